@@ -1,0 +1,28 @@
+export interface Address {
+  readonly host: string;
+  readonly port: string;
+}
+
+/** Splits `host:port` as Go's net package does; undefined where Go fails. */
+export function splitHostPort(address: string): Address | undefined {
+  const match = /^(?:\[([^[\]]*)\]|([^:[\]]*)):([^:[\]]*)$/.exec(address);
+  return match ? { host: match[1] ?? match[2] ?? '', port: match[3] ?? '' } : undefined;
+}
+
+export function joinHostPort(host: string, port: number | string): string {
+  return host.includes(':') ? `[${host}]:${port}` : `${host}:${port}`;
+}
+
+export function isLoopback(host: string): boolean {
+  return /^(?:localhost\.?|ip6-localhost|(?:::ffff:)?127(?:\.\d{1,3}){3}|[0:]*:0{0,3}1)$/i.test(host);
+}
+
+export function isEveryInterface(host: string): boolean {
+  return host === '' || host === '0.0.0.0' || (/^[0:]+$/.test(host) && host.includes('::'));
+}
+
+/** Whether a certificate's DNS name covers a host. A wildcard stands for exactly one leftmost label. */
+export function dnsNameCovers(name: string, host: string): boolean {
+  const [pattern, subject] = [name, host].map((text) => text.toLowerCase().replace(/\.$/, ''));
+  return pattern === subject || pattern === subject?.replace(/^[^.]+/, '*');
+}

@@ -1,0 +1,117 @@
+/** The fields of built-in objects that a scrape depends on. */
+import type { Shaped } from './shape';
+
+export const strings = ['string'] as const;
+export const stringMap = { '*': 'string' } as const;
+export const keyRef = { name: 'string', key: 'string', optional: 'boolean' } as const;
+
+export const metadata = {
+  name: 'string',
+  generateName: 'string',
+  namespace: 'string',
+  labels: stringMap,
+  annotations: stringMap,
+  deletionTimestamp: 'any',
+  ownerReferences: [{ kind: 'string', name: 'string', controller: 'boolean' }],
+} as const;
+
+export const labelSelector = {
+  matchLabels: stringMap,
+  matchExpressions: [{ key: 'string', operator: 'string', values: strings }],
+} as const;
+
+const sourceRef = { name: 'string', optional: 'boolean' } as const;
+const container = {
+  name: 'string',
+  command: strings,
+  args: strings,
+  workingDir: 'string',
+  restartPolicy: 'string',
+  env: [
+    {
+      name: 'string',
+      value: 'string',
+      valueFrom: { fieldRef: { fieldPath: 'string' }, configMapKeyRef: keyRef, secretKeyRef: keyRef },
+    },
+  ],
+  envFrom: [{ prefix: 'string', configMapRef: sourceRef, secretRef: sourceRef }],
+  ports: [{ name: 'string', containerPort: 'integer', protocol: 'string' }],
+  volumeMounts: [{ name: 'string', mountPath: 'string', subPath: 'string', subPathExpr: 'string' }],
+} as const;
+
+const projection = { ...sourceRef, items: [{ key: 'string', path: 'string' }] } as const;
+export const podSpec = {
+  containers: [container],
+  initContainers: [container],
+  serviceAccountName: 'string',
+  serviceAccount: 'string',
+  automountServiceAccountToken: 'boolean',
+  hostNetwork: 'boolean',
+  nodeName: 'string',
+  volumes: [
+    {
+      name: 'string',
+      configMap: projection,
+      secret: { ...projection, secretName: 'string' },
+      projected: { sources: [{ configMap: projection, secret: projection }] },
+    },
+  ],
+} as const;
+
+const template = { metadata: { labels: stringMap, annotations: stringMap }, spec: podSpec } as const;
+export const workload = {
+  spec: { replicas: 'integer', selector: labelSelector, template, jobTemplate: { spec: { template } } },
+} as const;
+export const pod = { spec: podSpec, status: { phase: 'string' } } as const;
+
+export const service = {
+  spec: {
+    type: 'string',
+    selector: stringMap,
+    ports: [{ name: 'string', port: 'integer', targetPort: 'intOrString', protocol: 'string' }],
+  },
+} as const;
+
+const policyRule = {
+  apiGroups: strings,
+  resources: strings,
+  resourceNames: strings,
+  nonResourceURLs: strings,
+  verbs: strings,
+} as const;
+export const role = { rules: [policyRule], aggregationRule: { clusterRoleSelectors: [labelSelector] } } as const;
+export const binding = {
+  roleRef: { kind: 'string', name: 'string' },
+  subjects: [{ kind: 'string', name: 'string', namespace: 'string' }],
+} as const;
+
+const peers = [
+  { podSelector: labelSelector, namespaceSelector: labelSelector, ipBlock: { cidr: 'string', except: strings } },
+] as const;
+const policyPorts = [{ port: 'intOrString', endPort: 'integer', protocol: 'string' }] as const;
+export const networkPolicy = {
+  spec: {
+    podSelector: labelSelector,
+    policyTypes: strings,
+    ingress: [{ from: peers, ports: policyPorts }],
+    egress: [{ to: peers, ports: policyPorts }],
+  },
+} as const;
+
+export type Labels = Readonly<Record<string, string>>;
+export type Metadata = Shaped<typeof metadata>;
+export type LabelSelector = Shaped<typeof labelSelector>;
+export type KeyRef = Shaped<typeof keyRef>;
+export type Container = Shaped<typeof container>;
+export type ContainerPort = NonNullable<Container['ports']>[number];
+export type PodSpec = Shaped<typeof podSpec>;
+export type PodTemplate = Shaped<typeof template>;
+export type Projection = Shaped<typeof projection>;
+export type Service = Shaped<typeof service>;
+export type ServicePort = Shaped<(typeof service.spec.ports)[0]>;
+export type PolicyRule = Shaped<typeof policyRule>;
+export type Role = Shaped<typeof role>;
+export type Binding = Shaped<typeof binding>;
+export type NetworkPolicySpec = Shaped<typeof networkPolicy.spec>;
+export type Peer = Shaped<(typeof peers)[0]>;
+export type PolicyPort = Shaped<(typeof policyPorts)[0]>;

@@ -1,0 +1,151 @@
+/** The Prometheus operator's objects. Monitors list every field, because an unknown one gets them refused. */
+import { keyRef, labelSelector, stringMap, strings } from './core-shapes';
+import { DURATION } from './duration';
+import type { Shaped } from './shape';
+
+const relabeling = {
+  action: 'string',
+  sourceLabels: strings,
+  separator: 'string',
+  regex: 'string',
+  modulus: 'integer',
+  targetLabel: 'string',
+  replacement: 'string',
+} as const;
+
+const secretOrConfigMap = { secret: keyRef, configMap: keyRef } as const;
+const safeTls = {
+  ca: secretOrConfigMap,
+  cert: secretOrConfigMap,
+  keySecret: keyRef,
+  serverName: 'string',
+  insecureSkipVerify: 'boolean',
+  minVersion: 'string',
+  maxVersion: 'string',
+} as const;
+const tls = { ...safeTls, caFile: 'string', certFile: 'string', keyFile: 'string' } as const;
+
+const proxy = {
+  proxyUrl: /^(http|https|socks5):\/\/.+$/,
+  noProxy: 'string',
+  proxyFromEnvironment: 'boolean',
+  proxyConnectHeader: { '*': [keyRef] },
+} as const;
+
+const commonEndpoint = {
+  ...proxy,
+  port: 'string',
+  targetPort: 'intOrString',
+  path: 'string',
+  scheme: 'string',
+  params: { '*': strings },
+  interval: DURATION,
+  scrapeTimeout: DURATION,
+  honorLabels: 'boolean',
+  honorTimestamps: 'boolean',
+  trackTimestampsStaleness: 'boolean',
+  filterRunning: 'boolean',
+  followRedirects: 'boolean',
+  enableHttp2: 'boolean',
+  relabelings: [relabeling],
+  metricRelabelings: [relabeling],
+  authorization: { type: 'string', credentials: keyRef },
+  basicAuth: { username: keyRef, password: keyRef },
+  bearerTokenSecret: keyRef,
+  oauth2: {
+    ...proxy,
+    clientId: secretOrConfigMap,
+    clientSecret: keyRef,
+    tokenUrl: /./,
+    scopes: strings,
+    endpointParams: stringMap,
+    tlsConfig: safeTls,
+  },
+} as const;
+const serviceEndpoint = { ...commonEndpoint, bearerTokenFile: 'string', tlsConfig: tls } as const;
+const podEndpoint = { ...commonEndpoint, portNumber: 'integer', tlsConfig: safeTls } as const;
+
+const commonSpec = {
+  selector: labelSelector,
+  selectorMechanism: 'string',
+  namespaceSelector: { any: 'boolean', matchNames: strings },
+  jobLabel: 'string',
+  podTargetLabels: strings,
+  attachMetadata: { node: 'boolean' },
+  scrapeClass: /./,
+  sampleLimit: 'integer',
+  targetLimit: 'integer',
+  labelLimit: 'integer',
+  labelNameLengthLimit: 'integer',
+  labelValueLengthLimit: 'integer',
+  keepDroppedTargets: 'integer',
+  bodySizeLimit: /^0$|\d([KMGTEP]i?)?B$/,
+  scrapeProtocols: strings,
+  fallbackScrapeProtocol: 'string',
+  scrapeNativeHistograms: 'boolean',
+  scrapeClassicHistograms: 'boolean',
+  convertClassicHistogramsToNHCB: 'boolean',
+  nativeHistogramBucketLimit: 'integer',
+  nativeHistogramMinBucketFactor: 'intOrString',
+} as const;
+
+const envelope = { apiVersion: 'string', kind: 'string', metadata: 'any', status: 'any' } as const;
+export const serviceMonitor = {
+  ...envelope,
+  spec: { ...commonSpec, endpoints: [serviceEndpoint], targetLabels: strings, serviceDiscoveryRole: 'string' },
+} as const;
+export const podMonitor = { ...envelope, spec: { ...commonSpec, podMetricsEndpoints: [podEndpoint] } } as const;
+
+const scrapeClass = {
+  name: 'string',
+  default: 'boolean',
+  tlsConfig: tls,
+  authorization: { type: 'string', credentials: keyRef, credentialsFile: 'string' },
+  relabelings: [relabeling],
+  metricRelabelings: [relabeling],
+  attachMetadata: { node: 'boolean' },
+} as const;
+
+export const prometheus = {
+  spec: {
+    version: 'string',
+    replicas: 'integer',
+    serviceAccountName: 'string',
+    automountServiceAccountToken: 'boolean',
+    hostNetwork: 'boolean',
+    podMetadata: { labels: stringMap },
+    serviceMonitorSelector: labelSelector,
+    serviceMonitorNamespaceSelector: labelSelector,
+    podMonitorSelector: labelSelector,
+    podMonitorNamespaceSelector: labelSelector,
+    ignoreNamespaceSelectors: 'boolean',
+    arbitraryFSAccessThroughSMs: { deny: 'boolean' },
+    enforcedNamespaceLabel: 'string',
+    excludedFromEnforcement: [{ resource: 'string', namespace: 'string', name: 'string' }],
+    overrideHonorLabels: 'boolean',
+    scrapeInterval: 'string',
+    scrapeClasses: [scrapeClass],
+    serviceDiscoveryRole: 'string',
+    apiserverConfig: { host: 'string' },
+    sampleLimit: 'integer',
+    targetLimit: 'integer',
+    labelLimit: 'integer',
+    enforcedSampleLimit: 'integer',
+    enforcedTargetLimit: 'integer',
+    enforcedLabelLimit: 'integer',
+    secrets: strings,
+    configMaps: strings,
+    volumeMounts: [{ mountPath: 'string' }],
+    containers: [{ name: 'string', volumeMounts: [{ mountPath: 'string' }] }],
+  },
+} as const;
+
+export type MonitorKind = 'ServiceMonitor' | 'PodMonitor';
+export type Relabeling = Shaped<typeof relabeling>;
+export type TlsConfig = Shaped<typeof tls>;
+export type ProxyConfig = Shaped<typeof proxy>;
+export type SecretOrConfigMap = Shaped<typeof secretOrConfigMap>;
+export type Endpoint = Shaped<typeof serviceEndpoint> & { portNumber?: number };
+export type MonitorSpec = Shaped<typeof serviceMonitor.spec> & { podMetricsEndpoints?: Endpoint[] };
+export type ScrapeClass = Shaped<typeof scrapeClass>;
+export type PrometheusSpec = Shaped<typeof prometheus.spec>;

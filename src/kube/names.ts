@@ -1,0 +1,59 @@
+import { createHash } from 'node:crypto';
+
+/** A kind of name that the API server checks, and the words that tell a user what it allows. */
+export interface NameRule {
+  readonly allows: string;
+  test(name: unknown): boolean;
+}
+
+function rule(max: number, pattern: RegExp, characters: string): NameRule {
+  return {
+    allows: `at most ${max} ${characters}`,
+    test: (name) => typeof name === 'string' && name.length <= max && pattern.test(name),
+  };
+}
+
+const LABEL = '[a-z0-9](?:[-a-z0-9]*[a-z0-9])?';
+const LOWER = "lower-case letters, digits and inner '-'";
+
+export const DNS_LABEL = rule(63, new RegExp(`^${LABEL}$`), LOWER);
+export const SERVICE_NAME = rule(63, new RegExp(`^(?=[a-z])${LABEL}$`), `${LOWER}, starting with a letter`);
+export const DNS_SUBDOMAIN = rule(253, new RegExp(`^${LABEL}(?:\\.${LABEL})*$`), `${LOWER} or '.'`);
+export const PORT_NAME = rule(15, /^(?=.*[a-z])[a-z0-9]+(?:-[a-z0-9]+)*$/, `${LOWER}, with at least one letter`);
+export const RBAC_NAME = rule(253, /^(?!\.\.?$)[^/%]+$/, "characters other than '/' and '%'");
+export const DATA_KEY = rule(253, /^[-.\w]+$/, "letters, digits, '-', '_' and '.'");
+export const LABEL_VALUE = rule(
+  63,
+  /^(?:[a-z0-9](?:[-.\w]*[a-z0-9])?)?$/i,
+  "letters, digits and inner '-', '_' or '.'",
+);
+export const LABEL_KEY: NameRule = {
+  allows: `${LABEL_VALUE.allows}, after an optional DNS prefix and '/'`,
+  test(key) {
+    const [name, prefix, extra] = String(key).split('/').reverse();
+    return (
+      !!name && LABEL_VALUE.test(name) && (prefix === undefined || DNS_SUBDOMAIN.test(prefix)) && extra === undefined
+    );
+  },
+};
+
+export function isPort(port: unknown): port is number {
+  return Number.isInteger(port) && (port as number) >= 1 && (port as number) <= 65535;
+}
+
+export function digest(text: string): string {
+  return createHash('sha256').update(text).digest('hex');
+}
+
+/** `stem + suffix` where `nameRule` allows it. Otherwise the stem is cut, and a hash of all of it keeps it apart. */
+export function deriveName(stem: string, suffix: string, nameRule: NameRule = DNS_SUBDOMAIN): string {
+  if (nameRule.test(stem + suffix)) return stem + suffix;
+  const tail = `-${digest(stem).slice(0, 8)}${suffix}`;
+  const head = stem.toLowerCase().replace(/[^a-z0-9]+/g, '-');
+  return (/^[a-z]/.test(head) ? head : `x${head}`).slice(0, 63 - tail.length).replace(/-$/, '') + tail;
+}
+
+/** A Kubernetes label key as Prometheus spells it. */
+export function sanitizeLabelName(key: string): string {
+  return key.replace(/\W/g, '_');
+}

@@ -1,0 +1,68 @@
+import type { ContainerPort, NetworkPolicySpec, Peer, PolicyPort } from './core-shapes';
+import { both, type Maybe, sameNamespace, some } from './maybe';
+import { type KnownLabels, selects } from './selector';
+
+export type Direction = 'Ingress' | 'Egress';
+
+/** The far end of a connection, seen from the pod that a policy selects. */
+export interface Party {
+  readonly namespace: string;
+  readonly namespaceLabels: KnownLabels;
+  readonly podLabels: KnownLabels;
+  readonly hostNetwork?: boolean;
+}
+
+/** A TCP port on the destination pod, and the ports that pod declares. */
+export interface Destination {
+  readonly port: number;
+  readonly declared: readonly ContainerPort[];
+}
+
+export function isolates(spec: NetworkPolicySpec, direction: Direction): boolean {
+  if (spec.policyTypes?.length) return spec.policyTypes.includes(direction);
+  return direction === 'Ingress' || !!spec.egress?.length;
+}
+
+/** Whether one policy, in `namespace`, has a rule for the connection. With no party, the far end is unknown. */
+export function admits(
+  spec: NetworkPolicySpec,
+  namespace: string,
+  direction: Direction,
+  to: Destination,
+  party?: Party,
+): Maybe {
+  const rules: { ports?: PolicyPort[]; from?: Peer[]; to?: Peer[] }[] =
+    (direction === 'Ingress' ? spec.ingress : spec.egress) ?? [];
+  return some(rules, (rule) => {
+    if (rule.ports?.length && !rule.ports.some((port) => coversPort(port, to))) return false;
+    const peers = rule.from ?? rule.to;
+    return !peers?.length || some(peers, (peer) => coversParty(peer, namespace, party));
+  });
+}
+
+/** Whether a policy has an egress rule that can reach the API server, whose address no manifest states. */
+export function mayReachApiServer(spec: NetworkPolicySpec): boolean {
+  const isApiPort = (entry: PolicyPort) => [443, 6443, 8443].some((port) => coversPort(entry, { port, declared: [] }));
+  return (spec.egress ?? []).some(
+    ({ ports, to }) => (!ports?.length || ports.some(isApiPort)) && (!to?.length || to.some((peer) => peer.ipBlock)),
+  );
+}
+
+function coversPort({ port, endPort, protocol = 'TCP' }: PolicyPort, to: Destination): boolean {
+  if (protocol !== 'TCP') return false;
+  if (typeof port === 'string') {
+    return to.declared.some((p) => p.name === port && p.containerPort === to.port && (p.protocol ?? 'TCP') === 'TCP');
+  }
+  return port === undefined || (to.port >= port && to.port <= (endPort ?? port));
+}
+
+function coversParty({ ipBlock, namespaceSelector, podSelector }: Peer, namespace: string, party?: Party): Maybe {
+  if (ipBlock) return ipBlock.cidr === '0.0.0.0/0' && !ipBlock.except?.length ? true : undefined;
+  // Whether selectors see a pod on the host's network is left to the network plugin.
+  if (party?.hostNetwork) return undefined;
+  const unseen = { labels: {}, isPartial: true };
+  const inNamespace = namespaceSelector
+    ? selects(namespaceSelector, party?.namespaceLabels ?? unseen)
+    : party && sameNamespace(namespace, party.namespace);
+  return both(inNamespace, selects(podSelector, party?.podLabels ?? unseen));
+}

@@ -1,0 +1,171 @@
+import { BUILTIN_BINDINGS, BUILTIN_ROLES } from './builtin-roles';
+import { append, cached } from './collections';
+import type { Binding, Labels, PolicyRule, Role } from './core-shapes';
+import { both, type Maybe, some } from './maybe';
+import { selects } from './selector';
+
+export interface Account {
+  readonly namespace: string;
+  readonly name: string;
+}
+
+/** A request for a resource, or with `path` for a non-resource URL. With no namespace it is cluster-wide. */
+export interface Request {
+  readonly verb: string;
+  readonly path?: string;
+  readonly group?: string;
+  readonly resource?: string;
+  readonly namespace?: string;
+}
+
+interface Named<T> {
+  readonly kind: string;
+  readonly namespace: string;
+  readonly name: string;
+  readonly labels: Labels;
+  readonly body: T;
+}
+
+const CLUSTER = '*';
+const ACCOUNT_PREFIX = 'system:serviceaccount:';
+const GROUP_PREFIX = 'system:serviceaccounts:';
+
+/** Answers access reviews for ServiceAccounts from a set of roles and bindings. */
+export class Rbac {
+  private readonly roles = new Map<string, Named<Role>>();
+  private readonly clusterRoles = new Map<string, Named<Role>>();
+  /** Role references by subject, then by the namespace in which they apply. */
+  private readonly grants = new Map<string, Map<string, NonNullable<Binding['roleRef']>[]>>();
+  /** The namespaces in which an account of this name is a subject. */
+  private readonly homes = new Map<string, string[]>();
+  private readonly accounts = new Map<string, Account[]>();
+  private readonly groupHomes = new Set<string>();
+  private readonly aggregated = new Map<string, PolicyRule[]>();
+  private readonly answers = new Map<string, Maybe>();
+
+  constructor(roles: Iterable<Named<Role>>, bindings: Iterable<Named<Binding>>) {
+    for (const [name, { labels = {}, ...body }] of Object.entries(BUILTIN_ROLES)) {
+      this.clusterRoles.set(name, { kind: 'ClusterRole', namespace: '', name, labels, body });
+    }
+    for (const role of roles) {
+      if (role.kind === 'ClusterRole') this.clusterRoles.set(role.name, role);
+      else this.roles.set(`${role.namespace}/${role.name}`, role);
+    }
+    for (const body of BUILTIN_BINDINGS) this.bind(CLUSTER, body);
+    for (const { kind, namespace, body } of bindings) this.bind(kind === 'RoleBinding' ? namespace : CLUSTER, body);
+  }
+
+  /** Undefined where the answer rests on a namespace that is not stated, or on a system role that we do not list. */
+  allows(account: Account, request: Request): Maybe {
+    const clusterWide = this.allowsIn(CLUSTER, account, request);
+    if (clusterWide || request.namespace === undefined) return clusterWide;
+    const local = this.allowsIn(request.namespace, account, request);
+    const elsewhere = request.namespace ? [''] : [...(this.grants.get(user(account))?.keys() ?? [])];
+    const unplaced = both(
+      some(elsewhere, (scope) => this.allowsIn(scope, account, request)),
+      undefined,
+    );
+    return some([clusterWide, local, unplaced], (answer) => answer);
+  }
+
+  /** The accounts of a namespace that some binding names. */
+  subjectsIn(namespace: string): readonly Account[] {
+    return this.accounts.get(namespace) ?? [];
+  }
+
+  /** The namespaces in which bindings name an account of this name. */
+  namespacesOf(name: string): readonly string[] {
+    return this.homes.get(name) ?? [];
+  }
+
+  private bind(scope: string, { roleRef, subjects = [] }: Binding): void {
+    for (const { kind, name = '', namespace } of roleRef ? subjects : []) {
+      const home = namespace || (scope === CLUSTER ? undefined : scope);
+      if (kind === 'ServiceAccount' && home === undefined) continue;
+      const key = kind === 'ServiceAccount' ? user({ namespace: home ?? '', name }) : `${kind} ${name}`;
+      if (!this.grants.has(key)) this.noteSubject(key);
+      append(
+        cached(this.grants, key, () => new Map()),
+        scope,
+        roleRef,
+      );
+    }
+  }
+
+  private noteSubject(key: string): void {
+    if (key.startsWith(`Group ${GROUP_PREFIX}`)) this.groupHomes.add(key.slice(`Group ${GROUP_PREFIX}`.length));
+    if (!key.startsWith(`User ${ACCOUNT_PREFIX}`)) return;
+    const [, , namespace = '', name = ''] = key.split(':');
+    append(this.homes, name, namespace);
+    append(this.accounts, namespace, { namespace, name });
+  }
+
+  private allowsIn(scope: string, account: Account, request: Request): Maybe {
+    const sure = [
+      user(account),
+      group(account.namespace),
+      'Group system:serviceaccounts',
+      'Group system:authenticated',
+    ];
+    const answer = some(sure, (subject) => this.grantedTo(subject, scope, request));
+    if (answer !== false) return answer;
+    const homes = account.namespace ? [''] : [...this.namespacesOf(account.name), ...this.groupHomes];
+    const possible = homes.flatMap((namespace) => [user({ ...account, namespace }), group(namespace)]);
+    return both(
+      some(possible, (subject) => this.grantedTo(subject, scope, request)),
+      undefined,
+    );
+  }
+
+  private grantedTo(subject: string, scope: string, request: Request): Maybe {
+    const refs = this.grants.get(subject)?.get(scope);
+    if (!refs) return false;
+    const decide = () =>
+      some(refs, ({ kind, name = '' }) => {
+        const rules = kind === 'Role' ? this.roles.get(`${scope}/${name}`)?.body.rules : this.clusterRules(name);
+        if (!rules) return kind === 'ClusterRole' && name.startsWith('system:') ? undefined : false;
+        return rules.some((rule) => ruleAllows(rule, request));
+      });
+    // A collector may be bound to thousands of roles, and is asked about once for each scrape.
+    if (refs.length < 8) return decide();
+    return cached(this.answers, [subject, scope, request.verb, request.path ?? request.resource].join('\n'), decide);
+  }
+
+  /** The aggregation controller overwrites an aggregated role's own rules. */
+  private clusterRules(name: string): PolicyRule[] | undefined {
+    const root = this.clusterRoles.get(name);
+    if (!root?.body.aggregationRule) return root && (root.body.rules ?? []);
+    return cached(this.aggregated, name, () => {
+      const reached = new Set([root]);
+      for (const { body } of reached) {
+        for (const selector of body.aggregationRule?.clusterRoleSelectors ?? []) {
+          for (const role of this.clusterRoles.values()) if (selects(selector, role)) reached.add(role);
+        }
+      }
+      return [...reached].flatMap(({ body }) => (body.aggregationRule ? [] : (body.rules ?? [])));
+    });
+  }
+}
+
+function user({ namespace, name }: Account): string {
+  return `User ${ACCOUNT_PREFIX}${namespace}:${name}`;
+}
+
+function group(namespace: string): string {
+  return `Group ${GROUP_PREFIX}${namespace}`;
+}
+
+/** Whether a pattern, which may end in `*`, covers a URL path. */
+export function pathCovers(pattern: string, path: string): boolean {
+  let end = pattern.length;
+  while (pattern[end - 1] === '*') end--;
+  return pattern === path || (end < pattern.length && path.startsWith(pattern.slice(0, end)));
+}
+
+function ruleAllows(rule: PolicyRule, { verb, path, group = '', resource = '' }: Request): boolean {
+  const lists = (values: string[] | undefined, value: string) => !!values?.some((v) => v === '*' || v === value);
+  if (!lists(rule.verbs, verb)) return false;
+  if (path !== undefined) return !!rule.nonResourceURLs?.some((pattern) => pathCovers(pattern, path));
+  // Lists, watches and creates name no object, so a rule that names objects allows none of them.
+  return lists(rule.apiGroups, group) && lists(rule.resources, resource) && !rule.resourceNames?.length;
+}

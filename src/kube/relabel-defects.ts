@@ -1,0 +1,50 @@
+import type { Relabeling } from './monitor-shapes';
+import { Regex } from './regex';
+import { actionOf } from './relabel';
+
+const LEGACY_NAME = /^[a-zA-Z_]\w*$/;
+const CASE = ['lowercase', 'uppercase'];
+const EQUAL = ['keepequal', 'dropequal'];
+
+/** Whether a version such as `v2.42.0` is below `major.minor`. No version means the operator's current default. */
+export function isOlder(version: string | undefined, major: number, minor: number): boolean {
+  const match = /^v?(\d+)(?:\.(\d+))?/.exec(version ?? '');
+  return !!match && (Number(match[1]) - major || Number(match[2] ?? 0) - minor) < 0;
+}
+
+/** Why the operator would reject this rule for a Prometheus of this version, if it would. */
+export function relabelingDefect(rule: Relabeling, version?: string): string | undefined {
+  const action = actionOf(rule);
+  const { targetLabel, regex, replacement = '$1', separator = ';', modulus, sourceLabels } = rule;
+  const isLegacy = isOlder(version, 3, 0);
+  const compares = EQUAL.includes(action);
+  const copies = compares || CASE.includes(action);
+
+  if (copies && isOlder(version, 2, compares ? 41 : 36)) {
+    return `action ${action} needs Prometheus ${compares ? '2.41' : '2.36'}, and this one is ${version}`;
+  }
+  const error = regex && Regex.of(regex).error;
+  if (error) return `regex "${regex}" is not valid RE2 (${error})`;
+  if (action === 'hashmod' && !(modulus && modulus > 0)) return 'action hashmod needs a modulus above 0';
+  if (copies || action === 'replace' || action === 'hashmod') {
+    if (!targetLabel) return `action ${action} needs a targetLabel`;
+    if (isLegacy && !LEGACY_NAME.test(action === 'replace' ? withoutGroups(targetLabel) : targetLabel)) {
+      return `targetLabel "${targetLabel}" is not a label name in Prometheus ${version}`;
+    }
+  }
+  if (copies && replacement !== '$1') return `action ${action} takes no replacement`;
+  if (action === 'labelmap' && (isLegacy ? !LEGACY_NAME.test(withoutGroups(replacement)) : !replacement)) {
+    return `replacement "${replacement}" does not give a label name`;
+  }
+  const hasExtras = !!modulus || separator !== ';' || replacement !== '$1';
+  if (compares && (hasExtras || (regex && regex !== '(.*)')))
+    return `action ${action} takes only sourceLabels and targetLabel`;
+  if ((action === 'labeldrop' || action === 'labelkeep') && (hasExtras || targetLabel || sourceLabels?.length)) {
+    return `action ${action} takes only a regex`;
+  }
+  return undefined;
+}
+
+function withoutGroups(template: string): string {
+  return template.replace(/\$(?:\{\w+\}|\w+)/g, '_');
+}

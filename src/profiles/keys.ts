@@ -1,0 +1,35 @@
+/** Labels and annotations that users' clusters hold. None may ever be renamed. */
+export const LABELS = {
+  /** On a metrics Service: its own name, so that a monitor selects it and no other. */
+  service: 'cdk8s-scrape/service',
+  /** On a tenant's monitor: the tenant's namespaces. */
+  tenant: 'cdk8s-scrape/tenant',
+} as const;
+
+export const ANNOTATIONS = {
+  /** On a monitor: the collectors that it was written for, as a JSON list. */
+  collectors: 'cdk8s-scrape/collectors',
+  /** On a workload: a dialect's name, or a JSON list with one statement for each endpoint. */
+  dialect: 'cdk8s-scrape/dialect',
+  /** On an adopted workload that has no namespace: the one it will be applied to. */
+  namespace: 'cdk8s-scrape/namespace',
+  /** On a Service or monitor: what it selects is deployed by someone else. */
+  external: 'cdk8s-scrape/external',
+  /** On pods: a hash of their config file, so that they roll when it changes. */
+  configHash: 'cdk8s-scrape/config-hash',
+  /** Followed by a rule's id, with the reason as the value. */
+  suppressPrefix: 'suppress.cdk8s-scrape/',
+} as const;
+
+export const OPENSHIFT = {
+  servingCert: 'service.beta.openshift.io/serving-cert-secret-name',
+  injectCaBundle: 'service.beta.openshift.io/inject-cabundle',
+  caKey: 'service-ca.crt',
+} as const;
+
+export const TOKEN_DIR = '/var/run/secrets/kubernetes.io/serviceaccount';
+export const TOKEN_FILE = `${TOKEN_DIR}/token`;
+export const TOKEN_SECRET = {
+  type: 'kubernetes.io/service-account-token',
+  account: 'kubernetes.io/service-account.name',
+};
