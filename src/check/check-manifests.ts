@@ -1,0 +1,46 @@
+import { DNS_LABEL } from '../kube/names';
+import type { Collector } from '../profiles/collector';
+import { check, type EngineOptions } from './engine';
+import type { Report } from './report';
+
+/** What the checker is told, beyond the objects. */
+export interface CheckOptions {
+  /**
+   * Whether the objects are the whole cluster, so that what they lack does not exist.
+   *
+   * @default false - what they lack may exist elsewhere, and its hop is `unknown`
+   */
+  readonly complete?: boolean;
+
+  /**
+   * The namespace of objects that have none.
+   *
+   * @default - they share one, whose name is unknown
+   */
+  readonly namespace?: string;
+
+  /**
+   * Collectors that are installed, and are not among the objects.
+   *
+   * @default - only Prometheus objects, and the collectors that a monitor was written for
+   */
+  readonly collectors?: Collector[];
+}
+
+/** Follows every scrape in a list of Kubernetes objects. Anything in the list that is not one is passed over. */
+export function checkManifests(objects: readonly unknown[], options: CheckOptions = {}): Report {
+  if (!Array.isArray(objects)) {
+    throw new Error(
+      `checkManifests: objects is ${typeof objects}, not an array; pass parsed objects, such as Testing.synth(chart)`,
+    );
+  }
+  return check([{ object: objects, origin: {} }], engineOptions(options)).report;
+}
+
+export function engineOptions({ complete, namespace, collectors = [] }: CheckOptions): EngineOptions {
+  if (namespace !== undefined && !DNS_LABEL.test(namespace))
+    throw new Error(`namespace "${namespace}" is not valid; use ${DNS_LABEL.allows}`);
+  if (!collectors.every((collector) => collector?._profile))
+    throw new Error('collectors must come from Collector, such as Collector.kubePrometheus()');
+  return { complete, namespace, collectors: collectors.map((collector) => collector._profile) };
+}

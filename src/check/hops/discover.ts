@@ -1,0 +1,70 @@
+import { every } from '../../kube/maybe';
+import { discoversIn } from '../../profiles/collectors';
+import { showAccount } from '../model/cluster';
+import type { CollectorView } from '../model/collectors';
+import { fail, lacking, type Outcome, PASS, place, SETTLE, unknown, worst } from '../outcome';
+import { cutsOffApiServer } from '../resolve/policies';
+import { rules } from '../rules';
+import type { Scrape } from '../scrape';
+
+/** May that collector list and watch in the target's namespace? */
+export function discover(scrape: Scrape): Outcome {
+  const { world, monitor, collector, reach, routes, scrapeClass } = scrape;
+  if (!collector) return unknown('no collector is known, so neither are its rights', SETTLE.collector);
+  const { entry, spec, account } = collector;
+  if (spec.apiserverConfig) return unknown(`${collector.id} discovers through an API server of its own choosing`);
+  if (entry && world.cluster.lacksAccount(account)) {
+    return fail(
+      rules.collectorTokenMissing({ account: showAccount(account), exists: false }),
+      place(entry, 'spec', 'serviceAccountName'),
+    );
+  }
+  if (entry && spec.automountServiceAccountToken === false) {
+    if (spec.volumeMounts?.length || spec.containers?.length)
+      return unknown(`${collector.id} has no token unless one of its own mounts supplies it`);
+    return fail(
+      rules.collectorTokenMissing({ account: showAccount(account), exists: true }),
+      place(entry, 'spec', 'automountServiceAccountToken'),
+    );
+  }
+
+  const isSlice = (monitor.spec.serviceDiscoveryRole ?? spec.serviceDiscoveryRole) === 'EndpointSlice';
+  const resources =
+    monitor.kind === 'PodMonitor' ? ['pods'] : [isSlice ? 'endpointslices' : 'endpoints', 'services', 'pods'];
+  // Each namespace is watched apart from the others, so one that holds no target does no harm.
+  const holding = reach.namespaces?.filter((namespace) =>
+    routes.some(({ workload }) => workload.namespace === namespace),
+  );
+  const namespaces = holding?.length ? holding : (reach.namespaces ?? [undefined]);
+  const outcomes = namespaces.map((namespace) =>
+    discoversIn(collector, namespace) ? PASS : mayWatch(scrape, collector, resources, namespace),
+  );
+  if ((monitor.spec.attachMetadata ?? scrapeClass?.attachMetadata)?.node && !collector.listsNodes)
+    outcomes.push(mayWatch(scrape, collector, ['nodes']));
+  const policy = cutsOffApiServer(world.policies.isolatingCollector(collector));
+  if (policy)
+    outcomes.push(unknown(`${policy.id} limits the collector's egress, and no rule seems to reach the API server`));
+  return worst(outcomes);
+}
+
+function mayWatch(
+  { world, monitor }: Scrape,
+  { account }: CollectorView,
+  resources: string[],
+  namespace?: string,
+): Outcome {
+  const { rbac, isComplete } = world.cluster;
+  const answers = resources.map((resource) => {
+    const group = resource === 'endpointslices' ? 'discovery.k8s.io' : '';
+    return every(['list', 'watch'], (verb) => rbac.allows(account, { verb, group, resource, namespace }));
+  });
+  if (answers.every(Boolean)) return PASS;
+  const problem = rules.discoveryForbidden({
+    account: showAccount(account),
+    resources: resources.filter((_, i) => !answers[i]),
+    namespace,
+  });
+  if (!answers.includes(false))
+    return unknown(problem.message, world.cluster.hasUnplaced ? SETTLE.namespace : undefined);
+  return lacking(isComplete, problem, place(monitor.entry, 'spec', 'namespaceSelector'));
+}

@@ -1,0 +1,162 @@
+import { posix } from 'node:path';
+import { isEveryInterface, isLoopback, joinHostPort } from '../../kube/address';
+import { POD_IP, showPlaceholders } from '../../kube/placeholder';
+import { pathCovers } from '../../kube/rbac';
+import { endpointPlace } from '../model/monitors';
+import { fail, type Outcome, PASS, place, SETTLE, unknown, worst } from '../outcome';
+import type { Listener } from '../process/listener';
+import { podStarts } from '../process/pod-start';
+import type { Process, Setting } from '../process/process';
+import type { Program } from '../process/programs';
+import { rules } from '../rules';
+import type { PodTarget, Scrape } from '../scrape';
+
+/** Does the process start, and serve metrics on that address, port and path? */
+export function listen(scrape: Scrape, target: PodTarget): { outcome: Outcome; listener?: Listener } {
+  const { workload } = target.route;
+  const pod = podStarts(scrape, workload);
+  if (pod.status === 'fail') return { outcome: pod };
+
+  const programs = scrape.world.programs.of(workload);
+  const onPort = programs.flatMap(({ listeners }) => listeners).filter(({ port }) => port === target.port);
+  const listener = onPort.find(({ host }) => !isLoopback(host)) ?? onPort[0];
+  if (!listener) return { outcome: nothingThere(scrape, target, programs) };
+
+  scrape.assumptions.add(listener.assumption);
+  const served = listener.upstream
+    ? forwards(scrape, target, listener, listener.upstream)
+    : servesPath(scrape, listener, target.path);
+  return { outcome: worst([runs(programs, listener), reachable(listener), served]), listener };
+}
+
+function runs(programs: readonly Program[], { process, doubt }: Listener): Outcome {
+  const start = programs.find((program) => program.process === process)?.start;
+  return start?.status === 'fail' ? start : (doubt ?? PASS);
+}
+
+function reachable({ process, host, port, setting, hostSetting }: Listener): Outcome {
+  if (isEveryInterface(host) || host === POD_IP) return PASS;
+  if (!isLoopback(host))
+    return unknown(`container ${process.name} binds ${showPlaceholders(host)}, which may not be the pod's address`);
+  const { name, at } = hostSetting ?? setting;
+  const change = `${name.startsWith('--') ? 'pass' : 'set'} ${name}=${hostSetting ? '0.0.0.0' : `:${port}`}`;
+  return fail(rules.loopbackBind({ container: process.name, address: joinHostPort(host, port), change }), at);
+}
+
+function servesPath({ monitor, index }: Scrape, { process, paths }: Listener, path: string): Outcome {
+  if (paths ? paths.includes(path) : path === '/metrics' || process.words.some((word) => word.endsWith(`=${path}`)))
+    return PASS;
+  if (!paths) return unknown(`nothing says that container ${process.name} serves metrics at ${path}`, SETTLE.dialect);
+  return fail(rules.wrongPath({ path, container: process.name, paths }), endpointPlace(monitor, index, 'path'));
+}
+
+/** Follows a proxy sidecar to the server behind it. */
+function forwards(scrape: Scrape, { route, path }: PodTarget, proxy: Listener, upstream: Setting): Outcome {
+  const { forwardedPaths, process } = proxy;
+  if (forwardedPaths && !forwardedPaths.some((pattern) => pathCovers(pattern, path))) {
+    return fail(
+      rules.wrongPath({ path, container: process.name, paths: forwardedPaths }),
+      endpointPlace(scrape.monitor, scrape.index, 'path'),
+    );
+  }
+  const url = URL.canParse(upstream.value) ? new URL(upstream.value) : undefined;
+  const host = url?.hostname.replace(/^\[|\]$/g, '') ?? '';
+  if (!url?.host || !(isLoopback(host) || host === '0.0.0.0'))
+    return unknown(`container ${process.name} forwards to something outside the pod`);
+
+  const port = Number(url.port) || (url.protocol === 'https:' ? 443 : 80);
+  const others = scrape.world.programs
+    .of(route.workload)
+    .filter((program) => !program.listeners.some((l) => l.upstream));
+  const listeners = others.flatMap((program) => program.listeners);
+  const broken = (l: Listener) => {
+    const serves = `${l.isSecure === undefined ? '' : l.isSecure ? 'https://' : 'http://'}${showPlaceholders(joinHostPort(l.host, l.port))}`;
+    return fail(rules.brokenUpstream({ upstream: url.origin, container: l.process.name, serves }), upstream.at);
+  };
+  const server = listeners.find((listener) => listener.port === port);
+  if (!server) {
+    const actual = listeners.find(({ claim }) => claim !== 'hint');
+    const dead = others.map((program) => stopped(program, port)).find(Boolean);
+    const isSure = others.every((program) => isUnderstood(program) && !program.process.mentions(port));
+    if (dead && (isSure || others.length === 1)) return dead;
+    return actual && isSure
+      ? broken(actual)
+      : unknown(`nothing says what listens on ${port}, behind the proxy`, SETTLE.dialect);
+  }
+  scrape.assumptions.add(server.assumption);
+  if (server.host === POD_IP || server.isSecure === (url.protocol === 'http:')) return broken(server);
+  if (server.isSecure)
+    return unknown(`the proxy speaks HTTPS to container ${server.process.name}, with settings that are not followed`);
+  return worst([runs(others, server), servesPath(scrape, server, posix.join(url.pathname, path))]);
+}
+
+function isUnderstood({ listeners, off, start }: Program): boolean {
+  return (
+    start.status === 'fail' || (start.status === 'pass' && (!!off || listeners.some(({ claim }) => claim !== 'hint')))
+  );
+}
+
+/** The reason why a program serves no metrics at all, if it serves none. */
+function stopped({ process, start, off, listeners }: Program, port: number): Outcome | undefined {
+  if (start.status === 'fail') return start;
+  if (!off || listeners.length) return undefined;
+  const container = process.name;
+  if (off.cutBy === undefined)
+    return fail(rules.metricsDisabled({ container, setting: off.off.name, port }), off.off.at);
+  return fail(
+    rules.flagsNotParsed({ container, word: process.words[off.cutBy] ?? '', flag: off.off.name }),
+    process.wordPlace(off.cutBy),
+  );
+}
+
+/** What a flag says is served on a port, where that is known not to be metrics. */
+function roleOf(process: Process, port: number): string | undefined {
+  const flag = process.line.flags.find(
+    ({ name, value }) =>
+      /^(health|probe|webhook|pprof)/.test(name) && (value === `${port}` || value?.endsWith(`:${port}`)),
+  );
+  return flag && `for --${flag.name}`;
+}
+
+function nothingThere(scrape: Scrape, { route, port, path }: PodTarget, programs: readonly Program[]): Outcome {
+  const { world, monitor, index, routes } = scrape;
+  const declaring = programs.filter(({ process }) =>
+    process.container.ports?.some(({ containerPort }) => containerPort === port),
+  );
+  const owners = declaring.length ? declaring : programs;
+  const unread = owners.find(({ start }) => start.status === 'unknown')?.start;
+  const unsure =
+    unread ??
+    unknown(`no flag, variable or config file of ${route.workload.id} says what listens on ${port}`, SETTLE.dialect);
+  if (!owners.length || !owners.every(isUnderstood)) return unsure;
+  const dead = owners.map((program) => stopped(program, port)).find(Boolean);
+  if (dead && owners.every(({ process, start }) => start.status === 'fail' || process.line.flags.length > 0)) {
+    const isElsewhere = programs.some((program) => !owners.includes(program) && program.process.mentions(port));
+    return isElsewhere ? unsure : dead;
+  }
+  if (programs.some(({ process }) => process.mentions(port) && !roleOf(process, port))) return unsure;
+
+  const listeners = owners.flatMap((program) => program.listeners).filter(({ claim }) => claim !== 'hint');
+  const actual = listeners.find(({ host }) => !isLoopback(host)) ?? listeners[0];
+  if (!actual) return dead ?? unsure;
+  const isExtra = routes.some((other) => other.workload === route.workload && other.port === actual.port);
+  // A program that we do not know may well have a second server, if this is another path or the first is scraped too.
+  const mayBeSecond = (listener: Listener) =>
+    listener.claim === 'named' &&
+    (path !== '/metrics' || (!isExtra && world.discovery.isScraped(route.workload, listener.port)));
+  if (listeners.some(mayBeSecond)) return unsure;
+
+  scrape.assumptions.add(actual.assumption);
+  const { service, servicePort } = route;
+  const isViaService = service && servicePort && route.port === port;
+  const role = owners.map(({ process }) => roleOf(process, port)).find(Boolean);
+  const problem = rules.wrongPort({
+    via: isViaService ? `port ${servicePort.name ?? servicePort.port} of ${service.id}` : `endpoint ${index}`,
+    ...{ port, role, isExtra, container: actual.process.name, setting: actual.setting.name, serves: actual.port },
+  });
+  if (!isViaService || isExtra) return fail(problem, endpointPlace(monitor, index, 'port'));
+  return fail(
+    problem,
+    place(service, 'spec', 'ports', service.body.spec?.ports?.indexOf(servicePort) ?? 0, 'targetPort'),
+  );
+}

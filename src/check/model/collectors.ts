@@ -1,0 +1,135 @@
+import { cached, own } from '../../kube/collections';
+import { both, type Maybe, sameNamespace } from '../../kube/maybe';
+import type { Account } from '../../kube/rbac';
+import { selects } from '../../kube/selector';
+import { type CollectorProfile, collectorId, operatorPodLabels, profileOf } from '../../profiles/collectors';
+import { ANNOTATIONS } from '../../profiles/keys';
+import { place } from '../outcome';
+import { rules } from '../rules';
+import type { Cluster } from './cluster';
+import type { Entry } from './entry';
+import type { BodyOf } from './kinds';
+import type { Monitor } from './monitors';
+
+export interface CollectorView extends CollectorProfile {
+  readonly id: string;
+  readonly account: Account;
+  /** Its Prometheus object. Without one, all that we know comes from a preset. */
+  readonly entry?: Entry;
+}
+
+/** How the known collectors stand to one monitor. */
+export interface Audience {
+  /** Those that select it or may, and those that its annotation says should. */
+  readonly collectors: readonly CollectorView[];
+  /** With none of those: the others. */
+  readonly bystanders: readonly CollectorView[];
+  /** Whether the user named the collectors, so that none elsewhere is meant. */
+  readonly isClosed: boolean;
+}
+
+export class Collectors {
+  private readonly objects: CollectorView[];
+  private readonly general: CollectorView[];
+  private readonly byAnnotation = new Map<string, CollectorView[][] | Error>();
+  private readonly byProfile = new Map<string, CollectorView[]>();
+
+  constructor(
+    private readonly cluster: Cluster,
+    private readonly given: readonly CollectorProfile[],
+  ) {
+    this.objects = cluster.all('Prometheus', 'PrometheusAgent').map(fromObject);
+    const all = [...this.objects, ...given.flatMap((profile) => this.views(profile))];
+    this.general = [...new Map(all.map((view) => [view.id, view])).values()];
+  }
+
+  audienceOf(monitor: Monitor): Audience {
+    const maySelect = (view: CollectorView) => this.selects(view, monitor) !== false;
+    const found = new Map(this.general.filter(maySelect).map((view) => [view.id, view]));
+    for (const views of this.declaredOn(monitor.entry)) {
+      for (const view of views.some(maySelect) ? views.filter(maySelect) : views.slice(0, 1)) found.set(view.id, view);
+    }
+    return { collectors: [...found.values()], bystanders: this.general, isClosed: this.given.length > 0 };
+  }
+
+  selects(view: CollectorView, monitor: Monitor): Maybe {
+    const { selector } = selectorsOf(view, monitor);
+    return !!selector && both(selects(selector, monitor.entry), this.watchesNamespace(view, monitor));
+  }
+
+  watchesNamespace(view: CollectorView, monitor: Monitor): Maybe {
+    const { namespaces } = selectorsOf(view, monitor);
+    const { namespace } = monitor.entry;
+    return namespaces
+      ? selects(namespaces, this.cluster.namespaceLabels(namespace))
+      : sameNamespace(view.namespace, namespace);
+  }
+
+  private declaredOn(entry: Entry): CollectorView[][] {
+    const key = ANNOTATIONS.collectors;
+    const annotation = own(entry.annotations, key);
+    if (annotation === undefined) return [];
+    const result = cached(this.byAnnotation, annotation, () => {
+      try {
+        const listed = JSON.parse(annotation);
+        if (Array.isArray(listed)) return listed.map((descriptor) => this.views(profileOf(descriptor)));
+      } catch (error) {
+        if (!(error instanceof SyntaxError)) return error as Error;
+      }
+      return new Error('it is not a JSON list');
+    });
+    if (Array.isArray(result)) return result;
+    const problem = rules.invalidAnnotation({ key, text: result.message });
+    this.cluster.warnings.push({ problem, at: place(entry, 'metadata', 'annotations', key) });
+    return [];
+  }
+
+  /** The Prometheus objects that a preset describes, which know their settings better, or else the preset. */
+  private views(profile: CollectorProfile): CollectorView[] {
+    return cached(this.byProfile, JSON.stringify(profile), () => {
+      const id = collectorId(profile);
+      const account = { namespace: profile.namespace, name: profile.spec.serviceAccountName ?? 'default' };
+      const named = this.objects.filter((view) => view.id === id);
+      const objects = named.length
+        ? named
+        : this.objects.filter((view) => view.namespace === account.namespace && view.account.name === account.name);
+      if (!objects.length) return [{ ...profile, id, account }];
+      const { discovers, reads, listsNodes, serviceCaFiles } = profile;
+      return objects.map((view) => ({
+        ...view,
+        serviceCaFiles,
+        ...(this.cluster.isComplete ? {} : { discovers, reads, listsNodes }),
+      }));
+    });
+  }
+}
+
+export function selectorsOf({ spec }: CollectorView, { kind }: Monitor) {
+  const field = kind === 'ServiceMonitor' ? 'serviceMonitor' : 'podMonitor';
+  return { field, selector: spec[`${field}Selector`], namespaces: spec[`${field}NamespaceSelector`] };
+}
+
+function fromObject(entry: Entry<BodyOf<'Prometheus'>>): CollectorView {
+  const { id, kind, namespace, name } = entry;
+  const spec = entry.body.spec ?? {};
+  return {
+    ...{ id, kind, namespace, name, entry, spec },
+    account: { namespace, name: spec.serviceAccountName || 'default' },
+    podLabels: operatedPodLabels(entry),
+    ...{ monitorLabels: {}, ruleLabels: {}, discovers: [], reads: [], hasFixedClasses: true },
+  };
+}
+
+/** The labels of the pods that the operator makes from a Prometheus, Alertmanager or ThanosRuler. */
+export function operatedPodLabels({ kind, name, body }: Entry<BodyOf<'Alertmanager'>>) {
+  const app = kind === 'ThanosRuler' ? 'thanos-ruler' : kind.toLowerCase();
+  return {
+    ...body.spec?.podMetadata?.labels,
+    ...operatorPodLabels(kind === 'ThanosRuler' ? app : kind, name),
+    ...(kind === 'PrometheusAgent' ? {} : { [app]: name }),
+    'app.kubernetes.io/managed-by': 'prometheus-operator',
+    ...(kind.startsWith('Prometheus')
+      ? { 'operator.prometheus.io/name': name, 'operator.prometheus.io/shard': '0' }
+      : {}),
+  };
+}

@@ -1,0 +1,35 @@
+import type { Labels, Metadata } from '../../kube/core-shapes';
+import type { Defect, Path } from '../../kube/shape';
+
+/** Where an object came from. */
+export interface Origin {
+  readonly file?: string;
+  readonly construct?: string;
+  /** The line of the field, or of the nearest one above it that exists. */
+  lineOf?(path: Path): number | undefined;
+}
+
+export interface Input {
+  readonly object: unknown;
+  readonly origin: Origin;
+}
+
+/** An object of a kind that a scrape can depend on, with the fields that we read. */
+export interface Entry<Body = unknown> {
+  readonly id: string;
+  readonly kind: string;
+  /** Empty if it has none. */
+  readonly namespace: string;
+  readonly name: string;
+  readonly labels: Labels;
+  readonly annotations: Labels;
+  readonly metadata: Metadata;
+  readonly body: Body;
+  readonly origin: Origin;
+  /** Why the API server refuses it, if it does. */
+  readonly defect?: Defect;
+}
+
+export function objectId(kind: string, namespace: string, name: string): string {
+  return namespace ? `${kind}/${namespace}/${name}` : `${kind}/${name}`;
+}

@@ -1,0 +1,94 @@
+/** The kinds that a scrape can depend on. All others are passed over. */
+import * as core from '../../kube/core-shapes';
+import { podMonitor, prometheus, serviceMonitor } from '../../kube/monitor-shapes';
+import type { Shaped } from '../../kube/shape';
+
+const MONITORING = 'monitoring.coreos.com';
+const RBAC = 'rbac.authorization.k8s.io';
+const CERT_MANAGER = 'cert-manager.io';
+
+/** Their selector is a plain map, which we do not read. */
+const plainWorkload = { spec: { replicas: 'integer', template: core.workload.spec.template } } as const;
+const operated = { spec: { podMetadata: { labels: core.stringMap } } } as const;
+const issuer = { spec: { selfSigned: {}, acme: {}, ca: { secretName: 'string' } } } as const;
+const certificate = {
+  spec: {
+    secretName: 'string',
+    dnsNames: core.strings,
+    ipAddresses: core.strings,
+    issuerRef: { kind: 'string', name: 'string' },
+    additionalOutputFormats: 'any',
+    keystores: 'any',
+  },
+} as const;
+
+export const KINDS = {
+  ServiceMonitor: [MONITORING, serviceMonitor],
+  PodMonitor: [MONITORING, podMonitor],
+  Prometheus: [MONITORING, prometheus],
+  PrometheusAgent: [MONITORING, prometheus],
+  Alertmanager: [MONITORING, operated],
+  ThanosRuler: [MONITORING, operated],
+  Deployment: ['apps', core.workload],
+  StatefulSet: ['apps', core.workload],
+  DaemonSet: ['apps', core.workload],
+  ReplicaSet: ['apps', core.workload],
+  Job: ['batch', core.workload],
+  CronJob: ['batch', core.workload],
+  Rollout: ['argoproj.io', core.workload],
+  ReplicationController: ['', plainWorkload],
+  DeploymentConfig: ['apps.openshift.io', plainWorkload],
+  Pod: ['', core.pod],
+  Service: ['', core.service],
+  Endpoints: ['', {}],
+  EndpointSlice: ['discovery.k8s.io', {}],
+  Namespace: ['', {}],
+  ServiceAccount: ['', { automountServiceAccountToken: 'boolean' }],
+  Secret: ['', { type: 'string', data: core.stringMap, stringData: core.stringMap }],
+  ConfigMap: ['', { data: core.stringMap, binaryData: core.stringMap }],
+  Role: [RBAC, core.role],
+  ClusterRole: [RBAC, core.role],
+  RoleBinding: [RBAC, core.binding],
+  ClusterRoleBinding: [RBAC, core.binding],
+  NetworkPolicy: ['networking.k8s.io', core.networkPolicy],
+  Certificate: [CERT_MANAGER, certificate],
+  Issuer: [CERT_MANAGER, issuer],
+  ClusterIssuer: [CERT_MANAGER, issuer],
+} as const;
+
+export type Kind = keyof typeof KINDS;
+export type BodyOf<K extends Kind> = Shaped<(typeof KINDS)[K][1]>;
+
+export const CLUSTER_SCOPED: ReadonlySet<string> = new Set([
+  'Namespace',
+  'ClusterRole',
+  'ClusterRoleBinding',
+  'ClusterIssuer',
+]);
+
+export const TEMPLATED_KINDS = [
+  'Deployment',
+  'StatefulSet',
+  'DaemonSet',
+  'ReplicaSet',
+  'Job',
+  'CronJob',
+  'Rollout',
+  'ReplicationController',
+  'DeploymentConfig',
+] as const;
+
+/** Kinds that are kept even when the API server would refuse them, so that the scrape fails on the true cause. */
+export const ON_THE_PATH: ReadonlySet<string> = new Set([
+  'ServiceMonitor',
+  'PodMonitor',
+  'Service',
+  'Pod',
+  ...TEMPLATED_KINDS,
+]);
+
+export function kindOf({ apiVersion, kind }: Record<string, unknown>): Kind | undefined {
+  if (typeof kind !== 'string' || typeof apiVersion !== 'string' || !Object.hasOwn(KINDS, kind)) return undefined;
+  const group = apiVersion.slice(0, Math.max(apiVersion.indexOf('/'), 0));
+  return KINDS[kind as Kind][0] === group ? (kind as Kind) : undefined;
+}

@@ -1,0 +1,135 @@
+import type { Container, Labels, PodSpec } from '../../kube/core-shapes';
+import { GENERATED } from '../../kube/placeholder';
+import type { Account } from '../../kube/rbac';
+import type { Path } from '../../kube/shape';
+import type { Cluster } from './cluster';
+import type { Entry } from './entry';
+import { type BodyOf, type Kind, TEMPLATED_KINDS } from './kinds';
+
+/** Pods that are all alike: those of a template, or one live pod. */
+export interface Workload {
+  /** The id of the topmost owner, which is the name that reports use. */
+  readonly id: string;
+  /** That owner, and where its pod spec is: the place to make a change. */
+  readonly entry: Entry;
+  readonly specPath: Path;
+  readonly namespace: string;
+  readonly labels: Labels;
+  readonly annotations: Labels;
+  readonly spec: PodSpec;
+  readonly account: Account;
+  /** Those that keep running, sidecars included. */
+  readonly containers: readonly { readonly container: Container; readonly path: Path }[];
+  /** How many pods it stands for. A live pod is counted by its template. */
+  readonly pods: number;
+  readonly isScaledToZero: boolean;
+  /** With placeholders for what is generated. */
+  readonly podName: string;
+  readonly controller?: { readonly kind: string; readonly name: string };
+}
+
+/** The pods of a StatefulSet differ in name and labels. Past this many, the last stands for the rest. */
+const DISTINCT_ORDINALS = 32;
+
+export function workloadsOf(cluster: Cluster): Workload[] {
+  const workloads = cluster
+    .all(...TEMPLATED_KINDS)
+    .flatMap((entry) => (rootOf(cluster, entry) === entry ? fromTemplate(entry) : []));
+
+  // Live pods may have labels and sidecars that their template lacks, so they count too, once for each variety.
+  const seen = new Set<string>();
+  for (const pod of cluster.all('Pod')) {
+    const { spec = {}, status } = pod.body;
+    if (pod.metadata.deletionTimestamp || status?.phase === 'Succeeded' || status?.phase === 'Failed') continue;
+    const root = rootOf(cluster, pod);
+    const variety = root.id + JSON.stringify(pod.labels);
+    if (seen.has(variety)) continue;
+    seen.add(variety);
+    const owner = pod.metadata.ownerReferences?.find((reference) => reference.controller);
+    workloads.push(
+      workload(root, spec, {
+        labels: pod.labels,
+        annotations: pod.annotations,
+        pods: root === pod ? 1 : 0,
+        isScaledToZero: false,
+        podName: pod.name,
+        controller: owner && { kind: owner.kind ?? '', name: owner.name ?? '' },
+      }),
+    );
+  }
+  return workloads;
+}
+
+function rootOf(cluster: Cluster, start: Entry): Entry {
+  const chain = new Set([start]);
+  let root = start;
+  for (const entry of chain) {
+    root = entry;
+    for (const { kind = '', name = '' } of entry.metadata.ownerReferences ?? []) {
+      const owner =
+        (TEMPLATED_KINDS as readonly string[]).includes(kind) && cluster.get(kind as Kind, entry.namespace, name);
+      if (owner) chain.add(owner);
+    }
+  }
+  return root;
+}
+
+function fromTemplate(entry: Entry<BodyOf<'Deployment'>>): Workload[] {
+  const { kind, name } = entry;
+  const { replicas = 1, jobTemplate, template = jobTemplate?.spec?.template } = entry.body.spec ?? {};
+  if (!template) return [];
+  const { labels = {}, annotations = {} } = template.metadata ?? {};
+  const spec = template.spec ?? {};
+  const common = { annotations, isScaledToZero: replicas === 0 };
+
+  if (kind === 'StatefulSet') {
+    const count = Math.max(1, Math.min(replicas, DISTINCT_ORDINALS));
+    return Array.from({ length: count }, (_, i) =>
+      workload(entry, spec, {
+        ...common,
+        labels: {
+          ...labels,
+          'statefulset.kubernetes.io/pod-name': `${name}-${i}`,
+          'apps.kubernetes.io/pod-index': `${i}`,
+        },
+        pods: i === count - 1 ? replicas - i : 1,
+        podName: `${name}-${i}`,
+        controller: { kind, name },
+      }),
+    );
+  }
+  const between = {
+    Deployment: 'ReplicaSet',
+    Rollout: 'ReplicaSet',
+    CronJob: 'Job',
+    DeploymentConfig: 'ReplicationController',
+  }[kind];
+  const controller = between ? { kind: between, name: `${name}-${GENERATED}` } : { kind, name };
+  const added: Labels = kind === 'Job' ? { 'job-name': name, 'batch.kubernetes.io/job-name': name } : {};
+  return [
+    workload(entry, spec, {
+      ...common,
+      labels: { ...labels, ...added },
+      pods: replicas,
+      podName: `${controller.name}-${GENERATED}`,
+      controller,
+    }),
+  ];
+}
+
+type Pods = Pick<Workload, 'labels' | 'annotations' | 'pods' | 'isScaledToZero' | 'podName' | 'controller'>;
+
+function workload(entry: Entry, spec: PodSpec, pods: Pods): Workload {
+  const { id, kind, namespace } = entry;
+  const specPath =
+    kind === 'Pod' ? ['spec'] : [...(kind === 'CronJob' ? ['spec', 'jobTemplate'] : []), 'spec', 'template', 'spec'];
+  const listed = (field: 'containers' | 'initContainers') =>
+    (spec[field] ?? []).map((container, i) => ({ container, path: [...specPath, field, i] }));
+  const sidecars = listed('initContainers').filter(({ container }) => container.restartPolicy === 'Always');
+  const account = { namespace, name: spec.serviceAccountName || spec.serviceAccount || 'default' };
+  return { id, entry, specPath, namespace, spec, account, containers: [...listed('containers'), ...sidecars], ...pods };
+}
+
+export function declaredPorts({ containers }: Workload) {
+  return containers.flatMap(({ container }) => container.ports ?? []);
+}

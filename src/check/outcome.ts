@@ -1,0 +1,60 @@
+import type { Path } from '../kube/shape';
+import type { Entry } from './model/entry';
+import type { Problem } from './rules/rule';
+
+/** A field of an object. */
+export interface Place {
+  readonly entry: Entry;
+  readonly path: Path;
+}
+
+export interface Outcome {
+  readonly status: 'pass' | 'fail' | 'unknown';
+  /** An error with `fail`, and a warning otherwise. */
+  readonly problem?: Problem;
+  readonly at?: Place;
+  readonly reason?: string;
+  readonly settle?: string;
+}
+
+export const SETTLE = {
+  complete: 'add it to the input, or pass --complete if the input is the whole cluster',
+  collector: 'pass --collector, or add the Prometheus object to the input',
+  namespace: 'pass --namespace',
+  dialect: 'state the dialect in the annotation cdk8s-scrape/dialect on the workload',
+  namespaceObject: 'add the Namespace object to the input',
+} as const;
+
+export const PASS: Outcome = { status: 'pass' };
+
+export function place(entry: Entry, ...path: Path): Place {
+  return { entry, path };
+}
+
+export function fail(problem: Problem, at: Place): Outcome {
+  return { status: 'fail', problem, at };
+}
+
+export function unknown(reason: string, settle?: string): Outcome {
+  return { status: 'unknown', reason, settle };
+}
+
+/** Unknown, with a warning. */
+export function suspect(problem: Problem, at: Place, settle?: string): Outcome {
+  return { status: 'unknown', problem, at, reason: problem.message, settle };
+}
+
+/** For something that the input lacks: a fault in a whole cluster, and unknown in a part of one. */
+export function lacking(isComplete: boolean, problem: Problem, at: Place): Outcome {
+  return isComplete ? fail(problem, at) : unknown(problem.message, SETTLE.complete);
+}
+
+/** The first failure, else the first unknown. */
+export function worst(outcomes: Iterable<Outcome>): Outcome {
+  let result = PASS;
+  for (const outcome of outcomes) {
+    if (outcome.status === 'fail') return outcome;
+    if (outcome.status === 'unknown' && (result === PASS || (outcome.problem && !result.problem))) result = outcome;
+  }
+  return result;
+}

@@ -1,0 +1,46 @@
+import { isRecord } from '../../kube/collections';
+import { conform, type Shaped } from '../../kube/shape';
+import { parseYaml } from '../../kube/yaml';
+import { place } from '../outcome';
+import type { Process, Setting } from './process';
+
+const shape = {
+  apiVersion: 'string',
+  metrics: { bindAddress: 'string' },
+  metricsListenAddress: 'string',
+  metricsBindAddress: 'string',
+  health: { healthProbeBindAddress: 'string' },
+  internalCertManagement: { enable: 'boolean' },
+  featureGates: { '*': 'any' },
+} as const;
+
+export interface ConfigFile extends Shaped<typeof shape> {
+  /** The metrics address that it gives. */
+  readonly address?: Setting;
+}
+
+/** The file that `--config` names, if a ConfigMap in the input supplies it and it is YAML. */
+export function configFileOf(process: Process): ConfigFile | undefined {
+  const flag = process.flag('config') ?? process.flag('config-file');
+  const file = flag?.value ? process.file(flag.value) : undefined;
+  if (file?.kind !== 'stored' || file.isSecret) return undefined;
+  let document: unknown;
+  try {
+    [document] = parseYaml(file.store.text(file.key) ?? '');
+  } catch {
+    return undefined;
+  }
+  if (!isRecord(document)) return undefined;
+
+  const config = conform(document, shape).value;
+  const { metrics, metricsListenAddress, metricsBindAddress } = config;
+  const [name, value] =
+    Object.entries({ 'metrics.bindAddress': metrics?.bindAddress, metricsListenAddress, metricsBindAddress }).find(
+      ([, v]) => v,
+    ) ?? [];
+  const entry = process.cluster.get('ConfigMap', file.store.namespace, file.store.id.split('/').at(-1) ?? '');
+  return {
+    ...config,
+    address: name && value && entry ? { name, value, at: place(entry, 'data', file.key) } : undefined,
+  };
+}

@@ -1,0 +1,49 @@
+import { posix } from 'node:path';
+import type { Projection } from '../../kube/core-shapes';
+import { objectId } from '../model/entry';
+import type { Store, StoreKind } from '../model/stores';
+import type { Process } from './process';
+
+export type MountedFile =
+  /** No volume covers the path. */
+  | { readonly kind: 'unmounted' }
+  /** A volume covers it, and has no such file. */
+  | { readonly kind: 'missing' }
+  /** A volume covers it, and we cannot see into that volume. */
+  | { readonly kind: 'unseen'; readonly source: string }
+  | { readonly kind: 'stored'; readonly store: Store; readonly key: string; readonly isSecret: boolean };
+
+type Volume = NonNullable<Process['workload']['spec']['volumes']>[number];
+
+/** The Secrets and ConfigMaps that a volume is made from. */
+export function sourcesOf({ configMap, secret, projected }: Volume): { kind: StoreKind; projection: Projection }[] {
+  const parts = projected?.sources ?? [{ configMap, secret: secret && { ...secret, name: secret.secretName } }];
+  return parts.flatMap((part) => {
+    const projection = part.configMap ?? part.secret;
+    return projection ? [{ kind: part.configMap ? 'ConfigMap' : 'Secret', projection } as const] : [];
+  });
+}
+
+export function mountedFile({ container, workload, stores }: Process, path: string): MountedFile {
+  const mounts = (container.volumeMounts ?? [])
+    .map((mount) => ({ ...mount, root: posix.resolve('/', mount.mountPath ?? '') }))
+    .filter(({ root }) => path === root || path.startsWith(posix.join(root, '/')));
+  const mount = mounts.sort((a, b) => b.root.length - a.root.length)[0];
+  if (!mount) return { kind: 'unmounted' };
+
+  const volume = workload.spec.volumes?.find(({ name }) => name === mount.name);
+  const sources = volume && !mount.subPathExpr ? sourcesOf(volume) : [];
+  const inner = posix.join(mount.subPath ?? '', posix.relative(mount.root, path));
+  const isPartlyUnseen = !sources.length || sources.length < (volume?.projected?.sources?.length ?? 0);
+  let result: MountedFile = isPartlyUnseen ? { kind: 'unseen', source: `volume ${mount.name}` } : { kind: 'missing' };
+  for (const { kind, projection } of sources) {
+    const { name = '', items, optional } = projection;
+    const key = items?.length ? items.find((item) => posix.normalize(item.path ?? '') === inner)?.key : inner;
+    if (key === undefined) continue;
+    const store = stores.get(kind, workload.namespace, name);
+    if (store?.has(key)) return { kind: 'stored', store, key, isSecret: kind === 'Secret' };
+    const isSure = store ? store.has(key) === false : optional && stores.surelyLacks(kind, workload.namespace, name);
+    if (!isSure) result = { kind: 'unseen', source: objectId(kind, workload.namespace, name) };
+  }
+  return result;
+}

@@ -1,0 +1,117 @@
+import { cached, own } from '../../kube/collections';
+import { DIALECTS, dialectOf, KUEUE, parseStatements, SPELLINGS, type Statement } from '../../profiles/dialects';
+import { ANNOTATIONS } from '../../profiles/keys';
+import type { Cluster } from '../model/cluster';
+import type { Stores } from '../model/stores';
+import type { Workload } from '../model/workloads';
+import { type Outcome, place, worst } from '../outcome';
+import { rules } from '../rules';
+import { type ConfigFile, configFileOf } from './config-file';
+import type { Listener } from './listener';
+import { Process, type Setting } from './process';
+import { type Known, readDialect } from './read-dialect';
+import { readSpellings } from './read-spellings';
+
+/** What one container does about metrics, as far as its manifest shows. */
+export interface Program {
+  readonly process: Process;
+  readonly config?: ConfigFile;
+  readonly listeners: readonly Listener[];
+  /** Whether it starts, and its settings could be read. */
+  readonly start: Outcome;
+  /** The setting that turns metrics off, and the word that kept a flag from turning them on. */
+  readonly off?: { readonly off: Setting; readonly cutBy?: number };
+}
+
+export class Programs {
+  private readonly byWorkload = new Map<Workload, Program[]>();
+
+  constructor(
+    private readonly cluster: Cluster,
+    private readonly stores: Stores,
+  ) {}
+
+  of(workload: Workload): readonly Program[] {
+    return cached(this.byWorkload, workload, () => {
+      const statements = this.statementsOn(workload);
+      return workload.containers.map(({ container, path }, i) => {
+        const stated = statements.filter((s) =>
+          s.container ? s.container === container.name : i === defaultContainer(workload),
+        );
+        const process = new Process(
+          this.cluster,
+          this.stores,
+          workload,
+          container,
+          path,
+          stated.map(({ flags }) => flags?.secure),
+        );
+        return programOf(process, stated);
+      });
+    });
+  }
+
+  private statementsOn({ entry, annotations }: Workload): Statement[] {
+    const key = ANNOTATIONS.dialect;
+    const annotation = own(entry.annotations, key) ?? own(annotations, key);
+    const statements = annotation === undefined ? [] : parseStatements(annotation);
+    if (statements) return statements;
+    const text = `it must be a JSON list of statements, or one of ${Object.keys(DIALECTS).join(', ')}`;
+    this.cluster.warnings.push({
+      problem: rules.invalidAnnotation({ key, text }),
+      at: place(entry, 'metadata', 'annotations', key),
+    });
+    return [];
+  }
+}
+
+function defaultContainer({ containers, annotations }: Workload): number {
+  const name = own(annotations, 'kubectl.kubernetes.io/default-container');
+  return Math.max(
+    containers.findIndex(({ container }) => container.name === name),
+    0,
+  );
+}
+
+function programOf(process: Process, statements: readonly Statement[]): Program {
+  const config = configFileOf(process);
+  const known: Known[] = statements.flatMap((statement) => {
+    const dialect = dialectOf(statement);
+    return dialect ? [{ process, dialect, statement, config }] : [];
+  });
+  if (known.every(({ dialect }) => dialect === DIALECTS.none)) {
+    const has = (name: string) => process.line.flags.some((flag) => flag.name === name);
+    const dialect = KUEUE.family.test(config?.apiVersion ?? '')
+      ? DIALECTS.kueue
+      : SPELLINGS.find(({ all, any }) => all.every(has) && (any?.some(has) ?? true))?.dialect;
+    // Flags that we can read come first: they are what the program obeys.
+    if (dialect) known.unshift({ process, dialect, config });
+  }
+
+  const isKueue = known.some(({ dialect }) => dialect === DIALECTS.kueue);
+  const taken = known
+    .flatMap(({ dialect }) => Object.values(dialect.flags))
+    .concat(isKueue ? 'metrics-bind-address' : []);
+  const [fromDialects, fromSpellings] = [
+    known.map(readDialect),
+    readSpellings(process, taken, isKueue ? undefined : config),
+  ];
+  const readings = [...fromDialects, ...fromSpellings];
+  const listeners = readings.flatMap((reading) => ('listener' in reading ? reading.listener : []));
+  return {
+    process,
+    config,
+    listeners: listeners.map((listener) => withBoundHost(listener, listeners)),
+    start: worst(readings.flatMap((reading) => ('outcome' in reading ? reading.outcome : []))),
+    off: readings.find((reading) => 'off' in reading),
+  };
+}
+
+/** A statement of `none` says what is served on a port, but a flag for that port still says on which interface. */
+function withBoundHost(listener: Listener, all: readonly Listener[]): Listener {
+  const bound =
+    listener.host === '' &&
+    listener.claim === 'named' &&
+    all.find(({ port, host }) => port === listener.port && host !== '');
+  return bound ? { ...listener, host: bound.host, setting: bound.setting, hostSetting: bound.hostSetting } : listener;
+}

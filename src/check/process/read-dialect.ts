@@ -1,0 +1,256 @@
+/** Reads a process whose program we know. */
+import { posix } from 'node:path';
+import { joinHostPort } from '../../kube/address';
+import { type Flag, parseBool } from '../../kube/flags';
+import { isKnown, showPlaceholders } from '../../kube/placeholder';
+import { DIALECTS, type Dialect, KUEUE, type Statement } from '../../profiles/dialects';
+import { fail, type Outcome, SETTLE, unknown } from '../outcome';
+import { rules } from '../rules';
+import type { ConfigFile } from './config-file';
+import { exits, type Listener, type Reading, readAddress } from './listener';
+import type { Process, Setting } from './process';
+
+export interface Known {
+  readonly process: Process;
+  readonly dialect: Dialect;
+  /** Absent if the dialect was recognised and not stated. */
+  readonly statement?: Statement;
+  readonly config?: ConfigFile;
+}
+
+type Flags = (name: string | undefined) => Flag | undefined;
+
+export function readDialect(known: Known): Reading {
+  const { process, dialect, statement, config } = known;
+  const { stray, doubtful, end, flags } = process.line;
+  const names = Object.values(dialect.flags);
+  const ours = flags.filter(({ name }) => names.includes(name));
+  const isBefore = (index: number | undefined) => index !== undefined && ours.some((flag) => flag.index > index);
+
+  // A subcommand means a parser that skips stray words. Other programs share KServe's spellings but not its parser.
+  const hasSubcommand = (flags[0]?.index ?? 0) > (process.container.command?.length ? 1 : 0);
+  const stopsAtStray =
+    dialect.parser === 'go' && !hasSubcommand && (!!statement || dialect !== DIALECTS['kserve-llmisvc']);
+  const mayStop = dialect.parser !== 'pflag' && names.length > 0;
+  const cutBy = stopsAtStray ? Math.min(stray ?? Infinity, end ?? Infinity) : end;
+  const unsure = mayStop ? [stopsAtStray ? undefined : stray, doubtful].find(isBefore) : undefined;
+  if (unsure !== undefined && !(cutBy !== undefined && cutBy < unsure)) {
+    return {
+      outcome: unknown(
+        `container ${process.name} may stop reading flags at "${process.words[unsure]}"`,
+        'join that word to its flag with =',
+      ),
+    };
+  }
+  if (process.isScript && names.length)
+    return { outcome: unknown(`container ${process.name} runs a shell script, so its flags cannot be read`) };
+  const flag: Flags = (name) => process.flag(name, cutBy);
+  const refused = refusedFlag(
+    known,
+    ours.filter(({ index }) => cutBy === undefined || index < cutBy),
+  );
+  if (refused) return refused;
+
+  const { setting, hostSetting, address } = addressOf(known, flag);
+  if (address === undefined)
+    return { outcome: unknown(`nothing states the metrics port of container ${process.name}`) };
+  const read = readAddress(process, setting, address);
+  if ('off' in read) return { ...read, cutBy: flag(dialect.flags.address) || !isBefore(cutBy) ? undefined : cutBy };
+  if (!('port' in read)) return read;
+
+  const { isSecure, needsToken } = modeOf(known, flag);
+  const { certificate, certificateFault } = isSecure
+    ? certificateOf(known, flag)
+    : { certificate: undefined, certificateFault: undefined };
+  const kubeconfig =
+    flag(dialect.flags.reviewKubeconfig)?.value || (dialect.needsApiServer && process.env().values.get('KUBECONFIG'));
+  if ((dialect.needsApiServer || needsToken) && !kubeconfig && !process.hasToken) {
+    const { entry, specPath } = process.workload;
+    return {
+      outcome: fail(rules.tokenNotMounted({ container: process.name }), {
+        entry,
+        path: [...specPath, 'automountServiceAccountToken'],
+      }),
+    };
+  }
+  if (certificateFault?.status === 'fail') return { outcome: certificateFault };
+  const health = flag(dialect.flags.health)?.value ?? config?.health?.healthProbeBindAddress;
+  if (dialect.parser === 'go' && health?.endsWith(`:${read.port}`)) {
+    return exits(
+      process,
+      setting,
+      `metrics and health probes both bind port ${read.port}`,
+      'give them different ports',
+    );
+  }
+  if (
+    dialect === DIALECTS.kueue &&
+    config?.apiVersion?.includes('kueue') &&
+    flag('feature-gates') &&
+    Object.keys(config.featureGates ?? {}).length
+  ) {
+    return exits(
+      process,
+      setting,
+      'feature gates are set both by flag and in the config file',
+      'keep them in one place',
+    );
+  }
+
+  const isProxy = dialect === DIALECTS['kube-rbac-proxy'];
+  const isComponent = dialect === DIALECTS['kube-component'];
+  const list = (name: string | undefined) =>
+    flag(name) ? flags.filter((f) => f.name === name).flatMap((f) => f.value?.split(',') ?? []) : undefined;
+  const upstream = isProxy ? flag('upstream') : undefined;
+  const listener: Listener = {
+    ...{ process, ...read, setting, hostSetting, isSecure, needsToken, certificate },
+    claim: !statement && isComponent ? 'hint' : dialect === DIALECTS.none ? 'named' : 'sole',
+    assumption: statement
+      ? `container ${process.name} of ${process.workload.id} speaks the ${dialect.name} dialect, as its annotation states`
+      : `container ${process.name} of ${process.workload.id} speaks the ${dialect.name} dialect, going by its ${config?.apiVersion ? 'config file' : 'flags'}`,
+    doubt:
+      certificateFault ??
+      (hasSubcommand && !statement && dialect === DIALECTS.kubebuilder
+        ? unknown(
+            `container ${process.name} has words before its flags, where Go's flag package would stop reading`,
+            SETTLE.dialect,
+          )
+        : undefined),
+    paths:
+      isProxy || (isComponent && !statement)
+        ? undefined
+        : [
+            ...(statement?.path ? [statement.path] : []),
+            ...(dialect.paths ?? (statement?.path && !dialect.parser ? [] : ['/metrics'])),
+          ],
+    openPaths: list(dialect.flags.openPaths) ?? (isComponent ? ['/healthz', '/readyz', '/livez'] : undefined),
+    foreignAuth: kubeconfig
+      ? `container ${process.name} reviews tokens through a kubeconfig, which may name another API server`
+      : isProxy && (flag('config-file') || flag('auth-token-audiences') || flag('oidc-issuer'))
+        ? `container ${process.name} has authorization settings of its own`
+        : undefined,
+    acceptsClientCertificates: isComponent || !dialect.parser || !!flag('client-ca-file'),
+    upstream: upstream && process.setting(upstream),
+    forwardedPaths: isProxy ? list('allow-paths') : undefined,
+    exportsNamespace: config?.apiVersion?.startsWith('config.kueue.'),
+  };
+  return { listener };
+}
+
+/** A flag that makes the parser exit. */
+function refusedFlag({ process, dialect }: Known, flags: readonly Flag[]): Reading | undefined {
+  const { secure, insecure, auth } = dialect.flags;
+  for (const flag of flags) {
+    const setting = process.setting(flag);
+    const { name, value } = flag;
+    if (flag.hasOneDash && dialect.parser === 'pflag')
+      return exits(process, setting, `its parser refuses -${name}`, `write --${name}`);
+    if (name !== secure && name !== insecure && name !== auth) {
+      if (value === undefined) return exits(process, setting, `--${name} has no value`, `write --${name}=VALUE`);
+    } else if (parseBool(value) === undefined) {
+      if (!isKnown(setting.value) || setting.value.includes('${'))
+        return { outcome: unknown(`--${name} is not known until the pod runs`) };
+      return exits(
+        process,
+        setting,
+        `--${name} is ${JSON.stringify(value)}, which is not a boolean`,
+        'write true or false',
+      );
+    }
+  }
+  return undefined;
+}
+
+function addressOf(
+  { process, dialect, statement, config }: Known,
+  flag: Flags,
+): { setting: Setting; hostSetting?: Setting; address?: string } {
+  const { address, host, port } = dialect.flags;
+  // JobSet and LeaderWorkerSet let this flag override their config file.
+  const addressFlag = flag(dialect === DIALECTS.kueue ? 'metrics-bind-address' : address);
+  if (addressFlag)
+    return {
+      setting: process.setting(addressFlag),
+      address: addressFlag.value || (dialect.parser ? ':8080' : undefined),
+    };
+  if (dialect === DIALECTS.kueue && config?.address) return { setting: config.address, address: config.address.value };
+
+  const [hostFlag, portFlag] = [flag(host), flag(port)];
+  if (portFlag) {
+    const given = portFlag.value === '0' ? '0' : joinHostPort(hostFlag?.value ?? '', portFlag.value ?? '');
+    return { setting: process.setting(portFlag), hostSetting: hostFlag && process.setting(hostFlag), address: given };
+  }
+  const name =
+    address || port
+      ? `--${address ?? port}`
+      : dialect === DIALECTS.kueue
+        ? 'metrics.bindAddress'
+        : 'the dialect annotation';
+  const isUnread = dialect === DIALECTS.kueue && !config && !!flag('config');
+  const value = isUnread
+    ? undefined
+    : (dialect.defaultAddress ?? (statement?.port && !address && !port ? `:${statement.port}` : undefined));
+  return { setting: { name, value: value ?? '', at: process.place('args') }, address: value };
+}
+
+function modeOf({ dialect, statement }: Known, flag: Flags): Pick<Listener, 'isSecure' | 'needsToken'> {
+  const read = (name: string | undefined) => {
+    const found = flag(name);
+    return found && parseBool(found.value);
+  };
+  const { secure, insecure, auth } = dialect.flags;
+  const mode = dialect.parser ? dialect.modes[0] : statement?.mode;
+  const isSecure = read(secure) ?? (read(insecure) ? false : mode ? mode !== 'plain' : undefined);
+  if (!isSecure) return { isSecure, needsToken: isSecure };
+  if (auth) return { isSecure, needsToken: read(auth) ?? false };
+  // `--secure-port` beside certificate flags is also how plain webhooks are configured.
+  const showsAuth = ['authentication-kubeconfig', 'authorization-kubeconfig', 'authorization-always-allow-paths'].some(
+    flag,
+  );
+  if (dialect === DIALECTS['kube-component'] && !statement && !showsAuth) return { isSecure };
+  return { isSecure, needsToken: !mode || mode === 'plain' ? undefined : mode === 'token' };
+}
+
+function certificateOf(known: Known, flag: Flags): Pick<Listener, 'certificate'> & { certificateFault?: Outcome } {
+  const { process, dialect, statement, config } = known;
+  const { certDir, certFile, certName, keyFile, keyName } = dialect.flags;
+  const given = flag(certFile) ?? flag(certDir);
+  const isOwnManaged = config?.internalCertManagement?.enable === false && dialect === DIALECTS.kueue;
+  if (isOwnManaged && !config?.apiVersion?.includes('kueue')) return {};
+  const directory =
+    flag(certDir)?.value || (isOwnManaged ? KUEUE.certDir : (statement?.certDir ?? dialect.defaultCertDir));
+  const inDirectory = (name: string) => directory && posix.join(directory, name);
+  const paths = [
+    flag(certFile)?.value || inDirectory(flag(certName)?.value ?? 'tls.crt'),
+    flag(keyFile)?.value || inDirectory(flag(keyName)?.value ?? 'tls.key'),
+  ];
+  // With no files named, the programs that we know sign their own; a directory of its own may hold anything.
+  if (!paths[0] || !paths[1]) return dialect.parser && !flag('cert-dir') ? { certificate: { kind: 'unmounted' } } : {};
+  if (!isKnown(paths.join(''))) return {};
+
+  const files = paths.map((path) => process.file(path as string));
+  const absent = files.findIndex(({ kind }) => kind === 'unmounted' || kind === 'missing');
+  if (absent < 0) return { certificate: files[0] };
+  const text = `nothing is mounted at ${showPlaceholders(paths[absent] as string)}`;
+  const certificate = files[absent];
+  if (isOwnManaged || flag(certFile)?.value) {
+    const at = given ? process.wordPlace(given.index) : process.place('volumeMounts');
+    if (certificate?.kind === 'unmounted' && !isOwnManaged && !process.cluster.isComplete) {
+      return {
+        certificateFault: unknown(`${text}, so container ${process.name} exits unless its image has that file`),
+      };
+    }
+    return {
+      certificateFault: fail(
+        rules.processExits({ container: process.name, text, fix: "mount the certificate's Secret there" }),
+        at,
+      ),
+    };
+  }
+  if (!dialect.parser && !given) return {};
+  // Some versions of the scaffold exit here, and others fall back to a self-signed certificate.
+  return {
+    certificate,
+    certificateFault: given?.value ? unknown(`${text}, so container ${process.name} may exit`) : undefined,
+  };
+}

@@ -1,0 +1,46 @@
+import { posix } from 'node:path';
+import { TOKEN_DIR } from '../../profiles/keys';
+import type { Store } from '../model/stores';
+import { fail, type Outcome, type Place, SETTLE, unknown } from '../outcome';
+import { rules } from '../rules';
+import type { Scrape } from '../scrape';
+
+export type CollectorFile =
+  | { readonly kind: 'account'; readonly name: string }
+  | { readonly kind: 'serviceCa' }
+  | { readonly kind: 'stored'; readonly store: Store; readonly key: string }
+  | { readonly kind: 'unread'; readonly outcome: Outcome };
+
+/** What a path inside the collector's pod holds. */
+export function collectorFile({ world, collector }: Scrape, path: string, at: Place): CollectorFile {
+  const file = posix.normalize(path).replace(/^\/run\//, '/var/run/');
+  const name = posix.basename(file);
+  if (posix.dirname(file) === TOKEN_DIR && ['token', 'ca.crt', 'namespace'].includes(name))
+    return { kind: 'account', name };
+  if (file === `${TOKEN_DIR}/service-ca.crt` || collector?.serviceCaFiles?.includes(file)) return { kind: 'serviceCa' };
+
+  const unseen = {
+    kind: 'unread',
+    outcome: unknown(
+      `nothing shows what ${path} holds in the collector's pod`,
+      collector?.entry ? undefined : SETTLE.collector,
+    ),
+  } as const;
+  if (!collector?.entry) return unseen;
+  const { secrets, configMaps, volumeMounts = [], containers = [] } = collector.spec;
+  const missing = {
+    kind: 'unread',
+    outcome: fail(rules.collectorFileMissing({ file: path, collector: collector.id }), at),
+  } as const;
+  const [, folder, storeName = '', key = ''] =
+    /^\/etc\/prometheus\/(secrets|configmaps)\/([^/]+)\/(.+)$/.exec(file) ?? [];
+  if ((folder === 'secrets' ? secrets : configMaps)?.includes(storeName)) {
+    const store = world.stores.get(folder === 'secrets' ? 'Secret' : 'ConfigMap', collector.namespace, storeName);
+    if (!store?.has(key)) return store?.has(key) === false ? missing : unseen;
+    return { kind: 'stored', store, key };
+  }
+  const mounts = [...volumeMounts, ...containers.flatMap((container) => container.volumeMounts ?? [])];
+  const isMounted = mounts.some(({ mountPath = '/' }) => `${file}/`.startsWith(posix.join(mountPath, '/')));
+  // Elsewhere the file may be part of the image, or injected.
+  return !isMounted && (folder || file.startsWith('/var/run/secrets/kubernetes.io/')) ? missing : unseen;
+}

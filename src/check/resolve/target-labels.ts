@@ -1,0 +1,109 @@
+/** The labels that a target has when the monitor's own relabeling begins. */
+import { own } from '../../kube/collections';
+import type { Labels } from '../../kube/core-shapes';
+import { sanitizeLabelName } from '../../kube/names';
+import { ANYTHING, POD_IP, SOME_NAME } from '../../kube/placeholder';
+import { portChoice } from '../model/monitors';
+import type { Scrape } from '../scrape';
+import type { Route } from './routes';
+
+export function targetLabels(scrape: Scrape, route: Route): Map<string, string> {
+  const { monitor, endpoint, index, collector } = scrape;
+  const { workload, service, servicePort, container, containerPort, port } = route;
+  const { spec, entry } = monitor;
+  const labels = new Map<string, string>();
+  const set = (values: Record<string, string | number | undefined>, prefix = '') => {
+    for (const [name, value] of Object.entries(values)) if (value) labels.set(prefix + name, String(value));
+  };
+  const family = (prefix: string, values: Labels) => {
+    for (const [key, value] of Object.entries(values)) {
+      const name = sanitizeLabelName(key);
+      set({ [`${prefix}_${name}`]: value, [`${prefix}present_${name}`]: 'true' }, '__meta_kubernetes_');
+    }
+  };
+
+  const namespace = workload.namespace || SOME_NAME;
+  const node = workload.spec.nodeName ?? SOME_NAME;
+  set({
+    __address__: port === undefined ? POD_IP : `${POD_IP}:${port}`,
+    __scheme__: schemeOf(scrape),
+    __metrics_path__: endpoint.path || '/metrics',
+    __scrape_interval__: endpoint.interval || SOME_NAME,
+    __scrape_timeout__: endpoint.scrapeTimeout || SOME_NAME,
+    __tmp_prometheus_job_name: `${service ? 'service' : 'pod'}Monitor/${entry.namespace || SOME_NAME}/${entry.name}/${index}`,
+    __meta_kubernetes_namespace: namespace,
+  });
+  for (const [name, values] of Object.entries(endpoint.params ?? {})) set({ [name]: values[0] }, '__param_');
+  set(
+    {
+      ...{
+        name: workload.podName,
+        ip: POD_IP,
+        ready: 'true',
+        phase: 'Running',
+        uid: SOME_NAME,
+        node_name: node,
+        host_ip: SOME_NAME,
+      },
+      ...{ controller_kind: workload.controller?.kind, controller_name: workload.controller?.name },
+      ...{
+        container_name: container?.name,
+        container_image: container && ANYTHING,
+        container_id: container && ANYTHING,
+      },
+      container_init: container && String(container.restartPolicy === 'Always'),
+      container_port_name: containerPort?.name,
+      container_port_number: containerPort?.containerPort,
+      container_port_protocol: containerPort && (containerPort.protocol ?? 'TCP'),
+    },
+    '__meta_kubernetes_pod_',
+  );
+  family('pod_label', workload.labels);
+  family('pod_annotation', workload.annotations);
+
+  if (service) {
+    const isSlice = (spec.serviceDiscoveryRole ?? collector?.spec.serviceDiscoveryRole) === 'EndpointSlice';
+    set(
+      {
+        service_name: service.name,
+        [isSlice ? 'endpointslice_name' : 'endpoints_name']: isSlice ? SOME_NAME : service.name,
+      },
+      '__meta_kubernetes_',
+    );
+    family('service_label', service.labels);
+    family('service_annotation', service.annotations);
+    family(isSlice ? 'endpointslice_label' : 'endpoints_label', service.labels);
+    if (servicePort) {
+      const common = {
+        port_name: servicePort.name,
+        port_protocol: servicePort.protocol ?? 'TCP',
+        address_target_kind: 'Pod',
+        address_target_name: workload.podName,
+      };
+      const slice = {
+        ...common,
+        port,
+        address_type: 'IPv4',
+        endpoint_conditions_ready: 'true',
+        endpoint_node_name: node,
+      };
+      // With no collector in sight, the monitor was written for whichever role it names.
+      if (isSlice || !collector) set(slice, '__meta_kubernetes_endpointslice_');
+      if (!isSlice) set({ ...common, ready: 'true', node_name: node }, '__meta_kubernetes_endpoint_');
+    }
+  }
+
+  set({ namespace, service: service?.name, pod: workload.podName, container: container?.name });
+  for (const key of spec.targetLabels ?? []) set({ [sanitizeLabelName(key)]: own(service?.labels, key) });
+  for (const key of spec.podTargetLabels ?? []) set({ [sanitizeLabelName(key)]: own(workload.labels, key) });
+  const job =
+    own((service ?? workload).labels, spec.jobLabel ?? '') ||
+    (service?.name ?? `${entry.namespace || SOME_NAME}/${entry.name}`);
+  const choice = portChoice(endpoint);
+  set({ job, endpoint: choice?.field === 'portNumber' ? undefined : choice?.value });
+  return labels;
+}
+
+export function schemeOf({ endpoint }: Scrape): string {
+  return (endpoint.scheme ?? 'http').toLowerCase();
+}

@@ -1,0 +1,135 @@
+/** Rules of the hops between the monitor and the collector. */
+import { rule } from './rule';
+
+const DROPPED = 'so the operator drops the whole monitor';
+
+export const invalidMonitor = rule(
+  'invalid-monitor',
+  'accept',
+  'The API server refuses the monitor: a field is missing, malformed or of the wrong type.',
+  (v: { field: string; text: string }) => [
+    `${v.field} ${v.text}, so the API server refuses the monitor`,
+    `correct ${v.field}`,
+  ],
+);
+
+export const unknownField = rule(
+  'unknown-field',
+  'accept',
+  'The monitor has a field that its kind lacks, such as `bearerTokenFile` on a PodMonitor.',
+  (v: { field: string; kind: string }) => [
+    `${v.field} is not a field of a ${v.kind}, so strict validation refuses the monitor and lenient validation drops the field`,
+    v.field.endsWith('File')
+      ? 'refer to a Secret instead: authorization.credentials for a token, tlsConfig.ca for a CA'
+      : 'remove it, or correct its spelling and indentation',
+  ],
+);
+
+export const invalidEndpoint = rule(
+  'invalid-endpoint',
+  'accept',
+  'The operator rejects the selector, or a combination of auth, TLS or proxy settings.',
+  (v: { text: string; fix: string }) => [`${v.text}, ${DROPPED}`, v.fix],
+);
+
+export const fileAccessDenied = rule(
+  'file-access-denied',
+  'accept',
+  'The monitor names a file, and the collector forbids that.',
+  (v: { field: string; collector: string }) => [
+    `${v.field} names a file, which ${v.collector} forbids, ${DROPPED}`,
+    'refer to a Secret beside the monitor: authorization.credentials for a token, tlsConfig.ca for a CA',
+  ],
+);
+
+export const referenceMissing = rule(
+  'reference-missing',
+  'accept',
+  "A Secret, ConfigMap or key that the monitor names is not in the monitor's namespace.",
+  (v: { field: string; store: string; key?: string; keys?: string[] }) =>
+    v.keys
+      ? [
+          `${v.field} names key "${v.key}" of ${v.store}, which has ${v.keys.join(', ') || 'no keys'}`,
+          'name a key that it has, or add this one',
+        ]
+      : [
+          `${v.field} names ${v.store}, which nothing in the input creates`,
+          "create it in the monitor's namespace, or name one that is there",
+        ],
+);
+
+export const invalidCertificate = rule(
+  'invalid-certificate',
+  'accept',
+  "The monitor's CA is not a PEM certificate, or its client certificate and key do not pair.",
+  (v: { field: string; store: string; text: string }) => [
+    `${v.field} in ${v.store} ${v.text}, ${DROPPED}`,
+    'put the right PEM data there, or name another key',
+  ],
+);
+
+export const timeoutExceedsInterval = rule(
+  'timeout-exceeds-interval',
+  'accept',
+  "The timeout is longer than the interval, which is the collector's if the monitor sets none.",
+  (v: { timeout: string; interval: string }) => [
+    `scrapeTimeout ${v.timeout} is longer than ${v.interval}, ${DROPPED}`,
+    'lower the timeout or raise the interval',
+  ],
+);
+
+export const invalidRelabeling = rule(
+  'invalid-relabeling',
+  'accept',
+  'The operator rejects a relabeling rule.',
+  (v: { field: string; text: string }) => [`${v.field}: ${v.text}, ${DROPPED}`, 'correct or remove this rule'],
+);
+
+export const unknownScrapeClass = rule(
+  'unknown-scrape-class',
+  'accept',
+  'The monitor names a scrape class that the collector does not define.',
+  (v: { name: string; collector: string; defined: string[] }) => [
+    `scrapeClass "${v.name}" is not defined on ${v.collector}, which has ${v.defined.join(', ') || 'none'}, ${DROPPED}`,
+    'name a class that it defines, or remove scrapeClass',
+  ],
+);
+
+export const monitorNotSelected = rule(
+  'monitor-not-selected',
+  'select',
+  'No collector selects the monitor, or one that it was written for does not.',
+  (v: { text: string; fix: string }) => [v.text, v.fix],
+);
+
+export const discoveryForbidden = rule(
+  'discovery-forbidden',
+  'discover',
+  "The collector may not list and watch what it needs in the target's namespace.",
+  (v: { account: string; resources: string[]; namespace?: string }) => [
+    `nothing in the input lets ${v.account} list and watch ${v.resources.join(', ')} ${v.namespace === undefined ? 'across the cluster' : `in ${v.namespace || "the monitor's namespace"}`}`,
+    v.namespace === undefined
+      ? 'grant that with a ClusterRoleBinding; with `any: true`, Roles in each namespace are not enough'
+      : 'grant that with a Role and a RoleBinding in that namespace',
+  ],
+);
+
+export const collectorTokenMissing = rule(
+  'collector-token-missing',
+  'discover',
+  'The collector has no ServiceAccount token, so it can discover nothing.',
+  (v: { account: string; exists: boolean }) =>
+    v.exists
+      ? ['automountServiceAccountToken is false, so the collector cannot reach the API server', 'set it to true']
+      : [
+          `the collector runs as ${v.account}, which nothing in the input creates`,
+          'create the ServiceAccount, or correct serviceAccountName',
+        ],
+);
+
+export const configRefused = rule(
+  'config-refused',
+  'accept',
+  'The operator accepts the monitor, and Prometheus then refuses the configuration made from it.',
+  (v: { text: string; fix: string }) => [`${v.text}, so Prometheus refuses its whole new configuration`, v.fix],
+);

@@ -1,0 +1,190 @@
+/** Rules of the hops between the collector and the process. */
+import { rule } from './rule';
+
+export const networkPolicyBlocks = rule(
+  'network-policy-blocks',
+  'network',
+  'A NetworkPolicy isolates the target or the collector, and no rule lets the scrape through.',
+  (v: { direction: string; collector: string; workload: string; port: number }) =>
+    v.direction === 'Ingress'
+      ? [
+          `this policy isolates ${v.workload}, and no rule in the input admits ${v.collector} to port ${v.port}`,
+          `add an ingress rule for TCP ${v.port} from the collector's namespace and pods`,
+        ]
+      : [
+          `this policy isolates ${v.collector}, and no rule in the input lets it reach ${v.workload} on port ${v.port}`,
+          `add an egress rule for TCP ${v.port} to the target's namespace and pods`,
+        ],
+);
+
+export const podCannotStart = rule(
+  'pod-cannot-start',
+  'listen',
+  'The pod needs a ServiceAccount, Secret, ConfigMap or key that does not exist.',
+  (v: { needs: string }) => [
+    `the pod needs ${v.needs}, which nothing in the input creates`,
+    'create it, or correct the name',
+  ],
+);
+
+export const processExits = rule(
+  'process-exits',
+  'listen',
+  'A flag or config value stops the program at start-up.',
+  (v: { container: string; text: string; fix: string }) => [
+    `container ${v.container} exits at start-up: ${v.text}`,
+    v.fix,
+  ],
+);
+
+export const tokenNotMounted = rule(
+  'token-not-mounted',
+  'listen',
+  'The controller has no ServiceAccount token, so it cannot start or review tokens.',
+  (v: { container: string }) => [
+    `container ${v.container} needs the API server, but automountServiceAccountToken is false`,
+    'set automountServiceAccountToken: true on the pod',
+  ],
+);
+
+export const flagsNotParsed = rule(
+  'flags-not-parsed',
+  'listen',
+  'The metrics flag comes after a word that ends flag parsing, as in `--leader-elect true`.',
+  (v: { container: string; word: string; flag: string }) => [
+    `container ${v.container} stops reading flags at "${v.word}", so ${v.flag} has no effect and metrics stay off`,
+    `remove "${v.word}", or join it to its flag with =`,
+  ],
+);
+
+export const metricsDisabled = rule(
+  'metrics-disabled',
+  'listen',
+  'The metrics address is `0`, which turns the server off.',
+  (v: { container: string; setting: string; port: number }) => [
+    `container ${v.container} serves no metrics, because ${v.setting} is 0 or defaults to it`,
+    `set ${v.setting}=:${v.port}`,
+  ],
+);
+
+export const loopbackBind = rule(
+  'loopback-bind',
+  'listen',
+  'The server binds a loopback address, and no proxy stands in front of it.',
+  (v: { container: string; address: string; change: string }) => [
+    `container ${v.container} binds ${v.address}, which nothing outside the pod can reach`,
+    v.change,
+  ],
+);
+
+export const wrongPort = rule(
+  'wrong-port',
+  'listen',
+  'The scrape reaches a port on which the pod serves nothing, or something other than metrics.',
+  (v: {
+    via: string;
+    port: number;
+    container: string;
+    setting: string;
+    serves: number;
+    role?: string;
+    isExtra: boolean;
+  }) => [
+    `${v.via} leads to port ${v.port}${v.role ? `, which is ${v.role}` : ''}, but container ${v.container} serves metrics on ${v.serves} (${v.setting})`,
+    v.isExtra
+      ? "narrow the monitor's selector or port, so that it reaches the metrics port alone"
+      : `point it at port ${v.serves}`,
+  ],
+);
+
+export const wrongPath = rule(
+  'wrong-path',
+  'listen',
+  'The scrape asks for a path that the server does not serve metrics on.',
+  (v: { path: string; container: string; paths: readonly string[] }) => [
+    `the scrape asks for ${v.path}, but container ${v.container} serves ${v.paths.join(', ')}`,
+    `set path: ${v.paths[0]}`,
+  ],
+);
+
+export const brokenUpstream = rule(
+  'broken-upstream',
+  'listen',
+  "A proxy sidecar's upstream does not reach the metrics server.",
+  (v: { upstream: string; container: string; serves: string }) => [
+    `the proxy forwards to ${v.upstream}, but container ${v.container} serves ${v.serves}`,
+    'make --upstream and the metrics address agree, with plain HTTP on loopback',
+  ],
+);
+
+export const schemeMismatch = rule(
+  'scheme-mismatch',
+  'tls',
+  'One end speaks HTTP and the other HTTPS, or they share no TLS version.',
+  (v: { speaks: string; serves: string; container: string; port: number; fix: string }) => [
+    `the scrape speaks ${v.speaks}, but container ${v.container} serves ${v.serves} on ${v.port}`,
+    v.fix,
+  ],
+);
+
+export const tlsUntrusted = rule(
+  'tls-untrusted',
+  'tls',
+  "The server's certificate is self-signed at start-up, or does not come from the CA that the monitor trusts.",
+  (v: { serves: string; trusts: string; fix: string }) => [
+    `the server presents ${v.serves}, but the monitor trusts ${v.trusts}`,
+    v.fix,
+  ],
+);
+
+export const tlsNameMismatch = rule(
+  'tls-name-mismatch',
+  'tls',
+  'The certificate does not cover `serverName`, or with none, the pod address.',
+  (v: { expected: string; names: readonly string[] }) => [
+    `the monitor verifies ${v.expected}, but the certificate is for ${v.names.join(', ') || 'no DNS name'}`,
+    v.names[0]
+      ? `set tlsConfig.serverName: ${v.names[0].replace('*', 'metrics')}`
+      : 'add a DNS name to the certificate, and set it as tlsConfig.serverName',
+  ],
+);
+
+export const collectorFileMissing = rule(
+  'collector-file-missing',
+  'auth',
+  "The monitor names a token or TLS file that the collector's pod does not have.",
+  (v: { file: string; collector: string }) => [
+    `nothing mounts ${v.file} in the pods of ${v.collector}`,
+    "correct the path, list its Secret in the Prometheus's spec.secrets, or refer to a Secret beside the monitor",
+  ],
+);
+
+export const noCredentials = rule(
+  'no-credentials',
+  'auth',
+  'The server needs a bearer token, and the scrape sends none.',
+  (v: { container: string; sends: string }) => [
+    `container ${v.container} needs a bearer token, but the scrape sends ${v.sends}`,
+    "set authorization.credentials to the key `token` of a ServiceAccount's token Secret, or on a ServiceMonitor set bearerTokenFile",
+  ],
+);
+
+export const reviewForbidden = rule(
+  'review-forbidden',
+  'auth',
+  'The controller may not create token reviews or access reviews, so it refuses every scrape.',
+  (v: { account: string; resources: string[]; elsewhere?: string }) => [
+    `nothing in the input lets ${v.account} create ${v.resources.join(' or ')}${v.elsewhere ? `; a binding names that account in ${v.elsewhere}` : ''}`,
+    'bind it to the ClusterRole system:auth-delegator with a ClusterRoleBinding',
+  ],
+);
+
+export const readerForbidden = rule(
+  'reader-forbidden',
+  'auth',
+  "The token's owner may not `get` the metrics path.",
+  (v: { account: string; path: string }) => [
+    `nothing in the input lets ${v.account} get ${v.path}`,
+    `bind it, with a ClusterRoleBinding, to a ClusterRole that allows get on the nonResourceURL ${v.path}`,
+  ],
+);

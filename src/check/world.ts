@@ -1,0 +1,35 @@
+import type { CollectorProfile } from '../profiles/collectors';
+import type { Cluster } from './model/cluster';
+import { Collectors } from './model/collectors';
+import { type Monitor, monitorsOf } from './model/monitors';
+import { Stores } from './model/stores';
+import { type Workload, workloadsOf } from './model/workloads';
+import { Programs } from './process/programs';
+import { Policies } from './resolve/policies';
+import { Discovery } from './resolve/routes';
+
+/** The input, resolved once and indexed. */
+export class World {
+  readonly monitors: readonly Monitor[];
+  readonly workloads: readonly Workload[];
+  readonly stores: Stores;
+  readonly collectors: Collectors;
+  readonly discovery: Discovery;
+  readonly policies: Policies;
+  readonly programs: Programs;
+  /** The ids of the Services and workloads that a broken monitor was meant for, which need no second finding. */
+  readonly intended = new Set<string>();
+
+  constructor(
+    readonly cluster: Cluster,
+    collectors: readonly CollectorProfile[],
+  ) {
+    this.monitors = monitorsOf(cluster);
+    this.workloads = workloadsOf(cluster);
+    this.stores = new Stores(cluster);
+    this.collectors = new Collectors(cluster, collectors);
+    this.discovery = new Discovery(cluster, this.workloads, this.monitors);
+    this.policies = new Policies(cluster, this.discovery);
+    this.programs = new Programs(cluster, this.stores);
+  }
+}

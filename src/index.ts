@@ -1,0 +1,1 @@
+export { type CheckOptions, checkManifests } from './check/check-manifests';
