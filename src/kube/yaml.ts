@@ -12,14 +12,54 @@ export function yamlLibrary() {
 let library: typeof import('js-yaml') | undefined;
 let schema: Schema | undefined;
 
+/** How much aliases have expanded to so far. Parses that share one share the limit. */
+export interface AliasTally {
+  nodes: number;
+}
+
 /** Parses a stream of documents. Throws js-yaml's exception, which has a position. */
-export function parseYaml(source: string): unknown[] {
-  const yaml = yamlLibrary();
+export function parseYaml(text: string, tally: AliasTally = { nodes: 0 }): unknown[] {
   schema ??= kubectlSchema();
-  const events = yaml.parseEvents(source, { maxDepth: YAML_LIMITS.depth });
-  if (source.includes('*')) limitAliases(events, source);
+  const { events, source } = yamlEvents(text);
+  const aliased = source.includes('*') ? countAliased(events, source, tally.nodes) : tally.nodes;
   // `json` lets the last of two equal keys win. Merged keys count as aliased nodes, so they need no limit of their own.
-  return yaml.constructFromEvents(events, { source, schema, json: true, maxTotalMergeKeys: -1 });
+  const documents = yamlLibrary().constructFromEvents(events, { source, schema, json: true, maxTotalMergeKeys: -1 });
+  tally.nodes = aliased;
+  return documents;
+}
+
+/** How much text may be parsed again for the sake of lines that are indented too little. */
+const RETRY_BUDGET = 8_000_000;
+
+/**
+ * The events of a stream, and the text that they point into, which has the same lines as the one given.
+ *
+ * Go's parser ignores indentation inside brackets and quotes, so a line that js-yaml refuses for that is indented.
+ */
+export function yamlEvents(text: string): { events: Event[]; source: string } {
+  const { parseEvents, YAMLException } = yamlLibrary();
+  let source = text;
+  let first: unknown;
+  for (let spent = 0; spent < RETRY_BUDGET; ) {
+    try {
+      return { events: parseEvents(source, { maxDepth: YAML_LIMITS.depth }), source };
+    } catch (error) {
+      if (!(error instanceof YAMLException) || error.reason !== 'deficient indentation' || !error.mark) {
+        // Where a bracket or quote is never closed, the first complaint is the one nearest to it.
+        throw first && isUnclosed(error) ? first : error;
+      }
+      first ??= error;
+      const { position, column } = error.mark;
+      if (position >= source.length) break;
+      source = `${source.slice(0, position - column)}${' '.repeat(64)}${source.slice(position - column)}`;
+      spent += position;
+    }
+  }
+  throw first;
+}
+
+function isUnclosed(error: unknown): boolean {
+  return error instanceof Error && /^(?:unexpected end of the|missed comma)/.test(error.message);
 }
 
 function resolveNumber(source: string): number | undefined {
@@ -65,12 +105,12 @@ function kubectlSchema(): Schema {
 }
 
 /** Refuses aliases that loop, or that stand for too many nodes, before anything is built from them. */
-function limitAliases(events: readonly Event[], source: string): void {
+function countAliased(events: readonly Event[], source: string, before: number): number {
   const { EVENT_ID, YAMLException } = yamlLibrary();
   const sizes = new Map<string, number>();
   const open: { anchor?: string; start: number }[] = [];
   let nodes = 0;
-  let aliased = 0;
+  let aliased = before;
   for (const event of events) {
     if (event.type === EVENT_ID.DOCUMENT) {
       open.push({ start: nodes });
@@ -92,9 +132,12 @@ function limitAliases(events: readonly Event[], source: string): void {
         }
         continue;
       }
-      if (anchor) sizes.set(anchor, event.type === EVENT_ID.SCALAR ? 1 : Number.POSITIVE_INFINITY);
+      // A long string costs whoever reads it as much as many short ones.
+      const size = event.type === EVENT_ID.SCALAR ? 1 + ((event.valueEnd - event.valueStart) >> 7) : 1;
+      if (anchor) sizes.set(anchor, event.type === EVENT_ID.SCALAR ? size : Number.POSITIVE_INFINITY);
       if (event.type !== EVENT_ID.SCALAR) open.push({ anchor, start: nodes });
-      nodes++;
+      nodes += size;
     }
   }
+  return aliased;
 }

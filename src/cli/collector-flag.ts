@@ -1,0 +1,42 @@
+import { own } from '../kube/collections';
+import type { Shape } from '../kube/shape';
+import { type CollectorProfile, descriptorShape, profileOf } from '../profiles/collectors';
+
+/** Reads `preset`, `preset:key=value,map.key=value`, or the JSON of one collector or a list of them. */
+export function parseCollectorFlag(text: string): CollectorProfile[] {
+  return (/^\s*[[{]/.test(text) ? [parseJson(text)].flat() : [parsePairs(text)]).map(profileOf);
+}
+
+function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    throw new Error('this is not valid JSON; write it as {"preset":"alloy","namespace":"monitoring"}');
+  }
+}
+
+function parsePairs(text: string): Record<string, unknown> {
+  const [preset, pairs = ''] = cut(text, ':');
+  const descriptor = new Map<string, unknown>();
+  for (const pair of pairs.split(',').filter(Boolean)) {
+    const [name, value] = cut(pair.trim(), '=');
+    if (value === undefined) throw new Error(`"${pair}" has no value; write key=value`);
+    const [field, key] = cut(name, '.');
+    const shape = own<Shape>(descriptorShape, field);
+    const earlier = descriptor.get(field);
+    if (typeof shape === 'object' && '*' in shape) {
+      if (!key) throw new Error(`${field} is a map; write ${field}.KEY=VALUE for each label`);
+      descriptor.set(field, { ...(earlier as object), [key]: value });
+    } else if (Array.isArray(shape) && key === undefined) {
+      descriptor.set(field, [...((earlier as string[]) ?? []), value]);
+    } else {
+      descriptor.set(name, shape === 'boolean' ? (own({ true: true, false: false }, value) ?? value) : value);
+    }
+  }
+  return { ...Object.fromEntries(descriptor), preset };
+}
+
+function cut(text: string, separator: string): [before: string, after?: string] {
+  const at = text.indexOf(separator);
+  return at < 0 ? [text] : [text.slice(0, at), text.slice(at + 1)];
+}

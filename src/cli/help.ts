@@ -1,0 +1,29 @@
+import { PRESET_NAMES } from '../profiles/collectors';
+
+export const HELP = `Follows each Prometheus scrape through Kubernetes manifests, and says whether it will work.
+
+Usage:
+  cdk8s-scrape check   [FILE|DIR|-]... [options]   a line for each scrape, then the faults
+  cdk8s-scrape explain [FILE|DIR|-]... [options]   every scrape, hop by hop
+
+With no path, or with -, it reads standard input.
+
+Options:
+  --complete            the input is the whole cluster, so what it lacks does not exist
+  -n, --namespace NS    the namespace of objects that have none
+  --collector SPEC      a collector that is installed but not in the input; may be repeated
+  --fail-on LEVEL       error (default), warning or unknown; each includes those before it
+  --format FORMAT       check: text (default), json, sarif or github; explain: text or mermaid
+  -h, --help
+  -v, --version
+
+SPEC is PRESET, PRESET:key=value,... or JSON. The presets are
+  ${PRESET_NAMES.join(', ')}
+
+Exit status: 0, or 1 when --fail-on is met, or 2 for unreadable input or a wrong call.
+
+Examples:
+  cdk8s-scrape check dist/
+  helm template ./chart | cdk8s-scrape check - --namespace web \\
+    --collector kube-prometheus-stack:release=kps,namespace=monitoring
+`;

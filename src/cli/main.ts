@@ -1,0 +1,51 @@
+import { version } from '../../package.json';
+import { check } from '../check/engine';
+import { fails, type Report } from '../check/report';
+import { printable } from '../check/text';
+import { type Call, parseArguments } from './arguments';
+import { HELP } from './help';
+import { readSources } from './read/files';
+import { inputsOf } from './read/inputs';
+import { Refusal } from './refusal';
+import { type Environment, type Output, Progress, painter } from './terminal';
+
+/** The part of `process` that the command uses. */
+export interface Host {
+  readonly stdin: AsyncIterable<Buffer> & { readonly isTTY?: boolean };
+  readonly stdout: Output;
+  readonly stderr: Output;
+  readonly env: Environment;
+}
+
+/** Runs the command, and returns its exit status. */
+export async function main(args: readonly string[], host: Host): Promise<0 | 1 | 2> {
+  try {
+    const call = parseArguments(args);
+    if (typeof call === 'string') {
+      host.stdout.write(call === 'help' ? HELP : `${version}\n`);
+      return 0;
+    }
+    const report = await run(call, host);
+    host.stdout.write(call.format(report, painter(host.stdout, host.env)));
+    return fails(report, call.failOn) ? 1 : 0;
+  } catch (error) {
+    const message = error instanceof Refusal ? error.message : `internal error, please report it: ${error}`;
+    host.stderr.write(`cdk8s-scrape: ${printable(message)}\n`);
+    return 2;
+  }
+}
+
+async function run({ paths, options }: Call, host: Host): Promise<Report> {
+  if (!paths.length && host.stdin.isTTY) {
+    throw new Refusal('no input is given; name a file or directory, or pipe manifests in');
+  }
+  const sources = await readSources(paths.length ? paths : ['-'], () => host.stdin);
+  const progress = new Progress(host.stderr, host.env);
+  try {
+    const inputs = inputsOf(sources, (count) => progress.show('reading objects', count));
+    const onProgress = (done: number, total: number) => progress.show('following monitors', done, total);
+    return check(inputs, { ...options, onProgress }).report;
+  } finally {
+    progress.clear();
+  }
+}

@@ -1,0 +1,63 @@
+import { type AliasTally, parseYaml, yamlLibrary } from '../../kube/yaml';
+import type { Refusal } from '../refusal';
+import { LIMITS } from './limits';
+import type { Span } from './span';
+
+export const UNRENDERED = 'this is an unrendered template; check the output of "helm template" instead';
+
+/** The documents of a span, or a refusal that says where and why it is broken. */
+export function parseSpan(span: Span, tally: AliasTally): unknown[] {
+  const text = span.textToParse();
+  try {
+    return parseYaml(text, tally);
+  } catch (error) {
+    throw diagnose(span, error);
+  }
+}
+
+/** For a shortcut, whose failure says nothing about the input. */
+export function tryParse(text: string, tally: AliasTally): unknown[] | undefined {
+  try {
+    return parseYaml(text, tally);
+  } catch {
+    return undefined;
+  }
+}
+
+function diagnose({ source, start, text }: Span, error: unknown): Refusal {
+  const { reason = 'a tag is malformed', mark } = error instanceof yamlLibrary().YAMLException ? error : {};
+  const line = mark?.line ?? 0;
+  if (reason.startsWith('aliases loop')) return source.refusal(start, reason, line);
+  if (reason.includes('maxDepth')) return source.refusal(start, tooDeep(), line);
+
+  const lines = text.split('\n', line + 2);
+  const action = templateAction(lines, line);
+  if (action >= 0) return source.refusal(start, UNRENDERED, action);
+  // The parser puts the end of the text on a line that an editor does not show.
+  const shown = line === lines.length - 1 && line > 0 && !lines[line] ? line - 1 : line;
+  return source.refusal(start, `broken YAML: ${withoutInput(reason)}`, shown);
+}
+
+export function tooDeep(): string {
+  return `nesting is deeper than the limit of ${LIMITS.depth} levels`;
+}
+
+/** The parser quotes the names of tags and aliases, and an unquoted password that starts with `!` or `*` is one. */
+function withoutInput(reason: string): string {
+  if (reason.includes('alias "')) return 'an alias has no anchor; quote a value that starts with *';
+  if (/\btag\b/i.test(reason)) return 'a tag is unknown or malformed; quote a value that starts with !';
+  if (reason === 'deficient indentation') return 'a quote or bracket above this line is not closed';
+  if (reason.includes('complex keys')) return 'a key is a list or a map';
+  return reason;
+}
+
+/** An action where YAML expects a key or a value. Inside a string, as in an alert's text, it is no fault. */
+const ACTION = /^[\s-]*(?:[^\s#:]+:\s+)?\{\{/;
+
+/** The parser stops at an action or just after it, or anywhere in a comment that opens the document. */
+function templateAction(lines: readonly string[], stop: number): number {
+  const first = lines.findIndex((line) => !/^(?:---|\s*(?:#|$))/.test(line));
+  if (lines[first]?.startsWith('{{')) return first;
+  const near = [stop - 2, stop - 1, stop, stop + 1].find((i) => ACTION.test(lines[i] ?? ''));
+  return near ?? (/\{\{-?\s*(?:\.[A-Z]|include |template )/.test(lines[stop] ?? '') ? stop : -1);
+}

@@ -1,0 +1,48 @@
+import type { Paint, Tone } from '../check/text';
+
+export interface Output {
+  readonly isTTY?: boolean;
+  write(text: string): unknown;
+}
+
+export type Environment = Readonly<Record<string, string | undefined>>;
+
+const COLOURS: Readonly<Record<Tone, number>> = { good: 32, bad: 31, doubt: 33, faint: 2 };
+
+function isTerminal(output: Output, env: Environment): boolean {
+  return !!output.isTTY && env.TERM !== 'dumb';
+}
+
+export function painter(output: Output, env: Environment): Paint {
+  if (!isTerminal(output, env) || env.NO_COLOR) return (_, text) => text;
+  return (tone, text) => `\x1b[${COLOURS[tone]}m${text}\x1b[0m`;
+}
+
+const QUIET_MS = 500;
+const REDRAW_MS = 100;
+const CLEAR_LINE = '\r\x1b[K';
+
+/** One line on a terminal that tells how a long run is going. A short run shows nothing. */
+export class Progress {
+  private due: number;
+  private isShown = false;
+
+  constructor(
+    private readonly output: Output,
+    env: Environment,
+  ) {
+    this.due = isTerminal(output, env) ? Date.now() + QUIET_MS : Number.POSITIVE_INFINITY;
+  }
+
+  show(doing: string, done: number, total?: number): void {
+    if (this.due === Number.POSITIVE_INFINITY || Date.now() < this.due) return;
+    this.due = Date.now() + REDRAW_MS;
+    this.isShown = true;
+    this.output.write(`${CLEAR_LINE}${doing}: ${done}${total === undefined ? '' : ` of ${total}`}`);
+  }
+
+  clear(): void {
+    if (this.isShown) this.output.write(CLEAR_LINE);
+    this.isShown = false;
+  }
+}
