@@ -1,0 +1,19 @@
+// Builds the library, then runs every benchmark, or the one named. Further arguments go to that one.
+// usage: npm run bench [-- check|synth]
+import { spawnSync } from 'node:child_process';
+import { fileURLToPath } from 'node:url';
+
+const BENCHMARKS = ['synth', 'check'];
+const [chosen, ...rest] = process.argv.slice(2);
+if (chosen !== undefined && !BENCHMARKS.includes(chosen)) {
+  console.error(`"${chosen}" is not a benchmark; use one of ${BENCHMARKS.join(', ')}`);
+  process.exit(2);
+}
+
+const cwd = fileURLToPath(new URL('..', import.meta.url));
+const succeeds = (...args) => spawnSync(process.execPath, args, { cwd, stdio: 'inherit' }).status === 0;
+
+if (!succeeds('scripts/build.mjs', '--js-only')) process.exit(1);
+for (const name of chosen ? [chosen] : BENCHMARKS) {
+  if (!succeeds(`bench/${name}.mjs`, ...rest)) process.exitCode = 1;
+}
