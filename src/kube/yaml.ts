@@ -18,9 +18,9 @@ export interface AliasTally {
 }
 
 /** Parses a stream of documents. Throws js-yaml's exception, which has a position. */
-export function parseYaml(text: string, tally: AliasTally = { nodes: 0 }): unknown[] {
+export function parseYaml(text: string, tally: AliasTally = { nodes: 0 }, retryBudget?: number): unknown[] {
   schema ??= kubectlSchema();
-  const { events, source } = yamlEvents(text);
+  const { events, source } = yamlEvents(text, retryBudget);
   const aliased = source.includes('*') ? countAliased(events, source, tally.nodes) : tally.nodes;
   // `json` lets the last of two equal keys win. Merged keys count as aliased nodes, so they need no limit of their own.
   const documents = yamlLibrary().constructFromEvents(events, { source, schema, json: true, maxTotalMergeKeys: -1 });
@@ -36,11 +36,11 @@ const RETRY_BUDGET = 8_000_000;
  *
  * Go's parser ignores indentation inside brackets and quotes, so a line that js-yaml refuses for that is indented.
  */
-export function yamlEvents(text: string): { events: Event[]; source: string } {
+export function yamlEvents(text: string, retryBudget = RETRY_BUDGET): { events: Event[]; source: string } {
   const { parseEvents, YAMLException } = yamlLibrary();
   let source = text;
   let first: unknown;
-  for (let spent = 0; spent < RETRY_BUDGET; ) {
+  for (let spent = 0; spent <= retryBudget; ) {
     try {
       return { events: parseEvents(source, { maxDepth: YAML_LIMITS.depth }), source };
     } catch (error) {

@@ -35,7 +35,8 @@ function* readSource(source: Source, tally: AliasTally): Generator<Input> {
   for (const { whole, parts } of batches(documentsOf(source))) {
     // Each part but a file's first has at least one document, so equal counts mean one each.
     const isAlignable = parts.length > 1 && whole.start > 0;
-    const values = isAlignable ? tryParse(whole.text, tally) : undefined;
+    // No retries: they cost far less on the one document that needs them.
+    const values = isAlignable ? tryParse(whole.text, tally, 0) : undefined;
     if (values?.length === parts.length) {
       for (const [i, part] of parts.entries()) yield part.input(values[i], ONLY_DOCUMENT);
     } else {

@@ -91,7 +91,11 @@ function* split(span: Span, at: 'value' | 'comma'): Generator<Span> {
     yield span.slice(start, end);
     start = -1;
   }
-  if (start >= 0) yield span.slice(start, text.trimEnd().length);
+  if (start < 0) return;
+  const rest = span.slice(start, text.trimEnd().length);
+  // A shorter one is left to the parser, which can tell where it went wrong.
+  if (depth > 0 && !rest.isParsable) throw source.refusal(rest.end, 'broken JSON: it ends with a bracket open');
+  yield rest;
 }
 
 function endOfString(text: string, start: number): number {

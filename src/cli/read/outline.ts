@@ -10,6 +10,8 @@ interface Node {
 
 /** Where each field of some YAML or JSON is. */
 export class Outline {
+  /** The line of the first key that is a list or a map, as a template's `{{ x }}` is. */
+  readonly complexKeyLine?: number;
   private readonly documents: Node = { offset: 0, children: new Map() };
   private readonly lines: LineIndex;
 
@@ -28,6 +30,7 @@ export class Outline {
         const offset = parent.key?.offset ?? (start < 0 ? parent.node.offset : start);
         const node = { offset, children: isCollection ? new Map() : undefined };
         if (parent.isMap && !parent.key) {
+          if (isCollection) this.complexKeyLine ??= this.lines.lineAt(offset);
           parent.key = { name: event.type === EVENT_ID.SCALAR ? getScalarValue(source, event) : '', offset };
         } else {
           parent.node.children?.set(parent.key?.name ?? String(parent.node.children.size), node);

@@ -1,6 +1,7 @@
 import { type AliasTally, parseYaml, yamlLibrary } from '../../kube/yaml';
 import type { Refusal } from '../refusal';
 import { LIMITS } from './limits';
+import { Outline } from './outline';
 import type { Span } from './span';
 
 export const UNRENDERED = 'this is an unrendered template; check the output of "helm template" instead';
@@ -16,23 +17,31 @@ export function parseSpan(span: Span, tally: AliasTally): unknown[] {
 }
 
 /** For a shortcut, whose failure says nothing about the input. */
-export function tryParse(text: string, tally: AliasTally): unknown[] | undefined {
+export function tryParse(text: string, tally: AliasTally, retryBudget?: number): unknown[] | undefined {
   try {
-    return parseYaml(text, tally);
+    return parseYaml(text, tally, retryBudget);
   } catch {
     return undefined;
   }
 }
 
+/** As an indent or after a key, which is how text copied from a web page has it. */
+const NO_BREAK_SPACE = /^[ -]*(?:[\w./][\w./-]*:)?\u00a0/;
+
 function diagnose({ source, start, text }: Span, error: unknown): Refusal {
   const { reason = 'a tag is malformed', mark } = error instanceof yamlLibrary().YAMLException ? error : {};
-  const line = mark?.line ?? 0;
+  // The parser gives no position for such a key.
+  const line = reason.includes('complex keys') ? (new Outline(text).complexKeyLine ?? 1) - 1 : (mark?.line ?? 0);
   if (reason.startsWith('aliases loop')) return source.refusal(start, reason, line);
   if (reason.includes('maxDepth')) return source.refusal(start, tooDeep(), line);
 
   const lines = text.split('\n', line + 2);
   const action = templateAction(lines, line);
   if (action >= 0) return source.refusal(start, UNRENDERED, action);
+  const fence = lines.findIndex((text) => text.startsWith('```'));
+  if (fence >= 0) return source.refusal(start, 'broken YAML: this line is a Markdown code fence; remove it', fence);
+  const space = [line - 1, line].find((i) => NO_BREAK_SPACE.test(lines[i] ?? ''));
+  if (space !== undefined) return source.refusal(start, 'broken YAML: a no-break space stands for a space', space);
   // The parser puts the end of the text on a line that an editor does not show.
   const shown = line === lines.length - 1 && line > 0 && !lines[line] ? line - 1 : line;
   return source.refusal(start, `broken YAML: ${withoutInput(reason)}`, shown);
@@ -52,12 +61,12 @@ function withoutInput(reason: string): string {
 }
 
 /** An action where YAML expects a key or a value. Inside a string, as in an alert's text, it is no fault. */
-const ACTION = /^[\s-]*(?:[^\s#:]+:\s+)?\{\{/;
+const ACTION = /^[\s-]*(?:[^\s#:-][^\s#:]*:\s+)?\{\{/;
 
 /** The parser stops at an action or just after it, or anywhere in a comment that opens the document. */
 function templateAction(lines: readonly string[], stop: number): number {
   const first = lines.findIndex((line) => !/^(?:---|\s*(?:#|$))/.test(line));
   if (lines[first]?.startsWith('{{')) return first;
   const near = [stop - 2, stop - 1, stop, stop + 1].find((i) => ACTION.test(lines[i] ?? ''));
-  return near ?? (/\{\{-?\s*(?:\.[A-Z]|include |template )/.test(lines[stop] ?? '') ? stop : -1);
+  return near ?? (/\{\{-?\s*(?:\.[A-Z]|include |template |toYaml )/.test(lines[stop] ?? '') ? stop : -1);
 }
