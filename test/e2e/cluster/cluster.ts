@@ -1,0 +1,91 @@
+import { afterAll, beforeAll } from 'vitest';
+import { certManager } from '../stand-ins/cert-manager';
+import { Kubelet } from '../stand-ins/kubelet';
+import { operate } from '../stand-ins/operator';
+import { serviceCa } from '../stand-ins/service-ca';
+import { idOf } from './api';
+import { startControlPlane } from './control-plane';
+import { installCrds } from './crds';
+import { createNetwork } from './network';
+import { prometheusClient } from './prometheus';
+import { until } from './until';
+
+function isRolledOut({ kind, metadata, spec, status }) {
+  const counts =
+    kind === 'DaemonSet'
+      ? [status.desiredNumberScheduled, status.updatedNumberScheduled, status.numberReady]
+      : [spec.replicas, status.replicas, status.updatedReplicas, status.readyReplicas];
+  return status.observedGeneration === metadata.generation && new Set(counts.map((count) => count ?? 0)).size === 1;
+}
+
+class Cluster {
+  kinds = new Set();
+
+  async start() {
+    const network = createNetwork();
+    this.controlPlane = await startControlPlane(network);
+    this.api = this.controlPlane.api;
+    this.kubectl = this.controlPlane.kubectl;
+    this.kubelet = new Kubelet(this.api, network);
+    this.issuers = [certManager(this.api), serviceCa(this.api)];
+    await installCrds(this.api);
+    await this.kubelet.register();
+    this.controlPlane.startControllers();
+  }
+
+  async stop() {
+    await this.kubelet?.stop();
+    await this.controlPlane?.stop();
+  }
+
+  /** Applies objects as a user would, with strict validation. */
+  apply(objects, ...flags) {
+    const list = JSON.stringify({ apiVersion: 'v1', kind: 'List', items: objects });
+    return this.kubectl(['apply', '--validate=strict', '--filename=-', ...flags], list);
+  }
+
+  /** Also deletes what an earlier release of that name had, and this one lacks. */
+  release(name, objects) {
+    for (const { apiVersion, kind } of objects) this.kinds.add(`${apiVersion.replace(/^v1$/, 'core/v1')}/${kind}`);
+    const labelled = objects.map(({ metadata, ...rest }) => ({
+      ...rest,
+      metadata: { ...metadata, labels: { ...metadata.labels, 'e2e/release': name } },
+    }));
+    const allowlist = [...this.kinds].map((kind) => `--prune-allowlist=${kind}`);
+    return this.apply(labelled, '--prune', `--selector=e2e/release=${name}`, ...allowlist);
+  }
+
+  /** Runs the stand-ins until every workload, and then every Prometheus, is running what was last applied. */
+  async settle() {
+    await this.rollOut();
+    this.settledAt = new Date();
+    this.configs = await operate(this.api);
+    await this.rollOut();
+  }
+
+  rollOut() {
+    return until(async () => {
+      this.controlPlane.assertRunning();
+      for (const sync of this.issuers) await sync();
+      await this.kubelet.sync();
+      const waiting = [
+        ...(await this.api.list('deployments', 'statefulsets', 'daemonsets')).filter((one) => !isRolledOut(one)),
+        ...(await this.api.list('pods')).filter(({ metadata }) => metadata.deletionTimestamp),
+        ...(await this.api.list('secrets')).filter(({ type, data }) => type.endsWith('account-token') && !data?.token),
+      ];
+      if (waiting.length) throw new Error(`still waiting for ${waiting.map(idOf).join(', ')}`);
+    });
+  }
+
+  prometheus(id) {
+    return prometheusClient(this, id);
+  }
+}
+
+/** A cluster that lives as long as the calling test file. */
+export function useCluster() {
+  const cluster = new Cluster();
+  beforeAll(() => cluster.start());
+  afterAll(() => cluster.stop());
+  return cluster;
+}

@@ -1,0 +1,90 @@
+import { Api } from './api';
+import { issue, newKey } from './pki';
+import { run, start, write } from './processes';
+import { until } from './until';
+
+const CONTROLLERS = [
+  ...['endpoints', 'endpointslice', 'serviceaccount', 'serviceaccount-token', 'root-ca-certificate-publisher'],
+  ...['clusterrole-aggregation', 'deployment', 'replicaset', 'statefulset', 'daemonset', 'garbage-collector'],
+];
+
+export function kubeconfig(server, ca, user) {
+  return JSON.stringify({
+    apiVersion: 'v1',
+    kind: 'Config',
+    clusters: [{ name: 'e2e', cluster: { server, 'certificate-authority-data': btoa(ca) } }],
+    users: [{ name: 'e2e', user }],
+    contexts: [{ name: 'e2e', context: { cluster: 'e2e', user: 'e2e' } }],
+    'current-context': 'e2e',
+  });
+}
+
+/** Real etcd and kube-apiserver, and on request kube-controller-manager. */
+export async function startControlPlane({ dir, address }) {
+  const url = `https://${address}:6443`;
+  const ca = issue({ subject: '/CN=kubernetes', isCa: true });
+  const serving = issue({ subject: '/CN=kube-apiserver', names: [`IP:${address}`], issuer: ca });
+  const admin = issue({ subject: '/O=system:masters/CN=admin', issuer: ca });
+  const caFile = write(`${dir}/ca.crt`, ca.cert);
+  const signingKey = write(`${dir}/accounts.key`, newKey());
+  const user = { 'client-certificate-data': btoa(admin.cert), 'client-key-data': btoa(admin.key) };
+  const config = write(`${dir}/kubeconfig`, kubeconfig(url, ca.cert, user));
+
+  const daemons = [];
+  const launch = (name, flags) => {
+    const args = Object.entries(flags).map(([flag, value]) => `--${flag}=${value}`);
+    daemons.push(start(name, `${dir}/${name}.log`, [name, ...args]));
+  };
+  const assertRunning = () => {
+    for (const daemon of daemons) daemon.assertRunning();
+  };
+
+  const etcd = `http://${address}:2379`;
+  launch('etcd', {
+    'data-dir': `${dir}/etcd`,
+    'listen-client-urls': etcd,
+    'advertise-client-urls': etcd,
+    'listen-peer-urls': `http://${address}:2380`,
+    'heartbeat-interval': 10,
+    'election-timeout': 100,
+  });
+  launch('kube-apiserver', {
+    'etcd-servers': etcd,
+    'bind-address': address,
+    'advertise-address': address,
+    'service-cluster-ip-range': '172.30.0.0/16',
+    'tls-cert-file': write(`${dir}/serving.crt`, serving.cert),
+    'tls-private-key-file': write(`${dir}/serving.key`, serving.key),
+    'client-ca-file': caFile,
+    'authorization-mode': 'RBAC',
+    'service-account-issuer': url,
+    'service-account-key-file': signingKey,
+    'service-account-signing-key-file': signingKey,
+    'disable-admission-plugins': 'TaintNodesByCondition',
+    'watch-cache': false,
+  });
+  const api = new Api(url, { ca: ca.cert, ...admin });
+  await until(() => {
+    assertRunning();
+    return api.send('GET', '/readyz');
+  });
+
+  return {
+    api,
+    ca: ca.cert,
+    assertRunning,
+    kubectl: (args, input) => run('kubectl', args, { input, env: { HOME: dir, KUBECONFIG: config } }),
+    startControllers: () =>
+      launch('kube-controller-manager', {
+        kubeconfig: config,
+        controllers: CONTROLLERS.map((name) => `${name}-controller`),
+        'service-account-private-key-file': signingKey,
+        'root-ca-file': caFile,
+        'leader-elect': false,
+        'secure-port': 0,
+        'kube-api-qps': 500,
+        'kube-api-burst': 500,
+      }),
+    stop: () => Promise.all(daemons.map((daemon) => daemon.stop())),
+  };
+}

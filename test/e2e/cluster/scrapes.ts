@@ -1,0 +1,62 @@
+import { expect } from 'vitest';
+import { until } from './until';
+
+function workloadOf({ metadata: { namespace, ownerReferences, labels } }) {
+  const [{ kind, name }] = ownerReferences;
+  if (kind !== 'ReplicaSet') return `${kind}/${namespace}/${name}`;
+  return `Deployment/${namespace}/${name.slice(0, -labels['pod-template-hash'].length - 1)}`;
+}
+
+/** Every target of every Prometheus, in the terms of the checker's report. */
+export async function observe(cluster) {
+  const pods = await cluster.api.list('pods');
+  const targets = [];
+  for (const collector of Object.keys(cluster.configs)) {
+    const { activeTargets } = await cluster.prometheus(collector).targets();
+    for (const { scrapePool, scrapeUrl, health, lastScrape, lastError } of activeTargets) {
+      const [, monitor, endpoint] = /^(.*)\/(\d+)$/.exec(scrapePool);
+      const [, scheme, address, port, path] = /^(\w+):\/\/(.*?):(\d+)([^?]*)/.exec(scrapeUrl);
+      const pod = pods.find(({ status }) => status.podIP === address);
+      targets.push({
+        collector,
+        monitor: monitor[0].toUpperCase() + monitor.slice(1),
+        endpoint: Number(endpoint),
+        workload: pod ? workloadOf(pod) : 'a pod that is gone',
+        ...{ scheme, port: Number(port), path },
+        // A scrape from before the last change says nothing about it.
+        verdict: new Date(lastScrape) > cluster.settledAt ? health : 'not scraped yet',
+        lastError,
+      });
+    }
+  }
+  return targets;
+}
+
+const line = ({ collector, monitor, endpoint, workload, scheme, port, path, verdict }) =>
+  `${collector} ${monitor}[${endpoint}] ${workload} ${scheme} ${port} ${path}: ${verdict}`;
+
+/** Replicas are one line, unless they differ. */
+const lines = (targets) => [...new Set(targets.map(line))].sort();
+
+/** A report's scrapes by the monitors whose names contain the text. */
+export const scrapesOf = ({ scrapes }, text = '') => scrapes.filter(({ monitor }) => monitor.includes(text));
+
+/** Waits until those monitors' targets are the ones that the checker predicts, and no others. Returns them. */
+export function expectAgreement(cluster, report, text = '') {
+  const predicted = scrapesOf(report, text).flatMap((scrape) => scrape.targets.map((one) => ({ ...scrape, ...one })));
+  expect(predicted).not.toEqual([]);
+  return until(async () => {
+    const seen = (await observe(cluster)).filter(({ monitor }) => monitor.includes(text));
+    const errors = seen.filter((target) => target.lastError).map((target) => `${target.monitor}: ${target.lastError}`);
+    const rejected = Object.values(cluster.configs).flatMap((config) => Object.entries(config.rejected));
+    expect(lines(seen), [...errors, ...rejected].join('\n')).toEqual(lines(predicted));
+    return seen;
+  });
+}
+
+/** The checker calls those monitors' scrapes up, and Prometheus agrees. */
+export function expectUp(cluster, report, text = '') {
+  const notUp = scrapesOf(report, text).filter(({ verdict }) => verdict !== 'up');
+  expect(notUp, report.findings.map(({ message }) => message).join('\n')).toEqual([]);
+  return expectAgreement(cluster, report, text);
+}

@@ -1,0 +1,104 @@
+// Stand-ins for real programs' metrics servers. They share nothing with src/, so that they can disagree with it.
+import { readFileSync } from 'node:fs';
+import { goFlags, pflags } from './flags.mjs';
+import { apiServer, tokenAuth } from './reviews.mjs';
+import { CONTROLLER, kueueSeries, TRUSTYAI } from './series.mjs';
+import { keyPair, keyPairOrSelfSigned, selfSigned, serve } from './server.mjs';
+
+const only = (path, text) => (asked) => (asked === path ? text : undefined);
+const health = (address) => serve({ address, page: only('/healthz', 'ok') });
+
+function controllerRuntime({ address, secure = true, certDir, tls, series = CONTROLLER }) {
+  const server = apiServer();
+  const dir = certDir || '/tmp/k8s-metrics-server/serving-certs';
+  const guards = secure && {
+    tls: tls ?? keyPairOrSelfSigned(`${dir}/tls.crt`, `${dir}/tls.key`),
+    auth: tokenAuth(server, 500),
+  };
+  serve({ address: address || ':8080', page: only('/metrics', series), ...guards });
+}
+
+const TLS_FLAGS = { 'tls-cert-file': '', 'tls-private-key-file': '' };
+const tlsOf = (flags) =>
+  flags['tls-cert-file'] ? keyPair(flags['tls-cert-file'], flags['tls-private-key-file']) : selfSigned();
+
+const programs = {
+  kubebuilder(args) {
+    const flags = goFlags(args, {
+      'metrics-bind-address': '0',
+      'metrics-secure': true,
+      'metrics-cert-path': '',
+      'health-probe-bind-address': ':8081',
+    });
+    const { 'metrics-bind-address': address, 'metrics-secure': secure, 'metrics-cert-path': certDir } = flags;
+    controllerRuntime({ address, secure, certDir });
+    health(flags['health-probe-bind-address']);
+  },
+
+  llmisvc(args) {
+    const flags = goFlags(args, { 'metrics-addr': ':8443', 'metrics-secure': true, 'health-probe-addr': ':8081' });
+    controllerRuntime({ address: flags['metrics-addr'], secure: flags['metrics-secure'] });
+    health(flags['health-probe-addr']);
+  },
+
+  async kueue(args) {
+    const flags = goFlags(args, { config: '', 'feature-gates': '' });
+    const { load } = await import('js-yaml');
+    const { metrics, internalCertManagement, featureGates } = flags.config
+      ? load(readFileSync(flags.config, 'utf8'))
+      : {};
+    if (featureGates && flags['feature-gates']) throw new Error('feature gates are set both in a flag and in the file');
+    const isGated =
+      featureGates?.LocalQueueMetrics === false || flags['feature-gates'].includes('LocalQueueMetrics=false');
+    const certs = '/etc/kueue/metrics/certs';
+    controllerRuntime({
+      address: metrics?.bindAddress || ':8443',
+      tls: internalCertManagement?.enable === false ? keyPair(`${certs}/tls.crt`, `${certs}/tls.key`) : undefined,
+      series: kueueSeries(!isGated && (metrics?.localQueueMetrics ?? { enable: true }).enable),
+    });
+  },
+
+  karmada(args) {
+    const flags = pflags(args, { 'metrics-bind-address': ':8080', 'health-probe-bind-address': ':10357' });
+    serve({ address: flags['metrics-bind-address'], page: only('/metrics', CONTROLLER) });
+    health(flags['health-probe-bind-address']);
+  },
+
+  karmadaSearch(args) {
+    const flags = pflags(args, {
+      'bind-address': '0.0.0.0',
+      'secure-port': '443',
+      'authentication-kubeconfig': '',
+      'authorization-kubeconfig': '',
+      ...TLS_FLAGS,
+    });
+    serve({
+      address: `${flags['bind-address']}:${flags['secure-port']}`,
+      tls: tlsOf(flags),
+      auth: tokenAuth(apiServer(flags['authentication-kubeconfig']), 401),
+      page: only('/metrics', CONTROLLER),
+    });
+  },
+
+  kubeRbacProxy(args) {
+    const flags = pflags(args, { 'secure-listen-address': '', upstream: '', ...TLS_FLAGS });
+    const forward = async (path) => {
+      const response = await fetch(new URL(path, flags.upstream));
+      return response.ok ? response.text() : undefined;
+    };
+    serve({
+      address: flags['secure-listen-address'],
+      tls: tlsOf(flags),
+      auth: tokenAuth(apiServer(), 401),
+      page: (path) => forward(path).catch(console.error),
+    });
+  },
+
+  trustyai() {
+    const page = only('/q/metrics', TRUSTYAI);
+    serve({ address: ':8080', page });
+  },
+};
+
+const [name, ...args] = process.argv.slice(2);
+await programs[name](args);

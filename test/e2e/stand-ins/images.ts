@@ -1,0 +1,32 @@
+import { realpathSync } from 'node:fs';
+import { ROOT } from '../cluster/files';
+import { final } from '../cluster/until';
+
+const inContainer = (path) => `/host${realpathSync(path)}`;
+const real = (name) => () => [inContainer(`${ROOT}/.tools/conda/bin/${name}`)];
+const standIn = (name) => () => [
+  inContainer(process.execPath),
+  inContainer(`${ROOT}/test/e2e/programs/main.mjs`),
+  name,
+];
+
+/** By the last part of the image's name. The dialect annotation is never read, so a wrong one shows. */
+const PROGRAMS = {
+  prometheus: real('prometheus'),
+  'kube-scheduler': real('kube-scheduler'),
+  controller: standIn('kubebuilder'),
+  'llmisvc-controller': standIn('llmisvc'),
+  kueue: standIn('kueue'),
+  'karmada-controller-manager': standIn('karmada'),
+  'karmada-scheduler': standIn('karmada'),
+  'karmada-agent': standIn('karmada'),
+  'karmada-search': standIn('karmadaSearch'),
+  'trustyai-service': standIn('trustyai'),
+  'kube-rbac-proxy': standIn('kubeRbacProxy'),
+};
+
+export function programOf(image) {
+  const program = PROGRAMS[image.split('/').at(-1).split(/[:@]/)[0]];
+  if (!program) throw final(`no program stands in for the image ${image}; add one to ${import.meta.filename}`);
+  return program();
+}

@@ -1,0 +1,78 @@
+import { readFileSync } from 'node:fs';
+import { prepareContainer } from './container';
+
+const NODE = 'node';
+
+function isListening({ pid }) {
+  // Until it has entered the pod, a process sees the control plane's sockets.
+  if (!readFileSync(`/proc/${pid}/net/dev`, 'utf8').includes('eth0')) return false;
+  return ['tcp', 'tcp6'].some((table) => / 0+:0000 0A /.test(readFileSync(`/proc/${pid}/net/${table}`, 'utf8')));
+}
+
+/** Stands in for the scheduler and the kubelet: runs each pod's containers as processes, at an address of its own. */
+export class Kubelet {
+  pods = new Map();
+
+  constructor(api, network) {
+    this.api = api;
+    this.network = network;
+  }
+
+  register() {
+    return this.api.create('nodes', {
+      metadata: { name: NODE },
+      status: { conditions: [{ type: 'Ready', status: 'True' }] },
+    });
+  }
+
+  /** Takes every pod a step further, then throws the reason why one cannot start yet, if any. */
+  async sync() {
+    const pods = await this.api.list('pods');
+    const live = new Set(pods.filter((pod) => !pod.metadata.deletionTimestamp).map((pod) => pod.metadata.uid));
+    for (const uid of this.pods.keys()) if (!live.has(uid)) await this.remove(uid);
+    const steps = pods.map((pod) => (live.has(pod.metadata.uid) ? this.advance(pod) : this.api.delete('pods', pod)));
+    const errors = (await Promise.allSettled(steps)).flatMap(({ reason }) => reason ?? []);
+    if (errors.length) throw errors.find((error) => error.isFinal) ?? errors[0];
+  }
+
+  async advance(pod) {
+    const { name, namespace, uid } = pod.metadata;
+    if (!pod.spec.nodeName)
+      await this.api.create('pods/binding', { metadata: { name, namespace }, target: { name: NODE } });
+    if (!this.pods.has(uid)) this.pods.set(uid, { netns: this.network.addPod(), containers: [] });
+    const running = this.pods.get(uid);
+    const { podIp } = running.netns;
+
+    if (!running.containers.length) {
+      const placed = { ...pod, spec: { ...pod.spec, nodeName: NODE }, status: { podIP: podIp } };
+      const prepared = pod.spec.containers.map((one) => prepareContainer(this.api, this.network.dir, placed, one));
+      running.containers = (await Promise.all(prepared)).map((startIn) => startIn(running.netns.name));
+    }
+    for (const container of running.containers) container.assertRunning();
+    if (pod.status.phase === 'Running' || !running.containers.every(isListening)) return;
+    await this.api.patch('pods/status', pod, {
+      status: {
+        phase: 'Running',
+        podIP: podIp,
+        podIPs: [{ ip: podIp }],
+        conditions: [{ type: 'Ready', status: 'True' }],
+      },
+    });
+  }
+
+  log(pod) {
+    return this.pods
+      .get(pod.metadata.uid)
+      .containers.map((container) => container.log())
+      .join('');
+  }
+
+  async remove(uid) {
+    await Promise.all(this.pods.get(uid).containers.map((container) => container.stop()));
+    this.pods.delete(uid);
+  }
+
+  stop() {
+    return Promise.all([...this.pods.keys()].map((uid) => this.remove(uid)));
+  }
+}
