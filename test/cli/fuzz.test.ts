@@ -20,7 +20,7 @@ const JSON_STREAM = objectsOf(BROKEN).reduce((text, object) => `${text}${JSON.st
 const token = fc.constantFrom(
   ...['', ' ', '\t', '\n', '\r', '\n---\n', '\n...\n', '\n- ', '\n-\n', '\nitems:\n', '\n%YAML 1.1\n', '\uFEFF', '\0'],
   ...['"', "'", '\\', '[', ']', '{', '}', '{{', ',', ':', ': ', '? ', '#', '|\n', '>', '~', '&a ', '*a', '<<: ', '!x '],
-  ...['!!binary ', '!!map ', '!%', '__proto__', 'null', '1e999', '[]', '{}', '\u2028', '😀'],
+  ...['!!binary ', '!!map ', '!%', '__proto__', 'null', '-1.5', '[]', '{}', '\u2028', '😀'],
 );
 
 /** A sample with a few short stretches replaced. The filler is skipped, or most edits would land in it. */

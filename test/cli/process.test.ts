@@ -1,24 +1,14 @@
 import { execFileSync, spawnSync } from 'node:child_process';
-import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { afterAll, beforeAll, expect, test } from 'vitest';
-import { bundle } from '../../scripts/build/bundle.mjs';
+import { existsSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { useBuiltCommand } from './built-command';
 import { BROKEN, WORKING } from './support';
 
-let folder: string;
-
-// Inside the checkout, so that the bundle finds its dependencies.
-beforeAll(async () => {
-  mkdirSync('.build', { recursive: true });
-  folder = mkdtempSync('.build/cli-');
-  const files = await bundle({}, 'src/cli/index.ts');
-  writeFileSync(join(folder, 'cli.js'), files.get('cli.js'), { mode: 0o755 });
-  writeFileSync(join(folder, 'fleet.yaml'), execFileSync('node', ['bench/fleet.mjs', '500'], { maxBuffer: 2 ** 24 }));
-});
-afterAll(() => rmSync(folder, { recursive: true }));
+const FLEET = execFileSync(process.execPath, ['bench/fleet.mjs', '500'], { encoding: 'utf8', maxBuffer: 2 ** 24 });
+const command = useBuiltCommand();
 
 function shell(script: string, input = '') {
-  const options = { cwd: folder, input, encoding: 'utf8', maxBuffer: 2 ** 24 } as const;
+  const options = { cwd: command.folder, input, encoding: 'utf8', maxBuffer: 2 ** 24 } as const;
   const { status, stdout, stderr } = spawnSync('bash', ['-o', 'pipefail', '-c', script], options);
   return { status, stdout, stderr };
 }
@@ -28,17 +18,17 @@ test.each([
   [BROKEN, 1],
   ['a: b: c', 2],
 ])('the process exits with the status (%#)', (input, status) => {
-  expect(shell('./cli.js check -', input).status).toBe(status);
+  expect(shell('./cdk8s-scrape check -', input).status).toBe(status);
 });
 
 test('a slow reader gets all of a large report', () => {
-  const { status, stdout } = shell('./cli.js check --format json fleet.yaml | { read -r first; sleep 0.2; cat; }');
+  const { status, stdout } = shell('./cdk8s-scrape check --format json | { read -r first; sleep 0.2; cat; }', FLEET);
   expect(status).toBe(1);
   expect(JSON.parse(`{${stdout}`).scrapes).toHaveLength(500);
 });
 
 test('a reader that stops early causes no error, and leaves the status as it is', () => {
-  expect(shell('./cli.js check --format json fleet.yaml | head -n 1')).toEqual({
+  expect(shell('./cdk8s-scrape check --format json | head -n 1', FLEET)).toEqual({
     status: 1,
     stdout: '{\n',
     stderr: '',
@@ -46,11 +36,11 @@ test('a reader that stops early causes no error, and leaves the status as it is'
 });
 
 test('a pipe may be named as a path', () => {
-  expect(shell('./cli.js check <(cat)', BROKEN)).toMatchObject({ status: 1, stderr: '' });
+  expect(shell('./cdk8s-scrape check <(cat)', BROKEN)).toMatchObject({ status: 1, stderr: '' });
 });
 
 test.runIf(existsSync('/dev/full'))('a report that cannot be written is no success', () => {
-  const { status, stderr } = shell('./cli.js check - > /dev/full', WORKING);
+  const { status, stderr } = shell('./cdk8s-scrape check - > /dev/full', WORKING);
   expect(status).toBe(2);
   expect(stderr).toMatch(/^cdk8s-scrape: the report could not be written: .*\n$/);
 });

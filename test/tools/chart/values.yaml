@@ -1,0 +1,7 @@
+metrics:
+  host: ""
+  port: 8080
+monitor:
+  enabled: true
+  labels:
+    release: kps
