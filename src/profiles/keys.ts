@@ -6,6 +6,9 @@ export const LABELS = {
   tenant: 'cdk8s-scrape/tenant',
 } as const;
 
+/** On a tenant's series, so that two tenants' `up` differ within one collector. */
+export const TENANT_LABEL = 'scrape_tenant';
+
 export const ANNOTATIONS = {
   /** On a monitor: the collectors that it was written for, as a JSON list. */
   collectors: 'cdk8s-scrape/collectors',

@@ -1,0 +1,124 @@
+import { Chart } from 'cdk8s';
+import { Construct, type IConstruct } from 'constructs';
+import { DNS_LABEL, DNS_SUBDOMAIN } from '../kube/names';
+import type { IMetricsTarget, MetricsEndpoint } from './metrics-endpoint';
+import type { MetricsOptions } from './metrics-options';
+import { checkLabels, checkName, misuse } from './support/errors';
+import { adoptWorkload } from './wiring/adoption';
+import { certificateOf } from './wiring/certificate';
+import { Endpoint } from './wiring/endpoint';
+import { settingsOf } from './wiring/settings';
+
+/** Properties for `MetricsTarget.adopt`. */
+export interface AdoptTargetProps {
+  /** A Deployment, StatefulSet or DaemonSet: of any cdk8s-plus version, an `ApiObject`, or a `Helm` or `Include`. */
+  readonly workload: IConstruct;
+
+  /**
+   * Which workload, if a `Helm` or `Include` holds several.
+   *
+   * @default - the only one
+   */
+  readonly workloadName?: string;
+
+  /**
+   * The container that serves the metrics.
+   *
+   * @default - the only one, or the pods' default container
+   */
+  readonly containerName?: string;
+
+  /**
+   * The namespace that the workload will be applied to, if it has none.
+   *
+   * @default - the workload's own
+   */
+  readonly namespace?: string;
+
+  /**
+   * The endpoint to set up.
+   *
+   * @default - kubebuilder's flags, HTTPS with a token on 8443
+   */
+  readonly metrics?: MetricsOptions;
+}
+
+/** Pods that someone else deploys. */
+export interface MetricsTargetAttributes {
+  /** Labels that select the pods. */
+  readonly podLabels: Record<string, string>;
+
+  /**
+   * Their namespace.
+   *
+   * @default - the chart's
+   */
+  readonly namespace?: string;
+
+  /**
+   * The stem of derived names.
+   *
+   * @default - the label `app.kubernetes.io/name`, or else all the labels' values
+   */
+  readonly name?: string;
+
+  /**
+   * The endpoint that they already serve. Given `port` and no `portName`, the port is referred to by number.
+   *
+   * @default - HTTPS with a token on the port named `metrics`
+   */
+  readonly metrics?: MetricsOptions;
+}
+
+/** A metrics endpoint on pods that no `ControllerDeployment` describes. */
+export class MetricsTarget extends Construct implements IMetricsTarget {
+  /**
+   * Sets up the endpoint on an existing workload.
+   *
+   * Replaces flags that are already there, names the port, and mounts the token where the dialect needs one. The
+   * selector, the pods' labels and their ServiceAccount stay as they are.
+   */
+  static adopt(scope: Construct, id: string, props: AdoptTargetProps): MetricsTarget {
+    return new MetricsTarget(scope, id, (target) => adoptWorkload(target, props));
+  }
+
+  /** Describes pods that someone else deploys, and leaves them untouched. */
+  static fromAttributes(scope: Construct, id: string, attributes: MetricsTargetAttributes): MetricsTarget {
+    return new MetricsTarget(scope, id, (target) => external(target, attributes));
+  }
+
+  /** @internal */
+  static _create(scope: Construct, id: string, describe: (target: Construct) => Endpoint): MetricsTarget {
+    return new MetricsTarget(scope, id, describe);
+  }
+
+  /** Where and how the pods serve their metrics. */
+  readonly metrics: MetricsEndpoint;
+
+  private constructor(scope: Construct, id: string, describe: (target: Construct) => Endpoint) {
+    super(scope, id);
+    this.metrics = describe(this);
+  }
+}
+
+function external(scope: Construct, attributes: MetricsTargetAttributes): Endpoint {
+  const { podLabels = {}, namespace = Chart.of(scope).namespace, metrics = {} } = attributes ?? {};
+  const keys = Object.keys(podLabels).sort();
+  if (!keys.length) throw misuse(scope, 'podLabels is empty, which selects every pod; pass the labels of these pods');
+  checkLabels(scope, 'podLabels', podLabels);
+  if (namespace !== undefined) checkName(scope, 'namespace', namespace, DNS_LABEL);
+  if (attributes.name !== undefined) checkName(scope, 'name', attributes.name, DNS_SUBDOMAIN);
+
+  const settings = settingsOf(scope, metrics);
+  const endpoint = new Endpoint(settings, {
+    name: attributes.name ?? (podLabels['app.kubernetes.io/name'] || keys.map((key) => podLabels[key]).join('-')),
+    namespace,
+    podLabels,
+    labelOf: (key) => podLabels[key],
+    isExternal: true,
+    targetPort: metrics.port !== undefined && metrics.portName === undefined ? settings.port : settings.portName,
+    policedPorts: new Set(),
+  });
+  endpoint.certificate = settings.tls && certificateOf(scope, endpoint, settings.tls);
+  return endpoint;
+}

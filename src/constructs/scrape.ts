@@ -1,0 +1,140 @@
+import type { ApiObjectMetadata } from 'cdk8s';
+import type { ISubject } from 'cdk8s-plus-28';
+import { Construct } from 'constructs';
+import type { Collector } from '../profiles/collector';
+import type { IMetricsTarget } from './metrics-endpoint';
+import { MetricsAuth } from './metrics-options';
+import { MetricsReaderRBAC } from './metrics-reader-rbac';
+import { type IMetricsService, MetricsService } from './metrics-service';
+import type { Monitor } from './monitor';
+import { needCollectors } from './monitoring/collectors';
+import { ownTokenObstacle } from './monitoring/connection';
+import { PodMonitor } from './pod-monitor';
+import type { ScrapeOptions } from './scrape-options';
+import { ServiceMonitor } from './service-monitor';
+import { checkMember, misuse } from './support/errors';
+import { endpointOf } from './wiring/endpoint';
+import { serviceOf } from './wiring/service';
+
+/** How a collector finds the pods. */
+export enum ScrapeVia {
+  /** A Service and a ServiceMonitor. */
+  SERVICE = 'service',
+  /** A PodMonitor. */
+  POD = 'pod',
+}
+
+/** Properties for `Scrape`. */
+export interface ScrapeProps extends ScrapeOptions {
+  /** The collectors that should scrape. They share one monitor, with the labels of all. */
+  readonly collectors: Collector[];
+
+  /**
+   * The pods to scrape.
+   *
+   * @default - the target of `service`
+   */
+  readonly target?: IMetricsTarget;
+
+  /**
+   * How the collectors find them.
+   *
+   * @default ScrapeVia.SERVICE
+   */
+  readonly via?: ScrapeVia;
+
+  /**
+   * A Service that already leads to them.
+   *
+   * @default - a new `MetricsService`
+   */
+  readonly service?: IMetricsService;
+
+  /**
+   * Others who may read the metrics, with token auth.
+   *
+   * @default - none
+   */
+  readonly readerSubjects?: ISubject[];
+
+  /**
+   * The metadata of the new Service.
+   *
+   * @default - named `<workload>-metrics`
+   */
+  readonly serviceMetadata?: ApiObjectMetadata;
+
+  /**
+   * The monitor's metadata.
+   *
+   * @default - beside the target, named as the Service, or `<workload>-metrics` with none
+   */
+  readonly monitorMetadata?: ApiObjectMetadata;
+
+  /**
+   * The metadata of the reader's ClusterRole and binding.
+   *
+   * @default - named `<namespace>.<workload>-metrics-reader`
+   */
+  readonly readerMetadata?: ApiObjectMetadata;
+}
+
+/** The Service, monitor and RBAC that a target and its collectors need. It never writes a NetworkPolicy. */
+export class Scrape extends Construct {
+  /** Absent with `ScrapeVia.POD`. */
+  readonly service?: IMetricsService;
+  /** A `ServiceMonitor`, or with `ScrapeVia.POD` a `PodMonitor`. */
+  readonly monitor: Monitor;
+  /** Absent unless this cluster reviews the endpoint's tokens. */
+  readonly reader?: MetricsReaderRBAC;
+
+  constructor(scope: Construct, id: string, props: ScrapeProps) {
+    super(scope, id);
+    const target = this.targetOf(props ?? {});
+    const endpoint = endpointOf(this, target);
+    const collectors = needCollectors(this, props.collectors);
+    const isByPod = props.via === ScrapeVia.POD;
+
+    // The reader comes first: the operator rejects a monitor whose token is not filled in yet.
+    let { credentials } = props;
+    if (endpoint.auth === MetricsAuth.TOKEN && !endpoint.facts.reviewsElsewhere) {
+      const obstacle = ownTokenObstacle(isByPod ? 'PodMonitor' : 'ServiceMonitor', collectors);
+      const isDedicated = !credentials && !!obstacle && !endpoint.facts.isExternal;
+      // A dedicated token comes from a reader that the caller made, which has the default name.
+      const hasReader = !!credentials?._secret?.namespace && !props.readerSubjects && !props.readerMetadata;
+      if (!hasReader) {
+        this.reader = new MetricsReaderRBAC(this, 'Reader', {
+          ...{ target, subjects: props.readerSubjects, metadata: props.readerMetadata },
+          collectors: isDedicated || credentials?._secret ? [] : collectors,
+        });
+      }
+      if (isDedicated) credentials = this.reader?.dedicatedToken({ namespace: props.monitorMetadata?.namespace });
+    } else if (endpoint.auth === MetricsAuth.TOKEN && !credentials) {
+      throw misuse(
+        this,
+        "the target has its tokens reviewed by another API server, where the collectors' mean nothing; set credentials to ScrapeCredentials.fromSecret(...)",
+      );
+    }
+
+    const options = { ...props, collectors, credentials, metadata: props.monitorMetadata };
+    if (isByPod) {
+      this.monitor = new PodMonitor(this, 'Monitor', { ...options, target });
+    } else {
+      this.service = props.service ?? new MetricsService(this, 'Service', { target, metadata: props.serviceMetadata });
+      this.monitor = new ServiceMonitor(this, 'Monitor', { ...options, service: this.service });
+    }
+  }
+
+  private targetOf({ target, via, service, serviceMetadata }: Partial<ScrapeProps>): IMetricsTarget {
+    checkMember(this, 'via', via, ScrapeVia);
+    if (via === ScrapeVia.POD && (service || serviceMetadata)) {
+      throw misuse(this, `via is POD, which uses no Service; remove ${service ? 'service' : 'serviceMetadata'}`);
+    }
+    if (!service) return target as IMetricsTarget;
+    if (serviceMetadata) throw misuse(this, 'serviceMetadata is for a new Service, and service is given; remove it');
+    if (serviceOf(this, service).endpoint !== (target ?? service.target).metrics) {
+      throw misuse(this, `Service ${service.name} leads to ${service.target.node.path}, not to target; remove target`);
+    }
+    return service.target;
+  }
+}

@@ -1,0 +1,55 @@
+import { ApiObject, type ApiObjectMetadata, type ApiObjectProps, type Chart } from 'cdk8s';
+import type { Construct } from 'constructs';
+import { ScrapeCheck } from '../scrape-check';
+import { markAsOurs } from '../synth/ownership';
+import { misuse } from './errors';
+
+export interface Manifest extends ApiObjectProps {
+  readonly metadata: ApiObjectMetadata & { readonly name: string };
+}
+
+const taken = new WeakMap<Chart, Map<string, ApiObject>>();
+const keyOf = ({ kind, metadata, name }: ApiObject) => `${kind}/${metadata.namespace ?? ''}/${name}`;
+
+/** Adds a plain ApiObject, on which patches work, unlike on the generated classes. */
+export function emit(scope: Construct, id: string, manifest: Manifest): ApiObject {
+  const object = new ApiObject(scope, id, manifest);
+  if (manifest.kind.startsWith('Cluster')) Object.assign(object.metadata, { namespace: undefined });
+  claim(object);
+  return object;
+}
+
+/** Refuses a second object of one name, which would overwrite the first when applied. */
+export function claim(object: ApiObject): void {
+  const names = taken.get(object.chart) ?? new Map<string, ApiObject>();
+  taken.set(object.chart, names);
+  const first = names.get(keyOf(object));
+  if (first && isInTree(first)) {
+    throw misuse(
+      object.node.scope ?? object,
+      `${object.kind} ${object.name} is already made by ${first.node.scope?.node.path}; give one of them another name in its metadata`,
+    );
+  }
+  names.set(keyOf(object), object);
+  watch(object);
+}
+
+/** Has synthesis fail on any error in a scrape that involves this object. */
+export function watch(object: ApiObject): void {
+  markAsOurs(object);
+  ScrapeCheck.of(object);
+}
+
+function isInTree({ node }: ApiObject): boolean {
+  return node.scopes.every((one) => !one.node.scope || one.node.scope.node.tryFindChild(one.node.id) === one);
+}
+
+/** Changes what an object renders. A JsonPatch would lose fields on the classes of cdk8s-plus. */
+export function amend<T>(object: ApiObject, change: (json: T) => void): void {
+  const render = object.toJson.bind(object);
+  object.toJson = () => {
+    const json = render();
+    change(json);
+    return json;
+  };
+}

@@ -1,0 +1,57 @@
+import { setFlags } from './command-line';
+import type { ContainerPlan, Plan } from './plan';
+import { type ContainerJson, isTcp, type TemplateJson } from './pod-json';
+
+export const DEFAULT_REQUESTS = { cpuMillis: 10, memoryMebibytes: 64 };
+
+const SIDECAR = {
+  resources: { requests: { cpu: `${DEFAULT_REQUESTS.cpuMillis}m`, memory: `${DEFAULT_REQUESTS.memoryMebibytes}Mi` } },
+  securityContext: {
+    allowPrivilegeEscalation: false,
+    capabilities: { drop: ['ALL'] },
+    readOnlyRootFilesystem: true,
+    runAsNonRoot: true,
+    seccompProfile: { type: 'RuntimeDefault' },
+  },
+};
+
+/** Writes a plan into a freshly rendered pod template. What is already there as planned stays as it is. */
+export function applyPlan(template: TemplateJson, { containers, volumes, podAnnotations, portName }: Plan): void {
+  const { spec } = template;
+  for (const plan of containers) {
+    let container = spec.containers.find(({ name }) => name === plan.name);
+    if (!container) {
+      // Only an escape hatch can have removed the controller, and the checker reports what follows.
+      if (!plan.image) continue;
+      container = { name: plan.name, ...JSON.parse(JSON.stringify(SIDECAR)) } as ContainerJson;
+      spec.containers.push(container);
+    }
+    wire(container, plan);
+    // Behind a proxy, the port's name moves to the sidecar.
+    if (!plan.port.name && container.ports) container.ports = container.ports.filter(({ name }) => name !== portName);
+  }
+  for (const volume of volumes) spec.volumes = put(spec.volumes, { ...volume }, ({ name }) => name === volume.name);
+  if (Object.keys(podAnnotations).length) {
+    template.metadata = { ...template.metadata, annotations: { ...template.metadata?.annotations, ...podAnnotations } };
+  }
+}
+
+function wire(container: ContainerJson, { image, flags, booleanFlag, port, mounts }: ContainerPlan): void {
+  if (image) container.image = image;
+  if (Object.keys(flags).length) Object.assign(container, setFlags(container, flags, [booleanFlag]));
+  for (const mount of mounts) {
+    const isThere = ({ mountPath }: { mountPath: string }) => mountPath.replace(/\/$/, '') === mount.mountPath;
+    container.volumeMounts = put(container.volumeMounts, { ...mount }, isThere);
+  }
+  if (!port.name) return;
+  const isSame = (one: typeof port) =>
+    one.name === port.name || (one.containerPort === port.containerPort && isTcp(one));
+  container.ports = put(container.ports, { ...container.ports?.find(isSame), ...port }, isSame);
+}
+
+/** The list with `item` in place of whatever it stands for, or at the end. */
+function put<T>(list: readonly T[] | undefined, item: T, standsFor: (other: T) => boolean): T[] {
+  const at = list?.findIndex(standsFor) ?? -1;
+  if (!list || at < 0) return [...(list ?? []), item];
+  return list.flatMap((other, i) => (i === at ? [item] : standsFor(other) ? [] : [other]));
+}

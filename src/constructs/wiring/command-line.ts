@@ -1,0 +1,57 @@
+import { type Flag, isFlag, parseFlags } from '../../kube/flags';
+import { shellScriptIndex } from '../../kube/shell';
+import type { ContainerJson } from './pod-json';
+
+/** Flags by name. One with no value is removed. */
+export type FlagValues = Record<string, string | undefined>;
+
+type Words = Pick<ContainerJson, 'command' | 'args'>;
+
+function wordsOf({ command, args }: Words): string[] {
+  // A Lazy word cannot be read yet, and counts as some other flag.
+  return [...(command ?? []), ...(args ?? [])].map((word) => (typeof word === 'string' ? word : '--lazy='));
+}
+
+export function flagsOf(container: Words, booleans?: readonly (string | undefined)[]): readonly Flag[] {
+  return parseFlags(wordsOf(container), booleans).flags;
+}
+
+export function flagValue(container: Words, name: string | undefined): string | undefined {
+  return flagsOf(container).findLast((flag) => flag.name === name)?.value;
+}
+
+export function runsScript(container: Words): boolean {
+  return shellScriptIndex(wordsOf(container)) !== undefined;
+}
+
+/** Replaces each flag where it stands. New ones go ahead of the others, since Go reads none after a stray word. */
+export function setFlags(container: Words, values: FlagValues, booleans: readonly (string | undefined)[]): Words {
+  const { command, args } = container;
+  const words = wordsOf(container);
+  // What precedes `--` in the command belongs to a wrapper such as tini.
+  const start = (command ?? []).lastIndexOf('--') + 1;
+  const slots: string[][] = [...(command ?? []), ...(args ?? [])].map((word) => [word]);
+  slots.push([]);
+  const pending = new Map(Object.entries(values).filter(([, value]) => value !== undefined));
+  const take = (name: string) => {
+    const word = pending.has(name) ? [`--${name}=${pending.get(name)}`] : [];
+    pending.delete(name);
+    return word;
+  };
+
+  for (const { name, index, length } of parseFlags(words.slice(start), booleans).flags) {
+    if (!Object.hasOwn(values, name)) continue;
+    const at = start + index;
+    const hasStrayValue = !words[at]?.includes('=') && /^(true|false)$/.test(words[at + 1] ?? '');
+    slots[at] = take(name);
+    if (length === 2 || hasStrayValue) slots[at + 1] = [];
+  }
+  const first = words.findIndex((word, i) => i >= start && (isFlag(word) || word === '--'));
+  slots.at(first)?.unshift(...[...pending.keys()].flatMap(take));
+
+  const rest = slots.slice(command?.length ?? 0).flat();
+  return {
+    ...(command && { command: slots.slice(0, command.length).flat() }),
+    ...((args || rest.length) && { args: rest }),
+  };
+}

@@ -1,0 +1,53 @@
+/** The fields of a rendered workload that wiring reads or writes. */
+
+export interface PortJson {
+  name?: string;
+  containerPort: number;
+  protocol?: string;
+}
+
+export interface MountJson {
+  name: string;
+  mountPath: string;
+  subPath?: string;
+  readOnly?: boolean;
+}
+
+export interface VolumeJson {
+  name: string;
+  secret?: { secretName: string };
+  configMap?: { name?: string; items?: { key: string; path: string }[] };
+}
+
+export interface ContainerJson {
+  name: string;
+  image?: string;
+  command?: string[];
+  args?: string[];
+  ports?: PortJson[];
+  volumeMounts?: MountJson[];
+}
+
+export interface TemplateJson {
+  metadata?: { labels?: Record<string, string>; annotations?: Record<string, string> };
+  spec: {
+    containers: ContainerJson[];
+    initContainers?: ContainerJson[];
+    volumes?: VolumeJson[];
+    serviceAccountName?: string;
+    serviceAccount?: string;
+    automountServiceAccountToken?: boolean;
+  };
+}
+
+export interface WorkloadJson {
+  metadata: { name: string; namespace?: string };
+  spec: {
+    selector?: { matchLabels?: Record<string, string>; matchExpressions?: { key: string }[] };
+    template: TemplateJson;
+  };
+}
+
+export function isTcp({ protocol }: { protocol?: string }): boolean {
+  return (protocol ?? 'TCP') === 'TCP';
+}

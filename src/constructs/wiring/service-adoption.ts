@@ -1,0 +1,96 @@
+/** Wires a Service that someone else wrote. */
+import type { Construct } from 'constructs';
+import { ANNOTATIONS, LABELS } from '../../profiles/keys';
+import type { AdoptServiceProps } from '../metrics-service';
+import { misuse } from '../support/errors';
+import { findObject, preview } from '../support/find';
+import { amend, watch } from '../support/objects';
+import { type Endpoint, endpointOf } from './endpoint';
+import { isTcp } from './pod-json';
+import { describeService, type ServiceDescription } from './service';
+
+interface ServicePortJson {
+  name?: string;
+  port: number;
+  targetPort?: string | number;
+  protocol?: string;
+}
+
+interface ServiceJson {
+  metadata: { namespace?: string; annotations?: Record<string, string> };
+  spec?: { ports?: ServicePortJson[] };
+}
+
+export function adoptService(where: Construct, props: AdoptServiceProps): ServiceDescription {
+  const endpoint = endpointOf(where, props.target);
+  const object = findObject(where, props.service, { prop: 'service', kinds: ['Service'], name: props.serviceName });
+  const { metadata, spec } = preview<ServiceJson>(where, object);
+  if (metadata.namespace && metadata.namespace !== endpoint.namespace) {
+    throw misuse(
+      where,
+      `Service ${object.name} is in namespace ${metadata.namespace}, away from the pods; adopt the Service beside them`,
+    );
+  }
+  const wanted = portOf(where, endpoint, spec?.ports ?? [], props);
+  amend<ServiceJson>(object, (json) => {
+    const ports = json.spec?.ports ?? [];
+    const existing = ports.find((one) => one.port === wanted.port && isTcp(one));
+    if (existing) Object.assign(existing, wanted);
+    else json.spec = { ...json.spec, ports: [...ports, { ...wanted }] };
+  });
+
+  const { name } = object;
+  const annotations = {
+    ...(!metadata.namespace && endpoint.namespace && { [ANNOTATIONS.namespace]: endpoint.namespace }),
+    ...(endpoint.facts.isExternal && { [ANNOTATIONS.external]: 'true' }),
+    ...endpoint.certificate?.cover(where, name, metadata.annotations ?? {}),
+  };
+  for (const [key, value] of Object.entries(annotations)) object.metadata.addAnnotation(key, value);
+  object.metadata.addLabel(LABELS.service, name);
+  watch(object);
+  const labels = { [LABELS.service]: name };
+  return describeService(where, endpoint, {
+    name,
+    labels,
+    labelOf: (key) => object.metadata.getLabel(key),
+    port: wanted.port,
+    portName: wanted.name,
+    isExisting: true,
+  });
+}
+
+/** The port that leads to the endpoint, or led to it before it was adopted, or else a new one. */
+function portOf(where: Construct, endpoint: Endpoint, ports: ServicePortJson[], { port, portName }: AdoptServiceProps) {
+  const ends = [endpoint.portName, endpoint.port, endpoint.facts.formerPort];
+  const leading = ports.filter((one) => isTcp(one) && ends.includes(one.targetPort ?? one.port));
+  const candidates = leading.filter((one) => port === undefined || one.port === port);
+  const existing = candidates.find(({ name }) => name === portName) ?? candidates[0];
+  if (existing?.name && portName !== undefined && portName !== existing.name) {
+    throw misuse(
+      where,
+      `port ${existing.port} is named ${existing.name}, which others may refer to; remove portName, or set it to ${existing.name}`,
+    );
+  }
+  const wanted = {
+    name: existing?.name || (portName ?? endpoint.portName),
+    port: existing?.port ?? port ?? endpoint.port,
+    // A number that someone else's pods already answer on needs no declared port.
+    targetPort:
+      existing && endpoint.facts.isExternal ? (existing.targetPort ?? existing.port) : endpoint.facts.targetPort,
+  };
+  for (const other of ports.filter((one) => one !== existing)) {
+    if (other.name === wanted.name || (other.port === wanted.port && isTcp(other))) {
+      throw misuse(
+        where,
+        `the Service's port ${other.port}${other.name ? ` (${other.name})` : ''} leads to ${other.targetPort ?? other.port}, not to the metrics; set another port and portName`,
+      );
+    }
+    if (!other.name) {
+      throw misuse(
+        where,
+        `the Service's port ${other.port} has no name and does not lead to the metrics, so no port can be added; use a new MetricsService`,
+      );
+    }
+  }
+  return wanted;
+}

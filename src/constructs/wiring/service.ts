@@ -1,0 +1,43 @@
+import type { IConstruct } from 'constructs';
+import type { IMetricsService } from '../metrics-service';
+import { misuse, needNamespace, show } from '../support/errors';
+import type { ServiceFacts } from './certificate';
+import type { Endpoint } from './endpoint';
+
+interface Given extends ServiceFacts {
+  /** What a monitor selects it by. */
+  readonly labels: Record<string, string>;
+  /** Whether someone else deploys it, so that other Services may have those labels too. */
+  readonly isExternal?: boolean;
+  /** Any label of the Service, as far as it is known. */
+  labelOf(key: string): string | undefined;
+  readonly port?: number;
+  readonly portName?: string;
+}
+
+/** What a monitor needs to know of a Service, however it came to be. */
+export interface ServiceDescription extends Given {
+  readonly endpoint: Endpoint;
+  readonly port: number;
+  readonly portName: string;
+  baseUrl(): string;
+}
+
+export function describeService(where: IConstruct, endpoint: Endpoint, given: Given): ServiceDescription {
+  const { name, port = endpoint.port, portName = endpoint.portName } = given;
+  const baseUrl = () => {
+    const namespace = needNamespace(where, endpoint.namespace, "a Service's URL names its namespace");
+    const [scheme, usualPort] = endpoint.secure ? ['https', 443] : ['http', 80];
+    return `${scheme}://${name}.${namespace}.svc${port === usualPort ? '' : `:${port}`}`;
+  };
+  return { ...given, endpoint, port, portName, baseUrl };
+}
+
+export function serviceOf(where: IConstruct, service: IMetricsService): ServiceDescription {
+  const description = (service as { _description?: ServiceDescription } | undefined)?._description;
+  if (description) return description;
+  throw misuse(
+    where,
+    `service is ${show(service)}, which leads to no metrics endpoint; pass a MetricsService, or wrap the Service with MetricsService.adopt`,
+  );
+}

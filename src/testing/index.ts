@@ -1,0 +1,17 @@
+import { type ToScrapeOptions, toScrape } from './to-scrape';
+
+export { type MatcherResult, type ToScrapeOptions, toScrape } from './to-scrape';
+
+declare global {
+  // vitest's assertions extend this interface too.
+  namespace jest {
+    // biome-ignore lint/complexity/noBannedTypes: the parameters must be jest's own
+    interface Matchers<R, T = {}> {
+      /** Passes if there is at least one scrape, and all are up. */
+      toScrape(options?: ToScrapeOptions): R;
+    }
+  }
+}
+
+// jest has a global expect. vitest keeps its own under this symbol, with or without globals.
+for (const key of ['expect', Symbol.for('expect-global')]) Reflect.get(globalThis, key)?.extend?.({ toScrape });
