@@ -28,38 +28,38 @@ export function parseYaml(text: string, tally: AliasTally = { nodes: 0 }, retryB
   return documents;
 }
 
-/** How much text may be parsed again for the sake of lines that are indented too little. */
+/** How much text may be parsed again for the sake of missing spaces. */
 const RETRY_BUDGET = 8_000_000;
 
-/**
- * The events of a stream, and the text that they point into, which has the same lines as the one given.
- *
- * Go's parser ignores indentation inside brackets and quotes, so a line that js-yaml refuses for that is indented.
- */
+/** The events of a stream, and the text that they point into, which has the same lines as the one given. */
 export function yamlEvents(text: string, retryBudget = RETRY_BUDGET): { events: Event[]; source: string } {
-  const { parseEvents, YAMLException } = yamlLibrary();
   let source = text;
   let first: unknown;
-  for (let spent = 0; spent <= retryBudget; ) {
+  for (let spent = 0; spent <= retryBudget; spent += source.length) {
     try {
-      return { events: parseEvents(source, { maxDepth: YAML_LIMITS.depth }), source };
+      return { events: yamlLibrary().parseEvents(source, { maxDepth: YAML_LIMITS.depth }), source };
     } catch (error) {
-      if (!(error instanceof YAMLException) || error.reason !== 'deficient indentation' || !error.mark) {
-        // Where a bracket or quote is never closed, the first complaint is the one nearest to it.
-        throw first && isUnclosed(error) ? first : error;
-      }
+      const spaced = withSpaces(source, error);
+      // Where a bracket or quote is never closed, the first complaint is the one nearest to it.
+      if (!spaced) throw first && isUnclosed(error) ? first : error;
       first ??= error;
-      const { position, column } = error.mark;
-      if (position >= source.length) break;
-      source = `${source.slice(0, position - column)}${' '.repeat(64)}${source.slice(position - column)}`;
-      spent += position;
+      source = spaced;
     }
   }
   throw first;
 }
 
+/** Adds what js-yaml misses and Go's parser does without: an indent in brackets or quotes, a space before a comment. */
+function withSpaces(source: string, error: unknown): string | undefined {
+  if (!(error instanceof yamlLibrary().YAMLException) || !error.mark) return undefined;
+  const { position, column } = error.mark;
+  const insert = (at: number, spaces: number) => source.slice(0, at) + ' '.repeat(spaces) + source.slice(at);
+  if (error.reason === 'deficient indentation' && position < source.length) return insert(position - column, 32);
+  return /^["'\]}|>+-]#/.test(source.slice(position - 1, position + 1)) ? insert(position, 1) : undefined;
+}
+
 function isUnclosed(error: unknown): boolean {
-  return error instanceof Error && /^(?:unexpected end of the|missed comma)/.test(error.message);
+  return error instanceof Error && /^(?:unexpected end of the|missed comma|deficient)/.test(error.message);
 }
 
 function resolveNumber(source: string): number | undefined {
@@ -98,9 +98,9 @@ function kubectlSchema(): Schema {
     tag('float', '', resolveNumber),
     tag('timestamp', '', (source) => source),
     tag('binary', '', (source) => Buffer.from(source, 'base64').toString()),
-    yaml.defineScalarTag('!', { ...anyTag, resolve: (source) => source }),
-    yaml.defineSequenceTag('!', { ...yaml.seqTag, ...anyTag, finalize: undefined }),
-    yaml.defineMappingTag('!', { ...yaml.mapTag, ...anyTag, finalize: undefined }),
+    yaml.defineScalarTag('', { ...anyTag, resolve: (source) => source }),
+    yaml.defineSequenceTag('', { ...yaml.seqTag, ...anyTag, finalize: undefined }),
+    yaml.defineMappingTag('', { ...yaml.mapTag, ...anyTag, finalize: undefined }),
   );
 }
 

@@ -15,8 +15,8 @@ describe('one line gives the file, the line and the cause for', () => {
   test.each([
     ['a tab', edit('\treplicas: 1'), '\treplicas', 'broken YAML: tab characters'],
     ['a stray colon', edit('  replicas: a: b'), 'a: b', 'broken YAML: bad indentation'],
-    ['an open quote', edit('  replicas: "1'), '  selector:\n    matchLabels', 'a quote or bracket above'],
-    ['an open bracket', edit('  replicas: [1'), '  selector:\n    matchLabels', 'a quote or bracket above'],
+    ['an open quote', edit('  replicas: "1'), 'replicas', 'a quote or bracket is not closed'],
+    ['an open bracket', edit('  replicas: [1'), 'replicas', 'a quote or bracket is not closed'],
     ['an alias with no anchor', edit('  replicas: *count'), '*count', 'an alias has no anchor'],
     ['a list as a key', edit('  replicas: {[1]: 2}'), '[1]', 'a key is a list or a map'],
     ['a NUL', edit('  replicas: \0'), '\0', 'binary data'],
@@ -29,6 +29,8 @@ describe('one line gives the file, the line and the cause for', () => {
     ['a Helm action in a name', BROKEN.replace('name: k8s', 'name: k8s-{{ .Release.Name }}'), '{{', TEMPLATE],
     ['a fault in a long List', dump(LONG_LIST).replace('name: padding-500', 'name: a: b'), 'a: b', 'broken YAML'],
     ['a fault in JSON', '{\n"a": 1\n"b": 2\n}', '"b"', "broken JSON: expected ',' or '}'"],
+    ['a stray bracket in JSON', '{\n"a": 1,\n"b": ]\n}\n', ']', 'broken JSON'],
+    ['a control character', edit('  replicas: \x01'), '\x01', 'binary data or a control character'],
     ['a fault in a JSON stream', '{"a": 1}\n{"a": 2}\n{"a": 3 "b"}\n', '"b"', 'broken JSON'],
     [
       'a fault in a long JSON List',

@@ -1,5 +1,6 @@
 import type { Input } from '../../check/model/entry';
 import { asItemOf } from '../../check/model/lists';
+import { yamlLibrary } from '../../kube/yaml';
 import { LIMITS } from './limits';
 import { BATCH_LENGTH, type Span } from './span';
 import { isList } from './yaml-list';
@@ -63,10 +64,20 @@ function parse(span: Span): unknown {
   } catch (error) {
     // Only these messages are free of the text around the fault, which may be a Secret's.
     const [, cause, position] = /^([^"]*?)(?: in JSON)? at position (\d+)/.exec((error as Error).message) ?? [];
-    const said =
-      cause?.replace(/^./, (letter) => letter.toLowerCase()) ?? 'the value that starts here is malformed or cut short';
-    throw span.source.refusal(span.start + Number(position ?? 0), `broken JSON: ${said}`);
+    const said = cause?.replace(/^./, (letter) => letter.toLowerCase()) ?? 'a value is malformed or cut short';
+    throw span.source.refusal(span.start + Number(position ?? faultAsYaml(text)), `broken JSON: ${said}`);
   }
+}
+
+/** `JSON.parse` gives no position for an unexpected token, and JSON is YAML too. */
+function faultAsYaml(text: string): number {
+  const { parseEvents, YAMLException } = yamlLibrary();
+  try {
+    parseEvents(text, { maxDepth: LIMITS.depth });
+  } catch (error) {
+    if (error instanceof YAMLException && error.mark) return error.mark.position;
+  }
+  return 0;
 }
 
 const [QUOTE, COMMA, BACKSLASH, SPACE] = [0x22, 0x2c, 0x5c, 0x20];

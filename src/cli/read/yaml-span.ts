@@ -42,8 +42,9 @@ function diagnose({ source, start, text }: Span, error: unknown): Refusal {
   if (fence >= 0) return source.refusal(start, 'broken YAML: this line is a Markdown code fence; remove it', fence);
   const space = [line - 1, line].find((i) => NO_BREAK_SPACE.test(lines[i] ?? ''));
   if (space !== undefined) return source.refusal(start, 'broken YAML: a no-break space stands for a space', space);
-  // The parser puts the end of the text on a line that an editor does not show.
-  const shown = line === lines.length - 1 && line > 0 && !lines[line] ? line - 1 : line;
+  // The parser notices an open quote or bracket only on the next line, which at the end of a file does not exist.
+  const isLate = reason === 'deficient indentation' || (line === lines.length - 1 && !lines[line]);
+  const shown = isLate ? Math.max(line - 1, 0) : line;
   return source.refusal(start, `broken YAML: ${withoutInput(reason)}`, shown);
 }
 
@@ -54,8 +55,9 @@ export function tooDeep(): string {
 /** The parser quotes the names of tags and aliases, and an unquoted password that starts with `!` or `*` is one. */
 function withoutInput(reason: string): string {
   if (reason.includes('alias "')) return 'an alias has no anchor; quote a value that starts with *';
-  if (/\btag\b/i.test(reason)) return 'a tag is unknown or malformed; quote a value that starts with !';
-  if (reason === 'deficient indentation') return 'a quote or bracket above this line is not closed';
+  if (/\btag\b/i.test(reason)) return 'a tag is malformed or does not fit its value; quote a value that starts with !';
+  if (reason === 'deficient indentation') return 'a quote or bracket is not closed, or its lines are not indented';
+  if (reason.includes('non-printable')) return 'there is binary data or a control character';
   if (reason.includes('complex keys')) return 'a key is a list or a map';
   return reason;
 }
