@@ -1,0 +1,233 @@
+# The fields of the Prometheus operator's objects that this project uses. Not for installing on a cluster.
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: { name: servicemonitors.monitoring.coreos.com }
+spec:
+  group: monitoring.coreos.com
+  scope: Namespaced
+  names: { kind: ServiceMonitor, plural: servicemonitors }
+  versions:
+    - name: v1
+      served: true
+      storage: true
+      schema:
+        openAPIV3Schema:
+          type: object
+          properties:
+            apiVersion: { type: string }
+            kind: { type: string }
+            metadata: { type: object }
+            spec:
+              type: object
+              properties:
+                selector:
+                  type: object
+                  properties:
+                    matchLabels: { type: object, additionalProperties: { type: string } }
+                namespaceSelector:
+                  type: object
+                  properties: { matchNames: { type: array, items: { type: string } } }
+                jobLabel: { type: string }
+                sampleLimit: { type: integer }
+                endpoints:
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      port: { type: string }
+                      path: { type: string }
+                      scheme: { type: string, enum: [http, https] }
+                      interval: { type: string }
+                      scrapeTimeout: { type: string }
+                      honorLabels: { type: boolean }
+                      params:
+                        type: object
+                        additionalProperties: { type: array, items: { type: string } }
+                      authorization:
+                        type: object
+                        properties:
+                          type: { type: string }
+                          credentials:
+                            type: object
+                            properties: { name: { type: string }, key: { type: string } }
+                            required: [key]
+                      tlsConfig:
+                        type: object
+                        properties:
+                          insecureSkipVerify: { type: boolean }
+                          serverName: { type: string }
+                          ca:
+                            type: object
+                            properties:
+                              secret:
+                                type: object
+                                properties: { name: { type: string }, key: { type: string } }
+                                required: [key]
+                              configMap:
+                                type: object
+                                properties: { name: { type: string }, key: { type: string } }
+                                required: [key]
+                      relabelings:
+                        type: array
+                        items:
+                          type: object
+                          properties:
+                            action: { type: string }
+                            sourceLabels: { type: array, items: { type: string } }
+                            separator: { type: string }
+                            regex: { type: string }
+                            modulus: { type: integer }
+                            targetLabel: { type: string }
+                            replacement: { type: string }
+                      metricRelabelings:
+                        type: array
+                        items:
+                          type: object
+                          properties:
+                            action: { type: string }
+                            sourceLabels: { type: array, items: { type: string } }
+                            separator: { type: string }
+                            regex: { type: string }
+                            modulus: { type: integer }
+                            targetLabel: { type: string }
+                            replacement: { type: string }
+                      bearerTokenFile: { type: string }
+              required: [selector, endpoints]
+          required: [spec]
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: { name: podmonitors.monitoring.coreos.com }
+spec:
+  group: monitoring.coreos.com
+  scope: Namespaced
+  names: { kind: PodMonitor, plural: podmonitors }
+  versions:
+    - name: v1
+      served: true
+      storage: true
+      schema:
+        openAPIV3Schema:
+          type: object
+          properties:
+            apiVersion: { type: string }
+            kind: { type: string }
+            metadata: { type: object }
+            spec:
+              type: object
+              properties:
+                selector:
+                  type: object
+                  properties:
+                    matchLabels: { type: object, additionalProperties: { type: string } }
+                namespaceSelector:
+                  type: object
+                  properties: { matchNames: { type: array, items: { type: string } } }
+                jobLabel: { type: string }
+                sampleLimit: { type: integer }
+                podMetricsEndpoints:
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      port: { type: string }
+                      path: { type: string }
+                      scheme: { type: string, enum: [http, https] }
+                      interval: { type: string }
+                      scrapeTimeout: { type: string }
+                      honorLabels: { type: boolean }
+                      params:
+                        type: object
+                        additionalProperties: { type: array, items: { type: string } }
+                      authorization:
+                        type: object
+                        properties:
+                          type: { type: string }
+                          credentials:
+                            type: object
+                            properties: { name: { type: string }, key: { type: string } }
+                            required: [key]
+                      tlsConfig:
+                        type: object
+                        properties:
+                          insecureSkipVerify: { type: boolean }
+                          serverName: { type: string }
+                          ca:
+                            type: object
+                            properties:
+                              secret:
+                                type: object
+                                properties: { name: { type: string }, key: { type: string } }
+                                required: [key]
+                              configMap:
+                                type: object
+                                properties: { name: { type: string }, key: { type: string } }
+                                required: [key]
+                      relabelings:
+                        type: array
+                        items:
+                          type: object
+                          properties:
+                            action: { type: string }
+                            sourceLabels: { type: array, items: { type: string } }
+                            separator: { type: string }
+                            regex: { type: string }
+                            modulus: { type: integer }
+                            targetLabel: { type: string }
+                            replacement: { type: string }
+                      metricRelabelings:
+                        type: array
+                        items:
+                          type: object
+                          properties:
+                            action: { type: string }
+                            sourceLabels: { type: array, items: { type: string } }
+                            separator: { type: string }
+                            regex: { type: string }
+                            modulus: { type: integer }
+                            targetLabel: { type: string }
+                            replacement: { type: string }
+                      portNumber: { type: integer }
+              required: [selector]
+          required: [spec]
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: { name: prometheusrules.monitoring.coreos.com }
+spec:
+  group: monitoring.coreos.com
+  scope: Namespaced
+  names: { kind: PrometheusRule, plural: prometheusrules }
+  versions:
+    - name: v1
+      served: true
+      storage: true
+      schema:
+        openAPIV3Schema:
+          type: object
+          properties:
+            apiVersion: { type: string }
+            kind: { type: string }
+            metadata: { type: object }
+            spec:
+              type: object
+              properties:
+                groups:
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      name: { type: string }
+                      rules:
+                        type: array
+                        items:
+                          type: object
+                          properties:
+                            alert: { type: string }
+                            expr: { type: string }
+                            labels: { type: object, additionalProperties: { type: string } }
+                            annotations: { type: object, additionalProperties: { type: string } }
+                            for: { type: string }
+                          required: [expr]
+                    required: [name]
+          required: [spec]
