@@ -39,6 +39,7 @@ export function check(inputs: Iterable<Input>, options: EngineOptions): Checked 
     warnOfTenantTokens(one, position, findings);
     // A monitor that fails early still shows which workloads somebody means to scrape.
     if (!one.targets.length) for (const { id } of one.scrape.reach.workloads) world.intended.add(id);
+    for (const { target } of one.targets) world.intended.add(target.route.workload.id);
     return summarize(one, position, findings);
   });
   if (!scrapes.length) findings.add('warning', rules.noMonitors({ objects: cluster.size }));

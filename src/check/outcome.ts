@@ -44,17 +44,26 @@ export function suspect(problem: Problem, at: Place, settle?: string): Outcome {
   return { status: 'unknown', problem, at, reason: problem.message, settle };
 }
 
+/** A pass, with a warning. */
+export function flawed(problem: Problem, at: Place): Outcome {
+  return { status: 'pass', problem, at };
+}
+
 /** For something that the input lacks: a fault in a whole cluster, and unknown in a part of one. */
 export function lacking(isComplete: boolean, problem: Problem, at: Place): Outcome {
   return isComplete ? fail(problem, at) : unknown(problem.message, SETTLE.complete);
 }
 
-/** The first failure, else the first unknown. */
+/** The first failure, else the first unknown, else a pass. Among equals, one with a warning comes first. */
 export function worst(outcomes: Iterable<Outcome>): Outcome {
   let result = PASS;
   for (const outcome of outcomes) {
     if (outcome.status === 'fail') return outcome;
-    if (outcome.status === 'unknown' && (result === PASS || (outcome.problem && !result.problem))) result = outcome;
+    if (rank(outcome) > rank(result)) result = outcome;
   }
   return result;
+}
+
+function rank({ status, problem }: Outcome): number {
+  return (status === 'unknown' ? 2 : 0) + (problem ? 1 : 0);
 }

@@ -17,7 +17,7 @@ export class World {
   readonly discovery: Discovery;
   readonly policies: Policies;
   readonly programs: Programs;
-  /** The ids of the Services and workloads that a broken monitor was meant for, which need no second finding. */
+  /** The ids of the Services and workloads that some monitor reaches or was meant for. */
   readonly intended = new Set<string>();
 
   constructor(

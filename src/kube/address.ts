@@ -18,7 +18,7 @@ export function isLoopback(host: string): boolean {
 }
 
 export function isEveryInterface(host: string): boolean {
-  return host === '' || host === '0.0.0.0' || (/^[0:]+$/.test(host) && host.includes('::'));
+  return host === '' || host === '0.0.0.0' || (/^[0:]+$/.test(host) && host.includes(':'));
 }
 
 /** Whether a certificate's DNS name covers a host. A wildcard stands for exactly one leftmost label. */

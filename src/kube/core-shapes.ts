@@ -48,6 +48,7 @@ export const podSpec = {
   automountServiceAccountToken: 'boolean',
   hostNetwork: 'boolean',
   nodeName: 'string',
+  restartPolicy: 'string',
   volumes: [
     {
       name: 'string',

@@ -39,11 +39,9 @@ export class LabelIndex<T> {
     const byKey = new Map<string, Map<string, T[]>>();
     for (const item of this.items) {
       for (const [key, value] of Object.entries(this.labelsOf(item))) {
-        append(
-          cached(byKey, sanitizeLabelName(key), () => new Map()),
-          value,
-          item,
-        );
+        const byValue = cached(byKey, sanitizeLabelName(key), () => new Map<string, T[]>());
+        // Two of an item's keys may be sanitised alike.
+        if (byValue.get(value)?.at(-1) !== item) append(byValue, value, item);
       }
     }
     return byKey;

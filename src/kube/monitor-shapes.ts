@@ -110,6 +110,7 @@ export const prometheus = {
   spec: {
     version: 'string',
     replicas: 'integer',
+    paused: 'boolean',
     serviceAccountName: 'string',
     automountServiceAccountToken: 'boolean',
     hostNetwork: 'boolean',

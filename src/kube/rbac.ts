@@ -1,8 +1,9 @@
 import { BUILTIN_BINDINGS, BUILTIN_ROLES } from './builtin-roles';
 import { append, cached } from './collections';
 import type { Binding, Labels, PolicyRule, Role } from './core-shapes';
+import { LabelIndex } from './label-index';
 import { both, type Maybe, some } from './maybe';
-import { selects } from './selector';
+import { requirementsOf, selects } from './selector';
 
 export interface Account {
   readonly namespace: string;
@@ -41,6 +42,7 @@ export class Rbac {
   private readonly accounts = new Map<string, Account[]>();
   private readonly groupHomes = new Set<string>();
   private readonly aggregated = new Map<string, PolicyRule[]>();
+  private byLabel?: LabelIndex<Named<Role>>;
   private readonly answers = new Map<string, Maybe>();
 
   constructor(roles: Iterable<Named<Role>>, bindings: Iterable<Named<Binding>>) {
@@ -128,22 +130,34 @@ export class Rbac {
       });
     // A collector may be bound to thousands of roles, and is asked about once for each scrape.
     if (refs.length < 8) return decide();
-    return cached(this.answers, [subject, scope, request.verb, request.path ?? request.resource].join('\n'), decide);
+    return cached(
+      this.answers,
+      [subject, scope, request.verb, request.path, request.group, request.resource].join('\n'),
+      decide,
+    );
   }
 
-  /** The aggregation controller overwrites an aggregated role's own rules. */
+  /** The aggregation controller overwrites a role's own rules, unless it gathers none. */
   private clusterRules(name: string): PolicyRule[] | undefined {
     const root = this.clusterRoles.get(name);
     if (!root?.body.aggregationRule) return root && (root.body.rules ?? []);
     return cached(this.aggregated, name, () => {
-      const reached = new Set([root]);
-      for (const { body } of reached) {
-        for (const selector of body.aggregationRule?.clusterRoleSelectors ?? []) {
-          for (const role of this.clusterRoles.values()) if (selects(selector, role)) reached.add(role);
-        }
-      }
-      return [...reached].flatMap(({ body }) => (body.aggregationRule ? [] : (body.rules ?? [])));
+      const kept = this.gatheredBy(root).filter((role) => !this.gatheredBy(role).length);
+      return (kept.length ? kept : [root]).flatMap(({ body }) => body.rules ?? []);
     });
+  }
+
+  /** The other roles with rules that a role aggregates, at any depth. */
+  private gatheredBy(root: Named<Role>): Named<Role>[] {
+    this.byLabel ??= new LabelIndex([...this.clusterRoles.values()], ({ labels }) => labels);
+    const reached = new Set([root]);
+    for (const { body } of reached) {
+      for (const selector of body.aggregationRule?.clusterRoleSelectors ?? []) {
+        for (const role of this.byLabel.candidates(requirementsOf(selector)))
+          if (selects(selector, role)) reached.add(role);
+      }
+    }
+    return [...reached].filter((role) => role !== root && role.body.rules?.length);
   }
 }
 
@@ -166,6 +180,7 @@ function ruleAllows(rule: PolicyRule, { verb, path, group = '', resource = '' }:
   const lists = (values: string[] | undefined, value: string) => !!values?.some((v) => v === '*' || v === value);
   if (!lists(rule.verbs, verb)) return false;
   if (path !== undefined) return !!rule.nonResourceURLs?.some((pattern) => pathCovers(pattern, path));
-  // Lists, watches and creates name no object, so a rule that names objects allows none of them.
-  return lists(rule.apiGroups, group) && lists(rule.resources, resource) && !rule.resourceNames?.length;
+  // Lists, watches and creates name no object, which the API server compares as the empty name.
+  const isForAnyName = !rule.resourceNames?.length || rule.resourceNames.includes('');
+  return isForAnyName && lists(rule.apiGroups, group) && lists(rule.resources, resource);
 }

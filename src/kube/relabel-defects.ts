@@ -28,7 +28,7 @@ export function relabelingDefect(rule: Relabeling, version?: string): string | u
   if (action === 'hashmod' && !(modulus && modulus > 0)) return 'action hashmod needs a modulus above 0';
   if (copies || action === 'replace' || action === 'hashmod') {
     if (!targetLabel) return `action ${action} needs a targetLabel`;
-    if (isLegacy && !LEGACY_NAME.test(action === 'replace' ? withoutGroups(targetLabel) : targetLabel)) {
+    if (isLegacy && !LEGACY_NAME.test(targetLabel)) {
       return `targetLabel "${targetLabel}" is not a label name in Prometheus ${version}`;
     }
   }
@@ -43,6 +43,15 @@ export function relabelingDefect(rule: Relabeling, version?: string): string | u
     return `action ${action} takes only a regex`;
   }
   return undefined;
+}
+
+/** What operator 0.87 rejects in a rule, and 0.93 accepts. */
+export function relabelingDoubt(rule: Relabeling, version?: string): { text: string; fix: string } | undefined {
+  if (actionOf(rule) !== 'labelmap' || !rule.replacement?.includes('$') || !isOlder(version, 3, 0)) return undefined;
+  return {
+    text: `a labelmap's replacement refers to a group, for Prometheus ${version}`,
+    fix: 'capture the whole new name in the regex and remove replacement, or run Prometheus 3',
+  };
 }
 
 function withoutGroups(template: string): string {

@@ -4,8 +4,8 @@ import type { Relabeling } from './monitor-shapes';
 import { ANYTHING, isKnown, SOME_NAME } from './placeholder';
 import { escapeRegex, Regex } from './regex';
 
-/** Labels that nothing in a manifest determines, as a whole family. */
-const UNKNOWABLE = /^__meta_kubernetes_(node|namespace)_./;
+/** The labels that discovery attaches on request, none of which a manifest determines. */
+const ATTACHED = /^__meta_kubernetes_(node|namespace)_./;
 /** Longer values can only come from rules that feed on their own output. */
 const MAX_VALUE = 65_536;
 
@@ -22,10 +22,10 @@ export function actionOf(rule: Relabeling): string {
 }
 
 /** Applies rules to `labels` in place, as Prometheus does. Values may hold placeholders. */
-export function relabel(labels: Map<string, string>, rules: readonly Relabeling[]): Relabeled {
+export function relabel(labels: Map<string, string>, rules: readonly Relabeling[], mayHaveAttached = true): Relabeled {
   let result: Relabeled = { kept: true };
   for (const [index, rule] of rules.entries()) {
-    const read = (name: string) => labels.get(name) ?? (UNKNOWABLE.test(name) ? ANYTHING : '');
+    const read = (name: string) => labels.get(name) ?? (mayHaveAttached && ATTACHED.test(name) ? ANYTHING : '');
     const input = (rule.sourceLabels ?? []).map(read).join(rule.separator ?? ';');
     const kept = apply(labels, rule, input.length > MAX_VALUE ? ANYTHING : input);
     if (kept === false) return { kept, rule: index, input };

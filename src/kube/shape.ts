@@ -88,7 +88,7 @@ export function conform<S extends Shape>(input: unknown, root: S, strict = false
       const field = anyKey ?? own(shape, key);
       if (field) {
         const result = child(key, value[key], field);
-        if (result !== undefined) copy[key] = result;
+        if (result !== undefined && key !== '__proto__') copy[key] = result;
       } else if (strict && value[key] != null) {
         defects.push({ path: [...path, key], text: 'is not a known field', isUnknownField: true });
       }

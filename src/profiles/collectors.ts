@@ -211,7 +211,7 @@ export function collectorId({ kind, namespace, name }: CollectorProfile): string
 export function profileOf(input: unknown): CollectorProfile {
   const { value: options, defects } = conform(input, descriptorShape, true);
   const preset = own(PRESETS, options.preset ?? '');
-  if (!preset) throw new Error(`"${options.preset}" is not a collector; use one of ${PRESET_NAMES.join(', ')}`);
+  if (!preset) throw new Error(`"${options.preset ?? ''}" is not a collector; use one of ${PRESET_NAMES.join(', ')}`);
   const refuse = (text: string) => new Error(`collector ${options.preset}: ${text}`);
 
   const { required = [], optional = [] } = preset;

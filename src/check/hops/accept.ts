@@ -1,7 +1,7 @@
 import { createPrivateKey } from 'node:crypto';
 import { parseDuration } from '../../kube/duration';
 import type { Endpoint } from '../../kube/monitor-shapes';
-import { isOlder, relabelingDefect } from '../../kube/relabel-defects';
+import { isOlder, relabelingDefect, relabelingDoubt } from '../../kube/relabel-defects';
 import { selectorDefect } from '../../kube/selector';
 import { type Path, showPath } from '../../kube/shape';
 import { showAccount } from '../model/cluster';
@@ -47,14 +47,21 @@ export function accept(scrape: Scrape): Outcome {
 
 function* endpointOutcomes(scrape: Scrape, endpoint: Endpoint, at: At): Generator<Outcome> {
   yield fileAccess(scrape, endpoint, at);
-  for (const rejection of rejectionsOf(endpoint)) yield fail(rules.invalidEndpoint(rejection), at(...rejection.path));
-  const refused = loadFailureOf(endpoint);
+  for (const rejection of rejectionsOf(endpoint)) {
+    yield rejection.isRecent && scrape.monitor.kind === 'ServiceMonitor'
+      ? suspect(rules.operatorDependent(rejection), at(...rejection.path))
+      : fail(rules.invalidEndpoint(rejection), at(...rejection.path));
+  }
+  const refused = loadFailureOf(endpoint, scrape.scrapeClass);
   if (refused) yield fail(rules.configRefused(refused), at(...refused.path));
   yield timeout(scrape, endpoint, at);
   for (const list of ['relabelings', 'metricRelabelings'] as const) {
     for (const [i, relabeling] of (endpoint[list] ?? []).entries()) {
-      const text = relabelingDefect(relabeling, scrape.collector?.spec.version);
+      const version = scrape.collector?.spec.version;
+      const text = relabelingDefect(relabeling, version);
       if (text) yield fail(rules.invalidRelabeling({ field: `${list}[${i}]`, text }), at(list, i));
+      const doubt = relabelingDoubt(relabeling, version);
+      if (doubt) yield suspect(rules.operatorDependent(doubt), at(list, i));
     }
   }
   for (const reference of referencesOf(endpoint)) yield readable(scrape, endpoint, reference, at(...reference.path));

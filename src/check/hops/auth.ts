@@ -3,7 +3,7 @@ import { type Account, pathCovers } from '../../kube/rbac';
 import { showAccount } from '../model/cluster';
 import { endpointPlace } from '../model/monitors';
 import type { Workload } from '../model/workloads';
-import { fail, lacking, type Outcome, PASS, place, SETTLE, unknown, worst } from '../outcome';
+import { fail, lacking, type Outcome, PASS, place, SETTLE, suspect, unknown, worst } from '../outcome';
 import type { Listener } from '../process/listener';
 import { credentialsOf } from '../resolve/credentials';
 import { cutsOffApiServer } from '../resolve/policies';
@@ -27,10 +27,11 @@ export function auth(scrape: Scrape, { route, path }: PodTarget, listener: Liste
       return unknown('the credentials may come from a scrape class that is not in the input', SETTLE.collector);
     if (acceptsClientCertificates && (cert?.secret || cert?.configMap || certFile))
       return unknown('the scrape identifies itself with a client certificate');
-    return fail(
-      rules.noCredentials({ container: process.name, sends: credentials.sends }),
-      endpointPlace(scrape.monitor, scrape.index),
-    );
+    const problem = rules.noCredentials({ container: process.name, sends: credentials.sends });
+    const at = endpointPlace(scrape.monitor, scrape.index);
+    return listener.isTokenInferred && seemsNotToReview(scrape, route.workload)
+      ? suspect(problem, at, SETTLE.dialect)
+      : fail(problem, at);
   }
   if (foreignAuth) return unknown(foreignAuth);
   const outcome = worst([
@@ -39,6 +40,17 @@ export function auth(scrape: Scrape, { route, path }: PodTarget, listener: Liste
   ]);
   // A token that would be accepted passes either way.
   return needsToken || outcome.status === 'pass' ? outcome : unsure;
+}
+
+/** A chart that grants its controller rights, and not this one, may serve HTTPS with no auth. */
+function seemsNotToReview({ world: { cluster } }: Scrape, { account }: Workload): boolean {
+  const { rbac, isComplete } = cluster;
+  const request = { verb: 'create', group: 'authentication.k8s.io', resource: 'tokenreviews' };
+  return (
+    !isComplete &&
+    rbac.namespacesOf(account.name).includes(account.namespace) &&
+    rbac.allows(account, request) === false
+  );
 }
 
 function mayReview({ world }: Scrape, workload: Workload): Outcome {

@@ -1,8 +1,7 @@
-import { every } from '../../kube/maybe';
 import { discoversIn } from '../../profiles/collectors';
 import { showAccount } from '../model/cluster';
 import type { CollectorView } from '../model/collectors';
-import { fail, lacking, type Outcome, PASS, place, SETTLE, unknown, worst } from '../outcome';
+import { fail, flawed, lacking, type Outcome, PASS, place, SETTLE, unknown, worst } from '../outcome';
 import { cutsOffApiServer } from '../resolve/policies';
 import { rules } from '../rules';
 import type { Scrape } from '../scrape';
@@ -54,11 +53,21 @@ function mayWatch(
   namespace?: string,
 ): Outcome {
   const { rbac, isComplete } = world.cluster;
-  const answers = resources.map((resource) => {
-    const group = resource === 'endpointslices' ? 'discovery.k8s.io' : '';
-    return every(['list', 'watch'], (verb) => rbac.allows(account, { verb, group, resource, namespace }));
-  });
-  if (answers.every(Boolean)) return PASS;
+  const ask = (verb: string) =>
+    resources.map((resource) => {
+      const group = resource === 'endpointslices' ? 'discovery.k8s.io' : '';
+      return rbac.allows(account, { verb, group, resource, namespace });
+    });
+  const at = place(monitor.entry, 'spec', 'namespaceSelector');
+  const answers = ask('list');
+  if (answers.every(Boolean)) {
+    // An informer whose watch is refused keeps what it listed, and lists again after a pause.
+    const watches = ask('watch');
+    const refused = resources.filter((_, i) => watches[i] === false);
+    return refused.length
+      ? flawed(rules.watchForbidden({ account: showAccount(account), resources: refused }), at)
+      : PASS;
+  }
   const problem = rules.discoveryForbidden({
     account: showAccount(account),
     resources: resources.filter((_, i) => !answers[i]),
@@ -66,5 +75,5 @@ function mayWatch(
   });
   if (!answers.includes(false))
     return unknown(problem.message, world.cluster.hasUnplaced ? SETTLE.namespace : undefined);
-  return lacking(isComplete, problem, place(monitor.entry, 'spec', 'namespaceSelector'));
+  return lacking(isComplete, problem, at);
 }

@@ -14,12 +14,15 @@ import type { PodTarget, Scrape } from '../scrape';
 /** Does the process start, and serve metrics on that address, port and path? */
 export function listen(scrape: Scrape, target: PodTarget): { outcome: Outcome; listener?: Listener } {
   const { workload } = target.route;
-  const pod = podStarts(scrape, workload);
-  if (pod.status === 'fail') return { outcome: pod };
-
   const programs = scrape.world.programs.of(workload);
   const onPort = programs.flatMap(({ listeners }) => listeners).filter(({ port }) => port === target.port);
   const listener = onPort.find(({ host }) => !isLoopback(host)) ?? onPort[0];
+  const pod = podStarts(
+    scrape,
+    workload,
+    listener?.upstream ? undefined : (listener?.process.container ?? target.route.container),
+  );
+  if (pod.status === 'fail') return { outcome: pod };
   if (!listener) return { outcome: nothingThere(scrape, target, programs) };
 
   scrape.assumptions.add(listener.assumption);
@@ -77,7 +80,7 @@ function forwards(scrape: Scrape, { route, path }: PodTarget, proxy: Listener, u
   if (!server) {
     const actual = listeners.find(({ claim }) => claim !== 'hint');
     const dead = others.map((program) => stopped(program, port)).find(Boolean);
-    const isSure = others.every((program) => isUnderstood(program) && !program.process.mentions(port));
+    const isSure = others.every((program) => isUnderstood(program) && !mayServe(program, port));
     if (dead && (isSure || others.length === 1)) return dead;
     return actual && isSure
       ? broken(actual)
@@ -94,6 +97,12 @@ function isUnderstood({ listeners, off, start }: Program): boolean {
   return (
     start.status === 'fail' || (start.status === 'pass' && (!!off || listeners.some(({ claim }) => claim !== 'hint')))
   );
+}
+
+/** Whether a port is named by some setting that we cannot read. An overridden address flag is not one. */
+function mayServe({ process, listeners }: Program, port: number): boolean {
+  const read = listeners.filter(({ claim }) => claim === 'sole').map(({ setting }) => setting.name.replace(/^--/, ''));
+  return process.mentions(port, read);
 }
 
 /** The reason why a program serves no metrics at all, if it serves none. */
@@ -134,7 +143,7 @@ function nothingThere(scrape: Scrape, { route, port, path }: PodTarget, programs
     const isElsewhere = programs.some((program) => !owners.includes(program) && program.process.mentions(port));
     return isElsewhere ? unsure : dead;
   }
-  if (programs.some(({ process }) => process.mentions(port) && !roleOf(process, port))) return unsure;
+  if (programs.some((program) => mayServe(program, port) && !roleOf(program.process, port))) return unsure;
 
   const listeners = owners.flatMap((program) => program.listeners).filter(({ claim }) => claim !== 'hint');
   const actual = listeners.find(({ host }) => !isLoopback(host)) ?? listeners[0];

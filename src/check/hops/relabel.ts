@@ -48,7 +48,8 @@ function relabelRoute(scrape: Scrape, route: Route): Survivor | Dropped {
   }
 
   const labels = targetLabels(scrape, route);
-  const { kept, rule = 0, input = '' } = applyRules(labels, all);
+  const mayHaveAttached = !collector?.entry || !!(monitor.spec.attachMetadata ?? scrapeClass?.attachMetadata)?.node;
+  const { kept, rule = 0, input = '' } = applyRules(labels, all, mayHaveAttached);
   const isInherited = rule < inherited.length && collector?.entry;
   const at = isInherited
     ? place(isInherited, 'spec', 'scrapeClasses')

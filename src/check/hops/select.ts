@@ -12,6 +12,7 @@ export function select(scrape: Scrape): Outcome {
     const isSelected = world.collectors.selects(collector, monitor);
     if (isSelected === false) return fail(whyNot(scrape, collector), at);
     if (collector.spec.replicas === 0) return unknown(`${collector.id} is scaled to zero`);
+    if (collector.spec.paused) return unknown(`${collector.id} is paused, so the operator does not reconfigure it`);
     if (!collector.entry) scrape.assumptions.add(`${collector.id} is installed as its preset describes`);
     if (isSelected) return PASS;
     const { namespaces } = selectorsOf(collector, monitor);

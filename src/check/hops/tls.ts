@@ -3,7 +3,7 @@ import type { TlsConfig } from '../../kube/monitor-shapes';
 import { endpointPlace } from '../model/monitors';
 import { fail, type Outcome, PASS, type Place, SETTLE, unknown, worst } from '../outcome';
 import type { Listener } from '../process/listener';
-import { collectorFile } from '../resolve/collector-files';
+import { classReferenceDoubt, collectorFile } from '../resolve/collector-files';
 import { anchor, CLUSTER_CA, type Material, materialOf, SERVICE_CA, verifies } from '../resolve/trust';
 import { rules } from '../rules';
 import type { PodTarget, Scrape } from '../scrape';
@@ -65,6 +65,11 @@ export function tls(scrape: Scrape, { scheme, port }: PodTarget, listener: Liste
     );
   }
   const served = materialOf(world.stores, certificate.store, certificate.key);
+  if (served.isForClientsOnly) {
+    const serves = `${served.source}, whose usages leave out server auth`;
+    const fix = "add server auth to the Certificate's usages";
+    return fail(rules.tlsUntrusted({ serves, trusts: 'only server certificates', fix }), at);
+  }
   return worst([ca && 'status' in ca ? ca : signedBy(scrape, served, ca, config, at), named(served, config, at)]);
 }
 
@@ -76,11 +81,12 @@ export function tlsConfigOf({ endpoint: { tlsConfig }, scrapeClass }: Scrape): T
 
 /** The CA that the scrape trusts, an outcome if that cannot be read, or undefined for the public ones. */
 function trusted(scrape: Scrape, { ca, caFile }: TlsConfig, at: Place): Material | Outcome | undefined {
-  const { world, monitor, endpoint, collector } = scrape;
+  const { world, monitor, endpoint } = scrape;
   const reference = ca?.secret ?? ca?.configMap;
   if (reference) {
-    const namespace = endpoint.tlsConfig ? monitor.entry.namespace : (collector?.namespace ?? '');
-    const store = world.stores.get(ca?.secret ? 'Secret' : 'ConfigMap', namespace, reference.name ?? '');
+    const doubt = ca !== endpoint.tlsConfig?.ca && classReferenceDoubt(scrape);
+    if (doubt) return doubt;
+    const store = world.stores.get(ca?.secret ? 'Secret' : 'ConfigMap', monitor.entry.namespace, reference.name ?? '');
     return store
       ? materialOf(world.stores, store, reference.key ?? '')
       : unknown(`the CA is in ${reference.name}, which is not in the input`, SETTLE.complete);

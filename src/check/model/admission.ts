@@ -1,12 +1,13 @@
-/** What the API server refuses, beyond fields of the wrong type. */
+/** Takes an object in as the API server would. */
 import { PodMonitor } from '@kubernetes-models/prometheus-operator/monitoring.coreos.com/v1/PodMonitor';
 import { ServiceMonitor } from '@kubernetes-models/prometheus-operator/monitoring.coreos.com/v1/ServiceMonitor';
 import { isRecord } from '../../kube/collections';
-import { type Metadata, metadata, type PodSpec, type Service } from '../../kube/core-shapes';
+import { type Metadata, metadata } from '../../kube/core-shapes';
 import type { MonitorSpec } from '../../kube/monitor-shapes';
-import { DNS_LABEL, DNS_SUBDOMAIN, isPort, LABEL_KEY, LABEL_VALUE, PORT_NAME, SERVICE_NAME } from '../../kube/names';
+import { DNS_SUBDOMAIN, isPort, LABEL_KEY, LABEL_VALUE, SERVICE_NAME } from '../../kube/names';
 import { selects } from '../../kube/selector';
-import { conform, type Defect, type Path } from '../../kube/shape';
+import { conform, type Defect } from '../../kube/shape';
+import { clusterBindingDefect, podDefect, policyDefect, roleDefect, serviceDefect } from '../../kube/validation';
 import { type BodyOf, KINDS, type Kind, ON_THE_PATH } from './kinds';
 
 const ENVELOPE = { metadata };
@@ -22,19 +23,36 @@ export function admit(
   const meta = head.value.metadata ?? {};
   if (isMonitor) Object.assign(body, { metadata: undefined, status: undefined });
   let defect = head.defects[0] ?? defects[0];
-  if (ON_THE_PATH.has(kind)) defect ??= metadataDefect(kind, meta) ?? specDefect(kind, body);
-  return { metadata: meta, body, defect };
+  if (ON_THE_PATH.has(kind)) defect ??= metadataDefect(kind, meta);
+  return { metadata: meta, body, defect: defect ?? specDefect(kind, body) };
 }
 
 function specDefect(kind: Kind, body: unknown): Defect | undefined {
-  if (kind === 'ServiceMonitor' || kind === 'PodMonitor') return monitorDefect(kind, body as { spec?: MonitorSpec });
-  if (kind === 'Service') return serviceDefect(body as Service);
-  if (kind === 'Pod') return podDefect((body as BodyOf<'Pod'>).spec, ['spec']);
-  const { selector, template } = (body as BodyOf<'Deployment'>).spec ?? {};
+  switch (kind) {
+    case 'ServiceMonitor':
+    case 'PodMonitor':
+      return monitorDefect(kind, body as { spec?: MonitorSpec });
+    case 'Service':
+      return serviceDefect(body as BodyOf<typeof kind>);
+    case 'Pod':
+      return podDefect((body as BodyOf<typeof kind>).spec, ['spec']);
+    case 'Role':
+    case 'ClusterRole':
+      return roleDefect(body as BodyOf<typeof kind>, kind === 'Role');
+    case 'ClusterRoleBinding':
+      return clusterBindingDefect(body as BodyOf<typeof kind>);
+    case 'NetworkPolicy':
+      return policyDefect((body as BodyOf<typeof kind>).spec);
+    default:
+      return ON_THE_PATH.has(kind) ? workloadDefect(kind, body as BodyOf<'Deployment'>) : undefined;
+  }
+}
+
+function workloadDefect(kind: Kind, { spec: { selector, template } = {} }: BodyOf<'Deployment'>): Defect | undefined {
   if (template && selector && !selects(selector, { labels: template.metadata?.labels ?? {} })) {
     return { path: ['spec', 'selector'], text: "does not match the template's labels" };
   }
-  return podDefect(template?.spec, ['spec', 'template', 'spec']);
+  return podDefect(template?.spec, ['spec', 'template', 'spec'], kind === 'StatefulSet');
 }
 
 function metadataDefect(kind: Kind, { name, generateName, labels = {} }: Metadata): Defect | undefined {
@@ -43,33 +61,6 @@ function metadataDefect(kind: Kind, { name, generateName, labels = {} }: Metadat
   for (const [key, value] of Object.entries(labels)) {
     const broken = !LABEL_KEY.test(key) ? LABEL_KEY : !LABEL_VALUE.test(value) && LABEL_VALUE;
     if (broken) return { path: ['metadata', 'labels', key], text: `must be ${broken.allows}` };
-  }
-  return undefined;
-}
-
-function serviceDefect({ spec }: Service): Defect | undefined {
-  const ports = spec?.ports ?? [];
-  const names = new Set<string | undefined>();
-  for (const [i, { name, port }] of ports.entries()) {
-    const at = (field: string, text: string) => ({ path: ['spec', 'ports', i, field], text });
-    if (!isPort(port)) return at('port', 'must be between 1 and 65535');
-    if (!name && ports.length > 1) return at('name', 'is required when a Service has several ports');
-    if (name && !DNS_LABEL.test(name)) return at('name', `must be ${DNS_LABEL.allows}`);
-    if (names.has(name)) return at('name', 'is used twice');
-    names.add(name);
-  }
-  return undefined;
-}
-
-function podDefect(spec: PodSpec | undefined, root: Path): Defect | undefined {
-  for (const [c, { ports = [], volumeMounts = [] }] of (spec?.containers ?? []).entries()) {
-    for (const [i, { name, containerPort }] of ports.entries()) {
-      const at = (field: string, text: string) => ({ path: [...root, 'containers', c, 'ports', i, field], text });
-      if (!isPort(containerPort)) return at('containerPort', 'must be between 1 and 65535');
-      if (name && !PORT_NAME.test(name)) return at('name', `must be ${PORT_NAME.allows}`);
-    }
-    if (volumeMounts.some(({ mountPath }) => !mountPath))
-      return { path: [...root, 'containers', c, 'volumeMounts'], text: 'lacks a mountPath' };
   }
   return undefined;
 }

@@ -16,6 +16,7 @@ const certificate = {
     secretName: 'string',
     dnsNames: core.strings,
     ipAddresses: core.strings,
+    usages: core.strings,
     issuerRef: { kind: 'string', name: 'string' },
     additionalOutputFormats: 'any',
     keystores: 'any',

@@ -1,3 +1,4 @@
+import { own } from '../../kube/collections';
 import type { Container, Labels, PodSpec } from '../../kube/core-shapes';
 import { GENERATED } from '../../kube/placeholder';
 import type { Account } from '../../kube/rbac';
@@ -34,13 +35,14 @@ const DISTINCT_ORDINALS = 32;
 export function workloadsOf(cluster: Cluster): Workload[] {
   const workloads = cluster
     .all(...TEMPLATED_KINDS)
-    .flatMap((entry) => (rootOf(cluster, entry) === entry ? fromTemplate(entry) : []));
+    .flatMap((entry) => (rootOf(cluster, entry) === entry && !isHelmTest(entry) ? fromTemplate(entry) : []));
 
   // Live pods may have labels and sidecars that their template lacks, so they count too, once for each variety.
   const seen = new Set<string>();
   for (const pod of cluster.all('Pod')) {
     const { spec = {}, status } = pod.body;
     if (pod.metadata.deletionTimestamp || status?.phase === 'Succeeded' || status?.phase === 'Failed') continue;
+    if (isHelmTest(pod)) continue;
     const root = rootOf(cluster, pod);
     const variety = root.id + JSON.stringify(pod.labels);
     if (seen.has(variety)) continue;
@@ -60,6 +62,11 @@ export function workloadsOf(cluster: Cluster): Workload[] {
   return workloads;
 }
 
+/** `helm template` prints these, and `helm install` leaves them out. */
+function isHelmTest({ annotations }: Entry): boolean {
+  return /^test(-success|-failure)?$/.test(own(annotations, 'helm.sh/hook') ?? '');
+}
+
 function rootOf(cluster: Cluster, start: Entry): Entry {
   const chain = new Set([start]);
   let root = start;
@@ -68,10 +75,19 @@ function rootOf(cluster: Cluster, start: Entry): Entry {
     for (const { kind = '', name = '' } of entry.metadata.ownerReferences ?? []) {
       const owner =
         (TEMPLATED_KINDS as readonly string[]).includes(kind) && cluster.get(kind as Kind, entry.namespace, name);
-      if (owner) chain.add(owner);
+      const found = owner || (kind === 'ReplicaSet' && deploymentOf(cluster, entry, name));
+      if (found) chain.add(found);
     }
   }
   return root;
+}
+
+/** A dump may leave ReplicaSets out. Each is named after its Deployment and a hash that its pods carry. */
+function deploymentOf(cluster: Cluster, { namespace, labels }: Entry, replicaSet: string): Entry | undefined {
+  const suffix = `-${own(labels, 'pod-template-hash')}`;
+  return replicaSet.endsWith(suffix)
+    ? cluster.get('Deployment', namespace, replicaSet.slice(0, -suffix.length))
+    : undefined;
 }
 
 function fromTemplate(entry: Entry<BodyOf<'Deployment'>>): Workload[] {
@@ -128,6 +144,10 @@ function workload(entry: Entry, spec: PodSpec, pods: Pods): Workload {
   const sidecars = listed('initContainers').filter(({ container }) => container.restartPolicy === 'Always');
   const account = { namespace, name: spec.serviceAccountName || spec.serviceAccount || 'default' };
   return { id, entry, specPath, namespace, spec, account, containers: [...listed('containers'), ...sidecars], ...pods };
+}
+
+export function runsToCompletion({ entry, spec }: Workload): boolean {
+  return entry.kind.endsWith('Job') || (spec.restartPolicy ?? 'Always') !== 'Always';
 }
 
 export function declaredPorts({ containers }: Workload) {

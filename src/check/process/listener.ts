@@ -25,6 +25,8 @@ export interface Listener {
   /** Undefined where nothing says. */
   readonly isSecure?: boolean;
   readonly needsToken?: boolean;
+  /** Whether `needsToken` rests on the habit of turning on HTTPS and token auth with one flag. */
+  readonly isTokenInferred?: boolean;
   readonly paths?: readonly string[];
   /** Its certificate. An unmounted or missing file means one that it signs itself. */
   readonly certificate?: MountedFile;

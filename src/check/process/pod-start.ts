@@ -1,4 +1,4 @@
-import type { KeyRef } from '../../kube/core-shapes';
+import type { Container, KeyRef } from '../../kube/core-shapes';
 import { showAccount } from '../model/cluster';
 import { objectId } from '../model/entry';
 import type { StoreKind } from '../model/stores';
@@ -9,12 +9,12 @@ import type { Scrape } from '../scrape';
 import { sourcesOf } from './mounts';
 
 /**
- * Whether the kubelet has everything that the pod needs.
+ * Whether the kubelet has everything that the pod needs to start `server`, or with none, all its containers.
  *
  * In a part of a cluster, what is absent is assumed and not unknown: charts leave their Secrets to jobs and admins,
  * and a pod that cannot start does not go unnoticed the way a scrape does.
  */
-export function podStarts({ world, assumptions }: Scrape, workload: Workload): Outcome {
+export function podStarts({ world, assumptions }: Scrape, workload: Workload, server?: Container): Outcome {
   const { cluster, stores } = world;
   const { entry, specPath, spec, account, namespace } = workload;
   const lacks = (needs: string, field: string) =>
@@ -32,7 +32,8 @@ export function podStarts({ world, assumptions }: Scrape, workload: Workload): O
       for (const { key } of projection.items ?? [{}]) needs.push(['volumes', kind, { ...projection, key }]);
     }
   }
-  for (const { env = [], envFrom = [] } of containers) {
+  // A container that lacks a variable does not hold up the others, and pods that are not ready are scraped too.
+  for (const { env = [], envFrom = [] } of server ? [server, ...(spec.initContainers ?? [])] : containers) {
     for (const { valueFrom } of env)
       needs.push(
         ['containers', 'Secret', valueFrom?.secretKeyRef],

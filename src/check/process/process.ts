@@ -106,10 +106,20 @@ export class Process {
     return (spec.automountServiceAccountToken ?? byAccount ?? true) || this.file(TOKEN_FILE).kind !== 'unmounted';
   }
 
-  /** Whether its arguments or environment have this number in them. */
-  mentions(port: number): boolean {
+  /** Whether its arguments, apart from the flags named in `except`, or its environment have this number in them. */
+  mentions(port: number, except: readonly string[] = []): boolean {
+    const words = [...this.words];
+    for (const { name, index, length } of this.line.flags)
+      if (except.includes(name)) words.fill('', index, index + length);
+    const values = [...this.env().values].filter(([name]) => !this.isInArguments(name)).map(([, value]) => value);
     const number = new RegExp(`(?<![\\d.])${port}(?!\\d)`);
-    return [...this.words, ...this.env().values.values()].some((text) => number.test(text));
+    return [...words, ...values].some((text) => number.test(text));
+  }
+
+  /** Whether a variable is there to fill in an argument. */
+  isInArguments(name: string): boolean {
+    const { command = [], args = [] } = this.container;
+    return [...command, ...args].some((word) => word.includes(`$(${name})`));
   }
 
   private expand(text: string): string {

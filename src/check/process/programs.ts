@@ -7,7 +7,7 @@ import type { Workload } from '../model/workloads';
 import { type Outcome, place, worst } from '../outcome';
 import { rules } from '../rules';
 import { type ConfigFile, configFileOf } from './config-file';
-import type { Listener } from './listener';
+import { exits, type Listener, type Reading } from './listener';
 import { Process, type Setting } from './process';
 import { type Known, readDialect } from './read-dialect';
 import { readSpellings } from './read-spellings';
@@ -96,15 +96,36 @@ function programOf(process: Process, statements: readonly Statement[]): Program 
     known.map(readDialect),
     readSpellings(process, taken, isKueue ? undefined : config),
   ];
-  const readings = [...fromDialects, ...fromSpellings];
+  const readings = [...unsplitFlag(process, known), ...fromDialects, ...fromSpellings];
   const listeners = readings.flatMap((reading) => ('listener' in reading ? reading.listener : []));
   return {
     process,
     config,
-    listeners: listeners.map((listener) => withBoundHost(listener, listeners)),
+    listeners: listeners
+      .filter((listener) => !isOutranked(listener, listeners))
+      .map((listener) => withBoundHost(listener, listeners)),
     start: worst(readings.flatMap((reading) => ('outcome' in reading ? reading.outcome : []))),
     off: readings.find((reading) => 'off' in reading),
   };
+}
+
+/** `--flag value` in one argument, which a parser takes for the name of a flag that it lacks. */
+function unsplitFlag(process: Process, known: readonly Known[]): Reading[] {
+  const { flags, stray = Infinity, end = Infinity } = process.line;
+  const hasParser = known.some(({ dialect }) => dialect.parser);
+  const flag = flags.find(
+    ({ name, index }) => index < stray && index < end && (hasParser ? /^[\w.-]+\s/ : /^metrics[\w.-]*\s/i).test(name),
+  );
+  if (!flag) return [];
+  const name = flag.name.split(/\s/)[0];
+  return [
+    exits(process, process.setting(flag), `--${name} and what follows it are one argument`, `write --${name}=VALUE`),
+  ];
+}
+
+/** A hint adds nothing to what the same program is known to do on that port. */
+function isOutranked({ claim, port }: Listener, all: readonly Listener[]): boolean {
+  return claim === 'hint' && all.some((other) => other.port === port && other.claim !== 'hint');
 }
 
 /** A statement of `none` says what is served on a port, but a flag for that port still says on which interface. */

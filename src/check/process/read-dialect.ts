@@ -58,7 +58,7 @@ export function readDialect(known: Known): Reading {
   if ('off' in read) return { ...read, cutBy: flag(dialect.flags.address) || !isBefore(cutBy) ? undefined : cutBy };
   if (!('port' in read)) return read;
 
-  const { isSecure, needsToken } = modeOf(known, flag);
+  const { isSecure, needsToken } = modeOf(known, flag, read.port);
   const { certificate, certificateFault } = isSecure
     ? certificateOf(known, flag)
     : { certificate: undefined, certificateFault: undefined };
@@ -129,6 +129,7 @@ export function readDialect(known: Known): Reading {
       : isProxy && (flag('config-file') || flag('auth-token-audiences') || flag('oidc-issuer'))
         ? `container ${process.name} has authorization settings of its own`
         : undefined,
+    isTokenInferred: !statement && !!dialect.flags.secure && !dialect.flags.auth,
     acceptsClientCertificates: isComponent || !dialect.parser || !!flag('client-ca-file'),
     upstream: upstream && process.setting(upstream),
     forwardedPaths: isProxy ? list('allow-paths') : undefined,
@@ -193,12 +194,19 @@ function addressOf(
   return { setting: { name, value: value ?? '', at: process.place('args') }, address: value };
 }
 
-function modeOf({ dialect, statement }: Known, flag: Flags): Pick<Listener, 'isSecure' | 'needsToken'> {
+function modeOf(
+  { process, dialect, statement }: Known,
+  flag: Flags,
+  port: number,
+): Pick<Listener, 'isSecure' | 'needsToken'> {
   const read = (name: string | undefined) => {
     const found = flag(name);
     return found && parseBool(found.value);
   };
   const { secure, insecure, auth } = dialect.flags;
+  // A project that moves the scaffold off its HTTPS port has often changed its default too.
+  const showsMode = process.line.flags.some(({ name }) => name === secure || name === dialect.flags.certDir);
+  if (dialect === DIALECTS.kubebuilder && !statement && !showsMode && port !== 8443) return {};
   const mode = dialect.parser ? dialect.modes[0] : statement?.mode;
   const isSecure = read(secure) ?? (read(insecure) ? false : mode ? mode !== 'plain' : undefined);
   if (!isSecure) return { isSecure, needsToken: isSecure };

@@ -48,7 +48,8 @@ export function readSpellings(process: Process, taken: readonly string[], config
   }
   if (process.container.env || process.container.envFrom) {
     for (const [name, value] of process.env().values) {
-      if (value !== ANYTHING) consider(name, true, () => ({ name, value, at: process.envPlace(name) }));
+      if (value !== ANYTHING && !(taken.length && process.isInArguments(name)))
+        consider(name, true, () => ({ name, value, at: process.envPlace(name) }));
     }
   }
   if (config?.address && !groups.has('metric'))

@@ -44,3 +44,12 @@ export function collectorFile({ world, collector }: Scrape, path: string, at: Pl
   // Elsewhere the file may be part of the image, or injected.
   return !isMounted && (folder || file.startsWith('/var/run/secrets/kubernetes.io/')) ? missing : unseen;
 }
+
+/** The operator loads a scrape class's Secrets from the collector's namespace, and looks them up in the monitor's. */
+export function classReferenceDoubt({ monitor, collector, scrapeClass }: Scrape): Outcome | undefined {
+  if (monitor.entry.namespace === collector?.namespace) return undefined;
+  return unknown(
+    `scrape class "${scrapeClass?.name}" refers to a Secret or ConfigMap, which the operator may not find for a monitor in another namespace`,
+    "mount it in the collector's pods, and name the file in the class",
+  );
+}

@@ -3,7 +3,7 @@ import { endpointPlace } from '../model/monitors';
 import type { Store } from '../model/stores';
 import { type Outcome, SETTLE, unknown } from '../outcome';
 import type { Scrape } from '../scrape';
-import { collectorFile } from './collector-files';
+import { classReferenceDoubt, collectorFile } from './collector-files';
 
 export type Credentials =
   | { readonly kind: 'none'; readonly sends: string }
@@ -18,13 +18,14 @@ export function credentialsOf(scrape: Scrape): Credentials {
   if (basicAuth) return { kind: 'none', sends: 'a user name and password' };
   if (oauth2) return { kind: 'unread', outcome: unknown('the token comes from an OAuth2 provider') };
 
-  const inherited = bearerTokenFile || bearerTokenSecret?.name ? undefined : scrapeClass?.authorization;
-  const { type = '', credentials } = endpoint.authorization ?? inherited ?? {};
+  const inherited = endpoint.authorization?.credentials ? undefined : scrapeClass?.authorization;
+  const { type = '', credentials = inherited?.credentials } = endpoint.authorization ?? inherited ?? {};
   if (!/^(bearer)?$/i.test(type.trim())) return { kind: 'none', sends: `credentials of type ${type}` };
-  const reference = credentials ?? (bearerTokenSecret?.name ? bearerTokenSecret : undefined);
+  const reference = [credentials, bearerTokenSecret].find((candidate) => candidate?.name);
   if (reference) {
-    const namespace = endpoint.authorization || !inherited ? monitor.entry.namespace : (collector?.namespace ?? '');
-    const store = world.stores.get('Secret', namespace, reference.name ?? '');
+    const doubt = inherited && classReferenceDoubt(scrape);
+    if (doubt) return { kind: 'unread', outcome: doubt };
+    const store = world.stores.get('Secret', monitor.entry.namespace, reference.name ?? '');
     if (store) return fromStore(store, reference.key ?? '');
     return {
       kind: 'unread',

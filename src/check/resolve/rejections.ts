@@ -1,6 +1,6 @@
 /** The combinations of settings that the operator rejects, whatever the collector. */
 import type { KeyRef } from '../../kube/core-shapes';
-import type { Endpoint, ProxyConfig, SecretOrConfigMap, TlsConfig } from '../../kube/monitor-shapes';
+import type { Endpoint, ProxyConfig, ScrapeClass, SecretOrConfigMap, TlsConfig } from '../../kube/monitor-shapes';
 import { Regex } from '../../kube/regex';
 import type { Path } from '../../kube/shape';
 import type { StoreKind } from '../model/stores';
@@ -9,6 +9,8 @@ export interface Rejection {
   readonly path: Path;
   readonly text: string;
   readonly fix: string;
+  /** Whether operator 0.87 still accepts it in a ServiceMonitor. */
+  readonly isRecent?: boolean;
 }
 
 export interface Reference {
@@ -20,12 +22,15 @@ export interface Reference {
 const isSet = (value: SecretOrConfigMap | undefined) => !!(value?.secret ?? value?.configMap);
 
 export function* rejectionsOf(endpoint: Endpoint): Generator<Rejection> {
-  const { authorization, oauth2 } = endpoint;
+  const { authorization, bearerTokenSecret, oauth2 } = endpoint;
   const methods = (['authorization', 'basicAuth', 'bearerTokenSecret', 'oauth2'] as const).filter(
     (field) => endpoint[field],
   );
-  if (methods[1])
-    yield { path: [methods[1]], text: `${methods.join(' and ')} are set together`, fix: 'keep one of them' };
+  if (methods[1]) {
+    // Go clients used to write an empty bearerTokenSecret into every endpoint.
+    const isRecent = methods.length === 2 && !!bearerTokenSecret && !bearerTokenSecret.name;
+    yield { path: [methods[1]], text: `${methods.join(' and ')} are set together`, fix: 'keep one of them', isRecent };
+  }
   if (authorization?.type?.trim().toLowerCase() === 'basic') {
     yield { path: ['authorization', 'type'], text: 'authorization.type is Basic', fix: 'use basicAuth' };
   }
@@ -34,6 +39,7 @@ export function* rejectionsOf(endpoint: Endpoint): Generator<Rejection> {
       path: ['authorization'],
       text: 'authorization has no credentials',
       fix: 'name the Secret and key in authorization.credentials',
+      isRecent: true,
     };
   }
   yield* tlsRejections(endpoint.tlsConfig, ['tlsConfig']);
@@ -52,13 +58,23 @@ export function* rejectionsOf(endpoint: Endpoint): Generator<Rejection> {
 }
 
 /** What the operator lets through, and Prometheus then refuses along with its whole configuration. */
-export function loadFailureOf(endpoint: Endpoint): Rejection | undefined {
+export function loadFailureOf(endpoint: Endpoint, scrapeClass?: ScrapeClass): Rejection | undefined {
   const { bearerTokenFile, bearerTokenSecret, authorization, basicAuth, oauth2, port } = endpoint;
   if (bearerTokenFile && (bearerTokenSecret?.name || authorization || basicAuth || oauth2)) {
     return {
       path: ['bearerTokenFile'],
       text: 'bearerTokenFile is set beside other credentials',
       fix: 'keep one of them',
+    };
+  }
+  const other = bearerTokenSecret?.name
+    ? 'bearerTokenSecret'
+    : (['bearerTokenFile', 'basicAuth', 'oauth2'] as const).find((field) => endpoint[field]);
+  if (other && scrapeClass?.authorization) {
+    return {
+      path: [other],
+      text: `${other} is set beside the authorization of scrape class "${scrapeClass.name}"`,
+      fix: `remove ${other}, or use authorization, which replaces that of the class`,
     };
   }
   return port && Regex.of(port).error
@@ -110,7 +126,7 @@ export function referencesOf(endpoint: Endpoint): Reference[] {
     if (source?.configMap) found.push({ path, kind: 'ConfigMap', ref: source.configMap });
   };
   if (bearerTokenSecret?.name) secret(bearerTokenSecret, 'bearerTokenSecret');
-  secret(authorization?.credentials, 'authorization', 'credentials');
+  if (authorization?.credentials?.name) secret(authorization.credentials, 'authorization', 'credentials');
   if (basicAuth)
     for (const field of ['username', 'password'] as const) secret(basicAuth[field] ?? {}, 'basicAuth', field);
   either(oauth2?.clientId, 'oauth2', 'clientId');

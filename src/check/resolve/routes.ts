@@ -8,7 +8,7 @@ import { meets, meetsAsRelabeling, type Requirement, requirementsOf } from '../.
 import type { Cluster } from '../model/cluster';
 import type { Entry } from '../model/entry';
 import { type Monitor, portChoice } from '../model/monitors';
-import type { Workload } from '../model/workloads';
+import { runsToCompletion, type Workload } from '../model/workloads';
 
 export type ServiceEntry = Entry<Service>;
 
@@ -103,7 +103,7 @@ export class Discovery {
         services: [],
         workloads: found,
         isUnplaced,
-        routes: monitor.endpoints.map((e) => all.filter((r) => keeps(e, r))),
+        routes: monitor.endpoints.map((endpoint) => routesOf(endpoint, all)),
       };
     }
     const { found, isUnplaced } = this.select(this.services, namespaces, monitor.requirements, test);
@@ -115,7 +115,7 @@ export class Discovery {
       services: found,
       workloads: unique(found.flatMap((service) => this.podsOf(service).workloads)),
       isUnplaced: isUnplaced || found.some((service) => this.podsOf(service).isUnplaced),
-      routes: monitor.endpoints.map((endpoint) => all.filter((route) => keeps(endpoint, route))),
+      routes: monitor.endpoints.map((endpoint) => routesOf(endpoint, all)),
     };
   }
 
@@ -139,6 +139,13 @@ export class Discovery {
 /** The Service's ports that an endpoint asks for by name. */
 export function portsFor(service: ServiceEntry, { port }: Endpoint): ServicePort[] {
   return port ? (service.body.spec?.ports ?? []).filter(({ name = '' }) => Regex.of(port).test(name) !== false) : [];
+}
+
+/** A chart's Jobs often share its labels. One that does not declare the port is no target beside pods that stay. */
+function routesOf(endpoint: Endpoint, all: readonly Route[]): Route[] {
+  const kept = all.filter((route) => keeps(endpoint, route));
+  const meant = kept.filter(({ workload, containerPort }) => containerPort || !runsToCompletion(workload));
+  return meant.length ? meant : kept;
 }
 
 function podRoutes(workload: Workload): Route[] {

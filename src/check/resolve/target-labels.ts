@@ -2,10 +2,17 @@
 import { own } from '../../kube/collections';
 import type { Labels } from '../../kube/core-shapes';
 import { sanitizeLabelName } from '../../kube/names';
-import { ANYTHING, POD_IP, SOME_NAME } from '../../kube/placeholder';
+import { ANYTHING, GENERATED, POD_IP, SOME_NAME } from '../../kube/placeholder';
 import { portChoice } from '../model/monitors';
 import type { Scrape } from '../scrape';
 import type { Route } from './routes';
+
+/** What a pod's controller adds to the labels of its template. */
+const REVISION_LABELS: Record<string, Labels> = {
+  ReplicaSet: { 'pod-template-hash': GENERATED },
+  StatefulSet: { 'controller-revision-hash': SOME_NAME },
+  DaemonSet: { 'controller-revision-hash': GENERATED, 'pod-template-generation': SOME_NAME },
+};
 
 export function targetLabels(scrape: Scrape, route: Route): Map<string, string> {
   const { monitor, endpoint, index, collector } = scrape;
@@ -58,7 +65,7 @@ export function targetLabels(scrape: Scrape, route: Route): Map<string, string> 
     },
     '__meta_kubernetes_pod_',
   );
-  family('pod_label', workload.labels);
+  family('pod_label', { ...own(REVISION_LABELS, workload.controller?.kind ?? ''), ...workload.labels });
   family('pod_annotation', workload.annotations);
 
   if (service) {
@@ -72,7 +79,8 @@ export function targetLabels(scrape: Scrape, route: Route): Map<string, string> 
     );
     family('service_label', service.labels);
     family('service_annotation', service.annotations);
-    family(isSlice ? 'endpointslice_label' : 'endpoints_label', service.labels);
+    if (isSlice) family('endpointslice_label', { ...service.labels, 'kubernetes.io/service-name': service.name });
+    else family('endpoints_label', service.labels);
     if (servicePort) {
       const common = {
         port_name: servicePort.name,
@@ -85,11 +93,17 @@ export function targetLabels(scrape: Scrape, route: Route): Map<string, string> 
         port,
         address_type: 'IPv4',
         endpoint_conditions_ready: 'true',
+        endpoint_conditions_serving: 'true',
+        endpoint_conditions_terminating: 'false',
         endpoint_node_name: node,
+        endpoint_hostname: ANYTHING,
+        endpoint_zone: ANYTHING,
+        port_app_protocol: ANYTHING,
       };
       // With no collector in sight, the monitor was written for whichever role it names.
       if (isSlice || !collector) set(slice, '__meta_kubernetes_endpointslice_');
-      if (!isSlice) set({ ...common, ready: 'true', node_name: node }, '__meta_kubernetes_endpoint_');
+      if (!isSlice)
+        set({ ...common, ready: 'true', node_name: node, hostname: ANYTHING }, '__meta_kubernetes_endpoint_');
     }
   }
 

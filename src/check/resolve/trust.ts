@@ -17,6 +17,7 @@ export interface Material {
   readonly root?: 'own' | 'issuer' | 'foreign';
   readonly dnsNames?: readonly string[];
   readonly hasAddresses?: boolean;
+  readonly isForClientsOnly?: boolean;
 }
 
 export function parsePem(text: string | undefined): X509Certificate[] | undefined {
@@ -45,8 +46,12 @@ export function materialOf(stores: Stores, store: Store, key: string): Material 
   if (certificate) {
     const { chain, root } = chainOf(stores, store);
     if (key === 'ca.crt') return { ...literal, chain: chain.slice(-1), root };
-    const { dnsNames = [], ipAddresses } = certificate.body.spec ?? {};
-    return key === 'tls.crt' ? { ...literal, chain, root, dnsNames, hasAddresses: !!ipAddresses?.length } : literal;
+    if (key !== 'tls.crt') return literal;
+    const { dnsNames = [], ipAddresses, usages = [] } = certificate.body.spec ?? {};
+    // An issuer that we cannot see into may ignore the usages that it is asked for.
+    const isForClientsOnly =
+      root !== 'issuer' && usages.includes('client auth') && !usages.includes('server auth') && !usages.includes('any');
+    return { ...literal, chain, root, dnsNames, hasAddresses: !!ipAddresses?.length, isForClientsOnly };
   }
   if (servingFor && key === 'tls.crt') {
     const name = `${servingFor.name}.${servingFor.namespace}.svc`;

@@ -105,7 +105,7 @@ export const monitorNotSelected = rule(
 export const discoveryForbidden = rule(
   'discovery-forbidden',
   'discover',
-  "The collector may not list and watch what it needs in the target's namespace.",
+  "The collector may not list what it needs in the target's namespace.",
   (v: { account: string; resources: string[]; namespace?: string }) => [
     `nothing in the input lets ${v.account} list and watch ${v.resources.join(', ')} ${v.namespace === undefined ? 'across the cluster' : `in ${v.namespace || "the monitor's namespace"}`}`,
     v.namespace === undefined
@@ -132,4 +132,21 @@ export const configRefused = rule(
   'accept',
   'The operator accepts the monitor, and Prometheus then refuses the configuration made from it.',
   (v: { text: string; fix: string }) => [`${v.text}, so Prometheus refuses its whole new configuration`, v.fix],
+);
+
+export const operatorDependent = rule(
+  'operator-dependent',
+  'accept',
+  'Some versions of the operator reject the monitor, and others accept it. Always a warning.',
+  (v: { text: string; fix: string }) => [`${v.text}, so some versions of the operator drop the whole monitor`, v.fix],
+);
+
+export const watchForbidden = rule(
+  'watch-forbidden',
+  'discover',
+  'The collector may list but not watch, so it finds targets late and logs errors. Always a warning.',
+  (v: { account: string; resources: string[] }) => [
+    `${v.account} may list ${v.resources.join(', ')}, but nothing in the input lets it watch them, so it sees changes only when it lists again`,
+    'add the verb watch',
+  ],
 );
