@@ -8,15 +8,15 @@ type Part = Exclude<keyof Setup, 'options' | 'objects' | 'add' | 'bind' | 'remov
 export const set =
   (part: Part, fields: Loose): Change =>
   (s) =>
-    Object.assign(s[part], fields);
+    Object.assign(s[part], structuredClone(fields));
 export const spec =
   (part: Part, fields: Loose): Change =>
   (s) =>
-    Object.assign(s[part].spec, fields);
+    Object.assign(s[part].spec, structuredClone(fields));
 export const meta =
   (part: Part, fields: Loose): Change =>
   (s) =>
-    Object.assign(s[part].metadata, fields);
+    Object.assign(s[part].metadata, structuredClone(fields));
 export const add =
   (id: string, body?: Loose): Change =>
   (s) =>

@@ -1,0 +1,126 @@
+import { expect, test } from 'vitest';
+import { add, args, bind, endpoint, meta, podMonitor, relabelings, set, spec, workloadKind } from '../support/changes';
+import { type Change, check, type Loose, subject } from '../support/setup';
+import { testRule } from '../support/test-rule';
+
+const rule = (action: string) => (label: string, regex: string) =>
+  relabelings({ action, sourceLabels: [label.replace('*', '__meta_kubernetes_')], regex });
+const [keep, drop] = [rule('keep'), rule('drop')];
+const replace = (targetLabel: string, replacement: string) => relabelings({ targetLabel, replacement });
+const admin = bind('ClusterRoleBinding/admin', 'cluster-admin', subject('monitoring', 'prometheus'));
+const slices = [admin, spec('prometheus', { serviceDiscoveryRole: 'EndpointSlice' })];
+const movesPort = (port: number) =>
+  relabelings({
+    sourceLabels: ['__address__'],
+    regex: '([^:]+)(?::\\d+)?',
+    targetLabel: '__address__',
+    replacement: `$1:${port}`,
+  });
+
+testRule('relabel-drops-target', {
+  down: {
+    'keep on another value': keep('*namespace', 'search'),
+    'keep on a prefix': keep('*service_name', 'cart'),
+    'keep on an absent annotation': keep('*pod_annotation_prometheus_io_scrape', 'true'),
+    'keep on a metric name': keep('__name__', 'go_.*'),
+    'keep on a Service label, in a PodMonitor': [podMonitor, keep('*service_label_scrape', 'cart')],
+    "keep on the Deployment's name as the pod's": keep('*pod_name', 'cart'),
+    'keep on a label of the other discovery role': [...slices, keep('*endpoint_port_name', 'https')],
+    'keep on node metadata that is not attached': keep('*node_label_pool', 'main'),
+    'drop on every pod name': drop('*pod_name', 'cart-.*'),
+    'drop with no regex': relabelings({ action: 'drop', sourceLabels: ['absent'] }),
+    'drop on a label that the operator sets': drop('job', 'cart-metrics'),
+    dropequal: relabelings({ action: 'dropequal', sourceLabels: ['job'], targetLabel: 'service' }),
+    'labelkeep without the address': relabelings({ action: 'labelkeep', regex: 'job|pod' }),
+    'a URL as the address': replace('__address__', 'https://cart:8443'),
+    'an unknown scheme': replace('__scheme__', 'grpc'),
+    "a scrape class's rule": spec('prometheus', {
+      scrapeClasses: [{ name: 'a', default: true, relabelings: [{ action: 'drop' }] }],
+    }),
+  },
+  unknown: {
+    "the node's name": keep('*pod_node_name', 'worker-1'),
+    'part of a generated name': drop('*pod_name', '.*x'),
+    'attached node metadata': [
+      admin,
+      spec('monitor', { attachMetadata: { node: true } }),
+      keep('*node_label_pool', 'main'),
+    ],
+    'a shard of the address': relabelings(
+      { action: 'hashmod', sourceLabels: ['__address__'], modulus: 2, targetLabel: 'shard' },
+      { action: 'keep', sourceLabels: ['shard'], regex: '0' },
+    ),
+    'another host': replace('__address__', 'cart-metrics.shop.svc:443'),
+    'an HTTP proxy': endpoint({ proxyUrl: 'http://proxy:3128' }),
+  },
+  up: {
+    'keep on every pod name': keep('*pod_name', 'cart-.+'),
+    "keep on a StatefulSet's first pod": [
+      workloadKind('StatefulSet'),
+      spec('workload', { replicas: 3 }),
+      keep('pod', 'cart-0'),
+    ],
+    'keep on an annotation': [
+      meta('template', { annotations: { 'prometheus.io/scrape': 'true' } }),
+      keep('*pod_annotation_prometheus_io_scrape', 'true'),
+    ],
+    'keep on the hash that a ReplicaSet adds': keep('*pod_label_pod_template_hash', '.+'),
+    'keep on serving endpoints': [...slices, keep('*endpointslice_endpoint_conditions_serving', 'true')],
+    'keep on jobLabel': [spec('monitor', { jobLabel: 'scrape' }), keep('job', 'cart')],
+    'keep on a target label': [spec('monitor', { podTargetLabels: ['app'] }), keep('app', 'cart')],
+    'drop on a prefix': drop('*pod_name', 'cart'),
+    'a copy of the node name': relabelings({ sourceLabels: ['__meta_kubernetes_pod_node_name'], targetLabel: 'node' }),
+    'a metric relabeling that drops every series': endpoint({ metricRelabelings: [{ action: 'drop' }] }),
+  },
+});
+
+test('later hops see the rewritten port, scheme and path', () => {
+  const targetOf = (...changes: Change[]) => check(...changes).scrapes[0].targets[0];
+  expect(targetOf(set('servicePort', { targetPort: 1 }), movesPort(8443))).toMatchObject({ port: 8443, verdict: 'up' });
+  expect(targetOf(movesPort(8080))).toMatchObject({ port: 8080, verdict: 'down' });
+  expect(targetOf(replace('__scheme__', 'http'))).toMatchObject({ scheme: 'http', verdict: 'down' });
+  expect(targetOf(replace('__metrics_path__', '/stats'))).toMatchObject({ path: '/stats', verdict: 'down' });
+});
+
+test('a target that may be dropped is down only if no other could work', () => {
+  const doubtful = keep('*pod_node_name', 'worker-1');
+  const loopback = args('--metrics-bind-address=127.0.0.1:8443');
+  expect(check(doubtful, loopback).scrapes[0].verdict).toBe('down');
+  expect(check(doubtful, (s) => s.copy(s.workload, 'good'), loopback).scrapes[0].verdict).toBe('unknown');
+});
+
+const limit = (fields: Loose) => spec('monitor', fields);
+const three = spec('workload', { replicas: 3 });
+
+testRule('limit-too-low', {
+  down: {
+    'more pods than targetLimit': [three, limit({ targetLimit: 2 })],
+    'more pods than the enforced limit': [three, spec('prometheus', { enforcedTargetLimit: 2 })],
+  },
+  warns: {
+    sampleLimit: limit({ sampleLimit: 5 }),
+    labelLimit: limit({ labelLimit: 2 }),
+    bodySizeLimit: limit({ bodySizeLimit: '1KB' }),
+  },
+  up: {
+    'as many pods as targetLimit': [three, limit({ targetLimit: 3 })],
+    'a live pod beside its template': [
+      limit({ targetLimit: 1 }),
+      (s) =>
+        add('Pod/shop/cart-1', {
+          metadata: {
+            ...s.template.metadata,
+            name: 'cart-1',
+            namespace: 'shop',
+            ownerReferences: [{ kind: 'Deployment', name: 'cart' }],
+          },
+          spec: s.pod,
+        })(s),
+    ],
+    'zero, which is no limit': limit({ sampleLimit: 0, targetLimit: 0 }),
+    'a low sampleLimit after a filter': [
+      limit({ sampleLimit: 5 }),
+      endpoint({ metricRelabelings: [{ action: 'keep', sourceLabels: ['__name__'], regex: 'up' }] }),
+    ],
+  },
+});
