@@ -1,0 +1,99 @@
+import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { CHECKOUT, esmApp, gitApp, initApp, pack, run } from './projects';
+
+const root = mkdtempSync(join(tmpdir(), 'cdk8s-scrape-package-'));
+const bin = (name: string) => `node_modules/.bin/${name}`;
+const evaluate = (app: string, code: string) => run(app, ['node', '--input-type=commonjs', '--eval', code]);
+let tarball: string;
+
+beforeAll(async () => {
+  tarball = await pack(root);
+});
+afterAll(() => rmSync(root, { recursive: true }));
+
+describe('in a project of ES modules', () => {
+  let app: string;
+  const output = (folder: string) => readFileSync(join(app, folder, 'app.k8s.yaml'), 'utf8');
+  beforeAll(async () => {
+    app = await esmApp(root, tarball);
+    await run(app, ['node', 'by-require.cjs']);
+  });
+
+  test('it ships the build, the manual and the licences, and no sources', () => {
+    const folder = join(app, 'node_modules/cdk8s-scrape');
+    const extras = ['README.md', 'docs', 'node_modules'];
+    const files = readdirSync(folder).filter((name) => !extras.includes(name));
+    expect(files.sort()).toEqual(['LICENSE', 'lib', 'package.json']);
+    expect(readdirSync(join(folder, 'docs'))).toContain('checking.md');
+    const notices = readFileSync(join(folder, 'lib/THIRD-PARTY-NOTICES.txt'), 'utf8');
+    expect(notices).toMatch(/@kubernetes-models\/prometheus-operator [\d.]+\s+.*Permission is hereby granted/s);
+  });
+
+  test('require and import synthesize the same', async () => {
+    await run(app, ['node', 'by-import.mjs']);
+    expect(output('by-require')).toContain('kind: ServiceMonitor');
+    expect(output('by-import')).toBe(output('by-require'));
+  });
+
+  test('import sees every name that require does', async () => {
+    const missing = await evaluate(
+      app,
+      `for (const id of ['cdk8s-scrape', 'cdk8s-scrape/testing'])
+        import(id).then((names) => console.log(Object.keys(require(id)).filter((name) => !(name in names))))`,
+    );
+    expect(missing).toBe('[]\n[]\n');
+  });
+
+  test('synthesis loads neither the YAML parser nor the regex engine', async () => {
+    const loaded = await evaluate(app, `require('./by-require.cjs'); console.log(Object.keys(require.cache).join())`);
+    expect(loaded).toContain('cdk8s-scrape');
+    expect(loaded).not.toMatch(/js-yaml|re2js/);
+  });
+
+  test('the command passes the output, and fails it once it is broken', async () => {
+    expect(await run(app, [bin('cdk8s-scrape'), 'check', 'by-require', '--fail-on', 'unknown'])).toContain('1 up');
+    writeFileSync(join(app, 'broken.yaml'), output('by-require').replace('=:8443', '=127.0.0.1:8443'));
+    expect(await run(app, [bin('cdk8s-scrape'), 'check', 'broken.yaml'], 1)).toContain('loopback-bind');
+  });
+
+  test('the matcher passes and fails in vitest', async () => {
+    expect(await run(app, [bin('vitest'), 'run', 'matcher'])).toMatch(/Tests +2 passed/);
+    expect(await run(app, [bin('vitest'), 'run', 'globals', '--globals'])).toMatch(/Tests +1 passed/);
+  });
+
+  test("the matcher's types compile with vitest and without jest", async () => {
+    expect(await run(app, [bin('tsc')])).toBe('');
+  });
+});
+
+describe('in a project from cdk8s init', () => {
+  let app: string;
+  beforeAll(async () => {
+    app = await initApp(root, tarball);
+  });
+
+  test('it compiles, with jest and without vitest', async () => {
+    expect(await run(app, [bin('tsc'), '--noEmit'])).toBe('');
+  });
+
+  test('cdk8s synth runs it through ts-node, with a workload from a newer cdk8s-plus', async () => {
+    await run(app, [join(CHECKOUT, bin('cdk8s')), 'synth', '--no-check-upgrade']);
+    expect(await run(app, [bin('cdk8s-scrape'), 'check', 'dist'])).toContain('2 scrapes: 2 up');
+  });
+
+  test('the matcher passes and fails in jest', async () => {
+    expect(await run(app, [bin('jest')])).toMatch(/Tests: +2 passed/);
+  });
+});
+
+test('an install from a git URL builds the library, its types and the command', async () => {
+  const app = await gitApp(root);
+  expect(await evaluate(app, `console.log(typeof require('cdk8s-scrape').Scrape)`)).toBe('function\n');
+  expect(readdirSync(join(app, 'node_modules/cdk8s-scrape/lib'))).toEqual(
+    expect.arrayContaining(['index.d.ts', 'testing.d.ts']),
+  );
+  expect(await run(app, [bin('cdk8s-scrape'), '--version'])).toMatch(/^\d+\.\d+\.\d+/);
+});

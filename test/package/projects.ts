@@ -1,0 +1,75 @@
+/** Projects outside the checkout that install the package as users do. */
+import { execFile } from 'node:child_process';
+import { cpSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join, relative } from 'node:path';
+import { fileURLToPath, pathToFileURL } from 'node:url';
+
+export const CHECKOUT = fileURLToPath(new URL('../..', import.meta.url));
+const TEMPLATE = join(CHECKOUT, 'node_modules/cdk8s-cli/templates/typescript-app');
+
+/** `npm run` and vitest leave variables that would point a child's npm and tests back at the checkout. */
+const env = {
+  ...Object.fromEntries(
+    Object.entries(process.env).filter(([name]) => !/^(npm_(package|lifecycle|config_local)|VITEST|NODE_)/.test(name)),
+  ),
+  ...(process.env.NODE_EXTRA_CA_CERTS && { NODE_EXTRA_CA_CERTS: process.env.NODE_EXTRA_CA_CERTS }),
+  NO_COLOR: '1',
+};
+
+/** Resolves to all that the program printed, and rejects with that unless it exits with `status`. */
+export function run(cwd: string, [program = '', ...args]: string[], status = 0): Promise<string> {
+  return new Promise((resolve, reject) => {
+    execFile(program, args, { cwd, env, maxBuffer: 2 ** 26 }, (error, stdout, stderr) => {
+      const code = error ? error.code : 0;
+      if (code === status) resolve(stdout + stderr);
+      else reject(new Error(`${program} ${args.join(' ')} exited with ${code}\n${stdout}${stderr}`));
+    });
+  });
+}
+
+const readJson = (file: string) => JSON.parse(readFileSync(file, 'utf8'));
+const versionOf = (name: string): string => readJson(join(CHECKOUT, 'node_modules', name, 'package.json')).version;
+const pinned = (...names: string[]) => Object.fromEntries(names.map((name) => [name, versionOf(name)]));
+
+async function install(folder: string, manifest: object, spec: string): Promise<string> {
+  mkdirSync(folder, { recursive: true });
+  writeFileSync(join(folder, 'package.json'), JSON.stringify(manifest));
+  await run(folder, ['npm', 'install', '--prefer-offline', '--no-audit', '--no-fund', spec]);
+  return folder;
+}
+
+export async function pack(root: string): Promise<string> {
+  await run(CHECKOUT, ['npm', 'pack', '--pack-destination', root]);
+  const { name, version } = readJson(join(CHECKOUT, 'package.json'));
+  return join(root, `${name}-${version}.tgz`);
+}
+
+/** `cdk8s init typescript-app`, from its own template. The real command also downloads the Kubernetes schema. */
+export function initApp(root: string, tarball: string): Promise<string> {
+  const folder = join(root, 'init-app');
+  cpSync(join(CHECKOUT, 'test/package/init-app'), folder, { recursive: true });
+  for (const file of ['tsconfig.json', 'jest.config.js', 'cdk8s.yaml'])
+    cpSync(join(TEMPLATE, file), join(folder, file));
+  const template = readJson(join(TEMPLATE, 'package.json'));
+  const { 'cdk8s-cli': _, ...devDependencies } = template.devDependencies;
+  const dependencies = pinned(...Object.keys(template.dependencies));
+  return install(folder, { ...template, name: 'init-app', dependencies, devDependencies }, tarball);
+}
+
+/** ES modules and vitest. It leaves the peers for npm to add. */
+export function esmApp(root: string, tarball: string): Promise<string> {
+  const folder = join(root, 'esm-app');
+  cpSync(join(CHECKOUT, 'test/package/esm-app'), folder, { recursive: true });
+  const devDependencies = pinned('vitest', 'vite', 'typescript', '@types/node');
+  return install(folder, { name: 'esm-app', type: 'module', devDependencies }, tarball);
+}
+
+/** Installs from a repository that holds the checkout as it is now, committed or not. */
+export async function gitApp(root: string): Promise<string> {
+  const repository = join(root, 'repository');
+  const ignored = ['.git', ...readFileSync(join(CHECKOUT, '.gitignore'), 'utf8').split(/\/?\r?\n/)].filter(Boolean);
+  cpSync(CHECKOUT, repository, { recursive: true, filter: (path) => !ignored.includes(relative(CHECKOUT, path)) });
+  const git = ['git', '-c', 'user.name=test', '-c', 'user.email=test@example.com', '-c', 'commit.gpgsign=false'];
+  for (const step of [['init'], ['add', '.'], ['commit', '-m', 'test']]) await run(repository, [...git, ...step]);
+  return install(join(root, 'git-app'), { name: 'git-app' }, `git+${pathToFileURL(repository)}`);
+}
