@@ -33,7 +33,7 @@ export function createNetwork() {
       `link set ${name} master ${bridge} up`,
     );
     run('ip', ['-netns', name, '-batch', '-'], {
-      input: `address add ${podIp}/24 dev eth0\nlink set eth0 up\nlink set lo up`,
+      input: `address add ${podIp}/24 dev eth0\nlink set eth0 up\nlink set lo up\nroute add default via ${address}`,
     });
     return { name, podIp };
   }

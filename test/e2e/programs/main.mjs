@@ -35,6 +35,11 @@ const programs = {
     health(flags['health-probe-bind-address']);
   },
 
+  kubebuilderV3(args) {
+    const flags = goFlags(args, { 'metrics-bind-address': ':8080' });
+    controllerRuntime({ address: flags['metrics-bind-address'], secure: false });
+  },
+
   llmisvc(args) {
     const flags = goFlags(args, { 'metrics-addr': ':8443', 'metrics-secure': true, 'health-probe-addr': ':8081' });
     controllerRuntime({ address: flags['metrics-addr'], secure: flags['metrics-secure'] });
@@ -95,8 +100,12 @@ const programs = {
   },
 
   trustyai() {
+    const setting = (name) => process.env[`QUARKUS_HTTP_${name}`];
     const page = only('/q/metrics', TRUSTYAI);
-    serve({ address: ':8080', page });
+    serve({ address: `:${setting('PORT') ?? 8080}`, page });
+    if (!setting('SSL_CERTIFICATE_FILES')) return;
+    const tls = keyPair(setting('SSL_CERTIFICATE_FILES'), setting('SSL_CERTIFICATE_KEY_FILES'));
+    serve({ address: `:${setting('SSL_PORT') ?? 8443}`, page, tls });
   },
 };
 

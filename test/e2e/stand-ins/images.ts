@@ -15,6 +15,7 @@ const PROGRAMS = {
   prometheus: real('prometheus'),
   'kube-scheduler': real('kube-scheduler'),
   controller: standIn('kubebuilder'),
+  'controller-v3': standIn('kubebuilderV3'),
   'llmisvc-controller': standIn('llmisvc'),
   kueue: standIn('kueue'),
   'karmada-controller-manager': standIn('karmada'),

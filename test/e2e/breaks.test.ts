@@ -1,0 +1,68 @@
+import { checkManifests, ScrapeVia } from 'cdk8s-scrape';
+import { beforeAll, expect, test } from 'vitest';
+import { useCluster } from './cluster/cluster';
+import { expectAgreement, expectUp, observe, scrapesOf } from './cluster/scrapes';
+import { until } from './cluster/until';
+import { ALL_OBJECTS, BREAKS, INTACT } from './fixtures/breaks';
+import { BARE_ID, BARE_PROMETHEUS, scrapedController } from './fixtures/controller';
+
+const cluster = useCluster();
+const report = checkManifests(ALL_OBJECTS, { complete: true });
+
+beforeAll(async () => {
+  cluster.apply(ALL_OBJECTS);
+  await cluster.settle();
+});
+
+const failedHops = (checked, namespace) =>
+  scrapesOf(checked, `/${namespace}/`).flatMap(({ hops }) => Object.keys(hops).filter((hop) => hops[hop] === 'fail'));
+
+/** An empty list of targets may only be early. Each of these shows that Prometheus has got that far. */
+const SIGNS = {
+  async 'no job'(namespace) {
+    const { yaml } = await cluster.prometheus(BARE_ID).config();
+    expect(yaml).toContain('job_name: serviceMonitor/intact/');
+    expect(yaml).not.toContain(`/${namespace}/`);
+  },
+  async forbidden(namespace) {
+    expect(await cluster.prometheus(BARE_ID).log()).toMatch(
+      new RegExp(`cannot list resource .* namespace \\W+${namespace}\\W`),
+    );
+  },
+  async dropped(namespace) {
+    const { droppedTargets } = await cluster.prometheus(BARE_ID).targets();
+    const found = droppedTargets
+      .map(({ discoveredLabels }) => discoveredLabels)
+      .filter((labels) => labels.__meta_kubernetes_endpoint_port_name);
+    expect(found.map((labels) => labels.__meta_kubernetes_namespace)).toContain(namespace);
+  },
+};
+
+test.each(Object.keys(INTACT))('%s is up', (namespace) => expectUp(cluster, report, `/${namespace}/`));
+
+test('accept: the API server refuses a PodMonitor that names a token file', () => {
+  const objects = scrapedController('intact', { scrape: { via: ScrapeVia.POD } });
+  const monitor = objects.find(({ kind }) => kind === 'PodMonitor');
+  expect(cluster.apply([monitor], '--dry-run=server')).toContain('created');
+
+  monitor.spec.podMetricsEndpoints[0].bearerTokenFile = '/var/run/secrets/kubernetes.io/serviceaccount/token';
+  expect(() => cluster.apply([monitor], '--dry-run=server')).toThrow(/unknown field .*bearerTokenFile/);
+  expect(failedHops(checkManifests([...BARE_PROMETHEUS, ...objects], { complete: true }), 'intact')).toEqual([
+    'accept',
+  ]);
+});
+
+test.each(BREAKS.filter(({ sign }) => sign))('$hop: $namespace leaves no target', async ({ namespace, hop, sign }) => {
+  expect(failedHops(report, namespace)).toEqual([hop]);
+  await until(() => SIGNS[sign](namespace));
+  expect((await observe(cluster)).filter(({ monitor }) => monitor.includes(`/${namespace}/`))).toEqual([]);
+});
+
+test.each(BREAKS.filter(({ error }) => error))('$hop: $namespace is down', async ({ namespace, hop, error }) => {
+  expect(failedHops(report, namespace)).toEqual([hop]);
+  // On a busy machine one scrape may time out, which is down for the wrong reason.
+  await until(async () => {
+    const [target] = await expectAgreement(cluster, report, `/${namespace}/`);
+    expect(target).toMatchObject({ verdict: 'down', lastError: expect.stringMatching(error) });
+  });
+});
