@@ -3,14 +3,14 @@ import { Findings } from './findings';
 import { follow } from './follow';
 import { Cluster, type ClusterOptions } from './model/cluster';
 import type { Input, Origin } from './model/entry';
-import type { Report } from './report';
+import type { Report, ScrapeResult } from './report';
 import { rules } from './rules';
-import { scrapesOf } from './scrape';
+import { type Scrape, scrapesOf } from './scrape';
 import { summarize } from './summarize';
-import { warnOfDuplicates } from './warnings/duplicates';
+import { Duplicates } from './warnings/duplicates';
 import { warnOfSuppressions } from './warnings/suppressions';
 import { warnOfOverwrittenNamespace, warnOfTenantTokens } from './warnings/tenants';
-import { warnOfWorkloads } from './warnings/workloads';
+import { noteIntent, warnOfWorkloads } from './warnings/workloads';
 import { World } from './world';
 
 export interface EngineOptions extends ClusterOptions {
@@ -28,35 +28,36 @@ export interface Checked {
 export function check(inputs: Iterable<Input>, options: EngineOptions): Checked {
   const cluster = new Cluster(inputs, options);
   const world = new World(cluster, options.collectors ?? []);
-  const followed = world.monitors.flatMap((monitor, i) => {
-    options.onProgress?.(i, world.monitors.length);
-    return scrapesOf(world, monitor).map(follow);
-  });
-
   const findings = new Findings();
-  const scrapes = followed.map((one, position) => {
-    warnOfOverwrittenNamespace(one, position, findings);
-    warnOfTenantTokens(one, position, findings);
-    // A monitor that fails early still shows which workloads somebody means to scrape.
-    if (!one.targets.length) for (const { id } of one.scrape.reach.workloads) world.intended.add(id);
-    for (const { target } of one.targets) world.intended.add(target.route.workload.id);
-    return summarize(one, position, findings);
-  });
+  const duplicates = new Duplicates(world);
+  const scrapes: ScrapeResult[] = [];
+  const origins: Origin[][] = [];
+  // Each scrape is summarized as soon as it is followed, so that little outlives it.
+  for (const [i, monitor] of world.monitors.entries()) {
+    options.onProgress?.(i, world.monitors.length);
+    for (const scrape of scrapesOf(world, monitor)) {
+      const followed = follow(scrape);
+      const position = scrapes.length;
+      warnOfOverwrittenNamespace(followed, position, findings);
+      warnOfTenantTokens(followed, position, findings);
+      duplicates.note(followed, position);
+      noteIntent(followed);
+      scrapes.push(summarize(followed, position, findings));
+      origins.push(originsOf(scrape));
+    }
+  }
   if (!scrapes.length) findings.add('warning', rules.noMonitors({ objects: cluster.size }));
-  warnOfDuplicates(world, followed, findings);
+  duplicates.warn(findings);
   warnOfWorkloads(world, findings);
   warnOfSuppressions(cluster, findings);
   for (const { problem, at } of cluster.warnings) findings.add('warning', problem, at);
 
   return {
     report: { version: 1, complete: cluster.isComplete, scrapes, findings: findings.list() },
-    originsOf(position) {
-      const scrape = followed[position]?.scrape;
-      if (!scrape) return [];
-      const { monitor, reach } = scrape;
-      return [monitor.entry, ...reach.services, ...reach.workloads.map(({ entry }) => entry)].map(
-        ({ origin }) => origin,
-      );
-    },
+    originsOf: (position) => origins[position] ?? [],
   };
+}
+
+function originsOf({ monitor, reach }: Scrape): Origin[] {
+  return [monitor.entry, ...reach.services, ...reach.workloads.map(({ entry }) => entry)].map(({ origin }) => origin);
 }

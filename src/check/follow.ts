@@ -35,7 +35,7 @@ const SHARED = Object.entries({ accept, select, discover, match, port }) as [
   (scrape: Scrape) => Outcome | undefined,
 ][];
 
-export const hasFailed = (steps: readonly Step[]) => steps.some(([, { status }]) => status === 'fail');
+export const hasFailed = (steps: readonly Step[]) => steps.some((step) => step[1].status === 'fail');
 
 export function follow(scrape: Scrape): Followed {
   const steps: Step[] = [];

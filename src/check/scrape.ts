@@ -1,6 +1,8 @@
+import { gather, memoized } from '../kube/collections';
 import type { Endpoint, ScrapeClass } from '../kube/monitor-shapes';
 import type { Audience, CollectorView } from './model/collectors';
 import type { Monitor } from './model/monitors';
+import type { Outcome } from './outcome';
 import type { Reach, Route } from './resolve/routes';
 import type { World } from './world';
 
@@ -18,6 +20,8 @@ export interface Scrape {
   readonly reach: Reach;
   readonly routes: readonly Route[];
   readonly assumptions: Set<string>;
+  /** What each collector makes of the whole monitor, shared by its endpoints. */
+  readonly acceptance: Map<CollectorView | undefined, Outcome>;
 }
 
 /** A route after relabeling. */
@@ -38,12 +42,12 @@ export function scrapesOf(world: World, monitor: Monitor): Scrape[] {
   const audience = world.collectors.audienceOf(monitor);
   const collectors = audience.collectors.length ? audience.collectors : [undefined];
   const named = monitor.spec.scrapeClass;
-  return monitor.endpoints.flatMap((endpoint, index) =>
+  const acceptance: Scrape['acceptance'] = new Map();
+  const reachOf = memoized((ownNamespaceOnly: boolean) => world.discovery.reachOf(monitor, ownNamespaceOnly));
+  return gather(monitor.endpoints.entries(), ([index, endpoint]) =>
     collectors.map((collector) => {
-      const reach = world.discovery.reachOf(monitor, collector?.spec.ignoreNamespaceSelectors ?? false);
+      const reach = reachOf(collector?.spec.ignoreNamespaceSelectors ?? false);
       const scrapeClass = collector?.spec.scrapeClasses?.find((c) => (named ? c.name === named : c.default));
-      const hasUnseenClass = !!named && !scrapeClass;
-      const routes = reach.routes[index] ?? [];
       return {
         world,
         monitor,
@@ -52,10 +56,11 @@ export function scrapesOf(world: World, monitor: Monitor): Scrape[] {
         audience,
         collector,
         scrapeClass,
-        hasUnseenClass,
+        hasUnseenClass: !!named && !scrapeClass,
         reach,
-        routes,
+        routes: reach.routes[index] ?? [],
         assumptions: new Set<string>(),
+        acceptance,
       };
     }),
   );

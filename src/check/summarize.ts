@@ -16,21 +16,20 @@ const UNREACHED = Object.fromEntries(HOPS.map((hop) => [hop, 'skipped'])) as Rec
 
 function verdictOf(steps: readonly Step[]): Verdict {
   if (hasFailed(steps)) return 'down';
-  return steps.some(([, { status }]) => status === 'unknown') || steps.at(-1)?.[0] !== 'auth' ? 'unknown' : 'up';
+  return steps.some((step) => step[1].status === 'unknown') || steps.at(-1)?.[0] !== 'auth' ? 'unknown' : 'up';
 }
 
 /** The report's view of a followed scrape. Its problems go to `findings`. */
 export function summarize({ scrape, steps, targets }: Followed, position: number, findings: Findings): ScrapeResult {
   const hops = { ...UNREACHED };
   const unknowns = new Map<string, UnknownHop>();
-  for (const [hop, { status, problem, at, reason = '', settle }] of [
-    ...steps,
-    ...targets.flatMap((target) => target.steps),
-  ]) {
+  const record = ([hop, { status, problem, at, reason = '', settle }]: Step) => {
     if (HOP_RANK[status] > HOP_RANK[hops[hop]]) hops[hop] = status;
     if (problem) findings.add(status === 'fail' ? 'error' : 'warning', problem, at, [position], hop);
     if (status === 'unknown') unknowns.set(hop + reason, { hop, reason: presentable(reason), settle: settle ?? null });
-  }
+  };
+  steps.forEach(record);
+  for (const target of targets) target.steps.forEach(record);
 
   const byUrl = new Map<string, TargetResult>();
   let verdict: Verdict = targets.length ? 'up' : verdictOf(steps);

@@ -5,6 +5,7 @@ import { type Monitor, monitorsOf } from './model/monitors';
 import { Stores } from './model/stores';
 import { type Workload, workloadsOf } from './model/workloads';
 import { Programs } from './process/programs';
+import { Claims } from './resolve/claims';
 import { Policies } from './resolve/policies';
 import { Discovery } from './resolve/routes';
 
@@ -15,6 +16,7 @@ export class World {
   readonly stores: Stores;
   readonly collectors: Collectors;
   readonly discovery: Discovery;
+  readonly claims: Claims;
   readonly policies: Policies;
   readonly programs: Programs;
   /** The ids of the Services and workloads that some monitor reaches or was meant for. */
@@ -28,8 +30,9 @@ export class World {
     this.workloads = workloadsOf(cluster);
     this.stores = new Stores(cluster);
     this.collectors = new Collectors(cluster, collectors);
-    this.discovery = new Discovery(cluster, this.workloads, this.monitors);
+    this.discovery = new Discovery(cluster, this.workloads);
+    this.claims = new Claims(this.discovery, this.monitors);
     this.policies = new Policies(cluster, this.discovery);
-    this.programs = new Programs(cluster, this.stores);
+    this.programs = new Programs(cluster, this.stores, this.workloads);
   }
 }

@@ -1,11 +1,14 @@
-import { append, cached } from './collections';
+import { append, cached, gather, memoized, unique } from './collections';
 import type { Labels } from './core-shapes';
 import { sanitizeLabelName } from './names';
-import { matchesDots, type Requirement } from './selector';
+import type { Requirement } from './selector';
+
+const sanitized = memoized(sanitizeLabelName);
 
 /** Narrows a search by labels, so that a selector costs what it matches and not what the cluster holds. */
 export class LabelIndex<T> {
   private byKey?: Map<string, Map<string, T[]>>;
+  private readonly byDots = new Map<string, Map<string, string[]>>();
 
   constructor(
     readonly items: readonly T[],
@@ -15,13 +18,28 @@ export class LabelIndex<T> {
   /** The items that may have one of these values under this key, read as loosely as the operator reads them. */
   having(key: string, values: readonly string[]): readonly T[] {
     this.byKey ??= this.build();
-    const byValue = this.byKey.get(sanitizeLabelName(key));
+    const byValue = this.byKey.get(sanitized(key));
     if (!byValue) return [];
-    const spellings = values.flatMap((value) =>
-      value.includes('.') ? [...byValue.keys()].filter((other) => matchesDots(value, other)) : value,
-    );
+    const spellings = gather(values, (value) => (value.includes('.') ? this.lookalikes(byValue, key, value) : [value]));
     if (spellings.length === 1) return byValue.get(spellings[0] as string) ?? [];
-    return [...new Set(spellings.flatMap((value) => byValue.get(value) ?? []))];
+    return unique(gather(spellings, (value) => byValue.get(value)));
+  }
+
+  /** The values that a pattern with dots matches. Those with dots in the same places share one pass over them all. */
+  private lookalikes(byValue: Map<string, T[]>, key: string, pattern: string): string[] | undefined {
+    const masked = cached(this.byDots, `${key} ${pattern.replace(/[^.]/g, '_')}`, () => {
+      const map = new Map<string, string[]>();
+      for (const value of byValue.keys()) {
+        if (value.length !== pattern.length) continue;
+        append(
+          map,
+          value.replace(/./gs, (character, i) => (pattern[i] === '.' ? '.' : character)),
+          value,
+        );
+      }
+      return map;
+    });
+    return masked.get(pattern);
   }
 
   /** A superset of the items that meet the requirements. */
@@ -38,8 +56,10 @@ export class LabelIndex<T> {
   private build() {
     const byKey = new Map<string, Map<string, T[]>>();
     for (const item of this.items) {
-      for (const [key, value] of Object.entries(this.labelsOf(item))) {
-        const byValue = cached(byKey, sanitizeLabelName(key), () => new Map<string, T[]>());
+      const labels = this.labelsOf(item);
+      for (const key in labels) {
+        const value = labels[key] as string;
+        const byValue = cached(byKey, sanitized(key), () => new Map<string, T[]>());
         // Two of an item's keys may be sanitised alike.
         if (byValue.get(value)?.at(-1) !== item) append(byValue, value, item);
       }

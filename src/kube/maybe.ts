@@ -12,11 +12,13 @@ export function some<T>(items: Iterable<T>, test: (item: T) => Maybe): Maybe {
 }
 
 export function every<T>(items: Iterable<T>, test: (item: T) => Maybe): Maybe {
-  return not(some(items, (item) => not(test(item))));
-}
-
-export function not(value: Maybe): Maybe {
-  return value === undefined ? undefined : !value;
+  let result: Maybe = true;
+  for (const item of items) {
+    const answer = test(item);
+    if (answer === false) return false;
+    if (answer === undefined) result = undefined;
+  }
+  return result;
 }
 
 export function both(a: Maybe, b: Maybe): Maybe {

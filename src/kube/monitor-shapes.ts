@@ -89,7 +89,7 @@ const commonSpec = {
   nativeHistogramMinBucketFactor: 'intOrString',
 } as const;
 
-const envelope = { apiVersion: 'string', kind: 'string', metadata: 'any', status: 'any' } as const;
+const envelope = { apiVersion: 'string', kind: 'string', metadata: 'ignored', status: 'ignored' } as const;
 export const serviceMonitor = {
   ...envelope,
   spec: { ...commonSpec, endpoints: [serviceEndpoint], targetLabels: strings, serviceDiscoveryRole: 'string' },

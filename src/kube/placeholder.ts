@@ -7,12 +7,14 @@ export const SOME_NAME = '\uE002';
 /** Any text, or none. */
 export const ANYTHING = '\uE003';
 
-const PLACEHOLDERS = /[\uE000-\uE003]/g;
+const PLACEHOLDER = /[\uE000-\uE003]/;
+const PLACEHOLDERS = new RegExp(PLACEHOLDER, 'g');
 
 export function isKnown(text: string): boolean {
-  return text.search(PLACEHOLDERS) < 0;
+  return !PLACEHOLDER.test(text);
 }
 
 export function showPlaceholders(text: string): string {
+  if (isKnown(text)) return text;
   return text.replace(PLACEHOLDERS, (character) => (character === POD_IP ? '<pod IP>' : '<unknown>'));
 }

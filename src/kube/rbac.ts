@@ -1,5 +1,5 @@
 import { BUILTIN_BINDINGS, BUILTIN_ROLES } from './builtin-roles';
-import { append, cached } from './collections';
+import { append, cached, gather, IN_HAND, memoized } from './collections';
 import type { Binding, Labels, PolicyRule, Role } from './core-shapes';
 import { LabelIndex } from './label-index';
 import { both, type Maybe, some } from './maybe';
@@ -27,20 +27,34 @@ interface Named<T> {
   readonly body: T;
 }
 
+type RoleRef = NonNullable<Binding['roleRef']>;
+
+/** Who is bound. Only unstated namespaces and messages need it. */
+interface Directory {
+  /** The namespaces in which an account of this name is a subject. */
+  readonly homes: Map<string, string[]>;
+  readonly accounts: Map<string, Account[]>;
+  readonly groupHomes: string[];
+  /** Where each subject has grants. */
+  readonly scopes: Map<string, string[]>;
+}
+
 const CLUSTER = '*';
-const ACCOUNT_PREFIX = 'system:serviceaccount:';
-const GROUP_PREFIX = 'system:serviceaccounts:';
+const ACCOUNT_PREFIX = 'User system:serviceaccount:';
+const GROUP_PREFIX = 'Group system:serviceaccounts:';
+const EVERY_ACCOUNT = ['Group system:serviceaccounts', 'Group system:authenticated'];
 
 /** Answers access reviews for ServiceAccounts from a set of roles and bindings. */
 export class Rbac {
   private readonly roles = new Map<string, Named<Role>>();
   private readonly clusterRoles = new Map<string, Named<Role>>();
-  /** Role references by subject, then by the namespace in which they apply. */
-  private readonly grants = new Map<string, Map<string, NonNullable<Binding['roleRef']>[]>>();
-  /** The namespaces in which an account of this name is a subject. */
-  private readonly homes = new Map<string, string[]>();
-  private readonly accounts = new Map<string, Account[]>();
-  private readonly groupHomes = new Set<string>();
+  /** Role references by the namespace in which they apply, then by subject. */
+  private readonly grants = new Map<string, Map<string, RoleRef[]>>();
+  private directory?: Directory;
+  private readonly namesOf = memoized(
+    (account: Account) => [user(account), group(account.namespace), ...EVERY_ACCOUNT],
+    IN_HAND,
+  );
   private readonly aggregated = new Map<string, PolicyRule[]>();
   private byLabel?: LabelIndex<Named<Role>>;
   private readonly answers = new Map<string, Maybe>();
@@ -62,7 +76,8 @@ export class Rbac {
     const clusterWide = this.allowsIn(CLUSTER, account, request);
     if (clusterWide || request.namespace === undefined) return clusterWide;
     const local = this.allowsIn(request.namespace, account, request);
-    const elsewhere = request.namespace ? [''] : [...(this.grants.get(user(account))?.keys() ?? [])];
+    if (local) return true;
+    const elsewhere = request.namespace ? [''] : (this.subjects().scopes.get(user(account)) ?? []);
     const unplaced = both(
       some(elsewhere, (scope) => this.allowsIn(scope, account, request)),
       undefined,
@@ -72,55 +87,51 @@ export class Rbac {
 
   /** The accounts of a namespace that some binding names. */
   subjectsIn(namespace: string): readonly Account[] {
-    return this.accounts.get(namespace) ?? [];
+    return this.subjects().accounts.get(namespace) ?? [];
   }
 
   /** The namespaces in which bindings name an account of this name. */
   namespacesOf(name: string): readonly string[] {
-    return this.homes.get(name) ?? [];
+    return this.subjects().homes.get(name) ?? [];
   }
 
   private bind(scope: string, { roleRef, subjects = [] }: Binding): void {
-    for (const { kind, name = '', namespace } of roleRef ? subjects : []) {
-      const home = namespace || (scope === CLUSTER ? undefined : scope);
-      if (kind === 'ServiceAccount' && home === undefined) continue;
-      const key = kind === 'ServiceAccount' ? user({ namespace: home ?? '', name }) : `${kind} ${name}`;
-      if (!this.grants.has(key)) this.noteSubject(key);
-      append(
-        cached(this.grants, key, () => new Map()),
-        scope,
-        roleRef,
-      );
+    const bySubject = cached(this.grants, scope, () => new Map<string, RoleRef[]>());
+    for (const { kind, name = '', namespace = '' } of subjects) {
+      const home = namespace || scope;
+      if (!roleRef || (kind === 'ServiceAccount' && home === CLUSTER)) continue;
+      append(bySubject, kind === 'ServiceAccount' ? user({ namespace: home, name }) : `${kind} ${name}`, roleRef);
     }
   }
 
-  private noteSubject(key: string): void {
-    if (key.startsWith(`Group ${GROUP_PREFIX}`)) this.groupHomes.add(key.slice(`Group ${GROUP_PREFIX}`.length));
-    if (!key.startsWith(`User ${ACCOUNT_PREFIX}`)) return;
-    const [, , namespace = '', name = ''] = key.split(':');
-    append(this.homes, name, namespace);
-    append(this.accounts, namespace, { namespace, name });
+  private subjects(): Directory {
+    if (this.directory) return this.directory;
+    const directory: Directory = { homes: new Map(), accounts: new Map(), groupHomes: [], scopes: new Map() };
+    for (const [scope, bySubject] of this.grants)
+      for (const key of bySubject.keys()) append(directory.scopes, key, scope);
+    for (const key of directory.scopes.keys()) {
+      if (key.startsWith(GROUP_PREFIX)) directory.groupHomes.push(key.slice(GROUP_PREFIX.length));
+      if (!key.startsWith(ACCOUNT_PREFIX)) continue;
+      const [namespace = '', name = ''] = key.slice(ACCOUNT_PREFIX.length).split(':');
+      append(directory.homes, name, namespace);
+      append(directory.accounts, namespace, { namespace, name });
+    }
+    this.directory = directory;
+    return directory;
   }
 
   private allowsIn(scope: string, account: Account, request: Request): Maybe {
-    const sure = [
-      user(account),
-      group(account.namespace),
-      'Group system:serviceaccounts',
-      'Group system:authenticated',
-    ];
-    const answer = some(sure, (subject) => this.grantedTo(subject, scope, request));
+    if (!this.grants.has(scope)) return false;
+    const isGranted = (subject: string) => this.grantedTo(subject, scope, request);
+    const answer = some(this.namesOf(account), isGranted);
     if (answer !== false) return answer;
-    const homes = account.namespace ? [''] : [...this.namespacesOf(account.name), ...this.groupHomes];
-    const possible = homes.flatMap((namespace) => [user({ ...account, namespace }), group(namespace)]);
-    return both(
-      some(possible, (subject) => this.grantedTo(subject, scope, request)),
-      undefined,
-    );
+    const homes = account.namespace ? [''] : [...this.namespacesOf(account.name), ...this.subjects().groupHomes];
+    const possible = gather(homes, (namespace) => [user({ namespace, name: account.name }), group(namespace)]);
+    return both(some(possible, isGranted), undefined);
   }
 
   private grantedTo(subject: string, scope: string, request: Request): Maybe {
-    const refs = this.grants.get(subject)?.get(scope);
+    const refs = this.grants.get(scope)?.get(subject);
     if (!refs) return false;
     const decide = () =>
       some(refs, ({ kind, name = '' }) => {
@@ -162,11 +173,11 @@ export class Rbac {
 }
 
 function user({ namespace, name }: Account): string {
-  return `User ${ACCOUNT_PREFIX}${namespace}:${name}`;
+  return `${ACCOUNT_PREFIX}${namespace}:${name}`;
 }
 
 function group(namespace: string): string {
-  return `Group ${GROUP_PREFIX}${namespace}`;
+  return GROUP_PREFIX + namespace;
 }
 
 /** Whether a pattern, which may end in `*`, covers a URL path. */
@@ -177,10 +188,13 @@ export function pathCovers(pattern: string, path: string): boolean {
 }
 
 function ruleAllows(rule: PolicyRule, { verb, path, group = '', resource = '' }: Request): boolean {
-  const lists = (values: string[] | undefined, value: string) => !!values?.some((v) => v === '*' || v === value);
   if (!lists(rule.verbs, verb)) return false;
   if (path !== undefined) return !!rule.nonResourceURLs?.some((pattern) => pathCovers(pattern, path));
   // Lists, watches and creates name no object, which the API server compares as the empty name.
   const isForAnyName = !rule.resourceNames?.length || rule.resourceNames.includes('');
   return isForAnyName && lists(rule.apiGroups, group) && lists(rule.resources, resource);
+}
+
+function lists(values: readonly string[] | undefined, value: string): boolean {
+  return !!values && (values.includes(value) || values.includes('*'));
 }

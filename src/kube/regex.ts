@@ -1,5 +1,6 @@
 import type { RE2JS } from 're2js';
 import { matchesEveryFilling, type Program } from './automaton';
+import { memoized } from './collections';
 import type { Maybe } from './maybe';
 import { ANYTHING, isKnown, POD_IP } from './placeholder';
 
@@ -11,17 +12,7 @@ const SAMPLE_IP = '198.51.100.77';
 
 /** A relabeling regex: RE2, anchored at both ends. */
 export class Regex {
-  private static readonly cache = new Map<string, Regex>();
-
-  static of(source: string): Regex {
-    let regex = Regex.cache.get(source);
-    if (!regex) {
-      if (Regex.cache.size >= 2000) Regex.cache.clear();
-      regex = new Regex(source);
-      Regex.cache.set(source, regex);
-    }
-    return regex;
-  }
+  static readonly of = memoized((source: string) => new Regex(source));
 
   private compiled?: { engine?: RE2JS; error?: string };
   private readonly isLiteral: boolean;

@@ -1,4 +1,4 @@
-import { own } from './collections';
+import { memoized, own } from './collections';
 import type { LabelSelector, Labels } from './core-shapes';
 import { every, type Maybe } from './maybe';
 import { LABEL_KEY, LABEL_VALUE, sanitizeLabelName } from './names';
@@ -17,15 +17,17 @@ export interface KnownLabels {
 }
 
 export function requirementsOf(selector: LabelSelector | undefined): Requirement[] {
-  const result = Object.entries(selector?.matchLabels ?? {}).map(([key, value]) => ({
+  const { matchLabels = {}, matchExpressions } = selector ?? {};
+  const equalities = Object.keys(matchLabels).map((key) => ({
     key,
     operator: 'In',
-    values: [value],
+    values: [matchLabels[key] as string],
   }));
-  for (const { key = '', operator = '', values = [] } of selector?.matchExpressions ?? []) {
-    result.push({ key, operator, values });
-  }
-  return result;
+  if (!matchExpressions) return equalities;
+  return [
+    ...equalities,
+    ...matchExpressions.map(({ key = '', operator = '', values = [] }) => ({ key, operator, values })),
+  ];
 }
 
 function decide(operator: string, isPresent: boolean, isListed: boolean): boolean {
@@ -50,7 +52,7 @@ export function meetsAsRelabeling({ key, operator, values }: Requirement, labels
   return decide(operator, value !== undefined, value !== undefined && values.some((v) => matchesDots(v, value)));
 }
 
-export function matchesDots(pattern: string, value: string): boolean {
+function matchesDots(pattern: string, value: string): boolean {
   if (pattern === value) return true;
   if (pattern.length !== value.length) return false;
   for (let i = pattern.length - 1; i >= 0; i--) if (pattern[i] !== '.' && pattern[i] !== value[i]) return false;
@@ -63,15 +65,17 @@ export function selects(selector: LabelSelector | undefined, { labels, isPartial
   );
 }
 
+export const isLabelKey = memoized(LABEL_KEY.test);
+
 /** Why Kubernetes cannot parse the selector, if so. */
-export function selectorDefect(selector: LabelSelector | undefined): string | undefined {
-  for (const { key, operator, values } of requirementsOf(selector)) {
+export function selectorDefect(requirements: readonly Requirement[]): string | undefined {
+  for (const { key, operator, values } of requirements) {
     const takesValues = operator === 'In' || operator === 'NotIn';
     if (!takesValues && operator !== 'Exists' && operator !== 'DoesNotExist') {
       return `operator "${operator}" is not In, NotIn, Exists or DoesNotExist`;
     }
     if (takesValues !== values.length > 0) return `${operator} on ${key} ${takesValues ? 'needs' : 'takes no'} values`;
-    if (!LABEL_KEY.test(key)) return `"${key}" is not a label key`;
+    if (!isLabelKey(key)) return `"${key}" is not a label key`;
     const bad = values.find((value) => !LABEL_VALUE.test(value));
     if (bad !== undefined) return `"${bad}" is not a label value`;
   }

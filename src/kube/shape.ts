@@ -1,4 +1,4 @@
-import { isRecord, own } from './collections';
+import { isRecord } from './collections';
 
 /** A description of a value. `[S]` is a list, `{ '*': S }` a map, and a RegExp a string that must match. */
 export type Shape =
@@ -7,6 +7,7 @@ export type Shape =
   | 'boolean'
   | 'intOrString'
   | 'any'
+  | 'ignored'
   | RegExp
   | readonly [Shape]
   | { readonly [field: string]: Shape };
@@ -17,6 +18,7 @@ interface Scalars {
   boolean: boolean;
   intOrString: number | string;
   any: unknown;
+  ignored: undefined;
 }
 
 /** The type of a value that `conform` returned. Every field may be absent. */
@@ -43,74 +45,103 @@ export function showPath(path: Path): string {
   return path.map((step, i) => (typeof step === 'number' ? `[${step}]` : i ? `.${step}` : step)).join('');
 }
 
-const EXPECTED = {
-  string: 'a string',
-  integer: 'an integer',
-  boolean: 'true or false',
-  intOrString: 'a name or number',
-};
-
 /**
  * Copies the fields that `shape` names, leaving out nulls.
  *
  * A value of the wrong type is a defect, and is converted where its meaning is plain, so that later steps can still
  * tell what the object was for. Defects name types and never values, which may be secret.
  */
-export function conform<S extends Shape>(input: unknown, root: S, strict = false) {
-  const defects: Defect[] = [];
-  const path: (string | number)[] = [];
+export function conform<S extends Shape>(input: unknown, root: S, isStrict = false) {
+  const run: Run = { isStrict, defects: [] };
+  const value = (input == null ? undefined : readerOf(root)(input, run)) ?? {};
+  return { value: value as Shaped<S>, defects: run.defects as Defect[] };
+}
 
-  function wrong(value: unknown, expected: string): undefined {
-    const actual = Array.isArray(value) ? 'a list' : isRecord(value) ? 'a map' : `a ${typeof value}`;
-    defects.push({ path: [...path], text: `is ${actual}, and must be ${expected}` });
+interface Run {
+  readonly isStrict: boolean;
+  /** Each path is filled in from its end, as the readers return. */
+  readonly defects: (Defect & { path: (string | number)[] })[];
+}
+
+/** Reads a value that is not null. Every field of every object passes through one, so each is made once. */
+type Reader = (value: unknown, run: Run) => unknown;
+
+const SCALARS: Record<keyof Scalars, Reader> = {
+  any: (value) => value,
+  ignored: () => undefined,
+  boolean: (value, run) => (typeof value === 'boolean' ? value : wrong(value, 'true or false', run)),
+  intOrString: (value, run) =>
+    typeof value === 'string' || Number.isInteger(value) ? value : wrong(value, 'a name or number', run),
+  string(value, run) {
+    if (typeof value === 'string') return value;
+    wrong(value, 'a string', run);
+    return typeof value === 'object' ? undefined : String(value);
+  },
+  integer(value, run) {
+    if (Number.isInteger(value)) return value;
+    wrong(value, 'an integer', run);
+    return typeof value === 'string' && /^\d+$/.test(value) ? Number(value) : undefined;
+  },
+};
+
+const readers = new WeakMap<object, Reader>();
+
+function readerOf(shape: Shape): Reader {
+  if (typeof shape === 'string') return SCALARS[shape];
+  let reader = readers.get(shape);
+  if (!reader) {
+    if (shape instanceof RegExp) reader = patternReader(shape);
+    else reader = Array.isArray(shape) ? listReader(readerOf(shape[0])) : mapReader(shape as Record<string, Shape>);
+    readers.set(shape, reader);
   }
+  return reader;
+}
 
-  function scalar(value: unknown, shape: keyof typeof EXPECTED): unknown {
-    const isString = typeof value === 'string';
-    if (isString && (shape === 'string' || shape === 'intOrString')) return value;
-    if (shape === 'boolean' ? typeof value === 'boolean' : shape !== 'string' && Number.isInteger(value)) return value;
-    wrong(value, EXPECTED[shape]);
-    if (shape === 'string') return typeof value === 'object' ? undefined : String(value);
-    return shape === 'integer' && isString && /^\d+$/.test(value) ? Number(value) : undefined;
-  }
+function patternReader(pattern: RegExp): Reader {
+  return (value, run) => {
+    if (typeof value === 'string' && !pattern.test(value)) run.defects.push({ path: [], text: 'is malformed' });
+    return SCALARS.string(value, run);
+  };
+}
 
-  function child(key: string | number, value: unknown, shape: Shape): unknown {
-    path.push(key);
-    const result = visit(value, shape);
-    path.pop();
-    return result;
-  }
+function listReader(reader: Reader): Reader {
+  return (value, run) => {
+    if (!Array.isArray(value)) return wrong(value, 'a list', run);
+    const items = value.map((item, i) => readChild(reader, i, item, run));
+    // A filtered array reserves room to grow, which would be most of the memory that an object takes.
+    return items.includes(undefined) ? items.filter((item) => item !== undefined) : items;
+  };
+}
 
-  function fields(value: Record<string, unknown>, shape: { readonly [field: string]: Shape }): unknown {
+function mapReader(shape: Record<string, Shape>): Reader {
+  const fields = new Map(Object.entries(shape).map(([key, field]) => [key, readerOf(field)]));
+  const anyField = fields.get('*');
+  return (value, run) => {
+    if (!isRecord(value)) return wrong(value, 'a map', run);
     const copy: Record<string, unknown> = {};
-    const anyKey = shape['*'];
-    for (const key of Object.keys(value)) {
-      const field = anyKey ?? own(shape, key);
-      if (field) {
-        const result = child(key, value[key], field);
+    for (const key in value) {
+      const reader = anyField ?? fields.get(key);
+      if (reader) {
+        const result = readChild(reader, key, value[key], run);
         if (result !== undefined && key !== '__proto__') copy[key] = result;
-      } else if (strict && value[key] != null) {
-        defects.push({ path: [...path, key], text: 'is not a known field', isUnknownField: true });
+      } else if (run.isStrict && value[key] != null) {
+        run.defects.push({ path: [key], text: 'is not a known field', isUnknownField: true });
       }
     }
     return copy;
-  }
+  };
+}
 
-  function visit(value: unknown, shape: Shape): unknown {
-    if (value == null) return undefined;
-    if (shape === 'any') return value;
-    if (typeof shape === 'string') return scalar(value, shape);
-    if (shape instanceof RegExp) {
-      const text = scalar(value, 'string');
-      if (text === value && !shape.test(String(text))) defects.push({ path: [...path], text: 'is malformed' });
-      return text;
-    }
-    if (Array.isArray(shape)) {
-      if (!Array.isArray(value)) return wrong(value, 'a list');
-      return value.map((item, i) => child(i, item, shape[0])).filter((item) => item !== undefined);
-    }
-    return isRecord(value) ? fields(value, shape as { readonly [field: string]: Shape }) : wrong(value, 'a map');
-  }
+function readChild(reader: Reader, key: string | number, value: unknown, run: Run): unknown {
+  if (value == null) return undefined;
+  const { defects } = run;
+  const before = defects.length;
+  const result = reader(value, run);
+  for (let i = before; i < defects.length; i++) defects[i]?.path.unshift(key);
+  return result;
+}
 
-  return { value: (visit(input, root) ?? {}) as Shaped<S>, defects };
+function wrong(value: unknown, expected: string, { defects }: Run): undefined {
+  const actual = Array.isArray(value) ? 'a list' : isRecord(value) ? 'a map' : `a ${typeof value}`;
+  defects.push({ path: [], text: `is ${actual}, and must be ${expected}` });
 }

@@ -68,10 +68,8 @@ export function clusterBindingDefect({ roleRef, subjects = [] }: Binding): Defec
 }
 
 export function policyDefect(spec: NetworkPolicySpec = {}): Defect | undefined {
-  for (const [list, side] of [
-    ['ingress', 'from'],
-    ['egress', 'to'],
-  ] as const) {
+  for (const list of ['ingress', 'egress'] as const) {
+    const side = list === 'ingress' ? 'from' : 'to';
     const rules: { ports?: PolicyPort[]; from?: Peer[]; to?: Peer[] }[] = spec[list] ?? [];
     for (const [r, rule] of rules.entries()) {
       const port = rule.ports?.findIndex(({ port }) => port !== undefined && !isTargetPort(port)) ?? -1;

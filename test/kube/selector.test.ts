@@ -48,7 +48,7 @@ test.each([
   [{ matchLabels: { 'a/b/c': 'd' } }, /not a label key/],
   [{ matchLabels: { a: 'b'.repeat(64) } }, /not a label value/],
 ])('%j does not parse', (selector, message) => {
-  expect(selectorDefect(selector)).toMatch(message);
+  expect(selectorDefect(requirementsOf(selector))).toMatch(message);
 });
 
 test('a selector is shown as kubectl takes it', () => {

@@ -1,4 +1,5 @@
 import { createPrivateKey } from 'node:crypto';
+import { cached, gather } from '../../kube/collections';
 import { parseDuration } from '../../kube/duration';
 import type { Endpoint } from '../../kube/monitor-shapes';
 import { isOlder, relabelingDefect, relabelingDoubt } from '../../kube/relabel-defects';
@@ -17,7 +18,11 @@ type At = (...path: Path) => Place;
 
 /** Do the API server and the operator accept the monitor? One bad endpoint drops them all. */
 export function accept(scrape: Scrape): Outcome {
-  const { entry, kind, spec, endpoints } = scrape.monitor;
+  return cached(scrape.acceptance, scrape.collector, () => acceptWhole(scrape));
+}
+
+function acceptWhole(scrape: Scrape): Outcome {
+  const { entry, kind, spec, requirements, endpoints } = scrape.monitor;
   if (entry.defect) {
     const { path, text, isUnknownField } = entry.defect;
     const field = showPath(path);
@@ -26,7 +31,7 @@ export function accept(scrape: Scrape): Outcome {
       place(entry, ...path),
     );
   }
-  const badSelector = selectorDefect(spec.selector);
+  const badSelector = selectorDefect(requirements);
   if (badSelector) {
     return fail(
       rules.invalidEndpoint({ text: `the selector does not parse: ${badSelector}`, fix: 'correct the selector' }),
@@ -39,32 +44,36 @@ export function accept(scrape: Scrape): Outcome {
       place(entry, 'spec', 'selectorMechanism'),
     );
   }
-  const each = endpoints.flatMap((endpoint, i) => [
-    ...endpointOutcomes(scrape, endpoint, (...path) => endpointPlace(scrape.monitor, i, ...path)),
-  ]);
+  const each = gather(endpoints.entries(), ([i, endpoint]) =>
+    endpointOutcomes(scrape, endpoint, (...path) => endpointPlace(scrape.monitor, i, ...path)),
+  );
   return worst([...each, scrapeClass(scrape)]);
 }
 
-function* endpointOutcomes(scrape: Scrape, endpoint: Endpoint, at: At): Generator<Outcome> {
-  yield fileAccess(scrape, endpoint, at);
+function endpointOutcomes(scrape: Scrape, endpoint: Endpoint, at: At): Outcome[] {
+  const outcomes = [fileAccess(scrape, endpoint, at)];
   for (const rejection of rejectionsOf(endpoint)) {
-    yield rejection.isRecent && scrape.monitor.kind === 'ServiceMonitor'
-      ? suspect(rules.operatorDependent(rejection), at(...rejection.path))
-      : fail(rules.invalidEndpoint(rejection), at(...rejection.path));
+    outcomes.push(
+      rejection.isRecent && scrape.monitor.kind === 'ServiceMonitor'
+        ? suspect(rules.operatorDependent(rejection), at(...rejection.path))
+        : fail(rules.invalidEndpoint(rejection), at(...rejection.path)),
+    );
   }
   const refused = loadFailureOf(endpoint, scrape.scrapeClass);
-  if (refused) yield fail(rules.configRefused(refused), at(...refused.path));
-  yield timeout(scrape, endpoint, at);
+  if (refused) outcomes.push(fail(rules.configRefused(refused), at(...refused.path)));
+  outcomes.push(timeout(scrape, endpoint, at));
+  const version = scrape.collector?.spec.version;
   for (const list of ['relabelings', 'metricRelabelings'] as const) {
-    for (const [i, relabeling] of (endpoint[list] ?? []).entries()) {
-      const version = scrape.collector?.spec.version;
+    endpoint[list]?.forEach((relabeling, i) => {
       const text = relabelingDefect(relabeling, version);
-      if (text) yield fail(rules.invalidRelabeling({ field: `${list}[${i}]`, text }), at(list, i));
+      if (text) outcomes.push(fail(rules.invalidRelabeling({ field: `${list}[${i}]`, text }), at(list, i)));
       const doubt = relabelingDoubt(relabeling, version);
-      if (doubt) yield suspect(rules.operatorDependent(doubt), at(list, i));
-    }
+      if (doubt) outcomes.push(suspect(rules.operatorDependent(doubt), at(list, i)));
+    });
   }
-  for (const reference of referencesOf(endpoint)) yield readable(scrape, endpoint, reference, at(...reference.path));
+  for (const reference of referencesOf(endpoint))
+    outcomes.push(readable(scrape, endpoint, reference, at(...reference.path)));
+  return outcomes;
 }
 
 function fileAccess({ collector }: Scrape, { bearerTokenFile, tlsConfig }: Endpoint, at: At): Outcome {

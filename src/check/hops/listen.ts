@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import { isEveryInterface, isLoopback, joinHostPort } from '../../kube/address';
+import { gather } from '../../kube/collections';
 import { POD_IP, showPlaceholders } from '../../kube/placeholder';
 import { pathCovers } from '../../kube/rbac';
 import { endpointPlace } from '../model/monitors';
@@ -15,7 +16,7 @@ import type { PodTarget, Scrape } from '../scrape';
 export function listen(scrape: Scrape, target: PodTarget): { outcome: Outcome; listener?: Listener } {
   const { workload } = target.route;
   const programs = scrape.world.programs.of(workload);
-  const onPort = programs.flatMap(({ listeners }) => listeners).filter(({ port }) => port === target.port);
+  const onPort = gather(programs, ({ listeners }) => listeners).filter(({ port }) => port === target.port);
   const listener = onPort.find(({ host }) => !isLoopback(host)) ?? onPort[0];
   const pod = podStarts(
     scrape,
@@ -152,7 +153,7 @@ function nothingThere(scrape: Scrape, { route, port, path }: PodTarget, programs
   // A program that we do not know may well have a second server, if this is another path or the first is scraped too.
   const mayBeSecond = (listener: Listener) =>
     listener.claim === 'named' &&
-    (path !== '/metrics' || (!isExtra && world.discovery.isScraped(route.workload, listener.port)));
+    (path !== '/metrics' || (!isExtra && world.claims.isScraped(route.workload, listener.port)));
   if (listeners.some(mayBeSecond)) return unsure;
 
   scrape.assumptions.add(actual.assumption);

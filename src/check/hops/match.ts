@@ -1,4 +1,4 @@
-import { own } from '../../kube/collections';
+import { gather, own } from '../../kube/collections';
 import { meets, type Requirement, requirementsOf, showRequirements } from '../../kube/selector';
 import { showPath } from '../../kube/shape';
 import { ANNOTATIONS } from '../../profiles/keys';
@@ -23,7 +23,7 @@ export function match(scrape: Scrape): Outcome {
   if (!(monitor.kind === 'PodMonitor' ? workloads : services).length) return nothingSelected(scrape);
 
   const used = routes.length
-    ? routes.flatMap(({ service, workload }) => [service ?? [], workload.entry].flat())
+    ? gather(routes, ({ service, workload }): Entry[] => (service ? [service, workload.entry] : [workload.entry]))
     : [...services, ...workloads.map((w) => w.entry)];
   const refused = used.find((entry: Entry) => entry.defect);
   if (refused?.defect) {
@@ -120,7 +120,7 @@ function noPods(scrape: Scrape, service: ServiceEntry): Outcome {
       scrape.world.programs
         .of(workload)
         .some(({ listeners }) => listeners.some((listener) => listener.port === targetPort));
-    const isAvailable = asked.some(serves) && !discovery.isClaimed(workload.id);
+    const isAvailable = asked.some(serves) && !scrape.world.claims.isClaimed(workload.id);
     return { ...podCandidate(scrape, workload), isAvailable, isNamesake: workload.entry.name === service.name };
   });
   const best = nearest(requirements, candidates, "the pods' labels, not their owner's");
@@ -159,7 +159,7 @@ function serviceCandidate({ world, monitor, endpoint }: Scrape, service: Service
     id: service.id,
     labels: service.labels,
     mistaken: [service.body.spec?.selector ?? {}, ...pods.flatMap(({ labels, entry }) => [labels, entry.labels])],
-    isAvailable: hasPort && !world.discovery.isClaimed(service.id, monitor),
+    isAvailable: hasPort && !world.claims.isClaimed(service.id, monitor),
     isNamesake: service.name === monitor.entry.name,
   };
 }
@@ -169,7 +169,7 @@ function podCandidate({ world, monitor, endpoint }: Scrape, workload: Workload):
     id: workload.id,
     labels: workload.labels,
     mistaken: [workload.entry.labels],
-    isAvailable: declares(endpoint, workload) && !world.discovery.isClaimed(workload.id, monitor),
+    isAvailable: declares(endpoint, workload) && !world.claims.isClaimed(workload.id, monitor),
     isNamesake: workload.entry.name === monitor.entry.name,
   };
 }

@@ -69,7 +69,7 @@ export function nothingLeft({ world, monitor, reach }: Scrape, problem: Problem,
   for (const { id } of reach.workloads) world.intended.add(id);
   const isWide =
     !monitor.requirements.some(({ operator }) => operator === 'In') ||
-    (!reach.namespaces && caught.every(({ id }) => world.discovery.isClaimed(id, monitor)));
+    (!reach.namespaces && caught.every(({ id }) => world.claims.isClaimed(id, monitor)));
   return isWide && !world.cluster.isComplete ? suspect(problem, at, SETTLE.complete) : fail(problem, at);
 }
 

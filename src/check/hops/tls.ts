@@ -75,7 +75,8 @@ export function tls(scrape: Scrape, { scheme, port }: PodTarget, listener: Liste
 
 /** A class's settings apply whole if the endpoint has none; otherwise they only fill in files. */
 export function tlsConfigOf({ endpoint: { tlsConfig }, scrapeClass }: Scrape): TlsConfig {
-  const inherited = scrapeClass?.tlsConfig ?? {};
+  const inherited = scrapeClass?.tlsConfig;
+  if (!inherited) return tlsConfig ?? {};
   return tlsConfig ? { caFile: inherited.caFile, certFile: inherited.certFile, ...tlsConfig } : inherited;
 }
 

@@ -5,12 +5,10 @@ import { isRecord } from '../../kube/collections';
 import { type Metadata, metadata } from '../../kube/core-shapes';
 import type { MonitorSpec } from '../../kube/monitor-shapes';
 import { DNS_SUBDOMAIN, isPort, LABEL_KEY, LABEL_VALUE, SERVICE_NAME } from '../../kube/names';
-import { selects } from '../../kube/selector';
+import { isLabelKey, selects } from '../../kube/selector';
 import { conform, type Defect } from '../../kube/shape';
 import { clusterBindingDefect, podDefect, policyDefect, roleDefect, serviceDefect } from '../../kube/validation';
 import { type BodyOf, KINDS, type Kind, ON_THE_PATH } from './kinds';
-
-const ENVELOPE = { metadata };
 
 /** The fields of an object that we read, and the first reason for which the API server would refuse it. */
 export function admit(
@@ -18,11 +16,9 @@ export function admit(
   object: Record<string, unknown>,
 ): { metadata: Metadata; body: unknown; defect?: Defect } {
   const isMonitor = kind === 'ServiceMonitor' || kind === 'PodMonitor';
-  const head = conform(object, ENVELOPE);
+  const { value: meta, defects: inMetadata } = conform(object.metadata, metadata);
   const { value: body, defects } = conform(object, KINDS[kind][1], isMonitor);
-  const meta = head.value.metadata ?? {};
-  if (isMonitor) Object.assign(body, { metadata: undefined, status: undefined });
-  let defect = head.defects[0] ?? defects[0];
+  let defect = inMetadata[0] ? { ...inMetadata[0], path: ['metadata', ...inMetadata[0].path] } : defects[0];
   if (ON_THE_PATH.has(kind)) defect ??= metadataDefect(kind, meta);
   return { metadata: meta, body, defect: defect ?? specDefect(kind, body) };
 }
@@ -58,8 +54,8 @@ function workloadDefect(kind: Kind, { spec: { selector, template } = {} }: BodyO
 function metadataDefect(kind: Kind, { name, generateName, labels = {} }: Metadata): Defect | undefined {
   const rule = kind === 'Service' ? SERVICE_NAME : DNS_SUBDOMAIN;
   if (!generateName && !rule.test(name)) return { path: ['metadata', 'name'], text: `must be ${rule.allows}` };
-  for (const [key, value] of Object.entries(labels)) {
-    const broken = !LABEL_KEY.test(key) ? LABEL_KEY : !LABEL_VALUE.test(value) && LABEL_VALUE;
+  for (const key in labels) {
+    const broken = !isLabelKey(key) ? LABEL_KEY : !LABEL_VALUE.test(labels[key]) && LABEL_VALUE;
     if (broken) return { path: ['metadata', 'labels', key], text: `must be ${broken.allows}` };
   }
   return undefined;
@@ -73,7 +69,7 @@ function monitorDefect(kind: 'ServiceMonitor' | 'PodMonitor', body: { spec?: Mon
   const badPort =
     spec.podMetricsEndpoints?.findIndex(({ portNumber }) => portNumber !== undefined && !isPort(portNumber)) ?? -1;
   if (badPort >= 0) return { path: ['spec', list, badPort, 'portNumber'], text: 'must be between 1 and 65535' };
-  if (new Set(spec.scrapeProtocols).size < (spec.scrapeProtocols?.length ?? 0)) {
+  if (spec.scrapeProtocols && new Set(spec.scrapeProtocols).size < spec.scrapeProtocols.length) {
     return { path: ['spec', 'scrapeProtocols'], text: 'lists a value twice' };
   }
   try {

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { append, cached, isRecord, own, unique } from '../../kube/collections';
+import { append, cached, gather, isRecord, memoized, own } from '../../kube/collections';
 import { type Account, Rbac } from '../../kube/rbac';
 import type { KnownLabels } from '../../kube/selector';
 import { showPath } from '../../kube/shape';
@@ -8,7 +8,7 @@ import { type Place, place } from '../outcome';
 import { rules } from '../rules';
 import type { Problem } from '../rules/rule';
 import { admit } from './admission';
-import { type Entry, type Input, objectId } from './entry';
+import { type Entry, type Input, NO_LABELS, type Origin, objectId } from './entry';
 import { type BodyOf, CLUSTER_SCOPED, type Kind, kindOf, ON_THE_PATH } from './kinds';
 import { itemsOf } from './lists';
 
@@ -16,8 +16,6 @@ export interface ClusterOptions {
   readonly complete?: boolean;
   readonly namespace?: string;
 }
-
-const NONE = Object.freeze({});
 
 /** The objects of the input, by kind and name, as the API server would hold them. */
 export class Cluster {
@@ -34,44 +32,36 @@ export class Cluster {
 
   constructor(inputs: Iterable<Input>, options: ClusterOptions) {
     this.isComplete = options.complete ?? false;
-    const admitted = [];
+    const entries: Entry[] = [];
+    const hints = new Set<string>();
     for (const input of inputs) {
       for (const { object, origin } of itemsOf(input)) {
         if (!isRecord(object) || typeof object.kind !== 'string') continue;
         this.size++;
         const kind = kindOf(object);
-        if (kind) admitted.push({ kind, origin, parts: admit(kind, object) });
+        if (!kind) continue;
+        const entry = entryOf(kind, object, origin);
+        entries.push(entry);
+        const hint = hintOf(entry);
+        if (hint !== undefined) hints.add(hint);
       }
     }
 
-    const hints = unique(admitted.flatMap(({ parts }) => own(parts.metadata.annotations, ANNOTATIONS.namespace) ?? []));
-    const shared = options.namespace ?? (hints.length === 1 ? hints[0] : undefined);
-    for (const { kind, origin, parts } of admitted) {
-      const { metadata, body, defect } = parts;
-      const { labels = NONE, annotations = NONE, name = metadata.generateName ?? '' } = metadata;
-      const isGlobal = CLUSTER_SCOPED.has(kind);
-      const namespace = isGlobal
-        ? ''
-        : metadata.namespace || (shared ?? own<string>(annotations, ANNOTATIONS.namespace) ?? '');
-      if (!isGlobal && !namespace) this.hasUnplaced = true;
-      this.add({
-        id: objectId(kind, namespace, name),
-        kind,
-        namespace,
-        name,
-        labels,
-        annotations,
-        metadata,
-        body,
-        origin,
-        defect,
-      });
+    const shared = options.namespace ?? (hints.size === 1 ? [...hints][0] : undefined);
+    for (const entry of entries) {
+      if (entry.namespace || CLUSTER_SCOPED.has(entry.kind)) {
+        this.add(entry);
+        continue;
+      }
+      const namespace = shared ?? hintOf(entry) ?? '';
+      if (!namespace) this.hasUnplaced = true;
+      this.add({ ...entry, namespace, id: objectId(entry.kind, namespace, entry.name) });
     }
     this.rbac = new Rbac(this.all('Role', 'ClusterRole'), this.all('RoleBinding', 'ClusterRoleBinding'));
   }
 
   all<K extends Kind>(...kinds: K[]): Entry<BodyOf<K>>[] {
-    return kinds.flatMap((kind) => [...(this.byKind.get(kind)?.values() ?? [])]) as Entry<BodyOf<K>>[];
+    return gather(kinds, (kind) => [...(this.byKind.get(kind)?.values() ?? [])]) as Entry<BodyOf<K>>[];
   }
 
   get<K extends Kind>(kind: K, namespace: string, name: string): Entry<BodyOf<K>> | undefined {
@@ -99,14 +89,14 @@ export class Cluster {
     );
   }
 
-  namespaceLabels(namespace: string): KnownLabels {
+  readonly namespaceLabels = memoized((namespace: string): KnownLabels => {
     if (!namespace) return { labels: {}, isPartial: true };
     const entry = this.get('Namespace', '', namespace);
     return {
       labels: { ...entry?.labels, 'kubernetes.io/metadata.name': namespace },
       isPartial: !entry && !this.isComplete,
     };
-  }
+  });
 
   private add(entry: Entry): void {
     const { defect } = entry;
@@ -123,6 +113,18 @@ export class Cluster {
     }
     entries.set(entry.id, entry);
   }
+}
+
+function entryOf(kind: Kind, object: Record<string, unknown>, origin: Origin): Entry {
+  const { metadata, body, defect } = admit(kind, object);
+  const { labels = NO_LABELS, annotations = NO_LABELS, name = metadata.generateName ?? '' } = metadata;
+  const namespace = CLUSTER_SCOPED.has(kind) ? '' : (metadata.namespace ?? '');
+  const id = objectId(kind, namespace, name);
+  return { id, kind, namespace, name, labels, annotations, metadata, body, origin, defect };
+}
+
+function hintOf({ annotations }: Entry): string | undefined {
+  return own(annotations, ANNOTATIONS.namespace);
 }
 
 export function showAccount({ namespace, name }: Account): string {

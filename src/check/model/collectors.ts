@@ -45,11 +45,14 @@ export class Collectors {
 
   audienceOf(monitor: Monitor): Audience {
     const maySelect = (view: CollectorView) => this.selects(view, monitor) !== false;
-    const found = new Map(this.general.filter(maySelect).map((view) => [view.id, view]));
+    const collectors = this.general.filter(maySelect);
     for (const views of this.declaredOn(monitor.entry)) {
-      for (const view of views.some(maySelect) ? views.filter(maySelect) : views.slice(0, 1)) found.set(view.id, view);
+      for (const view of views.some(maySelect) ? views.filter(maySelect) : views.slice(0, 1)) {
+        const known = collectors.findIndex(({ id }) => id === view.id);
+        collectors[known < 0 ? collectors.length : known] = view;
+      }
     }
-    return { collectors: [...found.values()], bystanders: this.general, isClosed: this.given.length > 0 };
+    return { collectors, bystanders: this.general, isClosed: this.given.length > 0 };
   }
 
   selects(view: CollectorView, monitor: Monitor): Maybe {
@@ -105,8 +108,13 @@ export class Collectors {
 }
 
 export function selectorsOf({ spec }: CollectorView, { kind }: Monitor) {
-  const field = kind === 'ServiceMonitor' ? 'serviceMonitor' : 'podMonitor';
-  return { field, selector: spec[`${field}Selector`], namespaces: spec[`${field}NamespaceSelector`] };
+  return kind === 'ServiceMonitor'
+    ? {
+        field: 'serviceMonitor',
+        selector: spec.serviceMonitorSelector,
+        namespaces: spec.serviceMonitorNamespaceSelector,
+      }
+    : { field: 'podMonitor', selector: spec.podMonitorSelector, namespaces: spec.podMonitorNamespaceSelector };
 }
 
 function fromObject(entry: Entry<BodyOf<'Prometheus'>>): CollectorView {

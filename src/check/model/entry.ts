@@ -30,6 +30,8 @@ export interface Entry<Body = unknown> {
   readonly defect?: Defect;
 }
 
+export const NO_LABELS: Labels = Object.freeze({});
+
 export function objectId(kind: string, namespace: string, name: string): string {
   return namespace ? `${kind}/${namespace}/${name}` : `${kind}/${name}`;
 }

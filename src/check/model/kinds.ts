@@ -88,8 +88,13 @@ export const ON_THE_PATH: ReadonlySet<string> = new Set([
   ...TEMPLATED_KINDS,
 ]);
 
+const GROUPS = new Map<unknown, readonly [Kind, string]>(
+  (Object.keys(KINDS) as Kind[]).map((kind) => [kind, [kind, KINDS[kind][0] && `${KINDS[kind][0]}/`]]),
+);
+
 export function kindOf({ apiVersion, kind }: Record<string, unknown>): Kind | undefined {
-  if (typeof kind !== 'string' || typeof apiVersion !== 'string' || !Object.hasOwn(KINDS, kind)) return undefined;
-  const group = apiVersion.slice(0, Math.max(apiVersion.indexOf('/'), 0));
-  return KINDS[kind as Kind][0] === group ? (kind as Kind) : undefined;
+  const known = GROUPS.get(kind);
+  if (!known || typeof apiVersion !== 'string') return undefined;
+  // The table's own string compares and hashes faster than a slice of the input.
+  return (known[1] ? apiVersion.startsWith(known[1]) : !apiVersion.includes('/')) ? known[0] : undefined;
 }

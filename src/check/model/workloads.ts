@@ -1,10 +1,10 @@
-import { own } from '../../kube/collections';
+import { gather, own } from '../../kube/collections';
 import type { Container, Labels, PodSpec } from '../../kube/core-shapes';
 import { GENERATED } from '../../kube/placeholder';
 import type { Account } from '../../kube/rbac';
 import type { Path } from '../../kube/shape';
 import type { Cluster } from './cluster';
-import type { Entry } from './entry';
+import { type Entry, NO_LABELS } from './entry';
 import { type BodyOf, type Kind, TEMPLATED_KINDS } from './kinds';
 
 /** Pods that are all alike: those of a template, or one live pod. */
@@ -20,7 +20,7 @@ export interface Workload {
   readonly spec: PodSpec;
   readonly account: Account;
   /** Those that keep running, sidecars included. */
-  readonly containers: readonly { readonly container: Container; readonly path: Path }[];
+  readonly containers: readonly Container[];
   /** How many pods it stands for. A live pod is counted by its template. */
   readonly pods: number;
   readonly isScaledToZero: boolean;
@@ -32,10 +32,20 @@ export interface Workload {
 /** The pods of a StatefulSet differ in name and labels. Past this many, the last stands for the rest. */
 const DISTINCT_ORDINALS = 32;
 
+/** The kind that stands between an owner and its pods. */
+const BETWEEN: Record<string, string> = {
+  Deployment: 'ReplicaSet',
+  Rollout: 'ReplicaSet',
+  CronJob: 'Job',
+  DeploymentConfig: 'ReplicationController',
+};
+const TEMPLATE_SPEC = ['spec', 'template', 'spec'];
+const SPEC_PATHS: Record<string, Path> = { Pod: ['spec'], CronJob: ['spec', 'jobTemplate', ...TEMPLATE_SPEC] };
+
 export function workloadsOf(cluster: Cluster): Workload[] {
-  const workloads = cluster
-    .all(...TEMPLATED_KINDS)
-    .flatMap((entry) => (rootOf(cluster, entry) === entry && !isHelmTest(entry) ? fromTemplate(entry) : []));
+  const workloads = gather(cluster.all(...TEMPLATED_KINDS), (entry) =>
+    rootOf(cluster, entry) === entry && !isHelmTest(entry) ? fromTemplate(entry) : undefined,
+  );
 
   // Live pods may have labels and sidecars that their template lacks, so they count too, once for each variety.
   const seen = new Set<string>();
@@ -68,6 +78,7 @@ function isHelmTest({ annotations }: Entry): boolean {
 }
 
 function rootOf(cluster: Cluster, start: Entry): Entry {
+  if (!start.metadata.ownerReferences) return start;
   const chain = new Set([start]);
   let root = start;
   for (const entry of chain) {
@@ -94,15 +105,16 @@ function fromTemplate(entry: Entry<BodyOf<'Deployment'>>): Workload[] {
   const { kind, name } = entry;
   const { replicas = 1, jobTemplate, template = jobTemplate?.spec?.template } = entry.body.spec ?? {};
   if (!template) return [];
-  const { labels = {}, annotations = {} } = template.metadata ?? {};
+  const { labels = NO_LABELS, annotations = NO_LABELS } = template.metadata ?? {};
   const spec = template.spec ?? {};
-  const common = { annotations, isScaledToZero: replicas === 0 };
+  const isScaledToZero = replicas === 0;
 
   if (kind === 'StatefulSet') {
     const count = Math.max(1, Math.min(replicas, DISTINCT_ORDINALS));
     return Array.from({ length: count }, (_, i) =>
       workload(entry, spec, {
-        ...common,
+        annotations,
+        isScaledToZero,
         labels: {
           ...labels,
           'statefulset.kubernetes.io/pod-name': `${name}-${i}`,
@@ -114,18 +126,13 @@ function fromTemplate(entry: Entry<BodyOf<'Deployment'>>): Workload[] {
       }),
     );
   }
-  const between = {
-    Deployment: 'ReplicaSet',
-    Rollout: 'ReplicaSet',
-    CronJob: 'Job',
-    DeploymentConfig: 'ReplicationController',
-  }[kind];
+  const between = BETWEEN[kind];
   const controller = between ? { kind: between, name: `${name}-${GENERATED}` } : { kind, name };
-  const added: Labels = kind === 'Job' ? { 'job-name': name, 'batch.kubernetes.io/job-name': name } : {};
   return [
     workload(entry, spec, {
-      ...common,
-      labels: { ...labels, ...added },
+      annotations,
+      isScaledToZero,
+      labels: kind === 'Job' ? { ...labels, 'job-name': name, 'batch.kubernetes.io/job-name': name } : labels,
       pods: replicas,
       podName: `${controller.name}-${GENERATED}`,
       controller,
@@ -135,15 +142,31 @@ function fromTemplate(entry: Entry<BodyOf<'Deployment'>>): Workload[] {
 
 type Pods = Pick<Workload, 'labels' | 'annotations' | 'pods' | 'isScaledToZero' | 'podName' | 'controller'>;
 
-function workload(entry: Entry, spec: PodSpec, pods: Pods): Workload {
+function workload(entry: Entry, spec: PodSpec, those: Pods): Workload {
   const { id, kind, namespace } = entry;
-  const specPath =
-    kind === 'Pod' ? ['spec'] : [...(kind === 'CronJob' ? ['spec', 'jobTemplate'] : []), 'spec', 'template', 'spec'];
-  const listed = (field: 'containers' | 'initContainers') =>
-    (spec[field] ?? []).map((container, i) => ({ container, path: [...specPath, field, i] }));
-  const sidecars = listed('initContainers').filter(({ container }) => container.restartPolicy === 'Always');
-  const account = { namespace, name: spec.serviceAccountName || spec.serviceAccount || 'default' };
-  return { id, entry, specPath, namespace, spec, account, containers: [...listed('containers'), ...sidecars], ...pods };
+  const { labels, annotations, pods, isScaledToZero, podName, controller } = those;
+  const { containers = [], initContainers } = spec;
+  const sidecars = initContainers?.filter(({ restartPolicy }) => restartPolicy === 'Always');
+  return {
+    id,
+    entry,
+    specPath: SPEC_PATHS[kind] ?? TEMPLATE_SPEC,
+    namespace,
+    labels,
+    annotations,
+    spec,
+    account: { namespace, name: spec.serviceAccountName || spec.serviceAccount || 'default' },
+    containers: sidecars?.length ? [...containers, ...sidecars] : containers,
+    pods,
+    isScaledToZero,
+    podName,
+    controller,
+  };
+}
+
+export function containerPath({ spec, specPath }: Workload, container: Container): Path {
+  const field = spec.containers?.includes(container) ? 'containers' : 'initContainers';
+  return [...specPath, field, spec[field]?.indexOf(container) ?? 0];
 }
 
 export function runsToCompletion({ entry, spec }: Workload): boolean {
@@ -151,5 +174,5 @@ export function runsToCompletion({ entry, spec }: Workload): boolean {
 }
 
 export function declaredPorts({ containers }: Workload) {
-  return containers.flatMap(({ container }) => container.ports ?? []);
+  return gather(containers, ({ ports }) => ports);
 }

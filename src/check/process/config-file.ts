@@ -1,4 +1,5 @@
 import { isRecord } from '../../kube/collections';
+import type { Container } from '../../kube/core-shapes';
 import { conform, type Shaped } from '../../kube/shape';
 import { parseYaml } from '../../kube/yaml';
 import { place } from '../outcome';
@@ -17,6 +18,11 @@ const shape = {
 export interface ConfigFile extends Shaped<typeof shape> {
   /** The metrics address that it gives. */
   readonly address?: Setting;
+}
+
+/** A quick test, which no container with a readable config file fails. */
+export function mayHaveConfigFile({ volumeMounts, command = [], args = [] }: Container): boolean {
+  return !!volumeMounts && [...command, ...args].some((word) => word.includes('-config'));
 }
 
 /** The file that `--config` names, if a ConfigMap in the input supplies it and it is YAML. */

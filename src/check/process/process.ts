@@ -8,7 +8,7 @@ import { shellScriptIndex, splitScript } from '../../kube/shell';
 import { TOKEN_FILE } from '../../profiles/keys';
 import type { Cluster } from '../model/cluster';
 import type { Stores } from '../model/stores';
-import type { Workload } from '../model/workloads';
+import { containerPath, type Workload } from '../model/workloads';
 import { type Place, place } from '../outcome';
 import { type MountedFile, mountedFile } from './mounts';
 
@@ -35,7 +35,6 @@ export class Process {
     readonly stores: Stores,
     readonly workload: Workload,
     readonly container: Container,
-    private readonly path: Path,
     booleans: readonly (string | undefined)[],
   ) {
     this.name = container.name ?? '';
@@ -50,7 +49,7 @@ export class Process {
   }
 
   place(...path: Path): Place {
-    return place(this.workload.entry, ...this.path, ...path);
+    return place(this.workload.entry, ...containerPath(this.workload, this.container), ...path);
   }
 
   wordPlace(index: number): Place {
@@ -96,6 +95,7 @@ export class Process {
   }
 
   file(path: string): MountedFile {
+    if (!this.container.volumeMounts) return { kind: 'unmounted' };
     return mountedFile(this, posix.resolve(this.container.workingDir || '/', path));
   }
 

@@ -1,4 +1,4 @@
-import { cached, own } from '../../kube/collections';
+import { gather, IN_HAND, memoized, own } from '../../kube/collections';
 import { DIALECTS, dialectOf, KUEUE, parseStatements, SPELLINGS, type Statement } from '../../profiles/dialects';
 import { ANNOTATIONS } from '../../profiles/keys';
 import type { Cluster } from '../model/cluster';
@@ -9,7 +9,7 @@ import { rules } from '../rules';
 import { type ConfigFile, configFileOf } from './config-file';
 import { exits, type Listener, type Reading } from './listener';
 import { Process, type Setting } from './process';
-import { type Known, readDialect } from './read-dialect';
+import { flagsReadBy, type Known, readDialect } from './read-dialect';
 import { readSpellings } from './read-spellings';
 
 /** What one container does about metrics, as far as its manifest shows. */
@@ -24,58 +24,52 @@ export interface Program {
 }
 
 export class Programs {
-  private readonly byWorkload = new Map<Workload, Program[]>();
+  private readonly statements = new Map<Workload, readonly Statement[]>();
 
   constructor(
     private readonly cluster: Cluster,
     private readonly stores: Stores,
-  ) {}
-
-  of(workload: Workload): readonly Program[] {
-    return cached(this.byWorkload, workload, () => {
-      const statements = this.statementsOn(workload);
-      return workload.containers.map(({ container, path }, i) => {
-        const stated = statements.filter((s) =>
-          s.container ? s.container === container.name : i === defaultContainer(workload),
-        );
-        const process = new Process(
-          this.cluster,
-          this.stores,
-          workload,
-          container,
-          path,
-          stated.map(({ flags }) => flags?.secure),
-        );
-        return programOf(process, stated);
-      });
-    });
-  }
-
-  private statementsOn({ entry, annotations }: Workload): Statement[] {
+    workloads: readonly Workload[],
+  ) {
     const key = ANNOTATIONS.dialect;
-    const annotation = own(entry.annotations, key) ?? own(annotations, key);
-    const statements = annotation === undefined ? [] : parseStatements(annotation);
-    if (statements) return statements;
-    const text = `it must be a JSON list of statements, or one of ${Object.keys(DIALECTS).join(', ')}`;
-    this.cluster.warnings.push({
-      problem: rules.invalidAnnotation({ key, text }),
-      at: place(entry, 'metadata', 'annotations', key),
-    });
-    return [];
+    const parse = memoized(parseStatements);
+    for (const workload of workloads) {
+      const annotation = own(workload.entry.annotations, key) ?? own(workload.annotations, key);
+      if (annotation === undefined) continue;
+      const statements = parse(annotation);
+      if (statements) {
+        this.statements.set(workload, statements);
+      } else {
+        const text = `it must be a JSON list of statements, or one of ${Object.keys(DIALECTS).join(', ')}`;
+        const at = place(workload.entry, 'metadata', 'annotations', key);
+        cluster.warnings.push({ problem: rules.invalidAnnotation({ key, text }), at });
+      }
+    }
   }
+
+  readonly of = memoized((workload: Workload): readonly Program[] => {
+    const statements = this.statements.get(workload) ?? [];
+    return workload.containers.map((container, i) => {
+      const stated = statements.filter((s) =>
+        s.container ? s.container === container.name : i === defaultContainer(workload),
+      );
+      const booleans = stated.map(({ flags }) => flags?.secure);
+      return programOf(new Process(this.cluster, this.stores, workload, container, booleans), stated);
+    });
+  }, IN_HAND);
 }
 
 function defaultContainer({ containers, annotations }: Workload): number {
   const name = own(annotations, 'kubectl.kubernetes.io/default-container');
   return Math.max(
-    containers.findIndex(({ container }) => container.name === name),
+    containers.findIndex((container) => container.name === name),
     0,
   );
 }
 
 function programOf(process: Process, statements: readonly Statement[]): Program {
   const config = configFileOf(process);
-  const known: Known[] = statements.flatMap((statement) => {
+  const known: Known[] = gather(statements, (statement) => {
     const dialect = dialectOf(statement);
     return dialect ? [{ process, dialect, statement, config }] : [];
   });
@@ -89,22 +83,20 @@ function programOf(process: Process, statements: readonly Statement[]): Program 
   }
 
   const isKueue = known.some(({ dialect }) => dialect === DIALECTS.kueue);
-  const taken = known
-    .flatMap(({ dialect }) => Object.values(dialect.flags))
-    .concat(isKueue ? 'metrics-bind-address' : []);
-  const [fromDialects, fromSpellings] = [
-    known.map(readDialect),
-    readSpellings(process, taken, isKueue ? undefined : config),
+  const taken = gather(known, ({ dialect }) => flagsReadBy(dialect));
+  const readings = [
+    ...unsplitFlag(process, known),
+    ...known.map(readDialect),
+    ...readSpellings(process, taken, isKueue ? undefined : config),
   ];
-  const readings = [...unsplitFlag(process, known), ...fromDialects, ...fromSpellings];
-  const listeners = readings.flatMap((reading) => ('listener' in reading ? reading.listener : []));
+  const listeners = gather(readings, (reading) => ('listener' in reading ? [reading.listener] : undefined));
   return {
     process,
     config,
     listeners: listeners
       .filter((listener) => !isOutranked(listener, listeners))
       .map((listener) => withBoundHost(listener, listeners)),
-    start: worst(readings.flatMap((reading) => ('outcome' in reading ? reading.outcome : []))),
+    start: worst(gather(readings, (reading) => ('outcome' in reading ? [reading.outcome] : undefined))),
     off: readings.find((reading) => 'off' in reading),
   };
 }

@@ -1,6 +1,6 @@
 /** Reads a process whose program we know. */
-import { posix } from 'node:path';
 import { joinHostPort } from '../../kube/address';
+import { memoized } from '../../kube/collections';
 import { type Flag, parseBool } from '../../kube/flags';
 import { isKnown, showPlaceholders } from '../../kube/placeholder';
 import { DIALECTS, type Dialect, KUEUE, type Statement } from '../../profiles/dialects';
@@ -20,10 +20,16 @@ export interface Known {
 
 type Flags = (name: string | undefined) => Flag | undefined;
 
+export const flagsReadBy = memoized((dialect: Dialect): readonly string[] => {
+  const names = Object.values(dialect.flags);
+  // JobSet and LeaderWorkerSet let this flag override their config file.
+  return dialect === DIALECTS.kueue ? [...names, 'metrics-bind-address'] : names;
+});
+
 export function readDialect(known: Known): Reading {
   const { process, dialect, statement, config } = known;
   const { stray, doubtful, end, flags } = process.line;
-  const names = Object.values(dialect.flags);
+  const names = flagsReadBy(dialect);
   const ours = flags.filter(({ name }) => names.includes(name));
   const isBefore = (index: number | undefined) => index !== undefined && ours.some((flag) => flag.index > index);
 
@@ -103,7 +109,14 @@ export function readDialect(known: Known): Reading {
     flag(name) ? flags.filter((f) => f.name === name).flatMap((f) => f.value?.split(',') ?? []) : undefined;
   const upstream = isProxy ? flag('upstream') : undefined;
   const listener: Listener = {
-    ...{ process, ...read, setting, hostSetting, isSecure, needsToken, certificate },
+    process,
+    host: read.host,
+    port: read.port,
+    setting,
+    hostSetting,
+    isSecure,
+    needsToken,
+    certificate,
     claim: !statement && isComponent ? 'hint' : dialect === DIALECTS.none ? 'named' : 'sole',
     assumption: statement
       ? `container ${process.name} of ${process.workload.id} speaks the ${dialect.name} dialect, as its annotation states`
@@ -167,7 +180,6 @@ function addressOf(
   flag: Flags,
 ): { setting: Setting; hostSetting?: Setting; address?: string } {
   const { address, host, port } = dialect.flags;
-  // JobSet and LeaderWorkerSet let this flag override their config file.
   const addressFlag = flag(dialect === DIALECTS.kueue ? 'metrics-bind-address' : address);
   if (addressFlag)
     return {
@@ -227,7 +239,7 @@ function certificateOf(known: Known, flag: Flags): Pick<Listener, 'certificate'>
   if (isOwnManaged && !config?.apiVersion?.includes('kueue')) return {};
   const directory =
     flag(certDir)?.value || (isOwnManaged ? KUEUE.certDir : (statement?.certDir ?? dialect.defaultCertDir));
-  const inDirectory = (name: string) => directory && posix.join(directory, name);
+  const inDirectory = (name: string) => directory && `${directory.replace(/\/$/, '')}/${name}`;
   const paths = [
     flag(certFile)?.value || inDirectory(flag(certName)?.value ?? 'tls.crt'),
     flag(keyFile)?.value || inDirectory(flag(keyName)?.value ?? 'tls.key'),

@@ -1,5 +1,6 @@
 /** Reads a program that we do not know, from the names of its flags and variables. */
 import { isLoopback, joinHostPort, splitHostPort } from '../../kube/address';
+import { memoized } from '../../kube/collections';
 import { parseBool } from '../../kube/flags';
 import { ANYTHING } from '../../kube/placeholder';
 import { type Outcome, SETTLE, unknown } from '../outcome';
@@ -13,7 +14,8 @@ const ROLE =
 const TURNS_OFF = /^(?:disable|no)(?:prometheus)?metrics$/;
 const TURNS_ON = /^(?:enable(?:prometheus)?metrics|metrics(?:enabled?)?)$/;
 
-const normalize = (name: string) => name.toLowerCase().replace(/[^a-z]/g, '');
+const normalize = memoized((name: string) => name.toLowerCase().replace(/[^a-z]/g, ''));
+const roleOf = memoized((name: string) => ROLE.exec(normalize(name)));
 
 interface Group {
   /** Whether its name says metrics and nothing else. */
@@ -29,8 +31,9 @@ interface Group {
 export function readSpellings(process: Process, taken: readonly string[], config?: ConfigFile): Reading[] {
   const groups = new Map<string, Group>();
   const consider = (name: string, isEnv: boolean, setting: () => Setting) => {
-    const [, prefix, topic = '', server, verb, part] = ROLE.exec(normalize(name)) ?? [];
-    if (!part) return;
+    const role = roleOf(name);
+    if (!role) return;
+    const [, prefix, topic = '', server, verb, part = ''] = role;
     const key = `${prefix}${topic.replace(/s$/, '')}`;
     const group = groups.get(key) ?? { isNamed: key === 'metric' && !(server && !verb), saysListen: false, isEnv };
     // Flags win over variables.
@@ -55,7 +58,8 @@ export function readSpellings(process: Process, taken: readonly string[], config
   if (config?.address && !groups.has('metric'))
     groups.set('metric', { isNamed: true, saysListen: true, isEnv: false, address: config.address });
 
-  const doubt = groups.size ? doubtOf(process) : undefined;
+  if (!groups.size) return [];
+  const doubt = doubtOf(process);
   return [...groups.values()].flatMap(
     (group) => read(process, { ...group, isNamed: group.isNamed && !(group.isEnv && taken.length) }, doubt) ?? [],
   );
@@ -96,7 +100,7 @@ function read(
 
 function doubtOf(process: Process): Outcome | undefined {
   const { flags, stray } = process.line;
-  if (stray !== undefined && flags.some(({ name, index }) => index > stray && ROLE.test(normalize(name)))) {
+  if (stray !== undefined && flags.some(({ name, index }) => index > stray && roleOf(name))) {
     return unknown(`container ${process.name} may stop reading flags at "${process.words[stray]}"`, SETTLE.dialect);
   }
   const off = flags.find(({ name, value }) => {

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { TOKEN_DIR } from '../../profiles/keys';
+import { TOKEN_DIR, TOKEN_FILE } from '../../profiles/keys';
 import type { Store } from '../model/stores';
 import { fail, type Outcome, type Place, SETTLE, unknown } from '../outcome';
 import { rules } from '../rules';
@@ -13,6 +13,7 @@ export type CollectorFile =
 
 /** What a path inside the collector's pod holds. */
 export function collectorFile({ world, collector }: Scrape, path: string, at: Place): CollectorFile {
+  if (path === TOKEN_FILE) return { kind: 'account', name: 'token' };
   const file = posix.normalize(path).replace(/^\/run\//, '/var/run/');
   const name = posix.basename(file);
   if (posix.dirname(file) === TOKEN_DIR && ['token', 'ca.crt', 'namespace'].includes(name))

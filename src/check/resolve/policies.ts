@@ -1,8 +1,8 @@
-import { append, cached } from '../../kube/collections';
+import { append, cached, gather } from '../../kube/collections';
 import type { NetworkPolicySpec } from '../../kube/core-shapes';
 import { both, type Maybe, sameNamespace } from '../../kube/maybe';
 import { type Direction, isolates, mayReachApiServer, type Party } from '../../kube/network-policy';
-import { requirementsOf, selects } from '../../kube/selector';
+import { meets, requirementsOf, selects } from '../../kube/selector';
 import type { Cluster } from '../model/cluster';
 import type { CollectorView } from '../model/collectors';
 import type { Entry } from '../model/entry';
@@ -32,8 +32,9 @@ export class Policies {
       const spec = entry.body.spec ?? {};
       const requirements = requirementsOf(spec.podSelector);
       const scopes = entry.namespace ? [workloads.in(entry.namespace), workloads.in('')] : [workloads.all];
-      for (const workload of scopes.flatMap((scope) => scope.candidates(requirements))) {
-        const isSure = both(selects(spec.podSelector, workload), sameNamespace(entry.namespace, workload.namespace));
+      for (const workload of gather(scopes, (scope) => scope.candidates(requirements))) {
+        const isSure =
+          requirements.every((r) => meets(r, workload.labels)) && sameNamespace(entry.namespace, workload.namespace);
         // What a policy means for a pod on the host's network is left to the network plugin.
         if (isSure !== false)
           append(this.onWorkload, workload, { entry, spec, isSure: workload.spec.hostNetwork ? undefined : isSure });
@@ -61,7 +62,7 @@ export class Policies {
     const isPartial = known.isPartial || (!entry && !this.cluster.get('Namespace', '', namespace));
     return {
       namespace,
-      namespaceLabels: { ...known, isPartial },
+      namespaceLabels: { labels: known.labels, isPartial },
       podLabels: { labels: podLabels, isPartial: !entry },
       hostNetwork: spec.hostNetwork,
     };

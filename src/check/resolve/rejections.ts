@@ -131,15 +131,16 @@ export function referencesOf(endpoint: Endpoint): Reference[] {
     for (const field of ['username', 'password'] as const) secret(basicAuth[field] ?? {}, 'basicAuth', field);
   either(oauth2?.clientId, 'oauth2', 'clientId');
   secret(oauth2?.clientSecret, 'oauth2', 'clientSecret');
-  for (const [holder, root] of [
-    [endpoint, []],
-    [oauth2, ['oauth2']],
-  ] as const) {
-    either(holder?.tlsConfig?.ca, ...root, 'tlsConfig', 'ca');
-    either(holder?.tlsConfig?.cert, ...root, 'tlsConfig', 'cert');
-    secret(holder?.tlsConfig?.keySecret, ...root, 'tlsConfig', 'keySecret');
-    for (const ref of Object.values(holder?.proxyConnectHeader ?? {}).flat())
-      secret(ref, ...root, 'proxyConnectHeader');
-  }
+  const connection = (holder: ProxyConfig & { tlsConfig?: TlsConfig }, ...root: Path) => {
+    const { ca, cert, keySecret } = holder.tlsConfig ?? {};
+    if (ca) either(ca, ...root, 'tlsConfig', 'ca');
+    if (cert) either(cert, ...root, 'tlsConfig', 'cert');
+    if (keySecret) secret(keySecret, ...root, 'tlsConfig', 'keySecret');
+    for (const refs of Object.values(holder.proxyConnectHeader ?? {})) {
+      for (const ref of refs) secret(ref, ...root, 'proxyConnectHeader');
+    }
+  };
+  connection(endpoint);
+  if (oauth2) connection(oauth2, 'oauth2');
   return found;
 }

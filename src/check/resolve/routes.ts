@@ -1,7 +1,7 @@
 /** Service discovery, as Prometheus does it: from a monitor's selector to ports on pods. */
-import { append, cached, unique } from '../../kube/collections';
+import { gather, IN_HAND, memoized, unique } from '../../kube/collections';
 import type { Container, ContainerPort, Service, ServicePort } from '../../kube/core-shapes';
-import { NamespacedIndex } from '../../kube/label-index';
+import { type LabelIndex, NamespacedIndex } from '../../kube/label-index';
 import type { Endpoint } from '../../kube/monitor-shapes';
 import { Regex } from '../../kube/regex';
 import { meets, meetsAsRelabeling, type Requirement, requirementsOf } from '../../kube/selector';
@@ -38,66 +38,33 @@ export interface Reach {
 export class Discovery {
   readonly services: NamespacedIndex<ServiceEntry>;
   readonly workloads: NamespacedIndex<Workload>;
-  private readonly backends = new Map<ServiceEntry, { workloads: Workload[]; isUnplaced: boolean }>();
-  private readonly reaches = new Map<Monitor, Reach>();
-  /** The monitors that get a target from each Service and workload, by id. */
-  private readonly claims = new Map<string, Monitor[]>();
-  private readonly scrapedPorts = new Set<string>();
 
   constructor(
     private readonly cluster: Cluster,
     workloads: readonly Workload[],
-    monitors: readonly Monitor[],
   ) {
     this.services = new NamespacedIndex(cluster.all('Service'), (service) => service.labels);
     this.workloads = new NamespacedIndex(workloads, (workload) => workload.labels);
-    for (const monitor of monitors) {
-      const { services, routes } = this.reachOf(monitor, false);
-      for (const service of services) {
-        if (monitor.endpoints.some((endpoint) => portsFor(service, endpoint).length))
-          append(this.claims, service.id, monitor);
-      }
-      for (const { workload, service, port } of routes.flat()) {
-        append(this.claims, workload.id, monitor);
-        if (service) append(this.claims, service.id, monitor);
-        this.scrapedPorts.add(`${workload.id}:${port}`);
-      }
-    }
-  }
-
-  /** Whether some other monitor already gets a target from this Service or workload. */
-  isClaimed(id: string, except?: Monitor): boolean {
-    return !!this.claims.get(id)?.some((monitor) => monitor !== except);
-  }
-
-  isScraped(workload: Workload, port: number): boolean {
-    return this.scrapedPorts.has(`${workload.id}:${port}`);
   }
 
   reachOf(monitor: Monitor, ownNamespaceOnly: boolean): Reach {
-    const { any, matchNames } = monitor.spec.namespaceSelector ?? {};
-    const own = [monitor.entry.namespace];
-    if (ownNamespaceOnly && (any || matchNames?.length)) return this.reach(monitor, own);
-    return cached(this.reaches, monitor, () =>
-      this.reach(monitor, any ? undefined : matchNames?.length ? unique(matchNames) : own),
-    );
+    const { any, matchNames } = (!ownNamespaceOnly && monitor.spec.namespaceSelector) || {};
+    return this.reach(monitor, any ? undefined : matchNames?.length ? unique(matchNames) : [monitor.entry.namespace]);
   }
 
-  podsOf(service: ServiceEntry) {
-    return cached(this.backends, service, () => {
-      const { selector, type } = service.body.spec ?? {};
-      const requirements = type === 'ExternalName' ? [] : requirementsOf({ matchLabels: selector });
-      if (!requirements.length) return { workloads: [], isUnplaced: false };
-      const { found, isUnplaced } = this.select(this.workloads, [service.namespace], requirements, meets);
-      return { workloads: found, isUnplaced };
-    });
-  }
+  readonly podsOf = memoized((service: ServiceEntry) => {
+    const { selector, type } = service.body.spec ?? {};
+    const requirements = type === 'ExternalName' ? [] : requirementsOf({ matchLabels: selector });
+    if (!requirements.length) return { workloads: [], isUnplaced: false };
+    const { found, isUnplaced } = this.select(this.workloads, [service.namespace], requirements, meets);
+    return { workloads: found, isUnplaced };
+  }, IN_HAND);
 
   private reach(monitor: Monitor, namespaces: readonly string[] | undefined): Reach {
     const test = monitor.spec.selectorMechanism === 'RoleSelector' ? meets : meetsAsRelabeling;
     if (monitor.kind === 'PodMonitor') {
       const { found, isUnplaced } = this.select(this.workloads, namespaces, monitor.requirements, test);
-      const all = found.flatMap(podRoutes);
+      const all = gather(found, podRoutes);
       return {
         namespaces,
         services: [],
@@ -107,13 +74,13 @@ export class Discovery {
       };
     }
     const { found, isUnplaced } = this.select(this.services, namespaces, monitor.requirements, test);
-    const all = found.flatMap((service) =>
-      this.podsOf(service).workloads.flatMap((workload) => serviceRoutes(service, workload)),
+    const all = gather(found, (service) =>
+      gather(this.podsOf(service).workloads, (workload) => serviceRoutes(service, workload)),
     );
     return {
       namespaces,
       services: found,
-      workloads: unique(found.flatMap((service) => this.podsOf(service).workloads)),
+      workloads: unique(gather(found, (service) => this.podsOf(service).workloads)),
       isUnplaced: isUnplaced || found.some((service) => this.podsOf(service).isUnplaced),
       routes: monitor.endpoints.map((endpoint) => routesOf(endpoint, all)),
     };
@@ -125,10 +92,10 @@ export class Discovery {
     requirements: readonly Requirement[],
     test: typeof meets,
   ) {
+    const among = (scope: LabelIndex<T>) =>
+      scope.candidates(requirements).filter(({ labels }) => requirements.every((r) => test(r, labels)));
     const search = (within: readonly string[] | undefined) =>
-      (within?.map((namespace) => index.in(namespace)) ?? [index.all])
-        .flatMap((scope) => scope.candidates(requirements))
-        .filter(({ labels }) => requirements.every((requirement) => test(requirement, labels)));
+      within ? gather(within, (namespace) => among(index.in(namespace))) : among(index.all);
     const found = search(namespaces);
     if (found.length || !namespaces || !this.cluster.hasUnplaced) return { found, isUnplaced: false };
     const possible = search(namespaces.includes('') ? undefined : ['']);
@@ -149,35 +116,51 @@ function routesOf(endpoint: Endpoint, all: readonly Route[]): Route[] {
 }
 
 function podRoutes(workload: Workload): Route[] {
-  return workload.containers.flatMap(({ container }): Route[] =>
+  return gather(workload.containers, (container): Route[] =>
     container.ports?.length
-      ? container.ports.map((containerPort) => ({
-          workload,
-          container,
-          containerPort,
-          port: containerPort.containerPort,
-        }))
-      : [{ workload, container }],
+      ? container.ports.map((containerPort) =>
+          route(workload, containerPort.containerPort, { container, containerPort }),
+        )
+      : [route(workload, undefined, { container })],
   );
 }
 
 function serviceRoutes(service: ServiceEntry, workload: Workload): Route[] {
-  const declared = podRoutes(workload).filter((route) => route.containerPort);
-  const routes = (service.body.spec?.ports ?? []).flatMap((servicePort): Route[] => {
+  const declared = podRoutes(workload).filter(({ containerPort }) => containerPort);
+  const routes: Route[] = [];
+  for (const servicePort of service.body.spec?.ports ?? []) {
     const { targetPort, protocol = 'TCP' } = servicePort;
-    const isNamed = typeof targetPort === 'string' && targetPort !== '';
-    const port = isNamed
-      ? declared.find(
-          ({ containerPort }) => containerPort?.name === targetPort && (containerPort.protocol ?? 'TCP') === protocol,
-        )?.port
-      : Number(targetPort) || servicePort.port;
-    return port === undefined
-      ? []
-      : [{ ...declared.find((route) => route.port === port), workload, service, servicePort, port }];
-  });
+    const isNamed = ({ containerPort }: Route) =>
+      containerPort?.name === targetPort && (containerPort?.protocol ?? 'TCP') === protocol;
+    const port =
+      targetPort && typeof targetPort === 'string'
+        ? declared.find(isNamed)?.port
+        : Number(targetPort) || servicePort.port;
+    if (port !== undefined)
+      routes.push(
+        route(
+          workload,
+          port,
+          declared.find((one) => one.port === port),
+          service,
+          servicePort,
+        ),
+      );
+  }
   // Once a pod is among the endpoints, Prometheus also finds the ports that it declares and the Service leaves out.
-  const extra = routes.length ? declared.filter(({ port }) => !routes.some((route) => route.port === port)) : [];
-  return [...routes, ...extra.map((route) => ({ ...route, service }))];
+  const extra = routes.length ? declared.filter(({ port }) => !routes.some((one) => one.port === port)) : [];
+  for (const one of extra) routes.push(route(workload, one.port, one, service));
+  return routes;
+}
+
+function route(
+  workload: Workload,
+  port: number | undefined,
+  inPod: Pick<Route, 'container' | 'containerPort'> | undefined,
+  service?: ServiceEntry,
+  servicePort?: ServicePort,
+): Route {
+  return { workload, port, container: inPod?.container, containerPort: inPod?.containerPort, service, servicePort };
 }
 
 export function keeps(endpoint: Endpoint, { service, servicePort, containerPort }: Route): boolean {

@@ -1,6 +1,7 @@
 import { ANNOTATIONS } from '../../profiles/keys';
 import type { Findings } from '../findings';
 import type { Cluster } from '../model/cluster';
+import { NO_LABELS } from '../model/entry';
 import { KINDS, type Kind } from '../model/kinds';
 import { place } from '../outcome';
 import { isRuleId, rules } from '../rules';
@@ -8,6 +9,7 @@ import { isRuleId, rules } from '../rules';
 /** Warns of suppressions that have no effect. */
 export function warnOfSuppressions(cluster: Cluster, findings: Findings): void {
   for (const entry of cluster.all(...(Object.keys(KINDS) as Kind[]))) {
+    if (entry.annotations === NO_LABELS) continue;
     for (const key in entry.annotations) {
       if (!key.startsWith(ANNOTATIONS.suppressPrefix)) continue;
       const isKnown = isRuleId(key.slice(ANNOTATIONS.suppressPrefix.length));

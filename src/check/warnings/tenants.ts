@@ -9,6 +9,7 @@ import { tenantsOf } from './series-filters';
 
 export function warnOfOverwrittenNamespace({ scrape, targets }: Followed, position: number, findings: Findings): void {
   const { monitor, endpoint, index, collector } = scrape;
+  if (!endpoint.metricRelabelings && !targets.some(({ listener }) => listener?.exportsNamespace)) return;
   const reached = targets.filter(({ steps }) => !hasFailed(steps));
   const reads = (label: string) =>
     endpoint.metricRelabelings?.some(({ sourceLabels }) => sourceLabels?.includes(label));

@@ -1,8 +1,16 @@
 import { isLoopback } from '../../kube/address';
 import { KUEUE } from '../../profiles/dialects';
 import type { Findings } from '../findings';
+import type { Followed } from '../follow';
+import { mayHaveConfigFile } from '../process/config-file';
 import { rules } from '../rules';
 import type { World } from '../world';
+
+/** A monitor that fails early still shows which workloads somebody means to scrape. */
+export function noteIntent({ scrape: { world, reach, routes }, targets }: Followed): void {
+  for (const { id } of targets.length ? routes.map(({ workload }) => workload) : reach.workloads)
+    world.intended.add(id);
+}
 
 /** Warns of workloads that serve metrics to nobody, and of a Kueue that cannot start its webhook. */
 export function warnOfWorkloads(world: World, findings: Findings): void {
@@ -11,18 +19,15 @@ export function warnOfWorkloads(world: World, findings: Findings): void {
     if (intended.has(service.id)) for (const { id } of discovery.podsOf(service).workloads) intended.add(id);
   }
   for (const workload of world.workloads) {
-    for (const { process, config } of programs.of(workload)) {
+    for (const { process, config } of workload.containers.some(mayHaveConfigFile) ? programs.of(workload) : []) {
       const needsCertificate =
         config?.apiVersion?.startsWith('config.kueue.') && config.internalCertManagement?.enable === false;
       if (needsCertificate && process.file(`${KUEUE.webhookCertDir}/tls.crt`).kind === 'unmounted') {
-        findings.add(
-          'warning',
-          rules.webhookCertificateMissing({ directory: KUEUE.webhookCertDir }),
-          process.place('volumeMounts'),
-        );
+        const problem = rules.webhookCertificateMissing({ directory: KUEUE.webhookCertDir });
+        findings.add('warning', problem, process.place('volumeMounts'));
       }
     }
-    if (discovery.isClaimed(workload.id) || intended.has(workload.id) || workload.isScaledToZero) continue;
+    if (intended.has(workload.id) || workload.isScaledToZero) continue;
     const listeners = programs
       .of(workload)
       .flatMap((program) => program.listeners.filter(({ claim }) => claim !== 'hint'));
