@@ -79,6 +79,8 @@ export class ScrapeAlerts extends Resource {
     const pending = formatDuration(millisecondsOf(this, 'duration', duration, 0));
     const labels = this.checked('labels', { ...props.labels, severity });
     const annotations = this.checked('annotations', { ...props.annotations });
+    const unclosed = Object.entries(annotations).find(([, text]) => text.lastIndexOf('{{') > text.lastIndexOf('}}'));
+    if (unclosed) throw misuse(this, `annotations.${unclosed[0]} opens a template with {{ and never closes it; add }}`);
     upLabelsOf(this, monitor, job);
 
     const alert = (name: string, expr: string, summary: string, description: string) => ({

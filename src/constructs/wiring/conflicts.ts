@@ -32,7 +32,7 @@ export function refuseRivals(where: IConstruct, plan: Plan, earlier: readonly Pl
 /** Against what the pods were given. Adoption replaces a container's own settings, so only others' are in its way. */
 export function refuseGiven(where: IConstruct, plan: Plan, { spec }: TemplateJson, isAdopted: boolean): void {
   for (const container of [...spec.containers, ...(spec.initContainers ?? [])]) {
-    const mine = plan.containers.find(({ name }) => name === container.name);
+    const mine = plan.containers.findLast(({ name }) => name === container.name);
     if (mine) refuseFlags(where, mine, container, isAdopted);
     for (const port of container.ports ?? []) {
       const rival = plan.containers.find((one) => collides(one.port, port));

@@ -72,6 +72,8 @@ function serve(settings: Settings, container: string, certDir?: string): Contain
   set(names.port, String(port));
   set(names.secure, String(mode !== 'plain'));
   set(names.config, KUEUE.configPath);
+  // Kueue exits on this flag, and its relatives let it override the file.
+  if (names.config) set(DIALECTS.kubebuilder.flags.address, undefined);
   if (certDir) {
     set(names.certDir, certDir);
     set(names.certFile, `${certDir}/tls.crt`);

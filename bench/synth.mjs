@@ -1,0 +1,44 @@
+// Times synthesis with the check on, as a whole process, against the same wiring in plain cdk8s-plus.
+// usage, after a build: synth.mjs
+import { spawnSync } from 'node:child_process';
+import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { availableParallelism, cpus, tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+const SIZES = [
+  { controllers: 1, runs: 21, target: 1.25 },
+  { controllers: 1000, runs: 7, target: 1.1 },
+];
+const OBJECTS_EACH = 8;
+const app = fileURLToPath(new URL('synth-app.cjs', import.meta.url));
+const outdir = mkdtempSync(join(tmpdir(), 'cdk8s-scrape-bench-'));
+
+function seconds(side, controllers) {
+  const start = performance.now();
+  const { status, stderr } = spawnSync(process.execPath, [app, side, `${controllers}`, outdir], { encoding: 'utf8' });
+  const elapsed = (performance.now() - start) / 1000;
+  // The check is silent only when every scrape is up.
+  if (status !== 0 || stderr) throw new Error(`${side} failed: ${stderr}`);
+  const objects = readFileSync(join(outdir, 'fleet.k8s.yaml'), 'utf8').match(/^kind:/gm).length;
+  if (objects !== controllers * OBJECTS_EACH) throw new Error(`${side} wrote ${objects} objects`);
+  return elapsed;
+}
+
+const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+const print = (...cells) => console.log(`| ${cells.join(' | ')} |`);
+
+try {
+  console.log(`synth: medians, Node ${process.version}, ${availableParallelism()} x ${cpus()[0]?.model}\n`);
+  print('Controllers', 'Runs', 'cdk8s-scrape, s', 'baseline, s', 'Ratio', 'Target');
+  print(...Array(6).fill('---'));
+  for (const { controllers, runs, target } of SIZES) {
+    // Interleaved, so that a change in the machine's load falls on both alike.
+    const pairs = Array.from({ length: runs }, () => ['ours', 'baseline'].map((side) => seconds(side, controllers)));
+    const [ours, baseline] = [0, 1].map((i) => median(pairs.map((pair) => pair[i])));
+    const ratio = `${(ours / baseline).toFixed(2)}${ours / baseline > target ? ' MISSED' : ''}`;
+    print(controllers, runs, ours.toFixed(3), baseline.toFixed(3), ratio, target);
+  }
+} finally {
+  rmSync(outdir, { recursive: true });
+}

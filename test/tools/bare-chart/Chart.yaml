@@ -1,0 +1,3 @@
+apiVersion: v2
+name: bare
+version: 0.1.0
