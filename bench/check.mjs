@@ -22,14 +22,15 @@ if (!(runs >= 1)) throw new Error('--runs must be at least 1');
 const cwd = fileURLToPath(new URL('..', import.meta.url));
 const child = { cwd, encoding: 'utf8', maxBuffer: 2 ** 28 };
 const folder = mkdtempSync(join(tmpdir(), 'cdk8s-scrape-bench-'));
-const probe = join(folder, 'peak-memory.cjs');
+const probe = join(folder, 'usage.cjs');
 
 function measure(...args) {
   const start = performance.now();
   const { stdout, stderr } = spawnSync(process.execPath, ['--require', probe, ...args], child);
   const seconds = (performance.now() - start) / 1000;
-  if (!/^\d+$/.test(stderr)) throw new Error(`${args.join(' ')} failed: ${stderr}`);
-  return { seconds, megabytes: (Number(stderr) * 1024) / 1e6, stdout };
+  if (!stderr.startsWith('{')) throw new Error(`${args.join(' ')} failed: ${stderr}`);
+  const { maxRSS, userCPUTime, systemCPUTime } = JSON.parse(stderr);
+  return { seconds, cpu: userCPUTime + systemCPUTime, megabytes: (maxRSS * 1024) / 1e6, stdout };
 }
 
 function parse(file) {
@@ -53,20 +54,26 @@ function row(layout, fleets) {
   });
   // Interleaved, so that a change in the machine's load falls on all three alike.
   const rounds = Array.from({ length: runs }, () => [parse(large), check(large, LARGE), check(small, SMALL)]);
-  const [parsing, checking, few] = [0, 1, 2].map((i) => Math.min(...rounds.map((round) => round[i].seconds)));
+  const best = (field) => [0, 1, 2].map((i) => Math.min(...rounds.map((round) => round[i][field])));
+  const [parsing, checking, few] = best('seconds');
+  const [parsingCpu, checkingCpu] = best('cpu');
   const megabytes = Math.max(...rounds.map(([, run]) => run.megabytes));
   const against = (value, digits, target) => `${value.toFixed(digits)}${value > target ? ' MISSED' : ''}`;
   return [
     layout,
     ...[few, checking, parsing].map((seconds) => seconds.toFixed(2)),
     against(checking / parsing, 2, TARGETS.parse),
+    (checkingCpu / parsingCpu).toFixed(2),
     against(checking / few, 1, TARGETS.growth),
     against(megabytes, 0, TARGETS.megabytes),
   ];
 }
 
 try {
-  writeFileSync(probe, 'process.on("exit", () => require("fs").writeSync(2, `${process.resourceUsage().maxRSS}`));');
+  writeFileSync(
+    probe,
+    'process.on("exit", () => require("fs").writeSync(2, JSON.stringify(process.resourceUsage())));',
+  );
   const fleets = [SMALL, LARGE].map((size) => execFileSync(process.execPath, ['bench/fleet.mjs', `${size}`], child));
   const print = (cells) => console.log(`| ${cells.join(' | ')} |`);
   const header = [
@@ -75,6 +82,7 @@ try {
     `check ${LARGE}, s`,
     `js-yaml ${LARGE}, s`,
     `check / js-yaml (target ${TARGETS.parse})`,
+    'the same in CPU time',
     `${LARGE} / ${SMALL} (target ${TARGETS.growth})`,
     `peak MB (target ${TARGETS.megabytes})`,
   ];
