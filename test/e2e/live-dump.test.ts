@@ -16,6 +16,8 @@ const RESOURCES = [
 const cluster = useCluster();
 const rolled = (port) => scrapedController('rolled', { replicas: 2, metrics: { port } });
 const objects = [...ALL_OBJECTS, ...rolled(8443)];
+const dumpOf = (resources) => cluster.kubectl(['get', '-A', '-o', 'yaml', resources.join(',')]);
+const dumps = {};
 
 beforeAll(async () => {
   run(process.execPath, [`${ROOT}/scripts/build.mjs`, '--js-only']);
@@ -24,9 +26,10 @@ beforeAll(async () => {
   await cluster.rollOut();
   cluster.apply(rolled(8443));
   await cluster.settle();
+  dumps.whole = dumpOf(RESOURCES);
+  dumps.withoutSecrets = dumpOf(RESOURCES.filter((resource) => resource !== 'secrets'));
 });
 
-const dumpOf = (resources) => cluster.kubectl(['get', '-A', '-o', 'yaml', resources.join(',')]);
 const fileOf = (list) => list.map((object) => dump(object, { skipInvalid: true })).join('---\n');
 
 function check(input, ...flags) {
@@ -52,17 +55,17 @@ function check(input, ...flags) {
 const count = ({ scrapes }, wanted) => Object.values(scrapes).filter(({ verdict }) => verdict === wanted).length;
 
 test('a complete dump gives the verdicts of the clean file', () => {
-  const live = check(dumpOf(RESOURCES), '--complete');
+  const live = check(dumps.whole, '--complete');
   expect(live).toEqual(check(fileOf(objects), '--complete'));
   expect([live.status, count(live, 'down'), count(live, 'unknown')]).toEqual([1, BREAKS.length, 0]);
 });
 
 test('so does a dump that is not declared complete', () => {
-  expect(check(dumpOf(RESOURCES))).toEqual(check(fileOf(objects)));
+  expect(check(dumps.whole)).toEqual(check(fileOf(objects)));
 });
 
 test('a dump without Secrets leaves unknown what rests on one, and changes no other verdict', () => {
-  const live = check(dumpOf(RESOURCES.filter((resource) => resource !== 'secrets')));
+  const live = check(dumps.withoutSecrets);
   const withoutSecrets = objects.filter(({ kind }) => !['Secret', 'Certificate', 'Issuer'].includes(kind));
   expect(live).toEqual(check(fileOf(withoutSecrets)));
   expect(['up', 'down', 'unknown'].filter((verdict) => !count(live, verdict))).toEqual([]);
@@ -72,7 +75,7 @@ test('a Deployment, its ReplicaSets and its Pods are one target', () => {
   const parts = cluster.kubectl(['get', '-n', 'rolled', '-o', 'name', 'deployments,replicasets,pods']).match(/^\w+/gm);
   expect(parts).toEqual(['deployment', 'replicaset', 'replicaset', 'pod', 'pod']);
 
-  const { scrapes } = check(dumpOf(RESOURCES), '--complete');
+  const { scrapes } = check(dumps.whole, '--complete');
   const targets = Object.keys(scrapes)
     .filter((name) => name.includes('/rolled/'))
     .flatMap((name) => scrapes[name].targets);

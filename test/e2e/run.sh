@@ -14,8 +14,8 @@ done
 unshare --net --mount --pid --fork true 2>/dev/null || missing "the right to make namespaces, which this container lacks"
 
 # The kernel ends every process of a PID namespace with its first one, and drops its mounts and links with them.
-scripts/with-tools.sh true
-setpriv --pdeathsig KILL scripts/with-tools.sh unshare --net --mount --pid --fork --mount-proc --kill-child sh -ec '
+setpriv --pdeathsig KILL scripts/with-tools.sh --no-promtool \
+  unshare --net --mount --pid --fork --mount-proc --kill-child sh -ec '
   mount -t tmpfs tmpfs /run
   ip link set lo up
   mkdir /run/e2e

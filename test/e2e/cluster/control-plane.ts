@@ -33,7 +33,8 @@ export async function startControlPlane({ dir, address }) {
   const daemons = [];
   const launch = (name, flags) => {
     const args = Object.entries(flags).map(([flag, value]) => `--${flag}=${value}`);
-    daemons.push(start(name, `${dir}/${name}.log`, [name, ...args]));
+    // Collecting garbage less often saves the API server a good part of its time.
+    daemons.push(start(name, `${dir}/${name}.log`, ['env', 'GOGC=400', name, ...args]));
   };
   const assertRunning = () => {
     for (const daemon of daemons) daemon.assertRunning();
@@ -62,6 +63,7 @@ export async function startControlPlane({ dir, address }) {
     'service-account-signing-key-file': signingKey,
     'disable-admission-plugins': 'TaintNodesByCondition',
     'watch-cache': false,
+    'enable-priority-and-fairness': false,
   });
   const api = new Api(url, { ca: ca.cert, ...admin });
   await until(() => {
@@ -73,7 +75,7 @@ export async function startControlPlane({ dir, address }) {
     api,
     ca: ca.cert,
     assertRunning,
-    kubectl: (args, input) => run('kubectl', args, { input, env: { HOME: dir, KUBECONFIG: config } }),
+    kubectl: (args, input) => run('kubectl', args, { input, env: { HOME: dir, KUBECONFIG: config, GOGC: '400' } }),
     startControllers: () =>
       launch('kube-controller-manager', {
         kubeconfig: config,
