@@ -18,7 +18,7 @@ export default defineConfig({
     projects: [
       project(
         'unit',
-        ['test/{kube,check,constructs,cli,properties,project}/**/*.test.ts', 'examples/**/*.test.ts'],
+        ['test/{kube,check,constructs,cli,properties}/**/*.test.ts', 'examples/**/*.test.ts'],
         120_000,
       ),
       project('package', ['test/package/*.test.ts'], 600_000),

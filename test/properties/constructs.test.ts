@@ -22,6 +22,8 @@ const maybe = (arbitrary) => fc.oneof({ weight: 2, arbitrary: fc.constant(undefi
 const mostly = (good, bad) => fc.oneof({ weight: 12, arbitrary: fc.constantFrom(...good) }, fc.constantFrom(...bad));
 const among = (...values) => maybe(fc.constantFrom(...values));
 
+const LOOPBACK = '--metrics-bind-address=127.0.0.1:8080';
+
 const name = fc.oneof(
   { weight: 6, arbitrary: fc.stringMatching(/^[a-z0-9]{1,8}([-.][a-z0-9]{1,8}){0,2}$/) },
   fc.constantFrom('a'.repeat(63), `${'a'.repeat(60)}.${'b'.repeat(150)}`, 'Bad_Name', ''),
@@ -68,7 +70,7 @@ const setUp = fc.record({
   metrics,
   scrape,
   isAdopted: fc.boolean(),
-  args: fc.subarray(['run', '--leader-elect', '--v=2', '--metrics-bind-address=127.0.0.1:8080'], { maxLength: 3 }),
+  args: fc.subarray(['run', '--leader-elect', '--v=2', LOOPBACK], { maxLength: 3 }),
   healthProbes: among({}),
   otherPorts: among(...Object.values(OtherPorts)),
 });
@@ -97,7 +99,10 @@ test('any props that name nothing outside the chart throw a clear error or give 
     try {
       objects = synth(build(props)).objects;
     } catch (error) {
-      expect(error.message).toMatch(/^chart\/[\w/]+: [^\n]+; [^\n]+[^.]$/);
+      // A dialect that does not own this flag leaves it to the check at synthesis.
+      const isContradicted =
+        props.args.includes(LOOPBACK) && /^error loopback-bind: .*\n.*\n +fix: /m.test(error.message);
+      if (!isContradicted) expect(error.message).toMatch(/^chart\/[\w/]+: [^\n]+; [^\n]+[^.]$/);
       outcomes.refused++;
       return;
     }

@@ -1,0 +1,75 @@
+/** The TypeScript samples of each page, in order, are one program. */
+import { spawnSync } from 'node:child_process';
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { ApiObject, JsonPatch } from 'cdk8s';
+import { ScrapeCheck } from 'cdk8s-scrape';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { stderr } from '../constructs/support';
+
+const ROOT = resolve(import.meta.dirname, '../..');
+const DIR = join(ROOT, '.build/samples');
+const PAGES = ['README.md', ...readdirSync(join(ROOT, 'docs')).map((name) => `docs/${name}`)];
+const read = (page) => readFileSync(resolve(ROOT, page), 'utf8');
+const blocksOf = (page, language) =>
+  [...read(page).matchAll(/^```(\w+)\n(.*?)^```$/gms)].filter((m) => m[1] === language).map((m) => m[2]);
+const WITH_SAMPLES = PAGES.filter((page) => blocksOf(page, 'ts').length);
+const programOf = (page) => join(DIR, `${page.replace(/\W/g, '-')}.ts`);
+
+beforeAll(() => {
+  mkdirSync(DIR, { recursive: true });
+  cpSync(join(import.meta.dirname, 'bare-chart'), join(DIR, 'chart'), { recursive: true });
+  for (const page of WITH_SAMPLES)
+    writeFileSync(programOf(page), `${blocksOf(page, 'ts').join('\n')}\nexport { app };\n`);
+  const config = { extends: '../../tsconfig.json', compilerOptions: { noUnusedLocals: false }, include: ['*.ts'] };
+  writeFileSync(join(DIR, 'tsconfig.json'), JSON.stringify(config));
+  process.chdir(DIR);
+});
+afterAll(() => {
+  process.chdir(ROOT);
+  rmSync(DIR, { recursive: true });
+});
+
+test('the samples compile', () => {
+  const { stdout, status } = spawnSync(join(ROOT, 'node_modules/.bin/tsc'), ['--noEmit', '-p', DIR], {
+    encoding: 'utf8',
+  });
+  expect([stdout, status]).toEqual(['', 0]);
+});
+
+test.each(WITH_SAMPLES)('the samples of %s synthesize, and scrape', async (page) => {
+  const { app } = await import(programOf(page));
+  expect(readdirSync(app.outdir)).toContain(`${app.charts[0].node.id}.k8s.yaml`);
+  const open = ScrapeCheck.of(app)
+    .report()
+    .scrapes.filter(({ verdict }) => verdict !== 'up');
+  expect(open.map(({ monitor }) => monitor)).toEqual(
+    page === 'docs/adopting.md' ? ['ServiceMonitor/data/postgres'] : [],
+  );
+  expect(stderr.text).not.toMatch(/^(warning|error) /m);
+  rmSync(app.outdir, { recursive: true });
+});
+
+test("the README's failure message is the real one", async () => {
+  const { app } = await import(programOf('README.md'));
+  const patch = JsonPatch.replace('/spec/template/spec/containers/0/args/0', '--metrics-bind-address=127.0.0.1:8443');
+  ApiObject.of(app.charts[0].node.findChild('controller')).addJsonPatch(patch);
+  expect(() => app.synthYaml()).toThrow(blocksOf('README.md', 'text')[0]);
+});
+
+test('every link leads to a file, and to a heading in it', () => {
+  const anchorsOf = (file) =>
+    (read(file).match(/^#+ .*/gm) ?? []).map((line) =>
+      line
+        .toLowerCase()
+        .replace(/^#+ |[^-\w ]/g, '')
+        .replaceAll(' ', '-'),
+    );
+  const broken = PAGES.flatMap((page) =>
+    [...read(page).matchAll(/\]\((?!https:)([^)#]*)(?:#([^)]*))?\)/g)].flatMap(([link, path, anchor]) => {
+      const file = path ? resolve(ROOT, dirname(page), path) : resolve(ROOT, page);
+      return existsSync(file) && (!anchor || anchorsOf(file).includes(anchor)) ? [] : [`${page} ${link}`];
+    }),
+  );
+  expect(broken).toEqual([]);
+});
