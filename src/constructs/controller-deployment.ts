@@ -1,4 +1,4 @@
-import { ApiObjectMetadataDefinition } from 'cdk8s';
+import { ApiObject, ApiObjectMetadataDefinition } from 'cdk8s';
 import {
   type Container,
   type ContainerProps,
@@ -222,6 +222,7 @@ export class ControllerDeployment extends Deployment implements IMetricsTarget {
     }
     const serviceAccount =
       given ?? new ServiceAccount(this, 'ServiceAccount', { metadata: { name: this.name, namespace } });
+    if (!given) claim(ApiObject.of(serviceAccount));
     Object.assign(this, { serviceAccount });
     return serviceAccount.name;
   }

@@ -187,6 +187,9 @@ export class MetricsFlags {
     return new MetricsFlags({ call: 'none()', dialect: DIALECTS.none, certMountPath });
   }
 
+  /** Keeps any other value from passing for this type. */
+  declare protected readonly nominal: never;
+
   /** @internal */
   readonly _spec: FlagsSpec;
 

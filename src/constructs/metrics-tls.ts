@@ -33,6 +33,9 @@ export class MetricsCa {
     return new MetricsCa('MetricsCa.fromConfigMap', 'configMap', configMap, key);
   }
 
+  /** Keeps any other value from passing for this type. */
+  declare protected readonly nominal: never;
+
   /** @internal */
   readonly _spec: CaSpec;
 
@@ -154,6 +157,9 @@ export class MetricsTls {
     const secretName = nameOf('MetricsTls.fromSecret', secret);
     return new MetricsTls({ source: 'fromSecret', secretName, serverName, ca });
   }
+
+  /** Keeps any other value from passing for this type. */
+  declare protected readonly nominal: never;
 
   /**
    * Absent when nothing is verified.

@@ -100,12 +100,18 @@ export class ScrapeCheck {
     if (!news.scrapes.length && !news.findings.length) return;
 
     if (fails(allScrapes ? checked.report : checked.about(isOurs), failOn)) {
-      throw new Error(`cdk8s-scrape: the scrape check failed\n\n${formatReport(news)}`);
+      throw new Error(`cdk8s-scrape: the scrape check failed\n\n${describe(news)}`);
     }
-    const text = `cdk8s-scrape:\n${formatReport(news)}`;
+    const text = `cdk8s-scrape:\n${describe(news)}`;
     if (text !== this.printed) process.stderr.write(text);
     this.printed = text;
   }
+}
+
+function describe(report: Report): string {
+  const text = formatReport(report);
+  const namesFlag = /--(complete|collector|namespace)\b/.test(text);
+  return namesFlag ? `${text}At synthesis, give such flags as options of ScrapeCheck.of(app).configure().\n` : text;
 }
 
 /** Leaves out what is up, or down for a reason that was accepted. */

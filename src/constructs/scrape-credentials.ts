@@ -28,6 +28,9 @@ export class ScrapeCredentials {
     return new ScrapeCredentials(secret);
   }
 
+  /** Keeps any other value from passing for this type. */
+  declare protected readonly nominal: never;
+
   /**
    * Absent for the collector's own token.
    *

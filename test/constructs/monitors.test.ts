@@ -262,6 +262,12 @@ describe('credentials', () => {
     },
   );
 
+  test("a dedicated token is never the controller's own", () => {
+    expect(() => working({ scrape: { via: ScrapeVia.POD, readerMetadata: { name: 'ctl' } } })).toThrow(
+      /ServiceAccount ctl is already made/,
+    );
+  });
+
   test('with a given Secret, no collector is bound', () => {
     const { chart } = working({ scrape: { credentials: ScrapeCredentials.fromSecret({ name: 'mine' }, 'jwt') } });
     add(chart, { apiVersion: 'v1', kind: 'Secret', metadata: { name: 'mine' }, stringData: { jwt: 'x' } });

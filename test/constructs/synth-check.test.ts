@@ -153,6 +153,7 @@ describe('configure', () => {
     const chart = bare();
     synth(chart);
     expect(stderr.text).toMatch(/^unknown ServiceMonitor\/ops\/ctl-metrics/m);
+    expect(stderr.text).toMatch(/--collector.*options of ScrapeCheck/s);
     ScrapeCheck.of(chart).configure({ failOn: FailOn.UNKNOWN });
     expect(() => synth(chart)).toThrow(/could not be checked/);
     ScrapeCheck.of(chart).configure({ collectors: [KPS] });
