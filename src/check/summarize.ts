@@ -36,7 +36,7 @@ export function summarize({ scrape, steps, targets }: Followed, position: number
   for (const { target, steps: own } of targets) {
     const { route, port = null, scheme, path } = target;
     const result = { workload: route.workload.id, port, scheme, path, verdict: verdictOf([...steps, ...own]) };
-    const key = `${result.workload} ${scheme} ${port} ${path}`;
+    const key = targets.length > 1 ? `${result.workload} ${scheme} ${port} ${path}` : '';
     if (VERDICT_RANK[result.verdict] >= VERDICT_RANK[byUrl.get(key)?.verdict ?? 'up']) byUrl.set(key, result);
     if (VERDICT_RANK[result.verdict] > VERDICT_RANK[verdict]) verdict = result.verdict;
   }

@@ -7,7 +7,7 @@ import { type Workload, workloadsOf } from './model/workloads';
 import { Programs } from './process/programs';
 import { Claims } from './resolve/claims';
 import { Policies } from './resolve/policies';
-import { Discovery } from './resolve/routes';
+import { Discovery, type ServiceEntry } from './resolve/routes';
 
 /** The input, resolved once and indexed. */
 export class World {
@@ -21,6 +21,8 @@ export class World {
   readonly programs: Programs;
   /** The ids of the Services and workloads that some monitor reaches or was meant for. */
   readonly intended = new Set<string>();
+  /** What selectors that matched nothing would match in another namespace. */
+  readonly strays = new Map<string, ServiceEntry | Workload | undefined>();
 
   constructor(
     readonly cluster: Cluster,

@@ -1,6 +1,6 @@
 import type { RE2JS } from 're2js';
 import { matchesEveryFilling, type Program } from './automaton';
-import { memoized } from './collections';
+import { IN_HAND, memoized } from './collections';
 import type { Maybe } from './maybe';
 import { ANYTHING, isKnown, POD_IP } from './placeholder';
 
@@ -8,6 +8,9 @@ import { ANYTHING, isKnown, POD_IP } from './placeholder';
 export const REGEX_LIMITS = { length: 16_384, instructions: 20_000, steps: 20_000_000 };
 
 const LITERAL = /^[\w\-/:]*$/;
+const PIECE = String.raw`(?:[\w\-/:;,.]|\\[-./])[*+?]?|\|`;
+/** Characters, repeats, alternatives and flat groups: sure to be valid, so RE2 need not be loaded to say so. */
+const SIMPLE = new RegExp(String.raw`^\^?(?:${PIECE}|\((?:\?:)?(?:${PIECE})*\)[*+?]?)*\$?$`);
 const SAMPLE_IP = '198.51.100.77';
 
 /** A relabeling regex: RE2, anchored at both ends. */
@@ -16,7 +19,7 @@ export class Regex {
 
   private compiled?: { engine?: RE2JS; error?: string };
   private readonly isLiteral: boolean;
-  private readonly answers = new Map<string, Maybe>();
+  private answers?: (text: string) => Maybe;
 
   private constructor(readonly source: string) {
     this.isLiteral = LITERAL.test(source);
@@ -24,21 +27,22 @@ export class Regex {
 
   /** Why RE2 refuses it, if so. */
   get error(): string | undefined {
-    return this.isLiteral ? undefined : this.compile().error;
+    const isSimple = this.isLiteral || (this.source.length <= REGEX_LIMITS.length && SIMPLE.test(this.source));
+    return isSimple ? undefined : this.compile().error;
   }
 
   /** Whether it matches, whatever the placeholders in the text stand for. */
   test(text: string): Maybe {
     if (this.source === '(.*)' || this.source === '.*') return true;
     if (this.isLiteral && isKnown(text)) return text === this.source;
+    this.answers ??= memoized((subject: string) => this.run(subject), IN_HAND);
+    return this.answers(text);
+  }
+
+  private run(text: string): Maybe {
     const { engine } = this.compile();
     if (!engine || engine.programSize() * text.length > REGEX_LIMITS.steps) return undefined;
-    if (isKnown(text)) return engine.testExact(text);
-    if (!this.answers.has(text)) {
-      if (this.answers.size >= 100) this.answers.clear();
-      this.answers.set(text, matchesEveryFilling(engine.re2().prog as unknown as Program, text));
-    }
-    return this.answers.get(text);
+    return isKnown(text) ? engine.testExact(text) : matchesEveryFilling(engine.re2().prog as unknown as Program, text);
   }
 
   /** Fills in `$1`, `${1}` and `${name}` as Go does, for a text that matches. */

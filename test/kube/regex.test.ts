@@ -72,7 +72,7 @@ test.each([
 });
 
 test('any text, escaped, matches itself, and no text makes the compiler throw', () => {
-  const text = fc.string({ unit: fc.constantFrom(...'ab1(){}[]\\.*+?|^$-,:<>P') });
+  const text = fc.string({ unit: fc.constantFrom(...'ab1(){}[]\\.*+?|^$-,:<>P', '(?:', '(a)', '.*') });
   const property = fc.property(text, (source) => {
     expect(Regex.of(escapeRegex(source)).test(source)).toBe(true);
     const regex = Regex.of(source);

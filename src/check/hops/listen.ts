@@ -162,7 +162,12 @@ function nothingThere(scrape: Scrape, { route, port, path }: PodTarget, programs
   const role = owners.map(({ process }) => roleOf(process, port)).find(Boolean);
   const problem = rules.wrongPort({
     via: isViaService ? `port ${servicePort.name ?? servicePort.port} of ${service.id}` : `endpoint ${index}`,
-    ...{ port, role, isExtra, container: actual.process.name, setting: actual.setting.name, serves: actual.port },
+    port,
+    role,
+    isExtra,
+    container: actual.process.name,
+    setting: actual.setting.name,
+    serves: actual.port,
   });
   if (!isViaService || isExtra) return fail(problem, endpointPlace(monitor, index, 'port'));
   return fail(

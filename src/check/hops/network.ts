@@ -13,12 +13,9 @@ export function network({ world, collector }: Scrape, { route: { workload }, por
   function passes(direction: Direction, isolating: readonly Applied[], farEnd: () => Party | undefined): Outcome {
     if (!isolating[0]) return PASS;
     const [destination, party] = [{ port, declared: declaredPorts(workload) }, farEnd()];
-    const answers = isolating.map(({ spec, entry, isSure }) => ({
-      isSure,
-      admits: admits(spec, entry.namespace, direction, destination, party),
-    }));
-    const isAllowed = some(answers, (answer) => both(answer.isSure, answer.admits));
-    if (isAllowed || answers.every((answer) => answer.admits)) return PASS;
+    const lets = ({ spec, entry }: Applied) => admits(spec, entry.namespace, direction, destination, party);
+    const isAllowed = some(isolating, (applied) => both(applied.isSure, lets(applied)));
+    if (isAllowed || isolating.every(lets)) return PASS;
 
     const { entry } = isolating.find(({ isSure }) => isSure) ?? isolating[0];
     if (isAllowed === undefined || !isolating.some(({ isSure }) => isSure)) {

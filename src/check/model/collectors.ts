@@ -1,5 +1,6 @@
 import { cached, own } from '../../kube/collections';
 import { both, type Maybe, sameNamespace } from '../../kube/maybe';
+import type { MonitorKind } from '../../kube/monitor-shapes';
 import type { Account } from '../../kube/rbac';
 import { selects } from '../../kube/selector';
 import { type CollectorProfile, collectorId, operatorPodLabels, profileOf } from '../../profiles/collectors';
@@ -31,6 +32,11 @@ export interface Audience {
 export class Collectors {
   private readonly objects: CollectorView[];
   private readonly general: CollectorView[];
+  /** By namespace, so that a Prometheus for each tenant does not make every monitor meet them all. */
+  private readonly watching: Record<MonitorKind, Map<string, CollectorView[]>> = {
+    ServiceMonitor: new Map(),
+    PodMonitor: new Map(),
+  };
   private readonly byAnnotation = new Map<string, CollectorView[][] | Error>();
   private readonly byProfile = new Map<string, CollectorView[]>();
 
@@ -45,7 +51,10 @@ export class Collectors {
 
   audienceOf(monitor: Monitor): Audience {
     const maySelect = (view: CollectorView) => this.selects(view, monitor) !== false;
-    const collectors = this.general.filter(maySelect);
+    const watching = cached(this.watching[monitor.kind], monitor.entry.namespace, () =>
+      this.general.filter((view) => this.watchesNamespace(view, monitor) !== false),
+    );
+    const collectors = watching.filter(maySelect);
     for (const views of this.declaredOn(monitor.entry)) {
       for (const view of views.some(maySelect) ? views.filter(maySelect) : views.slice(0, 1)) {
         const known = collectors.findIndex(({ id }) => id === view.id);
@@ -121,10 +130,19 @@ function fromObject(entry: Entry<BodyOf<'Prometheus'>>): CollectorView {
   const { id, kind, namespace, name } = entry;
   const spec = entry.body.spec ?? {};
   return {
-    ...{ id, kind, namespace, name, entry, spec },
+    id,
+    kind,
+    namespace,
+    name,
+    entry,
+    spec,
     account: { namespace, name: spec.serviceAccountName || 'default' },
     podLabels: operatedPodLabels(entry),
-    ...{ monitorLabels: {}, ruleLabels: {}, discovers: [], reads: [], hasFixedClasses: true },
+    monitorLabels: {},
+    ruleLabels: {},
+    discovers: [],
+    reads: [],
+    hasFixedClasses: true,
   };
 }
 

@@ -56,30 +56,30 @@ export function readAddress(
   address = setting.value,
 ): { host: string; port: number } | Reading {
   if (address === '0') return { off: setting };
-  const given = `${setting.name} is ${JSON.stringify(showPlaceholders(setting.value))}`;
+  const given = () => `${setting.name} is ${JSON.stringify(showPlaceholders(setting.value))}`;
   const variable = /\$\(([^)$]*)\)|\$\{?(\w+)/.exec(address);
   if (variable?.[1] !== undefined) {
     return exits(
       process,
       setting,
-      `${given}, and no variable ${variable[1]} is defined before it`,
+      `${given()}, and no variable ${variable[1]} is defined before it`,
       `add ${variable[1]} to env`,
     );
   }
   if (variable?.[2] && process.env().values.has(variable[2])) {
-    return exits(process, setting, `${given}, and no shell expands it`, `write $(${variable[2]})`);
+    return exits(process, setting, `${given()}, and no shell expands it`, `write $(${variable[2]})`);
   }
   const parts = splitHostPort(address);
   const isReadable = !variable && isKnown(parts ? parts.port : address.replaceAll(POD_IP, ''));
   // Port 0 is chosen at random, and Go looks a name such as `http` up in /etc/services.
   if (!isReadable || (parts && /^(0*|[a-z][a-z-]*)$/.test(parts.port))) {
-    return { outcome: unknown(`${given}, so the port is not known until the pod runs`) };
+    return { outcome: unknown(`${given()}, so the port is not known until the pod runs`) };
   }
   if (!parts || !/^\d+$/.test(parts.port) || !isPort(Number(parts.port)) || /["'\s/]/.test(parts.host)) {
     return exits(
       process,
       setting,
-      `${given}, which is not an address`,
+      `${given()}, which is not an address`,
       'write it as :PORT, with no quotes or spaces inside the value',
     );
   }

@@ -7,9 +7,10 @@ import type { Workload } from '../model/workloads';
 import { type Outcome, place, worst } from '../outcome';
 import { rules } from '../rules';
 import { type ConfigFile, configFileOf } from './config-file';
+import type { Known } from './known';
 import { exits, type Listener, type Reading } from './listener';
 import { Process, type Setting } from './process';
-import { flagsReadBy, type Known, readDialect } from './read-dialect';
+import { flagsReadBy, readDialect } from './read-dialect';
 import { readSpellings } from './read-spellings';
 
 /** What one container does about metrics, as far as its manifest shows. */

@@ -2,23 +2,14 @@
 import { joinHostPort } from '../../kube/address';
 import { memoized } from '../../kube/collections';
 import { type Flag, parseBool } from '../../kube/flags';
-import { isKnown, showPlaceholders } from '../../kube/placeholder';
-import { DIALECTS, type Dialect, KUEUE, type Statement } from '../../profiles/dialects';
-import { fail, type Outcome, SETTLE, unknown } from '../outcome';
+import { isKnown } from '../../kube/placeholder';
+import { DIALECTS, type Dialect } from '../../profiles/dialects';
+import { fail, SETTLE, unknown } from '../outcome';
 import { rules } from '../rules';
-import type { ConfigFile } from './config-file';
+import type { Flags, Known } from './known';
 import { exits, type Listener, type Reading, readAddress } from './listener';
-import type { Process, Setting } from './process';
-
-export interface Known {
-  readonly process: Process;
-  readonly dialect: Dialect;
-  /** Absent if the dialect was recognised and not stated. */
-  readonly statement?: Statement;
-  readonly config?: ConfigFile;
-}
-
-type Flags = (name: string | undefined) => Flag | undefined;
+import type { Setting } from './process';
+import { certificateOf } from './read-certificate';
 
 export const flagsReadBy = memoized((dialect: Dialect): readonly string[] => {
   const names = Object.values(dialect.flags);
@@ -65,9 +56,7 @@ export function readDialect(known: Known): Reading {
   if (!('port' in read)) return read;
 
   const { isSecure, needsToken } = modeOf(known, flag, read.port);
-  const { certificate, certificateFault } = isSecure
-    ? certificateOf(known, flag)
-    : { certificate: undefined, certificateFault: undefined };
+  const { certificate, certificateFault } = isSecure ? certificateOf(known, flag) : {};
   const kubeconfig =
     flag(dialect.flags.reviewKubeconfig)?.value || (dialect.needsApiServer && process.env().values.get('KUBECONFIG'));
   if ((dialect.needsApiServer || needsToken) && !kubeconfig && !process.hasToken) {
@@ -229,48 +218,4 @@ function modeOf(
   );
   if (dialect === DIALECTS['kube-component'] && !statement && !showsAuth) return { isSecure };
   return { isSecure, needsToken: !mode || mode === 'plain' ? undefined : mode === 'token' };
-}
-
-function certificateOf(known: Known, flag: Flags): Pick<Listener, 'certificate'> & { certificateFault?: Outcome } {
-  const { process, dialect, statement, config } = known;
-  const { certDir, certFile, certName, keyFile, keyName } = dialect.flags;
-  const given = flag(certFile) ?? flag(certDir);
-  const isOwnManaged = config?.internalCertManagement?.enable === false && dialect === DIALECTS.kueue;
-  if (isOwnManaged && !config?.apiVersion?.includes('kueue')) return {};
-  const directory =
-    flag(certDir)?.value || (isOwnManaged ? KUEUE.certDir : (statement?.certDir ?? dialect.defaultCertDir));
-  const inDirectory = (name: string) => directory && `${directory.replace(/\/$/, '')}/${name}`;
-  const paths = [
-    flag(certFile)?.value || inDirectory(flag(certName)?.value ?? 'tls.crt'),
-    flag(keyFile)?.value || inDirectory(flag(keyName)?.value ?? 'tls.key'),
-  ];
-  // With no files named, the programs that we know sign their own; a directory of its own may hold anything.
-  if (!paths[0] || !paths[1]) return dialect.parser && !flag('cert-dir') ? { certificate: { kind: 'unmounted' } } : {};
-  if (!isKnown(paths.join(''))) return {};
-
-  const files = paths.map((path) => process.file(path as string));
-  const absent = files.findIndex(({ kind }) => kind === 'unmounted' || kind === 'missing');
-  if (absent < 0) return { certificate: files[0] };
-  const text = `nothing is mounted at ${showPlaceholders(paths[absent] as string)}`;
-  const certificate = files[absent];
-  if (isOwnManaged || flag(certFile)?.value) {
-    const at = given ? process.wordPlace(given.index) : process.place('volumeMounts');
-    if (certificate?.kind === 'unmounted' && !isOwnManaged && !process.cluster.isComplete) {
-      return {
-        certificateFault: unknown(`${text}, so container ${process.name} exits unless its image has that file`),
-      };
-    }
-    return {
-      certificateFault: fail(
-        rules.processExits({ container: process.name, text, fix: "mount the certificate's Secret there" }),
-        at,
-      ),
-    };
-  }
-  if (!dialect.parser && !given) return {};
-  // Some versions of the scaffold exit here, and others fall back to a self-signed certificate.
-  return {
-    certificate,
-    certificateFault: given?.value ? unknown(`${text}, so container ${process.name} may exit`) : undefined,
-  };
 }

@@ -38,6 +38,7 @@ export interface Reach {
 export class Discovery {
   readonly services: NamespacedIndex<ServiceEntry>;
   readonly workloads: NamespacedIndex<Workload>;
+  private sliced?: Set<string>;
 
   constructor(
     private readonly cluster: Cluster,
@@ -59,6 +60,16 @@ export class Discovery {
     const { found, isUnplaced } = this.select(this.workloads, [service.namespace], requirements, meets);
     return { workloads: found, isUnplaced };
   }, IN_HAND);
+
+  /** Whether the input lists the Service's endpoints itself. */
+  hasListedEndpoints({ namespace, name }: ServiceEntry): boolean {
+    this.sliced ??= new Set(
+      this.cluster
+        .all('EndpointSlice')
+        .map((slice) => `${slice.namespace}/${slice.labels['kubernetes.io/service-name']}`),
+    );
+    return !!this.cluster.get('Endpoints', namespace, name) || this.sliced.has(`${namespace}/${name}`);
+  }
 
   private reach(monitor: Monitor, namespaces: readonly string[] | undefined): Reach {
     const test = monitor.spec.selectorMechanism === 'RoleSelector' ? meets : meetsAsRelabeling;

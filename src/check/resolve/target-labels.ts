@@ -20,12 +20,13 @@ export function targetLabels(scrape: Scrape, route: Route): Map<string, string> 
   const { spec, entry } = monitor;
   const labels = new Map<string, string>();
   const set = (values: Record<string, string | number | undefined>, prefix = '') => {
-    for (const [name, value] of Object.entries(values)) if (value) labels.set(prefix + name, String(value));
+    for (const name in values) if (values[name]) labels.set(prefix + name, String(values[name]));
   };
   const family = (prefix: string, values: Labels) => {
     for (const [key, value] of Object.entries(values)) {
       const name = sanitizeLabelName(key);
-      set({ [`${prefix}_${name}`]: value, [`${prefix}present_${name}`]: 'true' }, '__meta_kubernetes_');
+      if (value) labels.set(`__meta_kubernetes_${prefix}_${name}`, value);
+      labels.set(`__meta_kubernetes_${prefix}present_${name}`, 'true');
     }
   };
 
@@ -43,21 +44,18 @@ export function targetLabels(scrape: Scrape, route: Route): Map<string, string> 
   for (const [name, values] of Object.entries(endpoint.params ?? {})) set({ [name]: values[0] }, '__param_');
   set(
     {
-      ...{
-        name: workload.podName,
-        ip: POD_IP,
-        ready: 'true',
-        phase: 'Running',
-        uid: SOME_NAME,
-        node_name: node,
-        host_ip: SOME_NAME,
-      },
-      ...{ controller_kind: workload.controller?.kind, controller_name: workload.controller?.name },
-      ...{
-        container_name: container?.name,
-        container_image: container && ANYTHING,
-        container_id: container && ANYTHING,
-      },
+      name: workload.podName,
+      ip: POD_IP,
+      ready: 'true',
+      phase: 'Running',
+      uid: SOME_NAME,
+      node_name: node,
+      host_ip: SOME_NAME,
+      controller_kind: workload.controller?.kind,
+      controller_name: workload.controller?.name,
+      container_name: container?.name,
+      container_image: container && ANYTHING,
+      container_id: container && ANYTHING,
       container_init: container && String(container.restartPolicy === 'Always'),
       container_port_name: containerPort?.name,
       container_port_number: containerPort?.containerPort,
