@@ -1,5 +1,6 @@
 // Stand-ins for real programs' metrics servers. They share nothing with src/, so that they can disagree with it.
 import { readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { goFlags, pflags } from './flags.mjs';
 import { apiServer, tokenAuth } from './reviews.mjs';
 import { CONTROLLER, kueueSeries, TRUSTYAI } from './series.mjs';
@@ -46,9 +47,9 @@ const programs = {
     health(flags['health-probe-addr']);
   },
 
-  async kueue(args) {
+  kueue(args) {
     const flags = goFlags(args, { config: '', 'feature-gates': '' });
-    const { load } = await import('js-yaml');
+    const { load } = createRequire(import.meta.url)('js-yaml');
     const { metrics, internalCertManagement, featureGates } = flags.config
       ? load(readFileSync(flags.config, 'utf8'))
       : {};
@@ -110,4 +111,4 @@ const programs = {
 };
 
 const [name, ...args] = process.argv.slice(2);
-await programs[name](args);
+programs[name](args);

@@ -5,6 +5,8 @@ import { final } from '../cluster/until';
 const inContainer = (path) => `/host${realpathSync(path)}`;
 const real = (name) => () => [inContainer(`${ROOT}/.tools/conda/bin/${name}`)];
 const standIn = (name) => () => [
+  // node_modules may be a link, which would lead nowhere inside a container.
+  `NODE_PATH=${inContainer(`${ROOT}/node_modules`)}`,
   inContainer(process.execPath),
   inContainer(`${ROOT}/test/e2e/programs/main.mjs`),
   name,
