@@ -62,7 +62,24 @@ function isUnclosed(error: unknown): boolean {
   return error instanceof Error && /^(?:unexpected end of the|missed comma|deficient)/.test(error.message);
 }
 
+const spellings = (...words: string[]) =>
+  words.flatMap((w) => [w, w.toUpperCase(), w.replace(/./, (c) => c.toUpperCase())]);
+const NULLS = spellings('~', 'null');
+const BOOLEANS = new Map([
+  ...spellings('y', 'yes', 'on', 'true').map((word) => [word, true] as const),
+  ...spellings('n', 'no', 'off', 'false').map((word) => [word, false] as const),
+]);
+const WORDS = new Map<string, boolean | null>([...BOOLEANS, ...NULLS.map((word) => [word, null] as const)]);
+
+/** What a scalar with no quotes and no tag stands for. */
+export function resolvePlain(source: string): unknown {
+  const word = source.length <= 5 ? WORDS.get(source) : undefined;
+  if (word !== undefined) return word;
+  return (source.charCodeAt(0) <= 0x39 ? resolveNumber(source) : undefined) ?? source;
+}
+
 function resolveNumber(source: string): number | undefined {
+  if (!/^[-+]?[\d._]/.test(source)) return undefined;
   const [, sign, digits = ''] = /^([-+]?)(.*)$/s.exec(source.replaceAll('_', '')) ?? [];
   let value: number | undefined;
   if (/^0[0-7]+$/.test(digits)) value = Number.parseInt(digits, 8);
@@ -75,12 +92,6 @@ function resolveNumber(source: string): number | undefined {
 function kubectlSchema(): Schema {
   const yaml = yamlLibrary();
   const { NOT_RESOLVED } = yaml;
-  const spellings = (words: string[], value: boolean) =>
-    words.flatMap((w) => [w, w.toUpperCase(), w.replace(/./, (c) => c.toUpperCase())].map((s) => [s, value] as const));
-  const booleans = new Map([
-    ...spellings(['y', 'yes', 'on', 'true'], true),
-    ...spellings(['n', 'no', 'off', 'false'], false),
-  ]);
   const tag = (name: string, firstCharacters: string, resolve: (source: string) => unknown) =>
     yaml.defineScalarTag(`tag:yaml.org,2002:${name}`, {
       implicit: firstCharacters !== '',
@@ -93,7 +104,7 @@ function kubectlSchema(): Schema {
   return yaml.FAILSAFE_SCHEMA.withTags(
     yaml.nullCoreTag,
     yaml.mergeTag,
-    tag('bool', 'yYnNoOtTfF', (source) => booleans.get(source)),
+    tag('bool', 'yYnNoOtTfF', (source) => BOOLEANS.get(source)),
     tag('int', '0123456789+-.', resolveNumber),
     tag('float', '', resolveNumber),
     tag('timestamp', '', (source) => source),

@@ -6,10 +6,7 @@ import { inputsOf } from '../../src/cli/read/inputs';
 import { Source } from '../../src/cli/read/source';
 import { BATCH_LENGTH } from '../../src/cli/read/span';
 import { parseYaml } from '../../src/kube/yaml';
-import { BROKEN, objectsOf, run } from './support';
-
-/** For a longer hunt: FUZZ_RUNS=20000 FUZZ_SEED=2 npx vitest run test/cli/fuzz --testTimeout 0 */
-const settings = { numRuns: Number(process.env.FUZZ_RUNS ?? 200), seed: Number(process.env.FUZZ_SEED ?? 1) };
+import { BROKEN, FUZZ, objectsOf, run } from './support';
 
 const FILLER = { kind: 'Filler', text: 'x'.repeat(BATCH_LENGTH) };
 const longList = (items: unknown[]) => ({ apiVersion: 'v1', items: [FILLER, ...items], kind: 'List' });
@@ -53,7 +50,7 @@ test('any input gives a report or one line of refusal', async () => {
       if (status === 2) expect(stdout + stderr).toMatch(/^cdk8s-scrape: <stdin>:[1-9]\d*: .+\n$/);
       else expect([JSON.parse(stdout).version, stderr]).toEqual([1, '']);
     }),
-    settings,
+    FUZZ,
   );
 });
 
@@ -69,7 +66,7 @@ test('YAML that is sound as a whole gives the same objects in pieces', () => {
       fc.pre(!text.includes('{{'));
       expect(distinct(read(text).map(({ object }) => object))).toEqual(distinct(whole));
     }),
-    settings,
+    FUZZ,
   );
 });
 
@@ -82,6 +79,6 @@ test('any values come back from JSON, each with its line', () => {
       expect(inputs.map(({ object }) => JSON.stringify(object))).toEqual(lines);
       expect(inputs.map(({ origin }) => origin.lineOf?.(['kind']))).toEqual(lines.map((_, i) => i + 1));
     }),
-    settings,
+    FUZZ,
   );
 });

@@ -12,6 +12,9 @@ export const BROKEN = readFileSync(new URL('../cases/004-bind-127-0-0-1.yaml', i
 export const FAULT = '--metrics-bind-address=127.0.0.1:8080';
 export const WORKING = BROKEN.replace(FAULT, '--metrics-bind-address=:8080');
 
+/** For a longer hunt: FUZZ_RUNS=20000 FUZZ_SEED=2 npx vitest run test/cli --testTimeout 0 */
+export const FUZZ = { numRuns: Number(process.env.FUZZ_RUNS ?? 200), seed: Number(process.env.FUZZ_SEED ?? 1) };
+
 // biome-ignore lint/suspicious/noExplicitAny: tests reach into manifests
 export const objectsOf = (yaml: string) => loadAll(yaml) as any[];
 

@@ -2,6 +2,7 @@ import { type AliasTally, parseYaml, yamlLibrary } from '../../kube/yaml';
 import type { Refusal } from '../refusal';
 import { LIMITS } from './limits';
 import { Outline } from './outline';
+import { parsePlainYaml } from './plain-yaml';
 import type { Span } from './span';
 
 export const UNRENDERED = 'this is an unrendered template; check the output of "helm template" instead';
@@ -10,16 +11,16 @@ export const UNRENDERED = 'this is an unrendered template; check the output of "
 export function parseSpan(span: Span, tally: AliasTally): unknown[] {
   const text = span.textToParse();
   try {
-    return parseYaml(text, tally);
+    return parsePlainYaml(text) ?? parseYaml(text, tally);
   } catch (error) {
     throw diagnose(span, error);
   }
 }
 
-/** For a shortcut, whose failure says nothing about the input. */
+/** For a guess, whose failure says nothing about the input. */
 export function tryParse(text: string, tally: AliasTally, retryBudget?: number): unknown[] | undefined {
   try {
-    return parseYaml(text, tally, retryBudget);
+    return parsePlainYaml(text) ?? parseYaml(text, tally, retryBudget);
   } catch {
     return undefined;
   }
