@@ -114,7 +114,7 @@ export const prometheus = {
     serviceAccountName: 'string',
     automountServiceAccountToken: 'boolean',
     hostNetwork: 'boolean',
-    podMetadata: { labels: stringMap },
+    podMetadata: { labels: stringMap, annotations: stringMap },
     serviceMonitorSelector: labelSelector,
     serviceMonitorNamespaceSelector: labelSelector,
     podMonitorSelector: labelSelector,

@@ -13,13 +13,14 @@ const TARGET_PORT = 'must be a port number without quotes, or the name of a cont
 
 export function serviceDefect({ spec }: Service): Defect | undefined {
   const ports = spec?.ports ?? [];
+  const repeat = firstRepeat(ports);
   for (const [i, { name, port, targetPort }] of ports.entries()) {
     const at = (field: string, text: string) => ({ path: ['spec', 'ports', i, field], text });
     if (!isPort(port)) return at('port', IN_RANGE);
     if (targetPort && !isTargetPort(targetPort)) return at('targetPort', TARGET_PORT);
     if (!name && ports.length > 1) return at('name', 'is required when a Service has several ports');
     if (name && !DNS_LABEL.test(name)) return at('name', `must be ${DNS_LABEL.allows}`);
-    if (isRepeated(ports, i)) return at('name', 'is used twice');
+    if (i === repeat) return at('name', 'is used twice');
   }
   return undefined;
 }
@@ -28,10 +29,11 @@ export function serviceDefect({ spec }: Service): Defect | undefined {
 export function podDefect(spec: PodSpec | undefined, root: Path, hasClaims = false): Defect | undefined {
   for (const [c, { ports = [], volumeMounts = [] }] of (spec?.containers ?? []).entries()) {
     const at = (text: string, ...path: Path) => ({ path: [...root, 'containers', c, ...path], text });
+    const repeat = firstRepeat(ports);
     for (const [i, { name, containerPort }] of ports.entries()) {
       if (!isPort(containerPort)) return at(IN_RANGE, 'ports', i, 'containerPort');
       if (name && !PORT_NAME.test(name)) return at(`must be ${PORT_NAME.allows}`, 'ports', i, 'name');
-      if (name && isRepeated(ports, i)) return at('is used twice', 'ports', i, 'name');
+      if (i === repeat) return at('is used twice', 'ports', i, 'name');
     }
     for (const [i, { name, mountPath }] of volumeMounts.entries()) {
       if (!mountPath) return at('is required', 'volumeMounts', i, 'mountPath');
@@ -42,8 +44,9 @@ export function podDefect(spec: PodSpec | undefined, root: Path, hasClaims = fal
   return undefined;
 }
 
-function isRepeated(items: readonly { name?: string }[], index: number): boolean {
-  return items.findIndex(({ name }) => name === items[index]?.name) < index;
+function firstRepeat(ports: readonly { name?: string }[]): number {
+  const names = new Set<string>();
+  return ports.findIndex(({ name }) => name && names.size === names.add(name).size);
 }
 
 export function roleDefect({ rules = [] }: Role, isNamespaced: boolean): Defect | undefined {

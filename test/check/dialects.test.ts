@@ -31,6 +31,9 @@ test.each<[string, Change]>([
   ['--metrics-listen-address', args('--metrics-listen-address=0.0.0.0:8443')],
   ['--web.listen-address', args('--web.listen-address=:8443')],
   ['--telemetry-port', args('--telemetry-port=8443')],
+  ['--listen-metrics', args('--listen-metrics=:8443')],
+  ['--metrics-http-port', args('--metrics-http-port=8443')],
+  ['--entryPoints.metrics.address', args('--entryPoints.metrics.address=:8443/tcp')],
   ['METRICS_PORT', all(args(), env({ name: 'METRICS_PORT', value: '8443' }))],
   ['metricsListenAddress', configured('metricsListenAddress: ":8443"')],
 ])('%s of an unknown program shows the listener, and not its scheme', (name, change) => {

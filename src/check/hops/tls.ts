@@ -9,7 +9,20 @@ import { rules } from '../rules';
 import type { PodTarget, Scrape } from '../scrape';
 
 /** Do the scheme, CA and server name agree with what it serves? */
-export function tls(scrape: Scrape, { scheme, port }: PodTarget, listener: Listener): Outcome {
+export function tls(scrape: Scrape, target: PodTarget, listener: Listener): Outcome {
+  return worst([handshake(scrape, target, listener), ...files(scrape)]);
+}
+
+/** Prometheus reads them before the first scrape, even for plain HTTP or with verification off. */
+function files(scrape: Scrape): Outcome[] {
+  return (['caFile', 'certFile', 'keyFile'] as const).map((field) => {
+    const path = scrape.endpoint.tlsConfig?.[field];
+    const file = path && collectorFile(scrape, path, endpointPlace(scrape.monitor, scrape.index, 'tlsConfig', field));
+    return file && file.kind === 'unread' ? file.outcome : PASS;
+  });
+}
+
+function handshake(scrape: Scrape, { scheme, port }: PodTarget, listener: Listener): Outcome {
   const { world, monitor, index, hasUnseenClass } = scrape;
   const { process, isSecure, certificate } = listener;
   const container = process.name;

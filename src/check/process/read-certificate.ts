@@ -18,8 +18,9 @@ const SELF_SIGNED: ServedCertificate = { certificate: { kind: 'unmounted' } };
 export function certificateOf({ process, dialect, statement, config }: Known, flag: Flags): ServedCertificate {
   const { certDir, certFile, certName, keyFile, keyName } = dialect.flags;
   const given = flag(certFile) ?? flag(certDir);
-  const isOwnManaged = config?.internalCertManagement?.enable === false && dialect === DIALECTS.kueue;
-  if (isOwnManaged && !config?.apiVersion?.includes('kueue')) return {};
+  const isExternal = config?.internalCertManagement?.enable === false && dialect === DIALECTS.kueue;
+  // Kueue then insists on a directory of its own. JobSet and LeaderWorkerSet keep to the default one.
+  const isOwnManaged = isExternal && !!config?.apiVersion?.includes('kueue');
   const directory =
     flag(certDir)?.value || (isOwnManaged ? KUEUE.certDir : (statement?.certDir ?? dialect.defaultCertDir));
   if (!given && !isOwnManaged && dialect.defaultCertDir && !process.container.volumeMounts) return SELF_SIGNED;
@@ -51,7 +52,7 @@ export function certificateOf({ process, dialect, statement, config }: Known, fl
       ),
     };
   }
-  if (!dialect.parser && !given) return {};
+  if (isExternal || (!dialect.parser && !given)) return {};
   // Some versions of the scaffold exit here, and others fall back to a self-signed certificate.
   return {
     certificate,

@@ -10,7 +10,7 @@ import type { Process, Setting } from './process';
 
 /** Each pattern is for a name in lower case with no punctuation. */
 const ROLE =
-  /^(.*?)(metrics?|telemetry|prometheus|monitoring|diagnostics|web(?=listenaddress))(server)?(bind|listen|listening|serve)?(addr|address|port|host)$/;
+  /^(.*?)(metrics?|telemetry|prometheus|monitoring|diagnostics|web(?=listenaddress))(server)?(bind|listen|listening|serve)?(addr|address|port|host)(?:number)?$/;
 const TURNS_OFF = /^(?:disable|no)(?:prometheus)?metrics$/;
 const TURNS_ON = /^(?:enable(?:prometheus)?metrics|metrics(?:enabled?)?)$/;
 
@@ -58,11 +58,22 @@ export function readSpellings(process: Process, taken: readonly string[], config
   if (config?.address && !groups.has('metric'))
     groups.set('metric', { isNamed: true, saysListen: true, isEnv: false, address: config.address });
 
+  if (!groups.size && !taken.length) addLooseFlags(process, groups);
   if (!groups.size) return [];
   const doubt = doubtOf(process);
   return [...groups.values()].flatMap(
     (group) => read(process, { ...group, isNamed: group.isNamed && !(group.isEnv && taken.length) }, doubt) ?? [],
   );
+}
+
+/** Flags such as `--listen-metrics=:8080`, where the value alone shows that something listens. */
+function addLooseFlags(process: Process, groups: Map<string, Group>): void {
+  for (const flag of process.line.flags) {
+    const { name, value = '' } = flag;
+    if (!/metric/i.test(name) || process.flag(name) !== flag) continue;
+    const field = /^(0\.0\.0\.0|\[::\])?:\d+$/.test(value) ? 'address' : /port$|^metrics$/i.test(name) && 'port';
+    if (field) groups.set(name, { isNamed: false, saysListen: false, isEnv: false, [field]: process.setting(flag) });
+  }
 }
 
 function read(
@@ -80,7 +91,7 @@ function read(
       : joinHostPort(hostSetting?.value ?? '', setting.value);
   // A bare host or number may be all that this program wants.
   if (text !== '0' && !text.includes(':')) return undefined;
-  const result = readAddress(process, setting, text.replace(/^https?:\/\//, ''));
+  const result = readAddress(process, setting, text.replace(/^https?:\/\/|\/tcp$/g, ''));
   if (!('port' in result)) return isNamed && !doubt ? result : undefined;
   // Otherwise it may be the address of something that this program connects to.
   if (!isNamed && !saysListen && whole && (isLoopback(result.host) || /[a-z]/i.test(result.host))) return undefined;

@@ -11,6 +11,9 @@ export type CollectorFile =
   | { readonly kind: 'stored'; readonly store: Store; readonly key: string }
   | { readonly kind: 'unread'; readonly outcome: Outcome };
 
+/** Where the image and the operator put files of their own. */
+const PROVIDED = /^\/(etc\/(ssl|pki|prometheus\/(certs|config|config_out|web_config))|usr|prometheus)\//;
+
 /** What a path inside the collector's pod holds. */
 export function collectorFile({ world, collector }: Scrape, path: string, at: Place): CollectorFile {
   if (path === TOKEN_FILE) return { kind: 'account', name: 'token' };
@@ -28,7 +31,7 @@ export function collectorFile({ world, collector }: Scrape, path: string, at: Pl
     ),
   } as const;
   if (!collector?.entry) return unseen;
-  const { secrets, configMaps, volumeMounts = [], containers = [] } = collector.spec;
+  const { secrets, configMaps, podMetadata, volumeMounts = [], containers = [] } = collector.spec;
   const missing = {
     kind: 'unread',
     outcome: fail(rules.collectorFileMissing({ file: path, collector: collector.id }), at),
@@ -42,8 +45,11 @@ export function collectorFile({ world, collector }: Scrape, path: string, at: Pl
   }
   const mounts = [...volumeMounts, ...containers.flatMap((container) => container.volumeMounts ?? [])];
   const isMounted = mounts.some(({ mountPath = '/' }) => `${file}/`.startsWith(posix.join(mountPath, '/')));
-  // Elsewhere the file may be part of the image, or injected.
-  return !isMounted && (folder || file.startsWith('/var/run/secrets/kubernetes.io/')) ? missing : unseen;
+  if (isMounted) return unseen;
+  if (folder || file.startsWith('/var/run/secrets/kubernetes.io/')) return missing;
+  // Annotations are how a pod asks a webhook to inject files.
+  const mayBeInjected = !world.cluster.isComplete || Object.keys(podMetadata?.annotations ?? {}).length > 0;
+  return mayBeInjected || PROVIDED.test(file) ? unseen : missing;
 }
 
 /** The operator loads a scrape class's Secrets from the collector's namespace, and looks them up in the monitor's. */

@@ -152,7 +152,7 @@ export const tlsNameMismatch = rule(
 export const collectorFileMissing = rule(
   'collector-file-missing',
   'auth',
-  "The monitor names a token or TLS file that the collector's pod does not have.",
+  "The monitor names a token or TLS file that the collector's pod does not have. A TLS file fails the `tls` hop.",
   (v: { file: string; collector: string }) => [
     `nothing mounts ${v.file} in the pods of ${v.collector}`,
     "correct the path, list its Secret in the Prometheus's spec.secrets, or refer to a Secret beside the monitor",

@@ -6,7 +6,7 @@ import { endpointPlace } from '../model/monitors';
 import { rules } from '../rules';
 import type { Scrape, Target } from '../scrape';
 import type { World } from '../world';
-import { overlap } from './series-filters';
+import { overlap, selectionOf } from './series-filters';
 
 /** One scrape of one target. */
 interface Visit extends Pick<Scrape, 'monitor' | 'endpoint' | 'index' | 'collector'>, Pick<Target, 'port' | 'path'> {
@@ -52,9 +52,9 @@ export class Duplicates {
       const byWay = new Map(
         visits.filter((visit) => this.isSeenBy(collector, visit)).map((visit) => [via(visit), visit]),
       );
-      const seen = [...byWay.values()];
+      const seen = [...byWay.values()].map((visit) => ({ ...visit, selection: selectionOf(visit.endpoint) }));
       for (const [i, second] of seen.entries()) {
-        const first = seen.find((other, j) => j < i && overlap(other.endpoint, second.endpoint));
+        const first = seen.find((other, j) => j < i && overlap(other.selection, second.selection));
         if (!first) continue;
         const problem = rules.duplicateScrape({
           collector: collector?.id ?? 'a collector that selects both',

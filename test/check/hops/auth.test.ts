@@ -37,12 +37,22 @@ testRule('collector-file-missing', {
   down: {
     'a misspelt token path': file(`${TOKEN_DIR}/tokens`),
     'a token that a plain server does not need': [plain, file(`${TOKEN_DIR}/tokens`)],
+    'a path that nothing mounts': file('/etc/token'),
+    'a CA file that plain HTTP does not need': [plain, endpoint({ tlsConfig: { caFile: '/etc/ca.crt' } })],
+    "a client's certificate file": endpoint({
+      tlsConfig: { insecureSkipVerify: true, certFile: '/tls.crt', keyFile: '/tls.key' },
+    }),
     'a Secret that the Prometheus does not list': mountedToken,
     'a key that the Secret lacks': [mountedToken, mounts, file('/etc/prometheus/secrets/token/bearer')],
     'a CA file': endpoint({ tlsConfig: { insecureSkipVerify: true, caFile: '/etc/prometheus/configmaps/ca/ca.crt' } }),
   },
   unknown: {
-    'a file that may be in the image': file('/token'),
+    'a file that may be injected, in a chart': [partial, file('/token')],
+    'a file that an annotation may have injected': [
+      file('/vault/token'),
+      spec('prometheus', { podMetadata: { annotations: { inject: 'true' } } }),
+    ],
+    'a file that may be in the image': file('/usr/share/token'),
     'a mount of its own': [
       mountedToken,
       spec('prometheus', { volumeMounts: [{ mountPath: '/etc/prometheus/secrets/token' }] }),

@@ -148,6 +148,16 @@ testRule('tls-untrusted', {
       verified,
     ],
     'the default directory': mountedAt('/tmp/k8s-metrics-server/serving-certs'),
+    "JobSet's default directory": [
+      kueue('internalCertManagement: {enable: false}', 'jobset'),
+      mountedAt('/tmp/k8s-metrics-server/serving-certs'),
+    ],
+    "Kueue's own directory": [
+      kueue('internalCertManagement: {enable: false}'),
+      endpoint({ honorLabels: true }),
+      mountedAt('/etc/kueue/metrics/certs'),
+      mount('/tmp/k8s-webhook-server/serving-certs', { secret: { secretName: 'serving' } }),
+    ],
     "OpenShift's service CA": serviceCa,
     'a literal chain': literal([leaf, middle], root),
     "a scrape class's settings": [classTls({ insecureSkipVerify: true }), tls(undefined)],

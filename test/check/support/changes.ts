@@ -111,10 +111,10 @@ export const proxy =
   };
 
 /** Kueue, which reads its metrics address from a mounted file. */
-export const kueue = (config: string) =>
+export const kueue = (config: string, project = 'kueue') =>
   all(
     args('--config=/config.yaml'),
-    add('ConfigMap/shop/config', { data: { file: `apiVersion: config.kueue.x-k8s.io/v1beta2\n${config}` } }),
+    add('ConfigMap/shop/config', { data: { file: `apiVersion: config.${project}.x-k8s.io/v1beta2\n${config}` } }),
     mount('/config.yaml', { configMap: { name: 'config' } }, { subPath: 'file' }),
   );
 
