@@ -40,7 +40,7 @@ const container = {
 } as const;
 
 const projection = { ...sourceRef, items: [{ key: 'string', path: 'string' }] } as const;
-export const podSpec = {
+const podSpec = {
   containers: [container],
   initContainers: [container],
   serviceAccountName: 'string',
@@ -106,7 +106,6 @@ export type KeyRef = Shaped<typeof keyRef>;
 export type Container = Shaped<typeof container>;
 export type ContainerPort = NonNullable<Container['ports']>[number];
 export type PodSpec = Shaped<typeof podSpec>;
-export type PodTemplate = Shaped<typeof template>;
 export type Projection = Shaped<typeof projection>;
 export type Service = Shaped<typeof service>;
 export type ServicePort = Shaped<(typeof service.spec.ports)[0]>;
