@@ -26,7 +26,7 @@ export interface KubeRbacProxyOptions {
   readonly containerName?: string;
 
   /**
-   * How the controller is told to serve plain HTTP on loopback.
+   * How the controller is told to serve plain HTTP on loopback. A scaffold from 4.1 on needs `kubebuilder()`.
    *
    * @default - `--metrics-bind-address` alone, as in the kubebuilder scaffolds that came with the proxy
    */
