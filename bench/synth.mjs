@@ -7,8 +7,8 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 const SIZES = [
-  { controllers: 1, runs: 21, target: 1.25 },
-  { controllers: 1000, runs: 7, target: 1.1 },
+  { controllers: 1, runs: 41, target: 1.25 },
+  { controllers: 1000, runs: 15, target: 1.1 },
 ];
 const OBJECTS_EACH = 8;
 const app = fileURLToPath(new URL('synth-app.cjs', import.meta.url));
@@ -30,14 +30,19 @@ const print = (...cells) => console.log(`| ${cells.join(' | ')} |`);
 
 try {
   console.log(`synth: medians, Node ${process.version}, ${availableParallelism()} x ${cpus()[0]?.model}\n`);
-  print('Controllers', 'Runs', 'cdk8s-scrape, s', 'baseline, s', 'Ratio', 'Target');
-  print(...Array(6).fill('---'));
+  print('Controllers', 'Pairs', 'cdk8s-scrape, s', 'baseline, s', 'Ratio', 'Quartiles', 'Target');
+  print(...Array(7).fill('---'));
   for (const { controllers, runs, target } of SIZES) {
-    // Interleaved, so that a change in the machine's load falls on both alike.
-    const pairs = Array.from({ length: runs }, () => ['ours', 'baseline'].map((side) => seconds(side, controllers)));
-    const [ours, baseline] = [0, 1].map((i) => median(pairs.map((pair) => pair[i])));
-    const ratio = `${(ours / baseline).toFixed(2)}${ours / baseline > target ? ' MISSED' : ''}`;
-    print(controllers, runs, ours.toFixed(3), baseline.toFixed(3), ratio, target);
+    // In pairs, each side first in turn, so that a change in the machine's speed falls on both alike.
+    const pairs = Array.from({ length: runs }, (_, run) => {
+      const sides = run % 2 ? ['ours', 'baseline'] : ['baseline', 'ours'];
+      return Object.fromEntries(sides.map((side) => [side, seconds(side, controllers)]));
+    });
+    const [ours, baseline] = ['ours', 'baseline'].map((side) => median(pairs.map((pair) => pair[side])));
+    const ratios = pairs.map((pair) => pair.ours / pair.baseline).sort((a, b) => a - b);
+    const quartiles = [1, 3].map((n) => ratios[(runs * n) >> 2].toFixed(2)).join(' to ');
+    const ratio = `${median(ratios).toFixed(2)}${median(ratios) > target ? ' MISSED' : ''}`;
+    print(controllers, runs, ours.toFixed(3), baseline.toFixed(3), ratio, quartiles, target);
   }
 } finally {
   rmSync(outdir, { recursive: true });

@@ -118,10 +118,11 @@ export class ControllerDeployment extends Deployment implements IMetricsTarget {
     });
     this.metrics = endpoint;
 
-    const [{ flags, booleanFlag }] = plan.containers;
+    const [main] = plan.containers;
+    main.hasFlags = true;
     this.container = this.addContainer({
       ...props.container,
-      ...setFlags(given, { ...flags, ...health?.flags }, [booleanFlag]),
+      ...setFlags(given, { ...main.flags, ...health?.flags }, [main.booleanFlag]),
       name: given.name,
       liveness: props.container.liveness ?? health?.liveness,
       readiness: props.container.readiness ?? health?.readiness,

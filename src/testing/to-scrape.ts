@@ -1,8 +1,6 @@
 import { Construct } from 'constructs';
-import { type CheckOptions, checkManifests } from '../check/check-manifests';
-import type { Report } from '../check/report';
 import { formatReport } from '../check/text';
-import { ScrapeCheck } from '../constructs/scrape-check';
+import { type CheckOptions, checkManifests, type Report, ScrapeCheck } from '../index';
 
 /** Options for `toScrape`. For a construct, they override those of its app's `ScrapeCheck`. */
 export interface ToScrapeOptions extends CheckOptions {

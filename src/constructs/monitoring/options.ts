@@ -54,6 +54,7 @@ const ON_SPEC = [
 /** Copies, so that a caller's later changes cannot slip past validation. */
 function pick(options: ScrapeOptions, keys: readonly (keyof ScrapeOptions)[]): object {
   const given = keys.filter((key) => options[key] !== undefined);
+  if (!given.length) return {};
   return JSON.parse(JSON.stringify(Object.fromEntries(given.map((key) => [key, options[key]]))));
 }
 
@@ -113,8 +114,13 @@ export function specFields(where: IConstruct, options: ScrapeOptions, { kind, co
   };
 }
 
+let lastValid: string | undefined;
+
 /** Runs the operator's schema, then the rules that its schema lacks. */
 export function validate(where: IConstruct, kind: MonitorKind, spec: MonitorSpec, endpoint: EndpointSpec): void {
+  // A fleet's monitors differ in their selectors alone, which are checked where they are given.
+  const settings = JSON.stringify({ ...spec, selector: kind });
+  if (settings === lastValid) return;
   const { defect } = admit(kind, { apiVersion: 'monitoring.coreos.com/v1', kind, metadata: { name: 'any' }, spec });
   if (defect) {
     const option = showPath(
@@ -132,4 +138,5 @@ export function validate(where: IConstruct, kind: MonitorKind, spec: MonitorSpec
   for (const { text, fix } of rejectionsOf(endpoint)) {
     throw misuse(where, `${text}, so the operator would drop this monitor; ${fix}`);
   }
+  lastValid = settings;
 }

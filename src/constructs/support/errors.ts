@@ -3,6 +3,7 @@ import type { IConstruct } from 'constructs';
 import { printable } from '../../check/text';
 import { isRecord } from '../../kube/collections';
 import { DNS_LABEL, isPort, LABEL_KEY, LABEL_VALUE, type NameRule } from '../../kube/names';
+import { isLabelKey } from '../../kube/selector';
 
 /** An error about a construct, or about a call that has none yet. The text gives the value and the way out. */
 export function misuse(where: IConstruct | string, text: string): Error {
@@ -26,9 +27,9 @@ export function checkPort(where: IConstruct | string, what: string, value: unkno
 
 export function checkLabels(where: IConstruct, what: string, labels: Record<string, unknown> = {}): void {
   for (const [key, value] of Object.entries(labels)) {
-    checkName(where, `${what} key`, key, LABEL_KEY);
+    if (!isLabelKey(key)) checkName(where, `${what} key`, key, LABEL_KEY);
     // A Lazy has no value yet; the checker sees it at synthesis.
-    if (!isRecord(value)) checkName(where, `${what} value of ${key}`, value, LABEL_VALUE);
+    if (!isRecord(value) && !LABEL_VALUE.test(value)) checkName(where, `${what} value of ${key}`, value, LABEL_VALUE);
   }
 }
 

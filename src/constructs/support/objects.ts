@@ -1,5 +1,6 @@
 import { ApiObject, type ApiObjectMetadata, type ApiObjectProps, type Chart } from 'cdk8s';
 import type { Construct } from 'constructs';
+import { append } from '../../kube/collections';
 import { ScrapeCheck } from '../scrape-check';
 import { markAsOurs } from '../synth/ownership';
 import { misuse } from './errors';
@@ -8,8 +9,7 @@ export interface Manifest extends ApiObjectProps {
   readonly metadata: ApiObjectMetadata & { readonly name: string };
 }
 
-const taken = new WeakMap<Chart, Map<string, ApiObject>>();
-const keyOf = ({ kind, metadata, name }: ApiObject) => `${kind}/${metadata.namespace ?? ''}/${name}`;
+const taken = new WeakMap<Chart, Map<string, ApiObject[]>>();
 
 /** Adds a plain ApiObject, on which patches work, unlike on the generated classes. */
 export function emit(scope: Construct, id: string, manifest: Manifest): ApiObject {
@@ -21,17 +21,29 @@ export function emit(scope: Construct, id: string, manifest: Manifest): ApiObjec
 
 /** Refuses a second object of one name, which would overwrite the first when applied. */
 export function claim(object: ApiObject): void {
-  const names = taken.get(object.chart) ?? new Map<string, ApiObject>();
-  taken.set(object.chart, names);
-  const first = names.get(keyOf(object));
+  const names = namesIn(object.chart);
+  const { kind, metadata } = object;
+  const first = names
+    .get(object.name)
+    ?.findLast((one) => one.kind === kind && one.metadata.namespace === metadata.namespace);
   if (first && isInTree(first)) {
     throw misuse(
       object.node.scope ?? object,
       `${object.kind} ${object.name} is already made by ${first.node.scope?.node.path}; give one of them another name in its metadata`,
     );
   }
-  names.set(keyOf(object), object);
-  watch(object);
+  append(names, object.name, object);
+  markAsOurs(object);
+}
+
+function namesIn(chart: Chart): Map<string, ApiObject[]> {
+  let names = taken.get(chart);
+  if (!names) {
+    names = new Map();
+    taken.set(chart, names);
+    ScrapeCheck.of(chart);
+  }
+  return names;
 }
 
 /** Has synthesis fail on any error in a scrape that involves this object. */

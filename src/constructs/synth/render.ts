@@ -9,7 +9,8 @@ export interface Rendered {
 /** Renders an object and leaves it as it was. With `spread`, cdk8s-plus adds affinity terms on every render. */
 export function render(object: ApiObject): Record<string, unknown> {
   const { scheduling } = object.node.scope as { scheduling?: object };
-  const lists = Object.values(scheduling ?? {}).filter(Array.isArray);
+  if (!scheduling) return object.toJson();
+  const lists = Object.values(scheduling).filter(Array.isArray);
   const lengths = lists.map(({ length }) => length);
   try {
     return object.toJson();

@@ -36,9 +36,9 @@ export function applyPlan(template: TemplateJson, { containers, volumes, podAnno
   }
 }
 
-function wire(container: ContainerJson, { image, flags, booleanFlag, port, mounts }: ContainerPlan): void {
+function wire(container: ContainerJson, { image, flags, hasFlags, booleanFlag, port, mounts }: ContainerPlan): void {
   if (image) container.image = image;
-  if (Object.keys(flags).length) Object.assign(container, setFlags(container, flags, [booleanFlag]));
+  if (!hasFlags && Object.keys(flags).length) Object.assign(container, setFlags(container, flags, [booleanFlag]));
   for (const mount of mounts) {
     const isThere = ({ mountPath }: { mountPath: string }) => mountPath.replace(/\/$/, '') === mount.mountPath;
     container.volumeMounts = put(container.volumeMounts, { ...mount }, isThere);

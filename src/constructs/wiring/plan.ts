@@ -8,6 +8,8 @@ import type { Settings } from './settings';
 export interface ContainerPlan {
   readonly name: string;
   readonly flags: FlagValues;
+  /** Set once the container itself has been given them. */
+  hasFlags?: boolean;
   /** Which of its flags takes no separate value. */
   readonly booleanFlag?: string;
   /** The port that it listens on. Only one that is scraped has a name, and is declared. */
