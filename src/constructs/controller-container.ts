@@ -70,7 +70,9 @@ export function viewOf(name: string, props: ContainerProps): ContainerJson {
   const { command, args, ports = [], portNumber, volumeMounts = [] } = props;
   const all = portNumber ? [{ number: portNumber }, ...ports] : ports;
   return {
-    ...{ name, command, args },
+    name,
+    command,
+    args,
     ports: all.map(({ number, name, protocol }) => ({ containerPort: number, name, protocol })),
     volumeMounts: volumeMounts.map(({ path, volume }) => ({ name: volume.name, mountPath: path })),
   };
@@ -105,7 +107,8 @@ export function healthOf(
   const scheme = port === settings.port && settings.mode !== 'plain' ? ConnectionScheme.HTTPS : ConnectionScheme.HTTP;
   const probe = (what: string, path: string, delay: number, period: number) =>
     Probe.fromHttpGet(checkName(where, `healthProbes ${what}`, path, URL_PATH), {
-      ...{ port, scheme },
+      port,
+      scheme,
       initialDelaySeconds: Duration.seconds(delay),
       periodSeconds: Duration.seconds(period),
     });

@@ -113,7 +113,11 @@ export class ControllerDeployment extends Deployment implements IMetricsTarget {
     const sidecars = props.containers ?? [];
     const health = props.healthProbes ? healthOf(this, props.healthProbes, settings, given) : undefined;
     const { endpoint, plan } = this.wired.addEndpoint(this, {
-      ...{ name: this.name, settings, container: given, healthPort: health?.port, isAdopted: false },
+      name: this.name,
+      settings,
+      container: given,
+      healthPort: health?.port,
+      isAdopted: false,
       template: this.templateWith([given, ...sidecars.map((one) => viewOf(one.name ?? 'main', one))]),
     });
     this.metrics = endpoint;

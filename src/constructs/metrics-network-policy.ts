@@ -52,11 +52,16 @@ export class MetricsNetworkPolicy extends Resource {
     }
     checkMember(this, 'otherPorts', otherPorts, OtherPorts);
     checkMetadata(this, metadata, DNS_SUBDOMAIN);
-    const { name: stem, policedPorts, targetPort, isExternal } = endpoint.facts;
+    const { name: stem, policedPorts, isPortUnknown } = endpoint.facts;
+    if (isPortUnknown && otherPorts === OtherPorts.OPEN) {
+      throw misuse(
+        this,
+        "the metrics port's number is unknown, so OPEN might open it to all; set port in the target's metrics",
+      );
+    }
     policedPorts.add(endpoint.port);
 
-    // Of someone else's pods we may know the port's name alone.
-    const scrapes = { from, ports: [{ protocol: 'TCP', port: isExternal ? targetPort : endpoint.port }] };
+    const scrapes = { from, ports: [{ protocol: 'TCP', port: isPortUnknown ? endpoint.portName : endpoint.port }] };
     const others = Lazy.any({ produce: () => ({ ports: allBut(policedPorts) }) });
     this.apiObject = emit(this, 'Resource', {
       apiVersion: 'networking.k8s.io/v1',

@@ -100,11 +100,15 @@ export class MetricsReaderRBAC extends Resource implements IClusterRole {
       const suffix = isBeside ? '' : `-${namespace}`;
       const labels = this.given?.labels;
       emit(this, `ServiceAccount${suffix}`, {
-        ...{ apiVersion: 'v1', kind: 'ServiceAccount', automountServiceAccountToken: false },
+        apiVersion: 'v1',
+        kind: 'ServiceAccount',
+        automountServiceAccountToken: false,
         metadata: { name: accountName, namespace, labels },
       });
       emit(this, `Token${suffix}`, {
-        ...{ apiVersion: 'v1', kind: 'Secret', type: TOKEN_SECRET.type },
+        apiVersion: 'v1',
+        kind: 'Secret',
+        type: TOKEN_SECRET.type,
         metadata: { name, namespace, labels, annotations: { [TOKEN_SECRET.account]: accountName } },
       });
       this.add([account(namespace, accountName)]);

@@ -117,6 +117,7 @@ function external(scope: Construct, attributes: MetricsTargetAttributes): Endpoi
     labelOf: (key) => podLabels[key],
     isExternal: true,
     targetPort: metrics.port !== undefined && metrics.portName === undefined ? settings.port : settings.portName,
+    isPortUnknown: metrics.port === undefined,
     policedPorts: new Set(),
   });
   endpoint.certificate = settings.tls && certificateOf(scope, endpoint, settings.tls);

@@ -92,7 +92,9 @@ export abstract class Monitor extends Resource {
       ...((service ? service.isExternal : endpoint.facts.isExternal) && { [ANNOTATIONS.external]: 'true' }),
     };
     this.apiObject = emit(this, 'Resource', {
-      ...{ apiVersion: 'monitoring.coreos.com/v1', kind, spec },
+      apiVersion: 'monitoring.coreos.com/v1',
+      kind,
+      spec,
       metadata: { ...metadata, name, namespace, labels, annotations },
     });
     this._facts = { ...connection, spec, endpointSpec };

@@ -84,7 +84,9 @@ export class ScrapeAlerts extends Resource {
     upLabelsOf(this, monitor, job);
 
     const alert = (name: string, expr: string, summary: string, description: string) => ({
-      ...{ alert: name, expr, for: pending },
+      alert: name,
+      expr,
+      for: pending,
       labels: Object.fromEntries(Object.entries(labels).map(([key, value]) => [key, literal(value)])),
       annotations: { summary, description, ...annotations },
     });

@@ -104,7 +104,9 @@ export class Scrape extends Construct {
       const hasReader = !!credentials?._secret?.namespace && !props.readerSubjects && !props.readerMetadata;
       if (!hasReader) {
         this.reader = new MetricsReaderRBAC(this, 'Reader', {
-          ...{ target, subjects: props.readerSubjects, metadata: props.readerMetadata },
+          target,
+          subjects: props.readerSubjects,
+          metadata: props.readerMetadata,
           collectors: isDedicated || credentials?._secret ? [] : collectors,
         });
       }

@@ -1,6 +1,6 @@
-import { Collector, checkManifests, MetricsNetworkPolicy, OtherPorts, Scrape } from 'cdk8s-scrape';
+import { Collector, checkManifests, MetricsNetworkPolicy, MetricsTarget, OtherPorts, Scrape } from 'cdk8s-scrape';
 import { expect, test } from 'vitest';
-import { KPS, synth, working } from './support';
+import { KPS, newChart, synth, working } from './support';
 
 const STRANGER = Collector.custom({ namespace: 'elsewhere', serviceAccountName: 'p' });
 
@@ -51,6 +51,14 @@ test("two policies on the same pods do not open each other's port", () => {
       { protocol: 'SCTP' },
     ]);
   }
+});
+
+test("someone else's port whose number is unknown is admitted by name, and the others cannot be opened", () => {
+  const chart = newChart();
+  const props = { target: MetricsTarget.fromAttributes(chart, 't', { podLabels: { app: 'a' } }), collectors: [KPS] };
+  expect(() => new MetricsNetworkPolicy(chart, 'open', { ...props, otherPorts: OtherPorts.OPEN })).toThrow(/set port/);
+  new MetricsNetworkPolicy(chart, 'closed', { ...props, otherPorts: OtherPorts.NO_RULE });
+  expect(synth(chart).one('NetworkPolicy').spec.ingress).toMatchObject([{ ports: [{ port: 'metrics' }] }]);
 });
 
 test.each([

@@ -18,6 +18,8 @@ export interface EndpointFacts {
   readonly isExternal: boolean;
   /** How other objects refer to the container port. */
   readonly targetPort: string | number;
+  /** Set where someone else's port is known by its name alone, and `port` is only the default. */
+  readonly isPortUnknown?: boolean;
   /** The port that an adopted workload served metrics on before. */
   readonly formerPort?: number;
   /** Whether its tokens are reviewed by an API server of its own. */

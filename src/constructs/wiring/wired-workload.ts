@@ -72,7 +72,12 @@ export class WiredWorkload {
 
     const reviewsElsewhere = this.addRights(scope, request);
     const endpoint = new Endpoint(settings, {
-      ...{ name, namespace, podLabels, labelOf, formerPort, reviewsElsewhere },
+      name,
+      namespace,
+      podLabels,
+      labelOf,
+      formerPort,
+      reviewsElsewhere,
       isExternal: false,
       targetPort: settings.portName,
       policedPorts: this.policedPorts,

@@ -22,7 +22,9 @@ export async function observe(cluster) {
         monitor: monitor[0].toUpperCase() + monitor.slice(1),
         endpoint: Number(endpoint),
         workload: pod ? workloadOf(pod) : 'a pod that is gone',
-        ...{ scheme, port: Number(port), path },
+        scheme,
+        port: Number(port),
+        path,
         // A scrape from before the last change says nothing about it.
         verdict: new Date(lastScrape) > cluster.settledAt ? health : 'not scraped yet',
         lastError,
