@@ -7,9 +7,10 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 const SIZES = [
-  { controllers: 1, runs: 41, target: 1.25 },
-  { controllers: 1000, runs: 15, target: 1.1 },
+  { controllers: 1, target: 1.25 },
+  { controllers: 1000, target: 1.1 },
 ];
+const PAIRS = 41;
 const OBJECTS_EACH = 8;
 const app = fileURLToPath(new URL('synth-app.cjs', import.meta.url));
 const outdir = mkdtempSync(join(tmpdir(), 'cdk8s-scrape-bench-'));
@@ -32,17 +33,17 @@ try {
   console.log(`synth: medians, Node ${process.version}, ${availableParallelism()} x ${cpus()[0]?.model}\n`);
   print('Controllers', 'Pairs', 'cdk8s-scrape, s', 'baseline, s', 'Ratio', 'Quartiles', 'Target');
   print(...Array(7).fill('---'));
-  for (const { controllers, runs, target } of SIZES) {
+  for (const { controllers, target } of SIZES) {
     // In pairs, each side first in turn, so that a change in the machine's speed falls on both alike.
-    const pairs = Array.from({ length: runs }, (_, run) => {
+    const pairs = Array.from({ length: PAIRS }, (_, run) => {
       const sides = run % 2 ? ['ours', 'baseline'] : ['baseline', 'ours'];
       return Object.fromEntries(sides.map((side) => [side, seconds(side, controllers)]));
     });
     const [ours, baseline] = ['ours', 'baseline'].map((side) => median(pairs.map((pair) => pair[side])));
     const ratios = pairs.map((pair) => pair.ours / pair.baseline).sort((a, b) => a - b);
-    const quartiles = [1, 3].map((n) => ratios[(runs * n) >> 2].toFixed(2)).join(' to ');
+    const quartiles = [1, 3].map((n) => ratios[(PAIRS * n) >> 2].toFixed(2)).join(' to ');
     const ratio = `${median(ratios).toFixed(2)}${median(ratios) > target ? ' MISSED' : ''}`;
-    print(controllers, runs, ours.toFixed(3), baseline.toFixed(3), ratio, quartiles, target);
+    print(controllers, PAIRS, ours.toFixed(3), baseline.toFixed(3), ratio, quartiles, target);
   }
 } finally {
   rmSync(outdir, { recursive: true });

@@ -124,7 +124,8 @@ function noteworthy(report: Report): Report {
 
 /** A derived name may be one that an included chart already uses. */
 function refuseOverwrites(rendered: readonly Rendered[]): void {
-  for (const same of namesakes(rendered)) {
+  const theirs = new Set(rendered.filter(({ object }) => !isOurs(object)).map(({ object }) => object.name));
+  for (const same of namesakes(rendered.filter(({ object }) => theirs.has(object.name)))) {
     for (const { object } of same.filter((one) => isOurs(one.object))) {
       const other = same.find((one) => one.object !== object && one.object.chart === object.chart)?.object;
       if (!other) continue;

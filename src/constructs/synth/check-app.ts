@@ -73,6 +73,7 @@ const DISTINCTIVE = new Set(['Deployment', 'StatefulSet', 'DaemonSet', 'Service'
 /** Charts that define one object in different ways, as charts for staging and production do. */
 function rivalCharts(rendered: readonly Rendered[]): Set<Chart> {
   const rivals = new Set<Chart>();
+  if (rendered.every(({ object }) => object.chart === rendered[0]?.object.chart)) return rivals;
   for (const same of namesakes(rendered.filter(({ object }) => DISTINCTIVE.has(object.kind)))) {
     if (new Set(same.map(({ object }) => object.chart)).size > 1)
       for (const { object } of same) rivals.add(object.chart);
