@@ -85,7 +85,7 @@ export class Scrape extends Construct {
   readonly service?: IMetricsService;
   /** A `ServiceMonitor`, or with `ScrapeVia.POD` a `PodMonitor`. */
   readonly monitor: Monitor;
-  /** Absent unless this cluster reviews the endpoint's tokens. */
+  /** Absent if this cluster does not review the endpoint's tokens, or `credentials` comes from a reader of your own. */
   readonly reader?: MetricsReaderRBAC;
 
   constructor(scope: Construct, id: string, props: ScrapeProps) {
