@@ -19,8 +19,7 @@ const { values: flags } = parseArgs({ options: { 'js-only': flag, 'update-api': 
 if (Object.keys(flags).length > 1) throw new Error('give one of --js-only, --update-api and --check-api');
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 
-const entries = { index: 'src/index.ts' };
-if (existsSync('src/testing/index.ts')) entries.testing = 'src/testing/index.ts';
+const entries = { index: 'src/index.ts', testing: 'src/testing/index.ts' };
 
 const scratch = `.build/build-${process.pid}`;
 mkdirSync(scratch, { recursive: true });

@@ -26,3 +26,7 @@ export function dnsNameCovers(name: string, host: string): boolean {
   const [pattern, subject] = [name, host].map((text) => text.toLowerCase().replace(/\.$/, ''));
   return pattern === subject || pattern === subject?.replace(/^[^.]+/, '*');
 }
+
+export function isTcp({ protocol }: { protocol?: string }): boolean {
+  return (protocol ?? 'TCP') === 'TCP';
+}

@@ -1,3 +1,4 @@
+import { isTcp } from './address';
 import type { ContainerPort, NetworkPolicySpec, Peer, PolicyPort } from './core-shapes';
 import { both, type Maybe, sameNamespace, some } from './maybe';
 import { type KnownLabels, selects } from './selector';
@@ -51,7 +52,7 @@ export function mayReachApiServer(spec: NetworkPolicySpec): boolean {
 function coversPort({ port, endPort, protocol = 'TCP' }: PolicyPort, to: Destination): boolean {
   if (protocol !== 'TCP') return false;
   if (typeof port === 'string') {
-    return to.declared.some((p) => p.name === port && p.containerPort === to.port && (p.protocol ?? 'TCP') === 'TCP');
+    return to.declared.some((p) => p.name === port && p.containerPort === to.port && isTcp(p));
   }
   return port === undefined || (to.port >= port && to.port <= (endPort ?? port));
 }

@@ -27,6 +27,9 @@ export const descriptorShape = {
 /** A preset's name and options: the form in which a collector is stored in an annotation or typed after a flag. */
 export type Descriptor = Shaped<typeof descriptorShape>;
 
+/** The operator's interval for a collector that sets none. */
+export const DEFAULT_INTERVAL = '30s';
+
 export interface CollectorProfile {
   readonly kind: string;
   readonly namespace: string;

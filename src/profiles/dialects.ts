@@ -190,6 +190,9 @@ export const SPELLINGS: readonly { dialect: Dialect; all: string[]; any?: string
   },
 ];
 
+/** What a Kubernetes component serves with no token, unless its `openPaths` flag says otherwise. */
+export const COMPONENT_OPEN_PATHS = ['/healthz', '/readyz', '/livez'];
+
 export const KUEUE = {
   apiVersion: 'config.kueue.x-k8s.io/v1beta2',
   /** JobSet and LeaderWorkerSet read their metrics settings from the same keys. */

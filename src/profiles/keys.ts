@@ -30,6 +30,9 @@ export const OPENSHIFT = {
   caKey: 'service-ca.crt',
 } as const;
 
+/** On pods: the container that is meant where none is named. */
+export const DEFAULT_CONTAINER = 'kubectl.kubernetes.io/default-container';
+
 export const TOKEN_DIR = '/var/run/secrets/kubernetes.io/serviceaccount';
 export const TOKEN_FILE = `${TOKEN_DIR}/token`;
 export const TOKEN_SECRET = {

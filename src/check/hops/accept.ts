@@ -5,6 +5,7 @@ import type { Endpoint } from '../../kube/monitor-shapes';
 import { isOlder, relabelingDefect, relabelingDoubt } from '../../kube/relabel-defects';
 import { selectorDefect } from '../../kube/selector';
 import { type Path, showPath } from '../../kube/shape';
+import { DEFAULT_INTERVAL } from '../../profiles/collectors';
 import { showAccount } from '../model/cluster';
 import { objectId } from '../model/entry';
 import { endpointPlace } from '../model/monitors';
@@ -86,7 +87,7 @@ function fileAccess({ collector }: Scrape, { bearerTokenFile, tlsConfig }: Endpo
 }
 
 function timeout({ collector }: Scrape, { interval, scrapeTimeout }: Endpoint, at: At): Outcome {
-  const effective = interval || collector?.spec.scrapeInterval || '30s';
+  const effective = interval || collector?.spec.scrapeInterval || DEFAULT_INTERVAL;
   if (!scrapeTimeout || (parseDuration(scrapeTimeout) ?? 0) <= (parseDuration(effective) ?? 0)) return PASS;
   if (!interval && !collector)
     return unknown(`scrapeTimeout ${scrapeTimeout} may be longer than the collector's interval`, SETTLE.collector);

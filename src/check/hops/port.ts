@@ -1,3 +1,4 @@
+import { isTcp } from '../../kube/address';
 import { endpointPlace, portChoice } from '../model/monitors';
 import { declaredPorts, type Workload } from '../model/workloads';
 import { fail, type Outcome, PASS, type Place, place, SETTLE, suspect } from '../outcome';
@@ -19,8 +20,7 @@ export function port(scrape: Scrape): Outcome | undefined {
     const workload = podsOf(service)[0] as Workload;
     const ports = service.body.spec?.ports ?? [];
     const isDangling = (name: unknown) =>
-      typeof name === 'string' &&
-      !declaredPorts(workload).some((p) => p.name === name && (p.protocol ?? 'TCP') === 'TCP');
+      typeof name === 'string' && !declaredPorts(workload).some((p) => p.name === name && isTcp(p));
     const dangling = endpoint.port
       ? portsFor(service, endpoint)[0]
       : ports.every((p) => isDangling(p.targetPort))

@@ -1,6 +1,6 @@
 import { gather, IN_HAND, memoized, own } from '../../kube/collections';
 import { DIALECTS, dialectOf, KUEUE, parseStatements, SPELLINGS, type Statement } from '../../profiles/dialects';
-import { ANNOTATIONS } from '../../profiles/keys';
+import { ANNOTATIONS, DEFAULT_CONTAINER } from '../../profiles/keys';
 import type { Cluster } from '../model/cluster';
 import type { Stores } from '../model/stores';
 import type { Workload } from '../model/workloads';
@@ -61,7 +61,7 @@ export class Programs {
 }
 
 function defaultContainer({ containers, annotations }: Workload): number {
-  const name = own(annotations, 'kubectl.kubernetes.io/default-container');
+  const name = own(annotations, DEFAULT_CONTAINER);
   return Math.max(
     containers.findIndex((container) => container.name === name),
     0,

@@ -1,9 +1,10 @@
 /** Reads a process whose program we know. */
+
 import { joinHostPort } from '../../kube/address';
 import { memoized } from '../../kube/collections';
 import { type Flag, parseBool } from '../../kube/flags';
 import { isKnown } from '../../kube/placeholder';
-import { DIALECTS, type Dialect } from '../../profiles/dialects';
+import { COMPONENT_OPEN_PATHS, DIALECTS, type Dialect } from '../../profiles/dialects';
 import { fail, SETTLE, unknown } from '../outcome';
 import { rules } from '../rules';
 import type { Flags, Known } from './known';
@@ -125,7 +126,7 @@ export function readDialect(known: Known): Reading {
             ...(statement?.path ? [statement.path] : []),
             ...(dialect.paths ?? (statement?.path && !dialect.parser ? [] : ['/metrics'])),
           ],
-    openPaths: list(dialect.flags.openPaths) ?? (isComponent ? ['/healthz', '/readyz', '/livez'] : undefined),
+    openPaths: list(dialect.flags.openPaths) ?? (isComponent ? COMPONENT_OPEN_PATHS : undefined),
     foreignAuth: kubeconfig
       ? `container ${process.name} reviews tokens through a kubeconfig, which may name another API server`
       : isProxy && (flag('config-file') || flag('auth-token-audiences') || flag('oidc-issuer'))

@@ -1,4 +1,5 @@
 /** Turns scrape options into a monitor's fields, and refuses what the API server or the operator would. */
+
 import { SizeRoundingBehavior } from 'cdk8s';
 import type { IConstruct } from 'constructs';
 import { admit } from '../../check/model/admission';
@@ -8,6 +9,7 @@ import type { Endpoint as EndpointSpec, MonitorKind, MonitorSpec } from '../../k
 import { LABEL_KEY } from '../../kube/names';
 import { relabelingDefect } from '../../kube/relabel-defects';
 import { showPath } from '../../kube/shape';
+import { DEFAULT_INTERVAL } from '../../profiles/collectors';
 import type { ScrapeOptions } from '../scrape-options';
 import { millisecondsOf } from '../support/durations';
 import { checkName, misuse, show } from '../support/errors';
@@ -71,7 +73,7 @@ export function endpointFields(where: IConstruct, options: ScrapeOptions, { coll
   };
   refuseAbove(interval, '');
   for (const { id, _profile } of interval ? [] : collectors) {
-    refuseAbove(parseDuration(_profile.spec.scrapeInterval ?? '30s'), ` of ${id}`);
+    refuseAbove(parseDuration(_profile.spec.scrapeInterval ?? DEFAULT_INTERVAL), ` of ${id}`);
   }
   return {
     ...pick(options, ON_ENDPOINT),

@@ -1,10 +1,10 @@
 /** Wires a workload that someone else wrote. */
 import type { ApiObject } from 'cdk8s';
 import type { Construct, IConstruct } from 'constructs';
-import { splitHostPort } from '../../kube/address';
+import { isTcp, splitHostPort } from '../../kube/address';
 import { DNS_LABEL, isPort } from '../../kube/names';
 import { DIALECTS } from '../../profiles/dialects';
-import { ANNOTATIONS } from '../../profiles/keys';
+import { ANNOTATIONS, DEFAULT_CONTAINER } from '../../profiles/keys';
 import type { MetricsOptions } from '../metrics-options';
 import type { AdoptTargetProps } from '../metrics-target';
 import { checkName, misuse, show } from '../support/errors';
@@ -12,7 +12,7 @@ import { findObject, preview } from '../support/find';
 import { amend, watch } from '../support/objects';
 import { flagValue } from './command-line';
 import type { Endpoint } from './endpoint';
-import { type ContainerJson, isTcp, type TemplateJson, type WorkloadJson } from './pod-json';
+import { type ContainerJson, serverOf, type TemplateJson, type WorkloadJson } from './pod-json';
 import { type Settings, settingsOf } from './settings';
 import { WiredWorkload } from './wired-workload';
 
@@ -71,7 +71,7 @@ function podLabelsOf(where: IConstruct, { metadata, spec: { selector, template }
 
 function containerOf(where: IConstruct, { metadata, spec }: TemplateJson, props: AdoptTargetProps): ContainerJson {
   const candidates = spec.containers.filter(({ name }) => name !== props.metrics?.flags?._spec?.proxy?.containerName);
-  const name = props.containerName ?? metadata?.annotations?.['kubectl.kubernetes.io/default-container'];
+  const name = props.containerName ?? metadata?.annotations?.[DEFAULT_CONTAINER];
   const [found, second] = name === undefined ? candidates : candidates.filter((one) => one.name === name);
   if (found && !second) return found;
   const problem = found ? 'the pods have several containers' : `the pods have no container ${show(name)}`;
@@ -79,10 +79,10 @@ function containerOf(where: IConstruct, { metadata, spec }: TemplateJson, props:
 }
 
 /** Settles what `metrics` leaves open so that the workload's own Services and probes keep working. */
-function fit(where: IConstruct, options: MetricsOptions, { spec }: TemplateJson, container: ContainerJson) {
+function fit(where: IConstruct, options: MetricsOptions, template: TemplateJson, container: ContainerJson) {
   let settings: Settings = settingsOf(where, options);
   const { dialect, proxy } = settings.flags;
-  const server = proxy ? spec.containers.find(({ name }) => name === proxy.containerName) : container;
+  const server = serverOf(template, container, proxy);
   const ports = server?.ports?.filter(isTcp) ?? [];
   const flagged = server && portInFlags(server, settings);
   const formerPort = flagged ?? ports.find(({ name }) => name === settings.portName)?.containerPort;

@@ -1,6 +1,7 @@
+import { isTcp } from '../../kube/address';
 import { setFlags } from './command-line';
 import type { ContainerPlan, Plan } from './plan';
-import { type ContainerJson, isTcp, type TemplateJson } from './pod-json';
+import type { ContainerJson, TemplateJson } from './pod-json';
 
 export const DEFAULT_REQUESTS = { cpuMillis: 10, memoryMebibytes: 64 };
 

@@ -1,9 +1,11 @@
 /** What a plan may not collide with. */
+
 import type { IConstruct } from 'constructs';
+import { isTcp } from '../../kube/address';
 import { misuse } from '../support/errors';
 import { flagsOf, runsScript } from './command-line';
 import type { ContainerPlan, Plan } from './plan';
-import { type ContainerJson, isTcp, type PortJson, type TemplateJson } from './pod-json';
+import type { ContainerJson, PortJson, TemplateJson } from './pod-json';
 
 const collides = (a: PortJson, b: PortJson) =>
   (!!a.name && a.name === b.name) || (a.containerPort === b.containerPort && isTcp(a) && isTcp(b));

@@ -1,6 +1,6 @@
 /** What a description means for the pods, worked out from the dialect's profile. */
 import { joinHostPort } from '../../kube/address';
-import { DIALECTS, KUEUE, type Statement } from '../../profiles/dialects';
+import { COMPONENT_OPEN_PATHS, DIALECTS, KUEUE, type Statement } from '../../profiles/dialects';
 import type { FlagValues } from './command-line';
 import type { MountJson, PortJson, VolumeJson } from './pod-json';
 import type { Settings } from './settings';
@@ -30,7 +30,6 @@ export interface Plan {
 }
 
 const KUBEBUILDER_CERT_DIR = '/tmp/k8s-metrics-server/metrics-certs';
-const HEALTH_PATHS = ['/healthz', '/readyz', '/livez'];
 
 /** `secretName` holds the certificate, if TLS is verified. */
 export function planOf(settings: Settings, container: string, secretName?: string): Plan {
@@ -84,7 +83,7 @@ function serve(settings: Settings, container: string, certDir?: string): Contain
     set(names.keyName, undefined);
   }
   if (mode === 'tls') {
-    set(names.openPaths, [...(dialect === DIALECTS['kube-component'] ? HEALTH_PATHS : []), path].join(','));
+    set(names.openPaths, [...(dialect === DIALECTS['kube-component'] ? COMPONENT_OPEN_PATHS : []), path].join(','));
   }
 
   const statement: Statement = {

@@ -48,6 +48,11 @@ export interface WorkloadJson {
   };
 }
 
-export function isTcp({ protocol }: { protocol?: string }): boolean {
-  return (protocol ?? 'TCP') === 'TCP';
+/** The container that answers scrapes: the controller, or the proxy in front of it if the pods have that yet. */
+export function serverOf(
+  { spec }: TemplateJson,
+  controller: ContainerJson,
+  proxy?: { containerName: string },
+): ContainerJson | undefined {
+  return proxy ? spec.containers.find(({ name }) => name === proxy.containerName) : controller;
 }

@@ -1,12 +1,13 @@
 /** Wires a Service that someone else wrote. */
+
 import type { Construct } from 'constructs';
+import { isTcp } from '../../kube/address';
 import { ANNOTATIONS, LABELS } from '../../profiles/keys';
 import type { AdoptServiceProps } from '../metrics-service';
 import { misuse } from '../support/errors';
 import { findObject, preview } from '../support/find';
 import { amend, watch } from '../support/objects';
 import { type Endpoint, endpointOf } from './endpoint';
-import { isTcp } from './pod-json';
 import { describeService, type ServiceDescription } from './service';
 
 interface ServicePortJson {

@@ -13,7 +13,7 @@ import { refuseGiven, refuseRivals } from './conflicts';
 import { Endpoint } from './endpoint';
 import { addKueueConfig, inheritedConfig } from './kueue';
 import { type Plan, planOf } from './plan';
-import type { ContainerJson, TemplateJson } from './pod-json';
+import { type ContainerJson, serverOf, type TemplateJson } from './pod-json';
 import type { Settings } from './settings';
 
 export interface WorkloadFacts {
@@ -94,7 +94,7 @@ export class WiredWorkload {
   /** Returns whether the endpoint has its tokens reviewed by an API server of its own. */
   private addRights(scope: Construct, { settings: { flags, mode }, template, container }: EndpointRequest): boolean {
     const { dialect, proxy } = flags;
-    const server = proxy ? template.spec.containers.find(({ name }) => name === proxy.containerName) : container;
+    const server = serverOf(template, container, proxy);
     const hasKubeconfig = !!server && !!flagValue(server, dialect.flags.reviewKubeconfig);
     const isComponent = dialect === DIALECTS['kube-component'];
     if (hasKubeconfig && isComponent) return true;
