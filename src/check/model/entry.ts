@@ -5,6 +5,8 @@ import type { Defect, Path } from '../../kube/shape';
 export interface Origin {
   readonly file?: string;
   readonly construct?: string;
+  /** A field to which kubectl and Kustomize give different values. The object holds kubectl's. */
+  readonly ambiguousField?: Path;
   /** The line of the field, or of the nearest one above it that exists. */
   lineOf?(path: Path): number | undefined;
 }
