@@ -1,6 +1,7 @@
 /** The report as text, for a person in a hurry. */
 import { append } from '../kube/collections';
 import { type Finding, HOPS, type Report, type ScrapeResult, type TargetResult } from './report';
+import type { InEnvironment } from './rivals/check-apart';
 
 export type Tone = 'good' | 'bad' | 'doubt' | 'faint';
 export type Paint = (tone: Tone, text: string) => string;
@@ -25,8 +26,18 @@ export function printable(text: string): string {
   );
 }
 
-export function scrapeTitle({ monitor, endpoint, collector }: ScrapeResult): string {
-  return printable(`${monitor}[${endpoint}]${collector ? ` by ${collector}` : ''}`);
+export function scrapeTitle({ monitor, endpoint, collector, environment }: ScrapeResult & InEnvironment): string {
+  return printable(`${monitor}[${endpoint}]${collector ? ` by ${collector}` : ''}${inEnvironment(environment)}`);
+}
+
+function inEnvironment(environment: string | undefined): string {
+  return environment ? ` in ${environment}` : '';
+}
+
+/** A finding's message, after its object and environment, for formats that give the place apart. */
+export function showMessage({ object, environment, message }: Finding & InEnvironment): string {
+  const subject = `${object ?? ''}${inEnvironment(environment)}`.trim();
+  return subject ? `${subject}: ${message}` : message;
 }
 
 export function showTarget({ workload, scheme, port, path }: TargetResult): string {
@@ -57,11 +68,11 @@ function scrapeLine(scrape: ScrapeResult, paint: Paint): string {
   return `${paint(TONES[verdict], verdict.padEnd(7))} ${scrapeTitle(scrape)}${reached}${open.length ? paint('faint', ` (${open.join(', ')})`) : ''}`;
 }
 
-export function formatFinding(finding: Finding, paint: Paint = plain): string {
-  const { severity, suppressed, rule, object, message, fix } = finding;
+export function formatFinding(finding: Finding & InEnvironment, paint: Paint = plain): string {
+  const { severity, suppressed, rule, object, environment, message, fix } = finding;
   const label = suppressed ? paint('faint', `suppressed ${severity}`) : paint(TONES[severity], severity);
   const location = showLocation(finding);
-  const where = printable([object, location && `at ${location}`].filter(Boolean).join(' '));
+  const where = printable(`${object ?? ''}${inEnvironment(environment)}${location ? ` at ${location}` : ''}`.trim());
   return [`${label} ${rule}${where && `: ${where}`}`, `  ${printable(message)}`, `  fix: ${printable(fix)}`].join('\n');
 }
 

@@ -1,11 +1,11 @@
 import { version } from '../../package.json';
-import { check } from '../check/engine';
 import { fails, type Report } from '../check/report';
+import { checkApart } from '../check/rivals/check-apart';
 import { printable } from '../check/text';
 import { type Call, parseArguments } from './arguments';
 import { HELP } from './help';
 import { readSources } from './read/files';
-import { inputsOf } from './read/inputs';
+import { partsOf } from './read/inputs';
 import { Refusal } from './refusal';
 import { type Environment, type Output, Progress, painter } from './terminal';
 
@@ -42,9 +42,9 @@ async function run({ paths, options }: Call, host: Host): Promise<Report> {
   const sources = await readSources(paths.length ? paths : ['-'], () => host.stdin);
   const progress = new Progress(host.stderr, host.env);
   try {
-    const inputs = inputsOf(sources, (count) => progress.show('reading objects', count));
+    const parts = partsOf(sources, (count) => progress.show('reading objects', count));
     const onProgress = (done: number, total: number) => progress.show('following monitors', done, total);
-    return check(inputs, { ...options, onProgress }).report;
+    return checkApart(parts, { ...options, onProgress }).report;
   } finally {
     progress.clear();
   }

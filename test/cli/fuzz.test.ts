@@ -37,7 +37,7 @@ const mutated = (...samples: string[]) =>
     );
 
 const sourceOf = (text: string) => Source.decode('a', Buffer.from(text));
-const read = (text: string) => [...inputsOf([sourceOf(text)])];
+const read = (text: string) => [...inputsOf(sourceOf(text))];
 const distinct = (values: unknown[]) => [...new Set(values.map((value) => JSON.stringify(value)))];
 
 test('any input gives a report or one line of refusal', async () => {

@@ -1,4 +1,4 @@
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { Readable } from 'node:stream';
@@ -71,4 +71,19 @@ export async function refusalOf(input: Stdin, args = ['check', '-']): Promise<st
   expect({ status, stdout }).toEqual({ status: 2, stdout: '' });
   expect(stderr).toMatch(/^cdk8s-scrape: (?!internal error).*\n$/);
   return stderr.slice('cdk8s-scrape: '.length, -1);
+}
+
+/** Runs the rest of the test in a new folder of files. */
+export function workIn(files: Record<string, string | Buffer>): string {
+  const folder = realpathSync(folderOf(files));
+  const before = process.cwd();
+  process.chdir(folder);
+  onTestFinished(() => process.chdir(before));
+  return folder;
+}
+
+/** `BROKEN` or `WORKING`, cut down to some kinds. */
+export function only(yaml: string, ...kinds: string[]): string {
+  const documents = yaml.split('---\n');
+  return documents.filter((text) => kinds.some((kind) => text.includes(`\nkind: ${kind}\n`))).join('---\n');
 }

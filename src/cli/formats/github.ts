@@ -1,8 +1,8 @@
 /** Workflow commands, which GitHub Actions shows as annotations on a pull request. */
 import type { Finding, Report, ScrapeResult } from '../../check/report';
-import { printable, scrapeTitle, summary } from '../../check/text';
+import { printable, scrapeTitle, showMessage, summary } from '../../check/text';
+import { portablePath } from '../paths';
 import { STDIN } from '../read/source';
-import { portablePath } from './paths';
 
 export function formatGithub(report: Report): string {
   const lines = [
@@ -13,9 +13,10 @@ export function formatGithub(report: Report): string {
   return `${lines.join('\n')}\n`;
 }
 
-function annotation({ severity, rule, object, file, line, message, fix }: Finding): string {
+function annotation(finding: Finding): string {
+  const { severity, rule, file, line, fix } = finding;
   const place = file === null || file === STDIN ? {} : { file: portablePath(file), line };
-  return command(severity, { ...place, title: rule }, [object ? `${object}: ${message}` : message, `fix: ${fix}`]);
+  return command(severity, { ...place, title: rule }, [showMessage(finding), `fix: ${fix}`]);
 }
 
 function notice(scrape: ScrapeResult): string {

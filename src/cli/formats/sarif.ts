@@ -4,10 +4,10 @@ import { pathToFileURL } from 'node:url';
 import { name, version } from '../../../package.json';
 import type { Finding, Report } from '../../check/report';
 import { CATALOGUE } from '../../check/rules';
-import { printable } from '../../check/text';
+import { printable, showMessage } from '../../check/text';
+import { portablePath } from '../paths';
 import { STDIN } from '../read/source';
 import { formatJson } from './json';
-import { portablePath } from './paths';
 
 export function formatSarif({ findings }: Report): string {
   const rules = CATALOGUE.map(({ id, summary }) => ({ id, shortDescription: { text: summary } }));
@@ -18,8 +18,9 @@ export function formatSarif({ findings }: Report): string {
   });
 }
 
-function result({ rule, severity, suppressed, object, file, line, message, fix }: Finding): object {
-  const text = `${object ? `${object}: ` : ''}${message}. Fix: ${fix}.`;
+function result(finding: Finding): object {
+  const { rule, severity, suppressed, object, file, line, fix } = finding;
+  const text = `${showMessage(finding)}. Fix: ${fix}.`;
   const location = {
     physicalLocation:
       file === null

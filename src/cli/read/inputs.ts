@@ -2,8 +2,10 @@
 import type { Input } from '../../check/model/entry';
 import { kindOf } from '../../check/model/kinds';
 import { itemsOf } from '../../check/model/lists';
+import type { Part } from '../../check/rivals/census';
 import { isRecord } from '../../kube/collections';
 import type { AliasTally } from '../../kube/yaml';
+import { portablePath } from '../paths';
 import { Refusal } from '../refusal';
 import { jsonValues } from './json';
 import { LIMITS } from './limits';
@@ -14,19 +16,36 @@ import { parseSpan, tryParse, UNRENDERED } from './yaml-span';
 
 const ONLY_DOCUMENT = [0];
 
-export function* inputsOf(sources: readonly Source[], onObject?: (count: number) => void): Generator<Input> {
-  const tally = { nodes: 0 };
-  let count = 0;
-  for (const source of sources) {
-    for (const document of readSource(source, tally)) {
-      for (const input of itemsOf(document)) {
-        if (++count > LIMITS.objects) {
-          throw new Refusal(`${source.file}: the input has more than the limit of ${LIMITS.objects} objects`);
-        }
-        refuseTemplate(input);
-        onObject?.(count);
-        yield input;
+/** What has been read so far, against the limits. */
+interface Tally extends AliasTally {
+  objects: number;
+}
+
+export function partsOf(sources: readonly Source[], onObject?: (count: number) => void): Part[] {
+  const tally = { nodes: 0, objects: 0 };
+  return sources.map((source) => {
+    let reads = 0;
+    return {
+      path: portablePath(source.file).split('/'),
+      // A file counts against the limits once, however often it is read.
+      read: () => (reads++ ? inputsOf(source) : inputsOf(source, tally, onObject)),
+    };
+  });
+}
+
+export function* inputsOf(
+  source: Source,
+  tally: Tally = { nodes: 0, objects: 0 },
+  onObject?: (count: number) => void,
+): Generator<Input> {
+  for (const document of readSource(source, tally)) {
+    for (const input of itemsOf(document)) {
+      if (++tally.objects > LIMITS.objects) {
+        throw new Refusal(`${source.file}: the input has more than the limit of ${LIMITS.objects} objects`);
       }
+      refuseTemplate(input);
+      onObject?.(tally.objects);
+      yield input;
     }
   }
 }
