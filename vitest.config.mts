@@ -16,7 +16,11 @@ export default defineConfig({
   },
   test: {
     projects: [
-      project('unit', ['test/{kube,check,constructs,cli,properties}/**/*.test.ts', 'examples/**/*.test.ts'], 120_000),
+      project(
+        'unit',
+        ['test/{kube,check,constructs,cli,properties,release}/**/*.test.ts', 'examples/**/*.test.ts'],
+        120_000,
+      ),
       project('package', ['test/package/*.test.ts'], 600_000),
       project('tools', ['test/tools/*.test.ts'], 120_000),
       project('e2e', ['test/e2e/**/*.test.ts'], 600_000),
