@@ -4,5 +4,9 @@ import { isAbsolute, relative, sep } from 'node:path';
 export function portablePath(file: string): string {
   const fromHere = relative('', file);
   const isOutside = fromHere.startsWith(`..${sep}`) || isAbsolute(fromHere);
-  return (isOutside ? file : fromHere).replaceAll(sep, '/');
+  return slashed(isOutside ? file : fromHere);
+}
+
+export function slashed(path: string): string {
+  return path.replaceAll(sep, '/');
 }

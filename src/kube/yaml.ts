@@ -10,7 +10,8 @@ export function yamlLibrary() {
 }
 
 let library: typeof import('js-yaml') | undefined;
-let schema: Schema | undefined;
+let baseSchema: Schema | undefined;
+let mergingSchema: Schema | undefined;
 
 /** How much aliases have expanded to so far. Parses that share one share the limit. */
 export interface AliasTally {
@@ -19,7 +20,23 @@ export interface AliasTally {
 
 /** Parses a stream of documents. Throws js-yaml's exception, which has a position. */
 export function parseYaml(text: string, tally: AliasTally = { nodes: 0 }, retryBudget?: number): unknown[] {
-  schema ??= kubectlSchema();
+  baseSchema ??= kubectlSchema();
+  if (!mayHaveMergeKey(text)) return parseWith(baseSchema, text, tally, retryBudget);
+  mergingSchema ??= withKubectlMerges(baseSchema);
+  return parseWith(mergingSchema, text, tally, retryBudget);
+}
+
+/** The same, but a merge key never overwrites a map's own keys, as in the YAML specification and in Kustomize. */
+export function parseYamlAsKustomize(text: string): unknown[] {
+  baseSchema ??= kubectlSchema();
+  return parseWith(baseSchema, text, { nodes: 0 });
+}
+
+export function mayHaveMergeKey(text: string): boolean {
+  return /<<\s*:/.test(text);
+}
+
+function parseWith(schema: Schema, text: string, tally: AliasTally, retryBudget?: number): unknown[] {
   const { events, source } = yamlEvents(text, retryBudget);
   const aliased = source.includes('*') ? countAliased(events, source, tally.nodes) : tally.nodes;
   // `json` lets the last of two equal keys win. Merged keys count as aliased nodes, so they need no limit of their own.
@@ -112,6 +129,35 @@ function kubectlSchema(): Schema {
     yaml.defineScalarTag('', { ...anyTag, resolve: (source) => source }),
     yaml.defineSequenceTag('', { ...yaml.seqTag, ...anyTag, finalize: undefined }),
     yaml.defineMappingTag('', { ...yaml.mapTag, ...anyTag, finalize: undefined }),
+  );
+}
+
+/**
+ * For kubectl, whose parser is go-yaml v2, `<<` overwrites the keys above it. Within a list of maps the first wins.
+ *
+ * js-yaml merges only the keys that a map lacks, so this map admits to only those set since the latest `<<`.
+ */
+function withKubectlMerges(schema: Schema): Schema {
+  const { defineMappingTag, defineScalarTag, mapTag, mergeTag } = yamlLibrary();
+  let recentKeys = new WeakMap<object, Set<string>>();
+  return schema.withTags(
+    defineScalarTag(mergeTag.tagName, {
+      ...mergeTag,
+      resolve(...args) {
+        recentKeys = new WeakMap();
+        return mergeTag.resolve(...args);
+      },
+    }),
+    defineMappingTag(mapTag.tagName, {
+      ...mapTag,
+      finalize: undefined,
+      has: (map, key) => !!recentKeys.get(map)?.has(String(key)),
+      addPair(map, key, value) {
+        const error = mapTag.addPair(map, key, value);
+        if (!error) recentKeys.set(map, (recentKeys.get(map) ?? new Set<string>()).add(String(key)));
+        return error;
+      },
+    }),
   );
 }
 

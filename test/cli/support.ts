@@ -2,6 +2,7 @@ import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSy
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { Readable } from 'node:stream';
+import { fileURLToPath } from 'node:url';
 import { loadAll } from 'js-yaml';
 import { expect, onTestFinished } from 'vitest';
 import type { Report } from '../../src/check/report';
@@ -11,6 +12,9 @@ import { main } from '../../src/cli/main';
 export const BROKEN = readFileSync(new URL('../cases/004-bind-127-0-0-1.yaml', import.meta.url), 'utf8');
 export const FAULT = '--metrics-bind-address=127.0.0.1:8080';
 export const WORKING = BROKEN.replace(FAULT, '--metrics-bind-address=:8080');
+
+/** A path in test/cli/repository, which holds input as it lies in a repository. */
+export const sample = (name: string) => fileURLToPath(new URL(`repository/${name}`, import.meta.url));
 
 /** For a longer hunt: FUZZ_RUNS=20000 FUZZ_SEED=2 npx vitest run test/cli --testTimeout 0 */
 export const FUZZ = { numRuns: Number(process.env.FUZZ_RUNS ?? 200), seed: Number(process.env.FUZZ_SEED ?? 1) };

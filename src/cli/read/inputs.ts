@@ -9,10 +9,11 @@ import { portablePath } from '../paths';
 import { Refusal } from '../refusal';
 import { jsonValues } from './json';
 import { LIMITS } from './limits';
+import { withAmbiguousField } from './merge-keys';
 import type { Source } from './source';
 import { BATCH_LENGTH, batches, Span } from './span';
 import { yamlListItems } from './yaml-list';
-import { parseSpan, tryParse, UNRENDERED } from './yaml-span';
+import { parseSpan, tryParse, unrendered } from './yaml-span';
 
 const ONLY_DOCUMENT = [0];
 
@@ -45,7 +46,7 @@ export function* inputsOf(
       }
       refuseTemplate(input);
       onObject?.(tally.objects);
-      yield input;
+      yield withAmbiguousField(input);
     }
   }
 }
@@ -110,7 +111,7 @@ function refuseTemplate({ object, origin }: Input): void {
   for (const field of ['name', 'namespace']) {
     const value = object.metadata[field];
     if (typeof value === 'string' && value.includes('{{') && kindOf(object)) {
-      throw new Refusal(`${origin.file}:${origin.lineOf?.(['metadata', field])}: ${UNRENDERED}`);
+      throw new Refusal(`${origin.file}:${origin.lineOf?.(['metadata', field])}: ${unrendered(origin.file)}`);
     }
   }
 }

@@ -1,17 +1,25 @@
 import { type AliasTally, parseYaml, yamlLibrary } from '../../kube/yaml';
+import { portablePath } from '../paths';
 import type { Refusal } from '../refusal';
 import { LIMITS } from './limits';
+import { withKustomizeReadings } from './merge-keys';
 import { Outline } from './outline';
 import { parsePlainYaml } from './plain-yaml';
+import { STDIN } from './source';
 import type { Span } from './span';
 
-export const UNRENDERED = 'this is an unrendered template; check the output of "helm template" instead';
+export function unrendered(file = STDIN): string {
+  const cause = 'this is an unrendered template; check the output of "helm template" instead';
+  if (file === STDIN) return cause;
+  const path = portablePath(file);
+  return `${cause}, or pass --exclude '${path.split('/').includes('templates') ? '**/templates/**' : path}'`;
+}
 
 /** The documents of a span, or a refusal that says where and why it is broken. */
 export function parseSpan(span: Span, tally: AliasTally): unknown[] {
   const text = span.textToParse();
   try {
-    return parsePlainYaml(text) ?? parseYaml(text, tally);
+    return parse(text, tally);
   } catch (error) {
     throw diagnose(span, error);
   }
@@ -20,10 +28,14 @@ export function parseSpan(span: Span, tally: AliasTally): unknown[] {
 /** For a guess, whose failure says nothing about the input. */
 export function tryParse(text: string, tally: AliasTally, retryBudget?: number): unknown[] | undefined {
   try {
-    return parsePlainYaml(text) ?? parseYaml(text, tally, retryBudget);
+    return parse(text, tally, retryBudget);
   } catch {
     return undefined;
   }
+}
+
+function parse(text: string, tally: AliasTally, retryBudget?: number): unknown[] {
+  return parsePlainYaml(text) ?? withKustomizeReadings(parseYaml(text, tally, retryBudget), text);
 }
 
 /** As an indent or after a key, which is how text copied from a web page has it. */
@@ -38,7 +50,7 @@ function diagnose({ source, start, text }: Span, error: unknown): Refusal {
 
   const lines = text.split('\n', line + 2);
   const action = templateAction(lines, line);
-  if (action >= 0) return source.refusal(start, UNRENDERED, action);
+  if (action >= 0) return source.refusal(start, unrendered(source.file), action);
   const fence = lines.findIndex((text) => text.startsWith('```'));
   if (fence >= 0) return source.refusal(start, 'broken YAML: this line is a Markdown code fence; remove it', fence);
   const space = [line - 1, line].find((i) => NO_BREAK_SPACE.test(lines[i] ?? ''));
