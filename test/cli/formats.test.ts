@@ -4,7 +4,7 @@ import { pathToFileURL } from 'node:url';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { HOPS, type Report } from '../../src/check/report';
 import { FORMATS } from '../../src/cli/formats';
-import { BROKEN, FAULT, folderOf, lineWith, reportOf, run, WORKING, without } from './support';
+import { BROKEN, FAULT, folderOf, lineWith, only, reportOf, run, WORKING, without, workIn } from './support';
 
 const ESCAPE = '\x1b';
 const UNKNOWN = without(WORKING, 'ClusterRoleBinding');
@@ -16,6 +16,18 @@ const print = async (command: string, format: string, input: string, ...paths: s
 async function withFinding(format: string, change: Partial<Report['findings'][0]>) {
   const report = await reportOf(BROKEN);
   const findings = report.findings.map((finding) => ({ ...finding, ...change }));
+  return FORMATS.check?.[format]?.({ ...report, findings }, (_, text) => text) ?? '';
+}
+
+/** The same, with its finding repeated on one line after another. */
+async function withCopies(format: string, count: number, change: Partial<Report['findings'][0]> = {}) {
+  const report = await reportOf(BROKEN);
+  const findings = Array.from({ length: count }, (_, i) => ({
+    ...report.findings[0],
+    file: 'a.yaml',
+    line: i + 1,
+    ...change,
+  }));
   return FORMATS.check?.[format]?.({ ...report, findings }, (_, text) => text) ?? '';
 }
 
@@ -83,14 +95,50 @@ describe('SARIF', () => {
     });
   });
 
-  test('a file inside it is a relative reference, and a suppression is marked', async () => {
+  test('a file inside it is a relative reference', async () => {
     const file = join(process.cwd(), 'dist', 'a #1:é.yaml');
-    expect(runOf(await withFinding('sarif', { file, suppressed: true })).results).toMatchObject([
+    expect(runOf(await withFinding('sarif', { file })).results).toMatchObject([
       {
         locations: [{ physicalLocation: { artifactLocation: { uri: 'dist/a%20%231%3A%C3%A9.yaml' } } }],
-        suppressions: [{ kind: 'inSource' }],
       },
     ]);
+  });
+
+  test('a suppressed finding is no result', async () => {
+    expect(runOf(await withFinding('sarif', { suppressed: true })).results).toEqual([]);
+  });
+
+  test.each([
+    ['the first file', { 'a/b.yaml': '', 'c.yaml': '' }, '.', 'a/b.yaml'],
+    ['standard input', {}, '-', 'stdin'],
+    ['the folder, if it is empty', { 'a/README.md': '' }, 'a', 'a'],
+  ])('a finding about the whole input is placed at %s', async (_, files, path, uri) => {
+    workIn(files);
+    expect(runOf(await print('check', 'sarif', '', path)).results[0].locations).toEqual([
+      { physicalLocation: { artifactLocation: { uri }, region: { startLine: 1 } } },
+    ]);
+  });
+
+  test('every rule has the texts that GitHub requires, within its limit', async () => {
+    const text = { text: expect.stringMatching(/^.{1,1000}$/) };
+    for (const rule of runOf(await print('check', 'sarif', '')).tool.driver.rules) {
+      expect(rule).toMatchObject({ shortDescription: text, fullDescription: text, help: text });
+    }
+  });
+
+  const fingerprintsOf = (text: string) =>
+    JSON.parse(text).runs[0].results.map(({ partialFingerprints }) => partialFingerprints.primaryLocationLineHash);
+
+  test('a fingerprint outlasts a move, and no two are the same', async () => {
+    const before = fingerprintsOf(await print('check', 'sarif', BROKEN));
+    expect(fingerprintsOf(await print('check', 'sarif', `\n\n${BROKEN}`))).toEqual(before);
+    expect(new Set(fingerprintsOf(await withCopies('sarif', 3))).size).toBe(3);
+  });
+
+  test('results past the limit of an upload are counted in the first', async () => {
+    const { results } = JSON.parse(await withCopies('sarif', 25_002)).runs[0];
+    expect(results).toHaveLength(25_000);
+    expect(results[0].message.text).toContain('2 more findings');
   });
 });
 
@@ -108,6 +156,30 @@ describe('GitHub', () => {
 
   test('a suppressed finding is counted, and not annotated', async () => {
     expect(await withFinding('github', { suppressed: true })).toMatch(/^1 scrape.*1 suppressed\n$/);
+  });
+
+  test('ten of a level are all annotated', async () => {
+    expect((await withCopies('github', 10)).match(/^::error file=/gm)).toHaveLength(10);
+  });
+
+  test.each(['error', 'warning'] as const)('the tenth %s counts the rest, which are in the log', async (severity) => {
+    const output = await withCopies('github', 12, { severity, message: '##[group]' });
+    const annotations = output.match(/^::.*/gm);
+    expect(annotations).toHaveLength(10);
+    expect(annotations?.at(-1)).toContain(`::${severity} title=3 more ${severity}s::`);
+    expect(output.match(/^\w+ loopback-bind at a.yaml:\d+/gm)).toEqual(
+      [10, 11, 12].map((line) => `${severity} loopback-bind at a.yaml:${line}`),
+    );
+    expect(output).not.toMatch(/^[^:].*##\[/m);
+  });
+
+  test('so does the tenth notice', async () => {
+    const monitors = Array.from({ length: 11 }, (_, i) =>
+      only(WORKING, 'ServiceMonitor').replace('name: fern-route', `name: m${i}`),
+    );
+    const output = await print('check', 'github', [without(UNKNOWN, 'ServiceMonitor'), ...monitors].join('---\n'));
+    expect(output).toContain('::notice title=2 more notices::');
+    expect(output).toMatch(/^notice could not be checked: ServiceMonitor\/fern-system\/m10/m);
   });
 
   test('an unknown scrape is a notice', async () => {

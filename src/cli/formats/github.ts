@@ -4,31 +4,62 @@ import { printable, scrapeTitle, showMessage, summary } from '../../check/text';
 import { portablePath } from '../paths';
 import { STDIN } from '../read/source';
 
+/** A step shows this many annotations of each level, and drops the rest without a word. */
+const SHOWN_PER_LEVEL = 10;
+
+type Level = 'error' | 'warning' | 'notice';
+
+interface Annotation {
+  readonly place?: { readonly file: string; readonly line: number | null };
+  readonly title: string;
+  readonly lines: readonly string[];
+}
+
 export function formatGithub(report: Report): string {
+  const active = report.findings.filter(({ suppressed }) => !suppressed);
   const lines = [
-    ...report.findings.filter(({ suppressed }) => !suppressed).map(annotation),
-    ...report.scrapes.filter(({ verdict }) => verdict === 'unknown').map(notice),
+    ...write('error', active.filter(({ severity }) => severity === 'error').map(ofFinding)),
+    ...write('warning', active.filter(({ severity }) => severity === 'warning').map(ofFinding)),
+    ...write('notice', report.scrapes.filter(({ verdict }) => verdict === 'unknown').map(ofUnknown)),
     summary(report),
   ];
   return `${lines.join('\n')}\n`;
 }
 
-function annotation(finding: Finding): string {
-  const { severity, rule, file, line, fix } = finding;
-  const place = file === null || file === STDIN ? {} : { file: portablePath(file), line };
-  return command(severity, { ...place, title: rule }, [showMessage(finding), `fix: ${fix}`]);
+function ofFinding(finding: Finding): Annotation {
+  const { rule, file, line, fix } = finding;
+  const place = file === null || file === STDIN ? undefined : { file: portablePath(file), line };
+  return { place, title: rule, lines: [showMessage(finding), `fix: ${fix}`] };
 }
 
-function notice(scrape: ScrapeResult): string {
+function ofUnknown(scrape: ScrapeResult): Annotation {
   const reasons = scrape.unknowns.map(({ hop, reason, settle }) => `${hop}: ${reason}${settle ? `; ${settle}` : ''}`);
-  return command('notice', { title: 'could not be checked' }, [scrapeTitle(scrape), ...reasons]);
+  return { title: 'could not be checked', lines: [scrapeTitle(scrape), ...reasons] };
 }
 
-function command(name: string, properties: Record<string, unknown>, lines: readonly string[]): string {
-  const pairs = Object.entries(properties)
+/** Where there are too many, the last annotation counts the rest, which go to the log. */
+function write(level: Level, annotations: readonly Annotation[]): string[] {
+  if (annotations.length <= SHOWN_PER_LEVEL) return annotations.map((one) => command(level, one));
+  const rest = annotations.slice(SHOWN_PER_LEVEL - 1);
+  const title = `${rest.length} more ${level}s`;
+  const count = { title, lines: [`${title} are in this step's log, as GitHub shows only ${SHOWN_PER_LEVEL}`] };
+  return [
+    ...[...annotations.slice(0, SHOWN_PER_LEVEL - 1), count].map((one) => command(level, one)),
+    ...rest.map((one) => logLine(level, one)),
+  ];
+}
+
+function command(level: Level, { place, title, lines }: Annotation): string {
+  const pairs = Object.entries({ ...place, title })
     .filter(([, value]) => value !== null)
     .map(([key, value]) => `${key}=${encode(String(value), /[%:,]/g)}`);
-  return `::${name} ${pairs.join(',')}::${lines.map((line) => encode(line, /%/g)).join('%0A')}`;
+  return `::${level} ${pairs.join(',')}::${lines.map((line) => encode(line, /%/g)).join('%0A')}`;
+}
+
+function logLine(level: Level, { place, title, lines }: Annotation): string {
+  const where = place ? ` at ${place.file}${place.line === null ? '' : `:${place.line}`}` : '';
+  // The runner takes "##[" for the start of a command anywhere in a line.
+  return printable(`${level} ${title}${where}: ${lines.join('; ')}`).replaceAll('##[', '##\\u005b');
 }
 
 function encode(text: string, special: RegExp): string {

@@ -6,7 +6,8 @@ import { formatJson } from './json';
 import { formatMermaid } from './mermaid';
 import { formatSarif } from './sarif';
 
-export type Format = (report: Report, paint: Paint) => string;
+/** `firstFile` is the first that was read, for a format in which every finding needs a place. */
+export type Format = (report: Report, paint: Paint, firstFile?: string) => string;
 
 /** The formats of each command. */
 export const FORMATS: Readonly<Record<string, Readonly<Record<string, Format>>>> = {

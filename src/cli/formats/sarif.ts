@@ -1,46 +1,78 @@
-/** SARIF 2.1.0, for code scanning. */
+/** SARIF 2.1.0, within what GitHub's code scanning requires and allows. */
+import { createHash } from 'node:crypto';
 import { isAbsolute } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { name, version } from '../../../package.json';
 import type { Finding, Report } from '../../check/report';
 import { CATALOGUE } from '../../check/rules';
-import { printable, showMessage } from '../../check/text';
+import type { RuleInfo } from '../../check/rules/rule';
+import { type Paint, printable, showMessage } from '../../check/text';
+import { ANNOTATIONS } from '../../profiles/keys';
 import { portablePath } from '../paths';
 import { STDIN } from '../read/source';
 import { formatJson } from './json';
 
-export function formatSarif({ findings }: Report): string {
-  const rules = CATALOGUE.map(({ id, summary }) => ({ id, shortDescription: { text: summary } }));
+/** GitHub rejects the whole upload of a run with more. */
+const MAX_RESULTS = 25_000;
+
+/** GitHub refuses a result with no location, so a finding about the whole input is placed at the top of `firstFile`. */
+export function formatSarif({ findings }: Report, _?: Paint, firstFile = STDIN): string {
+  // GitHub ignores SARIF's `suppressions`, and would open an alert for each.
+  const active = findings.filter(({ suppressed }) => !suppressed);
+  const leftOut = active.length - MAX_RESULTS;
+  const note = leftOut > 0 ? ` ${leftOut} more findings did not fit in this upload; --format text lists them.` : '';
+  const counts = new Map<string, number>();
+  const results = active.slice(0, MAX_RESULTS).map((finding, i) => {
+    const uri = uriOf(finding.file ?? firstFile);
+    const hash = hashOf(finding, uri);
+    counts.set(hash, (counts.get(hash) ?? 0) + 1);
+    // The note goes on the first result, since GitHub does not show the last ones of so many.
+    return result(finding, uri, `${hash}:${counts.get(hash)}`, i ? '' : note);
+  });
   return formatJson({
     $schema: 'https://json.schemastore.org/sarif-2.1.0.json',
     version: '2.1.0',
-    runs: [{ tool: { driver: { name, version, rules } }, results: findings.map(result) }],
+    runs: [{ tool: { driver: { name, version, rules: CATALOGUE.map(descriptor) } }, results }],
   });
 }
 
-function result(finding: Finding): object {
-  const { rule, severity, suppressed, object, file, line, fix } = finding;
-  const text = `${showMessage(finding)}. Fix: ${fix}.`;
+function descriptor({ id, hop, summary }: RuleInfo): object {
+  const accept = `To accept a finding, annotate its object with ${ANNOTATIONS.suppressPrefix}${id} and the reason.`;
+  return {
+    id,
+    shortDescription: { text: summary },
+    fullDescription: { text: hop ? `${summary} This is checked at the ${hop} hop of a scrape.` : summary },
+    help: { text: `${summary} Each finding ends with its fix. ${accept}` },
+  };
+}
+
+function result(finding: Finding, uri: string, fingerprint: string, note: string): object {
+  const { rule, severity, object, line, fix } = finding;
   const location = {
-    physicalLocation:
-      file === null
-        ? undefined
-        : { artifactLocation: { uri: uriOf(file) }, region: line === null ? undefined : { startLine: line } },
-    logicalLocations: [{ fullyQualifiedName: object, kind: 'resource' }],
+    physicalLocation: { artifactLocation: { uri }, region: { startLine: line ?? 1 } },
+    logicalLocations: object === null ? undefined : [{ fullyQualifiedName: object, kind: 'resource' }],
   };
   return {
     ruleId: rule,
     ruleIndex: CATALOGUE.findIndex(({ id }) => id === rule),
     level: severity,
     // SARIF reads `[text](target)` as a link.
-    message: { text: printable(text).replaceAll('](', '\\](') },
-    locations: object === null ? undefined : [location],
-    suppressions: suppressed ? [{ kind: 'inSource' }] : undefined,
+    message: { text: printable(`${showMessage(finding)}. Fix: ${fix}.${note}`).replaceAll('](', '\\](') },
+    locations: [location],
+    partialFingerprints: { primaryLocationLineHash: fingerprint },
   };
+}
+
+/** It leaves out the line, so that an alert stays the same one when its object moves. */
+function hashOf({ rule, object }: Finding, uri: string): string {
+  return createHash('sha256')
+    .update(JSON.stringify([rule, object, uri]))
+    .digest('hex')
+    .slice(0, 16);
 }
 
 function uriOf(file: string): string {
   if (file === STDIN) return 'stdin';
-  const path = portablePath(file);
+  const path = portablePath(file) || '.';
   return isAbsolute(path) ? pathToFileURL(path).href : path.split('/').map(encodeURIComponent).join('/');
 }
