@@ -5,10 +5,12 @@ import { FailOn } from '../check/report';
 import { own } from '../kube/collections';
 import { parseCollectorFlag } from './collector-flag';
 import { FORMATS, type Format } from './formats';
+import { type Exclusions, exclusionsOf } from './read/exclusions';
 import { Refusal } from './refusal';
 
 export interface Call {
   readonly paths: readonly string[];
+  readonly excludes: Exclusions;
   readonly options: EngineOptions;
   readonly failOn: FailOn;
   readonly format: Format;
@@ -18,6 +20,7 @@ const OPTIONS = {
   complete: { type: 'boolean' },
   namespace: { type: 'string', short: 'n' },
   collector: { type: 'string', multiple: true },
+  exclude: { type: 'string', multiple: true },
   'fail-on': { type: 'string' },
   format: { type: 'string' },
   help: { type: 'boolean', short: 'h' },
@@ -35,10 +38,13 @@ export function parseArguments(args: readonly string[]): Call | 'help' | 'versio
   if (command === undefined) throw new Refusal(`no command is given; use check or explain, or ${SEE_HELP}`);
 
   const { complete, namespace, collector = [], format = 'text', 'fail-on': failOn = FailOn.ERROR } = values;
+  const { exclude = [] } = values;
+  if (exclude.includes('')) throw new Refusal(`--exclude needs a value; ${SEE_HELP}`);
   const formats = choose<Record<string, Format>>('the command', command, FORMATS);
   const levels = Object.fromEntries(Object.values(FailOn).map((level) => [level, level]));
   return {
     paths,
+    excludes: refusing('--exclude: ', () => exclusionsOf(exclude)),
     format: choose(`--format for ${command}`, format, formats),
     failOn: choose('--fail-on', failOn, levels),
     options: {

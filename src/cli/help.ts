@@ -6,12 +6,14 @@ Usage:
   cdk8s-scrape check   [FILE|DIR|-]... [options]   a line for each scrape, then the faults
   cdk8s-scrape explain [FILE|DIR|-]... [options]   every scrape, hop by hop
 
-With no path, or with -, it reads standard input.
+With no path, or with -, it reads standard input. Files or folders that define one object in
+different ways, such as staging and production, are checked apart.
 
 Options:
   --complete            the input is the whole cluster, so what it lacks does not exist
   -n, --namespace NS    the namespace of objects that have none
   --collector SPEC      a collector that is installed but not in the input; may be repeated
+  --exclude GLOB        files and folders to leave out, such as '**/templates/**'; may be repeated
   --fail-on LEVEL       error (default), warning or unknown; each includes those before it
   --format FORMAT       check: text (default), json, sarif or github; explain: text or mermaid
   -h, --help
@@ -24,6 +26,8 @@ Exit status: 0, or 1 when --fail-on is met, or 2 for unreadable input or a wrong
 
 Examples:
   cdk8s-scrape check dist/
+  cdk8s-scrape check deploy/ --exclude '**/templates/**'
+  kustomize build overlays/prod | cdk8s-scrape check -
   helm template ./chart | cdk8s-scrape check - --namespace web \\
     --collector kube-prometheus-stack:release=kps,namespace=monitoring
 `;

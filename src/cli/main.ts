@@ -6,6 +6,8 @@ import { type Call, parseArguments } from './arguments';
 import { HELP } from './help';
 import { readSources } from './read/files';
 import { partsOf } from './read/inputs';
+import { refuseUnbuilt } from './read/kustomize';
+import type { Source } from './read/source';
 import { Refusal } from './refusal';
 import { type Environment, type Output, Progress, painter } from './terminal';
 
@@ -25,8 +27,9 @@ export async function main(args: readonly string[], host: Host): Promise<0 | 1 |
       host.stdout.write(call === 'help' ? HELP : `${version}\n`);
       return 0;
     }
-    const report = await run(call, host);
-    host.stdout.write(call.format(report, painter(host.stdout, host.env)));
+    const sources = await read(call, host);
+    const report = run(sources, call, host);
+    host.stdout.write(call.format(report, painter(host.stdout, host.env), sources[0]?.file ?? call.paths[0]));
     return fails(report, call.failOn) ? 1 : 0;
   } catch (error) {
     const message = error instanceof Refusal ? error.message : `internal error, please report it: ${error}`;
@@ -35,11 +38,16 @@ export async function main(args: readonly string[], host: Host): Promise<0 | 1 |
   }
 }
 
-async function run({ paths, options }: Call, host: Host): Promise<Report> {
+async function read({ paths, excludes }: Call, host: Host): Promise<Source[]> {
   if (!paths.length && host.stdin.isTTY) {
     throw new Refusal('no input is given; name a file or directory, or pipe manifests in');
   }
-  const sources = await readSources(paths.length ? paths : ['-'], () => host.stdin);
+  const sources = await readSources(paths.length ? paths : ['-'], excludes, () => host.stdin);
+  refuseUnbuilt(sources);
+  return sources;
+}
+
+function run(sources: readonly Source[], { options }: Call, host: Host): Report {
   const progress = new Progress(host.stderr, host.env);
   try {
     const parts = partsOf(sources, (count) => progress.show('reading objects', count));

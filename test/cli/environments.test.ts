@@ -2,7 +2,7 @@ import { ApiObject, Chart, Testing } from 'cdk8s';
 import { ScrapeCheck } from 'cdk8s-scrape';
 import { describe, expect, test, vi } from 'vitest';
 import { checkApart } from '../../src/check/rivals/check-apart';
-import { BROKEN, objectsOf, only, reportOf, run, WORKING, without, workIn } from './support';
+import { BROKEN, objectsOf, only, reportOf, run, sample, WORKING, without, workIn } from './support';
 
 const APP = ['Deployment', 'Service', 'ServiceMonitor'];
 const PLATFORM = without(WORKING, ...APP);
@@ -27,6 +27,12 @@ async function outcomeOf(files: Record<string, string>, ...args: string[]) {
     rules: findings.map(({ rule }) => rule),
   };
 }
+
+test('a broken prod beside a sound staging fails the check', async () => {
+  const { status, stdout } = await run(['check', sample('two-envs')]);
+  expect(status).toBe(1);
+  expect(stdout).toMatch(/^down .* in .*two-envs\/prod -> /);
+});
 
 describe.each(['prod', 'z-prod'])('a sound environment does not hide a broken one called %s', (prod) => {
   test.each([

@@ -2,13 +2,22 @@ import { createReadStream, readdirSync, readFileSync, realpathSync, type Stats, 
 import { join } from 'node:path';
 import { getSystemErrorMap } from 'node:util';
 import { Refusal } from '../refusal';
+import type { Exclusions } from './exclusions';
+import { withoutHelmText } from './helm-text';
+import { isKustomizationFile } from './kustomize';
 import { LIMITS, showSize } from './limits';
 import { Source, STDIN } from './source';
 
-const MANIFEST = /\.(?:ya?ml|json)$/i;
+function isManifest(path: string): boolean {
+  return /\.(?:ya?ml|json)$/i.test(path) || isKustomizationFile(path);
+}
 
 /** Reads files, directory trees and, for `-`, standard input. */
-export async function readSources(paths: readonly string[], stdin: () => AsyncIterable<Buffer>): Promise<Source[]> {
+export async function readSources(
+  paths: readonly string[],
+  excludes: Exclusions,
+  stdin: () => AsyncIterable<Buffer>,
+): Promise<Source[]> {
   let total = 0;
   const count = (file: string, bytes: number) => {
     total += bytes;
@@ -25,7 +34,9 @@ export async function readSources(paths: readonly string[], stdin: () => AsyncIt
   };
 
   const seen = new Set<string>();
-  const files = [...new Set(paths)].flatMap((path): Found[] => (path === '-' ? [{ path }] : find(path, seen)));
+  const files = [...new Set(paths)].flatMap((path): Found[] =>
+    path === '-' ? [{ path }] : find(path, seen, (found) => excludes(found, path)),
+  );
   for (const { path, stats } of files) if (stats?.isFile()) count(path, stats.size);
 
   const sources: Source[] = [];
@@ -33,7 +44,7 @@ export async function readSources(paths: readonly string[], stdin: () => AsyncIt
     const file = stats ? path : STDIN;
     try {
       const bytes = stats?.isFile() ? readFileSync(path) : await drain(file, stats ? createReadStream(path) : stdin());
-      sources.push(Source.decode(file, bytes));
+      sources.push(withoutHelmText(Source.decode(file, bytes)));
     } catch (error) {
       throw explained(file, error);
     }
@@ -48,10 +59,11 @@ interface Found {
 }
 
 /** `seen` holds real paths, so that a link neither loops nor gives a file twice. */
-function find(path: string, seen: Set<string>, isNamed = true): Found[] {
+function find(path: string, seen: Set<string>, isExcluded: (path: string) => boolean, isNamed = true): Found[] {
+  if (isExcluded(path)) return [];
   try {
     const stats = statSync(path);
-    const isWanted = stats.isDirectory() || isNamed || (stats.isFile() && MANIFEST.test(path));
+    const isWanted = stats.isDirectory() || isNamed || (stats.isFile() && isManifest(path));
     if (!isWanted) return [];
     // A pipe, as from `<(helm template .)`, has no real path.
     const real = stats.isFile() || stats.isDirectory() ? realpathSync(path) : path;
@@ -61,10 +73,10 @@ function find(path: string, seen: Set<string>, isNamed = true): Found[] {
     return readdirSync(path)
       .filter((name) => !name.startsWith('.') && name !== 'node_modules')
       .sort()
-      .flatMap((name) => find(join(path, name), seen, false));
+      .flatMap((name) => find(join(path, name), seen, isExcluded, false));
   } catch (error) {
     const isBrokenLink = ['ENOENT', 'ELOOP'].includes((error as NodeJS.ErrnoException).code ?? '');
-    if (isBrokenLink && !isNamed && !MANIFEST.test(path)) return [];
+    if (isBrokenLink && !isNamed && !isManifest(path)) return [];
     throw explained(path, error);
   }
 }

@@ -20,6 +20,10 @@ export class Source {
     readonly text: string,
   ) {}
 
+  withText(text: string): Source {
+    return new Source(this.file, text);
+  }
+
   lineAt(offset: number): number {
     this.lines ??= new LineIndex(this.text);
     return this.lines.lineAt(offset);

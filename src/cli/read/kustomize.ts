@@ -1,0 +1,105 @@
+/** Refuses Kustomize sources that are not what a cluster would get. Field names are those of api/types/kustomization.go. */
+import { readFileSync } from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
+import type { Input } from '../../check/model/entry';
+import { cached, isRecord } from '../../kube/collections';
+import { portablePath } from '../paths';
+import { Refusal } from '../refusal';
+import { inputsOf } from './inputs';
+import { Source, STDIN } from './source';
+
+const FILE_NAMES = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
+
+/** The fields that change objects or make new ones. Kustomize reads their names in any case. */
+const CHANGING_FIELDS: ReadonlySet<string> = new Set(
+  [
+    ...['namespace', 'namePrefix', 'nameSuffix', 'labels', 'commonLabels', 'commonAnnotations'],
+    ...['images', 'imageTags', 'replicas', 'replacements', 'vars', 'components', 'transformers'],
+    ...['patches', 'patchesStrategicMerge', 'patchesJson6902'],
+    ...['generators', 'configMapGenerator', 'secretGenerator', 'helmCharts', 'helmChartInflationGenerator'],
+  ].map((field) => field.toLowerCase()),
+);
+
+export function isKustomizationFile(path: string): boolean {
+  return FILE_NAMES.includes(basename(path));
+}
+
+export function refuseUnbuilt(sources: readonly Source[]): void {
+  for (const source of sources) if (isKustomizationFile(source.file)) refuseChanges(source);
+
+  // A patch can be given without its kustomization, which is then in its folder or in one above.
+  const byFolder = new Map<string, Set<string>>();
+  for (const { file } of sources) {
+    if (file === STDIN) continue;
+    const path = resolve(file);
+    for (let below = path; dirname(below) !== below; below = dirname(below)) {
+      const folder = dirname(below);
+      if (!cached(byFolder, folder, () => ingredientsIn(folder)).has(path)) continue;
+      throw new Refusal(`${file}: this is a patch or a generator's file, not a manifest; ${fix(folder, file)}`);
+    }
+  }
+}
+
+function refuseChanges(source: Source): void {
+  const { object, origin } = kustomizationOf(source) ?? {};
+  const [field] = Object.entries(object ?? {}).find(([field, value]) => changes(field.toLowerCase(), value)) ?? [];
+  if (field === undefined) return;
+  const folder = dirname(source.file);
+  const cause = `this kustomization has "${field}", so its sources are not what a cluster gets`;
+  throw new Refusal(`${source.file}:${origin?.lineOf?.([field])}: ${cause}; ${fix(folder, folder)}`);
+}
+
+function changes(field: string, value: unknown): boolean {
+  if (!CHANGING_FIELDS.has(field) || !value) return false;
+  // The checker knows a program by the name of its image, whatever the tag.
+  if (field.startsWith('image')) return listOf(value).some((image) => isRecord(image) && image.newName);
+  return typeof value !== 'object' || Object.keys(value).length > 0;
+}
+
+function fix(folder: string, unwanted: string): string {
+  const build = `check the output of "kustomize build ${portablePath(folder) || '.'}" instead`;
+  return portablePath(unwanted) ? `${build}, or pass --exclude '${portablePath(unwanted)}'` : build;
+}
+
+/** Flux has a Kustomization of its own, which is an ordinary object. */
+function kustomizationOf(source: Source): Input | undefined {
+  return [...inputsOf(source)].find(({ object }) => {
+    if (!isRecord(object)) return false;
+    return typeof object.apiVersion !== 'string' || object.apiVersion.startsWith('kustomize.config.');
+  });
+}
+
+/** The files that a folder's kustomization uses as patches or puts into ConfigMaps and Secrets. */
+function ingredientsIn(folder: string): Set<string> {
+  const paths = FILE_NAMES.flatMap((name) => {
+    const fields = fieldsOf(join(folder, name));
+    const patches = [fields.patches, fields.patchesJson6902, fields.patchesStrategicMerge].flatMap(listOf);
+    const generators = [fields.configMapGenerator, fields.secretGenerator].flatMap(listOf).filter(isRecord);
+    return [
+      ...patches.map((patch) => (isRecord(patch) ? patch.path : patch)).filter(isString),
+      // An entry may be `key=path`.
+      ...generators
+        .flatMap(({ files }) => listOf(files))
+        .filter(isString)
+        .map((file) => file.replace(/^[^=]*=/, '')),
+    ];
+  });
+  return new Set(paths.map((path) => resolve(folder, path)));
+}
+
+/** The file need not be part of the input, so it is no fault if it is missing or broken. */
+function fieldsOf(file: string): Record<string, unknown> {
+  try {
+    return { ...(kustomizationOf(Source.decode(file, readFileSync(file)))?.object as object) };
+  } catch {
+    return {};
+  }
+}
+
+function listOf(value: unknown): unknown[] {
+  return Array.isArray(value) ? value : [];
+}
+
+function isString(value: unknown): value is string {
+  return typeof value === 'string';
+}
