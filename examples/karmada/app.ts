@@ -22,7 +22,14 @@ const ARGS: Record<Component, string[]> = {
   ],
 };
 
-/** Karmada's components as Deployments of our own. Its API server and etcd are left out. */
+/**
+ * Karmada's components as Deployments of our own.
+ *
+ * To run, they also need the Prometheus operator's CRDs, and:
+ * - Karmada's API server with its CRDs, and the Secret karmada-config with a kubeconfig for it;
+ * - for the agent, its own ClusterRole in the member cluster;
+ * - for search, Karmada's etcd with the --etcd-* flags for its certificates, and the Secret with the scrape's token.
+ */
 export class KarmadaChart extends Chart {
   constructor(scope: Construct, id: string, props: KarmadaProps) {
     super(scope, id, { namespace: 'karmada-system', ...props });

@@ -38,7 +38,12 @@ const SELECTOR = {
   'controller-tools.k8s.io': '1.0',
 };
 
-/** KServe's llmisvc controller. Its CRDs, webhook configurations and rights over them are left out. */
+/**
+ * KServe's llmisvc controller.
+ *
+ * To run, it also needs cert-manager, the Prometheus operator's CRDs, and from KServe's own manifests: both llmisvc
+ * CRDs, the manager's ClusterRole and its binding, the webhook configurations and the ConfigMap inferenceservice-config.
+ */
 export class LlmisvcChart extends Chart {
   readonly controller: ControllerDeployment;
 

@@ -29,7 +29,14 @@ export function collectorOf(tenant: string): Collector {
   });
 }
 
-/** Kueue's manager. Its CRDs, webhook configurations and rights over them are left out. */
+/**
+ * Kueue's manager.
+ *
+ * To run, it also needs the Prometheus operator's CRDs, and from Kueue's own manifests:
+ * - its CRDs, and the bindings of its ServiceAccount to the manager's, the leader election and the Secret roles;
+ * - the binding to extension-apiserver-authentication-reader in kube-system, which its visibility server needs;
+ * - the Service kueue-webhook-service, both webhook configurations and the empty Secret kueue-webhook-server-cert.
+ */
 export class KueueChart extends Chart {
   constructor(scope: Construct, id: string, props: KueueProps) {
     super(scope, id, { namespace: 'kueue-system', ...props });

@@ -29,7 +29,23 @@ const NAME = 'trustyai-service';
 const HTTP = { name: 'http', port: 80, targetPort: 8080 };
 const HTTPS = { name: 'https', port: 443, targetPort: 4443 };
 
-/** A TrustyAIService on OpenShift, with the Deployment and Service that it stands for. */
+/** The service does not start without these. */
+const SETTINGS = {
+  QUARKUS_HTTP_PORT: String(HTTP.targetPort),
+  QUARKUS_HIBERNATE_ORM_ACTIVE: 'false',
+  SERVICE_STORAGE_FORMAT: 'PVC',
+  SERVICE_METRICS_SCHEDULE: '5s',
+  SERVICE_DATA_FORMAT: 'CSV',
+  STORAGE_DATA_FOLDER: '/inputs',
+  STORAGE_DATA_FILENAME: 'data.csv',
+};
+
+/**
+ * A TrustyAIService on OpenShift, with the Deployment and Service that its operator would make.
+ *
+ * To run, it also needs OpenShift's service CA and user workload monitoring, the CRDs of TrustyAI and KServe, and the
+ * claims trustyai-service-pvc and models. TrustyAI's operator must not run, or it makes a Deployment of the same name.
+ */
 export class TrustyAiChart extends Chart {
   readonly service: MetricsService;
   /**
@@ -56,12 +72,14 @@ export class TrustyAiChart extends Chart {
     });
 
     const main = kserveLoggerHttp ? HTTP : HTTPS;
+    const claim = kplus.PersistentVolumeClaim.fromClaimName(this, 'claim', `${NAME}-pvc`);
+    const volume = kplus.Volume.fromPersistentVolumeClaim(this, 'data', claim, { name: 'data' });
     const target = new ControllerDeployment(this, 'service', {
       metadata: { name: NAME },
       container: {
         name: NAME,
         image: 'trustyai/trustyai-service:v0.28.0',
-        envVariables: { QUARKUS_HTTP_PORT: kplus.EnvValue.fromValue(String(HTTP.targetPort)) },
+        volumeMounts: [{ path: SETTINGS.STORAGE_DATA_FOLDER, volume }],
         securityContext: { readOnlyRootFilesystem: false },
       },
       metrics: {
@@ -73,6 +91,8 @@ export class TrustyAiChart extends Chart {
         path: '/q/metrics',
       },
     });
+    for (const [name, value] of Object.entries(SETTINGS))
+      target.container.env.addVariable(name, kplus.EnvValue.fromValue(value));
     this.service = new MetricsService(this, 'endpoint', { target, port: main.port, metadata: { name: NAME } });
     if (!kserveLoggerHttp) {
       serveHttps(target);

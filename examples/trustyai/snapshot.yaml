@@ -48,6 +48,18 @@ spec:
         - env:
             - name: QUARKUS_HTTP_PORT
               value: "8080"
+            - name: QUARKUS_HIBERNATE_ORM_ACTIVE
+              value: "false"
+            - name: SERVICE_STORAGE_FORMAT
+              value: PVC
+            - name: SERVICE_METRICS_SCHEDULE
+              value: 5s
+            - name: SERVICE_DATA_FORMAT
+              value: CSV
+            - name: STORAGE_DATA_FOLDER
+              value: /inputs
+            - name: STORAGE_DATA_FILENAME
+              value: data.csv
             - name: QUARKUS_HTTP_SSL_PORT
               value: "4443"
             - name: QUARKUS_HTTP_SSL_CERTIFICATE_FILES
@@ -75,6 +87,8 @@ spec:
             seccompProfile:
               type: RuntimeDefault
           volumeMounts:
+            - mountPath: /inputs
+              name: data
             - mountPath: /etc/tls/internal
               name: https-certs
               readOnly: true
@@ -88,6 +102,10 @@ spec:
       setHostnameAsFQDN: false
       terminationGracePeriodSeconds: 30
       volumes:
+        - name: data
+          persistentVolumeClaim:
+            claimName: trustyai-service-pvc
+            readOnly: false
         - name: https-certs
           secret:
             secretName: trustyai-service-internal

@@ -7,10 +7,13 @@ import type { Report, ScrapeResult } from './report';
 import { rules } from './rules';
 import { type Scrape, scrapesOf } from './scrape';
 import { summarize } from './summarize';
+import { Ambiguities } from './warnings/ambiguity';
+import { CutOffs } from './warnings/cut-offs';
 import { Duplicates } from './warnings/duplicates';
 import { warnOfSuppressions } from './warnings/suppressions';
 import { warnOfOverwrittenNamespace, warnOfTenantTokens } from './warnings/tenants';
 import { noteIntent, warnOfWorkloads } from './warnings/workloads';
+import { wrongDataOf } from './warnings/wrong-data';
 import { World } from './world';
 
 export interface EngineOptions extends ClusterOptions {
@@ -30,16 +33,20 @@ export function check(inputs: Iterable<Input>, options: EngineOptions): Checked 
   const world = new World(cluster, options.collectors ?? []);
   const findings = new Findings();
   const duplicates = new Duplicates(world);
+  const ambiguities = new Ambiguities(cluster, findings);
+  const cutOffs = new CutOffs(world);
   const scrapes: ScrapeResult[] = [];
   const origins: Origin[][] = [];
   // Each scrape is summarized as soon as it is followed, so that little outlives it.
   for (const [i, monitor] of world.monitors.entries()) {
     options.onProgress?.(i, world.monitors.length);
     for (const scrape of scrapesOf(world, monitor)) {
-      const followed = follow(scrape);
+      const followed = ambiguities.appliedTo(follow(scrape));
       const position = scrapes.length;
       warnOfOverwrittenNamespace(followed, position, findings);
       warnOfTenantTokens(followed, position, findings);
+      for (const { problem, at } of wrongDataOf(followed, monitor)) findings.add('warning', problem, at, [position]);
+      cutOffs.note(followed, position);
       duplicates.note(followed, position);
       noteIntent(followed);
       scrapes.push(summarize(followed, position, findings));
@@ -48,6 +55,7 @@ export function check(inputs: Iterable<Input>, options: EngineOptions): Checked 
   }
   if (!scrapes.length) findings.add('warning', rules.noMonitors({ objects: cluster.size }));
   duplicates.warn(findings);
+  cutOffs.warn(findings);
   warnOfWorkloads(world, findings);
   warnOfSuppressions(cluster, findings);
   for (const { problem, at } of cluster.warnings) findings.add('warning', problem, at);

@@ -40,6 +40,8 @@ export interface ScrapeResult {
   readonly endpoint: number;
   /** Null when no known collector selects the monitor. */
   readonly collector: string | null;
+  /** The file, folder or chart that it was checked with, where the input has rivals that are checked apart. */
+  readonly environment?: string;
   readonly verdict: Verdict;
   /** All ten hops, each the worst over the targets. */
   readonly hops: Record<Hop, HopStatus>;
@@ -85,6 +87,8 @@ export interface Finding {
   readonly line: number | null;
   /** The construct's path, at synthesis. */
   readonly construct: string | null;
+  /** As for a scrape. */
+  readonly environment?: string;
   readonly message: string;
   readonly fix: string;
 }

@@ -1,22 +1,27 @@
 import { gather, memoized } from '../kube/collections';
 import type { Endpoint, ScrapeClass } from '../kube/monitor-shapes';
 import type { Audience, CollectorView } from './model/collectors';
-import type { Monitor } from './model/monitors';
+import { type Monitor, withSpec } from './model/monitors';
 import type { Outcome } from './outcome';
+import { asAlloyReads } from './resolve/alloy';
 import type { Reach, Route } from './resolve/routes';
 import type { World } from './world';
 
-/** One endpoint of one monitor, as seen by one collector: everything that the hops read. */
-export interface Scrape {
+/** One monitor, as one collector reads it. */
+export interface Pairing {
   readonly world: World;
   readonly monitor: Monitor;
-  readonly endpoint: Endpoint;
-  readonly index: number;
-  readonly audience: Audience;
   readonly collector?: CollectorView;
   readonly scrapeClass?: ScrapeClass;
   /** Whether the monitor names a scrape class whose contents we cannot see. */
   readonly hasUnseenClass: boolean;
+}
+
+/** One endpoint of a pairing: everything that the hops read. */
+export interface Scrape extends Pairing {
+  readonly endpoint: Endpoint;
+  readonly index: number;
+  readonly audience: Audience;
   readonly reach: Reach;
   readonly routes: readonly Route[];
   readonly assumptions: Set<string>;
@@ -31,6 +36,10 @@ export interface Target {
   readonly port?: number;
   readonly scheme: string;
   readonly path: string;
+  /** The path as it is asked for, if a server must redirect that to `path`. */
+  readonly rawPath?: string;
+  /** Absent where no rule has changed them. */
+  readonly labels?: ReadonlyMap<string, string>;
 }
 
 /** A target whose URL is known and leads to its own pod. */
@@ -38,25 +47,31 @@ export interface PodTarget extends Target {
   readonly port: number;
 }
 
-export function scrapesOf(world: World, monitor: Monitor): Scrape[] {
-  const audience = world.collectors.audienceOf(monitor);
-  const collectors = audience.collectors.length ? audience.collectors : [undefined];
+export function pairingOf(world: World, written: Monitor, collector?: CollectorView): Pairing {
+  const monitor = collector?.isAlloy ? withSpec(written.entry, asAlloyReads(written.spec)) : written;
   const named = monitor.spec.scrapeClass;
+  const scrapeClass = collector?.spec.scrapeClasses?.find((one) => (named ? one.name === named : one.default));
+  return { world, monitor, collector, scrapeClass, hasUnseenClass: !!named && !scrapeClass };
+}
+
+export function scrapesOf(world: World, written: Monitor): Scrape[] {
+  const audience = world.collectors.audienceOf(written);
+  const collectors = audience.collectors.length ? audience.collectors : [undefined];
+  const pairings = collectors.map((collector) => pairingOf(world, written, collector));
   const acceptance: Scrape['acceptance'] = new Map();
-  const reachOf = memoized((ownNamespaceOnly: boolean) => world.discovery.reachOf(monitor, ownNamespaceOnly));
-  return gather(monitor.endpoints.entries(), ([index, endpoint]) =>
-    collectors.map((collector) => {
+  const reachOf = memoized((ownNamespaceOnly: boolean) => world.discovery.reachOf(written, ownNamespaceOnly));
+  return gather(written.endpoints.keys(), (index) =>
+    pairings.map(({ monitor, collector, scrapeClass, hasUnseenClass }) => {
       const reach = reachOf(collector?.spec.ignoreNamespaceSelectors ?? false);
-      const scrapeClass = collector?.spec.scrapeClasses?.find((c) => (named ? c.name === named : c.default));
       return {
         world,
         monitor,
-        endpoint,
+        endpoint: monitor.endpoints[index] as Endpoint,
         index,
         audience,
         collector,
         scrapeClass,
-        hasUnseenClass: !!named && !scrapeClass,
+        hasUnseenClass,
         reach,
         routes: reach.routes[index] ?? [],
         assumptions: new Set<string>(),

@@ -34,7 +34,8 @@ export function summarize({ scrape, steps, targets }: Followed, position: number
   const byUrl = new Map<string, TargetResult>();
   let verdict: Verdict = targets.length ? 'up' : verdictOf(steps);
   for (const { target, steps: own } of targets) {
-    const { route, port = null, scheme, path } = target;
+    const { route, port = null, scheme } = target;
+    const path = target.rawPath ?? target.path;
     const result = { workload: route.workload.id, port, scheme, path, verdict: verdictOf([...steps, ...own]) };
     const key = targets.length > 1 ? `${result.workload} ${scheme} ${port} ${path}` : '';
     if (VERDICT_RANK[result.verdict] >= VERDICT_RANK[byUrl.get(key)?.verdict ?? 'up']) byUrl.set(key, result);

@@ -1,7 +1,6 @@
 /** The report as text, for a person in a hurry. */
 import { append } from '../kube/collections';
 import { type Finding, HOPS, type Report, type ScrapeResult, type TargetResult } from './report';
-import type { InEnvironment } from './rivals/check-apart';
 
 export type Tone = 'good' | 'bad' | 'doubt' | 'faint';
 export type Paint = (tone: Tone, text: string) => string;
@@ -26,7 +25,7 @@ export function printable(text: string): string {
   );
 }
 
-export function scrapeTitle({ monitor, endpoint, collector, environment }: ScrapeResult & InEnvironment): string {
+export function scrapeTitle({ monitor, endpoint, collector, environment }: ScrapeResult): string {
   return printable(`${monitor}[${endpoint}]${collector ? ` by ${collector}` : ''}${inEnvironment(environment)}`);
 }
 
@@ -35,7 +34,7 @@ function inEnvironment(environment: string | undefined): string {
 }
 
 /** A finding's message, after its object and environment, for formats that give the place apart. */
-export function showMessage({ object, environment, message }: Finding & InEnvironment): string {
+export function showMessage({ object, environment, message }: Finding): string {
   const subject = `${object ?? ''}${inEnvironment(environment)}`.trim();
   return subject ? `${subject}: ${message}` : message;
 }
@@ -68,7 +67,7 @@ function scrapeLine(scrape: ScrapeResult, paint: Paint): string {
   return `${paint(TONES[verdict], verdict.padEnd(7))} ${scrapeTitle(scrape)}${reached}${open.length ? paint('faint', ` (${open.join(', ')})`) : ''}`;
 }
 
-export function formatFinding(finding: Finding & InEnvironment, paint: Paint = plain): string {
+export function formatFinding(finding: Finding, paint: Paint = plain): string {
   const { severity, suppressed, rule, object, environment, message, fix } = finding;
   const label = suppressed ? paint('faint', `suppressed ${severity}`) : paint(TONES[severity], severity);
   const location = showLocation(finding);

@@ -6,8 +6,10 @@ import { Stores } from './model/stores';
 import { type Workload, workloadsOf } from './model/workloads';
 import { Programs } from './process/programs';
 import { Claims } from './resolve/claims';
+import { Operators } from './resolve/operators';
 import { Policies } from './resolve/policies';
 import { Discovery, type ServiceEntry } from './resolve/routes';
+import { Stoppages } from './resolve/stoppages';
 
 /** The input, resolved once and indexed. */
 export class World {
@@ -19,6 +21,8 @@ export class World {
   readonly claims: Claims;
   readonly policies: Policies;
   readonly programs: Programs;
+  readonly operators: Operators;
+  readonly stoppages: Stoppages;
   /** The ids of the Services and workloads that some monitor reaches or was meant for. */
   readonly intended = new Set<string>();
   /** What selectors that matched nothing would match in another namespace. */
@@ -36,5 +40,7 @@ export class World {
     this.claims = new Claims(this.discovery, this.monitors);
     this.policies = new Policies(cluster, this.discovery);
     this.programs = new Programs(cluster, this.stores, this.workloads);
+    this.operators = new Operators(this.workloads, this.programs, cluster.isComplete);
+    this.stoppages = new Stoppages(this);
   }
 }

@@ -12,7 +12,7 @@ import {
 import type { IConstruct } from 'constructs';
 import { PORT_NAME } from '../kube/names';
 import { DIALECTS } from '../profiles/dialects';
-import { checkName, checkPort, misuse } from './support/errors';
+import { checkList, checkName, checkObject, checkPort, misuse } from './support/errors';
 import { DEFAULT_REQUESTS } from './wiring/apply';
 import { flagsOf } from './wiring/command-line';
 import type { ContainerJson } from './wiring/pod-json';
@@ -37,13 +37,19 @@ export interface HealthProbeOptions {
   /**
    * The path of the readiness probe.
    *
-   * @default '/readyz'
+   * @default - `/readyz`; for `MetricsFlags.karmada()`, which lacks it, `/healthz`
    */
   readonly readinessPath?: string;
 }
 
-export function withDefaults(where: IConstruct, props: ContainerProps): ContainerProps {
+export function checkContainer(where: IConstruct, props: ContainerProps): void {
   if (!props?.image) throw misuse(where, 'a container has no image; set its image');
+  for (const key of ['command', 'args'] as const) checkList(where, `container ${key}`, props[key], 'strings');
+  for (const key of ['ports', 'volumeMounts'] as const) checkList(where, `container ${key}`, props[key], 'objects');
+}
+
+export function withDefaults(where: IConstruct, props: ContainerProps): ContainerProps {
+  checkContainer(where, props);
   for (const { name, number } of props.ports ?? []) {
     checkPort(where, 'container port', number);
     if (name !== undefined) checkName(where, 'container port name', name, PORT_NAME);
@@ -67,7 +73,8 @@ export function withDefaults(where: IConstruct, props: ContainerProps): Containe
 }
 
 export function viewOf(name: string, props: ContainerProps): ContainerJson {
-  const { command, args, ports = [], portNumber, volumeMounts = [] } = props;
+  const { command, args, portNumber } = props;
+  const [ports, volumeMounts] = [props.ports ?? [], props.volumeMounts ?? []];
   const all = portNumber ? [{ number: portNumber }, ...ports] : ports;
   return {
     name,
@@ -91,10 +98,11 @@ export function healthOf(
   settings: Settings,
   given: ContainerJson,
 ): Health {
+  checkObject(where, 'healthProbes', options);
   const { proxy } = settings.flags;
-  const { dialect } = proxy?.upstream._spec ?? settings.flags;
+  const { dialect } = proxy?.upstream ?? settings.flags;
   const { port = dialect === DIALECTS['kube-component'] ? settings.port : 8081 } = options;
-  const { livenessPath = '/healthz', readinessPath = '/readyz' } = options;
+  const { livenessPath = '/healthz', readinessPath = dialect.readinessPath ?? '/readyz' } = options;
   checkPort(where, 'healthProbes port', port);
   const flag = dialect.flags.health;
   const hasOwnServer = flag || dialect === DIALECTS.kueue || proxy;

@@ -15,12 +15,13 @@ import {
 } from 'cdk8s-plus-28';
 import type { Construct } from 'constructs';
 import { DNS_LABEL, DNS_SUBDOMAIN, deriveName, LABEL_VALUE } from '../kube/names';
-import { type HealthProbeOptions, healthOf, viewOf, withDefaults } from './controller-container';
+import { checkContainer, type HealthProbeOptions, healthOf, viewOf, withDefaults } from './controller-container';
 import type { IMetricsTarget, MetricsEndpoint } from './metrics-endpoint';
 import { MetricsFlags } from './metrics-flags';
 import type { MetricsOptions } from './metrics-options';
 import { MetricsTarget } from './metrics-target';
-import { checkLabels, checkMetadata, checkName, misuse } from './support/errors';
+import { checkLabels, checkList, checkMetadata, checkName, checkObject, misuse } from './support/errors';
+import { PlainObject } from './support/existing-object';
 import { claim } from './support/objects';
 import { setFlags } from './wiring/command-line';
 import type { Plan } from './wiring/plan';
@@ -82,6 +83,9 @@ export class ControllerDeployment extends Deployment implements IMetricsTarget {
 
   constructor(scope: Construct, id: string, props: ControllerDeploymentProps) {
     const automountServiceAccountToken = props?.automountServiceAccountToken ?? true;
+    for (const key of ['containers', 'initContainers', 'volumes'] as const) {
+      checkList(`${scope.node.path}/${id}`, key, props?.[key], 'objects');
+    }
     // These four would use a hash of the construct's path, or come before the controller.
     super(scope, id, {
       ...props,
@@ -92,13 +96,15 @@ export class ControllerDeployment extends Deployment implements IMetricsTarget {
       containers: [],
     });
     if (!props?.container) throw misuse(this, "no container is given; pass the controller's, with at least its image");
+    for (const container of [props.container, ...(props.containers ?? [])]) checkContainer(this, container);
+    checkObject(this, 'metadata', props.metadata);
     checkMetadata(this, { ...props.metadata, namespace: this.metadata.namespace }, DNS_SUBDOMAIN);
     claim(this.apiObject);
 
     this.pods = new ApiObjectMetadataDefinition({ ...props.podMetadata, apiObject: this.apiObject });
     const podLabels = this.selectPods(props);
     const serviceAccountName = this.addServiceAccount(props);
-    this.wired = new WiredWorkload(this.apiObject, {
+    this.wired = new WiredWorkload(new PlainObject(this.apiObject), {
       namespace: this.metadata.namespace,
       podLabels,
       serviceAccountName,
@@ -140,6 +146,7 @@ export class ControllerDeployment extends Deployment implements IMetricsTarget {
   /** Describes a further metrics endpoint on the same pods. Its derived names start with `<name>-<id>`. */
   addEndpoint(id: string, metrics: EndpointOptions = {}): MetricsTarget {
     return MetricsTarget._create(this, id, (target) => {
+      checkObject(target, 'metrics', metrics);
       const { flags = MetricsFlags.none(), portName = id, containerName = this.container.name } = metrics;
       const settings = settingsOf(target, { ...metrics, flags, portName });
       const template = this.templateWith(this.containers.map(viewOfContainer));
@@ -201,8 +208,8 @@ export class ControllerDeployment extends Deployment implements IMetricsTarget {
 
   private selectPods({ selectorLabels, podMetadata }: ControllerDeploymentProps): Record<string, string> {
     const labels = selectorLabels ?? { 'app.kubernetes.io/name': deriveName(this.name, '', LABEL_VALUE) };
-    if (!Object.keys(labels).length) throw misuse(this, 'selectorLabels is empty; give at least one, or leave it out');
     checkLabels(this, 'selectorLabels', labels);
+    if (!Object.keys(labels).length) throw misuse(this, 'selectorLabels is empty; give at least one, or leave it out');
     checkLabels(this, 'pod label', podMetadata?.labels);
     for (const [key, value] of Object.entries(labels)) {
       const other = podMetadata?.labels?.[key] ?? value;

@@ -131,7 +131,11 @@ export class MetricsFlags {
     return new MetricsFlags({ call: 'kserveLlmisvc()', dialect: DIALECTS['kserve-llmisvc'] });
   }
 
-  /** Karmada's components, apart from search: `--metrics-bind-address`, always plain HTTP. */
+  /**
+   * Karmada's components: `--metrics-bind-address`, always plain HTTP.
+   *
+   * karmada-search and karmada-aggregated-apiserver have no such flag, and take `kubeComponent()`.
+   */
   static karmada(): MetricsFlags {
     return new MetricsFlags({ call: 'karmada()', dialect: DIALECTS.karmada });
   }

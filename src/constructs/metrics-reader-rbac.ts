@@ -8,7 +8,7 @@ import { TOKEN_SECRET } from '../profiles/keys';
 import type { IMetricsTarget } from './metrics-endpoint';
 import { collectorsOf } from './monitoring/collectors';
 import { ScrapeCredentials } from './scrape-credentials';
-import { checkMetadata, checkName, needNamespace } from './support/errors';
+import { checkList, checkMetadata, checkName, needNamespace } from './support/errors';
 import { account, accountsOf, addSubjects, emitBinding, emitRole, subjectOf } from './support/grants';
 import { emit } from './support/objects';
 import { type Endpoint, endpointOf } from './wiring/endpoint';
@@ -75,6 +75,7 @@ export class MetricsReaderRBAC extends Resource implements IClusterRole {
     const rules = [{ nonResourceURLs: [this.endpoint.path], verbs: ['get'] }];
     this.apiObject = emitRole(this, 'Resource', 'ClusterRole', { ...this.given, name }, rules);
     this.addCollectors(...collectorsOf(this, props.collectors));
+    checkList(this, 'subjects', props.subjects, 'objects');
     this.bind(...(props.subjects ?? []));
   }
 

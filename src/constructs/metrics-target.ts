@@ -102,8 +102,9 @@ export class MetricsTarget extends Construct implements IMetricsTarget {
 }
 
 function external(scope: Construct, attributes: MetricsTargetAttributes): Endpoint {
-  const { podLabels = {}, namespace = Chart.of(scope).namespace, metrics = {} } = attributes ?? {};
-  const keys = Object.keys(podLabels).sort();
+  const { podLabels = {}, namespace = Chart.of(scope).namespace } = attributes ?? {};
+  const metrics = attributes?.metrics ?? {};
+  const keys = Object.keys(podLabels ?? {}).sort();
   if (!keys.length) throw misuse(scope, 'podLabels is empty, which selects every pod; pass the labels of these pods');
   checkLabels(scope, 'podLabels', podLabels);
   if (namespace !== undefined) checkName(scope, 'namespace', namespace, DNS_LABEL);

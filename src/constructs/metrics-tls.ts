@@ -1,4 +1,5 @@
 import type { Duration } from 'cdk8s';
+import { isBuiltIn, isIssuerKind } from '../kube/cert-manager';
 import { DATA_KEY, DNS_SUBDOMAIN } from '../kube/names';
 import { checkName, misuse, show } from './support/errors';
 
@@ -143,7 +144,7 @@ export class MetricsTls {
 
   /** cert-manager issues the certificate. */
   static certManager({ issuer, secretName, ca, duration }: CertManagerTlsOptions = {}): MetricsTls {
-    if (issuer !== undefined) nameOf('MetricsTls.certManager: issuer', issuer);
+    if (issuer !== undefined) checkIssuer(issuer);
     return new MetricsTls({ source: 'certManager', issuer, secretName, ca, duration });
   }
 
@@ -176,4 +177,15 @@ export class MetricsTls {
     if (serverName !== undefined) checkName(where, 'serverName', serverName, DNS_SUBDOMAIN);
     if (ca !== undefined && !ca?._spec) throw misuse(where, `ca is ${show(ca)}; pass a MetricsCa`);
   }
+}
+
+function checkIssuer(issuer: IssuerReference): void {
+  const where = 'MetricsTls.certManager: issuer';
+  nameOf(where, issuer);
+  const { kind = 'Issuer' } = issuer;
+  if (!isBuiltIn(issuer) || isIssuerKind(kind || 'Issuer')) return;
+  throw misuse(
+    where,
+    `cert-manager itself has no kind ${show(kind)}; use Issuer or ClusterIssuer, or set group to the external issuer's`,
+  );
 }

@@ -9,7 +9,8 @@ import { ANNOTATIONS } from '../profiles/keys';
 import { collectorsOf, selectedLabels } from './monitoring/collectors';
 import { authOf, type Connection, tlsOf } from './monitoring/connection';
 import { grantDiscovery } from './monitoring/discovery';
-import { endpointFields, specFields, validate } from './monitoring/options';
+import { endpointFields, specFields } from './monitoring/options';
+import { validate } from './monitoring/validation';
 import type { ScrapeOptions } from './scrape-options';
 import { checkMetadata, misuse } from './support/errors';
 import { emit } from './support/objects';
@@ -75,7 +76,7 @@ export abstract class Monitor extends Resource {
       ...(isAway && { namespaceSelector: { matchNames: [endpoint.namespace as string] } }),
       [service ? 'endpoints' : 'podMetricsEndpoints']: [endpointSpec],
     };
-    validate(this, kind, spec, endpointSpec);
+    validate(this, spec, endpointSpec, connection);
     source.refine?.(endpointSpec);
     if (service?.isExternal) endpointSpec.relabelings = [only(service), ...(endpointSpec.relabelings ?? [])];
     const { certificate } = endpoint;

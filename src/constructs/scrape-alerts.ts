@@ -2,13 +2,13 @@ import { type ApiObject, type ApiObjectMetadata, Duration, Lazy } from 'cdk8s';
 import { Resource } from 'cdk8s-plus-28';
 import type { Construct } from 'constructs';
 import { formatDuration } from '../kube/duration';
-import { DNS_SUBDOMAIN, deriveName, type NameRule } from '../kube/names';
+import { DNS_SUBDOMAIN, deriveName, MAX_RULE_NAMESPACE_AND_NAME, type NameRule } from '../kube/names';
 import { LABELS } from '../profiles/keys';
 import type { Monitor } from './monitor';
 import { selectedLabels } from './monitoring/collectors';
 import { upLabelsOf } from './monitoring/up-labels';
 import { millisecondsOf } from './support/durations';
-import { checkMetadata, checkName, misuse, show } from './support/errors';
+import { checkMetadata, checkName, checkObject, misuse, show } from './support/errors';
 import { emit } from './support/objects';
 
 /** Properties for `ScrapeAlerts`. */
@@ -77,6 +77,7 @@ export class ScrapeAlerts extends Resource {
     const namespace = metadata?.namespace ?? monitor.metadata.namespace;
     this.refuseBlind(monitor, namespace);
     const pending = formatDuration(millisecondsOf(this, 'duration', duration, 0));
+    for (const key of ['labels', 'annotations'] as const) checkObject(this, key, props[key]);
     const labels = this.checked('labels', { ...props.labels, severity });
     const annotations = this.checked('annotations', { ...props.annotations });
     const unclosed = Object.entries(annotations).find(([, text]) => text.lastIndexOf('{{') > text.lastIndexOf('}}'));
@@ -102,7 +103,7 @@ export class ScrapeAlerts extends Resource {
       ];
     };
 
-    const name = metadata?.name ?? deriveName(monitor.name, monitor._facts.service ? '-alerts' : '-pod-alerts');
+    const name = this.nameIn(namespace, monitor, metadata?.name);
     const tenant = monitor.metadata.getLabel(LABELS.tenant);
     const given = { ...(tenant && { [LABELS.tenant]: tenant }), ...metadata?.labels };
     this.apiObject = emit(this, 'Resource', {
@@ -111,6 +112,17 @@ export class ScrapeAlerts extends Resource {
       metadata: { ...metadata, name, namespace, labels: selectedLabels(this, monitor.collectors, 'ruleLabels', given) },
       spec: { groups: [{ name, rules: Lazy.any({ produce: rules }) }] },
     });
+  }
+
+  /** A longer name would stop the operator from reconciling every Prometheus that selects the rule. */
+  private nameIn(namespace: string | undefined, monitor: Monitor, given: string | undefined): string {
+    const room = MAX_RULE_NAMESPACE_AND_NAME - (namespace?.length ?? 1);
+    const fits: NameRule = {
+      allows: `at most ${room} characters, which is all that the operator can store beside the namespace`,
+      test: (name) => DNS_SUBDOMAIN.test(name) && String(name).length <= room,
+    };
+    if (given !== undefined) return checkName(this, 'name', given, fits);
+    return deriveName(monitor.name, monitor._facts.service ? '-alerts' : '-pod-alerts', fits);
   }
 
   private checked(what: string, values: Record<string, string>): Record<string, string> {

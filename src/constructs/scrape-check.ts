@@ -1,4 +1,4 @@
-import { ApiObject } from 'cdk8s';
+import { ApiObject, Chart } from 'cdk8s';
 import type { IConstruct } from 'constructs';
 import { type CheckOptions, engineOptions } from '../check/check-manifests';
 import { FailOn, fails, narrow, type Report } from '../check/report';
@@ -9,7 +9,7 @@ import { checkMember, misuse, show } from './support/errors';
 import { checkApp, namesakes, pathOf } from './synth/check-app';
 import { SynthHook } from './synth/hook';
 import { isOurs } from './synth/ownership';
-import { type Rendered, renderAll } from './synth/render';
+import { objectsOf, preview, type Rendered } from './synth/render';
 
 /** Settings of the check that runs at synthesis. */
 export interface ScrapeCheckOptions extends CheckOptions {
@@ -43,7 +43,11 @@ export class ScrapeCheck {
   static of(scope: IConstruct): ScrapeCheck {
     const { root } = scope.node;
     if (!(INSTANCE in root)) Object.defineProperty(root, INSTANCE, { value: new ScrapeCheck(root) });
-    return Reflect.get(root, INSTANCE);
+    const check: ScrapeCheck = Reflect.get(root, INSTANCE);
+    const chart = scope.node.scopes.findLast(Chart.isChart);
+    // The check may be that of an older installed copy, which has no such method.
+    if (chart) check.hook.watch?.(chart);
+    return check;
   }
 
   /**
@@ -54,7 +58,7 @@ export class ScrapeCheck {
   static _reportOn(scope: IConstruct, options: CheckOptions): Report {
     const { root } = scope.node;
     const installed: ScrapeCheck | undefined = Reflect.get(root, INSTANCE);
-    const rendered = installed ? installed.hook.preview() : renderAll(root);
+    const rendered = installed instanceof ScrapeCheck ? installed.hook.preview() : preview(objectsOf(root));
     const checked = checkApp(rendered, engineOptions({ ...installed?.options, ...options }));
     return checked.about((object) => object.node.scopes.includes(scope));
   }
@@ -75,6 +79,7 @@ export class ScrapeCheck {
     checkMember('ScrapeCheck', 'failOn', options.failOn, FailOn);
     engineOptions(options);
     this.options = { ...this.options, ...options };
+    this.hook.forget();
   }
 
   /** The report on the app as it stands. It neither prints nor throws on findings. */
@@ -92,12 +97,12 @@ export class ScrapeCheck {
     ApiObject.of(construct).metadata.addAnnotation(ANNOTATIONS.suppressPrefix + rule, reason);
   }
 
-  private inspect(rendered: readonly Rendered[]): void {
+  private inspect(rendered: readonly Rendered[]): readonly (readonly IConstruct[])[] {
     refuseOverwrites(rendered);
     const { failOn = FailOn.ERROR, allScrapes } = this.options;
     const checked = checkApp(rendered, engineOptions(this.options));
     const news = noteworthy(checked.report);
-    if (!news.scrapes.length && !news.findings.length) return;
+    if (!news.scrapes.length && !news.findings.length) return checked.objects;
 
     if (fails(allScrapes ? checked.report : checked.about(isOurs), failOn)) {
       throw new Error(`cdk8s-scrape: the scrape check failed\n\n${describe(news)}`);
@@ -105,6 +110,7 @@ export class ScrapeCheck {
     const text = `cdk8s-scrape:\n${describe(news)}`;
     if (text !== this.printed) process.stderr.write(text);
     this.printed = text;
+    return checked.objects;
   }
 }
 
@@ -124,14 +130,15 @@ function noteworthy(report: Report): Report {
 
 /** A derived name may be one that an included chart already uses. */
 function refuseOverwrites(rendered: readonly Rendered[]): void {
-  const theirs = new Set(rendered.filter(({ object }) => !isOurs(object)).map(({ object }) => object.name));
-  for (const same of namesakes(rendered.filter(({ object }) => theirs.has(object.name)))) {
-    for (const { object } of same.filter((one) => isOurs(one.object))) {
-      const other = same.find((one) => one.object !== object && one.object.chart === object.chart)?.object;
+  const nameOf = ({ json }: Rendered) => (json.metadata as { name?: unknown } | undefined)?.name;
+  const theirs = new Set(rendered.filter(({ object }) => !isOurs(object)).map(nameOf));
+  for (const same of namesakes(rendered.filter((one) => theirs.has(nameOf(one))))) {
+    for (const ours of same.filter(({ object }) => isOurs(object))) {
+      const other = same.find((one) => one !== ours && one.chart === ours.chart);
       if (!other) continue;
       throw misuse(
-        pathOf(object),
-        `${object.kind} ${object.name} is also made by ${pathOf(other)}; give one of them another name in its metadata, or adopt the existing one`,
+        pathOf(ours.object),
+        `${ours.json.kind} ${nameOf(ours)} is also made by ${pathOf(other.object)}; give one of them another name in its metadata, or adopt the existing one`,
       );
     }
   }

@@ -1,6 +1,6 @@
 /** Runs a compiled RE2 program on every string that a text with placeholders can stand for, all at once. */
 import type { Maybe } from './maybe';
-import { ANYTHING, GENERATED, POD_IP, SOME_NAME } from './placeholder';
+import { ANYTHING, GENERATED, METRIC_NAME, POD_IP, SOME_NAME } from './placeholder';
 
 /** The part of re2js's compiled form that we read. It is the reason that dependency is pinned. */
 export interface Program {
@@ -23,6 +23,7 @@ const FILLINGS: Record<string, readonly Run[]> = {
   // Kubernetes generates names without vowels or look-alike digits.
   [GENERATED]: [['bcdfghjklmnpqrstvwxz2456789', 5, 10]],
   [SOME_NAME]: [['abcdefghijklmnopqrstuvwxyz0123456789.-', 1, 253]],
+  [METRIC_NAME]: [[PRINTABLE.replace(/[^\w:./-]/g, ''), 1, Number.POSITIVE_INFINITY]],
   [ANYTHING]: [[PRINTABLE, 0, Number.POSITIVE_INFINITY]],
 };
 

@@ -23,6 +23,7 @@ export const labelSelector = {
 const sourceRef = { name: 'string', optional: 'boolean' } as const;
 const container = {
   name: 'string',
+  image: 'string',
   command: strings,
   args: strings,
   workingDir: 'string',
@@ -36,7 +37,10 @@ const container = {
   ],
   envFrom: [{ prefix: 'string', configMapRef: sourceRef, secretRef: sourceRef }],
   ports: [{ name: 'string', containerPort: 'integer', protocol: 'string' }],
-  volumeMounts: [{ name: 'string', mountPath: 'string', subPath: 'string', subPathExpr: 'string' }],
+  volumeMounts: [
+    { name: 'string', mountPath: 'string', subPath: 'string', subPathExpr: 'string', readOnly: 'boolean' },
+  ],
+  securityContext: { readOnlyRootFilesystem: 'boolean' },
 } as const;
 
 const projection = { ...sourceRef, items: [{ key: 'string', path: 'string' }] } as const;
@@ -54,7 +58,16 @@ const podSpec = {
       name: 'string',
       configMap: projection,
       secret: { ...projection, secretName: 'string' },
-      projected: { sources: [{ configMap: projection, secret: projection }] },
+      emptyDir: {},
+      projected: {
+        sources: [
+          {
+            configMap: projection,
+            secret: projection,
+            serviceAccountToken: { path: 'string', audience: 'string' },
+          },
+        ],
+      },
     },
   ],
 } as const;
@@ -68,6 +81,7 @@ export const pod = { spec: podSpec, status: { phase: 'string' } } as const;
 export const service = {
   spec: {
     type: 'string',
+    clusterIP: 'string',
     selector: stringMap,
     ports: [{ name: 'string', port: 'integer', targetPort: 'intOrString', protocol: 'string' }],
   },

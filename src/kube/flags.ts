@@ -28,6 +28,17 @@ const BOOLEANS = new Set([
   'metrics-secure',
   'metrics-auth',
   'insecure-diagnostics',
+  'enable-pprof',
+  'enable-scheduler-estimator',
+  'enable-taint-manager',
+  'profiling',
+  'contention-profiling',
+  'permit-port-sharing',
+  'use-service-account-credentials',
+  'kubelet-insecure-tls',
+  'http2-disable',
+  'upstream-force-h2c',
+  'logtostderr',
 ]);
 const FLAG = /^(--?)([^-=][^=]*)(?:=(.*))?$/s;
 

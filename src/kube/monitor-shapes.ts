@@ -106,12 +106,28 @@ const scrapeClass = {
   attachMetadata: { node: 'boolean' },
 } as const;
 
+/** Something that Prometheus itself calls: a remote store, an Alertmanager or an API server. */
+const remote = {
+  ...proxy,
+  name: 'string',
+  authorization: scrapeClass.authorization,
+  basicAuth: commonEndpoint.basicAuth,
+  oauth2: commonEndpoint.oauth2,
+  sigv4: { accessKey: keyRef, secretKey: keyRef },
+  azureAd: {},
+  tlsConfig: tls,
+  relabelings: [relabeling],
+  alertRelabelings: [relabeling],
+  writeRelabelConfigs: [relabeling],
+} as const;
+
 export const prometheus = {
   spec: {
     version: 'string',
     replicas: 'integer',
     paused: 'boolean',
     serviceAccountName: 'string',
+    serviceName: 'string',
     automountServiceAccountToken: 'boolean',
     hostNetwork: 'boolean',
     podMetadata: { labels: stringMap, annotations: stringMap },
@@ -119,27 +135,64 @@ export const prometheus = {
     serviceMonitorNamespaceSelector: labelSelector,
     podMonitorSelector: labelSelector,
     podMonitorNamespaceSelector: labelSelector,
+    probeSelector: labelSelector,
+    probeNamespaceSelector: labelSelector,
+    scrapeConfigSelector: labelSelector,
+    scrapeConfigNamespaceSelector: labelSelector,
+    ruleSelector: labelSelector,
+    ruleNamespaceSelector: labelSelector,
     ignoreNamespaceSelectors: 'boolean',
     arbitraryFSAccessThroughSMs: { deny: 'boolean' },
     enforcedNamespaceLabel: 'string',
     excludedFromEnforcement: [{ resource: 'string', namespace: 'string', name: 'string' }],
     overrideHonorLabels: 'boolean',
-    scrapeInterval: 'string',
+    externalLabels: stringMap,
+    podTargetLabels: strings,
+    nameValidationScheme: 'string',
+    nameEscapingScheme: 'string',
+    scrapeInterval: DURATION,
+    scrapeTimeout: DURATION,
+    scrapeProtocols: strings,
     scrapeClasses: [scrapeClass],
     serviceDiscoveryRole: 'string',
-    apiserverConfig: { host: 'string' },
+    apiserverConfig: remote,
+    remoteWrite: [remote],
+    remoteRead: [remote],
+    alerting: { alertmanagers: [remote] },
+    additionalScrapeConfigs: keyRef,
+    additionalAlertRelabelConfigs: keyRef,
+    additionalAlertManagerConfigs: keyRef,
     sampleLimit: 'integer',
     targetLimit: 'integer',
     labelLimit: 'integer',
+    labelNameLengthLimit: 'integer',
+    labelValueLengthLimit: 'integer',
+    bodySizeLimit: 'string',
     enforcedSampleLimit: 'integer',
     enforcedTargetLimit: 'integer',
     enforcedLabelLimit: 'integer',
+    enforcedLabelNameLengthLimit: 'integer',
+    enforcedLabelValueLengthLimit: 'integer',
+    enforcedBodySizeLimit: 'string',
     secrets: strings,
     configMaps: strings,
     volumeMounts: [{ mountPath: 'string' }],
     containers: [{ name: 'string', volumeMounts: [{ mountPath: 'string' }] }],
   },
 } as const;
+
+/** The fields of a monitor that hold a count. */
+export const COUNT_FIELDS = [
+  'sampleLimit',
+  'targetLimit',
+  'labelLimit',
+  'labelNameLengthLimit',
+  'labelValueLengthLimit',
+  'keepDroppedTargets',
+  'nativeHistogramBucketLimit',
+] as const;
+
+export const RELABELING_LISTS = ['relabelings', 'metricRelabelings'] as const;
 
 export type MonitorKind = 'ServiceMonitor' | 'PodMonitor';
 export type Relabeling = Shaped<typeof relabeling>;
@@ -150,3 +203,4 @@ export type Endpoint = Shaped<typeof serviceEndpoint> & { portNumber?: number };
 export type MonitorSpec = Shaped<typeof serviceMonitor.spec> & { podMetricsEndpoints?: Endpoint[] };
 export type ScrapeClass = Shaped<typeof scrapeClass>;
 export type PrometheusSpec = Shaped<typeof prometheus.spec>;
+export type Remote = Shaped<typeof remote>;

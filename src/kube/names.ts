@@ -6,8 +6,9 @@ export interface NameRule {
   test(name: unknown): boolean;
 }
 
-function rule(max: number, pattern: RegExp, characters: string): NameRule {
+function rule(max: number, pattern: RegExp, characters: string): NameRule & { maxLength: number } {
   return {
+    maxLength: max,
     allows: `at most ${max} ${characters}`,
     test: (name) => typeof name === 'string' && name.length <= max && pattern.test(name),
   };
@@ -36,6 +37,12 @@ export const LABEL_KEY: NameRule = {
     );
   },
 };
+
+/** The only label names that Prometheus 2 and Alloy take. */
+export const LEGACY_LABEL_NAME = /^[a-zA-Z_]\w*$/;
+
+/** The operator stores a rule under the ConfigMap key `<namespace>-<name>-<uid>.yaml`, and a key has 253 characters. */
+export const MAX_RULE_NAMESPACE_AND_NAME = 210;
 
 export function isPort(port: unknown): port is number {
   return Number.isInteger(port) && (port as number) >= 1 && (port as number) <= 65535;

@@ -24,21 +24,25 @@ export function isolates(spec: NetworkPolicySpec, direction: Direction): boolean
   return direction === 'Ingress' || !!spec.egress?.length;
 }
 
-/** Whether one policy, in `namespace`, has a rule for the connection. With no party, the far end is unknown. */
-export function admits(
-  spec: NetworkPolicySpec,
-  namespace: string,
-  direction: Direction,
-  to: Destination,
-  party?: Party,
-): Maybe {
-  const rules: { ports?: PolicyPort[]; from?: Peer[]; to?: Peer[] }[] =
-    (direction === 'Ingress' ? spec.ingress : spec.egress) ?? [];
-  return some(rules, (rule) => {
-    if (rule.ports?.length && !rule.ports.some((port) => coversPort(port, to))) return false;
-    const peers = rule.from ?? rule.to;
-    return !peers?.length || some(peers, (peer) => coversParty(peer, namespace, party));
-  });
+export interface TrafficRule {
+  readonly ports?: readonly PolicyPort[];
+  readonly peers?: readonly Peer[];
+}
+
+export function rulesOf({ ingress = [], egress = [] }: NetworkPolicySpec, direction: Direction): TrafficRule[] {
+  return direction === 'Ingress'
+    ? ingress.map(({ ports, from }) => ({ ports, peers: from }))
+    : egress.map(({ ports, to }) => ({ ports, peers: to }));
+}
+
+export function coversDestination({ ports }: TrafficRule, to: Destination): boolean {
+  return !ports?.length || ports.some((port) => coversPort(port, to));
+}
+
+/** Whether a rule of a policy in `namespace` is for the connection. With no party, the far end is unknown. */
+export function admits(rule: TrafficRule, namespace: string, to: Destination, party?: Party): Maybe {
+  if (!coversDestination(rule, to)) return false;
+  return !rule.peers?.length || some(rule.peers, (peer) => coversParty(peer, namespace, party));
 }
 
 /** Whether a policy has an egress rule that can reach the API server, whose address no manifest states. */

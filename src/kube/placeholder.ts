@@ -6,8 +6,10 @@ export const GENERATED = '\uE001';
 export const SOME_NAME = '\uE002';
 /** Any text, or none. */
 export const ANYTHING = '\uE003';
+/** The name of a series. */
+export const METRIC_NAME = '\uE004';
 
-const PLACEHOLDER = /[\uE000-\uE003]/;
+const PLACEHOLDER = /[\uE000-\uE004]/;
 const PLACEHOLDERS = new RegExp(PLACEHOLDER, 'g');
 
 export function isKnown(text: string): boolean {
@@ -17,4 +19,11 @@ export function isKnown(text: string): boolean {
 export function showPlaceholders(text: string): string {
   if (isKnown(text)) return text;
   return text.replace(PLACEHOLDERS, (character) => (character === POD_IP ? '<pod IP>' : '<unknown>'));
+}
+
+const SHORTEST: Record<string, number> = { [POD_IP]: 7, [GENERATED]: 5, [ANYTHING]: 0 };
+
+/** The fewest characters that the text can have. */
+export function shortestLength(text: string): number {
+  return [...text].reduce((sum, character) => sum + (SHORTEST[character] ?? 1), 0);
 }

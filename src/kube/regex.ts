@@ -11,6 +11,8 @@ const LITERAL = /^[\w\-/:]*$/;
 const PIECE = String.raw`(?:[\w\-/:;,.]|\\[-./])[*+?]?|\|`;
 /** Characters, repeats, alternatives and flat groups: sure to be valid, so RE2 need not be loaded to say so. */
 const SIMPLE = new RegExp(String.raw`^\^?(?:${PIECE}|\((?:\?:)?(?:${PIECE})*\)[*+?]?)*\$?$`);
+/** The sidecar that loads the configuration fills these in from its environment, as in `$(SHARD)`. */
+const RELOADER_VARIABLE = /\$\([A-Z_]+\)/;
 const SAMPLE_IP = '198.51.100.77';
 
 /** A relabeling regex: RE2, anchored at both ends. */
@@ -35,6 +37,7 @@ export class Regex {
   test(text: string): Maybe {
     if (this.source === '(.*)' || this.source === '.*') return true;
     if (this.isLiteral && isKnown(text)) return text === this.source;
+    if ((this.isLiteral && text === ANYTHING) || RELOADER_VARIABLE.test(this.source)) return undefined;
     this.answers ??= memoized((subject: string) => this.run(subject), IN_HAND);
     return this.answers(text);
   }
@@ -49,7 +52,7 @@ export class Regex {
   expand(text: string, template: string): string {
     if (!template.includes('$')) return template;
     const group = this.groups(text);
-    if (!group) return ANYTHING;
+    if (!group || RELOADER_VARIABLE.test(template)) return ANYTHING;
     return template.replace(/\$(?:\$|\{(\w+)\}|(\w+))/g, (all, braced, bare) =>
       all === '$$' ? '$' : group(braced ?? bare),
     );

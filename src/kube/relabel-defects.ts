@@ -1,8 +1,8 @@
 import type { Relabeling } from './monitor-shapes';
+import { LEGACY_LABEL_NAME } from './names';
 import { Regex } from './regex';
 import { actionOf } from './relabel';
 
-const LEGACY_NAME = /^[a-zA-Z_]\w*$/;
 const CASE = ['lowercase', 'uppercase'];
 const EQUAL = ['keepequal', 'dropequal'];
 
@@ -28,12 +28,12 @@ export function relabelingDefect(rule: Relabeling, version?: string): string | u
   if (action === 'hashmod' && !(modulus && modulus > 0)) return 'action hashmod needs a modulus above 0';
   if (copies || action === 'replace' || action === 'hashmod') {
     if (!targetLabel) return `action ${action} needs a targetLabel`;
-    if (isLegacy && !LEGACY_NAME.test(targetLabel)) {
+    if (isLegacy && !LEGACY_LABEL_NAME.test(targetLabel)) {
       return `targetLabel "${targetLabel}" is not a label name in Prometheus ${version}`;
     }
   }
   if (copies && replacement !== '$1') return `action ${action} takes no replacement`;
-  if (action === 'labelmap' && (isLegacy ? !LEGACY_NAME.test(withoutGroups(replacement)) : !replacement)) {
+  if (action === 'labelmap' && (isLegacy ? !LEGACY_LABEL_NAME.test(withoutGroups(replacement)) : !replacement)) {
     return `replacement "${replacement}" does not give a label name`;
   }
   const hasExtras = !!modulus || separator !== ';' || replacement !== '$1';
@@ -52,6 +52,22 @@ export function relabelingDoubt(rule: Relabeling, version?: string): { text: str
     text: `a labelmap's replacement refers to a group, for Prometheus ${version}`,
     fix: 'capture the whole new name in the regex and remove replacement, or run Prometheus 3',
   };
+}
+
+/** Which label names Prometheus takes in a rule: any, legacy names where it writes, or legacy names throughout. */
+export type NameScheme = 'any' | 'legacy-targets' | 'legacy';
+
+/** Why Prometheus refuses a rule that the operator lets through, if it does. */
+export function relabelingRefusal(rule: Relabeling, names: NameScheme): { text: string; fix: string } | undefined {
+  const { regex, sourceLabels = [], targetLabel, replacement } = rule;
+  const action = actionOf(rule);
+  if (regex && EQUAL.includes(action)) return { text: `action ${action} has a regex`, fix: 'remove the regex' };
+
+  const source = sourceLabels.find((name) => !name || (names === 'legacy' && !LEGACY_LABEL_NAME.test(name)));
+  const written = action === 'labelmap' ? replacement : action === 'keep' || action === 'drop' ? '' : targetLabel;
+  const isBadTarget = names !== 'any' && !!written && !LEGACY_LABEL_NAME.test(withoutGroups(written));
+  if (source === undefined && !isBadTarget) return undefined;
+  return { text: `"${source ?? written}" is not a label name`, fix: "use only letters, digits and '_'" };
 }
 
 function withoutGroups(template: string): string {

@@ -29,6 +29,7 @@ export type Descriptor = Shaped<typeof descriptorShape>;
 
 /** The operator's interval for a collector that sets none. */
 export const DEFAULT_INTERVAL = '30s';
+export const DEFAULT_TIMEOUT = '10s';
 
 export interface CollectorProfile {
   readonly kind: string;
@@ -36,11 +37,17 @@ export interface CollectorProfile {
   readonly name: string;
   /** Its settings, in the terms of a Prometheus object. */
   readonly spec: PrometheusSpec;
+  /** The labels by which a NetworkPolicy of ours admits its pods. */
   readonly podLabels: Labels;
+  /** Further labels of its pods and of its namespace, by which others' policies may select it. */
+  readonly otherPodLabels?: Labels;
+  readonly namespaceLabels?: Labels;
   readonly monitorLabels: Labels;
   readonly ruleLabels: Labels;
   /** Where its own installation lets it list targets: everywhere, or in these namespaces. */
   readonly discovers: true | readonly string[];
+  /** Whether that right covers EndpointSlices and not Endpoints. */
+  readonly lacksEndpoints?: boolean;
   /** The URL paths that its own installation lets it get. */
   readonly reads: readonly string[];
   readonly listsNodes?: boolean;
@@ -48,18 +55,33 @@ export interface CollectorProfile {
   readonly hasFixedClasses?: boolean;
   /** Files that it holds, with the OpenShift service CA in them. */
   readonly serviceCaFiles?: readonly string[];
+  /** Whether it reads monitors with Alloy's code, and not with the operator's. */
+  readonly isAlloy?: boolean;
+  /** Whether the user described it, so that it stands for no known stack. */
+  readonly isCustom?: boolean;
 }
 
-/** The labels that the operator gives a Prometheus's pods. */
+/** The labels that the operator gives the pods of a Prometheus, PrometheusAgent, Alertmanager or ThanosRuler. */
 export function operatorPodLabels(kind: string, name: string): Labels {
+  const app = kind.replace(/\B[A-Z]/, '-$&').toLowerCase();
   return {
-    'app.kubernetes.io/name': kind === 'PrometheusAgent' ? 'prometheus-agent' : kind.toLowerCase(),
+    'app.kubernetes.io/name': app,
     'app.kubernetes.io/instance': name,
+    'app.kubernetes.io/managed-by': 'prometheus-operator',
+    ...(kind !== 'PrometheusAgent' && { [app]: name }),
+    ...(kind.startsWith('Prometheus') && { 'operator.prometheus.io/name': name, 'operator.prometheus.io/shard': '0' }),
   };
 }
 
-function selecting(monitors: LabelSelector, namespaces: LabelSelector = {}): PrometheusSpec {
+function partOf(stack: string, name: string): Labels {
+  const labels = { 'app.kubernetes.io/component': 'prometheus', 'app.kubernetes.io/part-of': stack };
+  return { ...operatorPodLabels('Prometheus', name), ...labels };
+}
+
+function selecting(monitors: LabelSelector, namespaces: LabelSelector = {}, rules = monitors): PrometheusSpec {
   return {
+    ruleSelector: rules,
+    ruleNamespaceSelector: namespaces,
     serviceMonitorSelector: monitors,
     podMonitorSelector: monitors,
     serviceMonitorNamespaceSelector: namespaces,
@@ -73,7 +95,7 @@ function prometheus(
   spec: PrometheusSpec,
   rest: Partial<CollectorProfile>,
 ): CollectorProfile {
-  const podLabels = operatorPodLabels('Prometheus', name);
+  const podLabels = { 'app.kubernetes.io/name': 'prometheus', 'app.kubernetes.io/instance': name };
   const defaults = { podLabels, monitorLabels: {}, ruleLabels: {}, discovers: true, reads: ['/metrics'] } as const;
   return { kind: 'Prometheus', namespace, name, spec, ...defaults, ...rest };
 }
@@ -85,7 +107,21 @@ function fullName(release: string, chart: string, max: number): string {
 
 const PLATFORM_LABEL = 'openshift.io/cluster-monitoring';
 const PLATFORM_CA = '/etc/prometheus/configmaps/serving-certs-ca-bundle/service-ca.crt';
+const PLATFORM_CLIENT = '/etc/prometheus/secrets/metrics-client-certs';
+const WITH_SLIS = ['/metrics', '/metrics/slis'];
+const MINIMAL_PROFILE = { key: 'monitoring.openshift.io/collection-profile', operator: 'NotIn', values: ['minimal'] };
+/** User workload monitoring gives all other rules to a Thanos Ruler. */
+const LEAF_RULES = { 'openshift.io/prometheus-rule-evaluation-scope': 'leaf-prometheus' };
 const OPTED_OUT = { key: 'openshift.io/user-monitoring', operator: 'NotIn', values: ['false'] };
+
+function onOpenShift(namespace: string, name: string): Partial<CollectorProfile> {
+  return {
+    hasFixedClasses: true,
+    reads: WITH_SLIS,
+    otherPodLabels: partOf('openshift-monitoring', name),
+    namespaceLabels: { name: namespace, [PLATFORM_LABEL]: 'true', 'network.openshift.io/policy-group': 'monitoring' },
+  };
+}
 
 interface Preset {
   readonly required?: readonly (keyof Descriptor)[];
@@ -101,7 +137,12 @@ const PRESETS: Readonly<Record<string, Preset>> = {
         namespace,
         'k8s',
         { ...selecting({}), serviceAccountName: 'prometheus-k8s', serviceDiscoveryRole: 'EndpointSlice' },
-        { discovers: ['default', 'kube-system', namespace], reads: ['/metrics', '/metrics/slis'] },
+        {
+          discovers: ['default', 'kube-system', namespace],
+          lacksEndpoints: true,
+          reads: WITH_SLIS,
+          otherPodLabels: partOf('kube-prometheus', 'k8s'),
+        },
       ),
   },
   'kube-prometheus-stack': {
@@ -115,6 +156,8 @@ const PRESETS: Readonly<Record<string, Preset>> = {
         monitorLabels: { release },
         ruleLabels: { release },
         listsNodes: true,
+        reads: ['/metrics', '/metrics/cadvisor'],
+        otherPodLabels: operatorPodLabels('Prometheus', name),
       });
     },
   },
@@ -124,18 +167,23 @@ const PRESETS: Readonly<Record<string, Preset>> = {
         'openshift-monitoring',
         'k8s',
         {
-          ...selecting({}, { matchLabels: { [PLATFORM_LABEL]: 'true' } }),
+          ...selecting({ matchExpressions: [MINIMAL_PROFILE] }, { matchLabels: { [PLATFORM_LABEL]: 'true' } }, {}),
           serviceAccountName: 'prometheus-k8s',
           scrapeClasses: [
             {
               name: 'tls-client-certificate-auth',
-              tlsConfig: { caFile: PLATFORM_CA, certFile: 'tls.crt', keyFile: 'tls.key' },
+              tlsConfig: {
+                caFile: PLATFORM_CA,
+                certFile: `${PLATFORM_CLIENT}/tls.crt`,
+                keyFile: `${PLATFORM_CLIENT}/tls.key`,
+              },
             },
           ],
         },
         {
           discovers: ['default', 'kube-system', 'openshift-monitoring', 'openshift-user-workload-monitoring'],
-          hasFixedClasses: true,
+          ...onOpenShift('openshift-monitoring', 'k8s'),
+          listsNodes: true,
           serviceCaFiles: [PLATFORM_CA],
         },
       ),
@@ -149,6 +197,7 @@ const PRESETS: Readonly<Record<string, Preset>> = {
           ...selecting(
             { matchExpressions: [OPTED_OUT] },
             { matchExpressions: [{ key: PLATFORM_LABEL, operator: 'NotIn', values: ['true'] }, OPTED_OUT] },
+            { matchLabels: LEAF_RULES, matchExpressions: [OPTED_OUT] },
           ),
           serviceAccountName: 'prometheus-user-workload',
           arbitraryFSAccessThroughSMs: { deny: true },
@@ -157,7 +206,7 @@ const PRESETS: Readonly<Record<string, Preset>> = {
           overrideHonorLabels: true,
           scrapeClasses: [{ name: 'global-config', default: true }],
         },
-        { hasFixedClasses: true },
+        onOpenShift('openshift-user-workload-monitoring', 'user-workload'),
       ),
   },
   alloy: {
@@ -172,7 +221,8 @@ const PRESETS: Readonly<Record<string, Preset>> = {
         scrapeInterval: '1m',
       };
       const podLabels = { 'app.kubernetes.io/name': 'alloy', 'app.kubernetes.io/instance': release };
-      return prometheus(namespace, name, spec, { kind: 'Alloy', podLabels, monitorLabels, hasFixedClasses: true });
+      const facts = { kind: 'Alloy', isAlloy: true, hasFixedClasses: true, listsNodes: true };
+      return prometheus(namespace, name, spec, { ...facts, podLabels, monitorLabels });
     },
   },
   custom: {
@@ -181,8 +231,9 @@ const PRESETS: Readonly<Record<string, Preset>> = {
     build(options) {
       const { namespace = '', serviceAccountName = '', monitorLabels = {}, podLabels = {} } = options;
       const { ignoreNamespaceSelectors, overrideHonorLabels, enforcedNamespaceLabel, scrapeInterval } = options;
+      const { ruleLabels = monitorLabels } = options;
       const spec = {
-        ...selecting({ matchLabels: monitorLabels }),
+        ...selecting({ matchLabels: monitorLabels }, {}, { matchLabels: ruleLabels }),
         ...{
           serviceAccountName,
           ignoreNamespaceSelectors,
@@ -196,7 +247,8 @@ const PRESETS: Readonly<Record<string, Preset>> = {
       return prometheus(namespace, options.name ?? serviceAccountName, spec, {
         podLabels,
         monitorLabels,
-        ruleLabels: options.ruleLabels ?? monitorLabels,
+        ruleLabels,
+        isCustom: true,
         discovers: options.clusterWideDiscovery || [],
         reads: [],
       });

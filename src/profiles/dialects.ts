@@ -1,4 +1,6 @@
 /** How programs are told to serve metrics. The constructs write from these facts, and the checker reads with them. */
+import { isRecord } from '../kube/collections';
+import { parseBool } from '../kube/flags';
 import { conform, type Shaped } from '../kube/shape';
 
 /** Plain HTTP, HTTPS with no auth, or HTTPS with a token that the server reviews. */
@@ -46,7 +48,36 @@ export interface Dialect {
   readonly paths?: readonly string[];
   /** Exits when it has neither a mounted token nor a kubeconfig. */
   readonly needsApiServer?: boolean;
+  /** Exits on an argument that is no flag. */
+  readonly refusesWords?: boolean;
+  /** Flags that its relatives have, and that it exits on. */
+  readonly lacks?: readonly string[];
+  /** Its other servers, which exit the program if the metrics take their port. */
+  readonly otherServers?: readonly OtherServer[];
+  /** Signs its own certificate when the files that it is given are missing. */
+  readonly signsWhenMissing?: boolean;
+  /** Takes each flag that it is not given from a variable of the same name, in upper case. */
+  readonly readsVariables?: boolean;
+  /** Where it answers readiness probes, if not at `/readyz`. */
+  readonly readinessPath?: string;
+  /** What else it needs in order to start, which no manifest proves. */
+  readonly needs?: string;
 }
+
+export interface OtherServer {
+  readonly serves: string;
+  /** Takes a port, or `host:port`. */
+  readonly flag: string;
+  /** Its port without that flag. */
+  readonly port?: number;
+  /** The flag that shows it to run, if it does not always. */
+  readonly shownBy?: string;
+}
+
+const health = (flag: string, port = 8081): OtherServer => ({ serves: 'health probes', flag, port });
+const WEBHOOK: OtherServer = { serves: 'webhooks', flag: 'webhook-port', port: 9443 };
+
+const WEBHOOK_CERT_DIR = '/tmp/k8s-webhook-server/serving-certs';
 
 const controllerRuntime = {
   parser: 'go',
@@ -68,6 +99,7 @@ const dialects = {
       reviewKubeconfig: 'kubeconfig',
     },
     defaultAddress: '0',
+    otherServers: [health('health-probe-bind-address'), { ...WEBHOOK, shownBy: 'webhook-cert-path' }],
   },
   'kserve-llmisvc': {
     ...controllerRuntime,
@@ -79,11 +111,15 @@ const dialects = {
     },
     defaultAddress: ':8443',
     paths: ['/metrics'],
+    lacks: ['metrics-bind-address', 'metrics-cert-path', 'health-probe-bind-address'],
+    otherServers: [health('health-probe-addr'), WEBHOOK],
+    needs: `its CRDs, and a webhook certificate in ${WEBHOOK_CERT_DIR}`,
   },
   kueue: {
     ...controllerRuntime,
     flags: { config: 'config', reviewKubeconfig: 'kubeconfig' },
     modes: ['token'],
+    needs: 'its CRDs, its webhook configurations and the rights of its own manifests',
     defaultAddress: ':8443',
     paths: ['/metrics'],
   },
@@ -91,6 +127,9 @@ const dialects = {
     flags: { address: 'metrics-bind-address', health: 'health-probe-bind-address' },
     parser: 'pflag',
     modes: ['plain'],
+    refusesWords: true,
+    readinessPath: '/healthz',
+    needs: 'a runAsUser wherever runAsNonRoot is set, as its image names no user',
     defaultAddress: ':8080',
     paths: ['/metrics'],
   },
@@ -103,6 +142,7 @@ const dialects = {
       openPaths: 'authorization-always-allow-paths',
       reviewKubeconfig: 'authentication-kubeconfig',
     },
+    refusesWords: true,
     parser: 'pflag',
     modes: ['token', 'tls'],
     paths: ['/metrics', '/metrics/slis', '/metrics/resources'],
@@ -118,6 +158,8 @@ const dialects = {
     parser: 'pflag',
     modes: ['token', 'tls'],
     needsApiServer: true,
+    refusesWords: true,
+    otherServers: [{ serves: 'health probes', flag: 'proxy-endpoints-port' }],
   },
   'external-secrets': {
     ...controllerRuntime,
@@ -132,6 +174,7 @@ const dialects = {
     parser: 'pflag',
     modes: ['plain', 'tls', 'token'],
     defaultAddress: ':8080',
+    signsWhenMissing: true,
   },
   'opentelemetry-operator': {
     ...controllerRuntime,
@@ -141,12 +184,16 @@ const dialects = {
       certFile: 'metrics-tls-cert-file',
       keyFile: 'metrics-tls-key-file',
     },
+    signsWhenMissing: true,
+    readsVariables: true,
+    otherServers: [health('health-probe-addr')],
     parser: 'pflag',
     defaultAddress: ':8443',
   },
   'cluster-api': {
     ...controllerRuntime,
     flags: { address: 'diagnostics-address', insecure: 'insecure-diagnostics' },
+    otherServers: [health('health-addr', 9440), WEBHOOK],
     parser: 'pflag',
     defaultAddress: ':8443',
   },
@@ -199,8 +246,24 @@ export const KUEUE = {
   family: /^config\.(kueue|jobset|lws)\.x-k8s\.io\//,
   configPath: '/controller_manager_config.yaml',
   certDir: '/etc/kueue/metrics/certs',
-  webhookCertDir: '/tmp/k8s-webhook-server/serving-certs',
+  webhookCertDir: WEBHOOK_CERT_DIR,
+  /** Its own certificate management fills this Secret, and then waits for the files to appear in `webhookCertDir`. */
+  webhookSecret: 'kueue-webhook-server-cert',
+  /** Its visibility server writes a key pair here, or reads one where that management is off. */
+  visibilityDir: '/visibility',
+  /** Its relatives have these flags, and Kueue exits on them. */
+  lacks: ['metrics-bind-address', 'metrics-secure', 'health-probe-bind-address', 'leader-elect'],
 } as const;
+
+/** Whether Kueue runs its visibility server, given its `--feature-gates` and the gates of its config file. */
+export function servesVisibility(flag: string | undefined, gates: unknown): boolean {
+  const byFlag = /(?:^|,)\s*VisibilityOnDemand\s*=\s*(\w+)/.exec(flag ?? '')?.[1];
+  if (byFlag) return parseBool(byFlag) !== false;
+  return !isRecord(gates) || gates.VisibilityOnDemand !== false;
+}
+
+/** Where a Kubernetes component keeps the key pair that it signs itself. */
+export const COMPONENT_CERT_DIR_FLAG = 'cert-dir';
 
 export function customDialect(flags: DialectFlags): Dialect {
   return { name: 'custom', flags, modes: flags.secure ? ['token', 'tls', 'plain'] : ['plain', 'tls', 'token'] };
@@ -214,9 +277,11 @@ const statement = {
   port: 'integer',
   mode: /^(plain|tls|token)$/,
   certDir: 'string',
+  /** Set where adoption fell back on the default dialect, and nothing in the workload showed it. */
+  guessed: 'boolean',
 } as const;
 
-/** What the dialect annotation says of one endpoint. The last four fields are for `custom` and `none`. */
+/** What the dialect annotation says of one endpoint. `flags`, `port`, `mode` and `certDir` are for `custom` and `none`. */
 export type Statement = Shaped<typeof statement>;
 
 export function dialectOf({ dialect = '', flags }: Statement): Dialect | undefined {

@@ -26,6 +26,7 @@ export const ANNOTATIONS = {
 
 export const OPENSHIFT = {
   servingCert: 'service.beta.openshift.io/serving-cert-secret-name',
+  originatingService: 'service.beta.openshift.io/originating-service-name',
   injectCaBundle: 'service.beta.openshift.io/inject-cabundle',
   caKey: 'service-ca.crt',
 } as const;
@@ -39,3 +40,6 @@ export const TOKEN_SECRET = {
   type: 'kubernetes.io/service-account-token',
   account: 'kubernetes.io/service-account.name',
 };
+
+/** The name of a port or Service that is there for metrics. */
+export const NAMES_METRICS = /metric|prom|telemetry/;

@@ -1,5 +1,21 @@
 import { ANNOTATIONS, TOKEN_SECRET } from '../../src/profiles/keys';
-import { add, all, args, bind, endpoint, kueue, meta, mount, noToken, plain, spec, without } from './support/changes';
+import {
+  add,
+  all,
+  args,
+  bareKueue,
+  bind,
+  endpoint,
+  keyPairAt,
+  kueue,
+  meta,
+  mount,
+  noToken,
+  plain,
+  spec,
+  webhookPair,
+  without,
+} from './support/changes';
 import { type Change, type Loose, subject } from './support/setup';
 import { testRule } from './support/test-rule';
 
@@ -98,15 +114,28 @@ testRule('tenant-token', {
 });
 
 const external = all(
-  kueue('internalCertManagement: {enable: false}'),
+  bareKueue('internalCertManagement: {enable: false}'),
   honours,
-  add('Secret/shop/tls', { stringData: { 'tls.crt': 'a', 'tls.key': 'b' } }),
-  mount('/etc/kueue/metrics/certs', { secret: { secretName: 'tls' } }),
+  keyPairAt('/etc/kueue/metrics/certs'),
+  keyPairAt('/visibility'),
 );
+const WEBHOOK = '/tmp/k8s-webhook-server/serving-certs';
 
 testRule('webhook-certificate-missing', {
-  warns: { 'only the metrics certificate': external },
-  up: { both: [external, mount('/tmp/k8s-webhook-server/serving-certs', { secret: { secretName: 'tls' } })] },
+  warns: {
+    'only the metrics certificate': external,
+    'the empty Secret that Kueue no longer fills': [
+      external,
+      add('Secret/shop/empty'),
+      mount(WEBHOOK, { secret: { secretName: 'empty' } }),
+    ],
+    'its own management, and no mount': bareKueue(''),
+    'its own management, and an emptyDir': [bareKueue(''), mount(WEBHOOK, { emptyDir: {} })],
+  },
+  up: {
+    both: [external, webhookPair],
+    'a directory of its own choosing': [bareKueue('webhook: {certDir: /hook}'), honours, keyPairAt('/hook')],
+  },
 });
 
 testRule('conflicting-objects', {

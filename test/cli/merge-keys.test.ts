@@ -29,7 +29,8 @@ test('a merge key after the args overwrites them, and the origin says that Kusto
   const [{ origin }] = read(text);
   expect(origin.ambiguousField).toEqual(['spec', 'template', 'spec', 'containers', 0, 'args']);
   expect(origin.lineOf(origin.ambiguousField)).toBe(lineWith(text, '- args'));
-  expect((await reportOf(text)).scrapes[0]?.hops.listen).not.toBe('pass');
+  const { scrapes, findings } = await reportOf(text);
+  expect([scrapes[0].verdict, findings[0].rule]).toEqual(['unknown', 'ambiguous-field']);
 });
 
 test.each(

@@ -18,7 +18,8 @@ import { describe, expect, test } from 'vitest';
 import { add, foreignDeployment, KPS, newChart, synth } from './support';
 
 function adopted(manifest, props = {}, chart = newChart()) {
-  const target = MetricsTarget.adopt(chart, 'adopted', { workload: add(chart, manifest), ...props });
+  const metrics = { flags: MetricsFlags.kubebuilder(), ...props.metrics };
+  const target = MetricsTarget.adopt(chart, 'adopted', { workload: add(chart, manifest), ...props, metrics });
   return { chart, target };
 }
 
@@ -168,7 +169,7 @@ describe('MetricsTarget.adopt', () => {
     const chart = newChart();
     const workload = add(chart, foreignDeployment());
     for (const [id, metrics] of [
-      ['a', {}],
+      ['a', { flags: MetricsFlags.kubebuilder() }],
       ['b', { flags: MetricsFlags.none(), portName: 'app' }],
     ]) {
       new Scrape(chart, `${id}-scrape`, {
@@ -188,7 +189,10 @@ describe('MetricsTarget.adopt', () => {
     (Workload) => {
       const build = (isAdopted) => {
         const chart = newChart();
-        const workload = new Workload(chart, 'w', { spread: true, containers: [{ image: 'a', portNumber: 80 }] });
+        const workload = new Workload(chart, 'w', {
+          spread: true,
+          containers: [{ name: 'manager', image: 'a', portNumber: 80 }],
+        });
         if (isAdopted)
           new Scrape(chart, 's', { target: MetricsTarget.adopt(chart, 'a', { workload }), collectors: [KPS] });
         const found = synth(chart);
@@ -289,7 +293,7 @@ describe('MetricsService.adopt', () => {
 
   test('takes a cdk8s-plus-33 Service, which a patch would rob of its named port', () => {
     const chart = newChart();
-    const workload = new kplus33.Deployment(chart, 'w', { containers: [{ image: 'a' }] });
+    const workload = new kplus33.Deployment(chart, 'w', { containers: [{ name: 'manager', image: 'a' }] });
     const theirs = new kplus33.Service(chart, 's', { selector: workload, ports: [{ port: 8443 }] });
     const target = MetricsTarget.adopt(chart, 'target', {
       workload,

@@ -99,7 +99,7 @@ describe('one description', () => {
 
   test.each([
     [{ args: ['serve', '--v=2'] }, { args: ['serve', '--metrics-bind-address=:8080', '--v=2'] }],
-    [{ args: ['--leader-elect', 'stray'] }, { args: ['--metrics-bind-address=:8080', '--leader-elect', 'stray'] }],
+    [{ args: ['--v=2', '--', 'rest'] }, { args: ['--metrics-bind-address=:8080', '--v=2', '--', 'rest'] }],
     [{ command: ['/m', '--v=2'] }, { command: ['/m', '--metrics-bind-address=:8080', '--v=2'] }],
     [
       { command: ['tini', '-g', '--', '/m'] },

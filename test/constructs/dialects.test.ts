@@ -11,7 +11,10 @@ test.each([
   [{ flags: MetricsFlags.kserveLlmisvc(), secure: false }, ['--metrics-addr=:8080', '--metrics-secure=false']],
   [{ flags: MetricsFlags.karmada() }, ['--metrics-bind-address=:8080']],
   [{ flags: MetricsFlags.karmada(), bindAddress: '::' }, ['--metrics-bind-address=[::]:8080']],
-  [{ flags: MetricsFlags.kubeComponent() }, ['--bind-address=0.0.0.0', '--secure-port=8443']],
+  [
+    { flags: MetricsFlags.kubeComponent() },
+    ['--bind-address=0.0.0.0', '--secure-port=8443', '--cert-dir=/var/run/metrics-self-signed'],
+  ],
   [{ flags: MetricsFlags.custom({ host: '--h', port: 'p' }), port: 9 }, ['--h=0.0.0.0', '--p=9']],
   [{ flags: MetricsFlags.none() }, undefined],
 ])('flags (%#)', (metrics, args) => {
@@ -102,11 +105,11 @@ describe('kueue', () => {
 
   test('merges into a copy of the config, mounts it, and keeps the namespace label', () => {
     const config = Object.freeze({ namespace: 'on', metrics: Object.freeze({ enableClusterQueueResources: true }) });
-    const { found, file } = render(config, { port: 9443 });
+    const { found, file } = render(config, { port: 9090 });
     expect(file).toMatchObject({
       kind: 'Configuration',
       namespace: 'on',
-      metrics: { enableClusterQueueResources: true, bindAddress: ':9443' },
+      metrics: { enableClusterQueueResources: true, bindAddress: ':9090' },
     });
     expect(found.container.args).toEqual([`--config=${found.container.volumeMounts[0].mountPath}`]);
     expect([found.endpoint.honorLabels, found.verdicts, found.report.findings]).toEqual([true, ['up'], []]);

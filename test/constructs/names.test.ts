@@ -63,6 +63,7 @@ test('of a controller with everything', () => {
   expect(spec.template.spec.volumes).toEqual([
     { name: 'metrics-certs', secret: { secretName: 'ctl-metrics-tls' } },
     { name: 'manager-config', configMap: { name: 'ctl-config' } },
+    { name: 'kueue-visibility', secret: { secretName: 'ctl-metrics-tls' } },
   ]);
   expect(one('Service').metadata.labels).toEqual({ 'cdk8s-scrape/service': 'ctl-metrics' });
   expect(one('ServiceMonitor', 'ctl-metrics').metadata.annotations).toEqual({

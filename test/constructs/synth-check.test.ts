@@ -1,11 +1,19 @@
 import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { ApiObject, App, JsonPatch, Lazy, Testing, YamlOutputType } from 'cdk8s';
+import { ApiObject, App, Chart, JsonPatch, Lazy, Testing, YamlOutputType } from 'cdk8s';
 import * as kplus from 'cdk8s-plus-28';
-import { FailOn, MetricsService, Scrape, ScrapeCheck, ServiceMonitor } from 'cdk8s-scrape';
+import {
+  FailOn,
+  MetricsService,
+  PodMonitor,
+  Scrape,
+  ScrapeCheck,
+  ScrapeCredentials,
+  ServiceMonitor,
+} from 'cdk8s-scrape';
 import { Construct } from 'constructs';
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { add, controllerIn, foreignDeployment, KPS, newChart, stderr, synth, working } from './support';
 
 const CONTAINER = '/spec/template/spec/containers/0';
@@ -84,6 +92,81 @@ test.each(Object.values(YamlOutputType).filter(Number.isInteger))(
     expect(run(true)).toEqual({ files: run(false).files, renders: 3 });
   },
 );
+
+test("a chart's own toJson is checked with its edits, and they are written", () => {
+  const build = (edit) => {
+    class Editing extends Chart {
+      toJson() {
+        ApiObject.of(this.node.findChild('controller')).metadata.addLabel('late', 'yes');
+        return edit(super.toJson());
+      }
+    }
+    const chart = new Editing(Testing.app(), 'chart', { namespace: 'ops' });
+    new Scrape(chart, 'scrape', { target: controllerIn(chart), collectors: [KPS] });
+    return chart;
+  };
+  const toLoopback = (objects) => JSON.parse(JSON.stringify(objects).replace('=:8443', '=127.0.0.1:8443'));
+  for (const run of [(chart) => JSON.stringify(Testing.synth(chart)), (chart) => chart.node.root.synthYaml()]) {
+    expect(run(build((objects) => objects))).toContain('late');
+    expect(() => run(build(toLoopback))).toThrow('loopback-bind: Deployment/ops/ctl at chart/controller');
+  }
+});
+
+describe('Testing.synth on one chart after another', () => {
+  const twoCharts = () => {
+    const { chart, controller } = working();
+    const other = newChart({ namespace: 'other' }, chart.node.root, 'other');
+    return { chart, controller, other };
+  };
+
+  test('writes and checks an edit that comes between them', () => {
+    const { chart, controller, other } = twoCharts();
+    synth(other);
+    controller.metadata.addLabel('late', 'yes');
+    expect(ApiObject.of(controller).toJson().metadata.labels).toEqual({ late: 'yes' });
+    synth(other);
+    bindLoopback(controller);
+    expect(() => synth(chart)).toThrow(/loopback-bind/);
+  });
+
+  test("sees an edit to another chart's end of a scrape", () => {
+    const { chart, controller, other } = twoCharts();
+    new PodMonitor(other, 'monitor', { target: controller, credentials: ScrapeCredentials.fromSecret({ name: 'a' }) });
+    synth(chart);
+    bindLoopback(controller);
+    expect(() => synth(other)).toThrow(/loopback-bind/);
+  });
+
+  test('renders each chart twice in all, and not once for every other chart', () => {
+    const app = Testing.app();
+    const produce = vi.fn(() => 'value');
+    const charts = Array.from({ length: 10 }, (_, i) => {
+      const chart = newChart({ namespace: `n${i}` }, app, `n${i}`);
+      const target = controllerIn(chart, {}, { metadata: { name: 'ctl', annotations: { a: Lazy.any({ produce }) } } });
+      new Scrape(chart, 'scrape', { target, collectors: [KPS] });
+      return chart;
+    });
+    for (const chart of charts) Testing.synth(chart);
+    expect(produce).toHaveBeenCalledTimes(2 * charts.length - 1);
+  });
+});
+
+test('a chart with nothing of ours, made after the check was turned on, is checked', () => {
+  const app = Testing.app();
+  ScrapeCheck.of(app).configure({ allScrapes: true, complete: true });
+  const chart = newChart(undefined, app);
+  const spec = { selector: {}, podMetricsEndpoints: [{}] };
+  add(chart, { apiVersion: 'monitoring.coreos.com/v1', kind: 'PodMonitor', metadata: { name: 'theirs' }, spec });
+  expect(() => synth(chart)).toThrow(/PodMonitor\/ops\/theirs/);
+});
+
+test('a cdk8s that renders in some other way fails loudly', () => {
+  vi.spyOn(App.prototype, 'synthYaml').mockImplementation(() => 'rendered elsewhere');
+  const { chart } = working();
+  expect(() => chart.node.root.synthYaml()).toThrow(/the scrape check did not run/);
+  ScrapeCheck.of(chart).configure({ enabled: false });
+  expect(chart.node.root.synthYaml()).toBe('rendered elsewhere');
+});
 
 test('a report before synthesis changes no output', () => {
   const yaml = (isAsked) => {

@@ -83,7 +83,7 @@ function build({ name, metrics, scrape, isAdopted, args, healthProbes, otherPort
   const target = isAdopted
     ? MetricsTarget.adopt(chart, 'adopted', {
         metrics,
-        workload: add(chart, foreignDeployment({ args }, { serviceAccountName: 'default' })),
+        workload: add(chart, foreignDeployment({ name: 'manager', args }, { serviceAccountName: 'default' })),
       })
     : controllerIn(chart, metrics, { metadata: { name }, container, healthProbes });
   const { monitor } = new Scrape(chart, 'scrape', { target, ...scrape });
@@ -92,7 +92,7 @@ function build({ name, metrics, scrape, isAdopted, args, healthProbes, otherPort
   return chart;
 }
 
-test('any props that name nothing outside the chart throw a clear error or give up', () => {
+test('any props that name nothing outside the chart throw a clear error or give the verdict up', () => {
   const outcomes = { up: 0, refused: 0 };
   const property = fc.property(setUp, (props) => {
     let objects: unknown[];
@@ -101,8 +101,11 @@ test('any props that name nothing outside the chart throw a clear error or give 
     } catch (error) {
       // A dialect that does not own this flag leaves it to the check at synthesis.
       const isContradicted =
-        props.args.includes(LOOPBACK) && /^error loopback-bind: .*\n.*\n +fix: /m.test(error.message);
-      if (!isContradicted) expect(error.message).toMatch(/^chart\/[\w/]+: [^\n]+; [^\n]+[^.]$/);
+        props.args.includes(LOOPBACK) && /^error (loopback-bind|process-exits): .*\n.*\n +fix: /m.test(error.message);
+      const exits = /^error process-exits: .*\n.* (both bind port \d+|no flag --leader-elect)\n +fix: /m.test(
+        error.message,
+      );
+      if (!isContradicted && !exits) expect(error.message).toMatch(/^chart\/[\w/]+: [^\n]+; [^\n]+[^.]$/);
       outcomes.refused++;
       return;
     }

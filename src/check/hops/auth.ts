@@ -1,9 +1,10 @@
 import { REVIEW_RULES } from '../../kube/builtin-roles';
-import { type Account, pathCovers } from '../../kube/rbac';
+import type { Account } from '../../kube/rbac';
 import { showAccount } from '../model/cluster';
 import { endpointPlace } from '../model/monitors';
 import type { Workload } from '../model/workloads';
 import { fail, lacking, type Outcome, PASS, place, SETTLE, suspect, unknown, worst } from '../outcome';
+import { projectedTokenWorks } from '../process/api-access';
 import type { Listener } from '../process/listener';
 import { credentialsOf } from '../resolve/credentials';
 import { cutsOffApiServer } from '../resolve/policies';
@@ -13,11 +14,11 @@ import { tlsConfigOf } from './tls';
 
 /** Is a token sent, can the controller review it, and may its owner read the path? */
 export function auth(scrape: Scrape, { route, path }: PodTarget, listener: Listener): Outcome {
-  const { process, needsToken, openPaths, foreignAuth, acceptsClientCertificates } = listener;
+  const { process, needsToken, isOpen, foreignAuth, acceptsClientCertificates } = listener;
   const credentials = credentialsOf(scrape);
   // Prometheus gives up on a token file that it cannot read, whatever the server wants.
   if (credentials.kind === 'unread' && credentials.outcome.status === 'fail') return credentials.outcome;
-  if (needsToken === false || openPaths?.some((pattern) => pathCovers(pattern, path))) return PASS;
+  if (needsToken === false || isOpen?.(path)) return PASS;
 
   const unsure = unknown(`nothing says whether container ${process.name} needs a token`, SETTLE.dialect);
   if (credentials.kind === 'none') {
@@ -35,6 +36,7 @@ export function auth(scrape: Scrape, { route, path }: PodTarget, listener: Liste
   }
   if (foreignAuth) return unknown(foreignAuth);
   const outcome = worst([
+    projectedTokenWorks(process),
     mayReview(scrape, route.workload),
     credentials.kind === 'token' ? mayRead(scrape, credentials.account, path) : credentials.outcome,
   ]);

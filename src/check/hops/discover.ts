@@ -1,4 +1,5 @@
 import { discoversIn } from '../../profiles/collectors';
+import { TOKEN_DIR } from '../../profiles/keys';
 import { showAccount } from '../model/cluster';
 import type { CollectorView } from '../model/collectors';
 import { fail, flawed, lacking, type Outcome, PASS, place, SETTLE, unknown, worst } from '../outcome';
@@ -27,6 +28,11 @@ export function discover(scrape: Scrape): Outcome {
     );
   }
 
+  const mounts = [spec, ...(spec.containers ?? [])].flatMap(({ volumeMounts = [] }) => volumeMounts);
+  if (mounts.some(({ mountPath }) => mountPath?.replace(/\/$/, '') === TOKEN_DIR)) {
+    return unknown(`${collector.id} mounts a token of its own, which the API server may not take`);
+  }
+
   const isSlice = (monitor.spec.serviceDiscoveryRole ?? spec.serviceDiscoveryRole) === 'EndpointSlice';
   const resources =
     monitor.kind === 'PodMonitor' ? ['pods'] : [isSlice ? 'endpointslices' : 'endpoints', 'services', 'pods'];
@@ -35,8 +41,9 @@ export function discover(scrape: Scrape): Outcome {
     routes.some(({ workload }) => workload.namespace === namespace),
   );
   const namespaces = holding?.length ? holding : (reach.namespaces ?? [undefined]);
+  const ungranted = resources.filter((resource) => resource === 'endpoints' && collector.lacksEndpoints);
   const outcomes = namespaces.map((namespace) =>
-    discoversIn(collector, namespace) ? PASS : mayWatch(scrape, collector, resources, namespace),
+    mayWatch(scrape, collector, discoversIn(collector, namespace) ? ungranted : resources, namespace),
   );
   if ((monitor.spec.attachMetadata ?? scrapeClass?.attachMetadata)?.node && !collector.listsNodes)
     outcomes.push(mayWatch(scrape, collector, ['nodes']));

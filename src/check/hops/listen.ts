@@ -1,14 +1,16 @@
 import { posix } from 'node:path';
 import { isEveryInterface, isLoopback, joinHostPort } from '../../kube/address';
 import { gather } from '../../kube/collections';
+import { pathMatches } from '../../kube/path-pattern';
 import { POD_IP, showPlaceholders } from '../../kube/placeholder';
-import { pathCovers } from '../../kube/rbac';
 import { endpointPlace } from '../model/monitors';
-import { fail, type Outcome, PASS, place, SETTLE, unknown, worst } from '../outcome';
-import type { Listener } from '../process/listener';
+import { containerPath, declaredPorts } from '../model/workloads';
+import { fail, type Outcome, PASS, place, SETTLE, suspect, unknown, worst } from '../outcome';
+import { exits, type Listener } from '../process/listener';
 import { podStarts } from '../process/pod-start';
 import type { Process, Setting } from '../process/process';
 import type { Program } from '../process/programs';
+import { hasFinished } from '../resolve/routes';
 import { rules } from '../rules';
 import type { PodTarget, Scrape } from '../scrape';
 
@@ -24,13 +26,44 @@ export function listen(scrape: Scrape, target: PodTarget): { outcome: Outcome; l
     listener?.upstream ? undefined : (listener?.process.container ?? target.route.container),
   );
   if (pod.status === 'fail') return { outcome: pod };
-  if (!listener) return { outcome: nothingThere(scrape, target, programs) };
+  const query = queryInPath(scrape, target, listener);
+  if (!listener) return { outcome: worst([nothingThere(scrape, target, programs), finishedContainer(target), query]) };
 
-  scrape.assumptions.add(listener.assumption);
+  assume(scrape, listener);
   const served = listener.upstream
     ? forwards(scrape, target, listener, listener.upstream)
     : servesPath(scrape, listener, target.path);
-  return { outcome: worst([runs(programs, listener), reachable(listener), served]), listener };
+  const outcomes = [runs(programs, listener), reachable(listener), query, served, redirected(scrape, target, listener)];
+  return { outcome: worst(outcomes), listener };
+}
+
+function assume({ assumptions }: Scrape, listener: Listener): void {
+  for (const assumption of listener.assumptions) assumptions.add(assumption);
+}
+
+/** Prometheus escapes the `?`, so it becomes a part of the path. */
+function queryInPath({ monitor, index }: Scrape, { path }: PodTarget, listener?: Listener): Outcome {
+  if (!path.includes('?') || listener?.paths) return PASS;
+  return suspect(rules.queryInPath({ path }), endpointPlace(monitor, index, 'path'));
+}
+
+function redirected({ monitor, index, endpoint }: Scrape, { path, rawPath }: PodTarget, listener: Listener): Outcome {
+  const { process, redirects } = listener;
+  if (!rawPath || (redirects && endpoint.followRedirects !== false)) return PASS;
+  if (redirects === undefined) {
+    return unknown(`nothing says whether container ${process.name} takes ${rawPath} for ${path}`, `set path: ${path}`);
+  }
+  const problem = rules.wrongPath({ path: rawPath, container: process.name, paths: [path], redirects });
+  return fail(problem, endpointPlace(monitor, index, 'path'));
+}
+
+/** An init container is a target too, though it has finished before the first scrape. */
+function finishedContainer({ route, port }: PodTarget): Outcome {
+  const { workload, container } = route;
+  const isShared = declaredPorts(workload).some(({ containerPort }) => containerPort === port);
+  if (!container || !hasFinished(route) || isShared || (route.port ?? port) !== port) return PASS;
+  const problem = rules.initContainerTarget({ container: container.name ?? '', port });
+  return suspect(problem, place(workload.entry, ...containerPath(workload, container)));
 }
 
 function runs(programs: readonly Program[], { process, doubt }: Listener): Outcome {
@@ -38,8 +71,11 @@ function runs(programs: readonly Program[], { process, doubt }: Listener): Outco
   return start?.status === 'fail' ? start : (doubt ?? PASS);
 }
 
-function reachable({ process, host, port, setting, hostSetting }: Listener): Outcome {
+function reachable({ process, host, port, setting, hostSetting, hasGoMetrics }: Listener): Outcome {
   if (isEveryInterface(host) || host === POD_IP) return PASS;
+  if (host === '*' && hasGoMetrics) {
+    return exits(process, hostSetting ?? setting, 'Go looks the host * up in DNS', `use the address :${port}`).outcome;
+  }
   if (!isLoopback(host))
     return unknown(`container ${process.name} binds ${showPlaceholders(host)}, which may not be the pod's address`);
   const { name, at } = hostSetting ?? setting;
@@ -57,11 +93,9 @@ function servesPath({ monitor, index }: Scrape, { process, paths }: Listener, pa
 /** Follows a proxy sidecar to the server behind it. */
 function forwards(scrape: Scrape, { route, path }: PodTarget, proxy: Listener, upstream: Setting): Outcome {
   const { forwardedPaths, process } = proxy;
-  if (forwardedPaths && !forwardedPaths.some((pattern) => pathCovers(pattern, path))) {
-    return fail(
-      rules.wrongPath({ path, container: process.name, paths: forwardedPaths }),
-      endpointPlace(scrape.monitor, scrape.index, 'path'),
-    );
+  if (forwardedPaths && !forwardedPaths.some((pattern) => pathMatches(pattern, path))) {
+    const problem = rules.wrongPath({ path, container: process.name, paths: forwardedPaths, isProxy: true });
+    return fail(problem, endpointPlace(scrape.monitor, scrape.index, 'path'));
   }
   const url = URL.canParse(upstream.value) ? new URL(upstream.value) : undefined;
   const host = url?.hostname.replace(/^\[|\]$/g, '') ?? '';
@@ -87,7 +121,7 @@ function forwards(scrape: Scrape, { route, path }: PodTarget, proxy: Listener, u
       ? broken(actual)
       : unknown(`nothing says what listens on ${port}, behind the proxy`, SETTLE.dialect);
   }
-  scrape.assumptions.add(server.assumption);
+  assume(scrape, server);
   if (server.host === POD_IP || server.isSecure === (url.protocol === 'http:')) return broken(server);
   if (server.isSecure)
     return unknown(`the proxy speaks HTTPS to container ${server.process.name}, with settings that are not followed`);
@@ -156,7 +190,7 @@ function nothingThere(scrape: Scrape, { route, port, path }: PodTarget, programs
     (path !== '/metrics' || (!isExtra && world.claims.isScraped(route.workload, listener.port)));
   if (listeners.some(mayBeSecond)) return unsure;
 
-  scrape.assumptions.add(actual.assumption);
+  assume(scrape, actual);
   const { service, servicePort } = route;
   const isViaService = service && servicePort && route.port === port;
   const role = owners.map(({ process }) => roleOf(process, port)).find(Boolean);

@@ -1,9 +1,10 @@
 import { gather, own } from '../../kube/collections';
 import { meets, type Requirement, requirementsOf, showRequirements } from '../../kube/selector';
 import { showPath } from '../../kube/shape';
-import { ANNOTATIONS } from '../../profiles/keys';
+import { ANNOTATIONS, LABELS } from '../../profiles/keys';
 import { operatedPodLabels } from '../model/collectors';
 import type { Entry } from '../model/entry';
+import { declaredPorts, type Workload } from '../model/workloads';
 import { fail, type Outcome, PASS, type Place, place, SETTLE, suspect, unknown, worst } from '../outcome';
 import { nearestPods, nearestTarget, strayedTarget } from '../resolve/candidates';
 import { portsFor, type ServiceEntry } from '../resolve/routes';
@@ -78,12 +79,16 @@ function noPods(scrape: Scrape, service: ServiceEntry): Outcome {
   const { selector, type } = service.body.spec ?? {};
   const requirements = requirementsOf({ matchLabels: selector });
   if (type === 'ExternalName' || !requirements.length) {
-    if (discovery.hasListedEndpoints(service) || !cluster.isComplete)
-      return unknown(`the endpoints of ${service.id} are not chosen by a selector`);
-    return fail(
-      rules.serviceWithoutPods({ reason: type === 'ExternalName' ? 'is an ExternalName' : 'has no selector' }),
-      place(service, 'spec'),
-    );
+    const unselected = unknown(`the endpoints of ${service.id} are not chosen by a selector`);
+    if (discovery.hasListedEndpoints(service)) return unselected;
+    const problem = rules.serviceWithoutPods({
+      reason: type === 'ExternalName' ? 'is an ExternalName' : 'has no selector',
+    });
+    // A Service that our constructs adopted is meant for pods of the app, so those need no further monitor.
+    const isAdopted = own(service.labels, LABELS.service) !== undefined && !external(scrape, service);
+    if (isAdopted) for (const { id } of podsServing(scrape, service)) scrape.world.intended.add(id);
+    if (cluster.isComplete) return fail(problem, place(service, 'spec'));
+    return isAdopted ? suspect(problem, place(service, 'spec'), SETTLE.complete) : unselected;
   }
   const elsewhere =
     operated(scrape, requirements, (namespace) => namespace === service.namespace) ?? external(scrape, service);
@@ -92,6 +97,12 @@ function noPods(scrape: Scrape, service: ServiceEntry): Outcome {
   const best = nearestPods(scrape, service, requirements);
   const problem = rules.serviceWithoutPods({ selector: showRequirements(requirements), sought: 'pods', nearest: best });
   return missed(scrape, problem, place(service, 'spec', 'selector'), best?.isNearMiss ? best.id : undefined);
+}
+
+function podsServing({ world }: Scrape, { namespace, body }: ServiceEntry): Workload[] {
+  const names = new Set(body.spec?.ports?.map(({ targetPort }) => targetPort));
+  const { items } = world.discovery.workloads.in(namespace);
+  return items.filter((workload) => declaredPorts(workload).some(({ name }) => name && names.has(name)));
 }
 
 function missed({ world }: Scrape, problem: Problem, at: Place, meantFor?: string): Outcome {

@@ -1,5 +1,5 @@
 import { both, some } from '../../kube/maybe';
-import { admits, type Direction, type Party } from '../../kube/network-policy';
+import type { Direction, Party } from '../../kube/network-policy';
 import { declaredPorts } from '../model/workloads';
 import { fail, type Outcome, PASS, place, SETTLE, suspect, unknown, worst } from '../outcome';
 import type { Applied } from '../resolve/policies';
@@ -13,11 +13,11 @@ export function network({ world, collector }: Scrape, { route: { workload }, por
   function passes(direction: Direction, isolating: readonly Applied[], farEnd: () => Party | undefined): Outcome {
     if (!isolating[0]) return PASS;
     const [destination, party] = [{ port, declared: declaredPorts(workload) }, farEnd()];
-    const lets = ({ spec, entry }: Applied) => admits(spec, entry.namespace, direction, destination, party);
+    const lets = ({ group }: Applied) => group.rules.admits(destination, party);
     const isAllowed = some(isolating, (applied) => both(applied.isSure, lets(applied)));
     if (isAllowed || isolating.every(lets)) return PASS;
 
-    const { entry } = isolating.find(({ isSure }) => isSure) ?? isolating[0];
+    const entry = (isolating.find(({ isSure }) => isSure) ?? isolating[0]).group.first;
     if (isAllowed === undefined || !isolating.some(({ isSure }) => isSure)) {
       const settle = collector
         ? cluster.isComplete

@@ -1,4 +1,5 @@
 import { isTcp } from '../../kube/address';
+import { NAMES_METRICS } from '../../profiles/keys';
 import { endpointPlace, portChoice } from '../model/monitors';
 import { declaredPorts, type Workload } from '../model/workloads';
 import { fail, type Outcome, PASS, type Place, place, SETTLE, suspect } from '../outcome';
@@ -49,7 +50,7 @@ export function port(scrape: Scrape): Outcome | undefined {
   }
   const workload = closest(reach.workloads, declaredPorts);
   if (!workload) return undefined;
-  const likely = declaredPorts(workload).find(({ name }) => METRICS.test(name ?? ''));
+  const likely = declaredPorts(workload).find(({ name }) => NAMES_METRICS.test(name ?? ''));
   const fix = likely
     ? `set ${field}: ${typeof value === 'number' ? likely.containerPort : likely.name}`
     : `declare a container port ${typeof value === 'number' ? value : `named ${value}`}; only declared ports can be chosen this way`;
@@ -73,10 +74,8 @@ export function nothingLeft({ world, monitor, reach }: Scrape, problem: Problem,
   return isWide && !world.cluster.isComplete ? suspect(problem, at, SETTLE.complete) : fail(problem, at);
 }
 
-const METRICS = /metric|prom|telemetry/;
-
 function closest<T>(items: readonly T[], portsOf: (item: T) => readonly { name?: string }[]): T | undefined {
-  return items.find((item) => portsOf(item).some(({ name }) => METRICS.test(name ?? ''))) ?? items[0];
+  return items.find((item) => portsOf(item).some(({ name }) => NAMES_METRICS.test(name ?? ''))) ?? items[0];
 }
 
 function showContainerPorts(workload: Workload): string {

@@ -13,6 +13,11 @@ export function select(scrape: Scrape): Outcome {
     if (isSelected === false) return fail(whyNot(scrape, collector), at);
     if (collector.spec.replicas === 0) return unknown(`${collector.id} is scaled to zero`);
     if (collector.spec.paused) return unknown(`${collector.id} is paused, so the operator does not reconfigure it`);
+    const watched = world.operators.watch(collector, monitor.entry.namespace);
+    if (watched.status !== 'pass') return watched;
+    if (collector.lookalike) {
+      return suspect(rules.collectorNotFound({ collector: collector.id, found: collector.lookalike.id }), at);
+    }
     if (!collector.entry) scrape.assumptions.add(`${collector.id} is installed as its preset describes`);
     if (isSelected) return PASS;
     const { namespaces } = selectorsOf(collector, monitor);

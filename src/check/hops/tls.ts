@@ -1,25 +1,36 @@
 import { dnsNameCovers } from '../../kube/address';
 import type { TlsConfig } from '../../kube/monitor-shapes';
 import { endpointPlace } from '../model/monitors';
-import { fail, type Outcome, PASS, type Place, SETTLE, unknown, worst } from '../outcome';
+import { fail, type Outcome, PASS, type Place, place, SETTLE, unknown, worst } from '../outcome';
 import type { Listener } from '../process/listener';
 import { classReferenceDoubt, collectorFile } from '../resolve/collector-files';
+import { issuance } from '../resolve/issuance';
+import { isSet } from '../resolve/rejections';
 import { anchor, CLUSTER_CA, type Material, materialOf, SERVICE_CA, verifies } from '../resolve/trust';
 import { rules } from '../rules';
 import type { PodTarget, Scrape } from '../scrape';
 
 /** Do the scheme, CA and server name agree with what it serves? */
 export function tls(scrape: Scrape, target: PodTarget, listener: Listener): Outcome {
-  return worst([handshake(scrape, target, listener), ...files(scrape)]);
+  return worst([handshake(scrape, target, listener), tlsFiles(scrape)]);
 }
 
-/** Prometheus reads them before the first scrape, even for plain HTTP or with verification off. */
-function files(scrape: Scrape): Outcome[] {
-  return (['caFile', 'certFile', 'keyFile'] as const).map((field) => {
-    const path = scrape.endpoint.tlsConfig?.[field];
-    const file = path && collectorFile(scrape, path, endpointPlace(scrape.monitor, scrape.index, 'tlsConfig', field));
-    return file && file.kind === 'unread' ? file.outcome : PASS;
+/** Prometheus reads these files before the first scrape, even for plain HTTP or with verification off. */
+export function tlsFiles(scrape: Scrape): Outcome {
+  const { monitor, index, endpoint, collector, scrapeClass } = scrape;
+  const config = tlsConfigOf(scrape);
+  const outcomes = (['caFile', 'certFile', 'keyFile'] as const).map((field) => {
+    const path = config[field];
+    if (!path) return PASS;
+    const position = collector?.spec.scrapeClasses?.indexOf(scrapeClass ?? {}) ?? 0;
+    // A preset's own classes name files that it has.
+    const at = endpoint.tlsConfig?.[field]
+      ? endpointPlace(monitor, index, 'tlsConfig', field)
+      : collector?.entry && place(collector.entry, 'spec', 'scrapeClasses', position, 'tlsConfig', field);
+    const file = at && collectorFile(scrape, path, at);
+    return file?.kind === 'unread' ? file.outcome : PASS;
   });
+  return worst(outcomes);
 }
 
 function handshake(scrape: Scrape, { scheme, port }: PodTarget, listener: Listener): Outcome {
@@ -77,6 +88,8 @@ function handshake(scrape: Scrape, { scheme, port }: PodTarget, listener: Listen
       at,
     );
   }
+  const issued = issuance(world, certificate.store);
+  if (issued.status !== 'pass') return issued;
   const served = materialOf(world.stores, certificate.store, certificate.key);
   if (served.isForClientsOnly) {
     const serves = `${served.source}, whose usages leave out server auth`;
@@ -90,7 +103,14 @@ function handshake(scrape: Scrape, { scheme, port }: PodTarget, listener: Listen
 export function tlsConfigOf({ endpoint: { tlsConfig }, scrapeClass }: Scrape): TlsConfig {
   const inherited = scrapeClass?.tlsConfig;
   if (!inherited) return tlsConfig ?? {};
-  return tlsConfig ? { caFile: inherited.caFile, certFile: inherited.certFile, ...tlsConfig } : inherited;
+  if (!tlsConfig) return inherited;
+  const { ca, cert, keySecret, caFile, certFile, keyFile } = tlsConfig;
+  return {
+    ...tlsConfig,
+    caFile: caFile || (isSet(ca) ? undefined : inherited.caFile),
+    certFile: certFile || (isSet(cert) ? undefined : inherited.certFile),
+    keyFile: keyFile || (keySecret ? undefined : inherited.keyFile),
+  };
 }
 
 /** The CA that the scrape trusts, an outcome if that cannot be read, or undefined for the public ones. */

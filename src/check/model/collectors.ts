@@ -1,4 +1,5 @@
 import { cached, own } from '../../kube/collections';
+import type { LabelSelector } from '../../kube/core-shapes';
 import { both, type Maybe, sameNamespace } from '../../kube/maybe';
 import type { MonitorKind } from '../../kube/monitor-shapes';
 import type { Account } from '../../kube/rbac';
@@ -17,6 +18,8 @@ export interface CollectorView extends CollectorProfile {
   readonly account: Account;
   /** Its Prometheus object. Without one, all that we know comes from a preset. */
   readonly entry?: Entry;
+  /** For a preset that describes no Prometheus of the input: one that it seems to be meant for. */
+  readonly lookalike?: CollectorView;
 }
 
 /** How the known collectors stand to one monitor. */
@@ -69,9 +72,18 @@ export class Collectors {
     return !!selector && both(selects(selector, monitor.entry), this.watchesNamespace(view, monitor));
   }
 
+  selectsRule(view: CollectorView, rule: Entry): Maybe {
+    const { ruleSelector, ruleNamespaceSelector } = view.spec;
+    if (!ruleSelector || view.kind !== 'Prometheus') return false;
+    return both(selects(ruleSelector, rule), this.looksIn(view, ruleNamespaceSelector, rule.namespace));
+  }
+
   watchesNamespace(view: CollectorView, monitor: Monitor): Maybe {
-    const { namespaces } = selectorsOf(view, monitor);
-    const { namespace } = monitor.entry;
+    return this.looksIn(view, selectorsOf(view, monitor).namespaces, monitor.entry.namespace);
+  }
+
+  /** With no selector for namespaces, a collector looks in its own. */
+  private looksIn(view: CollectorView, namespaces: LabelSelector | undefined, namespace: string): Maybe {
     return namespaces
       ? selects(namespaces, this.cluster.namespaceLabels(namespace))
       : sameNamespace(view.namespace, namespace);
@@ -105,18 +117,27 @@ export class Collectors {
       const objects = named.length
         ? named
         : this.objects.filter((view) => view.namespace === account.namespace && view.account.name === account.name);
-      if (!objects.length) return [{ ...profile, id, account }];
-      const { discovers, reads, listsNodes, serviceCaFiles } = profile;
+      if (!objects.length) {
+        return [{ ...profile, id, account, lookalike: this.objects.find((view) => resembles(profile, view)) }];
+      }
+      const { discovers, lacksEndpoints, reads, listsNodes, serviceCaFiles } = profile;
       return objects.map((view) => ({
         ...view,
         serviceCaFiles,
-        ...(this.cluster.isComplete ? {} : { discovers, reads, listsNodes }),
+        ...(this.cluster.isComplete ? {} : { discovers, lacksEndpoints, reads, listsNodes }),
       }));
     });
   }
 }
 
-export function selectorsOf({ spec }: CollectorView, { kind }: Monitor) {
+/** Whether a Prometheus of the input seems to be the preset's stack, under another release or in another namespace. */
+function resembles({ kind, namespace, name, monitorLabels, isCustom }: CollectorProfile, view: CollectorView): boolean {
+  if (isCustom || kind !== view.kind) return false;
+  const selectsRelease = !!monitorLabels.release && !!view.spec.serviceMonitorSelector?.matchLabels?.release;
+  return selectsRelease || view.name === name || view.namespace === namespace;
+}
+
+export function selectorsOf({ spec }: CollectorView, { kind }: Pick<Monitor, 'kind'>) {
   return kind === 'ServiceMonitor'
     ? {
         field: 'serviceMonitor',
@@ -148,14 +169,5 @@ function fromObject(entry: Entry<BodyOf<'Prometheus'>>): CollectorView {
 
 /** The labels of the pods that the operator makes from a Prometheus, Alertmanager or ThanosRuler. */
 export function operatedPodLabels({ kind, name, body }: Entry<BodyOf<'Alertmanager'>>) {
-  const app = kind === 'ThanosRuler' ? 'thanos-ruler' : kind.toLowerCase();
-  return {
-    ...body.spec?.podMetadata?.labels,
-    ...operatorPodLabels(kind === 'ThanosRuler' ? app : kind, name),
-    ...(kind === 'PrometheusAgent' ? {} : { [app]: name }),
-    'app.kubernetes.io/managed-by': 'prometheus-operator',
-    ...(kind.startsWith('Prometheus')
-      ? { 'operator.prometheus.io/name': name, 'operator.prometheus.io/shard': '0' }
-      : {}),
-  };
+  return { ...body.spec?.podMetadata?.labels, ...operatorPodLabels(kind, name) };
 }

@@ -1,4 +1,5 @@
 /** The kinds that a scrape can depend on. All others are passed over. */
+import { certificate, issuer } from '../../kube/cert-manager';
 import * as core from '../../kube/core-shapes';
 import { podMonitor, prometheus, serviceMonitor } from '../../kube/monitor-shapes';
 import type { Shaped } from '../../kube/shape';
@@ -9,25 +10,16 @@ const CERT_MANAGER = 'cert-manager.io';
 
 /** Their selector is a plain map, which we do not read. */
 const plainWorkload = { spec: { replicas: 'integer', template: core.workload.spec.template } } as const;
+/** Only the Services that they lead to are read, and no mistake in them matters to a scrape. */
+const routing = { spec: 'any' } as const;
 const operated = { spec: { podMetadata: { labels: core.stringMap } } } as const;
-const issuer = { spec: { selfSigned: {}, acme: {}, ca: { secretName: 'string' } } } as const;
-const certificate = {
-  spec: {
-    secretName: 'string',
-    dnsNames: core.strings,
-    ipAddresses: core.strings,
-    usages: core.strings,
-    issuerRef: { kind: 'string', name: 'string' },
-    additionalOutputFormats: 'any',
-    keystores: 'any',
-  },
-} as const;
 
 export const KINDS = {
   ServiceMonitor: [MONITORING, serviceMonitor],
   PodMonitor: [MONITORING, podMonitor],
   Prometheus: [MONITORING, prometheus],
   PrometheusAgent: [MONITORING, prometheus],
+  PrometheusRule: [MONITORING, {}],
   Alertmanager: [MONITORING, operated],
   ThanosRuler: [MONITORING, operated],
   Deployment: ['apps', core.workload],
@@ -52,6 +44,9 @@ export const KINDS = {
   RoleBinding: [RBAC, core.binding],
   ClusterRoleBinding: [RBAC, core.binding],
   NetworkPolicy: ['networking.k8s.io', core.networkPolicy],
+  Ingress: ['networking.k8s.io', routing],
+  HTTPRoute: ['gateway.networking.k8s.io', routing],
+  Route: ['route.openshift.io', routing],
   Certificate: [CERT_MANAGER, certificate],
   Issuer: [CERT_MANAGER, issuer],
   ClusterIssuer: [CERT_MANAGER, issuer],

@@ -14,13 +14,14 @@ export interface Monitor {
 }
 
 export function monitorsOf(cluster: Cluster): Monitor[] {
-  return cluster.all('ServiceMonitor', 'PodMonitor').map((entry) => {
-    const spec: MonitorSpec = entry.body.spec ?? {};
-    const listed = spec.endpoints ?? spec.podMetricsEndpoints ?? [];
-    // A refused monitor is reported as down even if none of its endpoints could be read.
-    const endpoints = entry.defect && !listed.length ? [{}] : listed;
-    return { entry, kind: entry.kind as MonitorKind, spec, requirements: requirementsOf(spec.selector), endpoints };
-  });
+  return cluster.all('ServiceMonitor', 'PodMonitor').map((entry) => withSpec(entry, entry.body.spec ?? {}));
+}
+
+export function withSpec(entry: Entry, spec: MonitorSpec): Monitor {
+  const listed = spec.endpoints ?? spec.podMetricsEndpoints ?? [];
+  // A refused monitor is reported as down even if none of its endpoints could be read.
+  const endpoints = entry.defect && !listed.length ? [{}] : listed;
+  return { entry, kind: entry.kind as MonitorKind, spec, requirements: requirementsOf(spec.selector), endpoints };
 }
 
 export function endpointPlace({ entry, kind }: Monitor, index: number, ...path: Path): Place {

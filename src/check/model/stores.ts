@@ -1,3 +1,4 @@
+import { isBuiltIn, isIssuerKind } from '../../kube/cert-manager';
 import { own, unique } from '../../kube/collections';
 import type { Maybe } from '../../kube/maybe';
 import { OPENSHIFT, TOKEN_SECRET } from '../../profiles/keys';
@@ -15,7 +16,11 @@ export interface Store {
   /** The cert-manager Certificate that fills it. */
   readonly certificate?: Entry<BodyOf<'Certificate'>>;
   /** The Service for which OpenShift fills it with a serving certificate. */
-  readonly servingFor?: Entry;
+  readonly servingFor?: Entry<BodyOf<'Service'>>;
+  /** Whether the input creates it empty, where OpenShift wants to create it. */
+  readonly isPreempted?: boolean;
+  /** A second Certificate or Service that asks for it. */
+  readonly rival?: Entry;
   /** The ServiceAccount whose token it holds. */
   readonly account?: string;
   readonly hasServiceCa?: boolean;
@@ -28,15 +33,19 @@ export const CLUSTER_CA_MAP = 'kube-root-ca.crt';
 
 export class Stores {
   private readonly certificates = new Map<string, Entry<BodyOf<'Certificate'>>>();
-  private readonly serving = new Map<string, Entry>();
+  private readonly serving = new Map<string, Entry<BodyOf<'Service'>>>();
+  private readonly rivals = new Map<string, Entry>();
 
   constructor(private readonly cluster: Cluster) {
-    for (const entry of cluster.all('Certificate')) {
-      this.certificates.set(objectId('Secret', entry.namespace, entry.body.spec?.secretName ?? ''), entry);
-    }
+    const ask = <T extends Entry>(askers: Map<string, T>, entry: T, name = '') => {
+      const id = objectId('Secret', entry.namespace, name);
+      if (this.certificates.has(id) || this.serving.has(id)) this.rivals.set(id, entry);
+      else askers.set(id, entry);
+    };
+    for (const entry of cluster.all('Certificate')) ask(this.certificates, entry, entry.body.spec?.secretName);
     for (const entry of cluster.all('Service')) {
       const name = openShiftAnnotation(entry, OPENSHIFT.servingCert);
-      if (name) this.serving.set(objectId('Secret', entry.namespace, name), entry);
+      if (name) ask(this.serving, entry, name);
     }
   }
 
@@ -52,15 +61,15 @@ export class Stores {
   }
 
   issuerOf({ namespace, body }: Entry<BodyOf<'Certificate'>>) {
-    const { kind = 'Issuer', name = '' } = body.spec?.issuerRef ?? {};
+    const { issuerRef = {} } = body.spec ?? {};
+    const [kind, name = ''] = [issuerRef.kind || 'Issuer', issuerRef.name];
     const isGlobal = kind.includes('Cluster');
     const entry =
-      kind === 'Issuer' || kind === 'ClusterIssuer'
-        ? this.cluster.get(kind, isGlobal ? '' : namespace, name)
-        : undefined;
+      isBuiltIn(issuerRef) && isIssuerKind(kind) ? this.cluster.get(kind, isGlobal ? '' : namespace, name) : undefined;
     // cert-manager looks for a ClusterIssuer's Secrets in its own namespace.
     return {
       id: objectId(kind, isGlobal ? '' : namespace, name),
+      entry,
       spec: entry?.body.spec,
       namespace: isGlobal ? 'cert-manager' : namespace,
     };
@@ -76,6 +85,7 @@ export class Stores {
     const { type, data, stringData } = entry?.body ?? {};
     const account = type === TOKEN_SECRET.type ? own(entry?.annotations, TOKEN_SECRET.account) : undefined;
     const keys = Object.keys({ ...data, ...stringData });
+    const isPreempted = !!entry && !keys.length && !openShiftAnnotation(entry, OPENSHIFT.originatingService);
     if (account) keys.push('token', 'ca.crt', 'namespace');
     if (certificate || servingFor) keys.push('tls.crt', 'tls.key');
     if (certificate && !this.issuerOf(certificate).spec?.acme) keys.push('ca.crt');
@@ -83,7 +93,7 @@ export class Stores {
     const text = (key: string) =>
       own(stringData, key) ?? (own(data, key) && Buffer.from(own(data, key) ?? '', 'base64').toString());
     const store = this.store(id, namespace, keys, !!(keystores || additionalOutputFormats || account), text);
-    return { ...store, certificate, servingFor, account };
+    return { ...store, certificate, servingFor, account, isPreempted, rival: this.rivals.get(id) };
   }
 
   private configMap(namespace: string, name: string): Store | undefined {
@@ -93,7 +103,8 @@ export class Stores {
     const keys = Object.keys({ ...data, ...binaryData });
     const hasServiceCa =
       !!entry &&
-      (name === 'openshift-service-ca.crt' || openShiftAnnotation(entry, OPENSHIFT.injectCaBundle) === 'true');
+      (name === 'openshift-service-ca.crt' ||
+        openShiftAnnotation(entry, OPENSHIFT.injectCaBundle)?.toLowerCase() === 'true');
     if (hasServiceCa) keys.push(OPENSHIFT.caKey);
     if (name === CLUSTER_CA_MAP) keys.push('ca.crt');
     return {

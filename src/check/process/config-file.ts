@@ -7,10 +7,13 @@ import type { Process, Setting } from './process';
 
 const shape = {
   apiVersion: 'string',
-  metrics: { bindAddress: 'string' },
+  metrics: { bindAddress: 'string', certDir: 'string' },
   metricsListenAddress: 'string',
   metricsBindAddress: 'string',
   health: { healthProbeBindAddress: 'string' },
+  webhook: { port: 'integer', certDir: 'string' },
+  visibilityServer: { bindPort: 'integer' },
+  pprofBindAddress: 'string',
   internalCertManagement: { enable: 'boolean' },
   featureGates: { '*': 'any' },
 } as const;
@@ -20,7 +23,12 @@ export interface ConfigFile extends Shaped<typeof shape> {
   readonly address?: Setting;
 }
 
-/** A quick test, which no container with a readable config file fails. */
+/** Whether it is the config file of Kueue itself, and not of JobSet or LeaderWorkerSet. */
+export function isKueues(config: ConfigFile | undefined): boolean {
+  return !!config?.apiVersion?.startsWith('config.kueue.');
+}
+
+/** False only where `configFileOf` would find nothing, and far cheaper to ask. */
 export function mayHaveConfigFile({ volumeMounts, command = [], args = [] }: Container): boolean {
   return !!volumeMounts && [...command, ...args].some((word) => word.includes('-config'));
 }

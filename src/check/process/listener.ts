@@ -19,7 +19,7 @@ export interface Listener {
    * setting names metrics, in a program that we do not know. `hint`: nothing.
    */
   readonly claim: 'sole' | 'named' | 'hint';
-  readonly assumption: string;
+  readonly assumptions: readonly string[];
   /** A reason why it may not be there at all. If it is, the rest holds. */
   readonly doubt?: Outcome;
   /** Undefined where nothing says. */
@@ -30,8 +30,10 @@ export interface Listener {
   readonly paths?: readonly string[];
   /** Its certificate. An unmounted or missing file means one that it signs itself. */
   readonly certificate?: MountedFile;
-  /** Patterns of paths that need no token. */
-  readonly openPaths?: readonly string[];
+  /** Whether it redirects a path with `//` or dots to the plain one. Undefined where nothing says. */
+  readonly redirects?: boolean;
+  /** Whether a path needs no token. */
+  readonly isOpen?: (path: string) => boolean;
   /** Why its decisions on tokens cannot be worked out from this cluster's RBAC. */
   readonly foreignAuth?: string;
   readonly acceptsClientCertificates?: boolean;
@@ -40,12 +42,14 @@ export interface Listener {
   readonly forwardedPaths?: readonly string[];
   /** Whether its series have a `namespace` label of their own. */
   readonly exportsNamespace?: boolean;
+  /** Whether it is known to export the series of the Go client's own collectors. */
+  readonly hasGoMetrics?: boolean;
 }
 
 /** What one setting comes to: a server, a server turned off, or a failure or unknown that affects the whole process. */
 export type Reading = { listener: Listener } | { off: Setting; cutBy?: number } | { outcome: Outcome };
 
-export function exits(process: Process, { at }: Setting, text: string, fix: string): Reading {
+export function exits(process: Process, { at }: Pick<Setting, 'at'>, text: string, fix: string): { outcome: Outcome } {
   return { outcome: fail(rules.processExits({ container: process.name, text, fix }), at) };
 }
 

@@ -24,16 +24,31 @@ export function sourcesOf({ configMap, secret, projected }: Volume): { kind: Sto
   });
 }
 
-export function mountedFile({ container, workload, stores }: Process, path: string): MountedFile {
+/** The innermost mount that covers a path, and its volume. */
+export function mountAt({ container, workload }: Process, path: string) {
   const mounts = (container.volumeMounts ?? [])
     .map((mount) => ({ ...mount, root: posix.resolve('/', mount.mountPath ?? '') }))
     .filter(({ root }) => path === root || path.startsWith(posix.join(root, '/')));
   const mount = mounts.sort((a, b) => b.root.length - a.root.length)[0];
-  if (!mount) return { kind: 'unmounted' };
-
+  if (!mount) return undefined;
   const volume = workload.spec.volumes?.find(({ name }) => name === mount.name);
+  return { mount, volume, inner: posix.join(mount.subPath ?? '', posix.relative(mount.root, path)) };
+}
+
+/** Whether the container is sure not to be able to write in a directory. */
+export function isReadOnly(process: Process, directory: string): boolean {
+  const found = mountAt(process, posix.resolve(process.container.workingDir || '/', directory));
+  if (!found) return !!process.container.securityContext?.readOnlyRootFilesystem;
+  const { secret, configMap, projected } = found.volume ?? {};
+  return !!(found.mount.readOnly || secret || configMap || projected);
+}
+
+export function mountedFile(process: Process, path: string): MountedFile {
+  const { workload, stores } = process;
+  const found = mountAt(process, path);
+  if (!found) return { kind: 'unmounted' };
+  const { mount, volume, inner } = found;
   const sources = volume && !mount.subPathExpr ? sourcesOf(volume) : [];
-  const inner = posix.join(mount.subPath ?? '', posix.relative(mount.root, path));
   const isPartlyUnseen = !sources.length || sources.length < (volume?.projected?.sources?.length ?? 0);
   let result: MountedFile = isPartlyUnseen ? { kind: 'unseen', source: `volume ${mount.name}` } : { kind: 'missing' };
   for (const { kind, projection } of sources) {

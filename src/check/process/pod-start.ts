@@ -4,6 +4,7 @@ import { objectId } from '../model/entry';
 import type { StoreKind } from '../model/stores';
 import type { Workload } from '../model/workloads';
 import { fail, type Outcome, PASS, place } from '../outcome';
+import { issuance } from '../resolve/issuance';
 import { rules } from '../rules';
 import type { Scrape } from '../scrape';
 import { sourcesOf } from './mounts';
@@ -48,6 +49,8 @@ export function podStarts({ world, assumptions }: Scrape, workload: Workload, se
     const id = objectId(kind, namespace, name);
     if (!store && stores.surelyLacks(kind, namespace, name)) return lacks(id, field);
     if (key && cluster.isComplete && store?.has(key) === false) return lacks(`key ${key} of ${id}`, field);
+    const issued = store ? issuance(world, store) : PASS;
+    if (issued.status === 'fail') return issued;
     if (!store) assumptions.add(`${id} exists`);
   }
   return PASS;

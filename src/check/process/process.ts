@@ -5,7 +5,6 @@ import { type CommandLine, expandVariables, type Flag, parseFlags } from '../../
 import { ANYTHING, POD_IP, SOME_NAME } from '../../kube/placeholder';
 import type { Path } from '../../kube/shape';
 import { shellScriptIndex, splitScript } from '../../kube/shell';
-import { TOKEN_FILE } from '../../profiles/keys';
 import type { Cluster } from '../model/cluster';
 import type { Stores } from '../model/stores';
 import { containerPath, type Workload } from '../model/workloads';
@@ -97,13 +96,6 @@ export class Process {
   file(path: string): MountedFile {
     if (!this.container.volumeMounts) return { kind: 'unmounted' };
     return mountedFile(this, posix.resolve(this.container.workingDir || '/', path));
-  }
-
-  get hasToken(): boolean {
-    const { spec, account } = this.workload;
-    const byAccount = this.cluster.get('ServiceAccount', account.namespace, account.name)?.body
-      .automountServiceAccountToken;
-    return (spec.automountServiceAccountToken ?? byAccount ?? true) || this.file(TOKEN_FILE).kind !== 'unmounted';
   }
 
   /** Whether its arguments, apart from the flags named in `except`, or its environment have this number in them. */

@@ -1,10 +1,12 @@
 /** Finds the certificate that a known program serves. */
 import { isKnown, showPlaceholders } from '../../kube/placeholder';
-import { DIALECTS, KUEUE } from '../../profiles/dialects';
+import { COMPONENT_CERT_DIR_FLAG, DIALECTS, KUEUE } from '../../profiles/dialects';
 import { fail, type Outcome, unknown } from '../outcome';
 import { rules } from '../rules';
+import { isKueues } from './config-file';
 import type { Flags, Known } from './known';
-import type { MountedFile } from './mounts';
+import { managesCertificates } from './kueue';
+import { type MountedFile, mountAt } from './mounts';
 
 /** With neither field, nothing says what it serves. */
 interface ServedCertificate {
@@ -18,19 +20,23 @@ const SELF_SIGNED: ServedCertificate = { certificate: { kind: 'unmounted' } };
 export function certificateOf({ process, dialect, statement, config }: Known, flag: Flags): ServedCertificate {
   const { certDir, certFile, certName, keyFile, keyName } = dialect.flags;
   const given = flag(certFile) ?? flag(certDir);
-  const isExternal = config?.internalCertManagement?.enable === false && dialect === DIALECTS.kueue;
-  // Kueue then insists on a directory of its own. JobSet and LeaderWorkerSet keep to the default one.
-  const isOwnManaged = isExternal && !!config?.apiVersion?.includes('kueue');
+  // Kueue then insists on a directory of its own. JobSet takes one from its config file.
+  const isOwnManaged = isKueues(config) && !managesCertificates(config);
+  const configured = dialect === DIALECTS.kueue ? config?.metrics?.certDir : undefined;
   const directory =
-    flag(certDir)?.value || (isOwnManaged ? KUEUE.certDir : (statement?.certDir ?? dialect.defaultCertDir));
+    flag(certDir)?.value ||
+    configured ||
+    (isOwnManaged ? KUEUE.certDir : (statement?.certDir ?? dialect.defaultCertDir));
   if (!given && !isOwnManaged && dialect.defaultCertDir && !process.container.volumeMounts) return SELF_SIGNED;
   const inDirectory = (name: string) => directory && `${directory.replace(/\/$/, '')}/${name}`;
+  const mayHoldPair = (own?: string) => own !== undefined && !mountAt(process, own)?.volume?.emptyDir;
   const paths = [
     flag(certFile)?.value || inDirectory(flag(certName)?.value ?? 'tls.crt'),
     flag(keyFile)?.value || inDirectory(flag(keyName)?.value ?? 'tls.key'),
   ];
   // With no files named, the programs that we know sign their own; a directory of its own may hold anything.
-  if (!paths[0] || !paths[1]) return dialect.parser && !flag('cert-dir') ? SELF_SIGNED : {};
+  if (!paths[0] || !paths[1])
+    return dialect.parser && !mayHoldPair(flag(COMPONENT_CERT_DIR_FLAG)?.value) ? SELF_SIGNED : {};
   if (!isKnown(paths.join(''))) return {};
 
   const files = paths.map((path) => process.file(path as string));
@@ -38,6 +44,7 @@ export function certificateOf({ process, dialect, statement, config }: Known, fl
   if (absent < 0) return { certificate: files[0] };
   const text = `nothing is mounted at ${showPlaceholders(paths[absent] as string)}`;
   const certificate = files[absent];
+  if (dialect.signsWhenMissing) return { certificate };
   if (isOwnManaged || flag(certFile)?.value) {
     const at = given ? process.wordPlace(given.index) : process.place('volumeMounts');
     if (certificate?.kind === 'unmounted' && !isOwnManaged && !process.cluster.isComplete) {
@@ -52,7 +59,7 @@ export function certificateOf({ process, dialect, statement, config }: Known, fl
       ),
     };
   }
-  if (isExternal || (!dialect.parser && !given)) return {};
+  if (!dialect.parser && !given) return {};
   // Some versions of the scaffold exit here, and others fall back to a self-signed certificate.
   return {
     certificate,

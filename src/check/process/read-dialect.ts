@@ -2,15 +2,21 @@
 
 import { joinHostPort } from '../../kube/address';
 import { memoized } from '../../kube/collections';
-import { type Flag, parseBool } from '../../kube/flags';
-import { isKnown } from '../../kube/placeholder';
+import { parseBool } from '../../kube/flags';
+import { pathMatches } from '../../kube/path-pattern';
+import { pathCovers } from '../../kube/rbac';
 import { COMPONENT_OPEN_PATHS, DIALECTS, type Dialect } from '../../profiles/dialects';
-import { fail, SETTLE, unknown } from '../outcome';
+import { showAccount } from '../model/cluster';
+import { fail, type Outcome, place, SETTLE, suspect, unknown } from '../outcome';
 import { rules } from '../rules';
+import { hasToken } from './api-access';
+import { isKueues } from './config-file';
 import type { Flags, Known } from './known';
-import { exits, type Listener, type Reading, readAddress } from './listener';
+import { gateConflict, visibilityDoubt } from './kueue';
+import { type Listener, type Reading, readAddress } from './listener';
 import type { Setting } from './process';
 import { certificateOf } from './read-certificate';
+import { listedBy, portClash, refusedArgument, refusedCombination, refusedFlag, selfSigningFault } from './start-up';
 
 export const flagsReadBy = memoized((dialect: Dialect): readonly string[] => {
   const names = Object.values(dialect.flags);
@@ -19,7 +25,7 @@ export const flagsReadBy = memoized((dialect: Dialect): readonly string[] => {
 });
 
 export function readDialect(known: Known): Reading {
-  const { process, dialect, statement, config } = known;
+  const { process, dialect, statement } = known;
   const { stray, doubtful, end, flags } = process.line;
   const names = flagsReadBy(dialect);
   const ours = flags.filter(({ name }) => names.includes(name));
@@ -43,10 +49,12 @@ export function readDialect(known: Known): Reading {
   if (process.isScript && names.length)
     return { outcome: unknown(`container ${process.name} runs a shell script, so its flags cannot be read`) };
   const flag: Flags = (name) => process.flag(name, cutBy);
-  const refused = refusedFlag(
-    known,
-    ours.filter(({ index }) => cutBy === undefined || index < cutBy),
-  );
+  const obeyed = ours.filter(({ index }) => cutBy === undefined || index < cutBy);
+  const refused =
+    refusedFlag(known, obeyed) ??
+    refusedArgument(known, flag, ours[0]?.index) ??
+    refusedCombination(known, flag) ??
+    gateConflict(known, flag);
   if (refused) return refused;
 
   const { setting, hostSetting, address } = addressOf(known, flag);
@@ -56,77 +64,43 @@ export function readDialect(known: Known): Reading {
   if ('off' in read) return { ...read, cutBy: flag(dialect.flags.address) || !isBefore(cutBy) ? undefined : cutBy };
   if (!('port' in read)) return read;
 
-  const { isSecure, needsToken } = modeOf(known, flag, read.port);
-  const { certificate, certificateFault } = isSecure ? certificateOf(known, flag) : {};
-  const kubeconfig =
-    flag(dialect.flags.reviewKubeconfig)?.value || (dialect.needsApiServer && process.env().values.get('KUBECONFIG'));
-  if ((dialect.needsApiServer || needsToken) && !kubeconfig && !process.hasToken) {
-    const { entry, specPath } = process.workload;
-    return {
-      outcome: fail(rules.tokenNotMounted({ container: process.name }), {
-        entry,
-        path: [...specPath, 'automountServiceAccountToken'],
-      }),
-    };
-  }
-  if (certificateFault?.status === 'fail') return { outcome: certificateFault };
-  const health = flag(dialect.flags.health)?.value ?? config?.health?.healthProbeBindAddress;
-  if (dialect.parser === 'go' && health?.endsWith(`:${read.port}`)) {
-    return exits(
-      process,
-      setting,
-      `metrics and health probes both bind port ${read.port}`,
-      'give them different ports',
-    );
-  }
-  if (
-    dialect === DIALECTS.kueue &&
-    config?.apiVersion?.includes('kueue') &&
-    flag('feature-gates') &&
-    Object.keys(config.featureGates ?? {}).length
-  ) {
-    return exits(
-      process,
-      setting,
-      'feature gates are set both by flag and in the config file',
-      'keep them in one place',
-    );
-  }
+  return (
+    portClash(known, flag, read.port, setting) ?? serve(known, flag, { ...read, setting, hostSetting }, hasSubcommand)
+  );
+}
 
+type Binding = Pick<Listener, 'host' | 'port' | 'setting' | 'hostSetting'>;
+
+function serve(known: Known, flag: Flags, binding: Binding, hasSubcommand: boolean): Reading {
+  const { process, dialect, statement, config } = known;
   const isProxy = dialect === DIALECTS['kube-rbac-proxy'];
   const isComponent = dialect === DIALECTS['kube-component'];
-  const list = (name: string | undefined) =>
-    flag(name) ? flags.filter((f) => f.name === name).flatMap((f) => f.value?.split(',') ?? []) : undefined;
+  const { isSecure, needsToken } = modeOf(known, flag, binding.port);
+  const kubeconfig =
+    flag(dialect.flags.reviewKubeconfig)?.value ||
+    (dialect.needsApiServer && !isProxy && process.env().values.get('KUBECONFIG'));
+  if ((dialect.needsApiServer || needsToken) && !kubeconfig && !hasToken(process)) {
+    const { entry, specPath } = process.workload;
+    const at = place(entry, ...specPath, 'automountServiceAccountToken');
+    return { outcome: fail(rules.tokenNotMounted({ container: process.name }), at) };
+  }
+  const { certificate, certificateFault = selfSigningFault(known, flag) } = isSecure ? certificateOf(known, flag) : {};
+  if (certificateFault?.status === 'fail') return { outcome: certificateFault };
+
   const upstream = isProxy ? flag('upstream') : undefined;
+  const isRecognisedComponent = isComponent && !statement;
   const listener: Listener = {
     process,
-    host: read.host,
-    port: read.port,
-    setting,
-    hostSetting,
+    ...binding,
     isSecure,
     needsToken,
     certificate,
-    claim: !statement && isComponent ? 'hint' : dialect === DIALECTS.none ? 'named' : 'sole',
-    assumption: statement
-      ? `container ${process.name} of ${process.workload.id} speaks the ${dialect.name} dialect, as its annotation states`
-      : `container ${process.name} of ${process.workload.id} speaks the ${dialect.name} dialect, going by its ${config?.apiVersion ? 'config file' : 'flags'}`,
-    doubt:
-      certificateFault ??
-      (hasSubcommand && !statement && dialect === DIALECTS.kubebuilder
-        ? unknown(
-            `container ${process.name} has words before its flags, where Go's flag package would stop reading`,
-            SETTLE.dialect,
-          )
-        : undefined),
-    paths:
-      isProxy || (isComponent && !statement)
-        ? undefined
-        : [
-            ...(statement?.path ? [statement.path] : []),
-            ...(dialect.paths ?? (statement?.path && !dialect.parser ? [] : ['/metrics'])),
-          ],
-    openPaths: list(dialect.flags.openPaths) ?? (isComponent ? COMPONENT_OPEN_PATHS : undefined),
+    claim: isRecognisedComponent ? 'hint' : dialect === DIALECTS.none ? 'named' : 'sole',
+    assumptions: assumptionsOf(known),
+    doubt: certificateFault ?? visibilityDoubt(known, flag) ?? doubtOf(known, flag, hasSubcommand),
+    paths: isProxy || isRecognisedComponent ? undefined : pathsOf(known),
+    redirects: dialect.parser && !isRecognisedComponent ? !isComponent : undefined,
+    isOpen: openPathsOf(known, flag),
     foreignAuth: kubeconfig
       ? `container ${process.name} reviews tokens through a kubeconfig, which may name another API server`
       : isProxy && (flag('config-file') || flag('auth-token-audiences') || flag('oidc-issuer'))
@@ -135,34 +109,57 @@ export function readDialect(known: Known): Reading {
     isTokenInferred: !statement && !!dialect.flags.secure && !dialect.flags.auth,
     acceptsClientCertificates: isComponent || !dialect.parser || !!flag('client-ca-file'),
     upstream: upstream && process.setting(upstream),
-    forwardedPaths: isProxy ? list('allow-paths') : undefined,
-    exportsNamespace: config?.apiVersion?.startsWith('config.kueue.'),
+    forwardedPaths: isProxy ? listedBy(process, 'allow-paths') : undefined,
+    exportsNamespace: isKueues(config),
+    hasGoMetrics: !!dialect.parser && !isProxy && !isRecognisedComponent && !statement?.guessed,
   };
   return { listener };
 }
 
-/** A flag that makes the parser exit. */
-function refusedFlag({ process, dialect }: Known, flags: readonly Flag[]): Reading | undefined {
-  const { secure, insecure, auth } = dialect.flags;
-  for (const flag of flags) {
-    const setting = process.setting(flag);
-    const { name, value } = flag;
-    if (flag.hasOneDash && dialect.parser === 'pflag')
-      return exits(process, setting, `its parser refuses -${name}`, `write --${name}`);
-    if (name !== secure && name !== insecure && name !== auth) {
-      if (value === undefined) return exits(process, setting, `--${name} has no value`, `write --${name}=VALUE`);
-    } else if (parseBool(value) === undefined) {
-      if (!isKnown(setting.value) || setting.value.includes('${'))
-        return { outcome: unknown(`--${name} is not known until the pod runs`) };
-      return exits(
-        process,
-        setting,
-        `--${name} is ${JSON.stringify(value)}, which is not a boolean`,
-        'write true or false',
-      );
-    }
+function assumptionsOf({ process, dialect, statement, config }: Known): string[] {
+  const who = `container ${process.name} of ${process.workload.id}`;
+  const evidence = statement
+    ? 'as its annotation states'
+    : `going by its ${config?.apiVersion ? 'config file' : 'flags'}`;
+  const assumptions = [`${who} speaks the ${dialect.name} dialect, ${evidence}`];
+  if (statement && dialect.needs) assumptions.push(`${who} has what else it needs to start: ${dialect.needs}`);
+  if (statement?.path && statement.path !== '/metrics' && !dialect.paths && !dialect.flags.openPaths) {
+    assumptions.push(`${who} has code that serves metrics at ${statement.path}, as no flag sets that path`);
   }
-  return undefined;
+  return assumptions;
+}
+
+function doubtOf({ process, dialect, statement }: Known, flag: Flags, hasSubcommand: boolean): Outcome | undefined {
+  const { name } = process;
+  if (statement?.guessed) {
+    const problem = rules.dialectGuessed({ container: name, account: showAccount(process.workload.account) });
+    return suspect(problem, process.place('args'), 'set flags in the metrics of MetricsTarget.adopt');
+  }
+  if (hasSubcommand && !statement && dialect === DIALECTS.kubebuilder) {
+    const reason = `container ${name} has words before its flags, where Go's flag package would stop reading`;
+    return unknown(reason, SETTLE.dialect);
+  }
+  const unflagged = dialect.readsVariables ? Object.values(dialect.flags).filter((one) => !flag(one)) : [];
+  const variable = unflagged
+    .map((one) => one.toUpperCase().replaceAll('-', '_'))
+    .find((one) => process.env().values.has(one));
+  return variable
+    ? unknown(`container ${name} also takes ${variable}, which is not read`, 'pass it as a flag')
+    : undefined;
+}
+
+function pathsOf({ dialect, statement }: Known): string[] {
+  const stated = statement?.path ? [statement.path] : [];
+  return [...stated, ...(dialect.paths ?? (statement?.path && !dialect.parser ? [] : ['/metrics']))];
+}
+
+function openPathsOf({ process, dialect }: Known, flag: Flags): Listener['isOpen'] {
+  if (!dialect.flags.openPaths) return undefined;
+  const listed = listedBy(process, dialect.flags.openPaths) ?? [];
+  if (dialect !== DIALECTS['kube-component']) return (path) => listed.some((pattern) => pathMatches(pattern, path));
+  // A component takes a pattern with or without its leading slash.
+  const patterns = flag(dialect.flags.openPaths) ? listed : COMPONENT_OPEN_PATHS;
+  return (path) => patterns.some((pattern) => pathCovers(pattern.replace(/^\/?/, '/'), path));
 }
 
 function addressOf(
@@ -174,7 +171,8 @@ function addressOf(
   if (addressFlag)
     return {
       setting: process.setting(addressFlag),
-      address: addressFlag.value || (dialect.parser ? ':8080' : undefined),
+      // controller-runtime reads an empty address as its own default.
+      address: addressFlag.value || (dialect.parser && dialect !== DIALECTS['kube-rbac-proxy'] ? ':8080' : undefined),
     };
   if (dialect === DIALECTS.kueue && config?.address) return { setting: config.address, address: config.address.value };
 

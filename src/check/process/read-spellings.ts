@@ -103,7 +103,7 @@ function read(
       setting,
       hostSetting,
       claim: isNamed && !doubt ? 'named' : 'hint',
-      assumption,
+      assumptions: [assumption],
       doubt,
     },
   };

@@ -15,7 +15,7 @@ export class Claims {
   /** Whether some other monitor already gets a target from this Service or workload. */
   isClaimed(id: string, except?: Monitor): boolean {
     this.byId ??= this.build();
-    return !!this.byId.get(id)?.some((monitor) => monitor !== except);
+    return !!this.byId.get(id)?.some(({ entry }) => entry !== except?.entry);
   }
 
   isScraped(workload: Workload, port: number): boolean {

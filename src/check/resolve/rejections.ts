@@ -1,7 +1,6 @@
 /** The combinations of settings that the operator rejects, whatever the collector. */
 import type { KeyRef } from '../../kube/core-shapes';
-import type { Endpoint, ProxyConfig, ScrapeClass, SecretOrConfigMap, TlsConfig } from '../../kube/monitor-shapes';
-import { Regex } from '../../kube/regex';
+import type { Endpoint, ProxyConfig, SecretOrConfigMap, TlsConfig } from '../../kube/monitor-shapes';
 import type { Path } from '../../kube/shape';
 import type { StoreKind } from '../model/stores';
 
@@ -19,7 +18,7 @@ export interface Reference {
   readonly ref: KeyRef;
 }
 
-const isSet = (value: SecretOrConfigMap | undefined) => !!(value?.secret ?? value?.configMap);
+export const isSet = (value: SecretOrConfigMap | undefined) => !!(value?.secret ?? value?.configMap);
 
 export function* rejectionsOf(endpoint: Endpoint): Generator<Rejection> {
   const { authorization, bearerTokenSecret, oauth2 } = endpoint;
@@ -57,32 +56,7 @@ export function* rejectionsOf(endpoint: Endpoint): Generator<Rejection> {
   }
 }
 
-/** What the operator lets through, and Prometheus then refuses along with its whole configuration. */
-export function loadFailureOf(endpoint: Endpoint, scrapeClass?: ScrapeClass): Rejection | undefined {
-  const { bearerTokenFile, bearerTokenSecret, authorization, basicAuth, oauth2, port } = endpoint;
-  if (bearerTokenFile && (bearerTokenSecret?.name || authorization || basicAuth || oauth2)) {
-    return {
-      path: ['bearerTokenFile'],
-      text: 'bearerTokenFile is set beside other credentials',
-      fix: 'keep one of them',
-    };
-  }
-  const other = bearerTokenSecret?.name
-    ? 'bearerTokenSecret'
-    : (['bearerTokenFile', 'basicAuth', 'oauth2'] as const).find((field) => endpoint[field]);
-  if (other && scrapeClass?.authorization) {
-    return {
-      path: [other],
-      text: `${other} is set beside the authorization of scrape class "${scrapeClass.name}"`,
-      fix: `remove ${other}, or use authorization, which replaces that of the class`,
-    };
-  }
-  return port && Regex.of(port).error
-    ? { path: ['port'], text: `port "${port}" is not a valid regex`, fix: "write the port's name" }
-    : undefined;
-}
-
-function* tlsRejections(tls: TlsConfig | undefined, path: Path): Generator<Rejection> {
+export function* tlsRejections(tls: TlsConfig | undefined, path: Path): Generator<Rejection> {
   if (!tls) return;
   const reject = (text: string, fix: string) => ({ path, text: `tlsConfig ${text}`, fix });
   for (const field of ['ca', 'cert'] as const) {
@@ -100,7 +74,7 @@ function* tlsRejections(tls: TlsConfig | undefined, path: Path): Generator<Rejec
   }
 }
 
-function* proxyRejections(
+export function* proxyRejections(
   { proxyUrl, noProxy, proxyFromEnvironment, proxyConnectHeader = {} }: ProxyConfig,
   path: Path,
 ): Generator<Rejection> {

@@ -126,8 +126,10 @@ function routesOf(endpoint: Endpoint, all: readonly Route[]): Route[] {
   return meant.length ? meant : kept;
 }
 
+/** Prometheus makes targets of init containers too, also of those that have long finished. */
 function podRoutes(workload: Workload): Route[] {
-  return gather(workload.containers, (container): Route[] =>
+  const { containers = [], initContainers } = workload.spec;
+  return gather(initContainers ? [...containers, ...initContainers] : containers, (container): Route[] =>
     container.ports?.length
       ? container.ports.map((containerPort) =>
           route(workload, containerPort.containerPort, { container, containerPort }),
@@ -141,22 +143,19 @@ function serviceRoutes(service: ServiceEntry, workload: Workload): Route[] {
   const routes: Route[] = [];
   for (const servicePort of service.body.spec?.ports ?? []) {
     const { targetPort, protocol = 'TCP' } = servicePort;
-    const isNamed = ({ containerPort }: Route) =>
-      containerPort?.name === targetPort && (containerPort?.protocol ?? 'TCP') === protocol;
+    const isNamed = (one: Route) =>
+      one.containerPort?.name === targetPort &&
+      (one.containerPort?.protocol ?? 'TCP') === protocol &&
+      !hasFinished(one);
     const port =
       targetPort && typeof targetPort === 'string'
         ? declared.find(isNamed)?.port
         : Number(targetPort) || servicePort.port;
-    if (port !== undefined)
-      routes.push(
-        route(
-          workload,
-          port,
-          declared.find((one) => one.port === port),
-          service,
-          servicePort,
-        ),
-      );
+    if (port === undefined) continue;
+    // Of the containers that declare the port, the last gives the target its labels.
+    const { container } = declared.findLast((one) => one.port === port) ?? {};
+    const inPod = declared.find((one) => one.port === port && one.container === container);
+    routes.push(route(workload, port, inPod, service, servicePort));
   }
   // Once a pod is among the endpoints, Prometheus also finds the ports that it declares and the Service leaves out.
   const extra = routes.length ? declared.filter(({ port }) => !routes.some((one) => one.port === port)) : [];
@@ -172,6 +171,11 @@ function route(
   servicePort?: ServicePort,
 ): Route {
   return { workload, port, container: inPod?.container, containerPort: inPod?.containerPort, service, servicePort };
+}
+
+/** Whether the route comes from an init container that is no sidecar. */
+export function hasFinished({ workload, container }: Route): boolean {
+  return !!container && !workload.containers.includes(container);
 }
 
 export function keeps(endpoint: Endpoint, { service, servicePort, containerPort }: Route): boolean {

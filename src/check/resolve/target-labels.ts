@@ -1,10 +1,12 @@
 /** The labels that a target has when the monitor's own relabeling begins. */
 import { own } from '../../kube/collections';
 import type { Labels } from '../../kube/core-shapes';
+import { parseDuration } from '../../kube/duration';
 import { sanitizeLabelName } from '../../kube/names';
 import { ANYTHING, GENERATED, POD_IP, SOME_NAME } from '../../kube/placeholder';
+import { DEFAULT_INTERVAL, DEFAULT_TIMEOUT } from '../../profiles/collectors';
 import { portChoice } from '../model/monitors';
-import type { Scrape } from '../scrape';
+import type { Scrape, Target } from '../scrape';
 import type { Route } from './routes';
 
 /** What a pod's controller adds to the labels of its template. */
@@ -36,8 +38,7 @@ export function targetLabels(scrape: Scrape, route: Route): Map<string, string> 
     __address__: port === undefined ? POD_IP : `${POD_IP}:${port}`,
     __scheme__: schemeOf(scrape),
     __metrics_path__: endpoint.path || '/metrics',
-    __scrape_interval__: endpoint.interval || SOME_NAME,
-    __scrape_timeout__: endpoint.scrapeTimeout || SOME_NAME,
+    ...timingOf(scrape),
     __tmp_prometheus_job_name: `${service ? 'service' : 'pod'}Monitor/${entry.namespace || SOME_NAME}/${entry.name}/${index}`,
     __meta_kubernetes_namespace: namespace,
   });
@@ -56,7 +57,7 @@ export function targetLabels(scrape: Scrape, route: Route): Map<string, string> 
       container_name: container?.name,
       container_image: container && ANYTHING,
       container_id: container && ANYTHING,
-      container_init: container && String(container.restartPolicy === 'Always'),
+      container_init: container && String(!!workload.spec.initContainers?.includes(container)),
       container_port_name: containerPort?.name,
       container_port_number: containerPort?.containerPort,
       container_port_protocol: containerPort && (containerPort.protocol ?? 'TCP'),
@@ -107,13 +108,32 @@ export function targetLabels(scrape: Scrape, route: Route): Map<string, string> 
 
   set({ namespace, service: service?.name, pod: workload.podName, container: container?.name });
   for (const key of spec.targetLabels ?? []) set({ [sanitizeLabelName(key)]: own(service?.labels, key) });
-  for (const key of spec.podTargetLabels ?? []) set({ [sanitizeLabelName(key)]: own(workload.labels, key) });
+  for (const key of [...(spec.podTargetLabels ?? []), ...(collector?.spec.podTargetLabels ?? [])]) {
+    set({ [sanitizeLabelName(key)]: own(workload.labels, key) });
+  }
   const job =
     own((service ?? workload).labels, spec.jobLabel ?? '') ||
     (service?.name ?? `${entry.namespace || SOME_NAME}/${entry.name}`);
   const choice = portChoice(endpoint);
   set({ job, endpoint: choice?.field === 'portNumber' ? undefined : choice?.value });
   return labels;
+}
+
+/** The labels that a target gives its series. */
+export function seriesLabels(scrape: Scrape, { route, labels = targetLabels(scrape, route) }: Target) {
+  const kept = new Map([...labels].filter(([name]) => !name.startsWith('__')));
+  if (!kept.has('instance')) kept.set('instance', labels.get('__address__') ?? '');
+  return kept;
+}
+
+export function timingOf({ endpoint, collector }: Scrape) {
+  const interval = endpoint.interval || (collector ? collector.spec.scrapeInterval || DEFAULT_INTERVAL : SOME_NAME);
+  const usual = collector?.spec.scrapeTimeout || DEFAULT_TIMEOUT;
+  const shorter = (parseDuration(interval) ?? 0) < (parseDuration(usual) ?? 0) ? interval : usual;
+  return {
+    __scrape_interval__: interval,
+    __scrape_timeout__: endpoint.scrapeTimeout || (collector ? shorter : SOME_NAME),
+  };
 }
 
 export function schemeOf({ endpoint }: Scrape): string {

@@ -55,7 +55,9 @@ export function materialOf(stores: Stores, store: Store, key: string): Material 
   }
   if (servingFor && key === 'tls.crt') {
     const name = `${servingFor.name}.${servingFor.namespace}.svc`;
-    const dnsNames = literal.dnsNames ?? (servingFor.namespace ? [name, `${name}.cluster.local`] : undefined);
+    const hosts = servingFor.body.spec?.clusterIP === 'None' ? [name, `*.${name}`] : [name];
+    const issued = hosts.flatMap((host) => [host, `${host}.cluster.local`]);
+    const dnsNames = literal.dnsNames ?? (servingFor.namespace ? issued : undefined);
     return { ...literal, chain: [store.id, SERVICE_CA], root: 'own', dnsNames };
   }
   if (store.hasServiceCa && key === OPENSHIFT.caKey) return { ...literal, ...anchor(SERVICE_CA) };

@@ -6,11 +6,6 @@ import type { Finding, ScrapeResult } from '../report';
 import { Census, objectsOf, type Part } from './census';
 import { type Environment, environmentsOf, type Side, showSides, showSome } from './environments';
 
-/** What a scrape or a finding has in addition when it does not hold for every environment. */
-export interface InEnvironment {
-  readonly environment?: string;
-}
-
 /** Checks the parts as one cluster. Where some are rivals, it checks each environment with the shared rest instead. */
 export function checkApart(parts: readonly Part[], options: EngineOptions): Checked {
   if (parts.length < 2) return check(parts[0]?.read() ?? [], options);
@@ -96,7 +91,7 @@ class Merger {
     return { report: { ...report, scrapes, findings }, originsOf: (position) => merged[position]?.origins ?? [] };
   }
 
-  private label(environments: readonly string[]): InEnvironment {
+  private label(environments: readonly string[]): Pick<Finding, 'environment'> {
     const isGeneral = !environments.length || environments.length >= this.environmentCount;
     return isGeneral ? {} : { environment: showSome(unique(environments), ', ') };
   }

@@ -130,8 +130,59 @@ export const collectorTokenMissing = rule(
 export const configRefused = rule(
   'config-refused',
   'accept',
-  'The operator accepts the monitor, and Prometheus then refuses the configuration made from it.',
+  'The operator accepts a monitor or a Prometheus, and Prometheus then refuses the configuration made from it. Every scrape of that collector is down.',
   (v: { text: string; fix: string }) => [`${v.text}, so Prometheus refuses its whole new configuration`, v.fix],
+);
+
+export const reconciliationFails = rule(
+  'reconciliation-fails',
+  'accept',
+  "A monitor, a rule or the Prometheus object makes the operator give up before it writes the collector's configuration. Every scrape of that collector is down.",
+  (v: { text: string; fix: string }) => [`${v.text}, so the operator cannot reconcile the Prometheus`, v.fix],
+);
+
+export const collectorRejects = rule(
+  'collector-rejects',
+  'accept',
+  'A collector that reads monitors itself, such as Alloy, rejects this one.',
+  (v: { collector: string; text: string; fix: string }) => [`${v.text}, so ${v.collector} drops the monitor`, v.fix],
+);
+
+export const certificateNotIssued = rule(
+  'certificate-not-issued',
+  'accept',
+  'A Secret that the monitor or the pod needs is never filled, because its certificate cannot be issued. If the monitor does not name it, a later hop fails.',
+  (v: { text: string; fix: string }) => [`${v.text}, so no certificate is issued`, v.fix],
+);
+
+export const namespaceNotWatched = rule(
+  'namespace-not-watched',
+  'select',
+  "The operator's Deployment is in the input, and its flags leave out the monitor's namespace.",
+  (v: { namespace: string; isDenied: boolean }) => [
+    `the operator does not watch namespace ${v.namespace}, so it never sees the monitors there`,
+    v.isDenied ? `remove ${v.namespace} from --deny-namespaces` : `add ${v.namespace} to --namespaces`,
+  ],
+);
+
+export const collectorNotManaged = rule(
+  'collector-not-managed',
+  'select',
+  'The input has an operator, and the flags of each one leave out the Prometheus object.',
+  (v: { collector: string }) => [
+    `this operator does not reconcile ${v.collector}, and no other in the input does`,
+    'make its namespace flags, --prometheus-instance-selector and --controller-id cover that object',
+  ],
+);
+
+export const collectorNotFound = rule(
+  'collector-not-found',
+  'select',
+  'A preset describes a Prometheus that is not in the input, beside a similar one that is. Always a warning.',
+  (v: { collector: string; found: string }) => [
+    `the monitor is meant for ${v.collector}, but the input has ${v.found} instead`,
+    "give the preset that one's release and namespace",
+  ],
 );
 
 export const operatorDependent = rule(

@@ -30,7 +30,7 @@ export const podCannotStart = rule(
 export const processExits = rule(
   'process-exits',
   'listen',
-  'A flag or config value stops the program at start-up.',
+  'A flag, a config value or a missing volume stops the program at start-up. A warning where only some releases of it are known to stop.',
   (v: { container: string; text: string; fix: string }) => [
     `container ${v.container} exits at start-up: ${v.text}`,
     v.fix,
@@ -101,9 +101,43 @@ export const wrongPath = rule(
   'wrong-path',
   'listen',
   'The scrape asks for a path that the server does not serve metrics on.',
-  (v: { path: string; container: string; paths: readonly string[] }) => [
-    `the scrape asks for ${v.path}, but container ${v.container} serves ${v.paths.join(', ')}`,
-    `set path: ${v.paths[0]}`,
+  (v: { path: string; container: string; paths: readonly string[]; redirects?: boolean; isProxy?: boolean }) => [
+    v.redirects
+      ? `container ${v.container} redirects ${v.path} to ${v.paths[0]}, and followRedirects is false`
+      : `the scrape asks for ${v.path}, but container ${v.container} serves ${v.paths.join(', ')}`,
+    v.isProxy && /[*?[]/.test(v.paths.join(''))
+      ? `add ${v.path} to --allow-paths, where a * stops at a slash`
+      : `set path: ${v.paths[0]}${v.path.includes('?') ? ', and move the query to params' : ''}`,
+  ],
+);
+
+export const queryInPath = rule(
+  'query-in-path',
+  'listen',
+  'The path has a query, which Prometheus escapes. Always a warning; where the paths are known, it is `wrong-path`.',
+  (v: { path: string }) => [
+    `Prometheus asks for ${v.path.replaceAll('?', '%3F')}, with no query`,
+    `set path: ${v.path.split('?')[0]}, and move the query to params`,
+  ],
+);
+
+export const initContainerTarget = rule(
+  'init-container-target',
+  'listen',
+  'An init container becomes a target, and nothing shows what else listens on its port. Always a warning.',
+  (v: { container: string; port: number }) => [
+    `init container ${v.container} is a target too, on port ${v.port}, though it has finished by then`,
+    'have the endpoint name a port that only the running container declares',
+  ],
+);
+
+export const dialectGuessed = rule(
+  'dialect-guessed',
+  'listen',
+  "A workload was adopted with no `flags`, and nothing in it shows that it takes kubebuilder's. Always a warning.",
+  (v: { container: string; account: string }) => [
+    `nothing shows that container ${v.container} takes kubebuilder's flags, yet it is given them, and with token auth ${v.account} may review tokens`,
+    'set flags in metrics: MetricsFlags.kubebuilder() if it does, or MetricsFlags.none() to leave its command alone',
   ],
 );
 
@@ -176,6 +210,16 @@ export const reviewForbidden = rule(
   (v: { account: string; resources: string[]; elsewhere?: string }) => [
     `nothing in the input lets ${v.account} create ${v.resources.join(' or ')}${v.elsewhere ? `; a binding names that account in ${v.elsewhere}` : ''}`,
     'bind it to the ClusterRole system:auth-delegator with a ClusterRoleBinding',
+  ],
+);
+
+export const tokenUnusable = rule(
+  'token-unusable',
+  'auth',
+  "The volume that the controller projects in place of its token is for another audience, or lacks the token or the cluster's CA.",
+  (v: { container: string; text: string; fix: string }) => [
+    `the token volume of container ${v.container} ${v.text}, so it cannot have a scrape's token reviewed`,
+    v.fix,
   ],
 );
 

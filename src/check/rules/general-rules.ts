@@ -24,10 +24,84 @@ export const unscrapedWorkload = rule(
 export const duplicateScrape = rule(
   'duplicate-scrape',
   null,
-  'One collector stores the same series twice.',
-  (v: { collector: string; target: string; first: string; second: string }) => [
-    `${v.collector} stores the series of ${v.target} twice: through ${v.first} and through ${v.second}`,
-    'remove one, narrow its selector, or give each a collector of its own',
+  'One collector stores the same series twice: through two monitors, endpoints or Services, or once for each container. Each monitor gets one finding at most.',
+  (v: {
+    collector: string;
+    target: string;
+    others: number;
+    first: string;
+    second: string;
+    isPerContainer: boolean;
+  }) => [
+    `${v.collector} stores the series of ${v.target} twice: through ${v.first} and through ${v.second}${v.others ? `; so it does for ${v.others} more of this monitor's targets` : ''}`,
+    v.isPerContainer
+      ? "name one container's port in the endpoint, or keep one container by relabeling"
+      : 'remove one, narrow its selector, or give each a collector of its own',
+  ],
+);
+
+export const noSeriesKept = rule(
+  'no-series-kept',
+  null,
+  'Metric relabeling drops every series, so the target is up and nothing is stored.',
+  (v: { rule: string; isOfDiscovery: boolean }) => [
+    `${v.rule} leaves no series`,
+    v.isOfDiscovery
+      ? 'move the rule to relabelings; a series has none of the labels of discovery'
+      : 'correct or remove the rule; a series must pass every rule, and a regex must match the whole value',
+  ],
+);
+
+export const podsLeftOut = rule(
+  'pods-left-out',
+  null,
+  'Relabeling keeps only some of the pods that serve the metrics, and no other monitor reaches the rest.',
+  (v: { rule: string; workload: string; isSome: boolean }) => [
+    `${v.rule} leaves out ${v.isSome ? 'some' : 'the'} pods of ${v.workload}, and nothing else scrapes them`,
+    'remove the rule, or suppress this warning if the other pods are enough',
+  ],
+);
+
+export const labelNotFound = rule(
+  'label-not-found',
+  null,
+  'A `jobLabel` names no label of the Services or pods, or `targetLabels` and `podTargetLabels` are mixed up.',
+  (v: { field: string; label: string; holder: string; effect: string; fix: string }) => [
+    `${v.field} names the label ${v.label}, which ${v.holder} does not have, so ${v.effect}`,
+    v.fix,
+  ],
+);
+
+export const settingMisread = rule(
+  'setting-misread',
+  null,
+  'A collector that reads monitors itself, such as Alloy, ignores a setting or gives it another meaning.',
+  (v: { text: string; fix: string }) => [v.text, v.fix],
+);
+
+export const trafficCutOff = rule(
+  'traffic-cut-off',
+  null,
+  'The only NetworkPolicies on some pods are for their metrics, and so close a webhook, a Service or an Ingress.',
+  (v: { what: string; port: number; isShared: boolean }) =>
+    v.isShared
+      ? [
+          `this policy admits only collectors to port ${v.port}, which cuts off ${v.what}`,
+          'serve the metrics on a port of their own, or add a policy that admits the other clients',
+        ]
+      : [
+          `this policy isolates the pods, and none opens port ${v.port}, which cuts off ${v.what}`,
+          `add a rule for port ${v.port}; a MetricsNetworkPolicy does with OtherPorts.OPEN`,
+        ],
+);
+
+export const ambiguousField = rule(
+  'ambiguous-field',
+  null,
+  'A YAML merge key gives kubectl and Kustomize different objects. The scrapes that may depend on it are `unknown`.',
+  (v: { field: string }) => [
+    `${v.field} is set before a merge key that sets it too; kubectl takes the merged value, and Kustomize the other`,
+    'move << to the top of its map',
   ],
 );
 
@@ -60,11 +134,17 @@ export const tenantToken = rule(
 export const webhookCertificateMissing = rule(
   'webhook-certificate-missing',
   null,
-  "Kueue's own certificate management is off, and nothing mounts a certificate for its webhook.",
-  (v: { directory: string }) => [
-    `internalCertManagement is off, so the manager also needs a webhook certificate, and nothing is mounted at ${v.directory}`,
-    'mount one there; without it the manager exits',
-  ],
+  'Nothing mounts a certificate for the webhook of Kueue, which does not start without one.',
+  (v: { directory: string; isManaged: boolean }) =>
+    v.isManaged
+      ? [
+          `the manager waits for its webhook certificate to appear in ${v.directory}, and no Secret is mounted there`,
+          'mount the Secret that internalCertManagement fills',
+        ]
+      : [
+          `internalCertManagement is off, so the manager also needs a webhook certificate, and none is mounted at ${v.directory}`,
+          'mount one there; without it the manager exits',
+        ],
 );
 
 export const conflictingObjects = rule(

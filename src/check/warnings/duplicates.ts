@@ -1,40 +1,52 @@
-import { append, unique } from '../../kube/collections';
+import { append, cached, unique } from '../../kube/collections';
+import { LabelIndex } from '../../kube/label-index';
+import { requirementsOf } from '../../kube/selector';
 import type { Findings } from '../findings';
 import { type Followed, hasFailed } from '../follow';
-import type { CollectorView } from '../model/collectors';
+import { type CollectorView, selectorsOf } from '../model/collectors';
+import type { Entry } from '../model/entry';
 import { endpointPlace } from '../model/monitors';
+import { seriesLabels } from '../resolve/target-labels';
 import { rules } from '../rules';
 import type { Scrape, Target } from '../scrape';
 import type { World } from '../world';
-import { overlap, selectionOf } from './series-filters';
+import { earlierOverlaps, selectionOf } from './series-filters';
 
 /** One scrape of one target. */
 interface Visit extends Pick<Scrape, 'monitor' | 'endpoint' | 'index' | 'collector'>, Pick<Target, 'port' | 'path'> {
   readonly position: number;
   readonly service?: string;
+  /** Set where one endpoint reaches the same URL of a pod as several targets. */
+  readonly container?: string;
 }
 
-/** Warns where one collector stores the same series twice. */
+/** All that one monitor scrapes a second time. */
+interface Repeats {
+  readonly collector?: CollectorView;
+  readonly first: Visit;
+  readonly second: Visit;
+  readonly targets: Set<string>;
+  readonly scrapes: Set<number>;
+}
+
+/** Warns where one collector stores the same series twice, once for each monitor. */
 export class Duplicates {
   private readonly byWorkload = new Map<string, Visit[]>();
+  private readonly repeats = new Map<Entry, Repeats>();
 
   constructor(private readonly world: World) {}
 
-  note({ scrape: { monitor, endpoint, index, collector }, targets }: Followed, position: number): void {
-    for (const { target, steps } of targets) {
-      if (hasFailed(steps) || steps[0]?.[1].status !== 'pass') continue;
+  note({ scrape, targets }: Followed, position: number): void {
+    const { monitor, endpoint, index, collector } = scrape;
+    const reached = targets
+      .filter(({ steps }) => !hasFailed(steps) && steps[0]?.[1].status === 'pass')
+      .map(({ target }) => target);
+    const twins = twinsAmong(scrape, reached);
+    for (const target of reached) {
       const { route, port, path } = target;
-      const service = route.service?.id;
-      append(this.byWorkload, route.workload.id, {
-        monitor,
-        endpoint,
-        index,
-        collector,
-        port,
-        path,
-        position,
-        service,
-      });
+      const [service, container] = [route.service?.id, twins.get(target)];
+      const visit = { monitor, endpoint, index, collector, port, path, position, service, container };
+      append(this.byWorkload, route.workload.id, visit);
     }
   }
 
@@ -43,45 +55,78 @@ export class Duplicates {
       if (all.length < 2) continue;
       const byTarget = new Map<string, Visit[]>();
       for (const visit of all) append(byTarget, `${workload} port ${visit.port} ${visit.path}`, visit);
-      for (const [target, visits] of byTarget) this.warnOfTarget(target, visits, findings);
+      for (const [target, visits] of byTarget) this.compare(target, visits);
+    }
+    for (const { collector, first, second, targets, scrapes } of this.repeats.values()) {
+      const [target = ''] = targets;
+      const problem = rules.duplicateScrape({
+        collector: collector?.id ?? 'a collector that selects both',
+        target,
+        others: targets.size - 1,
+        first: via(first),
+        second: via(second),
+        isPerContainer: first.position === second.position && first.service === second.service,
+      });
+      findings.add('warning', problem, endpointPlace(second.monitor, second.index), [...scrapes]);
     }
   }
 
-  private warnOfTarget(target: string, visits: readonly Visit[], findings: Findings): void {
-    for (const collector of unique(visits.map((visit) => visit.collector))) {
-      const byWay = new Map(
-        visits.filter((visit) => this.isSeenBy(collector, visit)).map((visit) => [via(visit), visit]),
-      );
-      const seen = [...byWay.values()].map((visit) => ({ ...visit, selection: selectionOf(visit.endpoint) }));
-      for (const [i, second] of seen.entries()) {
-        const first = seen.find((other, j) => j < i && overlap(other.selection, second.selection));
-        if (!first) continue;
-        const problem = rules.duplicateScrape({
-          collector: collector?.id ?? 'a collector that selects both',
-          target,
-          first: via(first),
-          second: via(second),
-        });
-        findings.add('warning', problem, endpointPlace(second.monitor, second.index), [
-          first.position,
-          second.position,
-        ]);
+  private compare(target: string, visits: readonly Visit[]): void {
+    const index = new LabelIndex(visits, ({ monitor }) => monitor.entry.labels);
+    const byCollector = new Map<CollectorView | undefined, Visit[]>();
+    for (const visit of visits) append(byCollector, visit.collector, visit);
+
+    for (const [collector, own] of byCollector) {
+      const others = collector && byCollector.size > 1 ? this.alsoSeenBy(collector, index) : [];
+      const inOrder = [...own, ...others].sort((a, b) => a.position - b.position);
+      const seen = [...new Map(inOrder.map((visit) => [via(visit), visit])).values()];
+      for (const [i, j] of earlierOverlaps(seen.map(({ endpoint }) => selectionOf(endpoint))).entries()) {
+        if (j === undefined) continue;
+        const [first, second] = [seen[j], seen[i]] as [Visit, Visit];
+        const fresh = (): Repeats => ({ collector, first, second, targets: new Set(), scrapes: new Set() });
+        const { targets, scrapes } = cached(this.repeats, second.monitor.entry, fresh);
+        targets.add(target);
+        scrapes.add(first.position).add(second.position);
       }
     }
   }
 
   /** A collector that one monitor declares also picks up any other monitor that its selectors match. */
-  private isSeenBy(collector: CollectorView | undefined, visit: Visit): boolean {
+  private alsoSeenBy(collector: CollectorView, index: LabelIndex<Visit>): Visit[] {
     const { collectors } = this.world;
-    if (visit.collector?.id === collector?.id) return true;
-    return (
-      !!collector &&
-      collectors.selects(collector, visit.monitor) === true &&
-      !collectors.audienceOf(visit.monitor).collectors.some(({ id }) => id === collector.id)
+    const selectors = (['ServiceMonitor', 'PodMonitor'] as const).map(
+      (kind) => selectorsOf(collector, { kind }).selector,
+    );
+    const candidates = selectors.flatMap((selector) => (selector ? index.candidates(requirementsOf(selector)) : []));
+    return unique(candidates).filter(
+      ({ monitor, collector: theirs }) =>
+        theirs?.id === collector.id ||
+        (collectors.selects(collector, monitor) === true &&
+          !collectors.audienceOf(monitor).collectors.some(({ id }) => id === collector.id)),
     );
   }
 }
 
-function via({ monitor, index, service }: Visit): string {
-  return `${monitor.entry.id}[${index}]${service ? ` by ${service}` : ''}`;
+/** The targets that share a URL and differ in labels, which keeps Prometheus from merging them, with what tells each apart. */
+function twinsAmong(scrape: Scrape, targets: readonly Target[]): Map<Target, string> {
+  const twins = new Map<Target, string>();
+  if (targets.length < 2) return twins;
+  const byUrl = new Map<string, Target[]>();
+  for (const target of targets) {
+    const { route, port, path } = target;
+    const { id, podName, pods } = route.workload;
+    // A live pod is the same pod as its template.
+    if (pods) append(byUrl, `${id} ${podName} ${route.service?.id} ${port} ${path}`, target);
+  }
+  for (const same of byUrl.values()) {
+    if (same.length < 2) continue;
+    const distinct = new Map(same.map((target) => [JSON.stringify([...seriesLabels(scrape, target)]), target]));
+    if (distinct.size < 2) continue;
+    for (const target of same) twins.set(target, target.route.container?.name ?? '');
+  }
+  return twins;
+}
+
+function via({ monitor, index, service, container }: Visit): string {
+  return `${monitor.entry.id}[${index}]${service ? ` by ${service}` : ''}${container ? ` for container ${container}` : ''}`;
 }

@@ -1,10 +1,11 @@
 /** What a monitor's metric relabeling is known to keep. */
+
+import { append, cached, gather, unique } from '../../kube/collections';
 import type { Endpoint, Relabeling } from '../../kube/monitor-shapes';
+import { isKnown } from '../../kube/placeholder';
 import { Regex } from '../../kube/regex';
 import { actionOf } from '../../kube/relabel';
-
-const WORD = String.raw`(?:[\w:-]|\\[-.])+`;
-const ALTERNATIVES = new RegExp(String.raw`^\^?(?:\((?:\?:)?)?(${WORD}(?:\|${WORD})*)\)?\$?$`);
+import { valuesKeptBy } from '../resolve/series';
 
 interface Filter {
   readonly rule: Relabeling;
@@ -30,10 +31,8 @@ export function selectionOf({ metricRelabelings = [], params }: Endpoint): Selec
 }
 
 function listedBy(rule: Relabeling): string[] | undefined {
-  if (actionOf(rule) !== 'keep' || rule.sourceLabels?.length !== 1) return undefined;
-  return ALTERNATIVES.exec(rule.regex ?? '')?.[1]
-    ?.replaceAll('\\', '')
-    .split('|');
+  const values = rule.sourceLabels?.length === 1 ? valuesKeptBy(rule) : [];
+  return values.length && values.every(isKnown) ? values : undefined;
 }
 
 /** The namespaces whose series alone the endpoint keeps. */
@@ -43,8 +42,35 @@ export function tenantsOf(endpoint: Endpoint): string[] {
   );
 }
 
+/** For each selection, the position of an earlier one that it overlaps, if any. */
+export function earlierOverlaps(selections: readonly Selection[]): (number | undefined)[] {
+  const traits = selections.map(traitsOf);
+  const names = unique(gather(traits, (own) => [...own.keys()]));
+  // A thousand tenants each list a namespace of their own, so each need only meet those that share one or list none.
+  const earlier = new Map<string, Map<string | undefined, number[]>>();
+  const having = (name: string) => cached(earlier, name, () => new Map<string | undefined, number[]>());
+  const size = (groups: number[][]) => groups.reduce((sum, { length }) => sum + length, 0);
+
+  return selections.map((selection, i) => {
+    const own = traits[i] as Map<string, readonly string[]>;
+    const choices = [...own].map(([name, values]) => [undefined, ...values].map((one) => having(name).get(one) ?? []));
+    const [fewest = []] = choices.sort((a, b) => size(a) - size(b));
+    const found = fewest.flatMap((group) => group.find((j) => overlap(selections[j] as Selection, selection)) ?? []);
+    for (const name of names) for (const value of own.get(name) ?? [undefined]) append(having(name), value, i);
+    return found.length ? Math.min(...found) : undefined;
+  });
+}
+
+/** Two selections that both have a trait overlap only if they share one of its values. */
+function traitsOf({ params = '', opaque, filters }: Selection): Map<string, readonly string[]> {
+  const traits = new Map<string, readonly string[]>([['params', [params]]]);
+  if (opaque) traits.set('opaque', [opaque]);
+  for (const { labels, listed } of filters) if (listed) traits.set(`label ${labels}`, listed);
+  return traits;
+}
+
 /** Whether two endpoints are known to keep some series in common. */
-export function overlap(a: Selection, b: Selection): boolean {
+function overlap(a: Selection, b: Selection): boolean {
   if (a.params !== b.params || (a.opaque && b.opaque && a.opaque !== b.opaque)) return false;
   return !excludes(a.filters, b.filters) && !excludes(b.filters, a.filters);
 }

@@ -1,8 +1,8 @@
 import { isLoopback } from '../../kube/address';
-import { KUEUE } from '../../profiles/dialects';
 import type { Findings } from '../findings';
 import type { Followed } from '../follow';
 import { mayHaveConfigFile } from '../process/config-file';
+import { managesCertificates, missingWebhookCertificate } from '../process/kueue';
 import { rules } from '../rules';
 import type { World } from '../world';
 
@@ -20,12 +20,10 @@ export function warnOfWorkloads(world: World, findings: Findings): void {
   }
   for (const workload of world.workloads) {
     for (const { process, config } of workload.containers.some(mayHaveConfigFile) ? programs.of(workload) : []) {
-      const needsCertificate =
-        config?.apiVersion?.startsWith('config.kueue.') && config.internalCertManagement?.enable === false;
-      if (needsCertificate && process.file(`${KUEUE.webhookCertDir}/tls.crt`).kind === 'unmounted') {
-        const problem = rules.webhookCertificateMissing({ directory: KUEUE.webhookCertDir });
-        findings.add('warning', problem, process.place('volumeMounts'));
-      }
+      const directory = missingWebhookCertificate(process, config);
+      if (!directory) continue;
+      const problem = rules.webhookCertificateMissing({ directory, isManaged: managesCertificates(config) });
+      findings.add('warning', problem, process.place('volumeMounts'));
     }
     if (intended.has(workload.id) || workload.isScaledToZero) continue;
     const listeners = programs

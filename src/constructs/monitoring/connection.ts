@@ -5,7 +5,7 @@ import type { Collector } from '../../profiles/collector';
 import { TOKEN_FILE } from '../../profiles/keys';
 import { MetricsAuth } from '../metrics-options';
 import { ScrapeCredentials } from '../scrape-credentials';
-import { misuse, show } from '../support/errors';
+import { fromOtherCopy, isTwinOf, misuse, show } from '../support/errors';
 import type { ServiceFacts } from '../wiring/certificate';
 import type { Endpoint } from '../wiring/endpoint';
 
@@ -32,6 +32,7 @@ export function authOf(
 ): EndpointSpec {
   if (credentials === undefined && endpoint.auth === MetricsAuth.NONE) return {};
   if (credentials !== undefined && !(credentials instanceof ScrapeCredentials)) {
+    if (isTwinOf(credentials, ScrapeCredentials)) throw fromOtherCopy(where, 'credentials');
     throw misuse(where, `credentials is ${show(credentials)}; pass one such as ScrapeCredentials.fromSecret(secret)`);
   }
   if (!endpoint.secure) {

@@ -1,18 +1,20 @@
-/** Turns scrape options into a monitor's fields, and refuses what the API server or the operator would. */
+/** Turns scrape options into a monitor's fields. */
 
 import { SizeRoundingBehavior } from 'cdk8s';
 import type { IConstruct } from 'constructs';
-import { admit } from '../../check/model/admission';
-import { rejectionsOf } from '../../check/resolve/rejections';
+import { needsTimeout } from '../../check/resolve/alloy';
 import { formatDuration, parseDuration } from '../../kube/duration';
-import type { Endpoint as EndpointSpec, MonitorKind, MonitorSpec } from '../../kube/monitor-shapes';
+import {
+  COUNT_FIELDS,
+  type Endpoint as EndpointSpec,
+  type MonitorSpec,
+  RELABELING_LISTS,
+} from '../../kube/monitor-shapes';
 import { LABEL_KEY } from '../../kube/names';
-import { relabelingDefect } from '../../kube/relabel-defects';
-import { showPath } from '../../kube/shape';
 import { DEFAULT_INTERVAL } from '../../profiles/collectors';
 import type { ScrapeOptions } from '../scrape-options';
 import { millisecondsOf } from '../support/durations';
-import { checkName, misuse, show } from '../support/errors';
+import { checkList, checkName, misuse, show } from '../support/errors';
 import type { Connection } from './connection';
 
 const ON_ENDPOINT = [
@@ -29,18 +31,9 @@ const ON_ENDPOINT = [
   'noProxy',
   'proxyFromEnvironment',
 ] as const;
-const LIMITS = [
-  'sampleLimit',
-  'targetLimit',
-  'labelLimit',
-  'labelNameLengthLimit',
-  'labelValueLengthLimit',
-  'keepDroppedTargets',
-  'nativeHistogramBucketLimit',
-] as const;
 const SERVICE_ONLY = ['targetLabels', 'serviceDiscoveryRole'] as const;
 const ON_SPEC = [
-  ...LIMITS,
+  ...COUNT_FIELDS,
   ...SERVICE_ONLY,
   'jobLabel',
   'podTargetLabels',
@@ -54,10 +47,14 @@ const ON_SPEC = [
 ] as const;
 
 /** Copies, so that a caller's later changes cannot slip past validation. */
-function pick(options: ScrapeOptions, keys: readonly (keyof ScrapeOptions)[]): object {
+function pick(where: IConstruct, options: ScrapeOptions, keys: readonly (keyof ScrapeOptions)[]): object {
   const given = keys.filter((key) => options[key] !== undefined);
-  if (!given.length) return {};
-  return JSON.parse(JSON.stringify(Object.fromEntries(given.map((key) => [key, options[key]]))));
+  const withoutNulls = (key: string, value: unknown) => {
+    const gap = Array.isArray(value) ? value.findIndex((item) => item == null) : -1;
+    if (gap >= 0) throw misuse(where, `${key}[${gap}] is null; remove it`);
+    return value ?? undefined;
+  };
+  return JSON.parse(JSON.stringify(Object.fromEntries(given.map((key) => [key, options[key]])), withoutNulls));
 }
 
 export function endpointFields(where: IConstruct, options: ScrapeOptions, { collectors }: Connection): EndpointSpec {
@@ -75,18 +72,27 @@ export function endpointFields(where: IConstruct, options: ScrapeOptions, { coll
   for (const { id, _profile } of interval ? [] : collectors) {
     refuseAbove(parseDuration(_profile.spec.scrapeInterval ?? DEFAULT_INTERVAL), ` of ${id}`);
   }
-  return {
-    ...pick(options, ON_ENDPOINT),
+  for (const list of RELABELING_LISTS) checkList(where, list, options[list], 'objects');
+  const fields: EndpointSpec = {
+    ...pick(where, options, ON_ENDPOINT),
     ...(interval && { interval: formatDuration(interval) }),
     ...(timeout && { scrapeTimeout: formatDuration(timeout) }),
   };
+  if (needsTimeout(fields) && collectors.some(({ _profile }) => _profile.isAlloy)) {
+    fields.scrapeTimeout = fields.interval;
+  }
+  // Prometheus refuses any regex on these two actions, even the one that it would use by default.
+  for (const rule of RELABELING_LISTS.flatMap((list) => fields[list] ?? [])) {
+    if (rule.regex === '(.*)' && /^(keep|drop)equal$/i.test(String(rule.action))) rule.regex = undefined;
+  }
+  return fields;
 }
 
 export function specFields(where: IConstruct, options: ScrapeOptions, { kind, collectors }: Connection): MonitorSpec {
   const { bodySizeLimit, nativeHistogramMinBucketFactor: factor, attachNodeMetadata, scrapeClass } = options;
   const misplaced = kind === 'PodMonitor' && SERVICE_ONLY.find((key) => options[key] !== undefined);
   if (misplaced) throw misuse(where, `${misplaced} is about a Service, and a PodMonitor has none; remove it`);
-  for (const key of LIMITS) {
+  for (const key of COUNT_FIELDS) {
     const limit = options[key] ?? 0;
     if (Number.isSafeInteger(limit) && limit >= 0) continue;
     throw misuse(where, `${key} ${show(limit)} is not valid; use a whole number, or 0 for no limit`);
@@ -107,38 +113,11 @@ export function specFields(where: IConstruct, options: ScrapeOptions, { kind, co
     throw misuse(where, `${id} has no scrapeClass ${show(scrapeClass)}; ${fix}`);
   }
   return {
-    ...pick(options, ON_SPEC),
+    ...pick(where, options, ON_SPEC),
     ...(attachNodeMetadata && { attachMetadata: { node: true } }),
     ...(factor !== undefined && { nativeHistogramMinBucketFactor: String(factor) }),
     ...(bodySizeLimit && {
       bodySizeLimit: `${bodySizeLimit.toKibibytes({ rounding: SizeRoundingBehavior.FLOOR })}KiB`,
     }),
   };
-}
-
-let lastValid: string | undefined;
-
-/** Runs the operator's schema, then the rules that its schema lacks. */
-export function validate(where: IConstruct, kind: MonitorKind, spec: MonitorSpec, endpoint: EndpointSpec): void {
-  // A fleet's monitors differ in their selectors alone, which are checked where they are given.
-  const settings = JSON.stringify({ ...spec, selector: kind });
-  if (settings === lastValid) return;
-  const { defect } = admit(kind, { apiVersion: 'monitoring.coreos.com/v1', kind, metadata: { name: 'any' }, spec });
-  if (defect) {
-    const option = showPath(
-      defect.path.slice(typeof defect.path[2] === 'number' && /ndpoints$/.test(`${defect.path[1]}`) ? 3 : 1),
-    );
-    throw misuse(where, `${option} ${defect.text}, so the API server would refuse this monitor; correct or remove it`);
-  }
-  for (const list of ['relabelings', 'metricRelabelings'] as const) {
-    for (const [i, rule] of (endpoint[list] ?? []).entries()) {
-      const text = relabelingDefect(rule);
-      if (text)
-        throw misuse(where, `${list}[${i}]: ${text}, so the operator would drop this monitor; correct that rule`);
-    }
-  }
-  for (const { text, fix } of rejectionsOf(endpoint)) {
-    throw misuse(where, `${text}, so the operator would drop this monitor; ${fix}`);
-  }
-  lastValid = settings;
 }

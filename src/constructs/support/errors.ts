@@ -16,8 +16,41 @@ export function show(value: unknown): string {
 }
 
 export function checkName(where: IConstruct | string, what: string, value: unknown, rule: NameRule): string {
-  if (!rule.test(value)) throw misuse(where, `${what} ${show(value)} is not valid; use ${rule.allows}`);
-  return value as string;
+  if (rule.test(value)) return value as string;
+  if (isLazy(value))
+    throw misuse(where, `${what} is a Lazy, but other objects are derived from it now; pass the text itself`);
+  throw misuse(where, `${what} ${show(value)} is not valid; use ${rule.allows}`);
+}
+
+function isLazy(value: unknown): boolean {
+  return isRecord(value) && typeof value.produce === 'function';
+}
+
+/** For an optional prop that holds options. */
+export function checkObject(where: IConstruct | string, what: string, value: unknown): void {
+  if (value != null && !isRecord(value))
+    throw misuse(where, `${what} is ${show(value)}; pass an object, or leave it out`);
+}
+
+/** For an optional prop that holds a list of objects, or of words. An object, such as a Lazy, may stand for a word. */
+export function checkList(where: IConstruct | string, what: string, value: unknown, of: 'objects' | 'strings'): void {
+  if (value == null) return;
+  if (!Array.isArray(value)) throw misuse(where, `${what} is ${show(value)}; pass a list of ${of}`);
+  const bad = value.findIndex((item) => !isRecord(item) && (of === 'objects' || typeof item !== 'string'));
+  if (bad >= 0) throw misuse(where, `${what}[${bad}] is ${show(value[bad])}; remove it, or pass only ${of}`);
+}
+
+/** Whether a value that is no instance of one of our classes is of a class of that name. A bundler may add `_`. */
+export function isTwinOf(value: unknown, ours: { readonly name: string }): boolean {
+  const plain = (name: string) => name.replace(/^_/, '');
+  return isRecord(value) && plain(value.constructor?.name ?? '') === plain(ours.name);
+}
+
+export function fromOtherCopy(where: IConstruct, what: string): Error {
+  return misuse(
+    where,
+    `${what} comes from a second installed copy of cdk8s-scrape; install it once, as npm dedupe does`,
+  );
 }
 
 export function checkPort(where: IConstruct | string, what: string, value: unknown): number {
@@ -26,7 +59,8 @@ export function checkPort(where: IConstruct | string, what: string, value: unkno
 }
 
 export function checkLabels(where: IConstruct, what: string, labels: Record<string, unknown> = {}): void {
-  for (const [key, value] of Object.entries(labels)) {
+  checkObject(where, `the map of each ${what}`, labels);
+  for (const [key, value] of Object.entries(labels ?? {})) {
     if (!isLabelKey(key)) checkName(where, `${what} key`, key, LABEL_KEY);
     // A Lazy has no value yet; the checker sees it at synthesis.
     if (!isRecord(value) && !LABEL_VALUE.test(value)) checkName(where, `${what} value of ${key}`, value, LABEL_VALUE);
@@ -34,6 +68,8 @@ export function checkLabels(where: IConstruct, what: string, labels: Record<stri
 }
 
 export function checkMetadata(where: IConstruct, metadata: ApiObjectMetadata | undefined, nameRule: NameRule): void {
+  checkObject(where, 'metadata', metadata);
+  checkObject(where, 'annotations', metadata?.annotations);
   if (metadata?.name !== undefined) checkName(where, 'name', metadata.name, nameRule);
   if (metadata?.namespace !== undefined) checkName(where, 'namespace', metadata.namespace, DNS_LABEL);
   checkLabels(where, 'label', metadata?.labels);
@@ -52,7 +88,7 @@ export function checkMember<T>(
 }
 
 export function needNamespace(where: IConstruct, namespace: string | undefined, reason: string): string {
-  if (namespace) return namespace;
+  if (namespace) return checkName(where, 'namespace', namespace, DNS_LABEL);
   throw misuse(
     where,
     `${reason}, but the workload's namespace is unknown; set namespace on the chart or in the workload's metadata, or pass it to adopt`,

@@ -55,13 +55,3 @@ export function watch(object: ApiObject): void {
 function isInTree({ node }: ApiObject): boolean {
   return node.scopes.every((one) => !one.node.scope || one.node.scope.node.tryFindChild(one.node.id) === one);
 }
-
-/** Changes what an object renders. A JsonPatch would lose fields on the classes of cdk8s-plus. */
-export function amend<T>(object: ApiObject, change: (json: T) => void): void {
-  const render = object.toJson.bind(object);
-  object.toJson = () => {
-    const json = render();
-    change(json);
-    return json;
-  };
-}

@@ -1,4 +1,5 @@
-import type { ApiObject, Chart } from 'cdk8s';
+import type { Chart } from 'cdk8s';
+import type { IConstruct } from 'constructs';
 import type { EngineOptions } from '../../check/engine';
 import type { Input, Origin } from '../../check/model/entry';
 import { type Finding, narrow, type Report } from '../../check/report';
@@ -7,7 +8,7 @@ import { append } from '../../kube/collections';
 import type { Rendered } from './render';
 
 class Source implements Origin {
-  constructor(readonly object: ApiObject) {}
+  constructor(readonly object: IConstruct) {}
 
   get construct(): string {
     return pathOf(this.object);
@@ -15,7 +16,7 @@ class Source implements Origin {
 }
 
 /** The path of the construct that users know the object by. */
-export function pathOf({ node }: ApiObject): string {
+export function pathOf({ node }: IConstruct): string {
   return (node.id === 'Resource' && node.scope?.node.path) || node.path;
 }
 
@@ -23,12 +24,12 @@ export class AppReport {
   constructor(
     readonly report: Report,
     /** For each scrape, its monitor, Services and workloads. */
-    private readonly objects: readonly (readonly ApiObject[])[],
+    readonly objects: readonly (readonly IConstruct[])[],
     private readonly rendered: readonly Rendered[],
   ) {}
 
   /** The scrapes and findings that involve one of some objects. */
-  about(includes: (object: ApiObject) => boolean): Report {
+  about(includes: (object: IConstruct) => boolean): Report {
     let paths: Set<string | null> | undefined;
     const isAbout = ({ construct }: Finding) => {
       paths ??= new Set(this.rendered.flatMap(({ object }) => (includes(object) ? pathOf(object) : [])));
@@ -41,7 +42,7 @@ export class AppReport {
 /** Checks the app as one cluster, apart from charts that cannot be meant for the same one. */
 export function checkApp(rendered: readonly Rendered[], options: EngineOptions): AppReport {
   const byChart = new Map<Chart, Input[]>();
-  for (const { object, json } of rendered) append(byChart, object.chart, { object: json, origin: new Source(object) });
+  for (const { object, chart, json } of rendered) append(byChart, chart, { object: json, origin: new Source(object) });
   const parts = [...byChart].map(([chart, inputs]) => ({ path: [chart.node.path], read: () => inputs }));
   const { report, originsOf } = checkApart(parts, options);
   const objects = report.scrapes.map((_, i) => originsOf(i).map((origin) => (origin as Source).object));
@@ -54,8 +55,9 @@ export function checkApp(rendered: readonly Rendered[], options: EngineOptions):
 export function namesakes(rendered: readonly Rendered[]): Rendered[][] {
   const byId = new Map<string, Rendered[]>();
   for (const one of rendered) {
-    const { namespace = '', name } = (one.json.metadata ?? {}) as Record<string, unknown>;
-    append(byId, `${one.object.apiGroup}/${one.object.kind}/${namespace}/${name}`, one);
+    const { apiVersion, kind, metadata } = one.json;
+    const { namespace = '', name } = (metadata ?? {}) as Record<string, unknown>;
+    append(byId, `${String(apiVersion).replace(/[^/]*$/, '')}${kind}/${namespace}/${name}`, one);
   }
   return [...byId.values()].filter(
     (same) => same.length > 1 && new Set(same.map(({ json }) => JSON.stringify(json))).size > 1,

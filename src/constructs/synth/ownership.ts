@@ -1,6 +1,7 @@
 import type { ApiObject } from 'cdk8s';
+import type { IConstruct } from 'constructs';
 
-// A registered symbol, so that two installed copies of this package agree.
+// A registered symbol, so that the check of one installed copy of this package knows the objects of another.
 const OURS = Symbol.for('cdk8s-scrape.ours');
 
 export function markAsOurs(object: ApiObject): void {
@@ -8,6 +9,6 @@ export function markAsOurs(object: ApiObject): void {
 }
 
 /** Whether our constructs made or adopted the object. */
-export function isOurs(object: ApiObject): boolean {
+export function isOurs(object: IConstruct): boolean {
   return OURS in object;
 }

@@ -1,15 +1,18 @@
-import { ApiObject } from 'cdk8s';
+import { ApiObject, Chart } from 'cdk8s';
 import type { IConstruct } from 'constructs';
+import { append, isRecord } from '../../kube/collections';
 
 export interface Rendered {
-  readonly object: ApiObject;
+  /** The object that it came from, or the chart if that chart's own `toJson` made it. */
+  readonly object: IConstruct;
+  readonly chart: Chart;
   readonly json: Record<string, unknown>;
 }
 
 /** Renders an object and leaves it as it was. With `spread`, cdk8s-plus adds affinity terms on every render. */
 export function render(object: ApiObject): Record<string, unknown> {
-  const { scheduling } = object.node.scope as { scheduling?: object };
-  if (!scheduling) return object.toJson();
+  const { scheduling, spread } = object.node.scope as { scheduling?: object; spread?: unknown };
+  if (!scheduling || !spread) return object.toJson();
   const lists = Object.values(scheduling).filter(Array.isArray);
   const lengths = lists.map(({ length }) => length);
   try {
@@ -19,42 +22,40 @@ export function render(object: ApiObject): Record<string, unknown> {
   }
 }
 
-export function renderAll(root: IConstruct): Rendered[] {
-  const rendered: Rendered[] = [];
-  for (const object of root.node.findAll()) {
-    if (!ApiObject.isApiObject(object)) continue;
+/** What the objects would render now. cdk8s itself reports one that cannot be rendered, when it comes to write it. */
+export function preview(objects: readonly ApiObject[]): Rendered[] {
+  return objects.flatMap((object) => {
     try {
-      rendered.push({ object, json: render(object) });
+      return { object, chart: object.chart, json: render(object) };
     } catch {
-      // cdk8s reports this itself if the object's chart is the one being synthesized.
+      return [];
     }
-  }
-  return rendered;
+  });
 }
 
-/** Lets cdk8s write the very JSON that was checked, instead of rendering each object again. */
-export class Handover {
-  private readonly held = new Map<ApiObject, PropertyDescriptor | undefined>();
+export function objectsOf(scope: IConstruct): ApiObject[] {
+  return scope.node.findAll().filter(ApiObject.isApiObject);
+}
 
-  hold(rendered: readonly Rendered[], onTake?: (object: ApiObject) => void): void {
-    for (const { object, json } of rendered) {
-      this.held.set(object, Object.getOwnPropertyDescriptor(object, 'toJson'));
-      object.toJson = () => {
-        this.restore(object);
-        onTake?.(object);
-        return json;
-      };
-    }
-  }
+export function chartsOf(root: IConstruct): Chart[] {
+  return root.node.findAll().filter(Chart.isChart);
+}
 
-  release(which: (object: ApiObject) => boolean = () => true): void {
-    for (const object of this.held.keys()) if (which(object)) this.restore(object);
-  }
+/** Finds the object behind each manifest that a chart gave: by kind and name, or for a renamed one, by kind alone. */
+export function traced(chart: Chart, manifests: unknown): Rendered[] {
+  const byName = new Map<unknown, ApiObject[]>();
+  for (const object of objectsOf(chart)) if (object.chart === chart) append(byName, object.name, object);
+  const jsons = Object.values(manifests ?? {}).filter(isRecord);
+  const named = jsons.map(({ kind, metadata }) => {
+    const { name, namespace } = isRecord(metadata) ? metadata : ({} as Record<string, unknown>);
+    return takeOne(byName.get(name) ?? [], kind, namespace);
+  });
+  const rest = [...byName.values()].flat();
+  return jsons.map((json, i) => ({ object: named[i] ?? takeOne(rest, json.kind) ?? chart, chart, json }));
+}
 
-  private restore(object: ApiObject): void {
-    const own = this.held.get(object);
-    if (own) Object.defineProperty(object, 'toJson', own);
-    else Reflect.deleteProperty(object, 'toJson');
-    this.held.delete(object);
-  }
+function takeOne(objects: ApiObject[], kind: unknown, namespace?: unknown): ApiObject | undefined {
+  const exact = objects.findIndex((object) => object.kind === kind && object.metadata.namespace === namespace);
+  const at = exact < 0 ? objects.findIndex((object) => object.kind === kind) : exact;
+  return at < 0 ? undefined : objects.splice(at, 1)[0];
 }

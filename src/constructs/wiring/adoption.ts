@@ -1,46 +1,57 @@
 /** Wires a workload that someone else wrote. */
-import type { ApiObject } from 'cdk8s';
 import type { Construct, IConstruct } from 'constructs';
-import { isTcp, splitHostPort } from '../../kube/address';
-import { DNS_LABEL, isPort } from '../../kube/names';
+import { DNS_LABEL } from '../../kube/names';
 import { DIALECTS } from '../../profiles/dialects';
 import { ANNOTATIONS, DEFAULT_CONTAINER } from '../../profiles/keys';
-import type { MetricsOptions } from '../metrics-options';
 import type { AdoptTargetProps } from '../metrics-target';
 import { checkName, misuse, show } from '../support/errors';
-import { findObject, preview } from '../support/find';
-import { amend, watch } from '../support/objects';
-import { flagValue } from './command-line';
+import type { ExistingObject } from '../support/existing-object';
+import { findObject } from '../support/find';
+import { watch } from '../support/objects';
+import { fitPort } from './adopted-port';
+import { flagsOf } from './command-line';
 import type { Endpoint } from './endpoint';
-import { type ContainerJson, serverOf, type TemplateJson, type WorkloadJson } from './pod-json';
-import { type Settings, settingsOf } from './settings';
+import { inheritedConfig } from './kueue';
+import { type ContainerJson, type TemplateJson, WORKLOAD_KINDS, type WorkloadJson } from './pod-json';
+import { repoint } from './port-moves';
+import { settingsOf } from './settings';
 import { WiredWorkload } from './wired-workload';
 
-const KINDS = ['Deployment', 'StatefulSet', 'DaemonSet'];
-
 export function adoptWorkload(scope: Construct, props: AdoptTargetProps): Endpoint {
-  const object = findObject(scope, props?.workload, { prop: 'workload', kinds: KINDS, name: props?.workloadName });
-  const json = preview<WorkloadJson>(scope, object);
+  const object = findObject(scope, props?.workload, {
+    prop: 'workload',
+    kinds: WORKLOAD_KINDS,
+    name: props?.workloadName,
+  });
+  const json = object.read<WorkloadJson>(scope);
   const template = json.spec?.template;
   if (!Array.isArray(template?.spec?.containers) || !template.spec.containers.length) {
     throw misuse(scope, `${object.kind} ${object.name} has no containers; add them before adopting it`);
   }
+  const options = props.metrics ?? {};
+  const asked = settingsOf(scope, options);
   const container = containerOf(scope, template, props);
-  const { settings, formerPort } = fit(scope, props.metrics ?? {}, template, container);
+  const inherited =
+    asked.flags.dialect === DIALECTS.kueue ? inheritedConfig(scope, object, json, container, asked) : undefined;
+  const isGuessed = !options.flags && !showsKubebuilder(container);
+  const { settings, move } = fitPort(scope, { options, template, container, inherited, isGuessed });
 
-  const earlier = WiredWorkload.of(object);
+  const earlier = WiredWorkload.of(scope, object);
   const workload = earlier ?? takeOver(scope, object, json, props.namespace);
   const name = earlier ? `${object.name}-${settings.portName}` : object.name;
-  return workload.addEndpoint(scope, { name, settings, template, container, formerPort, isAdopted: true }).endpoint;
+  const request = { name, settings, template, container, inherited, formerPort: move?.from, isAdopted: true };
+  const { endpoint } = workload.addEndpoint(scope, request);
+  if (move) repoint(scope, object, endpoint, move);
+  return endpoint;
 }
 
-function takeOver(scope: Construct, object: ApiObject, json: WorkloadJson, given?: string): WiredWorkload {
+function takeOver(scope: Construct, object: ExistingObject, json: WorkloadJson, given?: string): WiredWorkload {
   const own = json.metadata.namespace || undefined;
   if (given !== undefined) checkName(scope, 'namespace', given, DNS_LABEL);
   if (own && given && own !== given) {
     throw misuse(scope, `namespace is ${given}, but ${object.kind} ${object.name} is in ${own}; remove namespace`);
   }
-  if (!own && given) object.metadata.addAnnotation(ANNOTATIONS.namespace, given);
+  if (!own && given) object.addAnnotation(ANNOTATIONS.namespace, given);
   const { metadata, spec } = json.spec.template;
   const workload = new WiredWorkload(object, {
     namespace: own ?? given,
@@ -48,12 +59,12 @@ function takeOver(scope: Construct, object: ApiObject, json: WorkloadJson, given
     labelOf: (key) => metadata?.labels?.[key],
     serviceAccountName: spec.serviceAccountName || spec.serviceAccount || 'default',
   });
-  amend<WorkloadJson>(object, ({ spec: { template } }) => {
+  object.amend<WorkloadJson>(({ spec: { template } }) => {
     workload.applyTo(template);
     // The pod's word overrides its ServiceAccount's, which may not be in sight.
     if (workload.needsToken) template.spec.automountServiceAccountToken = true;
   });
-  watch(object);
+  watch(object.holder);
   return workload;
 }
 
@@ -78,44 +89,14 @@ function containerOf(where: IConstruct, { metadata, spec }: TemplateJson, props:
   throw misuse(where, `${problem}; set containerName to one of ${candidates.map((one) => one.name).join(', ')}`);
 }
 
-/** Settles what `metrics` leaves open so that the workload's own Services and probes keep working. */
-function fit(where: IConstruct, options: MetricsOptions, template: TemplateJson, container: ContainerJson) {
-  let settings: Settings = settingsOf(where, options);
-  const { dialect, proxy } = settings.flags;
-  const server = serverOf(template, container, proxy);
-  const ports = server?.ports?.filter(isTcp) ?? [];
-  const flagged = server && portInFlags(server, settings);
-  const formerPort = flagged ?? ports.find(({ name }) => name === settings.portName)?.containerPort;
-  // A component serves its API and its probes on the same port.
-  if (dialect === DIALECTS['kube-component'] && flagged) settings = { ...settings, port: options.port ?? flagged };
+/** Flags that a kubebuilder scaffold is run with, and flags that show some other program. */
+const SCAFFOLD_FLAG =
+  /^(metrics-(bind-address|secure|cert-\w+)|health-probe-bind-address|webhook-cert-path|leader-elect|zap-.*)$/;
+const FOREIGN_FLAG = /^(metrics-addr|secure-port|diagnostics-address)$/;
 
-  const { port, portName } = settings;
-  const holder = ports.find(({ containerPort }) => containerPort === port)?.name;
-  if (holder && holder !== portName) {
-    if (formerPort !== undefined && formerPort !== port) {
-      throw misuse(
-        where,
-        `port ${port} is ${server?.name}'s port ${holder}, not its metrics; set another port in metrics`,
-      );
-    }
-    if (options.portName !== undefined) {
-      throw misuse(
-        where,
-        `port ${port} is named ${holder}, which others may refer to; remove portName, or set it to ${holder}`,
-      );
-    }
-    settings = { ...settings, portName: holder };
-  } else if (!holder && options.portName === undefined && flagged) {
-    settings = {
-      ...settings,
-      portName: ports.find(({ containerPort }) => containerPort === flagged)?.name ?? portName,
-    };
-  }
-  return { settings, formerPort };
-}
-
-function portInFlags(container: ContainerJson, { flags: { dialect } }: Settings): number | undefined {
-  const address = flagValue(container, dialect.flags.address);
-  const port = Number(address ? splitHostPort(address)?.port : flagValue(container, dialect.flags.port));
-  return isPort(port) ? port : undefined;
+function showsKubebuilder(container: ContainerJson): boolean {
+  const names = flagsOf(container).map(({ name }) => name);
+  if (names.some((name) => FOREIGN_FLAG.test(name))) return false;
+  const isManager = container.name === 'manager' || container.command?.[0] === '/manager';
+  return isManager || names.some((name) => SCAFFOLD_FLAG.test(name));
 }

@@ -1,7 +1,7 @@
 import { isTcp } from '../../kube/address';
 import { setFlags } from './command-line';
-import type { ContainerPlan, Plan } from './plan';
-import type { ContainerJson, TemplateJson } from './pod-json';
+import type { ContainerPlan, Plan, SpareMount } from './plan';
+import type { ContainerJson, MountJson, TemplateJson } from './pod-json';
 
 export const DEFAULT_REQUESTS = { cpuMillis: 10, memoryMebibytes: 64 };
 
@@ -32,6 +32,10 @@ export function applyPlan(template: TemplateJson, { containers, volumes, podAnno
     if (!plan.port.name && container.ports) container.ports = container.ports.filter(({ name }) => name !== portName);
   }
   for (const volume of volumes) spec.volumes = put(spec.volumes, { ...volume }, ({ name }) => name === volume.name);
+  for (const { name, spareMounts } of containers) {
+    const container = spec.containers.find((one) => one.name === name);
+    if (container) for (const spare of spareMounts) addSpare(template, container, spare);
+  }
   if (Object.keys(podAnnotations).length) {
     template.metadata = { ...template.metadata, annotations: { ...template.metadata?.annotations, ...podAnnotations } };
   }
@@ -48,6 +52,17 @@ function wire(container: ContainerJson, { image, flags, hasFlags, booleanFlag, p
   const isSame = (one: typeof port) =>
     one.name === port.name || (one.containerPort === port.containerPort && isTcp(one));
   container.ports = put(container.ports, { ...container.ports?.find(isSame), ...port }, isSame);
+}
+
+/** An emptyDir of the container's own cannot stand in for a Secret, so there the Secret takes its place. */
+function addSpare({ spec }: TemplateJson, container: ContainerJson, { mountPath, volume }: SpareMount): void {
+  const isThere = (mount: MountJson) => `${mount.mountPath}/`.startsWith(`${mountPath}/`);
+  const own = container.volumeMounts?.find(isThere);
+  const isEmpty = spec.volumes?.some(({ name, emptyDir }) => name === own?.name && emptyDir);
+  if (own && !(isEmpty && volume.secret && !spec.initContainers?.length)) return;
+  const mount = { name: volume.name, mountPath, ...(volume.secret && { readOnly: true }) };
+  container.volumeMounts = put(container.volumeMounts, mount, isThere);
+  spec.volumes = put(spec.volumes, structuredClone(volume), ({ name }) => name === volume.name);
 }
 
 /** The list with `item` in place of whatever it stands for, or at the end. */

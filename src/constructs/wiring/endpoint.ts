@@ -1,9 +1,10 @@
 import { type ApiObjectMetadata, Chart } from 'cdk8s';
 import type { IConstruct } from 'constructs';
+import { DNS_LABEL } from '../../kube/names';
 import { DIALECTS } from '../../profiles/dialects';
 import type { IMetricsTarget, MetricsEndpoint } from '../metrics-endpoint';
 import { MetricsAuth } from '../metrics-options';
-import { misuse, needNamespace, show } from '../support/errors';
+import { checkName, fromOtherCopy, isTwinOf, misuse, needNamespace, show } from '../support/errors';
 import type { ServingCertificate } from './certificate';
 import type { Settings } from './settings';
 
@@ -62,6 +63,7 @@ export class Endpoint implements MetricsEndpoint {
   place(where: IConstruct, given: string | undefined): string | undefined {
     if (given === undefined && this.namespace) return this.namespace;
     const namespace = given ?? Chart.of(where).namespace;
+    if (namespace) checkName(where, 'namespace', namespace, DNS_LABEL);
     if (namespace) needNamespace(where, this.namespace, `this would be in namespace ${namespace}`);
     return namespace;
   }
@@ -84,6 +86,7 @@ export class Endpoint implements MetricsEndpoint {
 
 export function endpointOf(where: IConstruct, target: IMetricsTarget): Endpoint {
   if (target?.metrics instanceof Endpoint) return target.metrics;
+  if (isTwinOf(target?.metrics, Endpoint)) throw fromOtherCopy(where, 'target');
   throw misuse(
     where,
     `target is ${show(target)}, which describes no metrics endpoint; pass a ControllerDeployment, or wrap the workload with MetricsTarget.adopt`,

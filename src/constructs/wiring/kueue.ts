@@ -1,19 +1,20 @@
 /** Kueue takes its metrics settings from a config file. */
 import { posix } from 'node:path';
-import { ApiObject, Yaml } from 'cdk8s';
+import { Yaml } from 'cdk8s';
 import type { Construct } from 'constructs';
 import { joinHostPort } from '../../kube/address';
 import { isRecord } from '../../kube/collections';
 import { deriveName, digest } from '../../kube/names';
 import { parseYaml } from '../../kube/yaml';
-import { KUEUE } from '../../profiles/dialects';
+import { KUEUE, servesVisibility } from '../../profiles/dialects';
 import { ANNOTATIONS } from '../../profiles/keys';
 import { misuse, show } from '../support/errors';
-import { preview } from '../support/find';
+import { type ExistingObject, objectsIn } from '../support/existing-object';
 import { emit } from '../support/objects';
+import { secretNameOf } from './certificate';
 import { flagValue } from './command-line';
-import type { Plan } from './plan';
-import type { ContainerJson, TemplateJson } from './pod-json';
+import type { Plan, SpareMount } from './plan';
+import type { ContainerJson, WorkloadJson } from './pod-json';
 import type { Settings } from './settings';
 
 type Config = Record<string, unknown>;
@@ -21,6 +22,7 @@ type Config = Record<string, unknown>;
 export interface KueueInput {
   readonly name: string;
   readonly namespace?: string;
+  readonly container: ContainerJson;
   /** What an adopted workload was configured with. */
   readonly inherited?: Config;
   readonly healthPort?: number;
@@ -31,13 +33,34 @@ const VOLUME = 'manager-config';
 
 /** Makes the ConfigMap, and adds it to the plan. */
 export function addKueueConfig(scope: Construct, plan: Plan, settings: Settings, input: KueueInput): void {
-  const text = Yaml.stringify(configOf(scope, settings, input));
+  const config = configOf(scope, settings, input);
+  const text = Yaml.stringify(config);
   const name = deriveName(input.name, '-config');
   const metadata = { name, namespace: input.namespace };
   emit(scope, 'Config', { apiVersion: 'v1', kind: 'ConfigMap', metadata, data: { [FILE]: text } });
   plan.volumes.push({ name: VOLUME, configMap: { name } });
   plan.containers[0].mounts.push({ name: VOLUME, mountPath: KUEUE.configPath, subPath: FILE, readOnly: true });
   plan.podAnnotations[ANNOTATIONS.configHash] = digest(text).slice(0, 16);
+  plan.containers[0].spareMounts.push(...keyPairMounts(config, settings, input));
+}
+
+/** Kueue serves no metrics until its webhook and its visibility server have key pairs too. */
+function* keyPairMounts(config: Config, { tls }: Settings, { name, container }: KueueInput): Generator<SpareMount> {
+  const management = section(config, 'internalCertManagement');
+  const isManaged = management.enable !== false;
+  if (isManaged) {
+    // Kueue fills this Secret once it runs, and then waits for the files.
+    const secret = { secretName: String(management.webhookSecretName ?? KUEUE.webhookSecret), optional: true };
+    const mountPath = String(section(config, 'webhook').certDir ?? KUEUE.webhookCertDir);
+    yield { mountPath, volume: { name: 'kueue-webhook-certs', secret } };
+  }
+  if (!servesVisibility(flagValue(container, 'feature-gates'), config.featureGates)) return;
+  const source = isManaged ? { emptyDir: {} } : tls && { secret: { secretName: secretNameOf(tls, name) } };
+  if (source) yield { mountPath: KUEUE.visibilityDir, volume: { name: 'kueue-visibility', ...source } };
+}
+
+function section(from: Config, key: string): Config {
+  return isRecord(from[key]) ? from[key] : {};
 }
 
 function configOf(scope: Construct, settings: Settings, { inherited = {}, healthPort }: KueueInput): Config {
@@ -46,7 +69,6 @@ function configOf(scope: Construct, settings: Settings, { inherited = {}, health
   if (!String(config.apiVersion).startsWith('config.kueue.')) {
     throw misuse(scope, `config.apiVersion ${show(config.apiVersion)} is not Kueue's; use ${KUEUE.apiVersion}`);
   }
-  const section = (from: Config, key: string) => (isRecord(from[key]) ? from[key] : {});
   const own = (key: string, field: string, value: string, prop: string) => {
     const stated = section(given, key)[field];
     if (stated !== undefined && stated !== value) {
@@ -93,8 +115,13 @@ function merge(base: Config, over: Config): Config {
 /** The file that an adopted Kueue reads, so that none of its settings is lost. */
 export function inheritedConfig(
   scope: Construct,
-  workload: ApiObject,
-  { spec }: TemplateJson,
+  workload: ExistingObject,
+  {
+    metadata,
+    spec: {
+      template: { spec },
+    },
+  }: WorkloadJson,
   container: ContainerJson,
   { flags }: Settings,
 ): Config | undefined {
@@ -107,14 +134,11 @@ export function inheritedConfig(
   const source = spec.volumes?.find(({ name }) => name === mount?.name)?.configMap;
   const inVolume = mount?.subPath ?? posix.basename(file);
   const key = source?.items?.find((item) => item.path === inVolume)?.key ?? inVolume;
-  const configMap = workload.chart.node
-    .findAll()
-    .filter(ApiObject.isApiObject)
-    .find(
-      ({ kind, name, metadata }) =>
-        kind === 'ConfigMap' && name === source?.name && metadata.namespace === workload.metadata.namespace,
-    );
-  const config = configMap && parse(preview<{ data?: Record<string, string> }>(scope, configMap).data?.[key]);
+  const configMap = objectsIn(scope, workload.holder.chart, ['ConfigMap'])
+    .filter(({ name }) => name === source?.name)
+    .map((one) => one.read<{ metadata: { namespace?: string }; data?: Record<string, string> }>(scope))
+    .find((one) => one.metadata.namespace === metadata.namespace);
+  const config = configMap && parse(configMap.data?.[key]);
   if (config || flags.config) return config;
   throw misuse(
     scope,

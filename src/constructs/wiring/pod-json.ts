@@ -1,8 +1,11 @@
-/** The fields of a rendered workload that wiring reads or writes. */
+/** The fields of a rendered workload or Service that wiring reads or writes. */
+
+export const WORKLOAD_KINDS = ['Deployment', 'StatefulSet', 'DaemonSet'];
 
 export interface PortJson {
   name?: string;
   containerPort: number;
+  hostPort?: number;
   protocol?: string;
 }
 
@@ -15,8 +18,20 @@ export interface MountJson {
 
 export interface VolumeJson {
   name: string;
-  secret?: { secretName: string };
+  secret?: { secretName: string; optional?: boolean };
+  emptyDir?: object;
   configMap?: { name?: string; items?: { key: string; path: string }[] };
+}
+
+export interface ProbeTargetJson {
+  port: number | string;
+  scheme?: string;
+}
+
+export interface ProbeJson {
+  httpGet?: ProbeTargetJson;
+  tcpSocket?: ProbeTargetJson;
+  grpc?: ProbeTargetJson;
 }
 
 export interface ContainerJson {
@@ -26,6 +41,12 @@ export interface ContainerJson {
   args?: string[];
   ports?: PortJson[];
   volumeMounts?: MountJson[];
+  env?: { name: string; value?: string }[];
+  securityContext?: { readOnlyRootFilesystem?: boolean };
+  livenessProbe?: ProbeJson;
+  readinessProbe?: ProbeJson;
+  startupProbe?: ProbeJson;
+  lifecycle?: { postStart?: ProbeJson; preStop?: ProbeJson };
 }
 
 export interface TemplateJson {
@@ -36,6 +57,7 @@ export interface TemplateJson {
     volumes?: VolumeJson[];
     serviceAccountName?: string;
     serviceAccount?: string;
+    hostNetwork?: boolean;
     automountServiceAccountToken?: boolean;
   };
 }
@@ -55,4 +77,16 @@ export function serverOf(
   proxy?: { containerName: string },
 ): ContainerJson | undefined {
   return proxy ? spec.containers.find(({ name }) => name === proxy.containerName) : controller;
+}
+
+export interface ServicePortJson {
+  name?: string;
+  port: number;
+  targetPort?: string | number;
+  protocol?: string;
+}
+
+export interface ServiceJson {
+  metadata: { namespace?: string; annotations?: Record<string, string> };
+  spec?: { type?: string; selector?: Record<string, string>; ports?: ServicePortJson[] };
 }

@@ -5,27 +5,16 @@ import { isTcp } from '../../kube/address';
 import { ANNOTATIONS, LABELS } from '../../profiles/keys';
 import type { AdoptServiceProps } from '../metrics-service';
 import { misuse } from '../support/errors';
-import { findObject, preview } from '../support/find';
-import { amend, watch } from '../support/objects';
+import { findObject } from '../support/find';
+import { watch } from '../support/objects';
 import { type Endpoint, endpointOf } from './endpoint';
+import type { ServiceJson, ServicePortJson } from './pod-json';
 import { describeService, type ServiceDescription } from './service';
-
-interface ServicePortJson {
-  name?: string;
-  port: number;
-  targetPort?: string | number;
-  protocol?: string;
-}
-
-interface ServiceJson {
-  metadata: { namespace?: string; annotations?: Record<string, string> };
-  spec?: { ports?: ServicePortJson[] };
-}
 
 export function adoptService(where: Construct, props: AdoptServiceProps): ServiceDescription {
   const endpoint = endpointOf(where, props.target);
   const object = findObject(where, props.service, { prop: 'service', kinds: ['Service'], name: props.serviceName });
-  const { metadata, spec } = preview<ServiceJson>(where, object);
+  const { metadata, spec } = object.read<ServiceJson>(where);
   if (metadata.namespace && metadata.namespace !== endpoint.namespace) {
     throw misuse(
       where,
@@ -33,7 +22,7 @@ export function adoptService(where: Construct, props: AdoptServiceProps): Servic
     );
   }
   const wanted = portOf(where, endpoint, spec?.ports ?? [], props);
-  amend<ServiceJson>(object, (json) => {
+  object.amend<ServiceJson>((json) => {
     const ports = json.spec?.ports ?? [];
     const existing = ports.find((one) => one.port === wanted.port && isTcp(one));
     if (existing) Object.assign(existing, wanted);
@@ -46,14 +35,14 @@ export function adoptService(where: Construct, props: AdoptServiceProps): Servic
     ...(endpoint.facts.isExternal && { [ANNOTATIONS.external]: 'true' }),
     ...endpoint.certificate?.cover(where, name, metadata.annotations ?? {}),
   };
-  for (const [key, value] of Object.entries(annotations)) object.metadata.addAnnotation(key, value);
-  object.metadata.addLabel(LABELS.service, name);
-  watch(object);
+  for (const [key, value] of Object.entries(annotations)) object.addAnnotation(key, value);
+  object.addLabel(LABELS.service, name);
+  watch(object.holder);
   const labels = { [LABELS.service]: name };
   return describeService(where, endpoint, {
     name,
     labels,
-    labelOf: (key) => object.metadata.getLabel(key),
+    labelOf: (key) => object.getLabel(key),
     port: wanted.port,
     portName: wanted.name,
     isExisting: true,

@@ -1,8 +1,8 @@
 import type { IConstruct } from 'constructs';
 import type { IMetricsService } from '../metrics-service';
-import { misuse, needNamespace, show } from '../support/errors';
+import { fromOtherCopy, misuse, needNamespace, show } from '../support/errors';
 import type { ServiceFacts } from './certificate';
-import type { Endpoint } from './endpoint';
+import { Endpoint } from './endpoint';
 
 interface Given extends ServiceFacts {
   /** What a monitor selects it by. */
@@ -35,7 +35,8 @@ export function describeService(where: IConstruct, endpoint: Endpoint, given: Gi
 
 export function serviceOf(where: IConstruct, service: IMetricsService): ServiceDescription {
   const description = (service as { _description?: ServiceDescription } | undefined)?._description;
-  if (description) return description;
+  if (description?.endpoint instanceof Endpoint) return description;
+  if (description) throw fromOtherCopy(where, 'service');
   throw misuse(
     where,
     `service is ${show(service)}, which leads to no metrics endpoint; pass a MetricsService, or wrap the Service with MetricsService.adopt`,

@@ -1,15 +1,31 @@
 import type { IConstruct } from 'constructs';
 import { isEveryInterface, isLoopback } from '../../kube/address';
 import { type NameRule, PORT_NAME } from '../../kube/names';
-import type { Mode } from '../../profiles/dialects';
+import { dialectOf, type Mode } from '../../profiles/dialects';
 import { type FlagsSpec, MetricsFlags } from '../metrics-flags';
 import { MetricsAuth, type MetricsOptions } from '../metrics-options';
 import { MetricsTls, type TlsSpec } from '../metrics-tls';
-import { checkMember, checkName, checkPort, misuse, show } from '../support/errors';
+import {
+  checkMember,
+  checkName,
+  checkObject,
+  checkPort,
+  fromOtherCopy,
+  isTwinOf,
+  misuse,
+  show,
+} from '../support/errors';
+
+/** What a `MetricsFlags` holds, with this copy's own dialects, whichever installed copy of the package made it. */
+export interface OwnFlags extends Omit<FlagsSpec, 'proxy'> {
+  readonly proxy?: Omit<NonNullable<FlagsSpec['proxy']>, 'upstream'> & { readonly upstream: OwnFlags };
+}
 
 /** An endpoint's description, valid and with its defaults filled in. */
 export interface Settings {
-  readonly flags: FlagsSpec;
+  readonly flags: OwnFlags;
+  /** Whether adoption fell back on the default flags, and nothing in the workload shows them. */
+  readonly isGuessed?: boolean;
   readonly mode: Mode;
   readonly port: number;
   readonly portName: string;
@@ -37,18 +53,21 @@ const SERVES: Record<Mode, string> = {
 };
 
 export function settingsOf(where: IConstruct, options: MetricsOptions): Settings {
-  const { flags = MetricsFlags.kubebuilder(), tls = MetricsTls.unverified() } = options;
-  if (!flags?._spec) throw misuse(where, `flags is ${show(flags)}; pass one such as MetricsFlags.kubebuilder()`);
-  if (!(tls instanceof MetricsTls))
+  checkObject(where, 'metrics', options);
+  const { flags: given = MetricsFlags.kubebuilder(), tls = MetricsTls.unverified() } = options;
+  const flags = ownFlags(where, given);
+  if (!(tls instanceof MetricsTls)) {
+    if (isTwinOf(tls, MetricsTls)) throw fromOtherCopy(where, 'tls');
     throw misuse(where, `tls is ${show(tls)}; pass one such as MetricsTls.certManager()`);
-  const mode = modeOf(where, flags._spec, options);
+  }
+  const mode = modeOf(where, flags, options);
   const { port = mode === 'plain' ? 8080 : 8443, portName = 'metrics', path = '/metrics' } = options;
   checkPort(where, 'metrics port', port);
   checkName(where, 'metrics portName', portName, PORT_NAME);
   checkName(where, 'metrics path', path, URL_PATH);
 
-  const { proxy } = flags._spec;
-  const program = proxy?.upstream._spec ?? flags._spec;
+  const { proxy } = flags;
+  const program = proxy?.upstream ?? flags;
   if (program.dialect.paths?.includes(path) === false) {
     const paths = program.dialect.paths.join(' or ');
     throw misuse(where, `MetricsFlags.${program.call} serves nothing at ${path}; set path to ${paths}`);
@@ -56,11 +75,19 @@ export function settingsOf(where: IConstruct, options: MetricsOptions): Settings
   if (proxy?.upstreamPort === port) {
     throw misuse(where, `port ${port} is given to both the proxy and the controller; change port or upstreamPort`);
   }
-  const host = hostOf(where, flags._spec, options.bindAddress);
-  return { flags: flags._spec, mode, port, portName, path, host, tls: mode === 'plain' ? undefined : tls._spec };
+  const host = hostOf(where, flags, options.bindAddress);
+  return { flags, mode, port, portName, path, host, tls: mode === 'plain' ? undefined : tls._spec };
 }
 
-function modeOf(where: IConstruct, { call, dialect }: FlagsSpec, { secure, auth, tls }: MetricsOptions): Mode {
+function ownFlags(where: IConstruct, flags: MetricsFlags): OwnFlags {
+  const spec = flags?._spec;
+  if (!spec?.dialect) throw misuse(where, `flags is ${show(flags)}; pass one such as MetricsFlags.kubebuilder()`);
+  const dialect = dialectOf({ dialect: spec.dialect.name, flags: spec.dialect.flags });
+  if (!dialect) throw fromOtherCopy(where, 'flags');
+  return { ...spec, dialect, proxy: spec.proxy && { ...spec.proxy, upstream: ownFlags(where, spec.proxy.upstream) } };
+}
+
+function modeOf(where: IConstruct, { call, dialect }: OwnFlags, { secure, auth, tls }: MetricsOptions): Mode {
   checkMember(where, 'secure', secure, { on: true, off: false });
   checkMember(where, 'auth', auth, MetricsAuth);
   if (secure === false && auth === MetricsAuth.TOKEN) {
@@ -76,7 +103,7 @@ function modeOf(where: IConstruct, { call, dialect }: FlagsSpec, { secure, auth,
   throw misuse(where, `MetricsFlags.${call} cannot serve ${SERVES[mode].split(' (')[0]}; use ${possible}${proxy}`);
 }
 
-function hostOf(where: IConstruct, flags: FlagsSpec, given: string | undefined): string {
+function hostOf(where: IConstruct, flags: OwnFlags, given: string | undefined): string {
   if (given === undefined) return flags.proxy ? '127.0.0.1' : '';
   const host = checkName(where, 'bindAddress', given, HOST);
   if (flags.proxy) {

@@ -1,19 +1,19 @@
-import type { ApiObject } from 'cdk8s';
-import type { Construct } from 'constructs';
+import type { Construct, IConstruct } from 'constructs';
 import { REVIEW_RULES } from '../../kube/builtin-roles';
 import { deriveName, RBAC_NAME } from '../../kube/names';
 import { DIALECTS } from '../../profiles/dialects';
 import { ANNOTATIONS } from '../../profiles/keys';
-import { needNamespace } from '../support/errors';
+import { fromOtherCopy, needNamespace } from '../support/errors';
+import type { ExistingObject } from '../support/existing-object';
 import { account, emitBinding, grant } from '../support/grants';
 import { applyPlan } from './apply';
 import { certificateOf, secretNameOf } from './certificate';
 import { flagValue } from './command-line';
 import { refuseGiven, refuseRivals } from './conflicts';
 import { Endpoint } from './endpoint';
-import { addKueueConfig, inheritedConfig } from './kueue';
-import { type Plan, planOf } from './plan';
-import { type ContainerJson, serverOf, type TemplateJson } from './pod-json';
+import { addKueueConfig } from './kueue';
+import { type Given, type Plan, planOf } from './plan';
+import { serverOf, type TemplateJson } from './pod-json';
 import type { Settings } from './settings';
 
 export interface WorkloadFacts {
@@ -23,24 +23,25 @@ export interface WorkloadFacts {
   labelOf(key: string): string | undefined;
 }
 
-export interface EndpointRequest {
+export interface EndpointRequest extends Given {
   /** The stem of derived names. */
   readonly name: string;
   readonly settings: Settings;
-  /** The pods as they were given, and the controller among their containers. */
-  readonly template: TemplateJson;
-  readonly container: ContainerJson;
-  readonly isAdopted: boolean;
   readonly formerPort?: number;
+  /** The config file of an adopted Kueue. */
+  readonly inherited?: Record<string, unknown>;
   readonly healthPort?: number;
 }
 
-const wired = new WeakMap<ApiObject, WiredWorkload>();
+// A registered symbol, so that a second installed copy of this package sees that a workload is taken.
+const WIRED = Symbol.for('cdk8s-scrape.wired');
 
 /** A workload's endpoints, and the rights that serving them takes. */
 export class WiredWorkload {
-  static of(object: ApiObject): WiredWorkload | undefined {
-    return wired.get(object);
+  static of(where: IConstruct, { holder, kind, name }: ExistingObject): WiredWorkload | undefined {
+    const found: unknown = Reflect.get(holder, WIRED)?.get(`${kind}/${name}`);
+    if (found === undefined || found instanceof WiredWorkload) return found;
+    throw fromOtherCopy(where, `the first endpoint of ${kind} ${name}`);
   }
 
   /** Whether the pods cannot serve without their ServiceAccount's token. */
@@ -50,25 +51,25 @@ export class WiredWorkload {
   private readonly granted = new Set<string>();
 
   constructor(
-    private readonly object: ApiObject,
+    private readonly object: ExistingObject,
     private readonly facts: WorkloadFacts,
   ) {
-    wired.set(object, this);
+    const wired: Map<string, unknown> = Reflect.get(object.holder, WIRED) ?? new Map();
+    Reflect.set(object.holder, WIRED, wired.set(`${object.kind}/${object.name}`, this));
   }
 
   addEndpoint(scope: Construct, request: EndpointRequest): { endpoint: Endpoint; plan: Plan } {
-    const { name, settings, template, container, isAdopted, formerPort, healthPort } = request;
+    const { name, settings, template, container, isAdopted, formerPort, healthPort, inherited } = request;
     const { namespace, podLabels, labelOf } = this.facts;
-    const plan = planOf(settings, container.name, settings.tls && secretNameOf(settings.tls, name));
+    const plan = planOf(settings, request, settings.tls && secretNameOf(settings.tls, name));
     refuseRivals(scope, plan, this.plans);
     if (settings.flags.dialect === DIALECTS.kueue) {
-      const inherited = isAdopted ? inheritedConfig(scope, this.object, template, container, settings) : undefined;
-      addKueueConfig(scope, plan, settings, { name, namespace, inherited, healthPort });
+      addKueueConfig(scope, plan, settings, { name, namespace, container, inherited, healthPort });
     }
     refuseGiven(scope, plan, template, isAdopted);
     this.plans.push(plan);
     const statements = this.plans.flatMap(({ containers }) => containers.map(({ statement }) => statement));
-    this.object.metadata.addAnnotation(ANNOTATIONS.dialect, JSON.stringify(statements));
+    this.object.addAnnotation(ANNOTATIONS.dialect, JSON.stringify(statements));
 
     const reviewsElsewhere = this.addRights(scope, request);
     const endpoint = new Endpoint(settings, {
@@ -97,7 +98,11 @@ export class WiredWorkload {
     const server = serverOf(template, container, proxy);
     const hasKubeconfig = !!server && !!flagValue(server, dialect.flags.reviewKubeconfig);
     const isComponent = dialect === DIALECTS['kube-component'];
-    if (hasKubeconfig && isComponent) return true;
+    if (hasKubeconfig && isComponent) {
+      // A component makes its access reviews with the pod's token, unless a second flag sends those elsewhere too.
+      this.needsToken ||= !flagValue(container, 'authorization-kubeconfig');
+      return true;
+    }
     if (!hasKubeconfig && (mode === 'token' || dialect.needsApiServer || isComponent)) this.needsToken = true;
 
     const once = (what: string, add: (name: string, subjects: ReturnType<typeof account>[]) => void) => {

@@ -128,19 +128,6 @@ testRule('operator-dependent', {
   },
 });
 
-testRule('config-refused', {
-  down: {
-    'a token file beside authorization': [tokenSecret, endpoint({ bearerTokenFile: TOKEN_FILE })],
-    "a token file beside a scrape class's authorization": classWithToken,
-    "basic auth beside a scrape class's authorization": [plain, basicAuth, classWithToken],
-    'a port that is no regex': endpoint({ port: 'https(' }),
-  },
-  up: {
-    'a token file beside an empty bearerTokenSecret': endpoint({ bearerTokenSecret: { key: '' } }),
-    "authorization in place of a scrape class's": [tokenSecret, classWithToken],
-  },
-});
-
 testRule('file-access-denied', {
   down: {
     'a token file': deny,
@@ -255,7 +242,6 @@ testRule('unknown-scrape-class', {
   },
   unknown: {
     'a preset that may have it': [named, collectors(Collector.kubePrometheus())],
-    'Alloy, which ignores classes': [tokenSecret, named, collectors(Collector.alloy({ namespace: 'monitoring' }))],
   },
   up: { defined: [named, spec('prometheus', { scrapeClasses: [{ name: 'mesh' }] })] },
 });

@@ -129,7 +129,11 @@ testRule('token-not-mounted', {
     'the pod overrides the account': [automount('account', false), automount('pod', true)],
     'a projected token': [
       automount('pod', false),
-      mount(TOKEN_DIR, { projected: { sources: [{ serviceAccountToken: { path: 'token' } }] } }),
+      mount(TOKEN_DIR, {
+        projected: {
+          sources: [{ serviceAccountToken: { path: 'token' } }, { configMap: { name: 'kube-root-ca.crt' } }],
+        },
+      }),
     ],
     'a program that needs no API server': [
       plain,
@@ -161,8 +165,7 @@ testRule('flags-not-parsed', {
     'a flag that takes a value': after('--zap-log-level', 'debug'),
     'pflag, which skips the word': [
       plain,
-      dialect('karmada'),
-      args('--leader-elect', 'true', '--metrics-bind-address=:8443'),
+      args('--leader-elect', 'true', '--diagnostics-address=:8443', '--insecure-diagnostics'),
     ],
   },
 });

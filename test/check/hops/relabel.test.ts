@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { add, args, bind, endpoint, meta, podMonitor, relabelings, set, spec, workloadKind } from '../support/changes';
+import { add, all, args, bind, dialect, endpoint, meta, podMonitor, relabelings, set, spec } from '../support/changes';
 import { type Change, check, type Loose, subject } from '../support/setup';
 import { testRule } from '../support/test-rule';
 
@@ -55,11 +55,6 @@ testRule('relabel-drops-target', {
   },
   up: {
     'keep on every pod name': keep('*pod_name', 'cart-.+'),
-    "keep on a StatefulSet's first pod": [
-      workloadKind('StatefulSet'),
-      spec('workload', { replicas: 3 }),
-      keep('pod', 'cart-0'),
-    ],
     'keep on an annotation': [
       meta('template', { annotations: { 'prometheus.io/scrape': 'true' } }),
       keep('*pod_annotation_prometheus_io_scrape', 'true'),
@@ -70,7 +65,6 @@ testRule('relabel-drops-target', {
     'keep on a target label': [spec('monitor', { podTargetLabels: ['app'] }), keep('app', 'cart')],
     'drop on a prefix': drop('*pod_name', 'cart'),
     'a copy of the node name': relabelings({ sourceLabels: ['__meta_kubernetes_pod_node_name'], targetLabel: 'node' }),
-    'a metric relabeling that drops every series': endpoint({ metricRelabelings: [{ action: 'drop' }] }),
   },
 });
 
@@ -90,17 +84,37 @@ test('a target that may be dropped is down only if no other could work', () => {
 });
 
 const limit = (fields: Loose) => spec('monitor', fields);
+const stranger = all(args(), dialect({ dialect: 'none', port: 8443, mode: 'token' }));
 const three = spec('workload', { replicas: 3 });
 
 testRule('limit-too-low', {
   down: {
     'more pods than targetLimit': [three, limit({ targetLimit: 2 })],
     'more pods than the enforced limit': [three, spec('prometheus', { enforcedTargetLimit: 2 })],
+    "0, which inherits the collector's": [three, limit({ targetLimit: 0 }), spec('prometheus', { targetLimit: 2 })],
+    'a limit above the enforced one': [
+      three,
+      limit({ targetLimit: 9 }),
+      spec('prometheus', { enforcedTargetLimit: 2 }),
+    ],
+    'sampleLimit, on a Go program': limit({ sampleLimit: 5 }),
+    'bodySizeLimit, on a Go program': limit({ bodySizeLimit: '1KB' }),
+    'an inherited bodySizeLimit': spec('prometheus', { bodySizeLimit: '1KB' }),
+    'an enforced bodySizeLimit': [
+      limit({ bodySizeLimit: '1MB' }),
+      spec('prometheus', { enforcedBodySizeLimit: '1KB' }),
+    ],
+    "fewer labels than the target's own": [stranger, limit({ labelLimit: 7 })],
+    'an inherited limit below the name namespace': [stranger, spec('prometheus', { labelNameLengthLimit: 8 })],
+    "an enforced limit below the pod's name": [stranger, spec('prometheus', { enforcedLabelValueLengthLimit: 15 })],
   },
   warns: {
-    sampleLimit: limit({ sampleLimit: 5 }),
-    labelLimit: limit({ labelLimit: 2 }),
-    bodySizeLimit: limit({ bodySizeLimit: '1KB' }),
+    'sampleLimit, on any other program': [stranger, limit({ sampleLimit: 5 })],
+    "no more labels than the target's own and a name": [stranger, limit({ labelLimit: 8 })],
+    'labelLimit, after a rule that drops labels': [
+      limit({ labelLimit: 2 }),
+      endpoint({ metricRelabelings: [{ action: 'labeldrop', regex: 'pod' }] }),
+    ],
   },
   up: {
     'as many pods as targetLimit': [three, limit({ targetLimit: 3 })],
@@ -117,6 +131,13 @@ testRule('limit-too-low', {
           spec: s.pod,
         })(s),
     ],
+    "a limit of its own above the collector's": [
+      three,
+      limit({ targetLimit: 3 }),
+      spec('prometheus', { targetLimit: 2 }),
+    ],
+    'a Prometheus too old to hand its limits down': [three, spec('prometheus', { version: 'v2.44.0', targetLimit: 2 })],
+    'a Prometheus too old for the limit': [limit({ labelLimit: 2 }), spec('prometheus', { version: 'v2.26.0' })],
     'zero, which is no limit': limit({ sampleLimit: 0, targetLimit: 0 }),
     'a low sampleLimit after a filter': [
       limit({ sampleLimit: 5 }),

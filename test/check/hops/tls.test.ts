@@ -60,7 +60,7 @@ const selfSigned = { issuerRef: { name: 'self' } };
 const self = issuer('self', { selfSigned: {} });
 const ownCa = all(
   self,
-  certificate('root', selfSigned),
+  certificate('root', { ...selfSigned, isCA: true }),
   issuer('ca', { ca: { secretName: 'root' } }),
   certificate('serving', { issuerRef: { name: 'ca' } }),
   verified,
@@ -133,6 +133,7 @@ testRule('tls-untrusted', {
     ],
     "a scrape class's CA Secret, for a monitor elsewhere": [
       issued,
+      add('Secret/monitoring/serving', { stringData: { 'ca.crt': 'a' } }),
       classTls({ ca: { secret: { name: 'serving', key: 'ca.crt' } }, serverName: SERVER_NAME }),
       tls(undefined),
     ],
@@ -152,11 +153,17 @@ testRule('tls-untrusted', {
       kueue('internalCertManagement: {enable: false}', 'jobset'),
       mountedAt('/tmp/k8s-metrics-server/serving-certs'),
     ],
+    "JobSet's configured directory": [kueue('metrics: {certDir: /jobset}', 'jobset'), mountedAt('/jobset')],
+    "a pod's name under a headless Service": [
+      serviceCa,
+      spec('service', { clusterIP: 'None' }),
+      (s) => Object.assign(s.endpoint.tlsConfig, { serverName: `cart-0.${SERVER_NAME}` }),
+    ],
     "Kueue's own directory": [
       kueue('internalCertManagement: {enable: false}'),
       endpoint({ honorLabels: true }),
       mountedAt('/etc/kueue/metrics/certs'),
-      mount('/tmp/k8s-webhook-server/serving-certs', { secret: { secretName: 'serving' } }),
+      mount('/visibility', { secret: { secretName: 'serving' } }),
     ],
     "OpenShift's service CA": serviceCa,
     'a literal chain': literal([leaf, middle], root),

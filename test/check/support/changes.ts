@@ -111,12 +111,22 @@ export const proxy =
   };
 
 /** Kueue, which reads its metrics address from a mounted file. */
-export const kueue = (config: string, project = 'kueue') =>
+export const bareKueue = (config: string, project = 'kueue') =>
   all(
     args('--config=/config.yaml'),
     add('ConfigMap/shop/config', { data: { file: `apiVersion: config.${project}.x-k8s.io/v1beta2\n${config}` } }),
     mount('/config.yaml', { configMap: { name: 'config' } }, { subPath: 'file' }),
   );
+
+/** Mounts a Secret with a key pair, for a server other than that of the metrics. */
+export const keyPairAt = (mountPath: string) =>
+  all(
+    add('Secret/shop/pair', { stringData: { 'tls.crt': 'a', 'tls.key': 'b' } }),
+    mount(mountPath, { secret: { secretName: 'pair' } }),
+  );
+export const webhookPair = keyPairAt('/tmp/k8s-webhook-server/serving-certs');
+
+export const kueue = (config: string, project = 'kueue') => all(bareKueue(config, project), webhookPair);
 
 export const workloadKind =
   (kind: string): Change =>

@@ -1,0 +1,156 @@
+/** Warns where a NetworkPolicy that was written for a scrape closes the pods to their other clients. */
+import { isTcp } from '../../kube/address';
+import { append, cached, gather, isRecord } from '../../kube/collections';
+import type { Peer, ServicePort } from '../../kube/core-shapes';
+import { coversDestination, rulesOf, type TrafficRule } from '../../kube/network-policy';
+import { requirementsOf } from '../../kube/selector';
+import { NAMES_METRICS } from '../../profiles/keys';
+import type { Findings } from '../findings';
+import type { Followed } from '../follow';
+import type { Cluster } from '../model/cluster';
+import { objectId } from '../model/entry';
+import { declaredPorts, type Workload } from '../model/workloads';
+import { place } from '../outcome';
+import type { ServiceEntry } from '../resolve/routes';
+import { rules } from '../rules';
+import type { World } from '../world';
+
+/** Past this many policies on one pod, someone manages its traffic on purpose. */
+const MAX_POLICIES = 8;
+
+interface Scraped {
+  readonly ports: Set<number>;
+  readonly services: Set<ServiceEntry | undefined>;
+  readonly collectorNamespaces: Set<string | undefined>;
+  readonly scrapes: Set<number>;
+}
+
+/** A reason for which something other than a collector calls a port. */
+interface Use {
+  readonly port: number;
+  readonly what: string;
+}
+
+export class CutOffs {
+  private readonly isolated = new Map<Workload, Scraped>();
+
+  constructor(private readonly world: World) {}
+
+  note({ scrape, targets }: Followed, position: number): void {
+    for (const { target } of targets) {
+      const { workload, service } = target.route;
+      if (!target.port || !this.world.policies.isolating(workload, 'Ingress').length) continue;
+      const fresh = () => ({
+        ports: new Set(),
+        services: new Set(),
+        collectorNamespaces: new Set(),
+        scrapes: new Set(),
+      });
+      const scraped = cached(this.isolated, workload, fresh as () => Scraped);
+      scraped.ports.add(target.port);
+      scraped.services.add(service);
+      scraped.collectorNamespaces.add(scrape.collector?.namespace);
+      scraped.scrapes.add(position);
+    }
+  }
+
+  warn(findings: Findings): void {
+    if (!this.isolated.size) return;
+    const { cluster, discovery, policies } = this.world;
+    const backends = backendsOf(cluster);
+    const services = new Map<Workload, ServiceEntry[]>();
+    for (const service of discovery.services.all.items) {
+      for (const workload of discovery.podsOf(service).workloads) append(services, workload, service);
+    }
+
+    for (const [workload, scraped] of this.isolated) {
+      const groups = policies.isolating(workload, 'Ingress').map(({ group }) => group.policies);
+      if (groups.some(({ length }) => length > MAX_POLICIES)) continue;
+      const ruled = groups.flat().map((entry) => ({ entry, list: rulesOf(entry.body.spec ?? {}, 'Ingress') }));
+      const isForScrape = (rule: TrafficRule) => isOnlyFor(rule, workload, scraped.ports);
+      const [first] = ruled;
+      if (!first || !ruled.every(({ list }) => list.some(isForScrape))) continue;
+
+      const open = gather(ruled, ({ list }) => list).filter((rule) => !admitsOnly(rule, scraped.collectorNamespaces));
+      for (const { port, what } of usesOf(workload, services.get(workload) ?? [], scraped, backends)) {
+        if (open.some((rule) => coversDestination(rule, { port, declared: declaredPorts(workload) }))) continue;
+        const problem = rules.trafficCutOff({ what, port, isShared: scraped.ports.has(port) });
+        findings.add('warning', problem, place(first.entry, 'spec', 'ingress'), [...scraped.scrapes]);
+      }
+    }
+  }
+}
+
+/** Whether the rule names certain namespaces, and no port but the scraped ones. */
+function isOnlyFor({ ports = [], peers = [] }: TrafficRule, workload: Workload, scraped: ReadonlySet<number>): boolean {
+  if (!peers.length || !peers.every(({ namespaceSelector }) => requirementsOf(namespaceSelector).length)) return false;
+  return ports.length > 0 && ports.every((one) => !one.endPort && scraped.has(numberOf(workload, one.port)));
+}
+
+/** Whether each peer is a collector's namespace. */
+function admitsOnly({ peers = [] }: TrafficRule, namespaces: ReadonlySet<string | undefined>): boolean {
+  const named = peers.map(
+    ({ namespaceSelector }: Peer) => namespaceSelector?.matchLabels?.['kubernetes.io/metadata.name'],
+  );
+  return named.length > 0 && named.every((namespace) => !!namespace && namespaces.has(namespace));
+}
+
+function numberOf(workload: Workload, port: number | string | undefined): number {
+  return (
+    (typeof port === 'string' ? declaredPorts(workload).find(({ name }) => name === port)?.containerPort : port) ?? 0
+  );
+}
+
+/** One use for each port, the most telling first. */
+function usesOf(workload: Workload, services: readonly ServiceEntry[], scraped: Scraped, backends: Backends): Use[] {
+  const uses = new Map<number, string>();
+  const note = (port: number, what: string | false | undefined) => {
+    if (port && what && !uses.has(port)) uses.set(port, what);
+  };
+  for (const service of services) {
+    const { ports = [], type } = service.body.spec ?? {};
+    for (const one of ports.filter(isTcp)) {
+      const port = numberOf(workload, one.targetPort || one.port);
+      const isForMetrics = scraped.services.has(service) || NAMES_METRICS.test(`${service.name} ${one.name}`);
+      const isPublic = type === 'LoadBalancer' || type === 'NodePort';
+      note(port, backends.get(service.id)?.find((backend) => leadsTo(backend, one))?.from);
+      note(port, (isPublic || !isForMetrics || !scraped.ports.has(port)) && service.id);
+    }
+  }
+  for (const { name = '', containerPort = 0 } of declaredPorts(workload)) {
+    note(containerPort, name.includes('webhook') && `the webhook of ${workload.id}`);
+  }
+  return [...uses].map(([port, what]) => ({ port, what }));
+}
+
+interface Backend {
+  readonly from: string;
+  /** The Service's port, by name or number. Absent for any. */
+  readonly port?: unknown;
+}
+
+type Backends = Map<string, Backend[]>;
+
+function leadsTo({ port }: Backend, { name, port: number }: ServicePort): boolean {
+  return port === undefined || port === name || port === number;
+}
+
+/** The Ingresses and routes that lead to each Service, by the Service's id. */
+function backendsOf(cluster: Cluster): Backends {
+  const backends: Backends = new Map();
+  for (const { id, namespace, body } of cluster.all('Ingress', 'HTTPRoute', 'Route')) {
+    for (const { name, port } of referencesIn(body.spec)) {
+      const number = isRecord(port) ? (port.name ?? port.number) : port;
+      append(backends, objectId('Service', namespace, String(name)), { from: id, port: number });
+    }
+  }
+  return backends;
+}
+
+/** An Ingress names a Service under `service`, an HTTPRoute under `backendRefs`, and a Route under `to`. */
+function referencesIn(value: unknown): Record<string, unknown>[] {
+  if (typeof value !== 'object' || !value) return [];
+  return Object.entries(value).flatMap(([key, inner]) =>
+    /^(service|backendRefs|to)$/.test(key) ? [inner].flat().filter(isRecord) : referencesIn(inner),
+  );
+}
