@@ -29,6 +29,9 @@ const SIGNS = {
       new RegExp(`cannot list resource .* namespace \\W+${namespace}\\W`),
     );
   },
+  async 'bad timeout'() {
+    expect(await cluster.prometheus(BARE_ID).log()).toMatch(/scrape timeout cannot be greater than scrape interval/);
+  },
   async dropped(namespace) {
     const { droppedTargets } = await cluster.prometheus(BARE_ID).targets();
     const found = droppedTargets

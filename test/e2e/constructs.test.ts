@@ -6,7 +6,7 @@ import { issue } from './cluster/pki';
 import { expectUp } from './cluster/scrapes';
 import { until } from './cluster/until';
 import { OPENSHIFT_USER_WORKLOAD } from './fixtures/collectors';
-import { BARE_PROMETHEUS, KUBE_SCHEDULER, scrapedController } from './fixtures/controller';
+import { BARE_PROMETHEUS, KUBE_SCHEDULER, KUEUE, scrapedController } from './fixtures/controller';
 
 const program = KUBE_SCHEDULER;
 const viaPod = { via: ScrapeVia.POD };
@@ -34,6 +34,7 @@ const SETUPS = {
     { program: { image: 'controller-v3' }, metrics: { flags: proxied(), ...certManager } },
     'verified, collector token',
   ],
+  'kueue-verified': [{ program: KUEUE, metrics: certManager }, 'verified, collector token'],
   openshift: [{ metrics: { tls: MetricsTls.openShiftServiceCa() }, scrape: onOpenShift }, 'verified, dedicated token'],
 };
 

@@ -10,7 +10,7 @@ import { scrapedController } from './fixtures/controller';
 const RESOURCES = [
   ...['namespaces', 'serviceaccounts', 'secrets', 'configmaps', 'services', 'endpoints', 'pods', 'deployments'],
   ...['statefulsets', 'daemonsets', 'replicasets', 'jobs', 'cronjobs', 'networkpolicies', 'roles', 'rolebindings'],
-  ...['clusterroles', 'clusterrolebindings', 'servicemonitors', 'podmonitors', 'prometheuses'],
+  ...['clusterroles', 'clusterrolebindings', 'servicemonitors', 'podmonitors', 'prometheusrules', 'prometheuses'],
 ];
 
 const cluster = useCluster();

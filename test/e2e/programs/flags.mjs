@@ -10,6 +10,8 @@ function parse(args, defaults, isGo) {
     const [, dashes, name, given] = /^(--?)([^-=][^=]*)(?:=(.*))?$/s.exec(args[i]) ?? [];
     // Go's flag package stops at the first word that is not a flag; pflag passes over it.
     if (args[i] === '--' || (!name && isGo)) break;
+    // The pflag programs here refuse such a word. Only a boolean that we know shows it to be no value.
+    if (!name && args[i - 1] === '--leader-elect') throw new Error(`this command takes no arguments, got ${args[i]}`);
     if (!name) continue;
     if (!(name in defaults) || (dashes === '-' && !isGo)) {
       if (ABOUT_METRICS.test(name)) throw new Error(`flag provided but not defined: ${args[i]}`);

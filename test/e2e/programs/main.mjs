@@ -1,5 +1,5 @@
 // Stand-ins for real programs' metrics servers. They share nothing with src/, so that they can disagree with it.
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { goFlags, pflags } from './flags.mjs';
 import { apiServer, tokenAuth } from './reviews.mjs';
@@ -20,8 +20,12 @@ function controllerRuntime({ address, secure = true, certDir, tls, series = CONT
 }
 
 const TLS_FLAGS = { 'tls-cert-file': '', 'tls-private-key-file': '' };
+const WEBHOOK_CERTS = '/tmp/k8s-webhook-server/serving-certs';
+const pairIn = (directory) => keyPair(`${directory}/tls.crt`, `${directory}/tls.key`);
 const tlsOf = (flags) =>
-  flags['tls-cert-file'] ? keyPair(flags['tls-cert-file'], flags['tls-private-key-file']) : selfSigned();
+  flags['tls-cert-file']
+    ? keyPair(flags['tls-cert-file'], flags['tls-private-key-file'])
+    : selfSigned(flags['cert-dir']);
 
 const programs = {
   kubebuilder(args) {
@@ -43,6 +47,7 @@ const programs = {
 
   llmisvc(args) {
     const flags = goFlags(args, { 'metrics-addr': ':8443', 'metrics-secure': true, 'health-probe-addr': ':8081' });
+    pairIn(WEBHOOK_CERTS);
     controllerRuntime({ address: flags['metrics-addr'], secure: flags['metrics-secure'] });
     health(flags['health-probe-addr']);
   },
@@ -56,10 +61,16 @@ const programs = {
     if (featureGates && flags['feature-gates']) throw new Error('feature gates are set both in a flag and in the file');
     const isGated =
       featureGates?.LocalQueueMetrics === false || flags['feature-gates'].includes('LocalQueueMetrics=false');
-    const certs = '/etc/kueue/metrics/certs';
+    const isManaged = internalCertManagement?.enable !== false;
+    // The real one fills the mounted Secret and waits for its files. No Secret is written here.
+    if (isManaged) readdirSync(WEBHOOK_CERTS);
+    else pairIn(WEBHOOK_CERTS);
+    if (featureGates?.VisibilityOnDemand !== false && !flags['feature-gates'].includes('VisibilityOnDemand=false')) {
+      (isManaged ? selfSigned : pairIn)('/visibility');
+    }
     controllerRuntime({
       address: metrics?.bindAddress || ':8443',
-      tls: internalCertManagement?.enable === false ? keyPair(`${certs}/tls.crt`, `${certs}/tls.key`) : undefined,
+      tls: isManaged ? undefined : pairIn('/etc/kueue/metrics/certs'),
       series: kueueSeries(!isGated && (metrics?.localQueueMetrics ?? { enable: true }).enable),
     });
   },
@@ -76,6 +87,7 @@ const programs = {
       'secure-port': '443',
       'authentication-kubeconfig': '',
       'authorization-kubeconfig': '',
+      'cert-dir': 'apiserver.local.config/certificates',
       ...TLS_FLAGS,
     });
     serve({
@@ -87,7 +99,15 @@ const programs = {
   },
 
   kubeRbacProxy(args) {
-    const flags = pflags(args, { 'secure-listen-address': '', upstream: '', ...TLS_FLAGS });
+    const flags = pflags(args, {
+      'secure-listen-address': '',
+      upstream: '',
+      'allow-paths': '',
+      'ignore-paths': '',
+      ...TLS_FLAGS,
+    });
+    if (flags['allow-paths'] && flags['ignore-paths'])
+      throw new Error('cannot use --allow-paths and --ignore-paths together');
     const forward = async (path) => {
       const response = await fetch(new URL(path, flags.upstream));
       return response.ok ? response.text() : undefined;
@@ -102,6 +122,8 @@ const programs = {
 
   trustyai() {
     const setting = (name) => process.env[`QUARKUS_HTTP_${name}`];
+    const missing = ['SERVICE_STORAGE_FORMAT', 'SERVICE_METRICS_SCHEDULE'].find((name) => !process.env[name]);
+    if (missing) throw new Error(`${missing} is required`);
     const page = only('/q/metrics', TRUSTYAI);
     serve({ address: `:${setting('PORT') ?? 8080}`, page });
     if (!setting('SSL_CERTIFICATE_FILES')) return;

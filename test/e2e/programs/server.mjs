@@ -1,16 +1,21 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import http from 'node:http';
 import https from 'node:https';
 import net from 'node:net';
 
 export const keyPair = (certFile, keyFile) => ({ cert: readFileSync(certFile), key: readFileSync(keyFile) });
 
-export function selfSigned() {
+/** Signs a pair in memory, and with `directory`, writes it there as an API server does. */
+export function selfSigned(directory) {
   const command = 'req -x509 -config /dev/null -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=localhost';
-  const rest = '-addext subjectAltName=DNS:localhost,IP:127.0.0.1 -keyout /tmp/self.key -out /tmp/self.crt';
-  execFileSync('openssl', `${command} ${rest}`.split(' '), { stdio: 'pipe' });
-  return keyPair('/tmp/self.crt', '/tmp/self.key');
+  const rest = '-addext subjectAltName=DNS:localhost,IP:127.0.0.1 -keyout - -out -';
+  const pem = execFileSync('openssl', `${command} ${rest}`.split(' '), { stdio: 'pipe' });
+  if (directory) {
+    mkdirSync(directory, { recursive: true });
+    writeFileSync(`${directory}/apiserver.crt`, pem);
+  }
+  return { cert: pem, key: pem };
 }
 
 /** controller-runtime says nothing when a file is missing. */

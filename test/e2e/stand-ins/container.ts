@@ -7,6 +7,15 @@ import { fieldOf, keysOf, writeMounts } from './volumes';
 /** Mounts the machine at /host, for programs and libraries, and makes the container's own files its root. */
 const ENTER = 'mount --rbind / "$0/host" && exec chroot "$0" /usr/bin/env -i "$@"';
 
+/** The commands that leave a container nothing to write to but its emptyDirs and claims. */
+function sealed({ spec }, { securityContext, volumeMounts = [] }) {
+  if (!securityContext?.readOnlyRootFilesystem) return '';
+  const isWritable = ({ name }) =>
+    spec.volumes.some((one) => one.name === name && (one.emptyDir || one.persistentVolumeClaim));
+  const paths = ['', ...volumeMounts.filter(isWritable).map(({ mountPath }) => mountPath)];
+  return `${paths.map((path) => `mount --bind "$0${path}" "$0${path}" && `).join('')}mount -o remount,bind,ro "$0" && `;
+}
+
 const expand = (text, env) => text.replace(/\$\$|\$\((\w+)\)/g, (all, name) => (name ? (env[name] ?? all) : '$'));
 
 async function envOf(api, pod, container) {
@@ -41,7 +50,7 @@ export async function prepareContainer(api, dir, pod, container) {
       netns,
       'sh',
       '-c',
-      ENTER,
+      sealed(pod, container) + ENTER,
       root,
       ...command,
     ]);

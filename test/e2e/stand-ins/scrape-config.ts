@@ -67,7 +67,7 @@ function connection(monitor, { tlsConfig, authorization }, objects, files) {
 }
 
 function jobsOf(prometheus, monitor, objects, files) {
-  const { endpoints, podMetricsEndpoints, sampleLimit, ...others } = monitor.spec;
+  const { endpoints, podMetricsEndpoints, sampleLimit, labelLimit, ...others } = monitor.spec;
   refuseOthers(monitor, others, ['selector', 'namespaceSelector', 'jobLabel', 'targetLabels', 'podTargetLabels']);
   const role = endpoints ? (prometheus.spec.serviceDiscoveryRole ?? 'Endpoints').toLowerCase() : 'pod';
   return (endpoints ?? podMetricsEndpoints).map((endpoint, index) => {
@@ -87,6 +87,7 @@ function jobsOf(prometheus, monitor, objects, files) {
       scheme: scheme?.toLowerCase(),
       params,
       sample_limit: sampleLimit,
+      label_limit: labelLimit,
       bearer_token_file: bearerTokenFile,
       ...connection(monitor, endpoint, objects, files),
       ...relabelings(prometheus, monitor, endpoint, role),

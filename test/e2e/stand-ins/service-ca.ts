@@ -2,6 +2,7 @@ import { encode, ownedBy } from '../cluster/api';
 import { issue } from '../cluster/pki';
 
 const SERVING_CERT = 'service.beta.openshift.io/serving-cert-secret-name';
+const ORIGIN = 'service.beta.openshift.io/originating-service-name';
 const INJECT = 'service.beta.openshift.io/inject-cabundle';
 
 /** Stands in for OpenShift's service CA operator. */
@@ -18,7 +19,7 @@ export function serviceCa(api) {
       await api.put('secrets', {
         apiVersion: 'v1',
         kind: 'Secret',
-        metadata: { namespace, name: secretName, ownerReferences: ownedBy(service) },
+        metadata: { namespace, name: secretName, annotations: { [ORIGIN]: name }, ownerReferences: ownedBy(service) },
         type: 'kubernetes.io/tls',
         data: encode({ 'tls.crt': cert, 'tls.key': key }),
       });

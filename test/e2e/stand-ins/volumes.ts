@@ -18,7 +18,7 @@ export async function keysOf(api, pod, resource, { name, items, optional }) {
 }
 
 async function filesOf(api, pod, source) {
-  const { secret, configMap, projected, serviceAccountToken, downwardAPI, emptyDir } = source;
+  const { secret, configMap, projected, serviceAccountToken, downwardAPI, emptyDir, persistentVolumeClaim } = source;
   if (secret) return keysOf(api, pod, 'secrets', { name: secret.secretName, ...secret });
   if (configMap) return keysOf(api, pod, 'configmaps', configMap);
   if (projected) return Object.assign({}, ...(await Promise.all(projected.sources.map((s) => filesOf(api, pod, s)))));
@@ -26,7 +26,7 @@ async function filesOf(api, pod, source) {
     return { [serviceAccountToken.path]: await api.token(pod.metadata.namespace, pod.spec.serviceAccountName) };
   }
   if (downwardAPI) return Object.fromEntries(downwardAPI.items.map((i) => [i.path, fieldOf(pod, i.fieldRef)]));
-  if (emptyDir) return {};
+  if (emptyDir || persistentVolumeClaim) return {};
   throw final(`the stand-in kubelet cannot mount ${JSON.stringify(source)}`);
 }
 
