@@ -112,8 +112,9 @@ export class MetricsService extends Resource implements IMetricsService {
       const endpoint = endpointOf(where, target);
       checkName(where, 'name', name, SERVICE_NAME);
       checkLabels(where, 'label', labels);
-      if (!Object.keys(labels ?? {}).length)
+      if (!Object.keys(labels ?? {}).length) {
         throw misuse(where, 'labels is empty; pass the labels that the Service has');
+      }
       endpoint.certificate?.cover(where, name);
       return describeService(where, endpoint, {
         name,

@@ -21,12 +21,10 @@ export class TrafficRuleIndex {
       const labels = rule.peers?.length ? gather(rule.peers, requiredLabels) : [[ANY, ANY] as const];
       for (const port of ports?.length ? unique(ports) : [ANY]) {
         const byKey = cached(this.filed, port, () => new Map());
-        for (const [key, value] of labels)
-          append(
-            cached(byKey, key, () => new Map()),
-            value,
-            rule,
-          );
+        for (const [key, value] of labels) {
+          const byValue = cached(byKey, key, () => new Map());
+          append(byValue, value, rule);
+        }
       }
     }
   }

@@ -110,6 +110,14 @@ test("a chart's own toJson is checked with its edits, and they are written", () 
     expect(run(build((objects) => objects))).toContain('late');
     expect(() => run(build(toLoopback))).toThrow('loopback-bind: Deployment/ops/ctl at chart/controller');
   }
+
+  const moved = (objects) => JSON.parse(JSON.stringify(toLoopback(objects)).replaceAll('"ops"', '"prod"'));
+  expect(() => Testing.synth(build(moved))).toThrow('Deployment/prod/ctl at chart/controller');
+  const renamed = (objects) =>
+    toLoopback(objects).map((one) =>
+      one.kind === 'Deployment' ? { ...one, metadata: { ...one.metadata, name: 'other' } } : one,
+    );
+  expect(() => Testing.synth(build(renamed))).toThrow('Deployment/ops/other at chart/controller');
 });
 
 describe('Testing.synth on one chart after another', () => {

@@ -24,7 +24,8 @@ export class Ambiguities {
   appliedTo(followed: Followed): Followed {
     if (!this.byNamespace.size) return followed;
     const { monitor, collector, reach } = followed.scrape;
-    const searched = reach.namespaces ?? this.byNamespace.keys();
+    const [anyOne = ''] = this.byNamespace.keys();
+    const searched = reach.namespaces ?? [anyOne];
     const namespaces = [monitor.entry.namespace, ...searched, collector?.namespace ?? '', ''];
     const entry = namespaces.map((namespace) => this.byNamespace.get(namespace)).find(Boolean);
     return entry ? inDoubt(followed, suspect(...warningOf(entry))) : followed;

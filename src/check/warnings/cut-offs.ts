@@ -18,11 +18,12 @@ import type { World } from '../world';
 /** Past this many policies on one pod, someone manages its traffic on purpose. */
 const MAX_POLICIES = 8;
 
-interface Scraped {
-  readonly ports: Set<number>;
-  readonly services: Set<ServiceEntry | undefined>;
-  readonly collectorNamespaces: Set<string | undefined>;
-  readonly scrapes: Set<number>;
+/** How one workload is scraped. */
+class Scraped {
+  readonly ports = new Set<number>();
+  readonly services = new Set<ServiceEntry | undefined>();
+  readonly collectorNamespaces = new Set<string | undefined>();
+  readonly scrapes = new Set<number>();
 }
 
 /** A reason for which something other than a collector calls a port. */
@@ -40,13 +41,7 @@ export class CutOffs {
     for (const { target } of targets) {
       const { workload, service } = target.route;
       if (!target.port || !this.world.policies.isolating(workload, 'Ingress').length) continue;
-      const fresh = () => ({
-        ports: new Set(),
-        services: new Set(),
-        collectorNamespaces: new Set(),
-        scrapes: new Set(),
-      });
-      const scraped = cached(this.isolated, workload, fresh as () => Scraped);
+      const scraped = cached(this.isolated, workload, () => new Scraped());
       scraped.ports.add(target.port);
       scraped.services.add(service);
       scraped.collectorNamespaces.add(scrape.collector?.namespace);

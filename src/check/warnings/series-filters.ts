@@ -1,5 +1,4 @@
 /** What a monitor's metric relabeling is known to keep. */
-
 import { append, cached, gather, unique } from '../../kube/collections';
 import type { Endpoint, Relabeling } from '../../kube/monitor-shapes';
 import { isKnown } from '../../kube/placeholder';

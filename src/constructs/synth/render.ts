@@ -41,21 +41,23 @@ export function chartsOf(root: IConstruct): Chart[] {
   return root.node.findAll().filter(Chart.isChart);
 }
 
-/** Finds the object behind each manifest that a chart gave: by kind and name, or for a renamed one, by kind alone. */
+/** Finds the object behind each manifest that a chart gave. The chart's own `toJson` may have moved or renamed it. */
 export function traced(chart: Chart, manifests: unknown): Rendered[] {
-  const byName = new Map<unknown, ApiObject[]>();
-  for (const object of objectsOf(chart)) if (object.chart === chart) append(byName, object.name, object);
   const jsons = Object.values(manifests ?? {}).filter(isRecord);
-  const named = jsons.map(({ kind, metadata }) => {
-    const { name, namespace } = isRecord(metadata) ? metadata : ({} as Record<string, unknown>);
-    return takeOne(byName.get(name) ?? [], kind, namespace);
-  });
-  const rest = [...byName.values()].flat();
-  return jsons.map((json, i) => ({ object: named[i] ?? takeOne(rest, json.kind) ?? chart, chart, json }));
-}
-
-function takeOne(objects: ApiObject[], kind: unknown, namespace?: unknown): ApiObject | undefined {
-  const exact = objects.findIndex((object) => object.kind === kind && object.metadata.namespace === namespace);
-  const at = exact < 0 ? objects.findIndex((object) => object.kind === kind) : exact;
-  return at < 0 ? undefined : objects.splice(at, 1)[0];
+  const unclaimed = new Set(objectsOf(chart).filter((object) => object.chart === chart));
+  const sources = new Map<unknown, ApiObject>();
+  // By kind, name and namespace; what is left by kind and name; and the rest by kind, in order.
+  for (const length of [3, 2, 1]) {
+    const keyOf = (...parts: unknown[]) => parts.slice(0, length).join('/');
+    const byKey = new Map<string, ApiObject[]>();
+    for (const one of [...unclaimed].reverse()) append(byKey, keyOf(one.kind, one.name, one.metadata.namespace), one);
+    for (const json of jsons.filter((one) => !sources.has(one))) {
+      const { name, namespace } = isRecord(json.metadata) ? json.metadata : ({} as Record<string, unknown>);
+      const object = byKey.get(keyOf(json.kind, name, namespace))?.pop();
+      if (!object) continue;
+      sources.set(json, object);
+      unclaimed.delete(object);
+    }
+  }
+  return jsons.map((json) => ({ object: sources.get(json) ?? chart, chart, json }));
 }
