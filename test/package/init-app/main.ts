@@ -1,6 +1,6 @@
 import { App, Chart, Duration } from 'cdk8s';
 import * as kplus from 'cdk8s-plus-33';
-import { Collector, ControllerDeployment, MetricsTarget, Scrape } from 'cdk8s-scrape';
+import { Collector, ControllerDeployment, MetricsFlags, MetricsTarget, Scrape } from 'cdk8s-scrape';
 import type { Construct } from 'constructs';
 
 export const collectors = [Collector.kubePrometheusStack({ release: 'kps', namespace: 'monitoring' })];
@@ -20,7 +20,8 @@ export class MyChart extends Chart {
       containers: [{ image: 'example.com/controller:v1' }],
       serviceAccount: new kplus.ServiceAccount(this, 'account', { metadata: { name: 'newer' } }),
     });
-    new Scrape(this, 'adopted-scrape', { target: MetricsTarget.adopt(this, 'adopted', { workload }), collectors });
+    const target = MetricsTarget.adopt(this, 'adopted', { workload, metrics: { flags: MetricsFlags.kubebuilder() } });
+    new Scrape(this, 'adopted-scrape', { target, collectors });
   }
 }
 
