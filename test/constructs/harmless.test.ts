@@ -1,4 +1,5 @@
 /** The constructs write nothing that stops a collector or a program. */
+import { readFileSync } from 'node:fs';
 import { Duration, Lazy } from 'cdk8s';
 import * as kplus from 'cdk8s-plus-28';
 import {
@@ -161,6 +162,14 @@ describe('what a program needs in order to start', () => {
     ['a webhook on the same port', { port: 9443 }, ['--webhook-cert-path=/a'], /both bind port 9443/],
   ])('%s: arguments that it exits on fail synthesis', (_, metrics, args, error) => {
     expect(() => synth(working({ metrics, controller: { container: { image, args } } }).chart)).toThrow(error);
+  });
+
+  test("the manual names a dialect for Karmada's API servers, which lack the others' flag", () => {
+    const manual = readFileSync(new URL('../../docs/constructs.md', import.meta.url), 'utf8');
+    const [, dialect] = /karmada-search and karmada-aggregated-apiserver [^.]* take `(\w+)\(\)`/.exec(manual);
+    const { container, verdicts } = scraping({}, { flags: MetricsFlags[dialect]() });
+    expect(container.args.join()).not.toContain('metrics-bind-address');
+    expect(verdicts).toEqual(['up']);
   });
 
   test("Karmada's readiness probe asks for a path that it has", () => {
