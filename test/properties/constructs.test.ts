@@ -101,10 +101,11 @@ test('any props that name nothing outside the chart throw a clear error or give 
     } catch (error) {
       // A dialect that does not own this flag leaves it to the check at synthesis.
       const isContradicted =
-        props.args.includes(LOOPBACK) && /^error (loopback-bind|process-exits): .*\n.*\n +fix: /m.test(error.message);
-      const exits = /^error process-exits: .*\n.* (both bind port \d+|no flag --leader-elect)\n +fix: /m.test(
-        error.message,
-      );
+        props.args.includes(LOOPBACK) && /^error loopback-bind: .*\n.*\n +fix: /m.test(error.message);
+      const exits =
+        /^error process-exits: .*\n.* (both bind port \d+|no flag --(leader-elect|metrics-bind-address))\n +fix: /m.test(
+          error.message,
+        );
       if (!isContradicted && !exits) expect(error.message).toMatch(/^chart\/[\w/]+: [^\n]+; [^\n]+[^.]$/);
       outcomes.refused++;
       return;
