@@ -76,6 +76,11 @@ export function parseFlags(words: readonly string[], booleans: readonly (string 
   return { flags, stray, doubtful, end };
 }
 
+/** Every value of a flag that takes a list, and may be given more than once. */
+export function listValues(flags: readonly Flag[], name: string | undefined): string[] {
+  return flags.flatMap((flag) => (flag.name === name && flag.value ? flag.value.split(',') : []));
+}
+
 /** Go's `strconv.ParseBool`. A flag that stands alone is true; undefined is a value that Go refuses. */
 export function parseBool(value = 'true'): boolean | undefined {
   if (/^(1|t|T|true|True|TRUE)$/.test(value)) return true;

@@ -135,7 +135,7 @@ class Run {
   }
 }
 
-function regexOf({ regex }: Relabeling): Regex {
+export function regexOf({ regex }: Relabeling): Regex {
   return Regex.of(regex || '(.*)');
 }
 

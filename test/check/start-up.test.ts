@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import {
   all,
   args,
+  component,
   dialect,
   endpoint,
   env,
@@ -24,7 +25,6 @@ const more =
 const on = (port) => set('servicePort', { targetPort: port });
 const readOnly = set('container', { securityContext: { readOnlyRootFilesystem: true } });
 const karmada = all(plain, dialect('karmada'), args('--metrics-bind-address=:8443'));
-const component = all(dialect('kube-component'), args('--secure-port=8443'));
 const honouredKueue = (config, project) => all(kueue(config, project), endpoint({ honorLabels: true }));
 const ownCertificates = all(
   honouredKueue('internalCertManagement: {enable: false}'),

@@ -5,7 +5,7 @@ import {
   all,
   args,
   chartOnly,
-  dialect,
+  component,
   endpoint,
   mount,
   plain,
@@ -14,6 +14,7 @@ import {
   relabelings,
   set,
   spec,
+  stranger,
   tokenSecret,
 } from './support/changes';
 import { check, errors, verdicts } from './support/setup';
@@ -22,8 +23,6 @@ import { testRule } from './support/test-rule';
 const sets = (targetLabel, replacement) => relabelings({ targetLabel, replacement });
 const address = (replacement) =>
   relabelings({ sourceLabels: ['__address__'], targetLabel: '__address__', replacement });
-const stranger = all(args(), dialect({ dialect: 'none', port: 8443, mode: 'token' }));
-const component = all(dialect('kube-component'), args('--secure-port=8443'));
 const dotted = endpoint({ path: '/./metrics' });
 const noRedirects = endpoint({ followRedirects: false });
 const version = (text) => spec('prometheus', { version: text });

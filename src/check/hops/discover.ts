@@ -3,13 +3,14 @@ import { TOKEN_DIR } from '../../profiles/keys';
 import { showAccount } from '../model/cluster';
 import type { CollectorView } from '../model/collectors';
 import { fail, flawed, lacking, type Outcome, PASS, place, SETTLE, unknown, worst } from '../outcome';
+import { attachesNodes, usesEndpointSlices } from '../resolve/inherited';
 import { cutsOffApiServer } from '../resolve/policies';
 import { rules } from '../rules';
 import type { Scrape } from '../scrape';
 
 /** May that collector list and watch in the target's namespace? */
 export function discover(scrape: Scrape): Outcome {
-  const { world, monitor, collector, reach, routes, scrapeClass } = scrape;
+  const { world, monitor, collector, reach, routes } = scrape;
   if (!collector) return unknown('no collector is known, so neither are its rights', SETTLE.collector);
   const { entry, spec, account } = collector;
   if (spec.apiserverConfig) return unknown(`${collector.id} discovers through an API server of its own choosing`);
@@ -33,7 +34,7 @@ export function discover(scrape: Scrape): Outcome {
     return unknown(`${collector.id} mounts a token of its own, which the API server may not take`);
   }
 
-  const isSlice = (monitor.spec.serviceDiscoveryRole ?? spec.serviceDiscoveryRole) === 'EndpointSlice';
+  const isSlice = usesEndpointSlices(scrape);
   const resources =
     monitor.kind === 'PodMonitor' ? ['pods'] : [isSlice ? 'endpointslices' : 'endpoints', 'services', 'pods'];
   // Each namespace is watched apart from the others, so one that holds no target does no harm.
@@ -45,8 +46,7 @@ export function discover(scrape: Scrape): Outcome {
   const outcomes = namespaces.map((namespace) =>
     mayWatch(scrape, collector, discoversIn(collector, namespace) ? ungranted : resources, namespace),
   );
-  if ((monitor.spec.attachMetadata ?? scrapeClass?.attachMetadata)?.node && !collector.listsNodes)
-    outcomes.push(mayWatch(scrape, collector, ['nodes']));
+  if (attachesNodes(scrape) && !collector.listsNodes) outcomes.push(mayWatch(scrape, collector, ['nodes']));
   const policy = cutsOffApiServer(world.policies.isolatingCollector(collector));
   if (policy)
     outcomes.push(unknown(`${policy.id} limits the collector's egress, and no rule seems to reach the API server`));

@@ -3,6 +3,7 @@ import { isKnown, POD_IP, showPlaceholders } from '../../kube/placeholder';
 import { relabel as applyRules, isAttached, showRule } from '../../kube/relabel';
 import { endpointPlace } from '../model/monitors';
 import { type Outcome, PASS, type Place, place, SETTLE, unknown, worst } from '../outcome';
+import { attachesNodes, relabelingsOf } from '../resolve/inherited';
 import { withinLimits } from '../resolve/limits';
 import {
   defaultPort,
@@ -57,7 +58,7 @@ export function relabel(scrape: Scrape): { outcome: Outcome; survivors: Survivor
 function relabelRoute(scrape: Scrape, route: Route): Survivor | Drop {
   const { monitor, endpoint, index, scrapeClass, collector } = scrape;
   const inherited = scrapeClass?.relabelings ?? [];
-  const all = [...inherited, ...(endpoint.relabelings ?? [])];
+  const all = relabelingsOf(scrape);
   if (!all.length) {
     const scheme = schemeOf(scrape);
     const target = { route, port: route.port ?? defaultPort(scheme), scheme, ...pathsOf(endpoint.path || '/metrics') };
@@ -66,7 +67,7 @@ function relabelRoute(scrape: Scrape, route: Route): Survivor | Drop {
   }
 
   const labels = targetLabels(scrape, route);
-  const mayHaveAttached = !collector?.entry || !!(monitor.spec.attachMetadata ?? scrapeClass?.attachMetadata)?.node;
+  const mayHaveAttached = !collector?.entry || attachesNodes(scrape);
   const relabeled = applyRules(labels, all, (name) => mayHaveAttached && isAttached(name));
   const { kept, rule: position = 0, input = '', isSharded } = relabeled;
   const isInherited = position < inherited.length && collector?.entry;

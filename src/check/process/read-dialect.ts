@@ -2,7 +2,7 @@
 
 import { joinHostPort } from '../../kube/address';
 import { memoized } from '../../kube/collections';
-import { parseBool } from '../../kube/flags';
+import { listValues, parseBool } from '../../kube/flags';
 import { pathMatches } from '../../kube/path-pattern';
 import { pathCovers } from '../../kube/rbac';
 import { COMPONENT_OPEN_PATHS, DIALECTS, type Dialect } from '../../profiles/dialects';
@@ -16,7 +16,7 @@ import { gateConflict, visibilityDoubt } from './kueue';
 import { type Listener, type Reading, readAddress } from './listener';
 import type { Setting } from './process';
 import { certificateOf } from './read-certificate';
-import { listedBy, portClash, refusedArgument, refusedCombination, refusedFlag, selfSigningFault } from './start-up';
+import { portClash, refusedArgument, refusedCombination, refusedFlag, selfSigningFault } from './start-up';
 
 export const flagsReadBy = memoized((dialect: Dialect): readonly string[] => {
   const names = Object.values(dialect.flags);
@@ -88,6 +88,7 @@ function serve(known: Known, flag: Flags, binding: Binding, hasSubcommand: boole
   if (certificateFault?.status === 'fail') return { outcome: certificateFault };
 
   const upstream = isProxy ? flag('upstream') : undefined;
+  const allowedPaths = isProxy ? listValues(process.line.flags, 'allow-paths') : [];
   const isRecognisedComponent = isComponent && !statement;
   const listener: Listener = {
     process,
@@ -109,7 +110,7 @@ function serve(known: Known, flag: Flags, binding: Binding, hasSubcommand: boole
     isTokenInferred: !statement && !!dialect.flags.secure && !dialect.flags.auth,
     acceptsClientCertificates: isComponent || !dialect.parser || !!flag('client-ca-file'),
     upstream: upstream && process.setting(upstream),
-    forwardedPaths: isProxy ? listedBy(process, 'allow-paths') : undefined,
+    forwardedPaths: allowedPaths.length ? allowedPaths : undefined,
     exportsNamespace: isKueues(config),
     hasGoMetrics: !!dialect.parser && !isProxy && !isRecognisedComponent && !statement?.guessed,
   };
@@ -155,7 +156,7 @@ function pathsOf({ dialect, statement }: Known): string[] {
 
 function openPathsOf({ process, dialect }: Known, flag: Flags): Listener['isOpen'] {
   if (!dialect.flags.openPaths) return undefined;
-  const listed = listedBy(process, dialect.flags.openPaths) ?? [];
+  const listed = listValues(process.line.flags, dialect.flags.openPaths);
   if (dialect !== DIALECTS['kube-component']) return (path) => listed.some((pattern) => pathMatches(pattern, path));
   // A component takes a pattern with or without its leading slash.
   const patterns = flag(dialect.flags.openPaths) ? listed : COMPONENT_OPEN_PATHS;

@@ -1,5 +1,5 @@
 /** What makes a program that we know exit before it serves. Each function gives the first cause that it finds. */
-import { type Flag, parseBool } from '../../kube/flags';
+import { type Flag, listValues, parseBool } from '../../kube/flags';
 import { pathMatches } from '../../kube/path-pattern';
 import { isKnown } from '../../kube/placeholder';
 import { COMPONENT_CERT_DIR_FLAG, DIALECTS, KUEUE } from '../../profiles/dialects';
@@ -9,7 +9,7 @@ import type { Flags, Known } from './known';
 import { kueueServers } from './kueue';
 import { exits, type Reading } from './listener';
 import { isReadOnly } from './mounts';
-import type { Process, Setting } from './process';
+import type { Setting } from './process';
 
 /** One of the dialect's own flags, written so that the parser exits. */
 export function refusedFlag({ process, dialect }: Known, flags: readonly Flag[]): Reading | undefined {
@@ -56,12 +56,6 @@ export function refusedArgument(known: Known, flag: Flags, firstOwnFlag = Infini
   return { outcome: unknown(reason, 'join that word to its flag with =') };
 }
 
-/** Every value of a flag that takes a list, or undefined if it has none. */
-export function listedBy({ line }: Process, name: string | undefined): string[] | undefined {
-  const values = line.flags.flatMap((flag) => (flag.name === name && flag.value ? flag.value.split(',') : []));
-  return values.length ? values : undefined;
-}
-
 /** Flags that are each in order, and not together. */
 export function refusedCombination({ process, dialect }: Known, flag: Flags): Reading | undefined {
   const { certFile, keyFile, auth, secure, openPaths } = dialect.flags;
@@ -71,7 +65,7 @@ export function refusedCombination({ process, dialect }: Known, flag: Flags): Re
   if (authFlag && isOn(auth) && !isOn(secure)) return exit(authFlag, `--${auth} needs --${secure}`, `pass --${secure}`);
 
   const open = flag(openPaths);
-  const patterns = listedBy(process, openPaths) ?? [];
+  const patterns = listValues(process.line.flags, openPaths);
   if (dialect === DIALECTS['kube-component']) {
     const bad = patterns.find((pattern) => pattern.slice(0, -1).includes('*'));
     return open && bad
@@ -82,7 +76,7 @@ export function refusedCombination({ process, dialect }: Known, flag: Flags): Re
 
   const [half, other] = [flag(certFile), flag(keyFile)].filter((given) => given?.value);
   if (half && !other) return exit(half, `only one of --${certFile} and --${keyFile} is given`, 'pass both');
-  const allowed = listedBy(process, 'allow-paths') ?? [];
+  const allowed = listValues(process.line.flags, 'allow-paths');
   const given = flag(allowed.length ? 'allow-paths' : openPaths);
   if (given && allowed.length && patterns.length) {
     return exit(given, `--allow-paths and --${openPaths} are both given`, 'keep one of them');

@@ -1,8 +1,7 @@
 /** Where Alloy reads a monitor otherwise than the operator does: internal/component/prometheus/operator/configgen. */
 import { parseDuration } from '../../kube/duration';
 import { type Endpoint, type MonitorSpec, RELABELING_LISTS, type Relabeling } from '../../kube/monitor-shapes';
-import { Regex } from '../../kube/regex';
-import { actionOf } from '../../kube/relabel';
+import { actionOf, regexOf } from '../../kube/relabel';
 import { relabelingDefect } from '../../kube/relabel-defects';
 import { DEFAULT_TIMEOUT } from '../../profiles/collectors';
 import { copiedLabelFailure, relabelingFailure, valueFailure } from './load-failures';
@@ -82,7 +81,7 @@ function misreadingOf(rule: Relabeling): { text: string; fix: string } | undefin
     return { text: 'Alloy reads an empty separator as ";"', fix: 'remove separator, and allow for ";" in the regex' };
   }
   const readsSlices = sourceLabels.length > 0 && sourceLabels.every((name) => name.includes('_endpointslice_'));
-  if (action === 'keep' && readsSlices && !Regex.of(regex || '(.*)').test(sourceLabels.map(() => '').join(';'))) {
+  if (action === 'keep' && readsSlices && !regexOf(rule).test(sourceLabels.map(() => '').join(';'))) {
     const fix = 'use the __meta_kubernetes_endpoint_ or __meta_kubernetes_service_ labels';
     return { text: 'Alloy discovers through Endpoints, so no target has these EndpointSlice labels', fix };
   }

@@ -6,7 +6,7 @@ import { endpointPlace } from '../model/monitors';
 import { fail, type Outcome, PASS, type Place, place, suspect, worst } from '../outcome';
 import { rules } from '../rules';
 import type { Scrape, Target } from '../scrape';
-import { metricRelabelingsOf } from './series';
+import { metricRelabelingsOf } from './inherited';
 import { seriesLabels } from './target-labels';
 
 /** Each limit, the field that caps it on a Prometheus, and the minor version of Prometheus 2 that brought it. */

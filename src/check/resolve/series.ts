@@ -1,12 +1,12 @@
 /** What metric relabeling does to every series, whatever the program exports. */
 import type { Relabeling } from '../../kube/monitor-shapes';
 import { ANYTHING, METRIC_NAME } from '../../kube/placeholder';
-import { Regex } from '../../kube/regex';
-import { actionOf, type Relabeled, relabel, showRule } from '../../kube/relabel';
+import { actionOf, type Relabeled, regexOf, relabel, showRule } from '../../kube/relabel';
 import { endpointPlace } from '../model/monitors';
 import { fail, type Outcome, PASS, type Place, place } from '../outcome';
 import { rules } from '../rules';
 import type { Scrape } from '../scrape';
+import { metricRelabelingsOf } from './inherited';
 
 /** The only reserved labels that a series can have. Those of discovery are gone once the target is made. */
 const RESERVED_OF_SERIES = ['__name__', '__type__', '__unit__'];
@@ -14,11 +14,6 @@ const WORD = String.raw`(?:[\w:-]|\\[-.])+(?:\.[*+])?`;
 const WORDS = new RegExp(String.raw`^\^?(?:\((?:\?:)?(${WORD}(?:\|${WORD})*)\)|(${WORD}(?:\|${WORD})*))\$?$`);
 /** Trying more values than this would cost more than it finds. */
 const MAX_VALUES = 32;
-
-export function metricRelabelingsOf({ endpoint, scrapeClass }: Scrape): readonly Relabeling[] {
-  const { metricRelabelings: own = [] } = endpoint;
-  return scrapeClass?.metricRelabelings ? [...scrapeClass.metricRelabelings, ...own] : own;
-}
 
 export function metricRulePlace({ monitor, index, collector, scrapeClass }: Scrape, position: number): Place {
   const own = position - (scrapeClass?.metricRelabelings?.length ?? 0);
@@ -29,7 +24,7 @@ export function metricRulePlace({ monitor, index, collector, scrapeClass }: Scra
 function deletes(rule: Relabeling, label: string): boolean {
   const action = actionOf(rule);
   if (action !== 'labeldrop' && action !== 'labelkeep') return false;
-  return Regex.of(rule.regex || '(.*)').test(label) === (action === 'labeldrop');
+  return regexOf(rule).test(label) === (action === 'labeldrop');
 }
 
 /** The position of a rule that takes each series' name away for good, or -1. */

@@ -1,4 +1,5 @@
 /** The labels that a target has when the monitor's own relabeling begins. */
+
 import { own } from '../../kube/collections';
 import type { Labels } from '../../kube/core-shapes';
 import { parseDuration } from '../../kube/duration';
@@ -7,6 +8,7 @@ import { ANYTHING, GENERATED, POD_IP, SOME_NAME } from '../../kube/placeholder';
 import { DEFAULT_INTERVAL, DEFAULT_TIMEOUT } from '../../profiles/collectors';
 import { portChoice } from '../model/monitors';
 import type { Scrape, Target } from '../scrape';
+import { usesEndpointSlices } from './inherited';
 import type { Route } from './routes';
 
 /** What a pod's controller adds to the labels of its template. */
@@ -68,7 +70,7 @@ export function targetLabels(scrape: Scrape, route: Route): Map<string, string> 
   family('pod_annotation', workload.annotations);
 
   if (service) {
-    const isSlice = (spec.serviceDiscoveryRole ?? collector?.spec.serviceDiscoveryRole) === 'EndpointSlice';
+    const isSlice = usesEndpointSlices(scrape);
     set(
       {
         service_name: service.name,

@@ -1,8 +1,10 @@
 /** Where a Prometheus is older than the behaviour that the hops model. */
+
 import { isOlder } from '../../kube/relabel-defects';
 import { type Outcome, unknown } from '../outcome';
 import type { Hop } from '../report';
 import type { Scrape } from '../scrape';
+import { attachesNodes, relabelingsOf, usesEndpointSlices } from './inherited';
 
 interface Feature {
   readonly name: string;
@@ -13,26 +15,16 @@ interface Feature {
 }
 
 function label(pattern: RegExp, name: string, since: number): Feature {
-  const isUsed = ({ endpoint, scrapeClass }: Scrape) =>
-    [...(scrapeClass?.relabelings ?? []), ...(endpoint.relabelings ?? [])].some(
-      ({ sourceLabels = [], targetLabel = '' }) => [...sourceLabels, targetLabel].some((used) => pattern.test(used)),
+  const isUsed = (scrape: Scrape) =>
+    relabelingsOf(scrape).some(({ sourceLabels = [], targetLabel = '' }) =>
+      [...sourceLabels, targetLabel].some((used) => pattern.test(used)),
     );
   return { name, hop: 'relabel', since, isUsed };
 }
 
-const attachesNodes = ({ monitor, scrapeClass }: Scrape) =>
-  (monitor.spec.attachMetadata ?? scrapeClass?.attachMetadata)?.node;
-
 const FEATURES: readonly Feature[] = [
   { name: 'the labels by which a selector tests presence', hop: 'match', since: 9, isUsed: () => true },
-  {
-    name: 'discovery through EndpointSlices',
-    hop: 'discover',
-    since: 21,
-    isUsed: ({ monitor: { kind, spec }, collector }) =>
-      kind === 'ServiceMonitor' &&
-      (spec.serviceDiscoveryRole ?? collector?.spec.serviceDiscoveryRole) === 'EndpointSlice',
-  },
+  { name: 'discovery through EndpointSlices', hop: 'discover', since: 21, isUsed: usesEndpointSlices },
   { name: 'node metadata for pods', hop: 'discover', since: 35, isUsed: attachesNodes },
   {
     name: 'node metadata for Services',

@@ -2,8 +2,7 @@
 import { append, cached, gather, unique } from '../../kube/collections';
 import type { Endpoint, Relabeling } from '../../kube/monitor-shapes';
 import { isKnown } from '../../kube/placeholder';
-import { Regex } from '../../kube/regex';
-import { actionOf } from '../../kube/relabel';
+import { actionOf, regexOf } from '../../kube/relabel';
 import { valuesKeptBy } from '../resolve/series';
 
 interface Filter {
@@ -83,5 +82,5 @@ function excludes(keeping: readonly Filter[], others: readonly Filter[]): boolea
 
 function drops({ rule, listed }: Filter, value: string): boolean {
   if (listed) return !listed.includes(value);
-  return Regex.of(rule.regex || '(.*)').test(value) === (actionOf(rule) === 'drop');
+  return regexOf(rule).test(value) === (actionOf(rule) === 'drop');
 }

@@ -10,7 +10,8 @@ import type { Drop } from '../hops/relabel';
 import { endpointPlace, type Monitor } from '../model/monitors';
 import { type Place, place } from '../outcome';
 import { alloyMisreadingsOf } from '../resolve/alloy';
-import { dropOfAll, metricRelabelingsOf, metricRulePlace, nameDeletion } from '../resolve/series';
+import { metricRelabelingsOf, relabelingsOf } from '../resolve/inherited';
+import { dropOfAll, metricRulePlace, nameDeletion } from '../resolve/series';
 import { seriesLabels } from '../resolve/target-labels';
 import { rules } from '../rules';
 import type { Problem } from '../rules/rule';
@@ -109,13 +110,12 @@ function hasLabel(labels: Labels | undefined, key: string): boolean {
 }
 
 function jobLabel(scrape: Scrape, targets: readonly Target[]): Warning | undefined {
-  const { monitor, endpoint, scrapeClass } = scrape;
+  const { monitor } = scrape;
   const { jobLabel: label } = monitor.spec;
   if (!label || /^(pod-template|controller-revision)-hash$/.test(label)) return undefined;
   const holders = targets.map(({ route }) => route.service ?? route.workload);
   const [holder] = holders;
-  const rewrites = [...(scrapeClass?.relabelings ?? []), ...(endpoint.relabelings ?? [])];
-  const isMoot = rewrites.some(({ targetLabel }) => targetLabel === 'job');
+  const isMoot = relabelingsOf(scrape).some(({ targetLabel }) => targetLabel === 'job');
   if (!holder || isMoot || holders.some(({ labels }) => hasLabel(labels, label))) return undefined;
   const job = targets[0]?.route.service?.name ?? `${monitor.entry.namespace}/${monitor.entry.name}`;
   // Whoever took the field for the job's name got what they meant.

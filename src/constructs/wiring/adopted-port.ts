@@ -15,6 +15,8 @@ import { type Settings, settingsOf } from './settings';
 
 export interface Adoptee {
   readonly options: MetricsOptions;
+  /** What the options give before anything in the workload is kept. */
+  readonly asked: Settings;
   readonly template: TemplateJson;
   readonly container: ContainerJson;
   /** The config file that it reads, for a dialect that has one. */
@@ -34,7 +36,7 @@ interface Before {
 }
 
 export function fitPort(where: IConstruct, adoptee: Adoptee): { settings: Settings; move?: PortMove } {
-  const asked = settingsOf(where, adoptee.options);
+  const { asked } = adoptee;
   const before = beforeAdoption(asked, adoptee);
   const kept = settingsOf(where, { ...adoptee.options, ...keptOptions(asked, before, adoptee) });
   const isMoved = before.isMovable && before.port !== undefined && before.port !== kept.port;

@@ -34,7 +34,7 @@ export function adoptWorkload(scope: Construct, props: AdoptTargetProps): Endpoi
   const inherited =
     asked.flags.dialect === DIALECTS.kueue ? inheritedConfig(scope, object, json, container, asked) : undefined;
   const isGuessed = !options.flags && !showsKubebuilder(container);
-  const { settings, move } = fitPort(scope, { options, template, container, inherited, isGuessed });
+  const { settings, move } = fitPort(scope, { options, asked, template, container, inherited, isGuessed });
 
   const earlier = WiredWorkload.of(scope, object);
   const workload = earlier ?? takeOver(scope, object, json, props.namespace);

@@ -1,6 +1,8 @@
 /** What a description means for the pods, worked out from the dialect's profile. */
+
 import { joinHostPort } from '../../kube/address';
 import { unique } from '../../kube/collections';
+import { listValues } from '../../kube/flags';
 import {
   COMPONENT_CERT_DIR_FLAG,
   COMPONENT_OPEN_PATHS,
@@ -138,9 +140,7 @@ function serve(settings: Settings, container: ContainerJson, certDir?: string): 
   if (mode === 'tls') {
     // The flag replaces the program's defaults, and probes may rely on the paths that are open already.
     const usual = dialect === DIALECTS['kube-component'] ? COMPONENT_OPEN_PATHS : [];
-    const open = flagsOf(container).flatMap(({ name, value }) =>
-      name === names.openPaths && value ? value.split(',') : [],
-    );
+    const open = listValues(flagsOf(container), names.openPaths);
     set(names.openPaths, unique([...usual, ...open, path]).join(','));
   }
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { add, all, args, bind, dialect, endpoint, meta, podMonitor, relabelings, set, spec } from '../support/changes';
+import { add, args, bind, endpoint, meta, podMonitor, relabelings, set, spec, stranger } from '../support/changes';
 import { type Change, check, type Loose, subject } from '../support/setup';
 import { testRule } from '../support/test-rule';
 
@@ -84,7 +84,6 @@ test('a target that may be dropped is down only if no other could work', () => {
 });
 
 const limit = (fields: Loose) => spec('monitor', fields);
-const stranger = all(args(), dialect({ dialect: 'none', port: 8443, mode: 'token' }));
 const three = spec('workload', { replicas: 3 });
 
 testRule('limit-too-low', {

@@ -43,6 +43,10 @@ export const dialect = (value: Loose) =>
     annotations: { [ANNOTATIONS.dialect]: typeof value === 'string' ? value : JSON.stringify([value]) },
   });
 
+/** A program that serves what the monitor asks for, and of which nothing else is known. */
+export const stranger = all(args(), dialect({ dialect: 'none', port: 8443, mode: 'token' }));
+export const component = all(dialect('kube-component'), args('--secure-port=8443'));
+
 export const partial: Change = (s) => Object.assign(s.options, { complete: false });
 
 /** The objects of the workload's own chart, and nothing of the collector. */
