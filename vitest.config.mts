@@ -18,7 +18,10 @@ export default defineConfig({
     projects: [
       project(
         'unit',
-        ['test/{kube,check,constructs,cli,properties,release}/**/*.test.ts', 'examples/**/*.test.ts'],
+        [
+          'test/{util,kube,prometheus,programs,collectors,kinds,check,constructs,cli,properties,release}/**/*.test.ts',
+          'examples/**/*.test.ts',
+        ],
         120_000,
       ),
       project('package', ['test/package/*.test.ts'], 600_000),

@@ -1,9 +1,9 @@
 // Rewrites the generated tables of docs/rules.md. The prose between them is edited in place.
 // usage: tsx scripts/rules-page.ts
 import { readFileSync, writeFileSync } from 'node:fs';
-import { HOPS } from '../src/check/report';
+import { HOPS } from '../src/check/report/report';
 import { CATALOGUE } from '../src/check/rules';
-import { DIALECTS, type Dialect, SPELLINGS } from '../src/profiles/dialects';
+import { DIALECTS, type Dialect, SPELLINGS } from '../src/programs/dialects';
 
 export const PAGE = 'docs/rules.md';
 

@@ -10,39 +10,59 @@ export {
   type TargetResult,
   type UnknownHop,
   type Verdict,
-} from './check/report';
-export type { HealthProbeOptions } from './constructs/controller-container';
+} from './check/report/report';
 export {
-  ControllerDeployment,
-  type ControllerDeploymentProps,
-  type EndpointOptions,
-} from './constructs/controller-deployment';
-export { MetricsCaBundle, type MetricsCaBundleProps } from './constructs/metrics-ca-bundle';
-export type { IMetricsTarget, MetricsEndpoint } from './constructs/metrics-endpoint';
+  type AlloyOptions,
+  Collector,
+  type CustomCollectorOptions,
+  type KubePrometheusOptions,
+  type KubePrometheusStackOptions,
+} from './collectors/collector';
+export {
+  MetricsNetworkPolicy,
+  type MetricsNetworkPolicyProps,
+  OtherPorts,
+} from './constructs/access/metrics-network-policy';
+export {
+  type DedicatedTokenOptions,
+  MetricsReaderRBAC,
+  type MetricsReaderRBACProps,
+} from './constructs/access/metrics-reader-rbac';
+export { ScrapeCredentials } from './constructs/access/scrape-credentials';
+export type { AdoptServiceProps } from './constructs/adoption/service-adoption';
+export type { AdoptTargetProps } from './constructs/adoption/workload-adoption';
+export { ScrapeAlerts, type ScrapeAlertsProps } from './constructs/alerts/scrape-alerts';
+export type { IMetricsTarget, MetricsEndpoint } from './constructs/endpoints/metrics-endpoint';
 export {
   type CustomFlagsOptions,
   type KubeRbacProxyOptions,
   type KueueFlagsOptions,
   MetricsFlags,
   type NoFlagsOptions,
-} from './constructs/metrics-flags';
-export { MetricsNetworkPolicy, type MetricsNetworkPolicyProps, OtherPorts } from './constructs/metrics-network-policy';
-export { MetricsAuth, type MetricsOptions } from './constructs/metrics-options';
+} from './constructs/endpoints/metrics-flags';
+export { MetricsAuth, type MetricsOptions } from './constructs/endpoints/metrics-options';
+export { Monitor, type MonitorProps } from './constructs/monitors/monitor';
+export { PodMonitor, type PodMonitorProps } from './constructs/monitors/pod-monitor';
 export {
-  type DedicatedTokenOptions,
-  MetricsReaderRBAC,
-  type MetricsReaderRBACProps,
-} from './constructs/metrics-reader-rbac';
+  RelabelAction,
+  type Relabeling,
+  type ScrapeOptions,
+  ScrapeProtocol,
+  SelectorMechanism,
+  ServiceDiscoveryRole,
+} from './constructs/monitors/scrape-options';
+export { ServiceMonitor, type ServiceMonitorProps } from './constructs/monitors/service-monitor';
+export { TenantMonitor, type TenantMonitorProps } from './constructs/monitors/tenant-monitor';
+export { Scrape, type ScrapeProps, ScrapeVia } from './constructs/scrape';
 export {
-  type AdoptServiceProps,
   type ExtraServicePort,
-  type IMetricsService,
   MetricsService,
   type MetricsServiceAttributes,
-  type MetricsServiceOptions,
   type MetricsServiceProps,
-} from './constructs/metrics-service';
-export { type AdoptTargetProps, MetricsTarget, type MetricsTargetAttributes } from './constructs/metrics-target';
+} from './constructs/services/metrics-service';
+export type { IMetricsService, MetricsServiceOptions } from './constructs/services/service-interface';
+export { ScrapeCheck, type ScrapeCheckOptions } from './constructs/synthesis/scrape-check';
+export { MetricsCaBundle, type MetricsCaBundleProps } from './constructs/tls/metrics-ca-bundle';
 export {
   type CertManagerTlsOptions,
   type IssuerReference,
@@ -51,27 +71,11 @@ export {
   type NamedObject,
   type SecretTlsOptions,
   type ServiceCaTlsOptions,
-} from './constructs/metrics-tls';
-export { Monitor, type MonitorProps } from './constructs/monitor';
-export { PodMonitor, type PodMonitorProps } from './constructs/pod-monitor';
-export { Scrape, type ScrapeProps, ScrapeVia } from './constructs/scrape';
-export { ScrapeAlerts, type ScrapeAlertsProps } from './constructs/scrape-alerts';
-export { ScrapeCheck, type ScrapeCheckOptions } from './constructs/scrape-check';
-export { ScrapeCredentials } from './constructs/scrape-credentials';
+} from './constructs/tls/metrics-tls';
+export type { HealthProbeOptions } from './constructs/workloads/controller-container';
 export {
-  RelabelAction,
-  type Relabeling,
-  type ScrapeOptions,
-  ScrapeProtocol,
-  SelectorMechanism,
-  ServiceDiscoveryRole,
-} from './constructs/scrape-options';
-export { ServiceMonitor, type ServiceMonitorProps } from './constructs/service-monitor';
-export { TenantMonitor, type TenantMonitorProps } from './constructs/tenant-monitor';
-export {
-  type AlloyOptions,
-  Collector,
-  type CustomCollectorOptions,
-  type KubePrometheusOptions,
-  type KubePrometheusStackOptions,
-} from './profiles/collector';
+  ControllerDeployment,
+  type ControllerDeploymentProps,
+  type EndpointOptions,
+} from './constructs/workloads/controller-deployment';
+export { MetricsTarget, type MetricsTargetAttributes } from './constructs/workloads/metrics-target';

@@ -1,7 +1,7 @@
+import type { Collector } from '../collectors/collector';
 import { DNS_LABEL } from '../kube/names';
-import type { Collector } from '../profiles/collector';
 import { check, type EngineOptions } from './engine';
-import type { Report } from './report';
+import type { Report } from './report/report';
 
 /** What the checker is told, beyond the objects. */
 export interface CheckOptions {

@@ -1,12 +1,14 @@
-import type { CollectorProfile } from '../profiles/collectors';
-import { Findings } from './findings';
+import type { CollectorProfile } from '../collectors/presets';
+import { ClusterIndex } from './cluster-index';
 import { follow } from './follow';
+import { startUpWarnings } from './listeners/warnings';
 import { Cluster, type ClusterOptions } from './model/cluster';
 import type { Input, Origin } from './model/entry';
-import type { Report, ScrapeResult } from './report';
+import { Findings } from './report/findings';
+import type { Report, ScrapeResult } from './report/report';
+import { summarize } from './report/summarize';
 import { rules } from './rules';
-import { type Scrape, scrapesOf } from './scrape';
-import { summarize } from './summarize';
+import { type Scrape, scrapesOf } from './scrape-context';
 import { Ambiguities } from './warnings/ambiguity';
 import { CutOffs } from './warnings/cut-offs';
 import { Duplicates } from './warnings/duplicates';
@@ -14,7 +16,6 @@ import { warnOfSuppressions } from './warnings/suppressions';
 import { warnOfOverwrittenNamespace, warnOfTenantTokens } from './warnings/tenants';
 import { noteIntent, warnOfWorkloads } from './warnings/workloads';
 import { wrongDataOf } from './warnings/wrong-data';
-import { World } from './world';
 
 export interface EngineOptions extends ClusterOptions {
   readonly collectors?: readonly CollectorProfile[];
@@ -30,7 +31,7 @@ export interface Checked {
 /** The one engine behind synthesis, `checkManifests`, the matcher and the command. */
 export function check(inputs: Iterable<Input>, options: EngineOptions): Checked {
   const cluster = new Cluster(inputs, options);
-  const world = new World(cluster, options.collectors ?? []);
+  const world = new ClusterIndex(cluster, options.collectors ?? []);
   const findings = new Findings();
   const duplicates = new Duplicates(world);
   const ambiguities = new Ambiguities(cluster, findings);
@@ -56,9 +57,10 @@ export function check(inputs: Iterable<Input>, options: EngineOptions): Checked 
   if (!scrapes.length) findings.add('warning', rules.noMonitors({ objects: cluster.size }));
   duplicates.warn(findings);
   cutOffs.warn(findings);
+  for (const { problem, at } of startUpWarnings(world.workloads, world.programs)) findings.add('warning', problem, at);
   warnOfWorkloads(world, findings);
   warnOfSuppressions(cluster, findings);
-  for (const { problem, at } of cluster.warnings) findings.add('warning', problem, at);
+  for (const { problem, at } of [...cluster.warnings, ...world.programs.warnings]) findings.add('warning', problem, at);
 
   return {
     report: { version: 1, complete: cluster.isComplete, scrapes, findings: findings.list() },

@@ -1,4 +1,6 @@
 /** Takes one scrape through the ten hops. */
+
+import { versionGap } from './collection/version-gaps';
 import { accept } from './hops/accept';
 import { auth } from './hops/auth';
 import { discover } from './hops/discover';
@@ -9,11 +11,10 @@ import { port } from './hops/port';
 import { type Drop, relabel, type Survivor } from './hops/relabel';
 import { select } from './hops/select';
 import { tls, tlsFiles } from './hops/tls';
+import type { Listener } from './listeners/listener';
 import { type Outcome, suspect } from './outcome';
-import type { Listener } from './process/listener';
-import type { Hop } from './report';
-import { versionGap } from './resolve/version-gaps';
-import type { PodTarget, Scrape, Target } from './scrape';
+import type { Hop } from './report/report';
+import type { PodTarget, Scrape, Target } from './scrape-context';
 
 export type Step = readonly [Hop, Outcome];
 

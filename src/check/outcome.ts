@@ -1,11 +1,10 @@
-import type { Path } from '../kube/shape';
-import type { Entry } from './model/entry';
+import type { Place } from './model/place';
 import type { Problem } from './rules/rule';
 
-/** A field of an object. */
-export interface Place {
-  readonly entry: Entry;
-  readonly path: Path;
+/** A problem that decides no hop. */
+export interface Warning {
+  readonly problem: Problem;
+  readonly at: Place;
 }
 
 export interface Outcome {
@@ -26,10 +25,6 @@ export const SETTLE = {
 } as const;
 
 export const PASS: Outcome = { status: 'pass' };
-
-export function place(entry: Entry, ...path: Path): Place {
-  return { entry, path };
-}
 
 export function fail(problem: Problem, at: Place): Outcome {
   return { status: 'fail', problem, at };

@@ -1,8 +1,8 @@
 import { parseArgs } from 'node:util';
 import { engineOptions } from '../check/check-manifests';
 import type { EngineOptions } from '../check/engine';
-import { FailOn } from '../check/report';
-import { own } from '../kube/collections';
+import { FailOn } from '../check/report/report';
+import { own } from '../util/collections';
 import { parseCollectorFlag } from './collector-flag';
 import { FORMATS, type Format } from './formats';
 import { type Exclusions, exclusionsOf } from './read/exclusions';

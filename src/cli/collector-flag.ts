@@ -1,6 +1,6 @@
-import { own } from '../kube/collections';
-import type { Shape } from '../kube/shape';
-import { type CollectorProfile, descriptorShape, profileOf } from '../profiles/collectors';
+import { type CollectorProfile, descriptorShape, profileOf } from '../collectors/presets';
+import { own } from '../util/collections';
+import type { Shape } from '../util/shape';
 
 /** Reads `preset`, `preset:key=value,map.key=value`, or the JSON of one collector or a list of them. */
 export function parseCollectorFlag(text: string): CollectorProfile[] {

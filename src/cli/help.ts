@@ -1,4 +1,4 @@
-import { PRESET_NAMES } from '../profiles/collectors';
+import { PRESET_NAMES } from '../collectors/presets';
 
 export const HELP = `Follows each Prometheus scrape through Kubernetes manifests, and says whether it will work.
 

@@ -1,7 +1,7 @@
 import { version } from '../../package.json';
-import { fails, type Report } from '../check/report';
-import { checkApart } from '../check/rivals/check-apart';
-import { printable } from '../check/text';
+import { checkApart } from '../check/environments/check-apart';
+import { fails, type Report } from '../check/report/report';
+import { printable } from '../check/report/text';
 import { type Call, parseArguments } from './arguments';
 import { HELP } from './help';
 import { readSources } from './read/files';

@@ -1,4 +1,4 @@
-import type { Paint, Tone } from '../check/text';
+import type { Paint, Tone } from '../check/report/text';
 
 export interface Output {
   readonly isTTY?: boolean;

@@ -1,20 +1,22 @@
 import type { ApiObjectMetadata } from 'cdk8s';
 import type { ISubject } from 'cdk8s-plus-28';
 import { Construct } from 'constructs';
-import type { Collector } from '../profiles/collector';
-import type { IMetricsTarget } from './metrics-endpoint';
-import { MetricsAuth } from './metrics-options';
-import { MetricsReaderRBAC } from './metrics-reader-rbac';
-import { type IMetricsService, MetricsService } from './metrics-service';
-import type { Monitor } from './monitor';
-import { needCollectors } from './monitoring/collectors';
-import { ownTokenObstacle } from './monitoring/connection';
-import { PodMonitor } from './pod-monitor';
-import type { ScrapeOptions } from './scrape-options';
-import { ServiceMonitor } from './service-monitor';
-import { checkMember, misuse } from './support/errors';
-import { endpointOf } from './wiring/endpoint';
-import { serviceOf } from './wiring/service';
+import type { Collector } from '../collectors/collector';
+import { MetricsReaderRBAC } from './access/metrics-reader-rbac';
+import type { IMetricsTarget } from './endpoints/metrics-endpoint';
+import { MetricsAuth } from './endpoints/metrics-options';
+import { endpointOf } from './endpoints/served-endpoint';
+import { ownTokenObstacle } from './monitors/connection';
+import type { Monitor } from './monitors/monitor';
+import { PodMonitor } from './monitors/pod-monitor';
+import type { ScrapeOptions } from './monitors/scrape-options';
+import { ServiceMonitor } from './monitors/service-monitor';
+import { checkMember } from './props/checks';
+import { needCollectors } from './props/collectors';
+import { misuse } from './props/misuse';
+import { MetricsService } from './services/metrics-service';
+import { serviceOf } from './services/service-description';
+import type { IMetricsService } from './services/service-interface';
 
 /** How a collector finds the pods. */
 export enum ScrapeVia {

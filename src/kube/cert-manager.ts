@@ -1,7 +1,8 @@
 /** cert-manager's objects, and what its webhook refuses in them: internal/apis/certmanager/validation. */
+
+import type { Defect, Shaped } from '../util/shape';
 import { strings } from './core-shapes';
 import { DNS_SUBDOMAIN } from './names';
-import type { Defect, Shaped } from './shape';
 
 export const issuer = {
   spec: { selfSigned: {}, acme: {}, vault: {}, venafi: {}, ca: { secretName: 'string' } },

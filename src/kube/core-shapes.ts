@@ -1,5 +1,5 @@
 /** The fields of built-in objects that a scrape depends on. */
-import type { Shaped } from './shape';
+import type { Shaped } from '../util/shape';
 
 export const strings = ['string'] as const;
 export const stringMap = { '*': 'string' } as const;
@@ -120,6 +120,7 @@ export type KeyRef = Shaped<typeof keyRef>;
 export type Container = Shaped<typeof container>;
 export type ContainerPort = NonNullable<Container['ports']>[number];
 export type PodSpec = Shaped<typeof podSpec>;
+export type Volume = NonNullable<PodSpec['volumes']>[number];
 export type Projection = Shaped<typeof projection>;
 export type Service = Shaped<typeof service>;
 export type ServicePort = Shaped<(typeof service.spec.ports)[0]>;

@@ -1,4 +1,4 @@
-import { append, cached, gather, memoized, unique } from './collections';
+import { append, cached, gather, memoized, unique } from '../util/collections';
 import type { Labels } from './core-shapes';
 import { sanitizeLabelName } from './names';
 import type { Requirement } from './selector';

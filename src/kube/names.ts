@@ -1,5 +1,3 @@
-import { createHash } from 'node:crypto';
-
 /** A kind of name that the API server checks, and the words that tell a user what it allows. */
 export interface NameRule {
   readonly allows: string;
@@ -38,26 +36,11 @@ export const LABEL_KEY: NameRule = {
   },
 };
 
-/** The only label names that Prometheus 2 and Alloy take. */
-export const LEGACY_LABEL_NAME = /^[a-zA-Z_]\w*$/;
-
 /** The operator stores a rule under the ConfigMap key `<namespace>-<name>-<uid>.yaml`, and a key has 253 characters. */
 export const MAX_RULE_NAMESPACE_AND_NAME = 210;
 
 export function isPort(port: unknown): port is number {
   return Number.isInteger(port) && (port as number) >= 1 && (port as number) <= 65535;
-}
-
-export function digest(text: string): string {
-  return createHash('sha256').update(text).digest('hex');
-}
-
-/** `stem + suffix` where `nameRule` allows it. Otherwise the stem is cut, and a hash of all of it keeps it apart. */
-export function deriveName(stem: string, suffix: string, nameRule: NameRule = DNS_SUBDOMAIN): string {
-  if (nameRule.test(stem + suffix)) return stem + suffix;
-  const tail = `-${digest(stem).slice(0, 8)}${suffix}`;
-  const head = stem.toLowerCase().replace(/[^a-z0-9]+/g, '-');
-  return (/^[a-z]/.test(head) ? head : `x${head}`).slice(0, 63 - tail.length).replace(/-$/, '') + tail;
 }
 
 /** A Kubernetes label key as Prometheus spells it. */

@@ -1,6 +1,6 @@
+import { both, type Maybe, sameNamespace, some } from '../util/maybe';
 import { isTcp } from './address';
 import type { ContainerPort, NetworkPolicySpec, Peer, PolicyPort } from './core-shapes';
-import { both, type Maybe, sameNamespace, some } from './maybe';
 import { type KnownLabels, selects } from './selector';
 
 export type Direction = 'Ingress' | 'Egress';

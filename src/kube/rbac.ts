@@ -1,8 +1,8 @@
+import { append, cached, gather, IN_HAND, memoized } from '../util/collections';
+import { both, type Maybe, some } from '../util/maybe';
 import { BUILTIN_BINDINGS, BUILTIN_ROLES } from './builtin-roles';
-import { append, cached, gather, IN_HAND, memoized } from './collections';
 import type { Binding, Labels, PolicyRule, Role } from './core-shapes';
 import { LabelIndex } from './label-index';
-import { both, type Maybe, some } from './maybe';
 import { requirementsOf, selects } from './selector';
 
 export interface Account {

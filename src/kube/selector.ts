@@ -1,6 +1,6 @@
-import { memoized, own } from './collections';
+import { memoized, own } from '../util/collections';
+import { every, type Maybe } from '../util/maybe';
 import type { LabelSelector, Labels } from './core-shapes';
-import { every, type Maybe } from './maybe';
 import { LABEL_KEY, LABEL_VALUE, sanitizeLabelName } from './names';
 
 /** One condition of a selector. `matchLabels` entries become `In`. */

@@ -1,6 +1,6 @@
-import { append, cached, gather, own, unique } from './collections';
+import { append, cached, gather, own, unique } from '../util/collections';
+import { type Maybe, some } from '../util/maybe';
 import type { Peer } from './core-shapes';
-import { type Maybe, some } from './maybe';
 import { admits, type Destination, type Party, type TrafficRule } from './network-policy';
 import { type KnownLabels, requirementsOf } from './selector';
 

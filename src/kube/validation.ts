@@ -1,7 +1,9 @@
 /** What the API server refuses in built-in objects, beyond fields of the wrong type. Each gives the first defect. */
+
+import type { Path } from '../util/path';
+import type { Defect } from '../util/shape';
 import type { Binding, NetworkPolicySpec, Peer, PodSpec, PolicyPort, Role, Service } from './core-shapes';
 import { DNS_LABEL, isPort, PORT_NAME } from './names';
-import type { Defect, Path } from './shape';
 
 const IN_RANGE = 'must be between 1 and 65535';
 

@@ -1,5 +1,5 @@
 import { Construct } from 'constructs';
-import { formatReport } from '../check/text';
+import { formatReport } from '../check/report/text';
 import { type CheckOptions, checkManifests, type Report, ScrapeCheck } from '../index';
 
 /** Options for `toScrape`. For a construct, they override those of its app's `ScrapeCheck`. */

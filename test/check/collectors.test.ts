@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { Collector } from '../../src/profiles/collector';
-import { ANNOTATIONS } from '../../src/profiles/keys';
+import { Collector } from '../../src/collectors/collector';
+import { ANNOTATIONS } from '../../src/kube/own-keys';
 import { chartOnly, collectors, meta, partial, spec, tokenSecret, without } from './support/changes';
 import { type Change, check, errors } from './support/setup';
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { ANNOTATIONS } from '../../src/profiles/keys';
+import { ANNOTATIONS } from '../../src/kube/own-keys';
 import { add, all, args, dialect, endpoint, env, kueue, meta, mount, noToken, plain, proxy } from './support/changes';
 import { type Change, check, errors } from './support/setup';
 

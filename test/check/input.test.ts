@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { checkManifests } from '../../src/check/check-manifests';
 import { check as runEngine } from '../../src/check/engine';
-import { ANNOTATIONS } from '../../src/profiles/keys';
+import { ANNOTATIONS } from '../../src/kube/own-keys';
 import {
   add,
   all,

@@ -1,4 +1,4 @@
-import { OPENSHIFT } from '../../src/profiles/keys';
+import { OPENSHIFT } from '../../src/kube/well-known';
 import { add, all, certificate, endpoint, meta, mount, verified } from './support/changes';
 import { testRule } from './support/test-rule';
 

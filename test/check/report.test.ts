@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
-import { FailOn, fails, narrow } from '../../src/check/report';
-import { formatReport } from '../../src/check/text';
-import { ANNOTATIONS } from '../../src/profiles/keys';
+import { FailOn, fails, narrowReport } from '../../src/check/report/report';
+import { formatReport } from '../../src/check/report/text';
+import { ANNOTATIONS } from '../../src/kube/own-keys';
 import { args, chartOnly, endpoint, meta, noToken, partial, spec, without } from './support/changes';
 import { type Change, check, errors, verdicts } from './support/setup';
 
@@ -106,7 +106,7 @@ test.each<[string, Change[], boolean[]]>([
 });
 
 test('a narrowed report renumbers the scrapes of its findings', () => {
-  const report = narrow(
+  const report = narrowReport(
     check(loopback, twice),
     (i) => i === 1,
     () => false,

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { PAGE, regenerate } from '../../scripts/rules-page';
-import { HOPS } from '../../src/check/report';
+import { HOPS } from '../../src/check/report/report';
 
 const page = readFileSync(new URL(`../../${PAGE}`, import.meta.url), 'utf8').replaceAll('\r\n', '\n');
 

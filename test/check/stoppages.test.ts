@@ -1,7 +1,7 @@
 /** One object that stops a whole collector. */
 import { expect, test } from 'vitest';
-import { Collector } from '../../src/profiles/collector';
-import { TOKEN_FILE } from '../../src/profiles/keys';
+import { Collector } from '../../src/collectors/collector';
+import { TOKEN_FILE } from '../../src/kube/well-known';
 import {
   add,
   all,

@@ -1,6 +1,6 @@
 /** Reserved labels, redirects, init containers, projected tokens, a class's files and old versions. */
 import { expect, test } from 'vitest';
-import { TOKEN_DIR } from '../../src/profiles/keys';
+import { TOKEN_DIR } from '../../src/kube/well-known';
 import {
   all,
   args,

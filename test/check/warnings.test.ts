@@ -1,4 +1,5 @@
-import { ANNOTATIONS, TOKEN_SECRET } from '../../src/profiles/keys';
+import { ANNOTATIONS } from '../../src/kube/own-keys';
+import { TOKEN_SECRET } from '../../src/kube/well-known';
 import {
   add,
   all,

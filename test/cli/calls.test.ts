@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { version } from '../../package.json';
 import { parseCollectorFlag } from '../../src/cli/collector-flag';
-import { Collector } from '../../src/profiles/collector';
+import { Collector } from '../../src/collectors/collector';
 import { BROKEN, refusalOf, reportOf, run, WORKING, without } from './support';
 
 const LEVELS = ['error', 'warning', 'unknown'];

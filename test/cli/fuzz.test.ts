@@ -5,7 +5,7 @@ import { itemsOf } from '../../src/check/model/lists';
 import { inputsOf } from '../../src/cli/read/inputs';
 import { Source } from '../../src/cli/read/source';
 import { BATCH_LENGTH } from '../../src/cli/read/span';
-import { parseYaml } from '../../src/kube/yaml';
+import { parseYaml } from '../../src/util/yaml';
 import { BROKEN, FUZZ, objectsOf, run } from './support';
 
 const FILLER = { kind: 'Filler', text: 'x'.repeat(BATCH_LENGTH) };

@@ -3,7 +3,7 @@ import { dump } from 'js-yaml';
 import { expect, test } from 'vitest';
 import { inputsOf } from '../../src/cli/read/inputs';
 import { Source } from '../../src/cli/read/source';
-import { parseYaml } from '../../src/kube/yaml';
+import { parseYaml } from '../../src/util/yaml';
 import { lineWith, padding, reportOf, sample } from './support';
 
 const read = (text: string) => [...inputsOf(Source.decode('a.yaml', Buffer.from(text)))];

@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { dump } from 'js-yaml';
 import { expect, test } from 'vitest';
 import { parsePlainYaml } from '../../src/cli/read/plain-yaml';
-import { parseYaml } from '../../src/kube/yaml';
+import { parseYaml } from '../../src/util/yaml';
 import { FUZZ } from './support';
 
 /** Whether the shortcut took the text. If it did, it must agree with the full parser. */

@@ -1,7 +1,7 @@
 import * as kplus from 'cdk8s-plus-28';
 import { Collector, MetricsFlags, TenantMonitor } from 'cdk8s-scrape';
 import { expect, test } from 'vitest';
-import { relabel } from '../../src/kube/relabel';
+import { relabel } from '../../src/prometheus/relabel';
 import { KPS, synth, working } from './support';
 
 const GAUGES_AND_COUNTERS = `pending_workloads reserving_active_workloads admitted_active_workloads finished_workloads

@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import type { NetworkPolicySpec, Peer, PolicyPort } from '../../src/kube/core-shapes';
-import { type Maybe, some } from '../../src/kube/maybe';
 import { admits, isolates, mayReachApiServer, rulesOf } from '../../src/kube/network-policy';
 import { TrafficRuleIndex } from '../../src/kube/traffic-rule-index';
+import { type Maybe, some } from '../../src/util/maybe';
 
 const TO = {
   port: 8443,

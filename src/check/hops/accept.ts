@@ -1,8 +1,8 @@
-import { cached } from '../../kube/collections';
+import { cached } from '../../util/collections';
+import { acceptanceOf } from '../collection/acceptance';
+import { loading } from '../collection/stoppages';
 import { type Outcome, PASS, worst } from '../outcome';
-import { acceptanceOf } from '../resolve/acceptance';
-import { loading } from '../resolve/stoppages';
-import type { Scrape } from '../scrape';
+import type { Scrape } from '../scrape-context';
 
 /** Is the monitor accepted, and does the collector get a configuration with it? */
 export function accept(scrape: Scrape): Outcome {

@@ -1,15 +1,16 @@
 import { REVIEW_RULES } from '../../kube/builtin-roles';
 import type { Account } from '../../kube/rbac';
+import { credentialsOf } from '../collection/credentials';
+import { projectedTokenWorks } from '../listeners/api-access';
+import type { Listener } from '../listeners/listener';
 import { showAccount } from '../model/cluster';
 import { endpointPlace } from '../model/monitors';
+import { place } from '../model/place';
 import type { Workload } from '../model/workloads';
-import { fail, lacking, type Outcome, PASS, place, SETTLE, suspect, unknown, worst } from '../outcome';
-import { projectedTokenWorks } from '../process/api-access';
-import type { Listener } from '../process/listener';
-import { credentialsOf } from '../resolve/credentials';
-import { cutsOffApiServer } from '../resolve/policies';
+import { cutsOffApiServer } from '../network/policies';
+import { fail, lacking, type Outcome, PASS, SETTLE, suspect, unknown, worst } from '../outcome';
 import { rules } from '../rules';
-import type { PodTarget, Scrape } from '../scrape';
+import type { PodTarget, Scrape } from '../scrape-context';
 import { tlsConfigOf } from './tls';
 
 /** Is a token sent, can the controller review it, and may its owner read the path? */

@@ -1,12 +1,13 @@
-import { discoversIn } from '../../profiles/collectors';
-import { TOKEN_DIR } from '../../profiles/keys';
+import { discoversIn } from '../../collectors/presets';
+import { TOKEN_DIR } from '../../kube/well-known';
+import type { CollectorView } from '../collection/audience';
+import { attachesNodes, usesEndpointSlices } from '../collection/inherited';
 import { showAccount } from '../model/cluster';
-import type { CollectorView } from '../model/collectors';
-import { fail, flawed, lacking, type Outcome, PASS, place, SETTLE, unknown, worst } from '../outcome';
-import { attachesNodes, usesEndpointSlices } from '../resolve/inherited';
-import { cutsOffApiServer } from '../resolve/policies';
+import { place } from '../model/place';
+import { cutsOffApiServer } from '../network/policies';
+import { fail, flawed, lacking, type Outcome, PASS, SETTLE, unknown, worst } from '../outcome';
 import { rules } from '../rules';
-import type { Scrape } from '../scrape';
+import type { Scrape } from '../scrape-context';
 
 /** May that collector list and watch in the target's namespace? */
 export function discover(scrape: Scrape): Outcome {

@@ -1,18 +1,20 @@
 import { posix } from 'node:path';
 import { isEveryInterface, isLoopback, joinHostPort } from '../../kube/address';
-import { gather } from '../../kube/collections';
-import { pathMatches } from '../../kube/path-pattern';
-import { POD_IP, showPlaceholders } from '../../kube/placeholder';
+import { pathMatches } from '../../programs/path-pattern';
+import { gather } from '../../util/collections';
+import { POD_IP, showPlaceholders } from '../../util/placeholder';
+import { hasFinished } from '../discovery/routes';
+import type { ContainerReading } from '../listeners/container-readings';
+import { exits, type Listener } from '../listeners/listener';
+import type { Process, Setting } from '../listeners/process';
 import { endpointPlace } from '../model/monitors';
-import { containerPath, declaredPorts } from '../model/workloads';
-import { fail, type Outcome, PASS, place, SETTLE, suspect, unknown, worst } from '../outcome';
-import { exits, type Listener } from '../process/listener';
-import { podStarts } from '../process/pod-start';
-import type { Process, Setting } from '../process/process';
-import type { Program } from '../process/programs';
-import { hasFinished } from '../resolve/routes';
+import { place } from '../model/place';
+import { containerPlace } from '../model/pod-places';
+import { declaredPorts } from '../model/workloads';
+import { fail, type Outcome, PASS, SETTLE, suspect, unknown, worst } from '../outcome';
 import { rules } from '../rules';
-import type { PodTarget, Scrape } from '../scrape';
+import type { PodTarget, Scrape } from '../scrape-context';
+import { podStarts } from './pod-start';
 
 /** Does the process start, and serve metrics on that address, port and path? */
 export function listen(scrape: Scrape, target: PodTarget): { outcome: Outcome; listener?: Listener } {
@@ -63,10 +65,10 @@ function finishedContainer({ route, port }: PodTarget): Outcome {
   const isShared = declaredPorts(workload).some(({ containerPort }) => containerPort === port);
   if (!container || !hasFinished(route) || isShared || (route.port ?? port) !== port) return PASS;
   const problem = rules.initContainerTarget({ container: container.name ?? '', port });
-  return suspect(problem, place(workload.entry, ...containerPath(workload, container)));
+  return suspect(problem, containerPlace(workload, container));
 }
 
-function runs(programs: readonly Program[], { process, doubt }: Listener): Outcome {
+function runs(programs: readonly ContainerReading[], { process, doubt }: Listener): Outcome {
   const start = programs.find((program) => program.process === process)?.start;
   return start?.status === 'fail' ? start : (doubt ?? PASS);
 }
@@ -113,7 +115,7 @@ function forwards(scrape: Scrape, { route, path }: PodTarget, proxy: Listener, u
   };
   const server = listeners.find((listener) => listener.port === port);
   if (!server) {
-    const actual = listeners.find(({ claim }) => claim !== 'hint');
+    const actual = listeners.find(({ certainty }) => certainty !== 'hint');
     const dead = others.map((program) => stopped(program, port)).find(Boolean);
     const isSure = others.every((program) => isUnderstood(program) && !mayServe(program, port));
     if (dead && (isSure || others.length === 1)) return dead;
@@ -128,20 +130,23 @@ function forwards(scrape: Scrape, { route, path }: PodTarget, proxy: Listener, u
   return worst([runs(others, server), servesPath(scrape, server, posix.join(url.pathname, path))]);
 }
 
-function isUnderstood({ listeners, off, start }: Program): boolean {
+function isUnderstood({ listeners, off, start }: ContainerReading): boolean {
   return (
-    start.status === 'fail' || (start.status === 'pass' && (!!off || listeners.some(({ claim }) => claim !== 'hint')))
+    start.status === 'fail' ||
+    (start.status === 'pass' && (!!off || listeners.some(({ certainty }) => certainty !== 'hint')))
   );
 }
 
 /** Whether a port is named by some setting that we cannot read. An overridden address flag is not one. */
-function mayServe({ process, listeners }: Program, port: number): boolean {
-  const read = listeners.filter(({ claim }) => claim === 'sole').map(({ setting }) => setting.name.replace(/^--/, ''));
+function mayServe({ process, listeners }: ContainerReading, port: number): boolean {
+  const read = listeners
+    .filter(({ certainty }) => certainty === 'sole')
+    .map(({ setting }) => setting.name.replace(/^--/, ''));
   return process.mentions(port, read);
 }
 
 /** The reason why a program serves no metrics at all, if it serves none. */
-function stopped({ process, start, off, listeners }: Program, port: number): Outcome | undefined {
+function stopped({ process, start, off, listeners }: ContainerReading, port: number): Outcome | undefined {
   if (start.status === 'fail') return start;
   if (!off || listeners.length) return undefined;
   const container = process.name;
@@ -162,7 +167,11 @@ function roleOf(process: Process, port: number): string | undefined {
   return flag && `for --${flag.name}`;
 }
 
-function nothingThere(scrape: Scrape, { route, port, path }: PodTarget, programs: readonly Program[]): Outcome {
+function nothingThere(
+  scrape: Scrape,
+  { route, port, path }: PodTarget,
+  programs: readonly ContainerReading[],
+): Outcome {
   const { world, monitor, index, routes } = scrape;
   const declaring = programs.filter(({ process }) =>
     process.container.ports?.some(({ containerPort }) => containerPort === port),
@@ -180,13 +189,13 @@ function nothingThere(scrape: Scrape, { route, port, path }: PodTarget, programs
   }
   if (programs.some((program) => mayServe(program, port) && !roleOf(program.process, port))) return unsure;
 
-  const listeners = owners.flatMap((program) => program.listeners).filter(({ claim }) => claim !== 'hint');
+  const listeners = owners.flatMap((program) => program.listeners).filter(({ certainty }) => certainty !== 'hint');
   const actual = listeners.find(({ host }) => !isLoopback(host)) ?? listeners[0];
   if (!actual) return dead ?? unsure;
   const isExtra = routes.some((other) => other.workload === route.workload && other.port === actual.port);
   // A program that we do not know may well have a second server, if this is another path or the first is scraped too.
   const mayBeSecond = (listener: Listener) =>
-    listener.claim === 'named' &&
+    listener.certainty === 'named' &&
     (path !== '/metrics' || (!isExtra && world.claims.isScraped(route.workload, listener.port)));
   if (listeners.some(mayBeSecond)) return unsure;
 

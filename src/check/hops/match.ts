@@ -1,16 +1,17 @@
-import { gather, own } from '../../kube/collections';
+import { ANNOTATIONS, LABELS } from '../../kube/own-keys';
 import { meets, type Requirement, requirementsOf, showRequirements } from '../../kube/selector';
-import { showPath } from '../../kube/shape';
-import { ANNOTATIONS, LABELS } from '../../profiles/keys';
-import { operatedPodLabels } from '../model/collectors';
+import { gather, own } from '../../util/collections';
+import { showPath } from '../../util/path';
+import { operatedPodLabels } from '../collection/audience';
+import { nearestPods, nearestTarget, strayedTarget } from '../discovery/candidates';
+import { portsFor, type ServiceEntry } from '../discovery/routes';
 import type { Entry } from '../model/entry';
+import { type Place, place } from '../model/place';
 import { declaredPorts, type Workload } from '../model/workloads';
-import { fail, type Outcome, PASS, type Place, place, SETTLE, suspect, unknown, worst } from '../outcome';
-import { nearestPods, nearestTarget, strayedTarget } from '../resolve/candidates';
-import { portsFor, type ServiceEntry } from '../resolve/routes';
+import { fail, type Outcome, PASS, SETTLE, suspect, unknown, worst } from '../outcome';
 import { rules } from '../rules';
 import type { Problem } from '../rules/rule';
-import type { Scrape } from '../scrape';
+import type { Scrape } from '../scrape-context';
 
 /** The one Service that Kubernetes provides. */
 const API_SERVER_LABELS = { component: 'apiserver', provider: 'kubernetes' };

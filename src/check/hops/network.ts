@@ -1,10 +1,11 @@
-import { both, some } from '../../kube/maybe';
 import type { Direction, Party } from '../../kube/network-policy';
+import { both, some } from '../../util/maybe';
+import { place } from '../model/place';
 import { declaredPorts } from '../model/workloads';
-import { fail, type Outcome, PASS, place, SETTLE, suspect, unknown, worst } from '../outcome';
-import type { Applied } from '../resolve/policies';
+import type { Applied } from '../network/policies';
+import { fail, type Outcome, PASS, SETTLE, suspect, unknown, worst } from '../outcome';
 import { rules } from '../rules';
-import type { PodTarget, Scrape } from '../scrape';
+import type { PodTarget, Scrape } from '../scrape-context';
 
 /** Do the NetworkPolicies at both ends let it through? */
 export function network({ world, collector }: Scrape, { route: { workload }, port }: PodTarget): Outcome {

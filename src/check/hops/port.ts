@@ -1,12 +1,13 @@
 import { isTcp } from '../../kube/address';
-import { NAMES_METRICS } from '../../profiles/keys';
+import { NAMES_METRICS } from '../../kube/well-known';
+import { portsFor, type ServiceEntry } from '../discovery/routes';
 import { endpointPlace, portChoice } from '../model/monitors';
+import { type Place, place } from '../model/place';
 import { declaredPorts, type Workload } from '../model/workloads';
-import { fail, type Outcome, PASS, type Place, place, SETTLE, suspect } from '../outcome';
-import { portsFor, type ServiceEntry } from '../resolve/routes';
+import { fail, type Outcome, PASS, SETTLE, suspect } from '../outcome';
 import { rules } from '../rules';
 import type { Problem } from '../rules/rule';
-import type { Scrape } from '../scrape';
+import type { Scrape } from '../scrape-context';
 
 /** Does the port resolve on those pods? Undefined when the pods that would tell are not in the input. */
 export function port(scrape: Scrape): Outcome | undefined {

@@ -1,10 +1,12 @@
-import type { Relabeling } from '../../kube/monitor-shapes';
-import { isKnown, POD_IP, showPlaceholders } from '../../kube/placeholder';
-import { relabel as applyRules, isAttached, showRule } from '../../kube/relabel';
+import type { Relabeling } from '../../prometheus/operator/shapes';
+import { relabel as applyRules, isAttached, showRule } from '../../prometheus/relabel';
+import { isKnown, POD_IP, showPlaceholders } from '../../util/placeholder';
+import { attachesNodes, relabelingsOf } from '../collection/inherited';
+import type { Route } from '../discovery/routes';
 import { endpointPlace } from '../model/monitors';
-import { type Outcome, PASS, type Place, place, SETTLE, unknown, worst } from '../outcome';
-import { attachesNodes, relabelingsOf } from '../resolve/inherited';
-import { withinLimits } from '../resolve/limits';
+import { type Place, place } from '../model/place';
+import { type Outcome, PASS, SETTLE, unknown, worst } from '../outcome';
+import { withinLimits } from '../relabeling/limits';
 import {
   defaultPort,
   hasOtherTiming,
@@ -13,12 +15,11 @@ import {
   timingDefect,
   urlDefect,
   urlOf,
-} from '../resolve/reserved-labels';
-import type { Route } from '../resolve/routes';
-import { keepsNames } from '../resolve/series';
-import { schemeOf, targetLabels, timingOf } from '../resolve/target-labels';
+} from '../relabeling/reserved-labels';
+import { keepsNames } from '../relabeling/series';
+import { schemeOf, targetLabels, timingOf } from '../relabeling/target-labels';
 import { rules } from '../rules';
-import type { Scrape, Target } from '../scrape';
+import type { Scrape, Target } from '../scrape-context';
 import { nothingLeft } from './port';
 
 /** The rule that drops a route, or may. */

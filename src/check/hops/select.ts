@@ -1,8 +1,9 @@
 import { meets, requirementsOf, showRequirements } from '../../kube/selector';
-import { type CollectorView, selectorsOf } from '../model/collectors';
-import { fail, lacking, type Outcome, PASS, place, SETTLE, suspect, unknown } from '../outcome';
+import { type CollectorView, selectorsOf } from '../collection/audience';
+import { place } from '../model/place';
+import { fail, lacking, type Outcome, PASS, SETTLE, suspect, unknown } from '../outcome';
 import { rules } from '../rules';
-import type { Scrape } from '../scrape';
+import type { Scrape } from '../scrape-context';
 
 /** Does any collector select the monitor? */
 export function select(scrape: Scrape): Outcome {

@@ -1,14 +1,15 @@
 import { dnsNameCovers } from '../../kube/address';
-import type { TlsConfig } from '../../kube/monitor-shapes';
+import type { TlsConfig } from '../../prometheus/operator/shapes';
+import { classReferenceDoubt, collectorFile } from '../collection/collector-files';
+import { isSet } from '../collection/rejections';
+import type { Listener } from '../listeners/listener';
 import { endpointPlace } from '../model/monitors';
-import { fail, type Outcome, PASS, type Place, place, SETTLE, unknown, worst } from '../outcome';
-import type { Listener } from '../process/listener';
-import { classReferenceDoubt, collectorFile } from '../resolve/collector-files';
-import { issuance } from '../resolve/issuance';
-import { isSet } from '../resolve/rejections';
-import { anchor, CLUSTER_CA, type Material, materialOf, SERVICE_CA, verifies } from '../resolve/trust';
+import { type Place, place } from '../model/place';
+import { fail, type Outcome, PASS, SETTLE, unknown, worst } from '../outcome';
 import { rules } from '../rules';
-import type { PodTarget, Scrape } from '../scrape';
+import type { PodTarget, Scrape } from '../scrape-context';
+import { issuance } from '../tls/issuance';
+import { anchor, CLUSTER_CA, type Material, materialOf, SERVICE_CA, verifies } from '../tls/trust';
 
 /** Do the scheme, CA and server name agree with what it serves? */
 export function tls(scrape: Scrape, target: PodTarget, listener: Listener): Outcome {

@@ -1,13 +1,13 @@
 /** Takes an object in as the API server would. */
 import { PodMonitor } from '@kubernetes-models/prometheus-operator/monitoring.coreos.com/v1/PodMonitor';
 import { ServiceMonitor } from '@kubernetes-models/prometheus-operator/monitoring.coreos.com/v1/ServiceMonitor';
-import { isRecord } from '../../kube/collections';
 import { type Metadata, metadata } from '../../kube/core-shapes';
-import type { MonitorSpec } from '../../kube/monitor-shapes';
 import { DNS_SUBDOMAIN, isPort, LABEL_KEY, LABEL_VALUE, SERVICE_NAME } from '../../kube/names';
 import { isLabelKey, selects } from '../../kube/selector';
-import { conform, type Defect } from '../../kube/shape';
 import { clusterBindingDefect, podDefect, policyDefect, roleDefect, serviceDefect } from '../../kube/validation';
+import type { MonitorSpec } from '../../prometheus/operator/shapes';
+import { isRecord } from '../../util/collections';
+import { conform, type Defect } from '../../util/shape';
 import { type BodyOf, KINDS, type Kind, ON_THE_PATH } from './kinds';
 
 /** The fields of an object that we read, and the first reason for which the API server would refuse it. */

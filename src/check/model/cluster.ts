@@ -1,16 +1,16 @@
 import { isDeepStrictEqual } from 'node:util';
-import { append, cached, gather, isRecord, memoized, own } from '../../kube/collections';
+import { ANNOTATIONS } from '../../kube/own-keys';
 import { type Account, Rbac } from '../../kube/rbac';
 import type { KnownLabels } from '../../kube/selector';
-import { showPath } from '../../kube/shape';
-import { ANNOTATIONS } from '../../profiles/keys';
-import { type Place, place } from '../outcome';
+import { append, cached, gather, isRecord, memoized, own } from '../../util/collections';
+import { showPath } from '../../util/path';
 import { rules } from '../rules';
 import type { Problem } from '../rules/rule';
 import { admit } from './admission';
 import { type Entry, type Input, NO_LABELS, type Origin, objectId } from './entry';
 import { type BodyOf, CLUSTER_SCOPED, type Kind, kindOf, ON_THE_PATH } from './kinds';
 import { itemsOf } from './lists';
+import { type Place, place } from './place';
 
 export interface ClusterOptions {
   readonly complete?: boolean;

@@ -1,5 +1,6 @@
 import type { Labels, Metadata } from '../../kube/core-shapes';
-import type { Defect, Path } from '../../kube/shape';
+import type { Path } from '../../util/path';
+import type { Defect } from '../../util/shape';
 
 /** Where an object came from. */
 export interface Origin {

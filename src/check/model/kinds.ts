@@ -1,8 +1,8 @@
 /** The kinds that a scrape can depend on. All others are passed over. */
 import { certificate, issuer } from '../../kube/cert-manager';
 import * as core from '../../kube/core-shapes';
-import { podMonitor, prometheus, serviceMonitor } from '../../kube/monitor-shapes';
-import type { Shaped } from '../../kube/shape';
+import { podMonitor, prometheus, serviceMonitor } from '../../prometheus/operator/shapes';
+import type { Shaped } from '../../util/shape';
 
 const MONITORING = 'monitoring.coreos.com';
 const RBAC = 'rbac.authorization.k8s.io';

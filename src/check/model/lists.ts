@@ -1,4 +1,4 @@
-import { isRecord } from '../../kube/collections';
+import { isRecord } from '../../util/collections';
 import type { Input, Origin } from './entry';
 
 /** The objects in a document: itself, or the items of a `List`, a typed list or a bare array. */

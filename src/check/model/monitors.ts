@@ -1,9 +1,9 @@
-import type { Endpoint, MonitorKind, MonitorSpec } from '../../kube/monitor-shapes';
 import { type Requirement, requirementsOf } from '../../kube/selector';
-import type { Path } from '../../kube/shape';
-import { type Place, place } from '../outcome';
+import type { Endpoint, MonitorKind, MonitorSpec } from '../../prometheus/operator/shapes';
+import type { Path } from '../../util/path';
 import type { Cluster } from './cluster';
 import type { Entry } from './entry';
+import { type Place, place } from './place';
 
 export interface Monitor {
   readonly entry: Entry;

@@ -1,7 +1,7 @@
 import { isBuiltIn, isIssuerKind } from '../../kube/cert-manager';
-import { own, unique } from '../../kube/collections';
-import type { Maybe } from '../../kube/maybe';
-import { OPENSHIFT, TOKEN_SECRET } from '../../profiles/keys';
+import { OPENSHIFT, TOKEN_SECRET } from '../../kube/well-known';
+import { own, unique } from '../../util/collections';
+import type { Maybe } from '../../util/maybe';
 import type { Cluster } from './cluster';
 import { type Entry, objectId } from './entry';
 import type { BodyOf } from './kinds';

@@ -1,8 +1,9 @@
-import { gather, own } from '../../kube/collections';
 import type { Container, Labels, PodSpec } from '../../kube/core-shapes';
-import { GENERATED } from '../../kube/placeholder';
 import type { Account } from '../../kube/rbac';
-import type { Path } from '../../kube/shape';
+import { gather, own } from '../../util/collections';
+import type { Path } from '../../util/path';
+import { valueAt } from '../../util/path';
+import { GENERATED } from '../../util/placeholder';
 import type { Cluster } from './cluster';
 import { type Entry, NO_LABELS } from './entry';
 import { type BodyOf, type Kind, TEMPLATED_KINDS } from './kinds';
@@ -18,6 +19,8 @@ export interface Workload {
   readonly labels: Labels;
   readonly annotations: Labels;
   readonly spec: PodSpec;
+  /** The owner's own pod spec. A live pod's may differ, since webhooks add to it. */
+  readonly template: PodSpec;
   readonly account: Account;
   /** Those that keep running, sidecars included. */
   readonly containers: readonly Container[];
@@ -146,15 +149,17 @@ function workload(entry: Entry, spec: PodSpec, those: Pods): Workload {
   const { id, kind, namespace } = entry;
   const { labels, annotations, pods, isScaledToZero, podName, controller } = those;
   const { containers = [], initContainers } = spec;
+  const specPath = SPEC_PATHS[kind] ?? TEMPLATE_SPEC;
   const sidecars = initContainers?.filter(({ restartPolicy }) => restartPolicy === 'Always');
   return {
     id,
     entry,
-    specPath: SPEC_PATHS[kind] ?? TEMPLATE_SPEC,
+    specPath,
     namespace,
     labels,
     annotations,
     spec,
+    template: valueAt(entry.body, specPath) ?? {},
     account: { namespace, name: spec.serviceAccountName || spec.serviceAccount || 'default' },
     containers: sidecars?.length ? [...containers, ...sidecars] : containers,
     pods,
@@ -162,11 +167,6 @@ function workload(entry: Entry, spec: PodSpec, those: Pods): Workload {
     podName,
     controller,
   };
-}
-
-export function containerPath({ spec, specPath }: Workload, container: Container): Path {
-  const field = spec.containers?.includes(container) ? 'containers' : 'initContainers';
-  return [...specPath, field, spec[field]?.indexOf(container) ?? 0];
 }
 
 export function runsToCompletion({ entry, spec }: Workload): boolean {

@@ -1,4 +1,4 @@
-import type { Hop } from '../report';
+import type { Hop } from '../report/report';
 
 /** A rule, applied to the values that broke it. */
 export interface Problem {

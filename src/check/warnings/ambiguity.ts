@@ -1,11 +1,12 @@
 /** Objects that kubectl and Kustomize read in different ways. */
-import { showPath } from '../../kube/shape';
-import type { Findings } from '../findings';
+import { showPath } from '../../util/path';
 import { type Followed, inDoubt } from '../follow';
 import type { Cluster } from '../model/cluster';
 import type { Entry } from '../model/entry';
 import { KINDS, type Kind } from '../model/kinds';
-import { place, suspect } from '../outcome';
+import { place } from '../model/place';
+import { suspect } from '../outcome';
+import type { Findings } from '../report/findings';
 import { rules } from '../rules';
 
 export class Ambiguities {

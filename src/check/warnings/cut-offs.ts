@@ -1,19 +1,19 @@
 /** Warns where a NetworkPolicy that was written for a scrape closes the pods to their other clients. */
 import { isTcp } from '../../kube/address';
-import { append, cached, gather, isRecord } from '../../kube/collections';
 import type { Peer, ServicePort } from '../../kube/core-shapes';
 import { coversDestination, rulesOf, type TrafficRule } from '../../kube/network-policy';
 import { requirementsOf } from '../../kube/selector';
-import { NAMES_METRICS } from '../../profiles/keys';
-import type { Findings } from '../findings';
+import { NAMES_METRICS } from '../../kube/well-known';
+import { append, cached, gather, isRecord } from '../../util/collections';
+import type { ClusterIndex } from '../cluster-index';
+import type { ServiceEntry } from '../discovery/routes';
 import type { Followed } from '../follow';
 import type { Cluster } from '../model/cluster';
 import { objectId } from '../model/entry';
+import { place } from '../model/place';
 import { declaredPorts, type Workload } from '../model/workloads';
-import { place } from '../outcome';
-import type { ServiceEntry } from '../resolve/routes';
+import type { Findings } from '../report/findings';
 import { rules } from '../rules';
-import type { World } from '../world';
 
 /** Past this many policies on one pod, someone manages its traffic on purpose. */
 const MAX_POLICIES = 8;
@@ -35,7 +35,7 @@ interface Use {
 export class CutOffs {
   private readonly isolated = new Map<Workload, Scraped>();
 
-  constructor(private readonly world: World) {}
+  constructor(private readonly world: ClusterIndex) {}
 
   note({ scrape, targets }: Followed, position: number): void {
     for (const { target } of targets) {

@@ -1,16 +1,16 @@
-import { append, cached, unique } from '../../kube/collections';
 import { LabelIndex } from '../../kube/label-index';
 import { requirementsOf } from '../../kube/selector';
-import type { Findings } from '../findings';
+import { append, cached, unique } from '../../util/collections';
+import type { ClusterIndex } from '../cluster-index';
+import { type CollectorView, selectorsOf } from '../collection/audience';
 import { type Followed, hasFailed } from '../follow';
-import { type CollectorView, selectorsOf } from '../model/collectors';
 import type { Entry } from '../model/entry';
 import { endpointPlace } from '../model/monitors';
-import { seriesLabels } from '../resolve/target-labels';
+import { earlierOverlaps, selectionOf } from '../relabeling/series-filters';
+import { seriesLabels } from '../relabeling/target-labels';
+import type { Findings } from '../report/findings';
 import { rules } from '../rules';
-import type { Scrape, Target } from '../scrape';
-import type { World } from '../world';
-import { earlierOverlaps, selectionOf } from './series-filters';
+import type { Scrape, Target } from '../scrape-context';
 
 /** One scrape of one target. */
 interface Visit extends Pick<Scrape, 'monitor' | 'endpoint' | 'index' | 'collector'>, Pick<Target, 'port' | 'path'> {
@@ -34,7 +34,7 @@ export class Duplicates {
   private readonly byWorkload = new Map<string, Visit[]>();
   private readonly repeats = new Map<Entry, Repeats>();
 
-  constructor(private readonly world: World) {}
+  constructor(private readonly world: ClusterIndex) {}
 
   note({ scrape, targets }: Followed, position: number): void {
     const { monitor, endpoint, index, collector } = scrape;

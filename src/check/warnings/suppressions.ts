@@ -1,9 +1,9 @@
-import { ANNOTATIONS } from '../../profiles/keys';
-import type { Findings } from '../findings';
+import { ANNOTATIONS } from '../../kube/own-keys';
 import type { Cluster } from '../model/cluster';
 import { NO_LABELS } from '../model/entry';
 import { KINDS, type Kind } from '../model/kinds';
-import { place } from '../outcome';
+import { place } from '../model/place';
+import type { Findings } from '../report/findings';
 import { isRuleId, rules } from '../rules';
 
 /** Warns of suppressions that have no effect. */

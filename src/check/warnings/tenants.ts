@@ -1,11 +1,12 @@
 /** Warnings about the `namespace` label of series, and about who can read other tenants' series. */
-import type { Findings } from '../findings';
+
+import { credentialsOf } from '../collection/credentials';
 import { type Followed, hasFailed } from '../follow';
 import { showAccount } from '../model/cluster';
 import { endpointPlace } from '../model/monitors';
-import { credentialsOf } from '../resolve/credentials';
+import { tenantsOf } from '../relabeling/series-filters';
+import type { Findings } from '../report/findings';
 import { rules } from '../rules';
-import { tenantsOf } from './series-filters';
 
 export function warnOfOverwrittenNamespace({ scrape, targets }: Followed, position: number, findings: Findings): void {
   const { monitor, endpoint, index, collector } = scrape;

@@ -1,26 +1,22 @@
 /** Warnings for a target that is up, and whose stored series are not the ones that were meant. */
-import { own } from '../../kube/collections';
+
 import type { Labels } from '../../kube/core-shapes';
-import type { Relabeling } from '../../kube/monitor-shapes';
 import { sanitizeLabelName } from '../../kube/names';
-import { isKnown } from '../../kube/placeholder';
-import { actionOf, showRule } from '../../kube/relabel';
+import type { Relabeling } from '../../prometheus/operator/shapes';
+import { actionOf, showRule } from '../../prometheus/relabel';
+import { own } from '../../util/collections';
+import { isKnown } from '../../util/placeholder';
+import { alloyMisreadingsOf } from '../collection/alloy';
+import { metricRelabelingsOf, relabelingsOf } from '../collection/inherited';
 import { type Followed, hasFailed } from '../follow';
 import type { Drop } from '../hops/relabel';
 import { endpointPlace, type Monitor } from '../model/monitors';
-import { type Place, place } from '../outcome';
-import { alloyMisreadingsOf } from '../resolve/alloy';
-import { metricRelabelingsOf, relabelingsOf } from '../resolve/inherited';
-import { dropOfAll, metricRulePlace, nameDeletion } from '../resolve/series';
-import { seriesLabels } from '../resolve/target-labels';
+import { place } from '../model/place';
+import type { Warning } from '../outcome';
+import { dropOfAll, metricRulePlace, nameDeletion } from '../relabeling/series';
+import { seriesLabels } from '../relabeling/target-labels';
 import { rules } from '../rules';
-import type { Problem } from '../rules/rule';
-import type { Scrape, Target } from '../scrape';
-
-interface Warning {
-  readonly problem: Problem;
-  readonly at: Place;
-}
+import type { Scrape, Target } from '../scrape-context';
 
 /** Labels whose values differ between the pods of one workload. */
 const OF_ONE_POD = /^(pod|__address__|__meta_kubernetes_pod_(name|ip|uid|node_name|host_ip))$/;

@@ -1,5 +1,5 @@
-import type { Finding, Report } from '../../check/report';
-import { append } from '../../kube/collections';
+import type { Finding, Report } from '../../check/report/report';
+import { append } from '../../util/collections';
 
 /** The findings of each scrape, by its position in the report. */
 export function findingsByScrape({ findings }: Report): Map<number, Finding[]> {

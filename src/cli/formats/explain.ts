@@ -1,6 +1,6 @@
 /** Every scrape, hop by hop. */
-import { type Finding, HOPS, type Hop, type Report, type ScrapeResult } from '../../check/report';
-import { formatFinding, type Paint, printable, scrapeTitle, showTarget, summary, TONES } from '../../check/text';
+import { type Finding, HOPS, type Hop, type Report, type ScrapeResult } from '../../check/report/report';
+import { formatFinding, type Paint, printable, scrapeTitle, showTarget, summary, TONES } from '../../check/report/text';
 import { findingsByScrape } from './by-scrape';
 
 const PASSED: Readonly<Record<Hop, string>> = {

@@ -1,6 +1,6 @@
 /** Workflow commands, which GitHub Actions shows as annotations on a pull request. */
-import type { Finding, Report, ScrapeResult } from '../../check/report';
-import { printable, scrapeTitle, showMessage, summary } from '../../check/text';
+import type { Finding, Report, ScrapeResult } from '../../check/report/report';
+import { printable, scrapeTitle, showMessage, summary } from '../../check/report/text';
 import { portablePath } from '../paths';
 import { STDIN } from '../read/source';
 

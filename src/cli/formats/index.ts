@@ -1,5 +1,5 @@
-import type { Report } from '../../check/report';
-import { formatReport, type Paint } from '../../check/text';
+import type { Report } from '../../check/report/report';
+import { formatReport, type Paint } from '../../check/report/text';
 import { formatExplanation } from './explain';
 import { formatGithub } from './github';
 import { formatJson } from './json';

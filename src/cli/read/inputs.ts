@@ -1,10 +1,11 @@
 /** From the text of files to objects, a little at a time: the engine keeps only the fields that it reads. */
+
+import type { Part } from '../../check/environments/census';
 import type { Input } from '../../check/model/entry';
 import { kindOf } from '../../check/model/kinds';
 import { itemsOf } from '../../check/model/lists';
-import type { Part } from '../../check/rivals/census';
-import { isRecord } from '../../kube/collections';
-import type { AliasTally } from '../../kube/yaml';
+import { isRecord } from '../../util/collections';
+import type { AliasTally } from '../../util/yaml';
 import { portablePath } from '../paths';
 import { Refusal } from '../refusal';
 import { jsonValues } from './json';

@@ -1,6 +1,6 @@
 import type { Input } from '../../check/model/entry';
 import { asItemOf } from '../../check/model/lists';
-import { yamlLibrary } from '../../kube/yaml';
+import { yamlLibrary } from '../../util/yaml';
 import { LIMITS } from './limits';
 import { BATCH_LENGTH, type Span } from './span';
 import { isList } from './yaml-list';

@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import type { Input } from '../../check/model/entry';
-import { cached, isRecord } from '../../kube/collections';
+import { cached, isRecord } from '../../util/collections';
 import { portablePath } from '../paths';
 import { Refusal } from '../refusal';
 import { inputsOf } from './inputs';

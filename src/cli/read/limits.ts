@@ -1,4 +1,4 @@
-import { YAML_LIMITS } from '../../kube/yaml';
+import { YAML_LIMITS } from '../../util/yaml';
 
 const MIB = 2 ** 20;
 

@@ -1,10 +1,11 @@
 /** Finds the fields that a YAML merge key sets to one value for kubectl and to another for Kustomize. */
 import type { Input } from '../../check/model/entry';
 import { KINDS, kindOf } from '../../check/model/kinds';
-import { isRecord, own, unique } from '../../kube/collections';
 import { metadata } from '../../kube/core-shapes';
-import { conform, type Path } from '../../kube/shape';
-import { mayHaveMergeKey, parseYamlAsKustomize } from '../../kube/yaml';
+import { isRecord, own, unique } from '../../util/collections';
+import type { Path } from '../../util/path';
+import { conform } from '../../util/shape';
+import { mayHaveMergeKey, parseYamlAsKustomize } from '../../util/yaml';
 
 /** A property, unlike a table, stays with an object that is taken out of a list and copied. */
 const KUSTOMIZE_READING = Symbol('as Kustomize reads it');

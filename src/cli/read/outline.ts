@@ -1,5 +1,5 @@
-import type { Path } from '../../kube/shape';
-import { yamlEvents, yamlLibrary } from '../../kube/yaml';
+import type { Path } from '../../util/path';
+import { yamlEvents, yamlLibrary } from '../../util/yaml';
 import { LineIndex } from './source';
 
 interface Node {

@@ -4,7 +4,7 @@
  * Parsing is the largest part of a check, and this is several times faster than the full parser. It gives up on
  * anything else, sound or not, and test/cli/plain-yaml.test.ts holds it to the full parser's results.
  */
-import { resolvePlain } from '../../kube/yaml';
+import { resolvePlain } from '../../util/yaml';
 
 /** This also keeps out all that `\s` matches, but for the space and the line break. */
 const UNUSUAL_CHARACTER = /[^\n -~\u00a1-\u167f\u2010-\u2027]/;

@@ -1,5 +1,5 @@
 import type { Input, Origin } from '../../check/model/entry';
-import type { Path } from '../../kube/shape';
+import type { Path } from '../../util/path';
 import { LIMITS, showSize } from './limits';
 import { Outline } from './outline';
 import type { Source } from './source';

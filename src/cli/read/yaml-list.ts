@@ -1,7 +1,7 @@
 import type { Input } from '../../check/model/entry';
 import { asItemOf } from '../../check/model/lists';
-import { isRecord } from '../../kube/collections';
-import type { AliasTally } from '../../kube/yaml';
+import { isRecord } from '../../util/collections';
+import type { AliasTally } from '../../util/yaml';
 import { batches, type Span } from './span';
 import { parseSpan, tryParse } from './yaml-span';
 

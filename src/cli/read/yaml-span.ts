@@ -1,4 +1,4 @@
-import { type AliasTally, parseYaml, yamlLibrary } from '../../kube/yaml';
+import { type AliasTally, parseYaml, yamlLibrary } from '../../util/yaml';
 import { portablePath } from '../paths';
 import type { Refusal } from '../refusal';
 import { LIMITS } from './limits';

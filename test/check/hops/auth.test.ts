@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { Collector } from '../../../src/profiles/collector';
-import { TOKEN_DIR, TOKEN_FILE, TOKEN_SECRET } from '../../../src/profiles/keys';
+import { Collector } from '../../../src/collectors/collector';
+import { TOKEN_DIR, TOKEN_FILE, TOKEN_SECRET } from '../../../src/kube/well-known';
 import {
   add,
   all,

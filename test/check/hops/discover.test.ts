@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { Collector } from '../../../src/profiles/collector';
+import { Collector } from '../../../src/collectors/collector';
 import { all, bind, chartOnly, collectors, partial, podMonitor, policy, set, spec, without } from '../support/changes';
 import { type Change, check, type Loose, subject } from '../support/setup';
 import { testRule } from '../support/test-rule';

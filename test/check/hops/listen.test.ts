@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { TOKEN_DIR } from '../../../src/profiles/keys';
+import { TOKEN_DIR } from '../../../src/kube/well-known';
 import {
   add,
   all,

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { ANNOTATIONS } from '../../../src/profiles/keys';
+import { ANNOTATIONS } from '../../../src/kube/own-keys';
 import {
   add,
   all,

@@ -1,4 +1,4 @@
-import { OPENSHIFT, TOKEN_DIR } from '../../../src/profiles/keys';
+import { OPENSHIFT, TOKEN_DIR } from '../../../src/kube/well-known';
 import {
   add,
   all,

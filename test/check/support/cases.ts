@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
-import type { Hop, TargetResult } from '../../../src/check/report';
-import { parseYaml } from '../../../src/kube/yaml';
+import type { Hop, TargetResult } from '../../../src/check/report/report';
+import { parseYaml } from '../../../src/util/yaml';
 
 export interface Expected {
   readonly monitor: string;

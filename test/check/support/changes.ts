@@ -1,6 +1,7 @@
 /** Changes to the working set-up that many tests share. */
-import type { Collector } from '../../../src/profiles/collector';
-import { ANNOTATIONS, TOKEN_SECRET } from '../../../src/profiles/keys';
+import type { Collector } from '../../../src/collectors/collector';
+import { ANNOTATIONS } from '../../../src/kube/own-keys';
+import { TOKEN_SECRET } from '../../../src/kube/well-known';
 import { type Change, type Loose, object, type Setup } from './setup';
 
 type Part = Exclude<keyof Setup, 'options' | 'objects' | 'add' | 'bind' | 'remove' | 'copy'>;

@@ -1,7 +1,7 @@
 /** One working scrape, in parts that a test can change. */
 import { type CheckOptions, checkManifests } from '../../../src/check/check-manifests';
-import type { Report } from '../../../src/check/report';
-import { TOKEN_FILE } from '../../../src/profiles/keys';
+import type { Report } from '../../../src/check/report/report';
+import { TOKEN_FILE } from '../../../src/kube/well-known';
 
 // biome-ignore lint/suspicious/noExplicitAny: tests give fields the wrong type on purpose
 export type Loose = any;

@@ -1,0 +1,188 @@
+/** Service discovery, as Prometheus does it: from a monitor's selector to ports on pods. */
+
+import type { Container, ContainerPort, Service, ServicePort } from '../../kube/core-shapes';
+import { type LabelIndex, NamespacedIndex } from '../../kube/label-index';
+import { meets, meetsAsRelabeling, type Requirement, requirementsOf } from '../../kube/selector';
+import type { Endpoint } from '../../prometheus/operator/shapes';
+import { Regex } from '../../prometheus/regex';
+import { gather, IN_HAND, memoized, unique } from '../../util/collections';
+import type { Cluster } from '../model/cluster';
+import type { Entry } from '../model/entry';
+import { type Monitor, portChoice } from '../model/monitors';
+import { runsToCompletion, type Workload } from '../model/workloads';
+
+export type ServiceEntry = Entry<Service>;
+
+/** One target that discovery yields, before the monitor's own relabeling. */
+export interface Route {
+  readonly workload: Workload;
+  readonly service?: ServiceEntry;
+  readonly servicePort?: ServicePort;
+  readonly container?: Container;
+  readonly containerPort?: ContainerPort;
+  /** Absent for a container that declares no ports. */
+  readonly port?: number;
+}
+
+/** What a monitor's selector reaches. */
+export interface Reach {
+  /** Undefined for all namespaces. */
+  readonly namespaces?: readonly string[];
+  readonly services: readonly ServiceEntry[];
+  readonly workloads: readonly Workload[];
+  /** Whether it was reached only by supposing that an unstated namespace is the right one. */
+  readonly isUnplaced: boolean;
+  /** The routes of each endpoint. */
+  readonly routes: readonly (readonly Route[])[];
+}
+
+export class Discovery {
+  readonly services: NamespacedIndex<ServiceEntry>;
+  readonly workloads: NamespacedIndex<Workload>;
+  private sliced?: Set<string>;
+
+  constructor(
+    private readonly cluster: Cluster,
+    workloads: readonly Workload[],
+  ) {
+    this.services = new NamespacedIndex(cluster.all('Service'), (service) => service.labels);
+    this.workloads = new NamespacedIndex(workloads, (workload) => workload.labels);
+  }
+
+  reachOf(monitor: Monitor, ownNamespaceOnly: boolean): Reach {
+    const { any, matchNames } = (!ownNamespaceOnly && monitor.spec.namespaceSelector) || {};
+    return this.reach(monitor, any ? undefined : matchNames?.length ? unique(matchNames) : [monitor.entry.namespace]);
+  }
+
+  readonly podsOf = memoized((service: ServiceEntry) => {
+    const { selector, type } = service.body.spec ?? {};
+    const requirements = type === 'ExternalName' ? [] : requirementsOf({ matchLabels: selector });
+    if (!requirements.length) return { workloads: [], isUnplaced: false };
+    const { found, isUnplaced } = this.select(this.workloads, [service.namespace], requirements, meets);
+    return { workloads: found, isUnplaced };
+  }, IN_HAND);
+
+  /** Whether the input lists the Service's endpoints itself. */
+  hasListedEndpoints({ namespace, name }: ServiceEntry): boolean {
+    this.sliced ??= new Set(
+      this.cluster
+        .all('EndpointSlice')
+        .map((slice) => `${slice.namespace}/${slice.labels['kubernetes.io/service-name']}`),
+    );
+    return !!this.cluster.get('Endpoints', namespace, name) || this.sliced.has(`${namespace}/${name}`);
+  }
+
+  private reach(monitor: Monitor, namespaces: readonly string[] | undefined): Reach {
+    const test = monitor.spec.selectorMechanism === 'RoleSelector' ? meets : meetsAsRelabeling;
+    if (monitor.kind === 'PodMonitor') {
+      const { found, isUnplaced } = this.select(this.workloads, namespaces, monitor.requirements, test);
+      const all = gather(found, podRoutes);
+      return {
+        namespaces,
+        services: [],
+        workloads: found,
+        isUnplaced,
+        routes: monitor.endpoints.map((endpoint) => routesOf(endpoint, all)),
+      };
+    }
+    const { found, isUnplaced } = this.select(this.services, namespaces, monitor.requirements, test);
+    const all = gather(found, (service) =>
+      gather(this.podsOf(service).workloads, (workload) => serviceRoutes(service, workload)),
+    );
+    return {
+      namespaces,
+      services: found,
+      workloads: unique(gather(found, (service) => this.podsOf(service).workloads)),
+      isUnplaced: isUnplaced || found.some((service) => this.podsOf(service).isUnplaced),
+      routes: monitor.endpoints.map((endpoint) => routesOf(endpoint, all)),
+    };
+  }
+
+  private select<T extends Workload | ServiceEntry>(
+    index: NamespacedIndex<T>,
+    namespaces: readonly string[] | undefined,
+    requirements: readonly Requirement[],
+    test: typeof meets,
+  ) {
+    const among = (scope: LabelIndex<T>) =>
+      scope.candidates(requirements).filter(({ labels }) => requirements.every((r) => test(r, labels)));
+    const search = (within: readonly string[] | undefined) =>
+      within ? gather(within, (namespace) => among(index.in(namespace))) : among(index.all);
+    const found = search(namespaces);
+    if (found.length || !namespaces || !this.cluster.hasUnplaced) return { found, isUnplaced: false };
+    const possible = search(namespaces.includes('') ? undefined : ['']);
+    return { found: possible, isUnplaced: possible.length > 0 };
+  }
+}
+
+/** The Service's ports that an endpoint asks for by name. */
+export function portsFor(service: ServiceEntry, { port }: Endpoint): ServicePort[] {
+  return port ? (service.body.spec?.ports ?? []).filter(({ name = '' }) => Regex.of(port).test(name) !== false) : [];
+}
+
+/** A chart's Jobs often share its labels. One that does not declare the port is no target beside pods that stay. */
+function routesOf(endpoint: Endpoint, all: readonly Route[]): Route[] {
+  const kept = all.filter((route) => keeps(endpoint, route));
+  const meant = kept.filter(({ workload, containerPort }) => containerPort || !runsToCompletion(workload));
+  return meant.length ? meant : kept;
+}
+
+/** Prometheus makes targets of init containers too, also of those that have long finished. */
+function podRoutes(workload: Workload): Route[] {
+  const { containers = [], initContainers } = workload.spec;
+  return gather(initContainers ? [...containers, ...initContainers] : containers, (container): Route[] =>
+    container.ports?.length
+      ? container.ports.map((containerPort) =>
+          route(workload, containerPort.containerPort, { container, containerPort }),
+        )
+      : [route(workload, undefined, { container })],
+  );
+}
+
+function serviceRoutes(service: ServiceEntry, workload: Workload): Route[] {
+  const declared = podRoutes(workload).filter(({ containerPort }) => containerPort);
+  const routes: Route[] = [];
+  for (const servicePort of service.body.spec?.ports ?? []) {
+    const { targetPort, protocol = 'TCP' } = servicePort;
+    const isNamed = (one: Route) =>
+      one.containerPort?.name === targetPort &&
+      (one.containerPort?.protocol ?? 'TCP') === protocol &&
+      !hasFinished(one);
+    const port =
+      targetPort && typeof targetPort === 'string'
+        ? declared.find(isNamed)?.port
+        : Number(targetPort) || servicePort.port;
+    if (port === undefined) continue;
+    // Of the containers that declare the port, the last gives the target its labels.
+    const { container } = declared.findLast((one) => one.port === port) ?? {};
+    const inPod = declared.find((one) => one.port === port && one.container === container);
+    routes.push(route(workload, port, inPod, service, servicePort));
+  }
+  // Once a pod is among the endpoints, Prometheus also finds the ports that it declares and the Service leaves out.
+  const extra = routes.length ? declared.filter(({ port }) => !routes.some((one) => one.port === port)) : [];
+  for (const one of extra) routes.push(route(workload, one.port, one, service));
+  return routes;
+}
+
+function route(
+  workload: Workload,
+  port: number | undefined,
+  inPod: Pick<Route, 'container' | 'containerPort'> | undefined,
+  service?: ServiceEntry,
+  servicePort?: ServicePort,
+): Route {
+  return { workload, port, container: inPod?.container, containerPort: inPod?.containerPort, service, servicePort };
+}
+
+/** Whether the route comes from an init container that is no sidecar. */
+export function hasFinished({ workload, container }: Route): boolean {
+  return !!container && !workload.containers.includes(container);
+}
+
+export function keeps(endpoint: Endpoint, { service, servicePort, containerPort }: Route): boolean {
+  const choice = portChoice(endpoint);
+  if (!choice) return true;
+  if (typeof choice.value === 'number') return containerPort?.containerPort === choice.value;
+  const name = service && choice.field === 'port' ? servicePort?.name : containerPort?.name;
+  return Regex.of(choice.value).test(name ?? '') !== false;
+}

@@ -1,0 +1,46 @@
+/** Whether a container can call the API server as its ServiceAccount. */
+
+import { TOKEN_DIR, TOKEN_FILE } from '../../kube/well-known';
+import { volumePlace } from '../model/pod-places';
+import { fail, type Outcome, PASS, unknown } from '../outcome';
+import { rules } from '../rules';
+import { mountAt } from './mounts';
+import type { Process } from './process';
+
+/** An API server's own audience is its issuer's URL, unless a distribution has set one of these. */
+const MAY_BE_OWN_AUDIENCE = /^https?:|kubernetes|^(api|k3s|rke2|k0s|unknown)$/;
+
+/** A mount of its own at the token's folder takes the place of the automatic one. */
+export function hasToken(process: Process): boolean {
+  const { spec, account } = process.workload;
+  const own = mountAt(process, TOKEN_FILE);
+  if (own?.mount.root === TOKEN_DIR) return process.file(TOKEN_FILE).kind !== 'missing';
+  const byAccount = process.cluster.get('ServiceAccount', account.namespace, account.name)?.body;
+  return (spec.automountServiceAccountToken ?? byAccount?.automountServiceAccountToken ?? true) || !!own;
+}
+
+/** Whether the API server takes the token that the container projects for itself, and can be verified. */
+export function projectedTokenWorks(process: Process): Outcome {
+  const { mount, volume } = mountAt(process, TOKEN_FILE) ?? {};
+  const sources = volume?.projected?.sources;
+  if (mount?.root !== TOKEN_DIR || !volume || !sources) return PASS;
+  const at = volumePlace(process.workload, volume, 'projected');
+  const unusable = (text: string, fix: string) => fail(rules.tokenUnusable({ container: process.name, text, fix }), at);
+
+  const token = sources.find(({ serviceAccountToken }) => serviceAccountToken?.path === 'token')?.serviceAccountToken;
+  const mayHave = (name: string) =>
+    sources.some(({ secret, configMap }) => {
+      const items = (secret ?? configMap)?.items;
+      return (secret ?? configMap) && (!items?.length || items.some(({ path }) => path === name));
+    });
+  if (!token && !sources.some(({ secret }) => secret)) {
+    return unusable('has no file named token', 'project a serviceAccountToken with the path token');
+  }
+  if (token?.audience && !MAY_BE_OWN_AUDIENCE.test(token.audience)) {
+    const fix = 'remove the audience there, and mount the token for it in another folder';
+    return unusable(`has a token for the audience "${token.audience}", which is not the API server's`, fix);
+  }
+  if (!mayHave('ca.crt')) return unusable('has no ca.crt', 'project the ConfigMap kube-root-ca.crt beside the token');
+  if (!token?.audience) return PASS;
+  return unknown(`nothing shows that the API server takes tokens for "${token.audience}"`, 'remove the audience');
+}

@@ -1,0 +1,91 @@
+import { splitHostPort } from '../../kube/address';
+import { isPort } from '../../kube/names';
+import { isKnown, POD_IP, showPlaceholders } from '../../util/placeholder';
+import { fail, type Outcome, unknown } from '../outcome';
+import { rules } from '../rules';
+import type { MountedFile } from './mounts';
+import type { Process, Setting } from './process';
+
+/** A server that a container is told to run for metrics. */
+export interface Listener {
+  readonly process: Process;
+  readonly host: string;
+  readonly port: number;
+  /** What gives the port, and what gives the host if that is something else. */
+  readonly setting: Setting;
+  readonly hostSetting?: Setting;
+  /**
+   * What it tells us about other ports. `sole`: the program is known, and serves metrics nowhere else. `named`: a
+   * setting names metrics, in a program that we do not know. `hint`: nothing.
+   */
+  readonly certainty: 'sole' | 'named' | 'hint';
+  readonly assumptions: readonly string[];
+  /** A reason why it may not be there at all. If it is, the rest holds. */
+  readonly doubt?: Outcome;
+  /** Undefined where nothing says. */
+  readonly isSecure?: boolean;
+  readonly needsToken?: boolean;
+  /** Whether `needsToken` rests on the habit of turning on HTTPS and token auth with one flag. */
+  readonly isTokenInferred?: boolean;
+  readonly paths?: readonly string[];
+  /** Its certificate. An unmounted or missing file means one that it signs itself. */
+  readonly certificate?: MountedFile;
+  /** Whether it redirects a path with `//` or dots to the plain one. Undefined where nothing says. */
+  readonly redirects?: boolean;
+  /** Whether a path needs no token. */
+  readonly isOpen?: (path: string) => boolean;
+  /** Why its decisions on tokens cannot be worked out from this cluster's RBAC. */
+  readonly foreignAuth?: string;
+  readonly acceptsClientCertificates?: boolean;
+  /** For a proxy: where it forwards to, and the only paths that it forwards. */
+  readonly upstream?: Setting;
+  readonly forwardedPaths?: readonly string[];
+  /** Whether its series have a `namespace` label of their own. */
+  readonly exportsNamespace?: boolean;
+  /** Whether it is known to export the series of the Go client's own collectors. */
+  readonly hasGoMetrics?: boolean;
+}
+
+/** What one setting comes to: a server, a server turned off, or a failure or unknown that affects the whole process. */
+export type Reading = { listener: Listener } | { off: Setting; cutBy?: number } | { outcome: Outcome };
+
+export function exits(process: Process, { at }: Pick<Setting, 'at'>, text: string, fix: string): { outcome: Outcome } {
+  return { outcome: fail(rules.processExits({ container: process.name, text, fix }), at) };
+}
+
+/** Reads `host:port`, or tells why the process cannot listen there. */
+export function readAddress(
+  process: Process,
+  setting: Setting,
+  address = setting.value,
+): { host: string; port: number } | Reading {
+  if (address === '0') return { off: setting };
+  const given = () => `${setting.name} is ${JSON.stringify(showPlaceholders(setting.value))}`;
+  const variable = /\$\(([^)$]*)\)|\$\{?(\w+)/.exec(address);
+  if (variable?.[1] !== undefined) {
+    return exits(
+      process,
+      setting,
+      `${given()}, and no variable ${variable[1]} is defined before it`,
+      `add ${variable[1]} to env`,
+    );
+  }
+  if (variable?.[2] && process.env().values.has(variable[2])) {
+    return exits(process, setting, `${given()}, and no shell expands it`, `write $(${variable[2]})`);
+  }
+  const parts = splitHostPort(address);
+  const isReadable = !variable && isKnown(parts ? parts.port : address.replaceAll(POD_IP, ''));
+  // Port 0 is chosen at random, and Go looks a name such as `http` up in /etc/services.
+  if (!isReadable || (parts && /^(0*|[a-z][a-z-]*)$/.test(parts.port))) {
+    return { outcome: unknown(`${given()}, so the port is not known until the pod runs`) };
+  }
+  if (!parts || !/^\d+$/.test(parts.port) || !isPort(Number(parts.port)) || /["'\s/]/.test(parts.host)) {
+    return exits(
+      process,
+      setting,
+      `${given()}, which is not an address`,
+      'write it as :PORT, with no quotes or spaces inside the value',
+    );
+  }
+  return { host: parts.host, port: Number(parts.port) };
+}

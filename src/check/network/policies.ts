@@ -1,0 +1,122 @@
+import type { LabelSelector, NetworkPolicySpec } from '../../kube/core-shapes';
+import { type Direction, isolates, mayReachApiServer, type Party, rulesOf } from '../../kube/network-policy';
+import { meets, requirementsOf, selects } from '../../kube/selector';
+import { TrafficRuleIndex } from '../../kube/traffic-rule-index';
+import { append, cached, gather } from '../../util/collections';
+import { both, type Maybe, sameNamespace } from '../../util/maybe';
+import type { CollectorView } from '../collection/audience';
+import type { Discovery } from '../discovery/routes';
+import type { Cluster } from '../model/cluster';
+import type { Entry } from '../model/entry';
+import type { Workload } from '../model/workloads';
+
+type Policy = Entry<{ spec?: NetworkPolicySpec }>;
+
+/** The policies of one namespace that isolate the same pods in one direction. Their rules add up. */
+export class PolicyGroup {
+  readonly first: Policy;
+  readonly podSelector?: LabelSelector;
+  readonly mayReachApiServer: boolean;
+  private index?: TrafficRuleIndex;
+
+  constructor(
+    readonly policies: readonly Policy[],
+    readonly direction: Direction,
+  ) {
+    this.first = policies[0] as Policy;
+    this.podSelector = this.first.body.spec?.podSelector;
+    this.mayReachApiServer = policies.some(({ body }) => mayReachApiServer(body.spec ?? {}));
+  }
+
+  get rules(): TrafficRuleIndex {
+    const ofPolicy = ({ body }: Policy) => rulesOf(body.spec ?? {}, this.direction);
+    this.index ??= new TrafficRuleIndex(gather(this.policies, ofPolicy), this.first.namespace);
+    return this.index;
+  }
+}
+
+/** Policies that select a pod, or may. */
+export interface Applied {
+  readonly group: PolicyGroup;
+  readonly isSure: Maybe;
+}
+
+/** Which NetworkPolicies isolate which pods. */
+export class Policies {
+  private readonly onWorkload = new Map<Workload, Applied[]>();
+  private readonly onCollector = new Map<CollectorView, Applied[]>();
+  private readonly egress = new Map<string, PolicyGroup[]>();
+
+  constructor(
+    private readonly cluster: Cluster,
+    { workloads }: Discovery,
+  ) {
+    for (const group of groupsOf(cluster.all('NetworkPolicy'))) {
+      const { namespace } = group.first;
+      if (group.direction === 'Egress') append(this.egress, namespace, group);
+      const requirements = requirementsOf(group.podSelector);
+      const scopes = namespace ? [workloads.in(namespace), workloads.in('')] : [workloads.all];
+      for (const workload of gather(scopes, (scope) => scope.candidates(requirements))) {
+        const isSure =
+          requirements.every((r) => meets(r, workload.labels)) && sameNamespace(namespace, workload.namespace);
+        // What a policy means for a pod on the host's network is left to the network plugin.
+        if (isSure === false) continue;
+        append(this.onWorkload, workload, { group, isSure: workload.spec.hostNetwork ? undefined : isSure });
+      }
+    }
+  }
+
+  isolating(workload: Workload, direction: Direction): Applied[] {
+    return (this.onWorkload.get(workload) ?? []).filter(({ group }) => group.direction === direction);
+  }
+
+  isolatingCollector(collector: CollectorView): Applied[] {
+    return cached(this.onCollector, collector, () => {
+      const { namespace, podLabels, hostNetwork } = this.collectorParty(collector);
+      const nearby = gather(namespace ? [namespace, ''] : this.egress.keys(), (key) => this.egress.get(key));
+      return nearby.flatMap((group) => {
+        const isSure = both(selects(group.podSelector, podLabels), sameNamespace(group.first.namespace, namespace));
+        return isSure === false ? [] : [{ group, isSure: hostNetwork ? undefined : isSure }];
+      });
+    });
+  }
+
+  collectorParty(collector: CollectorView): Party {
+    const { namespace, namespaceLabels, podLabels, otherPodLabels, entry, spec } = collector;
+    const known = this.cluster.namespaceLabels(namespace);
+    const isPartial = known.isPartial || (!entry && !this.cluster.get('Namespace', '', namespace));
+    return {
+      namespace,
+      namespaceLabels: { labels: { ...namespaceLabels, ...known.labels }, isPartial },
+      podLabels: { labels: { ...otherPodLabels, ...podLabels }, isPartial: !entry },
+      hostNetwork: spec.hostNetwork,
+    };
+  }
+
+  workloadParty({ namespace, labels, spec }: Workload): Party {
+    return {
+      namespace,
+      namespaceLabels: this.cluster.namespaceLabels(namespace),
+      podLabels: { labels },
+      hostNetwork: spec.hostNetwork,
+    };
+  }
+}
+
+function groupsOf(all: readonly Policy[]): PolicyGroup[] {
+  return gather(['Ingress', 'Egress'] as const, (direction) => {
+    const alike = new Map<string, Policy[]>();
+    for (const policy of all) {
+      const spec = policy.body.spec ?? {};
+      if (isolates(spec, direction))
+        append(alike, policy.namespace + JSON.stringify(requirementsOf(spec.podSelector)), policy);
+    }
+    return [...alike.values()].map((policies) => new PolicyGroup(policies, direction));
+  });
+}
+
+/** The policy that seems to cut a pod off from the API server, given those that isolate its egress. */
+export function cutsOffApiServer(applied: readonly Applied[]): Entry | undefined {
+  if (applied.some(({ group }) => group.mayReachApiServer)) return undefined;
+  return applied.find(({ isSure }) => isSure)?.group.first;
+}

@@ -1,0 +1,123 @@
+/** The steps of a scrape, in order. */
+export const HOPS = [
+  'accept',
+  'select',
+  'discover',
+  'match',
+  'port',
+  'relabel',
+  'network',
+  'listen',
+  'tls',
+  'auth',
+] as const;
+
+/** One step of a scrape. */
+export type Hop =
+  'accept' | 'select' | 'discover' | 'match' | 'port' | 'relabel' | 'network' | 'listen' | 'tls' | 'auth';
+/** What the checker found at a hop. `skipped` means that it was not reached. */
+export type HopStatus = 'pass' | 'fail' | 'unknown' | 'skipped';
+/** `down` if any hop fails, `up` if all pass, and otherwise `unknown`. */
+export type Verdict = 'up' | 'down' | 'unknown';
+/** A finding is an error only where it makes a scrape `down`. */
+export type Severity = 'error' | 'warning';
+
+/** What the checker found. */
+export interface Report {
+  /** The version of this format. */
+  readonly version: 1;
+  /** Whether the input was declared to be the whole cluster. */
+  readonly complete: boolean;
+  readonly scrapes: ScrapeResult[];
+  readonly findings: Finding[];
+}
+
+/** One endpoint of one monitor, as seen by one collector. */
+export interface ScrapeResult {
+  /** `Kind/namespace/name`, or `Kind/name` with no namespace. Other objects are named the same way. */
+  readonly monitor: string;
+  /** The endpoint's position in the monitor. */
+  readonly endpoint: number;
+  /** Null when no known collector selects the monitor. */
+  readonly collector: string | null;
+  /** The file, folder or chart that it was checked with, where the input has rivals that are checked apart. */
+  readonly environment?: string;
+  readonly verdict: Verdict;
+  /** All ten hops, each the worst over the targets. */
+  readonly hops: Record<Hop, HopStatus>;
+  /** What the verdict takes as given. */
+  readonly assumptions: string[];
+  /** Why each `unknown` hop is unknown. */
+  readonly unknowns: UnknownHop[];
+  readonly targets: TargetResult[];
+}
+
+/** Something that the input does not show. */
+export interface UnknownHop {
+  readonly hop: Hop;
+  readonly reason: string;
+  /** What would settle it, if anything short of a real scrape can. */
+  readonly settle: string | null;
+}
+
+/** The pods of one workload, at one URL. */
+export interface TargetResult {
+  readonly workload: string;
+  /** Null when relabeling gives a port that cannot be known. */
+  readonly port: number | null;
+  readonly scheme: string;
+  readonly path: string;
+  readonly verdict: Verdict;
+}
+
+/** One cause, reported once however many scrapes it affects. */
+export interface Finding {
+  readonly rule: string;
+  /** Null for a finding that belongs to no hop. */
+  readonly hop: Hop | null;
+  readonly severity: Severity;
+  /** Whether an annotation on the object accepts this finding. */
+  readonly suppressed: boolean;
+  /** Positions in the report's `scrapes`. */
+  readonly scrapes: number[];
+  /** The object to change. Null for a finding about the input as a whole. */
+  readonly object: string | null;
+  /** Null for objects that did not come from a file. */
+  readonly file: string | null;
+  readonly line: number | null;
+  /** The construct's path, at synthesis. */
+  readonly construct: string | null;
+  /** As for a scrape. */
+  readonly environment?: string;
+  readonly message: string;
+  readonly fix: string;
+}
+
+/** What makes a check fail. Each level includes the ones before it. */
+export enum FailOn {
+  /** A scrape is down. */
+  ERROR = 'error',
+  /** Something is suspect, or works but is wrong. */
+  WARNING = 'warning',
+  /** A scrape could not be followed to its end. */
+  UNKNOWN = 'unknown',
+}
+
+export function fails({ scrapes, findings }: Report, level: FailOn): boolean {
+  if (findings.some((f) => !f.suppressed && (f.severity === 'error' || level !== FailOn.ERROR))) return true;
+  return level === FailOn.UNKNOWN && scrapes.some((scrape) => scrape.verdict === 'unknown');
+}
+
+/** The part of a report about some scrapes, and the findings of no scrape that `keepOther` accepts. */
+export function narrowReport(
+  report: Report,
+  keep: (index: number) => boolean,
+  keepOther: (finding: Finding) => boolean,
+): Report {
+  const positions = new Map<number, number>();
+  const scrapes = report.scrapes.filter((_, i) => keep(i) && positions.set(i, positions.size));
+  const findings = report.findings
+    .filter((finding) => (finding.scrapes.length ? finding.scrapes.some(keep) : keepOther(finding)))
+    .map((finding) => ({ ...finding, scrapes: finding.scrapes.flatMap((i) => positions.get(i) ?? []) }));
+  return { ...report, scrapes, findings };
+}

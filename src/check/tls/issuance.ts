@@ -1,0 +1,77 @@
+/** Whether a Secret that cert-manager or OpenShift is to fill ever gets its certificate. */
+import { certificateDefect, isBuiltIn, issuerDefect } from '../../kube/cert-manager';
+import { showPath } from '../../util/path';
+import type { Defect } from '../../util/shape';
+import type { ClusterIndex } from '../cluster-index';
+import { type Entry, objectId } from '../model/entry';
+import type { BodyOf } from '../model/kinds';
+import { place } from '../model/place';
+import type { Store } from '../model/stores';
+import { fail, type Outcome, PASS, suspect } from '../outcome';
+import { rules } from '../rules';
+
+type Certificate = Entry<BodyOf<'Certificate'>>;
+
+export function issuance(world: ClusterIndex, store: Store): Outcome {
+  const { certificate, servingFor, rival } = store;
+  if ((!certificate && !servingFor) || store.text('tls.crt')) return PASS;
+  if (servingFor && store.isPreempted) {
+    const text = `${store.id} is created before the service CA can, and it fills no Secret but its own`;
+    return notIssued(servingFor, ['metadata', 'annotations'], text, 'remove that Secret from the manifests');
+  }
+  const outcome = certificate ? alongChain(world, certificate) : PASS;
+  if (outcome.status === 'fail' || !rival) return outcome;
+  const text = `${(certificate ?? servingFor)?.id} also asks for ${store.id}, and for whichever comes second that is taken`;
+  return suspect(rules.certificateNotIssued({ text, fix: 'give each a Secret of its own' }), place(rival));
+}
+
+/** A CA issuer works once its own certificate is issued, so each one up to the root must be. */
+function alongChain(world: ClusterIndex, leaf: Certificate): Outcome {
+  const seen = new Set<Certificate>();
+  for (let certificate = leaf; !seen.has(certificate); ) {
+    seen.add(certificate);
+    const { entry: issuer, namespace } = world.stores.issuerOf(certificate);
+    const fault =
+      refused(certificate, certificateDefect(certificate.body.spec)) ??
+      (issuer ? refused(issuer, issuerDefect(issuer.body.spec)) : misnamedIssuer(world, certificate));
+    if (fault) return fault;
+
+    const secretName = issuer?.body.spec?.ca?.secretName;
+    const store = secretName ? world.stores.get('Secret', namespace, secretName) : undefined;
+    if (!store?.certificate || store.text('tls.crt')) return PASS;
+    certificate = store.certificate;
+    if (!certificate.body.spec?.isCA) {
+      return notIssued(
+        certificate,
+        ['spec', 'isCA'],
+        `${issuer?.id} signs with this, and it is no CA`,
+        'set isCA: true',
+      );
+    }
+  }
+  const text = 'its issuer waits for a CA certificate that waits for that issuer';
+  return notIssued(leaf, ['spec', 'issuerRef'], text, 'have a self-signed issuer sign the CA');
+}
+
+function refused(entry: Entry, defect: Defect | undefined): Outcome | undefined {
+  const field = showPath(defect?.path ?? []);
+  return defect && notIssued(entry, defect.path, `${field} ${defect.text}`, `correct ${field}`);
+}
+
+/** An issuer that the input lacks may exist elsewhere, unless the input has its namesake of the other kind. */
+function misnamedIssuer({ cluster }: ClusterIndex, certificate: Certificate): Outcome | undefined {
+  const { issuerRef } = certificate.body.spec ?? {};
+  const { kind, name = '' } = issuerRef ?? {};
+  const other =
+    kind === 'ClusterIssuer'
+      ? cluster.get('Issuer', certificate.namespace, name)
+      : cluster.get('ClusterIssuer', '', name);
+  if (!other || !isBuiltIn(issuerRef)) return undefined;
+  const asked = kind === 'ClusterIssuer' ? objectId(kind, '', name) : objectId('Issuer', certificate.namespace, name);
+  const text = `issuerRef names ${asked}, but the input has ${other.id}`;
+  return notIssued(certificate, ['spec', 'issuerRef'], text, `set the issuer's kind to ${other.kind}`);
+}
+
+function notIssued(entry: Entry, path: Defect['path'], text: string, fix: string): Outcome {
+  return fail(rules.certificateNotIssued({ text, fix }), place(entry, ...path));
+}

@@ -1,0 +1,97 @@
+import { type ApiObject, type ApiObjectMetadata, Lazy } from 'cdk8s';
+import { Resource } from 'cdk8s-plus-28';
+import type { Construct } from 'constructs';
+import type { Collector } from '../../collectors/collector';
+import { DNS_SUBDOMAIN } from '../../kube/names';
+import type { IMetricsTarget } from '../endpoints/metrics-endpoint';
+import { endpointOf } from '../endpoints/served-endpoint';
+import { deriveName } from '../objects/derived-names';
+import { emit } from '../objects/emit';
+import { checkMember, checkMetadata } from '../props/checks';
+import { needCollectors } from '../props/collectors';
+import { misuse } from '../props/misuse';
+
+/** What a `MetricsNetworkPolicy` does about the pods' other ports. Any policy isolates the pods that it selects. */
+export enum OtherPorts {
+  /** They are open to all, as they are with no policy. */
+  OPEN = 'open',
+  /** They are closed, unless another policy opens them. That includes a webhook. */
+  NO_RULE = 'no-rule',
+}
+
+/** Properties for `MetricsNetworkPolicy`. */
+export interface MetricsNetworkPolicyProps {
+  /** The pods that serve the metrics. */
+  readonly target: IMetricsTarget;
+  /** Who may reach the metrics port. */
+  readonly collectors: Collector[];
+  /** What becomes of the pods' other ports. */
+  readonly otherPorts: OtherPorts;
+
+  /**
+   * The NetworkPolicy's metadata.
+   *
+   * @default - named `<workload>-metrics`, beside the pods
+   */
+  readonly metadata?: ApiObjectMetadata;
+}
+
+/** Admits the collectors to the metrics port. It writes no policy on the collectors, and none on egress. */
+export class MetricsNetworkPolicy extends Resource {
+  readonly resourceType = 'networkpolicies';
+  protected readonly apiObject: ApiObject;
+
+  constructor(scope: Construct, id: string, props: MetricsNetworkPolicyProps) {
+    super(scope, id);
+    const endpoint = endpointOf(this, props?.target);
+    const { metadata, otherPorts } = props;
+    const from = needCollectors(this, props.collectors).map(peerOf);
+    if (otherPorts === undefined) {
+      throw misuse(
+        this,
+        "otherPorts is not given, and any policy closes the pods' other ports; set it to OtherPorts.OPEN or OtherPorts.NO_RULE",
+      );
+    }
+    checkMember(this, 'otherPorts', otherPorts, OtherPorts);
+    checkMetadata(this, metadata, DNS_SUBDOMAIN);
+    const { name: stem, policedPorts, isPortUnknown } = endpoint.facts;
+    if (isPortUnknown && otherPorts === OtherPorts.OPEN) {
+      throw misuse(
+        this,
+        "the metrics port's number is unknown, so OPEN might open it to all; set port in the target's metrics",
+      );
+    }
+    policedPorts.add(endpoint.port);
+
+    const scrapes = { from, ports: [{ protocol: 'TCP', port: isPortUnknown ? endpoint.portName : endpoint.port }] };
+    const others = Lazy.any({ produce: () => ({ ports: allBut(policedPorts) }) });
+    this.apiObject = emit(this, 'Resource', {
+      apiVersion: 'networking.k8s.io/v1',
+      kind: 'NetworkPolicy',
+      metadata: {
+        ...metadata,
+        name: metadata?.name ?? deriveName(stem, '-metrics'),
+        namespace: endpoint.namespaceBeside(this, 'NetworkPolicy', metadata),
+      },
+      spec: {
+        podSelector: { matchLabels: endpoint.podLabels },
+        policyTypes: ['Ingress'],
+        ingress: otherPorts === OtherPorts.OPEN ? [scrapes, others] : [scrapes],
+      },
+    });
+  }
+}
+
+function peerOf({ namespace, _profile: { podLabels } }: Collector): object {
+  return {
+    namespaceSelector: { matchLabels: { 'kubernetes.io/metadata.name': namespace } },
+    ...(Object.keys(podLabels).length && { podSelector: { matchLabels: podLabels } }),
+  };
+}
+
+/** Policies add up, so this must leave out the ports of the pods' other metrics policies too. */
+function allBut(closed: ReadonlySet<number>): object[] {
+  const bounds = [0, ...[...closed].sort((a, b) => a - b), 65536];
+  const ranges = bounds.slice(1).map((next, i) => ({ protocol: 'TCP', port: (bounds[i] ?? 0) + 1, endPort: next - 1 }));
+  return [...ranges.filter(({ port, endPort }) => port <= endPort), { protocol: 'UDP' }, { protocol: 'SCTP' }];
+}

@@ -1,0 +1,127 @@
+import type { ApiObject, ApiObjectMetadata } from 'cdk8s';
+import { type IClusterRole, type ISubject, Resource, type SubjectConfiguration } from 'cdk8s-plus-28';
+import type { Construct } from 'constructs';
+import type { Collector } from '../../collectors/collector';
+import { DNS_LABEL, RBAC_NAME } from '../../kube/names';
+import { TOKEN_SECRET } from '../../kube/well-known';
+import { cached } from '../../util/collections';
+import type { IMetricsTarget } from '../endpoints/metrics-endpoint';
+import { endpointOf, type ServedEndpoint } from '../endpoints/served-endpoint';
+import { deriveName } from '../objects/derived-names';
+import { emit } from '../objects/emit';
+import { account, accountsOf, addSubjects, emitBinding, emitRole, subjectOf } from '../objects/grants';
+import { checkList, checkMetadata, checkName, needNamespace } from '../props/checks';
+import { collectorsOf } from '../props/collectors';
+import { ScrapeCredentials } from './scrape-credentials';
+
+/** Properties for `MetricsReaderRBAC`. */
+export interface MetricsReaderRBACProps {
+  /** The pods whose metrics path may be read. */
+  readonly target: IMetricsTarget;
+
+  /**
+   * Collectors whose own tokens may read it.
+   *
+   * @default - none
+   */
+  readonly collectors?: Collector[];
+
+  /**
+   * Others who may read it.
+   *
+   * @default - none
+   */
+  readonly subjects?: ISubject[];
+
+  /**
+   * The metadata of the ClusterRole and its binding.
+   *
+   * @default - named `<namespace>.<workload>-metrics-reader`
+   */
+  readonly metadata?: ApiObjectMetadata;
+}
+
+/** Options for `MetricsReaderRBAC.dedicatedToken`. */
+export interface DedicatedTokenOptions {
+  /**
+   * The namespace of the monitor that will send it.
+   *
+   * @default - the target's
+   */
+  readonly namespace?: string;
+}
+
+/**
+ * A ClusterRole for `get` on the metrics path, bound to whoever is given.
+ *
+ * Kubernetes grants a path for the whole cluster, so it opens that path on every endpoint that reviews tokens.
+ */
+export class MetricsReaderRBAC extends Resource implements IClusterRole {
+  readonly resourceType = 'clusterroles';
+  protected readonly apiObject: ApiObject;
+
+  private readonly endpoint: ServedEndpoint;
+  private readonly given?: ApiObjectMetadata;
+  private readonly subjects: SubjectConfiguration[] = [];
+  private readonly tokens = new Map<string, ScrapeCredentials>();
+
+  constructor(scope: Construct, id: string, props: MetricsReaderRBACProps) {
+    super(scope, id);
+    this.endpoint = endpointOf(this, props?.target);
+    this.given = props.metadata;
+    checkMetadata(this, this.given, RBAC_NAME);
+    const name =
+      this.given?.name ??
+      deriveName(this.endpoint.qualifiedName(this, "a ClusterRole's name includes it"), '-metrics-reader', RBAC_NAME);
+    const rules = [{ nonResourceURLs: [this.endpoint.path], verbs: ['get'] }];
+    this.apiObject = emitRole(this, 'Resource', 'ClusterRole', { ...this.given, name }, rules);
+    this.addCollectors(...collectorsOf(this, props.collectors));
+    checkList(this, 'subjects', props.subjects, 'objects');
+    this.bind(...(props.subjects ?? []));
+  }
+
+  /** Lets further collectors read the metrics with their own tokens. */
+  addCollectors(...collectors: Collector[]): void {
+    this.add(accountsOf(collectorsOf(this, collectors)));
+  }
+
+  /** Lets further subjects read the metrics. */
+  bind(...subjects: ISubject[]): void {
+    this.add(subjects.map((subject) => subjectOf(this, subject)));
+  }
+
+  /** A ServiceAccount that may read the metrics and nothing else, and a Secret with a token for it that never expires. */
+  dedicatedToken(options: DedicatedTokenOptions = {}): ScrapeCredentials {
+    const { namespace: home, facts } = this.endpoint;
+    const namespace = needNamespace(this, options.namespace ?? home, 'a dedicated token is bound by its namespace');
+    checkName(this, 'namespace', namespace, DNS_LABEL);
+    return cached(this.tokens, namespace, () => {
+      const isBeside = namespace === home;
+      const stem = this.given?.name ?? (isBeside ? `${facts.name}-metrics-reader` : this.name);
+      const [accountName, name] = [deriveName(stem, ''), deriveName(stem, '-token')];
+      const suffix = isBeside ? '' : `-${namespace}`;
+      const labels = this.given?.labels;
+      emit(this, `ServiceAccount${suffix}`, {
+        apiVersion: 'v1',
+        kind: 'ServiceAccount',
+        automountServiceAccountToken: false,
+        metadata: { name: accountName, namespace, labels },
+      });
+      emit(this, `Token${suffix}`, {
+        apiVersion: 'v1',
+        kind: 'Secret',
+        type: TOKEN_SECRET.type,
+        metadata: { name, namespace, labels, annotations: { [TOKEN_SECRET.account]: accountName } },
+      });
+      this.add([account(namespace, accountName)]);
+      return ScrapeCredentials._dedicated({ name, key: 'token', namespace });
+    });
+  }
+
+  private add(subjects: SubjectConfiguration[]): void {
+    if (subjects.length && !this.subjects.length) {
+      emitBinding(this, 'Binding', 'ClusterRole', { ...this.given, name: this.name }, this.subjects);
+    }
+    addSubjects(this.subjects, subjects);
+  }
+}

@@ -1,0 +1,108 @@
+/** Wires a Service that someone else wrote. */
+
+import type { Construct, IConstruct } from 'constructs';
+import { isTcp } from '../../kube/address';
+import { ANNOTATIONS, LABELS } from '../../kube/own-keys';
+import type { IMetricsTarget } from '../endpoints/metrics-endpoint';
+import { endpointOf, type ServedEndpoint } from '../endpoints/served-endpoint';
+import { includeInCheck } from '../objects/emit';
+import { findObject } from '../objects/find';
+import { misuse } from '../props/misuse';
+import { describeService, type ServiceDescription } from '../services/service-description';
+import type { MetricsServiceOptions } from '../services/service-interface';
+import type { ServiceJson, ServicePortJson } from '../workloads/pod-json';
+
+/** Properties for `MetricsService.adopt`. */
+export interface AdoptServiceProps extends MetricsServiceOptions {
+  /** A Service: of any cdk8s-plus version, an `ApiObject`, or a `Helm` or `Include`. */
+  readonly service: IConstruct;
+
+  /**
+   * Which Service, if a `Helm` or `Include` holds several.
+   *
+   * @default - the only one
+   */
+  readonly serviceName?: string;
+
+  /** The pods that it selects. */
+  readonly target: IMetricsTarget;
+}
+
+export function adoptService(where: Construct, props: AdoptServiceProps): ServiceDescription {
+  const endpoint = endpointOf(where, props.target);
+  const object = findObject(where, props.service, { prop: 'service', kinds: ['Service'], name: props.serviceName });
+  const { metadata, spec } = object.read<ServiceJson>(where);
+  if (metadata.namespace && metadata.namespace !== endpoint.namespace) {
+    throw misuse(
+      where,
+      `Service ${object.name} is in namespace ${metadata.namespace}, away from the pods; adopt the Service beside them`,
+    );
+  }
+  const wanted = portOf(where, endpoint, spec?.ports ?? [], props);
+  object.amend<ServiceJson>((json) => {
+    const ports = json.spec?.ports ?? [];
+    const existing = ports.find((one) => one.port === wanted.port && isTcp(one));
+    if (existing) Object.assign(existing, wanted);
+    else json.spec = { ...json.spec, ports: [...ports, { ...wanted }] };
+  });
+
+  const { name } = object;
+  const annotations = {
+    ...(!metadata.namespace && endpoint.namespace && { [ANNOTATIONS.namespace]: endpoint.namespace }),
+    ...(endpoint.facts.isExternal && { [ANNOTATIONS.external]: 'true' }),
+    ...endpoint.certificate?.cover(where, name, metadata.annotations ?? {}),
+  };
+  for (const [key, value] of Object.entries(annotations)) object.addAnnotation(key, value);
+  object.addLabel(LABELS.service, name);
+  includeInCheck(object.holder);
+  const labels = { [LABELS.service]: name };
+  return describeService(where, endpoint, {
+    name,
+    labels,
+    labelOf: (key) => object.getLabel(key),
+    port: wanted.port,
+    portName: wanted.name,
+    isExisting: true,
+  });
+}
+
+/** The port that leads to the endpoint, or led to it before it was adopted, or else a new one. */
+function portOf(
+  where: Construct,
+  endpoint: ServedEndpoint,
+  ports: ServicePortJson[],
+  { port, portName }: AdoptServiceProps,
+) {
+  const ends = [endpoint.portName, endpoint.port, endpoint.facts.formerPort];
+  const leading = ports.filter((one) => isTcp(one) && ends.includes(one.targetPort ?? one.port));
+  const candidates = leading.filter((one) => port === undefined || one.port === port);
+  const existing = candidates.find(({ name }) => name === portName) ?? candidates[0];
+  if (existing?.name && portName !== undefined && portName !== existing.name) {
+    throw misuse(
+      where,
+      `port ${existing.port} is named ${existing.name}, which others may refer to; remove portName, or set it to ${existing.name}`,
+    );
+  }
+  const wanted = {
+    name: existing?.name || (portName ?? endpoint.portName),
+    port: existing?.port ?? port ?? endpoint.port,
+    // A number that someone else's pods already answer on needs no declared port.
+    targetPort:
+      existing && endpoint.facts.isExternal ? (existing.targetPort ?? existing.port) : endpoint.facts.targetPort,
+  };
+  for (const other of ports.filter((one) => one !== existing)) {
+    if (other.name === wanted.name || (other.port === wanted.port && isTcp(other))) {
+      throw misuse(
+        where,
+        `the Service's port ${other.port}${other.name ? ` (${other.name})` : ''} leads to ${other.targetPort ?? other.port}, not to the metrics; set another port and portName`,
+      );
+    }
+    if (!other.name) {
+      throw misuse(
+        where,
+        `the Service's port ${other.port} has no name and does not lead to the metrics, so no port can be added; use a new MetricsService`,
+      );
+    }
+  }
+  return wanted;
+}

@@ -1,0 +1,139 @@
+/** Wires a workload that someone else wrote. */
+
+import type { Construct, IConstruct } from 'constructs';
+import { DNS_LABEL } from '../../kube/names';
+import { ANNOTATIONS } from '../../kube/own-keys';
+import { DEFAULT_CONTAINER } from '../../kube/well-known';
+import { DIALECTS } from '../../programs/dialects';
+import type { MetricsOptions } from '../endpoints/metrics-options';
+import type { ServedEndpoint } from '../endpoints/served-endpoint';
+import { settingsOf } from '../endpoints/settings';
+import { includeInCheck } from '../objects/emit';
+import type { ExistingObject } from '../objects/existing-object';
+import { findObject } from '../objects/find';
+import { checkName } from '../props/checks';
+import { misuse, show } from '../props/misuse';
+import { flagsOf } from '../workloads/command-line';
+import { inheritedConfig } from '../workloads/kueue';
+import { type ContainerJson, type TemplateJson, WORKLOAD_KINDS, type WorkloadJson } from '../workloads/pod-json';
+import { WiredWorkload } from '../workloads/wired-workload';
+import { fitPort } from './adopted-port';
+import { repoint } from './port-moves';
+
+/** Properties for `MetricsTarget.adopt`. */
+export interface AdoptTargetProps {
+  /** A Deployment, StatefulSet or DaemonSet: of any cdk8s-plus version, an `ApiObject`, or a `Helm` or `Include`. */
+  readonly workload: IConstruct;
+
+  /**
+   * Which workload, if a `Helm` or `Include` holds several.
+   *
+   * @default - the only one
+   */
+  readonly workloadName?: string;
+
+  /**
+   * The container that serves the metrics.
+   *
+   * @default - the only one, or the pods' default container
+   */
+  readonly containerName?: string;
+
+  /**
+   * The namespace that the workload will be applied to, if it has none.
+   *
+   * @default - the workload's own
+   */
+  readonly namespace?: string;
+
+  /**
+   * The endpoint to set up.
+   *
+   * @default - kubebuilder's flags, HTTPS with a token on 8443
+   */
+  readonly metrics?: MetricsOptions;
+}
+
+export function adoptWorkload(scope: Construct, props: AdoptTargetProps): ServedEndpoint {
+  const object = findObject(scope, props?.workload, {
+    prop: 'workload',
+    kinds: WORKLOAD_KINDS,
+    name: props?.workloadName,
+  });
+  const json = object.read<WorkloadJson>(scope);
+  const template = json.spec?.template;
+  if (!Array.isArray(template?.spec?.containers) || !template.spec.containers.length) {
+    throw misuse(scope, `${object.kind} ${object.name} has no containers; add them before adopting it`);
+  }
+  const options = props.metrics ?? {};
+  const asked = settingsOf(scope, options);
+  const container = containerOf(scope, template, props);
+  const inherited =
+    asked.flags.dialect === DIALECTS.kueue ? inheritedConfig(scope, object, json, container, asked) : undefined;
+  const isGuessed = !options.flags && !showsKubebuilder(container);
+  const { settings, move } = fitPort(scope, { options, asked, template, container, inherited, isGuessed });
+
+  const earlier = WiredWorkload.of(scope, object);
+  const workload = earlier ?? takeOver(scope, object, json, props.namespace);
+  const name = earlier ? `${object.name}-${settings.portName}` : object.name;
+  const request = { name, settings, template, container, inherited, formerPort: move?.from, isAdopted: true };
+  const { endpoint } = workload.addEndpoint(scope, request);
+  if (move) repoint(scope, object, endpoint, move);
+  return endpoint;
+}
+
+function takeOver(scope: Construct, object: ExistingObject, json: WorkloadJson, given?: string): WiredWorkload {
+  const own = json.metadata.namespace || undefined;
+  if (given !== undefined) checkName(scope, 'namespace', given, DNS_LABEL);
+  if (own && given && own !== given) {
+    throw misuse(scope, `namespace is ${given}, but ${object.kind} ${object.name} is in ${own}; remove namespace`);
+  }
+  if (!own && given) object.addAnnotation(ANNOTATIONS.namespace, given);
+  const { metadata, spec } = json.spec.template;
+  const workload = new WiredWorkload(object, {
+    namespace: own ?? given,
+    podLabels: podLabelsOf(scope, json),
+    labelOf: (key) => metadata?.labels?.[key],
+    serviceAccountName: spec.serviceAccountName || spec.serviceAccount || 'default',
+  });
+  object.amend<WorkloadJson>(({ spec: { template } }) => {
+    workload.applyTo(template);
+    // The pod's word overrides its ServiceAccount's, which may not be in sight.
+    if (workload.needsToken) template.spec.automountServiceAccountToken = true;
+  });
+  includeInCheck(object.holder);
+  return workload;
+}
+
+/** A Service selects by equality alone, so each expression becomes the value that the pods have. */
+function podLabelsOf(where: IConstruct, { metadata, spec: { selector, template } }: WorkloadJson) {
+  const labels = template.metadata?.labels ?? {};
+  const keys = [
+    ...Object.keys(selector?.matchLabels ?? {}),
+    ...(selector?.matchExpressions ?? []).map(({ key }) => key),
+  ];
+  const selected = Object.entries(labels).filter(([key]) => keys.includes(key));
+  if (!Object.keys(labels).length) throw misuse(where, `the pods of ${metadata.name} have no labels; add one`);
+  return selected.length ? Object.fromEntries(selected) : labels;
+}
+
+function containerOf(where: IConstruct, { metadata, spec }: TemplateJson, props: AdoptTargetProps): ContainerJson {
+  const candidates = spec.containers.filter(({ name }) => name !== props.metrics?.flags?._spec?.proxy?.containerName);
+  const name = props.containerName ?? metadata?.annotations?.[DEFAULT_CONTAINER];
+  const [found, second] = name === undefined ? candidates : candidates.filter((one) => one.name === name);
+  if (found && !second) return found;
+  const problem = found ? 'the pods have several containers' : `the pods have no container ${show(name)}`;
+  throw misuse(where, `${problem}; set containerName to one of ${candidates.map((one) => one.name).join(', ')}`);
+}
+
+/** Flags that a kubebuilder scaffold is run with, and flags that show some other program. */
+const SCAFFOLD_FLAG =
+  /^(metrics-(bind-address|secure|cert-\w+)|health-probe-bind-address|webhook-cert-path|leader-elect|zap-.*)$/;
+const FOREIGN_FLAG = /^(metrics-addr|secure-port|diagnostics-address)$/;
+
+function showsKubebuilder(container: ContainerJson): boolean {
+  const names = flagsOf(container).map(({ name }) => name);
+  if (names.some((name) => FOREIGN_FLAG.test(name))) return false;
+  const isManager = container.name === 'manager' || container.command?.[0] === '/manager';
+  return isManager || names.some((name) => SCAFFOLD_FLAG.test(name));
+}

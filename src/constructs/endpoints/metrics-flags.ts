@@ -1,0 +1,209 @@
+import { DNS_LABEL, type NameRule } from '../../kube/names';
+import { customDialect, DIALECTS, type Dialect } from '../../programs/dialects';
+import { isRecord } from '../../util/collections';
+import { checkName, checkPort } from '../props/checks';
+import { misuse, show } from '../props/misuse';
+
+/** Options for `MetricsFlags.kueue`. */
+export interface KueueFlagsOptions {
+  /**
+   * Kueue's configuration, as an object. The metrics settings are merged into a copy of it.
+   *
+   * @default - Kueue's defaults; on an adopted workload, the file that it already mounts
+   */
+  readonly config?: Record<string, unknown>;
+}
+
+/** Options for `MetricsFlags.kubeRbacProxy`. */
+export interface KubeRbacProxyOptions {
+  /** The proxy's image. */
+  readonly image: string;
+
+  /**
+   * The name of the proxy's container. On an adopted workload, one of this name is rewired and not added.
+   *
+   * @default 'kube-rbac-proxy'
+   */
+  readonly containerName?: string;
+
+  /**
+   * How the controller is told to serve plain HTTP on loopback. A scaffold from 4.1 on needs `kubebuilder()`.
+   *
+   * @default - `--metrics-bind-address` alone, as in the kubebuilder scaffolds that came with the proxy
+   */
+  readonly upstream?: MetricsFlags;
+
+  /**
+   * The port that the controller serves the proxy on.
+   *
+   * @default 8080
+   */
+  readonly upstreamPort?: number;
+}
+
+/** Options for `MetricsFlags.none`. */
+export interface NoFlagsOptions {
+  /**
+   * Where to mount `tls.crt` and `tls.key`, when TLS is verified.
+   *
+   * @default - `/etc/<port name>-certs`
+   */
+  readonly certMountPath?: string;
+}
+
+/** A program's flags, named with or without their dashes. Give `address`, or `port` with or without `host`. */
+export interface CustomFlagsOptions extends NoFlagsOptions {
+  /**
+   * The flag that takes `host:port`.
+   *
+   * @default - none
+   */
+  readonly address?: string;
+
+  /**
+   * The flag that takes the host alone.
+   *
+   * @default - none
+   */
+  readonly host?: string;
+
+  /**
+   * The flag that takes the port alone.
+   *
+   * @default - none
+   */
+  readonly port?: string;
+
+  /**
+   * The boolean flag that turns HTTPS on. With it, the endpoint defaults to HTTPS with a token.
+   *
+   * @default - none, and the endpoint defaults to plain HTTP
+   */
+  readonly secure?: string;
+
+  /**
+   * The flag that takes the directory of `tls.crt` and `tls.key`.
+   *
+   * @default - none
+   */
+  readonly certDir?: string;
+
+  /**
+   * The flag that takes the certificate's path. Give it with `keyFile`.
+   *
+   * @default - none
+   */
+  readonly certFile?: string;
+
+  /**
+   * The flag that takes the key's path.
+   *
+   * @default - none
+   */
+  readonly keyFile?: string;
+}
+
+/** @internal */
+export interface FlagsSpec extends NoFlagsOptions, KueueFlagsOptions {
+  /** The call that made it, for errors. */
+  readonly call: string;
+  readonly dialect: Dialect;
+  readonly proxy?: Required<KubeRbacProxyOptions>;
+}
+
+const FLAG_NAME: NameRule = {
+  allows: "a flag's name, such as metrics-addr",
+  test: (name) => typeof name === 'string' && /^-{0,2}[a-z0-9][-.\w]*$/i.test(name),
+};
+const DIRECTORY: NameRule = {
+  allows: 'an absolute path',
+  test: (path) => typeof path === 'string' && /^(\/(?!\.\.?(\/|$))[-.\w]+)+\/?$/.test(path),
+};
+
+/** A dialect: how a program is told where and how to serve its metrics. */
+export class MetricsFlags {
+  /** A kubebuilder scaffold from 4.1 on: `--metrics-bind-address`, `--metrics-secure` and `--metrics-cert-path`. */
+  static kubebuilder(): MetricsFlags {
+    return new MetricsFlags({ call: 'kubebuilder()', dialect: DIALECTS.kubebuilder });
+  }
+
+  /** KServe's llmisvc controller: `--metrics-addr` and `--metrics-secure`. */
+  static kserveLlmisvc(): MetricsFlags {
+    return new MetricsFlags({ call: 'kserveLlmisvc()', dialect: DIALECTS['kserve-llmisvc'] });
+  }
+
+  /**
+   * Karmada's components: `--metrics-bind-address`, always plain HTTP.
+   *
+   * karmada-search and karmada-aggregated-apiserver have no such flag, and take `kubeComponent()`.
+   */
+  static karmada(): MetricsFlags {
+    return new MetricsFlags({ call: 'karmada()', dialect: DIALECTS.karmada });
+  }
+
+  /** Kueue: a config file, always HTTPS with a token. The pods roll when the file changes. */
+  static kueue({ config }: KueueFlagsOptions = {}): MetricsFlags {
+    if (config !== undefined && !isRecord(config)) {
+      throw misuse('MetricsFlags.kueue', `config is ${show(config)}; pass the parsed configuration, as an object`);
+    }
+    return new MetricsFlags({ call: 'kueue()', dialect: DIALECTS.kueue, config });
+  }
+
+  /** A Kubernetes component or aggregated API server: `--bind-address` and `--secure-port`, always HTTPS. */
+  static kubeComponent(): MetricsFlags {
+    return new MetricsFlags({ call: 'kubeComponent()', dialect: DIALECTS['kube-component'] });
+  }
+
+  /** A kube-rbac-proxy sidecar, which serves HTTPS in front of a controller that binds loopback. */
+  static kubeRbacProxy(options: KubeRbacProxyOptions): MetricsFlags {
+    const where = 'MetricsFlags.kubeRbacProxy';
+    if (!options?.image) throw misuse(where, 'no image is given; pass the kube-rbac-proxy image that you trust');
+    const { image, containerName = 'kube-rbac-proxy', upstreamPort = 8080 } = options;
+    const upstream = options.upstream ?? MetricsFlags.custom({ address: DIALECTS.kubebuilder.flags.address });
+    if (!upstream._spec?.dialect.modes.includes('plain')) {
+      throw misuse(where, 'upstream cannot serve plain HTTP; pass a dialect that can, or use that one with no proxy');
+    }
+    checkName(where, 'containerName', containerName, DNS_LABEL);
+    checkPort(where, 'upstreamPort', upstreamPort);
+    const proxy = { image, containerName, upstream, upstreamPort };
+    return new MetricsFlags({ call: 'kubeRbacProxy()', dialect: DIALECTS['kube-rbac-proxy'], proxy });
+  }
+
+  /** Any other program that takes flags. */
+  static custom(options: CustomFlagsOptions): MetricsFlags {
+    const where = 'MetricsFlags.custom';
+    const flags: Record<string, string> = {};
+    for (const key of ['address', 'host', 'port', 'secure', 'certDir', 'certFile', 'keyFile'] as const) {
+      if (options?.[key] !== undefined) flags[key] = checkName(where, key, options[key], FLAG_NAME).replace(/^-+/, '');
+    }
+    if (!flags.address === !flags.port || (flags.address && flags.host)) {
+      throw misuse(where, 'no one flag gives the port; set either address, or port with or without host');
+    }
+    if (!flags.certFile !== !flags.keyFile) throw misuse(where, 'only one of certFile and keyFile is given; set both');
+    const twice = Object.values(flags).find((name, i, all) => all.indexOf(name) < i);
+    if (twice) throw misuse(where, `--${twice} is given for two settings; name each setting's own flag`);
+    const certMountPath = mountPathOf(where, options);
+    return new MetricsFlags({ call: 'custom()', dialect: customDialect(flags), certMountPath });
+  }
+
+  /** A program that takes no flags. It must already serve what `metrics` describes, by default plain HTTP on 8080. */
+  static none(options: NoFlagsOptions = {}): MetricsFlags {
+    const certMountPath = mountPathOf('MetricsFlags.none', options);
+    return new MetricsFlags({ call: 'none()', dialect: DIALECTS.none, certMountPath });
+  }
+
+  /** Keeps any other value from passing for this type. */
+  declare protected readonly nominal: never;
+
+  /** @internal */
+  readonly _spec: FlagsSpec;
+
+  private constructor(spec: FlagsSpec) {
+    this._spec = spec;
+  }
+}
+
+function mountPathOf(where: string, { certMountPath }: NoFlagsOptions): string | undefined {
+  if (certMountPath === undefined) return undefined;
+  return checkName(where, 'certMountPath', certMountPath, DIRECTORY).replace(/\/$/, '');
+}

@@ -1,0 +1,95 @@
+import { type ApiObjectMetadata, Chart } from 'cdk8s';
+import type { IConstruct } from 'constructs';
+import { DNS_LABEL } from '../../kube/names';
+import { DIALECTS } from '../../programs/dialects';
+import { checkName, needNamespace } from '../props/checks';
+import { fromOtherCopy, isTwinOf, misuse, show } from '../props/misuse';
+import type { ServingCertificate } from '../tls/certificate';
+import type { IMetricsTarget, MetricsEndpoint } from './metrics-endpoint';
+import { MetricsAuth } from './metrics-options';
+import type { Settings } from './settings';
+
+export interface EndpointFacts {
+  /** The stem of every derived name. */
+  readonly name: string;
+  readonly namespace?: string;
+  readonly podLabels: Record<string, string>;
+  /** Any label of the pods, as far as it is known. */
+  labelOf(key: string): string | undefined;
+  /** Whether someone else deploys the pods. */
+  readonly isExternal: boolean;
+  /** How other objects refer to the container port. */
+  readonly targetPort: string | number;
+  /** Set where someone else's port is known by its name alone, and `port` is only the default. */
+  readonly isPortUnknown?: boolean;
+  /** The port that an adopted workload served metrics on before. */
+  readonly formerPort?: number;
+  /** Whether its tokens are reviewed by an API server of its own. */
+  readonly reviewsElsewhere?: boolean;
+  /** The ports of these pods that have a MetricsNetworkPolicy. */
+  readonly policedPorts: Set<number>;
+  readonly certMountPath?: string;
+}
+
+export class ServedEndpoint implements MetricsEndpoint {
+  readonly namespace?: string;
+  readonly podLabels: Record<string, string>;
+  readonly port: number;
+  readonly portName: string;
+  readonly path: string;
+  readonly secure: boolean;
+  readonly auth: MetricsAuth;
+  readonly certMountPath?: string;
+  /** Whether its series have a `namespace` label of their own. */
+  readonly exportsNamespace: boolean;
+  /** Absent unless TLS is verified. */
+  certificate?: ServingCertificate;
+
+  constructor(
+    { flags, port, portName, path, mode }: Settings,
+    readonly facts: EndpointFacts,
+  ) {
+    this.namespace = facts.namespace;
+    this.podLabels = Object.freeze({ ...facts.podLabels });
+    this.port = port;
+    this.portName = portName;
+    this.path = path;
+    this.secure = mode !== 'plain';
+    this.auth = mode === 'token' ? MetricsAuth.TOKEN : MetricsAuth.NONE;
+    this.certMountPath = facts.certMountPath;
+    this.exportsNamespace = flags.dialect === DIALECTS.kueue;
+  }
+
+  /** The namespace of an object that may be anywhere, and is beside the pods unless `given` says. */
+  namespaceOf(where: IConstruct, given: string | undefined): string | undefined {
+    if (given === undefined && this.namespace) return this.namespace;
+    const namespace = given ?? Chart.of(where).namespace;
+    if (namespace) checkName(where, 'namespace', namespace, DNS_LABEL);
+    if (namespace) needNamespace(where, this.namespace, `this would be in namespace ${namespace}`);
+    return namespace;
+  }
+
+  /** The namespace of an object that only works beside the pods. */
+  namespaceBeside(where: IConstruct, kind: string, metadata: ApiObjectMetadata | undefined): string | undefined {
+    const namespace = this.namespaceOf(where, metadata?.namespace);
+    if (namespace === this.namespace) return namespace;
+    throw misuse(
+      where,
+      `a ${kind} in namespace ${namespace} cannot select pods in ${this.namespace}; remove its namespace`,
+    );
+  }
+
+  /** A stem that no workload in another namespace has. A namespace has no dot, so the join is unambiguous. */
+  qualifiedName(where: IConstruct, reason: string, name = this.facts.name): string {
+    return `${needNamespace(where, this.namespace, reason)}.${name}`;
+  }
+}
+
+export function endpointOf(where: IConstruct, target: IMetricsTarget): ServedEndpoint {
+  if (target?.metrics instanceof ServedEndpoint) return target.metrics;
+  if (isTwinOf(target?.metrics, ServedEndpoint)) throw fromOtherCopy(where, 'target');
+  throw misuse(
+    where,
+    `target is ${show(target)}, which describes no metrics endpoint; pass a ControllerDeployment, or wrap the workload with MetricsTarget.adopt`,
+  );
+}

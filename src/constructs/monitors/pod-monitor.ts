@@ -1,0 +1,23 @@
+import type { Construct } from 'constructs';
+import type { IMetricsTarget } from '../endpoints/metrics-endpoint';
+import { endpointOf } from '../endpoints/served-endpoint';
+import { deriveName } from '../objects/derived-names';
+import { Monitor, type MonitorProps } from './monitor';
+
+/** Properties for `PodMonitor`. */
+export interface PodMonitorProps extends MonitorProps {
+  /** The pods to scrape. */
+  readonly target: IMetricsTarget;
+}
+
+/** Scrapes pods with no Service. It cannot send the collector's own token, so token auth needs `credentials`. */
+export class PodMonitor extends Monitor {
+  readonly resourceType = 'podmonitors';
+
+  constructor(scope: Construct, id: string, props: PodMonitorProps) {
+    super(scope, id, (where) => {
+      const endpoint = endpointOf(where, props?.target);
+      return { endpoint, defaultName: deriveName(endpoint.facts.name, '-metrics'), props };
+    });
+  }
+}

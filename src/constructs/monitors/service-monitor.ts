@@ -1,0 +1,22 @@
+import type { Construct } from 'constructs';
+import { serviceOf } from '../services/service-description';
+import type { IMetricsService } from '../services/service-interface';
+import { Monitor, type MonitorProps } from './monitor';
+
+/** Properties for `ServiceMonitor`. */
+export interface ServiceMonitorProps extends MonitorProps {
+  /** The Service to scrape. */
+  readonly service: IMetricsService;
+}
+
+/** Scrapes the pods behind a Service, with the scheme, port, TLS and credentials that their endpoint needs. */
+export class ServiceMonitor extends Monitor {
+  readonly resourceType = 'servicemonitors';
+
+  constructor(scope: Construct, id: string, props: ServiceMonitorProps) {
+    super(scope, id, (where) => {
+      const service = serviceOf(where, props?.service);
+      return { endpoint: service.endpoint, service, defaultName: service.name, props };
+    });
+  }
+}

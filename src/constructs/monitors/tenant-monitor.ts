@@ -1,0 +1,119 @@
+import type { ISubject, SubjectConfiguration } from 'cdk8s-plus-28';
+import type { Construct } from 'constructs';
+import { DNS_LABEL, LABEL_VALUE, type NameRule, RBAC_NAME } from '../../kube/names';
+import { LABELS, TENANT_LABEL } from '../../kube/own-keys';
+import type { Endpoint as EndpointSpec, Relabeling } from '../../prometheus/operator/shapes';
+import { unique } from '../../util/collections';
+import { deriveName } from '../objects/derived-names';
+import { addSubjects, grant, subjectOf } from '../objects/grants';
+import { checkName } from '../props/checks';
+import { collectorsOf } from '../props/collectors';
+import { misuse } from '../props/misuse';
+import { serviceOf } from '../services/service-description';
+import { Monitor, type MonitorSource } from './monitor';
+import type { ServiceMonitorProps } from './service-monitor';
+
+/** Properties for `TenantMonitor`. It is named `<service>-tenant-<namespaces>` unless `metadata` says. */
+export interface TenantMonitorProps extends ServiceMonitorProps {
+  /** The namespaces whose series are kept, by their `namespace` label. */
+  readonly namespaces: string[];
+
+  /**
+   * The series to keep. The name of a histogram or summary also keeps its `_bucket`, `_sum` and `_count`.
+   *
+   * @default - every series of those namespaces
+   */
+  readonly seriesNames?: string[];
+}
+
+const SERIES_NAME: NameRule = {
+  allows: "a whole name of letters, digits, '_' and ':'; patterns are not matched",
+  test: (name) => typeof name === 'string' && /^[a-z_:][\w:]*$/i.test(name),
+};
+
+/**
+ * A ServiceMonitor that keeps only the series of some namespaces.
+ *
+ * The collector does the filtering, and the token that it sends reads every tenant's series. So the monitor stays in
+ * the controller's namespace, and an admin runs the collector.
+ */
+export class TenantMonitor extends Monitor {
+  readonly resourceType = 'servicemonitors';
+  private readonly readers: SubjectConfiguration[] = [];
+
+  constructor(scope: Construct, id: string, props: TenantMonitorProps) {
+    super(scope, id, (where) => describe(where, props));
+  }
+
+  /** Lets subjects read this one monitor. It gives them neither its token nor the endpoint. */
+  grantRead(...subjects: ISubject[]): void {
+    const added = subjects.map((subject) => subjectOf(this, subject));
+    if (added.length && !this.readers.length) {
+      const metadata = { name: deriveName(this.name, '-viewer', RBAC_NAME), namespace: this.metadata.namespace };
+      const rule = { apiGroups: [this.apiGroup], resources: [this.resourceType], resourceNames: [this.name] };
+      grant(this, 'Viewer', 'Role', metadata, [{ ...rule, verbs: ['get', 'list', 'watch'] }], this.readers);
+    }
+    addSubjects(this.readers, added);
+  }
+}
+
+function describe(where: Construct, props: TenantMonitorProps): MonitorSource {
+  const service = serviceOf(where, props?.service);
+  const { endpoint } = service;
+  const namespaces = listOf(where, 'namespaces', props.namespaces, DNS_LABEL);
+  const names = props.seriesNames && listOf(where, 'seriesNames', props.seriesNames, SERIES_NAME);
+  const namespace = endpoint.namespaceOf(where, props.metadata?.namespace);
+  if (namespace !== endpoint.namespace) {
+    throw misuse(
+      where,
+      `its token reads every tenant's series, so it must stay in the controller's namespace ${endpoint.namespace}, not ${namespace}; remove its namespace, and use grantRead`,
+    );
+  }
+  refuseOverwrites(where, props);
+
+  const tenant = deriveName(namespaces.join('.'), '', LABEL_VALUE);
+  const refine = (spec: EndpointSpec) => {
+    const mark: Relabeling[] = [{ action: 'replace', targetLabel: TENANT_LABEL, replacement: tenant }];
+    // A series with no namespace would get the target's, and pass as this tenant's.
+    if (!namespace || namespaces.includes(namespace)) mark.push({ action: 'labeldrop', regex: 'namespace' });
+    spec.honorLabels = true;
+    spec.relabelings = [...(spec.relabelings ?? []), ...mark];
+    spec.metricRelabelings = [
+      keep('namespace', namespaces.join('|')),
+      ...(names ? [keep('__name__', `(?:${names.join('|')})(?:_bucket|_sum|_count)?`)] : []),
+      ...(spec.metricRelabelings ?? []),
+    ];
+  };
+  const defaultName = deriveName(`${service.name}-tenant-${namespaces.join('.')}`, '');
+  return { endpoint, service, defaultName, props, refine, labels: { [LABELS.tenant]: tenant } };
+}
+
+function keep(label: string, regex: string): Relabeling {
+  return { action: 'keep', sourceLabels: [label], regex };
+}
+
+/** Neither rule allows a character that means something in a regex. */
+function listOf(where: Construct, what: string, given: string[], rule: NameRule): string[] {
+  if (!Array.isArray(given) || !given.length) throw misuse(where, `${what} lists nothing to keep; give at least one`);
+  return unique(given.map((name) => checkName(where, `${what} entry`, name, rule))).sort();
+}
+
+function refuseOverwrites(where: Construct, { honorLabels, collectors, relabelings }: TenantMonitorProps): void {
+  if (honorLabels === false) {
+    throw misuse(where, "honorLabels is false, so each series would get the controller's namespace; remove it");
+  }
+  if (Array.isArray(relabelings) && relabelings.some((rule) => rule?.targetLabel === 'namespace')) {
+    throw misuse(
+      where,
+      "a relabeling sets namespace, so cluster-wide series could pass as a tenant's; remove that rule",
+    );
+  }
+  const found = collectorsOf(where, collectors).find(
+    ({ _profile: { spec } }) => spec.overrideHonorLabels || spec.enforcedNamespaceLabel === 'namespace',
+  );
+  if (!found) return;
+  throw misuse(
+    where,
+    `${found.id} overrides each series' namespace label with the controller's, so tenants cannot be told apart; use a collector that honors labels`,
+  );
+}

@@ -1,0 +1,125 @@
+/** Objects that someone else wrote, read and changed alike whether they stand alone or in a `kind: List`. */
+import type { ApiObject } from 'cdk8s';
+import type { IConstruct } from 'constructs';
+import { asItemOf } from '../../check/model/lists';
+import { isRecord } from '../../util/collections';
+import { misuse } from '../props/misuse';
+import { objectsOf, render } from '../synthesis/render';
+
+interface Json {
+  readonly kind?: unknown;
+  readonly items?: unknown;
+  metadata?: { name?: string; labels?: Record<string, string>; annotations?: Record<string, string> };
+}
+
+export interface ExistingObject {
+  /** The construct that renders it. */
+  readonly holder: ApiObject;
+  readonly kind: string;
+  readonly name: string;
+  /** What it renders now. */
+  read<T>(where: IConstruct): T;
+  /** Changes what it renders. A JsonPatch would lose fields on the classes of cdk8s-plus. */
+  amend<T>(change: (json: T) => void): void;
+  addLabel(key: string, value: string): void;
+  addAnnotation(key: string, value: string): void;
+  getLabel(key: string): string | undefined;
+}
+
+export class PlainObject implements ExistingObject {
+  readonly kind: string;
+  readonly name: string;
+
+  constructor(readonly holder: ApiObject) {
+    this.kind = holder.kind;
+    this.name = holder.name;
+  }
+
+  read<T>(where: IConstruct): T {
+    try {
+      return render(this.holder) as T;
+    } catch (error) {
+      throw misuse(where, `${this.kind} ${this.name} cannot be read yet (${error}); finish it before adopting it`);
+    }
+  }
+
+  amend<T>(change: (json: T) => void): void {
+    const original = this.holder.toJson.bind(this.holder);
+    this.holder.toJson = () => {
+      const json = original();
+      change(json);
+      return json;
+    };
+  }
+
+  addLabel(key: string, value: string): void {
+    this.holder.metadata.addLabel(key, value);
+  }
+
+  addAnnotation(key: string, value: string): void {
+    this.holder.metadata.addAnnotation(key, value);
+  }
+
+  getLabel(key: string): string | undefined {
+    return this.holder.metadata.getLabel(key);
+  }
+}
+
+class ListedObject implements ExistingObject {
+  readonly holder: ApiObject;
+
+  constructor(
+    private readonly list: PlainObject,
+    private readonly position: number,
+    readonly kind: string,
+    readonly name: string,
+  ) {
+    this.holder = list.holder;
+  }
+
+  read<T>(where: IConstruct): T {
+    return itemsIn(this.list.read(where))[this.position] as T;
+  }
+
+  amend<T>(change: (json: T) => void): void {
+    this.list.amend<Json>((json) => change(itemsIn(json)[this.position] as T));
+  }
+
+  addLabel(key: string, value: string): void {
+    this.addTo('labels', key, value);
+  }
+
+  addAnnotation(key: string, value: string): void {
+    this.addTo('annotations', key, value);
+  }
+
+  getLabel(key: string): string | undefined {
+    return this.read<Json>(this.holder).metadata?.labels?.[key];
+  }
+
+  private addTo(field: 'labels' | 'annotations', key: string, value: string): void {
+    this.amend<Json>((json) => {
+      json.metadata = { ...json.metadata, [field]: { ...json.metadata?.[field], [key]: value } };
+    });
+  }
+}
+
+function itemsIn({ items }: Json): unknown[] {
+  return Array.isArray(items) ? items : [];
+}
+
+/** The objects of some kinds that `scope` renders. */
+export function objectsIn(where: IConstruct, scope: IConstruct, kinds: readonly string[]): ExistingObject[] {
+  return objectsOf(scope).flatMap((holder): ExistingObject[] => {
+    if (kinds.includes(holder.kind)) return [new PlainObject(holder)];
+    if (!holder.kind.endsWith('List')) return [];
+    const list = new PlainObject(holder);
+    const json = list.read<Json & Record<string, unknown>>(where);
+    return itemsIn(json).flatMap((item, position) => {
+      const { kind, metadata } = (isRecord(item) ? asItemOf(json, item) : {}) as Json;
+      return kinds.includes(kind as string)
+        ? new ListedObject(list, position, kind as string, metadata?.name ?? '')
+        : [];
+    });
+  });
+}

@@ -1,0 +1,72 @@
+import type { ApiObject, ApiObjectMetadata } from 'cdk8s';
+import type { ISubject, SubjectConfiguration } from 'cdk8s-plus-28';
+import type { Construct, IConstruct } from 'constructs';
+import type { Collector } from '../../collectors/collector';
+import type { PolicyRule } from '../../kube/core-shapes';
+import { misuse, show } from '../props/misuse';
+import { emit } from './emit';
+
+const apiGroup = 'rbac.authorization.k8s.io';
+const apiVersion = `${apiGroup}/v1`;
+
+type Metadata = ApiObjectMetadata & { readonly name: string };
+type RoleKind = 'Role' | 'ClusterRole';
+
+export function emitRole(scope: Construct, id: string, kind: RoleKind, metadata: Metadata, rules: PolicyRule[]) {
+  return emit(scope, id, { apiVersion, kind, metadata, rules });
+}
+
+/** `subjects` is read at synthesis, so more may be pushed onto it. */
+export function emitBinding(
+  scope: Construct,
+  id: string,
+  kind: RoleKind,
+  metadata: Metadata,
+  subjects: SubjectConfiguration[],
+  roleName = metadata.name,
+): ApiObject {
+  const roleRef = { apiGroup, kind, name: roleName };
+  return emit(scope, id, { apiVersion, kind: `${kind}Binding`, metadata, roleRef, subjects });
+}
+
+/** A role and a binding of the same name, as the children `id` and `<id>Binding`. */
+export function grant(
+  scope: Construct,
+  id: string,
+  kind: RoleKind,
+  metadata: Metadata,
+  rules: PolicyRule[],
+  subjects: SubjectConfiguration[],
+): void {
+  emitRole(scope, id, kind, metadata, rules);
+  emitBinding(scope, `${id}Binding`, kind, metadata, subjects);
+}
+
+export function account(namespace: string, name: string): SubjectConfiguration {
+  return { kind: 'ServiceAccount', name, namespace };
+}
+
+export function accountsOf(collectors: readonly Collector[]): SubjectConfiguration[] {
+  const accounts = collectors.map(({ namespace, serviceAccountName }) => account(namespace, serviceAccountName));
+  return addSubjects([], accounts);
+}
+
+export function addSubjects(list: SubjectConfiguration[], more: SubjectConfiguration[]): SubjectConfiguration[] {
+  for (const one of more) {
+    const isListed = list.some((s) => s.kind === one.kind && s.name === one.name && s.namespace === one.namespace);
+    if (!isListed) list.push(one);
+  }
+  return list;
+}
+
+export function subjectOf(where: IConstruct, subject: ISubject): SubjectConfiguration {
+  if (typeof subject?.toSubjectConfiguration !== 'function') {
+    throw misuse(where, `${show(subject)} is not a subject; pass a cdk8s-plus ServiceAccount, User or Group`);
+  }
+  const given = subject.toSubjectConfiguration();
+  if (given.kind !== 'ServiceAccount') return given;
+  // cdk8s-plus leaves the namespace out when the subject is a workload.
+  const namespace = given.namespace ?? (subject as { metadata?: ApiObjectMetadata }).metadata?.namespace;
+  if (!namespace) throw misuse(where, `ServiceAccount ${given.name} has no namespace; set one on it or on its chart`);
+  return account(namespace, given.name);
+}

@@ -1,0 +1,73 @@
+import type { ApiObjectMetadata } from 'cdk8s';
+import type { IConstruct } from 'constructs';
+import { DNS_LABEL, isPort, LABEL_KEY, LABEL_VALUE, type NameRule } from '../../kube/names';
+import { isLabelKey } from '../../kube/selector';
+import { isRecord } from '../../util/collections';
+import { misuse, show } from './misuse';
+
+export function checkName(where: IConstruct | string, what: string, value: unknown, rule: NameRule): string {
+  if (rule.test(value)) return value as string;
+  if (isLazy(value))
+    throw misuse(where, `${what} is a Lazy, but other objects are derived from it now; pass the text itself`);
+  throw misuse(where, `${what} ${show(value)} is not valid; use ${rule.allows}`);
+}
+
+function isLazy(value: unknown): boolean {
+  return isRecord(value) && typeof value.produce === 'function';
+}
+
+/** For an optional prop that holds options. */
+export function checkObject(where: IConstruct | string, what: string, value: unknown): void {
+  if (value != null && !isRecord(value))
+    throw misuse(where, `${what} is ${show(value)}; pass an object, or leave it out`);
+}
+
+/** For an optional prop that holds a list of objects, or of words. An object, such as a Lazy, may stand for a word. */
+export function checkList(where: IConstruct | string, what: string, value: unknown, of: 'objects' | 'strings'): void {
+  if (value == null) return;
+  if (!Array.isArray(value)) throw misuse(where, `${what} is ${show(value)}; pass a list of ${of}`);
+  const bad = value.findIndex((item) => !isRecord(item) && (of === 'objects' || typeof item !== 'string'));
+  if (bad >= 0) throw misuse(where, `${what}[${bad}] is ${show(value[bad])}; remove it, or pass only ${of}`);
+}
+
+export function checkPort(where: IConstruct | string, what: string, value: unknown): number {
+  if (!isPort(value)) throw misuse(where, `${what} ${show(value)} is not valid; use a whole number from 1 to 65535`);
+  return value;
+}
+
+export function checkLabels(where: IConstruct, what: string, labels: Record<string, unknown> = {}): void {
+  checkObject(where, `the map of each ${what}`, labels);
+  for (const [key, value] of Object.entries(labels ?? {})) {
+    if (!isLabelKey(key)) checkName(where, `${what} key`, key, LABEL_KEY);
+    // A Lazy has no value yet; the checker sees it at synthesis.
+    if (!isRecord(value) && !LABEL_VALUE.test(value)) checkName(where, `${what} value of ${key}`, value, LABEL_VALUE);
+  }
+}
+
+export function checkMetadata(where: IConstruct, metadata: ApiObjectMetadata | undefined, nameRule: NameRule): void {
+  checkObject(where, 'metadata', metadata);
+  checkObject(where, 'annotations', metadata?.annotations);
+  if (metadata?.name !== undefined) checkName(where, 'name', metadata.name, nameRule);
+  if (metadata?.namespace !== undefined) checkName(where, 'namespace', metadata.namespace, DNS_LABEL);
+  checkLabels(where, 'label', metadata?.labels);
+}
+
+/** For callers whose language, or cast, let another value through. */
+export function checkMember<T>(
+  where: IConstruct | string,
+  what: string,
+  value: T | undefined,
+  members: Record<string, T>,
+): void {
+  if (value !== undefined && !Object.values(members).includes(value)) {
+    throw misuse(where, `${what} ${show(value)} is not valid; use one of ${Object.values(members).join(', ')}`);
+  }
+}
+
+export function needNamespace(where: IConstruct, namespace: string | undefined, reason: string): string {
+  if (namespace) return checkName(where, 'namespace', namespace, DNS_LABEL);
+  throw misuse(
+    where,
+    `${reason}, but the workload's namespace is unknown; set namespace on the chart or in the workload's metadata, or pass it to adopt`,
+  );
+}

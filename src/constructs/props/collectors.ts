@@ -1,0 +1,44 @@
+import type { IConstruct } from 'constructs';
+import type { Collector } from '../../collectors/collector';
+import { own } from '../../util/collections';
+import { misuse } from './misuse';
+
+export function collectorsOf(where: IConstruct, given: readonly Collector[] = []): Collector[] {
+  if (!Array.isArray(given) || !given.every((one) => one?._profile)) {
+    throw misuse(where, 'collectors is not a list of collectors; pass one such as [Collector.kubePrometheus()]');
+  }
+  if (given.length < 2) return [...given];
+  return [...new Map(given.map((one) => [JSON.stringify(one._descriptor), one])).values()];
+}
+
+export function needCollectors(where: IConstruct, given: readonly Collector[] | undefined): Collector[] {
+  const collectors = collectorsOf(where, given);
+  if (collectors.length) return collectors;
+  throw misuse(where, 'no collectors are given; pass at least one, such as Collector.kubePrometheus()');
+}
+
+/** The given labels, and those that every collector selects by. */
+export function selectedLabels(
+  where: IConstruct,
+  collectors: readonly Collector[],
+  kind: 'monitorLabels' | 'ruleLabels',
+  given: Record<string, string> = {},
+): Record<string, string> {
+  const labels = { ...given };
+  const sources = new Map<string, string>();
+  for (const { id, _profile } of collectors) {
+    for (const [key, value] of Object.entries(_profile[kind])) {
+      const other = own(labels, key) ?? value;
+      if (other !== value) {
+        const rival = sources.get(key);
+        const conflict = rival
+          ? `${rival} needs ${other}; give each collector an object of its own`
+          : `metadata says ${other}; remove that label`;
+        throw misuse(where, `${id} needs the label ${key}: ${value}, but ${conflict}`);
+      }
+      labels[key] = value;
+      sources.set(key, id);
+    }
+  }
+  return labels;
+}

@@ -1,0 +1,180 @@
+import type { ApiObject, ApiObjectMetadata } from 'cdk8s';
+import { Resource } from 'cdk8s-plus-28';
+import { Construct, type IConstruct } from 'constructs';
+import { DNS_LABEL, SERVICE_NAME } from '../../kube/names';
+import { ANNOTATIONS, LABELS } from '../../kube/own-keys';
+import type { AdoptServiceProps } from '../adoption/service-adoption';
+import { adoptService } from '../adoption/service-adoption';
+import type { IMetricsTarget } from '../endpoints/metrics-endpoint';
+import { endpointOf } from '../endpoints/served-endpoint';
+import { emit } from '../objects/emit';
+import { checkLabels, checkMetadata, checkName, checkPort } from '../props/checks';
+import { misuse } from '../props/misuse';
+import { defaultServiceName } from '../tls/certificate';
+import { describeService, type ServiceDescription } from './service-description';
+import type { IMetricsService, MetricsServiceOptions } from './service-interface';
+
+/** Properties for `MetricsService`. */
+export interface MetricsServiceProps extends MetricsServiceOptions {
+  /** The pods that serve the metrics. */
+  readonly target: IMetricsTarget;
+
+  /**
+   * The Service's metadata.
+   *
+   * @default - named `<workload>-metrics`, beside the pods
+   */
+  readonly metadata?: ApiObjectMetadata;
+}
+
+/** A Service that someone else deploys, beside its pods. */
+export interface MetricsServiceAttributes extends MetricsServiceOptions {
+  /** The Service's name. */
+  readonly name: string;
+  /** Labels that it has. A monitor selects by them, and then drops any other Service that shares them. */
+  readonly labels: Record<string, string>;
+  /** The pods that it selects. */
+  readonly target: IMetricsTarget;
+}
+
+/** A port of the Service that is not scraped. */
+export interface ExtraServicePort {
+  /** The Service port's name. */
+  readonly name: string;
+  /** The Service port. */
+  readonly port: number;
+
+  /**
+   * The container port.
+   *
+   * @default - the same as `port`
+   */
+  readonly targetPort?: number;
+}
+
+/** A Service for a metrics endpoint, with a label that no other Service has. */
+export class MetricsService extends Resource implements IMetricsService {
+  /** Labels an existing Service, and names its port to the endpoint or adds one. Its selector stays as it is. */
+  static adopt(scope: Construct, id: string, props: AdoptServiceProps): IMetricsService {
+    return new ExistingService(scope, id, props?.target, (where) => adoptService(where, checked(where, props)));
+  }
+
+  /** Describes a Service that someone else deploys, and leaves it untouched. */
+  static fromAttributes(scope: Construct, id: string, attributes: MetricsServiceAttributes): IMetricsService {
+    return new ExistingService(scope, id, attributes?.target, (where) => {
+      const { target, name, labels = {}, port, portName } = checked(where, attributes);
+      const endpoint = endpointOf(where, target);
+      checkName(where, 'name', name, SERVICE_NAME);
+      checkLabels(where, 'label', labels);
+      if (!Object.keys(labels ?? {}).length) {
+        throw misuse(where, 'labels is empty; pass the labels that the Service has');
+      }
+      endpoint.certificate?.cover(where, name);
+      return describeService(where, endpoint, {
+        name,
+        labels,
+        labelOf: (key) => labels[key],
+        port,
+        portName,
+        isExisting: true,
+        isExternal: true,
+      });
+    });
+  }
+
+  readonly resourceType = 'services';
+  readonly target: IMetricsTarget;
+  readonly port: number;
+  readonly portName: string;
+  protected readonly apiObject: ApiObject;
+
+  /** @internal */
+  readonly _description: ServiceDescription;
+  private readonly ports: { name: string; port: number; targetPort: string | number }[];
+
+  constructor(scope: Construct, id: string, props: MetricsServiceProps) {
+    super(scope, id);
+    const { target, metadata, port, portName } = checked(this, props);
+    const endpoint = endpointOf(this, target);
+    checkMetadata(this, metadata, SERVICE_NAME);
+    const namespace = endpoint.namespaceBeside(this, 'Service', metadata);
+    const name = metadata?.name ?? defaultServiceName(endpoint);
+    const labels = { [LABELS.service]: name };
+    this._description = describeService(this, endpoint, {
+      name,
+      labels,
+      labelOf: (key) => this.metadata.getLabel(key),
+      port,
+      portName,
+      isExisting: false,
+    });
+    this.target = target;
+    this.port = this._description.port;
+    this.portName = this._description.portName;
+    this.ports = [{ name: this.portName, port: this.port, targetPort: endpoint.facts.targetPort }];
+
+    const annotations = {
+      ...metadata?.annotations,
+      ...(endpoint.facts.isExternal && { [ANNOTATIONS.external]: 'true' }),
+      ...endpoint.certificate?.cover(this, name, metadata?.annotations ?? {}),
+    };
+    this.apiObject = emit(this, 'Resource', {
+      apiVersion: 'v1',
+      kind: 'Service',
+      metadata: { ...metadata, name, namespace, annotations, labels: { ...metadata?.labels, ...labels } },
+      spec: { selector: endpoint.podLabels, ports: this.ports },
+    });
+  }
+
+  get baseUrl(): string {
+    return this._description.baseUrl();
+  }
+
+  get metricsUrl(): string {
+    return this.baseUrl + this.target.metrics.path;
+  }
+
+  /** Adds a port for the pods' other traffic. No monitor scrapes it. */
+  addPort({ name, port, targetPort = port }: ExtraServicePort): void {
+    checkName(this, 'port name', name, DNS_LABEL);
+    checkPort(this, 'port', port);
+    checkPort(this, 'targetPort', targetPort);
+    const taken = this.ports.find((other) => other.name === name || other.port === port);
+    if (taken) throw misuse(this, `it already has port ${taken.port} (${taken.name}); use another number and name`);
+    this.ports.push({ name, port, targetPort });
+  }
+}
+
+class ExistingService extends Construct implements IMetricsService {
+  readonly name: string;
+  readonly port: number;
+  readonly portName: string;
+  readonly _description: ServiceDescription;
+
+  constructor(
+    scope: Construct,
+    id: string,
+    readonly target: IMetricsTarget,
+    describe: (where: Construct) => ServiceDescription,
+  ) {
+    super(scope, id);
+    this._description = describe(this);
+    this.name = this._description.name;
+    this.port = this._description.port;
+    this.portName = this._description.portName;
+  }
+
+  get baseUrl(): string {
+    return this._description.baseUrl();
+  }
+
+  get metricsUrl(): string {
+    return this.baseUrl + this.target.metrics.path;
+  }
+}
+
+function checked<T extends MetricsServiceOptions>(where: IConstruct, props: T): T {
+  if (props?.port !== undefined) checkPort(where, 'port', props.port);
+  if (props?.portName !== undefined) checkName(where, 'portName', props.portName, DNS_LABEL);
+  return props ?? ({} as T);
+}

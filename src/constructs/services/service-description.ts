@@ -1,0 +1,45 @@
+import type { IConstruct } from 'constructs';
+import { ServedEndpoint } from '../endpoints/served-endpoint';
+import { needNamespace } from '../props/checks';
+import { fromOtherCopy, misuse, show } from '../props/misuse';
+import type { ServiceFacts } from '../tls/certificate';
+import type { IMetricsService } from './service-interface';
+
+interface Given extends ServiceFacts {
+  /** What a monitor selects it by. */
+  readonly labels: Record<string, string>;
+  /** Whether someone else deploys it, so that other Services may have those labels too. */
+  readonly isExternal?: boolean;
+  /** Any label of the Service, as far as it is known. */
+  labelOf(key: string): string | undefined;
+  readonly port?: number;
+  readonly portName?: string;
+}
+
+/** What a monitor needs to know of a Service, however it came to be. */
+export interface ServiceDescription extends Given {
+  readonly endpoint: ServedEndpoint;
+  readonly port: number;
+  readonly portName: string;
+  baseUrl(): string;
+}
+
+export function describeService(where: IConstruct, endpoint: ServedEndpoint, given: Given): ServiceDescription {
+  const { name, port = endpoint.port, portName = endpoint.portName } = given;
+  const baseUrl = () => {
+    const namespace = needNamespace(where, endpoint.namespace, "a Service's URL names its namespace");
+    const [scheme, usualPort] = endpoint.secure ? ['https', 443] : ['http', 80];
+    return `${scheme}://${name}.${namespace}.svc${port === usualPort ? '' : `:${port}`}`;
+  };
+  return { ...given, endpoint, port, portName, baseUrl };
+}
+
+export function serviceOf(where: IConstruct, service: IMetricsService): ServiceDescription {
+  const description = (service as { _description?: ServiceDescription } | undefined)?._description;
+  if (description?.endpoint instanceof ServedEndpoint) return description;
+  if (description) throw fromOtherCopy(where, 'service');
+  throw misuse(
+    where,
+    `service is ${show(service)}, which leads to no metrics endpoint; pass a MetricsService, or wrap the Service with MetricsService.adopt`,
+  );
+}

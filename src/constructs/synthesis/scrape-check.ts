@@ -1,0 +1,146 @@
+import { ApiObject, Chart } from 'cdk8s';
+import type { IConstruct } from 'constructs';
+import { type CheckOptions, engineOptions } from '../../check/check-manifests';
+import { FailOn, fails, narrowReport, type Report } from '../../check/report/report';
+import { formatReport } from '../../check/report/text';
+import { isRuleId } from '../../check/rules';
+import { ANNOTATIONS } from '../../kube/own-keys';
+import { checkMember } from '../props/checks';
+import { misuse, show } from '../props/misuse';
+import { checkApp, namesakes, pathOf } from './check-app';
+import { SynthHook } from './hook';
+import { isOurs } from './ownership';
+import { objectsOf, preview, type Rendered } from './render';
+
+/** Settings of the check that runs at synthesis. */
+export interface ScrapeCheckOptions extends CheckOptions {
+  /**
+   * Whether the check runs.
+   *
+   * @default true
+   */
+  readonly enabled?: boolean;
+
+  /**
+   * What fails synthesis.
+   *
+   * @default FailOn.ERROR
+   */
+  readonly failOn?: FailOn;
+
+  /**
+   * Whether scrapes that involve none of this library's constructs can fail synthesis too.
+   *
+   * @default false - their findings go to standard error
+   */
+  readonly allScrapes?: boolean;
+}
+
+const INSTANCE = Symbol.for('cdk8s-scrape.ScrapeCheck');
+
+/** The check that follows every scrape in an app when it is synthesized. Any construct of this library turns it on. */
+export class ScrapeCheck {
+  /** The check of the app that holds `scope`. */
+  static of(scope: IConstruct): ScrapeCheck {
+    const { root } = scope.node;
+    if (!(INSTANCE in root)) Object.defineProperty(root, INSTANCE, { value: new ScrapeCheck(root) });
+    const check: ScrapeCheck = Reflect.get(root, INSTANCE);
+    const chart = scope.node.scopes.findLast(Chart.isChart);
+    // The check may be that of an older installed copy, which has no such method.
+    if (chart) check.hook.watch?.(chart);
+    return check;
+  }
+
+  /**
+   * The report on the scrapes that involve `scope`, without turning the check on.
+   *
+   * @internal
+   */
+  static _reportOn(scope: IConstruct, options: CheckOptions): Report {
+    const { root } = scope.node;
+    const installed: ScrapeCheck | undefined = Reflect.get(root, INSTANCE);
+    const rendered = installed instanceof ScrapeCheck ? installed.hook.preview() : preview(objectsOf(root));
+    const checked = checkApp(rendered, engineOptions({ ...installed?.options, ...options }));
+    return checked.about((object) => object.node.scopes.includes(scope));
+  }
+
+  private readonly hook: SynthHook;
+  private options: ScrapeCheckOptions = {};
+  private printed?: string;
+
+  private constructor(root: IConstruct) {
+    this.hook = new SynthHook(root, {
+      isOn: () => this.options.enabled !== false,
+      inspect: (rendered) => this.inspect(rendered),
+    });
+  }
+
+  /** Changes the given settings for the whole app, and keeps the others. */
+  configure(options: ScrapeCheckOptions): void {
+    checkMember('ScrapeCheck', 'failOn', options.failOn, FailOn);
+    engineOptions(options);
+    this.options = { ...this.options, ...options };
+    this.hook.forget();
+  }
+
+  /** The report on the app as it stands. It neither prints nor throws on findings. */
+  report(): Report {
+    return checkApp(this.hook.preview(), engineOptions(this.options)).report;
+  }
+
+  /** Accepts one rule's findings on the object that `construct` stands for. Verdicts stay as they are. */
+  suppress(construct: IConstruct, rule: string, reason: string): void {
+    if (!isRuleId(rule)) throw misuse(construct, `${show(rule)} is not a rule; use the id that the finding shows`);
+    if (!reason?.trim()) throw misuse(construct, `suppressing ${rule} needs a reason; say why it is acceptable`);
+    if (!ApiObject.isApiObject(construct) && !construct.node.defaultChild) {
+      throw misuse(construct, 'this construct is not one object; pass the one that the finding names');
+    }
+    ApiObject.of(construct).metadata.addAnnotation(ANNOTATIONS.suppressPrefix + rule, reason);
+  }
+
+  private inspect(rendered: readonly Rendered[]): readonly (readonly IConstruct[])[] {
+    refuseOverwrites(rendered);
+    const { failOn = FailOn.ERROR, allScrapes } = this.options;
+    const checked = checkApp(rendered, engineOptions(this.options));
+    const news = noteworthy(checked.report);
+    if (!news.scrapes.length && !news.findings.length) return checked.objects;
+
+    if (fails(allScrapes ? checked.report : checked.about(isOurs), failOn)) {
+      throw new Error(`cdk8s-scrape: the scrape check failed\n\n${describe(news)}`);
+    }
+    const text = `cdk8s-scrape:\n${describe(news)}`;
+    if (text !== this.printed) process.stderr.write(text);
+    this.printed = text;
+    return checked.objects;
+  }
+}
+
+function describe(report: Report): string {
+  const text = formatReport(report);
+  const namesFlag = /--(complete|collector|namespace)\b/.test(text);
+  return namesFlag ? `${text}At synthesis, give such flags as options of ScrapeCheck.of(app).configure().\n` : text;
+}
+
+/** Leaves out what is up, or down for a reason that was accepted. */
+function noteworthy(report: Report): Report {
+  const findings = report.findings.filter(({ suppressed }) => !suppressed);
+  const affected = new Set(findings.flatMap(({ scrapes }) => scrapes));
+  const isNews = (i: number) => affected.has(i) || report.scrapes[i]?.verdict === 'unknown';
+  return narrowReport({ ...report, findings }, isNews, () => true);
+}
+
+/** A derived name may be one that an included chart already uses. */
+function refuseOverwrites(rendered: readonly Rendered[]): void {
+  const nameOf = ({ json }: Rendered) => (json.metadata as { name?: unknown } | undefined)?.name;
+  const theirs = new Set(rendered.filter(({ object }) => !isOurs(object)).map(nameOf));
+  for (const same of namesakes(rendered.filter((one) => theirs.has(nameOf(one))))) {
+    for (const ours of same.filter(({ object }) => isOurs(object))) {
+      const other = same.find((one) => one !== ours && one.chart === ours.chart);
+      if (!other) continue;
+      throw misuse(
+        pathOf(ours.object),
+        `${ours.json.kind} ${nameOf(ours)} is also made by ${pathOf(other.object)}; give one of them another name in its metadata, or adopt the existing one`,
+      );
+    }
+  }
+}

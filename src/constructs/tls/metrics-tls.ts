@@ -1,0 +1,192 @@
+import type { Duration } from 'cdk8s';
+import { isBuiltIn, isIssuerKind } from '../../kube/cert-manager';
+import { DATA_KEY, DNS_SUBDOMAIN } from '../../kube/names';
+import { checkName } from '../props/checks';
+import { misuse, show } from '../props/misuse';
+
+/** A Secret or ConfigMap: a construct of any cdk8s-plus version, or just `{ name }`. */
+export interface NamedObject {
+  /** The object's name. */
+  readonly name: string;
+}
+
+/** @internal */
+export function nameOf(where: string, object: NamedObject): string {
+  if (object?.name === undefined) throw misuse(where, `${show(object)} has no name; pass a construct, or { name }`);
+  return checkName(where, 'name', object.name, DNS_SUBDOMAIN);
+}
+
+/** @internal */
+export interface CaSpec {
+  readonly source: 'secret' | 'configMap';
+  readonly name: string;
+  readonly key: string;
+}
+
+/** Where a CA certificate is kept. It must be in the namespace of each monitor or client that uses it. */
+export class MetricsCa {
+  /** A key of a Secret. */
+  static fromSecret(secret: NamedObject, key = 'ca.crt'): MetricsCa {
+    return new MetricsCa('MetricsCa.fromSecret', 'secret', secret, key);
+  }
+
+  /** A key of a ConfigMap, such as one that trust-manager keeps in every namespace. */
+  static fromConfigMap(configMap: NamedObject, key = 'ca.crt'): MetricsCa {
+    return new MetricsCa('MetricsCa.fromConfigMap', 'configMap', configMap, key);
+  }
+
+  /** Keeps any other value from passing for this type. */
+  declare protected readonly nominal: never;
+
+  /** @internal */
+  readonly _spec: CaSpec;
+
+  private constructor(where: string, source: 'secret' | 'configMap', object: NamedObject, key: string) {
+    this._spec = { source, name: nameOf(where, object), key: checkName(where, 'key', key, DATA_KEY) };
+  }
+}
+
+/** A cert-manager issuer. */
+export interface IssuerReference {
+  /** The issuer's name. */
+  readonly name: string;
+
+  /**
+   * Its kind, such as `ClusterIssuer`.
+   *
+   * @default 'Issuer'
+   */
+  readonly kind?: string;
+
+  /**
+   * Its API group, for an external issuer.
+   *
+   * @default 'cert-manager.io'
+   */
+  readonly group?: string;
+}
+
+/** Options for `MetricsTls.certManager`. */
+export interface CertManagerTlsOptions {
+  /**
+   * The issuer that signs the certificate.
+   *
+   * @default - a self-signed CA of this endpoint's own
+   */
+  readonly issuer?: IssuerReference;
+
+  /**
+   * The Secret that cert-manager writes.
+   *
+   * @default - `<workload>-metrics-tls`
+   */
+  readonly secretName?: string;
+
+  /**
+   * The CA that verifies the certificate.
+   *
+   * @default - `ca.crt` in the certificate's Secret
+   */
+  readonly ca?: MetricsCa;
+
+  /**
+   * How long a certificate is valid; at least an hour.
+   *
+   * @default - cert-manager's, 90 days
+   */
+  readonly duration?: Duration;
+}
+
+/** Options for `MetricsTls.openShiftServiceCa`. */
+export interface ServiceCaTlsOptions {
+  /**
+   * The Secret that OpenShift writes.
+   *
+   * @default - `<workload>-metrics-tls`
+   */
+  readonly secretName?: string;
+
+  /**
+   * A name in the certificate. Only a `fromAttributes` target can need it.
+   *
+   * @default - the DNS name of the Service that the certificate is issued for
+   */
+  readonly serverName?: string;
+}
+
+/** Options for `MetricsTls.fromSecret`. */
+export interface SecretTlsOptions {
+  /**
+   * A name in the certificate.
+   *
+   * @default - `<service>.<namespace>.svc`; with no Service, `<workload>-metrics.<namespace>.svc`
+   */
+  readonly serverName?: string;
+
+  /**
+   * The CA that verifies the certificate.
+   *
+   * @default - `ca.crt` in the same Secret
+   */
+  readonly ca?: MetricsCa;
+}
+
+/** @internal */
+export interface TlsSpec extends CertManagerTlsOptions, SecretTlsOptions {
+  readonly source: 'certManager' | 'openShiftServiceCa' | 'fromSecret';
+}
+
+/** Where an HTTPS endpoint's certificate comes from, and so how scrapes verify it. */
+export class MetricsTls {
+  /** The program signs its own certificate. Scrapes are encrypted, but whoever answers gets their token. */
+  static unverified(): MetricsTls {
+    return new MetricsTls();
+  }
+
+  /** cert-manager issues the certificate. */
+  static certManager({ issuer, secretName, ca, duration }: CertManagerTlsOptions = {}): MetricsTls {
+    if (issuer !== undefined) checkIssuer(issuer);
+    return new MetricsTls({ source: 'certManager', issuer, secretName, ca, duration });
+  }
+
+  /** OpenShift's service CA issues the certificate. */
+  static openShiftServiceCa({ secretName, serverName }: ServiceCaTlsOptions = {}): MetricsTls {
+    return new MetricsTls({ source: 'openShiftServiceCa', secretName, serverName });
+  }
+
+  /** A Secret in the workload's namespace holds `tls.crt` and `tls.key`. */
+  static fromSecret(secret: NamedObject, { serverName, ca }: SecretTlsOptions = {}): MetricsTls {
+    const secretName = nameOf('MetricsTls.fromSecret', secret);
+    return new MetricsTls({ source: 'fromSecret', secretName, serverName, ca });
+  }
+
+  /** Keeps any other value from passing for this type. */
+  declare protected readonly nominal: never;
+
+  /**
+   * Absent when nothing is verified.
+   *
+   * @internal
+   */
+  readonly _spec?: TlsSpec;
+
+  private constructor(spec?: TlsSpec) {
+    this._spec = spec;
+    const { source, secretName, serverName, ca } = spec ?? {};
+    const where = `MetricsTls.${source}`;
+    if (secretName !== undefined) checkName(where, 'secretName', secretName, DNS_SUBDOMAIN);
+    if (serverName !== undefined) checkName(where, 'serverName', serverName, DNS_SUBDOMAIN);
+    if (ca !== undefined && !ca?._spec) throw misuse(where, `ca is ${show(ca)}; pass a MetricsCa`);
+  }
+}
+
+function checkIssuer(issuer: IssuerReference): void {
+  const where = 'MetricsTls.certManager: issuer';
+  nameOf(where, issuer);
+  const { kind = 'Issuer' } = issuer;
+  if (!isBuiltIn(issuer) || isIssuerKind(kind || 'Issuer')) return;
+  throw misuse(
+    where,
+    `cert-manager itself has no kind ${show(kind)}; use Issuer or ClusterIssuer, or set group to the external issuer's`,
+  );
+}

@@ -1,0 +1,75 @@
+/** What a plan may not collide with. */
+
+import type { IConstruct } from 'constructs';
+import { isTcp } from '../../kube/address';
+import { misuse } from '../props/misuse';
+import { flagsOf, runsScript } from './command-line';
+import type { ContainerPlan, Plan } from './plan';
+import type { ContainerJson, PortJson, TemplateJson } from './pod-json';
+
+const collides = (a: PortJson, b: PortJson) =>
+  (!!a.name && a.name === b.name) || (a.containerPort === b.containerPort && isTcp(a) && isTcp(b));
+const showPort = ({ name, containerPort }: PortJson) => `port ${containerPort}${name ? ` (${name})` : ''}`;
+
+/** Against the pods' other endpoints. */
+export function refuseRivals(where: IConstruct, plan: Plan, earlier: readonly Plan[]): void {
+  for (const mine of plan.containers) {
+    for (const theirs of earlier.flatMap(({ containers }) => containers)) {
+      if (collides(mine.port, theirs.port)) {
+        throw misuse(
+          where,
+          `${showPort(mine.port)} collides with ${showPort(theirs.port)} of another endpoint; give this one its own port and portName`,
+        );
+      }
+      const flag = mine.name === theirs.name && Object.keys(mine.flags).find((name) => name in theirs.flags);
+      if (!flag) continue;
+      throw misuse(
+        where,
+        `--${flag} of container ${mine.name} already sets up another endpoint; give this one its own flags or container`,
+      );
+    }
+  }
+}
+
+/** Against what the pods were given. Adoption replaces a container's own settings, so only others' are in its way. */
+export function refuseGiven(where: IConstruct, plan: Plan, { spec }: TemplateJson, isAdopted: boolean): void {
+  for (const container of [...spec.containers, ...(spec.initContainers ?? [])]) {
+    const mine = plan.containers.findLast(({ name }) => name === container.name);
+    if (mine) refuseFlags(where, mine, container, isAdopted);
+    for (const port of container.ports ?? []) {
+      const rival = plan.containers.find((one) => collides(one.port, port));
+      if (!rival || (isAdopted && mine && (rival === mine || port.name === plan.portName))) continue;
+      const fix = isAdopted ? 'set another port or portName in metrics' : 'remove it there, or change it in metrics';
+      throw misuse(
+        where,
+        `metrics takes ${showPort(rival.port)}, and container ${container.name} already has ${showPort(port)}; ${fix}`,
+      );
+    }
+  }
+}
+
+function refuseFlags(where: IConstruct, plan: ContainerPlan, container: ContainerJson, isAdopted: boolean): void {
+  const names = Object.keys(plan.flags);
+  if (names.length && runsScript(container)) {
+    throw misuse(
+      where,
+      `container ${container.name} runs a shell script, to which --${names[0]} cannot be passed; run the program directly, or describe what it serves with MetricsFlags.none()`,
+    );
+  }
+  if (isAdopted) return;
+  if (plan.image) throw misuse(where, `container ${plan.name} exists already; give the proxy another containerName`);
+  const twice = flagsOf(container).find(({ name }) => names.includes(name));
+  if (twice) {
+    throw misuse(
+      where,
+      `--${twice.name} is given twice, in container ${container.name} and by metrics; remove it from the container`,
+    );
+  }
+  const mount = container.volumeMounts?.find(({ mountPath }) => plan.mounts.some((one) => one.mountPath === mountPath));
+  if (mount) {
+    throw misuse(
+      where,
+      `${mount.mountPath} is mounted twice, by container ${container.name} and by metrics; remove the mount`,
+    );
+  }
+}

@@ -1,0 +1,130 @@
+/** What a controller's containers get, where cdk8s-plus would give them a web server's defaults. */
+import { Duration, Size } from 'cdk8s';
+import {
+  Capability,
+  ConnectionScheme,
+  type ContainerProps,
+  Cpu,
+  ImagePullPolicy,
+  Probe,
+  SeccompProfileType,
+} from 'cdk8s-plus-28';
+import type { IConstruct } from 'constructs';
+import { PORT_NAME } from '../../kube/names';
+import { DIALECTS } from '../../programs/dialects';
+import { type Settings, URL_PATH } from '../endpoints/settings';
+import { checkList, checkName, checkObject, checkPort } from '../props/checks';
+import { misuse } from '../props/misuse';
+import { DEFAULT_REQUESTS } from './apply';
+import { flagsOf } from './command-line';
+import type { ContainerJson } from './pod-json';
+
+/** Liveness and readiness probes. The dialect's flag or config key for their address is set too. */
+export interface HealthProbeOptions {
+  /**
+   * The port that they are served on.
+   *
+   * @default - 8081; for `MetricsFlags.kubeComponent()`, the secure port
+   */
+  readonly port?: number;
+
+  /**
+   * The path of the liveness probe.
+   *
+   * @default '/healthz'
+   */
+  readonly livenessPath?: string;
+
+  /**
+   * The path of the readiness probe.
+   *
+   * @default - `/readyz`; for `MetricsFlags.karmada()`, which lacks it, `/healthz`
+   */
+  readonly readinessPath?: string;
+}
+
+export function checkContainer(where: IConstruct, props: ContainerProps): void {
+  if (!props?.image) throw misuse(where, 'a container has no image; set its image');
+  for (const key of ['command', 'args'] as const) checkList(where, `container ${key}`, props[key], 'strings');
+  for (const key of ['ports', 'volumeMounts'] as const) checkList(where, `container ${key}`, props[key], 'objects');
+}
+
+export function withDefaults(where: IConstruct, props: ContainerProps): ContainerProps {
+  checkContainer(where, props);
+  for (const { name, number } of props.ports ?? []) {
+    checkPort(where, 'container port', number);
+    if (name !== undefined) checkName(where, 'container port name', name, PORT_NAME);
+  }
+  const { capabilities, seccompProfile = { type: SeccompProfileType.RUNTIME_DEFAULT } } = props.securityContext ?? {};
+  return {
+    ...props,
+    imagePullPolicy: props.imagePullPolicy ?? ImagePullPolicy.IF_NOT_PRESENT,
+    resources: props.resources ?? {
+      cpu: { request: Cpu.millis(DEFAULT_REQUESTS.cpuMillis) },
+      memory: { request: Size.mebibytes(DEFAULT_REQUESTS.memoryMebibytes) },
+    },
+    securityContext: {
+      ...props.securityContext,
+      capabilities: { ...capabilities, drop: capabilities?.drop ?? [Capability.ALL] },
+      seccompProfile,
+    },
+    // cdk8s-plus would push later mounts onto the caller's array.
+    volumeMounts: [...(props.volumeMounts ?? [])],
+  };
+}
+
+export function viewOf(name: string, props: ContainerProps): ContainerJson {
+  const { command, args, portNumber } = props;
+  const [ports, volumeMounts] = [props.ports ?? [], props.volumeMounts ?? []];
+  const all = portNumber ? [{ number: portNumber }, ...ports] : ports;
+  return {
+    name,
+    command,
+    args,
+    ports: all.map(({ number, name, protocol }) => ({ containerPort: number, name, protocol })),
+    volumeMounts: volumeMounts.map(({ path, volume }) => ({ name: volume.name, mountPath: path })),
+  };
+}
+
+export interface Health {
+  readonly port: number;
+  readonly flags: Record<string, string>;
+  readonly liveness: Probe;
+  readonly readiness: Probe;
+}
+
+export function healthOf(
+  where: IConstruct,
+  options: HealthProbeOptions,
+  settings: Settings,
+  given: ContainerJson,
+): Health {
+  checkObject(where, 'healthProbes', options);
+  const { proxy } = settings.flags;
+  const { dialect } = proxy?.upstream ?? settings.flags;
+  const { port = dialect === DIALECTS['kube-component'] ? settings.port : 8081 } = options;
+  const { livenessPath = '/healthz', readinessPath = dialect.readinessPath ?? '/readyz' } = options;
+  checkPort(where, 'healthProbes port', port);
+  const flag = dialect.flags.health;
+  const hasOwnServer = flag || dialect === DIALECTS.kueue || proxy;
+  if (hasOwnServer && (port === settings.port || port === proxy?.upstreamPort)) {
+    throw misuse(where, `port ${port} is given to both healthProbes and metrics; change one of them`);
+  }
+  if (flagsOf(given).some(({ name }) => name === flag)) {
+    throw misuse(where, `--${flag} is given twice, in the container and by healthProbes; remove it from the container`);
+  }
+  const scheme = port === settings.port && settings.mode !== 'plain' ? ConnectionScheme.HTTPS : ConnectionScheme.HTTP;
+  const probe = (what: string, path: string, delay: number, period: number) =>
+    Probe.fromHttpGet(checkName(where, `healthProbes ${what}`, path, URL_PATH), {
+      port,
+      scheme,
+      initialDelaySeconds: Duration.seconds(delay),
+      periodSeconds: Duration.seconds(period),
+    });
+  return {
+    port,
+    flags: flag ? { [flag]: `:${port}` } : {},
+    liveness: probe('livenessPath', livenessPath, 15, 20),
+    readiness: probe('readinessPath', readinessPath, 5, 10),
+  };
+}

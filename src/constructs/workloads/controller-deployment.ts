@@ -1,0 +1,271 @@
+import { ApiObject, ApiObjectMetadataDefinition } from 'cdk8s';
+import {
+  type Container,
+  type ContainerProps,
+  Deployment,
+  type DeploymentProps,
+  type k8s,
+  LabelSelector,
+  NetworkPolicy,
+  NetworkPolicyTrafficDefault,
+  type PodSelectorConfig,
+  ServiceAccount,
+  type SubjectConfiguration,
+  Topology,
+} from 'cdk8s-plus-28';
+import type { Construct } from 'constructs';
+import { DNS_LABEL, DNS_SUBDOMAIN, LABEL_VALUE } from '../../kube/names';
+import type { IMetricsTarget, MetricsEndpoint } from '../endpoints/metrics-endpoint';
+import { MetricsFlags } from '../endpoints/metrics-flags';
+import type { MetricsOptions } from '../endpoints/metrics-options';
+import { settingsOf } from '../endpoints/settings';
+import { deriveName } from '../objects/derived-names';
+import { reserveName } from '../objects/emit';
+import { PlainObject } from '../objects/existing-object';
+import { checkLabels, checkList, checkMetadata, checkName, checkObject } from '../props/checks';
+import { misuse } from '../props/misuse';
+import { setFlags } from './command-line';
+import { checkContainer, type HealthProbeOptions, healthOf, viewOf, withDefaults } from './controller-container';
+import { MetricsTarget } from './metrics-target';
+import type { Plan } from './plan';
+import type { ContainerJson, TemplateJson } from './pod-json';
+import { WiredWorkload } from './wired-workload';
+
+/** Properties for `ControllerDeployment`. `containers` are sidecars, and `select` has no effect. */
+export interface ControllerDeploymentProps extends DeploymentProps {
+  /** The controller's container, by default named `manager`. Leave out the metrics flags and port. */
+  readonly container: ContainerProps;
+
+  /**
+   * Its metrics endpoint.
+   *
+   * @default - kubebuilder's flags, HTTPS with a token on 8443
+   */
+  readonly metrics?: MetricsOptions;
+
+  /**
+   * The labels that select the pods. They cannot change once the Deployment is applied.
+   *
+   * @default - `app.kubernetes.io/name: <name>`
+   */
+  readonly selectorLabels?: Record<string, string>;
+
+  /**
+   * Adds liveness and readiness probes; `{}` gives kubebuilder's.
+   *
+   * @default - only those in `container`
+   */
+  readonly healthProbes?: HealthProbeOptions;
+}
+
+/** A further endpoint. Its `flags` default to `MetricsFlags.none()`, and its `portName` to its id. */
+export interface EndpointOptions extends MetricsOptions {
+  /**
+   * The container that serves it.
+   *
+   * @default - the controller's
+   */
+  readonly containerName?: string;
+}
+
+/**
+ * A Deployment whose metrics endpoint is described once.
+ *
+ * It has one replica, modest requests, the restricted Pod Security Standard, a ServiceAccount with its token mounted
+ * and, with token auth, the right to review tokens. No name or label depends on its place in the construct tree.
+ */
+export class ControllerDeployment extends Deployment implements IMetricsTarget {
+  /** Where and how the pods serve their metrics. */
+  readonly metrics: MetricsEndpoint;
+  /** The controller's container. */
+  readonly container: Container;
+
+  private readonly pods: ApiObjectMetadataDefinition;
+  private readonly wired: WiredWorkload;
+
+  constructor(scope: Construct, id: string, props: ControllerDeploymentProps) {
+    const automountServiceAccountToken = props?.automountServiceAccountToken ?? true;
+    for (const key of ['containers', 'initContainers', 'volumes'] as const) {
+      checkList(`${scope.node.path}/${id}`, key, props?.[key], 'objects');
+    }
+    // These four would use a hash of the construct's path, or come before the controller.
+    super(scope, id, {
+      ...props,
+      automountServiceAccountToken,
+      select: false,
+      spread: false,
+      isolate: false,
+      containers: [],
+    });
+    if (!props?.container) throw misuse(this, "no container is given; pass the controller's, with at least its image");
+    for (const container of [props.container, ...(props.containers ?? [])]) checkContainer(this, container);
+    checkObject(this, 'metadata', props.metadata);
+    checkMetadata(this, { ...props.metadata, namespace: this.metadata.namespace }, DNS_SUBDOMAIN);
+    reserveName(this.apiObject);
+
+    this.pods = new ApiObjectMetadataDefinition({ ...props.podMetadata, apiObject: this.apiObject });
+    const podLabels = this.selectPods(props);
+    const serviceAccountName = this.addServiceAccount(props);
+    this.wired = new WiredWorkload(new PlainObject(this.apiObject), {
+      namespace: this.metadata.namespace,
+      podLabels,
+      serviceAccountName,
+      labelOf: (key) => this.pods.getLabel(key),
+    });
+
+    const settings = settingsOf(this, props.metrics ?? {});
+    const given = viewOf(
+      checkName(this, 'container name', props.container.name ?? 'manager', DNS_LABEL),
+      props.container,
+    );
+    const sidecars = props.containers ?? [];
+    const health = props.healthProbes ? healthOf(this, props.healthProbes, settings, given) : undefined;
+    const { endpoint, plan } = this.wired.addEndpoint(this, {
+      name: this.name,
+      settings,
+      container: given,
+      healthPort: health?.port,
+      isAdopted: false,
+      template: this.templateWith([given, ...sidecars.map((one) => viewOf(one.name ?? 'main', one))]),
+    });
+    this.metrics = endpoint;
+
+    const [main] = plan.containers;
+    main.hasFlags = true;
+    this.container = this.addContainer({
+      ...props.container,
+      ...setFlags(given, { ...main.flags, ...health?.flags }, [main.booleanFlag]),
+      name: given.name,
+      liveness: props.container.liveness ?? health?.liveness,
+      readiness: props.container.readiness ?? health?.readiness,
+    });
+    for (const sidecar of sidecars) this.addContainer(sidecar);
+    this.declare(this, plan);
+    if (props.spread) for (const topology of [Topology.HOSTNAME, Topology.ZONE]) this.scheduling.spread({ topology });
+    if (props.isolate) this.denyAll();
+  }
+
+  /** Describes a further metrics endpoint on the same pods. Its derived names start with `<name>-<id>`. */
+  addEndpoint(id: string, metrics: EndpointOptions = {}): MetricsTarget {
+    return MetricsTarget._create(this, id, (target) => {
+      checkObject(target, 'metrics', metrics);
+      const { flags = MetricsFlags.none(), portName = id, containerName = this.container.name } = metrics;
+      const settings = settingsOf(target, { ...metrics, flags, portName });
+      const template = this.templateWith(this.containers.map(viewOfContainer));
+      const container = template.spec.containers.find(({ name }) => name === containerName);
+      if (!container) {
+        const names = this.containers.map(({ name }) => name).join(', ');
+        throw misuse(target, `the pods have no container ${containerName}; set containerName to one of ${names}`);
+      }
+      const request = { name: `${this.name}-${id}`, settings, template, container, isAdopted: false };
+      const { endpoint, plan } = this.wired.addEndpoint(target, request);
+      this.declare(target, plan);
+      return endpoint;
+    });
+  }
+
+  /** The metadata of the pods. */
+  override get podMetadata(): ApiObjectMetadataDefinition {
+    return this.pods;
+  }
+
+  /** Adds a container, with the same defaults as the controller's. */
+  override addContainer(container: ContainerProps): Container {
+    const props = withDefaults(this, container);
+    if (this.containers.some(({ name }) => name === (props.name ?? 'main'))) {
+      throw misuse(this, `two containers are named ${props.name ?? 'main'}; give one of them another name`);
+    }
+    return super.addContainer(props);
+  }
+
+  /** Adds an init container, with the same defaults as the controller's. */
+  override addInitContainer(container: ContainerProps): Container {
+    return super.addInitContainer(withDefaults(this, container));
+  }
+
+  /** Adds to the selector, and gives the pods its labels. */
+  override select(...selectors: LabelSelector[]): void {
+    super.select(...selectors);
+    for (const [key, value] of Object.entries(this.matchLabels)) this.pods.addLabel(key, value);
+  }
+
+  /** Selects the pods by the Deployment's own selector labels. */
+  override toPodSelectorConfig(): PodSelectorConfig {
+    const { namespace } = this.metadata;
+    const labelSelector = LabelSelector.of({ labels: this.matchLabels });
+    return { labelSelector, namespaces: namespace ? { names: [namespace] } : undefined };
+  }
+
+  /** The pods' ServiceAccount, with its namespace. */
+  override toSubjectConfiguration(): SubjectConfiguration {
+    return { ...super.toSubjectConfiguration(), namespace: this.metadata.namespace };
+  }
+
+  /** @internal */
+  override _toKube(): k8s.DeploymentSpec {
+    const spec = super._toKube();
+    this.wired.applyTo(spec.template as TemplateJson);
+    return { ...spec, replicas: this.hasAutoscaler ? undefined : (this.replicas ?? 1) };
+  }
+
+  private selectPods({ selectorLabels, podMetadata }: ControllerDeploymentProps): Record<string, string> {
+    const labels = selectorLabels ?? { 'app.kubernetes.io/name': deriveName(this.name, '', LABEL_VALUE) };
+    checkLabels(this, 'selectorLabels', labels);
+    if (!Object.keys(labels).length) throw misuse(this, 'selectorLabels is empty; give at least one, or leave it out');
+    checkLabels(this, 'pod label', podMetadata?.labels);
+    for (const [key, value] of Object.entries(labels)) {
+      const other = podMetadata?.labels?.[key] ?? value;
+      if (other === value) continue;
+      throw misuse(
+        this,
+        `pod label ${key} is ${other}, but the selector needs ${value}; remove it, or set selectorLabels`,
+      );
+    }
+    this.select(LabelSelector.of({ labels }));
+    return labels;
+  }
+
+  private addServiceAccount({ serviceAccount: given }: ControllerDeploymentProps): string {
+    const { namespace } = this.metadata;
+    const theirs = (given as ServiceAccount | undefined)?.metadata?.namespace;
+    if (given && theirs && theirs !== namespace) {
+      throw misuse(
+        this,
+        `ServiceAccount ${given.name} is in namespace ${theirs}, away from the pods; move it beside them`,
+      );
+    }
+    const serviceAccount =
+      given ?? new ServiceAccount(this, 'ServiceAccount', { metadata: { name: this.name, namespace } });
+    if (!given) reserveName(ApiObject.of(serviceAccount));
+    Object.assign(this, { serviceAccount });
+    return serviceAccount.name;
+  }
+
+  private templateWith(containers: ContainerJson[]): TemplateJson {
+    return { spec: { containers, initContainers: this.initContainers.map(viewOfContainer) } };
+  }
+
+  /** Tells cdk8s-plus of the plan's ports and sidecar, so that its Services and policies see them. */
+  private declare(where: Construct, plan: Plan): void {
+    if (this.wired.needsToken && !this.automountServiceAccountToken) {
+      throw misuse(
+        where,
+        'automountServiceAccountToken is false, but the controller needs its token to serve; remove it',
+      );
+    }
+    for (const { name, image, port } of plan.containers) {
+      const container = image ? this.addContainer({ name, image }) : this.containers.find((one) => one.name === name);
+      if (port.name) container?.addPort({ name: port.name, number: port.containerPort });
+    }
+  }
+
+  private denyAll(): void {
+    const deny = { default: NetworkPolicyTrafficDefault.DENY };
+    const metadata = { name: deriveName(this.name, '-deny-all'), namespace: this.metadata.namespace };
+    new NetworkPolicy(this, 'DefaultDenyAll', { metadata, selector: this, ingress: deny, egress: deny });
+  }
+}
+
+function viewOfContainer({ name, image, command, args, ports, mounts }: Container): ContainerJson {
+  return viewOf(name, { image, command, args, ports, volumeMounts: mounts });
+}

@@ -1,0 +1,94 @@
+import { Chart } from 'cdk8s';
+import { Construct } from 'constructs';
+import { DNS_LABEL, DNS_SUBDOMAIN } from '../../kube/names';
+import type { AdoptTargetProps } from '../adoption/workload-adoption';
+import { adoptWorkload } from '../adoption/workload-adoption';
+import type { IMetricsTarget, MetricsEndpoint } from '../endpoints/metrics-endpoint';
+import type { MetricsOptions } from '../endpoints/metrics-options';
+import { ServedEndpoint } from '../endpoints/served-endpoint';
+import { settingsOf } from '../endpoints/settings';
+import { checkLabels, checkName } from '../props/checks';
+import { misuse } from '../props/misuse';
+import { certificateOf } from '../tls/certificate';
+
+/** Pods that someone else deploys. */
+export interface MetricsTargetAttributes {
+  /** Labels that select the pods. */
+  readonly podLabels: Record<string, string>;
+
+  /**
+   * Their namespace.
+   *
+   * @default - the chart's
+   */
+  readonly namespace?: string;
+
+  /**
+   * The stem of derived names.
+   *
+   * @default - the label `app.kubernetes.io/name`, or else all the labels' values
+   */
+  readonly name?: string;
+
+  /**
+   * The endpoint that they already serve. Given `port` and no `portName`, the port is referred to by number.
+   *
+   * @default - HTTPS with a token on the port named `metrics`
+   */
+  readonly metrics?: MetricsOptions;
+}
+
+/** A metrics endpoint on pods that no `ControllerDeployment` describes. */
+export class MetricsTarget extends Construct implements IMetricsTarget {
+  /**
+   * Sets up the endpoint on an existing workload.
+   *
+   * Replaces flags that are already there, names the port, and mounts the token where the dialect needs one. The
+   * selector, the pods' labels and their ServiceAccount stay as they are.
+   */
+  static adopt(scope: Construct, id: string, props: AdoptTargetProps): MetricsTarget {
+    return new MetricsTarget(scope, id, (target) => adoptWorkload(target, props));
+  }
+
+  /** Describes pods that someone else deploys, and leaves them untouched. */
+  static fromAttributes(scope: Construct, id: string, attributes: MetricsTargetAttributes): MetricsTarget {
+    return new MetricsTarget(scope, id, (target) => external(target, attributes));
+  }
+
+  /** @internal */
+  static _create(scope: Construct, id: string, describe: (target: Construct) => ServedEndpoint): MetricsTarget {
+    return new MetricsTarget(scope, id, describe);
+  }
+
+  /** Where and how the pods serve their metrics. */
+  readonly metrics: MetricsEndpoint;
+
+  private constructor(scope: Construct, id: string, describe: (target: Construct) => ServedEndpoint) {
+    super(scope, id);
+    this.metrics = describe(this);
+  }
+}
+
+function external(scope: Construct, attributes: MetricsTargetAttributes): ServedEndpoint {
+  const { podLabels = {}, namespace = Chart.of(scope).namespace } = attributes ?? {};
+  const metrics = attributes?.metrics ?? {};
+  const keys = Object.keys(podLabels ?? {}).sort();
+  if (!keys.length) throw misuse(scope, 'podLabels is empty, which selects every pod; pass the labels of these pods');
+  checkLabels(scope, 'podLabels', podLabels);
+  if (namespace !== undefined) checkName(scope, 'namespace', namespace, DNS_LABEL);
+  if (attributes.name !== undefined) checkName(scope, 'name', attributes.name, DNS_SUBDOMAIN);
+
+  const settings = settingsOf(scope, metrics);
+  const endpoint = new ServedEndpoint(settings, {
+    name: attributes.name ?? (podLabels['app.kubernetes.io/name'] || keys.map((key) => podLabels[key]).join('-')),
+    namespace,
+    podLabels,
+    labelOf: (key) => podLabels[key],
+    isExternal: true,
+    targetPort: metrics.port !== undefined && metrics.portName === undefined ? settings.port : settings.portName,
+    isPortUnknown: metrics.port === undefined,
+    policedPorts: new Set(),
+  });
+  endpoint.certificate = settings.tls && certificateOf(scope, endpoint, settings.tls);
+  return endpoint;
+}

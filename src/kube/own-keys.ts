@@ -1,0 +1,25 @@
+/** Labels and annotations that users' clusters hold. None may ever be renamed. */
+export const LABELS = {
+  /** On a metrics Service: its own name, so that a monitor selects it and no other. */
+  service: 'cdk8s-scrape/service',
+  /** On a tenant's monitor: the tenant's namespaces. */
+  tenant: 'cdk8s-scrape/tenant',
+} as const;
+
+/** On a tenant's series, so that two tenants' `up` differ within one collector. */
+export const TENANT_LABEL = 'scrape_tenant';
+
+export const ANNOTATIONS = {
+  /** On a monitor: the collectors that it was written for, as a JSON list. */
+  collectors: 'cdk8s-scrape/collectors',
+  /** On a workload: a dialect's name, or a JSON list with one statement for each endpoint. */
+  dialect: 'cdk8s-scrape/dialect',
+  /** On an adopted workload that has no namespace: the one it will be applied to. */
+  namespace: 'cdk8s-scrape/namespace',
+  /** On a Service or monitor: what it selects is deployed by someone else. */
+  external: 'cdk8s-scrape/external',
+  /** On pods: a hash of their config file, so that they roll when it changes. */
+  configHash: 'cdk8s-scrape/config-hash',
+  /** Followed by a rule's id, with the reason as the value. */
+  suppressPrefix: 'suppress.cdk8s-scrape/',
+} as const;

@@ -1,0 +1,21 @@
+/** Names and paths that Kubernetes, OpenShift or common use give a meaning. */
+
+export const OPENSHIFT = {
+  servingCert: 'service.beta.openshift.io/serving-cert-secret-name',
+  originatingService: 'service.beta.openshift.io/originating-service-name',
+  injectCaBundle: 'service.beta.openshift.io/inject-cabundle',
+  caKey: 'service-ca.crt',
+} as const;
+
+/** On pods: the container that is meant where none is named. */
+export const DEFAULT_CONTAINER = 'kubectl.kubernetes.io/default-container';
+
+export const TOKEN_DIR = '/var/run/secrets/kubernetes.io/serviceaccount';
+export const TOKEN_FILE = `${TOKEN_DIR}/token`;
+export const TOKEN_SECRET = {
+  type: 'kubernetes.io/service-account-token',
+  account: 'kubernetes.io/service-account.name',
+};
+
+/** The name of a port or Service that is there for metrics. */
+export const NAMES_METRICS = /metric|prom|telemetry/;

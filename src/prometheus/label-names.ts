@@ -1,0 +1,2 @@
+/** The only label names that Prometheus 2 and Alloy take. */
+export const LEGACY_LABEL_NAME = /^[a-zA-Z_]\w*$/;

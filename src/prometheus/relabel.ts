@@ -1,0 +1,149 @@
+import { createHash } from 'node:crypto';
+import type { Maybe } from '../util/maybe';
+import { ANYTHING, GENERATED, isKnown, POD_IP, SOME_NAME } from '../util/placeholder';
+import type { Relabeling } from './operator/shapes';
+import { escapeRegex, Regex } from './regex';
+
+/** The labels that discovery attaches on request, none of which a manifest determines. */
+const ATTACHED = /^__meta_kubernetes_(node|namespace)_./;
+/** Longer values can only come from rules that feed on their own output. */
+const MAX_VALUE = 65_536;
+/** Past this many buckets, a hash counts as any name. */
+const MAX_BUCKETS = 64;
+
+export interface Relabeled {
+  readonly kept: Maybe;
+  /** The index of the rule that drops the labels, or may. */
+  readonly rule?: number;
+  /** What that rule read. */
+  readonly input?: string;
+  /** Whether that rule keeps some buckets of a hash and drops others. */
+  readonly isSharded?: boolean;
+}
+
+export function actionOf(rule: Relabeling): string {
+  return (rule.action || 'replace').toLowerCase();
+}
+
+export function showRule(rule: Relabeling): string {
+  const { sourceLabels = [], regex = '(.*)' } = rule;
+  const action = actionOf(rule);
+  const source = action.startsWith('label') ? '' : ` on ${sourceLabels.join(', ') || 'no label'}`;
+  return `${action} with regex "${regex}"${source}`;
+}
+
+export function isAttached(name: string): boolean {
+  return ATTACHED.test(name);
+}
+
+/** Applies rules to `labels` in place, as Prometheus does. Values may hold placeholders, as any unlisted label does. */
+export function relabel(
+  labels: Map<string, string>,
+  rules: readonly Relabeling[],
+  mayBeUnlisted: (name: string) => boolean = isAttached,
+): Relabeled {
+  const run = new Run(labels, mayBeUnlisted);
+  let result: Relabeled = { kept: true };
+  for (const [index, rule] of rules.entries()) {
+    const input = run.inputOf(rule);
+    const { kept, isSharded } = run.apply(rule, input);
+    if (kept === false) return { kept, rule: index, input };
+    if (kept === undefined && (result.kept || isSharded)) result = { kept, rule: index, input, isSharded };
+  }
+  return result;
+}
+
+class Run {
+  /** The modulus of each label that holds a hash of something unknown. */
+  private readonly hashes = new Map<string, number>();
+
+  constructor(
+    private readonly labels: Map<string, string>,
+    private readonly mayBeUnlisted: (name: string) => boolean,
+  ) {}
+
+  inputOf({ sourceLabels = [], separator = ';' }: Relabeling): string {
+    const input = sourceLabels.map((name) => this.read(name)).join(separator);
+    return input.length > MAX_VALUE ? ANYTHING : input;
+  }
+
+  apply(rule: Relabeling, input: string): Pick<Relabeled, 'kept' | 'isSharded'> {
+    const action = actionOf(rule);
+    if (action === 'keep' || action === 'drop') return this.filter(rule, input, action === 'keep');
+    if (action === 'keepequal' || action === 'dropequal') {
+      const isEqual = areEqual(input, this.read(rule.targetLabel ?? ''));
+      return { kept: isEqual === undefined ? undefined : isEqual === (action === 'keepequal') };
+    }
+    if (action.startsWith('label')) return { kept: this.renameOrDelete(rule, action) || undefined };
+    this.write(rule, action, input);
+    return { kept: true };
+  }
+
+  private filter(rule: Relabeling, input: string, isKeep: boolean): Pick<Relabeled, 'kept' | 'isSharded'> {
+    const [label = '', second] = rule.sourceLabels ?? [];
+    const buckets = second === undefined && this.labels.has(label) ? this.hashes.get(label) : undefined;
+    const values = buckets ? Array.from({ length: buckets }, (_, i) => String(i)) : [input];
+    const answers = new Set(values.map((value) => regexOf(rule).test(value)));
+    if (answers.has(undefined)) return { kept: undefined };
+    return answers.size > 1 ? { kept: undefined, isSharded: true } : { kept: answers.has(isKeep) };
+  }
+
+  private write(rule: Relabeling, action: string, input: string): void {
+    const { targetLabel = '', replacement = '$1' } = rule;
+    if (action === 'lowercase') {
+      this.set(targetLabel, input.toLowerCase());
+    } else if (action === 'uppercase') {
+      this.set(targetLabel, isKnown(input) ? input.toUpperCase() : ANYTHING);
+    } else if (action === 'hashmod') {
+      this.hash(targetLabel, input, rule.modulus || 1);
+    } else {
+      const regex = regexOf(rule);
+      const matches = regex.test(input);
+      if (matches) this.set(regex.expand(input, targetLabel), regex.expand(input, replacement));
+      else if (matches === undefined) this.set(targetLabel, ANYTHING);
+    }
+  }
+
+  private hash(label: string, input: string, modulus: number): void {
+    const isFixed = isKnown(input) || modulus === 1;
+    const hash = createHash('md5').update(input).digest().readBigUInt64BE(8);
+    this.set(label, isFixed ? String(hash % BigInt(modulus)) : SOME_NAME);
+    if (!isFixed && modulus > 0 && modulus <= MAX_BUCKETS) this.hashes.set(label, modulus);
+  }
+
+  /** Returns whether every name could be tested. */
+  private renameOrDelete(rule: Relabeling, action: string): boolean {
+    const regex = regexOf(rule);
+    let isSure = true;
+    for (const [name, value] of [...this.labels]) {
+      const matches = regex.test(name);
+      if (matches === undefined) isSure = false;
+      else if (action !== 'labelmap' && matches === (action === 'labeldrop')) this.set(name, '');
+      else if (action === 'labelmap' && matches) this.set(regex.expand(name, rule.replacement ?? '$1'), value);
+    }
+    return isSure;
+  }
+
+  private read(name: string): string {
+    return this.labels.get(name) ?? (this.mayBeUnlisted(name) ? ANYTHING : '');
+  }
+
+  private set(name: string, value: string): void {
+    this.hashes.delete(name);
+    if (value) this.labels.set(name, value.length > MAX_VALUE ? ANYTHING : value);
+    else this.labels.delete(name);
+  }
+}
+
+export function regexOf({ regex }: Relabeling): Regex {
+  return Regex.of(regex || '(.*)');
+}
+
+function areEqual(a: string, b: string): Maybe {
+  // A pod has one address and one generated name, so these stand for the same text wherever they appear.
+  if (a === b && isKnown(a.replaceAll(POD_IP, '').replaceAll(GENERATED, ''))) return true;
+  if (!isKnown(a) && !isKnown(b)) return undefined;
+  if (isKnown(a + b)) return false;
+  const [known, other] = isKnown(a) ? [a, b] : [b, a];
+  return Regex.of(`(?:${escapeRegex(known)})`).test(other);
+}

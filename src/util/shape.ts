@@ -1,0 +1,159 @@
+import { isRecord } from './collections';
+import type { Path } from './path';
+import { valueAt } from './path';
+
+/** A description of a value. `[S]` is a list, `{ '*': S }` a map, and a RegExp a string that must match. */
+export type Shape =
+  | 'string'
+  | 'integer'
+  | 'boolean'
+  | 'intOrString'
+  | 'any'
+  | 'ignored'
+  | RegExp
+  | readonly [Shape]
+  | { readonly [field: string]: Shape };
+
+interface Scalars {
+  string: string;
+  integer: number;
+  boolean: boolean;
+  intOrString: number | string;
+  any: unknown;
+  ignored: undefined;
+}
+
+/** The type of a value that `conform` returned. Every field may be absent. */
+export type Shaped<S> = S extends keyof Scalars
+  ? Scalars[S]
+  : S extends RegExp
+    ? string
+    : S extends readonly [infer Item]
+      ? Shaped<Item>[]
+      : S extends { readonly '*': infer Value }
+        ? Record<string, Shaped<Value>>
+        : { -readonly [K in keyof S]?: Shaped<S[K]> };
+
+/** Something that the API server would refuse. */
+export interface Defect {
+  readonly path: Path;
+  readonly text: string;
+  readonly isUnknownField?: boolean;
+}
+
+/**
+ * Copies the fields that `shape` names, leaving out nulls.
+ *
+ * A value of the wrong type is a defect, and is converted where its meaning is plain, so that later steps can still
+ * tell what the object was for. Defects name types and never values, which may be secret.
+ */
+export function conform<S extends Shape>(input: unknown, root: S, isStrict = false) {
+  const run: Run = { isStrict, defects: [] };
+  const value = (input == null ? undefined : readerOf(root)(input, run)) ?? {};
+  return { value: value as Shaped<S>, defects: run.defects as Defect[] };
+}
+
+/** For each list from which `conform` left items out, the position that each remaining item had. */
+const positionsAsGiven = new WeakMap<object, readonly number[]>();
+
+/** Turns a path in a value that `conform` returned into the path in its input. */
+export function pathAsGiven(conformed: unknown, path: Path): Path {
+  let value = conformed;
+  return path.map((step) => {
+    const given = typeof step === 'number' && Array.isArray(value) ? positionsAsGiven.get(value)?.[step] : undefined;
+    value = valueAt(value, [step]);
+    return given ?? step;
+  });
+}
+
+interface Run {
+  readonly isStrict: boolean;
+  /** Each path is filled in from its end, as the readers return. */
+  readonly defects: (Defect & { path: (string | number)[] })[];
+}
+
+/** Reads a value that is not null. Every field of every object passes through one, so each is made once. */
+type Reader = (value: unknown, run: Run) => unknown;
+
+const SCALARS: Record<keyof Scalars, Reader> = {
+  any: (value) => value,
+  ignored: () => undefined,
+  boolean: (value, run) => (typeof value === 'boolean' ? value : wrong(value, 'true or false', run)),
+  intOrString: (value, run) =>
+    typeof value === 'string' || Number.isInteger(value) ? value : wrong(value, 'a name or number', run),
+  string(value, run) {
+    if (typeof value === 'string') return value;
+    wrong(value, 'a string', run);
+    return typeof value === 'object' ? undefined : String(value);
+  },
+  integer(value, run) {
+    if (Number.isInteger(value)) return value;
+    wrong(value, 'an integer', run);
+    return typeof value === 'string' && /^\d+$/.test(value) ? Number(value) : undefined;
+  },
+};
+
+const readers = new WeakMap<object, Reader>();
+
+function readerOf(shape: Shape): Reader {
+  if (typeof shape === 'string') return SCALARS[shape];
+  let reader = readers.get(shape);
+  if (!reader) {
+    if (shape instanceof RegExp) reader = patternReader(shape);
+    else reader = Array.isArray(shape) ? listReader(readerOf(shape[0])) : mapReader(shape as Record<string, Shape>);
+    readers.set(shape, reader);
+  }
+  return reader;
+}
+
+function patternReader(pattern: RegExp): Reader {
+  return (value, run) => {
+    if (typeof value === 'string' && !pattern.test(value)) run.defects.push({ path: [], text: 'is malformed' });
+    return SCALARS.string(value, run);
+  };
+}
+
+function listReader(reader: Reader): Reader {
+  return (value, run) => {
+    if (!Array.isArray(value)) return wrong(value, 'a list', run);
+    const items = value.map((item, i) => readChild(reader, i, item, run));
+    if (!items.includes(undefined)) return items;
+    const positions = [...items.keys()].filter((i) => items[i] !== undefined);
+    const kept = positions.map((i) => items[i]);
+    positionsAsGiven.set(kept, positions);
+    return kept;
+  };
+}
+
+function mapReader(shape: Record<string, Shape>): Reader {
+  const fields = new Map(Object.entries(shape).map(([key, field]) => [key, readerOf(field)]));
+  const anyField = fields.get('*');
+  return (value, run) => {
+    if (!isRecord(value)) return wrong(value, 'a map', run);
+    const copy: Record<string, unknown> = {};
+    for (const key in value) {
+      const reader = anyField ?? fields.get(key);
+      if (reader) {
+        const result = readChild(reader, key, value[key], run);
+        if (result !== undefined && key !== '__proto__') copy[key] = result;
+      } else if (run.isStrict && value[key] != null) {
+        run.defects.push({ path: [key], text: 'is not a known field', isUnknownField: true });
+      }
+    }
+    return copy;
+  };
+}
+
+function readChild(reader: Reader, key: string | number, value: unknown, run: Run): unknown {
+  if (value == null) return undefined;
+  const { defects } = run;
+  const before = defects.length;
+  const result = reader(value, run);
+  for (let i = before; i < defects.length; i++) defects[i]?.path.unshift(key);
+  return result;
+}
+
+function wrong(value: unknown, expected: string, { defects }: Run): undefined {
+  const actual = Array.isArray(value) ? 'a list' : isRecord(value) ? 'a map' : `a ${typeof value}`;
+  defects.push({ path: [], text: `is ${actual}, and must be ${expected}` });
+}
