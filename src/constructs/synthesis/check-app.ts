@@ -7,7 +7,7 @@ import { type Finding, narrowReport, type Report } from '../../check/report/repo
 import { append } from '../../util/collections';
 import type { Rendered } from './render';
 
-class Source implements Origin {
+class ConstructOrigin implements Origin {
   constructor(readonly object: IConstruct) {}
 
   get construct(): string {
@@ -15,12 +15,12 @@ class Source implements Origin {
   }
 }
 
-/** The path of the construct that users know the object by. */
+/** The path that users know an object by. For an object with the id `Resource`, that is its parent's path. */
 export function pathOf({ node }: IConstruct): string {
   return (node.id === 'Resource' && node.scope?.node.path) || node.path;
 }
 
-export class AppReport {
+class AppReport {
   constructor(
     readonly report: Report,
     /** For each scrape, its monitor, Services and workloads. */
@@ -28,7 +28,7 @@ export class AppReport {
     private readonly rendered: readonly Rendered[],
   ) {}
 
-  /** The scrapes and findings that involve one of some objects. */
+  /** The scrapes and findings that involve an object for which `includes` is true. */
   about(includes: (object: IConstruct) => boolean): Report {
     let paths: Set<string | null> | undefined;
     const isAbout = ({ construct }: Finding) => {
@@ -39,20 +39,21 @@ export class AppReport {
   }
 }
 
-/** Checks the app as one cluster, apart from charts that cannot be meant for the same one. */
+/** Checks the app as one cluster. Rival charts, such as staging and production, are checked apart. */
 export function checkApp(rendered: readonly Rendered[], options: EngineOptions): AppReport {
   const byChart = new Map<Chart, Input[]>();
-  for (const { object, chart, json } of rendered) append(byChart, chart, { object: json, origin: new Source(object) });
+  for (const { object, chart, json } of rendered)
+    append(byChart, chart, { object: json, origin: new ConstructOrigin(object) });
   const parts = [...byChart].map(([chart, inputs]) => ({ path: [chart.node.path], read: () => inputs }));
   const { report, originsOf } = checkApart(parts, options);
-  const objects = report.scrapes.map((_, i) => originsOf(i).map((origin) => (origin as Source).object));
+  const objects = report.scrapes.map((_, i) => originsOf(i).map((origin) => (origin as ConstructOrigin).object));
   // An app may well have no monitor, so findings about the input as a whole are left out.
   const findings = report.findings.filter(({ scrapes, construct }) => scrapes.length || construct !== null);
   return new AppReport({ ...report, findings }, objects, rendered);
 }
 
-/** Groups of objects that have one kind, namespace and name, and are not alike. */
-export function namesakes(rendered: readonly Rendered[]): Rendered[][] {
+/** The groups of objects that share a kind, namespace and name, but differ in content. */
+export function conflictingObjects(rendered: readonly Rendered[]): Rendered[][] {
   const byId = new Map<string, Rendered[]>();
   for (const one of rendered) {
     const { apiVersion, kind, metadata } = one.json;

@@ -1,6 +1,6 @@
 import { ApiObject, App, Chart, DependencyGraph, YamlOutputType } from 'cdk8s';
 import type { IConstruct } from 'constructs';
-import { chartsOf, objectsOf, preview, type Rendered, traced } from './render';
+import { chartsOf, objectsOf, preview, type Rendered, traceToObjects } from './render';
 import { override, RenderAhead } from './render-ahead';
 import { type Inspect, SingleCharts } from './single-charts';
 
@@ -9,14 +9,21 @@ export interface Inspector {
   readonly inspect: Inspect;
 }
 
+/** A synthesis or a render that is under way. */
+interface ActiveCall {
+  /** Runs once cdk8s has validated every construct. */
+  afterValidation?(): void;
+}
+
 /** Shows an inspector the manifests that cdk8s is about to write, however the app is synthesized. */
 export class SynthHook {
   private readonly singleCharts: SingleCharts;
   private readonly watched = new WeakSet<Chart>();
-  private readonly leaves = new WeakSet<IConstruct>();
+  /** The constructs that have our validation. It cannot be removed, so it acts only on `lastLeaf`. */
+  private readonly hookedLeaves = new WeakSet<IConstruct>();
   private lastLeaf?: IConstruct;
   /** Set during a call whose result will be inspected, so that the calls inside it are not. */
-  private call?: { afterValidation?(): void };
+  private activeCall?: ActiveCall;
 
   constructor(
     private readonly root: IConstruct,
@@ -25,23 +32,23 @@ export class SynthHook {
     this.singleCharts = new SingleCharts(root, inspector.inspect);
     root.node.addValidation({ validate: () => this.beforeValidation() });
     for (const chart of chartsOf(root)) this.watch(chart);
-    // A subclass's own method may edit charts between renders, so its charts are checked one by one.
+    // A subclass's own `synth` may edit charts between renders, so it is not wrapped, and each chart is checked alone.
     for (const method of ['synth', 'synthYaml'] as const) {
       if (Reflect.get(root, method) !== App.prototype[method]) continue;
       override(root, method, () => this.synthesize(root as App, method));
     }
   }
 
-  /** Has the chart's `toJson` checked, with whatever an override of that method adds. */
+  /** Wraps the chart's `toJson`, so that the check sees its result, with whatever a subclass adds to it. */
   watch(chart: Chart): void {
     if (this.watched.has(chart)) return;
     this.watched.add(chart);
-    const own = Object.hasOwn(chart, 'toJson') && chart.toJson;
+    const ownToJson = Object.hasOwn(chart, 'toJson') && chart.toJson;
     override(chart, 'toJson', () => {
-      const run = () => (own || Object.getPrototypeOf(chart).toJson).call(chart);
-      if (this.call || !this.inspector.isOn()) return run();
+      const run = () => (ownToJson || Object.getPrototypeOf(chart).toJson).call(chart);
+      if (this.activeCall || !this.inspector.isOn()) return run();
       const manifests = this.during({}, run);
-      this.during({}, () => this.singleCharts.check(chart, traced(chart, manifests)));
+      this.during({}, () => this.singleCharts.check(chart, traceToObjects(chart, manifests)));
       return manifests;
     });
   }
@@ -53,7 +60,7 @@ export class SynthHook {
 
   /** The app as synthesis would render it, with what validations add. */
   preview(): Rendered[] {
-    const isOutermost = !this.call;
+    const isOutermost = !this.activeCall;
     return this.during({}, () => {
       if (isOutermost) for (const one of this.root.node.findAll()) one.node.validate();
       return preview(objectsOf(this.root));
@@ -62,11 +69,12 @@ export class SynthHook {
 
   private synthesize(app: App, method: 'synth' | 'synthYaml'): unknown {
     const run = () => App.prototype[method].call(app);
-    if (this.call || !this.inspector.isOn()) return run();
+    if (this.activeCall || !this.inspector.isOn()) return run();
     this.forget();
     // This one output type renders each object itself, and never asks a chart.
     const isByObject = method === 'synth' && app.yamlOutputType === YamlOutputType.FOLDER_PER_CHART_FILE_PER_RESOURCE;
     const ahead = isByObject ? this.aheadOfObjects(app) : this.aheadOfCharts(app);
+    // A validation may add objects, so they are listed only after the last one.
     const afterValidation = isByObject ? () => ahead.startOn(objectsOf(app)) : undefined;
     if (!isByObject) ahead.startOn(chartsOf(app));
     try {
@@ -83,7 +91,7 @@ export class SynthHook {
   private aheadOfCharts(app: App): RenderAhead<Chart> {
     return new RenderAhead(
       () => chartsInOrder(app),
-      (results) => this.inspector.inspect(results.flatMap(([chart, manifests]) => traced(chart, manifests))),
+      (results) => this.inspector.inspect(results.flatMap(([chart, manifests]) => traceToObjects(chart, manifests))),
     );
   }
 
@@ -97,24 +105,29 @@ export class SynthHook {
     );
   }
 
-  private during<T>(call: NonNullable<SynthHook['call']>, run: () => T): T {
-    const outer = this.call;
-    this.call = call;
+  private during<T>(call: ActiveCall, run: () => T): T {
+    const outer = this.activeCall;
+    this.activeCall = call;
     try {
       return run();
     } finally {
-      this.call = outer;
+      this.activeCall = outer;
     }
   }
 
-  /** The root is validated first, and other validations may still add objects, so the work waits for the last leaf. */
+  /**
+   * Arranges for `afterValidation` to run.
+   *
+   * cdk8s validates the root first, and later validations may still add objects. So this adds a validation to the
+   * construct that cdk8s visits last.
+   */
   private beforeValidation(): string[] {
-    if (this.call ? !this.call.afterValidation : !this.inspector.isOn()) return [];
-    let leaf = this.root;
-    for (let child: IConstruct | undefined = leaf; child; child = child.node.children.at(-1)) leaf = child;
+    const isWanted = this.activeCall ? !!this.activeCall.afterValidation : this.inspector.isOn();
+    if (!isWanted) return [];
+    const leaf = lastDescendantOf(this.root);
     this.lastLeaf = leaf;
-    if (!this.leaves.has(leaf)) {
-      this.leaves.add(leaf);
+    if (!this.hookedLeaves.has(leaf)) {
+      this.hookedLeaves.add(leaf);
       leaf.node.addValidation({ validate: () => (this.lastLeaf === leaf ? this.afterValidation() : []) });
     }
     return [];
@@ -122,22 +135,30 @@ export class SynthHook {
 
   private afterValidation(): string[] {
     this.lastLeaf = undefined;
-    if (this.call) {
-      this.call.afterValidation?.();
+    if (this.activeCall) {
+      this.activeCall.afterValidation?.();
       return [];
     }
-    // A chart that was made after the check was turned on, and holds nothing of ours, shows itself only by validating.
+    // No wrapper of ours is running, so cdk8s is rendering a chart that holds nothing of ours and was made after the
+    // check was turned on. Nothing tells which chart that is, so the whole app is checked as it stands.
     for (const chart of chartsOf(this.root)) this.watch(chart);
     this.during({}, () => this.singleCharts.check(undefined, []));
     return [];
   }
 }
 
+function lastDescendantOf(scope: IConstruct): IConstruct {
+  const child = scope.node.children.at(-1);
+  return child ? lastDescendantOf(child) : scope;
+}
+
+/** `app.charts` sorts the whole tree by its dependencies, which a single chart can do without. */
 function chartsInOrder(app: App): Chart[] {
   const charts = chartsOf(app);
   return charts.length > 1 ? app.charts : charts;
 }
 
+/** The chart's objects, in the order in which cdk8s renders them. */
 function objectsInOrder(chart: Chart): ApiObject[] {
   const all = new DependencyGraph(chart.node).topology();
   return all.filter((one): one is ApiObject => ApiObject.isApiObject(one) && Chart.of(one) === chart);

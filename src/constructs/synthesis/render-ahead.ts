@@ -1,8 +1,9 @@
-interface Renders {
+/** A chart or an API object. */
+interface Renderable {
   toJson(): unknown;
 }
 
-/** Gives one instance its own version of a method, and returns what takes that back. */
+/** Gives one instance its own version of a method, and returns a function that undoes this. */
 export function override(target: object, method: string, value: (...args: unknown[]) => unknown): () => void {
   const own = Object.getOwnPropertyDescriptor(target, method);
   Object.defineProperty(target, method, { value, writable: true, configurable: true });
@@ -15,7 +16,7 @@ export function override(target: object, method: string, value: (...args: unknow
  * cdk8s renders and writes by turns. When it asks for the first render, this makes all of them, once each and in
  * cdk8s's own order, and then hands those very results over.
  */
-export class RenderAhead<T extends Renders> {
+export class RenderAhead<T extends Renderable> {
   hasRun = false;
   private undo: (() => void)[] = [];
 
@@ -24,21 +25,22 @@ export class RenderAhead<T extends Renders> {
     private readonly inspect: (results: [T, unknown][]) => void,
   ) {}
 
-  /** Waits for the first of these to be rendered. */
-  startOn(units: readonly Renders[]): void {
+  /** Makes the first call of `toJson` on any of these render and inspect the whole app. */
+  startOn(units: readonly Renderable[]): void {
     this.undo = units.map((unit) =>
       override(unit, 'toJson', () => {
-        this.run();
+        this.renderAll();
         return unit.toJson();
       }),
     );
   }
 
+  /** Gives every unit its own `toJson` back. */
   release(): void {
     for (const undo of this.undo.splice(0)) undo();
   }
 
-  private run(): void {
+  private renderAll(): void {
     this.release();
     this.hasRun = true;
     const results = this.inOrder().map((unit): [T, unknown] => [unit, unit.toJson()]);

@@ -2,6 +2,7 @@ import { ApiObject, Chart } from 'cdk8s';
 import type { IConstruct } from 'constructs';
 import { append, isRecord } from '../../util/collections';
 
+/** One manifest, and where in the app it came from. */
 export interface Rendered {
   /** The object that it came from, or the chart if that chart's own `toJson` made it. */
   readonly object: IConstruct;
@@ -22,7 +23,7 @@ export function render(object: ApiObject): Record<string, unknown> {
   }
 }
 
-/** What the objects would render now. cdk8s itself reports one that cannot be rendered, when it comes to write it. */
+/** What the objects would render now. One that throws is left out, since cdk8s reports it when it comes to write it. */
 export function preview(objects: readonly ApiObject[]): Rendered[] {
   return objects.flatMap((object) => {
     try {
@@ -41,22 +42,22 @@ export function chartsOf(root: IConstruct): Chart[] {
   return root.node.findAll().filter(Chart.isChart);
 }
 
-/** Finds the object behind each manifest that a chart gave. The chart's own `toJson` may have moved or renamed it. */
-export function traced(chart: Chart, manifests: unknown): Rendered[] {
+/** Pairs each manifest with the object that made it. The chart's own `toJson` may have moved or renamed it. */
+export function traceToObjects(chart: Chart, manifests: unknown): Rendered[] {
   const jsons = Object.values(manifests ?? {}).filter(isRecord);
-  const unclaimed = new Set(objectsOf(chart).filter((object) => object.chart === chart));
+  const unpaired = new Set(objectsOf(chart).filter((object) => object.chart === chart));
   const sources = new Map<unknown, ApiObject>();
-  // By kind, name and namespace; what is left by kind and name; and the rest by kind, in order.
-  for (const length of [3, 2, 1]) {
-    const keyOf = (...parts: unknown[]) => parts.slice(0, length).join('/');
+  // The first pass pairs by kind, name and namespace, the second by kind and name, and the last by kind and order.
+  for (const keyLength of [3, 2, 1]) {
+    const keyOf = (...parts: unknown[]) => parts.slice(0, keyLength).join('/');
     const byKey = new Map<string, ApiObject[]>();
-    for (const one of [...unclaimed].reverse()) append(byKey, keyOf(one.kind, one.name, one.metadata.namespace), one);
+    for (const one of [...unpaired].reverse()) append(byKey, keyOf(one.kind, one.name, one.metadata.namespace), one);
     for (const json of jsons.filter((one) => !sources.has(one))) {
       const { name, namespace } = isRecord(json.metadata) ? json.metadata : ({} as Record<string, unknown>);
       const object = byKey.get(keyOf(json.kind, name, namespace))?.pop();
       if (!object) continue;
       sources.set(json, object);
-      unclaimed.delete(object);
+      unpaired.delete(object);
     }
   }
   return jsons.map((json) => ({ object: sources.get(json) ?? chart, chart, json }));

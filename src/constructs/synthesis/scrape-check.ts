@@ -7,7 +7,7 @@ import { isRuleId } from '../../check/rules';
 import { ANNOTATIONS } from '../../kube/own-keys';
 import { checkMember } from '../props/checks';
 import { misuse, show } from '../props/misuse';
-import { checkApp, namesakes, pathOf } from './check-app';
+import { checkApp, conflictingObjects, pathOf } from './check-app';
 import { SynthHook } from './hook';
 import { isOurs } from './ownership';
 import { objectsOf, preview, type Rendered } from './render';
@@ -36,6 +36,7 @@ export interface ScrapeCheckOptions extends CheckOptions {
   readonly allScrapes?: boolean;
 }
 
+// A registered symbol, so that two installed copies of this package share one check for an app.
 const INSTANCE = Symbol.for('cdk8s-scrape.ScrapeCheck');
 
 /** The check that follows every scrape in an app when it is synthesized. Any construct of this library turns it on. */
@@ -66,7 +67,7 @@ export class ScrapeCheck {
 
   private readonly hook: SynthHook;
   private options: ScrapeCheckOptions = {};
-  private printed?: string;
+  private lastPrinted?: string;
 
   private constructor(root: IConstruct) {
     this.hook = new SynthHook(root, {
@@ -78,6 +79,7 @@ export class ScrapeCheck {
   /** Changes the given settings for the whole app, and keeps the others. */
   configure(options: ScrapeCheckOptions): void {
     checkMember('ScrapeCheck', 'failOn', options.failOn, FailOn);
+    // This throws on a bad option now, and not later at synthesis.
     engineOptions(options);
     this.options = { ...this.options, ...options };
     this.hook.forget();
@@ -102,38 +104,38 @@ export class ScrapeCheck {
     refuseOverwrites(rendered);
     const { failOn = FailOn.ERROR, allScrapes } = this.options;
     const checked = checkApp(rendered, engineOptions(this.options));
-    const news = noteworthy(checked.report);
-    if (!news.scrapes.length && !news.findings.length) return checked.objects;
+    const shown = noteworthy(checked.report);
+    if (!shown.scrapes.length && !shown.findings.length) return checked.objects;
 
     if (fails(allScrapes ? checked.report : checked.about(isOurs), failOn)) {
-      throw new Error(`cdk8s-scrape: the scrape check failed\n\n${describe(news)}`);
+      throw new Error(`cdk8s-scrape: the scrape check failed\n\n${formatForSynthesis(shown)}`);
     }
-    const text = `cdk8s-scrape:\n${describe(news)}`;
-    if (text !== this.printed) process.stderr.write(text);
-    this.printed = text;
+    const text = `cdk8s-scrape:\n${formatForSynthesis(shown)}`;
+    if (text !== this.lastPrinted) process.stderr.write(text);
+    this.lastPrinted = text;
     return checked.objects;
   }
 }
 
-function describe(report: Report): string {
+function formatForSynthesis(report: Report): string {
   const text = formatReport(report);
   const namesFlag = /--(complete|collector|namespace)\b/.test(text);
   return namesFlag ? `${text}At synthesis, give such flags as options of ScrapeCheck.of(app).configure().\n` : text;
 }
 
-/** Leaves out what is up, or down for a reason that was accepted. */
+/** Keeps the findings that are not suppressed, the scrapes that they affect, and the scrapes that are unknown. */
 function noteworthy(report: Report): Report {
   const findings = report.findings.filter(({ suppressed }) => !suppressed);
   const affected = new Set(findings.flatMap(({ scrapes }) => scrapes));
-  const isNews = (i: number) => affected.has(i) || report.scrapes[i]?.verdict === 'unknown';
-  return narrowReport({ ...report, findings }, isNews, () => true);
+  const isNoteworthy = (i: number) => affected.has(i) || report.scrapes[i]?.verdict === 'unknown';
+  return narrowReport({ ...report, findings }, isNoteworthy, () => true);
 }
 
-/** A derived name may be one that an included chart already uses. */
+/** A name that we derive may be one that an included chart uses, and then one object would overwrite the other. */
 function refuseOverwrites(rendered: readonly Rendered[]): void {
   const nameOf = ({ json }: Rendered) => (json.metadata as { name?: unknown } | undefined)?.name;
-  const theirs = new Set(rendered.filter(({ object }) => !isOurs(object)).map(nameOf));
-  for (const same of namesakes(rendered.filter((one) => theirs.has(nameOf(one))))) {
+  const foreignNames = new Set(rendered.filter(({ object }) => !isOurs(object)).map(nameOf));
+  for (const same of conflictingObjects(rendered.filter((one) => foreignNames.has(nameOf(one))))) {
     for (const ours of same.filter(({ object }) => isOurs(object))) {
       const other = same.find((one) => one !== ours && one.chart === ours.chart);
       if (!other) continue;

@@ -9,14 +9,17 @@ import { chartsOf, objectsOf, preview, type Rendered } from './render';
 /** Throws to stop synthesis. Otherwise returns, for each scrape, the objects that it involves. */
 export type Inspect = (rendered: readonly Rendered[]) => readonly (readonly IConstruct[])[];
 
-/** A chart as it was checked along with another, and the objects of other charts that its scrapes involve. */
-interface Checked {
+/** What the last check saw of a chart. As long as this holds, writing the chart needs no new check. */
+interface Snapshot {
   readonly own: Rendered[];
+  /** The objects of other charts that this chart's scrapes involve. */
   readonly related: Set<Rendered>;
 }
 
 export class SingleCharts {
-  private readonly unwritten = new Map<Chart, Checked>();
+  /** For the charts that have not been written since the last check. */
+  private readonly snapshots = new Map<Chart, Snapshot>();
+  /** Every string in the checked objects. A Secret or ConfigMap matters only if its name is among them. */
   private mentioned = new Set<unknown>();
 
   constructor(
@@ -25,66 +28,69 @@ export class SingleCharts {
   ) {}
 
   forget(): void {
-    this.unwritten.clear();
+    this.snapshots.clear();
   }
 
-  /** Checks the whole app with this chart as it is written, unless the check for an earlier chart saw just that. */
+  /** Checks the whole app with the chart's manifests as written, unless the last check already saw the same ones. */
   check(chart: Chart | undefined, written: readonly Rendered[]): void {
     if (chart && this.wasChecked(chart, written)) return;
     this.forget();
-    const others = this.previewBeside(written, chart);
-    const involved = this.inspect(inOrderOf(this.root, [...written, ...others]));
+    const others = this.previewOtherCharts(chart, written);
+    const all = [...written, ...others];
+    const objectsByScrape = this.inspect(inTreeOrder(this.root, all));
 
-    for (const one of chartsOf(this.root)) if (one !== chart) this.unwritten.set(one, { own: [], related: new Set() });
-    for (const one of others) this.unwritten.get(one.chart)?.own.push(one);
-    const byObject = new Map([...written, ...others].map((one) => [one.object, one]));
-    for (const objects of involved) {
-      const parts = objects.flatMap((object) => byObject.get(object) ?? []);
-      for (const one of new Set(parts.map((part) => part.chart))) {
-        for (const part of parts) if (part.chart !== one) this.unwritten.get(one)?.related.add(part);
-      }
+    for (const one of chartsOf(this.root)) if (one !== chart) this.snapshots.set(one, { own: [], related: new Set() });
+    for (const one of others) this.snapshots.get(one.chart)?.own.push(one);
+    const byObject = new Map(all.map((one) => [one.object, one]));
+    for (const objects of objectsByScrape) this.relate(objects.flatMap((object) => byObject.get(object) ?? []));
+  }
+
+  /** Records, for each chart that has a part in one scrape, the parts that other charts hold. */
+  private relate(parts: readonly Rendered[]): void {
+    for (const chart of new Set(parts.map((part) => part.chart))) {
+      for (const part of parts) if (part.chart !== chart) this.snapshots.get(chart)?.related.add(part);
     }
   }
 
   private wasChecked(chart: Chart, written: readonly Rendered[]): boolean {
-    const checked = this.unwritten.get(chart);
-    if (!checked) return false;
-    this.unwritten.delete(chart);
+    const snapshot = this.snapshots.get(chart);
+    if (!snapshot) return false;
+    this.snapshots.delete(chart);
     const now = new Map(written.filter(({ json }) => this.matters(json)).map(({ object, json }) => [object, json]));
     const isUnchanged = ({ object, json }: Rendered) =>
       ApiObject.isApiObject(object) && isDeepStrictEqual(preview([object])[0]?.json, json);
     return (
-      now.size === checked.own.length &&
-      checked.own.every(({ object, json }) => isDeepStrictEqual(now.get(object), json)) &&
-      [...checked.related].every(isUnchanged)
+      now.size === snapshot.own.length &&
+      snapshot.own.every(({ object, json }) => isDeepStrictEqual(now.get(object), json)) &&
+      [...snapshot.related].every(isUnchanged)
     );
   }
 
-  /** Each render is one more than cdk8s would make, so this renders only what a scrape can depend on. */
-  private previewBeside(written: readonly Rendered[], chart: Chart | undefined): Rendered[] {
+  /** These are extra renders, and a `Lazy` may have side effects, so only what a scrape can depend on is rendered. */
+  private previewOtherCharts(chart: Chart | undefined, written: readonly Rendered[]): Rendered[] {
     const objects = objectsOf(this.root).filter((object) => object.chart !== chart);
     if (!objects.length) return [];
-    const others = preview(objects.filter((object) => isRead(object) && !isStore(object)));
+    const others = preview(objects.filter((object) => isReadByChecker(object) && !isStore(object)));
     this.mentioned = new Set();
     for (const { json } of [...written, ...others]) if (!isStore(json)) addStrings(this.mentioned, json);
     return [...others, ...preview(objects.filter((object) => isStore(object) && this.mentioned.has(object.name)))];
   }
 
   private matters(json: Rendered['json']): boolean {
-    return isStore(json) ? this.mentioned.has((json.metadata as { name?: unknown })?.name) : isRead(json);
+    return isStore(json) ? this.mentioned.has((json.metadata as { name?: unknown })?.name) : isReadByChecker(json);
   }
 }
 
-interface Typed {
+interface TypeMeta {
   readonly apiVersion?: unknown;
   readonly kind?: unknown;
 }
 
-function isRead({ apiVersion, kind }: Typed): boolean {
+function isReadByChecker({ apiVersion, kind }: TypeMeta): boolean {
   return !!kindOf({ apiVersion, kind }) || String(kind).endsWith('List');
 }
 
-function isStore({ kind }: Typed): boolean {
+function isStore({ kind }: TypeMeta): boolean {
   return kind === 'Secret' || kind === 'ConfigMap';
 }
 
@@ -94,7 +100,7 @@ function addStrings(strings: Set<unknown>, value: unknown): void {
 }
 
 /** The report must not depend on which chart is being written. */
-function inOrderOf(root: IConstruct, rendered: readonly Rendered[]): Rendered[] {
+function inTreeOrder(root: IConstruct, rendered: readonly Rendered[]): Rendered[] {
   const byObject = new Map<IConstruct, Rendered[]>();
   for (const one of rendered) append(byObject, one.object, one);
   return gather(root.node.findAll(), (object) => byObject.get(object));
