@@ -2,13 +2,29 @@
 import type { Maybe } from '../util/maybe';
 import { ANYTHING, GENERATED, METRIC_NAME, POD_IP, SOME_NAME } from '../util/placeholder';
 
-/** The part of re2js's compiled form that we read. It is the reason that dependency is pinned. */
-export interface Program {
-  readonly start: number;
-  readonly inst: readonly { op: number; out: number; arg: number; matchRune(rune: number): boolean }[];
+interface Instruction {
+  readonly op: number;
+  /** The position of the next instruction. */
+  readonly out: number;
+  /** The other branch of an alternation, or the conditions of an assertion such as `^`. */
+  readonly arg: number;
+  matchRune(rune: number): boolean;
 }
 
+/** The part of re2js's compiled form that we read. It is not public API, which is why that dependency is pinned. */
+export interface CompiledRegex {
+  readonly start: number;
+  readonly inst: readonly Instruction[];
+}
+
+/** The positions of the instructions that a string read so far has led to. */
+type State = readonly number[];
+/** Distinct states, each under a key that equal states share. */
+type States = Map<string, State>;
+
+/** RE2's opcodes. Those from `firstRune` on read a character. */
 const OP = { alt: 1, altMatch: 2, capture: 3, emptyWidth: 4, match: 6, nop: 7, firstRune: 8 };
+/** RE2's bits for the conditions of an `emptyWidth` instruction. */
 const AT = { start: 1 | 4, end: 2 | 8, wordBoundary: 16 | 32 };
 const MAX_STEPS = 400_000;
 
@@ -18,6 +34,7 @@ type Run = readonly [alphabet: string, min: number, max: number];
 const OCTET: Run = ['0123456789', 1, 3];
 const DOT: Run = ['.', 1, 1];
 const PRINTABLE = String.fromCharCode(...Array.from({ length: 95 }, (_, i) => 32 + i), 0xe9);
+/** What each placeholder can stand for. */
 const FILLINGS: Record<string, readonly Run[]> = {
   [POD_IP]: [OCTET, DOT, OCTET, DOT, OCTET, DOT, OCTET],
   // Kubernetes generates names without vowels or look-alike digits.
@@ -27,30 +44,60 @@ const FILLINGS: Record<string, readonly Run[]> = {
   [ANYTHING]: [[PRINTABLE, 0, Number.POSITIVE_INFINITY]],
 };
 
-/** True if all of those strings match, false if none does. */
-export function matchesEveryFilling({ start, inst }: Program, text: string): Maybe {
-  if (inst.some(({ op, arg }) => op === OP.emptyWidth && arg & AT.wordBoundary)) return undefined;
-  let steps = 0;
-
-  /** The instructions reached from a state without reading a character. */
-  function closure(state: readonly number[], isEnd: boolean) {
-    const holds = (state === initial ? AT.start : 0) | (isEnd ? AT.end : 0);
-    const reached = new Set(state);
-    for (const pc of reached) {
-      const { op, out, arg } = inst[pc] as Program['inst'][number];
-      if (op === OP.alt || op === OP.altMatch) reached.add(out).add(arg);
-      else if (op === OP.capture || op === OP.nop || (op === OP.emptyWidth && !(arg & ~holds))) reached.add(out);
+/** True if the regex matches every string that the text can stand for, and false if it matches none. */
+export function matchesEveryFilling(regex: CompiledRegex, text: string): Maybe {
+  if (regex.inst.some(({ op, arg }) => op === OP.emptyWidth && arg & AT.wordBoundary)) return undefined;
+  const automaton = new Automaton(regex);
+  for (const character of text) {
+    for (const run of FILLINGS[character] ?? [[character, 1, 1]]) {
+      automaton.read(run);
+      if (automaton.steps > MAX_STEPS) return undefined;
     }
-    return [...reached].map((pc) => inst[pc] as Program['inst'][number]);
+  }
+  return automaton.accepts();
+}
+
+/** Keeps every state that the regex can be in, over all the strings that it may have read. */
+class Automaton {
+  steps = 0;
+  private readonly initial: State;
+  private states: States;
+
+  constructor(private readonly regex: CompiledRegex) {
+    this.initial = [regex.start];
+    this.states = new Map([['initial', this.initial]]);
   }
 
-  function advance(states: Iterable<readonly number[]>, alphabet: string) {
-    const next = new Map<string, readonly number[]>();
+  read([alphabet, min, max]: Run): void {
+    for (let i = 0; i < min; i++) this.states = this.advance(this.states.values(), alphabet);
+    // Each further character is optional, so earlier states stay, and only new ones can lead anywhere new.
+    let fresh = [...this.states.values()];
+    for (let i = min; i < max && fresh.length; i++) {
+      const next = this.advance(fresh, alphabet);
+      fresh = [];
+      for (const [key, state] of next) {
+        if (this.states.has(key)) continue;
+        this.states.set(key, state);
+        fresh.push(state);
+      }
+    }
+  }
+
+  /** Whether the strings read so far match, or undefined if only some do. */
+  accepts(): Maybe {
+    const isMatch = (state: State) => this.closure(state, true).some(({ op }) => op === OP.match);
+    const answers = new Set([...this.states.values()].map(isMatch));
+    return answers.size === 1 ? answers.has(true) : undefined;
+  }
+
+  /** The states that one character of the alphabet can lead to. */
+  private advance(states: Iterable<State>, alphabet: string): States {
+    const next: States = new Map();
     for (const state of states) {
-      const reached = closure(state, false);
+      const reached = this.closure(state, false);
       const readers = reached.filter(({ op }) => op >= OP.firstRune);
-      steps += reached.length + alphabet.length * (readers.length + 1);
-      if (steps > MAX_STEPS) break;
+      this.steps += reached.length + alphabet.length * (readers.length + 1);
+      if (this.steps > MAX_STEPS) break;
       for (const character of alphabet) {
         const rune = character.codePointAt(0) as number;
         const outs = [...new Set(readers.filter((i) => i.matchRune(rune)).map((i) => i.out))].sort((a, b) => a - b);
@@ -60,24 +107,17 @@ export function matchesEveryFilling({ start, inst }: Program, text: string): May
     return next;
   }
 
-  const initial = [start];
-  let states = new Map<string, readonly number[]>([['initial', initial]]);
-  for (const character of text) {
-    for (const [alphabet, min, max] of FILLINGS[character] ?? [[character, 1, 1]]) {
-      for (let i = 0; i < min; i++) states = advance(states.values(), alphabet);
-      let fresh = [...states];
-      for (let i = min; i < max && fresh.length; i++) {
-        fresh = [
-          ...advance(
-            fresh.map(([, state]) => state),
-            alphabet,
-          ),
-        ].filter(([key]) => !states.has(key));
-        for (const [key, state] of fresh) states.set(key, state);
-      }
-      if (steps > MAX_STEPS) return undefined;
+  /** The instructions reached from a state without reading a character. */
+  private closure(state: State, isEnd: boolean): Instruction[] {
+    const { inst } = this.regex;
+    const conditionsMet = (state === this.initial ? AT.start : 0) | (isEnd ? AT.end : 0);
+    const reached = new Set(state);
+    for (const position of reached) {
+      const { op, out, arg } = inst[position] as Instruction;
+      const isAssertionMet = op === OP.emptyWidth && !(arg & ~conditionsMet);
+      if (op === OP.alt || op === OP.altMatch) reached.add(out).add(arg);
+      else if (op === OP.capture || op === OP.nop || isAssertionMet) reached.add(out);
     }
+    return [...reached].map((position) => inst[position] as Instruction);
   }
-  const answers = new Set([...states.values()].map((state) => closure(state, true).some(({ op }) => op === OP.match)));
-  return answers.size === 1 ? answers.has(true) : undefined;
 }
