@@ -40,9 +40,9 @@ const USAGES = new Set(
   ipsec end system, ipsec tunnel, ipsec user, timestamping, ocsp signing, microsoft sgc, netscape sgc`.split(/,\s+/),
 );
 const IP_ADDRESS = /^(?:\d{1,3}(?:\.\d{1,3}){3}|[\da-f]*:[\da-f:.]+)$/i;
-const SECONDS: Record<string, number> = { h: 3600, m: 60, s: 1, ms: 1e-3, us: 1e-6, µs: 1e-6, ns: 1e-9 };
+const SECONDS_PER_UNIT: Record<string, number> = { h: 3600, m: 60, s: 1, ms: 1e-3, us: 1e-6, µs: 1e-6, ns: 1e-9 };
 
-/** Whether a reference is left to cert-manager's own issuers. Any other group has a controller of its own. */
+/** Whether an `issuerRef` names one of cert-manager's own issuers. Any other group has a controller of its own. */
 export function isBuiltIn({ group }: { group?: string } = {}): boolean {
   return !group || group === 'cert-manager.io';
 }
@@ -89,8 +89,8 @@ function keyDefect({ privateKey = {} }: CertificateSpec): Defect | undefined {
     return defect('privateKey.size', 'must be 256, 384 or 521 for ECDSA');
   }
   if (encoding && !/^PKCS[18]$/.test(encoding)) return defect('privateKey.encoding', 'must be PKCS1 or PKCS8');
-  const isPolicy = /^(Never|Always)$/.test(rotationPolicy || 'Always');
-  return isPolicy ? undefined : defect('privateKey.rotationPolicy', 'must be Never or Always');
+  const isValidPolicy = /^(Never|Always)$/.test(rotationPolicy || 'Always');
+  return isValidPolicy ? undefined : defect('privateKey.rotationPolicy', 'must be Never or Always');
 }
 
 function lifetimeDefect({
@@ -102,19 +102,19 @@ function lifetimeDefect({
   if (!(lifetime >= 3600)) return defect('duration', 'must be 1h or more, in hours, minutes or seconds');
   if (renewBefore === undefined) return undefined;
   if (renewBeforePercentage !== undefined) return defect('renewBefore', 'may not be set beside renewBeforePercentage');
-  const lead = secondsOf(renewBefore);
-  if (lead >= 300 && lead < lifetime) return undefined;
+  const margin = secondsOf(renewBefore);
+  if (margin >= 300 && margin < lifetime) return undefined;
   return defect(
     'renewBefore',
     `must be from 5m to less than the duration of ${duration}, in hours, minutes or seconds`,
   );
 }
 
-/** A duration as Go reads it, which has no days. NaN for any other text. */
+/** Reads a duration as Go does, so there is no unit for days. Any other text gives NaN. */
 function secondsOf(text: string): number {
   let seconds = 0;
   const rest = text.replace(/(\d+(?:\.\d*)?|\.\d+)(h|ms|m|s|us|µs|ns)/gy, (_, amount, unit) => {
-    seconds += Number(amount) * (SECONDS[unit] as number);
+    seconds += Number(amount) * (SECONDS_PER_UNIT[unit] as number);
     return '';
   });
   return rest ? Number.NaN : seconds;

@@ -19,6 +19,8 @@ export interface Destination {
   readonly declared: readonly ContainerPort[];
 }
 
+const UNKNOWN_LABELS: KnownLabels = { labels: {}, isPartial: true };
+
 export function isolates(spec: NetworkPolicySpec, direction: Direction): boolean {
   if (spec.policyTypes?.length) return spec.policyTypes.includes(direction);
   return direction === 'Ingress' || !!spec.egress?.length;
@@ -39,7 +41,7 @@ export function coversDestination({ ports }: TrafficRule, to: Destination): bool
   return !ports?.length || ports.some((port) => coversPort(port, to));
 }
 
-/** Whether a rule of a policy in `namespace` is for the connection. With no party, the far end is unknown. */
+/** Whether a rule of a policy in `namespace` allows the connection. Leave `party` out if the far end is unknown. */
 export function admits(rule: TrafficRule, namespace: string, to: Destination, party?: Party): Maybe {
   if (!coversDestination(rule, to)) return false;
   return !rule.peers?.length || some(rule.peers, (peer) => coversParty(peer, namespace, party));
@@ -65,9 +67,8 @@ function coversParty({ ipBlock, namespaceSelector, podSelector }: Peer, namespac
   if (ipBlock) return ipBlock.cidr === '0.0.0.0/0' && !ipBlock.except?.length ? true : undefined;
   // Whether selectors see a pod on the host's network is left to the network plugin.
   if (party?.hostNetwork) return undefined;
-  const unseen = { labels: {}, isPartial: true };
   const inNamespace = namespaceSelector
-    ? selects(namespaceSelector, party?.namespaceLabels ?? unseen)
+    ? selects(namespaceSelector, party?.namespaceLabels ?? UNKNOWN_LABELS)
     : party && sameNamespace(namespace, party.namespace);
-  return both(inNamespace, selects(podSelector, party?.podLabels ?? unseen));
+  return both(inNamespace, selects(podSelector, party?.podLabels ?? UNKNOWN_LABELS));
 }

@@ -1,5 +1,5 @@
 import { append, cached, gather, IN_HAND, memoized } from '../util/collections';
-import { both, type Maybe, some } from '../util/maybe';
+import { type Maybe, some } from '../util/maybe';
 import { BUILTIN_BINDINGS, BUILTIN_ROLES } from './builtin-roles';
 import type { Binding, Labels, PolicyRule, Role } from './core-shapes';
 import { LabelIndex } from './label-index';
@@ -19,7 +19,7 @@ export interface Request {
   readonly namespace?: string;
 }
 
-interface Named<T> {
+interface RbacObject<T> {
   readonly kind: string;
   readonly namespace: string;
   readonly name: string;
@@ -29,37 +29,40 @@ interface Named<T> {
 
 type RoleRef = NonNullable<Binding['roleRef']>;
 
-/** Who is bound. Only unstated namespaces and messages need it. */
-interface Directory {
-  /** The namespaces in which an account of this name is a subject. */
-  readonly homes: Map<string, string[]>;
-  readonly accounts: Map<string, Account[]>;
-  readonly groupHomes: string[];
-  /** Where each subject has grants. */
-  readonly scopes: Map<string, string[]>;
+/** The subjects of all bindings. It is built on first use, as only messages and unstated namespaces need it. */
+interface SubjectIndex {
+  /** For each account name, the namespaces in which an account of that name is bound. */
+  readonly namespacesByName: Map<string, string[]>;
+  readonly accountsByNamespace: Map<string, Account[]>;
+  /** The namespaces whose accounts are bound as a group. */
+  readonly groupNamespaces: string[];
+  readonly scopesBySubject: Map<string, string[]>;
 }
 
+/** A binding's scope is its namespace, or this for a ClusterRoleBinding. An unstated namespace is the empty string. */
 const CLUSTER = '*';
 const ACCOUNT_PREFIX = 'User system:serviceaccount:';
 const GROUP_PREFIX = 'Group system:serviceaccounts:';
 const EVERY_ACCOUNT = ['Group system:serviceaccounts', 'Group system:authenticated'];
+/** Answers are cached for a subject with this many roles. A collector may have thousands, and each scrape asks. */
+const MANY_ROLES = 8;
 
 /** Answers access reviews for ServiceAccounts from a set of roles and bindings. */
 export class Rbac {
-  private readonly roles = new Map<string, Named<Role>>();
-  private readonly clusterRoles = new Map<string, Named<Role>>();
-  /** Role references by the namespace in which they apply, then by subject. */
+  private readonly roles = new Map<string, RbacObject<Role>>();
+  private readonly clusterRoles = new Map<string, RbacObject<Role>>();
+  /** Role references by scope, then by subject. */
   private readonly grants = new Map<string, Map<string, RoleRef[]>>();
-  private directory?: Directory;
-  private readonly namesOf = memoized(
+  private subjectIndex?: SubjectIndex;
+  private readonly subjectsFor = memoized(
     (account: Account) => [user(account), group(account.namespace), ...EVERY_ACCOUNT],
     IN_HAND,
   );
   private readonly aggregated = new Map<string, PolicyRule[]>();
-  private byLabel?: LabelIndex<Named<Role>>;
+  private byLabel?: LabelIndex<RbacObject<Role>>;
   private readonly answers = new Map<string, Maybe>();
 
-  constructor(roles: Iterable<Named<Role>>, bindings: Iterable<Named<Binding>>) {
+  constructor(roles: Iterable<RbacObject<Role>>, bindings: Iterable<RbacObject<Binding>>) {
     for (const [name, { labels = {}, ...body }] of Object.entries(BUILTIN_ROLES)) {
       this.clusterRoles.set(name, { kind: 'ClusterRole', namespace: '', name, labels, body });
     }
@@ -77,89 +80,76 @@ export class Rbac {
     if (clusterWide || request.namespace === undefined) return clusterWide;
     const local = this.allowsIn(request.namespace, account, request);
     if (local) return true;
-    const elsewhere = request.namespace ? [''] : (this.subjects().scopes.get(user(account)) ?? []);
-    const unplaced = both(
-      some(elsewhere, (scope) => this.allowsIn(scope, account, request)),
-      undefined,
-    );
-    return some([clusterWide, local, unplaced], (answer) => answer);
+    // An unstated namespace may turn out to be any other, so a grant across the two is possible but never sure.
+    const possibleScopes = request.namespace ? [''] : (this.subjects().scopesBySubject.get(user(account)) ?? []);
+    const possible = unsure(some(possibleScopes, (scope) => this.allowsIn(scope, account, request)));
+    return some([clusterWide, local, possible], (answer) => answer);
   }
 
   /** The accounts of a namespace that some binding names. */
   subjectsIn(namespace: string): readonly Account[] {
-    return this.subjects().accounts.get(namespace) ?? [];
+    return this.subjects().accountsByNamespace.get(namespace) ?? [];
   }
 
   /** The namespaces in which bindings name an account of this name. */
   namespacesOf(name: string): readonly string[] {
-    return this.subjects().homes.get(name) ?? [];
+    return this.subjects().namespacesByName.get(name) ?? [];
   }
 
   private bind(scope: string, { roleRef, subjects = [] }: Binding): void {
     const bySubject = cached(this.grants, scope, () => new Map<string, RoleRef[]>());
     for (const { kind, name = '', namespace = '' } of subjects) {
-      const home = namespace || scope;
-      if (!roleRef || (kind === 'ServiceAccount' && home === CLUSTER)) continue;
-      append(bySubject, kind === 'ServiceAccount' ? user({ namespace: home, name }) : `${kind} ${name}`, roleRef);
+      const account = { namespace: namespace || scope, name };
+      if (!roleRef || (kind === 'ServiceAccount' && account.namespace === CLUSTER)) continue;
+      append(bySubject, kind === 'ServiceAccount' ? user(account) : `${kind} ${name}`, roleRef);
     }
   }
 
-  private subjects(): Directory {
-    if (this.directory) return this.directory;
-    const directory: Directory = { homes: new Map(), accounts: new Map(), groupHomes: [], scopes: new Map() };
-    for (const [scope, bySubject] of this.grants)
-      for (const key of bySubject.keys()) append(directory.scopes, key, scope);
-    for (const key of directory.scopes.keys()) {
-      if (key.startsWith(GROUP_PREFIX)) directory.groupHomes.push(key.slice(GROUP_PREFIX.length));
-      if (!key.startsWith(ACCOUNT_PREFIX)) continue;
-      const [namespace = '', name = ''] = key.slice(ACCOUNT_PREFIX.length).split(':');
-      append(directory.homes, name, namespace);
-      append(directory.accounts, namespace, { namespace, name });
-    }
-    this.directory = directory;
-    return directory;
+  private subjects(): SubjectIndex {
+    this.subjectIndex ??= indexSubjects(this.grants);
+    return this.subjectIndex;
   }
 
   private allowsIn(scope: string, account: Account, request: Request): Maybe {
     if (!this.grants.has(scope)) return false;
     const isGranted = (subject: string) => this.grantedTo(subject, scope, request);
-    const answer = some(this.namesOf(account), isGranted);
+    const answer = some(this.subjectsFor(account), isGranted);
     if (answer !== false) return answer;
-    const homes = account.namespace ? [''] : [...this.namespacesOf(account.name), ...this.subjects().groupHomes];
-    const possible = gather(homes, (namespace) => [user({ namespace, name: account.name }), group(namespace)]);
-    return both(some(possible, isGranted), undefined);
+    // Where the account or a subject has no stated namespace, the two may turn out to be the same.
+    const namespaces = account.namespace
+      ? ['']
+      : [...this.namespacesOf(account.name), ...this.subjects().groupNamespaces];
+    const possible = gather(namespaces, (namespace) => [user({ namespace, name: account.name }), group(namespace)]);
+    return unsure(some(possible, isGranted));
   }
 
   private grantedTo(subject: string, scope: string, request: Request): Maybe {
     const refs = this.grants.get(scope)?.get(subject);
     if (!refs) return false;
-    const decide = () =>
-      some(refs, ({ kind, name = '' }) => {
-        const rules = kind === 'Role' ? this.roles.get(`${scope}/${name}`)?.body.rules : this.clusterRules(name);
-        if (!rules) return kind === 'ClusterRole' && name.startsWith('system:') ? undefined : false;
-        return rules.some((rule) => ruleAllows(rule, request));
-      });
-    // A collector may be bound to thousands of roles, and is asked about once for each scrape.
-    if (refs.length < 8) return decide();
-    return cached(
-      this.answers,
-      [subject, scope, request.verb, request.path, request.group, request.resource].join('\n'),
-      decide,
-    );
+    const decide = () => some(refs, (ref) => this.roleAllows(ref, scope, request));
+    if (refs.length < MANY_ROLES) return decide();
+    const key = [subject, scope, request.verb, request.path, request.group, request.resource].join('\n');
+    return cached(this.answers, key, decide);
   }
 
-  /** The aggregation controller overwrites a role's own rules, unless it gathers none. */
+  private roleAllows({ kind, name = '' }: RoleRef, scope: string, request: Request): Maybe {
+    const rules = kind === 'Role' ? this.roles.get(`${scope}/${name}`)?.body.rules : this.clusterRules(name);
+    if (!rules) return kind === 'ClusterRole' && name.startsWith('system:') ? undefined : false;
+    return rules.some((rule) => ruleAllows(rule, request));
+  }
+
+  /** The aggregation controller overwrites a role's own rules, unless the roles that it selects have none. */
   private clusterRules(name: string): PolicyRule[] | undefined {
     const root = this.clusterRoles.get(name);
     if (!root?.body.aggregationRule) return root && (root.body.rules ?? []);
     return cached(this.aggregated, name, () => {
-      const kept = this.gatheredBy(root).filter((role) => !this.gatheredBy(role).length);
-      return (kept.length ? kept : [root]).flatMap(({ body }) => body.rules ?? []);
+      const leaves = this.aggregatedBy(root).filter((role) => !this.aggregatedBy(role).length);
+      return (leaves.length ? leaves : [root]).flatMap(({ body }) => body.rules ?? []);
     });
   }
 
-  /** The other roles with rules that a role aggregates, at any depth. */
-  private gatheredBy(root: Named<Role>): Named<Role>[] {
+  /** The roles that `root` aggregates, at any depth, leaving out itself and those with no rules. */
+  private aggregatedBy(root: RbacObject<Role>): RbacObject<Role>[] {
     this.byLabel ??= new LabelIndex([...this.clusterRoles.values()], ({ labels }) => labels);
     const reached = new Set([root]);
     for (const { body } of reached) {
@@ -170,6 +160,31 @@ export class Rbac {
     }
     return [...reached].filter((role) => role !== root && role.body.rules?.length);
   }
+}
+
+function indexSubjects(grants: ReadonlyMap<string, ReadonlyMap<string, unknown>>): SubjectIndex {
+  const index: SubjectIndex = {
+    namespacesByName: new Map(),
+    accountsByNamespace: new Map(),
+    groupNamespaces: [],
+    scopesBySubject: new Map(),
+  };
+  for (const [scope, bySubject] of grants) {
+    for (const subject of bySubject.keys()) append(index.scopesBySubject, subject, scope);
+  }
+  for (const subject of index.scopesBySubject.keys()) {
+    if (subject.startsWith(GROUP_PREFIX)) index.groupNamespaces.push(subject.slice(GROUP_PREFIX.length));
+    if (!subject.startsWith(ACCOUNT_PREFIX)) continue;
+    const [namespace = '', name = ''] = subject.slice(ACCOUNT_PREFIX.length).split(':');
+    append(index.namespacesByName, name, namespace);
+    append(index.accountsByNamespace, namespace, { namespace, name });
+  }
+  return index;
+}
+
+/** Turns a yes into "cannot be known", and keeps a no. */
+function unsure(answer: Maybe): Maybe {
+  return answer === false ? false : undefined;
 }
 
 function user({ namespace, name }: Account): string {
@@ -188,13 +203,13 @@ export function pathCovers(pattern: string, path: string): boolean {
 }
 
 function ruleAllows(rule: PolicyRule, { verb, path, group = '', resource = '' }: Request): boolean {
-  if (!lists(rule.verbs, verb)) return false;
+  if (!includesOrWildcard(rule.verbs, verb)) return false;
   if (path !== undefined) return !!rule.nonResourceURLs?.some((pattern) => pathCovers(pattern, path));
   // Lists, watches and creates name no object, which the API server compares as the empty name.
   const isForAnyName = !rule.resourceNames?.length || rule.resourceNames.includes('');
-  return isForAnyName && lists(rule.apiGroups, group) && lists(rule.resources, resource);
+  return isForAnyName && includesOrWildcard(rule.apiGroups, group) && includesOrWildcard(rule.resources, resource);
 }
 
-function lists(values: readonly string[] | undefined, value: string): boolean {
+function includesOrWildcard(values: readonly string[] | undefined, value: string): boolean {
   return !!values && (values.includes(value) || values.includes('*'));
 }
