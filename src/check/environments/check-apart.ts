@@ -10,30 +10,34 @@ import { type Environment, environmentsOf, type Side, showSides, showSome } from
 export function checkApart(parts: readonly Part[], options: EngineOptions): Checked {
   if (parts.length < 2) return check(parts[0]?.read() ?? [], options);
   const census = new Census(options.namespace);
-  // Most input has no rivals, and is then read only once.
+  // Most input has no rivals. The census looks for them during this check, so that such input is read only once.
   const whole = check(census.watch(parts), options);
   const rivalries = census.rivalries();
   if (!rivalries.length) return whole;
 
   const { shared, environments } = environmentsOf(parts, rivalries);
   const sharedInputs = gather(shared, (part) => [...objectsOf(part)]);
-  const merger = new Merger(environments.length);
+  const merger = new ReportMerger(environments.length);
   for (const environment of environments) {
-    const sides = new Map<Origin, Side>();
+    const sideByOrigin = new Map<Origin, Side>();
     const complete = options.complete && !environment.isPartial;
-    const checked = check(inputsOf(environment, sharedInputs, sides), { ...options, complete });
-    merger.add(checked, showSides(environment.sides), sides);
+    const checked = check(inputsOf(environment, sharedInputs, sideByOrigin), { ...options, complete });
+    merger.add(checked, showSides(environment.sides), sideByOrigin);
   }
   return merger.result(whole);
 }
 
-/** Notes in `sides` which side each object that is not shared came from. */
-function* inputsOf(environment: Environment, shared: readonly Input[], sides: Map<Origin, Side>): Generator<Input> {
+/** Yields the shared objects and then the environment's own, whose sides it records in `sideByOrigin`. */
+function* inputsOf(
+  environment: Environment,
+  shared: readonly Input[],
+  sideByOrigin: Map<Origin, Side>,
+): Generator<Input> {
   yield* shared;
   for (const side of environment.sides) {
     for (const part of side.parts) {
       for (const input of objectsOf(part)) {
-        sides.set(input.origin, side);
+        sideByOrigin.set(input.origin, side);
         yield input;
       }
     }
@@ -54,31 +58,31 @@ interface MergedFinding {
 }
 
 /** Joins the reports of environments. What comes out the same in several is said once. */
-class Merger {
+class ReportMerger {
   private readonly scrapes = new Map<string, MergedScrape>();
   private readonly findings = new Map<string, MergedFinding>();
 
   constructor(private readonly environmentCount: number) {}
 
-  add({ report, originsOf }: Checked, environment: string, sides: ReadonlyMap<Origin, Side>): void {
+  add({ report, originsOf }: Checked, environment: string, sideByOrigin: ReadonlyMap<Origin, Side>): void {
     const positions = report.scrapes.map((scrape, i) => {
       const origins = originsOf(i);
-      const own = showSides(origins.flatMap((origin) => sides.get(origin) ?? []));
-      const merged = cached(this.scrapes, JSON.stringify([own, scrape]), (): MergedScrape => {
+      const ownSides = showSides(origins.flatMap((origin) => sideByOrigin.get(origin) ?? []));
+      const merged = cached(this.scrapes, JSON.stringify([ownSides, scrape]), (): MergedScrape => {
         return { position: this.scrapes.size, scrape, origins, environments: [] };
       });
-      merged.environments.push(own || environment);
+      merged.environments.push(ownSides || environment);
       return merged.position;
     });
 
-    const rivalPlaces = new Set([...sides.keys()].map(placeOf));
+    const rivalLocations = new Set([...sideByOrigin.keys()].map(constructOrFileOf));
     for (const finding of report.findings) {
       const merged = cached(this.findings, JSON.stringify({ ...finding, scrapes: [] }), (): MergedFinding => {
         return { finding, scrapes: new Set(), environments: [] };
       });
       for (const i of finding.scrapes) merged.scrapes.add(positions[i] as number);
-      // The place of a finding on a rival's own object already tells its environment.
-      if (!rivalPlaces.has(placeOf(finding))) merged.environments.push(environment);
+      // A finding on a rival's own object needs no label, since its file or construct tells the environment.
+      if (!rivalLocations.has(constructOrFileOf(finding))) merged.environments.push(environment);
     }
   }
 
@@ -92,11 +96,11 @@ class Merger {
   }
 
   private label(environments: readonly string[]): Pick<Finding, 'environment'> {
-    const isGeneral = !environments.length || environments.length >= this.environmentCount;
-    return isGeneral ? {} : { environment: showSome(unique(environments), ', ') };
+    const needsNoLabel = !environments.length || environments.length >= this.environmentCount;
+    return needsNoLabel ? {} : { environment: showSome(unique(environments), ', ') };
   }
 }
 
-function placeOf({ construct, file }: Origin | Finding): string | undefined {
+function constructOrFileOf({ construct, file }: Origin | Finding): string | undefined {
   return construct ?? file ?? undefined;
 }

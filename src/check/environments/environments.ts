@@ -1,4 +1,4 @@
-/** Sorts rivals into the clusters that they are meant for. */
+/** Groups rivals, which are files, folders or charts that define one object in different ways, into environments. */
 import { cached, gather, unique } from '../../util/collections';
 import { keyOf, type Part, prefixesOf, type Rivalry } from './census';
 
@@ -7,8 +7,9 @@ export interface Side {
   readonly path: readonly string[];
   /** The words that set it apart from its rivals: `prod`, for web-prod.yaml beside web-staging.yaml. */
   readonly name: string;
-  /** Its parts, but for those of a side within it. */
+  /** The files or charts in it, except those that belong to a side nested in it. */
   readonly parts: Part[];
+  /** Each set of rivals that it is one of. An environment holds at most one side of each set. */
   readonly rivalries: Side[][];
   /** The folder around it, if that has a rival too. */
   outer?: Side;
@@ -17,15 +18,15 @@ export interface Side {
 /** Sides that are no rivals of each other, and are checked together. */
 export interface Environment {
   readonly sides: readonly Side[];
-  /** Whether something may belong to it that was left out, because all its versions are named for others. */
+  /** Whether it may lack something: `web/dev` gets no `db` where there are only `db/prod` and `db/qa`. */
   readonly isPartial: boolean;
 }
 
 /** Every side is in at least one environment. The parts that are on no side are shared by all. */
 export function environmentsOf(parts: readonly Part[], rivalries: readonly Rivalry[]) {
   const byPath = new Map<string, Side>();
-  const choices = rivalries.map((paths) => {
-    const names = namesOf(paths);
+  const rivalSides = rivalries.map((paths) => {
+    const names = distinguishingNames(paths);
     const sides = paths.map((path, i) =>
       cached(byPath, keyOf(path), (): Side => ({ path, name: names[i] ?? '', parts: [], rivalries: [] })),
     );
@@ -39,55 +40,78 @@ export function environmentsOf(parts: readonly Part[], rivalries: readonly Rival
   for (const side of byPath.values()) side.outer = sideAround(side.path.slice(0, -1));
   const shared: Part[] = [];
   for (const part of parts) (sideAround(part.path)?.parts ?? shared).push(part);
-  return { shared, environments: combine(choices) };
+  return { shared, environments: combine(rivalSides) };
 }
 
-function namesOf(paths: Rivalry): string[] {
+function distinguishingNames(paths: Rivalry): string[] {
   const words = paths.map((path) => (path.at(-1) ?? '').replace(/\.(?:ya?ml|json)$/i, '').split(/[-_./ ]+/));
   const common = new Set(words[0]?.filter((word) => words.every((others) => others.includes(word))));
   return words.map((own) => own.filter((word) => !common.has(word)).join('-'));
 }
 
 /**
- * Takes one side of every rivalry at a time, so that a hundred apps with two versions each need two checks.
+ * Each environment takes one side of every rivalry, so that a hundred apps with two versions each need two checks.
  *
- * Sides of one name go together. Those whose name recurs nowhere go in order.
+ * Sides of one name go together. Sides whose name no other has are paired in the order in which they come.
  */
 function combine(rivalries: Side[][]): Environment[] {
   const sides = unique(gather(rivalries, (rivals) => rivals));
-  const counts = new Map<string, number>();
-  for (const { name } of sides) counts.set(name, (counts.get(name) ?? 0) + 1);
+  const nameCounts = new Map<string, number>();
+  for (const { name } of sides) nameCounts.set(name, (nameCounts.get(name) ?? 0) + 1);
   const outerFirst = [...rivalries].sort(([a], [b]) => lineageOf(a).length - lineageOf(b).length);
+  // An inner side brings the folders around it, so those need no environment of their own.
+  const innerFirst = sides.sort((a, b) => lineageOf(b).length - lineageOf(a).length);
   const used = new Set<Side>();
+  return innerFirst.flatMap((side) =>
+    used.has(side) ? [] : new EnvironmentBuilder(nameCounts, used).build(side, outerFirst),
+  );
+}
 
-  const around = (first: Side): Environment => {
-    const taken = new Set<Side>();
-    const names = new Set<string>();
-    const decided = new Set<Side[]>();
-    const take = (side: Side) => {
-      taken.add(side);
-      used.add(side);
-      names.add(side.name);
-      for (const rivals of side.rivalries) decided.add(rivals);
-    };
-    lineageOf(first).forEach(take);
+/** Chooses the sides of one environment. */
+class EnvironmentBuilder {
+  private readonly taken = new Set<Side>();
+  private readonly takenNames = new Set<string>();
+  /** The rivalries of which a side has been taken. */
+  private readonly decided = new Set<Side[]>();
+
+  constructor(
+    private readonly nameCounts: ReadonlyMap<string, number>,
+    /** The sides that are in any environment so far. The builder adds those that it takes. */
+    private readonly used: Set<Side>,
+  ) {}
+
+  build(first: Side, rivalries: readonly Side[][]): Environment {
+    for (const side of lineageOf(first)) this.take(side);
     let isPartial = false;
-    for (const rivals of outerFirst) {
-      const outer = rivals[0]?.outer;
-      if (decided.has(rivals) || (outer && !taken.has(outer))) continue;
-      const free = rivals.filter((side) => !side.rivalries.some((other) => decided.has(other)));
-      const named = free.filter(({ name }) => names.has(name));
-      const fitting = named.length ? named : free.filter(({ name }) => counts.get(name) === 1);
-      const choice = fitting.find((side) => !used.has(side)) ?? fitting.at(-1);
-      if (choice) take(choice);
+    for (const rivals of rivalries) {
+      if (!this.needsChoice(rivals)) continue;
+      const free = rivals.filter((side) => !side.rivalries.some((other) => this.decided.has(other)));
+      const choice = this.choose(free);
+      if (choice) this.take(choice);
       else if (free.length) isPartial = true;
     }
-    return { sides: [...taken], isPartial };
-  };
+    return { sides: [...this.taken], isPartial };
+  }
 
-  // An inner side brings the folders around it, so those need no turn of their own.
-  const innerFirst = sides.sort((a, b) => lineageOf(b).length - lineageOf(a).length);
-  return innerFirst.flatMap((side) => (used.has(side) ? [] : around(side)));
+  /** Rivals inside a folder matter only to an environment that has that folder. */
+  private needsChoice(rivals: Side[]): boolean {
+    const outer = rivals[0]?.outer;
+    return !this.decided.has(rivals) && (!outer || this.taken.has(outer));
+  }
+
+  /** A side that shares its name with other sides belongs with those, so it fits only if that name was taken here. */
+  private choose(sides: readonly Side[]): Side | undefined {
+    const sameName = sides.filter(({ name }) => this.takenNames.has(name));
+    const fitting = sameName.length ? sameName : sides.filter(({ name }) => this.nameCounts.get(name) === 1);
+    return fitting.find((side) => !this.used.has(side)) ?? fitting.at(-1);
+  }
+
+  private take(side: Side): void {
+    this.taken.add(side);
+    this.used.add(side);
+    this.takenNames.add(side.name);
+    for (const rivals of side.rivalries) this.decided.add(rivals);
+  }
 }
 
 /** The sides around a side, outermost first, and then itself. */
@@ -97,7 +121,7 @@ function lineageOf(side: Side | undefined): Side[] {
 
 const MAX_LISTED = 3;
 
-/** What a report calls some sides of one environment: their paths, or their name if they are many and have one. */
+/** How a report names sides of one environment: by their name if several all share it, and otherwise by their paths. */
 export function showSides(sides: readonly Side[]): string {
   const outers = new Set(sides.map(({ outer }) => outer));
   const inner = unique(sides).filter((side) => !outers.has(side));

@@ -6,12 +6,15 @@ import { CLUSTER_CA_MAP, type Store, type Stores } from '../model/stores';
 export const SERVICE_CA = "OpenShift's service CA";
 export const CLUSTER_CA = "the cluster's own CA";
 
+type CertificateEntry = NonNullable<Store['certificate']>;
+
 /** What we know of the certificates under one key. */
 export interface Material {
+  /** How a message names it. */
   readonly source: string;
   /** The certificates themselves, where the input gives them. */
   readonly pem?: readonly X509Certificate[];
-  /** Otherwise: who it is, then who signed it, up to the root. */
+  /** The ids of the certificate and of each signer up to the root, to compare where there is no PEM. */
   readonly chain?: readonly string[];
   /** Whether the root is a CA of its own, a named issuer that we cannot see into, or a key pair from elsewhere. */
   readonly root?: 'own' | 'issuer' | 'foreign';
@@ -29,46 +32,61 @@ export function parsePem(text: string | undefined): X509Certificate[] | undefine
   }
 }
 
+/** A well-known CA, which the input names but does not hold. */
 export function anchor(name: string): Material {
   return { source: name, chain: [name], root: 'own' };
 }
 
 export function materialOf(stores: Stores, store: Store, key: string): Material {
+  const given = givenMaterial(store, key);
+  const { certificate, servingFor } = store;
+  if (certificate) return { ...given, ...issuedByCertManager(stores, certificate, key) };
+  if (servingFor && key === 'tls.crt') {
+    const dnsNames = given.dnsNames ?? serviceCaNames(servingFor);
+    return { ...given, chain: [store.id, SERVICE_CA], root: 'own', dnsNames };
+  }
+  if (store.hasServiceCa && key === OPENSHIFT.caKey) return { ...given, ...anchor(SERVICE_CA) };
+  const hasClusterCa = store.account || store.id.endsWith(`/${CLUSTER_CA_MAP}`);
+  if (hasClusterCa && key === 'ca.crt') return { ...given, ...anchor(CLUSTER_CA) };
+  return { ...given, chain: [store.id], root: 'foreign' };
+}
+
+/** What the key's own value shows, if the input has one. */
+function givenMaterial(store: Store, key: string): Material {
   const pem = parsePem(store.text(key));
   const names = pem?.[0]?.subjectAltName?.split(', ') ?? [];
-  const literal: Material = {
+  return {
     source: `key ${key} of ${store.id}`,
     pem,
     dnsNames: pem && names.flatMap((name) => (name.startsWith('DNS:') ? name.slice(4) : [])),
     hasAddresses: names.some((name) => name.startsWith('IP')),
   };
-  const { certificate, servingFor } = store;
-  if (certificate) {
-    const { chain, root } = chainOf(stores, store);
-    if (key === 'ca.crt') return { ...literal, chain: chain.slice(-1), root };
-    if (key !== 'tls.crt') return literal;
-    const { dnsNames = [], ipAddresses, usages = [] } = certificate.body.spec ?? {};
-    // An issuer that we cannot see into may ignore the usages that it is asked for.
-    const isForClientsOnly =
-      root !== 'issuer' && usages.includes('client auth') && !usages.includes('server auth') && !usages.includes('any');
-    return { ...literal, chain, root, dnsNames, hasAddresses: !!ipAddresses?.length, isForClientsOnly };
-  }
-  if (servingFor && key === 'tls.crt') {
-    const name = `${servingFor.name}.${servingFor.namespace}.svc`;
-    const hosts = servingFor.body.spec?.clusterIP === 'None' ? [name, `*.${name}`] : [name];
-    const issued = hosts.flatMap((host) => [host, `${host}.cluster.local`]);
-    const dnsNames = literal.dnsNames ?? (servingFor.namespace ? issued : undefined);
-    return { ...literal, chain: [store.id, SERVICE_CA], root: 'own', dnsNames };
-  }
-  if (store.hasServiceCa && key === OPENSHIFT.caKey) return { ...literal, ...anchor(SERVICE_CA) };
-  if (key === 'ca.crt' && (store.account || store.id.endsWith(`/${CLUSTER_CA_MAP}`)))
-    return { ...literal, ...anchor(CLUSTER_CA) };
-  return { ...literal, chain: [store.id], root: 'foreign' };
 }
 
-function chainOf(stores: Stores, leaf: Store): Required<Pick<Material, 'chain' | 'root'>> {
+/** What cert-manager will write under one key of a Certificate's Secret. */
+function issuedByCertManager(stores: Stores, certificate: CertificateEntry, key: string): Partial<Material> {
+  const { chain, root } = chainOf(stores, certificate);
+  if (key === 'ca.crt') return { chain: chain.slice(-1), root };
+  if (key !== 'tls.crt') return {};
+  const { dnsNames = [], ipAddresses, usages = [] } = certificate.body.spec ?? {};
+  // An issuer that we cannot see into may ignore the usages that it is asked for.
+  const isForClientsOnly =
+    root !== 'issuer' && usages.includes('client auth') && !usages.includes('server auth') && !usages.includes('any');
+  return { chain, root, dnsNames, hasAddresses: !!ipAddresses?.length, isForClientsOnly };
+}
+
+/** The names that OpenShift puts in a Service's certificate. They cannot be known without its namespace. */
+function serviceCaNames({ name, namespace, body }: NonNullable<Store['servingFor']>): string[] | undefined {
+  if (!namespace) return undefined;
+  const service = `${name}.${namespace}.svc`;
+  const hosts = body.spec?.clusterIP === 'None' ? [service, `*.${service}`] : [service];
+  return hosts.flatMap((host) => [host, `${host}.cluster.local`]);
+}
+
+function chainOf(stores: Stores, leaf: CertificateEntry): Required<Pick<Material, 'chain' | 'root'>> {
   const chain: string[] = [];
-  for (let certificate = leaf.certificate; certificate && !chain.includes(certificate.id); ) {
+  let certificate: CertificateEntry | undefined = leaf;
+  while (certificate && !chain.includes(certificate.id)) {
     chain.push(certificate.id);
     const { id, spec, namespace } = stores.issuerOf(certificate);
     if (spec?.selfSigned) return { chain, root: 'own' };
@@ -81,13 +99,13 @@ function chainOf(stores: Stores, leaf: Store): Required<Pick<Material, 'chain' |
 
 /** Whether the first certificate leads, through the others, to one of the roots. Dates are not checked. */
 export function verifies(served: readonly X509Certificate[], roots: readonly X509Certificate[]): boolean {
-  const signed = (child: X509Certificate, parent: X509Certificate) =>
+  const isSignedBy = (child: X509Certificate, parent: X509Certificate) =>
     parent.ca && child.checkIssued(parent) && child.verify(parent.publicKey);
   const reached = new Set(served.slice(0, 1));
   for (const certificate of reached) {
-    if (roots.some((root) => root.fingerprint256 === certificate.fingerprint256 || signed(certificate, root)))
+    if (roots.some((root) => root.fingerprint256 === certificate.fingerprint256 || isSignedBy(certificate, root)))
       return true;
-    for (const parent of served.slice(1, 10)) if (signed(certificate, parent)) reached.add(parent);
+    for (const parent of served.slice(1, 10)) if (isSignedBy(certificate, parent)) reached.add(parent);
   }
   return false;
 }
