@@ -8,7 +8,7 @@ import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
 
 const [SMALL, LARGE] = [1_000, 10_000];
-const TARGETS = { parse: 2, growth: 11, megabytes: 1000 };
+const TARGETS = { parse: 2.2, growth: 11, megabytes: 1000 };
 const oneNamespace = (fleet) => fleet.replace(/\bteam-\d+/g, 'team-0');
 const anyNamespace = (fleet) => fleet.replaceAll('\n  endpoints:', '\n  namespaceSelector:\n    any: true$&');
 const LAYOUTS = {

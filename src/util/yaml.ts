@@ -81,19 +81,10 @@ function isUnclosed(error: unknown): boolean {
 
 const spellings = (...words: string[]) =>
   words.flatMap((w) => [w, w.toUpperCase(), w.replace(/./, (c) => c.toUpperCase())]);
-const NULLS = spellings('~', 'null');
 const BOOLEANS = new Map([
   ...spellings('y', 'yes', 'on', 'true').map((word) => [word, true] as const),
   ...spellings('n', 'no', 'off', 'false').map((word) => [word, false] as const),
 ]);
-const WORDS = new Map<string, boolean | null>([...BOOLEANS, ...NULLS.map((word) => [word, null] as const)]);
-
-/** What a scalar with no quotes and no tag stands for. */
-export function resolvePlain(source: string): unknown {
-  const word = source.length <= 5 ? WORDS.get(source) : undefined;
-  if (word !== undefined) return word;
-  return (source.charCodeAt(0) <= 0x39 ? resolveNumber(source) : undefined) ?? source;
-}
 
 function resolveNumber(source: string): number | undefined {
   if (!/^[-+]?[\d._]/.test(source)) return undefined;

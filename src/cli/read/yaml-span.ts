@@ -4,7 +4,6 @@ import type { Refusal } from '../refusal';
 import { LIMITS } from './limits';
 import { withKustomizeReadings } from './merge-keys';
 import { Outline } from './outline';
-import { parsePlainYaml } from './plain-yaml';
 import { STDIN } from './source';
 import type { Span } from './span';
 
@@ -35,7 +34,7 @@ export function tryParse(text: string, tally: AliasTally, retryBudget?: number):
 }
 
 function parse(text: string, tally: AliasTally, retryBudget?: number): unknown[] {
-  return parsePlainYaml(text) ?? withKustomizeReadings(parseYaml(text, tally, retryBudget), text);
+  return withKustomizeReadings(parseYaml(text, tally, retryBudget), text);
 }
 
 /** As an indent or after a key, which is how text copied from a web page has it. */
