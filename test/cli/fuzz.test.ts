@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { dump } from 'js-yaml';
 import { expect, test } from 'vitest';
 import { itemsOf } from '../../src/check/model/lists';
-import { inputsOf } from '../../src/cli/read/inputs';
+import { readObjects } from '../../src/cli/read/inputs';
 import { Source } from '../../src/cli/read/source';
 import { BATCH_LENGTH } from '../../src/cli/read/span';
 import { parseYaml } from '../../src/util/yaml';
@@ -37,7 +37,7 @@ const mutated = (...samples: string[]) =>
     );
 
 const sourceOf = (text: string) => Source.decode('a', Buffer.from(text));
-const read = (text: string) => [...inputsOf(sourceOf(text))];
+const read = (text: string) => [...readObjects(sourceOf(text))];
 const distinct = (values: unknown[]) => [...new Set(values.map((value) => JSON.stringify(value)))];
 
 test('any input gives a report or one line of refusal', async () => {

@@ -1,12 +1,12 @@
 import { readFileSync } from 'node:fs';
 import { dump } from 'js-yaml';
 import { expect, test } from 'vitest';
-import { inputsOf } from '../../src/cli/read/inputs';
+import { readObjects } from '../../src/cli/read/inputs';
 import { Source } from '../../src/cli/read/source';
 import { parseYaml } from '../../src/util/yaml';
 import { lineWith, padding, reportOf, sample } from './support';
 
-const read = (text: string) => [...inputsOf(Source.decode('a.yaml', Buffer.from(text)))];
+const read = (text: string) => [...readObjects(Source.decode('a.yaml', Buffer.from(text)))];
 const fieldsOf = (text: string) => read(text).flatMap(({ origin }) => origin.ambiguousField?.join('.') ?? []);
 const service = (spec: string) => `{apiVersion: v1, kind: Service, metadata: {name: a}, spec: {${spec}}}`;
 const AMBIGUOUS = service('selector: {app: a, <<: {app: b}}');

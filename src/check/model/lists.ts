@@ -1,20 +1,30 @@
 import { isRecord } from '../../util/collections';
+import type { Path } from '../../util/path';
 import type { Input, Origin } from './entry';
 
-/** The objects in a document: itself, or the items of a `List`, a typed list or a bare array. */
-export function itemsOf(input: Input): Iterable<Input> {
-  const { object } = input;
-  const isList =
-    isRecord(object) && Array.isArray(object.items) && typeof object.kind === 'string' && object.kind.endsWith('List');
-  return isList || Array.isArray(object) ? membersOf(object, input.origin) : [input];
+/** A `List`, or a typed list such as a `ServiceList`. */
+export type KubeList = Record<string, unknown> & { items: unknown[] };
+
+export function isList(value: unknown): value is KubeList {
+  return isRecord(value) && typeof value.kind === 'string' && value.kind.endsWith('List') && Array.isArray(value.items);
 }
 
-function* membersOf(object: Record<string, unknown> | unknown[], origin: Origin): Generator<Input> {
-  const isList = !Array.isArray(object);
-  for (const [i, item] of ((isList ? object.items : object) as unknown[]).entries()) {
-    const inner: Origin = { ...origin, lineOf: (path) => origin.lineOf?.([...(isList ? ['items', i] : [i]), ...path]) };
-    yield* itemsOf({ object: isList ? asItemOf(object, item) : item, origin: inner });
+/** The objects in a document: itself, or the items of a list or a bare array, however deeply those are nested. */
+export function* itemsOf(input: Input): Generator<Input> {
+  const { object, origin } = input;
+  if (isList(object)) {
+    for (const [i, item] of object.items.entries()) {
+      yield* itemsOf({ object: asItemOf(object, item), origin: originAt(origin, ['items', i]) });
+    }
+  } else if (Array.isArray(object)) {
+    for (const [i, item] of object.entries()) yield* itemsOf({ object: item, origin: originAt(origin, [i]) });
+  } else {
+    yield input;
   }
+}
+
+function originAt(origin: Origin, itemPath: Path): Origin {
+  return { ...origin, lineOf: (path) => origin.lineOf?.([...itemPath, ...path]) };
 }
 
 /** The items of a typed list, such as a `ServiceList`, leave their kind to the list. */

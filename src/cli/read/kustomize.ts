@@ -5,7 +5,7 @@ import type { Input } from '../../check/model/entry';
 import { cached, isRecord } from '../../util/collections';
 import { portablePath } from '../paths';
 import { Refusal } from '../refusal';
-import { inputsOf } from './inputs';
+import { readObjects } from './inputs';
 import { Source, STDIN } from './source';
 
 const FILE_NAMES = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
@@ -63,7 +63,7 @@ function fix(folder: string, unwanted: string): string {
 
 /** Flux has a Kustomization of its own, which is an ordinary object. */
 function kustomizationOf(source: Source): Input | undefined {
-  return [...inputsOf(source)].find(({ object }) => {
+  return [...readObjects(source)].find(({ object }) => {
     if (!isRecord(object)) return false;
     return typeof object.apiVersion !== 'string' || object.apiVersion.startsWith('kustomize.config.');
   });

@@ -7,26 +7,26 @@ import type { Path } from '../../util/path';
 import { conform } from '../../util/shape';
 import { mayHaveMergeKey, parseYamlAsKustomize } from '../../util/yaml';
 
-/** A property, unlike a table, stays with an object that is taken out of a list and copied. */
+/** The key of an object as Kustomize reads it. A WeakMap would lose the items of a typed list, which are copied. */
 const KUSTOMIZE_READING = Symbol('as Kustomize reads it');
 
-/** Gives each object among the documents of `text` its other reading, if it may have one. */
+/** If `text` may have a merge key, attaches Kustomize's reading to each object among its documents. */
 export function withKustomizeReadings(documents: unknown[], text: string): unknown[] {
-  if (mayHaveMergeKey(text)) pair(documents, parseYamlAsKustomize(text));
+  if (mayHaveMergeKey(text)) attachReading(documents, parseYamlAsKustomize(text));
   return documents;
 }
 
-function pair(value: unknown, other: unknown): void {
+function attachReading(value: unknown, other: unknown): void {
   if (Array.isArray(value)) {
-    for (const [i, item] of value.entries()) pair(item, Array.isArray(other) ? other[i] : undefined);
+    for (const [i, item] of value.entries()) attachReading(item, Array.isArray(other) ? other[i] : undefined);
   } else if (isRecord(value)) {
     const reading = isRecord(other) ? other : {};
     Reflect.set(value, KUSTOMIZE_READING, reading);
-    pair(value.items, reading.items);
+    attachReading(value.items, reading.items);
   }
 }
 
-/** Names in the origin the first field that the checker reads and that has two readings. */
+/** Adds to the origin the first field, of those that the checker reads, on which kubectl and Kustomize differ. */
 export function withAmbiguousField(input: Input): Input {
   const { object, origin } = input;
   if (!isRecord(object) || !(KUSTOMIZE_READING in object)) return input;
@@ -37,24 +37,28 @@ export function withAmbiguousField(input: Input): Input {
   const other = { apiVersion: object.apiVersion, kind, ...(object[KUSTOMIZE_READING] as object) };
   const ambiguousField = firstDifference(conform(object, shape).value, conform(other, shape).value);
   if (!ambiguousField) return input;
-  return { object, origin: { file: origin.file, ambiguousField, lineOf: (path) => origin.lineOf?.(path) } };
+  return { object, origin: { ...origin, ambiguousField } };
 }
 
-/** A list of plain values, such as `args`, counts as one field. */
 function firstDifference(a: unknown, b: unknown): Path | undefined {
-  if (isRecord(a) && isRecord(b)) {
-    for (const key of unique([...Object.keys(a), ...Object.keys(b)])) {
-      const below = firstDifference(own(a, key), own(b, key));
-      if (below) return [key, ...below];
-    }
-    return undefined;
-  }
-  if (Array.isArray(a) && Array.isArray(b) && a.length === b.length) {
-    for (const [i, item] of a.entries()) {
-      const below = firstDifference(item, b[i]);
-      if (below) return below.length ? [i, ...below] : [];
-    }
-    return undefined;
-  }
+  if (isRecord(a) && isRecord(b)) return firstDifferentField(a, b);
+  if (Array.isArray(a) && Array.isArray(b) && a.length === b.length) return firstDifferentItem(a, b);
   return a === b ? undefined : [];
+}
+
+function firstDifferentField(a: Record<string, unknown>, b: Record<string, unknown>): Path | undefined {
+  for (const key of unique([...Object.keys(a), ...Object.keys(b)])) {
+    const below = firstDifference(own(a, key), own(b, key));
+    if (below) return [key, ...below];
+  }
+  return undefined;
+}
+
+/** A list of plain values, such as `args`, counts as one field, so the path does not go into it. */
+function firstDifferentItem(a: readonly unknown[], b: readonly unknown[]): Path | undefined {
+  for (const [i, item] of a.entries()) {
+    const below = firstDifference(item, b[i]);
+    if (below) return below.length ? [i, ...below] : [];
+  }
+  return undefined;
 }

@@ -1,49 +1,36 @@
+import type { DocumentEvent, Event, PopEvent } from 'js-yaml';
 import type { Path } from '../../util/path';
-import { yamlEvents, yamlLibrary } from '../../util/yaml';
-import { LineIndex } from './source';
+import { type YamlEvents, yamlEvents } from '../../util/yaml-events';
+import { yamlLibrary } from '../../util/yaml-library';
+import { LineIndex } from './line-index';
 
-interface Node {
-  /** For a field, where its key is. */
+type NodeEvent = Exclude<Event, DocumentEvent | PopEvent>;
+
+interface OutlineNode {
+  /** Where the node starts or, for the value of a field, where its key does. */
   readonly offset: number;
-  readonly children?: Map<string, Node>;
+  /** The fields of a map by key, or the items of a list by position. */
+  readonly children?: ReadonlyMap<string, OutlineNode>;
 }
 
 /** Where each field of some YAML or JSON is. */
 export class Outline {
-  /** The line of the first key that is a list or a map, as a template's `{{ x }}` is. */
+  /** The line of the first key that is a list or a map, which is how YAML reads a template's `{{ x }}`. */
   readonly complexKeyLine?: number;
-  private readonly documents: Node = { offset: 0, children: new Map() };
+  private readonly root: OutlineNode;
   private readonly lines: LineIndex;
 
   constructor(text: string) {
-    const { EVENT_ID, getScalarValue } = yamlLibrary();
     const { events, source } = eventsOrNone(text);
+    const reader = new NodeReader(events, source);
+    this.root = reader.readDocuments();
     this.lines = new LineIndex(source);
-    const open: { node: Node; isMap?: boolean; key?: { name: string; offset: number } }[] = [];
-    for (const event of events) {
-      if (event.type === EVENT_ID.DOCUMENT) open.push({ node: this.documents });
-      else if (event.type === EVENT_ID.POP) open.pop();
-      else {
-        const parent = open.at(-1) as (typeof open)[number];
-        const isCollection = 'start' in event;
-        const start = isCollection ? event.start : 'valueStart' in event ? event.valueStart : event.anchorStart;
-        const offset = parent.key?.offset ?? (start < 0 ? parent.node.offset : start);
-        const node = { offset, children: isCollection ? new Map() : undefined };
-        if (parent.isMap && !parent.key) {
-          if (isCollection) this.complexKeyLine ??= this.lines.lineAt(offset);
-          parent.key = { name: event.type === EVENT_ID.SCALAR ? getScalarValue(source, event) : '', offset };
-        } else {
-          parent.node.children?.set(parent.key?.name ?? String(parent.node.children.size), node);
-          parent.key = undefined;
-        }
-        if (isCollection) open.push({ node, isMap: event.type === EVENT_ID.MAPPING });
-      }
-    }
+    if (reader.complexKeyOffset !== undefined) this.complexKeyLine = this.lines.lineAt(reader.complexKeyOffset);
   }
 
   /** The line of a field, or of the nearest one above it that exists. The first step is the document's position. */
   lineOf(path: Path): number {
-    let node = this.documents;
+    let node = this.root;
     for (const step of path) {
       const child = node.children?.get(String(step));
       if (!child) break;
@@ -53,11 +40,76 @@ export class Outline {
   }
 }
 
-/** A little JSON is not YAML. Its findings get the object's first line. */
-function eventsOrNone(text: string): ReturnType<typeof yamlEvents> {
+/** js-yaml refuses a few forms of valid JSON. Findings in such text get its first line. */
+function eventsOrNone(text: string): YamlEvents {
   try {
     return yamlEvents(text);
   } catch {
     return { events: [], source: text };
   }
+}
+
+/** Builds a tree from js-yaml's flat list of events. */
+class NodeReader {
+  complexKeyOffset?: number;
+  private position = 0;
+
+  constructor(
+    private readonly events: readonly Event[],
+    private readonly source: string,
+  ) {}
+
+  readDocuments(): OutlineNode {
+    const children = new Map<string, OutlineNode>();
+    // Each turn steps over the event that opens a document.
+    while (this.position++ < this.events.length) {
+      for (const content of this.readItems(0).values()) children.set(String(children.size), content);
+    }
+    return { offset: 0, children };
+  }
+
+  private readNode(event: NodeEvent, offset: number): OutlineNode {
+    const { EVENT_ID } = yamlLibrary();
+    if (event.type === EVENT_ID.MAPPING) return { offset, children: this.readFields(offset) };
+    if (event.type === EVENT_ID.SEQUENCE) return { offset, children: this.readItems(offset) };
+    return { offset };
+  }
+
+  private readItems(listOffset: number): Map<string, OutlineNode> {
+    const items = new Map<string, OutlineNode>();
+    for (let item = this.nextChild(); item; item = this.nextChild()) {
+      items.set(String(items.size), this.readNode(item, startOf(item) ?? listOffset));
+    }
+    return items;
+  }
+
+  private readFields(mapOffset: number): Map<string, OutlineNode> {
+    const { EVENT_ID, getScalarValue } = yamlLibrary();
+    const fields = new Map<string, OutlineNode>();
+    for (let key = this.nextChild(); key; key = this.nextChild()) {
+      const offset = startOf(key) ?? mapOffset;
+      if (key.type === EVENT_ID.MAPPING || key.type === EVENT_ID.SEQUENCE) {
+        this.complexKeyOffset ??= offset;
+        this.readNode(key, offset);
+      }
+      const name = key.type === EVENT_ID.SCALAR ? getScalarValue(this.source, key) : '';
+      const value = this.nextChild();
+      if (!value) break;
+      fields.set(name, this.readNode(value, offset));
+    }
+    return fields;
+  }
+
+  /** Undefined at the end of the collection or document that is being read. */
+  private nextChild(): NodeEvent | undefined {
+    const event = this.events[this.position++];
+    return event?.type === yamlLibrary().EVENT_ID.POP ? undefined : (event as NodeEvent | undefined);
+  }
+}
+
+/** Undefined for an empty scalar, which has no place in the text. */
+function startOf(event: NodeEvent): number | undefined {
+  if ('start' in event) return event.start;
+  const start = 'valueStart' in event ? event.valueStart : event.anchorStart;
+  return start < 0 ? undefined : start;
 }

@@ -1,4 +1,5 @@
 import { Refusal } from '../refusal';
+import { LineIndex } from './line-index';
 
 export const STDIN = '<stdin>';
 
@@ -13,23 +14,24 @@ export class Source {
     return source;
   }
 
-  private lines?: LineIndex;
+  private readonly lines: LineIndex;
 
   private constructor(
     readonly file: string,
     readonly text: string,
-  ) {}
+  ) {
+    this.lines = new LineIndex(text);
+  }
 
   withText(text: string): Source {
     return new Source(this.file, text);
   }
 
   lineAt(offset: number): number {
-    this.lines ??= new LineIndex(this.text);
     return this.lines.lineAt(offset);
   }
 
-  /** Refuses the line at `offset`, or one some lines below it. */
+  /** A refusal that names the line of `offset`, or the line `linesBelow` that one. */
   refusal(offset: number, cause: string, linesBelow = 0): Refusal {
     return new Refusal(`${this.file}:${this.lineAt(offset) + linesBelow}: ${cause}`);
   }
@@ -41,30 +43,7 @@ function normalize(text: string): string {
       .replace(/\r\n?/g, '\n')
       // Files that were joined with `cat` keep their byte order marks.
       .replaceAll('\n\uFEFF', '\n')
-      // kubectl splits documents before it parses them, so it needs no space before this comment.
+      // kubectl splits documents before it parses them, so it accepts a comment that touches the `---`.
       .replace(/^---#/gm, '--- #')
   );
-}
-
-const STRIDE = 4096;
-
-/** Finds line numbers, and scans no further than it is asked to. */
-export class LineIndex {
-  /** The line at every `STRIDE` characters. */
-  private readonly marks = [1];
-
-  constructor(private readonly text: string) {}
-
-  lineAt(offset: number): number {
-    const mark = Math.floor(offset / STRIDE);
-    while (this.marks.length <= mark)
-      this.marks.push(this.countFrom(this.marks.length - 1, this.marks.length * STRIDE));
-    return this.countFrom(mark, offset);
-  }
-
-  private countFrom(mark: number, end: number): number {
-    let line = this.marks[mark] as number;
-    for (let i = mark * STRIDE; i < end; i++) if (this.text.charCodeAt(i) === 10) line++;
-    return line;
-  }
 }

@@ -1,10 +1,13 @@
-import type { Input, Origin } from '../../check/model/entry';
+import type { Input } from '../../check/model/entry';
 import type { Path } from '../../util/path';
 import { LIMITS, showSize } from './limits';
 import { Outline } from './outline';
 import type { Source } from './source';
 
-/** Spans up to this long are parsed together, since each call of the parser has a cost; longer ones are split. */
+/**
+ * How much text is best parsed in one call. Shorter YAML documents are parsed together, since each call of js-yaml has
+ * a fixed cost. A longer list is read item by item, so that it is never all in memory.
+ */
 export const BATCH_LENGTH = 32_768;
 
 /** A stretch of a file that can be parsed alone. */
@@ -31,65 +34,58 @@ export class Span {
   }
 
   /** Whether it can be parsed in one go without running out of memory. */
-  get isParsable(): boolean {
-    return this.length <= LIMITS.documentLength && !isCrowded(this.text);
+  get isWithinLimits(): boolean {
+    return this.length <= LIMITS.documentLength && !hasTooManyNodes(this.text);
   }
 
+  /** Its text, or a refusal if that is too large to parse. */
   textToParse(): string {
-    if (this.isParsable) return this.text;
+    if (this.isWithinLimits) return this.text;
     const limit = `${showSize(LIMITS.documentLength)} or ${LIMITS.documentNodes} nodes`;
     throw this.source.refusal(this.start, `this document is larger than the limit of ${limit}`);
   }
 
-  /** An object of this span. `root` leads to it: the document's position, then any steps within that. */
-  input(object: unknown, root: Path): Input {
-    return { object, origin: new SpanOrigin(this, root) };
+  /** Gives an object of this span its origin. `root` is the position of its document, then any steps within that. */
+  input(object: unknown, root: Path = [0]): Input {
+    return { object, origin: { file: this.source.file, lineOf: (path) => this.lineOf([...root, ...path]) } };
   }
 
-  /** Parses the span again, since few objects ever have a finding and positions would double the rest's memory. */
-  lineOf(path: Path): number {
+  /** Parses the span again, since few objects have a finding and keeping every position would double the memory. */
+  private lineOf(path: Path): number {
     this.outline ??= new Outline(this.text);
     return this.source.lineAt(this.start) + this.outline.lineOf(path) - 1;
   }
 }
 
-class SpanOrigin implements Origin {
-  readonly file: string;
-
-  constructor(
-    private readonly span: Span,
-    private readonly root: Path,
-  ) {
-    this.file = span.source.file;
-  }
-
-  lineOf(path: Path): number {
-    return this.span.lineOf([...this.root, ...path]);
-  }
-}
-
-/** Estimates the nodes from the punctuation that starts one. */
-function isCrowded(text: string): boolean {
+/** Estimates the number of nodes from the punctuation that starts one. */
+function hasTooManyNodes(text: string): boolean {
   if (text.length <= LIMITS.documentNodes) return false;
-  const marker = /[,[{]|[-:?]\s|\n\.\.\./g;
+  const nodeStart = /[,[{]|[-:?]\s|\n\.\.\./g;
   let nodes = 0;
-  while (nodes <= LIMITS.documentNodes && marker.test(text)) nodes++;
+  while (nodes <= LIMITS.documentNodes && nodeStart.test(text)) nodes++;
   return nodes > LIMITS.documentNodes;
 }
 
-/** Groups neighbouring spans into runs of at most `BATCH_LENGTH`. A longer span is a run of its own. */
-export function* batches(spans: Iterable<Span>): Generator<{ whole: Span; parts: Span[] }> {
-  let parts: Span[] = [];
-  const batch = () => {
-    const { source, start } = parts[0] as Span;
-    return { whole: new Span(source, start, (parts.at(-1) as Span).end), parts };
-  };
+/** Neighbouring spans, and the one span that covers them all. */
+export interface Batch {
+  readonly whole: Span;
+  readonly pieces: readonly Span[];
+}
+
+/** Groups neighbouring spans into batches of at most `BATCH_LENGTH`. A longer span is a batch of its own. */
+export function* batches(spans: Iterable<Span>): Generator<Batch> {
+  let pieces: Span[] = [];
   for (const span of spans) {
-    if (parts[0] && span.end - parts[0].start > BATCH_LENGTH) {
-      yield batch();
-      parts = [];
+    if (pieces[0] && span.end - pieces[0].start > BATCH_LENGTH) {
+      yield batchOf(pieces);
+      pieces = [];
     }
-    parts.push(span);
+    pieces.push(span);
   }
-  if (parts.length) yield batch();
+  if (pieces.length) yield batchOf(pieces);
+}
+
+function batchOf(pieces: readonly Span[]): Batch {
+  const { source, start } = pieces[0] as Span;
+  return { whole: new Span(source, start, (pieces.at(-1) as Span).end), pieces };
 }

@@ -1,0 +1,41 @@
+/** Turns js-yaml's exceptions into refusals that name the likely cause and quote nothing of the input. */
+import { yamlLibrary } from '../../util/yaml-library';
+import type { Refusal } from '../refusal';
+import { TOO_DEEP } from './limits';
+import { Outline } from './outline';
+import type { Span } from './span';
+import { findTemplateAction, unrenderedMessage } from './templates';
+
+/** Text that was copied from a web page may have a no-break space as its indent or after a key. */
+const NO_BREAK_SPACE = /^[ -]*(?:[\w./][\w./-]*:)?\u00a0/;
+
+export function explainYamlError({ source, start, text }: Span, error: unknown): Refusal {
+  // The only other error that js-yaml throws comes from decoding the name of a tag.
+  const { reason = 'a tag is malformed', mark } = error instanceof yamlLibrary().YAMLException ? error : {};
+  // js-yaml gives no position for a key that is a list or a map.
+  const line = reason.includes('complex keys') ? (new Outline(text).complexKeyLine ?? 1) - 1 : (mark?.line ?? 0);
+  if (reason.startsWith('aliases loop')) return source.refusal(start, reason, line);
+  if (reason.includes('maxDepth')) return source.refusal(start, TOO_DEEP, line);
+
+  const lines = text.split('\n', line + 2);
+  const action = findTemplateAction(lines, line);
+  if (action !== undefined) return source.refusal(start, unrenderedMessage(source.file), action);
+  const fence = lines.findIndex((text) => text.startsWith('```'));
+  if (fence >= 0) return source.refusal(start, 'broken YAML: this line is a Markdown code fence; remove it', fence);
+  const space = [line - 1, line].find((i) => NO_BREAK_SPACE.test(lines[i] ?? ''));
+  if (space !== undefined) return source.refusal(start, 'broken YAML: a no-break space stands for a space', space);
+  // The parser notices an open quote or bracket only on the next line, which at the end of a file does not exist.
+  const isLate = reason === 'deficient indentation' || (line === lines.length - 1 && !lines[line]);
+  const shown = isLate ? Math.max(line - 1, 0) : line;
+  return source.refusal(start, `broken YAML: ${rewordReason(reason)}`, shown);
+}
+
+/** js-yaml quotes the names of tags and aliases, which may be unquoted passwords that start with `!` or `*`. */
+function rewordReason(reason: string): string {
+  if (reason.includes('alias "')) return 'an alias has no anchor; quote a value that starts with *';
+  if (/\btag\b/i.test(reason)) return 'a tag is malformed or does not fit its value; quote a value that starts with !';
+  if (reason === 'deficient indentation') return 'a quote or bracket is not closed, or its lines are not indented';
+  if (reason.includes('non-printable')) return 'there is binary data or a control character';
+  if (reason.includes('complex keys')) return 'a key is a list or a map';
+  return reason;
+}
