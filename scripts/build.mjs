@@ -33,7 +33,7 @@ try {
     for (const name of readdirSync('lib')) {
       if (!code.has(name) && !files.has(name)) rmSync(`lib/${name}`, { recursive: true });
     }
-    for (const [name, report] of reports) settle(`api/${name}`, report);
+    for (const [name, report] of reports) updateOrCheckReport(`api/${name}`, report);
   }
 } finally {
   rmSync(scratch, { recursive: true });
@@ -49,7 +49,7 @@ function publish(files) {
   for (const name of files.keys()) renameSync(`${scratch}/${name}`, `lib/${name}`);
 }
 
-function settle(path, report) {
+function updateOrCheckReport(path, report) {
   if (flags['update-api']) writeFileSync(path, report);
   if (flags['check-api'] && !(existsSync(path) && readFileSync(path, 'utf8').replaceAll('\r\n', '\n') === report)) {
     console.error(`the public API differs from ${path}; if that is meant, run "npm run api" and commit the result`);

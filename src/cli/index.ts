@@ -9,7 +9,7 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
   writeFailed = true;
   process.exitCode = 2;
 });
-// There is nowhere left to report this.
+// A failure to write to standard error cannot be reported anywhere.
 process.stderr.on('error', () => {});
 
 // `process.exit` would cut off output that a pipe has not taken yet.

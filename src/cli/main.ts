@@ -9,14 +9,14 @@ import { partsOf } from './read/inputs';
 import { refuseUnbuilt } from './read/kustomize';
 import type { Source } from './read/source';
 import { Refusal } from './refusal';
-import { type Environment, type Output, Progress, painter } from './terminal';
+import { type EnvVars, type Output, Progress, painter } from './terminal';
 
 /** The part of `process` that the command uses. */
 export interface Host {
   readonly stdin: AsyncIterable<Buffer> & { readonly isTTY?: boolean };
   readonly stdout: Output;
   readonly stderr: Output;
-  readonly env: Environment;
+  readonly env: EnvVars;
 }
 
 /** Runs the command, and returns its exit status. */
@@ -27,8 +27,8 @@ export async function main(args: readonly string[], host: Host): Promise<0 | 1 |
       host.stdout.write(call === 'help' ? HELP : `${version}\n`);
       return 0;
     }
-    const sources = await read(call, host);
-    const report = run(sources, call, host);
+    const sources = await readInput(call, host);
+    const report = checkSources(sources, call, host);
     host.stdout.write(call.format(report, painter(host.stdout, host.env), sources[0]?.file ?? call.paths[0]));
     return fails(report, call.failOn) ? 1 : 0;
   } catch (error) {
@@ -38,7 +38,7 @@ export async function main(args: readonly string[], host: Host): Promise<0 | 1 |
   }
 }
 
-async function read({ paths, excludes }: Call, host: Host): Promise<Source[]> {
+async function readInput({ paths, excludes }: Call, host: Host): Promise<Source[]> {
   if (!paths.length && host.stdin.isTTY) {
     throw new Refusal('no input is given; name a file or directory, or pipe manifests in');
   }
@@ -47,7 +47,7 @@ async function read({ paths, excludes }: Call, host: Host): Promise<Source[]> {
   return sources;
 }
 
-function run(sources: readonly Source[], { options }: Call, host: Host): Report {
+function checkSources(sources: readonly Source[], { options }: Call, host: Host): Report {
   const progress = new Progress(host.stderr, host.env);
   try {
     const parts = partsOf(sources, (count) => progress.show('reading objects', count));

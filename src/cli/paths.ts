@@ -1,6 +1,6 @@
 import { isAbsolute, relative, sep } from 'node:path';
 
-/** A path as code hosts match it: from the working directory if it is inside that, with forward slashes. */
+/** A path as GitHub expects it: with forward slashes, and relative to the working directory if it is inside that. */
 export function portablePath(file: string): string {
   const fromHere = relative('', file);
   const isOutside = fromHere.startsWith(`..${sep}`) || isAbsolute(fromHere);

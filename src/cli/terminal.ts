@@ -5,15 +5,15 @@ export interface Output {
   write(text: string): unknown;
 }
 
-export type Environment = Readonly<Record<string, string | undefined>>;
+export type EnvVars = Readonly<Record<string, string | undefined>>;
 
 const COLOURS: Readonly<Record<Tone, number>> = { good: 32, bad: 31, doubt: 33, faint: 2 };
 
-function isTerminal(output: Output, env: Environment): boolean {
+function isTerminal(output: Output, env: EnvVars): boolean {
   return !!output.isTTY && env.TERM !== 'dumb';
 }
 
-export function painter(output: Output, env: Environment): Paint {
+export function painter(output: Output, env: EnvVars): Paint {
   if (!isTerminal(output, env) || env.NO_COLOR) return (_, text) => text;
   return (tone, text) => `\x1b[${COLOURS[tone]}m${text}\x1b[0m`;
 }
@@ -24,21 +24,21 @@ const CLEAR_LINE = '\r\x1b[K';
 
 /** One line on a terminal that tells how a long run is going. A short run shows nothing. */
 export class Progress {
-  private due: number;
+  private nextDrawAt: number;
   private isShown = false;
 
   constructor(
     private readonly output: Output,
-    env: Environment,
+    env: EnvVars,
   ) {
-    this.due = isTerminal(output, env) ? Date.now() + QUIET_MS : Number.POSITIVE_INFINITY;
+    this.nextDrawAt = isTerminal(output, env) ? Date.now() + QUIET_MS : Number.POSITIVE_INFINITY;
   }
 
-  show(doing: string, done: number, total?: number): void {
-    if (this.due === Number.POSITIVE_INFINITY || Date.now() < this.due) return;
-    this.due = Date.now() + REDRAW_MS;
+  show(activity: string, done: number, total?: number): void {
+    if (Date.now() < this.nextDrawAt) return;
+    this.nextDrawAt = Date.now() + REDRAW_MS;
     this.isShown = true;
-    this.output.write(`${CLEAR_LINE}${doing}: ${done}${total === undefined ? '' : ` of ${total}`}`);
+    this.output.write(`${CLEAR_LINE}${activity}: ${done}${total === undefined ? '' : ` of ${total}`}`);
   }
 
   clear(): void {

@@ -3,7 +3,7 @@ import { type Finding, HOPS, type Hop, type Report, type ScrapeResult } from '..
 import { formatFinding, type Paint, printable, scrapeTitle, showTarget, summary, TONES } from '../../check/report/text';
 import { findingsByScrape } from './by-scrape';
 
-const PASSED: Readonly<Record<Hop, string>> = {
+const MEANING_OF_PASS: Readonly<Record<Hop, string>> = {
   accept: 'the API server and the operator accept the monitor',
   select: 'the collector selects it',
   discover: "the collector may list and watch in the target's namespace",
@@ -16,30 +16,30 @@ const PASSED: Readonly<Record<Hop, string>> = {
   auth: 'the collector may read the path',
 };
 
-const DETAIL = ' '.repeat(6);
+const DETAIL_INDENT = ' '.repeat(6);
 
 export function formatExplanation(report: Report, paint: Paint): string {
   const byScrape = findingsByScrape(report);
   const sections = [
-    ...report.scrapes.map((scrape, i) => explain(scrape, byScrape.get(i) ?? [], paint)),
+    ...report.scrapes.map((scrape, i) => explainScrape(scrape, byScrape.get(i) ?? [], paint)),
     ...report.findings.filter(({ scrapes }) => !scrapes.length).map((finding) => formatFinding(finding, paint)),
     summary(report),
   ];
   return `${sections.join('\n\n')}\n`;
 }
 
-function explain(scrape: ScrapeResult, findings: readonly Finding[], paint: Paint): string {
+function explainScrape(scrape: ScrapeResult, findings: readonly Finding[], paint: Paint): string {
   const details = (hop: Hop | null, indent: string) =>
     findings.filter((f) => f.hop === hop).map((f) => formatFinding(f, paint).replace(/^/gm, indent));
   return [
     `${scrapeTitle(scrape)}: ${paint(TONES[scrape.verdict], scrape.verdict)}`,
     ...HOPS.flatMap((hop) => {
       const status = scrape.hops[hop];
-      const name = status === 'pass' ? `${hop.padEnd(9)}${paint('faint', PASSED[hop])}` : hop;
+      const name = status === 'pass' ? `${hop.padEnd(9)}${paint('faint', MEANING_OF_PASS[hop])}` : hop;
       const doubts = scrape.unknowns
         .filter((unknown) => unknown.hop === hop)
-        .map(({ reason, settle }) => DETAIL + printable(settle ? `${reason}; to settle: ${settle}` : reason));
-      return [`  ${paint(TONES[status], status.padEnd(7))} ${name}`, ...doubts, ...details(hop, DETAIL)];
+        .map(({ reason, settle }) => DETAIL_INDENT + printable(settle ? `${reason}; to settle: ${settle}` : reason));
+      return [`  ${paint(TONES[status], status.padEnd(7))} ${name}`, ...doubts, ...details(hop, DETAIL_INDENT)];
     }),
     ...scrape.targets.map(
       (target) => `  target  ${showTarget(target)}: ${paint(TONES[target.verdict], target.verdict)}`,

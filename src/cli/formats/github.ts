@@ -18,38 +18,38 @@ interface Annotation {
 export function formatGithub(report: Report): string {
   const active = report.findings.filter(({ suppressed }) => !suppressed);
   const lines = [
-    ...write('error', active.filter(({ severity }) => severity === 'error').map(ofFinding)),
-    ...write('warning', active.filter(({ severity }) => severity === 'warning').map(ofFinding)),
-    ...write('notice', report.scrapes.filter(({ verdict }) => verdict === 'unknown').map(ofUnknown)),
+    ...linesOfLevel('error', active.filter(({ severity }) => severity === 'error').map(findingAnnotation)),
+    ...linesOfLevel('warning', active.filter(({ severity }) => severity === 'warning').map(findingAnnotation)),
+    ...linesOfLevel('notice', report.scrapes.filter(({ verdict }) => verdict === 'unknown').map(unknownAnnotation)),
     summary(report),
   ];
   return `${lines.join('\n')}\n`;
 }
 
-function ofFinding(finding: Finding): Annotation {
+function findingAnnotation(finding: Finding): Annotation {
   const { rule, file, line, fix } = finding;
   const place = file === null || file === STDIN ? undefined : { file: portablePath(file), line };
   return { place, title: rule, lines: [showMessage(finding), `fix: ${fix}`] };
 }
 
-function ofUnknown(scrape: ScrapeResult): Annotation {
+function unknownAnnotation(scrape: ScrapeResult): Annotation {
   const reasons = scrape.unknowns.map(({ hop, reason, settle }) => `${hop}: ${reason}${settle ? `; ${settle}` : ''}`);
   return { title: 'could not be checked', lines: [scrapeTitle(scrape), ...reasons] };
 }
 
-/** Where there are too many, the last annotation counts the rest, which go to the log. */
-function write(level: Level, annotations: readonly Annotation[]): string[] {
-  if (annotations.length <= SHOWN_PER_LEVEL) return annotations.map((one) => command(level, one));
+/** Where there are too many annotations, the last one shown counts the rest, which become plain lines of the log. */
+function linesOfLevel(level: Level, annotations: readonly Annotation[]): string[] {
+  if (annotations.length <= SHOWN_PER_LEVEL) return annotations.map((one) => workflowCommand(level, one));
   const rest = annotations.slice(SHOWN_PER_LEVEL - 1);
   const title = `${rest.length} more ${level}s`;
   const count = { title, lines: [`${title} are in this step's log, as GitHub shows only ${SHOWN_PER_LEVEL}`] };
   return [
-    ...[...annotations.slice(0, SHOWN_PER_LEVEL - 1), count].map((one) => command(level, one)),
+    ...[...annotations.slice(0, SHOWN_PER_LEVEL - 1), count].map((one) => workflowCommand(level, one)),
     ...rest.map((one) => logLine(level, one)),
   ];
 }
 
-function command(level: Level, { place, title, lines }: Annotation): string {
+function workflowCommand(level: Level, { place, title, lines }: Annotation): string {
   const pairs = Object.entries({ ...place, title })
     .filter(([, value]) => value !== null)
     .map(([key, value]) => `${key}=${encode(String(value), /[%:,]/g)}`);

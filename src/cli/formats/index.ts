@@ -6,7 +6,7 @@ import { formatJson } from './json';
 import { formatMermaid } from './mermaid';
 import { formatSarif } from './sarif';
 
-/** `firstFile` is the first that was read, for a format in which every finding needs a place. */
+/** `firstFile` is the first file that was read. SARIF places there the findings that have no file of their own. */
 export type Format = (report: Report, paint: Paint, firstFile?: string) => string;
 
 /** The formats of each command. */

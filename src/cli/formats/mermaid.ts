@@ -14,12 +14,12 @@ const CLASSES = { up: 'pass', down: 'fail', unknown: 'unknown' } as const;
 export function formatMermaid(report: Report): string {
   const byScrape = findingsByScrape(report);
   const body = report.scrapes.length
-    ? report.scrapes.flatMap((scrape, i) => draw(`s${i}`, scrape, byScrape.get(i) ?? []))
+    ? report.scrapes.flatMap((scrape, i) => subgraphOf(`s${i}`, scrape, byScrape.get(i) ?? []))
     : [`none${label(['no monitor is in the input, so no scrape was checked'])}:::unknown`];
   return `flowchart LR\n${[...body, ...STYLES].map((line) => `  ${line}\n`).join('')}`;
 }
 
-function draw(id: string, scrape: ScrapeResult, findings: readonly Finding[]): string[] {
+function subgraphOf(id: string, scrape: ScrapeResult, findings: readonly Finding[]): string[] {
   const node = (hop: Hop) => {
     const status = scrape.hops[hop];
     const causes = [

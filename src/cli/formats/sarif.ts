@@ -24,19 +24,19 @@ export function formatSarif({ findings }: Report, _?: Paint, firstFile = STDIN):
   const counts = new Map<string, number>();
   const results = active.slice(0, MAX_RESULTS).map((finding, i) => {
     const uri = uriOf(finding.file ?? firstFile);
-    const hash = hashOf(finding, uri);
+    const hash = fingerprintOf(finding, uri);
     counts.set(hash, (counts.get(hash) ?? 0) + 1);
     // The note goes on the first result, since GitHub does not show the last ones of so many.
-    return result(finding, uri, `${hash}:${counts.get(hash)}`, i ? '' : note);
+    return resultOf(finding, uri, `${hash}:${counts.get(hash)}`, i ? '' : note);
   });
   return formatJson({
     $schema: 'https://json.schemastore.org/sarif-2.1.0.json',
     version: '2.1.0',
-    runs: [{ tool: { driver: { name, version, rules: CATALOGUE.map(descriptor) } }, results }],
+    runs: [{ tool: { driver: { name, version, rules: CATALOGUE.map(ruleDescriptor) } }, results }],
   });
 }
 
-function descriptor({ id, hop, summary }: RuleInfo): object {
+function ruleDescriptor({ id, hop, summary }: RuleInfo): object {
   const accept = `To accept a finding, annotate its object with ${ANNOTATIONS.suppressPrefix}${id} and the reason.`;
   return {
     id,
@@ -46,7 +46,7 @@ function descriptor({ id, hop, summary }: RuleInfo): object {
   };
 }
 
-function result(finding: Finding, uri: string, fingerprint: string, note: string): object {
+function resultOf(finding: Finding, uri: string, fingerprint: string, note: string): object {
   const { rule, severity, object, line, fix } = finding;
   const location = {
     physicalLocation: { artifactLocation: { uri }, region: { startLine: line ?? 1 } },
@@ -63,8 +63,8 @@ function result(finding: Finding, uri: string, fingerprint: string, note: string
   };
 }
 
-/** It leaves out the line, so that an alert stays the same one when its object moves. */
-function hashOf({ rule, object }: Finding, uri: string): string {
+/** The line is left out, so that an alert stays the same one when its object moves. */
+function fingerprintOf({ rule, object }: Finding, uri: string): string {
   return createHash('sha256')
     .update(JSON.stringify([rule, object, uri]))
     .digest('hex')

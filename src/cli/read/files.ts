@@ -1,6 +1,7 @@
 import { createReadStream, readdirSync, readFileSync, realpathSync, type Stats, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { getSystemErrorMap } from 'node:util';
+import { unique } from '../../util/collections';
 import { Refusal } from '../refusal';
 import type { Exclusions } from './exclusions';
 import { withoutHelmText } from './helm-text';
@@ -8,8 +9,10 @@ import { isKustomizationFile } from './kustomize';
 import { LIMITS, showSize } from './limits';
 import { Source, STDIN } from './source';
 
-function isManifest(path: string): boolean {
-  return /\.(?:ya?ml|json)$/i.test(path) || isKustomizationFile(path);
+interface InputFile {
+  readonly path: string;
+  /** Absent for standard input. */
+  readonly stats?: Stats;
 }
 
 /** Reads files, directory trees and, for `-`, standard input. */
@@ -18,52 +21,58 @@ export async function readSources(
   excludes: Exclusions,
   stdin: () => AsyncIterable<Buffer>,
 ): Promise<Source[]> {
-  let total = 0;
-  const count = (file: string, bytes: number) => {
-    total += bytes;
-    if (total <= LIMITS.inputBytes) return;
-    throw new Refusal(`${file}: the input is larger than the limit of ${showSize(LIMITS.inputBytes)}`);
-  };
-  const drain = async (file: string, stream: AsyncIterable<Buffer>) => {
-    const chunks: Buffer[] = [];
-    for await (const chunk of stream) {
-      count(file, chunk.length);
-      chunks.push(chunk);
-    }
-    return Buffer.concat(chunks);
-  };
-
   const seen = new Set<string>();
-  const files = [...new Set(paths)].flatMap((path): Found[] =>
-    path === '-' ? [{ path }] : find(path, seen, (found) => excludes(found, path)),
+  const files = unique(paths).flatMap((path): InputFile[] =>
+    path === '-' ? [{ path: STDIN }] : findFiles(path, seen, (found) => excludes(found, path)),
   );
-  for (const { path, stats } of files) if (stats?.isFile()) count(path, stats.size);
+  const size = new InputSize();
+  // Regular files are counted first, so that too large an input is refused before any of it is read.
+  for (const { path, stats } of files) if (stats?.isFile()) size.add(path, stats.size);
 
   const sources: Source[] = [];
   for (const { path, stats } of files) {
-    const file = stats ? path : STDIN;
     try {
-      const bytes = stats?.isFile() ? readFileSync(path) : await drain(file, stats ? createReadStream(path) : stdin());
-      sources.push(withoutHelmText(Source.decode(file, bytes)));
+      const openStream = stats ? () => createReadStream(path) : stdin;
+      const bytes = stats?.isFile() ? readFileSync(path) : await readStream(path, openStream(), size);
+      sources.push(withoutHelmText(Source.decode(path, bytes)));
     } catch (error) {
-      throw explained(file, error);
+      throw explainSystemError(path, error);
     }
   }
   return sources;
 }
 
-interface Found {
-  readonly path: string;
-  /** Absent for standard input. */
-  readonly stats?: Stats;
+/** The bytes of all input together, which have a limit. */
+class InputSize {
+  private bytes = 0;
+
+  add(file: string, bytes: number): void {
+    this.bytes += bytes;
+    if (this.bytes <= LIMITS.inputBytes) return;
+    throw new Refusal(`${file}: the input is larger than the limit of ${showSize(LIMITS.inputBytes)}`);
+  }
+}
+
+async function readStream(file: string, stream: AsyncIterable<Buffer>, size: InputSize): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  for await (const chunk of stream) {
+    size.add(file, chunk.length);
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
 }
 
 /** `seen` holds real paths, so that a link neither loops nor gives a file twice. */
-function find(path: string, seen: Set<string>, isExcluded: (path: string) => boolean, isNamed = true): Found[] {
+function findFiles(
+  path: string,
+  seen: Set<string>,
+  isExcluded: (path: string) => boolean,
+  isArgument = true,
+): InputFile[] {
   if (isExcluded(path)) return [];
   try {
     const stats = statSync(path);
-    const isWanted = stats.isDirectory() || isNamed || (stats.isFile() && isManifest(path));
+    const isWanted = stats.isDirectory() || isArgument || (stats.isFile() && hasManifestName(path));
     if (!isWanted) return [];
     // A pipe, as from `<(helm template .)`, has no real path.
     const real = stats.isFile() || stats.isDirectory() ? realpathSync(path) : path;
@@ -73,15 +82,20 @@ function find(path: string, seen: Set<string>, isExcluded: (path: string) => boo
     return readdirSync(path)
       .filter((name) => !name.startsWith('.') && name !== 'node_modules')
       .sort()
-      .flatMap((name) => find(join(path, name), seen, isExcluded, false));
+      .flatMap((name) => findFiles(join(path, name), seen, isExcluded, false));
   } catch (error) {
     const isBrokenLink = ['ENOENT', 'ELOOP'].includes((error as NodeJS.ErrnoException).code ?? '');
-    if (isBrokenLink && !isNamed && !isManifest(path)) return [];
-    throw explained(path, error);
+    if (isBrokenLink && !isArgument && !hasManifestName(path)) return [];
+    throw explainSystemError(path, error);
   }
 }
 
-function explained(file: string, error: unknown): unknown {
+function hasManifestName(path: string): boolean {
+  return /\.(?:ya?ml|json)$/i.test(path) || isKustomizationFile(path);
+}
+
+/** A refusal for an error of the operating system. Any other error is returned as it is. */
+function explainSystemError(file: string, error: unknown): unknown {
   const [, cause] = getSystemErrorMap().get((error as NodeJS.ErrnoException).errno ?? 0) ?? [];
   return cause ? new Refusal(`${file}: ${cause}`) : error;
 }

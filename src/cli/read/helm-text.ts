@@ -11,13 +11,14 @@ const LOG_LINE = `^(?:${[
   '(?:WARNING|Warning|Pulled|Digest): ',
   'Release ".*" (?:has been upgraded|does not exist)',
   '(?:time=\\S+ )?level=[A-Z]+ msg=',
-  // Go's standard logger, by source file or by date, and then client-go's.
+  // Go's standard logger starts a line with the source file or with the date.
   '\\w+\\.go:\\d+: ',
   '\\d{4}/\\d\\d/\\d\\d \\d\\d:',
+  // client-go logs through klog.
   '[IWE]\\d{4} \\d\\d:\\d\\d:',
 ].join('|')}).*`;
 
-const EXTRA_TEXT = new RegExp(
+const HELM_TEXT = new RegExp(
   [
     // The release's status, and with --debug its values.
     `${RELEASE_START}[^]*?(?=^---|^NOTES:$|${END_OF_TEXT})`,
@@ -28,8 +29,8 @@ const EXTRA_TEXT = new RegExp(
   ].join('|'),
   'gm',
 );
-const HELM_OPENING = new RegExp(`${LOG_LINE}|${RELEASE_START}`, 'y');
-const KIND = /\bkind["']?\s*:/;
+const HELM_OPENING = new RegExp(`${LOG_LINE}|${RELEASE_START}`);
+const KIND_KEY = /\bkind["']?\s*:/;
 
 /** The same source with Helm's own lines left empty, so that the others keep their numbers. */
 export function withoutHelmText(source: Source): Source {
@@ -37,11 +38,11 @@ export function withoutHelmText(source: Source): Source {
   const { text } = source;
   const pieces: string[] = [];
   let end = 0;
-  for (const { 0: extra, index, groups } of text.matchAll(EXTRA_TEXT)) {
+  for (const { 0: helmText, index, groups } of text.matchAll(HELM_TEXT)) {
     if (groups?.error) throw source.refusal(index, 'this is an error from Helm; mend that, and check its output again');
-    if (groups?.notes && holdsManifest(extra)) throw source.refusal(index, NOTES_WITH_MANIFEST);
-    pieces.push(text.slice(end, index), lineBreaksOf(extra));
-    end = index + extra.length;
+    if (groups?.notes && holdsManifest(helmText)) throw source.refusal(index, NOTES_WITH_MANIFEST);
+    pieces.push(text.slice(end, index), lineBreaksOf(helmText));
+    end = index + helmText.length;
   }
   return source.withText(withoutPreamble(pieces.join('') + text.slice(end)));
 }
@@ -50,20 +51,19 @@ const NOTES_WITH_MANIFEST =
   'a manifest follows Helm\'s NOTES, and may be only an example in them; check the output of "helm template" instead';
 
 function isFromHelm({ file, text }: Source): boolean {
-  HELM_OPENING.lastIndex = 0;
   return text.includes('\n# Source: ') || HELM_OPENING.test(text) || (file === STDIN && text.startsWith('Error: '));
 }
 
 function holdsManifest(notes: string): boolean {
   const marker = notes.search(/^---(?:\s|$)/m);
-  return marker >= 0 && KIND.test(notes.slice(marker));
+  return marker >= 0 && KIND_KEY.test(notes.slice(marker));
 }
 
 /** Plugins and dependency updates print what they like, but all of it before the first manifest. */
 function withoutPreamble(text: string): string {
   const start = text.search(new RegExp(MANIFEST_START, 'm'));
   const preamble = text.slice(0, Math.max(start, 0));
-  return preamble && !KIND.test(preamble) ? lineBreaksOf(preamble) + text.slice(start) : text;
+  return preamble && !KIND_KEY.test(preamble) ? lineBreaksOf(preamble) + text.slice(start) : text;
 }
 
 function lineBreaksOf(text: string): string {

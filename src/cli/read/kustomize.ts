@@ -25,43 +25,49 @@ export function isKustomizationFile(path: string): boolean {
 }
 
 export function refuseUnbuilt(sources: readonly Source[]): void {
-  for (const source of sources) if (isKustomizationFile(source.file)) refuseChanges(source);
+  for (const source of sources) if (isKustomizationFile(source.file)) refuseChangingKustomization(source);
+  refusePatches(sources);
+}
 
-  // A patch can be given without its kustomization, which is then in its folder or in one above.
+/** A patch can be given without its kustomization, which is then in its folder or in one above. */
+function refusePatches(sources: readonly Source[]): void {
   const byFolder = new Map<string, Set<string>>();
   for (const { file } of sources) {
     if (file === STDIN) continue;
     const path = resolve(file);
     for (let below = path; dirname(below) !== below; below = dirname(below)) {
       const folder = dirname(below);
-      if (!cached(byFolder, folder, () => ingredientsIn(folder)).has(path)) continue;
-      throw new Refusal(`${file}: this is a patch or a generator's file, not a manifest; ${fix(folder, file)}`);
+      if (!cached(byFolder, folder, () => patchAndGeneratorFiles(folder)).has(path)) continue;
+      throw new Refusal(
+        `${file}: this is a patch or a generator's file, not a manifest; ${adviceToBuild(folder, file)}`,
+      );
     }
   }
 }
 
-function refuseChanges(source: Source): void {
+function refuseChangingKustomization(source: Source): void {
   const { object, origin } = kustomizationOf(source) ?? {};
-  const [field] = Object.entries(object ?? {}).find(([field, value]) => changes(field.toLowerCase(), value)) ?? [];
+  const [field] =
+    Object.entries(object ?? {}).find(([field, value]) => changesObjects(field.toLowerCase(), value)) ?? [];
   if (field === undefined) return;
   const folder = dirname(source.file);
   const cause = `this kustomization has "${field}", so its sources are not what a cluster gets`;
-  throw new Refusal(`${source.file}:${origin?.lineOf?.([field])}: ${cause}; ${fix(folder, folder)}`);
+  throw new Refusal(`${source.file}:${origin?.lineOf?.([field])}: ${cause}; ${adviceToBuild(folder, folder)}`);
 }
 
-function changes(field: string, value: unknown): boolean {
+function changesObjects(field: string, value: unknown): boolean {
   if (!CHANGING_FIELDS.has(field) || !value) return false;
   // The checker knows a program by the name of its image, whatever the tag.
   if (field.startsWith('image')) return listOf(value).some((image) => isRecord(image) && image.newName);
   return typeof value !== 'object' || Object.keys(value).length > 0;
 }
 
-function fix(folder: string, unwanted: string): string {
+function adviceToBuild(folder: string, unwanted: string): string {
   const build = `check the output of "kustomize build ${portablePath(folder) || '.'}" instead`;
   return portablePath(unwanted) ? `${build}, or pass --exclude '${portablePath(unwanted)}'` : build;
 }
 
-/** Flux has a Kustomization of its own, which is an ordinary object. */
+/** Passes over Flux's kind of the same name, which is an ordinary object of another API group. */
 function kustomizationOf(source: Source): Input | undefined {
   return [...readObjects(source)].find(({ object }) => {
     if (!isRecord(object)) return false;
@@ -70,9 +76,9 @@ function kustomizationOf(source: Source): Input | undefined {
 }
 
 /** The files that a folder's kustomization uses as patches or puts into ConfigMaps and Secrets. */
-function ingredientsIn(folder: string): Set<string> {
+function patchAndGeneratorFiles(folder: string): Set<string> {
   const paths = FILE_NAMES.flatMap((name) => {
-    const fields = fieldsOf(join(folder, name));
+    const fields = readKustomization(join(folder, name));
     const patches = [fields.patches, fields.patchesJson6902, fields.patchesStrategicMerge].flatMap(listOf);
     const generators = [fields.configMapGenerator, fields.secretGenerator].flatMap(listOf).filter(isRecord);
     return [
@@ -87,8 +93,8 @@ function ingredientsIn(folder: string): Set<string> {
   return new Set(paths.map((path) => resolve(folder, path)));
 }
 
-/** The file need not be part of the input, so it is no fault if it is missing or broken. */
-function fieldsOf(file: string): Record<string, unknown> {
+/** The fields of a kustomization. It need not be part of the input, so one that is missing or broken just has none. */
+function readKustomization(file: string): Record<string, unknown> {
   try {
     return { ...(kustomizationOf(Source.decode(file, readFileSync(file)))?.object as object) };
   } catch {
