@@ -1,7 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { build, transform } from 'esbuild';
-import typescript from 'typescript';
 import { notices } from './notices.mjs';
 
 const { dependencies, peerDependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
@@ -18,17 +17,6 @@ const dropUnusedFormats = {
   },
 };
 
-/** V8 runs Object.assign faster than object spread on props of many shapes, which saves a fifth of construction. */
-const lowerSpread = {
-  name: 'lower-spread',
-  setup(plugin) {
-    const compilerOptions = { target: 'ES2017', module: 'ESNext', useDefineForClassFields: false };
-    plugin.onLoad({ filter: /src[\\/]constructs[\\/].*\.ts$/ }, ({ path }) => ({
-      contents: typescript.transpile(readFileSync(path, 'utf8'), compilerOptions, path),
-    }));
-  },
-};
-
 const common = {
   ...runtime,
   bundle: true,
@@ -36,7 +24,7 @@ const common = {
   metafile: true,
   outdir: 'lib',
   external: Object.keys({ ...dependencies, ...peerDependencies }),
-  plugins: [dropUnusedFormats, lowerSpread],
+  plugins: [dropUnusedFormats],
 };
 
 /** The JavaScript of lib/, and the licences of what it bundles, by file name. */
