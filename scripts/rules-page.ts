@@ -3,7 +3,8 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { HOPS } from '../src/check/report/report';
 import { CATALOGUE } from '../src/check/rules';
-import { DIALECTS, type Dialect, SPELLINGS } from '../src/programs/dialects';
+import { PROGRAMS, SIGNATURES } from '../src/programs/catalogue';
+import type { Program } from '../src/programs/program';
 
 export const PAGE = 'docs/rules.md';
 
@@ -25,12 +26,14 @@ function rules(): string {
 }
 
 function spellings(): string {
-  const rows = SPELLINGS.map(({ dialect, all, any = [] }) => [code(dialect.name), flags(all), flags(any)]);
+  const rows = SIGNATURES.flatMap(({ program, allFlags, anyFlag = [] }) =>
+    allFlags ? [[code(program.name), flags(allFlags), flags(anyFlag)]] : [],
+  );
   return table(['Dialect', 'Has all of', 'And one of'], rows);
 }
 
 function dialects(): string {
-  const row = ({ name, flags: { address, host, port, config }, defaultAddress, modes, parser }: Dialect) => [
+  const row = ({ name, flags: { address, host, port, config }, defaultAddress, modes, parser }: Program) => [
     code(name),
     flags([address, host, port, config]),
     defaultAddress ? code(defaultAddress) : '',
@@ -38,7 +41,7 @@ function dialects(): string {
     parser ? { go: "Go's flag", pflag: 'pflag' }[parser] : '',
   ];
   const head = ['Dialect', 'Address from', 'Default address', 'Modes, default first', 'Parser'];
-  return table(head, Object.values(DIALECTS).map(row));
+  return table(head, PROGRAMS.map(row));
 }
 
 /** The page, with what lies between `<!-- name -->` and `<!-- /name -->` made afresh. */

@@ -119,6 +119,7 @@ export type LabelSelector = Shaped<typeof labelSelector>;
 export type KeyRef = Shaped<typeof keyRef>;
 export type Container = Shaped<typeof container>;
 export type ContainerPort = NonNullable<Container['ports']>[number];
+export type VolumeMount = NonNullable<Container['volumeMounts']>[number];
 export type PodSpec = Shaped<typeof podSpec>;
 export type Volume = NonNullable<PodSpec['volumes']>[number];
 export type Projection = Shaped<typeof projection>;

@@ -12,68 +12,51 @@ export interface Flag {
 
 export interface CommandLine {
   readonly flags: readonly Flag[];
-  /** The first word after a flag that is not one. Go's flag package reads no further; pflag skips it. */
+  /** The first word, after a flag, that is neither a flag nor a value. Go's flag package stops there; pflag skips it. */
   readonly stray?: number;
-  /** The first `true` or `false` that is a stray word if the flag before it is a boolean, which we cannot tell. */
+  /** The first `true` or `false` that follows a flag of unknown type. If that flag is a boolean, the word is stray. */
   readonly doubtful?: number;
-  /** The position of `--`, after which neither reads flags. */
+  /** The position of `--`, after which no parser reads flags. */
   readonly end?: number;
 }
 
-const BOOLEANS = new Set([
-  'leader-elect',
-  'enable-leader-election',
-  'enable-http2',
-  'zap-devel',
-  'metrics-secure',
-  'metrics-auth',
-  'insecure-diagnostics',
-  'enable-pprof',
-  'enable-scheduler-estimator',
-  'enable-taint-manager',
-  'profiling',
-  'contention-profiling',
-  'permit-port-sharing',
-  'use-service-account-credentials',
-  'kubelet-insecure-tls',
-  'http2-disable',
-  'upstream-force-h2c',
-  'logtostderr',
-]);
 const FLAG = /^(--?)([^-=][^=]*)(?:=(.*))?$/s;
 
 export function isFlag(word: string): boolean {
   return FLAG.test(word);
 }
 
-/** Words before the first flag are the program and its subcommands. */
-export function parseFlags(words: readonly string[], booleans: readonly (string | undefined)[] = []): CommandLine {
+/** Words before the first flag are the program and its subcommands. A boolean flag never takes the next word. */
+export function parseFlags(words: readonly string[], isBoolean: (name: string) => boolean): CommandLine {
   const flags: Flag[] = [];
   let stray: number | undefined;
   let doubtful: number | undefined;
   let end: number | undefined;
-  for (let index = 0; index < words.length; index++) {
-    const [, dashes, name, inline] = FLAG.exec(words[index] as string) ?? [];
-    if (name === undefined) {
-      // Before any flag, `--` belongs to a wrapper such as tini.
-      if (flags.length && words[index] === '--') end ??= index;
-      else if (flags.length) stray ??= index;
-      continue;
+  for (let index = 0; index < words.length; ) {
+    const flag = flagAt(words, index, isBoolean);
+    if (flag) {
+      flags.push(flag);
+      if (takesBooleanWord(flag)) doubtful ??= index + 1;
+    } else if (flags.length) {
+      // Only after a flag does `--` end the flags. Before any, it belongs to a wrapper such as tini.
+      if (words[index] === '--') end ??= index;
+      else stray ??= index;
     }
-    const next = words[index + 1];
-    const isBoolean = BOOLEANS.has(name) || booleans.includes(name);
-    const takesNext = inline === undefined && !isBoolean && next !== undefined && next !== '--' && !isFlag(next);
-    flags.push({
-      name,
-      value: takesNext ? next : inline,
-      index,
-      length: takesNext ? 2 : 1,
-      hasOneDash: dashes === '-',
-    });
-    if (takesNext) index++;
-    if (takesNext && (next === 'true' || next === 'false')) doubtful ??= index;
+    index += flag?.length ?? 1;
   }
   return { flags, stray, doubtful, end };
+}
+
+function flagAt(words: readonly string[], index: number, isBoolean: (name: string) => boolean): Flag | undefined {
+  const [, dashes, name, inline] = FLAG.exec(words[index] as string) ?? [];
+  if (name === undefined) return undefined;
+  const next = words[index + 1];
+  const takesNext = inline === undefined && next !== undefined && next !== '--' && !isFlag(next) && !isBoolean(name);
+  return { name, value: takesNext ? next : inline, index, length: takesNext ? 2 : 1, hasOneDash: dashes === '-' };
+}
+
+function takesBooleanWord({ length, value }: Flag): boolean {
+  return length === 2 && (value === 'true' || value === 'false');
 }
 
 /** Every value of a flag that takes a list, and may be given more than once. */

@@ -1,4 +1,31 @@
+/** The ways in which programs match a URL path against a pattern. */
+
+import { pathCovers } from '../kube/rbac';
 import { escapeRegex, Regex } from '../prometheus/regex';
+
+export interface PatternSyntax {
+  matches(pattern: string, path: string): boolean;
+  /** Why a program exits on this pattern, if it does. */
+  defect(pattern: string): { text: string; fix: string } | undefined;
+}
+
+/** Go's `path.Match`. */
+export const GLOBS: PatternSyntax = {
+  matches: (pattern, path) => !!pathMatches(pattern, path),
+  defect(pattern) {
+    if (pathMatches(pattern, '') !== undefined) return undefined;
+    return { text: `"${pattern}" is not a path pattern`, fix: 'close its bracket, or escape it' };
+  },
+};
+
+/** A whole path, or a prefix and then `*`. The leading slash may be left out. */
+export const PREFIXES: PatternSyntax = {
+  matches: (pattern, path) => pathCovers(pattern.replace(/^\/?/, '/'), path),
+  defect(pattern) {
+    if (!pattern.slice(0, -1).includes('*')) return undefined;
+    return { text: `"${pattern}" has a * before its end`, fix: 'list whole paths, or end one with *' };
+  },
+};
 
 const PIECE = /\*+|\?|\[\^?(?:\\.|[^\]\\])+\]|\\.|[^[\\]/gsy;
 

@@ -1,7 +1,24 @@
 import { expect, test } from 'vitest';
+import { engineOptions } from '../../src/check/check-manifests';
+import { check as checkInputs } from '../../src/check/engine';
 import { ANNOTATIONS } from '../../src/kube/own-keys';
-import { add, all, args, dialect, endpoint, env, kueue, meta, mount, noToken, plain, proxy } from './support/changes';
-import { type Change, check, errors } from './support/setup';
+import type { Path } from '../../src/util/path';
+import {
+  add,
+  all,
+  args,
+  dialect,
+  endpoint,
+  env,
+  kueue,
+  meta,
+  mount,
+  noToken,
+  plain,
+  proxy,
+  set,
+} from './support/changes';
+import { type Change, check, errors, setUp } from './support/setup';
 
 test.each<[string, Change]>([
   ['kubebuilder', args('--metrics-bind-address=:8443', '--metrics-secure')],
@@ -83,4 +100,29 @@ test('a statement of no flags does not hide a flag that can be read', () => {
   const stated = dialect({ dialect: 'none', port: 8443, mode: 'token' });
   expect(errors(check(stated, args('--web.listen-address=127.0.0.1:8443')))).toEqual(['loopback-bind']);
   expect(errors(check(stated, endpoint({ scheme: 'http' })))).toEqual(['scheme-mismatch']);
+});
+
+const LOOPBACK = '127.0.0.1:8443';
+const absentKey = { configMapKeyRef: { name: 'other', key: 'absent', optional: true } };
+
+test.each<[string, Path, Change]>([
+  ['envFrom', ['envFrom', 1], env({ name: 'OTHER', value: '1' })],
+  ['env, over envFrom', ['env', 0], env({ name: 'METRICS_ADDR', value: LOOPBACK })],
+  ['envFrom, where env sets nothing', ['envFrom', 1], env({ name: 'METRICS_ADDR', valueFrom: absentKey })],
+])('a finding about a variable from %s points at %j', (_, field, change) => {
+  const other = { configMapRef: { name: 'other' } };
+  const { objects, options } = setUp(
+    args(),
+    add('ConfigMap/shop/other', { data: { ADDR: ':1' } }),
+    add('ConfigMap/shop/settings', { data: { ADDR: LOOPBACK } }),
+    set('container', { envFrom: [other, { prefix: 'METRICS_', configMapRef: { name: 'settings' } }, other] }),
+    change,
+  );
+  const wanted = ['spec', 'template', 'spec', 'containers', 0, ...field].join();
+  const origin = { file: 'a.yaml', lineOf: (path: Path) => (path.join() === wanted ? 41 : 1) };
+  const { report } = checkInputs(
+    objects.map((object) => ({ object, origin })),
+    engineOptions(options),
+  );
+  expect(report.findings).toMatchObject([{ rule: 'loopback-bind', line: 41 }]);
 });

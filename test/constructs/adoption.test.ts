@@ -149,6 +149,37 @@ describe('MetricsTarget.adopt', () => {
     expect(verdicts).toEqual(['up']);
   });
 
+  const renamed = { name: 'settings', items: [{ key: 'config.yaml', path: 'sub/kueue.yaml' }] };
+
+  test.each([
+    [
+      'a projected volume',
+      { args: ['--config=/etc/kueue/config.yaml'] },
+      {
+        projected: {
+          sources: [{ secret: { name: 'a' } }, { configMap: { name: 'b' } }, { configMap: { name: 'settings' } }],
+        },
+      },
+    ],
+    ['a folder inside a volume', { args: ['--config=/etc/kueue/sub/kueue.yaml'] }, { configMap: renamed }],
+    [
+      'the working directory',
+      { args: ['--config=config.yaml'], workingDir: '/etc/kueue' },
+      { configMap: { name: 'settings' } },
+    ],
+  ])("Kueue's own settings are found in %s", (_, container, source) => {
+    const chart = newChart();
+    const data = { 'config.yaml': 'waitForPodsReady: {enable: true}' };
+    add(chart, { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'settings' }, data });
+    const manifest = foreignDeployment(
+      { ...container, volumeMounts: [{ name: 'config', mountPath: '/etc/kueue' }] },
+      { volumes: [{ name: 'config', ...source }] },
+    );
+    const { one } = scraped(manifest, { metrics: { flags: MetricsFlags.kueue() } }, chart);
+    const config = load(one('ConfigMap', 'theirs-config').data['controller_manager_config.yaml']);
+    expect(config.waitForPodsReady).toEqual({ enable: true });
+  });
+
   test('a workload with no namespace is told one, and is not given one', () => {
     expect(() => adopted(foreignDeployment(), {}, newChart({}))).toThrow(/pass it to adopt/);
     const { one, verdicts } = scraped(foreignDeployment(), { namespace: 'later' }, newChart({}));

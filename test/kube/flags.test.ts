@@ -2,7 +2,8 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { expandVariables, parseBool, parseFlags } from '../../src/kube/flags';
 
-const parse = (line: string) => parseFlags(line.split(' '));
+const isBoolean = (name: string) => name === 'leader-elect';
+const parse = (line: string) => parseFlags(line.split(' '), isBoolean);
 
 test.each([
   ['--a=1 -b 2 --c', { a: '1', b: '2', c: undefined }],
@@ -50,7 +51,7 @@ test('in any command line, flags take separate words and can be written back', (
   });
   const property = fc.property(fc.array(word), (words) => {
     let next = 0;
-    for (const { name, value, index, length, hasOneDash } of parseFlags(words).flags) {
+    for (const { name, value, index, length, hasOneDash } of parseFlags(words, isBoolean).flags) {
       expect(index).toBeGreaterThanOrEqual(next);
       next = index + length;
       const written = `${hasOneDash ? '-' : '--'}${name}${value === undefined ? '' : `=${value}`}`;

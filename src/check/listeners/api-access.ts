@@ -10,20 +10,20 @@ import type { Process } from './process';
 /** An API server's own audience is its issuer's URL, unless a distribution has set one of these. */
 const MAY_BE_OWN_AUDIENCE = /^https?:|kubernetes|^(api|k3s|rke2|k0s|unknown)$/;
 
-/** A mount of its own at the token's folder takes the place of the automatic one. */
+/** Whether a token is mounted. A container's own mount at the token's folder takes the place of the automatic one. */
 export function hasToken(process: Process): boolean {
   const { spec, account } = process.workload;
   const own = mountAt(process, TOKEN_FILE);
-  if (own?.mount.root === TOKEN_DIR) return process.file(TOKEN_FILE).kind !== 'missing';
+  if (own?.root === TOKEN_DIR) return process.file(TOKEN_FILE).kind !== 'missing';
   const byAccount = process.cluster.get('ServiceAccount', account.namespace, account.name)?.body;
   return (spec.automountServiceAccountToken ?? byAccount?.automountServiceAccountToken ?? true) || !!own;
 }
 
-/** Whether the API server takes the token that the container projects for itself, and can be verified. */
+/** For a container that projects its own token: whether the API server takes it, and its CA is beside it. */
 export function projectedTokenWorks(process: Process): Outcome {
-  const { mount, volume } = mountAt(process, TOKEN_FILE) ?? {};
+  const { root, volume } = mountAt(process, TOKEN_FILE) ?? {};
   const sources = volume?.projected?.sources;
-  if (mount?.root !== TOKEN_DIR || !volume || !sources) return PASS;
+  if (root !== TOKEN_DIR || !volume || !sources) return PASS;
   const at = volumePlace(process.workload, volume, 'projected');
   const unusable = (text: string, fix: string) => fail(rules.tokenUnusable({ container: process.name, text, fix }), at);
 

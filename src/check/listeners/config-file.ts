@@ -1,60 +1,55 @@
+/** The config file that a container reads from a ConfigMap in the input. */
+
 import type { Container } from '../../kube/core-shapes';
+import { configOwner } from '../../programs/catalogue';
+import { type Config, configDocuments, configText } from '../../programs/config-format';
+import { ADDRESS_KEYS, CONFIG_FLAGS } from '../../programs/conventions';
+import type { Program } from '../../programs/program';
 import { isRecord } from '../../util/collections';
-import { conform, type Shaped } from '../../util/shape';
-import { parseYaml } from '../../util/yaml';
-import { place } from '../model/place';
+import { type Place, place } from '../model/place';
 import type { Process, Setting } from './process';
 
-const shape = {
-  apiVersion: 'string',
-  metrics: { bindAddress: 'string', certDir: 'string' },
-  metricsListenAddress: 'string',
-  metricsBindAddress: 'string',
-  health: { healthProbeBindAddress: 'string' },
-  webhook: { port: 'integer', certDir: 'string' },
-  visibilityServer: { bindPort: 'integer' },
-  pprofBindAddress: 'string',
-  internalCertManagement: { enable: 'boolean' },
-  featureGates: { '*': 'any' },
-} as const;
-
-export interface ConfigFile extends Shaped<typeof shape> {
-  /** The metrics address that it gives. */
-  readonly address?: Setting;
+export interface ConfigFile {
+  readonly content: Config;
+  readonly apiVersion?: string;
+  /** The program that it is for, if its `apiVersion` tells that program from its relatives. */
+  readonly owner?: Program;
+  /** The key of the ConfigMap that holds it. */
+  readonly at: Place;
 }
 
-/** Whether it is the config file of Kueue itself, and not of JobSet or LeaderWorkerSet. */
-export function isKueues(config: ConfigFile | undefined): boolean {
-  return !!config?.apiVersion?.startsWith('config.kueue.');
-}
+const CONFIG_FLAG = new RegExp(`-(?:${CONFIG_FLAGS.join('|')})`);
 
-/** False only where `configFileOf` would find nothing, and far cheaper to ask. */
+/** A quick test that spares most containers a full reading. It is true wherever `configFileOf` finds a file. */
 export function mayHaveConfigFile({ volumeMounts, command = [], args = [] }: Container): boolean {
-  return !!volumeMounts && [...command, ...args].some((word) => word.includes('-config'));
+  return !!volumeMounts && [...command, ...args].some((word) => CONFIG_FLAG.test(word));
 }
 
-/** The file that `--config` names, if a ConfigMap in the input supplies it and it is YAML. */
+/** The file that a flag such as `--config` names, if a ConfigMap in the input supplies it and it is YAML. */
 export function configFileOf(process: Process): ConfigFile | undefined {
-  const flag = process.flag('config') ?? process.flag('config-file');
-  const file = flag?.value ? process.file(flag.value) : undefined;
+  const path = configPathOf(process);
+  const file = path ? process.file(path) : undefined;
   if (file?.kind !== 'stored' || file.isSecret) return undefined;
-  let document: unknown;
-  try {
-    [document] = parseYaml(file.store.text(file.key) ?? '');
-  } catch {
-    return undefined;
-  }
-  if (!isRecord(document)) return undefined;
+  const [content] = configDocuments(file.store.text(file.key));
+  const entry = process.cluster.get('ConfigMap', file.store.namespace, file.name);
+  if (!isRecord(content) || !entry) return undefined;
+  const apiVersion = configText(content, 'apiVersion');
+  return { content, apiVersion, owner: configOwner(apiVersion ?? ''), at: place(entry, 'data', file.key) };
+}
 
-  const config = conform(document, shape).value;
-  const { metrics, metricsListenAddress, metricsBindAddress } = config;
-  const [name, value] =
-    Object.entries({ 'metrics.bindAddress': metrics?.bindAddress, metricsListenAddress, metricsBindAddress }).find(
-      ([, v]) => v,
-    ) ?? [];
-  const entry = process.cluster.get('ConfigMap', file.store.namespace, file.store.id.split('/').at(-1) ?? '');
-  return {
-    ...config,
-    address: name && value && entry ? { name, value, at: place(entry, 'data', file.key) } : undefined,
-  };
+function configPathOf(process: Process): string | undefined {
+  for (const name of CONFIG_FLAGS) {
+    const flag = process.flag(name);
+    if (flag) return flag.value;
+  }
+  return undefined;
+}
+
+/** The metrics address that a file gives: under the program's own key, or else under one in common use. */
+export function configuredAddress({ content, at }: ConfigFile, ownKey?: string): Setting | undefined {
+  for (const name of ownKey ? [ownKey, ...ADDRESS_KEYS] : ADDRESS_KEYS) {
+    const value = configText(content, name);
+    if (value) return { name, value, at };
+  }
+  return undefined;
 }

@@ -1,20 +1,21 @@
 import { ANNOTATIONS } from '../../kube/own-keys';
 import { DEFAULT_CONTAINER } from '../../kube/well-known';
-import { DIALECTS, dialectOf, KUEUE, parseStatements, SPELLINGS, type Statement } from '../../programs/dialects';
+import { parseAnnotation, type StatedProgram } from '../../programs/annotation';
+import { isBooleanFlag, PROGRAMS, recogniseProgram } from '../../programs/catalogue';
 import { gather, IN_HAND, memoized, own } from '../../util/collections';
 import type { Cluster } from '../model/cluster';
 import { place } from '../model/place';
 import type { Stores } from '../model/stores';
 import type { Workload } from '../model/workloads';
-import type { Warning } from '../outcome';
-import { type Outcome, worst } from '../outcome';
+import { type Outcome, type Warning, worst } from '../outcome';
 import { rules } from '../rules';
 import { type ConfigFile, configFileOf } from './config-file';
-import type { Known } from './known';
-import { exits, type Listener, type Reading } from './listener';
+import { KnownProcess, metricsFlagsOf } from './known-process';
+import type { Listener } from './listener';
 import { Process, type Setting } from './process';
-import { flagsReadBy, readDialect } from './read-dialect';
-import { readSpellings } from './read-spellings';
+import { readByConvention } from './read-conventions';
+import { readProgram } from './read-program';
+import { unsplitFlag } from './start-up';
 
 /** What one container does about metrics, as far as its manifest shows. */
 export interface ContainerReading {
@@ -23,14 +24,15 @@ export interface ContainerReading {
   readonly listeners: readonly Listener[];
   /** Whether it starts, and its settings could be read. */
   readonly start: Outcome;
-  /** The setting that turns metrics off, and the word that kept a flag from turning them on. */
+  /** The setting that turns metrics off. `cutBy` is the word at which the parser stopped, short of a metrics flag. */
   readonly off?: { readonly off: Setting; readonly cutBy?: number };
 }
 
+/** Reads the containers of a workload when they are first asked for. */
 export class ContainerReadings {
   /** Dialect annotations that cannot be read. */
   readonly warnings: Warning[] = [];
-  private readonly statements = new Map<Workload, readonly Statement[]>();
+  private readonly stated = new Map<Workload, readonly StatedProgram[]>();
 
   constructor(
     private readonly cluster: Cluster,
@@ -38,15 +40,15 @@ export class ContainerReadings {
     workloads: readonly Workload[],
   ) {
     const key = ANNOTATIONS.dialect;
-    const parse = memoized(parseStatements);
+    const parse = memoized(parseAnnotation);
     for (const workload of workloads) {
       const annotation = own(workload.entry.annotations, key) ?? own(workload.annotations, key);
       if (annotation === undefined) continue;
-      const statements = parse(annotation);
-      if (statements) {
-        this.statements.set(workload, statements);
+      const stated = parse(annotation);
+      if (stated) {
+        this.stated.set(workload, stated);
       } else {
-        const text = `it must be a JSON list of statements, or one of ${Object.keys(DIALECTS).join(', ')}`;
+        const text = `it must be a JSON list of statements, or one of ${PROGRAMS.map(({ name }) => name).join(', ')}`;
         const at = place(workload.entry, 'metadata', 'annotations', key);
         this.warnings.push({ problem: rules.invalidAnnotation({ key, text }), at });
       }
@@ -54,13 +56,14 @@ export class ContainerReadings {
   }
 
   readonly of = memoized((workload: Workload): readonly ContainerReading[] => {
-    const statements = this.statements.get(workload) ?? [];
+    const inWorkload = this.stated.get(workload) ?? [];
     return workload.containers.map((container, i) => {
-      const stated = statements.filter((s) =>
-        s.container ? s.container === container.name : i === defaultContainer(workload),
+      const stated = inWorkload.filter(({ statement }) =>
+        statement.container ? statement.container === container.name : i === defaultContainer(workload),
       );
-      const booleans = stated.map(({ flags }) => flags?.secure);
-      return programOf(new Process(this.cluster, this.stores, workload, container, booleans), stated);
+      const isBoolean = (name: string) =>
+        isBooleanFlag(name) || stated.some(({ statement }) => statement.flags?.secure === name);
+      return readContainer(new Process(this.cluster, this.stores, workload, container, isBoolean), stated);
     });
   }, IN_HAND);
 }
@@ -73,27 +76,16 @@ function defaultContainer({ containers, annotations }: Workload): number {
   );
 }
 
-function programOf(process: Process, statements: readonly Statement[]): ContainerReading {
+function readContainer(process: Process, stated: readonly StatedProgram[]): ContainerReading {
   const config = configFileOf(process);
-  const known: Known[] = gather(statements, (statement) => {
-    const dialect = dialectOf(statement);
-    return dialect ? [{ process, dialect, statement, config }] : [];
-  });
-  if (known.every(({ dialect }) => dialect === DIALECTS.none)) {
-    const has = (name: string) => process.line.flags.some((flag) => flag.name === name);
-    const dialect = KUEUE.family.test(config?.apiVersion ?? '')
-      ? DIALECTS.kueue
-      : SPELLINGS.find(({ all, any }) => all.every(has) && (any?.some(has) ?? true))?.dialect;
-    // Flags that we can read come first: they are what the program obeys.
-    if (dialect) known.unshift({ process, dialect, config });
-  }
-
-  const isKueue = known.some(({ dialect }) => dialect === DIALECTS.kueue);
-  const taken = gather(known, ({ dialect }) => flagsReadBy(dialect));
+  const known = knownProcesses(process, stated, config);
+  const takenFlags = gather(known, ({ program }) => metricsFlagsOf(program));
+  const isConfigTaken = known.some(({ program }) => program.configFile);
+  const unsplit = unsplitFlag(process, known);
   const readings = [
-    ...unsplitFlag(process, known),
-    ...known.map(readDialect),
-    ...readSpellings(process, taken, isKueue ? undefined : config),
+    ...(unsplit ? [unsplit] : []),
+    ...known.map(readProgram),
+    ...readByConvention(process, takenFlags, isConfigTaken ? undefined : config),
   ];
   const listeners = gather(readings, (reading) => ('listener' in reading ? [reading.listener] : undefined));
   return {
@@ -107,26 +99,22 @@ function programOf(process: Process, statements: readonly Statement[]): Containe
   };
 }
 
-/** `--flag value` in one argument, which a parser takes for the name of a flag that it lacks. */
-function unsplitFlag(process: Process, known: readonly Known[]): Reading[] {
-  const { flags, stray = Infinity, end = Infinity } = process.line;
-  const hasParser = known.some(({ dialect }) => dialect.parser);
-  const flag = flags.find(
-    ({ name, index }) => index < stray && index < end && (hasParser ? /^[\w.-]+\s/ : /^metrics[\w.-]*\s/i).test(name),
-  );
-  if (!flag) return [];
-  const name = flag.name.split(/\s/)[0];
-  return [
-    exits(process, process.setting(flag), `--${name} and what follows it are one argument`, `write --${name}=VALUE`),
-  ];
+/** The process as each program that is stated for it. Where the statements name none, it may still be recognised. */
+function knownProcesses(process: Process, stated: readonly StatedProgram[], config?: ConfigFile): KnownProcess[] {
+  const known = stated.map(({ program, statement }) => new KnownProcess(process, program, config, statement));
+  if (!stated.every(({ program }) => program.describesOnePort)) return known;
+  const program = recogniseProgram((name) => process.line.flags.some((flag) => flag.name === name), config?.apiVersion);
+  // Flags that we can read come first, since they are what the program obeys.
+  if (program) known.unshift(new KnownProcess(process, program, config));
+  return known;
 }
 
-/** A hint adds nothing to what the same program is known to do on that port. */
+/** A hint is dropped where a surer reading of the same container has that port. */
 function isOutranked({ certainty, port }: Listener, all: readonly Listener[]): boolean {
   return certainty === 'hint' && all.some((other) => other.port === port && other.certainty !== 'hint');
 }
 
-/** A statement of `none` says what is served on a port, but a flag for that port still says on which interface. */
+/** A statement that gives only a port takes its host from any setting that binds the same port. */
 function withBoundHost(listener: Listener, all: readonly Listener[]): Listener {
   const bound =
     listener.host === '' &&

@@ -15,18 +15,19 @@ export interface Listener {
   readonly setting: Setting;
   readonly hostSetting?: Setting;
   /**
-   * What it tells us about other ports. `sole`: the program is known, and serves metrics nowhere else. `named`: a
-   * setting names metrics, in a program that we do not know. `hint`: nothing.
+   * How sure it is that the metrics are here and on no other port. `sole`: the program is known, and serves them
+   * nowhere else. `named`: a setting names metrics, in a program that we do not know. `hint`: the port is open.
    */
   readonly certainty: 'sole' | 'named' | 'hint';
   readonly assumptions: readonly string[];
-  /** A reason why it may not be there at all. If it is, the rest holds. */
+  /** A reason why the server may not run at all. The other fields describe it as it would run. */
   readonly doubt?: Outcome;
   /** Undefined where nothing says. */
   readonly isSecure?: boolean;
   readonly needsToken?: boolean;
   /** Whether `needsToken` rests on the habit of turning on HTTPS and token auth with one flag. */
   readonly isTokenInferred?: boolean;
+  /** Every path with metrics. Undefined where nothing says. */
   readonly paths?: readonly string[];
   /** Its certificate. An unmounted or missing file means one that it signs itself. */
   readonly certificate?: MountedFile;
@@ -49,43 +50,52 @@ export interface Listener {
 /** What one setting comes to: a server, a server turned off, or a failure or unknown that affects the whole process. */
 export type Reading = { listener: Listener } | { off: Setting; cutBy?: number } | { outcome: Outcome };
 
+/** The failure of a process that exits because of a setting. */
 export function exits(process: Process, { at }: Pick<Setting, 'at'>, text: string, fix: string): { outcome: Outcome } {
   return { outcome: fail(rules.processExits({ container: process.name, text, fix }), at) };
 }
 
-/** Reads `host:port`, or tells why the process cannot listen there. */
+/** Where a server listens, and the settings that say so. */
+export type BoundAddress = Pick<Listener, 'host' | 'port' | 'setting' | 'hostSetting'>;
+
+/** Reads the `host:port` that a setting comes to, or tells why the process does not listen there. */
 export function readAddress(
   process: Process,
   setting: Setting,
-  address = setting.value,
+  address: string,
 ): { host: string; port: number } | Reading {
   if (address === '0') return { off: setting };
-  const given = () => `${setting.name} is ${JSON.stringify(showPlaceholders(setting.value))}`;
   const variable = /\$\(([^)$]*)\)|\$\{?(\w+)/.exec(address);
-  if (variable?.[1] !== undefined) {
-    return exits(
-      process,
-      setting,
-      `${given()}, and no variable ${variable[1]} is defined before it`,
-      `add ${variable[1]} to env`,
-    );
-  }
-  if (variable?.[2] && process.env().values.has(variable[2])) {
-    return exits(process, setting, `${given()}, and no shell expands it`, `write $(${variable[2]})`);
-  }
+  const unexpanded = variable && unexpandedVariable(process, setting, variable);
+  if (unexpanded) return unexpanded;
+
   const parts = splitHostPort(address);
   const isReadable = !variable && isKnown(parts ? parts.port : address.replaceAll(POD_IP, ''));
   // Port 0 is chosen at random, and Go looks a name such as `http` up in /etc/services.
   if (!isReadable || (parts && /^(0*|[a-z][a-z-]*)$/.test(parts.port))) {
-    return { outcome: unknown(`${given()}, so the port is not known until the pod runs`) };
+    return { outcome: unknown(`${showSetting(setting)}, so the port is not known until the pod runs`) };
   }
   if (!parts || !/^\d+$/.test(parts.port) || !isPort(Number(parts.port)) || /["'\s/]/.test(parts.host)) {
-    return exits(
-      process,
-      setting,
-      `${given()}, which is not an address`,
-      'write it as :PORT, with no quotes or spaces inside the value',
-    );
+    const fix = 'write it as :PORT, with no quotes or spaces inside the value';
+    return exits(process, setting, `${showSetting(setting)}, which is not an address`, fix);
   }
   return { host: parts.host, port: Number(parts.port) };
+}
+
+/** A `$(NAME)` that the kubelet left as it was, or a `$NAME` that was written for a shell. */
+function unexpandedVariable(
+  process: Process,
+  setting: Setting,
+  [, forKubelet, forShell]: string[],
+): Reading | undefined {
+  if (forKubelet !== undefined) {
+    const text = `${showSetting(setting)}, and no variable ${forKubelet} is defined before it`;
+    return exits(process, setting, text, `add ${forKubelet} to env`);
+  }
+  if (!forShell || !process.env().values.has(forShell)) return undefined;
+  return exits(process, setting, `${showSetting(setting)}, and no shell expands it`, `write $(${forShell})`);
+}
+
+function showSetting({ name, value }: Setting): string {
+  return `${name} is ${JSON.stringify(showPlaceholders(value))}`;
 }

@@ -1,8 +1,19 @@
-import { posix } from 'node:path';
-import type { Projection, Volume } from '../../kube/core-shapes';
+/** What a container finds at a path, given the Secrets and ConfigMaps in the input. */
+
+import type { Container } from '../../kube/core-shapes';
+import { absolutePath, type CoveringMount, coveringMount, fileOrigin } from '../../kube/mounts';
 import { objectId } from '../model/entry';
-import type { Store, StoreKind } from '../model/stores';
-import type { Process } from './process';
+import type { Store, Stores } from '../model/stores';
+import type { Workload } from '../model/workloads';
+
+export { sourcesOf } from '../../kube/mounts';
+
+/** A container, with what its mounts and variables are drawn from. */
+export interface ContainerInPod {
+  readonly container: Container;
+  readonly workload: Workload;
+  readonly stores: Stores;
+}
 
 export type MountedFile =
   /** No volume covers the path. */
@@ -11,52 +22,42 @@ export type MountedFile =
   | { readonly kind: 'missing' }
   /** A volume covers it, and we cannot see into that volume. */
   | { readonly kind: 'unseen'; readonly source: string }
-  | { readonly kind: 'stored'; readonly store: Store; readonly key: string; readonly isSecret: boolean };
+  /** It is a key of the Secret or ConfigMap of this name. */
+  | {
+      readonly kind: 'stored';
+      readonly store: Store;
+      readonly name: string;
+      readonly key: string;
+      readonly isSecret: boolean;
+    };
 
-/** The Secrets and ConfigMaps that a volume is made from. */
-export function sourcesOf({ configMap, secret, projected }: Volume): { kind: StoreKind; projection: Projection }[] {
-  const parts = projected?.sources ?? [{ configMap, secret: secret && { ...secret, name: secret.secretName } }];
-  return parts.flatMap((part) => {
-    const projection = part.configMap ?? part.secret;
-    return projection ? [{ kind: part.configMap ? 'ConfigMap' : 'Secret', projection } as const] : [];
-  });
+/** Whether no volume supplies the file. The image may still have one that is `unmounted`. */
+export function isAbsent({ kind }: MountedFile): boolean {
+  return kind === 'unmounted' || kind === 'missing';
 }
 
-/** The innermost mount that covers a path, and its volume. */
-export function mountAt({ container, workload }: Process, path: string) {
-  const mounts = (container.volumeMounts ?? [])
-    .map((mount) => ({ ...mount, root: posix.resolve('/', mount.mountPath ?? '') }))
-    .filter(({ root }) => path === root || path.startsWith(posix.join(root, '/')));
-  const mount = mounts.sort((a, b) => b.root.length - a.root.length)[0];
-  if (!mount) return undefined;
-  const volume = workload.spec.volumes?.find(({ name }) => name === mount.name);
-  return { mount, volume, inner: posix.join(mount.subPath ?? '', posix.relative(mount.root, path)) };
+export function mountAt({ container, workload }: ContainerInPod, path: string): CoveringMount | undefined {
+  return coveringMount(container, workload.spec.volumes, path);
 }
 
 /** Whether the container is sure not to be able to write in a directory. */
-export function isReadOnly(process: Process, directory: string): boolean {
-  const found = mountAt(process, posix.resolve(process.container.workingDir || '/', directory));
-  if (!found) return !!process.container.securityContext?.readOnlyRootFilesystem;
+export function isReadOnly(inPod: ContainerInPod, directory: string): boolean {
+  const found = mountAt(inPod, absolutePath(inPod.container, directory));
+  if (!found) return !!inPod.container.securityContext?.readOnlyRootFilesystem;
   const { secret, configMap, projected } = found.volume ?? {};
   return !!(found.mount.readOnly || secret || configMap || projected);
 }
 
-export function mountedFile(process: Process, path: string): MountedFile {
-  const { workload, stores } = process;
-  const found = mountAt(process, path);
-  if (!found) return { kind: 'unmounted' };
-  const { mount, volume, inner } = found;
-  const sources = volume && !mount.subPathExpr ? sourcesOf(volume) : [];
-  const isPartlyUnseen = !sources.length || sources.length < (volume?.projected?.sources?.length ?? 0);
-  let result: MountedFile = isPartlyUnseen ? { kind: 'unseen', source: `volume ${mount.name}` } : { kind: 'missing' };
-  for (const { kind, projection } of sources) {
-    const { name = '', items, optional } = projection;
-    const key = items?.length ? items.find((item) => posix.normalize(item.path ?? '') === inner)?.key : inner;
-    if (key === undefined) continue;
-    const store = stores.get(kind, workload.namespace, name);
-    if (store?.has(key)) return { kind: 'stored', store, key, isSecret: kind === 'Secret' };
-    const isSure = store ? store.has(key) === false : optional && stores.surelyLacks(kind, workload.namespace, name);
-    if (!isSure) result = { kind: 'unseen', source: objectId(kind, workload.namespace, name) };
+export function mountedFile({ container, workload, stores }: ContainerInPod, path: string): MountedFile {
+  const { namespace, spec } = workload;
+  const origin = container.volumeMounts && fileOrigin(container, spec.volumes, path);
+  if (!origin) return { kind: 'unmounted' };
+  let unseen = origin.hasOtherSources ? `volume ${origin.volumeName}` : undefined;
+  for (const { kind, name, key, optional } of origin.keys) {
+    const store = stores.get(kind, namespace, name);
+    if (store?.has(key)) return { kind: 'stored', store, name, key, isSecret: kind === 'Secret' };
+    const surelyLacksKey = store ? store.has(key) === false : optional && stores.surelyLacks(kind, namespace, name);
+    if (!surelyLacksKey) unseen = objectId(kind, namespace, name);
   }
-  return result;
+  return unseen ? { kind: 'unseen', source: unseen } : { kind: 'missing' };
 }

@@ -1,53 +1,64 @@
-/** What makes a program that we know exit before it serves. Each function gives the first cause that it finds. */
-import { type Flag, listValues, parseBool } from '../../kube/flags';
-import { COMPONENT_CERT_DIR_FLAG, DIALECTS, KUEUE } from '../../programs/dialects';
-import { pathMatches } from '../../programs/path-pattern';
-import { isKnown } from '../../util/placeholder';
-import { type Outcome, unknown } from '../outcome';
-import { isKueues } from './config-file';
-import type { Flags, Known } from './known';
-import { kueueServers } from './kueue';
-import { exits, type Reading } from './listener';
-import { isReadOnly } from './mounts';
-import type { Setting } from './process';
+/** Settings that make a program exit before it serves. Each function gives the first that it finds. */
 
-/** One of the dialect's own flags, written so that the parser exits. */
-export function refusedFlag({ process, dialect }: Known, flags: readonly Flag[]): Reading | undefined {
-  const { secure, insecure, auth } = dialect.flags;
-  for (const flag of flags) {
-    const setting = process.setting(flag);
-    const { name, value } = flag;
-    if (flag.hasOneDash && dialect.parser === 'pflag')
-      return exits(process, setting, `its parser refuses -${name}`, `write --${name}`);
-    if (name !== secure && name !== insecure && name !== auth) {
-      if (value === undefined) return exits(process, setting, `--${name} has no value`, `write --${name}=VALUE`);
-    } else if (parseBool(value) === undefined) {
-      if (!isKnown(setting.value) || setting.value.includes('${'))
-        return { outcome: unknown(`--${name} is not known until the pod runs`) };
-      return exits(
-        process,
-        setting,
-        `--${name} is ${JSON.stringify(value)}, which is not a boolean`,
-        'write true or false',
-      );
-    }
+import { type Flag, parseBool } from '../../kube/flags';
+import type { ServerAddress } from '../../programs/config-format';
+import { isKnown } from '../../util/placeholder';
+import { unknown } from '../outcome';
+import type { KnownProcess } from './known-process';
+import { type BoundAddress, exits, type Reading } from './listener';
+import type { Process } from './process';
+
+export function refusedCommandLine(known: KnownProcess): Reading | undefined {
+  return (
+    malformedFlag(known) ??
+    unknownFlag(known) ??
+    refusedWord(known) ??
+    authWithoutTls(known) ??
+    halfKeyPair(known) ??
+    refusedPathList(known) ??
+    conflictWithConfig(known)
+  );
+}
+
+function exitsOn({ process }: KnownProcess, flag: Flag, text: string, fix: string): Reading {
+  return exits(process, process.setting(flag), text, fix);
+}
+
+function malformedFlag(known: KnownProcess): Reading | undefined {
+  for (const flag of known.metricsFlags) {
+    const refusal = flag.index < (known.cutBy ?? Infinity) ? parserRefusal(known, flag) : undefined;
+    if (refusal) return refusal;
   }
   return undefined;
 }
 
-/** A flag that the program does not have, or a word that is no flag. */
-export function refusedArgument(known: Known, flag: Flags, firstOwnFlag = Infinity): Reading | undefined {
-  const { process, dialect, statement, config } = known;
-  const lacks = isKueues(config) ? KUEUE.lacks : (statement && dialect.lacks) || [];
-  const foreign = lacks.map(flag).find(Boolean);
-  if (foreign) return exits(process, process.setting(foreign), `it has no flag --${foreign.name}`, 'remove the flag');
+function parserRefusal(known: KnownProcess, flag: Flag): Reading | undefined {
+  const { name, value } = flag;
+  const { parser, flags } = known.program;
+  if (flag.hasOneDash && parser === 'pflag')
+    return exitsOn(known, flag, `its parser refuses -${name}`, `write --${name}`);
+  const isBoolean = name === flags.secure || name === flags.insecure || name === flags.auth;
+  if (value === undefined) {
+    return isBoolean ? undefined : exitsOn(known, flag, `--${name} has no value`, `write --${name}=VALUE`);
+  }
+  if (!isBoolean || parseBool(value) !== undefined) return undefined;
+  if (!isKnown(value) || value.includes('${')) return { outcome: unknown(`--${name} is not known until the pod runs`) };
+  return exitsOn(known, flag, `--${name} is ${JSON.stringify(value)}, which is not a boolean`, 'write true or false');
+}
 
-  // Some programs that share a component's flags, such as metrics-server, ignore other words.
-  if (!dialect.refusesWords || (!statement && dialect === DIALECTS['kube-component'])) return undefined;
-  const { stray, doubtful, end = Infinity } = process.line;
-  const word = process.words[stray ?? -1];
-  // Ahead of the program's own flags, a word may be the program, behind a wrapper with flags of its own.
-  if (stray !== undefined && stray < end && word && (stray > firstOwnFlag || /^(true|false)$/.test(word))) {
+function unknownFlag(known: KnownProcess): Reading | undefined {
+  const flag = known.exactProgram?.refusedFlags?.map((name) => known.flag(name)).find(Boolean);
+  return flag && exitsOn(known, flag, `it has no flag --${flag.name}`, 'remove the flag');
+}
+
+/** An argument that is not a flag. */
+function refusedWord({ process, program, lookalikes, metricsFlags }: KnownProcess): Reading | undefined {
+  if (!program.refusesWords || lookalikes.mayIgnoreWords) return undefined;
+  const { stray = Infinity, doubtful, end = Infinity } = process.line;
+  const word = stray < end ? process.words[stray] : undefined;
+  // A word ahead of the program's own flags may be the program itself, started by a wrapper that has flags too.
+  const isAfterOwnFlag = stray > (metricsFlags[0]?.index ?? Infinity);
+  if (word && (isAfterOwnFlag || /^(true|false)$/.test(word))) {
     const setting = { at: process.wordPlace(stray) };
     return exits(process, setting, `it takes no argument "${word}"`, 'remove that word, or join it to its flag with =');
   }
@@ -56,64 +67,73 @@ export function refusedArgument(known: Known, flag: Flags, firstOwnFlag = Infini
   return { outcome: unknown(reason, 'join that word to its flag with =') };
 }
 
-/** Flags that are each in order, and not together. */
-export function refusedCombination({ process, dialect }: Known, flag: Flags): Reading | undefined {
-  const { certFile, keyFile, auth, secure, openPaths } = dialect.flags;
-  const exit = (given: Flag, text: string, fix: string) => exits(process, process.setting(given), text, fix);
-  const isOn = (name: string | undefined) => !!flag(name) && parseBool(flag(name)?.value);
-  const authFlag = flag(auth);
-  if (authFlag && isOn(auth) && !isOn(secure)) return exit(authFlag, `--${auth} needs --${secure}`, `pass --${secure}`);
+function authWithoutTls(known: KnownProcess): Reading | undefined {
+  const { auth, secure } = known.program.flags;
+  const flag = known.flag(auth);
+  if (!flag || !parseBool(flag.value) || known.booleanFlag(secure)) return undefined;
+  return exitsOn(known, flag, `--${auth} needs --${secure}`, `pass --${secure}`);
+}
 
-  const open = flag(openPaths);
-  const patterns = listValues(process.line.flags, openPaths);
-  if (dialect === DIALECTS['kube-component']) {
-    const bad = patterns.find((pattern) => pattern.slice(0, -1).includes('*'));
-    return open && bad
-      ? exit(open, `"${bad}" has a * before its end`, 'list whole paths, or end one with *')
-      : undefined;
-  }
-  if (dialect !== DIALECTS['kube-rbac-proxy']) return undefined;
+function halfKeyPair(known: KnownProcess): Reading | undefined {
+  if (!known.program.refusesHalfPair) return undefined;
+  const { certFile, keyFile } = known.program.flags;
+  const [half, other] = [known.flag(certFile), known.flag(keyFile)].filter((flag) => flag?.value);
+  if (!half || other) return undefined;
+  return exitsOn(known, half, `only one of --${certFile} and --${keyFile} is given`, 'pass both');
+}
 
-  const [half, other] = [flag(certFile), flag(keyFile)].filter((given) => given?.value);
-  if (half && !other) return exit(half, `only one of --${certFile} and --${keyFile} is given`, 'pass both');
-  const allowed = listValues(process.line.flags, 'allow-paths');
-  const given = flag(allowed.length ? 'allow-paths' : openPaths);
-  if (given && allowed.length && patterns.length) {
-    return exit(given, `--allow-paths and --${openPaths} are both given`, 'keep one of them');
+/** A malformed pattern among the open or the forwarded paths, or both lists at once. */
+function refusedPathList(known: KnownProcess): Reading | undefined {
+  const { flags, openPaths, forwarding } = known.program;
+  if (!openPaths) return undefined;
+  const open = known.listFlag(flags.openPaths);
+  const allowed = known.listFlag(forwarding?.allowedPathsFlag);
+  const flag = known.flag(allowed.length ? forwarding?.allowedPathsFlag : flags.openPaths);
+  if (!flag) return undefined;
+  if (allowed.length && open.length) {
+    return exitsOn(known, flag, `--${flag.name} and --${flags.openPaths} are both given`, 'keep one of them');
   }
-  const bad = [...allowed, ...patterns].find((pattern) => pathMatches(pattern, '') === undefined);
-  return given && bad ? exit(given, `"${bad}" is not a path pattern`, 'close its bracket, or escape it') : undefined;
+  const defect = [...allowed, ...open].map((pattern) => openPaths.syntax.defect(pattern)).find(Boolean);
+  return defect && exitsOn(known, flag, defect.text, defect.fix);
+}
+
+function conflictWithConfig(known: KnownProcess): Reading | undefined {
+  const conflict = known.startUpNeeds?.conflict;
+  const flag = known.flag(conflict?.flag);
+  return conflict && flag && exitsOn(known, flag, conflict.text, conflict.fix);
+}
+
+/** `--flag value` in one argument, which a parser takes for the name of a flag that it lacks. */
+export function unsplitFlag(process: Process, programs: readonly KnownProcess[]): Reading | undefined {
+  const { flags, stray = Infinity, end = Infinity } = process.line;
+  // With a parser that we do not know, only a metrics flag is sure to have been meant as a flag and its value.
+  const unsplit = programs.some(({ program }) => program.parser) ? /^[\w.-]+\s/ : /^metrics[\w.-]*\s/i;
+  const flag = flags.find(({ name, index }) => index < stray && index < end && unsplit.test(name));
+  if (!flag) return undefined;
+  const [name] = flag.name.split(/\s/);
+  const text = `--${name} and what follows it are one argument`;
+  return exits(process, process.setting(flag), text, `write --${name}=VALUE`);
 }
 
 /** Another of the program's servers on the port of its metrics. */
-export function portClash(known: Known, flag: Flags, port: number, setting: Setting): Reading | undefined {
-  const { process, dialect, statement } = known;
-  const byFlags = (dialect.otherServers ?? []).flatMap(({ serves, flag: name, port: usual, shownBy }) => {
-    // A program that merely shares a dialect's spellings may have other defaults.
-    const runs = shownBy ? flag(shownBy)?.value : statement;
-    return { serves, address: flag(name)?.value ?? (runs && usual ? `${usual}` : '') };
-  });
-  const servers = dialect === DIALECTS.kueue ? kueueServers(known, flag) : byFlags;
-  const clash = servers.find(({ address }) => address === `${port}` || address.endsWith(`:${port}`));
-  return (
-    clash && exits(process, setting, `metrics and ${clash.serves} both bind port ${port}`, 'give them different ports')
+export function portClash(known: KnownProcess, { port, setting }: BoundAddress): Reading | undefined {
+  const clash = otherServersOf(known).find(({ address }) => address === `${port}` || address.endsWith(`:${port}`));
+  if (!clash) return undefined;
+  return exits(
+    known.process,
+    setting,
+    `metrics and ${clash.serves} both bind port ${port}`,
+    'give them different ports',
   );
 }
 
-/** A component with no certificate signs one. An aggregated API server writes it to disk, and others only if told to. */
-export function selfSigningFault({ process, dialect, statement }: Known, flag: Flags): Outcome | undefined {
-  if (dialect !== DIALECTS['kube-component'] || flag(dialect.flags.certFile)?.value) return undefined;
-  const given = flag(COMPONENT_CERT_DIR_FLAG);
-  const fix = `pass --${COMPONENT_CERT_DIR_FLAG} with a directory on an emptyDir`;
-  if (!given) {
-    if (!statement || !isReadOnly(process, '.')) return undefined;
-    return unknown(
-      `container ${process.name} exits if it writes its own key pair, as an aggregated API server does`,
-      fix,
-    );
-  }
-  const { value = '' } = given;
-  const mayHavePair = process.file(`${value}/apiserver.crt`).kind !== 'unmounted';
-  if (!value || !isKnown(value) || mayHavePair || !isReadOnly(process, value)) return undefined;
-  return exits(process, process.setting(given), `it cannot write its own key pair to ${value}`, fix).outcome;
+function otherServersOf(known: KnownProcess): ServerAddress[] {
+  const { program, statement, config } = known;
+  const byFlags = (program.otherServers ?? []).map(({ serves, flag, port, shownBy }) => {
+    // A program that was only recognised may be a relative with other defaults.
+    const usesDefault = shownBy ? known.flagValue(shownBy) : statement;
+    return { serves, address: known.flagValue(flag) ?? (usesDefault && port ? `${port}` : '') };
+  });
+  const byFile = program.configFile?.otherServers?.(config?.content ?? {}, (name) => known.flagValue(name));
+  return byFile ? [...byFlags, ...byFile] : byFlags;
 }

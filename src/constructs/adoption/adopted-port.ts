@@ -1,13 +1,15 @@
 /** Settles the port of an adopted endpoint, so that the workload's own probes and Services keep working. */
+
 import type { IConstruct } from 'constructs';
 import { isTcp, splitHostPort } from '../../kube/address';
 import { expandVariables } from '../../kube/flags';
 import { isPort } from '../../kube/names';
 import { NAMES_METRICS } from '../../kube/well-known';
-import { DIALECTS, type Dialect } from '../../programs/dialects';
-import { gather, isRecord } from '../../util/collections';
+import { type Config, configValue } from '../../programs/config-format';
+import type { Program } from '../../programs/program';
+import { gather } from '../../util/collections';
+import { type EndpointSettings, resolveSettings } from '../endpoints/endpoint-settings';
 import type { MetricsOptions } from '../endpoints/metrics-options';
-import { type Settings, settingsOf } from '../endpoints/settings';
 import { misuse } from '../props/misuse';
 import { flagValue } from '../workloads/command-line';
 import { type ContainerJson, type PortJson, serverOf, type TemplateJson } from '../workloads/pod-json';
@@ -16,59 +18,63 @@ import { type PortMove, probesOf } from './port-moves';
 export interface Adoptee {
   readonly options: MetricsOptions;
   /** What the options give before anything in the workload is kept. */
-  readonly asked: Settings;
+  readonly asked: EndpointSettings;
   readonly template: TemplateJson;
   readonly container: ContainerJson;
-  /** The config file that it reads, for a dialect that has one. */
-  readonly inherited?: Record<string, unknown>;
+  /** The config file that it reads, for a program that has one. */
+  readonly inherited?: Config;
   readonly isGuessed: boolean;
 }
 
 /** Where the metrics are before adoption. */
-interface Before {
+interface FormerPort {
+  /** The container that answers scrapes, and its TCP ports. */
   readonly server: ContainerJson;
   readonly ports: readonly PortJson[];
   readonly port?: number;
-  /** Whether a flag or a declared port says so, and not only the dialect's default. */
+  /** Whether a flag or a declared port says so, and not only the program's default. */
   readonly isStated: boolean;
-  /** Whether we know that the dialect's flags move whatever listens on that port. */
+  /** Whether we know that the program's flags move whatever listens on that port. */
   readonly isMovable: boolean;
 }
 
-export function fitPort(where: IConstruct, adoptee: Adoptee): { settings: Settings; move?: PortMove } {
+export function settleAdoptedPort(
+  where: IConstruct,
+  adoptee: Adoptee,
+): { settings: EndpointSettings; move?: PortMove } {
   const { asked } = adoptee;
-  const before = beforeAdoption(asked, adoptee);
-  const kept = settingsOf(where, { ...adoptee.options, ...keptOptions(asked, before, adoptee) });
-  const isMoved = before.isMovable && before.port !== undefined && before.port !== kept.port;
-  const portName = nameFor(where, kept, before, isMoved, adoptee.options);
+  const former = formerPortOf(asked, adoptee);
+  const kept = resolveSettings(where, { ...adoptee.options, ...keptOptions(asked, former, adoptee) });
+  const isMoved = former.isMovable && former.port !== undefined && former.port !== kept.port;
+  const portName = portNameOf(where, kept, former, isMoved, adoptee.options);
   const settings = { ...kept, portName, isGuessed: adoptee.isGuessed };
-  refuseBrokenProbes(where, settings, before, adoptee.template);
-  if (!isMoved || before.port === undefined) return { settings };
-  const name = before.ports.find(({ containerPort }) => containerPort === before.port)?.name;
-  return { settings, move: { from: before.port, name: name === portName ? undefined : name } };
+  refuseBrokenProbes(where, settings, former, adoptee.template);
+  if (!isMoved || former.port === undefined) return { settings };
+  const name = former.ports.find(({ containerPort }) => containerPort === former.port)?.name;
+  return { settings, move: { from: former.port, name: name === portName ? undefined : name } };
 }
 
-function hasPortSetting({ flags }: Dialect): boolean {
+function hasPortSetting({ flags }: Program): boolean {
   return !!(flags.address || flags.port || flags.config);
 }
 
-function beforeAdoption({ flags, portName }: Settings, adoptee: Adoptee): Before {
+function formerPortOf({ flags, portName }: EndpointSettings, adoptee: Adoptee): FormerPort {
   const { template, container, inherited, isGuessed } = adoptee;
   const front = serverOf(template, container, flags.proxy);
   // Until a proxy is there, the controller answers scrapes itself.
-  const [server, dialect] = front
-    ? [front, flags.dialect]
-    : [container, flags.proxy?.upstream.dialect ?? flags.dialect];
+  const [server, program] = front
+    ? [front, flags.program]
+    : [container, flags.proxy?.upstream.program ?? flags.program];
   const ports = server.ports?.filter(isTcp) ?? [];
-  const configured = configuredPort(server, dialect, inherited);
+  const configured = configuredPort(server, program, inherited);
   const named = ports.find(({ name }) => name === portName)?.containerPort;
   if (configured !== undefined || named === undefined) {
-    const port = configured ?? portIn(dialect.defaultAddress);
-    return { server, ports, port, isStated: configured !== undefined, isMovable: hasPortSetting(dialect) };
+    const port = configured ?? portIn(program.defaultAddress);
+    return { server, ports, port, isStated: configured !== undefined, isMovable: hasPortSetting(program) };
   }
-  // With no flag to show it, only its name says that a port serves nothing but metrics.
+  // No flag gives this port, so it may move only if its name says metrics and no probe calls it.
   const isForMetrics = NAMES_METRICS.test(portName) && !probesOf(template, named).length;
-  const isMovable = hasPortSetting(dialect) && isForMetrics && !isGuessed;
+  const isMovable = hasPortSetting(program) && isForMetrics && !isGuessed;
   return { server, ports, port: named, isStated: true, isMovable };
 }
 
@@ -77,49 +83,49 @@ function portIn(address: unknown): number | undefined {
   return isPort(port) ? port : undefined;
 }
 
-function configuredPort(server: ContainerJson, { flags }: Dialect, config: Adoptee['inherited']): number | undefined {
+function configuredPort(server: ContainerJson, { flags, configFile }: Program, config?: Config): number | undefined {
   const given = flagValue(server, flags.address) ?? flagValue(server, flags.port);
-  if (given === undefined) return portIn(isRecord(config?.metrics) ? config.metrics.bindAddress : undefined);
+  if (given === undefined) return portIn(configFile && configValue(config, configFile.addressKey));
   return portIn(expandVariables(given, (name) => server.env?.findLast((one) => one.name === name)?.value));
 }
 
-/** What stays as it is where `metrics` leaves it open. */
+/** The port and scheme that the workload should keep, where the user's options do not set them. */
 function keptOptions(
-  { flags, port: usual }: Settings,
-  before: Before,
+  { flags, port: usual }: EndpointSettings,
+  former: FormerPort,
   { options, template, container }: Adoptee,
 ): MetricsOptions {
-  const { port, server, ports, isMovable, isStated } = before;
+  const { port, server, ports, isMovable, isStated } = former;
   if (port === undefined || (flags.proxy && server === container)) return {};
   const probes = probesOf(template, port);
   const isOnHost = template.spec.hostNetwork || ports.some((one) => one.containerPort === port && one.hostPort);
   const isUnnamed = ports.some(({ name, containerPort }) => containerPort === usual && !name);
   const isUsualTaken = isStated && (isUnnamed || probesOf(template, usual).length > 0);
-  // A component serves its API on the same port.
+  // Moving a shared server would move the program's API too.
   const isHeld =
-    !isMovable || isUsualTaken || probes.length > 0 || isOnHost || flags.dialect === DIALECTS['kube-component'];
+    !isMovable || isUsualTaken || probes.length > 0 || isOnHost || flags.program.metricsServer === 'shared';
   const isModeOpen = options.secure === undefined && !options.auth && !options.tls?._spec;
-  const isProbedPlainly = probes.some(({ scheme }) => scheme === 'HTTP') && flags.dialect.modes.includes('plain');
+  const isProbedPlainly = probes.some(({ scheme }) => scheme === 'HTTP') && flags.program.modes.includes('plain');
   return {
     ...(isHeld && options.port === undefined && { port }),
     ...(isModeOpen && isProbedPlainly && { secure: false }),
   };
 }
 
-/** A port keeps its name, and a name its port, unless the flags move that port. */
-function nameFor(
+/** Others may refer to a port by its name, so a name stays with its port, and follows it if the flags move it. */
+function portNameOf(
   where: IConstruct,
-  settings: Settings,
-  before: Before,
+  settings: EndpointSettings,
+  former: FormerPort,
   isMoved: boolean,
   options: MetricsOptions,
 ): string {
   const { port, portName } = settings;
-  const { server, ports } = before;
+  const { server, ports } = former;
   const nameAt = (number?: number) => ports.find(({ containerPort }) => containerPort === number)?.name;
   const holder = nameAt(port);
   if (holder && holder !== portName) {
-    if (isMoved && before.isStated) {
+    if (isMoved && former.isStated) {
       throw misuse(
         where,
         `port ${port} is ${server.name}'s port ${holder}, not its metrics; set another port in metrics`,
@@ -131,11 +137,11 @@ function nameFor(
       `port ${port} is named ${holder}, which others may refer to; remove portName, or set it to ${holder}`,
     );
   }
-  const former = isMoved ? nameAt(before.port) : undefined;
-  if (!holder && former && options.portName === undefined && !isNewProxy(settings, before)) return former;
+  const formerName = isMoved ? nameAt(former.port) : undefined;
+  if (!holder && formerName && options.portName === undefined && !isNewProxy(settings, former)) return formerName;
 
   const taken = ports.find(({ name, containerPort }) => name === portName && containerPort !== port);
-  if (!taken || portName === former) return portName;
+  if (!taken || portName === formerName) return portName;
   if (options.portName === undefined) return `${portName}-${port}`;
   throw misuse(
     where,
@@ -143,27 +149,32 @@ function nameFor(
   );
 }
 
-function isNewProxy({ flags: { proxy } }: Settings, { server }: Before): boolean {
+function isNewProxy({ flags: { proxy } }: EndpointSettings, { server }: FormerPort): boolean {
   return !!proxy && server.name !== proxy.containerName;
 }
 
-function refuseBrokenProbes(where: IConstruct, settings: Settings, before: Before, template: TemplateJson): void {
+function refuseBrokenProbes(
+  where: IConstruct,
+  settings: EndpointSettings,
+  former: FormerPort,
+  template: TemplateJson,
+): void {
   const { flags, port, mode } = settings;
-  if (!hasPortSetting(flags.dialect)) return;
+  if (!hasPortSetting(flags.program)) return;
   const refuse = (number: number | undefined, text: string) => misuse(where, `a probe calls port ${number}, ${text}`);
   const probesOn = (number: number | undefined) => (number === undefined ? [] : probesOf(template, number));
-  if (isNewProxy(settings, before)) {
-    const hidden = [before.port, flags.proxy?.upstreamPort].find((number) => probesOn(number).length);
+  if (isNewProxy(settings, former)) {
+    const hidden = [former.port, flags.proxy?.upstreamPort].find((number) => probesOn(number).length);
     if (hidden)
       throw refuse(hidden, 'which the proxy would put on loopback; move the probe, or set another upstreamPort');
     return;
   }
-  const hasOwnServer = flags.dialect.parser && flags.dialect !== DIALECTS['kube-component'];
-  if ((hasOwnServer || before.isStated) && port !== before.port && probesOn(port).length) {
+  const hasOwnServer = flags.program.metricsServer === 'dedicated';
+  if ((hasOwnServer || former.isStated) && port !== former.port && probesOn(port).length) {
     throw refuse(port, 'so another server is there; set another port in metrics');
   }
   const scheme = mode === 'plain' ? 'HTTP' : 'HTTPS';
-  const following = gather(before.isMovable ? [before.port, port] : [port], probesOn);
+  const following = gather(former.isMovable ? [former.port, port] : [port], probesOn);
   const other = following.find((probe) => probe.scheme && probe.scheme !== scheme);
   if (other)
     throw refuse(

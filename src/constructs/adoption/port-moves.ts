@@ -19,7 +19,7 @@ import {
 
 export interface PortMove {
   readonly from: number;
-  /** The old port's name, if it stays behind. */
+  /** The old port's name, unless the new port takes it over. */
   readonly name?: string;
 }
 
@@ -43,7 +43,7 @@ export function probesOf({ spec }: TemplateJson, port: number): Probe[] {
   });
 }
 
-interface Pending extends PortMove {
+interface PendingMove extends PortMove {
   readonly where: IConstruct;
   readonly workload: ExistingObject;
   readonly endpoint: ServedEndpoint;
@@ -55,9 +55,15 @@ interface Pods {
   readonly labels: Record<string, string>;
 }
 
-const pending = new WeakMap<IConstruct, Pending[]>();
+const pending = new WeakMap<IConstruct, PendingMove[]>();
 
-export function repoint(where: IConstruct, workload: ExistingObject, endpoint: ServedEndpoint, move: PortMove): void {
+/** Points the workload's probes at the new port now, and its Services once the app is finished. */
+export function followPortMove(
+  where: IConstruct,
+  workload: ExistingObject,
+  endpoint: ServedEndpoint,
+  move: PortMove,
+): void {
   const isLeft = (port: unknown) => port === move.from || port === move.name;
   workload.amend<WorkloadJson>(({ spec }) => {
     for (const { target } of probesOf(spec.template, move.from)) if (isLeft(target.port)) target.port = endpoint.port;
@@ -71,9 +77,9 @@ export function repoint(where: IConstruct, workload: ExistingObject, endpoint: S
   moves.push({ ...move, where, workload, endpoint });
 }
 
-function repointServices(root: IConstruct, moves: Pending[]): string[] {
+function repointServices(root: IConstruct, moves: PendingMove[]): string[] {
   if (!moves.length) return [];
-  const byWorkload = new Map<string, Pending[]>();
+  const byWorkload = new Map<string, PendingMove[]>();
   for (const move of moves) append(byWorkload, idOf(move.workload), move);
   const pods = new NamespacedIndex(podsIn(root), ({ labels }) => labels);
 
@@ -94,7 +100,7 @@ function repointServices(root: IConstruct, moves: Pending[]): string[] {
 }
 
 /** `behind` has the moves of each workload that the Service selects. */
-function repointPort(service: ExistingObject, servicePort: ServicePortJson, behind: Pending[][]): void {
+function repointPort(service: ExistingObject, servicePort: ServicePortJson, behind: PendingMove[][]): void {
   const { name, port, targetPort = port } = servicePort;
   const intruder = behind.flat().find(({ endpoint }) => endpoint.port === targetPort);
   if (intruder && !NAMES_METRICS.test(`${service.name} ${name}`)) {
@@ -133,7 +139,7 @@ function podsIn(root: IConstruct): Pods[] {
   });
 }
 
-/** cdk8s reports an object that cannot be rendered when it comes to write it. */
+/** An object that cannot be rendered is skipped, since cdk8s reports it when it writes the chart. */
 function tryRead<T>(where: IConstruct, object: ExistingObject): T | undefined {
   try {
     return object.read<T>(where);

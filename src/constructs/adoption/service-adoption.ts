@@ -38,7 +38,7 @@ export function adoptService(where: Construct, props: AdoptServiceProps): Servic
       `Service ${object.name} is in namespace ${metadata.namespace}, away from the pods; adopt the Service beside them`,
     );
   }
-  const wanted = portOf(where, endpoint, spec?.ports ?? [], props);
+  const wanted = metricsPortOf(where, endpoint, spec?.ports ?? [], props);
   object.amend<ServiceJson>((json) => {
     const ports = json.spec?.ports ?? [];
     const existing = ports.find((one) => one.port === wanted.port && isTcp(one));
@@ -67,7 +67,7 @@ export function adoptService(where: Construct, props: AdoptServiceProps): Servic
 }
 
 /** The port that leads to the endpoint, or led to it before it was adopted, or else a new one. */
-function portOf(
+function metricsPortOf(
   where: Construct,
   endpoint: ServedEndpoint,
   ports: ServicePortJson[],
@@ -86,23 +86,26 @@ function portOf(
   const wanted = {
     name: existing?.name || (portName ?? endpoint.portName),
     port: existing?.port ?? port ?? endpoint.port,
-    // A number that someone else's pods already answer on needs no declared port.
+    // We cannot name a port on someone else's pods, so a target that reaches them already is kept.
     targetPort:
       existing && endpoint.facts.isExternal ? (existing.targetPort ?? existing.port) : endpoint.facts.targetPort,
   };
-  for (const other of ports.filter((one) => one !== existing)) {
-    if (other.name === wanted.name || (other.port === wanted.port && isTcp(other))) {
-      throw misuse(
-        where,
-        `the Service's port ${other.port}${other.name ? ` (${other.name})` : ''} leads to ${other.targetPort ?? other.port}, not to the metrics; set another port and portName`,
-      );
-    }
-    if (!other.name) {
-      throw misuse(
-        where,
-        `the Service's port ${other.port} has no name and does not lead to the metrics, so no port can be added; use a new MetricsService`,
-      );
-    }
-  }
+  for (const other of ports) if (other !== existing) refuseClash(where, wanted, other);
   return wanted;
+}
+
+/** Throws if the Service cannot have both ports. Every port of a Service with several needs a name of its own. */
+function refuseClash(where: Construct, wanted: ServicePortJson, other: ServicePortJson): void {
+  if (other.name === wanted.name || (other.port === wanted.port && isTcp(other))) {
+    throw misuse(
+      where,
+      `the Service's port ${other.port}${other.name ? ` (${other.name})` : ''} leads to ${other.targetPort ?? other.port}, not to the metrics; set another port and portName`,
+    );
+  }
+  if (!other.name) {
+    throw misuse(
+      where,
+      `the Service's port ${other.port} has no name and does not lead to the metrics, so no port can be added; use a new MetricsService`,
+    );
+  }
 }

@@ -4,21 +4,21 @@ import type { Construct, IConstruct } from 'constructs';
 import { DNS_LABEL } from '../../kube/names';
 import { ANNOTATIONS } from '../../kube/own-keys';
 import { DEFAULT_CONTAINER } from '../../kube/well-known';
-import { DIALECTS } from '../../programs/dialects';
+import type { Program } from '../../programs/program';
+import { resolveSettings } from '../endpoints/endpoint-settings';
 import type { MetricsOptions } from '../endpoints/metrics-options';
 import type { ServedEndpoint } from '../endpoints/served-endpoint';
-import { settingsOf } from '../endpoints/settings';
 import { includeInCheck } from '../objects/emit';
 import type { ExistingObject } from '../objects/existing-object';
 import { findObject } from '../objects/find';
 import { checkName } from '../props/checks';
 import { misuse, show } from '../props/misuse';
 import { flagsOf } from '../workloads/command-line';
-import { inheritedConfig } from '../workloads/kueue';
 import { type ContainerJson, type TemplateJson, WORKLOAD_KINDS, type WorkloadJson } from '../workloads/pod-json';
 import { WiredWorkload } from '../workloads/wired-workload';
-import { fitPort } from './adopted-port';
-import { repoint } from './port-moves';
+import { settleAdoptedPort } from './adopted-port';
+import { inheritedConfig } from './inherited-config';
+import { followPortMove } from './port-moves';
 
 /** Properties for `MetricsTarget.adopt`. */
 export interface AdoptTargetProps {
@@ -66,22 +66,22 @@ export function adoptWorkload(scope: Construct, props: AdoptTargetProps): Served
     throw misuse(scope, `${object.kind} ${object.name} has no containers; add them before adopting it`);
   }
   const options = props.metrics ?? {};
-  const asked = settingsOf(scope, options);
+  const asked = resolveSettings(scope, options);
   const container = containerOf(scope, template, props);
-  const inherited =
-    asked.flags.dialect === DIALECTS.kueue ? inheritedConfig(scope, object, json, container, asked) : undefined;
-  const isGuessed = !options.flags && !showsKubebuilder(container);
-  const { settings, move } = fitPort(scope, { options, asked, template, container, inherited, isGuessed });
+  const inherited = inheritedConfig(scope, object, json, container, asked.flags);
+  const isGuessed = !options.flags && !hasHallmarks(container, asked.flags.program);
+  const { settings, move } = settleAdoptedPort(scope, { options, asked, template, container, inherited, isGuessed });
 
   const earlier = WiredWorkload.of(scope, object);
   const workload = earlier ?? takeOver(scope, object, json, props.namespace);
   const name = earlier ? `${object.name}-${settings.portName}` : object.name;
   const request = { name, settings, template, container, inherited, formerPort: move?.from, isAdopted: true };
   const { endpoint } = workload.addEndpoint(scope, request);
-  if (move) repoint(scope, object, endpoint, move);
+  if (move) followPortMove(scope, object, endpoint, move);
   return endpoint;
 }
 
+/** Has the workload render with its endpoints from now on. */
 function takeOver(scope: Construct, object: ExistingObject, json: WorkloadJson, given?: string): WiredWorkload {
   const own = json.metadata.namespace || undefined;
   if (given !== undefined) checkName(scope, 'namespace', given, DNS_LABEL);
@@ -98,7 +98,7 @@ function takeOver(scope: Construct, object: ExistingObject, json: WorkloadJson, 
   });
   object.amend<WorkloadJson>(({ spec: { template } }) => {
     workload.applyTo(template);
-    // The pod's word overrides its ServiceAccount's, which may not be in sight.
+    // This overrides the setting of the ServiceAccount, which may not be in the app.
     if (workload.needsToken) template.spec.automountServiceAccountToken = true;
   });
   includeInCheck(object.holder);
@@ -126,14 +126,10 @@ function containerOf(where: IConstruct, { metadata, spec }: TemplateJson, props:
   throw misuse(where, `${problem}; set containerName to one of ${candidates.map((one) => one.name).join(', ')}`);
 }
 
-/** Flags that a kubebuilder scaffold is run with, and flags that show some other program. */
-const SCAFFOLD_FLAG =
-  /^(metrics-(bind-address|secure|cert-\w+)|health-probe-bind-address|webhook-cert-path|leader-elect|zap-.*)$/;
-const FOREIGN_FLAG = /^(metrics-addr|secure-port|diagnostics-address)$/;
-
-function showsKubebuilder(container: ContainerJson): boolean {
+/** Whether anything in a container suggests that it runs this program. */
+function hasHallmarks(container: ContainerJson, { hallmarks }: Program): boolean {
   const names = flagsOf(container).map(({ name }) => name);
-  if (names.some((name) => FOREIGN_FLAG.test(name))) return false;
-  const isManager = container.name === 'manager' || container.command?.[0] === '/manager';
-  return isManager || names.some((name) => SCAFFOLD_FLAG.test(name));
+  if (!hallmarks || names.some((name) => hallmarks.foreignFlag.test(name))) return false;
+  const isNamedAlike = container.name === hallmarks.containerName || container.command?.[0] === hallmarks.command;
+  return isNamedAlike || names.some((name) => hallmarks.flag.test(name));
 }

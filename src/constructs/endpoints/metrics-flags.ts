@@ -1,5 +1,11 @@
 import { DNS_LABEL, type NameRule } from '../../kube/names';
-import { customDialect, DIALECTS, type Dialect } from '../../programs/dialects';
+import { kserveLlmisvc, kubebuilder } from '../../programs/families/controller-runtime';
+import { customProgram, noFlags } from '../../programs/families/described';
+import { karmada } from '../../programs/families/karmada';
+import { kubeComponent } from '../../programs/families/kube-component';
+import { kubeRbacProxy } from '../../programs/families/kube-rbac-proxy';
+import { kueue } from '../../programs/families/kueue';
+import type { Program } from '../../programs/program';
 import { isRecord } from '../../util/collections';
 import { checkName, checkPort } from '../props/checks';
 import { misuse, show } from '../props/misuse';
@@ -107,7 +113,8 @@ export interface CustomFlagsOptions extends NoFlagsOptions {
 export interface FlagsSpec extends NoFlagsOptions, KueueFlagsOptions {
   /** The call that made it, for errors. */
   readonly call: string;
-  readonly dialect: Dialect;
+  /** Other installed copies of this package read its `name`, `flags` and `modes`, under this key. */
+  readonly dialect: Program;
   readonly proxy?: Required<KubeRbacProxyOptions>;
 }
 
@@ -124,12 +131,12 @@ const DIRECTORY: NameRule = {
 export class MetricsFlags {
   /** A kubebuilder scaffold from 4.1 on: `--metrics-bind-address`, `--metrics-secure` and `--metrics-cert-path`. */
   static kubebuilder(): MetricsFlags {
-    return new MetricsFlags({ call: 'kubebuilder()', dialect: DIALECTS.kubebuilder });
+    return new MetricsFlags({ call: 'kubebuilder()', dialect: kubebuilder });
   }
 
   /** KServe's llmisvc controller: `--metrics-addr` and `--metrics-secure`. */
   static kserveLlmisvc(): MetricsFlags {
-    return new MetricsFlags({ call: 'kserveLlmisvc()', dialect: DIALECTS['kserve-llmisvc'] });
+    return new MetricsFlags({ call: 'kserveLlmisvc()', dialect: kserveLlmisvc });
   }
 
   /**
@@ -138,7 +145,7 @@ export class MetricsFlags {
    * karmada-search and karmada-aggregated-apiserver have no such flag, and take `kubeComponent()`.
    */
   static karmada(): MetricsFlags {
-    return new MetricsFlags({ call: 'karmada()', dialect: DIALECTS.karmada });
+    return new MetricsFlags({ call: 'karmada()', dialect: karmada });
   }
 
   /** Kueue: a config file, always HTTPS with a token. The pods roll when the file changes. */
@@ -146,12 +153,12 @@ export class MetricsFlags {
     if (config !== undefined && !isRecord(config)) {
       throw misuse('MetricsFlags.kueue', `config is ${show(config)}; pass the parsed configuration, as an object`);
     }
-    return new MetricsFlags({ call: 'kueue()', dialect: DIALECTS.kueue, config });
+    return new MetricsFlags({ call: 'kueue()', dialect: kueue, config });
   }
 
   /** A Kubernetes component or aggregated API server: `--bind-address` and `--secure-port`, always HTTPS. */
   static kubeComponent(): MetricsFlags {
-    return new MetricsFlags({ call: 'kubeComponent()', dialect: DIALECTS['kube-component'] });
+    return new MetricsFlags({ call: 'kubeComponent()', dialect: kubeComponent });
   }
 
   /** A kube-rbac-proxy sidecar, which serves HTTPS in front of a controller that binds loopback. */
@@ -159,14 +166,14 @@ export class MetricsFlags {
     const where = 'MetricsFlags.kubeRbacProxy';
     if (!options?.image) throw misuse(where, 'no image is given; pass the kube-rbac-proxy image that you trust');
     const { image, containerName = 'kube-rbac-proxy', upstreamPort = 8080 } = options;
-    const upstream = options.upstream ?? MetricsFlags.custom({ address: DIALECTS.kubebuilder.flags.address });
+    const upstream = options.upstream ?? MetricsFlags.custom({ address: kubebuilder.flags.address });
     if (!upstream._spec?.dialect.modes.includes('plain')) {
       throw misuse(where, 'upstream cannot serve plain HTTP; pass a dialect that can, or use that one with no proxy');
     }
     checkName(where, 'containerName', containerName, DNS_LABEL);
     checkPort(where, 'upstreamPort', upstreamPort);
     const proxy = { image, containerName, upstream, upstreamPort };
-    return new MetricsFlags({ call: 'kubeRbacProxy()', dialect: DIALECTS['kube-rbac-proxy'], proxy });
+    return new MetricsFlags({ call: 'kubeRbacProxy()', dialect: kubeRbacProxy, proxy });
   }
 
   /** Any other program that takes flags. */
@@ -183,13 +190,13 @@ export class MetricsFlags {
     const twice = Object.values(flags).find((name, i, all) => all.indexOf(name) < i);
     if (twice) throw misuse(where, `--${twice} is given for two settings; name each setting's own flag`);
     const certMountPath = mountPathOf(where, options);
-    return new MetricsFlags({ call: 'custom()', dialect: customDialect(flags), certMountPath });
+    return new MetricsFlags({ call: 'custom()', dialect: customProgram(flags), certMountPath });
   }
 
   /** A program that takes no flags. It must already serve what `metrics` describes, by default plain HTTP on 8080. */
   static none(options: NoFlagsOptions = {}): MetricsFlags {
     const certMountPath = mountPathOf('MetricsFlags.none', options);
-    return new MetricsFlags({ call: 'none()', dialect: DIALECTS.none, certMountPath });
+    return new MetricsFlags({ call: 'none()', dialect: noFlags, certMountPath });
   }
 
   /** Keeps any other value from passing for this type. */

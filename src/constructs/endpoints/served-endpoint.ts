@@ -1,15 +1,16 @@
 import { type ApiObjectMetadata, Chart } from 'cdk8s';
-import type { IConstruct } from 'constructs';
+import type { Construct, IConstruct } from 'constructs';
 import { DNS_LABEL } from '../../kube/names';
-import { DIALECTS } from '../../programs/dialects';
 import { checkName, needNamespace } from '../props/checks';
 import { fromOtherCopy, isTwinOf, misuse, show } from '../props/misuse';
 import type { ServingCertificate } from '../tls/certificate';
+import { provideCertificate } from '../tls/provide-certificate';
+import type { EndpointSettings } from './endpoint-settings';
 import type { IMetricsTarget, MetricsEndpoint } from './metrics-endpoint';
 import { MetricsAuth } from './metrics-options';
-import type { Settings } from './settings';
 
-export interface EndpointFacts {
+/** The pods that serve an endpoint, and how other objects find it on them. */
+export interface EndpointPods {
   /** The stem of every derived name. */
   readonly name: string;
   readonly namespace?: string;
@@ -31,6 +32,7 @@ export interface EndpointFacts {
   readonly certMountPath?: string;
 }
 
+/** A `MetricsEndpoint`, with all else that the other constructs need to know of it. */
 export class ServedEndpoint implements MetricsEndpoint {
   readonly namespace?: string;
   readonly podLabels: Record<string, string>;
@@ -43,11 +45,13 @@ export class ServedEndpoint implements MetricsEndpoint {
   /** Whether its series have a `namespace` label of their own. */
   readonly exportsNamespace: boolean;
   /** Absent unless TLS is verified. */
-  certificate?: ServingCertificate;
+  readonly certificate?: ServingCertificate;
 
+  /** Makes in `scope` the objects that its certificate needs. */
   constructor(
-    { flags, port, portName, path, mode }: Settings,
-    readonly facts: EndpointFacts,
+    scope: Construct,
+    { flags, port, portName, path, mode, tls }: EndpointSettings,
+    readonly facts: EndpointPods,
   ) {
     this.namespace = facts.namespace;
     this.podLabels = Object.freeze({ ...facts.podLabels });
@@ -57,10 +61,13 @@ export class ServedEndpoint implements MetricsEndpoint {
     this.secure = mode !== 'plain';
     this.auth = mode === 'token' ? MetricsAuth.TOKEN : MetricsAuth.NONE;
     this.certMountPath = facts.certMountPath;
-    this.exportsNamespace = flags.dialect === DIALECTS.kueue;
+    this.exportsNamespace = !!flags.program.exportsNamespace;
+    const { name, namespace, isExternal } = facts;
+    this.certificate =
+      tls && provideCertificate(scope, { name, namespace, isExternal, podLabels: this.podLabels, port, portName }, tls);
   }
 
-  /** The namespace of an object that may be anywhere, and is beside the pods unless `given` says. */
+  /** The namespace of an object that works from any: `given`, or else that of the pods. */
   namespaceOf(where: IConstruct, given: string | undefined): string | undefined {
     if (given === undefined && this.namespace) return this.namespace;
     const namespace = given ?? Chart.of(where).namespace;
@@ -79,7 +86,7 @@ export class ServedEndpoint implements MetricsEndpoint {
     );
   }
 
-  /** A stem that no workload in another namespace has. A namespace has no dot, so the join is unambiguous. */
+  /** A stem for the names of cluster-wide objects. A namespace has no dot, so two workloads never get the same. */
   qualifiedName(where: IConstruct, reason: string, name = this.facts.name): string {
     return `${needNamespace(where, this.namespace, reason)}.${name}`;
   }

@@ -3,16 +3,15 @@ import { Resource } from 'cdk8s-plus-28';
 import { Construct, type IConstruct } from 'constructs';
 import { DNS_LABEL, SERVICE_NAME } from '../../kube/names';
 import { ANNOTATIONS, LABELS } from '../../kube/own-keys';
-import type { AdoptServiceProps } from '../adoption/service-adoption';
-import { adoptService } from '../adoption/service-adoption';
+import { type AdoptServiceProps, adoptService } from '../adoption/service-adoption';
 import type { IMetricsTarget } from '../endpoints/metrics-endpoint';
 import { endpointOf } from '../endpoints/served-endpoint';
 import { emit } from '../objects/emit';
 import { checkLabels, checkMetadata, checkName, checkPort } from '../props/checks';
 import { misuse } from '../props/misuse';
-import { defaultServiceName } from '../tls/certificate';
 import { describeService, type ServiceDescription } from './service-description';
 import type { IMetricsService, MetricsServiceOptions } from './service-interface';
+import { defaultServiceName } from './service-name';
 
 /** Properties for `MetricsService`. */
 export interface MetricsServiceProps extends MetricsServiceOptions {
@@ -56,13 +55,13 @@ export interface ExtraServicePort {
 export class MetricsService extends Resource implements IMetricsService {
   /** Labels an existing Service, and names its port to the endpoint or adds one. Its selector stays as it is. */
   static adopt(scope: Construct, id: string, props: AdoptServiceProps): IMetricsService {
-    return new ExistingService(scope, id, props?.target, (where) => adoptService(where, checked(where, props)));
+    return new ExistingService(scope, id, props?.target, (where) => adoptService(where, withValidPort(where, props)));
   }
 
   /** Describes a Service that someone else deploys, and leaves it untouched. */
   static fromAttributes(scope: Construct, id: string, attributes: MetricsServiceAttributes): IMetricsService {
     return new ExistingService(scope, id, attributes?.target, (where) => {
-      const { target, name, labels = {}, port, portName } = checked(where, attributes);
+      const { target, name, labels = {}, port, portName } = withValidPort(where, attributes);
       const endpoint = endpointOf(where, target);
       checkName(where, 'name', name, SERVICE_NAME);
       checkLabels(where, 'label', labels);
@@ -94,11 +93,11 @@ export class MetricsService extends Resource implements IMetricsService {
 
   constructor(scope: Construct, id: string, props: MetricsServiceProps) {
     super(scope, id);
-    const { target, metadata, port, portName } = checked(this, props);
+    const { target, metadata, port, portName } = withValidPort(this, props);
     const endpoint = endpointOf(this, target);
     checkMetadata(this, metadata, SERVICE_NAME);
     const namespace = endpoint.namespaceBeside(this, 'Service', metadata);
-    const name = metadata?.name ?? defaultServiceName(endpoint);
+    const name = metadata?.name ?? defaultServiceName(endpoint.facts.name);
     const labels = { [LABELS.service]: name };
     this._description = describeService(this, endpoint, {
       name,
@@ -145,6 +144,7 @@ export class MetricsService extends Resource implements IMetricsService {
   }
 }
 
+/** A Service that this library did not write. */
 class ExistingService extends Construct implements IMetricsService {
   readonly name: string;
   readonly port: number;
@@ -173,7 +173,7 @@ class ExistingService extends Construct implements IMetricsService {
   }
 }
 
-function checked<T extends MetricsServiceOptions>(where: IConstruct, props: T): T {
+function withValidPort<T extends MetricsServiceOptions>(where: IConstruct, props: T): T {
   if (props?.port !== undefined) checkPort(where, 'port', props.port);
   if (props?.portName !== undefined) checkName(where, 'portName', props.portName, DNS_LABEL);
   return props ?? ({} as T);

@@ -5,7 +5,8 @@ import { fromOtherCopy, misuse, show } from '../props/misuse';
 import type { ServiceFacts } from '../tls/certificate';
 import type { IMetricsService } from './service-interface';
 
-interface Given extends ServiceFacts {
+/** How a monitor finds a Service. The port and its name default to those of the endpoint. */
+interface ServiceIdentity extends ServiceFacts {
   /** What a monitor selects it by. */
   readonly labels: Record<string, string>;
   /** Whether someone else deploys it, so that other Services may have those labels too. */
@@ -17,21 +18,25 @@ interface Given extends ServiceFacts {
 }
 
 /** What a monitor needs to know of a Service, however it came to be. */
-export interface ServiceDescription extends Given {
+export interface ServiceDescription extends ServiceIdentity {
   readonly endpoint: ServedEndpoint;
   readonly port: number;
   readonly portName: string;
   baseUrl(): string;
 }
 
-export function describeService(where: IConstruct, endpoint: ServedEndpoint, given: Given): ServiceDescription {
-  const { name, port = endpoint.port, portName = endpoint.portName } = given;
+export function describeService(
+  where: IConstruct,
+  endpoint: ServedEndpoint,
+  service: ServiceIdentity,
+): ServiceDescription {
+  const { name, port = endpoint.port, portName = endpoint.portName } = service;
   const baseUrl = () => {
     const namespace = needNamespace(where, endpoint.namespace, "a Service's URL names its namespace");
     const [scheme, usualPort] = endpoint.secure ? ['https', 443] : ['http', 80];
     return `${scheme}://${name}.${namespace}.svc${port === usualPort ? '' : `:${port}`}`;
   };
-  return { ...given, endpoint, port, portName, baseUrl };
+  return { ...service, endpoint, port, portName, baseUrl };
 }
 
 export function serviceOf(where: IConstruct, service: IMetricsService): ServiceDescription {

@@ -1,5 +1,6 @@
 import { type Flag, isFlag, parseFlags } from '../../kube/flags';
 import { shellScriptIndex } from '../../kube/shell';
+import { isBooleanFlag } from '../../programs/catalogue';
 import type { ContainerJson } from './pod-json';
 
 /** Flags by name. One with no value is removed. */
@@ -12,8 +13,8 @@ function wordsOf({ command, args }: Words): string[] {
   return [...(command ?? []), ...(args ?? [])].map((word) => (typeof word === 'string' ? word : '--lazy='));
 }
 
-export function flagsOf(container: Words, booleans?: readonly (string | undefined)[]): readonly Flag[] {
-  return parseFlags(wordsOf(container), booleans).flags;
+export function flagsOf(container: Words): readonly Flag[] {
+  return parseFlags(wordsOf(container), isBooleanFlag).flags;
 }
 
 export function flagValue(container: Words, name: string | undefined): string | undefined {
@@ -24,12 +25,16 @@ export function runsScript(container: Words): boolean {
   return shellScriptIndex(wordsOf(container)) !== undefined;
 }
 
-/** Replaces each flag where it stands. New ones go ahead of the others, since Go reads none after a stray word. */
-export function setFlags(container: Words, values: FlagValues, booleans: readonly (string | undefined)[]): Words {
+/**
+ * Replaces each flag where it stands. New ones go ahead of the others, since Go reads none after a stray word.
+ * `booleanFlag` is one of them that takes no separate value.
+ */
+export function setFlags(container: Words, values: FlagValues, booleanFlag?: string): Words {
   const { command, args } = container;
   const words = wordsOf(container);
   // What precedes `--` in the command belongs to a wrapper such as tini.
   const start = (command ?? []).lastIndexOf('--') + 1;
+  // Each word has a slot, so that positions hold while words are replaced. One more at the end takes appended flags.
   const slots: string[][] = [...(command ?? []), ...(args ?? [])].map((word) => [word]);
   slots.push([]);
   const pending = new Map(Object.entries(values).filter(([, value]) => value !== undefined));
@@ -39,7 +44,8 @@ export function setFlags(container: Words, values: FlagValues, booleans: readonl
     return word;
   };
 
-  for (const { name, index, length } of parseFlags(words.slice(start), booleans).flags) {
+  const isBoolean = (name: string) => name === booleanFlag || isBooleanFlag(name);
+  for (const { name, index, length } of parseFlags(words.slice(start), isBoolean).flags) {
     if (!Object.hasOwn(values, name)) continue;
     const at = start + index;
     const hasStrayValue = !words[at]?.includes('=') && /^(true|false)$/.test(words[at + 1] ?? '');

@@ -4,15 +4,15 @@ import type { IConstruct } from 'constructs';
 import { isTcp } from '../../kube/address';
 import { misuse } from '../props/misuse';
 import { flagsOf, runsScript } from './command-line';
-import type { ContainerPlan, Plan } from './plan';
-import type { ContainerJson, PortJson, TemplateJson } from './pod-json';
+import type { ContainerPlan, Plan, UnwiredPods } from './plan';
+import type { ContainerJson, PortJson } from './pod-json';
 
 const collides = (a: PortJson, b: PortJson) =>
   (!!a.name && a.name === b.name) || (a.containerPort === b.containerPort && isTcp(a) && isTcp(b));
 const showPort = ({ name, containerPort }: PortJson) => `port ${containerPort}${name ? ` (${name})` : ''}`;
 
-/** Against the pods' other endpoints. */
-export function refuseRivals(where: IConstruct, plan: Plan, earlier: readonly Plan[]): void {
+/** Throws if an earlier endpoint of the same pods has one of the plan's ports or flags. */
+export function refuseConflictsWithEndpoints(where: IConstruct, plan: Plan, earlier: readonly Plan[]): void {
   for (const mine of plan.containers) {
     for (const theirs of earlier.flatMap(({ containers }) => containers)) {
       if (collides(mine.port, theirs.port)) {
@@ -31,24 +31,32 @@ export function refuseRivals(where: IConstruct, plan: Plan, earlier: readonly Pl
   }
 }
 
-/** Against what the pods were given. Adoption replaces a container's own settings, so only others' are in its way. */
-export function refuseGiven(where: IConstruct, plan: Plan, { spec }: TemplateJson, isAdopted: boolean): void {
-  for (const container of [...spec.containers, ...(spec.initContainers ?? [])]) {
+/** Throws if the pods already use one of the plan's ports, flags or mounts, unless adoption is to replace it. */
+export function refuseConflictsWithPods(where: IConstruct, plan: Plan, { template, isAdopted }: UnwiredPods): void {
+  const { containers, initContainers = [] } = template.spec;
+  for (const container of [...containers, ...initContainers]) {
     const mine = plan.containers.findLast(({ name }) => name === container.name);
-    if (mine) refuseFlags(where, mine, container, isAdopted);
-    for (const port of container.ports ?? []) {
-      const rival = plan.containers.find((one) => collides(one.port, port));
-      if (!rival || (isAdopted && mine && (rival === mine || port.name === plan.portName))) continue;
-      const fix = isAdopted ? 'set another port or portName in metrics' : 'remove it there, or change it in metrics';
-      throw misuse(
-        where,
-        `metrics takes ${showPort(rival.port)}, and container ${container.name} already has ${showPort(port)}; ${fix}`,
-      );
-    }
+    if (mine) refuseScript(where, mine, container);
+    if (mine && !isAdopted) refuseRepeats(where, mine, container);
+    refuseTakenPorts(where, plan, container, isAdopted);
   }
 }
 
-function refuseFlags(where: IConstruct, plan: ContainerPlan, container: ContainerJson, isAdopted: boolean): void {
+function refuseTakenPorts(where: IConstruct, plan: Plan, container: ContainerJson, isAdopted: boolean): void {
+  const rewired = isAdopted && plan.containers.findLast(({ name }) => name === container.name);
+  for (const port of container.ports ?? []) {
+    const rival = plan.containers.find((one) => collides(one.port, port));
+    const isReplaced = rewired && (rival === rewired || port.name === plan.portName);
+    if (!rival || isReplaced) continue;
+    const fix = isAdopted ? 'set another port or portName in metrics' : 'remove it there, or change it in metrics';
+    throw misuse(
+      where,
+      `metrics takes ${showPort(rival.port)}, and container ${container.name} already has ${showPort(port)}; ${fix}`,
+    );
+  }
+}
+
+function refuseScript(where: IConstruct, plan: ContainerPlan, container: ContainerJson): void {
   const names = Object.keys(plan.flags);
   if (names.length && runsScript(container)) {
     throw misuse(
@@ -56,9 +64,12 @@ function refuseFlags(where: IConstruct, plan: ContainerPlan, container: Containe
       `container ${container.name} runs a shell script, to which --${names[0]} cannot be passed; run the program directly, or describe what it serves with MetricsFlags.none()`,
     );
   }
-  if (isAdopted) return;
+}
+
+/** Throws if the user also gave the container something that the plan gives it. */
+function refuseRepeats(where: IConstruct, plan: ContainerPlan, container: ContainerJson): void {
   if (plan.image) throw misuse(where, `container ${plan.name} exists already; give the proxy another containerName`);
-  const twice = flagsOf(container).find(({ name }) => names.includes(name));
+  const twice = flagsOf(container).find(({ name }) => Object.hasOwn(plan.flags, name));
   if (twice) {
     throw misuse(
       where,

@@ -1,21 +1,11 @@
-/** What a controller's containers get, where cdk8s-plus would give them a web server's defaults. */
-import { Duration, Size } from 'cdk8s';
-import {
-  Capability,
-  ConnectionScheme,
-  type ContainerProps,
-  Cpu,
-  ImagePullPolicy,
-  Probe,
-  SeccompProfileType,
-} from 'cdk8s-plus-28';
+/** The containers of a `ControllerDeployment`: checks of their props, and their health probes. */
+import { Duration } from 'cdk8s';
+import { ConnectionScheme, type ContainerProps, Probe } from 'cdk8s-plus-28';
 import type { IConstruct } from 'constructs';
 import { PORT_NAME } from '../../kube/names';
-import { DIALECTS } from '../../programs/dialects';
-import { type Settings, URL_PATH } from '../endpoints/settings';
+import { type EndpointSettings, URL_PATH } from '../endpoints/endpoint-settings';
 import { checkList, checkName, checkObject, checkPort } from '../props/checks';
 import { misuse } from '../props/misuse';
-import { DEFAULT_REQUESTS } from './apply';
 import { flagsOf } from './command-line';
 import type { ContainerJson } from './pod-json';
 
@@ -49,31 +39,15 @@ export function checkContainer(where: IConstruct, props: ContainerProps): void {
   for (const key of ['ports', 'volumeMounts'] as const) checkList(where, `container ${key}`, props[key], 'objects');
 }
 
-export function withDefaults(where: IConstruct, props: ContainerProps): ContainerProps {
-  checkContainer(where, props);
+export function checkContainerPorts(where: IConstruct, props: ContainerProps): void {
   for (const { name, number } of props.ports ?? []) {
     checkPort(where, 'container port', number);
     if (name !== undefined) checkName(where, 'container port name', name, PORT_NAME);
   }
-  const { capabilities, seccompProfile = { type: SeccompProfileType.RUNTIME_DEFAULT } } = props.securityContext ?? {};
-  return {
-    ...props,
-    imagePullPolicy: props.imagePullPolicy ?? ImagePullPolicy.IF_NOT_PRESENT,
-    resources: props.resources ?? {
-      cpu: { request: Cpu.millis(DEFAULT_REQUESTS.cpuMillis) },
-      memory: { request: Size.mebibytes(DEFAULT_REQUESTS.memoryMebibytes) },
-    },
-    securityContext: {
-      ...props.securityContext,
-      capabilities: { ...capabilities, drop: capabilities?.drop ?? [Capability.ALL] },
-      seccompProfile,
-    },
-    // cdk8s-plus would push later mounts onto the caller's array.
-    volumeMounts: [...(props.volumeMounts ?? [])],
-  };
 }
 
-export function viewOf(name: string, props: ContainerProps): ContainerJson {
+/** The parts of a container that a plan may conflict with, as they will be rendered. */
+export function containerJsonOf(name: string, props: ContainerProps): ContainerJson {
   const { command, args, portNumber } = props;
   const [ports, volumeMounts] = [props.ports ?? [], props.volumeMounts ?? []];
   const all = portNumber ? [{ number: portNumber }, ...ports] : ports;
@@ -86,31 +60,32 @@ export function viewOf(name: string, props: ContainerProps): ContainerJson {
   };
 }
 
-export interface Health {
+export interface HealthProbes {
   readonly port: number;
+  /** What tells the program to serve them there. */
   readonly flags: Record<string, string>;
   readonly liveness: Probe;
   readonly readiness: Probe;
 }
 
-export function healthOf(
+export function healthProbesOf(
   where: IConstruct,
   options: HealthProbeOptions,
-  settings: Settings,
-  given: ContainerJson,
-): Health {
+  settings: EndpointSettings,
+  container: ContainerJson,
+): HealthProbes {
   checkObject(where, 'healthProbes', options);
   const { proxy } = settings.flags;
-  const { dialect } = proxy?.upstream ?? settings.flags;
-  const { port = dialect === DIALECTS['kube-component'] ? settings.port : 8081 } = options;
-  const { livenessPath = '/healthz', readinessPath = dialect.readinessPath ?? '/readyz' } = options;
+  const { program } = proxy?.upstream ?? settings.flags;
+  const { port = program.metricsServer === 'shared' ? settings.port : 8081 } = options;
+  const { livenessPath = '/healthz', readinessPath = program.readinessPath ?? '/readyz' } = options;
   checkPort(where, 'healthProbes port', port);
-  const flag = dialect.flags.health;
-  const hasOwnServer = flag || dialect === DIALECTS.kueue || proxy;
+  const flag = program.flags.health;
+  const hasOwnServer = program.metricsServer === 'dedicated' || proxy;
   if (hasOwnServer && (port === settings.port || port === proxy?.upstreamPort)) {
     throw misuse(where, `port ${port} is given to both healthProbes and metrics; change one of them`);
   }
-  if (flagsOf(given).some(({ name }) => name === flag)) {
+  if (flagsOf(container).some(({ name }) => name === flag)) {
     throw misuse(where, `--${flag} is given twice, in the container and by healthProbes; remove it from the container`);
   }
   const scheme = port === settings.port && settings.mode !== 'plain' ? ConnectionScheme.HTTPS : ConnectionScheme.HTTP;

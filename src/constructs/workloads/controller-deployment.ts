@@ -15,17 +15,24 @@ import {
 } from 'cdk8s-plus-28';
 import type { Construct } from 'constructs';
 import { DNS_LABEL, DNS_SUBDOMAIN, LABEL_VALUE } from '../../kube/names';
+import { resolveSettings } from '../endpoints/endpoint-settings';
 import type { IMetricsTarget, MetricsEndpoint } from '../endpoints/metrics-endpoint';
 import { MetricsFlags } from '../endpoints/metrics-flags';
 import type { MetricsOptions } from '../endpoints/metrics-options';
-import { settingsOf } from '../endpoints/settings';
 import { deriveName } from '../objects/derived-names';
 import { reserveName } from '../objects/emit';
 import { PlainObject } from '../objects/existing-object';
 import { checkLabels, checkList, checkMetadata, checkName, checkObject } from '../props/checks';
 import { misuse } from '../props/misuse';
 import { setFlags } from './command-line';
-import { checkContainer, type HealthProbeOptions, healthOf, viewOf, withDefaults } from './controller-container';
+import { withContainerDefaults } from './container-defaults';
+import {
+  checkContainer,
+  checkContainerPorts,
+  containerJsonOf,
+  type HealthProbeOptions,
+  healthProbesOf,
+} from './controller-container';
 import { MetricsTarget } from './metrics-target';
 import type { Plan } from './plan';
 import type { ContainerJson, TemplateJson } from './pod-json';
@@ -84,19 +91,7 @@ export class ControllerDeployment extends Deployment implements IMetricsTarget {
   private readonly wired: WiredWorkload;
 
   constructor(scope: Construct, id: string, props: ControllerDeploymentProps) {
-    const automountServiceAccountToken = props?.automountServiceAccountToken ?? true;
-    for (const key of ['containers', 'initContainers', 'volumes'] as const) {
-      checkList(`${scope.node.path}/${id}`, key, props?.[key], 'objects');
-    }
-    // These four would use a hash of the construct's path, or come before the controller.
-    super(scope, id, {
-      ...props,
-      automountServiceAccountToken,
-      select: false,
-      spread: false,
-      isolate: false,
-      containers: [],
-    });
+    super(scope, id, deploymentPropsOf(`${scope.node.path}/${id}`, props));
     if (!props?.container) throw misuse(this, "no container is given; pass the controller's, with at least its image");
     for (const container of [props.container, ...(props.containers ?? [])]) checkContainer(this, container);
     checkObject(this, 'metadata', props.metadata);
@@ -113,34 +108,11 @@ export class ControllerDeployment extends Deployment implements IMetricsTarget {
       labelOf: (key) => this.pods.getLabel(key),
     });
 
-    const settings = settingsOf(this, props.metrics ?? {});
-    const given = viewOf(
-      checkName(this, 'container name', props.container.name ?? 'manager', DNS_LABEL),
-      props.container,
-    );
-    const sidecars = props.containers ?? [];
-    const health = props.healthProbes ? healthOf(this, props.healthProbes, settings, given) : undefined;
-    const { endpoint, plan } = this.wired.addEndpoint(this, {
-      name: this.name,
-      settings,
-      container: given,
-      healthPort: health?.port,
-      isAdopted: false,
-      template: this.templateWith([given, ...sidecars.map((one) => viewOf(one.name ?? 'main', one))]),
-    });
+    const { endpoint, plan, controller } = this.planController(props);
     this.metrics = endpoint;
-
-    const [main] = plan.containers;
-    main.hasFlags = true;
-    this.container = this.addContainer({
-      ...props.container,
-      ...setFlags(given, { ...main.flags, ...health?.flags }, [main.booleanFlag]),
-      name: given.name,
-      liveness: props.container.liveness ?? health?.liveness,
-      readiness: props.container.readiness ?? health?.readiness,
-    });
-    for (const sidecar of sidecars) this.addContainer(sidecar);
-    this.declare(this, plan);
+    this.container = this.addContainer(controller);
+    for (const sidecar of props.containers ?? []) this.addContainer(sidecar);
+    this.registerPlan(this, plan);
     if (props.spread) for (const topology of [Topology.HOSTNAME, Topology.ZONE]) this.scheduling.spread({ topology });
     if (props.isolate) this.denyAll();
   }
@@ -150,8 +122,8 @@ export class ControllerDeployment extends Deployment implements IMetricsTarget {
     return MetricsTarget._create(this, id, (target) => {
       checkObject(target, 'metrics', metrics);
       const { flags = MetricsFlags.none(), portName = id, containerName = this.container.name } = metrics;
-      const settings = settingsOf(target, { ...metrics, flags, portName });
-      const template = this.templateWith(this.containers.map(viewOfContainer));
+      const settings = resolveSettings(target, { ...metrics, flags, portName });
+      const template = this.templateWith(this.containers.map(jsonOfContainer));
       const container = template.spec.containers.find(({ name }) => name === containerName);
       if (!container) {
         const names = this.containers.map(({ name }) => name).join(', ');
@@ -159,7 +131,7 @@ export class ControllerDeployment extends Deployment implements IMetricsTarget {
       }
       const request = { name: `${this.name}-${id}`, settings, template, container, isAdopted: false };
       const { endpoint, plan } = this.wired.addEndpoint(target, request);
-      this.declare(target, plan);
+      this.registerPlan(target, plan);
       return endpoint;
     });
   }
@@ -171,7 +143,7 @@ export class ControllerDeployment extends Deployment implements IMetricsTarget {
 
   /** Adds a container, with the same defaults as the controller's. */
   override addContainer(container: ContainerProps): Container {
-    const props = withDefaults(this, container);
+    const props = this.completeContainer(container);
     if (this.containers.some(({ name }) => name === (props.name ?? 'main'))) {
       throw misuse(this, `two containers are named ${props.name ?? 'main'}; give one of them another name`);
     }
@@ -180,7 +152,7 @@ export class ControllerDeployment extends Deployment implements IMetricsTarget {
 
   /** Adds an init container, with the same defaults as the controller's. */
   override addInitContainer(container: ContainerProps): Container {
-    return super.addInitContainer(withDefaults(this, container));
+    return super.addInitContainer(this.completeContainer(container));
   }
 
   /** Adds to the selector, and gives the pods its labels. */
@@ -206,6 +178,39 @@ export class ControllerDeployment extends Deployment implements IMetricsTarget {
     const spec = super._toKube();
     this.wired.applyTo(spec.template as TemplateJson);
     return { ...spec, replicas: this.hasAutoscaler ? undefined : (this.replicas ?? 1) };
+  }
+
+  /** Sets up the main endpoint, and gives the props of the controller's container with its flags and probes. */
+  private planController({ container, containers: sidecars, metrics, healthProbes }: ControllerDeploymentProps) {
+    const settings = resolveSettings(this, metrics ?? {});
+    const name = checkName(this, 'container name', container.name ?? 'manager', DNS_LABEL);
+    const json = containerJsonOf(name, container);
+    const health = healthProbes ? healthProbesOf(this, healthProbes, settings, json) : undefined;
+    const { endpoint, plan } = this.wired.addEndpoint(this, {
+      name: this.name,
+      settings,
+      container: json,
+      healthPort: health?.port,
+      isAdopted: false,
+      template: this.templateWith([json, ...(sidecars ?? []).map((one) => containerJsonOf(one.name ?? 'main', one))]),
+    });
+
+    const [main] = plan.containers;
+    main.hasFlags = true;
+    const controller: ContainerProps = {
+      ...container,
+      ...setFlags(json, { ...main.flags, ...health?.flags }, main.booleanFlag),
+      name,
+      liveness: container.liveness ?? health?.liveness,
+      readiness: container.readiness ?? health?.readiness,
+    };
+    return { endpoint, plan, controller };
+  }
+
+  private completeContainer(props: ContainerProps): ContainerProps {
+    checkContainer(this, props);
+    checkContainerPorts(this, props);
+    return withContainerDefaults(props);
   }
 
   private selectPods({ selectorLabels, podMetadata }: ControllerDeploymentProps): Record<string, string> {
@@ -242,11 +247,11 @@ export class ControllerDeployment extends Deployment implements IMetricsTarget {
   }
 
   private templateWith(containers: ContainerJson[]): TemplateJson {
-    return { spec: { containers, initContainers: this.initContainers.map(viewOfContainer) } };
+    return { spec: { containers, initContainers: this.initContainers.map(jsonOfContainer) } };
   }
 
   /** Tells cdk8s-plus of the plan's ports and sidecar, so that its Services and policies see them. */
-  private declare(where: Construct, plan: Plan): void {
+  private registerPlan(where: Construct, plan: Plan): void {
     if (this.wired.needsToken && !this.automountServiceAccountToken) {
       throw misuse(
         where,
@@ -266,6 +271,22 @@ export class ControllerDeployment extends Deployment implements IMetricsTarget {
   }
 }
 
-function viewOfContainer({ name, image, command, args, ports, mounts }: Container): ContainerJson {
-  return viewOf(name, { image, command, args, ports, volumeMounts: mounts });
+/** What the base class is given. */
+function deploymentPropsOf(where: string, props: ControllerDeploymentProps): DeploymentProps {
+  for (const key of ['containers', 'initContainers', 'volumes'] as const)
+    checkList(where, key, props?.[key], 'objects');
+  return {
+    ...props,
+    automountServiceAccountToken: props?.automountServiceAccountToken ?? true,
+    // cdk8s-plus would select the pods by a hash of the construct's path, so the constructor does these three itself.
+    select: false,
+    spread: false,
+    isolate: false,
+    // The sidecars are added later, so that the controller comes first.
+    containers: [],
+  };
+}
+
+function jsonOfContainer({ name, image, command, args, ports, mounts }: Container): ContainerJson {
+  return containerJsonOf(name, { image, command, args, ports, volumeMounts: mounts });
 }

@@ -1,15 +1,13 @@
 import { Chart } from 'cdk8s';
 import { Construct } from 'constructs';
 import { DNS_LABEL, DNS_SUBDOMAIN } from '../../kube/names';
-import type { AdoptTargetProps } from '../adoption/workload-adoption';
-import { adoptWorkload } from '../adoption/workload-adoption';
+import { type AdoptTargetProps, adoptWorkload } from '../adoption/workload-adoption';
+import { resolveSettings } from '../endpoints/endpoint-settings';
 import type { IMetricsTarget, MetricsEndpoint } from '../endpoints/metrics-endpoint';
 import type { MetricsOptions } from '../endpoints/metrics-options';
 import { ServedEndpoint } from '../endpoints/served-endpoint';
-import { settingsOf } from '../endpoints/settings';
 import { checkLabels, checkName } from '../props/checks';
 import { misuse } from '../props/misuse';
-import { certificateOf } from '../tls/certificate';
 
 /** Pods that someone else deploys. */
 export interface MetricsTargetAttributes {
@@ -52,7 +50,7 @@ export class MetricsTarget extends Construct implements IMetricsTarget {
 
   /** Describes pods that someone else deploys, and leaves them untouched. */
   static fromAttributes(scope: Construct, id: string, attributes: MetricsTargetAttributes): MetricsTarget {
-    return new MetricsTarget(scope, id, (target) => external(target, attributes));
+    return new MetricsTarget(scope, id, (target) => describeExternalPods(target, attributes));
   }
 
   /** @internal */
@@ -69,7 +67,7 @@ export class MetricsTarget extends Construct implements IMetricsTarget {
   }
 }
 
-function external(scope: Construct, attributes: MetricsTargetAttributes): ServedEndpoint {
+function describeExternalPods(scope: Construct, attributes: MetricsTargetAttributes): ServedEndpoint {
   const { podLabels = {}, namespace = Chart.of(scope).namespace } = attributes ?? {};
   const metrics = attributes?.metrics ?? {};
   const keys = Object.keys(podLabels ?? {}).sort();
@@ -78,8 +76,8 @@ function external(scope: Construct, attributes: MetricsTargetAttributes): Served
   if (namespace !== undefined) checkName(scope, 'namespace', namespace, DNS_LABEL);
   if (attributes.name !== undefined) checkName(scope, 'name', attributes.name, DNS_SUBDOMAIN);
 
-  const settings = settingsOf(scope, metrics);
-  const endpoint = new ServedEndpoint(settings, {
+  const settings = resolveSettings(scope, metrics);
+  return new ServedEndpoint(scope, settings, {
     name: attributes.name ?? (podLabels['app.kubernetes.io/name'] || keys.map((key) => podLabels[key]).join('-')),
     namespace,
     podLabels,
@@ -89,6 +87,4 @@ function external(scope: Construct, attributes: MetricsTargetAttributes): Served
     isPortUnknown: metrics.port === undefined,
     policedPorts: new Set(),
   });
-  endpoint.certificate = settings.tls && certificateOf(scope, endpoint, settings.tls);
-  return endpoint;
 }

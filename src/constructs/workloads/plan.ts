@@ -1,16 +1,10 @@
-/** What a description means for the pods, worked out from the dialect's profile. */
+/** The changes to a pod template that make it serve one endpoint. */
 
 import { joinHostPort } from '../../kube/address';
 import { listValues } from '../../kube/flags';
-import {
-  COMPONENT_CERT_DIR_FLAG,
-  COMPONENT_OPEN_PATHS,
-  DIALECTS,
-  KUEUE,
-  type Statement,
-} from '../../programs/dialects';
+import { type Statement, statementOf } from '../../programs/annotation';
 import { unique } from '../../util/collections';
-import type { Settings } from '../endpoints/settings';
+import type { EndpointSettings } from '../endpoints/endpoint-settings';
 import { type FlagValues, flagsOf, flagValue } from './command-line';
 import {
   type ContainerJson,
@@ -27,9 +21,10 @@ export interface SpareMount {
   readonly volume: VolumeJson;
 }
 
-/** The pods as they were given, and the controller among their containers. */
-export interface Given {
+/** The pods before the endpoint is added. */
+export interface UnwiredPods {
   readonly template: TemplateJson;
+  /** The container whose metrics are to be served. */
   readonly container: ContainerJson;
   readonly isAdopted: boolean;
 }
@@ -37,9 +32,9 @@ export interface Given {
 export interface ContainerPlan {
   readonly name: string;
   readonly flags: FlagValues;
-  /** Set once the container itself has been given them. */
+  /** Set once a cdk8s-plus container has been given `flags`, so that rendering leaves its command line alone. */
   hasFlags?: boolean;
-  /** Which of its flags takes no separate value. */
+  /** Which of `flags` takes no separate value. */
   readonly booleanFlag?: string;
   /** The port that it listens on. Only one that is scraped has a name, and is declared. */
   readonly port: PortJson;
@@ -59,11 +54,9 @@ export interface Plan {
   readonly certDir?: string;
 }
 
-const KUBEBUILDER_CERT_DIR = '/tmp/k8s-metrics-server/metrics-certs';
-
 /** `secretName` holds the certificate, if TLS is verified. */
-export function planOf(settings: Settings, given: Given, secretName?: string): Plan {
-  const { template, container } = given;
+export function planOf(settings: EndpointSettings, pods: UnwiredPods, secretName?: string): Plan {
+  const { template, container } = pods;
   const { flags, portName, path, host } = settings;
   const { proxy } = flags;
   const certDir = secretName && certDirOf(settings);
@@ -71,21 +64,16 @@ export function planOf(settings: Settings, given: Given, secretName?: string): P
   const mounts = certDir ? [{ name: `${portName}-certs`, mountPath: certDir, readOnly: true }] : [];
   const plan = { volumes, podAnnotations: {}, portName, certDir };
   if (!proxy) {
-    const main = { ...serve(settings, container, certDir), mounts };
-    if (!certDir && writesOwnPair(settings, given)) addPairDirectory(main, portName);
+    const main = { ...planContainer(settings, container, certDir), mounts };
+    if (!certDir) addKeyPairDirectory(main, settings, pods);
     return { ...plan, containers: [main] };
   }
 
   const { upstream, upstreamPort: port, image } = proxy;
-  const behind = serve({ flags: upstream, mode: 'plain', port, portName, path, host }, container);
-  const front = serve(
-    { ...settings, host: '' },
-    serverOf(template, container, proxy) ?? { name: proxy.containerName },
-    certDir,
-  );
-  // The proxy exits when it is given both lists.
-  if (settings.mode === 'tls') front.flags['allow-paths'] = undefined;
-  front.flags.upstream = `http://${joinHostPort(host, port)}/`;
+  const behind = planContainer({ flags: upstream, mode: 'plain', port, portName, path, host }, container);
+  const sidecar = serverOf(template, container, proxy) ?? { name: proxy.containerName };
+  const front = planContainer({ ...settings, host: '' }, sidecar, certDir);
+  addForwarding(front, settings, `http://${joinHostPort(host, port)}/`);
   return {
     ...plan,
     containers: [
@@ -95,41 +83,59 @@ export function planOf(settings: Settings, given: Given, secretName?: string): P
   };
 }
 
-/** Whether a component with no certificate may try to write the one that it signs to a read-only root. */
-function writesOwnPair({ flags: { dialect } }: Settings, { container, isAdopted }: Given): boolean {
-  if (dialect !== DIALECTS['kube-component']) return false;
-  if (isAdopted && !container.securityContext?.readOnlyRootFilesystem) return false;
-  return [COMPONENT_CERT_DIR_FLAG, dialect.flags.certFile].every((flag) => flagValue(container, flag) === undefined);
+function certDirOf({ flags: { program, certMountPath }, portName }: EndpointSettings): string {
+  return certMountPath ?? program.certMountPath ?? program.defaultCertDir ?? `/etc/${portName}-certs`;
 }
 
-function addPairDirectory({ flags, spareMounts }: ContainerPlan, portName: string): void {
-  const name = `${portName}-self-signed`;
+/** Gives a program that may write the key pair which it signs a place to do so, where its root is read-only. */
+function addKeyPairDirectory(plan: ContainerPlan, settings: EndpointSettings, pods: UnwiredPods): void {
+  const { writesKeyPair, flags } = settings.flags.program;
+  const { container, isAdopted } = pods;
+  if (!writesKeyPair || (isAdopted && !container.securityContext?.readOnlyRootFilesystem)) return;
+  if ([writesKeyPair.flag, flags.certFile].some((flag) => flagValue(container, flag) !== undefined)) return;
+  const name = `${settings.portName}-self-signed`;
   const mountPath = `/var/run/${name}`;
-  flags[COMPONENT_CERT_DIR_FLAG] = mountPath;
-  spareMounts.push({ mountPath, volume: { name, emptyDir: {} } });
+  plan.flags[writesKeyPair.flag] = mountPath;
+  plan.spareMounts.push({ mountPath, volume: { name, emptyDir: {} } });
 }
 
-function certDirOf({ flags: { dialect, certMountPath }, portName }: Settings): string {
-  if (dialect === DIALECTS.kueue) return KUEUE.certDir;
-  if (dialect === DIALECTS.kubebuilder) return KUBEBUILDER_CERT_DIR;
-  return certMountPath ?? dialect.defaultCertDir ?? `/etc/${portName}-certs`;
+function addForwarding(plan: ContainerPlan, { flags, mode }: EndpointSettings, upstream: string): void {
+  const { forwarding } = flags.program;
+  if (!forwarding) return;
+  // This mode lists open paths, and a proxy exits when it is given both lists.
+  if (mode === 'tls') plan.flags[forwarding.allowedPathsFlag] = undefined;
+  plan.flags[forwarding.upstreamFlag] = upstream;
 }
 
-function serve(settings: Settings, container: ContainerJson, certDir?: string): ContainerPlan {
-  const { mode, port, portName, path, host } = settings;
-  const { dialect } = settings.flags;
-  const names = dialect.flags;
-  const flags: FlagValues = {};
+function planContainer(settings: EndpointSettings, container: ContainerJson, certDir?: string): ContainerPlan {
+  const { mode, port, portName, path, isGuessed } = settings;
+  const { program } = settings.flags;
+  return {
+    name: container.name,
+    flags: flagValuesOf(settings, container, certDir),
+    booleanFlag: program.flags.secure,
+    port: { name: portName, containerPort: port },
+    mounts: [],
+    spareMounts: [],
+    statement: statementOf(program, { container: container.name, path, port, mode, certDir, isGuessed }),
+  };
+}
+
+function flagValuesOf(settings: EndpointSettings, container: ContainerJson, certDir?: string): FlagValues {
+  const { mode, port, path, host } = settings;
+  const { flags: names, configFile, openPaths } = settings.flags.program;
+  const values: FlagValues = {};
   const set = (name: string | undefined, value: string | undefined) => {
-    if (name) flags[name] = value;
+    if (name) values[name] = value;
   };
   set(names.address, joinHostPort(host, port));
   set(names.host, host || '0.0.0.0');
   set(names.port, String(port));
   set(names.secure, String(mode !== 'plain'));
-  set(names.config, KUEUE.configPath);
-  // Kueue exits on this flag, and its relatives let it override the file.
-  if (names.config) set(DIALECTS.kubebuilder.flags.address, undefined);
+  if (configFile?.template) {
+    set(names.config, configFile.template.mountPath);
+    set(configFile.overridingFlag, undefined);
+  }
   if (certDir) {
     set(names.certDir, certDir);
     set(names.certFile, `${certDir}/tls.crt`);
@@ -139,26 +145,8 @@ function serve(settings: Settings, container: ContainerJson, certDir?: string): 
   }
   if (mode === 'tls') {
     // The flag replaces the program's defaults, and probes may rely on the paths that are open already.
-    const usual = dialect === DIALECTS['kube-component'] ? COMPONENT_OPEN_PATHS : [];
     const open = listValues(flagsOf(container), names.openPaths);
-    set(names.openPaths, unique([...usual, ...open, path]).join(','));
+    set(names.openPaths, unique([...(openPaths?.defaults ?? []), ...open, path]).join(','));
   }
-
-  const statement: Statement = {
-    dialect: dialect.name,
-    container: container.name,
-    ...(settings.isGuessed && { guessed: true }),
-    ...((path !== '/metrics' || !dialect.parser) && { path }),
-    ...(!dialect.parser && { flags: dialect === DIALECTS.none ? undefined : names, port, mode, certDir }),
-  };
-  const declared = { name: portName, containerPort: port };
-  return {
-    name: container.name,
-    flags,
-    booleanFlag: names.secure,
-    port: declared,
-    mounts: [],
-    spareMounts: [],
-    statement,
-  };
+  return values;
 }

@@ -1,26 +1,34 @@
-/** The fields of a rendered workload or Service that wiring reads or writes. */
+/**
+ * A rendered workload or Service. These are the checker's types, with the fields that the API server requires made
+ * required, and with the few that only the constructs read.
+ */
+
+import type {
+  Container,
+  ContainerPort,
+  LabelSelector,
+  Metadata,
+  PodSpec,
+  Service,
+  ServicePort,
+  Volume,
+  VolumeMount,
+} from '../../kube/core-shapes';
 
 export const WORKLOAD_KINDS = ['Deployment', 'StatefulSet', 'DaemonSet'];
 
-export interface PortJson {
-  name?: string;
+export interface PortJson extends ContainerPort {
   containerPort: number;
   hostPort?: number;
-  protocol?: string;
 }
 
-export interface MountJson {
+export interface MountJson extends VolumeMount {
   name: string;
   mountPath: string;
-  subPath?: string;
-  readOnly?: boolean;
 }
 
-export interface VolumeJson {
+export interface VolumeJson extends Volume {
   name: string;
-  secret?: { secretName: string; optional?: boolean };
-  emptyDir?: object;
-  configMap?: { name?: string; items?: { key: string; path: string }[] };
 }
 
 export interface ProbeTargetJson {
@@ -34,40 +42,30 @@ export interface ProbeJson {
   grpc?: ProbeTargetJson;
 }
 
-export interface ContainerJson {
+export interface ContainerJson extends Container {
   name: string;
-  image?: string;
-  command?: string[];
-  args?: string[];
   ports?: PortJson[];
   volumeMounts?: MountJson[];
-  env?: { name: string; value?: string }[];
-  securityContext?: { readOnlyRootFilesystem?: boolean };
   livenessProbe?: ProbeJson;
   readinessProbe?: ProbeJson;
   startupProbe?: ProbeJson;
   lifecycle?: { postStart?: ProbeJson; preStop?: ProbeJson };
 }
 
+interface PodSpecJson extends PodSpec {
+  containers: ContainerJson[];
+  initContainers?: ContainerJson[];
+  volumes?: VolumeJson[];
+}
+
 export interface TemplateJson {
-  metadata?: { labels?: Record<string, string>; annotations?: Record<string, string> };
-  spec: {
-    containers: ContainerJson[];
-    initContainers?: ContainerJson[];
-    volumes?: VolumeJson[];
-    serviceAccountName?: string;
-    serviceAccount?: string;
-    hostNetwork?: boolean;
-    automountServiceAccountToken?: boolean;
-  };
+  metadata?: Metadata;
+  spec: PodSpecJson;
 }
 
 export interface WorkloadJson {
-  metadata: { name: string; namespace?: string };
-  spec: {
-    selector?: { matchLabels?: Record<string, string>; matchExpressions?: { key: string }[] };
-    template: TemplateJson;
-  };
+  metadata: Metadata;
+  spec: { selector?: LabelSelector; template: TemplateJson };
 }
 
 /** The container that answers scrapes: the controller, or the proxy in front of it if the pods have that yet. */
@@ -79,14 +77,11 @@ export function serverOf(
   return proxy ? spec.containers.find(({ name }) => name === proxy.containerName) : controller;
 }
 
-export interface ServicePortJson {
-  name?: string;
+export interface ServicePortJson extends ServicePort {
   port: number;
-  targetPort?: string | number;
-  protocol?: string;
 }
 
 export interface ServiceJson {
-  metadata: { namespace?: string; annotations?: Record<string, string> };
-  spec?: { type?: string; selector?: Record<string, string>; ports?: ServicePortJson[] };
+  metadata: Metadata;
+  spec?: Omit<NonNullable<Service['spec']>, 'ports'> & { ports?: ServicePortJson[] };
 }

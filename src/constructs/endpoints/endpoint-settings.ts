@@ -1,21 +1,23 @@
 import type { IConstruct } from 'constructs';
 import { isEveryInterface, isLoopback } from '../../kube/address';
 import { type NameRule, PORT_NAME } from '../../kube/names';
-import { dialectOf, type Mode } from '../../programs/dialects';
+import { programNamed } from '../../programs/catalogue';
+import type { Mode, Program } from '../../programs/program';
 import { checkMember, checkName, checkObject, checkPort } from '../props/checks';
 import { fromOtherCopy, isTwinOf, misuse, show } from '../props/misuse';
 import { MetricsTls, type TlsSpec } from '../tls/metrics-tls';
 import { type FlagsSpec, MetricsFlags } from './metrics-flags';
 import { MetricsAuth, type MetricsOptions } from './metrics-options';
 
-/** What a `MetricsFlags` holds, with this copy's own dialects, whichever installed copy of the package made it. */
-export interface OwnFlags extends Omit<FlagsSpec, 'proxy'> {
-  readonly proxy?: Omit<NonNullable<FlagsSpec['proxy']>, 'upstream'> & { readonly upstream: OwnFlags };
+/** What a `MetricsFlags` holds. The program is this copy's own entry, whichever copy of the package made the flags. */
+export interface ResolvedFlags extends Omit<FlagsSpec, 'dialect' | 'proxy'> {
+  readonly program: Program;
+  readonly proxy?: Omit<NonNullable<FlagsSpec['proxy']>, 'upstream'> & { readonly upstream: ResolvedFlags };
 }
 
-/** An endpoint's description, valid and with its defaults filled in. */
-export interface Settings {
-  readonly flags: OwnFlags;
+/** `MetricsOptions`, validated and with the defaults filled in. */
+export interface EndpointSettings {
+  readonly flags: ResolvedFlags;
   /** Whether adoption fell back on the default flags, and nothing in the workload shows them. */
   readonly isGuessed?: boolean;
   readonly mode: Mode;
@@ -38,16 +40,16 @@ const HOST: NameRule = {
     typeof host === 'string' && /^(|localhost|\d{1,3}(\.\d{1,3}){3}|[\da-f]*(:[\da-f.]*){2,7}|\$\(\w+\))$/i.test(host),
 };
 
-const SERVES: Record<Mode, string> = {
+const MODE_TEXT: Record<Mode, string> = {
   plain: 'plain HTTP (secure: false)',
   tls: 'HTTPS with no auth (secure: true, auth: MetricsAuth.NONE)',
   token: 'HTTPS with a token (secure: true, auth: MetricsAuth.TOKEN)',
 };
 
-export function settingsOf(where: IConstruct, options: MetricsOptions): Settings {
+export function resolveSettings(where: IConstruct, options: MetricsOptions): EndpointSettings {
   checkObject(where, 'metrics', options);
   const { flags: given = MetricsFlags.kubebuilder(), tls = MetricsTls.unverified() } = options;
-  const flags = ownFlags(where, given);
+  const flags = resolveFlags(where, given);
   if (!(tls instanceof MetricsTls)) {
     if (isTwinOf(tls, MetricsTls)) throw fromOtherCopy(where, 'tls');
     throw misuse(where, `tls is ${show(tls)}; pass one such as MetricsTls.certManager()`);
@@ -59,10 +61,9 @@ export function settingsOf(where: IConstruct, options: MetricsOptions): Settings
   checkName(where, 'metrics path', path, URL_PATH);
 
   const { proxy } = flags;
-  const program = proxy?.upstream ?? flags;
-  if (program.dialect.paths?.includes(path) === false) {
-    const paths = program.dialect.paths.join(' or ');
-    throw misuse(where, `MetricsFlags.${program.call} serves nothing at ${path}; set path to ${paths}`);
+  const { program, call } = proxy?.upstream ?? flags;
+  if (program.paths?.includes(path) === false) {
+    throw misuse(where, `MetricsFlags.${call} serves nothing at ${path}; set path to ${program.paths.join(' or ')}`);
   }
   if (proxy?.upstreamPort === port) {
     throw misuse(where, `port ${port} is given to both the proxy and the controller; change port or upstreamPort`);
@@ -71,31 +72,35 @@ export function settingsOf(where: IConstruct, options: MetricsOptions): Settings
   return { flags, mode, port, portName, path, host, tls: mode === 'plain' ? undefined : tls._spec };
 }
 
-function ownFlags(where: IConstruct, flags: MetricsFlags): OwnFlags {
+function resolveFlags(where: IConstruct, flags: MetricsFlags): ResolvedFlags {
   const spec = flags?._spec;
   if (!spec?.dialect) throw misuse(where, `flags is ${show(flags)}; pass one such as MetricsFlags.kubebuilder()`);
-  const dialect = dialectOf({ dialect: spec.dialect.name, flags: spec.dialect.flags });
-  if (!dialect) throw fromOtherCopy(where, 'flags');
-  return { ...spec, dialect, proxy: spec.proxy && { ...spec.proxy, upstream: ownFlags(where, spec.proxy.upstream) } };
+  const program = programNamed(spec.dialect.name, spec.dialect.flags);
+  if (!program) throw fromOtherCopy(where, 'flags');
+  return {
+    ...spec,
+    program,
+    proxy: spec.proxy && { ...spec.proxy, upstream: resolveFlags(where, spec.proxy.upstream) },
+  };
 }
 
-function modeOf(where: IConstruct, { call, dialect }: OwnFlags, { secure, auth, tls }: MetricsOptions): Mode {
+function modeOf(where: IConstruct, { call, program }: ResolvedFlags, { secure, auth, tls }: MetricsOptions): Mode {
   checkMember(where, 'secure', secure, { on: true, off: false });
   checkMember(where, 'auth', auth, MetricsAuth);
   if (secure === false && auth === MetricsAuth.TOKEN) {
     throw misuse(where, 'auth is TOKEN and secure is false, so a token would travel over HTTP; remove one of them');
   }
-  const [usual] = dialect.modes;
+  const [usual] = program.modes;
   const isSecure = secure ?? (usual !== 'plain' || auth === MetricsAuth.TOKEN || !!tls?._spec);
   const hasToken = auth ? auth === MetricsAuth.TOKEN : usual === 'token';
   const mode = !isSecure ? 'plain' : hasToken ? 'token' : 'tls';
-  if (dialect.modes.includes(mode)) return mode;
-  const possible = dialect.modes.map((one) => SERVES[one]).join(' or ');
-  const proxy = dialect.modes.includes('plain') ? ', or put MetricsFlags.kubeRbacProxy in front of it' : '';
-  throw misuse(where, `MetricsFlags.${call} cannot serve ${SERVES[mode].split(' (')[0]}; use ${possible}${proxy}`);
+  if (program.modes.includes(mode)) return mode;
+  const possible = program.modes.map((one) => MODE_TEXT[one]).join(' or ');
+  const proxy = program.modes.includes('plain') ? ', or put MetricsFlags.kubeRbacProxy in front of it' : '';
+  throw misuse(where, `MetricsFlags.${call} cannot serve ${MODE_TEXT[mode].split(' (')[0]}; use ${possible}${proxy}`);
 }
 
-function hostOf(where: IConstruct, flags: OwnFlags, given: string | undefined): string {
+function hostOf(where: IConstruct, flags: ResolvedFlags, given: string | undefined): string {
   if (given === undefined) return flags.proxy ? '127.0.0.1' : '';
   const host = checkName(where, 'bindAddress', given, HOST);
   if (flags.proxy) {
@@ -108,8 +113,8 @@ function hostOf(where: IConstruct, flags: OwnFlags, given: string | undefined): 
       `bindAddress ${host} is loopback, which nothing outside the pod can reach; remove it, or put MetricsFlags.kubeRbacProxy in front`,
     );
   }
-  const { address, host: hostFlag, config } = flags.dialect.flags;
-  // A config file is not expanded as flags are.
+  const { address, host: hostFlag, config } = flags.program.flags;
+  // The kubelet expands `$(NAME)` in flags, but not in a config file.
   const canBind = address || hostFlag || (config && !host.startsWith('$'));
   if (!canBind && !isEveryInterface(host)) {
     throw misuse(where, `MetricsFlags.${flags.call} cannot pass bindAddress ${host} to the program; remove it`);

@@ -1,0 +1,38 @@
+/** What a known program answers on its port: at which paths, and with which series. */
+
+import type { Forwarding } from '../../programs/program';
+import type { KnownProcess } from './known-process';
+import type { Listener } from './listener';
+
+type Content = Pick<
+  Listener,
+  'certainty' | 'paths' | 'redirects' | 'upstream' | 'forwardedPaths' | 'exportsNamespace' | 'hasGoMetrics'
+>;
+
+export function contentOf(known: KnownProcess): Content {
+  const { program, statement } = known;
+  const exportsNamespace = !!known.exactProgram?.exportsNamespace;
+  if (known.lookalikes.mayServeNoMetrics) return { certainty: 'hint', exportsNamespace, hasGoMetrics: false };
+  return {
+    certainty: program.describesOnePort ? 'named' : 'sole',
+    redirects: program.redirects,
+    exportsNamespace,
+    hasGoMetrics: !!program.hasGoMetrics && !statement?.guessed,
+    ...(program.forwarding ? forwardingOf(known, program.forwarding) : { paths: pathsOf(known) }),
+  };
+}
+
+function forwardingOf(known: KnownProcess, { upstreamFlag, allowedPathsFlag }: Forwarding) {
+  const upstream = known.flag(upstreamFlag);
+  const allowed = known.listFlag(allowedPathsFlag);
+  return {
+    upstream: upstream && known.process.setting(upstream),
+    forwardedPaths: allowed.length ? allowed : undefined,
+  };
+}
+
+function pathsOf({ program, statement }: KnownProcess): readonly string[] {
+  const usual = program.paths ?? ['/metrics'];
+  if (!statement?.path) return usual;
+  return program.isDescribedByAnnotation ? [statement.path] : [statement.path, ...usual];
+}

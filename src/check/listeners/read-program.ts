@@ -1,0 +1,109 @@
+/** Reads a process whose program we know: first its command line, then its address, then what it serves there. */
+
+import { tokenNeed } from '../../programs/token-need';
+import { showAccount } from '../model/cluster';
+import { podPlace } from '../model/pod-places';
+import { fail, type Outcome, SETTLE, suspect, unknown } from '../outcome';
+import { rules } from '../rules';
+import { hasToken } from './api-access';
+import { selfSigningFault, serverPairDoubt } from './key-pairs';
+import { type KnownProcess, metricsFlagsOf } from './known-process';
+import type { BoundAddress, Listener, Reading } from './listener';
+import { boundAddressOf } from './read-address';
+import { accessRulesOf, invocationOf, modeOf } from './read-auth';
+import { readCertificate } from './read-certificate';
+import { contentOf } from './read-content';
+import { portClash, refusedCommandLine } from './start-up';
+
+export function readProgram(known: KnownProcess): Reading {
+  const obstacle = unreadableFlags(known) ?? refusedCommandLine(known);
+  if (obstacle) return obstacle;
+  const address = boundAddressOf(known);
+  if (!('port' in address)) return address;
+  return portClash(known, address) ?? readServer(known, address);
+}
+
+/** Why we cannot tell which of its metrics flags the program obeys, if we cannot. */
+function unreadableFlags(known: KnownProcess): Reading | undefined {
+  const { process, program } = known;
+  if (!metricsFlagsOf(program).length) return undefined;
+  if (process.isScript) {
+    return { outcome: unknown(`container ${process.name} runs a shell script, so its flags cannot be read`) };
+  }
+  const stop = possibleStop(known);
+  if (stop === undefined) return undefined;
+  const reason = `container ${process.name} may stop reading flags at "${process.words[stop]}"`;
+  return { outcome: unknown(reason, 'join that word to its flag with =') };
+}
+
+/** The position of a word at which the parser may or may not stop, with metrics flags still to come. */
+function possibleStop(known: KnownProcess): number | undefined {
+  if (known.program.parser === 'pflag') return undefined;
+  const { stray, doubtful } = known.process.line;
+  const stop = !known.stopsAtStray && known.hasMetricsFlagAfter(stray) ? stray : doubtful;
+  if (stop === undefined || !known.hasMetricsFlagAfter(stop)) return undefined;
+  return stop <= (known.cutBy ?? Infinity) ? stop : undefined;
+}
+
+function readServer(known: KnownProcess, address: BoundAddress): Reading {
+  const { process, program } = known;
+  const { isSecure, needsToken } = modeOf(known, address.port);
+  const invocation = invocationOf(known, !!needsToken);
+  if (tokenNeed(program, invocation) === 'certain' && !hasToken(process)) {
+    const at = podPlace(process.workload, 'automountServiceAccountToken');
+    return { outcome: fail(rules.tokenNotMounted({ container: process.name }), at) };
+  }
+  const { certificate, fault = selfSigningFault(known) } = isSecure ? readCertificate(known) : {};
+  if (fault?.status === 'fail') return { outcome: fault };
+
+  const listener: Listener = {
+    process,
+    ...address,
+    isSecure,
+    needsToken,
+    certificate,
+    doubt: fault ?? serverPairDoubt(known) ?? dialectDoubt(known),
+    assumptions: assumptionsOf(known),
+    ...accessRulesOf(known, invocation),
+    ...contentOf(known),
+  };
+  return { listener };
+}
+
+function assumptionsOf({ process, program, statement, config }: KnownProcess): string[] {
+  const who = `container ${process.name} of ${process.workload.id}`;
+  const speaks = `${who} speaks the ${program.name} dialect`;
+  if (!statement) return [`${speaks}, going by its ${config?.apiVersion ? 'config file' : 'flags'}`];
+  const assumptions = [`${speaks}, as its annotation states`];
+  if (program.assumedNeeds) assumptions.push(`${who} has what else it needs to start: ${program.assumedNeeds}`);
+  if (statement.path && statement.path !== '/metrics' && !program.paths && !program.forwarding) {
+    assumptions.push(`${who} has code that serves metrics at ${statement.path}, as no flag sets that path`);
+  }
+  return assumptions;
+}
+
+/** A reason to think that the flags do not tell the whole story. */
+function dialectDoubt(known: KnownProcess): Outcome | undefined {
+  const { process } = known;
+  const { name } = process;
+  if (known.statement?.guessed) {
+    const problem = rules.dialectGuessed({ container: name, account: showAccount(process.workload.account) });
+    return suspect(problem, process.place('args'), 'set flags in the metrics of MetricsTarget.adopt');
+  }
+  if (known.hasSubcommand && known.lookalikes.mayHaveSubcommands) {
+    const reason = `container ${name} has words before its flags, where Go's flag package would stop reading`;
+    return unknown(reason, SETTLE.dialect);
+  }
+  const variable = variableForFlag(known);
+  if (!variable) return undefined;
+  return unknown(`container ${name} also takes ${variable}, which is not read`, 'pass it as a flag');
+}
+
+/** A variable that the program takes in place of a metrics flag that it is not given. */
+function variableForFlag(known: KnownProcess): string | undefined {
+  if (!known.program.readsVariables) return undefined;
+  return metricsFlagsOf(known.program)
+    .filter((name) => !known.flag(name))
+    .map((name) => name.toUpperCase().replaceAll('-', '_'))
+    .find((name) => known.process.env().values.has(name));
+}
