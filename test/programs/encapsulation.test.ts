@@ -1,0 +1,43 @@
+/** A program is data: code outside src/programs reads its fields, and never asks which program it is. */
+import { readdirSync, readFileSync } from 'node:fs';
+import { sep } from 'node:path';
+import { expect, test } from 'vitest';
+import { PROGRAMS } from '../../src/programs/catalogue';
+
+const SRC = new URL('../../src/', import.meta.url);
+const FACTORIES = 'constructs/endpoints/metrics-flags.ts';
+
+const files = readdirSync(SRC, { recursive: true, encoding: 'utf8' })
+  .map((path) => path.replaceAll(sep, '/'))
+  .filter((path) => path.endsWith('.ts'))
+  .map((path) => ({ path, code: readFileSync(new URL(path, SRC), 'utf8').replace(/^\s*(\/\/|\/?\*).*/gm, '') }));
+const inside = files.filter(({ path }) => path.startsWith('programs/'));
+const outside = files.filter(({ path }) => !path.startsWith('programs/'));
+const pathsMatching = (among: typeof files, pattern: RegExp) =>
+  among.filter(({ code }) => pattern.test(code)).map(({ path }) => path);
+
+test("only the factories import a program's entry", () => {
+  expect(pathsMatching(outside, /from '[^']*programs\/families\//)).toEqual([FACTORIES]);
+});
+
+test('no code picks a program out of the list by its name or position', () => {
+  const picks = /programNamed\(['"`]|PROGRAMS(\[|\.at\()|(program\??\.name|\.dialect(\.name)?) [!=]== ['"`]/;
+  expect(pathsMatching(outside, picks)).toEqual([]);
+});
+
+test("only the factories spell out a program's name, or a flag of its own", () => {
+  const words = PROGRAMS.flatMap(({ name, flags, booleanFlags = [], recognisedBy }) => [
+    // `none` and a flag such as `config` are also plain words.
+    ...(name === 'none' ? [] : [name]),
+    ...[...Object.values(flags), ...booleanFlags, ...(recognisedBy?.anyFlag ?? [])].filter((flag) =>
+      flag.includes('-'),
+    ),
+  ]);
+  const others = outside.filter(({ path }) => path !== FACTORIES);
+  expect(pathsMatching(others, new RegExp(`['"\`](--)?(${words.join('|')})['"\`=]`))).toEqual([]);
+});
+
+test('programs import nothing from the checker, the constructs or cdk8s', () => {
+  expect(inside.length).toBeGreaterThan(0);
+  expect(pathsMatching(inside, /from '([./]*\/(check|constructs)\/|cdk8s|constructs)/)).toEqual([]);
+});
