@@ -11,13 +11,11 @@ export {
   type UnknownHop,
   type Verdict,
 } from './check/report/report';
-export {
-  type AlloyOptions,
-  Collector,
-  type CustomCollectorOptions,
-  type KubePrometheusOptions,
-  type KubePrometheusStackOptions,
-} from './collectors/collector';
+export { Collector } from './collectors/collector';
+export type { AlloyOptions } from './collectors/stacks/alloy';
+export type { CustomCollectorOptions } from './collectors/stacks/custom';
+export type { KubePrometheusOptions } from './collectors/stacks/kube-prometheus';
+export type { KubePrometheusStackOptions } from './collectors/stacks/kube-prometheus-stack';
 export {
   MetricsNetworkPolicy,
   type MetricsNetworkPolicyProps,

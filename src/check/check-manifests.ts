@@ -1,4 +1,5 @@
 import type { Collector } from '../collectors/collector';
+import { isCollector, profileOfCollector } from '../collectors/collector';
 import { DNS_LABEL } from '../kube/names';
 import { check, type EngineOptions } from './engine';
 import type { Report } from './report/report';
@@ -40,7 +41,7 @@ export function checkManifests(objects: readonly unknown[], options: CheckOption
 export function engineOptions({ complete, namespace, collectors = [] }: CheckOptions): EngineOptions {
   if (namespace !== undefined && !DNS_LABEL.test(namespace))
     throw new Error(`namespace "${namespace}" is not valid; use ${DNS_LABEL.allows}`);
-  if (!collectors.every((collector) => collector?._profile))
+  if (!collectors.every(isCollector))
     throw new Error('collectors must come from Collector, such as Collector.kubePrometheus()');
-  return { complete, namespace, collectors: collectors.map((collector) => collector._profile) };
+  return { complete, namespace, collectors: collectors.map(profileOfCollector) };
 }

@@ -1,46 +1,51 @@
-import type { CollectorProfile } from '../collectors/presets';
+import type { CollectorProfile } from '../collectors/profile';
 import { Collectors } from './collection/audience';
 import { Operators } from './collection/operators';
 import { Stoppages } from './collection/stoppages';
+import { Candidates } from './discovery/candidates';
 import { Claims } from './discovery/claims';
-import { Discovery, type ServiceEntry } from './discovery/routes';
+import type { OperatedPods } from './discovery/operated-pods';
+import { operatedPodsOf } from './discovery/operated-pods';
+import { Discovery } from './discovery/routes';
 import { ContainerReadings } from './listeners/container-readings';
 import type { Cluster } from './model/cluster';
-import { type Monitor, monitorsOf } from './model/monitors';
+import type { InputJob } from './model/jobs';
+import { jobsOf } from './model/jobs';
 import { Stores } from './model/stores';
-import { type Workload, workloadsOf } from './model/workloads';
+import type { Workload } from './model/workloads';
+import { workloadsOf } from './model/workloads';
 import { Policies } from './network/policies';
 
-/** The input, resolved once and indexed. */
+/** The input, resolved once and indexed. The hops only read it. */
 export class ClusterIndex {
-  readonly monitors: readonly Monitor[];
+  readonly jobs: readonly InputJob[];
   readonly workloads: readonly Workload[];
   readonly stores: Stores;
   readonly collectors: Collectors;
   readonly discovery: Discovery;
+  readonly operatedPods: readonly OperatedPods[];
   readonly claims: Claims;
   readonly policies: Policies;
-  readonly programs: ContainerReadings;
+  readonly containers: ContainerReadings;
+  readonly candidates: Candidates;
   readonly operators: Operators;
   readonly stoppages: Stoppages;
-  /** The ids of the Services and workloads that some monitor reaches or was meant for. */
-  readonly intended = new Set<string>();
-  /** What selectors that matched nothing would match in another namespace. */
-  readonly strays = new Map<string, ServiceEntry | Workload | undefined>();
 
   constructor(
     readonly cluster: Cluster,
     collectors: readonly CollectorProfile[],
   ) {
-    this.monitors = monitorsOf(cluster);
+    this.jobs = jobsOf(cluster);
     this.workloads = workloadsOf(cluster);
     this.stores = new Stores(cluster);
-    this.collectors = new Collectors(cluster, collectors);
+    this.collectors = new Collectors(cluster, collectors, this.jobs);
     this.discovery = new Discovery(cluster, this.workloads);
-    this.claims = new Claims(this.discovery, this.monitors);
+    this.operatedPods = operatedPodsOf(cluster, this.collectors.installed);
+    this.claims = new Claims(this.discovery, this.jobs);
     this.policies = new Policies(cluster, this.discovery);
-    this.programs = new ContainerReadings(cluster, this.stores, this.workloads);
-    this.operators = new Operators(this.workloads, this.programs, cluster.isComplete);
-    this.stoppages = new Stoppages(this);
+    this.containers = new ContainerReadings(cluster, this.stores, this.workloads);
+    this.candidates = new Candidates(this.discovery, this.claims, this.containers);
+    this.operators = new Operators(this.workloads, this.containers, cluster.isComplete);
+    this.stoppages = new Stoppages(this.stores, this.jobs, this.collectors, this.operators);
   }
 }

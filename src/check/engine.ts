@@ -1,21 +1,17 @@
-import type { CollectorProfile } from '../collectors/presets';
+import type { CollectorProfile } from '../collectors/profile';
+import { gather } from '../util/collections';
 import { ClusterIndex } from './cluster-index';
 import { follow } from './follow';
-import { startUpWarnings } from './listeners/warnings';
 import { Cluster, type ClusterOptions } from './model/cluster';
 import type { Input, Origin } from './model/entry';
 import { Findings } from './report/findings';
 import type { Report, ScrapeResult } from './report/report';
 import { summarize } from './report/summarize';
 import { rules } from './rules';
-import { type Scrape, scrapesOf } from './scrape-context';
+import type { ScrapeContext } from './scrape-context';
+import { scrapesOf } from './scrape-context';
+import { WARNING_CHECKS } from './warnings';
 import { Ambiguities } from './warnings/ambiguity';
-import { CutOffs } from './warnings/cut-offs';
-import { Duplicates } from './warnings/duplicates';
-import { warnOfSuppressions } from './warnings/suppressions';
-import { warnOfOverwrittenNamespace, warnOfTenantTokens } from './warnings/tenants';
-import { noteIntent, warnOfWorkloads } from './warnings/workloads';
-import { wrongDataOf } from './warnings/wrong-data';
 
 export interface EngineOptions extends ClusterOptions {
   readonly collectors?: readonly CollectorProfile[];
@@ -31,36 +27,29 @@ export interface Checked {
 /** The one engine behind synthesis, `checkManifests`, the matcher and the command. */
 export function check(inputs: Iterable<Input>, options: EngineOptions): Checked {
   const cluster = new Cluster(inputs, options);
-  const world = new ClusterIndex(cluster, options.collectors ?? []);
+  const index = new ClusterIndex(cluster, options.collectors ?? []);
   const findings = new Findings();
-  const duplicates = new Duplicates(world);
-  const ambiguities = new Ambiguities(cluster, findings);
-  const cutOffs = new CutOffs(world);
+  const ambiguities = new Ambiguities(cluster);
+  const checks = WARNING_CHECKS.map((start) => start(index));
   const scrapes: ScrapeResult[] = [];
   const origins: Origin[][] = [];
+  findings.warn(ambiguities.warnings);
   // Each scrape is summarized as soon as it is followed, so that little outlives it.
-  for (const [i, monitor] of world.monitors.entries()) {
-    options.onProgress?.(i, world.monitors.length);
-    for (const scrape of scrapesOf(world, monitor)) {
+  for (const [i, job] of index.jobs.entries()) {
+    options.onProgress?.(i, index.jobs.length);
+    for (const scrape of scrapesOf(index, job)) {
       const followed = ambiguities.appliedTo(follow(scrape));
       const position = scrapes.length;
-      warnOfOverwrittenNamespace(followed, position, findings);
-      warnOfTenantTokens(followed, position, findings);
-      for (const { problem, at } of wrongDataOf(followed, monitor)) findings.add('warning', problem, at, [position]);
-      cutOffs.note(followed, position);
-      duplicates.note(followed, position);
-      noteIntent(followed);
+      findings.warn(
+        gather(checks, (one) => one.ofScrape?.(followed, position)),
+        [position],
+      );
       scrapes.push(summarize(followed, position, findings));
       origins.push(originsOf(scrape));
     }
   }
   if (!scrapes.length) findings.add('warning', rules.noMonitors({ objects: cluster.size }));
-  duplicates.warn(findings);
-  cutOffs.warn(findings);
-  for (const { problem, at } of startUpWarnings(world.workloads, world.programs)) findings.add('warning', problem, at);
-  warnOfWorkloads(world, findings);
-  warnOfSuppressions(cluster, findings);
-  for (const { problem, at } of [...cluster.warnings, ...world.programs.warnings]) findings.add('warning', problem, at);
+  findings.warn(gather(checks, (one) => one.atEnd?.()));
 
   return {
     report: { version: 1, complete: cluster.isComplete, scrapes, findings: findings.list() },
@@ -68,6 +57,6 @@ export function check(inputs: Iterable<Input>, options: EngineOptions): Checked 
   };
 }
 
-function originsOf({ monitor, reach }: Scrape): Origin[] {
-  return [monitor.entry, ...reach.services, ...reach.workloads.map(({ entry }) => entry)].map(({ origin }) => origin);
+function originsOf({ job, reach }: ScrapeContext): Origin[] {
+  return [job.source, ...reach.services, ...reach.workloads.map(({ entry }) => entry)].map(({ origin }) => origin);
 }

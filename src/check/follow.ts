@@ -1,10 +1,11 @@
 /** Takes one scrape through the ten hops. */
 
+import { gather } from '../util/collections';
 import { versionGap } from './collection/version-gaps';
 import { accept } from './hops/accept';
 import { auth } from './hops/auth';
 import { discover } from './hops/discover';
-import { listen } from './hops/listen';
+import { listen } from './hops/listen/listen';
 import { match } from './hops/match';
 import { network } from './hops/network';
 import { port } from './hops/port';
@@ -12,9 +13,9 @@ import { type Drop, relabel, type Survivor } from './hops/relabel';
 import { select } from './hops/select';
 import { tls, tlsFiles } from './hops/tls';
 import type { Listener } from './listeners/listener';
-import { type Outcome, suspect } from './outcome';
+import { assuming, type Outcome, suspect } from './outcome';
 import type { Hop } from './report/report';
-import type { PodTarget, Scrape, Target } from './scrape-context';
+import type { PodTarget, ScrapeContext, Target } from './scrape-context';
 
 export type Step = readonly [Hop, Outcome];
 
@@ -26,7 +27,7 @@ export interface FollowedTarget {
 }
 
 export interface Followed {
-  readonly scrape: Scrape;
+  readonly scrape: ScrapeContext;
   /** The hops that all targets share. */
   readonly steps: readonly Step[];
   readonly targets: readonly FollowedTarget[];
@@ -36,12 +37,12 @@ export interface Followed {
 
 const SHARED = Object.entries({ accept, select, discover, match, port }) as [
   Hop,
-  (scrape: Scrape) => Outcome | undefined,
+  (scrape: ScrapeContext) => Outcome | undefined,
 ][];
 
 export const hasFailed = (steps: readonly Step[]) => steps.some((step) => step[1].status === 'fail');
 
-export function follow(scrape: Scrape): Followed {
+export function follow(scrape: ScrapeContext): Followed {
   const steps: Step[] = [];
   const stop = { scrape, steps, targets: [], drops: [] };
   for (const [hop, run] of SHARED) {
@@ -68,26 +69,33 @@ export function follow(scrape: Scrape): Followed {
   };
 }
 
-function followTarget(scrape: Scrape, { target, outcome, isFollowable }: Survivor): FollowedTarget {
+function followTarget(scrape: ScrapeContext, { target, outcome, isFollowable }: Survivor): FollowedTarget {
   const steps: Step[] = [['relabel', outcome]];
-  const take = (hop: Hop, result: Outcome) => {
-    const taken = versionGap(scrape, hop) ?? result;
-    steps.push([hop, taken]);
-    return taken.status !== 'fail';
-  };
+  if (!isFollowable) return { target, steps };
   const pod = target as PodTarget;
-  if (!isFollowable || !take('network', network(scrape, pod))) return { target, steps };
-  const { outcome: listening, listener } = listen(scrape, pod);
-  if (!take('listen', listening)) return { target, listener, steps };
+  const step = (hop: Hop, result: Outcome): Step => [hop, unlessTooOld(scrape, hop, result)];
 
-  if (!listener) {
-    // A file that the collector lacks fails the scrape, whatever listens.
-    const files = tlsFiles(scrape);
-    if (files.status === 'fail') take('tls', files);
-  } else if (take('tls', tls(scrape, pod, listener))) {
-    take('auth', auth(scrape, pod, listener));
-  }
+  steps.push(step('network', network(scrape, pod)));
+  if (hasFailed(steps)) return { target, steps };
+  const { outcome: listening, listener } = listen(scrape, pod);
+  steps.push(step('listen', listening));
+  if (hasFailed(steps)) return { target, listener, steps };
+
+  // A file that the collector lacks fails the scrape, whatever listens.
+  const handshake = listener ? tls(scrape, pod, listener) : tlsFiles(scrape);
+  if (listener || handshake.status === 'fail') steps.push(step('tls', handshake));
+  if (listener && !hasFailed(steps)) steps.push(step('auth', auth(scrape, pod, listener)));
   return { target, listener, steps };
+}
+
+function unlessTooOld(scrape: ScrapeContext, hop: Hop, outcome: Outcome): Outcome {
+  const gap = versionGap(scrape, hop);
+  return gap ? assuming(gap, outcome.assumptions ?? []) : outcome;
+}
+
+/** Every step of the scrape and of its targets. */
+export function stepsOf({ steps, targets }: Followed): Step[] {
+  return [...steps, ...gather(targets, (target) => target.steps)];
 }
 
 /** The same scrape with a doubt at its first hop, and no failure that the doubt could undo. */
@@ -99,7 +107,7 @@ export function inDoubt(followed: Followed, doubt: Outcome): Followed {
 function softened<T extends { readonly steps: readonly Step[] }>(taken: T): T {
   const soften = ([hop, outcome]: Step): Step => [
     hop,
-    outcome.problem && outcome.at ? suspect(outcome.problem, outcome.at) : outcome,
+    outcome.problem && outcome.at ? { ...outcome, ...suspect(outcome.problem, outcome.at) } : outcome,
   ];
   return { ...taken, steps: taken.steps.map(soften) };
 }

@@ -1,3 +1,4 @@
+import { gather } from '../util/collections';
 import type { Place } from './model/place';
 import type { Problem } from './rules/rule';
 
@@ -5,6 +6,8 @@ import type { Problem } from './rules/rule';
 export interface Warning {
   readonly problem: Problem;
   readonly at: Place;
+  /** The positions of the scrapes that it affects. */
+  readonly scrapes?: readonly number[];
 }
 
 export interface Outcome {
@@ -14,6 +17,10 @@ export interface Outcome {
   readonly at?: Place;
   readonly reason?: string;
   readonly settle?: string;
+  /** What the hop took as given. */
+  readonly assumptions?: readonly string[];
+  /** The ids of the Services and workloads that a scrape which went astray was meant for. */
+  readonly meantFor?: readonly string[];
 }
 
 export const SETTLE = {
@@ -49,16 +56,31 @@ export function lacking(isComplete: boolean, problem: Problem, at: Place): Outco
   return isComplete ? fail(problem, at) : unknown(problem.message, SETTLE.complete);
 }
 
-/** The first failure, else the first unknown, else a pass. Among equals, one with a warning comes first. */
-export function worst(outcomes: Iterable<Outcome>): Outcome {
+/** The same, where it is likely enough to be a fault that a part of a cluster gets a warning. */
+export function doubtedInPart(isComplete: boolean, problem: Problem, at: Place): Outcome {
+  return isComplete ? fail(problem, at) : suspect(problem, at, SETTLE.complete);
+}
+
+export function assuming(outcome: Outcome, assumptions: readonly string[]): Outcome {
+  return assumptions.length ? { ...outcome, assumptions: [...assumptions, ...(outcome.assumptions ?? [])] } : outcome;
+}
+
+/**
+ * The first failure, else the first unknown, else a pass. Among equals, one with a warning comes first.
+ *
+ * It keeps what all of them learned.
+ */
+export function worst(outcomes: readonly Outcome[]): Outcome {
   let result = PASS;
-  for (const outcome of outcomes) {
-    if (outcome.status === 'fail') return outcome;
-    if (rank(outcome) > rank(result)) result = outcome;
-  }
-  return result;
+  for (const outcome of outcomes) if (rank(outcome) > rank(result)) result = outcome;
+  if (outcomes.every((one) => one === result || (!one.assumptions && !one.meantFor))) return result;
+  return {
+    ...result,
+    assumptions: gather(outcomes, ({ assumptions }) => assumptions),
+    meantFor: gather(outcomes, ({ meantFor }) => meantFor),
+  };
 }
 
 function rank({ status, problem }: Outcome): number {
-  return (status === 'unknown' ? 2 : 0) + (problem ? 1 : 0);
+  return status === 'fail' ? 4 : (status === 'unknown' ? 2 : 0) + (problem ? 1 : 0);
 }

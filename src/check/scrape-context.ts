@@ -1,32 +1,29 @@
-import type { Endpoint, ScrapeClass } from '../prometheus/operator/shapes';
+import type { ScrapeClass } from '../collectors/settings';
+import { scrapeClassOf } from '../collectors/settings';
+import type { LocatedEndpoint } from '../prometheus/located-job';
 import { gather, memoized } from '../util/collections';
 import type { ClusterIndex } from './cluster-index';
-import { asAlloyReads } from './collection/alloy';
-import type { Audience, CollectorView } from './collection/audience';
+import type { Acceptance } from './collection/acceptance';
+import { acceptanceOf, asReadBy } from './collection/acceptance';
+import type { Audience } from './collection/audience';
+import type { KnownCollector } from './collection/known-collector';
 import type { Reach, Route } from './discovery/routes';
-import { type Monitor, withSpec } from './model/monitors';
-import type { Outcome } from './outcome';
+import type { InputJob } from './model/jobs';
 
-/** One monitor, as one collector reads it. */
-export interface Pairing {
-  readonly world: ClusterIndex;
-  readonly monitor: Monitor;
-  readonly collector?: CollectorView;
-  readonly scrapeClass?: ScrapeClass;
-  /** Whether the monitor names a scrape class whose contents we cannot see. */
-  readonly hasUnseenClass: boolean;
-}
-
-/** One endpoint of a pairing: everything that the hops read. */
-export interface Scrape extends Pairing {
-  readonly endpoint: Endpoint;
-  readonly index: number;
+/** One endpoint of one job, as one collector reads it: everything that the hops need. */
+export interface ScrapeContext {
+  readonly index: ClusterIndex;
+  readonly job: InputJob;
+  readonly endpoint: LocatedEndpoint;
   readonly audience: Audience;
+  /** Absent if no known collector selects the job. */
+  readonly collector?: KnownCollector;
+  readonly acceptance: Acceptance;
+  readonly scrapeClass?: ScrapeClass;
+  /** Whether the job names a scrape class whose contents we cannot see. */
+  readonly hasUnseenClass: boolean;
   readonly reach: Reach;
   readonly routes: readonly Route[];
-  readonly assumptions: Set<string>;
-  /** What each collector makes of the whole monitor, shared by its endpoints. */
-  readonly acceptance: Map<CollectorView | undefined, Outcome>;
 }
 
 /** A route after relabeling. */
@@ -47,36 +44,28 @@ export interface PodTarget extends Target {
   readonly port: number;
 }
 
-export function pairingOf(world: ClusterIndex, written: Monitor, collector?: CollectorView): Pairing {
-  const monitor = collector?.isAlloy ? withSpec(written.entry, asAlloyReads(written.spec)) : written;
-  const named = monitor.spec.scrapeClass;
-  const scrapeClass = collector?.spec.scrapeClasses?.find((one) => (named ? one.name === named : one.default));
-  return { world, monitor, collector, scrapeClass, hasUnseenClass: !!named && !scrapeClass };
-}
-
-export function scrapesOf(world: ClusterIndex, written: Monitor): Scrape[] {
-  const audience = world.collectors.audienceOf(written);
-  const collectors = audience.collectors.length ? audience.collectors : [undefined];
-  const pairings = collectors.map((collector) => pairingOf(world, written, collector));
-  const acceptance: Scrape['acceptance'] = new Map();
-  const reachOf = memoized((ownNamespaceOnly: boolean) => world.discovery.reachOf(written, ownNamespaceOnly));
-  return gather(written.endpoints.keys(), (index) =>
-    pairings.map(({ monitor, collector, scrapeClass, hasUnseenClass }) => {
-      const reach = reachOf(collector?.spec.ignoreNamespaceSelectors ?? false);
-      return {
-        world,
-        monitor,
-        endpoint: monitor.endpoints[index] as Endpoint,
-        index,
-        audience,
-        collector,
-        scrapeClass,
-        hasUnseenClass,
-        reach,
-        routes: reach.routes[index] ?? [],
-        assumptions: new Set<string>(),
-        acceptance,
-      };
-    }),
+export function scrapesOf(index: ClusterIndex, written: InputJob): ScrapeContext[] {
+  const audience = index.collectors.audienceOf(written);
+  const reachOf = memoized((staysInNamespace: boolean) => index.discovery.reachOf(written, staysInNamespace));
+  const readings = (audience.collectors.length ? audience.collectors : [undefined]).map((collector) => {
+    const job = asReadBy(collector, written);
+    const scrapeClass = scrapeClassOf(collector?.settings, job);
+    const acceptance = acceptanceOf(index.stores, written, collector);
+    const reach = reachOf(collector?.settings.staysInNamespace ?? false);
+    return { job, collector, acceptance, scrapeClass, reach };
+  });
+  return gather(written.endpoints, ({ position }) =>
+    readings.map(({ job, collector, acceptance, scrapeClass, reach }) => ({
+      index,
+      job,
+      endpoint: job.endpoints[position] as LocatedEndpoint,
+      audience,
+      collector,
+      acceptance,
+      scrapeClass,
+      hasUnseenClass: !!job.scrapeClass && !scrapeClass,
+      reach,
+      routes: reach.routes[position] ?? [],
+    })),
   );
 }

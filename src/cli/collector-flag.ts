@@ -1,4 +1,6 @@
-import { type CollectorProfile, descriptorShape, profileOf } from '../collectors/presets';
+import { descriptorShape } from '../collectors/preset';
+import { profileOf } from '../collectors/presets';
+import type { CollectorProfile } from '../collectors/profile';
 import { own } from '../util/collections';
 import type { Shape } from '../util/shape';
 
@@ -21,19 +23,24 @@ function parsePairs(text: string): Record<string, unknown> {
   for (const pair of pairs.split(',').filter(Boolean)) {
     const [name, value] = cut(pair.trim(), '=');
     if (value === undefined) throw new Error(`"${pair}" has no value; write key=value`);
-    const [field, key] = cut(name, '.');
-    const shape = own<Shape>(descriptorShape, field);
-    const earlier = descriptor.get(field);
-    if (typeof shape === 'object' && '*' in shape) {
-      if (!key) throw new Error(`${field} is a map; write ${field}.KEY=VALUE for each label`);
-      descriptor.set(field, { ...(earlier as object), [key]: value });
-    } else if (Array.isArray(shape) && key === undefined) {
-      descriptor.set(field, [...((earlier as string[]) ?? []), value]);
-    } else {
-      descriptor.set(name, shape === 'boolean' ? (own({ true: true, false: false }, value) ?? value) : value);
-    }
+    setOption(descriptor, name, value);
   }
   return { ...Object.fromEntries(descriptor), preset };
+}
+
+/** A map or a list grows with each pair that names it. */
+function setOption(descriptor: Map<string, unknown>, name: string, value: string): void {
+  const [field, key] = cut(name, '.');
+  const shape = own<Shape>(descriptorShape, field);
+  const earlier = descriptor.get(field);
+  if (typeof shape === 'object' && '*' in shape) {
+    if (!key) throw new Error(`${field} is a map; write ${field}.KEY=VALUE for each label`);
+    descriptor.set(field, { ...(earlier as object), [key]: value });
+  } else if (Array.isArray(shape) && key === undefined) {
+    descriptor.set(field, [...((earlier as string[]) ?? []), value]);
+  } else {
+    descriptor.set(name, shape === 'boolean' ? (own({ true: true, false: false }, value) ?? value) : value);
+  }
 }
 
 function cut(text: string, separator: string): [before: string, after?: string] {

@@ -2,9 +2,11 @@ import type { ApiObjectMetadata } from 'cdk8s';
 import type { ISubject } from 'cdk8s-plus-28';
 import { Construct } from 'constructs';
 import type { Collector } from '../collectors/collector';
+import { podMonitorKind, serviceMonitorKind } from '../kinds/operator/monitors';
 import { MetricsReaderRBAC } from './access/metrics-reader-rbac';
 import type { IMetricsTarget } from './endpoints/metrics-endpoint';
 import { MetricsAuth } from './endpoints/metrics-options';
+import type { ServedEndpoint } from './endpoints/served-endpoint';
 import { endpointOf } from './endpoints/served-endpoint';
 import { ownTokenObstacle } from './monitors/connection';
 import type { Monitor } from './monitors/monitor';
@@ -96,29 +98,12 @@ export class Scrape extends Construct {
     const endpoint = endpointOf(this, target);
     const collectors = needCollectors(this, props.collectors);
     const isByPod = props.via === ScrapeVia.POD;
-
     // The reader comes first: the operator rejects a monitor whose token is not filled in yet.
-    let { credentials } = props;
-    if (endpoint.auth === MetricsAuth.TOKEN && !endpoint.facts.reviewsElsewhere) {
-      const obstacle = ownTokenObstacle(isByPod ? 'PodMonitor' : 'ServiceMonitor', collectors);
-      const isDedicated = !credentials && !!obstacle && !endpoint.facts.isExternal;
-      // A dedicated token comes from a reader that the caller made, which has the default name.
-      const hasReader = !!credentials?._secret?.namespace && !props.readerSubjects && !props.readerMetadata;
-      if (!hasReader) {
-        this.reader = new MetricsReaderRBAC(this, 'Reader', {
-          target,
-          subjects: props.readerSubjects,
-          metadata: props.readerMetadata,
-          collectors: isDedicated || credentials?._secret ? [] : collectors,
-        });
-      }
-      if (isDedicated) credentials = this.reader?.dedicatedToken({ namespace: props.monitorMetadata?.namespace });
-    } else if (endpoint.auth === MetricsAuth.TOKEN && !credentials) {
-      throw misuse(
-        this,
-        "the target has its tokens reviewed by another API server, where the collectors' mean nothing; set credentials to ScrapeCredentials.fromSecret(...)",
-      );
-    }
+    const { reader, credentials } =
+      endpoint.auth === MetricsAuth.TOKEN
+        ? this.addTokenAccess({ ...props, target, collectors }, endpoint)
+        : { reader: undefined, credentials: props.credentials };
+    if (reader) this.reader = reader;
 
     const options = { ...props, collectors, credentials, metadata: props.monitorMetadata };
     if (isByPod) {
@@ -127,6 +112,27 @@ export class Scrape extends Construct {
       this.service = props.service ?? new MetricsService(this, 'Service', { target, metadata: props.serviceMetadata });
       this.monitor = new ServiceMonitor(this, 'Monitor', { ...options, service: this.service });
     }
+  }
+
+  /** The token to send, and the role that lets it read the metrics. */
+  private addTokenAccess(props: ScrapeProps & { target: IMetricsTarget }, { facts }: ServedEndpoint) {
+    const { target, collectors, credentials, readerSubjects: subjects, readerMetadata: metadata } = props;
+    if (facts.reviewsElsewhere && !credentials) {
+      throw misuse(
+        this,
+        "the target has its tokens reviewed by another API server, where the collectors' mean nothing; set credentials to ScrapeCredentials.fromSecret(...)",
+      );
+    }
+    // A dedicated token comes from a reader that the caller made, which has the default name.
+    const hasReader = !!credentials?._secret?.namespace && !subjects && !metadata;
+    if (facts.reviewsElsewhere || hasReader) return { credentials };
+
+    const kind = props.via === ScrapeVia.POD ? podMonitorKind : serviceMonitorKind;
+    const isDedicated = !credentials && !!ownTokenObstacle(kind, collectors) && !facts.isExternal;
+    const withOwnTokens = isDedicated || credentials?._secret ? [] : collectors;
+    const reader = new MetricsReaderRBAC(this, 'Reader', { target, subjects, metadata, collectors: withOwnTokens });
+    const { namespace } = props.monitorMetadata ?? {};
+    return { reader, credentials: isDedicated ? reader.dedicatedToken({ namespace }) : credentials };
   }
 
   private targetOf({ target, via, service, serviceMetadata }: Partial<ScrapeProps>): IMetricsTarget {

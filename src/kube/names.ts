@@ -47,3 +47,8 @@ export function isPort(port: unknown): port is number {
 export function sanitizeLabelName(key: string): string {
   return key.replace(/\W/g, '_');
 }
+
+/** How reports name an object. */
+export function objectId(kind: string, namespace: string, name: string): string {
+  return namespace ? `${kind}/${namespace}/${name}` : `${kind}/${name}`;
+}

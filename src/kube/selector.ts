@@ -42,6 +42,10 @@ export function meets({ key, operator, values }: Requirement, labels: Labels): b
   return decide(operator, value !== undefined, value !== undefined && values.includes(value));
 }
 
+export function meetsAll(requirements: readonly Requirement[], labels: Labels): boolean {
+  return requirements.every((requirement) => meets(requirement, labels));
+}
+
 /** A requirement as the operator evaluates it: through relabeling, where keys are sanitised and `.` is a wildcard. */
 export function meetsAsRelabeling({ key, operator, values }: Requirement, labels: Labels): boolean {
   let value = own(labels, key);

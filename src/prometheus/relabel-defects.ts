@@ -1,44 +1,59 @@
 import { LEGACY_LABEL_NAME } from './label-names';
-import type { Relabeling } from './operator/shapes';
 import { Regex } from './regex';
+import type { RelabelRule } from './relabel';
 import { actionOf } from './relabel';
+import { isOlder } from './version';
 
 const CASE = ['lowercase', 'uppercase'];
 const EQUAL = ['keepequal', 'dropequal'];
+const WITH_TARGET = [...CASE, ...EQUAL, 'replace', 'hashmod'];
 
-/** Whether a version such as `v2.42.0` is below `major.minor`. No version means the operator's current default. */
-export function isOlder(version: string | undefined, major: number, minor: number): boolean {
-  const match = /^v?(\d+)(?:\.(\d+))?/.exec(version ?? '');
-  return !!match && (Number(match[1]) - major || Number(match[2] ?? 0) - minor) < 0;
+export interface RuleFault {
+  readonly text: string;
+  readonly fix: string;
 }
 
 /** Why the operator would reject this rule for a Prometheus of this version, if it would. */
-export function relabelingDefect(rule: Relabeling, version?: string): string | undefined {
-  const action = actionOf(rule);
-  const { targetLabel, regex, replacement = '$1', separator = ';', modulus, sourceLabels } = rule;
-  const isLegacy = isOlder(version, 3, 0);
-  const compares = EQUAL.includes(action);
-  const copies = compares || CASE.includes(action);
+export function relabelingDefect(rule: RelabelRule, version?: string): RuleFault | undefined {
+  const error = rule.regex && Regex.of(rule.regex).error;
+  const text =
+    tooNewAction(actionOf(rule), version) ??
+    (error ? `regex "${rule.regex}" is not valid RE2 (${error})` : undefined) ??
+    badOutput(rule, version) ??
+    needlessField(rule);
+  return text ? { text, fix: 'correct or remove this rule' } : undefined;
+}
 
-  if (copies && isOlder(version, 2, compares ? 41 : 36)) {
-    return `action ${action} needs Prometheus ${compares ? '2.41' : '2.36'}, and this one is ${version}`;
+function tooNewAction(action: string, version: string | undefined): string | undefined {
+  const since = EQUAL.includes(action) ? 41 : CASE.includes(action) && 36;
+  if (!since || !isOlder(version, 2, since)) return undefined;
+  return `action ${action} needs Prometheus 2.${since}, and this one is ${version}`;
+}
+
+function badOutput(rule: RelabelRule, version: string | undefined): string | undefined {
+  const { targetLabel, replacement = '$1', modulus = 0 } = rule;
+  const action = actionOf(rule);
+  const isLegacy = isOlder(version, 3, 0);
+  if (action === 'labelmap') {
+    const givesName = isLegacy ? LEGACY_LABEL_NAME.test(withoutGroups(replacement)) : replacement;
+    return givesName ? undefined : `replacement "${replacement}" does not give a label name`;
   }
-  const error = regex && Regex.of(regex).error;
-  if (error) return `regex "${regex}" is not valid RE2 (${error})`;
-  if (action === 'hashmod' && !(modulus && modulus > 0)) return 'action hashmod needs a modulus above 0';
-  if (copies || action === 'replace' || action === 'hashmod') {
-    if (!targetLabel) return `action ${action} needs a targetLabel`;
-    if (isLegacy && !LEGACY_LABEL_NAME.test(targetLabel)) {
-      return `targetLabel "${targetLabel}" is not a label name in Prometheus ${version}`;
-    }
-  }
-  if (copies && replacement !== '$1') return `action ${action} takes no replacement`;
-  if (action === 'labelmap' && (isLegacy ? !LEGACY_LABEL_NAME.test(withoutGroups(replacement)) : !replacement)) {
-    return `replacement "${replacement}" does not give a label name`;
-  }
+  if (action === 'hashmod' && modulus <= 0) return 'action hashmod needs a modulus above 0';
+  if (!WITH_TARGET.includes(action)) return undefined;
+  if (!targetLabel) return `action ${action} needs a targetLabel`;
+  if (!isLegacy || LEGACY_LABEL_NAME.test(targetLabel)) return undefined;
+  return `targetLabel "${targetLabel}" is not a label name in Prometheus ${version}`;
+}
+
+function needlessField(rule: RelabelRule): string | undefined {
+  const { targetLabel, regex, replacement = '$1', separator = ';', modulus, sourceLabels } = rule;
+  const action = actionOf(rule);
+  const compares = EQUAL.includes(action);
+  if ((compares || CASE.includes(action)) && replacement !== '$1') return `action ${action} takes no replacement`;
   const hasExtras = !!modulus || separator !== ';' || replacement !== '$1';
-  if (compares && (hasExtras || (regex && regex !== '(.*)')))
+  if (compares && (hasExtras || (regex && regex !== '(.*)'))) {
     return `action ${action} takes only sourceLabels and targetLabel`;
+  }
   if ((action === 'labeldrop' || action === 'labelkeep') && (hasExtras || targetLabel || sourceLabels?.length)) {
     return `action ${action} takes only a regex`;
   }
@@ -46,7 +61,7 @@ export function relabelingDefect(rule: Relabeling, version?: string): string | u
 }
 
 /** What operator 0.87 rejects in a rule, and 0.93 accepts. */
-export function relabelingDoubt(rule: Relabeling, version?: string): { text: string; fix: string } | undefined {
+export function relabelingDoubt(rule: RelabelRule, version?: string): RuleFault | undefined {
   if (actionOf(rule) !== 'labelmap' || !rule.replacement?.includes('$') || !isOlder(version, 3, 0)) return undefined;
   return {
     text: `a labelmap's replacement refers to a group, for Prometheus ${version}`,
@@ -58,7 +73,7 @@ export function relabelingDoubt(rule: Relabeling, version?: string): { text: str
 export type NameScheme = 'any' | 'legacy-targets' | 'legacy';
 
 /** Why Prometheus refuses a rule that the operator lets through, if it does. */
-export function relabelingRefusal(rule: Relabeling, names: NameScheme): { text: string; fix: string } | undefined {
+export function relabelingRefusal(rule: RelabelRule, names: NameScheme): RuleFault | undefined {
   const { regex, sourceLabels = [], targetLabel, replacement } = rule;
   const action = actionOf(rule);
   if (regex && EQUAL.includes(action)) return { text: `action ${action} has a regex`, fix: 'remove the regex' };

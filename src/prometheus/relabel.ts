@@ -1,7 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { Maybe } from '../util/maybe';
 import { ANYTHING, GENERATED, isKnown, POD_IP, SOME_NAME } from '../util/placeholder';
-import type { Relabeling } from './operator/shapes';
 import { escapeRegex, Regex } from './regex';
 
 /** The labels that discovery attaches on request, none of which a manifest determines. */
@@ -10,6 +9,17 @@ const ATTACHED = /^__meta_kubernetes_(node|namespace)_./;
 const MAX_VALUE = 65_536;
 /** Past this many buckets, a hash counts as any name. */
 const MAX_BUCKETS = 64;
+
+/** One rule of relabeling. */
+export interface RelabelRule {
+  readonly action?: string;
+  readonly sourceLabels?: string[];
+  readonly separator?: string;
+  readonly regex?: string;
+  readonly modulus?: number;
+  readonly targetLabel?: string;
+  readonly replacement?: string;
+}
 
 export interface Relabeled {
   readonly kept: Maybe;
@@ -21,11 +31,11 @@ export interface Relabeled {
   readonly isSharded?: boolean;
 }
 
-export function actionOf(rule: Relabeling): string {
+export function actionOf(rule: RelabelRule): string {
   return (rule.action || 'replace').toLowerCase();
 }
 
-export function showRule(rule: Relabeling): string {
+export function showRule(rule: RelabelRule): string {
   const { sourceLabels = [], regex = '(.*)' } = rule;
   const action = actionOf(rule);
   const source = action.startsWith('label') ? '' : ` on ${sourceLabels.join(', ') || 'no label'}`;
@@ -37,9 +47,9 @@ export function isAttached(name: string): boolean {
 }
 
 /** Applies rules to `labels` in place, as Prometheus does. Values may hold placeholders, as any unlisted label does. */
-export function relabel(
+export function applyRelabeling(
   labels: Map<string, string>,
-  rules: readonly Relabeling[],
+  rules: readonly RelabelRule[],
   mayBeUnlisted: (name: string) => boolean = isAttached,
 ): Relabeled {
   const run = new Run(labels, mayBeUnlisted);
@@ -62,12 +72,12 @@ class Run {
     private readonly mayBeUnlisted: (name: string) => boolean,
   ) {}
 
-  inputOf({ sourceLabels = [], separator = ';' }: Relabeling): string {
+  inputOf({ sourceLabels = [], separator = ';' }: RelabelRule): string {
     const input = sourceLabels.map((name) => this.read(name)).join(separator);
     return input.length > MAX_VALUE ? ANYTHING : input;
   }
 
-  apply(rule: Relabeling, input: string): Pick<Relabeled, 'kept' | 'isSharded'> {
+  apply(rule: RelabelRule, input: string): Pick<Relabeled, 'kept' | 'isSharded'> {
     const action = actionOf(rule);
     if (action === 'keep' || action === 'drop') return this.filter(rule, input, action === 'keep');
     if (action === 'keepequal' || action === 'dropequal') {
@@ -79,7 +89,7 @@ class Run {
     return { kept: true };
   }
 
-  private filter(rule: Relabeling, input: string, isKeep: boolean): Pick<Relabeled, 'kept' | 'isSharded'> {
+  private filter(rule: RelabelRule, input: string, isKeep: boolean): Pick<Relabeled, 'kept' | 'isSharded'> {
     const [label = '', second] = rule.sourceLabels ?? [];
     const buckets = second === undefined && this.labels.has(label) ? this.hashes.get(label) : undefined;
     const values = buckets ? Array.from({ length: buckets }, (_, i) => String(i)) : [input];
@@ -88,7 +98,7 @@ class Run {
     return answers.size > 1 ? { kept: undefined, isSharded: true } : { kept: answers.has(isKeep) };
   }
 
-  private write(rule: Relabeling, action: string, input: string): void {
+  private write(rule: RelabelRule, action: string, input: string): void {
     const { targetLabel = '', replacement = '$1' } = rule;
     if (action === 'lowercase') {
       this.set(targetLabel, input.toLowerCase());
@@ -112,7 +122,7 @@ class Run {
   }
 
   /** Returns whether every name could be tested. */
-  private renameOrDelete(rule: Relabeling, action: string): boolean {
+  private renameOrDelete(rule: RelabelRule, action: string): boolean {
     const regex = regexOf(rule);
     let isSure = true;
     for (const [name, value] of [...this.labels]) {
@@ -135,7 +145,7 @@ class Run {
   }
 }
 
-export function regexOf({ regex }: Relabeling): Regex {
+export function regexOf({ regex }: RelabelRule): Regex {
   return Regex.of(regex || '(.*)');
 }
 

@@ -53,3 +53,26 @@ export function memoized<K, V>(make: (key: K) => V, limit = 1000): (key: K) => V
 
 /** A limit for results that are asked for in bursts. Kept any longer, they cost the garbage collector more than they save. */
 export const IN_HAND = 128;
+
+/** A copy without the fields that are undefined. */
+export function compact<T extends object>(record: T): T {
+  const copy = {} as T;
+  for (const key in record) if (record[key] !== undefined) copy[key] = record[key];
+  return copy;
+}
+
+/** For each entry of `sources`, the field of `record` that it names, where that is set. */
+export function renamed<T, const Sources extends Record<string, keyof T>>(record: T, sources: Sources) {
+  const copy: { [Name in keyof Sources]?: T[Sources[Name]] } = {};
+  for (const name in sources) {
+    const value = record[sources[name] as Sources[typeof name] & keyof T];
+    if (value !== undefined) copy[name] = value;
+  }
+  return copy;
+}
+
+export function inverted<const T extends Record<string, string>>(record: T) {
+  return Object.fromEntries(Object.entries(record).map(([key, value]) => [value, key])) as {
+    [Key in keyof T as T[Key]]: Key;
+  };
+}

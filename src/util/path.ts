@@ -13,3 +13,7 @@ export function valueAt(root: unknown, path: Path): unknown {
     root,
   );
 }
+
+export function startsWith(path: Path, start: Path): boolean {
+  return start.every((step, i) => path[i] === step);
+}

@@ -11,8 +11,22 @@ export type Shape =
   | 'any'
   | 'ignored'
   | RegExp
+  | Constrained<Shape>
   | readonly [Shape]
-  | { readonly [field: string]: Shape };
+  | MapShape;
+
+export interface MapShape {
+  readonly [field: string]: Shape;
+}
+
+/** A shape with a further condition. `defectOf` is asked only about a value of the right type. */
+export class Constrained<const S> {
+  constructor(
+    readonly shape: S,
+    readonly defectOf: (value: unknown) => string | undefined,
+    readonly isRequired = false,
+  ) {}
+}
 
 interface Scalars {
   string: string;
@@ -24,15 +38,19 @@ interface Scalars {
 }
 
 /** The type of a value that `conform` returned. Every field may be absent. */
-export type Shaped<S> = S extends keyof Scalars
-  ? Scalars[S]
-  : S extends RegExp
-    ? string
-    : S extends readonly [infer Item]
-      ? Shaped<Item>[]
-      : S extends { readonly '*': infer Value }
-        ? Record<string, Shaped<Value>>
-        : { -readonly [K in keyof S]?: Shaped<S[K]> };
+export type Shaped<S> = Shape extends S
+  ? unknown
+  : S extends keyof Scalars
+    ? Scalars[S]
+    : S extends RegExp
+      ? string
+      : S extends Constrained<infer Inner>
+        ? Shaped<Inner>
+        : S extends readonly [infer Item]
+          ? Shaped<Item>[]
+          : S extends { readonly '*': infer Value }
+            ? Record<string, Shaped<Value>>
+            : { -readonly [K in keyof S]?: Shaped<S[K]> };
 
 /** Something that the API server would refuse. */
 export interface Defect {
@@ -99,11 +117,27 @@ function readerOf(shape: Shape): Reader {
   if (typeof shape === 'string') return SCALARS[shape];
   let reader = readers.get(shape);
   if (!reader) {
-    if (shape instanceof RegExp) reader = patternReader(shape);
-    else reader = Array.isArray(shape) ? listReader(readerOf(shape[0])) : mapReader(shape as Record<string, Shape>);
+    reader = newReader(shape);
     readers.set(shape, reader);
   }
   return reader;
+}
+
+function newReader(shape: Exclude<Shape, string>): Reader {
+  if (shape instanceof RegExp) return patternReader(shape);
+  if (shape instanceof Constrained) return constrainedReader(shape);
+  return Array.isArray(shape) ? listReader(readerOf(shape[0])) : mapReader(shape as MapShape);
+}
+
+function constrainedReader({ shape, defectOf }: Constrained<Shape>): Reader {
+  const reader = readerOf(shape);
+  return (value, run) => {
+    const before = run.defects.length;
+    const result = reader(value, run);
+    const text = run.defects.length === before && defectOf(result);
+    if (text) run.defects.push({ path: [], text });
+    return result;
+  };
 }
 
 function patternReader(pattern: RegExp): Reader {
@@ -125,23 +159,24 @@ function listReader(reader: Reader): Reader {
   };
 }
 
-function mapReader(shape: Record<string, Shape>): Reader {
+function mapReader(shape: MapShape): Reader {
   const fields = new Map(Object.entries(shape).map(([key, field]) => [key, readerOf(field)]));
   const anyField = fields.get('*');
+  const required = Object.keys(shape).filter((key) => shape[key] instanceof Constrained && shape[key].isRequired);
   return (value, run) => {
     if (!isRecord(value)) return wrong(value, 'a map', run);
     const copy: Record<string, unknown> = {};
     for (const key in value) {
-      const reader = anyField ?? fields.get(key);
-      if (reader) {
-        const result = readChild(reader, key, value[key], run);
-        if (result !== undefined && key !== '__proto__') copy[key] = result;
-      } else if (run.isStrict && value[key] != null) {
-        run.defects.push({ path: [key], text: 'is not a known field', isUnknownField: true });
-      }
+      const result = readChild(anyField ?? fields.get(key) ?? unknownField, key, value[key], run);
+      if (result !== undefined && key !== '__proto__') copy[key] = result;
     }
+    for (const key of required) if (value[key] == null) run.defects.push({ path: [key], text: 'is required' });
     return copy;
   };
+}
+
+function unknownField(_: unknown, { isStrict, defects }: Run): undefined {
+  if (isStrict) defects.push({ path: [], text: 'is not a known field', isUnknownField: true });
 }
 
 function readChild(reader: Reader, key: string | number, value: unknown, run: Run): unknown {

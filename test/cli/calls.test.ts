@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { version } from '../../package.json';
 import { parseCollectorFlag } from '../../src/cli/collector-flag';
-import { Collector } from '../../src/collectors/collector';
+import { Collector, profileOfCollector } from '../../src/collectors/collector';
 import { BROKEN, refusalOf, reportOf, run, WORKING, without } from './support';
 
 const LEVELS = ['error', 'warning', 'unknown'];
@@ -112,7 +112,7 @@ describe('--collector', () => {
       'monitorLabels.scraped=true,allowFileAccess=false,scrapeClasses=a,scrapeClasses=b';
     const json = JSON.stringify({ preset: 'custom', ...options });
     for (const text of [pairs, json, `[${json}]`]) {
-      expect(parseCollectorFlag(text)).toEqual([Collector.custom(options)._profile]);
+      expect(parseCollectorFlag(text)).toEqual([profileOfCollector(Collector.custom(options))]);
     }
   });
 });

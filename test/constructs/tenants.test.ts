@@ -1,7 +1,7 @@
 import * as kplus from 'cdk8s-plus-28';
 import { Collector, MetricsFlags, TenantMonitor } from 'cdk8s-scrape';
 import { expect, test } from 'vitest';
-import { relabel } from '../../src/prometheus/relabel';
+import { applyRelabeling } from '../../src/prometheus/relabel';
 import { KPS, synth, working } from './support';
 
 const GAUGES_AND_COUNTERS = `pending_workloads reserving_active_workloads admitted_active_workloads finished_workloads
@@ -50,9 +50,9 @@ function stored(props) {
   const [endpoint] = synth(chart).one('ServiceMonitor', monitor.name).spec.endpoints;
   expect(endpoint.honorLabels).toBe(true);
   const target = new Map([['namespace', 'ops']]);
-  relabel(target, endpoint.relabelings);
+  applyRelabeling(target, endpoint.relabelings);
   return EXPORTED.filter(
-    (series) => relabel(new Map([...target, ...Object.entries(series)]), endpoint.metricRelabelings).kept,
+    (series) => applyRelabeling(new Map([...target, ...Object.entries(series)]), endpoint.metricRelabelings).kept,
   );
 }
 

@@ -1,17 +1,17 @@
 import { expect, test } from 'vitest';
-import type { Relabeling } from '../../src/prometheus/operator/shapes';
-import { relabel } from '../../src/prometheus/relabel';
-import { isOlder } from '../../src/prometheus/relabel-defects';
+import type { RelabelRule } from '../../src/prometheus/relabel';
+import { applyRelabeling } from '../../src/prometheus/relabel';
+import { isOlder } from '../../src/prometheus/version';
 import { ANYTHING, POD_IP, SOME_NAME } from '../../src/util/placeholder';
 
 const START = { a: 'foo', b: 'Bar', c: 'baz' };
 
-function run(rules: Relabeling[], start: Record<string, string> = START) {
+function run(rules: RelabelRule[], start: Record<string, string> = START) {
   const labels = new Map(Object.entries(start));
-  return { ...relabel(labels, rules), labels: Object.fromEntries(labels) };
+  return { ...applyRelabeling(labels, rules), labels: Object.fromEntries(labels) };
 }
 
-test.each<[Relabeling, Record<string, string | undefined>]>([
+test.each<[RelabelRule, Record<string, string | undefined>]>([
   [{ sourceLabels: ['a', 'absent', 'b'], targetLabel: 'd' }, { d: 'foo;;Bar' }],
   [{ sourceLabels: ['a', 'b'], separator: '', targetLabel: 'd' }, { d: 'fooBar' }],
   [{ sourceLabels: ['a'], regex: 'f(.*)', targetLabel: 'd', replacement: '${1}x $1x $$1 $2' }, { d: 'oox  $1 ' }],
@@ -38,7 +38,7 @@ test.each<[Relabeling, Record<string, string | undefined>]>([
   expect(run([rule])).toEqual({ kept: true, labels: { ...START, ...changes } });
 });
 
-test.each<[Relabeling, boolean]>([
+test.each<[RelabelRule, boolean]>([
   [{ action: 'keep', sourceLabels: ['a'], regex: 'f.*' }, true],
   [{ action: 'keep', sourceLabels: ['a'], regex: 'f|o' }, false],
   [{ action: 'keep', sourceLabels: ['absent'] }, true],

@@ -1,173 +1,142 @@
-import { type CollectorProfile, collectorId, operatorPodLabels, profileOf } from '../../collectors/presets';
-import type { LabelSelector } from '../../kube/core-shapes';
+/** Which collectors select which jobs. */
+
+import { isDeepStrictEqual } from 'node:util';
+import { profileOf } from '../../collectors/presets';
+import type { CollectorProfile, ObjectSelection } from '../../collectors/profile';
 import { ANNOTATIONS } from '../../kube/own-keys';
-import type { Account } from '../../kube/rbac';
 import { selects } from '../../kube/selector';
-import type { MonitorKind } from '../../prometheus/operator/shapes';
-import { cached, own } from '../../util/collections';
-import { both, type Maybe, sameNamespace } from '../../util/maybe';
+import { cached, memoized, own } from '../../util/collections';
+import type { Maybe } from '../../util/maybe';
+import { both, sameNamespace } from '../../util/maybe';
 import type { Cluster } from '../model/cluster';
 import type { Entry } from '../model/entry';
-import type { BodyOf } from '../model/kinds';
-import type { Monitor } from '../model/monitors';
+import type { InputJob } from '../model/jobs';
 import { place } from '../model/place';
+import type { Warning } from '../outcome';
 import { rules } from '../rules';
+import type { KnownCollector } from './known-collector';
+import { collectorsIn } from './known-collector';
 
-export interface CollectorView extends CollectorProfile {
-  readonly id: string;
-  readonly account: Account;
-  /** Its Prometheus object. Without one, all that we know comes from a preset. */
-  readonly entry?: Entry;
-  /** For a preset that describes no Prometheus of the input: one that it seems to be meant for. */
-  readonly lookalike?: CollectorView;
-}
-
-/** How the known collectors stand to one monitor. */
+/** How the known collectors stand to one job. */
 export interface Audience {
   /** Those that select it or may, and those that its annotation says should. */
-  readonly collectors: readonly CollectorView[];
-  /** With none of those: the others. */
-  readonly bystanders: readonly CollectorView[];
+  readonly collectors: readonly KnownCollector[];
+  /** Every collector that the input holds or the user named, whether or not it selects the job. */
+  readonly everyone: readonly KnownCollector[];
   /** Whether the user named the collectors, so that none elsewhere is meant. */
   readonly isClosed: boolean;
 }
 
 export class Collectors {
-  private readonly objects: CollectorView[];
-  private readonly general: CollectorView[];
-  /** By namespace, so that a Prometheus for each tenant does not make every monitor meet them all. */
-  private readonly watching: Record<MonitorKind, Map<string, CollectorView[]>> = {
-    ServiceMonitor: new Map(),
-    PodMonitor: new Map(),
-  };
-  private readonly byAnnotation = new Map<string, CollectorView[][] | Error>();
-  private readonly byProfile = new Map<string, CollectorView[]>();
+  /** Those that objects of the input describe. */
+  readonly installed: readonly KnownCollector[];
+  /** Annotations that cannot be read. */
+  readonly warnings: Warning[] = [];
+  private readonly everyone: KnownCollector[];
+  /** By kind and namespace, so that a Prometheus for each tenant does not make every job meet them all. */
+  private readonly watching = new Map<string, KnownCollector[]>();
+  /** For each collector that an object's annotation names, those that it may stand for. */
+  private readonly declared = new Map<Entry, KnownCollector[][]>();
+  private readonly byProfile = new Map<string, KnownCollector[]>();
 
   constructor(
     private readonly cluster: Cluster,
     private readonly given: readonly CollectorProfile[],
+    jobs: readonly InputJob[],
   ) {
-    this.objects = cluster.all('Prometheus', 'PrometheusAgent').map(fromObject);
-    const all = [...this.objects, ...given.flatMap((profile) => this.views(profile))];
-    this.general = [...new Map(all.map((view) => [view.id, view])).values()];
+    this.installed = collectorsIn(cluster);
+    const all = [...this.installed, ...given.flatMap((profile) => this.describedBy(profile))];
+    this.everyone = [...new Map(all.map((collector) => [collector.id, collector])).values()];
+    this.readAnnotations(jobs);
   }
 
-  audienceOf(monitor: Monitor): Audience {
-    const maySelect = (view: CollectorView) => this.selects(view, monitor) !== false;
-    const watching = cached(this.watching[monitor.kind], monitor.entry.namespace, () =>
-      this.general.filter((view) => this.watchesNamespace(view, monitor) !== false),
+  audienceOf(job: InputJob): Audience {
+    const maySelect = (collector: KnownCollector) => this.selects(collector, job) !== false;
+    const watching = cached(this.watching, `${job.kind.id}/${job.source.namespace}`, () =>
+      this.everyone.filter((collector) => this.watchesNamespace(collector, job) !== false),
     );
-    const collectors = watching.filter(maySelect);
-    for (const views of this.declaredOn(monitor.entry)) {
-      for (const view of views.some(maySelect) ? views.filter(maySelect) : views.slice(0, 1)) {
-        const known = collectors.findIndex(({ id }) => id === view.id);
-        collectors[known < 0 ? collectors.length : known] = view;
-      }
+    const byId = new Map(watching.filter(maySelect).map((collector) => [collector.id, collector]));
+    for (const possible of this.declared.get(job.source) ?? []) {
+      const meant = possible.some(maySelect) ? possible.filter(maySelect) : possible.slice(0, 1);
+      for (const collector of meant) byId.set(collector.id, collector);
     }
-    return { collectors, bystanders: this.general, isClosed: this.given.length > 0 };
+    return { collectors: [...byId.values()], everyone: this.everyone, isClosed: this.given.length > 0 };
   }
 
-  selects(view: CollectorView, monitor: Monitor): Maybe {
-    const { selector } = selectorsOf(view, monitor);
-    return !!selector && both(selects(selector, monitor.entry), this.watchesNamespace(view, monitor));
+  selects(collector: KnownCollector, { kind, source }: InputJob): Maybe {
+    return this.takes(collector, collector.reads[kind.id], source);
   }
 
-  selectsRule(view: CollectorView, rule: Entry): Maybe {
-    const { ruleSelector, ruleNamespaceSelector } = view.spec;
-    if (!ruleSelector || view.kind !== 'Prometheus') return false;
-    return both(selects(ruleSelector, rule), this.looksIn(view, ruleNamespaceSelector, rule.namespace));
+  selectsRule(collector: KnownCollector, rule: Entry): Maybe {
+    return this.takes(collector, collector.readsRules, rule);
   }
 
-  watchesNamespace(view: CollectorView, monitor: Monitor): Maybe {
-    return this.looksIn(view, selectorsOf(view, monitor).namespaces, monitor.entry.namespace);
+  watchesNamespace(collector: KnownCollector, { kind, source }: InputJob): Maybe {
+    const selection = collector.reads[kind.id];
+    return !!selection && this.looksIn(collector, selection, source.namespace);
   }
 
-  /** With no selector for namespaces, a collector looks in its own. */
-  private looksIn(view: CollectorView, namespaces: LabelSelector | undefined, namespace: string): Maybe {
+  private takes(collector: KnownCollector, selection: ObjectSelection | undefined, entry: Entry): Maybe {
+    if (!selection?.objects) return false;
+    return both(selects(selection.objects, entry), this.looksIn(collector, selection, entry.namespace));
+  }
+
+  private looksIn({ account }: KnownCollector, { namespaces }: ObjectSelection, namespace: string): Maybe {
     return namespaces
       ? selects(namespaces, this.cluster.namespaceLabels(namespace))
-      : sameNamespace(view.namespace, namespace);
+      : sameNamespace(account.namespace, namespace);
   }
 
-  private declaredOn(entry: Entry): CollectorView[][] {
+  private readAnnotations(jobs: readonly InputJob[]): void {
     const key = ANNOTATIONS.collectors;
-    const annotation = own(entry.annotations, key);
-    if (annotation === undefined) return [];
-    const result = cached(this.byAnnotation, annotation, () => {
-      try {
-        const listed = JSON.parse(annotation);
-        if (Array.isArray(listed)) return listed.map((descriptor) => this.views(profileOf(descriptor)));
-      } catch (error) {
-        if (!(error instanceof SyntaxError)) return error as Error;
-      }
-      return new Error('it is not a JSON list');
+    const read = memoized((annotation: string) => {
+      const profiles = parseAnnotation(annotation);
+      return profiles instanceof Error ? profiles : profiles.map((profile) => this.describedBy(profile));
     });
-    if (Array.isArray(result)) return result;
-    const problem = rules.invalidAnnotation({ key, text: result.message });
-    this.cluster.warnings.push({ problem, at: place(entry, 'metadata', 'annotations', key) });
-    return [];
+    for (const { source } of jobs) {
+      const annotation = own(source.annotations, key);
+      const result = annotation === undefined ? undefined : read(annotation);
+      if (result instanceof Error) {
+        const problem = rules.invalidAnnotation({ key, text: result.message });
+        this.warnings.push({ problem, at: place(source, 'metadata', 'annotations', key) });
+      } else if (result) {
+        this.declared.set(source, result);
+      }
+    }
   }
 
-  /** The Prometheus objects that a preset describes, which know their settings better, or else the preset. */
-  private views(profile: CollectorProfile): CollectorView[] {
+  /** The installed collectors that a preset describes, which know their settings better, or else the preset. */
+  private describedBy(profile: CollectorProfile): KnownCollector[] {
     return cached(this.byProfile, JSON.stringify(profile), () => {
-      const id = collectorId(profile);
-      const account = { namespace: profile.namespace, name: profile.spec.serviceAccountName ?? 'default' };
-      const named = this.objects.filter((view) => view.id === id);
-      const objects = named.length
+      const named = this.installed.filter(({ id }) => id === profile.id);
+      const found = named.length
         ? named
-        : this.objects.filter((view) => view.namespace === account.namespace && view.account.name === account.name);
-      if (!objects.length) {
-        return [{ ...profile, id, account, lookalike: this.objects.find((view) => resembles(profile, view)) }];
-      }
-      const { discovers, lacksEndpoints, reads, listsNodes, serviceCaFiles } = profile;
-      return objects.map((view) => ({
-        ...view,
-        serviceCaFiles,
-        ...(this.cluster.isComplete ? {} : { discovers, lacksEndpoints, reads, listsNodes }),
+        : this.installed.filter((one) => isDeepStrictEqual(one.account, profile.account));
+      if (!found.length) return [{ ...profile, lookalike: this.installed.find((one) => resembles(profile, one)) }];
+      return found.map((one) => ({
+        ...one,
+        pods: { ...one.pods, serviceCaFiles: profile.pods.serviceCaFiles },
+        // A whole cluster shows the rights that were really granted.
+        rights: this.cluster.isComplete ? one.rights : profile.rights,
       }));
     });
   }
 }
 
-/** Whether a Prometheus of the input seems to be the preset's stack, under another release or in another namespace. */
-function resembles({ kind, namespace, name, monitorLabels, isCustom }: CollectorProfile, view: CollectorView): boolean {
-  if (isCustom || kind !== view.kind) return false;
-  const selectsRelease = !!monitorLabels.release && !!view.spec.serviceMonitorSelector?.matchLabels?.release;
-  return selectsRelease || view.name === name || view.namespace === namespace;
+function parseAnnotation(annotation: string): CollectorProfile[] | Error {
+  try {
+    const listed = JSON.parse(annotation);
+    if (Array.isArray(listed)) return listed.map(profileOf);
+  } catch (error) {
+    if (!(error instanceof SyntaxError)) return error as Error;
+  }
+  return new Error('it is not a JSON list');
 }
 
-export function selectorsOf({ spec }: CollectorView, { kind }: Pick<Monitor, 'kind'>) {
-  return kind === 'ServiceMonitor'
-    ? {
-        field: 'serviceMonitor',
-        selector: spec.serviceMonitorSelector,
-        namespaces: spec.serviceMonitorNamespaceSelector,
-      }
-    : { field: 'podMonitor', selector: spec.podMonitorSelector, namespaces: spec.podMonitorNamespaceSelector };
-}
-
-function fromObject(entry: Entry<BodyOf<'Prometheus'>>): CollectorView {
-  const { id, kind, namespace, name } = entry;
-  const spec = entry.body.spec ?? {};
-  return {
-    id,
-    kind,
-    namespace,
-    name,
-    entry,
-    spec,
-    account: { namespace, name: spec.serviceAccountName || 'default' },
-    podLabels: operatedPodLabels(entry),
-    monitorLabels: {},
-    ruleLabels: {},
-    discovers: [],
-    reads: [],
-    hasFixedClasses: true,
-  };
-}
-
-/** The labels of the pods that the operator makes from a Prometheus, Alertmanager or ThanosRuler. */
-export function operatedPodLabels({ kind, name, body }: Entry<BodyOf<'Alertmanager'>>) {
-  return { ...body.spec?.podMetadata?.labels, ...operatorPodLabels(kind, name) };
+/** Whether a collector of the input seems to be the preset's stack, under another release or in another namespace. */
+function resembles(preset: CollectorProfile, { kind, name, account, reads }: KnownCollector): boolean {
+  if (preset.isCustom || preset.kind !== kind) return false;
+  const selectsRelease = Object.values(reads).some(({ objects }) => objects?.matchLabels?.release);
+  const bothByRelease = selectsRelease && !!preset.monitorLabels?.release;
+  return bothByRelease || name === preset.name || account.namespace === preset.account.namespace;
 }

@@ -1,52 +1,58 @@
 import type { Account } from '../../kube/rbac';
-import { endpointPlace } from '../model/monitors';
+import type { StoredValue } from '../../prometheus/job';
+import { endpointPlace } from '../model/jobs';
 import type { Store } from '../model/stores';
-import { type Outcome, SETTLE, unknown } from '../outcome';
-import type { Scrape } from '../scrape-context';
-import { classReferenceDoubt, collectorFile } from './collector-files';
+import type { Outcome } from '../outcome';
+import { SETTLE, unknown } from '../outcome';
+import type { ScrapeContext } from '../scrape-context';
+import { collectorFile } from './collector-files';
+import { classReferenceDoubt } from './inherited';
 
-export type Credentials =
+/** What a scrape puts in its Authorization header. */
+export type SentToken =
   | { readonly kind: 'none'; readonly sends: string }
   | { readonly kind: 'token'; readonly account: Account; readonly secret?: Store }
   /** Something is sent, or meant to be, and we cannot tell whose it is. */
   | { readonly kind: 'unread'; readonly outcome: Outcome; readonly secret?: Store };
 
-/** What the scrape puts in its Authorization header. */
-export function credentialsOf(scrape: Scrape): Credentials {
-  const { world, monitor, endpoint, index, collector, scrapeClass } = scrape;
-  const { bearerTokenSecret, bearerTokenFile, basicAuth, oauth2 } = endpoint;
-  if (basicAuth) return { kind: 'none', sends: 'a user name and password' };
-  if (oauth2) return { kind: 'unread', outcome: unknown('the token comes from an OAuth2 provider') };
+const NOTHING: SentToken = { kind: 'none', sends: 'none' };
 
-  const inherited = endpoint.authorization?.credentials ? undefined : scrapeClass?.authorization;
-  const { type = '', credentials = inherited?.credentials } = endpoint.authorization ?? inherited ?? {};
-  if (!/^(bearer)?$/i.test(type.trim())) return { kind: 'none', sends: `credentials of type ${type}` };
-  const reference = [credentials, bearerTokenSecret].find((candidate) => candidate?.name);
-  if (reference) {
-    const doubt = inherited && classReferenceDoubt(scrape);
-    if (doubt) return { kind: 'unread', outcome: doubt };
-    const store = world.stores.get('Secret', monitor.entry.namespace, reference.name ?? '');
-    if (store) return fromStore(store, reference.key ?? '');
-    return {
-      kind: 'unread',
-      outcome: unknown(`the token is in Secret ${reference.name}, which is not in the input`, SETTLE.complete),
-    };
-  }
+export function tokenSentBy(scrape: ScrapeContext): SentToken {
+  const own = scrape.endpoint.credentials;
+  if (own?.type === 'basic') return { kind: 'none', sends: 'a user name and password' };
+  if (own?.type === 'oauth2') return { kind: 'unread', outcome: unknown('the token comes from an OAuth2 provider') };
 
-  const path = bearerTokenFile || inherited?.credentialsFile;
-  if (!path) return { kind: 'none', sends: 'none' };
-  const file = collectorFile(scrape, path, endpointPlace(monitor, index, 'bearerTokenFile'));
+  const ofClass = scrape.scrapeClass?.credentials;
+  const inherited = !own?.source && ofClass?.type === 'token' ? ofClass : undefined;
+  const { scheme = '' } = own ?? inherited ?? {};
+  if (!/^(bearer)?$/i.test(scheme.trim())) return { kind: 'none', sends: `credentials of type ${scheme}` };
+  const { source } = inherited ?? own ?? {};
+  if (!source) return NOTHING;
+  return 'file' in source ? fromFile(scrape, source.file) : fromSecret(scrape, source, !!inherited);
+}
+
+function fromSecret(scrape: ScrapeContext, source: StoredValue, isInherited: boolean): SentToken {
+  // The operator passes over a reference with no name.
+  if (!source.name) return NOTHING;
+  const doubt = isInherited && classReferenceDoubt(scrape);
+  if (doubt) return { kind: 'unread', outcome: doubt };
+  const store = scrape.index.stores.holding(source, scrape.job.source.namespace);
+  if (store) return fromStore(store, source.key);
+  const outcome = unknown(`the token is in Secret ${source.name}, which is not in the input`, SETTLE.complete);
+  return { kind: 'unread', outcome };
+}
+
+function fromFile(scrape: ScrapeContext, path: string): SentToken {
+  const file = collectorFile(scrape, path, endpointPlace(scrape, 'credentials'));
   if (file.kind === 'unread') return file;
   if (file.kind === 'stored') return fromStore(file.store, file.key);
   if (file.kind !== 'account' || file.name !== 'token') return { kind: 'none', sends: `the contents of ${path}` };
-  if (collector) return { kind: 'token', account: collector.account };
-  return {
-    kind: 'unread',
-    outcome: unknown("the scrape sends the collector's own token, and no collector is known", SETTLE.collector),
-  };
+  if (scrape.collector) return { kind: 'token', account: scrape.collector.account };
+  const outcome = unknown("the scrape sends the collector's own token, and no collector is known", SETTLE.collector);
+  return { kind: 'unread', outcome };
 }
 
-function fromStore(secret: Store, key: string): Credentials {
+function fromStore(secret: Store, key: string): SentToken {
   if (secret.account && key === 'token')
     return { kind: 'token', account: { namespace: secret.namespace, name: secret.account }, secret };
   if (secret.account || secret.certificate || secret.text(key) === '')

@@ -7,9 +7,9 @@ import { isKnown } from '../../util/placeholder';
 import type { ContainerReadings } from '../listeners/container-readings';
 import type { Process } from '../listeners/process';
 import type { Workload } from '../model/workloads';
-import { fail, type Outcome, PASS, SETTLE, suspect, unknown } from '../outcome';
+import { doubtedInPart, fail, type Outcome, PASS, SETTLE, suspect, unknown } from '../outcome';
 import { rules } from '../rules';
-import type { CollectorView } from './audience';
+import type { KnownCollector } from './known-collector';
 
 const OWN_FLAG = /^--?(prometheus-config-reloader|prometheus-instance-namespaces|kubelet-service)(=|$)/;
 const OWN_IMAGE = /(^|\/)prometheus-operator([:@]|$)/;
@@ -20,39 +20,41 @@ export class Operators {
 
   constructor(
     workloads: readonly Workload[],
-    programs: ContainerReadings,
+    readings: ContainerReadings,
     private readonly isComplete: boolean,
   ) {
     this.processes = workloads
       .filter(({ containers, isScaledToZero }) => !isScaledToZero && containers.some(isOperator))
-      .flatMap((workload) => programs.of(workload).map(({ process }) => process))
+      .flatMap((workload) => readings.of(workload).map(({ process }) => process))
       .filter(({ container }) => isOperator(container));
   }
 
   /** Whether an operator runs the collector, and reads monitors in this namespace. With none in sight, one does. */
-  watch(collector: CollectorView, namespace: string): Outcome {
+  seesJobsIn(collector: KnownCollector, namespace: string): Outcome {
     const [first] = this.processes;
-    if (!first || collector.isAlloy) return PASS;
+    if (!first || !collector.isOperated) return PASS;
     const managers = this.processes.filter((process) => manages(process, collector) !== false);
     const [manager] = managers;
     if (!manager) return collector.entry ? this.unmanaged(first, collector) : PASS;
 
-    const isWatched = some(managers, (process) => both(manages(process, collector), reads(process, namespace)));
+    const isWatched = some(managers, (process) =>
+      both(manages(process, collector), readsNamespace(process, namespace)),
+    );
     if (isWatched) return PASS;
     if (isWatched === undefined) {
       const reason = `whether ${manager.workload.id} reads the monitor for ${collector.id} depends on a value that the input lacks`;
       return unknown(reason, namespace ? undefined : SETTLE.namespace);
     }
-    const isDenied = listed(manager, 'deny-namespaces').length > 0;
+    const isDenied = flagValues(manager, 'deny-namespaces').length > 0;
     const flag = manager.flag(isDenied ? 'deny-namespaces' : 'namespaces');
     const problem = rules.namespaceNotWatched({ namespace, isDenied });
     const at = flag ? manager.wordPlace(flag.index) : manager.place('args');
     return manages(manager, collector) ? fail(problem, at) : suspect(problem, at);
   }
 
-  private unmanaged(operator: Process, collector: CollectorView): Outcome {
+  private unmanaged(operator: Process, collector: KnownCollector): Outcome {
     const [problem, at] = [rules.collectorNotManaged({ collector: collector.id }), operator.place('args')];
-    return this.isComplete ? fail(problem, at) : suspect(problem, at, SETTLE.complete);
+    return doubtedInPart(this.isComplete, problem, at);
   }
 }
 
@@ -61,27 +63,27 @@ function isOperator({ image = '', command = [], args = [] }: Container): boolean
 }
 
 /** Each use of one of these flags adds to its list. */
-function listed({ line }: Process, name: string): string[] {
+function flagValues({ line }: Process, name: string): string[] {
   return line.flags.flatMap((flag) => (flag.name === name ? (flag.value ?? '').split(',') : []));
 }
 
-function includes(names: readonly string[], namespace: string): Maybe {
+function hasNamespace(names: readonly string[], namespace: string): Maybe {
   return some(names, (name) => (namespace && isKnown(name) ? name === namespace : undefined));
 }
 
-function reads(process: Process, namespace: string, allowed = listed(process, 'namespaces')): Maybe {
+function readsNamespace(process: Process, namespace: string, allowed = flagValues(process, 'namespaces')): Maybe {
   if (process.isScript) return undefined;
   // The empty name stands for all namespaces.
-  if (allowed.some(Boolean)) return allowed.includes('') ? undefined : includes(allowed, namespace);
-  const isDenied = includes(listed(process, 'deny-namespaces'), namespace);
+  if (allowed.some(Boolean)) return allowed.includes('') ? undefined : hasNamespace(allowed, namespace);
+  const isDenied = hasNamespace(flagValues(process, 'deny-namespaces'), namespace);
   return isDenied === undefined ? undefined : !isDenied;
 }
 
-function manages(process: Process, { namespace, entry }: CollectorView): Maybe {
-  const instances = listed(process, 'prometheus-instance-namespaces');
-  const isInScope = reads(process, namespace, instances.length ? instances : undefined);
+function manages(process: Process, { account: { namespace }, entry }: KnownCollector): Maybe {
+  const instances = flagValues(process, 'prometheus-instance-namespaces');
+  const isInScope = readsNamespace(process, namespace, instances.length ? instances : undefined);
   const id = process.flag('controller-id')?.value ?? '';
-  const terms = listed(process, 'prometheus-instance-selector').filter(Boolean);
+  const terms = flagValues(process, 'prometheus-instance-selector').filter(Boolean);
   if (!entry) return both(isInScope, id || terms.length ? undefined : true);
 
   const hasId = isKnown(id) ? id === (own(entry.annotations, CONTROLLER_ID) ?? '') : undefined;

@@ -1,129 +1,118 @@
 /** Finds the one object that keeps a collector from scraping anything that is applied with it. */
 
-import { MAX_RULE_NAMESPACE_AND_NAME } from '../../kube/names';
+import type { Installation } from '../../collectors/objects/collector-kind';
+import type { ScrapeSettings } from '../../collectors/settings';
+import { MAX_RULE_NAMESPACE_AND_NAME, objectId } from '../../kube/names';
+import { stopsCollector } from '../../prometheus/objection';
 import { cached, isRecord } from '../../util/collections';
-import { both, type Maybe } from '../../util/maybe';
+import type { Maybe } from '../../util/maybe';
+import { both } from '../../util/maybe';
+import type { Path } from '../../util/path';
 import { showPath } from '../../util/path';
 import { parseYaml } from '../../util/yaml';
-import type { ClusterIndex } from '../cluster-index';
-import { type Entry, objectId } from '../model/entry';
-import type { Monitor } from '../model/monitors';
+import type { Entry } from '../model/entry';
+import type { InputJob } from '../model/jobs';
 import { place } from '../model/place';
-import { fail, lacking, type Outcome, PASS, suspect, worst } from '../outcome';
+import type { Stores } from '../model/stores';
+import type { Outcome } from '../outcome';
+import { fail, lacking, PASS, suspect, worst } from '../outcome';
 import { rules } from '../rules';
-import { type Pairing, pairingOf } from '../scrape-context';
 import { acceptanceOf } from './acceptance';
-import type { CollectorView } from './audience';
-import { ADDITIONAL_CONFIGS, collectorDefectOf, collectorReferencesOf } from './collector-defects';
-import { type LoadFailure, loadFailureOf } from './load-failures';
+import type { Collectors } from './audience';
+import type { KnownCollector } from './known-collector';
+import { outcomeOfObjection } from './objections';
+import type { Operators } from './operators';
 
-/** The settings under which the most monitors fail to load. */
-const STRICTEST = { settings: { version: 'v2.55.0' } };
+/** The settings under which the most jobs fail to load. */
+const STRICTEST: ScrapeSettings = { version: 'v2.55.0' };
 
 export class Stoppages {
-  private readonly byCollector = new Map<CollectorView, Outcome>();
   /** Each collector need only be asked about these few. */
-  private readonly doubtfulMonitors: readonly Monitor[];
+  private readonly doubtfulJobs: readonly InputJob[];
   private readonly longRules: readonly Entry[];
+  private readonly byCollector = new Map<KnownCollector, Outcome>();
 
-  constructor(private readonly world: ClusterIndex) {
-    this.doubtfulMonitors = world.monitors.filter(({ spec, entry }) => loadFailureOf(spec, entry.namespace, STRICTEST));
-    this.longRules = world.cluster
+  constructor(
+    private readonly stores: Stores,
+    private readonly jobs: readonly InputJob[],
+    private readonly collectors: Collectors,
+    private readonly operators: Operators,
+  ) {
+    this.doubtfulJobs = jobs.filter((job) => job.kind.accept(job, STRICTEST).some(stopsCollector));
+    this.longRules = stores.cluster
       .all('PrometheusRule')
       .filter(({ namespace, name }) => (namespace.length || 1) + name.length > MAX_RULE_NAMESPACE_AND_NAME);
   }
 
-  of(collector: CollectorView): Outcome {
+  of(collector: KnownCollector): Outcome {
     return cached(this.byCollector, collector, () =>
-      worst([...this.byOwnObject(collector), ...this.byRules(collector), ...this.byMonitors(collector)]),
+      worst([...byOwnObject(this.stores, collector), ...this.byRules(collector), ...this.byJobs(collector)]),
     );
   }
 
-  private *byOwnObject({ entry, spec }: CollectorView): Generator<Outcome> {
-    if (!entry) return;
-    const defect = collectorDefectOf(spec);
-    if (defect) yield stoppedBy(entry, defect);
-    yield* this.byAbsentObjects(entry, spec);
-    for (const field of ADDITIONAL_CONFIGS) {
-      const { name = '', key = '' } = spec[field] ?? {};
-      if (isListOfMaps(this.world.stores.get('Secret', entry.namespace, name)?.text(key))) continue;
-      const text = `key ${key} of Secret ${name}, which ${field} names, is not a YAML list`;
-      const fix = 'put the entries there as a list, with no key above them';
-      yield stoppedBy(entry, { path: [field], text, fix, stopsOperator: true });
-    }
+  private byRules(collector: KnownCollector): Outcome[] {
+    const problem = rules.reconciliationFails({
+      text: `the namespace and name have more than ${MAX_RULE_NAMESPACE_AND_NAME} characters together, too many for a key of a ConfigMap`,
+      fix: 'give the PrometheusRule a shorter name',
+    });
+    return this.longRules.map((entry) =>
+      ifReached(this.collectors.selectsRule(collector, entry), fail(problem, place(entry, 'metadata', 'name'))),
+    );
   }
 
-  private *byAbsentObjects(entry: Entry, spec: CollectorView['spec']): Generator<Outcome> {
-    const { cluster, stores } = this.world;
-    const { namespace } = entry;
-    const lacks = (isSure: boolean, path: LoadFailure['path'], what: string) => {
-      const text = `${showPath(path)} names ${what}, which nothing in the input creates`;
-      const problem = rules.reconciliationFails({ text, fix: 'create it, or correct the name' });
-      return lacking(isSure, problem, place(entry, 'spec', ...path));
-    };
-    for (const { path, kind, ref } of collectorReferencesOf(spec)) {
-      const { name = '', key = '' } = ref;
-      const store = stores.get(kind, namespace, name);
-      if (!store) yield lacks(stores.surelyLacks(kind, namespace, name), path, objectId(kind, namespace, name));
-      else if (!store.has(key)) yield lacks(store.has(key) === false, path, `key "${key}" of ${store.id}`);
-    }
-    const { serviceName } = spec;
-    if (serviceName && !cluster.get('Service', namespace, serviceName)) {
-      const isSure = cluster.surelyLacks('Service', namespace, serviceName);
-      yield lacks(isSure, ['serviceName'], objectId('Service', namespace, serviceName));
-    }
-    // As for any pod, a volume that a part of a cluster lacks is taken to exist.
-    for (const [field, kind] of MOUNTED) {
-      for (const [i, name] of (spec[field] ?? []).entries()) {
-        if (stores.get(kind, namespace, name) || !stores.surelyLacks(kind, namespace, name)) continue;
-        yield fail(rules.podCannotStart({ needs: objectId(kind, namespace, name) }), place(entry, 'spec', field, i));
-      }
-    }
-  }
-
-  private *byRules(collector: CollectorView): Generator<Outcome> {
-    for (const entry of this.longRules) {
-      const problem = rules.reconciliationFails({
-        text: `the namespace and name have more than ${MAX_RULE_NAMESPACE_AND_NAME} characters together, too many for a key of a ConfigMap`,
-        fix: 'give the PrometheusRule a shorter name',
-      });
-      yield ifReached(
-        this.world.collectors.selectsRule(collector, entry),
-        fail(problem, place(entry, 'metadata', 'name')),
-      );
-    }
-  }
-
-  private *byMonitors(collector: CollectorView): Generator<Outcome> {
-    const { world } = this;
-    const addsCredentials = collector.spec.scrapeClasses?.some(({ authorization }) => authorization);
-    for (const monitor of addsCredentials ? world.monitors : this.doubtfulMonitors) {
-      const isSelected = world.collectors.selects(collector, monitor);
+  private *byJobs(collector: KnownCollector): Generator<Outcome> {
+    const addsCredentials = collector.settings.scrapeClasses?.some(({ credentials }) => credentials);
+    for (const job of addsCredentials ? this.jobs : this.doubtfulJobs) {
+      const isSelected = this.collectors.selects(collector, job);
       if (isSelected === false) continue;
-      const pairing = pairingOf(world, monitor, collector);
-      const outcome = loading(pairing);
-      if (outcome === PASS) continue;
-      const isAccepted = { pass: true, unknown: undefined, fail: false }[acceptanceOf(pairing).status];
-      const isWatched = world.operators.watch(collector, monitor.entry.namespace).status !== 'fail';
-      yield ifReached(isWatched && both(isSelected, isAccepted), outcome);
+      const { taken, loaded } = acceptanceOf(this.stores, job, collector);
+      if (loaded.whole.status === 'pass') continue;
+      const isTaken = { pass: true, unknown: undefined, fail: false }[taken.whole.status];
+      const isWatched = this.operators.seesJobsIn(collector, job.source.namespace).status !== 'fail';
+      yield ifReached(isWatched && both(isSelected, isTaken), loaded.whole);
     }
   }
 }
 
-const MOUNTED = [
-  ['secrets', 'Secret'],
-  ['configMaps', 'ConfigMap'],
-] as const;
-
-/** Whether the configuration that the operator makes of a monitor can be written and loaded. */
-export function loading({ monitor: { spec, entry }, collector, scrapeClass }: Pairing): Outcome {
-  const failure = loadFailureOf(spec, entry.namespace, { settings: collector?.spec, scrapeClass });
-  return failure ? stoppedBy(entry, failure) : PASS;
+function* byOwnObject(stores: Stores, { entry, installation }: KnownCollector): Generator<Outcome> {
+  if (!entry || !installation) return;
+  if (installation.objection) yield outcomeOfObjection(installation.objection, entry);
+  yield* byAbsentObjects(stores, entry, installation);
+  for (const list of installation.configLists) {
+    if (isListOfMaps(stores.holding(list, entry.namespace)?.text(list.key))) continue;
+    const text = `key ${list.key} of ${list.store} ${list.name}, which ${showInSpec(list.path)} names, is not a YAML list`;
+    const fix = 'put the entries there as a list, with no key above them';
+    yield fail(rules.reconciliationFails({ text, fix }), place(entry, ...list.path));
+  }
 }
 
-function stoppedBy(entry: Entry, failure: LoadFailure): Outcome {
-  const rule = failure.stopsOperator ? rules.reconciliationFails : rules.configRefused;
-  return fail(rule(failure), place(entry, 'spec', ...failure.path));
+function* byAbsentObjects(stores: Stores, entry: Entry, installation: Installation): Generator<Outcome> {
+  const { cluster } = stores;
+  const { namespace } = entry;
+  const { references, service, volumes } = installation;
+  const lacks = (isSure: boolean, path: Path, what: string) => {
+    const text = `${showInSpec(path)} names ${what}, which nothing in the input creates`;
+    const problem = rules.reconciliationFails({ text, fix: 'create it, or correct the name' });
+    return lacking(isSure, problem, place(entry, ...path));
+  };
+  for (const { path, store: kind, name, key } of references) {
+    const store = stores.get(kind, namespace, name);
+    if (!store) yield lacks(stores.surelyLacks(kind, namespace, name), path, objectId(kind, namespace, name));
+    else if (!store.has(key)) yield lacks(store.has(key) === false, path, `key "${key}" of ${store.id}`);
+  }
+  if (service && !cluster.get('Service', namespace, service.name)) {
+    const isSure = cluster.surelyLacks('Service', namespace, service.name);
+    yield lacks(isSure, service.path, objectId('Service', namespace, service.name));
+  }
+  // As for any pod, a volume that a part of a cluster lacks is taken to exist.
+  for (const { path, store: kind, name } of volumes) {
+    if (stores.get(kind, namespace, name) || !stores.surelyLacks(kind, namespace, name)) continue;
+    yield fail(rules.podCannotStart({ needs: objectId(kind, namespace, name) }), place(entry, ...path));
+  }
+}
+
+function showInSpec(path: Path): string {
+  return showPath(path.slice(1));
 }
 
 /** A faulty object does harm only if it reaches the collector. */

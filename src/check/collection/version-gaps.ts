@@ -1,22 +1,23 @@
 /** Where a Prometheus is older than the behaviour that the hops model. */
 
-import { isOlder } from '../../prometheus/relabel-defects';
+import { fieldName } from '../../prometheus/located-job';
+import { isOlder } from '../../prometheus/version';
 import { type Outcome, unknown } from '../outcome';
 import type { Hop } from '../report/report';
-import type { Scrape } from '../scrape-context';
-import { attachesNodes, relabelingsOf, usesEndpointSlices } from './inherited';
+import type { ScrapeContext } from '../scrape-context';
+import { attachesNodes, discoveryRoleOf, rulesIn } from './inherited';
 
 interface Feature {
   readonly name: string;
   readonly hop: Hop;
   /** The minor version of Prometheus 2 that brought it. */
   readonly since: number;
-  isUsed(scrape: Scrape): unknown;
+  isUsed(scrape: ScrapeContext): unknown;
 }
 
-function label(pattern: RegExp, name: string, since: number): Feature {
-  const isUsed = (scrape: Scrape) =>
-    relabelingsOf(scrape).some(({ sourceLabels = [], targetLabel = '' }) =>
+function labelFeature(pattern: RegExp, name: string, since: number): Feature {
+  const isUsed = (scrape: ScrapeContext) =>
+    rulesIn(scrape, 'targetRules').some(({ sourceLabels = [], targetLabel = '' }) =>
       [...sourceLabels, targetLabel].some((used) => pattern.test(used)),
     );
   return { name, hop: 'relabel', since, isUsed };
@@ -24,33 +25,39 @@ function label(pattern: RegExp, name: string, since: number): Feature {
 
 const FEATURES: readonly Feature[] = [
   { name: 'the labels by which a selector tests presence', hop: 'match', since: 9, isUsed: () => true },
-  { name: 'discovery through EndpointSlices', hop: 'discover', since: 21, isUsed: usesEndpointSlices },
+  {
+    name: 'discovery through EndpointSlices',
+    hop: 'discover',
+    since: 21,
+    isUsed: (scrape) => discoveryRoleOf(scrape) === 'endpointslice',
+  },
   { name: 'node metadata for pods', hop: 'discover', since: 35, isUsed: attachesNodes },
   {
     name: 'node metadata for Services',
     hop: 'discover',
     since: 37,
-    isUsed: (scrape) => scrape.monitor.kind === 'ServiceMonitor' && attachesNodes(scrape),
+    isUsed: (scrape) => scrape.job.discovery.via === 'services' && attachesNodes(scrape),
   },
-  label(/^__meta_kubernetes_endpoint_(node_name|hostname)$/, "an endpoint's node and host name", 10),
-  label(/^__meta_kubernetes_endpoints_label/, 'the labels of Endpoints', 25),
-  label(/^__scrape_(interval|timeout)__$/, 'the interval and timeout as labels', 30),
-  label(/^__meta_kubernetes_pod_container_image$/, "a container's image as a label", 38),
-  label(/^__meta_kubernetes_endpoint(s_annotation|slice_(label|annotation))/, 'the metadata of endpoints', 46),
-  label(/^__meta_kubernetes_endpointslice_endpoint_(node_name|zone)$/, "an endpoint's node and zone", 52),
+  labelFeature(/^__meta_kubernetes_endpoint_(node_name|hostname)$/, "an endpoint's node and host name", 10),
+  labelFeature(/^__meta_kubernetes_endpoints_label/, 'the labels of Endpoints', 25),
+  labelFeature(/^__scrape_(interval|timeout)__$/, 'the interval and timeout as labels', 30),
+  labelFeature(/^__meta_kubernetes_pod_container_image$/, "a container's image as a label", 38),
+  labelFeature(/^__meta_kubernetes_endpoint(s_annotation|slice_(label|annotation))/, 'the metadata of endpoints', 46),
+  labelFeature(/^__meta_kubernetes_endpointslice_endpoint_(node_name|zone)$/, "an endpoint's node and zone", 52),
   { name: 'followRedirects', hop: 'listen', since: 26, isUsed: ({ endpoint }) => endpoint.followRedirects === false },
-  { name: 'tlsConfig.maxVersion', hop: 'tls', since: 41, isUsed: ({ endpoint }) => endpoint.tlsConfig?.maxVersion },
+  { name: 'tlsConfig.maxVersion', hop: 'tls', since: 41, isUsed: ({ endpoint }) => endpoint.tls?.maxVersion },
   {
     name: 'authorization',
     hop: 'auth',
     since: 26,
-    isUsed: ({ endpoint, scrapeClass }) => endpoint.authorization ?? scrapeClass?.authorization,
+    isUsed: ({ endpoint, scrapeClass }) =>
+      (endpoint.credentials && fieldName(endpoint, 'credentials') === 'authorization') || scrapeClass?.credentials,
   },
 ];
 
 /** Why the hop cannot be decided for a Prometheus of this age, if it cannot. */
-export function versionGap(scrape: Scrape, hop: Hop): Outcome | undefined {
-  const version = scrape.collector?.spec.version;
+export function versionGap(scrape: ScrapeContext, hop: Hop): Outcome | undefined {
+  const version = scrape.collector?.settings.version;
   if (!version) return undefined;
   const feature = FEATURES.find((one) => one.hop === hop && isOlder(version, 2, one.since) && one.isUsed(scrape));
   return (

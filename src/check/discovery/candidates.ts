@@ -2,92 +2,112 @@
 
 import type { ServicePort } from '../../kube/core-shapes';
 import type { NamespacedIndex } from '../../kube/label-index';
-import { meets, type Requirement } from '../../kube/selector';
-import type { Endpoint } from '../../prometheus/operator/shapes';
+import type { Requirement } from '../../kube/selector';
+import { meetsAll } from '../../kube/selector';
+import type { JobEndpoint } from '../../prometheus/job';
 import { cached, gather } from '../../util/collections';
-import { portChoice } from '../model/monitors';
-import { declaredPorts, type Workload } from '../model/workloads';
-import type { Scrape } from '../scrape-context';
-import { type Candidate, type Nearest, nearest, neighbours } from './near-miss';
-import { keeps, portsFor, type ServiceEntry } from './routes';
+import type { ContainerReadings } from '../listeners/container-readings';
+import type { InputJob } from '../model/jobs';
+import type { Workload } from '../model/workloads';
+import { declaredPorts } from '../model/workloads';
+import type { Claims } from './claims';
+import type { Candidate, Nearest } from './near-miss';
+import { nearest, neighbours } from './near-miss';
+import type { Discovery, Reach, ServiceEntry } from './routes';
+import { hasAskedPort, portsFor } from './routes';
 
 type Selectable = ServiceEntry | Workload;
 
+/** An endpoint whose job selects nothing. */
+interface Search {
+  readonly job: InputJob;
+  readonly endpoint: JobEndpoint;
+  readonly reach: Reach;
+}
+
 const PODS_LABELS = "the pods' labels, not their owner's";
+const SERVICES_LABELS = "the Service's own labels, not its pods'";
 
-/** What the monitor's selector would reach in a namespace where it does not look. */
-export function strayedTarget(scrape: Scrape): Selectable | undefined {
-  const { world, monitor, endpoint } = scrape;
-  const { kind, requirements, spec, entry } = monitor;
-  if (!requirements.some(({ operator }) => operator === 'In')) return undefined;
-  // Copies of one chart ask the same question. Only a monitor whose namespaceSelector is ignored has claims of its own.
-  const isIgnored = scrape.collector?.spec.ignoreNamespaceSelectors && spec.namespaceSelector;
-  const question = JSON.stringify([kind, requirements, portChoice(endpoint), isIgnored && entry.id]);
-  return cached(world.strays, question, () =>
-    indexOf(scrape)
-      .all.candidates(requirements)
-      .find((item) => requirements.every((r) => meets(r, item.labels)) && isAvailable(scrape, item)),
-  );
-}
+export class Candidates {
+  /** Copies of one chart in many namespaces all look for the same stray. */
+  private readonly strays = new Map<string, Selectable | undefined>();
 
-/** What comes closest to the monitor's selector, where it does look. */
-export function nearestTarget(scrape: Scrape): Nearest | undefined {
-  const { kind, requirements } = scrape.monitor;
-  const index = indexOf(scrape);
-  const scopes = scrape.reach.namespaces?.map((namespace) => index.in(namespace)) ?? [index.all];
-  const candidates = gather(scopes, (scope) => neighbours(scope, requirements)).map((item) => candidate(scrape, item));
-  return nearest(
-    requirements,
-    candidates,
-    kind === 'PodMonitor' ? PODS_LABELS : "the Service's own labels, not its pods'",
-  );
-}
+  constructor(
+    private readonly discovery: Discovery,
+    private readonly claims: Claims,
+    private readonly containers: ContainerReadings,
+  ) {}
 
-/** What comes closest to a Service's selector. */
-export function nearestPods(
-  { world, endpoint }: Scrape,
-  service: ServiceEntry,
-  requirements: readonly Requirement[],
-): Nearest | undefined {
-  const asked = endpoint.port ? portsFor(service, endpoint) : (service.body.spec?.ports ?? []);
-  const candidates = neighbours(world.discovery.workloads.in(service.namespace), requirements).map((workload) => {
-    const { id, labels, entry } = workload;
-    const serves = ({ port, targetPort = port }: ServicePort) =>
+  /** What the job's selector would reach in a namespace where it does not look. `isConfined` says that it asks to. */
+  strayedTarget(search: Search, isConfined: boolean): Selectable | undefined {
+    const { requirements, discovery, source } = search.job;
+    if (!requirements.some(({ operator }) => operator === 'In')) return undefined;
+    // A confined job counts among the claims on what it asks for, so its answer is not that of its copies.
+    const question = JSON.stringify([discovery.via, requirements, search.endpoint.port, isConfined && source.id]);
+    return cached(this.strays, question, () =>
+      this.selectableBy(search)
+        .all.candidates(requirements)
+        .find((item) => meetsAll(requirements, item.labels) && this.isAvailable(search, item)),
+    );
+  }
+
+  /** What comes closest to the job's selector, where it does look. */
+  nearestTarget(search: Search): Nearest | undefined {
+    const { requirements, discovery } = search.job;
+    const index = this.selectableBy(search);
+    const scopes = search.reach.namespaces?.map((namespace) => index.in(namespace)) ?? [index.all];
+    const nearby = gather(scopes, (scope) => neighbours(scope, requirements));
+    const candidates = nearby.map((item) => this.asCandidate(search, item));
+    return nearest(requirements, candidates, discovery.via === 'pods' ? PODS_LABELS : SERVICES_LABELS);
+  }
+
+  /** What comes closest to a Service's selector. */
+  nearestPods(endpoint: JobEndpoint, service: ServiceEntry, requirements: readonly Requirement[]): Nearest | undefined {
+    const asked = endpoint.port?.service ? portsFor(service, endpoint) : (service.body.spec?.ports ?? []);
+    const candidates = neighbours(this.discovery.workloads.in(service.namespace), requirements).map((workload) => {
+      const { id, labels, entry } = workload;
+      const isAvailable = asked.some((port) => this.serves(workload, port)) && !this.claims.isClaimed(id);
+      return { id, labels, mistaken: [entry.labels], isAvailable, isNamesake: entry.name === service.name };
+    });
+    return nearest(requirements, candidates, PODS_LABELS);
+  }
+
+  private serves(workload: Workload, { port, targetPort = port }: ServicePort): boolean {
+    return (
       declaredPorts(workload).some(({ name, containerPort }) => targetPort === name || targetPort === containerPort) ||
-      world.programs.of(workload).some(({ listeners }) => listeners.some((listener) => listener.port === targetPort));
-    const isAvailable = asked.some(serves) && !world.claims.isClaimed(id);
-    return { id, labels, mistaken: [entry.labels], isAvailable, isNamesake: entry.name === service.name };
-  });
-  return nearest(requirements, candidates, PODS_LABELS);
-}
+      this.containers.of(workload).some(({ listeners }) => listeners.some((listener) => listener.port === targetPort))
+    );
+  }
 
-function indexOf({ world: { discovery }, monitor }: Scrape) {
-  return (monitor.kind === 'PodMonitor' ? discovery.workloads : discovery.services) as NamespacedIndex<Selectable>;
-}
+  private selectableBy({ job }: Search) {
+    const { workloads, services } = this.discovery;
+    return (job.discovery.via === 'pods' ? workloads : services) as NamespacedIndex<Selectable>;
+  }
 
-function candidate(scrape: Scrape, item: Selectable): Candidate {
-  const { world, monitor } = scrape;
-  const mistaken =
-    'body' in item
+  private asCandidate(search: Search, item: Selectable): Candidate {
+    const mistaken = isService(item)
       ? [
           item.body.spec?.selector ?? {},
-          ...gather(world.discovery.podsOf(item).workloads, ({ labels, entry }) => [labels, entry.labels]),
+          ...gather(this.discovery.podsOf(item).workloads, ({ labels, entry }) => [labels, entry.labels]),
         ]
       : [item.entry.labels];
-  const isNamesake = ('body' in item ? item : item.entry).name === monitor.entry.name;
-  return { id: item.id, labels: item.labels, mistaken, isAvailable: isAvailable(scrape, item), isNamesake };
+    const isNamesake = (isService(item) ? item : item.entry).name === search.job.source.name;
+    return { id: item.id, labels: item.labels, mistaken, isAvailable: this.isAvailable(search, item), isNamesake };
+  }
+
+  private isAvailable({ job, endpoint }: Search, item: Selectable): boolean {
+    if (this.claims.isClaimed(item.id, job)) return false;
+    if (!isService(item)) return declaresPort(item, endpoint);
+    if (endpoint.port?.service) return portsFor(item, endpoint).length > 0;
+    return this.discovery.podsOf(item).workloads.some((workload) => declaresPort(workload, endpoint));
+  }
 }
 
-function isAvailable({ world, monitor, endpoint }: Scrape, item: Selectable): boolean {
-  if (world.claims.isClaimed(item.id, monitor)) return false;
-  if (!('body' in item)) return declares(endpoint, item);
-  if (endpoint.port) return portsFor(item, endpoint).length > 0;
-  return world.discovery.podsOf(item).workloads.some((workload) => declares(endpoint, workload));
+function isService(item: Selectable): item is ServiceEntry {
+  return 'body' in item;
 }
 
-function declares(endpoint: Endpoint, workload: Workload): boolean {
-  return (
-    !portChoice(endpoint) ||
-    declaredPorts(workload).some((containerPort) => keeps(endpoint, { workload, containerPort }))
-  );
+function declaresPort(workload: Workload, endpoint: JobEndpoint): boolean {
+  if (!endpoint.port) return true;
+  return declaredPorts(workload).some((containerPort) => hasAskedPort(endpoint, { workload, containerPort }));
 }

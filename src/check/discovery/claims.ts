@@ -1,21 +1,21 @@
 import { append } from '../../util/collections';
-import type { Monitor } from '../model/monitors';
+import type { InputJob } from '../model/jobs';
 import type { Workload } from '../model/workloads';
 import { type Discovery, portsFor } from './routes';
 
-/** Which monitors get a target from what. It is worked out only once some scrape has gone astray. */
+/** Which jobs get a target from what. It is worked out only once some scrape has gone astray. */
 export class Claims {
-  private byId?: Map<string, Monitor[]>;
+  private byId?: Map<string, InputJob[]>;
 
   constructor(
     private readonly discovery: Discovery,
-    private readonly monitors: readonly Monitor[],
+    private readonly jobs: readonly InputJob[],
   ) {}
 
-  /** Whether some other monitor already gets a target from this Service or workload. */
-  isClaimed(id: string, except?: Monitor): boolean {
+  /** Whether some other job already gets a target from this Service or workload. */
+  isClaimed(id: string, except?: InputJob): boolean {
     this.byId ??= this.build();
-    return !!this.byId.get(id)?.some(({ entry }) => entry !== except?.entry);
+    return !!this.byId.get(id)?.some(({ source }) => source !== except?.source);
   }
 
   isScraped(workload: Workload, port: number): boolean {
@@ -23,20 +23,19 @@ export class Claims {
   }
 
   private build() {
-    const byId = new Map<string, Monitor[]>();
-    for (const monitor of this.monitors) {
-      const { services, routes } = this.discovery.reachOf(monitor, false);
-      for (const service of services) {
-        if (monitor.endpoints.some((endpoint) => portsFor(service, endpoint).length)) append(byId, service.id, monitor);
-      }
-      for (const ofEndpoint of routes) {
-        for (const { workload, service, port } of ofEndpoint) {
-          append(byId, workload.id, monitor);
-          append(byId, `${workload.id}:${port}`, monitor);
-          if (service) append(byId, service.id, monitor);
-        }
-      }
-    }
+    const byId = new Map<string, InputJob[]>();
+    for (const job of this.jobs) for (const id of this.claimedBy(job)) append(byId, id, job);
     return byId;
+  }
+
+  private *claimedBy(job: InputJob): Generator<string> {
+    const { services, routes } = this.discovery.reachOf(job, false);
+    for (const service of services) {
+      if (job.endpoints.some((endpoint) => portsFor(service, endpoint).length)) yield service.id;
+    }
+    for (const { workload, service, port } of routes.flat()) {
+      yield* [workload.id, `${workload.id}:${port}`];
+      if (service) yield service.id;
+    }
   }
 }

@@ -1,19 +1,20 @@
-/** Service discovery, as Prometheus does it: from a monitor's selector to ports on pods. */
+/** Service discovery, as Prometheus does it: from a job's selector to ports on pods. */
 
 import type { Container, ContainerPort, Service, ServicePort } from '../../kube/core-shapes';
 import { type LabelIndex, NamespacedIndex } from '../../kube/label-index';
 import { meets, meetsAsRelabeling, type Requirement, requirementsOf } from '../../kube/selector';
-import type { Endpoint } from '../../prometheus/operator/shapes';
+import type { JobEndpoint } from '../../prometheus/job';
+import { portAskedFor } from '../../prometheus/job';
 import { Regex } from '../../prometheus/regex';
 import { gather, IN_HAND, memoized, unique } from '../../util/collections';
 import type { Cluster } from '../model/cluster';
 import type { Entry } from '../model/entry';
-import { type Monitor, portChoice } from '../model/monitors';
+import type { InputJob } from '../model/jobs';
 import { runsToCompletion, type Workload } from '../model/workloads';
 
 export type ServiceEntry = Entry<Service>;
 
-/** One target that discovery yields, before the monitor's own relabeling. */
+/** One target that discovery yields, before the job's own relabeling. */
 export interface Route {
   readonly workload: Workload;
   readonly service?: ServiceEntry;
@@ -24,7 +25,7 @@ export interface Route {
   readonly port?: number;
 }
 
-/** What a monitor's selector reaches. */
+/** What a job's selector reaches. */
 export interface Reach {
   /** Undefined for all namespaces. */
   readonly namespaces?: readonly string[];
@@ -49,9 +50,9 @@ export class Discovery {
     this.workloads = new NamespacedIndex(workloads, (workload) => workload.labels);
   }
 
-  reachOf(monitor: Monitor, ownNamespaceOnly: boolean): Reach {
-    const { any, matchNames } = (!ownNamespaceOnly && monitor.spec.namespaceSelector) || {};
-    return this.reach(monitor, any ? undefined : matchNames?.length ? unique(matchNames) : [monitor.entry.namespace]);
+  reachOf(job: InputJob, staysInNamespace: boolean): Reach {
+    const asked = staysInNamespace ? undefined : job.discovery.namespaces;
+    return this.reach(job, asked === 'all' ? undefined : asked?.length ? unique(asked) : [job.source.namespace]);
   }
 
   readonly podsOf = memoized((service: ServiceEntry) => {
@@ -72,20 +73,20 @@ export class Discovery {
     return !!this.cluster.get('Endpoints', namespace, name) || this.sliced.has(`${namespace}/${name}`);
   }
 
-  private reach(monitor: Monitor, namespaces: readonly string[] | undefined): Reach {
-    const test = monitor.spec.selectorMechanism === 'RoleSelector' ? meets : meetsAsRelabeling;
-    if (monitor.kind === 'PodMonitor') {
-      const { found, isUnplaced } = this.select(this.workloads, namespaces, monitor.requirements, test);
+  private reach(job: InputJob, namespaces: readonly string[] | undefined): Reach {
+    const test = job.discovery.isSelectedByApi ? meets : meetsAsRelabeling;
+    if (job.discovery.via === 'pods') {
+      const { found, isUnplaced } = this.select(this.workloads, namespaces, job.requirements, test);
       const all = gather(found, podRoutes);
       return {
         namespaces,
         services: [],
         workloads: found,
         isUnplaced,
-        routes: monitor.endpoints.map((endpoint) => routesOf(endpoint, all)),
+        routes: job.endpoints.map((endpoint) => routesOf(endpoint, all)),
       };
     }
-    const { found, isUnplaced } = this.select(this.services, namespaces, monitor.requirements, test);
+    const { found, isUnplaced } = this.select(this.services, namespaces, job.requirements, test);
     const all = gather(found, (service) =>
       gather(this.podsOf(service).workloads, (workload) => serviceRoutes(service, workload)),
     );
@@ -94,7 +95,7 @@ export class Discovery {
       services: found,
       workloads: unique(gather(found, (service) => this.podsOf(service).workloads)),
       isUnplaced: isUnplaced || found.some((service) => this.podsOf(service).isUnplaced),
-      routes: monitor.endpoints.map((endpoint) => routesOf(endpoint, all)),
+      routes: job.endpoints.map((endpoint) => routesOf(endpoint, all)),
     };
   }
 
@@ -116,13 +117,19 @@ export class Discovery {
 }
 
 /** The Service's ports that an endpoint asks for by name. */
-export function portsFor(service: ServiceEntry, { port }: Endpoint): ServicePort[] {
-  return port ? (service.body.spec?.ports ?? []).filter(({ name = '' }) => Regex.of(port).test(name) !== false) : [];
+export function portsFor(service: ServiceEntry, { port }: JobEndpoint): ServicePort[] {
+  const asked = port?.service;
+  return asked ? (service.body.spec?.ports ?? []).filter(({ name = '' }) => Regex.of(asked).test(name) !== false) : [];
+}
+
+/** Whether an endpoint could get a target from the Service, going by the names of its ports. */
+export function isAskedFor(service: ServiceEntry, endpoint: JobEndpoint): boolean {
+  return !endpoint.port?.service || portsFor(service, endpoint).length > 0;
 }
 
 /** A chart's Jobs often share its labels. One that does not declare the port is no target beside pods that stay. */
-function routesOf(endpoint: Endpoint, all: readonly Route[]): Route[] {
-  const kept = all.filter((route) => keeps(endpoint, route));
+function routesOf(endpoint: JobEndpoint, all: readonly Route[]): Route[] {
+  const kept = all.filter((route) => hasAskedPort(endpoint, route));
   const meant = kept.filter(({ workload, containerPort }) => containerPort || !runsToCompletion(workload));
   return meant.length ? meant : kept;
 }
@@ -179,10 +186,11 @@ export function hasFinished({ workload, container }: Route): boolean {
   return !!container && !workload.containers.includes(container);
 }
 
-export function keeps(endpoint: Endpoint, { service, servicePort, containerPort }: Route): boolean {
-  const choice = portChoice(endpoint);
-  if (!choice) return true;
-  if (typeof choice.value === 'number') return containerPort?.containerPort === choice.value;
-  const name = service && choice.field === 'port' ? servicePort?.name : containerPort?.name;
-  return Regex.of(choice.value).test(name ?? '') !== false;
+/** Whether the route is to the port that the endpoint asks for. */
+export function hasAskedPort(endpoint: JobEndpoint, { servicePort, containerPort }: Route): boolean {
+  const asked = portAskedFor(endpoint);
+  if (asked === undefined) return true;
+  if (typeof asked === 'number') return containerPort?.containerPort === asked;
+  const name = endpoint.port?.service ? servicePort?.name : containerPort?.name;
+  return Regex.of(asked).test(name ?? '') !== false;
 }

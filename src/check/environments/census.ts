@@ -1,7 +1,8 @@
 /** Finds the files, folders or charts that define one object in different ways. */
 import { createHash } from 'node:crypto';
+import { objectId } from '../../kube/names';
 import { append, cached, gather, isRecord, unique } from '../../util/collections';
-import { type Input, objectId } from '../model/entry';
+import type { Input } from '../model/entry';
 import { CLUSTER_SCOPED, kindOf } from '../model/kinds';
 import { itemsOf } from '../model/lists';
 
@@ -15,20 +16,6 @@ export interface Part {
 
 /** The paths of neighbouring parts or folders, of which one cluster can hold only one. */
 export type Rivalry = readonly (readonly string[])[];
-
-/** Kinds that belong to one app. Two apps of one cluster may well both bring a Namespace, a role or a Secret. */
-const APP_KINDS: ReadonlySet<string> = new Set([
-  'Deployment',
-  'StatefulSet',
-  'DaemonSet',
-  'Rollout',
-  'DeploymentConfig',
-  'Service',
-  'ServiceMonitor',
-  'PodMonitor',
-  'Prometheus',
-  'PrometheusAgent',
-]);
 
 /** An object that is in several parts, with the digest of its last version in each. */
 interface Repeat {
@@ -82,7 +69,7 @@ export class Census {
   private note(part: Part, object: unknown): void {
     const id = this.idOf(object);
     if (id === undefined) return;
-    const isOfApp = APP_KINDS.has((object as { kind: string }).kind);
+    const isOfApp = !!kindOf(object as Record<string, unknown>)?.isOfApp;
     if (isOfApp) this.appParts.add(part);
     const first = this.firstParts.get(id);
     if (!first) this.firstParts.set(id, part);
@@ -104,7 +91,7 @@ export class Census {
 
   private idOf(object: unknown): string | undefined {
     if (!isRecord(object) || !isRecord(object.metadata)) return undefined;
-    const kind = kindOf(object);
+    const kind = kindOf(object)?.id;
     const { name, namespace } = object.metadata;
     if (!kind || typeof name !== 'string') return undefined;
     if (CLUSTER_SCOPED.has(kind)) return objectId(kind, '', name);

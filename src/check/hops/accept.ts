@@ -1,16 +1,11 @@
-import { cached } from '../../util/collections';
-import { acceptanceOf } from '../collection/acceptance';
-import { loading } from '../collection/stoppages';
-import { type Outcome, PASS, worst } from '../outcome';
-import type { Scrape } from '../scrape-context';
+import type { Outcome } from '../outcome';
+import { PASS, worst } from '../outcome';
+import type { ScrapeContext } from '../scrape-context';
 
-/** Is the monitor accepted, and does the collector get a configuration with it? */
-export function accept(scrape: Scrape): Outcome {
-  const { world, collector } = scrape;
-  return cached(scrape.acceptance, collector, () => {
-    const accepted = acceptanceOf(scrape);
-    // Alloy loads each monitor apart from the others.
-    if (accepted.status === 'fail' || collector?.isAlloy) return accepted;
-    return worst([accepted, loading(scrape), collector ? world.stoppages.of(collector) : PASS]);
-  });
+/** Is the job accepted, and does the collector get a configuration with it? */
+export function accept({ index, endpoint, collector, acceptance }: ScrapeContext): Outcome {
+  const taken = acceptance.taken.worstFor(endpoint);
+  if (taken.status === 'fail') return taken;
+  const others = collector?.isOperated ? index.stoppages.of(collector) : PASS;
+  return worst([taken, acceptance.loaded.worstFor(endpoint), others]);
 }

@@ -1,87 +1,83 @@
-import { discoversIn } from '../../collectors/presets';
+import { discoversIn } from '../../collectors/profile';
 import { TOKEN_DIR } from '../../kube/well-known';
-import type { CollectorView } from '../collection/audience';
-import { attachesNodes, usesEndpointSlices } from '../collection/inherited';
+import type { WatchedResource } from '../../prometheus/discovery';
+import { WATCHED } from '../../prometheus/discovery';
+import type { Path } from '../../util/path';
+import { attachesNodes, discoveryRoleOf } from '../collection/inherited';
+import type { KnownCollector } from '../collection/known-collector';
+import type { Cluster } from '../model/cluster';
 import { showAccount } from '../model/cluster';
+import { jobPlace } from '../model/jobs';
 import { place } from '../model/place';
 import { cutsOffApiServer } from '../network/policies';
-import { fail, flawed, lacking, type Outcome, PASS, SETTLE, unknown, worst } from '../outcome';
+import type { Outcome } from '../outcome';
+import { fail, flawed, PASS, SETTLE, unknown, worst } from '../outcome';
 import { rules } from '../rules';
-import type { Scrape } from '../scrape-context';
+import type { ScrapeContext } from '../scrape-context';
+import { notGranted } from './not-granted';
 
 /** May that collector list and watch in the target's namespace? */
-export function discover(scrape: Scrape): Outcome {
-  const { world, monitor, collector, reach, routes } = scrape;
+export function discover(scrape: ScrapeContext): Outcome {
+  const { index, collector } = scrape;
   if (!collector) return unknown('no collector is known, so neither are its rights', SETTLE.collector);
-  const { entry, spec, account } = collector;
-  if (spec.apiserverConfig) return unknown(`${collector.id} discovers through an API server of its own choosing`);
-  if (entry && world.cluster.lacksAccount(account)) {
-    return fail(
-      rules.collectorTokenMissing({ account: showAccount(account), exists: false }),
-      place(entry, 'spec', 'serviceAccountName'),
-    );
-  }
-  if (entry && spec.automountServiceAccountToken === false) {
-    if (spec.volumeMounts?.length || spec.containers?.length)
-      return unknown(`${collector.id} has no token unless one of its own mounts supplies it`);
-    return fail(
-      rules.collectorTokenMissing({ account: showAccount(account), exists: true }),
-      place(entry, 'spec', 'automountServiceAccountToken'),
-    );
-  }
+  const obstacle = tokenObstacle(index.cluster, collector);
+  if (obstacle) return obstacle;
 
-  const mounts = [spec, ...(spec.containers ?? [])].flatMap(({ volumeMounts = [] }) => volumeMounts);
-  if (mounts.some(({ mountPath }) => mountPath?.replace(/\/$/, '') === TOKEN_DIR)) {
-    return unknown(`${collector.id} mounts a token of its own, which the API server may not take`);
-  }
-
-  const isSlice = usesEndpointSlices(scrape);
-  const resources =
-    monitor.kind === 'PodMonitor' ? ['pods'] : [isSlice ? 'endpointslices' : 'endpoints', 'services', 'pods'];
-  // Each namespace is watched apart from the others, so one that holds no target does no harm.
-  const holding = reach.namespaces?.filter((namespace) =>
-    routes.some(({ workload }) => workload.namespace === namespace),
+  const { rights } = collector;
+  const watched = WATCHED[discoveryRoleOf(scrape)];
+  const ungranted = watched.filter(({ resource }) => resource === 'endpoints' && rights.lacksEndpoints);
+  const outcomes = namespacesThatMatter(scrape).map((namespace) =>
+    mayWatch(scrape, collector, discoversIn(rights, namespace) ? ungranted : watched, namespace),
   );
-  const namespaces = holding?.length ? holding : (reach.namespaces ?? [undefined]);
-  const ungranted = resources.filter((resource) => resource === 'endpoints' && collector.lacksEndpoints);
-  const outcomes = namespaces.map((namespace) =>
-    mayWatch(scrape, collector, discoversIn(collector, namespace) ? ungranted : resources, namespace),
-  );
-  if (attachesNodes(scrape) && !collector.listsNodes) outcomes.push(mayWatch(scrape, collector, ['nodes']));
-  const policy = cutsOffApiServer(world.policies.isolatingCollector(collector));
-  if (policy)
+  if (attachesNodes(scrape) && !rights.listsNodes) outcomes.push(mayWatch(scrape, collector, WATCHED.node));
+  const policy = cutsOffApiServer(index.policies.isolatingCollector(collector));
+  if (policy) {
     outcomes.push(unknown(`${policy.id} limits the collector's egress, and no rule seems to reach the API server`));
+  }
   return worst(outcomes);
 }
 
+/** Why the collector does not call the API server as its own account, or may not. */
+function tokenObstacle(cluster: Cluster, { id, entry, installation, account }: KnownCollector): Outcome | undefined {
+  if (!entry || !installation) return undefined;
+  const { hasOwnApiServer, accountPath, tokenOffPath, changesPods, mountPaths } = installation;
+  const missing = (exists: boolean, path: Path) =>
+    fail(rules.collectorTokenMissing({ account: showAccount(account), exists }), place(entry, ...path));
+  if (hasOwnApiServer) return unknown(`${id} discovers through an API server of its own choosing`);
+  if (cluster.lacksAccount(account)) return missing(false, accountPath);
+  if (tokenOffPath) {
+    return changesPods
+      ? unknown(`${id} has no token unless one of its own mounts supplies it`)
+      : missing(true, tokenOffPath);
+  }
+  const hasOwnToken = mountPaths.some((path) => path.replace(/\/$/, '') === TOKEN_DIR);
+  return hasOwnToken ? unknown(`${id} mounts a token of its own, which the API server may not take`) : undefined;
+}
+
+/** Each namespace is watched apart from the others, so one that holds no target does no harm. Undefined is all. */
+function namespacesThatMatter({ reach: { namespaces }, routes }: ScrapeContext): readonly (string | undefined)[] {
+  const holding = namespaces?.filter((namespace) => routes.some(({ workload }) => workload.namespace === namespace));
+  return holding?.length ? holding : (namespaces ?? [undefined]);
+}
+
 function mayWatch(
-  { world, monitor }: Scrape,
-  { account }: CollectorView,
-  resources: string[],
+  { index: { cluster }, job }: ScrapeContext,
+  collector: KnownCollector,
+  watched: readonly WatchedResource[],
   namespace?: string,
 ): Outcome {
-  const { rbac, isComplete } = world.cluster;
   const ask = (verb: string) =>
-    resources.map((resource) => {
-      const group = resource === 'endpointslices' ? 'discovery.k8s.io' : '';
-      return rbac.allows(account, { verb, group, resource, namespace });
-    });
-  const at = place(monitor.entry, 'spec', 'namespaceSelector');
-  const answers = ask('list');
-  if (answers.every(Boolean)) {
+    watched.map(({ group, resource }) => cluster.rbac.allows(collector.account, { verb, group, resource, namespace }));
+  const namesOf = (isMeant: (i: number) => boolean) =>
+    watched.filter((_, i) => isMeant(i)).map(({ resource }) => resource);
+  const [account, at] = [showAccount(collector.account), jobPlace(job, 'namespaces')];
+  const lists = ask('list');
+  if (lists.every(Boolean)) {
     // An informer whose watch is refused keeps what it listed, and lists again after a pause.
     const watches = ask('watch');
-    const refused = resources.filter((_, i) => watches[i] === false);
-    return refused.length
-      ? flawed(rules.watchForbidden({ account: showAccount(account), resources: refused }), at)
-      : PASS;
+    const resources = namesOf((i) => watches[i] === false);
+    return resources.length ? flawed(rules.watchForbidden({ account, resources }), at) : PASS;
   }
-  const problem = rules.discoveryForbidden({
-    account: showAccount(account),
-    resources: resources.filter((_, i) => !answers[i]),
-    namespace,
-  });
-  if (!answers.includes(false))
-    return unknown(problem.message, world.cluster.hasUnplaced ? SETTLE.namespace : undefined);
-  return lacking(isComplete, problem, at);
+  const problem = rules.discoveryForbidden({ account, resources: namesOf((i) => !lists[i]), namespace });
+  return notGranted(cluster, lists.includes(false), problem, at);
 }

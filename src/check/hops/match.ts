@@ -1,129 +1,144 @@
 import { ANNOTATIONS, LABELS } from '../../kube/own-keys';
-import { meets, type Requirement, requirementsOf, showRequirements } from '../../kube/selector';
+import type { Requirement } from '../../kube/selector';
+import { meetsAll, requirementsOf, showRequirements } from '../../kube/selector';
 import { gather, own } from '../../util/collections';
-import { showPath } from '../../util/path';
-import { operatedPodLabels } from '../collection/audience';
-import { nearestPods, nearestTarget, strayedTarget } from '../discovery/candidates';
-import { portsFor, type ServiceEntry } from '../discovery/routes';
+import type { Nearest } from '../discovery/near-miss';
+import type { Discovery, ServiceEntry } from '../discovery/routes';
+import { isAskedFor } from '../discovery/routes';
+import { refusalOf } from '../model/cluster';
 import type { Entry } from '../model/entry';
-import { type Place, place } from '../model/place';
-import { declaredPorts, type Workload } from '../model/workloads';
-import { fail, type Outcome, PASS, SETTLE, suspect, unknown, worst } from '../outcome';
+import { jobPlace } from '../model/jobs';
+import type { Place } from '../model/place';
+import { place } from '../model/place';
+import type { Workload } from '../model/workloads';
+import { declaredPorts } from '../model/workloads';
+import type { Outcome } from '../outcome';
+import { doubtedInPart, fail, PASS, SETTLE, suspect, unknown, worst } from '../outcome';
 import { rules } from '../rules';
 import type { Problem } from '../rules/rule';
-import type { Scrape } from '../scrape-context';
+import type { ScrapeContext } from '../scrape-context';
 
 /** The one Service that Kubernetes provides. */
 const API_SERVER_LABELS = { component: 'apiserver', provider: 'kubernetes' };
 
 /** Do the selectors reach a Service, and pods? */
-export function match(scrape: Scrape): Outcome {
-  const { world, monitor, endpoint, reach, routes } = scrape;
+export function match(scrape: ScrapeContext): Outcome {
+  const { job, reach, routes } = scrape;
   const { services, workloads } = reach;
-  if (!(monitor.kind === 'PodMonitor' ? workloads : services).length) return nothingSelected(scrape);
+  if (!(job.discovery.via === 'pods' ? workloads : services).length) return nothingSelected(scrape);
 
   const used = routes.length
     ? gather(routes, ({ service, workload }): Entry[] => (service ? [service, workload.entry] : [workload.entry]))
-    : [...services, ...workloads.map((w) => w.entry)];
-  const refused = used.find((entry: Entry) => entry.defect);
-  if (refused?.defect) {
-    const { path, text } = refused.defect;
-    return fail(rules.invalidObject({ field: showPath(path), text }), place(refused, ...path));
-  }
+    : [...services, ...workloads.map(({ entry }) => entry)];
+  const refusal = used.map(refusalOf).find(Boolean);
+  if (refusal) return fail(refusal.problem, refusal.at);
 
-  const isAsked = (service: ServiceEntry) => !endpoint.port || portsFor(service, endpoint).length > 0;
-  const empty = services.filter((service) => isAsked(service) && !world.discovery.podsOf(service).workloads.length);
-  const outcomes = empty.map((service) => noPods(scrape, service));
-  // A Service with no pods yields no target. That is a fault only if nothing else does, or may.
-  const isMoot = routes.length > 0 || outcomes.some(({ status }) => status === 'unknown');
-  const relevant = isMoot ? outcomes.filter(({ status }) => status !== 'fail') : outcomes;
-  if (reach.isUnplaced)
-    relevant.push(
-      unknown('the selector matches only if the objects with no namespace land in the right one', SETTLE.namespace),
-    );
-  if (routes[0] && routes.every(({ workload }) => workload.isScaledToZero)) {
-    relevant.push(suspect(rules.noReplicas(undefined), place(routes[0].workload.entry, 'spec', 'replicas')));
+  const outcomes = servicesWithoutPods(scrape);
+  if (reach.isUnplaced) {
+    const reason = 'the selector matches only if the objects with no namespace land in the right one';
+    outcomes.push(unknown(reason, SETTLE.namespace));
   }
-  return relevant.length ? worst(relevant) : PASS;
+  if (routes[0] && routes.every(({ workload }) => workload.isScaledToZero)) {
+    outcomes.push(suspect(rules.noReplicas(undefined), place(routes[0].workload.entry, 'spec', 'replicas')));
+  }
+  return worst(outcomes);
 }
 
-function nothingSelected(scrape: Scrape): Outcome {
-  const { monitor, reach, collector } = scrape;
-  const { requirements, entry, kind } = monitor;
+function nothingSelected(scrape: ScrapeContext): Outcome {
+  const { job, reach } = scrape;
   const isSearched = (namespace: string) => reach.namespaces?.includes(namespace) ?? true;
-  if (kind === 'ServiceMonitor' && isSearched('default') && requirements.every((r) => meets(r, API_SERVER_LABELS))) {
+  const isByPods = job.discovery.via === 'pods';
+  if (!isByPods && isSearched('default') && meetsAll(job.requirements, API_SERVER_LABELS)) {
     return unknown('the monitor selects the API server, which no manifest describes');
   }
-  const elsewhere = (kind === 'PodMonitor' && operated(scrape, requirements, isSearched)) || external(scrape, entry);
-  if (elsewhere) return elsewhere;
-
+  const made = isByPods ? madeByOperator(scrape, job.requirements, isSearched) : undefined;
   const searched = reach.namespaces?.map((namespace) => namespace || 'its own namespace').join(', ') ?? 'any namespace';
-  const strayed = strayedTarget(scrape);
-  if (strayed) {
-    const ignoredBy =
-      collector?.spec.ignoreNamespaceSelectors && monitor.spec.namespaceSelector ? collector.id : undefined;
-    const problem = rules.namespaceMismatch({ found: strayed.id, namespace: strayed.namespace, searched, ignoredBy });
-    return missed(scrape, problem, place(entry, 'spec', 'namespaceSelector'), strayed.id);
-  }
-
-  const best = nearestTarget(scrape);
-  const problem = rules.selectorMismatch({
-    selector: showRequirements(requirements),
-    sought: `${kind === 'PodMonitor' ? 'pods' : 'Service'} in ${searched}`,
-    nearest: best,
-  });
-  return missed(scrape, problem, place(entry, 'spec', 'selector'), best?.isNearMiss ? best.id : undefined);
+  return (
+    made ??
+    deployedByOthers(scrape, job.source) ??
+    inOtherNamespace(scrape, searched) ??
+    wrongSelector(scrape, searched)
+  );
 }
 
-function noPods(scrape: Scrape, service: ServiceEntry): Outcome {
-  const { cluster, discovery } = scrape.world;
+function inOtherNamespace(scrape: ScrapeContext, searched: string): Outcome | undefined {
+  const { index, job, collector } = scrape;
+  const ignoredBy = collector?.settings.staysInNamespace && job.discovery.namespaces ? collector.id : undefined;
+  const strayed = index.candidates.strayedTarget(scrape, !!ignoredBy);
+  if (!strayed) return undefined;
+  const problem = rules.namespaceMismatch({ found: strayed.id, namespace: strayed.namespace, searched, ignoredBy });
+  return { ...fail(problem, jobPlace(job, 'namespaces')), meantFor: [strayed.id] };
+}
+
+function wrongSelector(scrape: ScrapeContext, searched: string): Outcome {
+  const { index, job } = scrape;
+  const nearest = index.candidates.nearestTarget(scrape);
+  const sought = `${job.discovery.via === 'pods' ? 'pods' : 'Service'} in ${searched}`;
+  const problem = rules.selectorMismatch({ selector: showRequirements(job.requirements), sought, nearest });
+  return selectsNothing(scrape, problem, jobPlace(job, 'selector'), nearest);
+}
+
+/** A Service with no pods yields no target. That is a fault only if nothing else yields one, or may. */
+function servicesWithoutPods(scrape: ScrapeContext): Outcome[] {
+  const { index, endpoint, reach, routes } = scrape;
+  const outcomes = reach.services
+    .filter((service) => isAskedFor(service, endpoint) && !index.discovery.podsOf(service).workloads.length)
+    .map((service) => noPods(scrape, service));
+  const isHarmless = routes.length > 0 || outcomes.some(({ status }) => status === 'unknown');
+  return outcomes.map((one) => (isHarmless && one.status === 'fail' ? { ...PASS, meantFor: one.meantFor } : one));
+}
+
+function noPods(scrape: ScrapeContext, service: ServiceEntry): Outcome {
   const { selector, type } = service.body.spec ?? {};
   const requirements = requirementsOf({ matchLabels: selector });
-  if (type === 'ExternalName' || !requirements.length) {
-    const unselected = unknown(`the endpoints of ${service.id} are not chosen by a selector`);
-    if (discovery.hasListedEndpoints(service)) return unselected;
-    const problem = rules.serviceWithoutPods({
-      reason: type === 'ExternalName' ? 'is an ExternalName' : 'has no selector',
-    });
-    // A Service that our constructs adopted is meant for pods of the app, so those need no further monitor.
-    const isAdopted = own(service.labels, LABELS.service) !== undefined && !external(scrape, service);
-    if (isAdopted) for (const { id } of podsServing(scrape, service)) scrape.world.intended.add(id);
-    if (cluster.isComplete) return fail(problem, place(service, 'spec'));
-    return isAdopted ? suspect(problem, place(service, 'spec'), SETTLE.complete) : unselected;
-  }
-  const elsewhere =
-    operated(scrape, requirements, (namespace) => namespace === service.namespace) ?? external(scrape, service);
+  if (type === 'ExternalName') return noSelector(scrape, service, 'is an ExternalName');
+  if (!requirements.length) return noSelector(scrape, service, 'has no selector');
+  const isBeside = (namespace: string) => namespace === service.namespace;
+  const elsewhere = madeByOperator(scrape, requirements, isBeside) ?? deployedByOthers(scrape, service);
   if (elsewhere) return elsewhere;
 
-  const best = nearestPods(scrape, service, requirements);
-  const problem = rules.serviceWithoutPods({ selector: showRequirements(requirements), sought: 'pods', nearest: best });
-  return missed(scrape, problem, place(service, 'spec', 'selector'), best?.isNearMiss ? best.id : undefined);
+  const nearest = scrape.index.candidates.nearestPods(scrape.endpoint, service, requirements);
+  const problem = rules.serviceWithoutPods({ selector: showRequirements(requirements), sought: 'pods', nearest });
+  return selectsNothing(scrape, problem, place(service, 'spec', 'selector'), nearest);
 }
 
-function podsServing({ world }: Scrape, { namespace, body }: ServiceEntry): Workload[] {
+function noSelector(scrape: ScrapeContext, service: ServiceEntry, reason: string): Outcome {
+  const { cluster, discovery } = scrape.index;
+  const unselected = unknown(`the endpoints of ${service.id} are not chosen by a selector`);
+  if (discovery.hasListedEndpoints(service)) return unselected;
+  const [problem, at] = [rules.serviceWithoutPods({ reason }), place(service, 'spec')];
+  const isAdopted = own(service.labels, LABELS.service) !== undefined && !deployedByOthers(scrape, service);
+  if (!isAdopted) return cluster.isComplete ? fail(problem, at) : unselected;
+  // A Service that our constructs adopted is meant for pods of the app, so those need no further monitor.
+  const meantFor = podsWithItsPorts(discovery, service).map(({ id }) => id);
+  return { ...doubtedInPart(cluster.isComplete, problem, at), meantFor };
+}
+
+function podsWithItsPorts({ workloads }: Discovery, { namespace, body }: ServiceEntry): Workload[] {
   const names = new Set(body.spec?.ports?.map(({ targetPort }) => targetPort));
-  const { items } = world.discovery.workloads.in(namespace);
+  const { items } = workloads.in(namespace);
   return items.filter((workload) => declaredPorts(workload).some(({ name }) => name && names.has(name)));
 }
 
-function missed({ world }: Scrape, problem: Problem, at: Place, meantFor?: string): Outcome {
-  if (meantFor) world.intended.add(meantFor);
-  return meantFor || world.cluster.isComplete ? fail(problem, at) : suspect(problem, at, SETTLE.complete);
+/** A near miss shows that the selector is wrong, even in a part of a cluster. */
+function selectsNothing({ index }: ScrapeContext, problem: Problem, at: Place, nearest?: Nearest): Outcome {
+  if (nearest?.isNearMiss) return { ...fail(problem, at), meantFor: [nearest.id] };
+  return doubtedInPart(index.cluster.isComplete, problem, at);
 }
 
-function external({ world }: Scrape, { annotations }: Entry): Outcome | undefined {
-  if (world.cluster.isComplete || own(annotations, ANNOTATIONS.external) !== 'true') return undefined;
+function deployedByOthers({ index }: ScrapeContext, { annotations }: Entry): Outcome | undefined {
+  if (index.cluster.isComplete || own(annotations, ANNOTATIONS.external) !== 'true') return undefined;
   return unknown('the target is deployed by someone else, and is not in the input', SETTLE.complete);
 }
 
 /** Pods that the operator makes have no template in the input. */
-function operated(
-  { world }: Scrape,
+function madeByOperator(
+  { index }: ScrapeContext,
   requirements: readonly Requirement[],
   isSearched: (namespace: string) => boolean,
 ): Outcome | undefined {
-  const owner = world.cluster
-    .all('Prometheus', 'PrometheusAgent', 'Alertmanager', 'ThanosRuler')
-    .find((entry) => isSearched(entry.namespace) && requirements.every((r) => meets(r, operatedPodLabels(entry))));
+  const owner = index.operatedPods.find(
+    ({ namespace, labels }) => isSearched(namespace) && meetsAll(requirements, labels),
+  );
   return owner && unknown(`the pods are made by the operator from ${owner.id}`);
 }

@@ -1,47 +1,54 @@
-import type { Direction, Party } from '../../kube/network-policy';
+import type { Party } from '../../kube/network-policy';
 import { both, some } from '../../util/maybe';
 import { place } from '../model/place';
 import { declaredPorts } from '../model/workloads';
 import type { Applied } from '../network/policies';
-import { fail, type Outcome, PASS, SETTLE, suspect, unknown, worst } from '../outcome';
+import type { Outcome } from '../outcome';
+import { doubtedInPart, PASS, SETTLE, unknown, worst } from '../outcome';
 import { rules } from '../rules';
-import type { PodTarget, Scrape } from '../scrape-context';
+import type { PodTarget, ScrapeContext } from '../scrape-context';
 
 /** Do the NetworkPolicies at both ends let it through? */
-export function network({ world, collector }: Scrape, { route: { workload }, port }: PodTarget): Outcome {
-  const { policies, cluster } = world;
-
-  function passes(direction: Direction, isolating: readonly Applied[], farEnd: () => Party | undefined): Outcome {
-    if (!isolating[0]) return PASS;
-    const [destination, party] = [{ port, declared: declaredPorts(workload) }, farEnd()];
-    const lets = ({ group }: Applied) => group.rules.admits(destination, party);
-    const isAllowed = some(isolating, (applied) => both(applied.isSure, lets(applied)));
-    if (isAllowed || isolating.every(lets)) return PASS;
-
-    const entry = (isolating.find(({ isSure }) => isSure) ?? isolating[0]).group.first;
-    if (isAllowed === undefined || !isolating.some(({ isSure }) => isSure)) {
-      const settle = collector
-        ? cluster.isComplete
-          ? undefined
-          : "add the collector's Namespace and Prometheus to the input"
-        : SETTLE.collector;
-      return unknown(
-        `whether ${entry.id} lets the scrape through depends on labels or addresses that the input lacks`,
-        settle,
-      );
-    }
-    const problem = rules.networkPolicyBlocks({
-      direction,
-      collector: collector?.id ?? 'any collector',
-      workload: workload.id,
-      port,
-    });
-    const at = place(entry, 'spec', direction.toLowerCase());
-    return cluster.isComplete ? fail(problem, at) : suspect(problem, at, SETTLE.complete);
-  }
-
+export function network(scrape: ScrapeContext, target: PodTarget): Outcome {
+  const {
+    index: { policies },
+    collector,
+  } = scrape;
+  const { workload } = target.route;
+  const ingress = policies.isolating(workload, 'Ingress');
+  const egress = collector ? policies.isolatingCollector(collector) : [];
   return worst([
-    passes('Ingress', policies.isolating(workload, 'Ingress'), () => collector && policies.collectorParty(collector)),
-    passes('Egress', collector ? policies.isolatingCollector(collector) : [], () => policies.workloadParty(workload)),
+    ingress.length ? letThrough(scrape, target, ingress, collector && policies.collectorParty(collector)) : PASS,
+    egress.length ? letThrough(scrape, target, egress, policies.workloadParty(workload)) : PASS,
   ]);
+}
+
+/** `isolating` holds the policies on one end, all for one direction. */
+function letThrough(scrape: ScrapeContext, target: PodTarget, isolating: readonly Applied[], farEnd?: Party): Outcome {
+  const {
+    index: { cluster },
+    collector,
+  } = scrape;
+  const {
+    route: { workload },
+    port,
+  } = target;
+  const destination = { port, declared: declaredPorts(workload) };
+  const admits = ({ group }: Applied) => group.rules.admits(destination, farEnd);
+  const isAllowed = some(isolating, (applied) => both(applied.isSure, admits(applied)));
+  if (isAllowed || isolating.every(admits)) return PASS;
+
+  const sure = isolating.find(({ isSure }) => isSure);
+  const { first: entry, direction } = (sure ?? (isolating[0] as Applied)).group;
+  if (isAllowed === undefined || !sure) {
+    const reason = `whether ${entry.id} lets the scrape through depends on labels or addresses that the input lacks`;
+    if (!collector) return unknown(reason, SETTLE.collector);
+    return unknown(
+      reason,
+      cluster.isComplete ? undefined : "add the collector's Namespace and Prometheus to the input",
+    );
+  }
+  const values = { direction, collector: collector?.id ?? 'any collector', workload: workload.id, port };
+  const at = place(entry, 'spec', direction.toLowerCase());
+  return doubtedInPart(cluster.isComplete, rules.networkPolicyBlocks(values), at);
 }

@@ -1,81 +1,96 @@
 import { isTcp } from '../../kube/address';
+import type { ServicePort } from '../../kube/core-shapes';
 import { NAMES_METRICS } from '../../kube/well-known';
-import { portsFor, type ServiceEntry } from '../discovery/routes';
-import { endpointPlace, portChoice } from '../model/monitors';
-import { type Place, place } from '../model/place';
-import { declaredPorts, type Workload } from '../model/workloads';
-import { fail, type Outcome, PASS, SETTLE, suspect } from '../outcome';
+import { portAskedFor } from '../../prometheus/job';
+import { fieldName } from '../../prometheus/located-job';
+import type { ServiceEntry } from '../discovery/routes';
+import { isAskedFor, portsFor } from '../discovery/routes';
+import { endpointPlace } from '../model/jobs';
+import type { Place } from '../model/place';
+import { place } from '../model/place';
+import type { Workload } from '../model/workloads';
+import { declaredPorts } from '../model/workloads';
+import type { Outcome, Warning } from '../outcome';
+import { doubtedInPart, PASS } from '../outcome';
 import { rules } from '../rules';
 import type { Problem } from '../rules/rule';
-import type { Scrape } from '../scrape-context';
+import type { ScrapeContext } from '../scrape-context';
 
 /** Does the port resolve on those pods? Undefined when the pods that would tell are not in the input. */
-export function port(scrape: Scrape): Outcome | undefined {
-  const { world, monitor, endpoint, index, reach, routes } = scrape;
+export function port(scrape: ScrapeContext): Outcome | undefined {
+  const { index, endpoint, reach, routes } = scrape;
   if (routes.length) return PASS;
-  const podsOf = (service: ServiceEntry) => world.discovery.podsOf(service).workloads;
-  const choice = portChoice(endpoint);
-  const named = reach.services.filter((service) => (endpoint.port ? portsFor(service, endpoint).length : true));
-  if (named.some((service) => !podsOf(service).length)) return undefined;
+  const asked = reach.services.filter((service) => isAskedFor(service, endpoint));
+  if (asked.some((service) => !index.discovery.podsOf(service).workloads.length)) return undefined;
 
-  for (const service of named) {
-    const workload = podsOf(service)[0] as Workload;
-    const ports = service.body.spec?.ports ?? [];
-    const isDangling = (name: unknown) =>
-      typeof name === 'string' && !declaredPorts(workload).some((p) => p.name === name && isTcp(p));
-    const dangling = endpoint.port
-      ? portsFor(service, endpoint)[0]
-      : ports.every((p) => isDangling(p.targetPort))
-        ? ports[0]
-        : undefined;
-    if (!dangling) continue;
-    const problem = rules.targetPortNotFound({
-      name: String(dangling.targetPort),
-      workload: workload.id,
-      ports: showContainerPorts(workload),
-    });
-    return nothingLeft(scrape, problem, place(service, 'spec', 'ports', ports.indexOf(dangling), 'targetPort'));
-  }
+  const isOfService = !endpoint.port?.container;
+  const fault =
+    asked.map((service) => danglingTargetPort(scrape, service)).find(Boolean) ??
+    (isOfService ? noSuchServicePort(scrape) : undefined) ??
+    noSuchContainerPort(scrape);
+  return fault && nothingLeft(scrape, fault.problem, fault.at);
+}
 
-  const at = endpointPlace(monitor, index, choice?.field ?? 'port');
-  const { field = 'any', value = 'port' } = choice ?? {};
-  const service = closest(reach.services, (s) => s.body.spec?.ports ?? []);
-  if (service && (endpoint.port || !choice)) {
-    const ports = service.body.spec?.ports ?? [];
-    const likely = closest(ports, (p) => [p]);
-    const fix = likely?.name
-      ? `set port: ${likely.name}, the name of the Service's port`
-      : `name the Service's port ${/^\d+$/.test(`${value}`) ? 'and use that name' : value}`;
-    const shown = ports.map(({ name, port }) => `${name || 'an unnamed port'} (${port})`).join(', ');
-    return nothingLeft(scrape, rules.portNotFound({ field, value, holder: service.id, ports: shown, fix }), at);
-  }
-  const workload = closest(reach.workloads, declaredPorts);
+/** A Service's port whose `targetPort` is a name that its pods do not declare. */
+function danglingTargetPort({ index, endpoint }: ScrapeContext, service: ServiceEntry): Warning | undefined {
+  const workload = index.discovery.podsOf(service).workloads[0] as Workload;
+  const ports = service.body.spec?.ports ?? [];
+  const dangles = ({ targetPort }: ServicePort) =>
+    typeof targetPort === 'string' && !declaredPorts(workload).some((one) => one.name === targetPort && isTcp(one));
+  const [dangling] = endpoint.port?.service ? portsFor(service, endpoint) : ports.every(dangles) ? ports : [];
+  if (!dangling) return undefined;
+  const name = String(dangling.targetPort);
+  const problem = rules.targetPortNotFound({ name, workload: workload.id, ports: showContainerPorts(workload) });
+  return { problem, at: place(service, 'spec', 'ports', ports.indexOf(dangling), 'targetPort') };
+}
+
+function noSuchServicePort(scrape: ScrapeContext): Warning | undefined {
+  const service = likeliest(scrape.reach.services, ({ body }) => body.spec?.ports ?? []);
+  if (!service) return undefined;
+  const { field, value } = portAsWritten(scrape);
+  const ports = service.body.spec?.ports ?? [];
+  const likely = likeliest(ports, (one) => [one]);
+  const fix = likely?.name
+    ? `set port: ${likely.name}, the name of the Service's port`
+    : `name the Service's port ${/^\d+$/.test(`${value}`) ? 'and use that name' : value}`;
+  const shown = ports.map(({ name, port }) => `${name || 'an unnamed port'} (${port})`).join(', ');
+  const problem = rules.portNotFound({ field, value, holder: service.id, ports: shown, fix });
+  return { problem, at: endpointPlace(scrape, 'port') };
+}
+
+function noSuchContainerPort(scrape: ScrapeContext): Warning | undefined {
+  const workload = likeliest(scrape.reach.workloads, declaredPorts);
   if (!workload) return undefined;
+  const { field, value } = portAsWritten(scrape);
   const likely = declaredPorts(workload).find(({ name }) => NAMES_METRICS.test(name ?? ''));
+  const isNumber = typeof value === 'number';
   const fix = likely
-    ? `set ${field}: ${typeof value === 'number' ? likely.containerPort : likely.name}`
-    : `declare a container port ${typeof value === 'number' ? value : `named ${value}`}; only declared ports can be chosen this way`;
-  return nothingLeft(
-    scrape,
-    rules.portNotFound({ field, value, holder: workload.id, ports: showContainerPorts(workload), fix }),
-    at,
-  );
+    ? `set ${field}: ${isNumber ? likely.containerPort : likely.name}`
+    : `declare a container port ${isNumber ? value : `named ${value}`}; only declared ports can be chosen this way`;
+  const problem = rules.portNotFound({ field, value, holder: workload.id, ports: showContainerPorts(workload), fix });
+  return { problem, at: endpointPlace(scrape, 'port') };
+}
+
+function portAsWritten({ endpoint }: ScrapeContext) {
+  const value = portAskedFor(endpoint);
+  return value === undefined ? { field: 'any', value: 'port' } : { field: fieldName(endpoint, 'port'), value };
 }
 
 /**
- * Fails a scrape that has no target left. In a part of a cluster, a monitor that casts a wide net is only suspect:
+ * Fails a scrape that has no target left. In a part of a cluster, a job that casts a wide net is only suspect:
  * what it caught here may not be what it is for.
  */
-export function nothingLeft({ world, monitor, reach }: Scrape, problem: Problem, at: Place): Outcome {
+export function nothingLeft({ index, job, reach }: ScrapeContext, problem: Problem, at: Place): Outcome {
   const caught = reach.services.length ? reach.services : reach.workloads;
-  for (const { id } of reach.workloads) world.intended.add(id);
   const isWide =
-    !monitor.requirements.some(({ operator }) => operator === 'In') ||
-    (!reach.namespaces && caught.every(({ id }) => world.claims.isClaimed(id, monitor)));
-  return isWide && !world.cluster.isComplete ? suspect(problem, at, SETTLE.complete) : fail(problem, at);
+    !job.requirements.some(({ operator }) => operator === 'In') ||
+    (!reach.namespaces && caught.every(({ id }) => index.claims.isClaimed(id, job)));
+  const meantFor = reach.workloads.map(({ id }) => id);
+  return { ...doubtedInPart(!isWide || index.cluster.isComplete, problem, at), meantFor };
 }
 
-function closest<T>(items: readonly T[], portsOf: (item: T) => readonly { name?: string }[]): T | undefined {
+/** The first item with a port that is named for metrics, or else the first. */
+function likeliest<T>(items: readonly T[], portsOf: (item: T) => readonly { name?: string }[]): T | undefined {
   return items.find((item) => portsOf(item).some(({ name }) => NAMES_METRICS.test(name ?? ''))) ?? items[0];
 }
 

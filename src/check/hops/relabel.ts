@@ -1,10 +1,10 @@
-import type { Relabeling } from '../../prometheus/operator/shapes';
-import { relabel as applyRules, isAttached, showRule } from '../../prometheus/relabel';
+import type { RelabelRule } from '../../prometheus/relabel';
+import { applyRelabeling, isAttached, showRule } from '../../prometheus/relabel';
 import { isKnown, POD_IP, showPlaceholders } from '../../util/placeholder';
-import { attachesNodes, relabelingsOf } from '../collection/inherited';
+import { attachesNodes, rulePlace, rulesIn } from '../collection/inherited';
 import type { Route } from '../discovery/routes';
-import { endpointPlace } from '../model/monitors';
-import { type Place, place } from '../model/place';
+import { endpointPlace } from '../model/jobs';
+import type { Place } from '../model/place';
 import { type Outcome, PASS, SETTLE, unknown, worst } from '../outcome';
 import { withinLimits } from '../relabeling/limits';
 import {
@@ -17,15 +17,15 @@ import {
   urlOf,
 } from '../relabeling/reserved-labels';
 import { keepsNames } from '../relabeling/series';
-import { schemeOf, targetLabels, timingOf } from '../relabeling/target-labels';
+import { metricsPathOf, schemeOf, targetLabels, timingOf } from '../relabeling/target-labels';
 import { rules } from '../rules';
-import type { Scrape, Target } from '../scrape-context';
+import type { ScrapeContext, Target } from '../scrape-context';
 import { nothingLeft } from './port';
 
 /** The rule that drops a route, or may. */
 export interface Drop {
   readonly route: Route;
-  readonly rule?: Relabeling;
+  readonly rule?: RelabelRule;
   readonly text: string;
   readonly at: Place;
   /** Whether it depends on a value that only the running cluster has. */
@@ -43,7 +43,7 @@ export interface Survivor {
 }
 
 /** Does the target survive relabeling, and at what address, scheme and path? */
-export function relabel(scrape: Scrape): { outcome: Outcome; survivors: Survivor[]; drops: Drop[] } {
+export function relabel(scrape: ScrapeContext): { outcome: Outcome; survivors: Survivor[]; drops: Drop[] } {
   const running = scrape.routes.filter(({ workload }) => !workload.isScaledToZero);
   const results = (running.length ? running : scrape.routes).map((route) => relabelRoute(scrape, route));
   const survivors = results.filter((result) => 'target' in result);
@@ -56,55 +56,54 @@ export function relabel(scrape: Scrape): { outcome: Outcome; survivors: Survivor
   return { outcome: worst([withinLimits(scrape, certain), keepsNames(scrape)]), survivors, drops };
 }
 
-function relabelRoute(scrape: Scrape, route: Route): Survivor | Drop {
-  const { monitor, endpoint, index, scrapeClass, collector } = scrape;
-  const inherited = scrapeClass?.relabelings ?? [];
-  const all = relabelingsOf(scrape);
-  if (!all.length) {
-    const scheme = schemeOf(scrape);
-    const target = { route, port: route.port ?? defaultPort(scheme), scheme, ...pathsOf(endpoint.path || '/metrics') };
-    const proxied = viaProxy(scrape);
-    return { target, outcome: proxied ?? PASS, isFollowable: !proxied };
-  }
+function relabelRoute(scrape: ScrapeContext, route: Route): Survivor | Drop {
+  const all = rulesIn(scrape, 'targetRules');
+  if (!all.length) return unchanged(scrape, route);
 
   const labels = targetLabels(scrape, route);
-  const mayHaveAttached = !collector?.entry || attachesNodes(scrape);
-  const relabeled = applyRules(labels, all, (name) => mayHaveAttached && isAttached(name));
+  const mayHaveAttached = !scrape.collector?.entry || attachesNodes(scrape);
+  const relabeled = applyRelabeling(labels, all, (name) => mayHaveAttached && isAttached(name));
   const { kept, rule: position = 0, input = '', isSharded } = relabeled;
-  const isInherited = position < inherited.length && collector?.entry;
-  const at = isInherited
-    ? place(isInherited, 'spec', 'scrapeClasses')
-    : endpointPlace(monitor, index, 'relabelings', position - inherited.length);
-  const rule = all[position] as Relabeling;
-  const what = showRule(rule);
+  const rule = all[position] as RelabelRule;
+  const drop = { route, rule, at: rulePlace(scrape, 'targetRules', position), text: showRule(rule) };
   if (kept === false) {
-    return { route, rule, at, text: `${what} reads "${showPlaceholders(input)}" and drops ${route.workload.id}` };
+    return { ...drop, text: `${drop.text} reads "${showPlaceholders(input)}" and drops ${route.workload.id}` };
   }
+  return withLabels(scrape, route, labels, kept ? undefined : { ...drop, isDoubt: true, isSharded });
+}
 
+function unchanged(scrape: ScrapeContext, route: Route): Survivor {
+  const scheme = schemeOf(scrape);
+  const target = { route, port: route.port ?? defaultPort(scheme), scheme, ...pathsOf(metricsPathOf(scrape)) };
+  const proxied = viaProxy(scrape);
+  return { target, outcome: proxied ?? PASS, isFollowable: !proxied };
+}
+
+/** What becomes of a route that relabeling has left with these labels. */
+function withLabels(scrape: ScrapeContext, route: Route, labels: Map<string, string>, doubt?: Drop): Survivor | Drop {
   const isRetimed = hasOtherTiming(labels, timingOf(scrape));
   const defect = urlDefect(labels) ?? (isRetimed ? timingDefect(labels) : undefined);
-  if (defect) return { route, at: endpointPlace(monitor, index, 'relabelings'), text: `relabeling gives ${defect}` };
+  if (defect) return { route, at: endpointPlace(scrape, 'targetRules'), text: `relabeling gives ${defect}` };
 
   const { target, elsewhere } = destinationOf(scrape, route, labels);
   const doubts = [
     elsewhere,
-    !kept && unknown(`${what} depends on a value that only the running cluster has`),
-    isRetimed && !isTimingKnown(labels) && unknown(UNKNOWN_TIMING, collector ? undefined : SETTLE.collector),
+    doubt && unknown(`${doubt.text} depends on a value that only the running cluster has`),
+    isRetimed && !isTimingKnown(labels) && unknown(UNKNOWN_TIMING, scrape.collector ? undefined : SETTLE.collector),
   ];
-  const doubt = kept ? undefined : { route, rule, at, text: what, isDoubt: true, isSharded };
   return { target, outcome: doubts.find(Boolean) || PASS, isFollowable: !elsewhere, doubt };
 }
 
 const UNKNOWN_TIMING = 'relabeling changes the interval or the timeout, and nothing shows that the two then fit';
 
-function viaProxy({ endpoint }: Scrape): Outcome | undefined {
+function viaProxy({ endpoint }: ScrapeContext): Outcome | undefined {
   return endpoint.proxyUrl || endpoint.proxyFromEnvironment
     ? unknown('the scrape goes through an HTTP proxy')
     : undefined;
 }
 
 /** The target that the labels give, and why it cannot be followed to its pod, if it cannot. */
-function destinationOf(scrape: Scrape, route: Route, labels: Map<string, string>) {
+function destinationOf(scrape: ScrapeContext, route: Route, labels: Map<string, string>) {
   const { address, scheme, host, port } = urlOf(labels);
   const { path, rawPath } = pathsOf(labels.get('__metrics_path__') ?? '/');
   const target = {

@@ -1,76 +1,89 @@
 import { meets, requirementsOf, showRequirements } from '../../kube/selector';
-import { type CollectorView, selectorsOf } from '../collection/audience';
+import type { KnownCollector } from '../collection/known-collector';
+import type { InputJob } from '../model/jobs';
+import type { Place } from '../model/place';
 import { place } from '../model/place';
-import { fail, lacking, type Outcome, PASS, SETTLE, suspect, unknown } from '../outcome';
+import type { Outcome } from '../outcome';
+import { assuming, fail, lacking, PASS, SETTLE, suspect, unknown } from '../outcome';
 import { rules } from '../rules';
-import type { Scrape } from '../scrape-context';
+import type { Problem } from '../rules/rule';
+import type { ScrapeContext } from '../scrape-context';
 
-/** Does any collector select the monitor? */
-export function select(scrape: Scrape): Outcome {
-  const { world, monitor, collector, audience } = scrape;
-  const at = place(monitor.entry, 'metadata', 'labels');
-  if (collector) {
-    const isSelected = world.collectors.selects(collector, monitor);
-    if (isSelected === false) return fail(whyNot(scrape, collector), at);
-    if (collector.spec.replicas === 0) return unknown(`${collector.id} is scaled to zero`);
-    if (collector.spec.paused) return unknown(`${collector.id} is paused, so the operator does not reconfigure it`);
-    const watched = world.operators.watch(collector, monitor.entry.namespace);
-    if (watched.status !== 'pass') return watched;
-    if (collector.lookalike) {
-      return suspect(rules.collectorNotFound({ collector: collector.id, found: collector.lookalike.id }), at);
-    }
-    if (!collector.entry) scrape.assumptions.add(`${collector.id} is installed as its preset describes`);
-    if (isSelected) return PASS;
-    const { namespaces } = selectorsOf(collector, monitor);
-    if (!monitor.entry.namespace || !namespaces)
-      return unknown(`whether ${collector.id} selects the monitor depends on its namespace`, SETTLE.namespace);
-    return unknown(
-      `${collector.id} needs namespace ${monitor.entry.namespace} to have ${showRequirements(requirementsOf(namespaces))}`,
-      SETTLE.namespaceObject,
-    );
+const NO_DEFAULT_CLASS = 'the collector has no default scrape class that adds credentials, TLS settings or relabeling';
+
+/** Does any collector select the job? */
+export function select(scrape: ScrapeContext): Outcome {
+  const { index, job, collector } = scrape;
+  if (!collector) return assuming(nobodySelects(scrape), [NO_DEFAULT_CLASS]);
+
+  const at = labelsPlace(job);
+  const isSelected = index.collectors.selects(collector, job);
+  if (isSelected === false) return fail(whyNotSelected(scrape, collector), at);
+  const idleReason = collector.installation?.idleReason;
+  if (idleReason) return unknown(`${collector.id} ${idleReason}`);
+  const seen = index.operators.seesJobsIn(collector, job.source.namespace);
+  if (seen.status !== 'pass') return seen;
+  if (collector.lookalike) {
+    return suspect(rules.collectorNotFound({ collector: collector.id, found: collector.lookalike.id }), at);
   }
-
-  scrape.assumptions.add('the collector has no default scrape class that adds credentials, TLS settings or relabeling');
-  const closest =
-    audience.bystanders.find((view) => world.collectors.watchesNamespace(view, monitor) !== false) ??
-    audience.bystanders[0];
-  if (closest)
-    return world.cluster.isComplete || audience.isClosed
-      ? fail(whyNot(scrape, closest), at)
-      : suspect(whyNot(scrape, closest), at, SETTLE.collector);
-  const outcome = lacking(
-    world.cluster.isComplete,
-    rules.monitorNotSelected({ text: 'no collector is in the input', fix: SETTLE.collector }),
-    place(monitor.entry),
-  );
-  return { ...outcome, settle: SETTLE.collector };
+  const assumptions = collector.entry ? [] : [`${collector.id} is installed as its preset describes`];
+  return assuming(isSelected ? PASS : dependsOnNamespace(job, collector), assumptions);
 }
 
-function whyNot({ world, monitor }: Scrape, collector: CollectorView) {
-  const { field, selector, namespaces } = selectorsOf(collector, monitor);
-  const { labels, namespace } = monitor.entry;
-  const say = (text: string, fix: string) => rules.monitorNotSelected({ text: `${collector.id} ${text}`, fix });
-  if (!selector)
-    return say(
-      `has no ${field}Selector, so it selects no ${monitor.kind}`,
-      `set ${field}Selector on it; {} selects all`,
-    );
+function labelsPlace({ source }: InputJob): Place {
+  return place(source, 'metadata', 'labels');
+}
 
-  const unmet = requirementsOf(selector).filter((requirement) => !meets(requirement, labels));
+function dependsOnNamespace({ kind, source }: InputJob, { id, reads }: KnownCollector): Outcome {
+  const namespaces = reads[kind.id]?.namespaces;
+  if (!source.namespace || !namespaces) {
+    return unknown(`whether ${id} selects the monitor depends on its namespace`, SETTLE.namespace);
+  }
+  const wanted = showRequirements(requirementsOf(namespaces));
+  return unknown(`${id} needs namespace ${source.namespace} to have ${wanted}`, SETTLE.namespaceObject);
+}
+
+function nobodySelects(scrape: ScrapeContext): Outcome {
+  const { index, job, audience } = scrape;
+  const { everyone, isClosed } = audience;
+  const closest = everyone.find((one) => index.collectors.watchesNamespace(one, job) !== false) ?? everyone[0];
+  if (job.kind.hasManagedCollector) {
+    return closest && isClosed
+      ? suspect(whyNotSelected(scrape, closest), labelsPlace(job))
+      : unknown(`a ${job.kind.id} is read by a cloud provider's collector, which no manifest describes`);
+  }
+  if (closest) {
+    const problem = whyNotSelected(scrape, closest);
+    const isSure = index.cluster.isComplete || isClosed;
+    return isSure ? fail(problem, labelsPlace(job)) : suspect(problem, labelsPlace(job), SETTLE.collector);
+  }
+  const problem = rules.monitorNotSelected({ text: 'no collector is in the input', fix: SETTLE.collector });
+  return { ...lacking(index.cluster.isComplete, problem, place(job.source)), settle: SETTLE.collector };
+}
+
+function whyNotSelected({ index, job: { kind, source } }: ScrapeContext, collector: KnownCollector): Problem {
+  const say = (text: string, fix: string) => rules.monitorNotSelected({ text: `${collector.id} ${text}`, fix });
+  const selection = collector.reads[kind.id];
+  if (!selection) return say(`reads no ${kind.id}`, `write a ${Object.keys(collector.reads).join(' or ')} for it`);
+  const { objects, namespaces, fields } = selection;
+  if (!objects) {
+    return say(`has no ${fields.objects}, so it selects no ${kind.id}`, `set ${fields.objects} on it; {} selects all`);
+  }
+
+  const { labels, namespace } = source;
+  const unmet = requirementsOf(objects).filter((requirement) => !meets(requirement, labels));
   if (unmet.length) {
     const has = unmet.map(({ key }) => (Object.hasOwn(labels, key) ? `${key}=${labels[key]}` : `no label ${key}`));
-    return say(
-      `selects monitors with ${showRequirements(unmet)}, and this one has ${has.join(', ')}`,
-      `give the monitor ${showRequirements(unmet)}`,
-    );
+    const wanted = showRequirements(unmet);
+    return say(`selects monitors with ${wanted}, and this one has ${has.join(', ')}`, `give the monitor ${wanted}`);
   }
   if (!namespaces) {
     return say(
-      `has no ${field}NamespaceSelector, so it selects monitors in ${collector.namespace} only`,
-      `set ${field}NamespaceSelector on it, or move the monitor there`,
+      `has no ${fields.namespaces}, so it selects monitors in ${collector.account.namespace} only`,
+      `set ${fields.namespaces} on it, or move the monitor there`,
     );
   }
-  const known = world.cluster.namespaceLabels(namespace).labels;
+  const known = index.cluster.namespaceLabels(namespace).labels;
   const wanted = showRequirements(requirementsOf(namespaces).filter((requirement) => !meets(requirement, known)));
   return say(
     `selects monitors in namespaces with ${wanted}, and ${namespace} is not one`,

@@ -1,16 +1,18 @@
 import { isDeepStrictEqual } from 'node:util';
+import { objectId } from '../../kube/names';
 import { ANNOTATIONS } from '../../kube/own-keys';
 import { type Account, Rbac } from '../../kube/rbac';
 import type { KnownLabels } from '../../kube/selector';
-import { append, cached, gather, isRecord, memoized, own } from '../../util/collections';
+import { append, cached, gather, isRecord, memoized, own, unique } from '../../util/collections';
 import { showPath } from '../../util/path';
+import type { Warning } from '../outcome';
 import { rules } from '../rules';
-import type { Problem } from '../rules/rule';
 import { admit } from './admission';
-import { type Entry, type Input, NO_LABELS, type Origin, objectId } from './entry';
-import { type BodyOf, CLUSTER_SCOPED, type Kind, kindOf, ON_THE_PATH } from './kinds';
+import { type Entry, type Input, NO_LABELS, type Origin } from './entry';
+import type { ObjectKind } from './kinds';
+import { type BodyOf, CLUSTER_SCOPED, type Kind, kindOf, OBJECT_KINDS } from './kinds';
 import { itemsOf } from './lists';
-import { type Place, place } from './place';
+import { place } from './place';
 
 export interface ClusterOptions {
   readonly complete?: boolean;
@@ -25,43 +27,41 @@ export class Cluster {
   /** Whether some object has no namespace, so that it may turn out to be in any. */
   readonly hasUnplaced: boolean = false;
   /** What was wrong with the input, apart from any scrape. */
-  readonly warnings: { problem: Problem; at: Place }[] = [];
+  readonly warnings: Warning[] = [];
   readonly rbac: Rbac;
   private readonly byKind = new Map<string, Map<string, Entry>>();
   private readonly byName = new Map<string, Map<string, Entry[]>>();
 
   constructor(inputs: Iterable<Input>, options: ClusterOptions) {
     this.isComplete = options.complete ?? false;
-    const entries: Entry[] = [];
-    const hints = new Set<string>();
-    for (const input of inputs) {
-      for (const { object, origin } of itemsOf(input)) {
-        if (!isRecord(object) || typeof object.kind !== 'string') continue;
-        this.size++;
-        const kind = kindOf(object);
-        if (!kind) continue;
-        const entry = entryOf(kind, object, origin);
-        entries.push(entry);
-        const hint = hintOf(entry);
-        if (hint !== undefined) hints.add(hint);
-      }
+    const admitted: [ObjectKind, Entry][] = [];
+    for (const { object, origin } of kubernetesObjectsIn(inputs)) {
+      this.size++;
+      const kind = kindOf(object);
+      if (kind) admitted.push([kind, entryOf(kind, object, origin)]);
     }
 
-    const shared = options.namespace ?? (hints.size === 1 ? [...hints][0] : undefined);
-    for (const entry of entries) {
-      if (entry.namespace || CLUSTER_SCOPED.has(entry.kind)) {
-        this.add(entry);
-        continue;
-      }
-      const namespace = shared ?? hintOf(entry) ?? '';
-      if (!namespace) this.hasUnplaced = true;
-      this.add({ ...entry, namespace, id: objectId(entry.kind, namespace, entry.name) });
+    const hints = unique(admitted.map(([, entry]) => hintOf(entry))).filter((hint) => hint !== undefined);
+    const shared = options.namespace ?? (hints.length === 1 ? hints[0] : undefined);
+    for (const [kind, given] of admitted) {
+      const entry = withNamespace(given, shared);
+      this.hasUnplaced ||= !entry.namespace && !CLUSTER_SCOPED.has(entry.kind);
+      this.add(kind, entry);
     }
     this.rbac = new Rbac(this.all('Role', 'ClusterRole'), this.all('RoleBinding', 'ClusterRoleBinding'));
   }
 
   all<K extends Kind>(...kinds: K[]): Entry<BodyOf<K>>[] {
-    return gather(kinds, (kind) => [...(this.byKind.get(kind)?.values() ?? [])]) as Entry<BodyOf<K>>[];
+    return gather(kinds, (kind) => this.ofKind(kind)) as Entry<BodyOf<K>>[];
+  }
+
+  /** For a kind whose body the checker does not read itself. */
+  ofKind(id: string): Entry[] {
+    return [...(this.byKind.get(id)?.values() ?? [])];
+  }
+
+  entries(): Entry[] {
+    return gather(OBJECT_KINDS, ({ id }) => this.ofKind(id));
   }
 
   get<K extends Kind>(kind: K, namespace: string, name: string): Entry<BodyOf<K>> | undefined {
@@ -98,13 +98,11 @@ export class Cluster {
     };
   });
 
-  private add(entry: Entry): void {
-    const { defect } = entry;
-    if (defect && !entry.kind.endsWith('Monitor')) {
-      const problem = rules.invalidObject({ field: showPath(defect.path), text: defect.text });
-      this.warnings.push({ problem, at: place(entry, ...defect.path) });
-    }
-    if (defect && !ON_THE_PATH.has(entry.kind)) return;
+  private add({ asksForScrapes, isOnThePath }: ObjectKind, entry: Entry): void {
+    const refusal = refusalOf(entry);
+    // The first hop reports a monitor's defects.
+    if (refusal && !asksForScrapes) this.warnings.push(refusal);
+    if (refusal && !isOnThePath) return;
     const entries = cached(this.byKind, entry.kind, () => new Map<string, Entry>());
     const earlier = entries.get(entry.id);
     if (earlier && !isDeepStrictEqual([earlier.labels, earlier.body], [entry.labels, entry.body])) {
@@ -115,14 +113,38 @@ export class Cluster {
   }
 }
 
-function entryOf(kind: Kind, object: Record<string, unknown>, origin: Origin): Entry {
-  const { metadata, body, defect } = admit(kind, object);
-  const { labels = NO_LABELS, annotations = NO_LABELS, name = metadata.generateName ?? '' } = metadata;
-  const namespace = CLUSTER_SCOPED.has(kind) ? '' : (metadata.namespace ?? '');
-  const id = objectId(kind, namespace, name);
-  return { id, kind, namespace, name, labels, annotations, metadata, body, origin, defect };
+function* kubernetesObjectsIn(inputs: Iterable<Input>): Generator<{ object: Record<string, unknown>; origin: Origin }> {
+  for (const input of inputs) {
+    for (const { object, origin } of itemsOf(input)) {
+      if (isRecord(object) && typeof object.kind === 'string') yield { object, origin };
+    }
+  }
 }
 
+function entryOf(kind: ObjectKind, object: Record<string, unknown>, origin: Origin): Entry {
+  const { metadata, body, defects } = admit(kind, object);
+  const { labels = NO_LABELS, annotations = NO_LABELS, name = metadata.generateName ?? '' } = metadata;
+  const namespace = CLUSTER_SCOPED.has(kind.id) ? '' : (metadata.namespace ?? '');
+  const id = objectId(kind.id, namespace, name);
+  return { id, kind: kind.id, namespace, name, labels, annotations, metadata, body, origin, defects };
+}
+
+/** `shared` is the namespace of all objects that have none, if that is known. */
+function withNamespace(entry: Entry, shared: string | undefined): Entry {
+  if (entry.namespace || CLUSTER_SCOPED.has(entry.kind)) return entry;
+  const namespace = shared ?? hintOf(entry) ?? '';
+  return { ...entry, namespace, id: objectId(entry.kind, namespace, entry.name) };
+}
+
+/** Why the API server refuses an object that is no monitor, if it does. */
+export function refusalOf(entry: Entry): Warning | undefined {
+  const [defect] = entry.defects;
+  if (!defect) return undefined;
+  const { path, text } = defect;
+  return { problem: rules.invalidObject({ field: showPath(path), text }), at: { entry, path } };
+}
+
+/** The namespace that an adopted object is said to be applied to. */
 function hintOf({ annotations }: Entry): string | undefined {
   return own(annotations, ANNOTATIONS.namespace);
 }

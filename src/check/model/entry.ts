@@ -20,6 +20,7 @@ export interface Input {
 /** An object of a kind that a scrape can depend on, with the fields that we read. */
 export interface Entry<Body = unknown> {
   readonly id: string;
+  /** With the group, where two kinds share a name. */
   readonly kind: string;
   /** Empty if it has none. */
   readonly namespace: string;
@@ -29,12 +30,10 @@ export interface Entry<Body = unknown> {
   readonly metadata: Metadata;
   readonly body: Body;
   readonly origin: Origin;
-  /** Why the API server refuses it, if it does. */
-  readonly defect?: Defect;
+  /** Why the API server refuses it, if it does. Each path is one in the object as it was given. */
+  readonly defects: readonly Defect[];
 }
 
 export const NO_LABELS: Labels = Object.freeze({});
 
-export function objectId(kind: string, namespace: string, name: string): string {
-  return namespace ? `${kind}/${namespace}/${name}` : `${kind}/${name}`;
-}
+export { objectId } from '../../kube/names';

@@ -1,8 +1,11 @@
 /** The kinds that a scrape can depend on. All others are passed over. */
+
+import { COLLECTOR_KINDS } from '../../collectors/objects';
+import { SCRAPE_KINDS } from '../../kinds';
 import { certificate, issuer } from '../../kube/cert-manager';
 import * as core from '../../kube/core-shapes';
-import { podMonitor, prometheus, serviceMonitor } from '../../prometheus/operator/shapes';
-import type { Shaped } from '../../util/shape';
+import { append } from '../../util/collections';
+import type { MapShape, Shaped } from '../../util/shape';
 
 const MONITORING = 'monitoring.coreos.com';
 const RBAC = 'rbac.authorization.k8s.io';
@@ -14,11 +17,8 @@ const plainWorkload = { spec: { replicas: 'integer', template: core.workload.spe
 const routing = { spec: 'any' } as const;
 const operated = { spec: { podMetadata: { labels: core.stringMap } } } as const;
 
-export const KINDS = {
-  ServiceMonitor: [MONITORING, serviceMonitor],
-  PodMonitor: [MONITORING, podMonitor],
-  Prometheus: [MONITORING, prometheus],
-  PrometheusAgent: [MONITORING, prometheus],
+/** The kinds that neither ask for scrapes nor describe a collector. */
+const KINDS = {
   PrometheusRule: [MONITORING, {}],
   Alertmanager: [MONITORING, operated],
   ThanosRuler: [MONITORING, operated],
@@ -74,22 +74,42 @@ export const TEMPLATED_KINDS = [
   'DeploymentConfig',
 ] as const;
 
-/** Kinds that are kept even when the API server would refuse them, so that the scrape fails on the true cause. */
-export const ON_THE_PATH: ReadonlySet<string> = new Set([
-  'ServiceMonitor',
-  'PodMonitor',
-  'Service',
-  'Pod',
-  ...TEMPLATED_KINDS,
-]);
+export function isTemplated(kind: string): kind is (typeof TEMPLATED_KINDS)[number] {
+  return (TEMPLATED_KINDS as readonly string[]).includes(kind);
+}
 
-const GROUPS = new Map<unknown, readonly [Kind, string]>(
-  (Object.keys(KINDS) as Kind[]).map((kind) => [kind, [kind, KINDS[kind][0] && `${KINDS[kind][0]}/`]]),
-);
+/** How the objects of one kind are taken in. */
+export interface ObjectKind {
+  /** Starts the id of each object. */
+  readonly id: string;
+  readonly group: string;
+  readonly kind: string;
+  readonly shape: MapShape;
+  readonly asksForScrapes?: boolean;
+  /** Whether an object is kept even when the API server would refuse it, so that the scrape fails on the true cause. */
+  readonly isOnThePath?: boolean;
+  /** Whether an object belongs to one app. Two apps of one cluster may well both bring a Namespace, a role or a Secret. */
+  readonly isOfApp?: boolean;
+}
 
-export function kindOf({ apiVersion, kind }: Record<string, unknown>): Kind | undefined {
-  const known = GROUPS.get(kind);
-  if (!known || typeof apiVersion !== 'string') return undefined;
-  // The table's own string compares and hashes faster than a slice of the input.
-  return (known[1] ? apiVersion.startsWith(known[1]) : !apiVersion.includes('/')) ? known[0] : undefined;
+const ON_THE_PATH: readonly string[] = ['Service', 'Pod', ...TEMPLATED_KINDS];
+const OF_APP: readonly string[] = ['Service', 'Deployment', 'StatefulSet', 'DaemonSet', 'Rollout', 'DeploymentConfig'];
+
+export const OBJECT_KINDS: readonly ObjectKind[] = [
+  ...SCRAPE_KINDS.map(({ id, group, kind, shape }) => {
+    return { id, group, kind, shape, asksForScrapes: true, isOnThePath: true, isOfApp: true };
+  }),
+  ...COLLECTOR_KINDS.map(({ group, kind, shape }) => ({ id: kind, group, kind, shape, isOfApp: true })),
+  ...Object.entries(KINDS).map(([kind, [group, shape]]) => {
+    return { id: kind, group, kind, shape, isOnThePath: ON_THE_PATH.includes(kind), isOfApp: OF_APP.includes(kind) };
+  }),
+];
+
+const BY_NAME = new Map<unknown, ObjectKind[]>();
+for (const one of OBJECT_KINDS) append(BY_NAME, one.kind, one);
+
+export function kindOf({ apiVersion, kind }: Record<string, unknown>): ObjectKind | undefined {
+  if (typeof apiVersion !== 'string') return undefined;
+  const group = apiVersion.slice(0, Math.max(apiVersion.indexOf('/'), 0));
+  return BY_NAME.get(kind)?.find((one) => one.group === group);
 }

@@ -1,9 +1,11 @@
 import { isBuiltIn, isIssuerKind } from '../../kube/cert-manager';
+import { objectId } from '../../kube/names';
 import { OPENSHIFT, TOKEN_SECRET } from '../../kube/well-known';
+import type { StoredValue } from '../../prometheus/job';
 import { own, unique } from '../../util/collections';
 import type { Maybe } from '../../util/maybe';
 import type { Cluster } from './cluster';
-import { type Entry, objectId } from './entry';
+import type { Entry } from './entry';
 import type { BodyOf } from './kinds';
 
 export type StoreKind = 'Secret' | 'ConfigMap';
@@ -36,7 +38,7 @@ export class Stores {
   private readonly serving = new Map<string, Entry<BodyOf<'Service'>>>();
   private readonly rivals = new Map<string, Entry>();
 
-  constructor(private readonly cluster: Cluster) {
+  constructor(readonly cluster: Cluster) {
     const ask = <T extends Entry>(askers: Map<string, T>, entry: T, name = '') => {
       const id = objectId('Secret', entry.namespace, name);
       if (this.certificates.has(id) || this.serving.has(id)) this.rivals.set(id, entry);
@@ -51,6 +53,11 @@ export class Stores {
 
   get(kind: StoreKind, namespace: string, name: string): Store | undefined {
     return kind === 'Secret' ? this.secret(namespace, name) : this.configMap(namespace, name);
+  }
+
+  /** The store that holds a value, for a job or a collector in `namespace`. */
+  holding({ store, name }: Omit<StoredValue, 'key'>, namespace: string): Store | undefined {
+    return this.get(store, namespace, name);
   }
 
   /** Whether a store that `get` does not find is sure not to exist. */

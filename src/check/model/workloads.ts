@@ -6,7 +6,7 @@ import { valueAt } from '../../util/path';
 import { GENERATED } from '../../util/placeholder';
 import type { Cluster } from './cluster';
 import { type Entry, NO_LABELS } from './entry';
-import { type BodyOf, type Kind, TEMPLATED_KINDS } from './kinds';
+import { type BodyOf, isTemplated, TEMPLATED_KINDS } from './kinds';
 
 /** Pods that are all alike: those of a template, or one live pod. */
 export interface Workload {
@@ -87,8 +87,7 @@ function rootOf(cluster: Cluster, start: Entry): Entry {
   for (const entry of chain) {
     root = entry;
     for (const { kind = '', name = '' } of entry.metadata.ownerReferences ?? []) {
-      const owner =
-        (TEMPLATED_KINDS as readonly string[]).includes(kind) && cluster.get(kind as Kind, entry.namespace, name);
+      const owner = isTemplated(kind) && cluster.get(kind, entry.namespace, name);
       const found = owner || (kind === 'ReplicaSet' && deploymentOf(cluster, entry, name));
       if (found) chain.add(found);
     }

@@ -1,10 +1,10 @@
 import type { LabelSelector, NetworkPolicySpec } from '../../kube/core-shapes';
 import { type Direction, isolates, mayReachApiServer, type Party, rulesOf } from '../../kube/network-policy';
-import { meets, requirementsOf, selects } from '../../kube/selector';
+import { meetsAll, requirementsOf, selects } from '../../kube/selector';
 import { TrafficRuleIndex } from '../../kube/traffic-rule-index';
 import { append, cached, gather } from '../../util/collections';
 import { both, type Maybe, sameNamespace } from '../../util/maybe';
-import type { CollectorView } from '../collection/audience';
+import type { KnownCollector } from '../collection/known-collector';
 import type { Discovery } from '../discovery/routes';
 import type { Cluster } from '../model/cluster';
 import type { Entry } from '../model/entry';
@@ -44,7 +44,7 @@ export interface Applied {
 /** Which NetworkPolicies isolate which pods. */
 export class Policies {
   private readonly onWorkload = new Map<Workload, Applied[]>();
-  private readonly onCollector = new Map<CollectorView, Applied[]>();
+  private readonly onCollector = new Map<KnownCollector, Applied[]>();
   private readonly egress = new Map<string, PolicyGroup[]>();
 
   constructor(
@@ -57,8 +57,7 @@ export class Policies {
       const requirements = requirementsOf(group.podSelector);
       const scopes = namespace ? [workloads.in(namespace), workloads.in('')] : [workloads.all];
       for (const workload of gather(scopes, (scope) => scope.candidates(requirements))) {
-        const isSure =
-          requirements.every((r) => meets(r, workload.labels)) && sameNamespace(namespace, workload.namespace);
+        const isSure = meetsAll(requirements, workload.labels) && sameNamespace(namespace, workload.namespace);
         // What a policy means for a pod on the host's network is left to the network plugin.
         if (isSure === false) continue;
         append(this.onWorkload, workload, { group, isSure: workload.spec.hostNetwork ? undefined : isSure });
@@ -70,7 +69,7 @@ export class Policies {
     return (this.onWorkload.get(workload) ?? []).filter(({ group }) => group.direction === direction);
   }
 
-  isolatingCollector(collector: CollectorView): Applied[] {
+  isolatingCollector(collector: KnownCollector): Applied[] {
     return cached(this.onCollector, collector, () => {
       const { namespace, podLabels, hostNetwork } = this.collectorParty(collector);
       const nearby = gather(namespace ? [namespace, ''] : this.egress.keys(), (key) => this.egress.get(key));
@@ -81,15 +80,19 @@ export class Policies {
     });
   }
 
-  collectorParty(collector: CollectorView): Party {
-    const { namespace, namespaceLabels, podLabels, otherPodLabels, entry, spec } = collector;
+  collectorParty(collector: KnownCollector): Party {
+    const {
+      account: { namespace },
+      pods,
+      entry,
+    } = collector;
     const known = this.cluster.namespaceLabels(namespace);
     const isPartial = known.isPartial || (!entry && !this.cluster.get('Namespace', '', namespace));
     return {
       namespace,
-      namespaceLabels: { labels: { ...namespaceLabels, ...known.labels }, isPartial },
-      podLabels: { labels: { ...otherPodLabels, ...podLabels }, isPartial: !entry },
-      hostNetwork: spec.hostNetwork,
+      namespaceLabels: { labels: { ...pods.namespaceLabels, ...known.labels }, isPartial },
+      podLabels: { labels: { ...pods.otherLabels, ...pods.labels }, isPartial: !entry },
+      hostNetwork: pods.hostNetwork,
     };
   }
 

@@ -1,27 +1,31 @@
-/** The limits that a monitor has or inherits, against what its targets are known to need. */
+/** The limits that a job has or inherits, against what its targets are known to need. */
 
-import { isOlder } from '../../prometheus/relabel-defects';
+import type { LimitName, LimitSetting } from '../../collectors/settings';
+import { LIMIT_NAMES } from '../../collectors/settings';
+import { fieldName } from '../../prometheus/located-job';
 import { parseSize } from '../../prometheus/size';
+import { isOlder } from '../../prometheus/version';
 import { shortestLength } from '../../util/placeholder';
-import { metricRelabelingsOf } from '../collection/inherited';
-import { endpointPlace } from '../model/monitors';
-import { type Place, place } from '../model/place';
-import { fail, type Outcome, PASS, suspect, worst } from '../outcome';
+import { rulesIn } from '../collection/inherited';
+import { collectorPlace } from '../collection/known-collector';
+import { endpointPlace, jobPlace } from '../model/jobs';
+import type { Place } from '../model/place';
+import { assuming, fail, type Outcome, PASS, suspect, worst } from '../outcome';
 import { rules } from '../rules';
-import type { Scrape, Target } from '../scrape-context';
+import type { ScrapeContext, Target } from '../scrape-context';
 import { seriesLabels } from './target-labels';
 
-/** Each limit, the field that caps it on a Prometheus, and the minor version of Prometheus 2 that brought it. */
-const LIMITS = [
-  ['targetLimit', 'enforcedTargetLimit', 21],
-  ['sampleLimit', 'enforcedSampleLimit', 0],
-  ['labelLimit', 'enforcedLabelLimit', 27],
-  ['labelNameLengthLimit', 'enforcedLabelNameLengthLimit', 27],
-  ['labelValueLengthLimit', 'enforcedLabelValueLengthLimit', 27],
-  ['bodySizeLimit', 'enforcedBodySizeLimit', 28],
-] as const;
+/** The minor version of Prometheus 2 that brought each limit. */
+const SINCE: Record<LimitName, number> = {
+  targetLimit: 21,
+  sampleLimit: 0,
+  labelLimit: 27,
+  labelNameLengthLimit: 27,
+  labelValueLengthLimit: 27,
+  bodySizeLimit: 28,
+};
 
-type Kind = (typeof LIMITS)[number];
+type SizeLimitName = Exclude<LimitName, 'targetLimit'>;
 
 interface Limit {
   readonly value: number;
@@ -32,41 +36,35 @@ interface Limit {
 /** The Go client's own collectors give at least this much. */
 const GO = { samples: 30, nameLength: 30, bytes: 2048 };
 
-export function withinLimits(scrape: Scrape, targets: readonly Target[]): Outcome {
-  const outcomes: Outcome[] = [];
-  for (const kind of LIMITS) {
-    const [field] = kind;
-    const limit = limitOf(scrape, kind);
-    if (!limit) continue;
-    if (field === 'targetLimit') {
-      outcomes.push(fewEnough(scrape, targets, limit));
-    } else {
-      scrape.assumptions.add(`the endpoint stays within ${limit.field}`);
-      for (const target of targets) outcomes.push(smallEnough(scrape, target, field, limit));
-    }
-  }
+export function withinLimits(scrape: ScrapeContext, targets: readonly Target[]): Outcome {
+  const outcomes = LIMIT_NAMES.map((name) => {
+    const limit = limitOf(scrape, name);
+    if (!limit) return PASS;
+    if (name === 'targetLimit') return fewEnough(scrape, targets, limit);
+    const outcome = worst(targets.map((target) => smallEnough(scrape, target, name, limit)));
+    return assuming(outcome, [`the endpoint stays within ${limit.field}`]);
+  });
   return worst(outcomes);
 }
 
-/** A monitor's limit of 0 is no limit of its own, so the collector's applies. An enforced one caps both. */
-function limitOf({ monitor, index, collector }: Scrape, [field, enforced, since]: Kind): Limit | undefined {
-  const settings = collector?.spec ?? {};
-  if (!(monitor.spec[field] || settings[field] || settings[enforced]) || isOlder(settings.version, 2, since)) return;
-  const read = (given: number | string | undefined, name: string, entry = collector?.entry): Limit | undefined => {
-    const value = typeof given === 'string' ? parseSize(given) : given;
-    return value
-      ? { value, field: name, at: entry ? place(entry, 'spec', name) : endpointPlace(monitor, index) }
-      : undefined;
-  };
-  const cap = read(settings[enforced], enforced);
-  // The operator gives each monitor the enforced body size, which then hides the collector's own.
-  const isInherited = !isOlder(settings.version, 2, 45) && !(cap && field === 'bodySizeLimit');
-  const limit =
-    read(monitor.spec[field], field, monitor.entry) ?? (isInherited ? read(settings[field], field) : undefined);
-  return limit && (!cap || limit.value <= cap.value) ? limit : cap;
+/** A job's limit of 0 is no limit of its own, so the collector's applies. The collector's cap holds for both. */
+function limitOf(scrape: ScrapeContext, name: LimitName): Limit | undefined {
+  const { job, collector } = scrape;
+  const { usual, cap } = collector?.settings.limits?.[name] ?? {};
+  if (!(job[name] || usual || cap) || isOlder(collector?.settings.version, 2, SINCE[name])) return undefined;
+  const ofCollector = (setting?: LimitSetting) =>
+    setting && readLimit(setting, collectorPlace(collector, setting.path) ?? endpointPlace(scrape));
+  const own = readLimit({ value: job[name] ?? 0, field: fieldName(job, name) }, jobPlace(job, name));
+  const [limit, most] = [own ?? ofCollector(usual), ofCollector(cap)];
+  return limit && (!most || limit.value <= most.value) ? limit : most;
 }
 
-function fewEnough(scrape: Scrape, targets: readonly Target[], { value, field, at }: Limit): Outcome {
+function readLimit({ value: given, field }: LimitSetting, at: Place): Limit | undefined {
+  const value = typeof given === 'string' ? parseSize(given) : given;
+  return value ? { value, field, at } : undefined;
+}
+
+function fewEnough(scrape: ScrapeContext, targets: readonly Target[], { value, field, at }: Limit): Outcome {
   // Prometheus merges targets that have one URL and the same labels.
   const identity = (target: Target) => JSON.stringify([target.port, target.path, ...seriesLabels(scrape, target)]);
   const distinct = new Map(targets.map((target) => [target.route.workload.id + identity(target), target]));
@@ -76,14 +74,14 @@ function fewEnough(scrape: Scrape, targets: readonly Target[], { value, field, a
     : PASS;
 }
 
-function smallEnough(scrape: Scrape, target: Target, kind: Exclude<Kind[0], 'targetLimit'>, limit: Limit): Outcome {
+function smallEnough(scrape: ScrapeContext, target: Target, kind: SizeLimitName, limit: Limit): Outcome {
   const { any, go = any } = needsOf(scrape, target)[kind];
-  const isFiltered = metricRelabelingsOf(scrape).length > 0;
+  const isFiltered = rulesIn(scrape, 'seriesRules').length > 0;
   if (limit.value >= go || (isFiltered && kind === 'sampleLimit')) return PASS;
 
   const need = limit.value < any ? `the target's own labels need ${any}` : `a Go program needs ${go} or more`;
   const problem = rules.limitTooLow({ field: limit.field, limit: limit.value, need });
-  const isGo = scrape.world.programs
+  const isGo = scrape.index.containers
     .of(target.route.workload)
     .some(({ listeners }) => listeners.some(({ port, hasGoMetrics }) => port === target.port && hasGoMetrics));
   const isSure = (limit.value < any || isGo) && (!isFiltered || kind === 'bodySizeLimit');
@@ -91,10 +89,7 @@ function smallEnough(scrape: Scrape, target: Target, kind: Exclude<Kind[0], 'tar
 }
 
 /** The least that any program needs of each limit, and that a Go program does. */
-function needsOf(
-  scrape: Scrape,
-  target: Target,
-): Record<Exclude<Kind[0], 'targetLimit'>, { any: number; go?: number }> {
+function needsOf(scrape: ScrapeContext, target: Target): Record<SizeLimitName, { any: number; go?: number }> {
   const labels = [...seriesLabels(scrape, target)].filter(([, value]) => shortestLength(value) > 0);
   const longestValue = Math.max(0, ...labels.map(([, value]) => shortestLength(value)));
   return {

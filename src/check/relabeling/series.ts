@@ -1,13 +1,11 @@
 /** What metric relabeling does to every series, whatever the program exports. */
-import type { Relabeling } from '../../prometheus/operator/shapes';
-import { actionOf, type Relabeled, regexOf, relabel, showRule } from '../../prometheus/relabel';
+import type { RelabelRule } from '../../prometheus/relabel';
+import { actionOf, applyRelabeling, type Relabeled, regexOf, showRule } from '../../prometheus/relabel';
 import { ANYTHING, METRIC_NAME } from '../../util/placeholder';
-import { metricRelabelingsOf } from '../collection/inherited';
-import { endpointPlace } from '../model/monitors';
-import { type Place, place } from '../model/place';
+import { rulePlace, rulesIn } from '../collection/inherited';
 import { fail, type Outcome, PASS } from '../outcome';
 import { rules } from '../rules';
-import type { Scrape } from '../scrape-context';
+import type { ScrapeContext } from '../scrape-context';
 
 /** The only reserved labels that a series can have. Those of discovery are gone once the target is made. */
 const RESERVED_OF_SERIES = ['__name__', '__type__', '__unit__'];
@@ -16,43 +14,38 @@ const WORDS = new RegExp(String.raw`^\^?(?:\((?:\?:)?(${WORD}(?:\|${WORD})*)\)|(
 /** Trying more values than this would cost more than it finds. */
 const MAX_VALUES = 32;
 
-export function metricRulePlace({ monitor, index, collector, scrapeClass }: Scrape, position: number): Place {
-  const own = position - (scrapeClass?.metricRelabelings?.length ?? 0);
-  if (own < 0 && collector?.entry) return place(collector.entry, 'spec', 'scrapeClasses');
-  return endpointPlace(monitor, index, 'metricRelabelings', own);
-}
-
-function deletes(rule: Relabeling, label: string): boolean {
+function deletes(rule: RelabelRule, label: string): boolean {
   const action = actionOf(rule);
   if (action !== 'labeldrop' && action !== 'labelkeep') return false;
   return regexOf(rule).test(label) === (action === 'labeldrop');
 }
 
 /** The position of a rule that takes each series' name away for good, or -1. */
-export function nameDeletion(all: readonly Relabeling[]): number {
+export function nameDeletion(all: readonly RelabelRule[]): number {
   const position = all.findLastIndex((rule) => deletes(rule, '__name__'));
-  const mayRename = (rule: Relabeling) => /^__name__$|\$/.test(rule.targetLabel ?? '') || actionOf(rule) === 'labelmap';
+  const mayRename = (rule: RelabelRule) =>
+    /^__name__$|\$/.test(rule.targetLabel ?? '') || actionOf(rule) === 'labelmap';
   return position < 0 || all.slice(position).some(mayRename) ? -1 : position;
 }
 
 /** A series with labels and no name fails the scrape. One with no label at all is dropped. */
-export function keepsNames(scrape: Scrape): Outcome {
-  const all = metricRelabelingsOf(scrape);
+export function keepsNames(scrape: ScrapeContext): Outcome {
+  const all = rulesIn(scrape, 'seriesRules');
   const position = nameDeletion(all);
   const keepsInstance = !all.some((rule) => deletes(rule, 'instance'));
   if (position < 0 || !keepsInstance) return PASS;
   return fail(
-    rules.seriesNameDropped({ rule: showRule(all[position] as Relabeling) }),
-    metricRulePlace(scrape, position),
+    rules.seriesNameDropped({ rule: showRule(all[position] as RelabelRule) }),
+    rulePlace(scrape, 'seriesRules', position),
   );
 }
 
 /** The rule that drops every series, given the labels that all of them are sure to have. */
-export function dropOfAll(all: readonly Relabeling[], fixed: ReadonlyMap<string, string>): Relabeled | undefined {
+export function dropOfAll(all: readonly RelabelRule[], fixed: ReadonlyMap<string, string>): Relabeled | undefined {
   const makesAnyName = all.some((rule) => actionOf(rule) === 'labelmap' || rule.targetLabel?.includes('$'));
   const mayHave = (name: string) => makesAnyName || !name.startsWith('__') || RESERVED_OF_SERIES.includes(name);
   const run = (...given: [string, string][]) =>
-    relabel(new Map([['__name__', METRIC_NAME], ...fixed, ...given]), all, mayHave);
+    applyRelabeling(new Map([['__name__', METRIC_NAME], ...fixed, ...given]), all, mayHave);
   const general = run();
   if (general.kept !== undefined) return general.kept ? undefined : general;
 
@@ -68,7 +61,7 @@ export function dropOfAll(all: readonly Relabeling[], fixed: ReadonlyMap<string,
 }
 
 /** The values that a `keep` lists, each whole or with a placeholder for its end. None if its regex is no such list. */
-export function valuesKeptBy(rule: Relabeling): string[] {
+export function valuesKeptBy(rule: RelabelRule): string[] {
   const [, grouped, bare] = (actionOf(rule) === 'keep' && WORDS.exec(rule.regex ?? '')) || [];
   const words = (grouped ?? bare)?.split('|') ?? [];
   return words.map((word) => word.replace(/\.[*+]$/, ANYTHING).replaceAll('\\', ''));

@@ -2,6 +2,7 @@ import { ANNOTATIONS } from '../../kube/own-keys';
 import { own } from '../../util/collections';
 import { showPlaceholders } from '../../util/placeholder';
 import type { Place } from '../model/place';
+import type { Warning } from '../outcome';
 import type { Problem } from '../rules/rule';
 import type { Finding, Hop, Severity } from './report';
 
@@ -22,10 +23,14 @@ export class Findings {
   >();
 
   add(severity: Severity, problem: Problem, at?: Place, scrapes: readonly number[] = [], hop = problem.rule.hop): void {
-    const key = [severity, problem.rule.id, at?.entry.id, problem.message].join('\n');
+    const key = [severity, problem.rule.id, at?.entry.id, at?.path.join(), problem.message].join('\n');
     const cause = this.byCause.get(key) ?? { problem, at, hop, severity, scrapes: new Set() };
     this.byCause.set(key, cause);
     for (const index of scrapes) cause.scrapes.add(index);
+  }
+
+  warn(warnings: readonly Warning[], scrapes?: readonly number[]): void {
+    for (const warning of warnings) this.add('warning', warning.problem, warning.at, warning.scrapes ?? scrapes);
   }
 
   /** Errors first. A warning that repeats an error is left out. */

@@ -1,17 +1,3 @@
-/** The steps of a scrape, in order. */
-export const HOPS = [
-  'accept',
-  'select',
-  'discover',
-  'match',
-  'port',
-  'relabel',
-  'network',
-  'listen',
-  'tls',
-  'auth',
-] as const;
-
 /** One step of a scrape. */
 export type Hop =
   'accept' | 'select' | 'discover' | 'match' | 'port' | 'relabel' | 'network' | 'listen' | 'tls' | 'auth';
@@ -21,6 +7,21 @@ export type HopStatus = 'pass' | 'fail' | 'unknown' | 'skipped';
 export type Verdict = 'up' | 'down' | 'unknown';
 /** A finding is an error only where it makes a scrape `down`. */
 export type Severity = 'error' | 'warning';
+
+/** The compiler holds these keys to `Hop`. Their order is that of a scrape. */
+export const NO_HOP_REACHED: Readonly<Record<Hop, HopStatus>> = {
+  accept: 'skipped',
+  select: 'skipped',
+  discover: 'skipped',
+  match: 'skipped',
+  port: 'skipped',
+  relabel: 'skipped',
+  network: 'skipped',
+  listen: 'skipped',
+  tls: 'skipped',
+  auth: 'skipped',
+};
+export const HOPS = Object.keys(NO_HOP_REACHED) as readonly Hop[];
 
 /** What the checker found. */
 export interface Report {
@@ -114,8 +115,8 @@ export function narrowReport(
   keep: (index: number) => boolean,
   keepOther: (finding: Finding) => boolean,
 ): Report {
-  const positions = new Map<number, number>();
-  const scrapes = report.scrapes.filter((_, i) => keep(i) && positions.set(i, positions.size));
+  const positions = new Map([...report.scrapes.keys()].filter(keep).map((before, after) => [before, after]));
+  const scrapes = report.scrapes.filter((_, i) => positions.has(i));
   const findings = report.findings
     .filter((finding) => (finding.scrapes.length ? finding.scrapes.some(keep) : keepOther(finding)))
     .map((finding) => ({ ...finding, scrapes: finding.scrapes.flatMap((i) => positions.get(i) ?? []) }));

@@ -43,7 +43,7 @@ export function showTarget({ workload, scheme, port, path }: TargetResult): stri
   return printable(`${workload} ${scheme} :${port ?? '?'}${path}`);
 }
 
-export function showLocation({ construct, file, line }: Finding): string | undefined {
+function showLocation({ construct, file, line }: Finding): string | undefined {
   return construct ?? (file === null ? undefined : line === null ? file : `${file}:${line}`);
 }
 

@@ -72,8 +72,8 @@ export const timeoutExceedsInterval = rule(
   'timeout-exceeds-interval',
   'accept',
   "The timeout is longer than the interval, which is the collector's if the monitor sets none.",
-  (v: { timeout: string; interval: string }) => [
-    `scrapeTimeout ${v.timeout} is longer than ${v.interval}, ${DROPPED}`,
+  (v: { field: string; timeout: string; interval: string; isInherited: boolean }) => [
+    `${v.field} ${v.timeout} is longer than ${v.isInherited ? "the collector's " : ''}interval ${v.interval}, ${DROPPED}`,
     'lower the timeout or raise the interval',
   ],
 );
@@ -82,7 +82,7 @@ export const invalidRelabeling = rule(
   'invalid-relabeling',
   'accept',
   'The operator rejects a relabeling rule.',
-  (v: { field: string; text: string }) => [`${v.field}: ${v.text}, ${DROPPED}`, 'correct or remove this rule'],
+  (v: { text: string; fix: string }) => [`${v.text}, ${DROPPED}`, v.fix],
 );
 
 export const unknownScrapeClass = rule(

@@ -1,43 +1,44 @@
 /** Whether a Secret that cert-manager or OpenShift is to fill ever gets its certificate. */
+
 import { certificateDefect, isBuiltIn, issuerDefect } from '../../kube/cert-manager';
+import { objectId } from '../../kube/names';
 import { showPath } from '../../util/path';
 import type { Defect } from '../../util/shape';
-import type { ClusterIndex } from '../cluster-index';
-import { type Entry, objectId } from '../model/entry';
+import type { Entry } from '../model/entry';
 import type { BodyOf } from '../model/kinds';
 import { place } from '../model/place';
-import type { Store } from '../model/stores';
+import type { Store, Stores } from '../model/stores';
 import { fail, type Outcome, PASS, suspect } from '../outcome';
 import { rules } from '../rules';
 
 type Certificate = Entry<BodyOf<'Certificate'>>;
 
-export function issuance(world: ClusterIndex, store: Store): Outcome {
+export function issuance(stores: Stores, store: Store): Outcome {
   const { certificate, servingFor, rival } = store;
   if ((!certificate && !servingFor) || store.text('tls.crt')) return PASS;
   if (servingFor && store.isPreempted) {
     const text = `${store.id} is created before the service CA can, and it fills no Secret but its own`;
     return notIssued(servingFor, ['metadata', 'annotations'], text, 'remove that Secret from the manifests');
   }
-  const outcome = certificate ? alongChain(world, certificate) : PASS;
+  const outcome = certificate ? alongChain(stores, certificate) : PASS;
   if (outcome.status === 'fail' || !rival) return outcome;
   const text = `${(certificate ?? servingFor)?.id} also asks for ${store.id}, and for whichever comes second that is taken`;
   return suspect(rules.certificateNotIssued({ text, fix: 'give each a Secret of its own' }), place(rival));
 }
 
 /** A CA issuer works once its own certificate is issued, so each one up to the root must be. */
-function alongChain(world: ClusterIndex, leaf: Certificate): Outcome {
+function alongChain(stores: Stores, leaf: Certificate): Outcome {
   const seen = new Set<Certificate>();
   for (let certificate = leaf; !seen.has(certificate); ) {
     seen.add(certificate);
-    const { entry: issuer, namespace } = world.stores.issuerOf(certificate);
+    const { entry: issuer, namespace } = stores.issuerOf(certificate);
     const fault =
       refused(certificate, certificateDefect(certificate.body.spec)) ??
-      (issuer ? refused(issuer, issuerDefect(issuer.body.spec)) : misnamedIssuer(world, certificate));
+      (issuer ? refused(issuer, issuerDefect(issuer.body.spec)) : misnamedIssuer(stores, certificate));
     if (fault) return fault;
 
     const secretName = issuer?.body.spec?.ca?.secretName;
-    const store = secretName ? world.stores.get('Secret', namespace, secretName) : undefined;
+    const store = secretName ? stores.get('Secret', namespace, secretName) : undefined;
     if (!store?.certificate || store.text('tls.crt')) return PASS;
     certificate = store.certificate;
     if (!certificate.body.spec?.isCA) {
@@ -59,7 +60,7 @@ function refused(entry: Entry, defect: Defect | undefined): Outcome | undefined 
 }
 
 /** An issuer that the input lacks may exist elsewhere, unless the input has its namesake of the other kind. */
-function misnamedIssuer({ cluster }: ClusterIndex, certificate: Certificate): Outcome | undefined {
+function misnamedIssuer({ cluster }: Stores, certificate: Certificate): Outcome | undefined {
   const { issuerRef } = certificate.body.spec ?? {};
   const { kind, name = '' } = issuerRef ?? {};
   const other =

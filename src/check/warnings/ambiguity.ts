@@ -1,39 +1,34 @@
-/** Objects that kubectl and Kustomize read in different ways. */
+import { cached, gather } from '../../util/collections';
 import { showPath } from '../../util/path';
-import { type Followed, inDoubt } from '../follow';
+import type { Followed } from '../follow';
+import { inDoubt } from '../follow';
 import type { Cluster } from '../model/cluster';
-import type { Entry } from '../model/entry';
-import { KINDS, type Kind } from '../model/kinds';
-import { place } from '../model/place';
+import type { Warning } from '../outcome';
 import { suspect } from '../outcome';
-import type { Findings } from '../report/findings';
 import { rules } from '../rules';
 
+/** Objects that kubectl and Kustomize read in different ways. */
 export class Ambiguities {
+  readonly warnings: readonly Warning[];
   /** The first in each namespace. An object with none may bear on any scrape. */
-  private readonly byNamespace = new Map<string, Entry>();
+  private readonly byNamespace = new Map<string, Warning>();
 
-  constructor(cluster: Cluster, findings: Findings) {
-    for (const entry of cluster.all(...(Object.keys(KINDS) as Kind[]))) {
-      if (!entry.origin.ambiguousField) continue;
-      findings.add('warning', ...warningOf(entry));
-      if (!this.byNamespace.has(entry.namespace)) this.byNamespace.set(entry.namespace, entry);
-    }
+  constructor(cluster: Cluster) {
+    this.warnings = gather(cluster.entries(), (entry) => {
+      const path = entry.origin.ambiguousField;
+      return path && [{ problem: rules.ambiguousField({ field: showPath(path) }), at: { entry, path } }];
+    });
+    for (const warning of this.warnings) cached(this.byNamespace, warning.at.entry.namespace, () => warning);
   }
 
   /** The scrape, made `unknown` if such an object is in a namespace that it depends on. */
   appliedTo(followed: Followed): Followed {
     if (!this.byNamespace.size) return followed;
-    const { monitor, collector, reach } = followed.scrape;
+    const { job, collector, reach } = followed.scrape;
     const [anyOne = ''] = this.byNamespace.keys();
     const searched = reach.namespaces ?? [anyOne];
-    const namespaces = [monitor.entry.namespace, ...searched, collector?.namespace ?? '', ''];
-    const entry = namespaces.map((namespace) => this.byNamespace.get(namespace)).find(Boolean);
-    return entry ? inDoubt(followed, suspect(...warningOf(entry))) : followed;
+    const namespaces = [job.source.namespace, ...searched, collector?.account.namespace ?? '', ''];
+    const warning = namespaces.map((namespace) => this.byNamespace.get(namespace)).find(Boolean);
+    return warning ? inDoubt(followed, suspect(warning.problem, warning.at)) : followed;
   }
-}
-
-function warningOf(entry: Entry) {
-  const path = entry.origin.ambiguousField ?? [];
-  return [rules.ambiguousField({ field: showPath(path) }), place(entry, ...path)] as const;
 }

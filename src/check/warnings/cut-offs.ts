@@ -1,6 +1,8 @@
 /** Warns where a NetworkPolicy that was written for a scrape closes the pods to their other clients. */
+
 import { isTcp } from '../../kube/address';
 import type { Peer, ServicePort } from '../../kube/core-shapes';
+import { objectId } from '../../kube/names';
 import { coversDestination, rulesOf, type TrafficRule } from '../../kube/network-policy';
 import { requirementsOf } from '../../kube/selector';
 import { NAMES_METRICS } from '../../kube/well-known';
@@ -9,11 +11,11 @@ import type { ClusterIndex } from '../cluster-index';
 import type { ServiceEntry } from '../discovery/routes';
 import type { Followed } from '../follow';
 import type { Cluster } from '../model/cluster';
-import { objectId } from '../model/entry';
 import { place } from '../model/place';
 import { declaredPorts, type Workload } from '../model/workloads';
-import type { Findings } from '../report/findings';
+import type { Warning } from '../outcome';
 import { rules } from '../rules';
+import type { WarningCheck } from './warning-check';
 
 /** Past this many policies on one pod, someone manages its traffic on purpose. */
 const MAX_POLICIES = 8;
@@ -32,47 +34,57 @@ interface Use {
   readonly what: string;
 }
 
-export class CutOffs {
+export class CutOffs implements WarningCheck {
   private readonly isolated = new Map<Workload, Scraped>();
 
-  constructor(private readonly world: ClusterIndex) {}
+  constructor(private readonly index: ClusterIndex) {}
 
-  note({ scrape, targets }: Followed, position: number): void {
+  ofScrape({ scrape, targets }: Followed, position: number): undefined {
     for (const { target } of targets) {
       const { workload, service } = target.route;
-      if (!target.port || !this.world.policies.isolating(workload, 'Ingress').length) continue;
+      if (!target.port || !this.index.policies.isolating(workload, 'Ingress').length) continue;
       const scraped = cached(this.isolated, workload, () => new Scraped());
       scraped.ports.add(target.port);
       scraped.services.add(service);
-      scraped.collectorNamespaces.add(scrape.collector?.namespace);
+      scraped.collectorNamespaces.add(scrape.collector?.account.namespace);
       scraped.scrapes.add(position);
     }
   }
 
-  warn(findings: Findings): void {
-    if (!this.isolated.size) return;
-    const { cluster, discovery, policies } = this.world;
+  atEnd(): Warning[] {
+    if (!this.isolated.size) return [];
+    const { cluster, discovery } = this.index;
     const backends = backendsOf(cluster);
     const services = new Map<Workload, ServiceEntry[]>();
     for (const service of discovery.services.all.items) {
       for (const workload of discovery.podsOf(service).workloads) append(services, workload, service);
     }
+    return gather(this.isolated, ([workload, scraped]) =>
+      this.closedAmong(usesOf(workload, services.get(workload) ?? [], scraped, backends), workload, scraped),
+    );
+  }
 
-    for (const [workload, scraped] of this.isolated) {
-      const groups = policies.isolating(workload, 'Ingress').map(({ group }) => group.policies);
-      if (groups.some(({ length }) => length > MAX_POLICIES)) continue;
-      const ruled = groups.flat().map((entry) => ({ entry, list: rulesOf(entry.body.spec ?? {}, 'Ingress') }));
-      const isForScrape = (rule: TrafficRule) => isOnlyFor(rule, workload, scraped.ports);
-      const [first] = ruled;
-      if (!first || !ruled.every(({ list }) => list.some(isForScrape))) continue;
+  /** Only where every policy on the pods was written for a scrape. */
+  private closedAmong(uses: readonly Use[], workload: Workload, scraped: Scraped): Warning[] {
+    const groups = this.index.policies.isolating(workload, 'Ingress').map(({ group }) => group.policies);
+    if (groups.some(({ length }) => length > MAX_POLICIES)) return [];
+    const policies = groups.flat().map((entry) => ({ entry, ingress: rulesOf(entry.body.spec ?? {}, 'Ingress') }));
+    const isForScrape = (rule: TrafficRule) => isOnlyFor(rule, workload, scraped.ports);
+    const [first] = policies;
+    if (!first || !policies.every(({ ingress }) => ingress.some(isForScrape))) return [];
 
-      const open = gather(ruled, ({ list }) => list).filter((rule) => !admitsOnly(rule, scraped.collectorNamespaces));
-      for (const { port, what } of usesOf(workload, services.get(workload) ?? [], scraped, backends)) {
-        if (open.some((rule) => coversDestination(rule, { port, declared: declaredPorts(workload) }))) continue;
-        const problem = rules.trafficCutOff({ what, port, isShared: scraped.ports.has(port) });
-        findings.add('warning', problem, place(first.entry, 'spec', 'ingress'), [...scraped.scrapes]);
-      }
-    }
+    const open = gather(policies, ({ ingress }) => ingress).filter(
+      (rule) => !admitsOnly(rule, scraped.collectorNamespaces),
+    );
+    const isOpen = (port: number) =>
+      open.some((rule) => coversDestination(rule, { port, declared: declaredPorts(workload) }));
+    return uses
+      .filter(({ port }) => !isOpen(port))
+      .map(({ port, what }) => ({
+        problem: rules.trafficCutOff({ what, port, isShared: scraped.ports.has(port) }),
+        at: place(first.entry, 'spec', 'ingress'),
+        scrapes: [...scraped.scrapes],
+      }));
   }
 }
 

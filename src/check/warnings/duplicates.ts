@@ -1,19 +1,20 @@
 import { LabelIndex } from '../../kube/label-index';
 import { requirementsOf } from '../../kube/selector';
-import { append, cached, unique } from '../../util/collections';
+import { append, cached, gather, unique } from '../../util/collections';
 import type { ClusterIndex } from '../cluster-index';
-import { type CollectorView, selectorsOf } from '../collection/audience';
+import type { KnownCollector } from '../collection/known-collector';
 import { type Followed, hasFailed } from '../follow';
 import type { Entry } from '../model/entry';
-import { endpointPlace } from '../model/monitors';
+import { endpointPlace } from '../model/jobs';
+import type { Warning } from '../outcome';
 import { earlierOverlaps, selectionOf } from '../relabeling/series-filters';
 import { seriesLabels } from '../relabeling/target-labels';
-import type { Findings } from '../report/findings';
 import { rules } from '../rules';
-import type { Scrape, Target } from '../scrape-context';
+import type { ScrapeContext, Target } from '../scrape-context';
+import type { WarningCheck } from './warning-check';
 
 /** One scrape of one target. */
-interface Visit extends Pick<Scrape, 'monitor' | 'endpoint' | 'index' | 'collector'>, Pick<Target, 'port' | 'path'> {
+interface Visit extends Pick<ScrapeContext, 'job' | 'endpoint' | 'collector'>, Pick<Target, 'port' | 'path'> {
   readonly position: number;
   readonly service?: string;
   /** Set where one endpoint reaches the same URL of a pod as several targets. */
@@ -22,7 +23,7 @@ interface Visit extends Pick<Scrape, 'monitor' | 'endpoint' | 'index' | 'collect
 
 /** All that one monitor scrapes a second time. */
 interface Repeats {
-  readonly collector?: CollectorView;
+  readonly collector?: KnownCollector;
   readonly first: Visit;
   readonly second: Visit;
   readonly targets: Set<string>;
@@ -30,14 +31,14 @@ interface Repeats {
 }
 
 /** Warns where one collector stores the same series twice, once for each monitor. */
-export class Duplicates {
+export class Duplicates implements WarningCheck {
   private readonly byWorkload = new Map<string, Visit[]>();
   private readonly repeats = new Map<Entry, Repeats>();
 
-  constructor(private readonly world: ClusterIndex) {}
+  constructor(private readonly index: ClusterIndex) {}
 
-  note({ scrape, targets }: Followed, position: number): void {
-    const { monitor, endpoint, index, collector } = scrape;
+  ofScrape({ scrape, targets }: Followed, position: number): undefined {
+    const { job, endpoint, collector } = scrape;
     const reached = targets
       .filter(({ steps }) => !hasFailed(steps) && steps[0]?.[1].status === 'pass')
       .map(({ target }) => target);
@@ -45,19 +46,19 @@ export class Duplicates {
     for (const target of reached) {
       const { route, port, path } = target;
       const [service, container] = [route.service?.id, twins.get(target)];
-      const visit = { monitor, endpoint, index, collector, port, path, position, service, container };
+      const visit = { job, endpoint, collector, port, path, position, service, container };
       append(this.byWorkload, route.workload.id, visit);
     }
   }
 
-  warn(findings: Findings): void {
+  atEnd(): Warning[] {
     for (const [workload, all] of this.byWorkload) {
       if (all.length < 2) continue;
       const byTarget = new Map<string, Visit[]>();
       for (const visit of all) append(byTarget, `${workload} port ${visit.port} ${visit.path}`, visit);
       for (const [target, visits] of byTarget) this.compare(target, visits);
     }
-    for (const { collector, first, second, targets, scrapes } of this.repeats.values()) {
+    return [...this.repeats.values()].map(({ collector, first, second, targets, scrapes }) => {
       const [target = ''] = targets;
       const problem = rules.duplicateScrape({
         collector: collector?.id ?? 'a collector that selects both',
@@ -67,24 +68,26 @@ export class Duplicates {
         second: via(second),
         isPerContainer: first.position === second.position && first.service === second.service,
       });
-      findings.add('warning', problem, endpointPlace(second.monitor, second.index), [...scrapes]);
-    }
+      return { problem, at: endpointPlace(second), scrapes: [...scrapes] };
+    });
   }
 
   private compare(target: string, visits: readonly Visit[]): void {
-    const index = new LabelIndex(visits, ({ monitor }) => monitor.entry.labels);
-    const byCollector = new Map<CollectorView | undefined, Visit[]>();
-    for (const visit of visits) append(byCollector, visit.collector, visit);
+    const byLabels = new LabelIndex(visits, ({ job }) => job.source.labels);
+    // With no collector known, one may read all the kinds of an API group, and none reads those of another.
+    const byCollector = new Map<KnownCollector | string, Visit[]>();
+    for (const visit of visits) append(byCollector, visit.collector ?? visit.job.kind.group, visit);
 
-    for (const [collector, own] of byCollector) {
-      const others = collector && byCollector.size > 1 ? this.alsoSeenBy(collector, index) : [];
+    for (const own of byCollector.values()) {
+      const collector = own[0]?.collector;
+      const others = collector && byCollector.size > 1 ? this.alsoSeenBy(collector, byLabels) : [];
       const inOrder = [...own, ...others].sort((a, b) => a.position - b.position);
       const seen = [...new Map(inOrder.map((visit) => [via(visit), visit])).values()];
       for (const [i, j] of earlierOverlaps(seen.map(({ endpoint }) => selectionOf(endpoint))).entries()) {
         if (j === undefined) continue;
         const [first, second] = [seen[j], seen[i]] as [Visit, Visit];
         const fresh = (): Repeats => ({ collector, first, second, targets: new Set(), scrapes: new Set() });
-        const { targets, scrapes } = cached(this.repeats, second.monitor.entry, fresh);
+        const { targets, scrapes } = cached(this.repeats, second.job.source, fresh);
         targets.add(target);
         scrapes.add(first.position).add(second.position);
       }
@@ -92,23 +95,23 @@ export class Duplicates {
   }
 
   /** A collector that one monitor declares also picks up any other monitor that its selectors match. */
-  private alsoSeenBy(collector: CollectorView, index: LabelIndex<Visit>): Visit[] {
-    const { collectors } = this.world;
-    const selectors = (['ServiceMonitor', 'PodMonitor'] as const).map(
-      (kind) => selectorsOf(collector, { kind }).selector,
+  private alsoSeenBy(collector: KnownCollector, byLabels: LabelIndex<Visit>): Visit[] {
+    const { collectors } = this.index;
+    const candidates = gather(
+      Object.values(collector.reads),
+      ({ objects }) => objects && byLabels.candidates(requirementsOf(objects)),
     );
-    const candidates = selectors.flatMap((selector) => (selector ? index.candidates(requirementsOf(selector)) : []));
     return unique(candidates).filter(
-      ({ monitor, collector: theirs }) =>
+      ({ job, collector: theirs }) =>
         theirs?.id === collector.id ||
-        (collectors.selects(collector, monitor) === true &&
-          !collectors.audienceOf(monitor).collectors.some(({ id }) => id === collector.id)),
+        (collectors.selects(collector, job) === true &&
+          !collectors.audienceOf(job).collectors.some(({ id }) => id === collector.id)),
     );
   }
 }
 
-/** The targets that share a URL and differ in labels, which keeps Prometheus from merging them, with what tells each apart. */
-function twinsAmong(scrape: Scrape, targets: readonly Target[]): Map<Target, string> {
+/** Prometheus merges targets that have one URL, unless their labels differ. This gives each of those its container. */
+function twinsAmong(scrape: ScrapeContext, targets: readonly Target[]): Map<Target, string> {
   const twins = new Map<Target, string>();
   if (targets.length < 2) return twins;
   const byUrl = new Map<string, Target[]>();
@@ -127,6 +130,6 @@ function twinsAmong(scrape: Scrape, targets: readonly Target[]): Map<Target, str
   return twins;
 }
 
-function via({ monitor, index, service, container }: Visit): string {
-  return `${monitor.entry.id}[${index}]${service ? ` by ${service}` : ''}${container ? ` for container ${container}` : ''}`;
+function via({ job, endpoint, service, container }: Visit): string {
+  return `${job.source.id}[${endpoint.position}]${service ? ` by ${service}` : ''}${container ? ` for container ${container}` : ''}`;
 }

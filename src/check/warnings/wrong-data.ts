@@ -2,54 +2,46 @@
 
 import type { Labels } from '../../kube/core-shapes';
 import { sanitizeLabelName } from '../../kube/names';
-import type { Relabeling } from '../../prometheus/operator/shapes';
+import type { JobEndpoint } from '../../prometheus/job';
+import { portAskedFor } from '../../prometheus/job';
+import { fieldName } from '../../prometheus/located-job';
+import type { RelabelRule } from '../../prometheus/relabel';
 import { actionOf, showRule } from '../../prometheus/relabel';
-import { own } from '../../util/collections';
+import { gather, own } from '../../util/collections';
 import { isKnown } from '../../util/placeholder';
-import { alloyMisreadingsOf } from '../collection/alloy';
-import { metricRelabelingsOf, relabelingsOf } from '../collection/inherited';
-import { type Followed, hasFailed } from '../follow';
+import { rulePlace, rulesIn } from '../collection/inherited';
+import { type Followed, hasFailed, stepsOf } from '../follow';
 import type { Drop } from '../hops/relabel';
-import { endpointPlace, type Monitor } from '../model/monitors';
-import { place } from '../model/place';
+import { jobPlace } from '../model/jobs';
 import type { Warning } from '../outcome';
-import { dropOfAll, metricRulePlace, nameDeletion } from '../relabeling/series';
-import { seriesLabels } from '../relabeling/target-labels';
+import { dropOfAll, nameDeletion } from '../relabeling/series';
+import { seriesLabels, targetLabels } from '../relabeling/target-labels';
 import { rules } from '../rules';
-import type { Scrape, Target } from '../scrape-context';
+import type { ScrapeContext, Target } from '../scrape-context';
 
 /** Labels whose values differ between the pods of one workload. */
 const OF_ONE_POD = /^(pod|__address__|__meta_kubernetes_pod_(name|ip|uid|node_name|host_ip))$/;
 
-/** `written` is the monitor before any collector's reading of it. */
-export function wrongDataOf(followed: Followed, written: Monitor): Warning[] {
+export function wrongData(followed: Followed): Warning[] {
   const { scrape } = followed;
-  const targets = followed.targets.filter(({ steps }) => !hasFailed(steps)).map(({ target }) => target);
-  const misread = scrape.collector?.isAlloy ? misreadings(scrape, written) : [];
-  if (hasFailed(followed.steps) || targets.length < followed.targets.length) return misread;
-  const found = [noSeries(scrape, targets), podsLeftOut(followed, targets), jobLabel(scrape, targets)];
+  const misread = gather(
+    scrape.acceptance.misread.allFor(scrape.endpoint),
+    ({ problem, at }) => problem && at && [{ problem, at }],
+  );
+  if (hasFailed(stepsOf(followed))) return misread;
+  const targets = followed.targets.map(({ target }) => target);
+  const found = [noSeries(scrape, targets), podsLeftOut(followed, targets), missingJobLabel(scrape, targets)];
   return [...misread, ...found.filter((warning) => !!warning), ...mixedUpLabels(scrape, targets)];
 }
 
-function misreadings({ index }: Scrape, written: Monitor): Warning[] {
-  const warnings = [...alloyMisreadingsOf(written.endpoints[index] ?? {})].map((misreading) => ({
-    problem: rules.settingMisread(misreading),
-    at: endpointPlace(written, index, ...misreading.path),
-  }));
-  if (!written.spec.scrapeClass) return warnings;
-  const text = `Alloy ignores scrape class "${written.spec.scrapeClass}"`;
-  const problem = rules.settingMisread({ text, fix: 'put its settings in the endpoint' });
-  return [...warnings, { problem, at: place(written.entry, 'spec', 'scrapeClass') }];
-}
-
-function noSeries(scrape: Scrape, targets: readonly Target[]): Warning | undefined {
-  const all = metricRelabelingsOf(scrape);
+function noSeries(scrape: ScrapeContext, targets: readonly Target[]): Warning | undefined {
+  const all = rulesIn(scrape, 'seriesRules');
   if (!all.length) return undefined;
-  const warn = (position: number, rule = all[position] as Relabeling) => {
+  const warn = (position: number, rule = all[position] as RelabelRule) => {
     const isOfDiscovery = !!rule.sourceLabels?.some((name) => /^__(meta_|address__)/.test(name));
     return {
       problem: rules.noSeriesKept({ rule: showRule(rule), isOfDiscovery }),
-      at: metricRulePlace(scrape, position),
+      at: rulePlace(scrape, 'seriesRules', position),
     };
   };
   const deletion = nameDeletion(all);
@@ -70,7 +62,7 @@ function noSeries(scrape: Scrape, targets: readonly Target[]): Warning | undefin
 
 function podsLeftOut({ scrape, drops }: Followed, targets: readonly Target[]): Warning | undefined {
   if (!drops.length) return undefined;
-  const { world, monitor } = scrape;
+  const { index, job, endpoint } = scrape;
   const portOf = ({ route }: Pick<Target, 'route'>) => `${route.service?.id} ${route.port}`;
   const keptPorts = new Set(targets.map(portOf));
   const keptWorkloads = new Set(targets.map(({ route }) => route.workload.id));
@@ -82,21 +74,20 @@ function podsLeftOut({ scrape, drops }: Followed, targets: readonly Target[]): W
     if (drop.isSharded) return true;
     if (drop.isDoubt) return picksPods(drop.rule) && (workload.pods > 1 || workload.entry.kind === 'DaemonSet');
     if (keptPods.has(workload) || !workload.pods) return false;
-    const serves = world.programs.of(workload).some(({ listeners }) => listeners.some((one) => one.port === port));
+    const serves = index.containers.of(workload).some(({ listeners }) => listeners.some((one) => one.port === port));
     return keptWorkloads.has(workload.id) || serves;
   };
   const loss = drops.find(isLoss);
-  const hasSibling = monitor.endpoints.some(
-    (other) => other !== scrape.endpoint && other.port === scrape.endpoint.port,
-  );
-  if (!loss?.rule || hasSibling || world.claims.isClaimed(loss.route.workload.id, monitor)) return undefined;
+  const isSibling = (other: JobEndpoint) => other !== endpoint && portAskedFor(other) === portAskedFor(endpoint);
+  if (!loss?.rule || job.endpoints.some(isSibling) || index.claims.isClaimed(loss.route.workload.id, job))
+    return undefined;
   const { id } = loss.route.workload;
   const problem = rules.podsLeftOut({ rule: showRule(loss.rule), workload: id, isSome: keptWorkloads.has(id) });
   return { problem, at: loss.at };
 }
 
 /** A regex with a variable, such as `$(NODE_NAME)`, gives each collector its own share. */
-function picksPods({ sourceLabels = [], regex = '' }: Relabeling): boolean {
+function picksPods({ sourceLabels = [], regex = '' }: RelabelRule): boolean {
   return sourceLabels.some((name) => OF_ONE_POD.test(name)) && !regex.includes('$(');
 }
 
@@ -105,40 +96,45 @@ function hasLabel(labels: Labels | undefined, key: string): boolean {
   return !!own(labels, key) || Object.keys(labels ?? {}).some((other) => sanitizeLabelName(other) === name);
 }
 
-function jobLabel(scrape: Scrape, targets: readonly Target[]): Warning | undefined {
-  const { monitor } = scrape;
-  const { jobLabel: label } = monitor.spec;
-  if (!label || /^(pod-template|controller-revision)-hash$/.test(label)) return undefined;
-  const holders = targets.map(({ route }) => route.service ?? route.workload);
-  const [holder] = holders;
-  const isMoot = relabelingsOf(scrape).some(({ targetLabel }) => targetLabel === 'job');
-  if (!holder || isMoot || holders.some(({ labels }) => hasLabel(labels, label))) return undefined;
-  const job = targets[0]?.route.service?.name ?? `${monitor.entry.namespace}/${monitor.entry.name}`;
+function missingJobLabel(scrape: ScrapeContext, targets: readonly Target[]): Warning | undefined {
+  const { job } = scrape;
+  const label = job.jobFromLabel;
+  const [first] = targets;
+  if (!label || !first || /^(pod-template|controller-revision)-hash$/.test(label)) return undefined;
+  const holderOf = ({ route }: Target) => route.service ?? route.workload;
+  const isReplaced = rulesIn(scrape, 'targetRules').some(({ targetLabel }) => targetLabel === 'job');
+  if (isReplaced || targets.some((target) => hasLabel(holderOf(target).labels, label))) return undefined;
+  const actual = targetLabels(scrape, first.route).get('job');
   // Whoever took the field for the job's name got what they meant.
-  if (job === label) return undefined;
-  const fix = "give it the key of a label, not the job's name; to name the job, add a relabeling with targetLabel: job";
-  const problem = rules.labelNotFound({ field: 'jobLabel', label, holder: holder.id, effect: `job is ${job}`, fix });
-  return { problem, at: place(monitor.entry, 'spec', 'jobLabel') };
+  if (actual === label) return undefined;
+  const problem = rules.labelNotFound({
+    field: fieldName(job, 'jobFromLabel'),
+    label,
+    holder: holderOf(first).id,
+    effect: `job is ${actual}`,
+    fix: "give it the key of a label, not the job's name; to name the job, add a relabeling with targetLabel: job",
+  });
+  return { problem, at: jobPlace(job, 'jobFromLabel') };
 }
 
 /** A label that nothing has may be meant for later. One that the other kind of object has is in the wrong list. */
-function mixedUpLabels({ monitor }: Scrape, targets: readonly Target[]): Warning[] {
-  const { spec, entry } = monitor;
-  if (!spec.targetLabels && !spec.podTargetLabels) return [];
+function mixedUpLabels({ job }: ScrapeContext, targets: readonly Target[]): Warning[] {
+  if (!job.copiedServiceLabels && !job.copiedPodLabels) return [];
   const holders = {
-    targetLabels: targets.flatMap(({ route }) => route.service ?? []),
-    podTargetLabels: targets.map(({ route }) => route.workload),
+    copiedServiceLabels: targets.flatMap(({ route }) => route.service ?? []),
+    copiedPodLabels: targets.map(({ route }) => route.workload),
   };
-  const has = (field: keyof typeof holders, label: string) =>
-    holders[field].some(({ labels }) => hasLabel(labels, label));
-  const inWrongList = (field: keyof typeof holders, other: keyof typeof holders) =>
-    (spec[field] ?? []).flatMap((label, i) => {
-      if (has(field, label) || !has(other, label) || spec[other]?.includes(label)) return [];
-      const values = { field, label, holder: holders[field][0]?.id ?? '', effect: 'no series gets it' };
-      return {
-        problem: rules.labelNotFound({ ...values, fix: `list it in ${other}` }),
-        at: place(entry, 'spec', field, i),
-      };
+  type List = keyof typeof holders;
+  const has = (list: List, label: string) => holders[list].some(({ labels }) => hasLabel(labels, label));
+  const inWrongList = (list: List, other: List) =>
+    (job[list] ?? []).flatMap((label, i) => {
+      if (has(list, label) || !has(other, label) || job[other]?.includes(label)) return [];
+      const [field, fix] = [fieldName(job, list), `list it in ${fieldName(job, other)}`];
+      const values = { field, label, holder: holders[list][0]?.id ?? '', effect: 'no series gets it', fix };
+      return { problem: rules.labelNotFound(values), at: jobPlace(job, list, i) };
     });
-  return [...inWrongList('targetLabels', 'podTargetLabels'), ...inWrongList('podTargetLabels', 'targetLabels')];
+  return [
+    ...inWrongList('copiedServiceLabels', 'copiedPodLabels'),
+    ...inWrongList('copiedPodLabels', 'copiedServiceLabels'),
+  ];
 }

@@ -1,6 +1,6 @@
 /** Finds the fields that a YAML merge key sets to one value for kubectl and to another for Kustomize. */
 import type { Input } from '../../check/model/entry';
-import { KINDS, kindOf } from '../../check/model/kinds';
+import { kindOf } from '../../check/model/kinds';
 import { metadata } from '../../kube/core-shapes';
 import { isRecord, own, unique } from '../../util/collections';
 import type { Path } from '../../util/path';
@@ -32,9 +32,9 @@ export function withAmbiguousField(input: Input): Input {
   if (!isRecord(object) || !(KUSTOMIZE_READING in object)) return input;
   const kind = kindOf(object);
   if (!kind) return input;
-  const shape = { apiVersion: 'string', kind: 'string', metadata, ...KINDS[kind][1] } as const;
+  const shape = { apiVersion: 'string', kind: 'string', metadata, ...kind.shape } as const;
   // The items of a typed list have no kind of their own.
-  const other = { apiVersion: object.apiVersion, kind, ...(object[KUSTOMIZE_READING] as object) };
+  const other = { apiVersion: object.apiVersion, kind: kind.kind, ...(object[KUSTOMIZE_READING] as object) };
   const ambiguousField = firstDifference(conform(object, shape).value, conform(other, shape).value);
   if (!ambiguousField) return input;
   return { object, origin: { ...origin, ambiguousField } };

@@ -2,6 +2,7 @@ import { type ApiObject, type ApiObjectMetadata, Lazy } from 'cdk8s';
 import { Resource } from 'cdk8s-plus-28';
 import type { Construct } from 'constructs';
 import type { Collector } from '../../collectors/collector';
+import { profileOfCollector } from '../../collectors/collector';
 import { DNS_SUBDOMAIN } from '../../kube/names';
 import type { IMetricsTarget } from '../endpoints/metrics-endpoint';
 import { endpointOf } from '../endpoints/served-endpoint';
@@ -82,7 +83,11 @@ export class MetricsNetworkPolicy extends Resource {
   }
 }
 
-function peerOf({ namespace, _profile: { podLabels } }: Collector): object {
+function peerOf(collector: Collector): object {
+  const {
+    account: { namespace },
+    pods: { labels: podLabels },
+  } = profileOfCollector(collector);
   return {
     namespaceSelector: { matchLabels: { 'kubernetes.io/metadata.name': namespace } },
     ...(Object.keys(podLabels).length && { podSelector: { matchLabels: podLabels } }),

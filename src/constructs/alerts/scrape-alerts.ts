@@ -1,6 +1,7 @@
 import { type ApiObject, type ApiObjectMetadata, Duration, Lazy } from 'cdk8s';
 import { Resource } from 'cdk8s-plus-28';
 import type { Construct } from 'constructs';
+import { profileOfCollector } from '../../collectors/collector';
 import { DNS_SUBDOMAIN, MAX_RULE_NAMESPACE_AND_NAME, type NameRule } from '../../kube/names';
 import { LABELS } from '../../kube/own-keys';
 import { formatDuration } from '../../prometheus/duration';
@@ -74,14 +75,14 @@ export class ScrapeAlerts extends Resource {
   constructor(scope: Construct, id: string, props: ScrapeAlertsProps) {
     super(scope, id);
     const { monitor, metadata, job, duration = Duration.minutes(5), severity = 'warning' } = props ?? {};
-    if (!monitor?._facts) throw misuse(this, `monitor is ${show(monitor)}; pass a monitor, such as a Scrape's monitor`);
+    if (!monitor?._job) throw misuse(this, `monitor is ${show(monitor)}; pass a monitor, such as a Scrape's monitor`);
     checkMetadata(this, metadata, DNS_SUBDOMAIN);
     const namespace = metadata?.namespace ?? monitor.metadata.namespace;
-    this.refuseBlind(monitor, namespace);
+    this.refuseOtherNamespace(monitor, namespace);
     const pending = formatDuration(millisecondsOf(this, 'duration', duration, 0));
     for (const key of ['labels', 'annotations'] as const) checkObject(this, key, props[key]);
-    const labels = this.checked('labels', { ...props.labels, severity });
-    const annotations = this.checked('annotations', { ...props.annotations });
+    const labels = this.checkedTexts('labels', { ...props.labels, severity });
+    const annotations = this.checkedTexts('annotations', { ...props.annotations });
     const unclosed = Object.entries(annotations).find(([, text]) => text.lastIndexOf('{{') > text.lastIndexOf('}}'));
     if (unclosed) throw misuse(this, `annotations.${unclosed[0]} opens a template with {{ and never closes it; add }}`);
     upLabelsOf(this, monitor, job);
@@ -124,10 +125,10 @@ export class ScrapeAlerts extends Resource {
       test: (name) => DNS_SUBDOMAIN.test(name) && String(name).length <= room,
     };
     if (given !== undefined) return checkName(this, 'name', given, fits);
-    return deriveName(monitor.name, monitor._facts.service ? '-alerts' : '-pod-alerts', fits);
+    return deriveName(monitor.name, monitor._connection.service ? '-alerts' : '-pod-alerts', fits);
   }
 
-  private checked(what: string, values: Record<string, string>): Record<string, string> {
+  private checkedTexts(what: string, values: Record<string, string>): Record<string, string> {
     for (const [key, value] of Object.entries(values)) {
       checkName(this, `${what} key`, key, LABEL_NAME);
       if (typeof value !== 'string' || !value)
@@ -137,8 +138,8 @@ export class ScrapeAlerts extends Resource {
   }
 
   /** A collector that enforces a namespace rewrites each query to the rule's own. */
-  private refuseBlind({ collectors, metadata }: Monitor, namespace: string | undefined): void {
-    const found = collectors.find(({ _profile }) => _profile.spec.enforcedNamespaceLabel);
+  private refuseOtherNamespace({ collectors, metadata }: Monitor, namespace: string | undefined): void {
+    const found = collectors.map(profileOfCollector).find(({ settings }) => settings.enforcedNamespaceLabel);
     if (!found || namespace === metadata.namespace) return;
     throw misuse(
       this,

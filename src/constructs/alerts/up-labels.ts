@@ -1,40 +1,22 @@
 import type { IConstruct } from 'constructs';
+import { profileOfCollector } from '../../collectors/collector';
+import type { DiscoveredTarget } from '../../kinds/kind';
 import { sanitizeLabelName } from '../../kube/names';
 import { TENANT_LABEL } from '../../kube/own-keys';
-import { relabel } from '../../prometheus/relabel';
+import type { ScrapeJob } from '../../prometheus/job';
+import type { LocatedEndpoint, LocatedJob } from '../../prometheus/located-job';
+import { applyRelabeling } from '../../prometheus/relabel';
 import { ANYTHING, isKnown } from '../../util/placeholder';
+import type { Connection } from '../monitors/connection';
 import type { Monitor } from '../monitors/monitor';
 import { misuse } from '../props/misuse';
 
 /** The labels that tell this monitor's `up` series from any other's, after its own relabelings. */
 export function upLabelsOf(where: IConstruct, monitor: Monitor, job: string | undefined): Record<string, string> {
-  const { endpoint, service, namespace, spec, endpointSpec, collectors } = monitor._facts;
-  const { labelOf } = service ?? endpoint.facts;
-  const isOpaque = service ? service.isExternal : endpoint.facts.isExternal;
-  const usual = service?.name ?? (namespace ? `${namespace}/${monitor.name}` : ANYTHING);
-  const labelled = spec.jobLabel && (labelOf(spec.jobLabel) ?? (isOpaque ? ANYTHING : ''));
-  const labels = new Map([
-    ['job', labelled || usual],
-    ['namespace', endpoint.namespace ?? ANYTHING],
-    ['endpoint', endpointSpec.port ?? ''],
-    [TENANT_LABEL, ''],
-    ['service', service?.name ?? ''],
-    ['__meta_kubernetes_namespace', endpoint.namespace ?? ANYTHING],
-    ['__meta_kubernetes_service_name', service?.name ?? ''],
-  ]);
-  for (const [key, value] of Object.entries(endpoint.podLabels)) {
-    labels.set(`__meta_kubernetes_pod_label_${sanitizeLabelName(key)}`, value);
-  }
-  // The operator copies these before it sets job, but after it sets the others.
-  for (const key of [...(spec.targetLabels ?? []), ...(spec.podTargetLabels ?? [])]) {
-    if (key !== 'job' && labels.has(key)) labels.set(key, ANYTHING);
-  }
-  for (const rule of endpointSpec.relabelings ?? []) {
-    for (const name of rule.sourceLabels ?? []) if (!labels.has(name)) labels.set(name, ANYTHING);
-    relabel(labels, [rule]);
-  }
-  for (const { _profile } of collectors) {
-    const enforced = _profile.spec.enforcedNamespaceLabel;
+  const { service, namespace, collectors } = monitor._connection;
+  const labels = relabeledLabelsOf(monitor);
+  for (const { settings } of collectors.map(profileOfCollector)) {
+    const enforced = settings.enforcedNamespaceLabel;
     if (enforced && labels.has(enforced) && labels.get(enforced) !== namespace) labels.set(enforced, ANYTHING);
   }
   if (job) labels.set('job', job);
@@ -47,4 +29,43 @@ export function upLabelsOf(where: IConstruct, monitor: Monitor, job: string | un
   // An empty tenant keeps the tenants' monitors of the same Service out.
   const names = ['job', 'namespace', ...(service ? [TENANT_LABEL] : [])];
   return Object.fromEntries(names.map((name) => [name, labels.get(name) ?? ''] as const).filter(([, v]) => isKnown(v)));
+}
+
+function relabeledLabelsOf({ name, _connection: connection, _job: written }: Monitor): Map<string, string> {
+  const {
+    kind,
+    namespace = '',
+    endpoint: { podLabels },
+  } = connection;
+  const job = kind.read({ namespace, name, body: kind.write(written) })[0] as LocatedJob;
+  const endpoint = job.endpoints[0] as LocatedEndpoint;
+  const target = targetOf(connection, job);
+  const labels = new Map([
+    // These are known to be empty unless something below sets them. Any other label may hold anything.
+    ...['endpoint', 'service', TENANT_LABEL].map((label) => [label, ''] as const),
+    ['__meta_kubernetes_namespace', target.namespace],
+    ['__meta_kubernetes_service_name', target.service?.name ?? ''],
+    ...Object.entries(podLabels).map(
+      ([key, value]) => [`__meta_kubernetes_pod_label_${sanitizeLabelName(key)}`, value] as const,
+    ),
+    ...kind.targetLabels(job, endpoint, target),
+  ]);
+  for (const rule of endpoint.targetRules ?? []) {
+    for (const source of rule.sourceLabels ?? []) if (!labels.has(source)) labels.set(source, ANYTHING);
+    applyRelabeling(labels, [rule]);
+  }
+  return labels;
+}
+
+/** Of the labels that a job reads, only the one that names it is relied on. */
+function targetOf({ endpoint, service }: Connection, { jobFromLabel }: ScrapeJob): DiscoveredTarget {
+  const selected = service ?? endpoint.facts;
+  const labelOf = (key: string) =>
+    key === jobFromLabel ? (selected.labelOf(key) ?? (selected.isExternal ? ANYTHING : '')) : ANYTHING;
+  return {
+    namespace: endpoint.namespace ?? ANYTHING,
+    container: ANYTHING,
+    pod: { name: ANYTHING, labelOf: service ? () => ANYTHING : labelOf },
+    service: service && { name: service.name, labelOf },
+  };
 }

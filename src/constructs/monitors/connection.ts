@@ -1,18 +1,22 @@
-/** The scheme, TLS and credentials of a monitor's endpoint. */
+/** The TLS settings and credentials of a monitor's endpoint. */
+
 import type { IConstruct } from 'constructs';
 import type { Collector } from '../../collectors/collector';
+import { profileOfCollector } from '../../collectors/collector';
+import type { ScrapeKind } from '../../kinds/kind';
 import { TOKEN_FILE } from '../../kube/well-known';
-import type { Endpoint as EndpointSpec, MonitorKind, TlsConfig } from '../../prometheus/operator/shapes';
+import type { ClientTls, Credentials, ValueSource } from '../../prometheus/job';
 import { ScrapeCredentials } from '../access/scrape-credentials';
 import { MetricsAuth } from '../endpoints/metrics-options';
 import type { ServedEndpoint } from '../endpoints/served-endpoint';
 import { fromOtherCopy, isTwinOf, misuse, show } from '../props/misuse';
-import type { ServiceFacts } from '../tls/certificate';
+import type { ServiceDescription } from '../services/service-description';
 
+/** What a monitor leads to, and for whom. */
 export interface Connection {
-  readonly kind: MonitorKind;
+  readonly kind: ScrapeKind;
   readonly endpoint: ServedEndpoint;
-  readonly service?: ServiceFacts;
+  readonly service?: ServiceDescription;
   /** The monitor's. */
   readonly namespace?: string;
   readonly collectors: readonly Collector[];
@@ -20,17 +24,15 @@ export interface Connection {
 }
 
 /** Why these collectors cannot send their own tokens, if they cannot. */
-export function ownTokenObstacle(kind: MonitorKind, collectors: readonly Collector[]): string | undefined {
-  if (kind === 'PodMonitor') return "a PodMonitor cannot send the collector's own token";
-  const strict = collectors.find(({ _profile }) => _profile.spec.arbitraryFSAccessThroughSMs?.deny);
+export function ownTokenObstacle(kind: ScrapeKind, collectors: readonly Collector[]): string | undefined {
+  if (!kind.namesFiles) return `a ${kind.kind} cannot send the collector's own token`;
+  const strict = collectors.map(profileOfCollector).find(({ settings }) => settings.deniesFiles);
   return strict && `${strict.id} refuses monitors that name its token file`;
 }
 
-export function authOf(
-  where: IConstruct,
-  { kind, endpoint, namespace, collectors, credentials }: Connection,
-): EndpointSpec {
-  if (credentials === undefined && endpoint.auth === MetricsAuth.NONE) return {};
+export function credentialsOf(where: IConstruct, connection: Connection): Credentials | undefined {
+  const { endpoint, credentials } = connection;
+  if (credentials === undefined && endpoint.auth === MetricsAuth.NONE) return undefined;
   if (credentials !== undefined && !(credentials instanceof ScrapeCredentials)) {
     if (isTwinOf(credentials, ScrapeCredentials)) throw fromOtherCopy(where, 'credentials');
     throw misuse(where, `credentials is ${show(credentials)}; pass one such as ScrapeCredentials.fromSecret(secret)`);
@@ -44,10 +46,14 @@ export function authOf(
       "the target asks for a token, and someone else deploys it; set credentials to say which token it may see, such as a MetricsReaderRBAC's dedicatedToken()",
     );
   }
+  return { type: 'token', source: tokenSourceOf(where, connection) };
+}
+
+function tokenSourceOf(where: IConstruct, { kind, namespace, collectors, credentials }: Connection): ValueSource {
   const secret = credentials?._secret;
   if (!secret) {
     const obstacle = ownTokenObstacle(kind, collectors);
-    if (!obstacle) return { bearerTokenFile: TOKEN_FILE };
+    if (!obstacle) return { file: TOKEN_FILE };
     throw misuse(
       where,
       `${obstacle}; set credentials to a MetricsReaderRBAC's dedicatedToken(), or use Scrape with no credentials, which makes one`,
@@ -59,13 +65,13 @@ export function authOf(
       `the token is in namespace ${secret.namespace}, which a monitor in ${namespace} cannot read; use dedicatedToken({ namespace: '${namespace}' })`,
     );
   }
-  return { authorization: { type: 'Bearer', credentials: { name: secret.name, key: secret.key } } };
+  return { store: 'Secret', name: secret.name, key: secret.key };
 }
 
-export function tlsOf(where: IConstruct, { endpoint, service, namespace }: Connection): TlsConfig | undefined {
+export function tlsOf(where: IConstruct, { endpoint, service, namespace }: Connection): ClientTls | undefined {
   const { secure, certificate } = endpoint;
   if (!certificate) return secure ? { insecureSkipVerify: true } : undefined;
   const serverName = certificate.serverName(where, service);
   const { source, name, key } = certificate.caIn(where, namespace);
-  return { serverName, ca: { [source]: { name, key } } };
+  return { serverName, ca: { store: source === 'secret' ? 'Secret' : 'ConfigMap', name, key } };
 }

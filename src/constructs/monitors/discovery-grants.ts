@@ -1,40 +1,54 @@
 import type { Construct } from 'constructs';
-import { discoversIn } from '../../collectors/presets';
+import { profileOfCollector } from '../../collectors/collector';
+import type { CollectorRights } from '../../collectors/profile';
+import { discoversIn } from '../../collectors/profile';
 import type { PolicyRule } from '../../kube/core-shapes';
 import { RBAC_NAME } from '../../kube/names';
+import type { WatchedResource } from '../../prometheus/discovery';
+import { WATCHED } from '../../prometheus/discovery';
+import type { ScrapeJob } from '../../prometheus/job';
+import { append, unique } from '../../util/collections';
 import { deriveName } from '../objects/derived-names';
 import { accountsOf, grant } from '../objects/grants';
 import { needNamespace } from '../props/checks';
 import type { Connection } from './connection';
-import type { ScrapeOptions } from './scrape-options';
 
-const verbs = ['get', 'list', 'watch'];
-const core = (...resources: string[]): PolicyRule => ({ apiGroups: [''], resources, verbs });
 // Which kind of endpoints a collector reads is a setting of its own, so both are granted.
-const FOR_SERVICES = [
-  core('endpoints', 'pods', 'services'),
-  { apiGroups: ['discovery.k8s.io'], resources: ['endpointslices'], verbs },
-];
+const RULES = {
+  services: rulesToWatch([...WATCHED.endpoints, ...WATCHED.endpointslice]),
+  pods: rulesToWatch(WATCHED.pod),
+};
+const SUFFIXES = { services: '-service-discovery', pods: '-pod-discovery' };
 
-/** Lets the collectors that cannot yet list the monitor's targets do so. */
-export function grantDiscovery(scope: Construct, name: string, connection: Connection, options: ScrapeOptions): void {
-  const { kind, endpoint, namespace, collectors } = connection;
-  const suffix = kind === 'ServiceMonitor' ? '-service-discovery' : '-pod-discovery';
-  const lacking = collectors.filter(
-    ({ _profile }) =>
-      !discoversIn(_profile, endpoint.namespace) || (options.serviceDiscoveryRole && _profile.discovers !== true),
-  );
+/** Lets the collectors that cannot yet list the job's targets do so. `name` is the monitor's. */
+export function grantDiscovery(scope: Construct, name: string, { discovery }: ScrapeJob, connection: Connection): void {
+  const { endpoint, namespace, collectors } = connection;
+  const { via, role, attachesNodes } = discovery;
+  const those = (lacks: (rights: CollectorRights) => unknown) =>
+    accountsOf(collectors.filter((collector) => lacks(profileOfCollector(collector).rights)));
+
+  const lacking = those((rights) => !discoversIn(rights, endpoint.namespace) || (role && rights.discovers !== true));
   if (lacking.length) {
     const stem = namespace === endpoint.namespace ? name : `${namespace}.${name}`;
-    const metadata = { name: deriveName(stem, suffix, RBAC_NAME), namespace: endpoint.namespace };
-    const rules = kind === 'ServiceMonitor' ? FOR_SERVICES : [core('pods')];
-    grant(scope, 'Discovery', 'Role', metadata, rules, accountsOf(lacking));
+    const metadata = { name: deriveName(stem, SUFFIXES[via], RBAC_NAME), namespace: endpoint.namespace };
+    grant(scope, 'Discovery', 'Role', metadata, RULES[via], lacking);
   }
 
-  const blind = options.attachNodeMetadata ? collectors.filter(({ _profile }) => !_profile.listsNodes) : [];
-  if (blind.length) {
+  const lackingNodes = attachesNodes ? those(({ listsNodes }) => !listsNodes) : [];
+  if (lackingNodes.length) {
     const stem = `${needNamespace(scope, namespace, "a ClusterRole's name includes it")}.${name}`;
-    const metadata = { name: deriveName(stem, suffix, RBAC_NAME) };
-    grant(scope, 'NodeDiscovery', 'ClusterRole', metadata, [core('nodes')], accountsOf(blind));
+    const metadata = { name: deriveName(stem, SUFFIXES[via], RBAC_NAME) };
+    grant(scope, 'NodeDiscovery', 'ClusterRole', metadata, rulesToWatch(WATCHED.node), lackingNodes);
   }
+}
+
+/** One rule for each API group. */
+function rulesToWatch(watched: readonly WatchedResource[]): PolicyRule[] {
+  const byGroup = new Map<string, string[]>();
+  for (const { group, resource } of watched) append(byGroup, group, resource);
+  return [...byGroup].map(([group, resources]) => ({
+    apiGroups: [group],
+    resources: unique(resources).sort(),
+    verbs: ['get', 'list', 'watch'],
+  }));
 }

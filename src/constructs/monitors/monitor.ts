@@ -2,10 +2,13 @@ import { type ApiObject, type ApiObjectMetadata, Lazy } from 'cdk8s';
 import { Resource } from 'cdk8s-plus-28';
 import type { Construct } from 'constructs';
 import type { Collector } from '../../collectors/collector';
+import { profileOfCollector } from '../../collectors/collector';
+import type { ScrapeKind } from '../../kinds/kind';
 import { DNS_SUBDOMAIN } from '../../kube/names';
 import { ANNOTATIONS } from '../../kube/own-keys';
-import type { Endpoint as EndpointSpec, MonitorSpec, Relabeling } from '../../prometheus/operator/shapes';
+import type { JobEndpoint, ScrapeJob } from '../../prometheus/job';
 import { escapeRegex } from '../../prometheus/regex';
+import type { RelabelRule } from '../../prometheus/relabel';
 import type { ServedEndpoint } from '../endpoints/served-endpoint';
 import { deriveName } from '../objects/derived-names';
 import { emit } from '../objects/emit';
@@ -13,11 +16,11 @@ import { checkMetadata } from '../props/checks';
 import { collectorsOf, selectedLabels } from '../props/collectors';
 import { misuse } from '../props/misuse';
 import type { ServiceDescription } from '../services/service-description';
-import { authOf, type Connection, tlsOf } from './connection';
+import type { Connection } from './connection';
 import { grantDiscovery } from './discovery-grants';
-import { endpointFields, specFields } from './options';
+import { jobOf } from './job';
+import { refuseFaulty } from './refusals';
 import type { ScrapeOptions } from './scrape-options';
-import { validate } from './validation';
 
 /** What every monitor takes. */
 export interface MonitorProps extends ScrapeOptions {
@@ -30,22 +33,16 @@ export interface MonitorProps extends ScrapeOptions {
 }
 
 /** @internal */
-export interface MonitorSource {
+export interface MonitorRequest {
+  readonly kind: ScrapeKind;
   readonly endpoint: ServedEndpoint;
-  /** Absent for a PodMonitor. */
+  /** Absent for a kind that selects pods. */
   readonly service?: ServiceDescription;
   readonly defaultName: string;
   readonly props: MonitorProps;
-  /** What a kind of monitor adds to the user's options. */
+  /** What a subclass adds to the user's labels and options. */
   readonly labels?: Record<string, string>;
-  refine?(endpoint: EndpointSpec): void;
-}
-
-/** @internal */
-export interface MonitorFacts extends Connection {
-  readonly service?: ServiceDescription;
-  readonly spec: MonitorSpec;
-  readonly endpointSpec: EndpointSpec;
+  refine?(endpoint: JobEndpoint): JobEndpoint;
 }
 
 /** A ServiceMonitor or PodMonitor. */
@@ -55,80 +52,87 @@ export abstract class Monitor extends Resource {
   protected readonly apiObject: ApiObject;
 
   /** @internal */
-  readonly _facts: MonitorFacts;
+  readonly _connection: Connection;
+  /** @internal */
+  readonly _job: ScrapeJob;
 
   /** @internal */
-  protected constructor(scope: Construct, id: string, describe: (where: Construct) => MonitorSource) {
+  protected constructor(scope: Construct, id: string, describe: (where: Construct) => MonitorRequest) {
     super(scope, id);
-    const source = describe(this);
-    const { endpoint, service, defaultName, props } = source;
-    const { metadata, credentials } = props;
-    checkMetadata(this, metadata, DNS_SUBDOMAIN);
+    const request = describe(this);
+    const { kind, endpoint, service, props } = request;
+    checkMetadata(this, props.metadata, DNS_SUBDOMAIN);
     this.collectors = collectorsOf(this, props.collectors);
-    const kind = service ? 'ServiceMonitor' : 'PodMonitor';
-    const namespace = endpoint.namespaceOf(this, metadata?.namespace);
-    const connection = { kind, endpoint, service, namespace, collectors: this.collectors, credentials } as const;
-    const isAway = namespace !== endpoint.namespace;
-    if (isAway) this.refuseShortSighted(connection);
-
-    const endpointSpec = this.endpointSpecOf(source, connection);
-    const spec: MonitorSpec = {
-      ...specFields(this, props, connection),
-      selector: { matchLabels: { ...(service?.labels ?? endpoint.podLabels) } },
-      ...(isAway && { namespaceSelector: { matchNames: [endpoint.namespace as string] } }),
-      [service ? 'endpoints' : 'podMetricsEndpoints']: [endpointSpec],
-    };
-    validate(this, spec, endpointSpec, connection);
-    source.refine?.(endpointSpec);
-    if (service?.isExternal) endpointSpec.relabelings = [only(service), ...(endpointSpec.relabelings ?? [])];
-    const { certificate } = endpoint;
-    if (certificate && endpointSpec.tlsConfig) {
-      endpointSpec.tlsConfig.serverName = Lazy.any({ produce: () => certificate.serverName(this, service) });
-    }
-
-    const name = metadata?.name ?? (isAway ? deriveName(`${endpoint.namespace}.${defaultName}`, '') : defaultName);
-    const labels = selectedLabels(this, this.collectors, 'monitorLabels', { ...metadata?.labels, ...source.labels });
-    const descriptors = this.collectors.map(({ _descriptor }) => _descriptor);
-    const annotations = {
-      ...metadata?.annotations,
-      ...(descriptors.length && { [ANNOTATIONS.collectors]: JSON.stringify(descriptors) }),
-      ...((service ? service.isExternal : endpoint.facts.isExternal) && { [ANNOTATIONS.external]: 'true' }),
-    };
-    this.apiObject = emit(this, 'Resource', {
-      apiVersion: 'monitoring.coreos.com/v1',
+    const namespace = endpoint.namespaceOf(this, props.metadata?.namespace);
+    const connection = {
       kind,
-      spec,
-      metadata: { ...metadata, name, namespace, labels, annotations },
-    });
-    this._facts = { ...connection, spec, endpointSpec };
-    if (props.grantDiscovery ?? true) grantDiscovery(this, name, connection, props);
-  }
-
-  private endpointSpecOf({ endpoint, service, props }: MonitorSource, connection: Connection): EndpointSpec {
-    const port = service?.portName ?? endpoint.facts.targetPort;
-    const tlsConfig = tlsOf(this, connection);
-    return {
-      ...(typeof port === 'string' ? { port } : { portNumber: port }),
-      path: endpoint.path,
-      scheme: endpoint.secure ? 'https' : 'http',
-      ...authOf(this, connection),
-      ...(tlsConfig && { tlsConfig }),
-      ...(endpoint.exportsNamespace && { honorLabels: true }),
-      ...endpointFields(this, props, connection),
+      endpoint,
+      service,
+      namespace,
+      collectors: this.collectors,
+      credentials: props.credentials,
     };
-  }
+    refuseOutOfReach(this, connection);
 
-  private refuseShortSighted({ endpoint, namespace, collectors }: Connection): void {
-    const found = collectors.find(({ _profile }) => _profile.spec.ignoreNamespaceSelectors);
-    if (!found) return;
-    throw misuse(
-      this,
-      `${found.id} looks for targets in the monitor's namespace ${namespace} alone, and this one is in ${endpoint.namespace}; remove the monitor's namespace`,
-    );
+    // The job is judged before our own rules are added, so that an error counts the user's rules alone.
+    const asked = jobOf(this, props, connection);
+    refuseFaulty(this, asked, connection);
+    this._connection = connection;
+    this._job = { ...asked, endpoints: asked.endpoints.map((one) => finished(this, one, request)) };
+
+    const metadata = metadataOf(this, request, connection);
+    this.apiObject = emit(this, 'Resource', { ...kind.write(this._job), metadata });
+    if (props.grantDiscovery ?? true) grantDiscovery(this, metadata.name, this._job, connection);
   }
 }
 
+function refuseOutOfReach(where: Construct, { endpoint, namespace, collectors }: Connection): void {
+  if (namespace === endpoint.namespace) return;
+  const found = collectors.map(profileOfCollector).find(({ settings }) => settings.staysInNamespace);
+  if (!found) return;
+  throw misuse(
+    where,
+    `${found.id} looks for targets in the monitor's namespace ${namespace} alone, and this one is in ${endpoint.namespace}; remove the monitor's namespace`,
+  );
+}
+
+function finished(where: Construct, asked: JobEndpoint, { endpoint, service, refine }: MonitorRequest): JobEndpoint {
+  const refined = refine?.(asked) ?? asked;
+  const { targetRules, tls } = refined;
+  const { certificate } = endpoint;
+  return {
+    ...refined,
+    targetRules: service?.isExternal ? [keepOnlyService(service), ...(targetRules ?? [])] : targetRules,
+    // The name in the certificate may change until synthesis.
+    tls: certificate
+      ? { ...tls, serverName: Lazy.any({ produce: () => certificate.serverName(where, service) }) }
+      : tls,
+  };
+}
+
 /** Someone else's Service may share its labels and port name with another, as a webhook's often does. */
-function only({ name }: ServiceDescription): Relabeling {
+function keepOnlyService({ name }: ServiceDescription): RelabelRule {
   return { action: 'keep', sourceLabels: ['__meta_kubernetes_service_name'], regex: escapeRegex(name) };
+}
+
+function metadataOf(where: Construct, request: MonitorRequest, { namespace, collectors }: Connection) {
+  const {
+    endpoint,
+    service,
+    defaultName,
+    props: { metadata },
+  } = request;
+  const isBeside = namespace === endpoint.namespace;
+  const descriptors = collectors.map(({ _descriptor }) => _descriptor);
+  return {
+    ...metadata,
+    name: metadata?.name ?? (isBeside ? defaultName : deriveName(`${endpoint.namespace}.${defaultName}`, '')),
+    namespace,
+    labels: selectedLabels(where, collectors, 'monitorLabels', { ...metadata?.labels, ...request.labels }),
+    annotations: {
+      ...metadata?.annotations,
+      ...(descriptors.length && { [ANNOTATIONS.collectors]: JSON.stringify(descriptors) }),
+      ...((service ?? endpoint.facts).isExternal && { [ANNOTATIONS.external]: 'true' }),
+    },
+  };
 }

@@ -1,4 +1,5 @@
 import type { Construct } from 'constructs';
+import { podMonitorKind } from '../../kinds/operator/monitors';
 import type { IMetricsTarget } from '../endpoints/metrics-endpoint';
 import { endpointOf } from '../endpoints/served-endpoint';
 import { deriveName } from '../objects/derived-names';
@@ -17,7 +18,7 @@ export class PodMonitor extends Monitor {
   constructor(scope: Construct, id: string, props: PodMonitorProps) {
     super(scope, id, (where) => {
       const endpoint = endpointOf(where, props?.target);
-      return { endpoint, defaultName: deriveName(endpoint.facts.name, '-metrics'), props };
+      return { kind: podMonitorKind, endpoint, defaultName: deriveName(endpoint.facts.name, '-metrics'), props };
     });
   }
 }

@@ -1,4 +1,5 @@
 import type { Construct } from 'constructs';
+import { serviceMonitorKind } from '../../kinds/operator/monitors';
 import { serviceOf } from '../services/service-description';
 import type { IMetricsService } from '../services/service-interface';
 import { Monitor, type MonitorProps } from './monitor';
@@ -16,7 +17,7 @@ export class ServiceMonitor extends Monitor {
   constructor(scope: Construct, id: string, props: ServiceMonitorProps) {
     super(scope, id, (where) => {
       const service = serviceOf(where, props?.service);
-      return { endpoint: service.endpoint, service, defaultName: service.name, props };
+      return { kind: serviceMonitorKind, endpoint: service.endpoint, service, defaultName: service.name, props };
     });
   }
 }

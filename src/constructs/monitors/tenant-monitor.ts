@@ -1,8 +1,12 @@
 import type { ISubject, SubjectConfiguration } from 'cdk8s-plus-28';
 import type { Construct } from 'constructs';
+import { profileOfCollector } from '../../collectors/collector';
+import { overwritesNamespace } from '../../collectors/settings';
+import { serviceMonitorKind } from '../../kinds/operator/monitors';
 import { DNS_LABEL, LABEL_VALUE, type NameRule, RBAC_NAME } from '../../kube/names';
 import { LABELS, TENANT_LABEL } from '../../kube/own-keys';
-import type { Endpoint as EndpointSpec, Relabeling } from '../../prometheus/operator/shapes';
+import type { JobEndpoint } from '../../prometheus/job';
+import type { RelabelRule } from '../../prometheus/relabel';
 import { unique } from '../../util/collections';
 import { deriveName } from '../objects/derived-names';
 import { addSubjects, grant, subjectOf } from '../objects/grants';
@@ -10,7 +14,8 @@ import { checkName } from '../props/checks';
 import { collectorsOf } from '../props/collectors';
 import { misuse } from '../props/misuse';
 import { serviceOf } from '../services/service-description';
-import { Monitor, type MonitorSource } from './monitor';
+import type { MonitorRequest } from './monitor';
+import { Monitor } from './monitor';
 import type { ServiceMonitorProps } from './service-monitor';
 
 /** Properties for `TenantMonitor`. It is named `<service>-tenant-<namespaces>` unless `metadata` says. */
@@ -42,7 +47,7 @@ export class TenantMonitor extends Monitor {
   private readonly readers: SubjectConfiguration[] = [];
 
   constructor(scope: Construct, id: string, props: TenantMonitorProps) {
-    super(scope, id, (where) => describe(where, props));
+    super(scope, id, (where) => requestOf(where, props));
   }
 
   /** Lets subjects read this one monitor. It gives them neither its token nor the endpoint. */
@@ -57,7 +62,7 @@ export class TenantMonitor extends Monitor {
   }
 }
 
-function describe(where: Construct, props: TenantMonitorProps): MonitorSource {
+function requestOf(where: Construct, props: TenantMonitorProps): MonitorRequest {
   const service = serviceOf(where, props?.service);
   const { endpoint } = service;
   const namespaces = listOf(where, 'namespaces', props.namespaces, DNS_LABEL);
@@ -69,26 +74,33 @@ function describe(where: Construct, props: TenantMonitorProps): MonitorSource {
       `its token reads every tenant's series, so it must stay in the controller's namespace ${endpoint.namespace}, not ${namespace}; remove its namespace, and use grantRead`,
     );
   }
-  refuseOverwrites(where, props);
+  refuseLostNamespaces(where, props);
 
   const tenant = deriveName(namespaces.join('.'), '', LABEL_VALUE);
-  const refine = (spec: EndpointSpec) => {
-    const mark: Relabeling[] = [{ action: 'replace', targetLabel: TENANT_LABEL, replacement: tenant }];
-    // A series with no namespace would get the target's, and pass as this tenant's.
-    if (!namespace || namespaces.includes(namespace)) mark.push({ action: 'labeldrop', regex: 'namespace' });
-    spec.honorLabels = true;
-    spec.relabelings = [...(spec.relabelings ?? []), ...mark];
-    spec.metricRelabelings = [
-      keep('namespace', namespaces.join('|')),
-      ...(names ? [keep('__name__', `(?:${names.join('|')})(?:_bucket|_sum|_count)?`)] : []),
-      ...(spec.metricRelabelings ?? []),
-    ];
-  };
+  const marks: RelabelRule[] = [{ action: 'replace', targetLabel: TENANT_LABEL, replacement: tenant }];
+  // A series with no namespace would get the target's, and pass as this tenant's.
+  if (!namespace || namespaces.includes(namespace)) marks.push({ action: 'labeldrop', regex: 'namespace' });
+  const filters = [keep('namespace', namespaces.join('|'))];
+  if (names) filters.push(keep('__name__', `(?:${names.join('|')})(?:_bucket|_sum|_count)?`));
+  const refine = (asked: JobEndpoint) => ({
+    ...asked,
+    honorLabels: true,
+    targetRules: [...(asked.targetRules ?? []), ...marks],
+    seriesRules: [...filters, ...(asked.seriesRules ?? [])],
+  });
   const defaultName = deriveName(`${service.name}-tenant-${namespaces.join('.')}`, '');
-  return { endpoint, service, defaultName, props, refine, labels: { [LABELS.tenant]: tenant } };
+  return {
+    kind: serviceMonitorKind,
+    endpoint,
+    service,
+    defaultName,
+    props,
+    refine,
+    labels: { [LABELS.tenant]: tenant },
+  };
 }
 
-function keep(label: string, regex: string): Relabeling {
+function keep(label: string, regex: string): RelabelRule {
   return { action: 'keep', sourceLabels: [label], regex };
 }
 
@@ -98,7 +110,7 @@ function listOf(where: Construct, what: string, given: string[], rule: NameRule)
   return unique(given.map((name) => checkName(where, `${what} entry`, name, rule))).sort();
 }
 
-function refuseOverwrites(where: Construct, { honorLabels, collectors, relabelings }: TenantMonitorProps): void {
+function refuseLostNamespaces(where: Construct, { honorLabels, collectors, relabelings }: TenantMonitorProps): void {
   if (honorLabels === false) {
     throw misuse(where, "honorLabels is false, so each series would get the controller's namespace; remove it");
   }
@@ -108,9 +120,7 @@ function refuseOverwrites(where: Construct, { honorLabels, collectors, relabelin
       "a relabeling sets namespace, so cluster-wide series could pass as a tenant's; remove that rule",
     );
   }
-  const found = collectorsOf(where, collectors).find(
-    ({ _profile: { spec } }) => spec.overrideHonorLabels || spec.enforcedNamespaceLabel === 'namespace',
-  );
+  const found = collectorsOf(where, collectors).find((one) => overwritesNamespace(profileOfCollector(one).settings));
   if (!found) return;
   throw misuse(
     where,

@@ -1,10 +1,11 @@
 import type { IConstruct } from 'constructs';
 import type { Collector } from '../../collectors/collector';
+import { isCollector, profileOfCollector } from '../../collectors/collector';
 import { own } from '../../util/collections';
 import { misuse } from './misuse';
 
 export function collectorsOf(where: IConstruct, given: readonly Collector[] = []): Collector[] {
-  if (!Array.isArray(given) || !given.every((one) => one?._profile)) {
+  if (!Array.isArray(given) || !given.every(isCollector)) {
     throw misuse(where, 'collectors is not a list of collectors; pass one such as [Collector.kubePrometheus()]');
   }
   if (given.length < 2) return [...given];
@@ -26,8 +27,8 @@ export function selectedLabels(
 ): Record<string, string> {
   const labels = { ...given };
   const sources = new Map<string, string>();
-  for (const { id, _profile } of collectors) {
-    for (const [key, value] of Object.entries(_profile[kind])) {
+  for (const { id, [kind]: needed = {} } of collectors.map(profileOfCollector)) {
+    for (const [key, value] of Object.entries(needed)) {
       const other = own(labels, key) ?? value;
       if (other !== value) {
         const rival = sources.get(key);

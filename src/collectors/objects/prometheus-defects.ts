@@ -1,26 +1,36 @@
 /** What is wrong with a Prometheus object, so that none of its monitors is scraped. */
 
-import { DEFAULT_INTERVAL } from '../../collectors/presets';
 import { requirementsOf, selectorDefect } from '../../kube/selector';
 import { parseDuration } from '../../prometheus/duration';
 import { LEGACY_LABEL_NAME } from '../../prometheus/label-names';
-import type { PrometheusSpec, Relabeling, Remote, ScrapeClass } from '../../prometheus/operator/shapes';
-import { isOlder, relabelingDefect, relabelingRefusal } from '../../prometheus/relabel-defects';
+import { copiedLabelFlaw, flawOfRule } from '../../prometheus/load-flaws';
+import type { Reference } from '../../prometheus/located-job';
+import type { Objection } from '../../prometheus/objection';
+import { referencesOf, secretAt } from '../../prometheus/operator/connection';
+import type { LoadFailure } from '../../prometheus/operator/load-failures';
+import { limitsFailure, stoppageOf } from '../../prometheus/operator/load-failures';
+import { proxyRejections, tlsRejections } from '../../prometheus/operator/rejections';
+import { DEFAULT_INTERVAL } from '../../prometheus/operator/shapes';
+import type { RelabelRule } from '../../prometheus/relabel';
+import type { NameScheme } from '../../prometheus/relabel-defects';
+import { relabelingDefect, relabelingRefusal } from '../../prometheus/relabel-defects';
+import { isOlder } from '../../prometheus/version';
 import { type Path, showPath } from '../../util/path';
-import { commonFailure, type LoadFailure, nameSchemeOf } from './load-failures';
-import { proxyRejections, type Reference, referencesOf, tlsRejections } from './rejections';
+import { nameSchemeOf } from '../settings';
+import { writesLegacyNames } from './prometheus-settings';
+import type { PrometheusSpec, Remote, ScrapeClassSpec } from './prometheus-shape';
 
 const SELECTED = ['serviceMonitor', 'podMonitor', 'probe', 'scrapeConfig', 'rule'] as const;
 const AUTH_METHODS = ['authorization', 'basicAuth', 'oauth2', 'sigv4', 'azureAd'] as const;
 const RELABELINGS = ['relabelings', 'metricRelabelings', 'alertRelabelings', 'writeRelabelConfigs'] as const;
-export const ADDITIONAL_CONFIGS = [
+const ADDITIONAL_CONFIGS = [
   'additionalScrapeConfigs',
   'additionalAlertRelabelConfigs',
   'additionalAlertManagerConfigs',
 ] as const;
 
 /** A part of the spec with credentials, TLS settings and relabelings of its own. */
-type Section = Remote & ScrapeClass;
+type Section = Remote & ScrapeClassSpec;
 
 function stops(path: Path, text: string, fix: string): LoadFailure {
   return { path, text, fix, stopsOperator: true };
@@ -37,7 +47,7 @@ function sectionsOf(spec: PrometheusSpec): { path: Path; section: Section }[] {
   ];
 }
 
-export function collectorDefectOf(spec: PrometheusSpec): LoadFailure | undefined {
+export function prometheusObjection(spec: PrometheusSpec): Objection | undefined {
   const [inSection] = sectionsOf(spec).flatMap(({ path, section }) =>
     [...sectionDefects(section, spec)].map((defect) => ({
       ...defect,
@@ -46,7 +56,16 @@ export function collectorDefectOf(spec: PrometheusSpec): LoadFailure | undefined
     })),
   );
   const [own] = [...operatorDefects(spec), ...configDefects(spec)];
-  return own ?? inSection ?? commonFailure(spec, spec);
+  const failure =
+    own ??
+    inSection ??
+    limitsFailure(spec, spec.version) ??
+    copiedLabelFlaw(['podTargetLabels'], spec.podTargetLabels, namesOf(spec));
+  return failure && stoppageOf({ at: ['spec'] }, failure);
+}
+
+function namesOf(spec: PrometheusSpec): NameScheme {
+  return nameSchemeOf({ version: spec.version, writesLegacyNames: writesLegacyNames(spec) });
 }
 
 function* operatorDefects(spec: PrometheusSpec): Generator<LoadFailure> {
@@ -102,31 +121,32 @@ function* sectionDefects(section: Section, spec: PrometheusSpec): Generator<Load
   for (const list of RELABELINGS) yield* relabelingDefects(list, section[list] ?? [], spec);
 }
 
-function* relabelingDefects(list: string, rules: readonly Relabeling[], spec: PrometheusSpec): Generator<LoadFailure> {
+function* relabelingDefects(list: string, rules: readonly RelabelRule[], spec: PrometheusSpec): Generator<LoadFailure> {
+  // The operator hands the rules of a remote write on unread.
+  const stopsOperator = list !== 'writeRelabelConfigs';
   for (const [i, rule] of rules.entries()) {
-    const [path, field] = [[list, i], `${list}[${i}]`];
-    // The operator hands the rules of a remote write on unread.
-    const stopsOperator = list !== 'writeRelabelConfigs';
     const defect = relabelingDefect(rule, stopsOperator ? spec.version : undefined);
-    if (defect) yield { path, text: `${field}: ${defect}`, fix: 'correct or remove this rule', stopsOperator };
-    const refusal = relabelingRefusal(rule, nameSchemeOf(spec));
-    if (refusal) yield { path, text: `${field}: ${refusal.text}`, fix: refusal.fix };
+    if (defect) yield { ...flawOfRule([list, i], defect), stopsOperator };
+    const refusal = relabelingRefusal(rule, namesOf(spec));
+    if (refusal) yield flawOfRule([list, i], refusal);
   }
 }
 
 /** The keys that the operator must read from the collector's namespace before it writes any configuration. */
-export function collectorReferencesOf(spec: PrometheusSpec): Reference[] {
+export function prometheusReferences(spec: PrometheusSpec): Reference[] {
   const inSections = sectionsOf(spec).flatMap(({ path, section }) => {
     // A class's token is looked up only for the monitors that use it.
     const read = path[0] === 'scrapeClasses' ? { tlsConfig: section.tlsConfig } : section;
-    const keys = Object.entries(section.sigv4 ?? {}).map(
-      ([field, ref]): Reference => ({ path: ['sigv4', field], kind: 'Secret', ref }),
-    );
-    return [...referencesOf(read), ...keys].map((reference) => ({ ...reference, path: [...path, ...reference.path] }));
+    const keys = Object.entries(section.sigv4 ?? {}).flatMap(([field, key]) => secretAt(key, 'sigv4', field));
+    return [...referencesOf(read), ...keys].map((one) => ({ ...one, path: ['spec', ...path, ...one.path] }));
   });
-  const additional = ADDITIONAL_CONFIGS.flatMap((field): Reference[] => {
-    const ref = spec[field];
-    return ref && !ref.optional ? [{ path: [field], kind: 'Secret', ref }] : [];
-  });
-  return [...inSections, ...additional];
+  const needed = ADDITIONAL_CONFIGS.filter((field) => !spec[field]?.optional);
+  return [...inSections, ...additionalConfigs(spec, needed)];
+}
+
+export function additionalConfigs(
+  spec: PrometheusSpec,
+  fields: readonly (typeof ADDITIONAL_CONFIGS)[number][] = ADDITIONAL_CONFIGS,
+): Reference[] {
+  return fields.flatMap((field) => secretAt(spec[field], 'spec', field));
 }

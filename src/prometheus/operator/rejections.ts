@@ -1,26 +1,16 @@
 /** The combinations of settings that the operator rejects, whatever the collector. */
-import type { KeyRef } from '../../kube/core-shapes';
-import type { Endpoint, ProxyConfig, SecretOrConfigMap, TlsConfig } from '../../prometheus/operator/shapes';
-import type { Path } from '../../util/path';
-import type { StoreKind } from '../model/stores';
 
-export interface Rejection {
-  readonly path: Path;
-  readonly text: string;
-  readonly fix: string;
+import type { Path } from '../../util/path';
+import type { Flaw } from '../objection';
+import { storedIn } from './connection';
+import type { MonitorEndpoint, ProxyConfig, TlsConfig } from './shapes';
+
+export interface Rejection extends Flaw {
   /** Whether operator 0.87 still accepts it in a ServiceMonitor. */
   readonly isRecent?: boolean;
 }
 
-export interface Reference {
-  readonly path: Path;
-  readonly kind: StoreKind;
-  readonly ref: KeyRef;
-}
-
-export const isSet = (value: SecretOrConfigMap | undefined) => !!(value?.secret ?? value?.configMap);
-
-export function* rejectionsOf(endpoint: Endpoint): Generator<Rejection> {
+export function* rejectionsOf(endpoint: MonitorEndpoint): Generator<Rejection> {
   const { authorization, bearerTokenSecret, oauth2 } = endpoint;
   const methods = (['authorization', 'basicAuth', 'bearerTokenSecret', 'oauth2'] as const).filter(
     (field) => endpoint[field],
@@ -62,15 +52,16 @@ export function* tlsRejections(tls: TlsConfig | undefined, path: Path): Generato
   for (const field of ['ca', 'cert'] as const) {
     if (tls[field]?.secret && tls[field]?.configMap)
       yield reject(`takes its ${field} from both a secret and a configMap`, 'keep one of them');
-    if (isSet(tls[field]) && tls[`${field}File`])
+    if (storedIn(tls[field]) && tls[`${field}File`])
       yield reject(`has both ${field} and ${field}File`, 'keep one of them');
   }
   if (tls.keySecret && tls.keyFile) yield reject('has both keySecret and keyFile', 'keep one of them');
-  if (!(isSet(tls.cert) || tls.certFile) !== !(tls.keySecret || tls.keyFile)) {
+  if (!(storedIn(tls.cert) || tls.certFile) !== !(tls.keySecret || tls.keyFile)) {
     yield reject('has only one of a client certificate and its key', 'give both, or neither');
   }
   if (tls.minVersion && tls.maxVersion && tls.maxVersion < tls.minVersion) {
-    yield reject(`has maxVersion ${tls.maxVersion} below minVersion ${tls.minVersion}`, 'raise maxVersion');
+    const text = `tlsConfig has maxVersion ${tls.maxVersion} below minVersion ${tls.minVersion}`;
+    yield { path: [...path, 'maxVersion'], text, fix: 'raise maxVersion' };
   }
 }
 
@@ -88,33 +79,4 @@ export function* proxyRejections(
   if (headers.some((values) => !values.length)) yield reject('proxyConnectHeader', 'has a header with no value');
   if (proxyFromEnvironment && proxyUrl) yield reject('proxyFromEnvironment', 'is set beside proxyUrl');
   if (noProxy && !proxyUrl) yield reject('noProxy', 'is set without proxyUrl');
-}
-
-/** The keys that the operator reads from the monitor's namespace. */
-export function referencesOf(endpoint: Endpoint): Reference[] {
-  const { bearerTokenSecret, authorization, basicAuth, oauth2 } = endpoint;
-  const found: Reference[] = [];
-  const secret = (ref: KeyRef | undefined, ...path: Path) => ref && found.push({ path, kind: 'Secret', ref });
-  const either = (source: SecretOrConfigMap | undefined, ...path: Path) => {
-    secret(source?.secret, ...path);
-    if (source?.configMap) found.push({ path, kind: 'ConfigMap', ref: source.configMap });
-  };
-  if (bearerTokenSecret?.name) secret(bearerTokenSecret, 'bearerTokenSecret');
-  if (authorization?.credentials?.name) secret(authorization.credentials, 'authorization', 'credentials');
-  if (basicAuth)
-    for (const field of ['username', 'password'] as const) secret(basicAuth[field] ?? {}, 'basicAuth', field);
-  either(oauth2?.clientId, 'oauth2', 'clientId');
-  secret(oauth2?.clientSecret, 'oauth2', 'clientSecret');
-  const connection = (holder: ProxyConfig & { tlsConfig?: TlsConfig }, ...root: Path) => {
-    const { ca, cert, keySecret } = holder.tlsConfig ?? {};
-    if (ca) either(ca, ...root, 'tlsConfig', 'ca');
-    if (cert) either(cert, ...root, 'tlsConfig', 'cert');
-    if (keySecret) secret(keySecret, ...root, 'tlsConfig', 'keySecret');
-    for (const refs of Object.values(holder.proxyConnectHeader ?? {})) {
-      for (const ref of refs) secret(ref, ...root, 'proxyConnectHeader');
-    }
-  };
-  connection(endpoint);
-  if (oauth2) connection(oauth2, 'oauth2');
-  return found;
 }

@@ -1,0 +1,85 @@
+import type { Container, KeyRef } from '../../../kube/core-shapes';
+import { objectId } from '../../../kube/names';
+import { gather } from '../../../util/collections';
+import type { Path } from '../../../util/path';
+import { sourcesOf } from '../../listeners/mounts';
+import type { Cluster } from '../../model/cluster';
+import { showAccount } from '../../model/cluster';
+import type { Place } from '../../model/place';
+import { containerPlace, podPlace, volumePlace } from '../../model/pod-places';
+import type { StoreKind, Stores } from '../../model/stores';
+import type { Workload } from '../../model/workloads';
+import type { Outcome } from '../../outcome';
+import { assuming, fail, PASS, worst } from '../../outcome';
+import { rules } from '../../rules';
+import { issuance } from '../../tls/issuance';
+
+/** A Secret or ConfigMap, or one key of it, and the setting that asks for it. */
+interface Need extends KeyRef {
+  readonly kind: StoreKind;
+  readonly at: Place;
+}
+
+/**
+ * Whether the kubelet has everything that the pod needs to start `server`, or with none, all its containers.
+ *
+ * In a part of a cluster, what is absent is assumed and not unknown: charts leave their Secrets to jobs and admins,
+ * and a pod that cannot start does not go unnoticed the way a scrape does.
+ */
+export function podStarts(stores: Stores, workload: Workload, server?: Container): Outcome {
+  const needs = [...volumeNeeds(workload), ...variableNeeds(workload, server)];
+  return worst([hasAccount(stores.cluster, workload), ...needs.map((need) => isMet(stores, workload.namespace, need))]);
+}
+
+function hasAccount(cluster: Cluster, workload: Workload): Outcome {
+  const { account } = workload;
+  if (account.name === 'default' || cluster.get('ServiceAccount', account.namespace, account.name)) return PASS;
+  const needs = showAccount(account);
+  if (!cluster.lacksAccount(account)) return assuming(PASS, [`${needs} exists`]);
+  return fail(rules.podCannotStart({ needs }), podPlace(workload, 'serviceAccountName'));
+}
+
+function allContainersOf({ spec }: Workload): Container[] {
+  return [...(spec.containers ?? []), ...(spec.initContainers ?? [])];
+}
+
+/** The kubelet sets up only the volumes that some container mounts. */
+function volumeNeeds(workload: Workload): Need[] {
+  const mounts = gather(allContainersOf(workload), ({ volumeMounts }) => volumeMounts);
+  const mounted = workload.spec.volumes?.filter((volume) => mounts.some(({ name }) => name === volume.name)) ?? [];
+  return gather(mounted, (volume) =>
+    gather(sourcesOf(volume), ({ kind, projection: { name, optional, items = [{}] } }) =>
+      items.map(({ key }) => ({ kind, name, key, optional, at: volumePlace(workload, volume) })),
+    ),
+  );
+}
+
+/** A container that lacks a variable does not hold up the others, and pods that are not ready are scraped too. */
+function variableNeeds(workload: Workload, server: Container | undefined): Need[] {
+  const containers = server ? [server, ...(workload.spec.initContainers ?? [])] : allContainersOf(workload);
+  return gather(containers, (container) => {
+    const needOf = (secret: KeyRef | undefined, configMap: KeyRef | undefined, ...path: Path): Need[] => {
+      const reference = secret ?? configMap;
+      const kind = secret ? 'Secret' : 'ConfigMap';
+      return reference ? [{ ...reference, kind, at: containerPlace(workload, container, ...path) }] : [];
+    };
+    const { env = [], envFrom = [] } = container;
+    return [
+      ...gather(env.entries(), ([i, { valueFrom }]) =>
+        needOf(valueFrom?.secretKeyRef, valueFrom?.configMapKeyRef, 'env', i),
+      ),
+      ...gather(envFrom.entries(), ([i, from]) => needOf(from.secretRef, from.configMapRef, 'envFrom', i)),
+    ];
+  });
+}
+
+function isMet(stores: Stores, namespace: string, { kind, name, key, optional, at }: Need): Outcome {
+  if (!name || optional) return PASS;
+  const lacks = (needs: string) => fail(rules.podCannotStart({ needs }), at);
+  const id = objectId(kind, namespace, name);
+  const store = stores.get(kind, namespace, name);
+  if (!store) return stores.surelyLacks(kind, namespace, name) ? lacks(id) : assuming(PASS, [`${id} exists`]);
+  if (key && stores.cluster.isComplete && store.has(key) === false) return lacks(`key ${key} of ${id}`);
+  const issued = issuance(stores, store);
+  return issued.status === 'fail' ? issued : PASS;
+}

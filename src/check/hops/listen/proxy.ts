@@ -1,0 +1,78 @@
+import { posix } from 'node:path';
+import { isLoopback, joinHostPort } from '../../../kube/address';
+import { pathMatches } from '../../../programs/path-pattern';
+import { gather } from '../../../util/collections';
+import { POD_IP, showPlaceholders } from '../../../util/placeholder';
+import type { ContainerReading } from '../../listeners/container-readings';
+import type { Listener } from '../../listeners/listener';
+import type { Setting } from '../../listeners/process';
+import { endpointPlace } from '../../model/jobs';
+import type { Outcome } from '../../outcome';
+import { assuming, fail, SETTLE, unknown, worst } from '../../outcome';
+import { defaultPort } from '../../relabeling/reserved-labels';
+import { rules } from '../../rules';
+import type { PodTarget, ScrapeContext } from '../../scrape-context';
+import { isUnderstood, mayServe, metricsListenersOf, runs, servesNothing, servesPath } from './servers';
+
+/** Follows a proxy sidecar to the server behind it. */
+export function forwards(
+  scrape: ScrapeContext,
+  { route, path }: PodTarget,
+  proxy: Listener,
+  upstream: Setting,
+): Outcome {
+  const { forwardedPaths, process } = proxy;
+  if (forwardedPaths && !forwardedPaths.some((pattern) => pathMatches(pattern, path))) {
+    const problem = rules.wrongPath({ path, container: process.name, paths: forwardedPaths, isProxy: true });
+    return fail(problem, endpointPlace(scrape, 'path'));
+  }
+  const url = urlInPod(upstream.value);
+  if (!url) return unknown(`container ${process.name} forwards to something outside the pod`);
+
+  const port = Number(url.port) || defaultPort(url.protocol.replace(':', ''));
+  const behind = scrape.index.containers
+    .of(route.workload)
+    .filter(({ listeners }) => !listeners.some((one) => one.upstream));
+  const broken = (server: Listener) => {
+    const problem = rules.brokenUpstream({
+      upstream: url.origin,
+      container: server.process.name,
+      serves: showUrl(server),
+    });
+    return fail(problem, upstream.at);
+  };
+  const server = gather(behind, ({ listeners }) => listeners).find((listener) => listener.port === port);
+  if (!server) return nothingBehind(behind, port, broken);
+  if (server.host === POD_IP || server.isSecure === (url.protocol === 'http:')) {
+    return assuming(broken(server), server.assumptions);
+  }
+  if (server.isSecure) {
+    const reason = `the proxy speaks HTTPS to container ${server.process.name}, with settings that are not followed`;
+    return assuming(unknown(reason), server.assumptions);
+  }
+  return worst([runs(behind, server), servesPath(scrape, server, posix.join(url.pathname, path))]);
+}
+
+function urlInPod(text: string): URL | undefined {
+  const url = URL.canParse(text) ? new URL(text) : undefined;
+  const host = url?.hostname.replace(/^\[|\]$/g, '') ?? '';
+  return url?.host && (isLoopback(host) || host === '0.0.0.0') ? url : undefined;
+}
+
+function nothingBehind(
+  behind: readonly ContainerReading[],
+  port: number,
+  broken: (server: Listener) => Outcome,
+): Outcome {
+  const isSure = behind.every((reading) => isUnderstood(reading) && !mayServe(reading, port));
+  const dead = behind.map((reading) => servesNothing(reading, port)).find(Boolean);
+  if (dead && (isSure || behind.length === 1)) return dead;
+  const [actual] = metricsListenersOf(behind);
+  if (actual && isSure) return broken(actual);
+  return unknown(`nothing says what listens on ${port}, behind the proxy`, SETTLE.dialect);
+}
+
+function showUrl({ isSecure, host, port }: Listener): string {
+  const scheme = isSecure ? 'https://' : 'http://';
+  return `${isSecure === undefined ? '' : scheme}${showPlaceholders(joinHostPort(host, port))}`;
+}

@@ -1,0 +1,24 @@
+import type { ClusterIndex } from '../cluster-index';
+import { startUpWarnings } from '../listeners/warnings';
+import { CutOffs } from './cut-offs';
+import { Duplicates } from './duplicates';
+import { idleSuppressions } from './suppressions';
+import { overwrittenNamespace, tenantTokens } from './tenants';
+import { UnscrapedWorkloads } from './unscraped';
+import type { WarningCheck } from './warning-check';
+import { wrongData } from './wrong-data';
+
+/** Each starts a check for one input. Their warnings are reported in this order. */
+export const WARNING_CHECKS: readonly ((index: ClusterIndex) => WarningCheck)[] = [
+  () => ({ ofScrape: overwrittenNamespace }),
+  () => ({ ofScrape: tenantTokens }),
+  () => ({ ofScrape: wrongData }),
+  (index) => new Duplicates(index),
+  (index) => new CutOffs(index),
+  ({ workloads, containers }) => ({ atEnd: () => startUpWarnings(workloads, containers) }),
+  (index) => new UnscrapedWorkloads(index),
+  ({ cluster }) => ({ atEnd: () => idleSuppressions(cluster) }),
+  ({ cluster, containers, collectors }) => ({
+    atEnd: () => [...cluster.warnings, ...containers.warnings, ...collectors.warnings],
+  }),
+];

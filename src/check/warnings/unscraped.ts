@@ -1,0 +1,37 @@
+import { gather } from '../../util/collections';
+import type { ClusterIndex } from '../cluster-index';
+import type { Followed } from '../follow';
+import { metricsListenersOf, outermost } from '../hops/listen/servers';
+import type { Warning } from '../outcome';
+import { rules } from '../rules';
+import type { WarningCheck } from './warning-check';
+
+/** Warns of workloads that serve metrics to nobody. */
+export class UnscrapedWorkloads implements WarningCheck {
+  /** The ids of the Services and workloads that some job reaches or was meant for. */
+  private readonly intended = new Set<string>();
+
+  constructor(private readonly index: ClusterIndex) {}
+
+  /** A job that fails early still shows which workloads somebody means to scrape. */
+  ofScrape({ scrape: { reach, routes }, steps, targets }: Followed): undefined {
+    const reached = targets.length ? routes.map(({ workload }) => workload) : reach.workloads;
+    for (const { id } of reached) this.intended.add(id);
+    for (const id of gather(steps, ([, { meantFor }]) => meantFor)) this.intended.add(id);
+  }
+
+  atEnd(): Warning[] {
+    const { discovery, workloads, containers } = this.index;
+    const services = discovery.services.all.items.filter(({ id }) => this.intended.has(id));
+    for (const { id } of gather(services, (service) => discovery.podsOf(service).workloads)) this.intended.add(id);
+
+    const others = workloads.filter(({ id, isScaledToZero }) => !this.intended.has(id) && !isScaledToZero);
+    return gather(others, (workload) => {
+      const listener = outermost(metricsListenersOf(containers.of(workload)));
+      if (!listener) return undefined;
+      const { process, port, setting } = listener;
+      const problem = rules.unscrapedWorkload({ container: process.name, port, setting: setting.name });
+      return [{ problem, at: process.place() }];
+    });
+  }
+}

@@ -1,0 +1,4 @@
+import type { CollectorKind } from './collector-kind';
+import { prometheusAgentKind, prometheusKind } from './prometheus';
+
+export const COLLECTOR_KINDS: readonly CollectorKind[] = [prometheusKind, prometheusAgentKind];

@@ -1,0 +1,46 @@
+/** What the collectors that the Prometheus operator runs have in common. */
+
+import type { LabelSelector, Labels } from '../kube/core-shapes';
+import type { ObjectSelection } from './profile';
+
+/** The labels that the operator gives the pods of a Prometheus, PrometheusAgent, Alertmanager or ThanosRuler. */
+export function operatorPodLabels(kind: string, name: string): Labels {
+  const app = kind.replace(/\B[A-Z]/, '-$&').toLowerCase();
+  return {
+    'app.kubernetes.io/name': app,
+    'app.kubernetes.io/instance': name,
+    'app.kubernetes.io/managed-by': 'prometheus-operator',
+    ...(kind !== 'PrometheusAgent' && { [app]: name }),
+    ...(kind.startsWith('Prometheus') && { 'operator.prometheus.io/name': name, 'operator.prometheus.io/shard': '0' }),
+  };
+}
+
+export function podLabelsInStack(stack: string, name: string): Labels {
+  const labels = { 'app.kubernetes.io/component': 'prometheus', 'app.kubernetes.io/part-of': stack };
+  return { ...operatorPodLabels('Prometheus', name), ...labels };
+}
+
+/** `prefix` starts the names of the two selectors on a Prometheus object. */
+export function selection(prefix: string, objects?: LabelSelector, namespaces?: LabelSelector): ObjectSelection {
+  return { objects, namespaces, fields: { objects: `${prefix}Selector`, namespaces: `${prefix}NamespaceSelector` } };
+}
+
+/** Reads the operator's two monitors and its rules. */
+export function readingMonitors(monitors: LabelSelector, namespaces: LabelSelector = {}, rules = monitors) {
+  return {
+    reads: {
+      ServiceMonitor: selection('serviceMonitor', monitors, namespaces),
+      PodMonitor: selection('podMonitor', monitors, namespaces),
+    },
+    readsRules: selection('rule', rules, namespaces),
+  };
+}
+
+export function operatedPrometheus(namespace: string, name: string, accountName: string) {
+  return { kind: 'Prometheus', name, account: { namespace, name: accountName }, isOperated: true };
+}
+
+/** The least labels that tell the pods of one Prometheus from all others. */
+export function prometheusPodLabels(name: string): Labels {
+  return { 'app.kubernetes.io/name': 'prometheus', 'app.kubernetes.io/instance': name };
+}

@@ -1,0 +1,46 @@
+import { operatedPrometheus, operatorPodLabels, prometheusPodLabels, readingMonitors } from '../operated';
+import type { Preset } from '../preset';
+import { helmFullName } from '../preset';
+
+/** Options for `Collector.kubePrometheusStack`. */
+export interface KubePrometheusStackOptions {
+  /** The name of the Helm release. The chart selects monitors and rules labelled `release: <this>`. */
+  readonly release: string;
+
+  /** The namespace of the Helm release. */
+  readonly namespace: string;
+
+  /**
+   * The name of the Prometheus object, if the chart's values override it.
+   *
+   * @default - derived from the release, as the chart does
+   */
+  readonly name?: string;
+
+  /**
+   * The ServiceAccount of Prometheus, if the chart's values override it.
+   *
+   * @default - derived from the release, as the chart does
+   */
+  readonly serviceAccountName?: string;
+}
+
+/** prometheus-community/helm-charts, charts/kube-prometheus-stack. */
+export const kubePrometheusStack: Preset = {
+  name: 'kube-prometheus-stack',
+  required: ['release', 'namespace'],
+  optional: ['name', 'serviceAccountName'],
+  build({ release = '', namespace = '', ...overrides }) {
+    const derived = `${helmFullName(release, 'kube-prometheus-stack', 26)}-prometheus`;
+    const { name = derived, serviceAccountName = derived } = overrides;
+    return {
+      ...operatedPrometheus(namespace, name, serviceAccountName),
+      ...readingMonitors({ matchLabels: { release } }),
+      monitorLabels: { release },
+      ruleLabels: { release },
+      settings: {},
+      rights: { discovers: true, listsNodes: true, paths: ['/metrics', '/metrics/cadvisor'] },
+      pods: { labels: prometheusPodLabels(name), otherLabels: operatorPodLabels('Prometheus', name) },
+    };
+  },
+};

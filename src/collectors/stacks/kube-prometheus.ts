@@ -1,0 +1,29 @@
+import { operatedPrometheus, podLabelsInStack, prometheusPodLabels, readingMonitors } from '../operated';
+import type { Preset } from '../preset';
+
+/** Options for `Collector.kubePrometheus`. */
+export interface KubePrometheusOptions {
+  /**
+   * The namespace that it is installed in.
+   *
+   * @default 'monitoring'
+   */
+  readonly namespace?: string;
+}
+
+/** prometheus-operator/kube-prometheus, manifests/. */
+export const kubePrometheus: Preset = {
+  name: 'kube-prometheus',
+  optional: ['namespace'],
+  build: ({ namespace = 'monitoring' }) => ({
+    ...operatedPrometheus(namespace, 'k8s', 'prometheus-k8s'),
+    ...readingMonitors({}),
+    settings: { role: 'endpointslice' },
+    rights: {
+      discovers: ['default', 'kube-system', namespace],
+      lacksEndpoints: true,
+      paths: ['/metrics', '/metrics/slis'],
+    },
+    pods: { labels: prometheusPodLabels('k8s'), otherLabels: podLabelsInStack('kube-prometheus', 'k8s') },
+  }),
+};

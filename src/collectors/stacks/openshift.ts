@@ -1,0 +1,66 @@
+/** The two collectors of openshift/cluster-monitoring-operator. */
+
+import { operatedPrometheus, podLabelsInStack, prometheusPodLabels, readingMonitors } from '../operated';
+import type { Preset } from '../preset';
+import type { CollectorPods } from '../profile';
+import type { ScrapeClass } from '../settings';
+
+const PLATFORM = 'openshift-monitoring';
+const USER_WORKLOAD = 'openshift-user-workload-monitoring';
+const PLATFORM_LABEL = 'openshift.io/cluster-monitoring';
+const PLATFORM_CA = '/etc/prometheus/configmaps/serving-certs-ca-bundle/service-ca.crt';
+const PLATFORM_CLIENT = '/etc/prometheus/secrets/metrics-client-certs';
+const PATHS = ['/metrics', '/metrics/slis'];
+const MINIMAL_PROFILE = { key: 'monitoring.openshift.io/collection-profile', operator: 'NotIn', values: ['minimal'] };
+/** User workload monitoring gives all other rules to a Thanos Ruler. */
+const LEAF_RULES = { 'openshift.io/prometheus-rule-evaluation-scope': 'leaf-prometheus' };
+const OPTED_OUT = { key: 'openshift.io/user-monitoring', operator: 'NotIn', values: ['false'] };
+
+function podsOf(namespace: string, name: string): CollectorPods {
+  return {
+    labels: prometheusPodLabels(name),
+    otherLabels: podLabelsInStack('openshift-monitoring', name),
+    namespaceLabels: { name: namespace, [PLATFORM_LABEL]: 'true', 'network.openshift.io/policy-group': 'monitoring' },
+  };
+}
+
+const CLIENT_CERTIFICATE_CLASS: ScrapeClass = {
+  name: 'tls-client-certificate-auth',
+  tls: {
+    ca: { file: PLATFORM_CA },
+    certificate: { file: `${PLATFORM_CLIENT}/tls.crt` },
+    key: { file: `${PLATFORM_CLIENT}/tls.key` },
+  },
+};
+
+export const openShiftPlatform: Preset = {
+  name: 'openshift-platform',
+  build: () => ({
+    ...operatedPrometheus(PLATFORM, 'k8s', 'prometheus-k8s'),
+    ...readingMonitors({ matchExpressions: [MINIMAL_PROFILE] }, { matchLabels: { [PLATFORM_LABEL]: 'true' } }, {}),
+    settings: { scrapeClasses: [CLIENT_CERTIFICATE_CLASS] },
+    rights: { discovers: ['default', 'kube-system', PLATFORM, USER_WORKLOAD], listsNodes: true, paths: PATHS },
+    pods: { ...podsOf(PLATFORM, 'k8s'), serviceCaFiles: [PLATFORM_CA] },
+  }),
+};
+
+export const openShiftUserWorkload: Preset = {
+  name: 'openshift-user-workload',
+  build: () => ({
+    ...operatedPrometheus(USER_WORKLOAD, 'user-workload', 'prometheus-user-workload'),
+    ...readingMonitors(
+      { matchExpressions: [OPTED_OUT] },
+      { matchExpressions: [{ key: PLATFORM_LABEL, operator: 'NotIn', values: ['true'] }, OPTED_OUT] },
+      { matchLabels: LEAF_RULES, matchExpressions: [OPTED_OUT] },
+    ),
+    settings: {
+      deniesFiles: true,
+      staysInNamespace: true,
+      enforcedNamespaceLabel: 'namespace',
+      overridesHonorLabels: true,
+      scrapeClasses: [{ name: 'global-config', isDefault: true }],
+    },
+    rights: { discovers: true, paths: PATHS },
+    pods: podsOf(USER_WORKLOAD, 'user-workload'),
+  }),
+};

@@ -1,0 +1,147 @@
+/** Turns a target and the scrape options into a job. */
+
+import { SizeRoundingBehavior } from 'cdk8s';
+import type { IConstruct } from 'constructs';
+import { profileOfCollector } from '../../collectors/collector';
+import type { ScrapeKind } from '../../kinds/kind';
+import { LABEL_KEY } from '../../kube/names';
+import { formatDuration } from '../../prometheus/duration';
+import type { JobDiscovery, JobEndpoint, ScrapeJob } from '../../prometheus/job';
+import { COUNT_FIELDS, COUNTS_BY_NAME, RULE_LISTS } from '../../prometheus/job';
+import { endpointsRoleOf } from '../../prometheus/operator/shapes';
+import type { RelabelRule } from '../../prometheus/relabel';
+import { own, renamed } from '../../util/collections';
+import { checkList, checkMember, checkName } from '../props/checks';
+import { millisecondsOf } from '../props/durations';
+import { misuse, show } from '../props/misuse';
+import type { Connection } from './connection';
+import { credentialsOf, tlsOf } from './connection';
+import type { ScrapeOptions } from './scrape-options';
+import { SelectorMechanism, ServiceDiscoveryRole } from './scrape-options';
+
+/** The settings that take an option as it is, and that option. */
+const OF_ENDPOINT = {
+  honorLabels: 'honorLabels',
+  honorTimestamps: 'honorTimestamps',
+  trackTimestampsStaleness: 'trackTimestampsStaleness',
+  targetRules: 'relabelings',
+  seriesRules: 'metricRelabelings',
+  params: 'params',
+  skipsFinishedPods: 'filterRunning',
+  followRedirects: 'followRedirects',
+  enableHttp2: 'enableHttp2',
+  proxyUrl: 'proxyUrl',
+  noProxy: 'noProxy',
+  proxyFromEnvironment: 'proxyFromEnvironment',
+} as const;
+const OF_JOB = {
+  ...COUNTS_BY_NAME,
+  copiedServiceLabels: 'targetLabels',
+  jobFromLabel: 'jobLabel',
+  copiedPodLabels: 'podTargetLabels',
+  scrapeClass: 'scrapeClass',
+  scrapeProtocols: 'scrapeProtocols',
+  fallbackScrapeProtocol: 'fallbackScrapeProtocol',
+  scrapeNativeHistograms: 'scrapeNativeHistograms',
+  alwaysScrapeClassicHistograms: 'scrapeClassicHistograms',
+  convertClassicHistograms: 'convertClassicHistogramsToNHCB',
+} as const;
+
+export function jobOf(where: IConstruct, options: ScrapeOptions, connection: Connection): ScrapeJob {
+  const endpoints = [jobEndpointOf(where, options, connection)];
+  checkJobOptions(where, options, connection.kind);
+  const { bodySizeLimit, nativeHistogramMinBucketFactor: factor } = options;
+  return {
+    ...copied(where, options, OF_JOB),
+    nativeHistogramMinBucketFactor: factor?.toString(),
+    bodySizeLimit: bodySizeLimit && `${bodySizeLimit.toKibibytes({ rounding: SizeRoundingBehavior.FLOOR })}KiB`,
+    discovery: discoveryOf(options, connection),
+    endpoints,
+  };
+}
+
+function discoveryOf(options: ScrapeOptions, { kind, endpoint, service, namespace }: Connection): JobDiscovery {
+  const { selectorMechanism, serviceDiscoveryRole, attachNodeMetadata } = options;
+  return {
+    via: kind.via,
+    selector: { matchLabels: { ...(service?.labels ?? endpoint.podLabels) } },
+    namespaces: namespace === endpoint.namespace ? undefined : [endpoint.namespace as string],
+    isSelectedByApi: selectorMechanism ? selectorMechanism === SelectorMechanism.ROLE_SELECTOR : undefined,
+    role: endpointsRoleOf(serviceDiscoveryRole ?? undefined),
+    attachesNodes: attachNodeMetadata,
+  };
+}
+
+function jobEndpointOf(where: IConstruct, options: ScrapeOptions, connection: Connection): JobEndpoint {
+  const { endpoint, service, collectors } = connection;
+  const durationOf = (key: 'interval' | 'timeout') =>
+    options[key] === undefined ? undefined : formatDuration(millisecondsOf(where, key, options[key]));
+  for (const list of RULE_LISTS) checkList(where, OF_ENDPOINT[list], options[OF_ENDPOINT[list]], 'objects');
+  const given = copied(where, options, OF_ENDPOINT);
+  const wanted: JobEndpoint = {
+    port: service ? { service: service.portName } : { container: endpoint.facts.targetPort },
+    path: endpoint.path,
+    scheme: endpoint.secure ? 'https' : 'http',
+    tls: tlsOf(where, connection),
+    credentials: credentialsOf(where, connection),
+    interval: durationOf('interval'),
+    timeout: durationOf('timeout'),
+    ...given,
+    honorLabels: given.honorLabels ?? (endpoint.exportsNamespace || undefined),
+    targetRules: given.targetRules?.map(withoutIdleRegex),
+    seriesRules: given.seriesRules?.map(withoutIdleRegex),
+  };
+  return collectors.reduce(
+    (one, collector) => profileOfCollector(collector).settings.reader?.spellOut(one) ?? one,
+    wanted,
+  );
+}
+
+/** Prometheus refuses any regex on these two actions, even the one that it would use by default. */
+function withoutIdleRegex(rule: RelabelRule): RelabelRule {
+  return rule.regex === '(.*)' && /^(keep|drop)equal$/i.test(String(rule.action))
+    ? { ...rule, regex: undefined }
+    : rule;
+}
+
+/** A deep copy, so that a caller's later changes cannot slip past validation. */
+function copied<const Sources extends Record<string, keyof ScrapeOptions>>(
+  where: IConstruct,
+  options: ScrapeOptions,
+  sources: Sources,
+): ReturnType<typeof renamed<ScrapeOptions, Sources>> {
+  const withoutNulls = (key: string, value: unknown) => {
+    const gap = Array.isArray(value) ? value.findIndex((item) => item == null) : -1;
+    if (gap >= 0) throw misuse(where, `${own(sources, key) ?? key}[${gap}] is null; remove it`);
+    return value ?? undefined;
+  };
+  return JSON.parse(JSON.stringify(renamed(options, sources), withoutNulls));
+}
+
+function checkJobOptions(where: IConstruct, options: ScrapeOptions, { via, kind }: ScrapeKind): void {
+  const ofService = (['targetLabels', 'serviceDiscoveryRole'] as const).find((key) => options[key] !== undefined);
+  if (via === 'pods' && ofService) {
+    throw misuse(where, `${ofService} is about a Service, and a ${kind} has none; remove it`);
+  }
+  checkLimits(where, options);
+  for (const key of ['jobLabel', 'targetLabels', 'podTargetLabels'] as const) {
+    for (const label of [options[key] ?? []].flat()) checkName(where, key, label, LABEL_KEY);
+  }
+  checkMember(where, 'selectorMechanism', options.selectorMechanism ?? undefined, SelectorMechanism);
+  checkMember(where, 'serviceDiscoveryRole', options.serviceDiscoveryRole ?? undefined, ServiceDiscoveryRole);
+}
+
+function checkLimits(where: IConstruct, options: ScrapeOptions): void {
+  const { bodySizeLimit, nativeHistogramMinBucketFactor: factor } = options;
+  for (const key of COUNT_FIELDS) {
+    const limit = options[key] ?? 0;
+    if (Number.isSafeInteger(limit) && limit >= 0) continue;
+    throw misuse(where, `${key} ${show(limit)} is not valid; use a whole number, or 0 for no limit`);
+  }
+  if (factor !== undefined && !(Number.isFinite(factor) && factor >= 0)) {
+    throw misuse(where, `nativeHistogramMinBucketFactor ${show(factor)} is not valid; use a number such as 1.1`);
+  }
+  if (bodySizeLimit !== undefined && typeof bodySizeLimit?.toKibibytes !== 'function') {
+    throw misuse(where, `bodySizeLimit is ${show(bodySizeLimit)}; pass a Size, such as Size.mebibytes(10)`);
+  }
+}

@@ -1,0 +1,76 @@
+/** Throws on a job that the API server or a collector would refuse, and on one that would stop a collector. */
+
+import type { IConstruct } from 'constructs';
+import { profileOfCollector } from '../../collectors/collector';
+import { formatDuration, parseDuration } from '../../prometheus/duration';
+import type { ScrapeJob } from '../../prometheus/job';
+import type { LocatedJob } from '../../prometheus/located-job';
+import type { Objection } from '../../prometheus/objection';
+import { showPath, startsWith } from '../../util/path';
+import type { Defect } from '../../util/shape';
+import { conform } from '../../util/shape';
+import { misuse, show } from '../props/misuse';
+import type { Connection } from './connection';
+
+export function refuseFaulty(
+  where: IConstruct,
+  job: ScrapeJob,
+  { kind, namespace = '', collectors }: Connection,
+): void {
+  // The selector is checked where it is given, and may hold a Lazy.
+  const manifest = kind.write({ ...job, discovery: { ...job.discovery, selector: {} } });
+  const {
+    value: body,
+    defects: [defect],
+  } = conform(manifest, kind.shape, true);
+  const profiles = collectors.map(profileOfCollector);
+  for (const written of kind.read({ namespace, name: '', body })) {
+    if (defect) throw misuse(where, sayDefect(written, defect));
+    // Whatever it is written for, a collector that runs the vendor's own code may select it too.
+    const readers = profiles.some(({ settings }) => !settings.reader) ? profiles : [undefined, ...profiles];
+    for (const collector of readers) {
+      const text = kind
+        .accept(written, collector?.settings)
+        .map((one) => sayObjection(one, collector?.id))
+        .find(Boolean);
+      if (text) throw misuse(where, text);
+    }
+  }
+}
+
+function sayDefect(job: LocatedJob, { path, text }: Defect): string {
+  const { at } = job.endpoints.find((endpoint) => startsWith(path, endpoint.at)) ?? job;
+  return `${showPath(path.slice(at.length))} ${text}, so the API server would refuse this monitor; correct or remove it`;
+}
+
+/** Undefined for a doubt, which the check at synthesis reports. */
+function sayObjection(one: Objection, collector: string | undefined): string | undefined {
+  const dropped = 'so the operator would drop this monitor';
+  switch (one.cause) {
+    case 'invalid-setting':
+      return `${one.text}, ${dropped}; ${one.fix}`;
+    case 'invalid-rule':
+      return `${one.text}, ${dropped}; correct that rule`;
+    case 'long-timeout': {
+      const interval = `${formatDuration(parseDuration(one.interval) ?? 0)}${one.isInherited ? ` of ${collector}` : ''}`;
+      return `timeout ${one.timeout} is longer than interval ${interval}, ${dropped}; lower the timeout or raise the interval`;
+    }
+    case 'file-denied':
+      return `${collector} refuses monitors that name a file; set credentials`;
+    case 'no-such-class': {
+      const others = one.defined.length ? `use ${one.defined.join(' or ')}, or ` : '';
+      return `${collector} has no scrapeClass ${show(one.name)}; ${others}remove it`;
+    }
+    case 'rejected':
+      return `${one.text}, so ${collector} would drop this monitor; ${one.fix}`;
+    case 'config-refused':
+    case 'reconciliation-fails':
+      return `${one.text}, which would stop every scrape of the collector; ${one.fix}`;
+    case 'misread':
+      return `${one.text}; ${one.fix}`;
+    case 'version-dependent':
+    case 'needs-collector':
+    case 'unknown':
+      return undefined;
+  }
+}

@@ -1,0 +1,113 @@
+/** What the operator, or a collector's own reader in its place, holds against a monitor. */
+
+import type { JobReader, ScrapeSettings } from '../../collectors/settings';
+import { scrapeClassOf } from '../../collectors/settings';
+import { requirementsOf, selectorDefect } from '../../kube/selector';
+import { parseDuration } from '../../prometheus/duration';
+import { flawOfRule, rulesOfEndpoint } from '../../prometheus/load-flaws';
+import type { JobField, LocatedEndpoint, LocatedJob } from '../../prometheus/located-job';
+import { fieldName } from '../../prometheus/located-job';
+import type { Objection } from '../../prometheus/objection';
+import { objection, objectionTo } from '../../prometheus/objection';
+import { TLS_FIELDS } from '../../prometheus/operator/connection';
+import { rejectionsOf } from '../../prometheus/operator/rejections';
+import type { MonitorEndpoint } from '../../prometheus/operator/shapes';
+import { DEFAULT_INTERVAL } from '../../prometheus/operator/shapes';
+import { relabelingDefect, relabelingDoubt } from '../../prometheus/relabel-defects';
+import { isOlder } from '../../prometheus/version';
+import { gather } from '../../util/collections';
+import { showPath } from '../../util/path';
+import { ENDPOINT_LISTS, specOf } from './fields';
+import { stoppagesOfMonitor } from './stoppages';
+
+export function objectionsToMonitor(written: LocatedJob, settings?: ScrapeSettings): Objection[] {
+  const reader = settings?.reader;
+  const job = reader?.asRead(written) ?? written;
+  const given: readonly MonitorEndpoint[] = specOf(job.source)[ENDPOINT_LISTS[job.discovery.via]] ?? [];
+  const ofEndpoint = (endpoint: LocatedEndpoint) => {
+    const spec = given[endpoint.position] ?? {};
+    const read = reader
+      ? leftUnchecked(endpoint, spec, reader)
+      : [...rejected(job, endpoint, spec), ...faultyRules(endpoint, settings?.version)];
+    return [fileAccess(endpoint, spec, settings), ...read, longTimeout(endpoint, settings)];
+  };
+  const objections = [
+    selectorObjection(job, settings),
+    ...gather(job.endpoints, ofEndpoint),
+    missingClass(job, settings),
+    ...(reader ? reader.objections(written) : stoppagesOfMonitor(job, given, settings)),
+  ];
+  return objections.filter((one) => one !== undefined);
+}
+
+function selectorObjection(job: LocatedJob, settings?: ScrapeSettings): Objection | undefined {
+  const invalid = (field: JobField, text: string, fix: string) =>
+    objectionTo(job, 'invalid-setting', { path: job.pathOf(field), text, fix });
+  const defect = selectorDefect(requirementsOf(job.discovery.selector));
+  if (defect) return invalid('selector', `the selector does not parse: ${defect}`, 'correct the selector');
+  if (!job.discovery.isSelectedByApi || !isOlder(settings?.version, 2, 17)) return undefined;
+  return invalid('isSelectedByApi', 'RoleSelector needs Prometheus 2.17', 'remove selectorMechanism');
+}
+
+function fileAccess(endpoint: LocatedEndpoint, spec: MonitorEndpoint, settings?: ScrapeSettings) {
+  const [, tlsField] = Object.values(TLS_FIELDS).find(([, field]) => spec.tlsConfig?.[field]) ?? [];
+  const path = spec.bearerTokenFile ? ['bearerTokenFile'] : tlsField && ['tlsConfig', tlsField];
+  if (!path || (settings && !settings.deniesFiles)) return undefined;
+  const field = showPath(path);
+  if (settings) return objection(endpoint, path, { cause: 'file-denied', field });
+  return objection(endpoint, path, {
+    cause: 'needs-collector',
+    text: `${field} names a file, which some collectors forbid`,
+  });
+}
+
+function rejected({ discovery }: LocatedJob, endpoint: LocatedEndpoint, spec: MonitorEndpoint): Objection[] {
+  return [...rejectionsOf(spec)].map((rejection) => {
+    const isDependent = rejection.isRecent && discovery.via === 'services';
+    return objectionTo(endpoint, isDependent ? 'version-dependent' : 'invalid-setting', rejection);
+  });
+}
+
+/** What the operator would reject, and another reader hands on. */
+function leftUnchecked(endpoint: LocatedEndpoint, spec: MonitorEndpoint, reader: JobReader): Objection[] {
+  const unchecked = [...rejectionsOf(spec)].filter(
+    ({ isRecent, path }) => !isRecent && !reader.ignores(endpoint, path),
+  );
+  return unchecked.map(({ path, text, fix }) =>
+    objectionTo(endpoint, 'unknown', {
+      path,
+      text: `${text}, which ${reader.name} lets through to its HTTP client`,
+      fix,
+    }),
+  );
+}
+
+function faultyRules(endpoint: LocatedEndpoint, version: string | undefined): Objection[] {
+  return gather(rulesOfEndpoint(endpoint), ({ rule, path }) => {
+    const defect = relabelingDefect(rule, version);
+    if (defect) return [objectionTo(endpoint, 'invalid-rule', flawOfRule(path, defect))];
+    const doubt = relabelingDoubt(rule, version);
+    return doubt && [objectionTo(endpoint, 'version-dependent', { ...doubt, path })];
+  });
+}
+
+function longTimeout(endpoint: LocatedEndpoint, settings?: ScrapeSettings): Objection | undefined {
+  const { timeout } = endpoint;
+  const interval = endpoint.interval || settings?.interval || DEFAULT_INTERVAL;
+  if (!timeout || (parseDuration(timeout) ?? 0) <= (parseDuration(interval) ?? 0)) return undefined;
+  const [path, field, isInherited] = [endpoint.pathOf('timeout'), fieldName(endpoint, 'timeout'), !endpoint.interval];
+  if (settings || !isInherited)
+    return objection(endpoint, path, { cause: 'long-timeout', field, timeout, interval, isInherited });
+  const text = `${field} ${timeout} may be longer than the collector's interval`;
+  return objection(endpoint, path, { cause: 'needs-collector', text });
+}
+
+function missingClass(job: LocatedJob, settings?: ScrapeSettings): Objection | undefined {
+  const { scrapeClass: name } = job;
+  if (!name || scrapeClassOf(settings, job)) return undefined;
+  const path = job.pathOf('scrapeClass');
+  const defined = settings?.scrapeClasses?.map((one) => one.name);
+  if (defined) return objection(job, path, { cause: 'no-such-class', name, defined });
+  const text = `nothing shows that the collector defines scrape class "${name}"`;
+  return objectionTo(job, 'unknown', { path, text, fix: 'add the Prometheus object to the input' });
+}

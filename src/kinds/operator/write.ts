@@ -1,0 +1,88 @@
+/** Writes a job as a monitor's spec. */
+
+import type { KeyRef } from '../../kube/core-shapes';
+import type {
+  ClientTls,
+  Credentials,
+  JobDiscovery,
+  JobEndpoint,
+  PortChoice,
+  ScrapeJob,
+  StoredValue,
+  ValueSource,
+} from '../../prometheus/job';
+import { fileOf } from '../../prometheus/job';
+import type { MonitorEndpoint, MonitorSpec, SecretOrConfigMap, TlsConfig } from '../../prometheus/operator/shapes';
+import { ROLE_NAMES } from '../../prometheus/operator/shapes';
+import { compact, inverted, renamed } from '../../util/collections';
+import { ENDPOINT_FIELDS, ENDPOINT_LISTS, SPEC_FIELDS } from './fields';
+
+const FROM_JOB = inverted(SPEC_FIELDS);
+const FROM_ENDPOINT = inverted(ENDPOINT_FIELDS);
+
+export function writeMonitor(job: ScrapeJob): MonitorSpec {
+  const { via, selector, namespaces, isSelectedByApi, role, attachesNodes } = job.discovery;
+  const mechanism = isSelectedByApi ? 'RoleSelector' : 'RelabelConfig';
+  return compact({
+    ...renamed(job, FROM_JOB),
+    serviceDiscoveryRole: role && ROLE_NAMES[role],
+    selectorMechanism: isSelectedByApi === undefined ? undefined : mechanism,
+    attachMetadata: attachesNodes ? { node: true } : undefined,
+    selector,
+    namespaceSelector: namespaces && (namespaces === 'all' ? { any: true } : { matchNames: namespaces }),
+    [ENDPOINT_LISTS[via]]: job.endpoints.map((endpoint) => writeEndpoint(endpoint, via)),
+  });
+}
+
+function writeEndpoint(endpoint: JobEndpoint, via: JobDiscovery['via']): MonitorEndpoint {
+  const { port, path, scheme, credentials, tls } = endpoint;
+  return compact({
+    ...writePort(port, via),
+    path,
+    scheme,
+    ...(credentials && writeCredentials(credentials)),
+    tlsConfig: tls && writeTls(tls),
+    ...renamed(endpoint, FROM_ENDPOINT),
+  });
+}
+
+function writePort({ service, container }: PortChoice = {}, via: JobDiscovery['via']): MonitorEndpoint {
+  if (via === 'services') return { port: service, targetPort: container };
+  return typeof container === 'number' ? { portNumber: container } : { port: container };
+}
+
+function writeCredentials(credentials: Credentials): MonitorEndpoint {
+  if (credentials.type === 'basic') {
+    return { basicAuth: { username: keyRefOf(credentials.username), password: keyRefOf(credentials.password) } };
+  }
+  if (credentials.type === 'oauth2') {
+    const { tokenUrl, clientId, secret } = credentials;
+    return { oauth2: { tokenUrl, clientId: writeStored(clientId), clientSecret: keyRefOf(secret) } };
+  }
+  const { source, scheme: type = 'Bearer' } = credentials;
+  if (!source) return {};
+  return 'file' in source
+    ? { bearerTokenFile: source.file }
+    : { authorization: { type, credentials: keyRefOf(source) } };
+}
+
+function writeTls({ ca, certificate, key, ...settings }: ClientTls): TlsConfig {
+  return compact({
+    ...settings,
+    ca: writeStored(ca),
+    caFile: fileOf(ca),
+    cert: writeStored(certificate),
+    certFile: fileOf(certificate),
+    keySecret: writeStored(key)?.secret,
+    keyFile: fileOf(key),
+  });
+}
+
+function writeStored(source: ValueSource | undefined): SecretOrConfigMap | undefined {
+  if (!source || 'file' in source) return undefined;
+  return source.store === 'Secret' ? { secret: keyRefOf(source) } : { configMap: keyRefOf(source) };
+}
+
+function keyRefOf({ name, key }: StoredValue): KeyRef {
+  return { name, key };
+}

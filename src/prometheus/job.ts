@@ -1,0 +1,127 @@
+/** What to scrape and how, in no vendor's terms. A setting that Prometheus has too keeps Prometheus's name. */
+
+import type { LabelSelector } from '../kube/core-shapes';
+import type { EndpointsRole } from './discovery';
+import type { RelabelRule } from './relabel';
+
+export interface ScrapeJob extends Partial<Record<CountField, number>> {
+  readonly discovery: JobDiscovery;
+  readonly endpoints: readonly JobEndpoint[];
+  /** The label, of the Service or else of the pod, whose value becomes `job`. */
+  readonly jobFromLabel?: string;
+  /** Labels that are copied onto each series. */
+  readonly copiedServiceLabels?: string[];
+  readonly copiedPodLabels?: string[];
+  /** The name of a set of defaults that the collector holds. */
+  readonly scrapeClass?: string;
+  readonly bodySizeLimit?: string;
+  readonly scrapeProtocols?: string[];
+  readonly fallbackScrapeProtocol?: string;
+  readonly scrapeNativeHistograms?: boolean;
+  readonly alwaysScrapeClassicHistograms?: boolean;
+  readonly convertClassicHistograms?: boolean;
+  readonly nativeHistogramMinBucketFactor?: string | number;
+}
+
+/** How the targets are found. */
+export interface JobDiscovery {
+  /** What the selector is put to. */
+  readonly via: 'services' | 'pods';
+  readonly selector?: LabelSelector;
+  /** Absent or empty for the job's own. */
+  readonly namespaces?: 'all' | string[];
+  /** Whether the API server applies the selector. Otherwise relabeling does, which is looser. */
+  readonly isSelectedByApi?: boolean;
+  /** What is read to find a Service's pods. Absent where the collector chooses. */
+  readonly role?: EndpointsRole;
+  readonly attachesNodes?: boolean;
+}
+
+export interface JobEndpoint extends Partial<Record<RuleList, RelabelRule[]>> {
+  /** With none, every port is scraped. */
+  readonly port?: PortChoice;
+  readonly path?: string;
+  /** In lower case. */
+  readonly scheme?: string;
+  readonly params?: Record<string, string[]>;
+  readonly interval?: string;
+  readonly timeout?: string;
+  readonly credentials?: Credentials;
+  readonly tls?: ClientTls;
+  readonly honorLabels?: boolean;
+  readonly honorTimestamps?: boolean;
+  readonly trackTimestampsStaleness?: boolean;
+  readonly skipsFinishedPods?: boolean;
+  readonly followRedirects?: boolean;
+  readonly enableHttp2?: boolean;
+  readonly proxyUrl?: string;
+  readonly noProxy?: string;
+  readonly proxyFromEnvironment?: boolean;
+}
+
+/** One of the two is set. A name is read as a regex. */
+export interface PortChoice {
+  /** The name of a Service's port. */
+  readonly service?: string;
+  /** The name or number of a port that a container declares. */
+  readonly container?: string | number;
+}
+
+export type Credentials =
+  /** `scheme` is the word before the token, by default Bearer. */
+  | { readonly type: 'token'; readonly scheme?: string; readonly source?: ValueSource }
+  | { readonly type: 'basic'; readonly username: StoredValue; readonly password: StoredValue }
+  | {
+      readonly type: 'oauth2';
+      readonly tokenUrl?: string;
+      readonly clientId?: StoredValue;
+      readonly secret: StoredValue;
+    };
+
+export interface ClientTls {
+  readonly ca?: ValueSource;
+  readonly certificate?: ValueSource;
+  readonly key?: ValueSource;
+  readonly serverName?: string;
+  readonly insecureSkipVerify?: boolean;
+  /** Such as `TLS12`. */
+  readonly minVersion?: string;
+  readonly maxVersion?: string;
+}
+
+/** A key of a Secret or ConfigMap. */
+export interface StoredValue {
+  readonly store: 'Secret' | 'ConfigMap';
+  readonly name: string;
+  readonly key: string;
+}
+
+/** A file is one in the collector's pod. */
+export type ValueSource = StoredValue | { readonly file: string };
+
+/** The settings that hold a count. The monitors and our own options take Prometheus's names for them. */
+export const COUNTS_BY_NAME = {
+  sampleLimit: 'sampleLimit',
+  targetLimit: 'targetLimit',
+  labelLimit: 'labelLimit',
+  labelNameLengthLimit: 'labelNameLengthLimit',
+  labelValueLengthLimit: 'labelValueLengthLimit',
+  keepDroppedTargets: 'keepDroppedTargets',
+  nativeHistogramBucketLimit: 'nativeHistogramBucketLimit',
+} as const;
+export const COUNT_FIELDS = Object.values(COUNTS_BY_NAME);
+type CountField = keyof typeof COUNTS_BY_NAME;
+
+/** Rules for a target's labels before the scrape, and for each series after it. */
+export const RULE_LISTS = ['targetRules', 'seriesRules'] as const;
+export type RuleList = (typeof RULE_LISTS)[number];
+
+export const TLS_SOURCES = ['ca', 'certificate', 'key'] as const;
+
+export function fileOf(source: ValueSource | undefined): string | undefined {
+  return source && 'file' in source ? source.file : undefined;
+}
+
+export function portAskedFor({ port }: JobEndpoint): string | number | undefined {
+  return port?.service ?? port?.container;
+}
