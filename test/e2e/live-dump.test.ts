@@ -8,9 +8,10 @@ import { ALL_OBJECTS, BREAKS } from './fixtures/breaks';
 import { scrapedController } from './fixtures/controller';
 
 const RESOURCES = [
-  ...['namespaces', 'serviceaccounts', 'secrets', 'configmaps', 'services', 'endpoints', 'pods', 'deployments'],
-  ...['statefulsets', 'daemonsets', 'replicasets', 'jobs', 'cronjobs', 'networkpolicies', 'roles', 'rolebindings'],
-  ...['clusterroles', 'clusterrolebindings', 'servicemonitors', 'podmonitors', 'prometheusrules', 'prometheuses'],
+  ...['namespaces', 'serviceaccounts', 'secrets', 'configmaps', 'services', 'endpoints', 'endpointslices', 'pods'],
+  ...['deployments', 'statefulsets', 'daemonsets', 'replicasets', 'jobs', 'cronjobs', 'networkpolicies', 'roles'],
+  ...['rolebindings', 'clusterroles', 'clusterrolebindings', 'servicemonitors', 'podmonitors', 'prometheusrules'],
+  'prometheuses',
 ];
 
 const cluster = useCluster();
