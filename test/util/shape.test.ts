@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
+import { between, distinct, oneOf, required } from '../../src/util/constraints';
 import { showPath } from '../../src/util/path';
-import { conform } from '../../src/util/shape';
+import { conform, pathAsGiven } from '../../src/util/shape';
 
 const shape = { name: /^[a-z]+$/, ports: [{ port: 'integer', open: 'boolean' }], labels: { '*': 'string' } } as const;
 
@@ -39,4 +40,22 @@ test('strict reading names unknown fields', () => {
 test('a key named __proto__ does not set a prototype', () => {
   const { value } = conform(JSON.parse('{"__proto__": {"a": "b"}}'), { '*': { a: 'string' } } as const);
   expect(Object.getPrototypeOf(value)).toBe(Object.prototype);
+});
+
+test('constraints apply to values of the right type, and a null is as good as absent', () => {
+  const constrained = { a: required('string'), b: oneOf('x', 'y'), c: between(1, 9), d: distinct(['string']) };
+  const defectsOf = (input) => conform(input, constrained).defects.map(({ path, text }) => `${showPath(path)} ${text}`);
+  expect(defectsOf({ a: '', b: 'y', c: 9, d: ['x', 'y'] })).toEqual([]);
+  expect(defectsOf({ a: null, b: 'z', c: 0, d: ['x', 'x'] })).toEqual([
+    'b must be one of x, y',
+    'c must be between 1 and 9',
+    'd lists a value twice',
+    'a is required',
+  ]);
+  expect(defectsOf({ a: 'a', b: 1 })).toEqual(['b is a number, and must be a string']);
+});
+
+test('a path through lists that lost items leads back to the input', () => {
+  const { value } = conform({ ports: [null, 1, { port: 1 }] }, shape);
+  expect(pathAsGiven(value, ['ports', 0, 'open'])).toEqual(['ports', 2, 'open']);
 });

@@ -234,14 +234,17 @@ testRule('invalid-relabeling', {
 });
 
 const named = spec('monitor', { scrapeClass: 'mesh' });
+const withClasses = (scrapeClasses) => Collector.custom({ namespace: 'obs', serviceAccountName: 'p', scrapeClasses });
 
 testRule('unknown-scrape-class', {
   down: {
     'not on the Prometheus': named,
     'not on a preset with fixed classes': [tokenSecret, named, collectors(Collector.openShiftUserWorkload())],
+    'not among those that a custom collector lists': [named, collectors(withClasses(['other']))],
   },
   unknown: {
     'a preset that may have it': [named, collectors(Collector.kubePrometheus())],
+    'a custom collector that lists none': [named, collectors(withClasses(undefined))],
   },
   up: { defined: [named, spec('prometheus', { scrapeClasses: [{ name: 'mesh' }] })] },
 });

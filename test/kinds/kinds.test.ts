@@ -1,0 +1,101 @@
+/** What every kind in the list must do. */
+
+import { readFileSync } from 'node:fs';
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { FILE, generate } from '../../scripts/monitor-fields';
+import { PRESETS } from '../../src/collectors/presets';
+import { SCRAPE_KINDS } from '../../src/kinds';
+import { pathTo } from '../../src/prometheus/located-job';
+import { valueAt } from '../../src/util/path';
+import { conform } from '../../src/util/shape';
+
+const some = (fields) => fc.record(fields, { requiredKeys: [], noNullPrototype: true });
+const word = fc.constantFrom('a', 'web', 'metrics');
+const secret = fc.record({ store: fc.constant('Secret'), name: word, key: word });
+const stored = fc.record({ store: fc.constantFrom('Secret', 'ConfigMap'), name: word, key: word });
+const file = fc.record({ file: fc.constant('/a/b') });
+const rules = fc.array(fc.record({ action: fc.constant('keep'), regex: word }), { maxLength: 2 });
+
+function endpointsOf({ via, namesFiles }) {
+  const orFile = (source) => (namesFiles ? fc.oneof(source, file) : source);
+  const container = fc.record({ container: fc.oneof(word, fc.integer({ min: 1, max: 65535 })) });
+  const endpoint = some({
+    port: via === 'pods' ? container : fc.oneof(container, fc.record({ service: word })),
+    path: fc.constant('/m'),
+    scheme: fc.constantFrom('http', 'https'),
+    interval: fc.constant('1m'),
+    timeout: fc.constant('5s'),
+    honorLabels: fc.boolean(),
+    skipsFinishedPods: fc.boolean(),
+    targetRules: rules,
+    seriesRules: rules,
+    tls: some({ ca: orFile(stored), certificate: orFile(stored), key: orFile(secret), serverName: word }),
+    credentials: fc.oneof(
+      fc.record({ type: fc.constant('token'), source: orFile(secret) }),
+      fc.record({ type: fc.constant('basic'), username: secret, password: secret }),
+      fc.record({ type: fc.constant('oauth2'), tokenUrl: word, clientId: stored, secret }),
+    ),
+  });
+  return fc.array(endpoint, { maxLength: 3 });
+}
+
+function jobsOf(kind) {
+  const options = some({
+    jobFromLabel: word,
+    copiedPodLabels: fc.array(word),
+    sampleLimit: fc.nat(),
+    scrapeClass: word,
+  });
+  const where = some({ namespaces: fc.constantFrom('all', ['a', 'b']), isSelectedByApi: fc.boolean() });
+  return fc.tuple(options, where, endpointsOf(kind)).map(([given, discovery, endpoints]) => ({
+    ...given,
+    discovery: { ...discovery, via: kind.via, selector: { matchLabels: { app: 'a' } } },
+    endpoints,
+  }));
+}
+
+describe.each(SCRAPE_KINDS)('$id', (kind) => {
+  const eachJob = (assert) =>
+    fc.assert(
+      fc.property(jobsOf(kind), (job) => {
+        const manifest = kind.write(job);
+        const { value: body, defects } = conform(manifest, kind.shape, true);
+        assert({ job, manifest, defects, read: kind.read({ namespace: 'ns', name: 'n', body }) });
+      }),
+      { seed: 1, numRuns: 150 },
+    );
+
+  test('writes what its schema takes, and reads the same job back', () => {
+    eachJob(({ job, defects, read }) => {
+      expect(defects).toEqual([]);
+      expect(read).toMatchObject([job]);
+    });
+  });
+
+  test('knows where each setting of a job stands', () => {
+    eachJob(({ job, manifest, read: [read] }) => {
+      const isThere = (part, field) => valueAt(manifest, pathTo(part, field)) !== undefined;
+      const {
+        discovery: { via, ...discovery },
+        ...settings
+      } = job;
+      expect(Object.keys({ ...settings, ...discovery }).filter((field) => !isThere(read, field))).toEqual([]);
+      for (const [i, endpoint] of job.endpoints.entries()) {
+        const fields = [...Object.keys(endpoint), ...Object.keys(endpoint.tls ?? {}).map((field) => `tls.${field}`)];
+        expect(fields.filter((field) => !isThere(read.endpoints[i], field))).toEqual([]);
+      }
+    });
+  });
+});
+
+test('ids are distinct, and presets read only kinds that exist', () => {
+  const ids = SCRAPE_KINDS.map(({ id }) => id);
+  expect(new Set(ids).size).toBe(ids.length);
+  for (const preset of PRESETS) expect(ids).toEqual(expect.arrayContaining(Object.keys(preset.build({}).reads)));
+});
+
+test("the monitors' field lists are those of the installed models", async () => {
+  const committed = readFileSync(new URL(`../../${FILE}`, import.meta.url), 'utf8').replaceAll('\r\n', '\n');
+  expect(committed, 'run "npx tsx scripts/monitor-fields.ts"').toBe(await generate());
+});
