@@ -1,4 +1,5 @@
+import { azureMonitorKinds } from './azure-monitors';
 import type { ScrapeKind } from './kind';
 import { podMonitorKind, serviceMonitorKind } from './operator/monitors';
 
-export const SCRAPE_KINDS: readonly ScrapeKind[] = [serviceMonitorKind, podMonitorKind];
+export const SCRAPE_KINDS: readonly ScrapeKind[] = [serviceMonitorKind, podMonitorKind, ...azureMonitorKinds];

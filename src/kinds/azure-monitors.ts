@@ -1,0 +1,32 @@
+/** The monitors of Azure's managed Prometheus, which embeds the operator's code: Azure/prometheus-collector, otelcollector/. */
+import { LEGACY_LABEL_NAME } from '../prometheus/label-names';
+import { type Objection, stopsCollector } from '../prometheus/objection';
+import { podEndpoint, relabelConfig, serviceEndpoint } from '../prometheus/operator/fields.generated';
+import { oneOf, required } from '../util/constraints';
+import type { MapShape } from '../util/shape';
+import type { ScrapeKind } from './kind';
+import { MONITOR_SPECS, monitorKind } from './operator/monitors';
+
+const GROUP = 'azmonitoring.coreos.com';
+
+/** Its CRDs are those of an older operator. They lack these fields, and take fewer values in the others below. */
+const LACKED = ['serviceDiscoveryRole', 'scrapeNativeHistograms'];
+const rules = [{ ...relabelConfig, sourceLabels: [LEGACY_LABEL_NAME] }] as const;
+const stricter = { scheme: oneOf('http', 'https'), relabelings: rules, metricRelabelings: rules };
+
+export const azureMonitorKinds: readonly ScrapeKind[] = [
+  azureKind('services', { endpoints: required([{ ...serviceEndpoint, ...stricter }]) }),
+  azureKind('pods', { podMetricsEndpoints: [{ ...podEndpoint, ...stricter }] }),
+];
+
+function azureKind(via: ScrapeKind['via'], endpoints: MapShape): ScrapeKind {
+  const fields = Object.entries(MONITOR_SPECS[via]).filter(([field]) => !LACKED.includes(field));
+  const kind = monitorKind(via, GROUP, { ...Object.fromEntries(fields), ...endpoints });
+  return { ...kind, hasManagedCollector: true, accept: (job, settings) => kind.accept(job, settings).map(asDoubt) };
+}
+
+/** No operator runs there, and no Prometheus loads the result, so what would stop those is only a doubt. */
+function asDoubt(one: Objection): Objection {
+  if (!stopsCollector(one) || !('fix' in one)) return one;
+  return { ...one, cause: 'unknown', text: `${one.text}, which Azure's collector may not be able to load` };
+}
