@@ -30,6 +30,8 @@ export interface Preset {
   readonly name: string;
   readonly required?: readonly (keyof Descriptor)[];
   readonly optional?: readonly (keyof Descriptor)[];
+  /** Options that have no effect, and are taken because stored annotations and commands may hold them. */
+  readonly unused?: readonly (keyof Descriptor)[];
   build(options: Descriptor): Omit<CollectorProfile, 'id'>;
 }
 

@@ -38,10 +38,11 @@ export function profileOf(input: unknown): CollectorProfile {
   return { ...profile, id: objectId(profile.kind, profile.account.namespace, profile.name) };
 }
 
-function extraOption({ required = [], optional = [] }: Preset, input: object): string | undefined {
-  const known: string[] = [...required, ...optional];
-  const extra = Object.entries(input).find(([key, value]) => value != null && key !== 'preset' && !known.includes(key));
-  return extra && `"${extra[0]}" is not an option; it takes ${known.join(', ') || 'none'}`;
+function extraOption({ required = [], optional = [], unused = [] }: Preset, input: object): string | undefined {
+  const options = [...required, ...optional];
+  const taken: string[] = ['preset', ...options, ...unused];
+  const extra = Object.entries(input).find(([key, value]) => value != null && !taken.includes(key));
+  return extra && `"${extra[0]}" is not an option; it takes ${options.join(', ') || 'none'}`;
 }
 
 function missingOption({ required = [] }: Preset, options: Descriptor): string | undefined {

@@ -115,9 +115,9 @@ export class Scrape extends Construct {
   }
 
   /** The token to send, and the role that lets it read the metrics. */
-  private addTokenAccess(props: ScrapeProps & { target: IMetricsTarget }, { facts }: ServedEndpoint) {
+  private addTokenAccess(props: ScrapeProps & { target: IMetricsTarget }, { pods }: ServedEndpoint) {
     const { target, collectors, credentials, readerSubjects: subjects, readerMetadata: metadata } = props;
-    if (facts.reviewsElsewhere && !credentials) {
+    if (pods.reviewsElsewhere && !credentials) {
       throw misuse(
         this,
         "the target has its tokens reviewed by another API server, where the collectors' mean nothing; set credentials to ScrapeCredentials.fromSecret(...)",
@@ -125,10 +125,10 @@ export class Scrape extends Construct {
     }
     // A dedicated token comes from a reader that the caller made, which has the default name.
     const hasReader = !!credentials?._secret?.namespace && !subjects && !metadata;
-    if (facts.reviewsElsewhere || hasReader) return { credentials };
+    if (pods.reviewsElsewhere || hasReader) return { credentials };
 
     const kind = props.via === ScrapeVia.POD ? podMonitorKind : serviceMonitorKind;
-    const isDedicated = !credentials && !!ownTokenObstacle(kind, collectors) && !facts.isExternal;
+    const isDedicated = !credentials && !!ownTokenObstacle(kind, collectors) && !pods.isExternal;
     const withOwnTokens = isDedicated || credentials?._secret ? [] : collectors;
     const reader = new MetricsReaderRBAC(this, 'Reader', { target, subjects, metadata, collectors: withOwnTokens });
     const { namespace } = props.monitorMetadata ?? {};

@@ -11,8 +11,8 @@ const GROUP = 'azmonitoring.coreos.com';
 
 /** Its CRDs are those of an older operator. They lack these fields, and take fewer values in the others below. */
 const LACKED = ['serviceDiscoveryRole', 'scrapeNativeHistograms'];
-const rules = [{ ...relabelConfig, sourceLabels: [LEGACY_LABEL_NAME] }] as const;
-const stricter = { scheme: oneOf('http', 'https'), relabelings: rules, metricRelabelings: rules };
+const legacyRules = [{ ...relabelConfig, sourceLabels: [LEGACY_LABEL_NAME] }] as const;
+const stricter = { scheme: oneOf('http', 'https'), relabelings: legacyRules, metricRelabelings: legacyRules };
 
 export const azureMonitorKinds: readonly ScrapeKind[] = [
   azureKind('services', { endpoints: required([{ ...serviceEndpoint, ...stricter }]) }),

@@ -131,3 +131,5 @@ export type Binding = Shaped<typeof binding>;
 export type NetworkPolicySpec = Shaped<typeof networkPolicy.spec>;
 export type Peer = Shaped<(typeof peers)[0]>;
 export type PolicyPort = Shaped<(typeof policyPorts)[0]>;
+/** The two kinds that hold keys for a pod or a monitor. */
+export type StoreKind = 'Secret' | 'ConfigMap';

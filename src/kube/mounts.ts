@@ -1,12 +1,12 @@
 /** Where the files of a container come from, as far as the pod spec says. */
 
 import { posix } from 'node:path';
-import type { Container, Projection, Volume, VolumeMount } from './core-shapes';
+import type { Container, Projection, StoreKind, Volume, VolumeMount } from './core-shapes';
 
 type Mounter = Pick<Container, 'volumeMounts' | 'workingDir'>;
 
 export interface VolumeSource {
-  readonly kind: 'Secret' | 'ConfigMap';
+  readonly kind: StoreKind;
   readonly projection: Projection;
 }
 
@@ -51,7 +51,7 @@ export function absolutePath({ workingDir }: Mounter, path: string): string {
 
 /** A key of a Secret or ConfigMap. */
 export interface KeySource {
-  readonly kind: VolumeSource['kind'];
+  readonly kind: StoreKind;
   readonly name: string;
   readonly key: string;
   readonly optional?: boolean;

@@ -4,7 +4,7 @@ export interface NameRule {
   test(name: unknown): boolean;
 }
 
-function rule(max: number, pattern: RegExp, characters: string): NameRule & { maxLength: number } {
+function nameRule(max: number, pattern: RegExp, characters: string): NameRule & { maxLength: number } {
   return {
     maxLength: max,
     allows: `at most ${max} ${characters}`,
@@ -15,13 +15,13 @@ function rule(max: number, pattern: RegExp, characters: string): NameRule & { ma
 const LABEL = '[a-z0-9](?:[-a-z0-9]*[a-z0-9])?';
 const LOWER = "lower-case letters, digits and inner '-'";
 
-export const DNS_LABEL = rule(63, new RegExp(`^${LABEL}$`), LOWER);
-export const SERVICE_NAME = rule(63, new RegExp(`^(?=[a-z])${LABEL}$`), `${LOWER}, starting with a letter`);
-export const DNS_SUBDOMAIN = rule(253, new RegExp(`^${LABEL}(?:\\.${LABEL})*$`), `${LOWER} or '.'`);
-export const PORT_NAME = rule(15, /^(?=.*[a-z])[a-z0-9]+(?:-[a-z0-9]+)*$/, `${LOWER}, with at least one letter`);
-export const RBAC_NAME = rule(253, /^(?!\.\.?$)[^/%]+$/, "characters other than '/' and '%'");
-export const DATA_KEY = rule(253, /^[-.\w]+$/, "letters, digits, '-', '_' and '.'");
-export const LABEL_VALUE = rule(
+export const DNS_LABEL = nameRule(63, new RegExp(`^${LABEL}$`), LOWER);
+export const SERVICE_NAME = nameRule(63, new RegExp(`^(?=[a-z])${LABEL}$`), `${LOWER}, starting with a letter`);
+export const DNS_SUBDOMAIN = nameRule(253, new RegExp(`^${LABEL}(?:\\.${LABEL})*$`), `${LOWER} or '.'`);
+export const PORT_NAME = nameRule(15, /^(?=.*[a-z])[a-z0-9]+(?:-[a-z0-9]+)*$/, `${LOWER}, with at least one letter`);
+export const RBAC_NAME = nameRule(253, /^(?!\.\.?$)[^/%]+$/, "characters other than '/' and '%'");
+export const DATA_KEY = nameRule(253, /^[-.\w]+$/, "letters, digits, '-', '_' and '.'");
+export const LABEL_VALUE = nameRule(
   63,
   /^(?:[a-z0-9](?:[-.\w]*[a-z0-9])?)?$/i,
   "letters, digits and inner '-', '_' or '.'",

@@ -1,6 +1,6 @@
 /** What to scrape and how, in no vendor's terms. A setting that Prometheus has too keeps Prometheus's name. */
 
-import type { LabelSelector } from '../kube/core-shapes';
+import type { LabelSelector, StoreKind } from '../kube/core-shapes';
 import type { EndpointsRole } from './discovery';
 import type { RelabelRule } from './relabel';
 
@@ -91,7 +91,7 @@ export interface ClientTls {
 
 /** A key of a Secret or ConfigMap. */
 export interface StoredValue {
-  readonly store: 'Secret' | 'ConfigMap';
+  readonly store: StoreKind;
   readonly name: string;
   readonly key: string;
 }

@@ -46,18 +46,18 @@ export type Objection = ObjectionDetails & {
   readonly endpoint?: number;
 };
 
-/** A job or an endpoint. */
-interface Part {
+/** A job, an endpoint or a collector's spec. */
+export interface SettingsHolder {
   readonly at: Path;
   readonly position?: number;
 }
 
-export function objection({ at, position }: Part, path: Path, details: ObjectionDetails): Objection {
+export function objection({ at, position }: SettingsHolder, path: Path, details: ObjectionDetails): Objection {
   return { ...details, path: [...at, ...path], endpoint: position };
 }
 
-export function objectionTo(part: Part, cause: Consequence, { path, text, fix }: Flaw): Objection {
-  return objection(part, path, { cause, text, fix });
+export function objectionTo(holder: SettingsHolder, cause: Consequence, { path, text, fix }: Flaw): Objection {
+  return objection(holder, path, { cause, text, fix });
 }
 
 export function stopsCollector({ cause }: Objection): boolean {

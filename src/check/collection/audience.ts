@@ -90,7 +90,7 @@ export class Collectors {
   private readAnnotations(jobs: readonly InputJob[]): void {
     const key = ANNOTATIONS.collectors;
     const read = memoized((annotation: string) => {
-      const profiles = parseAnnotation(annotation);
+      const profiles = parseCollectors(annotation);
       return profiles instanceof Error ? profiles : profiles.map((profile) => this.describedBy(profile));
     });
     for (const { source } of jobs) {
@@ -123,7 +123,7 @@ export class Collectors {
   }
 }
 
-function parseAnnotation(annotation: string): CollectorProfile[] | Error {
+function parseCollectors(annotation: string): CollectorProfile[] | Error {
   try {
     const listed = JSON.parse(annotation);
     if (Array.isArray(listed)) return listed.map(profileOf);

@@ -34,7 +34,7 @@ export class Census {
 
   *watch(parts: readonly Part[]): Generator<Input> {
     for (const part of parts) {
-      for (const input of objectsOf(part)) {
+      for (const input of inputsIn(part)) {
         this.note(part, input.object);
         yield input;
       }
@@ -82,7 +82,7 @@ export class Census {
   /** When a first version went by, nothing showed that a second would come. */
   private digestFirstVersions(): void {
     for (const part of unique([...this.repeats.keys()].map((id) => this.firstParts.get(id) as Part))) {
-      for (const { object } of objectsOf(part)) {
+      for (const { object } of inputsIn(part)) {
         const id = this.idOf(object) ?? '';
         if (this.firstParts.get(id) === part) this.repeats.get(id)?.digests.set(part, digestOf(object));
       }
@@ -99,7 +99,7 @@ export class Census {
   }
 }
 
-export function* objectsOf(part: Part): Generator<Input> {
+export function* inputsIn(part: Part): Generator<Input> {
   for (const input of part.read()) yield* itemsOf(input);
 }
 

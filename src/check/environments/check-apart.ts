@@ -3,7 +3,7 @@ import { cached, gather, unique } from '../../util/collections';
 import { type Checked, check, type EngineOptions } from '../engine';
 import type { Input, Origin } from '../model/entry';
 import type { Finding, ScrapeResult } from '../report/report';
-import { Census, objectsOf, type Part } from './census';
+import { Census, inputsIn, type Part } from './census';
 import { type Environment, environmentsOf, type Side, showSides, showSome } from './environments';
 
 /** Checks the parts as one cluster. Where some are rivals, it checks each environment with the shared rest instead. */
@@ -16,7 +16,7 @@ export function checkApart(parts: readonly Part[], options: EngineOptions): Chec
   if (!rivalries.length) return whole;
 
   const { shared, environments } = environmentsOf(parts, rivalries);
-  const sharedInputs = gather(shared, (part) => [...objectsOf(part)]);
+  const sharedInputs = gather(shared, (part) => [...inputsIn(part)]);
   const merger = new ReportMerger(environments.length);
   for (const environment of environments) {
     const sideByOrigin = new Map<Origin, Side>();
@@ -36,7 +36,7 @@ function* inputsOf(
   yield* shared;
   for (const side of environment.sides) {
     for (const part of side.parts) {
-      for (const input of objectsOf(part)) {
+      for (const input of inputsIn(part)) {
         sideByOrigin.set(input.origin, side);
         yield input;
       }

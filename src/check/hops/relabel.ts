@@ -11,7 +11,7 @@ import {
   defaultPort,
   hasOtherTiming,
   isTimingKnown,
-  pathsOf,
+  requestPathsOf,
   timingDefect,
   urlDefect,
   urlOf,
@@ -74,7 +74,7 @@ function relabelRoute(scrape: ScrapeContext, route: Route): Survivor | Drop {
 
 function unchanged(scrape: ScrapeContext, route: Route): Survivor {
   const scheme = schemeOf(scrape);
-  const target = { route, port: route.port ?? defaultPort(scheme), scheme, ...pathsOf(metricsPathOf(scrape)) };
+  const target = { route, port: route.port ?? defaultPort(scheme), scheme, ...requestPathsOf(metricsPathOf(scrape)) };
   const proxied = viaProxy(scrape);
   return { target, outcome: proxied ?? PASS, isFollowable: !proxied };
 }
@@ -105,7 +105,7 @@ function viaProxy({ endpoint }: ScrapeContext): Outcome | undefined {
 /** The target that the labels give, and why it cannot be followed to its pod, if it cannot. */
 function destinationOf(scrape: ScrapeContext, route: Route, labels: Map<string, string>) {
   const { address, scheme, host, port } = urlOf(labels);
-  const { path, rawPath } = pathsOf(labels.get('__metrics_path__') ?? '/');
+  const { path, rawPath } = requestPathsOf(labels.get('__metrics_path__') ?? '/');
   const target = {
     route,
     port,

@@ -2,11 +2,9 @@
 
 import type { Container } from '../../kube/core-shapes';
 import { absolutePath, type CoveringMount, coveringMount, fileOrigin } from '../../kube/mounts';
-import { objectId } from '../model/entry';
+import { objectId } from '../../kube/names';
 import type { Store, Stores } from '../model/stores';
 import type { Workload } from '../model/workloads';
-
-export { sourcesOf } from '../../kube/mounts';
 
 /** A container, with what its mounts and variables are drawn from. */
 export interface ContainerInPod {

@@ -18,7 +18,7 @@ export function contentOf(known: KnownProcess): Content {
     redirects: program.redirects,
     exportsNamespace,
     hasGoMetrics: !!program.hasGoMetrics && !statement?.guessed,
-    ...(program.forwarding ? forwardingOf(known, program.forwarding) : { paths: pathsOf(known) }),
+    ...(program.forwarding ? forwardingOf(known, program.forwarding) : { paths: metricsPathsOf(known) }),
   };
 }
 
@@ -31,7 +31,7 @@ function forwardingOf(known: KnownProcess, { upstreamFlag, allowedPathsFlag }: F
   };
 }
 
-function pathsOf({ program, statement }: KnownProcess): readonly string[] {
+function metricsPathsOf({ program, statement }: KnownProcess): readonly string[] {
   const usual = program.paths ?? ['/metrics'];
   if (!statement?.path) return usual;
   return program.isDescribedByAnnotation ? [statement.path] : [statement.path, ...usual];

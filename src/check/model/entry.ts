@@ -35,5 +35,3 @@ export interface Entry<Body = unknown> {
 }
 
 export const NO_LABELS: Labels = Object.freeze({});
-
-export { objectId } from '../../kube/names';

@@ -1,4 +1,5 @@
 import { isBuiltIn, isIssuerKind } from '../../kube/cert-manager';
+import type { StoreKind } from '../../kube/core-shapes';
 import { objectId } from '../../kube/names';
 import { OPENSHIFT, TOKEN_SECRET } from '../../kube/well-known';
 import type { StoredValue } from '../../prometheus/job';
@@ -7,8 +8,6 @@ import type { Maybe } from '../../util/maybe';
 import type { Cluster } from './cluster';
 import type { Entry } from './entry';
 import type { BodyOf } from './kinds';
-
-export type StoreKind = 'Secret' | 'ConfigMap';
 
 /** A Secret or ConfigMap: one in the input, or one that something in the input will create or fill. */
 export interface Store {

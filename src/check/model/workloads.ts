@@ -62,7 +62,7 @@ export function workloadsOf(cluster: Cluster): Workload[] {
     seen.add(variety);
     const owner = pod.metadata.ownerReferences?.find((reference) => reference.controller);
     workloads.push(
-      workload(root, spec, {
+      workloadOf(root, spec, {
         labels: pod.labels,
         annotations: pod.annotations,
         pods: root === pod ? 1 : 0,
@@ -114,7 +114,7 @@ function fromTemplate(entry: Entry<BodyOf<'Deployment'>>): Workload[] {
   if (kind === 'StatefulSet') {
     const count = Math.max(1, Math.min(replicas, DISTINCT_ORDINALS));
     return Array.from({ length: count }, (_, i) =>
-      workload(entry, spec, {
+      workloadOf(entry, spec, {
         annotations,
         isScaledToZero,
         labels: {
@@ -131,7 +131,7 @@ function fromTemplate(entry: Entry<BodyOf<'Deployment'>>): Workload[] {
   const between = BETWEEN[kind];
   const controller = between ? { kind: between, name: `${name}-${GENERATED}` } : { kind, name };
   return [
-    workload(entry, spec, {
+    workloadOf(entry, spec, {
       annotations,
       isScaledToZero,
       labels: kind === 'Job' ? { ...labels, 'job-name': name, 'batch.kubernetes.io/job-name': name } : labels,
@@ -144,7 +144,7 @@ function fromTemplate(entry: Entry<BodyOf<'Deployment'>>): Workload[] {
 
 type Pods = Pick<Workload, 'labels' | 'annotations' | 'pods' | 'isScaledToZero' | 'podName' | 'controller'>;
 
-function workload(entry: Entry, spec: PodSpec, those: Pods): Workload {
+function workloadOf(entry: Entry, spec: PodSpec, those: Pods): Workload {
   const { id, kind, namespace } = entry;
   const { labels, annotations, pods, isScaledToZero, podName, controller } = those;
   const { containers = [], initContainers } = spec;

@@ -110,7 +110,7 @@ function signedBy(scrape: ScrapeContext, served: Material, ca: Material): Outcom
 }
 
 function untrusted(scrape: ScrapeContext, served: Material, trusts: string): Outcome {
-  const fix = "set tlsConfig.ca to the CA that signed the server's certificate";
+  const fix = `set ${fieldName(scrape.endpoint, 'tls')}.ca to the CA that signed the server's certificate`;
   return fail(rules.tlsUntrusted({ serves: showServed(served), trusts, fix }), endpointPlace(scrape, 'tls.ca'));
 }
 

@@ -1,7 +1,7 @@
 /** The operator's Prometheus and PrometheusAgent objects. */
 
 import { posix } from 'node:path';
-import type { StoredValue } from '../../prometheus/job';
+import type { StoreKind } from '../../kube/core-shapes';
 import { operatorPodLabels, selection } from '../operated';
 import { NO_RIGHTS } from '../profile';
 import type { CollectorKind, Installation } from './collector-kind';
@@ -48,7 +48,7 @@ function installationOf(spec: PrometheusSpec): Installation {
   const { serviceName, volumeMounts = [], containers = [] } = spec;
   const mounts = [...volumeMounts, ...containers.flatMap((container) => container.volumeMounts ?? [])];
   const mountPaths = mounts.map(({ mountPath = '/' }) => mountPath);
-  const volumesOf = (store: StoredValue['store'], field: 'secrets' | 'configMaps') =>
+  const volumesOf = (store: StoreKind, field: 'secrets' | 'configMaps') =>
     (spec[field] ?? []).map((name, i) => ({ store, name, path: ['spec', field, i] }));
   return {
     idleReason: idleReasonOf(spec),

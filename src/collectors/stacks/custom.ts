@@ -92,7 +92,6 @@ export const custom: Preset = {
   name: 'custom',
   required: ['namespace', 'serviceAccountName'],
   optional: [
-    'release',
     'name',
     'monitorLabels',
     'ruleLabels',
@@ -105,6 +104,7 @@ export const custom: Preset = {
     'scrapeInterval',
     'scrapeClasses',
   ],
+  unused: ['release'],
   build(options) {
     const { namespace = '', serviceAccountName = '', monitorLabels = {}, ruleLabels = monitorLabels } = options;
     return {

@@ -55,7 +55,7 @@ export class MetricsNetworkPolicy extends Resource {
     }
     checkMember(this, 'otherPorts', otherPorts, OtherPorts);
     checkMetadata(this, metadata, DNS_SUBDOMAIN);
-    const { name: stem, policedPorts, isPortUnknown } = endpoint.facts;
+    const { name: stem, policedPorts, isPortUnknown } = endpoint.pods;
     if (isPortUnknown && otherPorts === OtherPorts.OPEN) {
       throw misuse(
         this,

@@ -92,12 +92,12 @@ export class MetricsReaderRBAC extends Resource implements IClusterRole {
 
   /** A ServiceAccount that may read the metrics and nothing else, and a Secret with a token for it that never expires. */
   dedicatedToken(options: DedicatedTokenOptions = {}): ScrapeCredentials {
-    const { namespace: home, facts } = this.endpoint;
+    const { namespace: home, pods } = this.endpoint;
     const namespace = needNamespace(this, options.namespace ?? home, 'a dedicated token is bound by its namespace');
     checkName(this, 'namespace', namespace, DNS_LABEL);
     return cached(this.tokens, namespace, () => {
       const isBeside = namespace === home;
-      const stem = this.given?.name ?? (isBeside ? `${facts.name}-metrics-reader` : this.name);
+      const stem = this.given?.name ?? (isBeside ? `${pods.name}-metrics-reader` : this.name);
       const [accountName, name] = [deriveName(stem, ''), deriveName(stem, '-token')];
       const suffix = isBeside ? '' : `-${namespace}`;
       const labels = this.given?.labels;

@@ -1,8 +1,9 @@
 /** When adoption moves a metrics port, what led to the old port follows it. */
+
 import type { IConstruct } from 'constructs';
 import { isTcp } from '../../kube/address';
 import { NamespacedIndex } from '../../kube/label-index';
-import { meets, requirementsOf } from '../../kube/selector';
+import { meetsAll, requirementsOf } from '../../kube/selector';
 import { NAMES_METRICS } from '../../kube/well-known';
 import { append, gather, unique } from '../../util/collections';
 import type { ServedEndpoint } from '../endpoints/served-endpoint';
@@ -88,7 +89,7 @@ function repointServices(root: IConstruct, moves: PendingMove[]): string[] {
     const requirements = requirementsOf({ matchLabels: json?.spec?.selector });
     const scopes = requirements.length ? unique([json?.metadata.namespace ?? '', '']) : [];
     const selected = gather(scopes, (namespace) => pods.in(namespace).candidates(requirements)).filter(({ labels }) =>
-      requirements.every((requirement) => meets(requirement, labels)),
+      meetsAll(requirements, labels),
     );
     // Where charts for several clusters define the same pods, a Service belongs with those of its own chart.
     const beside = selected.filter(({ workload }) => workload.holder.chart === service.holder.chart);

@@ -49,7 +49,7 @@ export function adoptService(where: Construct, props: AdoptServiceProps): Servic
   const { name } = object;
   const annotations = {
     ...(!metadata.namespace && endpoint.namespace && { [ANNOTATIONS.namespace]: endpoint.namespace }),
-    ...(endpoint.facts.isExternal && { [ANNOTATIONS.external]: 'true' }),
+    ...(endpoint.pods.isExternal && { [ANNOTATIONS.external]: 'true' }),
     ...endpoint.certificate?.cover(where, name, metadata.annotations ?? {}),
   };
   for (const [key, value] of Object.entries(annotations)) object.addAnnotation(key, value);
@@ -73,7 +73,7 @@ function metricsPortOf(
   ports: ServicePortJson[],
   { port, portName }: AdoptServiceProps,
 ) {
-  const ends = [endpoint.portName, endpoint.port, endpoint.facts.formerPort];
+  const ends = [endpoint.portName, endpoint.port, endpoint.pods.formerPort];
   const leading = ports.filter((one) => isTcp(one) && ends.includes(one.targetPort ?? one.port));
   const candidates = leading.filter((one) => port === undefined || one.port === port);
   const existing = candidates.find(({ name }) => name === portName) ?? candidates[0];
@@ -88,7 +88,7 @@ function metricsPortOf(
     port: existing?.port ?? port ?? endpoint.port,
     // We cannot name a port on someone else's pods, so a target that reaches them already is kept.
     targetPort:
-      existing && endpoint.facts.isExternal ? (existing.targetPort ?? existing.port) : endpoint.facts.targetPort,
+      existing && endpoint.pods.isExternal ? (existing.targetPort ?? existing.port) : endpoint.pods.targetPort,
   };
   for (const other of ports) if (other !== existing) refuseClash(where, wanted, other);
   return wanted;

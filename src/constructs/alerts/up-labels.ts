@@ -59,7 +59,7 @@ function relabeledLabelsOf({ name, _connection: connection, _job: written }: Mon
 
 /** Of the labels that a job reads, only the one that names it is relied on. */
 function targetOf({ endpoint, service }: Connection, { jobFromLabel }: ScrapeJob): DiscoveredTarget {
-  const selected = service ?? endpoint.facts;
+  const selected = service ?? endpoint.pods;
   const labelOf = (key: string) =>
     key === jobFromLabel ? (selected.labelOf(key) ?? (selected.isExternal ? ANYTHING : '')) : ANYTHING;
   return {

@@ -54,7 +54,7 @@ export function resolveSettings(where: IConstruct, options: MetricsOptions): End
     if (isTwinOf(tls, MetricsTls)) throw fromOtherCopy(where, 'tls');
     throw misuse(where, `tls is ${show(tls)}; pass one such as MetricsTls.certManager()`);
   }
-  const mode = modeOf(where, flags, options);
+  const mode = modeAskedFor(where, flags, options);
   const { port = mode === 'plain' ? 8080 : 8443, portName = 'metrics', path = '/metrics' } = options;
   checkPort(where, 'metrics port', port);
   checkName(where, 'metrics portName', portName, PORT_NAME);
@@ -84,7 +84,11 @@ function resolveFlags(where: IConstruct, flags: MetricsFlags): ResolvedFlags {
   };
 }
 
-function modeOf(where: IConstruct, { call, program }: ResolvedFlags, { secure, auth, tls }: MetricsOptions): Mode {
+function modeAskedFor(
+  where: IConstruct,
+  { call, program }: ResolvedFlags,
+  { secure, auth, tls }: MetricsOptions,
+): Mode {
   checkMember(where, 'secure', secure, { on: true, off: false });
   checkMember(where, 'auth', auth, MetricsAuth);
   if (secure === false && auth === MetricsAuth.TOKEN) {

@@ -51,18 +51,18 @@ export class ServedEndpoint implements MetricsEndpoint {
   constructor(
     scope: Construct,
     { flags, port, portName, path, mode, tls }: EndpointSettings,
-    readonly facts: EndpointPods,
+    readonly pods: EndpointPods,
   ) {
-    this.namespace = facts.namespace;
-    this.podLabels = Object.freeze({ ...facts.podLabels });
+    this.namespace = pods.namespace;
+    this.podLabels = Object.freeze({ ...pods.podLabels });
     this.port = port;
     this.portName = portName;
     this.path = path;
     this.secure = mode !== 'plain';
     this.auth = mode === 'token' ? MetricsAuth.TOKEN : MetricsAuth.NONE;
-    this.certMountPath = facts.certMountPath;
+    this.certMountPath = pods.certMountPath;
     this.exportsNamespace = !!flags.program.exportsNamespace;
-    const { name, namespace, isExternal } = facts;
+    const { name, namespace, isExternal } = pods;
     this.certificate =
       tls && provideCertificate(scope, { name, namespace, isExternal, podLabels: this.podLabels, port, portName }, tls);
   }
@@ -87,7 +87,7 @@ export class ServedEndpoint implements MetricsEndpoint {
   }
 
   /** A stem for the names of cluster-wide objects. A namespace has no dot, so two workloads never get the same. */
-  qualifiedName(where: IConstruct, reason: string, name = this.facts.name): string {
+  qualifiedName(where: IConstruct, reason: string, name = this.pods.name): string {
     return `${needNamespace(where, this.namespace, reason)}.${name}`;
   }
 }

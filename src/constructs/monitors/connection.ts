@@ -40,7 +40,7 @@ export function credentialsOf(where: IConstruct, connection: Connection): Creden
   if (!endpoint.secure) {
     throw misuse(where, 'credentials would travel over plain HTTP; remove them, or set secure in metrics');
   }
-  if (!credentials && endpoint.facts.isExternal) {
+  if (!credentials && endpoint.pods.isExternal) {
     throw misuse(
       where,
       "the target asks for a token, and someone else deploys it; set credentials to say which token it may see, such as a MetricsReaderRBAC's dedicatedToken()",

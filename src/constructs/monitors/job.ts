@@ -79,7 +79,7 @@ function jobEndpointOf(where: IConstruct, options: ScrapeOptions, connection: Co
   for (const list of RULE_LISTS) checkList(where, OF_ENDPOINT[list], options[OF_ENDPOINT[list]], 'objects');
   const given = copied(where, options, OF_ENDPOINT);
   const wanted: JobEndpoint = {
-    port: service ? { service: service.portName } : { container: endpoint.facts.targetPort },
+    port: service ? { service: service.portName } : { container: endpoint.pods.targetPort },
     path: endpoint.path,
     scheme: endpoint.secure ? 'https' : 'http',
     tls: tlsOf(where, connection),

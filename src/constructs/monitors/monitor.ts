@@ -132,7 +132,7 @@ function metadataOf(where: Construct, request: MonitorRequest, { namespace, coll
     annotations: {
       ...metadata?.annotations,
       ...(descriptors.length && { [ANNOTATIONS.collectors]: JSON.stringify(descriptors) }),
-      ...((service ?? endpoint.facts).isExternal && { [ANNOTATIONS.external]: 'true' }),
+      ...((service ?? endpoint.pods).isExternal && { [ANNOTATIONS.external]: 'true' }),
     },
   };
 }

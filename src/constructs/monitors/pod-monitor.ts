@@ -18,7 +18,7 @@ export class PodMonitor extends Monitor {
   constructor(scope: Construct, id: string, props: PodMonitorProps) {
     super(scope, id, (where) => {
       const endpoint = endpointOf(where, props?.target);
-      return { kind: podMonitorKind, endpoint, defaultName: deriveName(endpoint.facts.name, '-metrics'), props };
+      return { kind: podMonitorKind, endpoint, defaultName: deriveName(endpoint.pods.name, '-metrics'), props };
     });
   }
 }

@@ -9,10 +9,10 @@ import { emit } from './emit';
 const apiGroup = 'rbac.authorization.k8s.io';
 const apiVersion = `${apiGroup}/v1`;
 
-type Metadata = ApiObjectMetadata & { readonly name: string };
+type NamedMetadata = ApiObjectMetadata & { readonly name: string };
 type RoleKind = 'Role' | 'ClusterRole';
 
-export function emitRole(scope: Construct, id: string, kind: RoleKind, metadata: Metadata, rules: PolicyRule[]) {
+export function emitRole(scope: Construct, id: string, kind: RoleKind, metadata: NamedMetadata, rules: PolicyRule[]) {
   return emit(scope, id, { apiVersion, kind, metadata, rules });
 }
 
@@ -21,7 +21,7 @@ export function emitBinding(
   scope: Construct,
   id: string,
   kind: RoleKind,
-  metadata: Metadata,
+  metadata: NamedMetadata,
   subjects: SubjectConfiguration[],
   roleName = metadata.name,
 ): ApiObject {
@@ -34,7 +34,7 @@ export function grant(
   scope: Construct,
   id: string,
   kind: RoleKind,
-  metadata: Metadata,
+  metadata: NamedMetadata,
   rules: PolicyRule[],
   subjects: SubjectConfiguration[],
 ): void {

@@ -97,7 +97,7 @@ export class MetricsService extends Resource implements IMetricsService {
     const endpoint = endpointOf(this, target);
     checkMetadata(this, metadata, SERVICE_NAME);
     const namespace = endpoint.namespaceBeside(this, 'Service', metadata);
-    const name = metadata?.name ?? defaultServiceName(endpoint.facts.name);
+    const name = metadata?.name ?? defaultServiceName(endpoint.pods.name);
     const labels = { [LABELS.service]: name };
     this._description = describeService(this, endpoint, {
       name,
@@ -110,11 +110,11 @@ export class MetricsService extends Resource implements IMetricsService {
     this.target = target;
     this.port = this._description.port;
     this.portName = this._description.portName;
-    this.ports = [{ name: this.portName, port: this.port, targetPort: endpoint.facts.targetPort }];
+    this.ports = [{ name: this.portName, port: this.port, targetPort: endpoint.pods.targetPort }];
 
     const annotations = {
       ...metadata?.annotations,
-      ...(endpoint.facts.isExternal && { [ANNOTATIONS.external]: 'true' }),
+      ...(endpoint.pods.isExternal && { [ANNOTATIONS.external]: 'true' }),
       ...endpoint.certificate?.cover(this, name, metadata?.annotations ?? {}),
     };
     this.apiObject = emit(this, 'Resource', {

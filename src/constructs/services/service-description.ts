@@ -2,11 +2,11 @@ import type { IConstruct } from 'constructs';
 import { ServedEndpoint } from '../endpoints/served-endpoint';
 import { needNamespace } from '../props/checks';
 import { fromOtherCopy, misuse, show } from '../props/misuse';
-import type { ServiceFacts } from '../tls/certificate';
+import type { ReachedService } from '../tls/certificate';
 import type { IMetricsService } from './service-interface';
 
 /** How a monitor finds a Service. The port and its name default to those of the endpoint. */
-interface ServiceIdentity extends ServiceFacts {
+interface ServiceIdentity extends ReachedService {
   /** What a monitor selects it by. */
   readonly labels: Record<string, string>;
   /** Whether someone else deploys it, so that other Services may have those labels too. */

@@ -53,7 +53,7 @@ export function checkApp(rendered: readonly Rendered[], options: EngineOptions):
 }
 
 /** The groups of objects that share a kind, namespace and name, but differ in content. */
-export function conflictingObjects(rendered: readonly Rendered[]): Rendered[][] {
+export function differingNamesakes(rendered: readonly Rendered[]): Rendered[][] {
   const byId = new Map<string, Rendered[]>();
   for (const one of rendered) {
     const { apiVersion, kind, metadata } = one.json;

@@ -7,7 +7,7 @@ import { isRuleId } from '../../check/rules';
 import { ANNOTATIONS } from '../../kube/own-keys';
 import { checkMember } from '../props/checks';
 import { misuse, show } from '../props/misuse';
-import { checkApp, conflictingObjects, pathOf } from './check-app';
+import { checkApp, differingNamesakes, pathOf } from './check-app';
 import { SynthHook } from './hook';
 import { isOurs } from './ownership';
 import { objectsOf, preview, type Rendered } from './render';
@@ -135,7 +135,7 @@ function noteworthy(report: Report): Report {
 function refuseOverwrites(rendered: readonly Rendered[]): void {
   const nameOf = ({ json }: Rendered) => (json.metadata as { name?: unknown } | undefined)?.name;
   const foreignNames = new Set(rendered.filter(({ object }) => !isOurs(object)).map(nameOf));
-  for (const same of conflictingObjects(rendered.filter((one) => foreignNames.has(nameOf(one))))) {
+  for (const same of differingNamesakes(rendered.filter((one) => foreignNames.has(nameOf(one))))) {
     for (const ours of same.filter(({ object }) => isOurs(object))) {
       const other = same.find((one) => one !== ours && one.chart === ours.chart);
       if (!other) continue;

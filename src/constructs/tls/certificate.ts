@@ -20,7 +20,7 @@ export interface CertifiedEndpoint {
 }
 
 /** A Service through which a client reaches the endpoint. */
-export interface ServiceFacts {
+export interface ReachedService {
   readonly name: string;
   /** Whether it existed before, so that a certificate may already name it. */
   readonly isExisting: boolean;
@@ -53,7 +53,7 @@ export class ServingCertificate {
   }
 
   /** The name to verify. It may change until synthesis. */
-  serverName(_where: IConstruct, service?: ServiceFacts): string {
+  serverName(_where: IConstruct, service?: ReachedService): string {
     return this.tls.serverName ?? this.dnsName(service?.name ?? defaultServiceName(this.endpoint.name));
   }
 

@@ -4,7 +4,7 @@ import { deriveName } from '../objects/derived-names';
 import { emit } from '../objects/emit';
 import { misuse } from '../props/misuse';
 import { defaultServiceName } from '../services/service-name';
-import { type CertifiedEndpoint, type ServiceFacts, ServingCertificate } from './certificate';
+import { type CertifiedEndpoint, type ReachedService, ServingCertificate } from './certificate';
 import type { CaSpec, TlsSpec } from './metrics-tls';
 
 const STAND_IN = 'CertificateService';
@@ -44,7 +44,7 @@ export class ServiceCaCertificate extends ServingCertificate {
     return { [OPENSHIFT.servingCert]: this.secretName };
   }
 
-  override serverName(where: IConstruct, service?: ServiceFacts): string {
+  override serverName(where: IConstruct, service?: ReachedService): string {
     if (!this.endpoint.isExternal) return this.dnsName(this.holder ?? defaultServiceName(this.endpoint.name));
     if (this.tls.serverName || service?.isExisting) return super.serverName(where, service);
     throw misuse(

@@ -69,7 +69,7 @@ export class WiredWorkload {
     this.object.addAnnotation(ANNOTATIONS.dialect, JSON.stringify(statements));
 
     const { program } = settings.flags;
-    const invocation = invocationOf(request);
+    const invocation = plannedInvocation(request);
     this.needsToken ||= tokenNeed(program, invocation) !== 'none';
     const reviewsElsewhere = !!program.delegation && hasKubeconfig(program, invocation);
     if (!reviewsElsewhere) this.grantRights(scope, settings);
@@ -119,7 +119,7 @@ export class WiredWorkload {
 }
 
 /** How the container that answers scrapes is run. A proxy that is yet to be added has no flags. */
-function invocationOf({ settings, template, container }: EndpointRequest): Invocation {
+function plannedInvocation({ settings, template, container }: EndpointRequest): Invocation {
   const server = serverOf(template, container, settings.flags.proxy);
   return { reviewsTokens: settings.mode === 'token', flagValue: (name) => server && flagValue(server, name) };
 }

@@ -5,7 +5,7 @@ import { showPath } from '../../util/path';
 import { COUNT_FIELDS } from '../job';
 import { flawOfRule, rulesOfEndpoint } from '../load-flaws';
 import type { LocatedEndpoint } from '../located-job';
-import type { Flaw, Objection } from '../objection';
+import type { Flaw, Objection, SettingsHolder } from '../objection';
 import { objectionTo } from '../objection';
 import type { NameScheme } from '../relabel-defects';
 import { relabelingRefusal } from '../relabel-defects';
@@ -18,8 +18,8 @@ export interface LoadFailure extends Flaw {
   readonly stopsOperator?: boolean;
 }
 
-export function stoppageOf(part: { at: Path; position?: number }, failure: LoadFailure): Objection {
-  return objectionTo(part, failure.stopsOperator ? 'reconciliation-fails' : 'config-refused', failure);
+export function stoppageOf(holder: SettingsHolder, failure: LoadFailure): Objection {
+  return objectionTo(holder, failure.stopsOperator ? 'reconciliation-fails' : 'config-refused', failure);
 }
 
 /** The first fault among the limits and formats of a monitor, or the defaults for them on a Prometheus. */

@@ -1,13 +1,13 @@
-import type { Container, KeyRef } from '../../../kube/core-shapes';
+import type { Container, KeyRef, StoreKind } from '../../../kube/core-shapes';
+import { sourcesOf } from '../../../kube/mounts';
 import { objectId } from '../../../kube/names';
 import { gather } from '../../../util/collections';
 import type { Path } from '../../../util/path';
-import { sourcesOf } from '../../listeners/mounts';
 import type { Cluster } from '../../model/cluster';
 import { showAccount } from '../../model/cluster';
 import type { Place } from '../../model/place';
 import { containerPlace, podPlace, volumePlace } from '../../model/pod-places';
-import type { StoreKind, Stores } from '../../model/stores';
+import type { Stores } from '../../model/stores';
 import type { Workload } from '../../model/workloads';
 import type { Outcome } from '../../outcome';
 import { assuming, fail, PASS, worst } from '../../outcome';

@@ -1,0 +1,118 @@
+// Rewrites the generated tables of the manual. The prose between them is edited in place.
+// usage: tsx scripts/manual-tables.ts
+import { readFileSync, writeFileSync } from 'node:fs';
+import { HOPS } from '../src/check/report/report';
+import { CATALOGUE } from '../src/check/rules';
+import { Collector } from '../src/collectors/collector';
+import type { Preset } from '../src/collectors/preset';
+import { PRESETS, profileOf } from '../src/collectors/presets';
+import type { CollectorRights } from '../src/collectors/profile';
+import { SCRAPE_KINDS } from '../src/kinds';
+import { requirementsOf, showRequirements } from '../src/kube/selector';
+import { PROGRAMS, SIGNATURES } from '../src/programs/catalogue';
+import type { Program } from '../src/programs/program';
+
+const code = (text: string) => `\`${text}\``;
+const flags = (names: readonly (string | undefined)[], joint = ', ') =>
+  names.flatMap((name) => (name ? code(`--${name}`) : [])).join(joint);
+
+function table(head: string[], rows: string[][]): string {
+  return [head, head.map(() => '---'), ...rows].map((cells) => `| ${cells.join(' | ')} |`).join('\n');
+}
+
+function rules(): string {
+  const sections = [...HOPS, null].map((hop) => {
+    const own = CATALOGUE.filter((rule) => rule.hop === hop).sort((a, b) => (a.id < b.id ? -1 : 1));
+    const rows = own.map(({ id, summary }) => [`<a id="${id}"></a>${code(id)}`, summary]);
+    return `### ${hop ? `At ${code(hop)}` : 'Warnings of no hop'}\n\n${table(['Rule', 'Raised when'], rows)}`;
+  });
+  return sections.join('\n\n');
+}
+
+function spellings(): string {
+  const rows = SIGNATURES.flatMap(({ program, allFlags, anyFlag = [] }) =>
+    allFlags ? [[code(program.name), flags(allFlags), flags(anyFlag)]] : [],
+  );
+  return table(['Dialect', 'Has all of', 'And one of'], rows);
+}
+
+function dialects(): string {
+  const row = ({ name, flags: { address, host, port, config }, defaultAddress, modes, parser }: Program) => [
+    code(name),
+    flags([address, host, port, config]),
+    defaultAddress ? code(defaultAddress) : '',
+    modes.map(code).join(', '),
+    parser ? { go: "Go's flag", pflag: 'pflag' }[parser] : '',
+  ];
+  const head = ['Dialect', 'Address from', 'Default address', 'Modes, default first', 'Parser'];
+  return table(head, PROGRAMS.map(row));
+}
+
+function kinds(): string {
+  const rows = SCRAPE_KINDS.map(({ kind, group, via, id }) => [
+    kind,
+    code(group),
+    via === 'pods' ? 'Pods' : 'Services',
+    code(`${id}/<namespace>/<name>`),
+  ]);
+  return table(['Kind', 'API group', 'Selects', 'In a report'], rows);
+}
+
+function presets(): string {
+  const factories = Object.getOwnPropertyNames(Collector);
+  const rows = PRESETS.map(({ name, required = [], optional = [] }) => {
+    const factory = factories.find((one) => one.toLowerCase() === name.replaceAll('-', ''));
+    return [
+      code(name),
+      factory ? code(`${factory}()`) : '',
+      required.map(code).join(', '),
+      optional.map(code).join(', '),
+    ];
+  });
+  return table(['Preset', '`Collector` factory', 'Required options', 'Other options'], rows);
+}
+
+const SAMPLE_OPTIONS = { release: 'demo', namespace: 'obs', serviceAccountName: 'agent' };
+
+function installations(): string {
+  const row = ({ name, required = [] }: Preset) => {
+    const options = Object.entries(SAMPLE_OPTIONS).filter(([key]) => required.some((one) => one === key));
+    const { account, reads, rights, settings } = profileOf({ preset: name, ...Object.fromEntries(options) });
+    const [selection] = Object.values(reads);
+    const selected = [selection?.objects, selection?.namespaces].map(requirementsOf);
+    return [
+      code(name),
+      code(`${account.namespace}/${account.name}`),
+      ...selected.map((requirements) => (requirements.length ? code(showRequirements(requirements)) : 'All')),
+      discovery(rights),
+      settings.deniesFiles ? 'No' : 'Yes',
+    ];
+  };
+  const head = ['Preset', 'ServiceAccount', 'Selects monitors', 'In namespaces', 'Can discover', 'Sends its own token'];
+  return table(head, PRESETS.map(row));
+}
+
+function discovery({ discovers, lacksEndpoints }: CollectorRights): string {
+  const where = discovers === true ? 'Everywhere' : discovers.map(code).join(', ') || 'Nowhere';
+  return lacksEndpoints ? `${where}, through EndpointSlices only` : where;
+}
+
+export const PAGES = {
+  'docs/rules.md': { kinds, rules, spellings, dialects },
+  'docs/collectors.md': { presets, installations },
+};
+
+/** The page's text, with what lies between `<!-- name -->` and `<!-- /name -->` made afresh. */
+export function regenerate(page: keyof typeof PAGES, text: string): string {
+  return Object.entries(PAGES[page]).reduce((result, [name, make]) => {
+    const region = new RegExp(`<!-- ${name} -->[^]*<!-- /${name} -->`);
+    if (!region.test(result)) throw new Error(`${page} has no <!-- ${name} --> and <!-- /${name} -->; put them back`);
+    return result.replace(region, () => `<!-- ${name} -->\n\n${make()}\n\n<!-- /${name} -->`);
+  }, text);
+}
+
+if (process.argv[1]?.endsWith('manual-tables.ts')) {
+  for (const page of Object.keys(PAGES) as (keyof typeof PAGES)[]) {
+    writeFileSync(page, regenerate(page, readFileSync(page, 'utf8')));
+  }
+}

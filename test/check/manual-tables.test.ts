@@ -1,0 +1,16 @@
+import { readFileSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { PAGES, regenerate } from '../../scripts/manual-tables';
+import { HOPS } from '../../src/check/report/report';
+
+const textOf = (page) => readFileSync(new URL(`../../${page}`, import.meta.url), 'utf8').replaceAll('\r\n', '\n');
+
+test.each(Object.keys(PAGES))('the tables of %s are current', (page) => {
+  expect(textOf(page), 'run "npx tsx scripts/manual-tables.ts"').toBe(regenerate(page, textOf(page)));
+});
+
+test('the page of rules lists the hops in order', () => {
+  const page = textOf('docs/rules.md');
+  const section = page.slice(page.indexOf('## Hops'), page.indexOf('## Rules'));
+  expect([...section.matchAll(/^\| `(\w+)` \|/gm)].map(([, hop]) => hop)).toEqual(HOPS);
+});
