@@ -1,3 +1,4 @@
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { Refusal } from '../refusal';
 import { LineIndex } from './line-index';
 
@@ -5,10 +6,9 @@ export const STDIN = '<stdin>';
 
 /** The text of one file, with `\n` for every line break. */
 export class Source {
-  /** Decodes as kubectl does: UTF-16 after its byte order mark, and otherwise UTF-8. */
+  /** The Encoding Standard's `decode` does as kubectl does: UTF-16 after its byte order mark, and otherwise UTF-8. */
   static decode(file: string, bytes: Buffer): Source {
-    const encoding = { fffe: 'utf-16le', feff: 'utf-16be' }[bytes.toString('hex', 0, 2)];
-    const source = new Source(file, normalize(new TextDecoder(encoding).decode(bytes)));
+    const source = new Source(file, normalize(legacyHookDecode(bytes)));
     const nul = source.text.indexOf('\0');
     if (nul >= 0) throw source.refusal(nul, 'this is binary data, not YAML or JSON in UTF-8 or UTF-16 with a BOM');
     return source;
