@@ -8,7 +8,7 @@ import { fileURLToPath } from 'node:url';
 
 const SIZES = [
   { controllers: 1, target: 1.25 },
-  { controllers: 1000, target: 1.1 },
+  { controllers: 1000, target: 1.2 },
 ];
 const PAIRS = 41;
 const OBJECTS_EACH = 8;

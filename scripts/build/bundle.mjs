@@ -6,17 +6,6 @@ import { notices } from './notices.mjs';
 const { dependencies, peerDependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
 const runtime = { platform: 'node', target: 'node20' };
 
-/** The models load parsers for mail addresses and IRIs, a third of their size, for formats that no monitor has. */
-const UNUSED_FORMAT = /\bformats(?:\.|\[")(iri|idn-|duration|cidr)/;
-const dropUnusedFormats = {
-  name: 'drop-unused-formats',
-  setup(plugin) {
-    const namespace = 'unused-format';
-    plugin.onResolve({ filter: /^(ajv-formats-draft2019\/|is-cidr$)/ }, ({ path }) => ({ path, namespace }));
-    plugin.onLoad({ filter: /./, namespace }, () => ({ contents: 'export default {}' }));
-  },
-};
-
 const common = {
   ...runtime,
   bundle: true,
@@ -24,7 +13,6 @@ const common = {
   metafile: true,
   outdir: 'lib',
   external: Object.keys({ ...dependencies, ...peerDependencies }),
-  plugins: [dropUnusedFormats],
 };
 
 /** The JavaScript of lib/, and the licences of what it bundles, by file name. */
@@ -45,10 +33,6 @@ export async function bundle(entryPoints, command) {
   }
   files.set('cli.js', cli.outputFiles[0].text);
 
-  for (const [name, text] of files) {
-    const format = UNUSED_FORMAT.exec(text)?.[1];
-    if (format) throw new Error(`${name} validates the format "${format}", which this build leaves out`);
-  }
   const peer = cli.metafile.outputs['lib/cli.js'].imports.find(({ path }) => path in peerDependencies);
   if (peer) throw new Error(`the command loads ${peer.path}, and must run without it`);
 

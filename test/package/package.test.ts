@@ -29,7 +29,7 @@ describe('in a project of ES modules', () => {
     expect(files.sort()).toEqual(['LICENSE', 'lib', 'package.json']);
     expect(readdirSync(join(folder, 'docs'))).toContain('checking.md');
     const notices = readFileSync(join(folder, 'lib/THIRD-PARTY-NOTICES.txt'), 'utf8');
-    expect(notices).toMatch(/@kubernetes-models\/prometheus-operator [\d.]+\s+.*Permission is hereby granted/s);
+    expect(notices).toMatch(/@exodus\/bytes [\d.]+\s+.*Permission is hereby granted/s);
   });
 
   test('require and import synthesize the same', async () => {

@@ -3,8 +3,8 @@ import { createHash } from 'node:crypto';
 import { objectId } from '../../kube/names';
 import { append, cached, gather, isRecord, unique } from '../../util/collections';
 import type { Input } from '../model/entry';
-import { CLUSTER_SCOPED, kindOf } from '../model/kinds';
 import { itemsOf } from '../model/lists';
+import { CLUSTER_SCOPED, kindOf } from '../model/object-kinds';
 
 /** A file or a chart. */
 export interface Part {

@@ -6,8 +6,8 @@ import { isLabelKey, selects } from '../../kube/selector';
 import { clusterBindingDefect, podDefect, policyDefect, roleDefect, serviceDefect } from '../../kube/validation';
 import { conform, type Defect, pathAsGiven } from '../../util/shape';
 import type { Entry } from './entry';
-import type { BodyOf, Kind, ObjectKind } from './kinds';
-import { isTemplated } from './kinds';
+import type { BodyOf, Kind, ObjectKind } from './object-kinds';
+import { isTemplated } from './object-kinds';
 
 /** The fields of an object that we read, and the reasons for which the API server would refuse it. */
 export function admit(kind: ObjectKind, object: Record<string, unknown>): Pick<Entry, 'metadata' | 'body' | 'defects'> {

@@ -9,9 +9,9 @@ import type { Warning } from '../outcome';
 import { rules } from '../rules';
 import { admit } from './admission';
 import { type Entry, type Input, NO_LABELS, type Origin } from './entry';
-import type { ObjectKind } from './kinds';
-import { type BodyOf, CLUSTER_SCOPED, type Kind, kindOf, OBJECT_KINDS } from './kinds';
 import { itemsOf } from './lists';
+import type { ObjectKind } from './object-kinds';
+import { type BodyOf, CLUSTER_SCOPED, type Kind, kindOf, OBJECT_KINDS } from './object-kinds';
 import { place } from './place';
 
 export interface ClusterOptions {

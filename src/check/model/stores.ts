@@ -7,7 +7,7 @@ import { own, unique } from '../../util/collections';
 import type { Maybe } from '../../util/maybe';
 import type { Cluster } from './cluster';
 import type { Entry } from './entry';
-import type { BodyOf } from './kinds';
+import type { BodyOf } from './object-kinds';
 
 /** A Secret or ConfigMap: one in the input, or one that something in the input will create or fill. */
 export interface Store {

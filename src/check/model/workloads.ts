@@ -6,7 +6,7 @@ import { valueAt } from '../../util/path';
 import { GENERATED } from '../../util/placeholder';
 import type { Cluster } from './cluster';
 import { type Entry, NO_LABELS } from './entry';
-import { type BodyOf, isTemplated, TEMPLATED_KINDS } from './kinds';
+import { type BodyOf, isTemplated, TEMPLATED_KINDS } from './object-kinds';
 
 /** Pods that are all alike: those of a template, or one live pod. */
 export interface Workload {

@@ -5,7 +5,7 @@ import { objectId } from '../../kube/names';
 import { showPath } from '../../util/path';
 import type { Defect } from '../../util/shape';
 import type { Entry } from '../model/entry';
-import type { BodyOf } from '../model/kinds';
+import type { BodyOf } from '../model/object-kinds';
 import { place } from '../model/place';
 import type { Store, Stores } from '../model/stores';
 import { fail, type Outcome, PASS, suspect } from '../outcome';

@@ -1,6 +1,6 @@
 /** Finds the fields that a YAML merge key sets to one value for kubectl and to another for Kustomize. */
 import type { Input } from '../../check/model/entry';
-import { kindOf } from '../../check/model/kinds';
+import { kindOf } from '../../check/model/object-kinds';
 import { metadata } from '../../kube/core-shapes';
 import { isRecord, own, unique } from '../../util/collections';
 import type { Path } from '../../util/path';
