@@ -105,9 +105,9 @@ export function inDoubt(followed: Followed, doubt: Outcome): Followed {
 }
 
 function softened<T extends { readonly steps: readonly Step[] }>(taken: T): T {
-  const soften = ([hop, outcome]: Step): Step => [
-    hop,
-    outcome.problem && outcome.at ? { ...outcome, ...suspect(outcome.problem, outcome.at) } : outcome,
-  ];
+  const soften = ([hop, outcome]: Step): Step => {
+    const { problem, at, assumptions, meantFor } = outcome;
+    return [hop, problem && at ? { ...suspect(problem, at), assumptions, meantFor } : outcome];
+  };
   return { ...taken, steps: taken.steps.map(soften) };
 }

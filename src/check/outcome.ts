@@ -31,24 +31,33 @@ export const SETTLE = {
   namespaceObject: 'add the Namespace object to the input',
 } as const;
 
-export const PASS: Outcome = { status: 'pass' };
+/** Every outcome is a copy of this one. With the same fields in all, V8 handles them several times faster. */
+export const PASS: Outcome = {
+  status: 'pass',
+  problem: undefined,
+  at: undefined,
+  reason: undefined,
+  settle: undefined,
+  assumptions: undefined,
+  meantFor: undefined,
+};
 
 export function fail(problem: Problem, at: Place): Outcome {
-  return { status: 'fail', problem, at };
+  return { ...PASS, status: 'fail', problem, at };
 }
 
 export function unknown(reason: string, settle?: string): Outcome {
-  return { status: 'unknown', reason, settle };
+  return { ...PASS, status: 'unknown', reason, settle };
 }
 
 /** Unknown, with a warning. */
 export function suspect(problem: Problem, at: Place, settle?: string): Outcome {
-  return { status: 'unknown', problem, at, reason: problem.message, settle };
+  return { ...PASS, status: 'unknown', problem, at, reason: problem.message, settle };
 }
 
 /** A pass, with a warning. */
 export function flawed(problem: Problem, at: Place): Outcome {
-  return { status: 'pass', problem, at };
+  return { ...PASS, problem, at };
 }
 
 /** For something that the input lacks: a fault in a whole cluster, and unknown in a part of one. */

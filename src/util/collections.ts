@@ -28,11 +28,11 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
 }
 
 /** `flatMap`, at a tenth of its cost in Node 20. An undefined result adds nothing. */
-export function gather<T, R>(items: Iterable<T>, make: (item: T) => readonly R[] | undefined): R[] {
+export function gather<T, R>(items: readonly T[], make: (item: T, i: number) => readonly R[] | undefined): R[] {
   const all: R[] = [];
-  for (const item of items) {
-    const made = make(item);
-    if (made) for (const one of made) all.push(one);
+  for (let i = 0; i < items.length; i++) {
+    const made = make(items[i] as T, i);
+    if (made) for (let j = 0; j < made.length; j++) all.push(made[j] as R);
   }
   return all;
 }

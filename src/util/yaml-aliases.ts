@@ -14,6 +14,7 @@ export interface AliasTally {
 
 /** What the tally comes to with the aliases among `events`. Throws at the alias that takes it past the limit. */
 export function countAliasedNodes(events: readonly Event[], source: string, tally: Readonly<AliasTally>): number {
+  if (!source.includes('*')) return tally.aliasedNodes;
   const { EVENT_ID } = yamlLibrary();
   const counter = new NodeCounter(source, tally.aliasedNodes);
   for (const event of events) {

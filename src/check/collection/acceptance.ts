@@ -48,6 +48,9 @@ export class JobOutcomes {
   }
 }
 
+const NO_OUTCOMES = new JobOutcomes([]);
+const ACCEPTED: Acceptance = { taken: NO_OUTCOMES, loaded: NO_OUTCOMES, misread: NO_OUTCOMES };
+
 export function acceptanceOf(stores: Stores, job: InputJob, collector?: KnownCollector): Acceptance {
   const [taken, loaded, misread]: [Judgement[], Judgement[], Judgement[]] = [[], [], []];
   for (const one of job.kind.accept(job, collector?.settings)) {
@@ -59,6 +62,7 @@ export function acceptanceOf(stores: Stores, job: InputJob, collector?: KnownCol
       taken.push([endpoint.position, readable(stores, job.source, endpoint.at, reference)]);
     }
   }
+  if (!taken.length && !loaded.length && !misread.length && !job.source.defects.length) return ACCEPTED;
   return {
     taken: new JobOutcomes(job.source.defects.length ? refusals(job) : taken),
     loaded: new JobOutcomes(loaded),

@@ -6,7 +6,7 @@ import { meets, meetsAsRelabeling, type Requirement, requirementsOf } from '../.
 import type { JobEndpoint } from '../../prometheus/job';
 import { portAskedFor } from '../../prometheus/job';
 import { Regex } from '../../prometheus/regex';
-import { gather, IN_HAND, memoized, unique } from '../../util/collections';
+import { gather, memoized, unique } from '../../util/collections';
 import type { Cluster } from '../model/cluster';
 import type { Entry } from '../model/entry';
 import type { InputJob } from '../model/jobs';
@@ -61,7 +61,7 @@ export class Discovery {
     if (!requirements.length) return { workloads: [], isUnplaced: false };
     const { found, isUnplaced } = this.select(this.workloads, [service.namespace], requirements, meets);
     return { workloads: found, isUnplaced };
-  }, IN_HAND);
+  }, Infinity);
 
   /** Whether the input lists the Service's endpoints itself. */
   hasListedEndpoints({ namespace, name }: ServiceEntry): boolean {

@@ -43,12 +43,12 @@ export class Census {
 
   rivalries(): Rivalry[] {
     this.digestFirstVersions();
-    const forks = gather(this.repeats, ([id, { isOfApp, digests }]) =>
+    const forks = gather([...this.repeats], ([id, { isOfApp, digests }]) =>
       forksOf([...digests]).map((branches) => ({ id, isOfApp, branches })),
     );
     if (!forks.some(({ branches }) => differ(branches))) return [];
 
-    const holdingAnApp = new Set(gather(this.appParts, ({ path }) => prefixesOf(path).map(keyOf)));
+    const holdingAnApp = new Set(gather([...this.appParts], ({ path }) => prefixesOf(path).map(keyOf)));
     // Branches that hold one app get the same entry: the id of an object of it.
     const apps = new Map<string, string>();
     for (const { id, isOfApp, branches } of forks) {

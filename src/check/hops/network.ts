@@ -34,7 +34,7 @@ function letThrough(scrape: ScrapeContext, target: PodTarget, isolating: readonl
     port,
   } = target;
   const destination = { port, declared: declaredPorts(workload) };
-  const admits = ({ group }: Applied) => group.rules.admits(destination, farEnd);
+  const admits = ({ group }: Applied) => group.admits(destination, farEnd);
   const isAllowed = some(isolating, (applied) => both(applied.isSure, admits(applied)));
   if (isAllowed || isolating.every(admits)) return PASS;
 

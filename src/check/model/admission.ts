@@ -9,15 +9,19 @@ import type { Entry } from './entry';
 import type { BodyOf, Kind, ObjectKind } from './object-kinds';
 import { isTemplated } from './object-kinds';
 
+const NO_DEFECTS: readonly Defect[] = [];
+
 /** The fields of an object that we read, and the reasons for which the API server would refuse it. */
 export function admit(kind: ObjectKind, object: Record<string, unknown>): Pick<Entry, 'metadata' | 'body' | 'defects'> {
   const { value: meta, defects: inMetadata } = conform(object.metadata, metadata);
   // A field that a kind of monitor lacks gets the object refused. Of other kinds, the shapes list only what we read.
   const { value: body, defects: inBody } = conform(object, kind.shape, kind.asksForScrapes);
-  const defects = [...inMetadata.map((one) => ({ ...one, path: ['metadata', ...one.path] })), ...inBody];
-  const defect = defects.length ? undefined : valueDefect(kind, meta, body);
-  if (defect) defects.push({ ...defect, path: pathAsGiven(body, defect.path) });
-  return { metadata: meta, body, defects };
+  if (inMetadata.length || inBody.length) {
+    const defects = [...inMetadata.map((one) => ({ ...one, path: ['metadata', ...one.path] })), ...inBody];
+    return { metadata: meta, body, defects };
+  }
+  const defect = valueDefect(kind, meta, body);
+  return { metadata: meta, body, defects: defect ? [{ ...defect, path: pathAsGiven(body, defect.path) }] : NO_DEFECTS };
 }
 
 function valueDefect({ id, isOnThePath }: ObjectKind, meta: Metadata, body: unknown): Defect | undefined {

@@ -3,7 +3,7 @@ import { objectId } from '../../kube/names';
 import { ANNOTATIONS } from '../../kube/own-keys';
 import { type Account, Rbac } from '../../kube/rbac';
 import type { KnownLabels } from '../../kube/selector';
-import { append, cached, gather, isRecord, memoized, own, unique } from '../../util/collections';
+import { append, cached, gather, isRecord, memoized, own } from '../../util/collections';
 import { showPath } from '../../util/path';
 import type { Warning } from '../outcome';
 import { rules } from '../rules';
@@ -25,7 +25,7 @@ export class Cluster {
   /** How many Kubernetes objects were read, of any kind. */
   readonly size: number = 0;
   /** Whether some object has no namespace, so that it may turn out to be in any. */
-  readonly hasUnplaced: boolean = false;
+  readonly hasUnplaced: boolean;
   /** What was wrong with the input, apart from any scrape. */
   readonly warnings: Warning[] = [];
   readonly rbac: Rbac;
@@ -34,20 +34,24 @@ export class Cluster {
 
   constructor(inputs: Iterable<Input>, options: ClusterOptions) {
     this.isComplete = options.complete ?? false;
-    const admitted: [ObjectKind, Entry][] = [];
+    const hints = new Set<string | undefined>();
+    // An object with no namespace waits until all the hints are known. So do those after it, to keep their order.
+    const waiting: [ObjectKind, Entry][] = [];
     for (const { object, origin } of kubernetesObjectsIn(inputs)) {
       this.size++;
       const kind = kindOf(object);
-      if (kind) admitted.push([kind, entryOf(kind, object, origin)]);
+      if (!kind) continue;
+      const entry = entryOf(kind, object, origin);
+      hints.add(hintOf(entry));
+      if (waiting.length || lacksNamespace(entry)) waiting.push([kind, entry]);
+      else this.add(kind, entry);
     }
 
-    const hints = unique(admitted.map(([, entry]) => hintOf(entry))).filter((hint) => hint !== undefined);
-    const shared = options.namespace ?? (hints.length === 1 ? hints[0] : undefined);
-    for (const [kind, given] of admitted) {
-      const entry = withNamespace(given, shared);
-      this.hasUnplaced ||= !entry.namespace && !CLUSTER_SCOPED.has(entry.kind);
-      this.add(kind, entry);
-    }
+    const [hint, otherHint] = [...hints].filter((one) => one !== undefined);
+    const shared = options.namespace ?? (otherHint === undefined ? hint : undefined);
+    const placed = waiting.map(([kind, entry]) => [kind, withNamespace(entry, shared)] as const);
+    for (const [kind, entry] of placed) this.add(kind, entry);
+    this.hasUnplaced = placed.some(([, entry]) => lacksNamespace(entry));
     this.rbac = new Rbac(this.all('Role', 'ClusterRole'), this.all('RoleBinding', 'ClusterRoleBinding'));
   }
 
@@ -129,9 +133,13 @@ function entryOf(kind: ObjectKind, object: Record<string, unknown>, origin: Orig
   return { id, kind: kind.id, namespace, name, labels, annotations, metadata, body, origin, defects };
 }
 
+function lacksNamespace({ namespace, kind }: Entry): boolean {
+  return !namespace && !CLUSTER_SCOPED.has(kind);
+}
+
 /** `shared` is the namespace of all objects that have none, if that is known. */
 function withNamespace(entry: Entry, shared: string | undefined): Entry {
-  if (entry.namespace || CLUSTER_SCOPED.has(entry.kind)) return entry;
+  if (!lacksNamespace(entry)) return entry;
   const namespace = shared ?? hintOf(entry) ?? '';
   return { ...entry, namespace, id: objectId(entry.kind, namespace, entry.name) };
 }

@@ -23,10 +23,10 @@ export function jobsOf(cluster: Cluster): InputJob[] {
   return gather(SCRAPE_KINDS, (kind) =>
     gather(cluster.ofKind(kind.id), (source) =>
       kind.read(source).map((job) => ({
-        ...job,
-        source,
         kind,
         requirements: requirementsOf(job.discovery.selector),
+        ...job,
+        source,
         // A refused object is reported as down even if none of its endpoints could be read.
         endpoints: source.defects.length && !job.endpoints.length ? [blankEndpointOf(job)] : job.endpoints,
       })),

@@ -1,9 +1,10 @@
 import type { LabelSelector, NetworkPolicySpec } from '../../kube/core-shapes';
-import { type Direction, isolates, mayReachApiServer, type Party, rulesOf } from '../../kube/network-policy';
+import type { Destination, TrafficRule } from '../../kube/network-policy';
+import { admits, type Direction, isolates, mayReachApiServer, type Party, rulesOf } from '../../kube/network-policy';
 import { meetsAll, requirementsOf, selects } from '../../kube/selector';
 import { TrafficRuleIndex } from '../../kube/traffic-rule-index';
-import { append, cached, gather } from '../../util/collections';
-import { both, type Maybe, sameNamespace } from '../../util/maybe';
+import { append, cached, gather, memoized } from '../../util/collections';
+import { both, type Maybe, sameNamespace, some } from '../../util/maybe';
 import type { KnownCollector } from '../collection/known-collector';
 import type { Discovery } from '../discovery/routes';
 import type { Cluster } from '../model/cluster';
@@ -12,11 +13,15 @@ import type { Workload } from '../model/workloads';
 
 type Policy = Entry<{ spec?: NetworkPolicySpec }>;
 
+/** So few rules are cheaper to test one by one than to index. */
+const FEW_RULES = 8;
+
 /** The policies of one namespace that isolate the same pods in one direction. Their rules add up. */
 export class PolicyGroup {
   readonly first: Policy;
   readonly podSelector?: LabelSelector;
   readonly mayReachApiServer: boolean;
+  private readonly rules: readonly TrafficRule[];
   private index?: TrafficRuleIndex;
 
   constructor(
@@ -25,13 +30,15 @@ export class PolicyGroup {
   ) {
     this.first = policies[0] as Policy;
     this.podSelector = this.first.body.spec?.podSelector;
-    this.mayReachApiServer = policies.some(({ body }) => mayReachApiServer(body.spec ?? {}));
+    this.mayReachApiServer = direction === 'Egress' && policies.some(({ body }) => mayReachApiServer(body.spec ?? {}));
+    this.rules = gather(policies, ({ body }) => rulesOf(body.spec ?? {}, direction));
   }
 
-  get rules(): TrafficRuleIndex {
-    const ofPolicy = ({ body }: Policy) => rulesOf(body.spec ?? {}, this.direction);
-    this.index ??= new TrafficRuleIndex(gather(this.policies, ofPolicy), this.first.namespace);
-    return this.index;
+  admits(to: Destination, party: Party | undefined): Maybe {
+    const { namespace } = this.first;
+    if (this.rules.length <= FEW_RULES) return some(this.rules, (rule) => admits(rule, namespace, to, party));
+    this.index ??= new TrafficRuleIndex(this.rules, namespace);
+    return this.index.admits(to, party);
   }
 }
 
@@ -72,7 +79,7 @@ export class Policies {
   isolatingCollector(collector: KnownCollector): Applied[] {
     return cached(this.onCollector, collector, () => {
       const { namespace, podLabels, hostNetwork } = this.collectorParty(collector);
-      const nearby = gather(namespace ? [namespace, ''] : this.egress.keys(), (key) => this.egress.get(key));
+      const nearby = gather(namespace ? [namespace, ''] : [...this.egress.keys()], (key) => this.egress.get(key));
       return nearby.flatMap((group) => {
         const isSure = both(selects(group.podSelector, podLabels), sameNamespace(group.first.namespace, namespace));
         return isSure === false ? [] : [{ group, isSure: hostNetwork ? undefined : isSure }];
@@ -80,7 +87,7 @@ export class Policies {
     });
   }
 
-  collectorParty(collector: KnownCollector): Party {
+  readonly collectorParty = memoized((collector: KnownCollector): Party => {
     const {
       account: { namespace },
       pods,
@@ -94,7 +101,7 @@ export class Policies {
       podLabels: { labels: { ...pods.otherLabels, ...pods.labels }, isPartial: !entry },
       hostNetwork: pods.hostNetwork,
     };
-  }
+  });
 
   workloadParty({ namespace, labels, spec }: Workload): Party {
     return {
@@ -111,8 +118,7 @@ function groupsOf(all: readonly Policy[]): PolicyGroup[] {
     const alike = new Map<string, Policy[]>();
     for (const policy of all) {
       const spec = policy.body.spec ?? {};
-      if (isolates(spec, direction))
-        append(alike, policy.namespace + JSON.stringify(requirementsOf(spec.podSelector)), policy);
+      if (isolates(spec, direction)) append(alike, policy.namespace + JSON.stringify(spec.podSelector), policy);
     }
     return [...alike.values()].map((policies) => new PolicyGroup(policies, direction));
   });

@@ -59,9 +59,10 @@ export class CutOffs implements WarningCheck {
     for (const service of discovery.services.all.items) {
       for (const workload of discovery.podsOf(service).workloads) append(services, workload, service);
     }
-    return gather(this.isolated, ([workload, scraped]) =>
-      this.closedAmong(usesOf(workload, services.get(workload) ?? [], scraped, backends), workload, scraped),
-    );
+    return gather([...this.isolated], ([workload, scraped]) => {
+      const uses = usesOf(workload, services.get(workload) ?? [], scraped, backends);
+      return uses.length ? this.closedAmong(uses, workload, scraped) : undefined;
+    });
   }
 
   /** Only where every policy on the pods was written for a scrape. */

@@ -1,6 +1,7 @@
 import { ANNOTATIONS } from '../../kube/own-keys';
 import { gather } from '../../util/collections';
 import type { Cluster } from '../model/cluster';
+import { NO_LABELS } from '../model/entry';
 import { place } from '../model/place';
 import type { Warning } from '../outcome';
 import { isRuleId, rules } from '../rules';
@@ -8,7 +9,8 @@ import { isRuleId, rules } from '../rules';
 /** Warns of suppressions that have no effect. */
 export function idleSuppressions(cluster: Cluster): Warning[] {
   const { suppressPrefix } = ANNOTATIONS;
-  return gather(cluster.entries(), (entry) =>
+  const annotated = cluster.entries().filter(({ annotations }) => annotations !== NO_LABELS);
+  return gather(annotated, (entry) =>
     gather(Object.entries(entry.annotations), ([key, reason]) => {
       if (!key.startsWith(suppressPrefix)) return undefined;
       const isKnown = isRuleId(key.slice(suppressPrefix.length));

@@ -50,9 +50,10 @@ function selectorObjection(job: LocatedJob, settings?: ScrapeSettings): Objectio
 }
 
 function fileAccess(endpoint: LocatedEndpoint, spec: MonitorEndpoint, settings?: ScrapeSettings) {
+  if (settings && !settings.deniesFiles) return undefined;
   const [, tlsField] = Object.values(TLS_FIELDS).find(([, field]) => spec.tlsConfig?.[field]) ?? [];
   const path = spec.bearerTokenFile ? ['bearerTokenFile'] : tlsField && ['tlsConfig', tlsField];
-  if (!path || (settings && !settings.deniesFiles)) return undefined;
+  if (!path) return undefined;
   const field = showPath(path);
   if (settings) return objection(endpoint, path, { cause: 'file-denied', field });
   return objection(endpoint, path, {

@@ -73,6 +73,7 @@ export function referencesOf(holder: MonitorEndpoint): Reference[] {
 
 function connectionReferences(holder: ProxyConfig & { tlsConfig?: TlsConfig }, ...root: Path): Reference[] {
   const { ca, cert, keySecret } = holder.tlsConfig ?? {};
+  if (!ca && !cert && !keySecret && !holder.proxyConnectHeader) return [];
   const pairedKey = keySecret && !root.length ? inSecret(keySecret) : undefined;
   const headers = Object.values(holder.proxyConnectHeader ?? {}).flat();
   return [

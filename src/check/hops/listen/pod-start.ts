@@ -65,10 +65,8 @@ function variableNeeds(workload: Workload, server: Container | undefined): Need[
     };
     const { env = [], envFrom = [] } = container;
     return [
-      ...gather(env.entries(), ([i, { valueFrom }]) =>
-        needOf(valueFrom?.secretKeyRef, valueFrom?.configMapKeyRef, 'env', i),
-      ),
-      ...gather(envFrom.entries(), ([i, from]) => needOf(from.secretRef, from.configMapRef, 'envFrom', i)),
+      ...gather(env, ({ valueFrom }, i) => needOf(valueFrom?.secretKeyRef, valueFrom?.configMapKeyRef, 'env', i)),
+      ...gather(envFrom, (from, i) => needOf(from.secretRef, from.configMapRef, 'envFrom', i)),
     ];
   });
 }
