@@ -4,6 +4,7 @@ import { append, gather } from '../../util/collections';
 import { showPath } from '../../util/path';
 import { pathAsGiven } from '../../util/shape';
 import type { InputJob } from '../model/jobs';
+import { defectPlace } from '../model/place';
 import type { Stores } from '../model/stores';
 import type { Outcome } from '../outcome';
 import { fail, worst } from '../outcome';
@@ -77,11 +78,12 @@ export function asReadBy(collector: KnownCollector | undefined, job: InputJob): 
 function refusals({ source, kind, endpoints }: InputJob): Judgement[] {
   const positions = new Map(endpoints.map(({ at, position }) => [pathAsGiven(source.body, at).join(), position]));
   const depth = endpoints[0]?.at.length;
-  return source.defects.map(({ path, text, isUnknownField }) => {
+  return source.defects.map((defect) => {
+    const { path, text, isUnknownField } = defect;
     const field = showPath(path);
     const problem = isUnknownField
       ? rules.unknownField({ field, kind: kind.id })
       : rules.invalidMonitor({ field, text });
-    return [positions.get(path.slice(0, depth).join()), fail(problem, { entry: source, path })];
+    return [positions.get(path.slice(0, depth).join()), fail(problem, defectPlace(source, defect))];
   });
 }

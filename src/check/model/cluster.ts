@@ -12,7 +12,7 @@ import { type Entry, type Input, NO_LABELS, type Origin } from './entry';
 import { itemsOf } from './lists';
 import type { ObjectKind } from './object-kinds';
 import { type BodyOf, CLUSTER_SCOPED, type Kind, kindOf, OBJECT_KINDS } from './object-kinds';
-import { place } from './place';
+import { defectPlace, place } from './place';
 
 export interface ClusterOptions {
   readonly complete?: boolean;
@@ -149,7 +149,7 @@ export function refusalOf(entry: Entry): Warning | undefined {
   const [defect] = entry.defects;
   if (!defect) return undefined;
   const { path, text } = defect;
-  return { problem: rules.invalidObject({ field: showPath(path), text }), at: { entry, path } };
+  return { problem: rules.invalidObject({ field: showPath(path), text }), at: defectPlace(entry, defect) };
 }
 
 /** The namespace that an adopted object is said to be applied to. */

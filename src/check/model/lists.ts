@@ -1,4 +1,4 @@
-import { isRecord } from '../../util/collections';
+import { gather, isRecord } from '../../util/collections';
 import type { Path } from '../../util/path';
 import type { Input, Origin } from './entry';
 
@@ -10,17 +10,14 @@ export function isList(value: unknown): value is KubeList {
 }
 
 /** The objects in a document: itself, or the items of a list or a bare array, however deeply those are nested. */
-export function* itemsOf(input: Input): Generator<Input> {
+export function itemsOf(input: Input): Input[] {
   const { object, origin } = input;
-  if (isList(object)) {
-    for (const [i, item] of object.items.entries()) {
-      yield* itemsOf({ object: asItemOf(object, item), origin: originAt(origin, ['items', i]) });
-    }
-  } else if (Array.isArray(object)) {
-    for (const [i, item] of object.entries()) yield* itemsOf({ object: item, origin: originAt(origin, [i]) });
-  } else {
-    yield input;
-  }
+  if (Array.isArray(object))
+    return gather(object, (item, i) => itemsOf({ object: item, origin: originAt(origin, [i]) }));
+  if (!isList(object)) return [input];
+  return gather(object.items, (item, i) =>
+    itemsOf({ object: asItemOf(object, item), origin: originAt(origin, ['items', i]) }),
+  );
 }
 
 function originAt(origin: Origin, itemPath: Path): Origin {

@@ -2,6 +2,7 @@ import { ANNOTATIONS } from '../../kube/own-keys';
 import { own } from '../../util/collections';
 import { showPlaceholders } from '../../util/placeholder';
 import type { Place } from '../model/place';
+import { givenPath } from '../model/place';
 import type { Warning } from '../outcome';
 import type { Problem } from '../rules/rule';
 import type { Finding, Hop, Severity } from './report';
@@ -23,7 +24,7 @@ export class Findings {
   >();
 
   add(severity: Severity, problem: Problem, at?: Place, scrapes: readonly number[] = [], hop = problem.rule.hop): void {
-    const key = [severity, problem.rule.id, at?.entry.id, at?.path.join(), problem.message].join('\n');
+    const key = [severity, problem.rule.id, at?.entry.id, at && givenPath(at).join(), problem.message].join('\n');
     const cause = this.byCause.get(key) ?? { problem, at, hop, severity, scrapes: new Set() };
     this.byCause.set(key, cause);
     for (const index of scrapes) cause.scrapes.add(index);
@@ -49,7 +50,7 @@ export class Findings {
           scrapes: [...scrapes],
           object: id ?? null,
           file: origin?.file ?? null,
-          line: (at && origin?.lineOf?.(at.path)) ?? null,
+          line: (at && origin?.lineOf?.(givenPath(at))) ?? null,
           construct: origin?.construct ?? null,
           message: presentable(problem.message),
           fix: presentable(problem.fix),

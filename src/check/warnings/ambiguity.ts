@@ -3,6 +3,7 @@ import { showPath } from '../../util/path';
 import type { Followed } from '../follow';
 import { inDoubt } from '../follow';
 import type { Cluster } from '../model/cluster';
+import { place } from '../model/place';
 import type { Warning } from '../outcome';
 import { suspect } from '../outcome';
 import { rules } from '../rules';
@@ -16,7 +17,7 @@ export class Ambiguities {
   constructor(cluster: Cluster) {
     this.warnings = gather(cluster.entries(), (entry) => {
       const path = entry.origin.ambiguousField;
-      return path && [{ problem: rules.ambiguousField({ field: showPath(path) }), at: { entry, path } }];
+      return path && [{ problem: rules.ambiguousField({ field: showPath(path) }), at: place(entry, ...path) }];
     });
     for (const warning of this.warnings) cached(this.byNamespace, warning.at.entry.namespace, () => warning);
   }
