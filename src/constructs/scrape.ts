@@ -3,10 +3,10 @@ import type { ISubject } from 'cdk8s-plus-28';
 import { Construct } from 'constructs';
 import type { Collector } from '../collectors/collector';
 import { podMonitorKind, serviceMonitorKind } from '../kinds/operator/monitors';
+import { extended } from '../util/collections';
 import { MetricsReaderRBAC } from './access/metrics-reader-rbac';
 import type { IMetricsTarget } from './endpoints/metrics-endpoint';
 import { MetricsAuth } from './endpoints/metrics-options';
-import type { ServedEndpoint } from './endpoints/served-endpoint';
 import { endpointOf } from './endpoints/served-endpoint';
 import { ownTokenObstacle } from './monitors/connection';
 import type { Monitor } from './monitors/monitor';
@@ -101,22 +101,23 @@ export class Scrape extends Construct {
     // The reader comes first: the operator rejects a monitor whose token is not filled in yet.
     const { reader, credentials } =
       endpoint.auth === MetricsAuth.TOKEN
-        ? this.addTokenAccess({ ...props, target, collectors }, endpoint)
+        ? this.addTokenAccess(props, target, collectors)
         : { reader: undefined, credentials: props.credentials };
     if (reader) this.reader = reader;
 
-    const options = { ...props, collectors, credentials, metadata: props.monitorMetadata };
+    const options = extended(props, { collectors, credentials, metadata: props.monitorMetadata });
     if (isByPod) {
-      this.monitor = new PodMonitor(this, 'Monitor', { ...options, target });
+      this.monitor = new PodMonitor(this, 'Monitor', extended(options, { target }));
     } else {
       this.service = props.service ?? new MetricsService(this, 'Service', { target, metadata: props.serviceMetadata });
-      this.monitor = new ServiceMonitor(this, 'Monitor', { ...options, service: this.service });
+      this.monitor = new ServiceMonitor(this, 'Monitor', extended(options, { service: this.service }));
     }
   }
 
   /** The token to send, and the role that lets it read the metrics. */
-  private addTokenAccess(props: ScrapeProps & { target: IMetricsTarget }, { pods }: ServedEndpoint) {
-    const { target, collectors, credentials, readerSubjects: subjects, readerMetadata: metadata } = props;
+  private addTokenAccess(props: ScrapeProps, target: IMetricsTarget, collectors: Collector[]) {
+    const { pods } = endpointOf(this, target);
+    const { credentials, readerSubjects: subjects, readerMetadata: metadata } = props;
     if (pods.reviewsElsewhere && !credentials) {
       throw misuse(
         this,

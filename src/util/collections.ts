@@ -76,3 +76,12 @@ export function inverted<const T extends Record<string, string>>(record: T) {
     [Key in keyof T as T[Key]]: Key;
   };
 }
+
+/**
+ * `{ ...base, ...more }`, for code that runs for every construct.
+ *
+ * Node 20 gives each result of that spread a layout of its own, which slows down everything that later reads it.
+ */
+export function extended<Base extends object | undefined, More extends object>(base: Base, more: More) {
+  return Object.assign({}, base, more) as Omit<NonNullable<Base>, keyof More> & More;
+}

@@ -4,7 +4,7 @@ import type { Construct } from 'constructs';
 import type { Collector } from '../../collectors/collector';
 import { DNS_LABEL, RBAC_NAME } from '../../kube/names';
 import { TOKEN_SECRET } from '../../kube/well-known';
-import { cached } from '../../util/collections';
+import { cached, extended } from '../../util/collections';
 import type { IMetricsTarget } from '../endpoints/metrics-endpoint';
 import { endpointOf, type ServedEndpoint } from '../endpoints/served-endpoint';
 import { deriveName } from '../objects/derived-names';
@@ -74,7 +74,7 @@ export class MetricsReaderRBAC extends Resource implements IClusterRole {
       this.given?.name ??
       deriveName(this.endpoint.qualifiedName(this, "a ClusterRole's name includes it"), '-metrics-reader', RBAC_NAME);
     const rules = [{ nonResourceURLs: [this.endpoint.path], verbs: ['get'] }];
-    this.apiObject = emitRole(this, 'Resource', 'ClusterRole', { ...this.given, name }, rules);
+    this.apiObject = emitRole(this, 'Resource', 'ClusterRole', extended(this.given, { name }), rules);
     this.addCollectors(...collectorsOf(this, props.collectors));
     checkList(this, 'subjects', props.subjects, 'objects');
     this.bind(...(props.subjects ?? []));
@@ -120,7 +120,7 @@ export class MetricsReaderRBAC extends Resource implements IClusterRole {
 
   private add(subjects: SubjectConfiguration[]): void {
     if (subjects.length && !this.subjects.length) {
-      emitBinding(this, 'Binding', 'ClusterRole', { ...this.given, name: this.name }, this.subjects);
+      emitBinding(this, 'Binding', 'ClusterRole', extended(this.given, { name: this.name }), this.subjects);
     }
     addSubjects(this.subjects, subjects);
   }

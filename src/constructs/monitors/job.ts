@@ -52,11 +52,11 @@ export function jobOf(where: IConstruct, options: ScrapeOptions, connection: Con
   checkJobOptions(where, options, connection.kind);
   const { bodySizeLimit, nativeHistogramMinBucketFactor: factor } = options;
   return {
-    ...copied(where, options, OF_JOB),
     nativeHistogramMinBucketFactor: factor?.toString(),
     bodySizeLimit: bodySizeLimit && `${bodySizeLimit.toKibibytes({ rounding: SizeRoundingBehavior.FLOOR })}KiB`,
     discovery: discoveryOf(options, connection),
     endpoints,
+    ...copied(where, options, OF_JOB),
   };
 }
 

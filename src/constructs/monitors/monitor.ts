@@ -9,6 +9,7 @@ import { ANNOTATIONS } from '../../kube/own-keys';
 import type { JobEndpoint, ScrapeJob } from '../../prometheus/job';
 import { escapeRegex } from '../../prometheus/regex';
 import type { RelabelRule } from '../../prometheus/relabel';
+import { extended } from '../../util/collections';
 import type { ServedEndpoint } from '../endpoints/served-endpoint';
 import { deriveName } from '../objects/derived-names';
 import { emit } from '../objects/emit';
@@ -81,7 +82,7 @@ export abstract class Monitor extends Resource {
     this._job = { ...asked, endpoints: asked.endpoints.map((one) => finished(this, one, request)) };
 
     const metadata = metadataOf(this, request, connection);
-    this.apiObject = emit(this, 'Resource', { ...kind.write(this._job), metadata });
+    this.apiObject = emit(this, 'Resource', extended(kind.write(this._job), { metadata }));
     if (props.grantDiscovery ?? true) grantDiscovery(this, metadata.name, this._job, connection);
   }
 }
@@ -124,8 +125,7 @@ function metadataOf(where: Construct, request: MonitorRequest, { namespace, coll
   } = request;
   const isBeside = namespace === endpoint.namespace;
   const descriptors = collectors.map(({ _descriptor }) => _descriptor);
-  return {
-    ...metadata,
+  return extended(metadata, {
     name: metadata?.name ?? (isBeside ? defaultName : deriveName(`${endpoint.namespace}.${defaultName}`, '')),
     namespace,
     labels: selectedLabels(where, collectors, 'monitorLabels', { ...metadata?.labels, ...request.labels }),
@@ -134,5 +134,5 @@ function metadataOf(where: Construct, request: MonitorRequest, { namespace, coll
       ...(descriptors.length && { [ANNOTATIONS.collectors]: JSON.stringify(descriptors) }),
       ...((service ?? endpoint.pods).isExternal && { [ANNOTATIONS.external]: 'true' }),
     },
-  };
+  });
 }

@@ -3,6 +3,7 @@ import { Resource } from 'cdk8s-plus-28';
 import { Construct, type IConstruct } from 'constructs';
 import { DNS_LABEL, SERVICE_NAME } from '../../kube/names';
 import { ANNOTATIONS, LABELS } from '../../kube/own-keys';
+import { extended } from '../../util/collections';
 import { type AdoptServiceProps, adoptService } from '../adoption/service-adoption';
 import type { IMetricsTarget } from '../endpoints/metrics-endpoint';
 import { endpointOf } from '../endpoints/served-endpoint';
@@ -120,7 +121,7 @@ export class MetricsService extends Resource implements IMetricsService {
     this.apiObject = emit(this, 'Resource', {
       apiVersion: 'v1',
       kind: 'Service',
-      metadata: { ...metadata, name, namespace, annotations, labels: { ...metadata?.labels, ...labels } },
+      metadata: extended(metadata, { name, namespace, annotations, labels: { ...metadata?.labels, ...labels } }),
       spec: { selector: endpoint.podLabels, ports: this.ports },
     });
   }

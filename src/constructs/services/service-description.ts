@@ -1,4 +1,5 @@
 import type { IConstruct } from 'constructs';
+import { extended } from '../../util/collections';
 import { ServedEndpoint } from '../endpoints/served-endpoint';
 import { needNamespace } from '../props/checks';
 import { fromOtherCopy, misuse, show } from '../props/misuse';
@@ -36,7 +37,7 @@ export function describeService(
     const [scheme, usualPort] = endpoint.secure ? ['https', 443] : ['http', 80];
     return `${scheme}://${name}.${namespace}.svc${port === usualPort ? '' : `:${port}`}`;
   };
-  return { ...service, endpoint, port, portName, baseUrl };
+  return extended(service, { endpoint, port, portName, baseUrl });
 }
 
 export function serviceOf(where: IConstruct, service: IMetricsService): ServiceDescription {

@@ -2,6 +2,7 @@
 
 import { Size } from 'cdk8s';
 import { Capability, type ContainerProps, Cpu, ImagePullPolicy, SeccompProfileType } from 'cdk8s-plus-28';
+import { extended } from '../../util/collections';
 
 const CPU_MILLIS = 10;
 const MEMORY_MEBIBYTES = 64;
@@ -11,8 +12,7 @@ const SECCOMP_TYPE = SeccompProfileType.RUNTIME_DEFAULT;
 /** For a container of cdk8s-plus, whose own defaults suit a web server but already cover the rest of the standard. */
 export function withContainerDefaults(props: ContainerProps): ContainerProps {
   const { capabilities, seccompProfile = { type: SECCOMP_TYPE } } = props.securityContext ?? {};
-  return {
-    ...props,
+  return extended(props, {
     imagePullPolicy: props.imagePullPolicy ?? ImagePullPolicy.IF_NOT_PRESENT,
     resources: props.resources ?? {
       cpu: { request: Cpu.millis(CPU_MILLIS) },
@@ -25,7 +25,7 @@ export function withContainerDefaults(props: ContainerProps): ContainerProps {
     },
     // cdk8s-plus would push later mounts onto the caller's array.
     volumeMounts: [...(props.volumeMounts ?? [])],
-  };
+  });
 }
 
 /** For a container that goes straight into a rendered pod. */

@@ -15,6 +15,7 @@ import {
 } from 'cdk8s-plus-28';
 import type { Construct } from 'constructs';
 import { DNS_LABEL, DNS_SUBDOMAIN, LABEL_VALUE } from '../../kube/names';
+import { extended } from '../../util/collections';
 import { resolveSettings } from '../endpoints/endpoint-settings';
 import type { IMetricsTarget, MetricsEndpoint } from '../endpoints/metrics-endpoint';
 import { MetricsFlags } from '../endpoints/metrics-flags';
@@ -95,10 +96,10 @@ export class ControllerDeployment extends Deployment implements IMetricsTarget {
     if (!props?.container) throw misuse(this, "no container is given; pass the controller's, with at least its image");
     for (const container of [props.container, ...(props.containers ?? [])]) checkContainer(this, container);
     checkObject(this, 'metadata', props.metadata);
-    checkMetadata(this, { ...props.metadata, namespace: this.metadata.namespace }, DNS_SUBDOMAIN);
+    checkMetadata(this, extended(props.metadata, { namespace: this.metadata.namespace }), DNS_SUBDOMAIN);
     reserveName(this.apiObject);
 
-    this.pods = new ApiObjectMetadataDefinition({ ...props.podMetadata, apiObject: this.apiObject });
+    this.pods = new ApiObjectMetadataDefinition(extended(props.podMetadata, { apiObject: this.apiObject }));
     const podLabels = this.selectPods(props);
     const serviceAccountName = this.addServiceAccount(props);
     this.wired = new WiredWorkload(new PlainObject(this.apiObject), {
@@ -197,13 +198,12 @@ export class ControllerDeployment extends Deployment implements IMetricsTarget {
 
     const [main] = plan.containers;
     main.hasFlags = true;
-    const controller: ContainerProps = {
-      ...container,
+    const controller: ContainerProps = extended(container, {
       ...setFlags(json, { ...main.flags, ...health?.flags }, main.booleanFlag),
       name,
       liveness: container.liveness ?? health?.liveness,
       readiness: container.readiness ?? health?.readiness,
-    };
+    });
     return { endpoint, plan, controller };
   }
 
@@ -275,8 +275,7 @@ export class ControllerDeployment extends Deployment implements IMetricsTarget {
 function deploymentPropsOf(where: string, props: ControllerDeploymentProps): DeploymentProps {
   for (const key of ['containers', 'initContainers', 'volumes'] as const)
     checkList(where, key, props?.[key], 'objects');
-  return {
-    ...props,
+  return extended(props, {
     automountServiceAccountToken: props?.automountServiceAccountToken ?? true,
     // cdk8s-plus would select the pods by a hash of the construct's path, so the constructor does these three itself.
     select: false,
@@ -284,7 +283,7 @@ function deploymentPropsOf(where: string, props: ControllerDeploymentProps): Dep
     isolate: false,
     // The sidecars are added later, so that the controller comes first.
     containers: [],
-  };
+  });
 }
 
 function jsonOfContainer({ name, image, command, args, ports, mounts }: Container): ContainerJson {

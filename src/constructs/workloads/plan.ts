@@ -3,7 +3,7 @@
 import { joinHostPort } from '../../kube/address';
 import { listValues } from '../../kube/flags';
 import { type Statement, statementOf } from '../../programs/annotation';
-import { unique } from '../../util/collections';
+import { extended, unique } from '../../util/collections';
 import type { EndpointSettings } from '../endpoints/endpoint-settings';
 import { type FlagValues, flagsOf, flagValue } from './command-line';
 import {
@@ -66,7 +66,7 @@ export function planOf(settings: EndpointSettings, pods: UnwiredPods, secretName
   if (!proxy) {
     const main = { ...planContainer(settings, container, certDir), mounts };
     if (!certDir) addKeyPairDirectory(main, settings, pods);
-    return { ...plan, containers: [main] };
+    return extended(plan, { containers: [main] });
   }
 
   const { upstream, upstreamPort: port, image } = proxy;

@@ -6,7 +6,6 @@ import type {
   Credentials,
   JobDiscovery,
   JobEndpoint,
-  PortChoice,
   ScrapeJob,
   StoredValue,
   ValueSource,
@@ -23,32 +22,30 @@ const FROM_ENDPOINT = inverted(ENDPOINT_FIELDS);
 export function writeMonitor(job: ScrapeJob): MonitorSpec {
   const { via, selector, namespaces, isSelectedByApi, role, attachesNodes } = job.discovery;
   const mechanism = isSelectedByApi ? 'RoleSelector' : 'RelabelConfig';
-  return compact({
-    ...renamed(job, FROM_JOB),
+  const discovery = compact({
     serviceDiscoveryRole: role && ROLE_NAMES[role],
     selectorMechanism: isSelectedByApi === undefined ? undefined : mechanism,
     attachMetadata: attachesNodes ? { node: true } : undefined,
     selector,
     namespaceSelector: namespaces && (namespaces === 'all' ? { any: true } : { matchNames: namespaces }),
-    [ENDPOINT_LISTS[via]]: job.endpoints.map((endpoint) => writeEndpoint(endpoint, via)),
   });
+  const endpoints = job.endpoints.map((endpoint) => writeEndpoint(endpoint, via));
+  return Object.assign(renamed(job, FROM_JOB), discovery, { [ENDPOINT_LISTS[via]]: endpoints });
 }
 
 function writeEndpoint(endpoint: JobEndpoint, via: JobDiscovery['via']): MonitorEndpoint {
   const { port, path, scheme, credentials, tls } = endpoint;
+  const [name, number] = typeof port?.container === 'number' ? [undefined, port.container] : [port?.container];
   return compact({
-    ...writePort(port, via),
+    port: via === 'services' ? port?.service : name,
+    portNumber: via === 'pods' ? number : undefined,
+    targetPort: via === 'services' ? port?.container : undefined,
     path,
     scheme,
     ...(credentials && writeCredentials(credentials)),
     tlsConfig: tls && writeTls(tls),
     ...renamed(endpoint, FROM_ENDPOINT),
   });
-}
-
-function writePort({ service, container }: PortChoice = {}, via: JobDiscovery['via']): MonitorEndpoint {
-  if (via === 'services') return { port: service, targetPort: container };
-  return typeof container === 'number' ? { portNumber: container } : { port: container };
 }
 
 function writeCredentials(credentials: Credentials): MonitorEndpoint {
@@ -66,9 +63,13 @@ function writeCredentials(credentials: Credentials): MonitorEndpoint {
     : { authorization: { type, credentials: keyRefOf(source) } };
 }
 
-function writeTls({ ca, certificate, key, ...settings }: ClientTls): TlsConfig {
+function writeTls(tls: ClientTls): TlsConfig {
+  const { ca, certificate, key, serverName, insecureSkipVerify, minVersion, maxVersion } = tls;
   return compact({
-    ...settings,
+    serverName,
+    insecureSkipVerify,
+    minVersion,
+    maxVersion,
     ca: writeStored(ca),
     caFile: fileOf(ca),
     cert: writeStored(certificate),
