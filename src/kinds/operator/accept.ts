@@ -24,18 +24,23 @@ export function objectionsToMonitor(written: LocatedJob, settings?: ScrapeSettin
   const reader = settings?.reader;
   const job = reader?.asRead(written) ?? written;
   const given: readonly MonitorEndpoint[] = specOf(job.source)[ENDPOINT_LISTS[job.discovery.via]] ?? [];
-  const ofEndpoint = (endpoint: LocatedEndpoint) => {
-    const spec = given[endpoint.position] ?? {};
-    const read = reader
-      ? leftUnchecked(endpoint, spec, reader)
-      : [...rejected(job, endpoint, spec), ...faultyRules(endpoint, settings?.version)];
-    return [fileAccess(endpoint, spec, settings), ...read, longTimeout(endpoint, settings)];
-  };
+  const each = (find: (endpoint: LocatedEndpoint, spec: MonitorEndpoint) => (Objection | undefined)[]) =>
+    gather(job.endpoints, (endpoint) => find(endpoint, given[endpoint.position] ?? {}));
   const objections = [
     selectorObjection(job, settings),
-    ...gather(job.endpoints, ofEndpoint),
+    ...each((endpoint, spec) => [fileAccess(endpoint, spec, settings)]),
+    ...(reader?.objections(written) ?? []),
+    ...each((endpoint, spec) =>
+      reader
+        ? [longTimeout(endpoint, settings), ...leftUnchecked(endpoint, spec, reader)]
+        : [
+            ...rejected(job, endpoint, spec),
+            longTimeout(endpoint, settings),
+            ...faultyRules(endpoint, settings?.version),
+          ],
+    ),
     missingClass(job, settings),
-    ...(reader ? reader.objections(written) : stoppagesOfMonitor(job, given, settings)),
+    ...(reader ? [] : stoppagesOfMonitor(job, given, settings)),
   ];
   return objections.filter((one) => one !== undefined);
 }
