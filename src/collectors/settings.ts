@@ -5,6 +5,7 @@ import type { ClientTls, JobEndpoint, RuleList, ScrapeJob } from '../prometheus/
 import type { Located, LocatedEndpoint, LocatedJob } from '../prometheus/located-job';
 import type { Objection } from '../prometheus/objection';
 import type { NameScheme } from '../prometheus/relabel-defects';
+import { parseSize } from '../prometheus/size';
 import { isOlder } from '../prometheus/version';
 import type { Path } from '../util/path';
 
@@ -52,10 +53,15 @@ export interface CollectorLimit {
 }
 
 export interface LimitSetting {
-  readonly value: number | string;
+  readonly value: number;
   readonly field: string;
   /** In the collector's object, if it has one. */
   readonly path?: Path;
+}
+
+/** A count, or a size in bytes. 0 is no limit. */
+export function limitValue(given: number | string = 0): number {
+  return typeof given === 'string' ? (parseSize(given) ?? 0) : given;
 }
 
 /** Defaults that a collector holds for the jobs that name them. */

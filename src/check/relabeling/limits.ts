@@ -1,9 +1,8 @@
 /** The limits that a job has or inherits, against what its targets are known to need. */
 
 import type { LimitName, LimitSetting } from '../../collectors/settings';
-import { LIMIT_NAMES } from '../../collectors/settings';
+import { LIMIT_NAMES, limitValue } from '../../collectors/settings';
 import { fieldName } from '../../prometheus/located-job';
-import { parseSize } from '../../prometheus/size';
 import { isOlder } from '../../prometheus/version';
 import { shortestLength } from '../../util/placeholder';
 import { rulesIn } from '../collection/inherited';
@@ -52,16 +51,12 @@ function limitOf(scrape: ScrapeContext, name: LimitName): Limit | undefined {
   const { job, collector } = scrape;
   const { usual, cap } = collector?.settings.limits?.[name] ?? {};
   if (!(job[name] || usual || cap) || isOlder(collector?.settings.version, 2, SINCE[name])) return undefined;
-  const ofCollector = (setting?: LimitSetting) =>
-    setting && readLimit(setting, collectorPlace(collector, setting.path) ?? endpointPlace(scrape));
-  const own = readLimit({ value: job[name] ?? 0, field: fieldName(job, name) }, jobPlace(job, name));
-  const [limit, most] = [own ?? ofCollector(usual), ofCollector(cap)];
+  const ofCollector = (setting?: LimitSetting): Limit | undefined =>
+    setting && { ...setting, at: collectorPlace(collector, setting.path) ?? endpointPlace(scrape) };
+  const value = limitValue(job[name]);
+  const limit = value ? { value, field: fieldName(job, name), at: jobPlace(job, name) } : ofCollector(usual);
+  const most = ofCollector(cap);
   return limit && (!most || limit.value <= most.value) ? limit : most;
-}
-
-function readLimit({ value: given, field }: LimitSetting, at: Place): Limit | undefined {
-  const value = typeof given === 'string' ? parseSize(given) : given;
-  return value ? { value, field, at } : undefined;
 }
 
 function fewEnough(scrape: ScrapeContext, targets: readonly Target[], { value, field, at }: Limit): Outcome {

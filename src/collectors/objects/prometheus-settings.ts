@@ -6,7 +6,7 @@ import { endpointsRoleOf, RULE_LIST_NAMES } from '../../prometheus/operator/shap
 import { isOlder } from '../../prometheus/version';
 import { own } from '../../util/collections';
 import type { CollectorLimit, LimitName, ScrapeClass, ScrapeSettings } from '../settings';
-import { LIMIT_NAMES } from '../settings';
+import { LIMIT_NAMES, limitValue } from '../settings';
 import type { PrometheusSpec, ScrapeClassSpec } from './prometheus-shape';
 
 const KIND_OF_RESOURCE: Record<string, string> = { servicemonitors: 'ServiceMonitor', podmonitors: 'PodMonitor' };
@@ -39,8 +39,8 @@ export function writesLegacyNames({ version, nameValidationScheme }: PrometheusS
 
 function limitOf(spec: PrometheusSpec, name: LimitName): CollectorLimit {
   const read = (field: LimitName | `enforced${Capitalize<LimitName>}`) => {
-    const value = spec[field];
-    return value && value !== '0' ? { value, field, path: ['spec', field] } : undefined;
+    const value = limitValue(spec[field]);
+    return value ? { value, field, path: ['spec', field] } : undefined;
   };
   const cap = read(`enforced${name.replace(/^./, (first) => first.toUpperCase()) as Capitalize<LimitName>}`);
   // The operator gives each monitor the enforced body size, which then hides the collector's own.

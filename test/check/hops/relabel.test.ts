@@ -99,6 +99,10 @@ testRule('limit-too-low', {
     'sampleLimit, on a Go program': limit({ sampleLimit: 5 }),
     'bodySizeLimit, on a Go program': limit({ bodySizeLimit: '1KB' }),
     'an inherited bodySizeLimit': spec('prometheus', { bodySizeLimit: '1KB' }),
+    'an inherited bodySizeLimit, where the enforced one is 0B': spec('prometheus', {
+      bodySizeLimit: '1KB',
+      enforcedBodySizeLimit: '0B',
+    }),
     'an enforced bodySizeLimit': [
       limit({ bodySizeLimit: '1MB' }),
       spec('prometheus', { enforcedBodySizeLimit: '1KB' }),
