@@ -8,6 +8,7 @@ import type { OperatedPods } from './discovery/operated-pods';
 import { operatedPodsOf } from './discovery/operated-pods';
 import { Discovery } from './discovery/routes';
 import { ContainerReadings } from './listeners/container-readings';
+import { JobStatements } from './listeners/job-statements';
 import type { Cluster } from './model/cluster';
 import type { InputJob } from './model/jobs';
 import { jobsOf } from './model/jobs';
@@ -27,6 +28,7 @@ export class ClusterIndex {
   readonly claims: Claims;
   readonly policies: Policies;
   readonly containers: ContainerReadings;
+  readonly statements: JobStatements;
   readonly candidates: Candidates;
   readonly operators: Operators;
   readonly stoppages: Stoppages;
@@ -44,6 +46,7 @@ export class ClusterIndex {
     this.claims = new Claims(this.discovery, this.jobs);
     this.policies = new Policies(cluster, this.discovery);
     this.containers = new ContainerReadings(cluster, this.stores, this.workloads);
+    this.statements = new JobStatements(this.jobs);
     this.candidates = new Candidates(this.discovery, this.claims, this.containers);
     this.operators = new Operators(this.workloads, this.containers, cluster.isComplete);
     this.stoppages = new Stoppages(this.stores, this.jobs, this.collectors, this.operators);

@@ -15,6 +15,8 @@ export interface CollectorProfile {
   readonly reads: Readonly<Record<string, ObjectSelection>>;
   /** Which PrometheusRules it reads, if any. */
   readonly readsRules?: ObjectSelection;
+  /** Which further ones another program of its stack evaluates on its series. */
+  readonly rulerReads?: ObjectSelection;
   /** The labels that the constructs put on monitors and rules, so that it selects them. */
   readonly monitorLabels?: Labels;
   readonly ruleLabels?: Labels;

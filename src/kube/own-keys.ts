@@ -10,14 +10,18 @@ export const LABELS = {
 export const TENANT_LABEL = 'scrape_tenant';
 
 export const ANNOTATIONS = {
-  /** On a monitor: the collectors that it was written for, as a JSON list. */
+  /** On a monitor or rules: the collectors that it was written for, as a JSON list. */
   collectors: 'cdk8s-scrape/collectors',
   /** On a workload: a dialect's name, or a JSON list with one statement for each endpoint. */
   dialect: 'cdk8s-scrape/dialect',
-  /** On an adopted workload that has no namespace: the one it will be applied to. */
+  /** On an adopted object with no namespace, or on the monitor of such a workload: the one it will be applied to. */
   namespace: 'cdk8s-scrape/namespace',
   /** On a Service or monitor: what it selects is deployed by someone else. */
   external: 'cdk8s-scrape/external',
+  /** On a monitor: what its targets serve, as a JSON list, for workloads that we may not annotate. */
+  serves: 'cdk8s-scrape/serves',
+  /** On a monitor: the reason why its scrapes may be `unknown`. */
+  acceptUnknown: 'cdk8s-scrape/accept-unknown',
   /** On pods: a hash of their config file, so that they roll when it changes. */
   configHash: 'cdk8s-scrape/config-hash',
   /** Followed by a rule's id, with the reason as the value. */

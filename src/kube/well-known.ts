@@ -17,5 +17,11 @@ export const TOKEN_SECRET = {
   account: 'kubernetes.io/service-account.name',
 };
 
-/** The name of a port or Service that is there for metrics. */
+/** The name of a port or Service that may be there for metrics. */
 export const NAMES_METRICS = /metric|prom|telemetry/;
+/** A port's name that is plain enough to choose the port by. `promo` and `opentelemetry` are not. */
+export const SAYS_METRICS = /metric|\b(prom|prometheus|telemetry)\b/;
+
+/** Labels that controllers add to pods, and that no template shows. */
+export const GENERATED_POD_LABEL =
+  /^((rollouts-)?pod-template-(hash|generation)|controller-revision-hash|statefulset\.kubernetes\.io\/pod-name|apps\.kubernetes\.io\/pod-index)$/;

@@ -76,6 +76,8 @@ export type Credentials =
       readonly tokenUrl?: string;
       readonly clientId?: StoredValue;
       readonly secret: StoredValue;
+      readonly scopes?: string[];
+      readonly endpointParams?: Record<string, string>;
     };
 
 export interface ClientTls {

@@ -7,7 +7,7 @@ declare global {
   namespace jest {
     // biome-ignore lint/complexity/noBannedTypes: the parameters must be jest's own
     interface Matchers<R, T = {}> {
-      /** Passes if there is at least one scrape, and all are up. */
+      /** Passes if there is at least one scrape, and each is up, or unknown and accepted. */
       toScrape(options?: ToScrapeOptions): R;
     }
   }

@@ -1,5 +1,12 @@
+/** A Map or a WeakMap. */
+interface Cache<K, V> {
+  get(key: K): V | undefined;
+  has(key: K): boolean;
+  set(key: K, value: V): unknown;
+}
+
 /** The value under `key`, made and stored on first use. */
-export function cached<K, V>(map: Map<K, V>, key: K, make: () => V): V {
+export function cached<K, V>(map: Cache<K, V>, key: K, make: () => V): V {
   let value = map.get(key);
   if (value === undefined && !map.has(key)) {
     value = make();

@@ -10,6 +10,14 @@ test('passes on an app, a chart, a construct or a list of objects', () => {
   expect(() => expect(chart).not.toScrape()).toThrow(/expected it not to scrape/);
 });
 
+test('takes the text of synthYaml, also with a byte order mark and CRLF', () => {
+  const text = working().chart.node.root.synthYaml();
+  expect(text).toScrape();
+  expect(`\uFEFF${text.replaceAll('\n', '\r\n')}`).toScrape();
+  expect(() => expect(text.replace('=:8443', '=127.0.0.1:8443')).toScrape()).toThrow(/error loopback-bind/);
+  expect(() => expect(Testing.app().synthYaml()).toScrape()).toThrow(/at least one scrape/);
+});
+
 test('fails with the findings, on the scrapes that involve the construct alone', () => {
   const { chart, controller } = working();
   const target = controllerIn(chart, {}, { metadata: { name: 'broken' } }, 'broken');
@@ -44,5 +52,7 @@ test('does not turn the check at synthesis on', () => {
 });
 
 test('anything else is an error, even under not', () => {
-  expect(() => expect('yaml').not.toScrape()).toThrow(/received string; pass a chart/);
+  expect(() => expect(7).not.toScrape()).toThrow(/received number; pass a chart/);
+  expect(() => expect('dist/app.k8s.yaml').not.toScrape()).toThrow(/received string that is not manifests/);
+  expect(() => expect('a: [secret\nb: }').not.toScrape()).toThrow(/^toScrape: the text is not YAML: [^\n]*returns$/);
 });

@@ -7,7 +7,7 @@ import { ANNOTATIONS } from '../../kube/own-keys';
 import { selects } from '../../kube/selector';
 import { cached, memoized, own } from '../../util/collections';
 import type { Maybe } from '../../util/maybe';
-import { both, sameNamespace } from '../../util/maybe';
+import { both, sameNamespace, some } from '../../util/maybe';
 import type { Cluster } from '../model/cluster';
 import type { Entry } from '../model/entry';
 import type { InputJob } from '../model/jobs';
@@ -30,9 +30,10 @@ export interface Audience {
 export class Collectors {
   /** Those that objects of the input describe. */
   readonly installed: readonly KnownCollector[];
+  /** Those, and the ones that the user named. */
+  readonly everyone: readonly KnownCollector[];
   /** Annotations that cannot be read. */
   readonly warnings: Warning[] = [];
-  private readonly everyone: KnownCollector[];
   /** By kind and namespace, so that a Prometheus for each tenant does not make every job meet them all. */
   private readonly watching = new Map<string, KnownCollector[]>();
   /** For each collector that an object's annotation names, those that it may stand for. */
@@ -47,7 +48,7 @@ export class Collectors {
     this.installed = collectorsIn(cluster);
     const all = [...this.installed, ...given.flatMap((profile) => this.describedBy(profile))];
     this.everyone = [...new Map(all.map((collector) => [collector.id, collector])).values()];
-    this.readAnnotations(jobs);
+    this.readAnnotations([...jobs.map(({ source }) => source), ...cluster.all('PrometheusRule')]);
   }
 
   audienceOf(job: InputJob): Audience {
@@ -63,12 +64,22 @@ export class Collectors {
     return { collectors: [...byId.values()], everyone: this.everyone, isClosed: this.given.length > 0 };
   }
 
+  /** The collectors that an object's annotation says it was written for. */
+  declaredBy(entry: Entry): KnownCollector[] {
+    return this.declared.get(entry)?.flat() ?? [];
+  }
+
   selects(collector: KnownCollector, { kind, source }: InputJob): Maybe {
     return this.takes(collector, collector.reads[kind.id], source);
   }
 
   selectsRule(collector: KnownCollector, rule: Entry): Maybe {
     return this.takes(collector, collector.readsRules, rule);
+  }
+
+  /** Whether the collector, or a ruler of its stack, evaluates the rules. */
+  evaluates(collector: KnownCollector, rule: Entry): Maybe {
+    return some([collector.readsRules, collector.rulerReads], (selection) => this.takes(collector, selection, rule));
   }
 
   watchesNamespace(collector: KnownCollector, { kind, source }: InputJob): Maybe {
@@ -87,13 +98,13 @@ export class Collectors {
       : sameNamespace(account.namespace, namespace);
   }
 
-  private readAnnotations(jobs: readonly InputJob[]): void {
+  private readAnnotations(sources: readonly Entry[]): void {
     const key = ANNOTATIONS.collectors;
     const read = memoized((annotation: string) => {
       const profiles = parseCollectors(annotation);
       return profiles instanceof Error ? profiles : profiles.map((profile) => this.describedBy(profile));
     });
-    for (const { source } of jobs) {
+    for (const source of sources) {
       const annotation = own(source.annotations, key);
       const result = annotation === undefined ? undefined : read(annotation);
       if (result instanceof Error) {
@@ -115,6 +126,7 @@ export class Collectors {
       if (!found.length) return [{ ...profile, lookalike: this.installed.find((one) => resembles(profile, one)) }];
       return found.map((one) => ({
         ...one,
+        rulerReads: profile.rulerReads,
         pods: { ...one.pods, serviceCaFiles: profile.pods.serviceCaFiles },
         // A whole cluster shows the rights that were really granted.
         rights: this.cluster.isComplete ? one.rights : profile.rights,

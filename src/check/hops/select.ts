@@ -1,5 +1,6 @@
-import { meets, requirementsOf, showRequirements } from '../../kube/selector';
+import { requirementsOf, showRequirements } from '../../kube/selector';
 import type { KnownCollector } from '../collection/known-collector';
+import { whyLeftOut } from '../collection/left-out';
 import type { InputJob } from '../model/jobs';
 import type { Place } from '../model/place';
 import { place } from '../model/place';
@@ -62,31 +63,8 @@ function nobodySelects(scrape: ScrapeContext): Outcome {
 }
 
 function whyNotSelected({ index, job: { kind, source } }: ScrapeContext, collector: KnownCollector): Problem {
-  const say = (text: string, fix: string) => rules.monitorNotSelected({ text: `${collector.id} ${text}`, fix });
   const selection = collector.reads[kind.id];
-  if (!selection) return say(`reads no ${kind.id}`, `write a ${Object.keys(collector.reads).join(' or ')} for it`);
-  const { objects, namespaces, fields } = selection;
-  if (!objects) {
-    return say(`has no ${fields.objects}, so it selects no ${kind.id}`, `set ${fields.objects} on it; {} selects all`);
-  }
-
-  const { labels, namespace } = source;
-  const unmet = requirementsOf(objects).filter((requirement) => !meets(requirement, labels));
-  if (unmet.length) {
-    const has = unmet.map(({ key }) => (Object.hasOwn(labels, key) ? `${key}=${labels[key]}` : `no label ${key}`));
-    const wanted = showRequirements(unmet);
-    return say(`selects monitors with ${wanted}, and this one has ${has.join(', ')}`, `give the monitor ${wanted}`);
-  }
-  if (!namespaces) {
-    return say(
-      `has no ${fields.namespaces}, so it selects monitors in ${collector.account.namespace} only`,
-      `set ${fields.namespaces} on it, or move the monitor there`,
-    );
-  }
-  const known = index.cluster.namespaceLabels(namespace).labels;
-  const wanted = showRequirements(requirementsOf(namespaces).filter((requirement) => !meets(requirement, known)));
-  return say(
-    `selects monitors in namespaces with ${wanted}, and ${namespace} is not one`,
-    `give Namespace ${namespace} the label ${wanted}`,
-  );
+  if (selection) return rules.monitorNotSelected(whyLeftOut(index.cluster, collector, selection, source, 'monitor'));
+  const fix = `write a ${Object.keys(collector.reads).join(' or ')} for it`;
+  return rules.monitorNotSelected({ text: `${collector.id} reads no ${kind.id}`, fix });
 }

@@ -29,6 +29,8 @@ export interface Listener {
   readonly isTokenInferred?: boolean;
   /** Every path with metrics. Undefined where nothing says. */
   readonly paths?: readonly string[];
+  /** Whether the program is known to have no way of serving metrics at another path. */
+  readonly hasFixedPaths?: boolean;
   /** Its certificate. An unmounted or missing file means one that it signs itself. */
   readonly certificate?: MountedFile;
   /** Whether it redirects a path with `//` or dots to the plain one. Undefined where nothing says. */

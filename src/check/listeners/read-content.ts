@@ -6,7 +6,14 @@ import type { Listener } from './listener';
 
 type Content = Pick<
   Listener,
-  'certainty' | 'paths' | 'redirects' | 'upstream' | 'forwardedPaths' | 'exportsNamespace' | 'hasGoMetrics'
+  | 'certainty'
+  | 'paths'
+  | 'hasFixedPaths'
+  | 'redirects'
+  | 'upstream'
+  | 'forwardedPaths'
+  | 'exportsNamespace'
+  | 'hasGoMetrics'
 >;
 
 export function contentOf(known: KnownProcess): Content {
@@ -15,6 +22,7 @@ export function contentOf(known: KnownProcess): Content {
   if (known.lookalikes.mayServeNoMetrics) return { certainty: 'hint', exportsNamespace, hasGoMetrics: false };
   return {
     certainty: program.describesOnePort ? 'named' : 'sole',
+    hasFixedPaths: !!program.paths,
     redirects: program.redirects,
     exportsNamespace,
     hasGoMetrics: !!program.hasGoMetrics && !statement?.guessed,

@@ -16,12 +16,13 @@ const plainWorkload = { spec: { replicas: 'integer', template: core.workload.spe
 /** Only the Services that they lead to are read, and no mistake in them matters to a scrape. */
 const routing = { spec: 'any' } as const;
 const operated = { spec: { podMetadata: { labels: core.stringMap } } } as const;
+const ruleGroups = { spec: { groups: [{ rules: [{ expr: 'any' }] }] } } as const;
 
 /** The kinds that neither ask for scrapes nor describe a collector. */
 const KINDS = {
-  PrometheusRule: [MONITORING, {}],
+  PrometheusRule: [MONITORING, ruleGroups],
   Alertmanager: [MONITORING, operated],
-  ThanosRuler: [MONITORING, operated],
+  ThanosRuler: [MONITORING, { spec: { ...operated.spec, ruleSelector: core.labelSelector } }],
   Deployment: ['apps', core.workload],
   StatefulSet: ['apps', core.workload],
   DaemonSet: ['apps', core.workload],

@@ -50,6 +50,8 @@ export interface ScrapeResult {
   readonly assumptions: string[];
   /** Why each `unknown` hop is unknown. */
   readonly unknowns: UnknownHop[];
+  /** Where the verdict is `unknown` and the monitor accepts that: the reason that it gives. */
+  readonly accepted?: string;
   readonly targets: TargetResult[];
 }
 
@@ -106,7 +108,12 @@ export enum FailOn {
 
 export function fails({ scrapes, findings }: Report, level: FailOn): boolean {
   if (findings.some((f) => !f.suppressed && (f.severity === 'error' || level !== FailOn.ERROR))) return true;
-  return level === FailOn.UNKNOWN && scrapes.some((scrape) => scrape.verdict === 'unknown');
+  return level === FailOn.UNKNOWN && scrapes.some(isUnsettled);
+}
+
+/** Whether a scrape is `unknown`, and nobody has accepted that. */
+export function isUnsettled({ verdict, accepted }: ScrapeResult): boolean {
+  return verdict === 'unknown' && accepted === undefined;
 }
 
 /** The part of a report about some scrapes, and the findings of no scrape that `keepOther` accepts. */

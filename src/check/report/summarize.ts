@@ -1,4 +1,5 @@
-import { gather, unique } from '../../util/collections';
+import { ANNOTATIONS } from '../../kube/own-keys';
+import { gather, own, unique } from '../../util/collections';
 import { type Followed, hasFailed, type Step, stepsOf } from '../follow';
 import { type Findings, presentable } from './findings';
 import type { ScrapeResult, TargetResult, UnknownHop, Verdict } from './report';
@@ -24,7 +25,7 @@ export function summarize(followed: Followed, position: number, findings: Findin
     if (status === 'unknown') unknowns.set(hop + reason, { hop, reason: presentable(reason), settle: settle ?? null });
   }
   const targets = targetResultsOf(followed);
-  return {
+  const result: ScrapeResult = {
     monitor: scrape.job.source.id,
     endpoint: scrape.endpoint.position,
     collector: scrape.collector?.id ?? null,
@@ -34,16 +35,18 @@ export function summarize(followed: Followed, position: number, findings: Findin
     unknowns: [...unknowns.values()],
     targets,
   };
+  const reason = result.verdict === 'unknown' && own(scrape.job.source.annotations, ANNOTATIONS.acceptUnknown)?.trim();
+  return reason ? { ...result, accepted: presentable(reason) } : result;
 }
 
 /** One for each workload and URL, with the worst verdict of the routes that lead there. */
 function targetResultsOf({ steps, targets }: Followed): TargetResult[] {
   const byUrl = new Map<string, TargetResult>();
-  for (const { target, steps: own } of targets) {
+  for (const { target, steps: later } of targets) {
     const { route, port = null, scheme } = target;
     const [workload, path] = [route.workload.id, target.rawPath ?? target.path];
     const key = `${workload} ${scheme} ${port} ${path}`;
-    const verdict = worse(verdictOf([...steps, ...own]), byUrl.get(key)?.verdict ?? 'up');
+    const verdict = worse(verdictOf([...steps, ...later]), byUrl.get(key)?.verdict ?? 'up');
     byUrl.set(key, { workload, port, scheme, path, verdict });
   }
   return [...byUrl.values()];

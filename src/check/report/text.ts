@@ -1,6 +1,6 @@
 /** The report as text, for a person in a hurry. */
 import { append } from '../../util/collections';
-import { type Finding, HOPS, type Report, type ScrapeResult, type TargetResult } from './report';
+import { type Finding, HOPS, isUnsettled, type Report, type ScrapeResult, type TargetResult } from './report';
 
 export type Tone = 'good' | 'bad' | 'doubt' | 'faint';
 export type Paint = (tone: Tone, text: string) => string;
@@ -58,13 +58,15 @@ export function formatReport(report: Report, paint: Paint = plain): string {
 }
 
 function scrapeLine(scrape: ScrapeResult, paint: Paint): string {
-  const { verdict, hops, targets } = scrape;
+  const { verdict, hops, targets, accepted } = scrape;
   const open = HOPS.filter((hop) => hops[hop] === (verdict === 'down' ? 'fail' : 'unknown'));
   const target = targets.find((t) => t.verdict === verdict) ?? targets[0];
   const reached = target
     ? ` -> ${showTarget(target)}${targets.length > 1 ? ` and ${targets.length - 1} more` : ''}`
     : '';
-  return `${paint(TONES[verdict], verdict.padEnd(7))} ${scrapeTitle(scrape)}${reached}${open.length ? paint('faint', ` (${open.join(', ')})`) : ''}`;
+  const acceptance = accepted ? `; accepted: ${printable(accepted)}` : '';
+  const remark = open.length ? paint('faint', ` (${open.join(', ')}${acceptance})`) : '';
+  return `${paint(TONES[verdict], verdict.padEnd(7))} ${scrapeTitle(scrape)}${reached}${remark}`;
 }
 
 export function formatFinding(finding: Finding, paint: Paint = plain): string {
@@ -75,12 +77,10 @@ export function formatFinding(finding: Finding, paint: Paint = plain): string {
   return [`${label} ${rule}${where && `: ${where}`}`, `  ${printable(message)}`, `  fix: ${printable(fix)}`].join('\n');
 }
 
-/** What could not be checked, grouped by what would settle it. A scrape that is down anyway is left out. */
+/** What could not be checked, grouped by what would settle it. A scrape that is down or accepted is left out. */
 function unchecked({ scrapes }: Report, paint: Paint): string {
   const counts = new Map<string, { settle: string; line: string; count: number }>();
-  for (const { hop, reason, settle } of scrapes.flatMap((scrape) =>
-    scrape.verdict === 'unknown' ? scrape.unknowns : [],
-  )) {
+  for (const { hop, reason, settle } of scrapes.filter(isUnsettled).flatMap(({ unknowns }) => unknowns)) {
     const line = `${hop}: ${printable(reason)}`;
     counts.set(line, { settle: settle ?? '', line, count: (counts.get(line)?.count ?? 0) + 1 });
   }

@@ -72,6 +72,23 @@ export const labelNotFound = rule(
   ],
 );
 
+export const ruleNotSelected = rule(
+  'rule-not-selected',
+  null,
+  'No known collector selects a PrometheusRule, so its alerts never fire.',
+  (v: { text: string; fix: string }) => [v.text, v.fix],
+);
+
+export const jobMismatch = rule(
+  'job-mismatch',
+  null,
+  'A rule asks for a `job` that no scrape in the input gives, and that is a near miss of one that some scrape does.',
+  (v: { asked: string; job: string; monitor: string }) => [
+    `the expression asks for job "${v.asked}", which no scrape in the input gives; that of ${v.monitor} is "${v.job}"`,
+    `write job="${v.job}"`,
+  ],
+);
+
 export const settingMisread = rule(
   'setting-misread',
   null,

@@ -2,9 +2,11 @@ import type { ClusterIndex } from '../cluster-index';
 import { startUpWarnings } from '../listeners/warnings';
 import { CutOffs } from './cut-offs';
 import { Duplicates } from './duplicates';
+import { JobMatchers } from './job-matchers';
 import { idleSuppressions } from './suppressions';
 import { overwrittenNamespace, tenantTokens } from './tenants';
 import { UnscrapedWorkloads } from './unscraped';
+import { unselectedRules } from './unselected-rules';
 import type { WarningCheck } from './warning-check';
 import { wrongData } from './wrong-data';
 
@@ -17,8 +19,10 @@ export const WARNING_CHECKS: readonly ((index: ClusterIndex) => WarningCheck)[] 
   (index) => new CutOffs(index),
   ({ workloads, containers }) => ({ atEnd: () => startUpWarnings(workloads, containers) }),
   (index) => new UnscrapedWorkloads(index),
+  (index) => ({ atEnd: () => unselectedRules(index) }),
+  (index) => new JobMatchers(index),
   ({ cluster }) => ({ atEnd: () => idleSuppressions(cluster) }),
-  ({ cluster, containers, collectors }) => ({
-    atEnd: () => [...cluster.warnings, ...containers.warnings, ...collectors.warnings],
+  ({ cluster, containers, statements, collectors }) => ({
+    atEnd: () => [...cluster.warnings, ...containers.warnings, ...statements.warnings, ...collectors.warnings],
   }),
 ];

@@ -6,14 +6,14 @@ import { place } from '../model/place';
 import type { Warning } from '../outcome';
 import { isRuleId, rules } from '../rules';
 
-/** Warns of suppressions that have no effect. */
+/** Warns of suppressions and acceptances that have no effect. */
 export function idleSuppressions(cluster: Cluster): Warning[] {
-  const { suppressPrefix } = ANNOTATIONS;
+  const { suppressPrefix, acceptUnknown } = ANNOTATIONS;
   const annotated = cluster.entries().filter(({ annotations }) => annotations !== NO_LABELS);
   return gather(annotated, (entry) =>
     gather(Object.entries(entry.annotations), ([key, reason]) => {
-      if (!key.startsWith(suppressPrefix)) return undefined;
-      const isKnown = isRuleId(key.slice(suppressPrefix.length));
+      if (key !== acceptUnknown && !key.startsWith(suppressPrefix)) return undefined;
+      const isKnown = key === acceptUnknown || isRuleId(key.slice(suppressPrefix.length));
       if (isKnown && reason.trim()) return undefined;
       const text = isKnown ? 'its value must give the reason' : 'no rule has that id';
       return [{ problem: rules.invalidAnnotation({ key, text }), at: place(entry, 'metadata', 'annotations', key) }];

@@ -2,6 +2,7 @@
 
 import type { Labels } from '../../kube/core-shapes';
 import { sanitizeLabelName } from '../../kube/names';
+import { GENERATED_POD_LABEL } from '../../kube/well-known';
 import type { JobEndpoint } from '../../prometheus/job';
 import { portAskedFor } from '../../prometheus/job';
 import { fieldName } from '../../prometheus/located-job';
@@ -100,7 +101,7 @@ function missingJobLabel(scrape: ScrapeContext, targets: readonly Target[]): War
   const { job } = scrape;
   const label = job.jobFromLabel;
   const [first] = targets;
-  if (!label || !first || /^(pod-template|controller-revision)-hash$/.test(label)) return undefined;
+  if (!label || !first || (!first.route.service && GENERATED_POD_LABEL.test(label))) return undefined;
   const holderOf = ({ route }: Target) => route.service ?? route.workload;
   const isReplaced = rulesIn(scrape, 'targetRules').some(({ targetLabel }) => targetLabel === 'job');
   if (isReplaced || targets.some((target) => hasLabel(holderOf(target).labels, label))) return undefined;

@@ -45,6 +45,7 @@ function explainScrape(scrape: ScrapeResult, findings: readonly Finding[], paint
       (target) => `  target  ${showTarget(target)}: ${paint(TONES[target.verdict], target.verdict)}`,
     ),
     ...scrape.assumptions.map((assumption) => `  assumes ${printable(assumption)}`),
+    ...(scrape.accepted ? [`  accepted: ${printable(scrape.accepted)}`] : []),
     ...details(null, '  '),
   ].join('\n');
 }

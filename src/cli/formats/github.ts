@@ -1,5 +1,5 @@
 /** Workflow commands, which GitHub Actions shows as annotations on a pull request. */
-import type { Finding, Report, ScrapeResult } from '../../check/report/report';
+import { type Finding, isUnsettled, type Report, type ScrapeResult } from '../../check/report/report';
 import { printable, scrapeTitle, showMessage, summary } from '../../check/report/text';
 import { portablePath } from '../paths';
 import { STDIN } from '../read/source';
@@ -20,7 +20,7 @@ export function formatGithub(report: Report): string {
   const lines = [
     ...linesOfLevel('error', active.filter(({ severity }) => severity === 'error').map(findingAnnotation)),
     ...linesOfLevel('warning', active.filter(({ severity }) => severity === 'warning').map(findingAnnotation)),
-    ...linesOfLevel('notice', report.scrapes.filter(({ verdict }) => verdict === 'unknown').map(unknownAnnotation)),
+    ...linesOfLevel('notice', report.scrapes.filter(isUnsettled).map(unknownAnnotation)),
     summary(report),
   ];
   return `${lines.join('\n')}\n`;

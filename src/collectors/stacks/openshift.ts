@@ -1,6 +1,6 @@
 /** The two collectors of openshift/cluster-monitoring-operator. */
 
-import { operatedPrometheus, podLabelsInStack, prometheusPodLabels, readingMonitors } from '../operated';
+import { operatedPrometheus, podLabelsInStack, prometheusPodLabels, readingMonitors, selection } from '../operated';
 import type { Preset } from '../preset';
 import type { CollectorPods } from '../profile';
 import type { ScrapeClass } from '../settings';
@@ -15,6 +15,7 @@ const MINIMAL_PROFILE = { key: 'monitoring.openshift.io/collection-profile', ope
 /** User workload monitoring gives all other rules to a Thanos Ruler. */
 const LEAF_RULES = { 'openshift.io/prometheus-rule-evaluation-scope': 'leaf-prometheus' };
 const OPTED_OUT = { key: 'openshift.io/user-monitoring', operator: 'NotIn', values: ['false'] };
+const USER_NAMESPACES = { matchExpressions: [{ key: PLATFORM_LABEL, operator: 'NotIn', values: ['true'] }, OPTED_OUT] };
 
 function podsOf(namespace: string, name: string): CollectorPods {
   return {
@@ -48,11 +49,11 @@ export const openShiftUserWorkload: Preset = {
   name: 'openshift-user-workload',
   build: () => ({
     ...operatedPrometheus(USER_WORKLOAD, 'user-workload', 'prometheus-user-workload'),
-    ...readingMonitors(
-      { matchExpressions: [OPTED_OUT] },
-      { matchExpressions: [{ key: PLATFORM_LABEL, operator: 'NotIn', values: ['true'] }, OPTED_OUT] },
-      { matchLabels: LEAF_RULES, matchExpressions: [OPTED_OUT] },
-    ),
+    ...readingMonitors({ matchExpressions: [OPTED_OUT] }, USER_NAMESPACES, {
+      matchLabels: LEAF_RULES,
+      matchExpressions: [OPTED_OUT],
+    }),
+    rulerReads: selection('rule', { matchExpressions: [OPTED_OUT] }, USER_NAMESPACES),
     settings: {
       deniesFiles: true,
       staysInNamespace: true,

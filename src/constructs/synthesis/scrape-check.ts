@@ -1,13 +1,14 @@
 import { ApiObject, Chart } from 'cdk8s';
 import type { IConstruct } from 'constructs';
 import { type CheckOptions, engineOptions } from '../../check/check-manifests';
-import { FailOn, fails, narrowReport, type Report } from '../../check/report/report';
+import { FailOn, fails, isUnsettled, narrowReport, type Report, type ScrapeResult } from '../../check/report/report';
 import { formatReport } from '../../check/report/text';
 import { isRuleId } from '../../check/rules';
 import { ANNOTATIONS } from '../../kube/own-keys';
 import { checkMember } from '../props/checks';
 import { misuse, show } from '../props/misuse';
 import { checkApp, differingNamesakes, pathOf } from './check-app';
+import { checkFailure } from './failure';
 import { SynthHook } from './hook';
 import { isOurs } from './ownership';
 import { objectsOf, preview, type Rendered } from './render';
@@ -108,7 +109,7 @@ export class ScrapeCheck {
     if (!shown.scrapes.length && !shown.findings.length) return checked.objects;
 
     if (fails(allScrapes ? checked.report : checked.about(isOurs), failOn)) {
-      throw new Error(`cdk8s-scrape: the scrape check failed\n\n${formatForSynthesis(shown)}`);
+      throw checkFailure(`cdk8s-scrape: the scrape check failed\n\n${formatForSynthesis(shown)}`);
     }
     const text = `cdk8s-scrape:\n${formatForSynthesis(shown)}`;
     if (text !== this.lastPrinted) process.stderr.write(text);
@@ -123,11 +124,11 @@ function formatForSynthesis(report: Report): string {
   return namesFlag ? `${text}At synthesis, give such flags as options of ScrapeCheck.of(app).configure().\n` : text;
 }
 
-/** Keeps the findings that are not suppressed, the scrapes that they affect, and the scrapes that are unknown. */
+/** Keeps the findings that are not suppressed, the scrapes that they affect, and the scrapes that are unsettled. */
 function noteworthy(report: Report): Report {
   const findings = report.findings.filter(({ suppressed }) => !suppressed);
   const affected = new Set(findings.flatMap(({ scrapes }) => scrapes));
-  const isNoteworthy = (i: number) => affected.has(i) || report.scrapes[i]?.verdict === 'unknown';
+  const isNoteworthy = (i: number) => affected.has(i) || isUnsettled(report.scrapes[i] as ScrapeResult);
   return narrowReport({ ...report, findings }, isNoteworthy, () => true);
 }
 
@@ -139,10 +140,11 @@ function refuseOverwrites(rendered: readonly Rendered[]): void {
     for (const ours of same.filter(({ object }) => isOurs(object))) {
       const other = same.find((one) => one !== ours && one.chart === ours.chart);
       if (!other) continue;
-      throw misuse(
+      const { message } = misuse(
         pathOf(ours.object),
         `${ours.json.kind} ${nameOf(ours)} is also made by ${pathOf(other.object)}; give one of them another name in its metadata, or adopt the existing one`,
       );
+      throw checkFailure(message);
     }
   }
 }

@@ -100,6 +100,8 @@ function readCredentials(endpoint: MonitorEndpoint): Credentials | undefined {
         tokenUrl: oauth2.tokenUrl,
         clientId: storedIn(oauth2.clientId),
         secret: inSecret(oauth2.clientSecret),
+        scopes: oauth2.scopes,
+        endpointParams: oauth2.endpointParams,
       };
     case 'authorization':
       return readAuthorization(authorization);

@@ -53,8 +53,9 @@ function writeCredentials(credentials: Credentials): MonitorEndpoint {
     return { basicAuth: { username: keyRefOf(credentials.username), password: keyRefOf(credentials.password) } };
   }
   if (credentials.type === 'oauth2') {
-    const { tokenUrl, clientId, secret } = credentials;
-    return { oauth2: { tokenUrl, clientId: writeStored(clientId), clientSecret: keyRefOf(secret) } };
+    const { tokenUrl, clientId, secret, scopes, endpointParams } = credentials;
+    const client = { clientId: writeStored(clientId), clientSecret: keyRefOf(secret) };
+    return { oauth2: compact({ tokenUrl, ...client, scopes, endpointParams }) };
   }
   const { source, scheme: type = 'Bearer' } = credentials;
   if (!source) return {};

@@ -9,7 +9,7 @@ export type Change = (setup: Setup) => unknown;
 
 const API_VERSIONS: [RegExp, string][] = [
   [/Role/, 'rbac.authorization.k8s.io/v1'],
-  [/Monitor$|^Prometheus|^Alertmanager$/, 'monitoring.coreos.com/v1'],
+  [/Monitor$|^Prometheus|^Alertmanager$|^ThanosRuler$/, 'monitoring.coreos.com/v1'],
   [/^Deployment$|Set$/, 'apps/v1'],
   [/Job$/, 'batch/v1'],
   [/^Certificate$|Issuer$/, 'cert-manager.io/v1'],

@@ -2,6 +2,7 @@ import { isEveryInterface, isLoopback, joinHostPort } from '../../../kube/addres
 import { gather } from '../../../util/collections';
 import { POD_IP, showPlaceholders } from '../../../util/placeholder';
 import { hasFinished } from '../../discovery/routes';
+import type { ContainerReading } from '../../listeners/container-readings';
 import type { Listener } from '../../listeners/listener';
 import { exits } from '../../listeners/listener';
 import { endpointPlace } from '../../model/jobs';
@@ -15,25 +16,41 @@ import { noListener } from './no-listener';
 import { podStarts } from './pod-start';
 import { forwards } from './proxy';
 import { outermost, runs, servesPath } from './servers';
+import { type PortReading, weighStatements } from './stated';
 
 /** Does the process start, and serve metrics on that address, port and path? */
 export function listen(scrape: ScrapeContext, target: PodTarget): { outcome: Outcome; listener?: Listener } {
   const { workload, container } = target.route;
   const readings = scrape.index.containers.of(workload);
-  const listener = outermost(gather(readings, ({ listeners }) => listeners).filter(({ port }) => port === target.port));
+  const found = readPort(scrape, target, readings);
+  const listener = 'listener' in found ? found.listener : undefined;
   // A proxy needs the other containers too.
   const server = listener?.upstream ? undefined : (listener?.process.container ?? container);
   const pod = podStarts(scrape.index.stores, workload, server);
   if (pod.status === 'fail') return { outcome: pod };
   const query = queryInPath(scrape, target, listener);
-  if (!listener)
-    return { outcome: worst([pod, noListener(scrape, target, readings), finishedContainer(target), query]) };
+  if ('outcome' in found) return { outcome: worst([pod, found.outcome, finishedContainer(target), query]) };
+  return { outcome: worst([pod, ...answers(scrape, target, readings, found.listener, query)]), listener };
+}
 
+function readPort(scrape: ScrapeContext, target: PodTarget, readings: readonly ContainerReading[]): PortReading {
+  const listener = outermost(gather(readings, ({ listeners }) => listeners).filter(({ port }) => port === target.port));
+  const stated = scrape.index.statements.about(scrape.job, target.route.workload, target.port);
+  if (stated.length) return weighStatements(scrape, target, stated, readings, listener);
+  return listener ? { listener } : { outcome: noListener(scrape, target, readings) };
+}
+
+function answers(
+  scrape: ScrapeContext,
+  target: PodTarget,
+  readings: readonly ContainerReading[],
+  listener: Listener,
+  query: Outcome,
+): Outcome[] {
   const served = listener.upstream
     ? forwards(scrape, target, listener, listener.upstream)
-    : servesPath(scrape, listener, target.path);
-  const outcomes = [runs(readings, listener), reachable(listener), query, served, redirected(scrape, target, listener)];
-  return { outcome: worst([pod, ...outcomes]), listener };
+    : servesPath(scrape, target, listener, target.path);
+  return [runs(readings, listener), reachable(listener), query, served, redirected(scrape, target, listener)];
 }
 
 /** Prometheus escapes the `?`, so it becomes a part of the path. */

@@ -52,7 +52,7 @@ function alsoReaches({ routes }: ScrapeContext, { workload }: Route, actual: Lis
   return routes.some((other) => other.workload === workload && other.port === actual.port);
 }
 
-function wrongPort(
+export function wrongPort(
   scrape: ScrapeContext,
   { route, port }: PodTarget,
   owners: readonly ContainerReading[],
@@ -80,7 +80,7 @@ function wrongPort(
 }
 
 /** What a flag says is served on a port, where that is known not to be metrics. */
-function otherUseOf(process: Process, port: number): string | undefined {
+export function otherUseOf(process: Process, port: number): string | undefined {
   const flag = process.line.flags.find(
     ({ name, value }) =>
       /^(health|probe|webhook|pprof)/.test(name) && (value === `${port}` || value?.endsWith(`:${port}`)),

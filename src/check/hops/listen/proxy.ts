@@ -15,12 +15,8 @@ import type { PodTarget, ScrapeContext } from '../../scrape-context';
 import { isUnderstood, mayServe, metricsListenersOf, runs, servesNothing, servesPath } from './servers';
 
 /** Follows a proxy sidecar to the server behind it. */
-export function forwards(
-  scrape: ScrapeContext,
-  { route, path }: PodTarget,
-  proxy: Listener,
-  upstream: Setting,
-): Outcome {
+export function forwards(scrape: ScrapeContext, target: PodTarget, proxy: Listener, upstream: Setting): Outcome {
+  const { route, path } = target;
   const { forwardedPaths, process } = proxy;
   if (forwardedPaths && !forwardedPaths.some((pattern) => pathMatches(pattern, path))) {
     const problem = rules.wrongPath({ path, container: process.name, paths: forwardedPaths, isProxy: true });
@@ -50,7 +46,7 @@ export function forwards(
     const reason = `the proxy speaks HTTPS to container ${server.process.name}, with settings that are not followed`;
     return assuming(unknown(reason), server.assumptions);
   }
-  return worst([runs(behind, server), servesPath(scrape, server, posix.join(url.pathname, path))]);
+  return worst([runs(behind, server), servesPath(scrape, target, server, posix.join(url.pathname, path))]);
 }
 
 function urlInPod(text: string): URL | undefined {

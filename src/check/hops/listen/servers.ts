@@ -8,7 +8,7 @@ import { endpointPlace } from '../../model/jobs';
 import type { Outcome } from '../../outcome';
 import { assuming, fail, PASS, SETTLE, unknown } from '../../outcome';
 import { rules } from '../../rules';
-import type { ScrapeContext } from '../../scrape-context';
+import type { PodTarget, ScrapeContext } from '../../scrape-context';
 
 /** The first listener that can be reached from outside the pod, or else the first. */
 export function outermost(listeners: readonly Listener[]): Listener | undefined {
@@ -25,7 +25,11 @@ export function runs(readings: readonly ContainerReading[], { process, doubt, as
   return assuming(start?.status === 'fail' ? start : (doubt ?? PASS), assumptions);
 }
 
-export function servesPath(scrape: ScrapeContext, { process, paths }: Listener, path: string): Outcome {
+/** `path` is the target's, or what a proxy makes of it. */
+export function servesPath(scrape: ScrapeContext, target: PodTarget, listener: Listener, path: string): Outcome {
+  const { process, paths, hasFixedPaths } = listener;
+  const stated = scrape.index.statements.about(scrape.job, target.route.workload, target.port);
+  if (!hasFixedPaths && stated.some((one) => one.path === target.path)) return PASS;
   if (paths) {
     if (paths.includes(path)) return PASS;
     return fail(rules.wrongPath({ path, container: process.name, paths }), endpointPlace(scrape, 'path'));

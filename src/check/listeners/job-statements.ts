@@ -1,0 +1,40 @@
+import { ANNOTATIONS } from '../../kube/own-keys';
+import { parseServed, type ServedStatement } from '../../programs/served-annotation';
+import { own } from '../../util/collections';
+import type { Entry } from '../model/entry';
+import type { InputJob } from '../model/jobs';
+import { place } from '../model/place';
+import type { Workload } from '../model/workloads';
+import type { Warning } from '../outcome';
+import { rules } from '../rules';
+
+const NOTHING: readonly ServedStatement[] = [];
+
+/** What the monitors state about the pods that they scrape. A statement counts for its own monitor alone. */
+export class JobStatements {
+  /** Annotations that cannot be read. */
+  readonly warnings: Warning[] = [];
+  private readonly bySource = new Map<Entry, readonly ServedStatement[]>();
+
+  constructor(jobs: readonly InputJob[]) {
+    const key = ANNOTATIONS.serves;
+    for (const { source } of jobs) {
+      const annotation = own(source.annotations, key);
+      if (annotation === undefined) continue;
+      const statements = parseServed(annotation);
+      if (statements) {
+        this.bySource.set(source, statements);
+      } else {
+        const text = 'it must be a JSON list, each item with a workload, port, path and mode';
+        const at = place(source, 'metadata', 'annotations', key);
+        this.warnings.push({ problem: rules.invalidAnnotation({ key, text }), at });
+      }
+    }
+  }
+
+  /** One for each path on the port. */
+  about({ source }: InputJob, { entry }: Workload, port: number): readonly ServedStatement[] {
+    const all = this.bySource.get(source);
+    return all?.filter((one) => one.port === port && one.workload === `${entry.kind}/${entry.name}`) ?? NOTHING;
+  }
+}

@@ -1,0 +1,52 @@
+import { selects } from '../../kube/selector';
+import { cached } from '../../util/collections';
+import type { ClusterIndex } from '../cluster-index';
+import type { KnownCollector } from '../collection/known-collector';
+import { whyLeftOut } from '../collection/left-out';
+import type { Entry } from '../model/entry';
+import { place } from '../model/place';
+import type { Warning } from '../outcome';
+import { rules } from '../rules';
+
+/** Warns of each PrometheusRule that the known collectors leave out. With none known, nothing can be said. */
+export function unselectedRules(index: ClusterIndex): Warning[] {
+  const { cluster, collectors } = index;
+  const all = cluster.all('PrometheusRule');
+  if (!all.length) return [];
+  const beside = collectorsOfMonitors(index);
+  const rulers = cluster.all('ThanosRuler').flatMap(({ body }) => body.spec?.ruleSelector ?? []);
+  const everyone = collectors.everyone.filter(readsRules);
+  return all.flatMap((entry) => {
+    const groups = [collectors.declaredBy(entry), [...(beside.get(entry.namespace) ?? [])], everyone];
+    const closest = groups.find((group) => group.length)?.[0];
+    const mayEvaluate = (collector: KnownCollector) => collectors.evaluates(collector, entry) !== false;
+    if (!closest || groups.some((group) => group.some(mayEvaluate))) return [];
+    if (rulers.some((selector) => selects(selector, entry) !== false)) return [];
+    return { problem: rules.ruleNotSelected(whyNot(index, closest, entry)), at: place(entry, 'metadata', 'labels') };
+  });
+}
+
+/** One that reads none says nothing about rules that do not name it: what stores its series may load them. */
+function readsRules(collector: KnownCollector): boolean {
+  return !!collector.readsRules;
+}
+
+/** By namespace, the collectors that its monitors were written for, and that read rules. */
+function collectorsOfMonitors({ jobs, collectors }: ClusterIndex): Map<string, Set<KnownCollector>> {
+  const byNamespace = new Map<string, Set<KnownCollector>>();
+  for (const { source } of jobs) {
+    for (const one of collectors.declaredBy(source).filter(readsRules)) {
+      cached(byNamespace, source.namespace, () => new Set()).add(one);
+    }
+  }
+  return byNamespace;
+}
+
+function whyNot({ cluster }: ClusterIndex, collector: KnownCollector, entry: Entry) {
+  const selection = collector.rulerReads ?? collector.readsRules;
+  if (selection) return whyLeftOut(cluster, collector, selection, entry, 'rule');
+  return {
+    text: `${collector.id} evaluates no rules`,
+    fix: 'give the rules a collector that does, or suppress this warning if something else loads them',
+  };
+}

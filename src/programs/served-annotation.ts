@@ -1,0 +1,29 @@
+/** The annotation in which a monitor states what its targets serve. */
+
+import { required } from '../util/constraints';
+import { conform, type Shaped } from '../util/shape';
+
+const statement = {
+  /** `Kind/name`, in the namespace of the targets. */
+  workload: required('string'),
+  /** Absent where the pods have several, and none declares the port. */
+  container: 'string',
+  port: required('integer'),
+  path: required('string'),
+  mode: required(/^(plain|tls|token)$/),
+  /** The Secret that holds the certificate, where TLS is verified. */
+  certificate: 'string',
+} as const;
+
+/** What the annotation says of one endpoint. */
+export type ServedStatement = Shaped<typeof statement>;
+
+/** Undefined if it is malformed. */
+export function parseServed(annotation: string): ServedStatement[] | undefined {
+  try {
+    const { value, defects } = conform(JSON.parse(annotation), [statement] as const);
+    return defects.length || !Array.isArray(value) ? undefined : value;
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,84 @@
+/** Reads PromQL with the grammar that Prometheus's own editor uses. That knows no types: `rate(up)` passes. */
+
+import type { parser } from '@prometheus-io/lezer-promql';
+import { Regex } from './regex';
+
+type Tree = ReturnType<typeof parser.parse>;
+type SyntaxNode = Tree['topNode'];
+
+export interface Matcher {
+  readonly label: string;
+  readonly operator: string;
+  readonly value: string;
+}
+
+/** Go's escapes. A string may also escape its own quote. */
+const ESCAPE = /\\(?:[abfnrtv\\]|[0-3][0-7]{2}|x[\da-fA-F]{2}|u[\da-fA-F]{4}|U[\da-fA-F]{8}|(.|$))/gs;
+
+/** The parser gives up on a longer chain of operators, and marks an error where there is none. */
+const MAX_OPERATORS = 300;
+
+function parse(expression: string): Tree {
+  // It is loaded on first use, because most runs have no rule.
+  const library: { parser: typeof parser } = require('@prometheus-io/lezer-promql');
+  return library.parser.parse(expression);
+}
+
+function nodesIn(tree: Tree, isWanted: (type: SyntaxNode['type']) => boolean): SyntaxNode[] {
+  const nodes: SyntaxNode[] = [];
+  tree.iterate({ enter: (one) => void (isWanted(one.type) && nodes.push(one.node)) });
+  return nodes;
+}
+
+/** What is wrong with the expression and how to mend it, if anything is. */
+export function syntaxErrorIn(expression: string): string | undefined {
+  const tree = parse(expression);
+  const [error] = nodesIn(tree, ({ isError }) => isError);
+  if (error && nodesIn(tree, ({ name }) => name === 'BinaryExpr').length > MAX_OPERATORS) return undefined;
+  if (error) {
+    const rest = expression.slice(error.from).trim();
+    if (!rest) return 'it ends too soon; complete it, and close each bracket and string';
+    const before = expression.slice(Math.max(0, error.from - 30), error.from).trim();
+    return `after \`${before}\` it cannot go on with \`${rest.slice(0, 30)}\`; correct it there`;
+  }
+  const literals = nodesIn(tree, ({ name }) => name === 'StringLiteral');
+  const flaws = literals.map(({ from, to }) => stringFlaw(expression.slice(from, to)));
+  return flaws.find(Boolean) ?? selectorsOf(expression, tree).flat().map(regexFlaw).find(Boolean);
+}
+
+/** The matchers of each series selector. An expression that does not parse has none. */
+export function selectorsIn(expression: string): Matcher[][] {
+  const tree = parse(expression);
+  return nodesIn(tree, ({ isError }) => isError).length ? [] : selectorsOf(expression, tree);
+}
+
+function selectorsOf(expression: string, tree: Tree): Matcher[][] {
+  const textOf = (node: SyntaxNode | null) => (node ? expression.slice(node.from, node.to) : '');
+  return nodesIn(tree, ({ name }) => name === 'LabelMatchers').map((list) =>
+    [...list.getChildren('UnquotedLabelMatcher'), ...list.getChildren('QuotedLabelMatcher')].map((matcher) => ({
+      label: textOf(matcher.getChild('LabelName')) || unquoted(textOf(matcher.getChild('QuotedLabelName'))),
+      operator: textOf(matcher.getChild('MatchOp')),
+      value: unquoted(textOf(matcher.getChild('StringLiteral'))),
+    })),
+  );
+}
+
+/** The grammar lets through a string that is not closed, and any escape. */
+function stringFlaw(literal: string): string | undefined {
+  const [quote] = literal;
+  if (literal.length < 2 || !literal.endsWith(quote as string)) return `the string ${literal} is not closed; close it`;
+  if (quote === '`') return undefined;
+  const bad = [...literal.slice(1, -1).matchAll(ESCAPE)].find(([, other]) => other !== undefined && other !== quote);
+  return bad && `the string ${literal} has the unknown escape ${bad[0]}; double the backslash`;
+}
+
+/** Of the escapes, only those of a backslash or a quote are undone. RE2 reads the others as Go does. */
+function unquoted(literal: string): string {
+  const inner = literal.slice(1, -1);
+  return literal.startsWith('`') ? inner : inner.replace(/\\([\\"'])/g, '$1');
+}
+
+function regexFlaw({ label, operator, value }: Matcher): string | undefined {
+  const error = operator.endsWith('~') && !/\\[uU]/.test(value) && Regex.of(value).error;
+  return error ? `the regex for ${label} is refused with "${error}"; write it in RE2's syntax` : undefined;
+}

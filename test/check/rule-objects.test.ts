@@ -1,0 +1,105 @@
+import { expect, test } from 'vitest';
+import { Collector } from '../../src/collectors/collector';
+import { check } from './support/setup';
+import { testRule } from './support/test-rule';
+
+const rule =
+  (expr = 'up == 0', labels = {}) =>
+  (s) =>
+    s.add('PrometheusRule/shop/alerts', { labels, spec: { groups: [{ name: 'a', rules: [{ alert: 'A', expr }] }] } });
+const selecting =
+  (ruleSelector = {}, ruleNamespaceSelector = {}) =>
+  (s) =>
+    Object.assign(s.prometheus.spec, { ruleSelector, ruleNamespaceSelector });
+const byTeam = { matchLabels: { team: 'a' } };
+const partial = (s) => Object.assign(s.options, { complete: false });
+const instead =
+  (...collectors) =>
+  (s) => {
+    s.remove(s.prometheus, s.monitor);
+    s.options = { collectors };
+  };
+
+testRule('rule-not-selected', {
+  warns: {
+    'no ruleSelector': rule(),
+    'a label that it lacks': [rule(), selecting(byTeam)],
+    'another namespace': [rule(), selecting({}, byTeam)],
+    "a preset's label": [rule(), instead(Collector.kubePrometheusStack({ release: 'k', namespace: 'monitoring' }))],
+    'a ruler that leaves it out too': [rule(), (s) => s.add('ThanosRuler/shop/r', { spec: { ruleSelector: byTeam } })],
+  },
+  silent: {
+    'no known collector': [rule(), instead()],
+    'only a collector that evaluates no rules': [rule(), instead(Collector.alloy({ release: 'a', namespace: 'm' }))],
+    "OpenShift's ruler for user workloads": [rule(), instead(Collector.openShiftUserWorkload())],
+    'a namespace whose labels are not known': [rule(), selecting({}, byTeam), partial, (s) => s.remove(s.namespace)],
+  },
+  up: {
+    'a rule that is selected': [rule(undefined, { team: 'a' }), selecting(byTeam)],
+    'a ruler that selects it': [rule(), (s) => s.add('ThanosRuler/shop/r', { spec: { ruleSelector: {} } })],
+  },
+});
+
+const asking = (expr) => [rule(expr), selecting()];
+const external = (s) => {
+  const spec = {
+    selector: { matchLabels: { app: 'cart' } },
+    namespaceSelector: { matchNames: ['far'] },
+    endpoints: [{}],
+  };
+  s.add('ServiceMonitor/shop/far', { annotations: { 'cdk8s-scrape/external': 'true' }, spec });
+};
+
+testRule('job-mismatch', {
+  warns: {
+    "the workload's name": asking('up{job="cart"} == 0'),
+    "the monitor's name": asking('up{job="watcher"} == 0'),
+    "a PodMonitor's form": asking('up{job="shop/watcher"} == 0'),
+    'two letters swapped': asking('rate(a_total{code="500", job="cart-metircs"}[5m])'),
+    'a letter lost': asking("absent(up{job='cart-metric'})"),
+    'other punctuation': asking('up{"job"=`Cart_metrics`}'),
+    'a regex that is one name': asking('up{job=~"cart"}'),
+    'its own namespace': asking('up{job="cart", namespace=~"shop|other"}'),
+    "the Service's name, where jobLabel gives another": [
+      ...asking('up{job="cart-metrics"}'),
+      (s) => Object.assign(s.monitor.spec, { jobLabel: 'scrape' }),
+    ],
+  },
+  silent: { 'a name that a scrape outside the input may give': [...asking('up{job="cart"}'), external, partial] },
+  up: {
+    'the right job': asking('up{job="cart-metrics"} == 0'),
+    'a job that is near none': asking('up{job="kubelet"} == 0'),
+    'a difference in a digit': asking('up{job="cart-metrics2"}'),
+    'a regex': asking('up{job=~"cart.*"}'),
+    'a job that is ruled out': asking('up{job!="cart"}'),
+    'another label': asking('up{exported_job="cart"} # job="cart"'),
+    'another namespace': asking('up{job="cart",namespace="other"}'),
+    'both names': asking('up{job="cart"} or up{job="cart-metrics"}'),
+    'a job that metric relabeling gives': [
+      ...asking('a_total{job="cart"}'),
+      (s) => Object.assign(s.endpoint, { metricRelabelings: [{ targetLabel: 'job', replacement: 'cart' }] }),
+    ],
+    'an expression that does not parse': asking('up{job="cart"'),
+    'a number': asking(1),
+  },
+});
+
+test('the warning names the job and its monitor', () => {
+  expect(check(...asking('up{job="cart"}')).findings).toMatchObject([
+    {
+      object: 'PrometheusRule/shop/alerts',
+      message: expect.stringContaining('that of ServiceMonitor/shop/watcher is "cart-metrics"'),
+      fix: 'write job="cart-metrics"',
+    },
+  ]);
+});
+
+test.each([
+  ['cdk8s-scrape/serves', '{"port":80}'],
+  ['cdk8s-scrape/serves', '[{"port":80}]'],
+  ['cdk8s-scrape/serves', 'null'],
+  ['cdk8s-scrape/accept-unknown', ' '],
+])('%s: %j is ignored, with a warning', (key, value) => {
+  const { findings } = check((s) => Object.assign(s.monitor.metadata, { annotations: { [key]: value } }));
+  expect(findings).toMatchObject([{ rule: 'invalid-annotation', message: expect.stringContaining(key) }]);
+});
