@@ -26,9 +26,16 @@ export {
   MetricsReaderRBAC,
   type MetricsReaderRBACProps,
 } from './constructs/access/metrics-reader-rbac';
-export { ScrapeCredentials } from './constructs/access/scrape-credentials';
+export {
+  type AppCredentialsOptions,
+  type BasicAuthOptions,
+  type ClientCertificateOptions,
+  type OAuth2Options,
+  ScrapeCredentials,
+} from './constructs/access/scrape-credentials';
 export type { AdoptServiceProps } from './constructs/adoption/service-adoption';
 export type { AdoptTargetProps } from './constructs/adoption/workload-adoption';
+export { type MetricsRule, MetricsRules, type MetricsRulesProps } from './constructs/alerts/metrics-rules';
 export { ScrapeAlerts, type ScrapeAlertsProps } from './constructs/alerts/scrape-alerts';
 export type { IMetricsTarget, MetricsEndpoint } from './constructs/endpoints/metrics-endpoint';
 export {
@@ -39,11 +46,16 @@ export {
   type NoFlagsOptions,
 } from './constructs/endpoints/metrics-flags';
 export { MetricsAuth, type MetricsOptions } from './constructs/endpoints/metrics-options';
+export type { ServingOptions, ServingPortOptions } from './constructs/endpoints/serving-options';
+export type { MonitorEndpointOptions } from './constructs/monitors/further-endpoint';
 export { Monitor, type MonitorProps } from './constructs/monitors/monitor';
-export { PodMonitor, type PodMonitorProps } from './constructs/monitors/pod-monitor';
 export {
+  type PerEndpointOptions,
   RelabelAction,
   type Relabeling,
+} from './constructs/monitors/per-endpoint-options';
+export { PodMonitor, type PodMonitorProps } from './constructs/monitors/pod-monitor';
+export {
   type ScrapeOptions,
   ScrapeProtocol,
   SelectorMechanism,
@@ -51,7 +63,14 @@ export {
 } from './constructs/monitors/scrape-options';
 export { ServiceMonitor, type ServiceMonitorProps } from './constructs/monitors/service-monitor';
 export { TenantMonitor, type TenantMonitorProps } from './constructs/monitors/tenant-monitor';
-export { Scrape, type ScrapeProps, ScrapeVia } from './constructs/scrape';
+export {
+  type ReaderOptions,
+  Scrape,
+  type ScrapeEndpointOptions,
+  type ScrapeProps,
+  ScrapeVia,
+} from './constructs/scrape';
+export type { LabelledServicesProps } from './constructs/services/labelled-services';
 export {
   type ExtraServicePort,
   MetricsService,
@@ -77,3 +96,4 @@ export {
   type EndpointOptions,
 } from './constructs/workloads/controller-deployment';
 export { MetricsTarget, type MetricsTargetAttributes } from './constructs/workloads/metrics-target';
+export type { WorkloadOptions, WorkloadTargetProps } from './constructs/workloads/workload-reading';

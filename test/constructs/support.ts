@@ -93,3 +93,12 @@ export function foreignDeployment(container = {}, pod = {}, metadata = {}) {
     },
   };
 }
+
+export const METRICS_PORT = { name: 'metrics', containerPort: 9090 };
+
+/** A chart with one plain Deployment, and its scrape in one statement. */
+export function scrapedApp({ container = {}, pod = {}, scrape: options = {}, chart = newChart() } = {}) {
+  const workload = add(chart, foreignDeployment({ ports: [METRICS_PORT], ...container }, pod));
+  const scrape = new Scrape(chart, 'scrape', { workload, collectors: [KPS], ...options });
+  return { chart, workload, scrape, monitor: scrape.monitor };
+}

@@ -75,7 +75,7 @@ export class MetricsNetworkPolicy extends Resource {
         namespace: endpoint.namespaceBeside(this, 'NetworkPolicy', metadata),
       },
       spec: {
-        podSelector: { matchLabels: endpoint.podLabels },
+        podSelector: { matchLabels: endpoint.selectorFor(this) },
         policyTypes: ['Ingress'],
         ingress: otherPorts === OtherPorts.OPEN ? [scrapes, others] : [scrapes],
       },

@@ -114,7 +114,7 @@ export class MetricsReaderRBAC extends Resource implements IClusterRole {
         metadata: { name, namespace, labels, annotations: { [TOKEN_SECRET.account]: accountName } },
       });
       this.add([account(namespace, accountName)]);
-      return ScrapeCredentials._dedicated({ name, key: 'token', namespace });
+      return ScrapeCredentials._dedicated(namespace, name);
     });
   }
 

@@ -1,44 +1,195 @@
+import type { ApiObjectMetadata } from 'cdk8s';
 import { DATA_KEY } from '../../kube/names';
-import { checkName } from '../props/checks';
+import type { ClientTls, Credentials, StoredValue } from '../../prometheus/job';
+import { checkList, checkMember, checkName, checkObject } from '../props/checks';
+import { misuse, show } from '../props/misuse';
 import { type NamedObject, nameOf } from '../tls/metrics-tls';
 
+/** Options for an app's own password or token. */
+export interface AppCredentialsOptions {
+  /**
+   * Whether they may travel over plain HTTP, where whoever sees the traffic can read them.
+   *
+   * @default false
+   */
+  readonly allowPlainHttp?: boolean;
+}
+
+/** Options for `ScrapeCredentials.basicAuth`. */
+export interface BasicAuthOptions extends AppCredentialsOptions {
+  /**
+   * The key that holds the user's name.
+   *
+   * @default 'username'
+   */
+  readonly usernameKey?: string;
+
+  /**
+   * The key that holds the password.
+   *
+   * @default 'password'
+   */
+  readonly passwordKey?: string;
+}
+
+/** Options for `ScrapeCredentials.oauth2`. */
+export interface OAuth2Options extends AppCredentialsOptions {
+  /** Where the collector gets a token. */
+  readonly tokenUrl: string;
+
+  /**
+   * The key that holds the client's id.
+   *
+   * @default 'client-id'
+   */
+  readonly clientIdKey?: string;
+
+  /**
+   * The key that holds the client's secret.
+   *
+   * @default 'client-secret'
+   */
+  readonly clientSecretKey?: string;
+
+  /**
+   * The scopes to ask for.
+   *
+   * @default - none
+   */
+  readonly scopes?: string[];
+
+  /**
+   * Further parameters of the request for a token, such as `audience`.
+   *
+   * @default - none
+   */
+  readonly endpointParams?: Record<string, string>;
+}
+
+/** Options for `ScrapeCredentials.clientCertificate`. */
+export interface ClientCertificateOptions {
+  /**
+   * The key that holds the certificate.
+   *
+   * @default 'tls.crt'
+   */
+  readonly certificateKey?: string;
+
+  /**
+   * The key that holds the private key.
+   *
+   * @default 'tls.key'
+   */
+  readonly privateKeyKey?: string;
+}
+
 /** @internal */
-export interface TokenSecret {
-  readonly name: string;
-  readonly key: string;
-  /** Known for a dedicated token. */
+export interface CredentialsSpec extends AppCredentialsOptions {
+  readonly source: 'collectorToken' | 'dedicatedToken' | 'fromSecret' | 'basicAuth' | 'oauth2' | 'clientCertificate';
+  /** What goes in the Authorization header, where that comes from a Secret. */
+  readonly header?: Credentials;
+  readonly tls?: Pick<ClientTls, 'certificate' | 'key'>;
+  /** The Secret's, where that is known. */
   readonly namespace?: string;
 }
 
-/** The bearer token that a scrape sends. */
+/** How a scrape shows who it is. A Secret must be in the monitor's namespace. */
 export class ScrapeCredentials {
   /** The collector's own token, from its file. Only a ServiceMonitor can, and only where file access is allowed. */
   static collectorToken(): ScrapeCredentials {
-    return new ScrapeCredentials();
+    return new ScrapeCredentials({ source: 'collectorToken' });
   }
 
-  /** A token from a Secret in the monitor's namespace. */
-  static fromSecret(secret: NamedObject, key = 'token'): ScrapeCredentials {
-    const where = 'ScrapeCredentials.fromSecret';
-    return new ScrapeCredentials({ name: nameOf(where, secret), key: checkName(where, 'key', key, DATA_KEY) });
+  /** A bearer token from a Secret. */
+  static fromSecret(secret: NamedObject, key = 'token', options: AppCredentialsOptions = {}): ScrapeCredentials {
+    const { where, valueAt } = readerOf('fromSecret', secret, options);
+    const header = { type: 'token', source: valueAt('key', key) } as const;
+    return new ScrapeCredentials({ source: 'fromSecret', header, allowPlainHttp: allowsPlainHttp(where, options) });
+  }
+
+  /** A user's name and password from a Secret. */
+  static basicAuth(secret: NamedObject, options: BasicAuthOptions = {}): ScrapeCredentials {
+    const { where, valueAt, namespace } = readerOf('basicAuth', secret, options);
+    const username = valueAt('usernameKey', options?.usernameKey ?? 'username');
+    const password = valueAt('passwordKey', options?.passwordKey ?? 'password');
+    const header = { type: 'basic', username, password } as const;
+    return new ScrapeCredentials({
+      source: 'basicAuth',
+      header,
+      namespace,
+      allowPlainHttp: allowsPlainHttp(where, options),
+    });
+  }
+
+  /** A token that the collector gets with an OAuth2 client's id and secret, from a Secret. */
+  static oauth2(secret: NamedObject, options: OAuth2Options): ScrapeCredentials {
+    const { where, valueAt, namespace } = readerOf('oauth2', secret, options);
+    const {
+      tokenUrl,
+      scopes,
+      endpointParams,
+      clientIdKey = 'client-id',
+      clientSecretKey = 'client-secret',
+    } = options ?? {};
+    const allowPlainHttp = allowsPlainHttp(where, options);
+    checkTokenUrl(where, tokenUrl, allowPlainHttp);
+    checkList(where, 'scopes', scopes, 'strings');
+    checkObject(where, 'endpointParams', endpointParams);
+    const header = {
+      type: 'oauth2',
+      tokenUrl,
+      clientId: valueAt('clientIdKey', clientIdKey),
+      secret: valueAt('clientSecretKey', clientSecretKey),
+      scopes: scopes && [...scopes],
+      endpointParams: endpointParams && { ...endpointParams },
+    } as const;
+    return new ScrapeCredentials({ source: 'oauth2', header, namespace, allowPlainHttp });
+  }
+
+  /** A TLS client certificate and its key, from a Secret. */
+  static clientCertificate(secret: NamedObject, options: ClientCertificateOptions = {}): ScrapeCredentials {
+    const { valueAt, namespace } = readerOf('clientCertificate', secret, options);
+    const certificate = valueAt('certificateKey', options?.certificateKey ?? 'tls.crt');
+    const key = valueAt('privateKeyKey', options?.privateKeyKey ?? 'tls.key');
+    return new ScrapeCredentials({ source: 'clientCertificate', tls: { certificate, key }, namespace });
   }
 
   /** @internal */
-  static _dedicated(secret: TokenSecret): ScrapeCredentials {
-    return new ScrapeCredentials(secret);
+  static _dedicated(namespace: string, name: string): ScrapeCredentials {
+    const header = { type: 'token', source: { store: 'Secret', name, key: 'token' } } as const;
+    return new ScrapeCredentials({ source: 'dedicatedToken', header, namespace });
   }
 
   /** Keeps any other value from passing for this type. */
   declare protected readonly nominal: never;
 
-  /**
-   * Absent for the collector's own token.
-   *
-   * @internal
-   */
-  readonly _secret?: TokenSecret;
+  /** @internal */
+  readonly _spec: CredentialsSpec;
 
-  private constructor(secret?: TokenSecret) {
-    this._secret = secret;
+  private constructor(spec: CredentialsSpec) {
+    this._spec = spec;
   }
+}
+
+function readerOf(factory: string, secret: NamedObject, options: unknown) {
+  const where = `ScrapeCredentials.${factory}`;
+  const name = nameOf(where, secret);
+  checkObject(where, 'options', options);
+  const valueAt = (option: string, key: string): StoredValue => {
+    return { store: 'Secret', name, key: checkName(where, option, key, DATA_KEY) };
+  };
+  return { where, valueAt, namespace: (secret as { metadata?: ApiObjectMetadata }).metadata?.namespace };
+}
+
+function allowsPlainHttp(where: string, options: AppCredentialsOptions | undefined): boolean {
+  checkMember(where, 'allowPlainHttp', options?.allowPlainHttp, { yes: true, no: false });
+  return options?.allowPlainHttp ?? false;
+}
+
+function checkTokenUrl(where: string, url: string, allowPlainHttp: boolean): void {
+  if (typeof url !== 'string' || !/^https?:\/\/\S+$/i.test(url) || !URL.canParse(url)) {
+    throw misuse(where, `tokenUrl ${show(url)} is not valid; use a URL that starts with https://`);
+  }
+  if (allowPlainHttp || /^https/i.test(url)) return;
+  throw misuse(where, "the client's secret would travel to tokenUrl over plain HTTP; use https, or set allowPlainHttp");
 }

@@ -6,6 +6,7 @@ import { ANNOTATIONS, LABELS } from '../../kube/own-keys';
 import type { IMetricsTarget } from '../endpoints/metrics-endpoint';
 import { endpointOf, type ServedEndpoint } from '../endpoints/served-endpoint';
 import { includeInCheck } from '../objects/emit';
+import type { ExistingObject } from '../objects/existing-object';
 import { findObject } from '../objects/find';
 import { misuse } from '../props/misuse';
 import { describeService, type ServiceDescription } from '../services/service-description';
@@ -31,6 +32,15 @@ export interface AdoptServiceProps extends MetricsServiceOptions {
 export function adoptService(where: Construct, props: AdoptServiceProps): ServiceDescription {
   const endpoint = endpointOf(where, props.target);
   const object = findObject(where, props.service, { prop: 'service', kinds: ['Service'], name: props.serviceName });
+  return leadTo(where, object, endpoint, props);
+}
+
+function leadTo(
+  where: Construct,
+  object: ExistingObject,
+  endpoint: ServedEndpoint,
+  options: MetricsServiceOptions,
+): ServiceDescription {
   const { metadata, spec } = object.read<ServiceJson>(where);
   if (metadata.namespace && metadata.namespace !== endpoint.namespace) {
     throw misuse(
@@ -38,7 +48,7 @@ export function adoptService(where: Construct, props: AdoptServiceProps): Servic
       `Service ${object.name} is in namespace ${metadata.namespace}, away from the pods; adopt the Service beside them`,
     );
   }
-  const wanted = metricsPortOf(where, endpoint, spec?.ports ?? [], props);
+  const wanted = metricsPortOf(where, endpoint, spec?.ports ?? [], options);
   object.amend<ServiceJson>((json) => {
     const ports = json.spec?.ports ?? [];
     const existing = ports.find((one) => one.port === wanted.port && isTcp(one));
@@ -63,6 +73,7 @@ export function adoptService(where: Construct, props: AdoptServiceProps): Servic
     port: wanted.port,
     portName: wanted.name,
     isExisting: true,
+    portTo: (scope, other) => leadTo(scope, object, other, {}),
   });
 }
 
@@ -71,7 +82,7 @@ function metricsPortOf(
   where: Construct,
   endpoint: ServedEndpoint,
   ports: ServicePortJson[],
-  { port, portName }: AdoptServiceProps,
+  { port, portName }: MetricsServiceOptions,
 ) {
   const ends = [endpoint.portName, endpoint.port, endpoint.pods.formerPort];
   const leading = ports.filter((one) => isTcp(one) && ends.includes(one.targetPort ?? one.port));
@@ -88,7 +99,7 @@ function metricsPortOf(
     port: existing?.port ?? port ?? endpoint.port,
     // We cannot name a port on someone else's pods, so a target that reaches them already is kept.
     targetPort:
-      existing && endpoint.pods.isExternal ? (existing.targetPort ?? existing.port) : endpoint.pods.targetPort,
+      existing && endpoint.pods.isExternal ? (existing.targetPort ?? existing.port) : endpoint.serviceTargetPort,
   };
   for (const other of ports) if (other !== existing) refuseClash(where, wanted, other);
   return wanted;

@@ -1,7 +1,6 @@
 /** Wires a workload that someone else wrote. */
 
 import type { Construct, IConstruct } from 'constructs';
-import { DNS_LABEL } from '../../kube/names';
 import { ANNOTATIONS } from '../../kube/own-keys';
 import { DEFAULT_CONTAINER } from '../../kube/well-known';
 import type { Program } from '../../programs/program';
@@ -11,9 +10,9 @@ import type { ServedEndpoint } from '../endpoints/served-endpoint';
 import { includeInCheck } from '../objects/emit';
 import type { ExistingObject } from '../objects/existing-object';
 import { findObject } from '../objects/find';
-import { checkName } from '../props/checks';
 import { misuse, show } from '../props/misuse';
 import { flagsOf } from '../workloads/command-line';
+import { namespaceOf, podLabelsOf, readWorkload } from '../workloads/existing-workload';
 import { type ContainerJson, type TemplateJson, WORKLOAD_KINDS, type WorkloadJson } from '../workloads/pod-json';
 import { WiredWorkload } from '../workloads/wired-workload';
 import { settleAdoptedPort } from './adopted-port';
@@ -60,11 +59,8 @@ export function adoptWorkload(scope: Construct, props: AdoptTargetProps): Served
     kinds: WORKLOAD_KINDS,
     name: props?.workloadName,
   });
-  const json = object.read<WorkloadJson>(scope);
-  const template = json.spec?.template;
-  if (!Array.isArray(template?.spec?.containers) || !template.spec.containers.length) {
-    throw misuse(scope, `${object.kind} ${object.name} has no containers; add them before adopting it`);
-  }
+  const json = readWorkload(scope, object);
+  const { template } = json.spec;
   const options = props.metrics ?? {};
   const asked = resolveSettings(scope, options);
   const container = containerOf(scope, template, props);
@@ -83,15 +79,11 @@ export function adoptWorkload(scope: Construct, props: AdoptTargetProps): Served
 
 /** Has the workload render with its endpoints from now on. */
 function takeOver(scope: Construct, object: ExistingObject, json: WorkloadJson, given?: string): WiredWorkload {
-  const own = json.metadata.namespace || undefined;
-  if (given !== undefined) checkName(scope, 'namespace', given, DNS_LABEL);
-  if (own && given && own !== given) {
-    throw misuse(scope, `namespace is ${given}, but ${object.kind} ${object.name} is in ${own}; remove namespace`);
-  }
-  if (!own && given) object.addAnnotation(ANNOTATIONS.namespace, given);
+  const namespace = namespaceOf(scope, object, json, given);
+  if (!json.metadata.namespace && given) object.addAnnotation(ANNOTATIONS.namespace, given);
   const { metadata, spec } = json.spec.template;
   const workload = new WiredWorkload(object, {
-    namespace: own ?? given,
+    namespace,
     podLabels: podLabelsOf(scope, json),
     labelOf: (key) => metadata?.labels?.[key],
     serviceAccountName: spec.serviceAccountName || spec.serviceAccount || 'default',
@@ -103,18 +95,6 @@ function takeOver(scope: Construct, object: ExistingObject, json: WorkloadJson, 
   });
   includeInCheck(object.holder);
   return workload;
-}
-
-/** A Service selects by equality alone, so each expression becomes the value that the pods have. */
-function podLabelsOf(where: IConstruct, { metadata, spec: { selector, template } }: WorkloadJson) {
-  const labels = template.metadata?.labels ?? {};
-  const keys = [
-    ...Object.keys(selector?.matchLabels ?? {}),
-    ...(selector?.matchExpressions ?? []).map(({ key }) => key),
-  ];
-  const selected = Object.entries(labels).filter(([key]) => keys.includes(key));
-  if (!Object.keys(labels).length) throw misuse(where, `the pods of ${metadata.name} have no labels; add one`);
-  return selected.length ? Object.fromEntries(selected) : labels;
 }
 
 function containerOf(where: IConstruct, { metadata, spec }: TemplateJson, props: AdoptTargetProps): ContainerJson {

@@ -58,18 +58,20 @@ export function resolveSettings(where: IConstruct, options: MetricsOptions): End
   const { port = mode === 'plain' ? 8080 : 8443, portName = 'metrics', path = '/metrics' } = options;
   checkPort(where, 'metrics port', port);
   checkName(where, 'metrics portName', portName, PORT_NAME);
-  checkName(where, 'metrics path', path, URL_PATH);
-
-  const { proxy } = flags;
-  const { program, call } = proxy?.upstream ?? flags;
-  if (program.paths?.includes(path) === false) {
-    throw misuse(where, `MetricsFlags.${call} serves nothing at ${path}; set path to ${program.paths.join(' or ')}`);
-  }
-  if (proxy?.upstreamPort === port) {
+  checkPath(where, flags, path);
+  if (flags.proxy?.upstreamPort === port) {
     throw misuse(where, `port ${port} is given to both the proxy and the controller; change port or upstreamPort`);
   }
   const host = hostOf(where, flags, options.bindAddress);
   return { flags, mode, port, portName, path, host, tls: mode === 'plain' ? undefined : tls._spec };
+}
+
+export function checkPath(where: IConstruct, flags: ResolvedFlags, path: string): void {
+  checkName(where, 'metrics path', path, URL_PATH);
+  const { program, call } = flags.proxy?.upstream ?? flags;
+  if (program.paths?.includes(path) === false) {
+    throw misuse(where, `MetricsFlags.${call} serves nothing at ${path}; set path to ${program.paths.join(' or ')}`);
+  }
 }
 
 function resolveFlags(where: IConstruct, flags: MetricsFlags): ResolvedFlags {

@@ -1,6 +1,8 @@
 import { type ApiObjectMetadata, Chart } from 'cdk8s';
 import type { Construct, IConstruct } from 'constructs';
 import { DNS_LABEL } from '../../kube/names';
+import type { ServedStatement } from '../../programs/served-annotation';
+import type { ExistingObject } from '../objects/existing-object';
 import { checkName, needNamespace } from '../props/checks';
 import { fromOtherCopy, isTwinOf, misuse, show } from '../props/misuse';
 import type { ServingCertificate } from '../tls/certificate';
@@ -14,13 +16,24 @@ export interface EndpointPods {
   /** The stem of every derived name. */
   readonly name: string;
   readonly namespace?: string;
+  /** Empty where only the labels of their Services are known. */
   readonly podLabels: Record<string, string>;
   /** Any label of the pods, as far as it is known. */
   labelOf(key: string): string | undefined;
   /** Whether someone else deploys the pods. */
   readonly isExternal: boolean;
+  /** What makes the pods, if it is in the app. */
+  readonly workload?: ExistingObject;
+  /** Set where the workload does not state the endpoint, so that each monitor must. */
+  readonly unstated?: { readonly container?: string };
+  /** Set where the workload has no namespace of its own, and was said to be applied to `namespace`. */
+  readonly isUnplaced?: boolean;
   /** How other objects refer to the container port. */
   readonly targetPort: string | number;
+  /** Set where a Service must give the port's number, whatever `targetPort` is. */
+  readonly isInNativeSidecar?: boolean;
+  /** Set where no container declares the port, so that only a Service can lead to it. */
+  readonly isUndeclared?: boolean;
   /** Set where someone else's port is known by its name alone, and `port` is only the default. */
   readonly isPortUnknown?: boolean;
   /** The port that an adopted workload served metrics on before. */
@@ -47,12 +60,14 @@ export class ServedEndpoint implements MetricsEndpoint {
   /** Absent unless TLS is verified. */
   readonly certificate?: ServingCertificate;
 
-  /** Makes in `scope` the objects that its certificate needs. */
+  /** Makes in `scope` the objects that its certificate needs, unless it shares that of another path. */
   constructor(
     scope: Construct,
-    { flags, port, portName, path, mode, tls }: EndpointSettings,
+    readonly settings: EndpointSettings,
     readonly pods: EndpointPods,
+    shared?: ServingCertificate,
   ) {
+    const { flags, port, portName, path, mode, tls } = settings;
     this.namespace = pods.namespace;
     this.podLabels = Object.freeze({ ...pods.podLabels });
     this.port = port;
@@ -63,8 +78,32 @@ export class ServedEndpoint implements MetricsEndpoint {
     this.certMountPath = pods.certMountPath;
     this.exportsNamespace = !!flags.program.exportsNamespace;
     const { name, namespace, isExternal } = pods;
-    this.certificate =
-      tls && provideCertificate(scope, { name, namespace, isExternal, podLabels: this.podLabels, port, portName }, tls);
+    const { podLabels, serviceTargetPort: targetPort } = this;
+    const certified = { name, namespace, isExternal, podLabels, port, portName, targetPort };
+    this.certificate = shared ?? (tls && provideCertificate(scope, certified, tls));
+  }
+
+  /** A Service's `targetPort`. Before Kubernetes 1.33, a name does not resolve to the port of a native sidecar. */
+  get serviceTargetPort(): string | number {
+    return this.pods.isInNativeSidecar ? this.port : this.pods.targetPort;
+  }
+
+  /** What a monitor must state about it, if the workload does not. */
+  get statement(): ServedStatement | undefined {
+    const { workload, unstated } = this.pods;
+    const { port, path, mode } = this.settings;
+    if (!workload || !unstated) return undefined;
+    const certificate = this.certificate?.secretName;
+    return { workload: `${workload.kind}/${workload.name}`, ...unstated, port, path, mode, certificate };
+  }
+
+  /** The labels by which an object selects the pods. An empty selector would select every pod. */
+  selectorFor(where: IConstruct): Record<string, string> {
+    if (Object.keys(this.podLabels).length) return this.podLabels;
+    throw misuse(
+      where,
+      'the pods behind MetricsService.fromLabels are unknown; describe them with MetricsTarget.fromAttributes',
+    );
   }
 
   /** The namespace of an object that works from any: `given`, or else that of the pods. */
@@ -97,6 +136,6 @@ export function endpointOf(where: IConstruct, target: IMetricsTarget): ServedEnd
   if (isTwinOf(target?.metrics, ServedEndpoint)) throw fromOtherCopy(where, 'target');
   throw misuse(
     where,
-    `target is ${show(target)}, which describes no metrics endpoint; pass a ControllerDeployment, or wrap the workload with MetricsTarget.adopt`,
+    `target is ${show(target)}, which describes no metrics endpoint; pass a ControllerDeployment, or wrap the workload with MetricsTarget.fromWorkload or MetricsTarget.adopt`,
   );
 }

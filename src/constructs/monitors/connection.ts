@@ -5,8 +5,8 @@ import type { Collector } from '../../collectors/collector';
 import { profileOfCollector } from '../../collectors/collector';
 import type { ScrapeKind } from '../../kinds/kind';
 import { TOKEN_FILE } from '../../kube/well-known';
-import type { ClientTls, Credentials, ValueSource } from '../../prometheus/job';
-import { ScrapeCredentials } from '../access/scrape-credentials';
+import type { ClientTls, Credentials } from '../../prometheus/job';
+import { type CredentialsSpec, ScrapeCredentials } from '../access/scrape-credentials';
 import { MetricsAuth } from '../endpoints/metrics-options';
 import type { ServedEndpoint } from '../endpoints/served-endpoint';
 import { fromOtherCopy, isTwinOf, misuse, show } from '../props/misuse';
@@ -30,48 +30,67 @@ export function ownTokenObstacle(kind: ScrapeKind, collectors: readonly Collecto
   return strict && `${strict.id} refuses monitors that name its token file`;
 }
 
-export function credentialsOf(where: IConstruct, connection: Connection): Credentials | undefined {
-  const { endpoint, credentials } = connection;
-  if (credentials === undefined && endpoint.auth === MetricsAuth.NONE) return undefined;
-  if (credentials !== undefined && !(credentials instanceof ScrapeCredentials)) {
+/** The given credentials, once they are known to suit the endpoint and the monitor. */
+function specOf(where: IConstruct, { endpoint, namespace, credentials }: Connection): CredentialsSpec | undefined {
+  if (credentials === undefined) return undefined;
+  if (!(credentials instanceof ScrapeCredentials)) {
     if (isTwinOf(credentials, ScrapeCredentials)) throw fromOtherCopy(where, 'credentials');
     throw misuse(where, `credentials is ${show(credentials)}; pass one such as ScrapeCredentials.fromSecret(secret)`);
   }
-  if (!endpoint.secure) {
-    throw misuse(where, 'credentials would travel over plain HTTP; remove them, or set secure in metrics');
+  const { source, allowPlainHttp, namespace: home } = credentials._spec;
+  if (!endpoint.secure && !allowPlainHttp) throw misuse(where, sayPlainHttp(source));
+  if (source === 'basicAuth' && endpoint.auth === MetricsAuth.TOKEN) {
+    throw misuse(where, 'the target asks for a token, and credentials is a password; remove credentials, or auth');
   }
-  if (!credentials && endpoint.pods.isExternal) {
+  if (!home || home === namespace) return credentials._spec;
+  if (source === 'dedicatedToken') {
+    throw misuse(
+      where,
+      `the token is in namespace ${home}, which a monitor in ${namespace} cannot read; use dedicatedToken({ namespace: '${namespace}' })`,
+    );
+  }
+  if (!namespace) return credentials._spec;
+  throw misuse(
+    where,
+    `the credentials' Secret is in namespace ${home}, which a monitor in ${namespace} cannot read; put both in one namespace`,
+  );
+}
+
+function sayPlainHttp(source: CredentialsSpec['source']): string {
+  if (source === 'clientCertificate') return 'a client certificate needs HTTPS; set secure if the target serves that';
+  const fix = source.endsWith('Token')
+    ? 'remove them, or set secure in metrics'
+    : `set secure if the target serves HTTPS, or pass allowPlainHttp to ScrapeCredentials.${source}`;
+  return `credentials would travel over plain HTTP; ${fix}`;
+}
+
+export function credentialsOf(where: IConstruct, connection: Connection): Credentials | undefined {
+  const { kind, endpoint, collectors } = connection;
+  const spec = specOf(where, connection);
+  if (spec && spec.source !== 'collectorToken') return spec.header;
+  if (!spec && endpoint.auth === MetricsAuth.NONE) return undefined;
+  if (!spec && endpoint.pods.isExternal) {
     throw misuse(
       where,
       "the target asks for a token, and someone else deploys it; set credentials to say which token it may see, such as a MetricsReaderRBAC's dedicatedToken()",
     );
   }
-  return { type: 'token', source: tokenSourceOf(where, connection) };
+  const obstacle = ownTokenObstacle(kind, collectors);
+  if (!obstacle) return { type: 'token', source: { file: TOKEN_FILE } };
+  throw misuse(
+    where,
+    `${obstacle}; set credentials to a MetricsReaderRBAC's dedicatedToken(), or use Scrape with no credentials, which makes one`,
+  );
 }
 
-function tokenSourceOf(where: IConstruct, { kind, namespace, collectors, credentials }: Connection): ValueSource {
-  const secret = credentials?._secret;
-  if (!secret) {
-    const obstacle = ownTokenObstacle(kind, collectors);
-    if (!obstacle) return { file: TOKEN_FILE };
-    throw misuse(
-      where,
-      `${obstacle}; set credentials to a MetricsReaderRBAC's dedicatedToken(), or use Scrape with no credentials, which makes one`,
-    );
-  }
-  if (secret.namespace && secret.namespace !== namespace) {
-    throw misuse(
-      where,
-      `the token is in namespace ${secret.namespace}, which a monitor in ${namespace} cannot read; use dedicatedToken({ namespace: '${namespace}' })`,
-    );
-  }
-  return { store: 'Secret', name: secret.name, key: secret.key };
-}
-
-export function tlsOf(where: IConstruct, { endpoint, service, namespace }: Connection): ClientTls | undefined {
+export function tlsOf(
+  where: IConstruct,
+  { endpoint, service, namespace, credentials }: Connection,
+): ClientTls | undefined {
   const { secure, certificate } = endpoint;
-  if (!certificate) return secure ? { insecureSkipVerify: true } : undefined;
+  const client = credentials?._spec?.tls;
+  if (!certificate) return secure ? { insecureSkipVerify: true, ...client } : undefined;
   const serverName = certificate.serverName(where, service);
   const { source, name, key } = certificate.caIn(where, namespace);
-  return { serverName, ca: { store: source === 'secret' ? 'Secret' : 'ConfigMap', name, key } };
+  return { serverName, ca: { store: source === 'secret' ? 'Secret' : 'ConfigMap', name, key }, ...client };
 }

@@ -16,6 +16,7 @@ import { millisecondsOf } from '../props/durations';
 import { misuse, show } from '../props/misuse';
 import type { Connection } from './connection';
 import { credentialsOf, tlsOf } from './connection';
+import type { PerEndpointOptions } from './per-endpoint-options';
 import type { ScrapeOptions } from './scrape-options';
 import { SelectorMechanism, ServiceDiscoveryRole } from './scrape-options';
 
@@ -47,6 +48,18 @@ const OF_JOB = {
   convertClassicHistograms: 'convertClassicHistogramsToNHCB',
 } as const;
 
+const OF_WHOLE_MONITOR = [
+  ...Object.values(OF_JOB),
+  ...(['collectors', 'grantDiscovery', 'acceptUnknown', 'bodySizeLimit', 'nativeHistogramMinBucketFactor'] as const),
+  ...(['attachNodeMetadata', 'selectorMechanism', 'serviceDiscoveryRole'] as const),
+];
+
+/** For callers whose language lets through an option that one endpoint cannot have. */
+export function refuseMonitorOptions(where: IConstruct, options: ScrapeOptions): void {
+  const key = OF_WHOLE_MONITOR.find((one) => options[one] !== undefined);
+  if (key) throw misuse(where, `${key} holds for all the endpoints of a monitor; pass it to the constructor`);
+}
+
 export function jobOf(where: IConstruct, options: ScrapeOptions, connection: Connection): ScrapeJob {
   const endpoints = [jobEndpointOf(where, options, connection)];
   checkJobOptions(where, options, connection.kind);
@@ -54,17 +67,18 @@ export function jobOf(where: IConstruct, options: ScrapeOptions, connection: Con
   return {
     nativeHistogramMinBucketFactor: factor?.toString(),
     bodySizeLimit: bodySizeLimit && `${bodySizeLimit.toKibibytes({ rounding: SizeRoundingBehavior.FLOOR })}KiB`,
-    discovery: discoveryOf(options, connection),
+    discovery: discoveryOf(where, options, connection),
     endpoints,
     ...copied(where, options, OF_JOB),
   };
 }
 
-function discoveryOf(options: ScrapeOptions, { kind, endpoint, service, namespace }: Connection): JobDiscovery {
+function discoveryOf(where: IConstruct, options: ScrapeOptions, connection: Connection): JobDiscovery {
+  const { kind, endpoint, service, namespace } = connection;
   const { selectorMechanism, serviceDiscoveryRole, attachNodeMetadata } = options;
   return {
     via: kind.via,
-    selector: { matchLabels: { ...(service?.labels ?? endpoint.podLabels) } },
+    selector: { matchLabels: { ...(service?.labels ?? endpoint.selectorFor(where)) } },
     namespaces: namespace === endpoint.namespace ? undefined : [endpoint.namespace as string],
     isSelectedByApi: selectorMechanism ? selectorMechanism === SelectorMechanism.ROLE_SELECTOR : undefined,
     role: endpointsRoleOf(serviceDiscoveryRole ?? undefined),
@@ -72,8 +86,14 @@ function discoveryOf(options: ScrapeOptions, { kind, endpoint, service, namespac
   };
 }
 
-function jobEndpointOf(where: IConstruct, options: ScrapeOptions, connection: Connection): JobEndpoint {
+export function jobEndpointOf(where: IConstruct, options: PerEndpointOptions, connection: Connection): JobEndpoint {
   const { endpoint, service, collectors } = connection;
+  if (!service && endpoint.pods.isUndeclared) {
+    throw misuse(
+      where,
+      `no container declares port ${endpoint.port}, so only a Service can lead to it; declare it, or scrape through a Service`,
+    );
+  }
   const durationOf = (key: 'interval' | 'timeout') =>
     options[key] === undefined ? undefined : formatDuration(millisecondsOf(where, key, options[key]));
   for (const list of RULE_LISTS) checkList(where, OF_ENDPOINT[list], options[OF_ENDPOINT[list]], 'objects');

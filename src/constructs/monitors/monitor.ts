@@ -1,4 +1,4 @@
-import { type ApiObject, type ApiObjectMetadata, Lazy } from 'cdk8s';
+import type { ApiObject, ApiObjectMetadata } from 'cdk8s';
 import { Resource } from 'cdk8s-plus-28';
 import type { Construct } from 'constructs';
 import type { Collector } from '../../collectors/collector';
@@ -6,22 +6,23 @@ import { profileOfCollector } from '../../collectors/collector';
 import type { ScrapeKind } from '../../kinds/kind';
 import { DNS_SUBDOMAIN } from '../../kube/names';
 import { ANNOTATIONS } from '../../kube/own-keys';
-import type { JobEndpoint, ScrapeJob } from '../../prometheus/job';
-import { escapeRegex } from '../../prometheus/regex';
-import type { RelabelRule } from '../../prometheus/relabel';
+import type { JobEndpoint } from '../../prometheus/job';
+import { matchersFor } from '../../prometheus/matchers';
 import { extended } from '../../util/collections';
-import type { ServedEndpoint } from '../endpoints/served-endpoint';
+import { endpointOf, type ServedEndpoint } from '../endpoints/served-endpoint';
 import { deriveName } from '../objects/derived-names';
 import { emit } from '../objects/emit';
 import { checkMetadata } from '../props/checks';
-import { collectorsOf, selectedLabels } from '../props/collectors';
-import { misuse } from '../props/misuse';
+import { collectorsAnnotation, collectorsOf, selectedLabels } from '../props/collectors';
+import { misuse, show } from '../props/misuse';
 import type { ServiceDescription } from '../services/service-description';
 import type { Connection } from './connection';
 import { grantDiscovery } from './discovery-grants';
-import { jobOf } from './job';
-import { refuseFaulty } from './refusals';
+import { checkEndpointOptions, connectionTo, furtherTarget, type MonitorEndpointOptions } from './further-endpoint';
+import { jobEndpointOf, jobOf } from './job';
+import { MonitorContent } from './monitor-content';
 import type { ScrapeOptions } from './scrape-options';
+import { identifyingLabels, needJobs, seriesLabelsOf, upLabelsOf } from './series-labels';
 
 /** What every monitor takes. */
 export interface MonitorProps extends ScrapeOptions {
@@ -53,9 +54,13 @@ export abstract class Monitor extends Resource {
   protected readonly apiObject: ApiObject;
 
   /** @internal */
-  readonly _connection: Connection;
-  /** @internal */
-  readonly _job: ScrapeJob;
+  readonly _content: MonitorContent;
+  /**
+   * What the API object reads when it renders, so that it can still be changed.
+   *
+   * @internal
+   */
+  readonly _spec: object;
 
   /** @internal */
   protected constructor(scope: Construct, id: string, describe: (where: Construct) => MonitorRequest) {
@@ -63,28 +68,50 @@ export abstract class Monitor extends Resource {
     const request = describe(this);
     const { kind, endpoint, service, props } = request;
     checkMetadata(this, props.metadata, DNS_SUBDOMAIN);
-    this.collectors = collectorsOf(this, props.collectors);
+    const collectors = collectorsOf(this, props.collectors);
     const namespace = endpoint.namespaceOf(this, props.metadata?.namespace);
-    const connection = {
-      kind,
-      endpoint,
-      service,
-      namespace,
-      collectors: this.collectors,
-      credentials: props.credentials,
-    };
+    const connection = { kind, endpoint, service, namespace, collectors, credentials: props.credentials };
     refuseOutOfReach(this, connection);
+    this.collectors = collectors;
+    this._content = new MonitorContent(this, jobOf(this, props, connection), connection, request.refine);
 
-    // The job is judged before our own rules are added, so that an error counts the user's rules alone.
-    const asked = jobOf(this, props, connection);
-    refuseFaulty(this, asked, connection);
-    this._connection = connection;
-    this._job = { ...asked, endpoints: asked.endpoints.map((one) => finished(this, one, request)) };
-
+    const { job } = this._content;
+    const manifest = kind.write(job);
     const metadata = metadataOf(this, request, connection);
-    this.apiObject = emit(this, 'Resource', extended(kind.write(this._job), { metadata }));
-    if (props.grantDiscovery ?? true) grantDiscovery(this, metadata.name, this._job, connection);
+    this._spec = manifest.spec;
+    this.apiObject = emit(this, 'Resource', extended(manifest, { metadata }));
+    annotateWithStatements(this);
+    if (props.grantDiscovery ?? true) grantDiscovery(this, metadata.name, job, connection);
   }
+
+  /** The `job` label that its first endpoint's series get. It throws where only the running cluster could tell. */
+  get job(): string {
+    const first = upLabelsOf(this).slice(0, 1);
+    needJobs(this, this, first);
+    return first[0]?.job as string;
+  }
+
+  /** PromQL matchers for the series of all its endpoints, with no braces: `job="web-metrics",namespace="shop"`. */
+  get seriesSelector(): string {
+    const all = seriesLabelsOf(this);
+    needJobs(this, this, all);
+    return matchersFor(all, identifyingLabels(this));
+  }
+
+  /** Scrapes another port or path of the same pods. A Service of the app gets the port if it lacks it. */
+  addEndpoint(options: MonitorEndpointOptions): void {
+    checkEndpointOptions(this, options);
+    const { job, connections } = this._content;
+    const endpoint = endpointOf(this, furtherTarget(this, connections, options));
+    const connection = { ...connectionTo(this, connections, endpoint), credentials: options.credentials };
+    this._content.add(jobEndpointOf(this, options, connection), connection);
+    Object.assign(this._spec, connection.kind.write(job).spec);
+    annotateWithStatements(this);
+  }
+}
+
+function annotateWithStatements({ metadata, _content: { statements } }: Monitor): void {
+  if (statements.size) metadata.addAnnotation(ANNOTATIONS.serves, `[${[...statements].join(',')}]`);
 }
 
 function refuseOutOfReach(where: Construct, { endpoint, namespace, collectors }: Connection): void {
@@ -97,42 +124,27 @@ function refuseOutOfReach(where: Construct, { endpoint, namespace, collectors }:
   );
 }
 
-function finished(where: Construct, asked: JobEndpoint, { endpoint, service, refine }: MonitorRequest): JobEndpoint {
-  const refined = refine?.(asked) ?? asked;
-  const { targetRules, tls } = refined;
-  const { certificate } = endpoint;
-  return {
-    ...refined,
-    targetRules: service?.isExternal ? [keepOnlyService(service), ...(targetRules ?? [])] : targetRules,
-    // The name in the certificate may change until synthesis.
-    tls: certificate
-      ? { ...tls, serverName: Lazy.any({ produce: () => certificate.serverName(where, service) }) }
-      : tls,
-  };
-}
-
-/** Someone else's Service may share its labels and port name with another, as a webhook's often does. */
-function keepOnlyService({ name }: ServiceDescription): RelabelRule {
-  return { action: 'keep', sourceLabels: ['__meta_kubernetes_service_name'], regex: escapeRegex(name) };
-}
-
 function metadataOf(where: Construct, request: MonitorRequest, { namespace, collectors }: Connection) {
   const {
     endpoint,
     service,
     defaultName,
-    props: { metadata },
+    props: { metadata, acceptUnknown },
   } = request;
+  if (acceptUnknown !== undefined && (typeof acceptUnknown !== 'string' || !acceptUnknown.trim())) {
+    throw misuse(where, `acceptUnknown is ${show(acceptUnknown)}; give the reason why that is acceptable`);
+  }
   const isBeside = namespace === endpoint.namespace;
-  const descriptors = collectors.map(({ _descriptor }) => _descriptor);
   return extended(metadata, {
     name: metadata?.name ?? (isBeside ? defaultName : deriveName(`${endpoint.namespace}.${defaultName}`, '')),
     namespace,
     labels: selectedLabels(where, collectors, 'monitorLabels', { ...metadata?.labels, ...request.labels }),
     annotations: {
       ...metadata?.annotations,
-      ...(descriptors.length && { [ANNOTATIONS.collectors]: JSON.stringify(descriptors) }),
+      ...(collectors.length && { [ANNOTATIONS.collectors]: collectorsAnnotation(collectors) }),
       ...((service ?? endpoint.pods).isExternal && { [ANNOTATIONS.external]: 'true' }),
+      ...(endpoint.pods.isUnplaced && { [ANNOTATIONS.namespace]: endpoint.namespace }),
+      ...(acceptUnknown && { [ANNOTATIONS.acceptUnknown]: acceptUnknown }),
     },
   });
 }

@@ -1,21 +1,6 @@
-import type { Duration, Size } from 'cdk8s';
+import type { Size } from 'cdk8s';
 import type { Collector } from '../../collectors/collector';
-import type { ScrapeCredentials } from '../access/scrape-credentials';
-
-/** What a relabeling does. */
-export enum RelabelAction {
-  REPLACE = 'replace',
-  KEEP = 'keep',
-  DROP = 'drop',
-  KEEP_EQUAL = 'keepequal',
-  DROP_EQUAL = 'dropequal',
-  HASH_MOD = 'hashmod',
-  LABEL_MAP = 'labelmap',
-  LABEL_DROP = 'labeldrop',
-  LABEL_KEEP = 'labelkeep',
-  LOWERCASE = 'lowercase',
-  UPPERCASE = 'uppercase',
-}
+import type { PerEndpointOptions } from './per-endpoint-options';
 
 /** An exposition format. */
 export enum ScrapeProtocol {
@@ -40,73 +25,18 @@ export enum ServiceDiscoveryRole {
   ENDPOINT_SLICE = 'EndpointSlice',
 }
 
-/** One rule of Prometheus relabeling. */
-export interface Relabeling {
-  /**
-   * What it does.
-   *
-   * @default RelabelAction.REPLACE
-   */
-  readonly action?: RelabelAction;
-
-  /**
-   * The labels whose values it joins and matches.
-   *
-   * @default - none
-   */
-  readonly sourceLabels?: string[];
-
-  /**
-   * What joins them.
-   *
-   * @default ';'
-   */
-  readonly separator?: string;
-
-  /**
-   * An RE2 expression, which must match the whole value.
-   *
-   * @default '(.*)'
-   */
-  readonly regex?: string;
-
-  /**
-   * The label that it writes or compares with.
-   *
-   * @default - none
-   */
-  readonly targetLabel?: string;
-
-  /**
-   * What it writes, with `$1` for a group.
-   *
-   * @default '$1'
-   */
-  readonly replacement?: string;
-
-  /**
-   * The divisor for `HASH_MOD`.
-   *
-   * @default - none
-   */
-  readonly modulus?: number;
-}
-
-/** How a monitor scrapes. The port, path, scheme and TLS come from the target. */
-export interface ScrapeOptions {
+/**
+ * How a monitor scrapes. The port, path, scheme and TLS come from the target.
+ *
+ * The options of an endpoint are for the first one alone, and the others are for all.
+ */
+export interface ScrapeOptions extends PerEndpointOptions {
   /**
    * The collectors that should select the monitor. It gets the labels of all.
    *
    * @default - none, so the check cannot tell whether anything scrapes it
    */
   readonly collectors?: Collector[];
-
-  /**
-   * The token to send.
-   *
-   * @default - with token auth, the collector's own; where it cannot send that, `Scrape` makes a dedicated one
-   */
-  readonly credentials?: ScrapeCredentials;
 
   /**
    * Whether to let collectors that cannot yet list the target's pods and Services do so.
@@ -116,53 +46,13 @@ export interface ScrapeOptions {
   readonly grantDiscovery?: boolean;
 
   /**
-   * How often the collector scrapes.
+   * Why it is fine that the check cannot follow these scrapes to their end, such as "the platform team installs it".
    *
-   * @default - the collector's own interval
-   */
-  readonly interval?: Duration;
-
-  /**
-   * How long a scrape may take; at most the interval.
+   * They stay `unknown`, but are not printed and pass `FailOn.UNKNOWN`. Errors and warnings count as before.
    *
-   * @default - the collector's own timeout
+   * @default - each `unknown` scrape is printed
    */
-  readonly timeout?: Duration;
-
-  /**
-   * Whether a series' own labels win over the target's.
-   *
-   * @default - false; true for Kueue, whose series have a `namespace` of their own
-   */
-  readonly honorLabels?: boolean;
-
-  /**
-   * Whether the timestamps that the target exposes are kept.
-   *
-   * @default true
-   */
-  readonly honorTimestamps?: boolean;
-
-  /**
-   * Whether series with their own timestamps go stale as others do.
-   *
-   * @default false
-   */
-  readonly trackTimestampsStaleness?: boolean;
-
-  /**
-   * Rules for the target's labels, before the scrape.
-   *
-   * @default - none
-   */
-  readonly relabelings?: Relabeling[];
-
-  /**
-   * Rules for each series, before it is stored.
-   *
-   * @default - none
-   */
-  readonly metricRelabelings?: Relabeling[];
+  readonly acceptUnknown?: string;
 
   /**
    * The label whose value becomes `job`: of the Service, or for a PodMonitor, of the pod.
@@ -191,13 +81,6 @@ export interface ScrapeOptions {
    * @default false
    */
   readonly attachNodeMetadata?: boolean;
-
-  /**
-   * URL query parameters.
-   *
-   * @default - none
-   */
-  readonly params?: Record<string, string[]>;
 
   /**
    * The collector's scrape class to use.
@@ -254,48 +137,6 @@ export interface ScrapeOptions {
    * @default - the collector's
    */
   readonly bodySizeLimit?: Size;
-
-  /**
-   * Whether pods that have finished are left out.
-   *
-   * @default true
-   */
-  readonly filterRunning?: boolean;
-
-  /**
-   * Whether a scrape follows redirects.
-   *
-   * @default true
-   */
-  readonly followRedirects?: boolean;
-
-  /**
-   * Whether a scrape may use HTTP/2.
-   *
-   * @default true
-   */
-  readonly enableHttp2?: boolean;
-
-  /**
-   * The proxy to scrape through.
-   *
-   * @default - none
-   */
-  readonly proxyUrl?: string;
-
-  /**
-   * Hosts that bypass `proxyUrl`, separated by commas.
-   *
-   * @default - none
-   */
-  readonly noProxy?: string;
-
-  /**
-   * Whether the collector's proxy variables apply.
-   *
-   * @default false
-   */
-  readonly proxyFromEnvironment?: boolean;
 
   /**
    * The formats to ask for, best first.

@@ -6,6 +6,7 @@ import { serviceMonitorKind } from '../../kinds/operator/monitors';
 import { DNS_LABEL, LABEL_VALUE, type NameRule, RBAC_NAME } from '../../kube/names';
 import { LABELS, TENANT_LABEL } from '../../kube/own-keys';
 import type { JobEndpoint } from '../../prometheus/job';
+import { LEGACY_SERIES_NAME } from '../../prometheus/label-names';
 import type { RelabelRule } from '../../prometheus/relabel';
 import { unique } from '../../util/collections';
 import { deriveName } from '../objects/derived-names';
@@ -14,8 +15,10 @@ import { checkName } from '../props/checks';
 import { collectorsOf } from '../props/collectors';
 import { misuse } from '../props/misuse';
 import { serviceOf } from '../services/service-description';
+import type { MonitorEndpointOptions } from './further-endpoint';
 import type { MonitorRequest } from './monitor';
 import { Monitor } from './monitor';
+import type { ScrapeOptions } from './scrape-options';
 import type { ServiceMonitorProps } from './service-monitor';
 
 /** Properties for `TenantMonitor`. It is named `<service>-tenant-<namespaces>` unless `metadata` says. */
@@ -33,7 +36,7 @@ export interface TenantMonitorProps extends ServiceMonitorProps {
 
 const SERIES_NAME: NameRule = {
   allows: "a whole name of letters, digits, '_' and ':'; patterns are not matched",
-  test: (name) => typeof name === 'string' && /^[a-z_:][\w:]*$/i.test(name),
+  test: (name) => typeof name === 'string' && LEGACY_SERIES_NAME.test(name),
 };
 
 /**
@@ -48,6 +51,12 @@ export class TenantMonitor extends Monitor {
 
   constructor(scope: Construct, id: string, props: TenantMonitorProps) {
     super(scope, id, (where) => requestOf(where, props));
+  }
+
+  /** Scrapes another port or path of the same pods, and keeps the same tenants' series of it. */
+  override addEndpoint(options: MonitorEndpointOptions): void {
+    refuseLostNamespaces(this, options ?? {});
+    super.addEndpoint(options);
   }
 
   /** Lets subjects read this one monitor. It gives them neither its token nor the endpoint. */
@@ -110,7 +119,7 @@ function listOf(where: Construct, what: string, given: string[], rule: NameRule)
   return unique(given.map((name) => checkName(where, `${what} entry`, name, rule))).sort();
 }
 
-function refuseLostNamespaces(where: Construct, { honorLabels, collectors, relabelings }: TenantMonitorProps): void {
+function refuseLostNamespaces(where: Construct, { honorLabels, collectors, relabelings }: ScrapeOptions): void {
   if (honorLabels === false) {
     throw misuse(where, "honorLabels is false, so each series would get the controller's namespace; remove it");
   }

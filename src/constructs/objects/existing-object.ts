@@ -39,7 +39,7 @@ export class PlainObject implements ExistingObject {
     try {
       return render(this.holder) as T;
     } catch (error) {
-      throw misuse(where, `${this.kind} ${this.name} cannot be read yet (${error}); finish it before adopting it`);
+      throw misuse(where, `${this.kind} ${this.name} cannot be read yet (${error}); finish it first`);
     }
   }
 

@@ -68,6 +68,6 @@ export function needNamespace(where: IConstruct, namespace: string | undefined, 
   if (namespace) return checkName(where, 'namespace', namespace, DNS_LABEL);
   throw misuse(
     where,
-    `${reason}, but the workload's namespace is unknown; set namespace on the chart or in the workload's metadata, or pass it to adopt`,
+    `${reason}, but the workload's namespace is unknown; set namespace on the chart or in the workload's metadata, or pass it to adopt or fromWorkload`,
   );
 }

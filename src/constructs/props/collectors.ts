@@ -18,6 +18,11 @@ export function needCollectors(where: IConstruct, given: readonly Collector[] | 
   throw misuse(where, 'no collectors are given; pass at least one, such as Collector.kubePrometheus()');
 }
 
+/** What tells the checker which collectors an object was written for. */
+export function collectorsAnnotation(collectors: readonly Collector[]): string {
+  return JSON.stringify(collectors.map(({ _descriptor }) => _descriptor));
+}
+
 /** The given labels, and those that every collector selects by. */
 export function selectedLabels(
   where: IConstruct,

@@ -7,6 +7,11 @@ export function misuse(where: IConstruct | string, text: string): Error {
   return new Error(printable(`${typeof where === 'string' ? where : where.node.path}: ${text}`));
 }
 
+/** For a mistake that leaves the output working, so that throwing would break a program that ran before. */
+export function warn(where: IConstruct, text: string): void {
+  process.stderr.write(`cdk8s-scrape: ${misuse(where, text).message}\n`);
+}
+
 export function show(value: unknown): string {
   if (typeof value === 'string') return JSON.stringify(value);
   return typeof value === 'object' && value ? (Array.isArray(value) ? 'a list' : 'an object') : String(value);

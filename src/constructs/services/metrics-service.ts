@@ -6,11 +6,12 @@ import { ANNOTATIONS, LABELS } from '../../kube/own-keys';
 import { extended } from '../../util/collections';
 import { type AdoptServiceProps, adoptService } from '../adoption/service-adoption';
 import type { IMetricsTarget } from '../endpoints/metrics-endpoint';
-import { endpointOf } from '../endpoints/served-endpoint';
+import { endpointOf, type ServedEndpoint } from '../endpoints/served-endpoint';
 import { emit } from '../objects/emit';
 import { checkLabels, checkMetadata, checkName, checkPort } from '../props/checks';
 import { misuse } from '../props/misuse';
-import { describeService, type ServiceDescription } from './service-description';
+import { LabelledServices, type LabelledServicesProps } from './labelled-services';
+import { describeService, freePortFor, type ServiceDescription } from './service-description';
 import type { IMetricsService, MetricsServiceOptions } from './service-interface';
 import { defaultServiceName } from './service-name';
 
@@ -82,6 +83,11 @@ export class MetricsService extends Resource implements IMetricsService {
     });
   }
 
+  /** Describes Services that someone else deploys by their labels alone. By default they serve plain HTTP. */
+  static fromLabels(scope: Construct, id: string, props: LabelledServicesProps): IMetricsService {
+    return new LabelledServices(scope, id, props);
+  }
+
   readonly resourceType = 'services';
   readonly target: IMetricsTarget;
   readonly port: number;
@@ -107,11 +113,12 @@ export class MetricsService extends Resource implements IMetricsService {
       port,
       portName,
       isExisting: false,
+      portTo: (where, other) => this.portTo(where, other),
     });
     this.target = target;
     this.port = this._description.port;
     this.portName = this._description.portName;
-    this.ports = [{ name: this.portName, port: this.port, targetPort: endpoint.pods.targetPort }];
+    this.ports = [{ name: this.portName, port: this.port, targetPort: endpoint.serviceTargetPort }];
 
     const annotations = {
       ...metadata?.annotations,
@@ -122,7 +129,7 @@ export class MetricsService extends Resource implements IMetricsService {
       apiVersion: 'v1',
       kind: 'Service',
       metadata: extended(metadata, { name, namespace, annotations, labels: { ...metadata?.labels, ...labels } }),
-      spec: { selector: endpoint.podLabels, ports: this.ports },
+      spec: { selector: endpoint.selectorFor(this), ports: this.ports },
     });
   }
 
@@ -142,6 +149,18 @@ export class MetricsService extends Resource implements IMetricsService {
     const taken = this.ports.find((other) => other.name === name || other.port === port);
     if (taken) throw misuse(this, `it already has port ${taken.port} (${taken.name}); use another number and name`);
     this.ports.push({ name, port, targetPort });
+  }
+
+  private portTo(where: Construct, endpoint: ServedEndpoint): { port: number; portName: string } {
+    const annotations = endpoint.certificate?.cover(where, this.name, this.metadata.toJson().annotations ?? {});
+    for (const [key, value] of Object.entries(annotations ?? {})) this.metadata.addAnnotation(key, value);
+    const { serviceTargetPort: targetPort, pods } = endpoint;
+    const ends = pods.isPortUnknown ? [targetPort] : [targetPort, endpoint.port];
+    const existing = this.ports.find((one) => ends.includes(one.targetPort));
+    if (existing) return { port: existing.port, portName: existing.name };
+    const { port, portName } = freePortFor(endpoint, this.ports);
+    this.ports.push({ name: portName, port, targetPort });
+    return { port, portName };
   }
 }
 

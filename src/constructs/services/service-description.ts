@@ -1,4 +1,4 @@
-import type { IConstruct } from 'constructs';
+import type { Construct, IConstruct } from 'constructs';
 import { extended } from '../../util/collections';
 import { ServedEndpoint } from '../endpoints/served-endpoint';
 import { needNamespace } from '../props/checks';
@@ -16,6 +16,10 @@ interface ServiceIdentity extends ReachedService {
   labelOf(key: string): string | undefined;
   readonly port?: number;
   readonly portName?: string;
+  /** Set where `name` is only a stem, and the labels may select several Services. */
+  readonly isNameUnknown?: boolean;
+  /** The port that leads to another endpoint of the same pods, added if need be. Absent if we may not change it. */
+  portTo?(where: Construct, endpoint: ServedEndpoint): { port: number; portName: string };
 }
 
 /** What a monitor needs to know of a Service, however it came to be. */
@@ -38,6 +42,21 @@ export function describeService(
     return `${scheme}://${name}.${namespace}.svc${port === usualPort ? '' : `:${port}`}`;
   };
   return extended(service, { endpoint, port, portName, baseUrl });
+}
+
+/** The same Service, as it leads to an endpoint on another port of its pods. */
+export function leadingTo(where: Construct, service: ServiceDescription, endpoint: ServedEndpoint): ServiceDescription {
+  const { port, portName } = service.portTo?.(where, endpoint) ?? endpoint;
+  if (!service.portTo) endpoint.certificate?.cover(where, service.name);
+  return describeService(where, endpoint, { ...service, port, portName });
+}
+
+/** A name and number for the endpoint's port that none of a Service's ports has: its own, if they are free. */
+export function freePortFor(endpoint: ServedEndpoint, ports: readonly { name?: string; port: number }[]) {
+  let { port } = endpoint;
+  while (ports.some((other) => other.port === port)) port = (port % 65535) + 1;
+  const isNameTaken = ports.some(({ name }) => name === endpoint.portName);
+  return { port, portName: isNameTaken ? `${endpoint.portName}-${port}` : endpoint.portName };
 }
 
 export function serviceOf(where: IConstruct, service: IMetricsService): ServiceDescription {

@@ -3,7 +3,7 @@ import type { IMetricsTarget } from '../endpoints/metrics-endpoint';
 
 /** A Service that leads to a metrics endpoint. */
 export interface IMetricsService extends IConstruct {
-  /** The Service's name. */
+  /** The Service's name. With `fromLabels` that is unknown, and this is the name that its monitor gets. */
   readonly name: string;
   /** The pods behind it. */
   readonly target: IMetricsTarget;

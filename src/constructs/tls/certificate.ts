@@ -15,6 +15,8 @@ export interface CertifiedEndpoint {
   readonly podLabels: Record<string, string>;
   readonly port: number;
   readonly portName: string;
+  /** What a Service gives to reach the port. */
+  readonly targetPort: string | number;
   /** Whether someone else deploys the pods. */
   readonly isExternal: boolean;
 }
@@ -32,8 +34,8 @@ export function secretNameOf(tls: TlsSpec, name: string): string {
 
 /** A certificate that is in a Secret already. Subclasses have one issued. */
 export class ServingCertificate {
+  readonly secretName: string;
   protected readonly namespace: string;
-  protected readonly secretName: string;
 
   constructor(
     protected readonly scope: Construct,

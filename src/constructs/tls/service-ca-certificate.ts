@@ -21,12 +21,12 @@ export class ServiceCaCertificate extends ServingCertificate {
     if (endpoint.isExternal) return;
     if (tls.serverName) throw misuse(scope, "serverName is given, but OpenShift chooses the certificate's; remove it");
     const annotations = { [OPENSHIFT.servingCert]: this.secretName };
-    const { podLabels: selector, port, portName } = endpoint;
+    const { podLabels: selector, port, portName, targetPort } = endpoint;
     emit(scope, STAND_IN, {
       apiVersion: 'v1',
       kind: 'Service',
       metadata: { name: defaultServiceName(endpoint.name), namespace: this.namespace, annotations },
-      spec: { selector, ports: [{ name: portName, port, targetPort: portName }] },
+      spec: { selector, ports: [{ name: portName, port, targetPort }] },
     });
   }
 

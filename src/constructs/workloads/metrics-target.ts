@@ -3,11 +3,13 @@ import { Construct } from 'constructs';
 import { DNS_LABEL, DNS_SUBDOMAIN } from '../../kube/names';
 import { type AdoptTargetProps, adoptWorkload } from '../adoption/workload-adoption';
 import { resolveSettings } from '../endpoints/endpoint-settings';
+import { externalEndpoint, nameFromLabels } from '../endpoints/external-pods';
 import type { IMetricsTarget, MetricsEndpoint } from '../endpoints/metrics-endpoint';
 import type { MetricsOptions } from '../endpoints/metrics-options';
-import { ServedEndpoint } from '../endpoints/served-endpoint';
+import type { ServedEndpoint } from '../endpoints/served-endpoint';
 import { checkLabels, checkName } from '../props/checks';
 import { misuse } from '../props/misuse';
+import { describeWorkload, type WorkloadTargetProps } from './workload-reading';
 
 /** Pods that someone else deploys. */
 export interface MetricsTargetAttributes {
@@ -48,6 +50,15 @@ export class MetricsTarget extends Construct implements IMetricsTarget {
     return new MetricsTarget(scope, id, (target) => adoptWorkload(target, props));
   }
 
+  /**
+   * Describes an endpoint that a workload of the app already serves, by default over plain HTTP.
+   *
+   * It finds the container and the port, and changes nothing in the workload.
+   */
+  static fromWorkload(scope: Construct, id: string, props: WorkloadTargetProps): MetricsTarget {
+    return new MetricsTarget(scope, id, (target) => describeWorkload(target, props));
+  }
+
   /** Describes pods that someone else deploys, and leaves them untouched. */
   static fromAttributes(scope: Construct, id: string, attributes: MetricsTargetAttributes): MetricsTarget {
     return new MetricsTarget(scope, id, (target) => describeExternalPods(target, attributes));
@@ -70,21 +81,18 @@ export class MetricsTarget extends Construct implements IMetricsTarget {
 function describeExternalPods(scope: Construct, attributes: MetricsTargetAttributes): ServedEndpoint {
   const { podLabels = {}, namespace = Chart.of(scope).namespace } = attributes ?? {};
   const metrics = attributes?.metrics ?? {};
-  const keys = Object.keys(podLabels ?? {}).sort();
-  if (!keys.length) throw misuse(scope, 'podLabels is empty, which selects every pod; pass the labels of these pods');
+  if (!Object.keys(podLabels ?? {}).length) {
+    throw misuse(scope, 'podLabels is empty, which selects every pod; pass the labels of these pods');
+  }
   checkLabels(scope, 'podLabels', podLabels);
   if (namespace !== undefined) checkName(scope, 'namespace', namespace, DNS_LABEL);
   if (attributes.name !== undefined) checkName(scope, 'name', attributes.name, DNS_SUBDOMAIN);
 
-  const settings = resolveSettings(scope, metrics);
-  return new ServedEndpoint(scope, settings, {
-    name: attributes.name ?? (podLabels['app.kubernetes.io/name'] || keys.map((key) => podLabels[key]).join('-')),
+  const pods = {
+    name: attributes.name ?? nameFromLabels(podLabels),
     namespace,
     podLabels,
-    labelOf: (key) => podLabels[key],
-    isExternal: true,
-    targetPort: metrics.port !== undefined && metrics.portName === undefined ? settings.port : settings.portName,
-    isPortUnknown: metrics.port === undefined,
-    policedPorts: new Set(),
-  });
+    policedPorts: new Set<number>(),
+  };
+  return externalEndpoint(scope, resolveSettings(scope, metrics), pods, metrics);
 }

@@ -65,7 +65,7 @@ export interface TemplateJson {
 
 export interface WorkloadJson {
   metadata: Metadata;
-  spec: { selector?: LabelSelector; template: TemplateJson };
+  spec: { selector?: LabelSelector; template: TemplateJson; workloadRef?: { name?: string } };
 }
 
 /** The container that answers scrapes: the controller, or the proxy in front of it if the pods have that yet. */

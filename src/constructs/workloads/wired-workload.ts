@@ -5,6 +5,7 @@ import { ANNOTATIONS } from '../../kube/own-keys';
 import { hasKubeconfig, type Invocation, tokenNeed } from '../../programs/token-need';
 import type { EndpointSettings } from '../endpoints/endpoint-settings';
 import { ServedEndpoint } from '../endpoints/served-endpoint';
+import { endpointsOf } from '../endpoints/workload-endpoints';
 import { deriveName } from '../objects/derived-names';
 import type { ExistingObject } from '../objects/existing-object';
 import { account, emitBinding, grant } from '../objects/grants';
@@ -45,7 +46,6 @@ export class WiredWorkload {
   /** Whether the pods cannot serve without their ServiceAccount's token. */
   needsToken = false;
   private readonly plans: Plan[] = [];
-  private readonly policedPorts = new Set<number>();
   private mayReviewTokens = false;
   private mayReadClientCa = false;
 
@@ -73,6 +73,7 @@ export class WiredWorkload {
     this.needsToken ||= tokenNeed(program, invocation) !== 'none';
     const reviewsElsewhere = !!program.delegation && hasKubeconfig(program, invocation);
     if (!reviewsElsewhere) this.grantRights(scope, settings);
+    const { all, policedPorts } = endpointsOf(this.object);
     const endpoint = new ServedEndpoint(scope, settings, {
       name,
       namespace,
@@ -81,10 +82,12 @@ export class WiredWorkload {
       formerPort,
       reviewsElsewhere,
       isExternal: false,
+      workload: this.object,
       targetPort: settings.portName,
-      policedPorts: this.policedPorts,
+      policedPorts,
       certMountPath: plan.certDir,
     });
+    all.push(endpoint);
     return { endpoint, plan };
   }
 

@@ -1,0 +1,161 @@
+import { type ApiObject, type ApiObjectMetadata, type Duration, Names } from 'cdk8s';
+import { Resource } from 'cdk8s-plus-28';
+import type { Construct, IConstruct } from 'constructs';
+import type { Collector } from '../../collectors/collector';
+import type { NameRule } from '../../kube/names';
+import { ANNOTATIONS } from '../../kube/own-keys';
+import { formatDuration } from '../../prometheus/duration';
+import { LEGACY_SERIES_NAME } from '../../prometheus/label-names';
+import { syntaxErrorIn } from '../../prometheus/promql';
+import { compact } from '../../util/collections';
+import type { Monitor } from '../monitors/monitor';
+import { checkList, checkName } from '../props/checks';
+import { collectorsAnnotation, needCollectors } from '../props/collectors';
+import { millisecondsOf } from '../props/durations';
+import { misuse, show } from '../props/misuse';
+import { checkedTemplates, checkedTexts, checkMonitor, emitRules } from './rule-object';
+
+/** An alerting or a recording rule. Give either `alert` or `record`. */
+export interface MetricsRule {
+  /** The PromQL expression. */
+  readonly expr: string;
+
+  /**
+   * The alert's name.
+   *
+   * @default - it is a recording rule
+   */
+  readonly alert?: string;
+
+  /**
+   * The name of the series to record.
+   *
+   * @default - it is an alerting rule
+   */
+  readonly record?: string;
+
+  /**
+   * How long the expression must give a result before the alert fires. Prometheus calls this `for`.
+   *
+   * @default - it fires at once
+   */
+  readonly duration?: Duration;
+
+  /**
+   * How long the alert goes on firing after the last result.
+   *
+   * @default - it stops at once
+   */
+  readonly keepFiringFor?: Duration;
+
+  /**
+   * Labels to add. Prometheus expands an alert's as templates.
+   *
+   * @default - none
+   */
+  readonly labels?: Record<string, string>;
+
+  /**
+   * The alert's annotations. Prometheus expands them as templates.
+   *
+   * @default - none
+   */
+  readonly annotations?: Record<string, string>;
+}
+
+/** Properties for `MetricsRules`. Give `monitor`, `collectors` or both. */
+export interface MetricsRulesProps {
+  /** The rules. They form one group, which is evaluated in order. */
+  readonly rules: MetricsRule[];
+
+  /**
+   * The monitor whose series the rules read. It gives the defaults for the collectors, the name and the namespace.
+   *
+   * @default - none
+   */
+  readonly monitor?: Monitor;
+
+  /**
+   * The collectors that should evaluate the rules. The object gets the labels of all.
+   *
+   * @default - the monitor's
+   */
+  readonly collectors?: Collector[];
+
+  /**
+   * How often the rules are evaluated.
+   *
+   * @default - the collector's own interval
+   */
+  readonly interval?: Duration;
+
+  /**
+   * The PrometheusRule's metadata.
+   *
+   * @default - beside the monitor, named `<monitor>-rules` or `<monitor>-pod-rules`; with none, after its construct path
+   */
+  readonly metadata?: ApiObjectMetadata;
+}
+
+const OF_RECORD: readonly string[] = ['record', 'expr', 'labels'];
+const OF_ALERT: readonly string[] = ['alert', 'expr', 'duration', 'keepFiringFor', 'labels', 'annotations'];
+
+const ALERT_NAME: NameRule = { allows: 'some text', test: (name) => typeof name === 'string' && !!name.trim() };
+const SERIES_NAME: NameRule = {
+  allows: "letters, digits, '_' and ':', not starting with a digit",
+  test: (name) => typeof name === 'string' && LEGACY_SERIES_NAME.test(name),
+};
+
+/** Your own alerting and recording rules, with the labels that the collectors select rules by. */
+export class MetricsRules extends Resource {
+  readonly resourceType = 'prometheusrules';
+  protected readonly apiObject: ApiObject;
+
+  constructor(scope: Construct, id: string, props: MetricsRulesProps) {
+    super(scope, id);
+    const { rules, monitor, interval, metadata } = props ?? {};
+    if (monitor !== undefined) checkMonitor(this, monitor);
+    const collectors = needCollectors(this, props?.collectors ?? monitor?.collectors);
+    checkList(this, 'rules', rules, 'objects');
+    if (!rules?.length) throw misuse(this, 'no rules are given; pass at least one');
+    const group = compact({
+      interval: interval && formatDuration(millisecondsOf(this, 'interval', interval)),
+      rules: rules.map((rule, i) => written(this, `rules[${i}]`, rule)),
+    });
+    const suffix = !monitor ? '' : monitor._content.connections[0].service ? '-rules' : '-pod-rules';
+    const stem = monitor?.name ?? Names.toDnsLabel(this);
+    this.apiObject = emitRules(this, { metadata, monitor, collectors, stem, suffix, group });
+    this.metadata.addAnnotation(ANNOTATIONS.collectors, collectorsAnnotation(collectors));
+  }
+}
+
+function written(where: IConstruct, what: string, rule: MetricsRule): object {
+  const { alert, record, expr, labels, annotations } = rule;
+  if ((alert === undefined) === (record === undefined)) {
+    throw misuse(where, `${what} has ${alert === undefined ? 'neither alert nor' : 'both alert and'} record; give one`);
+  }
+  refuseStrayFields(where, what, rule, alert === undefined ? OF_RECORD : OF_ALERT);
+  if (typeof expr !== 'string') throw misuse(where, `${what}.expr is ${show(expr)}; pass a PromQL expression`);
+  const error = syntaxErrorIn(expr);
+  if (error) throw misuse(where, `the expr of ${alert ?? record} is not valid PromQL: ${error}`);
+  if (alert === undefined) {
+    checkName(where, `${what}.record`, record, SERIES_NAME);
+    return compact({ record, expr, labels: labels && checkedTexts(where, `${what}.labels`, labels) });
+  }
+  const durationOf = (key: 'duration' | 'keepFiringFor', minimum: number) =>
+    rule[key] === undefined ? undefined : formatDuration(millisecondsOf(where, `${what}.${key}`, rule[key], minimum));
+  return compact({
+    alert: checkName(where, `${what}.alert`, alert, ALERT_NAME),
+    expr,
+    for: durationOf('duration', 0),
+    keep_firing_for: durationOf('keepFiringFor', 1),
+    labels: labels && checkedTemplates(where, `${what}.labels`, labels),
+    annotations: annotations && checkedTemplates(where, `${what}.annotations`, annotations),
+  });
+}
+
+/** A rule that is copied from YAML has `for`, which would otherwise be lost in silence. */
+function refuseStrayFields(where: IConstruct, what: string, rule: object, allowed: readonly string[]): void {
+  const [stray] = Object.keys(compact(rule)).filter((key) => !allowed.includes(key));
+  if (stray) throw misuse(where, `${what} cannot have ${stray}; use only ${allowed.join(', ')}`);
+}

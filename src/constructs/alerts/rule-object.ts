@@ -1,0 +1,86 @@
+/** What the constructs that write a PrometheusRule share. */
+
+import { type ApiObject, type ApiObjectMetadata, Chart } from 'cdk8s';
+import type { Construct, IConstruct } from 'constructs';
+import { type Collector, profileOfCollector } from '../../collectors/collector';
+import { DNS_SUBDOMAIN, MAX_RULE_NAMESPACE_AND_NAME, type NameRule } from '../../kube/names';
+import { LABELS } from '../../kube/own-keys';
+import type { Monitor } from '../monitors/monitor';
+import { deriveName } from '../objects/derived-names';
+import { emit } from '../objects/emit';
+import { checkMetadata, checkName, checkObject } from '../props/checks';
+import { selectedLabels } from '../props/collectors';
+import { misuse, show } from '../props/misuse';
+
+export interface RuleObjectRequest {
+  readonly metadata?: ApiObjectMetadata;
+  /** The monitor whose series the rules read, if there is one. */
+  readonly monitor?: Monitor;
+  readonly collectors: readonly Collector[];
+  /** What the default name is made of. */
+  readonly stem: string;
+  readonly suffix: string;
+  /** The one group, without its name. */
+  readonly group: object;
+}
+
+const LABEL_NAME: NameRule = {
+  allows: "letters, digits and '_', not starting with a digit or '__'",
+  test: (name) => /^(?!__)[a-z_]\w*$/i.test(String(name)),
+};
+
+export function checkMonitor(where: IConstruct, monitor: Monitor): void {
+  if (!monitor?._content)
+    throw misuse(where, `monitor is ${show(monitor)}; pass a monitor, such as a Scrape's monitor`);
+}
+
+export function emitRules(scope: Construct, request: RuleObjectRequest): ApiObject {
+  const { metadata, monitor, collectors, group } = request;
+  checkMetadata(scope, metadata, DNS_SUBDOMAIN);
+  const namespace = metadata?.namespace ?? (monitor?.metadata ?? Chart.of(scope)).namespace;
+  if (monitor && namespace !== monitor.metadata.namespace) refuseOtherNamespace(scope, collectors, namespace);
+  const name = nameIn(scope, namespace, request);
+  const tenant = monitor?.metadata.getLabel(LABELS.tenant);
+  const given = { ...(tenant && { [LABELS.tenant]: tenant }), ...metadata?.labels };
+  return emit(scope, 'Resource', {
+    apiVersion: 'monitoring.coreos.com/v1',
+    kind: 'PrometheusRule',
+    metadata: { ...metadata, name, namespace, labels: selectedLabels(scope, collectors, 'ruleLabels', given) },
+    spec: { groups: [{ name, ...group }] },
+  });
+}
+
+/** A longer name would stop the operator from reconciling every Prometheus that selects the rule. */
+function nameIn(where: IConstruct, namespace: string | undefined, { metadata, stem, suffix }: RuleObjectRequest) {
+  const room = MAX_RULE_NAMESPACE_AND_NAME - (namespace?.length ?? 1);
+  const fits: NameRule = {
+    allows: `at most ${room} characters, which is all that the operator can store beside the namespace`,
+    test: (name) => DNS_SUBDOMAIN.test(name) && String(name).length <= room,
+  };
+  return metadata?.name === undefined ? deriveName(stem, suffix, fits) : checkName(where, 'name', metadata.name, fits);
+}
+
+/** A collector that enforces a namespace rewrites each query to the rule's own. */
+function refuseOtherNamespace(where: IConstruct, collectors: readonly Collector[], namespace?: string): void {
+  const found = collectors.map(profileOfCollector).find(({ settings }) => settings.enforcedNamespaceLabel);
+  if (!found) return;
+  throw misuse(where, `${found.id} lets rules in ${namespace} see that namespace's series alone; remove the namespace`);
+}
+
+/** A copy of a rule's labels or annotations. */
+export function checkedTexts(where: IConstruct, what: string, values?: Record<string, string>): Record<string, string> {
+  checkObject(where, what, values);
+  for (const [key, value] of Object.entries(values ?? {})) {
+    checkName(where, `${what} key`, key, LABEL_NAME);
+    if (typeof value !== 'string' || !value) throw misuse(where, `${what}.${key} is ${show(value)}; give it some text`);
+  }
+  return { ...values };
+}
+
+/** The same, for texts that Prometheus expands as templates. */
+export function checkedTemplates(where: IConstruct, what: string, values?: Record<string, string>) {
+  const texts = checkedTexts(where, what, values);
+  const unclosed = Object.entries(texts).find(([, text]) => text.lastIndexOf('{{') > text.lastIndexOf('}}'));
+  if (unclosed) throw misuse(where, `${what}.${unclosed[0]} opens a template with {{ and never closes it; add }}`);
+  return texts;
+}

@@ -1,0 +1,85 @@
+import { Chart } from 'cdk8s';
+import { Construct } from 'constructs';
+import { DNS_LABEL, DNS_SUBDOMAIN } from '../../kube/names';
+import { own } from '../../util/collections';
+import { externalEndpoint, nameFromLabels } from '../endpoints/external-pods';
+import type { IMetricsTarget } from '../endpoints/metrics-endpoint';
+import { endpointOf } from '../endpoints/served-endpoint';
+import { type ServingOptions, settingsBehindService } from '../endpoints/serving-options';
+import { checkLabels, checkName } from '../props/checks';
+import { misuse } from '../props/misuse';
+import { MetricsTarget } from '../workloads/metrics-target';
+import { describeService, type ServiceDescription } from './service-description';
+import type { IMetricsService } from './service-interface';
+import { defaultServiceName } from './service-name';
+
+/** Properties for `MetricsService.fromLabels`. */
+export interface LabelledServicesProps extends ServingOptions {
+  /** Labels that the Services have. Every Service with them and with the port is scraped. */
+  readonly labels: Record<string, string>;
+  /** The name of the Services' port. */
+  readonly portName: string;
+
+  /**
+   * The Services' namespace.
+   *
+   * @default - the chart's
+   */
+  readonly namespace?: string;
+
+  /**
+   * The stem of derived names.
+   *
+   * @default - the label `app.kubernetes.io/name`, or else all the labels' values
+   */
+  readonly name?: string;
+}
+
+/** Services that are known by their labels alone. */
+export class LabelledServices extends Construct implements IMetricsService {
+  readonly name: string;
+  readonly target: IMetricsTarget;
+  readonly portName: string;
+  readonly _description: ServiceDescription;
+
+  constructor(scope: Construct, id: string, props: LabelledServicesProps) {
+    super(scope, id);
+    checkLabels(this, 'label', props?.labels);
+    const labels = { ...props?.labels };
+    if (!Object.keys(labels).length) {
+      throw misuse(this, 'labels is empty, which selects every Service; pass the labels that these have');
+    }
+    const { namespace = Chart.of(this).namespace, name = nameFromLabels(labels), portName } = props;
+    if (namespace !== undefined) checkName(this, 'namespace', namespace, DNS_LABEL);
+    if (props.name !== undefined) checkName(this, 'name', name, DNS_SUBDOMAIN);
+    const settings = settingsBehindService(this, props, true);
+    const pods = { name, namespace, podLabels: {}, policedPorts: new Set<number>() };
+    this.target = MetricsTarget._create(this, 'Target', (one) => externalEndpoint(one, settings, pods, { portName }));
+    this.name = defaultServiceName(name);
+    this.portName = portName;
+    this._description = describeService(this, endpointOf(this, this.target), {
+      name: this.name,
+      labels,
+      labelOf: (key) => own(labels, key),
+      isExisting: true,
+      isExternal: true,
+      isNameUnknown: true,
+    });
+  }
+
+  get port(): number {
+    throw this.unknown('port number');
+  }
+
+  get baseUrl(): string {
+    throw this.unknown('URL');
+  }
+
+  get metricsUrl(): string {
+    return this.baseUrl;
+  }
+
+  private unknown(what: string): Error {
+    return misuse(this, `labels do not give a Service's ${what}; describe it with MetricsService.fromAttributes`);
+  }
+}

@@ -1,0 +1,89 @@
+/** Chooses, among the ports that a pod declares, the one that serves metrics. */
+
+import type { IConstruct } from 'constructs';
+import { isTcp } from '../../kube/address';
+import { SAYS_METRICS } from '../../kube/well-known';
+import type { ServingPortOptions } from '../endpoints/serving-options';
+import { checkPort } from '../props/checks';
+import { misuse, show } from '../props/misuse';
+import type { ContainerJson, TemplateJson } from './pod-json';
+
+export interface ChosenPort {
+  readonly port: number;
+  /** Absent if it has none. */
+  readonly name?: string;
+  /** Absent if no container declares the port, and any of several may serve it. */
+  readonly container?: ContainerJson;
+  readonly isDeclared: boolean;
+}
+
+/** The containers that keep running. A native sidecar is an init container that does. */
+function runningContainers({ spec }: TemplateJson): ContainerJson[] {
+  return [...spec.containers, ...(spec.initContainers ?? []).filter(({ restartPolicy }) => restartPolicy === 'Always')];
+}
+
+function portsOf(containers: readonly ContainerJson[]): ChosenPort[] {
+  return containers.flatMap((container) =>
+    (container.ports ?? []).filter(isTcp).map(({ name, containerPort }) => ({
+      port: containerPort,
+      name: name || undefined,
+      container,
+      isDeclared: true,
+    })),
+  );
+}
+
+/** Whether the port's name leads to it alone. Two containers may use one name, also for another protocol. */
+export function hasOwnName(template: TemplateJson, { name }: ChosenPort): boolean {
+  const { containers, initContainers } = template.spec;
+  const all = [...containers, ...(initContainers ?? [])].flatMap(({ ports }) => ports ?? []);
+  return name !== undefined && all.filter((one) => one.name === name).length === 1;
+}
+
+/** `owner` names the workload in errors. */
+export function choosePort(
+  where: IConstruct,
+  owner: string,
+  template: TemplateJson,
+  { port, portName, containerName }: ServingPortOptions,
+): ChosenPort {
+  if (port !== undefined) checkPort(where, 'port', port);
+  const containers = containersNamed(where, owner, template, containerName);
+  const ports = portsOf(containers);
+  const candidates = candidatesAmong(ports, { port, portName });
+  const [found] = candidates;
+  if (found && candidates.every((one) => one.port === found.port)) return candidates.find(({ name }) => name) ?? found;
+
+  const holder = containerName === undefined ? owner : `container ${containerName} of ${owner}`;
+  if (port !== undefined && !ports.some((one) => one.port === port || (one.name && one.name === portName))) {
+    return { port, container: containers.length === 1 ? containers[0] : undefined, isDeclared: false };
+  }
+  if (!ports.length) throw misuse(where, `${holder} declares no TCP port; set port to the one that serves metrics`);
+  const asked = [port, portName === undefined ? undefined : `named ${show(portName)}`].filter(Boolean).join(' ');
+  const problem = found ? 'has several ports that may serve the metrics' : `has no TCP port ${asked}`;
+  throw misuse(where, `${holder} ${problem}; set portName or port to one of ${ports.map(showPort).join(', ')}`);
+}
+
+function containersNamed(where: IConstruct, owner: string, template: TemplateJson, name: string | undefined) {
+  const all = runningContainers(template);
+  const named = all.filter((one) => name === undefined || one.name === name);
+  if (named.length) return named;
+  const names = all.map((one) => one.name).join(', ');
+  throw misuse(where, `${owner} keeps no container ${show(name)} running; set containerName to one of ${names}`);
+}
+
+/** Given both, `portName` may also be a name for a port that has none. */
+function candidatesAmong(ports: readonly ChosenPort[], { port, portName }: ServingPortOptions): readonly ChosenPort[] {
+  if (port !== undefined) {
+    const isTaken = ports.some(({ name }) => name === portName);
+    const fits = ({ name }: ChosenPort) => portName === undefined || name === portName || (!name && !isTaken);
+    return ports.filter((one) => one.port === port && fits(one));
+  }
+  if (portName !== undefined) return ports.filter(({ name }) => name === portName);
+  const named = ports.filter(({ name = '' }) => SAYS_METRICS.test(name));
+  return named.length ? named : ports;
+}
+
+function showPort({ port, name, container }: ChosenPort): string {
+  return `${port} (${name ?? 'unnamed'}, in ${container?.name})`;
+}

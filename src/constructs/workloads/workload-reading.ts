@@ -1,0 +1,103 @@
+/** Describes an endpoint that a workload already serves, and changes nothing in the workload. */
+
+import type { Construct, IConstruct } from 'constructs';
+import { sourcesOf } from '../../kube/mounts';
+import { probesOf } from '../adoption/port-moves';
+import type { EndpointSettings } from '../endpoints/endpoint-settings';
+import { onSamePort } from '../endpoints/same-port';
+import { ServedEndpoint } from '../endpoints/served-endpoint';
+import { type ServingPortOptions, servingSettings } from '../endpoints/serving-options';
+import { endpointsOf } from '../endpoints/workload-endpoints';
+import type { ExistingObject } from '../objects/existing-object';
+import { findObject } from '../objects/find';
+import { misuse } from '../props/misuse';
+import { secretNameOf } from '../tls/certificate';
+import { namespaceOf, podLabelsOf, readWorkload } from './existing-workload';
+import { type TemplateJson, WORKLOAD_KINDS } from './pod-json';
+import { choosePort, hasOwnName } from './port-choice';
+
+/** Which workload of a construct is meant, and which of its ports. */
+export interface WorkloadOptions extends ServingPortOptions {
+  /**
+   * Which workload, if a `Helm` or `Include` holds several.
+   *
+   * @default - the only one
+   */
+  readonly workloadName?: string;
+
+  /**
+   * The namespace that the workload will be applied to, if it has none.
+   *
+   * @default - the workload's own
+   */
+  readonly namespace?: string;
+}
+
+/** Properties for `MetricsTarget.fromWorkload`. */
+export interface WorkloadTargetProps extends WorkloadOptions {
+  /**
+   * A Deployment, StatefulSet, DaemonSet or Argo Rollout: of any cdk8s-plus version, an `ApiObject`, or a `Helm` or
+   * `Include`. Its containers and ports must be there already.
+   */
+  readonly workload: IConstruct;
+}
+
+export function describeWorkload(scope: Construct, props: WorkloadTargetProps): ServedEndpoint {
+  const kinds = [...WORKLOAD_KINDS, 'Rollout'];
+  const object = findObject(scope, props?.workload, { prop: 'workload', kinds, name: props?.workloadName });
+  return endpointOfWorkload(scope, object, props);
+}
+
+export function endpointOfWorkload(scope: Construct, object: ExistingObject, options: WorkloadOptions): ServedEndpoint {
+  const json = readWorkload(scope, object);
+  const { template } = json.spec;
+  const { all, policedPorts } = endpointsOf(object);
+  const namespace = namespaceOf(scope, object, json, options.namespace) ?? all[0]?.namespace;
+  const wired = all.find(({ pods }) => !pods.unstated);
+  const isPortOpen = options.port === undefined && options.portName === undefined && !options.containerName;
+  if (wired && isPortOpen) return onSamePort(scope, wired, options);
+
+  const chosen = choosePort(scope, `${object.kind} ${object.name}`, template, options);
+  const { port, container } = chosen;
+  const known = all.find((one) => one.port === port);
+  if (known) return onSamePort(scope, known, options);
+
+  const portName = chosen.name ?? options.portName ?? (all.length ? `metrics-${port}` : 'metrics');
+  const secure = options.secure ?? (probesOf(template, port).some(({ scheme }) => scheme === 'HTTPS') || undefined);
+  const settings = servingSettings(scope, { ...options, port, portName, secure });
+  const name = all.length ? `${object.name}-${portName}` : object.name;
+  refuseUnmountedCertificate(scope, template, settings, name);
+  const endpoint = new ServedEndpoint(scope, settings, {
+    name,
+    namespace,
+    podLabels: podLabelsOf(scope, json),
+    labelOf: (key) => template.metadata?.labels?.[key],
+    isExternal: false,
+    workload: object,
+    unstated: { container: container?.name },
+    isUnplaced: !json.metadata.namespace && !!namespace,
+    targetPort: hasOwnName(template, chosen) ? portName : port,
+    isInNativeSidecar: !!container && !template.spec.containers.includes(container),
+    isUndeclared: !chosen.isDeclared,
+    policedPorts,
+  });
+  all.push(endpoint);
+  return endpoint;
+}
+
+/** A certificate that we have issued reaches the pods only through a volume that they have. */
+function refuseUnmountedCertificate(
+  where: IConstruct,
+  template: TemplateJson,
+  { tls }: EndpointSettings,
+  stem: string,
+) {
+  if (!tls || tls.source === 'fromSecret') return;
+  const secretName = secretNameOf(tls, stem);
+  const sources = (template.spec.volumes ?? []).flatMap(sourcesOf);
+  if (sources.some(({ kind, projection }) => kind === 'Secret' && projection.name === secretName)) return;
+  throw misuse(
+    where,
+    `the certificate would go to Secret ${secretName}, which the pods do not mount; pass MetricsTls.${tls.source} the secretName that they mount, or use MetricsTarget.adopt`,
+  );
+}
