@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Runs a command with the real programs that the tests need on its PATH, installing them into .tools on first use.
-# usage: with-tools.sh [--no-promtool] COMMAND...
+# usage: with-tools.sh [--e2e] COMMAND...
 set -euo pipefail
 tools="$(cd "$(dirname "$0")/.." && pwd)/.tools"
 packages="kubernetes-server=1.34.3 kubernetes-client=1.34.3 etcd=3.4.16 prometheus=2.34.0 kubernetes-helm=4.2.0"
@@ -14,15 +14,25 @@ if [ "$(cat "$tools/conda/pinned" 2>/dev/null)" != "$packages" ]; then
   echo "$packages" > "$tools/conda/pinned"
 fi
 
-# conda-forge's prometheus has no promtool. Debian's has; it is unpacked and not installed, so no service starts.
-if [ "${1-}" = --no-promtool ]; then
-  shift
-elif ! command -v promtool >/dev/null && [ ! -x "$tools/bin/promtool" ]; then
-  command -v apt-get >/dev/null || missing "promtool on the PATH"
-  mkdir -p "$tools/bin" "$tools/debian"
-  (cd "$tools/debian" && { apt-get download -qq prometheus || { apt-get update -qq && apt-get download -qq prometheus; }; } && dpkg -x prometheus_*.deb .) >&2
-  mv "$tools/debian/usr/bin/promtool" "$tools/bin/" || missing "promtool on the PATH"
+# Debian's packages are unpacked and not installed, so no service starts.
+# usage: from_debian PACKAGE PROGRAM
+from_debian() {
+  [ ! -x "$tools/bin/$2" ] || return 0
+  mkdir -p "$tools/bin"
+  if command -v "$2" >/dev/null; then ln -sf "$(command -v "$2")" "$tools/bin/$2"; return; fi
+  command -v apt-get >/dev/null || missing "$2 on the PATH"
+  rm -rf "$tools/debian" && mkdir "$tools/debian"
+  (cd "$tools/debian" && { apt-get download -qq "$1" || { apt-get update -qq && apt-get download -qq "$1"; }; } && dpkg -x ./*.deb .) >&2
+  mv "$tools/debian/usr/bin/$2" "$tools/bin/" || missing "$2 on the PATH"
   rm -rf "$tools/debian"
+}
+
+if [ "${1-}" = --e2e ]; then
+  shift
+  from_debian prometheus-node-exporter prometheus-node-exporter
+else
+  # conda-forge's prometheus has no promtool.
+  from_debian prometheus promtool
 fi
 
 PATH="$tools/conda/bin:$tools/bin:$PATH" exec "$@"

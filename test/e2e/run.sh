@@ -14,7 +14,7 @@ done
 unshare --net --mount --pid --fork true 2>/dev/null || missing "the right to make namespaces, which this container lacks"
 
 # The kernel ends every process of a PID namespace with its first one, and drops its mounts and links with them.
-setpriv --pdeathsig KILL scripts/with-tools.sh --no-promtool \
+setpriv --pdeathsig KILL scripts/with-tools.sh --e2e \
   unshare --net --mount --pid --fork --mount-proc --kill-child sh -ec '
   mount -t tmpfs tmpfs /run
   ip link set lo up

@@ -47,10 +47,21 @@ describe('in a project of ES modules', () => {
     expect(missing).toBe('[]\n[]\n');
   });
 
-  test('synthesis loads neither the YAML parser nor the regex engine', async () => {
+  test('synthesis loads no parser of YAML or PromQL, and no regex engine', async () => {
     const loaded = await evaluate(app, `require('./by-require.cjs'); console.log(Object.keys(require.cache).join())`);
     expect(loaded).toContain('cdk8s-scrape');
-    expect(loaded).not.toMatch(/js-yaml|re2js/);
+    expect(loaded).not.toMatch(/js-yaml|re2js|lezer/);
+  });
+
+  test('an app that catches a failed check, or handles errors itself, goes on as it chooses', async () => {
+    const failing = `const { App, Chart } = require('cdk8s'), { Deployment } = require('cdk8s-plus-28');
+      const { Collector, Scrape } = require('cdk8s-scrape'), app = new App(), chart = new Chart(app, 'a');
+      const containers = [{ image: 'a', portNumber: 80, args: ['--metrics-port=81'] }];
+      new Scrape(chart, 's', { workload: new Deployment(chart, 'd', { containers }), collectors: [Collector.kubePrometheus()] });`;
+    const node = (code: string, status: number) => run(app, ['node', '--eval', `${failing} ${code}`], status);
+    expect(await node('app.synthYaml()', 1)).toMatch(/^cdk8s-scrape: .*\n1 scrape: [^\n]*\n$/s);
+    expect(await node(`try { app.synthYaml() } catch {} throw new Error('other')`, 1)).toMatch(/other\n +at /);
+    expect(await node(`process.on('uncaughtException', () => console.log('mine')); app.synthYaml()`, 0)).toBe('mine\n');
   });
 
   test('the command passes the output, and fails it once it is broken', async () => {
@@ -82,6 +93,13 @@ describe('in a project from cdk8s init', () => {
   test('cdk8s synth runs it through ts-node, with a workload from a newer cdk8s-plus', async () => {
     await run(app, [join(CHECKOUT, bin('cdk8s')), 'synth', '--no-check-upgrade']);
     expect(await run(app, [bin('cdk8s-scrape'), 'check', 'dist'])).toContain('2 scrapes: 2 up');
+  });
+
+  test('a failed check shows its findings under cdk8s synth, and no stack trace', async () => {
+    const synth = [join(CHECKOUT, bin('cdk8s')), 'synth', '--no-check-upgrade', '--app', 'npx ts-node broken.ts'];
+    const output = await run(app, synth, 1);
+    expect(output).toMatch(/^cdk8s-scrape: the scrape check failed\n.*\nerror loopback-bind.*\n {2}fix: /ms);
+    expect(output).not.toMatch(/cdk8s-scrape\/lib|broken\.ts:\d|Node\.js v/);
   });
 
   test('the matcher passes and fails in jest', async () => {

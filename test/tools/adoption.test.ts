@@ -32,6 +32,15 @@ test('a chart that real Helm renders with no namespace is adopted, Service and a
   });
 });
 
+test('a chart that real Helm renders is scraped with no change, and its loopback bind is found', () => {
+  const chart = newChart({});
+  const workload = new Helm(chart, 'helm', { chart: resolve(import.meta.dirname, 'bare-chart'), releaseName: 'demo' });
+  const before = synth(chart).objects;
+  new Scrape(chart, 'scrape', { workload, port: 8080, collectors: [KPS] });
+  expect(workload.apiObjects.map((one) => one.toJson())).toEqual(before);
+  expect(() => synth(chart)).toThrow(/error loopback-bind: Deployment\/demo/);
+});
+
 describe.runIf(process.env.SHARED_DIR || existsSync(FIXES))('upstream manifests from before their fix', () => {
   test.each([
     ['kserve-88', 'llmisvc-controller-manager', MetricsFlags.kserveLlmisvc()],

@@ -76,6 +76,16 @@ test('absent fires when the last pod has gone, whatever other jobs there are', (
   );
 });
 
+test('absent fires when one of two endpoints has gone', () => {
+  const setUp = scraped();
+  setUp.monitor.addEndpoint({ path: '/jvm' });
+  const series = [
+    [ours('a', { endpoint: 'metrics' }), '1x9'],
+    [ours('a', { endpoint: 'metrics/jvm' }), '1 1 stale'],
+  ];
+  expect(promtool(setUp, {}, series, { 6: [], 7: [ABSENT] })).toBe('as expected');
+});
+
 test("a PodMonitor's job", () => {
   const series = [[ours('a', { job: 'ops/ctl-metrics' }), '0x6']];
   expect(promtool(scraped({ via: ScrapeVia.POD }), {}, series, { 5: [down('a')] })).toBe('as expected');

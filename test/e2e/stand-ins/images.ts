@@ -3,7 +3,7 @@ import { ROOT } from '../cluster/files';
 import { final } from '../cluster/until';
 
 const inContainer = (path) => `/host${realpathSync(path)}`;
-const real = (name) => () => [inContainer(`${ROOT}/.tools/conda/bin/${name}`)];
+const real = (path) => () => [inContainer(`${ROOT}/.tools/${path}`)];
 const standIn = (name) => () => [
   // node_modules may be a link, which would lead nowhere inside a container.
   `NODE_PATH=${inContainer(`${ROOT}/node_modules`)}`,
@@ -14,8 +14,9 @@ const standIn = (name) => () => [
 
 /** By the last part of the image's name. The dialect annotation is never read, so a wrong one shows. */
 const PROGRAMS = {
-  prometheus: real('prometheus'),
-  'kube-scheduler': real('kube-scheduler'),
+  prometheus: real('conda/bin/prometheus'),
+  'kube-scheduler': real('conda/bin/kube-scheduler'),
+  'node-exporter': real('bin/prometheus-node-exporter'),
   controller: standIn('kubebuilder'),
   'controller-v3': standIn('kubebuilderV3'),
   'llmisvc-controller': standIn('llmisvc'),

@@ -45,7 +45,10 @@ export class Kubelet {
 
     if (!running.containers.length) {
       const placed = { ...pod, spec: { ...pod.spec, nodeName: NODE }, status: { podIP: podIp } };
-      const prepared = pod.spec.containers.map((one) => prepareContainer(this.api, this.network.dir, placed, one));
+      const sidecars = pod.spec.initContainers?.filter(({ restartPolicy }) => restartPolicy === 'Always') ?? [];
+      const prepared = [...sidecars, ...pod.spec.containers].map((one) =>
+        prepareContainer(this.api, this.network.dir, placed, one),
+      );
       running.containers = (await Promise.all(prepared)).map((startIn) => startIn(running.netns.name));
     }
     for (const container of running.containers) container.assertRunning();

@@ -38,7 +38,7 @@ function discovery({ spec }, monitor, role) {
   };
 }
 
-function connection(monitor, { tlsConfig, authorization }, objects, files) {
+function connection(monitor, { tlsConfig, authorization, basicAuth, oauth2 }, objects, files) {
   const { namespace } = monitor.metadata;
   const read = (kind, { name, key }) => {
     const value = contents(objects.find((o) => idOf(o) === `${kind}/${namespace}/${name}`) ?? {})[key];
@@ -51,13 +51,27 @@ function connection(monitor, { tlsConfig, authorization }, objects, files) {
     files[file] = read(secret ? 'Secret' : 'ConfigMap', ref);
     return `${CERTS_DIR}/${file}`;
   };
-  const { ca, caFile, serverName, insecureSkipVerify, ...others } = tlsConfig ?? {};
+  const { ca, caFile, cert, keySecret, serverName, insecureSkipVerify, ...others } = tlsConfig ?? {};
   refuseOthers(monitor, others);
+  refuseOthers(monitor, oauth2 ?? {}, ['clientId', 'clientSecret', 'tokenUrl', 'scopes', 'endpointParams']);
   return {
     tls_config: tlsConfig && {
       insecure_skip_verify: insecureSkipVerify,
       ca_file: ca ? mount(ca) : caFile,
+      cert_file: cert && mount(cert),
+      key_file: keySecret && mount({ secret: keySecret }),
       server_name: serverName,
+    },
+    basic_auth: basicAuth && {
+      username: read('Secret', basicAuth.username),
+      password: read('Secret', basicAuth.password),
+    },
+    oauth2: oauth2 && {
+      client_id: read('Secret', oauth2.clientId.secret),
+      client_secret: read('Secret', oauth2.clientSecret),
+      token_url: oauth2.tokenUrl,
+      scopes: oauth2.scopes,
+      endpoint_params: oauth2.endpointParams,
     },
     authorization: authorization && {
       type: authorization.type ?? 'Bearer',
@@ -74,7 +88,7 @@ function jobsOf(prometheus, monitor, objects, files) {
     const { honorLabels = false, interval, scrapeTimeout, path, scheme, params, bearerTokenFile, ...rest } = endpoint;
     refuseOthers(monitor, rest, [
       ...['port', 'portNumber', 'targetPort', 'filterRunning'],
-      ...['relabelings', 'metricRelabelings', 'tlsConfig', 'authorization'],
+      ...['relabelings', 'metricRelabelings', 'tlsConfig', 'authorization', 'basicAuth', 'oauth2'],
     ]);
     validate(prometheus, endpoint);
     return {
