@@ -42,11 +42,8 @@ test.each(WITH_SAMPLES)('the samples of %s synthesize, and scrape', async (page)
   expect(readdirSync(app.outdir)).toContain(`${app.charts[0].node.id}.k8s.yaml`);
   const open = ScrapeCheck.of(app)
     .report()
-    .scrapes.filter(({ verdict }) => verdict !== 'up');
-  expect(open.map(({ monitor }) => monitor)).toEqual(
-    page === 'docs/adopting.md' ? ['ServiceMonitor/data/postgres'] : [],
-  );
-  expect(stderr.text).not.toMatch(/^(warning|error) /m);
+    .scrapes.filter(({ verdict, accepted }) => verdict !== 'up' && !accepted);
+  expect([open, stderr.text]).toEqual([[], '']);
   rmSync(app.outdir, { recursive: true });
 });
 
@@ -55,6 +52,13 @@ test("the README's failure message is the real one", async () => {
   const patch = JsonPatch.replace('/spec/template/spec/containers/0/args/0', '--metrics-bind-address=127.0.0.1:8443');
   ApiObject.of(app.charts[0].node.findChild('controller')).addJsonPatch(patch);
   expect(() => app.synthYaml()).toThrow(blocksOf('README.md', 'text')[0]);
+});
+
+test("the page on alerts shows the monitor's real job and selector", async () => {
+  const { app } = await import(programOf('docs/alerts.md'));
+  const { job, seriesSelector } = app.charts[0].node.findChild('scrape').monitor;
+  expect(read('docs/alerts.md')).toContain(`| \`monitor.job\` | \`${job}\` |`);
+  expect(read('docs/alerts.md')).toContain(`| \`monitor.seriesSelector\` | \`${seriesSelector}\` |`);
 });
 
 test('every link leads to a file, and to a heading in it', () => {
