@@ -22,7 +22,12 @@ export const azureMonitorKinds: readonly ScrapeKind[] = [
 function azureKind(via: ScrapeKind['via'], endpoints: MapShape): ScrapeKind {
   const fields = Object.entries(MONITOR_SPECS[via]).filter(([field]) => !LACKED.includes(field));
   const kind = monitorKind(via, GROUP, { ...Object.fromEntries(fields), ...endpoints });
-  return { ...kind, hasManagedCollector: true, accept: (job, settings) => kind.accept(job, settings).map(asDoubt) };
+  return {
+    ...kind,
+    hasManagedCollector: true,
+    mayStopCollector: undefined,
+    accept: (job, settings) => kind.accept(job, settings).map(asDoubt),
+  };
 }
 
 /** No operator runs there, and no Prometheus loads the result, so what would stop those is only a doubt. */

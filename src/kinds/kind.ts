@@ -23,6 +23,8 @@ export interface ScrapeKind {
   write(job: ScrapeJob): JobManifest;
   /** What a collector with these settings would refuse or misread. With none, what any would. */
   accept(job: LocatedJob, settings?: ScrapeSettings): Objection[];
+  /** Whether the job would stop every scrape of some collector. Absent for a kind whose jobs never do. */
+  mayStopCollector?(job: LocatedJob): boolean;
   /** The labels that a target gets before the endpoint's own rules, `job` among them. */
   targetLabels(job: LocatedJob, endpoint: LocatedEndpoint, target: DiscoveredTarget): Map<string, string>;
 }

@@ -272,3 +272,15 @@ describe("the pod's own settings outweigh what the monitor states", () => {
     );
   });
 });
+
+test('a finding on an item of a List names the construct that holds it', () => {
+  const chart = newChart();
+  const item = foreignDeployment(
+    { ports: [METRICS_PORT], args: ['--metrics-addr=localhost:9090'] },
+    {},
+    { namespace: 'ops' },
+  );
+  const workload = new ApiObject(chart, 'list', { apiVersion: 'v1', kind: 'List', items: [item] });
+  new Scrape(chart, 'scrape', { workload, collectors: [KPS] });
+  expect(() => synth(chart)).toThrow('error loopback-bind: Deployment/ops/theirs at chart/list');
+});

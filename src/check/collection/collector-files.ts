@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import { TOKEN_DIR } from '../../kube/well-known';
+import { memoized } from '../../util/collections';
 import type { Place } from '../model/place';
 import type { Store, Stores } from '../model/stores';
 import type { Outcome } from '../outcome';
@@ -14,13 +15,15 @@ export type CollectorFile =
   | { readonly kind: 'stored'; readonly store: Store; readonly key: string }
   | { readonly kind: 'unread'; readonly outcome: Outcome };
 
+const ACCOUNT_FILES = new Map(['token', 'ca.crt', 'namespace'].map((name) => [`${TOKEN_DIR}/${name}`, name]));
+
+const canonical = memoized((path: string) => posix.normalize(path).replace(/^\/run\//, '/var/run/'));
+
 /** What a path inside the collector's pod holds. `at` is the setting that names it. */
 export function collectorFile({ index, collector }: ScrapeContext, path: string, at: Place): CollectorFile {
-  const file = posix.normalize(path).replace(/^\/run\//, '/var/run/');
-  const name = posix.basename(file);
-  if (posix.dirname(file) === TOKEN_DIR && ['token', 'ca.crt', 'namespace'].includes(name)) {
-    return { kind: 'account', name };
-  }
+  const file = canonical(path);
+  const name = ACCOUNT_FILES.get(file);
+  if (name) return { kind: 'account', name };
   if (file === `${TOKEN_DIR}/service-ca.crt` || collector?.pods.serviceCaFiles?.includes(file)) {
     return { kind: 'serviceCa' };
   }

@@ -1,9 +1,7 @@
 /** Finds the one object that keeps a collector from scraping anything that is applied with it. */
 
 import type { Installation } from '../../collectors/objects/collector-kind';
-import type { ScrapeSettings } from '../../collectors/settings';
 import { MAX_RULE_NAMESPACE_AND_NAME, objectId } from '../../kube/names';
-import { stopsCollector } from '../../prometheus/objection';
 import { cached, isRecord } from '../../util/collections';
 import type { Maybe } from '../../util/maybe';
 import { both } from '../../util/maybe';
@@ -23,9 +21,6 @@ import type { KnownCollector } from './known-collector';
 import { outcomeOfObjection } from './objections';
 import type { Operators } from './operators';
 
-/** The settings under which the most jobs fail to load. */
-const STRICTEST: ScrapeSettings = { version: 'v2.55.0' };
-
 export class Stoppages {
   /** Each collector need only be asked about these few. */
   private readonly doubtfulJobs: readonly InputJob[];
@@ -38,7 +33,7 @@ export class Stoppages {
     private readonly collectors: Collectors,
     private readonly operators: Operators,
   ) {
-    this.doubtfulJobs = jobs.filter((job) => job.kind.accept(job, STRICTEST).some(stopsCollector));
+    this.doubtfulJobs = jobs.filter((job) => job.kind.mayStopCollector?.(job));
     this.longRules = stores.cluster
       .all('PrometheusRule')
       .filter(({ namespace, name }) => (namespace.length || 1) + name.length > MAX_RULE_NAMESPACE_AND_NAME);

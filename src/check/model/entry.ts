@@ -12,6 +12,11 @@ export interface Origin {
   lineOf?(path: Path): number | undefined;
 }
 
+/** The same origin, with some members replaced. A spread would lose those of its class. */
+export function originWith(origin: Origin, members: Origin): Origin {
+  return Object.assign(Object.create(origin), members);
+}
+
 export interface Input {
   readonly object: unknown;
   readonly origin: Origin;

@@ -1,6 +1,6 @@
 import { gather, isRecord } from '../../util/collections';
 import type { Path } from '../../util/path';
-import type { Input, Origin } from './entry';
+import { type Input, type Origin, originWith } from './entry';
 
 /** A `List`, or a typed list such as a `ServiceList`. */
 export type KubeList = Record<string, unknown> & { items: unknown[] };
@@ -21,7 +21,7 @@ export function itemsOf(input: Input): Input[] {
 }
 
 function originAt(origin: Origin, itemPath: Path): Origin {
-  return { ...origin, lineOf: (path) => origin.lineOf?.([...itemPath, ...path]) };
+  return originWith(origin, { lineOf: (path) => origin.lineOf?.([...itemPath, ...path]) });
 }
 
 /** The items of a typed list, such as a `ServiceList`, leave their kind to the list. */

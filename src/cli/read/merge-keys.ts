@@ -1,5 +1,5 @@
 /** Finds the fields that a YAML merge key sets to one value for kubectl and to another for Kustomize. */
-import type { Input } from '../../check/model/entry';
+import { type Input, originWith } from '../../check/model/entry';
 import { kindOf } from '../../check/model/object-kinds';
 import { metadata } from '../../kube/core-shapes';
 import { isRecord, own, unique } from '../../util/collections';
@@ -37,7 +37,7 @@ export function withAmbiguousField(input: Input): Input {
   const other = { apiVersion: object.apiVersion, kind: kind.kind, ...(object[KUSTOMIZE_READING] as object) };
   const ambiguousField = firstDifference(conform(object, shape).value, conform(other, shape).value);
   if (!ambiguousField) return input;
-  return { object, origin: { ...origin, ambiguousField } };
+  return { object, origin: originWith(origin, { ambiguousField }) };
 }
 
 function firstDifference(a: unknown, b: unknown): Path | undefined {

@@ -1,4 +1,4 @@
-import type { Input } from '../../check/model/entry';
+import type { Input, Origin } from '../../check/model/entry';
 import type { Path } from '../../util/path';
 import { LIMITS, showSize } from './limits';
 import { Outline } from './outline';
@@ -9,6 +9,8 @@ import type { Source } from './source';
  * a fixed cost. A longer list is read item by item, so that it is never all in memory.
  */
 export const BATCH_LENGTH = 32_768;
+
+const FIRST_DOCUMENT: Path = [0];
 
 /** A stretch of a file that can be parsed alone. */
 export class Span {
@@ -46,14 +48,29 @@ export class Span {
   }
 
   /** Gives an object of this span its origin. `root` is the position of its document, then any steps within that. */
-  input(object: unknown, root: Path = [0]): Input {
-    return { object, origin: { file: this.source.file, lineOf: (path) => this.lineOf([...root, ...path]) } };
+  input(object: unknown, root: Path = FIRST_DOCUMENT): Input {
+    return { object, origin: new SpanOrigin(this, root) };
   }
 
   /** Parses the span again, since few objects have a finding and keeping every position would double the memory. */
-  private lineOf(path: Path): number {
+  lineOf(path: Path): number {
     this.outline ??= new Outline(this.text);
     return this.source.lineAt(this.start) + this.outline.lineOf(path) - 1;
+  }
+}
+
+class SpanOrigin implements Origin {
+  constructor(
+    private readonly span: Span,
+    private readonly root: Path,
+  ) {}
+
+  get file(): string {
+    return this.span.source.file;
+  }
+
+  lineOf(path: Path): number {
+    return this.span.lineOf([...this.root, ...path]);
   }
 }
 

@@ -17,13 +17,13 @@ import { relabelingDefect, relabelingDoubt } from '../../prometheus/relabel-defe
 import { isOlder } from '../../prometheus/version';
 import { gather } from '../../util/collections';
 import { showPath } from '../../util/path';
-import { ENDPOINT_LISTS, specOf } from './fields';
+import { endpointsAsWritten } from './fields';
 import { stoppagesOfMonitor } from './stoppages';
 
 export function objectionsToMonitor(written: LocatedJob, settings?: ScrapeSettings): Objection[] {
   const reader = settings?.reader;
   const job = reader?.asRead(written) ?? written;
-  const given: readonly MonitorEndpoint[] = specOf(job.source)[ENDPOINT_LISTS[job.discovery.via]] ?? [];
+  const given = endpointsAsWritten(job);
   const each = (find: (endpoint: LocatedEndpoint, spec: MonitorEndpoint) => (Objection | undefined)[]) =>
     gather(job.endpoints, (endpoint) => find(endpoint, given[endpoint.position] ?? {}));
   const objections = [
@@ -40,7 +40,7 @@ export function objectionsToMonitor(written: LocatedJob, settings?: ScrapeSettin
           ],
     ),
     missingClass(job, settings),
-    ...(reader ? [] : stoppagesOfMonitor(job, given, settings)),
+    ...(reader ? [] : stoppagesOfMonitor(job, settings)),
   ];
   return objections.filter((one) => one !== undefined);
 }

@@ -2,7 +2,7 @@
 
 import type { JobEndpoint, ScrapeJob } from '../../prometheus/job';
 import { COUNTS_BY_NAME } from '../../prometheus/job';
-import type { JobSource } from '../../prometheus/located-job';
+import type { JobSource, LocatedJob } from '../../prometheus/located-job';
 import type { MonitorEndpoint, MonitorSpec } from '../../prometheus/operator/shapes';
 import { RULE_LIST_NAMES } from '../../prometheus/operator/shapes';
 
@@ -45,4 +45,8 @@ export const ENDPOINT_LISTS = { services: 'endpoints', pods: 'podMetricsEndpoint
 
 export function specOf({ body }: JobSource): MonitorSpec {
   return (body as { spec?: MonitorSpec }).spec ?? {};
+}
+
+export function endpointsAsWritten({ source, discovery }: LocatedJob): readonly MonitorEndpoint[] {
+  return specOf(source)[ENDPOINT_LISTS[discovery.via]] ?? [];
 }

@@ -8,6 +8,7 @@ import type { ScrapeKind } from '../kind';
 import { objectionsToMonitor } from './accept';
 import { monitorTargetLabels } from './labels';
 import { readMonitor } from './read';
+import { mayStopCollector } from './stoppages';
 import { writeMonitor } from './write';
 
 const GROUP = 'monitoring.coreos.com';
@@ -40,6 +41,7 @@ export function monitorKind(via: JobDiscovery['via'], group = GROUP, spec: Shape
     read: (source) => [readMonitor(source, via)],
     write: (job) => ({ apiVersion, kind, spec: writeMonitor(job) }),
     accept: objectionsToMonitor,
+    mayStopCollector,
     targetLabels: monitorTargetLabels,
   };
 }

@@ -5,15 +5,23 @@ import { nameSchemeOf, scrapeClassOf } from '../../collectors/settings';
 import { DATA_KEY } from '../../kube/names';
 import { copiedLabelsFlaw, valueFlaw } from '../../prometheus/load-flaws';
 import type { LocatedEndpoint, LocatedJob } from '../../prometheus/located-job';
+import { stopsCollector } from '../../prometheus/objection';
 import type { LoadFailure } from '../../prometheus/operator/load-failures';
 import { limitsFailure, ruleFailure, stoppageOf } from '../../prometheus/operator/load-failures';
 import type { MonitorEndpoint } from '../../prometheus/operator/shapes';
 import { gather } from '../../util/collections';
 import { showPath } from '../../util/path';
-import { specOf } from './fields';
+import { endpointsAsWritten, specOf } from './fields';
 
-/** `given` holds the endpoints as they were written. */
-export function stoppagesOfMonitor(job: LocatedJob, given: readonly MonitorEndpoint[], settings?: ScrapeSettings) {
+/** The settings under which the most jobs fail to load. */
+const STRICTEST: ScrapeSettings = { version: 'v2.55.0' };
+
+export function mayStopCollector(job: LocatedJob): boolean {
+  return stoppagesOfMonitor(job, STRICTEST).some(stopsCollector);
+}
+
+export function stoppagesOfMonitor(job: LocatedJob, settings?: ScrapeSettings) {
+  const given = endpointsAsWritten(job);
   const names = nameSchemeOf(settings);
   const scrapeClass = scrapeClassOf(settings, job);
   const ofEndpoints = gather(job.endpoints, (endpoint) => {
