@@ -147,13 +147,15 @@ describe('on a controller', () => {
   test('another path has the TLS of its port, and a reader of its own', () => {
     const { chart, scrape } = working({ metrics: { tls: MetricsTls.certManager() } });
     scrape.addEndpoint({ path: '/metrics/slis' });
+    scrape.addEndpoint({ path: '/' });
     const [first, second] = endpointsOf(chart);
     expect(second).toMatchObject({ tlsConfig: first.tlsConfig, bearerTokenFile: TOKEN_FILE });
     expect(rolesOf(chart)).toEqual({
       'ops.ctl-metrics-reader': ['/metrics'],
       'ops.ctl-metrics-slis-metrics-reader': ['/metrics/slis'],
+      'ops.ctl-root-metrics-reader': ['/'],
     });
-    expectAllUp(chart, 2);
+    expectAllUp(chart, 3);
   });
 
   test('each dedicated token opens its own path, and is written before the monitor', () => {

@@ -77,6 +77,7 @@ test.each([
   ['the only one', withPorts(port(80, 'http')), 80, 'http'],
   ['the only one, with no name', withPorts(port(80)), 80, 80],
   ['the only TCP one', withPorts(port(53, 'metrics', { protocol: 'UDP' }), port(80, 'http')), 80, 'http'],
+  ['among the nulls of a template', withPorts(null, port(80, null, { protocol: null })), 80, 80],
   ['by name', { ...withPorts(port(80, 'http'), METRICS_PORT), scrape: { portName: 'http' } }, 80, 'http'],
   ['by number', { ...withPorts(port(80, 'http'), port(81)), scrape: { port: 81 } }, 81, 81],
   ['by a number that is not declared', { ...withPorts(), scrape: { port: 81 } }, 81, 81],
@@ -116,16 +117,20 @@ test.each([
   [{ scrape: { tls: MetricsTls.certManager() } }, /Secret theirs-metrics-tls, which the pods do not mount/],
   [{ scrape: { workload: 'web' } }, /workload is "web"; pass a Deployment or StatefulSet or DaemonSet or Rollout/],
   [{ scrape: { workload: undefined } }, /there is nothing to scrape; pass a workload, a target or a service/],
+  [{ container: { ports: METRICS_PORT } }, /containers\[0\].ports of Deployment theirs is a map, and must be a list/],
   [{ pod: { containers: [] } }, /Deployment theirs has no containers; add them first/],
 ])('what cannot work throws: %j', (props, message) => {
   expect(() => scrapedApp(props)).toThrow(message);
 });
 
-test('a Rollout that refers to a Deployment names it', () => {
+test('a Rollout that refers to a Deployment stands for it, though that has no replicas of its own', () => {
   const chart = newChart();
-  const spec = { workloadRef: { kind: 'Deployment', name: 'web' } };
+  const spec = { workloadRef: { kind: 'Deployment', name: 'theirs' } };
   const workload = add(chart, { apiVersion: 'argoproj.io/v1alpha1', kind: 'Rollout', metadata: { name: 'r' }, spec });
-  expect(() => MetricsTarget.fromWorkload(chart, 'target', { workload })).toThrow(/pass the Deployment web/);
+  expect(() => MetricsTarget.fromWorkload(chart, 'target', { workload })).toThrow(/pass the Deployment theirs/);
+  add(chart, foreignDeployment({ ports: [METRICS_PORT] })).addJsonPatch(JsonPatch.add('/spec/replicas', 0));
+  new Scrape(chart, 'scrape', { workload, collectors: [KPS] });
+  expect(chart).toScrape();
 });
 
 test('workloadName picks one of several', () => {

@@ -73,6 +73,11 @@ describe('MetricsRules', () => {
     expect(stderr.text).toBe('');
   });
 
+  test("a PodMonitor's rules have a name of their own", () => {
+    const { chart, monitor } = scrapedApp({ scrape: { via: ScrapeVia.POD } });
+    expect(new MetricsRules(chart, 'rules', { monitor, rules }).name).toBe('theirs-metrics-pod-rules');
+  });
+
   test('with no monitor, two of one id in two charts differ in name', () => {
     const app = Testing.app();
     const names = ['a', 'b'].map(

@@ -29,7 +29,7 @@ const KINDS = {
   ReplicaSet: ['apps', core.workload],
   Job: ['batch', core.workload],
   CronJob: ['batch', core.workload],
-  Rollout: ['argoproj.io', core.workload],
+  Rollout: ['argoproj.io', { spec: { ...core.workload.spec, workloadRef: { kind: 'string', name: 'string' } } }],
   ReplicationController: ['', plainWorkload],
   DeploymentConfig: ['apps.openshift.io', plainWorkload],
   Pod: ['', core.pod],

@@ -46,8 +46,9 @@ const TEMPLATE_SPEC = ['spec', 'template', 'spec'];
 const SPEC_PATHS: Record<string, Path> = { Pod: ['spec'], CronJob: ['spec', 'jobTemplate', ...TEMPLATE_SPEC] };
 
 export function workloadsOf(cluster: Cluster): Workload[] {
+  const borrowed = replicasOfRollouts(cluster);
   const workloads = gather(cluster.all(...TEMPLATED_KINDS), (entry) =>
-    rootOf(cluster, entry) === entry && !isHelmTest(entry) ? fromTemplate(entry) : undefined,
+    rootOf(cluster, entry) === entry && !isHelmTest(entry) ? fromTemplate(entry, borrowed.get(entry)) : undefined,
   );
 
   // Live pods may have labels and sidecars that their template lacks, so they count too, once for each variety.
@@ -73,6 +74,17 @@ export function workloadsOf(cluster: Cluster): Workload[] {
     );
   }
   return workloads;
+}
+
+/** For each Deployment whose template a Rollout borrows, the pods that the Rollout runs. Its own are often none. */
+function replicasOfRollouts(cluster: Cluster): Map<Entry, number> {
+  const counts = new Map<Entry, number>();
+  for (const { namespace, body } of cluster.all('Rollout')) {
+    const { workloadRef: { kind, name = '' } = {}, replicas = 1 } = body.spec ?? {};
+    const lender = kind === 'Deployment' && cluster.get(kind, namespace, name);
+    if (lender) counts.set(lender, replicas);
+  }
+  return counts;
 }
 
 /** `helm template` prints these, and `helm install` leaves them out. */
@@ -103,10 +115,11 @@ function deploymentOf(cluster: Cluster, { namespace, labels }: Entry, replicaSet
     : undefined;
 }
 
-function fromTemplate(entry: Entry<BodyOf<'Deployment'>>): Workload[] {
+function fromTemplate(entry: Entry<BodyOf<'Deployment'>>, borrowed = 0): Workload[] {
   const { kind, name } = entry;
-  const { replicas = 1, jobTemplate, template = jobTemplate?.spec?.template } = entry.body.spec ?? {};
+  const { jobTemplate, template = jobTemplate?.spec?.template } = entry.body.spec ?? {};
   if (!template) return [];
+  const replicas = (entry.body.spec?.replicas ?? 1) + borrowed;
   const { labels = NO_LABELS, annotations = NO_LABELS } = template.metadata ?? {};
   const spec = template.spec ?? {};
   const isScaledToZero = replicas === 0;

@@ -28,7 +28,7 @@ export function onSamePort(scope: Construct, known: ServedEndpoint, options: Ser
 
 function atPath(scope: Construct, { settings, pods, certificate }: ServedEndpoint, path: string): ServedEndpoint {
   checkPath(scope, settings.flags, path);
-  const name = `${pods.name}${path.replace(/[^a-z0-9]+/gi, '-').replace(/-$/, '')}`.toLowerCase();
+  const name = [pods.name, ...(path.toLowerCase().match(/[a-z0-9]+/g) ?? ['root'])].join('-');
   const unstated = pods.unstated ?? {};
   return new ServedEndpoint(scope, { ...settings, path }, { ...pods, name, unstated }, certificate);
 }

@@ -1,19 +1,22 @@
 /** Describes an endpoint that a workload already serves, and changes nothing in the workload. */
 
 import type { Construct, IConstruct } from 'constructs';
+import { workload as workloadShape } from '../../kube/core-shapes';
 import { sourcesOf } from '../../kube/mounts';
+import { showPath } from '../../util/path';
+import { conform } from '../../util/shape';
 import { probesOf } from '../adoption/port-moves';
 import type { EndpointSettings } from '../endpoints/endpoint-settings';
 import { onSamePort } from '../endpoints/same-port';
 import { ServedEndpoint } from '../endpoints/served-endpoint';
 import { type ServingPortOptions, servingSettings } from '../endpoints/serving-options';
 import { endpointsOf } from '../endpoints/workload-endpoints';
-import type { ExistingObject } from '../objects/existing-object';
+import { type ExistingObject, objectsIn } from '../objects/existing-object';
 import { findObject } from '../objects/find';
 import { misuse } from '../props/misuse';
 import { secretNameOf } from '../tls/certificate';
 import { namespaceOf, podLabelsOf, readWorkload } from './existing-workload';
-import { type TemplateJson, WORKLOAD_KINDS } from './pod-json';
+import { type TemplateJson, WORKLOAD_KINDS, type WorkloadJson } from './pod-json';
 import { choosePort, hasOwnName } from './port-choice';
 
 /** Which workload of a construct is meant, and which of its ports. */
@@ -45,11 +48,31 @@ export interface WorkloadTargetProps extends WorkloadOptions {
 export function describeWorkload(scope: Construct, props: WorkloadTargetProps): ServedEndpoint {
   const kinds = [...WORKLOAD_KINDS, 'Rollout'];
   const object = findObject(scope, props?.workload, { prop: 'workload', kinds, name: props?.workloadName });
-  return endpointOfWorkload(scope, object, props);
+  return endpointOfWorkload(scope, holderOfTemplate(scope, object), props);
+}
+
+/** A Rollout may take its pod template from a Deployment. */
+function holderOfTemplate(where: IConstruct, object: ExistingObject): ExistingObject {
+  const name = object.kind === 'Rollout' && object.read<WorkloadJson>(where).spec?.workloadRef?.name;
+  const beside = name ? objectsIn(where, object.holder.chart, ['Deployment']) : [];
+  const { namespace } = object.holder.metadata;
+  return beside.find((one) => one.name === name && one.holder.metadata.namespace === namespace) ?? object;
+}
+
+/** What the API server would make of it: it leaves out nulls, and refuses a value of the wrong type. */
+function readValid(where: IConstruct, object: ExistingObject): WorkloadJson {
+  const json = readWorkload(where, object);
+  const [defect] = conform(json, workloadShape).defects;
+  if (defect) {
+    throw misuse(where, `${showPath(defect.path)} of ${object.kind} ${object.name} ${defect.text}; correct it`);
+  }
+  const withoutNulls = (_: string, value: unknown) =>
+    Array.isArray(value) ? value.filter((item) => item != null) : (value ?? undefined);
+  return JSON.parse(JSON.stringify(json, withoutNulls));
 }
 
 export function endpointOfWorkload(scope: Construct, object: ExistingObject, options: WorkloadOptions): ServedEndpoint {
-  const json = readWorkload(scope, object);
+  const json = readValid(scope, object);
   const { template } = json.spec;
   const { all, policedPorts } = endpointsOf(object);
   const namespace = namespaceOf(scope, object, json, options.namespace) ?? all[0]?.namespace;
