@@ -65,7 +65,7 @@ export function follow(scrape: ScrapeContext): Followed {
     scrape,
     steps,
     targets: targets.map((target, i) => (survivors[i]?.doubt && !allFail ? softened(target) : target)),
-    drops: [...drops, ...survivors.flatMap(({ doubt }) => doubt ?? [])],
+    drops: [...drops, ...gather(survivors, ({ doubt }) => doubt && [doubt])],
   };
 }
 

@@ -3,6 +3,7 @@ import { isEveryInterface, isLoopback } from '../../kube/address';
 import { type NameRule, PORT_NAME } from '../../kube/names';
 import { programNamed } from '../../programs/catalogue';
 import type { Mode, Program } from '../../programs/program';
+import { extended } from '../../util/collections';
 import { checkMember, checkName, checkObject, checkPort } from '../props/checks';
 import { fromOtherCopy, isTwinOf, misuse, show } from '../props/misuse';
 import { MetricsTls, type TlsSpec } from '../tls/metrics-tls';
@@ -79,11 +80,10 @@ function resolveFlags(where: IConstruct, flags: MetricsFlags): ResolvedFlags {
   if (!spec?.dialect) throw misuse(where, `flags is ${show(flags)}; pass one such as MetricsFlags.kubebuilder()`);
   const program = programNamed(spec.dialect.name, spec.dialect.flags);
   if (!program) throw fromOtherCopy(where, 'flags');
-  return {
-    ...spec,
+  return extended(spec, {
     program,
     proxy: spec.proxy && { ...spec.proxy, upstream: resolveFlags(where, spec.proxy.upstream) },
-  };
+  });
 }
 
 function modeAskedFor(

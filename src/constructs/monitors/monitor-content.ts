@@ -3,6 +3,7 @@ import type { IConstruct } from 'constructs';
 import { type JobEndpoint, portAskedFor, type ScrapeJob } from '../../prometheus/job';
 import { escapeRegex } from '../../prometheus/regex';
 import type { RelabelRule } from '../../prometheus/relabel';
+import { extended } from '../../util/collections';
 import type { ServiceDescription } from '../services/service-description';
 import type { Connection } from './connection';
 import { refuseFaulty } from './refusals';
@@ -24,7 +25,7 @@ export class MonitorContent {
     first: Connection,
     private readonly refine?: (endpoint: JobEndpoint) => JobEndpoint,
   ) {
-    this.job = { ...asked, endpoints: this.endpoints };
+    this.job = extended(asked, { endpoints: this.endpoints });
     this.connections = [first];
     this.take(asked, first);
   }
@@ -45,14 +46,13 @@ export class MonitorContent {
   private finished(asked: JobEndpoint, { endpoint: { certificate }, service }: Connection): JobEndpoint {
     const { targetRules, tls } = asked;
     const ours = [...keepOnlyService(service), ...this.ownEndpointLabel(asked)];
-    return {
-      ...asked,
+    return extended(asked, {
       targetRules: ours.length ? [...ours, ...(targetRules ?? [])] : targetRules,
       // The name in the certificate may change until synthesis.
       tls: certificate
         ? { ...tls, serverName: Lazy.any({ produce: () => certificate.serverName(this.where, service) }) }
         : tls,
-    };
+    });
   }
 
   /**

@@ -6,6 +6,7 @@ import { formatDuration, parseDuration } from '../../prometheus/duration';
 import type { ScrapeJob } from '../../prometheus/job';
 import type { LocatedJob } from '../../prometheus/located-job';
 import type { Objection } from '../../prometheus/objection';
+import { extended } from '../../util/collections';
 import { showPath, startsWith } from '../../util/path';
 import type { Defect } from '../../util/shape';
 import { conform } from '../../util/shape';
@@ -18,7 +19,7 @@ export function refuseFaulty(
   { kind, namespace = '', collectors }: Connection,
 ): void {
   // The selector is checked where it is given, and may hold a Lazy.
-  const manifest = kind.write({ ...job, discovery: { ...job.discovery, selector: {} } });
+  const manifest = kind.write(extended(job, { discovery: extended(job.discovery, { selector: {} }) }));
   const {
     value: body,
     defects: [defect],

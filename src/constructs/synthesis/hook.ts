@@ -1,5 +1,6 @@
 import { ApiObject, App, Chart, DependencyGraph, YamlOutputType } from 'cdk8s';
 import type { IConstruct } from 'constructs';
+import { gather } from '../../util/collections';
 import { chartsOf, objectsOf, preview, type Rendered, traceToObjects } from './render';
 import { override, RenderAhead } from './render-ahead';
 import { type Inspect, SingleCharts } from './single-charts';
@@ -91,7 +92,7 @@ export class SynthHook {
   private aheadOfCharts(app: App): RenderAhead<Chart> {
     return new RenderAhead(
       () => chartsInOrder(app),
-      (results) => this.inspector.inspect(results.flatMap(([chart, manifests]) => traceToObjects(chart, manifests))),
+      (results) => this.inspector.inspect(gather(results, ([chart, manifests]) => traceToObjects(chart, manifests))),
     );
   }
 

@@ -49,6 +49,7 @@ export function traceToObjects(chart: Chart, manifests: unknown): Rendered[] {
   const sources = new Map<unknown, ApiObject>();
   // The first pass pairs by kind, name and namespace, the second by kind and name, and the last by kind and order.
   for (const keyLength of [3, 2, 1]) {
+    if (sources.size === jsons.length) break;
     const keyOf = (...parts: unknown[]) => parts.slice(0, keyLength).join('/');
     const byKey = new Map<string, ApiObject[]>();
     for (const one of [...unpaired].reverse()) append(byKey, keyOf(one.kind, one.name, one.metadata.namespace), one);

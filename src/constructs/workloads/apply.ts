@@ -1,4 +1,5 @@
 import { isTcp } from '../../kube/address';
+import { extended, gather } from '../../util/collections';
 import { setFlags } from './command-line';
 import { renderedContainerDefaults } from './container-defaults';
 import type { ContainerPlan, Plan, SpareMount } from './plan';
@@ -46,7 +47,7 @@ function wireContainer(container: ContainerJson, plan: ContainerPlan, portName: 
   }
   const isSame = (one: typeof port) =>
     one.name === port.name || (one.containerPort === port.containerPort && isTcp(one));
-  container.ports = upsert(container.ports, { ...container.ports?.find(isSame), ...port }, isSame);
+  container.ports = upsert(container.ports, extended(container.ports?.find(isSame), port), isSame);
 }
 
 /** A mount of the container's own wins, unless a Secret is needed and it is an emptyDir that no init container fills. */
@@ -64,5 +65,5 @@ function addSpareMount({ spec }: TemplateJson, container: ContainerJson, { mount
 function upsert<T>(list: readonly T[] | undefined, item: T, matches: (other: T) => boolean): T[] {
   const at = list?.findIndex(matches) ?? -1;
   if (!list || at < 0) return [...(list ?? []), item];
-  return list.flatMap((other, i) => (i === at ? [item] : matches(other) ? [] : [other]));
+  return gather(list, (other, i) => (i === at ? [item] : matches(other) ? [] : [other]));
 }

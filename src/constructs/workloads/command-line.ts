@@ -1,6 +1,7 @@
 import { type Flag, isFlag, parseFlags } from '../../kube/flags';
 import { shellScriptIndex } from '../../kube/shell';
 import { isBooleanFlag } from '../../programs/catalogue';
+import { compact, gather } from '../../util/collections';
 import type { ContainerJson } from './pod-json';
 
 /** Flags by name. One with no value is removed. */
@@ -53,11 +54,9 @@ export function setFlags(container: Words, values: FlagValues, booleanFlag?: str
     if (length === 2 || hasStrayValue) slots[at + 1] = [];
   }
   const first = words.findIndex((word, i) => i >= start && (isFlag(word) || word === '--'));
-  slots.at(first)?.unshift(...[...pending.keys()].flatMap(take));
+  slots.at(first)?.unshift(...gather([...pending.keys()], take));
 
-  const rest = slots.slice(command?.length ?? 0).flat();
-  return {
-    ...(command && { command: slots.slice(0, command.length).flat() }),
-    ...((args || rest.length) && { args: rest }),
-  };
+  const wordsIn = (from: number, to?: number) => gather(slots.slice(from, to), (slot) => slot);
+  const rest = wordsIn(command?.length ?? 0);
+  return compact({ command: command && wordsIn(0, command.length), args: args || rest.length ? rest : undefined });
 }

@@ -18,11 +18,10 @@ export function withContainerDefaults(props: ContainerProps): ContainerProps {
       cpu: { request: Cpu.millis(CPU_MILLIS) },
       memory: { request: Size.mebibytes(MEMORY_MEBIBYTES) },
     },
-    securityContext: {
-      ...props.securityContext,
-      capabilities: { ...capabilities, drop: capabilities?.drop ?? [DROPPED_CAPABILITY] },
+    securityContext: extended(props.securityContext, {
+      capabilities: extended(capabilities, { drop: capabilities?.drop ?? [DROPPED_CAPABILITY] }),
       seccompProfile,
-    },
+    }),
     // cdk8s-plus would push later mounts onto the caller's array.
     volumeMounts: [...(props.volumeMounts ?? [])],
   });

@@ -178,7 +178,7 @@ export class ControllerDeployment extends Deployment implements IMetricsTarget {
   override _toKube(): k8s.DeploymentSpec {
     const spec = super._toKube();
     this.wired.applyTo(spec.template as TemplateJson);
-    return { ...spec, replicas: this.hasAutoscaler ? undefined : (this.replicas ?? 1) };
+    return extended(spec, { replicas: this.hasAutoscaler ? undefined : (this.replicas ?? 1) });
   }
 
   /** Sets up the main endpoint, and gives the props of the controller's container with its flags and probes. */
@@ -198,8 +198,8 @@ export class ControllerDeployment extends Deployment implements IMetricsTarget {
 
     const [main] = plan.containers;
     main.hasFlags = true;
-    const controller: ContainerProps = extended(container, {
-      ...setFlags(json, { ...main.flags, ...health?.flags }, main.booleanFlag),
+    const words = setFlags(json, { ...main.flags, ...health?.flags }, main.booleanFlag);
+    const controller: ContainerProps = extended(extended(container, words), {
       name,
       liveness: container.liveness ?? health?.liveness,
       readiness: container.readiness ?? health?.readiness,

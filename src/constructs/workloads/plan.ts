@@ -64,7 +64,7 @@ export function planOf(settings: EndpointSettings, pods: UnwiredPods, secretName
   const mounts = certDir ? [{ name: `${portName}-certs`, mountPath: certDir, readOnly: true }] : [];
   const plan = { volumes, podAnnotations: {}, portName, certDir };
   if (!proxy) {
-    const main = { ...planContainer(settings, container, certDir), mounts };
+    const main = extended(planContainer(settings, container, certDir), { mounts });
     if (!certDir) addKeyPairDirectory(main, settings, pods);
     return extended(plan, { containers: [main] });
   }

@@ -3,6 +3,7 @@ import { REVIEW_RULES } from '../../kube/builtin-roles';
 import { RBAC_NAME } from '../../kube/names';
 import { ANNOTATIONS } from '../../kube/own-keys';
 import { hasKubeconfig, type Invocation, tokenNeed } from '../../programs/token-need';
+import { gather } from '../../util/collections';
 import type { EndpointSettings } from '../endpoints/endpoint-settings';
 import { ServedEndpoint } from '../endpoints/served-endpoint';
 import { endpointsOf } from '../endpoints/workload-endpoints';
@@ -65,7 +66,7 @@ export class WiredWorkload {
     addConfigMap(scope, plan, request, namespace);
     refuseConflictsWithPods(scope, plan, request);
     this.plans.push(plan);
-    const statements = this.plans.flatMap(({ containers }) => containers.map(({ statement }) => statement));
+    const statements = gather(this.plans, ({ containers }) => containers.map(({ statement }) => statement));
     this.object.addAnnotation(ANNOTATIONS.dialect, JSON.stringify(statements));
 
     const { program } = settings.flags;
