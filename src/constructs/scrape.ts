@@ -148,8 +148,7 @@ export class Scrape extends Construct {
         ? { reader: undefined, credentials: options.credentials ?? earlier.credentials }
         : this.addTokenAccess(`Reader${this.node.children.length}`, target, options, scraped[0]);
     if (reader && credentials?._spec.source === 'dedicatedToken') this.monitor.node.addDependency(reader);
-    const described = Object.fromEntries(SERVING_PORT_OPTIONS.map((key) => [key, undefined]));
-    this.monitor.addEndpoint({ ...options, ...described, target, credentials });
+    this.monitor._addTarget(target, { ...options, credentials });
   }
 
   /** The credentials to send and, if they are a token that this cluster reviews, the role that lets it read. */

@@ -1,8 +1,9 @@
 /** The dialect annotation, in which a workload states which programs it runs. */
 
-import { conform, type Shaped } from '../util/shape';
+import type { Shaped } from '../util/shape';
 import { programNamed } from './catalogue';
 import type { Mode, Program } from './program';
+import { MODE, parseStatements } from './statement-list';
 
 const statement = {
   dialect: 'string',
@@ -21,7 +22,7 @@ const statement = {
     keyFile: 'string',
   },
   port: 'integer',
-  mode: /^(plain|tls|token)$/,
+  mode: MODE,
   certDir: 'string',
 } as const;
 
@@ -46,13 +47,7 @@ export function parseAnnotation(annotation: string): StatedProgram[] | undefined
 }
 
 function statementsIn(text: string): Statement[] | undefined {
-  if (!text.startsWith('[')) return [{ dialect: text }];
-  try {
-    const { value, defects } = conform(JSON.parse(text), [statement] as const);
-    return defects.length ? undefined : value;
-  } catch {
-    return undefined;
-  }
+  return text.startsWith('[') ? parseStatements(text, statement) : [{ dialect: text }];
 }
 
 export interface StatedEndpoint {

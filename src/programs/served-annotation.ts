@@ -1,7 +1,8 @@
 /** The annotation in which a monitor states what its targets serve. */
 
 import { required } from '../util/constraints';
-import { conform, type Shaped } from '../util/shape';
+import type { Shaped } from '../util/shape';
+import { MODE, parseStatements } from './statement-list';
 
 const statement = {
   /** `Kind/name`, in the namespace of the targets. */
@@ -10,7 +11,7 @@ const statement = {
   container: 'string',
   port: required('integer'),
   path: required('string'),
-  mode: required(/^(plain|tls|token)$/),
+  mode: required(MODE),
   /** The Secret that holds the certificate, where TLS is verified. */
   certificate: 'string',
 } as const;
@@ -20,10 +21,5 @@ export type ServedStatement = Shaped<typeof statement>;
 
 /** Undefined if it is malformed. */
 export function parseServed(annotation: string): ServedStatement[] | undefined {
-  try {
-    const { value, defects } = conform(JSON.parse(annotation), [statement] as const);
-    return defects.length || !Array.isArray(value) ? undefined : value;
-  } catch {
-    return undefined;
-  }
+  return parseStatements(annotation, statement);
 }

@@ -10,10 +10,9 @@ import type { Maybe } from '../../util/maybe';
 import { both, sameNamespace, some } from '../../util/maybe';
 import type { Cluster } from '../model/cluster';
 import type { Entry } from '../model/entry';
+import { ignoredAnnotation } from '../model/ignored-annotation';
 import type { InputJob } from '../model/jobs';
-import { place } from '../model/place';
 import type { Warning } from '../outcome';
-import { rules } from '../rules';
 import type { KnownCollector } from './known-collector';
 import { collectorsIn } from './known-collector';
 
@@ -108,8 +107,7 @@ export class Collectors {
       const annotation = own(source.annotations, key);
       const result = annotation === undefined ? undefined : read(annotation);
       if (result instanceof Error) {
-        const problem = rules.invalidAnnotation({ key, text: result.message });
-        this.warnings.push({ problem, at: place(source, 'metadata', 'annotations', key) });
+        this.warnings.push(ignoredAnnotation(source, key, result.message));
       } else if (result) {
         this.declared.set(source, result);
       }

@@ -4,11 +4,10 @@ import { parseAnnotation, type StatedProgram } from '../../programs/annotation';
 import { isBooleanFlag, PROGRAMS, recogniseProgram } from '../../programs/catalogue';
 import { gather, IN_HAND, memoized, own } from '../../util/collections';
 import type { Cluster } from '../model/cluster';
-import { place } from '../model/place';
+import { ignoredAnnotation } from '../model/ignored-annotation';
 import type { Stores } from '../model/stores';
 import type { Workload } from '../model/workloads';
 import { type Outcome, type Warning, worst } from '../outcome';
-import { rules } from '../rules';
 import { type ConfigFile, configFileOf } from './config-file';
 import { KnownProcess, metricsFlagsOf } from './known-process';
 import type { Listener } from './listener';
@@ -49,8 +48,7 @@ export class ContainerReadings {
         this.stated.set(workload, stated);
       } else {
         const text = `it must be a JSON list of statements, or one of ${PROGRAMS.map(({ name }) => name).join(', ')}`;
-        const at = place(workload.entry, 'metadata', 'annotations', key);
-        this.warnings.push({ problem: rules.invalidAnnotation({ key, text }), at });
+        this.warnings.push(ignoredAnnotation(workload.entry, key, text));
       }
     }
   }

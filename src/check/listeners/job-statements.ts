@@ -2,11 +2,10 @@ import { ANNOTATIONS } from '../../kube/own-keys';
 import { parseServed, type ServedStatement } from '../../programs/served-annotation';
 import { own } from '../../util/collections';
 import type { Entry } from '../model/entry';
+import { ignoredAnnotation } from '../model/ignored-annotation';
 import type { InputJob } from '../model/jobs';
-import { place } from '../model/place';
 import type { Workload } from '../model/workloads';
 import type { Warning } from '../outcome';
-import { rules } from '../rules';
 
 const NOTHING: readonly ServedStatement[] = [];
 
@@ -26,8 +25,7 @@ export class JobStatements {
         this.bySource.set(source, statements);
       } else {
         const text = 'it must be a JSON list, each item with a workload, port, path and mode';
-        const at = place(source, 'metadata', 'annotations', key);
-        this.warnings.push({ problem: rules.invalidAnnotation({ key, text }), at });
+        this.warnings.push(ignoredAnnotation(source, key, text));
       }
     }
   }

@@ -1,3 +1,4 @@
+import { runningContainers } from '../../kube/containers';
 import type { Container, Labels, PodSpec } from '../../kube/core-shapes';
 import type { Account } from '../../kube/rbac';
 import { gather, own } from '../../util/collections';
@@ -160,9 +161,7 @@ type Pods = Pick<Workload, 'labels' | 'annotations' | 'pods' | 'isScaledToZero' 
 function workloadOf(entry: Entry, spec: PodSpec, those: Pods): Workload {
   const { id, kind, namespace } = entry;
   const { labels, annotations, pods, isScaledToZero, podName, controller } = those;
-  const { containers = [], initContainers } = spec;
   const specPath = SPEC_PATHS[kind] ?? TEMPLATE_SPEC;
-  const sidecars = initContainers?.filter(({ restartPolicy }) => restartPolicy === 'Always');
   return {
     id,
     entry,
@@ -173,7 +172,7 @@ function workloadOf(entry: Entry, spec: PodSpec, those: Pods): Workload {
     spec,
     template: valueAt(entry.body, specPath) ?? {},
     account: { namespace, name: spec.serviceAccountName || spec.serviceAccount || 'default' },
-    containers: sidecars?.length ? [...containers, ...sidecars] : containers,
+    containers: runningContainers(spec),
     pods,
     isScaledToZero,
     podName,

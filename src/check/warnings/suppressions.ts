@@ -2,9 +2,9 @@ import { ANNOTATIONS } from '../../kube/own-keys';
 import { gather } from '../../util/collections';
 import type { Cluster } from '../model/cluster';
 import { NO_LABELS } from '../model/entry';
-import { place } from '../model/place';
+import { ignoredAnnotation } from '../model/ignored-annotation';
 import type { Warning } from '../outcome';
-import { isRuleId, rules } from '../rules';
+import { isRuleId } from '../rules';
 
 /** Warns of suppressions and acceptances that have no effect. */
 export function idleSuppressions(cluster: Cluster): Warning[] {
@@ -16,7 +16,7 @@ export function idleSuppressions(cluster: Cluster): Warning[] {
       const isKnown = key === acceptUnknown || isRuleId(key.slice(suppressPrefix.length));
       if (isKnown && reason.trim()) return undefined;
       const text = isKnown ? 'its value must give the reason' : 'no rule has that id';
-      return [{ problem: rules.invalidAnnotation({ key, text }), at: place(entry, 'metadata', 'annotations', key) }];
+      return [ignoredAnnotation(entry, key, text)];
     }),
   );
 }

@@ -4,14 +4,13 @@ import type { Construct, IConstruct } from 'constructs';
 import type { Collector } from '../../collectors/collector';
 import type { NameRule } from '../../kube/names';
 import { ANNOTATIONS } from '../../kube/own-keys';
-import { formatDuration } from '../../prometheus/duration';
 import { LEGACY_SERIES_NAME } from '../../prometheus/label-names';
 import { syntaxErrorIn } from '../../prometheus/promql';
 import { compact } from '../../util/collections';
 import type { Monitor } from '../monitors/monitor';
 import { checkList, checkName } from '../props/checks';
 import { collectorsAnnotation, needCollectors } from '../props/collectors';
-import { millisecondsOf } from '../props/durations';
+import { durationText } from '../props/durations';
 import { misuse, show } from '../props/misuse';
 import { checkedTemplates, checkedTexts, checkMonitor, emitRules } from './rule-object';
 
@@ -119,7 +118,7 @@ export class MetricsRules extends Resource {
     checkList(this, 'rules', rules, 'objects');
     if (!rules?.length) throw misuse(this, 'no rules are given; pass at least one');
     const group = compact({
-      interval: interval && formatDuration(millisecondsOf(this, 'interval', interval)),
+      interval: interval && durationText(this, 'interval', interval),
       rules: rules.map((rule, i) => written(this, `rules[${i}]`, rule)),
     });
     const suffix = !monitor ? '' : monitor._content.connections[0].service ? '-rules' : '-pod-rules';
@@ -142,13 +141,11 @@ function written(where: IConstruct, what: string, rule: MetricsRule): object {
     checkName(where, `${what}.record`, record, SERIES_NAME);
     return compact({ record, expr, labels: labels && checkedTexts(where, `${what}.labels`, labels) });
   }
-  const durationOf = (key: 'duration' | 'keepFiringFor', minimum: number) =>
-    rule[key] === undefined ? undefined : formatDuration(millisecondsOf(where, `${what}.${key}`, rule[key], minimum));
   return compact({
     alert: checkName(where, `${what}.alert`, alert, ALERT_NAME),
     expr,
-    for: durationOf('duration', 0),
-    keep_firing_for: durationOf('keepFiringFor', 1),
+    for: durationText(where, `${what}.duration`, rule.duration, 0),
+    keep_firing_for: durationText(where, `${what}.keepFiringFor`, rule.keepFiringFor),
     labels: labels && checkedTemplates(where, `${what}.labels`, labels),
     annotations: annotations && checkedTemplates(where, `${what}.annotations`, annotations),
   });

@@ -1,13 +1,12 @@
 import { type ApiObject, type ApiObjectMetadata, Duration, Lazy } from 'cdk8s';
 import { Resource } from 'cdk8s-plus-28';
 import type { Construct } from 'constructs';
-import { formatDuration } from '../../prometheus/duration';
 import { matchersFor } from '../../prometheus/matchers';
 import { unique } from '../../util/collections';
 import type { Monitor } from '../monitors/monitor';
 import { identifyingLabels, needJobs, type SeriesLabels, upLabelsOf } from '../monitors/series-labels';
 import { checkObject } from '../props/checks';
-import { millisecondsOf } from '../props/durations';
+import { durationText } from '../props/durations';
 import { checkedTemplates, checkedTexts, checkMonitor, emitRules } from './rule-object';
 
 /** Properties for `ScrapeAlerts`. */
@@ -70,7 +69,7 @@ export class ScrapeAlerts extends Resource {
     super(scope, id);
     const { monitor, metadata, job, duration = Duration.minutes(5), severity = 'warning' } = props ?? {};
     checkMonitor(this, monitor);
-    const pending = formatDuration(millisecondsOf(this, 'duration', duration, 0));
+    const pending = durationText(this, 'duration', duration, 0);
     checkObject(this, 'labels', props.labels);
     const labels = checkedTexts(this, 'labels', { ...props.labels, severity });
     const annotations = checkedTemplates(this, 'annotations', props.annotations);

@@ -1,6 +1,9 @@
 /** Endpoints on pods that someone else deploys. */
 
+import { Chart } from 'cdk8s';
 import type { Construct } from 'constructs';
+import { DNS_LABEL, DNS_SUBDOMAIN } from '../../kube/names';
+import { checkName } from '../props/checks';
 import type { EndpointSettings } from './endpoint-settings';
 import { type EndpointPods, ServedEndpoint } from './served-endpoint';
 
@@ -25,8 +28,14 @@ export function externalEndpoint(
   });
 }
 
-/** The stem of derived names, for something that is known by its labels. */
-export function nameFromLabels(labels: Record<string, string>): string {
+/** The name and namespace of something that is known by its labels. The name is the stem of derived names. */
+export function externalIdentity(
+  where: Construct,
+  labels: Record<string, string>,
+  { name, namespace = Chart.of(where).namespace }: { readonly name?: string; readonly namespace?: string },
+): { name: string; namespace?: string } {
+  if (namespace !== undefined) checkName(where, 'namespace', namespace, DNS_LABEL);
+  if (name !== undefined) return { name: checkName(where, 'name', name, DNS_SUBDOMAIN), namespace };
   const keys = Object.keys(labels).sort();
-  return labels['app.kubernetes.io/name'] || keys.map((key) => labels[key]).join('-');
+  return { name: labels['app.kubernetes.io/name'] || keys.map((key) => labels[key]).join('-'), namespace };
 }

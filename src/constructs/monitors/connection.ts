@@ -31,7 +31,10 @@ export function ownTokenObstacle(kind: ScrapeKind, collectors: readonly Collecto
 }
 
 /** The given credentials, once they are known to suit the endpoint and the monitor. */
-function specOf(where: IConstruct, { endpoint, namespace, credentials }: Connection): CredentialsSpec | undefined {
+function checkedCredentials(
+  where: IConstruct,
+  { endpoint, namespace, credentials }: Connection,
+): CredentialsSpec | undefined {
   if (credentials === undefined) return undefined;
   if (!(credentials instanceof ScrapeCredentials)) {
     if (isTwinOf(credentials, ScrapeCredentials)) throw fromOtherCopy(where, 'credentials');
@@ -66,7 +69,7 @@ function sayPlainHttp(source: CredentialsSpec['source']): string {
 
 export function credentialsOf(where: IConstruct, connection: Connection): Credentials | undefined {
   const { kind, endpoint, collectors } = connection;
-  const spec = specOf(where, connection);
+  const spec = checkedCredentials(where, connection);
   if (spec && spec.source !== 'collectorToken') return spec.header;
   if (!spec && endpoint.auth === MetricsAuth.NONE) return undefined;
   if (!spec && endpoint.pods.isExternal) {

@@ -5,14 +5,13 @@ import type { IConstruct } from 'constructs';
 import { profileOfCollector } from '../../collectors/collector';
 import type { ScrapeKind } from '../../kinds/kind';
 import { LABEL_KEY } from '../../kube/names';
-import { formatDuration } from '../../prometheus/duration';
 import type { JobDiscovery, JobEndpoint, ScrapeJob } from '../../prometheus/job';
 import { COUNT_FIELDS, COUNTS_BY_NAME, RULE_LISTS } from '../../prometheus/job';
 import { endpointsRoleOf } from '../../prometheus/operator/shapes';
 import type { RelabelRule } from '../../prometheus/relabel';
 import { own, renamed } from '../../util/collections';
 import { checkList, checkMember, checkName } from '../props/checks';
-import { millisecondsOf } from '../props/durations';
+import { durationText } from '../props/durations';
 import { misuse, show } from '../props/misuse';
 import type { Connection } from './connection';
 import { credentialsOf, tlsOf } from './connection';
@@ -94,8 +93,6 @@ export function jobEndpointOf(where: IConstruct, options: PerEndpointOptions, co
       `no container declares port ${endpoint.port}, so only a Service can lead to it; declare it, or scrape through a Service`,
     );
   }
-  const durationOf = (key: 'interval' | 'timeout') =>
-    options[key] === undefined ? undefined : formatDuration(millisecondsOf(where, key, options[key]));
   for (const list of RULE_LISTS) checkList(where, OF_ENDPOINT[list], options[OF_ENDPOINT[list]], 'objects');
   const given = copied(where, options, OF_ENDPOINT);
   const wanted: JobEndpoint = {
@@ -104,8 +101,8 @@ export function jobEndpointOf(where: IConstruct, options: PerEndpointOptions, co
     scheme: endpoint.secure ? 'https' : 'http',
     tls: tlsOf(where, connection),
     credentials: credentialsOf(where, connection),
-    interval: durationOf('interval'),
-    timeout: durationOf('timeout'),
+    interval: durationText(where, 'interval', options.interval),
+    timeout: durationText(where, 'timeout', options.timeout),
     ...given,
     honorLabels: given.honorLabels ?? (endpoint.exportsNamespace || undefined),
     targetRules: given.targetRules?.map(withoutIdleRegex),

@@ -13,8 +13,6 @@ export class MonitorContent {
   readonly job: ScrapeJob;
   /** One for each endpoint of the job. */
   readonly connections: [Connection, ...Connection[]];
-  /** What the monitor must state about its endpoints, each as JSON. */
-  readonly statements = new Set<string>();
   private readonly endpoints: JobEndpoint[] = [];
   private readonly endpointLabels = new Set<string>();
 
@@ -39,8 +37,6 @@ export class MonitorContent {
   private take(asked: ScrapeJob, connection: Connection): void {
     refuseFaulty(this.where, asked, connection);
     for (const one of asked.endpoints) this.endpoints.push(this.finished(this.refine?.(one) ?? one, connection));
-    const { statement } = connection.endpoint;
-    if (statement) this.statements.add(JSON.stringify(statement));
   }
 
   private finished(asked: JobEndpoint, { endpoint: { certificate }, service }: Connection): JobEndpoint {

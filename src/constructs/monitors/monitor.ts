@@ -8,7 +8,8 @@ import { DNS_SUBDOMAIN } from '../../kube/names';
 import { ANNOTATIONS } from '../../kube/own-keys';
 import type { JobEndpoint } from '../../prometheus/job';
 import { matchersFor } from '../../prometheus/matchers';
-import { extended } from '../../util/collections';
+import { extended, gather, unique } from '../../util/collections';
+import type { IMetricsTarget } from '../endpoints/metrics-endpoint';
 import { endpointOf, type ServedEndpoint } from '../endpoints/served-endpoint';
 import { deriveName } from '../objects/derived-names';
 import { emit } from '../objects/emit';
@@ -21,6 +22,7 @@ import { grantDiscovery } from './discovery-grants';
 import { checkEndpointOptions, connectionTo, furtherTarget, type MonitorEndpointOptions } from './further-endpoint';
 import { jobEndpointOf, jobOf } from './job';
 import { MonitorContent } from './monitor-content';
+import type { PerEndpointOptions } from './per-endpoint-options';
 import type { ScrapeOptions } from './scrape-options';
 import { identifyingLabels, needJobs, seriesLabelsOf, upLabelsOf } from './series-labels';
 
@@ -101,17 +103,29 @@ export abstract class Monitor extends Resource {
   /** Scrapes another port or path of the same pods. A Service of the app gets the port if it lacks it. */
   addEndpoint(options: MonitorEndpointOptions): void {
     checkEndpointOptions(this, options);
+    this._addTarget(furtherTarget(this, this._content.connections, options), options);
+  }
+
+  /**
+   * `target` must be on the same pods.
+   *
+   * @internal
+   */
+  _addTarget(target: IMetricsTarget, options: PerEndpointOptions): void {
     const { job, connections } = this._content;
-    const endpoint = endpointOf(this, furtherTarget(this, connections, options));
-    const connection = { ...connectionTo(this, connections, endpoint), credentials: options.credentials };
+    const connection = {
+      ...connectionTo(this, connections, endpointOf(this, target)),
+      credentials: options.credentials,
+    };
     this._content.add(jobEndpointOf(this, options, connection), connection);
     Object.assign(this._spec, connection.kind.write(job).spec);
     annotateWithStatements(this);
   }
 }
 
-function annotateWithStatements({ metadata, _content: { statements } }: Monitor): void {
-  if (statements.size) metadata.addAnnotation(ANNOTATIONS.serves, `[${[...statements].join(',')}]`);
+function annotateWithStatements({ metadata, _content: { connections } }: Monitor): void {
+  const statements = gather(connections, ({ endpoint: { statement } }) => statement && [JSON.stringify(statement)]);
+  if (statements.length) metadata.addAnnotation(ANNOTATIONS.serves, `[${unique(statements).join(',')}]`);
 }
 
 function refuseOutOfReach(where: Construct, { endpoint, namespace, collectors }: Connection): void {

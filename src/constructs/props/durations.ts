@@ -1,5 +1,6 @@
 import type { Duration } from 'cdk8s';
 import type { IConstruct } from 'constructs';
+import { formatDuration } from '../../prometheus/duration';
 import { misuse, show } from './misuse';
 
 /** Milliseconds. Prometheus reads 0 as "not set", so only some settings allow it. */
@@ -13,4 +14,9 @@ export function millisecondsOf(where: IConstruct, what: string, duration: Durati
     throw misuse(where, `${what} ${exact}ms is not valid; use a whole number of milliseconds, at least ${minimum}`);
   }
   return whole;
+}
+
+/** An optional prop, as Prometheus spells it. */
+export function durationText(where: IConstruct, what: string, duration?: Duration, minimum?: number) {
+  return duration === undefined ? undefined : formatDuration(millisecondsOf(where, what, duration, minimum));
 }

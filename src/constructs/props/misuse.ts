@@ -4,12 +4,16 @@ import { isRecord } from '../../util/collections';
 
 /** An error about a construct, or about a call that has none yet. The text gives the value and the way out. */
 export function misuse(where: IConstruct | string, text: string): Error {
-  return new Error(printable(`${typeof where === 'string' ? where : where.node.path}: ${text}`));
+  return new Error(misuseMessage(where, text));
+}
+
+export function misuseMessage(where: IConstruct | string, text: string): string {
+  return printable(`${typeof where === 'string' ? where : where.node.path}: ${text}`);
 }
 
 /** For a mistake that leaves the output working, so that throwing would break a program that ran before. */
 export function warn(where: IConstruct, text: string): void {
-  process.stderr.write(`cdk8s-scrape: ${misuse(where, text).message}\n`);
+  process.stderr.write(`cdk8s-scrape: ${misuseMessage(where, text)}\n`);
 }
 
 export function show(value: unknown): string {

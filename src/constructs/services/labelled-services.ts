@@ -1,12 +1,10 @@
-import { Chart } from 'cdk8s';
 import { Construct } from 'constructs';
-import { DNS_LABEL, DNS_SUBDOMAIN } from '../../kube/names';
 import { own } from '../../util/collections';
-import { externalEndpoint, nameFromLabels } from '../endpoints/external-pods';
+import { externalEndpoint, externalIdentity } from '../endpoints/external-pods';
 import type { IMetricsTarget } from '../endpoints/metrics-endpoint';
 import { endpointOf } from '../endpoints/served-endpoint';
 import { type ServingOptions, settingsBehindService } from '../endpoints/serving-options';
-import { checkLabels, checkName } from '../props/checks';
+import { checkLabels } from '../props/checks';
 import { misuse } from '../props/misuse';
 import { MetricsTarget } from '../workloads/metrics-target';
 import { describeService, type ServiceDescription } from './service-description';
@@ -49,9 +47,8 @@ export class LabelledServices extends Construct implements IMetricsService {
     if (!Object.keys(labels).length) {
       throw misuse(this, 'labels is empty, which selects every Service; pass the labels that these have');
     }
-    const { namespace = Chart.of(this).namespace, name = nameFromLabels(labels), portName } = props;
-    if (namespace !== undefined) checkName(this, 'namespace', namespace, DNS_LABEL);
-    if (props.name !== undefined) checkName(this, 'name', name, DNS_SUBDOMAIN);
+    const { portName } = props;
+    const { name, namespace } = externalIdentity(this, labels, props);
     const settings = settingsBehindService(this, props, true);
     const pods = { name, namespace, podLabels: {}, policedPorts: new Set<number>() };
     this.target = MetricsTarget._create(this, 'Target', (one) => externalEndpoint(one, settings, pods, { portName }));

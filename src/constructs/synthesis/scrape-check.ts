@@ -6,7 +6,7 @@ import { formatReport } from '../../check/report/text';
 import { isRuleId } from '../../check/rules';
 import { ANNOTATIONS } from '../../kube/own-keys';
 import { checkMember } from '../props/checks';
-import { misuse, show } from '../props/misuse';
+import { misuse, misuseMessage, show } from '../props/misuse';
 import { checkApp, differingNamesakes, pathOf } from './check-app';
 import { checkFailure } from './failure';
 import { SynthHook } from './hook';
@@ -140,7 +140,7 @@ function refuseOverwrites(rendered: readonly Rendered[]): void {
     for (const ours of same.filter(({ object }) => isOurs(object))) {
       const other = same.find((one) => one !== ours && one.chart === ours.chart);
       if (!other) continue;
-      const { message } = misuse(
+      const message = misuseMessage(
         pathOf(ours.object),
         `${ours.json.kind} ${nameOf(ours)} is also made by ${pathOf(other.object)}; give one of them another name in its metadata, or adopt the existing one`,
       );

@@ -1,13 +1,11 @@
-import { Chart } from 'cdk8s';
 import { Construct } from 'constructs';
-import { DNS_LABEL, DNS_SUBDOMAIN } from '../../kube/names';
 import { type AdoptTargetProps, adoptWorkload } from '../adoption/workload-adoption';
 import { resolveSettings } from '../endpoints/endpoint-settings';
-import { externalEndpoint, nameFromLabels } from '../endpoints/external-pods';
+import { externalEndpoint, externalIdentity } from '../endpoints/external-pods';
 import type { IMetricsTarget, MetricsEndpoint } from '../endpoints/metrics-endpoint';
 import type { MetricsOptions } from '../endpoints/metrics-options';
 import type { ServedEndpoint } from '../endpoints/served-endpoint';
-import { checkLabels, checkName } from '../props/checks';
+import { checkLabels } from '../props/checks';
 import { misuse } from '../props/misuse';
 import { describeWorkload, type WorkloadTargetProps } from './workload-reading';
 
@@ -79,20 +77,12 @@ export class MetricsTarget extends Construct implements IMetricsTarget {
 }
 
 function describeExternalPods(scope: Construct, attributes: MetricsTargetAttributes): ServedEndpoint {
-  const { podLabels = {}, namespace = Chart.of(scope).namespace } = attributes ?? {};
+  const { podLabels = {} } = attributes ?? {};
   const metrics = attributes?.metrics ?? {};
   if (!Object.keys(podLabels ?? {}).length) {
     throw misuse(scope, 'podLabels is empty, which selects every pod; pass the labels of these pods');
   }
   checkLabels(scope, 'podLabels', podLabels);
-  if (namespace !== undefined) checkName(scope, 'namespace', namespace, DNS_LABEL);
-  if (attributes.name !== undefined) checkName(scope, 'name', attributes.name, DNS_SUBDOMAIN);
-
-  const pods = {
-    name: attributes.name ?? nameFromLabels(podLabels),
-    namespace,
-    podLabels,
-    policedPorts: new Set<number>(),
-  };
+  const pods = { ...externalIdentity(scope, podLabels, attributes), podLabels, policedPorts: new Set<number>() };
   return externalEndpoint(scope, resolveSettings(scope, metrics), pods, metrics);
 }

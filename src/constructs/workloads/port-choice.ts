@@ -2,6 +2,7 @@
 
 import type { IConstruct } from 'constructs';
 import { isTcp } from '../../kube/address';
+import { runningContainers } from '../../kube/containers';
 import { SAYS_METRICS } from '../../kube/well-known';
 import type { ServingPortOptions } from '../endpoints/serving-options';
 import { checkPort } from '../props/checks';
@@ -15,11 +16,6 @@ export interface ChosenPort {
   /** Absent if no container declares the port, and any of several may serve it. */
   readonly container?: ContainerJson;
   readonly isDeclared: boolean;
-}
-
-/** The containers that keep running. A native sidecar is an init container that does. */
-function runningContainers({ spec }: TemplateJson): ContainerJson[] {
-  return [...spec.containers, ...(spec.initContainers ?? []).filter(({ restartPolicy }) => restartPolicy === 'Always')];
 }
 
 function portsOf(containers: readonly ContainerJson[]): ChosenPort[] {
@@ -65,7 +61,7 @@ export function choosePort(
 }
 
 function containersNamed(where: IConstruct, owner: string, template: TemplateJson, name: string | undefined) {
-  const all = runningContainers(template);
+  const all = runningContainers(template.spec);
   const named = all.filter((one) => name === undefined || one.name === name);
   if (named.length) return named;
   const names = all.map((one) => one.name).join(', ');
