@@ -149,9 +149,9 @@ testRule('reconciliation-fails', {
     ],
   },
   unknown: { 'no Secret in a part of a cluster': [partial, additional] },
-  silent: { 'a long rule that is not selected': rule(211) },
   up: {
     'a rule with 210': [selectsRules, rule(210)],
+    'a long rule that only a ruler selects': [rule(211), add('ThanosRuler/shop/r', { spec: { ruleSelector: {} } })],
     'a timeout within the interval': prometheus({ scrapeTimeout: '31s', scrapeInterval: '1m' }),
     'a short version': prometheus({ version: '3.7' }),
     'an optional Secret': prometheus({ additionalScrapeConfigs: { ...key('extra'), optional: true } }),

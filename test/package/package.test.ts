@@ -95,7 +95,7 @@ describe('in a project from cdk8s init', () => {
     expect(await run(app, [bin('cdk8s-scrape'), 'check', 'dist'])).toContain('2 scrapes: 2 up');
   });
 
-  test('a failed check shows its findings under cdk8s synth, and no stack trace', async () => {
+  test('a failed check shows its findings under cdk8s synth, and no stack trace of the app', async () => {
     const synth = [join(CHECKOUT, bin('cdk8s')), 'synth', '--no-check-upgrade', '--app', 'npx ts-node broken.ts'];
     const output = await run(app, synth, 1);
     expect(output).toMatch(/^cdk8s-scrape: the scrape check failed\n.*\nerror loopback-bind.*\n {2}fix: /ms);

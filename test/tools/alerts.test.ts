@@ -1,11 +1,8 @@
-import { spawnSync } from 'node:child_process';
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { Duration } from 'cdk8s';
 import { ScrapeAlerts, ScrapeVia, TenantMonitor } from 'cdk8s-scrape';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { synth, working } from '../constructs/support';
+import { promtoolObjection } from './promtool';
 
 const selector = (labels) =>
   Object.entries(labels)
@@ -15,8 +12,6 @@ const selector = (labels) =>
 /** Has promtool evaluate the rules, and compare the alerts that fire at each minute with those expected. */
 function promtool({ chart, monitor }, props, series, expected) {
   new ScrapeAlerts(chart, 'alerts', { monitor, ...props });
-  const dir = mkdtempSync(join(tmpdir(), 'promtool-'));
-  onTestFinished(() => rmSync(dir, { recursive: true }));
   const cases = Object.entries(expected).map(([minute, alerts]) => ({
     expr: 'count by (alertname, instance, severity) (ALERTS{alertstate="firing"})',
     eval_time: `${minute}m`,
@@ -28,13 +23,8 @@ function promtool({ chart, monitor }, props, series, expected) {
     evaluation_interval: '1m',
     tests: [{ interval: '1m', input_series, promql_expr_test: cases }],
   };
-  writeFileSync(join(dir, 'rules.json'), JSON.stringify(synth(chart).one('PrometheusRule').spec));
-  writeFileSync(join(dir, 'suite.json'), JSON.stringify(suite));
-  const { stdout, stderr, error, status } = spawnSync('promtool', ['test', 'rules', 'suite.json'], {
-    cwd: dir,
-    encoding: 'utf8',
-  });
-  return status === 0 ? 'as expected' : `${error ?? ''}${stdout}${stderr}`;
+  const files = { 'rules.json': synth(chart).one('PrometheusRule').spec, 'suite.json': suite };
+  return promtoolObjection(['test', 'rules', 'suite.json'], files) ?? 'as expected';
 }
 
 function scraped(options) {

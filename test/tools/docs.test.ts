@@ -14,6 +14,11 @@ const read = (page) => readFileSync(resolve(ROOT, page), 'utf8');
 const blocksOf = (page, language) =>
   [...read(page).matchAll(/^```(\w+)\n(.*?)^```$/gms)].filter((m) => m[1] === language).map((m) => m[2]);
 const WITH_SAMPLES = PAGES.filter((page) => blocksOf(page, 'ts').length);
+/** The samples that depend on something outside their app, and say so. */
+const ACCEPTED = {
+  'docs/apps.md': ['ServiceMonitor/ingress-nginx/ingress-nginx-metrics', 'ServiceMonitor/data/postgres'],
+  'docs/tls-and-credentials.md': [expect.stringMatching(/^ServiceMonitor\/widget-system\/widget-web-\w+-metrics$/)],
+};
 const programOf = (page) => join(DIR, `${page.replace(/\W/g, '-')}.ts`);
 
 beforeAll(() => {
@@ -42,8 +47,9 @@ test.each(WITH_SAMPLES)('the samples of %s synthesize, and scrape', async (page)
   expect(readdirSync(app.outdir)).toContain(`${app.charts[0].node.id}.k8s.yaml`);
   const open = ScrapeCheck.of(app)
     .report()
-    .scrapes.filter(({ verdict, accepted }) => verdict !== 'up' && !accepted);
-  expect([open, stderr.text]).toEqual([[], '']);
+    .scrapes.filter(({ verdict }) => verdict !== 'up');
+  expect(open.map(({ monitor }) => monitor)).toEqual(ACCEPTED[page] ?? []);
+  expect(stderr.text).toBe('');
   rmSync(app.outdir, { recursive: true });
 });
 

@@ -1,25 +1,14 @@
-import { spawnSync } from 'node:child_process';
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { Duration, Testing } from 'cdk8s';
 import { MetricsRules, ScrapeAlerts } from 'cdk8s-scrape';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { build as buildShop } from '../../examples/shop/app';
 import { syntaxErrorIn } from '../../src/prometheus/promql';
 import { scrapedApp } from '../constructs/support';
+import { promtoolObjection } from './promtool';
 
 /** What promtool objects to in a rule file, or nothing. */
 function objectionTo(spec) {
-  const dir = mkdtempSync(join(tmpdir(), 'promtool-'));
-  onTestFinished(() => rmSync(dir, { recursive: true }));
-  writeFileSync(join(dir, 'rules.json'), JSON.stringify(spec));
-  const { stdout, stderr, error, status } = spawnSync('promtool', ['check', 'rules', '--lint-fatal', 'rules.json'], {
-    cwd: dir,
-    encoding: 'utf8',
-  });
-  if (error) throw error;
-  return status === 0 ? undefined : stdout + stderr;
+  return promtoolObjection(['check', 'rules', '--lint-fatal', 'rules.json'], { 'rules.json': spec });
 }
 
 const withExpr = (expr) => ({ groups: [{ name: 'a', rules: [{ record: 'a', expr }] }] });
