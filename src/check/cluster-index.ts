@@ -9,6 +9,8 @@ import { operatedPodsOf } from './discovery/operated-pods';
 import { Discovery } from './discovery/routes';
 import { ContainerReadings } from './listeners/container-readings';
 import { JobStatements } from './listeners/job-statements';
+import { Relays } from './listeners/relays';
+import { MeshPolicies } from './meshes/mesh-policies';
 import type { Cluster } from './model/cluster';
 import type { InputJob } from './model/jobs';
 import { jobsOf } from './model/jobs';
@@ -27,7 +29,9 @@ export class ClusterIndex {
   readonly operatedPods: readonly OperatedPods[];
   readonly claims: Claims;
   readonly policies: Policies;
+  readonly meshPolicies: MeshPolicies;
   readonly containers: ContainerReadings;
+  readonly relays: Relays;
   readonly statements: JobStatements;
   readonly candidates: Candidates;
   readonly operators: Operators;
@@ -45,7 +49,9 @@ export class ClusterIndex {
     this.operatedPods = operatedPodsOf(cluster, this.collectors.installed);
     this.claims = new Claims(this.discovery, this.jobs);
     this.policies = new Policies(cluster, this.discovery);
+    this.meshPolicies = new MeshPolicies(cluster, this.discovery);
     this.containers = new ContainerReadings(cluster, this.stores, this.workloads);
+    this.relays = new Relays(this.workloads, this.containers);
     this.statements = new JobStatements(this.jobs);
     this.candidates = new Candidates(this.discovery, this.claims, this.containers);
     this.operators = new Operators(this.workloads, this.containers, cluster.isComplete);

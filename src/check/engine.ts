@@ -5,7 +5,8 @@ import { follow } from './follow';
 import { Cluster, type ClusterOptions } from './model/cluster';
 import type { Input, Origin } from './model/entry';
 import { Findings } from './report/findings';
-import type { Report, ScrapeResult } from './report/report';
+import { type ExplainedScrape, groundsOf } from './report/grounds';
+import type { Report } from './report/report';
 import { summarize } from './report/summarize';
 import { rules } from './rules';
 import type { ScrapeContext } from './scrape-context';
@@ -15,6 +16,8 @@ import { Ambiguities } from './warnings/ambiguity';
 
 export interface EngineOptions extends ClusterOptions {
   readonly collectors?: readonly CollectorProfile[];
+  /** Whether each scrape is an `ExplainedScrape`. */
+  readonly explains?: boolean;
   onProgress?(done: number, total: number): void;
 }
 
@@ -31,7 +34,7 @@ export function check(inputs: Iterable<Input>, options: EngineOptions): Checked 
   const findings = new Findings();
   const ambiguities = new Ambiguities(cluster);
   const checks = WARNING_CHECKS.map((start) => start(index));
-  const scrapes: ScrapeResult[] = [];
+  const scrapes: ExplainedScrape[] = [];
   const origins: Origin[][] = [];
   findings.warn(ambiguities.warnings);
   // Each scrape is summarized as soon as it is followed, so that little outlives it.
@@ -44,7 +47,8 @@ export function check(inputs: Iterable<Input>, options: EngineOptions): Checked 
         gather(checks, (one) => one.ofScrape?.(followed, position)),
         [position],
       );
-      scrapes.push(summarize(followed, position, findings));
+      const result = summarize(followed, position, findings);
+      scrapes.push(options.explains ? { ...result, grounds: groundsOf(followed) } : result);
       origins.push(originsOf(scrape));
     }
   }

@@ -13,7 +13,8 @@ import { type Drop, relabel, type Survivor } from './hops/relabel';
 import { select } from './hops/select';
 import { tls, tlsFiles } from './hops/tls';
 import type { Listener } from './listeners/listener';
-import { assuming, type Outcome, suspect } from './outcome';
+import { leadsToProxy, meshPassage } from './meshes';
+import { assuming, type Outcome, suspect, worst } from './outcome';
 import type { Hop } from './report/report';
 import type { PodTarget, ScrapeContext, Target } from './scrape-context';
 
@@ -75,16 +76,21 @@ function followTarget(scrape: ScrapeContext, { target, outcome, isFollowable }: 
   const pod = target as PodTarget;
   const step = (hop: Hop, result: Outcome): Step => [hop, unlessTooOld(scrape, hop, result)];
 
-  steps.push(step('network', network(scrape, pod)));
+  const ofProxy = leadsToProxy(scrape, pod);
+  const passage = ofProxy ? undefined : meshPassage(scrape, pod);
+  const policed = network(scrape, pod);
+  steps.push(step('network', passage ? worst([policed, passage.outcome]) : policed));
   if (hasFailed(steps)) return { target, steps };
+  if (ofProxy) return { target, steps: [...steps, step('listen', ofProxy)] };
   const { outcome: listening, listener } = listen(scrape, pod);
   steps.push(step('listen', listening));
   if (hasFailed(steps)) return { target, listener, steps };
 
   // A file that the collector lacks fails the scrape, whatever listens.
-  const handshake = listener ? tls(scrape, pod, listener) : tlsFiles(scrape);
-  if (listener || handshake.status === 'fail') steps.push(step('tls', handshake));
-  if (listener && !hasFailed(steps)) steps.push(step('auth', auth(scrape, pod, listener)));
+  const server = passage?.endsTls ? undefined : listener;
+  const handshake = server ? tls(scrape, pod, server) : tlsFiles(scrape);
+  if (server || handshake.status === 'fail') steps.push(step('tls', handshake));
+  if (server && !hasFailed(steps)) steps.push(step('auth', auth(scrape, pod, server)));
   return { target, listener, steps };
 }
 

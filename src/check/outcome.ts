@@ -55,6 +55,12 @@ export function suspect(problem: Problem, at: Place, settle?: string): Outcome {
   return { ...PASS, status: 'unknown', problem, at, reason: problem.message, settle };
 }
 
+/** The same outcome, but a failure is only a warning. */
+export function asWarning(outcome: Outcome): Outcome {
+  const { status, problem, at, assumptions, meantFor } = outcome;
+  return status === 'fail' && problem && at ? { ...suspect(problem, at), assumptions, meantFor } : outcome;
+}
+
 /** A pass, with a warning. */
 export function flawed(problem: Problem, at: Place): Outcome {
   return { ...PASS, problem, at };

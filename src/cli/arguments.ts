@@ -49,6 +49,7 @@ export function parseArguments(args: readonly string[]): Call | 'help' | 'versio
     failOn: choose('--fail-on', failOn, levels),
     options: {
       ...refusing('', () => engineOptions({ complete, namespace })),
+      explains: command === 'explain',
       collectors: collector.flatMap((text) => refusing('--collector: ', () => parseCollectorFlag(text))),
     },
   };

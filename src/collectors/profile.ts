@@ -55,6 +55,7 @@ export interface CollectorPods {
   /** Further labels of the pods and of their namespace, by which others' policies may select them. */
   readonly otherLabels?: Labels;
   readonly namespaceLabels?: Labels;
+  readonly annotations?: Labels;
   readonly hostNetwork?: boolean;
   /** Files that they hold, with the OpenShift service CA in them. */
   readonly serviceCaFiles?: readonly string[];

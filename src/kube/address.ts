@@ -13,6 +13,10 @@ export function joinHostPort(host: string, port: number | string): string {
   return host.includes(':') ? `[${host}]:${port}` : `${host}:${port}`;
 }
 
+export function isIpAddress(host: string): boolean {
+  return /^\d{1,3}(\.\d{1,3}){3}$/.test(host) || /^[\da-f]*:[\da-f]*:[\da-f:.]*$/i.test(host);
+}
+
 export function isLoopback(host: string): boolean {
   return /^(?:localhost\.?|ip6-localhost|(?:::ffff:)?127(?:\.\d{1,3}){3}|[0:]*:0{0,3}1)$/i.test(host);
 }

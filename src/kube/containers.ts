@@ -6,3 +6,7 @@ export function runningContainers<C extends Container>(spec: { containers?: C[];
   const sidecars = initContainers?.filter(({ restartPolicy }) => restartPolicy === 'Always');
   return sidecars?.length ? [...containers, ...sidecars] : containers;
 }
+
+export function declares({ ports }: Container, port: number): boolean {
+  return !!ports?.some(({ containerPort }) => containerPort === port);
+}

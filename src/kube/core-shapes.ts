@@ -21,6 +21,10 @@ export const labelSelector = {
 } as const;
 
 const sourceRef = { name: 'string', optional: 'boolean' } as const;
+const probe = {
+  httpGet: { port: 'intOrString', path: 'string', scheme: 'string', host: 'string', httpHeaders: [{ name: 'string' }] },
+  tcpSocket: { port: 'intOrString' },
+} as const;
 const container = {
   name: 'string',
   image: 'string',
@@ -41,6 +45,9 @@ const container = {
     { name: 'string', mountPath: 'string', subPath: 'string', subPathExpr: 'string', readOnly: 'boolean' },
   ],
   securityContext: { readOnlyRootFilesystem: 'boolean' },
+  readinessProbe: probe,
+  livenessProbe: probe,
+  startupProbe: probe,
 } as const;
 
 const projection = { ...sourceRef, items: [{ key: 'string', path: 'string' }] } as const;

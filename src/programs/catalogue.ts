@@ -1,4 +1,4 @@
-/** The list of programs, and the ways to look one up. */
+/** The list of programs that have a dialect, and the ways to look one up. */
 
 import { gather } from '../util/collections';
 import {
@@ -10,9 +10,10 @@ import {
 } from './families/controller-runtime';
 import { CUSTOM_DIALECT, customProgram, noFlags } from './families/described';
 import { karmada } from './families/karmada';
-import { kubeComponent } from './families/kube-component';
+import { CONTROL_PLANE, kubeComponent } from './families/kube-component';
 import { kubeRbacProxy } from './families/kube-rbac-proxy';
 import { kueue } from './families/kueue';
+import { byImage } from './images';
 import type { MetricsFlagNames, Program, Signature } from './program';
 
 /** In the order in which the docs and messages list them. */
@@ -35,6 +36,8 @@ const BY_NAME = new Map(PROGRAMS.map((program) => [program.name, program]));
 export function programNamed(dialect: string, flags: MetricsFlagNames = {}): Program | undefined {
   return dialect === CUSTOM_DIALECT ? customProgram(flags) : BY_NAME.get(dialect);
 }
+
+export const programOfImage = byImage([...PROGRAMS, ...CONTROL_PLANE]);
 
 const rankOf = ({ rank = Number.MAX_SAFE_INTEGER }: Signature) => rank;
 
@@ -69,4 +72,15 @@ const BOOLEAN_FLAGS: ReadonlySet<string | undefined> = new Set(
 /** Whether a flag takes no separate value, in any program of the list. */
 export function isBooleanFlag(name: string): boolean {
   return BOOLEAN_FLAGS.has(name);
+}
+
+const SECURE_ADDRESS_NAMES = new Set(
+  gather(PROGRAMS, ({ modes, flags, configFile, images }) =>
+    modes[0] === 'plain' || images ? [] : [`--${flags.address}`, configFile?.addressKey],
+  ),
+);
+
+/** Whether a program that no image gives away has an address setting of this name, and serves HTTPS by default. */
+export function isSecureByDefault(name: string): boolean {
+  return SECURE_ADDRESS_NAMES.has(name);
 }

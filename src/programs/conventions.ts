@@ -29,7 +29,7 @@ export const METRICS_SERVER = 'metric';
 const ADDRESS_NAME =
   /^(.*?)(metrics?|telemetry|prometheus|monitoring|diagnostics|web(?=listenaddress))(server)?(bind|listen|listening|serve)?(addr|address|port|host)(?:number)?$/;
 const TURNS_OFF = /^(?:disable|no)(?:prometheus)?metrics$/;
-const TURNS_ON = /^(?:enable(?:prometheus)?metrics|metrics(?:enabled?)?)$/;
+const TURNS_ON = /^(?:enable(?:prometheus)?metrics|(?:prometheus)?metrics(?:enabled?)?)$/;
 
 const lettersOf = memoized((name: string) => name.toLowerCase().replace(/[^a-z]/g, ''));
 
@@ -55,6 +55,7 @@ export function loosePartOf(name: string, value: string): AddressPart | undefine
   return /port$|^metrics$/i.test(name) ? 'port' : undefined;
 }
 
+/** For a flag, or for a variable less the program's prefix. */
 export function turnsMetricsOff(name: string, value: string | undefined): boolean {
   const letters = lettersOf(name);
   // With any other value of `--otelConfig`, the metrics are pushed to a collector.

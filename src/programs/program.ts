@@ -17,8 +17,10 @@ export interface Program {
 
   // How it is recognised
 
-  /** Without this, only the dialect annotation can name it. */
+  /** Without this or `images`, only the dialect annotation can name it. */
   readonly recognisedBy?: Signature;
+  /** The repository names of its images, as `byImage` spells them. */
+  readonly images?: readonly string[];
   /** How other programs with that signature differ. None of it applies where the annotation names the program. */
   readonly lookalikes?: Lookalikes;
   /** What makes it a fair guess, where adoption is given no flags. */

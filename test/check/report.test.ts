@@ -128,10 +128,22 @@ describe('the text', () => {
     ]);
   });
 
-  test('says once what would settle the unknowns', () => {
+  test('says once that only the collector is open, and lists those scrapes there', () => {
     const text = formatReport(check(chartOnly, twice));
-    expect(text).toContain('select: no collector is in the input (2 scrapes)');
-    expect(text.match(/to settle: pass --collector/g)).toHaveLength(1);
+    expect(text).toMatch(
+      /^the chart's own side holds, and only the collector is open:\n(unknown .*\n){2} {2}to settle: pass --collector/,
+    );
+    expect(text).not.toContain('could not be checked');
+  });
+
+  test('keeps a scrape with a doubt of its own apart from those', () => {
+    const unserved = (s) =>
+      s.monitor.spec.endpoints.push({ port: 'other' }) && s.service.spec.ports.push({ name: 'other', port: 81 });
+    const sidecar = (s) => s.pod.containers.push({ name: 'other', ports: [{ containerPort: 81 }] });
+    const [doubted, holding, unchecked] = formatReport(check(chartOnly, unserved, sidecar)).split('\n\n');
+    expect(doubted).toMatch(/^unknown ServiceMonitor\/shop\/watcher\[1\].*listen\)$/);
+    expect(holding).toMatch(/own side holds.*\nunknown ServiceMonitor\/shop\/watcher\[0\]/);
+    expect(unchecked).toMatch(/^could not be checked\n {2}listen: .*\n.*to settle: state the dialect.*$/);
   });
 
   test('spells out control characters, and cuts an absurd value', () => {

@@ -37,9 +37,10 @@ const second = (words: string[], replicas = 1) =>
 testRule('unscraped-workload', {
   warns: {
     'a flag that names metrics': second(['--metrics-addr=:8080']),
-    'a loopback bind': second(['--metrics-addr=127.0.0.1:8080']),
   },
   up: {
+    'a loopback bind, which a monitor could not reach': second(['--metrics-addr=127.0.0.1:8080']),
+    'a server that has its address for other reasons': second(['--web.listen-address=:8080']),
     'a flag that does not name metrics': second(['--port=8080']),
     'metrics switched off': second(['--metrics-addr=0']),
     'no replicas': second(['--metrics-addr=:8080'], 0),

@@ -198,6 +198,14 @@ describe('explain', () => {
     expect(text).toMatch(/fail +listen\n +error loopback-bind/);
   });
 
+  test('gives the evidence for each hop that was reached, which the JSON report leaves out', async () => {
+    const text = await print('explain', 'text', BROKEN);
+    const reached = text.split(/^ {2}(?=pass|fail|skipped)/m).filter((part) => /^(pass|fail)/.test(part));
+    expect(reached.filter((part) => part.includes('evidence: '))).toHaveLength(8);
+    expect(text).toContain('evidence: --metrics-bind-address of container manager is 127.0.0.1:8080');
+    expect((await reportOf(BROKEN)).scrapes[0]).not.toHaveProperty('grounds');
+  });
+
   test('says why a hop is unknown and what settles it', async () => {
     expect(await print('explain', 'text', UNKNOWN)).toMatch(/unknown discover\n.*to settle: .*--complete/);
   });

@@ -232,6 +232,46 @@ describe('HTTPS', () => {
   });
 });
 
+describe('a known program gives its port and path', () => {
+  const running = (image, ports, more = {}) => ({ container: { image, ports, ...more } });
+  const health = { readinessProbe: { httpGet: { port: 8081, path: '/actuator/health' } } };
+
+  test.each([
+    ['where no port is declared', running('node-exporter', []), 9100, '/metrics'],
+    ['where the only one is for something else', running('statsd-exporter', [port(9125, 'statsd')]), 9102, '/metrics'],
+    ['among several', running('graphite-exporter', [port(9109, 'in'), port(9108, 'http')]), 9108, '/metrics'],
+    [
+      'as its flags move them',
+      running('node-exporter', [], { args: ['--web.listen-address=:81', '--web.telemetry-path=/m'] }),
+      81,
+      '/m',
+    ],
+    [
+      'going by its probe',
+      running('shop', [port(8080, 'http'), port(8081, 'admin')], health),
+      8081,
+      '/actuator/prometheus',
+    ],
+    [
+      'unless a name says metrics',
+      running('kube-state-metrics', [port(8080, 'http'), port(8081, 'metrics')]),
+      8081,
+      '/metrics',
+    ],
+    ['unless the options do', { ...running('blackbox-exporter', []), scrape: { path: '/probe' } }, 9115, '/probe'],
+  ])('%s', (_, props, port, path) => {
+    const { chart } = scrapedApp(props);
+    expect(targetsOf(chart)).toMatchObject([{ port, path, verdict: 'up' }]);
+    expect(rulesOf(chart)).toEqual([]);
+  });
+
+  test('a port that is not its own gets a warning', () => {
+    expect(rulesOf(scrapedApp(running('node-exporter', [port(9090, 'metrics')])).chart)).toEqual([
+      'warning wrong-port',
+    ]);
+  });
+});
+
 describe("the pod's own settings outweigh what the monitor states", () => {
   const args = (...words) => ({ container: { args: words } });
 

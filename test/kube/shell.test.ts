@@ -1,11 +1,15 @@
 import { expect, test } from 'vitest';
-import { shellScriptIndex, splitScript } from '../../src/kube/shell';
+import { lastCommand, shellScriptIndex } from '../../src/kube/shell';
+import { showPlaceholders } from '../../src/util/placeholder';
 
-const split = (script: string) => splitScript(script, (name) => `<${name}>`);
+const ENV = new Map(Object.entries({ A: 'a', TWO: '-x -y', EMPTY: '' }));
+const wordsOf = (script, ...parameters) => lastCommand(script, ENV, parameters)?.words.map(showPlaceholders);
 
 test.each([
   [['sh', '-c', 'x'], 2],
   [['/bin/bash', '-e', '-xc', 'x'], 3],
+  [['/tools/busybox', 'sh', '-c', 'x'], 3],
+  [['tini', '--', 'bash', '-c', 'x'], 4],
   [['/bin/sh', 'run.sh'], undefined],
   [['/push', '-c', 'x'], undefined],
   [[], undefined],
@@ -16,24 +20,42 @@ test.each([
 test.each([
   ['exec /manager  --a=1\n', ['/manager', '--a=1']],
   ['/manager \\\n  --a', ['/manager', '--a']],
-  [`m --a="x $A"'$B' \${C}d ""`, ['m', '--a=x <A>$B', '<C>d', '']],
-])('%j is one command', (script, words) => {
-  expect(split(script)).toEqual(words);
+  [`m --a="x $A"'$A' \${A}d ""`, ['m', '--a=x a$A', 'ad', '']],
+  ['set -e\nsetup; mkdir x && m --a # --b\n# done', ['m', '--a']],
+  ['if [ -f x ]; then\n  export B="$(cat "$F")"\nfi\nC=1 m --b=$B', ['m', '--b=<unknown>']],
+  ['P=80\nP=90\nm --p=:$P', ['m', '--p=:90']],
+  ['P=80\n[ -f x ] && P=90\nm --p=:$P', ['m', '--p=:<unknown>']],
+  ['m ${B:-1} ${A:-2} "${EMPTY:-3}" ${A%b}', ['m', '1', 'a', '3', '<unknown>']],
+  ['m $TWO "$TWO" $EMPTY', ['m', '-x', '-y', '-x -y']],
+  ['m --a=$(b) `c`', ['m', '--a=<unknown>', '<unknown>']],
+  ['m --a > log 2>&1', ['m', '--a']],
+  ['m --a | tee log || true', ['m', '--a']],
+  ["cat > f <<'END'\nit's\nEND\nm --a", ['m', '--a']],
+])('%j ends with %j', (script, words) => {
+  expect(wordsOf(script)).toEqual(words);
+});
+
+test('the words after the script are its parameters', () => {
+  expect(wordsOf('exec m "$@" $1', 'name', '--a', '--b')).toEqual(['m', '--a', '--b', '--a']);
+});
+
+test('only exported variables reach the command', () => {
+  const { exported } = lastCommand('export X=1\nY=2\nA=3\nZ=4 m', ENV);
+  expect(Object.fromEntries(exported)).toEqual({ X: '1', A: '3', Z: '4' });
 });
 
 test.each([
-  'a; b',
-  'a && b',
-  'a | b',
-  'a\nb',
-  'a > f',
-  'a $(b)',
-  'a `b`',
-  'a "$@"',
-  'a ${B:-1}',
-  'a *',
-  'a # b',
+  'if a; then m --a; else m --b; fi',
+  'while true; do\n  m --a\ndone',
+  'm --a &\nwait',
+  'm --a=1\necho stopped',
+  'm --a=1\ncleanup',
   'a "b',
-])('%j needs a real shell', (script) => {
-  expect(split(script)).toBeUndefined();
+  '',
+])('%j has no plain last command', (script) => {
+  expect(wordsOf(script)).toBeUndefined();
+});
+
+test('variables that double each other do not fill the memory', () => {
+  expect(wordsOf(`${'A="$A$A"\n'.repeat(200)}m "$A"`)[1].length).toBeLessThan(1_000_000);
 });

@@ -11,20 +11,28 @@ import { podPlace } from '../model/pod-places';
 import type { Workload } from '../model/workloads';
 import { cutsOffApiServer } from '../network/policies';
 import type { Outcome } from '../outcome';
-import { fail, PASS, SETTLE, suspect, unknown, worst } from '../outcome';
+import { asWarning, fail, PASS, SETTLE, suspect, unknown, worst } from '../outcome';
 import { rules } from '../rules';
 import type { PodTarget, ScrapeContext } from '../scrape-context';
+import { meetsDemand } from './demands';
 import { notGranted } from './not-granted';
 
-/** Is a token sent, can the controller review it, and may its owner read the path? */
-export function auth(scrape: ScrapeContext, { route: { workload }, path }: PodTarget, listener: Listener): Outcome {
+/** Does the scrape send what the server asks for? For a token: can it be reviewed, and may its owner read the path? */
+export function auth(scrape: ScrapeContext, target: PodTarget, listener: Listener): Outcome {
+  const reviewed = tokenAuth(scrape, target, listener);
+  const demanded = (listener.demands ?? []).map((demand) => meetsDemand(scrape, listener, demand));
+  const token = listener.restsOnDefaults && listener.needsToken && !listener.program ? asWarning(reviewed) : reviewed;
+  return demanded.length ? worst([...demanded, token]) : token;
+}
+
+function tokenAuth(scrape: ScrapeContext, { route: { workload }, path }: PodTarget, listener: Listener): Outcome {
   const { process, needsToken, isOpen, foreignAuth } = listener;
   const sent = tokenSentBy(scrape);
   // Prometheus gives up on a token file that it cannot read, whatever the server wants.
   if (sent.kind === 'unread' && sent.outcome.status === 'fail') return sent.outcome;
   if (needsToken === false || isOpen?.(path)) return PASS;
 
-  const unsure = unknown(`nothing says whether container ${process.name} needs a token`, SETTLE.dialect);
+  const unsure = unknown(`nothing says whether container ${process.name} needs credentials`, SETTLE.dialect);
   if (sent.kind === 'none') return needsToken ? noTokenSent(scrape, workload, listener, sent.sends) : unsure;
   if (foreignAuth) return unknown(foreignAuth);
   const outcome = worst([
@@ -66,7 +74,7 @@ function mayReview({ index: { cluster, policies } }: ScrapeContext, workload: Wo
   const { account } = workload;
   const lacks = reviewRightsOf(cluster, account).filter(({ isAllowed }) => !isAllowed);
   if (!lacks.length) {
-    const policy = cutsOffApiServer(policies.isolating(workload, 'Egress'));
+    const policy = cutsOffApiServer(policies.on(workload, 'Egress'));
     return policy
       ? unknown(`${policy.id} limits the controller's egress, and no rule seems to reach the API server`)
       : PASS;

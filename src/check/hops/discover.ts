@@ -30,7 +30,7 @@ export function discover(scrape: ScrapeContext): Outcome {
     mayWatch(scrape, collector, discoversIn(rights, namespace) ? ungranted : watched, namespace),
   );
   if (attachesNodes(scrape) && !rights.listsNodes) outcomes.push(mayWatch(scrape, collector, WATCHED.node));
-  const policy = cutsOffApiServer(index.policies.isolatingCollector(collector));
+  const policy = cutsOffApiServer(index.policies.onCollector(collector));
   if (policy) {
     outcomes.push(unknown(`${policy.id} limits the collector's egress, and no rule seems to reach the API server`));
   }

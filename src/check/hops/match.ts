@@ -1,7 +1,7 @@
 import { ANNOTATIONS, LABELS } from '../../kube/own-keys';
-import type { Requirement } from '../../kube/selector';
-import { meetsAll, requirementsOf, showRequirements } from '../../kube/selector';
+import { requirementsOf, showRequirements } from '../../kube/selector';
 import { gather, own } from '../../util/collections';
+import { madeFromCustomResource, podsMadeElsewhere, servicesMadeElsewhere } from '../discovery/made-elsewhere';
 import type { Nearest } from '../discovery/near-miss';
 import type { Discovery, ServiceEntry } from '../discovery/routes';
 import { isAskedFor } from '../discovery/routes';
@@ -17,9 +17,6 @@ import { doubtedInPart, fail, PASS, SETTLE, suspect, unknown, worst } from '../o
 import { rules } from '../rules';
 import type { Problem } from '../rules/rule';
 import type { ScrapeContext } from '../scrape-context';
-
-/** The one Service that Kubernetes provides. */
-const API_SERVER_LABELS = { component: 'apiserver', provider: 'kubernetes' };
 
 /** Do the selectors reach a Service, and pods? */
 export function match(scrape: ScrapeContext): Outcome {
@@ -48,16 +45,15 @@ function nothingSelected(scrape: ScrapeContext): Outcome {
   const { job, reach } = scrape;
   const isSearched = (namespace: string) => reach.namespaces?.includes(namespace) ?? true;
   const isByPods = job.discovery.via === 'pods';
-  if (!isByPods && isSearched('default') && meetsAll(job.requirements, API_SERVER_LABELS)) {
-    return unknown('the monitor selects the API server, which no manifest describes');
-  }
-  const made = isByPods ? madeByOperator(scrape, job.requirements, isSearched) : undefined;
+  const made = isByPods
+    ? podsMadeElsewhere(scrape, job.requirements, isSearched)
+    : servicesMadeElsewhere(scrape, isSearched);
   const searched = reach.namespaces?.map((namespace) => namespace || 'its own namespace').join(', ') ?? 'any namespace';
   return (
     made ??
     deployedByOthers(scrape, job.source) ??
     inOtherNamespace(scrape, searched) ??
-    wrongSelector(scrape, searched)
+    wrongSelector(scrape, searched, isSearched)
   );
 }
 
@@ -70,12 +66,13 @@ function inOtherNamespace(scrape: ScrapeContext, searched: string): Outcome | un
   return { ...fail(problem, jobPlace(job, 'namespaces')), meantFor: [strayed.id] };
 }
 
-function wrongSelector(scrape: ScrapeContext, searched: string): Outcome {
+function wrongSelector(scrape: ScrapeContext, searched: string, isSearched: (namespace: string) => boolean): Outcome {
   const { index, job } = scrape;
   const nearest = index.candidates.nearestTarget(scrape);
   const sought = `${job.discovery.via === 'pods' ? 'pods' : 'Service'} in ${searched}`;
   const problem = rules.selectorMismatch({ selector: showRequirements(job.requirements), sought, nearest });
-  return selectsNothing(scrape, problem, jobPlace(job, 'selector'), nearest);
+  const made = madeFromCustomResource(scrape, job.source, job.requirements, isSearched);
+  return selectsNothing(scrape, problem, jobPlace(job, 'selector'), nearest, made);
 }
 
 /** A Service with no pods yields no target. That is a fault only if nothing else yields one, or may. */
@@ -94,12 +91,13 @@ function noPods(scrape: ScrapeContext, service: ServiceEntry): Outcome {
   if (type === 'ExternalName') return noSelector(scrape, service, 'is an ExternalName');
   if (!requirements.length) return noSelector(scrape, service, 'has no selector');
   const isBeside = (namespace: string) => namespace === service.namespace;
-  const elsewhere = madeByOperator(scrape, requirements, isBeside) ?? deployedByOthers(scrape, service);
+  const elsewhere = podsMadeElsewhere(scrape, requirements, isBeside) ?? deployedByOthers(scrape, service);
   if (elsewhere) return elsewhere;
 
   const nearest = scrape.index.candidates.nearestPods(scrape.endpoint, service, requirements);
   const problem = rules.serviceWithoutPods({ selector: showRequirements(requirements), sought: 'pods', nearest });
-  return selectsNothing(scrape, problem, place(service, 'spec', 'selector'), nearest);
+  const made = madeFromCustomResource(scrape, service, requirements, isBeside);
+  return selectsNothing(scrape, problem, place(service, 'spec', 'selector'), nearest, made);
 }
 
 function noSelector(scrape: ScrapeContext, service: ServiceEntry, reason: string): Outcome {
@@ -120,25 +118,19 @@ function podsWithItsPorts({ workloads }: Discovery, { namespace, body }: Service
   return items.filter((workload) => declaredPorts(workload).some(({ name }) => name && names.has(name)));
 }
 
-/** A near miss shows that the selector is wrong, even in a part of a cluster. */
-function selectsNothing({ index }: ScrapeContext, problem: Problem, at: Place, nearest?: Nearest): Outcome {
+/** A near miss shows that the selector is wrong, even in a part of a cluster, and whatever an operator may make. */
+function selectsNothing(
+  { index }: ScrapeContext,
+  problem: Problem,
+  at: Place,
+  nearest?: Nearest,
+  made?: Outcome,
+): Outcome {
   if (nearest?.isNearMiss) return { ...fail(problem, at), meantFor: [nearest.id] };
-  return doubtedInPart(index.cluster.isComplete, problem, at);
+  return made ?? doubtedInPart(index.cluster.isComplete, problem, at);
 }
 
 function deployedByOthers({ index }: ScrapeContext, { annotations }: Entry): Outcome | undefined {
   if (index.cluster.isComplete || own(annotations, ANNOTATIONS.external) !== 'true') return undefined;
   return unknown('the target is deployed by someone else, and is not in the input', SETTLE.complete);
-}
-
-/** Pods that the operator makes have no template in the input. */
-function madeByOperator(
-  { index }: ScrapeContext,
-  requirements: readonly Requirement[],
-  isSearched: (namespace: string) => boolean,
-): Outcome | undefined {
-  const owner = index.operatedPods.find(
-    ({ namespace, labels }) => isSearched(namespace) && meetsAll(requirements, labels),
-  );
-  return owner && unknown(`the pods are made by the operator from ${owner.id}`);
 }

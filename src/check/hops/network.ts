@@ -3,52 +3,61 @@ import { both, some } from '../../util/maybe';
 import { place } from '../model/place';
 import { declaredPorts } from '../model/workloads';
 import type { Applied } from '../network/policies';
+import type { Policy } from '../network/policy';
 import type { Outcome } from '../outcome';
-import { doubtedInPart, PASS, SETTLE, unknown, worst } from '../outcome';
+import { doubtedInPart, fail, PASS, SETTLE, unknown, worst } from '../outcome';
 import { rules } from '../rules';
 import type { PodTarget, ScrapeContext } from '../scrape-context';
 
-/** Do the NetworkPolicies at both ends let it through? */
+/** Do the network policies at both ends let it through? */
 export function network(scrape: ScrapeContext, target: PodTarget): Outcome {
   const {
     index: { policies },
     collector,
   } = scrape;
   const { workload } = target.route;
-  const ingress = policies.isolating(workload, 'Ingress');
-  const egress = collector ? policies.isolatingCollector(collector) : [];
+  const ingress = policies.on(workload, 'Ingress');
+  const egress = collector ? policies.onCollector(collector) : [];
   return worst([
     ingress.length ? letThrough(scrape, target, ingress, collector && policies.collectorParty(collector)) : PASS,
     egress.length ? letThrough(scrape, target, egress, policies.workloadParty(workload)) : PASS,
   ]);
 }
 
-/** `isolating` holds the policies on one end, all for one direction. */
-function letThrough(scrape: ScrapeContext, target: PodTarget, isolating: readonly Applied[], farEnd?: Party): Outcome {
-  const {
-    index: { cluster },
-    collector,
-  } = scrape;
-  const {
-    route: { workload },
-    port,
-  } = target;
-  const destination = { port, declared: declaredPorts(workload) };
-  const admits = ({ group }: Applied) => group.admits(destination, farEnd);
-  const isAllowed = some(isolating, (applied) => both(applied.isSure, admits(applied)));
-  if (isAllowed || isolating.every(admits)) return PASS;
+/** `applied` holds the policies on one end, all for one direction. */
+function letThrough(scrape: ScrapeContext, target: PodTarget, applied: readonly Applied[], farEnd?: Party): Outcome {
+  const { route, port } = target;
+  const destination = { port, declared: declaredPorts(route.workload) };
+  const covers = ({ group }: Applied) => group.covers(destination, farEnd);
+  const surelyCovers = (one: Applied) => both(one.isSure, covers(one));
+  const having = (...effects: Policy['effect'][]) =>
+    applied.filter(({ group }) => effects.includes(group.first.effect));
+  const blocked = ({ group: { first } }: Applied) => {
+    const { entry, direction, effect } = first;
+    const collector = scrape.collector?.id ?? 'any collector';
+    const values = { direction, isDenied: effect === 'deny', collector, workload: route.workload.id, port };
+    const at = place(entry, 'spec', direction.toLowerCase() + (values.isDenied ? 'Deny' : ''));
+    return [rules.networkPolicyBlocks(values), at] as const;
+  };
+
+  // No policy elsewhere can undo a denial.
+  const denial = having('deny').find(surelyCovers);
+  if (denial) return fail(...blocked(denial));
+  const possibleDenial = having('deny').find((one) => surelyCovers(one) === undefined);
+  const isolating = having('isolate');
+  const isAllowed = some(having('isolate', 'allow'), surelyCovers);
+  if (isAllowed || isolating.every(covers)) return possibleDenial ? undecided(scrape, possibleDenial) : PASS;
 
   const sure = isolating.find(({ isSure }) => isSure);
-  const { first: entry, direction } = (sure ?? (isolating[0] as Applied)).group;
-  if (isAllowed === undefined || !sure) {
-    const reason = `whether ${entry.id} lets the scrape through depends on labels or addresses that the input lacks`;
-    if (!collector) return unknown(reason, SETTLE.collector);
-    return unknown(
-      reason,
-      cluster.isComplete ? undefined : "add the collector's Namespace and Prometheus to the input",
-    );
-  }
-  const values = { direction, collector: collector?.id ?? 'any collector', workload: workload.id, port };
-  const at = place(entry, 'spec', direction.toLowerCase());
-  return doubtedInPart(cluster.isComplete, rules.networkPolicyBlocks(values), at);
+  if (isAllowed === undefined || !sure) return undecided(scrape, sure ?? (isolating[0] as Applied));
+  return doubtedInPart(scrape.index.cluster.isComplete, ...blocked(sure));
+}
+
+function undecided({ index, collector }: ScrapeContext, { group }: Applied): Outcome {
+  const reason = `whether ${group.first.entry.id} lets the scrape through depends on labels or addresses that the input lacks`;
+  if (!collector) return unknown(reason, SETTLE.collector);
+  return unknown(
+    reason,
+    index.cluster.isComplete ? undefined : "add the collector's Namespace and Prometheus to the input",
+  );
 }

@@ -3,8 +3,11 @@ import type { ServicePort } from '../../kube/core-shapes';
 import { NAMES_METRICS } from '../../kube/well-known';
 import { portAskedFor } from '../../prometheus/job';
 import { fieldName } from '../../prometheus/located-job';
+import { actionOf } from '../../prometheus/relabel';
 import type { ServiceEntry } from '../discovery/routes';
 import { isAskedFor, portsFor } from '../discovery/routes';
+import { metricsListenersOf } from '../listeners/servers';
+import { asksForProxy } from '../meshes';
 import { endpointPlace } from '../model/jobs';
 import type { Place } from '../model/place';
 import { place } from '../model/place';
@@ -45,17 +48,53 @@ function danglingTargetPort({ index, endpoint }: ScrapeContext, service: Service
 }
 
 function noSuchServicePort(scrape: ScrapeContext): Warning | undefined {
-  const service = likeliest(scrape.reach.services, ({ body }) => body.spec?.ports ?? []);
-  if (!service) return undefined;
   const { field, value } = portAsWritten(scrape);
+  const { service, port: likely } = likeliestServicePort(scrape, value) ?? { service: scrape.reach.services[0] };
+  if (!service) return undefined;
   const ports = service.body.spec?.ports ?? [];
-  const likely = likeliest(ports, (one) => [one]);
-  const fix = likely?.name
-    ? `set port: ${likely.name}, the name of the Service's port`
-    : `name the Service's port ${/^\d+$/.test(`${value}`) ? 'and use that name' : value}`;
+  const fix = servicePortFix(scrape, service, likely, value);
   const shown = ports.map(({ name, port }) => `${name || 'an unnamed port'} (${port})`).join(', ');
   const problem = rules.portNotFound({ field, value, holder: service.id, ports: shown, fix });
   return { problem, at: endpointPlace(scrape, 'port') };
+}
+
+/** The port that was meant leads to a container port of the name that is asked for, or else to the metrics. */
+function likeliestServicePort({ index, reach }: ScrapeContext, asked: string | number) {
+  const candidates = reach.services.flatMap((service) => {
+    const [workload] = index.discovery.podsOf(service).workloads;
+    const served = workload ? metricsListenersOf(index.containers.of(workload)).map(({ port }) => port) : [];
+    return (service.body.spec?.ports ?? []).map((port) => {
+      const target = port.targetPort || port.port;
+      const inPod =
+        workload && declaredPorts(workload).find((one) => one.name === target || one.containerPort === target);
+      const signs = [
+        inPod?.name === asked || `${port.port}` === `${asked}`,
+        served.includes(inPod?.containerPort ?? Number(target)),
+        NAMES_METRICS.test(`${port.name} ${inPod?.name}`),
+        NAMES_METRICS.test(service.name),
+      ];
+      return { service, port, rank: signs.includes(true) ? signs.indexOf(true) : signs.length };
+    });
+  });
+  return candidates.sort((a, b) => a.rank - b.rank)[0];
+}
+
+/** A name that another selected Service has too would bring that one's port into the scrape. */
+function servicePortFix(
+  { reach }: ScrapeContext,
+  service: ServiceEntry,
+  port: ServicePort | undefined,
+  asked: string | number,
+) {
+  const isNumber = /^\d+$/.test(`${asked}`);
+  if (!port?.name) return `name the port of ${service.id} ${isNumber ? 'and use that name' : asked}`;
+  const isShared = reach.services.some(
+    (other) =>
+      other !== service &&
+      other.body.spec?.ports?.some((one) => one.name === port.name && one.targetPort !== port.targetPort),
+  );
+  if (!isShared) return `set port: ${port.name}, the name of the port of ${service.id}`;
+  return `rename port ${port.name} of ${service.id} to ${isNumber ? 'metrics, and use that name' : asked}, as another selected Service has a port ${port.name} too`;
 }
 
 function noSuchContainerPort(scrape: ScrapeContext): Warning | undefined {
@@ -80,7 +119,15 @@ function portAsWritten({ endpoint }: ScrapeContext) {
  * Fails a scrape that has no target left. In a part of a cluster, a job that casts a wide net is only suspect:
  * what it caught here may not be what it is for.
  */
-export function nothingLeft({ index, job, reach }: ScrapeContext, problem: Problem, at: Place): Outcome {
+export function nothingLeft(scrape: ScrapeContext, problem: Problem, at: Place): Outcome {
+  const { index, job, endpoint, reach } = scrape;
+  const kept = endpoint.targetRules?.filter((rule) => actionOf(rule) === 'keep');
+  const targetPorts = reach.services.flatMap((service) =>
+    portsFor(service, endpoint).map(({ targetPort }) => targetPort),
+  );
+  const asked = JSON.stringify([endpoint.port?.container, kept, targetPorts]);
+  const ofProxy = asksForProxy(scrape, asked, reach.workloads);
+  if (ofProxy) return ofProxy;
   const caught = reach.services.length ? reach.services : reach.workloads;
   const isWide =
     !job.requirements.some(({ operator }) => operator === 'In') ||

@@ -7,10 +7,10 @@ import { collectorPlace } from '../collection/known-collector';
 import type { Listener } from '../listeners/listener';
 import { endpointPlace } from '../model/jobs';
 import type { Outcome } from '../outcome';
-import { fail, PASS, SETTLE, unknown, worst } from '../outcome';
+import { fail, PASS, SETTLE, suspect, unknown, worst } from '../outcome';
 import { rules } from '../rules';
 import type { PodTarget, ScrapeContext } from '../scrape-context';
-import { verification } from '../tls/verification';
+import { unverifiable, verification } from '../tls/verification';
 
 /** Do the scheme, CA and server name agree with what it serves? */
 export function tls(scrape: ScrapeContext, target: PodTarget, listener: Listener): Outcome {
@@ -39,15 +39,18 @@ export function tlsFiles(scrape: ScrapeContext): Outcome {
 
 /** Undefined if both ends speak HTTP, or a common version of TLS. */
 function sameProtocol(scrape: ScrapeContext, { scheme, port }: PodTarget, listener: Listener): Outcome | undefined {
-  const {
-    isSecure,
-    process: { name: container },
-  } = listener;
+  const { isSecure, schemeShownBy, restsOnDefaults } = listener;
+  const container = listener.process.name;
   if (isSecure === undefined) {
-    return unknown(`nothing says whether container ${container} serves HTTP or HTTPS`, SETTLE.dialect);
+    const reason = `nothing says whether container ${container} serves HTTP or HTTPS`;
+    return unverifiable(scrape, scheme) ?? unknown(reason, SETTLE.dialect);
   }
-  const mismatch = (speaks: string, serves: string, field: EndpointField, fix: string) =>
-    fail(rules.schemeMismatch({ speaks, serves, container, port, fix }), endpointPlace(scrape, field));
+  const by =
+    schemeShownBy ?? (restsOnDefaults ? `the default of ${listener.program?.name ?? 'its program'}` : undefined);
+  const mismatch = (speaks: string, serves: string, field: EndpointField, fix: string) => {
+    const problem = rules.schemeMismatch({ speaks, serves, container, port, by, fix });
+    return (restsOnDefaults ? suspect : fail)(problem, endpointPlace(scrape, field));
+  };
   const nameOf = (field: EndpointField) => fieldName(scrape.endpoint, field);
   const serves = isSecure ? 'https' : 'http';
   if (isSecure !== (scheme === 'https')) {

@@ -2,6 +2,7 @@
 
 import type { Container } from '../../kube/core-shapes';
 import { expandVariables } from '../../kube/flags';
+import { LONGEST_ARGUMENT } from '../../kube/shell';
 import { own } from '../../util/collections';
 import type { Path } from '../../util/path';
 import { ANYTHING, POD_IP, SOME_NAME } from '../../util/placeholder';
@@ -12,13 +13,10 @@ import type { ContainerInPod } from './mounts';
 type ValueFrom = NonNullable<NonNullable<Container['env']>[number]['valueFrom']>;
 type EnvFrom = NonNullable<Container['envFrom']>[number];
 
-/** The kernel refuses a longer argument, and variables that double each other would fill the memory. */
-const LONGEST_ARGUMENT = 131_072;
-
 export class ContainerEnv {
   readonly values = new Map<string, string>();
   /** Whether it also has variables that we cannot list. */
-  private isOpen = false;
+  isOpen = false;
 
   constructor(private readonly inPod: ContainerInPod) {
     const { envFrom, env } = inPod.container;
@@ -36,6 +34,7 @@ export class ContainerEnv {
     const mayBeDefined = (name: string) => this.isOpen || /_SERVICE_(HOST|PORT)/.test(name);
     const lookup = (name: string) => this.values.get(name) ?? (mayBeDefined(name) ? ANYTHING : undefined);
     const expanded = expandVariables(text, lookup);
+    // Variables that double each other would fill the memory.
     return expanded.length > LONGEST_ARGUMENT ? ANYTHING : expanded;
   }
 

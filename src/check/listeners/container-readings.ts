@@ -1,7 +1,7 @@
 import { ANNOTATIONS } from '../../kube/own-keys';
 import { DEFAULT_CONTAINER } from '../../kube/well-known';
 import { parseAnnotation, type StatedProgram } from '../../programs/annotation';
-import { isBooleanFlag, PROGRAMS, recogniseProgram } from '../../programs/catalogue';
+import { isBooleanFlag, PROGRAMS, programOfImage, recogniseProgram } from '../../programs/catalogue';
 import { gather, IN_HAND, memoized, own } from '../../util/collections';
 import type { Cluster } from '../model/cluster';
 import { ignoredAnnotation } from '../model/ignored-annotation';
@@ -12,6 +12,7 @@ import { type ConfigFile, configFileOf } from './config-file';
 import { KnownProcess, metricsFlagsOf } from './known-process';
 import type { Listener } from './listener';
 import { Process, type Setting } from './process';
+import { addressNamesOf, commonProcessOf, readCommon } from './read-common';
 import { readByConvention } from './read-conventions';
 import { readProgram } from './read-program';
 import { unsplitFlag } from './start-up';
@@ -20,6 +21,8 @@ import { unsplitFlag } from './start-up';
 export interface ContainerReading {
   readonly process: Process;
   readonly config?: ConfigFile;
+  /** The flags, variables and keys that a known program accounts for. */
+  readonly taken: readonly string[];
   readonly listeners: readonly Listener[];
   /** Whether it starts, and its settings could be read. */
   readonly start: Outcome;
@@ -77,18 +80,21 @@ function defaultContainer({ containers, annotations }: Workload): number {
 function readContainer(process: Process, stated: readonly StatedProgram[]): ContainerReading {
   const config = configFileOf(process);
   const known = knownProcesses(process, stated, config);
-  const takenFlags = gather(known, ({ program }) => metricsFlagsOf(program));
-  const isConfigTaken = known.some(({ program }) => program.configFile);
+  const common = known.every(({ program }) => program.describesOnePort) ? commonProcessOf(process) : undefined;
+  const taken = common ? addressNamesOf(common) : gather(known, ({ program }) => metricsFlagsOf(program));
+  const isConfigTaken = !!common?.program.configFile || known.some(({ program }) => program.configFile);
   const unsplit = unsplitFlag(process, known);
   const readings = [
     ...(unsplit ? [unsplit] : []),
     ...known.map(readProgram),
-    ...readByConvention(process, takenFlags, isConfigTaken ? undefined : config),
+    ...(common ? readCommon(common) : []),
+    ...readByConvention(process, taken, isConfigTaken ? undefined : config),
   ];
   const listeners = gather(readings, (reading) => ('listener' in reading ? [reading.listener] : undefined));
   return {
     process,
     config,
+    taken,
     listeners: listeners
       .filter((listener) => !isOutranked(listener, listeners))
       .map((listener) => withBoundHost(listener, listeners)),
@@ -101,15 +107,19 @@ function readContainer(process: Process, stated: readonly StatedProgram[]): Cont
 function knownProcesses(process: Process, stated: readonly StatedProgram[], config?: ConfigFile): KnownProcess[] {
   const known = stated.map(({ program, statement }) => new KnownProcess(process, program, config, statement));
   if (!stated.every(({ program }) => program.describesOnePort)) return known;
-  const program = recogniseProgram((name) => process.line.flags.some((flag) => flag.name === name), config?.apiVersion);
+  const spelt = recogniseProgram((name) => process.line.flags.some((flag) => flag.name === name), config?.apiVersion);
+  const ofImage = stated.length ? undefined : programOfImage(process.container.image);
+  const program = ofImage ?? spelt;
+  const shownBy = { flags: spelt?.name === program?.name, image: !!ofImage };
   // Flags that we can read come first, since they are what the program obeys.
-  if (program) known.unshift(new KnownProcess(process, program, config));
+  if (program) known.unshift(new KnownProcess(process, program, config, undefined, shownBy));
   return known;
 }
 
-/** A hint is dropped where a surer reading of the same container has that port. */
+/** A hint is dropped where a surer reading of the same container has that port, and a default where any setting has. */
 function isOutranked({ certainty, port }: Listener, all: readonly Listener[]): boolean {
-  return certainty === 'hint' && all.some((other) => other.port === port && other.certainty !== 'hint');
+  if (certainty !== 'hint' && certainty !== 'default') return false;
+  return all.some((other) => other.port === port && other.certainty !== certainty && other.certainty !== 'default');
 }
 
 /** A statement that gives only a port takes its host from any setting that binds the same port. */
@@ -117,6 +127,6 @@ function withBoundHost(listener: Listener, all: readonly Listener[]): Listener {
   const bound =
     listener.host === '' &&
     listener.certainty === 'named' &&
-    all.find(({ port, host }) => port === listener.port && host !== '');
+    all.find(({ port, host, certainty }) => port === listener.port && host !== '' && certainty !== 'default');
   return bound ? { ...listener, host: bound.host, setting: bound.setting, hostSetting: bound.hostSetting } : listener;
 }

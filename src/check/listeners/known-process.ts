@@ -17,7 +17,7 @@ export const metricsFlagsOf = memoized(({ flags, configFile }: Program): readonl
 });
 
 export class KnownProcess {
-  /** How it may differ from the program. Empty where the annotation names the program. */
+  /** How it may differ from the program. Empty where the annotation or the image names the program. */
   readonly lookalikes: Lookalikes;
   /** Whether a word stands between the executable and its first flag. */
   readonly hasSubcommand: boolean;
@@ -36,10 +36,12 @@ export class KnownProcess {
     readonly config: ConfigFile | undefined,
     /** Absent if the program was recognised, and not stated. */
     readonly statement?: Statement,
+    /** What it was recognised by. An image alone proves nothing, since versions and builds differ. */
+    readonly shownBy?: { readonly flags: boolean; readonly image: boolean },
   ) {
     const { flags, stray, end } = process.line;
     const names = metricsFlagsOf(program);
-    this.lookalikes = (!statement && program.lookalikes) || NO_LOOKALIKES;
+    this.lookalikes = (!statement && !shownBy?.image && program.lookalikes) || NO_LOOKALIKES;
     this.hasSubcommand = (flags[0]?.index ?? 0) > (process.container.command?.length ? 1 : 0);
     // A program with subcommands has a parser that skips stray words.
     this.stopsAtStray = program.parser === 'go' && !this.hasSubcommand && !this.lookalikes.mayReadPastWords;

@@ -1,5 +1,6 @@
 import { splitHostPort } from '../../kube/address';
 import { isPort } from '../../kube/names';
+import type { CommonProgram } from '../../programs/common/common-program';
 import { isKnown, POD_IP, showPlaceholders } from '../../util/placeholder';
 import { fail, type Outcome, unknown } from '../outcome';
 import { rules } from '../rules';
@@ -15,22 +16,47 @@ export interface Listener {
   readonly setting: Setting;
   readonly hostSetting?: Setting;
   /**
-   * How sure it is that the metrics are here and on no other port. `sole`: the program is known, and serves them
-   * nowhere else. `named`: a setting names metrics, in a program that we do not know. `hint`: the port is open.
+   * How sure it is that the metrics are here, and on no other port.
+   *
+   * - `sole`: the program is known, and serves them nowhere else.
+   * - `named`: a setting names metrics, in a program that we do not know.
+   * - `main`: a setting puts a known program's main server here, and it may have others.
+   * - `default`: the program is known, and no setting gives the port.
+   * - `hint`: the port is open.
    */
-  readonly certainty: 'sole' | 'named' | 'hint';
+  readonly certainty: 'sole' | 'named' | 'main' | 'default' | 'hint';
+  /** Set where a statement, a probe or an annotation shows it, and no setting does. */
+  readonly isFromClue?: boolean;
+  /** The common program that it belongs to. */
+  readonly program?: CommonProgram;
   readonly assumptions: readonly string[];
   /** A reason why the server may not run at all. The other fields describe it as it would run. */
   readonly doubt?: Outcome;
   /** Undefined where nothing says. */
   readonly isSecure?: boolean;
+  /** What shows the scheme, where that is not the program's dialect or its defaults. */
+  readonly schemeShownBy?: string;
+  /** Set where the scheme and the need of a token are only what is usual, so that they cannot fail a scrape. */
+  readonly restsOnDefaults?: boolean;
   readonly needsToken?: boolean;
+  /** What it asks of a client, other than a token that Kubernetes reviews. */
+  readonly demands?: readonly Demand[];
+  /** Whether it is stated to accept the credentials that the scrape sends. */
+  readonly acceptsCredentials?: boolean;
   /** Whether `needsToken` rests on the habit of turning on HTTPS and token auth with one flag. */
   readonly isTokenInferred?: boolean;
   /** Every path with metrics. Undefined where nothing says. */
   readonly paths?: readonly string[];
   /** Whether the program is known to have no way of serving metrics at another path. */
   readonly hasFixedPaths?: boolean;
+  /** Its paths, where other releases may have more. One that ends in a slash stands for all below it. */
+  readonly likelyPaths?: readonly string[];
+  /** The usual paths, and the setting that has moved the metrics from them. */
+  readonly movedPaths?: { readonly from: readonly string[]; readonly by: string };
+  /** What to do if its host is a loopback address, where that is not to bind every interface. */
+  readonly loopbackFix?: string;
+  /** Set where the host is a default, or is from a file that the program may not read. */
+  readonly isHostDoubtful?: boolean;
   /** Its certificate. An unmounted or missing file means one that it signs itself. */
   readonly certificate?: MountedFile;
   /** Whether it redirects a path with `//` or dots to the plain one. Undefined where nothing says. */
@@ -47,6 +73,13 @@ export interface Listener {
   readonly exportsNamespace?: boolean;
   /** Whether it is known to export the series of the Go client's own collectors. */
   readonly hasGoMetrics?: boolean;
+}
+
+export interface Demand {
+  /** `secret` is a token or key of the program's own. */
+  readonly kind: 'password' | 'certificate' | 'secret';
+  /** The setting that makes it. */
+  readonly by: string;
 }
 
 /** What one setting comes to: a server, a server turned off, or a failure or unknown that affects the whole process. */

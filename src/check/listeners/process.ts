@@ -1,8 +1,7 @@
 import type { Container } from '../../kube/core-shapes';
 import { type CommandLine, type Flag, parseFlags } from '../../kube/flags';
-import { shellScriptIndex, splitScript } from '../../kube/shell';
+import { lastCommand, shellScriptIndex } from '../../kube/shell';
 import type { Path } from '../../util/path';
-import { ANYTHING } from '../../util/placeholder';
 import type { Cluster } from '../model/cluster';
 import type { Place } from '../model/place';
 import { containerPlace } from '../model/pod-places';
@@ -19,6 +18,8 @@ export interface Setting {
   readonly at: Place;
 }
 
+const NO_WORDS: readonly string[] = [];
+
 /** One container's command line, environment and files, as the kubelet sets them up. */
 export class Process {
   readonly name: string;
@@ -26,6 +27,8 @@ export class Process {
   readonly line: CommandLine;
   /** Whether it runs a shell script that we cannot follow. */
   readonly isScript: boolean = false;
+  /** The words of its script that are not those of the last command. */
+  private readonly otherWords: readonly string[] = NO_WORDS;
   private readonly scriptIndex?: number;
   private environment?: ContainerEnv;
 
@@ -43,9 +46,13 @@ export class Process {
     );
     this.scriptIndex = shellScriptIndex(this.words);
     if (this.scriptIndex !== undefined) {
-      const words = splitScript(this.words[this.scriptIndex] ?? '', (name) => this.env().values.get(name) ?? ANYTHING);
-      this.isScript = !words;
-      this.words = words ?? this.words;
+      const [script = '', ...parameters] = this.words.slice(this.scriptIndex);
+      const { values } = this.env();
+      const command = lastCommand(script, values, parameters);
+      this.isScript = !command;
+      this.words = command?.words ?? this.words;
+      this.otherWords = command?.otherWords ?? NO_WORDS;
+      for (const [name, value] of command?.exported ?? []) values.set(name, value);
     }
     this.line = this.isScript ? { flags: [] } : parseFlags(this.words, isBoolean);
   }
@@ -75,8 +82,9 @@ export class Process {
     return this.environment;
   }
 
-  envPlace(name: string): Place {
-    return this.place(...this.env().pathOf(name));
+  variable(name: string): Setting | undefined {
+    const value = this.env().values.get(name);
+    return value === undefined ? undefined : { name, value, at: this.place(...this.env().pathOf(name)) };
   }
 
   file(path: string): MountedFile {
@@ -90,7 +98,7 @@ export class Process {
       if (except.includes(name)) words.fill('', index, index + length);
     const values = [...this.env().values].filter(([name]) => !this.isInArguments(name)).map(([, value]) => value);
     const number = new RegExp(`(?<![\\d.])${port}(?!\\d)`);
-    return [...words, ...values].some((text) => number.test(text));
+    return [...words, ...this.otherWords, ...values].some((text) => number.test(text));
   }
 
   /** Whether a variable is there to fill in an argument. */

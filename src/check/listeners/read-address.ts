@@ -55,6 +55,9 @@ function fromDefaults(known: KnownProcess): AddressSource {
   const name = flag ? `--${flag}` : (program.configFile?.addressKey ?? 'the dialect annotation');
   const stated = statement?.port && !flag ? `:${statement.port}` : undefined;
   const hasUnreadFile = !config && !!known.flag(program.flags.config);
-  const address = hasUnreadFile ? undefined : (program.defaultAddress ?? stated);
-  return { setting: { name, value: address ?? '', at: process.place('args') }, address };
+  const usual = hasUnreadFile ? undefined : (program.defaultAddress ?? stated);
+  const host = known.flag(program.flags.host);
+  const address = host?.value && usual?.startsWith(':') ? joinHostPort(host.value, usual.slice(1)) : usual;
+  const setting = { name, value: usual ?? '', at: process.place('args') };
+  return { setting, hostSetting: host && process.setting(host), address };
 }

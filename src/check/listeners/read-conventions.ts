@@ -26,11 +26,11 @@ interface ServerSettings extends Partial<Record<AddressPart, Setting>> {
 
 type Servers = Map<string, ServerSettings>;
 
-/** `taken` lists the flags that belong to a known program. */
+/** `taken` lists the flags and variables that belong to a known program. */
 export function readByConvention(process: Process, taken: readonly string[], config?: ConfigFile): Reading[] {
   const servers: Servers = new Map();
   addFlags(servers, process, taken);
-  addVariables(servers, process, taken.length > 0);
+  addVariables(servers, process, taken);
   const address = config && configuredAddress(config);
   if (address && !servers.has(METRICS_SERVER)) {
     servers.set(METRICS_SERVER, { namesMetrics: true, saysListen: true, isEnv: false, address });
@@ -50,13 +50,14 @@ function addFlags(servers: Servers, process: Process, taken: readonly string[]):
 }
 
 /** A known program takes its address from flags, so there a variable is only a hint, or just fills in a flag. */
-function addVariables(servers: Servers, process: Process, hasKnownFlags: boolean): void {
+function addVariables(servers: Servers, process: Process, taken: readonly string[]): void {
+  const hasKnownFlags = taken.length > 0;
   if (!process.container.env && !process.container.envFrom) return;
   for (const [name, value] of process.env().values) {
-    const meaning = value !== ANYTHING && meaningOf(name);
+    const meaning = value !== ANYTHING && !taken.includes(name) && meaningOf(name);
     if (!meaning || (hasKnownFlags && process.isInArguments(name))) continue;
     const namesMetrics = meaning.namesMetrics && !hasKnownFlags;
-    addSetting(servers, { ...meaning, namesMetrics }, { name, value, at: process.envPlace(name) }, true);
+    addSetting(servers, { ...meaning, namesMetrics }, process.variable(name) as Setting, true);
   }
 }
 
@@ -113,6 +114,14 @@ function commandLineDoubt(process: Process): Outcome | undefined {
   if (stray !== undefined && flags.some(({ name, index }) => index > stray && meaningOf(name))) {
     return unknown(`container ${process.name} may stop reading flags at "${process.words[stray]}"`, SETTLE.dialect);
   }
-  const off = flags.find(({ name, value }) => turnsMetricsOff(name, value));
-  return off && unknown(`--${off.name} seems to turn off the metrics of container ${process.name}`);
+  return switchDoubt(process);
+}
+
+/** A flag or variable that seems to turn the metrics off. */
+export function switchDoubt(process: Process): Outcome | undefined {
+  const flag = process.line.flags.find(({ name, value }) => turnsMetricsOff(name, value));
+  const isOff = ([name, value]: [string, string]) =>
+    /metrics/i.test(name) && [name, name.replace(/^[^_]*_/, '')].some((one) => turnsMetricsOff(one, value));
+  const name = flag ? `--${flag.name}` : [...process.env().values].find(isOff)?.[0];
+  return name === undefined ? undefined : unknown(`${name} seems to turn off the metrics of container ${process.name}`);
 }

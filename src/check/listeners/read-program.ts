@@ -3,7 +3,7 @@
 import { tokenNeed } from '../../programs/token-need';
 import { showAccount } from '../model/cluster';
 import { podPlace } from '../model/pod-places';
-import { fail, type Outcome, SETTLE, suspect, unknown } from '../outcome';
+import { asWarning, fail, type Outcome, SETTLE, suspect, unknown } from '../outcome';
 import { rules } from '../rules';
 import { hasToken } from './api-access';
 import { selfSigningFault, serverPairDoubt } from './key-pairs';
@@ -16,6 +16,22 @@ import { contentOf } from './read-content';
 import { portClash, refusedCommandLine } from './start-up';
 
 export function readProgram(known: KnownProcess): Reading {
+  const reading = readSettings(known);
+  return known.shownBy?.flags === false ? goingByImage(known, reading) : reading;
+}
+
+/** Only the address that it is given is sure. All else may differ in its release. */
+function goingByImage(known: KnownProcess, reading: Reading): Reading {
+  if ('outcome' in reading) return { outcome: asWarning(reading.outcome) };
+  if (!('listener' in reading)) return reading;
+  const { listener } = reading;
+  const { address, port } = known.program.flags;
+  const certainty = known.flag(address) || known.flag(port) ? listener.certainty : 'default';
+  const paths = { paths: undefined, hasFixedPaths: false, likelyPaths: listener.paths };
+  return { listener: { ...listener, ...paths, certainty, restsOnDefaults: true } };
+}
+
+function readSettings(known: KnownProcess): Reading {
   const obstacle = unreadableFlags(known) ?? refusedCommandLine(known);
   if (obstacle) return obstacle;
   const address = boundAddressOf(known);
@@ -70,9 +86,10 @@ function readServer(known: KnownProcess, address: BoundAddress): Reading {
   return { listener };
 }
 
-function assumptionsOf({ process, program, statement, config }: KnownProcess): string[] {
+function assumptionsOf({ process, program, statement, config, shownBy }: KnownProcess): string[] {
   const who = `container ${process.name} of ${process.workload.id}`;
   const speaks = `${who} speaks the ${program.name} dialect`;
+  if (shownBy?.image) return [`${speaks}, going by its image`];
   if (!statement) return [`${speaks}, going by its ${config?.apiVersion ? 'config file' : 'flags'}`];
   const assumptions = [`${speaks}, as its annotation states`];
   if (program.assumedNeeds) assumptions.push(`${who} has what else it needs to start: ${program.assumedNeeds}`);

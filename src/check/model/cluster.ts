@@ -19,6 +19,16 @@ export interface ClusterOptions {
   readonly namespace?: string;
 }
 
+/** An object of a kind that we do not read, from which some operator may make pods. */
+interface CustomResource {
+  readonly id: string;
+  readonly namespace: string;
+}
+
+/** API groups whose objects make no pods: Kubernetes' own, and those of monitoring, routing and secrets. */
+const MAKES_NO_PODS =
+  /^[^.]*$|(^|\.)(k8s\.io|monitoring\.coreos\.com|istio\.io|traefik\.io|external-secrets\.io|keda\.sh)$/;
+
 /** The objects of the input, by kind and name, as the API server would hold them. */
 export class Cluster {
   readonly isComplete: boolean;
@@ -31,6 +41,7 @@ export class Cluster {
   readonly rbac: Rbac;
   private readonly byKind = new Map<string, Map<string, Entry>>();
   private readonly byName = new Map<string, Map<string, Entry[]>>();
+  private readonly customResources = new Map<string, CustomResource[]>();
 
   constructor(inputs: Iterable<Input>, options: ClusterOptions) {
     this.isComplete = options.complete ?? false;
@@ -40,7 +51,10 @@ export class Cluster {
     for (const { object, origin } of kubernetesObjectsIn(inputs)) {
       this.size++;
       const kind = kindOf(object);
-      if (!kind) continue;
+      if (!kind) {
+        this.noteCustomResource(object);
+        continue;
+      }
       const entry = entryOf(kind, object, origin);
       hints.add(hintOf(entry));
       if (waiting.length || lacksNamespace(entry)) waiting.push([kind, entry]);
@@ -72,6 +86,10 @@ export class Cluster {
     return this.byKind.get(kind)?.get(objectId(kind, namespace, name)) as Entry<BodyOf<K>> | undefined;
   }
 
+  customResourcesNamed(name: string): readonly CustomResource[] {
+    return this.customResources.get(name) ?? [];
+  }
+
   /** Whether an object that `get` does not find is sure not to exist. */
   surelyLacks(kind: Kind, namespace: string, name: string): boolean {
     if (!this.isComplete) return false;
@@ -101,6 +119,18 @@ export class Cluster {
       isPartial: !entry && !this.isComplete,
     };
   });
+
+  private noteCustomResource({ apiVersion, kind, metadata }: Record<string, unknown>): void {
+    const { name, namespace: given } = isRecord(metadata) ? metadata : {};
+    if (
+      typeof apiVersion !== 'string' ||
+      typeof name !== 'string' ||
+      MAKES_NO_PODS.test(apiVersion.split('/')[0] ?? '')
+    )
+      return;
+    const namespace = typeof given === 'string' ? given : '';
+    append(this.customResources, name, { id: objectId(String(kind), namespace, name), namespace });
+  }
 
   private add({ asksForScrapes, isOnThePath }: ObjectKind, entry: Entry): void {
     const refusal = refusalOf(entry);

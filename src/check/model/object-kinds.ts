@@ -4,11 +4,14 @@ import { COLLECTOR_KINDS } from '../../collectors/objects';
 import { SCRAPE_KINDS } from '../../kinds';
 import { certificate, issuer } from '../../kube/cert-manager';
 import * as core from '../../kube/core-shapes';
+import * as mesh from '../../kube/mesh-shapes';
 import { append } from '../../util/collections';
 import type { MapShape, Shaped } from '../../util/shape';
 
 const MONITORING = 'monitoring.coreos.com';
 const RBAC = 'rbac.authorization.k8s.io';
+const ISTIO = 'security.istio.io';
+const LINKERD = 'policy.linkerd.io';
 const CERT_MANAGER = 'cert-manager.io';
 
 /** Their selector is a plain map, which we do not read. */
@@ -18,7 +21,7 @@ const routing = { spec: 'any' } as const;
 const operated = { spec: { podMetadata: { labels: core.stringMap } } } as const;
 const ruleGroups = { spec: { groups: [{ rules: [{ expr: 'any' }] }] } } as const;
 
-/** The kinds that neither ask for scrapes nor describe a collector. */
+/** The kinds that neither ask for scrapes nor describe a collector. Where two share a name, one has its group too. */
 const KINDS = {
   PrometheusRule: [MONITORING, ruleGroups],
   Alertmanager: [MONITORING, operated],
@@ -45,6 +48,13 @@ const KINDS = {
   RoleBinding: [RBAC, core.binding],
   ClusterRoleBinding: [RBAC, core.binding],
   NetworkPolicy: ['networking.k8s.io', core.networkPolicy],
+  CiliumNetworkPolicy: ['cilium.io', mesh.ciliumPolicy],
+  CiliumClusterwideNetworkPolicy: ['cilium.io', mesh.ciliumPolicy],
+  PeerAuthentication: [ISTIO, mesh.peerAuthentication],
+  AuthorizationPolicy: [ISTIO, mesh.authorizationPolicy],
+  Server: [LINKERD, mesh.linkerdServer],
+  ServerAuthorization: [LINKERD, {}],
+  'AuthorizationPolicy.policy.linkerd.io': [LINKERD, {}],
   Ingress: ['networking.k8s.io', routing],
   HTTPRoute: ['gateway.networking.k8s.io', routing],
   Route: ['route.openshift.io', routing],
@@ -61,6 +71,7 @@ export const CLUSTER_SCOPED: ReadonlySet<string> = new Set([
   'ClusterRole',
   'ClusterRoleBinding',
   'ClusterIssuer',
+  'CiliumClusterwideNetworkPolicy',
 ]);
 
 export const TEMPLATED_KINDS = [
@@ -101,8 +112,9 @@ export const OBJECT_KINDS: readonly ObjectKind[] = [
     return { id, group, kind, shape, asksForScrapes: true, isOnThePath: true, isOfApp: true };
   }),
   ...COLLECTOR_KINDS.map(({ group, kind, shape }) => ({ id: kind, group, kind, shape, isOfApp: true })),
-  ...Object.entries(KINDS).map(([kind, [group, shape]]) => {
-    return { id: kind, group, kind, shape, isOnThePath: ON_THE_PATH.includes(kind), isOfApp: OF_APP.includes(kind) };
+  ...Object.entries(KINDS).map(([id, [group, shape]]) => {
+    const [kind = id] = id.split('.');
+    return { id, group, kind, shape, isOnThePath: ON_THE_PATH.includes(kind), isOfApp: OF_APP.includes(kind) };
   }),
 ];
 

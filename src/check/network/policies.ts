@@ -1,7 +1,6 @@
-import type { LabelSelector, NetworkPolicySpec } from '../../kube/core-shapes';
 import type { Destination, TrafficRule } from '../../kube/network-policy';
-import { admits, type Direction, isolates, mayReachApiServer, type Party, rulesOf } from '../../kube/network-policy';
-import { meetsAll, requirementsOf, selects } from '../../kube/selector';
+import { admits, type Direction, type Party } from '../../kube/network-policy';
+import { type KnownLabels, meetsAll, requirementsOf, selects } from '../../kube/selector';
 import { TrafficRuleIndex } from '../../kube/traffic-rule-index';
 import { append, cached, gather, memoized } from '../../util/collections';
 import { both, type Maybe, sameNamespace, some } from '../../util/maybe';
@@ -10,35 +9,38 @@ import type { Discovery } from '../discovery/routes';
 import type { Cluster } from '../model/cluster';
 import type { Entry } from '../model/entry';
 import type { Workload } from '../model/workloads';
-
-type Policy = Entry<{ spec?: NetworkPolicySpec }>;
+import { fromCiliumPolicy } from './cilium';
+import { fromNetworkPolicy, type Policy } from './policy';
 
 /** So few rules are cheaper to test one by one than to index. */
 const FEW_RULES = 8;
 
-/** The policies of one namespace that isolate the same pods in one direction. Their rules add up. */
+/** The policies of one namespace that do the same to the same pods, in one direction. Their rules add up. */
 export class PolicyGroup {
   readonly first: Policy;
-  readonly podSelector?: LabelSelector;
   readonly mayReachApiServer: boolean;
   private readonly rules: readonly TrafficRule[];
   private index?: TrafficRuleIndex;
 
-  constructor(
-    readonly policies: readonly Policy[],
-    readonly direction: Direction,
-  ) {
+  constructor(readonly policies: readonly Policy[]) {
     this.first = policies[0] as Policy;
-    this.podSelector = this.first.body.spec?.podSelector;
-    this.mayReachApiServer = direction === 'Egress' && policies.some(({ body }) => mayReachApiServer(body.spec ?? {}));
-    this.rules = gather(policies, ({ body }) => rulesOf(body.spec ?? {}, direction));
+    this.mayReachApiServer = policies.some(({ mayReachApiServer }) => mayReachApiServer);
+    this.rules = gather(policies, ({ rules }) => rules);
   }
 
-  admits(to: Destination, party: Party | undefined): Maybe {
-    const { namespace } = this.first;
+  /** Whether one of the rules covers the connection. */
+  covers(to: Destination, party: Party | undefined): Maybe {
+    const { namespace } = this.first.entry;
     if (this.rules.length <= FEW_RULES) return some(this.rules, (rule) => admits(rule, namespace, to, party));
     this.index ??= new TrafficRuleIndex(this.rules, namespace);
     return this.index.admits(to, party);
+  }
+
+  /** Whether it applies in a namespace. */
+  appliesIn(namespace: string, labels: KnownLabels): Maybe {
+    const { entry, namespaceSelector, isInDoubt } = this.first;
+    const applies = namespaceSelector ? selects(namespaceSelector, labels) : sameNamespace(entry.namespace, namespace);
+    return both(applies, isInDoubt ? undefined : true);
   }
 }
 
@@ -48,40 +50,44 @@ export interface Applied {
   readonly isSure: Maybe;
 }
 
-/** Which NetworkPolicies isolate which pods. */
+/** Which policies, of Kubernetes and of Cilium, select which pods. */
 export class Policies {
-  private readonly onWorkload = new Map<Workload, Applied[]>();
-  private readonly onCollector = new Map<KnownCollector, Applied[]>();
+  private readonly byWorkload = new Map<Workload, Applied[]>();
+  private readonly byCollector = new Map<KnownCollector, Applied[]>();
   private readonly egress = new Map<string, PolicyGroup[]>();
 
   constructor(
     private readonly cluster: Cluster,
     { workloads }: Discovery,
   ) {
-    for (const group of groupsOf(cluster.all('NetworkPolicy'))) {
-      const { namespace } = group.first;
-      if (group.direction === 'Egress') append(this.egress, namespace, group);
-      const requirements = requirementsOf(group.podSelector);
+    for (const group of groupsOf(cluster)) {
+      const { entry, direction, podSelector } = group.first;
+      const { namespace } = entry;
+      if (direction === 'Egress') append(this.egress, namespace, group);
+      const requirements = requirementsOf(podSelector);
       const scopes = namespace ? [workloads.in(namespace), workloads.in('')] : [workloads.all];
       for (const workload of gather(scopes, (scope) => scope.candidates(requirements))) {
-        const isSure = meetsAll(requirements, workload.labels) && sameNamespace(namespace, workload.namespace);
-        // What a policy means for a pod on the host's network is left to the network plugin.
+        const isSure =
+          meetsAll(requirements, workload.labels) &&
+          group.appliesIn(workload.namespace, cluster.namespaceLabels(workload.namespace));
         if (isSure === false) continue;
-        append(this.onWorkload, workload, { group, isSure: workload.spec.hostNetwork ? undefined : isSure });
+        // What a policy means for a pod on the host's network is left to the network plugin.
+        append(this.byWorkload, workload, { group, isSure: workload.spec.hostNetwork ? undefined : isSure });
       }
     }
   }
 
-  isolating(workload: Workload, direction: Direction): Applied[] {
-    return (this.onWorkload.get(workload) ?? []).filter(({ group }) => group.direction === direction);
+  on(workload: Workload, direction: Direction): Applied[] {
+    return (this.byWorkload.get(workload) ?? []).filter(({ group }) => group.first.direction === direction);
   }
 
-  isolatingCollector(collector: KnownCollector): Applied[] {
-    return cached(this.onCollector, collector, () => {
-      const { namespace, podLabels, hostNetwork } = this.collectorParty(collector);
+  /** Those on its egress. */
+  onCollector(collector: KnownCollector): Applied[] {
+    return cached(this.byCollector, collector, () => {
+      const { namespace, namespaceLabels, podLabels, hostNetwork } = this.collectorParty(collector);
       const nearby = gather(namespace ? [namespace, ''] : [...this.egress.keys()], (key) => this.egress.get(key));
       return nearby.flatMap((group) => {
-        const isSure = both(selects(group.podSelector, podLabels), sameNamespace(group.first.namespace, namespace));
+        const isSure = both(selects(group.first.podSelector, podLabels), group.appliesIn(namespace, namespaceLabels));
         return isSure === false ? [] : [{ group, isSure: hostNetwork ? undefined : isSure }];
       });
     });
@@ -113,19 +119,25 @@ export class Policies {
   }
 }
 
-function groupsOf(all: readonly Policy[]): PolicyGroup[] {
-  return gather(['Ingress', 'Egress'] as const, (direction) => {
-    const alike = new Map<string, Policy[]>();
-    for (const policy of all) {
-      const spec = policy.body.spec ?? {};
-      if (isolates(spec, direction)) append(alike, policy.namespace + JSON.stringify(spec.podSelector), policy);
-    }
-    return [...alike.values()].map((policies) => new PolicyGroup(policies, direction));
-  });
+function groupsOf(cluster: Cluster): PolicyGroup[] {
+  const policies = [
+    ...gather(cluster.all('NetworkPolicy'), fromNetworkPolicy),
+    ...gather(cluster.all('CiliumNetworkPolicy', 'CiliumClusterwideNetworkPolicy'), fromCiliumPolicy),
+  ];
+  const alike = new Map<string, Policy[]>();
+  for (const policy of policies) {
+    const { entry, direction, effect, podSelector, namespaceSelector, isInDoubt } = policy;
+    append(
+      alike,
+      JSON.stringify([entry.namespace, direction, effect, podSelector, namespaceSelector, isInDoubt]),
+      policy,
+    );
+  }
+  return [...alike.values()].map((group) => new PolicyGroup(group));
 }
 
-/** The policy that seems to cut a pod off from the API server, given those that isolate its egress. */
+/** The policy that seems to cut a pod off from the API server, given those on its egress. */
 export function cutsOffApiServer(applied: readonly Applied[]): Entry | undefined {
   if (applied.some(({ group }) => group.mayReachApiServer)) return undefined;
-  return applied.find(({ isSure }) => isSure)?.group.first;
+  return applied.find(({ group, isSure }) => isSure && group.first.effect === 'isolate')?.group.first.entry;
 }

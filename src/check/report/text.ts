@@ -1,6 +1,15 @@
 /** The report as text, for a person in a hurry. */
-import { append } from '../../util/collections';
-import { type Finding, HOPS, isUnsettled, type Report, type ScrapeResult, type TargetResult } from './report';
+import { append, gather } from '../../util/collections';
+import { SETTLE } from '../outcome';
+import {
+  type Finding,
+  HOPS,
+  isUnsettled,
+  type Report,
+  type ScrapeResult,
+  type TargetResult,
+  type UnknownHop,
+} from './report';
 
 export type Tone = 'good' | 'bad' | 'doubt' | 'faint';
 export type Paint = (tone: Tone, text: string) => string;
@@ -48,25 +57,52 @@ function showLocation({ construct, file, line }: Finding): string | undefined {
 }
 
 export function formatReport(report: Report, paint: Paint = plain): string {
+  const holding = scrapesThatHold(report);
+  const others = report.scrapes.filter((scrape) => !holding.has(scrape));
   const sections = [
-    report.scrapes.map((scrape) => scrapeLine(scrape, paint)).join('\n'),
+    others.map((scrape) => scrapeLine(scrape, paint)).join('\n'),
+    ownSideHolds([...holding], paint),
     ...report.findings.map((finding) => formatFinding(finding, paint)),
-    unchecked(report, paint),
+    unchecked(others, holding.size > 0, paint),
     summary(report),
   ];
   return `${sections.filter(Boolean).join('\n\n')}\n`;
 }
 
+const needsCollector = ({ settle }: UnknownHop) => settle === SETTLE.collector;
+
+/** Those that were followed to their end, with no doubt but what only a collector can settle. */
+function scrapesThatHold({ scrapes, findings }: Report): Set<ScrapeResult> {
+  const doubted = new Set(gather(findings, ({ hop, scrapes }) => (hop ? scrapes : undefined)));
+  const holds = (scrape: ScrapeResult, i: number) =>
+    isUnsettled(scrape) &&
+    !scrape.collector &&
+    !doubted.has(i) &&
+    scrape.hops.auth !== 'skipped' &&
+    scrape.unknowns.every(needsCollector);
+  return new Set(scrapes.filter(holds));
+}
+
+function ownSideHolds(scrapes: readonly ScrapeResult[], paint: Paint): string {
+  if (!scrapes.length) return '';
+  return [
+    paint('good', "the chart's own side holds, and only the collector is open:"),
+    ...scrapes.map((scrape) => `${paint('faint', scrape.verdict)} ${scrapeTitle(scrape)}${showReached(scrape)}`),
+    `  to settle: ${SETTLE.collector}`,
+  ].join('\n');
+}
+
+function showReached({ verdict, targets }: ScrapeResult): string {
+  const target = targets.find((one) => one.verdict === verdict) ?? targets[0];
+  return target ? ` -> ${showTarget(target)}${targets.length > 1 ? ` and ${targets.length - 1} more` : ''}` : '';
+}
+
 function scrapeLine(scrape: ScrapeResult, paint: Paint): string {
-  const { verdict, hops, targets, accepted } = scrape;
+  const { verdict, hops, accepted } = scrape;
   const open = HOPS.filter((hop) => hops[hop] === (verdict === 'down' ? 'fail' : 'unknown'));
-  const target = targets.find((t) => t.verdict === verdict) ?? targets[0];
-  const reached = target
-    ? ` -> ${showTarget(target)}${targets.length > 1 ? ` and ${targets.length - 1} more` : ''}`
-    : '';
   const acceptance = accepted ? `; accepted: ${printable(accepted)}` : '';
   const remark = open.length ? paint('faint', ` (${open.join(', ')}${acceptance})`) : '';
-  return `${paint(TONES[verdict], verdict.padEnd(7))} ${scrapeTitle(scrape)}${reached}${remark}`;
+  return `${paint(TONES[verdict], verdict.padEnd(7))} ${scrapeTitle(scrape)}${showReached(scrape)}${remark}`;
 }
 
 export function formatFinding(finding: Finding, paint: Paint = plain): string {
@@ -78,9 +114,10 @@ export function formatFinding(finding: Finding, paint: Paint = plain): string {
 }
 
 /** What could not be checked, grouped by what would settle it. A scrape that is down or accepted is left out. */
-function unchecked({ scrapes }: Report, paint: Paint): string {
+function unchecked(scrapes: readonly ScrapeResult[], isCollectorNoted: boolean, paint: Paint): string {
   const counts = new Map<string, { settle: string; line: string; count: number }>();
-  for (const { hop, reason, settle } of scrapes.filter(isUnsettled).flatMap(({ unknowns }) => unknowns)) {
+  const unknowns = scrapes.filter(isUnsettled).flatMap((scrape) => scrape.unknowns);
+  for (const { hop, reason, settle } of unknowns.filter((one) => !isCollectorNoted || !needsCollector(one))) {
     const line = `${hop}: ${printable(reason)}`;
     counts.set(line, { settle: settle ?? '', line, count: (counts.get(line)?.count ?? 0) + 1 });
   }

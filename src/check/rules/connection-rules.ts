@@ -1,12 +1,20 @@
 /** Rules of the hops between the collector and the process. */
 import { rule } from './rule';
 
+const goingBy = (evidence?: string) => (evidence ? `, going by ${evidence}` : '');
+
 export const networkPolicyBlocks = rule(
   'network-policy-blocks',
   'network',
-  'A NetworkPolicy isolates the target or the collector, and no rule lets the scrape through.',
-  (v: { direction: string; collector: string; workload: string; port: number }) =>
-    v.direction === 'Ingress'
+  'A policy of Kubernetes or Cilium isolates the target or the collector and no rule lets the scrape through, or one denies it.',
+  (v: { direction: string; isDenied: boolean; collector: string; workload: string; port: number }) => {
+    if (v.isDenied) {
+      return [
+        `this policy denies traffic from ${v.collector} to port ${v.port} of ${v.workload}`,
+        'narrow the deny rule, as no allow rule can outweigh it',
+      ];
+    }
+    return v.direction === 'Ingress'
       ? [
           `this policy isolates ${v.workload}, and no rule in the input admits ${v.collector} to port ${v.port}`,
           `add an ingress rule for TCP ${v.port} from the collector's namespace and pods`,
@@ -14,7 +22,18 @@ export const networkPolicyBlocks = rule(
       : [
           `this policy isolates ${v.collector}, and no rule in the input lets it reach ${v.workload} on port ${v.port}`,
           `add an egress rule for TCP ${v.port} to the target's namespace and pods`,
-        ],
+        ];
+  },
+);
+
+export const meshRefuses = rule(
+  'mesh-refuses',
+  'network',
+  "The pod's Istio or Linkerd proxy refuses the scrape: it wants mutual TLS, or no policy authorizes it.",
+  (v: { mesh: string; workload: string; port: number; because: string; fix: string }) => [
+    `${v.mesh} refuses the scrape of ${v.workload} on port ${v.port}: ${v.because}`,
+    v.fix,
+  ],
 );
 
 export const podCannotStart = rule(
@@ -60,10 +79,10 @@ export const flagsNotParsed = rule(
 export const metricsDisabled = rule(
   'metrics-disabled',
   'listen',
-  'The metrics address is `0`, which turns the server off.',
-  (v: { container: string; setting: string; port: number }) => [
-    `container ${v.container} serves no metrics, because ${v.setting} is 0 or defaults to it`,
-    `set ${v.setting}=:${v.port}`,
+  'The metrics address is `0`, or a switch turns the metrics off. A warning where that is only the default of a program.',
+  (v: { container: string; setting: string; is: string; example: string }) => [
+    `container ${v.container} serves no metrics, because ${v.setting} is ${v.is}`,
+    `set ${v.setting}=${v.example}`,
   ],
 );
 
@@ -71,8 +90,8 @@ export const loopbackBind = rule(
   'loopback-bind',
   'listen',
   'The server binds a loopback address, and no proxy stands in front of it.',
-  (v: { container: string; address: string; change: string }) => [
-    `container ${v.container} binds ${v.address}, which nothing outside the pod can reach`,
+  (v: { container: string; address: string; isDefault: boolean; change: string }) => [
+    `container ${v.container} binds ${v.address}${v.isDefault ? ' by default' : ''}, which nothing outside the pod can reach`,
     v.change,
   ],
 );
@@ -97,14 +116,31 @@ export const wrongPort = rule(
   ],
 );
 
+export const portInDoubt = rule(
+  'port-in-doubt',
+  'listen',
+  "The pod's annotation names another port, or the pod declares ports and never mentions this one. Always a warning.",
+  (v: { via: string; port: number; but: string; fix: string }) => [
+    `${v.via} leads to port ${v.port}, but ${v.but}`,
+    v.fix,
+  ],
+);
+
 export const wrongPath = rule(
   'wrong-path',
   'listen',
   'The scrape asks for a path that the server does not serve metrics on.',
-  (v: { path: string; container: string; paths: readonly string[]; redirects?: boolean; isProxy?: boolean }) => [
+  (v: {
+    path: string;
+    container: string;
+    paths: readonly string[];
+    by?: string;
+    redirects?: boolean;
+    isProxy?: boolean;
+  }) => [
     v.redirects
       ? `container ${v.container} redirects ${v.path} to ${v.paths[0]}, and followRedirects is false`
-      : `the scrape asks for ${v.path}, but container ${v.container} serves ${v.paths.join(', ')}`,
+      : `the scrape asks for ${v.path}, but container ${v.container} serves ${v.paths.join(', ')}${goingBy(v.by)}`,
     v.isProxy && /[*?[]/.test(v.paths.join(''))
       ? `add ${v.path} to --allow-paths, where a * stops at a slash`
       : `set path: ${v.paths[0]}${v.path.includes('?') ? ', and move the query to params' : ''}`,
@@ -155,8 +191,8 @@ export const schemeMismatch = rule(
   'scheme-mismatch',
   'tls',
   'One end speaks HTTP and the other HTTPS, or they share no TLS version.',
-  (v: { speaks: string; serves: string; container: string; port: number; fix: string }) => [
-    `the scrape speaks ${v.speaks}, but container ${v.container} serves ${v.serves} on ${v.port}`,
+  (v: { speaks: string; serves: string; container: string; port: number; by?: string; fix: string }) => [
+    `the scrape speaks ${v.speaks}, but container ${v.container} serves ${v.serves} on ${v.port}${goingBy(v.by)}`,
     v.fix,
   ],
 );
@@ -196,10 +232,11 @@ export const collectorFileMissing = rule(
 export const noCredentials = rule(
   'no-credentials',
   'auth',
-  'The server needs a bearer token, and the scrape sends none.',
-  (v: { container: string; sends: string }) => [
-    `container ${v.container} needs a bearer token, but the scrape sends ${v.sends}`,
-    "set authorization.credentials to the key `token` of a ServiceAccount's token Secret, or on a ServiceMonitor set bearerTokenFile",
+  'The server needs a bearer token, a password or a client certificate, and the scrape sends none.',
+  (v: { container: string; needs?: string; sends: string; fix?: string }) => [
+    `container ${v.container} needs ${v.needs ?? 'a bearer token'}, but the scrape sends ${v.sends}`,
+    v.fix ??
+      "set authorization.credentials to the key `token` of a ServiceAccount's token Secret, or on a ServiceMonitor set bearerTokenFile",
   ],
 );
 

@@ -9,7 +9,7 @@ import type { Listener } from '../listeners/listener';
 import { endpointPlace } from '../model/jobs';
 import type { Store } from '../model/stores';
 import type { Outcome } from '../outcome';
-import { fail, PASS, SETTLE, unknown, worst } from '../outcome';
+import { fail, PASS, SETTLE, suspect, unknown, worst } from '../outcome';
 import { rules } from '../rules';
 import type { ScrapeContext } from '../scrape-context';
 import { issuance } from './issuance';
@@ -33,7 +33,10 @@ export function verification(scrape: ScrapeContext, listener: Listener): Outcome
     return unknown('the TLS settings come from a scrape class that is not in the input', SETTLE.collector);
   }
   const { certificate, process } = listener;
-  if (!certificate) return unknown(`nothing says which certificate container ${process.name} serves`, SETTLE.dialect);
+  if (!certificate) {
+    const reason = `nothing says which certificate container ${process.name} serves`;
+    return unverifiable(scrape, 'https') ?? unknown(reason, SETTLE.dialect);
+  }
   if (certificate.kind === 'stored') return storedCertificate(scrape, certificate, trusted, config);
   if (certificate.kind === 'unseen') {
     const reason = `the certificate comes from ${certificate.source}, whose contents are not in the input`;
@@ -45,6 +48,19 @@ export function verification(scrape: ScrapeContext, listener: Listener): Outcome
     fix: `mount a certificate and tell the server to use it, or set ${fieldName(endpoint, 'tls.insecureSkipVerify')}: true`,
   });
   return fail(problem, endpointPlace(scrape, 'tls'));
+}
+
+/** A warning for a scrape that wants a public CA to vouch for the pod's address, which hardly any certificate meets. */
+export function unverifiable(scrape: ScrapeContext, scheme: string): Outcome | undefined {
+  const { ca, serverName, insecureSkipVerify } = clientTlsOf(scrape);
+  if (scheme !== 'https' || ca || serverName || insecureSkipVerify || scrape.hasUnseenClass) return undefined;
+  const tls = fieldName(scrape.endpoint, 'tls');
+  const problem = rules.tlsUntrusted({
+    serves: 'a certificate that the input does not show',
+    trusts: "only public CAs, and checks it against the pod's IP address",
+    fix: `set ${tls}.ca to the CA that signed it, and ${tls}.serverName to a name in it`,
+  });
+  return suspect(problem, endpointPlace(scrape, 'tls'));
 }
 
 function trustedBy(scrape: ScrapeContext, { ca }: ClientTls): Trusted {

@@ -3,7 +3,7 @@
 import { isTcp } from '../../kube/address';
 import type { Peer, ServicePort } from '../../kube/core-shapes';
 import { objectId } from '../../kube/names';
-import { coversDestination, rulesOf, type TrafficRule } from '../../kube/network-policy';
+import { coversDestination, type TrafficRule } from '../../kube/network-policy';
 import { requirementsOf } from '../../kube/selector';
 import { NAMES_METRICS } from '../../kube/well-known';
 import { append, cached, gather, isRecord } from '../../util/collections';
@@ -42,7 +42,7 @@ export class CutOffs implements WarningCheck {
   ofScrape({ scrape, targets }: Followed, position: number): undefined {
     for (const { target } of targets) {
       const { workload, service } = target.route;
-      if (!target.port || !this.index.policies.isolating(workload, 'Ingress').length) continue;
+      if (!target.port || !this.index.policies.on(workload, 'Ingress').length) continue;
       const scraped = cached(this.isolated, workload, () => new Scraped());
       scraped.ports.add(target.port);
       scraped.services.add(service);
@@ -67,14 +67,14 @@ export class CutOffs implements WarningCheck {
 
   /** Only where every policy on the pods was written for a scrape. */
   private closedAmong(uses: readonly Use[], workload: Workload, scraped: Scraped): Warning[] {
-    const groups = this.index.policies.isolating(workload, 'Ingress').map(({ group }) => group.policies);
+    const groups = this.index.policies.on(workload, 'Ingress').map(({ group }) => group.policies);
     if (groups.some(({ length }) => length > MAX_POLICIES)) return [];
-    const policies = groups.flat().map((entry) => ({ entry, ingress: rulesOf(entry.body.spec ?? {}, 'Ingress') }));
+    const policies = groups.flat().filter(({ effect }) => effect !== 'deny');
     const isForScrape = (rule: TrafficRule) => isOnlyFor(rule, workload, scraped.ports);
     const [first] = policies;
-    if (!first || !policies.every(({ ingress }) => ingress.some(isForScrape))) return [];
+    if (!first || !policies.every(({ rules }) => rules.some(isForScrape))) return [];
 
-    const open = gather(policies, ({ ingress }) => ingress).filter(
+    const open = gather(policies, ({ rules }) => rules).filter(
       (rule) => !admitsOnly(rule, scraped.collectorNamespaces),
     );
     const isOpen = (port: number) =>

@@ -1,7 +1,10 @@
+import { isLoopback } from '../../kube/address';
+import { meaningOf } from '../../programs/conventions';
 import { gather } from '../../util/collections';
 import type { ClusterIndex } from '../cluster-index';
 import type { Followed } from '../follow';
-import { metricsListenersOf, outermost } from '../hops/listen/servers';
+import type { Listener } from '../listeners/listener';
+import { metricsListenersOf } from '../listeners/servers';
 import type { Warning } from '../outcome';
 import { rules } from '../rules';
 import type { WarningCheck } from './warning-check';
@@ -27,11 +30,16 @@ export class UnscrapedWorkloads implements WarningCheck {
 
     const others = workloads.filter(({ id, isScaledToZero }) => !this.intended.has(id) && !isScaledToZero);
     return gather(others, (workload) => {
-      const listener = outermost(metricsListenersOf(containers.of(workload)));
+      const listener = metricsListenersOf(containers.of(workload)).find(asksForScrape);
       if (!listener) return undefined;
       const { process, port, setting } = listener;
       const problem = rules.unscrapedWorkload({ container: process.name, port, setting: setting.name });
       return [{ problem, at: process.place() }];
     });
   }
+}
+
+/** A loopback address is closed on purpose, and a server such as etcd has a listen address for other reasons. */
+function asksForScrape({ host, program, setting }: Listener): boolean {
+  return !isLoopback(host) && (!program || !!meaningOf(setting.name)?.namesMetrics);
 }

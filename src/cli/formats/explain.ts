@@ -1,5 +1,7 @@
 /** Every scrape, hop by hop. */
-import { type Finding, HOPS, type Hop, type Report, type ScrapeResult } from '../../check/report/report';
+
+import type { ExplainedScrape } from '../../check/report/grounds';
+import { type Finding, HOPS, type Hop, type Report } from '../../check/report/report';
 import { formatFinding, type Paint, printable, scrapeTitle, showTarget, summary, TONES } from '../../check/report/text';
 import { findingsByScrape } from './by-scrape';
 
@@ -10,7 +12,7 @@ const MEANING_OF_PASS: Readonly<Record<Hop, string>> = {
   match: 'the selectors reach pods',
   port: 'the port resolves on those pods',
   relabel: 'the target survives relabeling',
-  network: 'no NetworkPolicy in the input blocks it',
+  network: 'no network or mesh policy in the input blocks it',
   listen: 'the process serves metrics at that address, port and path',
   tls: 'the scheme and TLS settings agree with what it serves',
   auth: 'the collector may read the path',
@@ -28,7 +30,7 @@ export function formatExplanation(report: Report, paint: Paint): string {
   return `${sections.join('\n\n')}\n`;
 }
 
-function explainScrape(scrape: ScrapeResult, findings: readonly Finding[], paint: Paint): string {
+function explainScrape(scrape: ExplainedScrape, findings: readonly Finding[], paint: Paint): string {
   const details = (hop: Hop | null, indent: string) =>
     findings.filter((f) => f.hop === hop).map((f) => formatFinding(f, paint).replace(/^/gm, indent));
   return [
@@ -39,7 +41,16 @@ function explainScrape(scrape: ScrapeResult, findings: readonly Finding[], paint
       const doubts = scrape.unknowns
         .filter((unknown) => unknown.hop === hop)
         .map(({ reason, settle }) => DETAIL_INDENT + printable(settle ? `${reason}; to settle: ${settle}` : reason));
-      return [`  ${paint(TONES[status], status.padEnd(7))} ${name}`, ...doubts, ...details(hop, DETAIL_INDENT)];
+      const grounds = (status === 'skipped' ? [] : (scrape.grounds?.[hop] ?? [])).map(
+        (text) => DETAIL_INDENT + paint('faint', `evidence: ${printable(text)}`),
+      );
+      return [
+        `  ${paint(TONES[status], status.padEnd(7))} ${name}`,
+
+        ...doubts,
+        ...details(hop, DETAIL_INDENT),
+        ...grounds,
+      ];
     }),
     ...scrape.targets.map(
       (target) => `  target  ${showTarget(target)}: ${paint(TONES[target.verdict], target.verdict)}`,

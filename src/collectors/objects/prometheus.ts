@@ -30,6 +30,7 @@ export const prometheusKind: CollectorKind = {
       rights: NO_RIGHTS,
       pods: {
         labels: { ...spec.podMetadata?.labels, ...operatorPodLabels(kind, name) },
+        annotations: spec.podMetadata?.annotations,
         hostNetwork: spec.hostNetwork,
       },
       isOperated: true,

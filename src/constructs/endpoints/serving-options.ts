@@ -12,14 +12,14 @@ export interface ServingOptions {
   /**
    * The URL path.
    *
-   * @default '/metrics'
+   * @default - that of a workload's program, if it is a known one; otherwise `/metrics`
    */
   readonly path?: string;
 
   /**
    * Whether it serves HTTPS.
    *
-   * @default - true with `tls`, with token auth, or where a probe calls the port over HTTPS
+   * @default - true with `tls`, with token auth, or where a probe or a known program's setting shows HTTPS
    */
   readonly secure?: boolean;
 
@@ -43,7 +43,7 @@ export interface ServingPortOptions extends ServingOptions {
   /**
    * The port's name.
    *
-   * @default - the port whose name says metrics, or else the only one
+   * @default - the port whose name says metrics, or else that of a known program, or else the only one
    */
   readonly portName?: string;
 

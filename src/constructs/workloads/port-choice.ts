@@ -1,9 +1,11 @@
 /** Chooses, among the ports that a pod declares, the one that serves metrics. */
 
 import type { IConstruct } from 'constructs';
+import type { Listener } from '../../check/listeners/listener';
 import { isTcp } from '../../kube/address';
 import { runningContainers } from '../../kube/containers';
 import { SAYS_METRICS } from '../../kube/well-known';
+import { probesOf } from '../adoption/port-moves';
 import type { ServingPortOptions } from '../endpoints/serving-options';
 import { checkPort } from '../props/checks';
 import { misuse, show } from '../props/misuse';
@@ -36,17 +38,20 @@ export function hasOwnName(template: TemplateJson, { name }: ChosenPort): boolea
   return name !== undefined && all.filter((one) => one.name === name).length === 1;
 }
 
-/** `owner` names the workload in errors. */
+/** `owner` names the workload in errors. `servers` are those of the programs that it is known to run. */
 export function choosePort(
   where: IConstruct,
   owner: string,
   template: TemplateJson,
   { port, portName, containerName }: ServingPortOptions,
+  servers: readonly Listener[],
 ): ChosenPort {
   if (port !== undefined) checkPort(where, 'port', port);
   const containers = containersNamed(where, owner, template, containerName);
   const ports = portsOf(containers);
   const candidates = candidatesAmong(ports, { port, portName });
+  const known = port === undefined && portName === undefined && knownPort(template, containers, candidates, servers);
+  if (known) return known;
   const [found] = candidates;
   if (found && candidates.every((one) => one.port === found.port)) return candidates.find(({ name }) => name) ?? found;
 
@@ -58,6 +63,32 @@ export function choosePort(
   const asked = [port, portName === undefined ? undefined : `named ${show(portName)}`].filter(Boolean).join(' ');
   const problem = found ? 'has several ports that may serve the metrics' : `has no TCP port ${asked}`;
   throw misuse(where, `${holder} ${problem}; set portName or port to one of ${ports.map(showPort).join(', ')}`);
+}
+
+/**
+ * The port of the one known program, where the declared ports do not settle it.
+ *
+ * A single candidate stands, unless it is another port of that same container, and nothing shows it to speak HTTP.
+ */
+function knownPort(
+  template: TemplateJson,
+  containers: readonly ContainerJson[],
+  candidates: readonly ChosenPort[],
+  servers: readonly Listener[],
+): ChosenPort | undefined {
+  const own = servers.filter(({ process }) => containers.some(({ name }) => name === process.name));
+  const [main] = own;
+  if (!main || own.some(({ process }) => process !== main.process)) return undefined;
+  const container = containers.find(({ name }) => name === main.process.name);
+  const served = own.flatMap(({ port }) => candidates.filter((one) => one.port === port));
+  if (served.length) return served.find(({ name }) => name) ?? served[0];
+  const mayServe = ({ port, name = '', container: holder }: ChosenPort) =>
+    holder !== container || SAYS_METRICS.test(name) || probesOf(template, port).some(({ scheme }) => scheme);
+  const isSingle = candidates.every(({ port }) => port === candidates[0]?.port);
+  if (isSingle && candidates.some(mayServe)) return undefined;
+  return (
+    portsOf(containers).find(({ port }) => port === main.port) ?? { port: main.port, container, isDeclared: false }
+  );
 }
 
 function containersNamed(where: IConstruct, owner: string, template: TemplateJson, name: string | undefined) {

@@ -1,6 +1,7 @@
 /** Describes an endpoint that a workload already serves, and changes nothing in the workload. */
 
 import type { Construct, IConstruct } from 'constructs';
+import type { Listener } from '../../check/listeners/listener';
 import { workload as workloadShape } from '../../kube/core-shapes';
 import { sourcesOf } from '../../kube/mounts';
 import { showPath } from '../../util/path';
@@ -16,6 +17,7 @@ import { findObject } from '../objects/find';
 import { misuse } from '../props/misuse';
 import { secretNameOf } from '../tls/certificate';
 import { namespaceOf, podLabelsOf, readWorkload } from './existing-workload';
+import { knownServersOf } from './known-servers';
 import { type TemplateJson, WORKLOAD_KINDS, type WorkloadJson } from './pod-json';
 import { choosePort, hasOwnName } from './port-choice';
 
@@ -80,14 +82,15 @@ export function endpointOfWorkload(scope: Construct, object: ExistingObject, opt
   const isPortOpen = options.port === undefined && options.portName === undefined && !options.containerName;
   if (wired && isPortOpen) return onSamePort(scope, wired, options);
 
-  const chosen = choosePort(scope, `${object.kind} ${object.name}`, template, options);
+  const servers = knownServersOf(template);
+  const chosen = choosePort(scope, `${object.kind} ${object.name}`, template, options, servers);
   const { port, container } = chosen;
   const known = all.find((one) => one.port === port);
   if (known) return onSamePort(scope, known, options);
 
   const portName = chosen.name ?? options.portName ?? (all.length ? `metrics-${port}` : 'metrics');
-  const secure = options.secure ?? (probesOf(template, port).some(({ scheme }) => scheme === 'HTTPS') || undefined);
-  const settings = servingSettings(scope, { ...options, port, portName, secure });
+  const serving = servingOf(template, port, servers, options);
+  const settings = servingSettings(scope, { ...options, ...serving, port, portName });
   const name = all.length ? `${object.name}-${portName}` : object.name;
   refuseUnmountedCertificate(scope, template, settings, name);
   const endpoint = new ServedEndpoint(scope, settings, {
@@ -106,6 +109,18 @@ export function endpointOfWorkload(scope: Construct, object: ExistingObject, opt
   });
   all.push(endpoint);
   return endpoint;
+}
+
+/** What the options leave open, from the port's probes and its program. */
+function servingOf(
+  template: TemplateJson,
+  port: number,
+  servers: readonly Listener[],
+  { path, secure }: WorkloadOptions,
+) {
+  const server = servers.find((one) => one.port === port);
+  const isSecure = server?.isSecure || probesOf(template, port).some(({ scheme }) => scheme === 'HTTPS');
+  return { path: path ?? server?.likelyPaths?.[0], secure: secure ?? (isSecure || undefined) };
 }
 
 /** A certificate that we have issued reaches the pods only through a volume that they have. */

@@ -64,6 +64,7 @@ export const kubebuilder: Program = {
 export const kserveLlmisvc: Program = {
   ...controllerRuntimeManager,
   name: 'kserve-llmisvc',
+  images: ['llmisvc-controller'],
   recognisedBy: { rank: 6, allFlags: ['metrics-addr', 'metrics-secure'] },
   lookalikes: { mayReadPastWords: true },
   flags: {
@@ -83,6 +84,7 @@ export const kserveLlmisvc: Program = {
 export const externalSecrets: Program = {
   ...controllerRuntimeManager,
   name: 'external-secrets',
+  images: ['external-secrets'],
   modes: ['plain', 'tls', 'token'],
   recognisedBy: {
     rank: 4,
@@ -106,6 +108,7 @@ export const externalSecrets: Program = {
 export const openTelemetryOperator: Program = {
   ...controllerRuntimeManager,
   name: 'opentelemetry-operator',
+  images: ['opentelemetry-operator'],
   recognisedBy: { rank: 5, allFlags: ['metrics-addr', 'metrics-tls-cert-file', 'metrics-tls-key-file'] },
   flags: {
     address: 'metrics-addr',
@@ -124,6 +127,7 @@ export const openTelemetryOperator: Program = {
 export const clusterApi: Program = {
   ...controllerRuntimeManager,
   name: 'cluster-api',
+  images: ['cluster-api-controller'],
   recognisedBy: { rank: 7, allFlags: ['diagnostics-address'] },
   flags: { address: 'diagnostics-address', insecure: 'insecure-diagnostics' },
   parser: 'pflag',

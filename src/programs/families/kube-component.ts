@@ -54,3 +54,9 @@ export const kubeComponent: Program = {
   },
   refusesWords: true,
 };
+
+/** The components whose default port is known: kubernetes/kubernetes, pkg/cluster/ports. */
+export const CONTROL_PLANE: readonly Program[] = [
+  { ...kubeComponent, images: ['kube-controller-manager'], defaultAddress: ':10257' },
+  { ...kubeComponent, images: ['kube-scheduler'], defaultAddress: ':10259' },
+];

@@ -14,6 +14,7 @@ import {
   podMonitor,
   proxy,
   set,
+  targetPort,
   without,
 } from '../support/changes';
 import { type Change, check, type Loose } from '../support/setup';
@@ -27,7 +28,6 @@ const more =
     s.container.args.push(...words);
 const field = (name: string, fieldPath: string) => env({ name, valueFrom: { fieldRef: { fieldPath } } });
 const shell = (script: string) => set('container', { command: ['/bin/sh', '-c'], args: [script] });
-const targetPort = (port: number) => set('servicePort', { targetPort: port });
 const sidecar =
   (container: Loose): Change =>
   (s) =>
@@ -94,7 +94,7 @@ testRule('process-exits', {
       binds(':$(PORT)'),
     ],
     'a certificate directory with nothing mounted': more('--metrics-cert-path=/certs'),
-    'a script': shell(`setup && /manager --metrics-bind-address=:8443 ${SECURE}`),
+    'a script that ends in a loop': shell(`while :; do /manager --metrics-bind-address=:8443 ${SECURE}; done`),
   },
   up: {
     'values as separate arguments': args('--metrics-bind-address', ':8443', '--metrics-secure'),
@@ -110,6 +110,7 @@ testRule('process-exits', {
       env({ name: 'PORT', value: '8443' }),
       shell(`exec /manager --metrics-bind-address=":$PORT" ${SECURE}`),
     ],
+    'the last command of a script': shell(`setup\n/manager --metrics-bind-address=:8443 ${SECURE}`),
     'a value with spaces': more('--banner=hello world'),
     "Kueue's default address": [kueue(''), endpoint({ honorLabels: true })],
   },
@@ -247,11 +248,14 @@ testRule('wrong-port', {
     'an unknown program whose flag names metrics': args('--metrics-port=8080'),
     '--secure-port in a stated dialect': [dialect('kube-component'), args('--secure-port=10259')],
   },
+  warns: {
+    'a port that another flag names': binds(':8080', '--listen=:8443'),
+    'a sidecar that may listen there': [sidecar({}), targetPort(9000)],
+  },
   unknown: {
     '--port': args('--port=8080'),
     '--secure-port': args('--secure-port=10259', '--cert-dir=/certs'),
-    'a port that another flag names': binds(':8080', '--listen=:8443'),
-    'a sidecar that may listen there': [sidecar({}), targetPort(9000)],
+    'a sidecar that declares the port': [sidecar({ ports: [{ containerPort: 9000 }] }), targetPort(9000)],
     'an address that the program connects to': args('--prometheus-address=prometheus:9090'),
     'another path of an unknown program': [args('--metrics-port=8080'), endpoint({ path: '/probe' })],
   },

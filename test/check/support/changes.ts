@@ -150,3 +150,28 @@ export const policy = (id: string, fields: Loose) =>
 export const unplaced: Change = (s) => {
   for (const { metadata } of s.objects) if (metadata.namespace === 'shop') metadata.namespace = undefined;
 };
+
+export const targetPort = (port: number) => set('servicePort', { targetPort: port });
+
+/** A program of which nothing is known, scraped over plain HTTP on the port that it declares. */
+export const app = (port = 8080, container: Loose = {}) =>
+  all(
+    plain,
+    set('container', { name: 'app', args: [], ports: [{ name: 'http', containerPort: port }], ...container }),
+    set('servicePort', { name: 'http', targetPort: port }),
+    endpoint({ port: 'http' }),
+  );
+
+export const probe = (fields: Loose = {}) =>
+  set('container', { readinessProbe: { httpGet: { port: 'http', path: '/ready', ...fields } } });
+
+export const variables = (values: Loose) => env(...Object.entries(values).map(([name, value]) => ({ name, value })));
+
+/** Mounts a ConfigMap with one file. */
+export const file = (path: string, text: string) =>
+  all(
+    add('ConfigMap/shop/files', { data: { file: text } }),
+    mount(path, { configMap: { name: 'files' } }, { subPath: 'file' }),
+  );
+
+export const overHttps = endpoint({ scheme: 'https', tlsConfig: { insecureSkipVerify: true } });

@@ -8,6 +8,9 @@ export type Loose = any;
 export type Change = (setup: Setup) => unknown;
 
 const API_VERSIONS: [RegExp, string][] = [
+  [/^Cilium/, 'cilium.io/v2'],
+  [/^PeerAuthentication$|^AuthorizationPolicy$/, 'security.istio.io/v1'],
+  [/^Server/, 'policy.linkerd.io/v1beta3'],
   [/Role/, 'rbac.authorization.k8s.io/v1'],
   [/Monitor$|^Prometheus|^Alertmanager$|^ThanosRuler$/, 'monitoring.coreos.com/v1'],
   [/^Deployment$|Set$/, 'apps/v1'],

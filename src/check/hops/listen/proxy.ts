@@ -3,20 +3,25 @@ import { isLoopback, joinHostPort } from '../../../kube/address';
 import { pathMatches } from '../../../programs/path-pattern';
 import { gather } from '../../../util/collections';
 import { POD_IP, showPlaceholders } from '../../../util/placeholder';
+import type { Evidence } from '../../evidence/evidence';
+import { servesPath } from '../../evidence/paths';
 import type { ContainerReading } from '../../listeners/container-readings';
 import type { Listener } from '../../listeners/listener';
 import type { Setting } from '../../listeners/process';
+import { isUnderstood, mayServe, metricsListenersOf, runs, servesNothing } from '../../listeners/servers';
 import { endpointPlace } from '../../model/jobs';
 import type { Outcome } from '../../outcome';
-import { assuming, fail, SETTLE, unknown, worst } from '../../outcome';
+import { assuming, asWarning, fail, SETTLE, unknown, worst } from '../../outcome';
 import { defaultPort } from '../../relabeling/reserved-labels';
 import { rules } from '../../rules';
-import type { PodTarget, ScrapeContext } from '../../scrape-context';
-import { isUnderstood, mayServe, metricsListenersOf, runs, servesNothing, servesPath } from './servers';
 
 /** Follows a proxy sidecar to the server behind it. */
-export function forwards(scrape: ScrapeContext, target: PodTarget, proxy: Listener, upstream: Setting): Outcome {
-  const { route, path } = target;
+export function forwards(evidence: Evidence, proxy: Listener, upstream: Setting): Outcome {
+  const {
+    scrape,
+    target: { path },
+    readings,
+  } = evidence;
   const { forwardedPaths, process } = proxy;
   if (forwardedPaths && !forwardedPaths.some((pattern) => pathMatches(pattern, path))) {
     const problem = rules.wrongPath({ path, container: process.name, paths: forwardedPaths, isProxy: true });
@@ -26,9 +31,7 @@ export function forwards(scrape: ScrapeContext, target: PodTarget, proxy: Listen
   if (!url) return unknown(`container ${process.name} forwards to something outside the pod`);
 
   const port = Number(url.port) || defaultPort(url.protocol.replace(':', ''));
-  const behind = scrape.index.containers
-    .of(route.workload)
-    .filter(({ listeners }) => !listeners.some((one) => one.upstream));
+  const behind = readings.filter(({ listeners }) => !listeners.some((one) => one.upstream));
   const broken = (server: Listener) => {
     const problem = rules.brokenUpstream({
       upstream: url.origin,
@@ -40,13 +43,16 @@ export function forwards(scrape: ScrapeContext, target: PodTarget, proxy: Listen
   const server = gather(behind, ({ listeners }) => listeners).find((listener) => listener.port === port);
   if (!server) return nothingBehind(behind, port, broken);
   if (server.host === POD_IP || server.isSecure === (url.protocol === 'http:')) {
-    return assuming(broken(server), server.assumptions);
+    return assuming(
+      server.restsOnDefaults && server.host !== POD_IP ? asWarning(broken(server)) : broken(server),
+      server.assumptions,
+    );
   }
   if (server.isSecure) {
     const reason = `the proxy speaks HTTPS to container ${server.process.name}, with settings that are not followed`;
     return assuming(unknown(reason), server.assumptions);
   }
-  return worst([runs(behind, server), servesPath(scrape, target, server, posix.join(url.pathname, path))]);
+  return worst([runs(behind, server), servesPath(evidence, server, posix.join(url.pathname, path))]);
 }
 
 function urlInPod(text: string): URL | undefined {

@@ -1,0 +1,161 @@
+/** What speaks against a server on the scraped port. */
+
+import { SAYS_METRICS } from '../../kube/well-known';
+import { meaningOf } from '../../programs/conventions';
+import { gather } from '../../util/collections';
+import type { Listener } from '../listeners/listener';
+import type { OtherListener } from '../listeners/other-settings';
+import { probesOf } from '../listeners/probes';
+import { switchDoubt } from '../listeners/read-conventions';
+import { outermost } from '../listeners/servers';
+import { mentionsAnywhere } from '../listeners/settings-files';
+import { declaredPorts } from '../model/workloads';
+import { asWarning, type Outcome, SETTLE, suspect, unknown } from '../outcome';
+import { rules } from '../rules';
+import { scrapeAnnotationsIn } from './clues';
+import type { Evidence } from './evidence';
+import { isOwnPath, noListener, otherUseOf, portPlace, showRoute, wrongPort } from './no-listener';
+
+/** Why no weaker evidence can count, where no known setting puts a server on the port. */
+export function refutation(evidence: Evidence): Outcome | undefined {
+  const { scrape, target, readings, owners, statements } = evidence;
+  const outcome = noListener(scrape, target, readings);
+  if (!statements.length) {
+    const isUnread = owners.some(({ start, off, listeners }) => start.status !== 'pass' || (off && !listeners.length));
+    return outcome.status === 'fail' || isUnread ? outcome : undefined;
+  }
+  if (outcome.status !== 'fail') return undefined;
+  // A statement may add a second server, unless the one that is known to have the metrics goes unscraped.
+  const isSecondServer = outcome.problem?.rule.id === rules.wrongPort.id && !unscrapedOf(evidence).some(hasTheMetrics);
+  return isSecondServer && !owners.some(({ process }) => otherUseOf(process, target.port)) ? undefined : outcome;
+}
+
+function hasTheMetrics({ certainty }: Listener): boolean {
+  return certainty === 'sole' || certainty === 'named';
+}
+
+/** The outcome where nothing at all shows a server on the port. */
+export function unsupported(evidence: Evidence): Outcome {
+  const { scrape, target, readings } = evidence;
+  return (
+    rivalServer(evidence) ??
+    annotatedElsewhere(evidence) ??
+    neverMentioned(evidence) ??
+    noListener(scrape, target, readings)
+  );
+}
+
+/** Why a server that only weak evidence shows may not be there, or may have no metrics. */
+export function contradiction(evidence: Evidence, listener: Listener): Outcome | undefined {
+  const rival = rivalServer(evidence, listener);
+  if (rival || evidence.statements.length) return rival;
+  return (
+    annotatedElsewhere(evidence, listener) ??
+    movedSetting(evidence) ??
+    (isForMetrics(evidence, listener) ? undefined : otherPurpose(evidence, listener)) ??
+    (listener.doubt ? undefined : switchDoubt(listener.process))
+  );
+}
+
+/** The owners' servers on other ports. One that is scraped too was not overlooked. */
+function unscrapedOf(evidence: Evidence): Listener[] {
+  const all = gather(evidence.owners, ({ listeners }) => listeners);
+  return all.filter(({ port }) => port !== evidence.target.port && !evidence.isScraped(port));
+}
+
+function isDeclared({ target }: Evidence, port: number): boolean {
+  return declaredPorts(target.route.workload).some(({ containerPort }) => containerPort === port);
+}
+
+/** Whether the pod declares a port, or probes it. */
+function isInUse(evidence: Evidence, port: number): boolean {
+  const probes = gather(evidence.readings, ({ process }) => probesOf(process.container));
+  return isDeclared(evidence, port) || probes.some((probe) => probe.port === port);
+}
+
+function isMentioned({ owners, target }: Evidence): boolean {
+  return owners.some(({ process }) => mentionsAnywhere(process, target.port));
+}
+
+/** A warning, where a server on another port seems to be the one that was meant. */
+function rivalServer(evidence: Evidence, listener?: Listener): Outcome | undefined {
+  const { scrape, target, owners } = evidence;
+  if (listener?.certainty === 'hint' && meaningOf(listener.setting.name)) return undefined;
+  // A program's own servers do not compete, and nor do those of two containers.
+  const competes = ({ process, program }: Listener) =>
+    !listener || (process === listener.process && !(program && program === listener.program));
+  const rival = outermost(unscrapedOf(evidence).filter((other) => competes(other) && isRival(evidence, other)));
+  return rival && asWarning(wrongPort(scrape, target, owners, rival));
+}
+
+/** A setting that names the scraped port answers any rival but one that has the metrics, and that at another path. */
+function isRival(evidence: Evidence, listener: Listener): boolean {
+  const { certainty, port, setting } = listener;
+  const { target, statements } = evidence;
+  if (isOwnPath(listener, target.path) || (hasTheMetrics(listener) && target.path === '/metrics')) return true;
+  if (isMentioned(evidence) || (certainty === 'named' && !statements.length)) return false;
+  if (certainty === 'hint') return !isDeclared(evidence, port) && !!meaningOf(setting.name)?.saysListen;
+  if (certainty === 'default') return !listener.program?.mayHaveOtherServers || !isDeclared(evidence, target.port);
+  return certainty !== 'main' || !statements.length || !isDeclared(evidence, port);
+}
+
+function annotatedElsewhere(evidence: Evidence, listener?: Listener): Outcome | undefined {
+  const { scrape, target } = evidence;
+  const annotated = scrapeAnnotationsIn(target.route.workload.annotations)?.port;
+  if (!annotated || annotated === target.port || evidence.isScraped(annotated)) return undefined;
+  // Beside a server that is known to have metrics, a declared port is that of a second one.
+  const isKnown = listener && !listener.isFromClue && isForMetrics(evidence, listener);
+  if (isKnown && isDeclared(evidence, annotated)) return undefined;
+  const problem = rules.portInDoubt({
+    via: showRoute(scrape, target),
+    port: target.port,
+    but: `the pod's annotation prometheus.io/port says ${annotated}`,
+    fix: `point it at port ${annotated}, or correct the annotation`,
+  });
+  return suspect(problem, portPlace(scrape, target));
+}
+
+/** A pod that lists its ports seldom leaves out one that it serves, and names it nowhere else either. */
+function neverMentioned(evidence: Evidence): Outcome | undefined {
+  const { scrape, target } = evidence;
+  const ports = declaredPorts(target.route.workload).map(({ containerPort }) => containerPort);
+  if (!ports.length || isInUse(evidence, target.port) || isMentioned(evidence)) return undefined;
+  const problem = rules.portInDoubt({
+    via: showRoute(scrape, target),
+    port: target.port,
+    but: `the pod declares ${ports.join(', ')} and mentions that one nowhere`,
+    fix: 'point it at the port that serves metrics, or declare this one on its container',
+  });
+  return suspect(problem, portPlace(scrape, target));
+}
+
+/** A listen setting with a port that the pod neither declares nor probes, while none has this one: the server may have moved. */
+function movedSetting(evidence: Evidence): Outcome | undefined {
+  const { scrape, target, owners } = evidence;
+  if (isMentioned(evidence)) return undefined;
+  const isAstray = ({ port }: Listener) => !isInUse(evidence, port) && !evidence.isScraped(port);
+  const moved = evidence.otherListeners().filter((one) => isAstray(one) && (!one.file || one.server === 'metrics'));
+  const sure = moved.find(({ server, setting }) => server !== 'side' && setting.name.startsWith('--'));
+  if (sure) return asWarning(wrongPort(scrape, target, owners, sure));
+  const [one] = moved;
+  if (!one) return undefined;
+  return unknown(`${one.setting.name} names port ${one.port}, and no setting names ${target.port}`, SETTLE.dialect);
+}
+
+/** Whether the evidence says more than that the port is open. */
+function isForMetrics({ clues }: Evidence, listener: Listener | OtherListener): boolean {
+  if (clues.some(({ kind, showsOpen, path }) => (kind === 'probe' ? !!path : showsOpen))) return true;
+  return 'server' in listener ? listener.server === 'metrics' : !listener.isFromClue;
+}
+
+/** Signs that an open port is there for something else. A port's name proves nothing, so they raise no warning. */
+function otherPurpose(evidence: Evidence, { process, port }: Listener): Outcome | undefined {
+  const role = otherUseOf(process, port);
+  if (role) return unknown(`port ${port} is ${role}, and nothing says that it has metrics too`, SETTLE.dialect);
+  const named = declaredPorts(process.workload).filter(({ name = '' }) => SAYS_METRICS.test(name));
+  if (named.some(({ containerPort }) => containerPort === port)) return undefined;
+  const other = named.find(({ containerPort = 0 }) => !evidence.isScraped(containerPort));
+  return (
+    other && unknown(`nothing says that port ${port} has metrics, and the pod has a port ${other.name}`, SETTLE.dialect)
+  );
+}

@@ -1,0 +1,32 @@
+import { declares } from '../../kube/containers';
+import type { Workload } from '../model/workloads';
+import { type Outcome, unknown } from '../outcome';
+import type { PodTarget, ScrapeContext } from '../scrape-context';
+import { istio } from './istio';
+import { linkerd } from './linkerd';
+import type { Mesh, Passage } from './mesh';
+
+const MESHES: readonly Mesh[] = [istio, linkerd];
+
+/** What the pod's mesh makes of the scrape, if it has a say. */
+export function meshPassage(scrape: ScrapeContext, target: PodTarget): Passage | undefined {
+  return MESHES.map((mesh) => mesh.admit(scrape, target)).find(Boolean);
+}
+
+/** Unknown, where `asked` names a proxy that one of the pods may get. No manifest shows that container. */
+export function asksForProxy(
+  { index }: ScrapeContext,
+  asked: string,
+  workloads: readonly Workload[],
+): Outcome | undefined {
+  const isAsked = ({ proxyNames, mayCover }: Mesh) =>
+    proxyNames.test(asked) && workloads.some((workload) => mayCover(index.cluster, workload));
+  return MESHES.some(isAsked) ? unknown("the scrape is for a mesh's proxy, which is added at admission") : undefined;
+}
+
+/** The same, for a target's port that no container declares. */
+export function leadsToProxy(scrape: ScrapeContext, { route: { workload }, port }: PodTarget): Outcome | undefined {
+  return workload.containers.some((one) => declares(one, port))
+    ? undefined
+    : asksForProxy(scrape, `${port}`, [workload]);
+}

@@ -1,0 +1,28 @@
+import type { Cluster } from '../model/cluster';
+import type { Workload } from '../model/workloads';
+import type { Outcome } from '../outcome';
+import type { PodTarget, ScrapeContext } from '../scrape-context';
+
+/** A service mesh, which puts a proxy in front of a pod. */
+export interface Mesh {
+  /** Matches the names and numbers of the proxy's container and ports, which are added at admission. */
+  readonly proxyNames: RegExp;
+  /** Whether the pod gets a proxy of this mesh, or may. */
+  mayCover(cluster: Cluster, workload: Workload): boolean;
+  /** Undefined where the mesh has no say in the scrape. */
+  admit(scrape: ScrapeContext, target: PodTarget): Passage | undefined;
+}
+
+export interface Passage {
+  readonly outcome: Outcome;
+  /** Whether the proxy may be the one to answer the scrape's TLS, so that the program's own scheme says nothing. */
+  readonly endsTls?: boolean;
+}
+
+/** Whether a list such as `80,9000-9100` has the port. */
+export function listsPort(list: string | undefined, port: number): boolean {
+  return !!list?.split(',').some((item) => {
+    const [from = 0, to = from] = item.split('-').map(Number);
+    return from <= port && port <= to;
+  });
+}

@@ -1,0 +1,86 @@
+/** What each hop of a scrape went by, for `explain`. */
+
+import { showRequirements } from '../../kube/selector';
+import { fieldName } from '../../prometheus/located-job';
+import { gather, unique } from '../../util/collections';
+import { Evidence } from '../evidence/evidence';
+import type { Followed, FollowedTarget } from '../follow';
+import type { Listener } from '../listeners/listener';
+import { showAccount } from '../model/cluster';
+import type { PodTarget, ScrapeContext } from '../scrape-context';
+import { presentable } from './findings';
+import type { Hop, ScrapeResult } from './report';
+
+export type Grounds = Partial<Record<Hop, readonly string[]>>;
+
+/** A report has these only where they are asked for, as they cost time. */
+export interface ExplainedScrape extends ScrapeResult {
+  readonly grounds?: Grounds;
+}
+
+export function groundsOf({ scrape, targets }: Followed): Grounds {
+  const all = [sharedGrounds(scrape), ...targets.map((target) => targetGrounds(scrape, target))];
+  const hops = unique(all.flatMap((grounds) => Object.keys(grounds) as Hop[]));
+  return Object.fromEntries(hops.map((hop) => [hop, unique(gather(all, (grounds) => grounds[hop])).map(presentable)]));
+}
+
+function sharedGrounds({ job, endpoint, collector, reach, routes }: ScrapeContext): Grounds {
+  const known = collector && `${collector.id}, ${collector.entry ? 'which is in the input' : 'as it is described'}`;
+  const selected = job.discovery.via === 'pods' ? reach.workloads : reach.services;
+  return {
+    accept: [`the schema of ${job.kind.id}, and what its collector refuses`],
+    select: known ? [`the selectors of ${known}`] : [],
+    discover: collector ? [`the rights of ${showAccount(collector.account)}`] : [],
+    match: selected.map(({ id }) => `${id} meets ${showRequirements(job.requirements)}`),
+    port: routes.map(({ service, servicePort, workload, port }) => {
+      const via =
+        service && servicePort ? `port ${servicePort.name ?? servicePort.port} of ${service.id}` : 'the endpoint';
+      return `${via} leads to ${port ?? 'no declared port'} on ${workload.id}`;
+    }),
+    relabel: [
+      endpoint.targetRules?.length
+        ? `the endpoint's ${fieldName(endpoint, 'targetRules')}`
+        : 'the endpoint has no rules of its own',
+    ],
+  };
+}
+
+function targetGrounds(scrape: ScrapeContext, { target, listener }: FollowedTarget): Grounds {
+  if (target.port === undefined) return {};
+  const { index, collector } = scrape;
+  const { workload } = target.route;
+  const { authentications, authorizations, servers } = index.meshPolicies;
+  const applied = [
+    ...index.policies.on(workload, 'Ingress'),
+    ...(collector ? index.policies.onCollector(collector) : []),
+  ];
+  const policies = [
+    ...applied.map(({ group }) => group.first.entry),
+    ...[authentications, authorizations, servers].flatMap((selecting) => [...(selecting.get(workload) ?? [])]),
+  ];
+  const clues = new Evidence(scrape, target as PodTarget).clues.map(({ name }) => `${name}, on port ${target.port}`);
+  return {
+    network: policies.length ? policies.map(({ id }) => id) : [`no policy selects ${workload.id} or the collector`],
+    listen: listener && !listener.isFromClue ? [showAddressSource(listener), ...clues] : clues,
+    ...(listener && guardGrounds(listener)),
+  };
+}
+
+function showAddressSource({ process, setting, certainty, program, port }: Listener): string {
+  if (certainty === 'default' || !setting.value)
+    return `the default of ${program?.name ?? `container ${process.name}`} is port ${port}`;
+  return `${setting.name} of container ${process.name} is ${setting.value}`;
+}
+
+function guardGrounds({ process, program, isSecure, schemeShownBy, needsToken, demands = [] }: Listener): Grounds {
+  const usual = program ? `the defaults of ${program.name}` : `the dialect of container ${process.name}`;
+  const asked = demands.map(({ kind, by }) => `it asks for a ${kind}, going by ${by}`);
+  if (needsToken) asked.push("it has Kubernetes review a token, so the rights of both ends' accounts count");
+  return {
+    tls: isSecure === undefined ? [] : [`${isSecure ? 'HTTPS' : 'HTTP'}, going by ${schemeShownBy ?? usual}`],
+    auth:
+      asked.length || needsToken === undefined
+        ? asked
+        : [`no setting of container ${process.name} asks for credentials`],
+  };
+}

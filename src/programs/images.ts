@@ -1,0 +1,23 @@
+/** Tells a program by the repository name of its image. */
+
+import { memoized } from '../util/collections';
+
+/**
+ * The names under which an entry may list an image, the more exact first: `metallb/controller`, then `controller`.
+ *
+ * Builds of one program differ in `_` for `-`, a suffix for the platform, and `prometheus-` before an exporter's name.
+ */
+const namesOf = memoized((image: string): string[] => {
+  const [name = '', owner] = (image.toLowerCase().replaceAll('_', '-').split('@')[0] ?? '').split('/').reverse();
+  const plain = name.replace(/(?:-linux)?(?:-amd64|-arm64)?(?::.*)?$/, '').replace(/^prometheus-(?=.*-exporter$)/, '');
+  return [`${owner}/${plain}`, plain];
+});
+
+/** Makes a function that finds the entry for an image. */
+export function byImage<T extends { readonly images?: readonly string[] }>(entries: readonly T[]) {
+  const byName = new Map(entries.flatMap((entry) => (entry.images ?? []).map((name) => [name, entry] as const)));
+  return (image = ''): T | undefined => {
+    const [exact = '', loose = ''] = namesOf(image);
+    return byName.get(exact) ?? byName.get(loose);
+  };
+}

@@ -1,0 +1,103 @@
+/** What the name of any program's setting says about a server: where it listens, at which path, behind what guard. */
+
+import { memoized } from '../util/collections';
+import type { AddressPart } from './conventions';
+
+export interface ListenName {
+  /** Names with the same stem set up the same server. */
+  readonly stem: string;
+  readonly part: AddressPart;
+  /** `main` is the program's HTTP server, and `side` one that the name tells apart from that. */
+  readonly server: 'metrics' | 'main' | 'side';
+  /** Whether the name shows that the program listens there, and does not connect there. */
+  readonly saysListen: boolean;
+}
+
+const among = (list: string) => {
+  const known = new Set(list.split(' '));
+  return (word: string) => known.has(word);
+};
+const isVerb = among('listen listening listener listeners bind serve');
+const isPart = among('port host ip addr address addresses url urls number flag');
+const isMetrics = among('metric metrics prometheus prom telemetry monitoring exporter');
+const isMain = among('http https web webui server api app');
+const isSide = among('admin internal management insecure secure health healthz');
+const isNoHttp = among(
+  'grpc udp tcp dns statsd peer cluster gossip raft pprof debug webhook advertise proxy target targets upstream',
+);
+
+const wordsOf = memoized((name: string): string[] =>
+  name
+    .replace(/([a-z])([A-Z])/g, '$1 $2')
+    .toLowerCase()
+    .split(/[^a-z]+/)
+    .filter(Boolean),
+);
+
+/** Undefined for a name that speaks of no address, or of one with no metrics. For a config key, give the last steps. */
+export const listenNameOf = memoized((name: string): ListenName | undefined => {
+  const words = name === 'p' ? ['port'] : wordsOf(name);
+  const stem = words.filter((word) => !isVerb(word) && !isPart(word));
+  const last = words.findLast((word) => word !== 'number' && word !== 'flag') ?? '';
+  const saysListen = words.some(isVerb);
+  const isAboutMetrics = stem.some(isMetrics);
+  if ((!isPart(last) && !saysListen) || (!isAboutMetrics && stem.some(isNoHttp))) return undefined;
+  const isPlain = stem.every(isMain);
+  if (!saysListen && !isAboutMetrics && !isPlain && !stem.some((word) => isMain(word) || isSide(word)))
+    return undefined;
+  return {
+    stem: stem.join(' '),
+    part: last === 'port' ? 'port' : last === 'host' || last === 'ip' ? 'host' : 'address',
+    server: isAboutMetrics ? 'metrics' : isPlain ? 'main' : 'side',
+    saysListen,
+  };
+});
+
+export function speaksOfMetrics(name: string): boolean {
+  return wordsOf(name).some(isMetrics);
+}
+
+const isPath = among('path endpoint uri route');
+
+/** As in `--metrics-path` and `PROMETHEUS_ENDPOINT`. */
+export function namesMetricsPath(name: string): boolean {
+  const words = wordsOf(name);
+  return isPath(words.at(-1) ?? '') && isMetrics(words.at(-2) ?? '');
+}
+
+const isTls = among('tls ssl https secure cert certs certificate keystore');
+const isAuth = among('auth authn authentication authorization authenticate htpasswd');
+const isFiller = among('enable use require basic');
+const isSecret = among('password token user username key');
+
+/**
+ * Whether a setting may guard the server, and is not about another, or about one that the program connects to.
+ * `isDedicated` says that the server is there for the metrics alone.
+ */
+function isOfServer(words: readonly string[], isGuard: (word: string) => boolean, isDedicated: boolean): boolean {
+  const first = words.find((word) => !isFiller(word)) ?? '';
+  const isServer = (word: string) => !isDedicated && (isMain(word) || isSide(word) || isVerb(word));
+  return words.some(isGuard) && (isGuard(first) || words.some((word) => isMetrics(word) || isServer(word)));
+}
+
+/** A web config file may turn on both TLS and passwords. */
+const isWebConfig = (words: readonly string[]) => words.includes('web') && words.includes('config');
+
+export function suggestsTls(name: string, isDedicated: boolean): boolean {
+  const words = wordsOf(name);
+  const isOfAnother = words.includes('webhook') || words.includes('proxy') || !!listenNameOf(name);
+  return isWebConfig(words) || (isOfServer(words, isTls, isDedicated) && !isOfAnother);
+}
+
+export function suggestsAuth(name: string, isDedicated: boolean): boolean {
+  const words = wordsOf(name);
+  const isItsSecret = words.some((word) => word.startsWith('metric'))
+    ? words.some(isSecret)
+    : words.includes('http') && words.includes('password');
+  return isWebConfig(words) || isItsSecret || isOfServer(words, isAuth, isDedicated);
+}
+
+/** Ports on which programs commonly serve HTTPS. */
+export function isUsuallyHttps(port: number): boolean {
+  return port % 1000 === 443 || [10250, 10257, 10259].includes(port);
+}

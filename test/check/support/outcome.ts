@@ -1,0 +1,9 @@
+import { check } from './setup';
+
+/** The first scrape's verdict, and then each rule that is raised, or else each hop that is unknown: `down wrong-port`. */
+export function outcomeOf(...changes) {
+  const { scrapes, findings } = check(...changes.flat());
+  const [{ verdict, unknowns }] = scrapes;
+  const causes = findings.length ? findings.map(({ rule }) => rule) : unknowns.map(({ hop }) => hop);
+  return [verdict, ...new Set(causes)].join(' ');
+}
