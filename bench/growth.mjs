@@ -47,7 +47,8 @@ try {
   console.log(`growth: whole processes, best of ${RUNS}, Node ${process.version}\n`);
   print('Input', 'Size', 'Seconds', 'At ten times the size', `Ratio (target ${TARGET})`);
   print(...Array(5).fill('---'));
-  for (const shape of ['egress', 'ingress', 'tenants']) row(shape, 1000, (size) => checking(shape, size));
+  for (const shape of ['egress', 'ingress', 'tenants', 'apps', 'meshed'])
+    row(shape, 1000, (size) => checking(shape, size));
   for (const charts of [20, 100]) {
     row('Testing.synth on each chart', charts, (size) => synthesizing('on', size));
     row('the same with the check off', charts, (size) => synthesizing('off', size), Infinity);

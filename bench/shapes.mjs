@@ -1,5 +1,5 @@
 // Prints a working cluster of N monitors, as a JSON stream, in a shape whose check could grow faster than N.
-// usage: shapes.mjs egress|ingress|tenants|wide N | cdk8s-scrape check - --complete
+// usage: shapes.mjs egress|ingress|tenants|apps|meshed|wide N | cdk8s-scrape check - --complete
 const [shape, size] = process.argv.slice(2);
 const count = Number(size);
 const RBAC = 'rbac.authorization.k8s.io';
@@ -10,12 +10,11 @@ const peer = (name) => ({ namespaceSelector: { matchLabels: { 'kubernetes.io/met
 const policy = (name, ns, spec) =>
   emit('networking.k8s.io/v1', 'NetworkPolicy', name, ns, { spec: { podSelector: {}, ...spec } });
 
-function workload(app, ns) {
-  const args = ['--metrics-bind-address=:8080', '--metrics-secure=false'];
-  const containers = [
-    { name: 'manager', image: 'example/manager', args, ports: [{ name: 'metrics', containerPort: 8080 }] },
-  ];
-  const template = { metadata: { labels: { app } }, spec: { containers } };
+const MANAGER = { image: 'example/manager', args: ['--metrics-bind-address=:8080', '--metrics-secure=false'] };
+
+function workload(app, ns, program = MANAGER, volumes = undefined) {
+  const containers = [{ name: 'main', ...program, ports: [{ name: 'metrics', containerPort: 8080 }] }];
+  const template = { metadata: { labels: { app } }, spec: { containers, volumes } };
   emit('apps/v1', 'Deployment', app, ns, { spec: { selector: { matchLabels: { app } }, template } });
   emit('v1', 'Service', app, ns, { spec: { selector: { app }, ports: [{ name: 'metrics', port: 8080 }] } }, { app });
 }
@@ -48,6 +47,25 @@ const shapes = {
     if (!i) workload('queue', 'apps');
     const metricRelabelings = [{ action: 'keep', sourceLabels: ['namespace'], regex: `t${i}` }];
     monitor(`t${i}`, 'apps', 'queue', { honorLabels: true, metricRelabelings });
+  },
+  /** Programs that only a probe shows, which all mount one config file. */
+  apps(i) {
+    const text = Array.from({ length: 200 }, (_, line) => `option_${line}: ${line}`).join('\n');
+    if (!i) emit('v1', 'ConfigMap', 'shared', 'apps', { data: { 'app.yaml': text } });
+    const volumeMounts = [{ name: 'config', mountPath: '/config' }];
+    const program = { image: 'example/app', volumeMounts, readinessProbe: { httpGet: { port: 8080 } } };
+    workload(`web${i}`, 'apps', program, [{ name: 'config', configMap: { name: 'shared' } }]);
+    monitor(`web${i}`, 'apps', `web${i}`);
+  },
+  /** A policy of Istio on each target, and one of Cilium on the collector for each. */
+  meshed(i) {
+    emit('v1', 'Namespace', `t${i}`, undefined, {}, { 'istio-injection': 'enabled' });
+    workload('web', `t${i}`);
+    monitor('web', `t${i}`, 'web');
+    emit('security.istio.io/v1', 'AuthorizationPolicy', 'web', `t${i}`, { spec: { rules: [{}] } });
+    const toEndpoints = [{ matchLabels: { 'io.kubernetes.pod.namespace': `t${i}` } }];
+    const spec = { endpointSelector: {}, egress: [{ toEntities: ['kube-apiserver'] }, { toEndpoints }] };
+    emit('cilium.io/v2', 'CiliumNetworkPolicy', `to-${i}`, 'monitoring', { spec });
   },
   /** One chart in every namespace, whose monitor looks in all of them. */
   wide(i) {

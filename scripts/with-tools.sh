@@ -29,7 +29,9 @@ from_debian() {
 
 if [ "${1-}" = --e2e ]; then
   shift
-  from_debian prometheus-node-exporter prometheus-node-exporter
+  for program in {node,apache,bind,elasticsearch,haproxy,mysqld,postgres,process,redis}-exporter pushgateway; do
+    from_debian "prometheus-$program" "prometheus-$program"
+  done
 else
   # conda-forge's prometheus has no promtool.
   from_debian prometheus promtool

@@ -33,6 +33,8 @@ const ciliumTraffic = {
   toGroups: ['any'],
   toFQDNs: ['any'],
   toServices: ['any'],
+  icmps: ['any'],
+  authentication: { mode: 'string' },
   toPorts: [{ ports: [{ port: 'intOrString', endPort: 'integer', protocol: 'string' }], rules: { '*': 'any' } }],
 } as const;
 const ciliumSpec = {

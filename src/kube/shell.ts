@@ -54,6 +54,7 @@ export function lastCommand(
   const shell = new Shell(env, parameters);
   const otherWords = commands.slice(0, position).flatMap((command) => shell.run(command));
   const words = shell.start(commands[position] as Command);
+  otherWords.push(...commands.slice(position + 1).flatMap((command) => command.words.map((pieces) => pieces.join(''))));
   const [program] = words;
   if (!program || shell.depth > 0 || CLOSES_BLOCK.test(program) || IS_NO_SERVER.test(program)) return undefined;
   const hasFlag = (some: string[]) => some.some((word) => LONG_FLAG.test(word));

@@ -11,6 +11,8 @@ export interface ListenName {
   readonly server: 'metrics' | 'main' | 'side';
   /** Whether the name shows that the program listens there, and does not connect there. */
   readonly saysListen: boolean;
+  /** Whether it names a server's address at all. If not, only a value that binds every interface shows a server. */
+  readonly namesAddress: boolean;
 }
 
 const among = (list: string) => {
@@ -26,6 +28,8 @@ const isNoHttp = among(
   'grpc udp tcp dns statsd peer cluster gossip raft pprof debug webhook advertise proxy target targets upstream',
 );
 
+const PARTS = new Map<string, AddressPart>(Object.entries({ port: 'port', host: 'host', ip: 'host' } as const));
+
 const wordsOf = memoized((name: string): string[] =>
   name
     .replace(/([a-z])([A-Z])/g, '$1 $2')
@@ -34,22 +38,22 @@ const wordsOf = memoized((name: string): string[] =>
     .filter(Boolean),
 );
 
-/** Undefined for a name that speaks of no address, or of one with no metrics. For a config key, give the last steps. */
+/** Undefined for the name of a server that has no metrics, such as one for gRPC. For a config key, give the last steps. */
 export const listenNameOf = memoized((name: string): ListenName | undefined => {
   const words = name === 'p' ? ['port'] : wordsOf(name);
   const stem = words.filter((word) => !isVerb(word) && !isPart(word));
   const last = words.findLast((word) => word !== 'number' && word !== 'flag') ?? '';
   const saysListen = words.some(isVerb);
   const isAboutMetrics = stem.some(isMetrics);
-  if ((!isPart(last) && !saysListen) || (!isAboutMetrics && stem.some(isNoHttp))) return undefined;
+  if (!isAboutMetrics && stem.some(isNoHttp)) return undefined;
   const isPlain = stem.every(isMain);
-  if (!saysListen && !isAboutMetrics && !isPlain && !stem.some((word) => isMain(word) || isSide(word)))
-    return undefined;
+  const namesServer = isAboutMetrics || isPlain || stem.some((word) => isMain(word) || isSide(word));
   return {
     stem: stem.join(' '),
-    part: last === 'port' ? 'port' : last === 'host' || last === 'ip' ? 'host' : 'address',
+    part: PARTS.get(last) ?? 'address',
     server: isAboutMetrics ? 'metrics' : isPlain ? 'main' : 'side',
     saysListen,
+    namesAddress: saysListen || (isPart(last) && namesServer),
   };
 });
 
@@ -85,7 +89,7 @@ const isWebConfig = (words: readonly string[]) => words.includes('web') && words
 
 export function suggestsTls(name: string, isDedicated: boolean): boolean {
   const words = wordsOf(name);
-  const isOfAnother = words.includes('webhook') || words.includes('proxy') || !!listenNameOf(name);
+  const isOfAnother = words.includes('webhook') || words.includes('proxy') || !!listenNameOf(name)?.namesAddress;
   return isWebConfig(words) || (isOfServer(words, isTls, isDedicated) && !isOfAnother);
 }
 
@@ -100,4 +104,9 @@ export function suggestsAuth(name: string, isDedicated: boolean): boolean {
 /** Ports on which programs commonly serve HTTPS. */
 export function isUsuallyHttps(port: number): boolean {
   return port % 1000 === 443 || [10250, 10257, 10259].includes(port);
+}
+
+/** The ports of databases, brokers and DNS, which speak no HTTP. */
+export function isUsuallyNoHttp(port: number): boolean {
+  return [53, 1883, 2181, 3306, 4222, 5432, 5672, 6379, 9042, 11211, 26379, 27017].includes(port);
 }

@@ -64,6 +64,8 @@ describe('a listen setting', () => {
     ['in YAML', 'up', file('/etc/app.yaml', 'server:\n  listen_port: 8080')],
     ['in an INI file', 'up', file('/etc/app.ini', '[http]\nport = 8080')],
     ["in nginx's syntax", 'up', file('/etc/app.conf', 'server {\n  listen 8080;\n}')],
+    ['that binds every interface, whatever its name', 'up', variables({ ASPNETCORE_URLS: 'http://+:8080' })],
+    ['of a database itself', 'unknown listen', app(6379), args('--port=6379')],
     ['for a database', 'unknown listen', variables({ DB_PORT: '8080' })],
     ['for something that the program calls', 'unknown listen', args('--backend-url=http://localhost:8080')],
     ['on loopback', 'down loopback-bind', probe(), args('--listen-address=127.0.0.1:8080')],

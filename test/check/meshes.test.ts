@@ -65,6 +65,13 @@ describe("Istio's mutual TLS", () => {
     ['ambient mode', 'down mesh-refuses', strict, ambient('namespace')],
     ['ambient mode at both ends', 'up', strict, ambient('namespace'), ambient('monitoring')],
     ["the proxy's port by name", 'unknown port', podMonitor, endpoint({ port: 'http-envoy-prom' })],
+    [
+      "the port of a gateway's own proxy",
+      'unknown listen',
+      strict,
+      targetPort(15090),
+      (s) => s.pod.containers.push({ name: 'istio-proxy', ports: [{ containerPort: 15090 }] }),
+    ],
     ["the proxy's port by number", 'unknown listen', strict, targetPort(15020)],
   ]);
 });
@@ -96,6 +103,11 @@ describe("Istio's authorization", () => {
       action('DENY', from({ notPrincipals: ['*'] })),
     ],
     ['a DENY for another path', 'up', action('DENY', to({ paths: ['/admin'] }))],
+    [
+      'too many to weigh',
+      'unknown network',
+      Array.from({ length: 101 }, (_, i) => add(`AuthorizationPolicy/shop/p${i}`)),
+    ],
     ['a CUSTOM', 'unknown network', action('CUSTOM', {})],
   ]);
 });
@@ -137,6 +149,15 @@ describe('Cilium', () => {
       ['egress rules alone', 'up', cilium({ egress: [{}] })],
       ['the cluster', 'up', ingress({ fromEntities: ['cluster'], ...onPort('8443') })],
       ['the cluster, on another port', BLOCKED, ingress({ fromEntities: ['cluster'], ...onPort('80') })],
+      ['ICMP alone', BLOCKED, ingress({ fromEntities: ['cluster'], icmps: [{}] })],
+      [
+        'a policy for health checks',
+        'up',
+        cilium(
+          { endpointSelector: { matchLabels: { 'reserved:health': '' } }, ingress: [{}] },
+          'CiliumClusterwideNetworkPolicy/health',
+        ),
+      ],
       ['a port alone', 'up', ingress(onPort('8443'))],
       ['the world', BLOCKED, ingress({ fromEntities: ['world'] }, { fromCIDR: ['0.0.0.0/0'] })],
       ['any endpoint of its own namespace', BLOCKED, ingress({ fromEndpoints: [{}] })],

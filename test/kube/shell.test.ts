@@ -50,6 +50,7 @@ test.each([
   'm --a &\nwait',
   'm --a=1\necho stopped',
   'm --a=1\ncleanup',
+  'test -f done || exec m --a=1',
   'a "b',
   '',
 ])('%j has no plain last command', (script) => {

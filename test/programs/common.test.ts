@@ -230,6 +230,7 @@ describe('Spring Boot', () => {
     ['at /metrics', 'unknown wrong-path', app(), health],
     ['under a context path', 'up', app(), probe({ path: '/shop/actuator/health' }), path('/shop/actuator/prometheus')],
     ['with the endpoint left out', 'down metrics-disabled', app(), exposing('health,info'), actuator],
+    ['with the endpoint left out, at a path of its own', 'unknown metrics-disabled', app(), exposing('health')],
     ['with a base path', 'up', app(), exposing('*', { MANAGEMENT_ENDPOINTS_WEB_BASEPATH: '/' }), path('/prometheus')],
     [
       'on the main port, beside one for management',

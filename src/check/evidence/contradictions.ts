@@ -2,6 +2,7 @@
 
 import { SAYS_METRICS } from '../../kube/well-known';
 import { meaningOf } from '../../programs/conventions';
+import { isUsuallyNoHttp } from '../../programs/listen-names';
 import { gather } from '../../util/collections';
 import type { Listener } from '../listeners/listener';
 import type { OtherListener } from '../listeners/other-settings';
@@ -149,9 +150,10 @@ function isForMetrics({ clues }: Evidence, listener: Listener | OtherListener): 
 }
 
 /** Signs that an open port is there for something else. A port's name proves nothing, so they raise no warning. */
-function otherPurpose(evidence: Evidence, { process, port }: Listener): Outcome | undefined {
+function otherPurpose(evidence: Evidence, { process, port, isFromClue }: Listener): Outcome | undefined {
   const role = otherUseOf(process, port);
   if (role) return unknown(`port ${port} is ${role}, and nothing says that it has metrics too`, SETTLE.dialect);
+  if (isUsuallyNoHttp(port) && !isFromClue) return unknown(`port ${port} is usually not one for HTTP`, SETTLE.dialect);
   const named = declaredPorts(process.workload).filter(({ name = '' }) => SAYS_METRICS.test(name));
   if (named.some(({ containerPort }) => containerPort === port)) return undefined;
   const other = named.find(({ containerPort = 0 }) => !evidence.isScraped(containerPort));

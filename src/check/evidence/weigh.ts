@@ -12,17 +12,17 @@ import { withGuards } from './guards';
 export type PortReading = { readonly listener: Listener } | { readonly outcome: Outcome };
 
 export function weigh(evidence: Evidence): PortReading {
-  const read = outermost(
-    onPort(
-      evidence,
-      gather(evidence.readings, ({ listeners }) => listeners),
-    ),
-  );
+  const { readings, target } = evidence;
+  // Sidecars often share an image, so a default counts only in a container that may own the port.
+  const counts = ({ certainty, process }: Listener) =>
+    certainty !== 'default' || evidence.owners.some((one) => one.process === process);
+  const isOnPort = ({ port }: Listener) => port === target.port;
+  const read = outermost(gather(readings, ({ listeners }) => listeners).filter((one) => isOnPort(one) && counts(one)));
   if (read && isSet(read)) return { listener: withGuards(evidence, read) };
 
   const refuted = read ? undefined : refutation(evidence);
   if (refuted) return { outcome: refuted };
-  const set = outermost(onPort(evidence, evidence.otherListeners()));
+  const set = outermost(evidence.otherListeners().filter(isOnPort));
   // A setting of the same container may move a default server to another host.
   const moved =
     read?.certainty === 'default' && !read.hostSetting && set?.process === read.process && withHost(read, set);
@@ -30,10 +30,6 @@ export function weigh(evidence: Evidence): PortReading {
   if (!listener) return { outcome: unsupported(evidence) };
   const doubt = contradiction(evidence, listener);
   return doubt ? { outcome: doubt } : { listener: withGuards(evidence, listener) };
-}
-
-function onPort<T extends Listener>({ target }: Evidence, listeners: readonly T[]): T[] {
-  return listeners.filter(({ port }) => port === target.port);
 }
 
 function withHost(listener: Listener, { host, setting, hostSetting, isHostDoubtful }: Listener): Listener {

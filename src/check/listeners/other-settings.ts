@@ -25,6 +25,7 @@ export interface OtherListener extends Listener {
 }
 
 const FLAGS = 'flags';
+const EVERY_INTERFACE = /^(https?:\/\/)?(0\.0\.0\.0|\[::\]|[*+])?:\d+$/;
 
 /** Of a flag that is repeated, only the last use. */
 export function otherSettingsOf({ process, taken }: ContainerReading): OtherSetting[] {
@@ -63,7 +64,7 @@ export function otherListenersOf(process: Process, settings: readonly OtherSetti
   const servers = new Map<string, ServerSettings>();
   for (const setting of settings) {
     const meaning = listenNameOf(setting.label);
-    if (!meaning) continue;
+    if (!meaning || !(meaning.namesAddress || EVERY_INTERFACE.test(setting.value))) continue;
     const server = cached(servers, `${setting.scope} ${meaning.stem}`, () => ({
       meaning,
       address: [],
@@ -81,8 +82,10 @@ export function otherListenersOf(process: Process, settings: readonly OtherSetti
   });
 }
 
+const isWildcard = (host: string) => host === '*' || host === '+';
+
 function isOwnHost(host: string): boolean {
-  return isEveryInterface(host) || host === '*' || host === POD_IP || isLoopback(host);
+  return isEveryInterface(host) || isWildcard(host) || host === POD_IP || isLoopback(host);
 }
 
 function listenerAt(process: Process, setting: OtherSetting, item: string, hostSetting?: Setting): OtherListener[] {
@@ -97,7 +100,7 @@ function listenerAt(process: Process, setting: OtherSetting, item: string, hostS
   const { name, file } = setting;
   const listener: OtherListener = {
     process,
-    host: host === '*' ? '' : host,
+    host: isWildcard(host) ? '' : host,
     port: Number(port),
     setting,
     hostSetting: parts ? undefined : hostSetting,

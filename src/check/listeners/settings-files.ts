@@ -1,10 +1,10 @@
 /** The config files that a container gets from ConfigMaps of the input, as flat settings. */
 
 import { posix } from 'node:path';
-import type { Container, Volume, VolumeMount } from '../../kube/core-shapes';
+import type { Container, Labels, Volume, VolumeMount } from '../../kube/core-shapes';
 import { sourcesOf } from '../../kube/mounts';
 import { type FlatSetting, flatSettingsOf } from '../../programs/flat-settings';
-import { gather, memoized } from '../../util/collections';
+import { gather, memoized, own } from '../../util/collections';
 import { ANYTHING } from '../../util/placeholder';
 import { type Place, place } from '../model/place';
 import type { Process, Setting } from './process';
@@ -18,6 +18,8 @@ export interface SettingsFile {
 
 /** A longer file is a dashboard or the like, which costs time and sets up no server. */
 const LONGEST_FILE = 200_000;
+/** The same goes for the further keys of one ConfigMap. */
+const MOST_FILES = 256;
 
 /** A Secret's values are never read, so that none can reach a message. */
 export function settingsFileAt(process: Process, path: string): SettingsFile | undefined {
@@ -26,9 +28,8 @@ export function settingsFileAt(process: Process, path: string): SettingsFile | u
 }
 
 export function fileInConfigMap(process: Process, name: string, key: string, path = key): SettingsFile | undefined {
-  const { namespace } = process.workload;
-  const entry = process.cluster.get('ConfigMap', namespace, name);
-  const text = process.stores.get('ConfigMap', namespace, name)?.text(key);
+  const entry = process.cluster.get('ConfigMap', process.workload.namespace, name);
+  const text = own(entry?.body.data, key);
   return entry && text !== undefined ? { path, text, at: place(entry, 'data', key) } : undefined;
 }
 
@@ -51,20 +52,23 @@ export function possibleFilesOf(process: Process): SettingsFile[] {
 }
 
 function filesAt(process: Process, mounts: readonly VolumeMount[]): SettingsFile[] {
-  const { workload, stores } = process;
+  const { workload, cluster } = process;
   return gather(mounts, ({ name, mountPath = '', subPath }) => {
     const volume = workload.spec.volumes?.find((one) => one.name === name);
-    return gather(volume ? sourcesOf(volume) : [], ({ kind, projection: { name = '', items } }) => {
-      const store = kind === 'ConfigMap' ? stores.get(kind, workload.namespace, name) : undefined;
-      const files = items?.length ? items : (store?.keys ?? []).map((key) => ({ key, path: key }));
-      return gather(store ? files : [], ({ key = '', path = '' }) => {
+    const maps = volume ? sourcesOf(volume).filter(({ kind }) => kind === 'ConfigMap') : [];
+    return gather(maps, ({ projection: { name = '', items } }) => {
+      const keys = subPath ? [subPath] : keysOf(cluster.get('ConfigMap', workload.namespace, name)?.body.data);
+      return gather(items?.length ? items : keys.map((key) => ({ key, path: key })), ({ key = '', path = '' }) => {
         const isMounted = !subPath || subPath === path;
-        const file = isMounted && fileInConfigMap(process, name, key, posix.join(mountPath, subPath ? '' : path));
+        const file =
+          isMounted && fileInConfigMap(process, name, key, subPath ? mountPath : posix.join(mountPath, path));
         return file ? [file] : undefined;
       });
     });
   });
 }
+
+const keysOf = memoized((data: Labels | undefined) => Object.keys(data ?? {}).slice(0, MOST_FILES), 64);
 
 export function entriesOf({ text }: SettingsFile): readonly FlatSetting[] {
   return text.length > LONGEST_FILE ? [] : flatSettingsOf(text);

@@ -5,11 +5,17 @@ import type { PodTarget, ScrapeContext } from '../scrape-context';
 import { istio } from './istio';
 import { linkerd } from './linkerd';
 import type { Mesh, Passage } from './mesh';
+import { MOST_POLICIES } from './mesh-policies';
 
 const MESHES: readonly Mesh[] = [istio, linkerd];
 
 /** What the pod's mesh makes of the scrape, if it has a say. */
 export function meshPassage(scrape: ScrapeContext, target: PodTarget): Passage | undefined {
+  const { authentications, authorizations, servers } = scrape.index.meshPolicies;
+  const { workload } = target.route;
+  if ([authentications, authorizations, servers].some((all) => (all.get(workload)?.length ?? 0) > MOST_POLICIES)) {
+    return { outcome: unknown(`more than ${MOST_POLICIES} mesh policies select ${workload.id}`), endsTls: true };
+  }
   return MESHES.map((mesh) => mesh.admit(scrape, target)).find(Boolean);
 }
 

@@ -96,8 +96,9 @@ function dataplaneOf({ namespace, namespaceLabels, podLabels, hostNetwork }: Par
   return namespaceLabels.isPartial && !isRefused ? undefined : 'none';
 }
 
-/** Whether the sidecar is told not to take the port. */
+/** Whether the port is the sidecar's own, or one that it is told not to take. */
 function isLeftAlone(annotations: Labels, port: number): boolean {
+  if (istio.proxyNames.test(`${port}`)) return true;
   const [included = '*', excluded] = ['include', 'exclude'].map((verb) =>
     own(annotations, `traffic.sidecar.istio.io/${verb}InboundPorts`),
   );

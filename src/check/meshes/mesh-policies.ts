@@ -1,6 +1,6 @@
 import type { LabelSelector } from '../../kube/core-shapes';
 import { meetsAll, requirementsOf } from '../../kube/selector';
-import { append } from '../../util/collections';
+import { append, cached } from '../../util/collections';
 import type { Discovery } from '../discovery/routes';
 import type { Cluster } from '../model/cluster';
 import type { Entry } from '../model/entry';
@@ -13,6 +13,9 @@ type ByWorkload<T> = ReadonlyMap<Workload, readonly T[]>;
 
 /** Where Istio's policies for the whole mesh go, unless the installation says otherwise. */
 export const ROOT_NAMESPACE = 'istio-system';
+
+/** Past this many of one kind on a pod, not all are kept, so that time grows no faster than the input. */
+export const MOST_POLICIES = 100;
 
 /** Which policies of Istio and Linkerd select which pods. */
 export class MeshPolicies {
@@ -46,12 +49,16 @@ export class MeshPolicies {
     rootNamespace?: string,
   ): ByWorkload<T> {
     const { workloads } = this.discovery;
+    const alike = new Map<string, T[]>();
+    for (const entry of entries) append(alike, JSON.stringify([entry.namespace, selectorOf(entry)]), entry);
     const selected = new Map<Workload, T[]>();
-    for (const entry of entries) {
-      const requirements = requirementsOf(selectorOf(entry));
-      const scope = entry.namespace === rootNamespace ? workloads.all : workloads.in(entry.namespace);
-      for (const workload of scope.candidates(requirements)) {
-        if (meetsAll(requirements, workload.labels)) append(selected, workload, entry);
+    for (const group of alike.values()) {
+      const [first] = group as [T];
+      const requirements = requirementsOf(selectorOf(first));
+      const scope = first.namespace === rootNamespace ? workloads.all : workloads.in(first.namespace);
+      const kept = group.slice(0, MOST_POLICIES + 1);
+      for (const workload of scope.candidates(requirements).filter(({ labels }) => meetsAll(requirements, labels))) {
+        cached(selected, workload, (): T[] => []).push(...kept);
       }
     }
     return selected;

@@ -3,19 +3,21 @@
 import type { LabelSelector, Peer, PolicyPort } from '../../kube/core-shapes';
 import type { CiliumSpec, CiliumTraffic } from '../../kube/mesh-shapes';
 import type { Direction, TrafficRule } from '../../kube/network-policy';
-import { type Requirement, requirementsOf } from '../../kube/selector';
+import { meets, type Requirement, requirementsOf } from '../../kube/selector';
 import type { Entry } from '../model/entry';
 import { DIRECTIONS, type Policy } from './policy';
 
 const NAMESPACE_NAME = 'kubernetes.io/metadata.name';
 const NAMESPACE_KEY = /^io\.(?:kubernetes\.pod\.namespace$|cilium\.k8s\.namespace\.labels\.(.+))/;
 /** Labels that Cilium itself gives an endpoint, such as its account and its cluster. */
-const OWN_KEY = /^(reserved:|io\.cilium\.)/;
+const OWN_KEY = /^io\.cilium\./;
 
 /** A peer that may or may not be the far end, as a block of addresses is. */
 const UNDECIDED: Peer = { ipBlock: { cidr: '' } };
-/** A peer that is no pod, though it may be one on the host's network. No namespace has the empty name. */
-const NO_POD: Peer = { namespaceSelector: { matchLabels: { [NAMESPACE_NAME]: '' } } };
+/** No namespace has the empty name. */
+const NO_NAMESPACE = { key: NAMESPACE_NAME, operator: 'In', values: [''] };
+/** A peer that is no pod, though it may be one on the host's network. */
+const NO_POD: Peer = { namespaceSelector: { matchExpressions: [NO_NAMESPACE] } };
 
 export function fromCiliumPolicy(entry: Entry<{ spec?: CiliumSpec; specs?: CiliumSpec[] }>): Policy[] {
   const { spec, specs = [] } = entry.body;
@@ -58,6 +60,7 @@ function selectionOf(selector: LabelSelector | undefined, isClusterWide: boolean
     const key = requirement.key.replace(/^(k8s|any):/, '');
     const [isOfNamespace, label = NAMESPACE_NAME] = NAMESPACE_KEY.exec(key) ?? [];
     if (isOfNamespace) ofNamespace.push({ ...requirement, key: label });
+    else if (key.startsWith('reserved:')) ofNamespace.push(...(meets(requirement, {}) ? [] : [NO_NAMESPACE]));
     else if (OWN_KEY.test(key)) isInDoubt = true;
     else ofPod.push({ ...requirement, key });
   }
@@ -69,22 +72,22 @@ function selectionOf(selector: LabelSelector | undefined, isClusterWide: boolean
 }
 
 /** Unlike a NetworkPolicy's, a rule that is empty admits nothing. */
-function rulesOf(traffic: CiliumTraffic, isClusterWide: boolean): TrafficRule[] {
-  const peers = peersOf(traffic, isClusterWide);
-  const { toPorts = [] } = traffic;
-  if (peers?.length === 0 || (!peers && !toPorts.length)) return [];
-  const isEveryone = !peers || [traffic.fromEntities, traffic.toEntities].some((entities) => entities?.includes('all'));
-  return (toPorts.length ? toPorts : [{}]).map(({ ports, rules }) => ({
-    ports: ports?.map(asPolicyPort),
-    // What a rule on requests makes of the scrape is not worked out.
-    peers: Object.keys(rules ?? {}).length ? [UNDECIDED] : isEveryone ? undefined : peers,
-  }));
+function rulesOf(
+  { toPorts = [], icmps, authentication, ...ends }: CiliumTraffic,
+  isClusterWide: boolean,
+): TrafficRule[] {
+  const peers = Object.keys(ends).length ? peersOf(ends, isClusterWide) : undefined;
+  if (peers?.length === 0 || (!toPorts.length && (!peers || icmps?.length))) return [];
+  const isEveryone = [ends.fromEntities, ends.toEntities].some((entities) => entities?.includes('all'));
+  return (toPorts.length ? toPorts : [{}]).map(({ ports, rules }) => {
+    // What a rule on requests or on identities makes of the scrape is not worked out.
+    const isConditional = Object.keys(rules ?? {}).length > 0 || authentication?.mode === 'required';
+    return { ports: ports?.map(asPolicyPort), peers: isConditional ? [UNDECIDED] : isEveryone ? undefined : peers };
+  });
 }
 
-/** Undefined if the rule names no kind of peer. */
-function peersOf(traffic: CiliumTraffic, isClusterWide: boolean): Peer[] | undefined {
-  const { toPorts, fromEndpoints, toEndpoints, fromEntities, toEntities, toServices, ...outside } = traffic;
-  if (Object.keys(traffic).every((key) => key === 'toPorts')) return undefined;
+function peersOf(ends: CiliumTraffic, isClusterWide: boolean): Peer[] {
+  const { fromEndpoints, toEndpoints, fromEntities, toEntities, toServices, ...outside } = ends;
   return [
     ...(fromEndpoints ?? toEndpoints ?? []).map((selector) => {
       const { isInDoubt, ...peer } = selectionOf(selector, isClusterWide);

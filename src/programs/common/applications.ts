@@ -43,9 +43,21 @@ function onDskit(name: string, port: number): CommonProgram {
 /** traefik/traefik, pkg/config/static. Its metrics are on an entry point, whose name the settings choose. */
 function traefikServers(given: Given): Server[] {
   const setting = (key: string) => [`--${key}`, `--${key.toLowerCase()}`, key];
-  const name = given.value(...setting('metrics.prometheus.entryPoint')) ?? 'traefik';
-  const completeAddress = (address: string) => address.replace(/\/tcp$/, '');
-  return [{ address: setting(`entryPoints.${name}.address`), completeAddress, mayHaveOtherGuards: true }];
+  const entryPoint = given.value(...setting('metrics.prometheus.entryPoint'));
+  return [
+    {
+      address: setting(`entryPoints.${entryPoint ?? 'traefik'}.address`),
+      completeAddress: (address) => address.replace(/\/tcp$/, ''),
+      // Any setting under that key turns them on.
+      metricsSwitch: {
+        names: setting('metrics.prometheus'),
+        on: /^(true)?$/,
+        example: 'true',
+        byDefault: entryPoint ? 'on' : 'unknown',
+      },
+      mayHaveOtherGuards: true,
+    },
+  ];
 }
 
 const keycloakSetting = (option: string) => [`--${option}`, `$KC_${option.toUpperCase().replaceAll('-', '_')}`];

@@ -78,6 +78,7 @@ const jmxServer = {
   // Releases before 1.0 answer at every path, and later ones take TLS and passwords from their rules file.
   paths: [],
   mayHaveOtherGuards: true,
+  loopbackFix: "leave the host out of jmx_exporter's address",
 } satisfies Server;
 const JMX_AGENT = /-javaagent:[^\s=]{0,200}(?:jmx|prometheus)[^\s=]{0,200}=((?:[\w.-]+:|\[[\d:a-f]+\]:)?\d+):/;
 

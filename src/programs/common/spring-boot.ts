@@ -29,15 +29,16 @@ function actuator(given: Given): Server[] {
   const mainPort = given.value(...main) ?? '8080';
   const isSeparate = (given.value(...own) ?? mainPort) !== mainPort;
   const hasOwnTls = isSeparate && given.value(...property('management.server.ssl.enabled')) !== undefined;
+  const exposed = property(`${WEB}.exposure.include`);
   const server = {
     host: property(isSeparate ? 'management.server.address' : 'server.address'),
     port: own,
     defaultAddress: `:${healthProbe(given)?.port ?? mainPort}`,
     paths: [metricsPath(given, isSeparate)],
     metricsSwitch: {
-      names: property(`${WEB}.exposure.include`),
+      names: exposed,
       on: /prometheus|\*/i,
-      example: 'health,prometheus',
+      example: `${given.value(...exposed) ?? 'health'},prometheus`,
       byDefault: 'on',
     },
     tls: property(hasOwnTls ? 'management.server.ssl.enabled' : 'server.ssl.enabled'),

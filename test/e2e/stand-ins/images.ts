@@ -1,6 +1,7 @@
 import { realpathSync } from 'node:fs';
 import { ROOT } from '../cluster/files';
 import { final } from '../cluster/until';
+import { EXPORTERS } from '../fixtures/exporters';
 
 const inContainer = (path) => `/host${realpathSync(path)}`;
 const real = (path) => () => [inContainer(`${ROOT}/.tools/${path}`)];
@@ -16,7 +17,7 @@ const standIn = (name) => () => [
 const PROGRAMS = {
   prometheus: real('conda/bin/prometheus'),
   'kube-scheduler': real('conda/bin/kube-scheduler'),
-  'node-exporter': real('bin/prometheus-node-exporter'),
+  ...Object.fromEntries(Object.keys(EXPORTERS).map((name) => [name, real(`bin/prometheus-${name}`)])),
   controller: standIn('kubebuilder'),
   'controller-v3': standIn('kubebuilderV3'),
   'llmisvc-controller': standIn('llmisvc'),

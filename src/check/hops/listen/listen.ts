@@ -8,7 +8,7 @@ import { endpointPlace } from '../../model/jobs';
 import { containerPlace } from '../../model/pod-places';
 import { declaredPorts } from '../../model/workloads';
 import type { Outcome } from '../../outcome';
-import { fail, PASS, suspect, unknown, worst } from '../../outcome';
+import { asWarning, fail, PASS, suspect, unknown, worst } from '../../outcome';
 import { rules } from '../../rules';
 import type { PodTarget, ScrapeContext } from '../../scrape-context';
 import { podStarts } from './pod-start';
@@ -35,8 +35,11 @@ function answers(evidence: Evidence, listener: Listener, query: Outcome): Outcom
   const served = listener.upstream
     ? forwards(evidence, listener, listener.upstream)
     : servesPath(evidence, listener, target.path);
+  // A switch for a common program's metrics says little of a path that is not one of theirs.
+  const isOtherPath = listener.program && listener.likelyPaths?.includes(target.path) === false;
+  const running = isOtherPath && listener.doubt ? { ...listener, doubt: asWarning(listener.doubt) } : listener;
   return [
-    runs(readings, listener),
+    runs(readings, running),
     reachable(scrape.index, listener),
     query,
     served,
