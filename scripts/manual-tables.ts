@@ -10,6 +10,8 @@ import type { CollectorRights } from '../src/collectors/profile';
 import { SCRAPE_KINDS } from '../src/kinds';
 import { requirementsOf, showRequirements } from '../src/kube/selector';
 import { PROGRAMS, SIGNATURES } from '../src/programs/catalogue';
+import { COMMON_PROGRAMS } from '../src/programs/common';
+import type { CommonProgram, Given } from '../src/programs/common/common-program';
 import type { Program } from '../src/programs/program';
 
 const code = (text: string) => `\`${text}\``;
@@ -46,6 +48,17 @@ function dialects(): string {
   ];
   const head = ['Dialect', 'Address from', 'Default address', 'Modes, default first', 'Parser'];
   return table(head, PROGRAMS.map(row));
+}
+
+const NOTHING_GIVEN: Given = { value: () => undefined, find: () => undefined, keys: [], words: [], probes: [] };
+
+function programs(): string {
+  const item = ({ images: [image] = [], servers }: CommonProgram) => {
+    const all = typeof servers === 'function' ? servers(NOTHING_GIVEN) : servers;
+    const ports = all.flatMap(({ defaultAddress }) => defaultAddress?.split(':').at(-1) ?? []);
+    return image ? `${code(image)}${ports.length ? ` (${ports.join(', ')})` : ''}` : [];
+  };
+  return `${COMMON_PROGRAMS.flatMap(item).join(', ')}.`;
 }
 
 function kinds(): string {
@@ -98,7 +111,8 @@ function discovery({ discovers, lacksEndpoints }: CollectorRights): string {
 }
 
 export const PAGES = {
-  'docs/rules.md': { kinds, rules, spellings, dialects },
+  'docs/rules.md': { kinds, rules },
+  'docs/evidence.md': { programs, spellings, dialects },
   'docs/collectors.md': { presets, installations },
 };
 

@@ -1,10 +1,12 @@
 /** The settings of a container that no known program accounts for, and the servers that they seem to set up. */
 
+import { posix } from 'node:path';
 import { isEveryInterface, isLoopback, splitHostPort } from '../../kube/address';
 import { isPort } from '../../kube/names';
 import type { AddressPart } from '../../programs/conventions';
-import { type ListenName, listenNameOf } from '../../programs/listen-names';
-import { cached, gather } from '../../util/collections';
+import type { FlatSetting } from '../../programs/flat-settings';
+import { type ListenName, listenNameOf, suggestsAuth, suggestsTls } from '../../programs/listen-names';
+import { cached, gather, memoized } from '../../util/collections';
 import { POD_IP } from '../../util/placeholder';
 import type { ContainerReading } from './container-readings';
 import type { Listener } from './listener';
@@ -44,14 +46,23 @@ export function otherSettingsOf({ process, taken }: ContainerReading): OtherSett
 
 function settingsOfFile(process: Process, file: SettingsFile): OtherSetting[] {
   // A ConfigMap may be mounted as a directory of settings, one to a file.
-  const isOneValue = /^\S+$/.test(file.text) && !file.text.includes('=');
-  const entries = isOneValue ? [[file.path.split('/').at(-1) ?? '', file.text] as const] : entriesOf(file);
+  const isOneValue = /^[^\s=]+$/.test(file.text);
+  const entries = isOneValue ? [[posix.basename(file.path), file.text] as const] : tellingAmong(entriesOf(file));
   return entries.map((entry) => {
     const steps = entry[0].split('.');
     const scope = `${file.path} ${steps.slice(0, -1)}`;
     return { ...settingIn(process, file, entry), label: labelOf(steps), scope, file };
   });
 }
+
+/** The few entries that may speak of an address, a path or a guard. Many pods may share a long file. */
+const tellingAmong = memoized((entries: readonly FlatSetting[]) => {
+  return entries.filter(([key, value]) => {
+    const label = labelOf(key.split('.'));
+    const isGuard = suggestsTls(label, false) || suggestsAuth(label, false);
+    return isGuard || listenNameOf(label)?.namesAddress || value.startsWith('/') || EVERY_INTERFACE.test(value);
+  });
+}, 64);
 
 /** The last two steps, and any before them that speaks of metrics. */
 function labelOf(steps: readonly string[]): string {
