@@ -50,7 +50,14 @@ function dialects(): string {
   return table(head, PROGRAMS.map(row));
 }
 
-const NOTHING_GIVEN: Given = { value: () => undefined, find: () => undefined, keys: [], words: [], probes: [] };
+const NOTHING_GIVEN: Given = {
+  value: () => undefined,
+  values: () => [],
+  find: () => undefined,
+  keys: [],
+  words: [],
+  probes: [],
+};
 
 function programs(): string {
   const item = ({ images: [image] = [], servers }: CommonProgram) => {

@@ -24,6 +24,7 @@ const sourceRef = { name: 'string', optional: 'boolean' } as const;
 const probe = {
   httpGet: { port: 'intOrString', path: 'string', scheme: 'string', host: 'string', httpHeaders: [{ name: 'string' }] },
   tcpSocket: { port: 'intOrString' },
+  grpc: { port: 'intOrString' },
 } as const;
 const container = {
   name: 'string',

@@ -23,12 +23,15 @@ const isVerb = among('listen listening listener listeners bind serve');
 const isPart = among('port host ip addr address addresses url urls number flag');
 const isMetrics = among('metric metrics prometheus prom telemetry monitoring exporter');
 const isMain = among('http https web webui server api app');
-const isSide = among('admin internal management insecure secure health healthz');
+const isSide = among('admin internal management insecure secure debug health healthz');
 const isNoHttp = among(
-  'grpc udp tcp dns statsd peer cluster gossip raft pprof debug webhook advertise proxy target targets upstream',
+  'grpc udp tcp dns statsd peer cluster gossip raft pprof webhook advertise proxy target targets upstream',
 );
 
 const PARTS = new Map<string, AddressPart>(Object.entries({ port: 'port', host: 'host', ip: 'host' } as const));
+
+/** Names in wide use whose words do not tell. */
+const SYNONYMS = new Map(Object.entries({ p: 'port', b: 'bind', ASPNETCORE_URLS: 'listen-urls' }));
 
 const wordsOf = memoized((name: string): string[] =>
   name
@@ -40,7 +43,7 @@ const wordsOf = memoized((name: string): string[] =>
 
 /** Undefined for the name of a server that has no metrics, such as one for gRPC. For a config key, give the last steps. */
 export const listenNameOf = memoized((name: string): ListenName | undefined => {
-  const words = name === 'p' ? ['port'] : wordsOf(name);
+  const words = wordsOf(SYNONYMS.get(name) ?? name);
   const stem = words.filter((word) => !isVerb(word) && !isPart(word));
   const last = words.findLast((word) => word !== 'number' && word !== 'flag') ?? '';
   const saysListen = words.some(isVerb);
@@ -98,7 +101,8 @@ export function suggestsAuth(name: string, isDedicated: boolean): boolean {
   const isItsSecret = words.some((word) => word.startsWith('metric'))
     ? words.some(isSecret)
     : words.includes('http') && words.includes('password');
-  return isWebConfig(words) || isItsSecret || isOfServer(words, isAuth, isDedicated);
+  const isOfAccess = words.includes('authz') || (words.includes('security') && words.includes('token'));
+  return isWebConfig(words) || isItsSecret || isOfAccess || isOfServer(words, isAuth, isDedicated);
 }
 
 /** Ports on which programs commonly serve HTTPS. */

@@ -66,6 +66,16 @@ describe('a listen setting', () => {
     ["in nginx's syntax", 'up', file('/etc/app.conf', 'server {\n  listen 8080;\n}')],
     ['that binds every interface, whatever its name', 'up', variables({ ASPNETCORE_URLS: 'http://+:8080' })],
     ['of a database itself', 'unknown listen', app(6379), args('--port=6379')],
+    ['on loopback, in two variables', 'down loopback-bind', variables({ HOST: '127.0.0.1', PORT: '8080' })],
+    [
+      'that a gRPC probe calls',
+      'unknown listen',
+      args('--port=8080'),
+      set('container', { readinessProbe: { grpc: { port: 8080 } } }),
+    ],
+    ['beside a switch in its file', 'unknown listen', file('/a.yaml', 'metrics: {enabled: false, port: 8080}')],
+    ['beside a path in its file', 'unknown wrong-path', file('/a.yaml', 'metrics: {path: /stats, port: 8080}')],
+    ['beside the path of a peer', 'up', file('/a.yaml', 'port: 8080\njobs: [{metrics_path: /stats}]')],
     ['for a database', 'unknown listen', variables({ DB_PORT: '8080' })],
     ['for something that the program calls', 'unknown listen', args('--backend-url=http://localhost:8080')],
     ['on loopback', 'down loopback-bind', probe(), args('--listen-address=127.0.0.1:8080')],
@@ -117,6 +127,10 @@ describe('a listen setting', () => {
     ],
   ])('%s is mended in its own form', (flag, fix) => {
     expect(check(app(), args(flag)).findings).toMatchObject([{ fix }]);
+  });
+
+  test('names the setting that leaves the scheme open', () => {
+    expect(check(app(), args('--port=8080', '--cert-path=/c')).scrapes[0].unknowns[0].reason).toContain('--cert-path');
   });
 
   test('passes with assumptions that say what was not seen', () => {
@@ -172,6 +186,15 @@ testRule('port-in-doubt', {
       annotated({ port: '9300' }),
       (s) => s.service.spec.ports.push({ name: 'more', port: 9300 }) && s.monitor.spec.endpoints.push({ port: 'more' }),
     ],
+  },
+});
+
+const probing = [app(9115, { image: 'blackbox-exporter' }), path('/probe')];
+testRule('probe-target-missing', {
+  warns: { 'no parameter': probing },
+  up: {
+    'a parameter': [...probing, endpoint({ params: { target: ['a'] } })],
+    'a relabeling': [...probing, endpoint({ relabelings: [{ targetLabel: '__param_target', replacement: 'a' }] })],
   },
 });
 

@@ -63,3 +63,12 @@ test.each([
   const first = (s) => s.objects.reverse();
   expect(check(other, first, endpoint({ port: 'prom' })).findings).toMatchObject([{ rule: 'port-not-found', fix }]);
 });
+
+test('where no port shows a sign of metrics, the fix picks none', () => {
+  const ports = [
+    { name: 'amqp', port: 5672 },
+    { name: 'admin', port: 15672 },
+  ];
+  const [{ fix }] = check(spec('service', { ports }), meta('service', { name: 'queue' })).findings;
+  expect(fix).toMatch(/^give Service\/shop\/queue a port https that leads to the metrics/);
+});

@@ -108,6 +108,13 @@ describe("Istio's authorization", () => {
       'unknown network',
       Array.from({ length: 101 }, (_, i) => add(`AuthorizationPolicy/shop/p${i}`)),
     ],
+    [
+      'an ALLOW by namespace, for a collector that may be in the mesh',
+      'unknown mesh-refuses',
+      action('ALLOW', from({ namespaces: ['monitoring'] })),
+      partial,
+      without('monitoring'),
+    ],
     ['a CUSTOM', 'unknown network', action('CUSTOM', {})],
   ]);
 });

@@ -258,7 +258,7 @@ describe('a known program gives its port and path', () => {
       8081,
       '/metrics',
     ],
-    ['unless the options do', { ...running('blackbox-exporter', []), scrape: { path: '/probe' } }, 9115, '/probe'],
+    ['unless the options do', { ...running('node-exporter', []), scrape: { path: '/own' } }, 9100, '/own'],
   ])('%s', (_, props, port, path) => {
     const { chart } = scrapedApp(props);
     expect(targetsOf(chart)).toMatchObject([{ port, path, verdict: 'up' }]);

@@ -52,7 +52,12 @@ describe('defaults pass a hop, and only warn against one', () => {
     ['another path', 'unknown wrong-path', exporter, path('/stats')],
     ['HTTPS', 'unknown scheme-mismatch', exporter, overHttps],
     ['HTTPS, and a plain probe', 'down scheme-mismatch', exporter, overHttps, probe()],
-    ['a second path', 'up', running('blackbox-exporter', 9115), path('/probe')],
+    [
+      'a port that a flag gives to something else',
+      'unknown wrong-port',
+      running('thanos', 19291, '--remote-write.address=:19291'),
+    ],
+    ['beside such a flag', 'up', running('thanos', 10902, '--remote-write.address=:19291')],
     ['a second server', 'up', running('kube-state-metrics', 8081, '--port=8080')],
     ['a loopback default', 'unknown loopback-bind', running('grafana/alloy', 12345)],
     ['a dialect', 'up', running('karmada-scheduler', 8080)],
@@ -121,6 +126,8 @@ describe('the web config file', () => {
   const users = 'basic_auth_users:\n  hidden-name: hidden-hash\n';
   cases([
     ['empty', 'up', configured('')],
+    ['that is not YAML', 'unknown tls auth', configured('tls_server_config: [')],
+    ['that its volume lacks', 'down process-exits', configured(''), args('--web.config.file=/web/other')],
     ['with TLS', 'up', configured(tls), overHttps],
     ['with TLS, against a plain scrape', 'down scheme-mismatch', configured(tls)],
     [
@@ -181,6 +188,7 @@ describe("the cluster's own programs", () => {
     ["etcd's client URL", 'down no-credentials', etcd(2379), overHttps],
     ['CoreDNS', 'up', dnsWith('prometheus :9153')],
     ['CoreDNS with no address', 'unknown loopback-bind', dnsWith('prometheus')],
+    ["CoreDNS's health port", 'unknown wrong-port', dnsWith('health :8080'), targetPort(8080)],
     ['CoreDNS without the plugin', 'unknown metrics-disabled', dnsWith('cache 30')],
     [
       "kubeadm's scheduler",
@@ -191,8 +199,8 @@ describe("the cluster's own programs", () => {
   ]);
 
   test.each([
-    [proxyWith('metricsBindAddress: 127.0.0.1:10249'), 'set metricsBindAddress=0.0.0.0:10249'],
-    [proxyWith(''), 'set metricsBindAddress=0.0.0.0:10249'],
+    [proxyWith('metricsBindAddress: 127.0.0.1:10249'), 'set metricsBindAddress to 0.0.0.0:10249'],
+    [proxyWith(''), 'set metricsBindAddress to 0.0.0.0:10249'],
     [[etcd(2381, '--listen-metrics-urls=http://127.0.0.1:2381')], 'pass --listen-metrics-urls=http://0.0.0.0:2381'],
     [
       [running('etcd', 2379, '--listen-client-urls=http://localhost:2379')],
@@ -207,8 +215,12 @@ describe('the OpenTelemetry Collector', () => {
   const collector = (port, metrics, more = '') => [
     running('other', port, '--config=/c'),
     set('container', { env: [{ name: 'IP', valueFrom: { fieldRef: { fieldPath: 'status.podIP' } } }] }),
-    file('/c', `service: {pipelines: {traces: {}}, telemetry: {metrics: {${metrics}}}}\n${more}`),
+    file(
+      '/c',
+      `service: {pipelines: {metrics: {exporters: [debug, prometheus/a]}}, telemetry: {metrics: {${metrics}}}}\n${more}`,
+    ),
   ];
+  const exporter = (name) => `exporters: {${name}: {endpoint: "0.0.0.0:8889"}}`;
   const reader = (host) => `readers: [{pull: {exporter: {prometheus: {host: "${host}", port: 8888}}}}]`;
   cases([
     ["a reader on the pod's address", 'up', collector(8888, reader('${env:IP}'))],
@@ -217,7 +229,15 @@ describe('the OpenTelemetry Collector', () => {
     ['the older address', 'up', collector(8888, 'address: ":8888"')],
     ['its default', 'unknown loopback-bind', collector(8888, '')],
     ['level none', 'down metrics-disabled', collector(8888, `level: none, ${reader('0.0.0.0')}`)],
-    ['its exporter', 'up', collector(8889, '', 'exporters: {prometheus/a: {endpoint: "0.0.0.0:8889"}}')],
+    ['its exporter', 'up', collector(8889, '', exporter('prometheus/a'))],
+    ['an exporter that no pipeline lists', 'down metrics-disabled', collector(8889, '', exporter('prometheus/b'))],
+    [
+      'a second file',
+      'unknown listen',
+      collector(8888, reader('0.0.0.0')),
+      set('container', { image: 'opentelemetry-collector' }),
+      args('--config=/c', '--config=/d'),
+    ],
   ]);
 });
 
@@ -231,6 +251,28 @@ describe('Spring Boot', () => {
     ['under a context path', 'up', app(), probe({ path: '/shop/actuator/health' }), path('/shop/actuator/prometheus')],
     ['with the endpoint left out', 'down metrics-disabled', app(), exposing('health,info'), actuator],
     ['with the endpoint left out, at a path of its own', 'unknown metrics-disabled', app(), exposing('health')],
+    [
+      'with the endpoint excluded',
+      'down metrics-disabled',
+      app(),
+      exposing('*', { MANAGEMENT_ENDPOINTS_WEB_EXPOSURE_EXCLUDE: 'prometheus' }),
+      actuator,
+    ],
+    [
+      'moved by an option of Java',
+      'up',
+      app(9001),
+      variables({ JAVA_TOOL_OPTIONS: '-Xmx1g -Dmanagement.server.port=9001' }),
+      actuator,
+    ],
+    [
+      'with a profile in its file',
+      'unknown listen',
+      app(),
+      exposing('*'),
+      file('/application.yml', 'server.port: 8080\n---\nserver.port: 81'),
+      actuator,
+    ],
     ['with a base path', 'up', app(), exposing('*', { MANAGEMENT_ENDPOINTS_WEB_BASEPATH: '/' }), path('/prometheus')],
     [
       'on the main port, beside one for management',

@@ -1,11 +1,12 @@
 /** What speaks against a server on the scraped port. */
 
+import { isLoopback } from '../../kube/address';
 import { SAYS_METRICS } from '../../kube/well-known';
-import { meaningOf } from '../../programs/conventions';
-import { isUsuallyNoHttp } from '../../programs/listen-names';
+import { meaningOf, turnsMetricsOff } from '../../programs/conventions';
+import { isUsuallyNoHttp, listenNameOf } from '../../programs/listen-names';
 import { gather } from '../../util/collections';
 import type { Listener } from '../listeners/listener';
-import type { OtherListener } from '../listeners/other-settings';
+import { isTopLevel, type OtherListener, type OtherSetting } from '../listeners/other-settings';
 import { probesOf } from '../listeners/probes';
 import { switchDoubt } from '../listeners/read-conventions';
 import { outermost } from '../listeners/servers';
@@ -52,10 +53,16 @@ export function contradiction(evidence: Evidence, listener: Listener): Outcome |
   if (rival || evidence.statements.length) return rival;
   return (
     annotatedElsewhere(evidence, listener) ??
-    movedSetting(evidence) ??
+    movedSetting(evidence, listener) ??
     (isForMetrics(evidence, listener) ? undefined : otherPurpose(evidence, listener)) ??
-    (listener.doubt ? undefined : switchDoubt(listener.process))
+    (listener.doubt ? undefined : (switchDoubt(listener.process) ?? offInFile(evidence, listener)))
   );
+}
+
+function offInFile(evidence: Evidence, { process, program }: Listener): Outcome | undefined {
+  const isOff = (one: OtherSetting) => !!one.file && isTopLevel(one) && turnsMetricsOff(one.label, one.value);
+  const off = program ? undefined : evidence.settingsOf(process).find(isOff);
+  return off && unknown(`${off.name} seems to turn off the metrics of container ${process.name}`);
 }
 
 /** The owners' servers on other ports. One that is scraped too was not overlooked. */
@@ -89,15 +96,27 @@ function rivalServer(evidence: Evidence, listener?: Listener): Outcome | undefin
   return rival && asWarning(wrongPort(scrape, target, owners, rival));
 }
 
-/** A setting that names the scraped port answers any rival but one that has the metrics, and that at another path. */
 function isRival(evidence: Evidence, listener: Listener): boolean {
-  const { certainty, port, setting } = listener;
+  const { certainty, host, port, setting, program } = listener;
   const { target, statements } = evidence;
-  if (isOwnPath(listener, target.path) || (hasTheMetrics(listener) && target.path === '/metrics')) return true;
-  if (isMentioned(evidence) || (certainty === 'named' && !statements.length)) return false;
+  // A setting with this port may be that of a relay to a server that is set to loopback.
+  const mayBeRelayed = isLoopback(host) && certainty !== 'default';
+  if (isMentioned(evidence)) return !mayBeRelayed && outweighsMention(evidence, listener);
+  if (isOwnPath(listener, target.path)) return true;
+  if (certainty === 'named') return target.path === '/metrics' || statements.length > 0;
   if (certainty === 'hint') return !isDeclared(evidence, port) && !!meaningOf(setting.name)?.saysListen;
-  if (certainty === 'default') return !listener.program?.mayHaveOtherServers || !isDeclared(evidence, target.port);
-  return certainty !== 'main' || !statements.length || !isDeclared(evidence, port);
+  if (certainty === 'default') return !program?.mayHaveOtherServers || !isDeclared(evidence, target.port);
+  return certainty === 'sole' || !statements.length || !isDeclared(evidence, port);
+}
+
+/** Some setting has the scraped port. That leaves a rival only the very path, or a program that has no other metrics. */
+function outweighsMention(evidence: Evidence, listener: Listener): boolean {
+  const { path, port } = evidence.target;
+  const { program, process } = listener;
+  if (isOwnPath(listener, path) || (hasTheMetrics(listener) && path === '/metrics')) return true;
+  const isForOtherServer = ({ label, value }: OtherSetting) =>
+    value.endsWith(`:${port}`) && !value.includes('/') && (listenNameOf(label)?.server ?? 'side') === 'side';
+  return !!program && !program.mayHaveOtherServers && evidence.settingsOf(process).some(isForOtherServer);
 }
 
 function annotatedElsewhere(evidence: Evidence, listener?: Listener): Outcome | undefined {
@@ -130,15 +149,17 @@ function neverMentioned(evidence: Evidence): Outcome | undefined {
   return suspect(problem, portPlace(scrape, target));
 }
 
-/** A listen setting with a port that the pod neither declares nor probes, while none has this one: the server may have moved. */
-function movedSetting(evidence: Evidence): Outcome | undefined {
+/** The server may have moved: no setting has this port, and a listen setting has one that the pod does not use. */
+function movedSetting(evidence: Evidence, { program }: Listener): Outcome | undefined {
   const { scrape, target, owners } = evidence;
   if (isMentioned(evidence)) return undefined;
   const isAstray = ({ port }: Listener) => !isInUse(evidence, port) && !evidence.isScraped(port);
   const moved = evidence.otherListeners().filter((one) => isAstray(one) && (!one.file || one.server === 'metrics'));
-  const sure = moved.find(({ server, setting }) => server !== 'side' && setting.name.startsWith('--'));
+  const isFlag = ({ setting }: Listener) => setting.name.startsWith('--');
+  const sure = moved.find((one) => one.server !== 'side' && isFlag(one));
   if (sure) return asWarning(wrongPort(scrape, target, owners, sure));
-  const [one] = moved;
+  // A known program's flag for its metrics would have been read. Its image may take a variable for them, though.
+  const one = moved.find((other) => !program || !isFlag(other));
   if (!one) return undefined;
   return unknown(`${one.setting.name} names port ${one.port}, and no setting names ${target.port}`, SETTLE.dialect);
 }
@@ -153,7 +174,9 @@ function isForMetrics({ clues }: Evidence, listener: Listener | OtherListener): 
 function otherPurpose(evidence: Evidence, { process, port, isFromClue }: Listener): Outcome | undefined {
   const role = otherUseOf(process, port);
   if (role) return unknown(`port ${port} is ${role}, and nothing says that it has metrics too`, SETTLE.dialect);
-  if (isUsuallyNoHttp(port) && !isFromClue) return unknown(`port ${port} is usually not one for HTTP`, SETTLE.dialect);
+  const isGrpc = probesOf(process.container).some((probe) => probe.port === port && probe.isGrpc);
+  if ((isGrpc || isUsuallyNoHttp(port)) && !isFromClue)
+    return unknown(`port ${port} seems not to be one for HTTP`, SETTLE.dialect);
   const named = declaredPorts(process.workload).filter(({ name = '' }) => SAYS_METRICS.test(name));
   if (named.some(({ containerPort }) => containerPort === port)) return undefined;
   const other = named.find(({ containerPort = 0 }) => !evidence.isScraped(containerPort));

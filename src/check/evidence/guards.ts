@@ -38,7 +38,9 @@ function withScheme(evidence: Evidence, listener: Listener): Listener {
       restsOnDefaults: kind === 'annotation' || isDisputed,
     };
   }
-  if (listener.isSecure !== undefined || target.scheme !== 'http' || showsTls(evidence, listener)) return listener;
+  if (listener.isSecure !== undefined || target.scheme !== 'http' || looksSecure(evidence, listener)) return listener;
+  const guardSign = signOf(evidence, listener, suggestsTls);
+  if (guardSign) return { ...listener, guardSign };
   const assumption = `${showServer(listener)} is plain HTTP, as nothing in the pod speaks of TLS`;
   const assumptions = [...listener.assumptions, assumption];
   return { ...listener, isSecure: false, schemeShownBy: 'the lack of any TLS setting', assumptions };
@@ -48,29 +50,30 @@ function showServer({ port, process }: Listener): string {
   return `port ${port} of ${process.workload.id}`;
 }
 
-function showsTls(evidence: Evidence, listener: Listener): boolean {
-  const { process, port, setting } = listener;
+/** Going by the port's number and its names. */
+function looksSecure(evidence: Evidence, { process, port, setting }: Listener): boolean {
   const names = declaredPorts(process.workload).flatMap((one) => (one.containerPort === port && one.name) || []);
   return (
     isUsuallyHttps(port) ||
     isSecureByDefault(setting.name) ||
-    [...names, setting.name, evidence.target.route.servicePort?.name].some((name) => /https|tls/i.test(name ?? '')) ||
-    hasSign(evidence, listener, suggestsTls)
+    [...names, setting.name, evidence.target.route.servicePort?.name].some((name) => /https|tls/i.test(name ?? ''))
   );
 }
 
-/** Whether a setting with such a name is given, and is not turned off. A script that we cannot follow may give one. */
-function hasSign(evidence: Evidence, { process, setting }: Listener, suggests: typeof suggestsTls): boolean {
+/** A setting with such a name that is given, and is not turned off. A script that we cannot follow may give one. */
+function signOf(evidence: Evidence, { process, setting }: Listener, suggests: typeof suggestsTls): string | undefined {
   const given = evidence.settingsOf(process).filter(({ value }) => !/^(|false|no|off|0|none|public)$/i.test(value));
   const inScript = process.isScript ? process.words.flatMap((word) => word.match(/(?<=\s--?)[\w.-]+/g) ?? []) : [];
   const isDedicated = !!setting.value && speaksOfMetrics(setting.name);
-  return [...given.map(({ label }) => label), ...inScript].some((name) => suggests(name, isDedicated));
+  const isSign = (name: string) => suggests(name, isDedicated);
+  return given.find(({ label }) => isSign(label))?.name ?? inScript.find(isSign);
 }
 
 function withAuth(evidence: Evidence, listener: Listener): Listener {
   if (evidence.statements.length) return withStatements(evidence, listener);
   if (listener.needsToken !== undefined || listener.isSecure !== false) return listener;
-  if (evidence.clues.some(({ showsAuth }) => showsAuth) || hasSign(evidence, listener, suggestsAuth)) return listener;
+  const guardSign = evidence.clues.find(({ showsAuth }) => showsAuth)?.name ?? signOf(evidence, listener, suggestsAuth);
+  if (guardSign) return { ...listener, guardSign };
   const assumption = `${showServer(listener)} needs no credentials, as nothing in the pod speaks of any`;
   return { ...listener, needsToken: false, assumptions: [...listener.assumptions, assumption] };
 }

@@ -17,7 +17,10 @@ export function noListener(scrape: ScrapeContext, target: PodTarget, readings: r
   const owners = ownersOf(readings, port);
   const unsure =
     owners.find(({ start }) => start.status === 'unknown')?.start ??
-    unknown(`no setting, probe or annotation of ${route.workload.id} says what listens on ${port}`, SETTLE.dialect);
+    unknown(
+      `no setting, HTTP probe or annotation of ${route.workload.id} says what listens on ${port}`,
+      SETTLE.dialect,
+    );
   if (!owners.length || !owners.every(isUnderstood)) return unsure;
 
   const own = owners.length === 1 && metricsListenersOf(owners).find((listener) => isOwnPath(listener, target.path));

@@ -2,6 +2,7 @@
 
 import { namesMetricsPath } from '../../programs/listen-names';
 import type { Listener } from '../listeners/listener';
+import { isTopLevel } from '../listeners/other-settings';
 import { endpointPlace } from '../model/jobs';
 import { fail, type Outcome, PASS, SETTLE, suspect, unknown } from '../outcome';
 import { rules } from '../rules';
@@ -17,7 +18,8 @@ interface Naming {
 /** `path` is the target's, or what a proxy makes of it. */
 export function servesPath(evidence: Evidence, listener: Listener, path: string): Outcome {
   const { paths, hasFixedPaths, likelyPaths, movedPaths } = listener;
-  if (paths?.includes(path) || likelyPaths?.some((one) => covers(one, path))) return PASS;
+  if (paths?.includes(path) || likelyPaths?.some((one) => covers(one, path)))
+    return hasProbeTarget(evidence, listener, path);
   const wrong = (verdict: typeof fail, { name, paths }: Naming) => {
     const problem = rules.wrongPath({ path, container: listener.process.name, paths, by: name });
     return verdict(problem, endpointPlace(evidence.scrape, 'path'));
@@ -32,6 +34,13 @@ export function servesPath(evidence: Evidence, listener: Listener, path: string)
   if (other && !evidence.scrape.endpoint.params) return wrong(suspect, other);
   if (!other && path === '/metrics') return PASS;
   return unknown(`nothing says that container ${listener.process.name} serves metrics at ${path}`, SETTLE.dialect);
+}
+
+function hasProbeTarget({ scrape }: Evidence, { process, probePaths }: Listener, path: string): Outcome {
+  const { params, targetRules = [] } = scrape.endpoint;
+  const isRelabeled = targetRules.some(({ targetLabel }) => targetLabel === '__param_target');
+  if (!probePaths?.includes(path) || params?.target || isRelabeled) return PASS;
+  return suspect(rules.probeTargetMissing({ container: process.name, path }), endpointPlace(scrape, 'path'));
 }
 
 /** Go's router gives a pattern that ends in a slash all the paths below it. */
@@ -58,7 +67,7 @@ function otherNaming(evidence: Evidence, listener: Listener): Naming | undefined
     return { name: movedPaths?.by ?? `the default of ${program?.name ?? 'its program'}`, paths: likelyPaths };
   const settings = evidence
     .settingsOf(process)
-    .filter(({ label, value, file }) => !file && namesMetricsPath(label) && /^\/[\w./-]*$/.test(value));
+    .filter((one) => isTopLevel(one) && namesMetricsPath(one.label) && /^\/[\w./-]*$/.test(one.value));
   const named = [...settings.map(({ name, value }) => ({ name, path: value })), ...evidence.clues].find(
     ({ path }) => path && !evidence.scrape.job.endpoints.some((one) => (one.path ?? '/metrics') === path),
   );

@@ -3,7 +3,7 @@ import type { Account } from '../../kube/rbac';
 import { tokenSentBy } from '../collection/credentials';
 import { clientTlsOf } from '../collection/inherited';
 import { projectedTokenWorks } from '../listeners/api-access';
-import type { Listener } from '../listeners/listener';
+import { type Listener, showSign } from '../listeners/listener';
 import type { Cluster } from '../model/cluster';
 import { showAccount } from '../model/cluster';
 import { endpointPlace } from '../model/jobs';
@@ -32,7 +32,10 @@ function tokenAuth(scrape: ScrapeContext, { route: { workload }, path }: PodTarg
   if (sent.kind === 'unread' && sent.outcome.status === 'fail') return sent.outcome;
   if (needsToken === false || isOpen?.(path)) return PASS;
 
-  const unsure = unknown(`nothing says whether container ${process.name} needs credentials`, SETTLE.dialect);
+  const unsure = unknown(
+    `nothing says whether container ${process.name} needs credentials${listener.isSecure === false ? showSign(listener) : ''}`,
+    SETTLE.dialect,
+  );
   if (sent.kind === 'none') return needsToken ? noTokenSent(scrape, workload, listener, sent.sends) : unsure;
   if (foreignAuth) return unknown(foreignAuth);
   const outcome = worst([

@@ -73,10 +73,12 @@ function likeliestServicePort({ index, reach }: ScrapeContext, asked: string | n
         NAMES_METRICS.test(`${port.name} ${inPod?.name}`),
         NAMES_METRICS.test(service.name),
       ];
-      return { service, port, rank: signs.includes(true) ? signs.indexOf(true) : signs.length };
+      return { service, port, hasSign: signs.includes(true), rank: [...signs, true].indexOf(true) };
     });
   });
-  return candidates.sort((a, b) => a.rank - b.rank)[0];
+  // Among several ports with no sign of metrics, any choice may be that of a database or a broker.
+  const [best] = candidates.sort((a, b) => a.rank - b.rank);
+  return candidates.length === 1 || best?.hasSign ? best : undefined;
 }
 
 /** A name that another selected Service has too would bring that one's port into the scrape. */
@@ -87,7 +89,9 @@ function servicePortFix(
   asked: string | number,
 ) {
   const isNumber = /^\d+$/.test(`${asked}`);
-  if (!port?.name) return `name the port of ${service.id} ${isNumber ? 'and use that name' : asked}`;
+  if (!port)
+    return `give ${service.id} a port ${isNumber ? 'with a name' : asked} that leads to the metrics, or set port to the one that does`;
+  if (!port.name) return `name the port of ${service.id} ${isNumber ? 'and use that name' : asked}`;
   const isShared = reach.services.some(
     (other) =>
       other !== service &&

@@ -4,7 +4,7 @@ import { fieldName, pathTo } from '../../prometheus/located-job';
 import { collectorFile } from '../collection/collector-files';
 import { clientTlsOf } from '../collection/inherited';
 import { collectorPlace } from '../collection/known-collector';
-import type { Listener } from '../listeners/listener';
+import { type Listener, showSign } from '../listeners/listener';
 import { endpointPlace } from '../model/jobs';
 import type { Outcome } from '../outcome';
 import { fail, PASS, SETTLE, suspect, unknown, worst } from '../outcome';
@@ -42,7 +42,7 @@ function sameProtocol(scrape: ScrapeContext, { scheme, port }: PodTarget, listen
   const { isSecure, schemeShownBy, restsOnDefaults } = listener;
   const container = listener.process.name;
   if (isSecure === undefined) {
-    const reason = `nothing says whether container ${container} serves HTTP or HTTPS`;
+    const reason = `nothing says whether container ${container} serves HTTP or HTTPS${showSign(listener)}`;
     return unverifiable(scrape, scheme) ?? unknown(reason, SETTLE.dialect);
   }
   const by =

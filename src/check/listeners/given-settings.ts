@@ -17,11 +17,18 @@ import {
 
 const isFlag = (name: string) => name.startsWith('--');
 const isVariable = (name: string) => name.startsWith('$');
+const isProperty = (name: string) => name.startsWith('-D');
+export const isKey = (name: string) => !/^[-$]/.test(name);
+
+/** The variables from which Java, or the script that starts it, takes further options. */
+const JAVA_OPTIONS = ['JAVA_TOOL_OPTIONS', 'JDK_JAVA_OPTIONS', 'JAVA_OPTS'];
 
 interface Config {
   readonly file?: SettingsFile;
   /** Whether there is a file, or a part of one, that we cannot read. */
   readonly isUnread: boolean;
+  /** Whether the input gives the settings in layers, so that those of any one may not hold. */
+  readonly isLayered?: boolean;
 }
 
 export class GivenSettings implements Given {
@@ -49,6 +56,14 @@ export class GivenSettings implements Given {
     return this.last(names)?.value;
   }
 
+  get isLayered(): boolean {
+    return !!this.config().isLayered;
+  }
+
+  values(key: string): string[] {
+    return this.all([key]).map(({ value }) => value);
+  }
+
   find(pattern: RegExp): string | undefined {
     return this.matching(pattern)?.value;
   }
@@ -61,8 +76,7 @@ export class GivenSettings implements Given {
   /** Every use of the first name that is set. */
   all(names: Names = []): Setting[] {
     for (const name of names) {
-      const isInFile = !isFlag(name) && !isVariable(name);
-      const found = isInFile ? this.inFile(name) : this.ignoresFlags() ? [] : this.outsideFile(name);
+      const found = isKey(name) ? this.inFile(name) : this.ignoresFlags() ? [] : this.outsideFile(name);
       if (found.length) return found;
     }
     return [];
@@ -91,17 +105,31 @@ export class GivenSettings implements Given {
       // The flag may be inside a word that some wrapper splits.
       const mayHold = (word: string) => word === ANYTHING || word.includes(` ${name}`);
       if (isFlag(name)) return process.isScript || process.words.some(mayHold);
-      return isVariable(name) ? process.env().isOpen : this.config().isUnread;
+      return isVariable(name) ? process.env().isOpen : isKey(name) && this.config().isUnread;
     });
   }
 
   private outsideFile(name: string): Setting[] {
     const { process } = this;
     if (isVariable(name)) return [process.variable(name.slice(1)) ?? []].flat();
+    if (isProperty(name)) return this.properties(name);
     const { flags, end = Infinity } = process.line;
     return flags
       .filter((flag) => flag.name === name.slice(2) && flag.index < end)
       .map((flag) => process.setting({ ...flag, value: flag.value ?? 'true' }));
+  }
+
+  private properties(name: string): Setting[] {
+    const { process } = this;
+    const inVariables = JAVA_OPTIONS.flatMap((variable) => process.variable(variable) ?? []);
+    const inWords = process.words.flatMap((value, i) =>
+      value.startsWith(name) ? { value, at: process.wordPlace(i) } : [],
+    );
+    return [...inVariables, ...inWords].flatMap(({ value, at }) =>
+      value
+        .split(/\s+/)
+        .flatMap((word) => (word.startsWith(`${name}=`) ? { name, value: word.slice(name.length + 1), at } : [])),
+    );
   }
 
   private inFile(name: string): Setting[] {
@@ -130,7 +158,8 @@ export class GivenSettings implements Given {
     const named = this.pathSettings().map(({ value }) => value.replace(/^(optional:)?file:/, ''));
     const file = configMap
       ? fileInConfigMap(process, this.value(...configMap.name) ?? '', configMap.key)
-      : this.mountedFile(named);
+      : this.mountedFile(named[0]);
+    if (named.length > 1 || this.hasOverlay(file)) return { isUnread: true, isLayered: true };
     if (file) return { file, isUnread: isPartial(file) };
     const isMounted = process.container.volumeMounts?.some(({ mountPath = '' }) =>
       fileNames.includes(posix.basename(mountPath)),
@@ -138,9 +167,16 @@ export class GivenSettings implements Given {
     return { isUnread: !!isNeeded || named.length > 0 || !!isMounted };
   }
 
-  private mountedFile([path, another]: readonly string[]): SettingsFile | undefined {
-    // Several files are merged, in ways that differ from one program to the next.
-    if (path !== undefined) return another === undefined ? settingsFileAt(this.process, path) : undefined;
+  private hasOverlay(file: SettingsFile | undefined): boolean {
+    const { settings, files } = this.source.overlays ?? {};
+    if (settings?.some((name) => this.outsideFile(name).length)) return true;
+    if (!files) return false;
+    const hasSecondDocument = /\n#?---\s*\n\s*\S/.test(file?.text ?? '');
+    return hasSecondDocument || mountedFilesOf(this.process).some(({ path }) => files.test(posix.basename(path)));
+  }
+
+  private mountedFile(path: string | undefined): SettingsFile | undefined {
+    if (path !== undefined) return settingsFileAt(this.process, path);
     // Other builds of a program keep its file in other directories.
     const { fileNames } = this.source;
     return fileNames && mountedFilesOf(this.process).find((file) => fileNames.includes(posix.basename(file.path)));

@@ -38,6 +38,8 @@ export interface Listener {
   readonly schemeShownBy?: string;
   /** Set where the scheme and the need of a token are only what is usual, so that they cannot fail a scrape. */
   readonly restsOnDefaults?: boolean;
+  /** A setting that may give it TLS or authentication, where that is why those are not known. */
+  readonly guardSign?: string;
   readonly needsToken?: boolean;
   /** What it asks of a client, other than a token that Kubernetes reviews. */
   readonly demands?: readonly Demand[];
@@ -51,6 +53,8 @@ export interface Listener {
   readonly hasFixedPaths?: boolean;
   /** Its paths, where other releases may have more. One that ends in a slash stands for all below it. */
   readonly likelyPaths?: readonly string[];
+  /** Those of them that probe the target which a parameter names. */
+  readonly probePaths?: readonly string[];
   /** The usual paths, and the setting that has moved the metrics from them. */
   readonly movedPaths?: { readonly from: readonly string[]; readonly by: string };
   /** What to do if its host is a loopback address, where that is not to bind every interface. */
@@ -133,4 +137,9 @@ function unexpandedVariable(
 
 function showSetting({ name, value }: Setting): string {
   return `${name} is ${JSON.stringify(showPlaceholders(value))}`;
+}
+
+/** The end of a sentence about what is not known of its guards. */
+export function showSign({ guardSign }: Listener): string {
+  return guardSign ? `, and ${guardSign} may bear on that` : '';
 }

@@ -3,7 +3,7 @@
 import { posix } from 'node:path';
 import { isEveryInterface, isLoopback, splitHostPort } from '../../kube/address';
 import { isPort } from '../../kube/names';
-import type { AddressPart } from '../../programs/conventions';
+import { type AddressPart, turnsMetricsOff } from '../../programs/conventions';
 import type { FlatSetting } from '../../programs/flat-settings';
 import { type ListenName, listenNameOf, suggestsAuth, suggestsTls } from '../../programs/listen-names';
 import { cached, gather, memoized } from '../../util/collections';
@@ -60,13 +60,25 @@ const tellingAmong = memoized((entries: readonly FlatSetting[]) => {
   return entries.filter(([key, value]) => {
     const label = labelOf(key.split('.'));
     const isGuard = suggestsTls(label, false) || suggestsAuth(label, false);
-    return isGuard || listenNameOf(label)?.namesAddress || value.startsWith('/') || EVERY_INTERFACE.test(value);
+    return (
+      isGuard ||
+      turnsMetricsOff(label, value) ||
+      listenNameOf(label)?.namesAddress ||
+      value.startsWith('/') ||
+      EVERY_INTERFACE.test(value)
+    );
   });
 }, 64);
 
 /** The last two steps, and any before them that speaks of metrics. */
 function labelOf(steps: readonly string[]): string {
   return steps.filter((step, i) => i >= steps.length - 2 || /^(metrics?|prometheus)$/i.test(step)).join('.');
+}
+
+/** Whether it is about the program itself. A key in a list, or deep in a file, is about one of its parts or peers. */
+export function isTopLevel({ name, file }: OtherSetting): boolean {
+  const steps = name.split('.');
+  return !file || (steps.length <= 3 && !steps.some((step) => /^\d+$/.test(step)));
 }
 
 type ServerSettings = { readonly meaning: ListenName } & Record<AddressPart, OtherSetting[]>;
@@ -106,7 +118,8 @@ function listenerAt(process: Process, setting: OtherSetting, item: string, hostS
   const { server, part, saysListen } = listenNameOf(setting.label) as ListenName;
   if (!parts && part !== 'port' && !saysListen) return [];
   // A program may well connect to a neighbour on loopback.
-  const isOwn = !isLoopback(host) || saysListen || (server === 'main' && setting.scope === FLAGS && !scheme);
+  const isPlainly = parts ? server === 'main' && setting.scope === FLAGS && !scheme : server !== 'side';
+  const isOwn = !isLoopback(host) || saysListen || isPlainly;
   if (!/^\d+$/.test(port) || !isPort(Number(port)) || !isOwnHost(host) || !isOwn) return [];
   const { name, file } = setting;
   const listener: OtherListener = {

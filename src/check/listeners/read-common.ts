@@ -3,12 +3,12 @@
 import { isIpAddress, isLoopback, joinHostPort, splitHostPort } from '../../kube/address';
 import { declares } from '../../kube/containers';
 import { commonProgramOfImage, SPELT_PROGRAMS } from '../../programs/common';
-import type { CommonProgram, Server } from '../../programs/common/common-program';
+import type { CommonProgram, MetricsSwitch, Server } from '../../programs/common/common-program';
 import { gather } from '../../util/collections';
 import { isKnown } from '../../util/placeholder';
-import { fail, type Outcome, suspect, unknown } from '../outcome';
+import { fail, type Outcome, SETTLE, suspect, unknown } from '../outcome';
 import { rules } from '../rules';
-import { GivenSettings } from './given-settings';
+import { GivenSettings, isKey } from './given-settings';
 import { type BoundAddress, exits, type Listener, type Reading, readAddress } from './listener';
 import type { Process, Setting } from './process';
 import { guardsOf } from './read-guards';
@@ -41,9 +41,12 @@ export function addressNamesOf({ servers }: CommonProcess): string[] {
 }
 
 export function readCommon(common: CommonProcess): Reading[] {
-  return gather(common.servers, (server) =>
-    gather(addressesOf(common.given, server), (address) => readServer(common, server, address)),
+  const { given, servers } = common;
+  const readings = gather(servers, (server) =>
+    gather(addressesOf(given, server), (address) => readServer(common, server, address)),
   );
+  if (readings.length || !given.isLayered) return readings;
+  return [{ outcome: unknown(`container ${given.process.name} merges several layers of settings`, SETTLE.dialect) }];
 }
 
 interface GivenAddress {
@@ -76,16 +79,22 @@ function fromHostAndPort(given: GivenSettings, server: Server): GivenAddress[] {
     return [{ text: joinHostPort(host, port.value), setting: port, hostSetting, hasDefaultHost: !hostSetting }];
 
   const names = server.port ?? (server.address instanceof RegExp ? [] : server.address) ?? [];
-  // Where a setting may be hidden, the default still counts if the container declares its port.
-  const isLikely = !isLoopback(host) && declares(given.process.container, Number(usual?.port));
-  if (!defaultAddress || (given.mayHide(names) && !isLikely)) return [];
+  if (!defaultAddress || (given.mayHide(names) && !isBorneOut(given, host, Number(usual?.port)))) return [];
   const text = usual ? joinHostPort(host, usual.port) : defaultAddress;
   return [{ text, setting: settingToAdd(given, names), hostSetting, isDefault: true }];
 }
 
+/** Whether a default is still likely, though a setting that we cannot read may have moved it. */
+function isBorneOut(given: GivenSettings, host: string, port: number): boolean {
+  if (isLoopback(host)) return false;
+  return (
+    given.probes.some((probe) => probe.port === port) || (!given.isLayered && declares(given.process.container, port))
+  );
+}
+
 /** With no setting given, the one that a user would add stands for it. */
 function settingToAdd(given: GivenSettings, names: readonly string[]): Setting {
-  const key = given.keys.length ? names.find((name) => !/^(--|\$)/.test(name)) : undefined;
+  const key = given.keys.length ? names.find(isKey) : undefined;
   return { name: key ?? names[0]?.replace('$', '') ?? '', value: '', at: given.process.place('args') };
 }
 
@@ -125,7 +134,7 @@ function listenerOf(
     assumptions: [
       `${who} runs ${program.name}, going by ${isByImage ? 'its image' : isDefault ? 'its settings and probes' : setting.name}`,
     ],
-    doubt: switchedOff(given, server) ?? strayWordDoubt(process, setting),
+    doubt: server.switches?.map((one) => switchedOff(given, one)).find(Boolean) ?? strayWordDoubt(process, setting),
     loopbackFix: server.loopbackFix,
     isHostDoubtful: hasDefaultHost,
     ...pathsOf(given, server),
@@ -133,16 +142,19 @@ function listenerOf(
   };
 }
 
-function switchedOff(given: GivenSettings, { metricsSwitch }: Server): Outcome | undefined {
-  if (!metricsSwitch) return undefined;
-  const { names, on, example, byDefault } = metricsSwitch;
+function switchedOff(given: GivenSettings, { names, on, example, byDefault }: MetricsSwitch): Outcome | undefined {
   const container = given.process.name;
   const uses = given.all(names);
   if (uses.some(({ value }) => on.test(value)) || (!uses.length && byDefault === 'on')) return undefined;
   const { name, value, at } = uses.at(-1) ?? settingToAdd(given, names);
   const isOpen = uses.length ? !isKnown(value) : byDefault === 'unknown' || given.mayHide(names);
   if (isOpen) return unknown(`nothing shows that ${name} turns on the metrics of container ${container}`);
-  const problem = rules.metricsDisabled({ container, setting: name, is: uses.length ? value : 'not set', example });
+  const problem = rules.metricsDisabled({
+    container,
+    setting: name,
+    is: uses.map((use) => use.value).join(', ') || 'not set',
+    example,
+  });
   return uses.length ? fail(problem, at) : suspect(problem, at);
 }
 

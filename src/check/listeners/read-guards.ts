@@ -3,17 +3,18 @@
 import { posix } from 'node:path';
 import type { Names, Server } from '../../programs/common/common-program';
 import { WEB_CONFIG } from '../../programs/common/exporter-toolkit';
+import { configDocuments } from '../../programs/config-format';
 import { flatSettingsOf } from '../../programs/flat-settings';
-import { gather } from '../../util/collections';
+import { gather, isRecord } from '../../util/collections';
 import { isKnown } from '../../util/placeholder';
 import type { GivenSettings } from './given-settings';
-import type { Demand, Listener } from './listener';
+import { type Demand, exits, type Listener } from './listener';
 import type { MountedFile } from './mounts';
 import type { Process, Setting } from './process';
 
 type Guards = Pick<
   Listener,
-  'isSecure' | 'schemeShownBy' | 'restsOnDefaults' | 'needsToken' | 'certificate' | 'demands'
+  'isSecure' | 'schemeShownBy' | 'restsOnDefaults' | 'needsToken' | 'certificate' | 'demands' | 'doubt'
 >;
 
 const isOn = ({ value }: Setting) => !/^(|false|0|no|off)$/i.test(value);
@@ -49,10 +50,17 @@ function fromSettings(given: GivenSettings, server: Server, scheme: string | und
 }
 
 /** The file is often in a Secret. Only which keys it has reaches a message, and no value does. */
-function fromWebConfig(process: Process, { name, value: path }: Setting): Guards {
+function fromWebConfig(process: Process, setting: Setting): Guards {
+  const { name, value: path } = setting;
   const file = process.file(path);
+  if (file.kind === 'missing' && isKnown(path)) {
+    return {
+      doubt: exits(process, setting, `the volume has no file ${path}`, `correct ${name}, or add the file`).outcome,
+    };
+  }
   const text = file.kind === 'stored' ? file.store.text(file.key) : undefined;
-  if (text === undefined) return {};
+  const isEmpty = !text?.replace(/#.*/g, '').trim();
+  if (text === undefined || !(isEmpty || isRecord(configDocuments(text)[0]))) return {};
   const settings = flatSettingsOf(text).filter(([, value]) => value);
   const valueAt = (key: string) => settings.find(([one]) => one === key)?.[1];
   const has = (pattern: RegExp) => settings.some(([key]) => pattern.test(key));

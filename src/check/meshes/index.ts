@@ -19,20 +19,23 @@ export function meshPassage(scrape: ScrapeContext, target: PodTarget): Passage |
   return MESHES.map((mesh) => mesh.admit(scrape, target)).find(Boolean);
 }
 
+const FOR_PROXY = unknown("the scrape is for a mesh's proxy, which is added at admission");
+
 /** Unknown, where `asked` names a proxy that one of the pods may get. No manifest shows that container. */
 export function asksForProxy(
   { index }: ScrapeContext,
   asked: string,
   workloads: readonly Workload[],
 ): Outcome | undefined {
-  const isAsked = ({ proxyNames, mayCover }: Mesh) =>
-    proxyNames.test(asked) && workloads.some((workload) => mayCover(index.cluster, workload));
-  return MESHES.some(isAsked) ? unknown("the scrape is for a mesh's proxy, which is added at admission") : undefined;
+  const isAsked = ({ proxyNames, covers }: Mesh) =>
+    proxyNames.test(asked) && workloads.some((workload) => covers(index.cluster, workload) !== false);
+  return MESHES.some(isAsked) ? FOR_PROXY : undefined;
 }
 
-/** The same, for a target's port that no container declares. */
-export function leadsToProxy(scrape: ScrapeContext, { route: { workload }, port }: PodTarget): Outcome | undefined {
-  return workload.containers.some((one) => declares(one, port))
-    ? undefined
-    : asksForProxy(scrape, `${port}`, [workload]);
+/** The same for a target's port. One that a container declares is the proxy's only in a pod that is sure to get it. */
+export function leadsToProxy({ index }: ScrapeContext, { route: { workload }, port }: PodTarget): Outcome | undefined {
+  const isProxy = ({ proxyNames, covers }: Mesh) =>
+    proxyNames.test(`${port}`) &&
+    (covers(index.cluster, workload) ?? !workload.containers.some((one) => declares(one, port)));
+  return MESHES.some(isProxy) ? FOR_PROXY : undefined;
 }

@@ -8,7 +8,7 @@ import { clientTlsOf } from '../collection/inherited';
 import type { Cluster } from '../model/cluster';
 import { type Place, place } from '../model/place';
 import type { Workload } from '../model/workloads';
-import { assuming, doubtedInPart, type Outcome, PASS, SETTLE, suspect, unknown } from '../outcome';
+import { assuming, asWarning, doubtedInPart, type Outcome, PASS, SETTLE, suspect, unknown } from '../outcome';
 import { rules } from '../rules';
 import type { PodTarget, ScrapeContext } from '../scrape-context';
 import { authorize } from './istio-authorization';
@@ -23,7 +23,10 @@ type Dataplane = 'sidecar' | 'ambient' | 'none' | undefined;
 
 export const istio: Mesh = {
   proxyNames: /istio-proxy|envoy-prom|\b150[29]0\b/,
-  mayCover: (cluster, workload) => dataplaneOfWorkload(cluster, workload) !== 'none',
+  covers(cluster, workload) {
+    const dataplane = dataplaneOfWorkload(cluster, workload);
+    return dataplane && dataplane === 'sidecar';
+  },
   admit,
 };
 
@@ -42,7 +45,8 @@ function admit(scrape: ScrapeContext, target: PodTarget): Passage | undefined {
     return { outcome: unknown(reason), endsTls: true };
   }
   const outcome = decide(scrape, target, strictness, dataplane);
-  if (dataplane || outcome.status === 'pass') return { outcome };
+  const endsTls = target.scheme === 'https' && !!strictness.isStrict && !!outcome.problem;
+  if (dataplane || outcome.status === 'pass') return { outcome, endsTls };
   const reason = `Istio's policies may refuse the scrape, if ${workload.id} is in the mesh`;
   return { outcome: unknown(reason, SETTLE.namespaceObject) };
 }
@@ -69,9 +73,15 @@ function decide(scrape: ScrapeContext, target: PodTarget, { isStrict, at }: Stri
     });
     return ofCollector ? doubtedInPart(cluster.isComplete, problem, at) : suspect(problem, at);
   }
-  const isPlain = (!!ofCollector && ofCollector !== 'ambient') || undefined;
-  const connection = { isPlain, readsRequests: dataplane === 'sidecar' };
-  const outcome = authorize(scrape, target, meshPolicies.authorizations.get(workload) ?? [], connection);
+  const authorized = (isPlain: true | undefined) =>
+    authorize(scrape, target, meshPolicies.authorizations.get(workload) ?? [], {
+      isPlain,
+      readsRequests: dataplane === 'sidecar',
+    });
+  const outcome = authorized((!!ofCollector && ofCollector !== 'ambient') || undefined);
+  // A collector of which nothing is known is most likely outside the mesh.
+  const likely = !ofCollector && outcome.status === 'unknown' ? authorized(true) : undefined;
+  if (likely?.problem) return asWarning(likely);
   const assumption = `no Istio policy outside the input refuses the scrape of ${workload.id}`;
   return outcome === PASS && !cluster.isComplete ? assuming(PASS, [assumption]) : outcome;
 }
@@ -96,9 +106,8 @@ function dataplaneOf({ namespace, namespaceLabels, podLabels, hostNetwork }: Par
   return namespaceLabels.isPartial && !isRefused ? undefined : 'none';
 }
 
-/** Whether the port is the sidecar's own, or one that it is told not to take. */
+/** Whether the sidecar is told not to take the port. */
 function isLeftAlone(annotations: Labels, port: number): boolean {
-  if (istio.proxyNames.test(`${port}`)) return true;
   const [included = '*', excluded] = ['include', 'exclude'].map((verb) =>
     own(annotations, `traffic.sidecar.istio.io/${verb}InboundPorts`),
   );

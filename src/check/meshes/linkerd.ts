@@ -16,7 +16,7 @@ const SKIPPED_PORTS = 'config.linkerd.io/skip-inbound-ports';
 
 export const linkerd: Mesh = {
   proxyNames: /linkerd-(proxy|admin)|\b4191\b/,
-  mayCover: (cluster, workload) => isMeshed(cluster, workload) !== false,
+  covers: isMeshed,
   admit(scrape, target) {
     const outcome = obstacle(scrape, target);
     return outcome && { outcome };

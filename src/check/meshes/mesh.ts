@@ -1,3 +1,4 @@
+import type { Maybe } from '../../util/maybe';
 import type { Cluster } from '../model/cluster';
 import type { Workload } from '../model/workloads';
 import type { Outcome } from '../outcome';
@@ -7,8 +8,8 @@ import type { PodTarget, ScrapeContext } from '../scrape-context';
 export interface Mesh {
   /** Matches the names and numbers of the proxy's container and ports, which are added at admission. */
   readonly proxyNames: RegExp;
-  /** Whether the pod gets a proxy of this mesh, or may. */
-  mayCover(cluster: Cluster, workload: Workload): boolean;
+  /** Whether the pod gets a proxy of this mesh. */
+  covers(cluster: Cluster, workload: Workload): Maybe;
   /** Undefined where the mesh has no say in the scrape. */
   admit(scrape: ScrapeContext, target: PodTarget): Passage | undefined;
 }

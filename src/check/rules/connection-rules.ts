@@ -82,7 +82,7 @@ export const metricsDisabled = rule(
   'The metrics address is `0`, or a switch turns the metrics off. A warning where that is only the default of a program.',
   (v: { container: string; setting: string; is: string; example: string }) => [
     `container ${v.container} serves no metrics, because ${v.setting} is ${v.is}`,
-    `set ${v.setting}=${v.example}`,
+    `set ${v.setting}${v.setting.startsWith('-') ? '=' : ' to '}${v.example}`,
   ],
 );
 
@@ -144,6 +144,16 @@ export const wrongPath = rule(
     v.isProxy && /[*?[]/.test(v.paths.join(''))
       ? `add ${v.path} to --allow-paths, where a * stops at a slash`
       : `set path: ${v.paths[0]}${v.path.includes('?') ? ', and move the query to params' : ''}`,
+  ],
+);
+
+export const probeTargetMissing = rule(
+  'probe-target-missing',
+  'listen',
+  'The path is one at which an exporter probes another target, and the scrape names none. Always a warning.',
+  (v: { container: string; path: string }) => [
+    `container ${v.container} probes a target at ${v.path}, and the scrape has no parameter target`,
+    'add target to params, or scrape /metrics for the metrics of the exporter itself',
   ],
 );
 

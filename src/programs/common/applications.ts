@@ -15,7 +15,7 @@ const grafana: CommonProgram = {
       port: grafanaSetting('server.http_port'),
       defaultAddress: ':3000',
       paths: given.value(...grafanaSetting('server.serve_from_sub_path')) === 'true' ? [] : undefined,
-      metricsSwitch: booleanSwitch(grafanaSetting('metrics.enabled'), 'on'),
+      switches: [booleanSwitch(grafanaSetting('metrics.enabled'), 'on')],
       tls: /^(https|h2)$/.test(given.value(...grafanaSetting('server.protocol')) ?? '')
         ? grafanaSetting('server.protocol')
         : undefined,
@@ -49,12 +49,14 @@ function traefikServers(given: Given): Server[] {
       address: setting(`entryPoints.${entryPoint ?? 'traefik'}.address`),
       completeAddress: (address) => address.replace(/\/tcp$/, ''),
       // Any setting under that key turns them on.
-      metricsSwitch: {
-        names: setting('metrics.prometheus'),
-        on: /^(true)?$/,
-        example: 'true',
-        byDefault: entryPoint ? 'on' : 'unknown',
-      },
+      switches: [
+        {
+          names: setting('metrics.prometheus'),
+          on: /^(true)?$/,
+          example: 'true',
+          byDefault: entryPoint ? 'on' : 'unknown',
+        },
+      ],
       mayHaveOtherGuards: true,
     },
   ];
@@ -71,7 +73,7 @@ const keycloak: CommonProgram = {
       port: keycloakSetting('http-management-port'),
       defaultAddress: ':9000',
       prefix: [...keycloakSetting('http-management-relative-path'), ...keycloakSetting('http-relative-path')],
-      metricsSwitch: booleanSwitch(keycloakSetting('metrics-enabled'), 'unknown'),
+      switches: [booleanSwitch(keycloakSetting('metrics-enabled'), 'unknown')],
       mayHaveOtherGuards: true,
     },
   ],
@@ -112,7 +114,6 @@ const rabbitMq: CommonProgram = {
       password: ['prometheus.authentication.enabled'],
     },
   ],
-  mayHaveOtherServers: true,
 };
 
 const quarkusProbe = ({ probes }: Given) => probes.find(({ path }) => path?.includes('/q/health'));

@@ -60,7 +60,7 @@ const coreDns: CommonProgram = {
       address: ['prometheus'],
       takesList: true,
       defaultAddress: 'localhost:9153',
-      metricsSwitch: { names: ['prometheus'], on: /^/, example: ':9153', byDefault: 'off' },
+      switches: [{ names: ['prometheus'], on: /^/, example: ':9153', byDefault: 'off' }],
     },
   ],
 };

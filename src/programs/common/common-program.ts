@@ -1,7 +1,8 @@
 /** How a widely used program serves metrics. Unlike a dialect's, its settings are only read, and never written. */
 
 /**
- * The places in which one setting may be given, the one that wins first: `--flag`, `$VARIABLE` or `config.key`.
+ * The places in which one setting may be given, the one that wins first: `--flag`, `-Dproperty`, `$VARIABLE` or
+ * `config.key`.
  *
  * A key is matched in any case, and a flag with one dash or two.
  */
@@ -28,6 +29,8 @@ export interface ConfigSource {
   readonly fileNames?: readonly string[];
   /** Set where it reads a key of a ConfigMap through the API server, and no mounted file. */
   readonly configMap?: { readonly name: Names; readonly key: string };
+  /** Settings, and the names of other files, that it lays over the file in ways that we do not follow. */
+  readonly overlays?: { readonly settings: Names; readonly files?: RegExp };
   /** Set where it always has a file, so that with none mounted, the image's own may say anything. */
   readonly isNeeded?: boolean;
   /** Set where it ignores its other flags and variables once it is given a file. */
@@ -38,6 +41,8 @@ export interface ConfigSource {
 export interface Given {
   /** Undefined unless one of the names is seen to be set. */
   value(...names: Names): string | undefined;
+  /** Every value of a key that holds a list. */
+  values(key: string): string[];
   /** The group of a pattern, in the first argument or variable that it matches. */
   find(pattern: RegExp): string | undefined;
   /** The keys of its config file. */
@@ -72,7 +77,9 @@ export interface Server {
   readonly path?: Names;
   /** Takes a path, or a URL with one, that goes in front of all of them. */
   readonly prefix?: Names;
-  readonly metricsSwitch?: MetricsSwitch;
+  /** Those of `paths` at which it probes the target that a parameter names. */
+  readonly probePaths?: readonly string[];
+  readonly switches?: readonly MetricsSwitch[];
 
   // How it is guarded. Apart from `webConfig`, each of these is on where it is set to anything but false.
 

@@ -79,7 +79,7 @@ export const CONTROLLERS: readonly CommonProgram[] = [
   controller('KEDA', ['keda', 'keda-admission-webhooks'], {
     address: ['--metrics-bind-address'],
     defaultAddress: ':8080',
-    metricsSwitch: booleanSwitch(['--enable-prometheus-metrics'], 'on'),
+    switches: [booleanSwitch(['--enable-prometheus-metrics'], 'on')],
   }),
   controller("KEDA's adapter", ['keda-metrics-apiserver'], { port: ['--port'], defaultAddress: ':8080' }),
   // kubernetes/ingress-nginx. The path answers even where the series of NGINX are off.
@@ -98,14 +98,15 @@ export const CONTROLLERS: readonly CommonProgram[] = [
   {
     name: 'Kyverno',
     images: KYVERNO.map((part) => `kyverno/${part}`),
-    servers: (given) => [
+    servers: [
       {
         host: ['--metricsHost'],
         port: ['--metricsPort'],
         defaultAddress: ':8000',
-        metricsSwitch: /^(true|1)$/.test(given.value('--disableMetrics') ?? '')
-          ? offSwitch(['--disableMetrics'])
-          : { names: ['--otelConfig'], on: /^prometheus$/, example: 'prometheus', byDefault: 'on' },
+        switches: [
+          offSwitch(['--disableMetrics']),
+          { names: ['--otelConfig'], on: /^prometheus$/, example: 'prometheus', byDefault: 'on' },
+        ],
         tls: ['--metricsTLSSecretName'],
       },
       { address: ['--controllerRuntimeMetricsAddress'] },
@@ -161,7 +162,7 @@ export const CONTROLLERS: readonly CommonProgram[] = [
   // aws/amazon-vpc-cni-k8s, cmd/aws-k8s-agent.
   controller('the Amazon VPC CNI', ['amazon-k8s-cni'], {
     defaultAddress: ':61678',
-    metricsSwitch: offSwitch(['$DISABLE_METRICS']),
+    switches: [offSwitch(['$DISABLE_METRICS'])],
   }),
   // longhorn/longhorn-manager, app/daemon.go.
   controller('Longhorn', ['longhorn-manager'], { defaultAddress: ':9500' }),

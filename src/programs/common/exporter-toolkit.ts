@@ -23,6 +23,6 @@ export const WEB_CONFIG = {
 export const toolkitFamily: CommonProgram = {
   name: 'a program with the flags of the exporter toolkit',
   isSpelt: (given) => given.value(...toolkitServer.address) !== undefined,
-  servers: [{ ...toolkitServer, paths: [], mayHaveOtherGuards: true }],
+  servers: [{ ...toolkitServer, paths: [], prefix: ['--web.route-prefix'], mayHaveOtherGuards: true }],
   mayHaveOtherServers: true,
 };

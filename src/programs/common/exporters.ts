@@ -8,7 +8,7 @@ function onToolkit(name: string, port: number, differences: Server = {}, image =
   return { name, images: [image.replaceAll('_', '-')], servers: [server] };
 }
 
-const alsoAt = (...paths: string[]) => ({ paths: ['/metrics', ...paths] });
+const probesAt = (path: string, ...others: string[]) => ({ paths: ['/metrics', path, ...others], probePaths: [path] });
 const UNDER_ROUTE_PREFIX = { prefix: ['--web.route-prefix', '--web.external-url'] };
 /** Where the flag is the program's own, the last one wins. */
 const ONE_ADDRESS = { takesList: false };
@@ -16,10 +16,10 @@ const ONE_ADDRESS = { takesList: false };
 /** In the prometheus organisation. */
 const OFFICIAL = [
   onToolkit('node_exporter', 9100),
-  onToolkit('blackbox_exporter', 9115, { ...alsoAt('/probe'), ...UNDER_ROUTE_PREFIX }),
-  onToolkit('snmp_exporter', 9116, alsoAt('/snmp')),
-  onToolkit('mysqld_exporter', 9104, alsoAt('/probe')),
-  onToolkit('memcached_exporter', 9150, alsoAt('/scrape')),
+  onToolkit('blackbox_exporter', 9115, { ...probesAt('/probe'), ...UNDER_ROUTE_PREFIX }),
+  onToolkit('snmp_exporter', 9116, probesAt('/snmp')),
+  onToolkit('mysqld_exporter', 9104, probesAt('/probe')),
+  onToolkit('memcached_exporter', 9150, probesAt('/scrape')),
   onToolkit('consul_exporter', 9107),
   onToolkit('statsd_exporter', 9102, ONE_ADDRESS),
   onToolkit('graphite_exporter', 9108),
@@ -30,16 +30,16 @@ const OFFICIAL = [
 /** In the prometheus-community organisation. */
 const COMMUNITY = [
   onToolkit('postgres_exporter', 9187, {
-    ...alsoAt('/probe'),
+    ...probesAt('/probe'),
     path: [...toolkitServer.path, '$PG_EXPORTER_WEB_TELEMETRY_PATH'],
   }),
-  onToolkit('elasticsearch_exporter', 9114, alsoAt('/probe')),
+  onToolkit('elasticsearch_exporter', 9114, probesAt('/probe')),
   onToolkit('pgbouncer_exporter', 9127),
-  onToolkit('json_exporter', 7979, alsoAt('/probe')),
+  onToolkit('json_exporter', 7979, probesAt('/probe')),
   onToolkit('smartctl_exporter', 9633),
   onToolkit('stackdriver_exporter', 9255),
   onToolkit('bind_exporter', 9119),
-  onToolkit('ipmi_exporter', 9290, alsoAt('/ipmi')),
+  onToolkit('ipmi_exporter', 9290, probesAt('/ipmi')),
   onToolkit('systemd_exporter', 9558),
   {
     ...onToolkit('windows_exporter', 9182, {
@@ -62,7 +62,7 @@ const redisSetting = (flag: string) => [`--${flag}`, `$REDIS_EXPORTER_${flag.toU
 const redis: CommonProgram = {
   ...onToolkit('redis_exporter', 9121, {
     ...ONE_ADDRESS,
-    ...alsoAt('/scrape'),
+    ...probesAt('/scrape'),
     address: redisSetting('web.listen-address'),
     path: redisSetting('web.telemetry-path'),
     tls: redisSetting('tls-server-key-file'),
@@ -115,7 +115,7 @@ export const EXPORTERS: readonly CommonProgram[] = [
     servers: [stateMetricsServer('', 8080), stateMetricsServer('telemetry-', 8081)],
   },
   // percona/mongodb_exporter.
-  onToolkit('mongodb_exporter', 9216, { ...ONE_ADDRESS, ...alsoAt('/scrape', '/scrapeall') }),
+  onToolkit('mongodb_exporter', 9216, { ...ONE_ADDRESS, ...probesAt('/scrape', '/scrapeall') }),
   // danielqsj/kafka_exporter.
   onToolkit('kafka_exporter', 9308, {
     ...ONE_ADDRESS,
@@ -144,7 +144,7 @@ export const EXPORTERS: readonly CommonProgram[] = [
   onToolkit(
     'sql_exporter',
     9399,
-    { ...ONE_ADDRESS, ...alsoAt('/sql_exporter_metrics'), path: ['--web.metrics-path'] },
+    { ...ONE_ADDRESS, paths: ['/metrics', '/sql_exporter_metrics'], path: ['--web.metrics-path'] },
     'burningalchemist/sql-exporter',
   ),
   // nats-io/prometheus-nats-exporter.

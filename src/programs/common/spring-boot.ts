@@ -1,13 +1,13 @@
 /** spring-projects/spring-boot, the actuator's ManagementServerProperties and WebEndpointProperties. */
 
-import type { CommonProgram, Given, Server } from './common-program';
+import { booleanSwitch, type CommonProgram, type Given, type MetricsSwitch, type Server } from './common-program';
 
 const WEB = 'management.endpoints.web';
 
 /** In a variable's name, a dash is dropped or made an underscore. */
 function property(name: string): string[] {
   const variable = `$${name.toUpperCase().replaceAll('.', '_')}`;
-  return [`--${name}`, `--D${name}`, variable.replaceAll('-', ''), variable.replaceAll('-', '_'), name];
+  return [`--${name}`, `-D${name}`, variable.replaceAll('-', ''), variable.replaceAll('-', '_'), name];
 }
 
 const healthProbe = ({ probes }: Given) => probes.find(({ path }) => path?.includes('/actuator/health'));
@@ -23,24 +23,39 @@ function metricsPath(given: Given, isSeparate: boolean): string {
   return `/${root ?? probedRoot ?? ''}/${base ?? 'actuator'}/${last}`.replace(/\/+/g, '/');
 }
 
+function switchesOf(given: Given): MetricsSwitch[] {
+  const [included, excluded] = [property(`${WEB}.exposure.include`), property(`${WEB}.exposure.exclude`)];
+  return [
+    {
+      names: included,
+      on: /prometheus|\*/i,
+      example: `${given.value(...included) ?? 'health'},prometheus`,
+      byDefault: 'on',
+    },
+    { names: excluded, on: /^(?!.*(prometheus|\*))/i, example: 'a list without prometheus or *', byDefault: 'on' },
+    booleanSwitch(property('management.prometheus.metrics.export.enabled'), 'on'),
+    booleanSwitch(property('management.endpoint.prometheus.enabled'), 'on'),
+    {
+      names: property('management.endpoint.prometheus.access'),
+      on: /^(?!none$)/i,
+      example: 'read-only',
+      byDefault: 'on',
+    },
+  ];
+}
+
 /** Any setting may be inside the jar. So the probes count where the manifest is silent, and TLS is left open. */
 function actuator(given: Given): Server[] {
   const [own, main] = [property('management.server.port'), property('server.port')];
   const mainPort = given.value(...main) ?? '8080';
   const isSeparate = (given.value(...own) ?? mainPort) !== mainPort;
   const hasOwnTls = isSeparate && given.value(...property('management.server.ssl.enabled')) !== undefined;
-  const exposed = property(`${WEB}.exposure.include`);
   const server = {
     host: property(isSeparate ? 'management.server.address' : 'server.address'),
     port: own,
     defaultAddress: `:${healthProbe(given)?.port ?? mainPort}`,
     paths: [metricsPath(given, isSeparate)],
-    metricsSwitch: {
-      names: exposed,
-      on: /prometheus|\*/i,
-      example: `${given.value(...exposed) ?? 'health'},prometheus`,
-      byDefault: 'on',
-    },
+    switches: switchesOf(given),
     tls: property(hasOwnTls ? 'management.server.ssl.enabled' : 'server.ssl.enabled'),
     mayHaveOtherGuards: true,
   } satisfies Server;
@@ -57,6 +72,7 @@ export const springBoot: CommonProgram = {
       /^[-$]/.test(name),
     ),
     fileNames: ['application.properties', 'application.yml', 'application.yaml'],
+    overlays: { settings: ['$SPRING_APPLICATION_JSON'], files: /^application-/ },
   },
   servers: actuator,
   mayHaveOtherServers: true,

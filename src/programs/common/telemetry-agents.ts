@@ -4,29 +4,34 @@ import { booleanSwitch, type CommonProgram, type Given, type Server } from './co
 
 const TELEMETRY = 'service.telemetry.metrics';
 
-function collectorServers(given: Given): Server[] {
-  const { keys } = given;
-  const metricsSwitch = {
-    names: [`${TELEMETRY}.level`],
-    on: /^(?!none$)/i,
-    example: 'normal',
-    byDefault: 'on',
-  } as const;
-  const readers = keys
-    .filter((key) => key.startsWith(`${TELEMETRY}.readers.`) && key.endsWith('.pull.exporter.prometheus.port'))
-    .map((key) => ({ host: [key.replace(/port$/, 'host')], port: [key], metricsSwitch }));
-  // Releases before 0.111 bind every interface by default, and those from 0.123 on ignore `address`.
-  const hasReaders = keys.some((key) => key.startsWith(`${TELEMETRY}.readers.`));
-  const defaultAddress = hasReaders ? undefined : 'localhost:8888';
-  const loopbackFix = `give ${TELEMETRY}.readers a pull reader whose prometheus exporter has the host 0.0.0.0`;
-  const exporters = keys
-    .filter((key) => /^exporters\.prometheus(\/[^.]+)?\.endpoint$/.test(key))
-    .map((key) => ({
-      address: [key],
-      tls: [key.replace(/endpoint$/, 'tls.cert_file')],
-      ownSecret: [key.replace(/endpoint$/, 'auth.authenticator')],
-    }));
-  return [...readers, { address: [`${TELEMETRY}.address`], defaultAddress, metricsSwitch, loopbackFix }, ...exporters];
+/** Its own metrics. Releases before 0.111 bind every interface by default, and those from 0.123 on ignore `address`. */
+function telemetryServers({ keys }: Given): Server[] {
+  const switches = [{ names: [`${TELEMETRY}.level`], on: /^(?!none$)/i, example: 'normal', byDefault: 'on' }] as const;
+  const readers = keys.filter((key) => key.startsWith(`${TELEMETRY}.readers.`));
+  const pulled = readers.filter((key) => key.endsWith('.pull.exporter.prometheus.port'));
+  return [
+    ...pulled.map((key) => ({ host: [key.replace(/port$/, 'host')], port: [key], switches })),
+    {
+      address: [`${TELEMETRY}.address`],
+      defaultAddress: readers.length ? undefined : 'localhost:8888',
+      loopbackFix: `give ${TELEMETRY}.readers a pull reader whose prometheus exporter has the host 0.0.0.0`,
+      switches,
+    },
+  ];
+}
+
+/** An exporter starts only if a pipeline lists it. */
+function exporterServers(given: Given): Server[] {
+  const lists = given.keys.filter((key) => /^service\.pipelines\.metrics[^.]*\.exporters$/.test(key));
+  const used = new Set([...new Set(lists)].flatMap((key) => given.values(key)));
+  const names = given.keys.flatMap((key) => /^exporters\.(prometheus(?:\/[^.]+)?)\.endpoint$/.exec(key)?.[1] ?? []);
+  const [list = 'service.pipelines.metrics.exporters'] = lists;
+  return names.map((name) => ({
+    address: [`exporters.${name}.endpoint`],
+    switches: used.has(name) ? [] : [{ names: [list], on: /(?!)/, example: `a list with ${name}`, byDefault: 'off' }],
+    tls: [`exporters.${name}.tls.cert_file`],
+    ownSecret: [`exporters.${name}.auth.authenticator`],
+  }));
 }
 
 /** open-telemetry/opentelemetry-collector, service/telemetry, and the contrib repository's prometheusexporter. */
@@ -37,9 +42,10 @@ const openTelemetryCollector: CommonProgram = {
   configFile: {
     path: ['--config'],
     fileNames: ['config.yaml'],
+    overlays: { settings: ['--set'] },
     isNeeded: true,
   },
-  servers: collectorServers,
+  servers: (given) => [...telemetryServers(given), ...exporterServers(given)],
 };
 
 /** fluent/fluent-bit, src/flb_config.c and src/http_server. An output plugin may serve more on another port. */
@@ -53,7 +59,7 @@ const fluentBit: CommonProgram = {
       port: ['--P', 'service.http_port'],
       defaultAddress: ':2020',
       paths: ['/api/v1/metrics/prometheus', '/api/v2/metrics/prometheus'],
-      metricsSwitch: booleanSwitch(['--H', 'service.http_server'], 'off'),
+      switches: [booleanSwitch(['--H', 'service.http_server'], 'off')],
     },
   ],
   mayHaveOtherServers: true,

@@ -34,5 +34,5 @@ function openingChange({ host, port, setting, hostSetting, hasGoMetrics, loopbac
     ? [host, '0.0.0.0']
     : [joinHostPort(host, port), `${hasGoMetrics ? '' : '0.0.0.0'}:${port}`];
   const opened = value.includes(closed) ? value.replace(closed, open) : open;
-  return `${name.startsWith('--') ? 'pass' : 'set'} ${name}=${opened}`;
+  return name.startsWith('-') ? `pass ${name}=${opened}` : `set ${name} to ${opened}`;
 }
