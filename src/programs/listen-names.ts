@@ -102,7 +102,9 @@ export function suggestsAuth(name: string, isDedicated: boolean): boolean {
     ? words.some(isSecret)
     : words.includes('http') && words.includes('password');
   const isOfAccess = words.includes('authz') || (words.includes('security') && words.includes('token'));
-  return isWebConfig(words) || isItsSecret || isOfAccess || isOfServer(words, isAuth, isDedicated);
+  // A proxy in front of a server is mostly there to ask for credentials.
+  const isOfProxy = !isDedicated && /^upstreams?$/.test(words.at(-1) ?? '');
+  return isWebConfig(words) || isItsSecret || isOfAccess || isOfProxy || isOfServer(words, isAuth, isDedicated);
 }
 
 /** Ports on which programs commonly serve HTTPS. */

@@ -9,6 +9,7 @@ import {
   meta,
   mount,
   overHttps,
+  path,
   probe,
   set,
   targetPort,
@@ -21,7 +22,6 @@ import { testRule } from './support/test-rule';
 const annotationsOf = (values) =>
   Object.fromEntries(Object.entries(values).map(([key, value]) => [`prometheus.io/${key}`, value]));
 const annotated = (values, part = 'template') => meta(part, { annotations: annotationsOf(values) });
-const path = (value) => endpoint({ path: value });
 const declaring = (name, containerPort) => (s) => s.container.ports.push({ name, containerPort });
 const script = (text) => set('container', { command: ['sh', '-c'], args: [text] });
 const cases = (table) =>
@@ -92,6 +92,7 @@ describe('a listen setting', () => {
     ['beside TLS towards a database', 'up', args('--port=8080', '--db-tls=true')],
     ["spelt as kubebuilder's, whose default is HTTPS", 'unknown tls auth', args('--metrics-bind-address=:8080')],
     ['beside a sign of authentication', 'unknown auth', args('--port=8080', '--basic-auth-file=/users')],
+    ['of a proxy', 'unknown auth', args('--listen-address=:8080', '--upstream=http://127.0.0.1:9100')],
     ["beside a database's password", 'up', args('--port=8080'), variables({ DB_PASSWORD: 'x' })],
     [
       'with an HTTPS scrape that trusts no CA',

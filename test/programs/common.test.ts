@@ -8,6 +8,7 @@ import {
   file,
   mount,
   overHttps,
+  path,
   probe,
   set,
   targetPort,
@@ -17,7 +18,6 @@ import { outcomeOf } from '../check/support/outcome';
 import { check } from '../check/support/setup';
 
 const running = (image, port, ...words) => app(port, { image: `example.com/${image}:v1`, args: words });
-const path = (value) => endpoint({ path: value });
 const cases = (table) =>
   test.each(table)('%s: %s', (_, expected, ...changes) => expect(outcomeOf(...changes)).toBe(expected));
 const login = add('Secret/shop/login', { stringData: { user: 'a', password: 'b' } });
@@ -124,8 +124,15 @@ describe('the web config file', () => {
   ];
   const tls = 'tls_server_config:\n  cert_file: tls.crt\n  key_file: tls.key\n';
   const users = 'basic_auth_users:\n  hidden-name: hidden-hash\n';
+  const behindProxy = (s) => {
+    const flags = ['--secure-listen-address=:8080', '--upstream=http://127.0.0.1:9100/', '--ignore-paths=/metrics'];
+    s.pod.containers.push({ name: 'proxy', args: flags, ports: [{ containerPort: 8080 }] });
+    s.servicePort.targetPort = 8080;
+  };
   cases([
     ['empty', 'up', configured('')],
+    ['empty, behind a proxy', 'up', configured(''), behindProxy, overHttps],
+    ['with users, behind a proxy', 'unknown listen', configured(users), behindProxy, overHttps],
     ['that is not YAML', 'unknown tls auth', configured('tls_server_config: [')],
     ['that its volume lacks', 'down process-exits', configured(''), args('--web.config.file=/web/other')],
     ['with TLS', 'up', configured(tls), overHttps],

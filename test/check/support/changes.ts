@@ -36,6 +36,7 @@ export const all =
     changes.map((change) => change(s));
 
 export const endpoint = (fields: Loose) => set('endpoint', fields);
+export const path = (value: string) => endpoint({ path: value });
 export const args = (...words: string[]) => set('container', { args: words });
 export const env = (...variables: Loose[]) => set('container', { env: variables });
 export const relabelings = (...rules: Loose[]) => endpoint({ relabelings: rules });

@@ -11,7 +11,7 @@ import type { Setting } from '../../listeners/process';
 import { isUnderstood, mayServe, metricsListenersOf, runs, servesNothing } from '../../listeners/servers';
 import { endpointPlace } from '../../model/jobs';
 import type { Outcome } from '../../outcome';
-import { assuming, asWarning, fail, SETTLE, unknown, worst } from '../../outcome';
+import { assuming, asWarning, fail, PASS, SETTLE, unknown, worst } from '../../outcome';
 import { defaultPort } from '../../relabeling/reserved-labels';
 import { rules } from '../../rules';
 
@@ -52,7 +52,16 @@ export function forwards(evidence: Evidence, proxy: Listener, upstream: Setting)
     const reason = `the proxy speaks HTTPS to container ${server.process.name}, with settings that are not followed`;
     return assuming(unknown(reason), server.assumptions);
   }
-  return worst([runs(behind, server), servesPath(evidence, server, posix.join(url.pathname, path))]);
+  const served = servesPath(evidence, server, posix.join(url.pathname, path));
+  return worst([runs(behind, server), served, letsProxyIn(server)]);
+}
+
+function letsProxyIn({ demands, process }: Listener): Outcome {
+  const [demand] = demands ?? [];
+  if (!demand) return PASS;
+  return unknown(
+    `container ${process.name} needs credentials (${demand.by}), and nothing shows that the proxy sends them`,
+  );
 }
 
 function urlInPod(text: string): URL | undefined {
