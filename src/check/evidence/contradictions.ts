@@ -109,7 +109,7 @@ function isRival(evidence: Evidence, listener: Listener): boolean {
   return certainty === 'sole' || !statements.length || !isDeclared(evidence, port);
 }
 
-/** Some setting has the scraped port. That leaves a rival only the very path, or a program that has no other metrics. */
+/** Where some setting has the scraped port, a rival needs the very path, or a program with no other metrics. */
 function outweighsMention(evidence: Evidence, listener: Listener): boolean {
   const { path, port } = evidence.target;
   const { program, process } = listener;

@@ -32,10 +32,8 @@ function tokenAuth(scrape: ScrapeContext, { route: { workload }, path }: PodTarg
   if (sent.kind === 'unread' && sent.outcome.status === 'fail') return sent.outcome;
   if (needsToken === false || isOpen?.(path)) return PASS;
 
-  const unsure = unknown(
-    `nothing says whether container ${process.name} needs credentials${listener.isSecure === false ? showSign(listener) : ''}`,
-    SETTLE.dialect,
-  );
+  const sign = listener.isSecure === false ? showSign(listener) : '';
+  const unsure = unknown(`nothing says whether container ${process.name} needs credentials${sign}`, SETTLE.dialect);
   if (sent.kind === 'none') return needsToken ? noTokenSent(scrape, workload, listener, sent.sends) : unsure;
   if (foreignAuth) return unknown(foreignAuth);
   const outcome = worst([

@@ -6,7 +6,6 @@ import { fieldName } from '../../prometheus/located-job';
 import { actionOf } from '../../prometheus/relabel';
 import type { ServiceEntry } from '../discovery/routes';
 import { isAskedFor, portsFor } from '../discovery/routes';
-import { metricsListenersOf } from '../listeners/servers';
 import { asksForProxy } from '../meshes';
 import { endpointPlace } from '../model/jobs';
 import type { Place } from '../model/place';
@@ -18,6 +17,7 @@ import { doubtedInPart, PASS } from '../outcome';
 import { rules } from '../rules';
 import type { Problem } from '../rules/rule';
 import type { ScrapeContext } from '../scrape-context';
+import { likeliestServicePort, servicePortFix } from './port-advice';
 
 /** Does the port resolve on those pods? Undefined when the pods that would tell are not in the input. */
 export function port(scrape: ScrapeContext): Outcome | undefined {
@@ -58,54 +58,13 @@ function noSuchServicePort(scrape: ScrapeContext): Warning | undefined {
   return { problem, at: endpointPlace(scrape, 'port') };
 }
 
-/** The port that was meant leads to a container port of the name that is asked for, or else to the metrics. */
-function likeliestServicePort({ index, reach }: ScrapeContext, asked: string | number) {
-  const candidates = reach.services.flatMap((service) => {
-    const [workload] = index.discovery.podsOf(service).workloads;
-    const served = workload ? metricsListenersOf(index.containers.of(workload)).map(({ port }) => port) : [];
-    return (service.body.spec?.ports ?? []).map((port) => {
-      const target = port.targetPort || port.port;
-      const inPod =
-        workload && declaredPorts(workload).find((one) => one.name === target || one.containerPort === target);
-      const signs = [
-        inPod?.name === asked || `${port.port}` === `${asked}`,
-        served.includes(inPod?.containerPort ?? Number(target)),
-        NAMES_METRICS.test(`${port.name} ${inPod?.name}`),
-        NAMES_METRICS.test(service.name),
-      ];
-      return { service, port, hasSign: signs.includes(true), rank: [...signs, true].indexOf(true) };
-    });
-  });
-  // Among several ports with no sign of metrics, any choice may be that of a database or a broker.
-  const [best] = candidates.sort((a, b) => a.rank - b.rank);
-  return candidates.length === 1 || best?.hasSign ? best : undefined;
-}
-
-/** A name that another selected Service has too would bring that one's port into the scrape. */
-function servicePortFix(
-  { reach }: ScrapeContext,
-  service: ServiceEntry,
-  port: ServicePort | undefined,
-  asked: string | number,
-) {
-  const isNumber = /^\d+$/.test(`${asked}`);
-  if (!port)
-    return `give ${service.id} a port ${isNumber ? 'with a name' : asked} that leads to the metrics, or set port to the one that does`;
-  if (!port.name) return `name the port of ${service.id} ${isNumber ? 'and use that name' : asked}`;
-  const isShared = reach.services.some(
-    (other) =>
-      other !== service &&
-      other.body.spec?.ports?.some((one) => one.name === port.name && one.targetPort !== port.targetPort),
-  );
-  if (!isShared) return `set port: ${port.name}, the name of the port of ${service.id}`;
-  return `rename port ${port.name} of ${service.id} to ${isNumber ? 'metrics, and use that name' : asked}, as another selected Service has a port ${port.name} too`;
-}
-
 function noSuchContainerPort(scrape: ScrapeContext): Warning | undefined {
-  const workload = likeliest(scrape.reach.workloads, declaredPorts);
+  const { workloads } = scrape.reach;
+  const metricsPortOf = (one: Workload) => declaredPorts(one).find(({ name }) => NAMES_METRICS.test(name ?? ''));
+  const workload = workloads.find(metricsPortOf) ?? workloads[0];
   if (!workload) return undefined;
   const { field, value } = portAsWritten(scrape);
-  const likely = declaredPorts(workload).find(({ name }) => NAMES_METRICS.test(name ?? ''));
+  const likely = metricsPortOf(workload);
   const isNumber = typeof value === 'number';
   const fix = likely
     ? `set ${field}: ${isNumber ? likely.containerPort : likely.name}`
@@ -138,11 +97,6 @@ export function nothingLeft(scrape: ScrapeContext, problem: Problem, at: Place):
     (!reach.namespaces && caught.every(({ id }) => index.claims.isClaimed(id, job)));
   const meantFor = reach.workloads.map(({ id }) => id);
   return { ...doubtedInPart(!isWide || index.cluster.isComplete, problem, at), meantFor };
-}
-
-/** The first item with a port that is named for metrics, or else the first. */
-function likeliest<T>(items: readonly T[], portsOf: (item: T) => readonly { name?: string }[]): T | undefined {
-  return items.find((item) => portsOf(item).some(({ name }) => NAMES_METRICS.test(name ?? ''))) ?? items[0];
 }
 
 function showContainerPorts(workload: Workload): string {

@@ -171,7 +171,7 @@ export class GivenSettings implements Given {
     const { settings, files } = this.source.overlays ?? {};
     if (settings?.some((name) => this.outsideFile(name).length)) return true;
     if (!files) return false;
-    const hasSecondDocument = /\n#?---\s*\n\s*\S/.test(file?.text ?? '');
+    const hasSecondDocument = /\n#?---[ \t\r]*\n\s*\S/.test(file?.text ?? '');
     return hasSecondDocument || mountedFilesOf(this.process).some(({ path }) => files.test(posix.basename(path)));
   }
 

@@ -46,7 +46,6 @@ function explainScrape(scrape: ExplainedScrape, findings: readonly Finding[], pa
       );
       return [
         `  ${paint(TONES[status], status.padEnd(7))} ${name}`,
-
         ...doubts,
         ...details(hop, DETAIL_INDENT),
         ...grounds,
