@@ -8,7 +8,7 @@ import type { ContainerReading } from '../listeners/container-readings';
 import { probesOf } from '../listeners/probes';
 import type { Process } from '../listeners/process';
 import { type Place, place } from '../model/place';
-import { declaredPorts } from '../model/workloads';
+import { podDeclares } from '../model/workloads';
 import type { PodTarget, ScrapeContext } from '../scrape-context';
 
 export interface Clue {
@@ -78,7 +78,7 @@ export function scrapeAnnotationsIn(annotations: Labels) {
 
 /** Charts often put the Service's own port in its annotation, so that one still speaks of the path. */
 function annotationClues({ route: { workload, service, servicePort }, port }: PodTarget): Clue[] {
-  const isDeclared = declaredPorts(workload).some(({ containerPort }) => containerPort === port);
+  const isDeclared = podDeclares(workload, port);
   const holders = [
     { entry: workload.entry, annotations: workload.annotations, name: "the pod's", isOfPod: true },
     ...(service ? [{ entry: service, annotations: service.annotations, name: "the Service's", isOfPod: false }] : []),

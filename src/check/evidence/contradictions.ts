@@ -11,7 +11,7 @@ import { probesOf } from '../listeners/probes';
 import { switchDoubt } from '../listeners/read-conventions';
 import { outermost } from '../listeners/servers';
 import { mentionsAnywhere } from '../listeners/settings-files';
-import { declaredPorts } from '../model/workloads';
+import { declaredPorts, podDeclares } from '../model/workloads';
 import { asWarning, type Outcome, SETTLE, suspect, unknown } from '../outcome';
 import { rules } from '../rules';
 import { scrapeAnnotationsIn } from './clues';
@@ -72,7 +72,7 @@ function unscrapedOf(evidence: Evidence): Listener[] {
 }
 
 function isDeclared({ target }: Evidence, port: number): boolean {
-  return declaredPorts(target.route.workload).some(({ containerPort }) => containerPort === port);
+  return podDeclares(target.route.workload, port);
 }
 
 /** Whether the pod declares a port, or probes it. */

@@ -1,5 +1,4 @@
-import { declares } from '../../kube/containers';
-import type { Workload } from '../model/workloads';
+import { podDeclares, type Workload } from '../model/workloads';
 import { type Outcome, unknown } from '../outcome';
 import type { PodTarget, ScrapeContext } from '../scrape-context';
 import { istio } from './istio';
@@ -35,7 +34,6 @@ export function asksForProxy(
 /** The same for a target's port. One that a container declares is the proxy's only in a pod that is sure to get it. */
 export function leadsToProxy({ index }: ScrapeContext, { route: { workload }, port }: PodTarget): Outcome | undefined {
   const isProxy = ({ proxyNames, covers }: Mesh) =>
-    proxyNames.test(`${port}`) &&
-    (covers(index.cluster, workload) ?? !workload.containers.some((one) => declares(one, port)));
+    proxyNames.test(`${port}`) && (covers(index.cluster, workload) ?? !podDeclares(workload, port));
   return MESHES.some(isProxy) ? FOR_PROXY : undefined;
 }

@@ -1,4 +1,4 @@
-import { runningContainers } from '../../kube/containers';
+import { declares, runningContainers } from '../../kube/containers';
 import type { Container, Labels, PodSpec } from '../../kube/core-shapes';
 import type { Account } from '../../kube/rbac';
 import { gather, own } from '../../util/collections';
@@ -186,4 +186,8 @@ export function runsToCompletion({ entry, spec }: Workload): boolean {
 
 export function declaredPorts({ containers }: Workload) {
   return gather(containers, ({ ports }) => ports);
+}
+
+export function podDeclares({ containers }: Workload, port: number): boolean {
+  return containers.some((container) => declares(container, port));
 }

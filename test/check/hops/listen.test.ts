@@ -10,6 +10,7 @@ import {
   kueue,
   mount,
   partial,
+  path,
   plain,
   podMonitor,
   proxy,
@@ -261,8 +262,6 @@ testRule('wrong-port', {
   },
   up: { 'an empty address, scraped on 8080': [binds(''), targetPort(8080)] },
 });
-
-const path = (value: string) => endpoint({ path: value });
 
 testRule('wrong-path', {
   down: {

@@ -6,7 +6,7 @@ import type { Listener } from '../../listeners/listener';
 import { runs } from '../../listeners/servers';
 import { endpointPlace } from '../../model/jobs';
 import { containerPlace } from '../../model/pod-places';
-import { declaredPorts } from '../../model/workloads';
+import { podDeclares } from '../../model/workloads';
 import type { Outcome } from '../../outcome';
 import { asWarning, fail, PASS, suspect, unknown, worst } from '../../outcome';
 import { rules } from '../../rules';
@@ -66,7 +66,7 @@ function redirected(scrape: ScrapeContext, { path, rawPath }: PodTarget, listene
 /** An init container is a target too, though it has finished before the first scrape. */
 function finishedContainer({ route, port }: PodTarget): Outcome {
   const { workload, container } = route;
-  const isShared = declaredPorts(workload).some(({ containerPort }) => containerPort === port);
+  const isShared = podDeclares(workload, port);
   if (!container || !hasFinished(route) || isShared || (route.port ?? port) !== port) return PASS;
   const problem = rules.initContainerTarget({ container: container.name ?? '', port });
   return suspect(problem, containerPlace(workload, container));
