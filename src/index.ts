@@ -63,8 +63,8 @@ export {
 } from './constructs/monitors/scrape-options';
 export { ServiceMonitor, type ServiceMonitorProps } from './constructs/monitors/service-monitor';
 export { TenantMonitor, type TenantMonitorProps } from './constructs/monitors/tenant-monitor';
+export type { ReaderOptions } from './constructs/monitors/token-access';
 export {
-  type ReaderOptions,
   Scrape,
   type ScrapeEndpointOptions,
   type ScrapeProps,

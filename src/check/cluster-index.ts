@@ -22,6 +22,7 @@ import { Policies } from './network/policies';
 /** The input, resolved once and indexed. The hops only read it. */
 export class ClusterIndex {
   readonly jobs: readonly InputJob[];
+  readonly unreadAnnotations: readonly InputJob[];
   readonly workloads: readonly Workload[];
   readonly stores: Stores;
   readonly collectors: Collectors;
@@ -41,10 +42,14 @@ export class ClusterIndex {
     readonly cluster: Cluster,
     collectors: readonly CollectorProfile[],
   ) {
-    this.jobs = jobsOf(cluster);
     this.workloads = workloadsOf(cluster);
+    const asked = jobsOf(cluster, this.workloads);
     this.stores = new Stores(cluster);
-    this.collectors = new Collectors(cluster, collectors, this.jobs);
+    this.collectors = new Collectors(cluster, collectors, asked);
+    // Many charts carry annotations beside their monitors, so those count only for a collector that reads them.
+    const isUnread = (job: InputJob) => job.kind.isAnnotations && !this.collectors.audienceOf(job).collectors.length;
+    this.unreadAnnotations = asked.filter(isUnread);
+    this.jobs = asked.filter((job) => !isUnread(job));
     this.discovery = new Discovery(cluster, this.workloads);
     this.operatedPods = operatedPodsOf(cluster, this.collectors.installed);
     this.claims = new Claims(this.discovery, this.jobs);

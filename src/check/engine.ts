@@ -8,10 +8,10 @@ import { Findings } from './report/findings';
 import { type ExplainedScrape, groundsOf } from './report/grounds';
 import type { Report } from './report/report';
 import { summarize } from './report/summarize';
-import { rules } from './rules';
 import type { ScrapeContext } from './scrape-context';
 import { scrapesOf } from './scrape-context';
 import { WARNING_CHECKS } from './warnings';
+import { nothingToCheck } from './warnings/advice';
 import { Ambiguities } from './warnings/ambiguity';
 
 export interface EngineOptions extends ClusterOptions {
@@ -52,7 +52,7 @@ export function check(inputs: Iterable<Input>, options: EngineOptions): Checked 
       origins.push(originsOf(scrape));
     }
   }
-  if (!scrapes.length) findings.add('warning', rules.noMonitors({ objects: cluster.size }));
+  if (!scrapes.length) findings.add('warning', nothingToCheck(index));
   findings.warn(gather(checks, (one) => one.atEnd?.()));
 
   return {

@@ -51,14 +51,15 @@ function missingOption({ required = [] }: Preset, options: Descriptor): string |
 }
 
 function invalidName(options: Descriptor): string | undefined {
-  const { namespace, release, name, serviceAccountName, monitorLabels, ruleLabels, podLabels } = options;
+  const { namespace, release, name, monitorLabels, ruleLabels, podLabels } = options;
+  const accounts = Object.entries(options).filter(([key]) => /serviceAccountName$/i.test(key));
   const labels = [monitorLabels, ruleLabels, podLabels].flatMap((map) => Object.entries(map ?? {}));
   const names = [
     ['namespace', namespace, DNS_LABEL] as const,
     ['release', release, DNS_SUBDOMAIN] as const,
     ['release', release, LABEL_VALUE] as const,
     ['name', name, DNS_SUBDOMAIN] as const,
-    ['serviceAccountName', serviceAccountName, DNS_SUBDOMAIN] as const,
+    ...accounts.map(([key, value]) => [key, value as string, DNS_SUBDOMAIN] as const),
     ...labels.flatMap(([key, value]) => [
       ['label key', key, LABEL_KEY] as const,
       ['label value', value, LABEL_VALUE] as const,

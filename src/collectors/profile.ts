@@ -11,17 +11,29 @@ export interface CollectorProfile {
   readonly name: string;
   /** Its pods run as this account, in the account's namespace. */
   readonly account: Account;
-  /** The kinds of job that it reads, by id, and which objects of each. */
+  /** Set where another program, as this account, finds its targets and reads its Secrets. */
+  readonly helperAccount?: Account;
+  /** The kinds of job that it reads, by id, and which objects of each. The constructs prefer the earlier ones. */
   readonly reads: Readonly<Record<string, ObjectSelection>>;
   /** Which PrometheusRules it reads, if any. */
   readonly readsRules?: ObjectSelection;
   /** Which further ones another program of its stack evaluates on its series. */
   readonly rulerReads?: ObjectSelection;
+  /**
+   * The kinds that those two select, by id. The constructs prefer the earlier ones.
+   *
+   * @default - PrometheusRule
+   */
+  readonly ruleKinds?: readonly string[];
+  /** For a stack that takes no rules from objects: where they go instead, as advice. */
+  readonly rulesElsewhere?: string;
   /** The labels that the constructs put on monitors and rules, so that it selects them. */
   readonly monitorLabels?: Labels;
   readonly ruleLabels?: Labels;
   readonly settings: ScrapeSettings;
   readonly rights: CollectorRights;
+  /** Absent where an operator reads a job's Secrets for it, and has the right to. */
+  readonly secrets?: SecretAccess;
   readonly pods: CollectorPods;
   /** Whether the Prometheus operator writes its one configuration, so that a bad job can stop all the others. */
   readonly isOperated?: boolean;
@@ -49,6 +61,20 @@ export interface CollectorRights {
   readonly paths: readonly string[];
 }
 
+/** How a collector gets at the Secrets that a job names. */
+export interface SecretAccess {
+  /** What it must be allowed on them. */
+  readonly verbs: readonly string[];
+  /** Whether it asks for every Secret of the namespace, so that a grant by name is not enough. */
+  readonly readsAll?: boolean;
+  /** Whether its installation may be taken to grant that. */
+  readonly isGranted?: boolean;
+  /** What an admin must also have done for a namespace. */
+  assumption?(namespace: string): string;
+  /** Set where secret values may be blanked on their way to the scraper. */
+  readonly masking?: { readonly isSure: boolean; readonly text: string; readonly fix: string };
+}
+
 export interface CollectorPods {
   /** The labels by which a NetworkPolicy of ours admits them. */
   readonly labels: Labels;
@@ -61,9 +87,27 @@ export interface CollectorPods {
   readonly serviceCaFiles?: readonly string[];
 }
 
+export const EVERY_OBJECT: ObjectSelection = {
+  objects: {},
+  namespaces: {},
+  fields: { objects: 'selector', namespaces: 'namespace selector' },
+};
+
+/** What most installations grant. */
+export const CLUSTER_RIGHTS: CollectorRights = { discovers: true, listsNodes: true, paths: ['/metrics'] };
+
 export const NO_RIGHTS: CollectorRights = { discovers: [], paths: [] };
 
 /** Whether the collector's own installation lets it list targets in a namespace, or with none, in all. */
 export function discoversIn({ discovers }: CollectorRights, namespace: string | undefined): boolean {
   return discovers === true || (namespace !== undefined && discovers.includes(namespace));
+}
+
+/** The account that lists its targets and reads its Secrets. */
+export function apiAccountOf({ account, helperAccount }: CollectorProfile): Account {
+  return helperAccount ?? account;
+}
+
+export function ruleKindsOf({ ruleKinds = ['PrometheusRule'] }: CollectorProfile): readonly string[] {
+  return ruleKinds;
 }

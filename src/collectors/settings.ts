@@ -31,7 +31,7 @@ export interface ScrapeSettings {
   readonly exemptJobs?: readonly JobName[];
   /** Whether a rule may write only the label names of Prometheus 2. */
   readonly writesLegacyNames?: boolean;
-  /** Set where it reads jobs with code of its own, and not with that of the kind's vendor. */
+  /** Set where it reads the operator's monitors with code of its own. */
   readonly reader?: JobReader;
 }
 
@@ -82,14 +82,16 @@ export interface JobName {
 
 export interface JobReader {
   readonly name: string;
+  /** Set where it turns each monitor into an object of the same name: that one's kind, by the monitor's. */
+  readonly convertsTo?: Readonly<Record<string, string>>;
   /** The job without what the collector ignores. */
   asRead<Job extends LocatedJob>(job: Job): Job;
   /** Whether it ignores the setting at this path of an endpoint. */
-  ignores(endpoint: LocatedEndpoint, path: Path): boolean;
+  ignores?(endpoint: LocatedEndpoint, path: Path): boolean;
   /** What it rejects or misreads in a job as that was written. */
-  objections(job: LocatedJob): Objection[];
+  objections(job: LocatedJob, settings?: ScrapeSettings): Objection[];
   /** An endpoint with the settings that the collector needs spelt out. The constructs write that. */
-  spellOut(endpoint: JobEndpoint): JobEndpoint;
+  spellOut?(endpoint: JobEndpoint): JobEndpoint;
 }
 
 export function scrapeClassOf(settings: ScrapeSettings | undefined, job: ScrapeJob): ScrapeClass | undefined {

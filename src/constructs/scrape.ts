@@ -1,21 +1,23 @@
 import type { ApiObjectMetadata } from 'cdk8s';
-import type { ISubject } from 'cdk8s-plus-28';
 import { Construct, type IConstruct } from 'constructs';
 import type { Collector } from '../collectors/collector';
+import type { ScrapeKind } from '../kinds/kind';
 import { podMonitorKind, serviceMonitorKind } from '../kinds/operator/monitors';
 import { extended } from '../util/collections';
-import { MetricsReaderRBAC } from './access/metrics-reader-rbac';
-import type { ScrapeCredentials } from './access/scrape-credentials';
+import type { MetricsReaderRBAC } from './access/metrics-reader-rbac';
 import type { IMetricsTarget } from './endpoints/metrics-endpoint';
 import { MetricsAuth } from './endpoints/metrics-options';
 import { endpointOf } from './endpoints/served-endpoint';
 import { SERVING_PORT_OPTIONS } from './endpoints/serving-options';
-import { type Connection, ownTokenObstacle } from './monitors/connection';
+import type { Connection } from './monitors/connection';
 import { checkEndpointOptions, furtherTarget, type MonitorEndpointOptions } from './monitors/further-endpoint';
-import type { Monitor } from './monitors/monitor';
+import { kindsFor } from './monitors/kind-choice';
+import type { Monitor, MonitorProps } from './monitors/monitor';
 import { PodMonitor } from './monitors/pod-monitor';
 import type { ScrapeOptions } from './monitors/scrape-options';
 import { ServiceMonitor } from './monitors/service-monitor';
+import { furtherMonitorId, requestFor, StackMonitor } from './monitors/stack-monitor';
+import { addTokenAccess, type ReaderOptions, type TokenAccess } from './monitors/token-access';
 import { checkMember } from './props/checks';
 import { needCollectors } from './props/collectors';
 import { misuse, warn } from './props/misuse';
@@ -27,27 +29,10 @@ import type { WorkloadOptions } from './workloads/workload-reading';
 
 /** How a collector finds the pods. */
 export enum ScrapeVia {
-  /** A Service and a ServiceMonitor. */
+  /** A Service and a ServiceMonitor, or its like. A stack that selects only pods goes past the Service. */
   SERVICE = 'service',
-  /** A PodMonitor. */
+  /** A PodMonitor, or its like. */
   POD = 'pod',
-}
-
-/** Who else may read an endpoint that has tokens reviewed. */
-export interface ReaderOptions {
-  /**
-   * Others who may read the metrics, with token auth.
-   *
-   * @default - none
-   */
-  readonly readerSubjects?: ISubject[];
-
-  /**
-   * The metadata of the reader's ClusterRole and binding.
-   *
-   * @default - named `<namespace>.<workload>-metrics-reader`
-   */
-  readonly readerMetadata?: ApiObjectMetadata;
 }
 
 /** Options for `Scrape.addEndpoint`. */
@@ -55,7 +40,7 @@ export interface ScrapeEndpointOptions extends MonitorEndpointOptions, ReaderOpt
 
 /** Properties for `Scrape`. The options that describe a port go with `workload`. */
 export interface ScrapeProps extends ScrapeOptions, WorkloadOptions, ReaderOptions {
-  /** The collectors that should scrape. They share one monitor, with the labels of all. */
+  /** The collectors that should scrape. Those that read one kind share a monitor, with the labels of all. */
   readonly collectors: Collector[];
 
   /**
@@ -94,21 +79,23 @@ export interface ScrapeProps extends ScrapeOptions, WorkloadOptions, ReaderOptio
   readonly serviceMetadata?: ApiObjectMetadata;
 
   /**
-   * The monitor's metadata.
+   * The metadata of each monitor.
    *
    * @default - beside the target, named as the Service, or `<workload>-metrics` with none
    */
   readonly monitorMetadata?: ApiObjectMetadata;
 }
 
-/** The Service, monitor and RBAC that a target and its collectors need. It never writes a NetworkPolicy. */
+/** The Service, monitors and RBAC that a target and its collectors need. It never writes a NetworkPolicy. */
 export class Scrape extends Construct {
   /** The pods of the first endpoint. */
   readonly target: IMetricsTarget;
   /** Absent with `ScrapeVia.POD`. */
   readonly service?: IMetricsService;
-  /** A `ServiceMonitor`, or with `ScrapeVia.POD` a `PodMonitor`. */
+  /** The first of `monitors`. Under the Prometheus operator, a `ServiceMonitor`, or with `ScrapeVia.POD` a `PodMonitor`. */
   readonly monitor: Monitor;
+  /** One for each kind that the collectors need, in their order. */
+  readonly monitors: Monitor[];
   /**
    * That of the first endpoint. Absent if this cluster does not review its tokens, or `credentials` comes from a reader
    * of your own.
@@ -121,60 +108,58 @@ export class Scrape extends Construct {
     this.target = target;
     const collectors = needCollectors(this, props.collectors);
     const isByPod = props.via === ScrapeVia.POD;
-    const kind = isByPod ? podMonitorKind : serviceMonitorKind;
+    const choices = kindsFor(collectors, isByPod ? 'pods' : 'services');
     // The reader comes first: the operator rejects a monitor whose token is not filled in yet.
-    const monitoring = { kind, collectors, namespace: props.monitorMetadata?.namespace };
-    const { reader, credentials } = this.addTokenAccess('Reader', target, props, monitoring);
+    const request = { target, options: props, choices, namespace: props.monitorMetadata?.namespace };
+    const { reader, credentials } = addTokenAccess(this, 'Reader', request);
     if (reader) this.reader = reader;
-
-    const options = extended(props, { collectors, credentials, metadata: props.monitorMetadata });
-    if (isByPod) {
-      this.monitor = new PodMonitor(this, 'Monitor', extended(options, { target }));
-    } else {
+    if (!isByPod) {
       this.service = props.service ?? new MetricsService(this, 'Service', { target, metadata: props.serviceMetadata });
-      this.monitor = new ServiceMonitor(this, 'Monitor', extended(options, { service: this.service }));
     }
+    this.monitors = choices.map(({ kind, collectors }, i) => {
+      const options = extended(props, { collectors, credentials: credentials[i], metadata: props.monitorMetadata });
+      return this.addMonitor(i ? furtherMonitorId(kind) : 'Monitor', kind, options);
+    });
+    this.monitor = this.monitors[0] as Monitor;
   }
 
-  /** Scrapes another port or path of the same pods in the same monitor. With token auth, it gets a reader of its own. */
+  /** Scrapes another port or path of the same pods in the same monitors. With token auth, it gets a reader of its own. */
   addEndpoint(options: ScrapeEndpointOptions): void {
     checkEndpointOptions(this, options);
-    const scraped = this.monitor._content.connections;
-    const target = furtherTarget(this, scraped, options);
-    // An endpoint that is scraped a second time, such as with other params, has a reader already.
-    const earlier = scraped.find(({ endpoint }) => endpoint === target.metrics && endpoint.auth === MetricsAuth.TOKEN);
-    const { reader, credentials } =
-      earlier && !options.readerMetadata && !options.readerSubjects
-        ? { reader: undefined, credentials: options.credentials ?? earlier.credentials }
-        : this.addTokenAccess(`Reader${this.node.children.length}`, target, options, scraped[0]);
-    if (reader && credentials?._spec.source === 'dedicatedToken') this.monitor.node.addDependency(reader);
-    this.monitor._addTarget(target, { ...options, credentials });
+    const scraped = this.monitors.map(({ _content }) => _content.connections);
+    const target = furtherTarget(
+      this,
+      scraped.find(([{ service }]) => service) ?? this.monitor._content.connections,
+      options,
+    );
+    const { reader, credentials } = this.accessTo(target, options);
+    for (const [i, monitor] of this.monitors.entries()) {
+      if (reader && credentials[i]?._spec.source === 'dedicatedToken') monitor.node.addDependency(reader);
+      monitor._addTarget(target, { ...options, credentials: credentials[i] });
+    }
   }
 
-  /** The credentials to send and, if they are a token that this cluster reviews, the role that lets it read. */
-  private addTokenAccess(
-    id: string,
-    target: IMetricsTarget,
-    { credentials, readerSubjects: subjects, readerMetadata: metadata }: ScrapeEndpointOptions,
-    { kind, collectors, namespace }: Pick<Connection, 'kind' | 'collectors' | 'namespace'>,
-  ): { reader?: MetricsReaderRBAC; credentials?: ScrapeCredentials } {
-    const { pods, auth } = endpointOf(this, target);
-    if (auth !== MetricsAuth.TOKEN) return { credentials };
-    if (pods.reviewsElsewhere && !credentials) {
-      throw misuse(
-        this,
-        "the target has its tokens reviewed by another API server, where the collectors' mean nothing; set credentials to ScrapeCredentials.fromSecret(...)",
-      );
+  /** An endpoint that is scraped a second time, such as with other params, has a reader already. */
+  private accessTo(target: IMetricsTarget, options: ScrapeEndpointOptions): TokenAccess {
+    const scraped = this.monitors.map(({ _content }) => _content.connections);
+    const isSame = ({ endpoint }: Connection) => endpoint === target.metrics && endpoint.auth === MetricsAuth.TOKEN;
+    const earlier = scraped.map((connections) => connections.find(isSame));
+    if (earlier[0] && !options.readerMetadata && !options.readerSubjects) {
+      return { credentials: earlier.map((one) => options.credentials ?? one?.credentials) };
     }
-    const source = credentials?._spec?.source ?? 'collectorToken';
-    // A dedicated token comes from a reader that the caller made, which has the default name.
-    const hasReader = source === 'dedicatedToken' && !subjects && !metadata;
-    if (pods.reviewsElsewhere || hasReader) return { credentials };
+    const request = { target, options, choices: scraped.map(([first]) => first), namespace: scraped[0]?.[0].namespace };
+    return addTokenAccess(this, `Reader${this.node.children.length}`, request);
+  }
 
-    const isDedicated = !credentials && !!ownTokenObstacle(kind, collectors) && !pods.isExternal;
-    const withOwnTokens = isDedicated || source !== 'collectorToken' ? [] : [...collectors];
-    const reader = new MetricsReaderRBAC(this, id, { target, subjects, metadata, collectors: withOwnTokens });
-    return { reader, credentials: isDedicated ? reader.dedicatedToken({ namespace }) : credentials };
+  private addMonitor(id: string, kind: ScrapeKind, options: MonitorProps): Monitor {
+    const { target, service } = this;
+    if (kind === podMonitorKind) return new PodMonitor(this, id, extended(options, { target }));
+    if (kind === serviceMonitorKind && service) return new ServiceMonitor(this, id, extended(options, { service }));
+    return new StackMonitor(
+      this,
+      id,
+      requestFor(kind, endpointOf(this, target), service && serviceOf(this, service), options),
+    );
   }
 
   private targetOf(props: Partial<ScrapeProps>): IMetricsTarget {

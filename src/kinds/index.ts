@@ -1,5 +1,23 @@
+import type { CollectorProfile } from '../collectors/profile';
 import { azureMonitorKinds } from './azure-monitors';
 import type { ScrapeKind } from './kind';
 import { podMonitorKind, serviceMonitorKind } from './operator/monitors';
+import { prometheusRuleKind, type RuleKind } from './rule-kind';
 
 export const SCRAPE_KINDS: readonly ScrapeKind[] = [serviceMonitorKind, podMonitorKind, ...azureMonitorKinds];
+
+export const RULE_KINDS: readonly RuleKind[] = [prometheusRuleKind];
+
+/** Kinds that ask for scrapes too, and that the checker does not follow, by their API group. */
+export const UNFOLLOWED_KINDS: Readonly<Record<string, readonly string[]>> = {
+  'monitoring.coreos.com': ['Probe', 'ScrapeConfig'],
+};
+
+const BY_ID = new Map(SCRAPE_KINDS.map((kind) => [kind.id, kind]));
+
+/** The kinds that a collector reads, its favourite first. If some find their targets by way of `via`, only those. */
+export function kindsReadBy({ reads }: CollectorProfile, via: ScrapeKind['via']): ScrapeKind[] {
+  const all = Object.keys(reads).map((id) => BY_ID.get(id) as ScrapeKind);
+  const suited = all.filter((kind) => kind.via === via);
+  return suited.length ? suited : all;
+}

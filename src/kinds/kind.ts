@@ -1,4 +1,6 @@
 import type { ScrapeSettings } from '../collectors/settings';
+import type { Labels } from '../kube/core-shapes';
+import type { Setting } from '../prometheus/given-settings';
 import type { JobDiscovery, ScrapeJob } from '../prometheus/job';
 import type { JobSource, LocatedEndpoint, LocatedJob } from '../prometheus/located-job';
 import type { Objection } from '../prometheus/objection';
@@ -10,17 +12,36 @@ export interface ScrapeKind {
   readonly id: string;
   readonly group: string;
   readonly kind: string;
+  readonly plural: string;
+  readonly isClusterScoped?: boolean;
+  /** Whether its jobs are annotations on a Service or on pods, which ask for a scrape of their own holder. */
+  readonly isAnnotations?: boolean;
   /** Every field that the API server takes. */
   readonly shape: MapShape;
   readonly via: JobDiscovery['via'];
   /** Whether an endpoint can name a file in the collector's pod, such as its token. */
   readonly namesFiles: boolean;
+  /** Whether an endpoint can name a port by a number that no container declares. */
+  readonly takesPortNumber?: boolean;
   /** Whether a cloud provider runs its collector, so that no object of a cluster describes that. */
   readonly hasManagedCollector?: boolean;
+  /** Whether it limits how many endpoints a job has, or which go together. */
+  readonly limitsEndpoints?: boolean;
+  /**
+   * Set for a kind that cannot hold every setting. For some of those, what to do instead.
+   *
+   * The constructs find what is lost by reading back what they write.
+   */
+  readonly waysOut?: Readonly<Partial<Record<Setting, string>>>;
+  /** Whether all its jobs share one `job`, so that the labels of a target's holder must tell them apart. */
+  readonly sharesJob?: boolean;
 
   /** The body is what `conform` makes of the object. */
   read(source: JobSource): LocatedJob[];
+  /** It leaves out what the kind cannot hold. */
   write(job: ScrapeJob): JobManifest;
+  /** The job as a collector takes it, for a kind that several read with code of their own. */
+  asRead?<Job extends LocatedJob>(job: Job, settings?: ScrapeSettings): Job;
   /** What a collector with these settings would refuse or misread. With none, what any would. */
   accept(job: LocatedJob, settings?: ScrapeSettings): Objection[];
   /** Whether the job would stop every scrape of some collector. Absent for a kind whose jobs never do. */
@@ -29,7 +50,7 @@ export interface ScrapeKind {
   targetLabels(job: LocatedJob, endpoint: LocatedEndpoint, target: DiscoveredTarget): Map<string, string>;
 }
 
-/** An object without its metadata. */
+/** An object without its metadata. For a kind of annotations, `spec` holds them. */
 export interface JobManifest {
   readonly apiVersion: string;
   readonly kind: string;
@@ -48,5 +69,12 @@ export interface DiscoveredTarget {
 
 export interface LabelledObject {
   readonly name: string;
+  /** Those that are known. */
+  readonly labels?: Labels;
   labelOf(key: string): string | undefined;
+}
+
+/** The kind as advice names it. */
+export function showKind({ kind, group, isAnnotations, id }: ScrapeKind): string {
+  return isAnnotations ? id : `a ${kind} of ${group}`;
 }

@@ -17,6 +17,8 @@ export interface Request {
   readonly group?: string;
   readonly resource?: string;
   readonly namespace?: string;
+  /** The one object that it asks for, by its URL or by a field selector. */
+  readonly name?: string;
 }
 
 interface RbacObject<T> {
@@ -128,7 +130,7 @@ export class Rbac {
     if (!refs) return false;
     const decide = () => some(refs, (ref) => this.roleAllows(ref, scope, request));
     if (refs.length < MANY_ROLES) return decide();
-    const key = [subject, scope, request.verb, request.path, request.group, request.resource].join('\n');
+    const key = [subject, scope, request.verb, request.path, request.group, request.resource, request.name].join('\n');
     return cached(this.answers, key, decide);
   }
 
@@ -202,12 +204,12 @@ export function pathCovers(pattern: string, path: string): boolean {
   return pattern === path || (end < pattern.length && path.startsWith(pattern.slice(0, end)));
 }
 
-function ruleAllows(rule: PolicyRule, { verb, path, group = '', resource = '' }: Request): boolean {
+function ruleAllows(rule: PolicyRule, { verb, path, group = '', resource = '', name = '' }: Request): boolean {
   if (!includesOrWildcard(rule.verbs, verb)) return false;
   if (path !== undefined) return !!rule.nonResourceURLs?.some((pattern) => pathCovers(pattern, path));
-  // Lists, watches and creates name no object, which the API server compares as the empty name.
-  const isForAnyName = !rule.resourceNames?.length || rule.resourceNames.includes('');
-  return isForAnyName && includesOrWildcard(rule.apiGroups, group) && includesOrWildcard(rule.resources, resource);
+  // The API server compares a request that names no object as one for the empty name.
+  const coversName = !rule.resourceNames?.length || rule.resourceNames.includes(name);
+  return coversName && includesOrWildcard(rule.apiGroups, group) && includesOrWildcard(rule.resources, resource);
 }
 
 function includesOrWildcard(values: readonly string[] | undefined, value: string): boolean {

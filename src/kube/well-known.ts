@@ -25,3 +25,6 @@ export const SAYS_METRICS = /metric|\b(prom|prometheus|telemetry)\b/;
 /** Labels that controllers add to pods, and that no template shows. */
 export const GENERATED_POD_LABEL =
   /^((rollouts-)?pod-template-(hash|generation)|controller-revision-hash|statefulset\.kubernetes\.io\/pod-name|apps\.kubernetes\.io\/pod-index)$/;
+
+/** By convention, on a Service or pod that asks to be scraped. */
+export const SCRAPE_ANNOTATION = 'prometheus.io/scrape';

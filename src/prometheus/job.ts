@@ -35,9 +35,14 @@ export interface JobDiscovery {
   /** What is read to find a Service's pods. Absent where the collector chooses. */
   readonly role?: EndpointsRole;
   readonly attachesNodes?: boolean;
+  /** Whether a Service's own address is scraped, and not those of its pods. */
+  readonly isAtServiceAddress?: boolean;
 }
 
-export interface JobEndpoint extends Partial<Record<RuleList, RelabelRule[]>> {
+/** The limits that some kinds hold for each endpoint. They replace those of the job. */
+export type EndpointLimits = Pick<ScrapeJob, 'sampleLimit' | 'bodySizeLimit'>;
+
+export interface JobEndpoint extends Partial<Record<RuleList, RelabelRule[]>>, EndpointLimits {
   /** With none, every port is scraped. */
   readonly port?: PortChoice;
   readonly path?: string;
@@ -59,26 +64,37 @@ export interface JobEndpoint extends Partial<Record<RuleList, RelabelRule[]>> {
   readonly proxyFromEnvironment?: boolean;
 }
 
-/** One of the two is set. A name is read as a regex. */
+/** One of these is set. A name is read as a regex. */
 export interface PortChoice {
   /** The name of a Service's port. */
   readonly service?: string;
   /** The name or number of a port that a container declares. */
   readonly container?: string | number;
+  /** A port on the pod's address, whether or not a container declares it. */
+  readonly number?: number;
 }
 
 export type Credentials =
   /** `scheme` is the word before the token, by default Bearer. */
   | { readonly type: 'token'; readonly scheme?: string; readonly source?: ValueSource }
-  | { readonly type: 'basic'; readonly username: StoredValue; readonly password: StoredValue }
+  /** `nameAsText` is the user's name or the client's id itself, for a kind that cannot read it from a Secret. */
+  | {
+      readonly type: 'basic';
+      readonly username?: StoredValue;
+      readonly nameAsText?: string;
+      readonly password: StoredValue;
+    }
   | {
       readonly type: 'oauth2';
       readonly tokenUrl?: string;
       readonly clientId?: StoredValue;
+      readonly nameAsText?: string;
       readonly secret: StoredValue;
       readonly scopes?: string[];
       readonly endpointParams?: Record<string, string>;
-    };
+    }
+  /** An Authorization header that is spelt out. */
+  | { readonly type: 'header' };
 
 export interface ClientTls {
   readonly ca?: ValueSource;
@@ -94,6 +110,8 @@ export interface ClientTls {
 /** A key of a Secret or ConfigMap. */
 export interface StoredValue {
   readonly store: StoreKind;
+  /** Absent for that of the job. */
+  readonly namespace?: string;
   readonly name: string;
   readonly key: string;
 }
@@ -125,5 +143,5 @@ export function fileOf(source: ValueSource | undefined): string | undefined {
 }
 
 export function portAskedFor({ port }: JobEndpoint): string | number | undefined {
-  return port?.service ?? port?.container;
+  return port?.service ?? port?.container ?? port?.number;
 }

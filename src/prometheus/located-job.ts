@@ -11,7 +11,8 @@ export interface Located<Field extends string> {
   pathOf(field: Field): Path;
 }
 
-export type JobField = Exclude<keyof ScrapeJob, 'discovery'> | Exclude<keyof JobDiscovery, 'via'>;
+export type JobField =
+  Exclude<keyof ScrapeJob, 'discovery'> | Exclude<keyof JobDiscovery, 'via' | 'isAtServiceAddress'>;
 export type EndpointField = keyof JobEndpoint | `tls.${keyof ClientTls}` | 'proxyHeaders';
 
 /** An object that asks for scrapes. Only its kind looks into the body. */
@@ -31,6 +32,8 @@ export interface LocatedEndpoint extends JobEndpoint, Located<EndpointField> {
   readonly position: number;
   /** Every stored value that must exist beside the job, whether or not a scrape uses it. */
   readonly references: readonly Reference[];
+  /** The field of a second kind of credentials, where it gives several. */
+  readonly rivalCredentials?: string;
 }
 
 export interface Reference extends StoredValue {
@@ -39,6 +42,8 @@ export interface Reference extends StoredValue {
   readonly isCertificate?: boolean;
   /** The private key that the certificate must pair with. */
   readonly pairedKey?: StoredValue;
+  /** Whether it is first read at a scrape, so that its absence harms no other endpoint. */
+  readonly isReadAtScrape?: boolean;
 }
 
 export function pathTo<Field extends string>(part: Located<Field>, field: NoInfer<Field>): Path {

@@ -11,6 +11,8 @@ export interface Flaw {
 
 /** What comes of a flaw. */
 export type Consequence =
+  /** The API server refuses the object, by a rule beyond its schema. */
+  | 'refused'
   /** The operator drops the job. */
   | 'invalid-setting'
   | 'invalid-rule'
@@ -19,6 +21,8 @@ export type Consequence =
   /** A collector that reads jobs with code of its own drops it, or takes a setting to mean something else. */
   | 'rejected'
   | 'misread'
+  /** The collector leaves out this one endpoint. */
+  | 'skipped'
   /** Every scrape of the collector stops: Prometheus refuses its configuration, or the operator writes none. */
   | 'config-refused'
   | 'reconciliation-fails'

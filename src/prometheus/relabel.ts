@@ -19,6 +19,8 @@ export interface RelabelRule {
   readonly modulus?: number;
   readonly targetLabel?: string;
   readonly replacement?: string;
+  /** Set for one with an action or a condition that Prometheus lacks. Its effect is not worked out. */
+  readonly isForeign?: boolean;
 }
 
 export interface Relabeled {
@@ -79,6 +81,11 @@ class Run {
 
   apply(rule: RelabelRule, input: string): Pick<Relabeled, 'kept' | 'isSharded'> {
     const action = actionOf(rule);
+    if (rule.isForeign) {
+      const isFilter = /^(keep|drop)/.test(action);
+      if (!isFilter && rule.targetLabel) this.set(rule.targetLabel, ANYTHING);
+      return { kept: isFilter ? undefined : true };
+    }
     if (action === 'keep' || action === 'drop') return this.filter(rule, input, action === 'keep');
     if (action === 'keepequal' || action === 'dropequal') {
       const isEqual = areEqual(input, this.read(rule.targetLabel ?? ''));

@@ -36,7 +36,7 @@ export function toScrape(received: unknown, options: ToScrapeOptions = {}): Matc
     ? 'expected it not to scrape, but it does'
     : scrapes.length
       ? `expected every scrape to be up${allowUnknown ? ' or unknown' : ''}`
-      : 'expected at least one scrape, but found no ServiceMonitor or PodMonitor';
+      : 'expected at least one scrape, but found no monitor';
   return { pass, message: () => `${expected}\n\n${formatReport(report)}` };
 }
 

@@ -65,12 +65,16 @@ test('two of them on one target are a duplicate', () => {
   expect(warnings(check(azure, (s) => s.copy(s.monitor, 'second')))).toEqual(['duplicate-scrape']);
 });
 
-test('a named collector that does not read it is a warning, which says what that one reads', () => {
+test('a named collector that does not read it is an error, which says what that one reads', () => {
   const report = check(azure, collectors(Collector.kubePrometheus()));
   expect(report.findings).toMatchObject([
-    { rule: 'monitor-not-selected', severity: 'warning', fix: 'write a ServiceMonitor or PodMonitor for it' },
+    {
+      rule: 'monitor-not-selected',
+      severity: 'error',
+      fix: 'ask for this scrape with a ServiceMonitor of monitoring.coreos.com',
+    },
   ]);
-  expect(verdicts(report)).toEqual(['unknown']);
+  expect(verdicts(report)).toEqual(['down']);
 });
 
 test('what would stop a Prometheus is a doubt, and stops none', () => {

@@ -1,5 +1,5 @@
 import type { LocatedEndpoint } from '../../prometheus/located-job';
-import { stopsCollector } from '../../prometheus/objection';
+import { type Objection, stopsCollector } from '../../prometheus/objection';
 import { append, gather } from '../../util/collections';
 import { showPath } from '../../util/path';
 import { pathAsGiven } from '../../util/shape';
@@ -12,6 +12,7 @@ import { rules } from '../rules';
 import type { KnownCollector } from './known-collector';
 import { outcomeOfObjection } from './objections';
 import { readable } from './references';
+import { mayReadSecret } from './secret-access';
 
 /** What the API server and one collector make of a job. */
 export interface Acceptance {
@@ -19,6 +20,8 @@ export interface Acceptance {
   readonly taken: JobOutcomes;
   /** Whether the collector can load the configuration that is made of it. */
   readonly loaded: JobOutcomes;
+  /** Whether it scrapes each endpoint. A bad one harms no other. */
+  readonly scraped: JobOutcomes;
   /** Settings that mean something else to this collector. */
   readonly misread: JobOutcomes;
 }
@@ -50,29 +53,41 @@ export class JobOutcomes {
 }
 
 const NO_OUTCOMES = new JobOutcomes([]);
-const ACCEPTED: Acceptance = { taken: NO_OUTCOMES, loaded: NO_OUTCOMES, misread: NO_OUTCOMES };
+const ACCEPTED: Acceptance = { taken: NO_OUTCOMES, loaded: NO_OUTCOMES, scraped: NO_OUTCOMES, misread: NO_OUTCOMES };
 
 export function acceptanceOf(stores: Stores, job: InputJob, collector?: KnownCollector): Acceptance {
-  const [taken, loaded, misread]: [Judgement[], Judgement[], Judgement[]] = [[], [], []];
+  const lists: Record<keyof Acceptance, Judgement[]> = { taken: [], loaded: [], scraped: [], misread: [] };
   for (const one of job.kind.accept(job, collector?.settings)) {
-    const list = stopsCollector(one) ? loaded : one.cause === 'misread' ? misread : taken;
-    list.push([one.endpoint, outcomeOfObjection(one, job.source, collector?.id)]);
+    lists[stageOf(one)].push([one.endpoint, outcomeOfObjection(one, job.source, collector?.id)]);
   }
-  for (const endpoint of asReadBy(collector, job).endpoints) {
-    for (const reference of endpoint.references) {
-      taken.push([endpoint.position, readable(stores, job.source, endpoint.at, reference)]);
+  for (const { position, at, references } of asReadBy(collector, job).endpoints) {
+    for (const reference of references) {
+      const outcomes = [
+        readable(stores, job.source, at, reference),
+        mayReadSecret(stores, collector, job.source, at, reference),
+      ];
+      lists[reference.isReadAtScrape ? 'scraped' : 'taken'].push([position, worst(outcomes)]);
     }
   }
-  if (!taken.length && !loaded.length && !misread.length && !job.source.defects.length) return ACCEPTED;
+  // The hop that reaches an annotated object reports its defects.
+  if (job.source.defects.length && !job.kind.isAnnotations) lists.taken = refusals(job);
+  const { taken, loaded, scraped, misread } = lists;
+  if (!taken.length && !loaded.length && !scraped.length && !misread.length) return ACCEPTED;
   return {
-    taken: new JobOutcomes(job.source.defects.length ? refusals(job) : taken),
+    taken: new JobOutcomes(taken),
     loaded: new JobOutcomes(loaded),
+    scraped: new JobOutcomes(scraped),
     misread: new JobOutcomes(misread),
   };
 }
 
+function stageOf(one: Objection): keyof Acceptance {
+  if (stopsCollector(one)) return 'loaded';
+  return one.cause === 'misread' ? 'misread' : one.cause === 'skipped' ? 'scraped' : 'taken';
+}
+
 export function asReadBy(collector: KnownCollector | undefined, job: InputJob): InputJob {
-  return collector?.settings.reader?.asRead(job) ?? job;
+  return job.kind.asRead?.(job, collector?.settings) ?? job;
 }
 
 function refusals({ source, kind, endpoints }: InputJob): Judgement[] {
@@ -83,7 +98,7 @@ function refusals({ source, kind, endpoints }: InputJob): Judgement[] {
     const field = showPath(path);
     const problem = isUnknownField
       ? rules.unknownField({ field, kind: kind.id })
-      : rules.invalidMonitor({ field, text });
+      : rules.invalidMonitor({ text: `${field} ${text}`, fix: `correct ${field}` });
     return [positions.get(path.slice(0, depth).join()), fail(problem, defectPlace(source, defect))];
   });
 }

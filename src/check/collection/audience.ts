@@ -3,6 +3,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { profileOf } from '../../collectors/presets';
 import type { CollectorProfile, ObjectSelection } from '../../collectors/profile';
+import { ruleKindsOf } from '../../collectors/profile';
 import { ANNOTATIONS } from '../../kube/own-keys';
 import { selects } from '../../kube/selector';
 import { cached, memoized, own } from '../../util/collections';
@@ -47,7 +48,7 @@ export class Collectors {
     this.installed = collectorsIn(cluster);
     const all = [...this.installed, ...given.flatMap((profile) => this.describedBy(profile))];
     this.everyone = [...new Map(all.map((collector) => [collector.id, collector])).values()];
-    this.readAnnotations([...jobs.map(({ source }) => source), ...cluster.all('PrometheusRule')]);
+    this.readAnnotations([...jobs.map(({ source }) => source), ...cluster.ruleObjects()]);
   }
 
   audienceOf(job: InputJob): Audience {
@@ -73,11 +74,12 @@ export class Collectors {
   }
 
   selectsRule(collector: KnownCollector, rule: Entry): Maybe {
-    return this.takes(collector, collector.readsRules, rule);
+    return ruleKindsOf(collector).includes(rule.kind) && this.takes(collector, collector.readsRules, rule);
   }
 
   /** Whether the collector, or a ruler of its stack, evaluates the rules. */
   evaluates(collector: KnownCollector, rule: Entry): Maybe {
+    if (!ruleKindsOf(collector).includes(rule.kind)) return false;
     return some([collector.readsRules, collector.rulerReads], (selection) => this.takes(collector, selection, rule));
   }
 
@@ -103,7 +105,7 @@ export class Collectors {
       const profiles = parseCollectors(annotation);
       return profiles instanceof Error ? profiles : profiles.map((profile) => this.describedBy(profile));
     });
-    for (const source of sources) {
+    for (const source of new Set(sources)) {
       const annotation = own(source.annotations, key);
       const result = annotation === undefined ? undefined : read(annotation);
       if (result instanceof Error) {
@@ -125,9 +127,11 @@ export class Collectors {
       return found.map((one) => ({
         ...one,
         rulerReads: profile.rulerReads,
+        ruleKinds: profile.ruleKinds,
         pods: { ...one.pods, serviceCaFiles: profile.pods.serviceCaFiles },
         // A whole cluster shows the rights that were really granted.
         rights: this.cluster.isComplete ? one.rights : profile.rights,
+        secrets: one.secrets && { ...one.secrets, isGranted: !this.cluster.isComplete && profile.secrets?.isGranted },
       }));
     });
   }

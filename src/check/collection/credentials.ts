@@ -21,6 +21,7 @@ export function tokenSentBy(scrape: ScrapeContext): SentToken {
   const own = scrape.endpoint.credentials;
   if (own?.type === 'basic') return { kind: 'none', sends: 'a user name and password' };
   if (own?.type === 'oauth2') return { kind: 'unread', outcome: unknown('the token comes from an OAuth2 provider') };
+  if (own?.type === 'header') return { kind: 'unread', outcome: unknown('the token is spelt out in a header') };
 
   const ofClass = scrape.scrapeClass?.credentials;
   const inherited = !own?.source && ofClass?.type === 'token' ? ofClass : undefined;

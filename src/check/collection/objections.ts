@@ -9,6 +9,10 @@ import { rules } from '../rules';
 export function outcomeOfObjection(one: Objection, entry: Entry, collector = ''): Outcome {
   const at = place(entry, ...one.path);
   switch (one.cause) {
+    case 'refused':
+      return fail(rules.invalidMonitor(one), at);
+    case 'skipped':
+      return fail(rules.endpointSkipped(one), at);
     case 'invalid-setting':
       return fail(rules.invalidEndpoint(one), at);
     case 'invalid-rule':

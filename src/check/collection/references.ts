@@ -18,8 +18,7 @@ import { parsePem } from '../tls/trust';
 
 /** `holder` is the path of the endpoint in `source`. */
 export function readable(stores: Stores, source: Entry, holder: Path, reference: Reference): Outcome {
-  const { namespace } = source;
-  const { name, key } = reference;
+  const { name, key, namespace = source.namespace } = reference;
   const [field, at] = [showPath(reference.path), place(source, ...holder, ...reference.path)];
   const store = stores.holding(reference, namespace);
   if (!store) {

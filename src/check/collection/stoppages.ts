@@ -35,7 +35,7 @@ export class Stoppages {
   ) {
     this.doubtfulJobs = jobs.filter((job) => job.kind.mayStopCollector?.(job));
     this.longRules = stores.cluster
-      .all('PrometheusRule')
+      .ofKind('PrometheusRule')
       .filter(({ namespace, name }) => (namespace.length || 1) + name.length > MAX_RULE_NAMESPACE_AND_NAME);
   }
 

@@ -14,8 +14,13 @@ export class Claims {
 
   /** Whether some other job already gets a target from this Service or workload. */
   isClaimed(id: string, except?: InputJob): boolean {
+    return this.claimantsOf(id).some(({ source }) => source !== except?.source);
+  }
+
+  /** The jobs that get a target from this Service or workload. */
+  claimantsOf(id: string): readonly InputJob[] {
     this.byId ??= this.build();
-    return !!this.byId.get(id)?.some(({ source }) => source !== except?.source);
+    return this.byId.get(id) ?? [];
   }
 
   isScraped(workload: Workload, port: number): boolean {

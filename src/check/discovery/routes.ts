@@ -76,7 +76,9 @@ export class Discovery {
   private reach(job: InputJob, namespaces: readonly string[] | undefined): Reach {
     const test = job.discovery.isSelectedByApi ? meets : meetsAsRelabeling;
     if (job.discovery.via === 'pods') {
-      const { found, isUnplaced } = this.select(this.workloads, namespaces, job.requirements, test);
+      const { found, isUnplaced } = job.pods
+        ? { found: job.pods, isUnplaced: false }
+        : this.select(this.workloads, namespaces, job.requirements, test);
       const all = gather(found, podRoutes);
       return {
         namespaces,
@@ -86,8 +88,10 @@ export class Discovery {
         routes: job.endpoints.map((endpoint) => routesOf(endpoint, all)),
       };
     }
-    const { found, isUnplaced } = this.select(this.services, namespaces, job.requirements, test);
-    const all = gather(found, (service) =>
+    const { found, isUnplaced } = job.kind.isAnnotations
+      ? { found: [job.source as ServiceEntry], isUnplaced: false }
+      : this.select(this.services, namespaces, job.requirements, test);
+    const all = gather(job.discovery.isAtServiceAddress ? [] : found, (service) =>
       gather(this.podsOf(service).workloads, (workload) => serviceRoutes(service, workload)),
     );
     return {
@@ -129,9 +133,21 @@ export function isAskedFor(service: ServiceEntry, endpoint: JobEndpoint): boolea
 
 /** A chart's Jobs often share its labels. One that does not declare the port is no target beside pods that stay. */
 function routesOf(endpoint: JobEndpoint, all: readonly Route[]): Route[] {
-  const kept = all.filter((route) => hasAskedPort(endpoint, route));
+  const number = endpoint.port?.number;
+  const kept = number === undefined ? all.filter((route) => hasAskedPort(endpoint, route)) : routesTo(number, all);
   const meant = kept.filter(({ workload, containerPort }) => containerPort || !runsToCompletion(workload));
   return meant.length ? meant : kept;
+}
+
+/** A number replaces the port of every route, so that those of one pod become one. */
+function routesTo(port: number, all: readonly Route[]): Route[] {
+  const byPods = new Map<Workload, Route>();
+  for (const one of all) {
+    const { workload, service } = one;
+    if (one.port === port) byPods.set(workload, one);
+    else if (!byPods.has(workload)) byPods.set(workload, route(workload, port, undefined, service));
+  }
+  return [...byPods.values()];
 }
 
 /** Prometheus makes targets of init containers too, also of those that have long finished. */
@@ -189,7 +205,7 @@ export function hasFinished({ workload, container }: Route): boolean {
 /** Whether the route is to the port that the endpoint asks for. */
 export function hasAskedPort(endpoint: JobEndpoint, { servicePort, containerPort }: Route): boolean {
   const asked = portAskedFor(endpoint);
-  if (asked === undefined) return true;
+  if (asked === undefined || endpoint.port?.number !== undefined) return true;
   if (typeof asked === 'number') return containerPort?.containerPort === asked;
   const name = endpoint.port?.service ? servicePort?.name : containerPort?.name;
   return Regex.of(asked).test(name ?? '') !== false;

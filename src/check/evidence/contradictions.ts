@@ -41,6 +41,7 @@ export function unsupported(evidence: Evidence): Outcome {
   const { scrape, target, readings } = evidence;
   return (
     rivalServer(evidence) ??
+    portOfService(evidence) ??
     annotatedElsewhere(evidence) ??
     neverMentioned(evidence) ??
     noListener(scrape, target, readings)
@@ -131,6 +132,23 @@ function annotatedElsewhere(evidence: Evidence, listener?: Listener): Outcome | 
     port: target.port,
     but: `the pod's annotation prometheus.io/port says ${annotated}`,
     fix: `point it at port ${annotated}, or correct the annotation`,
+  });
+  return suspect(problem, portPlace(scrape, target));
+}
+
+/** A number in a Service's annotation goes on the pod's address, so the Service's own port leads nowhere. */
+function portOfService({ scrape, target }: Evidence): Outcome | undefined {
+  const { route, port } = target;
+  if (scrape.endpoint.port?.number === undefined || route.servicePort) return undefined;
+  const targetPort = route.service?.body.spec?.ports?.find((one) => one.port === port)?.targetPort;
+  if (!targetPort) return undefined;
+  const meant = declaredPorts(route.workload).find(({ name }) => name === targetPort)?.containerPort ?? targetPort;
+  const but = "that is the Service's own port, and the scrape goes to the pod's address";
+  const problem = rules.portInDoubt({
+    via: showRoute(scrape, target),
+    port,
+    but,
+    fix: `set it to ${meant}, the pods' port`,
   });
   return suspect(problem, portPlace(scrape, target));
 }

@@ -1,4 +1,5 @@
 import { declares } from '../../kube/containers';
+import { fieldName } from '../../prometheus/located-job';
 import type { Route } from '../discovery/routes';
 import type { ContainerReading } from '../listeners/container-readings';
 import type { Listener } from '../listeners/listener';
@@ -100,7 +101,8 @@ function serviceOf({ route: { service, servicePort, port }, port: scraped }: Pod
 }
 
 /** What leads to the target's port, as a message says it. */
-export function showRoute({ endpoint }: ScrapeContext, target: PodTarget): string {
+export function showRoute({ job, endpoint }: ScrapeContext, target: PodTarget): string {
+  if (job.kind.isAnnotations && endpoint.port) return fieldName(endpoint, 'port');
   const via = serviceOf(target);
   return via
     ? `port ${via.servicePort.name ?? via.servicePort.port} of ${via.service.id}`
@@ -110,7 +112,7 @@ export function showRoute({ endpoint }: ScrapeContext, target: PodTarget): strin
 /** Where to change it. */
 export function portPlace(scrape: ScrapeContext, target: PodTarget): Place {
   const via = serviceOf(target);
-  if (!via) return endpointPlace(scrape, 'port');
+  if (!via || scrape.endpoint.port?.number !== undefined) return endpointPlace(scrape, 'port');
   return place(via.service, 'spec', 'ports', via.service.body.spec?.ports?.indexOf(via.servicePort) ?? 0, 'targetPort');
 }
 

@@ -7,5 +7,5 @@ export function accept({ index, endpoint, collector, acceptance }: ScrapeContext
   const taken = acceptance.taken.worstFor(endpoint);
   if (taken.status === 'fail') return taken;
   const others = collector?.isOperated ? index.stoppages.of(collector) : PASS;
-  return worst([taken, acceptance.loaded.worstFor(endpoint), others]);
+  return worst([taken, acceptance.loaded.worstFor(endpoint), ...acceptance.scraped.allFor(endpoint), others]);
 }

@@ -2,6 +2,7 @@ import { REVIEW_RULES } from '../../kube/builtin-roles';
 import type { Account } from '../../kube/rbac';
 import { tokenSentBy } from '../collection/credentials';
 import { clientTlsOf } from '../collection/inherited';
+import { maskedSecret } from '../collection/masked-secrets';
 import { projectedTokenWorks } from '../listeners/api-access';
 import { type Listener, showSign } from '../listeners/listener';
 import type { Cluster } from '../model/cluster';
@@ -14,11 +15,18 @@ import type { Outcome } from '../outcome';
 import { asWarning, fail, PASS, SETTLE, suspect, unknown, worst } from '../outcome';
 import { rules } from '../rules';
 import type { PodTarget, ScrapeContext } from '../scrape-context';
-import { meetsDemand } from './demands';
+import { fixForKind, meetsDemand } from './demands';
 import { notGranted } from './not-granted';
 
 /** Does the scrape send what the server asks for? For a token: can it be reviewed, and may its owner read the path? */
 export function auth(scrape: ScrapeContext, target: PodTarget, listener: Listener): Outcome {
+  const isAsked = listener.demands?.length || (listener.needsToken && !listener.isOpen?.(target.path));
+  const masked = isAsked ? maskedSecret(scrape, 'credentials') : undefined;
+  const outcome = sendsWhatIsAsked(scrape, target, listener);
+  return masked ? worst([outcome, listener.restsOnDefaults ? asWarning(masked) : masked]) : outcome;
+}
+
+function sendsWhatIsAsked(scrape: ScrapeContext, target: PodTarget, listener: Listener): Outcome {
   const reviewed = tokenAuth(scrape, target, listener);
   const demanded = (listener.demands ?? []).map((demand) => meetsDemand(scrape, listener, demand));
   const token = listener.restsOnDefaults && listener.needsToken && !listener.program ? asWarning(reviewed) : reviewed;
@@ -52,9 +60,15 @@ function noTokenSent(scrape: ScrapeContext, workload: Workload, listener: Listen
   if (listener.acceptsClientCertificates && clientTlsOf(scrape).certificate) {
     return unknown('the scrape identifies itself with a client certificate');
   }
-  const [problem, at] = [rules.noCredentials({ container: listener.process.name, sends }), endpointPlace(scrape)];
+  const fix = fixForKind(scrape, tokenFix(scrape));
+  const [problem, at] = [rules.noCredentials({ container: listener.process.name, sends, fix }), endpointPlace(scrape)];
   const isDoubtful = listener.isTokenInferred && seemsNotToReview(scrape.index.cluster, workload.account);
   return isDoubtful ? suspect(problem, at, SETTLE.dialect) : fail(problem, at);
+}
+
+function tokenFix({ job }: ScrapeContext): string {
+  const ownToken = job.kind.namesFiles ? ', or set bearerTokenFile' : '';
+  return `set authorization.credentials to the key \`token\` of a ServiceAccount's token Secret${ownToken}`;
 }
 
 /** For each kind of review, the token's first, whether the account may create one. */

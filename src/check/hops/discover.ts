@@ -1,4 +1,4 @@
-import { discoversIn } from '../../collectors/profile';
+import { apiAccountOf, discoversIn } from '../../collectors/profile';
 import { TOKEN_DIR } from '../../kube/well-known';
 import type { WatchedResource } from '../../prometheus/discovery';
 import { WATCHED } from '../../prometheus/discovery';
@@ -30,7 +30,7 @@ export function discover(scrape: ScrapeContext): Outcome {
     mayWatch(scrape, collector, discoversIn(rights, namespace) ? ungranted : watched, namespace),
   );
   if (attachesNodes(scrape) && !rights.listsNodes) outcomes.push(mayWatch(scrape, collector, WATCHED.node));
-  const policy = cutsOffApiServer(index.policies.onCollector(collector));
+  const policy = !collector.helperAccount && cutsOffApiServer(index.policies.onCollector(collector));
   if (policy) {
     outcomes.push(unknown(`${policy.id} limits the collector's egress, and no rule seems to reach the API server`));
   }
@@ -38,13 +38,15 @@ export function discover(scrape: ScrapeContext): Outcome {
 }
 
 /** Why the collector does not call the API server as its own account, or may not. */
-function tokenObstacle(cluster: Cluster, { id, entry, installation, account }: KnownCollector): Outcome | undefined {
+function tokenObstacle(cluster: Cluster, collector: KnownCollector): Outcome | undefined {
+  const { id, entry, installation } = collector;
+  const account = apiAccountOf(collector);
   if (!entry || !installation) return undefined;
   const { hasOwnApiServer, accountPath, tokenOffPath, changesPods, mountPaths } = installation;
   const missing = (exists: boolean, path: Path) =>
     fail(rules.collectorTokenMissing({ account: showAccount(account), exists }), place(entry, ...path));
   if (hasOwnApiServer) return unknown(`${id} discovers through an API server of its own choosing`);
-  if (cluster.lacksAccount(account)) return missing(false, accountPath);
+  if (accountPath && cluster.lacksAccount(account)) return missing(false, accountPath);
   if (tokenOffPath) {
     return changesPods
       ? unknown(`${id} has no token unless one of its own mounts supplies it`)
@@ -67,10 +69,12 @@ function mayWatch(
   namespace?: string,
 ): Outcome {
   const ask = (verb: string) =>
-    watched.map(({ group, resource }) => cluster.rbac.allows(collector.account, { verb, group, resource, namespace }));
+    watched.map(({ group, resource }) =>
+      cluster.rbac.allows(apiAccountOf(collector), { verb, group, resource, namespace }),
+    );
   const namesOf = (isMeant: (i: number) => boolean) =>
     watched.filter((_, i) => isMeant(i)).map(({ resource }) => resource);
-  const [account, at] = [showAccount(collector.account), jobPlace(job, 'namespaces')];
+  const [account, at] = [showAccount(apiAccountOf(collector)), jobPlace(job, 'namespaces')];
   const lists = ask('list');
   if (lists.every(Boolean)) {
     // An informer whose watch is refused keeps what it listed, and lists again after a pause.

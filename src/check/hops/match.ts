@@ -23,6 +23,7 @@ export function match(scrape: ScrapeContext): Outcome {
   const { job, reach, routes } = scrape;
   const { services, workloads } = reach;
   if (!(job.discovery.via === 'pods' ? workloads : services).length) return nothingSelected(scrape);
+  if (job.discovery.isAtServiceAddress) return PASS;
 
   const used = routes.length
     ? gather(routes, ({ service, workload }): Entry[] => (service ? [service, workload.entry] : [workload.entry]))
@@ -62,7 +63,14 @@ function inOtherNamespace(scrape: ScrapeContext, searched: string): Outcome | un
   const ignoredBy = collector?.settings.staysInNamespace && job.discovery.namespaces ? collector.id : undefined;
   const strayed = index.candidates.strayedTarget(scrape, !!ignoredBy);
   if (!strayed) return undefined;
-  const problem = rules.namespaceMismatch({ found: strayed.id, namespace: strayed.namespace, searched, ignoredBy });
+  const wayOut = job.kind.waysOut?.namespaces;
+  const problem = rules.namespaceMismatch({
+    found: strayed.id,
+    namespace: strayed.namespace,
+    searched,
+    ignoredBy,
+    wayOut,
+  });
   return { ...fail(problem, jobPlace(job, 'namespaces')), meantFor: [strayed.id] };
 }
 

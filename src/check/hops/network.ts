@@ -58,6 +58,6 @@ function undecided({ index, collector }: ScrapeContext, { group }: Applied): Out
   if (!collector) return unknown(reason, SETTLE.collector);
   return unknown(
     reason,
-    index.cluster.isComplete ? undefined : "add the collector's Namespace and Prometheus to the input",
+    index.cluster.isComplete ? undefined : "add the collector's Namespace and own object to the input",
   );
 }

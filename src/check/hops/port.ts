@@ -13,7 +13,7 @@ import { place } from '../model/place';
 import type { Workload } from '../model/workloads';
 import { declaredPorts } from '../model/workloads';
 import type { Outcome, Warning } from '../outcome';
-import { doubtedInPart, PASS } from '../outcome';
+import { doubtedInPart, PASS, unknown } from '../outcome';
 import { rules } from '../rules';
 import type { Problem } from '../rules/rule';
 import type { ScrapeContext } from '../scrape-context';
@@ -21,9 +21,12 @@ import { likeliestServicePort, servicePortFix } from './port-advice';
 
 /** Does the port resolve on those pods? Undefined when the pods that would tell are not in the input. */
 export function port(scrape: ScrapeContext): Outcome | undefined {
-  const { index, endpoint, reach, routes } = scrape;
+  const { index, job, endpoint, reach, routes } = scrape;
   if (routes.length) return PASS;
   const asked = reach.services.filter((service) => isAskedFor(service, endpoint));
+  if (asked.length && job.discovery.isAtServiceAddress) {
+    return unknown("the scrape goes to the Service's own address, and so to another pod each time");
+  }
   if (asked.some((service) => !index.discovery.podsOf(service).workloads.length)) return undefined;
 
   const isOfService = !endpoint.port?.container;
@@ -93,7 +96,7 @@ export function nothingLeft(scrape: ScrapeContext, problem: Problem, at: Place):
   if (ofProxy) return ofProxy;
   const caught = reach.services.length ? reach.services : reach.workloads;
   const isWide =
-    !job.requirements.some(({ operator }) => operator === 'In') ||
+    !(job.kind.isAnnotations || job.requirements.some(({ operator }) => operator === 'In')) ||
     (!reach.namespaces && caught.every(({ id }) => index.claims.isClaimed(id, job)));
   const meantFor = reach.workloads.map(({ id }) => id);
   return { ...doubtedInPart(!isWide || index.cluster.isComplete, problem, at), meantFor };

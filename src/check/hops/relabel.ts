@@ -88,12 +88,14 @@ function withLabels(scrape: ScrapeContext, route: Route, labels: Map<string, str
   const { target, elsewhere } = destinationOf(scrape, route, labels);
   const doubts = [
     elsewhere,
-    doubt && unknown(`${doubt.text} depends on a value that only the running cluster has`),
+    doubt && unknown(`${doubt.text} ${doubt.rule?.isForeign ? FOREIGN : RUNNING_ONLY}`),
     isRetimed && !isTimingKnown(labels) && unknown(UNKNOWN_TIMING, scrape.collector ? undefined : SETTLE.collector),
   ];
   return { target, outcome: doubts.find(Boolean) || PASS, isFollowable: !elsewhere, doubt };
 }
 
+const FOREIGN = 'has an action or a condition that Prometheus lacks, which is not followed';
+const RUNNING_ONLY = 'depends on a value that only the running cluster has';
 const UNKNOWN_TIMING = 'relabeling changes the interval or the timeout, and nothing shows that the two then fit';
 
 function viaProxy({ endpoint }: ScrapeContext): Outcome | undefined {

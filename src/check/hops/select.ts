@@ -1,3 +1,6 @@
+import { kindsReadBy } from '../../kinds';
+import { type ScrapeKind, showKind } from '../../kinds/kind';
+import { GROUP as OPERATOR_GROUP } from '../../kinds/operator/monitors';
 import { requirementsOf, showRequirements } from '../../kube/selector';
 import type { KnownCollector } from '../collection/known-collector';
 import { whyLeftOut } from '../collection/left-out';
@@ -46,25 +49,49 @@ function dependsOnNamespace({ kind, source }: InputJob, { id, reads }: KnownColl
 
 function nobodySelects(scrape: ScrapeContext): Outcome {
   const { index, job, audience } = scrape;
-  const { everyone, isClosed } = audience;
-  const closest = everyone.find((one) => index.collectors.watchesNamespace(one, job) !== false) ?? everyone[0];
-  if (job.kind.hasManagedCollector) {
-    return closest && isClosed
-      ? suspect(whyNotSelected(scrape, closest), labelsPlace(job))
-      : unknown(`a ${job.kind.id} is read by a cloud provider's collector, which no manifest describes`);
+  const { isComplete } = index.cluster;
+  const { isClosed } = audience;
+  // Unless the user names it, a collector that reads no job at all was most likely never meant to.
+  const known = audience.everyone.filter((one) => isClosed || isComplete || !one.installation?.readsNothing);
+  const closest =
+    known.find((one) => index.collectors.watchesNamespace(one, job) !== false) ??
+    known.find(({ reads }) => reads[job.kind.id]) ??
+    known[0];
+  if (job.kind.hasManagedCollector && !isClosed) {
+    return unknown(
+      `a ${job.kind.id} is read by a cloud provider's collector, which no manifest describes`,
+      SETTLE.collector,
+    );
   }
-  if (closest) {
-    const problem = whyNotSelected(scrape, closest);
-    const isSure = index.cluster.isComplete || isClosed;
-    return isSure ? fail(problem, labelsPlace(job)) : suspect(problem, labelsPlace(job), SETTLE.collector);
+  if (!closest) {
+    const problem = rules.monitorNotSelected({ text: 'no collector is in the input', fix: SETTLE.collector });
+    return { ...lacking(isComplete, problem, place(job.source)), settle: SETTLE.collector };
   }
-  const problem = rules.monitorNotSelected({ text: 'no collector is in the input', fix: SETTLE.collector });
-  return { ...lacking(index.cluster.isComplete, problem, place(job.source)), settle: SETTLE.collector };
+  const problem = whyNotSelected(scrape, closest);
+  if (isSpare(scrape))
+    return unknown(`${problem.message}, and another monitor reaches the same pods`, SETTLE.collector);
+  return isComplete || isClosed
+    ? fail(problem, labelsPlace(job))
+    : suspect(problem, labelsPlace(job), SETTLE.collector);
+}
+
+/** Charts ship a vendor's kind beside the operator's monitor, for the clusters that run that vendor's stack. */
+function isSpare({ index, job, audience, reach: { workloads } }: ScrapeContext): boolean {
+  if (job.kind.group === OPERATOR_GROUP || audience.everyone.some(({ reads }) => reads[job.kind.id])) return false;
+  const isRead = (other: InputJob) =>
+    other.kind !== job.kind && index.collectors.audienceOf(other).collectors.length > 0;
+  return workloads.length > 0 && workloads.every(({ id }) => index.claims.claimantsOf(id).some(isRead));
 }
 
 function whyNotSelected({ index, job: { kind, source } }: ScrapeContext, collector: KnownCollector): Problem {
-  const selection = collector.reads[kind.id];
+  const { id, reads, installation } = collector;
+  const { readsNothing } = installation ?? {};
+  if (readsNothing) return rules.monitorNotSelected({ ...readsNothing, text: `${id} ${readsNothing.text}` });
+  const selection = reads[kind.id];
   if (selection) return rules.monitorNotSelected(whyLeftOut(index.cluster, collector, selection, source, 'monitor'));
-  const fix = `write a ${Object.keys(collector.reads).join(' or ')} for it`;
-  return rules.monitorNotSelected({ text: `${collector.id} reads no ${kind.id}`, fix });
+  const wanted = showKind(kindsReadBy(collector, kind.via)[0] as ScrapeKind);
+  return rules.monitorNotSelected({
+    text: `${id} reads ${wanted}, and not ${showKind(kind)}`,
+    fix: `ask for this scrape with ${wanted}`,
+  });
 }

@@ -4,6 +4,7 @@ import { fieldName, pathTo } from '../../prometheus/located-job';
 import { collectorFile } from '../collection/collector-files';
 import { clientTlsOf } from '../collection/inherited';
 import { collectorPlace } from '../collection/known-collector';
+import { maskedSecret } from '../collection/masked-secrets';
 import { type Listener, showSign } from '../listeners/listener';
 import { endpointPlace } from '../model/jobs';
 import type { Outcome } from '../outcome';
@@ -34,7 +35,7 @@ export function tlsFiles(scrape: ScrapeContext): Outcome {
     const file = at && collectorFile(scrape, path, at);
     return file?.kind === 'unread' ? file.outcome : PASS;
   });
-  return worst(outcomes);
+  return worst([...outcomes, maskedSecret(scrape, 'tls.key') ?? PASS]);
 }
 
 /** Undefined if both ends speak HTTP, or a common version of TLS. */

@@ -1,17 +1,19 @@
 import { isDeepStrictEqual } from 'node:util';
+import { RULE_KINDS, UNFOLLOWED_KINDS } from '../../kinds';
 import { objectId } from '../../kube/names';
 import { ANNOTATIONS } from '../../kube/own-keys';
 import { type Account, Rbac } from '../../kube/rbac';
 import type { KnownLabels } from '../../kube/selector';
 import { append, cached, gather, isRecord, memoized, own } from '../../util/collections';
 import { showPath } from '../../util/path';
+import type { Shaped } from '../../util/shape';
 import type { Warning } from '../outcome';
 import { rules } from '../rules';
 import { admit } from './admission';
 import { type Entry, type Input, NO_LABELS, type Origin } from './entry';
 import { itemsOf } from './lists';
 import type { ObjectKind } from './object-kinds';
-import { type BodyOf, CLUSTER_SCOPED, type Kind, kindOf, OBJECT_KINDS } from './object-kinds';
+import { type BodyOf, CLUSTER_SCOPED, groupOf, type Kind, kindOf, OBJECT_KINDS, type ruleGroups } from './object-kinds';
 import { defectPlace, place } from './place';
 
 export interface ClusterOptions {
@@ -39,6 +41,8 @@ export class Cluster {
   /** What was wrong with the input, apart from any scrape. */
   readonly warnings: Warning[] = [];
   readonly rbac: Rbac;
+  /** The kinds in the input that ask for scrapes, and that we do not follow. */
+  readonly unfollowedKinds = new Set<string>();
   private readonly byKind = new Map<string, Map<string, Entry>>();
   private readonly byName = new Map<string, Map<string, Entry[]>>();
   private readonly customResources = new Map<string, CustomResource[]>();
@@ -76,6 +80,15 @@ export class Cluster {
   /** For a kind whose body the checker does not read itself. */
   ofKind(id: string): Entry[] {
     return [...(this.byKind.get(id)?.values() ?? [])];
+  }
+
+  has(kind: string, namespace: string, name: string): boolean {
+    return !!this.byKind.get(kind)?.has(objectId(kind, namespace, name));
+  }
+
+  /** The objects that hold alerting and recording rules. */
+  ruleObjects(): Entry<Shaped<typeof ruleGroups>>[] {
+    return gather(RULE_KINDS, ({ kind }) => this.ofKind(kind)) as Entry<Shaped<typeof ruleGroups>>[];
   }
 
   entries(): Entry[] {
@@ -122,14 +135,15 @@ export class Cluster {
 
   private noteCustomResource({ apiVersion, kind, metadata }: Record<string, unknown>): void {
     const { name, namespace: given } = isRecord(metadata) ? metadata : {};
-    if (
-      typeof apiVersion !== 'string' ||
-      typeof name !== 'string' ||
-      MAKES_NO_PODS.test(apiVersion.split('/')[0] ?? '')
-    )
-      return;
+    if (typeof apiVersion !== 'string' || typeof name !== 'string') return;
+    const group = groupOf(apiVersion);
+    if (own(UNFOLLOWED_KINDS, group)?.includes(String(kind))) this.unfollowedKinds.add(String(kind));
+    else if (!MAKES_NO_PODS.test(group)) this.addCustomResource(String(kind), given, name);
+  }
+
+  private addCustomResource(kind: string, given: unknown, name: string): void {
     const namespace = typeof given === 'string' ? given : '';
-    append(this.customResources, name, { id: objectId(String(kind), namespace, name), namespace });
+    append(this.customResources, name, { id: objectId(kind, namespace, name), namespace });
   }
 
   private add({ asksForScrapes, isOnThePath }: ObjectKind, entry: Entry): void {

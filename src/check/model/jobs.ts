@@ -1,15 +1,17 @@
 import { SCRAPE_KINDS } from '../../kinds';
 import type { ScrapeKind } from '../../kinds/kind';
+import type { Labels } from '../../kube/core-shapes';
 import type { Requirement } from '../../kube/selector';
 import { requirementsOf } from '../../kube/selector';
 import type { EndpointField, JobField, LocatedEndpoint, LocatedJob } from '../../prometheus/located-job';
 import { pathTo } from '../../prometheus/located-job';
-import { gather } from '../../util/collections';
+import { cached, gather } from '../../util/collections';
 import type { Path } from '../../util/path';
 import type { Cluster } from './cluster';
-import type { Entry } from './entry';
+import { type Entry, NO_LABELS } from './entry';
 import type { Place } from './place';
 import { place } from './place';
+import type { Workload } from './workloads';
 
 /** A job that an object of the input asks for. */
 export interface InputJob extends LocatedJob {
@@ -17,21 +19,48 @@ export interface InputJob extends LocatedJob {
   readonly kind: ScrapeKind;
   /** Its selector. */
   readonly requirements: readonly Requirement[];
+  /** For annotations on pods: those pods. */
+  readonly pods?: readonly Workload[];
 }
 
-export function jobsOf(cluster: Cluster): InputJob[] {
-  return gather(SCRAPE_KINDS, (kind) =>
-    gather(cluster.ofKind(kind.id), (source) =>
-      kind.read(source).map((job) => ({
-        kind,
-        requirements: requirementsOf(job.discovery.selector),
-        ...job,
-        source,
-        // A refused object is reported as down even if none of its endpoints could be read.
-        endpoints: source.defects.length && !job.endpoints.length ? [blankEndpointOf(job)] : job.endpoints,
-      })),
-    ),
-  );
+/** Annotations are among them whether or not any collector reads them. */
+export function jobsOf(cluster: Cluster, workloads: readonly Workload[]): InputJob[] {
+  return gather(SCRAPE_KINDS, (kind) => {
+    if (!kind.isAnnotations) return gather(cluster.ofKind(kind.id), (source) => jobsInObject(kind, source));
+    if (kind.via === 'pods') return jobsOnPods(kind, workloads);
+    return gather(cluster.all('Service'), (service) => jobsInAnnotations(kind, service, service.annotations, []));
+  });
+}
+
+function jobsInObject(kind: ScrapeKind, source: Entry): InputJob[] {
+  return kind.read(source).map((job) => ({
+    kind,
+    requirements: requirementsOf(job.discovery.selector),
+    ...job,
+    source,
+    // A refused object is reported as down even if none of its endpoints could be read.
+    endpoints: source.defects.length && !job.endpoints.length ? [blankEndpointOf(job)] : job.endpoints,
+  }));
+}
+
+/** A workload's pods make one job. Live ones count only where the template asks for none: a webhook may rewrite theirs. */
+function jobsOnPods(kind: ScrapeKind, workloads: readonly Workload[]): InputJob[] {
+  const byOwner = new Map<Entry, InputJob & { pods: Workload[] }>();
+  for (const workload of workloads) {
+    const { entry, annotations, specPath } = workload;
+    const [job] = jobsInAnnotations(kind, entry, annotations, specPath.slice(0, -1));
+    if (job) cached(byOwner, entry, () => ({ ...job, pods: [] })).pods.push(workload);
+  }
+  return [...byOwner.values()];
+}
+
+/** `holder` leads, in `source`, to what has the annotations in its metadata. */
+function jobsInAnnotations(kind: ScrapeKind, source: Entry, annotations: Labels, holder: Path): InputJob[] {
+  if (annotations === NO_LABELS) return [];
+  return kind.read({ namespace: source.namespace, name: source.name, body: { spec: annotations } }).map((job) => {
+    const at = [...holder, 'metadata', 'annotations'];
+    return { ...job, kind, source, at, requirements: [], endpoints: job.endpoints.map((one) => ({ ...one, at })) };
+  });
 }
 
 function blankEndpointOf(job: LocatedJob): LocatedEndpoint {

@@ -1,7 +1,7 @@
 /** The kinds that a scrape can depend on. All others are passed over. */
 
 import { COLLECTOR_KINDS } from '../../collectors/objects';
-import { SCRAPE_KINDS } from '../../kinds';
+import { RULE_KINDS, SCRAPE_KINDS } from '../../kinds';
 import { certificate, issuer } from '../../kube/cert-manager';
 import * as core from '../../kube/core-shapes';
 import * as mesh from '../../kube/mesh-shapes';
@@ -19,11 +19,10 @@ const plainWorkload = { spec: { replicas: 'integer', template: core.workload.spe
 /** Only the Services that they lead to are read, and no mistake in them matters to a scrape. */
 const routing = { spec: 'any' } as const;
 const operated = { spec: { podMetadata: { labels: core.stringMap } } } as const;
-const ruleGroups = { spec: { groups: [{ rules: [{ expr: 'any' }] }] } } as const;
+export const ruleGroups = { spec: { groups: [{ rules: [{ expr: 'any' }] }] } } as const;
 
-/** The kinds that neither ask for scrapes nor describe a collector. Where two share a name, one has its group too. */
+/** The kinds that hold no scrapes, rules or collector. Where two share a name, one has its group too. */
 const KINDS = {
-  PrometheusRule: [MONITORING, ruleGroups],
   Alertmanager: [MONITORING, operated],
   ThanosRuler: [MONITORING, { spec: { ...operated.spec, ruleSelector: core.labelSelector } }],
   Deployment: ['apps', core.workload],
@@ -72,6 +71,7 @@ export const CLUSTER_SCOPED: ReadonlySet<string> = new Set([
   'ClusterRoleBinding',
   'ClusterIssuer',
   'CiliumClusterwideNetworkPolicy',
+  ...SCRAPE_KINDS.filter(({ isClusterScoped }) => isClusterScoped).map(({ id }) => id),
 ]);
 
 export const TEMPLATED_KINDS = [
@@ -108,10 +108,11 @@ const ON_THE_PATH: readonly string[] = ['Service', 'Pod', ...TEMPLATED_KINDS];
 const OF_APP: readonly string[] = ['Service', 'Deployment', 'StatefulSet', 'DaemonSet', 'Rollout', 'DeploymentConfig'];
 
 export const OBJECT_KINDS: readonly ObjectKind[] = [
-  ...SCRAPE_KINDS.map(({ id, group, kind, shape }) => {
+  ...SCRAPE_KINDS.filter(({ isAnnotations }) => !isAnnotations).map(({ id, group, kind, shape }) => {
     return { id, group, kind, shape, asksForScrapes: true, isOnThePath: true, isOfApp: true };
   }),
   ...COLLECTOR_KINDS.map(({ group, kind, shape }) => ({ id: kind, group, kind, shape, isOfApp: true })),
+  ...RULE_KINDS.map(({ group, kind }) => ({ id: kind, group, kind, shape: ruleGroups })),
   ...Object.entries(KINDS).map(([id, [group, shape]]) => {
     const [kind = id] = id.split('.');
     return { id, group, kind, shape, isOnThePath: ON_THE_PATH.includes(kind), isOfApp: OF_APP.includes(kind) };
@@ -123,6 +124,10 @@ for (const one of OBJECT_KINDS) append(BY_NAME, one.kind, one);
 
 export function kindOf({ apiVersion, kind }: Record<string, unknown>): ObjectKind | undefined {
   if (typeof apiVersion !== 'string') return undefined;
-  const group = apiVersion.slice(0, Math.max(apiVersion.indexOf('/'), 0));
+  const group = groupOf(apiVersion);
   return BY_NAME.get(kind)?.find((one) => one.group === group);
+}
+
+export function groupOf(apiVersion: string): string {
+  return apiVersion.slice(0, Math.max(apiVersion.indexOf('/'), 0));
 }

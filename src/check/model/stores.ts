@@ -55,8 +55,8 @@ export class Stores {
   }
 
   /** The store that holds a value, for a job or a collector in `namespace`. */
-  holding({ store, name }: Omit<StoredValue, 'key'>, namespace: string): Store | undefined {
-    return this.get(store, namespace, name);
+  holding(value: Omit<StoredValue, 'key'>, namespace: string): Store | undefined {
+    return this.get(value.store, value.namespace ?? namespace, value.name);
   }
 
   /** Whether a store that `get` does not find is sure not to exist. */

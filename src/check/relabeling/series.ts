@@ -16,7 +16,7 @@ const MAX_VALUES = 32;
 
 function deletes(rule: RelabelRule, label: string): boolean {
   const action = actionOf(rule);
-  if (action !== 'labeldrop' && action !== 'labelkeep') return false;
+  if (rule.isForeign || (action !== 'labeldrop' && action !== 'labelkeep')) return false;
   return regexOf(rule).test(label) === (action === 'labeldrop');
 }
 
@@ -62,7 +62,7 @@ export function dropOfAll(all: readonly RelabelRule[], fixed: ReadonlyMap<string
 
 /** The values that a `keep` lists, each whole or with a placeholder for its end. None if its regex is no such list. */
 export function valuesKeptBy(rule: RelabelRule): string[] {
-  const [, grouped, bare] = (actionOf(rule) === 'keep' && WORDS.exec(rule.regex ?? '')) || [];
+  const [, grouped, bare] = (actionOf(rule) === 'keep' && !rule.isForeign && WORDS.exec(rule.regex ?? '')) || [];
   const words = (grouped ?? bare)?.split('|') ?? [];
   return words.map((word) => word.replace(/\.[*+]$/, ANYTHING).replaceAll('\\', ''));
 }

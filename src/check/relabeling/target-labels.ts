@@ -20,8 +20,8 @@ export function targetLabels(scrape: ScrapeContext, route: Route): Map<string, s
   const params = Object.entries(endpoint.params ?? {}).map(([name, values]) => [name, values[0]]);
   const ofKind = job.kind.targetLabels(job, endpoint, {
     namespace: workload.namespace || SOME_NAME,
-    pod: { name: workload.podName, labelOf: (key) => own(workload.labels, key) },
-    service: service && { name: service.name, labelOf: (key) => own(service.labels, key) },
+    pod: { name: workload.podName, labels: workload.labels, labelOf: (key) => own(workload.labels, key) },
+    service: service && { name: service.name, labels: service.labels, labelOf: (key) => own(service.labels, key) },
     container: container?.name,
     copiedPodLabels: collector?.settings.copiedPodLabels,
   });

@@ -1,5 +1,6 @@
 /** What each hop of a scrape went by, for `explain`. */
 
+import { apiAccountOf } from '../../collectors/profile';
 import { showRequirements } from '../../kube/selector';
 import { fieldName } from '../../prometheus/located-job';
 import { gather, unique } from '../../util/collections';
@@ -28,10 +29,12 @@ function sharedGrounds({ job, endpoint, collector, reach, routes }: ScrapeContex
   const known = collector && `${collector.id}, ${collector.entry ? 'which is in the input' : 'as it is described'}`;
   const selected = job.discovery.via === 'pods' ? reach.workloads : reach.services;
   return {
-    accept: [`the schema of ${job.kind.id}, and what its collector refuses`],
+    accept: [job.kind.isAnnotations ? job.kind.id : `the schema of ${job.kind.id}, and what its collector refuses`],
     select: known ? [`the selectors of ${known}`] : [],
-    discover: collector ? [`the rights of ${showAccount(collector.account)}`] : [],
-    match: selected.map(({ id }) => `${id} meets ${showRequirements(job.requirements)}`),
+    discover: collector ? [`the rights of ${showAccount(apiAccountOf(collector))}`] : [],
+    match: selected.map(
+      ({ id }) => `${id} ${job.kind.isAnnotations ? 'is annotated' : `meets ${showRequirements(job.requirements)}`}`,
+    ),
     port: routes.map(({ service, servicePort, workload, port }) => {
       const via =
         service && servicePort ? `port ${servicePort.name ?? servicePort.port} of ${service.id}` : 'the endpoint';

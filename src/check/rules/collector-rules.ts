@@ -6,11 +6,8 @@ const DROPPED = 'so the operator drops the whole monitor';
 export const invalidMonitor = rule(
   'invalid-monitor',
   'accept',
-  'The API server refuses the monitor: a field is missing, malformed or of the wrong type.',
-  (v: { field: string; text: string }) => [
-    `${v.field} ${v.text}, so the API server refuses the monitor`,
-    `correct ${v.field}`,
-  ],
+  'The API server refuses the monitor: a field is missing, malformed or of the wrong type, or breaks an admission rule.',
+  (v: { text: string; fix: string }) => [`${v.text}, so the API server refuses the monitor`, v.fix],
 );
 
 export const unknownField = rule(
@@ -98,7 +95,7 @@ export const unknownScrapeClass = rule(
 export const monitorNotSelected = rule(
   'monitor-not-selected',
   'select',
-  'No collector selects the monitor, or one that it was written for does not.',
+  'No collector reads that kind or selects the monitor, or one that it was written for does not.',
   (v: { text: string; fix: string }) => [v.text, v.fix],
 );
 
@@ -148,6 +145,23 @@ export const collectorRejects = rule(
   (v: { collector: string; text: string; fix: string }) => [`${v.text}, so ${v.collector} drops the monitor`, v.fix],
 );
 
+export const endpointSkipped = rule(
+  'endpoint-skipped',
+  'accept',
+  'The collector cannot load one endpoint, and goes on without it.',
+  (v: { text: string; fix: string }) => [`${v.text}, so the collector skips the endpoint`, v.fix],
+);
+
+export const secretForbidden = rule(
+  'secret-forbidden',
+  'accept',
+  'The collector reads the Secrets of a monitor itself, and lacks the right to.',
+  (v: { account: string; verbs: readonly string[]; secret: string }) => [
+    `nothing in the input lets ${v.account} ${v.verbs.join(', ')} ${v.secret}`,
+    "grant that with a Role and a RoleBinding in the Secret's namespace; resourceNames may narrow it",
+  ],
+);
+
 export const certificateNotIssued = rule(
   'certificate-not-issued',
   'accept',
@@ -178,7 +192,7 @@ export const collectorNotManaged = rule(
 export const collectorNotFound = rule(
   'collector-not-found',
   'select',
-  'A preset describes a Prometheus that is not in the input, beside a similar one that is. Always a warning.',
+  'A preset describes a collector that is not in the input, beside a similar one that is. Always a warning.',
   (v: { collector: string; found: string }) => [
     `the monitor is meant for ${v.collector}, but the input has ${v.found} instead`,
     "give the preset that one's release and namespace",

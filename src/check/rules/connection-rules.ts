@@ -119,7 +119,7 @@ export const wrongPort = rule(
 export const portInDoubt = rule(
   'port-in-doubt',
   'listen',
-  "The pod's annotation names another port, or the pod declares ports and never mentions this one. Always a warning.",
+  "The pod's annotation names another port, a Service's names its own port, or the pod declares ports and never mentions this one. Always a warning.",
   (v: { via: string; port: number; but: string; fix: string }) => [
     `${v.via} leads to port ${v.port}, but ${v.but}`,
     v.fix,
@@ -221,11 +221,11 @@ export const tlsNameMismatch = rule(
   'tls-name-mismatch',
   'tls',
   'The certificate does not cover `serverName`, or with none, the pod address.',
-  (v: { expected: string; names: readonly string[] }) => [
+  (v: { field: string; expected: string; names: readonly string[] }) => [
     `the monitor verifies ${v.expected}, but the certificate is for ${v.names.join(', ') || 'no DNS name'}`,
     v.names[0]
-      ? `set tlsConfig.serverName: ${v.names[0].replace('*', 'metrics')}`
-      : 'add a DNS name to the certificate, and set it as tlsConfig.serverName',
+      ? `set ${v.field}: ${v.names[0].replace('*', 'metrics')}`
+      : `add a DNS name to the certificate, and set it as ${v.field}`,
   ],
 );
 
@@ -235,7 +235,7 @@ export const collectorFileMissing = rule(
   "The monitor names a token or TLS file that the collector's pod does not have. A TLS file fails the `tls` hop.",
   (v: { file: string; collector: string }) => [
     `nothing mounts ${v.file} in the pods of ${v.collector}`,
-    "correct the path, list its Secret in the Prometheus's spec.secrets, or refer to a Secret beside the monitor",
+    "correct the path, list its Secret in the collector's spec.secrets, or refer to a Secret beside the monitor",
   ],
 );
 
@@ -243,11 +243,17 @@ export const noCredentials = rule(
   'no-credentials',
   'auth',
   'The server needs a bearer token, a password or a client certificate, and the scrape sends none.',
-  (v: { container: string; needs?: string; sends: string; fix?: string }) => [
+  (v: { container: string; needs?: string; sends: string; fix: string }) => [
     `container ${v.container} needs ${v.needs ?? 'a bearer token'}, but the scrape sends ${v.sends}`,
-    v.fix ??
-      "set authorization.credentials to the key `token` of a ServiceAccount's token Secret, or on a ServiceMonitor set bearerTokenFile",
+    v.fix,
   ],
+);
+
+export const secretMasked = rule(
+  'secret-masked',
+  'auth',
+  "A Secret's value reaches the collector blanked, as from a target allocator with no mTLS. A client's key fails the `tls` hop.",
+  (v: { text: string; fix: string }) => [v.text, v.fix],
 );
 
 export const reviewForbidden = rule(

@@ -5,20 +5,37 @@ export const noMonitors = rule(
   'no-monitors',
   null,
   'The input has no monitor endpoint, so nothing was checked.',
-  (v: { objects: number }) => [
-    `no ServiceMonitor or PodMonitor with an endpoint is among the ${v.objects} objects read, so no scrape was checked`,
-    "turn on the chart's monitor, or add the files that hold it",
-  ],
+  (v: { objects: number; unfollowed: string[]; hasAnnotations: boolean }) => {
+    const none = `no monitor with an endpoint is among the ${v.objects} objects read, so no scrape was checked`;
+    if (v.unfollowed.length) {
+      return [
+        `${none}; the input's ${v.unfollowed.join(' and ')} objects are not followed`,
+        "check those on the collector's own page of targets",
+      ];
+    }
+    const fix = "turn on the chart's monitor, or add the files that hold it";
+    return [
+      none,
+      v.hasAnnotations ? `to follow its prometheus.io annotations, pass a --collector that reads them; or ${fix}` : fix,
+    ];
+  },
 );
 
 export const unscrapedWorkload = rule(
   'unscraped-workload',
   null,
   'A workload is told to serve metrics, and no monitor reaches it.',
-  (v: { container: string; port: number; setting: string }) => [
-    `container ${v.container} serves metrics on ${v.port} (${v.setting}), but no monitor in the input reaches it`,
-    'add a ServiceMonitor or PodMonitor for it',
+  (v: { container: string; port: number; setting: string; isAnnotated: boolean; fix: string }) => [
+    `container ${v.container} serves metrics on ${v.port} (${v.setting}), but no monitor in the input reaches it${v.isAnnotated ? ', and its prometheus.io annotations have no effect' : ''}`,
+    v.fix,
   ],
+);
+
+export const annotationsNotRead = rule(
+  'annotations-not-read',
+  null,
+  'Only `prometheus.io` annotations ask for a scrape, and the known collectors ignore them, or they are misplaced or misspelt.',
+  (v: { text: string; fix: string }) => [`${v.text}, and no monitor in the input reaches these pods`, v.fix],
 );
 
 export const duplicateScrape = rule(
@@ -75,7 +92,7 @@ export const labelNotFound = rule(
 export const ruleNotSelected = rule(
   'rule-not-selected',
   null,
-  'No known collector selects a PrometheusRule, so its alerts never fire.',
+  'No known collector reads or selects an object of rules, so its alerts never fire.',
   (v: { text: string; fix: string }) => [v.text, v.fix],
 );
 

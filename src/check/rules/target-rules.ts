@@ -24,11 +24,11 @@ export const namespaceMismatch = rule(
   'namespace-mismatch',
   'match',
   'What the monitor selects is in a namespace where it does not look.',
-  (v: { found: string; namespace: string; searched: string; ignoredBy?: string }) => [
+  (v: { found: string; namespace: string; searched: string; ignoredBy?: string; wayOut?: string }) => [
     `the selector matches ${v.found}, but the monitor looks in ${v.searched} only${v.ignoredBy ? `, because ${v.ignoredBy} ignores namespaceSelector` : ''}`,
     v.ignoredBy
       ? `move the monitor to ${v.namespace}`
-      : `add ${v.namespace} to namespaceSelector.matchNames, or move the monitor there`,
+      : (v.wayOut ?? `add ${v.namespace} to namespaceSelector.matchNames, or move the monitor there`),
   ],
 );
 

@@ -45,7 +45,10 @@ export function verification(scrape: ScrapeContext, listener: Listener): Outcome
   const problem = rules.tlsUntrusted({
     serves: 'a certificate that it signs itself at start-up',
     trusts: trusted.ca || trusted.unread ? 'only its CA' : 'only public CAs',
-    fix: `mount a certificate and tell the server to use it, or set ${fieldName(endpoint, 'tls.insecureSkipVerify')}: true`,
+    fix: tlsFix(
+      scrape,
+      `mount a certificate and tell the server to use it, or set ${fieldName(endpoint, 'tls.insecureSkipVerify')}: true`,
+    ),
   });
   return fail(problem, endpointPlace(scrape, 'tls'));
 }
@@ -58,9 +61,14 @@ export function unverifiable(scrape: ScrapeContext, scheme: string): Outcome | u
   const problem = rules.tlsUntrusted({
     serves: 'a certificate that the input does not show',
     trusts: "only public CAs, and checks it against the pod's IP address",
-    fix: `set ${tls}.ca to the CA that signed it, and ${tls}.serverName to a name in it`,
+    fix: tlsFix(scrape, `set ${tls}.ca to the CA that signed it, and ${tls}.serverName to a name in it`),
   });
   return suspect(problem, endpointPlace(scrape, 'tls'));
+}
+
+/** A kind with no TLS settings has a way out of its own. */
+function tlsFix({ job }: ScrapeContext, usual: string): string {
+  return job.kind.waysOut?.tls ?? usual;
 }
 
 function trustedBy(scrape: ScrapeContext, { ca }: ClientTls): Trusted {
@@ -126,7 +134,10 @@ function signedBy(scrape: ScrapeContext, served: Material, ca: Material): Outcom
 }
 
 function untrusted(scrape: ScrapeContext, served: Material, trusts: string): Outcome {
-  const fix = `set ${fieldName(scrape.endpoint, 'tls')}.ca to the CA that signed the server's certificate`;
+  const fix = tlsFix(
+    scrape,
+    `set ${fieldName(scrape.endpoint, 'tls')}.ca to the CA that signed the server's certificate`,
+  );
   return fail(rules.tlsUntrusted({ serves: showServed(served), trusts, fix }), endpointPlace(scrape, 'tls.ca'));
 }
 
@@ -140,6 +151,7 @@ function coversName(scrape: ScrapeContext, { dnsNames, hasAddresses, source }: M
   if (hasAddresses && /^[\d.]*$|:/.test(serverName)) {
     return unknown("the certificate is for IP addresses, and the pod's is not known");
   }
+  const field = fieldName(scrape.endpoint, 'tls.serverName');
   const expected = serverName || "the pod's IP address, as it has no serverName";
-  return fail(rules.tlsNameMismatch({ expected, names: dnsNames }), endpointPlace(scrape, 'tls.serverName'));
+  return fail(rules.tlsNameMismatch({ field, expected, names: dnsNames }), endpointPlace(scrape, 'tls.serverName'));
 }

@@ -81,7 +81,9 @@ export class Duplicates implements WarningCheck {
     for (const own of byCollector.values()) {
       const collector = own[0]?.collector;
       const others = collector && byCollector.size > 1 ? this.alsoSeenBy(collector, byLabels) : [];
-      const inOrder = [...own, ...others].sort((a, b) => a.position - b.position);
+      const inOrder = [...own, ...others]
+        .filter((visit) => !this.isConverted(visit, collector))
+        .sort((a, b) => a.position - b.position);
       const seen = [...new Map(inOrder.map((visit) => [via(visit), visit])).values()];
       for (const [i, j] of earlierOverlaps(seen.map(({ endpoint }) => selectionOf(endpoint))).entries()) {
         if (j === undefined) continue;
@@ -92,6 +94,12 @@ export class Duplicates implements WarningCheck {
         scrapes.add(first.position).add(second.position);
       }
     }
+  }
+
+  /** A monitor and the object of the same name that is made from it are one to that collector. */
+  private isConverted({ job: { kind, source } }: Visit, collector: KnownCollector | undefined): boolean {
+    const copy = collector?.settings.reader?.convertsTo?.[kind.id];
+    return !!copy && this.index.cluster.has(copy, source.namespace, source.name);
   }
 
   /** A collector that one monitor declares also picks up any other monitor that its selectors match. */

@@ -23,7 +23,7 @@ export class JobMatchers implements WarningCheck {
   private readonly jobs = new KnownJobs();
 
   constructor({ cluster }: ClusterIndex) {
-    this.expressions = gather(cluster.all('PrometheusRule'), (entry) =>
+    this.expressions = gather(cluster.ruleObjects(), (entry) =>
       gather(entry.body.spec?.groups ?? [], (group, i) =>
         gather(group.rules ?? [], ({ expr }, j) => {
           if (typeof expr !== 'string' || !/job["'`]?\s*=/.test(expr)) return undefined;

@@ -7,6 +7,8 @@ import type { Listener } from '../listeners/listener';
 import { metricsListenersOf } from '../listeners/servers';
 import type { Warning } from '../outcome';
 import { rules } from '../rules';
+import { howToAsk } from './advice';
+import { unreadAnnotations } from './unread-annotations';
 import type { WarningCheck } from './warning-check';
 
 /** Warns of workloads that serve metrics to nobody. */
@@ -29,11 +31,21 @@ export class UnscrapedWorkloads implements WarningCheck {
     for (const { id } of gather(services, (service) => discovery.podsOf(service).workloads)) this.intended.add(id);
 
     const others = workloads.filter(({ id, isScaledToZero }) => !this.intended.has(id) && !isScaledToZero);
+    const annotated = unreadAnnotations(this.index, others);
+    const fix = howToAsk(this.index);
     return gather(others, (workload) => {
+      const ofAnnotations = annotated.get(workload.id);
+      // Users' suppressions name the older rule, so that one stays where both apply.
       const listener = metricsListenersOf(containers.of(workload)).find(asksForScrape);
-      if (!listener) return undefined;
+      if (!listener) return ofAnnotations && [ofAnnotations];
       const { process, port, setting } = listener;
-      const problem = rules.unscrapedWorkload({ container: process.name, port, setting: setting.name });
+      const problem = rules.unscrapedWorkload({
+        container: process.name,
+        port,
+        setting: setting.name,
+        isAnnotated: !!ofAnnotations,
+        fix: ofAnnotations?.problem.fix ?? fix,
+      });
       return [{ problem, at: process.place() }];
     });
   }

@@ -1,3 +1,5 @@
+import { ruleKindsOf } from '../../collectors/profile';
+import { prometheusRuleKind } from '../../kinds/rule-kind';
 import { selects } from '../../kube/selector';
 import { cached } from '../../util/collections';
 import type { ClusterIndex } from '../cluster-index';
@@ -8,10 +10,10 @@ import { place } from '../model/place';
 import type { Warning } from '../outcome';
 import { rules } from '../rules';
 
-/** Warns of each PrometheusRule that the known collectors leave out. With none known, nothing can be said. */
+/** Warns of each object of rules that the known collectors leave out. With none known, nothing can be said. */
 export function unselectedRules(index: ClusterIndex): Warning[] {
   const { cluster, collectors } = index;
-  const all = cluster.all('PrometheusRule');
+  const all = cluster.ruleObjects();
   if (!all.length) return [];
   const beside = collectorsOfMonitors(index);
   const rulers = cluster.all('ThanosRuler').flatMap(({ body }) => body.spec?.ruleSelector ?? []);
@@ -21,6 +23,8 @@ export function unselectedRules(index: ClusterIndex): Warning[] {
     const closest = groups.find((group) => group.length)?.[0];
     const mayEvaluate = (collector: KnownCollector) => collectors.evaluates(collector, entry) !== false;
     if (!closest || groups.some((group) => group.some(mayEvaluate))) return [];
+    // As with monitors, a vendor's kind may be there for that vendor's ruler, which we do not read.
+    if (entry.kind !== prometheusRuleKind.kind && !groups[0]?.length) return [];
     if (rulers.some((selector) => selects(selector, entry) !== false)) return [];
     return { problem: rules.ruleNotSelected(whyNot(index, closest, entry)), at: place(entry, 'metadata', 'labels') };
   });
@@ -28,7 +32,7 @@ export function unselectedRules(index: ClusterIndex): Warning[] {
 
 /** One that reads none says nothing about rules that do not name it: what stores its series may load them. */
 function readsRules(collector: KnownCollector): boolean {
-  return !!collector.readsRules;
+  return !!(collector.readsRules ?? collector.rulerReads);
 }
 
 /** By namespace, the collectors that its monitors were written for, and that read rules. */
@@ -44,6 +48,13 @@ function collectorsOfMonitors({ jobs, collectors }: ClusterIndex): Map<string, S
 
 function whyNot({ cluster }: ClusterIndex, collector: KnownCollector, entry: Entry) {
   const selection = collector.rulerReads ?? collector.readsRules;
+  const kinds = ruleKindsOf(collector);
+  if (selection && !kinds.includes(entry.kind)) {
+    return {
+      text: `the stack of ${collector.id} reads no ${entry.kind}`,
+      fix: `put the rules in an object of kind ${kinds[0]}`,
+    };
+  }
   if (selection) return whyLeftOut(cluster, collector, selection, entry, 'rule');
   return {
     text: `${collector.id} evaluates no rules`,

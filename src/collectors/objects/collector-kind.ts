@@ -22,7 +22,12 @@ export interface InstalledCollector extends CollectorProfile {
 export interface Installation {
   /** Why it takes up no new job, as the end of a sentence about it. */
   readonly idleReason?: string;
-  readonly accountPath: Path;
+  /** Why it reads no job at all. Such a collector may be there for something else, such as traces. */
+  readonly readsNothing?: { readonly text: string; readonly fix: string };
+  /** Whether it has scrape configurations of its own, which may read annotations. */
+  readonly hasOwnJobs?: boolean;
+  /** Absent where its operator makes the account. */
+  readonly accountPath?: Path;
   readonly hasOwnApiServer: boolean;
   /** The setting that keeps its account's token from being mounted. */
   readonly tokenOffPath?: Path;
@@ -42,3 +47,14 @@ export interface Installation {
   /** What a file in its pods holds. One that is `absent` may still be injected, unless it is `surely-absent`. */
   fileAt(path: string): StoredValue | 'unseen' | 'absent' | 'surely-absent';
 }
+
+/** An installation that nothing is known against. */
+export const PLAIN_INSTALLATION: Installation = {
+  hasOwnApiServer: false,
+  mountPaths: [],
+  changesPods: false,
+  volumes: [],
+  references: [],
+  configLists: [],
+  fileAt: () => 'unseen',
+};

@@ -53,6 +53,7 @@ function installationOf(spec: PrometheusSpec): Installation {
     (spec[field] ?? []).map((name, i) => ({ store, name, path: ['spec', field, i] }));
   return {
     idleReason: idleReasonOf(spec),
+    hasOwnJobs: !!spec.additionalScrapeConfigs,
     accountPath: ['spec', 'serviceAccountName'],
     hasOwnApiServer: !!spec.apiserverConfig,
     tokenOffPath: spec.automountServiceAccountToken === false ? ['spec', 'automountServiceAccountToken'] : undefined,

@@ -1,6 +1,7 @@
 import { readingMonitors } from '../operated';
 import type { Preset } from '../preset';
 import { helmFullName } from '../preset';
+import { CLUSTER_RIGHTS } from '../profile';
 import { alloyReader } from './alloy-reader';
 
 /** Options for `Collector.alloy`. */
@@ -51,7 +52,7 @@ export const alloy: Preset = {
       reads: readingMonitors({ matchLabels: monitorLabels }).reads,
       monitorLabels,
       settings: { interval: '1m', deniesFiles: !allowFileAccess, reader: alloyReader },
-      rights: { discovers: true, listsNodes: true, paths: ['/metrics'] },
+      rights: CLUSTER_RIGHTS,
       pods: { labels: { 'app.kubernetes.io/name': 'alloy', 'app.kubernetes.io/instance': release } },
     };
   },

@@ -30,6 +30,13 @@ export interface BasicAuthOptions extends AppCredentialsOptions {
    * @default 'password'
    */
   readonly passwordKey?: string;
+
+  /**
+   * The user's name itself, for Google's collector, which cannot read it from the Secret.
+   *
+   * @default - none, so that collector cannot be used
+   */
+  readonly username?: string;
 }
 
 /** Options for `ScrapeCredentials.oauth2`. */
@@ -50,6 +57,13 @@ export interface OAuth2Options extends AppCredentialsOptions {
    * @default 'client-secret'
    */
   readonly clientSecretKey?: string;
+
+  /**
+   * The client's id itself, for Google's collector, which cannot read it from the Secret.
+   *
+   * @default - none, so that collector cannot be used
+   */
+  readonly clientId?: string;
 
   /**
    * The scopes to ask for.
@@ -112,7 +126,7 @@ export class ScrapeCredentials {
     const { where, valueAt, namespace } = readerOf('basicAuth', secret, options);
     const username = valueAt('usernameKey', options?.usernameKey ?? 'username');
     const password = valueAt('passwordKey', options?.passwordKey ?? 'password');
-    const header = { type: 'basic', username, password } as const;
+    const header = { type: 'basic', username, nameAsText: options?.username, password } as const;
     return new ScrapeCredentials({
       source: 'basicAuth',
       header,
@@ -139,6 +153,7 @@ export class ScrapeCredentials {
       type: 'oauth2',
       tokenUrl,
       clientId: valueAt('clientIdKey', clientIdKey),
+      nameAsText: options.clientId,
       secret: valueAt('clientSecretKey', clientSecretKey),
       scopes: scopes && [...scopes],
       endpointParams: endpointParams && { ...endpointParams },

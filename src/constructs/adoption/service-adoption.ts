@@ -73,6 +73,7 @@ function leadTo(
     port: wanted.port,
     portName: wanted.name,
     isExisting: true,
+    object: () => object,
     portTo: (scope, other) => leadTo(scope, object, other, {}),
   });
 }

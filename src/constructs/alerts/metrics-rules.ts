@@ -2,14 +2,14 @@ import { type ApiObject, type ApiObjectMetadata, type Duration, Names } from 'cd
 import { Resource } from 'cdk8s-plus-28';
 import type { Construct, IConstruct } from 'constructs';
 import type { Collector } from '../../collectors/collector';
+import type { WrittenRule } from '../../kinds/rule-kind';
 import type { NameRule } from '../../kube/names';
-import { ANNOTATIONS } from '../../kube/own-keys';
 import { LEGACY_SERIES_NAME } from '../../prometheus/label-names';
 import { syntaxErrorIn } from '../../prometheus/promql';
 import { compact } from '../../util/collections';
 import type { Monitor } from '../monitors/monitor';
 import { checkList, checkName } from '../props/checks';
-import { collectorsAnnotation, needCollectors } from '../props/collectors';
+import { needCollectors } from '../props/collectors';
 import { durationText } from '../props/durations';
 import { misuse, show } from '../props/misuse';
 import { checkedTemplates, checkedTexts, checkMonitor, emitRules } from './rule-object';
@@ -75,7 +75,7 @@ export interface MetricsRulesProps {
   readonly monitor?: Monitor;
 
   /**
-   * The collectors that should evaluate the rules. The object gets the labels of all.
+   * The collectors that should evaluate the rules. Those that read one kind share an object, with the labels of all.
    *
    * @default - the monitor's
    */
@@ -89,7 +89,7 @@ export interface MetricsRulesProps {
   readonly interval?: Duration;
 
   /**
-   * The PrometheusRule's metadata.
+   * The metadata of each object.
    *
    * @default - beside the monitor, named `<monitor>-rules` or `<monitor>-pod-rules`; with none, after its construct path
    */
@@ -105,16 +105,17 @@ const SERIES_NAME: NameRule = {
   test: (name) => typeof name === 'string' && LEGACY_SERIES_NAME.test(name),
 };
 
-/** Your own alerting and recording rules, with the labels that the collectors select rules by. */
+/** Your own alerting and recording rules, in the kinds and with the labels that the collectors select. */
 export class MetricsRules extends Resource {
-  readonly resourceType = 'prometheusrules';
+  readonly resourceType: string;
   protected readonly apiObject: ApiObject;
 
   constructor(scope: Construct, id: string, props: MetricsRulesProps) {
     super(scope, id);
     const { rules, monitor, interval, metadata } = props ?? {};
     if (monitor !== undefined) checkMonitor(this, monitor);
-    const collectors = needCollectors(this, props?.collectors ?? monitor?.collectors);
+    const collectors =
+      !props?.collectors && monitor?.collectors.length ? monitor.collectors : needCollectors(this, props?.collectors);
     checkList(this, 'rules', rules, 'objects');
     if (!rules?.length) throw misuse(this, 'no rules are given; pass at least one');
     const group = compact({
@@ -123,12 +124,22 @@ export class MetricsRules extends Resource {
     });
     const suffix = !monitor ? '' : monitor._content.connections[0].service ? '-rules' : '-pod-rules';
     const stem = monitor?.name ?? Names.toDnsLabel(this);
-    this.apiObject = emitRules(this, { metadata, monitor, collectors, stem, suffix, group });
-    this.metadata.addAnnotation(ANNOTATIONS.collectors, collectorsAnnotation(collectors));
+    const { object, kind } = emitRules(this, {
+      metadata,
+      monitor,
+      collectors,
+      stem,
+      suffix,
+      group,
+      rules: group.rules,
+      namesCollectors: true,
+    });
+    this.apiObject = object;
+    this.resourceType = kind.plural;
   }
 }
 
-function written(where: IConstruct, what: string, rule: MetricsRule): object {
+function written(where: IConstruct, what: string, rule: MetricsRule): WrittenRule {
   const { alert, record, expr, labels, annotations } = rule;
   if ((alert === undefined) === (record === undefined)) {
     throw misuse(where, `${what} has ${alert === undefined ? 'neither alert nor' : 'both alert and'} record; give one`);

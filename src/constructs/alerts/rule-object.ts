@@ -1,16 +1,21 @@
-/** What the constructs that write a PrometheusRule share. */
+/** What the constructs that write rules share. */
 
 import { type ApiObject, type ApiObjectMetadata, Chart } from 'cdk8s';
 import type { Construct, IConstruct } from 'constructs';
 import { type Collector, profileOfCollector } from '../../collectors/collector';
+import { ruleKindsOf } from '../../collectors/profile';
+import { RULE_KINDS } from '../../kinds';
+import { prometheusRuleKind, type RuleKind, type WrittenRule } from '../../kinds/rule-kind';
 import { DNS_SUBDOMAIN, MAX_RULE_NAMESPACE_AND_NAME, type NameRule } from '../../kube/names';
-import { LABELS } from '../../kube/own-keys';
+import { ANNOTATIONS, LABELS } from '../../kube/own-keys';
+import { gather } from '../../util/collections';
+import { groupByKind } from '../monitors/kind-choice';
 import type { Monitor } from '../monitors/monitor';
 import { deriveName } from '../objects/derived-names';
 import { emit } from '../objects/emit';
 import { checkMetadata, checkName, checkObject } from '../props/checks';
-import { selectedLabels } from '../props/collectors';
-import { misuse, show } from '../props/misuse';
+import { collectorsAnnotation, selectedLabels } from '../props/collectors';
+import { misuse, show, warn } from '../props/misuse';
 
 export interface RuleObjectRequest {
   readonly metadata?: ApiObjectMetadata;
@@ -22,6 +27,10 @@ export interface RuleObjectRequest {
   readonly suffix: string;
   /** The one group, without its name. */
   readonly group: object;
+  /** The rules that the group has now. */
+  readonly rules: readonly WrittenRule[];
+  /** Whether each object says which collectors it was written for. */
+  readonly namesCollectors?: boolean;
 }
 
 const LABEL_NAME: NameRule = {
@@ -34,20 +43,42 @@ export function checkMonitor(where: IConstruct, monitor: Monitor): void {
     throw misuse(where, `monitor is ${show(monitor)}; pass a monitor, such as a Scrape's monitor`);
 }
 
-export function emitRules(scope: Construct, request: RuleObjectRequest): ApiObject {
-  const { metadata, monitor, collectors, group } = request;
+/** Writes one object for each kind that the collectors need, and returns the first. */
+export function emitRules(scope: Construct, request: RuleObjectRequest): { object: ApiObject; kind: RuleKind } {
+  const { metadata, monitor, group, rules, namesCollectors } = request;
   checkMetadata(scope, metadata, DNS_SUBDOMAIN);
   const namespace = metadata?.namespace ?? (monitor?.metadata ?? Chart.of(scope)).namespace;
-  if (monitor && namespace !== monitor.metadata.namespace) refuseOtherNamespace(scope, collectors, namespace);
   const name = nameIn(scope, namespace, request);
   const tenant = monitor?.metadata.getLabel(LABELS.tenant);
   const given = { ...(tenant && { [LABELS.tenant]: tenant }), ...metadata?.labels };
-  return emit(scope, 'Resource', {
-    apiVersion: 'monitoring.coreos.com/v1',
-    kind: 'PrometheusRule',
-    metadata: { ...metadata, name, namespace, labels: selectedLabels(scope, collectors, 'ruleLabels', given) },
-    spec: { groups: [{ name, ...group }] },
+  const written = ruleKindsFor(scope, request).map(([kind, collectors], i) => {
+    if (monitor && namespace !== monitor.metadata.namespace) refuseOtherNamespace(scope, kind, collectors, namespace);
+    const refusal = rules.map((rule) => kind.refusalOf?.(rule, namespace)).find(Boolean);
+    if (refusal) throw misuse(scope, refusal);
+    const object = emit(scope, i ? kind.kind : 'Resource', {
+      apiVersion: `${kind.group}/${kind.version}`,
+      kind: kind.kind,
+      metadata: { ...metadata, name, namespace, labels: selectedLabels(scope, collectors, 'ruleLabels', given) },
+      spec: { groups: [{ name, ...group }] },
+    });
+    if (namesCollectors) object.metadata.addAnnotation(ANNOTATIONS.collectors, collectorsAnnotation(collectors));
+    return { object, kind };
   });
+  return written[0] as (typeof written)[number];
+}
+
+function ruleKindsFor(where: IConstruct, { collectors, monitor }: RuleObjectRequest): [RuleKind, Collector[]][] {
+  const able = collectors.filter((one) => !profileOfCollector(one).rulesElsewhere);
+  const unable = collectors.map(profileOfCollector).find(({ rulesElsewhere }) => rulesElsewhere);
+  if (unable) {
+    const text = `${unable.id} takes no rules from Kubernetes objects; ${unable.rulesElsewhere}`;
+    // The others that share its monitor could otherwise have no rules at all.
+    if (!able.length || collectors !== monitor?.collectors) throw misuse(where, text);
+    warn(where, text);
+  }
+  const kindsOf = (one: Collector) =>
+    gather(ruleKindsOf(profileOfCollector(one)), (id) => RULE_KINDS.filter(({ kind }) => kind === id));
+  return able.length ? [...groupByKind(able, kindsOf)] : [[prometheusRuleKind, []]];
 }
 
 /** A longer name would stop the operator from reconciling every Prometheus that selects the rule. */
@@ -61,8 +92,15 @@ function nameIn(where: IConstruct, namespace: string | undefined, { metadata, st
 }
 
 /** A collector that enforces a namespace rewrites each query to the rule's own. */
-function refuseOtherNamespace(where: IConstruct, collectors: readonly Collector[], namespace?: string): void {
-  const found = collectors.map(profileOfCollector).find(({ settings }) => settings.enforcedNamespaceLabel);
+function refuseOtherNamespace(
+  where: IConstruct,
+  kind: RuleKind,
+  collectors: readonly Collector[],
+  namespace?: string,
+): void {
+  const found = collectors
+    .map(profileOfCollector)
+    .find(({ settings }) => kind.staysInNamespace || settings.enforcedNamespaceLabel);
   if (!found) return;
   throw misuse(where, `${found.id} lets rules in ${namespace} see that namespace's series alone; remove the namespace`);
 }

@@ -11,7 +11,7 @@ import { checkedTemplates, checkedTexts, checkMonitor, emitRules } from './rule-
 
 /** Properties for `ScrapeAlerts`. */
 export interface ScrapeAlertsProps {
-  /** The monitor to watch. */
+  /** The monitor to watch. Each of a `Scrape`'s `monitors` needs alerts of its own. */
   readonly monitor: Monitor;
 
   /**
@@ -50,7 +50,7 @@ export interface ScrapeAlertsProps {
   readonly job?: string;
 
   /**
-   * The PrometheusRule's metadata.
+   * The metadata of the object that holds them.
    *
    * @default - beside the monitor, named `<monitor>-alerts`, or `<monitor>-pod-alerts` for a PodMonitor
    */
@@ -58,11 +58,11 @@ export interface ScrapeAlertsProps {
 }
 
 /**
- * A PrometheusRule with two alerts: `ScrapeTargetDown` for each pod that fails, and `ScrapeTargetAbsent` for each
- * endpoint with no pod.
+ * Two alerts, in the kind that the monitor's collectors read: `ScrapeTargetDown` for each pod that fails, and
+ * `ScrapeTargetAbsent` for each endpoint with no pod.
  */
 export class ScrapeAlerts extends Resource {
-  readonly resourceType = 'prometheusrules';
+  readonly resourceType: string;
   protected readonly apiObject: ApiObject;
 
   constructor(scope: Construct, id: string, props: ScrapeAlertsProps) {
@@ -73,7 +73,6 @@ export class ScrapeAlerts extends Resource {
     checkObject(this, 'labels', props.labels);
     const labels = checkedTexts(this, 'labels', { ...props.labels, severity });
     const annotations = checkedTemplates(this, 'annotations', props.annotations);
-    this.upLabels(monitor, job);
 
     // Endpoints may be added until synthesis.
     const produce = () =>
@@ -84,14 +83,17 @@ export class ScrapeAlerts extends Resource {
         labels: Object.fromEntries(Object.entries(labels).map(([key, value]) => [key, literal(value)])),
         annotations: { summary, description, ...annotations },
       }));
-    this.apiObject = emitRules(this, {
+    const { object, kind } = emitRules(this, {
       metadata,
       monitor,
       collectors: monitor.collectors,
       stem: monitor.name,
       suffix: monitor._content.connections[0].service ? '-alerts' : '-pod-alerts',
       group: { rules: Lazy.any({ produce }) },
+      rules: produce(),
     });
+    this.apiObject = object;
+    this.resourceType = kind.plural;
   }
 
   private upLabels(monitor: Monitor, job: string | undefined): SeriesLabels[] {
@@ -104,7 +106,9 @@ export class ScrapeAlerts extends Resource {
 function alertsOn(monitor: Monitor, endpoints: readonly SeriesLabels[]) {
   const names = identifyingLabels(monitor);
   const hasSeveral = endpoints.length > 1;
-  const each = unique(endpoints.map((labels) => matchersFor([labels], hasSeveral ? [...names, 'endpoint'] : names)));
+  const each = unique(
+    endpoints.map((labels) => matchersFor([labels], names) + (hasSeveral ? endpointMatcher(labels) : '')),
+  );
   const which = hasSeveral ? '{{ with $labels.endpoint }} for endpoint {{ . }}{{ end }}' : '';
   return [
     {
@@ -120,6 +124,13 @@ function alertsOn(monitor: Monitor, endpoints: readonly SeriesLabels[]) {
       description: `${monitor.kind} ${monitor.name} finds no target${which}.`,
     },
   ];
+}
+
+/** A kind that gives no `endpoint` label ends `instance` with the port. */
+function endpointMatcher(labels: SeriesLabels): string {
+  const port = !labels.endpoint && /:([\w-]+)$/.exec(labels.instance ?? '')?.[1];
+  const matcher = port ? `instance=~".+:${port}"` : matchersFor([labels], ['endpoint']);
+  return matcher && `,${matcher}`;
 }
 
 /** Prometheus expands label values as Go templates. */

@@ -11,12 +11,15 @@ import { MetricsAuth } from '../endpoints/metrics-options';
 import type { ServedEndpoint } from '../endpoints/served-endpoint';
 import { fromOtherCopy, isTwinOf, misuse, show } from '../props/misuse';
 import type { ServiceDescription } from '../services/service-description';
+import { cannotHold } from './lost-options';
 
 /** What a monitor leads to, and for whom. */
 export interface Connection {
   readonly kind: ScrapeKind;
   readonly endpoint: ServedEndpoint;
   readonly service?: ServiceDescription;
+  /** A Service that the monitor goes past, and that the certificate may be for. */
+  readonly bypassed?: ServiceDescription;
   /** The monitor's. */
   readonly namespace?: string;
   readonly collectors: readonly Collector[];
@@ -72,6 +75,7 @@ export function credentialsOf(where: IConstruct, connection: Connection): Creden
   const spec = checkedCredentials(where, connection);
   if (spec && spec.source !== 'collectorToken') return spec.header;
   if (!spec && endpoint.auth === MetricsAuth.NONE) return undefined;
+  if (kind.isAnnotations) throw cannotHold(where, kind, 'a token', 'credentials');
   if (!spec && endpoint.pods.isExternal) {
     throw misuse(
       where,
@@ -88,12 +92,12 @@ export function credentialsOf(where: IConstruct, connection: Connection): Creden
 
 export function tlsOf(
   where: IConstruct,
-  { endpoint, service, namespace, credentials }: Connection,
+  { endpoint, service, bypassed, namespace, credentials }: Connection,
 ): ClientTls | undefined {
   const { secure, certificate } = endpoint;
   const client = credentials?._spec?.tls;
   if (!certificate) return secure ? { insecureSkipVerify: true, ...client } : undefined;
-  const serverName = certificate.serverName(where, service);
+  const serverName = certificate.serverName(where, service ?? bypassed);
   const { source, name, key } = certificate.caIn(where, namespace);
   return { serverName, ca: { store: source === 'secret' ? 'Secret' : 'ConfigMap', name, key }, ...client };
 }

@@ -89,5 +89,6 @@ export function connectionTo(where: Construct, scraped: Scraped, endpoint: Serve
   const [first] = scraped;
   const onPort = scraped.find((one) => one.endpoint.pods.targetPort === endpoint.pods.targetPort)?.service;
   const service = onPort ? { ...onPort, endpoint } : first.service && leadingTo(where, first.service, endpoint);
-  return { ...first, endpoint, service };
+  const bypassed = endpoint.certificate === first.endpoint.certificate ? first.bypassed : undefined;
+  return { ...first, endpoint, service, bypassed };
 }

@@ -5,8 +5,8 @@ import type { IConstruct } from 'constructs';
 import { profileOfCollector } from '../../collectors/collector';
 import type { ScrapeKind } from '../../kinds/kind';
 import { LABEL_KEY } from '../../kube/names';
-import type { JobDiscovery, JobEndpoint, ScrapeJob } from '../../prometheus/job';
-import { COUNT_FIELDS, COUNTS_BY_NAME, RULE_LISTS } from '../../prometheus/job';
+import type { JobDiscovery, JobEndpoint, PortChoice, ScrapeJob } from '../../prometheus/job';
+import { COUNT_FIELDS, RULE_LISTS } from '../../prometheus/job';
 import { endpointsRoleOf } from '../../prometheus/operator/shapes';
 import type { RelabelRule } from '../../prometheus/relabel';
 import { own, renamed } from '../../util/collections';
@@ -15,37 +15,10 @@ import { durationText } from '../props/durations';
 import { misuse, show } from '../props/misuse';
 import type { Connection } from './connection';
 import { credentialsOf, tlsOf } from './connection';
+import { OF_ENDPOINT, OF_JOB } from './option-names';
 import type { PerEndpointOptions } from './per-endpoint-options';
 import type { ScrapeOptions } from './scrape-options';
 import { SelectorMechanism, ServiceDiscoveryRole } from './scrape-options';
-
-/** The settings that take an option as it is, and that option. */
-const OF_ENDPOINT = {
-  honorLabels: 'honorLabels',
-  honorTimestamps: 'honorTimestamps',
-  trackTimestampsStaleness: 'trackTimestampsStaleness',
-  targetRules: 'relabelings',
-  seriesRules: 'metricRelabelings',
-  params: 'params',
-  skipsFinishedPods: 'filterRunning',
-  followRedirects: 'followRedirects',
-  enableHttp2: 'enableHttp2',
-  proxyUrl: 'proxyUrl',
-  noProxy: 'noProxy',
-  proxyFromEnvironment: 'proxyFromEnvironment',
-} as const;
-const OF_JOB = {
-  ...COUNTS_BY_NAME,
-  copiedServiceLabels: 'targetLabels',
-  jobFromLabel: 'jobLabel',
-  copiedPodLabels: 'podTargetLabels',
-  scrapeClass: 'scrapeClass',
-  scrapeProtocols: 'scrapeProtocols',
-  fallbackScrapeProtocol: 'fallbackScrapeProtocol',
-  scrapeNativeHistograms: 'scrapeNativeHistograms',
-  alwaysScrapeClassicHistograms: 'scrapeClassicHistograms',
-  convertClassicHistograms: 'convertClassicHistogramsToNHCB',
-} as const;
 
 const OF_WHOLE_MONITOR = [
   ...Object.values(OF_JOB),
@@ -86,17 +59,12 @@ function discoveryOf(where: IConstruct, options: ScrapeOptions, connection: Conn
 }
 
 export function jobEndpointOf(where: IConstruct, options: PerEndpointOptions, connection: Connection): JobEndpoint {
-  const { endpoint, service, collectors } = connection;
-  if (!service && endpoint.pods.isUndeclared) {
-    throw misuse(
-      where,
-      `no container declares port ${endpoint.port}, so only a Service can lead to it; declare it, or scrape through a Service`,
-    );
-  }
+  const { kind, endpoint, collectors } = connection;
+  const port = portOf(where, connection);
   for (const list of RULE_LISTS) checkList(where, OF_ENDPOINT[list], options[OF_ENDPOINT[list]], 'objects');
   const given = copied(where, options, OF_ENDPOINT);
   const wanted: JobEndpoint = {
-    port: service ? { service: service.portName } : { container: endpoint.pods.targetPort },
+    port,
     path: endpoint.path,
     scheme: endpoint.secure ? 'https' : 'http',
     tls: tlsOf(where, connection),
@@ -104,13 +72,27 @@ export function jobEndpointOf(where: IConstruct, options: PerEndpointOptions, co
     interval: durationText(where, 'interval', options.interval),
     timeout: durationText(where, 'timeout', options.timeout),
     ...given,
-    honorLabels: given.honorLabels ?? (endpoint.exportsNamespace || undefined),
+    honorLabels: given.honorLabels ?? ((endpoint.exportsNamespace && !kind.waysOut?.honorLabels) || undefined),
     targetRules: given.targetRules?.map(withoutIdleRegex),
     seriesRules: given.seriesRules?.map(withoutIdleRegex),
   };
   return collectors.reduce(
-    (one, collector) => profileOfCollector(collector).settings.reader?.spellOut(one) ?? one,
+    (one, collector) => profileOfCollector(collector).settings.reader?.spellOut?.(one) ?? one,
     wanted,
+  );
+}
+
+function portOf(where: IConstruct, { kind, endpoint: { port, pods }, service }: Connection): PortChoice {
+  if (kind.isAnnotations) {
+    if (!pods.isPortUnknown) return { number: port };
+    throw misuse(where, "annotations need the port's number, which is unknown; set port in the target's metrics");
+  }
+  if (service) return { service: service.portName };
+  if (kind.takesPortNumber && (pods.isUndeclared || typeof pods.targetPort === 'number')) return { number: port };
+  if (!pods.isUndeclared) return { container: pods.targetPort };
+  throw misuse(
+    where,
+    `no container declares port ${port}, so only a Service can lead to it; declare it, or scrape through a Service`,
   );
 }
 
@@ -135,10 +117,10 @@ function copied<const Sources extends Record<string, keyof ScrapeOptions>>(
   return JSON.parse(JSON.stringify(renamed(options, sources), withoutNulls));
 }
 
-function checkJobOptions(where: IConstruct, options: ScrapeOptions, { via, kind }: ScrapeKind): void {
+function checkJobOptions(where: IConstruct, options: ScrapeOptions, kind: ScrapeKind): void {
   const ofService = (['targetLabels', 'serviceDiscoveryRole'] as const).find((key) => options[key] !== undefined);
-  if (via === 'pods' && ofService) {
-    throw misuse(where, `${ofService} is about a Service, and a ${kind} has none; remove it`);
+  if (kind.via === 'pods' && ofService) {
+    throw misuse(where, `${ofService} is about a Service, and a ${kind.kind} has none; remove it`);
   }
   checkLimits(where, options);
   for (const key of ['jobLabel', 'targetLabels', 'podTargetLabels'] as const) {

@@ -29,6 +29,8 @@ export class MonitorContent {
   }
 
   add(asked: JobEndpoint, connection: Connection): void {
+    if (connection.kind.limitsEndpoints)
+      refuseFaulty(this.where, { ...this.job, endpoints: [...this.endpoints, asked] }, connection);
     this.take({ ...this.job, endpoints: [asked] }, connection);
     this.connections.push(connection);
   }
@@ -39,14 +41,17 @@ export class MonitorContent {
     for (const one of asked.endpoints) this.endpoints.push(this.finished(this.refine?.(one) ?? one, connection));
   }
 
-  private finished(asked: JobEndpoint, { endpoint: { certificate }, service }: Connection): JobEndpoint {
+  private finished(
+    asked: JobEndpoint,
+    { kind, endpoint: { certificate }, service, bypassed }: Connection,
+  ): JobEndpoint {
     const { targetRules, tls } = asked;
-    const ours = [...keepOnlyService(service), ...this.ownEndpointLabel(asked)];
+    const ours = kind.waysOut?.targetRules ? [] : [...keepOnlyService(service), ...this.ownEndpointLabel(asked)];
     return extended(asked, {
       targetRules: ours.length ? [...ours, ...(targetRules ?? [])] : targetRules,
       // The name in the certificate may change until synthesis.
       tls: certificate
-        ? { ...tls, serverName: Lazy.any({ produce: () => certificate.serverName(this.where, service) }) }
+        ? { ...tls, serverName: Lazy.any({ produce: () => certificate.serverName(this.where, service ?? bypassed) }) }
         : tls,
     });
   }

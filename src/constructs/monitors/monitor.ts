@@ -4,6 +4,7 @@ import type { Construct } from 'constructs';
 import type { Collector } from '../../collectors/collector';
 import { profileOfCollector } from '../../collectors/collector';
 import type { ScrapeKind } from '../../kinds/kind';
+import type { Labels } from '../../kube/core-shapes';
 import { DNS_SUBDOMAIN } from '../../kube/names';
 import { ANNOTATIONS } from '../../kube/own-keys';
 import type { JobEndpoint } from '../../prometheus/job';
@@ -13,17 +14,21 @@ import type { IMetricsTarget } from '../endpoints/metrics-endpoint';
 import { endpointOf, type ServedEndpoint } from '../endpoints/served-endpoint';
 import { deriveName } from '../objects/derived-names';
 import { emit } from '../objects/emit';
+import type { ExistingObject } from '../objects/existing-object';
 import { checkMetadata } from '../props/checks';
 import { collectorsAnnotation, collectorsOf, selectedLabels } from '../props/collectors';
 import { misuse, show } from '../props/misuse';
 import type { ServiceDescription } from '../services/service-description';
+import { annotate } from './annotating';
 import type { Connection } from './connection';
 import { grantDiscovery } from './discovery-grants';
 import { checkEndpointOptions, connectionTo, furtherTarget, type MonitorEndpointOptions } from './further-endpoint';
 import { jobEndpointOf, jobOf } from './job';
+import { refuseUnreadKind } from './kind-choice';
 import { MonitorContent } from './monitor-content';
 import type { PerEndpointOptions } from './per-endpoint-options';
 import type { ScrapeOptions } from './scrape-options';
+import { SecretGrants } from './secret-grants';
 import { identifyingLabels, needJobs, seriesLabelsOf, upLabelsOf } from './series-labels';
 
 /** What every monitor takes. */
@@ -42,6 +47,7 @@ export interface MonitorRequest {
   readonly endpoint: ServedEndpoint;
   /** Absent for a kind that selects pods. */
   readonly service?: ServiceDescription;
+  readonly bypassed?: ServiceDescription;
   readonly defaultName: string;
   readonly props: MonitorProps;
   /** What a subclass adds to the user's labels and options. */
@@ -49,7 +55,11 @@ export interface MonitorRequest {
   refine?(endpoint: JobEndpoint): JobEndpoint;
 }
 
-/** A ServiceMonitor or PodMonitor. */
+/**
+ * What asks for a scrape: a ServiceMonitor, a PodMonitor or another stack's kind.
+ *
+ * Where annotations ask for it, its name, kind and metadata are those of the annotated object.
+ */
 export abstract class Monitor extends Resource {
   /** The collectors that it was written for. */
   readonly collectors: Collector[];
@@ -63,16 +73,19 @@ export abstract class Monitor extends Resource {
    * @internal
    */
   readonly _spec: object;
+  private readonly secrets: SecretGrants;
+  private readonly annotated?: ExistingObject;
 
   /** @internal */
   protected constructor(scope: Construct, id: string, describe: (where: Construct) => MonitorRequest) {
     super(scope, id);
     const request = describe(this);
-    const { kind, endpoint, service, props } = request;
+    const { kind, endpoint, service, bypassed, props } = request;
     checkMetadata(this, props.metadata, DNS_SUBDOMAIN);
     const collectors = collectorsOf(this, props.collectors);
     const namespace = endpoint.namespaceOf(this, props.metadata?.namespace);
-    const connection = { kind, endpoint, service, namespace, collectors, credentials: props.credentials };
+    const connection = { kind, endpoint, service, bypassed, namespace, collectors, credentials: props.credentials };
+    refuseUnreadKind(this, kind, collectors);
     refuseOutOfReach(this, connection);
     this.collectors = collectors;
     this._content = new MonitorContent(this, jobOf(this, props, connection), connection, request.refine);
@@ -81,8 +94,14 @@ export abstract class Monitor extends Resource {
     const manifest = kind.write(job);
     const metadata = metadataOf(this, request, connection);
     this._spec = manifest.spec;
-    this.apiObject = emit(this, 'Resource', extended(manifest, { metadata }));
-    annotateWithStatements(this);
+    if (kind.isAnnotations) {
+      const asking = manifest.spec as Labels;
+      this.annotated = annotate(this, connection, { asking, notes: metadata.annotations, metadata: props.metadata });
+    }
+    this.apiObject = this.annotated?.holder ?? emit(this, 'Resource', extended(manifest, { metadata }));
+    this.annotateWithStatements();
+    this.secrets = new SecretGrants(this, metadata.name);
+    this.secrets.cover(job.endpoints[0] as JobEndpoint, connection);
     if (props.grantDiscovery ?? true) grantDiscovery(this, metadata.name, job, connection);
   }
 
@@ -119,13 +138,16 @@ export abstract class Monitor extends Resource {
     };
     this._content.add(jobEndpointOf(this, options, connection), connection);
     Object.assign(this._spec, connection.kind.write(job).spec);
-    annotateWithStatements(this);
+    this.annotateWithStatements();
+    this.secrets.cover(job.endpoints.at(-1) as JobEndpoint, connection);
   }
-}
 
-function annotateWithStatements({ metadata, _content: { connections } }: Monitor): void {
-  const statements = gather(connections, ({ endpoint: { statement } }) => statement && [JSON.stringify(statement)]);
-  if (statements.length) metadata.addAnnotation(ANNOTATIONS.serves, `[${unique(statements).join(',')}]`);
+  private annotateWithStatements(): void {
+    const { connections } = this._content;
+    const statements = gather(connections, ({ endpoint: { statement } }) => statement && [JSON.stringify(statement)]);
+    if (!statements.length) return;
+    (this.annotated ?? this.metadata).addAnnotation(ANNOTATIONS.serves, `[${unique(statements).join(',')}]`);
+  }
 }
 
 function refuseOutOfReach(where: Construct, { endpoint, namespace, collectors }: Connection): void {

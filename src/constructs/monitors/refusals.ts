@@ -12,6 +12,7 @@ import type { Defect } from '../../util/shape';
 import { conform } from '../../util/shape';
 import { misuse, show } from '../props/misuse';
 import type { Connection } from './connection';
+import { refuseLostOptions } from './lost-options';
 
 export function refuseFaulty(
   where: IConstruct,
@@ -26,6 +27,7 @@ export function refuseFaulty(
   } = conform(manifest, kind.shape, true);
   const profiles = collectors.map(profileOfCollector);
   for (const written of kind.read({ namespace, name: '', body })) {
+    if (kind.waysOut) refuseLostOptions(where, kind, job, written);
     if (defect) throw misuse(where, sayDefect(written, defect));
     // Whatever it is written for, a collector that runs the vendor's own code may select it too.
     const readers = profiles.some(({ settings }) => !settings.reader) ? profiles : [undefined, ...profiles];
@@ -48,6 +50,10 @@ function sayDefect(job: LocatedJob, { path, text }: Defect): string {
 function sayObjection(one: Objection, collector: string | undefined): string | undefined {
   const dropped = 'so the operator would drop this monitor';
   switch (one.cause) {
+    case 'refused':
+      return `${one.text}, so the API server would refuse this monitor; ${one.fix}`;
+    case 'skipped':
+      return `${one.text}, so the collector would skip this endpoint; ${one.fix}`;
     case 'invalid-setting':
       return `${one.text}, ${dropped}; ${one.fix}`;
     case 'invalid-rule':

@@ -57,7 +57,7 @@ export interface ScrapeOptions extends PerEndpointOptions {
   /**
    * The label whose value becomes `job`: of the Service, or for a PodMonitor, of the pod.
    *
-   * @default - `job` is the Service's name, or `<namespace>/<name>` of a PodMonitor
+   * @default - `job` is the Service's name, `<namespace>/<name>` of a PodMonitor, or the name of a PodMonitoring
    */
   readonly jobLabel?: string;
 

@@ -20,9 +20,9 @@ interface WrittenMonitor extends IConstruct {
 }
 
 /** A value that only the running cluster knows holds a placeholder. A label that is not set is empty. */
-export type SeriesLabels = Readonly<Record<'job' | 'namespace' | 'endpoint' | typeof TENANT_LABEL, string>>;
+export type SeriesLabels = Readonly<Record<string, string>>;
 
-const NAMES = ['job', 'namespace', 'endpoint', TENANT_LABEL] as const;
+const NAMES = ['job', 'namespace', 'endpoint', TENANT_LABEL];
 
 /** For each endpoint, the labels of its `up` series, after the monitor's own relabelings. */
 export function upLabelsOf({ name, _content: { job: written, connections } }: WrittenMonitor): SeriesLabels[] {
@@ -35,7 +35,7 @@ export function upLabelsOf({ name, _content: { job: written, connections } }: Wr
       const enforced = settings.enforcedNamespaceLabel;
       if (enforced && labels.has(enforced) && labels.get(enforced) !== namespace) labels.set(enforced, ANYTHING);
     }
-    return picked(labels);
+    return asRecord(labels);
   });
 }
 
@@ -44,18 +44,22 @@ export function seriesLabelsOf(monitor: WrittenMonitor): SeriesLabels[] {
   return upLabelsOf(monitor).map((ofUp, i) => {
     const { honorLabels, seriesRules } = monitor._content.job.endpoints[i] as JobEndpoint;
     // With honorLabels, a series keeps a namespace of its own. Only a relay of others' series has a job of its own.
-    const labels = new Map(Object.entries({ ...ofUp, ...(honorLabels && { namespace: ANYTHING }) }));
+    const kept = [...NAMES, ...identifyingLabels(monitor)].map((name) => [name, ofUp[name] ?? ''] as const);
+    const labels = new Map(honorLabels ? [...kept, ['namespace', ANYTHING]] : kept);
     relabel(
       labels,
       seriesRules?.filter((rule) => !/^(keep|drop)/.test(actionOf(rule))),
     );
-    return picked(labels);
+    return asRecord(labels);
   });
 }
 
 /** The names of the labels that tell one monitor's series from another's. An empty tenant keeps tenants' out. */
-export function identifyingLabels({ _content: { connections } }: WrittenMonitor): (keyof SeriesLabels)[] {
-  return connections[0].service ? ['job', 'namespace', TENANT_LABEL] : ['job', 'namespace'];
+export function identifyingLabels({ _content: { connections } }: WrittenMonitor): string[] {
+  const [{ kind, service, endpoint }] = connections;
+  if (kind.sharesJob)
+    return ['job', 'namespace', ...(service ? ['service'] : Object.keys(endpoint.podLabels).map(sanitizeLabelName))];
+  return service ? ['job', 'namespace', TENANT_LABEL] : ['job', 'namespace'];
 }
 
 export function needJobs(where: IConstruct, monitor: WrittenMonitor, all: readonly SeriesLabels[], fix?: string): void {
@@ -66,8 +70,8 @@ export function needJobs(where: IConstruct, monitor: WrittenMonitor, all: readon
   throw misuse(where, `the job label of ${monitor.node.path} is not known until it runs; ${ways}`);
 }
 
-function picked(labels: ReadonlyMap<string, string>): SeriesLabels {
-  return Object.fromEntries(NAMES.map((name) => [name, labels.get(name) ?? ''])) as SeriesLabels;
+function asRecord(labels: ReadonlyMap<string, string>): SeriesLabels {
+  return Object.fromEntries([...NAMES.map((name) => [name, '']), ...labels]);
 }
 
 function relabel(labels: Map<string, string>, rules: readonly RelabelRule[] = []): void {
@@ -100,7 +104,7 @@ function targetOf({ endpoint, service }: Connection, { jobFromLabel }: ScrapeJob
   return {
     namespace: endpoint.namespace ?? ANYTHING,
     container: ANYTHING,
-    pod: { name: ANYTHING, labelOf: service ? () => ANYTHING : labelOf },
+    pod: { name: ANYTHING, labels: endpoint.podLabels, labelOf: service ? () => ANYTHING : labelOf },
     service: service && { name: service.isNameUnknown ? ANYTHING : service.name, labelOf },
   };
 }

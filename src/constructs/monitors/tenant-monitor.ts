@@ -2,6 +2,7 @@ import type { ISubject, SubjectConfiguration } from 'cdk8s-plus-28';
 import type { Construct } from 'constructs';
 import { profileOfCollector } from '../../collectors/collector';
 import { overwritesNamespace } from '../../collectors/settings';
+import { showKind } from '../../kinds/kind';
 import { serviceMonitorKind } from '../../kinds/operator/monitors';
 import { DNS_LABEL, LABEL_VALUE, type NameRule, RBAC_NAME } from '../../kube/names';
 import { LABELS, TENANT_LABEL } from '../../kube/own-keys';
@@ -15,11 +16,13 @@ import { checkName } from '../props/checks';
 import { collectorsOf } from '../props/collectors';
 import { misuse } from '../props/misuse';
 import { serviceOf } from '../services/service-description';
-import type { MonitorEndpointOptions } from './further-endpoint';
+import { checkEndpointOptions, furtherTarget, type MonitorEndpointOptions } from './further-endpoint';
+import { type KindChoice, kindsFor } from './kind-choice';
 import type { MonitorRequest } from './monitor';
 import { Monitor } from './monitor';
 import type { ScrapeOptions } from './scrape-options';
 import type { ServiceMonitorProps } from './service-monitor';
+import { furtherMonitorId, StackMonitor } from './stack-monitor';
 
 /** Properties for `TenantMonitor`. It is named `<service>-tenant-<namespaces>` unless `metadata` says. */
 export interface TenantMonitorProps extends ServiceMonitorProps {
@@ -40,23 +43,30 @@ const SERIES_NAME: NameRule = {
 };
 
 /**
- * A ServiceMonitor that keeps only the series of some namespaces.
+ * A ServiceMonitor, or the like of it that its collectors read, that keeps only the series of some namespaces.
  *
  * The collector does the filtering, and the token that it sends reads every tenant's series. So the monitor stays in
  * the controller's namespace, and an admin runs the collector.
  */
 export class TenantMonitor extends Monitor {
-  readonly resourceType = 'servicemonitors';
+  readonly resourceType: string;
   private readonly readers: SubjectConfiguration[] = [];
+  /** Those of the further kinds that the collectors need. */
+  private readonly others: Monitor[];
 
   constructor(scope: Construct, id: string, props: TenantMonitorProps) {
-    super(scope, id, (where) => requestOf(where, props));
+    super(scope, id, (where) => requestsOf(where, props)[0] as MonitorRequest);
+    this.resourceType = this._content.connections[0].kind.plural;
+    const [, ...others] = this.collectors.length < (props.collectors?.length ?? 0) ? requestsOf(this, props) : [];
+    this.others = others.map((request) => new StackMonitor(this, furtherMonitorId(request.kind), request));
   }
 
   /** Scrapes another port or path of the same pods, and keeps the same tenants' series of it. */
   override addEndpoint(options: MonitorEndpointOptions): void {
     refuseLostNamespaces(this, options ?? {});
-    super.addEndpoint(options);
+    checkEndpointOptions(this, options);
+    const target = furtherTarget(this, this._content.connections, options);
+    for (const monitor of [this, ...this.others]) monitor._addTarget(target, options);
   }
 
   /** Lets subjects read this one monitor. It gives them neither its token nor the endpoint. */
@@ -64,14 +74,22 @@ export class TenantMonitor extends Monitor {
     const added = subjects.map((subject) => subjectOf(this, subject));
     if (added.length && !this.readers.length) {
       const metadata = { name: deriveName(this.name, '-viewer', RBAC_NAME), namespace: this.metadata.namespace };
-      const rule = { apiGroups: [this.apiGroup], resources: [this.resourceType], resourceNames: [this.name] };
-      grant(this, 'Viewer', 'Role', metadata, [{ ...rule, verbs: ['get', 'list', 'watch'] }], this.readers);
+      const rules = [this, ...this.others].map(({ apiGroup, resourceType, name }) => {
+        return {
+          apiGroups: [apiGroup],
+          resources: [resourceType],
+          resourceNames: [name],
+          verbs: ['get', 'list', 'watch'],
+        };
+      });
+      grant(this, 'Viewer', 'Role', metadata, rules, this.readers);
     }
     addSubjects(this.readers, added);
   }
 }
 
-function requestOf(where: Construct, props: TenantMonitorProps): MonitorRequest {
+/** One for each kind that the collectors need. */
+function requestsOf(where: Construct, props: TenantMonitorProps): MonitorRequest[] {
   const service = serviceOf(where, props?.service);
   const { endpoint } = service;
   const namespaces = listOf(where, 'namespaces', props.namespaces, DNS_LABEL);
@@ -98,15 +116,27 @@ function requestOf(where: Construct, props: TenantMonitorProps): MonitorRequest 
     seriesRules: [...filters, ...(asked.seriesRules ?? [])],
   });
   const defaultName = deriveName(`${service.name}-tenant-${namespaces.join('.')}`, '');
-  return {
-    kind: serviceMonitorKind,
-    endpoint,
-    service,
-    defaultName,
-    props,
-    refine,
-    labels: { [LABELS.tenant]: tenant },
-  };
+  return choicesOf(where, props).map(({ kind, collectors }) => {
+    return {
+      kind,
+      endpoint,
+      service,
+      defaultName,
+      props: { ...props, collectors },
+      refine,
+      labels: { [LABELS.tenant]: tenant },
+    };
+  });
+}
+
+function choicesOf(where: Construct, props: TenantMonitorProps): KindChoice[] {
+  const choices = kindsFor(collectorsOf(where, props.collectors), 'services');
+  const unable = choices.find(({ kind }) => kind.waysOut?.targetRules);
+  if (!unable) return choices.length ? choices : [{ kind: serviceMonitorKind, collectors: [] }];
+  throw misuse(
+    where,
+    `${showKind(unable.kind)} cannot hold the relabeling that tells tenants apart; use another collector than ${unable.collectors[0]?.id}`,
+  );
 }
 
 function keep(label: string, regex: string): RelabelRule {

@@ -8,6 +8,7 @@ import { type AdoptServiceProps, adoptService } from '../adoption/service-adopti
 import type { IMetricsTarget } from '../endpoints/metrics-endpoint';
 import { endpointOf, type ServedEndpoint } from '../endpoints/served-endpoint';
 import { emit } from '../objects/emit';
+import { PlainObject } from '../objects/existing-object';
 import { checkLabels, checkMetadata, checkName, checkPort } from '../props/checks';
 import { misuse } from '../props/misuse';
 import { LabelledServices, type LabelledServicesProps } from './labelled-services';
@@ -113,6 +114,7 @@ export class MetricsService extends Resource implements IMetricsService {
       port,
       portName,
       isExisting: false,
+      object: () => new PlainObject(this.apiObject),
       portTo: (where, other) => this.portTo(where, other),
     });
     this.target = target;

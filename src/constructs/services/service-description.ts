@@ -1,6 +1,7 @@
 import type { Construct, IConstruct } from 'constructs';
 import { extended } from '../../util/collections';
 import { ServedEndpoint } from '../endpoints/served-endpoint';
+import type { ExistingObject } from '../objects/existing-object';
 import { needNamespace } from '../props/checks';
 import { fromOtherCopy, misuse, show } from '../props/misuse';
 import type { ReachedService } from '../tls/certificate';
@@ -16,6 +17,8 @@ interface ServiceIdentity extends ReachedService {
   labelOf(key: string): string | undefined;
   readonly port?: number;
   readonly portName?: string;
+  /** The Service, if it is in the app. */
+  object?(): ExistingObject;
   /** Set where `name` is only a stem, and the labels may select several Services. */
   readonly isNameUnknown?: boolean;
   /** The port that leads to another endpoint of the same pods, added if need be. Absent if we may not change it. */

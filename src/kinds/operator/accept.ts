@@ -4,12 +4,12 @@ import type { JobReader, ScrapeSettings } from '../../collectors/settings';
 import { scrapeClassOf } from '../../collectors/settings';
 import { requirementsOf, selectorDefect } from '../../kube/selector';
 import { parseDuration } from '../../prometheus/duration';
+import { fileOf, TLS_SOURCES } from '../../prometheus/job';
 import { flawOfRule, rulesOfEndpoint } from '../../prometheus/load-flaws';
 import type { JobField, LocatedEndpoint, LocatedJob } from '../../prometheus/located-job';
 import { fieldName } from '../../prometheus/located-job';
 import type { Objection } from '../../prometheus/objection';
 import { objection, objectionTo } from '../../prometheus/objection';
-import { TLS_FIELDS } from '../../prometheus/operator/connection';
 import { rejectionsOf } from '../../prometheus/operator/rejections';
 import type { MonitorEndpoint } from '../../prometheus/operator/shapes';
 import { DEFAULT_INTERVAL } from '../../prometheus/operator/shapes';
@@ -23,12 +23,13 @@ import { stoppagesOfMonitor } from './stoppages';
 export function objectionsToMonitor(written: LocatedJob, settings?: ScrapeSettings): Objection[] {
   const reader = settings?.reader;
   const job = reader?.asRead(written) ?? written;
+  if (reader?.convertsTo) return [...objectionsOfAnyOperator(job, settings), ...reader.objections(written, settings)];
   const given = endpointsAsWritten(job);
   const each = (find: (endpoint: LocatedEndpoint, spec: MonitorEndpoint) => (Objection | undefined)[]) =>
     gather(job.endpoints, (endpoint) => find(endpoint, given[endpoint.position] ?? {}));
   const objections = [
     selectorObjection(job, settings),
-    ...each((endpoint, spec) => [fileAccess(endpoint, spec, settings)]),
+    ...job.endpoints.map((endpoint) => fileAccess(endpoint, settings)),
     ...(reader?.objections(written) ?? []),
     ...each((endpoint, spec) =>
       reader
@@ -45,6 +46,12 @@ export function objectionsToMonitor(written: LocatedJob, settings?: ScrapeSettin
   return objections.filter((one) => one !== undefined);
 }
 
+/** What operators other than Prometheus's drop a whole job for too. */
+export function objectionsOfAnyOperator(job: LocatedJob, settings?: ScrapeSettings): Objection[] {
+  const files = job.endpoints.map((endpoint) => fileAccess(endpoint, settings));
+  return [selectorObjection(job, settings), ...files, missingClass(job, settings)].filter((one) => one !== undefined);
+}
+
 function selectorObjection(job: LocatedJob, settings?: ScrapeSettings): Objection | undefined {
   const invalid = (field: JobField, text: string, fix: string) =>
     objectionTo(job, 'invalid-setting', { path: job.pathOf(field), text, fix });
@@ -54,10 +61,12 @@ function selectorObjection(job: LocatedJob, settings?: ScrapeSettings): Objectio
   return invalid('isSelectedByApi', 'RoleSelector needs Prometheus 2.17', 'remove selectorMechanism');
 }
 
-function fileAccess(endpoint: LocatedEndpoint, spec: MonitorEndpoint, settings?: ScrapeSettings) {
+function fileAccess(endpoint: LocatedEndpoint, settings?: ScrapeSettings) {
   if (settings && !settings.deniesFiles) return undefined;
-  const [, tlsField] = Object.values(TLS_FIELDS).find(([, field]) => spec.tlsConfig?.[field]) ?? [];
-  const path = spec.bearerTokenFile ? ['bearerTokenFile'] : tlsField && ['tlsConfig', tlsField];
+  const { credentials, tls } = endpoint;
+  const source = TLS_SOURCES.find((one) => fileOf(tls?.[one]));
+  const isTokenFile = credentials?.type === 'token' && fileOf(credentials.source);
+  const path = isTokenFile ? endpoint.pathOf('credentials') : source && endpoint.pathOf(`tls.${source}`);
   if (!path) return undefined;
   const field = showPath(path);
   if (settings) return objection(endpoint, path, { cause: 'file-denied', field });
@@ -77,7 +86,7 @@ function rejected({ discovery }: LocatedJob, endpoint: LocatedEndpoint, spec: Mo
 /** What the operator would reject, and another reader hands on. */
 function leftUnchecked(endpoint: LocatedEndpoint, spec: MonitorEndpoint, reader: JobReader): Objection[] {
   const unchecked = [...rejectionsOf(spec)].filter(
-    ({ isRecent, path }) => !isRecent && !reader.ignores(endpoint, path),
+    ({ isRecent, path }) => !isRecent && !reader.ignores?.(endpoint, path),
   );
   return unchecked.map(({ path, text, fix }) =>
     objectionTo(endpoint, 'unknown', {
@@ -115,5 +124,5 @@ function missingClass(job: LocatedJob, settings?: ScrapeSettings): Objection | u
   const defined = settings?.scrapeClasses?.map((one) => one.name);
   if (defined) return objection(job, path, { cause: 'no-such-class', name, defined });
   const text = `nothing shows that the collector defines scrape class "${name}"`;
-  return objectionTo(job, 'unknown', { path, text, fix: 'add the Prometheus object to the input' });
+  return objectionTo(job, 'unknown', { path, text, fix: "add the collector's own object to the input" });
 }

@@ -1,6 +1,6 @@
 /** What the operator's monitors call the settings of a job. */
 
-import type { JobEndpoint, ScrapeJob } from '../../prometheus/job';
+import type { EndpointLimits, JobEndpoint, ScrapeJob } from '../../prometheus/job';
 import { COUNTS_BY_NAME } from '../../prometheus/job';
 import type { JobSource, LocatedJob } from '../../prometheus/located-job';
 import type { MonitorEndpoint, MonitorSpec } from '../../prometheus/operator/shapes';
@@ -37,7 +37,7 @@ export const ENDPOINT_FIELDS = {
   interval: 'interval',
   timeout: 'scrapeTimeout',
 } as const satisfies Record<
-  Exclude<keyof JobEndpoint, 'port' | 'path' | 'scheme' | 'credentials' | 'tls'>,
+  Exclude<keyof JobEndpoint, 'port' | 'path' | 'scheme' | 'credentials' | 'tls' | keyof EndpointLimits>,
   keyof MonitorEndpoint
 >;
 

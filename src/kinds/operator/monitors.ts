@@ -11,7 +11,7 @@ import { readMonitor } from './read';
 import { mayStopCollector } from './stoppages';
 import { writeMonitor } from './write';
 
-const GROUP = 'monitoring.coreos.com';
+export const GROUP = 'monitoring.coreos.com';
 
 /** The models do not know that the API server takes this list as a set. */
 const scrapeProtocols = distinct(serviceMonitorSpec.scrapeProtocols);
@@ -29,6 +29,7 @@ export function monitorKind(via: JobDiscovery['via'], group = GROUP, spec: Shape
     id: group === GROUP ? kind : `${kind}.${group}`,
     group,
     kind,
+    plural: `${kind.toLowerCase()}s`,
     shape: {
       apiVersion: oneOf(apiVersion),
       kind: 'string',
@@ -40,6 +41,7 @@ export function monitorKind(via: JobDiscovery['via'], group = GROUP, spec: Shape
     namesFiles: via === 'services',
     read: (source) => [readMonitor(source, via)],
     write: (job) => ({ apiVersion, kind, spec: writeMonitor(job) }),
+    asRead: (job, settings) => settings?.reader?.asRead(job) ?? job,
     accept: objectionsToMonitor,
     mayStopCollector,
     targetLabels: monitorTargetLabels,

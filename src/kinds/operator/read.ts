@@ -57,7 +57,7 @@ function readEndpoint(given: MonitorEndpoint, via: JobDiscovery['via'], position
   const tls = given.tlsConfig && readTls(given.tlsConfig);
   const pathOf = (field: EndpointField) => {
     if (field === 'port') return [portField ?? field];
-    if (field === 'credentials') return [credentialsFieldOf(given) ?? 'authorization'];
+    if (field === 'credentials') return [credentialsFieldsOf(given)[0] ?? 'authorization'];
     return tlsPathOf(tls, field) ?? [ENDPOINT_NAMES[field] ?? field];
   };
   return {
@@ -70,6 +70,7 @@ function readEndpoint(given: MonitorEndpoint, via: JobDiscovery['via'], position
     path: given.path,
     scheme: given.scheme?.toLowerCase(),
     credentials: readCredentials(given),
+    rivalCredentials: credentialsFieldsOf(given)[1],
     tls,
     references: referencesOf(given),
     ...renamed(given, ENDPOINT_FIELDS),
@@ -81,17 +82,22 @@ function portFieldOf(endpoint: MonitorEndpoint) {
   return (['port', 'portNumber', 'targetPort'] as const).find((field) => endpoint[field]);
 }
 
-/** The field that counts, where an endpoint gives several. A reference with no name counts for nothing. */
-function credentialsFieldOf({ basicAuth, oauth2, authorization, bearerTokenSecret, bearerTokenFile }: MonitorEndpoint) {
-  if (basicAuth || oauth2) return basicAuth ? 'basicAuth' : 'oauth2';
-  if (authorization?.credentials?.name) return 'authorization';
-  if (bearerTokenSecret?.name) return 'bearerTokenSecret';
-  return bearerTokenFile ? 'bearerTokenFile' : authorization && 'authorization';
+/** The fields that give credentials. The first counts. A reference with no name counts for nothing. */
+function credentialsFieldsOf(endpoint: MonitorEndpoint) {
+  const { basicAuth, oauth2, authorization, bearerTokenSecret, bearerTokenFile } = endpoint;
+  const fields = [
+    basicAuth && 'basicAuth',
+    oauth2 && 'oauth2',
+    (authorization?.credentials?.name || authorization?.credentialsFile) && 'authorization',
+    bearerTokenSecret?.name && 'bearerTokenSecret',
+    bearerTokenFile && 'bearerTokenFile',
+  ] as const;
+  return fields.filter((field) => field);
 }
 
 function readCredentials(endpoint: MonitorEndpoint): Credentials | undefined {
   const { basicAuth = {}, oauth2 = {}, authorization = {}, bearerTokenSecret, bearerTokenFile = '' } = endpoint;
-  switch (credentialsFieldOf(endpoint)) {
+  switch (credentialsFieldsOf(endpoint)[0] ?? (endpoint.authorization && 'authorization')) {
     case 'basicAuth':
       return { type: 'basic', username: inSecret(basicAuth.username), password: inSecret(basicAuth.password) };
     case 'oauth2':

@@ -50,8 +50,10 @@ function writeEndpoint(endpoint: JobEndpoint, via: JobDiscovery['via']): Monitor
 
 function writeCredentials(credentials: Credentials): MonitorEndpoint {
   if (credentials.type === 'basic') {
-    return { basicAuth: { username: keyRefOf(credentials.username), password: keyRefOf(credentials.password) } };
+    const { username, password } = credentials;
+    return { basicAuth: { username: username && keyRefOf(username), password: keyRefOf(password) } };
   }
+  if (credentials.type === 'header') return {};
   if (credentials.type === 'oauth2') {
     const { tokenUrl, clientId, secret, scopes, endpointParams } = credentials;
     const client = { clientId: writeStored(clientId), clientSecret: keyRefOf(secret) };

@@ -16,7 +16,7 @@ export type ProxyConfig = Shaped<typeof proxyConfig>;
 export type SecretOrConfigMap = Shaped<typeof secretOrConfigMap>;
 export type Authorization = Shaped<typeof authorization>;
 /** An endpoint of either monitor. */
-export type MonitorEndpoint = Shaped<typeof serviceEndpoint> & { portNumber?: number };
+export type MonitorEndpoint = Shaped<typeof serviceEndpoint> & { portNumber?: number; authorization?: Authorization };
 export type MonitorSpec = Shaped<typeof serviceMonitorSpec> & { podMetricsEndpoints?: MonitorEndpoint[] };
 
 /** What the operator takes where a Prometheus object gives none. */

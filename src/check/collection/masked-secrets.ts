@@ -1,0 +1,21 @@
+import type { Credentials } from '../../prometheus/job';
+import { fileOf } from '../../prometheus/job';
+import { endpointPlace } from '../model/jobs';
+import { fail, unknown } from '../outcome';
+import { rules } from '../rules';
+import type { ScrapeContext } from '../scrape-context';
+
+/** Set where the credentials, or a client's key, may reach the scraper blanked. */
+export function maskedSecret(scrape: ScrapeContext, field: 'credentials' | 'tls.key') {
+  const { credentials, tls } = scrape.endpoint;
+  const masking = scrape.collector?.secrets?.masking;
+  const isStored = field === 'credentials' ? isInSecret(credentials) : tls?.key && !fileOf(tls.key);
+  if (!masking || !isStored) return undefined;
+  return masking.isSure
+    ? fail(rules.secretMasked(masking), endpointPlace(scrape, field))
+    : unknown(masking.text, masking.fix);
+}
+
+function isInSecret(credentials: Credentials | undefined): boolean {
+  return credentials?.type === 'token' ? !!credentials.source && !fileOf(credentials.source) : !!credentials;
+}

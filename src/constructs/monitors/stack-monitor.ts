@@ -1,0 +1,32 @@
+import type { Construct } from 'constructs';
+import type { ScrapeKind } from '../../kinds/kind';
+import type { ServedEndpoint } from '../endpoints/served-endpoint';
+import { deriveName } from '../objects/derived-names';
+import type { ServiceDescription } from '../services/service-description';
+import { Monitor, type MonitorProps, type MonitorRequest } from './monitor';
+
+/** A monitor of a kind that has no class of its own. */
+export class StackMonitor extends Monitor {
+  readonly resourceType: string;
+
+  constructor(scope: Construct, id: string, request: MonitorRequest) {
+    super(scope, id, () => request);
+    this.resourceType = request.kind.plural;
+  }
+}
+
+/** A kind that selects pods goes past the Service. */
+export function requestFor(
+  kind: ScrapeKind,
+  endpoint: ServedEndpoint,
+  service: ServiceDescription | undefined,
+  props: MonitorProps,
+): MonitorRequest {
+  if (kind.via === 'services' && service) return { kind, endpoint, service, defaultName: service.name, props };
+  return { kind, endpoint, bypassed: service, defaultName: deriveName(endpoint.pods.name, '-metrics'), props };
+}
+
+/** The construct id of a monitor that is not the first. */
+export function furtherMonitorId({ id }: ScrapeKind): string {
+  return `Monitor-${id.replace(/\W+/g, '-')}`;
+}
