@@ -33,6 +33,11 @@ export class Collector {
     return new Collector({ preset: 'alloy', ...options });
   }
 
+  /** Azure Monitor's managed Prometheus on AKS. It reads monitors of an API group of its own, and no rules. */
+  static azureManaged(): Collector {
+    return new Collector({ preset: 'azure-managed' });
+  }
+
   /** Any other collector that reads monitors as the Prometheus operator does. */
   static custom(options: CustomCollectorOptions): Collector {
     return new Collector({ preset: 'custom', ...options });

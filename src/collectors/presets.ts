@@ -7,6 +7,7 @@ import type { Descriptor, Preset } from './preset';
 import { descriptorShape } from './preset';
 import type { CollectorProfile } from './profile';
 import { alloy } from './stacks/alloy';
+import { azureManaged } from './stacks/azure-managed';
 import { custom } from './stacks/custom';
 import { kubePrometheus } from './stacks/kube-prometheus';
 import { kubePrometheusStack } from './stacks/kube-prometheus-stack';
@@ -18,6 +19,7 @@ export const PRESETS: readonly Preset[] = [
   openShiftPlatform,
   openShiftUserWorkload,
   alloy,
+  azureManaged,
   custom,
 ];
 

@@ -1,7 +1,9 @@
 /** The monitors of Azure's managed Prometheus, which embeds the operator's code: Azure/prometheus-collector, otelcollector/. */
 import { LEGACY_LABEL_NAME } from '../prometheus/label-names';
-import { type Objection, stopsCollector } from '../prometheus/objection';
+import type { LocatedJob } from '../prometheus/located-job';
+import { type Objection, objectionTo, stopsCollector } from '../prometheus/objection';
 import { podEndpoint, relabelConfig, serviceEndpoint } from '../prometheus/operator/fields.generated';
+import { compact } from '../util/collections';
 import { oneOf, required } from '../util/constraints';
 import type { MapShape } from '../util/shape';
 import type { ScrapeKind } from './kind';
@@ -13,6 +15,9 @@ const GROUP = 'azmonitoring.coreos.com';
 const LACKED = ['serviceDiscoveryRole', 'scrapeNativeHistograms'];
 const legacyRules = [{ ...relabelConfig, sourceLabels: [LEGACY_LABEL_NAME] }] as const;
 const stricter = { scheme: oneOf('http', 'https'), relabelings: legacyRules, metricRelabelings: legacyRules };
+
+/** The pipeline behind the collector drops a series that passes one of these. */
+const LIMITS = { labelLimit: 63, labelNameLengthLimit: 511, labelValueLengthLimit: 1023 } as const;
 
 export const azureMonitorKinds: readonly ScrapeKind[] = [
   azureKind('services', { endpoints: required([{ ...serviceEndpoint, ...stricter }]) }),
@@ -26,8 +31,19 @@ function azureKind(via: ScrapeKind['via'], endpoints: MapShape): ScrapeKind {
     ...kind,
     hasManagedCollector: true,
     mayStopCollector: undefined,
-    accept: (job, settings) => kind.accept(job, settings).map(asDoubt),
+    write: (job) => kind.write({ ...LIMITS, ...compact(job) }),
+    accept: (job, settings) => [...kind.accept(job, settings).map(asDoubt), ...looseLimits(job)],
   };
+}
+
+function looseLimits(job: LocatedJob): Objection[] {
+  const names = Object.keys(LIMITS) as (keyof typeof LIMITS)[];
+  return names
+    .filter((name) => (job[name] ?? 0) > LIMITS[name])
+    .map((name) => {
+      const text = `${name} is ${job[name]}, but Azure drops each series that passes ${LIMITS[name]}`;
+      return objectionTo(job, 'misread', { path: job.pathOf(name), text, fix: `use ${LIMITS[name]} or less` });
+    });
 }
 
 /** No operator runs there, and no Prometheus loads the result, so what would stop those is only a doubt. */
