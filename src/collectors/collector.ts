@@ -28,6 +28,11 @@ export class Collector {
     return new Collector({ preset: 'openshift-user-workload' });
   }
 
+  /** Rancher's monitoring chart. It selects every monitor and rule. */
+  static rancher(): Collector {
+    return new Collector({ preset: 'rancher' });
+  }
+
   /** Grafana Alloy from its Helm chart, with the `prometheus.operator` components. */
   static alloy(options: AlloyOptions): Collector {
     return new Collector({ preset: 'alloy', ...options });

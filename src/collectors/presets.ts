@@ -12,12 +12,14 @@ import { custom } from './stacks/custom';
 import { kubePrometheus } from './stacks/kube-prometheus';
 import { kubePrometheusStack } from './stacks/kube-prometheus-stack';
 import { openShiftPlatform, openShiftUserWorkload } from './stacks/openshift';
+import { rancher } from './stacks/rancher';
 
 export const PRESETS: readonly Preset[] = [
   kubePrometheus,
   kubePrometheusStack,
   openShiftPlatform,
   openShiftUserWorkload,
+  rancher,
   alloy,
   azureManaged,
   custom,
