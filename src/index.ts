@@ -16,6 +16,7 @@ export type { AlloyOptions } from './collectors/stacks/alloy';
 export type { CustomCollectorOptions } from './collectors/stacks/custom';
 export type { KubePrometheusOptions } from './collectors/stacks/kube-prometheus';
 export type { KubePrometheusStackOptions } from './collectors/stacks/kube-prometheus-stack';
+export type { OpenTelemetryOptions } from './collectors/stacks/open-telemetry';
 export {
   MetricsNetworkPolicy,
   type MetricsNetworkPolicyProps,

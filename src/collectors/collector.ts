@@ -5,6 +5,7 @@ import type { AlloyOptions } from './stacks/alloy';
 import type { CustomCollectorOptions } from './stacks/custom';
 import type { KubePrometheusOptions } from './stacks/kube-prometheus';
 import type { KubePrometheusStackOptions } from './stacks/kube-prometheus-stack';
+import type { OpenTelemetryOptions } from './stacks/open-telemetry';
 
 /** Something that scrapes: its identity, the monitors it selects, and what it refuses. */
 export class Collector {
@@ -36,6 +37,11 @@ export class Collector {
   /** Grafana Alloy from its Helm chart, with the `prometheus.operator` components. */
   static alloy(options: AlloyOptions): Collector {
     return new Collector({ preset: 'alloy', ...options });
+  }
+
+  /** An OpenTelemetry Collector whose target allocator reads the Prometheus operator's monitors. It takes no rules. */
+  static openTelemetry(options: OpenTelemetryOptions): Collector {
+    return new Collector({ preset: 'open-telemetry', ...options });
   }
 
   /** Azure Monitor's managed Prometheus on AKS. It reads monitors of an API group of its own, and no rules. */

@@ -9,6 +9,7 @@ export const descriptorShape = {
   release: 'string',
   name: 'string',
   serviceAccountName: 'string',
+  allocatorServiceAccountName: 'string',
   monitorLabels: stringMap,
   ruleLabels: stringMap,
   podLabels: stringMap,

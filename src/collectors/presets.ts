@@ -11,6 +11,7 @@ import { azureManaged } from './stacks/azure-managed';
 import { custom } from './stacks/custom';
 import { kubePrometheus } from './stacks/kube-prometheus';
 import { kubePrometheusStack } from './stacks/kube-prometheus-stack';
+import { openTelemetry } from './stacks/open-telemetry';
 import { openShiftPlatform, openShiftUserWorkload } from './stacks/openshift';
 import { rancher } from './stacks/rancher';
 
@@ -21,6 +22,7 @@ export const PRESETS: readonly Preset[] = [
   openShiftUserWorkload,
   rancher,
   alloy,
+  openTelemetry,
   azureManaged,
   custom,
 ];

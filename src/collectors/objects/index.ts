@@ -1,4 +1,9 @@
 import type { CollectorKind } from './collector-kind';
+import { openTelemetryCollectorKind } from './open-telemetry';
 import { prometheusAgentKind, prometheusKind } from './prometheus';
 
-export const COLLECTOR_KINDS: readonly CollectorKind[] = [prometheusKind, prometheusAgentKind];
+export const COLLECTOR_KINDS: readonly CollectorKind[] = [
+  prometheusKind,
+  prometheusAgentKind,
+  openTelemetryCollectorKind,
+];

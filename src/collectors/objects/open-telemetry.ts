@@ -1,0 +1,167 @@
+/** The OpenTelemetry operator's OpenTelemetryCollector: apis/v1beta1, and internal/webhook. */
+
+import type { LabelSelector } from '../../kube/core-shapes';
+import { labelSelector, stringMap, strings } from '../../kube/core-shapes';
+import { valueAt } from '../../util/path';
+import { conform, type Shaped } from '../../util/shape';
+import { NO_RIGHTS, type ObjectSelection } from '../profile';
+import { ALLOCATOR_MTLS, openTelemetry } from '../stacks/open-telemetry';
+import { type CollectorKind, type Installation, PLAIN_INSTALLATION } from './collector-kind';
+
+const shape = {
+  apiVersion: 'string',
+  metadata: { labels: stringMap },
+  spec: {
+    mode: 'string',
+    replicas: 'integer',
+    serviceAccount: 'string',
+    hostNetwork: 'boolean',
+    podAnnotations: stringMap,
+    config: 'any',
+    targetAllocator: {
+      enabled: 'boolean',
+      serviceAccount: 'string',
+      allocationStrategy: 'string',
+      allowInsecureAuthSecrets: 'boolean',
+      mtls: { enabled: 'boolean' },
+      prometheusCR: {
+        enabled: 'boolean',
+        allowNamespaces: strings,
+        denyNamespaces: strings,
+        denyFSAccessThroughSMs: 'boolean',
+        scrapeInterval: 'string',
+        scrapeClasses: ['any'],
+        serviceMonitorSelector: 'any',
+        serviceMonitorNamespaceSelector: labelSelector,
+        podMonitorSelector: 'any',
+        podMonitorNamespaceSelector: labelSelector,
+      },
+    },
+  },
+} as const;
+
+type Body = Shaped<typeof shape>;
+
+/** Ties a collector to a TargetAllocator object, in place of an allocator of its own. */
+const ALLOCATOR_LABEL = 'opentelemetry.io/target-allocator';
+
+const MASKED = {
+  isSure: true,
+  text: "the target allocator has no mTLS, so the collector gets the text <secret> in place of the Secret's value",
+  fix: ALLOCATOR_MTLS,
+};
+
+export const openTelemetryCollectorKind: CollectorKind = {
+  group: 'opentelemetry.io',
+  kind: 'OpenTelemetryCollector',
+  shape,
+  read({ id, namespace, name, body: given }) {
+    const body = given as Body;
+    const { serviceAccount, hostNetwork, podAnnotations, targetAllocator: allocator = {} } = body.spec ?? {};
+    const { scrapeInterval, denyFSAccessThroughSMs, scrapeClasses } = allocator.prometheusCR ?? {};
+    const accounts = { serviceAccountName: serviceAccount, allocatorServiceAccountName: allocator.serviceAccount };
+    const preset = openTelemetry.build({ name, namespace, ...accounts });
+    const installation = installationOf(body);
+    if (body.metadata?.labels?.[ALLOCATOR_LABEL]) return { ...preset, id, installation };
+    const reads = { ServiceMonitor: selectionOf(body, 'serviceMonitor'), PodMonitor: selectionOf(body, 'podMonitor') };
+    const settings = {
+      interval: scrapeInterval,
+      deniesFiles: denyFSAccessThroughSMs,
+      scrapeClasses: scrapeClasses?.length ? undefined : [],
+    };
+    return {
+      ...preset,
+      id,
+      reads: installation.readsNothing ? {} : reads,
+      settings: { ...preset.settings, ...settings },
+      rights: NO_RIGHTS,
+      secrets: {
+        verbs: ['get'],
+        masking: allocator.mtls?.enabled || allocator.allowInsecureAuthSecrets ? undefined : MASKED,
+      },
+      pods: {
+        labels: {
+          'app.kubernetes.io/name': `${name}-collector`,
+          ...body.metadata?.labels,
+          ...preset.pods.otherLabels,
+          ...preset.pods.labels,
+        },
+        annotations: podAnnotations,
+        hostNetwork,
+      },
+      installation,
+    };
+  },
+};
+
+function selectionOf({ apiVersion, spec }: Body, prefix: 'serviceMonitor' | 'podMonitor'): ObjectSelection {
+  const settings = spec?.targetAllocator?.prometheusCR ?? {};
+  const given = settings[`${prefix}Selector`];
+  // In the older version a selector is a plain map, and an absent one selects all.
+  const selector = apiVersion?.endsWith('/v1alpha1') ? { matchLabels: given } : given;
+  const { matchLabels, matchExpressions = [] }: LabelSelector = settings[`${prefix}NamespaceSelector`] ?? {};
+  const byName = (operator: string, values: string[] = []) =>
+    values.length ? [{ key: 'kubernetes.io/metadata.name', operator, values }] : [];
+  const field = `targetAllocator.prometheusCR.${prefix}`;
+  return {
+    objects: selector === undefined ? undefined : conform(selector, labelSelector).value,
+    namespaces: {
+      matchLabels,
+      matchExpressions: [
+        ...matchExpressions,
+        ...byName('In', settings.allowNamespaces),
+        ...byName('NotIn', settings.denyNamespaces),
+      ],
+    },
+    fields: { objects: `${field}Selector`, namespaces: `${field}NamespaceSelector` },
+  };
+}
+
+function installationOf({ metadata, spec = {} }: Body): Installation {
+  const ownJobs = valueAt(spec.config, ['receivers', 'prometheus', 'config', 'scrape_configs']);
+  const hasOwnJobs = typeof spec.config === 'string' || (Array.isArray(ownJobs) && ownJobs.length > 0);
+  const other = metadata?.labels?.[ALLOCATOR_LABEL];
+  if (other)
+    return {
+      ...PLAIN_INSTALLATION,
+      hasOwnJobs,
+      idleReason: `takes its targets from TargetAllocator ${other}, which is not read`,
+    };
+  return {
+    ...PLAIN_INSTALLATION,
+    hasOwnJobs,
+    readsNothing: whyNoneIsRead(spec),
+    idleReason: idleReasonOf(spec),
+    accountPath: spec.targetAllocator?.serviceAccount ? ['spec', 'targetAllocator', 'serviceAccount'] : undefined,
+  };
+}
+
+function idleReasonOf({ replicas, targetAllocator }: NonNullable<Body['spec']>): string | undefined {
+  if (replicas === 0) return 'is scaled to zero';
+  const hasDefault = targetAllocator?.prometheusCR?.scrapeClasses?.some((one) => valueAt(one, ['default']));
+  return hasDefault ? 'has a default scrape class, which is not read' : undefined;
+}
+
+function whyNoneIsRead({ mode = 'deployment', config, targetAllocator = {} }: NonNullable<Body['spec']>) {
+  const { enabled, prometheusCR, allocationStrategy } = targetAllocator;
+  if (!enabled || !prometheusCR?.enabled) {
+    return {
+      text: 'has no target allocator that reads monitors',
+      fix: 'set targetAllocator.enabled and targetAllocator.prometheusCR.enabled on it',
+    };
+  }
+  const needed = allocationStrategy === 'per-node' ? 'daemonset' : 'statefulset';
+  if (mode !== needed) {
+    return { text: `has mode ${mode}, which its operator refuses with this allocator`, fix: `set mode: ${needed}` };
+  }
+  if (typeof config === 'string' || receivesPrometheus(config)) return undefined;
+  return {
+    text: 'has no pipeline with the receiver prometheus, which does the scraping',
+    fix: 'add that receiver to a metrics pipeline',
+  };
+}
+
+function receivesPrometheus(config: unknown): boolean {
+  const pipelines = Object.values(valueAt(config, ['service', 'pipelines']) ?? {});
+  return pipelines.some((pipeline) => [valueAt(pipeline, ['receivers'])].flat().includes('prometheus'));
+}
