@@ -17,6 +17,7 @@ export type { CustomCollectorOptions } from './collectors/stacks/custom';
 export type { KubePrometheusOptions } from './collectors/stacks/kube-prometheus';
 export type { KubePrometheusStackOptions } from './collectors/stacks/kube-prometheus-stack';
 export type { OpenTelemetryOptions } from './collectors/stacks/open-telemetry';
+export type { VictoriaMetricsOptions } from './collectors/stacks/victoria-metrics';
 export {
   MetricsNetworkPolicy,
   type MetricsNetworkPolicyProps,

@@ -6,6 +6,7 @@ import type { CustomCollectorOptions } from './stacks/custom';
 import type { KubePrometheusOptions } from './stacks/kube-prometheus';
 import type { KubePrometheusStackOptions } from './stacks/kube-prometheus-stack';
 import type { OpenTelemetryOptions } from './stacks/open-telemetry';
+import type { VictoriaMetricsOptions } from './stacks/victoria-metrics';
 
 /** Something that scrapes: its identity, the monitors it selects, and what it refuses. */
 export class Collector {
@@ -42,6 +43,11 @@ export class Collector {
   /** An OpenTelemetry Collector whose target allocator reads the Prometheus operator's monitors. It takes no rules. */
   static openTelemetry(options: OpenTelemetryOptions): Collector {
     return new Collector({ preset: 'open-telemetry', ...options });
+  }
+
+  /** The victoria-metrics-k8s-stack Helm chart. It reads kinds of its own, and converts the Prometheus operator's. */
+  static victoriaMetrics(options: VictoriaMetricsOptions): Collector {
+    return new Collector({ preset: 'victoria-metrics', ...options });
   }
 
   /** Azure Monitor's managed Prometheus on AKS. It reads monitors of an API group of its own, and no rules. */

@@ -14,6 +14,7 @@ import { kubePrometheusStack } from './stacks/kube-prometheus-stack';
 import { openTelemetry } from './stacks/open-telemetry';
 import { openShiftPlatform, openShiftUserWorkload } from './stacks/openshift';
 import { rancher } from './stacks/rancher';
+import { victoriaMetrics } from './stacks/victoria-metrics';
 
 export const PRESETS: readonly Preset[] = [
   kubePrometheus,
@@ -23,6 +24,7 @@ export const PRESETS: readonly Preset[] = [
   rancher,
   alloy,
   openTelemetry,
+  victoriaMetrics,
   azureManaged,
   custom,
 ];

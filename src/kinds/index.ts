@@ -3,14 +3,21 @@ import { azureMonitorKinds } from './azure-monitors';
 import type { ScrapeKind } from './kind';
 import { podMonitorKind, serviceMonitorKind } from './operator/monitors';
 import { prometheusRuleKind, type RuleKind } from './rule-kind';
+import { victoriaMetricsKinds, vmRuleKind } from './victoria-metrics/kinds';
 
-export const SCRAPE_KINDS: readonly ScrapeKind[] = [serviceMonitorKind, podMonitorKind, ...azureMonitorKinds];
+export const SCRAPE_KINDS: readonly ScrapeKind[] = [
+  serviceMonitorKind,
+  podMonitorKind,
+  ...azureMonitorKinds,
+  ...victoriaMetricsKinds,
+];
 
-export const RULE_KINDS: readonly RuleKind[] = [prometheusRuleKind];
+export const RULE_KINDS: readonly RuleKind[] = [prometheusRuleKind, vmRuleKind];
 
 /** Kinds that ask for scrapes too, and that the checker does not follow, by their API group. */
 export const UNFOLLOWED_KINDS: Readonly<Record<string, readonly string[]>> = {
   'monitoring.coreos.com': ['Probe', 'ScrapeConfig'],
+  'operator.victoriametrics.com': ['VMProbe', 'VMNodeScrape', 'VMStaticScrape', 'VMScrapeConfig'],
 };
 
 const BY_ID = new Map(SCRAPE_KINDS.map((kind) => [kind.id, kind]));

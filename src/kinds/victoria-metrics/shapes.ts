@@ -1,0 +1,132 @@
+/** The fields of VMServiceScrape and VMPodScrape, from their CRDs. */
+
+import { stringMap, strings } from '../../kube/core-shapes';
+import { keySelector, secretOrConfigMap, serviceMonitorSpec } from '../../prometheus/operator/fields.generated';
+import { between, oneOf, required } from '../../util/constraints';
+import type { Shaped } from '../../util/shape';
+
+const rule = {
+  action: 'string',
+  if: 'any',
+  labels: stringMap,
+  match: 'string',
+  modulus: 'integer',
+  regex: 'any',
+  replacement: 'string',
+  separator: 'string',
+  source_labels: strings,
+  sourceLabels: strings,
+  target_label: 'string',
+  targetLabel: 'string',
+} as const;
+
+const attachMetadata = { namespace: 'boolean', node: 'boolean' } as const;
+const authorization = { credentials: keySelector, credentialsFile: 'string', type: 'string' } as const;
+const basicAuth = { password: keySelector, password_file: 'string', username: keySelector } as const;
+const oauth2 = {
+  client_id: required(secretOrConfigMap),
+  client_secret: keySelector,
+  client_secret_file: 'string',
+  endpoint_params: stringMap,
+  proxy_url: 'string',
+  scopes: strings,
+  tls_config: 'any',
+  token_url: required('string'),
+} as const;
+
+const endpoint = {
+  attach_metadata: attachMetadata,
+  authorization,
+  basicAuth,
+  bearerTokenFile: 'string',
+  bearerTokenSecret: keySelector,
+  follow_redirects: 'boolean',
+  honorLabels: 'boolean',
+  honorTimestamps: 'boolean',
+  interval: 'string',
+  max_scrape_size: 'string',
+  metricRelabelConfigs: [rule],
+  oauth2,
+  params: { '*': strings },
+  path: 'string',
+  port: 'string',
+  proxyURL: 'string',
+  relabelConfigs: [rule],
+  sampleLimit: 'integer',
+  scheme: oneOf('http', 'https', 'HTTP', 'HTTPS'),
+  scrape_interval: 'string',
+  scrapeTimeout: 'string',
+  seriesLimit: 'integer',
+  targetPort: 'intOrString',
+  tlsConfig: {
+    ca: secretOrConfigMap,
+    caFile: 'string',
+    cert: secretOrConfigMap,
+    certFile: 'string',
+    insecureSkipVerify: 'boolean',
+    keyFile: 'string',
+    keySecret: keySelector,
+    serverName: 'string',
+  },
+  vm_scrape_params: {
+    disable_compression: 'boolean',
+    disable_keep_alive: 'boolean',
+    headers: strings,
+    no_stale_markers: 'boolean',
+    proxy_client_config: {
+      authorization,
+      basic_auth: basicAuth,
+      bearer_token: keySelector,
+      bearer_token_file: 'string',
+      oauth2,
+      tls_config: 'any',
+    },
+    scrape_align_interval: 'string',
+    scrape_offset: 'string',
+    stream_parse: 'boolean',
+  },
+} as const;
+
+const podEndpoint = { ...endpoint, filterRunning: 'boolean', portNumber: between(1, 65535) } as const;
+
+const spec = {
+  attach_metadata: attachMetadata,
+  jobLabel: 'string',
+  namespaceSelector: serviceMonitorSpec.namespaceSelector,
+  podTargetLabels: strings,
+  sampleLimit: 'integer',
+  scrapeClass: 'string',
+  selector: serviceMonitorSpec.selector.shape,
+  seriesLimit: 'integer',
+} as const;
+
+export const ENDPOINT_SHAPES = { services: endpoint, pods: podEndpoint };
+
+export const SPEC_SHAPES = {
+  services: {
+    ...spec,
+    discoveryRole: oneOf('endpoints', 'service', 'endpointslices', 'endpointslice'),
+    endpoints: required([endpoint]),
+    targetLabels: strings,
+  },
+  pods: { ...spec, podMetricsEndpoints: required([podEndpoint]) },
+} as const;
+
+export type VmRule = Shaped<typeof rule>;
+export type VmEndpoint = Shaped<typeof podEndpoint>;
+export type VmSpec = Shaped<typeof SPEC_SHAPES.services> & Shaped<typeof SPEC_SHAPES.pods>;
+
+/** Its names for fields of the Prometheus operator's monitors. All others are the same in both. */
+export const OWN_NAMES: Readonly<Record<string, string>> = {
+  attachMetadata: 'attach_metadata',
+  serviceDiscoveryRole: 'discoveryRole',
+  relabelings: 'relabelConfigs',
+  metricRelabelings: 'metricRelabelConfigs',
+  followRedirects: 'follow_redirects',
+  proxyUrl: 'proxyURL',
+  bodySizeLimit: 'max_scrape_size',
+  clientId: 'client_id',
+  clientSecret: 'client_secret',
+  tokenUrl: 'token_url',
+  endpointParams: 'endpoint_params',
+};
