@@ -14,6 +14,7 @@ export {
 export { Collector } from './collectors/collector';
 export type { AlloyOptions } from './collectors/stacks/alloy';
 export type { CustomCollectorOptions } from './collectors/stacks/custom';
+export type { GoogleManagedOptions } from './collectors/stacks/google-managed';
 export type { KubePrometheusOptions } from './collectors/stacks/kube-prometheus';
 export type { KubePrometheusStackOptions } from './collectors/stacks/kube-prometheus-stack';
 export type { OpenTelemetryOptions } from './collectors/stacks/open-telemetry';

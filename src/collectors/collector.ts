@@ -3,6 +3,7 @@ import type { Descriptor } from './preset';
 import { profileOf } from './presets';
 import type { AlloyOptions } from './stacks/alloy';
 import type { CustomCollectorOptions } from './stacks/custom';
+import type { GoogleManagedOptions } from './stacks/google-managed';
 import type { KubePrometheusOptions } from './stacks/kube-prometheus';
 import type { KubePrometheusStackOptions } from './stacks/kube-prometheus-stack';
 import type { OpenTelemetryOptions } from './stacks/open-telemetry';
@@ -48,6 +49,11 @@ export class Collector {
   /** The victoria-metrics-k8s-stack Helm chart. It reads kinds of its own, and converts the Prometheus operator's. */
   static victoriaMetrics(options: VictoriaMetricsOptions): Collector {
     return new Collector({ preset: 'victoria-metrics', ...options });
+  }
+
+  /** Google Cloud's Managed Service for Prometheus on GKE. It reads PodMonitoring and Rules. */
+  static googleManaged(options: GoogleManagedOptions = {}): Collector {
+    return new Collector({ preset: 'google-managed', ...options });
   }
 
   /** Azure Monitor's managed Prometheus on AKS. It reads monitors of an API group of its own, and no rules. */

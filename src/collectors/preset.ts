@@ -13,6 +13,7 @@ export const descriptorShape = {
   monitorLabels: stringMap,
   ruleLabels: stringMap,
   podLabels: stringMap,
+  autopilot: 'boolean',
   allowFileAccess: 'boolean',
   clusterWideDiscovery: 'boolean',
   ignoreNamespaceSelectors: 'boolean',

@@ -9,6 +9,7 @@ import type { CollectorProfile } from './profile';
 import { alloy } from './stacks/alloy';
 import { azureManaged } from './stacks/azure-managed';
 import { custom } from './stacks/custom';
+import { googleManaged } from './stacks/google-managed';
 import { kubePrometheus } from './stacks/kube-prometheus';
 import { kubePrometheusStack } from './stacks/kube-prometheus-stack';
 import { openTelemetry } from './stacks/open-telemetry';
@@ -25,6 +26,7 @@ export const PRESETS: readonly Preset[] = [
   alloy,
   openTelemetry,
   victoriaMetrics,
+  googleManaged,
   azureManaged,
   custom,
 ];

@@ -1,5 +1,7 @@
 import type { CollectorProfile } from '../collectors/profile';
 import { azureMonitorKinds } from './azure-monitors';
+import { googleKinds } from './google/kinds';
+import { googleRulesKind } from './google/rules';
 import type { ScrapeKind } from './kind';
 import { podMonitorKind, serviceMonitorKind } from './operator/monitors';
 import { prometheusRuleKind, type RuleKind } from './rule-kind';
@@ -10,14 +12,16 @@ export const SCRAPE_KINDS: readonly ScrapeKind[] = [
   podMonitorKind,
   ...azureMonitorKinds,
   ...victoriaMetricsKinds,
+  ...googleKinds,
 ];
 
-export const RULE_KINDS: readonly RuleKind[] = [prometheusRuleKind, vmRuleKind];
+export const RULE_KINDS: readonly RuleKind[] = [prometheusRuleKind, vmRuleKind, googleRulesKind];
 
 /** Kinds that ask for scrapes too, and that the checker does not follow, by their API group. */
 export const UNFOLLOWED_KINDS: Readonly<Record<string, readonly string[]>> = {
   'monitoring.coreos.com': ['Probe', 'ScrapeConfig'],
   'operator.victoriametrics.com': ['VMProbe', 'VMNodeScrape', 'VMStaticScrape', 'VMScrapeConfig'],
+  'monitoring.googleapis.com': ['ClusterNodeMonitoring'],
 };
 
 const BY_ID = new Map(SCRAPE_KINDS.map((kind) => [kind.id, kind]));

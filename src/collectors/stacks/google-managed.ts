@@ -1,0 +1,30 @@
+import type { Preset } from '../preset';
+import { CLUSTER_RIGHTS, EVERY_OBJECT } from '../profile';
+
+/** Options for `Collector.googleManaged`. */
+export interface GoogleManagedOptions {
+  /**
+   * Whether the cluster is a GKE Autopilot one, where the collectors run in `gke-gmp-system`.
+   *
+   * @default false - they run in `gmp-system`
+   */
+  readonly autopilot?: boolean;
+}
+
+/** GoogleCloudPlatform/prometheus-engine, manifests/operator.yaml. */
+export const googleManaged: Preset = {
+  name: 'google-managed',
+  optional: ['autopilot'],
+  build: ({ autopilot }) => ({
+    kind: 'GoogleManagedPrometheus',
+    name: 'collector',
+    account: { namespace: autopilot ? 'gke-gmp-system' : 'gmp-system', name: 'collector' },
+    reads: { PodMonitoring: EVERY_OBJECT, ClusterPodMonitoring: EVERY_OBJECT },
+    rulerReads: EVERY_OBJECT,
+    ruleKinds: ['Rules'],
+    settings: { overridesHonorLabels: true },
+    rights: CLUSTER_RIGHTS,
+    secrets: { verbs: ['get', 'list', 'watch'] },
+    pods: { labels: { 'app.kubernetes.io/name': 'collector' } },
+  }),
+};
