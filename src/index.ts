@@ -18,6 +18,7 @@ export type { GoogleManagedOptions } from './collectors/stacks/google-managed';
 export type { KubePrometheusOptions } from './collectors/stacks/kube-prometheus';
 export type { KubePrometheusStackOptions } from './collectors/stacks/kube-prometheus-stack';
 export type { OpenTelemetryOptions } from './collectors/stacks/open-telemetry';
+export type { PrometheusChartOptions } from './collectors/stacks/prometheus-chart';
 export type { VictoriaMetricsOptions } from './collectors/stacks/victoria-metrics';
 export {
   MetricsNetworkPolicy,

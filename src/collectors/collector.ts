@@ -7,6 +7,7 @@ import type { GoogleManagedOptions } from './stacks/google-managed';
 import type { KubePrometheusOptions } from './stacks/kube-prometheus';
 import type { KubePrometheusStackOptions } from './stacks/kube-prometheus-stack';
 import type { OpenTelemetryOptions } from './stacks/open-telemetry';
+import type { PrometheusChartOptions } from './stacks/prometheus-chart';
 import type { VictoriaMetricsOptions } from './stacks/victoria-metrics';
 
 /** Something that scrapes: its identity, the monitors it selects, and what it refuses. */
@@ -59,6 +60,11 @@ export class Collector {
   /** Azure Monitor's managed Prometheus on AKS. It reads monitors of an API group of its own, and no rules. */
   static azureManaged(): Collector {
     return new Collector({ preset: 'azure-managed' });
+  }
+
+  /** The prometheus Helm chart, with no operator. It reads `prometheus.io/*` annotations, and scrapes plain HTTP. */
+  static prometheusChart(options: PrometheusChartOptions): Collector {
+    return new Collector({ preset: 'prometheus-chart', ...options });
   }
 
   /** Any other collector that reads monitors as the Prometheus operator does. */

@@ -14,6 +14,7 @@ import { kubePrometheus } from './stacks/kube-prometheus';
 import { kubePrometheusStack } from './stacks/kube-prometheus-stack';
 import { openTelemetry } from './stacks/open-telemetry';
 import { openShiftPlatform, openShiftUserWorkload } from './stacks/openshift';
+import { prometheusChart } from './stacks/prometheus-chart';
 import { rancher } from './stacks/rancher';
 import { victoriaMetrics } from './stacks/victoria-metrics';
 
@@ -28,6 +29,7 @@ export const PRESETS: readonly Preset[] = [
   victoriaMetrics,
   googleManaged,
   azureManaged,
+  prometheusChart,
   custom,
 ];
 

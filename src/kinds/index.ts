@@ -1,4 +1,5 @@
 import type { CollectorProfile } from '../collectors/profile';
+import { annotationKinds } from './annotations';
 import { azureMonitorKinds } from './azure-monitors';
 import { googleKinds } from './google/kinds';
 import { googleRulesKind } from './google/rules';
@@ -13,6 +14,7 @@ export const SCRAPE_KINDS: readonly ScrapeKind[] = [
   ...azureMonitorKinds,
   ...victoriaMetricsKinds,
   ...googleKinds,
+  ...annotationKinds,
 ];
 
 export const RULE_KINDS: readonly RuleKind[] = [prometheusRuleKind, vmRuleKind, googleRulesKind];

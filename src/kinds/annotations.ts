@@ -1,0 +1,142 @@
+/** `prometheus.io/*` annotations, as the jobs of prometheus-community/helm-charts, charts/prometheus, read them. */
+
+import type { Labels } from '../kube/core-shapes';
+import { stringMap } from '../kube/core-shapes';
+import { isPort, sanitizeLabelName } from '../kube/names';
+import { SCRAPE_ANNOTATION } from '../kube/well-known';
+import { parseDuration } from '../prometheus/duration';
+import type { ScrapeJob } from '../prometheus/job';
+import type { JobSource, LocatedEndpoint, LocatedJob } from '../prometheus/located-job';
+import { type Objection, objectionTo } from '../prometheus/objection';
+import { compact, own } from '../util/collections';
+import { SOME_NAME } from '../util/placeholder';
+import type { DiscoveredTarget, ScrapeKind } from './kind';
+
+const PREFIX = 'prometheus.io/';
+const SLOW = `${PREFIX}scrape_slow`;
+const PARAM = `${PREFIX}param_`;
+const TIMING = { usual: { interval: '1m', timeout: '10s' }, slow: { interval: '5m', timeout: '30s' } };
+const JOB_NAMES = { services: 'kubernetes-service-endpoints', pods: 'kubernetes-pods' };
+
+const PLAIN_ONLY =
+  'serve plain HTTP with no auth, as with metrics: { secure: false }, or use a collector that reads monitors';
+const BY_THE_JOBS = "the chart's jobs decide it";
+
+const WAYS_OUT: ScrapeKind['waysOut'] = {
+  credentials: PLAIN_ONLY,
+  tls: PLAIN_ONLY,
+  endpoints: 'give it a Scrape and a Service of its own',
+  interval: `${BY_THE_JOBS}, so use 1 minute, or 5 for the slow one`,
+  timeout: `${BY_THE_JOBS}, so remove it`,
+  honorLabels: `${BY_THE_JOBS}, and have it on, so remove it`,
+  targetRules: `${BY_THE_JOBS}, so change their relabeling in its values`,
+  seriesRules: `${BY_THE_JOBS}, so change their relabeling in its values`,
+  jobFromLabel: 'a label named job replaces the job, so add that',
+  copiedServiceLabels: "all the Service's labels are copied, so remove it",
+  copiedPodLabels: "with via POD all the pods' labels are copied, so remove it",
+  params: "give each one value, and a name of letters, digits and '_'",
+  namespaces: 'remove monitorMetadata',
+};
+
+function annotationsKind(via: ScrapeKind['via']): ScrapeKind {
+  const kind = via === 'pods' ? 'Pod' : 'Service';
+  return {
+    id: `prometheus.io annotations on ${via === 'pods' ? 'pods' : 'a Service'}`,
+    group: '',
+    kind,
+    plural: via,
+    isAnnotations: true,
+    shape: { apiVersion: 'string', kind: 'string', spec: stringMap },
+    via,
+    namesFiles: false,
+    takesPortNumber: true,
+    limitsEndpoints: true,
+    sharesJob: true,
+    waysOut: WAYS_OUT,
+    read: (source) => read(source, via),
+    write: (job) => ({ apiVersion: 'v1', kind, spec: write(job) }),
+    accept: (job) => job.endpoints.flatMap((endpoint) => [...ignored(endpoint as AnnotatedEndpoint)]),
+    targetLabels,
+  };
+}
+
+export const annotationKinds = [annotationsKind('services'), annotationsKind('pods')];
+
+interface AnnotatedEndpoint extends LocatedEndpoint {
+  readonly given: Labels;
+}
+
+function read(source: JobSource, via: ScrapeKind['via']): LocatedJob[] {
+  const { spec: given = {} } = source.body as { spec?: Labels };
+  const isSlow = own(given, SLOW) === 'true';
+  if (!isSlow && own(given, SCRAPE_ANNOTATION) !== 'true') return [];
+  const [port = '', path, scheme = ''] = ['port', 'path', 'scheme'].map((key) => own(given, PREFIX + key));
+  const params = Object.entries(given).filter(([key]) => key.startsWith(PARAM));
+  const asking = isSlow ? SLOW : SCRAPE_ANNOTATION;
+  const endpoint: AnnotatedEndpoint = {
+    given,
+    position: 0,
+    at: ['spec'],
+    pathOf: (field) => [['port', 'path', 'scheme'].includes(field) ? PREFIX + field : asking],
+    references: [],
+    port: /^\d+$/.test(port) ? { number: Number(port) } : undefined,
+    path: path || undefined,
+    scheme: /^https?$/.test(scheme) ? scheme : 'http',
+    params: params.length
+      ? Object.fromEntries(params.map(([key, value]) => [sanitizeLabelName(key.slice(PARAM.length)), [value]]))
+      : undefined,
+    honorLabels: true,
+    ...TIMING[isSlow ? 'slow' : 'usual'],
+  };
+  return [{ source, at: ['spec'], pathOf: () => [asking], discovery: { via }, endpoints: [endpoint] }];
+}
+
+function write({ endpoints: [{ port, path, scheme, params = {}, interval } = {}] }: ScrapeJob): object {
+  const isSlow = parseDuration(interval) === parseDuration(TIMING.slow.interval);
+  const ofParams = Object.entries(params).filter(([name, values]) => /^\w*[a-z\d]$/i.test(name) && values[0]);
+  return compact({
+    [isSlow ? SLOW : SCRAPE_ANNOTATION]: 'true',
+    [`${PREFIX}port`]: port?.number?.toString(),
+    [`${PREFIX}path`]: path,
+    [`${PREFIX}scheme`]: scheme === 'https' ? scheme : undefined,
+    ...Object.fromEntries(ofParams.map(([name, [value]]) => [PARAM + name, value])),
+  });
+}
+
+function* ignored(endpoint: AnnotatedEndpoint): Generator<Objection> {
+  const [port, scheme] = [own(endpoint.given, `${PREFIX}port`), own(endpoint.given, `${PREFIX}scheme`)];
+  const flaw = (field: 'port' | 'scheme', text: string, fix: string) => ({
+    path: endpoint.pathOf(field),
+    text: `${PREFIX}${field} ${text}`,
+    fix,
+  });
+  if (port && !endpoint.port) {
+    yield objectionTo(
+      endpoint,
+      'misread',
+      flaw('port', `"${port}" is no number, so it is ignored and every port is scraped`, "write the port's number"),
+    );
+  } else if (port && !isPort(endpoint.port?.number)) {
+    yield objectionTo(endpoint, 'skipped', flaw('port', `${port} is no port`, 'use a number from 1 to 65535'));
+  }
+  if (scheme && scheme !== endpoint.scheme) {
+    yield objectionTo(
+      endpoint,
+      'misread',
+      flaw('scheme', `"${scheme}" is ignored`, 'write http or https, in lower case'),
+    );
+  }
+}
+
+/** All the holder's labels are copied, so one named `job` replaces the job. */
+function targetLabels(job: LocatedJob, { interval }: LocatedEndpoint, { namespace, pod, service }: DiscoveredTarget) {
+  const holder = service ?? pod;
+  const name = JOB_NAMES[job.discovery.via] + (interval === TIMING.slow.interval ? '-slow' : '');
+  return new Map([
+    ['job', name],
+    ...Object.entries(holder.labels ?? {}).map(([key, value]) => [sanitizeLabelName(key), value] as const),
+    ['namespace', namespace],
+    [service ? 'service' : 'pod', holder.name],
+    ['node', SOME_NAME],
+  ]);
+}
