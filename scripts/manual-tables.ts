@@ -7,7 +7,7 @@ import { Collector } from '../src/collectors/collector';
 import type { Preset } from '../src/collectors/preset';
 import { PRESETS, profileOf } from '../src/collectors/presets';
 import type { CollectorRights } from '../src/collectors/profile';
-import { SCRAPE_KINDS } from '../src/kinds';
+import { kindsReadBy, SCRAPE_KINDS } from '../src/kinds';
 import { requirementsOf, showRequirements } from '../src/kube/selector';
 import { PROGRAMS, SIGNATURES } from '../src/programs/catalogue';
 import { COMMON_PROGRAMS } from '../src/programs/common';
@@ -69,12 +69,16 @@ function programs(): string {
 }
 
 function kinds(): string {
-  const rows = SCRAPE_KINDS.map(({ kind, group, via, id }) => [
-    kind,
-    code(group),
-    via === 'pods' ? 'Pods' : 'Services',
-    code(`${id}/<namespace>/<name>`),
-  ]);
+  const rows = SCRAPE_KINDS.map(({ kind, group, via, id, isAnnotations, isClusterScoped }) =>
+    isAnnotations
+      ? [id, '', 'Their holder', `The annotated ${via === 'pods' ? 'workload' : 'Service'}`]
+      : [
+          kind,
+          code(group),
+          via === 'pods' ? 'Pods' : 'Services',
+          code(`${id}/${isClusterScoped ? '' : '<namespace>/'}<name>`),
+        ],
+  );
   return table(['Kind', 'API group', 'Selects', 'In a report'], rows);
 }
 
@@ -92,12 +96,13 @@ function presets(): string {
   return table(['Preset', '`Collector` factory', 'Required options', 'Other options'], rows);
 }
 
-const SAMPLE_OPTIONS = { release: 'demo', namespace: 'obs', serviceAccountName: 'agent' };
+const SAMPLE_OPTIONS = { release: 'demo', name: 'demo', namespace: 'obs', serviceAccountName: 'agent' };
 
 function installations(): string {
   const row = ({ name, required = [] }: Preset) => {
     const options = Object.entries(SAMPLE_OPTIONS).filter(([key]) => required.some((one) => one === key));
-    const { account, reads, rights, settings } = profileOf({ preset: name, ...Object.fromEntries(options) });
+    const profile = profileOf({ preset: name, ...Object.fromEntries(options) });
+    const { account, reads, rights, settings } = profile;
     const [selection] = Object.values(reads);
     const selected = [selection?.objects, selection?.namespaces].map(requirementsOf);
     return [
@@ -105,7 +110,7 @@ function installations(): string {
       code(`${account.namespace}/${account.name}`),
       ...selected.map((requirements) => (requirements.length ? code(showRequirements(requirements)) : 'All')),
       discovery(rights),
-      settings.deniesFiles ? 'No' : 'Yes',
+      settings.deniesFiles || !kindsReadBy(profile, 'services')[0]?.namesFiles ? 'No' : 'Yes',
     ];
   };
   const head = ['Preset', 'ServiceAccount', 'Selects monitors', 'In namespaces', 'Can discover', 'Sends its own token'];

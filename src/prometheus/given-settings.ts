@@ -61,5 +61,6 @@ function isKept(field: Setting, asked: unknown, kept: unknown): boolean {
   if (field === 'interval' || field === 'timeout') return parseDuration(`${asked}`) === parseDuration(`${kept}`);
   if (typeof asked !== 'object' || !asked) return asked === kept;
   // Kinds spell a port, a rule or a Secret in ways of their own, so those need only be there.
-  return !Object.keys(asked).length || (field === 'params' ? isDeepStrictEqual(asked, kept) : kept !== undefined);
+  const isSpeltAlike = field === 'params' || field === 'namespaces';
+  return !Object.keys(asked).length || (isSpeltAlike ? isDeepStrictEqual(asked, kept) : kept !== undefined);
 }

@@ -11,7 +11,7 @@ test('every rule has examples that raise it and examples that do not', () => {
     .flatMap((name) => [...readFileSync(new URL(name, folder), 'utf8').matchAll(/^testRule\('([^']+)'/gm)])
     .map(([, id]) => id);
   // Only a file can be ambiguous, so ambiguity.test.ts cannot go through checkManifests.
-  expect([...tested, 'ambiguous-field'].sort()).toEqual(ids.toSorted());
+  expect([...new Set(tested), 'ambiguous-field'].sort()).toEqual(ids.toSorted());
 });
 
 test('ids are distinct, and fit in the name of a suppression', () => {

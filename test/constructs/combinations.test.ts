@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import {
   Collector,
   checkManifests,
+  MetricsAuth,
   MetricsFlags,
   MetricsNetworkPolicy,
   MetricsTarget,
@@ -11,7 +12,20 @@ import {
   ScrapeVia,
 } from 'cdk8s-scrape';
 import { describe, expect, test } from 'vitest';
-import { add, controllerIn, foreignDeployment, KPS, newChart, synth } from './support';
+import { PRESET_NAMES } from '../../src/collectors/presets';
+import {
+  AZURE,
+  add,
+  CHART,
+  controllerIn,
+  foreignDeployment,
+  GOOGLE,
+  KPS,
+  newChart,
+  OTEL,
+  synth,
+  VICTORIA,
+} from './support';
 
 /** Self-signed for ctl-metrics.ops.svc. Its key was not kept. */
 const PEM = readFileSync(new URL('certificate.pem', import.meta.url), 'utf8');
@@ -21,6 +35,12 @@ const COLLECTORS = {
   kubePrometheusStack: KPS,
   openShiftPlatform: Collector.openShiftPlatform(),
   openShiftUserWorkload: Collector.openShiftUserWorkload(),
+  rancher: Collector.rancher(),
+  openTelemetry: OTEL,
+  victoriaMetrics: VICTORIA,
+  googleManaged: GOOGLE,
+  azureManaged: AZURE,
+  prometheusChart: CHART,
   alloy: Collector.alloy({ namespace: 'alloy' }),
   custom: Collector.custom({ namespace: 'obs', serviceAccountName: 'p', monitorLabels: { a: 'b' } }),
 };
@@ -82,30 +102,61 @@ function build({ collector, tls, dialect, via, workload }) {
   return synth(chart);
 }
 
+/** The way out that a combination throws with, if it does. */
+function refusalOf({ collector, dialect, tls }, isSecure) {
+  if (cannotServe(dialect, tls)) return /cannot serve .*; use .*\(secure: (true|false)/;
+  if (collector === 'prometheusChart' && isSecure)
+    return /cannot hold (a token|TLS settings|this CA); serve plain HTTP/;
+  return collector === 'googleManaged' && tls === 'serviceCa'
+    ? /cannot hold this CA; .* use MetricsTls.certManager/
+    : undefined;
+}
+
+function expectedFindings({ collector, dialect }, isVerified) {
+  if (dialect !== 'kueue') return [];
+  return [
+    ...(['openShiftUserWorkload', 'googleManaged'].includes(collector) ? ['namespace-overwritten'] : []),
+    ...(isVerified ? ['webhook-certificate-missing'] : []),
+  ];
+}
+
+function expectScraped(combination, { secure, auth }) {
+  const { collector, tls, via } = combination;
+  const label = JSON.stringify(combination);
+  const { objects, report } = build(combination);
+  // The one step that the manual leaves to an admin.
+  const needsMtls = collector === 'openTelemetry' && via === ScrapeVia.POD && auth === MetricsAuth.TOKEN;
+  const unknowns = needsMtls ? [{ hop: 'auth', settle: expect.stringContaining('mtls.enabled') }] : [];
+  for (const { scrapes } of [report, checkManifests(objects, { complete: true })]) {
+    expect(scrapes, label).toMatchObject([
+      { collector: COLLECTORS[collector].id, verdict: needsMtls ? 'unknown' : 'up', unknowns },
+    ]);
+  }
+  const isVerified = !['default', 'plain', 'unverified'].includes(tls);
+  expect(report.findings.map(({ rule }) => rule).sort(), label).toEqual(expectedFindings(combination, isVerified));
+  expect(JSON.stringify(objects).includes('"insecureSkipVerify":true'), label).toBe(secure && !isVerified);
+}
+
+test('every preset is among the collectors', () => {
+  expect(
+    Object.values(COLLECTORS)
+      .map(({ _descriptor }) => _descriptor.preset)
+      .sort(),
+  ).toEqual(PRESET_NAMES.toSorted());
+});
+
 describe.each(Object.keys(DIALECTS))('%s', (dialect) => {
   test.each(Object.keys(TLS))('with TLS %s, for every collector, monitor kind and origin', (tls) => {
+    const metrics = cannotServe(dialect, tls)
+      ? {}
+      : controllerIn(newChart(), { flags: DIALECTS[dialect], ...TLS[tls] }).metrics;
     for (const collector of Object.keys(COLLECTORS)) {
       for (const via of Object.values(ScrapeVia)) {
         for (const workload of Object.keys(WORKLOADS)) {
           const combination = { collector, tls, dialect, via, workload };
-          const label = JSON.stringify(combination);
-          if (cannotServe(dialect, tls)) {
-            expect(() => build(combination), label).toThrow(/cannot serve .*; use .*\(secure: (true|false)/);
-            continue;
-          }
-          const { objects, endpoint, report } = build(combination);
-          for (const { scrapes } of [report, checkManifests(objects, { complete: true })]) {
-            expect(scrapes, label).toMatchObject([{ verdict: 'up', unknowns: [] }]);
-          }
-          const isVerified = !['default', 'plain', 'unverified'].includes(tls);
-          const kueueWarnings = [
-            ...(collector === 'openShiftUserWorkload' ? ['namespace-overwritten'] : []),
-            ...(isVerified ? ['webhook-certificate-missing'] : []),
-          ];
-          expect(report.findings.map(({ rule }) => rule).sort(), label).toEqual(
-            dialect === 'kueue' ? kueueWarnings : [],
-          );
-          expect(!!endpoint.tlsConfig?.insecureSkipVerify, label).toBe(endpoint.scheme === 'https' && !isVerified);
+          const refusal = refusalOf(combination, metrics.secure);
+          if (refusal) expect(() => build(combination), JSON.stringify(combination)).toThrow(refusal);
+          else expectScraped(combination, metrics);
         }
       }
     }

@@ -3,6 +3,11 @@ import { Collector, ControllerDeployment, checkManifests, Scrape } from 'cdk8s-s
 import { afterEach, beforeEach, vi } from 'vitest';
 
 export const KPS = Collector.kubePrometheusStack({ release: 'kps', namespace: 'monitoring' });
+export const GOOGLE = Collector.googleManaged();
+export const AZURE = Collector.azureManaged();
+export const VICTORIA = Collector.victoriaMetrics({ release: 'vm', namespace: 'vm' });
+export const OTEL = Collector.openTelemetry({ name: 'otel', namespace: 'otel' });
+export const CHART = Collector.prometheusChart({ release: 'obs', namespace: 'obs' });
 export const TOKEN_FILE = '/var/run/secrets/kubernetes.io/serviceaccount/token';
 
 /** What the check at synthesis has written to standard error during this test. */

@@ -6,6 +6,7 @@ import { describe, expect, test } from 'vitest';
 import { FILE, generate } from '../../scripts/monitor-fields';
 import { PRESETS } from '../../src/collectors/presets';
 import { SCRAPE_KINDS } from '../../src/kinds';
+import { lostSettings } from '../../src/prometheus/given-settings';
 import { pathTo } from '../../src/prometheus/located-job';
 import { valueAt } from '../../src/util/path';
 import { conform } from '../../src/util/shape';
@@ -17,11 +18,15 @@ const stored = fc.record({ store: fc.constantFrom('Secret', 'ConfigMap'), name: 
 const file = fc.record({ file: fc.constant('/a/b') });
 const rules = fc.array(fc.record({ action: fc.constant('keep'), regex: word }), { maxLength: 2 });
 
-function endpointsOf({ via, namesFiles }) {
+function endpointsOf({ via, namesFiles, takesPortNumber, isAnnotations }) {
   const orFile = (source) => (namesFiles ? fc.oneof(source, file) : source);
-  const container = fc.record({ container: fc.oneof(word, fc.integer({ min: 1, max: 65535 })) });
-  const endpoint = some({
-    port: via === 'pods' ? container : fc.oneof(container, fc.record({ service: word })),
+  const number = fc.integer({ min: 1, max: 65535 });
+  const ports = [
+    fc.record(takesPortNumber ? { number } : { container: number }),
+    ...(isAnnotations ? [] : [fc.record({ container: word })]),
+    ...(via === 'pods' || isAnnotations ? [] : [fc.record({ service: word })]),
+  ];
+  const options = some({
     path: fc.constant('/m'),
     scheme: fc.constantFrom('http', 'https'),
     interval: fc.constant('1m'),
@@ -37,7 +42,8 @@ function endpointsOf({ via, namesFiles }) {
       fc.record({ type: fc.constant('oauth2'), tokenUrl: word, clientId: stored, secret }),
     ),
   });
-  return fc.array(endpoint, { maxLength: 3 });
+  const endpoint = fc.tuple(fc.oneof(...ports), options).map(([port, given]) => ({ port, ...given }));
+  return fc.array(endpoint, { minLength: 1, maxLength: 3 });
 }
 
 function jobsOf(kind) {
@@ -55,27 +61,50 @@ function jobsOf(kind) {
   }));
 }
 
+/** The job without the settings that the constructs would throw on, and those that say what is usual anyway. */
+function heldOf(kind, job, read) {
+  const lost = lostSettings(job, read);
+  if (!kind.waysOut) expect(lost).toEqual([]);
+  const held = (part, kept, endpoint, prefix = '') => {
+    const isLost = (field) => lost.some((one) => one.field === prefix + field && one.endpoint === endpoint);
+    const isIdle = (field, value) =>
+      kind.waysOut && kept?.[field] === undefined && (typeof value === 'boolean' || value === 0 || value.length === 0);
+    return Object.fromEntries(Object.entries(part).filter(([field, value]) => !isLost(field) && !isIdle(field, value)));
+  };
+  const endpoints = read.endpoints.map((kept, i) => {
+    const { tls, ...others } = job.endpoints[i];
+    return { ...held(others, kept, i), ...(kept.tls && { tls: held(tls, kept.tls, i, 'tls.') }) };
+  });
+  const { selector, ...discovery } = held(job.discovery, read.discovery);
+  return { ...held(job, read), discovery: kind.isAnnotations ? discovery : { ...discovery, selector }, endpoints };
+}
+
 describe.each(SCRAPE_KINDS)('$id', (kind) => {
   const eachJob = (assert) =>
     fc.assert(
       fc.property(jobsOf(kind), (job) => {
         const manifest = kind.write(job);
         const { value: body, defects } = conform(manifest, kind.shape, true);
-        assert({ job, manifest, defects, read: kind.read({ namespace: 'ns', name: 'n', body }) });
+        const read = kind.read({ namespace: 'ns', name: 'n', body });
+        assert({ job: heldOf(kind, job, read[0]), manifest, defects, read });
       }),
       { seed: 1, numRuns: 150 },
     );
 
-  test('writes what its schema takes, and reads the same job back', () => {
+  test('writes what its schema takes, and reads back all that it does not own up to losing', () => {
     eachJob(({ job, defects, read }) => {
       expect(defects).toEqual([]);
       expect(read).toMatchObject([job]);
     });
   });
 
+  // These two kinds imply some settings, which then stand nowhere.
+  if (kind.isAnnotations || kind.isClusterScoped) return;
   test('knows where each setting of a job stands', () => {
     eachJob(({ job, manifest, read: [read] }) => {
-      const isThere = (part, field) => valueAt(manifest, pathTo(part, field)) !== undefined;
+      // Some kinds imply a switch, or hold one for all their endpoints.
+      const isImplied = (part, field) => kind.waysOut && typeof (part[field] ?? part.discovery?.[field]) === 'boolean';
+      const isThere = (part, field) => isImplied(part, field) || valueAt(manifest, pathTo(part, field)) !== undefined;
       const {
         discovery: { via, ...discovery },
         ...settings

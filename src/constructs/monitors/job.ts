@@ -84,7 +84,8 @@ export function jobEndpointOf(where: IConstruct, options: PerEndpointOptions, co
 
 function portOf(where: IConstruct, { kind, endpoint: { port, pods }, service }: Connection): PortChoice {
   if (kind.isAnnotations) {
-    if (!pods.isPortUnknown) return { number: port };
+    // Someone else's Service cannot be annotated at all, which is the better thing to be told.
+    if (!pods.isPortUnknown || service?.isExternal) return { number: port };
     throw misuse(where, "annotations need the port's number, which is unknown; set port in the target's metrics");
   }
   if (service) return { service: service.portName };

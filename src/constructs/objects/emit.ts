@@ -22,10 +22,12 @@ export function emit(scope: Construct, id: string, manifest: Manifest): ApiObjec
 /** Refuses a second object of one name, which would overwrite the first when applied. */
 export function reserveName(object: ApiObject): void {
   const names = namesIn(object.chart);
-  const { kind, metadata } = object;
+  const { apiGroup, kind, metadata } = object;
   const first = names
     .get(object.name)
-    ?.findLast((one) => one.kind === kind && one.metadata.namespace === metadata.namespace);
+    ?.findLast(
+      (one) => one.kind === kind && one.apiGroup === apiGroup && one.metadata.namespace === metadata.namespace,
+    );
   if (first && isInTree(first)) {
     throw misuse(
       object.node.scope ?? object,

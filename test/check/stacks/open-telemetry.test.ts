@@ -1,0 +1,64 @@
+import { collectors, partial, plain, tokenSecret } from '../support/changes';
+import { subject } from '../support/setup';
+import { OTEL, otelObject, secretRole } from '../support/stacks';
+import { testRule } from '../support/test-rule';
+
+const selecting = (prometheusCR) => otelObject({ prometheusCR });
+const older = (prometheusCR) =>
+  otelObject({ prometheusCR }, { config: 'receivers: {}' }, { apiVersion: 'opentelemetry.io/v1alpha1' });
+const ALLOCATOR = subject('monitoring', 'prometheus');
+
+testRule('monitor-not-selected', {
+  down: {
+    'no selector': selecting({ serviceMonitorSelector: undefined }),
+    'no allocator': otelObject({ enabled: false }),
+    'an allocator that reads no monitors': selecting({ enabled: false }),
+    'a denied namespace': selecting({ denyNamespaces: ['shop'] }),
+    'a Deployment': otelObject({}, { mode: undefined }),
+    'no pipeline with the receiver': otelObject(
+      {},
+      { config: { service: { pipelines: { traces: { receivers: ['otlp'] } } } } },
+    ),
+    "the older version's plain map": older({ serviceMonitorSelector: { team: 'a' } }),
+    'the preset, where the object has no allocator': [collectors(OTEL), otelObject({ enabled: false })],
+  },
+  unknown: {
+    'a collector of traces beside a chart': [otelObject({ enabled: false }), partial],
+    'an allocator in another object': otelObject(
+      { enabled: false },
+      {},
+      { labels: { 'opentelemetry.io/target-allocator': 'a' } },
+    ),
+  },
+  up: {
+    'an empty selector': otelObject(),
+    'an allowed namespace': selecting({ allowNamespaces: ['shop'] }),
+    'no selector in the older version': older({ serviceMonitorSelector: undefined }),
+    'the preset': collectors(OTEL),
+  },
+});
+
+testRule('discovery-forbidden', {
+  down: {
+    "the rights are the collector's, not the allocator's": otelObject(
+      { serviceAccount: undefined },
+      { serviceAccount: 'prometheus' },
+    ),
+  },
+  up: { "they are the allocator's": otelObject() },
+});
+
+testRule('secret-masked', {
+  down: { 'a token in a Secret, and no mTLS': [otelObject(), tokenSecret, secretRole(ALLOCATOR)] },
+  unknown: { 'the preset does not say': [collectors(OTEL), tokenSecret] },
+  up: {
+    mTLS: [otelObject({ mtls: { enabled: true } }), tokenSecret, secretRole(ALLOCATOR)],
+    allowInsecureAuthSecrets: [otelObject({ allowInsecureAuthSecrets: true }), tokenSecret, secretRole(ALLOCATOR)],
+    'a server that asks for none': [otelObject(), plain, tokenSecret, secretRole(ALLOCATOR)],
+  },
+});
+
+testRule('secret-forbidden', {
+  down: { 'an allocator with no right to it': [otelObject({ mtls: { enabled: true } }), tokenSecret] },
+  up: { 'no Secret': otelObject() },
+});
