@@ -32,6 +32,8 @@ if [ "${1-}" = --e2e ]; then
   for program in {node,apache,bind,elasticsearch,haproxy,mysqld,postgres,process,redis}-exporter pushgateway; do
     from_debian "prometheus-$program" "prometheus-$program"
   done
+  from_debian victoria-metrics vmagent
+  from_debian victoria-metrics victoria-metrics
 else
   # conda-forge's prometheus has no promtool.
   from_debian prometheus promtool

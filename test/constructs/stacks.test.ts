@@ -1,4 +1,4 @@
-import { Duration, Size } from 'cdk8s';
+import { Duration } from 'cdk8s';
 import { Group } from 'cdk8s-plus-28';
 import {
   Collector,
@@ -12,14 +12,12 @@ import {
   Scrape,
   ScrapeAlerts,
   ScrapeCredentials,
-  ScrapeProtocol,
   ScrapeVia,
-  SelectorMechanism,
-  ServiceDiscoveryRole,
   ServiceMonitor,
   TenantMonitor,
 } from 'cdk8s-scrape';
 import { describe, expect, test } from 'vitest';
+import { EVERY_OPTION } from './every-option';
 import {
   AZURE,
   CHART,
@@ -117,50 +115,13 @@ test.each([
 });
 
 describe('no option is dropped in silence', () => {
-  const rule = [{ action: RelabelAction.DROP, sourceLabels: ['a'], regex: 'x_y' }];
-  const OPTIONS = {
-    interval: Duration.seconds(17),
-    timeout: Duration.seconds(7),
-    honorLabels: true,
-    honorTimestamps: false,
-    trackTimestampsStaleness: true,
-    relabelings: rule,
-    metricRelabelings: rule,
-    params: { a: ['b', 'c'] },
-    filterRunning: false,
-    followRedirects: false,
-    enableHttp2: false,
-    proxyUrl: 'http://proxy',
-    proxyFromEnvironment: true,
-    jobLabel: 'app',
-    targetLabels: ['app'],
-    podTargetLabels: ['app'],
-    attachNodeMetadata: true,
-    scrapeClass: 'a',
-    sampleLimit: 5000,
-    targetLimit: 50,
-    labelLimit: 50,
-    labelNameLengthLimit: 500,
-    labelValueLengthLimit: 500,
-    keepDroppedTargets: 5,
-    bodySizeLimit: Size.mebibytes(1),
-    scrapeProtocols: [ScrapeProtocol.PROMETHEUS_PROTO],
-    fallbackScrapeProtocol: ScrapeProtocol.PROMETHEUS_PROTO,
-    scrapeNativeHistograms: true,
-    scrapeClassicHistograms: true,
-    convertClassicHistogramsToNHCB: true,
-    nativeHistogramBucketLimit: 5,
-    nativeHistogramMinBucketFactor: 1.5,
-    selectorMechanism: SelectorMechanism.ROLE_SELECTOR,
-    serviceDiscoveryRole: ServiceDiscoveryRole.ENDPOINT_SLICE,
-  };
   const yamlOf = (collector, options) => JSON.stringify(on(collector, options, PLAIN).chart.toJson());
 
   test.each([GOOGLE, AZURE, VICTORIA, OTEL, CHART])(
     '$id writes each, or throws with its name and a way out',
     (collector) => {
       const usual = yamlOf(collector, {});
-      for (const [key, value] of Object.entries(OPTIONS)) {
+      for (const [key, value] of Object.entries(EVERY_OPTION)) {
         // The chart's jobs honour labels whatever is written.
         if (collector === CHART && key === 'honorLabels') continue;
         let written: string;

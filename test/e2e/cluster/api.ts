@@ -8,6 +8,7 @@ const GROUPS = {
   'apis/rbac.authorization.k8s.io/v1': ['roles', 'rolebindings', 'clusterroles', 'clusterrolebindings'],
   'apis/cert-manager.io/v1': ['certificates', 'issuers', 'clusterissuers'],
   'apis/monitoring.coreos.com/v1': ['prometheuses', 'servicemonitors', 'podmonitors', 'prometheusrules'],
+  'apis/operator.victoriametrics.com/v1beta1': ['vmagents', 'vmservicescrapes', 'vmpodscrapes'],
 };
 
 export const encode = (files) => Object.fromEntries(Object.entries(files).map(([key, text]) => [key, btoa(text)]));

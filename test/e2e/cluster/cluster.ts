@@ -3,6 +3,7 @@ import { certManager } from '../stand-ins/cert-manager';
 import { Kubelet } from '../stand-ins/kubelet';
 import { operate } from '../stand-ins/operator';
 import { serviceCa } from '../stand-ins/service-ca';
+import { operateVmAgents } from '../stand-ins/vm-operator';
 import { idOf } from './api';
 import { startControlPlane } from './control-plane';
 import { installCrds } from './crds';
@@ -20,6 +21,12 @@ function isRolledOut({ kind, metadata, spec, status }) {
 
 class Cluster {
   kinds = new Set();
+  /** The ids of collectors that run as plain workloads. */
+  unoperated = [];
+
+  constructor({ withVendors = false }) {
+    this.withVendors = withVendors;
+  }
 
   async start() {
     const network = createNetwork();
@@ -28,7 +35,7 @@ class Cluster {
     this.kubectl = this.controlPlane.kubectl;
     this.kubelet = new Kubelet(this.api, network);
     this.issuers = [certManager(this.api), serviceCa(this.api)];
-    await installCrds(this.api);
+    await installCrds(this.api, this.withVendors);
     await this.kubelet.register();
     this.controlPlane.startControllers();
   }
@@ -59,7 +66,11 @@ class Cluster {
   async settle() {
     await this.rollOut();
     this.settledAt = new Date();
-    this.configs = await operate(this.api);
+    this.configs = {
+      ...(await operate(this.api)),
+      ...(this.withVendors && (await operateVmAgents(this.api))),
+      ...Object.fromEntries(this.unoperated.map((id) => [id, { rejected: {} }])),
+    };
     await this.rollOut();
   }
 
@@ -83,8 +94,8 @@ class Cluster {
 }
 
 /** A cluster that lives as long as the calling test file. */
-export function useCluster() {
-  const cluster = new Cluster();
+export function useCluster(options = {}) {
+  const cluster = new Cluster(options);
   beforeAll(() => cluster.start());
   afterAll(() => cluster.stop());
   return cluster;

@@ -4,23 +4,31 @@ import { until } from './until';
 
 const PATH = '/apis/apiextensions.k8s.io/v1/customresourcedefinitions';
 
-/** The library never writes a Prometheus, so it has no schema for one. */
-const schema = { openAPIV3Schema: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true } };
-const PROMETHEUS = {
-  metadata: { name: 'prometheuses.monitoring.coreos.com' },
-  spec: {
-    group: 'monitoring.coreos.com',
-    scope: 'Namespaced',
-    names: { kind: 'Prometheus', plural: 'prometheuses' },
-    versions: [{ name: 'v1', served: true, storage: true, schema }],
-  },
-};
+/** The library never writes a collector's own object, so it has no schema for one. */
+function schemaless(group, version, kind, plural) {
+  const schema = { openAPIV3Schema: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true } };
+  const versions = [{ name: version, served: true, storage: true, schema }];
+  return {
+    metadata: { name: `${plural}.${group}` },
+    spec: { group, scope: 'Namespaced', names: { kind, plural }, versions },
+  };
+}
+
+const crdsIn = (dir) => (dir ? yamlFiles(dir).flatMap((name) => readObjects(`${dir}/${name}`)) : []);
+
+/** Those of Google, Azure and VictoriaMetrics, if they lie beside the checkout. */
+export const vendorCrds = () => crdsIn(shared('stacks/crds'));
 
 /** Installs our trimmed CRDs, or the real one for each kind that has one beside the checkout. */
-export async function installCrds(api) {
-  const dirs = [`${ROOT}/crds`, shared('crds')].filter(Boolean);
-  const found = dirs.flatMap((dir) => yamlFiles(dir).flatMap((name) => readObjects(`${dir}/${name}`)));
-  const crds = [...new Map([PROMETHEUS, ...found].map((crd) => [crd.metadata.name, crd])).values()];
+export async function installCrds(api, withVendors) {
+  const found = [
+    schemaless('monitoring.coreos.com', 'v1', 'Prometheus', 'prometheuses'),
+    ...[`${ROOT}/crds`, shared('crds')].flatMap(crdsIn),
+    ...(withVendors
+      ? [schemaless('operator.victoriametrics.com', 'v1beta1', 'VMAgent', 'vmagents'), ...vendorCrds()]
+      : []),
+  ];
+  const crds = [...new Map(found.map((crd) => [crd.metadata.name, crd])).values()];
   for (const crd of crds) await api.send('POST', PATH, crd);
   for (const { spec } of crds) {
     await until(async () => {

@@ -7,21 +7,27 @@ function workloadOf({ metadata: { namespace, ownerReferences, labels } }) {
   return `Deployment/${namespace}/${name.slice(0, -labels['pod-template-hash'].length - 1)}`;
 }
 
+/** A job is named after its monitor's endpoint, unless it is one for all annotations. */
+function askerOf(job, { namespace, service }, workload) {
+  const [, monitor, endpoint] = /^(.*)\/(\d+)$/.exec(job) ?? [];
+  if (monitor) return { monitor: monitor[0].toUpperCase() + monitor.slice(1), endpoint: Number(endpoint) };
+  return { monitor: service ? `Service/${namespace}/${service}` : workload, endpoint: 0 };
+}
+
 /** Every target of every Prometheus, in the terms of the checker's report. */
 export async function observe(cluster) {
   const pods = await cluster.api.list('pods');
   const targets = [];
   for (const collector of Object.keys(cluster.configs)) {
     const { activeTargets } = await cluster.prometheus(collector).targets();
-    for (const { scrapePool, scrapeUrl, health, lastScrape, lastError } of activeTargets) {
-      const [, monitor, endpoint] = /^(.*)\/(\d+)$/.exec(scrapePool);
+    for (const { discoveredLabels, scrapeUrl, labels, health, lastScrape, lastError } of activeTargets) {
       const [, scheme, address, port, path] = /^(\w+):\/\/(.*?):(\d+)([^?]*)/.exec(scrapeUrl);
       const pod = pods.find(({ status }) => status.podIP === address);
+      const workload = pod ? workloadOf(pod) : 'a pod that is gone';
       targets.push({
         collector,
-        monitor: monitor[0].toUpperCase() + monitor.slice(1),
-        endpoint: Number(endpoint),
-        workload: pod ? workloadOf(pod) : 'a pod that is gone',
+        ...askerOf(discoveredLabels.job, labels, workload),
+        workload,
         scheme,
         port: Number(port),
         path,

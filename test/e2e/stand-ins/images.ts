@@ -16,6 +16,8 @@ const standIn = (name) => () => [
 /** By the last part of the image's name. The dialect annotation is never read, so a wrong one shows. */
 const PROGRAMS = {
   prometheus: real('conda/bin/prometheus'),
+  vmagent: real('bin/vmagent'),
+  'victoria-metrics': real('bin/victoria-metrics'),
   'kube-scheduler': real('conda/bin/kube-scheduler'),
   ...Object.fromEntries(Object.keys(EXPORTERS).map((name) => [name, real(`bin/prometheus-${name}`)])),
   controller: standIn('kubebuilder'),

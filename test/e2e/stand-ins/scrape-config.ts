@@ -80,10 +80,12 @@ function connection(monitor, { tlsConfig, authorization, basicAuth, oauth2 }, ob
   };
 }
 
-function jobsOf(prometheus, monitor, objects, files) {
-  const { endpoints, podMetricsEndpoints, sampleLimit, labelLimit, ...others } = monitor.spec;
+export function jobsOf(prometheus, monitor, objects, files) {
+  const { endpoints, podMetricsEndpoints, serviceDiscoveryRole, sampleLimit, labelLimit, ...others } = monitor.spec;
   refuseOthers(monitor, others, ['selector', 'namespaceSelector', 'jobLabel', 'targetLabels', 'podTargetLabels']);
-  const role = endpoints ? (prometheus.spec.serviceDiscoveryRole ?? 'Endpoints').toLowerCase() : 'pod';
+  const role = endpoints
+    ? (serviceDiscoveryRole ?? prometheus.spec.serviceDiscoveryRole ?? 'Endpoints').toLowerCase()
+    : 'pod';
   return (endpoints ?? podMetricsEndpoints).map((endpoint, index) => {
     const { honorLabels = false, interval, scrapeTimeout, path, scheme, params, bearerTokenFile, ...rest } = endpoint;
     refuseOthers(monitor, rest, [
