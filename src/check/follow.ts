@@ -13,7 +13,7 @@ import { type Drop, relabel, type Survivor } from './hops/relabel';
 import { select } from './hops/select';
 import { tls, tlsFiles } from './hops/tls';
 import type { Listener } from './listeners/listener';
-import { leadsToProxy, meshPassage } from './meshes';
+import { leadsToProxy, mergedByProxy, meshPassage } from './meshes';
 import { assuming, type Outcome, suspect, worst } from './outcome';
 import type { Hop } from './report/report';
 import type { PodTarget, ScrapeContext, Target } from './scrape-context';
@@ -76,6 +76,8 @@ function followTarget(scrape: ScrapeContext, { target, outcome, isFollowable }: 
   const pod = target as PodTarget;
   const step = (hop: Hop, result: Outcome): Step => [hop, unlessTooOld(scrape, hop, result)];
 
+  const merged = mergedByProxy(scrape, pod);
+  if (merged) return { target, steps: [...steps, step('network', merged)] };
   const ofProxy = leadsToProxy(scrape, pod);
   const passage = ofProxy ? undefined : meshPassage(scrape, pod);
   const policed = network(scrape, pod);
@@ -85,13 +87,17 @@ function followTarget(scrape: ScrapeContext, { target, outcome, isFollowable }: 
   const { outcome: listening, listener } = listen(scrape, pod);
   steps.push(step('listen', listening));
   if (hasFailed(steps)) return { target, listener, steps };
+  const later = connectionSteps(scrape, pod, passage?.endsTls ? undefined : listener);
+  return { target, listener, steps: [...steps, ...later] };
+}
 
-  // A file that the collector lacks fails the scrape, whatever listens.
-  const server = passage?.endsTls ? undefined : listener;
+/** A file that the collector lacks fails the scrape, whatever listens. */
+function connectionSteps(scrape: ScrapeContext, pod: PodTarget, server: Listener | undefined): Step[] {
   const handshake = server ? tls(scrape, pod, server) : tlsFiles(scrape);
-  if (server || handshake.status === 'fail') steps.push(step('tls', handshake));
-  if (server && !hasFailed(steps)) steps.push(step('auth', auth(scrape, pod, server)));
-  return { target, listener, steps };
+  if (!server && handshake.status !== 'fail') return [];
+  const steps: Step[] = [['tls', unlessTooOld(scrape, 'tls', handshake)]];
+  if (server && !hasFailed(steps)) steps.push(['auth', unlessTooOld(scrape, 'auth', auth(scrape, pod, server))]);
+  return steps;
 }
 
 function unlessTooOld(scrape: ScrapeContext, hop: Hop, outcome: Outcome): Outcome {

@@ -20,7 +20,9 @@ Options:
   -v, --version
 
 SPEC is PRESET, PRESET:key=value,... or JSON. The presets are
-  ${PRESET_NAMES.join(', ')}
+${PRESET_NAMES.join(', ')
+  .replace(/(.{1,90})(?: |$)/g, '  $1\n')
+  .trimEnd()}
 
 Exit status: 0, or 1 when --fail-on is met, or 2 for unreadable input or a wrong call.
 

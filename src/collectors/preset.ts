@@ -1,4 +1,5 @@
 import { stringMap, strings } from '../kube/core-shapes';
+import type { Account } from '../kube/rbac';
 import { DURATION } from '../prometheus/duration';
 import type { Shaped } from '../util/shape';
 import type { CollectorProfile } from './profile';
@@ -34,6 +35,8 @@ export interface Preset {
   readonly optional?: readonly (keyof Descriptor)[];
   /** Options that have no effect, and are taken because stored annotations and commands may hold them. */
   readonly unused?: readonly (keyof Descriptor)[];
+  /** For a stack that a cloud provider runs: the accounts that give it away. */
+  readonly managedAccounts?: readonly Account[];
   build(options: Descriptor): Omit<CollectorProfile, 'id'>;
 }
 

@@ -1,5 +1,6 @@
 /** The presets, and the way from a descriptor to its profile. */
 
+import { isDeepStrictEqual } from 'node:util';
 import { DNS_LABEL, DNS_SUBDOMAIN, LABEL_KEY, LABEL_VALUE, objectId } from '../kube/names';
 import { showPath } from '../util/path';
 import { conform } from '../util/shape';
@@ -48,6 +49,12 @@ export function profileOf(input: unknown): CollectorProfile {
   if (fault) throw new Error(`collector ${preset.name}: ${fault}`);
   const profile = preset.build(options);
   return { ...profile, id: objectId(profile.kind, profile.account.namespace, profile.name) };
+}
+
+/** The managed stack that a collector which is described by hand really is, going by its account. */
+export function managedPresetOf({ isCustom, account }: CollectorProfile): Preset | undefined {
+  if (!isCustom) return undefined;
+  return PRESETS.find(({ managedAccounts }) => managedAccounts?.some((one) => isDeepStrictEqual(one, account)));
 }
 
 function extraOption({ required = [], optional = [], unused = [] }: Preset, input: object): string | undefined {

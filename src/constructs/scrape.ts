@@ -117,7 +117,9 @@ export class Scrape extends Construct {
       this.service = props.service ?? new MetricsService(this, 'Service', { target, metadata: props.serviceMetadata });
     }
     this.monitors = choices.map(({ kind, collectors }, i) => {
-      const options = extended(props, { collectors, credentials: credentials[i], metadata: props.monitorMetadata });
+      // Annotations make no object, so beside a monitor the metadata is for that one alone.
+      const metadata = kind.isAnnotations && choices.length > 1 ? undefined : props.monitorMetadata;
+      const options = extended(props, { collectors, credentials: credentials[i], metadata });
       return this.addMonitor(i ? furtherMonitorId(kind) : 'Monitor', kind, options);
     });
     this.monitor = this.monitors[0] as Monitor;

@@ -20,8 +20,10 @@ import { describe, expect, test } from 'vitest';
 import { EVERY_OPTION } from './every-option';
 import {
   AZURE,
+  add,
   CHART,
   controllerIn,
+  foreignDeployment,
   GOOGLE,
   KPS,
   METRICS_PORT,
@@ -69,6 +71,11 @@ describe('mixed collectors', () => {
       KPS.serviceAccountName,
       'ctl-metrics-reader',
     ]);
+  });
+
+  test('may have metadata for their monitor beside annotations', () => {
+    const { one, verdicts } = synth(on([CHART, KPS], { monitorMetadata: { name: 'ours' } }, PLAIN).chart);
+    expect([one('ServiceMonitor').metadata.name, verdicts]).toEqual(['ours', ['up', 'up']]);
   });
 
   test('all get a further endpoint', () => {
@@ -328,6 +335,18 @@ describe('annotations', () => {
     ],
   ])('throw on %s', (_, build, error) => {
     expect(build).toThrow(error);
+  });
+
+  test('throw where the pods ask for the same scrape already, and follow theirs where it is another', () => {
+    const scraped = (port) => {
+      const chart = newChart();
+      const manifest = foreignDeployment({ ports: [METRICS_PORT, { containerPort: 9091 }] });
+      manifest.spec.template.metadata.annotations = { ...ASKING, 'prometheus.io/port': port };
+      new Scrape(chart, 'scrape', { workload: add(chart, manifest), collectors: [CHART] });
+      return synth(chart).report.scrapes.map(({ monitor }) => monitor);
+    };
+    expect(() => scraped('9090')).toThrow(/stored twice; remove those/);
+    expect(scraped('9091')).toEqual(['Service/ops/theirs-metrics', 'Deployment/ops/theirs']);
   });
 
   test("throw on someone else's Service, and on one that is taken", () => {

@@ -34,7 +34,8 @@ test("only the factories spell out a program's name, or a flag of its own", () =
     ),
   ]);
   const others = outside.filter(({ path }) => path !== FACTORIES);
-  expect(pathsMatching(others, new RegExp(`['"\`](--)?(${words.join('|')})['"\`=]`))).toEqual([]);
+  // An operator also puts its name in a label of the pods that it makes.
+  expect(pathsMatching(others, new RegExp(`(?<!managed-by': )['"\`](--)?(${words.join('|')})['"\`=]`))).toEqual([]);
 });
 
 test('programs import nothing from the checker, the constructs or cdk8s', () => {

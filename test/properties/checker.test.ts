@@ -25,6 +25,7 @@ import {
   workloadKind,
 } from '../check/support/changes';
 import { type Change, check, errors, type Loose, setUp, verdicts } from '../check/support/setup';
+import * as stacks from '../check/support/stacks';
 
 const RUNS = { seed: 20_251_225, numRuns: 400 };
 const oneOf = (changes: Record<string, Change>) => fc.constantFrom(...Object.entries(changes));
@@ -132,8 +133,8 @@ function fieldsOf(value: Loose): [Loose, string][] {
   return Object.keys(value).flatMap((key): [Loose, string][] => [[value, key], ...fieldsOf(value[key])]);
 }
 
-function expectSound(objects: unknown[], complete: boolean): void {
-  const report = checkManifests(objects, { complete });
+function expectSound(objects: unknown[], complete: boolean, collectors = []): void {
+  const report = checkManifests(objects, { complete, collectors });
   const blamed = report.findings.flatMap(({ severity, scrapes }) => (severity === 'error' ? scrapes : []));
   expect(verdicts(report).map((verdict) => verdict === 'down')).toEqual(
     report.scrapes.map((_, i) => blamed.includes(i)),
@@ -141,23 +142,48 @@ function expectSound(objects: unknown[], complete: boolean): void {
   expect(formatReport(report)).not.toMatch(/\[object |\bundefined\b/);
 }
 
-test('fields of any type give a report, in which the errors and the scrapes that are down agree', () => {
-  const junk = fc.oneof(
-    fc.constantFrom<unknown>(null, '', -1, 0, 1.5, 1e21, true, [], {}, [[]], [{}], 'constructor'),
-    fc.jsonValue({ maxDepth: 2 }),
-  );
-  const edits = fc.array(fc.tuple(fc.noBias(fc.nat()), junk), { minLength: 1, maxLength: 3 });
-  const property = fc.property(anyObjects, edits, fc.boolean(), (original, changes, complete) => {
-    const objects = structuredClone(original);
-    const fields = fieldsOf(objects);
-    for (const [position, value] of changes) {
-      const [holder, key] = fields[position % fields.length];
-      holder[key] = structuredClone(value);
-    }
-    expectSound(objects, complete);
-  });
-  fc.assert(property, { ...RUNS, numRuns: 1000 });
-});
+const dropping = [{ action: 'drop', sourceLabels: ['a'], regex: 'x_y' }];
+const onOtherStacks = fc
+  .constantFrom(
+    all(
+      stacks.onGoogle,
+      endpoint({ timeout: '5s', metricRelabeling: dropping }),
+      spec('monitor', { targetLabels: { fromPod: [{ from: 'a' }] } }),
+    ),
+    all(stacks.vmServiceScrape, stacks.vmAgent(), endpoint({ relabelConfigs: dropping, max_scrape_size: '1MB' })),
+    all(stacks.vmAgent(), tokenSecret),
+    all(stacks.otelObject({ prometheusCR: { denyNamespaces: ['a'], scrapeInterval: '1m' } }), tokenSecret),
+    all(
+      stacks.onChart,
+      stacks.annotatedPods({ path: '/a', param_b: 'c' }),
+      stacks.annotatedService({ scheme: 'http' }),
+    ),
+  )
+  .map((change) => JSON.parse(JSON.stringify(setUp(change).objects)));
+
+test.each([
+  ['the operator', anyObjects, []],
+  ['other stacks', onOtherStacks, [stacks.GOOGLE, stacks.CHART]],
+])(
+  'under %s, fields of any type give a report, in which the errors and the scrapes that are down agree',
+  (_, inputs, collectors) => {
+    const junk = fc.oneof(
+      fc.constantFrom<unknown>(null, '', -1, 0, 1.5, 1e21, true, [], {}, [[]], [{}], 'constructor'),
+      fc.jsonValue({ maxDepth: 2 }),
+    );
+    const edits = fc.array(fc.tuple(fc.noBias(fc.nat()), junk), { minLength: 1, maxLength: 3 });
+    const property = fc.property(inputs, edits, fc.boolean(), (original, changes, complete) => {
+      const objects = structuredClone(original);
+      const fields = fieldsOf(objects);
+      for (const [position, value] of changes) {
+        const [holder, key] = fields[position % fields.length];
+        holder[key] = structuredClone(value);
+      }
+      expectSound(objects, complete, collectors);
+    });
+    fc.assert(property, { ...RUNS, numRuns: 1000 });
+  },
+);
 
 test('any command line gives such a report', () => {
   const name = fc.constantFrom(

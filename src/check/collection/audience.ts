@@ -38,6 +38,7 @@ export class Collectors {
   private readonly watching = new Map<string, KnownCollector[]>();
   /** For each collector that an object's annotation names, those that it may stand for. */
   private readonly declared = new Map<Entry, KnownCollector[][]>();
+  private readonly annotationReaders = new Map<string, KnownCollector[]>();
   private readonly byProfile = new Map<string, KnownCollector[]>();
 
   constructor(
@@ -54,7 +55,7 @@ export class Collectors {
   audienceOf(job: InputJob): Audience {
     const maySelect = (collector: KnownCollector) => this.selects(collector, job) !== false;
     const watching = cached(this.watching, `${job.kind.id}/${job.source.namespace}`, () =>
-      this.everyone.filter((collector) => this.watchesNamespace(collector, job) !== false),
+      this.candidatesFor(job).filter((collector) => this.watchesNamespace(collector, job) !== false),
     );
     const byId = new Map(watching.filter(maySelect).map((collector) => [collector.id, collector]));
     for (const possible of this.declared.get(job.source) ?? []) {
@@ -62,6 +63,14 @@ export class Collectors {
       for (const collector of meant) byId.set(collector.id, collector);
     }
     return { collectors: [...byId.values()], everyone: this.everyone, isClosed: this.given.length > 0 };
+  }
+
+  /** A collector that one object is annotated for reads the annotations of all the others too. */
+  private candidatesFor({ kind }: InputJob): readonly KnownCollector[] {
+    if (!kind.isAnnotations) return this.everyone;
+    return cached(this.annotationReaders, kind.id, () =>
+      [...this.everyone, ...[...this.byProfile.values()].flat()].filter(({ reads }) => reads[kind.id]),
+    );
   }
 
   /** The collectors that an object's annotation says it was written for. */
@@ -148,8 +157,8 @@ function parseCollectors(annotation: string): CollectorProfile[] | Error {
 }
 
 /** Whether a collector of the input seems to be the preset's stack, under another release or in another namespace. */
-function resembles(preset: CollectorProfile, { kind, name, account, reads }: KnownCollector): boolean {
-  if (preset.isCustom || preset.kind !== kind) return false;
+function resembles(preset: CollectorProfile, { kind, name, account, reads, installation }: KnownCollector): boolean {
+  if (preset.isCustom || preset.kind !== kind || installation?.readsNothing) return false;
   const selectsRelease = Object.values(reads).some(({ objects }) => objects?.matchLabels?.release);
   const bothByRelease = selectsRelease && !!preset.monitorLabels?.release;
   return bothByRelease || name === preset.name || account.namespace === preset.account.namespace;

@@ -1,17 +1,15 @@
+import { managedPresetOf } from '../../collectors/presets';
 import { kindsReadBy } from '../../kinds';
 import { type ScrapeKind, showKind } from '../../kinds/kind';
-import { GROUP as OPERATOR_GROUP } from '../../kinds/operator/monitors';
 import { requirementsOf, showRequirements } from '../../kube/selector';
 import type { KnownCollector } from '../collection/known-collector';
-import { whyLeftOut } from '../collection/left-out';
 import type { InputJob } from '../model/jobs';
-import type { Place } from '../model/place';
-import { place } from '../model/place';
 import type { Outcome } from '../outcome';
-import { assuming, fail, lacking, PASS, SETTLE, suspect, unknown } from '../outcome';
+import { assuming, fail, PASS, SETTLE, suspect, unknown } from '../outcome';
 import { rules } from '../rules';
 import type { Problem } from '../rules/rule';
 import type { ScrapeContext } from '../scrape-context';
+import { labelsPlace, nobodySelects, whyNotSelected } from './unselected';
 
 const NO_DEFAULT_CLASS = 'the collector has no default scrape class that adds credentials, TLS settings or relabeling';
 
@@ -27,15 +25,26 @@ export function select(scrape: ScrapeContext): Outcome {
   if (idleReason) return unknown(`${collector.id} ${idleReason}`);
   const seen = index.operators.seesJobsIn(collector, job.source.namespace);
   if (seen.status !== 'pass') return seen;
-  if (collector.lookalike) {
-    return suspect(rules.collectorNotFound({ collector: collector.id, found: collector.lookalike.id }), at);
-  }
-  const assumptions = collector.entry ? [] : [`${collector.id} is installed as its preset describes`];
-  return assuming(isSelected ? PASS : dependsOnNamespace(job, collector), assumptions);
+  const mistaken = mistakenIdentity(job, collector);
+  if (mistaken) return suspect(mistaken, at);
+  return assuming(isSelected ? PASS : dependsOnNamespace(job, collector), assumptionsOn(job, collector));
 }
 
-function labelsPlace({ source }: InputJob): Place {
-  return place(source, 'metadata', 'labels');
+/** Signs that a preset does not describe the collector that is really there. */
+function mistakenIdentity({ kind }: InputJob, collector: KnownCollector): Problem | undefined {
+  const { id, lookalike } = collector;
+  if (lookalike) return rules.collectorNotFound({ collector: id, found: lookalike.id });
+  const managed = managedPresetOf(collector);
+  if (!managed) return undefined;
+  const wanted = showKind(kindsReadBy(managed.build({}), kind.via)[0] as ScrapeKind);
+  const text = `${id} has the ServiceAccount of the ${managed.name} collector, which reads ${wanted}, and not ${showKind(kind)}`;
+  return rules.monitorNotSelected({ text, fix: `use the preset ${managed.name} in place of custom` });
+}
+
+function assumptionsOn({ kind }: InputJob, { id, entry, settings: { reader } }: KnownCollector): string[] {
+  const assumptions = entry ? [] : [`${id} is installed as its preset describes`];
+  if (!reader?.convertsTo?.[kind.id]) return assumptions;
+  return [...assumptions, `the CRD of ${kind.id} is installed, and the operator of ${id} converts that kind`];
 }
 
 function dependsOnNamespace({ kind, source }: InputJob, { id, reads }: KnownCollector): Outcome {
@@ -45,53 +54,4 @@ function dependsOnNamespace({ kind, source }: InputJob, { id, reads }: KnownColl
   }
   const wanted = showRequirements(requirementsOf(namespaces));
   return unknown(`${id} needs namespace ${source.namespace} to have ${wanted}`, SETTLE.namespaceObject);
-}
-
-function nobodySelects(scrape: ScrapeContext): Outcome {
-  const { index, job, audience } = scrape;
-  const { isComplete } = index.cluster;
-  const { isClosed } = audience;
-  // Unless the user names it, a collector that reads no job at all was most likely never meant to.
-  const known = audience.everyone.filter((one) => isClosed || isComplete || !one.installation?.readsNothing);
-  const closest =
-    known.find((one) => index.collectors.watchesNamespace(one, job) !== false) ??
-    known.find(({ reads }) => reads[job.kind.id]) ??
-    known[0];
-  if (job.kind.hasManagedCollector && !isClosed) {
-    return unknown(
-      `a ${job.kind.id} is read by a cloud provider's collector, which no manifest describes`,
-      SETTLE.collector,
-    );
-  }
-  if (!closest) {
-    const problem = rules.monitorNotSelected({ text: 'no collector is in the input', fix: SETTLE.collector });
-    return { ...lacking(isComplete, problem, place(job.source)), settle: SETTLE.collector };
-  }
-  const problem = whyNotSelected(scrape, closest);
-  if (isSpare(scrape))
-    return unknown(`${problem.message}, and another monitor reaches the same pods`, SETTLE.collector);
-  return isComplete || isClosed
-    ? fail(problem, labelsPlace(job))
-    : suspect(problem, labelsPlace(job), SETTLE.collector);
-}
-
-/** Charts ship a vendor's kind beside the operator's monitor, for the clusters that run that vendor's stack. */
-function isSpare({ index, job, audience, reach: { workloads } }: ScrapeContext): boolean {
-  if (job.kind.group === OPERATOR_GROUP || audience.everyone.some(({ reads }) => reads[job.kind.id])) return false;
-  const isRead = (other: InputJob) =>
-    other.kind !== job.kind && index.collectors.audienceOf(other).collectors.length > 0;
-  return workloads.length > 0 && workloads.every(({ id }) => index.claims.claimantsOf(id).some(isRead));
-}
-
-function whyNotSelected({ index, job: { kind, source } }: ScrapeContext, collector: KnownCollector): Problem {
-  const { id, reads, installation } = collector;
-  const { readsNothing } = installation ?? {};
-  if (readsNothing) return rules.monitorNotSelected({ ...readsNothing, text: `${id} ${readsNothing.text}` });
-  const selection = reads[kind.id];
-  if (selection) return rules.monitorNotSelected(whyLeftOut(index.cluster, collector, selection, source, 'monitor'));
-  const wanted = showKind(kindsReadBy(collector, kind.via)[0] as ScrapeKind);
-  return rules.monitorNotSelected({
-    text: `${id} reads ${wanted}, and not ${showKind(kind)}`,
-    fix: `ask for this scrape with ${wanted}`,
-  });
 }

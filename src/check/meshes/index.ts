@@ -37,3 +37,10 @@ export function leadsToProxy({ index }: ScrapeContext, { route: { workload }, po
     proxyNames.test(`${port}`) && (covers(index.cluster, workload) ?? !podDeclares(workload, port));
   return MESHES.some(isProxy) ? FOR_PROXY : undefined;
 }
+
+/** Unknown for annotations that injection rewrites. That scrape passes the mesh's policies, and is up whatever the program does. */
+export function mergedByProxy({ index, job }: ScrapeContext, { route: { workload } }: PodTarget): Outcome | undefined {
+  if (!job.pods || !MESHES.some((mesh) => mesh.mergesMetrics?.(workload) && mesh.covers(index.cluster, workload)))
+    return undefined;
+  return unknown(`the mesh points the annotations of ${workload.id} at its proxy, which fetches the metrics itself`);
+}

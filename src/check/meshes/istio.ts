@@ -28,6 +28,7 @@ export const istio: Mesh = {
     return dataplane && dataplane === 'sidecar';
   },
   admit,
+  mergesMetrics: ({ annotations }) => own(annotations, 'prometheus.istio.io/merge-metrics') !== 'false',
 };
 
 function admit(scrape: ScrapeContext, target: PodTarget): Passage | undefined {

@@ -11,6 +11,8 @@ export interface Mesh {
   /** Whether the pod gets a proxy of this mesh. */
   covers(cluster: Cluster, workload: Workload): Maybe;
   /** Undefined where the mesh has no say in the scrape. */
+  /** Whether it points a covered pod's `prometheus.io` annotations at its proxy. */
+  mergesMetrics?(workload: Workload): boolean;
   admit(scrape: ScrapeContext, target: PodTarget): Passage | undefined;
 }
 

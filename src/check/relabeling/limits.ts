@@ -49,8 +49,7 @@ export function withinLimits(scrape: ScrapeContext, targets: readonly Target[]):
 /** A job's limit of 0 is no limit of its own, so the collector's applies. The collector's cap holds for both. */
 function limitOf(scrape: ScrapeContext, name: LimitName): Limit | undefined {
   const { job, endpoint, collector } = scrape;
-  const isOfEndpoint = (name === 'sampleLimit' || name === 'bodySizeLimit') && endpoint[name];
-  if (isOfEndpoint)
+  if ((name === 'sampleLimit' || name === 'bodySizeLimit') && limitValue(endpoint[name]) > 0)
     return { value: limitValue(endpoint[name]), field: fieldName(endpoint, name), at: endpointPlace(scrape, name) };
   const { usual, cap } = collector?.settings.limits?.[name] ?? {};
   if (!(job[name] || usual || cap) || isOlder(collector?.settings.version, 2, SINCE[name])) return undefined;

@@ -1,13 +1,16 @@
 import type { Preset } from '../preset';
 import { CLUSTER_RIGHTS, EVERY_OBJECT } from '../profile';
 
+const ACCOUNT = { namespace: 'kube-system', name: 'ama-metrics-serviceaccount' };
+
 /** Azure/prometheus-collector: otelcollector/deploy/addon-chart, and internal/docs/secret-restriction-changes.md. */
 export const azureManaged: Preset = {
   name: 'azure-managed',
+  managedAccounts: [ACCOUNT],
   build: () => ({
     kind: 'AzureManagedPrometheus',
     name: 'ama-metrics',
-    account: { namespace: 'kube-system', name: 'ama-metrics-serviceaccount' },
+    account: ACCOUNT,
     reads: {
       'ServiceMonitor.azmonitoring.coreos.com': EVERY_OBJECT,
       'PodMonitor.azmonitoring.coreos.com': EVERY_OBJECT,

@@ -11,14 +11,18 @@ export interface GoogleManagedOptions {
   readonly autopilot?: boolean;
 }
 
+const STANDARD = { namespace: 'gmp-system', name: 'collector' };
+const AUTOPILOT = { namespace: 'gke-gmp-system', name: 'collector' };
+
 /** GoogleCloudPlatform/prometheus-engine, manifests/operator.yaml. */
 export const googleManaged: Preset = {
   name: 'google-managed',
   optional: ['autopilot'],
+  managedAccounts: [STANDARD, AUTOPILOT],
   build: ({ autopilot }) => ({
     kind: 'GoogleManagedPrometheus',
     name: 'collector',
-    account: { namespace: autopilot ? 'gke-gmp-system' : 'gmp-system', name: 'collector' },
+    account: autopilot ? AUTOPILOT : STANDARD,
     reads: { PodMonitoring: EVERY_OBJECT, ClusterPodMonitoring: EVERY_OBJECT },
     rulerReads: EVERY_OBJECT,
     ruleKinds: ['Rules'],

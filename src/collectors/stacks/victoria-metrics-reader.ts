@@ -22,7 +22,9 @@ const OWN_ACTION = /^((keep|drop)_(if_equal|if_contains|metrics)|(replace|labelm
 export function objectionsOfAgent(job: LocatedJob, settings?: ScrapeSettings): Objection[] {
   return gather(job.endpoints, (endpoint) => {
     const flaw = credentialsFlaw(endpoint) ?? valueFlaw(endpoint) ?? ruleFlaws(endpoint, faultOfRule)[0];
-    return flaw ? [objectionTo(endpoint, 'skipped', flaw)] : shortenedTimeout(endpoint, settings);
+    return flaw
+      ? [objectionTo(endpoint, 'skipped', flaw)]
+      : [...oddDurations(endpoint), ...shortenedTimeout(endpoint, settings)];
   });
 }
 
@@ -53,6 +55,17 @@ function missingPart(rule: RelabelRule): string | undefined {
     return `action ${action} needs sourceLabels`;
   if (action.endsWith('equal') && rule.regex) return `action ${action} takes no regex`;
   return action === 'hashmod' && !rule.modulus ? 'action hashmod needs a modulus above 0' : undefined;
+}
+
+/** It also takes fractions and bare seconds. Its CRDs take any text. */
+function oddDurations(endpoint: LocatedEndpoint): Objection[] {
+  const fields = (['interval', 'timeout'] as const).filter(
+    (field) => !/^([\d.]+(ms|[smhdwy]))*[\d.]*$/.test(endpoint[field] ?? ''),
+  );
+  return fields.map((field) => {
+    const text = `${fieldName(endpoint, field)} "${endpoint[field]}" is no duration, so vmagent may refuse its configuration`;
+    return objectionTo(endpoint, 'unknown', { path: endpoint.pathOf(field), text, fix: 'write one such as 30s' });
+  });
 }
 
 function shortenedTimeout(endpoint: LocatedEndpoint, settings?: ScrapeSettings): Objection[] {

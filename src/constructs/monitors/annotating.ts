@@ -32,6 +32,7 @@ export function annotate(where: IConstruct, connection: Connection, request: Ann
   const object = holderOf(where, connection);
   const partOf = (json: unknown) => (connection.service ? json : (json as WorkloadJson).spec.template) as Annotated;
   reserve(where, object);
+  if (connection.service) refuseAnnotatedPods(where, connection);
   refuseOthers(where, object, partOf(object.read(where)).metadata?.annotations ?? {}, asking);
   object.amend((json) => {
     const part = partOf(json);
@@ -57,6 +58,17 @@ function reserve(where: IConstruct, { holder, kind, name }: ExistingObject): voi
     throw misuse(where, `${kind} ${name} is annotated for a scrape already; give this one a Service of its own`);
   }
   askers.set(holder, taken.add(`${kind}/${name}`));
+}
+
+/** The collector would scrape them by their own annotations too. */
+function refuseAnnotatedPods(where: IConstruct, { kind, endpoint: { pods, port, path } }: Connection): void {
+  const spec = pods.workload?.read<WorkloadJson>(where).spec.template.metadata?.annotations;
+  const asked = kind.read({ namespace: '', name: '', body: { spec } })[0]?.endpoints[0];
+  if (!asked || (asked.port?.number ?? port) !== port || (asked.path ?? '/metrics') !== path) return;
+  throw misuse(
+    where,
+    `the pods of ${pods.workload?.name} ask for this scrape with annotations already, so it would be stored twice; remove those, or this collector`,
+  );
 }
 
 /** What is there already may serve another collector, so it is not overwritten. */

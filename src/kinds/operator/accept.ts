@@ -66,7 +66,8 @@ function fileAccess(endpoint: LocatedEndpoint, settings?: ScrapeSettings) {
   const { credentials, tls } = endpoint;
   const source = TLS_SOURCES.find((one) => fileOf(tls?.[one]));
   const isTokenFile = credentials?.type === 'token' && fileOf(credentials.source);
-  const path = isTokenFile ? endpoint.pathOf('credentials') : source && endpoint.pathOf(`tls.${source}`);
+  const ofRival = endpoint.rivalCredentials?.endsWith('File') ? [endpoint.rivalCredentials] : undefined;
+  const path = isTokenFile ? endpoint.pathOf('credentials') : (ofRival ?? (source && endpoint.pathOf(`tls.${source}`)));
   if (!path) return undefined;
   const field = showPath(path);
   if (settings) return objection(endpoint, path, { cause: 'file-denied', field });

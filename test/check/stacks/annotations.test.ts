@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { Collector } from '../../../src/collectors/collector';
 import {
+  add,
   all,
   app,
   chartOnly,
@@ -13,7 +14,7 @@ import {
   without,
   workloadKind,
 } from '../support/changes';
-import { check } from '../support/setup';
+import { check, verdicts, warnings } from '../support/setup';
 import { annotatedPods, annotatedService, CHART, complete, GOOGLE, onChart } from '../support/stacks';
 import { testRule } from '../support/test-rule';
 
@@ -116,4 +117,25 @@ testRule('annotations-not-read', {
     false: [unmonitored, collectors(CHART), annotatedPods({ scrape: 'false' })],
   },
   up: { 'beside a monitor': [unknownApp, annotatedPods()] },
+});
+
+test("Istio takes over a pod's annotations, and not a Service's", () => {
+  const meshed = all(
+    onChart,
+    complete,
+    meta('namespace', { labels: { 'istio-injection': 'enabled' } }),
+    add('PeerAuthentication/shop/default', { spec: { mtls: { mode: 'STRICT' } } }),
+  );
+  const unmerged = (s) =>
+    Object.assign(s.template.metadata.annotations, { 'prometheus.istio.io/merge-metrics': 'false' });
+  const reports = [
+    check(meshed, annotatedPods()),
+    check(meshed, annotatedPods(), unmerged),
+    check(meshed, annotatedService()),
+  ];
+  expect(reports.map((one) => [verdicts(one), warnings(one)])).toEqual([
+    [['unknown'], []],
+    [['unknown'], ['mesh-refuses']],
+    [['unknown'], ['mesh-refuses']],
+  ]);
 });

@@ -80,3 +80,21 @@ testRule('job-mismatch', {
   warns: { "a PodMonitor's job on Google": [onGoogle, googleRules('shop/watcher')] },
   up: { 'its own': [onGoogle, googleRules('watcher')] },
 });
+
+test.each([
+  ['gmp-system', 'collector', 'google-managed'],
+  ['gke-gmp-system', 'collector', 'google-managed'],
+  ['kube-system', 'ama-metrics-serviceaccount', 'azure-managed'],
+])('a custom collector with the account %s/%s is not taken at its word', (namespace, serviceAccountName, preset) => {
+  const report = check(
+    podMonitor,
+    collectors(Collector.custom({ namespace, serviceAccountName, clusterWideDiscovery: true })),
+  );
+  expect(verdicts(report)).toEqual(['unknown']);
+  expect(report.findings).toMatchObject([{ severity: 'warning', fix: `use the preset ${preset} in place of custom` }]);
+});
+
+test("a custom collector may be a vendor's, so that vendor's kind is a warning", () => {
+  const report = check(vmServiceScrape, collectors(Collector.custom({ namespace: 'a', serviceAccountName: 'b' })));
+  expect([verdicts(report), report.findings.map(({ severity }) => severity)]).toEqual([['unknown'], ['warning']]);
+});

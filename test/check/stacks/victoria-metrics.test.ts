@@ -106,6 +106,7 @@ testRule('setting-misread', {
 testRule('limit-too-low', {
   down: on({ "an endpoint's own": [spec('monitor', { sampleLimit: 5000 }), endpoint({ sampleLimit: 2 })] }),
   up: on({
+    'a size in bytes': endpoint({ max_scrape_size: '1000000' }),
     "an endpoint's own, above the job's": [spec('monitor', { sampleLimit: 2 }), endpoint({ sampleLimit: 5000 })],
   }),
 });
@@ -150,4 +151,12 @@ testRule('duplicate-scrape', {
 test("a finding names the field as this kind spells it, at that field's place", () => {
   const [{ message }] = check(onVictoria, rule({ action: 'hashmod' })).findings;
   expect(message).toMatch(/^relabelConfigs\[0\]: /);
+});
+
+test.each([
+  ['1.5m', 'up'],
+  ['30', 'up'],
+  ['half a minute', 'unknown'],
+])('an interval of %s is %s', (interval, verdict) => {
+  expect(verdicts(check(onVictoria, endpoint({ interval })))).toEqual([verdict]);
 });
