@@ -92,7 +92,7 @@ export class Scrape extends Construct {
   readonly target: IMetricsTarget;
   /** Absent with `ScrapeVia.POD`. */
   readonly service?: IMetricsService;
-  /** The first of `monitors`. Under the Prometheus operator, a `ServiceMonitor`, or with `ScrapeVia.POD` a `PodMonitor`. */
+  /** The first of `monitors`. Under the Prometheus operator, a `ServiceMonitor` or a `PodMonitor`. */
   readonly monitor: Monitor;
   /** One for each kind that the collectors need, in their order. */
   readonly monitors: Monitor[];
@@ -125,15 +125,12 @@ export class Scrape extends Construct {
     this.monitor = this.monitors[0] as Monitor;
   }
 
-  /** Scrapes another port or path of the same pods in the same monitors. With token auth, it gets a reader of its own. */
+  /** Scrapes another port or path of the same pods in each monitor. With token auth, it gets a reader of its own. */
   addEndpoint(options: ScrapeEndpointOptions): void {
     checkEndpointOptions(this, options);
     const scraped = this.monitors.map(({ _content }) => _content.connections);
-    const target = furtherTarget(
-      this,
-      scraped.find(([{ service }]) => service) ?? this.monitor._content.connections,
-      options,
-    );
+    const throughService = scraped.find(([{ service }]) => service);
+    const target = furtherTarget(this, throughService ?? this.monitor._content.connections, options);
     const { reader, credentials } = this.accessTo(target, options);
     for (const [i, monitor] of this.monitors.entries()) {
       if (reader && credentials[i]?._spec.source === 'dedicatedToken') monitor.node.addDependency(reader);
@@ -157,11 +154,8 @@ export class Scrape extends Construct {
     const { target, service } = this;
     if (kind === podMonitorKind) return new PodMonitor(this, id, extended(options, { target }));
     if (kind === serviceMonitorKind && service) return new ServiceMonitor(this, id, extended(options, { service }));
-    return new StackMonitor(
-      this,
-      id,
-      requestFor(kind, endpointOf(this, target), service && serviceOf(this, service), options),
-    );
+    const request = requestFor(kind, endpointOf(this, target), service && serviceOf(this, service), options);
+    return new StackMonitor(this, id, request);
   }
 
   private targetOf(props: Partial<ScrapeProps>): IMetricsTarget {

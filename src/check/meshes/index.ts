@@ -38,7 +38,7 @@ export function leadsToProxy({ index }: ScrapeContext, { route: { workload }, po
   return MESHES.some(isProxy) ? FOR_PROXY : undefined;
 }
 
-/** Unknown for annotations that injection rewrites. That scrape passes the mesh's policies, and is up whatever the program does. */
+/** Unknown for annotations that injection rewrites. That scrape is up whatever the policies and the program do. */
 export function mergedByProxy({ index, job }: ScrapeContext, { route: { workload } }: PodTarget): Outcome | undefined {
   if (!job.pods || !MESHES.some((mesh) => mesh.mergesMetrics?.(workload) && mesh.covers(index.cluster, workload)))
     return undefined;

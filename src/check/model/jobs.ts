@@ -43,7 +43,7 @@ function jobsInObject(kind: ScrapeKind, source: Entry): InputJob[] {
   }));
 }
 
-/** A workload's pods make one job. Live ones count only where the template asks for none: a webhook may rewrite theirs. */
+/** A workload's pods make one job. The template's annotations win, since a webhook may rewrite those of live pods. */
 function jobsOnPods(kind: ScrapeKind, workloads: readonly Workload[]): InputJob[] {
   const byOwner = new Map<Entry, InputJob & { pods: Workload[] }>();
   for (const workload of workloads) {

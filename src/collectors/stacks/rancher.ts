@@ -4,7 +4,7 @@ import { kubePrometheusStack } from './kube-prometheus-stack';
 
 const NAME = 'rancher-monitoring-prometheus';
 
-/** rancher/ob-team-charts, charts/rancher-monitoring: kube-prometheus-stack, with no label needed on monitors and rules. */
+/** rancher/ob-team-charts, charts/rancher-monitoring: kube-prometheus-stack, with no labels to select by. */
 export const rancher: Preset = {
   name: 'rancher',
   build: () => ({

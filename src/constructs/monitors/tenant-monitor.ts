@@ -57,7 +57,7 @@ export class TenantMonitor extends Monitor {
   constructor(scope: Construct, id: string, props: TenantMonitorProps) {
     super(scope, id, (where) => requestsOf(where, props)[0] as MonitorRequest);
     this.resourceType = this._content.connections[0].kind.plural;
-    const [, ...others] = this.collectors.length < (props.collectors?.length ?? 0) ? requestsOf(this, props) : [];
+    const [, ...others] = requestsOf(this, props);
     this.others = others.map((request) => new StackMonitor(this, furtherMonitorId(request.kind), request));
   }
 
