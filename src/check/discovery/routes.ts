@@ -144,7 +144,7 @@ function routesTo(port: number, all: readonly Route[]): Route[] {
   const byPods = new Map<Workload, Route>();
   for (const one of all) {
     const { workload, service } = one;
-    if (one.port === port) byPods.set(workload, one);
+    if (one.port === port && !hasFinished(one)) byPods.set(workload, one);
     else if (!byPods.has(workload)) byPods.set(workload, route(workload, port, undefined, service));
   }
   return [...byPods.values()];

@@ -20,10 +20,11 @@ import { notGranted } from './not-granted';
 
 /** Does the scrape send what the server asks for? For a token: can it be reviewed, and may its owner read the path? */
 export function auth(scrape: ScrapeContext, target: PodTarget, listener: Listener): Outcome {
-  const isAsked = listener.demands?.length || (listener.needsToken && !listener.isOpen?.(target.path));
-  const masked = isAsked ? maskedSecret(scrape, 'credentials') : undefined;
+  const { demands, needsToken, isOpen, restsOnDefaults } = listener;
   const outcome = sendsWhatIsAsked(scrape, target, listener);
-  return masked ? worst([outcome, listener.restsOnDefaults ? asWarning(masked) : masked]) : outcome;
+  const isAsked = !!demands?.length || (!isOpen?.(target.path) && needsToken);
+  const masked = isAsked !== false && maskedSecret(scrape, 'credentials');
+  return masked ? worst([outcome, isAsked && !restsOnDefaults ? masked : asWarning(masked)]) : outcome;
 }
 
 function sendsWhatIsAsked(scrape: ScrapeContext, target: PodTarget, listener: Listener): Outcome {

@@ -27,6 +27,10 @@ test.each([
   ['Deployment/shop/cart', annotatedPods({ port: undefined })],
   ['Deployment/shop/cart', all(annotatedPods(), set('container', { ports: [] }))],
   ['StatefulSet/shop/cart', all(annotatedPods(), workloadKind('StatefulSet'), spec('workload', { replicas: 3 }))],
+  [
+    'Deployment/shop/cart',
+    all(annotatedPods(), set('pod', { initContainers: [{ name: 'init', ports: [{ containerPort: 8443 }] }] })),
+  ],
   ['Service/shop/cart-metrics', annotatedService()],
 ])('%s is one scrape, up at all ten hops (%#)', (monitor, change) => {
   const { scrapes, findings } = check(onChart, change);

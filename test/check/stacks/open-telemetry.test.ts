@@ -1,4 +1,4 @@
-import { collectors, partial, plain, tokenSecret } from '../support/changes';
+import { app, collectors, overHttps, partial, plain, probe, tokenSecret } from '../support/changes';
 import { subject } from '../support/setup';
 import { OTEL, otelObject, secretRole } from '../support/stacks';
 import { testRule } from '../support/test-rule';
@@ -50,6 +50,16 @@ testRule('discovery-forbidden', {
 
 testRule('secret-masked', {
   down: { 'a token in a Secret, and no mTLS': [otelObject(), tokenSecret, secretRole(ALLOCATOR)] },
+  warns: {
+    'a server that may ask for one': [
+      otelObject(),
+      app(8443),
+      probe({ scheme: 'HTTPS' }),
+      overHttps,
+      tokenSecret,
+      secretRole(ALLOCATOR),
+    ],
+  },
   unknown: { 'the preset does not say': [collectors(OTEL), tokenSecret] },
   up: {
     mTLS: [otelObject({ mtls: { enabled: true } }), tokenSecret, secretRole(ALLOCATOR)],
