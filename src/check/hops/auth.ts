@@ -20,11 +20,15 @@ import { notGranted } from './not-granted';
 
 /** Does the scrape send what the server asks for? For a token: can it be reviewed, and may its owner read the path? */
 export function auth(scrape: ScrapeContext, target: PodTarget, listener: Listener): Outcome {
-  const { demands, needsToken, isOpen, restsOnDefaults } = listener;
   const outcome = sendsWhatIsAsked(scrape, target, listener);
-  const isAsked = !!demands?.length || (!isOpen?.(target.path) && needsToken);
-  const masked = isAsked !== false && maskedSecret(scrape, 'credentials');
-  return masked ? worst([outcome, isAsked && !restsOnDefaults ? masked : asWarning(masked)]) : outcome;
+  const isAsked = listener.demands?.length ? true : needsTokenAt(listener, target.path);
+  const masked = isAsked === false ? undefined : maskedSecret(scrape, 'credentials');
+  return masked ? worst([outcome, isAsked && !listener.restsOnDefaults ? masked : asWarning(masked)]) : outcome;
+}
+
+/** Undefined where nothing says. */
+function needsTokenAt({ needsToken, isOpen }: Listener, path: string): boolean | undefined {
+  return isOpen?.(path) ? false : needsToken;
 }
 
 function sendsWhatIsAsked(scrape: ScrapeContext, target: PodTarget, listener: Listener): Outcome {
@@ -35,11 +39,12 @@ function sendsWhatIsAsked(scrape: ScrapeContext, target: PodTarget, listener: Li
 }
 
 function tokenAuth(scrape: ScrapeContext, { route: { workload }, path }: PodTarget, listener: Listener): Outcome {
-  const { process, needsToken, isOpen, foreignAuth } = listener;
+  const { process, foreignAuth } = listener;
+  const needsToken = needsTokenAt(listener, path);
   const sent = tokenSentBy(scrape);
   // Prometheus gives up on a token file that it cannot read, whatever the server wants.
   if (sent.kind === 'unread' && sent.outcome.status === 'fail') return sent.outcome;
-  if (needsToken === false || isOpen?.(path)) return PASS;
+  if (needsToken === false) return PASS;
 
   const sign = listener.isSecure === false ? showSign(listener) : '';
   const unsure = unknown(`nothing says whether container ${process.name} needs credentials${sign}`, SETTLE.dialect);
