@@ -4,6 +4,8 @@ export {
   type Finding,
   type Hop,
   type HopStatus,
+  type Patch,
+  type PatchOperation,
   type Report,
   type ScrapeResult,
   type Severity,

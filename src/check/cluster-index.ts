@@ -40,12 +40,12 @@ export class ClusterIndex {
 
   constructor(
     readonly cluster: Cluster,
-    collectors: readonly CollectorProfile[],
+    readonly givenCollectors: readonly CollectorProfile[],
   ) {
     this.workloads = workloadsOf(cluster);
     const asked = jobsOf(cluster, this.workloads);
     this.stores = new Stores(cluster);
-    this.collectors = new Collectors(cluster, collectors, asked);
+    this.collectors = new Collectors(cluster, givenCollectors, asked);
     // Many charts carry annotations beside their monitors, so those count only for a collector that reads them.
     const isUnread = (job: InputJob) => job.kind.isAnnotations && !this.collectors.audienceOf(job).collectors.length;
     this.unreadAnnotations = asked.filter(isUnread);
@@ -58,7 +58,7 @@ export class ClusterIndex {
     this.containers = new ContainerReadings(cluster, this.stores, this.workloads);
     this.relays = new Relays(this.workloads, this.containers);
     this.statements = new JobStatements(this.jobs);
-    this.candidates = new Candidates(this.discovery, this.claims, this.containers);
+    this.candidates = new Candidates(this.discovery, this.claims, this.containers, cluster.isComplete);
     this.operators = new Operators(this.workloads, this.containers, cluster.isComplete);
     this.stoppages = new Stoppages(this.stores, this.jobs, this.collectors, this.operators);
   }

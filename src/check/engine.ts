@@ -1,20 +1,23 @@
 import type { CollectorProfile } from '../collectors/profile';
 import { gather } from '../util/collections';
 import { ClusterIndex } from './cluster-index';
+import type { Change } from './fixes/changes';
+import { Offers } from './fixes/offers';
+import { Baseline } from './fixes/trial';
 import { follow } from './follow';
 import { Cluster, type ClusterOptions } from './model/cluster';
 import type { Input, Origin } from './model/entry';
-import { Findings } from './report/findings';
-import { type ExplainedScrape, groundsOf } from './report/grounds';
-import type { Report } from './report/report';
+import { type Cause, Findings, findingOf } from './report/findings';
+import { groundsOf } from './report/grounds';
+import type { Finding, Report } from './report/report';
+import { recordOf, type ScrapeRecord } from './report/scrape-record';
 import { summarize } from './report/summarize';
-import type { ScrapeContext } from './scrape-context';
 import { scrapesOf } from './scrape-context';
 import { WARNING_CHECKS } from './warnings';
 import { nothingToCheck } from './warnings/advice';
 import { Ambiguities } from './warnings/ambiguity';
 
-export interface EngineOptions extends ClusterOptions {
+export interface EngineOptions extends Pick<ClusterOptions, 'complete' | 'namespace'> {
   readonly collectors?: readonly CollectorProfile[];
   /** Whether each scrape is an `ExplainedScrape`. */
   readonly explains?: boolean;
@@ -23,44 +26,59 @@ export interface EngineOptions extends ClusterOptions {
 
 export interface Checked {
   readonly report: Report;
+  /** For each finding that has patches, those patches with the objects that they are for. */
+  readonly changes: ReadonlyMap<Finding, readonly Change[]>;
   /** Where the monitor, Services and workloads of a scrape came from. */
   originsOf(scrape: number): Origin[];
 }
 
+/** The input with every scrape followed, and no remedy tried yet. */
+export interface Examined {
+  readonly baseline: Baseline;
+  readonly causes: readonly Cause[];
+}
+
 /** The one engine behind synthesis, `checkManifests`, the matcher and the command. */
 export function check(inputs: Iterable<Input>, options: EngineOptions): Checked {
+  return conclude(examine(inputs, options));
+}
+
+export function examine(inputs: Iterable<Input>, options: EngineOptions): Examined {
   const cluster = new Cluster(inputs, options);
   const index = new ClusterIndex(cluster, options.collectors ?? []);
   const findings = new Findings();
   const ambiguities = new Ambiguities(cluster);
   const checks = WARNING_CHECKS.map((start) => start(index));
-  const scrapes: ExplainedScrape[] = [];
-  const origins: Origin[][] = [];
+  const records: ScrapeRecord[] = [];
   findings.warn(ambiguities.warnings);
   // Each scrape is summarized as soon as it is followed, so that little outlives it.
   for (const [i, job] of index.jobs.entries()) {
     options.onProgress?.(i, index.jobs.length);
     for (const scrape of scrapesOf(index, job)) {
       const followed = ambiguities.appliedTo(follow(scrape));
-      const position = scrapes.length;
+      const position = records.length;
       findings.warn(
         gather(checks, (one) => one.ofScrape?.(followed, position)),
         [position],
       );
       const result = summarize(followed, position, findings);
-      scrapes.push(options.explains ? { ...result, grounds: groundsOf(followed) } : result);
-      origins.push(originsOf(scrape));
+      const explained = options.explains && { ...result, grounds: groundsOf(followed) };
+      records.push(recordOf(scrape, explained || result));
     }
   }
-  if (!scrapes.length) findings.add('warning', nothingToCheck(index));
+  if (!records.length) findings.add('warning', nothingToCheck(index));
   findings.warn(gather(checks, (one) => one.atEnd?.()));
-
-  return {
-    report: { version: 1, complete: cluster.isComplete, scrapes, findings: findings.list() },
-    originsOf: (position) => origins[position] ?? [],
-  };
+  return { baseline: new Baseline(index, records, ambiguities), causes: findings.causes() };
 }
 
-function originsOf({ job, reach }: ScrapeContext): Origin[] {
-  return [job.source, ...reach.services, ...reach.workloads.map(({ entry }) => entry)].map(({ origin }) => origin);
+export function conclude({ baseline, causes }: Examined): Checked {
+  const { records, index } = baseline;
+  const { sound, resolutions } = new Offers(baseline, causes);
+  const findings = new Map(causes.map((cause) => [cause, findingOf(cause, resolutions.get(cause))]));
+  const scrapes = records.map(({ result }) => result);
+  return {
+    report: { version: 1, complete: index.cluster.isComplete, scrapes, findings: [...findings.values()] },
+    changes: new Map(sound.map(({ cause, changes }) => [findings.get(cause) as Finding, changes])),
+    originsOf: (position) => records[position]?.entries.map(({ origin }) => origin) ?? [],
+  };
 }

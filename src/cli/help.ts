@@ -5,6 +5,7 @@ export const HELP = `Follows each Prometheus scrape through Kubernetes manifests
 Usage:
   cdk8s-scrape check   [FILE|DIR|-]... [options]   a line for each scrape, then the faults
   cdk8s-scrape explain [FILE|DIR|-]... [options]   every scrape, hop by hop
+  cdk8s-scrape fix     [FILE|DIR|-]... [options]   the manifests, with each plain fault mended
 
 With no path, or with -, it reads standard input. Files or folders that define one object in
 different ways, such as staging and production, are checked apart.
@@ -15,7 +16,9 @@ Options:
   --collector SPEC      a collector that is installed but not in the input; may be repeated
   --exclude GLOB        files and folders to leave out, such as '**/templates/**'; may be repeated
   --fail-on LEVEL       error (default), warning or unknown; each includes those before it
-  --format FORMAT       check: text (default), json, sarif or github; explain: text or mermaid
+  --format FORMAT       check: text (default), json, sarif or github; explain: text or mermaid;
+                        fix: yaml (default), diff or kustomize
+  --write               for fix: edit the files in place
   -h, --help
   -v, --version
 
@@ -24,11 +27,13 @@ ${PRESET_NAMES.join(', ')
   .replace(/(.{1,90})(?: |$)/g, '  $1\n')
   .trimEnd()}
 
-Exit status: 0, or 1 when --fail-on is met, or 2 for unreadable input or a wrong call.
+Exit status: 0, or 1 when --fail-on is met (for fix, by what is left), or
+2 for unreadable input or a wrong call.
 
 Examples:
   cdk8s-scrape check dist/
   cdk8s-scrape check deploy/ --exclude '**/templates/**'
+  cdk8s-scrape fix deploy/ --write
   kustomize build overlays/prod | cdk8s-scrape check -
   helm template ./chart | cdk8s-scrape check - --namespace web \\
     --collector kube-prometheus-stack:release=kps,namespace=monitoring

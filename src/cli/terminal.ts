@@ -1,4 +1,4 @@
-import type { Paint, Tone } from '../check/report/text';
+import { type Paint, printable, type Tone } from '../check/report/text';
 
 export interface Output {
   readonly isTTY?: boolean;
@@ -16,6 +16,11 @@ function isTerminal(output: Output, env: EnvVars): boolean {
 export function painter(output: Output, env: EnvVars): Paint {
   if (!isTerminal(output, env) || env.NO_COLOR) return (_, text) => text;
   return (tone, text) => `\x1b[${COLOURS[tone]}m${text}\x1b[0m`;
+}
+
+/** Manifests go into a pipe as they are. A terminal gets their control characters spelt out. */
+export function safeOn(output: Output, text: string): string {
+  return output.isTTY ? text.replace(/[^\t\n]+/g, (part) => printable(part.replace(/\r$/, ''))) : text;
 }
 
 const QUIET_MS = 500;

@@ -10,6 +10,9 @@ export const OPENSHIFT = {
 /** On pods: the container that is meant where none is named. */
 export const DEFAULT_CONTAINER = 'kubectl.kubernetes.io/default-container';
 
+/** The label that Kubernetes gives every namespace, with its name. */
+export const NAMESPACE_NAME = 'kubernetes.io/metadata.name';
+
 export const TOKEN_DIR = '/var/run/secrets/kubernetes.io/serviceaccount';
 export const TOKEN_FILE = `${TOKEN_DIR}/token`;
 export const TOKEN_SECRET = {

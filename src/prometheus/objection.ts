@@ -7,6 +7,8 @@ export interface Flaw {
   readonly path: Path;
   readonly text: string;
   readonly fix: string;
+  /** Set where it is plainly mended by giving one setting this value. That setting is beside the flawed one. */
+  readonly change?: { readonly field: string; readonly value: string };
 }
 
 /** What comes of a flaw. */
@@ -30,7 +32,7 @@ export type Consequence =
   | 'unknown';
 
 export type ObjectionDetails =
-  | { readonly cause: Consequence; readonly text: string; readonly fix: string }
+  | ({ readonly cause: Consequence } & Omit<Flaw, 'path'>)
   | { readonly cause: 'needs-collector'; readonly text: string }
   | { readonly cause: 'file-denied'; readonly field: string }
   | { readonly cause: 'no-such-class'; readonly name: string; readonly defined: string[] }
@@ -60,8 +62,8 @@ export function objection({ at, position }: SettingsHolder, path: Path, details:
   return { ...details, path: [...at, ...path], endpoint: position };
 }
 
-export function objectionTo(holder: SettingsHolder, cause: Consequence, { path, text, fix }: Flaw): Objection {
-  return objection(holder, path, { cause, text, fix });
+export function objectionTo(holder: SettingsHolder, cause: Consequence, { path, ...flaw }: Flaw): Objection {
+  return objection(holder, path, { ...flaw, cause });
 }
 
 export function stopsCollector({ cause }: Objection): boolean {

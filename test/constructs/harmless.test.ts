@@ -82,7 +82,7 @@ test('an issuer of the wrong kind is an error', () => {
     metadata: { name: 'ca' },
     spec: { selfSigned: {} },
   });
-  expect(() => synth(chart)).toThrow(/certificate-not-issued.*kind to ClusterIssuer/s);
+  expect(() => synth(chart)).toThrow(/certificate-not-issued.*issuerRef.kind: ClusterIssuer/s);
   expect(() => MetricsTls.certManager({ issuer: { name: 'ca', kind: 'VaultIssuer' } })).toThrow(/set group/);
 });
 

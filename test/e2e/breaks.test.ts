@@ -1,5 +1,6 @@
 import { checkManifests, ScrapeVia } from 'cdk8s-scrape';
-import { beforeAll, expect, test } from 'vitest';
+import { beforeAll, describe, expect, test } from 'vitest';
+import { objectsOf, run } from '../cli/support';
 import { useCluster } from './cluster/cluster';
 import { expectAgreement, expectUp, observe, scrapesOf } from './cluster/scrapes';
 import { until } from './cluster/until';
@@ -67,5 +68,39 @@ test.each(BREAKS.filter(({ error }) => error))('$hop: $namespace is down', async
   await until(async () => {
     const [target] = await expectAgreement(cluster, report, `/${namespace}/`);
     expect(target).toMatchObject({ verdict: 'down', lastError: expect.stringMatching(error) });
+  });
+});
+
+describe('once fix has mended them', () => {
+  const mend = async (objects) => objectsOf((await run(['fix', '--complete'], JSON.stringify(objects))).stdout);
+  const mended = { report };
+
+  beforeAll(async () => {
+    const objects = await mend(ALL_OBJECTS);
+    mended.report = checkManifests(objects, { complete: true });
+    cluster.apply(objects);
+    await cluster.settle();
+  });
+
+  test.each(BREAKS.filter(({ isChoice }) => !isChoice))('$hop: $namespace is up', ({ namespace }) =>
+    expectUp(cluster, mended.report, `/${namespace}/`),
+  );
+
+  test('the others are as they were', async () => {
+    for (const namespace of Object.keys(INTACT)) await expectUp(cluster, mended.report, `/${namespace}/`);
+    for (const { namespace, hop } of BREAKS.filter(({ isChoice }) => isChoice)) {
+      expect(failedHops(mended.report, namespace)).toEqual([hop]);
+    }
+  });
+
+  test('accept: a monitor that the API server refused is taken, and scraped', async () => {
+    const objects = scrapedController('refused', {});
+    objects.find(({ kind }) => kind === 'ServiceMonitor').spec.endpoints[0].port = 8443;
+    expect(() => cluster.apply(objects)).toThrow(/port in body must be of type string/);
+
+    const after = await mend([...BARE_PROMETHEUS, ...objects]);
+    cluster.apply(after);
+    await cluster.settle();
+    await expectUp(cluster, checkManifests(after, { complete: true }), '/refused/');
   });
 });

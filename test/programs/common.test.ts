@@ -206,7 +206,7 @@ describe("the cluster's own programs", () => {
   ]);
 
   test.each([
-    [proxyWith('metricsBindAddress: 127.0.0.1:10249'), 'set metricsBindAddress to 0.0.0.0:10249'],
+    [proxyWith('metricsBindAddress: 127.0.0.1:10249'), 'set metricsBindAddress to 0.0.0.0:10249, and restart the pods'],
     [proxyWith(''), 'set metricsBindAddress to 0.0.0.0:10249'],
     [[etcd(2381, '--listen-metrics-urls=http://127.0.0.1:2381')], 'pass --listen-metrics-urls=http://0.0.0.0:2381'],
     [

@@ -8,6 +8,7 @@ import { defectPlace } from '../model/place';
 import type { Stores } from '../model/stores';
 import type { Outcome } from '../outcome';
 import { fail, worst } from '../outcome';
+import { retyping } from '../remedies/types';
 import { rules } from '../rules';
 import type { KnownCollector } from './known-collector';
 import { outcomeOfObjection } from './objections';
@@ -98,7 +99,7 @@ function refusals({ source, kind, endpoints }: InputJob): Judgement[] {
     const field = showPath(path);
     const problem = isUnknownField
       ? rules.unknownField({ field, kind: kind.id })
-      : rules.invalidMonitor({ text: `${field} ${text}`, fix: `correct ${field}` });
+      : rules.invalidMonitor({ text: `${field} ${text}`, fix: `correct ${field}` }, retyping(source, defect));
     return [positions.get(path.slice(0, depth).join()), fail(problem, defectPlace(source, defect))];
   });
 }

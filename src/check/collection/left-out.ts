@@ -20,7 +20,10 @@ export function whyLeftOut(
   if (unmet.length) {
     const has = unmet.map(({ key }) => (Object.hasOwn(labels, key) ? `${key}=${labels[key]}` : `no label ${key}`));
     const wanted = showRequirements(unmet);
-    return say(`selects ${noun}s with ${wanted}, and this one has ${has.join(', ')}`, `give the ${noun} ${wanted}`);
+    return say(
+      `selects ${noun}s with ${wanted}, and this one has ${has.join(', ')}`,
+      `give the ${noun} ${wanted}, or change ${fields.objects}`,
+    );
   }
   if (!namespaces) {
     return say(
@@ -32,6 +35,6 @@ export function whyLeftOut(
   const wanted = showRequirements(requirementsOf(namespaces).filter((requirement) => !meets(requirement, known)));
   return say(
     `selects ${noun}s in namespaces with ${wanted}, and ${namespace} is not one`,
-    `give Namespace ${namespace} the label ${wanted}`,
+    `make Namespace ${namespace} meet ${wanted}, or change ${fields.namespaces}, or move the ${noun}`,
   );
 }

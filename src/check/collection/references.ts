@@ -12,6 +12,7 @@ import { place } from '../model/place';
 import type { Store, Stores } from '../model/stores';
 import type { Outcome } from '../outcome';
 import { doubtedInPart, fail, lacking, PASS } from '../outcome';
+import { namingKey } from '../remedies/references';
 import { rules } from '../rules';
 import { issuance } from '../tls/issuance';
 import { parsePem } from '../tls/trust';
@@ -28,7 +29,10 @@ export function readable(stores: Stores, source: Entry, holder: Path, reference:
   const issued = issuance(stores, store);
   if (issued.status !== 'pass') return issued;
   if (!store.has(key)) {
-    const problem = rules.referenceMissing({ field, store: store.id, key, keys: [...store.keys] });
+    const problem = rules.referenceMissing(
+      { field, store: store.id, key, keys: [...store.keys] },
+      namingKey(store, reference, at),
+    );
     return lacking(store.has(key) === false, problem, at);
   }
   const account = store.account && { namespace, name: store.account };
@@ -38,8 +42,10 @@ export function readable(stores: Stores, source: Entry, holder: Path, reference:
   return reference.isCertificate ? holdsCertificate(stores, store, reference, at) : PASS;
 }
 
-function holdsCertificate(stores: Stores, store: Store, { path, key, pairedKey }: Reference, at: Place): Outcome {
-  const invalid = (text: string) => rules.invalidCertificate({ field: showPath(path), store: store.id, text });
+function holdsCertificate(stores: Stores, store: Store, reference: Reference, at: Place): Outcome {
+  const { path, key, pairedKey } = reference;
+  const invalid = (text: string) =>
+    rules.invalidCertificate({ field: showPath(path), store: store.id, text }, namingKey(store, reference, at));
   if (store.certificate || store.servingFor) return key === 'tls.key' ? fail(invalid('is a private key'), at) : PASS;
   const text = store.text(key);
   if (!text) return PASS;

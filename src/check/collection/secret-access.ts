@@ -10,6 +10,7 @@ import type { Entry } from '../model/entry';
 import { place } from '../model/place';
 import type { Stores } from '../model/stores';
 import { assuming, doubtedInPart, lacking, type Outcome, PASS, unknown } from '../outcome';
+import { granting } from '../remedies/grants';
 import { rules } from '../rules';
 import type { KnownCollector } from './known-collector';
 
@@ -30,11 +31,10 @@ export function mayReadSecret(
   const isAllowed = isGranted || every(verbs, (verb) => cluster.rbac.allows(account, { ...request, verb }));
   if (isAllowed) return assuming(PASS, assumption ? [assumption(namespace || "the monitor's namespace")] : []);
 
-  const problem = rules.secretForbidden({
-    account: showAccount(account),
-    verbs,
-    secret: objectId('Secret', namespace, name),
-  });
+  const rule = { apiGroups: [''], resources: ['secrets'], resourceNames: [name], verbs: [...verbs] };
+  const remedy = !readsAll && granting({ account, purpose: 'secret', rules: [rule], namespace });
+  const values = { account: showAccount(account), verbs, secret: objectId('Secret', namespace, name), readsAll };
+  const problem = rules.secretForbidden(values, remedy);
   if (isAllowed === undefined) return unknown(problem.message);
   // Whoever ships a Secret for a collector that is known to lack the right ships the Role too.
   const isShipped = !collector.entry && stores.holding(reference, namespace);

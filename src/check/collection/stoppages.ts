@@ -24,6 +24,7 @@ import type { Operators } from './operators';
 export class Stoppages {
   /** Each collector need only be asked about these few. */
   private readonly doubtfulJobs: readonly InputJob[];
+  private doubtfulIds?: ReadonlySet<string>;
   private readonly longRules: readonly Entry[];
   private readonly byCollector = new Map<KnownCollector, Outcome>();
 
@@ -45,6 +46,14 @@ export class Stoppages {
     );
   }
 
+  /** Whether an object's jobs could stop some collector that takes them. */
+  mayComeFrom(id: string): boolean {
+    this.doubtfulIds ??= new Set(
+      (this.collectors.everyone.some(addsCredentials) ? this.jobs : this.doubtfulJobs).map(({ source }) => source.id),
+    );
+    return this.doubtfulIds.has(id);
+  }
+
   private byRules(collector: KnownCollector): Outcome[] {
     const problem = rules.reconciliationFails({
       text: `the namespace and name have more than ${MAX_RULE_NAMESPACE_AND_NAME} characters together, too many for a key of a ConfigMap`,
@@ -56,8 +65,7 @@ export class Stoppages {
   }
 
   private *byJobs(collector: KnownCollector): Generator<Outcome> {
-    const addsCredentials = collector.settings.scrapeClasses?.some(({ credentials }) => credentials);
-    for (const job of addsCredentials ? this.jobs : this.doubtfulJobs) {
+    for (const job of addsCredentials(collector) ? this.jobs : this.doubtfulJobs) {
       const isSelected = this.collectors.selects(collector, job);
       if (isSelected === false) continue;
       const { taken, loaded } = acceptanceOf(this.stores, job, collector);
@@ -67,6 +75,10 @@ export class Stoppages {
       yield ifReached(isWatched && both(isSelected, isTaken), loaded.whole);
     }
   }
+}
+
+function addsCredentials({ settings }: KnownCollector): boolean {
+  return !!settings.scrapeClasses?.some(({ credentials }) => credentials);
 }
 
 function* byOwnObject(stores: Stores, { entry, installation }: KnownCollector): Generator<Outcome> {

@@ -1,7 +1,7 @@
 /** Puts the input's Services and workloads to the tests of a near miss. */
 
 import type { ServicePort } from '../../kube/core-shapes';
-import type { NamespacedIndex } from '../../kube/label-index';
+import type { LabelIndex, NamespacedIndex } from '../../kube/label-index';
 import type { Requirement } from '../../kube/selector';
 import { meetsAll } from '../../kube/selector';
 import type { JobEndpoint } from '../../prometheus/job';
@@ -30,24 +30,23 @@ const SERVICES_LABELS = "the Service's own labels, not its pods'";
 
 export class Candidates {
   /** Copies of one chart in many namespaces all look for the same stray. */
-  private readonly strays = new Map<string, Selectable | undefined>();
+  private readonly strays = new Map<string, Selectable[]>();
 
   constructor(
     private readonly discovery: Discovery,
     private readonly claims: Claims,
     private readonly containers: ContainerReadings,
+    private readonly isComplete: boolean,
   ) {}
 
-  /** What the job's selector would reach in a namespace where it does not look. `isConfined` says that it asks to. */
-  strayedTarget(search: Search, isConfined: boolean): Selectable | undefined {
+  /** What the job's selector would reach in namespaces where it does not look. `isConfined` says that it asks to. */
+  strayedTargets(search: Search, isConfined: boolean): readonly Selectable[] {
     const { requirements, discovery, source } = search.job;
-    if (!requirements.some(({ operator }) => operator === 'In')) return undefined;
+    if (!requirements.some(({ operator }) => operator === 'In')) return [];
     // A confined job counts among the claims on what it asks for, so its answer is not that of its copies.
     const question = JSON.stringify([discovery.via, requirements, search.endpoint.port, isConfined && source.id]);
     return cached(this.strays, question, () =>
-      this.selectableBy(search)
-        .all.candidates(requirements)
-        .find((item) => meetsAll(requirements, item.labels) && this.isAvailable(search, item)),
+      meeting(this.selectableBy(search).all, requirements).filter((item) => this.isAvailable(search, item)),
     );
   }
 
@@ -58,18 +57,26 @@ export class Candidates {
     const scopes = search.reach.namespaces?.map((namespace) => index.in(namespace)) ?? [index.all];
     const nearby = gather(scopes, (scope) => neighbours(scope, requirements));
     const candidates = nearby.map((item) => this.asCandidate(search, item));
-    return nearest(requirements, candidates, discovery.via === 'pods' ? PODS_LABELS : SERVICES_LABELS);
+    return nearest(requirements, candidates, {
+      whoseLabels: discovery.via === 'pods' ? PODS_LABELS : SERVICES_LABELS,
+      isWhole: this.isComplete,
+      selectedBy: (corrected) =>
+        gather(scopes, (scope) => meeting(scope, corrected)).filter((item) => this.hasAskedPort(search.endpoint, item)),
+    });
   }
 
   /** What comes closest to a Service's selector. */
   nearestPods(endpoint: JobEndpoint, service: ServiceEntry, requirements: readonly Requirement[]): Nearest | undefined {
     const asked = endpoint.port?.service ? portsFor(service, endpoint) : (service.body.spec?.ports ?? []);
-    const candidates = neighbours(this.discovery.workloads.in(service.namespace), requirements).map((workload) => {
+    const scope = this.discovery.workloads.in(service.namespace);
+    const candidates = neighbours(scope, requirements).map((workload) => {
       const { id, labels, entry } = workload;
       const isAvailable = asked.some((port) => this.serves(workload, port)) && !this.claims.isClaimed(id);
       return { id, labels, mistaken: [entry.labels], isAvailable, isNamesake: entry.name === service.name };
     });
-    return nearest(requirements, candidates, PODS_LABELS);
+    const selectedBy = (corrected: readonly Requirement[]) => meeting(scope, corrected);
+    // A Service may be waiting for its pods, and has other clients that must not be sent to the wrong ones.
+    return nearest(requirements, candidates, { whoseLabels: PODS_LABELS, isWhole: false, selectedBy });
   }
 
   private serves(workload: Workload, { port, targetPort = port }: ServicePort): boolean {
@@ -96,11 +103,18 @@ export class Candidates {
   }
 
   private isAvailable({ job, endpoint }: Search, item: Selectable): boolean {
-    if (this.claims.isClaimed(item.id, job)) return false;
+    return !this.claims.isClaimed(item.id, job) && this.hasAskedPort(endpoint, item);
+  }
+
+  private hasAskedPort(endpoint: JobEndpoint, item: Selectable): boolean {
     if (!isService(item)) return declaresPort(item, endpoint);
     if (endpoint.port?.service) return portsFor(item, endpoint).length > 0;
     return this.discovery.podsOf(item).workloads.some((workload) => declaresPort(workload, endpoint));
   }
+}
+
+function meeting<T extends Selectable>(scope: LabelIndex<T>, requirements: readonly Requirement[]): T[] {
+  return scope.candidates(requirements).filter(({ labels }) => meetsAll(requirements, labels));
 }
 
 function isService(item: Selectable): item is ServiceEntry {

@@ -3,6 +3,7 @@
 import type { Labels } from '../../kube/core-shapes';
 import type { LabelIndex } from '../../kube/label-index';
 import { meets, type Requirement, showLabels, showRequirements } from '../../kube/selector';
+import { SAYS_METRICS } from '../../kube/well-known';
 import { own, unique } from '../../util/collections';
 
 export interface Candidate {
@@ -20,9 +21,17 @@ export interface Nearest {
   readonly id: string;
   /** The labels that it has in place of those that the selector asks for, as a message shows them. */
   readonly has: string;
-  readonly fix: string;
+  readonly labels: Labels;
+  /** The requirements that it does not meet, as a message shows them. */
+  readonly unmet: string;
+  /** The end of a sentence, where the selector has the labels of the wrong object. */
+  readonly hint: string;
   /** Whether the input shows that this is what the selector was meant for. */
   readonly isNearMiss: boolean;
+  /** Whether the selector may be made to select it: no other is as near, or in a whole cluster, no other would do. */
+  readonly isClear: boolean;
+  /** The labels of the others that a corrected selector would bring into the scrape. */
+  rivalsUnder(requirements: readonly Requirement[]): Labels[];
 }
 
 /** A label shared by more objects than this says nothing about which was meant. */
@@ -35,23 +44,36 @@ export function neighbours<T>(scope: LabelIndex<T>, requirements: readonly Requi
   return unique(groups.filter((group) => group.length <= MAX_COMPARED).flat());
 }
 
-/** The candidate closest to the selector. `whoseLabels` says, for the fix, which labels the selector reads. */
+export interface Surroundings {
+  /** Which labels the selector reads, for the fix. */
+  readonly whoseLabels: string;
+  /** Whether what the selector was meant for is sure to be in the input, if it exists. */
+  readonly isWhole: boolean;
+  selectedBy(requirements: readonly Requirement[]): readonly Pick<Candidate, 'id' | 'labels'>[];
+}
+
+/** The candidate closest to the selector. */
 export function nearest(
   requirements: readonly Requirement[],
   candidates: readonly Candidate[],
-  whoseLabels: string,
+  { whoseLabels, isWhole, selectedBy }: Surroundings,
 ): Nearest | undefined {
   const comparisons = candidates.map((candidate) => compare(requirements, candidate));
   const best = comparisons.sort((a, b) => b.score - a.score || (a.candidate.id < b.candidate.id ? -1 : 1))[0];
   if (!best) return undefined;
 
   const { candidate, unmet, isMistaken, isNearMiss } = best;
-  const { id, labels } = candidate;
+  const { id, labels, isAvailable } = candidate;
   const actual = unmet.map(({ key }) => (own(labels, key) === undefined ? `no label ${key}` : `${key}=${labels[key]}`));
   const isPartlyMet = unmet.length < requirements.length;
   const has = isPartlyMet || !Object.keys(labels).length ? unique(actual).join(', ') : showLabels(labels);
   const hint = isMistaken ? `; the selector reads ${whoseLabels}` : '';
-  return { id, has, fix: `make ${showRequirements(unmet)} agree with the labels of ${id}${hint}`, isNearMiss };
+  const others = comparisons.filter((other) => other.candidate.id !== id);
+  const isOnlyRelative = isAvailable && isPartlyMet && others.every((other) => !other.candidate.isAvailable);
+  const isClear = isNearMiss ? others.every((other) => other.score < best.score) : isWhole && isOnlyRelative;
+  const rivalsUnder = (corrected: readonly Requirement[]) =>
+    selectedBy(corrected).flatMap((other) => (other.id === id ? [] : [other.labels]));
+  return { id, has, labels, unmet: showRequirements(unmet), hint, isNearMiss, isClear, rivalsUnder };
 }
 
 function compare(requirements: readonly Requirement[], candidate: Candidate) {
@@ -61,8 +83,9 @@ function compare(requirements: readonly Requirement[], candidate: Candidate) {
   const isTypo = unmet.every((requirement) => isMisspelt(requirement, labels));
   const isOneTooMany = unmet.length === 1 && requirements.some((r) => r.operator === 'In' && meets(r, labels));
   const isNearMiss = isAvailable && (isMistaken || isNamesake || isTypo || isOneTooMany);
-  // Near misses rank first, then those with fewer unmet requirements. Being available only breaks a tie.
-  const score = (isNearMiss ? 1000 : 0) + (isAvailable ? 0.5 : 0) - unmet.length;
+  const isForMetrics = isNearMiss && SAYS_METRICS.test(candidate.id.slice(candidate.id.lastIndexOf('/')));
+  // Near misses rank first, then those with fewer unmet requirements. Being available, and a name for metrics, break ties.
+  const score = (isNearMiss ? 1000 : 0) + (isAvailable ? 0.5 : 0) + (isForMetrics ? 0.25 : 0) - unmet.length;
   return { candidate, unmet, isMistaken, isNearMiss, score };
 }
 

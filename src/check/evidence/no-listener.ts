@@ -9,6 +9,8 @@ import { endpointPlace } from '../model/jobs';
 import { type Place, place } from '../model/place';
 import type { Outcome } from '../outcome';
 import { assuming, fail, SETTLE, unknown } from '../outcome';
+import { outerEndOf } from '../remedies/metrics-port';
+import { waysTo } from '../remedies/ports';
 import { rules } from '../rules';
 import type { PodTarget, ScrapeContext } from '../scrape-context';
 
@@ -26,7 +28,9 @@ export function noListener(scrape: ScrapeContext, target: PodTarget, readings: r
 
   const own = owners.length === 1 && metricsListenersOf(owners).find((listener) => isOwnPath(listener, target.path));
   if (own) return wrongPort(scrape, target, owners, own);
-  const dead = owners.map((reading) => servesNothing(reading, port)).find(Boolean);
+  const mayBeBehind = (own: ContainerReading) =>
+    readings.some((other) => other !== own && other.process.mentions(port));
+  const dead = owners.map((reading) => servesNothing(reading, port, () => mayBeBehind(reading))).find(Boolean);
   if (dead && owners.every(({ process, start }) => start.status === 'fail' || process.line.flags.length > 0)) {
     const isElsewhere = readings.some((reading) => !owners.includes(reading) && reading.process.mentions(port));
     return isElsewhere ? unsure : dead;
@@ -82,15 +86,22 @@ export function wrongPort(
   const { route, port } = target;
   const { certainty, program, setting, process } = actual;
   const isExtra = alsoReaches(scrape, route, actual);
-  const problem = rules.wrongPort({
+  const outer = outerEndOf(scrape.index.containers.of(route.workload), actual);
+  const { choices, remedy } = waysTo(scrape, target, {
+    workload: route.workload,
+    container: outer.process.container,
+    port: outer.port,
+  });
+  const values = {
     via: showRoute(scrape, target),
     port,
     role: owners.map((owner) => otherUseOf(owner.process, port)).find(Boolean),
-    isExtra,
+    choices,
     container: process.name,
     setting: certainty === 'default' ? `the default of ${program?.name ?? setting.name}` : setting.name,
     serves: actual.port,
-  });
+  };
+  const problem = rules.wrongPort(values, remedy);
   const at = isExtra ? endpointPlace(scrape, 'port') : portPlace(scrape, target);
   return assuming(fail(problem, at), actual.assumptions);
 }

@@ -5,6 +5,7 @@ import type { Listener } from '../listeners/listener';
 import { isTopLevel } from '../listeners/other-settings';
 import { endpointPlace } from '../model/jobs';
 import { fail, type Outcome, PASS, SETTLE, suspect, unknown } from '../outcome';
+import { wrongPathProblem } from '../remedies/paths';
 import { rules } from '../rules';
 import type { Clue } from './clues';
 import type { Evidence } from './evidence';
@@ -21,7 +22,8 @@ export function servesPath(evidence: Evidence, listener: Listener, path: string)
   if (paths?.includes(path) || likelyPaths?.some((one) => covers(one, path)))
     return hasProbeTarget(evidence, listener, path);
   const wrong = (verdict: typeof fail, { name, paths }: Naming) => {
-    const problem = rules.wrongPath({ path, container: listener.process.name, paths, by: name });
+    const values = { path, container: listener.process.name, paths, by: name };
+    const problem = wrongPathProblem(evidence.scrape, evidence.target, values);
     return verdict(problem, endpointPlace(evidence.scrape, 'path'));
   };
   if (likelyPaths && movedPaths?.from.includes(path)) return wrong(fail, { name: movedPaths.by, paths: likelyPaths });

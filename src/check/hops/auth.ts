@@ -13,6 +13,8 @@ import type { Workload } from '../model/workloads';
 import { cutsOffApiServer } from '../network/policies';
 import type { Outcome } from '../outcome';
 import { asWarning, fail, PASS, SETTLE, suspect, unknown, worst } from '../outcome';
+import { granting } from '../remedies/grants';
+import { sendingToken } from '../remedies/tokens';
 import { rules } from '../rules';
 import type { PodTarget, ScrapeContext } from '../scrape-context';
 import { fixForKind, meetsDemand } from './demands';
@@ -38,7 +40,9 @@ function sendsWhatIsAsked(scrape: ScrapeContext, target: PodTarget, listener: Li
   return demanded.length ? worst([...demanded, token]) : token;
 }
 
-function tokenAuth(scrape: ScrapeContext, { route: { workload }, path }: PodTarget, listener: Listener): Outcome {
+function tokenAuth(scrape: ScrapeContext, target: PodTarget, listener: Listener): Outcome {
+  const { path } = target;
+  const { workload } = target.route;
   const { process, foreignAuth } = listener;
   const needsToken = needsTokenAt(listener, path);
   const sent = tokenSentBy(scrape);
@@ -48,7 +52,7 @@ function tokenAuth(scrape: ScrapeContext, { route: { workload }, path }: PodTarg
 
   const sign = listener.isSecure === false ? showSign(listener) : '';
   const unsure = unknown(`nothing says whether container ${process.name} needs credentials${sign}`, SETTLE.dialect);
-  if (sent.kind === 'none') return needsToken ? noTokenSent(scrape, workload, listener, sent.sends) : unsure;
+  if (sent.kind === 'none') return needsToken ? noTokenSent(scrape, target, listener, sent.sends) : unsure;
   if (foreignAuth) return unknown(foreignAuth);
   const outcome = worst([
     projectedTokenWorks(process),
@@ -59,7 +63,12 @@ function tokenAuth(scrape: ScrapeContext, { route: { workload }, path }: PodTarg
   return needsToken || outcome.status === 'pass' ? outcome : unsure;
 }
 
-function noTokenSent(scrape: ScrapeContext, workload: Workload, listener: Listener, sends: string): Outcome {
+function noTokenSent(
+  scrape: ScrapeContext,
+  { route, scheme, path }: PodTarget,
+  listener: Listener,
+  sends: string,
+): Outcome {
   if (scrape.hasUnseenClass) {
     return unknown('the credentials may come from a scrape class that is not in the input', SETTLE.collector);
   }
@@ -67,22 +76,23 @@ function noTokenSent(scrape: ScrapeContext, workload: Workload, listener: Listen
     return unknown('the scrape identifies itself with a client certificate');
   }
   const fix = fixForKind(scrape, tokenFix(scrape));
-  const [problem, at] = [rules.noCredentials({ container: listener.process.name, sends, fix }), endpointPlace(scrape)];
-  const isDoubtful = listener.isTokenInferred && seemsNotToReview(scrape.index.cluster, workload.account);
+  const values = { container: listener.process.name, sends, fix };
+  const [problem, at] = [rules.noCredentials(values, ...sendingToken(scrape, scheme, path)), endpointPlace(scrape)];
+  const isDoubtful = listener.isTokenInferred && seemsNotToReview(scrape.index.cluster, route.workload.account);
   return isDoubtful ? suspect(problem, at, SETTLE.dialect) : fail(problem, at);
 }
 
-function tokenFix({ job }: ScrapeContext): string {
-  const ownToken = job.kind.namesFiles ? ', or set bearerTokenFile' : '';
+function tokenFix({ job, collector }: ScrapeContext): string {
+  const ownToken = job.kind.namesFiles && !collector?.settings.deniesFiles ? ', or set bearerTokenFile' : '';
   return `set authorization.credentials to the key \`token\` of a ServiceAccount's token Secret${ownToken}`;
 }
 
 /** For each kind of review, the token's first, whether the account may create one. */
 function reviewRightsOf({ rbac }: Cluster, account: Account) {
-  return REVIEW_RULES.map(({ apiGroups: [group] = [], resources: [resource = ''] = [] }) => ({
-    resource,
-    isAllowed: rbac.allows(account, { verb: 'create', group, resource }),
-  }));
+  return REVIEW_RULES.map((rule) => {
+    const { apiGroups: [group] = [], resources: [resource = ''] = [] } = rule;
+    return { rule, resource, isAllowed: rbac.allows(account, { verb: 'create', group, resource }) };
+  });
 }
 
 /** A chart that grants its controller rights, and not that to review tokens, may serve HTTPS with no auth. */
@@ -100,11 +110,15 @@ function mayReview({ index: { cluster, policies } }: ScrapeContext, workload: Wo
       ? unknown(`${policy.id} limits the controller's egress, and no rule seems to reach the API server`)
       : PASS;
   }
-  const problem = rules.reviewForbidden({
+  const values = {
     account: showAccount(account),
     resources: lacks.map(({ resource }) => resource),
     elsewhere: cluster.rbac.namespacesOf(account.name).find((namespace) => namespace !== account.namespace),
-  });
+  };
+  const problem = rules.reviewForbidden(
+    values,
+    granting({ account, purpose: 'reviews', rules: lacks.map(({ rule }) => rule) }),
+  );
   const isDenied = lacks.some(({ isAllowed }) => isAllowed === false);
   return notGranted(cluster, isDenied, problem, podPlace(workload, 'serviceAccountName'));
 }
@@ -116,6 +130,10 @@ function mayRead(scrape: ScrapeContext, account: Account, path: string): Outcome
   } = scrape;
   const isAllowed = cluster.rbac.allows(account, { verb: 'get', path });
   if (isAllowed || (account === collector?.account && collector.rights.paths.includes(path))) return PASS;
-  const problem = rules.readerForbidden({ account: showAccount(account), path });
+  // To RBAC, a star at the end stands for every path that starts alike.
+  const remedy =
+    !path.endsWith('*') &&
+    granting({ account, purpose: 'reader', rules: [{ nonResourceURLs: [path], verbs: ['get'] }] });
+  const problem = rules.readerForbidden({ account: showAccount(account), path }, remedy);
   return notGranted(cluster, isAllowed === false, problem, endpointPlace(scrape));
 }

@@ -1,8 +1,8 @@
 import { apiAccountOf, discoversIn } from '../../collectors/profile';
 import { TOKEN_DIR } from '../../kube/well-known';
 import type { WatchedResource } from '../../prometheus/discovery';
-import { WATCHED } from '../../prometheus/discovery';
-import type { Path } from '../../util/path';
+import { rulesToWatch, WATCHED } from '../../prometheus/discovery';
+import { type Path, showPath } from '../../util/path';
 import { attachesNodes, discoveryRoleOf } from '../collection/inherited';
 import type { KnownCollector } from '../collection/known-collector';
 import type { Cluster } from '../model/cluster';
@@ -12,6 +12,8 @@ import { place } from '../model/place';
 import { cutsOffApiServer } from '../network/policies';
 import type { Outcome } from '../outcome';
 import { fail, flawed, PASS, SETTLE, unknown, worst } from '../outcome';
+import { granting } from '../remedies/grants';
+import { setField } from '../remedies/remedy';
 import { rules } from '../rules';
 import type { ScrapeContext } from '../scrape-context';
 import { notGranted } from './not-granted';
@@ -43,8 +45,11 @@ function tokenObstacle(cluster: Cluster, collector: KnownCollector): Outcome | u
   const account = apiAccountOf(collector);
   if (!entry || !installation) return undefined;
   const { hasOwnApiServer, accountPath, tokenOffPath, changesPods, mountPaths } = installation;
-  const missing = (exists: boolean, path: Path) =>
-    fail(rules.collectorTokenMissing({ account: showAccount(account), exists }), place(entry, ...path));
+  const missing = (exists: boolean, path: Path) => {
+    const at = place(entry, ...path);
+    const remedy = exists && setField(showPath(path.slice(1)), at, true);
+    return fail(rules.collectorTokenMissing({ account: showAccount(account), exists }, remedy), at);
+  };
   if (hasOwnApiServer) return unknown(`${id} discovers through an API server of its own choosing`);
   if (accountPath && cluster.lacksAccount(account)) return missing(false, accountPath);
   if (tokenOffPath) {
@@ -82,6 +87,11 @@ function mayWatch(
     const resources = namesOf((i) => watches[i] === false);
     return resources.length ? flawed(rules.watchForbidden({ account, resources }), at) : PASS;
   }
-  const problem = rules.discoveryForbidden({ account, resources: namesOf((i) => !lists[i]), namespace });
+  const lacked = rulesToWatch(
+    watched.filter((_, i) => !lists[i]),
+    ['list', 'watch'],
+  );
+  const remedy = granting({ account: apiAccountOf(collector), purpose: 'discovery', rules: lacked, namespace });
+  const problem = rules.discoveryForbidden({ account, resources: namesOf((i) => !lists[i]), namespace }, remedy);
   return notGranted(cluster, lists.includes(false), problem, at);
 }

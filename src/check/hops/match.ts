@@ -14,6 +14,7 @@ import type { Workload } from '../model/workloads';
 import { declaredPorts } from '../model/workloads';
 import type { Outcome } from '../outcome';
 import { doubtedInPart, fail, PASS, SETTLE, suspect, unknown, worst } from '../outcome';
+import { lookingIn, reselecting, reselectingForJob } from '../remedies/selectors';
 import { rules } from '../rules';
 import type { Problem } from '../rules/rule';
 import type { ScrapeContext } from '../scrape-context';
@@ -61,16 +62,17 @@ function nothingSelected(scrape: ScrapeContext): Outcome {
 function inOtherNamespace(scrape: ScrapeContext, searched: string): Outcome | undefined {
   const { index, job, collector } = scrape;
   const ignoredBy = collector?.settings.staysInNamespace && job.discovery.namespaces ? collector.id : undefined;
-  const strayed = index.candidates.strayedTarget(scrape, !!ignoredBy);
+  const strays = index.candidates.strayedTargets(scrape, !!ignoredBy);
+  const strayed = strays[0];
   if (!strayed) return undefined;
   const wayOut = job.kind.waysOut?.namespaces;
-  const problem = rules.namespaceMismatch({
-    found: strayed.id,
-    namespace: strayed.namespace,
-    searched,
-    ignoredBy,
-    wayOut,
-  });
+  const { id: found, namespace } = strayed;
+  // What is elsewhere may be another copy of the chart, while its own Service has the wrong labels.
+  const isOnlyOne =
+    strays.every((other) => other.namespace === namespace) && !index.candidates.nearestTarget(scrape)?.isNearMiss;
+  const isPlain = isOnlyOne && !ignoredBy && !wayOut;
+  const values = { found, namespace, searched, ignoredBy, wayOut };
+  const problem = rules.namespaceMismatch(values, isPlain && lookingIn(job, namespace));
   return { ...fail(problem, jobPlace(job, 'namespaces')), meantFor: [strayed.id] };
 }
 
@@ -78,7 +80,10 @@ function wrongSelector(scrape: ScrapeContext, searched: string, isSearched: (nam
   const { index, job } = scrape;
   const nearest = index.candidates.nearestTarget(scrape);
   const sought = `${job.discovery.via === 'pods' ? 'pods' : 'Service'} in ${searched}`;
-  const problem = rules.selectorMismatch({ selector: showRequirements(job.requirements), sought, nearest });
+  const problem = rules.selectorMismatch(
+    { selector: showRequirements(job.requirements), sought, nearest },
+    reselectingForJob(job, nearest),
+  );
   const made = madeFromCustomResource(scrape, job.source, job.requirements, isSearched);
   return selectsNothing(scrape, problem, jobPlace(job, 'selector'), nearest, made);
 }
@@ -103,9 +108,14 @@ function noPods(scrape: ScrapeContext, service: ServiceEntry): Outcome {
   if (elsewhere) return elsewhere;
 
   const nearest = scrape.index.candidates.nearestPods(scrape.endpoint, service, requirements);
-  const problem = rules.serviceWithoutPods({ selector: showRequirements(requirements), sought: 'pods', nearest });
+  const at = place(service, 'spec', 'selector');
+  const remedy = reselecting(at, selector ?? {}, nearest);
+  const problem = rules.serviceWithoutPods(
+    { selector: showRequirements(requirements), sought: 'pods', nearest },
+    remedy,
+  );
   const made = madeFromCustomResource(scrape, service, requirements, isBeside);
-  return selectsNothing(scrape, problem, place(service, 'spec', 'selector'), nearest, made);
+  return selectsNothing(scrape, problem, at, nearest, made);
 }
 
 function noSelector(scrape: ScrapeContext, service: ServiceEntry, reason: string): Outcome {

@@ -6,6 +6,7 @@ import type { Applied } from '../network/policies';
 import type { Policy } from '../network/policy';
 import type { Outcome } from '../outcome';
 import { doubtedInPart, fail, PASS, SETTLE, unknown, worst } from '../outcome';
+import { admitting } from '../remedies/grants';
 import { rules } from '../rules';
 import type { PodTarget, ScrapeContext } from '../scrape-context';
 
@@ -37,7 +38,8 @@ function letThrough(scrape: ScrapeContext, target: PodTarget, applied: readonly 
     const collector = scrape.collector?.id ?? 'any collector';
     const values = { direction, isDenied: effect === 'deny', collector, workload: route.workload.id, port };
     const at = place(entry, 'spec', direction.toLowerCase() + (values.isDenied ? 'Deny' : ''));
-    return [rules.networkPolicyBlocks(values), at] as const;
+    const remedy = !values.isDenied && scrape.collector && admitting(first, scrape.collector, route.workload, port);
+    return [rules.networkPolicyBlocks(values, remedy), at] as const;
   };
 
   // No policy elsewhere can undo a denial.

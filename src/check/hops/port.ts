@@ -1,6 +1,5 @@
 import { isTcp } from '../../kube/address';
 import type { ServicePort } from '../../kube/core-shapes';
-import { NAMES_METRICS } from '../../kube/well-known';
 import { portAskedFor } from '../../prometheus/job';
 import { fieldName } from '../../prometheus/located-job';
 import { actionOf } from '../../prometheus/relabel';
@@ -14,10 +13,12 @@ import type { Workload } from '../model/workloads';
 import { declaredPorts } from '../model/workloads';
 import type { Outcome, Warning } from '../outcome';
 import { doubtedInPart, PASS, unknown } from '../outcome';
+import { metricsPortOf } from '../remedies/metrics-port';
+import { askingForContainerPort, retargeting } from '../remedies/ports';
+import { likeliestServicePort, reachingServicePort } from '../remedies/service-ports';
 import { rules } from '../rules';
 import type { Problem } from '../rules/rule';
 import type { ScrapeContext } from '../scrape-context';
-import { likeliestServicePort, servicePortFix } from './port-advice';
 
 /** Does the port resolve on those pods? Undefined when the pods that would tell are not in the input. */
 export function port(scrape: ScrapeContext): Outcome | undefined {
@@ -46,33 +47,37 @@ function danglingTargetPort({ index, endpoint }: ScrapeContext, service: Service
   const [dangling] = endpoint.port?.service ? portsFor(service, endpoint) : ports.every(dangles) ? ports : [];
   if (!dangling) return undefined;
   const name = String(dangling.targetPort);
-  const problem = rules.targetPortNotFound({ name, workload: workload.id, ports: showContainerPorts(workload) });
+  const meant =
+    (endpoint.port?.service || ports.length === 1) && metricsPortOf(workload, index.containers.of(workload), name);
+  const values = { name, protocol: dangling.protocol, workload: workload.id, ports: showContainerPorts(workload) };
+  const problem = rules.targetPortNotFound(values, !!meant && isTcp(dangling) && retargeting(service, dangling, meant));
   return { problem, at: place(service, 'spec', 'ports', ports.indexOf(dangling), 'targetPort') };
 }
 
 function noSuchServicePort(scrape: ScrapeContext): Warning | undefined {
   const { field, value } = portAsWritten(scrape);
-  const { service, port: likely } = likeliestServicePort(scrape, value) ?? { service: scrape.reach.services[0] };
+  const likely = likeliestServicePort(scrape, value);
+  const service = likely?.service ?? scrape.reach.services[0];
   if (!service) return undefined;
   const ports = service.body.spec?.ports ?? [];
-  const fix = servicePortFix(scrape, service, likely, value);
+  const wanted = `a port ${/^\d+$/.test(`${value}`) ? 'with a name' : value} that leads to the metrics`;
+  const fix = `give ${service.id} ${wanted}, or set port to the one that does`;
   const shown = ports.map(({ name, port }) => `${name || 'an unnamed port'} (${port})`).join(', ');
-  const problem = rules.portNotFound({ field, value, holder: service.id, ports: shown, fix });
+  const remedy = likely && reachingServicePort(scrape, likely, value);
+  const problem = rules.portNotFound({ field, value, holder: service.id, ports: shown, fix }, remedy);
   return { problem, at: endpointPlace(scrape, 'port') };
 }
 
 function noSuchContainerPort(scrape: ScrapeContext): Warning | undefined {
-  const { workloads } = scrape.reach;
-  const metricsPortOf = (one: Workload) => declaredPorts(one).find(({ name }) => NAMES_METRICS.test(name ?? ''));
-  const workload = workloads.find(metricsPortOf) ?? workloads[0];
-  if (!workload) return undefined;
+  const { index, reach } = scrape;
   const { field, value } = portAsWritten(scrape);
-  const likely = metricsPortOf(workload);
-  const isNumber = typeof value === 'number';
-  const fix = likely
-    ? `set ${field}: ${isNumber ? likely.containerPort : likely.name}`
-    : `declare a container port ${isNumber ? value : `named ${value}`}; only declared ports can be chosen this way`;
-  const problem = rules.portNotFound({ field, value, holder: workload.id, ports: showContainerPorts(workload), fix });
+  const meant = reach.workloads.map((one) => metricsPortOf(one, index.containers.of(one), `${value}`)).find(Boolean);
+  const workload = meant?.workload ?? reach.workloads[0];
+  if (!workload) return undefined;
+  const port = typeof value === 'number' ? value : `named ${value}`;
+  const fix = `declare a container port ${port}, or set ${field} to one that is declared`;
+  const values = { field, value, holder: workload.id, ports: showContainerPorts(workload), fix };
+  const problem = rules.portNotFound(values, meant && askingForContainerPort(scrape, meant));
   return { problem, at: endpointPlace(scrape, 'port') };
 }
 

@@ -9,6 +9,9 @@ import { type Listener, showSign } from '../listeners/listener';
 import { endpointPlace } from '../model/jobs';
 import type { Outcome } from '../outcome';
 import { fail, PASS, SETTLE, suspect, unknown, worst } from '../outcome';
+import { schemeOf } from '../relabeling/target-labels';
+import { setOnEndpoint } from '../remedies/endpoint';
+import { type MaybeRemedy, removeField, type Ways } from '../remedies/remedy';
 import { rules } from '../rules';
 import type { PodTarget, ScrapeContext } from '../scrape-context';
 import { unverifiable, verification } from '../tls/verification';
@@ -48,16 +51,28 @@ function sameProtocol(scrape: ScrapeContext, { scheme, port }: PodTarget, listen
   }
   const by =
     schemeShownBy ?? (restsOnDefaults ? `the default of ${listener.program?.name ?? 'its program'}` : undefined);
-  const mismatch = (speaks: string, serves: string, field: EndpointField, fix: string) => {
-    const problem = rules.schemeMismatch({ speaks, serves, container, port, by, fix });
+  const mismatch = (speaks: string, serves: string, field: EndpointField, fix: string, remedy: MaybeRemedy) => {
+    const problem = rules.schemeMismatch({ speaks, serves, container, port, by, fix }, remedy);
     return (restsOnDefaults ? suspect : fail)(problem, endpointPlace(scrape, field));
   };
   const nameOf = (field: EndpointField) => fieldName(scrape.endpoint, field);
   const serves = isSecure ? 'https' : 'http';
   if (isSecure !== (scheme === 'https')) {
-    return mismatch(scheme.toUpperCase(), serves.toUpperCase(), 'scheme', `set ${nameOf('scheme')}: ${serves}`);
+    const { choices, remedy } = waysToScheme(scrape, scheme, serves);
+    return mismatch(scheme.toUpperCase(), serves.toUpperCase(), 'scheme', choices, remedy);
   }
   const { maxVersion } = clientTlsOf(scrape);
   if (!isSecure || (maxVersion !== 'TLS10' && maxVersion !== 'TLS11')) return undefined;
-  return mismatch(`${maxVersion} at most`, 'TLS12 and later', 'tls.maxVersion', `remove ${nameOf('tls.maxVersion')}`);
+  const remedy = removeField(nameOf('tls.maxVersion'), endpointPlace(scrape, 'tls.maxVersion'));
+  return mismatch(`${maxVersion} at most`, 'TLS12 and later', 'tls.maxVersion', 'allow TLS12', remedy);
+}
+
+/** To scrape over plain HTTP instead would turn off TLS, which is a person's choice. */
+function waysToScheme(scrape: ScrapeContext, speaks: string, serves: string): Ways {
+  const isRelabeled = speaks !== schemeOf(scrape);
+  const change = isRelabeled
+    ? `have relabeling set __scheme__ to ${serves}`
+    : `set ${fieldName(scrape.endpoint, 'scheme')}: ${serves}`;
+  if (serves === 'http') return { choices: `${change}, which gives up TLS, or have the server use it` };
+  return { choices: change, remedy: !isRelabeled && setOnEndpoint(scrape, { scheme: serves }) };
 }

@@ -10,6 +10,7 @@ import type { Place } from '../model/place';
 import { place } from '../model/place';
 import type { Outcome } from '../outcome';
 import { fail, lacking, SETTLE, suspect, unknown } from '../outcome';
+import { selecting } from '../remedies/selection';
 import { rules } from '../rules';
 import type { Problem } from '../rules/rule';
 import type { ScrapeContext } from '../scrape-context';
@@ -38,7 +39,7 @@ export function nobodySelects(scrape: ScrapeContext): Outcome {
     const problem = rules.monitorNotSelected({ text: 'no collector is in the input', fix: SETTLE.collector });
     return { ...lacking(isComplete, problem, place(job.source)), settle: SETTLE.collector };
   }
-  const problem = whyNotSelected(scrape, closest);
+  const problem = whyNotSelected(scrape, closest, known.filter(({ reads }) => reads[job.kind.id]).length > 1);
   if (isSpare(scrape))
     return unknown(`${problem.message}, and another monitor reaches the same pods`, SETTLE.collector);
   // A collector that is described by hand may well be that vendor's.
@@ -58,12 +59,18 @@ function isSpare({ index, job, audience, reach: { workloads } }: ScrapeContext):
   return workloads.length > 0 && workloads.every(({ id }) => index.claims.claimantsOf(id).some(isRead));
 }
 
-export function whyNotSelected({ index, job: { kind, source } }: ScrapeContext, collector: KnownCollector): Problem {
+/** Where others read the kind too, a person has to say which collector is meant. */
+export function whyNotSelected(scrape: ScrapeContext, collector: KnownCollector, hasRivals = false): Problem {
+  const { cluster } = scrape.index;
+  const { kind, source } = scrape.job;
   const { id, reads, installation } = collector;
   const { readsNothing } = installation ?? {};
   if (readsNothing) return rules.monitorNotSelected({ ...readsNothing, text: `${id} ${readsNothing.text}` });
   const selection = reads[kind.id];
-  if (selection) return rules.monitorNotSelected(whyLeftOut(index.cluster, collector, selection, source, 'monitor'));
+  if (selection) {
+    const remedy = !hasRivals && selecting(cluster, collector, selection, source);
+    return rules.monitorNotSelected(whyLeftOut(cluster, collector, selection, source, 'monitor'), remedy);
+  }
   const wanted = showKind(kindsReadBy(collector, kind.via)[0] as ScrapeKind);
   return rules.monitorNotSelected({
     text: `${id} reads ${wanted}, and not ${showKind(kind)}`,

@@ -3,6 +3,8 @@ import { isPort } from '../../kube/names';
 import type { CommonProgram } from '../../programs/common/common-program';
 import { isKnown, POD_IP, showPlaceholders } from '../../util/placeholder';
 import { fail, type Outcome, unknown } from '../outcome';
+import type { MaybeRemedy } from '../remedies/remedy';
+import { changeSetting } from '../remedies/settings';
 import { rules } from '../rules';
 import type { MountedFile } from './mounts';
 import type { Process, Setting } from './process';
@@ -63,6 +65,8 @@ export interface Listener {
   readonly isHostDoubtful?: boolean;
   /** Its certificate. An unmounted or missing file means one that it signs itself. */
   readonly certificate?: MountedFile;
+  /** The flags that have it serve the key pair in a directory, if it has such flags and is given none of them. */
+  readonly certificateFlags?: (directory: string) => string[];
   /** Whether it redirects a path with `//` or dots to the plain one. Undefined where nothing says. */
   readonly redirects?: boolean;
   /** Whether a path needs no token. */
@@ -90,8 +94,14 @@ export interface Demand {
 export type Reading = { listener: Listener } | { off: Setting; cutBy?: number } | { outcome: Outcome };
 
 /** The failure of a process that exits because of a setting. */
-export function exits(process: Process, { at }: Pick<Setting, 'at'>, text: string, fix: string): { outcome: Outcome } {
-  return { outcome: fail(rules.processExits({ container: process.name, text, fix }), at) };
+export function exits(
+  process: Process,
+  { at }: Pick<Setting, 'at'>,
+  text: string,
+  fix: string,
+  remedy?: MaybeRemedy,
+): { outcome: Outcome } {
+  return { outcome: fail(rules.processExits({ container: process.name, text, fix }, remedy), at) };
 }
 
 /** Where a server listens, and the settings that say so. */
@@ -116,7 +126,7 @@ export function readAddress(
   }
   if (!parts || !/^\d+$/.test(parts.port) || !isPort(Number(parts.port)) || /["'\s/]/.test(parts.host)) {
     const fix = 'write it as :PORT, with no quotes or spaces inside the value';
-    return exits(process, setting, `${showSetting(setting)}, which is not an address`, fix);
+    return exits(process, setting, `${showSetting(setting)}, which is not an address`, fix, tidied(process, setting));
   }
   return { host: parts.host, port: Number(parts.port) };
 }
@@ -132,7 +142,15 @@ function unexpandedVariable(
     return exits(process, setting, text, `add ${forKubelet} to env`);
   }
   if (!forShell || !process.env().values.has(forShell)) return undefined;
-  return exits(process, setting, `${showSetting(setting)}, and no shell expands it`, `write $(${forShell})`);
+  const remedy = changeSetting(process, setting, `$(${forShell})`, /\$\{\w+\}|\$\w+/.exec(setting.value)?.[0]);
+  return exits(process, setting, `${showSetting(setting)}, and no shell expands it`, `write $(${forShell})`, remedy);
+}
+
+/** For an address with quotes, spaces or a scheme around it, or a port with no colon. */
+function tidied(process: Process, setting: Setting): MaybeRemedy {
+  const bare = setting.value.replace(/["'\s]|^http:\/\/|\/$/g, '');
+  const value = /^\d+$/.test(bare) && !/port$/i.test(setting.name) ? `:${bare}` : bare;
+  return value !== setting.value && isPort(Number(/\d+$/.exec(value))) && changeSetting(process, setting, value);
 }
 
 function showSetting({ name, value }: Setting): string {

@@ -57,6 +57,11 @@ export class Process {
     this.line = this.isScript ? { flags: [] } : parseFlags(this.words, isBoolean);
   }
 
+  /** Whether its words are those of a shell script, which is one argument. */
+  get runsShell(): boolean {
+    return this.scriptIndex !== undefined;
+  }
+
   place(...path: Path): Place {
     return containerPlace(this.workload, this.container, ...path);
   }

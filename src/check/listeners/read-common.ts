@@ -7,6 +7,7 @@ import type { CommonProgram, MetricsSwitch, Server } from '../../programs/common
 import { gather } from '../../util/collections';
 import { isKnown } from '../../util/placeholder';
 import { fail, type Outcome, SETTLE, suspect, unknown } from '../outcome';
+import { changeSetting } from '../remedies/settings';
 import { rules } from '../rules';
 import { GivenSettings, isKey } from './given-settings';
 import { type BoundAddress, exits, type Listener, type Reading, readAddress } from './listener';
@@ -109,8 +110,10 @@ function readServer(common: CommonProcess, server: Server, address: GivenAddress
   if (!('port' in result)) return [result];
   const { host, port } = result;
   if (server.needsHost && isKnown(host) && !isIpAddress(host) && host !== 'localhost') {
-    const fix = `write ${address.text.replace(rest, `0.0.0.0:${port}`)}`;
-    return [exits(process, setting, `${setting.name} has no IP address before its port`, fix)];
+    const text = `${setting.name} has no IP address before its port`;
+    const remedy =
+      !host && changeSetting(process, setting, address.text.replace(rest, `0.0.0.0:${port}`), address.text);
+    return [exits(process, setting, text, 'write one, such as 0.0.0.0 for every interface', remedy)];
   }
   return [{ listener: listenerOf(common, server, { ...address, host, port }, scheme) }];
 }
@@ -146,15 +149,14 @@ function switchedOff(given: GivenSettings, { names, on, example, byDefault }: Me
   const container = given.process.name;
   const uses = given.all(names);
   if (uses.some(({ value }) => on.test(value)) || (!uses.length && byDefault === 'on')) return undefined;
-  const { name, value, at } = uses.at(-1) ?? settingToAdd(given, names);
+  const setting = uses.at(-1) ?? settingToAdd(given, names);
+  const { name, value, at } = setting;
   const isOpen = uses.length ? !isKnown(value) : byDefault === 'unknown' || given.mayHide(names);
   if (isOpen) return unknown(`nothing shows that ${name} turns on the metrics of container ${container}`);
-  const problem = rules.metricsDisabled({
-    container,
-    setting: name,
-    is: uses.map((use) => use.value).join(', ') || 'not set',
-    example,
-  });
+  const is = uses.map((use) => use.value).join(', ') || 'not set';
+  // Some examples only describe a value.
+  const remedy = on.test(example) && !example.includes(' ') && changeSetting(given.process, setting, example);
+  const problem = rules.metricsDisabled({ container, setting: name, is, example }, remedy);
   return uses.length ? fail(problem, at) : suspect(problem, at);
 }
 

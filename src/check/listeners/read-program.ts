@@ -4,6 +4,8 @@ import { tokenNeed } from '../../programs/token-need';
 import { showAccount } from '../model/cluster';
 import { podPlace } from '../model/pod-places';
 import { asWarning, fail, type Outcome, SETTLE, suspect, unknown } from '../outcome';
+import { setField } from '../remedies/remedy';
+import { inPods } from '../remedies/settings';
 import { rules } from '../rules';
 import { hasToken } from './api-access';
 import { selfSigningFault, serverPairDoubt } from './key-pairs';
@@ -11,7 +13,7 @@ import { type KnownProcess, metricsFlagsOf } from './known-process';
 import type { BoundAddress, Listener, Reading } from './listener';
 import { boundAddressOf } from './read-address';
 import { accessRulesOf, invocationOf, modeOf } from './read-auth';
-import { readCertificate } from './read-certificate';
+import { certificateFlagsOf, readCertificate } from './read-certificate';
 import { contentOf } from './read-content';
 import { portClash, refusedCommandLine } from './start-up';
 
@@ -67,7 +69,8 @@ function readServer(known: KnownProcess, address: BoundAddress): Reading {
   const invocation = invocationOf(known, !!needsToken);
   if (tokenNeed(program, invocation) === 'certain' && !hasToken(process)) {
     const at = podPlace(process.workload, 'automountServiceAccountToken');
-    return { outcome: fail(rules.tokenNotMounted({ container: process.name }), at) };
+    const remedy = inPods(process.workload, setField("the pod's automountServiceAccountToken", at, true));
+    return { outcome: fail(rules.tokenNotMounted({ container: process.name }, remedy), at) };
   }
   const { certificate, fault = selfSigningFault(known) } = isSecure ? readCertificate(known) : {};
   if (fault?.status === 'fail') return { outcome: fault };
@@ -78,6 +81,7 @@ function readServer(known: KnownProcess, address: BoundAddress): Reading {
     isSecure,
     needsToken,
     certificate,
+    certificateFlags: certificateFlagsOf(known),
     doubt: fault ?? serverPairDoubt(known) ?? dialectDoubt(known),
     assumptions: assumptionsOf(known),
     ...accessRulesOf(known, invocation),

@@ -1,9 +1,10 @@
 /** What the readings of a pod's containers say about its servers. */
 
-import { isLoopback } from '../../kube/address';
+import { isLoopback, joinHostPort } from '../../kube/address';
 import { gather } from '../../util/collections';
 import type { Outcome } from '../outcome';
 import { assuming, fail, PASS } from '../outcome';
+import { changeSetting, joinToFlag } from '../remedies/settings';
 import { rules } from '../rules';
 import type { ContainerReading } from './container-readings';
 import type { Listener } from './listener';
@@ -45,21 +46,27 @@ export function mayServe({ process, listeners }: ContainerReading, port: number)
 }
 
 /** Why a container serves no metrics at all, if it serves none. */
-export function servesNothing({ process, start, off, listeners }: ContainerReading, port: number): Outcome | undefined {
+export function servesNothing(
+  reading: ContainerReading,
+  port: number,
+  isBehindProxy: () => boolean,
+): Outcome | undefined {
+  const { process, start, off, listeners } = reading;
   if (start.status === 'fail') return start;
   if (!off || listeners.length) return undefined;
+  const { off: setting, cutBy } = off;
   const container = process.name;
-  if (off.cutBy === undefined) {
-    const problem = rules.metricsDisabled({
-      container,
-      setting: off.off.name,
-      is: '0 or defaults to it',
-      example: `:${port}`,
-    });
-    return fail(problem, off.off.at);
+  if (cutBy !== undefined) {
+    const values = { container, word: process.words[cutBy] ?? '', flag: setting.name };
+    return fail(rules.flagsNotParsed(values, joinToFlag(process, cutBy)), process.wordPlace(cutBy));
   }
-  return fail(
-    rules.flagsNotParsed({ container, word: process.words[off.cutBy] ?? '', flag: off.off.name }),
-    process.wordPlace(off.cutBy),
-  );
+  // On any other address, a client could go round the proxy.
+  const host = isBehindProxy() ? '127.0.0.1' : '';
+  const isPort = /port$/i.test(setting.name);
+  const example = isPort ? `${port}` : joinHostPort(host, port);
+  const opensTooMuch = host ? isPort : process.workload.spec.hostNetwork;
+  // A program with another use for the port would not start.
+  const isPlain = !opensTooMuch && !process.mentions(port, [setting.name.replace(/^--/, '')]);
+  const values = { container, setting: setting.name, is: '0 or defaults to it', example };
+  return fail(rules.metricsDisabled(values, isPlain && changeSetting(process, setting, example)), setting.at);
 }

@@ -4,6 +4,8 @@ import { type Flag, parseBool } from '../../kube/flags';
 import type { ServerAddress } from '../../programs/config-format';
 import { isKnown } from '../../util/placeholder';
 import { unknown } from '../outcome';
+import type { MaybeRemedy } from '../remedies/remedy';
+import { changeSetting, joinToFlag, rewriteWords } from '../remedies/settings';
 import type { KnownProcess } from './known-process';
 import { type BoundAddress, exits, type Reading } from './listener';
 import type { Process } from './process';
@@ -20,8 +22,8 @@ export function refusedCommandLine(known: KnownProcess): Reading | undefined {
   );
 }
 
-function exitsOn({ process }: KnownProcess, flag: Flag, text: string, fix: string): Reading {
-  return exits(process, process.setting(flag), text, fix);
+function exitsOn({ process }: KnownProcess, flag: Flag, text: string, fix: string, remedy?: MaybeRemedy): Reading {
+  return exits(process, process.setting(flag), text, fix, remedy);
 }
 
 function malformedFlag(known: KnownProcess): Reading | undefined {
@@ -35,15 +37,20 @@ function malformedFlag(known: KnownProcess): Reading | undefined {
 function parserRefusal(known: KnownProcess, flag: Flag): Reading | undefined {
   const { name, value } = flag;
   const { parser, flags } = known.program;
-  if (flag.hasOneDash && parser === 'pflag')
-    return exitsOn(known, flag, `its parser refuses -${name}`, `write --${name}`);
+  if (flag.hasOneDash && parser === 'pflag') {
+    const remedy = rewriteWords(known.process, flag.index, 1, (word) => `-${word}`);
+    return exitsOn(known, flag, `its parser refuses -${name}`, 'give each long flag two dashes', remedy);
+  }
   const isBoolean = name === flags.secure || name === flags.insecure || name === flags.auth;
   if (value === undefined) {
     return isBoolean ? undefined : exitsOn(known, flag, `--${name} has no value`, `write --${name}=VALUE`);
   }
   if (!isBoolean || parseBool(value) !== undefined) return undefined;
   if (!isKnown(value) || value.includes('${')) return { outcome: unknown(`--${name} is not known until the pod runs`) };
-  return exitsOn(known, flag, `--${name} is ${JSON.stringify(value)}, which is not a boolean`, 'write true or false');
+  const meansOn = name !== flags.insecure && /^"?(yes|on|true)"?$/i.test(value);
+  const text = `--${name} is ${JSON.stringify(value)}, which is not a boolean`;
+  const turningOn = meansOn && changeSetting(known.process, known.process.setting(flag), 'true');
+  return exitsOn(known, flag, text, 'write true or false', turningOn);
 }
 
 function unknownFlag(known: KnownProcess): Reading | undefined {
@@ -60,7 +67,8 @@ function refusedWord({ process, program, lookalikes, metricsFlags }: KnownProces
   const isAfterOwnFlag = stray > (metricsFlags[0]?.index ?? Infinity);
   if (word && (isAfterOwnFlag || /^(true|false)$/.test(word))) {
     const setting = { at: process.wordPlace(stray) };
-    return exits(process, setting, `it takes no argument "${word}"`, 'remove that word, or join it to its flag with =');
+    const fix = 'remove that word, or join it to its flag with =';
+    return exits(process, setting, `it takes no argument "${word}"`, fix, joinToFlag(process, stray));
   }
   if (doubtful === undefined) return undefined;
   const reason = `container ${process.name} exits if ${process.words[doubtful - 1]} is a boolean, which takes no separate value`;
@@ -112,7 +120,9 @@ export function unsplitFlag(process: Process, programs: readonly KnownProcess[])
   if (!flag) return undefined;
   const [name] = flag.name.split(/\s/);
   const text = `--${name} and what follows it are one argument`;
-  return exits(process, process.setting(flag), text, `write --${name}=VALUE`);
+  const isOneValue = /^\S+\s+[^\s-]\S*$/.test(process.words[flag.index] ?? '');
+  const remedy = isOneValue && rewriteWords(process, flag.index, 1, (word) => word.replace(/\s+/, '='));
+  return exits(process, process.setting(flag), text, `write --${name}=VALUE`, remedy);
 }
 
 /** Another of the program's servers on the port of its metrics. */

@@ -4,10 +4,12 @@ import { objectId } from '../../kube/names';
 import { ANNOTATIONS } from '../../kube/own-keys';
 import { type Account, Rbac } from '../../kube/rbac';
 import type { KnownLabels } from '../../kube/selector';
+import { NAMESPACE_NAME } from '../../kube/well-known';
 import { append, cached, gather, isRecord, memoized, own } from '../../util/collections';
 import { showPath } from '../../util/path';
 import type { Shaped } from '../../util/shape';
 import type { Warning } from '../outcome';
+import { retyping } from '../remedies/types';
 import { rules } from '../rules';
 import { admit } from './admission';
 import { type Entry, type Input, NO_LABELS, type Origin } from './entry';
@@ -19,6 +21,8 @@ import { defectPlace, place } from './place';
 export interface ClusterOptions {
   readonly complete?: boolean;
   readonly namespace?: string;
+  /** The cluster that the inputs are applied to. Each of them then has its namespace, if that is known. */
+  readonly amends?: Cluster;
 }
 
 /** An object of a kind that we do not read, from which some operator may make pods. */
@@ -30,6 +34,8 @@ interface CustomResource {
 /** API groups whose objects make no pods: Kubernetes' own, and those of monitoring, routing and secrets. */
 const MAKES_NO_PODS =
   /^[^.]*$|(^|\.)(k8s\.io|monitoring\.coreos\.com|istio\.io|traefik\.io|external-secrets\.io|keda\.sh)$/;
+
+const RBAC_KINDS = ['Role', 'ClusterRole', 'RoleBinding', 'ClusterRoleBinding'];
 
 /** The objects of the input, by kind and name, as the API server would hold them. */
 export class Cluster {
@@ -43,12 +49,16 @@ export class Cluster {
   readonly rbac: Rbac;
   /** The kinds in the input that ask for scrapes, and that we do not follow. */
   readonly unfollowedKinds = new Set<string>();
-  private readonly byKind = new Map<string, Map<string, Entry>>();
+  private readonly amends?: Cluster;
+  private readonly byKind: Map<string, Map<string, Entry>>;
   private readonly byName = new Map<string, Map<string, Entry[]>>();
-  private readonly customResources = new Map<string, CustomResource[]>();
+  private readonly customResources: Map<string, CustomResource[]>;
 
-  constructor(inputs: Iterable<Input>, options: ClusterOptions) {
-    this.isComplete = options.complete ?? false;
+  constructor(inputs: Iterable<Input>, { complete, namespace, amends }: ClusterOptions) {
+    this.amends = amends;
+    this.isComplete = amends?.isComplete ?? complete ?? false;
+    this.byKind = new Map(amends?.byKind);
+    this.customResources = amends?.customResources ?? new Map();
     const hints = new Set<string | undefined>();
     // An object with no namespace waits until all the hints are known. So do those after it, to keep their order.
     const waiting: [ObjectKind, Entry][] = [];
@@ -66,11 +76,17 @@ export class Cluster {
     }
 
     const [hint, otherHint] = [...hints].filter((one) => one !== undefined);
-    const shared = options.namespace ?? (otherHint === undefined ? hint : undefined);
+    const shared = namespace ?? (otherHint === undefined && !amends ? hint : undefined);
     const placed = waiting.map(([kind, entry]) => [kind, withNamespace(entry, shared)] as const);
     for (const [kind, entry] of placed) this.add(kind, entry);
-    this.hasUnplaced = placed.some(([, entry]) => lacksNamespace(entry));
-    this.rbac = new Rbac(this.all('Role', 'ClusterRole'), this.all('RoleBinding', 'ClusterRoleBinding'));
+    this.hasUnplaced = !!amends?.hasUnplaced || placed.some(([, entry]) => lacksNamespace(entry));
+    this.rbac =
+      this.unchangedRbac() ?? new Rbac(this.all('Role', 'ClusterRole'), this.all('RoleBinding', 'ClusterRoleBinding'));
+  }
+
+  /** Whether the entry replaces one of the cluster that this amends. */
+  isAmended(entry: Entry): boolean {
+    return !!this.amends && this.amends.byKind.get(entry.kind)?.get(entry.id) !== entry;
   }
 
   all<K extends Kind>(...kinds: K[]): Entry<BodyOf<K>>[] {
@@ -128,10 +144,15 @@ export class Cluster {
     if (!namespace) return { labels: {}, isPartial: true };
     const entry = this.get('Namespace', '', namespace);
     return {
-      labels: { ...entry?.labels, 'kubernetes.io/metadata.name': namespace },
+      labels: { ...entry?.labels, [NAMESPACE_NAME]: namespace },
       isPartial: !entry && !this.isComplete,
     };
   });
+
+  private unchangedRbac(): Rbac | undefined {
+    const { amends } = this;
+    return RBAC_KINDS.every((kind) => this.byKind.get(kind) === amends?.byKind.get(kind)) ? amends?.rbac : undefined;
+  }
 
   private noteCustomResource({ apiVersion, kind, metadata }: Record<string, unknown>): void {
     const { name, namespace: given } = isRecord(metadata) ? metadata : {};
@@ -151,13 +172,23 @@ export class Cluster {
     // The first hop reports a monitor's defects.
     if (refusal && !asksForScrapes) this.warnings.push(refusal);
     if (refusal && !isOnThePath) return;
-    const entries = cached(this.byKind, entry.kind, () => new Map<string, Entry>());
+    const entries = this.ownEntriesOf(entry.kind);
     const earlier = entries.get(entry.id);
     if (earlier && !isDeepStrictEqual([earlier.labels, earlier.body], [entry.labels, entry.body])) {
       const problem = rules.conflictingObjects({ other: earlier.origin.construct ?? earlier.origin.file });
       this.warnings.push({ problem, at: place(entry) });
     }
     entries.set(entry.id, entry);
+  }
+
+  /** The entries of a kind are shared with the amended cluster, until one is added. */
+  private ownEntriesOf(kind: string): Map<string, Entry> {
+    let entries = this.byKind.get(kind);
+    if (!entries || entries === this.amends?.byKind.get(kind)) {
+      entries = new Map(entries);
+      this.byKind.set(kind, entries);
+    }
+    return entries;
   }
 }
 
@@ -174,7 +205,8 @@ function entryOf(kind: ObjectKind, object: Record<string, unknown>, origin: Orig
   const { labels = NO_LABELS, annotations = NO_LABELS, name = metadata.generateName ?? '' } = metadata;
   const namespace = CLUSTER_SCOPED.has(kind.id) ? '' : (metadata.namespace ?? '');
   const id = objectId(kind.id, namespace, name);
-  return { id, kind: kind.id, namespace, name, labels, annotations, metadata, body, origin, defects };
+  const given = origin.reread ? undefined : object;
+  return { id, kind: kind.id, namespace, name, labels, annotations, metadata, body, origin, given, defects };
 }
 
 function lacksNamespace({ namespace, kind }: Entry): boolean {
@@ -193,7 +225,10 @@ export function refusalOf(entry: Entry): Warning | undefined {
   const [defect] = entry.defects;
   if (!defect) return undefined;
   const { path, text } = defect;
-  return { problem: rules.invalidObject({ field: showPath(path), text }), at: defectPlace(entry, defect) };
+  return {
+    problem: rules.invalidObject({ field: showPath(path), text }, retyping(entry, defect)),
+    at: defectPlace(entry, defect),
+  };
 }
 
 /** The namespace that an adopted object is said to be applied to. */

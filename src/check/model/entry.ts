@@ -10,6 +10,10 @@ export interface Origin {
   readonly ambiguousField?: Path;
   /** The line of the field, or of the nearest one above it that exists. */
   lineOf?(path: Path): number | undefined;
+  /** Leads from the document to the object, for an item of a list. */
+  readonly itemPath?: Path;
+  /** Parses the object again. An origin that can do so spares its entry from keeping all of it. */
+  reread?(): unknown;
 }
 
 /** The same origin, with some members replaced. A spread would lose those of its class. */
@@ -35,8 +39,14 @@ export interface Entry<Body = unknown> {
   readonly metadata: Metadata;
   readonly body: Body;
   readonly origin: Origin;
+  /** The whole object, unless its origin can read it again. */
+  readonly given?: unknown;
   /** Why the API server refuses it, if it does. Each path is one in the object as it was given. */
   readonly defects: readonly Defect[];
+}
+
+export function givenObject({ given, origin }: Entry): unknown {
+  return given ?? origin.reread?.();
 }
 
 export const NO_LABELS: Labels = Object.freeze({});

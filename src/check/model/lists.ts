@@ -21,7 +21,10 @@ export function itemsOf(input: Input): Input[] {
 }
 
 function originAt(origin: Origin, itemPath: Path): Origin {
-  return originWith(origin, { lineOf: (path) => origin.lineOf?.([...itemPath, ...path]) });
+  return originWith(origin, {
+    itemPath: [...(origin.itemPath ?? []), ...itemPath],
+    lineOf: (path) => origin.lineOf?.([...itemPath, ...path]),
+  });
 }
 
 /** The items of a typed list, such as a `ServiceList`, leave their kind to the list. */

@@ -128,6 +128,12 @@ export function kindOf({ apiVersion, kind }: Record<string, unknown>): ObjectKin
   return BY_NAME.get(kind)?.find((one) => one.group === group);
 }
 
+const BY_ID = new Map(OBJECT_KINDS.map((one) => [one.id, one]));
+
+export function objectKindOf(entry: { readonly kind: string }): ObjectKind {
+  return BY_ID.get(entry.kind) as ObjectKind;
+}
+
 export function groupOf(apiVersion: string): string {
   return apiVersion.slice(0, Math.max(apiVersion.indexOf('/'), 0));
 }

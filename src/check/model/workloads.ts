@@ -55,16 +55,16 @@ export function workloadsOf(cluster: Cluster): Workload[] {
   // Live pods may have labels and sidecars that their template lacks, so they count too, once for each variety.
   const seen = new Set<string>();
   for (const pod of cluster.all('Pod')) {
-    const { spec = {}, status } = pod.body;
-    if (pod.metadata.deletionTimestamp || status?.phase === 'Succeeded' || status?.phase === 'Failed') continue;
-    if (isHelmTest(pod)) continue;
+    if (hasEnded(pod) || isHelmTest(pod)) continue;
     const root = rootOf(cluster, pod);
+    // A changed template replaces its pods.
+    if (root !== pod && cluster.isAmended(root)) continue;
     const variety = root.id + JSON.stringify(pod.labels);
     if (seen.has(variety)) continue;
     seen.add(variety);
     const owner = pod.metadata.ownerReferences?.find((reference) => reference.controller);
     workloads.push(
-      workloadOf(root, spec, {
+      workloadOf(root, pod.body.spec ?? {}, {
         labels: pod.labels,
         annotations: pod.annotations,
         pods: root === pod ? 1 : 0,
@@ -75,6 +75,10 @@ export function workloadsOf(cluster: Cluster): Workload[] {
     );
   }
   return workloads;
+}
+
+function hasEnded({ metadata, body: { status } }: Entry<BodyOf<'Pod'>>): boolean {
+  return !!metadata.deletionTimestamp || status?.phase === 'Succeeded' || status?.phase === 'Failed';
 }
 
 /** For each Deployment whose template a Rollout borrows, the pods that the Rollout runs. Its own are often none. */

@@ -4,10 +4,10 @@ import type { LabelSelector, Peer, PolicyPort } from '../../kube/core-shapes';
 import type { CiliumSpec, CiliumTraffic } from '../../kube/mesh-shapes';
 import type { Direction, TrafficRule } from '../../kube/network-policy';
 import { meets, type Requirement, requirementsOf } from '../../kube/selector';
+import { NAMESPACE_NAME } from '../../kube/well-known';
 import type { Entry } from '../model/entry';
 import { DIRECTIONS, type Policy } from './policy';
 
-const NAMESPACE_NAME = 'kubernetes.io/metadata.name';
 const NAMESPACE_KEY = /^io\.(?:kubernetes\.pod\.namespace$|cilium\.k8s\.namespace\.labels\.(.+))/;
 /** Labels that Cilium itself gives an endpoint, such as its account and its cluster. */
 const OWN_KEY = /^io\.cilium\./;

@@ -1,9 +1,11 @@
 /** What metric relabeling does to every series, whatever the program exports. */
+
 import type { RelabelRule } from '../../prometheus/relabel';
 import { actionOf, applyRelabeling, type Relabeled, regexOf, showRule } from '../../prometheus/relabel';
 import { ANYTHING, METRIC_NAME } from '../../util/placeholder';
 import { rulePlace, rulesIn } from '../collection/inherited';
 import { fail, type Outcome, PASS } from '../outcome';
+import { below, setField } from '../remedies/remedy';
 import { rules } from '../rules';
 import type { ScrapeContext } from '../scrape-context';
 
@@ -34,10 +36,10 @@ export function keepsNames(scrape: ScrapeContext): Outcome {
   const position = nameDeletion(all);
   const keepsInstance = !all.some((rule) => deletes(rule, 'instance'));
   if (position < 0 || !keepsInstance) return PASS;
-  return fail(
-    rules.seriesNameDropped({ rule: showRule(all[position] as RelabelRule) }),
-    rulePlace(scrape, 'seriesRules', position),
-  );
+  const [rule, at] = [all[position] as RelabelRule, rulePlace(scrape, 'seriesRules', position)];
+  const isList = actionOf(rule) === 'labelkeep' && !!rule.regex;
+  const remedy = isList && setField('regex', below(at, 'regex'), `__name__|${rule.regex}`);
+  return fail(rules.seriesNameDropped({ rule: showRule(rule) }, remedy), at);
 }
 
 /** The rule that drops every series, given the labels that all of them are sure to have. */

@@ -5,7 +5,7 @@ import type { Place } from '../model/place';
 import { givenPath } from '../model/place';
 import type { Warning } from '../outcome';
 import type { Problem } from '../rules/rule';
-import type { Finding, Hop, Severity } from './report';
+import type { Finding, Hop, Patch, Severity } from './report';
 
 const MAX_TEXT = 1000;
 
@@ -16,17 +16,31 @@ export function presentable(text: string): string {
   );
 }
 
+/** What a finding is made from. */
+export interface Cause {
+  /** The same for the same fault in another check. */
+  readonly key: string;
+  readonly problem: Problem;
+  readonly at?: Place;
+  readonly hop: Hop | null;
+  readonly severity: Severity;
+  readonly scrapes: Set<number>;
+}
+
+/** What came of trying a finding's remedies. */
+export interface Resolution {
+  readonly fix: string;
+  readonly patches: Patch[];
+}
+
 /** Collects findings, so that each cause is reported once with all the scrapes that it affects. */
 export class Findings {
-  private readonly byCause = new Map<
-    string,
-    { problem: Problem; at?: Place; hop: Hop | null; severity: Severity; scrapes: Set<number> }
-  >();
+  private readonly byKey = new Map<string, Cause>();
 
   add(severity: Severity, problem: Problem, at?: Place, scrapes: readonly number[] = [], hop = problem.rule.hop): void {
-    const key = [severity, problem.rule.id, at?.entry.id, at && givenPath(at).join(), problem.message].join('\n');
-    const cause = this.byCause.get(key) ?? { problem, at, hop, severity, scrapes: new Set() };
-    this.byCause.set(key, cause);
+    const key = `${placeKeyOf({ problem, at })}\n${problem.message}`;
+    const cause = this.byKey.get(severity + key) ?? { key, problem, at, hop, severity, scrapes: new Set() };
+    this.byKey.set(severity + key, cause);
     for (const index of scrapes) cause.scrapes.add(index);
   }
 
@@ -35,27 +49,38 @@ export class Findings {
   }
 
   /** Errors first. A warning that repeats an error is left out. */
-  list(): Finding[] {
-    const causes = [...this.byCause].filter(
-      ([key, { severity }]) => severity === 'error' || !this.byCause.has(key.replace('warning', 'error')),
-    );
-    return causes
-      .map(([, { problem, at, hop, severity, scrapes }]): Finding => {
-        const { id, origin, annotations } = at?.entry ?? {};
-        return {
-          rule: problem.rule.id,
-          hop,
-          severity,
-          suppressed: !!own(annotations, ANNOTATIONS.suppressPrefix + problem.rule.id)?.trim(),
-          scrapes: [...scrapes],
-          object: id ?? null,
-          file: origin?.file ?? null,
-          line: (at && origin?.lineOf?.(givenPath(at))) ?? null,
-          construct: origin?.construct ?? null,
-          message: presentable(problem.message),
-          fix: presentable(problem.fix),
-        };
-      })
+  causes(): Cause[] {
+    return [...this.byKey.values()]
+      .filter(({ key, severity }) => severity === 'error' || !this.byKey.has(`error${key}`))
       .sort((a, b) => Number(b.severity === 'error') - Number(a.severity === 'error'));
   }
+}
+
+/** The rule and the field. */
+export function placeKeyOf({ problem, at }: Pick<Cause, 'problem' | 'at'>): string {
+  return [problem.rule.id, at?.entry.id, at && givenPath(at).join()].join('\n');
+}
+
+export function isSuppressed({ problem, at }: Cause): boolean {
+  return !!own(at?.entry.annotations, ANNOTATIONS.suppressPrefix + problem.rule.id)?.trim();
+}
+
+/** A remedy that was not tried, as for a warning, still gives the sentence. */
+export function findingOf(cause: Cause, resolution?: Resolution): Finding {
+  const { problem, at, hop, severity, scrapes } = cause;
+  const { id, origin } = at?.entry ?? {};
+  return {
+    rule: problem.rule.id,
+    hop,
+    severity,
+    suppressed: isSuppressed(cause),
+    scrapes: [...scrapes],
+    object: id ?? null,
+    file: origin?.file ?? null,
+    line: (at && origin?.lineOf?.(givenPath(at))) ?? null,
+    construct: origin?.construct ?? null,
+    message: presentable(problem.message),
+    fix: presentable(resolution?.fix ?? problem.remedies[0]?.text ?? problem.choices),
+    patches: resolution?.patches ?? [],
+  };
 }

@@ -93,7 +93,29 @@ export interface Finding {
   /** As for a scrape. */
   readonly environment?: string;
   readonly message: string;
+  /** The change to make, or the choices. */
   readonly fix: string;
+  /** That change, checked against the input. The checker always sets it, and leaves it empty where a person must choose. */
+  readonly patches?: Patch[];
+}
+
+/** A change to one object, or a new object. */
+export interface Patch {
+  /** The object to change, named as in a finding. */
+  readonly object?: string;
+  /** The JSON Patch (RFC 6902) for it. */
+  readonly operations?: PatchOperation[];
+  /** The manifest to add, in place of the other two fields. */
+  readonly create?: Record<string, unknown>;
+}
+
+/** One step of a JSON Patch. */
+export interface PatchOperation {
+  readonly op: 'add' | 'replace' | 'remove';
+  /** A JSON Pointer into the object as it was given. */
+  readonly path: string;
+  /** Absent for `remove`. */
+  readonly value?: unknown;
 }
 
 /** What makes a check fail. Each level includes the ones before it. */

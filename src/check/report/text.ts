@@ -105,9 +105,12 @@ function scrapeLine(scrape: ScrapeResult, paint: Paint): string {
   return `${paint(TONES[verdict], verdict.padEnd(7))} ${scrapeTitle(scrape)}${showReached(scrape)}${remark}`;
 }
 
-export function formatFinding(finding: Finding, paint: Paint = plain): string {
-  const { severity, suppressed, rule, object, environment, message, fix } = finding;
-  const label = suppressed ? paint('faint', `suppressed ${severity}`) : paint(TONES[severity], severity);
+function labelOf({ severity, suppressed }: Finding, paint: Paint): string {
+  return suppressed ? paint('faint', `suppressed ${severity}`) : paint(TONES[severity], severity);
+}
+
+export function formatFinding(finding: Finding, paint: Paint = plain, label = labelOf(finding, paint)): string {
+  const { rule, object, environment, message, fix } = finding;
   const location = showLocation(finding);
   const where = printable(`${object ?? ''}${inEnvironment(environment)}${location ? ` at ${location}` : ''}`.trim());
   return [`${label} ${rule}${where && `: ${where}`}`, `  ${printable(message)}`, `  fix: ${printable(fix)}`].join('\n');

@@ -117,7 +117,10 @@ export const collectorTokenMissing = rule(
   'The collector has no ServiceAccount token, so it can discover nothing.',
   (v: { account: string; exists: boolean }) =>
     v.exists
-      ? ['automountServiceAccountToken is false, so the collector cannot reach the API server', 'set it to true']
+      ? [
+          'automountServiceAccountToken is false, so the collector cannot reach the API server',
+          'have the token mounted',
+        ]
       : [
           `the collector runs as ${v.account}, which nothing in the input creates`,
           'create the ServiceAccount, or correct serviceAccountName',
@@ -156,9 +159,9 @@ export const secretForbidden = rule(
   'secret-forbidden',
   'accept',
   'The collector reads the Secrets of a monitor itself, and lacks the right to.',
-  (v: { account: string; verbs: readonly string[]; secret: string }) => [
+  (v: { account: string; verbs: readonly string[]; secret: string; readsAll?: boolean }) => [
     `nothing in the input lets ${v.account} ${v.verbs.join(', ')} ${v.secret}`,
-    "grant that with a Role and a RoleBinding in the Secret's namespace; resourceNames may narrow it",
+    `grant that with a Role and a RoleBinding in the Secret's namespace${v.readsAll ? ', on all the Secrets there' : ''}`,
   ],
 );
 

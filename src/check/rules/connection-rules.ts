@@ -62,7 +62,7 @@ export const tokenNotMounted = rule(
   'The controller has no ServiceAccount token, so it cannot start or review tokens.',
   (v: { container: string }) => [
     `container ${v.container} needs the API server, but automountServiceAccountToken is false`,
-    'set automountServiceAccountToken: true on the pod',
+    'have the token mounted, or project one',
   ],
 );
 
@@ -90,9 +90,9 @@ export const loopbackBind = rule(
   'loopback-bind',
   'listen',
   'The server binds a loopback address, and no proxy stands in front of it.',
-  (v: { container: string; address: string; isDefault: boolean; change: string }) => [
+  (v: { container: string; address: string; isDefault: boolean; choices: string }) => [
     `container ${v.container} binds ${v.address}${v.isDefault ? ' by default' : ''}, which nothing outside the pod can reach`,
-    v.change,
+    v.choices,
   ],
 );
 
@@ -107,12 +107,10 @@ export const wrongPort = rule(
     setting: string;
     serves: number;
     role?: string;
-    isExtra: boolean;
+    choices: string;
   }) => [
     `${v.via} leads to port ${v.port}${v.role ? `, which is ${v.role}` : ''}, but container ${v.container} serves metrics on ${v.serves} (${v.setting})`,
-    v.isExtra
-      ? "narrow the monitor's selector or port, so that it reaches the metrics port alone"
-      : `point it at port ${v.serves}`,
+    v.choices,
   ],
 );
 
@@ -126,24 +124,32 @@ export const portInDoubt = rule(
   ],
 );
 
+interface WrongPath {
+  path: string;
+  container: string;
+  paths: readonly string[];
+  by?: string;
+  redirects?: boolean;
+  isProxy?: boolean;
+  isRelabeled?: boolean;
+}
+
+function pathChoices({ path, paths, isProxy, isRelabeled }: WrongPath): string {
+  if (isProxy && /[*?[]/.test(paths.join(''))) return `add ${path} to --allow-paths, where a * stops at a slash`;
+  const served = paths.length > 1 ? 'one of those' : paths[0];
+  if (isRelabeled) return `have relabeling set __metrics_path__ to ${served}`;
+  return `set path to ${served}${path.includes('?') ? ', and move the query to params' : ''}`;
+}
+
 export const wrongPath = rule(
   'wrong-path',
   'listen',
   'The scrape asks for a path that the server does not serve metrics on.',
-  (v: {
-    path: string;
-    container: string;
-    paths: readonly string[];
-    by?: string;
-    redirects?: boolean;
-    isProxy?: boolean;
-  }) => [
+  (v: WrongPath) => [
     v.redirects
       ? `container ${v.container} redirects ${v.path} to ${v.paths[0]}, and followRedirects is false`
       : `the scrape asks for ${v.path}, but container ${v.container} serves ${v.paths.join(', ')}${goingBy(v.by)}`,
-    v.isProxy && /[*?[]/.test(v.paths.join(''))
-      ? `add ${v.path} to --allow-paths, where a * stops at a slash`
-      : `set path: ${v.paths[0]}${v.path.includes('?') ? ', and move the query to params' : ''}`,
+    pathChoices(v),
   ],
 );
 
@@ -223,8 +229,8 @@ export const tlsNameMismatch = rule(
   'The certificate does not cover `serverName`, or with none, the pod address.',
   (v: { field: string; expected: string; names: readonly string[] }) => [
     `the monitor verifies ${v.expected}, but the certificate is for ${v.names.join(', ') || 'no DNS name'}`,
-    v.names[0]
-      ? `set ${v.field}: ${v.names[0].replace('*', 'metrics')}`
+    v.names.length
+      ? `set ${v.field} to one of those names`
       : `add a DNS name to the certificate, and set it as ${v.field}`,
   ],
 );

@@ -1,10 +1,14 @@
+import type { MaybeRemedy, Remedy } from '../remedies/remedy';
 import type { Hop } from '../report/report';
 
 /** A rule, applied to the values that broke it. */
 export interface Problem {
   readonly rule: RuleInfo;
   readonly message: string;
-  readonly fix: string;
+  /** What a person can do, where no remedy applies or none holds. */
+  readonly choices: string;
+  /** The preferred one first: that of the monitor, then of the Service, then of the pods. */
+  readonly remedies: readonly Remedy[];
 }
 
 export interface RuleInfo {
@@ -13,17 +17,17 @@ export interface RuleInfo {
   readonly summary: string;
 }
 
-export type Rule<Values> = RuleInfo & ((values: Values) => Problem);
+export type Rule<Values> = RuleInfo & ((values: Values, ...remedies: MaybeRemedy[]) => Problem);
 
 export function rule<Values>(
   id: string,
   hop: Hop | null,
   summary: string,
-  say: (values: Values) => [message: string, fix: string],
+  say: (values: Values) => [message: string, choices: string],
 ): Rule<Values> {
   const info = { id, hop, summary };
-  return Object.assign((values: Values) => {
-    const [message, fix] = say(values);
-    return { rule: info, message, fix };
+  return Object.assign((values: Values, ...remedies: MaybeRemedy[]) => {
+    const [message, choices] = say(values);
+    return { rule: info, message, choices, remedies: remedies.filter((one) => !!one) };
   }, info);
 }

@@ -5,12 +5,16 @@ interface Miss {
   selector: string;
   /** What it would select, and where. */
   sought: string;
-  nearest?: { id: string; has: string; fix: string };
+  nearest?: { id: string; has: string; unmet: string; hint: string; isNearMiss: boolean };
 }
 
 function missed({ selector, sought, nearest }: Miss, fix: string): [string, string] {
   const hint = nearest ? `; the nearest is ${nearest.id}, which has ${nearest.has}` : '';
-  return [`selector ${selector} matches no ${sought}${hint}`, nearest?.fix ?? fix];
+  // What is only the nearest may be something else altogether.
+  const choices = nearest?.isNearMiss
+    ? `make ${nearest.unmet} agree with the labels of ${nearest.id}${nearest.hint}`
+    : fix;
+  return [`selector ${selector} matches no ${sought}${hint}`, choices];
 }
 
 export const selectorMismatch = rule(
@@ -79,9 +83,11 @@ export const targetPortNotFound = rule(
   'target-port-not-found',
   'port',
   "The Service's named `targetPort` is not declared on its pods.",
-  (v: { name: string; workload: string; ports: string }) => [
-    `targetPort "${v.name}" is not a container port of ${v.workload}, which has ${v.ports || 'no ports'}`,
-    `declare a container port named ${v.name}, or set targetPort to the number that serves metrics`,
+  ({ protocol = 'TCP', ...v }: { name: string; protocol?: string; workload: string; ports: string }) => [
+    `targetPort "${v.name}" is not a ${protocol === 'TCP' ? '' : `${protocol} `}container port of ${v.workload}, which has ${v.ports || 'no ports'}`,
+    protocol === 'TCP'
+      ? `declare a container port named ${v.name}, or set targetPort to the number that serves metrics`
+      : 'give this port the protocol TCP, or scrape another',
   ],
 );
 

@@ -9,6 +9,7 @@ import type { BodyOf } from '../model/object-kinds';
 import { place } from '../model/place';
 import type { Store, Stores } from '../model/stores';
 import { fail, type Outcome, PASS, suspect } from '../outcome';
+import { type Remedy, setField } from '../remedies/remedy';
 import { rules } from '../rules';
 
 type Certificate = Entry<BodyOf<'Certificate'>>;
@@ -42,12 +43,8 @@ function alongChain(stores: Stores, leaf: Certificate): Outcome {
     if (!store?.certificate || store.text('tls.crt')) return PASS;
     certificate = store.certificate;
     if (!certificate.body.spec?.isCA) {
-      return notIssued(
-        certificate,
-        ['spec', 'isCA'],
-        `${issuer?.id} signs with this, and it is no CA`,
-        'set isCA: true',
-      );
+      const text = `${issuer?.id} signs with this, and it is no CA`;
+      return notIssued(certificate, ['spec', 'isCA'], text, "set isCA: true, or give the issuer a CA's Secret");
     }
   }
   const text = 'its issuer waits for a CA certificate that waits for that issuer';
@@ -70,9 +67,10 @@ function misnamedIssuer({ cluster }: Stores, certificate: Certificate): Outcome 
   if (!other || !isBuiltIn(issuerRef)) return undefined;
   const asked = kind === 'ClusterIssuer' ? objectId(kind, '', name) : objectId('Issuer', certificate.namespace, name);
   const text = `issuerRef names ${asked}, but the input has ${other.id}`;
-  return notIssued(certificate, ['spec', 'issuerRef'], text, `set the issuer's kind to ${other.kind}`);
+  const remedy = setField('issuerRef.kind', place(certificate, 'spec', 'issuerRef', 'kind'), other.kind);
+  return notIssued(certificate, ['spec', 'issuerRef'], text, 'name an issuer that exists', remedy);
 }
 
-function notIssued(entry: Entry, path: Defect['path'], text: string, fix: string): Outcome {
-  return fail(rules.certificateNotIssued({ text, fix }), place(entry, ...path));
+function notIssued(entry: Entry, path: Defect['path'], text: string, fix: string, remedy?: Remedy): Outcome {
+  return fail(rules.certificateNotIssued({ text, fix }, remedy), place(entry, ...path));
 }

@@ -10,6 +10,7 @@ import { endpointPlace } from '../model/jobs';
 import type { Store } from '../model/stores';
 import type { Outcome } from '../outcome';
 import { fail, PASS, SETTLE, suspect, unknown, worst } from '../outcome';
+import { expectingOneOf, servingMounted, trustingCaOf } from '../remedies/certificates';
 import { rules } from '../rules';
 import type { ScrapeContext } from '../scrape-context';
 import { issuance } from './issuance';
@@ -42,15 +43,15 @@ export function verification(scrape: ScrapeContext, listener: Listener): Outcome
     const reason = `the certificate comes from ${certificate.source}, whose contents are not in the input`;
     return unknown(reason, SETTLE.complete);
   }
-  const problem = rules.tlsUntrusted({
+  const values = {
     serves: 'a certificate that it signs itself at start-up',
     trusts: trusted.ca || trusted.unread ? 'only its CA' : 'only public CAs',
     fix: tlsFix(
       scrape,
       `mount a certificate and tell the server to use it, or set ${fieldName(endpoint, 'tls.insecureSkipVerify')}: true`,
     ),
-  });
-  return fail(problem, endpointPlace(scrape, 'tls'));
+  };
+  return fail(rules.tlsUntrusted(values, servingMounted(scrape, listener)), endpointPlace(scrape, 'tls'));
 }
 
 /** A warning for a scrape that wants a public CA to vouch for the pod's address, which hardly any certificate meets. */
@@ -98,7 +99,7 @@ function trustedFile(scrape: ScrapeContext, path: string): Trusted {
 
 function storedCertificate(
   scrape: ScrapeContext,
-  { store, key }: { store: Store; key: string },
+  { store, name, key }: { store: Store; name: string; key: string },
   trusted: Trusted,
   { serverName }: ClientTls,
 ): Outcome {
@@ -111,34 +112,36 @@ function storedCertificate(
     const fix = "add server auth to the Certificate's usages";
     return fail(rules.tlsUntrusted({ serves, trusts: 'only server certificates', fix }), endpointPlace(scrape, 'tls'));
   }
-  const signed = trusted.ca ? signedBy(scrape, served, trusted.ca) : signedInPublic(scrape, served, serverName);
+  const untrusted = (trusts: string) => {
+    const tls = fieldName(scrape.endpoint, 'tls');
+    const fix = tlsFix(scrape, `set ${tls}.ca to the CA that signed the server's certificate`);
+    const problem = rules.tlsUntrusted({ serves: showServed(served), trusts, fix }, trustingCaOf(scrape, store, name));
+    return fail(problem, endpointPlace(scrape, 'tls.ca'));
+  };
+  const signed = trusted.ca
+    ? signedBy(scrape, served, trusted.ca, untrusted)
+    : signedInPublic(served, untrusted, serverName);
   return worst([trusted.unread ?? signed, coversName(scrape, served, serverName)]);
 }
 
-function signedInPublic(scrape: ScrapeContext, served: Material, serverName = ''): Outcome {
+type Untrusted = (trusts: string) => Outcome;
+
+function signedInPublic(served: Material, untrusted: Untrusted, serverName = ''): Outcome {
   // No public CA signs a name inside the cluster.
   const isPrivate = served.root === 'own' || /(^[^.]*|\.svc|\.local)\.?$/.test(serverName);
   return isPrivate
-    ? untrusted(scrape, served, 'only public CAs')
+    ? untrusted('only public CAs')
     : unknown("the monitor names no CA, so this depends on the collector's own roots");
 }
 
-function signedBy(scrape: ScrapeContext, served: Material, ca: Material): Outcome {
-  if (served.pem && ca.pem) return verifies(served.pem, ca.pem) ? PASS : untrusted(scrape, served, ca.source);
+function signedBy(scrape: ScrapeContext, served: Material, ca: Material, untrusted: Untrusted): Outcome {
+  if (served.pem && ca.pem) return verifies(served.pem, ca.pem) ? PASS : untrusted(ca.source);
   const isGenerated = served.root !== 'foreign' || (served.chain?.length ?? 0) > 1;
   if (isGenerated && ca.chain?.[0] && served.chain?.includes(ca.chain[0])) return PASS;
   const isDistinct = ({ root }: Material) => root === 'own' || (root === 'issuer' && scrape.index.cluster.isComplete);
   return isDistinct(served) && isDistinct(ca)
-    ? untrusted(scrape, served, ca.chain?.[0] ?? ca.source)
+    ? untrusted(ca.chain?.[0] ?? ca.source)
     : unknown(`nothing shows whether ${ca.source} signed ${showServed(served)}`);
-}
-
-function untrusted(scrape: ScrapeContext, served: Material, trusts: string): Outcome {
-  const fix = tlsFix(
-    scrape,
-    `set ${fieldName(scrape.endpoint, 'tls')}.ca to the CA that signed the server's certificate`,
-  );
-  return fail(rules.tlsUntrusted({ serves: showServed(served), trusts, fix }), endpointPlace(scrape, 'tls.ca'));
 }
 
 function showServed({ root, source, chain }: Material): string {
@@ -153,5 +156,6 @@ function coversName(scrape: ScrapeContext, { dnsNames, hasAddresses, source }: M
   }
   const field = fieldName(scrape.endpoint, 'tls.serverName');
   const expected = serverName || "the pod's IP address, as it has no serverName";
-  return fail(rules.tlsNameMismatch({ field, expected, names: dnsNames }), endpointPlace(scrape, 'tls.serverName'));
+  const problem = rules.tlsNameMismatch({ field, expected, names: dnsNames }, expectingOneOf(scrape, dnsNames));
+  return fail(problem, endpointPlace(scrape, 'tls.serverName'));
 }

@@ -44,7 +44,7 @@ export class UnscrapedWorkloads implements WarningCheck {
         port,
         setting: setting.name,
         isAnnotated: !!ofAnnotations,
-        fix: ofAnnotations?.problem.fix ?? fix,
+        fix: ofAnnotations?.problem.choices ?? fix,
       });
       return [{ problem, at: process.place() }];
     });

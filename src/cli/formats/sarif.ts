@@ -1,8 +1,10 @@
 /** SARIF 2.1.0, within what GitHub's code scanning requires and allows. */
+
 import { createHash } from 'node:crypto';
 import { isAbsolute } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { name, version } from '../../../package.json';
+import type { Checked } from '../../check/engine';
 import type { Finding, Report } from '../../check/report/report';
 import { type Paint, printable, showMessage } from '../../check/report/text';
 import { CATALOGUE } from '../../check/rules';
@@ -11,12 +13,13 @@ import { ANNOTATIONS } from '../../kube/own-keys';
 import { portablePath } from '../paths';
 import { STDIN } from '../read/source';
 import { formatJson } from './json';
+import { artifactChangesOf } from './sarif-fixes';
 
 /** GitHub rejects the whole upload of a run with more. */
 const MAX_RESULTS = 25_000;
 
 /** GitHub refuses a result with no location, so a finding about the whole input is placed at the top of `firstFile`. */
-export function formatSarif({ findings }: Report, _?: Paint, firstFile = STDIN): string {
+export function formatSarif({ findings }: Report, _?: Paint, firstFile = STDIN, changes?: Checked['changes']): string {
   // GitHub ignores SARIF's `suppressions`, and would open an alert for each.
   const active = findings.filter(({ suppressed }) => !suppressed);
   const leftOut = active.length - MAX_RESULTS;
@@ -27,12 +30,20 @@ export function formatSarif({ findings }: Report, _?: Paint, firstFile = STDIN):
     const hash = fingerprintOf(finding, uri);
     counts.set(hash, (counts.get(hash) ?? 0) + 1);
     // The note goes on the first result, since GitHub does not show the last ones of so many.
-    return resultOf(finding, uri, `${hash}:${counts.get(hash)}`, i ? '' : note);
+    const result = resultOf(finding, uri, `${hash}:${counts.get(hash)}`, i ? '' : note);
+    const artifactChanges = artifactChangesOf(changes?.get(finding) ?? [], uriOf);
+    return { ...result, fixes: artifactChanges && [{ description: messageOf(finding.fix), artifactChanges }] };
   });
   return formatJson({
     $schema: 'https://json.schemastore.org/sarif-2.1.0.json',
     version: '2.1.0',
-    runs: [{ tool: { driver: { name, version, rules: CATALOGUE.map(ruleDescriptor) } }, results }],
+    runs: [
+      {
+        tool: { driver: { name, version, rules: CATALOGUE.map(ruleDescriptor) } },
+        columnKind: 'utf16CodeUnits',
+        results,
+      },
+    ],
   });
 }
 
@@ -56,11 +67,15 @@ function resultOf(finding: Finding, uri: string, fingerprint: string, note: stri
     ruleId: rule,
     ruleIndex: CATALOGUE.findIndex(({ id }) => id === rule),
     level: severity,
-    // SARIF reads `[text](target)` as a link.
-    message: { text: printable(`${showMessage(finding)}. Fix: ${fix}.${note}`).replaceAll('](', '\\](') },
+    message: messageOf(`${showMessage(finding)}. Fix: ${fix}.${note}`),
     locations: [location],
     partialFingerprints: { primaryLocationLineHash: fingerprint },
   };
+}
+
+/** SARIF reads `[text](target)` as a link. */
+function messageOf(text: string): object {
+  return { text: printable(text).replaceAll('](', '\\](') };
 }
 
 /** The line is left out, so that an alert stays the same one when its object moves. */

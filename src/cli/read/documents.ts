@@ -18,7 +18,7 @@ export function* readDocuments(source: Source, tally: AliasTally): Generator<Inp
 }
 
 /** Cuts before each `---` and its directives. YAML allows that line nowhere else, not even in a string. */
-function* splitDocuments(source: Source): Generator<Span> {
+export function* splitDocuments(source: Source): Generator<Span> {
   const { text } = source;
   let start = 0;
   for (let at = text.indexOf('\n---'); at >= 0; at = text.indexOf('\n---', at + 4)) {
@@ -50,7 +50,7 @@ function tryReadTogether({ whole, pieces }: Batch, tally: AliasTally): Input[] |
   return documents?.length === pieces.length ? pieces.map((piece, i) => piece.input(documents[i])) : undefined;
 }
 
-function readDocument(span: Span, tally: AliasTally): Iterable<Input> {
+export function readDocument(span: Span, tally: AliasTally): Iterable<Input> {
   const jsonValues = readJson(span);
   if (jsonValues) return orWholeYaml(jsonValues, span, tally, 'json');
   const items = span.length > BATCH_LENGTH ? readYamlList(span, tally) : undefined;

@@ -15,12 +15,17 @@ interface InputFile {
   readonly stats?: Stats;
 }
 
+export function sourceOf(file: string, bytes: Buffer): Source {
+  return withoutHelmText(Source.decode(file, bytes));
+}
+
 /** Reads files, directory trees and, for `-`, standard input. */
-export async function readSources(
+export async function readFiles<T>(
   paths: readonly string[],
   excludes: Exclusions,
   stdin: () => AsyncIterable<Buffer>,
-): Promise<Source[]> {
+  take: (file: string, bytes: Buffer) => T,
+): Promise<T[]> {
   const seen = new Set<string>();
   const files = unique(paths).flatMap((path): InputFile[] =>
     path === '-' ? [{ path: STDIN }] : findFiles(path, seen, (found) => excludes(found, path)),
@@ -29,17 +34,17 @@ export async function readSources(
   // Regular files are counted first, so that too large an input is refused before any of it is read.
   for (const { path, stats } of files) if (stats?.isFile()) size.add(path, stats.size);
 
-  const sources: Source[] = [];
+  const taken: T[] = [];
   for (const { path, stats } of files) {
     try {
       const openStream = stats ? () => createReadStream(path) : stdin;
       const bytes = stats?.isFile() ? readFileSync(path) : await readStream(path, openStream(), size);
-      sources.push(withoutHelmText(Source.decode(path, bytes)));
+      taken.push(take(path, bytes));
     } catch (error) {
       throw explainSystemError(path, error);
     }
   }
-  return sources;
+  return taken;
 }
 
 /** The bytes of all input together, which have a limit. */
@@ -95,7 +100,7 @@ function hasManifestName(path: string): boolean {
 }
 
 /** A refusal for an error of the operating system. Any other error is returned as it is. */
-function explainSystemError(file: string, error: unknown): unknown {
+export function explainSystemError(file: string, error: unknown): unknown {
   const [, cause] = getSystemErrorMap().get((error as NodeJS.ErrnoException).errno ?? 0) ?? [];
   return cause ? new Refusal(`${file}: ${cause}`) : error;
 }

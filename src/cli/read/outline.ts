@@ -1,42 +1,44 @@
-import type { DocumentEvent, Event, PopEvent } from 'js-yaml';
 import type { Path } from '../../util/path';
 import { type YamlEvents, yamlEvents } from '../../util/yaml-events';
-import { yamlLibrary } from '../../util/yaml-library';
 import { LineIndex } from './line-index';
+import { type TextNode, TreeReader } from './yaml-tree';
 
-type NodeEvent = Exclude<Event, DocumentEvent | PopEvent>;
-
-interface OutlineNode {
-  /** Where the node starts or, for the value of a field, where its key does. */
-  readonly offset: number;
-  /** The fields of a map by key, or the items of a list by position. */
-  readonly children?: ReadonlyMap<string, OutlineNode>;
-}
-
-/** Where each field of some YAML or JSON is. */
+/** Where each field of some YAML or JSON is. The first step of a path is the document's position. */
 export class Outline {
   /** The line of the first key that is a list or a map, which is how YAML reads a template's `{{ x }}`. */
   readonly complexKeyLine?: number;
-  private readonly root: OutlineNode;
+  /** The text that the nodes point into. It may have more spaces than the one given, but has the same lines. */
+  readonly text: string;
+  private readonly root: TextNode;
   private readonly lines: LineIndex;
 
   constructor(text: string) {
     const { events, source } = eventsOrNone(text);
-    const reader = new NodeReader(events, source);
+    const reader = new TreeReader(events, source);
+    this.text = source;
     this.root = reader.readDocuments();
     this.lines = new LineIndex(source);
     if (reader.complexKeyOffset !== undefined) this.complexKeyLine = this.lines.lineAt(reader.complexKeyOffset);
   }
 
-  /** The line of a field, or of the nearest one above it that exists. The first step is the document's position. */
-  lineOf(path: Path): number {
-    let node = this.root;
+  /** The list of documents, and then the node for each step of a path, as far as the text has them. */
+  nodesAlong(path: Path): TextNode[] {
+    const nodes = [this.root];
     for (const step of path) {
-      const child = node.children?.get(String(step));
+      const child = nodes.at(-1)?.children?.get(String(step));
       if (!child) break;
-      node = child;
+      nodes.push(child);
     }
-    return this.lines.lineAt(node.offset);
+    return nodes;
+  }
+
+  /** The line of a field, or of the nearest one above it that exists. */
+  lineOf(path: Path): number {
+    return this.lineAt(this.nodesAlong(path).at(-1)?.offset ?? 0);
+  }
+
+  lineAt(offset: number): number {
+    return this.lines.lineAt(offset);
   }
 }
 
@@ -47,69 +49,4 @@ function eventsOrNone(text: string): YamlEvents {
   } catch {
     return { events: [], source: text };
   }
-}
-
-/** Builds a tree from js-yaml's flat list of events. */
-class NodeReader {
-  complexKeyOffset?: number;
-  private position = 0;
-
-  constructor(
-    private readonly events: readonly Event[],
-    private readonly source: string,
-  ) {}
-
-  readDocuments(): OutlineNode {
-    const children = new Map<string, OutlineNode>();
-    // Each turn steps over the event that opens a document.
-    while (this.position++ < this.events.length) {
-      for (const content of this.readItems(0).values()) children.set(String(children.size), content);
-    }
-    return { offset: 0, children };
-  }
-
-  private readNode(event: NodeEvent, offset: number): OutlineNode {
-    const { EVENT_ID } = yamlLibrary();
-    if (event.type === EVENT_ID.MAPPING) return { offset, children: this.readFields(offset) };
-    if (event.type === EVENT_ID.SEQUENCE) return { offset, children: this.readItems(offset) };
-    return { offset };
-  }
-
-  private readItems(listOffset: number): Map<string, OutlineNode> {
-    const items = new Map<string, OutlineNode>();
-    for (let item = this.nextChild(); item; item = this.nextChild()) {
-      items.set(String(items.size), this.readNode(item, startOf(item) ?? listOffset));
-    }
-    return items;
-  }
-
-  private readFields(mapOffset: number): Map<string, OutlineNode> {
-    const { EVENT_ID, getScalarValue } = yamlLibrary();
-    const fields = new Map<string, OutlineNode>();
-    for (let key = this.nextChild(); key; key = this.nextChild()) {
-      const offset = startOf(key) ?? mapOffset;
-      if (key.type === EVENT_ID.MAPPING || key.type === EVENT_ID.SEQUENCE) {
-        this.complexKeyOffset ??= offset;
-        this.readNode(key, offset);
-      }
-      const name = key.type === EVENT_ID.SCALAR ? getScalarValue(this.source, key) : '';
-      const value = this.nextChild();
-      if (!value) break;
-      fields.set(name, this.readNode(value, offset));
-    }
-    return fields;
-  }
-
-  /** Undefined at the end of the collection or document that is being read. */
-  private nextChild(): NodeEvent | undefined {
-    const event = this.events[this.position++];
-    return event?.type === yamlLibrary().EVENT_ID.POP ? undefined : (event as NodeEvent | undefined);
-  }
-}
-
-/** Undefined for an empty scalar, which has no place in the text. */
-function startOf(event: NodeEvent): number | undefined {
-  if ('start' in event) return event.start;
-  const start = 'valueStart' in event ? event.valueStart : event.anchorStart;
-  return start < 0 ? undefined : start;
 }

@@ -8,7 +8,8 @@ export const STDIN = '<stdin>';
 export class Source {
   /** The Encoding Standard's `decode` does as kubectl does: UTF-16 after its byte order mark, and otherwise UTF-8. */
   static decode(file: string, bytes: Buffer): Source {
-    const source = new Source(file, normalize(legacyHookDecode(bytes)));
+    const text = legacyHookDecode(bytes);
+    const source = new Source(file, normalize(text), /\r\n?|\n/.exec(text)?.[0] ?? '\n');
     const nul = source.text.indexOf('\0');
     if (nul >= 0) throw source.refusal(nul, 'this is binary data, not YAML or JSON in UTF-8 or UTF-16 with a BOM');
     return source;
@@ -19,12 +20,14 @@ export class Source {
   private constructor(
     readonly file: string,
     readonly text: string,
+    /** The first in the file. */
+    readonly lineBreak: string,
   ) {
     this.lines = new LineIndex(text);
   }
 
   withText(text: string): Source {
-    return new Source(this.file, text);
+    return new Source(this.file, text, this.lineBreak);
   }
 
   lineAt(offset: number): number {

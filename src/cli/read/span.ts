@@ -1,5 +1,6 @@
 import type { Input, Origin } from '../../check/model/entry';
-import type { Path } from '../../util/path';
+import { type Path, valueAt } from '../../util/path';
+import { parseYaml } from '../../util/yaml';
 import { LIMITS, showSize } from './limits';
 import { Outline } from './outline';
 import type { Source } from './source';
@@ -14,7 +15,8 @@ const FIRST_DOCUMENT: Path = [0];
 
 /** A stretch of a file that can be parsed alone. */
 export class Span {
-  private outline?: Outline;
+  private outlined?: Outline;
+  private parsed?: unknown[];
 
   constructor(
     readonly source: Source,
@@ -53,15 +55,36 @@ export class Span {
   }
 
   /** Parses the span again, since few objects have a finding and keeping every position would double the memory. */
+  get outline(): Outline {
+    this.outlined ??= new Outline(this.text);
+    return this.outlined;
+  }
+
   lineOf(path: Path): number {
-    this.outline ??= new Outline(this.text);
     return this.source.lineAt(this.start) + this.outline.lineOf(path) - 1;
+  }
+
+  /** Parses the span again, for the same reason. It has been read once, so it is valid and within the limits. */
+  documents(): readonly unknown[] {
+    this.parsed ??= parseAgain(this.text);
+    return this.parsed;
   }
 }
 
-class SpanOrigin implements Origin {
+/** js-yaml refuses a few forms of valid JSON. */
+export function parseAgain(text: string): unknown[] {
+  try {
+    return [JSON.parse(text)];
+  } catch {
+    return parseYaml(text);
+  }
+}
+
+export class SpanOrigin implements Origin {
+  declare readonly itemPath?: Path;
+
   constructor(
-    private readonly span: Span,
+    readonly span: Span,
     private readonly root: Path,
   ) {}
 
@@ -71,6 +94,15 @@ class SpanOrigin implements Origin {
 
   lineOf(path: Path): number {
     return this.span.lineOf([...this.root, ...path]);
+  }
+
+  /** Leads through the span's documents to the object. */
+  get path(): Path {
+    return [...this.root, ...(this.itemPath ?? [])];
+  }
+
+  reread(): unknown {
+    return valueAt(this.span.documents(), this.path);
   }
 }
 

@@ -76,7 +76,8 @@ function* operatorDefects(spec: PrometheusSpec): Generator<LoadFailure> {
   const interval = spec.scrapeInterval || DEFAULT_INTERVAL;
   if ((parseDuration(scrapeTimeout) ?? 0) > (parseDuration(interval) ?? 0)) {
     const text = `scrapeTimeout ${scrapeTimeout} is longer than scrapeInterval ${interval}`;
-    yield stops(['scrapeTimeout'], text, 'lower the timeout or raise the interval');
+    const change = { field: 'scrapeTimeout', value: interval };
+    yield { ...stops(['scrapeTimeout'], text, 'lower the timeout or raise the interval'), change };
   }
   if (scrapeClasses.filter((one) => one.default).length > 1) {
     yield stops(['scrapeClasses'], 'several scrape classes are the default', 'keep default: true on one');

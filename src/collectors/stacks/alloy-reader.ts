@@ -81,7 +81,8 @@ function rejectedIn(endpoint: LocatedEndpoint): Flaw | undefined {
   return {
     path: endpoint.pathOf('interval'),
     text: `interval ${endpoint.interval} is shorter than the default timeout of ${DEFAULT_TIMEOUT}`,
-    fix: `set ${fieldName(endpoint, 'timeout')}: ${endpoint.interval}`,
+    fix: 'set a timeout that is no longer than the interval',
+    change: { field: fieldName(endpoint, 'timeout'), value: `${endpoint.interval}` },
   };
 }
 

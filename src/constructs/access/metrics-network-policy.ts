@@ -3,10 +3,11 @@ import { Resource } from 'cdk8s-plus-28';
 import type { Construct } from 'constructs';
 import type { Collector } from '../../collectors/collector';
 import { profileOfCollector } from '../../collectors/collector';
+import { deriveName } from '../../kube/derived-names';
 import { DNS_SUBDOMAIN } from '../../kube/names';
+import { NAMESPACE_NAME } from '../../kube/well-known';
 import type { IMetricsTarget } from '../endpoints/metrics-endpoint';
 import { endpointOf } from '../endpoints/served-endpoint';
-import { deriveName } from '../objects/derived-names';
 import { emit } from '../objects/emit';
 import { checkMember, checkMetadata } from '../props/checks';
 import { needCollectors } from '../props/collectors';
@@ -89,7 +90,7 @@ function peerOf(collector: Collector): object {
     pods: { labels: podLabels },
   } = profileOfCollector(collector);
   return {
-    namespaceSelector: { matchLabels: { 'kubernetes.io/metadata.name': namespace } },
+    namespaceSelector: { matchLabels: { [NAMESPACE_NAME]: namespace } },
     ...(Object.keys(podLabels).length && { podSelector: { matchLabels: podLabels } }),
   };
 }

@@ -2,13 +2,10 @@ import type { Construct } from 'constructs';
 import { profileOfCollector } from '../../collectors/collector';
 import type { CollectorRights } from '../../collectors/profile';
 import { discoversIn } from '../../collectors/profile';
-import type { PolicyRule } from '../../kube/core-shapes';
+import { deriveName } from '../../kube/derived-names';
 import { RBAC_NAME } from '../../kube/names';
-import type { WatchedResource } from '../../prometheus/discovery';
-import { WATCHED } from '../../prometheus/discovery';
+import { rulesToWatch, WATCHED } from '../../prometheus/discovery';
 import type { ScrapeJob } from '../../prometheus/job';
-import { append, unique } from '../../util/collections';
-import { deriveName } from '../objects/derived-names';
 import { accountsOf, grant } from '../objects/grants';
 import { needNamespace } from '../props/checks';
 import type { Connection } from './connection';
@@ -40,15 +37,4 @@ export function grantDiscovery(scope: Construct, name: string, { discovery }: Sc
     const metadata = { name: deriveName(stem, SUFFIXES[via], RBAC_NAME) };
     grant(scope, 'NodeDiscovery', 'ClusterRole', metadata, rulesToWatch(WATCHED.node), lackingNodes);
   }
-}
-
-/** One rule for each API group. */
-function rulesToWatch(watched: readonly WatchedResource[]): PolicyRule[] {
-  const byGroup = new Map<string, string[]>();
-  for (const { group, resource } of watched) append(byGroup, group, resource);
-  return [...byGroup].map(([group, resources]) => ({
-    apiGroups: [group],
-    resources: unique(resources).sort(),
-    verbs: ['get', 'list', 'watch'],
-  }));
 }

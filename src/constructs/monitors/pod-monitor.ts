@@ -1,8 +1,8 @@
 import type { Construct } from 'constructs';
 import { podMonitorKind } from '../../kinds/operator/monitors';
+import { deriveName } from '../../kube/derived-names';
 import type { IMetricsTarget } from '../endpoints/metrics-endpoint';
 import { endpointOf } from '../endpoints/served-endpoint';
-import { deriveName } from '../objects/derived-names';
 import { Monitor, type MonitorProps } from './monitor';
 
 /** Properties for `PodMonitor`. */

@@ -1,11 +1,11 @@
 import type { Construct } from 'constructs';
 import { profileOfCollector } from '../../collectors/collector';
 import { apiAccountOf } from '../../collectors/profile';
+import { deriveName } from '../../kube/derived-names';
 import { RBAC_NAME } from '../../kube/names';
 import type { JobEndpoint, ValueSource } from '../../prometheus/job';
 import { TLS_SOURCES } from '../../prometheus/job';
 import { compact, gather, unique } from '../../util/collections';
-import { deriveName } from '../objects/derived-names';
 import { account, addSubjects, grant } from '../objects/grants';
 import type { Connection } from './connection';
 

@@ -1,7 +1,7 @@
 import type { Construct } from 'constructs';
 import type { ScrapeKind } from '../../kinds/kind';
+import { deriveName } from '../../kube/derived-names';
 import type { ServedEndpoint } from '../endpoints/served-endpoint';
-import { deriveName } from '../objects/derived-names';
 import type { ServiceDescription } from '../services/service-description';
 import { Monitor, type MonitorProps, type MonitorRequest } from './monitor';
 

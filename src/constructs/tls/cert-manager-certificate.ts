@@ -1,6 +1,6 @@
 import type { Construct, IConstruct } from 'constructs';
+import { deriveName } from '../../kube/derived-names';
 import { DNS_LABEL } from '../../kube/names';
-import { deriveName } from '../objects/derived-names';
 import { emit } from '../objects/emit';
 import { millisecondsOf } from '../props/durations';
 import { misuse } from '../props/misuse';

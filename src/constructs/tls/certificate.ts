@@ -1,7 +1,7 @@
 /** An endpoint's serving certificate: who issues it, for which names, and what verifies it. */
 
 import type { Construct, IConstruct } from 'constructs';
-import { deriveName } from '../objects/derived-names';
+import { deriveName } from '../../kube/derived-names';
 import { needNamespace } from '../props/checks';
 import { misuse } from '../props/misuse';
 import { defaultServiceName } from '../services/service-name';

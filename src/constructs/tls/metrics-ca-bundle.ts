@@ -1,8 +1,8 @@
 import { Chart } from 'cdk8s';
 import { ConfigMap, type IStorage, Secret, Volume } from 'cdk8s-plus-28';
 import { Construct } from 'constructs';
+import { deriveName } from '../../kube/derived-names';
 import { DNS_LABEL } from '../../kube/names';
-import { deriveName } from '../objects/derived-names';
 import { checkName } from '../props/checks';
 import { misuse } from '../props/misuse';
 import { serviceOf } from '../services/service-description';

@@ -1,6 +1,6 @@
 import type { Construct, IConstruct } from 'constructs';
+import { deriveName } from '../../kube/derived-names';
 import { OPENSHIFT } from '../../kube/well-known';
-import { deriveName } from '../objects/derived-names';
 import { emit } from '../objects/emit';
 import { misuse } from '../props/misuse';
 import { defaultServiceName } from '../services/service-name';

@@ -4,6 +4,7 @@ import { posix } from 'node:path';
 import { Yaml } from 'cdk8s';
 import type { Construct } from 'constructs';
 import { joinHostPort } from '../../kube/address';
+import { deriveName, digest } from '../../kube/derived-names';
 import { ANNOTATIONS } from '../../kube/own-keys';
 import {
   type Config,
@@ -15,7 +16,6 @@ import {
   withConfigValue,
 } from '../../programs/config-format';
 import type { EndpointSettings } from '../endpoints/endpoint-settings';
-import { deriveName, digest } from '../objects/derived-names';
 import { emit } from '../objects/emit';
 import { misuse, show } from '../props/misuse';
 import { secretNameOf } from '../tls/certificate';

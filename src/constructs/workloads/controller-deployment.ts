@@ -14,13 +14,13 @@ import {
   Topology,
 } from 'cdk8s-plus-28';
 import type { Construct } from 'constructs';
+import { deriveName } from '../../kube/derived-names';
 import { DNS_LABEL, DNS_SUBDOMAIN, LABEL_VALUE } from '../../kube/names';
 import { extended } from '../../util/collections';
 import { resolveSettings } from '../endpoints/endpoint-settings';
 import type { IMetricsTarget, MetricsEndpoint } from '../endpoints/metrics-endpoint';
 import { MetricsFlags } from '../endpoints/metrics-flags';
 import type { MetricsOptions } from '../endpoints/metrics-options';
-import { deriveName } from '../objects/derived-names';
 import { reserveName } from '../objects/emit';
 import { PlainObject } from '../objects/existing-object';
 import { checkLabels, checkList, checkMetadata, checkName, checkObject } from '../props/checks';

@@ -1,5 +1,6 @@
 import type { Construct, IConstruct } from 'constructs';
 import { REVIEW_RULES } from '../../kube/builtin-roles';
+import { deriveName } from '../../kube/derived-names';
 import { RBAC_NAME } from '../../kube/names';
 import { ANNOTATIONS } from '../../kube/own-keys';
 import { hasKubeconfig, type Invocation, tokenNeed } from '../../programs/token-need';
@@ -7,7 +8,6 @@ import { gather } from '../../util/collections';
 import type { EndpointSettings } from '../endpoints/endpoint-settings';
 import { ServedEndpoint } from '../endpoints/served-endpoint';
 import { endpointsOf } from '../endpoints/workload-endpoints';
-import { deriveName } from '../objects/derived-names';
 import type { ExistingObject } from '../objects/existing-object';
 import { account, emitBinding, grant } from '../objects/grants';
 import { needNamespace } from '../props/checks';

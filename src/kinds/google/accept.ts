@@ -72,6 +72,7 @@ function* refusals(job: LocatedJob, endpoint: LocatedEndpoint, isClusterScoped: 
       path: ['timeout'],
       text: `timeout ${timeout} is longer than interval ${interval}`,
       fix: 'lower the timeout or raise the interval',
+      change: { field: 'timeout', value: `${interval}` },
     };
   }
   yield* connectionRefusals(endpoint);

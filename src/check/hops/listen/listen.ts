@@ -9,6 +9,7 @@ import { containerPlace } from '../../model/pod-places';
 import { podDeclares } from '../../model/workloads';
 import type { Outcome } from '../../outcome';
 import { asWarning, fail, PASS, suspect, unknown, worst } from '../../outcome';
+import { wrongPathProblem } from '../../remedies/paths';
 import { rules } from '../../rules';
 import type { PodTarget, ScrapeContext } from '../../scrape-context';
 import { podStarts } from './pod-start';
@@ -38,13 +39,7 @@ function answers(evidence: Evidence, listener: Listener, query: Outcome): Outcom
   // A switch for a common program's metrics says little of a path that is not one of theirs.
   const isOtherPath = listener.program && listener.likelyPaths?.includes(target.path) === false;
   const running = isOtherPath && listener.doubt ? { ...listener, doubt: asWarning(listener.doubt) } : listener;
-  return [
-    runs(readings, running),
-    reachable(scrape.index, listener),
-    query,
-    served,
-    redirected(scrape, target, listener),
-  ];
+  return [runs(readings, running), reachable(evidence, listener), query, served, redirected(scrape, target, listener)];
 }
 
 /** Prometheus escapes the `?`, so it becomes a part of the path. */
@@ -53,13 +48,15 @@ function queryInPath(scrape: ScrapeContext, { path }: PodTarget, listener?: List
   return suspect(rules.queryInPath({ path }), endpointPlace(scrape, 'path'));
 }
 
-function redirected(scrape: ScrapeContext, { path, rawPath }: PodTarget, listener: Listener): Outcome {
+function redirected(scrape: ScrapeContext, target: PodTarget, listener: Listener): Outcome {
+  const { path, rawPath } = target;
   const { process, redirects } = listener;
   if (!rawPath || (redirects && scrape.endpoint.followRedirects !== false)) return PASS;
   if (redirects === undefined) {
     return unknown(`nothing says whether container ${process.name} takes ${rawPath} for ${path}`, `set path: ${path}`);
   }
-  const problem = rules.wrongPath({ path: rawPath, container: process.name, paths: [path], redirects });
+  const values = { path: rawPath, container: process.name, paths: [path], redirects };
+  const problem = wrongPathProblem(scrape, target, values);
   return fail(problem, endpointPlace(scrape, 'path'));
 }
 

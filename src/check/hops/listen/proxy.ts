@@ -7,12 +7,14 @@ import type { Evidence } from '../../evidence/evidence';
 import { servesPath } from '../../evidence/paths';
 import type { ContainerReading } from '../../listeners/container-readings';
 import type { Listener } from '../../listeners/listener';
-import type { Setting } from '../../listeners/process';
+import type { Process, Setting } from '../../listeners/process';
 import { isUnderstood, mayServe, metricsListenersOf, runs, servesNothing } from '../../listeners/servers';
 import { endpointPlace } from '../../model/jobs';
 import type { Outcome } from '../../outcome';
 import { assuming, asWarning, fail, PASS, SETTLE, unknown, worst } from '../../outcome';
 import { defaultPort } from '../../relabeling/reserved-labels';
+import { wrongPathProblem } from '../../remedies/paths';
+import { changeSetting } from '../../remedies/settings';
 import { rules } from '../../rules';
 
 /** Follows a proxy sidecar to the server behind it. */
@@ -24,7 +26,8 @@ export function forwards(evidence: Evidence, proxy: Listener, upstream: Setting)
   } = evidence;
   const { forwardedPaths, process } = proxy;
   if (forwardedPaths && !forwardedPaths.some((pattern) => pathMatches(pattern, path))) {
-    const problem = rules.wrongPath({ path, container: process.name, paths: forwardedPaths, isProxy: true });
+    const values = { path, container: process.name, paths: forwardedPaths, isProxy: true };
+    const problem = wrongPathProblem(scrape, evidence.target, values);
     return fail(problem, endpointPlace(scrape, 'path'));
   }
   const url = urlInPod(upstream.value);
@@ -32,14 +35,7 @@ export function forwards(evidence: Evidence, proxy: Listener, upstream: Setting)
 
   const port = Number(url.port) || defaultPort(url.protocol.replace(':', ''));
   const behind = readings.filter(({ listeners }) => !listeners.some((one) => one.upstream));
-  const broken = (server: Listener) => {
-    const problem = rules.brokenUpstream({
-      upstream: url.origin,
-      container: server.process.name,
-      serves: showUrl(server),
-    });
-    return fail(problem, upstream.at);
-  };
+  const broken = (server: Listener) => brokenUpstream(process, upstream, url, server);
   const server = gather(behind, ({ listeners }) => listeners).find((listener) => listener.port === port);
   if (!server) return nothingBehind(behind, port, broken);
   if (server.host === POD_IP || server.isSecure === (url.protocol === 'http:')) {
@@ -56,6 +52,13 @@ export function forwards(evidence: Evidence, proxy: Listener, upstream: Setting)
   return worst([runs(behind, server), served, letsProxyIn(server)]);
 }
 
+function brokenUpstream(proxy: Process, upstream: Setting, url: URL, server: Listener): Outcome {
+  const values = { upstream: url.origin, container: server.process.name, serves: showUrl(server) };
+  const isOtherPort = !!url.port && url.port !== `${server.port}`;
+  const remedy = isOtherPort && changeSetting(proxy, upstream, joinHostPort(hostOf(url), server.port), url.host);
+  return fail(rules.brokenUpstream(values, remedy), upstream.at);
+}
+
 function letsProxyIn({ demands, process }: Listener): Outcome {
   const [demand] = demands ?? [];
   if (!demand) return PASS;
@@ -66,8 +69,11 @@ function letsProxyIn({ demands, process }: Listener): Outcome {
 
 function urlInPod(text: string): URL | undefined {
   const url = URL.canParse(text) ? new URL(text) : undefined;
-  const host = url?.hostname.replace(/^\[|\]$/g, '') ?? '';
-  return url?.host && (isLoopback(host) || host === '0.0.0.0') ? url : undefined;
+  return url?.host && (isLoopback(hostOf(url)) || hostOf(url) === '0.0.0.0') ? url : undefined;
+}
+
+function hostOf({ hostname }: URL): string {
+  return hostname.replace(/^\[|\]$/g, '');
 }
 
 function nothingBehind(
@@ -76,7 +82,7 @@ function nothingBehind(
   broken: (server: Listener) => Outcome,
 ): Outcome {
   const isSure = behind.every((reading) => isUnderstood(reading) && !mayServe(reading, port));
-  const dead = behind.map((reading) => servesNothing(reading, port)).find(Boolean);
+  const dead = behind.map((reading) => servesNothing(reading, port, () => true)).find(Boolean);
   if (dead && (isSure || behind.length === 1)) return dead;
   const [actual] = metricsListenersOf(behind);
   if (actual && isSure) return broken(actual);

@@ -1,38 +1,61 @@
 import { isEveryInterface, isLoopback, joinHostPort } from '../../../kube/address';
 import { POD_IP, showPlaceholders } from '../../../util/placeholder';
-import type { ClusterIndex } from '../../cluster-index';
+import type { Evidence } from '../../evidence/evidence';
 import { exits, type Listener } from '../../listeners/listener';
+import { mentionsAnywhere } from '../../listeners/settings-files';
 import { fail, type Outcome, PASS, suspect, unknown } from '../../outcome';
+import { outerEndOf } from '../../remedies/metrics-port';
+import { waysTo } from '../../remedies/ports';
+import type { Remedy, Ways } from '../../remedies/remedy';
+import { changeSetting } from '../../remedies/settings';
 import { rules } from '../../rules';
 
 /** Whether the host that a server binds can be reached from outside its pod. */
-export function reachable({ relays }: ClusterIndex, listener: Listener): Outcome {
+export function reachable(evidence: Evidence, listener: Listener): Outcome {
   const { process, host, port, setting, hostSetting, hasGoMetrics } = listener;
   if (isEveryInterface(host) || host === POD_IP) return PASS;
   if (host === '*' && hasGoMetrics) {
-    return exits(process, hostSetting ?? setting, 'Go looks the host * up in DNS', `use the address :${port}`).outcome;
+    const text = 'Go looks the host * up in DNS';
+    return exits(process, hostSetting ?? setting, text, 'write another host, or none', opening(listener)).outcome;
   }
   if (!isLoopback(host)) {
     return unknown(`container ${process.name} binds ${showPlaceholders(host)}, which may not be the pod's address`);
   }
   const address = joinHostPort(host, port);
-  const relay = process.workload.spec.hostNetwork ? relays.on(port) : undefined;
+  const relay = process.workload.spec.hostNetwork ? evidence.scrape.index.relays.on(port) : undefined;
   if (relay)
     return unknown(`container ${process.name} binds ${address}, and ${relay.id} may relay the node's port to it`);
 
   const isDefault = listener.certainty === 'default' && !hostSetting;
-  const problem = rules.loopbackBind({ container: process.name, address, isDefault, change: openingChange(listener) });
+  const { choices, remedy } = waysIn(evidence, listener);
+  const problem = rules.loopbackBind({ container: process.name, address, isDefault, choices }, remedy);
   const { at } = hostSetting ?? setting;
   return isDefault || listener.isHostDoubtful ? suspect(problem, at) : fail(problem, at);
 }
 
-/** Some programs refuse an address with no host, so only one that is known to take it is told to use that. */
-function openingChange({ host, port, setting, hostSetting, hasGoMetrics, loopbackFix }: Listener): string {
-  if (loopbackFix) return loopbackFix;
-  const { name, value } = hostSetting ?? setting;
-  const [closed, open] = hostSetting
-    ? [host, '0.0.0.0']
-    : [joinHostPort(host, port), `${hasGoMetrics ? '' : '0.0.0.0'}:${port}`];
-  const opened = value.includes(closed) ? value.replace(closed, open) : open;
-  return name.startsWith('-') ? `pass ${name}=${opened}` : `set ${name} to ${opened}`;
+/** A server is often on loopback to keep others out. Where it seems to be, opening it is a person's choice. */
+function waysIn({ scrape, target, readings }: Evidence, listener: Listener): Ways {
+  const { process, port, setting, needsToken, loopbackFix } = listener;
+  const { workload } = process;
+  const proxy = outerEndOf(readings, listener);
+  if (proxy !== listener) {
+    const { remedy } = waysTo(scrape, target, { workload, container: proxy.process.container, port: proxy.port });
+    return { choices: `scrape port ${proxy.port}, where container ${proxy.process.name} guards it`, remedy };
+  }
+  if (loopbackFix) return { choices: loopbackFix };
+  const remedy = opening(listener);
+  const neighbour = readings.find((one) => one.process !== process && mentionsAnywhere(one.process, port));
+  const risk = [
+    neighbour && `goes round container ${neighbour.process.name}`,
+    workload.spec.hostNetwork && "opens it on the node's network",
+    /admin|debug|pprof/i.test(setting.name) && 'opens more than the metrics',
+  ].find(Boolean);
+  if (risk && !needsToken) return { choices: `scrape it through a proxy, or ${remedy.text}; that ${risk}` };
+  return { choices: 'bind every interface, or scrape it through a proxy', remedy };
+}
+
+/** Some programs refuse an address with no host, so only one that is known to take it is given that. */
+function opening({ process, host, port, setting, hostSetting, hasGoMetrics }: Listener): Remedy {
+  if (hostSetting) return changeSetting(process, hostSetting, '0.0.0.0', host);
+  return changeSetting(process, setting, `${hasGoMetrics ? '' : '0.0.0.0'}:${port}`, joinHostPort(host, port));
 }

@@ -4,7 +4,7 @@ import { check } from '../support/setup';
 
 test.each([
   ['web', 'set port: https, the name of the port of Service/shop/cart-metrics'],
-  ['https', expect.stringMatching(/^rename port https of Service\/shop\/cart-metrics to prom, as another/)],
+  ['https', expect.stringMatching(/^set port: https, .* drops the targets of Service\/shop\/a-metrics$/)],
 ])('beside a Service whose port %s leads elsewhere, the fix names the one that leads to the metrics', (name, fix) => {
   const other = add('Service/shop/a-metrics', {
     labels: { scrape: 'cart' },

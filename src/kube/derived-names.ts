@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
-import type { NameRule } from '../../kube/names';
-import { DNS_SUBDOMAIN } from '../../kube/names';
+import type { NameRule } from './names';
+import { DNS_SUBDOMAIN } from './names';
 
 export function digest(text: string): string {
   return createHash('sha256').update(text).digest('hex');

@@ -1,0 +1,50 @@
+// Runs `fix` on each file of a labelled folder, and counts the scrapes that were down and are then up.
+// It fails if a scrape gets worse, if a second run changes anything, or if fewer than --min percent come up.
+// usage, after a build: score-fixes.mjs DIR [--min PERCENT]
+import { spawnSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { parseArgs } from 'node:util';
+
+const { values, positionals } = parseArgs({ allowPositionals: true, options: { min: { type: 'string' } } });
+const [folder] = positionals;
+const { complete, files, args = [], flags = {} } = JSON.parse(readFileSync(join(folder, 'expected.json'), 'utf8'));
+const cli = fileURLToPath(new URL('../lib/cli.js', import.meta.url));
+const VERDICTS = ['down', 'unknown', 'up'];
+
+function run(file, input, ...words) {
+  const options = [...(complete ? ['--complete'] : []), ...args, ...(flags[file] ?? [])];
+  const result = spawnSync(process.execPath, [cli, ...words, ...options], {
+    input,
+    encoding: 'utf8',
+    maxBuffer: 2 ** 28,
+  });
+  if (result.status !== 0 && result.status !== 1) throw new Error(`${file}: ${result.stderr}`);
+  return result.stdout;
+}
+
+const faults = [];
+const fromDown = { down: 0, unknown: 0, up: 0 };
+for (const file of Object.keys(files)) {
+  const text = readFileSync(join(folder, file), 'utf8');
+  const before = JSON.parse(run(file, text, 'check', '--format', 'json'));
+  const mended = before.findings.some(({ patches }) => patches.length) ? run(file, text, 'fix') : text;
+  const after = mended === text ? before : JSON.parse(run(file, mended, 'check', '--format', 'json'));
+  if (after.findings.some(({ patches }) => patches.length)) faults.push(`${file}: a second run would change it again`);
+  for (const { monitor, endpoint, collector, verdict } of before.scrapes) {
+    const isSame = (one) =>
+      one.monitor === monitor && one.endpoint === endpoint && one.collector === (collector ?? one.collector);
+    const now = after.scrapes.find(isSame)?.verdict;
+    if (VERDICTS.indexOf(now) < VERDICTS.indexOf(verdict))
+      faults.push(`${file}: ${monitor}[${endpoint}] was ${verdict}, and is ${now}`);
+    else if (verdict === 'down') fromDown[now]++;
+  }
+}
+
+const broken = fromDown.down + fromDown.unknown + fromDown.up;
+for (const fault of faults) console.log(fault);
+console.log(
+  `of ${broken} down: ${fromDown.up} up, ${fromDown.unknown} unknown, ${fromDown.down} still down; ${faults.length} faults`,
+);
+process.exitCode = !faults.length && fromDown.up * 100 >= broken * Number(values.min ?? 0) ? 0 : 1;

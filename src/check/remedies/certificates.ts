@@ -1,0 +1,42 @@
+/** Makes a verified connection work, and never by verifying less. */
+
+import { posix } from 'node:path';
+import { dnsNameCovers } from '../../kube/address';
+import { clientTlsOf } from '../collection/inherited';
+import type { Listener } from '../listeners/listener';
+import type { Store } from '../model/stores';
+import type { ScrapeContext } from '../scrape-context';
+import { materialOf } from '../tls/trust';
+import { setOnEndpoint } from './endpoint';
+import { type MaybeRemedy, theOnly } from './remedy';
+import { addFlags } from './settings';
+
+/** A monitor can name only the Secrets beside it. `name` is that of the Secret with the server's certificate. */
+export function trustingCaOf(scrape: ScrapeContext, served: Store, name: string): MaybeRemedy {
+  if (served.namespace !== scrape.job.source.namespace || !served.has('ca.crt')) return false;
+  return setOnEndpoint(scrape, { tls: { ca: { store: 'Secret', name, key: 'ca.crt' } } }, 'tls.ca');
+}
+
+/** Any of the certificate's names would do. That of the Service is the one that will stay. */
+export function expectingOneOf(scrape: ScrapeContext, dnsNames: readonly string[]): MaybeRemedy {
+  const ofServices = scrape.reach.services.map(({ name, namespace }) => `${name}.${namespace}.svc`);
+  const serverName =
+    ofServices.find((host) => dnsNames.some((name) => dnsNameCovers(name, host))) ??
+    dnsNames[0]?.replace('*', 'metrics');
+  return !!serverName && setOnEndpoint(scrape, { tls: { serverName } });
+}
+
+/** For a server that signs its own certificate, though it mounts one with the name that the monitor verifies. */
+export function servingMounted(scrape: ScrapeContext, { process, certificateFlags }: Listener): MaybeRemedy {
+  const { serverName } = clientTlsOf(scrape);
+  if (!certificateFlags || !serverName) return false;
+  const isMeant = (directory: string) => {
+    const file = process.file(posix.join(directory, 'tls.crt'));
+    const { dnsNames } = file.kind === 'stored' ? materialOf(process.stores, file.store, file.key) : {};
+    return dnsNames?.some((name) => dnsNameCovers(name, serverName));
+  };
+  const directory = theOnly(
+    (process.container.volumeMounts ?? []).map(({ mountPath = '' }) => mountPath).filter(isMeant),
+  );
+  return !!directory && addFlags(process, ...certificateFlags(directory));
+}

@@ -1,0 +1,37 @@
+import type { JobEndpoint } from '../../prometheus/job';
+import type { EndpointField } from '../../prometheus/located-job';
+import { isRecord } from '../../util/collections';
+import { differences } from '../../util/json-patch';
+import { type Path, showPath, valueAt } from '../../util/path';
+import { endpointPlace, type InputJob } from '../model/jobs';
+import type { ScrapeContext } from '../scrape-context';
+import { below, type Remedy } from './remedy';
+
+/** Gives the endpoint some settings, as its own kind writes them. Undefined where the kind cannot hold them. */
+export function setOnEndpoint(
+  scrape: ScrapeContext,
+  settings: JobEndpoint,
+  ...replaced: EndpointField[]
+): Remedy | undefined {
+  const written = differences(asWritten(scrape.job, {}), asWritten(scrape.job, settings));
+  const fields = written.flatMap(({ path, value }) => fieldsOf(path, value));
+  if (!fields.length) return undefined;
+  const shown = fields.map(({ path, value }) => `${showPath(path)}: ${Array.isArray(value) ? `[${value}]` : value}`);
+  return {
+    text: `set ${shown.join(' and ')}`,
+    edits: [
+      ...replaced.map((field) => ({ at: endpointPlace(scrape, field) })),
+      ...fields.map(({ path, value }) => ({ at: below(endpointPlace(scrape), ...path), value })),
+    ],
+  };
+}
+
+function asWritten(job: InputJob, endpoint: JobEndpoint): unknown {
+  const { spec } = job.kind.write({ discovery: { via: job.discovery.via }, endpoints: [endpoint] });
+  return job.kind.isAnnotations ? spec : valueAt(spec, [...job.pathOf('endpoints'), 0]);
+}
+
+function fieldsOf(path: Path, value: unknown): { path: Path; value: unknown }[] {
+  if (!isRecord(value)) return [{ path, value }];
+  return Object.entries(value).flatMap(([key, inner]) => fieldsOf([...path, key], inner));
+}

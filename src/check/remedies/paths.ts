@@ -1,0 +1,32 @@
+import { append } from '../../util/collections';
+import { metricsPathOf } from '../relabeling/target-labels';
+import { rules } from '../rules';
+import type { Problem } from '../rules/rule';
+import type { ScrapeContext, Target } from '../scrape-context';
+import { setOnEndpoint } from './endpoint';
+import { type MaybeRemedy, theOnly } from './remedy';
+
+export function wrongPathProblem(
+  scrape: ScrapeContext,
+  target: Target,
+  values: Parameters<typeof rules.wrongPath>[0],
+): Problem {
+  const { labels, path, rawPath = path } = target;
+  const isRelabeled = !!labels && labels.get('__metrics_path__') !== metricsPathOf(scrape);
+  // A proxy may have put a path of its own in front.
+  const isAsAsked = !isRelabeled && [path, rawPath].includes(values.path);
+  return rules.wrongPath({ ...values, isRelabeled }, isAsAsked && askingForPath(scrape, values.path, values.paths));
+}
+
+/** Makes the endpoint ask for the one of the `served` paths that it was meant to. A query moves to the parameters. */
+function askingForPath(scrape: ScrapeContext, asked: string, served: readonly string[]): MaybeRemedy {
+  const [, written = '', query] = /^([^?]*)(?:\?(.*))?$/s.exec(asked) ?? [];
+  const bare = (path: string) => path.toLowerCase().replace(/\/$/, '');
+  const plain = served.filter((path) => !/[*?[]/.test(path));
+  const path =
+    plain.find((one) => bare(one) === bare(written)) ?? theOnly(plain) ?? plain.find((one) => one === '/metrics');
+  const params = new Map<string, string[]>();
+  for (const [name, value] of new URLSearchParams(query)) append(params, name, value);
+  const remedy = path && setOnEndpoint(scrape, { path, params: query ? Object.fromEntries(params) : undefined });
+  return !!remedy && { ...remedy, isRedirection: true };
+}

@@ -1,0 +1,74 @@
+/** Makes a collector select a monitor. */
+
+import type { ObjectSelection } from '../../collectors/profile';
+import type { LabelSelector } from '../../kube/core-shapes';
+import { meets, type Requirement, requirementsOf, selects, showRequirements } from '../../kube/selector';
+import { NAMESPACE_NAME } from '../../kube/well-known';
+import { collectorPlace, type KnownCollector } from '../collection/known-collector';
+import type { Cluster } from '../model/cluster';
+import type { Entry } from '../model/entry';
+import { place } from '../model/place';
+import { appended, below, type MaybeRemedy } from './remedy';
+
+/** It mends the first thing that keeps the monitor out. A later check finds the next. */
+export function selecting(
+  cluster: Cluster,
+  collector: KnownCollector,
+  selection: ObjectSelection,
+  monitor: Entry,
+): MaybeRemedy {
+  const { objects, namespaces, fields } = selection;
+  if (!objects) return selectingAsForOtherKind(collector, fields.objects, monitor);
+  const unmet = requirementsOf(objects).filter((requirement) => !meets(requirement, monitor.labels));
+  if (unmet.length) return labelling(monitor, 'the monitor', unmet);
+  if (!namespaces) {
+    const values = [collector.account.namespace, monitor.namespace];
+    const selector = { matchExpressions: [{ key: NAMESPACE_NAME, operator: 'In', values }] };
+    return values.every(Boolean) && settingSelector(collector, fields.namespaces, selector);
+  }
+  const known = cluster.namespaceLabels(monitor.namespace).labels;
+  const lacking = requirementsOf(namespaces).filter((requirement) => !meets(requirement, known));
+  if (lacking.some(({ key }) => key === NAMESPACE_NAME)) return listing(collector, selection, monitor.namespace);
+  // A label that a namespace has already may mean something to others.
+  const entry = cluster.get('Namespace', '', monitor.namespace);
+  const isNew = lacking.every(({ key }) => !Object.hasOwn(known, key));
+  return !!entry && isNew && labelling(entry, entry.id, lacking);
+}
+
+/** Only a requirement with one value says what to write. One that excludes a label was meant to keep things out. */
+function labelling(entry: Entry, name: string, unmet: readonly Requirement[]): MaybeRemedy {
+  return (
+    unmet.every(({ operator, values }) => operator === 'In' && values.length === 1) && {
+      text: `give ${name} ${showRequirements(unmet)}`,
+      edits: unmet.map(({ key, values }) => ({ at: place(entry, 'metadata', 'labels', key), value: values[0] })),
+    }
+  );
+}
+
+function selectingAsForOtherKind(collector: KnownCollector, field: string, monitor: Entry): MaybeRemedy {
+  const selector = Object.values(collector.reads).find(({ objects }) => objects && selects(objects, monitor))?.objects;
+  return !!selector && settingSelector(collector, field, selector);
+}
+
+function selectorPlace(collector: KnownCollector, field: string) {
+  return /^[\w.]+$/.test(field) ? collectorPlace(collector, ['spec', ...field.split('.')]) : undefined;
+}
+
+function settingSelector(collector: KnownCollector, field: string, value: LabelSelector): MaybeRemedy {
+  const at = selectorPlace(collector, field);
+  const text = `set ${field} of ${collector.id} to ${showRequirements(requirementsOf(value))}`;
+  return at && { text, edits: [{ at, value }] };
+}
+
+/** For a collector that lists its namespaces by name. */
+function listing(collector: KnownCollector, { namespaces, fields }: ObjectSelection, namespace: string): MaybeRemedy {
+  const at = selectorPlace(collector, fields.namespaces);
+  const position = namespaces?.matchExpressions?.findIndex(
+    (one) => one.key === NAMESPACE_NAME && one.operator === 'In',
+  );
+  if (!at || position === undefined || position < 0) return false;
+  return {
+    text: `add ${namespace} to the names in ${fields.namespaces} of ${collector.id}`,
+    edits: [appended(below(at, 'matchExpressions', position, 'values'), namespace)],
+  };
+}

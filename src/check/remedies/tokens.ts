@@ -1,0 +1,53 @@
+/** Has a scrape send a token that exists already. To make a new one, which would never expire, is a person's choice. */
+
+import { TOKEN_FILE } from '../../kube/well-known';
+import type { StoredValue, ValueSource } from '../../prometheus/job';
+import { append, cached } from '../../util/collections';
+import type { Store, Stores } from '../model/stores';
+import type { ScrapeContext } from '../scrape-context';
+import { setOnEndpoint } from './endpoint';
+import { type MaybeRemedy, theOnly } from './remedy';
+
+/** Over plain HTTP, anyone on the way could take the token. */
+export function sendingToken(scrape: ScrapeContext, scheme: string, path: string): MaybeRemedy[] {
+  const { index, job, endpoint, collector } = scrape;
+  const { credentials } = endpoint;
+  if (scheme !== 'https' || (credentials && credentials.type !== 'token')) return [];
+  const sending = (source: ValueSource | false | undefined) =>
+    source && setOnEndpoint(scrape, { credentials: { type: 'token', source } }, 'credentials');
+
+  const named = credentials?.source && !('file' in credentials.source) ? credentials.source : undefined;
+  if (named?.name) {
+    const isTokenSecret = !!index.stores.holding(named, job.source.namespace)?.account;
+    return [sending(isTokenSecret && { ...named, key: 'token' })];
+  }
+  const mayNameFile = job.kind.namesFiles && !collector?.settings.deniesFiles;
+  return [sending(readersToken(scrape, path)), sending(mayNameFile && { file: TOKEN_FILE })];
+}
+
+/** The one token Secret beside the monitor that is there for reading metrics. */
+function readersToken({ index: { stores, cluster }, job }: ScrapeContext, path: string): StoredValue | undefined {
+  const { namespace } = job.source;
+  const mayGet = (name: string, url: string) => cluster.rbac.allows({ namespace, name }, { verb: 'get', path: url });
+  // An account that may get any path is an admin's, whose token no server should be sent.
+  const isReader = ({ account = '' }: Store) => mayGet(account, path) && !mayGet(account, '/any/other/path');
+  const secrets = tokenSecretsOf(stores).get(namespace) ?? [];
+  const found = secrets.length <= MOST_COMPARED ? theOnly(secrets.filter(({ store }) => isReader(store))) : undefined;
+  return found && { store: 'Secret', name: found.name, key: 'token' };
+}
+
+/** Among more than this, none is plainly the one. */
+const MOST_COMPARED = 64;
+
+const tokenSecrets = new WeakMap<Stores, Map<string, { name: string; store: Store }[]>>();
+
+function tokenSecretsOf(stores: Stores) {
+  return cached(tokenSecrets, stores, () => {
+    const byNamespace = new Map<string, { name: string; store: Store }[]>();
+    for (const { namespace, name } of stores.cluster.all('Secret')) {
+      const store = stores.get('Secret', namespace, name);
+      if (store?.account) append(byNamespace, namespace, { name, store });
+    }
+    return byNamespace;
+  });
+}

@@ -1,0 +1,21 @@
+/** Values that YAML has given the wrong type. */
+
+import { showPath, valueAt } from '../../util/path';
+import type { Defect } from '../../util/shape';
+import type { Entry } from '../model/entry';
+import { defectPlace } from '../model/place';
+import type { MaybeRemedy } from './remedy';
+
+/** Elsewhere the quoted text may not be what was written: `1.10` is read as 1.1, and `on` as true. */
+const IS_PLAIN_WHEN_QUOTED = /\.matchLabels\.|\.annotations\.prometheus\.io\/|\]\.port$/;
+
+export function retyping(entry: Entry, defect: Defect): MaybeRemedy {
+  const [field, at] = [showPath(defect.path), defectPlace(entry, defect)];
+  const value = String(valueAt({ ...(entry.body as object), metadata: entry.metadata }, defect.path));
+  if (defect.text.endsWith('must be a string')) {
+    const isPlain = IS_PLAIN_WHEN_QUOTED.test(field) && /^(\d+|true|false)$/.test(value);
+    return isPlain && { text: `write ${field} in quotes, as "${value}"`, edits: [{ at, value }] };
+  }
+  const isQuotedPort = /port$/i.test(field) && /^\d{1,5}$/.test(value);
+  return isQuotedPort && { text: `write ${field} with no quotes, as ${value}`, edits: [{ at, value: Number(value) }] };
+}

@@ -1,0 +1,35 @@
+import { yamlLibrary } from '../../util/yaml-library';
+
+export function toYaml(value: unknown, seqNoIndent = false): string {
+  return yamlLibrary().dump(value, { lineWidth: -1, noRefs: true, seqNoIndent });
+}
+
+/** Writes new values in the manner of the text that they go into. */
+export class Typesetter {
+  readonly isJson: boolean;
+  private readonly hasFlushLists: boolean;
+
+  constructor(text: string) {
+    this.isJson = /^(?:---)?[\s[]*\{\s*"/.test(text);
+    this.hasFlushLists = /^( *)[\w-]+:\n\1- /m.test(text);
+  }
+
+  /** On one line, and valid inside brackets too. */
+  inline(value: unknown): string {
+    if (this.isJson) return JSON.stringify(value);
+    const list = yamlLibrary().dump([value], { flowLevel: 0, lineWidth: -1, noRefs: true }).trim();
+    // Inside brackets, Go's parser reads a colon in an unquoted word as the end of a key.
+    return /\n|:\S/.test(list) ? JSON.stringify(value) : list.slice(1, -1);
+  }
+
+  /** A value that stands alone after a key or a dash. */
+  alone(value: unknown): string {
+    const text = typeof value === 'string' && !this.isJson ? toYaml(value).trimEnd() : '\n';
+    return text.includes('\n') ? this.inline(value) : text;
+  }
+
+  /** Lines of their own, each after a line break. */
+  lines(value: unknown, indent: string): string {
+    return `\n${toYaml(value, this.hasFlushLists).trimEnd()}`.replaceAll('\n', `\n${indent}`);
+  }
+}

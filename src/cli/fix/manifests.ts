@@ -1,0 +1,47 @@
+/** The input as one stream of YAML documents, each in the text that it has. */
+
+import type { Input } from '../../check/model/entry';
+import { isList, itemsOf } from '../../check/model/lists';
+import { isRecord } from '../../util/collections';
+import { toYaml } from '../edit/typesetter';
+import { readDocument, splitDocuments } from '../read/documents';
+import { readJson } from '../read/json';
+import { isKustomizationFile } from '../read/kustomize';
+import type { Span, SpanOrigin } from '../read/span';
+import type { Draft } from './draft';
+
+export function formatManifests(drafts: readonly Draft[]): string {
+  const spans = manifestDrafts(drafts).flatMap(({ source }) => [...splitDocuments(source)]);
+  const documents = spans.flatMap(documentsOf);
+  return documents.map((text, i) => (i ? separatorAfter(documents[i - 1] as string, text) : '') + text).join('');
+}
+
+export function manifestDrafts(drafts: readonly Draft[]): Draft[] {
+  return drafts.filter(({ file }) => !isKustomizationFile(file));
+}
+
+export function isManifest({ object }: Input): boolean {
+  return isRecord(object) && typeof object.kind === 'string';
+}
+
+/** kubectl refuses a bare array, and a document that is no object, such as a chart's values. */
+function documentsOf(span: Span): string[] {
+  const inputs = [...readDocument(span, { aliasedNodes: 0 })].filter(({ object }) => object != null);
+  if (!readJson(span) && inputs.every(isManifest)) return span.text ? [span.text] : [];
+  return inputs.flatMap((input) => {
+    const origin = input.origin as SpanOrigin;
+    const written = origin.span.text.startsWith('{') && origin.reread();
+    const isWhole = isRecord(written) && (isList(written) || isManifest({ object: written, origin }));
+    if (isWhole) return `---\n${origin.span.text.trimEnd()}\n`;
+    return itemsOf(input)
+      .filter(isManifest)
+      .map(({ object }) => `---\n${toYaml(object)}`);
+  });
+}
+
+/** The first document of a file need not say that it starts. */
+function separatorAfter(previous: string, next: string): string {
+  const lineBreak = previous.endsWith('\n') ? '' : '\n';
+  if (next.startsWith('%')) return lineBreak + (/(^|\n)\.\.\.\s*$/.test(previous.slice(-80)) ? '' : '...\n');
+  return lineBreak + (/^---(\s|$)/.test(next) ? '' : '---\n');
+}

@@ -1,0 +1,37 @@
+/** Applies a report's patches as an outside program would, with a JSON Patch library that is not ours. */
+import { JsonPatch } from 'cdk8s';
+import { checkManifests } from '../../../src/check/check-manifests';
+import { type Change, setUp } from './setup';
+
+const idOf = ({ kind, metadata: { namespace, name } }) => [kind, namespace, name].filter(Boolean).join('/');
+
+export function withPatches(objects, patches) {
+  const distinct = [...new Map(patches.map((patch) => [JSON.stringify(patch), patch])).values()];
+  const edited = objects.map((object) => {
+    const operations = distinct.flatMap((patch) => (patch.object === idOf(object) ? patch.operations : []));
+    const steps = operations.map(({ op, path, value }) => JsonPatch[op](path, value));
+    return JsonPatch.apply(JSON.parse(JSON.stringify(object)), ...steps);
+  });
+  return [...edited, ...distinct.flatMap(({ create }) => create ?? [])];
+}
+
+/** Checks and patches until nothing is offered. */
+export function mendObjects(given, options) {
+  const mended = [];
+  for (let objects = given; mended.length < 50; ) {
+    const report = checkManifests(objects, options);
+    const offered = report.findings.filter(({ patches }) => patches.length);
+    if (!offered.length) return { objects, report, mended };
+    mended.push(...offered);
+    objects = withPatches(
+      objects,
+      offered.flatMap(({ patches }) => patches),
+    );
+  }
+  throw new Error(`it does not end: ${mended.map(({ fix }) => fix).join('\n')}`);
+}
+
+export function mend(...changes: Change[]) {
+  const { objects, options } = setUp(...changes);
+  return mendObjects(objects, options);
+}

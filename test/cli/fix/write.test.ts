@@ -1,0 +1,79 @@
+import { spawnSync } from 'node:child_process';
+import { chmodSync, lstatSync, readdirSync, readFileSync, statSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { useBuiltCommand } from '../built-command';
+import { BROKEN, objectsOf, padding, reportOf, run, WORKING, without, workIn } from '../support';
+
+const command = useBuiltCommand();
+const NO_RIGHTS = without(BROKEN, 'ClusterRoleBinding');
+
+async function written(content, name = 'a.yaml') {
+  workIn({ [name]: content });
+  expect(await run(['fix', '--complete', '--write', name])).toMatchObject({ status: 0, stdout: '' });
+  return readFileSync(name);
+}
+
+const utf16 = (text) => Buffer.from(`\uFEFF${text}`, 'utf16le');
+
+test.each([
+  ['CRLF', (text) => Buffer.from(text.replaceAll('\n', '\r\n'))],
+  ['mixed line ends', (text) => Buffer.from(text.replaceAll(':\n', ':\r\n'))],
+  ['a byte order mark', (text) => Buffer.from(`\uFEFF# é\n${text}`)],
+  ['UTF-16', (text) => utf16(text.replaceAll('\n', '\r\n'))],
+  ['big-endian UTF-16', (text) => utf16(text).swap16()],
+  ['no last line end', (text) => Buffer.from(text.trimEnd())],
+  [
+    'comments and odd spacing',
+    (text) => Buffer.from(text.replaceAll('\n', '   # a\n\n').replaceAll('---   #', '---#')),
+  ],
+  ["Helm's own lines", (text) => Buffer.from(`WARNING: old\n---\n# Source: a.yaml\n${text}NOTES:\nthanks: {\n`)],
+])('a file with %s keeps every other byte', async (_, save) => {
+  expect(await written(save(BROKEN))).toEqual(save(WORKING));
+});
+
+test('new objects get the line ends of the file', async () => {
+  const text = `${await written(NO_RIGHTS.trimEnd().replaceAll('\n', '\r\n'))}`;
+  expect(text).toContain('kind: RoleBinding\r\n');
+  expect(text).not.toMatch(/[^\r]\n/);
+});
+
+test.each([
+  ['a short list', []],
+  ['a long list', padding()],
+])('%s in JSON stays one JSON value', async (_, more) => {
+  const items = [...objectsOf(NO_RIGHTS), ...more];
+  const bytes = await written(JSON.stringify({ apiVersion: 'v1', kind: 'List', items }, null, 2), 'a.json');
+  expect(JSON.parse(`${bytes}`).items).toHaveLength(items.length + 2);
+  expect((await reportOf(bytes, '--complete')).findings).toEqual([]);
+});
+
+test('a value that an anchor shares is changed in one place alone', async () => {
+  const aliased = BROKEN.replace(/args:(\n(?: +- .*\n)+)( +)/, 'args: &args$1$2x-copy: *args\n$2');
+  const { spec } = objectsOf(`${await written(aliased)}`).find(({ kind }) => kind === 'Deployment').spec.template;
+  expect(spec.containers[0].args).toContain('--metrics-bind-address=:8080');
+  expect(spec.containers[0]['x-copy']).toContain('--metrics-bind-address=127.0.0.1:8080');
+});
+
+test('it writes through a link, keeps the mode, and does not touch a sound file', async () => {
+  workIn({ 'real/a.yaml': BROKEN, 'b.yaml': 'kind: ConfigMap\napiVersion: v1\nmetadata: {name: b}\n' });
+  symlinkSync('real/a.yaml', 'link.yaml');
+  chmodSync('real/a.yaml', 0o640);
+  const { ino } = statSync('b.yaml');
+  const { stdout } = await run(['fix', '--write', '--format', 'diff', 'link.yaml', 'b.yaml']);
+  expect(stdout).toMatch(/^--- a\/link.yaml\n/);
+  expect(readFileSync('real/a.yaml', 'utf8')).toBe(WORKING);
+  expect([lstatSync('link.yaml').isSymbolicLink(), statSync('real/a.yaml').mode & 0o777]).toEqual([true, 0o640]);
+  expect(statSync('b.yaml').ino).toBe(ino);
+});
+
+test.skipIf(process.platform === 'win32')('a write that is cut short leaves every file as it was', () => {
+  const files = { 'a.yaml': BROKEN, 'b.yaml': `${BROKEN.replaceAll('fern-', 'moss-')}${'# padding\n'.repeat(9000)}` };
+  workIn(files);
+  const script = 'trap "" XFSZ; ulimit -f 32; "$0" fix --write .';
+  const { status, stderr } = spawnSync('sh', ['-c', script, join(command.folder, 'cdk8s-scrape')], {
+    encoding: 'utf8',
+  });
+  expect({ status, stderr }).toEqual({ status: 2, stderr: 'cdk8s-scrape: b.yaml: file too large\n' });
+  expect(Object.fromEntries(readdirSync('.').map((name) => [name, readFileSync(name, 'utf8')]))).toEqual(files);
+});
