@@ -1,7 +1,7 @@
 /** What `fix` prints, in the hands of the real programs that it is for. */
 import { spawnSync } from 'node:child_process';
-import { cpSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { cpSync, existsSync, readFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
 import { expect, test } from 'vitest';
 import { CASES } from '../check/support/cases';
 import { useBuiltCommand } from '../cli/built-command';
@@ -85,3 +85,15 @@ test.each(INPUTS)('Kustomize, git and patch make of %s what fix prints', async (
     expect(readFileSync(join(folder, 'my chart.yaml'), 'utf8')).toBe(yaml);
   }
 });
+
+const KSERVE = resolve(ROOT, process.env.SHARED_DIR ?? '../shared', 'fixes/kserve-88.before.yaml');
+
+test.runIf(process.env.SHARED_DIR || existsSync(KSERVE))(
+  "the README shows what fix says of KServe's chart",
+  async () => {
+    const [, args, shown] = /^\$ npx cdk8s-scrape (.*)\n([^`]*)/m.exec(readFileSync(join(ROOT, 'README.md'), 'utf8'));
+    workIn({ 'kserve.yaml': readFileSync(KSERVE) });
+    expect(await run(args.split(' '))).toMatchObject({ status: 0, stderr: expect.stringContaining(shown) });
+    expect(readFileSync('kserve.yaml', 'utf8')).toContain('--metrics-addr=:8443');
+  },
+);

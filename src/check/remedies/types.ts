@@ -16,6 +16,6 @@ export function retyping(entry: Entry, defect: Defect): MaybeRemedy {
     const isPlain = IS_PLAIN_WHEN_QUOTED.test(field) && /^(\d+|true|false)$/.test(value);
     return isPlain && { text: `write ${field} in quotes, as "${value}"`, edits: [{ at, value }] };
   }
-  const isQuotedPort = /port$/i.test(field) && /^\d{1,5}$/.test(value);
-  return isQuotedPort && { text: `write ${field} with no quotes, as ${value}`, edits: [{ at, value: Number(value) }] };
+  const isNumber = /must be (an integer|a port number)/.test(defect.text) && /^(0|[1-9]\d{0,8})$/.test(value);
+  return isNumber && { text: `write ${field} with no quotes, as ${value}`, edits: [{ at, value: Number(value) }] };
 }

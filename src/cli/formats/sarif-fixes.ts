@@ -1,5 +1,5 @@
 import type { Change } from '../../check/fixes/changes';
-import { type Splice, startOfLine } from '../edit/splice';
+import type { Splice } from '../edit/splice';
 import { originOf, textChangesOf } from '../edit/text-changes';
 import type { Source } from '../read/source';
 
@@ -18,13 +18,12 @@ export function artifactChangesOf(changes: readonly Change[], uriOf: (file: stri
 }
 
 function replacementOf(source: Source, { start, end, text }: Splice): object {
-  const columnOf = (offset: number) => offset - startOfLine(source.text, offset) + 1;
   return {
     deletedRegion: {
       startLine: source.lineAt(start),
-      startColumn: columnOf(start),
+      startColumn: source.columnAt(start),
       endLine: source.lineAt(end),
-      endColumn: columnOf(end),
+      endColumn: source.columnAt(end),
     },
     insertedContent: { text: text.replaceAll('\n', source.lineBreak) },
   };

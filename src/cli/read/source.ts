@@ -34,6 +34,10 @@ export class Source {
     return this.lines.lineAt(offset);
   }
 
+  columnAt(offset: number): number {
+    return this.lines.columnAt(offset);
+  }
+
   /** A refusal that names the line of `offset`, or the line `linesBelow` that one. */
   refusal(offset: number, cause: string, linesBelow = 0): Refusal {
     return new Refusal(`${this.file}:${this.lineAt(offset) + linesBelow}: ${cause}`);

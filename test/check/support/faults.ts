@@ -58,6 +58,7 @@ export const MENDED: Record<string, [Change, ...(string | RegExp)[]]> = {
   ],
   'a port as a number': [endpoint({ port: 443 }), /in quotes, as "443"$/, /^set port: https/],
   'a targetPort in quotes': [set('servicePort', { targetPort: '8443' }), /with no quotes, as 8443$/],
+  'replicas in quotes': [spec('workload', { replicas: '1' }), 'write spec.replicas with no quotes, as 1'],
   "a CA's key": [all(issued, trusts('serving', 'ca')), 'set tlsConfig.ca.secret.key: ca.crt'],
   'a private key for a CA': [all(issued, trusts('serving', 'tls.key')), 'set tlsConfig.ca.secret.key: ca.crt'],
   'a Secret that Google may not read': [

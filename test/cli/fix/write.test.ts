@@ -55,6 +55,17 @@ test('a value that an anchor shares is changed in one place alone', async () => 
   expect(spec.containers[0]['x-copy']).toContain('--metrics-bind-address=127.0.0.1:8080');
 });
 
+test('a change that the text cannot take is left, and said to be', async () => {
+  const text = WORKING.replace('--metrics-secure=false', '--metrics-secure=true').replace(
+    '  - port:',
+    '  - scheme: https\n    tlsConfig:\n      <<: {maxVersion: TLS11}\n    port:',
+  );
+  workIn({ 'a.yaml': text });
+  const { status, stderr } = await run(['fix', '--complete', '--write', 'a.yaml']);
+  expect({ status, text: readFileSync('a.yaml', 'utf8') }).toEqual({ status: 1, text });
+  expect(stderr).toContain('fix: remove tlsConfig.maxVersion\n  (left to you');
+});
+
 test('it writes through a link, keeps the mode, and does not touch a sound file', async () => {
   workIn({ 'real/a.yaml': BROKEN, 'b.yaml': 'kind: ConfigMap\napiVersion: v1\nmetadata: {name: b}\n' });
   symlinkSync('real/a.yaml', 'link.yaml');
