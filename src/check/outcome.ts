@@ -1,5 +1,6 @@
 import { gather } from '../util/collections';
 import type { Place } from './model/place';
+import type { MaybeRemedy } from './remedies/remedy';
 import type { Problem } from './rules/rule';
 
 /** A problem that decides no hop. */
@@ -74,6 +75,15 @@ export function lacking(isComplete: boolean, problem: Problem, at: Place): Outco
 /** The same, where it is likely enough to be a fault that a part of a cluster gets a warning. */
 export function doubtedInPart(isComplete: boolean, problem: Problem, at: Place): Outcome {
   return isComplete ? fail(problem, at) : suspect(problem, at, SETTLE.complete);
+}
+
+/** The same outcome, with further ways to mend its problem. */
+export function withRemedies(outcome: Outcome, more: readonly MaybeRemedy[]): Outcome {
+  const { problem } = outcome;
+  const remedies = more.filter((one) => !!one);
+  return problem && remedies.length
+    ? { ...outcome, problem: { ...problem, remedies: [...problem.remedies, ...remedies] } }
+    : outcome;
 }
 
 export function assuming(outcome: Outcome, assumptions: readonly string[]): Outcome {

@@ -55,7 +55,8 @@ async function runFix(call: FixCall, host: Host): Promise<Report> {
   const mending = mend(drafts, (sources) => checkSources(sources, call, host));
   const { report } = mending;
   if (call.writes) writeDrafts(drafts);
-  if (call.format) host.stdout.write(safeOn(host.stdout, call.format(drafts, mending)));
+  const note = (text: string) => host.stderr.write(`${printable(text)}\n`);
+  if (call.format) host.stdout.write(safeOn(host.stdout, call.format(drafts, mending, note)));
   const left = call.writes ? report.findings : atOriginalLines(report.findings, drafts);
   host.stderr.write(formatAccount(mending, left, painter(host.stderr, host.env)));
   return report;

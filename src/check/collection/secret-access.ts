@@ -32,7 +32,7 @@ export function mayReadSecret(
   if (isAllowed) return assuming(PASS, assumption ? [assumption(namespace || "the monitor's namespace")] : []);
 
   const rule = { apiGroups: [''], resources: ['secrets'], resourceNames: [name], verbs: [...verbs] };
-  const remedy = !readsAll && granting({ account, purpose: 'secret', rules: [rule], namespace });
+  const remedy = !readsAll && granting(cluster, { account, purpose: 'secret', rules: [rule], namespace });
   const values = { account: showAccount(account), verbs, secret: objectId('Secret', namespace, name), readsAll };
   const problem = rules.secretForbidden(values, remedy);
   if (isAllowed === undefined) return unknown(problem.message);

@@ -28,6 +28,8 @@ export interface Nearest {
   readonly hint: string;
   /** Whether the input shows that this is what the selector was meant for. */
   readonly isNearMiss: boolean;
+  /** Whether the selector is misspelt, or has the labels of the wrong object. */
+  readonly isSlip: boolean;
   /** Whether the selector may be made to select it: no other is as near, or in a whole cluster, no other would do. */
   readonly isClear: boolean;
   /** The labels of the others that a corrected selector would bring into the scrape. */
@@ -62,7 +64,7 @@ export function nearest(
   const best = comparisons.sort((a, b) => b.score - a.score || (a.candidate.id < b.candidate.id ? -1 : 1))[0];
   if (!best) return undefined;
 
-  const { candidate, unmet, isMistaken, isNearMiss } = best;
+  const { candidate, unmet, isMistaken, isTypo, isNearMiss } = best;
   const { id, labels, isAvailable } = candidate;
   const actual = unmet.map(({ key }) => (own(labels, key) === undefined ? `no label ${key}` : `${key}=${labels[key]}`));
   const isPartlyMet = unmet.length < requirements.length;
@@ -73,7 +75,17 @@ export function nearest(
   const isClear = isNearMiss ? others.every((other) => other.score < best.score) : isWhole && isOnlyRelative;
   const rivalsUnder = (corrected: readonly Requirement[]) =>
     selectedBy(corrected).flatMap((other) => (other.id === id ? [] : [other.labels]));
-  return { id, has, labels, unmet: showRequirements(unmet), hint, isNearMiss, isClear, rivalsUnder };
+  return {
+    id,
+    has,
+    labels,
+    unmet: showRequirements(unmet),
+    hint,
+    isNearMiss,
+    isSlip: isMistaken || isTypo,
+    isClear,
+    rivalsUnder,
+  };
 }
 
 function compare(requirements: readonly Requirement[], candidate: Candidate) {
@@ -86,7 +98,7 @@ function compare(requirements: readonly Requirement[], candidate: Candidate) {
   const isForMetrics = isNearMiss && SAYS_METRICS.test(candidate.id.slice(candidate.id.lastIndexOf('/')));
   // Near misses rank first, then those with fewer unmet requirements. Being available, and a name for metrics, break ties.
   const score = (isNearMiss ? 1000 : 0) + (isAvailable ? 0.5 : 0) + (isForMetrics ? 0.25 : 0) - unmet.length;
-  return { candidate, unmet, isMistaken, isNearMiss, score };
+  return { candidate, unmet, isMistaken, isTypo, isNearMiss, score };
 }
 
 /** The right value under a similar key, or a similar value under the right key. */

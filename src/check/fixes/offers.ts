@@ -19,12 +19,12 @@ export class Offers {
   readonly sound: Proposal[] = [];
   readonly resolutions = new Map<Cause, Resolution>();
   /** For each undecided finding, the proposals that have not failed. */
-  private readonly queues: Map<Cause, Proposal[]>;
+  private readonly queues = new Map<Cause, Proposal[]>();
   /** The findings that sit out until a trial has gone well. */
   private readonly excused = new Set<Cause>();
 
   constructor(baseline: Baseline, causes: readonly Cause[]) {
-    this.queues = new Map(causes.map((cause) => [cause, proposalsFor(cause)]));
+    for (const cause of causes) this.enqueue(cause);
     for (let trials = 0; trials < MOST_TRIALS; trials++) {
       const batch = this.nextBatch();
       if (!batch.length && !this.excused.size) break;
@@ -32,6 +32,15 @@ export class Offers {
       if (setbacks.length) this.blame(setbacks, batch);
       else this.accept(batch);
     }
+  }
+
+  private enqueue(cause: Cause): void {
+    const proposals = proposalsFor(cause);
+    const effective = proposals.filter(({ changes }) => changes.length);
+    if (effective.length) this.queues.set(cause, effective);
+    // What is so already cannot be the advice.
+    else if (proposals[0]?.remedy.edits.length)
+      this.resolutions.set(cause, { fix: cause.problem.choices, patches: [] });
   }
 
   private nextBatch(): Proposal[] {
@@ -47,7 +56,7 @@ export class Offers {
       const { cause, remedy, changes } = proposal;
       this.sound.push(proposal);
       this.queues.delete(cause);
-      this.resolutions.set(cause, { fix: remedy.text, patches: changes.map(patchOf) });
+      this.resolutions.set(cause, { fix: remedy.text, patches: structuredClone(changes.map(patchOf)) });
     }
   }
 
@@ -80,6 +89,5 @@ function proposalsFor(cause: Cause): Proposal[] {
   if (!problem.remedies.length || !at || !scrapes.size || isSuppressed(cause)) return [];
   return problem.remedies
     .filter(({ isHarmless }) => severity === 'error' || isHarmless)
-    .map((remedy) => ({ cause, remedy, changes: changesOf(remedy, at.entry) }))
-    .filter(({ changes }) => changes.length);
+    .map((remedy) => ({ cause, remedy, changes: changesOf(remedy, at.entry) }));
 }

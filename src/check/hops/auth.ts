@@ -12,9 +12,9 @@ import { podPlace } from '../model/pod-places';
 import type { Workload } from '../model/workloads';
 import { cutsOffApiServer } from '../network/policies';
 import type { Outcome } from '../outcome';
-import { asWarning, fail, PASS, SETTLE, suspect, unknown, worst } from '../outcome';
+import { asWarning, fail, PASS, SETTLE, suspect, unknown, withRemedies, worst } from '../outcome';
 import { granting } from '../remedies/grants';
-import { sendingToken } from '../remedies/tokens';
+import { missesOwnToken, sendingToken } from '../remedies/tokens';
 import { rules } from '../rules';
 import type { PodTarget, ScrapeContext } from '../scrape-context';
 import { fixForKind, meetsDemand } from './demands';
@@ -47,7 +47,9 @@ function tokenAuth(scrape: ScrapeContext, target: PodTarget, listener: Listener)
   const needsToken = needsTokenAt(listener, path);
   const sent = tokenSentBy(scrape);
   // Prometheus gives up on a token file that it cannot read, whatever the server wants.
-  if (sent.kind === 'unread' && sent.outcome.status === 'fail') return sent.outcome;
+  if (sent.kind === 'unread' && sent.outcome.status === 'fail') {
+    return withRemedies(sent.outcome, missesOwnToken(scrape) ? sendingToken(scrape, target.scheme, path) : []);
+  }
   if (needsToken === false) return PASS;
 
   const sign = listener.isSecure === false ? showSign(listener) : '';
@@ -117,7 +119,7 @@ function mayReview({ index: { cluster, policies } }: ScrapeContext, workload: Wo
   };
   const problem = rules.reviewForbidden(
     values,
-    granting({ account, purpose: 'reviews', rules: lacks.map(({ rule }) => rule) }),
+    granting(cluster, { account, holder: workload, purpose: 'reviews', rules: lacks.map(({ rule }) => rule) }),
   );
   const isDenied = lacks.some(({ isAllowed }) => isAllowed === false);
   return notGranted(cluster, isDenied, problem, podPlace(workload, 'serviceAccountName'));
@@ -133,7 +135,7 @@ function mayRead(scrape: ScrapeContext, account: Account, path: string): Outcome
   // To RBAC, a star at the end stands for every path that starts alike.
   const remedy =
     !path.endsWith('*') &&
-    granting({ account, purpose: 'reader', rules: [{ nonResourceURLs: [path], verbs: ['get'] }] });
+    granting(cluster, { account, purpose: 'reader', rules: [{ nonResourceURLs: [path], verbs: ['get'] }] });
   const problem = rules.readerForbidden({ account: showAccount(account), path }, remedy);
   return notGranted(cluster, isAllowed === false, problem, endpointPlace(scrape));
 }

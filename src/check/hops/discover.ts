@@ -91,7 +91,12 @@ function mayWatch(
     watched.filter((_, i) => !lists[i]),
     ['list', 'watch'],
   );
-  const remedy = granting({ account: apiAccountOf(collector), purpose: 'discovery', rules: lacked, namespace });
+  const remedy = granting(cluster, {
+    account: apiAccountOf(collector),
+    purpose: 'discovery',
+    rules: lacked,
+    namespace,
+  });
   const problem = rules.discoveryForbidden({ account, resources: namesOf((i) => !lists[i]), namespace }, remedy);
   return notGranted(cluster, lists.includes(false), problem, at);
 }

@@ -14,7 +14,7 @@ import type { Workload } from '../model/workloads';
 import { declaredPorts } from '../model/workloads';
 import type { Outcome } from '../outcome';
 import { doubtedInPart, fail, PASS, SETTLE, suspect, unknown, worst } from '../outcome';
-import { lookingIn, reselecting, reselectingForJob } from '../remedies/selectors';
+import { lookingIn, reselectingForJob, reselectingForService } from '../remedies/selectors';
 import { rules } from '../rules';
 import type { Problem } from '../rules/rule';
 import type { ScrapeContext } from '../scrape-context';
@@ -109,7 +109,7 @@ function noPods(scrape: ScrapeContext, service: ServiceEntry): Outcome {
 
   const nearest = scrape.index.candidates.nearestPods(scrape.endpoint, service, requirements);
   const at = place(service, 'spec', 'selector');
-  const remedy = reselecting(at, selector ?? {}, nearest);
+  const remedy = reselectingForService(service, nearest, scrape.index.cluster.isComplete);
   const problem = rules.serviceWithoutPods(
     { selector: showRequirements(requirements), sought: 'pods', nearest },
     remedy,

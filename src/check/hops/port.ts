@@ -60,10 +60,11 @@ function noSuchServicePort(scrape: ScrapeContext): Warning | undefined {
   const service = likely?.service ?? scrape.reach.services[0];
   if (!service) return undefined;
   const ports = service.body.spec?.ports ?? [];
-  const wanted = `a port ${/^\d+$/.test(`${value}`) ? 'with a name' : value} that leads to the metrics`;
+  const isName = !!scrape.endpoint.port && !/^\d+$/.test(`${value}`);
+  const wanted = `a port ${isName ? value : 'with a name'} that leads to the metrics`;
   const fix = `give ${service.id} ${wanted}, or set port to the one that does`;
   const shown = ports.map(({ name, port }) => `${name || 'an unnamed port'} (${port})`).join(', ');
-  const remedy = likely && reachingServicePort(scrape, likely, value);
+  const remedy = !!scrape.endpoint.port && likely && reachingServicePort(scrape, likely, value);
   const problem = rules.portNotFound({ field, value, holder: service.id, ports: shown, fix }, remedy);
   return { problem, at: endpointPlace(scrape, 'port') };
 }

@@ -65,8 +65,8 @@ export interface Listener {
   readonly isHostDoubtful?: boolean;
   /** Its certificate. An unmounted or missing file means one that it signs itself. */
   readonly certificate?: MountedFile;
-  /** The flags that have it serve the key pair in a directory, if it has such flags and is given none of them. */
-  readonly certificateFlags?: (directory: string) => string[];
+  /** The flags that tell it where its key pair is. */
+  readonly keyPairFlags?: { readonly certDir?: string; readonly certFile?: string; readonly keyFile?: string };
   /** Whether it redirects a path with `//` or dots to the plain one. Undefined where nothing says. */
   readonly redirects?: boolean;
   /** Whether a path needs no token. */
@@ -148,7 +148,7 @@ function unexpandedVariable(
 
 /** For an address with quotes, spaces or a scheme around it, or a port with no colon. */
 function tidied(process: Process, setting: Setting): MaybeRemedy {
-  const bare = setting.value.replace(/["'\s]|^http:\/\/|\/$/g, '');
+  const bare = setting.value.replace(/^["'\s]{1,4}|["'\s]{1,4}$/g, '').replace(/^http:\/\/|\/$/g, '');
   const value = /^\d+$/.test(bare) && !/port$/i.test(setting.name) ? `:${bare}` : bare;
   return value !== setting.value && isPort(Number(/\d+$/.exec(value))) && changeSetting(process, setting, value);
 }

@@ -1,12 +1,11 @@
 /** Finds the certificate that a known program serves. */
 
-import { posix } from 'node:path';
 import type { Flag } from '../../kube/flags';
 import { configText } from '../../programs/config-format';
 import { isKnown, showPlaceholders } from '../../util/placeholder';
 import { type Outcome, unknown } from '../outcome';
 import type { KnownProcess } from './known-process';
-import { exits, type Listener } from './listener';
+import { exits } from './listener';
 import { isAbsent, type MountedFile, mountAt } from './mounts';
 
 /** With neither field, nothing says what it serves. */
@@ -36,17 +35,6 @@ export function readCertificate(known: KnownProcess): CertificateReading {
 function certificateFlag(known: KnownProcess): Flag | undefined {
   const { certFile, certDir } = known.program.flags;
   return known.flag(certFile) ?? known.flag(certDir);
-}
-
-export function certificateFlagsOf(known: KnownProcess): Listener['certificateFlags'] {
-  const { certDir, certFile, keyFile } = known.program.flags;
-  if (certificateFlag(known)) return undefined;
-  if (certDir) return (directory) => [`--${certDir}=${directory}`];
-  if (!certFile || !keyFile) return undefined;
-  return (directory) => [
-    `--${certFile}=${posix.join(directory, 'tls.crt')}`,
-    `--${keyFile}=${posix.join(directory, 'tls.key')}`,
-  ];
 }
 
 /** The paths at which it looks for its certificate and its key. */

@@ -13,7 +13,7 @@ import { type KnownProcess, metricsFlagsOf } from './known-process';
 import type { BoundAddress, Listener, Reading } from './listener';
 import { boundAddressOf } from './read-address';
 import { accessRulesOf, invocationOf, modeOf } from './read-auth';
-import { certificateFlagsOf, readCertificate } from './read-certificate';
+import { readCertificate } from './read-certificate';
 import { contentOf } from './read-content';
 import { portClash, refusedCommandLine } from './start-up';
 
@@ -81,7 +81,7 @@ function readServer(known: KnownProcess, address: BoundAddress): Reading {
     isSecure,
     needsToken,
     certificate,
-    certificateFlags: certificateFlagsOf(known),
+    keyPairFlags: program.flags,
     doubt: fault ?? serverPairDoubt(known) ?? dialectDoubt(known),
     assumptions: assumptionsOf(known),
     ...accessRulesOf(known, invocation),

@@ -8,8 +8,8 @@ import type { Store } from '../model/stores';
 import type { ScrapeContext } from '../scrape-context';
 import { materialOf } from '../tls/trust';
 import { setOnEndpoint } from './endpoint';
-import { type MaybeRemedy, theOnly } from './remedy';
-import { addFlags } from './settings';
+import { type MaybeRemedy, theOnly, together } from './remedy';
+import { passing } from './settings';
 
 /** A monitor can name only the Secrets beside it. `name` is that of the Secret with the server's certificate. */
 export function trustingCaOf(scrape: ScrapeContext, served: Store, name: string): MaybeRemedy {
@@ -27,9 +27,9 @@ export function expectingOneOf(scrape: ScrapeContext, dnsNames: readonly string[
 }
 
 /** For a server that signs its own certificate, though it mounts one with the name that the monitor verifies. */
-export function servingMounted(scrape: ScrapeContext, { process, certificateFlags }: Listener): MaybeRemedy {
+export function servingMounted(scrape: ScrapeContext, { process, keyPairFlags = {} }: Listener): MaybeRemedy {
   const { serverName } = clientTlsOf(scrape);
-  if (!certificateFlags || !serverName) return false;
+  if (!serverName) return false;
   const isMeant = (directory: string) => {
     const file = process.file(posix.join(directory, 'tls.crt'));
     const { dnsNames } = file.kind === 'stored' ? materialOf(process.stores, file.store, file.key) : {};
@@ -38,5 +38,9 @@ export function servingMounted(scrape: ScrapeContext, { process, certificateFlag
   const directory = theOnly(
     (process.container.volumeMounts ?? []).map(({ mountPath = '' }) => mountPath).filter(isMeant),
   );
-  return !!directory && addFlags(process, ...certificateFlags(directory));
+  const { certDir, certFile, keyFile } = keyPairFlags;
+  if (!directory) return false;
+  if (certDir) return passing(process, certDir, directory);
+  const passingFile = (flag: string, file: string) => passing(process, flag, posix.join(directory, file));
+  return !!certFile && !!keyFile && together(passingFile(certFile, 'tls.crt'), passingFile(keyFile, 'tls.key'));
 }

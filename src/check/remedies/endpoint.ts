@@ -2,7 +2,7 @@ import type { JobEndpoint } from '../../prometheus/job';
 import type { EndpointField } from '../../prometheus/located-job';
 import { isRecord } from '../../util/collections';
 import { differences } from '../../util/json-patch';
-import { type Path, showPath, valueAt } from '../../util/path';
+import { type Path, showPath, startsWith, valueAt } from '../../util/path';
 import { endpointPlace, type InputJob } from '../model/jobs';
 import type { ScrapeContext } from '../scrape-context';
 import { below, type Remedy } from './remedy';
@@ -15,10 +15,16 @@ export function setOnEndpoint(
 ): Remedy | undefined {
   const written = differences(asWritten(scrape.job, {}), asWritten(scrape.job, settings));
   const fields = written.flatMap(({ path, value }) => fieldsOf(path, value));
-  if (!fields.length) return undefined;
-  const shown = fields.map(({ path, value }) => `${showPath(path)}: ${Array.isArray(value) ? `[${value}]` : value}`);
+  const given = (path: Path) => valueAt(scrape.job.source.body, [...scrape.endpoint.at, ...path]);
+  const shown = fields
+    .filter(({ path, value }) => given(path) !== value)
+    .map(({ path, value }) => `${showPath(path)}: ${Array.isArray(value) ? `[${value}]` : value}`);
+  if (!shown.length) return undefined;
+  const gone = replaced
+    .map((field) => scrape.endpoint.pathOf(field))
+    .filter((path) => given(path) !== undefined && !fields.some((field) => startsWith(field.path, path)));
   return {
-    text: `set ${shown.join(' and ')}`,
+    text: `set ${shown.join(' and ')}${gone.map((path) => `, in place of ${showPath(path)}`).join('')}`,
     edits: [
       ...replaced.map((field) => ({ at: endpointPlace(scrape, field) })),
       ...fields.map(({ path, value }) => ({ at: below(endpointPlace(scrape), ...path), value })),

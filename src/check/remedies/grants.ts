@@ -7,9 +7,11 @@ import { GENERATED_POD_LABEL, NAMESPACE_NAME } from '../../kube/well-known';
 import { compact } from '../../util/collections';
 import { valueAt } from '../../util/path';
 import type { KnownCollector } from '../collection/known-collector';
+import type { Cluster } from '../model/cluster';
 import type { Workload } from '../model/workloads';
 import type { Policy } from '../network/policy';
 import type { MaybeRemedy } from './remedy';
+import { workloadsUsing } from './users';
 
 const RBAC = 'rbac.authorization.k8s.io';
 
@@ -21,6 +23,8 @@ function metadataOf(stem: string, purpose: string, namespace: string | undefined
 
 export interface Grant {
   readonly account: Account;
+  /** The workload that needs the right, unless a collector does. */
+  readonly holder?: Workload;
   /** A word for the names of the role and its binding. */
   readonly purpose: string;
   readonly rules: readonly PolicyRule[];
@@ -28,14 +32,16 @@ export interface Grant {
   readonly namespace?: string;
 }
 
-/** A binding cannot name an account whose namespace is not known. */
-export function granting({ account, purpose, rules, namespace }: Grant): MaybeRemedy {
-  if (!account.namespace) return false;
+/** A binding cannot name an account whose namespace is not known. What `default` gets, all that run as it get. */
+export function granting(cluster: Cluster, { account, purpose, rules, namespace, holder }: Grant): MaybeRemedy {
+  const users =
+    account.name === 'default' ? workloadsUsing(cluster, 'ServiceAccount', account.namespace, 'default') : [];
+  if (!account.namespace || users.some((id) => id !== holder?.id)) return false;
   const kind = namespace === undefined ? 'ClusterRole' : 'Role';
   const subjects = [{ kind: 'ServiceAccount', name: account.name, namespace: account.namespace }];
   const metadata = metadataOf(account.name, purpose, namespace, [subjects, rules]);
   const rights = rules.map(({ verbs = [], resources, resourceNames, nonResourceURLs }) =>
-    `${verbs.join(' and ')} ${(resources ?? nonResourceURLs)?.join(', ')} ${resourceNames ?? ''}`.trim(),
+    `${verbs.join(', ').replace(/, (\w+)$/, ' and $1')} ${(resources ?? nonResourceURLs)?.join(', ')} ${resourceNames ?? ''}`.trim(),
   );
   const where = namespace ? ` in ${namespace}` : '';
   const roleRef = { apiGroup: RBAC, kind, name: metadata.name };

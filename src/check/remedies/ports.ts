@@ -12,7 +12,7 @@ import { probesOf } from '../listeners/probes';
 import { endpointPlace } from '../model/jobs';
 import { place } from '../model/place';
 import { containerPlace } from '../model/pod-places';
-import { declaredPorts, podDeclares, type Workload } from '../model/workloads';
+import { declaredPorts, type Workload } from '../model/workloads';
 import type { PodTarget, ScrapeContext } from '../scrape-context';
 import { setOnEndpoint } from './endpoint';
 import type { MetricsPort } from './metrics-port';
@@ -53,15 +53,16 @@ function byService(
   scrape: ScrapeContext,
   service: ServiceEntry,
   servicePort: ServicePort,
-  { workload, port = 0 }: Route,
+  { workload, containerPort }: Route,
   meant: MetricsPort,
 ): MaybeRemedy {
   const { ports = [], type = 'ClusterIP' } = service.body.spec ?? {};
   const other = ports.find((one) => podPortOf(one, workload) === meant.port);
   if (other) return !!other.name && askingForServicePort(scrape, other.name);
-  // A port that leads to something else which the pod serves, such as a webhook, has other clients.
-  const isForMetrics = NAMES_METRICS.test(`${servicePort.name} ${ports.length === 1 ? service.name : ''}`);
-  if (isForMetrics || !podDeclares(workload, port)) return retargeting(service, servicePort, meant);
+  // Any other port may have clients of its own, as a webhook's does, whether or not the pod declares it.
+  const names = [servicePort.name, containerPort?.name, ports.length === 1 && service.name];
+  if (NAMES_METRICS.test(names.join()) || servicePort.port === meant.port)
+    return retargeting(service, servicePort, meant);
   const isTaken = ports.some((one) => !one.name || one.name === USUAL_PORT_NAME || one.port === meant.port);
   if (isTaken || type !== 'ClusterIP') return false;
   const added = { name: USUAL_PORT_NAME, port: meant.port, targetPort: meant.port };
@@ -70,7 +71,7 @@ function byService(
   return together(adding, askingForServicePort(scrape, added.name));
 }
 
-export function podPortOf({ port, targetPort }: ServicePort, workload: Workload): number | undefined {
+function podPortOf({ port, targetPort }: ServicePort, workload: Workload): number | undefined {
   if (typeof targetPort !== 'string') return targetPort || port;
   return declaredPorts(workload).find(({ name }) => name === targetPort)?.containerPort;
 }

@@ -2,11 +2,12 @@
 
 import type { Labels } from '../../kube/core-shapes';
 import { meets, type Requirement, requirementsOf, showLabels } from '../../kube/selector';
-import { GENERATED_POD_LABEL } from '../../kube/well-known';
+import { GENERATED_POD_LABEL, NAMES_METRICS } from '../../kube/well-known';
 import { own, unique } from '../../util/collections';
 import type { Nearest } from '../discovery/near-miss';
+import type { ServiceEntry } from '../discovery/routes';
 import { type InputJob, jobPlace } from '../model/jobs';
-import type { Place } from '../model/place';
+import { type Place, place } from '../model/place';
 import { appended, below, type MaybeRemedy, theOnly } from './remedy';
 
 /** Labels whose values change with a release or with the tool that installs it. */
@@ -36,8 +37,20 @@ export function reselectingForJob(job: InputJob, nearest: Nearest | undefined): 
   );
 }
 
+/** An app's Service may be meant for pods that are deployed apart, such as the next version's, and carries its traffic. */
+export function reselectingForService(
+  service: ServiceEntry,
+  nearest: Nearest | undefined,
+  isComplete: boolean,
+): MaybeRemedy {
+  const { selector = {}, ports = [] } = service.body.spec ?? {};
+  const isForMetrics = NAMES_METRICS.test(service.name) || ports.every(({ name = '' }) => NAMES_METRICS.test(name));
+  const isPlain = isComplete || isForMetrics || nearest?.isSlip;
+  return isPlain && reselecting(place(service, 'spec', 'selector'), selector, nearest);
+}
+
 /** `at` is the map of labels that the selector asks for. It keeps them where it can, and adds what tells rivals apart. */
-export function reselecting(
+function reselecting(
   at: Place,
   asked: Labels,
   nearest: Nearest | undefined,

@@ -1,14 +1,11 @@
 /** Changes what a container is given: a flag, a variable, or a line of its config file. */
 
-import { sourcesOf } from '../../kube/mounts';
-import { objectId } from '../../kube/names';
-import { cached, gather } from '../../util/collections';
 import { valueAt } from '../../util/path';
 import type { Process, Setting } from '../listeners/process';
-import type { Cluster } from '../model/cluster';
 import type { Place } from '../model/place';
-import { type Workload, workloadsOf } from '../model/workloads';
+import type { Workload } from '../model/workloads';
 import { appended, below, type Edit, type MaybeRemedy, type Remedy, theOnly } from './remedy';
+import { workloadsUsing } from './users';
 
 /** A live pod is mended through its template, which has a finding of its own. */
 export function inPods(workload: Workload, remedy: Remedy): Remedy {
@@ -21,11 +18,12 @@ export function changeSetting(process: Process, setting: Setting, to: string, fr
   const value = from && setting.value.includes(from) ? setting.value.replace(from, () => to) : to;
   const text = name.startsWith('-') ? `pass ${name}=${value}` : `set ${name} to ${value}`;
   if (at.entry.kind === 'ConfigMap') {
-    const edit = hasOneReader(process.cluster, at) && replacedIn(at, name, from, to);
+    const isShared = workloadsUsing(process.cluster, 'ConfigMap', at.entry.namespace, at.entry.name).length > 1;
+    const edit = !isShared && replacedIn(at, name, from, to);
     return { text: `${text}, and restart the pods`, edits: edit ? [edit] : [] };
   }
-  if (at.path.at(-1) === 'args')
-    return { text, edits: name.startsWith('--') ? addFlags(process, `${name}=${value}`).edits : [] };
+  const isGiven = at.path.at(-1) !== 'args';
+  if (!isGiven) return name.startsWith('--') ? addingFlag(process, `${name}=${value}`) : { text, edits: [] };
   const isVariable = at.path.at(-2) === 'env';
   const edit = isVariable
     ? (replacedIn(below(at, 'value'), name, from, to) ?? spelledOut(below(at, 'value'), value))
@@ -33,12 +31,20 @@ export function changeSetting(process: Process, setting: Setting, to: string, fr
   return inPods(process.workload, { text, edits: edit ? [edit] : [] });
 }
 
+/** Gives a flag this value, whether or not it is there. */
+export function passing(process: Process, name: string, value: string): Remedy {
+  const flag = process.flag(name);
+  return flag ? changeSetting(process, process.setting(flag), value) : addingFlag(process, `--${name}=${value}`);
+}
+
 /** The first `args` of a container with no `command` would replace those of its image. */
-export function addFlags(process: Process, ...flags: string[]): Remedy {
+function addingFlag(process: Process, word: string): Remedy {
   const { command, args } = process.container;
   const isSafe = !process.runsShell && !!(command?.length || args?.length);
-  const edits = isSafe ? flags.map((flag) => appended(process.place('args'), flag)) : [];
-  return inPods(process.workload, { text: `pass ${flags.join(' and ')}`, edits });
+  return inPods(process.workload, {
+    text: `pass ${word}`,
+    edits: isSafe ? [appended(process.place('args'), word)] : [],
+  });
 }
 
 /** Puts one word in the place of `count` words, as they are written. */
@@ -102,20 +108,4 @@ function replacedIn(at: Place, name: string, from: string, to: string): Edit | u
   const isNamed = (i: number) => text.slice(Math.max(i - key.length - NEARBY, 0), i).includes(key);
   const start = theOnly(found) ?? theOnly(found.filter(isNamed));
   return start === undefined ? undefined : { at, value: text.slice(0, start) + to + text.slice(start + from.length) };
-}
-
-const readersByCluster = new WeakMap<Cluster, Map<string, Set<string>>>();
-
-/** A file that other workloads mount too would change them as well. */
-function hasOneReader(cluster: Cluster, { entry }: Place): boolean {
-  const readers = cached(readersByCluster, cluster, () => {
-    const byStore = new Map<string, Set<string>>();
-    for (const { id, namespace, spec } of workloadsOf(cluster)) {
-      for (const { kind, projection } of gather(spec.volumes ?? [], sourcesOf)) {
-        cached(byStore, objectId(kind, namespace, projection.name ?? ''), () => new Set()).add(id);
-      }
-    }
-    return byStore;
-  });
-  return (readers.get(entry.id)?.size ?? 0) <= 1;
 }

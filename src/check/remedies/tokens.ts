@@ -1,12 +1,17 @@
 /** Has a scrape send a token that exists already. To make a new one, which would never expire, is a person's choice. */
 
 import { TOKEN_FILE } from '../../kube/well-known';
-import type { StoredValue, ValueSource } from '../../prometheus/job';
+import { fileOf, type StoredValue, type ValueSource } from '../../prometheus/job';
+import { fieldName } from '../../prometheus/located-job';
 import { append, cached } from '../../util/collections';
+import { startsWith } from '../../util/path';
+import { isSimilar } from '../discovery/near-miss';
+import type { Place } from '../model/place';
 import type { Store, Stores } from '../model/stores';
+import { metricsPathOf, schemeOf } from '../relabeling/target-labels';
 import type { ScrapeContext } from '../scrape-context';
 import { setOnEndpoint } from './endpoint';
-import { type MaybeRemedy, theOnly } from './remedy';
+import { type MaybeRemedy, removeField, theOnly, together } from './remedy';
 
 /** Over plain HTTP, anyone on the way could take the token. */
 export function sendingToken(scrape: ScrapeContext, scheme: string, path: string): MaybeRemedy[] {
@@ -23,6 +28,22 @@ export function sendingToken(scrape: ScrapeContext, scheme: string, path: string
   }
   const mayNameFile = job.kind.namesFiles && !collector?.settings.deniesFiles;
   return [sending(readersToken(scrape, path)), sending(mayNameFile && { file: TOKEN_FILE })];
+}
+
+/** For a token file that the monitor's kind or its collector does not take. `at` is the field that names it. */
+export function replacingTokenFile(scrape: ScrapeContext, at: Place): MaybeRemedy {
+  const { endpoint } = scrape;
+  const isOwnField = at.path.at(-1) === 'bearerTokenFile' && startsWith(at.path, endpoint.at);
+  const isOnlyOne = !endpoint.credentials || fieldName(endpoint, 'credentials') === 'bearerTokenFile';
+  const source = isOwnField && isOnlyOne && schemeOf(scrape) === 'https' && readersToken(scrape, metricsPathOf(scrape));
+  const remedy = source && setOnEndpoint(scrape, { credentials: { type: 'token', source } });
+  return remedy && together(remedy, removeField('bearerTokenFile', at));
+}
+
+/** Whether the endpoint names a file that seems to be meant for the collector's own token. */
+export function missesOwnToken({ endpoint: { credentials } }: ScrapeContext): boolean {
+  const file = credentials?.type === 'token' ? fileOf(credentials.source) : undefined;
+  return !!file && (isSimilar(file, TOKEN_FILE) || /^(\/var)?\/run\/secrets\/kubernetes\.io\//.test(file));
 }
 
 /** The one token Secret beside the monitor that is there for reading metrics. */

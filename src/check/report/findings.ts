@@ -40,7 +40,9 @@ export class Findings {
   add(severity: Severity, problem: Problem, at?: Place, scrapes: readonly number[] = [], hop = problem.rule.hop): void {
     const key = `${placeKeyOf({ problem, at })}\n${problem.message}`;
     const cause = this.byKey.get(severity + key) ?? { key, problem, at, hop, severity, scrapes: new Set() };
-    this.byKey.set(severity + key, cause);
+    // Another scrape may have met the fault first, and known no remedy.
+    const isBetter = problem.remedies.length > cause.problem.remedies.length;
+    this.byKey.set(severity + key, isBetter ? { ...cause, problem } : cause);
     for (const index of scrapes) cause.scrapes.add(index);
   }
 

@@ -136,6 +136,7 @@ interface WrongPath {
 
 function pathChoices({ path, paths, isProxy, isRelabeled }: WrongPath): string {
   if (isProxy && /[*?[]/.test(paths.join(''))) return `add ${path} to --allow-paths, where a * stops at a slash`;
+  if (isProxy) return `add ${path} to --allow-paths, or scrape a path that is there`;
   const served = paths.length > 1 ? 'one of those' : paths[0];
   if (isRelabeled) return `have relabeling set __metrics_path__ to ${served}`;
   return `set path to ${served}${path.includes('?') ? ', and move the query to params' : ''}`;

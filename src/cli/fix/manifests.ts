@@ -10,9 +10,12 @@ import { isKustomizationFile } from '../read/kustomize';
 import type { Span, SpanOrigin } from '../read/span';
 import type { Draft } from './draft';
 
-export function formatManifests(drafts: readonly Draft[]): string {
+/** Takes a line for standard error. */
+export type Note = (text: string) => void;
+
+export function formatManifests(drafts: readonly Draft[], _: unknown, note: Note): string {
   const spans = manifestDrafts(drafts).flatMap(({ source }) => [...splitDocuments(source)]);
-  const documents = spans.flatMap(documentsOf);
+  const documents = spans.flatMap((span) => documentsOf(span, note));
   return documents.map((text, i) => (i ? separatorAfter(documents[i - 1] as string, text) : '') + text).join('');
 }
 
@@ -20,12 +23,13 @@ export function manifestDrafts(drafts: readonly Draft[]): Draft[] {
   return drafts.filter(({ file }) => !isKustomizationFile(file));
 }
 
+/** One that has only lost its kind counts, so that kubectl gets to complain of it. */
 export function isManifest({ object }: Input): boolean {
-  return isRecord(object) && typeof object.kind === 'string';
+  return isRecord(object) && (typeof object.kind === 'string' || ('apiVersion' in object && 'metadata' in object));
 }
 
 /** kubectl refuses a bare array, and a document that is no object, such as a chart's values. */
-function documentsOf(span: Span): string[] {
+function documentsOf(span: Span, note: Note): string[] {
   const inputs = [...readDocument(span, { aliasedNodes: 0 })].filter(({ object }) => object != null);
   if (!readJson(span) && inputs.every(isManifest)) return span.text ? [span.text] : [];
   return inputs.flatMap((input) => {
@@ -33,9 +37,9 @@ function documentsOf(span: Span): string[] {
     const written = origin.span.text.startsWith('{') && origin.reread();
     const isWhole = isRecord(written) && (isList(written) || isManifest({ object: written, origin }));
     if (isWhole) return `---\n${origin.span.text.trimEnd()}\n`;
-    return itemsOf(input)
-      .filter(isManifest)
-      .map(({ object }) => `---\n${toYaml(object)}`);
+    const items = itemsOf(input);
+    if (!items.every(isManifest)) note(`${origin.file}:${origin.lineOf([])}: left out, as it is no Kubernetes object`);
+    return items.filter(isManifest).map(({ object }) => `---\n${toYaml(object)}`);
   });
 }
 

@@ -14,6 +14,7 @@ import {
   meta,
   mount,
   noToken,
+  partial,
   path,
   plain,
   podMonitor,
@@ -196,7 +197,7 @@ export const MENDED: Record<string, [Change, ...(string | RegExp)[]]> = {
     'set port: m',
   ],
   "the webhook's Service": [
-    all(ports(metrics, webhook), meta('service', { name: 'cart' }), targetPort(9443)),
+    all(meta('service', { name: 'cart' }), targetPort(9443)),
     'give Service/shop/cart a port metrics that leads to 8443, and set port: metrics',
   ],
   'a declared number that is wrong': [
@@ -224,10 +225,31 @@ export const MENDED: Record<string, [Change, ...(string | RegExp)[]]> = {
   ],
   'a certificate that is only mounted': [all(issued, bind(':8443')), 'pass --metrics-cert-path=/certs'],
 
+  'a flag that points beside the certificate': [
+    all(issued, args('--metrics-bind-address=:8443', SECURE, '--metrics-cert-path=/tls')),
+    'pass --metrics-cert-path=/certs',
+  ],
+
   'no token sent': [noToken, `set bearerTokenFile: ${TOKEN_DIR}/token`],
   'no token sent, beside a token for it': [
     all(podMonitor, endpoint({ authorization: undefined })),
     /credentials.name: token/,
+  ],
+  'a token file on a PodMonitor, beside a token for it': [
+    all(podMonitor, endpoint({ authorization: undefined, bearerTokenFile: `${TOKEN_DIR}/token` })),
+    /credentials.key: token, and remove bearerTokenFile$/,
+  ],
+  'a forbidden token file, beside a token for it': [
+    all(
+      tokenSecret,
+      endpoint({ authorization: undefined, bearerTokenFile: `${TOKEN_DIR}/token` }),
+      spec('prometheus', { arbitraryFSAccessThroughSMs: { deny: true } }),
+    ),
+    /credentials.key: token, and remove bearerTokenFile$/,
+  ],
+  'a misspelt token file': [
+    endpoint({ bearerTokenFile: `${TOKEN_DIR}s/token` }),
+    `set bearerTokenFile: ${TOKEN_DIR}/token`,
   ],
   'no right to review': [
     without('reviewBinding'),
@@ -307,6 +329,22 @@ export const LEFT: Record<string, [Change, RegExp]> = {
       s.service.metadata.labels = { scrape: 'other' };
     }),
     /or move the monitor there$/,
+  ],
+  'a proxy that forwards only its probes': [proxy('--allow-paths=/healthz'), /^add \/metrics to --allow-paths/],
+  'a right for the default account, which other pods have too': [
+    all(set('pod', { serviceAccountName: undefined }), (s) => {
+      s.copy(s.workload, 'other').spec.template.metadata.labels = { app: 'other' };
+    }),
+    /^bind it/,
+  ],
+  "an app's Service that waits for another version": [
+    all(
+      partial,
+      meta('service', { name: 'front' }),
+      spec('service', { selector: { app: 'cart', colour: 'green' } }),
+      (s) => Object.assign(s.template.metadata.labels, { colour: 'blue' }),
+    ),
+    /^make colour=green agree/,
   ],
   'a monitor that opts out': [
     all(

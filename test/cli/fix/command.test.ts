@@ -84,6 +84,7 @@ describe('what it prints is one stream that kubectl takes', () => {
       'kustomization.yaml': 'kind: Kustomization\nresources: [a.yaml]\n',
       'values.yaml': 'replicas: 1\n',
     });
+    expect((await fix('', '.')).stderr).toMatch(/^values.yaml:1: left out, as it is no Kubernetes object\n/);
     expect(await printed('', '.')).toEqual(
       objectsOf(`${only(WORKING, 'Deployment')}---\n${without(WORKING, 'Deployment')}`),
     );
