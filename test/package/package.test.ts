@@ -26,7 +26,7 @@ describe('in a project of ES modules', () => {
     const folder = join(app, 'node_modules/cdk8s-scrape');
     const extras = ['README.md', 'docs', 'node_modules'];
     const files = readdirSync(folder).filter((name) => !extras.includes(name));
-    expect(files.sort()).toEqual(['LICENSE', 'lib', 'package.json']);
+    expect(files.sort()).toEqual(['LICENSE', 'lib', 'package.json', 'plugin.yaml']);
     expect(readdirSync(join(folder, 'docs'))).toContain('checking.md');
     const notices = readFileSync(join(folder, 'lib/THIRD-PARTY-NOTICES.txt'), 'utf8');
     expect(notices).toMatch(/@exodus\/bytes [\d.]+\s+.*Permission is hereby granted/s);
