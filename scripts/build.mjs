@@ -1,4 +1,4 @@
-// Builds lib/: the library, the matcher, the command, and their declarations.
+// Builds lib/, which holds the library, the matcher, the command, the plugin and the declarations, and the jsii assembly.
 // usage: build.mjs [--js-only | --update-api | --check-api]
 import {
   chmodSync,
@@ -24,7 +24,7 @@ const entries = { index: 'src/index.ts', testing: 'src/testing/index.ts' };
 const scratch = `.build/build-${process.pid}`;
 mkdirSync(scratch, { recursive: true });
 try {
-  const code = await bundle(entries, 'src/cli/index.ts');
+  const code = await bundle(entries);
   publish(code);
   if (!flags['js-only']) {
     const { declarations } = await import('./build/declarations.mjs');
@@ -33,6 +33,8 @@ try {
     for (const name of readdirSync('lib')) {
       if (!code.has(name) && !files.has(name)) rmSync(`lib/${name}`, { recursive: true });
     }
+    const { assembly } = await import('./build/assembly.mjs');
+    writeFileSync('.jsii', assembly(files.get('index.d.ts'), scratch));
     for (const [name, report] of reports) updateOrCheckReport(`api/${name}`, report);
   }
 } finally {

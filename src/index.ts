@@ -84,6 +84,7 @@ export {
   type MetricsServiceProps,
 } from './constructs/services/metrics-service';
 export type { IMetricsService, MetricsServiceOptions } from './constructs/services/service-interface';
+export type { ToScrapeOptions } from './constructs/synthesis/assertion';
 export { ScrapeCheck, type ScrapeCheckOptions } from './constructs/synthesis/scrape-check';
 export { MetricsCaBundle, type MetricsCaBundleProps } from './constructs/tls/metrics-ca-bundle';
 export {
@@ -103,3 +104,4 @@ export {
 } from './constructs/workloads/controller-deployment';
 export { MetricsTarget, type MetricsTargetAttributes } from './constructs/workloads/metrics-target';
 export type { WorkloadOptions, WorkloadTargetProps } from './constructs/workloads/workload-reading';
+export { ScrapeValidation } from './plugin/scrape-validation';

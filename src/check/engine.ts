@@ -17,7 +17,7 @@ import { WARNING_CHECKS } from './warnings';
 import { nothingToCheck } from './warnings/advice';
 import { Ambiguities } from './warnings/ambiguity';
 
-export interface EngineOptions extends Pick<ClusterOptions, 'complete' | 'namespace'> {
+export interface EngineOptions extends Pick<ClusterOptions, 'complete' | 'namespace' | 'directives'> {
   readonly collectors?: readonly CollectorProfile[];
   /** Whether each scrape is an `ExplainedScrape`. */
   readonly explains?: boolean;
@@ -74,7 +74,8 @@ export function examine(inputs: Iterable<Input>, options: EngineOptions): Examin
 export function conclude({ baseline, causes }: Examined): Checked {
   const { records, index } = baseline;
   const { sound, resolutions } = new Offers(baseline, causes);
-  const findings = new Map(causes.map((cause) => [cause, findingOf(cause, resolutions.get(cause))]));
+  const { directives } = index.cluster;
+  const findings = new Map(causes.map((cause) => [cause, findingOf(cause, directives, resolutions.get(cause))]));
   const scrapes = records.map(({ result }) => result);
   return {
     report: { version: 1, complete: index.cluster.isComplete, scrapes, findings: [...findings.values()] },

@@ -28,7 +28,7 @@ export const SETTLE = {
   complete: 'add it to the input, or pass --complete if the input is the whole cluster',
   collector: "pass --collector, or add the collector's own object to the input",
   namespace: 'pass --namespace',
-  dialect: 'state the dialect in the annotation cdk8s-scrape/dialect on the workload',
+  dialect: 'state the dialect in the annotation cdk8s-scrape/dialect on the workload, or in .cdk8s-scrape.yaml',
   namespaceObject: 'add the Namespace object to the input',
 } as const;
 

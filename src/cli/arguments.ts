@@ -1,23 +1,23 @@
 import { parseArgs } from 'node:util';
 import { engineOptions } from '../check/check-manifests';
-import type { EngineOptions } from '../check/engine';
 import { FailOn } from '../check/report/report';
 import { own } from '../util/collections';
 import { parseCollectorFlag } from './collector-flag';
 import { FIX_FORMATS, type FixFormat } from './fix/formats';
 import { FORMATS, type Format } from './formats';
-import { type Exclusions, exclusionsOf } from './read/exclusions';
+import { exclusionsOf } from './read/exclusions';
 import { Refusal } from './refusal';
+import type { Settings } from './settings/settings';
 
 interface CommonCall {
   readonly paths: readonly string[];
-  readonly excludes: Exclusions;
-  readonly options: EngineOptions;
-  readonly failOn: FailOn;
+  readonly configFile?: string;
+  /** Only what the flags give. */
+  readonly settings: Settings;
 }
 
 export interface CheckCall extends CommonCall {
-  readonly command: 'check';
+  readonly command: 'check' | 'explain';
   readonly format: Format;
 }
 
@@ -31,10 +31,13 @@ export interface FixCall extends CommonCall {
 export type Call = CheckCall | FixCall;
 
 const OPTIONS = {
+  config: { type: 'string' },
   complete: { type: 'boolean' },
+  'no-complete': { type: 'boolean' },
   namespace: { type: 'string', short: 'n' },
   collector: { type: 'string', multiple: true },
   exclude: { type: 'string', multiple: true },
+  'default-path': { type: 'string' },
   'fail-on': { type: 'string' },
   format: { type: 'string' },
   write: { type: 'boolean' },
@@ -42,37 +45,48 @@ const OPTIONS = {
   version: { type: 'boolean', short: 'v' },
 } as const;
 
+type Flags = ReturnType<typeof parseArgs<{ options: typeof OPTIONS }>>['values'];
+
 const SEE_HELP = 'see cdk8s-scrape --help';
 
 export function parseArguments(args: readonly string[]): Call | 'help' | 'version' {
   refuseMisusedOptions(args);
   const { values, positionals } = parseArgs({ args: [...args], options: OPTIONS, allowPositionals: true });
-  const [command, ...paths] = positionals;
+  const [command, ...named] = positionals;
   if (values.help || command === 'help') return 'help';
   if (values.version) return 'version';
   if (command === undefined) throw new Refusal(`no command is given; use check, explain or fix, or ${SEE_HELP}`);
 
-  const { complete, namespace, collector = [], format, write, 'fail-on': failOn = FailOn.ERROR } = values;
-  const { exclude = [] } = values;
-  if (exclude.includes('')) throw new Refusal(`--exclude needs a value; ${SEE_HELP}`);
+  const { config, format, write, 'default-path': defaultPath } = values;
+  const paths = named.length || !defaultPath ? named : [defaultPath];
   choose<unknown>('the command', command, { ...FORMATS, fix: FIX_FORMATS });
-  const levels = Object.fromEntries(Object.values(FailOn).map((level) => [level, level]));
   return {
     paths,
-    excludes: refusing('--exclude: ', () => exclusionsOf(exclude)),
+    configFile: config,
     ...(command === 'fix' ? fixOutput(paths, format, write) : checkOutput(command, format, write)),
-    failOn: choose('--fail-on', failOn, levels),
-    options: {
-      ...refusing('', () => engineOptions({ complete, namespace })),
-      explains: command === 'explain',
-      collectors: collector.flatMap((text) => refusing('--collector: ', () => parseCollectorFlag(text))),
-    },
+    settings: settingsOf(values),
+  };
+}
+
+function settingsOf(flags: Flags): Settings {
+  const { complete, 'no-complete': isPartial, namespace, collector, exclude = [], 'fail-on': failOn } = flags;
+  if (complete && isPartial) throw new Refusal('--complete and --no-complete contradict each other; use one of them');
+  const levels = Object.fromEntries(Object.values(FailOn).map((level) => [level, level]));
+  return {
+    complete: isPartial ? false : complete,
+    namespace: refusing('', () => engineOptions({ namespace })).namespace,
+    collectors: collector?.flatMap((text) => refusing('--collector: ', () => parseCollectorFlag(text))),
+    failOn: failOn === undefined ? undefined : choose('--fail-on', failOn, levels),
+    excludes: refusing('--exclude: ', () => exclusionsOf(exclude)),
   };
 }
 
 function checkOutput(command: string, format = 'text', write = false): Omit<CheckCall, keyof CommonCall> {
   if (write) throw new Refusal(`--write is an option of fix, and not of ${command}`);
-  return { command: 'check', format: choose(`--format for ${command}`, format, FORMATS[command] ?? {}) };
+  return {
+    command: command === 'explain' ? command : 'check',
+    format: choose(`--format for ${command}`, format, FORMATS[command] ?? {}),
+  };
 }
 
 function fixOutput(paths: readonly string[], format?: string, writes = false): Omit<FixCall, keyof CommonCall> {
@@ -95,7 +109,7 @@ function refuseMisusedOptions(args: readonly string[]): void {
     const type = own<{ type: string }>(OPTIONS, name)?.type;
     if (!type) throw new Refusal(`${rawName} is not an option; ${SEE_HELP}`);
     if (type === 'boolean' && value !== undefined) throw new Refusal(`${rawName} takes no value`);
-    if (type === 'string' && (value === undefined || (!inlineValue && value.startsWith('-')))) {
+    if (type === 'string' && (!value || (!inlineValue && value.startsWith('-')))) {
       throw new Refusal(`${rawName} needs a value; ${SEE_HELP}`);
     }
   }

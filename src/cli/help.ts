@@ -11,13 +11,17 @@ With no path, or with -, it reads standard input. Files or folders that define o
 different ways, such as staging and production, are checked apart.
 
 Options:
+  --config FILE         settings, suppressions and dialects (default: .cdk8s-scrape.yaml, if there
+                        is one); flags win over it
   --complete            the input is the whole cluster, so what it lacks does not exist
+  --no-complete         it is not, whatever the config file says
   -n, --namespace NS    the namespace of objects that have none
   --collector SPEC      a collector that is installed but not in the input; may be repeated
   --exclude GLOB        files and folders to leave out, such as '**/templates/**'; may be repeated
+  --default-path PATH   what to read when no path is given, in place of standard input
   --fail-on LEVEL       error (default), warning or unknown; each includes those before it
-  --format FORMAT       check: text (default), json, sarif or github; explain: text or mermaid;
-                        fix: yaml (default), diff or kustomize
+  --format FORMAT       check: text (default), json, sarif, github or junit;
+                        explain: text or mermaid; fix: yaml (default), diff or kustomize
   --write               for fix: edit the files in place
   -h, --help
   -v, --version

@@ -5,7 +5,7 @@ import { programNamed } from './catalogue';
 import type { Mode, Program } from './program';
 import { MODE, parseStatements } from './statement-list';
 
-const statement = {
+export const statementShape = {
   dialect: 'string',
   container: 'string',
   path: 'string',
@@ -26,8 +26,8 @@ const statement = {
   certDir: 'string',
 } as const;
 
-/** What the annotation says of one endpoint. */
-export type Statement = Shaped<typeof statement>;
+/** What the annotation, or the config file, says of one endpoint. */
+export type Statement = Shaped<typeof statementShape> & { readonly isFromConfig?: boolean };
 
 export interface StatedProgram {
   readonly program: Program;
@@ -47,7 +47,7 @@ export function parseAnnotation(annotation: string): StatedProgram[] | undefined
 }
 
 function statementsIn(text: string): Statement[] | undefined {
-  return text.startsWith('[') ? parseStatements(text, statement) : [{ dialect: text }];
+  return text.startsWith('[') ? parseStatements(text, statementShape) : [{ dialect: text }];
 }
 
 export interface StatedEndpoint {

@@ -2,7 +2,8 @@
 
 import { conform, type MapShape, type Shaped } from '../util/shape';
 
-export const MODE = /^(plain|tls|token)$/;
+export const MODES = ['plain', 'tls', 'token'];
+export const MODE = new RegExp(`^(${MODES.join('|')})$`);
 
 /** Undefined unless the text is a JSON list whose items all have the shape. */
 export function parseStatements<S extends MapShape>(text: string, shape: S): Shaped<S>[] | undefined {

@@ -1,6 +1,8 @@
-import { type ToScrapeOptions, toScrape } from './to-scrape';
+import type { ToScrapeOptions } from '../constructs/synthesis/assertion';
+import { toScrape } from './to-scrape';
 
-export { type MatcherResult, type ToScrapeOptions, toScrape } from './to-scrape';
+export type { ToScrapeOptions } from '../constructs/synthesis/assertion';
+export { type MatcherResult, toScrape } from './to-scrape';
 
 declare global {
   // vitest's assertions extend this interface too.

@@ -24,7 +24,8 @@ export class Offers {
   private readonly excused = new Set<Cause>();
 
   constructor(baseline: Baseline, causes: readonly Cause[]) {
-    for (const cause of causes) this.enqueue(cause);
+    const { directives } = baseline.index.cluster;
+    for (const cause of causes) if (!isSuppressed(cause, directives)) this.enqueue(cause);
     for (let trials = 0; trials < MOST_TRIALS; trials++) {
       const batch = this.nextBatch();
       if (!batch.length && !this.excused.size) break;
@@ -86,7 +87,7 @@ export class Offers {
 
 function proposalsFor(cause: Cause): Proposal[] {
   const { problem, at, severity, scrapes } = cause;
-  if (!problem.remedies.length || !at || !scrapes.size || isSuppressed(cause)) return [];
+  if (!problem.remedies.length || !at || !scrapes.size) return [];
   return problem.remedies
     .filter(({ isHarmless }) => severity === 'error' || isHarmless)
     .map((remedy) => ({ cause, remedy, changes: changesOf(remedy, at.entry) }));

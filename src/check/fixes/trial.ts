@@ -57,7 +57,8 @@ export class Trial {
     mended: readonly ScrapeRecord[],
   ) {
     const { cluster, givenCollectors } = baseline.index;
-    this.index = new ClusterIndex(new Cluster(inputsOf(changes), { amends: cluster }), givenCollectors);
+    const amended = new Cluster(inputsOf(changes), { amends: cluster, directives: cluster.directives });
+    this.index = new ClusterIndex(amended, givenCollectors);
     for (const job of this.index.jobs) append(this.jobs, job.source.id, job);
 
     const edited = changes.flatMap((change) => ('operations' in change ? change.entry : []));

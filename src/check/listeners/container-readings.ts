@@ -35,33 +35,36 @@ export class ContainerReadings {
   /** Dialect annotations that cannot be read. */
   readonly warnings: Warning[] = [];
   private readonly stated = new Map<Workload, readonly StatedProgram[]>();
+  private readonly parse = memoized(parseAnnotation);
 
   constructor(
     private readonly cluster: Cluster,
     private readonly stores: Stores,
     workloads: readonly Workload[],
   ) {
-    const key = ANNOTATIONS.dialect;
-    const parse = memoized(parseAnnotation);
     for (const workload of workloads) {
-      const annotation = own(workload.entry.annotations, key) ?? own(workload.annotations, key);
-      if (annotation === undefined) continue;
-      const stated = parse(annotation);
-      if (stated) {
-        this.stated.set(workload, stated);
-      } else {
-        const text = `it must be a JSON list of statements, or one of ${PROGRAMS.map(({ name }) => name).join(', ')}`;
-        this.warnings.push(ignoredAnnotation(workload.entry, key, text));
-      }
+      const annotated = this.annotatedPrograms(workload);
+      const given = cluster.directives.dialectsOf(workload.id, workload.containers);
+      const stated = given ? withGivenPrograms(workload, annotated ?? [], given) : annotated;
+      if (stated) this.stated.set(workload, stated);
     }
+  }
+
+  private annotatedPrograms({ entry, annotations }: Workload): StatedProgram[] | undefined {
+    const key = ANNOTATIONS.dialect;
+    const annotation = own(entry.annotations, key) ?? own(annotations, key);
+    if (annotation === undefined) return undefined;
+    const stated = this.parse(annotation);
+    if (stated) return stated;
+    const text = `it must be a JSON list of statements, or one of ${PROGRAMS.map(({ name }) => name).join(', ')}`;
+    this.warnings.push(ignoredAnnotation(entry, key, text));
+    return undefined;
   }
 
   readonly of = memoized((workload: Workload): readonly ContainerReading[] => {
     const inWorkload = this.stated.get(workload) ?? [];
     return workload.containers.map((container, i) => {
-      const stated = inWorkload.filter(({ statement }) =>
-        statement.container ? statement.container === container.name : i === defaultContainer(workload),
-      );
+      const stated = inWorkload.filter((one) => containerOf(workload, one) === i);
       const isBoolean = (name: string) =>
         isBooleanFlag(name) || stated.some(({ statement }) => statement.flags?.secure === name);
       return readContainer(new Process(this.cluster, this.stores, workload, container, isBoolean), stated);
@@ -69,12 +72,17 @@ export class ContainerReadings {
   }, IN_HAND);
 }
 
-function defaultContainer({ containers, annotations }: Workload): number {
-  const name = own(annotations, DEFAULT_CONTAINER);
-  return Math.max(
-    containers.findIndex((container) => container.name === name),
-    0,
-  );
+/** The position of the container that a statement is about, or -1. */
+function containerOf({ containers, annotations }: Workload, { statement }: StatedProgram): number {
+  const name = statement.container || own(annotations, DEFAULT_CONTAINER);
+  const position = containers.findIndex((container) => container.name === name);
+  return statement.container ? position : Math.max(position, 0);
+}
+
+/** What the config file says of a container replaces what the annotation says of it. */
+function withGivenPrograms(workload: Workload, annotated: StatedProgram[], given: StatedProgram[]): StatedProgram[] {
+  const replaced = new Set(given.map((one) => containerOf(workload, one)));
+  return [...annotated.filter((one) => !replaced.has(containerOf(workload, one))), ...given];
 }
 
 function readContainer(process: Process, stated: readonly StatedProgram[]): ContainerReading {

@@ -52,7 +52,8 @@ function fromPortFlag(known: KnownProcess): AddressSource | undefined {
 function fromDefaults(known: KnownProcess): AddressSource {
   const { process, program, statement, config } = known;
   const flag = program.flags.address ?? program.flags.port;
-  const name = flag ? `--${flag}` : (program.configFile?.addressKey ?? 'the dialect annotation');
+  const statedIn = statement?.isFromConfig ? "the checker's config file" : 'the dialect annotation';
+  const name = flag ? `--${flag}` : (program.configFile?.addressKey ?? statedIn);
   const stated = statement?.port && !flag ? `:${statement.port}` : undefined;
   const hasUnreadFile = !config && !!known.flag(program.flags.config);
   const usual = hasUnreadFile ? undefined : (program.defaultAddress ?? stated);

@@ -95,7 +95,9 @@ function assumptionsOf({ process, program, statement, config, shownBy }: KnownPr
   const speaks = `${who} speaks the ${program.name} dialect`;
   if (shownBy?.image) return [`${speaks}, going by its image`];
   if (!statement) return [`${speaks}, going by its ${config?.apiVersion ? 'config file' : 'flags'}`];
-  const assumptions = [`${speaks}, as its annotation states`];
+  const assumptions = [
+    `${speaks}, as ${statement.isFromConfig ? "the checker's config file" : 'its annotation'} states`,
+  ];
   if (program.assumedNeeds) assumptions.push(`${who} has what else it needs to start: ${program.assumedNeeds}`);
   if (statement.path && statement.path !== '/metrics' && !program.paths && !program.forwarding) {
     assumptions.push(`${who} has code that serves metrics at ${statement.path}, as no flag sets that path`);

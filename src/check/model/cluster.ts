@@ -12,6 +12,7 @@ import type { Warning } from '../outcome';
 import { retyping } from '../remedies/types';
 import { rules } from '../rules';
 import { admit } from './admission';
+import { Directives } from './directives';
 import { type Entry, type Input, NO_LABELS, type Origin } from './entry';
 import { itemsOf } from './lists';
 import type { ObjectKind } from './object-kinds';
@@ -21,6 +22,7 @@ import { defectPlace, place } from './place';
 export interface ClusterOptions {
   readonly complete?: boolean;
   readonly namespace?: string;
+  readonly directives?: Directives;
   /** The cluster that the inputs are applied to. Each of them then has its namespace, if that is known. */
   readonly amends?: Cluster;
 }
@@ -47,6 +49,7 @@ export class Cluster {
   /** What was wrong with the input, apart from any scrape. */
   readonly warnings: Warning[] = [];
   readonly rbac: Rbac;
+  readonly directives: Directives;
   /** The kinds in the input that ask for scrapes, and that we do not follow. */
   readonly unfollowedKinds = new Set<string>();
   private readonly amends?: Cluster;
@@ -54,9 +57,10 @@ export class Cluster {
   private readonly byName = new Map<string, Map<string, Entry[]>>();
   private readonly customResources: Map<string, CustomResource[]>;
 
-  constructor(inputs: Iterable<Input>, { complete, namespace, amends }: ClusterOptions) {
+  constructor(inputs: Iterable<Input>, { complete, namespace, directives = new Directives(), amends }: ClusterOptions) {
     this.amends = amends;
     this.isComplete = amends?.isComplete ?? complete ?? false;
+    this.directives = directives;
     this.byKind = new Map(amends?.byKind);
     this.customResources = amends?.customResources ?? new Map();
     const hints = new Set<string | undefined>();

@@ -1,6 +1,7 @@
 import { ANNOTATIONS } from '../../kube/own-keys';
 import { own } from '../../util/collections';
 import { showPlaceholders } from '../../util/placeholder';
+import type { Directives } from '../model/directives';
 import type { Place } from '../model/place';
 import { givenPath } from '../model/place';
 import type { Warning } from '../outcome';
@@ -63,19 +64,20 @@ export function placeKeyOf({ problem, at }: Pick<Cause, 'problem' | 'at'>): stri
   return [problem.rule.id, at?.entry.id, at && givenPath(at).join()].join('\n');
 }
 
-export function isSuppressed({ problem, at }: Cause): boolean {
-  return !!own(at?.entry.annotations, ANNOTATIONS.suppressPrefix + problem.rule.id)?.trim();
+export function isSuppressed({ problem: { rule }, at }: Cause, directives: Directives): boolean {
+  const reason = own(at?.entry.annotations, ANNOTATIONS.suppressPrefix + rule.id);
+  return directives.suppresses(rule.id, at?.entry.id) || !!reason?.trim();
 }
 
 /** A remedy that was not tried, as for a warning, still gives the sentence. */
-export function findingOf(cause: Cause, resolution?: Resolution): Finding {
+export function findingOf(cause: Cause, directives: Directives, resolution?: Resolution): Finding {
   const { problem, at, hop, severity, scrapes } = cause;
   const { id, origin } = at?.entry ?? {};
   return {
     rule: problem.rule.id,
     hop,
     severity,
-    suppressed: isSuppressed(cause),
+    suppressed: isSuppressed(cause, directives),
     scrapes: [...scrapes],
     object: id ?? null,
     file: origin?.file ?? null,

@@ -79,7 +79,7 @@ export interface Finding {
   /** Null for a finding that belongs to no hop. */
   readonly hop: Hop | null;
   readonly severity: Severity;
-  /** Whether an annotation on the object accepts this finding. */
+  /** Whether an annotation on the object, or the config file, accepts this finding. */
   readonly suppressed: boolean;
   /** Positions in the report's `scrapes`. */
   readonly scrapes: number[];
@@ -128,7 +128,7 @@ export enum FailOn {
   UNKNOWN = 'unknown',
 }
 
-export function fails({ scrapes, findings }: Report, level: FailOn): boolean {
+export function fails({ scrapes, findings }: Pick<Report, 'scrapes' | 'findings'>, level: FailOn): boolean {
   if (findings.some((f) => !f.suppressed && (f.severity === 'error' || level !== FailOn.ERROR))) return true;
   return level === FailOn.UNKNOWN && scrapes.some(isUnsettled);
 }

@@ -52,6 +52,10 @@ export function showTarget({ workload, scheme, port, path }: TargetResult): stri
   return printable(`${workload} ${scheme} :${port ?? '?'}${path}`);
 }
 
+export function showUnknown({ hop, reason, settle }: UnknownHop): string {
+  return `${hop}: ${reason}${settle ? `; ${settle}` : ''}`;
+}
+
 function showLocation({ construct, file, line }: Finding): string | undefined {
   return construct ?? (file === null ? undefined : line === null ? file : `${file}:${line}`);
 }

@@ -197,3 +197,23 @@ export const invalidAnnotation = rule(
   'An annotation of this tool cannot be read, and is ignored.',
   (v: { key: string; text: string }) => [`annotation ${v.key} is ignored: ${v.text}`, 'correct or remove it'],
 );
+
+export const unusedSuppression = rule(
+  'unused-suppression',
+  null,
+  'A suppression in the config file matches no finding.',
+  (v: { rule: string; object?: string; foundOn?: string }) => [
+    `no finding of ${v.rule} is on ${v.object ?? 'the input as a whole'}${v.foundOn ? `, though one is on ${v.foundOn}` : ''}`,
+    'remove the suppression, or name the object as the finding does',
+  ],
+);
+
+export const unusedDialect = rule(
+  'unused-dialect',
+  null,
+  'A dialect in the config file is for a workload or container that the input lacks.',
+  (v: { object: string; container?: string }) => [
+    `the input has no workload ${v.object}${v.container ? ` that runs a container ${v.container}` : ''}`,
+    'remove the dialect, or name the workload as the report does',
+  ],
+);

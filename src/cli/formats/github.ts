@@ -1,6 +1,6 @@
 /** Workflow commands, which GitHub Actions shows as annotations on a pull request. */
 import { type Finding, isUnsettled, type Report, type ScrapeResult } from '../../check/report/report';
-import { printable, scrapeTitle, showMessage, summary } from '../../check/report/text';
+import { printable, scrapeTitle, showMessage, showUnknown, summary } from '../../check/report/text';
 import { portablePath } from '../paths';
 import { STDIN } from '../read/source';
 
@@ -33,8 +33,7 @@ function findingAnnotation(finding: Finding): Annotation {
 }
 
 function unknownAnnotation(scrape: ScrapeResult): Annotation {
-  const reasons = scrape.unknowns.map(({ hop, reason, settle }) => `${hop}: ${reason}${settle ? `; ${settle}` : ''}`);
-  return { title: 'could not be checked', lines: [scrapeTitle(scrape), ...reasons] };
+  return { title: 'could not be checked', lines: [scrapeTitle(scrape), ...scrape.unknowns.map(showUnknown)] };
 }
 
 /** Where there are too many annotations, the last one shown counts the rest, which become plain lines of the log. */

@@ -4,7 +4,6 @@ import { createHash } from 'node:crypto';
 import { isAbsolute } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { name, version } from '../../../package.json';
-import type { Checked } from '../../check/engine';
 import type { Finding, Report } from '../../check/report/report';
 import { type Paint, printable, showMessage } from '../../check/report/text';
 import { CATALOGUE } from '../../check/rules';
@@ -13,13 +12,14 @@ import { ANNOTATIONS } from '../../kube/own-keys';
 import { portablePath } from '../paths';
 import { STDIN } from '../read/source';
 import { formatJson } from './json';
+import type { RunDetails } from './run-details';
 import { artifactChangesOf } from './sarif-fixes';
 
 /** GitHub rejects the whole upload of a run with more. */
 const MAX_RESULTS = 25_000;
 
 /** GitHub refuses a result with no location, so a finding about the whole input is placed at the top of `firstFile`. */
-export function formatSarif({ findings }: Report, _?: Paint, firstFile = STDIN, changes?: Checked['changes']): string {
+export function formatSarif({ findings }: Report, _?: Paint, { firstFile = STDIN, changes }: RunDetails = {}): string {
   // GitHub ignores SARIF's `suppressions`, and would open an alert for each.
   const active = findings.filter(({ suppressed }) => !suppressed);
   const leftOut = active.length - MAX_RESULTS;
@@ -48,7 +48,7 @@ export function formatSarif({ findings }: Report, _?: Paint, firstFile = STDIN, 
 }
 
 function ruleDescriptor({ id, hop, summary }: RuleInfo): object {
-  const accept = `To accept a finding, annotate its object with ${ANNOTATIONS.suppressPrefix}${id} and the reason.`;
+  const accept = `To accept a finding, annotate its object with ${ANNOTATIONS.suppressPrefix}${id} and the reason, or list it in .cdk8s-scrape.yaml.`;
   return {
     id,
     shortDescription: { text: summary },

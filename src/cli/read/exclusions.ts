@@ -5,14 +5,18 @@ import { slashed } from '../paths';
 /** Whether to leave out a path, which is `argument` or was found under it. */
 export type Exclusions = (path: string, argument: string) => boolean;
 
-/** A glob may start from the root, from the working directory or from a directory that was given as an argument. */
-export function exclusionsOf(globs: readonly string[]): Exclusions {
+/** A glob may start from the root, the working directory, a directory that was given as an argument, or `folder`. */
+export function exclusionsOf(globs: readonly string[], folder = ''): Exclusions {
   const matchesAbsolute = matcherOf(globs.filter(isAbsolute).map((glob) => slashed(resolve(glob))));
   const matchesRelative = matcherOf(globs.filter((glob) => !isAbsolute(glob)).map(normalizeGlob));
   return (path, argument) => {
     const fromHere = slashed(relative('', path));
     // No wildcard matches "..", so a path outside the working directory is also tried without its leading "../".
-    const spellings = [fromHere, fromHere.replace(/^(?:\.\.\/)+/, ''), slashed(relative(argument, path))];
+    const spellings = [
+      fromHere,
+      fromHere.replace(/^(?:\.\.\/)+/, ''),
+      ...[argument, folder].map((start) => slashed(relative(start, path))),
+    ];
     return matchesAbsolute(slashed(resolve(path))) || spellings.some((spelling) => matchesRelative(spelling));
   };
 }

@@ -1,7 +1,10 @@
 import type { IConstruct } from 'constructs';
 import type { Collector } from '../../collectors/collector';
 import { isCollector, profileOfCollector } from '../../collectors/collector';
+import type { Descriptor } from '../../collectors/preset';
+import { PRESETS } from '../../collectors/presets';
 import { own } from '../../util/collections';
+import { isUnderJsii } from '../objects/jsii';
 import { misuse } from './misuse';
 
 export function collectorsOf(where: IConstruct, given: readonly Collector[] = []): Collector[] {
@@ -20,7 +23,18 @@ export function needCollectors(where: IConstruct, given: readonly Collector[] | 
 
 /** What tells the checker which collectors an object was written for. */
 export function collectorsAnnotation(collectors: readonly Collector[]): string {
-  return JSON.stringify(collectors.map(({ _descriptor }) => _descriptor));
+  return JSON.stringify(collectors.map(({ _descriptor }) => (isUnderJsii() ? inUsualOrder(_descriptor) : _descriptor)));
+}
+
+/**
+ * Other languages have no order of options, so they get the one in which the manual writes them.
+ *
+ * TypeScript apps keep the order that they wrote, which their snapshots hold.
+ */
+function inUsualOrder(descriptor: Descriptor): Descriptor {
+  const { required = [], optional = [] } = PRESETS.find(({ name }) => name === descriptor.preset) ?? {};
+  const keys = ['preset', ...required, ...optional] as const;
+  return { ...Object.fromEntries(keys.map((key) => [key, descriptor[key]])), ...descriptor };
 }
 
 /** The given labels, and those that every collector selects by. */

@@ -1,8 +1,9 @@
 import { ApiObject, App, Chart, DependencyGraph, YamlOutputType } from 'cdk8s';
 import type { IConstruct } from 'constructs';
 import { gather } from '../../util/collections';
+import { replaceMethod } from '../objects/jsii';
 import { chartsOf, objectsOf, preview, type Rendered, traceToObjects } from './render';
-import { override, RenderAhead } from './render-ahead';
+import { RenderAhead } from './render-ahead';
 import { type Inspect, SingleCharts } from './single-charts';
 
 export interface Inspector {
@@ -36,7 +37,7 @@ export class SynthHook {
     // A subclass's own `synth` may edit charts between renders, so it is not wrapped, and each chart is checked alone.
     for (const method of ['synth', 'synthYaml'] as const) {
       if (Reflect.get(root, method) !== App.prototype[method]) continue;
-      override(root, method, () => this.synthesize(root as App, method));
+      replaceMethod(root, method, () => this.synthesize(root as App, method));
     }
   }
 
@@ -45,8 +46,9 @@ export class SynthHook {
     if (this.watched.has(chart)) return;
     this.watched.add(chart);
     const ownToJson = Object.hasOwn(chart, 'toJson') && chart.toJson;
-    override(chart, 'toJson', () => {
-      const run = () => (ownToJson || Object.getPrototypeOf(chart).toJson).call(chart);
+    const prototype = Object.getPrototypeOf(chart);
+    replaceMethod(chart, 'toJson', () => {
+      const run = () => (ownToJson || prototype.toJson).call(chart);
       if (this.activeCall || !this.inspector.isOn()) return run();
       const manifests = this.during({}, run);
       this.during({}, () => this.singleCharts.check(chart, traceToObjects(chart, manifests)));

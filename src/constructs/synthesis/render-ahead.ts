@@ -4,7 +4,7 @@ interface Renderable {
 }
 
 /** Gives one instance its own version of a method, and returns a function that undoes this. */
-export function override(target: object, method: string, value: (...args: unknown[]) => unknown): () => void {
+function override(target: object, method: string, value: (...args: unknown[]) => unknown): () => void {
   const own = Object.getOwnPropertyDescriptor(target, method);
   Object.defineProperty(target, method, { value, writable: true, configurable: true });
   return () => (own ? Object.defineProperty(target, method, own) : Reflect.deleteProperty(target, method));

@@ -1,12 +1,13 @@
 import { ApiObject, Chart } from 'cdk8s';
 import type { IConstruct } from 'constructs';
-import { type CheckOptions, engineOptions } from '../../check/check-manifests';
+import { type CheckOptions, checkManifests, engineOptions } from '../../check/check-manifests';
 import { FailOn, fails, isUnsettled, narrowReport, type Report, type ScrapeResult } from '../../check/report/report';
 import { formatReport } from '../../check/report/text';
 import { isRuleId } from '../../check/rules';
 import { ANNOTATIONS } from '../../kube/own-keys';
 import { checkMember } from '../props/checks';
 import { misuse, misuseMessage, show } from '../props/misuse';
+import { judgeScrapes, type ToScrapeOptions } from './assertion';
 import { checkApp, differingNamesakes, pathOf } from './check-app';
 import { checkFailure } from './failure';
 import { SynthHook } from './hook';
@@ -51,6 +52,23 @@ export class ScrapeCheck {
     // The check may be that of an older installed copy, which has no such method.
     if (chart) check.hook.watch?.(chart);
     return check;
+  }
+
+  /** Follows every scrape in a list of Kubernetes objects. It is the function `checkManifests`, for every language. */
+  static checkManifests(objects: readonly unknown[], options: CheckOptions = {}): Report {
+    return checkManifests(objects, options);
+  }
+
+  /**
+   * Throws unless there is at least one scrape, and each is up, or unknown and accepted.
+   *
+   * It is the matcher `toScrape`, for every language and test runner.
+   *
+   * @param subject - an app, a chart or any construct, a list of objects, or YAML text
+   */
+  static assertScrapes(subject: unknown, options: ToScrapeOptions = {}): void {
+    const { pass, message } = judgeScrapes('ScrapeCheck.assertScrapes', subject, options, ScrapeCheck._reportOn);
+    if (!pass) throw new Error(message());
   }
 
   /**

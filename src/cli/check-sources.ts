@@ -1,0 +1,24 @@
+import type { Checked } from '../check/engine';
+import { checkApart } from '../check/environments/check-apart';
+import { Directives } from '../check/model/directives';
+import { withUnusedDirectives } from '../check/report/unused-directives';
+import { partsOf } from './read/inputs';
+import type { Source } from './read/source';
+import type { Settings } from './settings/settings';
+import type { Progress } from './terminal';
+
+export function checkSources(
+  sources: readonly Source[],
+  { complete, namespace, collectors, suppressions, dialects }: Settings,
+  { explains, progress }: { readonly explains?: boolean; readonly progress?: Progress } = {},
+): Checked {
+  try {
+    const directives = new Directives(suppressions, dialects);
+    const parts = partsOf(sources, (count) => progress?.show('reading objects', count));
+    const onProgress = (done: number, total: number) => progress?.show('following monitors', done, total);
+    const checked = checkApart(parts, { complete, namespace, collectors, directives, explains, onProgress });
+    return { ...checked, report: withUnusedDirectives(checked.report, directives) };
+  } finally {
+    progress?.clear();
+  }
+}

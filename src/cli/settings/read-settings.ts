@@ -1,0 +1,100 @@
+/** The keys of the config file. Users store them, so none may be renamed or change its meaning within a version. */
+import type { GivenDialect, Suppression } from '../../check/model/directives';
+import { isTemplated } from '../../check/model/object-kinds';
+import { FailOn } from '../../check/report/report';
+import { isRuleId, rules } from '../../check/rules';
+import { profileOf } from '../../collectors/presets';
+import type { CollectorProfile } from '../../collectors/profile';
+import { DNS_LABEL } from '../../kube/names';
+import { statementShape } from '../../programs/annotation';
+import { PROGRAMS, programNamed } from '../../programs/catalogue';
+import { CUSTOM_DIALECT } from '../../programs/families/described';
+import { MODES } from '../../programs/statement-list';
+import { between, oneOf, required } from '../../util/constraints';
+import { Constrained } from '../../util/shape';
+import { parseCollectorFlag } from '../collector-flag';
+import { exclusionsOf } from '../read/exclusions';
+import type { Field } from './field';
+import type { Settings } from './settings';
+
+const VERSION = 1;
+
+const stringThat = (test: (text: string) => boolean, otherwise: string) =>
+  new Constrained('string', (value) => (test(value as string) ? undefined : otherwise));
+
+const notBlank = stringThat((text) => !!text.trim(), 'must not be empty');
+const objectName = stringThat(
+  (text) => /^[A-Z][\w.-]*\/\S+$/.test(text),
+  'must name an object as the report does, such as Deployment/web/cache',
+);
+
+const settingsShape = {
+  version: between(1, VERSION),
+  complete: 'boolean',
+  namespace: stringThat((text) => DNS_LABEL.test(text), `must be ${DNS_LABEL.allows}`),
+  collectors: ['any'],
+  failOn: oneOf(...Object.values(FailOn)),
+  exclude: [notBlank],
+  suppress: ['any'],
+  dialects: ['any'],
+} as const;
+
+const suppressionShape = {
+  rule: required(stringThat(isRuleId, 'is not a rule; use the id that the finding shows')),
+  object: objectName,
+  reason: required(notBlank),
+} as const;
+
+const { guessed: _, ...statedByUsers } = statementShape;
+const dialectShape = {
+  object: required(objectName),
+  ...statedByUsers,
+  dialect: required(oneOf(...PROGRAMS.map(({ name }) => name), CUSTOM_DIALECT)),
+  path: stringThat((text) => text.startsWith('/'), 'must start with /'),
+  port: between(1, 65535),
+  mode: oneOf(...MODES),
+} as const;
+
+/** `folder` is that of the file, from which its globs may start. */
+export function readSettings(root: Field, folder: string): Settings {
+  // A later version may well have keys that this one lacks, so its number is the cause to name.
+  const version = root.at('version');
+  if (typeof version.value === 'number' && version.value > VERSION) {
+    throw version.refusal(`is ${version.value}, and this release reads up to ${VERSION}; upgrade cdk8s-scrape`);
+  }
+  const { complete, namespace, collectors, failOn, exclude = [] } = root.read(settingsShape);
+  return {
+    complete,
+    namespace,
+    collectors: collectors && root.at('collectors').items().flatMap(collectorsOf),
+    failOn: failOn as FailOn | undefined,
+    excludes: root.at('exclude').attempt(() => exclusionsOf(exclude, folder)),
+    suppressions: root.at('suppress').items().map(suppressionOf),
+    dialects: root.at('dialects').items().map(dialectOf),
+  };
+}
+
+function collectorsOf(field: Field): CollectorProfile[] {
+  const { value } = field;
+  return field.attempt(() => (typeof value === 'string' ? parseCollectorFlag(value) : [profileOf(value)]));
+}
+
+function suppressionOf(field: Field): Suppression {
+  const { rule = '', object } = field.read(suppressionShape);
+  if (!object && rule !== rules.noMonitors.id) throw field.at('object').refusal('is required');
+  return { rule, object, ...field.written };
+}
+
+function dialectOf(field: Field): GivenDialect {
+  const { object = '', ...statement } = field.read(dialectShape);
+  const [kind = ''] = object.split('/');
+  if (!isTemplated(kind) && kind !== 'Pod')
+    throw field.at('object').refusal('must be a workload, such as a Deployment');
+  const { dialect = '', flags } = statement;
+  const program = programNamed(dialect, flags);
+  if (!program) throw field.at('dialect').refusal('is not known');
+  if (flags && dialect !== CUSTOM_DIALECT) throw field.at('flags').refusal(`is only for the dialect ${CUSTOM_DIALECT}`);
+  const idle = !program.isDescribedByAnnotation && (['port', 'mode', 'certDir'] as const).find((key) => statement[key]);
+  if (idle) throw field.at(idle).refusal(`comes from the flags of ${dialect}; remove it, or use the dialect none`);
+  return { object, stated: { program, statement: { ...statement, isFromConfig: true } }, ...field.written };
+}

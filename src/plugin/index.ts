@@ -1,0 +1,1 @@
+export { ScrapeValidation } from './scrape-validation';
