@@ -17,7 +17,7 @@ for (const [name, value] of Object.entries(module.exports)) {
 /** The JavaScript of lib/, and the licences of what it bundles, by file name. */
 export async function bundle(libraryEntries) {
   const library = await bundleTogether(libraryEntries, 'shared');
-  const command = await bundleTogether({ cli: 'src/cli/index.ts', validate: 'src/plugin/validate.ts' }, 'checker');
+  const command = await bundleCommand();
   const plugin = await bundleTogether({ plugin: 'src/plugin/index.ts' });
   const outputs = [command, plugin].flatMap(({ metafile }) => Object.values(metafile.outputs));
   const peer = outputs.flatMap(({ imports }) => imports).find(({ path }) => path in peerDependencies);
@@ -25,8 +25,14 @@ export async function bundle(libraryEntries) {
 
   const files = new Map([...library.files, ...command.files, ...plugin.files]);
   files.set('index.js', files.get('index.js') + TYPE_TAGS);
-  files.set('cli.js', `#!/usr/bin/env node\n${files.get('cli.js')}`);
   return files.set('THIRD-PARTY-NOTICES.txt', notices([library.metafile, command.metafile]));
+}
+
+/** The command, and the part of the plugin that reads files as the command does. */
+export async function bundleCommand() {
+  const command = await bundleTogether({ cli: 'src/cli/index.ts', validate: 'src/plugin/validate.ts' }, 'checker');
+  command.files.set('cli.js', `#!/usr/bin/env node\n${command.files.get('cli.js')}`);
+  return command;
 }
 
 /** A file for each entry point, and one for the code that they share. */

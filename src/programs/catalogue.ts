@@ -30,11 +30,17 @@ export const PROGRAMS: readonly Program[] = [
   noFlags,
 ];
 
+export const DIALECTS: readonly string[] = [...PROGRAMS.map(({ name }) => name), CUSTOM_DIALECT];
+
 const BY_NAME = new Map(PROGRAMS.map((program) => [program.name, program]));
+
+export function takesFlagNames(dialect: string): boolean {
+  return dialect === CUSTOM_DIALECT;
+}
 
 /** The program of a dialect. Only `custom` uses `flags`. */
 export function programNamed(dialect: string, flags: MetricsFlagNames = {}): Program | undefined {
-  return dialect === CUSTOM_DIALECT ? customProgram(flags) : BY_NAME.get(dialect);
+  return takesFlagNames(dialect) ? customProgram(flags) : BY_NAME.get(dialect);
 }
 
 export const programOfImage = byImage([...PROGRAMS, ...CONTROL_PLANE]);

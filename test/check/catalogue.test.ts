@@ -10,8 +10,9 @@ test('every rule has examples that raise it and examples that do not', () => {
     .filter((name) => name.endsWith('.test.ts'))
     .flatMap((name) => [...readFileSync(new URL(name, folder), 'utf8').matchAll(/^testRule\('([^']+)'/gm)])
     .map(([, id]) => id);
-  // Only a file can be ambiguous, so ambiguity.test.ts cannot go through checkManifests.
-  expect([...new Set(tested), 'ambiguous-field'].sort()).toEqual(ids.toSorted());
+  // These need a file, so ambiguity.test.ts and config-file.test.ts cannot go through checkManifests.
+  const ofFiles = ['ambiguous-field', 'unused-suppression', 'unused-dialect'];
+  expect([...new Set(tested), ...ofFiles].sort()).toEqual(ids.toSorted());
 });
 
 test('ids are distinct, and fit in the name of a suppression', () => {

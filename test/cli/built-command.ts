@@ -1,7 +1,7 @@
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { afterAll, beforeAll } from 'vitest';
-import { bundle } from '../../scripts/build/bundle.mjs';
+import { bundleCommand } from '../../scripts/build/bundle.mjs';
 
 /** Builds `cdk8s-scrape` into a folder of its own, inside the checkout so that it finds its dependencies. */
 export function useBuiltCommand(): { readonly folder: string } {
@@ -9,8 +9,9 @@ export function useBuiltCommand(): { readonly folder: string } {
   beforeAll(async () => {
     mkdirSync('.build', { recursive: true });
     command.folder = mkdtempSync(resolve('.build/cli-'));
-    const files = await bundle({}, 'src/cli/index.ts');
-    writeFileSync(join(command.folder, 'cdk8s-scrape'), files.get('cli.js'), { mode: 0o755 });
+    const { files } = await bundleCommand();
+    for (const [name, text] of files) writeFileSync(join(command.folder, name), text, { mode: 0o755 });
+    symlinkSync('cli.js', join(command.folder, 'cdk8s-scrape'));
   });
   afterAll(() => rmSync(command.folder, { recursive: true }));
   return command;

@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { version } from '../../package.json';
 import { parseCollectorFlag } from '../../src/cli/collector-flag';
 import { Collector, profileOfCollector } from '../../src/collectors/collector';
-import { BROKEN, refusalOf, reportOf, run, WORKING, without } from './support';
+import { BROKEN, refusalOf, reportOf, run, WORKING, without, workIn } from './support';
 
 const LEVELS = ['error', 'warning', 'unknown'];
 const SUPPRESSED = BROKEN.replace(
@@ -57,6 +57,12 @@ test('with no path it does not wait on a terminal', async () => {
     status: 2,
     stderr: expect.stringContaining('no input is given'),
   });
+});
+
+test('--default-path is read only when no path is given', async () => {
+  workIn({ 'broken/app.yaml': BROKEN, 'working/app.yaml': WORKING });
+  expect((await run(['check', '--default-path', 'broken'], WORKING)).status).toBe(1);
+  expect((await run(['check', '--default-path', 'broken', 'working'])).status).toBe(0);
 });
 
 test.each([

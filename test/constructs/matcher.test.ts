@@ -1,6 +1,6 @@
 import 'cdk8s-scrape/testing';
 import { ApiObject, JsonPatch, Testing } from 'cdk8s';
-import { PodMonitor, Scrape } from 'cdk8s-scrape';
+import { PodMonitor, Scrape, ScrapeCheck } from 'cdk8s-scrape';
 import { expect, test } from 'vitest';
 import { add, controllerIn, foreignDeployment, KPS, newChart, stderr, working } from './support';
 
@@ -55,4 +55,12 @@ test('anything else is an error, even under not', () => {
   expect(() => expect(7).not.toScrape()).toThrow(/received number; pass a chart/);
   expect(() => expect('dist/app.k8s.yaml').not.toScrape()).toThrow(/received string that is not manifests/);
   expect(() => expect('a: [secret\nb: }').not.toScrape()).toThrow(/^toScrape: the text is not YAML: [^\n]*returns$/);
+});
+
+test('ScrapeCheck.assertScrapes is the matcher, as a function that throws', () => {
+  const { chart } = working();
+  const broken = chart.node.root.synthYaml().replace('=:8443', '=127.0.0.1:8443');
+  expect(() => ScrapeCheck.assertScrapes(chart)).not.toThrow();
+  expect(() => ScrapeCheck.assertScrapes(broken)).toThrow(/^expected every scrape to be up\n.*error loopback-bind/s);
+  expect(() => ScrapeCheck.assertScrapes(7)).toThrow(/^ScrapeCheck.assertScrapes: received number/);
 });

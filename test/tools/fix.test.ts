@@ -20,7 +20,7 @@ function exec(program, ...args) {
 test('Helm installs the package as a post-renderer, which mends a chart or stops it', async () => {
   const plugin = join(command.folder, 'cdk8s-scrape-package');
   cpSync(join(ROOT, 'plugin.yaml'), join(plugin, 'plugin.yaml'));
-  cpSync(join(command.folder, 'cdk8s-scrape'), join(plugin, 'lib/cli.js'));
+  for (const name of ['cli.js', 'checker.js']) cpSync(join(command.folder, name), join(plugin, 'lib', name));
   expect(exec('helm', 'plugin', 'install', plugin)).toMatchObject({ status: 0 });
   const render = (values, ...args) =>
     exec(

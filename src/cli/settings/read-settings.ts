@@ -7,8 +7,7 @@ import { profileOf } from '../../collectors/presets';
 import type { CollectorProfile } from '../../collectors/profile';
 import { DNS_LABEL } from '../../kube/names';
 import { statementShape } from '../../programs/annotation';
-import { PROGRAMS, programNamed } from '../../programs/catalogue';
-import { CUSTOM_DIALECT } from '../../programs/families/described';
+import { DIALECTS, programNamed, takesFlagNames } from '../../programs/catalogue';
 import { MODES } from '../../programs/statement-list';
 import { between, oneOf, required } from '../../util/constraints';
 import { Constrained } from '../../util/shape';
@@ -49,7 +48,7 @@ const { guessed: _, ...statedByUsers } = statementShape;
 const dialectShape = {
   object: required(objectName),
   ...statedByUsers,
-  dialect: required(oneOf(...PROGRAMS.map(({ name }) => name), CUSTOM_DIALECT)),
+  dialect: required(oneOf(...DIALECTS)),
   path: stringThat((text) => text.startsWith('/'), 'must start with /'),
   port: between(1, 65535),
   mode: oneOf(...MODES),
@@ -93,7 +92,7 @@ function dialectOf(field: Field): GivenDialect {
   const { dialect = '', flags } = statement;
   const program = programNamed(dialect, flags);
   if (!program) throw field.at('dialect').refusal('is not known');
-  if (flags && dialect !== CUSTOM_DIALECT) throw field.at('flags').refusal(`is only for the dialect ${CUSTOM_DIALECT}`);
+  if (flags && !takesFlagNames(dialect)) throw field.at('flags').refusal('is only for the dialect custom');
   const idle = !program.isDescribedByAnnotation && (['port', 'mode', 'certDir'] as const).find((key) => statement[key]);
   if (idle) throw field.at(idle).refusal(`comes from the flags of ${dialect}; remove it, or use the dialect none`);
   return { object, stated: { program, statement: { ...statement, isFromConfig: true } }, ...field.written };
