@@ -15,6 +15,7 @@ export default defineConfig({
     },
   },
   test: {
+    maxWorkers: '100%',
     projects: [
       project(
         'unit',
@@ -26,6 +27,7 @@ export default defineConfig({
       ),
       project('package', ['test/package/*.test.ts'], 600_000),
       project('tools', ['test/tools/*.test.ts'], 120_000),
+      project('ecosystem', ['test/ecosystem/*.test.ts'], 600_000),
       project('e2e', ['test/e2e/**/*.test.ts'], 600_000),
     ],
   },

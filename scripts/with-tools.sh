@@ -1,24 +1,26 @@
 #!/usr/bin/env bash
 # Runs a command with the real programs that the tests need on its PATH, installing them into .tools on first use.
-# usage: with-tools.sh [--e2e] COMMAND...
+# usage: with-tools.sh [--e2e | --ecosystem] COMMAND...
 set -euo pipefail
 tools="$(cd "$(dirname "$0")/.." && pwd)/.tools"
-packages="kubernetes-server=1.34.3 kubernetes-client=1.34.3 etcd=3.4.16 prometheus=2.34.0 kubernetes-helm=4.2.0"
+mkdir -p "$tools/bin"
 
 missing() { echo "these tests need $1" >&2; exit 1; }
 
-if [ "$(cat "$tools/conda/pinned" 2>/dev/null)" != "$packages" ]; then
-  command -v micromamba >/dev/null || missing "micromamba, to install Kubernetes, Prometheus and Helm from conda-forge"
-  rm -rf "$tools/conda"
-  micromamba create --yes --quiet --prefix "$tools/conda" --override-channels --channel conda-forge $packages >&2
-  echo "$packages" > "$tools/conda/pinned"
-fi
+# usage: from_conda FOLDER PACKAGE...
+from_conda() {
+  local prefix="$tools/$1" packages="${*:2}"
+  [ "$(cat "$prefix/pinned" 2>/dev/null)" != "$packages" ] || return 0
+  command -v micromamba >/dev/null || missing "micromamba, to install $packages from conda-forge"
+  rm -rf "$prefix"
+  micromamba create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "${@:2}" >&2
+  echo "$packages" > "$prefix/pinned"
+}
 
 # Debian's packages are unpacked and not installed, so no service starts.
 # usage: from_debian PACKAGE PROGRAM
 from_debian() {
   [ ! -x "$tools/bin/$2" ] || return 0
-  mkdir -p "$tools/bin"
   if command -v "$2" >/dev/null; then ln -sf "$(command -v "$2")" "$tools/bin/$2"; return; fi
   command -v apt-get >/dev/null || missing "$2 on the PATH"
   rm -rf "$tools/debian" && mkdir "$tools/debian"
@@ -27,6 +29,16 @@ from_debian() {
   rm -rf "$tools/debian"
 }
 
+if [ "${1-}" = --ecosystem ]; then
+  shift
+  from_conda python python=3.11 python-jsii=1.85.0 pre-commit=4.7.0 actionlint=1.7.12
+  # The folder also holds a Node that is too old, so it stays off the PATH.
+  ln -sf ../python/bin/pre-commit ../python/bin/actionlint "$tools/bin/"
+  ln -sf ../python/bin/python "$tools/bin/jsii-python"
+  PATH="$tools/bin:$PATH" exec "$@"
+fi
+
+from_conda conda kubernetes-server=1.34.3 kubernetes-client=1.34.3 etcd=3.4.16 prometheus=2.34.0 kubernetes-helm=4.2.0
 if [ "${1-}" = --e2e ]; then
   shift
   for program in {node,apache,bind,elasticsearch,haproxy,mysqld,postgres,process,redis}-exporter pushgateway; do

@@ -64,12 +64,16 @@ export function esmApp(root: string, tarball: string): Promise<string> {
   return install(folder, { name: 'esm-app', type: 'module', devDependencies }, tarball);
 }
 
-/** Installs from a repository that holds the checkout as it is now, committed or not. */
-export async function gitApp(root: string): Promise<string> {
+/** A repository that holds the checkout as it is now, committed or not. */
+export async function repositoryIn(root: string): Promise<string> {
   const repository = join(root, 'repository');
   const ignored = ['.git', ...readFileSync(join(CHECKOUT, '.gitignore'), 'utf8').split(/\/?\r?\n/)].filter(Boolean);
   cpSync(CHECKOUT, repository, { recursive: true, filter: (path) => !ignored.includes(relative(CHECKOUT, path)) });
   const git = ['git', '-c', 'user.name=test', '-c', 'user.email=test@example.com', '-c', 'commit.gpgsign=false'];
   for (const step of [['init'], ['add', '.'], ['commit', '-m', 'test']]) await run(repository, [...git, ...step]);
-  return install(join(root, 'git-app'), { name: 'git-app' }, `git+${pathToFileURL(repository)}`);
+  return repository;
+}
+
+export async function gitApp(root: string): Promise<string> {
+  return install(join(root, 'git-app'), { name: 'git-app' }, `git+${pathToFileURL(await repositoryIn(root))}`);
 }

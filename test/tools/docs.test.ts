@@ -1,18 +1,15 @@
 /** The TypeScript samples of each page, in order, are one program. */
 import { spawnSync } from 'node:child_process';
-import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { ApiObject, JsonPatch } from 'cdk8s';
 import { ScrapeCheck } from 'cdk8s-scrape';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { stderr } from '../constructs/support';
+import { blocksOf, ROOT, read } from './manual';
 
-const ROOT = resolve(import.meta.dirname, '../..');
 const DIR = join(ROOT, '.build/samples');
 const PAGES = ['README.md', ...readdirSync(join(ROOT, 'docs')).map((name) => `docs/${name}`)];
-const read = (page) => readFileSync(resolve(ROOT, page), 'utf8');
-const blocksOf = (page, language) =>
-  [...read(page).matchAll(/^```(\w+)\n(.*?)^```$/gms)].filter((m) => m[1] === language).map((m) => m[2]);
 const WITH_SAMPLES = PAGES.filter((page) => blocksOf(page, 'ts').length);
 /** The samples that depend on something outside their app, and say so. */
 const ACCEPTED = {

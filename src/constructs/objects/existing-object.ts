@@ -5,7 +5,7 @@ import { asItemOf } from '../../check/model/lists';
 import { isRecord } from '../../util/collections';
 import { misuse } from '../props/misuse';
 import { objectsOf, render } from '../synthesis/render';
-import { replaceMethod } from './jsii';
+import { boundMethod, replaceMethod } from './methods';
 
 interface Json {
   readonly kind?: unknown;
@@ -45,7 +45,7 @@ export class PlainObject implements ExistingObject {
   }
 
   amend<T>(change: (json: T) => void): void {
-    const original = this.holder.toJson.bind(this.holder);
+    const original = boundMethod(this.holder, 'toJson');
     replaceMethod(this.holder, 'toJson', () => {
       const json = original();
       change(json);

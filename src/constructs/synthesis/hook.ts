@@ -1,7 +1,7 @@
 import { ApiObject, App, Chart, DependencyGraph, YamlOutputType } from 'cdk8s';
 import type { IConstruct } from 'constructs';
 import { gather } from '../../util/collections';
-import { replaceMethod } from '../objects/jsii';
+import { holderOf, replaceMethod } from '../objects/methods';
 import { chartsOf, objectsOf, preview, type Rendered, traceToObjects } from './render';
 import { RenderAhead } from './render-ahead';
 import { type Inspect, SingleCharts } from './single-charts';
@@ -45,8 +45,9 @@ export class SynthHook {
   watch(chart: Chart): void {
     if (this.watched.has(chart)) return;
     this.watched.add(chart);
-    const ownToJson = Object.hasOwn(chart, 'toJson') && chart.toJson;
-    const prototype = Object.getPrototypeOf(chart);
+    const holder = holderOf(chart, 'toJson') as Chart;
+    const ownToJson = Object.hasOwn(holder, 'toJson') && holder.toJson;
+    const prototype = Object.getPrototypeOf(holder);
     replaceMethod(chart, 'toJson', () => {
       const run = () => (ownToJson || prototype.toJson).call(chart);
       if (this.activeCall || !this.inspector.isOn()) return run();

@@ -1,13 +1,8 @@
+import { boundMethod, replaceMethod } from '../objects/methods';
+
 /** A chart or an API object. */
 interface Renderable {
   toJson(): unknown;
-}
-
-/** Gives one instance its own version of a method, and returns a function that undoes this. */
-function override(target: object, method: string, value: (...args: unknown[]) => unknown): () => void {
-  const own = Object.getOwnPropertyDescriptor(target, method);
-  Object.defineProperty(target, method, { value, writable: true, configurable: true });
-  return () => (own ? Object.defineProperty(target, method, own) : Reflect.deleteProperty(target, method));
 }
 
 /**
@@ -28,9 +23,9 @@ export class RenderAhead<T extends Renderable> {
   /** Makes the first call of `toJson` on any of these render and inspect the whole app. */
   startOn(units: readonly Renderable[]): void {
     this.undo = units.map((unit) =>
-      override(unit, 'toJson', () => {
+      replaceMethod(unit, 'toJson', () => {
         this.renderAll();
-        return unit.toJson();
+        return boundMethod(unit, 'toJson')();
       }),
     );
   }
@@ -43,8 +38,9 @@ export class RenderAhead<T extends Renderable> {
   private renderAll(): void {
     this.release();
     this.hasRun = true;
-    const results = this.inOrder().map((unit): [T, unknown] => [unit, unit.toJson()]);
-    this.inspect(results);
-    this.undo = results.map(([unit, json]) => override(unit, 'toJson', () => json));
+    const results = this.inOrder().map((unit): [T, unknown] => [unit, boundMethod(unit, 'toJson')()]);
+    this.undo = results.map(([unit, json]) => replaceMethod(unit, 'toJson', () => json));
+    // An override in Python, Go or Java lies over our replacement, so its edits show only when the unit is asked again.
+    this.inspect(results.map(([unit]) => [unit, unit.toJson()]));
   }
 }

@@ -1,0 +1,34 @@
+/** Replacing a method of one construct, also where jsii runs this code for an app in Python, Go or Java. */
+import { isUnderJsii } from './jsii';
+
+const ownPrototypes = new WeakSet<object>();
+
+/**
+ * The object on which one instance's method is replaced. In JavaScript, that is the instance.
+ *
+ * jsii calls the method of the instance's class. It keeps the instance's own for an override in Python, Go or Java, and
+ * locks that. So under jsii the instance gets a subclass to itself, and cdk8s's classes stay as they are.
+ */
+export function holderOf(target: object, method: string): object {
+  if (!isUnderJsii() || Object.getOwnPropertyDescriptor(target, method)?.configurable) return target;
+  if (!ownPrototypes.has(Object.getPrototypeOf(target))) {
+    const base = target.constructor as new () => object;
+    const { prototype } = Object.defineProperty(class extends base {}, 'name', { value: base.name });
+    ownPrototypes.add(prototype);
+    Object.setPrototypeOf(target, prototype);
+  }
+  return Object.getPrototypeOf(target);
+}
+
+/** The method that `replaceMethod` would replace. */
+export function boundMethod<T extends object, K extends keyof T & string>(target: T, method: K): T[K] {
+  return Reflect.get(holderOf(target, method), method).bind(target);
+}
+
+/** Gives one instance its own version of a method, and returns a function that undoes this. */
+export function replaceMethod(target: object, method: string, replacement: () => unknown): () => void {
+  const holder = holderOf(target, method);
+  const before = Object.getOwnPropertyDescriptor(holder, method);
+  Object.defineProperty(holder, method, { value: replacement, writable: true, configurable: true });
+  return () => (before ? Object.defineProperty(holder, method, before) : Reflect.deleteProperty(holder, method));
+}

@@ -1,0 +1,56 @@
+/** The same app as wide.py. */
+import * as cdk8s from 'cdk8s';
+import * as plus from 'cdk8s-plus-28';
+import * as scrape from 'cdk8s-scrape';
+
+export const app = new cdk8s.App();
+const chart = new cdk8s.Chart(app, 'wide', { namespace: 'shop' });
+const collectors = [
+  scrape.Collector.kubePrometheus(),
+  scrape.Collector.victoriaMetrics({ release: 'vm', namespace: 'vm' }),
+];
+const operator = collectors.slice(0, 1);
+
+const controller = new scrape.ControllerDeployment(chart, 'controller', {
+  container: { image: 'example/controller:v1' },
+  metrics: { tls: scrape.MetricsTls.certManager() },
+});
+controller.container.mount('/cache', plus.Volume.fromEmptyDir(chart, 'cache', 'cache'));
+const interval = cdk8s.Duration.seconds(20);
+const main = new scrape.Scrape(chart, 'scrape', { target: controller, collectors: operator, interval });
+new scrape.ScrapeAlerts(chart, 'alerts', { monitor: main.monitor });
+new scrape.MetricsRules(chart, 'rules', { monitor: main.monitor, rules: [{ record: 'job:up', expr: 'sum(up)' }] });
+const otherPorts = scrape.OtherPorts.OPEN;
+new scrape.MetricsNetworkPolicy(chart, 'policy', { target: controller, collectors: operator, otherPorts });
+main.reader.bind(new plus.ServiceAccount(chart, 'debugger'));
+
+const secret = new plus.Secret(chart, 'login', { stringData: { username: 'a', password: 'b' } });
+const web = new plus.Deployment(chart, 'web', { containers: [{ image: 'example/web:v1', portNumber: 8080 }] });
+new scrape.Scrape(chart, 'web-scrape', {
+  workload: web,
+  collectors,
+  via: scrape.ScrapeVia.POD,
+  credentials: scrape.ScrapeCredentials.basicAuth(secret, { allowPlainHttp: true }),
+  metricRelabelings: [{ action: scrape.RelabelAction.LABEL_DROP, regex: 'id' }],
+  acceptUnknown: 'the app checks the password',
+});
+
+const ca = plus.ConfigMap.fromConfigMapName(chart, 'ca', 'company-ca');
+const certificate = plus.Secret.fromSecretName(chart, 'certificate', 'old-tls');
+const old = new plus.Deployment(chart, 'old', {
+  containers: [{ image: 'example/old:v1' }],
+  serviceAccount: new plus.ServiceAccount(chart, 'account'),
+});
+const tls = scrape.MetricsTls.fromSecret(certificate, {
+  ca: scrape.MetricsCa.fromConfigMap(ca),
+  serverName: 'old.shop.svc',
+});
+const adopted = scrape.MetricsTarget.adopt(chart, 'adopted', {
+  workload: old,
+  metrics: { flags: scrape.MetricsFlags.kubebuilder(), tls },
+});
+const service = new scrape.MetricsService(chart, 'service', { target: adopted });
+new scrape.ServiceMonitor(chart, 'monitor', { service, collectors: operator, acceptUnknown: 'the CA is outside' });
+new scrape.MetricsReaderRBAC(chart, 'reader', { target: adopted, collectors: operator });
+
+scrape.ScrapeCheck.of(app).configure({ failOn: scrape.FailOn.UNKNOWN });
