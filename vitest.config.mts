@@ -2,9 +2,9 @@ import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vitest/config';
 
 const source = (path: string) => fileURLToPath(new URL(path, import.meta.url));
-const project = (name: string, include: string[], testTimeout: number) => ({
+const project = (name: string, include: string[], testTimeout: number, globalSetup: string[] = []) => ({
   extends: true as const,
-  test: { name, include, testTimeout, hookTimeout: testTimeout },
+  test: { name, include, testTimeout, hookTimeout: testTimeout, globalSetup },
 });
 
 export default defineConfig({
@@ -25,7 +25,7 @@ export default defineConfig({
         ],
         120_000,
       ),
-      project('package', ['test/package/*.test.ts'], 600_000),
+      project('package', ['test/package/*.test.ts'], 600_000, ['test/package/pack.ts']),
       project('tools', ['test/tools/*.test.ts'], 120_000),
       project('ecosystem', ['test/ecosystem/*.test.ts'], 600_000),
       project('e2e', ['test/e2e/**/*.test.ts'], 600_000),

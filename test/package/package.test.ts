@@ -1,24 +1,17 @@
-import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { CHECKOUT, esmApp, gitApp, initApp, pack, run } from './projects';
+import { beforeAll, describe, expect, inject, test } from 'vitest';
+import { CHECKOUT, esmApp, gitApp, initApp, run } from './projects';
 
-const root = mkdtempSync(join(tmpdir(), 'cdk8s-scrape-package-'));
+const packed = inject('packed');
 const bin = (name: string) => `node_modules/.bin/${name}`;
 const evaluate = (app: string, code: string) => run(app, ['node', '--input-type=commonjs', '--eval', code]);
-let tarball: string;
-
-beforeAll(async () => {
-  tarball = await pack(root);
-});
-afterAll(() => rmSync(root, { recursive: true }));
 
 describe('in a project of ES modules', () => {
   let app: string;
   const output = (folder: string) => readFileSync(join(app, folder, 'app.k8s.yaml'), 'utf8');
   beforeAll(async () => {
-    app = await esmApp(root, tarball);
+    app = await esmApp(packed);
     await run(app, ['node', 'by-require.cjs']);
   });
 
@@ -26,7 +19,7 @@ describe('in a project of ES modules', () => {
     const folder = join(app, 'node_modules/cdk8s-scrape');
     const extras = ['README.md', 'docs', 'node_modules'];
     const files = readdirSync(folder).filter((name) => !extras.includes(name));
-    expect(files.sort()).toEqual(['LICENSE', 'lib', 'package.json', 'plugin.yaml']);
+    expect(files.sort()).toEqual(['.jsii', 'LICENSE', 'lib', 'package.json', 'plugin.yaml']);
     expect(readdirSync(join(folder, 'docs'))).toContain('checking.md');
     const notices = readFileSync(join(folder, 'lib/THIRD-PARTY-NOTICES.txt'), 'utf8');
     expect(notices).toMatch(/@exodus\/bytes [\d.]+\s+.*Permission is hereby granted/s);
@@ -83,7 +76,7 @@ describe('in a project of ES modules', () => {
 describe('in a project from cdk8s init', () => {
   let app: string;
   beforeAll(async () => {
-    app = await initApp(root, tarball);
+    app = await initApp(packed);
   });
 
   test('it compiles, with jest and without vitest', async () => {
@@ -108,8 +101,9 @@ describe('in a project from cdk8s init', () => {
 });
 
 test('an install from a git URL builds the library, its types and the command', async () => {
-  const app = await gitApp(root);
+  const app = await gitApp(packed.root);
   expect(await evaluate(app, `console.log(typeof require('cdk8s-scrape').Scrape)`)).toBe('function\n');
+  expect(readdirSync(join(app, 'node_modules/cdk8s-scrape'))).toContain('.jsii');
   expect(readdirSync(join(app, 'node_modules/cdk8s-scrape/lib'))).toEqual(
     expect.arrayContaining(['index.d.ts', 'testing.d.ts']),
   );

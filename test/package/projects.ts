@@ -31,10 +31,10 @@ const readJson = (file: string) => JSON.parse(readFileSync(file, 'utf8'));
 const versionOf = (name: string): string => readJson(join(CHECKOUT, 'node_modules', name, 'package.json')).version;
 const pinned = (...names: string[]) => Object.fromEntries(names.map((name) => [name, versionOf(name)]));
 
-async function install(folder: string, manifest: object, spec: string): Promise<string> {
+async function install(folder: string, manifest: object, ...args: string[]): Promise<string> {
   mkdirSync(folder, { recursive: true });
   writeFileSync(join(folder, 'package.json'), JSON.stringify(manifest));
-  await run(folder, ['npm', 'install', '--prefer-offline', '--no-audit', '--no-fund', spec]);
+  await run(folder, ['npm', 'install', '--prefer-offline', '--no-audit', '--no-fund', ...args]);
   return folder;
 }
 
@@ -45,7 +45,7 @@ export async function pack(root: string): Promise<string> {
 }
 
 /** `cdk8s init typescript-app`, from its own template. The real command also downloads the Kubernetes schema. */
-export function initApp(root: string, tarball: string): Promise<string> {
+export function initApp({ root, tarball }): Promise<string> {
   const folder = join(root, 'init-app');
   cpSync(join(CHECKOUT, 'test/package/init-app'), folder, { recursive: true });
   for (const file of ['tsconfig.json', 'jest.config.js', 'cdk8s.yaml'])
@@ -57,11 +57,29 @@ export function initApp(root: string, tarball: string): Promise<string> {
 }
 
 /** ES modules and vitest. It leaves the peers for npm to add. */
-export function esmApp(root: string, tarball: string): Promise<string> {
+export function esmApp({ root, tarball }): Promise<string> {
   const folder = join(root, 'esm-app');
   cpSync(join(CHECKOUT, 'test/package/esm-app'), folder, { recursive: true });
   const devDependencies = pinned('vitest', 'vite', 'typescript', '@types/node');
   return install(folder, { name: 'esm-app', type: 'module', devDependencies }, tarball);
+}
+
+/** Has cdk8s, and not cdk8s-plus. */
+export function pluginApp({ root, tarball }): Promise<string> {
+  const folder = join(root, 'plugin-app');
+  cpSync(join(CHECKOUT, 'test/package/plugin-app'), folder, { recursive: true });
+  const dependencies = pinned('cdk8s', 'constructs');
+  return install(folder, { name: 'plugin-app', dependencies }, '--legacy-peer-deps', tarball);
+}
+
+/** `alias` is the part of package.json that puts that version of cdk8s-plus in the place of 28. */
+export function newerPlusApp({ root, tarball }, version: string, alias): Promise<string> {
+  const folder = join(root, `plus-${version}-app`);
+  const source = readFileSync(join(CHECKOUT, 'test/package/newer-plus-app/main.ts'), 'utf8');
+  mkdirSync(folder);
+  writeFileSync(join(folder, 'main.ts'), source.replace('plus-33', `plus-${version}`));
+  const dependencies = { ...pinned('cdk8s', 'constructs'), ...alias.dependencies };
+  return install(folder, { name: 'newer-plus-app', ...alias, dependencies }, tarball);
 }
 
 /** A repository that holds the checkout as it is now, committed or not. */
