@@ -38,12 +38,14 @@ export class ClusterIndex {
   readonly operators: Operators;
   readonly stoppages: Stoppages;
 
+  /** `earlier` is the index of the cluster that this one amends. */
   constructor(
     readonly cluster: Cluster,
     readonly givenCollectors: readonly CollectorProfile[],
+    earlier?: ClusterIndex,
   ) {
     this.workloads = workloadsOf(cluster);
-    const asked = jobsOf(cluster, this.workloads);
+    const asked = jobsOf(cluster, this.workloads, earlier?.jobs);
     this.stores = new Stores(cluster);
     this.collectors = new Collectors(cluster, givenCollectors, asked);
     // Many charts carry annotations beside their monitors, so those count only for a collector that reads them.
@@ -53,7 +55,7 @@ export class ClusterIndex {
     this.discovery = new Discovery(cluster, this.workloads);
     this.operatedPods = operatedPodsOf(cluster, this.collectors.installed);
     this.claims = new Claims(this.discovery, this.jobs);
-    this.policies = new Policies(cluster, this.discovery);
+    this.policies = new Policies(cluster, this.discovery, earlier?.policies);
     this.meshPolicies = new MeshPolicies(cluster, this.discovery);
     this.containers = new ContainerReadings(cluster, this.stores, this.workloads);
     this.relays = new Relays(this.workloads, this.containers);

@@ -13,6 +13,7 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
 process.stderr.on('error', () => {});
 
 // `process.exit` would cut off output that a pipe has not taken yet.
-main(process.argv.slice(2), process).then((status) => {
+// With no export, the bundler would take this file for CommonJS, and wrap every module that it imports.
+export const finished = main(process.argv.slice(2), process).then((status) => {
   if (!writeFailed) process.exitCode = status;
 });

@@ -113,7 +113,7 @@ function lifetimeDefect({
 /** Reads a duration as Go does, so there is no unit for days. Any other text gives NaN. */
 function secondsOf(text: string): number {
   let seconds = 0;
-  const rest = text.replace(/(\d+(?:\.\d*)?|\.\d+)(h|ms|m|s|us|µs|ns)/gy, (_, amount, unit) => {
+  const rest = text.replace(/(\d+(?:\.\d*)?|\.\d+)(h|ms|m|s|us|\u00b5s|ns)/gy, (_, amount, unit) => {
     seconds += Number(amount) * (SECONDS_PER_UNIT[unit] as number);
     return '';
   });

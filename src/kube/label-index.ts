@@ -6,7 +6,7 @@ import type { Requirement } from './selector';
 const sanitized = memoized(sanitizeLabelName);
 
 /** So few items are cheaper to test one by one than to look up. */
-const FEW_ITEMS = 16;
+const FEW_ITEMS = 4;
 
 /** Narrows a search by labels, so that a selector's cost grows with its matches and not with the cluster. */
 export class LabelIndex<T> {

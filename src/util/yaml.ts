@@ -32,7 +32,7 @@ export function parseYamlAsKustomize(text: string): unknown[] {
 }
 
 export function mayHaveMergeKey(text: string): boolean {
-  return /<<\s*:/.test(text);
+  return text.includes('<<') && /<<\s*:/.test(text);
 }
 
 function parseWith(schema: Schema, text: string, options: YamlOptions): unknown[] {

@@ -58,7 +58,7 @@ export class Trial {
   ) {
     const { cluster, givenCollectors } = baseline.index;
     const amended = new Cluster(inputsOf(changes), { amends: cluster, directives: cluster.directives });
-    this.index = new ClusterIndex(amended, givenCollectors);
+    this.index = new ClusterIndex(amended, givenCollectors, baseline.index);
     for (const job of this.index.jobs) append(this.jobs, job.source.id, job);
 
     const edited = changes.flatMap((change) => ('operations' in change ? change.entry : []));

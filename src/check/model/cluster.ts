@@ -37,7 +37,8 @@ interface CustomResource {
 const MAKES_NO_PODS =
   /^[^.]*$|(^|\.)(k8s\.io|monitoring\.coreos\.com|istio\.io|traefik\.io|external-secrets\.io|keda\.sh)$/;
 
-const RBAC_KINDS = ['Role', 'ClusterRole', 'RoleBinding', 'ClusterRoleBinding'];
+const ROLES = ['Role', 'ClusterRole'] as const;
+const BINDINGS = ['RoleBinding', 'ClusterRoleBinding'] as const;
 
 /** The objects of the input, by kind and name, as the API server would hold them. */
 export class Cluster {
@@ -84,8 +85,12 @@ export class Cluster {
     const placed = waiting.map(([kind, entry]) => [kind, withNamespace(entry, shared)] as const);
     for (const [kind, entry] of placed) this.add(kind, entry);
     this.hasUnplaced = !!amends?.hasUnplaced || placed.some(([, entry]) => lacksNamespace(entry));
-    this.rbac =
-      this.unchangedRbac() ?? new Rbac(this.all('Role', 'ClusterRole'), this.all('RoleBinding', 'ClusterRoleBinding'));
+    this.rbac = this.readRbac();
+  }
+
+  /** Whether the objects of these kinds are all those of the cluster that this amends. */
+  isUnchanged(...kinds: Kind[]): boolean {
+    return kinds.every((kind) => this.byKind.get(kind) === this.amends?.byKind.get(kind));
   }
 
   /** Whether the entry replaces one of the cluster that this amends. */
@@ -153,9 +158,9 @@ export class Cluster {
     };
   });
 
-  private unchangedRbac(): Rbac | undefined {
-    const { amends } = this;
-    return RBAC_KINDS.every((kind) => this.byKind.get(kind) === amends?.byKind.get(kind)) ? amends?.rbac : undefined;
+  private readRbac(): Rbac {
+    if (this.amends && this.isUnchanged(...ROLES, ...BINDINGS)) return this.amends.rbac;
+    return new Rbac(this.all(...ROLES), this.all(...BINDINGS));
   }
 
   private noteCustomResource({ apiVersion, kind, metadata }: Record<string, unknown>): void {

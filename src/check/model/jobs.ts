@@ -5,7 +5,7 @@ import type { Requirement } from '../../kube/selector';
 import { requirementsOf } from '../../kube/selector';
 import type { EndpointField, JobField, LocatedEndpoint, LocatedJob } from '../../prometheus/located-job';
 import { pathTo } from '../../prometheus/located-job';
-import { cached, gather } from '../../util/collections';
+import { append, cached, gather } from '../../util/collections';
 import type { Path } from '../../util/path';
 import type { Cluster } from './cluster';
 import { type Entry, NO_LABELS } from './entry';
@@ -23,10 +23,18 @@ export interface InputJob extends LocatedJob {
   readonly pods?: readonly Workload[];
 }
 
-/** Annotations are among them whether or not any collector reads them. */
-export function jobsOf(cluster: Cluster, workloads: readonly Workload[]): InputJob[] {
+/** Annotations are among them whether or not any collector reads them. An object with `earlier` jobs is not read again. */
+export function jobsOf(
+  cluster: Cluster,
+  workloads: readonly Workload[],
+  earlier: readonly InputJob[] = [],
+): InputJob[] {
+  const alreadyRead = new Map<Entry, InputJob[]>();
+  for (const job of earlier) append(alreadyRead, job.source, job);
   return gather(SCRAPE_KINDS, (kind) => {
-    if (!kind.isAnnotations) return gather(cluster.ofKind(kind.id), (source) => jobsInObject(kind, source));
+    if (!kind.isAnnotations) {
+      return gather(cluster.ofKind(kind.id), (source) => alreadyRead.get(source) ?? jobsInObject(kind, source));
+    }
     if (kind.via === 'pods') return jobsOnPods(kind, workloads);
     return gather(cluster.all('Service'), (service) => jobsInAnnotations(kind, service, service.annotations, []));
   });

@@ -12,6 +12,8 @@ import type { Workload } from '../model/workloads';
 import { fromCiliumPolicy } from './cilium';
 import { fromNetworkPolicy, type Policy } from './policy';
 
+const CILIUM_KINDS = ['CiliumNetworkPolicy', 'CiliumClusterwideNetworkPolicy'] as const;
+
 /** So few rules are cheaper to test one by one than to index. */
 const FEW_RULES = 8;
 
@@ -52,6 +54,7 @@ export interface Applied {
 
 /** Which policies, of Kubernetes and of Cilium, select which pods. */
 export class Policies {
+  private readonly groups: readonly PolicyGroup[];
   private readonly byWorkload = new Map<Workload, Applied[]>();
   private readonly byCollector = new Map<KnownCollector, Applied[]>();
   private readonly egress = new Map<string, PolicyGroup[]>();
@@ -59,8 +62,10 @@ export class Policies {
   constructor(
     private readonly cluster: Cluster,
     { workloads }: Discovery,
+    earlier?: Policies,
   ) {
-    for (const group of groupsOf(cluster)) {
+    this.groups = groupsOf(cluster, earlier?.groups);
+    for (const group of this.groups) {
       const { entry, direction, podSelector } = group.first;
       const { namespace } = entry;
       if (direction === 'Egress') append(this.egress, namespace, group);
@@ -119,10 +124,11 @@ export class Policies {
   }
 }
 
-function groupsOf(cluster: Cluster): PolicyGroup[] {
+function groupsOf(cluster: Cluster, earlier?: readonly PolicyGroup[]): readonly PolicyGroup[] {
+  if (earlier && cluster.isUnchanged('NetworkPolicy', ...CILIUM_KINDS)) return earlier;
   const policies = [
     ...gather(cluster.all('NetworkPolicy'), fromNetworkPolicy),
-    ...gather(cluster.all('CiliumNetworkPolicy', 'CiliumClusterwideNetworkPolicy'), fromCiliumPolicy),
+    ...gather(cluster.all(...CILIUM_KINDS), fromCiliumPolicy),
   ];
   const alike = new Map<string, Policy[]>();
   for (const policy of policies) {
