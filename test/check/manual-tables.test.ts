@@ -6,7 +6,7 @@ import { HOPS } from '../../src/check/report/report';
 const textOf = (page) => readFileSync(new URL(`../../${page}`, import.meta.url), 'utf8').replaceAll('\r\n', '\n');
 
 test.each(Object.keys(PAGES))('the tables of %s are current', (page) => {
-  expect(textOf(page), 'run "npx tsx scripts/manual-tables.ts"').toBe(regenerate(page, textOf(page)));
+  expect(textOf(page), 'run "npm run docs"').toBe(regenerate(page, textOf(page)));
 });
 
 test('the page of rules lists the hops in order', () => {

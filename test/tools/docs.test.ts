@@ -65,13 +65,11 @@ test("the page on alerts shows the monitor's real job and selector", async () =>
 });
 
 test('every link leads to a file, and to a heading in it', () => {
+  // GitHub numbers the headings that repeat.
   const anchorsOf = (file) =>
-    (read(file).match(/^#+ .*/gm) ?? []).map((line) =>
-      line
-        .toLowerCase()
-        .replace(/^#+ |[^-\w ]/g, '')
-        .replaceAll(' ', '-'),
-    );
+    (read(file).match(/^#+ .*/gm) ?? [])
+      .map((line) => line.toLowerCase().replace(/^#+ |[^-\w ]/g, '').replaceAll(' ', '-'))
+      .flatMap((anchor, i, all) => [anchor, `${anchor}-${all.slice(0, i).filter((one) => one === anchor).length}`]);
   const broken = PAGES.flatMap((page) =>
     [...read(page).matchAll(/\]\((?!https:)([^)#]*)(?:#([^)]*))?\)/g)].flatMap(([link, path, anchor]) => {
       const file = path ? resolve(ROOT, dirname(page), path) : resolve(ROOT, page);
