@@ -68,7 +68,12 @@ test('every link leads to a file, and to a heading in it', () => {
   // GitHub numbers the headings that repeat.
   const anchorsOf = (file) =>
     (read(file).match(/^#+ .*/gm) ?? [])
-      .map((line) => line.toLowerCase().replace(/^#+ |[^-\w ]/g, '').replaceAll(' ', '-'))
+      .map((line) =>
+        line
+          .toLowerCase()
+          .replace(/^#+ |[^-\w ]/g, '')
+          .replaceAll(' ', '-'),
+      )
       .flatMap((anchor, i, all) => [anchor, `${anchor}-${all.slice(0, i).filter((one) => one === anchor).length}`]);
   const broken = PAGES.flatMap((page) =>
     [...read(page).matchAll(/\]\((?!https:)([^)#]*)(?:#([^)]*))?\)/g)].flatMap(([link, path, anchor]) => {

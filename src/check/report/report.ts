@@ -29,7 +29,9 @@ export interface Report {
   readonly version: 1;
   /** Whether the input was declared to be the whole cluster. */
   readonly complete: boolean;
+  /** Each endpoint of each monitor, once for each collector that selects it. */
   readonly scrapes: ScrapeResult[];
+  /** The errors and warnings, suppressed ones included. */
   readonly findings: Finding[];
 }
 
@@ -37,27 +39,31 @@ export interface Report {
 export interface ScrapeResult {
   /** `Kind/namespace/name`, or `Kind/name` with no namespace. Other objects are named the same way. */
   readonly monitor: string;
-  /** The endpoint's position in the monitor. */
+  /** The endpoint's position in the monitor, from 0. */
   readonly endpoint: number;
   /** Null when no known collector selects the monitor. */
   readonly collector: string | null;
   /** The file, folder or chart that it was checked with, where the input has rivals that are checked apart. */
   readonly environment?: string;
+  /** The worst over the targets. */
   readonly verdict: Verdict;
   /** All ten hops, each the worst over the targets. */
   readonly hops: Record<Hop, HopStatus>;
-  /** What the verdict takes as given. */
+  /** What the verdict takes as given, such as the dialect of a container's flags. */
   readonly assumptions: string[];
   /** Why each `unknown` hop is unknown. */
   readonly unknowns: UnknownHop[];
   /** Where the verdict is `unknown` and the monitor accepts that: the reason that it gives. */
   readonly accepted?: string;
+  /** One for each workload and URL that it reaches. */
   readonly targets: TargetResult[];
 }
 
 /** Something that the input does not show. */
 export interface UnknownHop {
+  /** The hop that it leaves open. */
   readonly hop: Hop;
+  /** What is not known. */
   readonly reason: string;
   /** What would settle it, if anything short of a real scrape can. */
   readonly settle: string | null;
@@ -65,19 +71,25 @@ export interface UnknownHop {
 
 /** The pods of one workload, at one URL. */
 export interface TargetResult {
+  /** The pods' topmost owner. */
   readonly workload: string;
   /** Null when relabeling gives a port that cannot be known. */
   readonly port: number | null;
+  /** `http` or `https`. */
   readonly scheme: string;
+  /** The URL path, after relabeling. */
   readonly path: string;
+  /** The verdict on this target alone. */
   readonly verdict: Verdict;
 }
 
 /** One cause, reported once however many scrapes it affects. */
 export interface Finding {
+  /** The rule's id, which a suppression names. */
   readonly rule: string;
   /** Null for a finding that belongs to no hop. */
   readonly hop: Hop | null;
+  /** `error` only where it makes a scrape down. */
   readonly severity: Severity;
   /** Whether an annotation on the object, or the config file, accepts this finding. */
   readonly suppressed: boolean;
@@ -85,13 +97,15 @@ export interface Finding {
   readonly scrapes: number[];
   /** The object to change. Null for a finding about the input as a whole. */
   readonly object: string | null;
-  /** Null for objects that did not come from a file. */
+  /** Null for objects that did not come from a file. Standard input is `<stdin>`. */
   readonly file: string | null;
+  /** That of the field to change, from 1. */
   readonly line: number | null;
-  /** The construct's path, at synthesis. */
+  /** The construct's path at synthesis, and null from the command. */
   readonly construct: string | null;
-  /** As for a scrape. */
+  /** As for a scrape, unless its file tells. */
   readonly environment?: string;
+  /** The values that disagree. */
   readonly message: string;
   /** The change to make, or the choices. */
   readonly fix: string;
@@ -111,6 +125,7 @@ export interface Patch {
 
 /** One step of a JSON Patch. */
 export interface PatchOperation {
+  /** What it does at `path`. */
   readonly op: 'add' | 'replace' | 'remove';
   /** A JSON Pointer into the object as it was given. */
   readonly path: string;
