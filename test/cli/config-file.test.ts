@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
+import { blocksOf } from '../tools/manual';
 import { BROKEN, refusalOf, reportOf, run, WORKING, without, workIn } from './support';
 
 const FILE = '.cdk8s-scrape.yaml';
@@ -92,6 +93,14 @@ describe('settings', () => {
     expect(findings.filter(({ suppressed }) => suppressed).map(({ rule }) => rule)).toEqual(['loopback-bind']);
     expect(findings.filter(({ rule }) => rule === 'unused-dialect')).toHaveLength(2);
   });
+});
+
+test("the manual's sample is read, and its refusal is the real one", async () => {
+  const [sample] = blocksOf('docs/config.md', 'yaml');
+  configure(sample);
+  expect((await reportOf(WORKING)).findings.map(({ rule }) => rule)).toEqual(['unused-suppression', 'unused-dialect']);
+  configure(sample.replace('failOn', 'failon'));
+  expect((await run(['check'], WORKING)).stderr).toBe(blocksOf('docs/config.md', 'text')[0]);
 });
 
 describe('suppressions', () => {
