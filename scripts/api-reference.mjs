@@ -25,7 +25,8 @@ const app = await Application.bootstrapWithPlugins({
   hidePageHeader: true,
   hidePageTitle: true,
   parametersFormat: 'table',
-  propertiesFormat: 'table',
+  classPropertiesFormat: 'table',
+  interfacePropertiesFormat: 'table',
   enumMembersFormat: 'table',
   tableColumnSettings: { hideInherited: true, hideModifiers: true, hideOverrides: true },
 });

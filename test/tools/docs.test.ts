@@ -64,7 +64,7 @@ test("the page on alerts shows the monitor's real job and selector", async () =>
   expect(read('docs/alerts.md')).toContain(`| \`monitor.seriesSelector\` | \`${seriesSelector}\` |`);
 });
 
-test('every link leads to a file, and to a heading in it', () => {
+test('every link leads to a file, and to a heading or an anchor in it', () => {
   // GitHub numbers the headings that repeat.
   const anchorsOf = (file) =>
     (read(file).match(/^#+ .*/gm) ?? [])
@@ -74,7 +74,8 @@ test('every link leads to a file, and to a heading in it', () => {
           .replace(/^#+ |[^-\w ]/g, '')
           .replaceAll(' ', '-'),
       )
-      .flatMap((anchor, i, all) => [anchor, `${anchor}-${all.slice(0, i).filter((one) => one === anchor).length}`]);
+      .flatMap((anchor, i, all) => [anchor, `${anchor}-${all.slice(0, i).filter((one) => one === anchor).length}`])
+      .concat(read(file).match(/(?<=<a id=")[^"]+/g) ?? []);
   const broken = PAGES.flatMap((page) =>
     [...read(page).matchAll(/\]\((?!https:)([^)#]*)(?:#([^)]*))?\)/g)].flatMap(([link, path, anchor]) => {
       const file = path ? resolve(ROOT, dirname(page), path) : resolve(ROOT, page);
