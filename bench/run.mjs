@@ -10,6 +10,9 @@ if (chosen !== undefined && !BENCHMARKS.includes(chosen)) {
   process.exit(2);
 }
 
+// Node reads these certificates at each start, which adds to both sides of a ratio and brings it nearer to 1.
+delete process.env.NODE_EXTRA_CA_CERTS;
+
 const cwd = fileURLToPath(new URL('..', import.meta.url));
 const succeeds = (...args) => spawnSync(process.execPath, args, { cwd, stdio: 'inherit' }).status === 0;
 
