@@ -1,19 +1,5 @@
 /** What users depend on, as plain data. Most of it is lists of lines, so that a later release may add to them. */
-import { execFile } from 'node:child_process';
-import { resolve } from 'node:path';
 import { loadAll } from 'js-yaml';
-
-export const ROOT = resolve(import.meta.dirname, '../..');
-
-/** Runs Node with empty input, whatever its exit status. */
-export function node(args: string[]) {
-  return new Promise<{ status: number | null; stdout: string; stderr: string }>((done) => {
-    const child = execFile(process.execPath, args, { cwd: ROOT }, (_, stdout, stderr) =>
-      done({ status: child.exitCode, stdout, stderr }),
-    );
-    child.stdin.end();
-  });
-}
 
 /** One line that does not depend on the order of keys. */
 function show(value): string {
@@ -23,17 +9,29 @@ function show(value): string {
   return `{${pairs.sort().join(', ')}}`;
 }
 
+export const objectsOf = (yaml: string) => loadAll(yaml).filter(Boolean);
+
+const idOf = ({ apiVersion, kind, metadata }) => `${apiVersion} ${kind}/${metadata.namespace ?? ''}/${metadata.name}`;
+
 /** Each object's identity, and each of its selectors whole, since a label added to one changes what it selects. */
-export function identities(yaml: string): string[] {
-  const objects = loadAll(yaml).filter(Boolean);
-  return objects.flatMap(({ apiVersion, kind, metadata, spec = {}, roleRef }) => {
-    const id = `${apiVersion} ${kind}/${metadata.namespace ?? ''}/${metadata.name}`;
-    const { selector, podSelector, namespaceSelector } = spec;
-    const peers = (spec.ingress ?? []).flatMap(({ from = [] }) => from);
-    const held = { selector, podSelector, namespaceSelector, roleRef };
+export function identities(objects): string[] {
+  return objects.flatMap((object) => {
+    const { selector, podSelector, namespaceSelector, ingress = [] } = object.spec ?? {};
+    const held = { selector, podSelector, namespaceSelector, roleRef: object.roleRef };
     const fields = Object.entries(held).map(([key, value]) => (value ? ` ${key} ${show(value)}` : ''));
-    return [id + fields.join(''), ...peers.map((peer) => `${id} from ${show(peer)}`)];
+    const peers = ingress.flatMap(({ from = [] }) => from);
+    return [idOf(object) + fields.join(''), ...peers.map((peer) => `${idOf(object)} from ${show(peer)}`)];
   });
+}
+
+/**
+ * The released objects that a later build must still write. A right to read metrics may be taken back from someone who
+ * no longer needs it, so the binding of such a role may go. One that stays is held like any other object.
+ */
+export function stillOwed(released, current) {
+  const readers = released.filter(({ rules }) => rules?.every((rule) => rule.nonResourceURLs));
+  const bindsReader = ({ roleRef }) => readers.some(({ metadata }) => metadata.name === roleRef?.name);
+  return released.filter((object) => !bindsReader(object) || current.some((one) => idOf(one) === idOf(object)));
 }
 
 /** Exported values, their public static methods, and the members of enums. */
@@ -59,14 +57,19 @@ export function fieldTypes(reports: object[]): Record<string, string> {
   return Object.fromEntries([...types].map(([path, seen]) => [path, [...seen].sort().join('|')]));
 }
 
-export function scrapesOf({ scrapes }): string[] {
-  const lines = scrapes.map(({ monitor, endpoint, collector, verdict, targets }) => {
+/** Who scrapes what, and what is said of it. */
+export function scrapesOf({ scrapes }): Record<string, string> {
+  const entries = scrapes.map(({ monitor, endpoint, collector, verdict, targets }) => {
     const urls = targets.map(({ workload, scheme, port, path }) => `${workload} ${scheme} :${port}${path}`);
-    return `${verdict} ${monitor}[${endpoint}] by ${collector} -> ${urls.sort().join(', ')}`;
+    return [`${monitor}[${endpoint}] by ${collector} -> ${urls.sort().join(', ')}`, verdict];
   });
-  return lines.sort();
+  return Object.fromEntries(entries);
 }
 
-export function suppressedIn({ findings }): string[] {
-  return findings.filter(({ suppressed }) => suppressed).map(({ rule, object }) => `${rule} ${object}`);
+/** What the user has waved through: suppressed findings, and accepted scrapes. */
+export function waiversOf({ findings, scrapes }): string[] {
+  return [
+    ...findings.filter(({ suppressed }) => suppressed).map(({ rule, object }) => `${rule} ${object}`),
+    ...scrapes.filter(({ accepted }) => accepted).map(({ monitor, accepted }) => `${monitor}: ${accepted}`),
+  ];
 }

@@ -1,35 +1,48 @@
 /**
- * What was written against release 0.1.0 still works with the build in lib/.
+ * The build in lib/ keeps two promises to the users of a release: a program that follows its manual still works, and
+ * what they stored with it still opens, whole.
  *
- * `programs/` and `recorded/` are frozen, so a failure here is a break to undo. `RECORD_RELEASE=1` rewrites
- * `recorded/`, and is only for the commit of a release.
+ * `inputs/`, `recorded/` and `stored/` are frozen, so a failure here is a break to undo. `RECORD_RELEASE=DIR` records a
+ * new release from a built clone of it: it rewrites `recorded/`, and adds to `stored/`.
  */
+import { execFile, execFileSync } from 'node:child_process';
 import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { basename, delimiter, join, relative } from 'node:path';
+import { delimiter, dirname, join, resolve } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
-import { exported, fieldTypes, identities, node, ROOT, scrapesOf, suppressedIn } from './observe';
+import { commandsOf, presetsOf, programsOf, ruleIdsOf, typesOf } from './manual';
+import { exported, fieldTypes, identities, objectsOf, scrapesOf, stillOwed, waiversOf } from './observe';
 
-const PROGRAMS = join(import.meta.dirname, 'programs');
-const RECORDED = join(import.meta.dirname, 'recorded');
-const FACTS = join(RECORDED, 'facts.json');
-const FAULTS = join(PROGRAMS, 'faults.yaml');
+const isRecording = Boolean(process.env.RECORD_RELEASE);
+const ROOT = resolve(process.env.RECORD_RELEASE || join(import.meta.dirname, '../..'));
 const OUT = join(ROOT, `.build/release-${process.pid}`);
-const COMPILED = join(OUT, relative(ROOT, PROGRAMS));
-const NAMES = [
-  ...readdirSync(join(PROGRAMS, 'docs')).map((file) => `docs/${basename(file, '.ts')}`),
-  ...['karmada', 'kserve-llmisvc', 'kueue', 'trustyai'].map((example) => `examples/${example}/app`),
-  'annotations',
-];
+const [INPUTS, RECORDED, STORED] = ['inputs', 'recorded', 'stored'].map((name) => join(import.meta.dirname, name));
+const FACTS = join(RECORDED, 'facts.json');
+const FAULTS = join(INPUTS, 'faults.yaml');
+
+const read = (path: string) => readFileSync(path, 'utf8');
+const facts = isRecording ? record() : JSON.parse(read(FACTS));
+const PROGRAMS: string[] = [...facts.programs, 'names'];
+const storedBy = (program: string) => `${facts.release}-${program}.yaml`;
+const FILES = [...new Set([...readdirSync(STORED), ...PROGRAMS.map(storedBy)])];
 
 // Node's own loader follows the package's exports to lib/, where vitest's would follow an alias to src/.
-const require = createRequire(import.meta.url);
-const command = (args: string[]) => node([require('../../package.json').bin['cdk8s-scrape'], ...args]);
-const reportOf = async (args: string[]) => JSON.parse((await command(['check', '--format', 'json', ...args])).stdout);
-const yamlOf = (name: string) => join(RECORDED, `${name.replace(/\/app$/, '').replace('/', '-')}.yaml`);
+const require = createRequire(join(ROOT, 'package.json'));
 
-const isRecording = process.env.RECORD_RELEASE === '1';
-const facts = isRecording ? {} : JSON.parse(readFileSync(FACTS, 'utf8'));
+/** Writes the manual's programs, and gives the facts that are known before anything runs. */
+function record() {
+  const programs = programsOf(ROOT);
+  rmSync(RECORDED, { recursive: true, force: true });
+  mkdirSync(RECORDED);
+  for (const [name, text] of [...programs, ['types', typesOf(ROOT)]]) writeFileSync(join(RECORDED, `${name}.ts`), text);
+  return {
+    release: execFileSync('git', ['rev-parse', '--short=7', 'HEAD'], { cwd: ROOT, encoding: 'utf8' }).trim(),
+    programs: programs.map(([name]) => name),
+    commands: commandsOf(ROOT),
+    presets: presetsOf(ROOT),
+    rules: ruleIdsOf(ROOT),
+  };
+}
 
 function recorded<T>(key: string, current: T): T {
   if (isRecording) facts[key] = current;
@@ -42,6 +55,33 @@ function expectNoneLost(released: string[], current: string[]): void {
   expect(lost, 'what the release had and this build lacks').toEqual([]);
 }
 
+/** Runs Node, whatever its exit status. */
+function node(args: string[], cwd = ROOT, input = '') {
+  return new Promise<{ status: number | null; stdout: string; stderr: string }>((done) => {
+    const child = execFile(process.execPath, args, { cwd }, (_, stdout, stderr) =>
+      done({ status: child.exitCode, stdout, stderr }),
+    );
+    // A call that reads no input may end before it is written.
+    child.stdin.on('error', () => {}).end(input);
+  });
+}
+
+let calls = 0;
+
+/** Runs the command in a folder of its own, where standard input and each path of the manual hold the same faults. */
+function command(args: string[], paths = ['dist/a.yaml', 'deploy/a.yaml', 'chart.yaml', 'kserve.yaml']) {
+  const cwd = join(OUT, `call-${calls++}`);
+  for (const path of paths) {
+    mkdirSync(dirname(join(cwd, path)), { recursive: true });
+    cpSync(FAULTS, join(cwd, path));
+  }
+  return node([join(ROOT, require('./package.json').bin['cdk8s-scrape']), ...args], cwd, read(FAULTS));
+}
+
+const reportOf = async (args: string[]) => JSON.parse((await command(['check', '--format', 'json', ...args])).stdout);
+const check = (objects: object[]) => require('cdk8s-scrape').checkManifests(objects);
+const invalidAnnotations = ({ findings }) => findings.filter(({ rule }) => rule === 'invalid-annotation');
+
 /** The declarations are the last thing that a full build writes. */
 function isBuildStale(): boolean {
   const changed = (path: string) => statSync(join(ROOT, path), { throwIfNoEntry: false })?.mtimeMs ?? 0;
@@ -52,24 +92,18 @@ function isBuildStale(): boolean {
   return [...sources, 'package.json', 'package-lock.json', 'tsconfig.json'].some((path) => changed(path) > built);
 }
 
-function appOf(name: string) {
-  const program = require(join(COMPILED, name));
-  if (program.app) return program.app;
-  const app = new (require('cdk8s').App)();
-  program.build(app);
-  return app;
-}
-
 let compiler: Awaited<ReturnType<typeof node>>;
 
 beforeAll(async () => {
   if (isBuildStale()) expect(await node(['scripts/build.mjs'])).toMatchObject({ status: 0 });
-  compiler = await node([require.resolve('typescript/bin/tsc'), '--project', PROGRAMS, '--outDir', OUT]);
-  cpSync(PROGRAMS, COMPILED, { recursive: true, filter: (path) => !path.endsWith('.ts') });
+  for (const folder of [RECORDED, INPUTS]) cpSync(folder, OUT, { recursive: true });
+  const compilerOptions = { target: 'ES2022', module: 'nodenext', types: ['node'], strict: true, skipLibCheck: true };
+  writeFileSync(join(OUT, 'tsconfig.json'), JSON.stringify({ compilerOptions }));
+  compiler = await node([require.resolve('typescript/bin/tsc'), '--project', OUT]);
   mkdirSync(join(OUT, 'chart'));
   process.chdir(OUT);
-  vi.stubEnv('PATH', PROGRAMS + delimiter + process.env.PATH);
-  // The check at synthesis prints what is unknown.
+  vi.stubEnv('PATH', INPUTS + delimiter + process.env.PATH);
+  // The check at synthesis prints its warnings, and what is unknown.
   vi.spyOn(process.stderr, 'write').mockReturnValue(true);
   // One sample imports vitest, which CommonJS cannot load.
   require.cache[require.resolve('vitest')] = { exports: { expect }, loaded: true };
@@ -83,8 +117,8 @@ afterAll(() => {
   if (isRecording) writeFileSync(FACTS, `${JSON.stringify(sorted, null, 2)}\n`);
 });
 
-describe('the library', () => {
-  test('the programs compile against its declarations', () => {
+describe("the manual's programs", () => {
+  test('compile, and each type keeps its members', () => {
     expect(compiler).toEqual({ status: 0, stdout: '', stderr: '' });
   });
 
@@ -93,70 +127,111 @@ describe('the library', () => {
     expectNoneLost(recorded(`exports of ${id}`, names), names);
   });
 
-  test.each(NAMES)('%s keeps its objects and their selectors', (name) => {
-    const yaml = appOf(name).synthYaml();
-    if (isRecording) writeFileSync(yamlOf(name), yaml);
-    expectNoneLost(identities(readFileSync(yamlOf(name), 'utf8')), identities(yaml));
+  // Synthesis throws on a scrape that is down.
+  test.each(PROGRAMS)('%s synthesizes, with the same scrapes, names and selectors', (name) => {
+    const yaml = require(join(OUT, `${name}.js`)).app.synthYaml();
+    if (isRecording) writeFileSync(join(STORED, storedBy(name)), yaml);
+    const [released, current] = [read(join(STORED, storedBy(name))), yaml].map(objectsOf);
+    expectNoneLost(identities(stillOwed(released, current)), identities(current));
+    const scrapes = (objects) => Object.keys(scrapesOf(check(objects))).sort();
+    expect(scrapes(current)).toEqual(scrapes(released));
   });
 });
 
-describe.concurrent('the command', () => {
-  // One of these suppresses every rule, and a suppression of an id that is gone is an invalid annotation.
-  test.each(NAMES)('it reads the YAML that the release rendered for %s', async (name) => {
-    const report = await reportOf([yamlOf(name)]);
-    expect(report.findings.filter(({ rule }) => rule === 'invalid-annotation')).toEqual([]);
-    const scrapes = scrapesOf(report);
-    expect(scrapes).toEqual(recorded(`scrapes of ${name}`, scrapes));
-    const suppressed = suppressedIn(report);
-    expectNoneLost(recorded(`suppressed findings of ${name}`, suppressed), suppressed);
+describe('what users stored', () => {
+  test.each(FILES)('%s has the same scrapes and waivers', async (file) => {
+    const report = await reportOf([join(STORED, file)]);
+    expect(invalidAnnotations(report)).toEqual([]);
+    expectNoneLost(recorded(`waivers of ${file}`, waiversOf(report)), waiversOf(report));
+
+    // A later release may settle a doubt. It may raise one only where no dialect says what the workload serves.
+    const stated = objectsOf(read(join(STORED, file)))
+      .filter(({ metadata }) => metadata.annotations?.['cdk8s-scrape/dialect'])
+      .map(({ metadata }) => `/${metadata.name} http`);
+    const allowed = Object.entries(recorded(`scrapes of ${file}`, scrapesOf(report))).map(([scrape, verdict]) => {
+      const mustBeUp = verdict === 'up' && stated.some((workload) => scrape.includes(workload));
+      return [scrape, mustBeUp ? 'up' : expect.stringMatching(/^(up|unknown)$/)];
+    });
+    expect(scrapesOf(report)).toEqual(Object.fromEntries(allowed));
   });
 
-  test('the JSON report keeps its fields and their types', async () => {
-    const reports = await Promise.all([[FAULTS], [yamlOf('docs/readme')], []].map(reportOf));
+  test('each annotation still changes a report', () => {
+    const texts = FILES.map((file) => read(join(STORED, file)));
+    const keys = new Set(texts.join('').match(/(?<= )[\w.]*cdk8s-scrape\/[\w-]+(?=:)/g));
+    const without = (key: string, text: string) =>
+      objectsOf(text).map((object) => {
+        delete object.metadata.annotations?.[key];
+        return object;
+      });
+    const matters = (key: string, text: string) =>
+      text.includes(key) && JSON.stringify(check(without(key, text))) !== JSON.stringify(check(objectsOf(text)));
+    const heeded = [...keys].filter((key) => texts.some((text) => matters(key, text))).sort();
+    expectNoneLost(recorded('annotations that are read', heeded), heeded);
+  });
+
+  test('a suppression may name any rule of the manual', () => {
+    const suppressing = (ids: string[]) => {
+      const [pod, monitor] = objectsOf(read(FAULTS));
+      pod.metadata.annotations = Object.fromEntries(ids.map((id) => [`suppress.cdk8s-scrape/${id}`, 'accepted']));
+      return invalidAnnotations(check([pod, monitor]));
+    };
+    expect(suppressing(facts.rules)).toEqual([]);
+    expect(suppressing(['no-such-rule'])).toHaveLength(1);
+  });
+
+  test('each key of a config file of version 1 still changes the result', async () => {
+    const [config] = objectsOf(read(join(INPUTS, 'config-version-1.yaml')));
+    const resultWithout = async (key: string) => {
+      const path = join(OUT, `config-${key}.yaml`);
+      writeFileSync(path, JSON.stringify({ ...config, [key]: undefined }));
+      return command(['check', '.', '--format', 'json', '--config', path], ['a.yaml', 'templates/a.yaml']);
+    };
+    const whole = await resultWithout('nothing');
+    expect(whole).toMatchObject({ status: 1, stderr: '' });
+    for (const key of Object.keys(config).filter((key) => key !== 'version'))
+      expect(await resultWithout(key), key).not.toEqual(whole);
+  });
+
+  test('a report of version 1 keeps its fields and their types', async () => {
+    const inputs = [FAULTS, join(STORED, storedBy('apps')), '/dev/null'];
+    const reports = await Promise.all(inputs.map((path) => reportOf([path])));
     const types = fieldTypes(reports);
     expect(types).toMatchObject(recorded('fields of the report', types));
     expect(reports[0].version).toBe(1);
   });
+});
 
-  const FILES = { FAULTS, UP: yamlOf('docs/readme'), UNKNOWN: yamlOf('docs/adopting') };
-  // With no path the input is empty, which gives a warning.
+describe.concurrent("the manual's commands", () => {
+  test.each<string>(facts.commands)('%s keeps its exit status', async (call) => {
+    const { status, stderr } = await command(call.split(' '));
+    expect(status, stderr).toBe(recorded(`status of ${call}`, status));
+  });
+
+  // These are in the manual's tables, and in none of its samples.
   test.each([
     ['--help', 0, /Usage/],
     ['-h', 0, /Usage/],
-    ['help', 0, /Usage/],
     ['--version', 0, /^\d+\.\d+\.\d+/],
     ['-v', 0, /^\d+\.\d+\.\d+/],
-    ['check UP', 0, /^up /],
-    ['check -', 0, /no-monitors/],
-    ['check --fail-on error', 0, /no-monitors/],
-    ['check --fail-on warning', 1, /no-monitors/],
-    ['check UNKNOWN --fail-on unknown', 1, /^unknown /m],
-    ['check FAULTS --format text --namespace web', 1, /PodMonitor\/web\/widget/],
-    ['check FAULTS --format json --complete', 1, /"complete": true/],
-    ['check FAULTS --format sarif', 1, /"ruleId": "loopback-bind"/],
-    ['check FAULTS --format github', 1, /^::error /m],
-    ['explain FAULTS --format text -n web', 1, /PodMonitor\/web\/widget/],
-    ['explain FAULTS --format mermaid', 1, /^flowchart /],
-    ['check FAULTS --collector {"preset":"kube-prometheus"}', 1, /Prometheus\/monitoring\/k8s/],
+    ['check /dev/null --fail-on error', 0, /no-monitors/],
+    ['check /dev/null --fail-on warning', 1, /no-monitors/],
+    ['check --default-path /dev/null --fail-on unknown', 1, /no-monitors/],
+    ['check --format text -n web', 1, /PodMonitor\/web\/widget/],
+    ['check --format json --no-complete', 1, /"complete": false/],
+    ['check --format sarif', 1, /"ruleId": "loopback-bind"/],
+    ['check --format github', 1, /^::error /m],
+    ['explain --format mermaid', 1, /^flowchart /],
+    ['fix --format yaml', 0, /--metrics-bind-address=:8080/],
+    ['check --collector {"preset":"kube-prometheus"}', 1, /Prometheus\/monitoring\/k8s/],
     ['check missing.yaml', 2, /^$/],
     ['check --no-such-flag', 2, /^$/],
   ])('%s exits with %i', async (call, status, output) => {
-    const result = await command(call.split(' ').map((word) => FILES[word] ?? word));
+    const result = await command(call.split(' '));
     expect(result, result.stderr).toMatchObject({ status, stdout: expect.stringMatching(output) });
   });
 
   test('--collector takes every preset, with every option', async () => {
-    const specs = [
-      'kube-prometheus:namespace=a',
-      'kube-prometheus-stack:release=a,namespace=a,name=a,serviceAccountName=a',
-      'openshift-platform',
-      'openshift-user-workload',
-      'alloy:namespace=a,release=a,serviceAccountName=a,monitorLabels.a=a,allowFileAccess=true',
-      'custom:namespace=a,serviceAccountName=a,name=b,monitorLabels.a=a,ruleLabels.a=a,podLabels.a=a,' +
-        'allowFileAccess=true,clusterWideDiscovery=true,ignoreNamespaceSelectors=true,overrideHonorLabels=true,' +
-        'enforcedNamespaceLabel=a,scrapeInterval=1m,scrapeClasses=a',
-    ];
-    const result = await command(['check', ...specs.flatMap((spec) => ['--collector', spec])]);
+    const result = await command(['check', '/dev/null', ...facts.presets.flatMap((spec) => ['--collector', spec])]);
     expect(result).toMatchObject({ status: 0, stderr: '' });
   });
 });

@@ -21,6 +21,10 @@ client.mount('/etc/ca', bundle);
 const reader = new scrape.MetricsReaderRBAC(chart, 'reader', { target });
 const collectors = [scrape.Collector.kubePrometheus()];
 new scrape.Scrape(chart, 'scrape', { service, collectors, credentials: reader.dedicatedToken() });
+
+const workload = new kplus.Deployment(chart, 'web', { containers: [{ image: 'example/web:v1', portNumber: 8080 }] });
+const credentials = scrape.ScrapeCredentials.basicAuth({ name: 'web-login' }, { allowPlainHttp: true });
+new scrape.Scrape(chart, 'web-scrape', { workload, collectors, credentials, acceptUnknown: 'the vault fills web-login' });
 app.synth();
 
 export { app };

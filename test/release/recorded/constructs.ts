@@ -11,7 +11,7 @@ const controller = new scrape.ControllerDeployment(chart, 'llmisvc', {
   healthProbes: {},
   metrics: { flags: scrape.MetricsFlags.kserveLlmisvc() },
 });
-const { monitor } = new scrape.Scrape(chart, 'scrape', { target: controller, collectors, interval: Duration.minutes(1) });
+new scrape.Scrape(chart, 'scrape', { target: controller, collectors, interval: Duration.minutes(1) });
 
 const cache = controller.addEndpoint('cache', { port: 9090, path: '/cache/metrics' });
 
@@ -24,8 +24,6 @@ new scrape.ServiceMonitor(chart, 'cache-monitor', {
 });
 
 new scrape.MetricsNetworkPolicy(chart, 'policy', { target: controller, collectors, otherPorts: scrape.OtherPorts.OPEN });
-
-new scrape.ScrapeAlerts(chart, 'alerts', { monitor, duration: Duration.minutes(10), severity: 'critical' });
 app.synth();
 
 export { app };

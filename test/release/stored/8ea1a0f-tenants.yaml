@@ -53,6 +53,11 @@ spec:
               name: manager-config
               readOnly: true
               subPath: controller_manager_config.yaml
+            - mountPath: /tmp/k8s-webhook-server/serving-certs
+              name: kueue-webhook-certs
+              readOnly: true
+            - mountPath: /visibility
+              name: kueue-visibility
       dnsPolicy: ClusterFirst
       hostNetwork: false
       restartPolicy: Always
@@ -66,6 +71,12 @@ spec:
         - configMap:
             name: kueue-controller-manager-config
           name: manager-config
+        - name: kueue-webhook-certs
+          secret:
+            optional: true
+            secretName: kueue-webhook-server-cert
+        - emptyDir: {}
+          name: kueue-visibility
 ---
 apiVersion: v1
 kind: ServiceAccount

@@ -321,3 +321,136 @@ subjects:
   - kind: ServiceAccount
     name: prometheus-k8s
     namespace: monitoring
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: widget-web-c818c4ef
+  namespace: widget-system
+spec:
+  minReadySeconds: 0
+  progressDeadlineSeconds: 600
+  replicas: 2
+  selector:
+    matchLabels:
+      cdk8s.io/metadata.addr: widget-web-c8cad820
+  strategy:
+    rollingUpdate:
+      maxSurge: 25%
+      maxUnavailable: 25%
+    type: RollingUpdate
+  template:
+    metadata:
+      labels:
+        cdk8s.io/metadata.addr: widget-web-c8cad820
+    spec:
+      automountServiceAccountToken: false
+      containers:
+        - image: example/web:v1
+          imagePullPolicy: Always
+          name: main
+          ports:
+            - containerPort: 8080
+          resources:
+            limits:
+              cpu: 1500m
+              memory: 2048Mi
+            requests:
+              cpu: 1000m
+              memory: 512Mi
+          securityContext:
+            allowPrivilegeEscalation: false
+            privileged: false
+            readOnlyRootFilesystem: true
+            runAsNonRoot: true
+          startupProbe:
+            failureThreshold: 3
+            tcpSocket:
+              port: 8080
+      dnsPolicy: ClusterFirst
+      hostNetwork: false
+      restartPolicy: Always
+      securityContext:
+        fsGroupChangePolicy: Always
+        runAsNonRoot: true
+      setHostnameAsFQDN: false
+      terminationGracePeriodSeconds: 30
+---
+apiVersion: v1
+kind: Service
+metadata:
+  labels:
+    cdk8s-scrape/service: widget-web-c818c4ef-metrics
+  name: widget-web-c818c4ef-metrics
+  namespace: widget-system
+spec:
+  ports:
+    - name: metrics
+      port: 8080
+      targetPort: 8080
+  selector:
+    cdk8s.io/metadata.addr: widget-web-c8cad820
+---
+apiVersion: monitoring.coreos.com/v1
+kind: ServiceMonitor
+metadata:
+  annotations:
+    cdk8s-scrape/accept-unknown: the vault fills web-login
+    cdk8s-scrape/collectors: '[{"preset":"kube-prometheus"}]'
+    cdk8s-scrape/serves: '[{"workload":"Deployment/widget-web-c818c4ef","container":"main","port":8080,"path":"/metrics","mode":"plain"}]'
+  name: widget-web-c818c4ef-metrics
+  namespace: widget-system
+spec:
+  endpoints:
+    - basicAuth:
+        password:
+          key: password
+          name: web-login
+        username:
+          key: username
+          name: web-login
+      path: /metrics
+      port: metrics
+      scheme: http
+  selector:
+    matchLabels:
+      cdk8s-scrape/service: widget-web-c818c4ef-metrics
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: widget-web-c818c4ef-metrics-service-discovery
+  namespace: widget-system
+rules:
+  - apiGroups:
+      - ""
+    resources:
+      - endpoints
+      - pods
+      - services
+    verbs:
+      - get
+      - list
+      - watch
+  - apiGroups:
+      - discovery.k8s.io
+    resources:
+      - endpointslices
+    verbs:
+      - get
+      - list
+      - watch
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: widget-web-c818c4ef-metrics-service-discovery
+  namespace: widget-system
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: widget-web-c818c4ef-metrics-service-discovery
+subjects:
+  - kind: ServiceAccount
+    name: prometheus-k8s
+    namespace: monitoring

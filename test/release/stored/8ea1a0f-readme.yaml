@@ -153,3 +153,91 @@ spec:
   selector:
     matchLabels:
       cdk8s-scrape/service: widget-metrics
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: widget-web-c818c4ef
+  namespace: widget-system
+spec:
+  minReadySeconds: 0
+  progressDeadlineSeconds: 600
+  replicas: 2
+  selector:
+    matchLabels:
+      cdk8s.io/metadata.addr: widget-web-c8cad820
+  strategy:
+    rollingUpdate:
+      maxSurge: 25%
+      maxUnavailable: 25%
+    type: RollingUpdate
+  template:
+    metadata:
+      labels:
+        cdk8s.io/metadata.addr: widget-web-c8cad820
+    spec:
+      automountServiceAccountToken: false
+      containers:
+        - image: example/web:v1
+          imagePullPolicy: Always
+          name: main
+          ports:
+            - containerPort: 8080
+          resources:
+            limits:
+              cpu: 1500m
+              memory: 2048Mi
+            requests:
+              cpu: 1000m
+              memory: 512Mi
+          securityContext:
+            allowPrivilegeEscalation: false
+            privileged: false
+            readOnlyRootFilesystem: true
+            runAsNonRoot: true
+          startupProbe:
+            failureThreshold: 3
+            tcpSocket:
+              port: 8080
+      dnsPolicy: ClusterFirst
+      hostNetwork: false
+      restartPolicy: Always
+      securityContext:
+        fsGroupChangePolicy: Always
+        runAsNonRoot: true
+      setHostnameAsFQDN: false
+      terminationGracePeriodSeconds: 30
+---
+apiVersion: v1
+kind: Service
+metadata:
+  labels:
+    cdk8s-scrape/service: widget-web-c818c4ef-metrics
+  name: widget-web-c818c4ef-metrics
+  namespace: widget-system
+spec:
+  ports:
+    - name: metrics
+      port: 8080
+      targetPort: 8080
+  selector:
+    cdk8s.io/metadata.addr: widget-web-c8cad820
+---
+apiVersion: monitoring.coreos.com/v1
+kind: ServiceMonitor
+metadata:
+  annotations:
+    cdk8s-scrape/collectors: '[{"preset":"kube-prometheus-stack","release":"kps","namespace":"monitoring"}]'
+    cdk8s-scrape/serves: '[{"workload":"Deployment/widget-web-c818c4ef","container":"main","port":8080,"path":"/metrics","mode":"plain"}]'
+  labels:
+    release: kps
+  name: widget-web-c818c4ef-metrics
+  namespace: widget-system
+spec:
+  endpoints:
+    - path: /metrics
+      port: metrics
+      scheme: http
+  selector:
+    matchLabels:
+      cdk8s-scrape/service: widget-web-c818c4ef-metrics

@@ -13,19 +13,6 @@ const target = MetricsTarget.adopt(chart, 'target', {
 });
 const service = MetricsService.adopt(chart, 'service', { service: helm, target });
 new Scrape(chart, 'scrape', { service, collectors });
-
-const database = MetricsTarget.fromAttributes(chart, 'database', {
-  namespace: 'data',
-  podLabels: { app: 'postgres' },
-  metrics: { flags: MetricsFlags.none(), port: 9187 },
-});
-const theirs = MetricsService.fromAttributes(chart, 'database-service', {
-  target: database,
-  name: 'postgres',
-  labels: { app: 'postgres' },
-  portName: 'exporter',
-});
-new Scrape(chart, 'database-scrape', { service: theirs, collectors });
 app.synth();
 
 export { app };

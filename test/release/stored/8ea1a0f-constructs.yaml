@@ -320,29 +320,3 @@ spec:
       app.kubernetes.io/name: llmisvc-controller-manager
   policyTypes:
     - Ingress
----
-apiVersion: monitoring.coreos.com/v1
-kind: PrometheusRule
-metadata:
-  name: llmisvc-controller-manager-metrics-alerts
-  namespace: kserve
-spec:
-  groups:
-    - name: llmisvc-controller-manager-metrics-alerts
-      rules:
-        - alert: ScrapeTargetDown
-          annotations:
-            description: "{{ $labels.instance }} of job {{ $labels.job }} cannot be scraped."
-            summary: A metrics endpoint is down.
-          expr: up{job="llmisvc-controller-manager-metrics",namespace="kserve",scrape_tenant=""} == 0
-          for: 600s
-          labels:
-            severity: critical
-        - alert: ScrapeTargetAbsent
-          annotations:
-            description: ServiceMonitor llmisvc-controller-manager-metrics finds no target.
-            summary: A metrics endpoint has disappeared.
-          expr: absent(up{job="llmisvc-controller-manager-metrics",namespace="kserve",scrape_tenant=""})
-          for: 600s
-          labels:
-            severity: critical
