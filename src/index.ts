@@ -15,6 +15,7 @@ export {
 } from './check/report/report';
 export { Collector } from './collectors/collector';
 export type { AlloyOptions } from './collectors/stacks/alloy';
+export type { AzureManagedOptions } from './collectors/stacks/azure-managed';
 export type { CustomCollectorOptions } from './collectors/stacks/custom';
 export type { GoogleManagedOptions } from './collectors/stacks/google-managed';
 export type { KubePrometheusOptions } from './collectors/stacks/kube-prometheus';

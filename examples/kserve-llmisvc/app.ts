@@ -6,6 +6,7 @@ import {
   MetricsFlags,
   MetricsReaderRBAC,
   MetricsService,
+  ScrapeCredentials,
   ServiceMonitor,
 } from 'cdk8s-scrape';
 import type { Construct } from 'constructs';
@@ -67,7 +68,9 @@ export class LlmisvcChart extends Chart {
     }
     if (props.monitor) {
       const metadata = { name: NAME, labels: props.monitorLabels };
-      new ServiceMonitor(this, 'monitor', { service, collectors, interval, metadata });
+      // KServe's chart has the collector send its own token, though the server is not verified.
+      const credentials = secure ? ScrapeCredentials.collectorToken() : undefined;
+      new ServiceMonitor(this, 'monitor', { service, collectors, credentials, interval, metadata });
     }
   }
 

@@ -54,12 +54,11 @@ export class KueueChart extends Chart {
       metrics: { flags: MetricsFlags.kueue({ config }) },
     });
     const service = new MetricsService(this, 'metrics', { target });
-    const { monitor, reader } = new Scrape(this, 'scrape', { service, collectors: [ADMINS] });
+    const { monitor } = new Scrape(this, 'scrape', { service, collectors: [ADMINS] });
     new ScrapeAlerts(this, 'alerts', { monitor, severity: 'critical' });
 
     for (const tenant of props.tenants) {
       const collector = collectorOf(tenant);
-      reader?.addCollectors(collector);
       const monitor = new TenantMonitor(this, tenant, { service, namespaces: [tenant], collectors: [collector] });
       monitor.grantRead(kplus.Group.fromName(this, `${tenant}-users`, tenant));
       new ScrapeAlerts(this, `${tenant}-alerts`, { monitor });

@@ -189,6 +189,22 @@ rules:
     verbs:
       - get
 ---
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: kueue-controller-manager-metrics-reader
+  namespace: kueue-system
+automountServiceAccountToken: false
+---
+apiVersion: v1
+kind: Secret
+metadata:
+  annotations:
+    kubernetes.io/service-account.name: kueue-controller-manager-metrics-reader
+  name: kueue-controller-manager-metrics-reader-token
+  namespace: kueue-system
+type: kubernetes.io/service-account-token
+---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata:
@@ -199,14 +215,8 @@ roleRef:
   name: kueue-system.kueue-controller-manager-metrics-reader
 subjects:
   - kind: ServiceAccount
-    name: kps-kube-prometheus-stack-prometheus
-    namespace: monitoring
-  - kind: ServiceAccount
-    name: prometheus-team-a
-    namespace: tenant-monitoring
-  - kind: ServiceAccount
-    name: prometheus-team-b
-    namespace: tenant-monitoring
+    name: kueue-controller-manager-metrics-reader
+    namespace: kueue-system
 ---
 apiVersion: monitoring.coreos.com/v1
 kind: ServiceMonitor
@@ -219,7 +229,11 @@ metadata:
   namespace: kueue-system
 spec:
   endpoints:
-    - bearerTokenFile: /var/run/secrets/kubernetes.io/serviceaccount/token
+    - authorization:
+        credentials:
+          key: token
+          name: kueue-controller-manager-metrics-reader-token
+        type: Bearer
       honorLabels: true
       path: /metrics
       port: metrics
@@ -258,6 +272,45 @@ spec:
           labels:
             severity: critical
 ---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: kueue-system.kueue-controller-manager-metrics-tenant-team-a-servicemonitor-reader
+rules:
+  - nonResourceURLs:
+      - /metrics
+    verbs:
+      - get
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: kueue-system.kueue-controller-manager-metrics-tenant-team-a-servicemonitor-reader
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: kueue-system.kueue-controller-manager-metrics-tenant-team-a-servicemonitor-reader
+subjects:
+  - kind: ServiceAccount
+    name: kueue-controller-manager-metrics-tenant-team-a-servicemonitor-reader
+    namespace: kueue-system
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: kueue-controller-manager-metrics-tenant-team-a-servicemonitor-reader
+  namespace: kueue-system
+automountServiceAccountToken: false
+---
+apiVersion: v1
+kind: Secret
+metadata:
+  annotations:
+    kubernetes.io/service-account.name: kueue-controller-manager-metrics-tenant-team-a-servicemonitor-reader
+  name: kueue-controller-manager-metrics-tenant-team-a-servicemonitor-reader-token
+  namespace: kueue-system
+type: kubernetes.io/service-account-token
+---
 apiVersion: monitoring.coreos.com/v1
 kind: ServiceMonitor
 metadata:
@@ -270,7 +323,11 @@ metadata:
   namespace: kueue-system
 spec:
   endpoints:
-    - bearerTokenFile: /var/run/secrets/kubernetes.io/serviceaccount/token
+    - authorization:
+        credentials:
+          key: token
+          name: kueue-controller-manager-metrics-tenant-team-a-servicemonitor-reader-token
+        type: Bearer
       honorLabels: true
       metricRelabelings:
         - action: keep
@@ -389,6 +446,45 @@ spec:
           labels:
             severity: warning
 ---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: kueue-system.kueue-controller-manager-metrics-tenant-team-b-servicemonitor-reader
+rules:
+  - nonResourceURLs:
+      - /metrics
+    verbs:
+      - get
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: kueue-system.kueue-controller-manager-metrics-tenant-team-b-servicemonitor-reader
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: kueue-system.kueue-controller-manager-metrics-tenant-team-b-servicemonitor-reader
+subjects:
+  - kind: ServiceAccount
+    name: kueue-controller-manager-metrics-tenant-team-b-servicemonitor-reader
+    namespace: kueue-system
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: kueue-controller-manager-metrics-tenant-team-b-servicemonitor-reader
+  namespace: kueue-system
+automountServiceAccountToken: false
+---
+apiVersion: v1
+kind: Secret
+metadata:
+  annotations:
+    kubernetes.io/service-account.name: kueue-controller-manager-metrics-tenant-team-b-servicemonitor-reader
+  name: kueue-controller-manager-metrics-tenant-team-b-servicemonitor-reader-token
+  namespace: kueue-system
+type: kubernetes.io/service-account-token
+---
 apiVersion: monitoring.coreos.com/v1
 kind: ServiceMonitor
 metadata:
@@ -401,7 +497,11 @@ metadata:
   namespace: kueue-system
 spec:
   endpoints:
-    - bearerTokenFile: /var/run/secrets/kubernetes.io/serviceaccount/token
+    - authorization:
+        credentials:
+          key: token
+          name: kueue-controller-manager-metrics-tenant-team-b-servicemonitor-reader-token
+        type: Bearer
       honorLabels: true
       metricRelabelings:
         - action: keep

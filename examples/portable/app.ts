@@ -26,7 +26,8 @@ export const STACKS: Record<string, Stack> = {
   rancher: { collector: Collector.rancher() },
   'victoria-metrics': { collector: Collector.victoriaMetrics(monitoring) },
   'google-managed': { collector: Collector.googleManaged() },
-  'azure-managed': { collector: Collector.azureManaged(), hasNoRules: true },
+  // The CA is in a Secret, and Azure's collector can read one only with a Role on all those of the namespace.
+  'azure-managed': { collector: Collector.azureManaged({ allowSecretAccess: true }), hasNoRules: true },
   'open-telemetry': { collector: Collector.openTelemetry({ name: 'obs', namespace: 'monitoring' }), hasNoRules: true },
   'prometheus-chart': { collector: Collector.prometheusChart(monitoring), hasNoRules: true, isPlain: true },
 };

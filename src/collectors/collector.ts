@@ -2,6 +2,7 @@ import { isRecord, memoized } from '../util/collections';
 import type { Descriptor } from './preset';
 import { profileOf } from './presets';
 import type { AlloyOptions } from './stacks/alloy';
+import type { AzureManagedOptions } from './stacks/azure-managed';
 import type { CustomCollectorOptions } from './stacks/custom';
 import type { GoogleManagedOptions } from './stacks/google-managed';
 import type { KubePrometheusOptions } from './stacks/kube-prometheus';
@@ -58,8 +59,8 @@ export class Collector {
   }
 
   /** Azure Monitor's managed Prometheus on AKS. It reads monitors of an API group of its own, and no rules. */
-  static azureManaged(): Collector {
-    return new Collector({ preset: 'azure-managed' });
+  static azureManaged(options: AzureManagedOptions = {}): Collector {
+    return new Collector({ preset: 'azure-managed', ...options });
   }
 
   /** The prometheus Helm chart, with no operator. It reads `prometheus.io/*` annotations, and scrapes plain HTTP. */

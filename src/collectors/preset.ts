@@ -16,6 +16,8 @@ export const descriptorShape = {
   podLabels: stringMap,
   autopilot: 'boolean',
   allowFileAccess: 'boolean',
+  allowSecretAccess: 'boolean',
+  allocatorMtls: 'boolean',
   clusterWideDiscovery: 'boolean',
   ignoreNamespaceSelectors: 'boolean',
   overrideHonorLabels: 'boolean',

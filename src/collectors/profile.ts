@@ -34,6 +34,8 @@ export interface CollectorProfile {
   readonly rights: CollectorRights;
   /** Absent where an operator reads a job's Secrets for it, and has the right to. */
   readonly secrets?: SecretAccess;
+  /** The same for its ConfigMaps, which hold CAs. */
+  readonly configMaps?: SecretAccess;
   readonly pods: CollectorPods;
   /** Whether the Prometheus operator writes its one configuration, so that a bad job can stop all the others. */
   readonly isOperated?: boolean;
@@ -61,7 +63,7 @@ export interface CollectorRights {
   readonly paths: readonly string[];
 }
 
-/** How a collector gets at the Secrets that a job names. */
+/** How a collector gets at the Secrets or ConfigMaps that a job names. */
 export interface SecretAccess {
   /** What it must be allowed on them. */
   readonly verbs: readonly string[];
@@ -71,6 +73,10 @@ export interface SecretAccess {
   readonly isGranted?: boolean;
   /** What an admin must also have done for a namespace. */
   assumption?(namespace: string): string;
+  /** Set where it reads a Secret once, unless that is in one of `watched`. `fix` says how to add a namespace to them. */
+  readonly caching?: { readonly watched: readonly string[]; readonly isSure: boolean; fix(namespace: string): string };
+  /** Set where the constructs may write no monitor that names a Secret, until the user takes the way out. */
+  readonly obstacle?: { readonly text: string; readonly wayOut: string; readonly sparesCertificates?: boolean };
   /** Set where secret values may be blanked on their way to the scraper. */
   readonly masking?: { readonly isSure: boolean; readonly text: string; readonly fix: string };
 }
@@ -95,6 +101,9 @@ export const EVERY_OBJECT: ObjectSelection = {
 
 /** What most installations grant. */
 export const CLUSTER_RIGHTS: CollectorRights = { discovers: true, listsNodes: true, paths: ['/metrics'] };
+
+/** How a target allocator reads a ConfigMap. prometheus-operator/prometheus-operator, pkg/assets/store.go. */
+export const GETS_BY_NAME: SecretAccess = { verbs: ['get'] };
 
 export const NO_RIGHTS: CollectorRights = { discovers: [], paths: [] };
 

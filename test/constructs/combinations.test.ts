@@ -2,7 +2,6 @@ import { readFileSync } from 'node:fs';
 import {
   Collector,
   checkManifests,
-  MetricsAuth,
   MetricsFlags,
   MetricsNetworkPolicy,
   MetricsTarget,
@@ -120,17 +119,12 @@ function expectedFindings({ collector, dialect }, isVerified) {
   ];
 }
 
-function expectScraped(combination, { secure, auth }) {
-  const { collector, tls, via } = combination;
+function expectScraped(combination, { secure }) {
+  const { collector, tls } = combination;
   const label = JSON.stringify(combination);
   const { objects, report } = build(combination);
-  // The one step that the manual leaves to an admin.
-  const needsMtls = collector === 'openTelemetry' && via === ScrapeVia.POD && auth === MetricsAuth.TOKEN;
-  const unknowns = needsMtls ? [{ hop: 'auth', settle: expect.stringContaining('mtls.enabled') }] : [];
   for (const { scrapes } of [report, checkManifests(objects, { complete: true })]) {
-    expect(scrapes, label).toMatchObject([
-      { collector: COLLECTORS[collector].id, verdict: needsMtls ? 'unknown' : 'up', unknowns },
-    ]);
+    expect(scrapes, label).toMatchObject([{ collector: COLLECTORS[collector].id, verdict: 'up', unknowns: [] }]);
   }
   const isVerified = !['default', 'plain', 'unverified'].includes(tls);
   expect(report.findings.map(({ rule }) => rule).sort(), label).toEqual(expectedFindings(combination, isVerified));

@@ -3,7 +3,7 @@ import * as kplus from 'cdk8s-plus-28';
 import { ControllerDeployment, MetricsAuth, MetricsFlags, Scrape } from 'cdk8s-scrape';
 import { Construct } from 'constructs';
 import { describe, expect, test } from 'vitest';
-import { controllerIn, KPS, newChart, synth, TOKEN_FILE, working } from './support';
+import { controllerIn, KPS, newChart, synth, working } from './support';
 
 const image = 'example/controller:v1';
 
@@ -72,11 +72,11 @@ describe('one description', () => {
     expect(secure.endpoint).toEqual({
       ...shared,
       scheme: 'https',
-      bearerTokenFile: TOKEN_FILE,
+      authorization: { type: 'Bearer', credentials: { name: 'ctl-metrics-reader-token', key: 'token' } },
       tlsConfig: { insecureSkipVerify: true },
     });
     expect(plain.endpoint).toEqual({ ...shared, scheme: 'http' });
-    expect(secure.ids.filter((id) => !id.startsWith('ClusterRole'))).toEqual(plain.ids);
+    expect(secure.ids.filter((id) => !/^ClusterRole|-reader/.test(id))).toEqual(plain.ids);
     expect(secure.all('ClusterRoleBinding')).toHaveLength(2);
     expect([secure.verdicts, plain.verdicts]).toEqual([['up'], ['up']]);
   });

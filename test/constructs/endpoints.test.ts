@@ -168,8 +168,8 @@ describe('on a controller', () => {
     expectAllUp(chart, 3);
   });
 
-  test('the monitor alone grants nothing, and the check says so', () => {
-    const { chart, scrape } = working();
+  test("the monitor alone grants the collector's own token nothing, and the check says so", () => {
+    const { chart, scrape } = working({ metrics: { tls: MetricsTls.certManager() } });
     scrape.monitor.addEndpoint({ path: '/jvm' });
     expect(synth(chart).report.scrapes[1].unknowns).toMatchObject([{ reason: expect.stringContaining('/jvm') }]);
   });
@@ -178,7 +178,7 @@ describe('on a controller', () => {
     const { chart, controller, scrape } = working();
     scrape.addEndpoint({ target: controller.addEndpoint('cache', { port: 9090 }) });
     scrape.addEndpoint({ port: 9091, path: '/stats' });
-    expect(endpointsOf(chart).map(({ bearerTokenFile }) => !!bearerTokenFile)).toEqual([true, false, false]);
+    expect(endpointsOf(chart).map(({ authorization }) => !!authorization)).toEqual([true, false, false]);
     expectAllUp(chart, 3);
   });
 

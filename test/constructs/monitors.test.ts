@@ -4,6 +4,7 @@ import {
   Collector,
   MetricsReaderRBAC,
   MetricsService,
+  MetricsTls,
   PodMonitor,
   RelabelAction,
   Scrape,
@@ -244,7 +245,7 @@ describe('credentials', () => {
     [{ collectors: [KPS, UWM] }],
     [{ collectors: [Collector.alloy({ namespace: 'alloy' })] }],
   ])('Scrape makes a dedicated token, ahead of the monitor, where the collector cannot send its own (%#)', (scrape) => {
-    const { ids, one, endpoint } = synth(working({ scrape }).chart);
+    const { ids, one, endpoint } = synth(working({ scrape, metrics: { tls: MetricsTls.certManager() } }).chart);
     expect(endpoint.bearerTokenFile).toBeUndefined();
     expect(endpoint.authorization.credentials).toEqual({ name: one('Secret').metadata.name, key: 'token' });
     expect(one('ClusterRoleBinding', 'ops.ctl-metrics-reader').subjects).toEqual([
@@ -253,13 +254,16 @@ describe('credentials', () => {
     expect(ids.findIndex((id) => id.startsWith('Secret'))).toBeLessThan(ids.findIndex((id) => id.includes('Monitor/')));
   });
 
-  test('a bare monitor fails with that fix, and works with it', () => {
+  test("the collector's token throws where it cannot be sent, and a reader's works", () => {
     const chart = newChart();
     const target = controllerIn(chart);
     const service = new MetricsService(chart, 'service', { target });
-    expect(() => new PodMonitor(chart, 'a', { target })).toThrow(/a PodMonitor cannot send.*dedicatedToken\(\)/);
-    expect(() => new ServiceMonitor(chart, 'b', { service, collectors: [UWM] })).toThrow(
-      /refuses monitors that name its token file.*dedicatedToken\(\)/,
+    const credentials = ScrapeCredentials.collectorToken();
+    expect(() => new PodMonitor(chart, 'a', { target, credentials })).toThrow(
+      /a PodMonitor cannot send.*; remove credentials/,
+    );
+    expect(() => new ServiceMonitor(chart, 'b', { service, collectors: [UWM], credentials })).toThrow(
+      /refuses monitors that name its token file; remove credentials/,
     );
     const reader = new MetricsReaderRBAC(chart, 'reader', { target });
     expect(reader.dedicatedToken()).toBe(reader.dedicatedToken());
@@ -306,7 +310,7 @@ describe('MetricsReaderRBAC', () => {
   });
 
   test('binds each subject once, however often it is called', () => {
-    const { chart, scrape } = working();
+    const { chart, scrape } = working({ metrics: { tls: MetricsTls.certManager() } });
     const pods = new kplus.Deployment(chart, 'pods', {
       containers: [{ image: 'a' }],
       automountServiceAccountToken: true,

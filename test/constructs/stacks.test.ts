@@ -64,8 +64,8 @@ describe('mixed collectors', () => {
     expect(findings).toEqual([]);
   });
 
-  test('send their own tokens where they can', () => {
-    const { one } = synth(on([KPS, GOOGLE]).chart);
+  test('send their own tokens to a verified server where they can', () => {
+    const { one } = synth(on([KPS, GOOGLE], {}, { tls: MetricsTls.certManager() }).chart);
     expect(one('ServiceMonitor').spec.endpoints[0].bearerTokenFile).toBe(TOKEN_FILE);
     expect(one('ClusterRoleBinding', 'ops.ctl-metrics-reader').subjects.map(({ name }) => name)).toEqual([
       KPS.serviceAccountName,
@@ -255,7 +255,7 @@ describe('Azure', () => {
   });
 
   test('may read the Secrets of the namespace only where it needs one', () => {
-    expect(secretRole(synth(on(AZURE).chart))).toBeUndefined();
+    expect(secretRole(synth(on(AZURE, {}, PLAIN).chart))).toBeUndefined();
     expect(secretRole(synth(on(AZURE, { via: ScrapeVia.POD }).chart)).rules).toEqual([
       { apiGroups: [''], resources: ['secrets'], verbs: ['get', 'list', 'watch'] },
     ]);
@@ -264,7 +264,7 @@ describe('Azure', () => {
 
 describe('VictoriaMetrics', () => {
   test('sends its own token to pods too', () => {
-    const { one, all } = synth(on(VICTORIA, { via: ScrapeVia.POD }).chart);
+    const { one, all } = synth(on(VICTORIA, { via: ScrapeVia.POD }, { tls: MetricsTls.certManager() }).chart);
     expect([one('VMPodScrape').spec.podMetricsEndpoints[0].bearerTokenFile, all('Secret')]).toEqual([TOKEN_FILE, []]);
   });
 

@@ -4,9 +4,9 @@ import { afterEach, beforeEach, vi } from 'vitest';
 
 export const KPS = Collector.kubePrometheusStack({ release: 'kps', namespace: 'monitoring' });
 export const GOOGLE = Collector.googleManaged();
-export const AZURE = Collector.azureManaged();
+export const AZURE = Collector.azureManaged({ allowSecretAccess: true });
 export const VICTORIA = Collector.victoriaMetrics({ release: 'vm', namespace: 'vm' });
-export const OTEL = Collector.openTelemetry({ name: 'otel', namespace: 'otel' });
+export const OTEL = Collector.openTelemetry({ name: 'otel', namespace: 'otel', allocatorMtls: true });
 export const CHART = Collector.prometheusChart({ release: 'obs', namespace: 'obs' });
 export const TOKEN_FILE = '/var/run/secrets/kubernetes.io/serviceaccount/token';
 

@@ -40,7 +40,6 @@ const collectorOf = (tenant) =>
 function tenant(props) {
   const { chart, scrape } = working({ metrics: { flags: MetricsFlags.kueue() } });
   const collectors = props.collectors ?? [collectorOf('a')];
-  scrape.reader.addCollectors(...collectors);
   return { chart, monitor: new TenantMonitor(chart, 'tenant', { service: scrape.service, collectors, ...props }) };
 }
 

@@ -202,7 +202,7 @@ apiVersion: azmonitoring.coreos.com/v1
 kind: ServiceMonitor
 metadata:
   annotations:
-    cdk8s-scrape/collectors: '[{"preset":"azure-managed"}]'
+    cdk8s-scrape/collectors: '[{"preset":"azure-managed","allowSecretAccess":true}]'
   name: widget-metrics
   namespace: widget-system
 spec:

@@ -1,15 +1,15 @@
-/** Whether a collector that has no operator to read Secrets for it may read them. */
+/** Whether a collector that has no operator to read Secrets and ConfigMaps for it may read them. */
 
-import { apiAccountOf } from '../../collectors/profile';
+import { apiAccountOf, type SecretAccess } from '../../collectors/profile';
 import { objectId } from '../../kube/names';
 import type { Reference } from '../../prometheus/located-job';
 import { every } from '../../util/maybe';
 import type { Path } from '../../util/path';
 import { showAccount } from '../model/cluster';
 import type { Entry } from '../model/entry';
-import { place } from '../model/place';
+import { type Place, place } from '../model/place';
 import type { Stores } from '../model/stores';
-import { assuming, doubtedInPart, lacking, type Outcome, PASS, unknown } from '../outcome';
+import { assuming, doubtedInPart, flawed, lacking, type Outcome, PASS, unknown } from '../outcome';
 import { granting } from '../remedies/grants';
 import { rules } from '../rules';
 import type { KnownCollector } from './known-collector';
@@ -22,25 +22,33 @@ export function mayReadSecret(
   holder: Path,
   reference: Reference,
 ): Outcome {
-  if (!collector?.secrets || reference.store !== 'Secret') return PASS;
+  const access = reference.store === 'Secret' ? collector?.secrets : collector?.configMaps;
+  if (!collector || !access) return PASS;
   const { cluster } = stores;
-  const { verbs, readsAll, isGranted, assumption } = collector.secrets;
-  const { name, namespace = source.namespace } = reference;
+  const { verbs, readsAll, isGranted } = access;
+  const { store, name, namespace = source.namespace } = reference;
   const account = apiAccountOf(collector);
-  const request = { resource: 'secrets', namespace, name: readsAll ? undefined : name };
+  const resource = `${store.toLowerCase()}s`;
+  const request = { resource, namespace, name: readsAll ? undefined : name };
+  const at = place(source, ...holder, ...reference.path);
+  const id = objectId(store, namespace, name);
   const isAllowed = isGranted || every(verbs, (verb) => cluster.rbac.allows(account, { ...request, verb }));
-  if (isAllowed) return assuming(PASS, assumption ? [assumption(namespace || "the monitor's namespace")] : []);
+  if (isAllowed) return staysFresh(access, namespace, id, at);
 
-  const rule = { apiGroups: [''], resources: ['secrets'], resourceNames: [name], verbs: [...verbs] };
-  const remedy = !readsAll && granting(cluster, { account, purpose: 'secret', rules: [rule], namespace });
-  const values = { account: showAccount(account), verbs, secret: objectId('Secret', namespace, name), readsAll };
-  const problem = rules.secretForbidden(values, remedy);
+  const rule = { apiGroups: [''], resources: [resource], resourceNames: [name], verbs: [...verbs] };
+  const remedy = !readsAll && granting(cluster, { account, purpose: store.toLowerCase(), rules: [rule], namespace });
+  const problem = rules.secretForbidden({ account: showAccount(account), verbs, secret: id, readsAll }, remedy);
   if (isAllowed === undefined) return unknown(problem.message);
   // Whoever ships a Secret for a collector that is known to lack the right ships the Role too.
   const isShipped = !collector.entry && stores.holding(reference, namespace);
-  return (isShipped ? doubtedInPart : lacking)(
-    cluster.isComplete,
-    problem,
-    place(source, ...holder, ...reference.path),
-  );
+  return (isShipped ? doubtedInPart : lacking)(cluster.isComplete, problem, at);
+}
+
+/** A Secret that can be read passes, with what it takes for the collector to see a later value too. */
+function staysFresh({ assumption, caching }: SecretAccess, namespace: string, secret: string, at: Place): Outcome {
+  const home = namespace || "the monitor's namespace";
+  if (!caching || caching.watched.includes(namespace)) return assuming(PASS, assumption ? [assumption(home)] : []);
+  const fix = caching.fix(home);
+  if (caching.isSure && namespace) return flawed(rules.secretNotRefreshed({ secret, fix }), at);
+  return assuming(PASS, [`the collector sees a new value of ${secret}; for that, ${fix}`]);
 }

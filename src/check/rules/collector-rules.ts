@@ -158,10 +158,20 @@ export const endpointSkipped = rule(
 export const secretForbidden = rule(
   'secret-forbidden',
   'accept',
-  'The collector reads the Secrets of a monitor itself, and lacks the right to.',
+  'The collector reads the Secrets and ConfigMaps of a monitor itself, and lacks the right to.',
   (v: { account: string; verbs: readonly string[]; secret: string; readsAll?: boolean }) => [
     `nothing in the input lets ${v.account} ${v.verbs.join(', ')} ${v.secret}`,
-    `grant that with a Role and a RoleBinding in the Secret's namespace${v.readsAll ? ', on all the Secrets there' : ''}`,
+    `grant that with a Role and a RoleBinding in its namespace${v.readsAll ? ', on all the Secrets there' : ''}`,
+  ],
+);
+
+export const secretNotRefreshed = rule(
+  'secret-not-refreshed',
+  'accept',
+  "A target allocator reads a monitor's Secret once, because it does not watch that namespace. It is a warning.",
+  (v: { secret: string; fix: string }) => [
+    `the target allocator reads ${v.secret} once, so it misses a value that is filled in or changed later`,
+    v.fix,
   ],
 );
 

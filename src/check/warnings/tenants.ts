@@ -43,6 +43,9 @@ function readerIn(scrape: ScrapeContext, namespace: string, path: string): strin
   const sent = tokenSentBy(scrape);
   if (sent.kind !== 'none' && sent.secret?.namespace === namespace) return sent.secret.id;
   if (sent.kind === 'token' && sent.account.namespace === namespace) return showAccount(sent.account);
+  // Whoever runs the collector has what it sends.
+  const { collector } = scrape;
+  if (sent.kind !== 'none' && collector?.account.namespace === namespace) return showAccount(collector.account);
   const { rbac } = scrape.index.cluster;
   const accounts = [...rbac.subjectsIn(namespace), { namespace, name: 'default' }];
   const reader = accounts.find((account) => rbac.allows(account, { verb: 'get', path }));

@@ -5,7 +5,7 @@ import { labelSelector, stringMap, strings } from '../../kube/core-shapes';
 import { valueAt } from '../../util/path';
 import { conform, type Shaped } from '../../util/shape';
 import { NO_RIGHTS, type ObjectSelection } from '../profile';
-import { ALLOCATOR_MTLS, openTelemetry } from '../stacks/open-telemetry';
+import { ALLOCATOR_MTLS, openTelemetry, watchSecretsIn } from '../stacks/open-telemetry';
 import { type CollectorKind, type Installation, PLAIN_INSTALLATION } from './collector-kind';
 
 const shape = {
@@ -28,6 +28,7 @@ const shape = {
         enabled: 'boolean',
         allowNamespaces: strings,
         denyNamespaces: strings,
+        secretNamespaces: strings,
         denyFSAccessThroughSMs: 'boolean',
         scrapeInterval: 'string',
         scrapeClasses: ['any'],
@@ -58,7 +59,7 @@ export const openTelemetryCollectorKind: CollectorKind = {
   read({ id, namespace, name, body: given }) {
     const body = given as Body;
     const { serviceAccount, hostNetwork, podAnnotations, targetAllocator: allocator = {} } = body.spec ?? {};
-    const { scrapeInterval, denyFSAccessThroughSMs, scrapeClasses } = allocator.prometheusCR ?? {};
+    const { scrapeInterval, denyFSAccessThroughSMs, scrapeClasses, secretNamespaces } = allocator.prometheusCR ?? {};
     const accounts = { serviceAccountName: serviceAccount, allocatorServiceAccountName: allocator.serviceAccount };
     const preset = openTelemetry.build({ name, namespace, ...accounts });
     const installation = installationOf(body);
@@ -77,6 +78,11 @@ export const openTelemetryCollectorKind: CollectorKind = {
       rights: NO_RIGHTS,
       secrets: {
         verbs: ['get'],
+        caching: {
+          watched: secretNamespaces?.length ? secretNamespaces : [namespace],
+          isSure: true,
+          fix: watchSecretsIn,
+        },
         masking: allocator.mtls?.enabled || allocator.allowInsecureAuthSecrets ? undefined : MASKED,
       },
       pods: {

@@ -1,13 +1,31 @@
 import type { Preset } from '../preset';
-import { CLUSTER_RIGHTS, EVERY_OBJECT } from '../profile';
+import { CLUSTER_RIGHTS, EVERY_OBJECT, GETS_BY_NAME } from '../profile';
+
+/** Options for `Collector.azureManaged`. */
+export interface AzureManagedOptions {
+  /**
+   * Whether a monitor that names a Secret may come with a Role on every Secret of its namespace.
+   *
+   * The collector lists and watches them all, so it cannot work with less.
+   *
+   * @default false - such a monitor throws
+   */
+  readonly allowSecretAccess?: boolean;
+}
+
+const NEEDS_ALL_SECRETS = {
+  text: 'can read one only with a Role on every Secret of the namespace',
+  wayOut: 'pass allowSecretAccess: true to Collector.azureManaged, which writes that Role',
+};
 
 const ACCOUNT = { namespace: 'kube-system', name: 'ama-metrics-serviceaccount' };
 
 /** Azure/prometheus-collector: otelcollector/deploy/addon-chart, and internal/docs/secret-restriction-changes.md. */
 export const azureManaged: Preset = {
   name: 'azure-managed',
+  optional: ['allowSecretAccess'],
   managedAccounts: [ACCOUNT],
-  build: () => ({
+  build: ({ allowSecretAccess }) => ({
     kind: 'AzureManagedPrometheus',
     name: 'ama-metrics',
     account: ACCOUNT,
@@ -22,9 +40,11 @@ export const azureManaged: Preset = {
       verbs: ['get', 'list', 'watch'],
       readsAll: true,
       isGranted: true,
+      obstacle: allowSecretAccess ? undefined : NEEDS_ALL_SECRETS,
       assumption: (namespace) =>
         `from Kubernetes 1.37 on, a Role lets the collector read the Secrets of ${namespace}, and an admin has listed that in secrets_access_namespaces of ConfigMap ama-metrics-settings-configmap`,
     },
+    configMaps: GETS_BY_NAME,
     pods: { labels: { rsName: 'ama-metrics' } },
   }),
 };

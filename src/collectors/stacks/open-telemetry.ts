@@ -2,7 +2,7 @@
 
 import { readingMonitors } from '../operated';
 import type { Preset } from '../preset';
-import { CLUSTER_RIGHTS } from '../profile';
+import { CLUSTER_RIGHTS, GETS_BY_NAME } from '../profile';
 
 /** Options for `Collector.openTelemetry`. */
 export interface OpenTelemetryOptions {
@@ -32,15 +32,50 @@ export interface OpenTelemetryOptions {
    * @default - it selects every monitor
    */
   readonly monitorLabels?: Record<string, string>;
+
+  /**
+   * Whether `targetAllocator.mtls.enabled` is set, without which no token or password reaches the collector.
+   *
+   * The allocator sees a change to a Secret only in the namespaces of `targetAllocator.prometheusCR.secretNamespaces`,
+   * so add the monitor's there, and let the allocator list and watch its Secrets.
+   *
+   * @default false - a monitor with credentials in a Secret throws
+   */
+  readonly allocatorMtls?: boolean;
 }
 
 export const ALLOCATOR_MTLS = 'set spec.targetAllocator.mtls.enabled on the OpenTelemetryCollector';
 
+/** cmd/otel-allocator/internal/watcher/promOperator.go keeps each Secret that it has read, and watches only these. */
+export function watchSecretsIn(namespace: string): string {
+  return `add ${namespace} to spec.targetAllocator.prometheusCR.secretNamespaces, and let the allocator list and watch the Secrets there`;
+}
+
+const WITHOUT_MTLS = {
+  masking: {
+    isSure: false,
+    text: "the target allocator hands a Secret's value to the collector only with mTLS, which is off by default",
+    fix: `${ALLOCATOR_MTLS}, and give the collector the option allocatorMtls, or add that object to the input`,
+  },
+  obstacle: {
+    text: "gets a Secret's value from its target allocator only with mTLS, which is off by default",
+    wayOut: `${ALLOCATOR_MTLS}, ${watchSecretsIn("the monitor's namespace")}, then pass allocatorMtls: true to Collector.openTelemetry`,
+    sparesCertificates: true,
+  },
+};
+
 export const openTelemetry: Preset = {
   name: 'open-telemetry',
   required: ['name', 'namespace'],
-  optional: ['serviceAccountName', 'allocatorServiceAccountName', 'monitorLabels'],
-  build: ({ name = '', namespace = '', serviceAccountName, allocatorServiceAccountName, monitorLabels = {} }) => ({
+  optional: ['serviceAccountName', 'allocatorServiceAccountName', 'monitorLabels', 'allocatorMtls'],
+  build: ({
+    name = '',
+    namespace = '',
+    serviceAccountName,
+    allocatorServiceAccountName,
+    monitorLabels = {},
+    allocatorMtls,
+  }) => ({
     kind: 'OpenTelemetryCollector',
     name,
     account: { namespace, name: serviceAccountName || accountName(name, '-collector') },
@@ -53,12 +88,10 @@ export const openTelemetry: Preset = {
     secrets: {
       verbs: ['get'],
       isGranted: true,
-      masking: {
-        isSure: false,
-        text: "the target allocator hands a Secret's value to the collector only with mTLS, which is off by default",
-        fix: `${ALLOCATOR_MTLS}, and add that object to the input`,
-      },
+      caching: { watched: [namespace], isSure: false, fix: watchSecretsIn },
+      ...(!allocatorMtls && WITHOUT_MTLS),
     },
+    configMaps: GETS_BY_NAME,
     pods: {
       labels: {
         'app.kubernetes.io/component': 'opentelemetry-collector',

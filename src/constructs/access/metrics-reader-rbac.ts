@@ -4,15 +4,14 @@ import type { Construct } from 'constructs';
 import type { Collector } from '../../collectors/collector';
 import { deriveName } from '../../kube/derived-names';
 import { DNS_LABEL, RBAC_NAME } from '../../kube/names';
-import { TOKEN_SECRET } from '../../kube/well-known';
 import { cached, extended } from '../../util/collections';
 import type { IMetricsTarget } from '../endpoints/metrics-endpoint';
 import { endpointOf, type ServedEndpoint } from '../endpoints/served-endpoint';
-import { emit } from '../objects/emit';
 import { account, accountsOf, addSubjects, emitBinding, emitRole, subjectOf } from '../objects/grants';
 import { checkList, checkMetadata, checkName, needNamespace } from '../props/checks';
 import { collectorsOf } from '../props/collectors';
 import { ScrapeCredentials } from './scrape-credentials';
+import { addTokenAccount } from './token-account';
 
 /** Properties for `MetricsReaderRBAC`. */
 export interface MetricsReaderRBACProps {
@@ -98,23 +97,10 @@ export class MetricsReaderRBAC extends Resource implements IClusterRole {
     return cached(this.tokens, namespace, () => {
       const isBeside = namespace === home;
       const stem = this.given?.name ?? (isBeside ? `${pods.name}-metrics-reader` : this.name);
-      const [accountName, name] = [deriveName(stem, ''), deriveName(stem, '-token')];
-      const suffix = isBeside ? '' : `-${namespace}`;
-      const labels = this.given?.labels;
-      emit(this, `ServiceAccount${suffix}`, {
-        apiVersion: 'v1',
-        kind: 'ServiceAccount',
-        automountServiceAccountToken: false,
-        metadata: { name: accountName, namespace, labels },
-      });
-      emit(this, `Token${suffix}`, {
-        apiVersion: 'v1',
-        kind: 'Secret',
-        type: TOKEN_SECRET.type,
-        metadata: { name, namespace, labels, annotations: { [TOKEN_SECRET.account]: accountName } },
-      });
-      this.add([account(namespace, accountName)]);
-      return ScrapeCredentials._dedicated(namespace, name);
+      const owner = { name: deriveName(stem, ''), namespace, labels: this.given?.labels };
+      const secret = addTokenAccount(this, isBeside ? '' : `-${namespace}`, stem, owner);
+      this.add([account(namespace, owner.name)]);
+      return ScrapeCredentials._dedicated(namespace, secret.name);
     });
   }
 

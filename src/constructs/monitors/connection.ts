@@ -27,10 +27,24 @@ export interface Connection {
 }
 
 /** Why these collectors cannot send their own tokens, if they cannot. */
-export function ownTokenObstacle(kind: ScrapeKind, collectors: readonly Collector[]): string | undefined {
+function ownTokenObstacle(kind: ScrapeKind, collectors: readonly Collector[]): string | undefined {
   if (!kind.namesFiles) return `a ${kind.kind} cannot send the collector's own token`;
   const strict = collectors.map(profileOfCollector).find(({ settings }) => settings.deniesFiles);
   return strict && `${strict.id} refuses monitors that name its token file`;
+}
+
+/** Whether the default is a dedicated token. A collector's own can do much more, so only a verified server gets it. */
+export function needsDedicatedToken({
+  kind,
+  endpoint,
+  collectors,
+  credentials,
+}: Pick<Connection, 'kind' | 'endpoint' | 'collectors' | 'credentials'>): boolean {
+  const { auth, certificate, pods } = endpoint;
+  if (credentials !== undefined || auth !== MetricsAuth.TOKEN) return false;
+  // `credentialsOf` throws on these, as no token that we could choose suits them.
+  if (kind.isAnnotations || pods.isExternal || pods.reviewsElsewhere) return false;
+  return !certificate || !!ownTokenObstacle(kind, collectors);
 }
 
 /** The given credentials, once they are known to suit the endpoint and the monitor. */
@@ -82,12 +96,15 @@ export function credentialsOf(where: IConstruct, connection: Connection): Creden
       "the target asks for a token, and someone else deploys it; set credentials to say which token it may see, such as a MetricsReaderRBAC's dedicatedToken()",
     );
   }
+  if (!spec && endpoint.pods.reviewsElsewhere) {
+    throw misuse(
+      where,
+      "the target has its tokens reviewed by another API server, where the collectors' mean nothing; set credentials to ScrapeCredentials.fromSecret(...)",
+    );
+  }
   const obstacle = ownTokenObstacle(kind, collectors);
   if (!obstacle) return { type: 'token', source: { file: TOKEN_FILE } };
-  throw misuse(
-    where,
-    `${obstacle}; set credentials to a MetricsReaderRBAC's dedicatedToken(), or use Scrape with no credentials, which makes one`,
-  );
+  throw misuse(where, `${obstacle}; remove credentials, so that it sends a dedicated token`);
 }
 
 export function tlsOf(

@@ -26,6 +26,7 @@ import { checkEndpointOptions, connectionTo, furtherTarget, type MonitorEndpoint
 import { jobEndpointOf, jobOf } from './job';
 import { refuseUnreadKind } from './kind-choice';
 import { MonitorContent } from './monitor-content';
+import { MonitorToken } from './monitor-token';
 import type { PerEndpointOptions } from './per-endpoint-options';
 import type { ScrapeOptions } from './scrape-options';
 import { SecretGrants } from './secret-grants';
@@ -73,6 +74,7 @@ export abstract class Monitor extends Resource {
    * @internal
    */
   readonly _spec: object;
+  private readonly token: MonitorToken;
   private readonly secrets: SecretGrants;
   private readonly annotated?: ExistingObject;
 
@@ -84,15 +86,18 @@ export abstract class Monitor extends Resource {
     checkMetadata(this, props.metadata, DNS_SUBDOMAIN);
     const collectors = collectorsOf(this, props.collectors);
     const namespace = endpoint.namespaceOf(this, props.metadata?.namespace);
-    const connection = { kind, endpoint, service, bypassed, namespace, collectors, credentials: props.credentials };
+    const asked = { kind, endpoint, service, bypassed, namespace, collectors, credentials: props.credentials };
     refuseUnreadKind(this, kind, collectors);
-    refuseOutOfReach(this, connection);
+    refuseOutOfReach(this, asked);
     this.collectors = collectors;
+    const metadata = metadataOf(this, request, asked);
+    // The token comes first: the operator rejects a monitor whose token is not filled in yet.
+    this.token = new MonitorToken(this, metadata.name);
+    const connection = this.token.supply(asked);
     this._content = new MonitorContent(this, jobOf(this, props, connection), connection, request.refine);
 
     const { job } = this._content;
     const manifest = kind.write(job);
-    const metadata = metadataOf(this, request, connection);
     this._spec = manifest.spec;
     if (kind.isAnnotations) {
       const asking = manifest.spec as Labels;
@@ -132,10 +137,11 @@ export abstract class Monitor extends Resource {
    */
   _addTarget(target: IMetricsTarget, options: PerEndpointOptions): void {
     const { job, connections } = this._content;
-    const connection = {
+    const connection = this.token.supply({
       ...connectionTo(this, connections, endpointOf(this, target)),
       credentials: options.credentials,
-    };
+    });
+    if (this.token.secret) this.apiObject.addDependency(this.token.secret);
     this._content.add(jobEndpointOf(this, options, connection), connection);
     Object.assign(this._spec, connection.kind.write(job).spec);
     this.annotateWithStatements();

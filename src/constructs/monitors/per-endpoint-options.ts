@@ -73,7 +73,7 @@ export interface PerEndpointOptions {
   /**
    * The token, password or client certificate to send.
    *
-   * @default - with token auth, the collector's own; where it cannot send that, `Scrape` makes a dedicated one
+   * @default - with token auth, a dedicated token; over verified TLS, the collector's own where it can send that
    */
   readonly credentials?: ScrapeCredentials;
 

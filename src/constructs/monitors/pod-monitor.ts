@@ -11,7 +11,7 @@ export interface PodMonitorProps extends MonitorProps {
   readonly target: IMetricsTarget;
 }
 
-/** Scrapes pods with no Service. It cannot send the collector's own token, so token auth needs `credentials`. */
+/** Scrapes pods with no Service. It cannot send the collector's own token, so with token auth it gets a dedicated one. */
 export class PodMonitor extends Monitor {
   readonly resourceType = 'podmonitors';
 

@@ -9,8 +9,7 @@ import type { ScrapeCredentials } from '../access/scrape-credentials';
 import type { IMetricsTarget } from '../endpoints/metrics-endpoint';
 import { MetricsAuth } from '../endpoints/metrics-options';
 import { endpointOf } from '../endpoints/served-endpoint';
-import { misuse } from '../props/misuse';
-import { type Connection, ownTokenObstacle } from './connection';
+import { type Connection, needsDedicatedToken } from './connection';
 
 /** Who else may read an endpoint that has tokens reviewed. */
 export interface ReaderOptions {
@@ -48,23 +47,17 @@ export interface TokenAccess {
 export function addTokenAccess(scope: Construct, id: string, request: TokenRequest): TokenAccess {
   const { target, options, choices, namespace } = request;
   const { credentials, readerSubjects: subjects, readerMetadata: metadata } = options;
-  const { pods, auth } = endpointOf(scope, target);
+  const endpoint = endpointOf(scope, target);
+  const { pods, auth } = endpoint;
   const asGiven = { credentials: choices.map(() => credentials) };
   if (auth !== MetricsAuth.TOKEN) return asGiven;
-  if (pods.reviewsElsewhere && !credentials) {
-    throw misuse(
-      scope,
-      "the target has its tokens reviewed by another API server, where the collectors' mean nothing; set credentials to ScrapeCredentials.fromSecret(...)",
-    );
-  }
   const source = credentials?._spec?.source ?? 'collectorToken';
   // A dedicated token comes from a reader that the caller made, which has the default name.
   const hasReader = source === 'dedicatedToken' && !subjects && !metadata;
   if (pods.reviewsElsewhere || hasReader) return asGiven;
 
-  const isDedicated = choices.map(
-    ({ kind, collectors }) =>
-      !credentials && !pods.isExternal && !kind.isAnnotations && !!ownTokenObstacle(kind, collectors),
+  const isDedicated = choices.map(({ kind, collectors }) =>
+    needsDedicatedToken({ kind, endpoint, collectors, credentials }),
   );
   const withOwnTokens = gather(choices, ({ collectors }, i) =>
     isDedicated[i] || source !== 'collectorToken' ? [] : collectors,

@@ -6,6 +6,8 @@ import { testRule } from '../support/test-rule';
 const selecting = (prometheusCR) => otelObject({ prometheusCR });
 const older = (prometheusCR) =>
   otelObject({ prometheusCR }, { config: 'receivers: {}' }, { apiVersion: 'opentelemetry.io/v1alpha1' });
+const watching = (allocator = {}, namespace = 'shop') =>
+  otelObject({ ...allocator, prometheusCR: { secretNamespaces: [namespace] } });
 const ALLOCATOR = subject('monitoring', 'prometheus');
 
 testRule('monitor-not-selected', {
@@ -62,13 +64,21 @@ testRule('secret-masked', {
   },
   unknown: { 'the preset does not say': [collectors(OTEL), tokenSecret] },
   up: {
-    mTLS: [otelObject({ mtls: { enabled: true } }), tokenSecret, secretRole(ALLOCATOR)],
-    allowInsecureAuthSecrets: [otelObject({ allowInsecureAuthSecrets: true }), tokenSecret, secretRole(ALLOCATOR)],
-    'a server that asks for none': [otelObject(), plain, tokenSecret, secretRole(ALLOCATOR)],
+    mTLS: [watching({ mtls: { enabled: true } }), tokenSecret, secretRole(ALLOCATOR)],
+    allowInsecureAuthSecrets: [watching({ allowInsecureAuthSecrets: true }), tokenSecret, secretRole(ALLOCATOR)],
+    'a server that asks for none': [watching(), plain, tokenSecret, secretRole(ALLOCATOR)],
   },
 });
 
 testRule('secret-forbidden', {
   down: { 'an allocator with no right to it': [otelObject({ mtls: { enabled: true } }), tokenSecret] },
   up: { 'no Secret': otelObject() },
+});
+
+testRule('secret-not-refreshed', {
+  warns: {
+    'only its own namespace is watched': [otelObject({ mtls: { enabled: true } }), tokenSecret, secretRole(ALLOCATOR)],
+    'another is watched': [watching({ mtls: { enabled: true } }, 'other'), tokenSecret, secretRole(ALLOCATOR)],
+  },
+  up: { "the monitor's is watched": [watching({ mtls: { enabled: true } }), tokenSecret, secretRole(ALLOCATOR)] },
 });
