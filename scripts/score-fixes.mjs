@@ -1,13 +1,16 @@
 // Runs `fix` on each file of a labelled folder, and counts the scrapes that were down and are then up.
 // It fails if a scrape gets worse, if a second run changes anything, or if fewer than --min percent come up.
-// usage, after a build: score-fixes.mjs DIR [--min PERCENT]
+// usage, after a build: score-fixes.mjs DIR [--min PERCENT] [--unsafe-fixes]
 import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
 
-const { values, positionals } = parseArgs({ allowPositionals: true, options: { min: { type: 'string' } } });
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: { min: { type: 'string' }, 'unsafe-fixes': { type: 'boolean' } },
+});
 const [folder] = positionals;
 const { complete, files, args = [], flags = {} } = JSON.parse(readFileSync(join(folder, 'expected.json'), 'utf8'));
 const cli = fileURLToPath(new URL('../lib/cli.js', import.meta.url));
@@ -24,14 +27,16 @@ function run(file, input, ...words) {
   return result.stdout;
 }
 
+const fix = (file, text) => run(file, text, 'fix', ...(values['unsafe-fixes'] ? ['--unsafe-fixes'] : []));
+
 const faults = [];
 const fromDown = { down: 0, unknown: 0, up: 0 };
 for (const file of Object.keys(files)) {
   const text = readFileSync(join(folder, file), 'utf8');
   const before = JSON.parse(run(file, text, 'check', '--format', 'json'));
-  const mended = before.findings.some(({ patches }) => patches.length) ? run(file, text, 'fix') : text;
+  const mended = before.findings.some(({ hop }) => hop) ? fix(file, text) : text;
   const after = mended === text ? before : JSON.parse(run(file, mended, 'check', '--format', 'json'));
-  if (after.findings.some(({ patches }) => patches.length)) faults.push(`${file}: a second run would change it again`);
+  if (mended !== text && fix(file, mended) !== mended) faults.push(`${file}: a second run would change it again`);
   for (const { monitor, endpoint, collector, verdict } of before.scrapes) {
     const isSame = (one) =>
       one.monitor === monitor && one.endpoint === endpoint && one.collector === (collector ?? one.collector);

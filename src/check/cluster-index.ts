@@ -7,6 +7,7 @@ import { Claims } from './discovery/claims';
 import type { OperatedPods } from './discovery/operated-pods';
 import { operatedPodsOf } from './discovery/operated-pods';
 import { Discovery } from './discovery/routes';
+import { ServiceClients } from './discovery/service-clients';
 import { ContainerReadings } from './listeners/container-readings';
 import { JobStatements } from './listeners/job-statements';
 import { Relays } from './listeners/relays';
@@ -27,6 +28,7 @@ export class ClusterIndex {
   readonly stores: Stores;
   readonly collectors: Collectors;
   readonly discovery: Discovery;
+  readonly clients: ServiceClients;
   readonly operatedPods: readonly OperatedPods[];
   readonly claims: Claims;
   readonly policies: Policies;
@@ -53,6 +55,7 @@ export class ClusterIndex {
     this.unreadAnnotations = asked.filter(isUnread);
     this.jobs = asked.filter((job) => !isUnread(job));
     this.discovery = new Discovery(cluster, this.workloads);
+    this.clients = new ServiceClients(cluster, this.discovery);
     this.operatedPods = operatedPodsOf(cluster, this.collectors.installed);
     this.claims = new Claims(this.discovery, this.jobs);
     this.policies = new Policies(cluster, this.discovery, earlier?.policies);

@@ -21,13 +21,17 @@ export interface EngineOptions extends Pick<ClusterOptions, 'complete' | 'namesp
   readonly collectors?: readonly CollectorProfile[];
   /** Whether each scrape is an `ExplainedScrape`. */
   readonly explains?: boolean;
+  /** Whether `Checked.changes` holds the unsafe changes too. */
+  readonly unsafeFixes?: boolean;
   onProgress?(done: number, total: number): void;
 }
 
 export interface Checked {
   readonly report: Report;
-  /** For each finding that has patches, those patches with the objects that they are for. */
+  /** For each finding that is to be mended, the changes with the objects that they are for. */
   readonly changes: ReadonlyMap<Finding, readonly Change[]>;
+  /** The same for the findings whose changes are unsafe, and were not asked for. */
+  readonly withheld?: ReadonlyMap<Finding, readonly Change[]>;
   /** Where the monitor, Services and workloads of a scrape came from. */
   originsOf(scrape: number): Origin[];
 }
@@ -40,7 +44,7 @@ export interface Examined {
 
 /** The one engine behind synthesis, `checkManifests`, the matcher and the command. */
 export function check(inputs: Iterable<Input>, options: EngineOptions): Checked {
-  return conclude(examine(inputs, options));
+  return conclude(examine(inputs, options), options);
 }
 
 export function examine(inputs: Iterable<Input>, options: EngineOptions): Examined {
@@ -71,15 +75,18 @@ export function examine(inputs: Iterable<Input>, options: EngineOptions): Examin
   return { baseline: new Baseline(index, records, ambiguities), causes: findings.causes() };
 }
 
-export function conclude({ baseline, causes }: Examined): Checked {
+export function conclude({ baseline, causes }: Examined, { unsafeFixes }: EngineOptions): Checked {
   const { records, index } = baseline;
   const { sound, resolutions } = new Offers(baseline, causes);
   const { directives } = index.cluster;
   const findings = new Map(causes.map((cause) => [cause, findingOf(cause, directives, resolutions.get(cause))]));
   const scrapes = records.map(({ result }) => result);
+  const offered = sound.map(({ cause, changes }) => [findings.get(cause) as Finding, changes] as const);
+  const isWanted = ([{ risk }]: (typeof offered)[number]) => !risk || unsafeFixes;
   return {
     report: { version: 1, complete: index.cluster.isComplete, scrapes, findings: [...findings.values()] },
-    changes: new Map(sound.map(({ cause, changes }) => [findings.get(cause) as Finding, changes])),
+    changes: new Map(offered.filter(isWanted)),
+    withheld: new Map(offered.filter((one) => !isWanted(one))),
     originsOf: (position) => records[position]?.entries.map(({ origin }) => origin) ?? [],
   };
 }

@@ -41,7 +41,7 @@ const container = {
     },
   ],
   envFrom: [{ prefix: 'string', configMapRef: sourceRef, secretRef: sourceRef }],
-  ports: [{ name: 'string', containerPort: 'integer', protocol: 'string' }],
+  ports: [{ name: 'string', containerPort: 'integer', hostPort: 'integer', protocol: 'string' }],
   volumeMounts: [
     { name: 'string', mountPath: 'string', subPath: 'string', subPathExpr: 'string', readOnly: 'boolean' },
   ],
@@ -90,6 +90,7 @@ export const service = {
   spec: {
     type: 'string',
     clusterIP: 'string',
+    externalIPs: strings,
     selector: stringMap,
     ports: [{ name: 'string', port: 'integer', targetPort: 'intOrString', protocol: 'string' }],
   },

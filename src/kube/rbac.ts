@@ -88,6 +88,19 @@ export class Rbac {
     return some([clusterWide, local, possible], (answer) => answer);
   }
 
+  /** The rules that are bound to the account or to its namespace's group, anywhere. Undefined if a role is not known. */
+  rulesOf(account: Account): PolicyRule[] | undefined {
+    const lists = gather([user(account), group(account.namespace)], (subject) =>
+      gather(this.subjects().scopesBySubject.get(subject) ?? [], (scope) =>
+        this.grants
+          .get(scope)
+          ?.get(subject)
+          ?.map((ref) => this.rulesIn(ref, scope)),
+      ),
+    );
+    return lists.every((rules) => !!rules) ? lists.flat() : undefined;
+  }
+
   /** The accounts of a namespace that some binding names. */
   subjectsIn(namespace: string): readonly Account[] {
     return this.subjects().accountsByNamespace.get(namespace) ?? [];
@@ -134,9 +147,13 @@ export class Rbac {
     return cached(this.answers, key, decide);
   }
 
-  private roleAllows({ kind, name = '' }: RoleRef, scope: string, request: Request): Maybe {
-    const rules = kind === 'Role' ? this.roles.get(`${scope}/${name}`)?.body.rules : this.clusterRules(name);
-    if (!rules) return kind === 'ClusterRole' && name.startsWith('system:') ? undefined : false;
+  private rulesIn({ kind, name = '' }: RoleRef, scope: string): PolicyRule[] | undefined {
+    return kind === 'Role' ? this.roles.get(`${scope}/${name}`)?.body.rules : this.clusterRules(name);
+  }
+
+  private roleAllows(ref: RoleRef, scope: string, request: Request): Maybe {
+    const rules = this.rulesIn(ref, scope);
+    if (!rules) return ref.kind === 'ClusterRole' && ref.name?.startsWith('system:') ? undefined : false;
     return rules.some((rule) => ruleAllows(rule, request));
   }
 

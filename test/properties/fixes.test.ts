@@ -38,12 +38,12 @@ const WEAK = [/insecureSkipVerify=true/, /scheme=http$/, /secure[= ](false|0)/, 
 const STRONG = [/scheme=https$/, /secure=true/, /\/serverName=/, /\/ca(File=|\/.*name=)/, /cert-path/, /--upstream=/];
 const CREDENTIALS = /bearerTokenFile=|\/credentials\/.*name=/;
 
-test('mending never weakens TLS or authentication, nor touches a selector of pods, a role or a policy', () => {
+test('even unsafe mending never weakens TLS or authentication, nor touches a selector of pods, a role or a policy', () => {
   let changed = 0;
   fc.assert(
     fc.property(broken, (names) => {
       const { objects, options } = setUpWith(names);
-      const after = mendObjects(objects, options);
+      const after = mendObjects(objects, options, true);
       changed += Math.sign(after.mended.length);
       const [was, is] = [textOf(objects), textOf(after.objects)];
       for (const pattern of WEAK) expect(countOf(is, pattern), `${pattern}`).toBeLessThanOrEqual(countOf(was, pattern));
@@ -76,6 +76,7 @@ test('each finding, patched alone, goes, and no scrape gets worse', () => {
     fc.property(broken, (names) => {
       const { objects, options } = setUpWith(names);
       const before = checkManifests(objects, options);
+      // An unsafe patch is checked on top of the safe ones.
       for (const { rule, object, message, patches } of before.findings.filter((one) => one.patches.length)) {
         const after = checkManifests(withPatches(objects, patches), options);
         expect(after.findings).not.toContainEqual(expect.objectContaining({ rule, object, message }));

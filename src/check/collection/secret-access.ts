@@ -10,7 +10,7 @@ import type { Entry } from '../model/entry';
 import { type Place, place } from '../model/place';
 import type { Stores } from '../model/stores';
 import { assuming, doubtedInPart, flawed, lacking, type Outcome, PASS, unknown } from '../outcome';
-import { granting } from '../remedies/grants';
+import { grantingCollector } from '../remedies/grants';
 import { rules } from '../rules';
 import type { KnownCollector } from './known-collector';
 
@@ -36,7 +36,9 @@ export function mayReadSecret(
   if (isAllowed) return staysFresh(access, namespace, id, at);
 
   const rule = { apiGroups: [''], resources: [resource], resourceNames: [name], verbs: [...verbs] };
-  const remedy = !readsAll && granting(cluster, { account, purpose: store.toLowerCase(), rules: [rule], namespace });
+  const remedy =
+    !readsAll &&
+    grantingCollector(cluster, collector, source, { purpose: store.toLowerCase(), rules: [rule], namespace });
   const problem = rules.secretForbidden({ account: showAccount(account), verbs, secret: id, readsAll }, remedy);
   if (isAllowed === undefined) return unknown(problem.message);
   // Whoever ships a Secret for a collector that is known to lack the right ships the Role too.

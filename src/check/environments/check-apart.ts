@@ -13,7 +13,7 @@ export function checkApart(parts: readonly Part[], options: EngineOptions): Chec
   // Most input has no rivals. The census looks for them during this check, so that such input is read only once.
   const whole = examine(census.watch(parts), options);
   const rivalries = census.rivalries();
-  if (!rivalries.length) return conclude(whole);
+  if (!rivalries.length) return conclude(whole, options);
 
   const { shared, environments } = environmentsOf(parts, rivalries);
   const sharedInputs = gather(shared, (part) => [...inputsIn(part)]);

@@ -15,6 +15,8 @@ interface MergedScrape {
 interface MergedFinding {
   readonly finding: Finding;
   readonly changes?: readonly Change[];
+  /** Whether the changes are unsafe, and were not asked for. */
+  readonly isWithheld: boolean;
   readonly scrapes: Set<number>;
   readonly environments: string[];
   /** In how many environments it was found. */
@@ -32,7 +34,11 @@ export class ReportMerger {
 
   constructor(private readonly environmentCount: number) {}
 
-  add({ report, changes, originsOf }: Checked, environment: string, sideByOrigin: ReadonlyMap<Origin, Side>): void {
+  add(
+    { report, changes, withheld, originsOf }: Checked,
+    environment: string,
+    sideByOrigin: ReadonlyMap<Origin, Side>,
+  ): void {
     const positions = report.scrapes.map((scrape, i) => {
       const origins = originsOf(i);
       const ownSides = showSides(origins.flatMap((origin) => sideByOrigin.get(origin) ?? []));
@@ -47,7 +53,15 @@ export class ReportMerger {
     for (const location of rivalLocations) this.presences.set(location, (this.presences.get(location) ?? 0) + 1);
     for (const finding of report.findings) {
       const merged = cached(this.findings, JSON.stringify({ ...finding, scrapes: [] }), (): MergedFinding => {
-        return { finding, changes: changes.get(finding), scrapes: new Set(), environments: [], count: 0 };
+        const unsafe = withheld?.get(finding);
+        return {
+          finding,
+          changes: changes.get(finding) ?? unsafe,
+          isWithheld: !!unsafe,
+          scrapes: new Set(),
+          environments: [],
+          count: 0,
+        };
       });
       merged.count++;
       for (const i of finding.scrapes) merged.scrapes.add(positions[i] as number);
@@ -62,8 +76,9 @@ export class ReportMerger {
     const changes = new Map<Finding, readonly Change[]>();
     const findings = [...this.findings.values()].map((one): Finding => {
       const finding = { ...one.finding, scrapes: [...one.scrapes], ...this.label(one.environments) };
-      if (!this.suitsAll(one)) return { ...finding, fix: finding.fix + ONLY_SOME, patches: [] };
-      if (one.changes) changes.set(finding, one.changes);
+      if (!this.suitsAll(one))
+        return { ...finding, fix: finding.fix + ONLY_SOME, patches: [], unsafePatches: [], risk: undefined };
+      if (one.changes && !one.isWithheld) changes.set(finding, one.changes);
       return finding;
     });
     findings.sort((a, b) => Number(b.severity === 'error') - Number(a.severity === 'error'));

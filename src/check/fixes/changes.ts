@@ -1,11 +1,15 @@
 /** Turns a remedy into changes to the objects as they were given. */
 
+import { variableIn } from '../../kube/variables';
 import { append } from '../../util/collections';
 import { differences, END, type Operation, pointerOf, withValue } from '../../util/json-patch';
+import { valueAt } from '../../util/path';
 import { isKnown } from '../../util/placeholder';
 import { type Entry, givenObject } from '../model/entry';
 import { givenPath } from '../model/place';
 import type { Edit, Manifest, Remedy } from '../remedies/remedy';
+import { withoutCredentials } from '../report/credentials';
+import type { Cause } from '../report/findings';
 import type { Patch } from '../report/report';
 
 /** A new object belongs beside `entry`, which is the object of its finding. */
@@ -13,7 +17,17 @@ export type Change =
   | { readonly entry: Entry; readonly operations: readonly Operation[] }
   | { readonly entry: Entry; readonly create: Manifest };
 
-/** Empty for a remedy that changes nothing, or that holds a value which only a running cluster knows. */
+/** One remedy for one finding. */
+export interface Proposal {
+  readonly cause: Cause;
+  readonly remedy: Remedy;
+  readonly changes: readonly Change[];
+}
+
+/**
+ * Empty for a remedy that changes nothing, holds a value which only a running cluster knows, or would edit an encrypted
+ * object or a value with a variable.
+ */
 export function changesOf({ edits, creates = [] }: Remedy, beside: Entry): Change[] {
   if (!isKnown(JSON.stringify([edits.map(({ value }) => value), creates]))) return [];
   const byEntry = new Map<Entry, Edit[]>();
@@ -24,7 +38,31 @@ export function changesOf({ edits, creates = [] }: Remedy, beside: Entry): Chang
     const operations = differences(before, after);
     return operations.length ? { entry, operations } : [];
   });
+  if (edited.some(({ entry, operations }) => !mayEdit(givenObject(entry), operations))) return [];
   return [...edited, ...creates.map((create) => ({ entry: beside, create }))];
+}
+
+/** SOPS keeps a checksum of all the values in the key `sops`, so that any edit makes the object undecryptable. */
+function mayEdit(object: unknown, operations: readonly Operation[]): boolean {
+  return !valueAt(object, ['sops']) && !operations.some(({ path }) => variableIn(valueAt(object, path)));
+}
+
+export function editedBy(changes: readonly Change[]): Entry[] {
+  return changes.flatMap((change) => ('operations' in change ? change.entry : []));
+}
+
+/**
+ * The patches for a report. It gets none where one would repeat a whole file or script, or an argument with a
+ * credential, since a JSON Patch can only replace all of a value.
+ */
+export function reportedPatchesOf(changes: readonly Change[]): Patch[] {
+  const isPrivate = ({ value }: Operation) => {
+    const text = typeof value === 'string' ? value : '';
+    return /\s/.test(text) || withoutCredentials(text) !== text;
+  };
+  const quotesTooMuch = (change: Change) =>
+    'operations' in change && (change.entry.kind === 'ConfigMap' || change.operations.some(isPrivate));
+  return changes.some(quotesTooMuch) ? [] : structuredClone(changes.map(patchOf));
 }
 
 export function patchOf(change: Change): Patch {

@@ -1,19 +1,13 @@
-/** Reads from a trial which of the remedies in it do not hold. */
+/** Reads from a trial which of the remedies in it do not hold, and what the others put at risk. */
 
 import { append, gather, unique } from '../../util/collections';
-import type { Remedy } from '../remedies/remedy';
-import { type Cause, placeKeyOf } from '../report/findings';
+import { placeKeyOf } from '../report/findings';
 import type { ScrapeRecord } from '../report/scrape-record';
-import type { Change } from './changes';
+import { editedBy, type Proposal } from './changes';
 import { Comparison } from './comparison';
+import { type Exposure, exposureOnConnecting, exposureToNewPods } from './exposures';
+import { AccessComparison } from './risks';
 import { type Baseline, hasWideEffect, Trial } from './trial';
-
-/** One remedy for one finding. */
-export interface Proposal {
-  readonly cause: Cause;
-  readonly remedy: Remedy;
-  readonly changes: readonly Change[];
-}
 
 /** Something that went wrong in a trial, and the proposals of which one or more did it. */
 export interface Setback {
@@ -22,8 +16,14 @@ export interface Setback {
   readonly text: string;
 }
 
+export interface Review {
+  readonly setbacks: readonly Setback[];
+  /** The risks that only the trial shows. */
+  readonly risks: ReadonlyMap<Proposal, readonly string[]>;
+}
+
 /** Tries the proposals together with those that are already known to hold. */
-export function setbacksOf(baseline: Baseline, proposals: readonly Proposal[], sound: readonly Proposal[]): Setback[] {
+export function review(baseline: Baseline, proposals: readonly Proposal[], sound: readonly Proposal[]): Review {
   const all = [...sound, ...proposals];
   const scrapesOf = ({ cause }: Proposal) => [...cause.scrapes].map((i) => baseline.records[i] as ScrapeRecord);
   const trial = new Trial(
@@ -34,25 +34,51 @@ export function setbacksOf(baseline: Baseline, proposals: readonly Proposal[], s
   const comparison = new Comparison(trial.records);
   const left = new Set(gather(trial.findings.causes(), (cause) => [cause.key, placeKeyOf(cause)]));
   const suspectsAround = suspectFinder(trial, proposals);
+  const successorsOf = (proposal: Proposal) => gather(scrapesOf(proposal), (one) => comparison.successorsOf(one));
 
-  const futile = proposals.filter((one) =>
-    isFutile(
-      one,
-      left,
-      gather(scrapesOf(one), (scrape) => comparison.successorsOf(scrape)),
-    ),
+  const futile = proposals.filter((one) => isFutile(one, left, successorsOf(one)));
+  const doubled = gather(all, (one) =>
+    one.remedy.isRedirection ? repeats(comparison.twinsOf(scrapesOf(one)), suspectsAround) : [],
   );
-  const doubled = gather(all, (one): Setback[] | undefined => {
-    const twins = one.remedy.isRedirection ? comparison.twinsOf(scrapesOf(one)) : undefined;
-    const suspects = unique(gather(twins ?? [], (scrape) => suspectsAround(scrape, true)));
-    return twins && suspects.length ? [{ suspects, text: `would repeat the scrape of ${showScrape(twins[1])}` }] : [];
-  });
-  const worse = baseline.records.filter((one) => trial.followed.has(one.result.monitor) && comparison.isWorse(one));
-  return [
+  const followed = baseline.records.filter((one) => trial.followed.has(one.result.monitor));
+  const worse = followed.filter((one) => comparison.isWorse(one));
+  const exposures = [
+    ...gather(proposals, (one) => blame([one], successorsOf(one), (after) => exposureOnConnecting(one.cause, after))),
+    ...gather(followed, (one) =>
+      blame(suspectsAround(one, true), comparison.successorsOf(one), (after) => exposureToNewPods(one, after)),
+    ),
+  ];
+
+  const access = new AccessComparison(baseline.index, trial.index);
+  const risks = new Map(proposals.map((one) => [one, access.risksOf(one)]));
+  for (const { suspects, risk } of exposures) for (const one of suspects) append(risks, one, risk);
+  const forbidden = exposures.filter(({ isForbidden }) => isForbidden);
+  const setbacks = [
     ...futile.map((one) => ({ suspects: [one], text: 'is not enough' })),
     ...worse.map((scrape) => ({ suspects: suspectsAround(scrape), text: `would harm ${showScrape(scrape)}` })),
     ...doubled,
+    ...forbidden.map(({ suspects }) => ({ suspects, text: 'would send a token over plain HTTP' })),
   ];
+  return { setbacks, risks };
+}
+
+/** The first exposure of these scrapes, with the proposals that may have caused it. */
+function blame(
+  suspects: readonly Proposal[],
+  scrapes: readonly ScrapeRecord[],
+  exposureOf: (scrape: ScrapeRecord) => Exposure | undefined,
+) {
+  const exposures = suspects.length ? scrapes.flatMap((scrape) => exposureOf(scrape) ?? []) : [];
+  const exposure = exposures.find(({ isForbidden }) => isForbidden) ?? exposures[0];
+  return exposure ? [{ ...exposure, suspects }] : [];
+}
+
+function repeats(
+  twins: [ScrapeRecord, ScrapeRecord] | undefined,
+  suspectsAround: ReturnType<typeof suspectFinder>,
+): Setback[] {
+  const suspects = unique(gather(twins ?? [], (scrape) => suspectsAround(scrape, true)));
+  return twins && suspects.length ? [{ suspects, text: `would repeat the scrape of ${showScrape(twins[1])}` }] : [];
 }
 
 function showScrape({ result: { monitor, endpoint } }: ScrapeRecord): string {
@@ -70,7 +96,7 @@ function suspectFinder(trial: Trial, proposals: readonly Proposal[]) {
   const byEntry = new Map<string, Proposal[]>();
   const wide: Proposal[] = [];
   for (const proposal of proposals) {
-    const edited = proposal.changes.flatMap((change) => ('operations' in change ? change.entry : []));
+    const edited = editedBy(proposal.changes);
     for (const { id } of edited) append(byEntry, id, proposal);
     if (edited.some((entry) => hasWideEffect(trial.index, entry))) wide.push(proposal);
   }

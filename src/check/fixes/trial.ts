@@ -14,7 +14,7 @@ import { recordOf, type ScrapeRecord } from '../report/scrape-record';
 import { summarize } from '../report/summarize';
 import { scrapesOf } from '../scrape-context';
 import type { Ambiguities } from '../warnings/ambiguity';
-import { type Change, distinctChanges } from './changes';
+import { type Change, distinctChanges, editedBy } from './changes';
 
 /** The input, and what the checker made of it. */
 export class Baseline {
@@ -61,7 +61,7 @@ export class Trial {
     this.index = new ClusterIndex(amended, givenCollectors, baseline.index);
     for (const job of this.index.jobs) append(this.jobs, job.source.id, job);
 
-    const edited = changes.flatMap((change) => ('operations' in change ? change.entry : []));
+    const edited = editedBy(changes);
     if (edited.some((entry) => hasWideEffect(this.index, entry))) {
       this.followAgain(baseline.records);
       return;

@@ -1,5 +1,6 @@
 import { REVIEW_RULES } from '../../kube/builtin-roles';
 import type { Account } from '../../kube/rbac';
+import { SAYS_METRICS } from '../../kube/well-known';
 import { tokenSentBy } from '../collection/credentials';
 import { clientTlsOf } from '../collection/inherited';
 import { maskedSecret } from '../collection/masked-secrets';
@@ -13,7 +14,7 @@ import type { Workload } from '../model/workloads';
 import { cutsOffApiServer } from '../network/policies';
 import type { Outcome } from '../outcome';
 import { asWarning, fail, PASS, SETTLE, suspect, unknown, withRemedies, worst } from '../outcome';
-import { granting } from '../remedies/grants';
+import { granting, isPodOf } from '../remedies/grants';
 import { missesOwnToken, sendingToken } from '../remedies/tokens';
 import { rules } from '../rules';
 import type { PodTarget, ScrapeContext } from '../scrape-context';
@@ -119,7 +120,12 @@ function mayReview({ index: { cluster, policies } }: ScrapeContext, workload: Wo
   };
   const problem = rules.reviewForbidden(
     values,
-    granting(cluster, { account, holder: workload, purpose: 'reviews', rules: lacks.map(({ rule }) => rule) }),
+    granting(cluster, {
+      account,
+      isHolder: ({ id }) => id === workload.id,
+      purpose: 'reviews',
+      rules: lacks.map(({ rule }) => rule),
+    }),
   );
   const isDenied = lacks.some(({ isAllowed }) => isAllowed === false);
   return notGranted(cluster, isDenied, problem, podPlace(workload, 'serviceAccountName'));
@@ -135,7 +141,14 @@ function mayRead(scrape: ScrapeContext, account: Account, path: string): Outcome
   // To RBAC, a star at the end stands for every path that starts alike.
   const remedy =
     !path.endsWith('*') &&
-    granting(cluster, { account, purpose: 'reader', rules: [{ nonResourceURLs: [path], verbs: ['get'] }] });
+    granting(cluster, {
+      account,
+      purpose: 'reader',
+      rules: [{ nonResourceURLs: [path], verbs: ['get'] }],
+      isHolder: (workload) => account === collector?.account && isPodOf(collector, workload),
+      risk:
+        !SAYS_METRICS.test(path) && `lets ${showAccount(account)} get ${path} from every server that reviews tokens`,
+    });
   const problem = rules.readerForbidden({ account: showAccount(account), path }, remedy);
   return notGranted(cluster, isAllowed === false, problem, endpointPlace(scrape));
 }

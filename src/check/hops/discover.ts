@@ -12,7 +12,7 @@ import { place } from '../model/place';
 import { cutsOffApiServer } from '../network/policies';
 import type { Outcome } from '../outcome';
 import { fail, flawed, PASS, SETTLE, unknown, worst } from '../outcome';
-import { granting } from '../remedies/grants';
+import { grantingCollector } from '../remedies/grants';
 import { setField } from '../remedies/remedy';
 import { rules } from '../rules';
 import type { ScrapeContext } from '../scrape-context';
@@ -91,12 +91,7 @@ function mayWatch(
     watched.filter((_, i) => !lists[i]),
     ['list', 'watch'],
   );
-  const remedy = granting(cluster, {
-    account: apiAccountOf(collector),
-    purpose: 'discovery',
-    rules: lacked,
-    namespace,
-  });
+  const remedy = grantingCollector(cluster, collector, job.source, { purpose: 'discovery', rules: lacked, namespace });
   const problem = rules.discoveryForbidden({ account, resources: namesOf((i) => !lists[i]), namespace }, remedy);
   return notGranted(cluster, lists.includes(false), problem, at);
 }

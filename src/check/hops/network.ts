@@ -7,6 +7,8 @@ import type { Policy } from '../network/policy';
 import type { Outcome } from '../outcome';
 import { doubtedInPart, fail, PASS, SETTLE, unknown, worst } from '../outcome';
 import { admitting } from '../remedies/grants';
+import { servesMetricsAlone } from '../remedies/opening';
+import { risking } from '../remedies/remedy';
 import { rules } from '../rules';
 import type { PodTarget, ScrapeContext } from '../scrape-context';
 
@@ -39,7 +41,10 @@ function letThrough(scrape: ScrapeContext, target: PodTarget, applied: readonly 
     const values = { direction, isDenied: effect === 'deny', collector, workload: route.workload.id, port };
     const at = place(entry, 'spec', direction.toLowerCase() + (values.isDenied ? 'Deny' : ''));
     const remedy = !values.isDenied && scrape.collector && admitting(first, scrape.collector, route.workload, port);
-    return [rules.networkPolicyBlocks(values, remedy), at] as const;
+    const risk =
+      !servesMetricsAlone(scrape.index, route.workload, port) &&
+      `lets ${collector} reach port ${port} of ${route.workload.id}, which may serve more than metrics`;
+    return [rules.networkPolicyBlocks(values, risking(remedy, risk)), at] as const;
   };
 
   // No policy elsewhere can undo a denial.

@@ -5,7 +5,7 @@ import { volumePlace } from '../model/pod-places';
 import { CLUSTER_CA_MAP } from '../model/stores';
 import { fail, type Outcome, PASS, unknown } from '../outcome';
 import { appended, below, type Remedy } from '../remedies/remedy';
-import { inPods } from '../remedies/settings';
+import { inPods, mountingToken } from '../remedies/settings';
 import { rules } from '../rules';
 import { mountAt } from './mounts';
 import type { Process } from './process';
@@ -43,7 +43,7 @@ export function projectedTokenWorks(process: Process): Outcome {
     });
   if (!token && !sources.some(({ secret }) => secret)) {
     const remedy = projecting('a serviceAccountToken with the path token', { serviceAccountToken: { path: 'token' } });
-    return unusable('has no file named token', OTHER_FOLDER, remedy);
+    return unusable('has no file named token', OTHER_FOLDER, mountingToken(process.workload, remedy));
   }
   if (token?.audience && !MAY_BE_OWN_AUDIENCE.test(token.audience)) {
     const fix = 'remove the audience there, and mount the token for it in another folder';

@@ -59,6 +59,8 @@ export interface Listener {
   readonly probePaths?: readonly string[];
   /** The usual paths, and the setting that has moved the metrics from them. */
   readonly movedPaths?: { readonly from: readonly string[]; readonly by: string };
+  /** Whether its server has nothing but metrics. Undefined for a program that we do not know. */
+  readonly hasMetricsAlone?: boolean;
   /** What to do if its host is a loopback address, where that is not to bind every interface. */
   readonly loopbackFix?: string;
   /** Set where the host is a default, or is from a file that the program may not read. */

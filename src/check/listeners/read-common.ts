@@ -138,6 +138,7 @@ function listenerOf(
       `${who} runs ${program.name}, going by ${isByImage ? 'its image' : isDefault ? 'its settings and probes' : setting.name}`,
     ],
     doubt: server.switches?.map((one) => switchedOff(given, one)).find(Boolean) ?? strayWordDoubt(process, setting),
+    hasMetricsAlone: !!server.hasMetricsAlone,
     loopbackFix: server.loopbackFix,
     isHostDoubtful: hasDefaultHost,
     ...pathsOf(given, server),

@@ -14,6 +14,7 @@ type Content = Pick<
   | 'forwardedPaths'
   | 'exportsNamespace'
   | 'hasGoMetrics'
+  | 'hasMetricsAlone'
 >;
 
 export function contentOf(known: KnownProcess): Content {
@@ -26,6 +27,8 @@ export function contentOf(known: KnownProcess): Content {
     redirects: program.redirects,
     exportsNamespace,
     hasGoMetrics: !!program.hasGoMetrics && !statement?.guessed,
+    hasMetricsAlone:
+      program.metricsServer && program.metricsServer === 'dedicated' && !program.forwarding && !statement?.guessed,
     ...(program.forwarding ? forwardingOf(known, program.forwarding) : { paths: metricsPathsOf(known) }),
   };
 }

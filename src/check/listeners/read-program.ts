@@ -5,7 +5,7 @@ import { showAccount } from '../model/cluster';
 import { podPlace } from '../model/pod-places';
 import { asWarning, fail, type Outcome, SETTLE, suspect, unknown } from '../outcome';
 import { setField } from '../remedies/remedy';
-import { inPods } from '../remedies/settings';
+import { inPods, mountingToken } from '../remedies/settings';
 import { rules } from '../rules';
 import { hasToken } from './api-access';
 import { selfSigningFault, serverPairDoubt } from './key-pairs';
@@ -70,7 +70,9 @@ function readServer(known: KnownProcess, address: BoundAddress): Reading {
   if (tokenNeed(program, invocation) === 'certain' && !hasToken(process)) {
     const at = podPlace(process.workload, 'automountServiceAccountToken');
     const remedy = inPods(process.workload, setField("the pod's automountServiceAccountToken", at, true));
-    return { outcome: fail(rules.tokenNotMounted({ container: process.name }, remedy), at) };
+    return {
+      outcome: fail(rules.tokenNotMounted({ container: process.name }, mountingToken(process.workload, remedy)), at),
+    };
   }
   const { certificate, fault = selfSigningFault(known) } = isSecure ? readCertificate(known) : {};
   if (fault?.status === 'fail') return { outcome: fault };

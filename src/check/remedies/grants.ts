@@ -1,19 +1,22 @@
 /** New roles and policies. Each grants one account or collector the one thing that it lacks. */
 
+import { apiAccountOf } from '../../collectors/profile';
 import type { LabelSelector, Labels, PolicyRule } from '../../kube/core-shapes';
 import { deriveName, digest } from '../../kube/derived-names';
 import type { Account } from '../../kube/rbac';
 import { GENERATED_POD_LABEL, NAMESPACE_NAME } from '../../kube/well-known';
-import { compact } from '../../util/collections';
+import { compact, gather, own } from '../../util/collections';
 import { valueAt } from '../../util/path';
 import type { KnownCollector } from '../collection/known-collector';
-import type { Cluster } from '../model/cluster';
+import { type Cluster, showAccount } from '../model/cluster';
+import type { Entry } from '../model/entry';
 import type { Workload } from '../model/workloads';
 import type { Policy } from '../network/policy';
 import type { MaybeRemedy } from './remedy';
 import { workloadsUsing } from './users';
 
 const RBAC = 'rbac.authorization.k8s.io';
+const SHARD_LABEL = /\/shard$/;
 
 /** The same grant always gets the same name, and no other does, so that a new one never replaces an earlier one. */
 function metadataOf(stem: string, purpose: string, namespace: string | undefined, content: unknown) {
@@ -23,8 +26,10 @@ function metadataOf(stem: string, purpose: string, namespace: string | undefined
 
 export interface Grant {
   readonly account: Account;
-  /** The workload that needs the right, unless a collector does. */
-  readonly holder?: Workload;
+  /** Whether a workload is one that needs the right. */
+  isHolder(workload: Workload): boolean;
+  /** What the right allows beyond the scrape, if anything. */
+  readonly risk?: string | false;
   /** A word for the names of the role and its binding. */
   readonly purpose: string;
   readonly rules: readonly PolicyRule[];
@@ -33,10 +38,12 @@ export interface Grant {
 }
 
 /** A binding cannot name an account whose namespace is not known. What `default` gets, all that run as it get. */
-export function granting(cluster: Cluster, { account, purpose, rules, namespace, holder }: Grant): MaybeRemedy {
-  const users =
-    account.name === 'default' ? workloadsUsing(cluster, 'ServiceAccount', account.namespace, 'default') : [];
-  if (!account.namespace || users.some((id) => id !== holder?.id)) return false;
+export function granting(cluster: Cluster, { account, purpose, rules, namespace, isHolder, risk }: Grant): MaybeRemedy {
+  const other = workloadsUsing(cluster, 'ServiceAccount', account.namespace, account.name).find(
+    (one) => !isHolder(one),
+  );
+  if (!account.namespace || (other && account.name === 'default')) return false;
+  const sharers = other?.id ?? (account.name === 'default' && 'any pod that names no account');
   const kind = namespace === undefined ? 'ClusterRole' : 'Role';
   const subjects = [{ kind: 'ServiceAccount', name: account.name, namespace: account.namespace }];
   const metadata = metadataOf(account.name, purpose, namespace, [subjects, rules]);
@@ -52,7 +59,29 @@ export function granting(cluster: Cluster, { account, purpose, rules, namespace,
       { apiVersion: `${RBAC}/v1`, kind, metadata, rules },
       { apiVersion: `${RBAC}/v1`, kind: `${kind}Binding`, metadata, roleRef, subjects },
     ],
+    risk: risk || (sharers ? `grants a right to ${showAccount(account)}, as which ${sharers} runs too` : undefined),
   };
+}
+
+/** A Role for the collector of a scrape. It is safe only where the monitor is, as that shows the namespace's consent. */
+export function grantingCollector(
+  cluster: Cluster,
+  collector: KnownCollector,
+  monitor: Entry,
+  grant: Pick<Grant, 'purpose' | 'rules' | 'namespace'>,
+): MaybeRemedy {
+  const account = apiAccountOf(collector);
+  const resources = gather(grant.rules, (rule) => rule.resources).join(', ');
+  const where =
+    grant.namespace === undefined ? 'the whole cluster' : `${grant.namespace}, which is not the monitor's namespace`;
+  const risk = grant.namespace !== monitor.namespace && `lets ${showAccount(account)} read ${resources} in ${where}`;
+  return granting(cluster, { ...grant, account, isHolder: (one) => isPodOf(collector, one), risk });
+}
+
+/** Whether the workload is the collector itself, as a dump of a cluster shows it. */
+export function isPodOf({ pods }: KnownCollector, { labels }: Workload): boolean {
+  const wanted = Object.entries(without(pods.labels, SHARD_LABEL));
+  return wanted.length > 0 && wanted.every(([key, value]) => own(labels, key) === value);
 }
 
 /**
@@ -62,7 +91,7 @@ export function granting(cluster: Cluster, { account, purpose, rules, namespace,
  */
 export function admitting(isolating: Policy, collector: KnownCollector, workload: Workload, port: number): MaybeRemedy {
   const { entry, direction, podSelector } = isolating;
-  const scraper = { namespace: collector.account.namespace, labels: without(collector.pods.labels, /\/shard$/) };
+  const scraper = { namespace: collector.account.namespace, labels: without(collector.pods.labels, SHARD_LABEL) };
   const scraped = { namespace: workload.namespace, labels: lastingLabelsOf(workload) };
   const [near, far] = direction === 'Ingress' ? [scraped, scraper] : [scraper, scraped];
   const isNamed = [near, far].every(({ labels }) => Object.keys(labels).length) && far.namespace;

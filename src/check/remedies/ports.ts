@@ -8,11 +8,12 @@ import { portAskedFor } from '../../prometheus/job';
 import { fieldName } from '../../prometheus/located-job';
 import { unique } from '../../util/collections';
 import type { Route, ServiceEntry } from '../discovery/routes';
+import { podPortOf } from '../discovery/service-clients';
 import { probesOf } from '../listeners/probes';
 import { endpointPlace } from '../model/jobs';
 import { place } from '../model/place';
 import { containerPlace } from '../model/pod-places';
-import { declaredPorts, type Workload } from '../model/workloads';
+import { declaredPorts } from '../model/workloads';
 import type { PodTarget, ScrapeContext } from '../scrape-context';
 import { setOnEndpoint } from './endpoint';
 import type { MetricsPort } from './metrics-port';
@@ -56,7 +57,7 @@ function byService(
   { workload, containerPort }: Route,
   meant: MetricsPort,
 ): MaybeRemedy {
-  const { ports = [], type = 'ClusterIP' } = service.body.spec ?? {};
+  const { ports = [] } = service.body.spec ?? {};
   const other = ports.find((one) => podPortOf(one, workload) === meant.port);
   if (other) return !!other.name && askingForServicePort(scrape, other.name);
   // Any other port may have clients of its own, as a webhook's does, whether or not the pod declares it.
@@ -64,16 +65,11 @@ function byService(
   if (NAMES_METRICS.test(names.join()) || servicePort.port === meant.port)
     return retargeting(service, servicePort, meant);
   const isTaken = ports.some((one) => !one.name || one.name === USUAL_PORT_NAME || one.port === meant.port);
-  if (isTaken || type !== 'ClusterIP') return false;
   const added = { name: USUAL_PORT_NAME, port: meant.port, targetPort: meant.port };
+  if (isTaken || scrape.index.clients.leavesCluster(service, added)) return false;
   const text = `give ${service.id} a port ${added.name} that leads to ${meant.port}`;
   const adding = { text, edits: [appended(place(service, 'spec', 'ports'), added)] };
   return together(adding, askingForServicePort(scrape, added.name));
-}
-
-function podPortOf({ port, targetPort }: ServicePort, workload: Workload): number | undefined {
-  if (typeof targetPort !== 'string') return targetPort || port;
-  return declaredPorts(workload).find(({ name }) => name === targetPort)?.containerPort;
 }
 
 export function askingForServicePort(scrape: ScrapeContext, name: string): Remedy {

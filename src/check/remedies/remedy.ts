@@ -23,6 +23,8 @@ export interface Remedy {
   readonly isGuess?: boolean;
   /** Whether it does no harm even if the fault is not real, so that a warning gets it too. */
   readonly isHarmless?: boolean;
+  /** What it opens, grants or overwrites, as a clause that starts with a verb. Its trial may find further risks. */
+  readonly risk?: string;
 }
 
 /** What a hop may pass for a remedy that does not apply. */
@@ -53,7 +55,12 @@ export function removeField(name: string, at: Place): Remedy {
 
 export function together(first: Remedy, second: Remedy): Remedy {
   const edits = first.edits.length && second.edits.length ? [...first.edits, ...second.edits] : [];
-  return { ...first, ...second, text: `${first.text}, and ${second.text}`, edits };
+  return { ...first, ...second, text: `${first.text}, and ${second.text}`, edits, risk: first.risk ?? second.risk };
+}
+
+/** The same remedy with a risk, if it has one. */
+export function risking<R extends MaybeRemedy>(remedy: R, risk: string | false | undefined): R {
+  return remedy && risk ? { ...remedy, risk } : remedy;
 }
 
 /** The item, if there is exactly one. */

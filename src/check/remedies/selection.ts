@@ -2,8 +2,9 @@
 
 import type { ObjectSelection } from '../../collectors/profile';
 import type { LabelSelector } from '../../kube/core-shapes';
-import { meets, type Requirement, requirementsOf, selects, showRequirements } from '../../kube/selector';
+import { meets, type Requirement, requirementsOf, selects, showLabels, showRequirements } from '../../kube/selector';
 import { NAMESPACE_NAME } from '../../kube/well-known';
+import { own } from '../../util/collections';
 import { collectorPlace, type KnownCollector } from '../collection/known-collector';
 import type { Cluster } from '../model/cluster';
 import type { Entry } from '../model/entry';
@@ -37,12 +38,23 @@ export function selecting(
 
 /** Only a requirement with one value says what to write. One that excludes a label was meant to keep things out. */
 function labelling(entry: Entry, name: string, unmet: readonly Requirement[]): MaybeRemedy {
-  return (
-    unmet.every(({ operator, values }) => operator === 'In' && values.length === 1) && {
-      text: `give ${name} ${showRequirements(unmet)}`,
-      edits: unmet.map(({ key, values }) => ({ at: place(entry, 'metadata', 'labels', key), value: values[0] })),
-    }
-  );
+  if (!unmet.every(({ operator, values }) => operator === 'In' && values.length === 1)) return false;
+  const replaced = Object.entries(entry.labels).filter(([key]) => unmet.some((one) => one.key === key));
+  const foreign = replaced.filter(([key, value]) => key !== 'release' || !isOwnRelease(entry, value));
+  const show = (labels: [string, string][]) => showLabels(Object.fromEntries(labels));
+  return {
+    text: `give ${name} ${showRequirements(unmet)}${replaced.length ? `, in place of ${show(replaced)}` : ''}`,
+    edits: unmet.map(({ key, values }) => ({ at: place(entry, 'metadata', 'labels', key), value: values[0] })),
+    risk: foreign.length
+      ? `overwrites the label ${show(foreign)}, by which another collector may select it`
+      : undefined,
+  };
+}
+
+/** Many charts label each object with their own release. Where nothing states it, Helm starts the object's name with it. */
+function isOwnRelease({ name, labels, annotations }: Entry, release: string): boolean {
+  const stated = own(annotations, 'meta.helm.sh/release-name') ?? own(labels, 'app.kubernetes.io/instance');
+  return stated === undefined ? `${name}-`.startsWith(`${release}-`) : stated === release;
 }
 
 function selectingAsForOtherKind(collector: KnownCollector, field: string, monitor: Entry): MaybeRemedy {

@@ -2,14 +2,19 @@
 
 import { valueAt } from '../../util/path';
 import type { Process, Setting } from '../listeners/process';
+import { showAccount } from '../model/cluster';
 import type { Place } from '../model/place';
 import type { Workload } from '../model/workloads';
-import { appended, below, type Edit, type MaybeRemedy, type Remedy, theOnly } from './remedy';
+import { appended, below, type Edit, type MaybeRemedy, type Remedy, risking, theOnly } from './remedy';
 import { workloadsUsing } from './users';
 
 /** A live pod is mended through its template, which has a finding of its own. */
 export function inPods(workload: Workload, remedy: Remedy): Remedy {
   return workload.template === workload.spec ? remedy : { ...remedy, edits: [] };
+}
+
+export function mountingToken({ id, account }: Workload, remedy: Remedy): Remedy {
+  return risking(remedy, `gives the pods of ${id} the token of ${showAccount(account)}`);
 }
 
 /** Replaces `from` in the setting's value, or all of a value that lacks it. A flag that is not given is added. */

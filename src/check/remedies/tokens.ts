@@ -1,17 +1,19 @@
 /** Has a scrape send a token that exists already. To make a new one, which would never expire, is a person's choice. */
 
-import { TOKEN_FILE } from '../../kube/well-known';
+import type { PolicyRule } from '../../kube/core-shapes';
+import { SAYS_METRICS, TOKEN_FILE } from '../../kube/well-known';
 import { fileOf, type StoredValue, type ValueSource } from '../../prometheus/job';
 import { fieldName } from '../../prometheus/located-job';
 import { append, cached } from '../../util/collections';
 import { startsWith } from '../../util/path';
 import { isSimilar } from '../discovery/near-miss';
+import { showAccount } from '../model/cluster';
 import type { Place } from '../model/place';
 import type { Store, Stores } from '../model/stores';
 import { metricsPathOf, schemeOf } from '../relabeling/target-labels';
 import type { ScrapeContext } from '../scrape-context';
 import { setOnEndpoint } from './endpoint';
-import { type MaybeRemedy, removeField, theOnly, together } from './remedy';
+import { type MaybeRemedy, removeField, risking, theOnly, together } from './remedy';
 
 /** Over plain HTTP, anyone on the way could take the token. */
 export function sendingToken(scrape: ScrapeContext, scheme: string, path: string): MaybeRemedy[] {
@@ -19,7 +21,11 @@ export function sendingToken(scrape: ScrapeContext, scheme: string, path: string
   const { credentials } = endpoint;
   if (scheme !== 'https' || (credentials && credentials.type !== 'token')) return [];
   const sending = (source: ValueSource | false | undefined) =>
-    source && setOnEndpoint(scrape, { credentials: { type: 'token', source } }, 'credentials');
+    source &&
+    risking(
+      setOnEndpoint(scrape, { credentials: { type: 'token', source } }, 'credentials'),
+      riskOfSending(scrape, source),
+    );
 
   const named = credentials?.source && !('file' in credentials.source) ? credentials.source : undefined;
   if (named?.name) {
@@ -37,7 +43,18 @@ export function replacingTokenFile(scrape: ScrapeContext, at: Place): MaybeRemed
   const isOnlyOne = !endpoint.credentials || fieldName(endpoint, 'credentials') === 'bearerTokenFile';
   const source = isOwnField && isOnlyOne && schemeOf(scrape) === 'https' && readersToken(scrape, metricsPathOf(scrape));
   const remedy = source && setOnEndpoint(scrape, { credentials: { type: 'token', source } });
-  return remedy && together(remedy, removeField('bearerTokenFile', at));
+  return remedy && risking(together(remedy, removeField('bearerTokenFile', at)), riskOfSending(scrape, source));
+}
+
+/** A dedicated token is that of an account that can read nothing but metrics. Any other gives the pods its rights. */
+function riskOfSending({ index: { stores, cluster }, job }: ScrapeContext, source: ValueSource): string | undefined {
+  if ('file' in source) return "sends the collector's own token to the scraped pods";
+  const { namespace } = job.source;
+  const account = { namespace, name: stores.holding(source, namespace)?.account ?? '' };
+  const readsMetricsAlone = ({ resources, nonResourceURLs = [] }: PolicyRule) =>
+    !resources?.length && nonResourceURLs.every((url) => SAYS_METRICS.test(url));
+  if (cluster.rbac.rulesOf(account)?.every(readsMetricsAlone)) return undefined;
+  return `sends the scraped pods the token of ${showAccount(account)}, which may do more than read metrics`;
 }
 
 /** Whether the endpoint names a file that seems to be meant for the collector's own token. */

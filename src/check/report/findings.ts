@@ -6,12 +6,14 @@ import type { Place } from '../model/place';
 import { givenPath } from '../model/place';
 import type { Warning } from '../outcome';
 import type { Problem } from '../rules/rule';
+import { withoutQuotedCredentials } from './credentials';
 import type { Finding, Hop, Patch, Severity } from './report';
 
 const MAX_TEXT = 1000;
 
-/** Text for a report: placeholders spelt out, and a value of absurd length cut. */
-export function presentable(text: string): string {
+/** Text for a report: credentials masked, placeholders spelt out, and a value of absurd length cut. */
+export function presentable(sentence: string): string {
+  const text = withoutQuotedCredentials(sentence);
   return showPlaceholders(
     text.length > MAX_TEXT ? `${text.slice(0, MAX_TEXT / 2)} ... ${text.slice(-MAX_TEXT / 2)}` : text,
   );
@@ -31,7 +33,9 @@ export interface Cause {
 /** What came of trying a finding's remedies. */
 export interface Resolution {
   readonly fix: string;
-  readonly patches: Patch[];
+  readonly patches?: Patch[];
+  /** Set where the patches are unsafe. */
+  readonly risk?: string;
 }
 
 /** Collects findings, so that each cause is reported once with all the scrapes that it affects. */
@@ -72,6 +76,7 @@ export function isSuppressed({ problem: { rule }, at }: Cause, directives: Direc
 /** A remedy that was not tried, as for a warning, still gives the sentence. */
 export function findingOf(cause: Cause, directives: Directives, resolution?: Resolution): Finding {
   const { problem, at, hop, severity, scrapes } = cause;
+  const { patches = [], risk } = resolution ?? {};
   const { id, origin } = at?.entry ?? {};
   return {
     rule: problem.rule.id,
@@ -85,6 +90,8 @@ export function findingOf(cause: Cause, directives: Directives, resolution?: Res
     construct: origin?.construct ?? null,
     message: presentable(problem.message),
     fix: presentable(resolution?.fix ?? problem.remedies[0]?.text ?? problem.choices),
-    patches: resolution?.patches ?? [],
+    patches: risk ? [] : patches,
+    unsafePatches: risk ? patches : [],
+    ...(risk && { risk: presentable(risk) }),
   };
 }

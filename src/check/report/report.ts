@@ -109,8 +109,16 @@ export interface Finding {
   readonly message: string;
   /** The change to make, or the choices. */
   readonly fix: string;
-  /** That change, checked against the input. The checker always sets it, and leaves it empty where a person must choose. */
+  /**
+   * That change, if it is safe, checked against the input. The checker always sets it.
+   *
+   * It is empty where a person must choose, and where it would repeat a file or script that may hold a credential.
+   */
   readonly patches?: Patch[];
+  /** The same for a change that is unsafe, which `fix` makes only with `--unsafe-fixes`. */
+  readonly unsafePatches?: Patch[];
+  /** For an unsafe change: what it opens, grants or overwrites. */
+  readonly risk?: string;
 }
 
 /** A change to one object, or a new object. */

@@ -1,4 +1,5 @@
 import type { JobEndpoint } from '../../prometheus/job';
+import { credentialSentBy, type SentCredential } from '../collection/sent-credential';
 import type { Entry } from '../model/entry';
 import type { ScrapeContext } from '../scrape-context';
 import type { ScrapeResult } from './report';
@@ -9,8 +10,11 @@ export interface ScrapeRecord {
   readonly endpoint: JobEndpoint;
   /** Its monitor, Services and workloads. */
   readonly entries: readonly Entry[];
+  readonly credential?: SentCredential;
 }
 
-export function recordOf({ job, endpoint, reach }: ScrapeContext, result: ScrapeResult): ScrapeRecord {
-  return { result, endpoint, entries: [job.source, ...reach.services, ...reach.workloads.map(({ entry }) => entry)] };
+export function recordOf(scrape: ScrapeContext, result: ScrapeResult): ScrapeRecord {
+  const { job, endpoint, reach } = scrape;
+  const entries = [job.source, ...reach.services, ...reach.workloads.map(({ entry }) => entry)];
+  return { result, endpoint, entries, credential: credentialSentBy(scrape, result.targets) };
 }

@@ -114,10 +114,11 @@ function labelOf({ severity, suppressed }: Finding, paint: Paint): string {
 }
 
 export function formatFinding(finding: Finding, paint: Paint = plain, label = labelOf(finding, paint)): string {
-  const { rule, object, environment, message, fix } = finding;
+  const { rule, object, environment, message, fix, risk } = finding;
   const location = showLocation(finding);
   const where = printable(`${object ?? ''}${inEnvironment(environment)}${location ? ` at ${location}` : ''}`.trim());
-  return [`${label} ${rule}${where && `: ${where}`}`, `  ${printable(message)}`, `  fix: ${printable(fix)}`].join('\n');
+  const lines = [`${label} ${rule}${where && `: ${where}`}`, `  ${printable(message)}`, `  fix: ${printable(fix)}`];
+  return [...lines, ...(risk ? [`  risk: ${printable(risk)}`] : [])].join('\n');
 }
 
 /** What could not be checked, grouped by what would settle it. A scrape that is down or accepted is left out. */

@@ -31,5 +31,6 @@ function warningAt({ file, line }: Written, { rule, message, choices }: Problem)
     message: presentable(message),
     fix: presentable(choices),
     patches: [],
+    unsafePatches: [],
   };
 }

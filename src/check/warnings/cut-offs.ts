@@ -1,16 +1,15 @@
 /** Warns where a NetworkPolicy that was written for a scrape closes the pods to their other clients. */
 
 import { isTcp } from '../../kube/address';
-import type { Peer, ServicePort } from '../../kube/core-shapes';
-import { objectId } from '../../kube/names';
+import type { Peer } from '../../kube/core-shapes';
 import { coversDestination, type TrafficRule } from '../../kube/network-policy';
 import { requirementsOf } from '../../kube/selector';
 import { NAMES_METRICS } from '../../kube/well-known';
-import { append, cached, gather, isRecord } from '../../util/collections';
+import { cached, gather } from '../../util/collections';
 import type { ClusterIndex } from '../cluster-index';
 import type { ServiceEntry } from '../discovery/routes';
+import type { ServiceClients } from '../discovery/service-clients';
 import type { Followed } from '../follow';
-import type { Cluster } from '../model/cluster';
 import { place } from '../model/place';
 import { declaredPorts, type Workload } from '../model/workloads';
 import type { Warning } from '../outcome';
@@ -52,15 +51,8 @@ export class CutOffs implements WarningCheck {
   }
 
   atEnd(): Warning[] {
-    if (!this.isolated.size) return [];
-    const { cluster, discovery } = this.index;
-    const backends = backendsOf(cluster);
-    const services = new Map<Workload, ServiceEntry[]>();
-    for (const service of discovery.services.all.items) {
-      for (const workload of discovery.podsOf(service).workloads) append(services, workload, service);
-    }
     return gather([...this.isolated], ([workload, scraped]) => {
-      const uses = usesOf(workload, services.get(workload) ?? [], scraped, backends);
+      const uses = usesOf(workload, scraped, this.index.clients);
       return uses.length ? this.closedAmong(uses, workload, scraped) : undefined;
     });
   }
@@ -110,55 +102,22 @@ function numberOf(workload: Workload, port: number | string | undefined): number
 }
 
 /** One use for each port, the most telling first. */
-function usesOf(workload: Workload, services: readonly ServiceEntry[], scraped: Scraped, backends: Backends): Use[] {
+function usesOf(workload: Workload, scraped: Scraped, clients: ServiceClients): Use[] {
   const uses = new Map<number, string>();
   const note = (port: number, what: string | false | undefined) => {
     if (port && what && !uses.has(port)) uses.set(port, what);
   };
-  for (const service of services) {
-    const { ports = [], type } = service.body.spec ?? {};
+  for (const service of clients.servicesOf(workload)) {
+    const { ports = [] } = service.body.spec ?? {};
     for (const one of ports.filter(isTcp)) {
       const port = numberOf(workload, one.targetPort || one.port);
       const isForMetrics = scraped.services.has(service) || NAMES_METRICS.test(`${service.name} ${one.name}`);
-      const isPublic = type === 'LoadBalancer' || type === 'NodePort';
-      note(port, backends.get(service.id)?.find((backend) => leadsTo(backend, one))?.from);
-      note(port, (isPublic || !isForMetrics || !scraped.ports.has(port)) && service.id);
+      note(port, clients.routeTo(service, one));
+      note(port, (clients.leavesCluster(service, one) || !isForMetrics || !scraped.ports.has(port)) && service.id);
     }
   }
   for (const { name = '', containerPort = 0 } of declaredPorts(workload)) {
     note(containerPort, name.includes('webhook') && `the webhook of ${workload.id}`);
   }
   return [...uses].map(([port, what]) => ({ port, what }));
-}
-
-interface Backend {
-  readonly from: string;
-  /** The Service's port, by name or number. Absent for any. */
-  readonly port?: unknown;
-}
-
-type Backends = Map<string, Backend[]>;
-
-function leadsTo({ port }: Backend, { name, port: number }: ServicePort): boolean {
-  return port === undefined || port === name || port === number;
-}
-
-/** The Ingresses and routes that lead to each Service, by the Service's id. */
-function backendsOf(cluster: Cluster): Backends {
-  const backends: Backends = new Map();
-  for (const { id, namespace, body } of cluster.all('Ingress', 'HTTPRoute', 'Route')) {
-    for (const { name, port } of referencesIn(body.spec)) {
-      const number = isRecord(port) ? (port.name ?? port.number) : port;
-      append(backends, objectId('Service', namespace, String(name)), { from: id, port: number });
-    }
-  }
-  return backends;
-}
-
-/** An Ingress names a Service under `service`, an HTTPRoute under `backendRefs`, and a Route under `to`. */
-function referencesIn(value: unknown): Record<string, unknown>[] {
-  if (typeof value !== 'object' || !value) return [];
-  return Object.entries(value).flatMap(([key, inner]) =>
-    /^(service|backendRefs|to)$/.test(key) ? [inner].flat().filter(isRecord) : referencesIn(inner),
-  );
 }

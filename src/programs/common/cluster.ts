@@ -20,7 +20,10 @@ function etcdServers(given: Given): Server[] {
   const clients = given.value(...http.address) ? http : urls('listen-client-urls');
   const loopbackFix =
     'pass --listen-metrics-urls=http://0.0.0.0:2381 and scrape that port, as this one serves the data too';
-  return [urls('listen-metrics-urls'), { ...clients, defaultAddress: 'http://localhost:2379', loopbackFix }];
+  return [
+    { ...urls('listen-metrics-urls'), hasMetricsAlone: true },
+    { ...clients, defaultAddress: 'http://localhost:2379', loopbackFix },
+  ];
 }
 
 /** etcd-io/etcd, server/embed. */
@@ -60,6 +63,7 @@ const coreDns: CommonProgram = {
       address: ['prometheus'],
       takesList: true,
       defaultAddress: 'localhost:9153',
+      hasMetricsAlone: true,
       switches: [{ names: ['prometheus'], on: /^/, example: ':9153', byDefault: 'off' }],
     },
   ],

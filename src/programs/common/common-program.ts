@@ -80,6 +80,11 @@ export interface Server {
   /** Those of `paths` at which it probes the target that a parameter names. */
   readonly probePaths?: readonly string[];
   readonly switches?: readonly MetricsSwitch[];
+  /**
+   * Set where it only reports on the process: its metrics, and at most its health and Go's profiles. A server with an
+   * API, a page, or a path that probes other hosts has more.
+   */
+  readonly hasMetricsAlone?: boolean;
 
   // How it is guarded. Apart from `webConfig`, each of these is on where it is set to anything but false.
 

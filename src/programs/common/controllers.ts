@@ -16,6 +16,7 @@ const certManager: CommonProgram = {
     {
       address: ['--metrics-listen-address', 'metricsListenAddress'],
       defaultAddress: ':9402',
+      hasMetricsAlone: true,
       tls: [
         '--metrics-tls-cert-file',
         '--metrics-dynamic-serving-ca-secret-name',
@@ -73,13 +74,14 @@ export const CONTROLLERS: readonly CommonProgram[] = [
   controller(
     'a Flux controller',
     FLUX.flatMap((part) => [`fluxcd/${part}-controller`, `fluxcd-${part}-controller`]),
-    { address: ['--metrics-addr', '$METRICS_ADDR'], defaultAddress: ':8080' },
+    { address: ['--metrics-addr', '$METRICS_ADDR'], defaultAddress: ':8080', hasMetricsAlone: true },
   ),
   // kedacore/keda.
   controller('KEDA', ['keda', 'keda-admission-webhooks'], {
     address: ['--metrics-bind-address'],
     defaultAddress: ':8080',
     switches: [booleanSwitch(['--enable-prometheus-metrics'], 'on')],
+    hasMetricsAlone: true,
   }),
   controller("KEDA's adapter", ['keda-metrics-apiserver'], { port: ['--port'], defaultAddress: ':8080' }),
   // kubernetes/ingress-nginx. The path answers even where the series of NGINX are off.
@@ -108,6 +110,7 @@ export const CONTROLLERS: readonly CommonProgram[] = [
           { names: ['--otelConfig'], on: /^prometheus$/, example: 'prometheus', byDefault: 'on' },
         ],
         tls: ['--metricsTLSSecretName'],
+        hasMetricsAlone: true,
       },
       { address: ['--controllerRuntimeMetricsAddress'] },
     ],
@@ -117,11 +120,13 @@ export const CONTROLLERS: readonly CommonProgram[] = [
     address: ['--metrics-bind-address'],
     defaultAddress: ':8080',
     tls: ['$METRICS_CERT_DIR'],
+    hasMetricsAlone: true,
   }),
   // kubernetes-sigs/external-dns.
   controller('external-dns', ['external-dns'], {
     address: ['--metrics-address', '$EXTERNAL_DNS_METRICS_ADDRESS'],
     defaultAddress: ':7979',
+    hasMetricsAlone: true,
   }),
   // kubernetes-sigs/karpenter.
   controller('Karpenter', ['karpenter/controller'], {
@@ -132,6 +137,7 @@ export const CONTROLLERS: readonly CommonProgram[] = [
   controller('the AWS Load Balancer Controller', ['aws-load-balancer-controller'], {
     address: ['--metrics-bind-addr'],
     defaultAddress: ':8080',
+    hasMetricsAlone: true,
   }),
   // metallb/metallb. Its newest releases serve HTTPS and review tokens, and no flag tells them from the others.
   controller('MetalLB', ['metallb/controller', 'metallb/speaker', 'metallb-controller', 'metallb-speaker'], {
@@ -147,9 +153,10 @@ export const CONTROLLERS: readonly CommonProgram[] = [
   controller('sealed-secrets', ['sealed-secrets-controller'], {
     address: ['--listen-metrics-addr'],
     defaultAddress: ':8081',
+    hasMetricsAlone: true,
   }),
   // vmware-tanzu/velero.
-  controller('Velero', ['velero'], { address: ['--metrics-address'], defaultAddress: ':8085' }),
+  controller('Velero', ['velero'], { address: ['--metrics-address'], defaultAddress: ':8085', hasMetricsAlone: true }),
   // istio/istio, pilot/cmd/pilot-discovery.
   controller('istiod', ['istio/pilot'], { address: ['--monitoringAddr'], defaultAddress: ':15014' }),
   // kubernetes/node-problem-detector.

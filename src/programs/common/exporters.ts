@@ -12,18 +12,19 @@ const probesAt = (path: string, ...others: string[]) => ({ paths: ['/metrics', p
 const UNDER_ROUTE_PREFIX = { prefix: ['--web.route-prefix', '--web.external-url'] };
 /** Where the flag is the program's own, the last one wins. */
 const ONE_ADDRESS = { takesList: false };
+const METRICS_ALONE = { hasMetricsAlone: true };
 
 /** In the prometheus organisation. */
 const OFFICIAL = [
-  onToolkit('node_exporter', 9100),
+  onToolkit('node_exporter', 9100, METRICS_ALONE),
   onToolkit('blackbox_exporter', 9115, { ...probesAt('/probe'), ...UNDER_ROUTE_PREFIX }),
   onToolkit('snmp_exporter', 9116, probesAt('/snmp')),
   onToolkit('mysqld_exporter', 9104, probesAt('/probe')),
   onToolkit('memcached_exporter', 9150, probesAt('/scrape')),
-  onToolkit('consul_exporter', 9107),
+  onToolkit('consul_exporter', 9107, METRICS_ALONE),
   onToolkit('statsd_exporter', 9102, ONE_ADDRESS),
   onToolkit('graphite_exporter', 9108),
-  onToolkit('haproxy_exporter', 9101),
+  onToolkit('haproxy_exporter', 9101, METRICS_ALONE),
   onToolkit('pushgateway', 9091, UNDER_ROUTE_PREFIX),
 ];
 
@@ -34,13 +35,13 @@ const COMMUNITY = [
     path: [...toolkitServer.path, '$PG_EXPORTER_WEB_TELEMETRY_PATH'],
   }),
   onToolkit('elasticsearch_exporter', 9114, probesAt('/probe')),
-  onToolkit('pgbouncer_exporter', 9127),
+  onToolkit('pgbouncer_exporter', 9127, METRICS_ALONE),
   onToolkit('json_exporter', 7979, probesAt('/probe')),
   onToolkit('smartctl_exporter', 9633),
   onToolkit('stackdriver_exporter', 9255),
-  onToolkit('bind_exporter', 9119),
+  onToolkit('bind_exporter', 9119, METRICS_ALONE),
   onToolkit('ipmi_exporter', 9290, probesAt('/ipmi')),
-  onToolkit('systemd_exporter', 9558),
+  onToolkit('systemd_exporter', 9558, METRICS_ALONE),
   {
     ...onToolkit('windows_exporter', 9182, {
       address: [...toolkitServer.address, '--telemetry.addr', 'web.listen-address'],
@@ -74,6 +75,7 @@ const redis: CommonProgram = {
 };
 
 const jmxServer = {
+  ...METRICS_ALONE,
   completeAddress: (address) => (address.includes(':') ? address : `:${address}`),
   // Releases before 1.0 answer at every path, and later ones take TLS and passwords from their rules file.
   paths: [],
@@ -100,6 +102,7 @@ const stateMetricsServer = (prefix: string, port: number): Server => ({
   defaultAddress: `:${port}`,
   webConfig: ['tls_config', '--tls-config'],
   token: ['auth_filter', '--auth-filter'],
+  ...METRICS_ALONE,
 });
 
 export const EXPORTERS: readonly CommonProgram[] = [
@@ -118,6 +121,7 @@ export const EXPORTERS: readonly CommonProgram[] = [
   onToolkit('mongodb_exporter', 9216, { ...ONE_ADDRESS, ...probesAt('/scrape', '/scrapeall') }),
   // danielqsj/kafka_exporter.
   onToolkit('kafka_exporter', 9308, {
+    ...METRICS_ALONE,
     ...ONE_ADDRESS,
     tls: ['--server.tls.enabled'],
     certificateFile: ['--server.tls.cert-file'],
@@ -126,6 +130,7 @@ export const EXPORTERS: readonly CommonProgram[] = [
   // nginx/nginx-prometheus-exporter.
   {
     ...onToolkit('nginx-prometheus-exporter', 9113, {
+      ...METRICS_ALONE,
       address: [...toolkitServer.address, '$LISTEN_ADDRESS'],
       path: [...toolkitServer.path, '$TELEMETRY_PATH'],
       webConfig: [...toolkitServer.webConfig, '$CONFIG_FILE'],
@@ -139,7 +144,7 @@ export const EXPORTERS: readonly CommonProgram[] = [
     path: ['--telemetry.endpoint', '$METRICS_ENDPOINT'],
   }),
   // ncabatoff/process-exporter.
-  onToolkit('process-exporter', 9256, ONE_ADDRESS),
+  onToolkit('process-exporter', 9256, { ...ONE_ADDRESS, ...METRICS_ALONE }),
   // burningalchemist/sql_exporter. Another program has the same name.
   onToolkit(
     'sql_exporter',
@@ -171,6 +176,7 @@ export const EXPORTERS: readonly CommonProgram[] = [
       {
         address: ['--address', '--a', '$DCGM_EXPORTER_LISTEN'],
         defaultAddress: ':9400',
+        ...METRICS_ALONE,
         webConfig: ['--web-config-file', '$DCGM_EXPORTER_WEB_CONFIG_FILE'],
       },
     ],

@@ -10,12 +10,13 @@ function telemetryServers({ keys }: Given): Server[] {
   const readers = keys.filter((key) => key.startsWith(`${TELEMETRY}.readers.`));
   const pulled = readers.filter((key) => key.endsWith('.pull.exporter.prometheus.port'));
   return [
-    ...pulled.map((key) => ({ host: [key.replace(/port$/, 'host')], port: [key], switches })),
+    ...pulled.map((key) => ({ host: [key.replace(/port$/, 'host')], port: [key], switches, hasMetricsAlone: true })),
     {
       address: [`${TELEMETRY}.address`],
       defaultAddress: readers.length ? undefined : 'localhost:8888',
       loopbackFix: `give ${TELEMETRY}.readers a pull reader whose prometheus exporter has the host 0.0.0.0`,
       switches,
+      hasMetricsAlone: true,
     },
   ];
 }
@@ -31,6 +32,7 @@ function exporterServers(given: Given): Server[] {
     switches: used.has(name) ? [] : [{ names: [list], on: /(?!)/, example: `a list with ${name}`, byDefault: 'off' }],
     tls: [`exporters.${name}.tls.cert_file`],
     ownSecret: [`exporters.${name}.auth.authenticator`],
+    hasMetricsAlone: true,
   }));
 }
 

@@ -1,21 +1,23 @@
 import { expect, test } from 'vitest';
 import { policy, unplaced, without } from '../support/changes';
-import { LEFT, MENDED } from '../support/faults';
-import { mend } from '../support/mending';
+import { LEFT, MENDED, RISKS } from '../support/faults';
+import { mend, mendUnsafely } from '../support/mending';
 import { check, verdicts } from '../support/setup';
 
 const matching = (fix) => (typeof fix === 'string' ? fix : expect.stringMatching(fix));
 
-test.each(Object.entries(MENDED))('%s is mended', (_, [fault, ...fixes]) => {
+test.each(Object.entries(MENDED))('%s is mended', (name, [fault, ...fixes]) => {
   expect(verdicts(check(fault))).toEqual(['down']);
-  const { mended, report } = mend(fault);
+  const { mended, report } = mendUnsafely(fault);
   expect(mended.map(({ fix }) => fix)).toEqual(fixes.map(matching));
   expect(verdicts(report)).toEqual(['up']);
+  expect(mended.find(({ risk }) => risk)?.risk).toEqual(RISKS[name] && matching(RISKS[name]));
+  expect(verdicts(mend(fault).report)).toEqual([RISKS[name] ? 'down' : 'up']);
 });
 
 test.each(Object.entries(LEFT))('%s is left to a person', (_, [fault, choices]) => {
   const errors = check(fault).findings.filter(({ severity }) => severity === 'error');
-  expect(errors).toMatchObject([{ fix: matching(choices), patches: [] }]);
+  expect(errors).toMatchObject([{ fix: matching(choices), patches: [], unsafePatches: [] }]);
 });
 
 const created = (...changes) =>

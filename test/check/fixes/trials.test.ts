@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { checkManifests } from '../../../src/check/check-manifests';
 import { add, all, args, meta, partial, policy, set, spec } from '../support/changes';
-import { mend } from '../support/mending';
+import { mend, mendUnsafely } from '../support/mending';
 import { check, setUp, verdicts } from '../support/setup';
 
 const loopback = args('--metrics-bind-address=127.0.0.1:8443', '--metrics-secure=true');
@@ -113,8 +113,8 @@ test('changes that would overwrite each other take turns', () => {
     s.reviewBinding.subjects.push({ kind: 'ServiceAccount', namespace: 'test', name: 'cart' });
   };
   const changes = all(elsewhere, spec('prometheus', { serviceMonitorNamespaceSelector: undefined }));
-  expect(check(changes).findings.map(({ patches }) => patches.length)).toEqual([1, 0]);
-  expect(verdicts(mend(changes).report)).toEqual(['up', 'up']);
+  expect(check(changes).findings.map(({ unsafePatches }) => unsafePatches.length)).toEqual([1, 0]);
+  expect(verdicts(mendUnsafely(changes).report)).toEqual(['up', 'up']);
 });
 
 test('in a dump, the template is mended once, and its live pods are left to roll', () => {

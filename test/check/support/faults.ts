@@ -273,6 +273,36 @@ export const MENDED: Record<string, [Change, ...(string | RegExp)[]]> = {
   ],
 };
 
+const EDITS_COLLECTOR = /^it edits Prometheus\/monitoring\/main,/;
+const LEADS_TOKEN_ON =
+  /^it sends the collector's own token to the pods of Deployment\/shop\/cart, which did not get it/;
+const SENDS_TOKEN = /^it sends the collector's own token to the scraped pods$/;
+const OPENS_MORE = /^it opens port \d+ of container \w+ to other pods, and its server may have more than metrics$/;
+
+/** Those of `MENDED` that take an unsafe change, with the risk of the first. */
+export const RISKS: Record<string, RegExp> = {
+  "a collector's own timeout": EDITS_COLLECTOR,
+  "its namespace's labels": /^it edits Namespace\/shop,/,
+  'a collector that stays in its namespace': EDITS_COLLECTOR,
+  'a collector that lists namespaces': EDITS_COLLECTOR,
+  'a collector with no selector for the kind': EDITS_COLLECTOR,
+  'no token for the collector': EDITS_COLLECTOR,
+  'a misspelt value': LEADS_TOKEN_ON,
+  "the pods' labels": LEADS_TOKEN_ON,
+  'a label too many': LEADS_TOKEN_ON,
+  'a list of values': LEADS_TOKEN_ON,
+  'a selector that would take in a neighbour': LEADS_TOKEN_ON,
+  "the Service's selector": LEADS_TOKEN_ON,
+  "the monitor's namespace": LEADS_TOKEN_ON,
+  'a loopback host': OPENS_MORE,
+  'a loopback bind in a variable': OPENS_MORE,
+  'a disabled port': OPENS_MORE,
+  'no token for the controller': /^it gives the pods of Deployment\/shop\/cart the token of/,
+  'no token sent': SENDS_TOKEN,
+  'a misspelt token file': SENDS_TOKEN,
+  'one fault behind another': SENDS_TOKEN,
+};
+
 const sidecar =
   (container): Change =>
   (s) =>

@@ -1,6 +1,8 @@
-/** Applies a report's patches as an outside program would, with a JSON Patch library that is not ours. */
+/** Applies the checker's changes as an outside program would, with a JSON Patch library that is not ours. */
 import { JsonPatch } from 'cdk8s';
-import { checkManifests } from '../../../src/check/check-manifests';
+import { engineOptions } from '../../../src/check/check-manifests';
+import { check } from '../../../src/check/engine';
+import { patchOf } from '../../../src/check/fixes/changes';
 import { type Change, setUp } from './setup';
 
 const idOf = ({ kind, metadata: { namespace, name } }) => [kind, namespace, name].filter(Boolean).join('/');
@@ -16,17 +18,13 @@ export function withPatches(objects, patches) {
 }
 
 /** Checks and patches until nothing is offered. */
-export function mendObjects(given, options) {
+export function mendObjects(given, options, unsafeFixes = false) {
   const mended = [];
   for (let objects = given; mended.length < 50; ) {
-    const report = checkManifests(objects, options);
-    const offered = report.findings.filter(({ patches }) => patches.length);
-    if (!offered.length) return { objects, report, mended };
-    mended.push(...offered);
-    objects = withPatches(
-      objects,
-      offered.flatMap(({ patches }) => patches),
-    );
+    const { report, changes } = check([{ object: objects, origin: {} }], { ...engineOptions(options), unsafeFixes });
+    if (!changes.size) return { objects, report, mended };
+    mended.push(...changes.keys());
+    objects = withPatches(objects, [...changes.values()].flat().map(patchOf));
   }
   throw new Error(`it does not end: ${mended.map(({ fix }) => fix).join('\n')}`);
 }
@@ -34,4 +32,9 @@ export function mendObjects(given, options) {
 export function mend(...changes: Change[]) {
   const { objects, options } = setUp(...changes);
   return mendObjects(objects, options);
+}
+
+export function mendUnsafely(...changes: Change[]) {
+  const { objects, options } = setUp(...changes);
+  return mendObjects(objects, options, true);
 }

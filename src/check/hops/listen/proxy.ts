@@ -14,6 +14,7 @@ import type { Outcome } from '../../outcome';
 import { assuming, asWarning, fail, PASS, SETTLE, unknown, worst } from '../../outcome';
 import { defaultPort } from '../../relabeling/reserved-labels';
 import { wrongPathProblem } from '../../remedies/paths';
+import { risking } from '../../remedies/remedy';
 import { changeSetting } from '../../remedies/settings';
 import { rules } from '../../rules';
 
@@ -56,7 +57,10 @@ function brokenUpstream(proxy: Process, upstream: Setting, url: URL, server: Lis
   const values = { upstream: url.origin, container: server.process.name, serves: showUrl(server) };
   const isOtherPort = !!url.port && url.port !== `${server.port}`;
   const remedy = isOtherPort && changeSetting(proxy, upstream, joinHostPort(hostOf(url), server.port), url.host);
-  return fail(rules.brokenUpstream(values, remedy), upstream.at);
+  const risk =
+    !server.hasMetricsAlone &&
+    `leads the proxy to port ${server.port} of container ${server.process.name}, whose server may have more than metrics`;
+  return fail(rules.brokenUpstream(values, risking(remedy, risk)), upstream.at);
 }
 
 function letsProxyIn({ demands, process }: Listener): Outcome {

@@ -5,8 +5,9 @@ import { exits, type Listener } from '../../listeners/listener';
 import { mentionsAnywhere } from '../../listeners/settings-files';
 import { fail, type Outcome, PASS, suspect, unknown } from '../../outcome';
 import { outerEndOf } from '../../remedies/metrics-port';
+import { riskOfOpening } from '../../remedies/opening';
 import { waysTo } from '../../remedies/ports';
-import type { Remedy, Ways } from '../../remedies/remedy';
+import { type Remedy, risking, type Ways } from '../../remedies/remedy';
 import { changeSetting } from '../../remedies/settings';
 import { rules } from '../../rules';
 
@@ -33,7 +34,7 @@ export function reachable(evidence: Evidence, listener: Listener): Outcome {
   return isDefault || listener.isHostDoubtful ? suspect(problem, at) : fail(problem, at);
 }
 
-/** A server is often on loopback to keep others out. Where it seems to be, opening it is a person's choice. */
+/** A server is often on loopback to keep others out. Where that is plain, not even an unsafe fix opens it. */
 function waysIn({ scrape, target, readings }: Evidence, listener: Listener): Ways {
   const { process, port, setting, needsToken, loopbackFix } = listener;
   const { workload } = process;
@@ -45,13 +46,14 @@ function waysIn({ scrape, target, readings }: Evidence, listener: Listener): Way
   if (loopbackFix) return { choices: loopbackFix };
   const remedy = opening(listener);
   const neighbour = readings.find((one) => one.process !== process && mentionsAnywhere(one.process, port));
-  const risk = [
+  const objection = [
     neighbour && `goes round container ${neighbour.process.name}`,
     workload.spec.hostNetwork && "opens it on the node's network",
     /admin|debug|pprof/i.test(setting.name) && 'opens more than the metrics',
   ].find(Boolean);
-  if (risk && !needsToken) return { choices: `scrape it through a proxy, or ${remedy.text}; that ${risk}` };
-  return { choices: 'bind every interface, or scrape it through a proxy', remedy };
+  if (objection && !needsToken) return { choices: `scrape it through a proxy, or ${remedy.text}; that ${objection}` };
+  const choices = 'bind every interface, or scrape it through a proxy';
+  return { choices, remedy: risking(remedy, riskOfOpening(scrape.index, listener)) };
 }
 
 /** Some programs refuse an address with no host, so only one that is known to take it is given that. */

@@ -1,0 +1,41 @@
+/** What others gain when a change lets them reach a server. */
+
+import type { ContainerPort } from '../../kube/core-shapes';
+import { SAYS_METRICS } from '../../kube/well-known';
+import { gather } from '../../util/collections';
+import type { ClusterIndex } from '../cluster-index';
+import type { ServiceEntry } from '../discovery/routes';
+import { podPortOf } from '../discovery/service-clients';
+import type { Listener } from '../listeners/listener';
+import { probesOf } from '../listeners/probes';
+import { declaredPorts, type Workload } from '../model/workloads';
+import { outerEndOf } from './metrics-port';
+
+/** Undefined where they gain the metrics alone, and only from inside the cluster. */
+export function riskOfOpening({ clients }: ClusterIndex, listener: Listener): string | undefined {
+  const { process, port, hasMetricsAlone } = listener;
+  const { workload } = process;
+  const opens = `opens port ${port} of container ${process.name}`;
+  if (!hasMetricsAlone) return `${opens} to other pods, and its server may have more than metrics`;
+  const neighbour = workload.containers.find((container) => container !== process.container);
+  if (neighbour) return `${opens} to other pods, though container ${neighbour.name} may be meant to guard it`;
+  const hasHostPort = declaredPorts(workload).some(({ containerPort, hostPort }) => hostPort && containerPort === port);
+  if (hasHostPort || workload.spec.hostNetwork) return `${opens} on the node's network`;
+  const leadsInFromOutside = (service: ServiceEntry) =>
+    service.body.spec?.ports?.some((one) => podPortOf(one, workload) === port && clients.leavesCluster(service, one));
+  const outer = clients.servicesOf(workload).find(leadsInFromOutside);
+  return outer && `${opens} to clients outside the cluster, through ${outer.id}`;
+}
+
+/** For a program that we do not know, the word of a setting or of the port's name counts, unless a probe calls it. */
+export function servesMetricsAlone({ containers }: ClusterIndex, workload: Workload, port: number): boolean {
+  const listeners = gather(containers.of(workload), (reading) => reading.listeners);
+  const outer = listeners.find((one) => one.port === port);
+  const server = outer?.upstream
+    ? listeners.find((one) => one !== outer && outerEndOf(containers.of(workload), one) === outer)
+    : outer;
+  if (server?.hasMetricsAlone !== undefined) return server.hasMetricsAlone;
+  if (workload.containers.some((container) => probesOf(container).some((probe) => probe.port === port))) return false;
+  const isNamed = ({ containerPort, name = '' }: ContainerPort) => containerPort === port && SAYS_METRICS.test(name);
+  return server?.certainty === 'named' || declaredPorts(workload).some(isNamed);
+}

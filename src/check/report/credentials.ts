@@ -1,0 +1,32 @@
+/** Masks the credentials in text that a user wrote. It backs up the rule that a report quotes as little as it can. */
+
+const MASK = '***';
+
+/** A name that goes on to say where the credential is, such as `--token-file`, does not hold it. */
+const NAME =
+  '(?:pass(?:word|wd|phrase)?|pwd|secret|token|credentials?|(?:api|access|auth|license|private|secret)[-_.]?key|dsn|sig(?:nature)?|auth)';
+const VALUE = String.raw`(?!(?:true|false)\b)(?:\\?"[^"\n]*"|'[^'\n]*'|[^\s&"',]+)`;
+
+const CREDENTIAL_NAME = new RegExp(`(?:${NAME}|^key)$`, 'i');
+/** `--db-password=x`, `TOKEN=x`, and a parameter of a URL. */
+const ASSIGNMENT = new RegExp(`((?:${NAME}|[?&]key)=)${VALUE}`, 'gi');
+/** `--db-password x`. */
+const FLAG_AND_WORD = new RegExp(String.raw`((?<![\w-])--?[\w.-]{0,60}?${NAME} +(?!-))${VALUE}`, 'gi');
+/** The user and password of a URL, or of a data source name such as `user:password@tcp(host)`. */
+const USER = /(?<=:\/\/)[^\s/]{1,1000}(?=@)|(?<=[\w.-]:)[^\s/]{1,200}(?=@(?:tcp|unix)?\()/g;
+/** `password: x` or `password = x`, up to the end of its line. */
+const FILE_SETTING = new RegExp(String.raw`(${NAME}["']? {0,40}[:=] {0,40})(?!(?:true|false)\b)[^\s|>{[].*`, 'gi');
+
+export function namesCredential(name: string): boolean {
+  return CREDENTIAL_NAME.test(name);
+}
+
+/** For one of our own sentences, which may quote an argument or a URL. */
+export function withoutQuotedCredentials(sentence: string): string {
+  return sentence.replace(USER, MASK).replace(ASSIGNMENT, `$1${MASK}`);
+}
+
+/** For any text of the user's, the lines of a config file included. */
+export function withoutCredentials(text: string): string {
+  return withoutQuotedCredentials(text).replace(FLAG_AND_WORD, `$1${MASK}`).replace(FILE_SETTING, `$1${MASK}`);
+}
