@@ -13,9 +13,11 @@ import type { Cause } from '../report/findings';
 import type { Patch } from '../report/report';
 
 /** A new object belongs beside `entry`, which is the object of its finding. */
-export type Change =
-  | { readonly entry: Entry; readonly operations: readonly Operation[] }
-  | { readonly entry: Entry; readonly create: Manifest };
+export type Change = {
+  readonly entry: Entry;
+  /** Stands for the environments that hold `entry`, where only some do. Others may have an object of the same name. */
+  readonly environments?: string;
+} & ({ readonly operations: readonly Operation[] } | { readonly create: Manifest });
 
 /** One remedy for one finding. */
 export interface Proposal {
@@ -73,7 +75,8 @@ export function patchOf(change: Change): Patch {
 
 /** Two findings may ask for the same change, which is then made once. */
 export function distinctChanges(changes: readonly Change[]): Change[] {
-  return [...new Map(changes.map((change) => [JSON.stringify(patchOf(change)), change])).values()];
+  const keyOf = (change: Change) => JSON.stringify([change.environments, patchOf(change)]);
+  return [...new Map(changes.map((change) => [keyOf(change), change])).values()];
 }
 
 /** Keeps apart the changes that could not be made together, as each would alter what the other's paths mean. */
