@@ -21,7 +21,7 @@ export class Draft {
 
   constructor(
     readonly file: string,
-    private readonly originalBytes: Buffer,
+    readonly originalBytes: Buffer,
   ) {
     this.original = sourceOf(file, originalBytes);
     this.source = this.original;
@@ -33,6 +33,10 @@ export class Draft {
 
   get isChanged(): boolean {
     return this.source !== this.original;
+  }
+
+  get encoding(): string {
+    return getBOMEncoding(this.originalBytes) ?? 'utf-8';
   }
 
   get lines(): readonly Line[] {
@@ -47,10 +51,9 @@ export class Draft {
 
   bytes(): Buffer {
     const text = this.lines.map((line) => line.text).join('');
-    const encoding = getBOMEncoding(this.originalBytes) ?? 'utf-8';
-    if (encoding === 'utf-8') return Buffer.from(text);
+    if (this.encoding === 'utf-8') return Buffer.from(text);
     const bytes = Buffer.from(text, 'utf16le');
-    return encoding === 'utf-16be' ? bytes.swap16() : bytes;
+    return this.encoding === 'utf-16be' ? bytes.swap16() : bytes;
   }
 
   /** The number that a line had when the file was read. A new line has that of the place where it went in. */

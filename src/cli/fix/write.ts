@@ -1,44 +1,76 @@
-import { randomUUID } from 'node:crypto';
+/** Writes the changed files, all or none. Each is overwritten, as a new file in its place would lose links and owners. */
 import * as fs from 'node:fs';
-import { dirname, join } from 'node:path';
+import { cached } from '../../util/collections';
 import { explainSystemError } from '../read/files';
 import { Refusal } from '../refusal';
 import type { Draft } from './draft';
 
-/** Writes a copy of each changed file beside it, and only then puts the copies in their places, each in one step. */
+const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+
 export function writeDrafts(drafts: readonly Draft[]): void {
-  const copies: { file: string; real: string; copy: string }[] = [];
+  const changed = drafts.filter(({ isChanged }) => isChanged);
+  const begun: Draft[] = [];
+  // A signal that has a listener does not end the process, so none can stop it between two files.
+  const carryOn = () => {};
+  for (const signal of STOP_SIGNALS) process.on(signal, carryOn);
   try {
-    for (const draft of drafts.filter(({ isChanged }) => isChanged)) {
-      const { file } = draft;
-      onFile(file, () => {
-        if (!fs.statSync(file).isFile())
-          throw new Refusal(`${file}: this is no regular file, so --write cannot edit it`);
-        const real = fs.realpathSync(file);
-        const copy = join(dirname(real), `.cdk8s-scrape-${randomUUID()}`);
-        copies.push({ file, real, copy });
-        writeLike(real, copy, draft.bytes());
-      });
+    for (const draft of changed) onFile(draft, refuseUnwritable);
+    refuseDivergingLinks(drafts);
+    for (const draft of changed) {
+      begun.push(draft);
+      onFile(draft, () => overwrite(draft.file, draft.bytes()));
     }
-    for (const { file, real, copy } of copies) onFile(file, () => fs.renameSync(copy, real));
+  } catch (error) {
+    const left = begun.filter((draft) => !restore(draft)).map(({ file }) => file);
+    const outcome = left.length ? `these files could not be put back: ${left.join(', ')}` : 'no file was changed';
+    throw error instanceof Refusal ? new Refusal(`${error.message}; ${outcome}`) : error;
   } finally {
-    for (const { copy } of copies) fs.rmSync(copy, { force: true });
+    for (const signal of STOP_SIGNALS) process.off(signal, carryOn);
   }
 }
 
-function writeLike(model: string, copy: string, bytes: Buffer): void {
-  // Replacing a file takes only the right to write its folder.
-  fs.accessSync(model, fs.constants.W_OK);
-  const { mode, uid, gid } = fs.statSync(model);
-  fs.writeFileSync(copy, bytes, { flag: 'wx', mode: 0o600, flush: true });
-  if (process.getuid?.() === 0) fs.chownSync(copy, uid, gid);
-  fs.chmodSync(copy, mode);
+function refuseUnwritable({ file, originalBytes }: Draft): void {
+  if (!fs.statSync(file).isFile()) throw new Refusal(`${file}: this is no regular file, so --write cannot edit it`);
+  fs.accessSync(file, fs.constants.W_OK);
+  if (!fs.readFileSync(file).equals(originalBytes)) throw new Refusal(`${file}: it has changed since it was read`);
 }
 
-function onFile(file: string, act: () => void): void {
+/** Two names of one file may belong to environments that need different changes. */
+function refuseDivergingLinks(drafts: readonly Draft[]): void {
+  const byInode = new Map<string, Draft>();
+  for (const draft of drafts) {
+    const stats = fs.statSync(draft.file, { bigint: true, throwIfNoEntry: false });
+    if (!stats || stats.nlink < 2n) continue;
+    const first = cached(byInode, `${stats.dev}:${stats.ino}`, () => draft);
+    if (first.source.text === draft.source.text) continue;
+    throw new Refusal(`${draft.file}: it is a hard link to ${first.file}, which needs other changes; make it a copy`);
+  }
+}
+
+/** The file is not emptied first, so that it keeps the space that its old bytes need on a full disk. */
+function overwrite(file: string, bytes: Buffer): void {
+  fs.writeFileSync(file, bytes, { flag: 'r+' });
+  fs.truncateSync(file, bytes.length);
+}
+
+/** Whether the file has its old bytes again. */
+function restore({ file, originalBytes }: Draft): boolean {
   try {
-    act();
+    try {
+      overwrite(file, originalBytes);
+    } catch {
+      // This write may stop where the first one did, and then it has undone all of that one.
+    }
+    return fs.readFileSync(file).equals(originalBytes);
+  } catch {
+    return false;
+  }
+}
+
+function onFile(draft: Draft, act: (draft: Draft) => void): void {
+  try {
+    act(draft);
   } catch (error) {
-    throw explainSystemError(file, error);
+    throw explainSystemError(draft.file, error);
   }
 }
