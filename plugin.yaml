@@ -7,4 +7,4 @@ runtime: subprocess
 runtimeConfig:
   platformCommand:
     - command: node
-      args: ['${HELM_PLUGIN_DIR}/lib/cli.js', fix]
+      args: ['${HELM_PLUGIN_DIR}/lib/cli.js', fix, --annotate]

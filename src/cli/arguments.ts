@@ -26,6 +26,8 @@ export interface FixCall extends CommonCall {
   /** Absent where it only writes. */
   readonly format?: FixFormat;
   readonly writes: boolean;
+  readonly unsafeFixes: boolean;
+  readonly annotates: boolean;
 }
 
 export type Call = CheckCall | FixCall;
@@ -41,12 +43,15 @@ const OPTIONS = {
   'fail-on': { type: 'string' },
   format: { type: 'string' },
   write: { type: 'boolean' },
+  'unsafe-fixes': { type: 'boolean' },
+  annotate: { type: 'boolean' },
   help: { type: 'boolean', short: 'h' },
   version: { type: 'boolean', short: 'v' },
 } as const;
 
 type Flags = ReturnType<typeof parseArgs<{ options: typeof OPTIONS }>>['values'];
 
+const FIX_OPTIONS = ['write', 'unsafe-fixes', 'annotate'] as const;
 const SEE_HELP = 'see cdk8s-scrape --help';
 
 export function parseArguments(args: readonly string[]): Call | 'help' | 'version' {
@@ -57,13 +62,13 @@ export function parseArguments(args: readonly string[]): Call | 'help' | 'versio
   if (values.version) return 'version';
   if (command === undefined) throw new Refusal(`no command is given; use check, explain or fix, or ${SEE_HELP}`);
 
-  const { config, format, write, 'default-path': defaultPath } = values;
+  const { config, 'default-path': defaultPath } = values;
   const paths = named.length || !defaultPath ? named : [defaultPath];
   choose<unknown>('the command', command, { ...FORMATS, fix: FIX_FORMATS });
   return {
     paths,
     configFile: config,
-    ...(command === 'fix' ? fixOutput(paths, format, write) : checkOutput(command, format, write)),
+    ...(command === 'fix' ? fixCall(paths, values) : checkCall(command, values)),
     settings: settingsOf(values),
   };
 }
@@ -81,15 +86,17 @@ function settingsOf(flags: Flags): Settings {
   };
 }
 
-function checkOutput(command: string, format = 'text', write = false): Omit<CheckCall, keyof CommonCall> {
-  if (write) throw new Refusal(`--write is an option of fix, and not of ${command}`);
+function checkCall(command: string, flags: Flags): Omit<CheckCall, keyof CommonCall> {
+  const misplaced = FIX_OPTIONS.find((name) => flags[name]);
+  if (misplaced) throw new Refusal(`--${misplaced} is an option of fix, and not of ${command}`);
   return {
     command: command === 'explain' ? command : 'check',
-    format: choose(`--format for ${command}`, format, FORMATS[command] ?? {}),
+    format: choose(`--format for ${command}`, flags.format ?? 'text', FORMATS[command] ?? {}),
   };
 }
 
-function fixOutput(paths: readonly string[], format?: string, writes = false): Omit<FixCall, keyof CommonCall> {
+function fixCall(paths: readonly string[], flags: Flags): Omit<FixCall, keyof CommonCall> {
+  const { format, write: writes = false, 'unsafe-fixes': unsafeFixes = false, annotate: annotates = false } = flags;
   const chosen = choose('--format for fix', format ?? 'yaml', FIX_FORMATS);
   if (writes && (!paths.length || paths.includes('-'))) {
     throw new Refusal('--write cannot edit standard input; name files or directories, or leave it out');
@@ -97,7 +104,7 @@ function fixOutput(paths: readonly string[], format?: string, writes = false): O
   if (writes && format === 'kustomize') {
     throw new Refusal('--write edits the files that --format kustomize would patch; use one of them');
   }
-  return { command: 'fix', writes, format: writes && !format ? undefined : chosen };
+  return { command: 'fix', writes, unsafeFixes, annotates, format: writes && !format ? undefined : chosen };
 }
 
 /** Node's own messages for these run to several lines. */

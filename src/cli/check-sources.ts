@@ -1,4 +1,4 @@
-import type { Checked } from '../check/engine';
+import type { Checked, EngineOptions } from '../check/engine';
 import { checkApart } from '../check/environments/check-apart';
 import { Directives } from '../check/model/directives';
 import { withUnusedDirectives } from '../check/report/unused-directives';
@@ -10,13 +10,13 @@ import type { Progress } from './terminal';
 export function checkSources(
   sources: readonly Source[],
   { complete, namespace, collectors, suppressions, dialects }: Settings,
-  { explains, progress }: { readonly explains?: boolean; readonly progress?: Progress } = {},
+  { progress, ...options }: Pick<EngineOptions, 'explains' | 'unsafeFixes'> & { readonly progress?: Progress } = {},
 ): Checked {
   try {
     const directives = new Directives(suppressions, dialects);
     const parts = partsOf(sources, (count) => progress?.show('reading objects', count));
     const onProgress = (done: number, total: number) => progress?.show('following monitors', done, total);
-    const checked = checkApart(parts, { complete, namespace, collectors, directives, explains, onProgress });
+    const checked = checkApart(parts, { ...options, complete, namespace, collectors, directives, onProgress });
     return { ...checked, report: withUnusedDirectives(checked.report, directives) };
   } finally {
     progress?.clear();

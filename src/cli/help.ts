@@ -5,7 +5,7 @@ export const HELP = `Follows each Prometheus scrape through Kubernetes manifests
 Usage:
   cdk8s-scrape check   [FILE|DIR|-]... [options]   a line for each scrape, then the faults
   cdk8s-scrape explain [FILE|DIR|-]... [options]   every scrape, hop by hop
-  cdk8s-scrape fix     [FILE|DIR|-]... [options]   the manifests, with each plain fault mended
+  cdk8s-scrape fix     [FILE|DIR|-]... [options]   the manifests, with each safe change made
 
 With no path, or with -, it reads standard input. Files or folders that define one object in
 different ways, such as staging and production, are checked apart.
@@ -23,6 +23,9 @@ Options:
   --format FORMAT       check: text (default), json, sarif, github or junit;
                         explain: text or mermaid; fix: yaml (default), diff or kustomize
   --write               for fix: edit the files in place
+  --unsafe-fixes        for fix: also make the changes that open, grant or overwrite more than a
+                        scrape needs; each is reported with its risk
+  --annotate            for fix: record the changes in an annotation on each changed object
   -h, --help
   -v, --version
 

@@ -1,9 +1,11 @@
 import { version } from '../../package.json';
+import { withoutCredentials } from '../check/report/credentials';
 import { fails, type Report } from '../check/report/report';
 import { printable } from '../check/report/text';
 import { type Call, type CheckCall, type FixCall, parseArguments } from './arguments';
 import { checkSources } from './check-sources';
 import { formatAccount } from './fix/account';
+import { isForHelm } from './fix/annotations';
 import { Draft } from './fix/draft';
 import { atOriginalLines, mend } from './fix/mend';
 import { writeDrafts } from './fix/write';
@@ -35,7 +37,9 @@ export async function main(args: readonly string[], host: Host): Promise<0 | 1 |
     const report = await (call.command === 'fix' ? runFix(call, settings, host) : runCheck(call, settings, host));
     return fails(report, settings.failOn) ? 1 : 0;
   } catch (error) {
-    const message = error instanceof Refusal ? error.message : `internal error, please report it: ${error}`;
+    // A parser's error goes on to quote the lines around its place.
+    const [fault = ''] = withoutCredentials(`${error}`).split('\n');
+    const message = error instanceof Refusal ? error.message : `internal error, please report it: ${fault}`;
     host.stderr.write(`cdk8s-scrape: ${printable(message)}\n`);
     return 2;
   }
@@ -55,14 +59,17 @@ async function runFix(call: FixCall, settings: CombinedSettings, host: Host): Pr
   const drafts = await readInput(call, settings, host, (file, bytes) => new Draft(file, bytes));
   refuseUnbuilt(drafts.map(({ source }) => source));
   const progress = new Progress(host.stderr, host.env);
-  const mending = mend(drafts, (sources) => checkSources(sources, settings, { progress }));
-  const { report } = mending;
+  const mending = mend(drafts, {
+    check: (sources) => checkSources(sources, settings, { progress, unsafeFixes: call.unsafeFixes }),
+    annotates: call.annotates || drafts.some(({ source }) => isForHelm(source)),
+    obstacleTo: call.format?.obstacleTo,
+  });
   if (call.writes) writeDrafts(drafts);
   const note = (text: string) => host.stderr.write(`${printable(text)}\n`);
-  if (call.format) host.stdout.write(safeOn(host.stdout, call.format(drafts, mending, note)));
-  const left = call.writes ? report.findings : atOriginalLines(report.findings, drafts);
+  if (call.format) host.stdout.write(safeOn(host.stdout, call.format.print(drafts, mending, note)));
+  const left = call.writes ? mending.left : atOriginalLines(mending.left, drafts);
   host.stderr.write(formatAccount(mending, left, painter(host.stderr, host.env)));
-  return report;
+  return mending.report;
 }
 
 function readInput<T>(

@@ -4,6 +4,7 @@ import { yamlLibrary } from './yaml-library';
 
 let kustomize: Schema | undefined;
 let kubectl: Schema | undefined;
+let strict: Schema | undefined;
 
 export function kustomizeSchema(): Schema {
   kustomize ??= goSchema();
@@ -13,6 +14,18 @@ export function kustomizeSchema(): Schema {
 export function kubectlSchema(): Schema {
   kubectl ??= withKubectlMerges(kustomizeSchema());
   return kubectl;
+}
+
+export function strictSchema(): Schema {
+  const { defineMappingTag, mapTag } = yamlLibrary();
+  strict ??= kustomizeSchema().withTags(
+    defineMappingTag(mapTag.tagName, {
+      ...mapTag,
+      finalize: undefined,
+      addPair: (map, key, value) => (typeof key === 'number' ? 'a key is a number' : mapTag.addPair(map, key, value)),
+    }),
+  );
+  return strict;
 }
 
 const spellings = (...words: string[]) =>
@@ -65,7 +78,7 @@ function goSchema(): Schema {
  *
  * js-yaml merges only the keys that `has` says a map lacks, so `has` here sees only those set since the latest `<<`.
  */
-function withKubectlMerges(schema: Schema): Schema {
+export function withKubectlMerges(schema: Schema): Schema {
   const { defineMappingTag, defineScalarTag, mapTag, mergeTag } = yamlLibrary();
   let recentKeys = new WeakMap<object, Set<string>>();
   return schema.withTags(

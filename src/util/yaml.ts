@@ -3,7 +3,7 @@ import type { Schema } from 'js-yaml';
 import { type AliasTally, countAliasedNodes } from './yaml-aliases';
 import { yamlEvents } from './yaml-events';
 import { yamlLibrary } from './yaml-library';
-import { kubectlSchema, kustomizeSchema } from './yaml-schemas';
+import { kubectlSchema, kustomizeSchema, strictSchema } from './yaml-schemas';
 
 export interface YamlOptions {
   /**
@@ -28,14 +28,20 @@ export function parseYaml(text: string, options: YamlOptions = {}): unknown[] {
 
 /** Like `parseYaml`, but a merge key never overwrites a map's own keys, as in the YAML specification. */
 export function parseYamlAsKustomize(text: string): unknown[] {
-  return parseWith(kustomizeSchema(), text, {});
+  return parseWith(kustomizeSchema(), text);
+}
+
+/** Throws, as Kustomize does, for a key that is repeated or is a number. */
+export function parseYamlStrictly(text: string): unknown[] {
+  const { events, source } = yamlEvents(text);
+  return yamlLibrary().constructFromEvents(events, { source, schema: strictSchema(), maxTotalMergeKeys: -1 });
 }
 
 export function mayHaveMergeKey(text: string): boolean {
   return text.includes('<<') && /<<\s*:/.test(text);
 }
 
-function parseWith(schema: Schema, text: string, options: YamlOptions): unknown[] {
+export function parseWith(schema: Schema, text: string, options: YamlOptions = {}): unknown[] {
   const { tally = { aliasedNodes: 0 }, addMissingSpaces } = options;
   const { events, source } = yamlEvents(text, addMissingSpaces);
   const aliasedNodes = countAliasedNodes(events, source, tally);

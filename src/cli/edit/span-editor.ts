@@ -1,7 +1,7 @@
 /** Works out the least changes to a span's text that give its documents other values. */
 
 import { cached, gather } from '../../util/collections';
-import { differences, type Operation } from '../../util/json-patch';
+import { differences, type Operation, patched } from '../../util/json-patch';
 import { type Path, valueAt } from '../../util/path';
 import { parseAgain, type Span } from '../read/span';
 import type { TextNode } from '../read/yaml-tree';
@@ -9,6 +9,7 @@ import { changingMembers, type Membership } from './collections';
 import { type Replacement, replacing } from './scalars';
 import { inOrder, type Splice, spliced } from './splice';
 import { Typesetter } from './typesetter';
+import { parseVerbatim } from './verbatim';
 
 export class SpanEditor {
   private readonly replacements = new Map<TextNode, Replacement>();
@@ -16,12 +17,22 @@ export class SpanEditor {
   private readonly aliases = new Map<TextNode, Replacement>();
   private readonly memberships = new Map<TextNode, Membership>();
 
-  /** `wanted` holds the documents as they are to be. */
+  /** The documents as they are and as they are to be, with the spelling that a copied value must keep. */
+  private readonly given: unknown;
+  private readonly wanted: unknown;
+  /** The documents as the checker is to read them. */
+  private readonly wantedValues: unknown;
+
+  /** The first step of an operation's path is the position of a document. */
   constructor(
     private readonly span: Span,
-    private readonly wanted: unknown,
+    operations: readonly Operation[],
   ) {
-    for (const operation of differences(span.documents(), wanted)) this.plan(operation);
+    this.wantedValues = patched(span.documents(), operations);
+    this.given = parseVerbatim(span.text);
+    const changes = differences(span.documents(), this.wantedValues);
+    this.wanted = patched(this.given, changes);
+    for (const change of changes) this.plan(change);
   }
 
   /** Offsets are those of the span's outline. Undefined if the text, so changed, would not read as it is to. */
@@ -41,7 +52,7 @@ export class SpanEditor {
     const nodes = this.span.outline.nodesAlong(path);
     if (nodes.length === 1) return;
     for (const [depth, { aliases = [] }] of nodes.entries()) {
-      const after = valueAt(this.span.documents(), path.slice(0, depth));
+      const after = valueAt(this.given, path.slice(0, depth));
       for (const node of aliases) this.aliases.set(node, { node, isInFlow: true, before: undefined, after });
     }
     const depth = nodes.length - 1;
@@ -54,7 +65,7 @@ export class SpanEditor {
 
   /** A path that leads into an alias ends there, and the whole of its new value is spelt out. */
   private replace(node: TextNode, parent: TextNode, path: Path): void {
-    const [before, after] = [valueAt(this.span.documents(), path), valueAt(this.wanted, path)];
+    const [before, after] = [valueAt(this.given, path), valueAt(this.wanted, path)];
     this.replacements.set(node, { node, isInFlow: parent.isFlow, before, after });
   }
 
@@ -76,7 +87,7 @@ export class SpanEditor {
 
   private readsAsWanted(text: string): boolean {
     try {
-      return !differences(parseAgain(text), this.wanted).length;
+      return !differences([parseAgain(text), parseVerbatim(text)], [this.wantedValues, this.wanted]).length;
     } catch {
       return false;
     }

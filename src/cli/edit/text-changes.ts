@@ -3,7 +3,6 @@
 import { type Change, distinctChanges } from '../../check/fixes/changes';
 import type { Manifest } from '../../check/remedies/remedy';
 import { append, gather } from '../../util/collections';
-import { patched } from '../../util/json-patch';
 import type { Source } from '../read/source';
 import type { Span, SpanOrigin } from '../read/span';
 import { addingAfter } from './new-objects';
@@ -15,6 +14,14 @@ export interface TextChanges {
   readonly splices: ReadonlyMap<Source, readonly Splice[]>;
   /** The spans whose text could not be made to say what it should. They have no splices. */
   readonly failed: ReadonlySet<Span>;
+  /** The part of `splices` that changes objects which are there. */
+  readonly edits: readonly SpanEdit[];
+}
+
+export interface SpanEdit {
+  readonly span: Span;
+  /** In order, by offsets into the text of the span's outline. */
+  readonly splices: readonly Splice[];
 }
 
 export function originOf({ entry }: Change): SpanOrigin {
@@ -26,29 +33,35 @@ export function textChangesOf(changes: readonly Change[]): TextChanges {
   for (const change of distinctChanges(changes)) append(bySpan, originOf(change).span, change);
   const bySource = new Map<Source, Splice[]>();
   const failed = new Set<Span>();
+  const edits: SpanEdit[] = [];
   for (const [span, own] of bySpan) {
-    const splices = splicesIn(span, own);
-    if (!splices) failed.add(span);
+    const [editing, adding] = [editingSplices(span, own), addingSplices(own)];
+    if (!editing || !adding) {
+      failed.add(span);
+      continue;
+    }
+    edits.push({ span, splices: editing });
     const inSource = offsetsInSource(span);
-    for (const { start, end, text } of splices ?? []) {
+    for (const { start, end, text } of [...editing, ...adding]) {
       append(bySource, span.source, { start: inSource(start), end: inSource(end), text });
     }
   }
-  return { splices: new Map([...bySource].map(([source, splices]) => [source, inOrder(splices)])), failed };
+  return { splices: new Map([...bySource].map(([source, splices]) => [source, inOrder(splices)])), failed, edits };
 }
 
-function splicesIn(span: Span, changes: readonly Change[]): Splice[] | undefined {
-  const created = new Map<SpanOrigin, Manifest[]>();
-  for (const change of changes) if ('create' in change) append(created, originOf(change), change.create);
+function editingSplices(span: Span, changes: readonly Change[]): Splice[] | undefined {
   const operations = gather(changes, (change) =>
     'create' in change
       ? []
       : change.operations.map((one) => ({ ...one, path: [...originOf(change).path, ...one.path] })),
   );
-  const all = [
-    operations.length ? new SpanEditor(span, patched(span.documents(), operations)).splices() : [],
-    ...[...created].map(([origin, objects]) => addingAfter(origin, objects)),
-  ];
+  return operations.length ? new SpanEditor(span, operations).splices() : [];
+}
+
+function addingSplices(changes: readonly Change[]): Splice[] | undefined {
+  const created = new Map<SpanOrigin, Manifest[]>();
+  for (const change of changes) if ('create' in change) append(created, originOf(change), change.create);
+  const all = [...created].map(([origin, objects]) => addingAfter(origin, objects));
   return all.every((one) => one !== undefined) ? all.flat() : undefined;
 }
 

@@ -1,7 +1,13 @@
+import type { DumpOptions } from 'js-yaml';
 import { yamlLibrary } from '../../util/yaml-library';
+import { spelledOut, writingSchema } from './verbatim';
 
 export function toYaml(value: unknown, seqNoIndent = false): string {
-  return yamlLibrary().dump(value, { lineWidth: -1, noRefs: true, seqNoIndent });
+  return spelledOut(dump(value, { seqNoIndent }));
+}
+
+function dump(value: unknown, options: DumpOptions): string {
+  return yamlLibrary().dump(value, { schema: writingSchema(), lineWidth: -1, noRefs: true, ...options });
 }
 
 /** Writes new values in the manner of the text that they go into. */
@@ -16,10 +22,9 @@ export class Typesetter {
 
   /** On one line, and valid inside brackets too. */
   inline(value: unknown): string {
-    if (this.isJson) return JSON.stringify(value);
-    const list = yamlLibrary().dump([value], { flowLevel: 0, lineWidth: -1, noRefs: true }).trim();
+    const list = this.isJson ? '\n' : dump([value], { flowLevel: 0 }).trim();
     // Inside brackets, Go's parser reads a colon in an unquoted word as the end of a key.
-    return /\n|:\S/.test(list) ? JSON.stringify(value) : list.slice(1, -1);
+    return spelledOut(/\n|:\S/.test(list) ? JSON.stringify(value) : list.slice(1, -1));
   }
 
   /** A value that stands alone after a key or a dash. */

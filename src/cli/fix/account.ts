@@ -1,18 +1,19 @@
 /** What `fix` says on standard error: what it changed, and what is left. */
 
-import type { Finding } from '../../check/report/report';
-import { formatFinding, type Paint, summary } from '../../check/report/text';
-import type { Mending } from './mend';
+import { formatFinding, type Paint, printable, summary } from '../../check/report/text';
+import type { LeftFinding, Mending } from './mend';
 
-const NOT_EDITED = '\n  (left to you, as no small edit to this text has that effect)';
-
-export function formatAccount({ mended, report }: Mending, left: readonly Finding[], paint: Paint): string {
+export function formatAccount({ mended, report }: Mending, left: readonly LeftFinding[], paint: Paint): string {
+  const unsafe = left.filter(({ risk, obstacle }) => risk && !obstacle).length;
   const sections = [
     ...mended.map((finding) => formatFinding(finding, paint, paint('good', 'mended'))),
-    ...left
-      .filter(({ suppressed }) => !suppressed)
-      .map((finding) => formatFinding(finding, paint) + (finding.patches?.length ? NOT_EDITED : '')),
+    ...left.map((finding) => formatFinding(finding, paint) + remarkOn(finding)),
+    ...(unsafe ? [`--unsafe-fixes would mend ${unsafe} more; read the risk of each above first`] : []),
     `${mended.length} mended; ${summary(report)}`,
   ];
   return `${sections.join('\n\n')}\n`;
+}
+
+function remarkOn({ obstacle }: LeftFinding): string {
+  return obstacle ? `\n  left to you: ${printable(obstacle)}` : '';
 }

@@ -1,15 +1,17 @@
-/** A unified diff, which `git apply` and `patch -p1` take. It shows no line of a Secret. */
+/** A unified diff, which `git apply` and `patch -p1` take. It shows no line with a Secret or a credential. */
 
 import { printable } from '../../check/report/text';
-import { isRecord } from '../../util/collections';
+import { cached } from '../../util/collections';
 import { portablePath } from '../paths';
+import { credentialsIn, type Extent, isSecret, showsCredential } from '../read/credentials';
 import { readObjects } from '../read/inputs';
 import { type Source, STDIN } from '../read/source';
-import type { SpanOrigin } from '../read/span';
+import type { Span, SpanOrigin } from '../read/span';
 import type { Draft, Line } from './draft';
+import type { Note } from './manifests';
 
 const CONTEXT = 3;
-const WITHHELD = '(this line holds a Secret, and is not shown)\n';
+const WITHHELD = '(this line holds a Secret or a credential, and is not shown)\n';
 
 /** Neighbouring lines that changed, by positions from 0 in the old file and in the new one. */
 interface Run {
@@ -19,33 +21,53 @@ interface Run {
 
 type Range = readonly [start: number, end: number];
 
-export function formatDiff(drafts: readonly Draft[]): string {
-  return drafts.map((draft) => (draft.isChanged ? diffOf(draft) : '')).join('');
+/** A file before or after the changes, with the positions of the lines that are not to be shown. */
+interface Version {
+  readonly lines: readonly Line[];
+  readonly hidden: ReadonlySet<number>;
 }
 
-function diffOf(draft: Draft): string {
-  const [old, now] = [draft.originalLines(), draft.lines];
-  const [secretBefore, secretNow] = [secretLinesOf(draft.original), secretLinesOf(draft.source)];
-  const show = (mark: string, lines: readonly Line[], secret: ReadonlySet<number>, [start, end]: Range) =>
-    lines.slice(start, end).map(({ text }, i) => mark + (secret.has(start + i) ? WITHHELD : withEnd(text)));
-  const context = (range: Range) => show(' ', old, secretBefore, range);
+export function formatDiff(drafts: readonly Draft[], _: unknown, note: Note): string {
+  return drafts.map((draft) => (draft.isChanged ? diffOf(draft, note) : '')).join('');
+}
 
-  const hunks = hunksOf(runsOf(now, old.length), secretBefore).map((runs) => {
-    const [first, last] = [runs[0] as Run, runs.at(-1) as Run];
-    const size = contextSize([first.old[0], last.old[1]], secretBefore);
-    const [above, below] = [Math.min(size, first.old[0]), Math.min(size, old.length - last.old[1])];
-    const extent = (side: keyof Run) => showRange([first[side][0] - above, last[side][1] + below]);
-    const body = runs.flatMap((run, i) => [
-      ...context([runs[i - 1]?.old[1] ?? run.old[0] - above, run.old[0]]),
-      ...show('-', old, secretBefore, run.old),
-      ...show('+', now, secretNow, run.now),
-    ]);
-    return [`@@ -${extent('old')} +${extent('now')} @@\n`, ...body, ...context([last.old[1], last.old[1] + below])];
-  });
+function diffOf(draft: Draft, note: Note): string {
+  const oldLines = draft.originalLines();
+  const runs = runsOf(draft.lines, oldLines.length);
+  const [oldRanges, ranges] = [runs.map((run) => run.old), runs.map((run) => run.now)];
+  const old = { lines: oldLines, hidden: hiddenLinesOf(draft.original, oldLines, oldRanges) };
+  const now = { lines: draft.lines, hidden: hiddenLinesOf(draft.source, draft.lines, ranges) };
+  const hunks = hunksOf(runs, old.hidden);
+  const text = hunks.map((hunk) => showHunk(hunk, old, now)).join('');
+  if (text.includes(WITHHELD)) {
+    note(`${draft.file}: its diff withholds a credential, so it cannot be applied; use --write`);
+  } else if (hunks.some((hunk) => old.hidden.has((hunk.at(-1) as Run).old[1]))) {
+    note(`${draft.file}: its diff stops short of a credential, so git apply needs --unidiff-zero`);
+  }
   const name = draft.file === STDIN ? 'stdin' : printable(portablePath(draft.file)).replace(/^\//, '');
   // patch takes a name to end at its first space, unless a tab follows it.
   const end = name.includes(' ') ? '\t\n' : '\n';
-  return `--- a/${name}${end}+++ b/${name}${end}${hunks.flat().join('')}`;
+  return `--- a/${name}${end}+++ b/${name}${end}${text}`;
+}
+
+function showHunk(runs: readonly Run[], old: Version, now: Version): string {
+  const show = (mark: string, { lines, hidden }: Version, [start, end]: Range) =>
+    lines.slice(start, end).map(({ text }, i) => mark + (hidden.has(start + i) ? WITHHELD : withEnd(text)));
+  const [first, last] = [runs[0] as Run, runs.at(-1) as Run];
+  const [above, below] = contextSizes([first.old[0], last.old[1]], old);
+  const body = [
+    ...runs.flatMap((run, i) => [
+      ...show(' ', old, [runs[i - 1]?.old[1] ?? run.old[0] - above, run.old[0]]),
+      ...show('-', old, run.old),
+      ...show('+', now, run.now),
+    ]),
+    ...show(' ', old, [last.old[1], last.old[1] + below]),
+  ];
+  // A hunk must not put the notice into a file, so it also takes out a line that no file has.
+  const extra = body.includes(`-${WITHHELD}`) ? -1 : body.indexOf(`+${WITHHELD}`);
+  if (extra >= 0) body.splice(extra, 0, `-${WITHHELD}`);
+  const oldExtent = showRange([first.old[0] - above, last.old[1] + below + Number(extra >= 0)]);
+  return `@@ -${oldExtent} +${showRange([first.now[0] - above, last.now[1] + below])} @@\n${body.join('')}`;
 }
 
 function withEnd(text: string): string {
@@ -68,37 +90,53 @@ function runsOf(lines: readonly Line[], oldLength: number): Run[] {
 }
 
 /** Runs that are so close that their context would meet. */
-function hunksOf(runs: readonly Run[], secret: ReadonlySet<number>): Run[][] {
+function hunksOf(runs: readonly Run[], hidden: ReadonlySet<number>): Run[][] {
   const hunks: Run[][] = [];
   for (const [i, run] of runs.entries()) {
     const end = runs[i - 1]?.old[1] ?? -Infinity;
     const gap = run.old[0] - end;
-    const isJoined = gap <= 2 * CONTEXT && !Array.from({ length: gap }, (_, k) => secret.has(end + k)).includes(true);
+    const isJoined = gap <= 2 * CONTEXT && !positionsIn([end, run.old[0]]).some((position) => hidden.has(position));
     if (isJoined) hunks.at(-1)?.push(run);
     else hunks.push([run]);
   }
   return hunks;
 }
 
-/** It stops short of a Secret on both sides alike, as patch takes a lopsided hunk to be at an end of the file. */
-function contextSize([start, end]: Range, secret: ReadonlySet<number>): number {
-  let size = 0;
-  while (size < CONTEXT && !secret.has(start - size - 1) && !secret.has(end + size)) size++;
-  return size;
+/** There are no more lines above than below, or patch would take the hunk to be at the end of the file. */
+function contextSizes([start, end]: Range, { lines, hidden }: Version): [above: number, below: number] {
+  let [above, below] = [0, 0];
+  while (below < CONTEXT && !hidden.has(end + below)) below++;
+  while (above < below && !hidden.has(start - above - 1)) above++;
+  return [Math.min(above, start), Math.min(below, lines.length - end)];
+}
+
+/** It looks only where a hunk can reach, as each document there has to be parsed again. */
+function hiddenLinesOf(source: Source, lines: readonly Line[], changed: readonly Range[]): Set<number> {
+  const near = new Set(changed.flatMap(([start, end]) => positionsIn([start - CONTEXT, end + CONTEXT])));
+  const hidden = new Set([...near].filter((position) => showsCredential(lines[position]?.text ?? '')));
+  const secretsBySpan = new Map<Span, SpanOrigin[]>();
+  for (const input of readObjects(source)) {
+    const origin = input.origin as SpanOrigin;
+    const secrets = cached(secretsBySpan, origin.span, () => []);
+    if (isSecret(input)) secrets.push(origin);
+  }
+  for (const [span, secrets] of secretsBySpan) {
+    const first = source.lineAt(span.start) - 1;
+    if (!positionsIn([first, source.lineAt(span.end)]).some((position) => near.has(position))) continue;
+    const { outline } = span;
+    for (const { start, end } of [...secrets.map(extentOfSecret), ...credentialsIn(outline, span.documents())]) {
+      for (let line = outline.lineAt(start); line <= outline.lineAt(end); line++) hidden.add(first + line - 1);
+    }
+  }
+  return hidden;
 }
 
 /** A Secret that is a document of its own takes in the comments around it, which may hold its values too. */
-function secretLinesOf(source: Source): Set<number> {
-  const lines = new Set<number>();
-  for (const { object, origin } of source.text.includes('Secret') ? readObjects(source) : []) {
-    if (!isRecord(object) || object.kind !== 'Secret') continue;
-    const { span, path } = origin as SpanOrigin;
-    const { outline } = span;
-    const node = path.length > 1 ? outline.nodesAlong(path)[path.length] : undefined;
-    const start = node?.start ?? (outline.text.startsWith('---\n') ? 4 : 0);
-    const end = node?.end ?? outline.text.trimEnd().length;
-    const base = source.lineAt(span.start) - 2;
-    for (let line = outline.lineAt(start); line <= outline.lineAt(end); line++) lines.add(base + line);
-  }
-  return lines;
+function extentOfSecret({ span: { outline }, path }: SpanOrigin): Extent {
+  const node = path.length > 1 ? outline.nodesAlong(path)[path.length] : undefined;
+  return node ?? { start: outline.text.startsWith('---\n') ? 4 : 0, end: outline.text.trimEnd().length };
+}
+
+function positionsIn([start, end]: Range): number[] {
+  return Array.from({ length: end - start }, (_, i) => start + i);
 }

@@ -1,13 +1,15 @@
 import { formatDiff } from './diff';
 import type { Draft } from './draft';
-import { formatKustomization } from './kustomization';
+import { formatKustomization, obstacleToPatch } from './kustomization';
 import { formatManifests, type Note } from './manifests';
-import type { Mending } from './mend';
+import type { Mending, MendOptions } from './mend';
 
-export type FixFormat = (drafts: readonly Draft[], mending: Mending, note: Note) => string;
+export interface FixFormat extends Pick<MendOptions, 'obstacleTo'> {
+  print(drafts: readonly Draft[], mending: Mending, note: Note): string;
+}
 
 export const FIX_FORMATS: Readonly<Record<string, FixFormat>> = {
-  yaml: formatManifests,
-  diff: formatDiff,
-  kustomize: formatKustomization,
+  yaml: { print: formatManifests },
+  diff: { print: formatDiff },
+  kustomize: { print: formatKustomization, obstacleTo: obstacleToPatch },
 };

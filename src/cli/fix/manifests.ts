@@ -2,8 +2,11 @@
 
 import type { Input } from '../../check/model/entry';
 import { isList, itemsOf } from '../../check/model/lists';
-import { isRecord } from '../../util/collections';
+import type { Manifest } from '../../check/remedies/remedy';
+import { cached, compact, isRecord } from '../../util/collections';
+import { valueAt } from '../../util/path';
 import { toYaml } from '../edit/typesetter';
+import { parseVerbatim } from '../edit/verbatim';
 import { readDocument, splitDocuments } from '../read/documents';
 import { readJson } from '../read/json';
 import { isKustomizationFile } from '../read/kustomize';
@@ -32,6 +35,17 @@ export function isManifest({ object }: Input): boolean {
 function documentsOf(span: Span, note: Note): string[] {
   const inputs = [...readDocument(span, { aliasedNodes: 0 })].filter(({ object }) => object != null);
   if (!readJson(span) && inputs.every(isManifest)) return span.text ? [span.text] : [];
+  const verbatim = new Map<Span, unknown>();
+  const textOf = ({ object, origin }: Input) => {
+    const { span, path } = origin as SpanOrigin;
+    const written = valueAt(
+      cached(verbatim, span, () => parseVerbatim(span.text)),
+      path,
+    );
+    // An item of a typed list has no kind of its own.
+    const { apiVersion, kind } = object as Manifest;
+    return toYaml(isRecord(written) ? { ...compact({ apiVersion, kind }), ...written } : (written ?? object));
+  };
   return inputs.flatMap((input) => {
     const origin = input.origin as SpanOrigin;
     const written = origin.span.text.startsWith('{') && origin.reread();
@@ -39,7 +53,7 @@ function documentsOf(span: Span, note: Note): string[] {
     if (isWhole) return `---\n${origin.span.text.trimEnd()}\n`;
     const items = itemsOf(input);
     if (!items.every(isManifest)) note(`${origin.file}:${origin.lineOf([])}: left out, as it is no Kubernetes object`);
-    return items.filter(isManifest).map(({ object }) => `---\n${toYaml(object)}`);
+    return items.filter(isManifest).map((item) => `---\n${textOf(item)}`);
   });
 }
 

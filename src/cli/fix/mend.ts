@@ -4,55 +4,106 @@ import type { Checked } from '../../check/engine';
 import { type Change, distinctChanges } from '../../check/fixes/changes';
 import type { Finding, Report } from '../../check/report/report';
 import { gather } from '../../util/collections';
+import { OffLimits } from '../edit/off-limits';
 import { originOf, type TextChanges, textChangesOf } from '../edit/text-changes';
 import type { Source } from '../read/source';
+import { annotatedChanges } from './annotations';
 import type { Draft } from './draft';
 
 /** Far more than the hops of a scrape need. */
 const MOST_ROUNDS = 40;
+const NOT_EDITABLE = 'no small edit to this text has that effect';
+const NOT_SETTLED = 'other changes kept uncovering faults; run fix again';
+
+export interface MendOptions {
+  check(sources: readonly Source[]): Checked;
+  /** Whether each changed object gets an annotation that says what was changed. */
+  readonly annotates: boolean;
+  /** Why the output cannot hold a change, if it cannot. */
+  obstacleTo?(change: Change): string | undefined;
+}
+
+export interface LeftFinding extends Finding {
+  /** What keeps `fix` from mending it, with or without `--unsafe-fixes`. */
+  readonly obstacle?: string;
+}
 
 export interface Mending {
   /** With their lines in the files as they were read. */
   readonly mended: readonly Finding[];
   /** In the order in which they were made. */
   readonly changes: readonly Change[];
-  /** On the mended input. A finding that still has patches is one whose text could not be edited. */
+  /** On the mended input. */
   readonly report: Report;
+  /** The findings of that report which are not suppressed. */
+  readonly left: readonly LeftFinding[];
 }
 
-export function mend(drafts: readonly Draft[], check: (sources: readonly Source[]) => Checked): Mending {
+type Offers = ReadonlyMap<Finding, readonly Change[]>;
+
+export function mend(drafts: readonly Draft[], options: MendOptions): Mending {
+  const obstacles = new Obstacles(drafts, options);
   const mended: Finding[][] = [];
-  const changes: Change[][] = [];
+  const made: Change[][] = [];
   for (;;) {
-    const checked = check(drafts.map(({ source }) => source));
-    const { offers, splices } = editable([...checked.changes]);
-    if (!offers.length || mended.length === MOST_ROUNDS) {
-      return { mended: mended.flat(), changes: changes.flat(), report: checked.report };
+    const checked = options.check(drafts.map(({ source }) => source));
+    const allowed = [...checked.changes].filter(([, changes]) => !obstacles.toMaking(changes));
+    const { offers, changes, splices } = editable(new Map(allowed), options.annotates);
+    if (!offers.size || mended.length === MOST_ROUNDS) {
+      const obstacleOf = (finding: Finding) =>
+        offers.has(finding) ? NOT_SETTLED : obstacles.toMending(finding, checked);
+      const { report } = checked;
+      const left = report.findings.flatMap((one) => (one.suppressed ? [] : { ...one, obstacle: obstacleOf(one) }));
+      return { mended: mended.flat(), changes: made.flat(), report, left };
     }
-    mended.push(
-      atOriginalLines(
-        offers.map(([finding]) => finding),
-        drafts,
-      ),
-    );
-    changes.push(distinctChanges(gather(offers, ([, own]) => own)));
-    for (const draft of drafts) {
-      const own = splices.get(draft.source);
-      if (own) draft.apply(own);
-    }
+    mended.push(atOriginalLines([...offers.keys()], drafts));
+    made.push(changes);
+    applySplices(drafts, splices);
   }
 }
 
-type Offer = readonly [Finding, readonly Change[]];
+class Obstacles {
+  private readonly offLimits = new OffLimits();
+  private readonly drafts: ReadonlyMap<string | null, Draft>;
 
-/** A finding's changes are made whole or not at all. */
-function editable(offers: readonly Offer[]): { offers: readonly Offer[]; splices: TextChanges['splices'] } {
-  const { splices, failed } = textChangesOf(gather(offers, ([, changes]) => changes));
-  if (!failed.size) return { offers, splices };
-  return editable(offers.filter(([, changes]) => !changes.some((change) => failed.has(originOf(change).span))));
+  constructor(
+    drafts: readonly Draft[],
+    private readonly options: MendOptions,
+  ) {
+    this.drafts = new Map(drafts.map((draft) => [draft.file, draft]));
+  }
+
+  toMaking(changes: readonly Change[]): string | undefined {
+    return changes.map((one) => this.offLimits.reasonAgainst(one) ?? this.options.obstacleTo?.(one)).find(Boolean);
+  }
+
+  /** For a finding that is left when no more text can be edited. */
+  toMending(finding: Finding, { changes, withheld }: Checked): string | undefined {
+    const own = changes.get(finding) ?? withheld?.get(finding);
+    if (own) return this.toMaking(own) ?? (changes.has(finding) ? NOT_EDITABLE : undefined);
+    // The checker offers no change to an encrypted object, and the user is still to learn why.
+    const draft = finding.severity === 'error' ? this.drafts.get(finding.file) : undefined;
+    return draft && this.offLimits.encryptionAt(draft.source, finding.line ?? 1);
+  }
 }
 
-export function atOriginalLines(findings: readonly Finding[], drafts: readonly Draft[]): Finding[] {
+function applySplices(drafts: readonly Draft[], splices: TextChanges['splices']): void {
+  for (const draft of drafts) {
+    const own = splices.get(draft.source);
+    if (own) draft.apply(own);
+  }
+}
+
+/** A finding's changes are made whole or not at all. */
+function editable(offers: Offers, annotates: boolean): { offers: Offers; changes: Change[] } & TextChanges {
+  const changes = annotates ? annotatedChanges(offers) : distinctChanges(gather([...offers], ([, own]) => own));
+  const text = textChangesOf(changes);
+  if (!text.failed.size) return { offers, changes, ...text };
+  const rest = [...offers].filter(([, own]) => !own.some((change) => text.failed.has(originOf(change).span)));
+  return editable(new Map(rest), annotates);
+}
+
+export function atOriginalLines<T extends Finding>(findings: readonly T[], drafts: readonly Draft[]): T[] {
   const byFile = new Map(drafts.map((draft) => [draft.file, draft]));
   return findings.map((finding) => {
     const { file, line } = finding;

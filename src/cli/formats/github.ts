@@ -27,9 +27,9 @@ export function formatGithub(report: Report): string {
 }
 
 function findingAnnotation(finding: Finding): Annotation {
-  const { rule, file, line, fix } = finding;
+  const { rule, file, line, fix, risk } = finding;
   const place = file === null || file === STDIN ? undefined : { file: portablePath(file), line };
-  return { place, title: rule, lines: [showMessage(finding), `fix: ${fix}`] };
+  return { place, title: rule, lines: [showMessage(finding), `fix: ${fix}`, ...(risk ? [`risk: ${risk}`] : [])] };
 }
 
 function unknownAnnotation(scrape: ScrapeResult): Annotation {

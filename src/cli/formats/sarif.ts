@@ -9,6 +9,7 @@ import { type Paint, printable, showMessage } from '../../check/report/text';
 import { CATALOGUE } from '../../check/rules';
 import type { RuleInfo } from '../../check/rules/rule';
 import { ANNOTATIONS } from '../../kube/own-keys';
+import { OffLimits } from '../edit/off-limits';
 import { portablePath } from '../paths';
 import { STDIN } from '../read/source';
 import { formatJson } from './json';
@@ -24,6 +25,7 @@ export function formatSarif({ findings }: Report, _?: Paint, { firstFile = STDIN
   const active = findings.filter(({ suppressed }) => !suppressed);
   const leftOut = active.length - MAX_RESULTS;
   const note = leftOut > 0 ? ` ${leftOut} more findings did not fit in this upload; --format text lists them.` : '';
+  const offLimits = new OffLimits();
   const counts = new Map<string, number>();
   const results = active.slice(0, MAX_RESULTS).map((finding, i) => {
     const uri = uriOf(finding.file ?? firstFile);
@@ -31,7 +33,7 @@ export function formatSarif({ findings }: Report, _?: Paint, { firstFile = STDIN
     counts.set(hash, (counts.get(hash) ?? 0) + 1);
     // The note goes on the first result, since GitHub does not show the last ones of so many.
     const result = resultOf(finding, uri, `${hash}:${counts.get(hash)}`, i ? '' : note);
-    const artifactChanges = artifactChangesOf(changes?.get(finding) ?? [], uriOf);
+    const artifactChanges = artifactChangesOf(changes?.get(finding) ?? [], offLimits, uriOf);
     return { ...result, fixes: artifactChanges && [{ description: messageOf(finding.fix), artifactChanges }] };
   });
   return formatJson({
@@ -58,7 +60,7 @@ function ruleDescriptor({ id, hop, summary }: RuleInfo): object {
 }
 
 function resultOf(finding: Finding, uri: string, fingerprint: string, note: string): object {
-  const { rule, severity, object, line, fix } = finding;
+  const { rule, severity, object, line, fix, risk } = finding;
   const location = {
     physicalLocation: { artifactLocation: { uri }, region: { startLine: line ?? 1 } },
     logicalLocations: object === null ? undefined : [{ fullyQualifiedName: object, kind: 'resource' }],
@@ -67,7 +69,7 @@ function resultOf(finding: Finding, uri: string, fingerprint: string, note: stri
     ruleId: rule,
     ruleIndex: CATALOGUE.findIndex(({ id }) => id === rule),
     level: severity,
-    message: messageOf(`${showMessage(finding)}. Fix: ${fix}.${note}`),
+    message: messageOf(`${showMessage(finding)}. Fix: ${fix}.${risk ? ` Risk: ${risk}.` : ''}${note}`),
     locations: [location],
     partialFingerprints: { primaryLocationLineHash: fingerprint },
   };

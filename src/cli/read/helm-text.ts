@@ -44,7 +44,7 @@ export function withoutHelmText(source: Source): Source {
     pieces.push(text.slice(end, index), lineBreaksOf(helmText));
     end = index + helmText.length;
   }
-  return source.withText(withoutPreamble(pieces.join('') + text.slice(end)));
+  return source.withoutHelmLines(withoutPreamble(pieces.join('') + text.slice(end)));
 }
 
 const NOTES_WITH_MANIFEST =

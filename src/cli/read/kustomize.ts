@@ -1,5 +1,5 @@
 /** Refuses Kustomize sources that are not what a cluster would get. Field names are those of api/types/kustomization.go. */
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import type { Input } from '../../check/model/entry';
 import { cached, isRecord } from '../../util/collections';
@@ -20,8 +20,14 @@ const CHANGING_FIELDS: ReadonlySet<string> = new Set(
   ].map((field) => field.toLowerCase()),
 );
 
+const LISTING_FIELDS: ReadonlySet<string> = new Set(['resources', 'bases', 'components']);
+
 export function isKustomizationFile(path: string): boolean {
   return FILE_NAMES.includes(basename(path));
+}
+
+export function hasKustomization(folder: string): boolean {
+  return FILE_NAMES.some((name) => existsSync(join(folder, name)));
 }
 
 export function refuseUnbuilt(sources: readonly Source[]): void {
@@ -91,6 +97,15 @@ function patchAndGeneratorFiles(folder: string): Set<string> {
     ];
   });
   return new Set(paths.map((path) => resolve(folder, path)));
+}
+
+/** The files and folders that a kustomization builds on, as it names them, and whether it changes what they hold. */
+export function layerOf(file: string): { uses: string[]; changesObjects: boolean } {
+  const fields = Object.entries(readKustomization(file)).map(([field, value]) => [field.toLowerCase(), value] as const);
+  return {
+    uses: fields.flatMap(([field, value]) => (LISTING_FIELDS.has(field) ? listOf(value).filter(isString) : [])),
+    changesObjects: fields.some(([field, value]) => changesObjects(field, value)),
+  };
 }
 
 /** The fields of a kustomization. It need not be part of the input, so one that is missing or broken just has none. */

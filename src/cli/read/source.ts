@@ -22,12 +22,16 @@ export class Source {
     readonly text: string,
     /** The first in the file. */
     readonly lineBreak: string,
+    /** Whether the file has lines of Helm's own, which are empty in `text`. */
+    readonly hasHelmText = false,
   ) {
     this.lines = new LineIndex(text);
   }
 
-  withText(text: string): Source {
-    return new Source(this.file, text, this.lineBreak);
+  withoutHelmLines(text: string): Source {
+    // Helm's preamble may be only comments, which any reader of YAML takes.
+    const content = (all: string) => all.replace(/^ *#.*|\n/gm, '');
+    return new Source(this.file, text, this.lineBreak, text !== this.text && content(text) !== content(this.text));
   }
 
   lineAt(offset: number): number {

@@ -15,6 +15,7 @@ import {
   without,
   workIn,
 } from '../support';
+import { APP, COLLECTOR, MONITOR, mended, WORKLOAD } from './app';
 
 const fix = (input, ...args) => run(['fix', '--complete', ...args], input);
 const NO_RIGHTS = without(BROKEN, 'ClusterRoleBinding');
@@ -147,6 +148,41 @@ describe('with several environments', () => {
     for (const file of ['prod.yaml', 'test.yaml']) expect(readFileSync(file, 'utf8')).toBe(only(WORKING, 'Deployment'));
   });
 
+  const numbers = Array.from({ length: 45 }, (_, i) => i);
+  const numbered = (text, i) => text.replace('example/c:1', `example/c:${i}`);
+
+  test('any number is mended in one pass, and each is counted once', async () => {
+    workIn(Object.fromEntries(numbers.map((i) => [`e${i}/app.yaml`, numbered(APP, i)])));
+    const { status, stderr } = await run(['fix', '.', '--write', ...COLLECTOR]);
+    expect([status, stderr.match(/^mended /gm).length]).toEqual([0, 45]);
+    expect(stderr).toMatch(/^45 mended; 45 scrapes: 45 up/m);
+    for (const i of numbers) expect(readFileSync(`e${i}/app.yaml`, 'utf8')).toBe(mended(numbered(APP, i)));
+  });
+
+  test('a shared object that all of them need changed is mended once', async () => {
+    const files = Object.fromEntries(numbers.map((i) => [`e${i}/app.yaml`, mended(numbered(WORKLOAD, i))]));
+    workIn({
+      ...files,
+      'monitor.yaml': MONITOR.replace('port: metrics', 'port: metrics, interval: 5s, scrapeTimeout: 9s'),
+    });
+    expect((await run(['fix', '.', '--write', ...COLLECTOR])).stderr).toMatch(/^1 mended; 45 scrapes: 45 up/m);
+  });
+
+  test("a shared object's finding is mended in each one's own object, and counted once", async () => {
+    const unnamed = (i) => mended(numbered(WORKLOAD, i)).replace('name: metrics, ', '');
+    workIn({ ...Object.fromEntries(numbers.map((i) => [`e${i}/app.yaml`, unnamed(i)])), 'monitor.yaml': MONITOR });
+    expect((await run(['fix', '.', '--write', ...COLLECTOR])).stderr).toMatch(/^1 mended; 45 scrapes: 45 up/m);
+  });
+
+  test('each gets its own copy of a new object, and only one', async () => {
+    const text = without(WORKING, 'ClusterRoleBinding');
+    workIn({ 'prod.yaml': text, 'test.yaml': text.replace('controller:v1', 'controller:v2') });
+    expect((await fix('', '.', '--write')).stderr).toMatch(/^2 mended; 2 scrapes: 2 up/m);
+    for (const file of ['prod.yaml', 'test.yaml']) {
+      expect(objectsOf(readFileSync(file, 'utf8')).filter(({ kind }) => kind === 'RoleBinding')).toHaveLength(1);
+    }
+  });
+
   test('a shared object is not changed for the sake of one', async () => {
     const service = only(WORKING, 'Service');
     workIn({
@@ -168,6 +204,7 @@ test.each([
   [['fix', 'a.yaml', '--write', '--format', 'kustomize'], 'use one of them'],
   [['fix', '--format', 'json'], '--format for fix cannot be "json"; use one of yaml, diff, kustomize'],
   [['check', '--write'], '--write is an option of fix'],
+  [['check', '--unsafe-fixes'], '--unsafe-fixes is an option of fix'],
 ])('%j is refused', async (args, cause) => {
   expect(await refusalOf(BROKEN, args)).toContain(cause);
 });
@@ -187,4 +224,63 @@ test.each(['\n', '\r\n'])("SARIF's fixes make the edits that fix does, with %j",
   lines[at.startLine - 1] = line.slice(0, at.startColumn - 1) + insertedContent.text + line.slice(at.endColumn - 1);
   expect(lines.join(lineBreak)).toBe((await fix(input)).stdout.replaceAll('\n', lineBreak));
   expect(description.text).toMatch(/^add a Role/);
+});
+
+describe('an unsafe change', () => {
+  const input = mended(APP).replace('PodMonitor\nmetadata: {', 'PodMonitor\nmetadata: {labels: {release: team-b}, ');
+  const args = ['--collector', 'kube-prometheus-stack:release=kps,namespace=monitoring'];
+
+  test('is not made by default, and is counted with its risk', async () => {
+    const { status, stdout, stderr } = await run(['fix', ...args], input);
+    expect([status, stdout]).toEqual([1, input]);
+    expect(stderr).toMatch(/^error .*\n {2}risk: .*team-b.*--unsafe-fixes would mend 1 more.*\n0 mended/s);
+  });
+
+  test('is made with the flag, which gives its risk', async () => {
+    const { status, stdout, stderr } = await run(['fix', '--unsafe-fixes', ...args], input);
+    expect([status, stdout]).toEqual([0, input.replace('team-b', 'kps')]);
+    expect(stderr).toMatch(/^mended .*\n {2}risk: .*team-b[^\n]*\n\n1 mended/s);
+  });
+
+  test.each([['explain'], ...['text', 'json', 'sarif', 'github', 'junit'].map((name) => ['check', '--format', name])])(
+    'has its risk in %s %s %s, and no SARIF fix',
+    async (...command) => {
+      const { stdout } = await run([...command, ...args], input);
+      expect(stdout).toMatch(/risk"?: .*team-b/i);
+      expect(stdout).not.toContain('artifactChanges');
+    },
+  );
+});
+
+describe('with --annotate, or behind Helm 4', () => {
+  const notesOf = (yaml) =>
+    Object.fromEntries(
+      objectsOf(yaml).flatMap(({ kind, metadata }) => {
+        const note = metadata.annotations?.['cdk8s-scrape/mended'];
+        return note ? [[kind, note]] : [];
+      }),
+    );
+  const fromHelm = NO_RIGHTS.replaceAll(
+    '\nmetadata:\n',
+    '\nmetadata:\n  annotations:\n    postrenderer.helm.sh/postrender-filename: a.yaml\n',
+  );
+
+  test.each([
+    [NO_RIGHTS, ['--annotate']],
+    [fromHelm, []],
+  ])('each changed and each new object says what was changed (%#)', async (input, args) => {
+    const { stdout } = await fix(input, ...args);
+    expect(notesOf(stdout)).toEqual({
+      Deployment: 'pass --metrics-bind-address=:8080 (loopback-bind)',
+      Role: expect.stringMatching(/^add a Role.*discovery-forbidden/),
+      RoleBinding: expect.stringMatching(/^add a Role.*discovery-forbidden/),
+    });
+    expect((await fix(stdout, ...args)).stdout).toBe(stdout);
+  });
+
+  test('an object that changes twice lists both changes', async () => {
+    const input = WORKING.replace('port: metrics\n', 'port: metric\n    scrapeTimeout: 5s\n');
+    const { status, stdout } = await fix(input, '--annotate');
+    expect([status, notesOf(stdout).ServiceMonitor.split('\n').length]).toEqual([0, 2]);
+  });
 });

@@ -12,8 +12,8 @@ import { FUZZ } from '../support';
 
 function edited(text, ...edits) {
   const span = new Span(Source.decode('a.yaml', Buffer.from(text)), 0, text.length);
-  const wanted = edits.reduce((value, [path, to]) => withValue(value, [0, ...path], to), span.documents());
-  const splices = new SpanEditor(span, wanted).splices();
+  const operations = edits.map(([path, value]) => ({ op: 'replace', path: [0, ...path], value }));
+  const splices = new SpanEditor(span, operations).splices();
   return splices && spliced(span.outline.text, splices);
 }
 

@@ -1,9 +1,24 @@
-import { spawnSync } from 'node:child_process';
-import { chmodSync, lstatSync, readdirSync, readFileSync, statSync, symlinkSync } from 'node:fs';
+import { spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
+import {
+  chmodSync,
+  chownSync,
+  linkSync,
+  lstatSync,
+  readdirSync,
+  readFileSync,
+  statSync,
+  symlinkSync,
+  watch,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { Draft } from '../../../src/cli/fix/draft';
+import { writeDrafts } from '../../../src/cli/fix/write';
 import { useBuiltCommand } from '../built-command';
 import { BROKEN, objectsOf, padding, reportOf, run, WORKING, without, workIn } from '../support';
+import { APP, COLLECTOR, MONITOR, mended, WORKLOAD } from './app';
 
 const command = useBuiltCommand();
 const NO_RIGHTS = without(BROKEN, 'ClusterRoleBinding');
@@ -63,7 +78,7 @@ test('a change that the text cannot take is left, and said to be', async () => {
   workIn({ 'a.yaml': text });
   const { status, stderr } = await run(['fix', '--complete', '--write', 'a.yaml']);
   expect({ status, text: readFileSync('a.yaml', 'utf8') }).toEqual({ status: 1, text });
-  expect(stderr).toContain('fix: remove tlsConfig.maxVersion\n  (left to you');
+  expect(stderr).toContain('fix: remove tlsConfig.maxVersion\n  left to you: no small edit');
 });
 
 test('it writes through a link, keeps the mode, and does not touch a sound file', async () => {
@@ -85,6 +100,71 @@ test.skipIf(process.platform === 'win32')('a write that is cut short leaves ever
   const { status, stderr } = spawnSync('sh', ['-c', script, join(command.folder, 'cdk8s-scrape')], {
     encoding: 'utf8',
   });
-  expect({ status, stderr }).toEqual({ status: 2, stderr: 'cdk8s-scrape: b.yaml: file too large\n' });
+  expect({ status, stderr }).toEqual({
+    status: 2,
+    stderr: 'cdk8s-scrape: b.yaml: file too large; no file was changed\n',
+  });
   expect(Object.fromEntries(readdirSync('.').map((name) => [name, readFileSync(name, 'utf8')]))).toEqual(files);
 });
+
+test('a file keeps its hard links', async () => {
+  workIn({ 'a.yaml': BROKEN });
+  linkSync('a.yaml', 'b.yaml');
+  await run(['fix', '--write', 'a.yaml']);
+  expect([readFileSync('b.yaml', 'utf8'), statSync('a.yaml').nlink]).toEqual([WORKING, 2]);
+});
+
+test('a hard link that only one environment would change is refused', async () => {
+  workIn({
+    'prod/app.yaml': WORKLOAD,
+    'prod/monitor.yaml': MONITOR,
+    'test/monitor.yaml': MONITOR.replace('{port: metrics}', ''),
+  });
+  linkSync('prod/app.yaml', 'test/app.yaml');
+  const { status, stderr } = await run(['fix', '--write', '.', ...COLLECTOR]);
+  expect([status, readFileSync('test/app.yaml', 'utf8')]).toEqual([2, WORKLOAD]);
+  expect(stderr).toMatch(/test\/app.yaml: it is a hard link to prod\/app.yaml.*no file was changed/);
+});
+
+test.runIf(process.getuid?.() === 0)(
+  'a file keeps its owner and group when another member of the group writes it',
+  () => {
+    const folder = workIn({ 'a.yaml': BROKEN });
+    chmodSync(folder, 0o777);
+    chownSync('a.yaml', 1234, 2345);
+    chmodSync('a.yaml', 0o660);
+    // The other user may not be able to read the command, so it is loaded first.
+    const script = `require('js-yaml'); require(process.argv[1]); process.setgroups([2345]); process.setgid(100); process.setuid(65534)`;
+    const args = ['-e', script, join(command.folder, 'cli.js'), 'fix', '--write', join(folder, 'a.yaml')];
+    expect(spawnSync(process.execPath, args, { cwd: command.folder }).status).toBe(0);
+    expect([readFileSync('a.yaml', 'utf8'), statSync('a.yaml')]).toMatchObject([WORKING, { uid: 1234, gid: 2345 }]);
+  },
+);
+
+test('a file that has changed since it was read is not overwritten', () => {
+  workIn({ 'a.yaml': 'a: 1\n', 'b.yaml': 'b: 1\n' });
+  const drafts = ['a.yaml', 'b.yaml'].map((file) => new Draft(file, readFileSync(file)));
+  for (const draft of drafts) draft.apply([{ start: 3, end: 4, text: '2' }]);
+  writeFileSync('b.yaml', 'b: 3\n');
+  expect(() => writeDrafts(drafts)).toThrow('b.yaml: it has changed since it was read; no file was changed');
+  expect(drafts.map(({ file }) => readFileSync(file, 'utf8'))).toEqual(['a: 1\n', 'b: 3\n']);
+});
+
+test.skipIf(process.platform === 'win32').for(['SIGINT', 'SIGTERM'])(
+  '%s during the writing leaves every file mended, and no other',
+  async (signal) => {
+    const files = Object.fromEntries(
+      Array.from({ length: 600 }, (_, i) => [`${i}.yaml`, APP.replaceAll('web', `w${i}`)]),
+    );
+    workIn(files);
+    const child = spawn(join(command.folder, 'cdk8s-scrape'), ['fix', '--write', '.', ...COLLECTOR], {
+      stdio: 'ignore',
+    });
+    const watcher = watch('.').once('change', () => child.kill(signal));
+    await once(child, 'exit');
+    watcher.close();
+    expect(Object.fromEntries(readdirSync('.').map((name) => [name, readFileSync(name, 'utf8')]))).toEqual(
+      Object.fromEntries(Object.entries(files).map(([name, text]) => [name, mended(text)])),
+    );
+  },
+);

@@ -1,0 +1,80 @@
+/** Finds the text that no diff or report may show: Secrets, and the credentials in other objects. */
+import type { Input } from '../../check/model/entry';
+import { itemsOf } from '../../check/model/lists';
+import { namesCredential, withoutCredentials } from '../../check/report/credentials';
+import { isRecord } from '../../util/collections';
+import { valueAt } from '../../util/path';
+import type { Outline } from './outline';
+import type { TextNode } from './yaml-tree';
+
+export type Extent = Pick<TextNode, 'start' | 'end'>;
+
+/** A value that is no map or list, with the key, variable or flag that it is the value of. */
+interface Leaf {
+  readonly text: string;
+  readonly name: string;
+  /** Absent where an alias or a merge key gives the value. */
+  readonly node?: TextNode;
+}
+
+export function holdsCredential(value: unknown, name: string): boolean {
+  return [...leavesOf(value, name)].some((leaf) => isCredential(leaf) || showsCredential(leaf.text));
+}
+
+export function showsCredential(text: string): boolean {
+  return withoutCredentials(text) !== text;
+}
+
+/** The parts of an outline's text that hold a credential or a Secret's value. `documents` is what that text reads as. */
+export function credentialsIn(outline: Outline, documents: readonly unknown[]): Extent[] {
+  const leaves = [...leavesOf(documents, '', outline.nodesAlong([])[0])];
+  const secrets = itemsOf({ object: documents, origin: {} }).filter(isSecret);
+  const secretValues = secrets.map(({ object }) => [valueAt(object, ['data']), valueAt(object, ['stringData'])]);
+  // An anchor lets one value stand in two places, of which only one shows what it is.
+  const shared = outline.text.includes('&') ? [...leavesOf(secretValues, ''), ...leaves.filter(isCredential)] : [];
+  const sharedTexts = new Set(shared.map(({ text }) => text));
+  return leaves.flatMap((leaf) => {
+    const { text, node } = leaf;
+    if (!node || node.form === 'alias') return [];
+    if (isCredential(leaf) || sharedTexts.has(text)) return node;
+    return showsCredential(text) ? linesWithCredentials(outline.text, node) : [];
+  });
+}
+
+export function isSecret({ object }: Input): boolean {
+  return isRecord(object) && object.kind === 'Secret';
+}
+
+/** Only in a literal block does a line of the text stand for a line of the value. */
+function linesWithCredentials(text: string, node: TextNode): Extent[] {
+  const header = text.slice(node.offset, node.start);
+  if (node.form !== 'lines' || header.includes('>')) return [node];
+  return [...text.slice(node.start, node.end).matchAll(/.+/g)]
+    .filter(([line]) => showsCredential(line))
+    .map(({ 0: line, index }) => ({ start: node.start + index, end: node.start + index + line.length }));
+}
+
+function isCredential({ text, name }: Leaf): boolean {
+  if (text.includes('PRIVATE KEY-----')) return true;
+  // In a manifest, `key` names an entry of a Secret or a label. Any word of a variable's name may tell what it holds.
+  const words = /^[A-Z\d_]+$/.test(name) ? name.split('_') : [];
+  return name !== 'key' && !['', 'true', 'false'].includes(text) && [name, ...words].some(namesCredential);
+}
+
+function* leavesOf(value: unknown, name: string, node?: TextNode): Generator<Leaf> {
+  if (typeof value !== 'object') {
+    yield { text: String(value), name, node };
+    return;
+  }
+  const merged = node?.children?.get('<<');
+  for (const [step, child] of Object.entries(value ?? {})) {
+    yield* leavesOf(child, nameIn(value, step), node?.children?.get(step) ?? merged?.children?.get(step));
+  }
+}
+
+function nameIn(parent: unknown, step: string): string {
+  if (isRecord(parent)) return step === 'value' && typeof parent.name === 'string' ? parent.name : step;
+  const [before, item] = [valueAt(parent, [Number(step) - 1]), valueAt(parent, [step])];
+  const isFlag = (word: unknown): word is string => typeof word === 'string' && /^--?[\w.-]+$/.test(word);
+  return isFlag(before) && !(typeof item === 'string' && item.startsWith('--')) ? before : '';
+}
