@@ -694,7 +694,7 @@ metadata:
 spec:
   ports:
     - port: 443
-      targetPort: https
+      targetPort: 443
       name: https
   selector:
     app: karmada-search

@@ -1,5 +1,6 @@
 /** Adoption leaves the app's own traffic alone. */
 import { MetricsAuth, MetricsFlags, MetricsService, MetricsTarget, Scrape } from 'cdk8s-scrape';
+import { Construct } from 'constructs';
 import { describe, expect, test } from 'vitest';
 import { add, foreignDeployment, KPS, newChart, stderr, synth } from './support';
 
@@ -54,17 +55,43 @@ describe('a port that no flag moves stays', () => {
   });
 });
 
-describe('a port that a flag moves takes its callers along', () => {
-  const targetOf = (found) => found.one('Service', 'front').spec.ports[0].targetPort;
+describe('a port that a Service leads to by number', () => {
+  const after = (manifest, metrics = {}) => {
+    const chart = newChart();
+    const workload = add(chart, foreignDeployment(FLAGGED));
+    add(new Construct(chart, 'services'), manifest);
+    const target = MetricsTarget.adopt(chart, 'target', { workload, metrics: { flags: kubebuilder, ...metrics } });
+    new Scrape(chart, 'scrape', { target, collectors: [KPS] });
+    return synth(chart);
+  };
 
-  test('a Service that names its number, even one that is added later', () => {
-    expect(targetOf(adopt(FLAGGED, { flags: kubebuilder }, service(8080)))).toBe('metrics');
-    expect(targetOf(adopt(FLAGGED, { flags: kubebuilder }, service(8080, { app: 'other' })))).toBe(8080);
+  test('stays, and so does the Service', () => {
+    const { one, container, verdicts } = after(service(8080));
+    expect([one('Service', 'front').spec, verdicts]).toEqual([service(8080).spec, ['up']]);
+    expect(container.args).toContain('--metrics-bind-address=:8080');
+    expect(after(service(8080, { app: 'other' })).container.args).toContain('--metrics-bind-address=:8443');
   });
 
-  test('a Service that names a port which stays behind', () => {
-    const container = { ...FLAGGED, ports: [port('prom', 8080)] };
-    expect(targetOf(adopt(container, { flags: kubebuilder, portName: 'new' }, service('prom')))).toBe('new');
+  test('is not moved on request either', () => {
+    expect(() => after(service(8080), { port: 9443 })).toThrow(
+      /leads to 8080, .*; set port: 8080 in metrics, or point/,
+    );
+  });
+});
+
+test("a server that may be the app's own stays, though a flag could move it", () => {
+  const { container } = adopt({ args: ['--port=3000'] }, { flags: MetricsFlags.custom({ port: 'port' }) });
+  expect(container.args).toEqual(['--port=3000']);
+});
+
+describe('a port that a flag moves takes its callers along', () => {
+  test('a Service that names it', () => {
+    const { one, container } = adopt(
+      { ...FLAGGED, ports: [port('prom', 8080)] },
+      { flags: kubebuilder },
+      service('prom'),
+    );
+    expect([one('Service', 'front').spec, container.ports]).toEqual([service('prom').spec, [port('prom', 8443)]]);
   });
 
   test('a probe, when the user asks for another port', () => {
@@ -85,7 +112,13 @@ test.each([
   [{ ...FLAGGED, ...probe(8080) }, { flags: kubebuilder, secure: true }, [], /a probe calls port 8080, with HTTP/],
   [probe(8080), { flags: kubebuilder, secure: false }, [], /a probe calls port 8080, so another server is there/],
   [{ ...FLAGGED, ...probe(8080) }, { flags: MetricsFlags.kubeRbacProxy({ image: 'a' }) }, [], /would put on loopback/],
-  [FLAGGED, { flags: kubebuilder }, [service(8080), foreignDeployment({}, {}, { name: 'twin' })], /of other pods too/],
+  [FLAGGED, { flags: kubebuilder }, [service(8080)], /Service front leads to 8080, .*; set port: 8080 in metrics/],
+  [
+    { ...FLAGGED, ports: [port('prom', 8080)] },
+    { flags: kubebuilder, portName: 'new' },
+    [service('prom')],
+    /set portName: 'prom'/,
+  ],
 ])('it refuses what would break the app (%#)', (container, metrics, later, error) => {
   expect(() => adopt(container, metrics, ...later)).toThrow(error);
 });
@@ -126,12 +159,12 @@ describe('MetricsService.adopt', () => {
     const items = [foreignDeployment(FLAGGED, {}, { namespace: 'ops' }), { ...service(8080), metadata }];
     const list = add(chart, { apiVersion: 'v1', kind: 'List', metadata: { name: 'all' }, items });
     const { one, verdicts } = adoptFrom(chart, list, list);
-    expect([one('List').items[1].spec.ports[0].targetPort, verdicts]).toEqual(['metrics', ['up']]);
+    expect([one('List').items[1].spec.ports[0].targetPort, verdicts]).toEqual([8080, ['up']]);
   });
 
   test('says that a Service has no selector, and asks for no second monitor', () => {
     const chart = newChart();
-    const { report } = adoptFrom(chart, add(chart, foreignDeployment()), add(chart, service(8443, {})));
+    const { report } = adoptFrom(chart, add(chart, foreignDeployment()), add(chart, service('metrics', {})));
     expect(report.findings).toMatchObject([
       { rule: 'service-without-pods', message: expect.stringMatching(/no selector/) },
     ]);

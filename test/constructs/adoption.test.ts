@@ -269,7 +269,7 @@ describe('MetricsTarget.adopt', () => {
     expect(() => MetricsTarget.adopt(chart, 'x', { workload })).toThrow(
       /more than one .*; set workloadName to one of a, b/,
     );
-    MetricsTarget.adopt(chart, 'y', { workload, workloadName: 'b' });
+    MetricsTarget.adopt(chart, 'y', { workload, workloadName: 'b', allowSharedAccount: true });
     expect(
       synth(chart)
         .all('Deployment')
@@ -296,17 +296,12 @@ describe('MetricsService.adopt', () => {
   const webhook = { name: 'hook', port: 443, targetPort: 9443 };
 
   test.each([
-    [
-      [{ port: 443, targetPort: 8443 }],
-      { portName: 'https' },
-      {},
-      [{ name: 'https', port: 443, targetPort: 'metrics' }],
-    ],
+    [[{ port: 443, targetPort: 8443 }], { portName: 'https' }, {}, [{ name: 'https', port: 443, targetPort: 8443 }]],
     [
       [{ name: 'prom', port: 8080 }],
       {},
-      { args: ['--metrics-bind-address=:8080'] },
-      [{ name: 'prom', port: 8080, targetPort: 'metrics' }],
+      { args: ['--metrics-bind-address=:8080'], ports: [{ containerPort: 8080, hostPort: 8080 }] },
+      [{ name: 'prom', port: 8080 }],
     ],
     [[webhook], {}, {}, [webhook, { name: 'metrics', port: 8443, targetPort: 'metrics' }]],
   ])('wires %j', (ports, props, container, expected) => {
@@ -335,7 +330,7 @@ describe('MetricsService.adopt', () => {
       collectors: [KPS],
     });
     const { one, verdicts } = synth(chart);
-    expect([one('Service').spec.ports, verdicts]).toMatchObject([[{ name: 'metrics', targetPort: 'metrics' }], ['up']]);
+    expect([one('Service').spec.ports, verdicts]).toMatchObject([[{ name: 'metrics', port: 8443 }], ['up']]);
   });
 
   test('a derived name that the chart already uses fails synthesis', () => {

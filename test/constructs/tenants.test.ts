@@ -1,8 +1,8 @@
 import * as kplus from 'cdk8s-plus-28';
-import { Collector, MetricsFlags, TenantMonitor } from 'cdk8s-scrape';
-import { expect, test } from 'vitest';
+import { Collector, MetricsFlags, MetricsService, Scrape, TenantMonitor } from 'cdk8s-scrape';
+import { describe, expect, test } from 'vitest';
 import { applyRelabeling } from '../../src/prometheus/relabel';
-import { KPS, synth, working } from './support';
+import { controllerIn, KPS, newChart, synth, working } from './support';
 
 const GAUGES_AND_COUNTERS = `pending_workloads reserving_active_workloads admitted_active_workloads finished_workloads
   status resource_reservation resource_usage admission_fair_sharing_usage unadmitted_workloads
@@ -86,6 +86,57 @@ test('each collector selects its own monitor, and nothing is stored twice', () =
     ['Prometheus/obs/a', 'up'],
   ]);
   expect(report.findings).toEqual([]);
+});
+
+describe("a tenant's collector that selects another's monitor", () => {
+  const selecting = (name, monitorLabels) =>
+    Collector.custom({ namespace: 'obs', serviceAccountName: name, monitorLabels });
+
+  /** Each tenant's monitor is in a chart of its own. */
+  function tenants(collectors, props = {}) {
+    const chart = newChart();
+    const service = new MetricsService(chart, 'service', { target: controllerIn(chart) });
+    const monitors = Object.entries(collectors).map(([name, collector]) => {
+      const scope = newChart({ namespace: 'ops', ...props }, chart.node.root, name);
+      return new TenantMonitor(scope, 'tenant', { service, namespaces: [name], collectors: [collector] });
+    });
+    return { chart, service, monitors };
+  }
+
+  test.each([
+    ['no labels', { a: selecting('a'), b: selecting('b') }],
+    ['the same labels', { a: selecting('a', { x: 'y' }), b: selecting('b', { x: 'y' }) }],
+    ['some of the labels', { a: selecting('a', { x: 'y' }), b: selecting('b', { x: 'y', tenant: 'b' }) }],
+    ['a preset that selects all', { a: Collector.rancher(), b: collectorOf('b') }],
+    [
+      'a kind that it converts',
+      { a: Collector.victoriaMetrics({ release: 'vm', namespace: 'vm' }), b: collectorOf('b') },
+    ],
+    ['a label of the chart', { a: selecting('a', { x: 'y' }), b: collectorOf('b') }, { labels: { x: 'y' } }],
+  ])('throws, with %s', (_, collectors, props) => {
+    expect(() => synth(tenants(collectors, props).chart)).toThrow(
+      /^a\/tenant: its collector .* also selects ServiceMonitor ctl-metrics-tenant-b, and would store the series of b; give .* monitorLabels/,
+    );
+  });
+
+  test('throws, with a label that is added later', () => {
+    const { chart, monitors } = tenants({ a: collectorOf('a'), b: selecting('b', { team: 'b' }) });
+    monitors[1].metadata.addLabel('tenant', 'a');
+    expect(() => synth(chart)).toThrow(/also selects ServiceMonitor ctl-metrics-tenant-b/);
+  });
+
+  test("throws, where that is the admins' monitor of the same endpoint", () => {
+    const { chart, service } = tenants({ a: selecting('a') });
+    new Scrape(chart, 'admins', { service, collectors: [KPS] });
+    expect(() => synth(chart)).toThrow(
+      /also selects ServiceMonitor ctl-metrics, and would store the series of every tenant/,
+    );
+  });
+
+  test('is allowed where both monitors name it', () => {
+    const { chart } = tenants({ a: KPS, b: KPS });
+    expect(chart.node.root.synthYaml().match(/^kind: ServiceMonitor$/gm)).toHaveLength(2);
+  });
 });
 
 test("a collector that also has the admins' monitor is warned of", () => {

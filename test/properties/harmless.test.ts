@@ -158,6 +158,7 @@ test('adoption leaves every probe and Service port leading to the same process, 
       return;
     }
     const { one } = synth(chart);
+    expect(one('Service').spec).toEqual(manifestsOf(given)[1].spec);
     expect(destinations(given, one('Deployment'), one('Service'))).toEqual(destinations(given, ...manifestsOf(given)));
   });
   fc.assert(property, { seed: SEED, numRuns: 1000 });

@@ -133,7 +133,11 @@ describe("the manual's programs", () => {
     if (isRecording) writeFileSync(join(STORED, storedBy(name)), yaml);
     const [released, current] = [read(join(STORED, storedBy(name))), yaml].map(objectsOf);
     expectNoneLost(identities(stillOwed(released, current)), identities(current));
-    const scrapes = (objects) => Object.keys(scrapesOf(check(objects))).sort();
+    // Monitors refer to a port by its name, so its number is no promise.
+    const scrapes = (objects) =>
+      Object.keys(scrapesOf(check(objects)))
+        .map((one) => one.replace(/ :\d+/, ' '))
+        .sort();
     expect(scrapes(current)).toEqual(scrapes(released));
   });
 });

@@ -24,6 +24,8 @@ export interface Adoptee {
   /** The config file that it reads, for a program that has one. */
   readonly inherited?: Config;
   readonly isGuessed: boolean;
+  /** Whether a Service of the app leads to a port of the pods by its number. */
+  hasService(port: number): boolean;
 }
 
 /** Where the metrics are before adoption. */
@@ -93,7 +95,7 @@ function configuredPort(server: ContainerJson, { flags, configFile }: Program, c
 function keptOptions(
   { flags, port: usual }: EndpointSettings,
   former: FormerPort,
-  { options, template, container }: Adoptee,
+  { options, template, container, hasService }: Adoptee,
 ): MetricsOptions {
   const { port, server, ports, isMovable, isStated } = former;
   if (port === undefined || (flags.proxy && server === container)) return {};
@@ -101,13 +103,13 @@ function keptOptions(
   const isOnHost = template.spec.hostNetwork || ports.some((one) => one.containerPort === port && one.hostPort);
   const isUnnamed = ports.some(({ name, containerPort }) => containerPort === usual && !name);
   const isUsualTaken = isStated && (isUnnamed || probesOf(template, usual).length > 0);
-  // Moving a shared server would move the program's API too.
+  // Moving a server that is not known to have the metrics alone could move the program's API too.
   const isHeld =
-    !isMovable || isUsualTaken || probes.length > 0 || isOnHost || flags.program.metricsServer === 'shared';
+    !isMovable || isUsualTaken || probes.length > 0 || isOnHost || flags.program.metricsServer !== 'dedicated';
   const isModeOpen = options.secure === undefined && !options.auth && !options.tls?._spec;
   const isProbedPlainly = probes.some(({ scheme }) => scheme === 'HTTP') && flags.program.modes.includes('plain');
   return {
-    ...(isHeld && options.port === undefined && { port }),
+    ...(options.port === undefined && (isHeld || hasService(port)) && { port }),
     ...(isModeOpen && isProbedPlainly && { secure: false }),
   };
 }

@@ -41,7 +41,8 @@ function leadTo(
   endpoint: ServedEndpoint,
   options: MetricsServiceOptions,
 ): ServiceDescription {
-  const { metadata, spec } = object.read<ServiceJson>(where);
+  const json = object.read<ServiceJson>(where);
+  const { metadata, spec } = json;
   if (metadata.namespace && metadata.namespace !== endpoint.namespace) {
     throw misuse(
       where,
@@ -49,12 +50,20 @@ function leadTo(
     );
   }
   const wanted = metricsPortOf(where, endpoint, spec?.ports ?? [], options);
-  object.amend<ServiceJson>((json) => {
+  const withPort = (json: ServiceJson) => {
     const ports = json.spec?.ports ?? [];
     const existing = ports.find((one) => one.port === wanted.port && isTcp(one));
-    if (existing) Object.assign(existing, wanted);
-    else json.spec = { ...json.spec, ports: [...ports, { ...wanted }] };
-  });
+    if (existing) {
+      if (!existing.name && !Object.keys(json.spec?.selector ?? {}).length) throw unnamedByEndpoints(where, object);
+      existing.name = wanted.name;
+    } else {
+      refuseExposure(where, object, json);
+      json.spec = { ...json.spec, ports: [...ports, { ...wanted }] };
+    }
+  };
+  // This throws now on a Service that is exposed already, and at synthesis on one that is patched to be.
+  withPort(json);
+  object.amend(withPort);
 
   const { name } = object;
   const annotations = {
@@ -78,7 +87,26 @@ function leadTo(
   });
 }
 
-/** The port that leads to the endpoint, or led to it before it was adopted, or else a new one. */
+/** Endpoints that are written by hand find a Service's port by its name. */
+function unnamedByEndpoints(where: Construct, { name }: ExistingObject): Error {
+  return misuse(
+    where,
+    `Service ${name} has no selector, so a name for its port would cut it off from its endpoints; name the port in both, or use a new MetricsService`,
+  );
+}
+
+/** Only a plain ClusterIP Service is known to keep a new port inside the cluster. */
+function refuseExposure(where: Construct, { name }: ExistingObject, { spec }: ServiceJson): void {
+  const type = spec?.type || 'ClusterIP';
+  if (type === 'ClusterIP' && !spec?.externalIPs?.length) return;
+  const sign = type === 'ClusterIP' ? 'has externalIPs' : `is of type ${type}`;
+  throw misuse(
+    where,
+    `Service ${name} ${sign}, so a port for the metrics could be reached from outside the cluster; use a new MetricsService`,
+  );
+}
+
+/** The port that leads to the endpoint, or else a new one. One that a move leaves behind is refused at synthesis. */
 function metricsPortOf(
   where: Construct,
   endpoint: ServedEndpoint,
@@ -98,9 +126,7 @@ function metricsPortOf(
   const wanted = {
     name: existing?.name || (portName ?? endpoint.portName),
     port: existing?.port ?? port ?? endpoint.port,
-    // We cannot name a port on someone else's pods, so a target that reaches them already is kept.
-    targetPort:
-      existing && endpoint.pods.isExternal ? (existing.targetPort ?? existing.port) : endpoint.serviceTargetPort,
+    targetPort: endpoint.serviceTargetPort,
   };
   for (const other of ports) if (other !== existing) refuseClash(where, wanted, other);
   return wanted;

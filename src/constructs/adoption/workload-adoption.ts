@@ -10,7 +10,9 @@ import type { ServedEndpoint } from '../endpoints/served-endpoint';
 import { includeInCheck } from '../objects/emit';
 import type { ExistingObject } from '../objects/existing-object';
 import { findObject } from '../objects/find';
+import { checkMember } from '../props/checks';
 import { misuse, show } from '../props/misuse';
+import { routesSoFar } from '../services/app-services';
 import { flagsOf } from '../workloads/command-line';
 import { namespaceOf, podLabelsOf, readWorkload } from '../workloads/existing-workload';
 import { type ContainerJson, type TemplateJson, WORKLOAD_KINDS, type WorkloadJson } from '../workloads/pod-json';
@@ -18,6 +20,7 @@ import { WiredWorkload } from '../workloads/wired-workload';
 import { settleAdoptedPort } from './adopted-port';
 import { inheritedConfig } from './inherited-config';
 import { followPortMove } from './port-moves';
+import { refuseSharedAccount } from './shared-accounts';
 
 /** Properties for `MetricsTarget.adopt`. */
 export interface AdoptTargetProps {
@@ -51,6 +54,13 @@ export interface AdoptTargetProps {
    * @default - kubebuilder's flags, HTTPS with a token on 8443
    */
   readonly metrics?: MetricsOptions;
+
+  /**
+   * Whether the pods' ServiceAccount gets the rights that the endpoint needs even if other workloads run as it.
+   *
+   * @default false - synthesis throws, as they would get those rights too
+   */
+  readonly allowSharedAccount?: boolean;
 }
 
 export function adoptWorkload(scope: Construct, props: AdoptTargetProps): ServedEndpoint {
@@ -66,7 +76,9 @@ export function adoptWorkload(scope: Construct, props: AdoptTargetProps): Served
   const container = containerOf(scope, template, props);
   const inherited = inheritedConfig(scope, object, json, container, asked.flags);
   const isGuessed = !options.flags && !hasHallmarks(container, asked.flags.program);
-  const { settings, move } = settleAdoptedPort(scope, { options, asked, template, container, inherited, isGuessed });
+  const hasService = (port: number) => routesSoFar(object, json).some(({ targetPort }) => targetPort === port);
+  const adoptee = { options, asked, template, container, inherited, isGuessed, hasService };
+  const { settings, move } = settleAdoptedPort(scope, adoptee);
 
   const earlier = WiredWorkload.of(scope, object);
   const workload = earlier ?? takeOver(scope, object, json, props.namespace);
@@ -74,6 +86,8 @@ export function adoptWorkload(scope: Construct, props: AdoptTargetProps): Served
   const request = { name, settings, template, container, inherited, formerPort: move?.from, isAdopted: true };
   const { endpoint } = workload.addEndpoint(scope, request);
   if (move) followPortMove(scope, object, endpoint, move);
+  checkMember(scope, 'allowSharedAccount', props.allowSharedAccount, { yes: true, no: false });
+  if (!props.allowSharedAccount) refuseSharedAccount(scope, workload);
   return endpoint;
 }
 

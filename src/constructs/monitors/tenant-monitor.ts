@@ -23,6 +23,7 @@ import { Monitor } from './monitor';
 import type { ScrapeOptions } from './scrape-options';
 import type { ServiceMonitorProps } from './service-monitor';
 import { furtherMonitorId, StackMonitor } from './stack-monitor';
+import { keepTenantsApart } from './tenant-isolation';
 
 /** Properties for `TenantMonitor`. It is named `<service>-tenant-<namespaces>` unless `metadata` says. */
 export interface TenantMonitorProps extends ServiceMonitorProps {
@@ -59,6 +60,8 @@ export class TenantMonitor extends Monitor {
     this.resourceType = this._content.connections[0].kind.plural;
     const [, ...others] = requestsOf(this, props);
     this.others = others.map((request) => new StackMonitor(this, furtherMonitorId(request.kind), request));
+    for (const monitor of [this, ...this.others])
+      keepTenantsApart(this, { monitor, namespaces: [...props.namespaces] });
   }
 
   /** Scrapes another port or path of the same pods, and keeps the same tenants' series of it. */

@@ -109,18 +109,30 @@ function itemsIn({ items }: Json): unknown[] {
   return Array.isArray(items) ? items : [];
 }
 
-/** The objects of some kinds that `scope` renders. */
-export function objectsIn(where: IConstruct, scope: IConstruct, kinds: readonly string[]): ExistingObject[] {
+/** The same for two readings of one object, and different for any other. */
+export function idOf({ holder, kind, name }: ExistingObject): string {
+  return `${holder.node.addr} ${kind} ${name}`;
+}
+
+/** Undefined for an object that cannot be rendered, which cdk8s reports when it writes the chart. */
+export function tryRead<T>(object: ExistingObject): T | undefined {
+  try {
+    return object.read<T>(object.holder);
+  } catch {
+    return undefined;
+  }
+}
+
+/** The objects that `scope` renders, of some kinds or of all. */
+export function objectsIn(where: IConstruct, scope: IConstruct, kinds?: readonly string[]): ExistingObject[] {
+  const isWanted = (kind: unknown) => kinds?.includes(kind as string) ?? typeof kind === 'string';
   return objectsOf(scope).flatMap((holder): ExistingObject[] => {
-    if (kinds.includes(holder.kind)) return [new PlainObject(holder)];
-    if (!holder.kind.endsWith('List')) return [];
+    if (!holder.kind.endsWith('List')) return isWanted(holder.kind) ? [new PlainObject(holder)] : [];
     const list = new PlainObject(holder);
     const json = list.read<Json & Record<string, unknown>>(where);
     return itemsIn(json).flatMap((item, position) => {
       const { kind, metadata } = (isRecord(item) ? asItemOf(json, item) : {}) as Json;
-      return kinds.includes(kind as string)
-        ? new ListedObject(list, position, kind as string, metadata?.name ?? '')
-        : [];
+      return isWanted(kind) ? new ListedObject(list, position, kind as string, metadata?.name ?? '') : [];
     });
   });
 }

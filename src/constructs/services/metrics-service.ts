@@ -56,7 +56,7 @@ export interface ExtraServicePort {
 
 /** A Service for a metrics endpoint, with a label that no other Service has. */
 export class MetricsService extends Resource implements IMetricsService {
-  /** Labels an existing Service, and names its port to the endpoint or adds one. Its selector stays as it is. */
+  /** Labels an existing Service, and names its port to the endpoint or adds one. Its selector and targets stay as they are. */
   static adopt(scope: Construct, id: string, props: AdoptServiceProps): IMetricsService {
     return new ExistingService(scope, id, props?.target, (where) => adoptService(where, withValidPort(where, props)));
   }

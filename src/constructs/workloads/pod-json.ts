@@ -16,6 +16,8 @@ import type {
 } from '../../kube/core-shapes';
 
 export const WORKLOAD_KINDS = ['Deployment', 'StatefulSet', 'DaemonSet'];
+/** An Argo Rollout can be scraped as it is, but not adopted. */
+export const READABLE_KINDS = [...WORKLOAD_KINDS, 'Rollout'];
 
 export interface PortJson extends ContainerPort {
   containerPort: number;
@@ -83,5 +85,5 @@ export interface ServicePortJson extends ServicePort {
 
 export interface ServiceJson {
   metadata: Metadata;
-  spec?: Omit<NonNullable<Service['spec']>, 'ports'> & { ports?: ServicePortJson[] };
+  spec?: Omit<NonNullable<Service['spec']>, 'ports'> & { ports?: ServicePortJson[]; externalIPs?: string[] };
 }

@@ -33,6 +33,9 @@ export interface EndpointRequest extends UnwiredPods, ConfigRequest {
   readonly formerPort?: number;
 }
 
+const REVIEW = 'review tokens';
+const READ_CLIENT_CA = "read the API server's client CA";
+
 // A registered symbol, so that a second installed copy of this package sees that a workload is taken.
 const WIRED = Symbol.for('cdk8s-scrape.wired');
 
@@ -47,12 +50,12 @@ export class WiredWorkload {
   /** Whether the pods cannot serve without their ServiceAccount's token. */
   needsToken = false;
   private readonly plans: Plan[] = [];
-  private mayReviewTokens = false;
-  private mayReadClientCa = false;
+  /** What their ServiceAccount has been granted, as it ends the words "the right to". */
+  readonly rights = new Set<string>();
 
   constructor(
-    private readonly object: ExistingObject,
-    private readonly pods: WorkloadPods,
+    readonly object: ExistingObject,
+    readonly pods: WorkloadPods,
   ) {
     const wired: Map<string, unknown> = Reflect.get(object.holder, WIRED) ?? new Map();
     Reflect.set(object.holder, WIRED, wired.set(`${object.kind}/${object.name}`, this));
@@ -98,14 +101,14 @@ export class WiredWorkload {
 
   /** Binds the pods' ServiceAccount to each role that the endpoint needs, unless an earlier one has done so. */
   private grantRights(scope: Construct, { flags, mode }: EndpointSettings): void {
-    if (mode === 'token' && !this.mayReviewTokens) {
-      this.mayReviewTokens = true;
+    if (mode === 'token' && !this.rights.has(REVIEW)) {
+      this.rights.add(REVIEW);
       const { name, subjects } = this.bindingIn(scope);
       grant(scope, 'Reviews', 'ClusterRole', { name }, REVIEW_RULES, subjects);
     }
     const role = flags.program.delegation?.clientCaRole;
-    if (role && !this.mayReadClientCa) {
-      this.mayReadClientCa = true;
+    if (role && !this.rights.has(READ_CLIENT_CA)) {
+      this.rights.add(READ_CLIENT_CA);
       const { name, subjects } = this.bindingIn(scope);
       emitBinding(scope, 'ClientCaBinding', 'Role', { name, namespace: role.namespace }, subjects, role.name);
     }

@@ -18,7 +18,7 @@ import { misuse } from '../props/misuse';
 import { secretNameOf } from '../tls/certificate';
 import { namespaceOf, podLabelsOf, readWorkload } from './existing-workload';
 import { knownServersOf } from './known-servers';
-import { type TemplateJson, WORKLOAD_KINDS, type WorkloadJson } from './pod-json';
+import { READABLE_KINDS, type TemplateJson, type WorkloadJson } from './pod-json';
 import { choosePort, hasOwnName } from './port-choice';
 
 /** Which workload of a construct is meant, and which of its ports. */
@@ -48,8 +48,11 @@ export interface WorkloadTargetProps extends WorkloadOptions {
 }
 
 export function describeWorkload(scope: Construct, props: WorkloadTargetProps): ServedEndpoint {
-  const kinds = [...WORKLOAD_KINDS, 'Rollout'];
-  const object = findObject(scope, props?.workload, { prop: 'workload', kinds, name: props?.workloadName });
+  const object = findObject(scope, props?.workload, {
+    prop: 'workload',
+    kinds: READABLE_KINDS,
+    name: props?.workloadName,
+  });
   return endpointOfWorkload(scope, holderOfTemplate(scope, object), props);
 }
 

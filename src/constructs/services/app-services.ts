@@ -1,0 +1,79 @@
+/** Which ports of the app's own Services lead to a workload. */
+
+import type { IConstruct } from 'constructs';
+import { isTcp } from '../../kube/address';
+import type { Labels } from '../../kube/core-shapes';
+import { NamespacedIndex } from '../../kube/label-index';
+import { meetsAll, requirementsOf } from '../../kube/selector';
+import { append, cached, gather, unique } from '../../util/collections';
+import { type ExistingObject, idOf, objectsIn, tryRead } from '../objects/existing-object';
+import { READABLE_KINDS, type ServiceJson, type ServicePortJson, type WorkloadJson } from '../workloads/pod-json';
+
+/** A TCP port of a Service. */
+export interface ServiceRoute extends ServicePortJson {
+  readonly service: string;
+  readonly targetPort: string | number;
+}
+
+function routesOf({ name: service }: ExistingObject, json: ServiceJson | undefined): ServiceRoute[] {
+  const ports = json?.spec?.ports?.filter((one) => one && isTcp(one)) ?? [];
+  return ports.map((one) => ({ ...one, service, targetPort: one.targetPort ?? one.port }));
+}
+
+function podsOf(workload: ExistingObject, json: Partial<WorkloadJson> | undefined) {
+  return { workload, namespace: json?.metadata?.namespace ?? '', labels: json?.spec?.template?.metadata?.labels ?? {} };
+}
+
+/** The routes to each workload of a finished app, by its `idOf`. */
+export function routesByWorkload(root: IConstruct): Map<string, ServiceRoute[]> {
+  const all = objectsIn(root, root, READABLE_KINDS).map((one) => podsOf(one, tryRead(one)));
+  const pods = new NamespacedIndex(all, ({ labels }) => labels);
+  const routes = new Map<string, ServiceRoute[]>();
+  for (const service of objectsIn(root, root, ['Service'])) {
+    const json = tryRead<ServiceJson>(service);
+    const requirements = requirementsOf({ matchLabels: json?.spec?.selector });
+    const scopes = requirements.length ? unique([json?.metadata.namespace ?? '', '']) : [];
+    const selected = gather(scopes, (namespace) => pods.in(namespace).candidates(requirements)).filter(({ labels }) =>
+      meetsAll(requirements, labels),
+    );
+    // Where charts for several clusters define the same pods, a Service belongs with those of its own chart.
+    const beside = selected.filter(({ workload }) => workload.holder.chart === service.holder.chart);
+    for (const { workload } of beside.length ? beside : selected) {
+      for (const route of routesOf(service, json)) append(routes, idOf(workload), route);
+    }
+  }
+  return routes;
+}
+
+interface SeenServices {
+  /** How many children of the scope have been read. */
+  count: number;
+  /** Each Service is filed under one label of its selector. */
+  readonly byLabel: Map<string, { readonly selector: Labels; readonly routes: ServiceRoute[] }[]>;
+}
+
+const seen = new WeakMap<IConstruct, SeenServices>();
+
+/** The routes to a workload that the app has so far. Each scope around it is read only for what is new in it. */
+export function routesSoFar(workload: ExistingObject, json: WorkloadJson): ServiceRoute[] {
+  const { labels } = podsOf(workload, json);
+  return gather(workload.holder.node.scopes, (scope) => {
+    const { byLabel } = readServices(scope);
+    return gather(Object.entries(labels), (label) => byLabel.get(label.join('=')))
+      .filter(({ selector }) => Object.entries(selector).every(([key, value]) => labels[key] === value))
+      .flatMap(({ routes }) => routes);
+  });
+}
+
+function readServices(scope: IConstruct): SeenServices {
+  const known = cached(seen, scope, () => ({ count: 0, byLabel: new Map() }));
+  const { children } = scope.node;
+  for (const service of gather(children.slice(known.count), (child) => objectsIn(scope, child, ['Service']))) {
+    const json = tryRead<ServiceJson>(service);
+    const selector = json?.spec?.selector ?? {};
+    const label = Object.entries(selector).at(-1);
+    if (label) append(known.byLabel, label.join('='), { selector, routes: routesOf(service, json) });
+  }
+  known.count = children.length;
+  return known;
+}
