@@ -18,11 +18,24 @@ interface Leaf {
 }
 
 export function holdsCredential(value: unknown, name: string): boolean {
-  return [...leavesOf(value, name)].some((leaf) => isCredential(leaf) || showsCredential(leaf.text));
+  return [...leavesOf(value, name)].some((leaf) => isCredential(leaf) || containsCredential(leaf.text));
 }
 
 export function showsCredential(text: string): boolean {
   return withoutCredentials(text) !== text;
+}
+
+function containsCredential(text: string): boolean {
+  return text.includes('\n') ? text.split('\n').some(mayShowCredential) : showsCredential(text);
+}
+
+/** A config file or a script can have any syntax, so one word is enough unless the line plainly holds no credential. */
+function mayShowCredential(line: string): boolean {
+  const isPlain = /(?:\b(?:true|false)|[:{]|^\s*\[[\w.]+\]|[ =]\/[\w./-]*)$/.test(line.trimEnd());
+  const words = isPlain ? [] : line.split(/[^a-z]+/i).slice(0, -1);
+  return (
+    showsCredential(line) || words.some((word) => namesCredential(word) || /^(?:bearer|authorization)$/i.test(word))
+  );
 }
 
 /** The parts of an outline's text that hold a credential or a Secret's value. `documents` is what that text reads as. */
@@ -37,7 +50,7 @@ export function credentialsIn(outline: Outline, documents: readonly unknown[]): 
     const { text, node } = leaf;
     if (!node || node.form === 'alias') return [];
     if (isCredential(leaf) || sharedTexts.has(text)) return node;
-    return showsCredential(text) ? linesWithCredentials(outline.text, node) : [];
+    return containsCredential(text) ? linesWithCredentials(outline.text, node) : [];
   });
 }
 
@@ -50,7 +63,7 @@ function linesWithCredentials(text: string, node: TextNode): Extent[] {
   const header = text.slice(node.offset, node.start);
   if (node.form !== 'lines' || header.includes('>')) return [node];
   return [...text.slice(node.start, node.end).matchAll(/.+/g)]
-    .filter(([line]) => showsCredential(line))
+    .filter(([line]) => mayShowCredential(line))
     .map(({ 0: line, index }) => ({ start: node.start + index, end: node.start + index + line.length }));
 }
 

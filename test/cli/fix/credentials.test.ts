@@ -49,6 +49,10 @@ describe.each([
     beside(WORKLOAD.replace(/args:.*false/s, `args: ['${LOOPBACK}', --metrics-secure=false, --token, ${PASSWORD}]`)),
   ],
   ["a ConfigMap's file", grafanaWith(`|\n    ${INI.trimEnd().replaceAll('\n', '\n    ')}`)],
+  ...['requirepass %', 'encryption_key = %', 'header = Bearer %', '<password>%</password>'].map((line) => [
+    `a line such as ${line}`,
+    grafanaWith(`|\n    [server]\n    http_addr = 127.0.0.1\n    ${line.replace('%', PASSWORD)}`),
+  ]),
   ["a ConfigMap's file on one line", grafanaWith(JSON.stringify(INI))],
 ])('a credential in %s', (_, input) => {
   test.each(REPORTS)('is not shown by %s %s %s', async (...args) => {
