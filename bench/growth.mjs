@@ -5,6 +5,7 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { SHAPES } from './many-collectors.cjs';
 
 const RUNS = 3;
 const TARGET = 12;
@@ -34,6 +35,9 @@ function checking(shape, size) {
 
 const synthesizing = (mode, size) => () => timed('bench/charts.cjs', mode, `${size}`);
 
+/** The app prints the CPU time of its synthesis, since loading cdk8s takes longer than that and would hide its growth. */
+const collecting = (shape, size) => () => ({ seconds: Number(timed('bench/collectors.cjs', shape, `${size}`).stdout) });
+
 function row(name, size, prepare, target = TARGET) {
   const sides = [prepare(size), prepare(10 * size)];
   // Interleaved, so that a change in the machine's load falls on both alike.
@@ -53,6 +57,8 @@ try {
     row('Testing.synth on each chart', charts, (size) => synthesizing('on', size));
     row('the same with the check off', charts, (size) => synthesizing('off', size), Infinity);
   }
+  for (const shape of Object.keys(SHAPES))
+    row(`collectors, ${shape} (CPU time of synthesis)`, 20, (size) => collecting(shape, size));
   console.log(`\nwide, ${WIDE} monitors: ${checking('wide', WIDE)().summary}`);
 } finally {
   rmSync(folder, { recursive: true });

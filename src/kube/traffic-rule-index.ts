@@ -7,6 +7,9 @@ import { type KnownLabels, requirementsOf } from './selector';
 /** The index key for a rule that names no single port, or whose peer requires no label value. */
 const ANY = '*';
 
+/** A party can match a peer only if it has one of these values. The key starts with `namespace ` or `pod `. */
+type RequiredLabel = readonly [key: string, values: readonly string[]];
+
 /** The rules of many policies in one namespace, indexed so that a connection is tested against few of them. */
 export class TrafficRuleIndex {
   /** By port, then by a label key that the peer requires, then by its value. */
@@ -16,8 +19,14 @@ export class TrafficRuleIndex {
     rules: readonly TrafficRule[],
     private readonly namespace: string,
   ) {
-    const distinct = new Map(rules.map((rule) => [JSON.stringify(rule), rule]));
-    for (const rule of distinct.values()) this.add(rule);
+    const distinct = new Map(gather(rules, onePerPeer).map((rule) => [JSON.stringify(rule), rule]));
+    const choices = [...distinct.values()].map((rule) => ({ rule, labels: requiredLabels(rule.peers?.[0]) }));
+    const uses = new Map<string, number>();
+    for (const label of gather(choices, ({ labels }) => labels.map(String)))
+      uses.set(label, (uses.get(label) ?? 0) + 1);
+    // Many peers may share a namespace, or a pod's label, so each goes under the label that sets it apart best.
+    const usesOf = (label: RequiredLabel) => uses.get(String(label)) ?? 0;
+    for (const { rule, labels } of choices) this.add(rule, labels.sort((a, b) => usesOf(a) - usesOf(b))[0]);
   }
 
   admits(to: Destination, party?: Party): Maybe {
@@ -35,26 +44,26 @@ export class TrafficRuleIndex {
     return false;
   }
 
-  private add(rule: TrafficRule): void {
+  private add(rule: TrafficRule, [key, values]: RequiredLabel = [ANY, [ANY]]): void {
     const ports = rule.ports?.map(({ port, endPort }) => (typeof port === 'number' && !endPort ? port : ANY));
-    const labels = rule.peers?.length ? gather(rule.peers, requiredLabels) : [[ANY, ANY] as const];
     for (const port of ports?.length ? unique(ports) : [ANY]) {
       const byKey = cached(this.byPort, port, () => new Map());
-      for (const [key, value] of labels) {
-        const byValue = cached(byKey, key, () => new Map());
-        append(byValue, value, rule);
-      }
+      const byValue = cached(byKey, key, () => new Map());
+      for (const value of values) append(byValue, value, rule);
     }
   }
 }
 
-/** A party can match the peer only if it has one of these labels. Each key starts with `namespace ` or `pod `. */
-function requiredLabels({ namespaceSelector, podSelector }: Peer): (readonly [string, string])[] {
-  for (const [owner, selector] of Object.entries({ namespace: namespaceSelector, pod: podSelector })) {
-    const required = requirementsOf(selector).find(({ operator }) => operator === 'In');
-    if (required) return required.values.map((value) => [`${owner} ${required.key}`, value] as const);
-  }
-  return [[ANY, ANY]];
+function onePerPeer(rule: TrafficRule): TrafficRule[] {
+  return rule.peers?.length ? rule.peers.map((peer) => ({ ...rule, peers: [peer] })) : [rule];
+}
+
+function requiredLabels({ namespaceSelector, podSelector }: Peer = {}): RequiredLabel[] {
+  return Object.entries({ namespace: namespaceSelector, pod: podSelector }).flatMap(([owner, selector]) =>
+    requirementsOf(selector)
+      .filter(({ operator }) => operator === 'In')
+      .map(({ key, values }) => [`${owner} ${key}`, values] as const),
+  );
 }
 
 function labelsFor(party: Party, key: string): KnownLabels {

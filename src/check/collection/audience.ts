@@ -1,12 +1,11 @@
 /** Which collectors select which jobs. */
 
-import { isDeepStrictEqual } from 'node:util';
 import { profileOf } from '../../collectors/presets';
 import type { CollectorProfile, ObjectSelection } from '../../collectors/profile';
 import { ruleKindsOf } from '../../collectors/profile';
 import { ANNOTATIONS } from '../../kube/own-keys';
 import { selects } from '../../kube/selector';
-import { cached, memoized, own } from '../../util/collections';
+import { append, cached, memoized, own } from '../../util/collections';
 import type { Maybe } from '../../util/maybe';
 import { both, sameNamespace, some } from '../../util/maybe';
 import type { Cluster } from '../model/cluster';
@@ -40,6 +39,8 @@ export class Collectors {
   private readonly declared = new Map<Entry, KnownCollector[][]>();
   private readonly annotationReaders = new Map<string, KnownCollector[]>();
   private readonly byProfile = new Map<string, KnownCollector[]>();
+  private readonly installedById = new Map<string, KnownCollector[]>();
+  private readonly installedByAccount = new Map<string, KnownCollector[]>();
 
   constructor(
     private readonly cluster: Cluster,
@@ -47,6 +48,10 @@ export class Collectors {
     jobs: readonly InputJob[],
   ) {
     this.installed = collectorsIn(cluster);
+    for (const collector of this.installed) {
+      append(this.installedById, collector.id, collector);
+      append(this.installedByAccount, accountKey(collector), collector);
+    }
     const all = [...this.installed, ...given.flatMap((profile) => this.describedBy(profile))];
     this.everyone = [...new Map(all.map((collector) => [collector.id, collector])).values()];
     this.readAnnotations([...jobs.map(({ source }) => source), ...cluster.ruleObjects()]);
@@ -128,11 +133,8 @@ export class Collectors {
   /** The installed collectors that a preset describes, which know their settings better, or else the preset. */
   private describedBy(profile: CollectorProfile): KnownCollector[] {
     return cached(this.byProfile, JSON.stringify(profile), () => {
-      const named = this.installed.filter(({ id }) => id === profile.id);
-      const found = named.length
-        ? named
-        : this.installed.filter((one) => isDeepStrictEqual(one.account, profile.account));
-      if (!found.length) return [{ ...profile, lookalike: this.installed.find((one) => resembles(profile, one)) }];
+      const found = this.installedById.get(profile.id) ?? this.installedByAccount.get(accountKey(profile));
+      if (!found) return [{ ...profile, lookalike: this.installed.find((one) => resembles(profile, one)) }];
       return found.map((one) => ({
         ...one,
         rulerReads: profile.rulerReads,
@@ -144,6 +146,10 @@ export class Collectors {
       }));
     });
   }
+}
+
+function accountKey({ account }: Pick<CollectorProfile, 'account'>): string {
+  return `${account.namespace}/${account.name}`;
 }
 
 function parseCollectors(annotation: string): CollectorProfile[] | Error {

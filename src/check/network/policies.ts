@@ -14,26 +14,28 @@ import { fromNetworkPolicy, type Policy } from './policy';
 
 const CILIUM_KINDS = ['CiliumNetworkPolicy', 'CiliumClusterwideNetworkPolicy'] as const;
 
-/** So few rules are cheaper to test one by one than to index. */
-const FEW_RULES = 8;
+/** So few peers are cheaper to test one by one than to index. */
+const FEW_PEERS = 8;
 
 /** The policies of one namespace that do the same to the same pods, in one direction. Their rules add up. */
 export class PolicyGroup {
   readonly first: Policy;
   readonly mayReachApiServer: boolean;
   private readonly rules: readonly TrafficRule[];
+  private readonly peerCount: number;
   private index?: TrafficRuleIndex;
 
   constructor(readonly policies: readonly Policy[]) {
     this.first = policies[0] as Policy;
     this.mayReachApiServer = policies.some(({ mayReachApiServer }) => mayReachApiServer);
     this.rules = gather(policies, ({ rules }) => rules);
+    this.peerCount = this.rules.reduce((sum, { peers }) => sum + (peers?.length || 1), 0);
   }
 
   /** Whether one of the rules covers the connection. */
   covers(to: Destination, party: Party | undefined): Maybe {
     const { namespace } = this.first.entry;
-    if (this.rules.length <= FEW_RULES) return some(this.rules, (rule) => admits(rule, namespace, to, party));
+    if (this.peerCount <= FEW_PEERS) return some(this.rules, (rule) => admits(rule, namespace, to, party));
     this.index ??= new TrafficRuleIndex(this.rules, namespace);
     return this.index.admits(to, party);
   }

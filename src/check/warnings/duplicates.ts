@@ -14,11 +14,21 @@ import type { ScrapeContext, Target } from '../scrape-context';
 import type { WarningCheck } from './warning-check';
 
 /** One scrape of one target. */
-interface Visit extends Pick<ScrapeContext, 'job' | 'endpoint' | 'collector'>, Pick<Target, 'port' | 'path'> {
+interface Visit
+  extends Pick<ScrapeContext, 'job' | 'endpoint' | 'audience' | 'collector'>,
+    Pick<Target, 'port' | 'path'> {
   readonly position: number;
   readonly service?: string;
   /** Set where one endpoint reaches the same URL of a pod as several targets. */
   readonly container?: string;
+}
+
+/** The visits of one job to one target, grouped so that no collector has to go through those of all the others. */
+interface JobVisits extends Pick<ScrapeContext, 'job'> {
+  /** Each collector of the job's audience, by id, with its visits. */
+  readonly byCollector: ReadonlyMap<string, Visit[]>;
+  /** One for each way in which the job reaches the target. */
+  readonly distinct: Visit[];
 }
 
 /** All that one monitor scrapes a second time. */
@@ -38,7 +48,7 @@ export class Duplicates implements WarningCheck {
   constructor(private readonly index: ClusterIndex) {}
 
   ofScrape({ scrape, targets }: Followed, position: number): undefined {
-    const { job, endpoint, collector } = scrape;
+    const { job, endpoint, audience, collector } = scrape;
     const reached = targets
       .filter(({ steps }) => !hasFailed(steps) && steps[0]?.[1].status === 'pass')
       .map(({ target }) => target);
@@ -46,7 +56,7 @@ export class Duplicates implements WarningCheck {
     for (const target of reached) {
       const { route, port, path } = target;
       const [service, container] = [route.service?.id, twins.get(target)];
-      const visit = { job, endpoint, collector, port, path, position, service, container };
+      const visit = { job, endpoint, audience, collector, port, path, position, service, container };
       append(this.byWorkload, route.workload.id, visit);
     }
   }
@@ -73,7 +83,7 @@ export class Duplicates implements WarningCheck {
   }
 
   private compare(target: string, visits: readonly Visit[]): void {
-    const byLabels = new LabelIndex(visits, ({ job }) => job.source.labels);
+    const byLabels = new LabelIndex(groupByJob(visits), ({ job }) => job.source.labels);
     // With no collector known, one may read all the kinds of an API group, and none reads those of another.
     const byCollector = new Map<KnownCollector | string, Visit[]>();
     for (const visit of visits) append(byCollector, visit.collector ?? visit.job.kind.group, visit);
@@ -84,7 +94,7 @@ export class Duplicates implements WarningCheck {
       const inOrder = [...own, ...others]
         .filter((visit) => !this.isConverted(visit, collector))
         .sort((a, b) => a.position - b.position);
-      const seen = [...new Map(inOrder.map((visit) => [via(visit), visit])).values()];
+      const seen = distinctWays(inOrder);
       for (const [i, j] of earlierOverlaps(seen.map(({ endpoint }) => selectionOf(endpoint))).entries()) {
         if (j === undefined) continue;
         const [first, second] = [seen[j], seen[i]] as [Visit, Visit];
@@ -103,19 +113,32 @@ export class Duplicates implements WarningCheck {
   }
 
   /** A collector that one monitor declares also picks up any other monitor that its selectors match. */
-  private alsoSeenBy(collector: KnownCollector, byLabels: LabelIndex<Visit>): Visit[] {
-    const { collectors } = this.index;
+  private alsoSeenBy(collector: KnownCollector, byLabels: LabelIndex<JobVisits>): Visit[] {
     const candidates = gather(
       Object.values(collector.reads),
       ({ objects }) => objects && byLabels.candidates(requirementsOf(objects)),
     );
-    return unique(candidates).filter(
-      ({ job, collector: theirs }) =>
-        theirs?.id === collector.id ||
-        (collectors.selects(collector, job) === true &&
-          !collectors.audienceOf(job).collectors.some(({ id }) => id === collector.id)),
+    return gather(
+      unique(candidates),
+      ({ job, byCollector, distinct }) =>
+        byCollector.get(collector.id) ?? (this.index.collectors.selects(collector, job) ? distinct : []),
     );
   }
+}
+
+function groupByJob(visits: readonly Visit[]): JobVisits[] {
+  const byJob = new Map<string, Visit[]>();
+  for (const visit of visits) append(byJob, `${visit.job.kind.id} ${visit.job.source.id}`, visit);
+  return [...byJob.values()].map((own) => {
+    const { job, audience } = own[0] as Visit;
+    const byCollector = new Map(audience.collectors.map(({ id }) => [id, [] as Visit[]]));
+    for (const visit of own) if (visit.collector) append(byCollector, visit.collector.id, visit);
+    return { job, byCollector, distinct: distinctWays(own) };
+  });
+}
+
+function distinctWays(visits: readonly Visit[]): Visit[] {
+  return [...new Map(visits.map((visit) => [via(visit), visit])).values()];
 }
 
 /** Prometheus merges targets that have one URL, unless their labels differ. This gives each of those its container. */

@@ -52,9 +52,11 @@ export function accountsOf(collectors: readonly Collector[]): SubjectConfigurati
 }
 
 export function addSubjects(list: SubjectConfiguration[], more: SubjectConfiguration[]): SubjectConfiguration[] {
+  const keyOf = ({ kind, namespace, name }: SubjectConfiguration) => `${kind}/${namespace}/${name}`;
+  const listed = new Set(list.map(keyOf));
   for (const one of more) {
-    const isListed = list.some((s) => s.kind === one.kind && s.name === one.name && s.namespace === one.namespace);
-    if (!isListed) list.push(one);
+    if (!listed.has(keyOf(one))) list.push(one);
+    listed.add(keyOf(one));
   }
   return list;
 }
