@@ -1,4 +1,4 @@
-# The fields of the Prometheus operator's objects that this project uses. Not for installing on a cluster.
+# The fields of the Prometheus operator's objects that the end-to-end tests use. Not for installing on a cluster.
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata: { name: servicemonitors.monitoring.coreos.com }
@@ -23,75 +23,71 @@ spec:
                 selector:
                   type: object
                   properties:
-                    matchLabels: { type: object, additionalProperties: { type: string } }
+                    matchLabels: &labels { type: object, additionalProperties: { type: string } }
                 namespaceSelector:
                   type: object
-                  properties: { matchNames: { type: array, items: { type: string } } }
+                  properties:
+                    any: { type: boolean }
+                    matchNames: &strings { type: array, items: { type: string } }
                 jobLabel: { type: string }
                 sampleLimit: { type: integer }
+                labelLimit: { type: integer }
                 endpoints:
                   type: array
                   items:
                     type: object
                     properties:
                       port: { type: string }
+                      bearerTokenFile: { type: string }
                       path: { type: string }
                       scheme: { type: string, enum: [http, https] }
                       interval: { type: string }
                       scrapeTimeout: { type: string }
                       honorLabels: { type: boolean }
-                      params:
-                        type: object
-                        additionalProperties: { type: array, items: { type: string } }
+                      params: { type: object, additionalProperties: *strings }
                       authorization:
                         type: object
                         properties:
                           type: { type: string }
-                          credentials:
+                          credentials: &key
                             type: object
                             properties: { name: { type: string }, key: { type: string } }
                             required: [key]
+                      basicAuth:
+                        type: object
+                        properties: { username: *key, password: *key }
                       tlsConfig:
                         type: object
                         properties:
                           insecureSkipVerify: { type: boolean }
                           serverName: { type: string }
-                          ca:
+                          ca: &secretOrConfigMap
                             type: object
-                            properties:
-                              secret:
-                                type: object
-                                properties: { name: { type: string }, key: { type: string } }
-                                required: [key]
-                              configMap:
-                                type: object
-                                properties: { name: { type: string }, key: { type: string } }
-                                required: [key]
-                      relabelings:
+                            properties: { secret: *key, configMap: *key }
+                          cert: *secretOrConfigMap
+                          keySecret: *key
+                      oauth2:
+                        type: object
+                        properties:
+                          tokenUrl: { type: string }
+                          clientId: *secretOrConfigMap
+                          clientSecret: *key
+                          scopes: *strings
+                          endpointParams: *labels
+                        required: [tokenUrl, clientId, clientSecret]
+                      relabelings: &relabelings
                         type: array
                         items:
                           type: object
                           properties:
                             action: { type: string }
-                            sourceLabels: { type: array, items: { type: string } }
+                            sourceLabels: *strings
                             separator: { type: string }
                             regex: { type: string }
                             modulus: { type: integer }
                             targetLabel: { type: string }
                             replacement: { type: string }
-                      metricRelabelings:
-                        type: array
-                        items:
-                          type: object
-                          properties:
-                            action: { type: string }
-                            sourceLabels: { type: array, items: { type: string } }
-                            separator: { type: string }
-                            regex: { type: string }
-                            modulus: { type: integer }
-                            targetLabel: { type: string }
-                            replacement: { type: string }
-                      bearerTokenFile: { type: string }
+                      metricRelabelings: *relabelings
               required: [selector, endpoints]
           required: [spec]
 ---
@@ -119,75 +115,71 @@ spec:
                 selector:
                   type: object
                   properties:
-                    matchLabels: { type: object, additionalProperties: { type: string } }
+                    matchLabels: &labels { type: object, additionalProperties: { type: string } }
                 namespaceSelector:
                   type: object
-                  properties: { matchNames: { type: array, items: { type: string } } }
+                  properties:
+                    any: { type: boolean }
+                    matchNames: &strings { type: array, items: { type: string } }
                 jobLabel: { type: string }
                 sampleLimit: { type: integer }
+                labelLimit: { type: integer }
                 podMetricsEndpoints:
                   type: array
                   items:
                     type: object
                     properties:
                       port: { type: string }
+                      portNumber: { type: integer }
                       path: { type: string }
                       scheme: { type: string, enum: [http, https] }
                       interval: { type: string }
                       scrapeTimeout: { type: string }
                       honorLabels: { type: boolean }
-                      params:
-                        type: object
-                        additionalProperties: { type: array, items: { type: string } }
+                      params: { type: object, additionalProperties: *strings }
                       authorization:
                         type: object
                         properties:
                           type: { type: string }
-                          credentials:
+                          credentials: &key
                             type: object
                             properties: { name: { type: string }, key: { type: string } }
                             required: [key]
+                      basicAuth:
+                        type: object
+                        properties: { username: *key, password: *key }
                       tlsConfig:
                         type: object
                         properties:
                           insecureSkipVerify: { type: boolean }
                           serverName: { type: string }
-                          ca:
+                          ca: &secretOrConfigMap
                             type: object
-                            properties:
-                              secret:
-                                type: object
-                                properties: { name: { type: string }, key: { type: string } }
-                                required: [key]
-                              configMap:
-                                type: object
-                                properties: { name: { type: string }, key: { type: string } }
-                                required: [key]
-                      relabelings:
+                            properties: { secret: *key, configMap: *key }
+                          cert: *secretOrConfigMap
+                          keySecret: *key
+                      oauth2:
+                        type: object
+                        properties:
+                          tokenUrl: { type: string }
+                          clientId: *secretOrConfigMap
+                          clientSecret: *key
+                          scopes: *strings
+                          endpointParams: *labels
+                        required: [tokenUrl, clientId, clientSecret]
+                      relabelings: &relabelings
                         type: array
                         items:
                           type: object
                           properties:
                             action: { type: string }
-                            sourceLabels: { type: array, items: { type: string } }
+                            sourceLabels: *strings
                             separator: { type: string }
                             regex: { type: string }
                             modulus: { type: integer }
                             targetLabel: { type: string }
                             replacement: { type: string }
-                      metricRelabelings:
-                        type: array
-                        items:
-                          type: object
-                          properties:
-                            action: { type: string }
-                            sourceLabels: { type: array, items: { type: string } }
-                            separator: { type: string }
-                            regex: { type: string }
-                            modulus: { type: integer }
-                            targetLabel: { type: string }
-                            replacement: { type: string }
-                      portNumber: { type: integer }
+                      metricRelabelings: *relabelings
               required: [selector]
           required: [spec]
 ---
@@ -224,6 +216,7 @@ spec:
                           type: object
                           properties:
                             alert: { type: string }
+                            record: { type: string }
                             expr: { type: string }
                             labels: { type: object, additionalProperties: { type: string } }
                             annotations: { type: object, additionalProperties: { type: string } }
