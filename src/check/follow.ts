@@ -17,6 +17,7 @@ import { leadsToProxy, mergedByProxy, meshPassage } from './meshes';
 import { assuming, type Outcome, suspect, worst } from './outcome';
 import type { Hop } from './report/report';
 import type { PodTarget, ScrapeContext, Target } from './scrape-context';
+import { unlessUnfilled } from './unfilled-variables';
 
 export type Step = readonly [Hop, Outcome];
 
@@ -44,6 +45,16 @@ const SHARED = Object.entries({ accept, select, discover, match, port }) as [
 export const hasFailed = (steps: readonly Step[]) => steps.some((step) => step[1].status === 'fail');
 
 export function follow(scrape: ScrapeContext): Followed {
+  const followed = followHops(scrape);
+  if (!stepsOf(followed).some(([, { problem }]) => problem)) return followed;
+  const reviewed = <T extends { readonly steps: readonly Step[] }>(taken: T): T => ({
+    ...taken,
+    steps: taken.steps.map(([hop, outcome]): Step => [hop, unlessUnfilled(scrape.index.cluster, hop, outcome)]),
+  });
+  return { ...reviewed(followed), targets: followed.targets.map(reviewed) };
+}
+
+function followHops(scrape: ScrapeContext): Followed {
   const steps: Step[] = [];
   const stop = { scrape, steps, targets: [], drops: [] };
   for (const [hop, run] of SHARED) {

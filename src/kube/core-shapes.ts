@@ -84,7 +84,13 @@ const template = { metadata: { labels: stringMap, annotations: stringMap }, spec
 export const workload = {
   spec: { replicas: 'integer', selector: labelSelector, template, jobTemplate: { spec: { template } } },
 } as const;
-export const pod = { spec: podSpec, status: { phase: 'string' } } as const;
+const containerStatuses = [
+  { name: 'string', state: { waiting: { reason: 'string' }, terminated: { reason: 'string' } } },
+] as const;
+export const pod = {
+  spec: podSpec,
+  status: { phase: 'string', podIP: 'string', containerStatuses, initContainerStatuses: containerStatuses },
+} as const;
 
 export const service = {
   spec: {

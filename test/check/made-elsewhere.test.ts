@@ -1,12 +1,14 @@
 import { expect, test } from 'vitest';
-import { meta, partial, spec, without } from './support/changes';
+import { meta, noToken, partial, spec, without } from './support/changes';
 import { outcomeOf } from './support/outcome';
 
 const selecting = (matchLabels, namespace) => [
+  noToken,
   without('service', 'workload'),
   spec('monitor', { selector: { matchLabels }, namespaceSelector: { matchNames: [namespace] } }),
 ];
 const serviceFor = (selector, namespace) => [
+  noToken,
   without('workload'),
   meta('service', { namespace }),
   spec('service', { selector }),

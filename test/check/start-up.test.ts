@@ -33,9 +33,9 @@ const ownCertificates = all(
 const externalSecrets = (...flags) => args('--metrics-addr=:8443', '--metrics-auth', ...flags);
 
 test.each([
-  ['a word after a boolean, for Karmada', [karmada, more('--leader-elect', 'true')], /takes no argument "true"/],
-  ['the same for a component', [component, more('--profiling', 'false')], /takes no argument "false"/],
-  ['the same for the proxy', [proxy('--logtostderr', 'true')], /takes no argument "true"/],
+  ['a word after a boolean, for Karmada', [karmada, more('--leader-elect', 'true')], /refuses "true"/],
+  ['the same for a component', [component, more('--profiling', 'false')], /refuses "false"/],
+  ['the same for the proxy', [proxy('--logtostderr', 'true')], /refuses "true"/],
   ["a relative's flag, for Kueue", [kueue(''), more('--metrics-bind-address=:8443')], /has no flag/],
   ["a relative's flag, for llmisvc", [dialect('kserve-llmisvc')], /has no flag --metrics-bind-address/],
   ["both of the proxy's lists", [proxy('--allow-paths=/metrics', '--ignore-paths=/healthz')], /both given/],

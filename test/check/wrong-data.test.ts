@@ -1,6 +1,6 @@
 /** Targets that are up, with other series than were meant. */
 import { expect, test } from 'vitest';
-import { all, endpoint, meta, podMonitor, relabelings, spec, workloadKind } from './support/changes';
+import { all, endpoint, meta, plain, podMonitor, relabelings, spec, workloadKind } from './support/changes';
 import { check, verdicts } from './support/setup';
 import { testRule } from './support/test-rule';
 
@@ -125,7 +125,7 @@ test('monitors that all look in every namespace get one finding each, however ma
     s.monitor.spec.namespaceSelector = { any: true };
     for (const name of ['b', 'c', 'd']) for (const part of [s.monitor, s.workload]) s.copy(part, name);
   };
-  const { findings } = check(copies);
+  const { findings } = check(plain, copies);
   expect(findings.map(({ object }) => object)).toEqual(['b', 'c', 'd'].map((name) => `ServiceMonitor/shop/${name}`));
   expect(findings[0].message).toMatch(/for 3 more of this monitor's targets$/);
 });

@@ -1,7 +1,6 @@
 /** Which credential a scrape hands to its targets, and who else could take it. */
 
 import { fileOf, type ValueSource } from '../../prometheus/job';
-import type { Workload } from '../model/workloads';
 import { schemeOf } from '../relabeling/target-labels';
 import { namesCredential } from '../report/credentials';
 import type { ScrapeContext } from '../scrape-context';
@@ -13,7 +12,7 @@ export interface SentCredential {
   readonly kind: 'collector-token' | 'token' | 'other';
   /** Whether it travels over plain HTTP. */
   readonly isPlain: boolean;
-  /** A namespace other than the monitor's, whose pods get it without proving who they are. */
+  /** A namespace other than the monitor's, as a message names it, whose pods get it without proving who they are. */
   readonly unverifiedNamespace?: string;
 }
 
@@ -24,11 +23,14 @@ export function credentialSentBy(
   const kind = kindSentBy(scrape);
   if (!kind) return undefined;
   const schemes = targets.length ? targets.map(({ scheme }) => scheme) : [schemeOf(scrape)];
-  const { job, reach } = scrape;
-  const isElsewhere = ({ namespace }: Workload) =>
-    namespace && job.source.namespace && namespace !== job.source.namespace;
-  const unverified = clientTlsOf(scrape).insecureSkipVerify ? reach.workloads.find(isElsewhere) : undefined;
-  return { kind, isPlain: schemes.includes('http'), unverifiedNamespace: unverified?.namespace };
+  const unverifiedNamespace = clientTlsOf(scrape).insecureSkipVerify ? otherNamespaceOf(scrape) : undefined;
+  return { kind, isPlain: schemes.includes('http'), unverifiedNamespace };
+}
+
+/** Anybody who can create a pod in a namespace that the job searches can make it a target. */
+function otherNamespaceOf({ job: { source }, reach: { namespaces } }: ScrapeContext): string | undefined {
+  if (!namespaces) return 'any namespace';
+  return source.namespace ? namespaces.find((namespace) => namespace !== source.namespace) : undefined;
 }
 
 function kindSentBy({ endpoint, scrapeClass }: ScrapeContext): SentCredential['kind'] | undefined {

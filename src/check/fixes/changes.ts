@@ -8,7 +8,7 @@ import { isKnown } from '../../util/placeholder';
 import { type Entry, givenObject } from '../model/entry';
 import { givenPath } from '../model/place';
 import type { Edit, Manifest, Remedy } from '../remedies/remedy';
-import { withoutCredentials } from '../report/credentials';
+import { withoutQuotedCredentials } from '../report/credentials';
 import type { Cause } from '../report/findings';
 import type { Patch } from '../report/report';
 
@@ -54,13 +54,13 @@ export function editedBy(changes: readonly Change[]): Entry[] {
 }
 
 /**
- * The patches for a report. It gets none where one would repeat a whole file or script, or an argument with a
- * credential, since a JSON Patch can only replace all of a value.
+ * The patches for a report. It gets none where one would repeat a whole file or script, a URL's parameters or
+ * an argument with a credential, since a JSON Patch can only replace all of a value.
  */
 export function reportedPatchesOf(changes: readonly Change[]): Patch[] {
-  const isPrivate = ({ value }: Operation) => {
+  const isPrivate = ({ path, value }: Operation) => {
     const text = typeof value === 'string' ? value : '';
-    return /\s/.test(text) || withoutCredentials(text) !== text;
+    return path.includes('params') || /\s/.test(text) || withoutQuotedCredentials(text) !== text;
   };
   const quotesTooMuch = (change: Change) =>
     'operations' in change && (change.entry.kind === 'ConfigMap' || change.operations.some(isPrivate));

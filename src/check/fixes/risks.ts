@@ -61,16 +61,15 @@ export class AccessComparison {
   /** A port for collectors alone may gain pods and lead to another of their ports. No other port may change at all. */
   private readonly reroutedPorts = memoized((service: ServiceEntry): string[] => {
     const changed = this.after.cluster.get('Service', service.namespace, service.name) ?? service;
-    return gather(service.body.spec?.ports ?? [], (port, i) => {
+    const moved = service.body.spec?.ports?.find((port, i) => {
       const before = destinationsOf(this.before, service, port);
       const after = destinationsOf(this.after, changed, changed.body.spec?.ports?.[i] ?? port);
-      const isSafe = this.before.clients.isForCollectorsAlone(service, port)
-        ? [...before.keys()].every((workload) => after.has(workload))
-        : isDeepStrictEqual(before, after);
-      return isSafe
-        ? []
-        : [`moves the traffic of port ${port.name ?? port.port} of ${service.id}, which may have other clients`];
+      return this.before.clients.isForCollectorsAlone(service, port)
+        ? [...before.keys()].some((workload) => !after.has(workload))
+        : !isDeepStrictEqual(before, after);
     });
+    const name = moved?.name ?? moved?.port;
+    return moved ? [`moves the traffic of port ${name} of ${service.id}, which may have other clients`] : [];
   }, Infinity);
 }
 

@@ -138,9 +138,9 @@ function mayRead(scrape: ScrapeContext, account: Account, path: string): Outcome
   } = scrape;
   const isAllowed = cluster.rbac.allows(account, { verb: 'get', path });
   if (isAllowed || (account === collector?.account && collector.rights.paths.includes(path))) return PASS;
-  // To RBAC, a star at the end stands for every path that starts alike.
+  // To RBAC, a star at the end stands for every path that starts alike. A query in the path is a fault of its own.
   const remedy =
-    !path.endsWith('*') &&
+    !/\*$|\?/.test(path) &&
     granting(cluster, {
       account,
       purpose: 'reader',

@@ -5,6 +5,7 @@ import { isKnown, POD_IP, showPlaceholders } from '../../util/placeholder';
 import { fail, type Outcome, unknown } from '../outcome';
 import type { MaybeRemedy } from '../remedies/remedy';
 import { changeSetting } from '../remedies/settings';
+import { firstWordOf } from '../report/credentials';
 import { rules } from '../rules';
 import type { MountedFile } from './mounts';
 import type { Process, Setting } from './process';
@@ -156,7 +157,7 @@ function tidied(process: Process, setting: Setting): MaybeRemedy {
 }
 
 function showSetting({ name, value }: Setting): string {
-  return `${name} is ${JSON.stringify(showPlaceholders(value))}`;
+  return `${name} is ${JSON.stringify(showPlaceholders(firstWordOf(value)))}`;
 }
 
 /** The end of a sentence about what is not known of its guards. */

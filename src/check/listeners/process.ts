@@ -7,6 +7,7 @@ import type { Place } from '../model/place';
 import { containerPlace } from '../model/pod-places';
 import type { Stores } from '../model/stores';
 import type { Workload } from '../model/workloads';
+import { firstWordOf } from '../report/credentials';
 import { ContainerEnv } from './container-env';
 import { type MountedFile, mountedFile } from './mounts';
 
@@ -74,7 +75,14 @@ export class Process {
   }
 
   setting({ name, value = '', index }: Flag): Setting {
-    return { name: `--${name}`, value, at: this.wordPlace(index) };
+    return { name: `--${firstWordOf(name)}`, value, at: this.wordPlace(index) };
+  }
+
+  /** A word that is no flag, as a message names it. Only a boolean is quoted, since any other may be a credential. */
+  showWord(index: number): string {
+    const word = this.words[index] ?? '';
+    const flag = this.line.flags.findLast((one) => one.index < index);
+    return /^(true|false)$/.test(word) ? `"${word}"` : `the word after --${firstWordOf(flag?.name ?? '')}`;
   }
 
   /** The last flag of this name before the word at `limit`. */

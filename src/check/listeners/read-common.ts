@@ -8,6 +8,7 @@ import { gather } from '../../util/collections';
 import { isKnown } from '../../util/placeholder';
 import { fail, type Outcome, SETTLE, suspect, unknown } from '../outcome';
 import { changeSetting } from '../remedies/settings';
+import { firstWordOf } from '../report/credentials';
 import { rules } from '../rules';
 import { GivenSettings, isKey } from './given-settings';
 import { type BoundAddress, exits, type Listener, type Reading, readAddress } from './listener';
@@ -154,7 +155,7 @@ function switchedOff(given: GivenSettings, { names, on, example, byDefault }: Me
   const { name, value, at } = setting;
   const isOpen = uses.length ? !isKnown(value) : byDefault === 'unknown' || given.mayHide(names);
   if (isOpen) return unknown(`nothing shows that ${name} turns on the metrics of container ${container}`);
-  const is = uses.map((use) => use.value).join(', ') || 'not set';
+  const is = uses.map((use) => firstWordOf(use.value)).join(', ') || 'not set';
   // Some examples only describe a value.
   const remedy = on.test(example) && !example.includes(' ') && changeSetting(given.process, setting, example);
   const problem = rules.metricsDisabled({ container, setting: name, is, example }, remedy);
@@ -166,5 +167,5 @@ function strayWordDoubt(process: Process, { name }: Setting): Outcome | undefine
   const { stray = Infinity } = process.line;
   const flag = process.flag(name.slice(2));
   if (!flag || flag.index < stray) return undefined;
-  return unknown(`container ${process.name} may stop reading flags at "${process.words[stray]}"`);
+  return unknown(`container ${process.name} may stop reading flags at ${process.showWord(stray)}`);
 }

@@ -112,7 +112,7 @@ function mayBeRemote({ namesMetrics, saysListen }: ServerSettings, host: string)
 function commandLineDoubt(process: Process): Outcome | undefined {
   const { flags, stray } = process.line;
   if (stray !== undefined && flags.some(({ name, index }) => index > stray && meaningOf(name))) {
-    return unknown(`container ${process.name} may stop reading flags at "${process.words[stray]}"`, SETTLE.dialect);
+    return unknown(`container ${process.name} may stop reading flags at ${process.showWord(stray)}`, SETTLE.dialect);
   }
   return switchDoubt(process);
 }

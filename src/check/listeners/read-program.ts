@@ -50,7 +50,7 @@ function unreadableFlags(known: KnownProcess): Reading | undefined {
   }
   const stop = possibleStop(known);
   if (stop === undefined) return undefined;
-  const reason = `container ${process.name} may stop reading flags at "${process.words[stop]}"`;
+  const reason = `container ${process.name} may stop reading flags at ${process.showWord(stop)}`;
   return { outcome: unknown(reason, 'join that word to its flag with =') };
 }
 

@@ -57,7 +57,7 @@ export function servesNothing(
   const { off: setting, cutBy } = off;
   const container = process.name;
   if (cutBy !== undefined) {
-    const values = { container, word: process.words[cutBy] ?? '', flag: setting.name };
+    const values = { container, word: process.showWord(cutBy), flag: setting.name };
     return fail(rules.flagsNotParsed(values, joinToFlag(process, cutBy)), process.wordPlace(cutBy));
   }
   // On any other address, a client could go round the proxy.

@@ -6,6 +6,7 @@ import { isKnown } from '../../util/placeholder';
 import { unknown } from '../outcome';
 import type { MaybeRemedy } from '../remedies/remedy';
 import { changeSetting, joinToFlag, rewriteWords } from '../remedies/settings';
+import { firstWordOf } from '../report/credentials';
 import type { KnownProcess } from './known-process';
 import { type BoundAddress, exits, type Reading } from './listener';
 import type { Process } from './process';
@@ -48,7 +49,7 @@ function parserRefusal(known: KnownProcess, flag: Flag): Reading | undefined {
   if (!isBoolean || parseBool(value) !== undefined) return undefined;
   if (!isKnown(value) || value.includes('${')) return { outcome: unknown(`--${name} is not known until the pod runs`) };
   const meansOn = name !== flags.insecure && /^"?(yes|on|true)"?$/i.test(value);
-  const text = `--${name} is ${JSON.stringify(value)}, which is not a boolean`;
+  const text = `--${name} is ${JSON.stringify(firstWordOf(value))}, which is not a boolean`;
   const turningOn = meansOn && changeSetting(known.process, known.process.setting(flag), 'true');
   return exitsOn(known, flag, text, 'write true or false', turningOn);
 }
@@ -68,7 +69,13 @@ function refusedWord({ process, program, lookalikes, metricsFlags }: KnownProces
   if (word && (isAfterOwnFlag || /^(true|false)$/.test(word))) {
     const setting = { at: process.wordPlace(stray) };
     const fix = 'remove that word, or join it to its flag with =';
-    return exits(process, setting, `it takes no argument "${word}"`, fix, joinToFlag(process, stray));
+    return exits(
+      process,
+      setting,
+      `it refuses ${process.showWord(stray)}, which is not a flag`,
+      fix,
+      joinToFlag(process, stray),
+    );
   }
   if (doubtful === undefined) return undefined;
   const reason = `container ${process.name} exits if ${process.words[doubtful - 1]} is a boolean, which takes no separate value`;

@@ -7,7 +7,7 @@ import type { KnownLabels } from '../../kube/selector';
 import { NAMESPACE_NAME } from '../../kube/well-known';
 import { append, cached, gather, isRecord, memoized, own } from '../../util/collections';
 import { showPath } from '../../util/path';
-import type { Shaped } from '../../util/shape';
+import type { Defect, Shaped } from '../../util/shape';
 import type { Warning } from '../outcome';
 import { retyping } from '../remedies/types';
 import { rules } from '../rules';
@@ -16,8 +16,16 @@ import { Directives } from './directives';
 import { type Entry, type Input, NO_LABELS, type Origin } from './entry';
 import { itemsOf } from './lists';
 import type { ObjectKind } from './object-kinds';
-import { type BodyOf, CLUSTER_SCOPED, groupOf, type Kind, kindOf, OBJECT_KINDS, type ruleGroups } from './object-kinds';
-import { defectPlace, place } from './place';
+import {
+  type BodyOf,
+  CLUSTER_SCOPED,
+  groupOf,
+  type Kind,
+  meantKindOf,
+  OBJECT_KINDS,
+  type ruleGroups,
+} from './object-kinds';
+import { defectPlace, place, variableAt } from './place';
 
 export interface ClusterOptions {
   readonly complete?: boolean;
@@ -69,12 +77,12 @@ export class Cluster {
     const waiting: [ObjectKind, Entry][] = [];
     for (const { object, origin } of kubernetesObjectsIn(inputs)) {
       this.size++;
-      const kind = kindOf(object);
+      const { kind, defect } = meantKindOf(object);
       if (!kind) {
         this.noteCustomResource(object);
         continue;
       }
-      const entry = entryOf(kind, object, origin);
+      const entry = entryOf(kind, object, origin, defect);
       hints.add(hintOf(entry));
       if (waiting.length || lacksNamespace(entry)) waiting.push([kind, entry]);
       else this.add(kind, entry);
@@ -179,7 +187,7 @@ export class Cluster {
   private add({ asksForScrapes, isOnThePath }: ObjectKind, entry: Entry): void {
     const refusal = refusalOf(entry);
     // The first hop reports a monitor's defects.
-    if (refusal && !asksForScrapes) this.warnings.push(refusal);
+    if (refusal && !asksForScrapes && !variableAt(refusal.at)) this.warnings.push(refusal);
     if (refusal && !isOnThePath) return;
     const entries = this.ownEntriesOf(entry.kind);
     const earlier = entries.get(entry.id);
@@ -209,8 +217,9 @@ function* kubernetesObjectsIn(inputs: Iterable<Input>): Generator<{ object: Reco
   }
 }
 
-function entryOf(kind: ObjectKind, object: Record<string, unknown>, origin: Origin): Entry {
-  const { metadata, body, defects } = admit(kind, object);
+function entryOf(kind: ObjectKind, object: Record<string, unknown>, origin: Origin, misnaming?: Defect): Entry {
+  const { metadata, body, defects: inFields } = admit(kind, object);
+  const defects = misnaming ? [misnaming, ...inFields] : inFields;
   const { labels = NO_LABELS, annotations = NO_LABELS, name = metadata.generateName ?? '' } = metadata;
   const namespace = CLUSTER_SCOPED.has(kind.id) ? '' : (metadata.namespace ?? '');
   const id = objectId(kind.id, namespace, name);

@@ -6,7 +6,7 @@ import { certificate, issuer } from '../../kube/cert-manager';
 import * as core from '../../kube/core-shapes';
 import * as mesh from '../../kube/mesh-shapes';
 import { append } from '../../util/collections';
-import type { MapShape, Shaped } from '../../util/shape';
+import type { Defect, MapShape, Shaped } from '../../util/shape';
 
 const MONITORING = 'monitoring.coreos.com';
 const RBAC = 'rbac.authorization.k8s.io';
@@ -126,6 +126,24 @@ export function kindOf({ apiVersion, kind }: Record<string, unknown>): ObjectKin
   if (typeof apiVersion !== 'string') return undefined;
   const group = groupOf(apiVersion);
   return BY_NAME.get(kind)?.find((one) => one.group === group);
+}
+
+const BY_LOWER_CASE = new Map<string, ObjectKind[]>();
+for (const one of OBJECT_KINDS) append(BY_LOWER_CASE, one.kind.toLowerCase(), one);
+
+/** The kind of an object. One whose spelling or group the API server refuses gets the kind that was meant, and a defect. */
+export function meantKindOf(object: Record<string, unknown>): { kind?: ObjectKind; defect?: Defect } {
+  const { apiVersion, kind } = object;
+  const known = kindOf(object);
+  if (known || typeof apiVersion !== 'string') return { kind: known };
+  const group = groupOf(apiVersion);
+  const namesakes = BY_LOWER_CASE.get(String(kind).toLowerCase()) ?? [];
+  const inGroup = namesakes.find((one) => one.group === group);
+  if (inGroup) return { kind: inGroup, defect: { path: ['kind'], text: `is ${kind} and must be ${inGroup.kind}` } };
+  // The group of a custom resource always has a dot, so no CRD can define this kind.
+  const [meant] = group.includes('.') ? [] : namesakes;
+  const text = `is ${apiVersion} and must ${meant?.group ? `name the group ${meant.group}` : 'be v1'}`;
+  return { kind: meant, defect: { path: ['apiVersion'], text } };
 }
 
 const BY_ID = new Map(OBJECT_KINDS.map((one) => [one.id, one]));

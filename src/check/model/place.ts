@@ -1,7 +1,8 @@
-import type { Path } from '../../util/path';
+import { variableIn } from '../../kube/variables';
+import { type Path, valueAt } from '../../util/path';
 import type { Defect } from '../../util/shape';
 import { pathAsGiven } from '../../util/shape';
-import type { Entry } from './entry';
+import { type Entry, givenObject } from './entry';
 
 /** A field of an object. */
 export interface Place {
@@ -23,4 +24,11 @@ export function defectPlace(entry: Entry, { path }: Defect): Place {
 /** The path in the object as it was given. */
 export function givenPath({ entry, path, isAsGiven }: Place): Path {
   return isAsGiven ? path : pathAsGiven(entry.body, path);
+}
+
+/** The variable in a field that holds text. */
+export function variableAt({ entry, path, isAsGiven }: Place): string | undefined {
+  const read = path[0] === 'metadata' ? entry : entry.body;
+  const value = valueAt(isAsGiven ? givenObject(entry) : read, path);
+  return typeof value === 'string' ? variableIn(value) : undefined;
 }

@@ -8,6 +8,7 @@ import { GENERATED } from '../../util/placeholder';
 import type { Cluster } from './cluster';
 import { type Entry, NO_LABELS } from './entry';
 import { type BodyOf, isTemplated, TEMPLATED_KINDS } from './object-kinds';
+import { awaitsAddress, haltsOf, hasEnded, type LivePod } from './pod-status';
 
 /** Pods that are all alike: those of a template, or one live pod. */
 export interface Workload {
@@ -31,6 +32,8 @@ export interface Workload {
   /** With placeholders for what is generated. */
   readonly podName: string;
   readonly controller?: { readonly kind: string; readonly name: string };
+  /** For a live pod, its own object. */
+  readonly livePod?: LivePod;
 }
 
 /** The pods of a StatefulSet differ in name and labels. Past this many, the last stands for the rest. */
@@ -54,12 +57,15 @@ export function workloadsOf(cluster: Cluster): Workload[] {
 
   // Live pods may have labels and sidecars that their template lacks, so they count too, once for each variety.
   const seen = new Set<string>();
-  for (const pod of cluster.all('Pod')) {
-    if (hasEnded(pod) || isHelmTest(pod)) continue;
+  const live = cluster.all('Pod').filter((pod) => !hasEnded(pod) && !isHelmTest(pod));
+  const addressed = new Set(live.filter((pod) => !awaitsAddress(pod)).map((pod) => rootOf(cluster, pod)));
+  for (const pod of live) {
     const root = rootOf(cluster, pod);
+    // A pod with no address is no target, so it matters only where its owner has no other.
+    if (awaitsAddress(pod) && addressed.has(root)) continue;
     // A changed template replaces its pods.
     if (root !== pod && cluster.isAmended(root)) continue;
-    const variety = root.id + JSON.stringify(pod.labels);
+    const variety = root.id + JSON.stringify([pod.labels, haltsOf(pod)]);
     if (seen.has(variety)) continue;
     seen.add(variety);
     const owner = pod.metadata.ownerReferences?.find((reference) => reference.controller);
@@ -71,14 +77,11 @@ export function workloadsOf(cluster: Cluster): Workload[] {
         isScaledToZero: false,
         podName: pod.name,
         controller: owner && { kind: owner.kind ?? '', name: owner.name ?? '' },
+        livePod: pod,
       }),
     );
   }
   return workloads;
-}
-
-function hasEnded({ metadata, body: { status } }: Entry<BodyOf<'Pod'>>): boolean {
-  return !!metadata.deletionTimestamp || status?.phase === 'Succeeded' || status?.phase === 'Failed';
 }
 
 /** For each Deployment whose template a Rollout borrows, the pods that the Rollout runs. Its own are often none. */
@@ -160,11 +163,11 @@ function fromTemplate(entry: Entry<BodyOf<'Deployment'>>, borrowed = 0): Workloa
   ];
 }
 
-type Pods = Pick<Workload, 'labels' | 'annotations' | 'pods' | 'isScaledToZero' | 'podName' | 'controller'>;
+type Pods = Pick<Workload, 'labels' | 'annotations' | 'pods' | 'isScaledToZero' | 'podName' | 'controller' | 'livePod'>;
 
 function workloadOf(entry: Entry, spec: PodSpec, those: Pods): Workload {
   const { id, kind, namespace } = entry;
-  const { labels, annotations, pods, isScaledToZero, podName, controller } = those;
+  const { labels, annotations, pods, isScaledToZero, podName, controller, livePod } = those;
   const specPath = SPEC_PATHS[kind] ?? TEMPLATE_SPEC;
   return {
     id,
@@ -181,6 +184,7 @@ function workloadOf(entry: Entry, spec: PodSpec, those: Pods): Workload {
     isScaledToZero,
     podName,
     controller,
+    livePod,
   };
 }
 

@@ -16,9 +16,10 @@ export function setOnEndpoint(
   const written = differences(asWritten(scrape.job, {}), asWritten(scrape.job, settings));
   const fields = written.flatMap(({ path, value }) => fieldsOf(path, value));
   const given = (path: Path) => valueAt(scrape.job.source.body, [...scrape.endpoint.at, ...path]);
+  // A parameter's value may be a credential.
   const shown = fields
     .filter(({ path, value }) => given(path) !== value)
-    .map(({ path, value }) => `${showPath(path)}: ${Array.isArray(value) ? `[${value}]` : value}`);
+    .map(({ path, value }) => (path[0] === 'params' ? showPath(path) : `${showPath(path)}: ${value}`));
   if (!shown.length) return undefined;
   const gone = replaced
     .map((field) => scrape.endpoint.pathOf(field))

@@ -12,19 +12,26 @@ import { declaredPorts, type Workload } from '../model/workloads';
 import { outerEndOf } from './metrics-port';
 
 /** Undefined where they gain the metrics alone, and only from inside the cluster. */
-export function riskOfOpening({ clients }: ClusterIndex, listener: Listener): string | undefined {
+export function riskOfOpening(index: ClusterIndex, listener: Listener): string | undefined {
   const { process, port, hasMetricsAlone } = listener;
-  const { workload } = process;
-  const opens = `opens port ${port} of container ${process.name}`;
-  if (!hasMetricsAlone) return `${opens} to other pods, and its server may have more than metrics`;
-  const neighbour = workload.containers.find((container) => container !== process.container);
-  if (neighbour) return `${opens} to other pods, though container ${neighbour.name} may be meant to guard it`;
+  const outsiders = outsidersOf(index, process.workload, port);
+  const neighbour = process.workload.containers.find((container) => container !== process.container);
+  const doubts = [
+    !hasMetricsAlone && 'its server may have more than metrics',
+    neighbour && `container ${neighbour.name} may be meant to guard it`,
+  ].filter(Boolean);
+  const opens = `opens port ${port} of container ${process.name} to ${outsiders ?? 'other pods'}`;
+  return doubts.length ? `${opens}, though ${doubts.join(' and ')}` : outsiders && opens;
+}
+
+/** Who reaches a port of the pods from outside the cluster, if anybody does. */
+function outsidersOf({ clients }: ClusterIndex, workload: Workload, port: number): string | undefined {
   const hasHostPort = declaredPorts(workload).some(({ containerPort, hostPort }) => hostPort && containerPort === port);
-  if (hasHostPort || workload.spec.hostNetwork) return `${opens} on the node's network`;
+  if (hasHostPort || workload.spec.hostNetwork) return "the node's network";
   const leadsInFromOutside = (service: ServiceEntry) =>
     service.body.spec?.ports?.some((one) => podPortOf(one, workload) === port && clients.leavesCluster(service, one));
   const outer = clients.servicesOf(workload).find(leadsInFromOutside);
-  return outer && `${opens} to clients outside the cluster, through ${outer.id}`;
+  return outer && `the clients of ${outer.id} outside the cluster`;
 }
 
 /** For a program that we do not know, the word of a setting or of the port's name counts, unless a probe calls it. */

@@ -5,6 +5,7 @@ import type { Process, Setting } from '../listeners/process';
 import { showAccount } from '../model/cluster';
 import type { Place } from '../model/place';
 import type { Workload } from '../model/workloads';
+import { firstWordOf } from '../report/credentials';
 import { appended, below, type Edit, type MaybeRemedy, type Remedy, risking, theOnly } from './remedy';
 import { workloadsUsing } from './users';
 
@@ -21,7 +22,7 @@ export function mountingToken({ id, account }: Workload, remedy: Remedy): Remedy
 export function changeSetting(process: Process, setting: Setting, to: string, from = setting.value): Remedy {
   const { name, at } = setting;
   const value = from && setting.value.includes(from) ? setting.value.replace(from, () => to) : to;
-  const text = name.startsWith('-') ? `pass ${name}=${value}` : `set ${name} to ${value}`;
+  const text = name.startsWith('-') ? `pass ${name}=${firstWordOf(value)}` : `set ${name} to ${firstWordOf(value)}`;
   if (at.entry.kind === 'ConfigMap') {
     const isShared = workloadsUsing(process.cluster, 'ConfigMap', at.entry.namespace, at.entry.name).length > 1;
     const edit = !isShared && replacedIn(at, name, from, to);
@@ -63,7 +64,7 @@ export function rewriteWords(
   const before = process.runsShell ? process.words.slice(index, index + count) : places.map(textAt);
   const after = rewrite(before.join(' '));
   const edits = [{ at: process.wordPlace(index), value: after }, ...places.slice(1).map((at) => ({ at }))];
-  return inPods(process.workload, { text: `write ${after}`, edits: process.runsShell ? [] : edits });
+  return inPods(process.workload, { text: `write ${firstWordOf(after)}`, edits: process.runsShell ? [] : edits });
 }
 
 /** Joins a stray `true` or `false` to the flag before it, unless that would turn off a guard. */

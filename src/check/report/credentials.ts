@@ -13,7 +13,9 @@ const ASSIGNMENT = new RegExp(`((?:${NAME}|[?&]key)=)${VALUE}`, 'gi');
 /** `--db-password x`. */
 const FLAG_AND_WORD = new RegExp(String.raw`((?<![\w-])--?[\w.-]{0,60}?${NAME} +(?!-))${VALUE}`, 'gi');
 /** The user and password of a URL, or of a data source name such as `user:password@tcp(host)`. */
-const USER = /(?<=:\/\/)[^\s/]{1,1000}(?=@)|(?<=[\w.-]:)[^\s/]{1,200}(?=@(?:tcp|unix)?\()/g;
+const USER = /(?<=:\/\/)[^\s/]{1,1000}(?=@)|(?<=[\w.-]:)[^\s/]{1,200}(?=@(?!sha256))/g;
+/** Any parameter of a URL, whatever it is called. */
+const PARAMETER = /((?:[?&]|%3F)[\w.-]{1,60}=)[^\s&"',]+/g;
 /** `password: x` or `password = x`, up to the end of its line. */
 const FILE_SETTING = new RegExp(String.raw`(${NAME}["']? {0,40}[:=] {0,40})(?!(?:true|false)\b)[^\s|>{[].*`, 'gi');
 
@@ -21,12 +23,21 @@ export function namesCredential(name: string): boolean {
   return CREDENTIAL_NAME.test(name);
 }
 
+/** All that a message needs of an argument or value. The words after it may be other flags, with their values. */
+export function firstWordOf(text: string): string {
+  return text.replace(/(?<=\S)\s+\S.*/s, ' ...');
+}
+
 /** For one of our own sentences, which may quote an argument or a URL. */
 export function withoutQuotedCredentials(sentence: string): string {
-  return sentence.replace(USER, MASK).replace(ASSIGNMENT, `$1${MASK}`);
+  return withoutAssigned(sentence).replace(PARAMETER, `$1${MASK}`);
 }
 
 /** For any text of the user's, the lines of a config file included. */
 export function withoutCredentials(text: string): string {
-  return withoutQuotedCredentials(text).replace(FLAG_AND_WORD, `$1${MASK}`).replace(FILE_SETTING, `$1${MASK}`);
+  return withoutAssigned(text).replace(FLAG_AND_WORD, `$1${MASK}`).replace(FILE_SETTING, `$1${MASK}`);
+}
+
+function withoutAssigned(text: string): string {
+  return text.replace(USER, MASK).replace(ASSIGNMENT, `$1${MASK}`);
 }

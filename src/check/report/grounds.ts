@@ -9,6 +9,7 @@ import type { Followed, FollowedTarget } from '../follow';
 import type { Listener } from '../listeners/listener';
 import { showAccount } from '../model/cluster';
 import type { PodTarget, ScrapeContext } from '../scrape-context';
+import { firstWordOf } from './credentials';
 import { presentable } from './findings';
 import type { Hop, ScrapeResult } from './report';
 
@@ -72,7 +73,7 @@ function targetGrounds(scrape: ScrapeContext, { target, listener }: FollowedTarg
 function showAddressSource({ process, setting, certainty, program, port }: Listener): string {
   if (certainty === 'default' || !setting.value)
     return `the default of ${program?.name ?? `container ${process.name}`} is port ${port}`;
-  return `${setting.name} of container ${process.name} is ${setting.value}`;
+  return `${setting.name} of container ${process.name} is ${firstWordOf(setting.value)}`;
 }
 
 function guardGrounds({ process, program, isSecure, schemeShownBy, needsToken, demands = [] }: Listener): Grounds {

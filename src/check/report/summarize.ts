@@ -1,8 +1,9 @@
 import { ANNOTATIONS } from '../../kube/own-keys';
 import { gather, own, unique } from '../../util/collections';
 import { type Followed, hasFailed, type Step, stepsOf } from '../follow';
+import { withoutQuotedCredentials } from './credentials';
 import { type Findings, presentable } from './findings';
-import type { ScrapeResult, TargetResult, UnknownHop, Verdict } from './report';
+import type { Hop, ScrapeResult, TargetResult, UnknownHop, Verdict } from './report';
 import { NO_HOP_REACHED } from './report';
 
 const HOP_RANK = { skipped: 0, pass: 1, unknown: 2, fail: 3 };
@@ -22,7 +23,7 @@ export function summarize(followed: Followed, position: number, findings: Findin
   for (const [hop, { status, problem, at, reason = '', settle }] of all) {
     if (HOP_RANK[status] > HOP_RANK[hops[hop]]) hops[hop] = status;
     if (problem) findings.add(status === 'fail' ? 'error' : 'warning', problem, at, [position], hop);
-    if (status === 'unknown') unknowns.set(hop + reason, { hop, reason: presentable(reason), settle: settle ?? null });
+    if (status === 'unknown') unknowns.set(hop + reason, unknownHopOf(hop, reason, settle));
   }
   const targets = targetResultsOf(followed);
   const result: ScrapeResult = {
@@ -39,6 +40,10 @@ export function summarize(followed: Followed, position: number, findings: Findin
   return reason ? { ...result, accepted: presentable(reason) } : result;
 }
 
+function unknownHopOf(hop: Hop, reason: string, settle?: string): UnknownHop {
+  return { hop, reason: presentable(reason), settle: settle ? presentable(settle) : null };
+}
+
 /** One for each workload and URL, with the worst verdict of the routes that lead there. */
 function targetResultsOf({ steps, targets }: Followed): TargetResult[] {
   const byUrl = new Map<string, TargetResult>();
@@ -47,7 +52,7 @@ function targetResultsOf({ steps, targets }: Followed): TargetResult[] {
     const [workload, path] = [route.workload.id, target.rawPath ?? target.path];
     const key = `${workload} ${scheme} ${port} ${path}`;
     const verdict = worse(verdictOf([...steps, ...later]), byUrl.get(key)?.verdict ?? 'up');
-    byUrl.set(key, { workload, port, scheme, path, verdict });
+    byUrl.set(key, { workload, port, scheme, path: withoutQuotedCredentials(path), verdict });
   }
   return [...byUrl.values()];
 }

@@ -36,6 +36,16 @@ export const meshRefuses = rule(
   ],
 );
 
+export const podNotRunning = rule(
+  'pod-not-running',
+  'listen',
+  "A live pod's status shows that it does not run, as with Pending, ImagePullBackOff or CrashLoopBackOff.",
+  (v: { container?: string; state: string }) => [
+    `${v.container ? `container ${v.container}` : 'the pod'} is not running: its state is ${v.state}`,
+    "find the cause in the pod's events and logs",
+  ],
+);
+
 export const podCannotStart = rule(
   'pod-cannot-start',
   'listen',
@@ -71,8 +81,8 @@ export const flagsNotParsed = rule(
   'listen',
   'The metrics flag comes after a word that ends flag parsing, as in `--leader-elect true`.',
   (v: { container: string; word: string; flag: string }) => [
-    `container ${v.container} stops reading flags at "${v.word}", so ${v.flag} has no effect and metrics stay off`,
-    `remove "${v.word}", or join it to its flag with =`,
+    `container ${v.container} stops reading flags at ${v.word}, so ${v.flag} has no effect and metrics stay off`,
+    `remove ${v.word}, or join it to its flag with =`,
   ],
 );
 

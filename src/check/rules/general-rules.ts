@@ -155,6 +155,20 @@ export const namespaceOverwritten = rule(
         ],
 );
 
+export const tokenExposed = rule(
+  'token-exposed',
+  null,
+  "A scrape sends the collector's own token over plain HTTP, or to unverified servers in other namespaces.",
+  (v: { namespace?: string }) => [
+    v.namespace
+      ? `this endpoint sends the collector's own token to pods in ${v.namespace} without verifying them, and they can use all its rights`
+      : "this endpoint sends the collector's own token over plain HTTP, where anyone on the way can take it",
+    v.namespace
+      ? 'verify the server with a CA, or send the token of an account that can only read the metrics'
+      : 'remove the token if the server needs none, or scrape over HTTPS',
+  ],
+);
+
 export const tenantToken = rule(
   'tenant-token',
   null,

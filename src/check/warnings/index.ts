@@ -2,6 +2,7 @@ import type { ClusterIndex } from '../cluster-index';
 import { startUpWarnings } from '../listeners/warnings';
 import { CutOffs } from './cut-offs';
 import { Duplicates } from './duplicates';
+import { exposedToken } from './exposed-token';
 import { JobMatchers } from './job-matchers';
 import { idleSuppressions } from './suppressions';
 import { overwrittenNamespace, tenantTokens } from './tenants';
@@ -14,6 +15,7 @@ import { wrongData } from './wrong-data';
 export const WARNING_CHECKS: readonly ((index: ClusterIndex) => WarningCheck)[] = [
   () => ({ ofScrape: overwrittenNamespace }),
   () => ({ ofScrape: tenantTokens }),
+  () => ({ ofScrape: exposedToken }),
   () => ({ ofScrape: wrongData }),
   (index) => new Duplicates(index),
   (index) => new CutOffs(index),

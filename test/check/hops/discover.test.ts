@@ -1,6 +1,18 @@
 import { expect, test } from 'vitest';
 import { Collector } from '../../../src/collectors/collector';
-import { all, bind, chartOnly, collectors, partial, podMonitor, policy, set, spec, without } from '../support/changes';
+import {
+  all,
+  bind,
+  chartOnly,
+  collectors,
+  partial,
+  plain,
+  podMonitor,
+  policy,
+  set,
+  spec,
+  without,
+} from '../support/changes';
 import { type Change, check, type Loose, subject } from '../support/setup';
 import { testRule } from '../support/test-rule';
 
@@ -38,6 +50,7 @@ testRule('discovery-forbidden', {
   up: {
     "a grant in the target's namespace": grantIn('shop'),
     'a listed namespace with no grant and no target': [
+      plain,
       grantIn('shop'),
       spec('monitor', { namespaceSelector: { matchNames: ['shop', 'other'] } }),
     ],

@@ -97,8 +97,8 @@ testRule('namespace-mismatch', {
   unknown: { 'a monitor with no namespace': meta('monitor', { namespace: undefined }) },
   silent: { 'a Service that its own monitor scrapes': [partial, otherMonitor, central] },
   up: {
-    any: [central, looksIn({ any: true, matchNames: ['search'] })],
-    'a list': [central, looksIn({ matchNames: ['search', 'shop'] })],
+    any: [plain, central, looksIn({ any: true, matchNames: ['search'] })],
+    'a list': [plain, central, looksIn({ matchNames: ['search', 'shop'] })],
     'an ignored selector that was wrong': [looksIn({ matchNames: ['search'] }), ignoring],
   },
 });

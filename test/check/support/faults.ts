@@ -206,7 +206,7 @@ export const MENDED: Record<string, [Change, ...(string | RegExp)[]]> = {
   ],
   "an annotation's port": [all(stacks.onChart, stacks.annotatedPods({ port: '80' })), 'set prometheus.io/port: 8443'],
   'a path': [path('/metrics/'), 'set path: /metrics'],
-  'a query in the path': [path('/metrics?a=1&a=2'), 'set path: /metrics and params.a: [1,2]'],
+  'a query in the path': [path('/metrics?a=1&a=2'), 'set path: /metrics and params.a'],
   'no token for the controller': [set('pod', { automountServiceAccountToken: false }), /^set the pod's automount/],
   'a projected token with no CA': [
     mount(TOKEN_DIR, { projected: { sources: [{ serviceAccountToken: { path: 'token' } }] } }),
@@ -277,7 +277,7 @@ const EDITS_COLLECTOR = /^it edits Prometheus\/monitoring\/main,/;
 const LEADS_TOKEN_ON =
   /^it sends the collector's own token to the pods of Deployment\/shop\/cart, which did not get it/;
 const SENDS_TOKEN = /^it sends the collector's own token to the scraped pods$/;
-const OPENS_MORE = /^it opens port \d+ of container \w+ to other pods, and its server may have more than metrics$/;
+const OPENS_MORE = /^it opens port \d+ of container \w+ to other pods, though its server may have more than metrics$/;
 
 /** Those of `MENDED` that take an unsafe change, with the risk of the first. */
 export const RISKS: Record<string, RegExp> = {

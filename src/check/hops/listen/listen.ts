@@ -1,3 +1,5 @@
+import type { Container } from '../../../kube/core-shapes';
+import { gather } from '../../../util/collections';
 import { hasFinished } from '../../discovery/routes';
 import { Evidence } from '../../evidence/evidence';
 import { servesPath } from '../../evidence/paths';
@@ -9,10 +11,12 @@ import { containerPlace } from '../../model/pod-places';
 import { podDeclares } from '../../model/workloads';
 import type { Outcome } from '../../outcome';
 import { asWarning, fail, PASS, suspect, unknown, worst } from '../../outcome';
+import { outerEndOf } from '../../remedies/metrics-port';
 import { wrongPathProblem } from '../../remedies/paths';
 import { rules } from '../../rules';
 import type { PodTarget, ScrapeContext } from '../../scrape-context';
 import { podStarts } from './pod-start';
+import { podRuns } from './pod-state';
 import { forwards } from './proxy';
 import { reachable } from './reachable';
 
@@ -24,11 +28,20 @@ export function listen(scrape: ScrapeContext, target: PodTarget): { outcome: Out
   const listener = 'listener' in found ? found.listener : undefined;
   // A proxy needs the other containers too.
   const server = listener?.upstream ? undefined : (listener?.process.container ?? container);
-  const pod = podStarts(scrape.index.stores, workload, server);
+  const pod = worst([
+    podStarts(scrape.index.stores, workload, server),
+    podRuns(workload, server ? [server] : containersBehind(evidence, listener)),
+  ]);
   if (pod.status === 'fail') return { outcome: pod };
   const query = queryInPath(scrape, target, listener);
   if ('outcome' in found) return { outcome: worst([pod, finishedContainer(target), found.outcome, query]) };
   return { outcome: worst([pod, ...answers(evidence, found.listener, query)]), listener };
+}
+
+/** A proxy's container, and that of the server to which it forwards. */
+function containersBehind({ readings }: Evidence, proxy: Listener | undefined): Container[] {
+  const servers = gather(readings, ({ listeners }) => listeners).filter((one) => outerEndOf(readings, one) === proxy);
+  return servers.map(({ process }) => process.container);
 }
 
 function answers(evidence: Evidence, listener: Listener, query: Outcome): Outcome[] {
