@@ -111,8 +111,3 @@ export function suggestsAuth(name: string, isDedicated: boolean): boolean {
 export function isUsuallyHttps(port: number): boolean {
   return port % 1000 === 443 || [10250, 10257, 10259].includes(port);
 }
-
-/** The ports of databases, brokers and DNS, which speak no HTTP. */
-export function isUsuallyNoHttp(port: number): boolean {
-  return [53, 1883, 2181, 3306, 4222, 5432, 5672, 6379, 9042, 11211, 26379, 27017].includes(port);
-}

@@ -14,6 +14,8 @@ const statement = {
   mode: required(MODE),
   /** The Secret that holds the certificate, where TLS is verified. */
   certificate: 'string',
+  /** Set where the constructs chose the port or the scheme, with no word from the user. */
+  guessed: 'boolean',
 } as const;
 
 /** What the annotation says of one endpoint. */

@@ -56,7 +56,10 @@ test('any ports and endpoints either throw with a fix, or are scraped where aske
     }
     const { one, report } = synth(chart);
     expect(JSON.stringify(one('Deployment'))).toBe(before);
-    expect(report.scrapes.map(({ verdict }) => verdict)).toEqual(asked.map(() => 'up'));
+    // A port that nobody named, and that nothing shows to be for HTTP, is only a guess.
+    const isGuessed = ({ unknowns }) =>
+      !asked[0].port && !asked[0].portName && /constructs guessed/.test(unknowns[0]?.reason);
+    expect(report.scrapes.map((one) => one.verdict === 'up' || isGuessed(one))).toEqual(asked.map(() => true));
     for (const [i, options] of asked.entries()) {
       expect(report.scrapes[i].targets).toMatchObject([{ port: numberOf(options, pod) ?? expect.any(Number) }]);
     }

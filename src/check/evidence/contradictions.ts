@@ -3,7 +3,8 @@
 import { isLoopback } from '../../kube/address';
 import { SAYS_METRICS } from '../../kube/well-known';
 import { meaningOf, turnsMetricsOff } from '../../programs/conventions';
-import { isUsuallyNoHttp, listenNameOf } from '../../programs/listen-names';
+import { listenNameOf } from '../../programs/listen-names';
+import { serverOnPort } from '../../programs/protocols';
 import { gather } from '../../util/collections';
 import type { Listener } from '../listeners/listener';
 import { isTopLevel, type OtherListener, type OtherSetting } from '../listeners/other-settings';
@@ -44,14 +45,23 @@ export function unsupported(evidence: Evidence): Outcome {
     portOfService(evidence) ??
     annotatedElsewhere(evidence) ??
     neverMentioned(evidence) ??
+    unconfirmedGuess(evidence) ??
     noListener(scrape, target, readings)
+  );
+}
+
+function unconfirmedGuess({ scrape, target: { route, port, scheme } }: Evidence): Outcome | undefined {
+  if (!scrape.index.statements.about(scrape.job, route.workload, port).some(({ guessed }) => guessed)) return undefined;
+  return unknown(
+    `the constructs guessed that ${route.workload.id} serves metrics over ${scheme} on port ${port}, and nothing confirms it`,
+    `if it does, say so with ${scheme === 'https' ? 'secure: true' : `port: ${port}`}`,
   );
 }
 
 /** Why a server that only weak evidence shows may not be there, or may have no metrics. */
 export function contradiction(evidence: Evidence, listener: Listener): Outcome | undefined {
   const rival = rivalServer(evidence, listener);
-  if (rival || evidence.statements.length) return rival;
+  if (rival || evidence.isVouchedFor) return rival;
   return (
     annotatedElsewhere(evidence, listener) ??
     movedSetting(evidence, listener) ??
@@ -193,7 +203,7 @@ function otherPurpose(evidence: Evidence, { process, port, isFromClue }: Listene
   const role = otherUseOf(process, port);
   if (role) return unknown(`port ${port} is ${role}, and nothing says that it has metrics too`, SETTLE.dialect);
   const isGrpc = probesOf(process.container).some((probe) => probe.port === port && probe.isGrpc);
-  if ((isGrpc || isUsuallyNoHttp(port)) && !isFromClue)
+  if ((isGrpc || serverOnPort(port)) && !isFromClue)
     return unknown(`port ${port} seems not to be one for HTTP`, SETTLE.dialect);
   const named = declaredPorts(process.workload).filter(({ name = '' }) => SAYS_METRICS.test(name));
   if (named.some(({ containerPort }) => containerPort === port)) return undefined;

@@ -21,6 +21,7 @@ interface Probe {
   readonly port: number;
   /** Absent for a probe that only connects. */
   readonly scheme?: string;
+  readonly isGrpc: boolean;
 }
 
 /** The probes and lifecycle hooks that call a port, by its number or its name. */
@@ -31,7 +32,7 @@ export function probesOf({ spec }: TemplateJson, port: number): Probe[] {
     return [livenessProbe, readinessProbe, startupProbe, lifecycle?.postStart, lifecycle?.preStop].flatMap((probe) => {
       const target = probe?.httpGet ?? probe?.tcpSocket ?? probe?.grpc;
       if (!target || (target.port !== port && !names.includes(String(target.port)))) return [];
-      return { target, port, scheme: probe?.httpGet && (target.scheme ?? 'HTTP') };
+      return { target, port, scheme: probe?.httpGet && (target.scheme ?? 'HTTP'), isGrpc: !!probe?.grpc };
     });
   });
 }

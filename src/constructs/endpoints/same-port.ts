@@ -29,6 +29,7 @@ export function onSamePort(scope: Construct, known: ServedEndpoint, options: Ser
 function atPath(scope: Construct, { settings, pods, certificate }: ServedEndpoint, path: string): ServedEndpoint {
   checkPath(scope, settings.flags, path);
   const name = [pods.name, ...(path.toLowerCase().match(/[a-z0-9]+/g) ?? ['root'])].join('-');
-  const unstated = pods.unstated ?? {};
+  // Whoever gives a path speaks of the server on that port.
+  const unstated = { container: pods.unstated?.container };
   return new ServedEndpoint(scope, { ...settings, path }, { ...pods, name, unstated }, certificate);
 }

@@ -25,7 +25,7 @@ export interface EndpointPods {
   /** What makes the pods, if it is in the app. */
   readonly workload?: ExistingObject;
   /** Set where the workload does not state the endpoint, so that each monitor must. */
-  readonly unstated?: { readonly container?: string };
+  readonly unstated?: Pick<ServedStatement, 'container' | 'guessed'>;
   /** Set where the workload has no namespace of its own, and was said to be applied to `namespace`. */
   readonly isUnplaced?: boolean;
   /** How other objects refer to the container port. */

@@ -1,5 +1,6 @@
 import type { IConstruct } from 'constructs';
 import { DNS_LABEL } from '../../kube/names';
+import { namesHttps } from '../../programs/protocols';
 import { checkName } from '../props/checks';
 import { misuse } from '../props/misuse';
 import type { MetricsTls } from '../tls/metrics-tls';
@@ -19,7 +20,8 @@ export interface ServingOptions {
   /**
    * Whether it serves HTTPS.
    *
-   * @default - true with `tls`, with token auth, or where a probe or a known program's setting shows HTTPS
+   * @default - true with `tls`, with token auth, or where a probe or a known program's setting shows HTTPS; where
+   * neither shows the scheme, true for port 443 and for one named `https`
    */
   readonly secure?: boolean;
 
@@ -43,7 +45,8 @@ export interface ServingPortOptions extends ServingOptions {
   /**
    * The port's name.
    *
-   * @default - the port whose name says metrics, or else that of a known program, or else the only one
+   * @default - the port whose name says metrics, or else that of a known program, or else the only one, unless that
+   * shows itself to be no HTTP server's
    */
   readonly portName?: string;
 
@@ -64,6 +67,16 @@ export interface ServingPortOptions extends ServingOptions {
 
 export const SERVING_PORT_OPTIONS = ['portName', 'port', 'containerName', 'path', 'secure', 'auth', 'tls'] as const;
 
+/** Whether a port is taken to serve HTTPS where nothing else tells. */
+export function looksSecure(port: number | undefined, name: string | undefined): boolean {
+  return port === 443 || namesHttps(name);
+}
+
+/** The options for a port on pods that cannot be read, of which only its number and name tell the scheme. */
+export function withLikelyScheme(options: ServingPortOptions): ServingPortOptions {
+  return { ...options, secure: options.secure ?? (looksSecure(options.port, options.portName) || undefined) };
+}
+
 export function servingSettings(where: IConstruct, options: ServingPortOptions): EndpointSettings {
   const { portName, port, path, secure, auth, tls } = options;
   return resolveSettings(where, { flags: MetricsFlags.none(), portName, port, path, secure, auth, tls });
@@ -73,7 +86,10 @@ export function servingSettings(where: IConstruct, options: ServingPortOptions):
 export function settingsBehindService(where: IConstruct, options: ServingPortOptions, isNameUnknown?: boolean) {
   if (options.portName === undefined) throw misuse(where, "no portName is given; pass the name of the Service's port");
   const portName = checkName(where, 'portName', options.portName, DNS_LABEL);
-  const settings: EndpointSettings = { ...servingSettings(where, { ...options, portName: undefined }), portName };
+  const settings: EndpointSettings = {
+    ...servingSettings(where, { ...withLikelyScheme(options), portName: undefined }),
+    portName,
+  };
   if (!isNameUnknown || !settings.tls || settings.tls.serverName) return settings;
   throw misuse(
     where,

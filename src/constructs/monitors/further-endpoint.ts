@@ -12,6 +12,7 @@ import {
   type ServingPortOptions,
   servingSettings,
   settingsBehindService,
+  withLikelyScheme,
 } from '../endpoints/serving-options';
 import { misuse, show } from '../props/misuse';
 import { leadingTo } from '../services/service-description';
@@ -76,7 +77,7 @@ function describe(scope: Construct, scraped: Scraped, options: ServingPortOption
   if (known) return onSamePort(scope, known.endpoint, options);
   const settings = service?.isExternal
     ? settingsBehindService(scope, options, service.isNameUnknown)
-    : servingSettings(scope, { ...options, portName: portName ?? `metrics-${port}` });
+    : servingSettings(scope, { ...withLikelyScheme(options), portName: portName ?? `metrics-${port}` });
   return externalEndpoint(scope, settings, { ...pods, name: `${pods.name}-${settings.portName}` }, options);
 }
 

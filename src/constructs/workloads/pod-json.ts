@@ -22,6 +22,7 @@ export const READABLE_KINDS = [...WORKLOAD_KINDS, 'Rollout'];
 export interface PortJson extends ContainerPort {
   containerPort: number;
   hostPort?: number;
+  appProtocol?: string;
 }
 
 export interface MountJson extends VolumeMount {
@@ -81,6 +82,7 @@ export function serverOf(
 
 export interface ServicePortJson extends ServicePort {
   port: number;
+  appProtocol?: string;
 }
 
 export interface ServiceJson {

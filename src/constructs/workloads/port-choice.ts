@@ -10,14 +10,12 @@ import type { ServingPortOptions } from '../endpoints/serving-options';
 import { checkPort } from '../props/checks';
 import { misuse, show } from '../props/misuse';
 import type { ContainerJson, TemplateJson } from './pod-json';
+import { notHttp, otherUseOf, type PodPort } from './port-protocol';
 
-export interface ChosenPort {
-  readonly port: number;
-  /** Absent if it has none. */
-  readonly name?: string;
-  /** Absent if no container declares the port, and any of several may serve it. */
-  readonly container?: ContainerJson;
+export interface ChosenPort extends PodPort {
   readonly isDeclared: boolean;
+  /** Set where nothing speaks for the port but that the pods have no other. */
+  readonly isOnlyOne?: boolean;
 }
 
 function portsOf(containers: readonly ContainerJson[]): ChosenPort[] {
@@ -50,10 +48,11 @@ export function choosePort(
   const containers = containersNamed(where, owner, template, containerName);
   const ports = portsOf(containers);
   const candidates = candidatesAmong(ports, { port, portName });
-  const known = port === undefined && portName === undefined && knownPort(template, containers, candidates, servers);
+  const isOurChoice = port === undefined && portName === undefined;
+  const known = isOurChoice && knownPort(template, containers, candidates, servers);
   if (known) return known;
-  const [found] = candidates;
-  if (found && candidates.every((one) => one.port === found.port)) return candidates.find(({ name }) => name) ?? found;
+  const single = singleOf(candidates);
+  if (single) return isOurChoice ? vetted(where, owner, template, single) : single;
 
   const holder = containerName === undefined ? owner : `container ${containerName} of ${owner}`;
   if (port !== undefined && !ports.some((one) => one.port === port || (one.name && one.name === portName))) {
@@ -61,14 +60,27 @@ export function choosePort(
   }
   if (!ports.length) throw misuse(where, `${holder} declares no TCP port; set port to the one that serves metrics`);
   const asked = [port, portName === undefined ? undefined : `named ${show(portName)}`].filter(Boolean).join(' ');
-  const problem = found ? 'has several ports that may serve the metrics' : `has no TCP port ${asked}`;
+  const problem = candidates.length ? 'has several ports that may serve the metrics' : `has no TCP port ${asked}`;
   throw misuse(where, `${holder} ${problem}; set portName or port to one of ${ports.map(showPort).join(', ')}`);
+}
+
+/** Defined if the candidates all have one number. */
+function singleOf(candidates: readonly ChosenPort[]): ChosenPort | undefined {
+  if (candidates.some(({ port }) => port !== candidates[0]?.port)) return undefined;
+  return candidates.find(({ name }) => name) ?? candidates[0];
+}
+
+function vetted(where: IConstruct, owner: string, template: TemplateJson, chosen: ChosenPort): ChosenPort {
+  const use = otherUseOf(template, chosen);
+  if (use) throw notHttp(where, owner, chosen.port, use);
+  return { ...chosen, isOnlyOne: !SAYS_METRICS.test(chosen.name ?? '') };
 }
 
 /**
  * The port of the one known program, where the declared ports do not settle it.
  *
- * A single candidate stands, unless it is another port of that same container, and nothing shows it to speak HTTP.
+ * A single candidate stands, unless it is no HTTP server's, or is another port of that same container that nothing
+ * shows to speak HTTP.
  */
 function knownPort(
   template: TemplateJson,
@@ -84,8 +96,7 @@ function knownPort(
   if (served.length) return served.find(({ name }) => name) ?? served[0];
   const mayServe = ({ port, name = '', container: holder }: ChosenPort) =>
     holder !== container || SAYS_METRICS.test(name) || probesOf(template, port).some(({ scheme }) => scheme);
-  const isSingle = candidates.every(({ port }) => port === candidates[0]?.port);
-  if (isSingle && candidates.some(mayServe)) return undefined;
+  if (singleOf(candidates) && candidates.some((one) => mayServe(one) && !otherUseOf(template, one))) return undefined;
   return (
     portsOf(containers).find(({ port }) => port === main.port) ?? { port: main.port, container, isDeclared: false }
   );

@@ -4,13 +4,14 @@ import type { Construct, IConstruct } from 'constructs';
 import type { Listener } from '../../check/listeners/listener';
 import { workload as workloadShape } from '../../kube/core-shapes';
 import { sourcesOf } from '../../kube/mounts';
+import { gather } from '../../util/collections';
 import { showPath } from '../../util/path';
 import { conform } from '../../util/shape';
 import { probesOf } from '../adoption/port-moves';
 import type { EndpointSettings } from '../endpoints/endpoint-settings';
 import { onSamePort } from '../endpoints/same-port';
 import { ServedEndpoint } from '../endpoints/served-endpoint';
-import { type ServingPortOptions, servingSettings } from '../endpoints/serving-options';
+import { looksSecure, type ServingPortOptions, servingSettings } from '../endpoints/serving-options';
 import { endpointsOf } from '../endpoints/workload-endpoints';
 import { type ExistingObject, objectsIn } from '../objects/existing-object';
 import { findObject } from '../objects/find';
@@ -19,7 +20,8 @@ import { secretNameOf } from '../tls/certificate';
 import { namespaceOf, podLabelsOf, readWorkload } from './existing-workload';
 import { knownServersOf } from './known-servers';
 import { READABLE_KINDS, type TemplateJson, type WorkloadJson } from './pod-json';
-import { choosePort, hasOwnName } from './port-choice';
+import { type ChosenPort, choosePort, hasOwnName } from './port-choice';
+import { checkServicesOfOnlyPort } from './port-protocol';
 
 /** Which workload of a construct is meant, and which of its ports. */
 export interface WorkloadOptions extends ServingPortOptions {
@@ -92,7 +94,7 @@ export function endpointOfWorkload(scope: Construct, object: ExistingObject, opt
   if (known) return onSamePort(scope, known, options);
 
   const portName = chosen.name ?? options.portName ?? (all.length ? `metrics-${port}` : 'metrics');
-  const serving = servingOf(template, port, servers, options);
+  const { isGuess, ...serving } = servingOf(template, chosen, servers, options);
   const settings = servingSettings(scope, { ...options, ...serving, port, portName });
   const name = all.length ? `${object.name}-${portName}` : object.name;
   refuseUnmountedCertificate(scope, template, settings, name);
@@ -103,7 +105,7 @@ export function endpointOfWorkload(scope: Construct, object: ExistingObject, opt
     labelOf: (key) => template.metadata?.labels?.[key],
     isExternal: false,
     workload: object,
-    unstated: { container: container?.name },
+    unstated: { container: container?.name, guessed: isGuess || undefined },
     isUnplaced: !json.metadata.namespace && !!namespace,
     targetPort: hasOwnName(template, chosen) ? portName : port,
     isInNativeSidecar: !!container && !template.spec.containers.includes(container),
@@ -111,19 +113,29 @@ export function endpointOfWorkload(scope: Construct, object: ExistingObject, opt
     policedPorts,
   });
   all.push(endpoint);
+  const isSchemeOpen = options.secure === undefined && !endpoint.secure;
+  if (chosen.isOnlyOne) checkServicesOfOnlyPort(scope, { where: scope, workload: object, endpoint, isSchemeOpen });
   return endpoint;
 }
 
-/** What the options leave open, from the port's probes and its program. */
+/** What the options leave open, from the port's probes, its program and its name. */
 function servingOf(
   template: TemplateJson,
-  port: number,
+  { port, name, isOnlyOne }: ChosenPort,
   servers: readonly Listener[],
-  { path, secure }: WorkloadOptions,
+  { path, secure, auth, tls }: WorkloadOptions,
 ) {
   const server = servers.find((one) => one.port === port);
-  const isSecure = server?.isSecure || probesOf(template, port).some(({ scheme }) => scheme === 'HTTPS');
-  return { path: path ?? server?.likelyPaths?.[0], secure: secure ?? (isSecure || undefined) };
+  const schemes = gather(probesOf(template, port), ({ scheme }) => (scheme ? [scheme] : []));
+  const isShownSecure = server?.isSecure || schemes.includes('HTTPS');
+  const isShown = schemes.length > 0 || server?.isSecure !== undefined;
+  const isDescribed = [secure, auth, tls].some((one) => one !== undefined);
+  const seemsSecure = !isShown && looksSecure(port, name);
+  return {
+    path: path ?? server?.likelyPaths?.[0],
+    secure: secure ?? (isShownSecure || seemsSecure || undefined),
+    isGuess: !isDescribed && (seemsSecure || (!!isOnlyOne && path === undefined)),
+  };
 }
 
 /** A certificate that we have issued reaches the pods only through a volume that they have. */

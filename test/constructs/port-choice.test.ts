@@ -1,0 +1,119 @@
+/** The port that the constructs choose speaks HTTP, and what they guess does not pass for the user's word. */
+import { checkManifests, MetricsService, Scrape } from 'cdk8s-scrape';
+import { describe, expect, test } from 'vitest';
+import { add, KPS, newChart, scrapedApp, stderr, synth } from './support';
+
+const withOnly = (port, container = {}, scrape = {}) =>
+  scrapedApp({ container: { ports: [port], ...container }, scrape }).chart;
+const port = (containerPort, name) => ({ containerPort, name });
+const front = (more) => ({
+  apiVersion: 'v1',
+  kind: 'Service',
+  metadata: { name: 'front' },
+  spec: { selector: { app: 'theirs' }, ports: [{ port: 80, targetPort: 8080, ...more }] },
+});
+
+describe('the only port is not taken', () => {
+  test.each([
+    ['postgres:16', port(5432, 'main'), /PostgreSQL, going by the image postgres:16, .*; add postgres_exporter/],
+    ['redis:7', port(6379, 'redis'), /; add redis_exporter/],
+    ['example.com/bitnami/mariadb:11', port(8080), /going by the image .*; add mysqld_exporter/],
+    ['redis:7', port(6379, 'metrics'), /; add redis_exporter/],
+    ['example/own', port(27017), /MongoDB, going by its number, .*; add mongodb_exporter/],
+    ['example/own', port(9092, 'client'), /; add kafka_exporter/],
+    ['example/own', port(5432, 'db'), /; add postgres_exporter/],
+    ['example/own', port(7000, 'tcp-redis'), /going by its name tcp-redis, .*; add redis_exporter/],
+    ['example/own', port(8080, 'grpc-web'), /gRPC, going by its name/],
+    ['example/own', port(50051), /gRPC, going by its number/],
+    ['example/own', { ...port(8080), appProtocol: 'mongodb' }, /going by the appProtocol mongodb/],
+  ])('of %s, on %j', (image, only, error) => {
+    expect(() => withOnly(only, { image })).toThrow(error);
+  });
+
+  test('where a probe calls it over gRPC', () => {
+    expect(() => withOnly(port(8080), { livenessProbe: { grpc: { port: 8080 } } })).toThrow(/gRPC, going by a probe/);
+  });
+
+  test.each([
+    [{ appProtocol: 'grpc' }, /gRPC, going by the appProtocol grpc in Service front/],
+    [{ appProtocol: 'kubernetes.io/h2c' }, /gRPC/],
+    [{ appProtocol: 'example.com/own' }, /another protocol/],
+    [{ name: 'grpc' }, /gRPC, going by the name grpc in Service front/],
+    [{ appProtocol: 'https' }, /would be scraped over HTTP; set secure/],
+  ])('where a Service that is added later has %j', (more, error) => {
+    const chart = withOnly(port(8080));
+    add(chart, front(more));
+    expect(() => synth(chart)).toThrow(error);
+  });
+
+  test("but an exporter's is, though it is not declared", () => {
+    const containers = [
+      { name: 'db', image: 'postgres:16', ports: [port(5432)] },
+      { name: 'exporter', image: 'example.com/postgres-exporter:v0.17.0' },
+    ];
+    expect(synth(scrapedApp({ pod: { containers } }).chart).one('Service').spec.ports).toMatchObject([{ port: 9187 }]);
+  });
+});
+
+test.each([
+  ['the user names it', port(5432), {}, { port: 5432 }],
+  ['it is named for metrics', port(9092, 'metrics'), {}, {}],
+  ['it is named for HTTP', port(9092, 'http-broker'), {}, {}],
+  ['a probe calls it over HTTP', port(4222), { livenessProbe: { httpGet: { port: 4222 } } }, {}],
+  ['the image only ends like one of a database', port(8080), { image: 'example/my-redis' }, {}],
+])('a port that looks like another is taken where %s', (_, only, container, scrape) => {
+  expect(synth(withOnly(only, container, scrape)).verdicts).toEqual(['up']);
+});
+
+test.each([{ appProtocol: 'http' }, { name: 'https' }, { name: 'tcp' }])('a Service with %j is no obstacle', (more) => {
+  const chart = withOnly(port(8080));
+  add(chart, front(more));
+  expect(synth(chart).verdicts).toEqual(['up']);
+});
+
+describe('a port for HTTPS', () => {
+  test.each([port(443), port(8443, 'https'), port(9090, 'https-metrics')])('%j is not scraped over HTTP', (only) => {
+    const guessed = synth(withOnly(only));
+    expect([guessed.endpoint.scheme, guessed.verdicts]).toEqual(['https', ['unknown']]);
+    expect(stderr.text).toContain('say so with secure: true');
+    expect(synth(withOnly(only, {}, { secure: true })).verdicts).toEqual(['up']);
+  });
+
+  test('is, where the user or a probe says so', () => {
+    expect(synth(withOnly(port(443), {}, { secure: false })).endpoint.scheme).toBe('http');
+    expect(synth(withOnly(port(443), { livenessProbe: { httpGet: { port: 443 } } })).endpoint.scheme).toBe('http');
+  });
+
+  test("is not scraped over HTTP behind someone else's Service either", () => {
+    const chart = newChart();
+    const service = MetricsService.fromLabels(chart, 'service', { labels: { a: 'b' }, portName: 'https' });
+    const scrape = new Scrape(chart, 'scrape', { service, collectors: [KPS] });
+    scrape.addEndpoint({ portName: 'https-admin' });
+    scrape.addEndpoint({ portName: 'http' });
+    expect(
+      synth(chart)
+        .one('ServiceMonitor')
+        .spec.endpoints.map(({ scheme }) => scheme),
+    ).toEqual(['https', 'https', 'http']);
+  });
+});
+
+describe("a guess is not the user's statement", () => {
+  test.each([port(7000), port(7000, 'main')])('%j is unknown until the user names it', (only) => {
+    expect(synth(withOnly(only)).verdicts).toEqual(['unknown']);
+    expect(stderr.text).toMatch(/the constructs guessed .* port 7000.*say so with port: 7000/s);
+    expect(synth(withOnly(only, {}, { port: 7000 })).verdicts).toEqual(['up']);
+  });
+
+  test('on a port for HTTP it is listed as ours, and yields to what the pod says', () => {
+    const [{ verdict, assumptions }] = synth(withOnly(port(8080))).report.scrapes;
+    expect([verdict, assumptions.join()]).toEqual(['up', expect.stringMatching(/as that is its only port/)]);
+    const off = { env: [{ name: 'METRICS_ENABLED', value: 'false' }] };
+    expect(synth(withOnly(port(8080), off)).verdicts).toEqual(['unknown']);
+  });
+
+  test('an annotation that does not call itself a guess is a statement', () => {
+    const objects = JSON.parse(JSON.stringify(synth(withOnly(port(7000))).objects).replace(',\\"guessed\\":true', ''));
+    expect(checkManifests(objects).scrapes).toMatchObject([{ verdict: 'up' }]);
+  });
+});
