@@ -8,24 +8,25 @@ import type { MetricsReaderRBAC } from './access/metrics-reader-rbac';
 import type { IMetricsTarget } from './endpoints/metrics-endpoint';
 import { MetricsAuth } from './endpoints/metrics-options';
 import { endpointOf } from './endpoints/served-endpoint';
-import { SERVING_PORT_OPTIONS } from './endpoints/serving-options';
 import type { Connection } from './monitors/connection';
 import { checkEndpointOptions, furtherTarget, type MonitorEndpointOptions } from './monitors/further-endpoint';
 import { kindsFor } from './monitors/kind-choice';
 import type { Monitor, MonitorProps } from './monitors/monitor';
+import { SCRAPE_OPTIONS } from './monitors/option-names';
 import { PodMonitor } from './monitors/pod-monitor';
 import type { ScrapeOptions } from './monitors/scrape-options';
 import { ServiceMonitor } from './monitors/service-monitor';
 import { furtherMonitorId, requestFor, StackMonitor } from './monitors/stack-monitor';
-import { addTokenAccess, type ReaderOptions, type TokenAccess } from './monitors/token-access';
+import { addTokenAccess, READER_OPTIONS, type ReaderOptions, type TokenAccess } from './monitors/token-access';
 import { checkMember } from './props/checks';
 import { needCollectors } from './props/collectors';
-import { misuse, warn } from './props/misuse';
+import { misuse } from './props/misuse';
+import { checkKeys, picked } from './props/option-keys';
 import { MetricsService } from './services/metrics-service';
 import { serviceOf } from './services/service-description';
 import type { IMetricsService } from './services/service-interface';
 import { MetricsTarget } from './workloads/metrics-target';
-import type { WorkloadOptions } from './workloads/workload-reading';
+import { WORKLOAD_OPTIONS, type WorkloadOptions } from './workloads/workload-reading';
 
 /** How a collector finds the pods. */
 export enum ScrapeVia {
@@ -86,6 +87,8 @@ export interface ScrapeProps extends ScrapeOptions, WorkloadOptions, ReaderOptio
   readonly monitorMetadata?: ApiObjectMetadata;
 }
 
+const OWN_OPTIONS = ['workload', 'target', 'via', 'service', 'serviceMetadata', 'monitorMetadata'] as const;
+
 /** The Service, monitors and RBAC that a target and its collectors need. It never writes a NetworkPolicy. */
 export class Scrape extends Construct {
   /** The pods of the first endpoint. */
@@ -104,6 +107,7 @@ export class Scrape extends Construct {
 
   constructor(scope: Construct, id: string, props: ScrapeProps) {
     super(scope, id);
+    checkKeys(this, props, [...OWN_OPTIONS, ...WORKLOAD_OPTIONS, ...SCRAPE_OPTIONS, ...READER_OPTIONS]);
     const target = this.targetOf(props ?? {});
     this.target = target;
     const collectors = needCollectors(this, props.collectors);
@@ -119,7 +123,7 @@ export class Scrape extends Construct {
     this.monitors = choices.map(({ kind, collectors }, i) => {
       // Annotations make no object, so beside a monitor the metadata is for that one alone.
       const metadata = kind.isAnnotations && choices.length > 1 ? undefined : props.monitorMetadata;
-      const options = extended(props, { collectors, credentials: credentials[i], metadata });
+      const options = extended(picked(props, SCRAPE_OPTIONS), { collectors, credentials: credentials[i], metadata });
       return this.addMonitor(i ? furtherMonitorId(kind) : 'Monitor', kind, options);
     });
     this.monitor = this.monitors[0] as Monitor;
@@ -127,7 +131,7 @@ export class Scrape extends Construct {
 
   /** Scrapes another port or path of the same pods in each monitor. With token auth, it gets a reader of its own. */
   addEndpoint(options: ScrapeEndpointOptions): void {
-    checkEndpointOptions(this, options);
+    checkEndpointOptions(this, options, READER_OPTIONS);
     const scraped = this.monitors.map(({ _content }) => _content.connections);
     const throughService = scraped.find(([{ service }]) => service);
     const target = furtherTarget(this, throughService ?? this.monitor._content.connections, options);
@@ -165,7 +169,8 @@ export class Scrape extends Construct {
       throw misuse(this, `via is POD, which uses no Service; remove ${service ? 'service' : 'serviceMetadata'}`);
     }
     if (!target && !service) {
-      if (workload) return MetricsTarget.fromWorkload(this, 'Target', extended(props, { workload }));
+      if (workload)
+        return MetricsTarget.fromWorkload(this, 'Target', extended(picked(props, WORKLOAD_OPTIONS), { workload }));
       throw misuse(this, 'there is nothing to scrape; pass a workload, a target or a service');
     }
     if (service) checkService(this, service, props);
@@ -184,13 +189,16 @@ function checkService(where: IConstruct, service: IMetricsService, props: Partia
   }
 }
 
-/** A caller may spread in props of its own with these names, so only a workload that is not the target's throws. */
 function checkUnusedProps(where: IConstruct, target: IMetricsTarget, props: Partial<ScrapeProps>): void {
   const given = props.target ? 'target' : 'service';
   const holder = endpointOf(where, target).pods.workload?.holder;
-  if (Construct.isConstruct(props.workload) && !holder?.node.scopes.includes(props.workload)) {
+  if (props.workload && !holder?.node.scopes.includes(props.workload)) {
     throw misuse(where, `workload and ${given} are both given, and name different pods; remove one`);
   }
-  const ignored = SERVING_PORT_OPTIONS.find((key) => props[key] !== undefined);
-  if (ignored) warn(where, `${ignored} is ignored, since ${given} describes the endpoint; set it there`);
+  const ignored = WORKLOAD_OPTIONS.find((key) => props[key] !== undefined);
+  if (ignored)
+    throw misuse(
+      where,
+      `${ignored} would be ignored, since ${given} describes the endpoint; set it there, or remove it`,
+    );
 }

@@ -71,18 +71,16 @@ test('a client certificate goes in the TLS settings, and needs HTTPS', () => {
     scheme: 'https',
     tlsConfig: { insecureSkipVerify: true, cert: { secret: key('tls.crt') }, keySecret: key('key.pem') },
   });
-  const insisting = ScrapeCredentials.clientCertificate(secret, { allowPlainHttp: true });
-  expect(() => scrapedApp({ scrape: { credentials: insisting } })).toThrow(/a client certificate needs HTTPS/);
+  const insisting = () => ScrapeCredentials.clientCertificate(secret, { allowPlainHttp: true });
+  expect(insisting).toThrow(/allowPlainHttp is not an option/);
+  expect(() => scrapedApp({ scrape: { credentials } })).toThrow(/a client certificate needs HTTPS/);
 });
 
 test("the collector's token and a dedicated one never go over plain HTTP", () => {
   const chart = newChart();
-  const allowing = { allowPlainHttp: true };
   const reader = new MetricsReaderRBAC(chart, 'reader', { target: controllerIn(chart) });
-  for (const credentials of [ScrapeCredentials.collectorToken(allowing), reader.dedicatedToken(allowing)]) {
-    expect(() => scrapedApp({ scrape: { credentials, ...allowing } })).toThrow(
-      /plain HTTP; remove them, or set secure/,
-    );
+  for (const credentials of [ScrapeCredentials.collectorToken({ allowPlainHttp: true }), reader.dedicatedToken()]) {
+    expect(() => scrapedApp({ scrape: { credentials } })).toThrow(/plain HTTP; remove them, or set secure/);
   }
 });
 

@@ -196,10 +196,7 @@ describe('an endpoint that is described already', () => {
     const { chart, workload, scrape } = scrapedApp();
     const props = { target: scrape.target, collectors: [KPS], via: ScrapeVia.POD };
     expect(() => new Scrape(chart, 'a', { ...props, workload: controllerIn(chart) })).toThrow(/name different pods/);
-    new Scrape(chart, 'b', { ...props, workload, path: '/other' });
-    expect(stderr.text).toBe(
-      'cdk8s-scrape: chart/b: path is ignored, since target describes the endpoint; set it there\n',
-    );
+    expect(new Scrape(chart, 'b', { ...props, workload }).target).toBe(scrape.target);
   });
 });
 

@@ -132,7 +132,10 @@ describe('scrape options', () => {
     [{ honorLabels: 'yes' }, /: honorLabels .*the API server would refuse/],
     [{ jobLabel: 'a b' }, /jobLabel "a b" is not valid/],
     [{ relabelings: [{ action: 'explode' }] }, /relabelings\[0\].action must be one of/],
-    [{ relabelings: [{ source_labels: ['a'], targetLabel: 'b' }] }, /relabelings\[0\].source_labels/],
+    [
+      { relabelings: [{ source_labels: ['a'], targetLabel: 'b' }] },
+      /source_labels is not an option of relabelings\[0\]; use sourceLabels/,
+    ],
     [{ relabelings: [{ sourceLabels: ['a'] }] }, /relabelings\[0\]: action replace needs a targetLabel/],
     [{ metricRelabelings: [{ action: 'drop', regex: '(?=a)' }] }, /metricRelabelings\[0\]: regex .* not valid RE2/],
     [{ metricRelabelings: [{ action: 'hashmod', targetLabel: 'a' }] }, /needs a modulus/],

@@ -104,13 +104,16 @@ describe('MetricsRules', () => {
     [{ expr: 'sum(up' }, /^chart\/rules: the expr of Down is not valid PromQL: it ends too soon/],
     [{ expr: 'up{job=web} == 0' }, /after `up{job=` it cannot go on with `web} == 0`/],
     [{ expr: 0 }, /rules\[0\].expr is 0; pass a PromQL expression/],
-    [{ for: '5m' }, /rules\[0\] cannot have for; use only alert, expr, duration/],
+    [{ for: '5m' }, /for is not an option of rules\[0\]; use duration$/],
     [{ duration: '5m' }, /rules\[0\].duration is "5m"; pass a Duration/],
     [{ record: 'a' }, /has both alert and record/],
     [{ alert: undefined }, /has neither alert nor record/],
     [{ alert: ' ' }, /rules\[0\].alert " " is not valid/],
     [{ alert: undefined, record: 'a-b' }, /rules\[0\].record "a-b" is not valid/],
-    [{ alert: undefined, record: 'a', annotations: {} }, /cannot have annotations/],
+    [
+      { alert: undefined, record: 'a', annotations: {} },
+      /annotations is not an option .*; use only record, expr, labels/,
+    ],
     [{ labels: { 'a-b': 'c' } }, /rules\[0\].labels key "a-b" is not valid/],
     [{ annotations: { summary: '{{ $value' } }, /opens a template with {{ and never closes it/],
   ])('the rule %j throws', (change, message) => {

@@ -351,7 +351,7 @@ describe('annotations', () => {
 
   test("throw on someone else's Service, and on one that is taken", () => {
     const { chart, scrape } = appOn(CHART);
-    const theirs = MetricsService.fromLabels(chart, 'theirs', { labels: { a: 'b' }, portName: 'web', port: 80 });
+    const theirs = MetricsService.fromLabels(chart, 'theirs', { labels: { a: 'b' }, portName: 'web' });
     expect(() => new Scrape(chart, 'a', { service: theirs, collectors: [CHART] })).toThrow(
       /someone else deploys the Service.*; pass a target/,
     );

@@ -24,8 +24,8 @@ test('a chart that real Helm renders with no namespace is adopted, Service and a
 
   const { one, container, verdicts } = synth(chart);
   expect(verdicts).toEqual(['up']);
-  expect(container.args).toEqual(expect.arrayContaining(['--leader-elect', '--metrics-bind-address=:8443']));
-  expect(one('Service').spec.ports).toEqual([{ name: 'metrics', port: 8080, targetPort: 'metrics' }]);
+  expect(container.args).toEqual(expect.arrayContaining(['--leader-elect', '--metrics-bind-address=:8080']));
+  expect(one('Service').spec.ports).toEqual([{ name: 'metrics', port: 8080 }]);
   expect(one('Deployment').spec).toMatchObject({
     selector: before.spec.selector,
     template: { metadata: before.spec.template.metadata },

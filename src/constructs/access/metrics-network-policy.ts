@@ -12,6 +12,7 @@ import { emit } from '../objects/emit';
 import { checkMember, checkMetadata } from '../props/checks';
 import { needCollectors } from '../props/collectors';
 import { misuse } from '../props/misuse';
+import { checkKeys } from '../props/option-keys';
 
 /** What a `MetricsNetworkPolicy` does about the pods' other ports. Any policy isolates the pods that it selects. */
 export enum OtherPorts {
@@ -45,6 +46,7 @@ export class MetricsNetworkPolicy extends Resource {
 
   constructor(scope: Construct, id: string, props: MetricsNetworkPolicyProps) {
     super(scope, id);
+    checkKeys(this, props, ['target', 'collectors', 'otherPorts', 'metadata']);
     const endpoint = endpointOf(this, props?.target);
     const { metadata, otherPorts } = props;
     const from = needCollectors(this, props.collectors).map(peerOf);

@@ -10,6 +10,7 @@ import { endpointOf, type ServedEndpoint } from '../endpoints/served-endpoint';
 import { account, accountsOf, addSubjects, emitBinding, emitRole, subjectOf } from '../objects/grants';
 import { checkList, checkMetadata, checkName, needNamespace } from '../props/checks';
 import { collectorsOf } from '../props/collectors';
+import { checkKeys } from '../props/option-keys';
 import { ScrapeCredentials } from './scrape-credentials';
 import { addTokenAccount } from './token-account';
 
@@ -66,6 +67,7 @@ export class MetricsReaderRBAC extends Resource implements IClusterRole {
 
   constructor(scope: Construct, id: string, props: MetricsReaderRBACProps) {
     super(scope, id);
+    checkKeys(this, props, ['target', 'collectors', 'subjects', 'metadata']);
     this.endpoint = endpointOf(this, props?.target);
     this.given = props.metadata;
     checkMetadata(this, this.given, RBAC_NAME);
@@ -91,6 +93,7 @@ export class MetricsReaderRBAC extends Resource implements IClusterRole {
 
   /** A ServiceAccount that may read the metrics and nothing else, and a Secret with a token for it that never expires. */
   dedicatedToken(options: DedicatedTokenOptions = {}): ScrapeCredentials {
+    checkKeys(this, options, ['namespace'], 'dedicatedToken');
     const { namespace: home, pods } = this.endpoint;
     const namespace = needNamespace(this, options.namespace ?? home, 'a dedicated token is bound by its namespace');
     checkName(this, 'namespace', namespace, DNS_LABEL);

@@ -3,6 +3,7 @@ import { DATA_KEY } from '../../kube/names';
 import type { ClientTls, Credentials, StoredValue } from '../../prometheus/job';
 import { checkList, checkMember, checkName, checkObject } from '../props/checks';
 import { misuse, show } from '../props/misuse';
+import { checkKeys } from '../props/option-keys';
 import { type NamedObject, nameOf } from '../tls/metrics-tls';
 
 /** Options for an app's own password or token. */
@@ -117,6 +118,7 @@ export class ScrapeCredentials {
   /** A bearer token from a Secret. */
   static fromSecret(secret: NamedObject, key = 'token', options: AppCredentialsOptions = {}): ScrapeCredentials {
     const { where, valueAt } = readerOf('fromSecret', secret, options);
+    checkKeys(where, options, ['allowPlainHttp']);
     const header = { type: 'token', source: valueAt('key', key) } as const;
     return new ScrapeCredentials({ source: 'fromSecret', header, allowPlainHttp: allowsPlainHttp(where, options) });
   }
@@ -124,6 +126,7 @@ export class ScrapeCredentials {
   /** A user's name and password from a Secret. */
   static basicAuth(secret: NamedObject, options: BasicAuthOptions = {}): ScrapeCredentials {
     const { where, valueAt, namespace } = readerOf('basicAuth', secret, options);
+    checkKeys(where, options, ['usernameKey', 'passwordKey', 'username', 'allowPlainHttp']);
     const username = valueAt('usernameKey', options?.usernameKey ?? 'username');
     const password = valueAt('passwordKey', options?.passwordKey ?? 'password');
     const header = { type: 'basic', username, nameAsText: options?.username, password } as const;
@@ -138,6 +141,15 @@ export class ScrapeCredentials {
   /** A token that the collector gets with an OAuth2 client's id and secret, from a Secret. */
   static oauth2(secret: NamedObject, options: OAuth2Options): ScrapeCredentials {
     const { where, valueAt, namespace } = readerOf('oauth2', secret, options);
+    checkKeys(where, options, [
+      'tokenUrl',
+      'clientIdKey',
+      'clientSecretKey',
+      'clientId',
+      'scopes',
+      'endpointParams',
+      'allowPlainHttp',
+    ]);
     const {
       tokenUrl,
       scopes,
@@ -163,7 +175,8 @@ export class ScrapeCredentials {
 
   /** A TLS client certificate and its key, from a Secret. */
   static clientCertificate(secret: NamedObject, options: ClientCertificateOptions = {}): ScrapeCredentials {
-    const { valueAt, namespace } = readerOf('clientCertificate', secret, options);
+    const { where, valueAt, namespace } = readerOf('clientCertificate', secret, options);
+    checkKeys(where, options, ['certificateKey', 'privateKeyKey']);
     const certificate = valueAt('certificateKey', options?.certificateKey ?? 'tls.crt');
     const key = valueAt('privateKeyKey', options?.privateKeyKey ?? 'tls.key');
     return new ScrapeCredentials({ source: 'clientCertificate', tls: { certificate, key }, namespace });

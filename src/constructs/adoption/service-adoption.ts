@@ -9,6 +9,7 @@ import { includeInCheck } from '../objects/emit';
 import type { ExistingObject } from '../objects/existing-object';
 import { findObject } from '../objects/find';
 import { misuse } from '../props/misuse';
+import { checkKeys } from '../props/option-keys';
 import { describeService, type ServiceDescription } from '../services/service-description';
 import type { MetricsServiceOptions } from '../services/service-interface';
 import type { ServiceJson, ServicePortJson } from '../workloads/pod-json';
@@ -30,6 +31,7 @@ export interface AdoptServiceProps extends MetricsServiceOptions {
 }
 
 export function adoptService(where: Construct, props: AdoptServiceProps): ServiceDescription {
+  checkKeys(where, props, ['service', 'serviceName', 'target', 'port', 'portName']);
   const endpoint = endpointOf(where, props.target);
   const object = findObject(where, props.service, { prop: 'service', kinds: ['Service'], name: props.serviceName });
   return leadTo(where, object, endpoint, props);

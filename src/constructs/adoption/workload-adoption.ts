@@ -12,6 +12,7 @@ import type { ExistingObject } from '../objects/existing-object';
 import { findObject } from '../objects/find';
 import { checkMember } from '../props/checks';
 import { misuse, show } from '../props/misuse';
+import { checkKeys } from '../props/option-keys';
 import { routesSoFar } from '../services/app-services';
 import { flagsOf } from '../workloads/command-line';
 import { namespaceOf, podLabelsOf, readWorkload } from '../workloads/existing-workload';
@@ -64,6 +65,7 @@ export interface AdoptTargetProps {
 }
 
 export function adoptWorkload(scope: Construct, props: AdoptTargetProps): ServedEndpoint {
+  checkKeys(scope, props, ['workload', 'workloadName', 'containerName', 'namespace', 'metrics', 'allowSharedAccount']);
   const object = findObject(scope, props?.workload, {
     prop: 'workload',
     kinds: WORKLOAD_KINDS,

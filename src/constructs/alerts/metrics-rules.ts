@@ -12,6 +12,7 @@ import { checkList, checkName } from '../props/checks';
 import { needCollectors } from '../props/collectors';
 import { durationText } from '../props/durations';
 import { misuse, show } from '../props/misuse';
+import { checkKeys, refuseOtherKeys } from '../props/option-keys';
 import { checkedTemplates, checkedTexts, checkMonitor, emitRules } from './rule-object';
 
 /** An alerting or a recording rule. Give either `alert` or `record`. */
@@ -112,6 +113,7 @@ export class MetricsRules extends Resource {
 
   constructor(scope: Construct, id: string, props: MetricsRulesProps) {
     super(scope, id);
+    checkKeys(this, props, ['rules', 'monitor', 'collectors', 'interval', 'metadata']);
     const { rules, monitor, interval, metadata } = props ?? {};
     if (monitor !== undefined) checkMonitor(this, monitor);
     const collectors =
@@ -144,7 +146,7 @@ function written(where: IConstruct, what: string, rule: MetricsRule): WrittenRul
   if ((alert === undefined) === (record === undefined)) {
     throw misuse(where, `${what} has ${alert === undefined ? 'neither alert nor' : 'both alert and'} record; give one`);
   }
-  refuseStrayFields(where, what, rule, alert === undefined ? OF_RECORD : OF_ALERT);
+  refuseOtherKeys(where, rule, alert === undefined ? OF_RECORD : OF_ALERT, what);
   if (typeof expr !== 'string') throw misuse(where, `${what}.expr is ${show(expr)}; pass a PromQL expression`);
   const error = syntaxErrorIn(expr);
   if (error) throw misuse(where, `the expr of ${alert ?? record} is not valid PromQL: ${error}`);
@@ -160,10 +162,4 @@ function written(where: IConstruct, what: string, rule: MetricsRule): WrittenRul
     labels: labels && checkedTemplates(where, `${what}.labels`, labels),
     annotations: annotations && checkedTemplates(where, `${what}.annotations`, annotations),
   });
-}
-
-/** A rule that is copied from YAML has `for`, which would otherwise be lost in silence. */
-function refuseStrayFields(where: IConstruct, what: string, rule: object, allowed: readonly string[]): void {
-  const [stray] = Object.keys(compact(rule)).filter((key) => !allowed.includes(key));
-  if (stray) throw misuse(where, `${what} cannot have ${stray}; use only ${allowed.join(', ')}`);
 }

@@ -7,6 +7,7 @@ import type { Monitor } from '../monitors/monitor';
 import { identifyingLabels, needJobs, type SeriesLabels, upLabelsOf } from '../monitors/series-labels';
 import { checkObject } from '../props/checks';
 import { durationText } from '../props/durations';
+import { checkKeys } from '../props/option-keys';
 import { checkedTemplates, checkedTexts, checkMonitor, emitRules } from './rule-object';
 
 /** Properties for `ScrapeAlerts`. */
@@ -67,6 +68,7 @@ export class ScrapeAlerts extends Resource {
 
   constructor(scope: Construct, id: string, props: ScrapeAlertsProps) {
     super(scope, id);
+    checkKeys(this, props, ['monitor', 'duration', 'severity', 'labels', 'annotations', 'job', 'metadata']);
     const { monitor, metadata, job, duration = Duration.minutes(5), severity = 'warning' } = props ?? {};
     checkMonitor(this, monitor);
     const pending = durationText(this, 'duration', duration, 0);

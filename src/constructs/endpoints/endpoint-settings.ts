@@ -6,6 +6,7 @@ import type { Mode, Program } from '../../programs/program';
 import { extended } from '../../util/collections';
 import { checkMember, checkName, checkObject, checkPort } from '../props/checks';
 import { fromOtherCopy, isTwinOf, misuse, show } from '../props/misuse';
+import { checkKeys } from '../props/option-keys';
 import { MetricsTls, type TlsSpec } from '../tls/metrics-tls';
 import { type FlagsSpec, MetricsFlags } from './metrics-flags';
 import { MetricsAuth, type MetricsOptions } from './metrics-options';
@@ -49,6 +50,7 @@ const MODE_TEXT: Record<Mode, string> = {
 
 export function resolveSettings(where: IConstruct, options: MetricsOptions): EndpointSettings {
   checkObject(where, 'metrics', options);
+  checkKeys(where, options, ['flags', 'secure', 'auth', 'port', 'portName', 'path', 'bindAddress', 'tls'], 'metrics');
   const { flags: given = MetricsFlags.kubebuilder(), tls = MetricsTls.unverified() } = options;
   const flags = resolveFlags(where, given);
   if (!(tls instanceof MetricsTls)) {

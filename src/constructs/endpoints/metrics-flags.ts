@@ -9,6 +9,7 @@ import type { Program } from '../../programs/program';
 import { isRecord } from '../../util/collections';
 import { checkName, checkPort } from '../props/checks';
 import { misuse, show } from '../props/misuse';
+import { checkKeys } from '../props/option-keys';
 
 /** Options for `MetricsFlags.kueue`. */
 export interface KueueFlagsOptions {
@@ -149,7 +150,9 @@ export class MetricsFlags {
   }
 
   /** Kueue: a config file, always HTTPS with a token. The pods roll when the file changes. */
-  static kueue({ config }: KueueFlagsOptions = {}): MetricsFlags {
+  static kueue(options: KueueFlagsOptions = {}): MetricsFlags {
+    checkKeys('MetricsFlags.kueue', options, ['config']);
+    const { config } = options;
     if (config !== undefined && !isRecord(config)) {
       throw misuse('MetricsFlags.kueue', `config is ${show(config)}; pass the parsed configuration, as an object`);
     }
@@ -164,6 +167,7 @@ export class MetricsFlags {
   /** A kube-rbac-proxy sidecar, which serves HTTPS in front of a controller that binds loopback. */
   static kubeRbacProxy(options: KubeRbacProxyOptions): MetricsFlags {
     const where = 'MetricsFlags.kubeRbacProxy';
+    checkKeys(where, options, ['image', 'containerName', 'upstream', 'upstreamPort']);
     if (!options?.image) throw misuse(where, 'no image is given; pass the kube-rbac-proxy image that you trust');
     const { image, containerName = 'kube-rbac-proxy', upstreamPort = 8080 } = options;
     const upstream = options.upstream ?? MetricsFlags.custom({ address: kubebuilder.flags.address });
@@ -180,7 +184,9 @@ export class MetricsFlags {
   static custom(options: CustomFlagsOptions): MetricsFlags {
     const where = 'MetricsFlags.custom';
     const flags: Record<string, string> = {};
-    for (const key of ['address', 'host', 'port', 'secure', 'certDir', 'certFile', 'keyFile'] as const) {
+    const settings = ['address', 'host', 'port', 'secure', 'certDir', 'certFile', 'keyFile'] as const;
+    checkKeys(where, options, [...settings, 'certMountPath']);
+    for (const key of settings) {
       if (options?.[key] !== undefined) flags[key] = checkName(where, key, options[key], FLAG_NAME).replace(/^-+/, '');
     }
     if (!flags.address === !flags.port || (flags.address && flags.host)) {
@@ -195,6 +201,7 @@ export class MetricsFlags {
 
   /** A program that takes no flags. It must already serve what `metrics` describes, by default plain HTTP on 8080. */
   static none(options: NoFlagsOptions = {}): MetricsFlags {
+    checkKeys('MetricsFlags.none', options, ['certMountPath']);
     const certMountPath = mountPathOf('MetricsFlags.none', options);
     return new MetricsFlags({ call: 'none()', dialect: noFlags, certMountPath });
   }

@@ -15,11 +15,13 @@ import {
   withLikelyScheme,
 } from '../endpoints/serving-options';
 import { misuse, show } from '../props/misuse';
+import { refuseOtherKeys } from '../props/option-keys';
 import { leadingTo } from '../services/service-description';
 import { MetricsTarget } from '../workloads/metrics-target';
 import { endpointOfWorkload } from '../workloads/workload-reading';
 import type { Connection } from './connection';
 import { refuseMonitorOptions } from './job';
+import { PER_ENDPOINT_OPTIONS } from './option-names';
 import type { PerEndpointOptions } from './per-endpoint-options';
 
 /**
@@ -39,11 +41,17 @@ export interface MonitorEndpointOptions extends ServingPortOptions, PerEndpointO
 
 type Scraped = readonly [first: Connection, ...others: Connection[]];
 
-export function checkEndpointOptions(where: Construct, options: MonitorEndpointOptions): void {
+/** `more` are the further options that the caller takes. */
+export function checkEndpointOptions(
+  where: Construct,
+  options: MonitorEndpointOptions,
+  more: readonly string[] = [],
+): void {
   if (!isRecord(options)) {
     throw misuse(where, `addEndpoint is given ${show(options)}; pass options, such as { portName: 'admin' }`);
   }
   refuseMonitorOptions(where, options);
+  refuseOtherKeys(where, options, ['target', ...SERVING_PORT_OPTIONS, ...PER_ENDPOINT_OPTIONS, ...more], 'addEndpoint');
 }
 
 /** The target that the options give or describe. A new one becomes a child of `scope`. */
@@ -74,6 +82,12 @@ function describe(scope: Construct, scraped: Scraped, options: ServingPortOption
 
   const nameOf = (one: Connection) => (service?.isExternal ? one.service : one.endpoint)?.portName;
   const known = scraped.find((one) => (portName === undefined ? hasPort(one, port) : nameOf(one) === portName));
+  if (known && port !== undefined && !hasPort(known, port)) {
+    throw misuse(
+      scope,
+      `port ${portName} is already described, and not as ${port}; remove port, or set another portName`,
+    );
+  }
   if (known) return onSamePort(scope, known.endpoint, options);
   const settings = service?.isExternal
     ? settingsBehindService(scope, options, service.isNameUnknown)

@@ -13,22 +13,17 @@ import { own, renamed } from '../../util/collections';
 import { checkList, checkMember, checkName } from '../props/checks';
 import { durationText } from '../props/durations';
 import { misuse, show } from '../props/misuse';
+import { checkKeys } from '../props/option-keys';
 import type { Connection } from './connection';
 import { credentialsOf, tlsOf } from './connection';
-import { OF_ENDPOINT, OF_JOB } from './option-names';
-import type { PerEndpointOptions } from './per-endpoint-options';
+import { OF_ENDPOINT, OF_JOB, WHOLE_MONITOR_OPTIONS } from './option-names';
+import type { PerEndpointOptions, Relabeling } from './per-endpoint-options';
 import type { ScrapeOptions } from './scrape-options';
 import { SelectorMechanism, ServiceDiscoveryRole } from './scrape-options';
 
-const OF_WHOLE_MONITOR = [
-  ...Object.values(OF_JOB),
-  ...(['collectors', 'grantDiscovery', 'acceptUnknown', 'bodySizeLimit', 'nativeHistogramMinBucketFactor'] as const),
-  ...(['attachNodeMetadata', 'selectorMechanism', 'serviceDiscoveryRole'] as const),
-];
-
 /** For callers whose language lets through an option that one endpoint cannot have. */
 export function refuseMonitorOptions(where: IConstruct, options: ScrapeOptions): void {
-  const key = OF_WHOLE_MONITOR.find((one) => options[one] !== undefined);
+  const key = WHOLE_MONITOR_OPTIONS.find((one) => options[one] !== undefined);
   if (key) throw misuse(where, `${key} holds for all the endpoints of a monitor; pass it to the constructor`);
 }
 
@@ -61,7 +56,7 @@ function discoveryOf(where: IConstruct, options: ScrapeOptions, connection: Conn
 export function jobEndpointOf(where: IConstruct, options: PerEndpointOptions, connection: Connection): JobEndpoint {
   const { kind, endpoint, collectors } = connection;
   const port = portOf(where, connection);
-  for (const list of RULE_LISTS) checkList(where, OF_ENDPOINT[list], options[OF_ENDPOINT[list]], 'objects');
+  for (const list of RULE_LISTS) checkRules(where, OF_ENDPOINT[list], options[OF_ENDPOINT[list]]);
   const given = copied(where, options, OF_ENDPOINT);
   const wanted: JobEndpoint = {
     port,
@@ -80,6 +75,12 @@ export function jobEndpointOf(where: IConstruct, options: PerEndpointOptions, co
     (one, collector) => profileOfCollector(collector).settings.reader?.spellOut?.(one) ?? one,
     wanted,
   );
+}
+
+function checkRules(where: IConstruct, what: string, rules: Relabeling[] | undefined): void {
+  checkList(where, what, rules, 'objects');
+  const keys = ['action', 'sourceLabels', 'separator', 'regex', 'targetLabel', 'replacement', 'modulus'] as const;
+  for (const [i, rule] of (rules ?? []).entries()) checkKeys(where, rule, keys, `${what}[${i}]`);
 }
 
 function portOf(where: IConstruct, { kind, endpoint: { port, pods }, service }: Connection): PortChoice {

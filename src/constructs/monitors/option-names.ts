@@ -47,3 +47,13 @@ const NAMES: Partial<Record<Setting, string>> = { ...OF_ENDPOINT, ...OF_JOB, ...
 export function showSetting(field: Setting): string {
   return NAMES[field] ?? (field.startsWith('tls.') ? 'TLS settings' : field);
 }
+
+export const PER_ENDPOINT_OPTIONS = [...Object.values(OF_ENDPOINT), 'credentials', 'interval', 'timeout'] as const;
+
+export const WHOLE_MONITOR_OPTIONS = [
+  ...Object.values(OF_JOB),
+  ...(['collectors', 'grantDiscovery', 'acceptUnknown', 'bodySizeLimit', 'nativeHistogramMinBucketFactor'] as const),
+  ...(['attachNodeMetadata', 'selectorMechanism', 'serviceDiscoveryRole'] as const),
+];
+
+export const SCRAPE_OPTIONS = [...PER_ENDPOINT_OPTIONS, ...WHOLE_MONITOR_OPTIONS];

@@ -3,7 +3,9 @@ import { podMonitorKind } from '../../kinds/operator/monitors';
 import { deriveName } from '../../kube/derived-names';
 import type { IMetricsTarget } from '../endpoints/metrics-endpoint';
 import { endpointOf } from '../endpoints/served-endpoint';
+import { checkKeys } from '../props/option-keys';
 import { Monitor, type MonitorProps } from './monitor';
+import { SCRAPE_OPTIONS } from './option-names';
 
 /** Properties for `PodMonitor`. */
 export interface PodMonitorProps extends MonitorProps {
@@ -17,6 +19,7 @@ export class PodMonitor extends Monitor {
 
   constructor(scope: Construct, id: string, props: PodMonitorProps) {
     super(scope, id, (where) => {
+      checkKeys(where, props, ['target', 'metadata', ...SCRAPE_OPTIONS]);
       const endpoint = endpointOf(where, props?.target);
       return { kind: podMonitorKind, endpoint, defaultName: deriveName(endpoint.pods.name, '-metrics'), props };
     });

@@ -1,8 +1,10 @@
 import type { Construct } from 'constructs';
 import { serviceMonitorKind } from '../../kinds/operator/monitors';
+import { checkKeys } from '../props/option-keys';
 import { serviceOf } from '../services/service-description';
 import type { IMetricsService } from '../services/service-interface';
 import { Monitor, type MonitorProps } from './monitor';
+import { SCRAPE_OPTIONS } from './option-names';
 
 /** Properties for `ServiceMonitor`. */
 export interface ServiceMonitorProps extends MonitorProps {
@@ -16,6 +18,7 @@ export class ServiceMonitor extends Monitor {
 
   constructor(scope: Construct, id: string, props: ServiceMonitorProps) {
     super(scope, id, (where) => {
+      checkKeys(where, props, ['service', 'metadata', ...SCRAPE_OPTIONS]);
       const service = serviceOf(where, props?.service);
       return { kind: serviceMonitorKind, endpoint: service.endpoint, service, defaultName: service.name, props };
     });

@@ -15,11 +15,13 @@ import { addSubjects, grant, subjectOf } from '../objects/grants';
 import { checkName } from '../props/checks';
 import { collectorsOf } from '../props/collectors';
 import { misuse } from '../props/misuse';
+import { checkKeys } from '../props/option-keys';
 import { serviceOf } from '../services/service-description';
 import { checkEndpointOptions, furtherTarget, type MonitorEndpointOptions } from './further-endpoint';
 import { type KindChoice, kindsFor } from './kind-choice';
 import type { MonitorRequest } from './monitor';
 import { Monitor } from './monitor';
+import { SCRAPE_OPTIONS } from './option-names';
 import type { ScrapeOptions } from './scrape-options';
 import type { ServiceMonitorProps } from './service-monitor';
 import { furtherMonitorId, StackMonitor } from './stack-monitor';
@@ -93,6 +95,7 @@ export class TenantMonitor extends Monitor {
 
 /** One for each kind that the collectors need. */
 function requestsOf(where: Construct, props: TenantMonitorProps): MonitorRequest[] {
+  checkKeys(where, props, ['service', 'namespaces', 'seriesNames', 'metadata', ...SCRAPE_OPTIONS]);
   const service = serviceOf(where, props?.service);
   const { endpoint } = service;
   const namespaces = listOf(where, 'namespaces', props.namespaces, DNS_LABEL);

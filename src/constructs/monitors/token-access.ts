@@ -28,6 +28,8 @@ export interface ReaderOptions {
   readonly readerMetadata?: ApiObjectMetadata;
 }
 
+export const READER_OPTIONS = ['readerSubjects', 'readerMetadata'] as const;
+
 interface TokenRequest {
   readonly target: IMetricsTarget;
   readonly options: ReaderOptions & { readonly credentials?: ScrapeCredentials };

@@ -11,7 +11,7 @@ export function misuseMessage(where: IConstruct | string, text: string): string 
   return printable(`${typeof where === 'string' ? where : where.node.path}: ${text}`);
 }
 
-/** For a mistake that leaves the output working, so that throwing would break a program that ran before. */
+/** For a mistake that leaves the output working. */
 export function warn(where: IConstruct, text: string): void {
   process.stderr.write(`cdk8s-scrape: ${misuseMessage(where, text)}\n`);
 }

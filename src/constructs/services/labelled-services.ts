@@ -6,6 +6,7 @@ import { endpointOf } from '../endpoints/served-endpoint';
 import { type ServingOptions, settingsBehindService } from '../endpoints/serving-options';
 import { checkLabels } from '../props/checks';
 import { misuse } from '../props/misuse';
+import { checkKeys } from '../props/option-keys';
 import { MetricsTarget } from '../workloads/metrics-target';
 import { describeService, type ServiceDescription } from './service-description';
 import type { IMetricsService } from './service-interface';
@@ -42,6 +43,7 @@ export class LabelledServices extends Construct implements IMetricsService {
 
   constructor(scope: Construct, id: string, props: LabelledServicesProps) {
     super(scope, id);
+    checkKeys(this, props, ['labels', 'portName', 'namespace', 'name', 'path', 'secure', 'auth', 'tls']);
     checkLabels(this, 'label', props?.labels);
     const labels = { ...props?.labels };
     if (!Object.keys(labels).length) {

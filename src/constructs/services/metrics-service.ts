@@ -11,6 +11,7 @@ import { emit } from '../objects/emit';
 import { PlainObject } from '../objects/existing-object';
 import { checkLabels, checkMetadata, checkName, checkPort } from '../props/checks';
 import { misuse } from '../props/misuse';
+import { checkKeys } from '../props/option-keys';
 import { LabelledServices, type LabelledServicesProps } from './labelled-services';
 import { describeService, freePortFor, type ServiceDescription } from './service-description';
 import type { IMetricsService, MetricsServiceOptions } from './service-interface';
@@ -64,6 +65,7 @@ export class MetricsService extends Resource implements IMetricsService {
   /** Describes a Service that someone else deploys, and leaves it untouched. */
   static fromAttributes(scope: Construct, id: string, attributes: MetricsServiceAttributes): IMetricsService {
     return new ExistingService(scope, id, attributes?.target, (where) => {
+      checkKeys(where, attributes, ['name', 'labels', 'target', 'port', 'portName']);
       const { target, name, labels = {}, port, portName } = withValidPort(where, attributes);
       const endpoint = endpointOf(where, target);
       checkName(where, 'name', name, SERVICE_NAME);
@@ -101,6 +103,7 @@ export class MetricsService extends Resource implements IMetricsService {
 
   constructor(scope: Construct, id: string, props: MetricsServiceProps) {
     super(scope, id);
+    checkKeys(this, props, ['target', 'metadata', 'port', 'portName']);
     const { target, metadata, port, portName } = withValidPort(this, props);
     const endpoint = endpointOf(this, target);
     checkMetadata(this, metadata, SERVICE_NAME);
@@ -144,7 +147,9 @@ export class MetricsService extends Resource implements IMetricsService {
   }
 
   /** Adds a port for the pods' other traffic. No monitor scrapes it. */
-  addPort({ name, port, targetPort = port }: ExtraServicePort): void {
+  addPort(options: ExtraServicePort): void {
+    checkKeys(this, options, ['name', 'port', 'targetPort'], 'addPort');
+    const { name, port, targetPort = port } = options;
     checkName(this, 'port name', name, DNS_LABEL);
     checkPort(this, 'port', port);
     checkPort(this, 'targetPort', targetPort);

@@ -1,9 +1,11 @@
 /** The test behind the matcher and `ScrapeCheck.assertScrapes`. */
+
 import { Construct, type IConstruct } from 'constructs';
 import { type CheckOptions, checkManifests } from '../../check/check-manifests';
 import { isUnsettled, type Report } from '../../check/report/report';
 import { formatReport } from '../../check/report/text';
 import { parseYaml } from '../../util/yaml';
+import { checkKeys } from '../props/option-keys';
 
 /** Options for `toScrape` and `ScrapeCheck.assertScrapes`. For a construct, they override those of its app's check. */
 export interface ToScrapeOptions extends CheckOptions {
@@ -19,9 +21,11 @@ export interface ToScrapeOptions extends CheckOptions {
 export function judgeScrapes(
   caller: string,
   subject: unknown,
-  { allowUnknown = false, ...options }: ToScrapeOptions,
+  given: ToScrapeOptions,
   reportOnConstruct: (scope: IConstruct, options: CheckOptions) => Report,
 ) {
+  checkKeys(caller, given, ['allowUnknown', 'complete', 'namespace', 'collectors']);
+  const { allowUnknown = false, ...options } = given;
   const report = Construct.isConstruct(subject)
     ? reportOnConstruct(subject, options)
     : checkManifests(objectsIn(caller, subject), options);

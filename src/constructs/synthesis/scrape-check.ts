@@ -7,6 +7,7 @@ import { isRuleId } from '../../check/rules';
 import { ANNOTATIONS } from '../../kube/own-keys';
 import { checkMember } from '../props/checks';
 import { misuse, misuseMessage, show } from '../props/misuse';
+import { checkKeys } from '../props/option-keys';
 import { judgeScrapes, type ToScrapeOptions } from './assertion';
 import { checkApp, differingNamesakes, pathOf } from './check-app';
 import { checkFailure } from './failure';
@@ -97,6 +98,7 @@ export class ScrapeCheck {
 
   /** Changes the given settings for the whole app, and keeps the others. */
   configure(options: ScrapeCheckOptions): void {
+    checkKeys('ScrapeCheck', options, ['enabled', 'failOn', 'allScrapes', 'complete', 'namespace', 'collectors']);
     checkMember('ScrapeCheck', 'failOn', options.failOn, FailOn);
     // This throws on a bad option now, and not later at synthesis.
     engineOptions(options);

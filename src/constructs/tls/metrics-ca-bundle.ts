@@ -5,6 +5,7 @@ import { deriveName } from '../../kube/derived-names';
 import { DNS_LABEL } from '../../kube/names';
 import { checkName } from '../props/checks';
 import { misuse } from '../props/misuse';
+import { checkKeys } from '../props/option-keys';
 import { serviceOf } from '../services/service-description';
 import type { IMetricsService } from '../services/service-interface';
 
@@ -34,6 +35,7 @@ export class MetricsCaBundle extends Construct implements IStorage {
 
   constructor(scope: Construct, id: string, props: MetricsCaBundleProps) {
     super(scope, id);
+    checkKeys(this, props, ['service', 'namespace']);
     const service = serviceOf(this, props?.service);
     const { certificate, namespace: home } = service.endpoint;
     if (!certificate) {

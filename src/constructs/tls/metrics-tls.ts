@@ -1,8 +1,10 @@
 import type { Duration } from 'cdk8s';
+import { Construct } from 'constructs';
 import { isBuiltIn, isIssuerKind } from '../../kube/cert-manager';
 import { DATA_KEY, DNS_SUBDOMAIN } from '../../kube/names';
 import { checkName } from '../props/checks';
 import { misuse, show } from '../props/misuse';
+import { checkKeys } from '../props/option-keys';
 
 /** A Secret or ConfigMap: a construct of any cdk8s-plus version, or just `{ name }`. */
 export interface NamedObject {
@@ -144,18 +146,24 @@ export class MetricsTls {
   }
 
   /** cert-manager issues the certificate. */
-  static certManager({ issuer, secretName, ca, duration }: CertManagerTlsOptions = {}): MetricsTls {
+  static certManager(options: CertManagerTlsOptions = {}): MetricsTls {
+    checkKeys('MetricsTls.certManager', options, ['issuer', 'secretName', 'ca', 'duration']);
+    const { issuer, secretName, ca, duration } = options;
     if (issuer !== undefined) checkIssuer(issuer);
     return new MetricsTls({ source: 'certManager', issuer, secretName, ca, duration });
   }
 
   /** OpenShift's service CA issues the certificate. */
-  static openShiftServiceCa({ secretName, serverName }: ServiceCaTlsOptions = {}): MetricsTls {
+  static openShiftServiceCa(options: ServiceCaTlsOptions = {}): MetricsTls {
+    checkKeys('MetricsTls.openShiftServiceCa', options, ['secretName', 'serverName']);
+    const { secretName, serverName } = options;
     return new MetricsTls({ source: 'openShiftServiceCa', secretName, serverName });
   }
 
   /** A Secret in the workload's namespace holds `tls.crt` and `tls.key`. */
-  static fromSecret(secret: NamedObject, { serverName, ca }: SecretTlsOptions = {}): MetricsTls {
+  static fromSecret(secret: NamedObject, options: SecretTlsOptions = {}): MetricsTls {
+    checkKeys('MetricsTls.fromSecret', options, ['serverName', 'ca']);
+    const { serverName, ca } = options;
     const secretName = nameOf('MetricsTls.fromSecret', secret);
     return new MetricsTls({ source: 'fromSecret', secretName, serverName, ca });
   }
@@ -183,6 +191,8 @@ export class MetricsTls {
 function checkIssuer(issuer: IssuerReference): void {
   const where = 'MetricsTls.certManager: issuer';
   nameOf(where, issuer);
+  // An Issuer's own construct has the name and kind too, among much else.
+  if (!Construct.isConstruct(issuer)) checkKeys(where, issuer, ['name', 'kind', 'group']);
   const { kind = 'Issuer' } = issuer;
   if (!isBuiltIn(issuer) || isIssuerKind(kind || 'Issuer')) return;
   throw misuse(

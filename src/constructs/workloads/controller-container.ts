@@ -1,4 +1,5 @@
 /** The containers of a `ControllerDeployment`: checks of their props, and their health probes. */
+
 import { Duration } from 'cdk8s';
 import { ConnectionScheme, type ContainerProps, Probe } from 'cdk8s-plus-28';
 import type { IConstruct } from 'constructs';
@@ -6,6 +7,7 @@ import { PORT_NAME } from '../../kube/names';
 import { type EndpointSettings, URL_PATH } from '../endpoints/endpoint-settings';
 import { checkList, checkName, checkObject, checkPort } from '../props/checks';
 import { misuse } from '../props/misuse';
+import { checkKeys } from '../props/option-keys';
 import { flagsOf } from './command-line';
 import type { ContainerJson } from './pod-json';
 
@@ -75,6 +77,7 @@ export function healthProbesOf(
   container: ContainerJson,
 ): HealthProbes {
   checkObject(where, 'healthProbes', options);
+  checkKeys(where, options, ['port', 'livenessPath', 'readinessPath'], 'healthProbes');
   const { proxy } = settings.flags;
   const { program } = proxy?.upstream ?? settings.flags;
   const { port = program.metricsServer === 'shared' ? settings.port : 8081 } = options;

@@ -16,7 +16,7 @@ import {
 import type { Construct } from 'constructs';
 import { deriveName } from '../../kube/derived-names';
 import { DNS_LABEL, DNS_SUBDOMAIN, LABEL_VALUE } from '../../kube/names';
-import { extended } from '../../util/collections';
+import { extended, unique } from '../../util/collections';
 import { resolveSettings } from '../endpoints/endpoint-settings';
 import type { IMetricsTarget, MetricsEndpoint } from '../endpoints/metrics-endpoint';
 import { MetricsFlags } from '../endpoints/metrics-flags';
@@ -25,6 +25,7 @@ import { reserveName } from '../objects/emit';
 import { PlainObject } from '../objects/existing-object';
 import { checkLabels, checkList, checkMetadata, checkName, checkObject } from '../props/checks';
 import { misuse } from '../props/misuse';
+import { refuseOtherKeys } from '../props/option-keys';
 import { setFlags } from './command-line';
 import { withContainerDefaults } from './container-defaults';
 import {
@@ -76,6 +77,13 @@ export interface EndpointOptions extends MetricsOptions {
   readonly containerName?: string;
 }
 
+const OPTIONS: readonly (keyof ControllerDeploymentProps)[] = [
+  ...(['container', 'metrics', 'selectorLabels', 'healthProbes', 'metadata', 'podMetadata', 'containers'] as const),
+  ...(['initContainers', 'volumes', 'serviceAccount', 'automountServiceAccountToken', 'securityContext'] as const),
+  ...(['replicas', 'strategy', 'minReady', 'progressDeadline', 'terminationGracePeriod', 'restartPolicy'] as const),
+  ...(['select', 'spread', 'isolate', 'dns', 'hostAliases', 'hostNetwork', 'dockerRegistryAuth'] as const),
+];
+
 /**
  * A Deployment whose metrics endpoint is described once.
  *
@@ -93,6 +101,12 @@ export class ControllerDeployment extends Deployment implements IMetricsTarget {
 
   constructor(scope: Construct, id: string, props: ControllerDeploymentProps) {
     super(scope, id, deploymentPropsOf(`${scope.node.path}/${id}`, props));
+    // A newer cdk8s-plus has further props, and keeps each in a field of the same name.
+    refuseOtherKeys(
+      this,
+      props,
+      unique([...OPTIONS, ...Object.keys(props ?? {}).filter((key) => Object.hasOwn(this, key))]),
+    );
     if (!props?.container) throw misuse(this, "no container is given; pass the controller's, with at least its image");
     for (const container of [props.container, ...(props.containers ?? [])]) checkContainer(this, container);
     checkObject(this, 'metadata', props.metadata);
@@ -122,8 +136,8 @@ export class ControllerDeployment extends Deployment implements IMetricsTarget {
   addEndpoint(id: string, metrics: EndpointOptions = {}): MetricsTarget {
     return MetricsTarget._create(this, id, (target) => {
       checkObject(target, 'metrics', metrics);
-      const { flags = MetricsFlags.none(), portName = id, containerName = this.container.name } = metrics;
-      const settings = resolveSettings(target, { ...metrics, flags, portName });
+      const { flags = MetricsFlags.none(), portName = id, containerName = this.container.name, ...rest } = metrics;
+      const settings = resolveSettings(target, { ...rest, flags, portName });
       const template = this.templateWith(this.containers.map(jsonOfContainer));
       const container = template.spec.containers.find(({ name }) => name === containerName);
       if (!container) {

@@ -7,6 +7,7 @@ import type { MetricsOptions } from '../endpoints/metrics-options';
 import type { ServedEndpoint } from '../endpoints/served-endpoint';
 import { checkLabels } from '../props/checks';
 import { misuse } from '../props/misuse';
+import { checkKeys } from '../props/option-keys';
 import { describeWorkload, type WorkloadTargetProps } from './workload-reading';
 
 /** Pods that someone else deploys. */
@@ -77,6 +78,7 @@ export class MetricsTarget extends Construct implements IMetricsTarget {
 }
 
 function describeExternalPods(scope: Construct, attributes: MetricsTargetAttributes): ServedEndpoint {
+  checkKeys(scope, attributes, ['podLabels', 'namespace', 'name', 'metrics']);
   const { podLabels = {} } = attributes ?? {};
   const metrics = attributes?.metrics ?? {};
   if (!Object.keys(podLabels ?? {}).length) {

@@ -11,11 +11,17 @@ import { probesOf } from '../adoption/port-moves';
 import type { EndpointSettings } from '../endpoints/endpoint-settings';
 import { onSamePort } from '../endpoints/same-port';
 import { ServedEndpoint } from '../endpoints/served-endpoint';
-import { looksSecure, type ServingPortOptions, servingSettings } from '../endpoints/serving-options';
+import {
+  looksSecure,
+  SERVING_PORT_OPTIONS,
+  type ServingPortOptions,
+  servingSettings,
+} from '../endpoints/serving-options';
 import { endpointsOf } from '../endpoints/workload-endpoints';
 import { type ExistingObject, objectsIn } from '../objects/existing-object';
 import { findObject } from '../objects/find';
 import { misuse } from '../props/misuse';
+import { checkKeys } from '../props/option-keys';
 import { secretNameOf } from '../tls/certificate';
 import { namespaceOf, podLabelsOf, readWorkload } from './existing-workload';
 import { knownServersOf } from './known-servers';
@@ -49,7 +55,10 @@ export interface WorkloadTargetProps extends WorkloadOptions {
   readonly workload: IConstruct;
 }
 
+export const WORKLOAD_OPTIONS = [...SERVING_PORT_OPTIONS, 'workloadName', 'namespace'] as const;
+
 export function describeWorkload(scope: Construct, props: WorkloadTargetProps): ServedEndpoint {
+  checkKeys(scope, props, ['workload', ...WORKLOAD_OPTIONS]);
   const object = findObject(scope, props?.workload, {
     prop: 'workload',
     kinds: READABLE_KINDS,

@@ -1,0 +1,83 @@
+/** Refuses an option that would be lost in silence, as nothing checks types under tsx, bun or plain JavaScript. */
+
+import type { IConstruct } from 'constructs';
+import { isRecord } from '../../util/collections';
+import { misuse } from './misuse';
+
+/** For each of our options, how the CRDs and Prometheus spell it. Of two with one spelling, the first is preferred. */
+const OTHER_SPELLINGS: Record<string, string> = {
+  timeout: 'scrapeTimeout',
+  interval: 'scrapeInterval evaluationInterval',
+  relabelings: 'relabelConfigs relabeling',
+  metricRelabelings: 'metricRelabelConfigs metricRelabeling metricsRelabelings',
+  namespace: 'namespaceSelector',
+  workload: 'selector',
+  service: 'selector',
+  target: 'selector',
+  labels: 'selector matchLabels',
+  podLabels: 'selector matchLabels',
+  port: 'targetPort portNumber containerPort',
+  path: 'metricsPath',
+  secure: 'scheme',
+  tls: 'tlsConfig insecureSkipVerify',
+  credentials: 'authorization basicAuth oauth2 bearerToken bearerTokenFile bearerTokenSecret',
+  attachNodeMetadata: 'attachMetadata',
+  scrapeClass: 'scrapeClassName',
+  scrapeClassicHistograms: 'alwaysScrapeClassicHistograms',
+  serviceDiscoveryRole: 'discoveryRole',
+  bodySizeLimit: 'maxScrapeSize',
+  sampleLimit: 'limits',
+  jobLabel: 'job jobName',
+  monitorMetadata: 'metadata name labels annotations',
+  metadata: 'name namespace labels annotations',
+  duration: 'for',
+  rules: 'groups',
+  issuer: 'issuerRef',
+  'addEndpoint()': 'endpoints podMetricsEndpoints',
+};
+
+/** Options that a monitor takes from its target. */
+const OF_TARGET = ['namespace', 'port', 'portName', 'path', 'secure', 'auth', 'tls'];
+
+const plain = (key: string) => key.toLowerCase().replace(/[-_]/g, '');
+
+function wayOut(key: string, known: readonly string[]): string {
+  const isSame = (other: string) => plain(other) === plain(key);
+  const ours = Object.keys(OTHER_SPELLINGS).filter((one) => OTHER_SPELLINGS[one]?.split(' ').some(isSame));
+  const isMonitor = known.includes('relabelings');
+  const found = known.find(isSame) ?? ours.find((one) => known.includes(one) || (isMonitor && one.endsWith('()')));
+  if (found) return `use ${found}`;
+  const ofTarget = OF_TARGET.find((one) => isSame(one) || ours.includes(one));
+  if (ofTarget && (isMonitor || known.includes('metrics'))) {
+    return `set ${ofTarget} ${isMonitor ? 'where the target is described' : 'in metrics'}`;
+  }
+  return `use only ${known.join(', ')}`;
+}
+
+/** The compiler refuses a list of keys that leaves one of the type's out. */
+type AllKeys<T, K> = readonly K[] & ([keyof T] extends [K] ? unknown : never);
+
+/** `what` names the prop that holds the options, unless they are a call's own. */
+export function checkKeys<T extends object, K extends keyof T & string>(
+  where: IConstruct | string,
+  options: T | undefined,
+  known: AllKeys<T, K>,
+  what?: string,
+): void {
+  refuseOtherKeys(where, options, known, what);
+}
+
+/** The same, for a list of keys that is not that of one type. */
+export function refuseOtherKeys(where: IConstruct | string, options: unknown, known: readonly string[], what?: string) {
+  if (!isRecord(options)) return;
+  const key = Object.keys(options).find((one) => options[one] != null && !known.includes(one));
+  if (key !== undefined)
+    throw misuse(where, `${key} is not an option${what ? ` of ${what}` : ''}; ${wayOut(key, known)}`);
+}
+
+/** The options among `all` that are meant for a part. */
+export function picked<T extends object, K extends keyof T>(all: T, keys: readonly K[]): Pick<T, K> {
+  const part = {} as Pick<T, K>;
+  for (const key of keys) if (all[key] !== undefined) part[key] = all[key];
+  return part;
+}
