@@ -71,36 +71,39 @@ test.each(BREAKS.filter(({ error }) => error))('$hop: $namespace is down', async
   });
 });
 
-describe('once fix has mended them', () => {
-  const mend = async (objects) => objectsOf((await run(['fix', '--complete'], JSON.stringify(objects))).stdout);
+const mend = async (objects, ...flags) =>
+  objectsOf((await run(['fix', '--complete', ...flags], JSON.stringify(objects))).stdout);
+
+describe.each([
+  { name: 'fix', flags: [], isLeft: ({ isChoice, isUnsafe }) => isChoice || isUnsafe },
+  { name: 'fix --unsafe-fixes', flags: ['--unsafe-fixes'], isLeft: ({ isChoice }) => isChoice },
+])('after $name', ({ flags, isLeft }) => {
   const mended = { report };
 
   beforeAll(async () => {
-    const objects = await mend(ALL_OBJECTS);
+    const objects = await mend(ALL_OBJECTS, ...flags);
     mended.report = checkManifests(objects, { complete: true });
     cluster.apply(objects);
     await cluster.settle();
   });
 
-  test.each(BREAKS.filter(({ isChoice }) => !isChoice))('$hop: $namespace is up', ({ namespace }) =>
+  test.each(BREAKS.filter((one) => !isLeft(one)))('$hop: $namespace is up', ({ namespace }) =>
     expectUp(cluster, mended.report, `/${namespace}/`),
   );
 
   test('the others are as they were', async () => {
     for (const namespace of Object.keys(INTACT)) await expectUp(cluster, mended.report, `/${namespace}/`);
-    for (const { namespace, hop } of BREAKS.filter(({ isChoice }) => isChoice)) {
-      expect(failedHops(mended.report, namespace)).toEqual([hop]);
-    }
+    for (const { namespace, hop } of BREAKS.filter(isLeft)) expect(failedHops(mended.report, namespace)).toEqual([hop]);
   });
+});
 
-  test('accept: a monitor that the API server refused is taken, and scraped', async () => {
-    const objects = scrapedController('refused', {});
-    objects.find(({ kind }) => kind === 'ServiceMonitor').spec.endpoints[0].port = 8443;
-    expect(() => cluster.apply(objects)).toThrow(/port in body must be of type string/);
+test('accept: a monitor that the API server refused is taken after fix, and scraped', async () => {
+  const objects = scrapedController('refused', {});
+  objects.find(({ kind }) => kind === 'ServiceMonitor').spec.endpoints[0].port = 8443;
+  expect(() => cluster.apply(objects)).toThrow(/port in body must be of type string/);
 
-    const after = await mend([...BARE_PROMETHEUS, ...objects]);
-    cluster.apply(after);
-    await cluster.settle();
-    await expectUp(cluster, checkManifests(after, { complete: true }), '/refused/');
-  });
+  const after = await mend([...BARE_PROMETHEUS, ...objects]);
+  cluster.apply(after);
+  await cluster.settle();
+  await expectUp(cluster, checkManifests(after, { complete: true }), '/refused/');
 });

@@ -1,4 +1,12 @@
-import { Collector, checkManifests, MetricsAuth, MetricsFlags, MetricsTls, ScrapeVia } from 'cdk8s-scrape';
+import {
+  Collector,
+  checkManifests,
+  MetricsAuth,
+  MetricsFlags,
+  MetricsTls,
+  ScrapeCredentials,
+  ScrapeVia,
+} from 'cdk8s-scrape';
 import { beforeAll, expect, test } from 'vitest';
 import { encode } from './cluster/api';
 import { useCluster } from './cluster/cluster';
@@ -6,7 +14,8 @@ import { issue } from './cluster/pki';
 import { expectUp } from './cluster/scrapes';
 import { until } from './cluster/until';
 import { OPENSHIFT_USER_WORKLOAD } from './fixtures/collectors';
-import { BARE_PROMETHEUS, KUBE_SCHEDULER, KUEUE, scrapedController } from './fixtures/controller';
+import { BARE, BARE_PROMETHEUS, KUBE_SCHEDULER, KUEUE, scrapedController } from './fixtures/controller';
+import { statusFor } from './stand-ins/service-client';
 
 const program = KUBE_SCHEDULER;
 const viaPod = { via: ScrapeVia.POD };
@@ -16,11 +25,12 @@ const proxied = (upstream) => MetricsFlags.kubeRbacProxy({ image: 'kube-rbac-pro
 
 /** By namespace: the props, then what the scrape must have used. */
 const SETUPS = {
-  scheduler: [{ program }, 'unverified, collector token'],
+  scheduler: [{ program }, 'unverified, dedicated token'],
   'scheduler-verified': [{ program, metrics: certManager }, 'verified, collector token'],
   'scheduler-pod': [{ program, metrics: certManager, scrape: viaPod }, 'verified, dedicated token'],
   'scheduler-open': [{ program, metrics: { auth: MetricsAuth.NONE } }, 'unverified, no token'],
-  secure: [{ replicas: 2 }, 'unverified, collector token'],
+  secure: [{ replicas: 2 }, 'unverified, dedicated token'],
+  'named-token': [{ scrape: { credentials: ScrapeCredentials.collectorToken() } }, 'unverified, collector token'],
   'secure-pod': [{ scrape: viaPod }, 'unverified, dedicated token'],
   plain: [{ metrics: { secure: false } }, 'plain, no token'],
   'plain-pod': [{ metrics: { secure: false }, scrape: viaPod }, 'plain, no token'],
@@ -29,7 +39,7 @@ const SETUPS = {
     { metrics: { tls: MetricsTls.fromSecret({ name: 'own' }, { serverName: 'manager.test' }) } },
     'verified, collector token',
   ],
-  proxy: [{ metrics: { flags: proxied(MetricsFlags.kubebuilder()) } }, 'unverified, collector token'],
+  proxy: [{ metrics: { flags: proxied(MetricsFlags.kubebuilder()) } }, 'unverified, dedicated token'],
   'proxy-v3': [
     { program: { image: 'controller-v3' }, metrics: { flags: proxied(), ...certManager } },
     'verified, collector token',
@@ -71,4 +81,16 @@ test.each(Object.entries(SETUPS))('%s is scraped', async (namespace, [props, con
   const series = props.program === program ? 'kubernetes_build_info' : 'controller_runtime_reconcile_total';
   const stored = () => cluster.prometheus(collector).query(`${series}{namespace="${namespace}"}`);
   await until(async () => expect(await stored()).toHaveLength(props.replicas ?? 1));
+});
+
+test("the default controller's token cannot list pods, as the collector's own can", async () => {
+  const { api } = cluster;
+  const token = await api.tokenSentBy(await api.get('servicemonitors', 'secure', 'manager-metrics'));
+  expect(await statusFor(api, 'secure', 'manager-metrics', token)).toBe(200);
+
+  const pods = api.path('pods', { namespace: 'secure' });
+  const refusal = /serviceaccount:secure:manager-metrics-reader\W+ cannot list resource \W+pods/;
+  expect(await api.getWith(token, pods)).toEqual({ status: 403, body: expect.stringMatching(refusal) });
+  const collectorToken = await api.token(BARE.namespace, BARE.serviceAccountName);
+  expect(await api.getWith(collectorToken, pods)).toMatchObject({ status: 200 });
 });

@@ -1,4 +1,5 @@
 import { spawnSync } from 'node:child_process';
+import { ScrapeCredentials } from 'cdk8s-scrape';
 import { dump } from 'js-yaml';
 import { beforeAll, expect, test } from 'vitest';
 import { useCluster } from './cluster/cluster';
@@ -15,7 +16,9 @@ const RESOURCES = [
 ];
 
 const cluster = useCluster();
-const rolled = (port) => scrapedController('rolled', { replicas: 2, metrics: { port } });
+// With the collector's token and no CA, this scrape rests on no Secret.
+const scrape = { credentials: ScrapeCredentials.collectorToken() };
+const rolled = (port) => scrapedController('rolled', { replicas: 2, metrics: { port }, scrape });
 const objects = [...ALL_OBJECTS, ...rolled(8443)];
 const dumpOf = (resources) => cluster.kubectl(['get', '-A', '-o', 'yaml', resources.join(',')]);
 const dumps = {};

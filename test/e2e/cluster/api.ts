@@ -81,6 +81,17 @@ export class Api {
     return status.token;
   }
 
+  /** The answer to a request that has this token, and not the administrator's certificate. */
+  getWith(token, path) {
+    return request(this.url + path, { ca: this.agent.options.ca, headers: { authorization: `Bearer ${token}` } });
+  }
+
+  /** The token that a ServiceMonitor's first endpoint takes from a Secret. */
+  async tokenSentBy({ metadata, spec }) {
+    const { name, key } = spec.endpoints[0].authorization.credentials;
+    return contents(await this.get('secrets', metadata.namespace, name))[key];
+  }
+
   /** Whether a ServiceAccount may make a request: `{ verb, path }`, or `{ verb, group, resource, namespace, name }`. */
   async allows({ namespace, name }, attributes) {
     const { status } = await this.create('subjectaccessreviews', {

@@ -61,10 +61,10 @@ test.each(TENANTS)("%s's Prometheus holds its own series only", async (tenant) =
 
 test.each(TENANTS)("%s's token gets 403 from the endpoint that its collector reads", async (tenant) => {
   const [{ metadata }] = all('Service');
-  const statusOf = async (...account) =>
-    statusFor(cluster.api, metadata.namespace, metadata.name, await cluster.api.token(...account));
-  expect(await statusOf('tenant-monitoring', `prometheus-${tenant}`)).toBe(200);
-  expect(await statusOf(tenant, 'user')).toBe(403);
+  const monitor = all('ServiceMonitor').find((one) => one.metadata.labels.tenant === tenant);
+  const statusOf = (token) => statusFor(cluster.api, metadata.namespace, metadata.name, token);
+  expect(await statusOf(await cluster.api.tokenSentBy(monitor))).toBe(200);
+  expect(await statusOf(await cluster.api.token(tenant, 'user'))).toBe(403);
 });
 
 test("a tenant's group may read its own monitor and no other", () => {
