@@ -24,6 +24,8 @@ export const ANNOTATIONS = {
   acceptUnknown: 'cdk8s-scrape/accept-unknown',
   /** On pods: a hash of their config file, so that they roll when it changes. */
   configHash: 'cdk8s-scrape/config-hash',
+  /** On an object that `fix --annotate` has changed or made: a line for each change. */
+  mended: 'cdk8s-scrape/mended',
   /** Followed by a rule's id, with the reason as the value. */
   suppressPrefix: 'suppress.cdk8s-scrape/',
 } as const;

@@ -50,7 +50,7 @@ test.each(['configmap-password', 'args-password'])('no report on %s shows the pa
   expect(sample(name)).toContain('S3CR3TVALUE');
   for (const words of REPORTS) {
     const { stdout, stderr } = await run([...words, ...RANCHER], sample(name));
-    expect(stdout).toMatch(/down/);
+    expect(stdout).toContain('container main');
     expect(stdout + stderr, words.join(' ')).not.toContain('S3CR3TVALUE');
   }
   expect((await run(['fix', ...RANCHER], sample(name))).stderr).not.toContain('S3CR3TVALUE');

@@ -60,6 +60,8 @@ test.each([
   [`--api-key ${SECRET} --port 80`, '--api-key *** --port 80'],
   [`admin_password = ${SECRET} and more`, 'admin_password = ***'],
   [`"clientSecret": "${SECRET}",`, '"clientSecret": ***'],
+  [`encryption_key: ${SECRET}`, 'encryption_key: ***'],
+  [`DB_PW=${SECRET}`, 'DB_PW=***'],
   [`postgres://me:${SECRET}@db/shop`, 'postgres://***@db/shop'],
   [`me:${SECRET}@tcp(db:3306)/`, 'me:***@tcp(db:3306)/'],
 ])('%s is masked', (text, masked) => {

@@ -3,8 +3,11 @@
 const MASK = '***';
 
 /** A name that goes on to say where the credential is, such as `--token-file`, does not hold it. */
-const NAME =
-  '(?:pass(?:word|wd|phrase)?|pwd|secret|token|credentials?|(?:api|access|auth|license|private|secret)[-_.]?key|dsn|sig(?:nature)?|auth)';
+const NAMES = [
+  'pass(?:word|wd|phrase)?(?:[-_.]?hash)?|pwd?|secret|token|credentials?|auth|dsn|sig(?:nature)?|webhook[-_.]?url',
+  '(?:api|access|app|auth|encryption|hmac|licen[cs]e|master|private|secret|session|shared|signing)[-_.]?key',
+];
+const NAME = `(?:${NAMES.join('|')})`;
 const VALUE = String.raw`(?!(?:true|false)\b)(?:\\?"[^"\n]*"|'[^'\n]*'|[^\s&"',]+)`;
 
 const CREDENTIAL_NAME = new RegExp(`(?:${NAME}|^key)$`, 'i');

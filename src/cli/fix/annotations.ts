@@ -3,13 +3,13 @@ import { type Change, distinctChanges } from '../../check/fixes/changes';
 import { givenObject } from '../../check/model/entry';
 import type { Manifest } from '../../check/remedies/remedy';
 import type { Finding } from '../../check/report/report';
+import { ANNOTATIONS } from '../../kube/own-keys';
 import { append, unique } from '../../util/collections';
 import { differences, patched, withValue } from '../../util/json-patch';
 import { valueAt } from '../../util/path';
 import type { Source } from '../read/source';
 
-/** Users' clusters hold this name, so it may never change. */
-const ANNOTATION = ['metadata', 'annotations', 'cdk8s-scrape/mended'];
+const ANNOTATION = ['metadata', 'annotations', ANNOTATIONS.mended];
 
 /** Helm 4 puts this annotation on each object that it hands to a post-renderer, and takes it off afterwards. */
 export function isForHelm({ text }: Source): boolean {
