@@ -48,31 +48,33 @@ export function routesByWorkload(root: IConstruct): Map<string, ServiceRoute[]> 
 interface SeenServices {
   /** How many children of the scope have been read. */
   count: number;
-  /** Each Service is filed under one label of its selector. */
-  readonly byLabel: Map<string, { readonly selector: Labels; readonly routes: ServiceRoute[] }[]>;
+  /** By the keys of the Service's selector, of which an app has few sets, and then by their values. */
+  readonly routes: Map<string, Map<string, ServiceRoute[]>>;
 }
 
 const seen = new WeakMap<IConstruct, SeenServices>();
 
+function valuesOf(labels: Labels, keys: string): string {
+  return JSON.stringify(keys.split(' ').map((key) => labels[key]));
+}
+
 /** The routes to a workload that the app has so far. Each scope around it is read only for what is new in it. */
 export function routesSoFar(workload: ExistingObject, json: WorkloadJson): ServiceRoute[] {
   const { labels } = podsOf(workload, json);
-  return gather(workload.holder.node.scopes, (scope) => {
-    const { byLabel } = readServices(scope);
-    return gather(Object.entries(labels), (label) => byLabel.get(label.join('=')))
-      .filter(({ selector }) => Object.entries(selector).every(([key, value]) => labels[key] === value))
-      .flatMap(({ routes }) => routes);
-  });
+  const filed = gather(workload.holder.node.scopes, (scope) => [...readServices(scope).routes]);
+  return gather(filed, ([keys, byValues]) => byValues.get(valuesOf(labels, keys)));
 }
 
 function readServices(scope: IConstruct): SeenServices {
-  const known = cached(seen, scope, () => ({ count: 0, byLabel: new Map() }));
+  const known = cached(seen, scope, (): SeenServices => ({ count: 0, routes: new Map() }));
   const { children } = scope.node;
   for (const service of gather(children.slice(known.count), (child) => objectsIn(scope, child, ['Service']))) {
     const json = tryRead<ServiceJson>(service);
     const selector = json?.spec?.selector ?? {};
-    const label = Object.entries(selector).at(-1);
-    if (label) append(known.byLabel, label.join('='), { selector, routes: routesOf(service, json) });
+    const keys = Object.keys(selector).join(' ');
+    if (!keys) continue;
+    const byValues = cached(known.routes, keys, () => new Map<string, ServiceRoute[]>());
+    for (const route of routesOf(service, json)) append(byValues, valuesOf(selector, keys), route);
   }
   known.count = children.length;
   return known;
