@@ -3,7 +3,7 @@ import { ApiObject, JsonPatch } from 'cdk8s';
 import * as kplus from 'cdk8s-plus-28';
 import { MetricsFlags, MetricsService, MetricsTarget, Scrape } from 'cdk8s-scrape';
 import { describe, expect, test } from 'vitest';
-import { add, foreignDeployment, KPS, newChart, synth } from './support';
+import { add, controllerIn, foreignDeployment, KPS, newChart, synth } from './support';
 
 const flags = MetricsFlags.kubebuilder();
 const serviceWith = (spec) => ({
@@ -109,6 +109,21 @@ describe('an account that others run as', () => {
     const chart = adopt(undefined, { namespace: 'ops' }, 'theirs', newChart({}));
     new kplus.Job(chart, 'job', { metadata: { name: 'job' }, containers: [{ image: 'a' }] });
     expect(() => synth(chart)).toThrow(/Job job runs as ServiceAccount default too/);
+  });
+
+  test('is granted nothing where it is given to a ControllerDeployment', () => {
+    const shared = (props) => {
+      const chart = newChart();
+      controllerIn(
+        chart,
+        {},
+        { serviceAccount: kplus.ServiceAccount.fromServiceAccountName(chart, 'a', 'shared'), ...props },
+      );
+      add(chart, object('v1', 'Pod', pod('shared')));
+      return synth(chart);
+    };
+    expect(shared).toThrow(/Pod other runs as ServiceAccount shared too/);
+    expect(shared({ allowSharedAccount: true }).all('ClusterRoleBinding')).toHaveLength(1);
   });
 
   test("is not bound in kube-system for a component's client CA", () => {

@@ -106,6 +106,11 @@ describe('a port option that would be ignored throws', () => {
     }
   });
 
+  test('tls beside plain HTTP', () => {
+    const scrape = { secure: false, tls: s.MetricsTls.fromSecret(secret) };
+    expect(() => scrapedApp({ scrape })).toThrow(/tls would be ignored, since secure is false/);
+  });
+
   test('another number for a port that is described', () => {
     const chart = newChart();
     const metrics = { flags: s.MetricsFlags.none(), port: 9090, portName: 'metrics' };

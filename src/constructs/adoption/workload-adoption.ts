@@ -10,18 +10,17 @@ import type { ServedEndpoint } from '../endpoints/served-endpoint';
 import { includeInCheck } from '../objects/emit';
 import type { ExistingObject } from '../objects/existing-object';
 import { findObject } from '../objects/find';
-import { checkMember } from '../props/checks';
 import { misuse, show } from '../props/misuse';
 import { checkKeys } from '../props/option-keys';
 import { routesSoFar } from '../services/app-services';
 import { flagsOf } from '../workloads/command-line';
 import { namespaceOf, podLabelsOf, readWorkload } from '../workloads/existing-workload';
 import { type ContainerJson, type TemplateJson, WORKLOAD_KINDS, type WorkloadJson } from '../workloads/pod-json';
+import { refuseSharedAccount } from '../workloads/shared-accounts';
 import { WiredWorkload } from '../workloads/wired-workload';
 import { settleAdoptedPort } from './adopted-port';
 import { inheritedConfig } from './inherited-config';
 import { followPortMove } from './port-moves';
-import { refuseSharedAccount } from './shared-accounts';
 
 /** Properties for `MetricsTarget.adopt`. */
 export interface AdoptTargetProps {
@@ -88,8 +87,7 @@ export function adoptWorkload(scope: Construct, props: AdoptTargetProps): Served
   const request = { name, settings, template, container, inherited, formerPort: move?.from, isAdopted: true };
   const { endpoint } = workload.addEndpoint(scope, request);
   if (move) followPortMove(scope, object, endpoint, move);
-  checkMember(scope, 'allowSharedAccount', props.allowSharedAccount, { yes: true, no: false });
-  if (!props.allowSharedAccount) refuseSharedAccount(scope, workload);
+  refuseSharedAccount(scope, workload, props.allowSharedAccount);
   return endpoint;
 }
 

@@ -79,6 +79,8 @@ export function withLikelyScheme(options: ServingPortOptions): ServingPortOption
 
 export function servingSettings(where: IConstruct, options: ServingPortOptions): EndpointSettings {
   const { portName, port, path, secure, auth, tls } = options;
+  if (secure === false && tls?._spec)
+    throw misuse(where, 'tls would be ignored, since secure is false; remove one of them');
   return resolveSettings(where, { flags: MetricsFlags.none(), portName, port, path, secure, auth, tls });
 }
 

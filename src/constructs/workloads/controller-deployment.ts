@@ -38,6 +38,7 @@ import {
 import { MetricsTarget } from './metrics-target';
 import type { Plan } from './plan';
 import type { ContainerJson, TemplateJson } from './pod-json';
+import { refuseSharedAccount } from './shared-accounts';
 import { WiredWorkload } from './wired-workload';
 
 /** Properties for `ControllerDeployment`. `containers` are sidecars, and `select` has no effect. */
@@ -65,6 +66,13 @@ export interface ControllerDeploymentProps extends DeploymentProps {
    * @default - only those in `container`
    */
   readonly healthProbes?: HealthProbeOptions;
+
+  /**
+   * Whether a given `serviceAccount` gets the rights that the endpoint needs even if other workloads run as it.
+   *
+   * @default false - synthesis throws, as they would get those rights too
+   */
+  readonly allowSharedAccount?: boolean;
 }
 
 /** A further endpoint. Its `flags` default to `MetricsFlags.none()`, and its `portName` to its id. */
@@ -78,7 +86,8 @@ export interface EndpointOptions extends MetricsOptions {
 }
 
 const OPTIONS: readonly (keyof ControllerDeploymentProps)[] = [
-  ...(['container', 'metrics', 'selectorLabels', 'healthProbes', 'metadata', 'podMetadata', 'containers'] as const),
+  ...(['container', 'metrics', 'selectorLabels', 'healthProbes', 'allowSharedAccount'] as const),
+  ...(['metadata', 'podMetadata', 'containers'] as const),
   ...(['initContainers', 'volumes', 'serviceAccount', 'automountServiceAccountToken', 'securityContext'] as const),
   ...(['replicas', 'strategy', 'minReady', 'progressDeadline', 'terminationGracePeriod', 'restartPolicy'] as const),
   ...(['select', 'spread', 'isolate', 'dns', 'hostAliases', 'hostNetwork', 'dockerRegistryAuth'] as const),
@@ -122,6 +131,7 @@ export class ControllerDeployment extends Deployment implements IMetricsTarget {
       serviceAccountName,
       labelOf: (key) => this.pods.getLabel(key),
     });
+    if (props.serviceAccount) refuseSharedAccount(this, this.wired, props.allowSharedAccount);
 
     const { endpoint, plan, controller } = this.planController(props);
     this.metrics = endpoint;

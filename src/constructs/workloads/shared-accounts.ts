@@ -1,12 +1,13 @@
-/** What an adopted workload's ServiceAccount is granted, every pod that runs as it gets. */
+/** What a workload's ServiceAccount is granted, every pod that runs as it gets. */
 
 import type { IConstruct } from 'constructs';
 import { append, isRecord } from '../../util/collections';
 import { valueAt } from '../../util/path';
 import { type ExistingObject, objectsIn, tryRead } from '../objects/existing-object';
 import { whenFinished } from '../objects/finished-app';
+import { checkMember } from '../props/checks';
 import { misuse } from '../props/misuse';
-import { WiredWorkload } from '../workloads/wired-workload';
+import { WiredWorkload } from './wired-workload';
 
 /** Where workloads keep their pods' settings. Many custom resources name an account in their own `spec`. */
 const POD_SPECS = [['spec'], ['spec', 'template', 'spec'], ['spec', 'jobTemplate', 'spec', 'template', 'spec']];
@@ -38,11 +39,13 @@ function usersByAccount(root: IConstruct): Map<string, ExistingObject[]> {
   return users;
 }
 
-const checkAccounts = whenFinished<{ where: IConstruct; workload: WiredWorkload }>((root, adopted) => {
+const checkAccounts = whenFinished<{ where: IConstruct; workload: WiredWorkload }>((root, all) => {
+  const granted = all.filter(({ workload }) => workload.rights.size);
+  if (!granted.length) return;
   const users = usersByAccount(root);
   // Workloads with the same account and right have the same answer.
   const cleared = new Set<string>();
-  for (const { where, workload } of adopted) {
+  for (const { where, workload } of granted) {
     const { namespace, serviceAccountName: account } = workload.pods;
     const keys = [`${namespace}/${account}`, unplacedKey(workload.object, account)];
     for (const [key, right] of keys.flatMap((key) => [...workload.rights].map((right) => [key, right] as const))) {
@@ -69,6 +72,7 @@ function sharedWith(where: IConstruct, { object, pods }: WiredWorkload, other: E
 }
 
 /** Has synthesis throw if anything else in the app would get a right that only this workload needs. */
-export function refuseSharedAccount(where: IConstruct, workload: WiredWorkload): void {
-  if (workload.rights.size) checkAccounts(where, { where, workload });
+export function refuseSharedAccount(where: IConstruct, workload: WiredWorkload, isAllowed?: boolean): void {
+  checkMember(where, 'allowSharedAccount', isAllowed, { yes: true, no: false });
+  if (!isAllowed) checkAccounts(where, { where, workload });
 }
