@@ -157,8 +157,13 @@ describe('what a program needs in order to start', () => {
   });
 
   test.each([
-    ['karmada', { flags: MetricsFlags.karmada() }, ['--leader-elect', 'true'], /takes no argument "true"/],
-    ['kubeComponent', { flags: MetricsFlags.kubeComponent() }, ['--leader-elect', 'true'], /takes no argument "true"/],
+    ['karmada', { flags: MetricsFlags.karmada() }, ['--leader-elect', 'true'], /refuses "true", which is not a flag/],
+    [
+      'kubeComponent',
+      { flags: MetricsFlags.kubeComponent() },
+      ['--leader-elect', 'true'],
+      /refuses "true", which is not a flag/,
+    ],
     ['a webhook on the same port', { port: 9443 }, ['--webhook-cert-path=/a'], /both bind port 9443/],
   ])('%s: arguments that it exits on fail synthesis', (_, metrics, args, error) => {
     expect(() => synth(working({ metrics, controller: { container: { image, args } } }).chart)).toThrow(error);
