@@ -20,8 +20,8 @@ export class ShopChart extends Chart {
     const { collectors } = props;
     addNamespace(this);
 
-    // The web app serves its metrics on its only port.
-    const { monitor } = new Scrape(this, 'web-scrape', { workload: this.addWeb(), collectors });
+    // The web app serves its metrics beside its pages.
+    const { monitor } = new Scrape(this, 'web-scrape', { workload: this.addWeb(), port: 8080, collectors });
 
     // Of the database's two ports, one is named for metrics.
     new Scrape(this, 'db-scrape', { workload: this.addDatabase(), collectors });

@@ -90,7 +90,7 @@ kind: ServiceMonitor
 metadata:
   annotations:
     cdk8s-scrape/collectors: '[{"preset":"kube-prometheus-stack","release":"kps","namespace":"monitoring"}]'
-    cdk8s-scrape/serves: '[{"workload":"Deployment/web","container":"main","guessed":true,"port":8080,"path":"/metrics","mode":"plain"}]'
+    cdk8s-scrape/serves: '[{"workload":"Deployment/web","container":"main","port":8080,"path":"/metrics","mode":"plain"}]'
   labels:
     release: kps
   name: web-metrics

@@ -1,7 +1,6 @@
 /** What a port's number and name, and its container's image, show about the protocol on it. */
 
 import { byImage } from './images';
-import { isUsuallyHttps } from './listen-names';
 
 /** A server whose main port speaks no HTTP. */
 export interface OtherServer {
@@ -83,10 +82,4 @@ export function namesHttp(name?: string): boolean {
 
 export function namesHttps(name?: string): boolean {
   return wordsOf(name).includes('https');
-}
-
-/** The usual ports of web apps, and those of Prometheus and its exporters. */
-export function isUsuallyHttp(port: number): boolean {
-  const isExporters = port >= 9100 && port <= 9999 && !isUsuallyHttps(port);
-  return isExporters || [80, 2112, 3000, 5000, 8000, 8080, 8081, 8888, 9090].includes(port);
 }

@@ -62,7 +62,7 @@ describe('any workload is scraped, and stays as it was', () => {
     test.each(Object.entries(WORKLOADS))(`%s, via ${via}, in a chart with no namespace`, (_, make) => {
       const [alone, chart] = [Testing.chart(), Testing.chart()];
       make(alone);
-      new Scrape(chart, 'scrape', { workload: make(chart), collectors: [Collector.kubePrometheus()], via });
+      new Scrape(chart, 'scrape', { workload: make(chart), port: 9090, collectors: [Collector.kubePrometheus()], via });
       const before = Testing.synth(alone).map((object) => JSON.stringify(object));
       const { objects, report } = synth(chart);
       expect(objects.slice(0, before.length).map((object) => JSON.stringify(object))).toEqual(before);
@@ -98,7 +98,9 @@ test.each([
 ])('the port: %s', (_, props, number, targetPort) => {
   const { chart } = scrapedApp(props);
   expect(synth(chart).one('Service').spec.ports).toMatchObject([{ port: number, targetPort }]);
-  expect(targetsOf(chart)).toMatchObject([{ port: number, verdict: 'up' }]);
+  // Port 80 is taken only for want of another, unless the user names it.
+  const verdict = number === 80 && !props.scrape ? 'unknown' : 'up';
+  expect(targetsOf(chart)).toMatchObject([{ port: number, verdict }]);
 });
 
 test.each([
@@ -166,7 +168,7 @@ test('a second port of one workload gets names of its own, and their policies le
 test("the app's own Service can lead to it", () => {
   const chart = newChart();
   const workload = new plus33.Deployment(chart, 'web', { containers: [{ image: 'web', portNumber: 8080 }] });
-  const target = MetricsTarget.fromWorkload(chart, 'target', { workload });
+  const target = MetricsTarget.fromWorkload(chart, 'target', { workload, port: 8080 });
   const own = workload.exposeViaService({ ports: [{ port: 80, targetPort: 8080 }] });
   new Scrape(chart, 'scrape', {
     service: MetricsService.adopt(chart, 'service', { service: own, target }),
@@ -303,7 +305,7 @@ describe("the pod's own settings outweigh what the monitor states", () => {
   });
 
   test('nor are other pods that the Service happens to select', () => {
-    const { chart } = scrapedApp(withPorts(port(9090)));
+    const { chart } = scrapedApp({ ...withPorts(port(9090)), scrape: { port: 9090 } });
     add(chart, foreignDeployment({}, {}, { name: 'worker' }));
     expect(targetsOf(chart).map(({ verdict }) => verdict)).toEqual(['up', 'unknown']);
   });

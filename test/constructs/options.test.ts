@@ -132,7 +132,7 @@ describe('targetLabels', () => {
     const { node } = scraped();
     node.root.synthYaml();
     expect(stderr.text).toMatch(
-      /^[^\n]*the label team, which Service theirs-metrics does not have.*serviceMetadata\n$/,
+      /label-not-found.*the label team, which Service\S*theirs-metrics does not have.*serviceMetadata/s,
     );
   });
 

@@ -62,13 +62,15 @@ test.each([
   ['a probe calls it over HTTP', port(4222), { livenessProbe: { httpGet: { port: 4222 } } }, {}],
   ['the image only ends like one of a database', port(8080), { image: 'example/my-redis' }, {}],
 ])('a port that looks like another is taken where %s', (_, only, container, scrape) => {
-  expect(synth(withOnly(only, container, scrape)).verdicts).toEqual(['up']);
+  expect(synth(withOnly(only, container, scrape)).one('Service').spec.ports).toMatchObject([
+    { port: only.containerPort },
+  ]);
 });
 
 test.each([{ appProtocol: 'http' }, { name: 'https' }, { name: 'tcp' }])('a Service with %j is no obstacle', (more) => {
   const chart = withOnly(port(8080));
   add(chart, front(more));
-  expect(synth(chart).verdicts).toEqual(['up']);
+  expect(synth(chart).report.findings).toEqual([]);
 });
 
 describe('a port for HTTPS', () => {
@@ -99,17 +101,14 @@ describe('a port for HTTPS', () => {
 });
 
 describe("a guess is not the user's statement", () => {
-  test.each([port(7000), port(7000, 'main')])('%j is unknown until the user names it', (only) => {
+  test.each([port(8080), port(8080, 'http')])('%j is unknown until the user names it', (only) => {
     expect(synth(withOnly(only)).verdicts).toEqual(['unknown']);
-    expect(stderr.text).toMatch(/the constructs guessed .* port 7000.*say so with port: 7000/s);
-    expect(synth(withOnly(only, {}, { port: 7000 })).verdicts).toEqual(['up']);
+    expect(stderr.text).toMatch(/the constructs guessed .* port 8080.*say so with port: 8080/s);
+    expect(synth(withOnly(only, {}, { port: 8080 })).verdicts).toEqual(['up']);
   });
 
-  test('on a port for HTTP it is listed as ours, and yields to what the pod says', () => {
-    const [{ verdict, assumptions }] = synth(withOnly(port(8080))).report.scrapes;
-    expect([verdict, assumptions.join()]).toEqual(['up', expect.stringMatching(/as that is its only port/)]);
-    const off = { env: [{ name: 'METRICS_ENABLED', value: 'false' }] };
-    expect(synth(withOnly(port(8080), off)).verdicts).toEqual(['unknown']);
+  test("the pod's own settings can confirm it", () => {
+    expect(synth(withOnly(port(8080), { args: ['--metrics-port=8080'] })).verdicts).toEqual(['up']);
   });
 
   test('an annotation that does not call itself a guess is a statement', () => {

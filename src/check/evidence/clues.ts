@@ -2,14 +2,13 @@
 
 import type { Labels } from '../../kube/core-shapes';
 import { ANNOTATIONS } from '../../kube/own-keys';
-import { isUsuallyHttp, namesHttp } from '../../programs/protocols';
 import type { ServedStatement } from '../../programs/served-annotation';
 import { gather, own } from '../../util/collections';
 import type { ContainerReading } from '../listeners/container-readings';
 import { probesOf } from '../listeners/probes';
 import type { Process } from '../listeners/process';
 import { type Place, place } from '../model/place';
-import { declaredPorts, podDeclares } from '../model/workloads';
+import { podDeclares } from '../model/workloads';
 import type { PodTarget, ScrapeContext } from '../scrape-context';
 
 export interface Clue {
@@ -30,16 +29,12 @@ export interface Clue {
 
 /** The clues about the target's port, strongest first. */
 export function cluesOf(scrape: ScrapeContext, target: PodTarget, readings: readonly ContainerReading[]): Clue[] {
-  const probes = gather(readings, ({ process }) => probeClues(process, target.port));
-  // What the constructs guessed says nothing of its own, so it counts only on a port that is known for HTTP.
-  const counts = ({ statement }: Clue) =>
-    !statement?.guessed || probes.length > 0 || (statement.mode === 'plain' && isForHttp(target));
-  return [...statementClues(scrape, target, readings).filter(counts), ...probes, ...annotationClues(target)];
-}
-
-function isForHttp({ route, port }: PodTarget): boolean {
-  const declared = declaredPorts(route.workload).filter(({ containerPort }) => containerPort === port);
-  return isUsuallyHttp(port) || declared.some(({ name }) => namesHttp(name));
+  return [
+    // What the constructs guessed is no evidence.
+    ...statementClues(scrape, target, readings).filter(({ statement }) => !statement?.guessed),
+    ...gather(readings, ({ process }) => probeClues(process, target.port)),
+    ...annotationClues(target),
+  ];
 }
 
 /** A statement about a container that the pod lacks counts for nothing. */

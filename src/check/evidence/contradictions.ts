@@ -61,7 +61,7 @@ function unconfirmedGuess({ scrape, target: { route, port, scheme } }: Evidence)
 /** Why a server that only weak evidence shows may not be there, or may have no metrics. */
 export function contradiction(evidence: Evidence, listener: Listener): Outcome | undefined {
   const rival = rivalServer(evidence, listener);
-  if (rival || evidence.isVouchedFor) return rival;
+  if (rival || evidence.statements.length) return rival;
   return (
     annotatedElsewhere(evidence, listener) ??
     movedSetting(evidence, listener) ??

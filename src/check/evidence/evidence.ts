@@ -34,11 +34,6 @@ export class Evidence {
     return this.clues.filter(({ statement }) => statement);
   }
 
-  /** Whether the user vouches for the port, which a guess of the constructs does not. */
-  get isVouchedFor(): boolean {
-    return this.clues.some(({ statement }) => statement && !statement.guessed);
-  }
-
   /** What a container is given that no known program accounts for. */
   settingsOf(process: Process): readonly OtherSetting[] {
     this.settings ??= new Map();

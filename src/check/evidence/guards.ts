@@ -78,10 +78,7 @@ function withAuth(evidence: Evidence, listener: Listener): Listener {
   return { ...listener, needsToken: false, assumptions: [...listener.assumptions, assumption] };
 }
 
-function withStatements(
-  { scrape: { job, endpoint }, statements, isVouchedFor }: Evidence,
-  listener: Listener,
-): Listener {
+function withStatements({ scrape: { job, endpoint }, statements }: Evidence, listener: Listener): Listener {
   const { mode, certificate } = statements[0]?.statement ?? {};
   const { process, port } = listener;
   const paths = statements.map(({ path }) => path);
@@ -89,8 +86,7 @@ function withStatements(
     ? listener.needsToken || mode === 'token'
     : (listener.needsToken ?? mode === 'token');
   const pods = process.workload.id;
-  const ground = isVouchedFor ? `${job.source.id} states` : 'that is its only port, and one for HTTP';
-  const assumptions = [`${pods} serves metrics on port ${port} at ${paths.join(' and ')}, as ${ground}`];
+  const assumptions = [`${pods} serves metrics on port ${port} at ${paths.join(' and ')}, as ${job.source.id} states`];
   if (!needsToken && (endpoint.credentials || endpoint.tls?.certificate)) {
     assumptions.push(`${pods} accepts the credentials that ${job.source.id} names`);
   }
@@ -99,7 +95,7 @@ function withStatements(
     needsToken,
     acceptsCredentials: true,
     // It also settles whether a known program's metrics are on, where no setting says.
-    doubt: isVouchedFor && listener.program && !listener.doubt?.problem ? undefined : listener.doubt,
+    doubt: listener.program && !listener.doubt?.problem ? undefined : listener.doubt,
     certificate: listener.certificate ?? (certificate ? mountedCertificate(process, certificate) : undefined),
     assumptions: [...listener.assumptions, ...assumptions],
   };

@@ -82,7 +82,7 @@ export const podsLeftOut = rule(
 export const labelNotFound = rule(
   'label-not-found',
   null,
-  'A `jobLabel` names no label of the Services or pods, or `targetLabels` and `podTargetLabels` are mixed up.',
+  'A `jobLabel` names no label of the Services or pods, `targetLabels` and `podTargetLabels` are mixed up, or `targetLabels` names a label that a Service of the constructs lacks.',
   (v: { field: string; label: string; holder: string; effect: string; fix: string }) => [
     `${v.field} names the label ${v.label}, which ${v.holder} does not have, so ${v.effect}`,
     v.fix,

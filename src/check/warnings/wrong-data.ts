@@ -2,6 +2,7 @@
 
 import type { Labels } from '../../kube/core-shapes';
 import { sanitizeLabelName } from '../../kube/names';
+import { LABELS } from '../../kube/own-keys';
 import { GENERATED_POD_LABEL } from '../../kube/well-known';
 import type { JobEndpoint } from '../../prometheus/job';
 import { portAskedFor } from '../../prometheus/job';
@@ -118,7 +119,10 @@ function missingJobLabel(scrape: ScrapeContext, targets: readonly Target[]): War
   return { problem, at: jobPlace(job, 'jobFromLabel') };
 }
 
-/** A label that nothing has may be meant for later. One that the other kind of object has is in the wrong list. */
+/**
+ * A label that the other kind of object has is in the wrong list. One that nothing has may be meant for later, unless the
+ * constructs wrote the Service, which takes no label from its workload.
+ */
 function mixedUpLabels({ job }: ScrapeContext, targets: readonly Target[]): Warning[] {
   if (!job.copiedServiceLabels && !job.copiedPodLabels) return [];
   const holders = {
@@ -129,8 +133,13 @@ function mixedUpLabels({ job }: ScrapeContext, targets: readonly Target[]): Warn
   const has = (list: List, label: string) => holders[list].some(({ labels }) => hasLabel(labels, label));
   const inWrongList = (list: List, other: List) =>
     (job[list] ?? []).flatMap((label, i) => {
-      if (has(list, label) || !has(other, label) || job[other]?.includes(label)) return [];
-      const [field, fix] = [fieldName(job, list), `list it in ${fieldName(job, other)}`];
+      if (has(list, label) || job[other]?.includes(label)) return [];
+      const isMisplaced = has(other, label);
+      if (!isMisplaced && !has(list, LABELS.service)) return [];
+      const field = fieldName(job, list);
+      const fix = isMisplaced
+        ? `list it in ${fieldName(job, other)}`
+        : "add it to the Service's metadata, which for Scrape is serviceMetadata";
       const values = { field, label, holder: holders[list][0]?.id ?? '', effect: 'no series gets it', fix };
       return { problem: rules.labelNotFound(values), at: jobPlace(job, list, i) };
     });

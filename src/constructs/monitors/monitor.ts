@@ -21,7 +21,6 @@ import { misuse, show } from '../props/misuse';
 import type { ServiceDescription } from '../services/service-description';
 import { annotate } from './annotating';
 import type { Connection } from './connection';
-import { warnOfAbsentLabels } from './copied-labels';
 import { grantDiscovery } from './discovery-grants';
 import { checkEndpointOptions, connectionTo, furtherTarget, type MonitorEndpointOptions } from './further-endpoint';
 import { jobEndpointOf, jobOf } from './job';
@@ -108,7 +107,6 @@ export abstract class Monitor extends Resource {
     this.annotateWithStatements();
     this.secrets = new SecretGrants(this, metadata.name);
     this.secrets.cover(job.endpoints[0] as JobEndpoint, connection);
-    warnOfAbsentLabels(this, service, job.copiedServiceLabels);
     if (props.grantDiscovery ?? true) grantDiscovery(this, metadata.name, job, connection);
   }
 
