@@ -67,7 +67,7 @@ describe.skipIf(!vendorCrds().length)('a real vmagent', () => {
     namespaceNamed('vm'),
     AGENT,
     ...Object.entries(SETUPS).flatMap(([namespace, [, props]]) => objectsIn(namespace, props)),
-    ...broken('no-token', (endpoint) => Object.assign(endpoint, { bearerTokenFile: undefined })),
+    ...broken('no-token', (endpoint) => Object.assign(endpoint, { authorization: undefined })),
     ...broken('no-tls', (endpoint) => Object.assign(endpoint, { tlsConfig: undefined })),
   ];
   const whole = checkManifests(objects, { complete: true });
