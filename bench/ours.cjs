@@ -1,9 +1,9 @@
 // The controller, Service, monitor and RBAC of baseline.cjs, written with this library. The check is on.
 const { Duration } = require('cdk8s');
 const kplus = require('cdk8s-plus-28');
-const { Collector, ControllerDeployment, MetricsFlags, Scrape } = require('cdk8s-scrape');
+const { Collector, ControllerDeployment, MetricsFlags, Scrape, ScrapeCredentials } = require('cdk8s-scrape');
 
-// This one can discover already, so both sides write the same eight objects.
+// This one can discover already and sends its own token, so both sides write the same eight objects.
 const collectors = [Collector.kubePrometheusStack({ release: 'kps', namespace: 'monitoring' })];
 
 function wire(chart, i) {
@@ -27,6 +27,7 @@ function wire(chart, i) {
   new Scrape(chart, `${name}-scrape`, {
     target,
     collectors,
+    credentials: ScrapeCredentials.collectorToken(),
     interval: Duration.seconds(30),
     serviceMetadata: { labels },
     monitorMetadata: { labels },
