@@ -85,7 +85,7 @@ export const workload = {
   spec: { replicas: 'integer', selector: labelSelector, template, jobTemplate: { spec: { template } } },
 } as const;
 const containerStatuses = [
-  { name: 'string', state: { waiting: { reason: 'string' }, terminated: { reason: 'string' } } },
+  { name: 'string', state: { running: {}, waiting: { reason: 'string' }, terminated: { reason: 'string' } } },
 ] as const;
 export const pod = {
   spec: podSpec,

@@ -27,6 +27,7 @@ testRule('pod-not-running', {
     'a crash loop': livePod({ manager: waiting('CrashLoopBackOff') }),
     'an image that cannot be pulled': livePod({ manager: waiting('ImagePullBackOff') }, { phase: 'Pending' }),
     'a container that was killed': livePod({ manager: { terminated: { reason: 'OOMKilled' } } }),
+    'a pending pod whose container has no state yet': livePod({ manager: {} }, { phase: 'Pending' }),
     'a pod that is not scheduled': unscheduled,
     'one replica, after one that runs': [
       livePod({ manager: RUNNING }),

@@ -17,7 +17,7 @@ describe('in a project of ES modules', () => {
 
   test('it ships the build, the manual and the licences, and no sources', () => {
     const folder = join(app, 'node_modules/cdk8s-scrape');
-    const extras = ['README.md', 'docs', 'node_modules'];
+    const extras = ['README.md', 'CHANGELOG.md', 'docs', 'node_modules'];
     const files = readdirSync(folder).filter((name) => !extras.includes(name));
     expect(files.sort()).toEqual(['.jsii', 'LICENSE', 'lib', 'package.json', 'plugin.yaml']);
     expect(readdirSync(join(folder, 'docs'))).toContain('checking.md');

@@ -76,7 +76,6 @@ test('each finding, patched alone, goes, and no scrape gets worse', () => {
     fc.property(broken, (names) => {
       const { objects, options } = setUpWith(names);
       const before = checkManifests(objects, options);
-      // An unsafe patch is checked on top of the safe ones.
       for (const { rule, object, message, patches } of before.findings.filter((one) => one.patches.length)) {
         const after = checkManifests(withPatches(objects, patches), options);
         expect(after.findings).not.toContainEqual(expect.objectContaining({ rule, object, message }));

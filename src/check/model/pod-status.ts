@@ -22,8 +22,8 @@ export function haltsOf({ body: { status = {} } }: LivePod): Halt[] {
     },
   );
   // While one container still pulls its image, the pod is Pending and the others may run.
-  const isAllWaiting = phase === 'Pending' && !containerStatuses.length;
-  return isAllWaiting ? [{ state: phase }] : stopped;
+  const isAllWaiting = phase === 'Pending' && !containerStatuses.some(({ state }) => state?.running);
+  return isAllWaiting ? [...stopped, { state: phase }] : stopped;
 }
 
 /** Service discovery passes over a pod until it has an address. */
