@@ -31,7 +31,7 @@ export interface Checked {
   /** For each finding that is to be mended, the changes with the objects that they are for. */
   readonly changes: ReadonlyMap<Finding, readonly Change[]>;
   /** The same for the findings whose changes are unsafe, and were not asked for. */
-  readonly withheld?: ReadonlyMap<Finding, readonly Change[]>;
+  readonly withheld: ReadonlyMap<Finding, readonly Change[]>;
   /** Where the monitor, Services and workloads of a scrape came from. */
   originsOf(scrape: number): Origin[];
 }

@@ -47,11 +47,7 @@ export const hasFailed = (steps: readonly Step[]) => steps.some((step) => step[1
 export function follow(scrape: ScrapeContext): Followed {
   const followed = followHops(scrape);
   if (!stepsOf(followed).some(([, { problem }]) => problem)) return followed;
-  const reviewed = <T extends { readonly steps: readonly Step[] }>(taken: T): T => ({
-    ...taken,
-    steps: taken.steps.map(([hop, outcome]): Step => [hop, unlessUnfilled(scrape.index.cluster, hop, outcome)]),
-  });
-  return { ...reviewed(followed), targets: followed.targets.map(reviewed) };
+  return rejudged(followed, ([hop, outcome]) => unlessUnfilled(scrape.index, hop, outcome));
 }
 
 function followHops(scrape: ScrapeContext): Followed {
@@ -76,7 +72,7 @@ function followHops(scrape: ScrapeContext): Followed {
   return {
     scrape,
     steps,
-    targets: targets.map((target, i) => (survivors[i]?.doubt && !allFail ? softened(target) : target)),
+    targets: targets.map((target, i) => (survivors[i]?.doubt && !allFail ? withOutcomes(target, softened) : target)),
     drops: [...drops, ...gather(survivors, ({ doubt }) => doubt && [doubt])],
   };
 }
@@ -123,14 +119,20 @@ export function stepsOf({ steps, targets }: Followed): Step[] {
 
 /** The same scrape with a doubt at its first hop, and no failure that the doubt could undo. */
 export function inDoubt(followed: Followed, doubt: Outcome): Followed {
-  const steps = [['accept', doubt] as const, ...softened(followed).steps];
-  return { ...followed, steps, targets: followed.targets.map(softened) };
+  const soft = rejudged(followed, softened);
+  return { ...soft, steps: [['accept', doubt], ...soft.steps] };
 }
 
-function softened<T extends { readonly steps: readonly Step[] }>(taken: T): T {
-  const soften = ([hop, outcome]: Step): Step => {
-    const { problem, at, assumptions, meantFor } = outcome;
-    return [hop, problem && at ? { ...suspect(problem, at), assumptions, meantFor } : outcome];
-  };
-  return { ...taken, steps: taken.steps.map(soften) };
+function softened([, outcome]: Step): Outcome {
+  const { problem, at, assumptions, meantFor } = outcome;
+  return problem && at ? { ...suspect(problem, at), assumptions, meantFor } : outcome;
+}
+
+/** The same scrape, with another outcome for each of its steps and of its targets' steps. */
+function rejudged(followed: Followed, judge: (step: Step) => Outcome): Followed {
+  return { ...withOutcomes(followed, judge), targets: followed.targets.map((target) => withOutcomes(target, judge)) };
+}
+
+function withOutcomes<T extends { readonly steps: readonly Step[] }>(taken: T, judge: (step: Step) => Outcome): T {
+  return { ...taken, steps: taken.steps.map((step): Step => [step[0], judge(step)]) };
 }

@@ -2,10 +2,9 @@
 
 import { variableIn } from '../kube/variables';
 import { cached, gather } from '../util/collections';
-import type { Cluster } from './model/cluster';
+import type { ClusterIndex } from './cluster-index';
 import type { Kind } from './model/object-kinds';
 import { variableAt } from './model/place';
-import { workloadsOf } from './model/workloads';
 import { type Outcome, unknown } from './outcome';
 import type { Hop } from './report/report';
 
@@ -13,28 +12,28 @@ import type { Hop } from './report/report';
 const READ_BY_THE_POD: readonly unknown[] = ['command', 'args', 'env', 'data'];
 
 /** The same outcome, or `unknown` if its problem may come from a variable. */
-export function unlessUnfilled(cluster: Cluster, hop: Hop, outcome: Outcome): Outcome {
+export function unlessUnfilled(index: ClusterIndex, hop: Hop, outcome: Outcome): Outcome {
   const { problem, at, assumptions, meantFor } = outcome;
   if (!problem || !at || outcome.status === 'pass') return outcome;
   if (at.path.some((step) => READ_BY_THE_POD.includes(step))) return outcome;
-  const variable = variableAt(at) ?? variableIn(problem.message) ?? variableInSought(cluster, hop, problem.message);
+  const variable = variableAt(at) ?? variableIn(problem.message) ?? variableInSought(index, hop, problem.message);
   if (!variable) return outcome;
   const reason = `this depends on ${variable}, which is not filled in`;
   return { ...unknown(reason, 'check the manifests after their variables are filled in'), assumptions, meantFor };
 }
 
 /** A hop that finds nothing has no field to blame. What it sought may be there under a variable. */
-function variableInSought(cluster: Cluster, hop: Hop, message: string): string | undefined {
-  const { inLabels, inBindings, inPolicies } = cached(byCluster, cluster, () => variablesIn(cluster));
-  if (hop === 'match') return [...inLabels].find(([key]) => message.includes(key))?.[1];
-  if (hop === 'network') return inPolicies;
-  return hop === 'discover' || hop === 'auth' ? inBindings : undefined;
+function variableInSought(index: ClusterIndex, hop: Hop, message: string): string | undefined {
+  const variables = () => cached(byIndex, index, () => variablesIn(index));
+  if (hop === 'match') return [...variables().inLabels].find(([key]) => message.includes(key))?.[1];
+  if (hop === 'network') return variables().inPolicies;
+  return hop === 'discover' || hop === 'auth' ? variables().inBindings : undefined;
 }
 
-const byCluster = new WeakMap<Cluster, ReturnType<typeof variablesIn>>();
+const byIndex = new WeakMap<ClusterIndex, ReturnType<typeof variablesIn>>();
 
-function variablesIn(cluster: Cluster) {
-  const labels = gather([...cluster.all('Service'), ...workloadsOf(cluster)], (one) => Object.entries(one.labels));
+function variablesIn({ cluster, workloads }: ClusterIndex) {
+  const labels = gather([...cluster.all('Service'), ...workloads], (one) => Object.entries(one.labels));
   const inObjects = (...kinds: Kind[]) =>
     variableIn(cluster.all(...kinds).map(({ namespace, body }) => [namespace, body]));
   return {

@@ -8,7 +8,7 @@ import { selects } from '../../kube/selector';
 import { append, cached, memoized, own } from '../../util/collections';
 import type { Maybe } from '../../util/maybe';
 import { both, sameNamespace, some } from '../../util/maybe';
-import type { Cluster } from '../model/cluster';
+import { type Cluster, showAccount } from '../model/cluster';
 import type { Entry } from '../model/entry';
 import { ignoredAnnotation } from '../model/ignored-annotation';
 import type { InputJob } from '../model/jobs';
@@ -50,7 +50,7 @@ export class Collectors {
     this.installed = collectorsIn(cluster);
     for (const collector of this.installed) {
       append(this.installedById, collector.id, collector);
-      append(this.installedByAccount, accountKey(collector), collector);
+      append(this.installedByAccount, showAccount(collector.account), collector);
     }
     const all = [...this.installed, ...given.flatMap((profile) => this.describedBy(profile))];
     this.everyone = [...new Map(all.map((collector) => [collector.id, collector])).values()];
@@ -133,7 +133,7 @@ export class Collectors {
   /** The installed collectors that a preset describes, which know their settings better, or else the preset. */
   private describedBy(profile: CollectorProfile): KnownCollector[] {
     return cached(this.byProfile, JSON.stringify(profile), () => {
-      const found = this.installedById.get(profile.id) ?? this.installedByAccount.get(accountKey(profile));
+      const found = this.installedById.get(profile.id) ?? this.installedByAccount.get(showAccount(profile.account));
       if (!found) return [{ ...profile, lookalike: this.installed.find((one) => resembles(profile, one)) }];
       return found.map((one) => ({
         ...one,
@@ -146,10 +146,6 @@ export class Collectors {
       }));
     });
   }
-}
-
-function accountKey({ account }: Pick<CollectorProfile, 'account'>): string {
-  return `${account.namespace}/${account.name}`;
 }
 
 function parseCollectors(annotation: string): CollectorProfile[] | Error {

@@ -46,12 +46,12 @@ export class ReportMerger {
     });
 
     const rivalLocations = new Set([...sideByOrigin.keys()].map(constructOrFileOf));
-    this.changes.addEnvironment(rivalLocations, [...changes, ...(withheld ?? [])]);
+    this.changes.addEnvironment(rivalLocations, [...changes, ...withheld]);
     for (const finding of report.findings) {
       const merged = cached(this.findings, JSON.stringify({ ...finding, scrapes: [] }), (): MergedFinding => {
-        return { finding, changes: [], isWithheld: !!withheld?.has(finding), scrapes: new Set(), environments: [] };
+        return { finding, changes: [], isWithheld: withheld.has(finding), scrapes: new Set(), environments: [] };
       });
-      merged.changes.push(...(changes.get(finding) ?? withheld?.get(finding) ?? []));
+      merged.changes.push(...(changes.get(finding) ?? withheld.get(finding) ?? []));
       for (const i of finding.scrapes) merged.scrapes.add(positions[i] as number);
       // A finding on a rival's own object needs no label, since its file or construct tells the environment.
       if (!rivalLocations.has(constructOrFileOf(finding))) merged.environments.push(environment);

@@ -34,13 +34,15 @@ export function changesOf({ edits, creates = [] }: Remedy, beside: Entry): Chang
   if (!isKnown(JSON.stringify([edits.map(({ value }) => value), creates]))) return [];
   const byEntry = new Map<Entry, Edit[]>();
   for (const edit of edits) append(byEntry, edit.at.entry, edit);
-  const edited = [...byEntry].flatMap(([entry, own]) => {
+  const edited: Change[] = [];
+  for (const [entry, own] of byEntry) {
     const before = givenObject(entry);
     const after = own.reduce((object, { at, value }) => withValue(object, givenPath(at), value), before);
     const operations = differences(before, after);
-    return operations.length ? { entry, operations } : [];
-  });
-  if (edited.some(({ entry, operations }) => !mayEdit(givenObject(entry), operations))) return [];
+    if (!operations.length) continue;
+    if (!mayEdit(before, operations)) return [];
+    edited.push({ entry, operations });
+  }
   return [...edited, ...creates.map((create) => ({ entry: beside, create }))];
 }
 

@@ -58,9 +58,9 @@ export function workloadsOf(cluster: Cluster): Workload[] {
   // Live pods may have labels and sidecars that their template lacks, so they count too, once for each variety.
   const seen = new Set<string>();
   const live = cluster.all('Pod').filter((pod) => !hasEnded(pod) && !isHelmTest(pod));
-  const addressed = new Set(live.filter((pod) => !awaitsAddress(pod)).map((pod) => rootOf(cluster, pod)));
-  for (const pod of live) {
-    const root = rootOf(cluster, pod);
+  const owned = live.map((pod) => ({ pod, root: rootOf(cluster, pod) }));
+  const addressed = new Set(owned.filter(({ pod }) => !awaitsAddress(pod)).map(({ root }) => root));
+  for (const { pod, root } of owned) {
     // A pod with no address is no target, so it matters only where its owner has no other.
     if (awaitsAddress(pod) && addressed.has(root)) continue;
     // A changed template replaces its pods.

@@ -79,7 +79,7 @@ class Obstacles {
 
   /** For a finding that is left when no more text can be edited. */
   toMending(finding: Finding, { changes, withheld }: Checked): string | undefined {
-    const own = changes.get(finding) ?? withheld?.get(finding);
+    const own = changes.get(finding) ?? withheld.get(finding);
     if (own) return this.toMaking(own) ?? (changes.has(finding) ? NOT_EDITABLE : undefined);
     // The checker offers no change to an encrypted object, and the user is still to learn why.
     const draft = finding.severity === 'error' ? this.drafts.get(finding.file) : undefined;

@@ -21,7 +21,6 @@ export const READABLE_KINDS = [...WORKLOAD_KINDS, 'Rollout'];
 
 export interface PortJson extends ContainerPort {
   containerPort: number;
-  hostPort?: number;
   appProtocol?: string;
 }
 
@@ -87,5 +86,5 @@ export interface ServicePortJson extends ServicePort {
 
 export interface ServiceJson {
   metadata: Metadata;
-  spec?: Omit<NonNullable<Service['spec']>, 'ports'> & { ports?: ServicePortJson[]; externalIPs?: string[] };
+  spec?: Omit<NonNullable<Service['spec']>, 'ports'> & { ports?: ServicePortJson[] };
 }
