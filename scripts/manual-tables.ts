@@ -69,8 +69,8 @@ function programs(): string {
 }
 
 function kinds(): string {
-  const rows = SCRAPE_KINDS.map(({ kind, group, via, id, isAnnotations, isClusterScoped }) =>
-    isAnnotations
+  const rows = SCRAPE_KINDS.map(({ kind, group, via, id, storedIn, isClusterScoped }) =>
+    storedIn === 'target'
       ? [id, '', 'Their holder', `The annotated ${via === 'pods' ? 'workload' : 'Service'}`]
       : [
           kind,

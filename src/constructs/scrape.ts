@@ -122,7 +122,7 @@ export class Scrape extends Construct {
     }
     this.monitors = choices.map(({ kind, collectors }, i) => {
       // Annotations make no object, so beside a monitor the metadata is for that one alone.
-      const metadata = kind.isAnnotations && choices.length > 1 ? undefined : props.monitorMetadata;
+      const metadata = kind.storedIn === 'target' && choices.length > 1 ? undefined : props.monitorMetadata;
       const options = extended(picked(props, SCRAPE_OPTIONS), { collectors, credentials: credentials[i], metadata });
       return this.addMonitor(i ? furtherMonitorId(kind) : 'Monitor', kind, options);
     });

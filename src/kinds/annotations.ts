@@ -1,7 +1,6 @@
 /** `prometheus.io/*` annotations, as the jobs of prometheus-community/helm-charts, charts/prometheus, read them. */
 
-import type { Labels } from '../kube/core-shapes';
-import { stringMap } from '../kube/core-shapes';
+import { type Labels, stringMap } from '../kube/core-shapes';
 import { isPort, sanitizeLabelName } from '../kube/names';
 import { SCRAPE_ANNOTATION } from '../kube/well-known';
 import { parseDuration } from '../prometheus/duration';
@@ -45,17 +44,20 @@ function annotationsKind(via: ScrapeKind['via']): ScrapeKind {
     group: '',
     kind,
     plural: via,
-    isAnnotations: true,
+    storedIn: 'target',
+    countsOnlyIfRead: true,
     shape: { apiVersion: 'string', kind: 'string', spec: stringMap },
     via,
     namesFiles: false,
-    takesPortNumber: true,
+    choosesPortBy: 'number',
+    isAnonymous: true,
     limitsEndpoints: true,
     sharesJob: true,
     waysOut: WAYS_OUT,
     read: (source) => read(source, via),
     write: (job) => ({ apiVersion: 'v1', kind, spec: write(job) }),
     accept: (job) => job.endpoints.flatMap((endpoint) => [...ignored(endpoint as AnnotatedEndpoint)]),
+    scrapePool,
     targetLabels,
   };
 }
@@ -128,15 +130,18 @@ function* ignored(endpoint: AnnotatedEndpoint): Generator<Objection> {
   }
 }
 
-/** All the holder's labels are copied, so one named `job` replaces the job. */
-function targetLabels(job: LocatedJob, { interval }: LocatedEndpoint, { namespace, pod, service }: DiscoveredTarget) {
-  const holder = service ?? pod;
-  const name = JOB_NAMES[job.discovery.via] + (interval === TIMING.slow.interval ? '-slow' : '');
+function scrapePool({ discovery }: LocatedJob, { interval }: LocatedEndpoint): string {
+  return JOB_NAMES[discovery.via] + (interval === TIMING.slow.interval ? '-slow' : '');
+}
+
+/** All the labels of the annotated Service or pod are copied, so one named `job` replaces the job. */
+function targetLabels(job: LocatedJob, endpoint: LocatedEndpoint, { namespace, pod, service }: DiscoveredTarget) {
+  const annotated = service ?? pod;
   return new Map([
-    ['job', name],
-    ...Object.entries(holder.labels ?? {}).map(([key, value]) => [sanitizeLabelName(key), value] as const),
+    ['job', scrapePool(job, endpoint)],
+    ...Object.entries(annotated.labels ?? {}).map(([key, value]) => [sanitizeLabelName(key), value] as const),
     ['namespace', namespace],
-    [service ? 'service' : 'pod', holder.name],
+    [service ? 'service' : 'pod', annotated.name],
     ['node', SOME_NAME],
   ]);
 }

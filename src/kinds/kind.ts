@@ -14,15 +14,19 @@ export interface ScrapeKind {
   readonly kind: string;
   readonly plural: string;
   readonly isClusterScoped?: boolean;
-  /** Whether its jobs are annotations on a Service or on pods, which ask for a scrape of their own holder. */
-  readonly isAnnotations?: boolean;
+  /** Where a job is stored: in an object of this kind, or in the metadata of the Service or pods that it scrapes. */
+  readonly storedIn: 'object' | 'target';
+  /** Whether charts commonly carry its jobs beside their monitors, so that one counts only if a known collector reads it. */
+  readonly countsOnlyIfRead?: boolean;
   /** Every field that the API server takes. */
   readonly shape: MapShape;
   readonly via: JobDiscovery['via'];
   /** Whether an endpoint can name a file in the collector's pod, such as its token. */
   readonly namesFiles: boolean;
-  /** Whether an endpoint can name a port by a number that no container declares. */
-  readonly takesPortNumber?: boolean;
+  /** How an endpoint chooses a port. A number need not be one that a container declares. */
+  readonly choosesPortBy: 'declaration' | 'number' | 'either';
+  /** Whether its scrapes can send no credentials of any sort. */
+  readonly isAnonymous?: boolean;
   /** Whether a cloud provider runs its collector, so that no object of a cluster describes that. */
   readonly hasManagedCollector?: boolean;
   /** Whether it limits how many endpoints a job has, or which go together. */
@@ -33,7 +37,7 @@ export interface ScrapeKind {
    * The constructs find what is lost by reading back what they write.
    */
   readonly waysOut?: Readonly<Partial<Record<Setting, string>>>;
-  /** Whether all its jobs share one `job`, so that the labels of a target's holder must tell them apart. */
+  /** Whether all its jobs share one `job`, so that the labels of each Service or pod must tell them apart. */
   readonly sharesJob?: boolean;
 
   /** The body is what `conform` makes of the object. */
@@ -46,11 +50,13 @@ export interface ScrapeKind {
   accept(job: LocatedJob, settings?: ScrapeSettings): Objection[];
   /** Whether the job would stop every scrape of some collector. Absent for a kind whose jobs never do. */
   mayStopCollector?(job: LocatedJob): boolean;
+  /** The name under which the collector lists the endpoint's targets. */
+  scrapePool(job: LocatedJob, endpoint: LocatedEndpoint): string;
   /** The labels that a target gets before the endpoint's own rules, `job` among them. */
   targetLabels(job: LocatedJob, endpoint: LocatedEndpoint, target: DiscoveredTarget): Map<string, string>;
 }
 
-/** An object without its metadata. For a kind of annotations, `spec` holds them. */
+/** An object without its metadata. For a kind that is stored in its target, `spec` holds the annotations. */
 export interface JobManifest {
   readonly apiVersion: string;
   readonly kind: string;
@@ -75,6 +81,6 @@ export interface LabelledObject {
 }
 
 /** The kind as advice names it. */
-export function showKind({ kind, group, isAnnotations, id }: ScrapeKind): string {
-  return isAnnotations ? id : `a ${kind} of ${group}`;
+export function showKind({ kind, group, storedIn, id }: ScrapeKind): string {
+  return storedIn === 'object' ? `a ${kind} of ${group}` : id;
 }

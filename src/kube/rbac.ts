@@ -1,4 +1,4 @@
-import { append, cached, gather, IN_HAND, memoized } from '../util/collections';
+import { append, cached, FEW_RESULTS, gather, memoized } from '../util/collections';
 import { type Maybe, some } from '../util/maybe';
 import { BUILTIN_BINDINGS, BUILTIN_ROLES } from './builtin-roles';
 import type { Binding, Labels, PolicyRule, Role } from './core-shapes';
@@ -58,7 +58,7 @@ export class Rbac {
   private subjectIndex?: SubjectIndex;
   private readonly subjectsFor = memoized(
     (account: Account) => [user(account), group(account.namespace), ...EVERY_ACCOUNT],
-    IN_HAND,
+    FEW_RESULTS,
   );
   private readonly aggregated = new Map<string, PolicyRule[]>();
   private byLabel?: LabelIndex<RbacObject<Role>>;

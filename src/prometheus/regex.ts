@@ -1,5 +1,5 @@
 import type { RE2JS } from 're2js';
-import { IN_HAND, memoized, own } from '../util/collections';
+import { FEW_RESULTS, memoized, own } from '../util/collections';
 import type { Maybe } from '../util/maybe';
 import { ANYTHING, isKnown, POD_IP } from '../util/placeholder';
 import { type CompiledRegex, matchesEveryFilling } from './automaton';
@@ -44,7 +44,7 @@ export class Regex {
     if (this.source === '(.*)' || this.source === '.*') return true;
     if (this.isLiteral && isKnown(text)) return text === this.source;
     if ((this.isLiteral && text === ANYTHING) || RELOADER_VARIABLE.test(this.source)) return undefined;
-    this.memoizedRun ??= memoized((subject: string) => this.run(subject), IN_HAND);
+    this.memoizedRun ??= memoized((subject: string) => this.run(subject), FEW_RESULTS);
     return this.memoizedRun(text);
   }
 

@@ -58,8 +58,8 @@ export function memoized<K, V>(make: (key: K) => V, limit = 1000): (key: K) => V
   };
 }
 
-/** A limit for results that are asked for in bursts. Kept any longer, they cost the garbage collector more than they save. */
-export const IN_HAND = 128;
+/** A small limit, for results that are asked for in bursts. Keeping more would cost the garbage collector more than it saves. */
+export const FEW_RESULTS = 128;
 
 /** A copy without the fields that are undefined. */
 export function compact<T extends object>(record: T): T {

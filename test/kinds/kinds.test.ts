@@ -18,13 +18,13 @@ const stored = fc.record({ store: fc.constantFrom('Secret', 'ConfigMap'), name: 
 const file = fc.record({ file: fc.constant('/a/b') });
 const rules = fc.array(fc.record({ action: fc.constant('keep'), regex: word }), { maxLength: 2 });
 
-function endpointsOf({ via, namesFiles, takesPortNumber, isAnnotations }) {
+function endpointsOf({ via, namesFiles, choosesPortBy }) {
   const orFile = (source) => (namesFiles ? fc.oneof(source, file) : source);
   const number = fc.integer({ min: 1, max: 65535 });
   const ports = [
-    fc.record(takesPortNumber ? { number } : { container: number }),
-    ...(isAnnotations ? [] : [fc.record({ container: word })]),
-    ...(via === 'pods' || isAnnotations ? [] : [fc.record({ service: word })]),
+    fc.record(choosesPortBy !== 'declaration' ? { number } : { container: number }),
+    ...(choosesPortBy === 'number' ? [] : [fc.record({ container: word })]),
+    ...(via === 'pods' || choosesPortBy === 'number' ? [] : [fc.record({ service: word })]),
   ];
   const options = some({
     path: fc.constant('/m'),
@@ -76,7 +76,11 @@ function heldOf(kind, job, read) {
     return { ...held(others, kept, i), ...(kept.tls && { tls: held(tls, kept.tls, i, 'tls.') }) };
   });
   const { selector, ...discovery } = held(job.discovery, read.discovery);
-  return { ...held(job, read), discovery: kind.isAnnotations ? discovery : { ...discovery, selector }, endpoints };
+  return {
+    ...held(job, read),
+    discovery: kind.storedIn === 'target' ? discovery : { ...discovery, selector },
+    endpoints,
+  };
 }
 
 describe.each(SCRAPE_KINDS)('$id', (kind) => {
@@ -99,7 +103,7 @@ describe.each(SCRAPE_KINDS)('$id', (kind) => {
   });
 
   // These two kinds imply some settings, which then stand nowhere.
-  if (kind.isAnnotations || kind.isClusterScoped) return;
+  if (kind.storedIn === 'target' || kind.isClusterScoped) return;
   test('knows where each setting of a job stands', () => {
     eachJob(({ job, manifest, read: [read] }) => {
       // Some kinds imply a switch, or hold one for all their endpoints.

@@ -71,7 +71,7 @@ export function acceptanceOf(stores: Stores, job: InputJob, collector?: KnownCol
     }
   }
   // The hop that reaches an annotated object reports its defects.
-  if (job.source.defects.length && !job.kind.isAnnotations) lists.taken = refusals(job);
+  if (job.source.defects.length && job.kind.storedIn === 'object') lists.taken = refusals(job);
   const { taken, loaded, scraped, misread } = lists;
   if (!taken.length && !loaded.length && !scraped.length && !misread.length) return ACCEPTED;
   return {

@@ -72,7 +72,7 @@ export class Collectors {
 
   /** A collector that one object is annotated for reads the annotations of all the others too. */
   private candidatesFor({ kind }: InputJob): readonly KnownCollector[] {
-    if (!kind.isAnnotations) return this.everyone;
+    if (!kind.countsOnlyIfRead) return this.everyone;
     return cached(this.annotationReaders, kind.id, () =>
       [...this.everyone, ...[...this.byProfile.values()].flat()].filter(({ reads }) => reads[kind.id]),
     );

@@ -88,8 +88,8 @@ export class Discovery {
         routes: job.endpoints.map((endpoint) => routesOf(endpoint, all)),
       };
     }
-    const { found, isUnplaced } = job.kind.isAnnotations
-      ? { found: [job.source as ServiceEntry], isUnplaced: false }
+    const { found, isUnplaced } = job.service
+      ? { found: [job.service], isUnplaced: false }
       : this.select(this.services, namespaces, job.requirements, test);
     const all = gather(job.discovery.isAtServiceAddress ? [] : found, (service) =>
       gather(this.podsOf(service).workloads, (workload) => serviceRoutes(service, workload)),

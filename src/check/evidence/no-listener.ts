@@ -113,7 +113,7 @@ function serviceOf({ route: { service, servicePort, port }, port: scraped }: Pod
 
 /** What leads to the target's port, as a message says it. */
 export function showRoute({ job, endpoint }: ScrapeContext, target: PodTarget): string {
-  if (job.kind.isAnnotations && endpoint.port) return fieldName(endpoint, 'port');
+  if (job.kind.choosesPortBy === 'number' && endpoint.port) return fieldName(endpoint, 'port');
   const via = serviceOf(target);
   return via
     ? `port ${via.servicePort.name ?? via.servicePort.port} of ${via.service.id}`

@@ -38,9 +38,8 @@ function howToSend({ endpoint }: ScrapeContext, kind: Demand['kind']): string {
     : 'send it, in the way that the program asks for';
 }
 
-/** Annotations can send no credentials of any sort. */
 export function fixForKind({ job: { kind } }: ScrapeContext, usual: string): string {
-  return (kind.isAnnotations && kind.waysOut?.credentials) || usual;
+  return (kind.isAnonymous && kind.waysOut?.credentials) || usual;
 }
 
 function isSent(scrape: ScrapeContext, kind: Demand['kind']): boolean {

@@ -3,16 +3,12 @@ import type { ServicePort } from '../../kube/core-shapes';
 import { portAskedFor } from '../../prometheus/job';
 import { fieldName } from '../../prometheus/located-job';
 import { actionOf } from '../../prometheus/relabel';
-import type { ServiceEntry } from '../discovery/routes';
-import { isAskedFor, portsFor } from '../discovery/routes';
+import { isAskedFor, portsFor, type ServiceEntry } from '../discovery/routes';
 import { asksForProxy } from '../meshes';
-import { endpointPlace } from '../model/jobs';
-import type { Place } from '../model/place';
-import { place } from '../model/place';
-import type { Workload } from '../model/workloads';
-import { declaredPorts } from '../model/workloads';
-import type { Outcome, Warning } from '../outcome';
-import { doubtedInPart, PASS, unknown } from '../outcome';
+import { endpointPlace, hasSelector } from '../model/jobs';
+import { type Place, place } from '../model/place';
+import { declaredPorts, type Workload } from '../model/workloads';
+import { doubtedInPart, type Outcome, PASS, unknown, type Warning } from '../outcome';
 import { metricsPortOf } from '../remedies/metrics-port';
 import { askingForContainerPort, retargeting } from '../remedies/ports';
 import { likeliestServicePort, reachingServicePort } from '../remedies/service-ports';
@@ -102,7 +98,7 @@ export function nothingLeft(scrape: ScrapeContext, problem: Problem, at: Place):
   if (ofProxy) return ofProxy;
   const caught = reach.services.length ? reach.services : reach.workloads;
   const isWide =
-    !(job.kind.isAnnotations || job.requirements.some(({ operator }) => operator === 'In')) ||
+    (hasSelector(job) && !job.requirements.some(({ operator }) => operator === 'In')) ||
     (!reach.namespaces && caught.every(({ id }) => index.claims.isClaimed(id, job)));
   const meantFor = reach.workloads.map(({ id }) => id);
   return { ...doubtedInPart(!isWide || index.cluster.isComplete, problem, at), meantFor };

@@ -2,7 +2,7 @@ import { ANNOTATIONS } from '../../kube/own-keys';
 import { DEFAULT_CONTAINER } from '../../kube/well-known';
 import { parseAnnotation, type StatedProgram } from '../../programs/annotation';
 import { isBooleanFlag, PROGRAMS, programOfImage, recogniseProgram } from '../../programs/catalogue';
-import { gather, IN_HAND, memoized, own } from '../../util/collections';
+import { FEW_RESULTS, gather, memoized, own } from '../../util/collections';
 import type { Cluster } from '../model/cluster';
 import { ignoredAnnotation } from '../model/ignored-annotation';
 import type { Stores } from '../model/stores';
@@ -69,7 +69,7 @@ export class ContainerReadings {
         isBooleanFlag(name) || stated.some(({ statement }) => statement.flags?.secure === name);
       return readContainer(new Process(this.cluster, this.stores, workload, container, isBoolean), stated);
     });
-  }, IN_HAND);
+  }, FEW_RESULTS);
 }
 
 /** The position of the container that a statement is about, or -1. */

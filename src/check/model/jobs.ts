@@ -1,16 +1,19 @@
 import { SCRAPE_KINDS } from '../../kinds';
 import type { ScrapeKind } from '../../kinds/kind';
-import type { Labels } from '../../kube/core-shapes';
-import type { Requirement } from '../../kube/selector';
-import { requirementsOf } from '../../kube/selector';
-import type { EndpointField, JobField, LocatedEndpoint, LocatedJob } from '../../prometheus/located-job';
-import { pathTo } from '../../prometheus/located-job';
+import type { Labels, Service } from '../../kube/core-shapes';
+import { type Requirement, requirementsOf } from '../../kube/selector';
+import {
+  type EndpointField,
+  type JobField,
+  type LocatedEndpoint,
+  type LocatedJob,
+  pathTo,
+} from '../../prometheus/located-job';
 import { append, cached, gather } from '../../util/collections';
 import type { Path } from '../../util/path';
 import type { Cluster } from './cluster';
 import { type Entry, NO_LABELS } from './entry';
-import type { Place } from './place';
-import { place } from './place';
+import { type Place, place } from './place';
 import type { Workload } from './workloads';
 
 /** A job that an object of the input asks for. */
@@ -19,8 +22,9 @@ export interface InputJob extends LocatedJob {
   readonly kind: ScrapeKind;
   /** Its selector. */
   readonly requirements: readonly Requirement[];
-  /** For annotations on pods: those pods. */
+  /** For a job that is stored in its target, and so has no selector: those pods, or that Service. */
   readonly pods?: readonly Workload[];
+  readonly service?: Entry<Service>;
 }
 
 /** Annotations are among them whether or not any collector reads them. An object with `earlier` jobs is not read again. */
@@ -32,11 +36,13 @@ export function jobsOf(
   const alreadyRead = new Map<Entry, InputJob[]>();
   for (const job of earlier) append(alreadyRead, job.source, job);
   return gather(SCRAPE_KINDS, (kind) => {
-    if (!kind.isAnnotations) {
+    if (kind.storedIn === 'object') {
       return gather(cluster.ofKind(kind.id), (source) => alreadyRead.get(source) ?? jobsInObject(kind, source));
     }
     if (kind.via === 'pods') return jobsOnPods(kind, workloads);
-    return gather(cluster.all('Service'), (service) => jobsInAnnotations(kind, service, service.annotations, []));
+    return gather(cluster.all('Service'), (service) =>
+      jobsInAnnotations(kind, service, service.annotations, []).map((job) => ({ ...job, service })),
+    );
   });
 }
 
@@ -62,11 +68,11 @@ function jobsOnPods(kind: ScrapeKind, workloads: readonly Workload[]): InputJob[
   return [...byOwner.values()];
 }
 
-/** `holder` leads, in `source`, to what has the annotations in its metadata. */
-function jobsInAnnotations(kind: ScrapeKind, source: Entry, annotations: Labels, holder: Path): InputJob[] {
+/** `path` leads, in `source`, to the part whose metadata has the annotations. */
+function jobsInAnnotations(kind: ScrapeKind, source: Entry, annotations: Labels, path: Path): InputJob[] {
   if (annotations === NO_LABELS) return [];
   return kind.read({ namespace: source.namespace, name: source.name, body: { spec: annotations } }).map((job) => {
-    const at = [...holder, 'metadata', 'annotations'];
+    const at = [...path, 'metadata', 'annotations'];
     return { ...job, kind, source, at, requirements: [], endpoints: job.endpoints.map((one) => ({ ...one, at })) };
   });
 }
@@ -85,4 +91,9 @@ export function endpointPlace(
   ...within: Path
 ): Place {
   return place(job.source, ...(field ? pathTo(endpoint, field) : endpoint.at), ...within);
+}
+
+/** Whether the job finds its targets by a selector, and is not stored in them. */
+export function hasSelector({ pods, service }: InputJob): boolean {
+  return !pods && !service;
 }

@@ -108,7 +108,7 @@ const ON_THE_PATH: readonly string[] = ['Service', 'Pod', ...TEMPLATED_KINDS];
 const OF_APP: readonly string[] = ['Service', 'Deployment', 'StatefulSet', 'DaemonSet', 'Rollout', 'DeploymentConfig'];
 
 export const OBJECT_KINDS: readonly ObjectKind[] = [
-  ...SCRAPE_KINDS.filter(({ isAnnotations }) => !isAnnotations).map(({ id, group, kind, shape }) => {
+  ...SCRAPE_KINDS.filter(({ storedIn }) => storedIn === 'object').map(({ id, group, kind, shape }) => {
     return { id, group, kind, shape, asksForScrapes: true, isOnThePath: true, isOfApp: true };
   }),
   ...COLLECTOR_KINDS.map(({ group, kind, shape }) => ({ id: kind, group, kind, shape, isOfApp: true })),

@@ -35,7 +35,7 @@ export function setOnEndpoint(
 
 function asWritten(job: InputJob, endpoint: JobEndpoint): unknown {
   const { spec } = job.kind.write({ discovery: { via: job.discovery.via }, endpoints: [endpoint] });
-  return job.kind.isAnnotations ? spec : valueAt(spec, [...job.pathOf('endpoints'), 0]);
+  return job.kind.storedIn === 'object' ? valueAt(spec, [...job.pathOf('endpoints'), 0]) : spec;
 }
 
 function fieldsOf(path: Path, value: unknown): { path: Path; value: unknown }[] {

@@ -148,7 +148,7 @@ function declaring(meant: MetricsPort, name: string): Remedy {
 /** For an endpoint that reaches the metrics by the route `right`, and another port of the same pods by `wrong`. */
 function narrowing(scrape: ScrapeContext, wrong: Route, right: Route, meant: MetricsPort): MaybeRemedy {
   const { endpoint, job } = scrape;
-  if (job.kind.isAnnotations) return redirection(setOnEndpoint(scrape, { port: { number: meant.port } }));
+  if (job.kind.choosesPortBy === 'number') return redirection(setOnEndpoint(scrape, { port: { number: meant.port } }));
   if (!endpoint.port) {
     const name = right.servicePort?.name;
     return name ? askingForServicePort(scrape, name) : askingForContainerPort(scrape, meant);

@@ -8,6 +8,7 @@ import { Evidence } from '../evidence/evidence';
 import type { Followed, FollowedTarget } from '../follow';
 import type { Listener } from '../listeners/listener';
 import { showAccount } from '../model/cluster';
+import { hasSelector } from '../model/jobs';
 import type { PodTarget, ScrapeContext } from '../scrape-context';
 import { firstWordOf } from './credentials';
 import { presentable } from './findings';
@@ -30,11 +31,13 @@ function sharedGrounds({ job, endpoint, collector, reach, routes }: ScrapeContex
   const known = collector && `${collector.id}, ${collector.entry ? 'which is in the input' : 'as it is described'}`;
   const selected = job.discovery.via === 'pods' ? reach.workloads : reach.services;
   return {
-    accept: [job.kind.isAnnotations ? job.kind.id : `the schema of ${job.kind.id}, and what its collector refuses`],
+    accept: [
+      job.kind.storedIn === 'object' ? `the schema of ${job.kind.id}, and what its collector refuses` : job.kind.id,
+    ],
     select: known ? [`the selectors of ${known}`] : [],
     discover: collector ? [`the rights of ${showAccount(apiAccountOf(collector))}`] : [],
     match: selected.map(
-      ({ id }) => `${id} ${job.kind.isAnnotations ? 'is annotated' : `meets ${showRequirements(job.requirements)}`}`,
+      ({ id }) => `${id} ${hasSelector(job) ? `meets ${showRequirements(job.requirements)}` : 'is annotated'}`,
     ),
     port: routes.map(({ service, servicePort, workload, port }) => {
       const via =

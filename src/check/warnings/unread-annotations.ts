@@ -25,7 +25,7 @@ export function unreadAnnotations(index: ClusterIndex, unscraped: readonly Workl
 }
 
 function readsAnnotations({ reads }: KnownCollector): boolean {
-  return SCRAPE_KINDS.some(({ id, isAnnotations }) => isAnnotations && reads[id]);
+  return SCRAPE_KINDS.some(({ id, countsOnlyIfRead }) => countsOnlyIfRead && reads[id]);
 }
 
 function ignoredBy({ id: collector }: KnownCollector, index: ClusterIndex, unscraped: readonly Workload[]) {

@@ -43,7 +43,7 @@ export function needsDedicatedToken({
   const { auth, certificate, pods } = endpoint;
   if (credentials !== undefined || auth !== MetricsAuth.TOKEN) return false;
   // `credentialsOf` throws on these, as no token that we could choose suits them.
-  if (kind.isAnnotations || pods.isExternal || pods.reviewsElsewhere) return false;
+  if (kind.isAnonymous || pods.isExternal || pods.reviewsElsewhere) return false;
   return !certificate || !!ownTokenObstacle(kind, collectors);
 }
 
@@ -89,7 +89,7 @@ export function credentialsOf(where: IConstruct, connection: Connection): Creden
   const spec = checkedCredentials(where, connection);
   if (spec && spec.source !== 'collectorToken') return spec.header;
   if (!spec && endpoint.auth === MetricsAuth.NONE) return undefined;
-  if (kind.isAnnotations) throw cannotHold(where, kind, 'a token', 'credentials');
+  if (kind.isAnonymous) throw cannotHold(where, kind, 'a token', 'credentials');
   if (!spec && endpoint.pods.isExternal) {
     throw misuse(
       where,

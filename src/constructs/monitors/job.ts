@@ -84,13 +84,14 @@ function checkRules(where: IConstruct, what: string, rules: Relabeling[] | undef
 }
 
 function portOf(where: IConstruct, { kind, endpoint: { port, pods }, service }: Connection): PortChoice {
-  if (kind.isAnnotations) {
+  if (kind.choosesPortBy === 'number') {
     // Someone else's Service cannot be annotated at all, which is the better thing to be told.
     if (!pods.isPortUnknown || service?.isExternal) return { number: port };
     throw misuse(where, "annotations need the port's number, which is unknown; set port in the target's metrics");
   }
   if (service) return { service: service.portName };
-  if (kind.takesPortNumber && (pods.isUndeclared || typeof pods.targetPort === 'number')) return { number: port };
+  if (kind.choosesPortBy === 'either' && (pods.isUndeclared || typeof pods.targetPort === 'number'))
+    return { number: port };
   if (!pods.isUndeclared) return { container: pods.targetPort };
   throw misuse(
     where,

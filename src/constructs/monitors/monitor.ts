@@ -99,7 +99,7 @@ export abstract class Monitor extends Resource {
     const { job } = this._content;
     const manifest = kind.write(job);
     this._spec = manifest.spec;
-    if (kind.isAnnotations) {
+    if (kind.storedIn === 'target') {
       const asking = manifest.spec as Labels;
       this.annotated = annotate(this, connection, { asking, notes: metadata.annotations, metadata: props.metadata });
     }

@@ -39,13 +39,16 @@ function monitoringKind(kind: string, isClusterScoped: boolean): ScrapeKind {
     },
     via: 'pods',
     namesFiles: false,
-    takesPortNumber: true,
+    storedIn: 'object',
+    choosesPortBy: 'either',
     hasManagedCollector: true,
     limitsEndpoints: true,
     waysOut: WAYS_OUT,
     read: (source) => [readMonitoring(source, isClusterScoped)],
     write: (job) => ({ apiVersion: `${GROUP}/v1`, kind, spec: writeMonitoring(job) }),
     accept: (job) => objectionsToMonitoring(job, isClusterScoped),
+    scrapePool: ({ source: { namespace, name } }, endpoint) =>
+      `${kind}/${isClusterScoped ? '' : `${namespace}/`}${name}/${portAskedFor(endpoint)}`,
     targetLabels,
   };
 }

@@ -5,6 +5,11 @@ import { fieldName } from '../../prometheus/located-job';
 import { SOME_NAME } from '../../util/placeholder';
 import type { DiscoveredTarget } from '../kind';
 
+export function monitorPool({ discovery, source }: LocatedJob, { position }: LocatedEndpoint): string {
+  const kind = discovery.via === 'services' ? 'serviceMonitor' : 'podMonitor';
+  return `${kind}/${source.namespace || SOME_NAME}/${source.name}/${position}`;
+}
+
 /** The labels that the operator's relabeling gives a target, in its order: a later one replaces an earlier one. */
 export function monitorTargetLabels(job: LocatedJob, endpoint: LocatedEndpoint, target: DiscoveredTarget) {
   const { pod, service } = target;
@@ -12,7 +17,7 @@ export function monitorTargetLabels(job: LocatedJob, endpoint: LocatedEndpoint, 
   const set = (name: string, value: string | undefined) => value && labels.set(name, value);
   const monitor = `${job.source.namespace || SOME_NAME}/${job.source.name}`;
 
-  set('__tmp_prometheus_job_name', `${service ? 'service' : 'pod'}Monitor/${monitor}/${endpoint.position}`);
+  set('__tmp_prometheus_job_name', monitorPool(job, endpoint));
   set('namespace', target.namespace);
   set('service', service?.name);
   set('pod', pod.name);

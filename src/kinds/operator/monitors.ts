@@ -6,7 +6,7 @@ import { distinct, oneOf, required } from '../../util/constraints';
 import type { Shape } from '../../util/shape';
 import type { ScrapeKind } from '../kind';
 import { objectionsToMonitor } from './accept';
-import { monitorTargetLabels } from './labels';
+import { monitorPool, monitorTargetLabels } from './labels';
 import { readMonitor } from './read';
 import { mayStopCollector } from './stoppages';
 import { writeMonitor } from './write';
@@ -38,12 +38,15 @@ export function monitorKind(via: JobDiscovery['via'], group = GROUP, spec: Shape
       spec: required(spec),
     },
     via,
+    storedIn: 'object',
+    choosesPortBy: 'declaration',
     namesFiles: via === 'services',
     read: (source) => [readMonitor(source, via)],
     write: (job) => ({ apiVersion, kind, spec: writeMonitor(job) }),
     asRead: (job, settings) => settings?.reader?.asRead(job) ?? job,
     accept: objectionsToMonitor,
     mayStopCollector,
+    scrapePool: monitorPool,
     targetLabels: monitorTargetLabels,
   };
 }

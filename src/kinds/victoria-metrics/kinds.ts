@@ -28,11 +28,15 @@ function scrapeKind(kind: string, via: ScrapeKind['via']): ScrapeKind {
       spec: required(SPEC_SHAPES[via]),
     },
     via,
+    storedIn: 'object',
+    choosesPortBy: 'declaration',
     namesFiles: true,
     waysOut: {},
     read: (source) => [readScrape(source, via)],
     write: (job) => ({ apiVersion, kind, spec: writeScrape(job) }),
     accept: (job, settings) => [...objectionsOfAnyOperator(job, settings), ...objectionsOfAgent(job, settings)],
+    scrapePool: ({ source }, { position }) =>
+      `${via === 'services' ? 'service' : 'pod'}Scrape/${source.namespace}/${source.name}/${position}`,
     targetLabels: monitorTargetLabels,
   };
 }
