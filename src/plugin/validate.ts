@@ -27,7 +27,7 @@ export async function validate(properties: unknown, { manifests, report }: Valid
 }
 
 function settingsOf(properties: unknown): CombinedSettings {
-  const fieldOf = (value: unknown) => new Field(value, () => ({ file: 'cdk8s.yaml', line: null }), ['properties']);
+  const fieldOf = (value: unknown) => new Field(value, () => ({ file: 'cdk8s.yaml', line: undefined }), ['properties']);
   if (!isRecord(properties)) throw fieldOf(properties).refusal('must be a map');
   const { config, ...keys } = properties;
   const configFile = fieldOf({ config }).read({ config: 'string' }).config;

@@ -24,11 +24,11 @@ export function refusalViolation({ message }: Refusal): Violation {
 function findingViolation(finding: Finding, nameCounts: ReadonlyMap<unknown, number>): Violation {
   const { severity, rule, object, file, line, fix } = finding;
   const general = violation(`${severity} ${rule}`, showMessage(finding), fix);
-  if (file === null) return general;
+  if (file === undefined) return general;
   // The CLI finds a construct by the bare name, so of objects that share one it would show the wrong construct.
   const name = object?.split('/').at(-1);
   const resourceName = printable((nameCounts.get(name) === 1 ? name : object) ?? file);
-  const locations = [line === null ? file : `${file}:${line}`].map(printable);
+  const locations = [line === undefined ? file : `${file}:${line}`].map(printable);
   return { ...general, violatingResources: [{ resourceName, manifestPath: printable(file), locations }] };
 }
 

@@ -12,7 +12,7 @@ const seen = (...changes: Change[]) => check(...changes).scrapes.map(({ collecto
 
 test('with none, the scrape is still followed to its end', () => {
   const [scrape] = check(chartOnly, tokenSecret).scrapes;
-  expect(scrape).toMatchObject({ collector: null, verdict: 'unknown', hops: { select: 'unknown', auth: 'pass' } });
+  expect(scrape).toMatchObject({ collector: undefined, verdict: 'unknown', hops: { select: 'unknown', auth: 'pass' } });
   expect(scrape.unknowns.map(({ settle }) => settle)).toEqual(Array(2).fill(expect.stringContaining('--collector')));
 });
 

@@ -26,7 +26,7 @@ test.each([
   expect(scrapes).toMatchObject([
     {
       monitor: `${kind}.azmonitoring.coreos.com/shop/watcher`,
-      collector: null,
+      collector: undefined,
       verdict: 'unknown',
       hops: { accept: 'pass', select: 'unknown', discover: 'unknown', match: 'pass', listen: 'pass', auth: 'pass' },
     },

@@ -23,7 +23,7 @@ export class Comparison {
   /** What has become of a scrape. One that no collector selected may now be that of several. */
   successorsOf({ result }: ScrapeRecord): ScrapeRecord[] {
     const all = this.byEndpoint.get(endpointKey(result)) ?? [];
-    return all.filter((one) => result.collector === null || one.result.collector === result.collector);
+    return all.filter((one) => result.collector === undefined || one.result.collector === result.collector);
   }
 
   isWorse(before: ScrapeRecord): boolean {

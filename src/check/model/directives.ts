@@ -5,7 +5,7 @@ import { append } from '../../util/collections';
 /** Where a directive is written. */
 export interface Written {
   readonly file: string;
-  readonly line: number | null;
+  readonly line?: number;
 }
 
 export interface Suppression extends Written {

@@ -25,7 +25,7 @@ export interface Cause {
   readonly key: string;
   readonly problem: Problem;
   readonly at?: Place;
-  readonly hop: Hop | null;
+  readonly hop?: Hop;
   readonly severity: Severity;
   readonly scrapes: Set<number>;
 }
@@ -84,10 +84,10 @@ export function findingOf(cause: Cause, directives: Directives, resolution?: Res
     severity,
     suppressed: isSuppressed(cause, directives),
     scrapes: [...scrapes],
-    object: id ?? null,
-    file: origin?.file ?? null,
-    line: (at && origin?.lineOf?.(givenPath(at))) ?? null,
-    construct: origin?.construct ?? null,
+    object: id,
+    file: origin?.file,
+    line: at && origin?.lineOf?.(givenPath(at)),
+    construct: origin?.construct,
     message: presentable(problem.message),
     fix: presentable(resolution?.fix ?? problem.remedies[0]?.text ?? problem.choices),
     patches: risk ? [] : patches,

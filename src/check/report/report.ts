@@ -41,14 +41,14 @@ export interface ScrapeResult {
   readonly monitor: string;
   /** The endpoint's position in the monitor, from 0. */
   readonly endpoint: number;
-  /** Null when no known collector selects the monitor. */
-  readonly collector: string | null;
+  /** Absent when no known collector selects the monitor. */
+  readonly collector?: string;
   /** The file, folder or chart that it was checked with, where the input has rivals that are checked apart. */
   readonly environment?: string;
   /** The worst over the targets. */
   readonly verdict: Verdict;
   /** All ten hops, each the worst over the targets. */
-  readonly hops: Record<Hop, HopStatus>;
+  readonly hops: Record<string, HopStatus>;
   /** What the verdict takes as given, such as the dialect of a container's flags. */
   readonly assumptions: string[];
   /** Why each `unknown` hop is unknown. */
@@ -66,15 +66,15 @@ export interface UnknownHop {
   /** What is not known. */
   readonly reason: string;
   /** What would settle it, if anything short of a real scrape can. */
-  readonly settle: string | null;
+  readonly settle?: string;
 }
 
 /** The pods of one workload, at one URL. */
 export interface TargetResult {
   /** The pods' topmost owner. */
   readonly workload: string;
-  /** Null when relabeling gives a port that cannot be known. */
-  readonly port: number | null;
+  /** Absent when relabeling gives a port that cannot be known. */
+  readonly port?: number;
   /** `http` or `https`. */
   readonly scheme: string;
   /** The URL path, after relabeling. */
@@ -87,25 +87,25 @@ export interface TargetResult {
 export interface Finding {
   /** The rule's id, which a suppression names. */
   readonly rule: string;
-  /** Null for a finding that belongs to no hop. */
-  readonly hop: Hop | null;
+  /** Absent for a finding that belongs to no hop. */
+  readonly hop?: Hop;
   /** `error` only where it makes a scrape down. */
   readonly severity: Severity;
   /** Whether an annotation on the object, or the config file, accepts this finding. */
   readonly suppressed: boolean;
   /** Positions in the report's `scrapes`. */
   readonly scrapes: number[];
-  /** The object to change. Null for a finding about the input as a whole. */
-  readonly object: string | null;
-  /** Null for objects that did not come from a file. Standard input is `<stdin>`. */
-  readonly file: string | null;
+  /** The object to change. Absent for a finding about the input as a whole. */
+  readonly object?: string;
+  /** Absent for objects that did not come from a file. Standard input is `<stdin>`. */
+  readonly file?: string;
   /** That of the field to change, from 1. */
-  readonly line: number | null;
-  /** The construct's path at synthesis, and null from the command. */
-  readonly construct: string | null;
+  readonly line?: number;
+  /** The construct's path at synthesis. The command has none. */
+  readonly construct?: string;
   /** As for a scrape, unless its file tells. */
   readonly environment?: string;
-  /** The values that disagree. */
+  /** What is wrong, with the values that were found. */
   readonly message: string;
   /** The change to make, or the choices. */
   readonly fix: string;

@@ -29,7 +29,7 @@ export function summarize(followed: Followed, position: number, findings: Findin
   const result: ScrapeResult = {
     monitor: scrape.job.source.id,
     endpoint: scrape.endpoint.position,
-    collector: scrape.collector?.id ?? null,
+    collector: scrape.collector?.id,
     verdict: targets.length ? targets.map(({ verdict }) => verdict).reduce(worse) : verdictOf(steps),
     hops,
     assumptions: unique(gather(all, ([, { assumptions }]) => assumptions)).map(presentable),
@@ -41,14 +41,14 @@ export function summarize(followed: Followed, position: number, findings: Findin
 }
 
 function unknownHopOf(hop: Hop, reason: string, settle?: string): UnknownHop {
-  return { hop, reason: presentable(reason), settle: settle ? presentable(settle) : null };
+  return { hop, reason: presentable(reason), settle: settle ? presentable(settle) : undefined };
 }
 
 /** One for each workload and URL, with the worst verdict of the routes that lead there. */
 function targetResultsOf({ steps, targets }: Followed): TargetResult[] {
   const byUrl = new Map<string, TargetResult>();
   for (const { target, steps: later } of targets) {
-    const { route, port = null, scheme } = target;
+    const { route, port, scheme } = target;
     const [workload, path] = [route.workload.id, target.rawPath ?? target.path];
     const key = `${workload} ${scheme} ${port} ${path}`;
     const verdict = worse(verdictOf([...steps, ...later]), byUrl.get(key)?.verdict ?? 'up');

@@ -57,7 +57,7 @@ export function showUnknown({ hop, reason, settle }: UnknownHop): string {
 }
 
 function showLocation({ construct, file, line }: Finding): string | undefined {
-  return construct ?? (file === null ? undefined : line === null ? file : `${file}:${line}`);
+  return construct ?? (file === undefined ? undefined : line === undefined ? file : `${file}:${line}`);
 }
 
 export function formatReport(report: Report, paint: Paint = plain): string {

@@ -7,7 +7,7 @@ import type { Finding, Report } from './report';
 /** Adds a warning for each directive that applied to nothing, in any of the environments that the report covers. */
 export function withUnusedDirectives(report: Report, directives: Directives): Report {
   const open = report.findings.filter(({ suppressed }) => !suppressed);
-  const firstObjects = new Map(open.toReversed().map(({ rule, object }) => [rule, object ?? undefined]));
+  const firstObjects = new Map(open.toReversed().map(({ rule, object }) => [rule, object]));
   const suppressions = directives.unusedSuppressions().map((one) => {
     return warningAt(one, rules.unusedSuppression({ ...one, foundOn: firstObjects.get(one.rule) }));
   });
@@ -20,14 +20,14 @@ export function withUnusedDirectives(report: Report, directives: Directives): Re
 function warningAt({ file, line }: Written, { rule, message, choices }: Problem): Finding {
   return {
     rule: rule.id,
-    hop: null,
+    hop: undefined,
     severity: 'warning',
     suppressed: false,
     scrapes: [],
-    object: null,
+    object: undefined,
     file,
     line,
-    construct: null,
+    construct: undefined,
     message: presentable(message),
     fix: presentable(choices),
     patches: [],

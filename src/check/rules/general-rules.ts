@@ -3,7 +3,7 @@ import { rule } from './rule';
 
 export const noMonitors = rule(
   'no-monitors',
-  null,
+  undefined,
   'The input has no monitor endpoint, so nothing was checked.',
   (v: { objects: number; unfollowed: string[]; hasAnnotations: boolean }) => {
     const none = `no monitor with an endpoint is among the ${v.objects} objects read, so no scrape was checked`;
@@ -23,7 +23,7 @@ export const noMonitors = rule(
 
 export const unscrapedWorkload = rule(
   'unscraped-workload',
-  null,
+  undefined,
   'A workload is told to serve metrics, and no monitor reaches it.',
   (v: { container: string; port: number; setting: string; isAnnotated: boolean; fix: string }) => [
     `container ${v.container} serves metrics on ${v.port} (${v.setting}), but no monitor in the input reaches it${v.isAnnotated ? ', and its prometheus.io annotations have no effect' : ''}`,
@@ -33,14 +33,14 @@ export const unscrapedWorkload = rule(
 
 export const annotationsNotRead = rule(
   'annotations-not-read',
-  null,
+  undefined,
   'Only `prometheus.io` annotations ask for a scrape, and the known collectors ignore them, or they are misplaced or misspelt.',
   (v: { text: string; fix: string }) => [`${v.text}, and no monitor in the input reaches these pods`, v.fix],
 );
 
 export const duplicateScrape = rule(
   'duplicate-scrape',
-  null,
+  undefined,
   'One collector stores the same series twice: through two monitors, endpoints or Services, or once for each container. Each monitor gets one finding at most.',
   (v: {
     collector: string;
@@ -59,7 +59,7 @@ export const duplicateScrape = rule(
 
 export const noSeriesKept = rule(
   'no-series-kept',
-  null,
+  undefined,
   'Metric relabeling drops every series, so the target is up and nothing is stored.',
   (v: { rule: string; isOfDiscovery: boolean }) => [
     `${v.rule} leaves no series`,
@@ -71,7 +71,7 @@ export const noSeriesKept = rule(
 
 export const podsLeftOut = rule(
   'pods-left-out',
-  null,
+  undefined,
   'Relabeling keeps only some of the pods that serve the metrics, and no other monitor reaches the rest.',
   (v: { rule: string; workload: string; isSome: boolean }) => [
     `${v.rule} leaves out ${v.isSome ? 'some' : 'the'} pods of ${v.workload}, and nothing else scrapes them`,
@@ -81,7 +81,7 @@ export const podsLeftOut = rule(
 
 export const labelNotFound = rule(
   'label-not-found',
-  null,
+  undefined,
   'A `jobLabel` names no label of the Services or pods, `targetLabels` and `podTargetLabels` are mixed up, or `targetLabels` names a label that a Service of the constructs lacks.',
   (v: { field: string; label: string; holder: string; effect: string; fix: string }) => [
     `${v.field} names the label ${v.label}, which ${v.holder} does not have, so ${v.effect}`,
@@ -91,14 +91,14 @@ export const labelNotFound = rule(
 
 export const ruleNotSelected = rule(
   'rule-not-selected',
-  null,
+  undefined,
   'No known collector reads or selects an object of rules, so its alerts never fire.',
   (v: { text: string; fix: string }) => [v.text, v.fix],
 );
 
 export const jobMismatch = rule(
   'job-mismatch',
-  null,
+  undefined,
   'A rule asks for a `job` that no scrape in the input gives, and that is a near miss of one that some scrape does.',
   (v: { asked: string; job: string; monitor: string }) => [
     `the expression asks for job "${v.asked}", which no scrape in the input gives; that of ${v.monitor} is "${v.job}"`,
@@ -108,14 +108,14 @@ export const jobMismatch = rule(
 
 export const settingMisread = rule(
   'setting-misread',
-  null,
+  undefined,
   'A collector that reads monitors itself, such as Alloy, ignores a setting or gives it another meaning.',
   (v: { text: string; fix: string }) => [v.text, v.fix],
 );
 
 export const trafficCutOff = rule(
   'traffic-cut-off',
-  null,
+  undefined,
   'The only NetworkPolicies on some pods are for their metrics, and so close a webhook, a Service or an Ingress.',
   (v: { what: string; port: number; isShared: boolean }) =>
     v.isShared
@@ -131,7 +131,7 @@ export const trafficCutOff = rule(
 
 export const ambiguousField = rule(
   'ambiguous-field',
-  null,
+  undefined,
   'A YAML merge key gives kubectl and Kustomize different objects. The scrapes that may depend on it are `unknown`.',
   (v: { field: string }) => [
     `${v.field} is set before a merge key that sets it too; kubectl takes the merged value, and Kustomize the other`,
@@ -141,7 +141,7 @@ export const ambiguousField = rule(
 
 export const namespaceOverwritten = rule(
   'namespace-overwritten',
-  null,
+  undefined,
   "The series' own `namespace` label is replaced by the target's or the monitor's.",
   (v: { collector?: string }) =>
     v.collector
@@ -157,7 +157,7 @@ export const namespaceOverwritten = rule(
 
 export const tokenExposed = rule(
   'token-exposed',
-  null,
+  undefined,
   "A scrape sends the collector's own token over plain HTTP, or to unverified servers in other namespaces.",
   (v: { namespace?: string }) => [
     v.namespace
@@ -171,7 +171,7 @@ export const tokenExposed = rule(
 
 export const tenantToken = rule(
   'tenant-token',
-  null,
+  undefined,
   "A token that reads the whole endpoint sits in a tenant's namespace.",
   (v: { holder: string; namespace: string }) => [
     `this monitor keeps only the series of ${v.namespace}, but ${v.holder} is in that namespace and can read every tenant's`,
@@ -181,7 +181,7 @@ export const tenantToken = rule(
 
 export const webhookCertificateMissing = rule(
   'webhook-certificate-missing',
-  null,
+  undefined,
   'Nothing mounts a certificate for the webhook of Kueue, which does not start without one.',
   (v: { directory: string; isManaged: boolean }) =>
     v.isManaged
@@ -197,7 +197,7 @@ export const webhookCertificateMissing = rule(
 
 export const conflictingObjects = rule(
   'conflicting-objects',
-  null,
+  undefined,
   'An object is given twice with different contents. The last one counts, as it does on apply.',
   (v: { other?: string }) => [
     `this object is also given${v.other ? ` in ${v.other}` : ''} with other contents, and this one replaces that`,
@@ -207,14 +207,14 @@ export const conflictingObjects = rule(
 
 export const invalidAnnotation = rule(
   'invalid-annotation',
-  null,
+  undefined,
   'An annotation of this tool cannot be read, and is ignored.',
   (v: { key: string; text: string }) => [`annotation ${v.key} is ignored: ${v.text}`, 'correct or remove it'],
 );
 
 export const unusedSuppression = rule(
   'unused-suppression',
-  null,
+  undefined,
   'A suppression in the config file matches no finding.',
   (v: { rule: string; object?: string; foundOn?: string }) => [
     `no finding of ${v.rule} is on ${v.object ?? 'the input as a whole'}${v.foundOn ? `, though one is on ${v.foundOn}` : ''}`,
@@ -224,7 +224,7 @@ export const unusedSuppression = rule(
 
 export const unusedDialect = rule(
   'unused-dialect',
-  null,
+  undefined,
   'A dialect in the config file is for a workload or container that the input lacks.',
   (v: { object: string; container?: string }) => [
     `the input has no workload ${v.object}${v.container ? ` that runs a container ${v.container}` : ''}`,

@@ -13,7 +13,7 @@ export interface Problem {
 
 export interface RuleInfo {
   readonly id: string;
-  readonly hop: Hop | null;
+  readonly hop?: Hop;
   readonly summary: string;
 }
 
@@ -21,7 +21,7 @@ export type Rule<Values> = RuleInfo & ((values: Values, ...remedies: MaybeRemedy
 
 export function rule<Values>(
   id: string,
-  hop: Hop | null,
+  hop: Hop | undefined,
   summary: string,
   say: (values: Values) => [message: string, choices: string],
 ): Rule<Values> {

@@ -64,7 +64,7 @@ export function mend(drafts: readonly Draft[], options: MendOptions): Mending {
 
 class Obstacles {
   private readonly offLimits = new OffLimits();
-  private readonly drafts: ReadonlyMap<string | null, Draft>;
+  private readonly drafts: ReadonlyMap<string | undefined, Draft>;
 
   constructor(
     drafts: readonly Draft[],

@@ -31,12 +31,12 @@ export function formatExplanation(report: Report, paint: Paint): string {
 }
 
 function explainScrape(scrape: ExplainedScrape, findings: readonly Finding[], paint: Paint): string {
-  const details = (hop: Hop | null, indent: string) =>
+  const details = (hop: Hop | undefined, indent: string) =>
     findings.filter((f) => f.hop === hop).map((f) => formatFinding(f, paint).replace(/^/gm, indent));
   return [
     `${scrapeTitle(scrape)}: ${paint(TONES[scrape.verdict], scrape.verdict)}`,
     ...HOPS.flatMap((hop) => {
-      const status = scrape.hops[hop];
+      const status = scrape.hops[hop] ?? 'skipped';
       const name = status === 'pass' ? `${hop.padEnd(9)}${paint('faint', MEANING_OF_PASS[hop])}` : hop;
       const doubts = scrape.unknowns
         .filter((unknown) => unknown.hop === hop)
@@ -56,6 +56,6 @@ function explainScrape(scrape: ExplainedScrape, findings: readonly Finding[], pa
     ),
     ...scrape.assumptions.map((assumption) => `  assumes ${printable(assumption)}`),
     ...(scrape.accepted ? [`  accepted: ${printable(scrape.accepted)}`] : []),
-    ...details(null, '  '),
+    ...details(undefined, '  '),
   ].join('\n');
 }

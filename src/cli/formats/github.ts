@@ -10,7 +10,7 @@ const SHOWN_PER_LEVEL = 10;
 type Level = 'error' | 'warning' | 'notice';
 
 interface Annotation {
-  readonly place?: { readonly file: string; readonly line: number | null };
+  readonly place?: { readonly file: string; readonly line: number | undefined };
   readonly title: string;
   readonly lines: readonly string[];
 }
@@ -28,7 +28,7 @@ export function formatGithub(report: Report): string {
 
 function findingAnnotation(finding: Finding): Annotation {
   const { rule, file, line, fix, risk } = finding;
-  const place = file === null || file === STDIN ? undefined : { file: portablePath(file), line };
+  const place = file === undefined || file === STDIN ? undefined : { file: portablePath(file), line };
   return { place, title: rule, lines: [showMessage(finding), `fix: ${fix}`, ...(risk ? [`risk: ${risk}`] : [])] };
 }
 
@@ -50,13 +50,13 @@ function linesOfLevel(level: Level, annotations: readonly Annotation[]): string[
 
 function workflowCommand(level: Level, { place, title, lines }: Annotation): string {
   const pairs = Object.entries({ ...place, title })
-    .filter(([, value]) => value !== null)
+    .filter(([, value]) => value !== undefined)
     .map(([key, value]) => `${key}=${encode(String(value), /[%:,]/g)}`);
   return `::${level} ${pairs.join(',')}::${lines.map((line) => encode(line, /%/g)).join('%0A')}`;
 }
 
 function logLine(level: Level, { place, title, lines }: Annotation): string {
-  const where = place ? ` at ${place.file}${place.line === null ? '' : `:${place.line}`}` : '';
+  const where = place ? ` at ${place.file}${place.line === undefined ? '' : `:${place.line}`}` : '';
   // The runner takes "##[" for the start of a command anywhere in a line.
   return printable(`${level} ${title}${where}: ${lines.join('; ')}`).replaceAll('##[', '##\\u005b');
 }

@@ -2,7 +2,7 @@ import type { Report } from '../../check/report/report';
 import { formatReport, type Paint } from '../../check/report/text';
 import { formatExplanation } from './explain';
 import { formatGithub } from './github';
-import { formatJson } from './json';
+import { formatJsonReport } from './json';
 import { formatJunit } from './junit';
 import { formatMermaid } from './mermaid';
 import type { RunDetails } from './run-details';
@@ -12,6 +12,6 @@ export type Format = (report: Report, paint: Paint, details?: RunDetails) => str
 
 /** The formats of each command. */
 export const FORMATS: Readonly<Record<string, Readonly<Record<string, Format>>>> = {
-  check: { text: formatReport, json: formatJson, sarif: formatSarif, github: formatGithub, junit: formatJunit },
+  check: { text: formatReport, json: formatJsonReport, sarif: formatSarif, github: formatGithub, junit: formatJunit },
   explain: { text: formatExplanation, mermaid: formatMermaid },
 };

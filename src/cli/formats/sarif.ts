@@ -63,7 +63,7 @@ function resultOf(finding: Finding, uri: string, fingerprint: string, note: stri
   const { rule, severity, object, line, fix, risk } = finding;
   const location = {
     physicalLocation: { artifactLocation: { uri }, region: { startLine: line ?? 1 } },
-    logicalLocations: object === null ? undefined : [{ fullyQualifiedName: object, kind: 'resource' }],
+    logicalLocations: object === undefined ? undefined : [{ fullyQualifiedName: object, kind: 'resource' }],
   };
   return {
     ruleId: rule,

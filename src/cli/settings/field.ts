@@ -47,6 +47,8 @@ export class Field {
   /** `text` continues a sentence that starts with the field's name. */
   refusal(text: string): Refusal {
     const { file, line } = this.written;
-    return new Refusal(`${line === null ? file : `${file}:${line}`}: ${showPath(this.path) || 'the file'} ${text}`);
+    return new Refusal(
+      `${line === undefined ? file : `${file}:${line}`}: ${showPath(this.path) || 'the file'} ${text}`,
+    );
   }
 }

@@ -30,7 +30,7 @@ class AppReport {
 
   /** The scrapes and findings that involve an object for which `includes` is true. */
   about(includes: (object: IConstruct) => boolean): Report {
-    let paths: Set<string | null> | undefined;
+    let paths: Set<string | undefined> | undefined;
     const isAbout = ({ construct }: Finding) => {
       paths ??= new Set(this.rendered.flatMap(({ object }) => (includes(object) ? pathOf(object) : [])));
       return paths.has(construct);
@@ -48,7 +48,7 @@ export function checkApp(rendered: readonly Rendered[], options: EngineOptions):
   const { report, originsOf } = checkApart(parts, options);
   const objects = report.scrapes.map((_, i) => originsOf(i).map((origin) => (origin as ConstructOrigin).object));
   // An app may well have no monitor, so findings about the input as a whole are left out.
-  const findings = report.findings.filter(({ scrapes, construct }) => scrapes.length || construct !== null);
+  const findings = report.findings.filter(({ scrapes, construct }) => scrapes.length || construct !== undefined);
   return new AppReport({ ...report, findings }, objects, rendered);
 }
 
