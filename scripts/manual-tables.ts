@@ -1,8 +1,8 @@
 // Rewrites the generated tables of the manual. The prose between them is edited in place.
 // usage: tsx scripts/manual-tables.ts
 import { readFileSync, writeFileSync } from 'node:fs';
-import { HOPS } from '../src/check/report/report';
-import { CATALOGUE } from '../src/check/rules';
+import { HOPS } from '../src/check/results/report';
+import { CATALOGUE } from '../src/check/warnings/catalogue';
 import { Collector } from '../src/collectors/collector';
 import type { Preset } from '../src/collectors/preset';
 import { PRESETS, profileOf } from '../src/collectors/presets';

@@ -12,7 +12,7 @@ export {
   type TargetResult,
   type UnknownHop,
   type Verdict,
-} from './check/report/report';
+} from './check/results/report';
 export { Collector } from './collectors/collector';
 export type { AlloyOptions } from './collectors/stacks/alloy';
 export type { AzureManagedOptions } from './collectors/stacks/azure-managed';

@@ -2,7 +2,7 @@ import type { Collector } from '../collectors/collector';
 import { isCollector, profileOfCollector } from '../collectors/collector';
 import { DNS_LABEL } from '../kube/names';
 import { check, type EngineOptions } from './engine';
-import type { Report } from './report/report';
+import type { Report } from './results/report';
 
 /** What the checker is told, beyond the objects. */
 export interface CheckOptions {

@@ -1,6 +1,6 @@
 import { parseArgs } from 'node:util';
 import { engineOptions } from '../check/check-manifests';
-import { FailOn } from '../check/report/report';
+import { FailOn } from '../check/results/report';
 import { own } from '../util/collections';
 import { parseCollectorFlag } from './collector-flag';
 import { FIX_FORMATS, type FixFormat } from './fix/formats';

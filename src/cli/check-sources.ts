@@ -1,7 +1,7 @@
 import type { Checked, EngineOptions } from '../check/engine';
 import { checkApart } from '../check/environments/check-apart';
-import { Directives } from '../check/model/directives';
 import { withUnusedDirectives } from '../check/report/unused-directives';
+import { Directives } from '../cluster/directives';
 import { partsOf } from './read/inputs';
 import type { Source } from './read/source';
 import type { Settings } from './settings/settings';

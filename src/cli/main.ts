@@ -1,7 +1,7 @@
 import { version } from '../../package.json';
-import { withoutCredentials } from '../check/report/credentials';
-import { fails, type Report } from '../check/report/report';
 import { printable } from '../check/report/text';
+import { fails, type Report } from '../check/results/report';
+import { withoutCredentials } from '../util/masking';
 import { type Call, type CheckCall, type FixCall, parseArguments } from './arguments';
 import { checkSources } from './check-sources';
 import { formatAccount } from './fix/account';

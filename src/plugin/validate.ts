@@ -1,5 +1,5 @@
-import { fails } from '../check/report/report';
 import { summary } from '../check/report/text';
+import { fails } from '../check/results/report';
 import { checkSources } from '../cli/check-sources';
 import { readFiles, sourceOf } from '../cli/read/files';
 import { Refusal } from '../cli/refusal';

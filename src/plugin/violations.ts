@@ -1,6 +1,7 @@
 /** The report in the CLI's terms. A violation has no severity, so its name starts with that. */
-import { type Finding, isUnsettled, type Report, type ScrapeResult } from '../check/report/report';
+
 import { printable, scrapeTitle, showMessage } from '../check/report/text';
+import { type Finding, isUnsettled, type Report, type ScrapeResult } from '../check/results/report';
 import { readObjects } from '../cli/read/inputs';
 import type { Source } from '../cli/read/source';
 import type { Refusal } from '../cli/refusal';

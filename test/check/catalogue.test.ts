@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { CATALOGUE } from '../../src/check/rules';
+import { CATALOGUE } from '../../src/check/warnings/catalogue';
 
 const ids = CATALOGUE.map(({ id }) => id);
 

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { PAGES, regenerate } from '../../scripts/manual-tables';
-import { HOPS } from '../../src/check/report/report';
+import { HOPS } from '../../src/check/results/report';
 
 const textOf = (page) => readFileSync(new URL(`../../${page}`, import.meta.url), 'utf8').replaceAll('\r\n', '\n');
 

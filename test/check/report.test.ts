@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { FailOn, fails, narrowReport } from '../../src/check/report/report';
 import { formatReport } from '../../src/check/report/text';
+import { FailOn, fails, narrowReport } from '../../src/check/results/report';
 import { ANNOTATIONS } from '../../src/kube/own-keys';
 import { args, chartOnly, endpoint, meta, noToken, partial, spec, without } from './support/changes';
 import { type Change, check, errors, verdicts } from './support/setup';

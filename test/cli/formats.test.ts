@@ -2,7 +2,7 @@ import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { HOPS, type Report } from '../../src/check/report/report';
+import { HOPS, type Report } from '../../src/check/results/report';
 import { FORMATS } from '../../src/cli/formats';
 import { BROKEN, FAULT, folderOf, lineWith, only, reportOf, run, WORKING, without, workIn } from './support';
 

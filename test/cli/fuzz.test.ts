@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { dump } from 'js-yaml';
 import { expect, test } from 'vitest';
-import { itemsOf } from '../../src/check/model/lists';
 import { readObjects } from '../../src/cli/read/inputs';
 import { Source } from '../../src/cli/read/source';
 import { BATCH_LENGTH } from '../../src/cli/read/span';
+import { itemsOf } from '../../src/cluster/lists';
 import { parseYaml } from '../../src/util/yaml';
 import { BROKEN, FUZZ, objectsOf, run } from './support';
 

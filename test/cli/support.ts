@@ -5,7 +5,7 @@ import { Readable } from 'node:stream';
 import { fileURLToPath } from 'node:url';
 import { loadAll } from 'js-yaml';
 import { expect, onTestFinished } from 'vitest';
-import type { Report } from '../../src/check/report/report';
+import type { Report } from '../../src/check/results/report';
 import { main } from '../../src/cli/main';
 
 /** A whole cluster with one scrape, which is down for `FAULT`. */

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { checkManifests } from '../../src/check/check-manifests';
-import type { Report } from '../../src/check/report/report';
 import { formatReport } from '../../src/check/report/text';
+import type { Report } from '../../src/check/results/report';
 import { CASES } from '../check/support/cases';
 import {
   all,

@@ -2,7 +2,7 @@
 import { expect, test } from 'vitest';
 import { engineOptions } from '../../src/check/check-manifests';
 import { check } from '../../src/check/engine';
-import { withoutCredentials } from '../../src/check/report/credentials';
+import { withoutCredentials } from '../../src/util/masking';
 import { all, app, args, endpoint, file, proxy, relabelings, variables } from '../check/support/changes';
 import { LEFT, MENDED } from '../check/support/faults';
 import { setUp } from '../check/support/setup';

@@ -1,10 +1,10 @@
 /** Finds the files, folders or charts that define one object in different ways. */
 import { createHash } from 'node:crypto';
+import type { Input } from '../../cluster/entry';
+import { itemsOf } from '../../cluster/lists';
+import { CLUSTER_SCOPED, kindOf } from '../../cluster/object-kinds';
 import { objectId } from '../../kube/names';
 import { append, cached, gather, isRecord, unique } from '../../util/collections';
-import type { Input } from '../model/entry';
-import { itemsOf } from '../model/lists';
-import { CLUSTER_SCOPED, kindOf } from '../model/object-kinds';
 
 /** A file or a chart. */
 export interface Part {

@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
+import type { Origin } from '../../cluster/entry';
 import { append, cached } from '../../util/collections';
 import { type Change, distinctChanges, patchOf } from '../fixes/changes';
-import type { Origin } from '../model/entry';
-import type { Finding } from '../report/report';
+import type { Finding } from '../results/report';
 
 type Location = string | undefined;
 

@@ -1,7 +1,8 @@
 /** Checks input that may hold several environments, so that a sound one cannot hide a broken one. */
+
+import type { Input, Origin } from '../../cluster/entry';
 import { gather } from '../../util/collections';
 import { type Checked, check, conclude, type EngineOptions, examine } from '../engine';
-import type { Input, Origin } from '../model/entry';
 import { Census, inputsIn, type Part } from './census';
 import { type Environment, environmentsOf, type Side, showSides } from './environments';
 import { ReportMerger } from './report-merger';

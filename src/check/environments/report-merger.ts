@@ -1,8 +1,8 @@
+import type { Origin } from '../../cluster/entry';
 import { cached, unique } from '../../util/collections';
 import type { Checked } from '../engine';
 import type { Change } from '../fixes/changes';
-import type { Origin } from '../model/entry';
-import type { Finding, ScrapeResult } from '../report/report';
+import type { Finding, ScrapeResult } from '../results/report';
 import { ChangeMerger, constructOrFileOf } from './change-merger';
 import { type Side, showSides, showSome } from './environments';
 

@@ -1,16 +1,16 @@
 /** Turns a remedy into changes to the objects as they were given. */
 
+import { type Entry, givenObject } from '../../cluster/entry';
+import { givenPath } from '../../cluster/place';
+import type { Edit, Manifest, Remedy } from '../../cluster/remedy';
 import { variableIn } from '../../kube/variables';
 import { append } from '../../util/collections';
 import { differences, END, type Operation, pointerOf, withValue } from '../../util/json-patch';
+import { withoutQuotedCredentials } from '../../util/masking';
 import { valueAt } from '../../util/path';
 import { isKnown } from '../../util/placeholder';
-import { type Entry, givenObject } from '../model/entry';
-import { givenPath } from '../model/place';
-import type { Edit, Manifest, Remedy } from '../remedies/remedy';
-import { withoutQuotedCredentials } from '../report/credentials';
 import type { Cause } from '../report/findings';
-import type { Patch } from '../report/report';
+import type { Patch } from '../results/report';
 
 /** A new object belongs beside `entry`, which is the object of its finding. */
 export type Change = {

@@ -2,8 +2,8 @@
 
 import { actionOf } from '../../prometheus/relabel';
 import { append, gather } from '../../util/collections';
-import { HOPS, type ScrapeResult, type Verdict } from '../report/report';
 import type { ScrapeRecord } from '../report/scrape-record';
+import { HOPS, type ScrapeResult, type Verdict } from '../results/report';
 
 const RANK: Readonly<Record<Verdict, number>> = { down: 0, unknown: 1, up: 2 };
 

@@ -1,9 +1,9 @@
 /** Where a change has a scrape send its credential to somebody new. */
 
-import type { SentCredential } from '../collection/sent-credential';
+import { wrongPath } from '../hops/listen/rules';
 import type { Cause } from '../report/findings';
 import type { ScrapeRecord } from '../report/scrape-record';
-import { rules } from '../rules';
+import type { SentCredential } from '../scrape/sent-credential';
 
 /** What a scrape's credential is newly exposed to. A token over plain HTTP is past what even an unsafe fix may do. */
 export interface Exposure {
@@ -21,7 +21,7 @@ export function exposureToNewPods(before: ScrapeRecord, after: ScrapeRecord): Ex
 
 /** For a scrape that a change brings nearer to its first connection, to pods that its monitor selects already. */
 export function exposureOnConnecting({ problem, hop }: Cause, { credential }: ScrapeRecord): Exposure | undefined {
-  const hasConnected = hop === 'tls' || hop === 'auth' || problem.rule.id === rules.wrongPath.id;
+  const hasConnected = hop === 'tls' || hop === 'auth' || problem.rule.id === wrongPath.id;
   if (!credential || hasConnected || hop === 'match') return undefined;
   const { kind, isPlain, unverifiedNamespace } = credential;
   if (isPlain && kind !== 'other') return exposureOf(credential, 'its targets');

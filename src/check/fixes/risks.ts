@@ -6,18 +6,18 @@
  */
 
 import { isDeepStrictEqual } from 'node:util';
+import type { Entry } from '../../cluster/entry';
+import { objectKindOf } from '../../cluster/object-kinds';
+import type { ServiceEntry } from '../../cluster/routes';
+import { podPortOf } from '../../cluster/service-clients';
+import { workloadsUsing } from '../../cluster/users';
+import type { Workload } from '../../cluster/workloads';
 import { isLoopback } from '../../kube/address';
 import type { ServicePort } from '../../kube/core-shapes';
+import type { Listener } from '../../pods/listener';
 import { cached, gather, memoized } from '../../util/collections';
-import type { ClusterIndex } from '../cluster-index';
-import type { ServiceEntry } from '../discovery/routes';
-import { podPortOf } from '../discovery/service-clients';
-import type { Listener } from '../listeners/listener';
-import type { Entry } from '../model/entry';
-import { objectKindOf } from '../model/object-kinds';
-import type { Workload } from '../model/workloads';
-import { riskOfOpening } from '../remedies/opening';
-import { workloadsUsing } from '../remedies/users';
+import { riskOfOpening } from '../hops/listen/opening';
+import type { ClusterIndex } from '../scrape/cluster-index';
 import { editedBy, type Proposal } from './changes';
 
 /** The risks that need no trial. Only the objects on a scrape's own path may be edited without one. */

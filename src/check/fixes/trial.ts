@@ -1,18 +1,18 @@
 /** Makes some changes to a copy of the cluster, and follows again the scrapes that they can bear on. */
 
+import { Cluster } from '../../cluster/cluster';
+import { type Entry, givenObject, type Input } from '../../cluster/entry';
+import type { InputJob } from '../../cluster/jobs';
+import { isTemplated, objectKindOf } from '../../cluster/object-kinds';
 import { append, gather } from '../../util/collections';
 import { patched, withValue } from '../../util/json-patch';
 import { valueAt } from '../../util/path';
-import { ClusterIndex } from '../cluster-index';
-import { follow } from '../follow';
-import { Cluster } from '../model/cluster';
-import { type Entry, givenObject, type Input } from '../model/entry';
-import type { InputJob } from '../model/jobs';
-import { isTemplated, objectKindOf } from '../model/object-kinds';
+import { follow } from '../hops/follow';
 import { Findings } from '../report/findings';
 import { recordOf, type ScrapeRecord } from '../report/scrape-record';
 import { summarize } from '../report/summarize';
-import { scrapesOf } from '../scrape-context';
+import { ClusterIndex } from '../scrape/cluster-index';
+import { scrapesOf } from '../scrape/scrape-context';
 import type { Ambiguities } from '../warnings/ambiguity';
 import { type Change, distinctChanges, editedBy } from './changes';
 

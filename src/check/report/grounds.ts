@@ -1,18 +1,18 @@
 /** What each hop of a scrape went by, for `explain`. */
 
+import { showAccount } from '../../cluster/cluster';
+import { hasSelector } from '../../cluster/jobs';
 import { apiAccountOf } from '../../collectors/profile';
 import { showRequirements } from '../../kube/selector';
+import type { Listener } from '../../pods/listener';
 import { fieldName } from '../../prometheus/located-job';
 import { gather, unique } from '../../util/collections';
-import { Evidence } from '../evidence/evidence';
-import type { Followed, FollowedTarget } from '../follow';
-import type { Listener } from '../listeners/listener';
-import { showAccount } from '../model/cluster';
-import { hasSelector } from '../model/jobs';
-import type { PodTarget, ScrapeContext } from '../scrape-context';
-import { firstWordOf } from './credentials';
+import { firstWordOf } from '../../util/masking';
+import type { Followed, FollowedTarget } from '../hops/follow';
+import { Evidence } from '../hops/listen/evidence';
+import type { Hop, ScrapeResult } from '../results/report';
+import type { PodTarget, ScrapeContext } from '../scrape/scrape-context';
 import { presentable } from './findings';
-import type { Hop, ScrapeResult } from './report';
 
 export type Grounds = Partial<Record<Hop, readonly string[]>>;
 

@@ -1,10 +1,10 @@
 import { ANNOTATIONS } from '../../kube/own-keys';
 import { gather, own, unique } from '../../util/collections';
-import { type Followed, hasFailed, type Step, stepsOf } from '../follow';
-import { withoutQuotedCredentials } from './credentials';
+import { withoutQuotedCredentials } from '../../util/masking';
+import { type Followed, hasFailed, type Step, stepsOf } from '../hops/follow';
+import type { Hop, ScrapeResult, TargetResult, UnknownHop, Verdict } from '../results/report';
+import { NO_HOP_REACHED } from '../results/report';
 import { type Findings, presentable } from './findings';
-import type { Hop, ScrapeResult, TargetResult, UnknownHop, Verdict } from './report';
-import { NO_HOP_REACHED } from './report';
 
 const HOP_RANK = { skipped: 0, pass: 1, unknown: 2, fail: 3 };
 const VERDICT_RANK = { up: 0, unknown: 1, down: 2 };

@@ -1,6 +1,6 @@
 /** The report as text, for a person in a hurry. */
 import { append, gather } from '../../util/collections';
-import { SETTLE } from '../outcome';
+import { SETTLE } from '../results/outcome';
 import {
   type Finding,
   HOPS,
@@ -9,7 +9,7 @@ import {
   type ScrapeResult,
   type TargetResult,
   type UnknownHop,
-} from './report';
+} from '../results/report';
 
 export type Tone = 'good' | 'bad' | 'doubt' | 'faint';
 export type Paint = (tone: Tone, text: string) => string;

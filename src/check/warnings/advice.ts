@@ -2,9 +2,9 @@
 
 import { kindsReadBy } from '../../kinds';
 import { showKind } from '../../kinds/kind';
-import type { ClusterIndex } from '../cluster-index';
-import { rules } from '../rules';
-import type { Problem } from '../rules/rule';
+import type { Problem } from '../results/rule';
+import type { ClusterIndex } from '../scrape/cluster-index';
+import { noMonitors } from './rules';
 
 /** How to ask the known collector for a scrape. */
 export function howToAsk({ collectors, cluster }: ClusterIndex): string {
@@ -16,5 +16,5 @@ export function howToAsk({ collectors, cluster }: ClusterIndex): string {
 
 export function nothingToCheck({ cluster, unreadAnnotations }: ClusterIndex): Problem {
   const unfollowed = [...cluster.unfollowedKinds];
-  return rules.noMonitors({ objects: cluster.size, unfollowed, hasAnnotations: unreadAnnotations.length > 0 });
+  return noMonitors({ objects: cluster.size, unfollowed, hasAnnotations: unreadAnnotations.length > 0 });
 }

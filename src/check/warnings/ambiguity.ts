@@ -1,12 +1,10 @@
+import type { Cluster } from '../../cluster/cluster';
+import { place } from '../../cluster/place';
 import { cached, gather } from '../../util/collections';
 import { showPath } from '../../util/path';
-import type { Followed } from '../follow';
-import { inDoubt } from '../follow';
-import type { Cluster } from '../model/cluster';
-import { place } from '../model/place';
-import type { Warning } from '../outcome';
-import { suspect } from '../outcome';
-import { rules } from '../rules';
+import { type Followed, inDoubt } from '../hops/follow';
+import { suspect, type Warning } from '../results/outcome';
+import { ambiguousField } from './rules';
 
 /** Objects that kubectl and Kustomize read in different ways. */
 export class Ambiguities {
@@ -17,7 +15,7 @@ export class Ambiguities {
   constructor(cluster: Cluster) {
     this.warnings = gather(cluster.entries(), (entry) => {
       const path = entry.origin.ambiguousField;
-      return path && [{ problem: rules.ambiguousField({ field: showPath(path) }), at: place(entry, ...path) }];
+      return path && [{ problem: ambiguousField({ field: showPath(path) }), at: place(entry, ...path) }];
     });
     for (const warning of this.warnings) cached(this.byNamespace, warning.at.entry.namespace, () => warning);
   }

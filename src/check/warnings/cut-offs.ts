@@ -1,19 +1,19 @@
 /** Warns where a NetworkPolicy that was written for a scrape closes the pods to their other clients. */
 
+import { place } from '../../cluster/place';
+import type { ServiceEntry } from '../../cluster/routes';
+import type { ServiceClients } from '../../cluster/service-clients';
+import { declaredPorts, type Workload } from '../../cluster/workloads';
 import { isTcp } from '../../kube/address';
 import type { Peer } from '../../kube/core-shapes';
 import { coversDestination, type TrafficRule } from '../../kube/network-policy';
 import { requirementsOf } from '../../kube/selector';
 import { NAMES_METRICS } from '../../kube/well-known';
 import { cached, gather } from '../../util/collections';
-import type { ClusterIndex } from '../cluster-index';
-import type { ServiceEntry } from '../discovery/routes';
-import type { ServiceClients } from '../discovery/service-clients';
-import type { Followed } from '../follow';
-import { place } from '../model/place';
-import { declaredPorts, type Workload } from '../model/workloads';
-import type { Warning } from '../outcome';
-import { rules } from '../rules';
+import type { Followed } from '../hops/follow';
+import type { Warning } from '../results/outcome';
+import type { ClusterIndex } from '../scrape/cluster-index';
+import { trafficCutOff } from './rules';
 import type { WarningCheck } from './warning-check';
 
 /** Past this many policies on one pod, someone manages its traffic on purpose. */
@@ -74,7 +74,7 @@ export class CutOffs implements WarningCheck {
     return uses
       .filter(({ port }) => !isOpen(port))
       .map(({ port, what }) => ({
-        problem: rules.trafficCutOff({ what, port, isShared: scraped.ports.has(port) }),
+        problem: trafficCutOff({ what, port, isShared: scraped.ports.has(port) }),
         at: place(first.entry, 'spec', 'ingress'),
         scrapes: [...scraped.scrapes],
       }));

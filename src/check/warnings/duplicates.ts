@@ -1,16 +1,16 @@
+import type { Entry } from '../../cluster/entry';
+import { endpointPlace } from '../../cluster/jobs';
 import { LabelIndex } from '../../kube/label-index';
 import { requirementsOf } from '../../kube/selector';
 import { append, cached, gather, unique } from '../../util/collections';
-import type { ClusterIndex } from '../cluster-index';
-import type { KnownCollector } from '../collection/known-collector';
-import { type Followed, hasFailed } from '../follow';
-import type { Entry } from '../model/entry';
-import { endpointPlace } from '../model/jobs';
-import type { Warning } from '../outcome';
-import { earlierOverlaps, selectionOf } from '../relabeling/series-filters';
-import { seriesLabels } from '../relabeling/target-labels';
-import { rules } from '../rules';
-import type { ScrapeContext, Target } from '../scrape-context';
+import { type Followed, hasFailed } from '../hops/follow';
+import { earlierOverlaps, selectionOf } from '../hops/relabel/series-filters';
+import type { Warning } from '../results/outcome';
+import type { ClusterIndex } from '../scrape/cluster-index';
+import type { KnownCollector } from '../scrape/known-collector';
+import type { ScrapeContext, Target } from '../scrape/scrape-context';
+import { seriesLabels } from '../scrape/target-labels';
+import { duplicateScrape } from './rules';
 import type { WarningCheck } from './warning-check';
 
 /** One scrape of one target. */
@@ -70,7 +70,7 @@ export class Duplicates implements WarningCheck {
     }
     return [...this.repeats.values()].map(({ collector, first, second, targets, scrapes }) => {
       const [target = ''] = targets;
-      const problem = rules.duplicateScrape({
+      const problem = duplicateScrape({
         collector: collector?.id ?? 'a collector that selects both',
         target,
         others: targets.size - 1,

@@ -1,10 +1,10 @@
 /** Warns where a scrape sends the collector's own token to somebody who has not proved to be the target. */
 
-import { credentialSentBy } from '../collection/sent-credential';
-import type { Followed } from '../follow';
-import { endpointPlace } from '../model/jobs';
-import type { Warning } from '../outcome';
-import { rules } from '../rules';
+import { endpointPlace } from '../../cluster/jobs';
+import type { Followed } from '../hops/follow';
+import type { Warning } from '../results/outcome';
+import { credentialSentBy } from '../scrape/sent-credential';
+import { tokenExposed } from './rules';
 
 export function exposedToken({ scrape, targets }: Followed): Warning[] | undefined {
   const { kind, isPlain, unverifiedNamespace } =
@@ -13,6 +13,6 @@ export function exposedToken({ scrape, targets }: Followed): Warning[] | undefin
       targets.map(({ target }) => target),
     ) ?? {};
   if (kind !== 'collector-token' || !(isPlain || unverifiedNamespace)) return undefined;
-  const problem = rules.tokenExposed({ namespace: isPlain ? undefined : unverifiedNamespace });
+  const problem = tokenExposed({ namespace: isPlain ? undefined : unverifiedNamespace });
   return [{ problem, at: endpointPlace(scrape, 'credentials') }];
 }

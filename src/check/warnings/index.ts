@@ -1,9 +1,9 @@
-import type { ClusterIndex } from '../cluster-index';
-import { startUpWarnings } from '../listeners/warnings';
+import type { ClusterIndex } from '../scrape/cluster-index';
 import { CutOffs } from './cut-offs';
 import { Duplicates } from './duplicates';
 import { exposedToken } from './exposed-token';
 import { JobMatchers } from './job-matchers';
+import { startUpWarnings } from './start-up';
 import { idleSuppressions } from './suppressions';
 import { overwrittenNamespace, tenantTokens } from './tenants';
 import { UnscrapedWorkloads } from './unscraped';

@@ -1,15 +1,15 @@
+import { type Place, place } from '../../cluster/place';
 import { type Matcher, selectorsIn } from '../../prometheus/promql';
 import { Regex } from '../../prometheus/regex';
 import { gather, memoized } from '../../util/collections';
 import { isKnown } from '../../util/placeholder';
-import type { ClusterIndex } from '../cluster-index';
-import type { Followed } from '../follow';
-import { type Place, place } from '../model/place';
-import type { Warning } from '../outcome';
-import { seriesLabels } from '../relabeling/target-labels';
-import { rules } from '../rules';
-import type { ScrapeContext } from '../scrape-context';
+import type { Followed } from '../hops/follow';
+import type { Warning } from '../results/outcome';
+import type { ClusterIndex } from '../scrape/cluster-index';
+import type { ScrapeContext } from '../scrape/scrape-context';
+import { seriesLabels } from '../scrape/target-labels';
 import { type KnownJob, KnownJobs } from './known-jobs';
+import { jobMismatch } from './rules';
 import type { WarningCheck } from './warning-check';
 
 interface Expression {
@@ -60,7 +60,7 @@ export class JobMatchers implements WarningCheck {
         const meant = this.jobs.mistakenFor(asked.value).find(isPossible);
         // An expression that asks for both was written to work with either.
         if (!meant || isAskedFor(meant.name)) return undefined;
-        return [{ problem: rules.jobMismatch({ asked: asked.value, job: meant.name, monitor: meant.monitor }), at }];
+        return [{ problem: jobMismatch({ asked: asked.value, job: meant.name, monitor: meant.monitor }), at }];
       });
     });
   }

@@ -1,5 +1,5 @@
+import { isSimilar, withoutPunctuation } from '../../cluster/near-miss';
 import { append, gather, unique } from '../../util/collections';
-import { isSimilar, withoutPunctuation } from '../discovery/near-miss';
 
 /** A `job` label that some scrape gives its series. */
 export interface KnownJob {

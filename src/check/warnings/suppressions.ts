@@ -1,10 +1,10 @@
+import type { Cluster } from '../../cluster/cluster';
+import { NO_LABELS } from '../../cluster/entry';
+import { ignoredAnnotation } from '../../cluster/ignored-annotation';
 import { ANNOTATIONS } from '../../kube/own-keys';
 import { gather } from '../../util/collections';
-import type { Cluster } from '../model/cluster';
-import { NO_LABELS } from '../model/entry';
-import { ignoredAnnotation } from '../model/ignored-annotation';
-import type { Warning } from '../outcome';
-import { isRuleId } from '../rules';
+import type { Warning } from '../results/outcome';
+import { isRuleId } from './catalogue';
 
 /** Warns of suppressions and acceptances that have no effect. */
 export function idleSuppressions(cluster: Cluster): Warning[] {

@@ -1,16 +1,15 @@
 /** Warnings about the `namespace` label of series, and about who can read other tenants' series. */
 
+import { showAccount } from '../../cluster/cluster';
+import { endpointPlace } from '../../cluster/jobs';
 import { overwritesNamespace } from '../../collectors/settings';
 import { gather } from '../../util/collections';
-import { tokenSentBy } from '../collection/credentials';
-import type { Followed, FollowedTarget } from '../follow';
-import { hasFailed } from '../follow';
-import { showAccount } from '../model/cluster';
-import { endpointPlace } from '../model/jobs';
-import type { Warning } from '../outcome';
-import { tenantsOf } from '../relabeling/series-filters';
-import { rules } from '../rules';
-import type { ScrapeContext } from '../scrape-context';
+import { type Followed, type FollowedTarget, hasFailed } from '../hops/follow';
+import { tenantsOf } from '../hops/relabel/series-filters';
+import type { Warning } from '../results/outcome';
+import { tokenSentBy } from '../scrape/credentials';
+import type { ScrapeContext } from '../scrape/scrape-context';
+import { namespaceOverwritten, tenantToken } from './rules';
 
 export function overwrittenNamespace({ scrape, targets }: Followed): Warning[] {
   const { job, endpoint, collector } = scrape;
@@ -23,7 +22,7 @@ export function overwrittenNamespace({ scrape, targets }: Followed): Warning[] {
 
   const isForced = collector && overwritesNamespace(collector.settings, job.source);
   if (endpoint.honorLabels && !isForced) return [];
-  const problem = rules.namespaceOverwritten({ collector: isForced ? collector.id : undefined });
+  const problem = namespaceOverwritten({ collector: isForced ? collector.id : undefined });
   return [{ problem, at: endpointPlace(scrape, 'honorLabels') }];
 }
 
@@ -34,7 +33,7 @@ export function tenantTokens({ scrape, targets }: Followed): Warning[] {
   const tenants = tenantsOf(endpoint).filter((namespace) => namespace !== guarded.route.workload.namespace);
   return gather(tenants, (namespace) => {
     const holder = readerIn(scrape, namespace, guarded.path);
-    return holder ? [{ problem: rules.tenantToken({ holder, namespace }), at: endpointPlace(scrape) }] : undefined;
+    return holder ? [{ problem: tenantToken({ holder, namespace }), at: endpointPlace(scrape) }] : undefined;
   });
 }
 

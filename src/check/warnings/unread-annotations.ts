@@ -1,18 +1,18 @@
 /** Annotations that ask for a scrape in vain. */
 
+import { jobPlace } from '../../cluster/jobs';
+import { place } from '../../cluster/place';
+import type { ServiceEntry } from '../../cluster/routes';
+import type { Workload } from '../../cluster/workloads';
 import { SCRAPE_KINDS } from '../../kinds';
 import type { Labels } from '../../kube/core-shapes';
 import { SCRAPE_ANNOTATION } from '../../kube/well-known';
 import { own } from '../../util/collections';
-import type { ClusterIndex } from '../cluster-index';
-import type { KnownCollector } from '../collection/known-collector';
-import type { ServiceEntry } from '../discovery/routes';
-import { jobPlace } from '../model/jobs';
-import { place } from '../model/place';
-import type { Workload } from '../model/workloads';
-import type { Warning } from '../outcome';
-import { rules } from '../rules';
+import type { Warning } from '../results/outcome';
+import type { ClusterIndex } from '../scrape/cluster-index';
+import type { KnownCollector } from '../scrape/known-collector';
 import { howToAsk } from './advice';
+import { annotationsNotRead } from './rules';
 
 /** A warning for each of these workloads, by id, that only such annotations ask to have scraped. */
 export function unreadAnnotations(index: ClusterIndex, unscraped: readonly Workload[]): Map<string, Warning> {
@@ -29,7 +29,7 @@ function readsAnnotations({ reads }: KnownCollector): boolean {
 }
 
 function ignoredBy({ id: collector }: KnownCollector, index: ClusterIndex, unscraped: readonly Workload[]) {
-  const problem = rules.annotationsNotRead({
+  const problem = annotationsNotRead({
     text: `${collector} ignores prometheus.io annotations`,
     fix: howToAsk(index),
   });
@@ -66,7 +66,7 @@ function miswrittenOn({ entry, annotations, specPath }: Workload): Warning | und
   if (own(entry.annotations, SCRAPE_ANNOTATION) !== 'true' || own(annotations, SCRAPE_ANNOTATION)) return undefined;
   const text = `${SCRAPE_ANNOTATION} is on the ${entry.kind} itself, where no collector looks`;
   return {
-    problem: rules.annotationsNotRead({ text, fix: 'move the annotations to its pod template' }),
+    problem: annotationsNotRead({ text, fix: 'move the annotations to its pod template' }),
     at: place(entry, ...path),
   };
 }
@@ -74,7 +74,7 @@ function miswrittenOn({ entry, annotations, specPath }: Workload): Warning | und
 function misspelt(annotations: Labels) {
   const value = own(annotations, SCRAPE_ANNOTATION) ?? '';
   if (value === 'true' || !/^\s*(true|yes|on|1)\s*$/i.test(value)) return undefined;
-  return rules.annotationsNotRead({
+  return annotationsNotRead({
     text: `${SCRAPE_ANNOTATION} is "${value}", which is not "true"`,
     fix: 'write "true"',
   });

@@ -1,13 +1,13 @@
 import { isLoopback } from '../../kube/address';
+import type { Listener } from '../../pods/listener';
+import { metricsListenersOf } from '../../pods/servers';
 import { meaningOf } from '../../programs/conventions';
 import { gather } from '../../util/collections';
-import type { ClusterIndex } from '../cluster-index';
-import type { Followed } from '../follow';
-import type { Listener } from '../listeners/listener';
-import { metricsListenersOf } from '../listeners/servers';
-import type { Warning } from '../outcome';
-import { rules } from '../rules';
+import type { Followed } from '../hops/follow';
+import type { Warning } from '../results/outcome';
+import type { ClusterIndex } from '../scrape/cluster-index';
 import { howToAsk } from './advice';
+import { unscrapedWorkload } from './rules';
 import { unreadAnnotations } from './unread-annotations';
 import type { WarningCheck } from './warning-check';
 
@@ -39,7 +39,7 @@ export class UnscrapedWorkloads implements WarningCheck {
       const listener = metricsListenersOf(containers.of(workload)).find(asksForScrape);
       if (!listener) return ofAnnotations && [ofAnnotations];
       const { process, port, setting } = listener;
-      const problem = rules.unscrapedWorkload({
+      const problem = unscrapedWorkload({
         container: process.name,
         port,
         setting: setting.name,

@@ -1,14 +1,14 @@
+import type { Entry } from '../../cluster/entry';
+import { place } from '../../cluster/place';
 import { ruleKindsOf } from '../../collectors/profile';
 import { prometheusRuleKind } from '../../kinds/rule-kind';
 import { selects } from '../../kube/selector';
 import { cached } from '../../util/collections';
-import type { ClusterIndex } from '../cluster-index';
-import type { KnownCollector } from '../collection/known-collector';
-import { whyLeftOut } from '../collection/left-out';
-import type { Entry } from '../model/entry';
-import { place } from '../model/place';
-import type { Warning } from '../outcome';
-import { rules } from '../rules';
+import type { Warning } from '../results/outcome';
+import type { ClusterIndex } from '../scrape/cluster-index';
+import type { KnownCollector } from '../scrape/known-collector';
+import { whyLeftOut } from '../scrape/left-out';
+import { ruleNotSelected } from './rules';
 
 /** Warns of each object of rules that the known collectors leave out. With none known, nothing can be said. */
 export function unselectedRules(index: ClusterIndex): Warning[] {
@@ -26,7 +26,7 @@ export function unselectedRules(index: ClusterIndex): Warning[] {
     // As with monitors, a vendor's kind may be there for that vendor's ruler, which we do not read.
     if (entry.kind !== prometheusRuleKind.kind && !groups[0]?.length) return [];
     if (rulers.some((selector) => selects(selector, entry) !== false)) return [];
-    return { problem: rules.ruleNotSelected(whyNot(index, closest, entry)), at: place(entry, 'metadata', 'labels') };
+    return { problem: ruleNotSelected(whyNot(index, closest, entry)), at: place(entry, 'metadata', 'labels') };
   });
 }
 

@@ -1,5 +1,5 @@
-import type { Followed } from '../follow';
-import type { Warning } from '../outcome';
+import type { Followed } from '../hops/follow';
+import type { Warning } from '../results/outcome';
 
 /** Looks for a problem that decides no hop. */
 export interface WarningCheck {

@@ -1,25 +1,23 @@
 /** Warnings for a target that is up, and whose stored series are not the ones that were meant. */
 
+import { jobPlace } from '../../cluster/jobs';
 import type { Labels } from '../../kube/core-shapes';
 import { sanitizeLabelName } from '../../kube/names';
 import { LABELS } from '../../kube/own-keys';
 import { GENERATED_POD_LABEL } from '../../kube/well-known';
-import type { JobEndpoint } from '../../prometheus/job';
-import { portAskedFor } from '../../prometheus/job';
+import { type JobEndpoint, portAskedFor } from '../../prometheus/job';
 import { fieldName } from '../../prometheus/located-job';
-import type { RelabelRule } from '../../prometheus/relabel';
-import { actionOf, showRule } from '../../prometheus/relabel';
+import { actionOf, type RelabelRule, showRule } from '../../prometheus/relabel';
 import { gather, own } from '../../util/collections';
 import { isKnown } from '../../util/placeholder';
-import { rulePlace, rulesIn } from '../collection/inherited';
-import { type Followed, hasFailed, stepsOf } from '../follow';
-import type { Drop } from '../hops/relabel';
-import { jobPlace } from '../model/jobs';
-import type { Warning } from '../outcome';
-import { dropOfAll, nameDeletion } from '../relabeling/series';
-import { seriesLabels, targetLabels } from '../relabeling/target-labels';
-import { rules } from '../rules';
-import type { ScrapeContext, Target } from '../scrape-context';
+import { type Followed, hasFailed, stepsOf } from '../hops/follow';
+import type { Drop } from '../hops/relabel/relabel';
+import { dropOfAll, nameDeletion } from '../hops/relabel/series';
+import type { Warning } from '../results/outcome';
+import { rulePlace, rulesIn } from '../scrape/inherited';
+import type { ScrapeContext, Target } from '../scrape/scrape-context';
+import { seriesLabels, targetLabels } from '../scrape/target-labels';
+import { labelNotFound, noSeriesKept, podsLeftOut } from './rules';
 
 /** Labels whose values differ between the pods of one workload. */
 const OF_ONE_POD = /^(pod|__address__|__meta_kubernetes_pod_(name|ip|uid|node_name|host_ip))$/;
@@ -32,7 +30,7 @@ export function wrongData(followed: Followed): Warning[] {
   );
   if (hasFailed(stepsOf(followed))) return misread;
   const targets = followed.targets.map(({ target }) => target);
-  const found = [noSeries(scrape, targets), podsLeftOut(followed, targets), missingJobLabel(scrape, targets)];
+  const found = [noSeries(scrape, targets), droppedPods(followed, targets), missingJobLabel(scrape, targets)];
   return [...misread, ...found.filter((warning) => !!warning), ...mixedUpLabels(scrape, targets)];
 }
 
@@ -42,7 +40,7 @@ function noSeries(scrape: ScrapeContext, targets: readonly Target[]): Warning | 
   const warn = (position: number, rule = all[position] as RelabelRule) => {
     const isOfDiscovery = !!rule.sourceLabels?.some((name) => /^__(meta_|address__)/.test(name));
     return {
-      problem: rules.noSeriesKept({ rule: showRule(rule), isOfDiscovery }),
+      problem: noSeriesKept({ rule: showRule(rule), isOfDiscovery }),
       at: rulePlace(scrape, 'seriesRules', position),
     };
   };
@@ -62,7 +60,7 @@ function noSeries(scrape: ScrapeContext, targets: readonly Target[]): Warning | 
   return warn(position ?? 0);
 }
 
-function podsLeftOut({ scrape, drops }: Followed, targets: readonly Target[]): Warning | undefined {
+function droppedPods({ scrape, drops }: Followed, targets: readonly Target[]): Warning | undefined {
   if (!drops.length) return undefined;
   const { index, job, endpoint } = scrape;
   const portOf = ({ route }: Pick<Target, 'route'>) => `${route.service?.id} ${route.port}`;
@@ -84,7 +82,7 @@ function podsLeftOut({ scrape, drops }: Followed, targets: readonly Target[]): W
   if (!loss?.rule || job.endpoints.some(isSibling) || index.claims.isClaimed(loss.route.workload.id, job))
     return undefined;
   const { id } = loss.route.workload;
-  const problem = rules.podsLeftOut({ rule: showRule(loss.rule), workload: id, isSome: keptWorkloads.has(id) });
+  const problem = podsLeftOut({ rule: showRule(loss.rule), workload: id, isSome: keptWorkloads.has(id) });
   return { problem, at: loss.at };
 }
 
@@ -109,7 +107,7 @@ function missingJobLabel(scrape: ScrapeContext, targets: readonly Target[]): War
   const actual = targetLabels(scrape, first.route).get('job');
   // Whoever took the field for the job's name got what they meant.
   if (actual === label) return undefined;
-  const problem = rules.labelNotFound({
+  const problem = labelNotFound({
     field: fieldName(job, 'jobFromLabel'),
     label,
     holder: holderOf(first).id,
@@ -141,7 +139,7 @@ function mixedUpLabels({ job }: ScrapeContext, targets: readonly Target[]): Warn
         ? `list it in ${fieldName(job, other)}`
         : "add it to the Service's metadata, which for Scrape is serviceMetadata";
       const values = { field, label, holder: holders[list][0]?.id ?? '', effect: 'no series gets it', fix };
-      return { problem: rules.labelNotFound(values), at: jobPlace(job, list, i) };
+      return { problem: labelNotFound(values), at: jobPlace(job, list, i) };
     });
   return [
     ...inWrongList('copiedServiceLabels', 'copiedPodLabels'),

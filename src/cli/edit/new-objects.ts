@@ -1,4 +1,4 @@
-import type { Manifest } from '../../check/remedies/remedy';
+import type { Manifest } from '../../cluster/remedy';
 import type { SpanOrigin } from '../read/span';
 import { changingMembers } from './collections';
 import { endOfLine, insertion, type Splice } from './splice';

@@ -1,7 +1,7 @@
 /** Turns changes to objects into changes to the text that they were read from. */
 
 import { type Change, distinctChanges } from '../../check/fixes/changes';
-import type { Manifest } from '../../check/remedies/remedy';
+import type { Manifest } from '../../cluster/remedy';
 import { append, gather } from '../../util/collections';
 import type { Source } from '../read/source';
 import type { Span, SpanOrigin } from '../read/span';

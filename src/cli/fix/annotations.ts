@@ -1,8 +1,8 @@
 /** Has each changed object say what was changed, for Helm, which shows nothing of a post-renderer's standard error. */
 import { type Change, distinctChanges } from '../../check/fixes/changes';
-import { givenObject } from '../../check/model/entry';
-import type { Manifest } from '../../check/remedies/remedy';
-import type { Finding } from '../../check/report/report';
+import type { Finding } from '../../check/results/report';
+import { givenObject } from '../../cluster/entry';
+import type { Manifest } from '../../cluster/remedy';
 import { ANNOTATIONS } from '../../kube/own-keys';
 import { append, unique } from '../../util/collections';
 import { differences, patched, withValue } from '../../util/json-patch';

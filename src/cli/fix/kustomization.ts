@@ -1,9 +1,9 @@
 /** The changes as one kustomization, for manifests that someone else owns. */
 
 import type { Change } from '../../check/fixes/changes';
-import { type Entry, givenObject } from '../../check/model/entry';
-import { CLUSTER_SCOPED, objectKindOf } from '../../check/model/object-kinds';
-import type { Manifest } from '../../check/remedies/remedy';
+import { type Entry, givenObject } from '../../cluster/entry';
+import { CLUSTER_SCOPED, objectKindOf } from '../../cluster/object-kinds';
+import type { Manifest } from '../../cluster/remedy';
 import { cached, compact } from '../../util/collections';
 import { type Operation, pointerOf } from '../../util/json-patch';
 import { valueAt } from '../../util/path';

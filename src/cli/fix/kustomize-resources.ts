@@ -2,7 +2,7 @@
 
 import { realpathSync, statSync } from 'node:fs';
 import { sep } from 'node:path';
-import type { Input } from '../../check/model/entry';
+import type { Input } from '../../cluster/entry';
 import { isRecord } from '../../util/collections';
 import { valueAt } from '../../util/path';
 import { parseYamlStrictly } from '../../util/yaml';

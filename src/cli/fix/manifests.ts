@@ -1,8 +1,8 @@
 /** The input as one stream of YAML documents, each in the text that it has. */
 
-import type { Input } from '../../check/model/entry';
-import { isList, itemsOf } from '../../check/model/lists';
-import type { Manifest } from '../../check/remedies/remedy';
+import type { Input } from '../../cluster/entry';
+import { isList, itemsOf } from '../../cluster/lists';
+import type { Manifest } from '../../cluster/remedy';
 import { cached, compact, isRecord } from '../../util/collections';
 import { valueAt } from '../../util/path';
 import { toYaml } from '../edit/typesetter';

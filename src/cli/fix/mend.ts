@@ -2,7 +2,7 @@
 
 import type { Checked } from '../../check/engine';
 import { type Change, distinctChanges } from '../../check/fixes/changes';
-import type { Finding, Report } from '../../check/report/report';
+import type { Finding, Report } from '../../check/results/report';
 import { gather } from '../../util/collections';
 import { OffLimits } from '../edit/off-limits';
 import { originOf, type TextChanges, textChangesOf } from '../edit/text-changes';

@@ -1,4 +1,4 @@
-import type { Finding, Report } from '../../check/report/report';
+import type { Finding, Report } from '../../check/results/report';
 import { append } from '../../util/collections';
 
 /** The findings of each scrape, by its position in the report. */

@@ -1,8 +1,8 @@
 /** Every scrape, hop by hop. */
 
 import type { ExplainedScrape } from '../../check/report/grounds';
-import { type Finding, HOPS, type Hop, type Report } from '../../check/report/report';
 import { formatFinding, type Paint, printable, scrapeTitle, showTarget, summary, TONES } from '../../check/report/text';
+import { type Finding, HOPS, type Hop, type Report } from '../../check/results/report';
 import { findingsByScrape } from './by-scrape';
 
 const MEANING_OF_PASS: Readonly<Record<Hop, string>> = {

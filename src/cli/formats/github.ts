@@ -1,6 +1,7 @@
 /** Workflow commands, which GitHub Actions shows as annotations on a pull request. */
-import { type Finding, isUnsettled, type Report, type ScrapeResult } from '../../check/report/report';
+
 import { printable, scrapeTitle, showMessage, showUnknown, summary } from '../../check/report/text';
+import { type Finding, isUnsettled, type Report, type ScrapeResult } from '../../check/results/report';
 import { portablePath } from '../paths';
 import { STDIN } from '../read/source';
 

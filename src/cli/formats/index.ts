@@ -1,5 +1,5 @@
-import type { Report } from '../../check/report/report';
 import { formatReport, type Paint } from '../../check/report/text';
+import type { Report } from '../../check/results/report';
 import { formatExplanation } from './explain';
 import { formatGithub } from './github';
 import { formatJsonReport } from './json';

@@ -1,4 +1,4 @@
-import type { Report } from '../../check/report/report';
+import type { Report } from '../../check/results/report';
 
 /** JSON that is safe on a terminal too: `JSON.stringify` leaves C1 controls and direction marks as they are. */
 export function formatJson(value: unknown): string {

@@ -1,7 +1,7 @@
 /** JUnit XML: a test for each scrape, and for each finding that belongs to none. One fails if the command does. */
 import { name } from '../../../package.json';
-import { FailOn, type Finding, fails, type Report, type ScrapeResult } from '../../check/report/report';
 import { formatFinding, type Paint, printable, scrapeTitle, showMessage, showUnknown } from '../../check/report/text';
+import { FailOn, type Finding, fails, type Report, type ScrapeResult } from '../../check/results/report';
 import { findingsByScrape } from './by-scrape';
 import type { RunDetails } from './run-details';
 

@@ -1,6 +1,7 @@
 /** The hops of every scrape as a Mermaid flowchart, for a pull request. */
-import { type Finding, HOPS, type Hop, type Report, type ScrapeResult } from '../../check/report/report';
+
 import { printable, scrapeTitle, showTarget } from '../../check/report/text';
+import { type Finding, HOPS, type Hop, type Report, type ScrapeResult } from '../../check/results/report';
 import { findingsByScrape } from './by-scrape';
 
 const STYLES = [

@@ -1,5 +1,5 @@
 import type { Checked } from '../../check/engine';
-import type { FailOn } from '../../check/report/report';
+import type { FailOn } from '../../check/results/report';
 
 /** What some formats need beyond the report. */
 export interface RunDetails {

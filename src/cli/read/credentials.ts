@@ -1,8 +1,8 @@
 /** Finds the text that no diff or report may show: Secrets, and the credentials in other objects. */
-import type { Input } from '../../check/model/entry';
-import { itemsOf } from '../../check/model/lists';
-import { namesCredential, withoutCredentials } from '../../check/report/credentials';
+import type { Input } from '../../cluster/entry';
+import { itemsOf } from '../../cluster/lists';
 import { isRecord } from '../../util/collections';
+import { namesCredential, withoutCredentials } from '../../util/masking';
 import { valueAt } from '../../util/path';
 import type { Outline } from './outline';
 import type { TextNode } from './yaml-tree';

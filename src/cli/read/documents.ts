@@ -1,5 +1,5 @@
 /** Cuts a file into YAML documents or JSON values, and parses them a few at a time. */
-import type { Input } from '../../check/model/entry';
+import type { Input } from '../../cluster/entry';
 import type { AliasTally } from '../../util/yaml-aliases';
 import { Refusal } from '../refusal';
 import { readJson } from './json';

@@ -1,7 +1,7 @@
 /** Turns the text of files into objects one by one, so that only the fields that the checker keeps stay in memory. */
 import type { Part } from '../../check/environments/census';
-import type { Input } from '../../check/model/entry';
-import { itemsOf } from '../../check/model/lists';
+import type { Input } from '../../cluster/entry';
+import { itemsOf } from '../../cluster/lists';
 import type { AliasTally } from '../../util/yaml-aliases';
 import { portablePath } from '../paths';
 import { Refusal } from '../refusal';

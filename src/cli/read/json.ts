@@ -1,5 +1,5 @@
-import type { Input } from '../../check/model/entry';
-import { asItemOf, isList } from '../../check/model/lists';
+import type { Input } from '../../cluster/entry';
+import { asItemOf, isList } from '../../cluster/lists';
 import { MAX_DEPTH } from '../../util/yaml-events';
 import { yamlLibrary } from '../../util/yaml-library';
 import { splitMembers, splitValues } from './json-split';

@@ -1,7 +1,7 @@
 /** Refuses Kustomize sources that are not what a cluster would get. Field names are those of api/types/kustomization.go. */
 import { existsSync, readFileSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import type { Input } from '../../check/model/entry';
+import type { Input } from '../../cluster/entry';
 import { cached, isRecord } from '../../util/collections';
 import { portablePath } from '../paths';
 import { Refusal } from '../refusal';

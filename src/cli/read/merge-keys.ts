@@ -1,6 +1,6 @@
 /** Finds the fields that a YAML merge key sets to one value for kubectl and to another for Kustomize. */
-import { type Input, originWith } from '../../check/model/entry';
-import { kindOf } from '../../check/model/object-kinds';
+import { type Input, originWith } from '../../cluster/entry';
+import { kindOf } from '../../cluster/object-kinds';
 import { metadata } from '../../kube/core-shapes';
 import { isRecord, own, unique } from '../../util/collections';
 import type { Path } from '../../util/path';

@@ -1,4 +1,4 @@
-import type { Input, Origin } from '../../check/model/entry';
+import type { Input, Origin } from '../../cluster/entry';
 import { type Path, valueAt } from '../../util/path';
 import { parseYaml } from '../../util/yaml';
 import { LIMITS, showSize } from './limits';

@@ -1,6 +1,6 @@
 /** Recognises Helm templates that were given in place of their output. */
-import type { Input } from '../../check/model/entry';
-import { kindOf } from '../../check/model/object-kinds';
+import type { Input } from '../../cluster/entry';
+import { kindOf } from '../../cluster/object-kinds';
 import { isRecord } from '../../util/collections';
 import { portablePath } from '../paths';
 import { Refusal } from '../refusal';

@@ -1,6 +1,6 @@
 /** Reads a long YAML list a few items at a time, so that it is never all in memory. */
-import type { Input } from '../../check/model/entry';
-import { asItemOf, isList, type KubeList } from '../../check/model/lists';
+import type { Input } from '../../cluster/entry';
+import { asItemOf, isList, type KubeList } from '../../cluster/lists';
 import type { AliasTally } from '../../util/yaml-aliases';
 import { batches, type Span } from './span';
 import { parseYamlSpan, tryParseYaml } from './yaml-span';

@@ -1,4 +1,4 @@
-import type { Written } from '../../check/model/directives';
+import type { Written } from '../../cluster/directives';
 import { isRecord } from '../../util/collections';
 import { type Path, showPath, valueAt } from '../../util/path';
 import { conform, type MapShape, type Shaped } from '../../util/shape';

@@ -1,8 +1,10 @@
 /** The keys of the config file. Users store them, so none may be renamed or change its meaning within a version. */
-import type { GivenDialect, Suppression } from '../../check/model/directives';
-import { isTemplated } from '../../check/model/object-kinds';
-import { FailOn } from '../../check/report/report';
-import { isRuleId, rules } from '../../check/rules';
+
+import { FailOn } from '../../check/results/report';
+import { isRuleId } from '../../check/warnings/catalogue';
+import { noMonitors } from '../../check/warnings/rules';
+import type { GivenDialect, Suppression } from '../../cluster/directives';
+import { isTemplated } from '../../cluster/object-kinds';
 import { profileOf } from '../../collectors/presets';
 import type { CollectorProfile } from '../../collectors/profile';
 import { DNS_LABEL } from '../../kube/names';
@@ -80,7 +82,7 @@ function collectorsOf(field: Field): CollectorProfile[] {
 
 function suppressionOf(field: Field): Suppression {
   const { rule = '', object } = field.read(suppressionShape);
-  if (!object && rule !== rules.noMonitors.id) throw field.at('object').refusal('is required');
+  if (!object && rule !== noMonitors.id) throw field.at('object').refusal('is required');
   return { rule, object, ...field.written };
 }
 

@@ -1,5 +1,5 @@
-import type { GivenDialect, Suppression } from '../../check/model/directives';
-import { FailOn } from '../../check/report/report';
+import { FailOn } from '../../check/results/report';
+import type { GivenDialect, Suppression } from '../../cluster/directives';
 import type { CollectorProfile } from '../../collectors/profile';
 import type { Exclusions } from '../read/exclusions';
 

@@ -1,7 +1,7 @@
 /** Objects that someone else wrote, read and changed alike whether they stand alone or in a `kind: List`. */
 import type { ApiObject } from 'cdk8s';
 import type { IConstruct } from 'constructs';
-import { asItemOf } from '../../check/model/lists';
+import { asItemOf } from '../../cluster/lists';
 import { isRecord } from '../../util/collections';
 import { misuse } from '../props/misuse';
 import { objectsOf, render } from '../synthesis/render';

@@ -2,8 +2,8 @@
 
 import { Construct, type IConstruct } from 'constructs';
 import { type CheckOptions, checkManifests } from '../../check/check-manifests';
-import { isUnsettled, type Report } from '../../check/report/report';
 import { formatReport } from '../../check/report/text';
+import { isUnsettled, type Report } from '../../check/results/report';
 import { parseYaml } from '../../util/yaml';
 import { checkKeys } from '../props/option-keys';
 

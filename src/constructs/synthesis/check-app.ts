@@ -2,8 +2,8 @@ import type { Chart } from 'cdk8s';
 import type { IConstruct } from 'constructs';
 import type { EngineOptions } from '../../check/engine';
 import { checkApart } from '../../check/environments/check-apart';
-import type { Input, Origin } from '../../check/model/entry';
-import { type Finding, narrowReport, type Report } from '../../check/report/report';
+import { type Finding, narrowReport, type Report } from '../../check/results/report';
+import type { Input, Origin } from '../../cluster/entry';
 import { append } from '../../util/collections';
 import type { Rendered } from './render';
 

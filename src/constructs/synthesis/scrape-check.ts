@@ -1,9 +1,9 @@
 import { ApiObject, Chart } from 'cdk8s';
 import type { IConstruct } from 'constructs';
 import { type CheckOptions, checkManifests, engineOptions } from '../../check/check-manifests';
-import { FailOn, fails, isUnsettled, narrowReport, type Report, type ScrapeResult } from '../../check/report/report';
 import { formatReport } from '../../check/report/text';
-import { isRuleId } from '../../check/rules';
+import { FailOn, fails, isUnsettled, narrowReport, type Report, type ScrapeResult } from '../../check/results/report';
+import { isRuleId } from '../../check/warnings/catalogue';
 import { ANNOTATIONS } from '../../kube/own-keys';
 import { checkMember } from '../props/checks';
 import { misuse, misuseMessage, show } from '../props/misuse';

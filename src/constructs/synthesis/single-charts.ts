@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { ApiObject, type Chart } from 'cdk8s';
 import type { IConstruct } from 'constructs';
-import { kindOf } from '../../check/model/object-kinds';
+import { kindOf } from '../../cluster/object-kinds';
 import { append, gather } from '../../util/collections';
 import { chartsOf, objectsOf, preview, type Rendered } from './render';
 

@@ -1,11 +1,11 @@
 /** What the checker's programs say about a workload that the constructs only read. */
 
-import { ContainerReadings } from '../../check/listeners/container-readings';
-import type { Listener } from '../../check/listeners/listener';
-import { Cluster } from '../../check/model/cluster';
-import { Stores } from '../../check/model/stores';
-import { workloadsOf } from '../../check/model/workloads';
+import { Cluster } from '../../cluster/cluster';
+import { Stores } from '../../cluster/stores';
+import { workloadsOf } from '../../cluster/workloads';
 import { isLoopback } from '../../kube/address';
+import { ContainerReadings } from '../../pods/container-readings';
+import type { Listener } from '../../pods/listener';
 import { gather } from '../../util/collections';
 import type { TemplateJson } from './pod-json';
 

@@ -1,10 +1,10 @@
 /** Chooses, among the ports that a pod declares, the one that serves metrics. */
 
 import type { IConstruct } from 'constructs';
-import type { Listener } from '../../check/listeners/listener';
 import { isTcp } from '../../kube/address';
 import { runningContainers } from '../../kube/containers';
 import { SAYS_METRICS } from '../../kube/well-known';
+import type { Listener } from '../../pods/listener';
 import { probesOf } from '../adoption/port-moves';
 import type { ServingPortOptions } from '../endpoints/serving-options';
 import { checkPort } from '../props/checks';

@@ -1,9 +1,9 @@
 /** Describes an endpoint that a workload already serves, and changes nothing in the workload. */
 
 import type { Construct, IConstruct } from 'constructs';
-import type { Listener } from '../../check/listeners/listener';
 import { workload as workloadShape } from '../../kube/core-shapes';
 import { sourcesOf } from '../../kube/mounts';
+import type { Listener } from '../../pods/listener';
 import { gather } from '../../util/collections';
 import { showPath } from '../../util/path';
 import { conform } from '../../util/shape';

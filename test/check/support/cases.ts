@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import type { Hop, TargetResult } from '../../../src/check/report/report';
+import type { Hop, TargetResult } from '../../../src/check/results/report';
 import { parseYaml } from '../../../src/util/yaml';
 
 export interface Expected {

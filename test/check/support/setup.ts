@@ -1,6 +1,6 @@
 /** One working scrape, in parts that a test can change. */
 import { type CheckOptions, checkManifests } from '../../../src/check/check-manifests';
-import type { Report } from '../../../src/check/report/report';
+import type { Report } from '../../../src/check/results/report';
 import { TOKEN_FILE } from '../../../src/kube/well-known';
 
 // biome-ignore lint/suspicious/noExplicitAny: tests give fields the wrong type on purpose

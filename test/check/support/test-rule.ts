@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { CATALOGUE } from '../../../src/check/rules';
+import { CATALOGUE } from '../../../src/check/warnings/catalogue';
 import { type Change, check, errors, verdicts, warnings } from './setup';
 
 /** Changes to the working set-up, by what they are. */

@@ -1,24 +1,23 @@
+import { endpointPlace } from '../../../cluster/jobs';
+import { containerPlace } from '../../../cluster/pod-places';
+import { hasFinished } from '../../../cluster/routes';
+import { podDeclares } from '../../../cluster/workloads';
 import type { Container } from '../../../kube/core-shapes';
+import type { Listener } from '../../../pods/listener';
+import { runs } from '../../../pods/servers';
 import { gather } from '../../../util/collections';
-import { hasFinished } from '../../discovery/routes';
-import { Evidence } from '../../evidence/evidence';
-import { servesPath } from '../../evidence/paths';
-import { weigh } from '../../evidence/weigh';
-import type { Listener } from '../../listeners/listener';
-import { runs } from '../../listeners/servers';
-import { endpointPlace } from '../../model/jobs';
-import { containerPlace } from '../../model/pod-places';
-import { podDeclares } from '../../model/workloads';
-import type { Outcome } from '../../outcome';
-import { asWarning, fail, PASS, suspect, unknown, worst } from '../../outcome';
-import { outerEndOf } from '../../remedies/metrics-port';
-import { wrongPathProblem } from '../../remedies/paths';
-import { rules } from '../../rules';
-import type { PodTarget, ScrapeContext } from '../../scrape-context';
+import { asWarning, fail, type Outcome, PASS, suspect, unknown, worst } from '../../results/outcome';
+import type { PodTarget, ScrapeContext } from '../../scrape/scrape-context';
+import { outerEndOf } from '../port/metrics-port';
+import { Evidence } from './evidence';
+import { wrongPathProblem } from './path-remedies';
+import { servesPath } from './paths';
 import { podStarts } from './pod-start';
 import { podRuns } from './pod-state';
 import { forwards } from './proxy';
 import { reachable } from './reachable';
+import { initContainerTarget, queryInPath } from './rules';
+import { weigh } from './weigh';
 
 /** Does the process start, and serve metrics on that address, port and path? */
 export function listen(scrape: ScrapeContext, target: PodTarget): { outcome: Outcome; listener?: Listener } {
@@ -33,7 +32,7 @@ export function listen(scrape: ScrapeContext, target: PodTarget): { outcome: Out
     podRuns(workload, server ? [server] : containersBehind(evidence, listener)),
   ]);
   if (pod.status === 'fail') return { outcome: pod };
-  const query = queryInPath(scrape, target, listener);
+  const query = strayQuery(scrape, target, listener);
   if ('outcome' in found) return { outcome: worst([pod, finishedContainer(target), found.outcome, query]) };
   return { outcome: worst([pod, ...answers(evidence, found.listener, query)]), listener };
 }
@@ -56,9 +55,9 @@ function answers(evidence: Evidence, listener: Listener, query: Outcome): Outcom
 }
 
 /** Prometheus escapes the `?`, so it becomes a part of the path. */
-function queryInPath(scrape: ScrapeContext, { path }: PodTarget, listener?: Listener): Outcome {
+function strayQuery(scrape: ScrapeContext, { path }: PodTarget, listener?: Listener): Outcome {
   if (!path.includes('?') || listener?.paths) return PASS;
-  return suspect(rules.queryInPath({ path }), endpointPlace(scrape, 'path'));
+  return suspect(queryInPath({ path }), endpointPlace(scrape, 'path'));
 }
 
 function redirected(scrape: ScrapeContext, target: PodTarget, listener: Listener): Outcome {
@@ -78,6 +77,6 @@ function finishedContainer({ route, port }: PodTarget): Outcome {
   const { workload, container } = route;
   const isShared = podDeclares(workload, port);
   if (!container || !hasFinished(route) || isShared || (route.port ?? port) !== port) return PASS;
-  const problem = rules.initContainerTarget({ container: container.name ?? '', port });
+  const problem = initContainerTarget({ container: container.name ?? '', port });
   return suspect(problem, containerPlace(workload, container));
 }

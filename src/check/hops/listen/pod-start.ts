@@ -1,18 +1,16 @@
+import { type Cluster, showAccount } from '../../../cluster/cluster';
+import type { Place } from '../../../cluster/place';
+import { containerPlace, podPlace, volumePlace } from '../../../cluster/pod-places';
+import type { Stores } from '../../../cluster/stores';
+import type { Workload } from '../../../cluster/workloads';
 import type { Container, KeyRef, StoreKind } from '../../../kube/core-shapes';
 import { sourcesOf } from '../../../kube/mounts';
 import { objectId } from '../../../kube/names';
 import { gather } from '../../../util/collections';
 import type { Path } from '../../../util/path';
-import type { Cluster } from '../../model/cluster';
-import { showAccount } from '../../model/cluster';
-import type { Place } from '../../model/place';
-import { containerPlace, podPlace, volumePlace } from '../../model/pod-places';
-import type { Stores } from '../../model/stores';
-import type { Workload } from '../../model/workloads';
-import type { Outcome } from '../../outcome';
-import { assuming, fail, PASS, worst } from '../../outcome';
-import { rules } from '../../rules';
-import { issuance } from '../../tls/issuance';
+import { assuming, fail, type Outcome, PASS, worst } from '../../results/outcome';
+import { issuance } from '../tls/issuance';
+import { podCannotStart } from './rules';
 
 /** A Secret or ConfigMap, or one key of it, and the setting that asks for it. */
 interface Need extends KeyRef {
@@ -36,7 +34,7 @@ function hasAccount(cluster: Cluster, workload: Workload): Outcome {
   if (account.name === 'default' || cluster.get('ServiceAccount', account.namespace, account.name)) return PASS;
   const needs = showAccount(account);
   if (!cluster.lacksAccount(account)) return assuming(PASS, [`${needs} exists`]);
-  return fail(rules.podCannotStart({ needs }), podPlace(workload, 'serviceAccountName'));
+  return fail(podCannotStart({ needs }), podPlace(workload, 'serviceAccountName'));
 }
 
 function allContainersOf({ spec }: Workload): Container[] {
@@ -73,7 +71,7 @@ function variableNeeds(workload: Workload, server: Container | undefined): Need[
 
 function isMet(stores: Stores, namespace: string, { kind, name, key, optional, at }: Need): Outcome {
   if (!name || optional) return PASS;
-  const lacks = (needs: string) => fail(rules.podCannotStart({ needs }), at);
+  const lacks = (needs: string) => fail(podCannotStart({ needs }), at);
   const id = objectId(kind, namespace, name);
   const store = stores.get(kind, namespace, name);
   if (!store) return stores.surelyLacks(kind, namespace, name) ? lacks(id) : assuming(PASS, [`${id} exists`]);

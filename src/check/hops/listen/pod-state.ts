@@ -1,11 +1,11 @@
 /** Whether a live pod's status shows that the containers which answer the scrape are running. */
 
+import { place } from '../../../cluster/place';
+import { haltsOf } from '../../../cluster/pod-status';
+import type { Workload } from '../../../cluster/workloads';
 import type { Container } from '../../../kube/core-shapes';
-import { place } from '../../model/place';
-import { haltsOf } from '../../model/pod-status';
-import type { Workload } from '../../model/workloads';
-import { fail, type Outcome, PASS, suspect, unknown } from '../../outcome';
-import { rules } from '../../rules';
+import { fail, type Outcome, PASS, suspect, unknown } from '../../results/outcome';
+import { podNotRunning } from './rules';
 
 /** `servers` holds the containers that all have to run. With none, nothing says which container answers. */
 export function podRuns({ livePod, containers }: Workload, servers: readonly Container[]): Outcome {
@@ -17,5 +17,5 @@ export function podRuns({ livePod, containers }: Workload, servers: readonly Con
   const halt = found.find(Boolean);
   if (!halt) return PASS;
   const isSure = servers.length > 0 || found.every(Boolean);
-  return (isSure ? fail : suspect)(rules.podNotRunning(halt), place(livePod, 'status'));
+  return (isSure ? fail : suspect)(podNotRunning(halt), place(livePod, 'status'));
 }

@@ -1,22 +1,21 @@
 import { posix } from 'node:path';
+import { endpointPlace } from '../../../cluster/jobs';
+import { risking } from '../../../cluster/remedy';
 import { isLoopback, joinHostPort } from '../../../kube/address';
+import type { ContainerReading } from '../../../pods/container-readings';
+import type { Listener } from '../../../pods/listener';
+import type { Process, Setting } from '../../../pods/process';
+import { isUnderstood, mayServe, metricsListenersOf, runs, servesNothing } from '../../../pods/servers';
+import { changeSetting } from '../../../pods/setting-changes';
 import { pathMatches } from '../../../programs/path-pattern';
 import { gather } from '../../../util/collections';
 import { POD_IP, showPlaceholders } from '../../../util/placeholder';
-import type { Evidence } from '../../evidence/evidence';
-import { servesPath } from '../../evidence/paths';
-import type { ContainerReading } from '../../listeners/container-readings';
-import type { Listener } from '../../listeners/listener';
-import type { Process, Setting } from '../../listeners/process';
-import { isUnderstood, mayServe, metricsListenersOf, runs, servesNothing } from '../../listeners/servers';
-import { endpointPlace } from '../../model/jobs';
-import type { Outcome } from '../../outcome';
-import { assuming, asWarning, fail, PASS, SETTLE, unknown, worst } from '../../outcome';
-import { defaultPort } from '../../relabeling/reserved-labels';
-import { wrongPathProblem } from '../../remedies/paths';
-import { risking } from '../../remedies/remedy';
-import { changeSetting } from '../../remedies/settings';
-import { rules } from '../../rules';
+import { assuming, asWarning, fail, type Outcome, PASS, SETTLE, unknown, worst } from '../../results/outcome';
+import { defaultPort } from '../../scrape/reserved-labels';
+import type { Evidence } from './evidence';
+import { wrongPathProblem } from './path-remedies';
+import { servesPath } from './paths';
+import { brokenUpstream } from './rules';
 
 /** Follows a proxy sidecar to the server behind it. */
 export function forwards(evidence: Evidence, proxy: Listener, upstream: Setting): Outcome {
@@ -36,7 +35,7 @@ export function forwards(evidence: Evidence, proxy: Listener, upstream: Setting)
 
   const port = Number(url.port) || defaultPort(url.protocol.replace(':', ''));
   const behind = readings.filter(({ listeners }) => !listeners.some((one) => one.upstream));
-  const broken = (server: Listener) => brokenUpstream(process, upstream, url, server);
+  const broken = (server: Listener) => upstreamFault(process, upstream, url, server);
   const server = gather(behind, ({ listeners }) => listeners).find((listener) => listener.port === port);
   if (!server) return nothingBehind(behind, port, broken);
   if (server.host === POD_IP || server.isSecure === (url.protocol === 'http:')) {
@@ -53,14 +52,14 @@ export function forwards(evidence: Evidence, proxy: Listener, upstream: Setting)
   return worst([runs(behind, server), served, letsProxyIn(server)]);
 }
 
-function brokenUpstream(proxy: Process, upstream: Setting, url: URL, server: Listener): Outcome {
+function upstreamFault(proxy: Process, upstream: Setting, url: URL, server: Listener): Outcome {
   const values = { upstream: url.origin, container: server.process.name, serves: showUrl(server) };
   const isOtherPort = !!url.port && url.port !== `${server.port}`;
   const remedy = isOtherPort && changeSetting(proxy, upstream, joinHostPort(hostOf(url), server.port), url.host);
   const risk =
     !server.hasMetricsAlone &&
     `leads the proxy to port ${server.port} of container ${server.process.name}, whose server may have more than metrics`;
-  return fail(rules.brokenUpstream(values, risking(remedy, risk)), upstream.at);
+  return fail(brokenUpstream(values, risking(remedy, risk)), upstream.at);
 }
 
 function letsProxyIn({ demands, process }: Listener): Outcome {

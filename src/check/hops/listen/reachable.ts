@@ -1,15 +1,15 @@
+import { type Remedy, risking, type Ways } from '../../../cluster/remedy';
 import { isEveryInterface, isLoopback, joinHostPort } from '../../../kube/address';
+import { exits, type Listener } from '../../../pods/listener';
+import { changeSetting } from '../../../pods/setting-changes';
+import { mentionsAnywhere } from '../../../pods/settings-files';
 import { POD_IP, showPlaceholders } from '../../../util/placeholder';
-import type { Evidence } from '../../evidence/evidence';
-import { exits, type Listener } from '../../listeners/listener';
-import { mentionsAnywhere } from '../../listeners/settings-files';
-import { fail, type Outcome, PASS, suspect, unknown } from '../../outcome';
-import { outerEndOf } from '../../remedies/metrics-port';
-import { riskOfOpening } from '../../remedies/opening';
-import { waysTo } from '../../remedies/ports';
-import { type Remedy, risking, type Ways } from '../../remedies/remedy';
-import { changeSetting } from '../../remedies/settings';
-import { rules } from '../../rules';
+import { fail, type Outcome, PASS, suspect, unknown } from '../../results/outcome';
+import { outerEndOf } from '../port/metrics-port';
+import { waysTo } from '../port/ports';
+import type { Evidence } from './evidence';
+import { riskOfOpening } from './opening';
+import { loopbackBind } from './rules';
 
 /** Whether the host that a server binds can be reached from outside its pod. */
 export function reachable(evidence: Evidence, listener: Listener): Outcome {
@@ -29,7 +29,7 @@ export function reachable(evidence: Evidence, listener: Listener): Outcome {
 
   const isDefault = listener.certainty === 'default' && !hostSetting;
   const { choices, remedy } = waysIn(evidence, listener);
-  const problem = rules.loopbackBind({ container: process.name, address, isDefault, choices }, remedy);
+  const problem = loopbackBind({ container: process.name, address, isDefault, choices }, remedy);
   const { at } = hostSetting ?? setting;
   return isDefault || listener.isHostDoubtful ? suspect(problem, at) : fail(problem, at);
 }

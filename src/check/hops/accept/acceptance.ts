@@ -1,0 +1,104 @@
+import type { InputJob } from '../../../cluster/jobs';
+import { defectPlace } from '../../../cluster/place';
+import type { Stores } from '../../../cluster/stores';
+import type { LocatedEndpoint } from '../../../prometheus/located-job';
+import { type Objection, stopsCollector } from '../../../prometheus/objection';
+import { append, gather } from '../../../util/collections';
+import { showPath } from '../../../util/path';
+import { pathAsGiven } from '../../../util/shape';
+import { fail, type Outcome, worst } from '../../results/outcome';
+import type { KnownCollector } from '../../scrape/known-collector';
+import { outcomeOfObjection } from './objections';
+import { readable } from './references';
+import { invalidMonitor, unknownField } from './rules';
+import { mayReadSecret } from './secret-access';
+import { retyping } from './types';
+
+/** What the API server and one collector make of a job. */
+export interface Acceptance {
+  /** Whether they take it. A bad endpoint drops all the others too. */
+  readonly taken: JobOutcomes;
+  /** Whether the collector can load the configuration that is made of it. */
+  readonly loaded: JobOutcomes;
+  /** Whether it scrapes each endpoint. A bad one harms no other. */
+  readonly scraped: JobOutcomes;
+  /** Settings that mean something else to this collector. */
+  readonly misread: JobOutcomes;
+}
+
+/** An outcome for the endpoint at some position, or with none, for the job as a whole. */
+type Judgement = readonly [position: number | undefined, outcome: Outcome];
+
+export class JobOutcomes {
+  /** The worst of them all. */
+  readonly whole: Outcome;
+  private readonly byPosition = new Map<number | undefined, Outcome[]>();
+
+  constructor(judgements: readonly Judgement[]) {
+    const inOrder = judgements.toSorted(([a = Number.MAX_VALUE], [b = Number.MAX_VALUE]) => a - b);
+    for (const [position, outcome] of inOrder) append(this.byPosition, position, outcome);
+    this.whole = worst(inOrder.map(([, outcome]) => outcome));
+  }
+
+  /** An endpoint's own problem comes before another's, so that each bad endpoint gets a finding. */
+  worstFor({ position }: LocatedEndpoint): Outcome {
+    const own = worst(this.byPosition.get(position) ?? []);
+    return own.problem ? worst([own, this.whole]) : this.whole;
+  }
+
+  /** Those of the endpoint, and those of the job as a whole. */
+  allFor({ position }: LocatedEndpoint): Outcome[] {
+    return gather([position, undefined], (key) => this.byPosition.get(key));
+  }
+}
+
+const NO_OUTCOMES = new JobOutcomes([]);
+const ACCEPTED: Acceptance = { taken: NO_OUTCOMES, loaded: NO_OUTCOMES, scraped: NO_OUTCOMES, misread: NO_OUTCOMES };
+
+export function acceptanceOf(stores: Stores, job: InputJob, collector?: KnownCollector): Acceptance {
+  const lists: Record<keyof Acceptance, Judgement[]> = { taken: [], loaded: [], scraped: [], misread: [] };
+  for (const one of job.kind.accept(job, collector?.settings)) {
+    lists[stageOf(one)].push([one.endpoint, outcomeOfObjection(one, job.source, collector?.id)]);
+  }
+  for (const { position, at, references } of asReadBy(collector, job).endpoints) {
+    for (const reference of references) {
+      const outcomes = [
+        readable(stores, job.source, at, reference),
+        mayReadSecret(stores, collector, job.source, at, reference),
+      ];
+      lists[reference.isReadAtScrape ? 'scraped' : 'taken'].push([position, worst(outcomes)]);
+    }
+  }
+  // The hop that reaches an annotated object reports its defects.
+  if (job.source.defects.length && job.kind.storedIn === 'object') lists.taken = refusals(job);
+  const { taken, loaded, scraped, misread } = lists;
+  if (!taken.length && !loaded.length && !scraped.length && !misread.length) return ACCEPTED;
+  return {
+    taken: new JobOutcomes(taken),
+    loaded: new JobOutcomes(loaded),
+    scraped: new JobOutcomes(scraped),
+    misread: new JobOutcomes(misread),
+  };
+}
+
+function stageOf(one: Objection): keyof Acceptance {
+  if (stopsCollector(one)) return 'loaded';
+  return one.cause === 'misread' ? 'misread' : one.cause === 'skipped' ? 'scraped' : 'taken';
+}
+
+export function asReadBy(collector: KnownCollector | undefined, job: InputJob): InputJob {
+  return job.kind.asRead?.(job, collector?.settings) ?? job;
+}
+
+function refusals({ source, kind, endpoints }: InputJob): Judgement[] {
+  const positions = new Map(endpoints.map(({ at, position }) => [pathAsGiven(source.body, at).join(), position]));
+  const depth = endpoints[0]?.at.length;
+  return source.defects.map((defect) => {
+    const { path, text, isUnknownField } = defect;
+    const field = showPath(path);
+    const problem = isUnknownField
+      ? unknownField({ field, kind: kind.id })
+      : invalidMonitor({ text: `${field} ${text}`, fix: `correct ${field}` }, retyping(source, defect));
+    return [positions.get(path.slice(0, depth).join()), fail(problem, defectPlace(source, defect))];
+  });
+}

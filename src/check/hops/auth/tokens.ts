@@ -1,0 +1,91 @@
+/** Has a scrape send a token that exists already. To make a new one, which would never expire, is a person's choice. */
+
+import { showAccount } from '../../../cluster/cluster';
+import { isSimilar } from '../../../cluster/near-miss';
+import type { Place } from '../../../cluster/place';
+import { type MaybeRemedy, removeField, risking, theOnly, together } from '../../../cluster/remedy';
+import type { Store, Stores } from '../../../cluster/stores';
+import type { PolicyRule } from '../../../kube/core-shapes';
+import { SAYS_METRICS, TOKEN_FILE } from '../../../kube/well-known';
+import { fileOf, type StoredValue, type ValueSource } from '../../../prometheus/job';
+import { fieldName } from '../../../prometheus/located-job';
+import { append, cached } from '../../../util/collections';
+import { startsWith } from '../../../util/path';
+import { setOnEndpoint } from '../../scrape/endpoint';
+import type { ScrapeContext } from '../../scrape/scrape-context';
+import { metricsPathOf, schemeOf } from '../../scrape/target-labels';
+
+/** Over plain HTTP, anyone on the way could take the token. */
+export function sendingToken(scrape: ScrapeContext, scheme: string, path: string): MaybeRemedy[] {
+  const { index, job, endpoint, collector } = scrape;
+  const { credentials } = endpoint;
+  if (scheme !== 'https' || (credentials && credentials.type !== 'token')) return [];
+  const sending = (source: ValueSource | false | undefined) =>
+    source &&
+    risking(
+      setOnEndpoint(scrape, { credentials: { type: 'token', source } }, 'credentials'),
+      riskOfSending(scrape, source),
+    );
+
+  const named = credentials?.source && !('file' in credentials.source) ? credentials.source : undefined;
+  if (named?.name) {
+    const isTokenSecret = !!index.stores.holding(named, job.source.namespace)?.account;
+    return [sending(isTokenSecret && { ...named, key: 'token' })];
+  }
+  const mayNameFile = job.kind.namesFiles && !collector?.settings.deniesFiles;
+  return [sending(readersToken(scrape, path)), sending(mayNameFile && { file: TOKEN_FILE })];
+}
+
+/** For a token file that the monitor's kind or its collector does not take. `at` is the field that names it. */
+export function replacingTokenFile(scrape: ScrapeContext, at: Place): MaybeRemedy {
+  const { endpoint } = scrape;
+  const isOwnField = at.path.at(-1) === 'bearerTokenFile' && startsWith(at.path, endpoint.at);
+  const isOnlyOne = !endpoint.credentials || fieldName(endpoint, 'credentials') === 'bearerTokenFile';
+  const source = isOwnField && isOnlyOne && schemeOf(scrape) === 'https' && readersToken(scrape, metricsPathOf(scrape));
+  const remedy = source && setOnEndpoint(scrape, { credentials: { type: 'token', source } });
+  return remedy && risking(together(remedy, removeField('bearerTokenFile', at)), riskOfSending(scrape, source));
+}
+
+/** A dedicated token is that of an account that can read nothing but metrics. Any other gives the pods its rights. */
+function riskOfSending({ index: { stores, cluster }, job }: ScrapeContext, source: ValueSource): string | undefined {
+  if ('file' in source) return "sends the collector's own token to the scraped pods";
+  const { namespace } = job.source;
+  const account = { namespace, name: stores.holding(source, namespace)?.account ?? '' };
+  const readsMetricsAlone = ({ resources, nonResourceURLs = [] }: PolicyRule) =>
+    !resources?.length && nonResourceURLs.every((url) => SAYS_METRICS.test(url));
+  if (cluster.rbac.rulesOf(account)?.every(readsMetricsAlone)) return undefined;
+  return `sends the scraped pods the token of ${showAccount(account)}, which may do more than read metrics`;
+}
+
+/** Whether the endpoint names a file that seems to be meant for the collector's own token. */
+export function missesOwnToken({ endpoint: { credentials } }: ScrapeContext): boolean {
+  const file = credentials?.type === 'token' ? fileOf(credentials.source) : undefined;
+  return !!file && (isSimilar(file, TOKEN_FILE) || /^(\/var)?\/run\/secrets\/kubernetes\.io\//.test(file));
+}
+
+/** The one token Secret beside the monitor that is there for reading metrics. */
+function readersToken({ index: { stores, cluster }, job }: ScrapeContext, path: string): StoredValue | undefined {
+  const { namespace } = job.source;
+  const mayGet = (name: string, url: string) => cluster.rbac.allows({ namespace, name }, { verb: 'get', path: url });
+  // An account that may get any path is an admin's, whose token no server should be sent.
+  const isReader = ({ account = '' }: Store) => mayGet(account, path) && !mayGet(account, '/any/other/path');
+  const secrets = tokenSecretsOf(stores).get(namespace) ?? [];
+  const found = secrets.length <= MOST_COMPARED ? theOnly(secrets.filter(({ store }) => isReader(store))) : undefined;
+  return found && { store: 'Secret', name: found.name, key: 'token' };
+}
+
+/** Among more than this, none is plainly the one. */
+const MOST_COMPARED = 64;
+
+const tokenSecrets = new WeakMap<Stores, Map<string, { name: string; store: Store }[]>>();
+
+function tokenSecretsOf(stores: Stores) {
+  return cached(tokenSecrets, stores, () => {
+    const byNamespace = new Map<string, { name: string; store: Store }[]>();
+    for (const { namespace, name } of stores.cluster.all('Secret')) {
+      const store = stores.get('Secret', namespace, name);
+      if (store?.account) append(byNamespace, namespace, { name, store });
+    }
+    return byNamespace;
+  });
+}

@@ -1,0 +1,77 @@
+/** Weighs the evidence about the path. */
+
+import { endpointPlace } from '../../../cluster/jobs';
+import type { Listener } from '../../../pods/listener';
+import { isTopLevel } from '../../../pods/other-settings';
+import { namesMetricsPath } from '../../../programs/listen-names';
+import { fail, type Outcome, PASS, SETTLE, suspect, unknown } from '../../results/outcome';
+import type { Clue } from './clues';
+import type { Evidence } from './evidence';
+import { wrongPathProblem } from './path-remedies';
+import { probeTargetMissing } from './rules';
+
+/** Something that says where the metrics are. */
+interface Naming {
+  readonly name?: string;
+  readonly paths: readonly string[];
+}
+
+/** `path` is the target's, or what a proxy makes of it. */
+export function servesPath(evidence: Evidence, listener: Listener, path: string): Outcome {
+  const { paths, hasFixedPaths, likelyPaths, movedPaths } = listener;
+  if (paths?.includes(path) || likelyPaths?.some((one) => covers(one, path)))
+    return hasProbeTarget(evidence, listener, path);
+  const wrong = (verdict: typeof fail, { name, paths }: Naming) => {
+    const values = { path, container: listener.process.name, paths, by: name };
+    const problem = wrongPathProblem(evidence.scrape, evidence.target, values);
+    return verdict(problem, endpointPlace(evidence.scrape, 'path'));
+  };
+  if (likelyPaths && movedPaths?.from.includes(path)) return wrong(fail, { name: movedPaths.by, paths: likelyPaths });
+  const isShown = !hasFixedPaths && hasWordFor(evidence, listener, path);
+  if (isShown) return PASS;
+  if (paths) return wrong(fail, { paths });
+
+  const other = otherNaming(evidence, listener);
+  // A path with parameters is often a second one, by which an exporter probes other targets.
+  if (other && !evidence.scrape.endpoint.params) return wrong(suspect, other);
+  if (!other && path === '/metrics') return PASS;
+  return unknown(`nothing says that container ${listener.process.name} serves metrics at ${path}`, SETTLE.dialect);
+}
+
+function hasProbeTarget({ scrape }: Evidence, { process, probePaths }: Listener, path: string): Outcome {
+  const { params, targetRules = [] } = scrape.endpoint;
+  const isRelabeled = targetRules.some(({ targetLabel }) => targetLabel === '__param_target');
+  if (!probePaths?.includes(path) || params?.target || isRelabeled) return PASS;
+  return suspect(probeTargetMissing({ container: process.name, path }), endpointPlace(scrape, 'path'));
+}
+
+/** Go's router gives a pattern that ends in a slash all the paths below it. */
+function covers(pattern: string, path: string): boolean {
+  return pattern.endsWith('/') ? path.startsWith(pattern) : path === pattern;
+}
+
+function hasWordFor(evidence: Evidence, { process, paths, likelyPaths }: Listener, path: string): boolean {
+  const { clues, target } = evidence;
+  // Statements and annotations say `/metrics` by habit, which does not outweigh what a known program does.
+  const isHabit = !!likelyPaths && path === '/metrics';
+  const counts = ({ kind }: Clue) => (kind === 'probe' ? !paths : !isHabit && (kind === 'statement' || !paths));
+  if (clues.some((clue) => clue.path === target.path && counts(clue))) return true;
+  if (paths) return false;
+  const isTelling = /metric|prom/.test(path) && path !== '/metrics';
+  const settings = evidence.settingsOf(process);
+  return settings.some(({ label, value }) => value === path && (isTelling || namesMetricsPath(label)));
+}
+
+/** What puts the metrics at another path. A path that the monitor scrapes too was not overlooked. */
+function otherNaming(evidence: Evidence, listener: Listener): Naming | undefined {
+  const { process, likelyPaths, movedPaths, program } = listener;
+  if (likelyPaths)
+    return { name: movedPaths?.by ?? `the default of ${program?.name ?? 'its program'}`, paths: likelyPaths };
+  const settings = evidence
+    .settingsOf(process)
+    .filter((one) => isTopLevel(one) && namesMetricsPath(one.label) && /^\/[\w./-]*$/.test(one.value));
+  const named = [...settings.map(({ name, value }) => ({ name, path: value })), ...evidence.clues].find(
+    ({ path }) => path && !evidence.scrape.job.endpoints.some((one) => (one.path ?? '/metrics') === path),
+  );
+  return named && { name: named.name, paths: [named.path as string] };
+}

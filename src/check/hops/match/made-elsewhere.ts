@@ -1,0 +1,74 @@
+/** Pods and Services that no manifest describes, because the cluster or an operator makes them. */
+
+import type { Entry } from '../../../cluster/entry';
+import type { Labels } from '../../../kube/core-shapes';
+import { meetsAll, type Requirement } from '../../../kube/selector';
+import { type Outcome, unknown } from '../../results/outcome';
+import type { ScrapeContext } from '../../scrape/scrape-context';
+
+type IsSearched = (namespace: string) => boolean;
+
+const CONTROL_PLANE = ['etcd', 'kube-apiserver', 'kube-controller-manager', 'kube-scheduler'];
+
+/** The labels that kubeadm gives them, in kube-system. */
+const CLUSTER_PODS = [
+  ...CONTROL_PLANE.map((component) => ({ component, tier: 'control-plane' })),
+  { 'k8s-app': 'kube-proxy' },
+  { 'k8s-app': 'kube-dns' },
+];
+
+const CLUSTER_SERVICES: readonly { namespace: string; name: string; labels: Labels }[] = [
+  { namespace: 'default', name: 'the API server', labels: { component: 'apiserver', provider: 'kubernetes' } },
+  { namespace: 'kube-system', name: "the cluster's DNS", labels: { 'k8s-app': 'kube-dns' } },
+  {
+    namespace: 'kube-system',
+    name: 'the Service that the Prometheus operator makes for the kubelets',
+    labels: {
+      'k8s-app': 'kubelet',
+      'app.kubernetes.io/name': 'kubelet',
+      'app.kubernetes.io/managed-by': 'prometheus-operator',
+    },
+  },
+];
+
+export function servicesMadeElsewhere({ job }: ScrapeContext, isSearched: IsSearched): Outcome | undefined {
+  const made = CLUSTER_SERVICES.find(
+    ({ namespace, labels }) => isSearched(namespace) && meetsAll(job.requirements, labels),
+  );
+  return made && unknown(`the monitor selects ${made.name}, which no manifest describes`);
+}
+
+export function podsMadeElsewhere(
+  { index }: ScrapeContext,
+  requirements: readonly Requirement[],
+  isSearched: IsSearched,
+): Outcome | undefined {
+  const owner = index.operatedPods.find(
+    ({ namespace, labels }) => isSearched(namespace) && meetsAll(requirements, labels),
+  );
+  if (owner) return unknown(`the pods are made by the operator from ${owner.id}`);
+  const isOfCluster = isSearched('kube-system') && CLUSTER_PODS.some((labels) => meetsAll(requirements, labels));
+  return isOfCluster ? unknown('the cluster itself runs these pods, and no manifest describes them') : undefined;
+}
+
+/**
+ * An operator may make what is sought from a custom resource that the selector or its holder is named after.
+ *
+ * Charts give most objects one name, so this does not hold where the input has the pods themselves.
+ */
+export function madeFromCustomResource(
+  { index: { cluster, discovery } }: ScrapeContext,
+  holder: Entry,
+  requirements: readonly Requirement[],
+  isSearched: IsSearched,
+): Outcome | undefined {
+  const names = [holder.name, ...requirements.flatMap(({ operator, values }) => (operator === 'In' ? values : []))];
+  const owner = names
+    .flatMap((name) => [name, name.replace(/-[^-]*$/, '')])
+    .flatMap((name) => cluster.customResourcesNamed(name))
+    .find(({ namespace }) => !namespace || isSearched(namespace));
+  if (!owner) return undefined;
+  const nearby = discovery.workloads.in(owner.namespace || holder.namespace).candidates(requirements);
+  if (nearby.some(({ labels }) => meetsAll(requirements, labels))) return undefined;
+  return unknown(`nothing in the input matches, and the operator of ${owner.id} may make it`);
+}

@@ -1,0 +1,99 @@
+/** Makes a selector that matches nothing select the one thing that it was plainly meant for. */
+
+import { type InputJob, jobPlace } from '../../../cluster/jobs';
+import type { Nearest } from '../../../cluster/near-miss';
+import { type Place, place } from '../../../cluster/place';
+import { appended, below, type MaybeRemedy, theOnly } from '../../../cluster/remedy';
+import type { ServiceEntry } from '../../../cluster/routes';
+import type { Labels } from '../../../kube/core-shapes';
+import { meets, type Requirement, requirementsOf, showLabels } from '../../../kube/selector';
+import { GENERATED_POD_LABEL, NAMES_METRICS } from '../../../kube/well-known';
+import { own, unique } from '../../../util/collections';
+
+/** Labels whose values change with a release or with the tool that installs it. */
+const CHANGING_LABEL = /(^|[/-])(version|chart|heritage|managed-by|revision|hash|commit|checksum)$/;
+
+export function reselectingForJob(job: InputJob, nearest: Nearest | undefined): MaybeRemedy {
+  const { matchLabels = {}, matchExpressions } = job.discovery.selector ?? {};
+  const expressions = requirementsOf({ matchExpressions });
+  if (!nearest?.isClear) return false;
+  const unmet = expressions.filter((one) => !meets(one, nearest.labels));
+  if (!unmet.length) return reselecting(jobPlace(job, 'selector', 'matchLabels'), matchLabels, nearest, expressions);
+
+  // Any other expression that is not met is there to keep something out.
+  const list = theOnly(unmet.filter(({ operator }) => operator === 'In'));
+  const value = list && own(nearest.labels, list.key);
+  if (!list || value === undefined || unmet.length > 1) return false;
+  const widened = job.requirements.map((one) =>
+    one.key === list.key && one.operator === 'In' ? { ...one, values: [value] } : one,
+  );
+  const values = jobPlace(job, 'selector', 'matchExpressions', expressions.indexOf(list), 'values');
+  return (
+    !nearest.rivalsUnder(widened).length && {
+      text: `add ${value} to the values of ${list.key}, as ${nearest.id} is labelled`,
+      edits: [appended(values, value)],
+      isRedirection: true,
+    }
+  );
+}
+
+/** An app's Service may be meant for pods that are deployed apart, such as the next version's, and carries its traffic. */
+export function reselectingForService(
+  service: ServiceEntry,
+  nearest: Nearest | undefined,
+  isComplete: boolean,
+): MaybeRemedy {
+  const { selector = {}, ports = [] } = service.body.spec ?? {};
+  const isForMetrics = NAMES_METRICS.test(service.name) || ports.every(({ name = '' }) => NAMES_METRICS.test(name));
+  const isPlain = isComplete || isForMetrics || nearest?.isSlip;
+  return isPlain && reselecting(place(service, 'spec', 'selector'), selector, nearest);
+}
+
+/** `at` is the map of labels that the selector asks for. It keeps them where it can, and adds what tells rivals apart. */
+function reselecting(
+  at: Place,
+  asked: Labels,
+  nearest: Nearest | undefined,
+  expressions: readonly Requirement[] = [],
+): MaybeRemedy {
+  if (!nearest?.isClear) return false;
+  const rivalsOf = (matchLabels: Labels) => nearest.rivalsUnder([...requirementsOf({ matchLabels }), ...expressions]);
+  const has = Object.entries(nearest.labels);
+  const lasting = has.filter(([key]) => !CHANGING_LABEL.test(key) && !GENERATED_POD_LABEL.test(key));
+  const misplaced = Object.entries(asked).flatMap(([key, value]) => (Object.hasOwn(nearest.labels, key) ? [] : value));
+  const corrected = [
+    ...has.filter(([key, value]) => own(asked, key) === value),
+    ...lasting.filter(([key, value]) => Object.hasOwn(asked, key) || misplaced.includes(value)),
+  ];
+
+  const rivals = rivalsOf(Object.fromEntries(corrected));
+  const isNeeded = ([key, value]: [string, string]) =>
+    !corrected.length || rivals.some((one) => own(one, key) !== value);
+  const labels = Object.fromEntries([...corrected, ...lasting.filter(isNeeded)]);
+  if (!Object.keys(labels).length || rivalsOf(labels).length) return false;
+  const keys = unique([...Object.keys(asked), ...Object.keys(labels)]).filter(
+    (key) => own(asked, key) !== own(labels, key),
+  );
+  const set = showLabels(Object.fromEntries(Object.entries(labels).filter(([key]) => keys.includes(key))));
+  const dropped = keys.filter((key) => !Object.hasOwn(labels, key));
+  const steps = [
+    dropped.length < keys.length && `select ${set}`,
+    dropped.length && `drop ${dropped.join(', ')} from the selector`,
+  ];
+  return {
+    text: `${steps.filter(Boolean).join(' and ')}, to agree with the labels of ${nearest.id}${nearest.hint}`,
+    edits: keys.map((key) => ({ at: below(at, key), value: own(labels, key) })),
+    isRedirection: true,
+  };
+}
+
+/** For a kind that lists the namespaces in which it looks. */
+export function lookingIn(job: InputJob, namespace: string): MaybeRemedy {
+  return (
+    !!namespace && {
+      text: `add ${namespace} to namespaceSelector.matchNames`,
+      edits: [appended(jobPlace(job, 'namespaces', 'matchNames'), namespace)],
+      isRedirection: true,
+    }
+  );
+}

@@ -1,0 +1,151 @@
+import type { Cluster } from '../../../cluster/cluster';
+import type { Entry } from '../../../cluster/entry';
+import type { Discovery } from '../../../cluster/routes';
+import type { Workload } from '../../../cluster/workloads';
+import type { Destination, TrafficRule } from '../../../kube/network-policy';
+import { admits, type Direction, type Party } from '../../../kube/network-policy';
+import { type KnownLabels, meetsAll, requirementsOf, selects } from '../../../kube/selector';
+import { TrafficRuleIndex } from '../../../kube/traffic-rule-index';
+import { append, cached, gather, memoized } from '../../../util/collections';
+import { both, type Maybe, sameNamespace, some } from '../../../util/maybe';
+import type { KnownCollector } from '../../scrape/known-collector';
+import { fromCiliumPolicy } from './cilium';
+import { fromNetworkPolicy, type Policy } from './policy';
+
+const CILIUM_KINDS = ['CiliumNetworkPolicy', 'CiliumClusterwideNetworkPolicy'] as const;
+
+/** So few peers are cheaper to test one by one than to index. */
+const FEW_PEERS = 8;
+
+/** The policies of one namespace that do the same to the same pods, in one direction. Their rules add up. */
+export class PolicyGroup {
+  readonly first: Policy;
+  readonly mayReachApiServer: boolean;
+  private readonly rules: readonly TrafficRule[];
+  private readonly peerCount: number;
+  private index?: TrafficRuleIndex;
+
+  constructor(readonly policies: readonly Policy[]) {
+    this.first = policies[0] as Policy;
+    this.mayReachApiServer = policies.some(({ mayReachApiServer }) => mayReachApiServer);
+    this.rules = gather(policies, ({ rules }) => rules);
+    this.peerCount = this.rules.reduce((sum, { peers }) => sum + (peers?.length || 1), 0);
+  }
+
+  /** Whether one of the rules covers the connection. */
+  covers(to: Destination, party: Party | undefined): Maybe {
+    const { namespace } = this.first.entry;
+    if (this.peerCount <= FEW_PEERS) return some(this.rules, (rule) => admits(rule, namespace, to, party));
+    this.index ??= new TrafficRuleIndex(this.rules, namespace);
+    return this.index.admits(to, party);
+  }
+
+  /** Whether it applies in a namespace. */
+  appliesIn(namespace: string, labels: KnownLabels): Maybe {
+    const { entry, namespaceSelector, isInDoubt } = this.first;
+    const applies = namespaceSelector ? selects(namespaceSelector, labels) : sameNamespace(entry.namespace, namespace);
+    return both(applies, isInDoubt ? undefined : true);
+  }
+}
+
+/** Policies that select a pod, or may. */
+export interface Applied {
+  readonly group: PolicyGroup;
+  readonly isSure: Maybe;
+}
+
+/** Which policies, of Kubernetes and of Cilium, select which pods. */
+export class Policies {
+  private readonly groups: readonly PolicyGroup[];
+  private readonly byWorkload = new Map<Workload, Applied[]>();
+  private readonly byCollector = new Map<KnownCollector, Applied[]>();
+  private readonly egress = new Map<string, PolicyGroup[]>();
+
+  constructor(
+    private readonly cluster: Cluster,
+    { workloads }: Discovery,
+    earlier?: Policies,
+  ) {
+    this.groups = groupsOf(cluster, earlier?.groups);
+    for (const group of this.groups) {
+      const { entry, direction, podSelector } = group.first;
+      const { namespace } = entry;
+      if (direction === 'Egress') append(this.egress, namespace, group);
+      const requirements = requirementsOf(podSelector);
+      const scopes = namespace ? [workloads.in(namespace), workloads.in('')] : [workloads.all];
+      for (const workload of gather(scopes, (scope) => scope.candidates(requirements))) {
+        const isSure =
+          meetsAll(requirements, workload.labels) &&
+          group.appliesIn(workload.namespace, cluster.namespaceLabels(workload.namespace));
+        if (isSure === false) continue;
+        // What a policy means for a pod on the host's network is left to the network plugin.
+        append(this.byWorkload, workload, { group, isSure: workload.spec.hostNetwork ? undefined : isSure });
+      }
+    }
+  }
+
+  on(workload: Workload, direction: Direction): Applied[] {
+    return (this.byWorkload.get(workload) ?? []).filter(({ group }) => group.first.direction === direction);
+  }
+
+  /** Those on its egress. */
+  onCollector(collector: KnownCollector): Applied[] {
+    return cached(this.byCollector, collector, () => {
+      const { namespace, namespaceLabels, podLabels, hostNetwork } = this.collectorParty(collector);
+      const nearby = gather(namespace ? [namespace, ''] : [...this.egress.keys()], (key) => this.egress.get(key));
+      return nearby.flatMap((group) => {
+        const isSure = both(selects(group.first.podSelector, podLabels), group.appliesIn(namespace, namespaceLabels));
+        return isSure === false ? [] : [{ group, isSure: hostNetwork ? undefined : isSure }];
+      });
+    });
+  }
+
+  readonly collectorParty = memoized((collector: KnownCollector): Party => {
+    const {
+      account: { namespace },
+      pods,
+      entry,
+    } = collector;
+    const known = this.cluster.namespaceLabels(namespace);
+    const isPartial = known.isPartial || (!entry && !this.cluster.get('Namespace', '', namespace));
+    return {
+      namespace,
+      namespaceLabels: { labels: { ...pods.namespaceLabels, ...known.labels }, isPartial },
+      podLabels: { labels: { ...pods.otherLabels, ...pods.labels }, isPartial: !entry },
+      hostNetwork: pods.hostNetwork,
+    };
+  });
+
+  workloadParty({ namespace, labels, spec }: Workload): Party {
+    return {
+      namespace,
+      namespaceLabels: this.cluster.namespaceLabels(namespace),
+      podLabels: { labels },
+      hostNetwork: spec.hostNetwork,
+    };
+  }
+}
+
+function groupsOf(cluster: Cluster, earlier?: readonly PolicyGroup[]): readonly PolicyGroup[] {
+  if (earlier && cluster.isUnchanged('NetworkPolicy', ...CILIUM_KINDS)) return earlier;
+  const policies = [
+    ...gather(cluster.all('NetworkPolicy'), fromNetworkPolicy),
+    ...gather(cluster.all(...CILIUM_KINDS), fromCiliumPolicy),
+  ];
+  const alike = new Map<string, Policy[]>();
+  for (const policy of policies) {
+    const { entry, direction, effect, podSelector, namespaceSelector, isInDoubt } = policy;
+    append(
+      alike,
+      JSON.stringify([entry.namespace, direction, effect, podSelector, namespaceSelector, isInDoubt]),
+      policy,
+    );
+  }
+  return [...alike.values()].map((group) => new PolicyGroup(group));
+}
+
+/** The policy that seems to cut a pod off from the API server, given those on its egress. */
+export function cutsOffApiServer(applied: readonly Applied[]): Entry | undefined {
+  if (applied.some(({ group }) => group.mayReachApiServer)) return undefined;
+  return applied.find(({ group, isSure }) => isSure && group.first.effect === 'isolate')?.group.first.entry;
+}

@@ -1,0 +1,168 @@
+/** Leads a scrape to a port of its pods: by the monitor if it can, else by the Service, else by the pods. */
+
+import { endpointPlace } from '../../../cluster/jobs';
+import { place } from '../../../cluster/place';
+import { containerPlace } from '../../../cluster/pod-places';
+import { appended, below, type MaybeRemedy, type Remedy, setField, together, type Ways } from '../../../cluster/remedy';
+import type { Route, ServiceEntry } from '../../../cluster/routes';
+import { podPortOf } from '../../../cluster/service-clients';
+import { declaredPorts } from '../../../cluster/workloads';
+import { declares } from '../../../kube/containers';
+import type { ContainerPort, ServicePort } from '../../../kube/core-shapes';
+import { PORT_NAME } from '../../../kube/names';
+import { NAMES_METRICS } from '../../../kube/well-known';
+import { probesOf } from '../../../pods/probes';
+import { inPods } from '../../../pods/setting-changes';
+import { portAskedFor } from '../../../prometheus/job';
+import { fieldName } from '../../../prometheus/located-job';
+import { unique } from '../../../util/collections';
+import { setOnEndpoint } from '../../scrape/endpoint';
+import type { PodTarget, ScrapeContext } from '../../scrape/scrape-context';
+import type { MetricsPort } from './metrics-port';
+
+export const USUAL_PORT_NAME = 'metrics';
+
+function redirection(remedy: MaybeRemedy, { isGuess }: Pick<MetricsPort, 'isGuess'> = {}): MaybeRemedy {
+  return remedy && { ...remedy, isRedirection: true, isGuess };
+}
+
+/** For a target that reaches another port of the right pod. */
+export function waysTo(scrape: ScrapeContext, target: PodTarget, meant: MetricsPort): Ways {
+  const { route, port } = target;
+  if (route.port !== undefined && route.port !== port) {
+    return { choices: `have relabeling give __address__ the port ${meant.port}, or leave that label alone` };
+  }
+  const right = scrape.routes.find((other) => other.workload === route.workload && other.port === meant.port);
+  if (right) {
+    const choices = "narrow the monitor's selector or port, so that it reaches the metrics port alone";
+    return { choices, remedy: narrowing(scrape, route, right, meant) };
+  }
+  const choices = `point it at port ${meant.port}, or remove it if another endpoint goes there`;
+  return { choices, remedy: leadingTo(scrape, route, meant) };
+}
+
+function leadingTo(scrape: ScrapeContext, route: Route, meant: MetricsPort): MaybeRemedy {
+  const asked = scrape.endpoint.port;
+  if (asked?.number !== undefined) return redirection(setOnEndpoint(scrape, { port: { number: meant.port } }));
+  const { service, servicePort } = route;
+  if (service && servicePort && !asked?.container)
+    return redirection(byService(scrape, service, servicePort, route, meant));
+  return redirection(renumbering(route, meant)) || askingForContainerPort(scrape, meant);
+}
+
+function byService(
+  scrape: ScrapeContext,
+  service: ServiceEntry,
+  servicePort: ServicePort,
+  { workload, containerPort }: Route,
+  meant: MetricsPort,
+): MaybeRemedy {
+  const { ports = [] } = service.body.spec ?? {};
+  const other = ports.find((one) => podPortOf(one, workload) === meant.port);
+  if (other) return !!other.name && askingForServicePort(scrape, other.name);
+  // Any other port may have clients of its own, as a webhook's does, whether or not the pod declares it.
+  const names = [servicePort.name, containerPort?.name, ports.length === 1 && service.name];
+  if (NAMES_METRICS.test(names.join()) || servicePort.port === meant.port)
+    return retargeting(service, servicePort, meant);
+  const isTaken = ports.some((one) => !one.name || one.name === USUAL_PORT_NAME || one.port === meant.port);
+  const added = { name: USUAL_PORT_NAME, port: meant.port, targetPort: meant.port };
+  if (isTaken || scrape.index.clients.leavesCluster(service, added)) return false;
+  const text = `give ${service.id} a port ${added.name} that leads to ${meant.port}`;
+  const adding = { text, edits: [appended(place(service, 'spec', 'ports'), added)] };
+  return together(adding, askingForServicePort(scrape, added.name));
+}
+
+export function askingForServicePort(scrape: ScrapeContext, name: string): Remedy {
+  return { ...setField(fieldName(scrape.endpoint, 'port'), endpointPlace(scrape, 'port'), name), isRedirection: true };
+}
+
+export function servicePortPlace(service: ServiceEntry, port: ServicePort) {
+  return place(service, 'spec', 'ports', service.body.spec?.ports?.indexOf(port) ?? 0);
+}
+
+export function retargeting(service: ServiceEntry, servicePort: ServicePort, meant: MetricsPort): Remedy {
+  const value = declarationOf(meant)?.name || meant.port;
+  return {
+    text: `set the targetPort of port ${servicePort.name ?? servicePort.port} of ${service.id} to ${value}`,
+    edits: [{ at: below(servicePortPlace(service, servicePort), 'targetPort'), value }],
+    isRedirection: true,
+    isGuess: meant.isGuess,
+  };
+}
+
+function declarationOf({ workload, port }: MetricsPort): ContainerPort | undefined {
+  return declaredPorts(workload).find(
+    ({ containerPort, protocol = 'TCP' }) => containerPort === port && protocol === 'TCP',
+  );
+}
+
+/** For a declared port that is named for the metrics, and has another number than they do. */
+function renumbering({ workload, container, containerPort }: Route, meant: MetricsPort): MaybeRemedy {
+  if (!container || !containerPort || container !== meant.container || declarationOf(meant)) return false;
+  const isProbed = probesOf(container).some(({ port }) => port === containerPort.containerPort);
+  if (isProbed || !NAMES_METRICS.test(containerPort.name ?? '')) return false;
+  const at = containerPlace(
+    workload,
+    container,
+    'ports',
+    container.ports?.indexOf(containerPort) ?? 0,
+    'containerPort',
+  );
+  const text = `set the containerPort of port ${containerPort.name} of ${workload.id} to ${meant.port}`;
+  return inPods(workload, { text, edits: [{ at, value: meant.port }] });
+}
+
+/** For an endpoint that chooses among the ports which the containers declare. */
+export function askingForContainerPort(scrape: ScrapeContext, meant: MetricsPort): MaybeRemedy {
+  const asked = portAskedFor(scrape.endpoint);
+  const declared = declarationOf(meant);
+  const askingFor = (container: string | number) =>
+    asked === undefined
+      ? setOnEndpoint(scrape, { port: { container } })
+      : setField(fieldName(scrape.endpoint, 'port'), endpointPlace(scrape, 'port'), container);
+  const isByNumber = typeof asked === 'number';
+  const known = isByNumber ? declared?.containerPort : declared?.name;
+  if (known) return redirection(askingFor(known), meant);
+
+  const isFree = (name: unknown) =>
+    PORT_NAME.test(name) && !declaredPorts(meant.workload).some((one) => one.name === name);
+  const name = [asked, USUAL_PORT_NAME].find(isFree) as string | undefined;
+  if (!name) return false;
+  const wanted = isByNumber ? meant.port : name;
+  if (wanted === asked) return redirection(declaring(meant, name), meant);
+  const asking = askingFor(wanted);
+  return redirection(asking && together(declaring(meant, name), asking), meant);
+}
+
+function declaring(meant: MetricsPort, name: string): Remedy {
+  const { workload, container, port } = meant;
+  const ports = containerPlace(workload, container, 'ports');
+  const position = container.ports?.findIndex(({ containerPort }) => containerPort === port) ?? -1;
+  const edit = declares(container, port)
+    ? { at: below(ports, position, 'name'), value: name }
+    : appended(ports, { name, containerPort: port });
+  const text = `declare port ${port} of container ${container.name} under the name ${name}`;
+  return inPods(workload, { text, edits: [edit] });
+}
+
+/** For an endpoint that reaches the metrics by the route `right`, and another port of the same pods by `wrong`. */
+function narrowing(scrape: ScrapeContext, wrong: Route, right: Route, meant: MetricsPort): MaybeRemedy {
+  const { endpoint, job } = scrape;
+  if (job.kind.choosesPortBy === 'number') return redirection(setOnEndpoint(scrape, { port: { number: meant.port } }));
+  if (!endpoint.port) {
+    const name = right.servicePort?.name;
+    return name ? askingForServicePort(scrape, name) : askingForContainerPort(scrape, meant);
+  }
+  const { service } = wrong;
+  return !!service && service !== right.service && dropping(scrape, [service]);
+}
+
+export function dropping(scrape: ScrapeContext, services: readonly ServiceEntry[]): Remedy {
+  const regex = unique(services.map(({ name }) => name)).join('|');
+  const rule = { action: 'drop', sourceLabels: ['__meta_kubernetes_service_name'], regex };
+  const list = fieldName(scrape.endpoint, 'targetRules');
+  return {
+    text: `add a rule to ${list} that drops the targets of ${services.map(({ id }) => id).join(', ')}`,
+    edits: [appended(endpointPlace(scrape, 'targetRules'), rule)],
+  };
+}

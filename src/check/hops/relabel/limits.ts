@@ -1,0 +1,97 @@
+/** The limits that a job has or inherits, against what its targets are known to need. */
+
+import { endpointPlace, jobPlace } from '../../../cluster/jobs';
+import type { Place } from '../../../cluster/place';
+import { LIMIT_NAMES, type LimitName, type LimitSetting, limitValue } from '../../../collectors/settings';
+import { fieldName } from '../../../prometheus/located-job';
+import { isOlder } from '../../../prometheus/version';
+import { shortestLength } from '../../../util/placeholder';
+import { assuming, fail, type Outcome, PASS, suspect, worst } from '../../results/outcome';
+import { rulesIn } from '../../scrape/inherited';
+import { collectorPlace } from '../../scrape/known-collector';
+import type { ScrapeContext, Target } from '../../scrape/scrape-context';
+import { seriesLabels } from '../../scrape/target-labels';
+import { limitTooLow } from './rules';
+
+/** The minor version of Prometheus 2 that brought each limit. */
+const SINCE: Record<LimitName, number> = {
+  targetLimit: 21,
+  sampleLimit: 0,
+  labelLimit: 27,
+  labelNameLengthLimit: 27,
+  labelValueLengthLimit: 27,
+  bodySizeLimit: 28,
+};
+
+type SizeLimitName = Exclude<LimitName, 'targetLimit'>;
+
+interface Limit {
+  readonly value: number;
+  readonly field: string;
+  readonly at: Place;
+}
+
+/** The Go client's own collectors give at least this much. */
+const GO = { samples: 30, nameLength: 30, bytes: 2048 };
+
+export function withinLimits(scrape: ScrapeContext, targets: readonly Target[]): Outcome {
+  const outcomes = LIMIT_NAMES.map((name) => {
+    const limit = limitOf(scrape, name);
+    if (!limit) return PASS;
+    if (name === 'targetLimit') return fewEnough(scrape, targets, limit);
+    const outcome = worst(targets.map((target) => smallEnough(scrape, target, name, limit)));
+    return assuming(outcome, [`the endpoint stays within ${limit.field}`]);
+  });
+  return worst(outcomes);
+}
+
+/** A job's limit of 0 is no limit of its own, so the collector's applies. The collector's cap holds for both. */
+function limitOf(scrape: ScrapeContext, name: LimitName): Limit | undefined {
+  const { job, endpoint, collector } = scrape;
+  if ((name === 'sampleLimit' || name === 'bodySizeLimit') && limitValue(endpoint[name]) > 0)
+    return { value: limitValue(endpoint[name]), field: fieldName(endpoint, name), at: endpointPlace(scrape, name) };
+  const { usual, cap } = collector?.settings.limits?.[name] ?? {};
+  if (!(job[name] || usual || cap) || isOlder(collector?.settings.version, 2, SINCE[name])) return undefined;
+  const ofCollector = (setting?: LimitSetting): Limit | undefined =>
+    setting && { ...setting, at: collectorPlace(collector, setting.path) ?? endpointPlace(scrape) };
+  const value = limitValue(job[name]);
+  const limit = value ? { value, field: fieldName(job, name), at: jobPlace(job, name) } : ofCollector(usual);
+  const most = ofCollector(cap);
+  return limit && (!most || limit.value <= most.value) ? limit : most;
+}
+
+function fewEnough(scrape: ScrapeContext, targets: readonly Target[], { value, field, at }: Limit): Outcome {
+  // Prometheus merges targets that have one URL and the same labels.
+  const identity = (target: Target) => JSON.stringify([target.port, target.path, ...seriesLabels(scrape, target)]);
+  const distinct = new Map(targets.map((target) => [target.route.workload.id + identity(target), target]));
+  const count = [...distinct.values()].reduce((sum, { route }) => sum + route.workload.pods, 0);
+  return count > value ? fail(limitTooLow({ field, limit: value, need: `there are ${count} targets` }), at) : PASS;
+}
+
+function smallEnough(scrape: ScrapeContext, target: Target, kind: SizeLimitName, limit: Limit): Outcome {
+  const { any, go = any } = needsOf(scrape, target)[kind];
+  const isFiltered = rulesIn(scrape, 'seriesRules').length > 0;
+  if (limit.value >= go || (isFiltered && kind === 'sampleLimit')) return PASS;
+
+  const need = limit.value < any ? `the target's own labels need ${any}` : `a Go program needs ${go} or more`;
+  const problem = limitTooLow({ field: limit.field, limit: limit.value, need });
+  const isGo = scrape.index.containers
+    .of(target.route.workload)
+    .some(({ listeners }) => listeners.some(({ port, hasGoMetrics }) => port === target.port && hasGoMetrics));
+  const isSure = (limit.value < any || isGo) && (!isFiltered || kind === 'bodySizeLimit');
+  return isSure ? fail(problem, limit.at) : suspect(problem, limit.at);
+}
+
+/** The least that any program needs of each limit, and that a Go program does. */
+function needsOf(scrape: ScrapeContext, target: Target): Record<SizeLimitName, { any: number; go?: number }> {
+  const labels = [...seriesLabels(scrape, target)].filter(([, value]) => shortestLength(value) > 0);
+  const longestValue = Math.max(0, ...labels.map(([, value]) => shortestLength(value)));
+  return {
+    sampleLimit: { any: 0, go: GO.samples },
+    bodySizeLimit: { any: 0, go: GO.bytes },
+    // A series' name is a label too, and go_info has one more.
+    labelLimit: { any: labels.length + 1, go: labels.length + 2 },
+    labelNameLengthLimit: { any: Math.max('__name__'.length, ...labels.map(([name]) => shortestLength(name))) },
+    labelValueLengthLimit: { any: longestValue, go: Math.max(longestValue, GO.nameLength) },
+  };
+}

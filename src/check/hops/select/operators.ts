@@ -1,0 +1,95 @@
+/** The Prometheus operators in the input, whose flags can hide a namespace from their collectors. */
+
+import type { Workload } from '../../../cluster/workloads';
+import type { Container } from '../../../kube/core-shapes';
+import type { ContainerReadings } from '../../../pods/container-readings';
+import type { Process } from '../../../pods/process';
+import { own } from '../../../util/collections';
+import { both, every, type Maybe, some } from '../../../util/maybe';
+import { isKnown } from '../../../util/placeholder';
+import { doubtedInPart, fail, type Outcome, PASS, SETTLE, suspect, unknown } from '../../results/outcome';
+import type { KnownCollector } from '../../scrape/known-collector';
+import { collectorNotManaged, namespaceNotWatched } from './rules';
+
+const OWN_FLAG = /^--?(prometheus-config-reloader|prometheus-instance-namespaces|kubelet-service)(=|$)/;
+const OWN_IMAGE = /(^|\/)prometheus-operator([:@]|$)/;
+const CONTROLLER_ID = 'operator.prometheus.io/controller-id';
+
+export class Operators {
+  private readonly processes: readonly Process[];
+
+  constructor(
+    workloads: readonly Workload[],
+    readings: ContainerReadings,
+    private readonly isComplete: boolean,
+  ) {
+    this.processes = workloads
+      .filter(({ containers, isScaledToZero }) => !isScaledToZero && containers.some(isOperator))
+      .flatMap((workload) => readings.of(workload).map(({ process }) => process))
+      .filter(({ container }) => isOperator(container));
+  }
+
+  /** Whether an operator runs the collector, and reads monitors in this namespace. With none in sight, one does. */
+  seesJobsIn(collector: KnownCollector, namespace: string): Outcome {
+    const [first] = this.processes;
+    if (!first || !collector.isOperated) return PASS;
+    const managers = this.processes.filter((process) => manages(process, collector) !== false);
+    const [manager] = managers;
+    if (!manager) return collector.entry ? this.unmanaged(first, collector) : PASS;
+
+    const isWatched = some(managers, (process) =>
+      both(manages(process, collector), readsNamespace(process, namespace)),
+    );
+    if (isWatched) return PASS;
+    if (isWatched === undefined) {
+      const reason = `whether ${manager.workload.id} reads the monitor for ${collector.id} depends on a value that the input lacks`;
+      return unknown(reason, namespace ? undefined : SETTLE.namespace);
+    }
+    const isDenied = flagValues(manager, 'deny-namespaces').length > 0;
+    const flag = manager.flag(isDenied ? 'deny-namespaces' : 'namespaces');
+    const problem = namespaceNotWatched({ namespace, isDenied });
+    const at = flag ? manager.wordPlace(flag.index) : manager.place('args');
+    return manages(manager, collector) ? fail(problem, at) : suspect(problem, at);
+  }
+
+  private unmanaged(operator: Process, collector: KnownCollector): Outcome {
+    const [problem, at] = [collectorNotManaged({ collector: collector.id }), operator.place('args')];
+    return doubtedInPart(this.isComplete, problem, at);
+  }
+}
+
+function isOperator({ image = '', command = [], args = [] }: Container): boolean {
+  return OWN_IMAGE.test(image) || [command, args].some((words) => words.some((word) => OWN_FLAG.test(word)));
+}
+
+/** Each use of one of these flags adds to its list. */
+function flagValues({ line }: Process, name: string): string[] {
+  return line.flags.flatMap((flag) => (flag.name === name ? (flag.value ?? '').split(',') : []));
+}
+
+function hasNamespace(names: readonly string[], namespace: string): Maybe {
+  return some(names, (name) => (namespace && isKnown(name) ? name === namespace : undefined));
+}
+
+function readsNamespace(process: Process, namespace: string, allowed = flagValues(process, 'namespaces')): Maybe {
+  if (process.isScript) return undefined;
+  // The empty name stands for all namespaces.
+  if (allowed.some(Boolean)) return allowed.includes('') ? undefined : hasNamespace(allowed, namespace);
+  const isDenied = hasNamespace(flagValues(process, 'deny-namespaces'), namespace);
+  return isDenied === undefined ? undefined : !isDenied;
+}
+
+function manages(process: Process, { account: { namespace }, entry }: KnownCollector): Maybe {
+  const instances = flagValues(process, 'prometheus-instance-namespaces');
+  const isInScope = readsNamespace(process, namespace, instances.length ? instances : undefined);
+  const id = process.flag('controller-id')?.value ?? '';
+  const terms = flagValues(process, 'prometheus-instance-selector').filter(Boolean);
+  if (!entry) return both(isInScope, id || terms.length ? undefined : true);
+
+  const hasId = isKnown(id) ? id === (own(entry.annotations, CONTROLLER_ID) ?? '') : undefined;
+  const isSelected = every(terms, (term) => {
+    const [, key, operator, value] = /^\s*([\w./-]+)\s*(!=|==?)\s*([\w.-]*)\s*$/.exec(term) ?? [];
+    return key ? (own(entry.labels, key) === value) === (operator !== '!=') : undefined;
+  });
+  return both(isInScope, both(hasId, isSelected));
+}

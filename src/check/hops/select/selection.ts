@@ -1,0 +1,86 @@
+/** Makes a collector select a monitor. */
+
+import type { Cluster } from '../../../cluster/cluster';
+import type { Entry } from '../../../cluster/entry';
+import { place } from '../../../cluster/place';
+import { appended, below, type MaybeRemedy } from '../../../cluster/remedy';
+import type { ObjectSelection } from '../../../collectors/profile';
+import type { LabelSelector } from '../../../kube/core-shapes';
+import { meets, type Requirement, requirementsOf, selects, showLabels, showRequirements } from '../../../kube/selector';
+import { NAMESPACE_NAME } from '../../../kube/well-known';
+import { own } from '../../../util/collections';
+import { collectorPlace, type KnownCollector } from '../../scrape/known-collector';
+
+/** It mends the first thing that keeps the monitor out. A later check finds the next. */
+export function selecting(
+  cluster: Cluster,
+  collector: KnownCollector,
+  selection: ObjectSelection,
+  monitor: Entry,
+): MaybeRemedy {
+  const { objects, namespaces, fields } = selection;
+  if (!objects) return selectingAsForOtherKind(collector, fields.objects, monitor);
+  const unmet = requirementsOf(objects).filter((requirement) => !meets(requirement, monitor.labels));
+  if (unmet.length) return labelling(monitor, 'the monitor', unmet);
+  if (!namespaces) {
+    const values = [collector.account.namespace, monitor.namespace];
+    const selector = { matchExpressions: [{ key: NAMESPACE_NAME, operator: 'In', values }] };
+    return values.every(Boolean) && settingSelector(collector, fields.namespaces, selector);
+  }
+  const known = cluster.namespaceLabels(monitor.namespace).labels;
+  const lacking = requirementsOf(namespaces).filter((requirement) => !meets(requirement, known));
+  if (lacking.some(({ key }) => key === NAMESPACE_NAME)) return listing(collector, selection, monitor.namespace);
+  // A label that a namespace has already may mean something to others.
+  const entry = cluster.get('Namespace', '', monitor.namespace);
+  const isNew = lacking.every(({ key }) => !Object.hasOwn(known, key));
+  return !!entry && isNew && labelling(entry, entry.id, lacking);
+}
+
+/** Only a requirement with one value says what to write. One that excludes a label was meant to keep things out. */
+function labelling(entry: Entry, name: string, unmet: readonly Requirement[]): MaybeRemedy {
+  if (!unmet.every(({ operator, values }) => operator === 'In' && values.length === 1)) return false;
+  const replaced = Object.entries(entry.labels).filter(([key]) => unmet.some((one) => one.key === key));
+  const foreign = replaced.filter(([key, value]) => key !== 'release' || !isOwnRelease(entry, value));
+  const show = (labels: [string, string][]) => showLabels(Object.fromEntries(labels));
+  return {
+    text: `give ${name} ${showRequirements(unmet)}${replaced.length ? `, in place of ${show(replaced)}` : ''}`,
+    edits: unmet.map(({ key, values }) => ({ at: place(entry, 'metadata', 'labels', key), value: values[0] })),
+    risk: foreign.length
+      ? `overwrites the label ${show(foreign)}, by which another collector may select it`
+      : undefined,
+  };
+}
+
+/** Many charts label each object with their own release. Where nothing states it, Helm starts the object's name with it. */
+function isOwnRelease({ name, labels, annotations }: Entry, release: string): boolean {
+  const stated = own(annotations, 'meta.helm.sh/release-name') ?? own(labels, 'app.kubernetes.io/instance');
+  return stated === undefined ? `${name}-`.startsWith(`${release}-`) : stated === release;
+}
+
+function selectingAsForOtherKind(collector: KnownCollector, field: string, monitor: Entry): MaybeRemedy {
+  const selector = Object.values(collector.reads).find(({ objects }) => objects && selects(objects, monitor))?.objects;
+  return !!selector && settingSelector(collector, field, selector);
+}
+
+function selectorPlace(collector: KnownCollector, field: string) {
+  return /^[\w.]+$/.test(field) ? collectorPlace(collector, ['spec', ...field.split('.')]) : undefined;
+}
+
+function settingSelector(collector: KnownCollector, field: string, value: LabelSelector): MaybeRemedy {
+  const at = selectorPlace(collector, field);
+  const text = `set ${field} of ${collector.id} to ${showRequirements(requirementsOf(value))}`;
+  return at && { text, edits: [{ at, value }] };
+}
+
+/** For a collector that lists its namespaces by name. */
+function listing(collector: KnownCollector, { namespaces, fields }: ObjectSelection, namespace: string): MaybeRemedy {
+  const at = selectorPlace(collector, fields.namespaces);
+  const position = namespaces?.matchExpressions?.findIndex(
+    (one) => one.key === NAMESPACE_NAME && one.operator === 'In',
+  );
+  if (!at || position === undefined || position < 0) return false;
+  return {
+    text: `add ${namespace} to the names in ${fields.namespaces} of ${collector.id}`,
+    edits: [appended(below(at, 'matchExpressions', position, 'values'), namespace)],
+  };
+}

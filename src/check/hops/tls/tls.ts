@@ -1,0 +1,76 @@
+import { endpointPlace } from '../../../cluster/jobs';
+import { type MaybeRemedy, removeField, type Ways } from '../../../cluster/remedy';
+import { type Listener, showSign } from '../../../pods/listener';
+import { fileOf, TLS_SOURCES } from '../../../prometheus/job';
+import { type EndpointField, fieldName, pathTo } from '../../../prometheus/located-job';
+import { fail, type Outcome, PASS, SETTLE, suspect, unknown, worst } from '../../results/outcome';
+import { collectorFile } from '../../scrape/collector-files';
+import { setOnEndpoint } from '../../scrape/endpoint';
+import { clientTlsOf } from '../../scrape/inherited';
+import { collectorPlace } from '../../scrape/known-collector';
+import { maskedSecret } from '../../scrape/masked-secrets';
+import type { PodTarget, ScrapeContext } from '../../scrape/scrape-context';
+import { schemeOf } from '../../scrape/target-labels';
+import { schemeMismatch } from './rules';
+import { unverifiable, verification } from './verification';
+
+/** Do the scheme, CA and server name agree with what it serves? */
+export function tls(scrape: ScrapeContext, target: PodTarget, listener: Listener): Outcome {
+  const handshake =
+    sameProtocol(scrape, target, listener) ?? (listener.isSecure ? verification(scrape, listener) : PASS);
+  return worst([handshake, tlsFiles(scrape)]);
+}
+
+/** Prometheus reads these files before the first scrape, even for plain HTTP or with verification off. */
+export function tlsFiles(scrape: ScrapeContext): Outcome {
+  const { endpoint, collector, scrapeClass } = scrape;
+  const config = clientTlsOf(scrape);
+  const outcomes = TLS_SOURCES.map((source) => {
+    const path = fileOf(config[source]);
+    if (!path) return PASS;
+    const field = `tls.${source}` as const;
+    const at = endpoint.tls?.[source]
+      ? endpointPlace(scrape, field)
+      : collectorPlace(collector, scrapeClass?.location && pathTo(scrapeClass.location, field));
+    // A preset's own classes name files that it has.
+    const file = at && collectorFile(scrape, path, at);
+    return file?.kind === 'unread' ? file.outcome : PASS;
+  });
+  return worst([...outcomes, maskedSecret(scrape, 'tls.key') ?? PASS]);
+}
+
+/** Undefined if both ends speak HTTP, or a common version of TLS. */
+function sameProtocol(scrape: ScrapeContext, { scheme, port }: PodTarget, listener: Listener): Outcome | undefined {
+  const { isSecure, schemeShownBy, restsOnDefaults } = listener;
+  const container = listener.process.name;
+  if (isSecure === undefined) {
+    const reason = `nothing says whether container ${container} serves HTTP or HTTPS${showSign(listener)}`;
+    return unverifiable(scrape, scheme) ?? unknown(reason, SETTLE.dialect);
+  }
+  const by =
+    schemeShownBy ?? (restsOnDefaults ? `the default of ${listener.program?.name ?? 'its program'}` : undefined);
+  const mismatch = (speaks: string, serves: string, field: EndpointField, fix: string, remedy: MaybeRemedy) => {
+    const problem = schemeMismatch({ speaks, serves, container, port, by, fix }, remedy);
+    return (restsOnDefaults ? suspect : fail)(problem, endpointPlace(scrape, field));
+  };
+  const nameOf = (field: EndpointField) => fieldName(scrape.endpoint, field);
+  const serves = isSecure ? 'https' : 'http';
+  if (isSecure !== (scheme === 'https')) {
+    const { choices, remedy } = waysToScheme(scrape, scheme, serves);
+    return mismatch(scheme.toUpperCase(), serves.toUpperCase(), 'scheme', choices, remedy);
+  }
+  const { maxVersion } = clientTlsOf(scrape);
+  if (!isSecure || (maxVersion !== 'TLS10' && maxVersion !== 'TLS11')) return undefined;
+  const remedy = removeField(nameOf('tls.maxVersion'), endpointPlace(scrape, 'tls.maxVersion'));
+  return mismatch(`${maxVersion} at most`, 'TLS12 and later', 'tls.maxVersion', 'allow TLS12', remedy);
+}
+
+/** To scrape over plain HTTP instead would turn off TLS, which is a person's choice. */
+function waysToScheme(scrape: ScrapeContext, speaks: string, serves: string): Ways {
+  const isRelabeled = speaks !== schemeOf(scrape);
+  const change = isRelabeled
+    ? `have relabeling set __scheme__ to ${serves}`
+    : `set ${fieldName(scrape.endpoint, 'scheme')}: ${serves}`;
+  if (serves === 'http') return { choices: `${change}, which gives up TLS, or have the server use it` };
+  return { choices: change, remedy: !isRelabeled && setOnEndpoint(scrape, { scheme: serves }) };
+}

@@ -1,0 +1,159 @@
+/** Whether a scrape accepts the certificate that a server presents. */
+
+import { endpointPlace } from '../../../cluster/jobs';
+import type { Store } from '../../../cluster/stores';
+import { dnsNameCovers } from '../../../kube/address';
+import type { Listener } from '../../../pods/listener';
+import type { ClientTls } from '../../../prometheus/job';
+import { fieldName } from '../../../prometheus/located-job';
+import { fail, type Outcome, PASS, SETTLE, suspect, unknown, worst } from '../../results/outcome';
+import { collectorFile } from '../../scrape/collector-files';
+import { classReferenceDoubt, clientTlsOf } from '../../scrape/inherited';
+import type { ScrapeContext } from '../../scrape/scrape-context';
+import { expectingOneOf, servingMounted, trustingCaOf } from './certificates';
+import { issuance } from './issuance';
+import { tlsNameMismatch, tlsUntrusted } from './rules';
+import { anchor, CLUSTER_CA, type Material, materialOf, SERVICE_CA, verifies } from './trust';
+
+/** With neither field, the scrape trusts the public CAs. */
+interface Trusted {
+  readonly ca?: Material;
+  /** Why the CA that it names cannot be read. */
+  readonly unread?: Outcome;
+}
+
+export function verification(scrape: ScrapeContext, listener: Listener): Outcome {
+  const { endpoint, hasUnseenClass } = scrape;
+  const config = clientTlsOf(scrape);
+  const trusted = trustedBy(scrape, config);
+  if (trusted.unread?.status === 'fail') return trusted.unread;
+  if (config.insecureSkipVerify) return PASS;
+  if (hasUnseenClass && !endpoint.tls) {
+    return unknown('the TLS settings come from a scrape class that is not in the input', SETTLE.collector);
+  }
+  const { certificate, process } = listener;
+  if (!certificate) {
+    const reason = `nothing says which certificate container ${process.name} serves`;
+    return unverifiable(scrape, 'https') ?? unknown(reason, SETTLE.dialect);
+  }
+  if (certificate.kind === 'stored') return storedCertificate(scrape, certificate, trusted, config);
+  if (certificate.kind === 'unseen') {
+    const reason = `the certificate comes from ${certificate.source}, whose contents are not in the input`;
+    return unknown(reason, SETTLE.complete);
+  }
+  const values = {
+    serves: 'a certificate that it signs itself at start-up',
+    trusts: trusted.ca || trusted.unread ? 'only its CA' : 'only public CAs',
+    fix: tlsFix(
+      scrape,
+      `mount a certificate and tell the server to use it, or set ${fieldName(endpoint, 'tls.insecureSkipVerify')}: true`,
+    ),
+  };
+  return fail(tlsUntrusted(values, servingMounted(scrape, listener)), endpointPlace(scrape, 'tls'));
+}
+
+/** A warning for a scrape that wants a public CA to vouch for the pod's address, which hardly any certificate meets. */
+export function unverifiable(scrape: ScrapeContext, scheme: string): Outcome | undefined {
+  const { ca, serverName, insecureSkipVerify } = clientTlsOf(scrape);
+  if (scheme !== 'https' || ca || serverName || insecureSkipVerify || scrape.hasUnseenClass) return undefined;
+  const tls = fieldName(scrape.endpoint, 'tls');
+  const problem = tlsUntrusted({
+    serves: 'a certificate that the input does not show',
+    trusts: "only public CAs, and checks it against the pod's IP address",
+    fix: tlsFix(scrape, `set ${tls}.ca to the CA that signed it, and ${tls}.serverName to a name in it`),
+  });
+  return suspect(problem, endpointPlace(scrape, 'tls'));
+}
+
+/** A kind with no TLS settings has a way out of its own. */
+function tlsFix({ job }: ScrapeContext, usual: string): string {
+  return job.kind.waysOut?.tls ?? usual;
+}
+
+function trustedBy(scrape: ScrapeContext, { ca }: ClientTls): Trusted {
+  const {
+    index: { stores },
+    job,
+    endpoint,
+  } = scrape;
+  if (!ca) {
+    const reason = 'the CA may come from a scrape class that is not in the input';
+    return scrape.hasUnseenClass ? { unread: unknown(reason, SETTLE.collector) } : {};
+  }
+  if ('file' in ca) return trustedFile(scrape, ca.file);
+  const doubt = ca !== endpoint.tls?.ca && classReferenceDoubt(scrape);
+  if (doubt) return { unread: doubt };
+  const store = stores.holding(ca, job.source.namespace);
+  if (store) return { ca: materialOf(stores, store, ca.key) };
+  return { unread: unknown(`the CA is in ${ca.name}, which is not in the input`, SETTLE.complete) };
+}
+
+function trustedFile(scrape: ScrapeContext, path: string): Trusted {
+  const file = collectorFile(scrape, path, endpointPlace(scrape, 'tls.ca'));
+  if (file.kind === 'unread') return { unread: file.outcome };
+  if (file.kind === 'stored') return { ca: materialOf(scrape.index.stores, file.store, file.key) };
+  return { ca: anchor(file.kind === 'serviceCa' ? SERVICE_CA : CLUSTER_CA) };
+}
+
+function storedCertificate(
+  scrape: ScrapeContext,
+  { store, name, key }: { store: Store; name: string; key: string },
+  trusted: Trusted,
+  { serverName }: ClientTls,
+): Outcome {
+  const { stores } = scrape.index;
+  const issued = issuance(stores, store);
+  if (issued.status !== 'pass') return issued;
+  const served = materialOf(stores, store, key);
+  if (served.isForClientsOnly) {
+    const serves = `${served.source}, whose usages leave out server auth`;
+    const fix = "add server auth to the Certificate's usages";
+    return fail(tlsUntrusted({ serves, trusts: 'only server certificates', fix }), endpointPlace(scrape, 'tls'));
+  }
+  const untrusted = (trusts: string) => {
+    const tls = fieldName(scrape.endpoint, 'tls');
+    const fix = tlsFix(scrape, `set ${tls}.ca to the CA that signed the server's certificate`);
+    const problem = tlsUntrusted({ serves: showServed(served), trusts, fix }, trustingCaOf(scrape, store, name));
+    return fail(problem, endpointPlace(scrape, 'tls.ca'));
+  };
+  const signed = trusted.ca
+    ? signedBy(scrape, served, trusted.ca, untrusted)
+    : signedInPublic(served, untrusted, serverName);
+  return worst([trusted.unread ?? signed, coversName(scrape, served, serverName)]);
+}
+
+type Untrusted = (trusts: string) => Outcome;
+
+function signedInPublic(served: Material, untrusted: Untrusted, serverName = ''): Outcome {
+  // No public CA signs a name inside the cluster.
+  const isPrivate = served.root === 'own' || /(^[^.]*|\.svc|\.local)\.?$/.test(serverName);
+  return isPrivate
+    ? untrusted('only public CAs')
+    : unknown("the monitor names no CA, so this depends on the collector's own roots");
+}
+
+function signedBy(scrape: ScrapeContext, served: Material, ca: Material, untrusted: Untrusted): Outcome {
+  if (served.pem && ca.pem) return verifies(served.pem, ca.pem) ? PASS : untrusted(ca.source);
+  const isGenerated = served.root !== 'foreign' || (served.chain?.length ?? 0) > 1;
+  if (isGenerated && ca.chain?.[0] && served.chain?.includes(ca.chain[0])) return PASS;
+  const isDistinct = ({ root }: Material) => root === 'own' || (root === 'issuer' && scrape.index.cluster.isComplete);
+  return isDistinct(served) && isDistinct(ca)
+    ? untrusted(ca.chain?.[0] ?? ca.source)
+    : unknown(`nothing shows whether ${ca.source} signed ${showServed(served)}`);
+}
+
+function showServed({ root, source, chain }: Material): string {
+  return root === 'foreign' ? source : `a certificate from ${chain?.at(-1)}`;
+}
+
+function coversName(scrape: ScrapeContext, { dnsNames, hasAddresses, source }: Material, serverName = ''): Outcome {
+  if (!dnsNames) return unknown(`nothing shows which names ${source} is for`);
+  if (serverName && dnsNames.some((name) => dnsNameCovers(name, serverName))) return PASS;
+  if (hasAddresses && /^[\d.]*$|:/.test(serverName)) {
+    return unknown("the certificate is for IP addresses, and the pod's is not known");
+  }
+  const field = fieldName(scrape.endpoint, 'tls.serverName');
+  const expected = serverName || "the pod's IP address, as it has no serverName";
+  const problem = tlsNameMismatch({ field, expected, names: dnsNames }, expectingOneOf(scrape, dnsNames));
+  return fail(problem, endpointPlace(scrape, 'tls.serverName'));
+}

@@ -1,0 +1,111 @@
+import type { Place } from '../../cluster/place';
+import type { MaybeRemedy } from '../../cluster/remedy';
+import { gather } from '../../util/collections';
+import type { Problem } from './rule';
+
+/** A problem that decides no hop. */
+export interface Warning {
+  readonly problem: Problem;
+  readonly at: Place;
+  /** The positions of the scrapes that it affects. */
+  readonly scrapes?: readonly number[];
+}
+
+export interface Outcome {
+  readonly status: 'pass' | 'fail' | 'unknown';
+  /** An error with `fail`, and a warning otherwise. */
+  readonly problem?: Problem;
+  readonly at?: Place;
+  readonly reason?: string;
+  readonly settle?: string;
+  /** What the hop took as given. */
+  readonly assumptions?: readonly string[];
+  /** The ids of the Services and workloads that a scrape which went astray was meant for. */
+  readonly meantFor?: readonly string[];
+}
+
+export const SETTLE = {
+  complete: 'add it to the input, or pass --complete if the input is the whole cluster',
+  collector: "pass --collector, or add the collector's own object to the input",
+  namespace: 'pass --namespace',
+  dialect: 'state the dialect in the annotation cdk8s-scrape/dialect on the workload, or in .cdk8s-scrape.yaml',
+  namespaceObject: 'add the Namespace object to the input',
+} as const;
+
+/** Every outcome is a copy of this one. With the same fields in all, V8 handles them several times faster. */
+export const PASS: Outcome = {
+  status: 'pass',
+  problem: undefined,
+  at: undefined,
+  reason: undefined,
+  settle: undefined,
+  assumptions: undefined,
+  meantFor: undefined,
+};
+
+export function fail(problem: Problem, at: Place): Outcome {
+  return { ...PASS, status: 'fail', problem, at };
+}
+
+export function unknown(reason: string, settle?: string): Outcome {
+  return { ...PASS, status: 'unknown', reason, settle };
+}
+
+/** Unknown, with a warning. */
+export function suspect(problem: Problem, at: Place, settle?: string): Outcome {
+  return { ...PASS, status: 'unknown', problem, at, reason: problem.message, settle };
+}
+
+/** The same outcome, but a failure is only a warning. */
+export function asWarning(outcome: Outcome): Outcome {
+  const { status, problem, at, assumptions, meantFor } = outcome;
+  return status === 'fail' && problem && at ? { ...suspect(problem, at), assumptions, meantFor } : outcome;
+}
+
+/** A pass, with a warning. */
+export function flawed(problem: Problem, at: Place): Outcome {
+  return { ...PASS, problem, at };
+}
+
+/** For something that the input lacks: a fault in a whole cluster, and unknown in a part of one. */
+export function lacking(isComplete: boolean, problem: Problem, at: Place): Outcome {
+  return isComplete ? fail(problem, at) : unknown(problem.message, SETTLE.complete);
+}
+
+/** The same, where it is likely enough to be a fault that a part of a cluster gets a warning. */
+export function doubtedInPart(isComplete: boolean, problem: Problem, at: Place): Outcome {
+  return isComplete ? fail(problem, at) : suspect(problem, at, SETTLE.complete);
+}
+
+/** The same outcome, with further ways to mend its problem. */
+export function withRemedies(outcome: Outcome, more: readonly MaybeRemedy[]): Outcome {
+  const { problem } = outcome;
+  const remedies = more.filter((one) => !!one);
+  return problem && remedies.length
+    ? { ...outcome, problem: { ...problem, remedies: [...problem.remedies, ...remedies] } }
+    : outcome;
+}
+
+export function assuming(outcome: Outcome, assumptions: readonly string[]): Outcome {
+  return assumptions.length ? { ...outcome, assumptions: [...assumptions, ...(outcome.assumptions ?? [])] } : outcome;
+}
+
+/**
+ * The first failure, else the first unknown, else a pass. Among equals, one with a warning comes first.
+ *
+ * It keeps what all of them learned.
+ */
+export function worst(outcomes: readonly Outcome[]): Outcome {
+  let result = PASS;
+  for (const outcome of outcomes) if (rank(outcome) > rank(result)) result = outcome;
+  if (outcomes.every((one) => one === result || (!one.assumptions && !one.meantFor))) return result;
+  return {
+    ...result,
+    assumptions: gather(outcomes, ({ assumptions }) => assumptions),
+    meantFor: gather(outcomes, ({ meantFor }) => meantFor),
+  };
+}
+
+function rank({ status, problem }: Outcome): number {
+  return status === 'fail' ? 4 : (status === 'unknown' ? 2 : 0) + (problem ? 1 : 0);
+}

@@ -1,0 +1,167 @@
+/** Which collectors select which jobs. */
+
+import { type Cluster, showAccount } from '../../cluster/cluster';
+import type { Entry } from '../../cluster/entry';
+import { ignoredAnnotation } from '../../cluster/ignored-annotation';
+import type { InputJob } from '../../cluster/jobs';
+import { profileOf } from '../../collectors/presets';
+import type { CollectorProfile, ObjectSelection } from '../../collectors/profile';
+import { ruleKindsOf } from '../../collectors/profile';
+import { ANNOTATIONS } from '../../kube/own-keys';
+import { selects } from '../../kube/selector';
+import { append, cached, memoized, own } from '../../util/collections';
+import type { Maybe } from '../../util/maybe';
+import { both, sameNamespace, some } from '../../util/maybe';
+import type { Warning } from '../results/outcome';
+import type { KnownCollector } from './known-collector';
+import { collectorsIn } from './known-collector';
+
+/** How the known collectors stand to one job. */
+export interface Audience {
+  /** Those that select it or may, and those that its annotation says should. */
+  readonly collectors: readonly KnownCollector[];
+  /** Every collector that the input holds or the user named, whether or not it selects the job. */
+  readonly everyone: readonly KnownCollector[];
+  /** Whether the user named the collectors, so that none elsewhere is meant. */
+  readonly isClosed: boolean;
+}
+
+export class Collectors {
+  /** Those that objects of the input describe. */
+  readonly installed: readonly KnownCollector[];
+  /** Those, and the ones that the user named. */
+  readonly everyone: readonly KnownCollector[];
+  /** Annotations that cannot be read. */
+  readonly warnings: Warning[] = [];
+  /** By kind and namespace, so that a Prometheus for each tenant does not make every job meet them all. */
+  private readonly watching = new Map<string, KnownCollector[]>();
+  /** For each collector that an object's annotation names, those that it may stand for. */
+  private readonly declared = new Map<Entry, KnownCollector[][]>();
+  private readonly annotationReaders = new Map<string, KnownCollector[]>();
+  private readonly byProfile = new Map<string, KnownCollector[]>();
+  private readonly installedById = new Map<string, KnownCollector[]>();
+  private readonly installedByAccount = new Map<string, KnownCollector[]>();
+
+  constructor(
+    private readonly cluster: Cluster,
+    private readonly given: readonly CollectorProfile[],
+    jobs: readonly InputJob[],
+  ) {
+    this.installed = collectorsIn(cluster);
+    for (const collector of this.installed) {
+      append(this.installedById, collector.id, collector);
+      append(this.installedByAccount, showAccount(collector.account), collector);
+    }
+    const all = [...this.installed, ...given.flatMap((profile) => this.describedBy(profile))];
+    this.everyone = [...new Map(all.map((collector) => [collector.id, collector])).values()];
+    this.readAnnotations([...jobs.map(({ source }) => source), ...cluster.ruleObjects()]);
+  }
+
+  audienceOf(job: InputJob): Audience {
+    const maySelect = (collector: KnownCollector) => this.selects(collector, job) !== false;
+    const watching = cached(this.watching, `${job.kind.id}/${job.source.namespace}`, () =>
+      this.candidatesFor(job).filter((collector) => this.watchesNamespace(collector, job) !== false),
+    );
+    const byId = new Map(watching.filter(maySelect).map((collector) => [collector.id, collector]));
+    for (const possible of this.declared.get(job.source) ?? []) {
+      const meant = possible.some(maySelect) ? possible.filter(maySelect) : possible.slice(0, 1);
+      for (const collector of meant) byId.set(collector.id, collector);
+    }
+    return { collectors: [...byId.values()], everyone: this.everyone, isClosed: this.given.length > 0 };
+  }
+
+  /** A collector that one object is annotated for reads the annotations of all the others too. */
+  private candidatesFor({ kind }: InputJob): readonly KnownCollector[] {
+    if (!kind.countsOnlyIfRead) return this.everyone;
+    return cached(this.annotationReaders, kind.id, () =>
+      [...this.everyone, ...[...this.byProfile.values()].flat()].filter(({ reads }) => reads[kind.id]),
+    );
+  }
+
+  /** The collectors that an object's annotation says it was written for. */
+  declaredBy(entry: Entry): KnownCollector[] {
+    return this.declared.get(entry)?.flat() ?? [];
+  }
+
+  selects(collector: KnownCollector, { kind, source }: InputJob): Maybe {
+    return this.takes(collector, collector.reads[kind.id], source);
+  }
+
+  selectsRule(collector: KnownCollector, rule: Entry): Maybe {
+    return ruleKindsOf(collector).includes(rule.kind) && this.takes(collector, collector.readsRules, rule);
+  }
+
+  /** Whether the collector, or a ruler of its stack, evaluates the rules. */
+  evaluates(collector: KnownCollector, rule: Entry): Maybe {
+    if (!ruleKindsOf(collector).includes(rule.kind)) return false;
+    return some([collector.readsRules, collector.rulerReads], (selection) => this.takes(collector, selection, rule));
+  }
+
+  watchesNamespace(collector: KnownCollector, { kind, source }: InputJob): Maybe {
+    const selection = collector.reads[kind.id];
+    return !!selection && this.looksIn(collector, selection, source.namespace);
+  }
+
+  private takes(collector: KnownCollector, selection: ObjectSelection | undefined, entry: Entry): Maybe {
+    if (!selection?.objects) return false;
+    return both(selects(selection.objects, entry), this.looksIn(collector, selection, entry.namespace));
+  }
+
+  private looksIn({ account }: KnownCollector, { namespaces }: ObjectSelection, namespace: string): Maybe {
+    return namespaces
+      ? selects(namespaces, this.cluster.namespaceLabels(namespace))
+      : sameNamespace(account.namespace, namespace);
+  }
+
+  private readAnnotations(sources: readonly Entry[]): void {
+    const key = ANNOTATIONS.collectors;
+    const read = memoized((annotation: string) => {
+      const profiles = parseCollectors(annotation);
+      return profiles instanceof Error ? profiles : profiles.map((profile) => this.describedBy(profile));
+    });
+    for (const source of new Set(sources)) {
+      const annotation = own(source.annotations, key);
+      const result = annotation === undefined ? undefined : read(annotation);
+      if (result instanceof Error) {
+        this.warnings.push(ignoredAnnotation(source, key, result.message));
+      } else if (result) {
+        this.declared.set(source, result);
+      }
+    }
+  }
+
+  /** The installed collectors that a preset describes, which know their settings better, or else the preset. */
+  private describedBy(profile: CollectorProfile): KnownCollector[] {
+    return cached(this.byProfile, JSON.stringify(profile), () => {
+      const found = this.installedById.get(profile.id) ?? this.installedByAccount.get(showAccount(profile.account));
+      if (!found) return [{ ...profile, lookalike: this.installed.find((one) => resembles(profile, one)) }];
+      return found.map((one) => ({
+        ...one,
+        rulerReads: profile.rulerReads,
+        ruleKinds: profile.ruleKinds,
+        pods: { ...one.pods, serviceCaFiles: profile.pods.serviceCaFiles },
+        // A whole cluster shows the rights that were really granted.
+        rights: this.cluster.isComplete ? one.rights : profile.rights,
+        secrets: one.secrets && { ...one.secrets, isGranted: !this.cluster.isComplete && profile.secrets?.isGranted },
+      }));
+    });
+  }
+}
+
+function parseCollectors(annotation: string): CollectorProfile[] | Error {
+  try {
+    const listed = JSON.parse(annotation);
+    if (Array.isArray(listed)) return listed.map(profileOf);
+  } catch (error) {
+    if (!(error instanceof SyntaxError)) return error as Error;
+  }
+  return new Error('it is not a JSON list');
+}
+
+/** Whether a collector of the input seems to be the preset's stack, under another release or in another namespace. */
+function resembles(preset: CollectorProfile, { kind, name, account, reads, installation }: KnownCollector): boolean {
+  if (preset.isCustom || preset.kind !== kind || installation?.readsNothing) return false;
+  const selectsRelease = Object.values(reads).some(({ objects }) => objects?.matchLabels?.release);
+  const bothByRelease = selectsRelease && !!preset.monitorLabels?.release;
+  return bothByRelease || name === preset.name || account.namespace === preset.account.namespace;
+}

@@ -1,0 +1,126 @@
+/** The `__meta_kubernetes_` labels that Prometheus's discovery gives a route. */
+
+import type { Route, ServiceEntry } from '../../cluster/routes';
+import type { Workload } from '../../cluster/workloads';
+import type { Labels } from '../../kube/core-shapes';
+import { sanitizeLabelName } from '../../kube/names';
+import type { EndpointsRole } from '../../prometheus/discovery';
+import { gather, own } from '../../util/collections';
+import { ANYTHING, GENERATED, POD_IP, SOME_NAME } from '../../util/placeholder';
+
+type Values = Record<string, string | number | undefined>;
+type Pairs = [name: string, value: string][];
+
+/** What a pod's controller adds to the labels of its template. */
+const REVISION_LABELS: Record<string, Labels> = {
+  ReplicaSet: { 'pod-template-hash': GENERATED },
+  StatefulSet: { 'controller-revision-hash': SOME_NAME },
+  DaemonSet: { 'controller-revision-hash': GENERATED, 'pod-template-generation': SOME_NAME },
+};
+
+/** With `mayUseSlices`, a Service's port also gets the labels that it would have through EndpointSlices. */
+export function discoveryLabels(route: Route, role: EndpointsRole | 'pod', mayUseSlices: boolean): Pairs {
+  const { workload, service, servicePort } = route;
+  const isSlice = role === 'endpointslice';
+  return [
+    ...meta('', { namespace: workload.namespace || SOME_NAME }),
+    ...podLabels(route),
+    ...(service ? serviceLabels(service, isSlice) : []),
+    ...(servicePort && (isSlice || mayUseSlices) ? slicePortLabels(route) : []),
+    ...(servicePort && !isSlice ? endpointPortLabels(route) : []),
+  ];
+}
+
+function podLabels({ workload, container, containerPort }: Route): Pairs {
+  const { controller } = workload;
+  const values = {
+    name: workload.podName,
+    ip: POD_IP,
+    ready: 'true',
+    phase: 'Running',
+    uid: SOME_NAME,
+    node_name: nodeOf(workload),
+    host_ip: SOME_NAME,
+    controller_kind: controller?.kind,
+    controller_name: controller?.name,
+    container_name: container?.name,
+    container_image: container && ANYTHING,
+    container_id: container && ANYTHING,
+    container_init: container && String(!!workload.spec.initContainers?.includes(container)),
+    container_port_name: containerPort?.name,
+    container_port_number: containerPort?.containerPort,
+    container_port_protocol: containerPort && (containerPort.protocol ?? 'TCP'),
+  };
+  return [
+    ...meta('pod_', values),
+    ...metaFamily('pod_label', { ...own(REVISION_LABELS, controller?.kind ?? ''), ...workload.labels }),
+    ...metaFamily('pod_annotation', workload.annotations),
+  ];
+}
+
+function serviceLabels({ name, labels, annotations }: ServiceEntry, isSlice: boolean): Pairs {
+  return [
+    ...meta('', { service_name: name, ...(isSlice ? { endpointslice_name: SOME_NAME } : { endpoints_name: name }) }),
+    ...metaFamily('service_label', labels),
+    ...metaFamily('service_annotation', annotations),
+    ...(isSlice
+      ? metaFamily('endpointslice_label', { ...labels, 'kubernetes.io/service-name': name })
+      : metaFamily('endpoints_label', labels)),
+  ];
+}
+
+function portValues({ workload, servicePort }: Route): Values {
+  return {
+    port_name: servicePort?.name,
+    port_protocol: servicePort?.protocol ?? 'TCP',
+    address_target_kind: 'Pod',
+    address_target_name: workload.podName,
+  };
+}
+
+function endpointPortLabels(route: Route): Pairs {
+  return meta('endpoint_', {
+    ...portValues(route),
+    ready: 'true',
+    node_name: nodeOf(route.workload),
+    hostname: ANYTHING,
+  });
+}
+
+function slicePortLabels(route: Route): Pairs {
+  return meta('endpointslice_', {
+    ...portValues(route),
+    port: route.port,
+    address_type: 'IPv4',
+    endpoint_conditions_ready: 'true',
+    endpoint_conditions_serving: 'true',
+    endpoint_conditions_terminating: 'false',
+    endpoint_node_name: nodeOf(route.workload),
+    endpoint_hostname: ANYTHING,
+    endpoint_zone: ANYTHING,
+    port_app_protocol: ANYTHING,
+  });
+}
+
+function nodeOf({ spec }: Workload): string {
+  return spec.nodeName ?? SOME_NAME;
+}
+
+/** A label with no value is the same as none. */
+export function labelPairs(prefix: string, values: Values): Pairs {
+  return Object.entries(values)
+    .filter(([, value]) => value)
+    .map(([name, value]) => [prefix + name, String(value)]);
+}
+
+function meta(prefix: string, values: Values): Pairs {
+  return labelPairs(`__meta_kubernetes_${prefix}`, values);
+}
+
+/** An object's labels or annotations, each with a twin that says it is present. */
+function metaFamily(family: string, values: Labels): Pairs {
+  return gather(Object.entries(values), ([key, value]) => {
+    const name = sanitizeLabelName(key);
+    return meta(family, { [`_${name}`]: value, [`present_${name}`]: 'true' });
+  });
+}

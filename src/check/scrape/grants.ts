@@ -1,0 +1,128 @@
+/** New roles and policies. Each grants one account or collector the one thing that it lacks. */
+
+import { type Cluster, showAccount } from '../../cluster/cluster';
+import type { Entry } from '../../cluster/entry';
+import type { MaybeRemedy } from '../../cluster/remedy';
+import { workloadsUsing } from '../../cluster/users';
+import type { Workload } from '../../cluster/workloads';
+import { apiAccountOf } from '../../collectors/profile';
+import type { LabelSelector, Labels, PolicyRule } from '../../kube/core-shapes';
+import { deriveName, digest } from '../../kube/derived-names';
+import type { Account } from '../../kube/rbac';
+import { GENERATED_POD_LABEL, NAMESPACE_NAME } from '../../kube/well-known';
+import { compact, gather, own } from '../../util/collections';
+import { valueAt } from '../../util/path';
+import type { Policy } from '../hops/network/policy';
+import type { KnownCollector } from './known-collector';
+
+const RBAC = 'rbac.authorization.k8s.io';
+const SHARD_LABEL = /\/shard$/;
+
+/** The same grant always gets the same name, and no other does, so that a new one never replaces an earlier one. */
+function metadataOf(stem: string, purpose: string, namespace: string | undefined, content: unknown) {
+  const name = deriveName(stem, `-${purpose}-${digest(JSON.stringify(content)).slice(0, 8)}`);
+  return compact({ name, namespace: namespace || undefined });
+}
+
+export interface Grant {
+  readonly account: Account;
+  /** Whether a workload is one that needs the right. */
+  isHolder(workload: Workload): boolean;
+  /** What the right allows beyond the scrape, if anything. */
+  readonly risk?: string | false;
+  /** A word for the names of the role and its binding. */
+  readonly purpose: string;
+  readonly rules: readonly PolicyRule[];
+  /** Absent for the whole cluster. */
+  readonly namespace?: string;
+}
+
+/** A binding cannot name an account whose namespace is not known. What `default` gets, all that run as it get. */
+export function granting(cluster: Cluster, { account, purpose, rules, namespace, isHolder, risk }: Grant): MaybeRemedy {
+  const other = workloadsUsing(cluster, 'ServiceAccount', account.namespace, account.name).find(
+    (one) => !isHolder(one),
+  );
+  if (!account.namespace || (other && account.name === 'default')) return false;
+  const sharers = other?.id ?? (account.name === 'default' && 'any pod that names no account');
+  const kind = namespace === undefined ? 'ClusterRole' : 'Role';
+  const subjects = [{ kind: 'ServiceAccount', name: account.name, namespace: account.namespace }];
+  const metadata = metadataOf(account.name, purpose, namespace, [subjects, rules]);
+  const rights = rules.map(({ verbs = [], resources, resourceNames, nonResourceURLs }) =>
+    `${verbs.join(', ').replace(/, (\w+)$/, ' and $1')} ${(resources ?? nonResourceURLs)?.join(', ')} ${resourceNames ?? ''}`.trim(),
+  );
+  const where = namespace ? ` in ${namespace}` : '';
+  const roleRef = { apiGroup: RBAC, kind, name: metadata.name };
+  return {
+    text: `add a ${kind} and a ${kind}Binding${where} that let ${account.name} ${rights.join(', and ')}`,
+    edits: [],
+    creates: [
+      { apiVersion: `${RBAC}/v1`, kind, metadata, rules },
+      { apiVersion: `${RBAC}/v1`, kind: `${kind}Binding`, metadata, roleRef, subjects },
+    ],
+    risk: risk || (sharers ? `grants a right to ${showAccount(account)}, as which ${sharers} runs too` : undefined),
+  };
+}
+
+/** A Role for the collector of a scrape. It is safe only where the monitor is, as that shows the namespace's consent. */
+export function grantingCollector(
+  cluster: Cluster,
+  collector: KnownCollector,
+  monitor: Entry,
+  grant: Pick<Grant, 'purpose' | 'rules' | 'namespace'>,
+): MaybeRemedy {
+  const account = apiAccountOf(collector);
+  const resources = gather(grant.rules, (rule) => rule.resources).join(', ');
+  const where =
+    grant.namespace === undefined ? 'the whole cluster' : `${grant.namespace}, which is not the monitor's namespace`;
+  const risk = grant.namespace !== monitor.namespace && `lets ${showAccount(account)} read ${resources} in ${where}`;
+  return granting(cluster, { ...grant, account, isHolder: (one) => isPodOf(collector, one), risk });
+}
+
+/** Whether the workload is the collector itself, as a dump of a cluster shows it. */
+export function isPodOf({ pods }: KnownCollector, { labels }: Workload): boolean {
+  const wanted = Object.entries(without(pods.labels, SHARD_LABEL));
+  return wanted.length > 0 && wanted.every(([key, value]) => own(labels, key) === value);
+}
+
+/**
+ * A policy of its own, since a rule in the one that isolates the pods would open all the others that it selects.
+ *
+ * It selects no pod that is not isolated already, and so closes nothing.
+ */
+export function admitting(isolating: Policy, collector: KnownCollector, workload: Workload, port: number): MaybeRemedy {
+  const { entry, direction, podSelector } = isolating;
+  const scraper = { namespace: collector.account.namespace, labels: without(collector.pods.labels, SHARD_LABEL) };
+  const scraped = { namespace: workload.namespace, labels: lastingLabelsOf(workload) };
+  const [near, far] = direction === 'Ingress' ? [scraped, scraper] : [scraper, scraped];
+  const isNamed = [near, far].every(({ labels }) => Object.keys(labels).length) && far.namespace;
+  if (entry.kind !== 'NetworkPolicy' || !isNamed) return false;
+
+  const peer = {
+    namespaceSelector: { matchLabels: { [NAMESPACE_NAME]: far.namespace } },
+    podSelector: { matchLabels: far.labels },
+  };
+  const rule = { [direction === 'Ingress' ? 'from' : 'to']: [peer], ports: [{ protocol: 'TCP', port }] };
+  const spec = {
+    podSelector: { ...podSelector, matchLabels: { ...podSelector?.matchLabels, ...near.labels } },
+    policyTypes: [direction],
+    [direction.toLowerCase()]: [rule],
+  };
+  const metadata = metadataOf(workload.entry.name, 'scrape', entry.namespace, spec);
+  return {
+    text: `add a NetworkPolicy with an ${direction.toLowerCase()} rule that lets ${collector.id} reach TCP ${port} of ${workload.id}`,
+    edits: [],
+    creates: [{ apiVersion: 'networking.k8s.io/v1', kind: 'NetworkPolicy', metadata, spec }],
+    isHarmless: true,
+  };
+}
+
+/** Those by which the workload selects its pods, as others may change with each release. */
+function lastingLabelsOf({ entry, labels }: Workload): Labels {
+  const { matchLabels = {} } = (valueAt(entry.body, ['spec', 'selector']) ?? {}) as LabelSelector;
+  if (Object.keys(matchLabels).length) return matchLabels;
+  return without(labels, GENERATED_POD_LABEL);
+}
+
+function without(labels: Labels, keys: RegExp): Labels {
+  return Object.fromEntries(Object.entries(labels).filter(([key]) => !keys.test(key)));
+}

@@ -1,0 +1,260 @@
+import { isDeepStrictEqual } from 'node:util';
+import { retyping } from '../check/hops/accept/types';
+import { invalidObject } from '../check/hops/match/rules';
+import type { Warning } from '../check/results/outcome';
+import { conflictingObjects } from '../check/warnings/rules';
+import { RULE_KINDS, UNFOLLOWED_KINDS } from '../kinds';
+import { objectId } from '../kube/names';
+import { ANNOTATIONS } from '../kube/own-keys';
+import { type Account, Rbac } from '../kube/rbac';
+import type { KnownLabels } from '../kube/selector';
+import { NAMESPACE_NAME } from '../kube/well-known';
+import { append, cached, gather, isRecord, memoized, own } from '../util/collections';
+import { showPath } from '../util/path';
+import type { Defect, Shaped } from '../util/shape';
+import { admit } from './admission';
+import { Directives } from './directives';
+import { type Entry, type Input, NO_LABELS, type Origin } from './entry';
+import { itemsOf } from './lists';
+import {
+  type BodyOf,
+  CLUSTER_SCOPED,
+  groupOf,
+  type Kind,
+  meantKindOf,
+  OBJECT_KINDS,
+  type ObjectKind,
+  type ruleGroups,
+} from './object-kinds';
+import { defectPlace, place, variableAt } from './place';
+
+export interface ClusterOptions {
+  readonly complete?: boolean;
+  readonly namespace?: string;
+  readonly directives?: Directives;
+  /** The cluster that the inputs are applied to. Each of them then has its namespace, if that is known. */
+  readonly amends?: Cluster;
+}
+
+/** An object of a kind that we do not read, from which some operator may make pods. */
+interface CustomResource {
+  readonly id: string;
+  readonly namespace: string;
+}
+
+/** API groups whose objects make no pods: Kubernetes' own, and those of monitoring, routing and secrets. */
+const MAKES_NO_PODS =
+  /^[^.]*$|(^|\.)(k8s\.io|monitoring\.coreos\.com|istio\.io|traefik\.io|external-secrets\.io|keda\.sh)$/;
+
+const ROLES = ['Role', 'ClusterRole'] as const;
+const BINDINGS = ['RoleBinding', 'ClusterRoleBinding'] as const;
+
+/** The objects of the input, by kind and name, as the API server would hold them. */
+export class Cluster {
+  readonly isComplete: boolean;
+  /** How many Kubernetes objects were read, of any kind. */
+  readonly size: number = 0;
+  /** Whether some object has no namespace, so that it may turn out to be in any. */
+  readonly hasUnplaced: boolean;
+  /** What was wrong with the input, apart from any scrape. */
+  readonly warnings: Warning[] = [];
+  readonly rbac: Rbac;
+  readonly directives: Directives;
+  /** The kinds in the input that ask for scrapes, and that we do not follow. */
+  readonly unfollowedKinds = new Set<string>();
+  private readonly amends?: Cluster;
+  private readonly byKind: Map<string, Map<string, Entry>>;
+  private readonly byName = new Map<string, Map<string, Entry[]>>();
+  private readonly customResources: Map<string, CustomResource[]>;
+
+  constructor(inputs: Iterable<Input>, { complete, namespace, directives = new Directives(), amends }: ClusterOptions) {
+    this.amends = amends;
+    this.isComplete = amends?.isComplete ?? complete ?? false;
+    this.directives = directives;
+    this.byKind = new Map(amends?.byKind);
+    this.customResources = amends?.customResources ?? new Map();
+    const hints = new Set<string | undefined>();
+    // An object with no namespace waits until all the hints are known. So do those after it, to keep their order.
+    const waiting: [ObjectKind, Entry][] = [];
+    for (const { object, origin } of kubernetesObjectsIn(inputs)) {
+      this.size++;
+      const { kind, defect } = meantKindOf(object);
+      if (!kind) {
+        this.noteCustomResource(object);
+        continue;
+      }
+      const entry = entryOf(kind, object, origin, defect);
+      hints.add(hintOf(entry));
+      if (waiting.length || lacksNamespace(entry)) waiting.push([kind, entry]);
+      else this.add(kind, entry);
+    }
+
+    const [hint, otherHint] = [...hints].filter((one) => one !== undefined);
+    const shared = namespace ?? (otherHint === undefined && !amends ? hint : undefined);
+    const placed = waiting.map(([kind, entry]) => [kind, withNamespace(entry, shared)] as const);
+    for (const [kind, entry] of placed) this.add(kind, entry);
+    this.hasUnplaced = !!amends?.hasUnplaced || placed.some(([, entry]) => lacksNamespace(entry));
+    this.rbac = this.readRbac();
+  }
+
+  /** Whether the objects of these kinds are all those of the cluster that this amends. */
+  isUnchanged(...kinds: Kind[]): boolean {
+    return kinds.every((kind) => this.byKind.get(kind) === this.amends?.byKind.get(kind));
+  }
+
+  /** Whether the entry replaces one of the cluster that this amends. */
+  isAmended(entry: Entry): boolean {
+    return !!this.amends && this.amends.byKind.get(entry.kind)?.get(entry.id) !== entry;
+  }
+
+  all<K extends Kind>(...kinds: K[]): Entry<BodyOf<K>>[] {
+    return gather(kinds, (kind) => this.ofKind(kind)) as Entry<BodyOf<K>>[];
+  }
+
+  /** For a kind whose body the checker does not read itself. */
+  ofKind(id: string): Entry[] {
+    return [...(this.byKind.get(id)?.values() ?? [])];
+  }
+
+  has(kind: string, namespace: string, name: string): boolean {
+    return !!this.byKind.get(kind)?.has(objectId(kind, namespace, name));
+  }
+
+  /** The objects that hold alerting and recording rules. */
+  ruleObjects(): Entry<Shaped<typeof ruleGroups>>[] {
+    return gather(RULE_KINDS, ({ kind }) => this.ofKind(kind)) as Entry<Shaped<typeof ruleGroups>>[];
+  }
+
+  entries(): Entry[] {
+    return gather(OBJECT_KINDS, ({ id }) => this.ofKind(id));
+  }
+
+  get<K extends Kind>(kind: K, namespace: string, name: string): Entry<BodyOf<K>> | undefined {
+    return this.byKind.get(kind)?.get(objectId(kind, namespace, name)) as Entry<BodyOf<K>> | undefined;
+  }
+
+  customResourcesNamed(name: string): readonly CustomResource[] {
+    return this.customResources.get(name) ?? [];
+  }
+
+  /** Whether an object that `get` does not find is sure not to exist. */
+  surelyLacks(kind: Kind, namespace: string, name: string): boolean {
+    if (!this.isComplete) return false;
+    if (namespace) return !this.get(kind, '', name);
+    const named = cached(this.byName, kind, () => {
+      const map = new Map<string, Entry[]>();
+      for (const entry of this.all(kind)) append(map, entry.name, entry);
+      return map;
+    });
+    return !named.has(name);
+  }
+
+  /** Whether a ServiceAccount is sure not to exist. Every namespace has `default`. */
+  lacksAccount({ namespace, name }: Account): boolean {
+    return (
+      name !== 'default' &&
+      !this.get('ServiceAccount', namespace, name) &&
+      this.surelyLacks('ServiceAccount', namespace, name)
+    );
+  }
+
+  readonly namespaceLabels = memoized((namespace: string): KnownLabels => {
+    if (!namespace) return { labels: {}, isPartial: true };
+    const entry = this.get('Namespace', '', namespace);
+    return {
+      labels: { ...entry?.labels, [NAMESPACE_NAME]: namespace },
+      isPartial: !entry && !this.isComplete,
+    };
+  });
+
+  private readRbac(): Rbac {
+    if (this.amends && this.isUnchanged(...ROLES, ...BINDINGS)) return this.amends.rbac;
+    return new Rbac(this.all(...ROLES), this.all(...BINDINGS));
+  }
+
+  private noteCustomResource({ apiVersion, kind, metadata }: Record<string, unknown>): void {
+    const { name, namespace: given } = isRecord(metadata) ? metadata : {};
+    if (typeof apiVersion !== 'string' || typeof name !== 'string') return;
+    const group = groupOf(apiVersion);
+    if (own(UNFOLLOWED_KINDS, group)?.includes(String(kind))) this.unfollowedKinds.add(String(kind));
+    else if (!MAKES_NO_PODS.test(group)) this.addCustomResource(String(kind), given, name);
+  }
+
+  private addCustomResource(kind: string, given: unknown, name: string): void {
+    const namespace = typeof given === 'string' ? given : '';
+    append(this.customResources, name, { id: objectId(kind, namespace, name), namespace });
+  }
+
+  private add({ asksForScrapes, isOnThePath }: ObjectKind, entry: Entry): void {
+    const refusal = refusalOf(entry);
+    // The first hop reports a monitor's defects.
+    if (refusal && !asksForScrapes && !variableAt(refusal.at)) this.warnings.push(refusal);
+    if (refusal && !isOnThePath) return;
+    const entries = this.ownEntriesOf(entry.kind);
+    const earlier = entries.get(entry.id);
+    if (earlier && !isDeepStrictEqual([earlier.labels, earlier.body], [entry.labels, entry.body])) {
+      const problem = conflictingObjects({ other: earlier.origin.construct ?? earlier.origin.file });
+      this.warnings.push({ problem, at: place(entry) });
+    }
+    entries.set(entry.id, entry);
+  }
+
+  /** The entries of a kind are shared with the amended cluster, until one is added. */
+  private ownEntriesOf(kind: string): Map<string, Entry> {
+    let entries = this.byKind.get(kind);
+    if (!entries || entries === this.amends?.byKind.get(kind)) {
+      entries = new Map(entries);
+      this.byKind.set(kind, entries);
+    }
+    return entries;
+  }
+}
+
+function* kubernetesObjectsIn(inputs: Iterable<Input>): Generator<{ object: Record<string, unknown>; origin: Origin }> {
+  for (const input of inputs) {
+    for (const { object, origin } of itemsOf(input)) {
+      if (isRecord(object) && typeof object.kind === 'string') yield { object, origin };
+    }
+  }
+}
+
+function entryOf(kind: ObjectKind, object: Record<string, unknown>, origin: Origin, misnaming?: Defect): Entry {
+  const { metadata, body, defects: inFields } = admit(kind, object);
+  const defects = misnaming ? [misnaming, ...inFields] : inFields;
+  const { labels = NO_LABELS, annotations = NO_LABELS, name = metadata.generateName ?? '' } = metadata;
+  const namespace = CLUSTER_SCOPED.has(kind.id) ? '' : (metadata.namespace ?? '');
+  const id = objectId(kind.id, namespace, name);
+  const given = origin.reread ? undefined : object;
+  return { id, kind: kind.id, namespace, name, labels, annotations, metadata, body, origin, given, defects };
+}
+
+function lacksNamespace({ namespace, kind }: Entry): boolean {
+  return !namespace && !CLUSTER_SCOPED.has(kind);
+}
+
+/** `shared` is the namespace of all objects that have none, if that is known. */
+function withNamespace(entry: Entry, shared: string | undefined): Entry {
+  if (!lacksNamespace(entry)) return entry;
+  const namespace = shared ?? hintOf(entry) ?? '';
+  return { ...entry, namespace, id: objectId(entry.kind, namespace, entry.name) };
+}
+
+/** Why the API server refuses an object that is no monitor, if it does. */
+export function refusalOf(entry: Entry): Warning | undefined {
+  const [defect] = entry.defects;
+  if (!defect) return undefined;
+  const { path, text } = defect;
+  return {
+    problem: invalidObject({ field: showPath(path), text }, retyping(entry, defect)),
+    at: defectPlace(entry, defect),
+  };
+}
+
+/** The namespace that an adopted object is said to be applied to. */
+function hintOf({ annotations }: Entry): string | undefined {
+  return own(annotations, ANNOTATIONS.namespace);
+}
+
+export function showAccount({ namespace, name }: Account): string {
+  return objectId('ServiceAccount', namespace, name);
+}

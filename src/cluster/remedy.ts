@@ -1,0 +1,69 @@
+/** A way to mend a fault. Its sentence and its edits are made together, so that they say the same. */
+
+import { END } from '../util/json-patch';
+import type { Place } from './place';
+
+export type Manifest = Record<string, unknown>;
+
+/** With no value, it removes the field. */
+export interface Edit {
+  readonly at: Place;
+  readonly value?: unknown;
+}
+
+export interface Remedy {
+  readonly text: string;
+  /** With no edits and nothing to create, the change is plain, and only a person can find where to make it. */
+  readonly edits: readonly Edit[];
+  /** New objects. They only ever grant, so they can harm no scrape. */
+  readonly creates?: readonly Manifest[];
+  /** Whether it sends the scrape somewhere else, where another may already go. */
+  readonly isRedirection?: boolean;
+  /** Whether it is only a guess until the `listen` hop passes with it. */
+  readonly isGuess?: boolean;
+  /** Whether it does no harm even if the fault is not real, so that a warning gets it too. */
+  readonly isHarmless?: boolean;
+  /** What it opens, grants or overwrites, as a clause that starts with a verb. Its trial may find further risks. */
+  readonly risk?: string;
+}
+
+/** What a hop may pass for a remedy that does not apply. */
+export type MaybeRemedy = Remedy | undefined | false;
+
+/** What a person can do about a fault, and the remedy if one is plain. */
+export interface Ways {
+  readonly choices: string;
+  readonly remedy?: MaybeRemedy;
+}
+
+export function below(at: Place, ...path: Place['path']): Place {
+  return { ...at, path: [...at.path, ...path] };
+}
+
+export function appended(list: Place, value: unknown): Edit {
+  return { at: below(list, END), value };
+}
+
+/** `name` is what the sentence calls the field. */
+export function setField(name: string, at: Place, value: string | number | boolean): Remedy {
+  return { text: `set ${name}: ${value}`, edits: [{ at, value }] };
+}
+
+export function removeField(name: string, at: Place): Remedy {
+  return { text: `remove ${name}`, edits: [{ at }] };
+}
+
+export function together(first: Remedy, second: Remedy): Remedy {
+  const edits = first.edits.length && second.edits.length ? [...first.edits, ...second.edits] : [];
+  return { ...first, ...second, text: `${first.text}, and ${second.text}`, edits, risk: first.risk ?? second.risk };
+}
+
+/** The same remedy with a risk, if it has one. */
+export function risking<R extends MaybeRemedy>(remedy: R, risk: string | false | undefined): R {
+  return remedy && risk ? { ...remedy, risk } : remedy;
+}
+
+/** The item, if there is exactly one. */
+export function theOnly<T>(items: readonly T[]): T | undefined {
+  return items.length === 1 ? items[0] : undefined;
+}

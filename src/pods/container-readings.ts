@@ -1,0 +1,140 @@
+import { type Outcome, type Warning, worst } from '../check/results/outcome';
+import type { Cluster } from '../cluster/cluster';
+import { ignoredAnnotation } from '../cluster/ignored-annotation';
+import type { Stores } from '../cluster/stores';
+import type { Workload } from '../cluster/workloads';
+import { ANNOTATIONS } from '../kube/own-keys';
+import { DEFAULT_CONTAINER } from '../kube/well-known';
+import { parseAnnotation, type StatedProgram } from '../programs/annotation';
+import { isBooleanFlag, PROGRAMS, programOfImage, recogniseProgram } from '../programs/catalogue';
+import { FEW_RESULTS, gather, memoized, own } from '../util/collections';
+import { type ConfigFile, configFileOf } from './config-file';
+import { KnownProcess, metricsFlagsOf } from './known-process';
+import type { Listener } from './listener';
+import { Process, type Setting } from './process';
+import { addressNamesOf, commonProcessOf, readCommon } from './read-common';
+import { readByConvention } from './read-conventions';
+import { readProgram } from './read-program';
+import { unsplitFlag } from './start-up';
+
+/** What one container does about metrics, as far as its manifest shows. */
+export interface ContainerReading {
+  readonly process: Process;
+  readonly config?: ConfigFile;
+  /** The flags, variables and keys that a known program accounts for. */
+  readonly taken: readonly string[];
+  readonly listeners: readonly Listener[];
+  /** Whether it starts, and its settings could be read. */
+  readonly start: Outcome;
+  /** The setting that turns metrics off. `cutBy` is the word at which the parser stopped, short of a metrics flag. */
+  readonly off?: { readonly off: Setting; readonly cutBy?: number };
+}
+
+/** Reads the containers of a workload when they are first asked for. */
+export class ContainerReadings {
+  /** Dialect annotations that cannot be read. */
+  readonly warnings: Warning[] = [];
+  private readonly stated = new Map<Workload, readonly StatedProgram[]>();
+  private readonly parse = memoized(parseAnnotation);
+
+  constructor(
+    private readonly cluster: Cluster,
+    private readonly stores: Stores,
+    workloads: readonly Workload[],
+  ) {
+    for (const workload of workloads) {
+      const annotated = this.annotatedPrograms(workload);
+      const given = cluster.directives.dialectsOf(workload.id, workload.containers);
+      const stated = given ? withGivenPrograms(workload, annotated ?? [], given) : annotated;
+      if (stated) this.stated.set(workload, stated);
+    }
+  }
+
+  private annotatedPrograms({ entry, annotations }: Workload): StatedProgram[] | undefined {
+    const key = ANNOTATIONS.dialect;
+    const annotation = own(entry.annotations, key) ?? own(annotations, key);
+    if (annotation === undefined) return undefined;
+    const stated = this.parse(annotation);
+    if (stated) return stated;
+    const text = `it must be a JSON list of statements, or one of ${PROGRAMS.map(({ name }) => name).join(', ')}`;
+    this.warnings.push(ignoredAnnotation(entry, key, text));
+    return undefined;
+  }
+
+  readonly of = memoized((workload: Workload): readonly ContainerReading[] => {
+    const inWorkload = this.stated.get(workload) ?? [];
+    return workload.containers.map((container, i) => {
+      const stated = inWorkload.filter((one) => containerOf(workload, one) === i);
+      const isBoolean = (name: string) =>
+        isBooleanFlag(name) || stated.some(({ statement }) => statement.flags?.secure === name);
+      return readContainer(new Process(this.cluster, this.stores, workload, container, isBoolean), stated);
+    });
+  }, FEW_RESULTS);
+}
+
+/** The position of the container that a statement is about, or -1. */
+function containerOf({ containers, annotations }: Workload, { statement }: StatedProgram): number {
+  const name = statement.container || own(annotations, DEFAULT_CONTAINER);
+  const position = containers.findIndex((container) => container.name === name);
+  return statement.container ? position : Math.max(position, 0);
+}
+
+/** What the config file says of a container replaces what the annotation says of it. */
+function withGivenPrograms(workload: Workload, annotated: StatedProgram[], given: StatedProgram[]): StatedProgram[] {
+  const replaced = new Set(given.map((one) => containerOf(workload, one)));
+  return [...annotated.filter((one) => !replaced.has(containerOf(workload, one))), ...given];
+}
+
+function readContainer(process: Process, stated: readonly StatedProgram[]): ContainerReading {
+  const config = configFileOf(process);
+  const known = knownProcesses(process, stated, config);
+  const common = known.every(({ program }) => program.describesOnePort) ? commonProcessOf(process) : undefined;
+  const taken = common ? addressNamesOf(common) : gather(known, ({ program }) => metricsFlagsOf(program));
+  const isConfigTaken = !!common?.program.configFile || known.some(({ program }) => program.configFile);
+  const unsplit = unsplitFlag(process, known);
+  const readings = [
+    ...(unsplit ? [unsplit] : []),
+    ...known.map(readProgram),
+    ...(common ? readCommon(common) : []),
+    ...readByConvention(process, taken, isConfigTaken ? undefined : config),
+  ];
+  const listeners = gather(readings, (reading) => ('listener' in reading ? [reading.listener] : undefined));
+  return {
+    process,
+    config,
+    taken,
+    listeners: listeners
+      .filter((listener) => !isOutranked(listener, listeners))
+      .map((listener) => withBoundHost(listener, listeners)),
+    start: worst(gather(readings, (reading) => ('outcome' in reading ? [reading.outcome] : undefined))),
+    off: readings.find((reading) => 'off' in reading),
+  };
+}
+
+/** The process as each program that is stated for it. Where the statements name none, it may still be recognised. */
+function knownProcesses(process: Process, stated: readonly StatedProgram[], config?: ConfigFile): KnownProcess[] {
+  const known = stated.map(({ program, statement }) => new KnownProcess(process, program, config, statement));
+  if (!stated.every(({ program }) => program.describesOnePort)) return known;
+  const spelt = recogniseProgram((name) => process.line.flags.some((flag) => flag.name === name), config?.apiVersion);
+  const ofImage = stated.length ? undefined : programOfImage(process.container.image);
+  const program = ofImage ?? spelt;
+  const shownBy = { flags: spelt?.name === program?.name, image: !!ofImage };
+  // Flags that we can read come first, since they are what the program obeys.
+  if (program) known.unshift(new KnownProcess(process, program, config, undefined, shownBy));
+  return known;
+}
+
+/** A hint is dropped where a surer reading of the same container has that port, and a default where any setting has. */
+function isOutranked({ certainty, port }: Listener, all: readonly Listener[]): boolean {
+  if (certainty !== 'hint' && certainty !== 'default') return false;
+  return all.some((other) => other.port === port && other.certainty !== certainty && other.certainty !== 'default');
+}
+
+/** A statement that gives only a port takes its host from any setting that binds the same port. */
+function withBoundHost(listener: Listener, all: readonly Listener[]): Listener {
+  const bound =
+    listener.host === '' &&
+    listener.certainty === 'named' &&
+    all.find(({ port, host, certainty }) => port === listener.port && host !== '' && certainty !== 'default');
+  return bound ? { ...listener, host: bound.host, setting: bound.setting, hostSetting: bound.hostSetting } : listener;
+}
