@@ -105,4 +105,3 @@ export {
 } from './constructs/workloads/controller-deployment';
 export { MetricsTarget, type MetricsTargetAttributes } from './constructs/workloads/metrics-target';
 export type { WorkloadOptions, WorkloadTargetProps } from './constructs/workloads/workload-reading';
-export { ScrapeValidation } from './plugin/scrape-validation';

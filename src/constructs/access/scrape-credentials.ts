@@ -1,4 +1,5 @@
 import type { ApiObjectMetadata } from 'cdk8s';
+import type { ISecret } from 'cdk8s-plus-28';
 import { DATA_KEY } from '../../kube/names';
 import type { ClientTls, Credentials, StoredValue } from '../../prometheus/job';
 import { checkList, checkMember, checkName, checkObject } from '../props/checks';
@@ -116,7 +117,11 @@ export class ScrapeCredentials {
   }
 
   /** A bearer token from a Secret. */
-  static fromSecret(secret: NamedObject, key = 'token', options: AppCredentialsOptions = {}): ScrapeCredentials {
+  static fromSecret(
+    secret: ISecret | NamedObject,
+    key = 'token',
+    options: AppCredentialsOptions = {},
+  ): ScrapeCredentials {
     const { where, valueAt } = readerOf('fromSecret', secret, options);
     checkKeys(where, options, ['allowPlainHttp']);
     const header = { type: 'token', source: valueAt('key', key) } as const;
@@ -124,7 +129,7 @@ export class ScrapeCredentials {
   }
 
   /** A user's name and password from a Secret. */
-  static basicAuth(secret: NamedObject, options: BasicAuthOptions = {}): ScrapeCredentials {
+  static basicAuth(secret: ISecret | NamedObject, options: BasicAuthOptions = {}): ScrapeCredentials {
     const { where, valueAt, namespace } = readerOf('basicAuth', secret, options);
     checkKeys(where, options, ['usernameKey', 'passwordKey', 'username', 'allowPlainHttp']);
     const username = valueAt('usernameKey', options?.usernameKey ?? 'username');
@@ -139,7 +144,7 @@ export class ScrapeCredentials {
   }
 
   /** A token that the collector gets with an OAuth2 client's id and secret, from a Secret. */
-  static oauth2(secret: NamedObject, options: OAuth2Options): ScrapeCredentials {
+  static oauth2(secret: ISecret | NamedObject, options: OAuth2Options): ScrapeCredentials {
     const { where, valueAt, namespace } = readerOf('oauth2', secret, options);
     checkKeys(where, options, [
       'tokenUrl',
@@ -174,7 +179,7 @@ export class ScrapeCredentials {
   }
 
   /** A TLS client certificate and its key, from a Secret. */
-  static clientCertificate(secret: NamedObject, options: ClientCertificateOptions = {}): ScrapeCredentials {
+  static clientCertificate(secret: ISecret | NamedObject, options: ClientCertificateOptions = {}): ScrapeCredentials {
     const { where, valueAt, namespace } = readerOf('clientCertificate', secret, options);
     checkKeys(where, options, ['certificateKey', 'privateKeyKey']);
     const certificate = valueAt('certificateKey', options?.certificateKey ?? 'tls.crt');
@@ -189,7 +194,7 @@ export class ScrapeCredentials {
   }
 
   /** Keeps any other value from passing for this type. */
-  declare protected readonly nominal: never;
+  declare private readonly nominal: never;
 
   /** @internal */
   readonly _spec: CredentialsSpec;

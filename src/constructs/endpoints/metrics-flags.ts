@@ -207,7 +207,7 @@ export class MetricsFlags {
   }
 
   /** Keeps any other value from passing for this type. */
-  declare protected readonly nominal: never;
+  declare private readonly nominal: never;
 
   /** @internal */
   readonly _spec: FlagsSpec;

@@ -22,7 +22,7 @@ import type { ScrapeOptions } from './scrape-options';
 import { SelectorMechanism, ServiceDiscoveryRole } from './scrape-options';
 
 /** For callers whose language lets through an option that one endpoint cannot have. */
-export function refuseMonitorOptions(where: IConstruct, options: ScrapeOptions): void {
+export function refuseMonitorOptions(where: IConstruct, options: ScrapeOptions & { collectors?: unknown }): void {
   const key = WHOLE_MONITOR_OPTIONS.find((one) => options[one] !== undefined);
   if (key) throw misuse(where, `${key} holds for all the endpoints of a monitor; pass it to the constructor`);
 }

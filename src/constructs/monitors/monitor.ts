@@ -35,6 +35,13 @@ import { identifyingLabels, needJobs, seriesLabelsOf, upLabelsOf } from './serie
 /** What every monitor takes. */
 export interface MonitorProps extends ScrapeOptions {
   /**
+   * The collectors that should select the monitor. It gets the labels of all.
+   *
+   * @default - none, so the check cannot tell whether anything scrapes it
+   */
+  readonly collectors?: Collector[];
+
+  /**
    * The monitor's metadata. It may be in another namespace than its target.
    *
    * @default - beside the target, named as the Service, or `<workload>-metrics` with none
@@ -63,25 +70,27 @@ export interface MonitorRequest {
  */
 export abstract class Monitor extends Resource {
   /** The collectors that it was written for. */
-  readonly collectors: Collector[];
-  protected readonly apiObject: ApiObject;
+  readonly collectors!: Collector[];
+  protected readonly apiObject!: ApiObject;
 
   /** @internal */
-  readonly _content: MonitorContent;
+  _content!: MonitorContent;
   /**
    * What the API object reads when it renders, so that it can still be changed.
    *
    * @internal
    */
-  readonly _spec: object;
-  private readonly token: MonitorToken;
-  private readonly secrets: SecretGrants;
-  private readonly annotated?: ExistingObject;
+  _spec!: object;
+  private token!: MonitorToken;
+  private secrets!: SecretGrants;
+  private annotated?: ExistingObject;
+
+  protected constructor(scope: Construct, id: string) {
+    super(scope, id);
+  }
 
   /** @internal */
-  protected constructor(scope: Construct, id: string, describe: (where: Construct) => MonitorRequest) {
-    super(scope, id);
-    const request = describe(this);
+  protected _write(request: MonitorRequest): void {
     const { kind, endpoint, service, bypassed, props } = request;
     checkMetadata(this, props.metadata, DNS_SUBDOMAIN);
     const collectors = collectorsOf(this, props.collectors);
@@ -89,7 +98,7 @@ export abstract class Monitor extends Resource {
     const asked = { kind, endpoint, service, bypassed, namespace, collectors, credentials: props.credentials };
     refuseUnreadKind(this, kind, collectors);
     refuseOutOfReach(this, asked);
-    this.collectors = collectors;
+    Object.assign(this, { collectors });
     const metadata = metadataOf(this, request, asked);
     // The token comes first: the operator rejects a monitor whose token is not filled in yet.
     this.token = new MonitorToken(this, metadata.name);
@@ -103,7 +112,9 @@ export abstract class Monitor extends Resource {
       const asking = manifest.spec as Labels;
       this.annotated = annotate(this, connection, { asking, notes: metadata.annotations, metadata: props.metadata });
     }
-    this.apiObject = this.annotated?.holder ?? emit(this, 'Resource', extended(manifest, { metadata }));
+    Object.assign(this, {
+      apiObject: this.annotated?.holder ?? emit(this, 'Resource', extended(manifest, { metadata })),
+    });
     this.annotateWithStatements();
     this.secrets = new SecretGrants(this, metadata.name);
     this.secrets.cover(job.endpoints[0] as JobEndpoint, connection);

@@ -18,10 +18,9 @@ export class PodMonitor extends Monitor {
   readonly resourceType = 'podmonitors';
 
   constructor(scope: Construct, id: string, props: PodMonitorProps) {
-    super(scope, id, (where) => {
-      checkKeys(where, props, ['target', 'metadata', ...SCRAPE_OPTIONS]);
-      const endpoint = endpointOf(where, props?.target);
-      return { kind: podMonitorKind, endpoint, defaultName: deriveName(endpoint.pods.name, '-metrics'), props };
-    });
+    super(scope, id);
+    checkKeys(this, props, ['target', 'metadata', ...SCRAPE_OPTIONS]);
+    const endpoint = endpointOf(this, props?.target);
+    this._write({ kind: podMonitorKind, endpoint, defaultName: deriveName(endpoint.pods.name, '-metrics'), props });
   }
 }

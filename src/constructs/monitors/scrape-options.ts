@@ -1,5 +1,4 @@
 import type { Size } from 'cdk8s';
-import type { Collector } from '../../collectors/collector';
 import type { PerEndpointOptions } from './per-endpoint-options';
 
 /** An exposition format. */
@@ -31,13 +30,6 @@ export enum ServiceDiscoveryRole {
  * The options of an endpoint are for the first one alone, and the others are for all.
  */
 export interface ScrapeOptions extends PerEndpointOptions {
-  /**
-   * The collectors that should select the monitor. It gets the labels of all.
-   *
-   * @default - none, so the check cannot tell whether anything scrapes it
-   */
-  readonly collectors?: Collector[];
-
   /**
    * Whether to let collectors that cannot yet list the target's pods and Services do so.
    *

@@ -17,10 +17,9 @@ export class ServiceMonitor extends Monitor {
   readonly resourceType = 'servicemonitors';
 
   constructor(scope: Construct, id: string, props: ServiceMonitorProps) {
-    super(scope, id, (where) => {
-      checkKeys(where, props, ['service', 'metadata', ...SCRAPE_OPTIONS]);
-      const service = serviceOf(where, props?.service);
-      return { kind: serviceMonitorKind, endpoint: service.endpoint, service, defaultName: service.name, props };
-    });
+    super(scope, id);
+    checkKeys(this, props, ['service', 'metadata', ...SCRAPE_OPTIONS]);
+    const service = serviceOf(this, props?.service);
+    this._write({ kind: serviceMonitorKind, endpoint: service.endpoint, service, defaultName: service.name, props });
   }
 }

@@ -10,7 +10,8 @@ export class StackMonitor extends Monitor {
   readonly resourceType: string;
 
   constructor(scope: Construct, id: string, request: MonitorRequest) {
-    super(scope, id, () => request);
+    super(scope, id);
+    this._write(request);
     this.resourceType = request.kind.plural;
   }
 }

@@ -19,10 +19,8 @@ import { checkKeys } from '../props/option-keys';
 import { serviceOf } from '../services/service-description';
 import { checkEndpointOptions, furtherTarget, type MonitorEndpointOptions } from './further-endpoint';
 import { type KindChoice, kindsFor } from './kind-choice';
-import type { MonitorRequest } from './monitor';
-import { Monitor } from './monitor';
+import { Monitor, type MonitorProps, type MonitorRequest } from './monitor';
 import { SCRAPE_OPTIONS } from './option-names';
-import type { ScrapeOptions } from './scrape-options';
 import type { ServiceMonitorProps } from './service-monitor';
 import { furtherMonitorId, StackMonitor } from './stack-monitor';
 import { keepTenantsApart } from './tenant-isolation';
@@ -58,9 +56,10 @@ export class TenantMonitor extends Monitor {
   private readonly others: Monitor[];
 
   constructor(scope: Construct, id: string, props: TenantMonitorProps) {
-    super(scope, id, (where) => requestsOf(where, props)[0] as MonitorRequest);
+    super(scope, id);
+    const [first, ...others] = requestsOf(this, props);
+    this._write(first as MonitorRequest);
     this.resourceType = this._content.connections[0].kind.plural;
-    const [, ...others] = requestsOf(this, props);
     this.others = others.map((request) => new StackMonitor(this, furtherMonitorId(request.kind), request));
     for (const monitor of [this, ...this.others])
       keepTenantsApart(this, { monitor, namespaces: [...props.namespaces] });
@@ -155,7 +154,7 @@ function listOf(where: Construct, what: string, given: string[], rule: NameRule)
   return unique(given.map((name) => checkName(where, `${what} entry`, name, rule))).sort();
 }
 
-function refuseLostNamespaces(where: Construct, { honorLabels, collectors, relabelings }: ScrapeOptions): void {
+function refuseLostNamespaces(where: Construct, { honorLabels, collectors, relabelings }: MonitorProps): void {
   if (honorLabels === false) {
     throw misuse(where, "honorLabels is false, so each series would get the controller's namespace; remove it");
   }

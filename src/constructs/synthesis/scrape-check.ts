@@ -56,7 +56,7 @@ export class ScrapeCheck {
   }
 
   /** Follows every scrape in a list of Kubernetes objects. It is the function `checkManifests`, for every language. */
-  static checkManifests(objects: readonly unknown[], options: CheckOptions = {}): Report {
+  static checkManifests(objects: unknown[], options: CheckOptions = {}): Report {
     return checkManifests(objects, options);
   }
 

@@ -1,4 +1,5 @@
 import type { Duration } from 'cdk8s';
+import type { IConfigMap, ISecret } from 'cdk8s-plus-28';
 import { Construct } from 'constructs';
 import { isBuiltIn, isIssuerKind } from '../../kube/cert-manager';
 import { DATA_KEY, DNS_SUBDOMAIN } from '../../kube/names';
@@ -6,7 +7,7 @@ import { checkName } from '../props/checks';
 import { misuse, show } from '../props/misuse';
 import { checkKeys } from '../props/option-keys';
 
-/** A Secret or ConfigMap: a construct of any cdk8s-plus version, or just `{ name }`. */
+/** A Secret or ConfigMap that is known by its name. A construct of any cdk8s-plus version passes for one. */
 export interface NamedObject {
   /** The object's name. */
   readonly name: string;
@@ -28,17 +29,17 @@ export interface CaSpec {
 /** Where a CA certificate is kept. It must be in the namespace of each monitor or client that uses it. */
 export class MetricsCa {
   /** A key of a Secret. */
-  static fromSecret(secret: NamedObject, key = 'ca.crt'): MetricsCa {
+  static fromSecret(secret: ISecret | NamedObject, key = 'ca.crt'): MetricsCa {
     return new MetricsCa('MetricsCa.fromSecret', 'secret', secret, key);
   }
 
   /** A key of a ConfigMap, such as one that trust-manager keeps in every namespace. */
-  static fromConfigMap(configMap: NamedObject, key = 'ca.crt'): MetricsCa {
+  static fromConfigMap(configMap: IConfigMap | NamedObject, key = 'ca.crt'): MetricsCa {
     return new MetricsCa('MetricsCa.fromConfigMap', 'configMap', configMap, key);
   }
 
   /** Keeps any other value from passing for this type. */
-  declare protected readonly nominal: never;
+  declare private readonly nominal: never;
 
   /** @internal */
   readonly _spec: CaSpec;
@@ -161,7 +162,7 @@ export class MetricsTls {
   }
 
   /** A Secret in the workload's namespace holds `tls.crt` and `tls.key`. */
-  static fromSecret(secret: NamedObject, options: SecretTlsOptions = {}): MetricsTls {
+  static fromSecret(secret: ISecret | NamedObject, options: SecretTlsOptions = {}): MetricsTls {
     checkKeys('MetricsTls.fromSecret', options, ['serverName', 'ca']);
     const { serverName, ca } = options;
     const secretName = nameOf('MetricsTls.fromSecret', secret);
@@ -169,7 +170,7 @@ export class MetricsTls {
   }
 
   /** Keeps any other value from passing for this type. */
-  declare protected readonly nominal: never;
+  declare private readonly nominal: never;
 
   /**
    * Absent when nothing is verified.
