@@ -30,9 +30,9 @@ export function configFileOf(process: Process): ConfigFile | undefined {
   const path = configPathOf(process);
   const file = path ? process.file(path) : undefined;
   if (file?.kind !== 'stored' || file.isSecret) return undefined;
-  const [content] = configDocuments(file.store.text(file.key));
+  const content = configDocuments(file.store.text(file.key)).find(isRecord);
   const entry = process.cluster.get('ConfigMap', file.store.namespace, file.name);
-  if (!isRecord(content) || !entry) return undefined;
+  if (!content || !entry) return undefined;
   const apiVersion = configText(content, 'apiVersion');
   return { content, apiVersion, owner: configOwner(apiVersion ?? ''), at: place(entry, 'data', file.key) };
 }

@@ -1,17 +1,24 @@
-import { type Outcome, type Warning, worst } from '../check/results/outcome';
-import type { Cluster } from '../cluster/cluster';
+import { type Outcome, worst } from '../check/results/outcome';
+import { Cluster } from '../cluster/cluster';
 import { ignoredAnnotation } from '../cluster/ignored-annotation';
-import type { Stores } from '../cluster/stores';
-import type { Workload } from '../cluster/workloads';
+import { Stores } from '../cluster/stores';
+import { type Workload, workloadsOf } from '../cluster/workloads';
+import { splitHostPort } from '../kube/address';
+import { runningContainers } from '../kube/containers';
+import type { PodSpec } from '../kube/core-shapes';
+import { sourcesOf } from '../kube/mounts';
+import { isPort } from '../kube/names';
 import { ANNOTATIONS } from '../kube/own-keys';
 import { DEFAULT_CONTAINER } from '../kube/well-known';
 import { parseAnnotation, type StatedProgram } from '../programs/annotation';
 import { isBooleanFlag, PROGRAMS, programOfImage, recogniseProgram } from '../programs/catalogue';
-import { FEW_RESULTS, gather, memoized, own } from '../util/collections';
+import type { Program } from '../programs/program';
+import { FEW_RESULTS, gather, memoized, own, unique } from '../util/collections';
 import { type ConfigFile, configFileOf } from './config-file';
 import { KnownProcess, metricsFlagsOf } from './known-process';
 import type { Listener } from './listener';
 import { Process, type Setting } from './process';
+import { givenAddressOf } from './read-address';
 import { addressNamesOf, commonProcessOf, readCommon } from './read-common';
 import { readByConvention } from './read-conventions';
 import { readProgram } from './read-program';
@@ -33,7 +40,7 @@ export interface ContainerReading {
 /** Reads the containers of a workload when they are first asked for. */
 export class ContainerReadings {
   /** Dialect annotations that cannot be read. */
-  readonly warnings: Warning[] = [];
+  readonly warnings: ReturnType<typeof ignoredAnnotation>[] = [];
   private readonly stated = new Map<Workload, readonly StatedProgram[]>();
   private readonly parse = memoized(parseAnnotation);
 
@@ -70,6 +77,37 @@ export class ContainerReadings {
       return readContainer(new Process(this.cluster, this.stores, workload, container, isBoolean), stated);
     });
   }, FEW_RESULTS);
+}
+
+/** Reads a workload that is in no cluster yet. `configMapNamed` finds a ConfigMap of the workload's namespace. */
+export function readWorkloadAlone(
+  manifest: { readonly spec: { readonly template: { readonly spec: PodSpec } } },
+  configMapNamed: (name: string) => unknown,
+): readonly ContainerReading[] {
+  const objects = [manifest, ...configMapsOf(manifest.spec.template.spec).map(configMapNamed)];
+  const cluster = new Cluster(
+    objects.map((object) => ({ object, origin: {} })),
+    {},
+  );
+  const [workload] = workloadsOf(cluster);
+  return workload ? new ContainerReadings(cluster, new Stores(cluster), [workload]).of(workload) : [];
+}
+
+function configMapsOf(spec: PodSpec): string[] {
+  const inVariables = gather(runningContainers(spec), ({ env = [], envFrom = [] }) => [
+    ...env.map(({ valueFrom }) => valueFrom?.configMapKeyRef),
+    ...envFrom.map(({ configMapRef }) => configMapRef),
+  ]);
+  const mounted = gather(spec.volumes ?? [], sourcesOf).filter(({ kind }) => kind === 'ConfigMap');
+  const references = [...inVariables, ...mounted.map(({ projection }) => projection)];
+  return unique(references.flatMap((reference) => reference?.name ?? []));
+}
+
+/** The port that a container's own settings give a program, whether or not it is known to run that program. */
+export function portGivenTo(program: Program, { process, config }: ContainerReading): number | undefined {
+  const address = givenAddressOf(new KnownProcess(process, program, config))?.address ?? '';
+  const port = Number(splitHostPort(address)?.port ?? address);
+  return isPort(port) ? port : undefined;
 }
 
 /** The position of the container that a statement is about, or -1. */

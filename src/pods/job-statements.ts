@@ -1,4 +1,3 @@
-import type { Warning } from '../check/results/outcome';
 import type { Entry } from '../cluster/entry';
 import { ignoredAnnotation } from '../cluster/ignored-annotation';
 import type { InputJob } from '../cluster/jobs';
@@ -12,7 +11,7 @@ const NOTHING: readonly ServedStatement[] = [];
 /** What the monitors state about the pods that they scrape. A statement counts for its own monitor alone. */
 export class JobStatements {
   /** Annotations that cannot be read. */
-  readonly warnings: Warning[] = [];
+  readonly warnings: ReturnType<typeof ignoredAnnotation>[] = [];
   private readonly bySource = new Map<Entry, readonly ServedStatement[]>();
 
   constructor(jobs: readonly InputJob[]) {

@@ -17,8 +17,7 @@ interface AddressSource {
 /** The address of its metrics server, or why it has none. */
 export function boundAddressOf(known: KnownProcess): BoundAddress | Reading {
   const { process, program, cutBy } = known;
-  const { setting, hostSetting, address } =
-    fromAddressFlag(known) ?? fromConfigFile(known) ?? fromPortFlag(known) ?? fromDefaults(known);
+  const { setting, hostSetting, address } = givenAddressOf(known) ?? fromDefaults(known);
   if (address === undefined) {
     return { outcome: unknown(`nothing states the metrics port of container ${process.name}`) };
   }
@@ -27,6 +26,10 @@ export function boundAddressOf(known: KnownProcess): BoundAddress | Reading {
   if (!('off' in result)) return result;
   const isAddressCutOff = !known.flag(program.flags.address) && known.hasMetricsFlagAfter(cutBy);
   return isAddressCutOff ? { ...result, cutBy } : result;
+}
+
+export function givenAddressOf(known: KnownProcess): AddressSource | undefined {
+  return fromAddressFlag(known) ?? fromConfigFile(known) ?? fromPortFlag(known);
 }
 
 function fromAddressFlag(known: KnownProcess): AddressSource | undefined {

@@ -5,6 +5,7 @@ import { isTcp, splitHostPort } from '../../kube/address';
 import { expandVariables } from '../../kube/flags';
 import { isPort } from '../../kube/names';
 import { NAMES_METRICS } from '../../kube/well-known';
+import { callsTo } from '../../pods/probes';
 import { type Config, configValue } from '../../programs/config-format';
 import type { Program } from '../../programs/program';
 import { gather } from '../../util/collections';
@@ -13,7 +14,7 @@ import type { MetricsOptions } from '../endpoints/metrics-options';
 import { misuse } from '../props/misuse';
 import { flagValue } from '../workloads/command-line';
 import { type ContainerJson, type PortJson, serverOf, type TemplateJson } from '../workloads/pod-json';
-import { type PortMove, probesOf } from './port-moves';
+import type { PortMove } from './port-moves';
 
 export interface Adoptee {
   readonly options: MetricsOptions;
@@ -75,7 +76,7 @@ function formerPortOf({ flags, portName }: EndpointSettings, adoptee: Adoptee): 
     return { server, ports, port, isStated: configured !== undefined, isMovable: hasPortSetting(program) };
   }
   // No flag gives this port, so it may move only if its name says metrics and no probe calls it.
-  const isForMetrics = NAMES_METRICS.test(portName) && !probesOf(template, named).length;
+  const isForMetrics = NAMES_METRICS.test(portName) && !callsTo(template.spec, named).length;
   const isMovable = hasPortSetting(program) && isForMetrics && !isGuessed;
   return { server, ports, port: named, isStated: true, isMovable };
 }
@@ -99,10 +100,10 @@ function keptOptions(
 ): MetricsOptions {
   const { port, server, ports, isMovable, isStated } = former;
   if (port === undefined || (flags.proxy && server === container)) return {};
-  const probes = probesOf(template, port);
+  const probes = callsTo(template.spec, port);
   const isOnHost = template.spec.hostNetwork || ports.some((one) => one.containerPort === port && one.hostPort);
   const isUnnamed = ports.some(({ name, containerPort }) => containerPort === usual && !name);
-  const isUsualTaken = isStated && (isUnnamed || probesOf(template, usual).length > 0);
+  const isUsualTaken = isStated && (isUnnamed || callsTo(template.spec, usual).length > 0);
   // Moving a server that is not known to have the metrics alone could move the program's API too.
   const isHeld =
     !isMovable || isUsualTaken || probes.length > 0 || isOnHost || flags.program.metricsServer !== 'dedicated';
@@ -164,7 +165,7 @@ function refuseBrokenProbes(
   const { flags, port, mode } = settings;
   if (!hasPortSetting(flags.program)) return;
   const refuse = (number: number | undefined, text: string) => misuse(where, `a probe calls port ${number}, ${text}`);
-  const probesOn = (number: number | undefined) => (number === undefined ? [] : probesOf(template, number));
+  const probesOn = (number: number | undefined) => (number === undefined ? [] : callsTo(template.spec, number));
   if (isNewProxy(settings, former)) {
     const hidden = [former.port, flags.proxy?.upstreamPort].find((number) => probesOn(number).length);
     if (hidden)

@@ -5,12 +5,14 @@ import { isTcp } from '../../kube/address';
 import { runningContainers } from '../../kube/containers';
 import { SAYS_METRICS } from '../../kube/well-known';
 import type { Listener } from '../../pods/listener';
-import { probesOf } from '../adoption/port-moves';
+import { otherProtocolOn } from '../../pods/port-protocols';
+import { callsTo } from '../../pods/probes';
+import { unique } from '../../util/collections';
 import type { ServingPortOptions } from '../endpoints/serving-options';
 import { checkPort } from '../props/checks';
 import { misuse, show } from '../props/misuse';
 import type { ContainerJson, TemplateJson } from './pod-json';
-import { notHttp, otherUseOf, type PodPort } from './port-protocol';
+import { notHttp, type PodPort } from './port-protocol';
 
 export interface ChosenPort extends PodPort {
   readonly isDeclared: boolean;
@@ -54,14 +56,14 @@ export function choosePort(
   const single = singleOf(candidates);
   if (single) return isOurChoice ? vetted(where, owner, template, single) : single;
 
-  const holder = containerName === undefined ? owner : `container ${containerName} of ${owner}`;
+  const subject = containerName === undefined ? owner : `container ${containerName} of ${owner}`;
   if (port !== undefined && !ports.some((one) => one.port === port || (one.name && one.name === portName))) {
     return { port, container: containers.length === 1 ? containers[0] : undefined, isDeclared: false };
   }
-  if (!ports.length) throw misuse(where, `${holder} declares no TCP port; set port to the one that serves metrics`);
+  if (!ports.length) throw misuse(where, `${subject} declares no TCP port; set port to the one that serves metrics`);
   const asked = [port, portName === undefined ? undefined : `named ${show(portName)}`].filter(Boolean).join(' ');
   const problem = candidates.length ? 'has several ports that may serve the metrics' : `has no TCP port ${asked}`;
-  throw misuse(where, `${holder} ${problem}; set portName or port to one of ${ports.map(showPort).join(', ')}`);
+  throw misuse(where, `${subject} ${problem}; set portName or port to one of ${ports.map(showPort).join(', ')}`);
 }
 
 /** Defined if the candidates all have one number. */
@@ -71,16 +73,16 @@ function singleOf(candidates: readonly ChosenPort[]): ChosenPort | undefined {
 }
 
 function vetted(where: IConstruct, owner: string, template: TemplateJson, chosen: ChosenPort): ChosenPort {
-  const use = otherUseOf(template, chosen);
+  const use = otherProtocolOn(template.spec, chosen);
   if (use) throw notHttp(where, owner, chosen.port, use);
   return { ...chosen, isOnlyOne: !SAYS_METRICS.test(chosen.name ?? '') };
 }
 
 /**
- * The port of the one known program, where the declared ports do not settle it.
+ * The port of the one container that is known to serve metrics, where the declared ports do not settle it.
  *
- * A single candidate stands, unless it is no HTTP server's, or is another port of that same container that nothing
- * shows to speak HTTP.
+ * A single candidate stands if it may have metrics too: it is another container's, or is named for metrics, or an HTTP
+ * probe calls it and no setting puts the metrics elsewhere.
  */
 function knownPort(
   template: TemplateJson,
@@ -88,15 +90,21 @@ function knownPort(
   candidates: readonly ChosenPort[],
   servers: readonly Listener[],
 ): ChosenPort | undefined {
-  const own = servers.filter(({ process }) => containers.some(({ name }) => name === process.name));
-  const [main] = own;
-  if (!main || own.some(({ process }) => process !== main.process)) return undefined;
+  const all = servers.filter(({ process }) => containers.some(({ name }) => name === process.name));
+  const own = [all, all.filter(({ program }) => program)].find(
+    (some) => unique(some.map(({ process }) => process)).length === 1,
+  );
+  const [main] = own ?? [];
+  if (!own || !main) return undefined;
   const container = containers.find(({ name }) => name === main.process.name);
   const served = own.flatMap(({ port }) => candidates.filter((one) => one.port === port));
   if (served.length) return served.find(({ name }) => name) ?? served[0];
-  const mayServe = ({ port, name = '', container: holder }: ChosenPort) =>
-    holder !== container || SAYS_METRICS.test(name) || probesOf(template, port).some(({ scheme }) => scheme);
-  if (singleOf(candidates) && candidates.some((one) => mayServe(one) && !otherUseOf(template, one))) return undefined;
+  const isOnlyServer = main.certainty === 'sole' || main.certainty === 'named';
+  const isProbed = (port: number) => callsTo(template.spec, port).some(({ scheme }) => scheme);
+  const mayServe = (one: ChosenPort) =>
+    one.container !== container || SAYS_METRICS.test(one.name ?? '') || (!isOnlyServer && isProbed(one.port));
+  if (singleOf(candidates) && candidates.some((one) => mayServe(one) && !otherProtocolOn(template.spec, one)))
+    return undefined;
   return (
     portsOf(containers).find(({ port }) => port === main.port) ?? { port: main.port, container, isDeclared: false }
   );

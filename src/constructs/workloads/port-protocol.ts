@@ -1,15 +1,13 @@
 /** Keeps a port that the constructs choose from being one that speaks no HTTP, or from being scraped in the wrong way. */
 
 import type { IConstruct } from 'constructs';
-import { SAYS_METRICS } from '../../kube/well-known';
-import { GRPC, namesHttp, type OtherServer, serverNamed, serverOfImage, serverOnPort } from '../../programs/protocols';
-import { probesOf } from '../adoption/port-moves';
+import { type OtherProtocol, otherProtocolInService } from '../../pods/port-protocols';
 import type { ServedEndpoint } from '../endpoints/served-endpoint';
 import { type ExistingObject, idOf } from '../objects/existing-object';
 import { whenFinished } from '../objects/finished-app';
 import { misuse } from '../props/misuse';
 import { routesByWorkload, type ServiceRoute } from '../services/app-services';
-import type { ContainerJson, TemplateJson } from './pod-json';
+import type { ContainerJson } from './pod-json';
 
 export interface PodPort {
   readonly port: number;
@@ -19,39 +17,8 @@ export interface PodPort {
   readonly container?: ContainerJson;
 }
 
-/** What a port seems to be for, and what shows that. */
-export interface OtherUse {
-  readonly server: Pick<OtherServer, 'name' | 'exporter'>;
-  readonly sign: string;
-}
-
-const shownBy = (sign: string, server?: OtherUse['server']) => server && { server, sign };
-
-/** Any `appProtocol` but those of HTTP counts against a port. */
-function byProtocol(appProtocol: string | undefined): OtherUse | undefined {
-  if (!appProtocol) return undefined;
-  const server = serverNamed(appProtocol) ?? (namesHttp(appProtocol) ? undefined : { name: 'another protocol' });
-  return shownBy(`the appProtocol ${appProtocol}`, server);
-}
-
-/** Undefined unless the pod shows that the port is no HTTP server's. */
-export function otherUseOf(template: TemplateJson, { port, name, container }: PodPort): OtherUse | undefined {
-  const probes = probesOf(template, port);
-  if (probes.some(({ scheme }) => scheme)) return undefined;
-  if (probes.some(({ isGrpc }) => isGrpc)) return shownBy('a probe', GRPC);
-  const byImage = shownBy(`the image ${container?.image}`, serverOfImage(container?.image));
-  const byNumber = shownBy('its number', serverOnPort(port));
-  // Metrics are often served on a number that some database also has, so that alone does not outweigh the name.
-  if (SAYS_METRICS.test(name ?? '')) return byImage?.server === byNumber?.server ? byImage : undefined;
-  const appProtocol = container?.ports?.find(({ containerPort }) => containerPort === port)?.appProtocol;
-  const named = serverNamed(name);
-  const byName = namesHttp(name) && named !== GRPC ? undefined : shownBy(`its name ${name}`, named);
-  const signs = [byImage, byName, byProtocol(appProtocol), namesHttp(name) ? undefined : byNumber];
-  return signs.find((one) => one?.server.exporter) ?? signs.find(Boolean);
-}
-
 /** `owner` names the workload. */
-export function notHttp(where: IConstruct, owner: string, port: number, { server, sign }: OtherUse): Error {
+export function notHttp(where: IConstruct, owner: string, port: number, { server, sign }: OtherProtocol): Error {
   const exporter = server.exporter ? `add ${server.exporter}` : 'add an exporter or a metrics server';
   return misuse(
     where,
@@ -80,8 +47,7 @@ export const checkServicesOfOnlyPort = whenFinished<OnlyPort>((root, ports) => {
 function refuseOtherProtocol({ where, workload, endpoint, isSchemeOpen }: OnlyPort, route: ServiceRoute): void {
   const { service, name, appProtocol } = route;
   const owner = `${workload.kind} ${workload.name}`;
-  // A Service's port is often named after the app, or `tcp` for a load balancer's sake, so only gRPC counts there.
-  const use = appProtocol ? byProtocol(appProtocol) : serverNamed(name) === GRPC && shownBy(`the name ${name}`, GRPC);
+  const use = otherProtocolInService(name, appProtocol);
   if (use) throw notHttp(where, owner, endpoint.port, { ...use, sign: `${use.sign} in Service ${service}` });
   if (!isSchemeOpen || appProtocol?.toLowerCase() !== 'https') return;
   throw misuse(

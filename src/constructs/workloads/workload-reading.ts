@@ -4,10 +4,10 @@ import type { Construct, IConstruct } from 'constructs';
 import { workload as workloadShape } from '../../kube/core-shapes';
 import { sourcesOf } from '../../kube/mounts';
 import type { Listener } from '../../pods/listener';
+import { callsTo } from '../../pods/probes';
 import { gather } from '../../util/collections';
 import { showPath } from '../../util/path';
 import { conform } from '../../util/shape';
-import { probesOf } from '../adoption/port-moves';
 import type { EndpointSettings } from '../endpoints/endpoint-settings';
 import { onSamePort } from '../endpoints/same-port';
 import { ServedEndpoint } from '../endpoints/served-endpoint';
@@ -24,7 +24,7 @@ import { misuse } from '../props/misuse';
 import { checkKeys } from '../props/option-keys';
 import { secretNameOf } from '../tls/certificate';
 import { namespaceOf, podLabelsOf, readWorkload } from './existing-workload';
-import { knownServersOf } from './known-servers';
+import { knownServersOf, readContainers } from './known-servers';
 import { READABLE_KINDS, type TemplateJson, type WorkloadJson } from './pod-json';
 import { type ChosenPort, choosePort, hasOwnName } from './port-choice';
 import { checkServicesOfOnlyPort } from './port-protocol';
@@ -96,7 +96,7 @@ export function endpointOfWorkload(scope: Construct, object: ExistingObject, opt
   const isPortOpen = options.port === undefined && options.portName === undefined && !options.containerName;
   if (wired && isPortOpen) return onSamePort(scope, wired, options);
 
-  const servers = knownServersOf(template);
+  const servers = knownServersOf(readContainers(object, json));
   const chosen = choosePort(scope, `${object.kind} ${object.name}`, template, options, servers);
   const { port, container } = chosen;
   const known = all.find((one) => one.port === port);
@@ -135,13 +135,13 @@ function servingOf(
   { path, secure, auth, tls }: WorkloadOptions,
 ) {
   const server = servers.find((one) => one.port === port);
-  const schemes = gather(probesOf(template, port), ({ scheme }) => (scheme ? [scheme] : []));
+  const schemes = gather(callsTo(template.spec, port), ({ scheme }) => (scheme ? [scheme] : []));
   const isShownSecure = server?.isSecure || schemes.includes('HTTPS');
   const isShown = schemes.length > 0 || server?.isSecure !== undefined;
   const isDescribed = [secure, auth, tls].some((one) => one !== undefined);
   const seemsSecure = !isShown && looksSecure(port, name);
   return {
-    path: path ?? server?.likelyPaths?.[0],
+    path: path ?? (server?.likelyPaths ?? server?.paths)?.[0],
     secure: secure ?? (isShownSecure || seemsSecure || undefined),
     isGuess: !isDescribed && (seemsSecure || (!!isOnlyOne && path === undefined)),
   };

@@ -56,13 +56,13 @@ function statementClues(
 /** A probe that only connects does not show that the server speaks HTTP. */
 function probeClues(process: Process, port: number): Clue[] {
   const probes = probesOf(process.container).filter((probe) => probe.port === port && probe.path !== undefined);
-  return probes.map(({ field, path = '', isSecure, reachesPod, sendsCredentials }) => ({
+  return probes.map(({ field, path = '', scheme, reachesPod, sendsCredentials }) => ({
     kind: 'probe',
     name: `the ${field} of container ${process.name}`,
     at: process.place(field),
     showsOpen: reachesPod,
     process,
-    isSecure,
+    isSecure: scheme === 'HTTPS',
     path: /\/(metrics|prometheus)\/?$/.test(path) ? path : undefined,
     showsAuth: sendsCredentials,
   }));

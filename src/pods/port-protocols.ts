@@ -1,0 +1,49 @@
+import type { PodSpec } from '../kube/core-shapes';
+import { SAYS_METRICS } from '../kube/well-known';
+import { GRPC, namesHttp, type OtherServer, serverNamed, serverOfImage, serverOnPort } from '../programs/protocols';
+import { callsTo } from './probes';
+
+/** What a port seems to be for, and what shows that. */
+export interface OtherProtocol {
+  readonly server: Pick<OtherServer, 'name' | 'exporter'>;
+  readonly sign: string;
+}
+
+interface DescribedContainer {
+  readonly image?: string;
+  readonly ports?: readonly { containerPort: number; appProtocol?: string }[];
+}
+
+const shownBy = (sign: string, server?: OtherProtocol['server']) => server && { server, sign };
+
+/** Any `appProtocol` but those of HTTP counts against a port. */
+function byAppProtocol(appProtocol: string | undefined): OtherProtocol | undefined {
+  if (!appProtocol) return undefined;
+  const server = serverNamed(appProtocol) ?? (namesHttp(appProtocol) ? undefined : { name: 'another protocol' });
+  return shownBy(`the appProtocol ${appProtocol}`, server);
+}
+
+/** Undefined unless the pod shows that the port is no HTTP server's. */
+export function otherProtocolOn(
+  pod: PodSpec,
+  { port, name, container }: { port: number; name?: string; container?: DescribedContainer },
+): OtherProtocol | undefined {
+  const probes = callsTo(pod, port);
+  if (probes.some(({ scheme }) => scheme)) return undefined;
+  if (probes.some(({ isGrpc }) => isGrpc)) return shownBy('a probe', GRPC);
+  const byImage = shownBy(`the image ${container?.image}`, serverOfImage(container?.image));
+  const byNumber = shownBy('its number', serverOnPort(port));
+  // Metrics are often served on a number that some database also has, so that alone does not outweigh the name.
+  if (SAYS_METRICS.test(name ?? '')) return byImage?.server === byNumber?.server ? byImage : undefined;
+  const appProtocol = container?.ports?.find(({ containerPort }) => containerPort === port)?.appProtocol;
+  const named = serverNamed(name);
+  const byName = namesHttp(name) && named !== GRPC ? undefined : shownBy(`its name ${name}`, named);
+  const signs = [byImage, byName, byAppProtocol(appProtocol), namesHttp(name) ? undefined : byNumber];
+  return signs.find((one) => one?.server.exporter) ?? signs.find(Boolean);
+}
+
+/** A Service's port is often named after the app, or `tcp` for a load balancer's sake, so only gRPC counts in its name. */
+export function otherProtocolInService(name?: string, appProtocol?: string): OtherProtocol | undefined {
+  if (appProtocol) return byAppProtocol(appProtocol);
+  return serverNamed(name) === GRPC ? shownBy(`the name ${name}`, GRPC) : undefined;
+}
