@@ -3,11 +3,11 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { HOPS } from '../src/check/results/report';
 import { CATALOGUE } from '../src/check/warnings/catalogue';
-import { Collector } from '../src/collectors/collector';
 import type { Preset } from '../src/collectors/preset';
-import { PRESETS, profileOf } from '../src/collectors/presets';
 import type { CollectorRights } from '../src/collectors/profile';
-import { kindsReadBy, SCRAPE_KINDS } from '../src/kinds';
+import { PRESETS, profileOf } from '../src/collectors/stacks/catalogue';
+import { Collector } from '../src/collectors/stacks/collector';
+import { kindsReadBy, SCRAPE_KINDS } from '../src/kinds/catalogue';
 import { requirementsOf, showRequirements } from '../src/kube/selector';
 import { PROGRAMS, SIGNATURES } from '../src/programs/catalogue';
 import { COMMON_PROGRAMS } from '../src/programs/common';

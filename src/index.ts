@@ -13,9 +13,9 @@ export {
   type UnknownHop,
   type Verdict,
 } from './check/results/report';
-export { Collector } from './collectors/collector';
 export type { AlloyOptions } from './collectors/stacks/alloy';
 export type { AzureManagedOptions } from './collectors/stacks/azure-managed';
+export { Collector } from './collectors/stacks/collector';
 export type { CustomCollectorOptions } from './collectors/stacks/custom';
 export type { GoogleManagedOptions } from './collectors/stacks/google-managed';
 export type { KubePrometheusOptions } from './collectors/stacks/kube-prometheus';

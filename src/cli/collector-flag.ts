@@ -1,6 +1,6 @@
 import { descriptorShape } from '../collectors/preset';
-import { profileOf } from '../collectors/presets';
 import type { CollectorProfile } from '../collectors/profile';
+import { profileOf } from '../collectors/stacks/catalogue';
 import { own } from '../util/collections';
 import type { Shape } from '../util/shape';
 

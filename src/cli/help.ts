@@ -1,4 +1,4 @@
-import { PRESET_NAMES } from '../collectors/presets';
+import { PRESET_NAMES } from '../collectors/stacks/catalogue';
 
 export const HELP = `Follows each Prometheus scrape through Kubernetes manifests, and says whether it will work.
 

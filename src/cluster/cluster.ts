@@ -3,7 +3,7 @@ import { retyping } from '../check/hops/accept/types';
 import { invalidObject } from '../check/hops/match/rules';
 import type { Warning } from '../check/results/outcome';
 import { conflictingObjects } from '../check/warnings/rules';
-import { RULE_KINDS, UNFOLLOWED_KINDS } from '../kinds';
+import { RULE_KINDS, UNFOLLOWED_KINDS } from '../kinds/catalogue';
 import { objectId } from '../kube/names';
 import { ANNOTATIONS } from '../kube/own-keys';
 import { type Account, Rbac } from '../kube/rbac';

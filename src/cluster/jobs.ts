@@ -1,14 +1,8 @@
-import { SCRAPE_KINDS } from '../kinds';
-import type { ScrapeKind } from '../kinds/kind';
+import { SCRAPE_KINDS } from '../kinds/catalogue';
+import type { ScrapeKind } from '../kinds/interfaces/scrape-kind';
 import type { Labels, Service } from '../kube/core-shapes';
 import { type Requirement, requirementsOf } from '../kube/selector';
-import {
-  type EndpointField,
-  type JobField,
-  type LocatedEndpoint,
-  type LocatedJob,
-  pathTo,
-} from '../prometheus/located-job';
+import { type EndpointField, type JobField, type LocatedEndpoint, type LocatedJob, pathTo } from '../prometheus/job';
 import { append, cached, gather } from '../util/collections';
 import type { Path } from '../util/path';
 import type { Cluster } from './cluster';

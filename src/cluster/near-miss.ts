@@ -1,8 +1,7 @@
 /** Finds what a selector that matches nothing was meant for. docs/rules.md states these rules, under "Near misses". */
 
 import type { Labels } from '../kube/core-shapes';
-import type { LabelIndex } from '../kube/label-index';
-import { meets, type Requirement, showLabels, showRequirements } from '../kube/selector';
+import { type LabelIndex, meets, type Requirement, showLabels, showRequirements } from '../kube/selector';
 import { SAYS_METRICS } from '../kube/well-known';
 import { own, unique } from '../util/collections';
 

@@ -1,7 +1,7 @@
 /** The kinds that a scrape can depend on. All others are passed over. */
 
-import { COLLECTOR_KINDS } from '../collectors/objects';
-import { RULE_KINDS, SCRAPE_KINDS } from '../kinds';
+import { COLLECTOR_KINDS } from '../collectors/objects/catalogue';
+import { RULE_KINDS, SCRAPE_KINDS } from '../kinds/catalogue';
 import { certificate, issuer } from '../kube/cert-manager';
 import * as core from '../kube/core-shapes';
 import * as mesh from '../kube/mesh-shapes';

@@ -1,10 +1,15 @@
 /** Service discovery, as Prometheus does it: from a job's selector to ports on pods. */
 
 import type { Container, ContainerPort, Service, ServicePort } from '../kube/core-shapes';
-import { type LabelIndex, NamespacedIndex } from '../kube/label-index';
-import { meets, meetsAsRelabeling, type Requirement, requirementsOf } from '../kube/selector';
-import type { JobEndpoint } from '../prometheus/job';
-import { portAskedFor } from '../prometheus/job';
+import {
+  type LabelIndex,
+  meets,
+  meetsAsRelabeling,
+  NamespacedIndex,
+  type Requirement,
+  requirementsOf,
+} from '../kube/selector';
+import { type JobEndpoint, portAskedFor } from '../prometheus/job';
 import { Regex } from '../prometheus/regex';
 import { gather, memoized, unique } from '../util/collections';
 import type { Cluster } from './cluster';

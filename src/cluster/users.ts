@@ -1,4 +1,4 @@
-import { sourcesOf } from '../kube/mounts';
+import { sourcesOf } from '../kube/containers';
 import { objectId } from '../kube/names';
 import { append, cached, gather } from '../util/collections';
 import type { Cluster } from './cluster';

@@ -1,6 +1,6 @@
 import { stringMap, strings } from '../kube/core-shapes';
 import type { Account } from '../kube/rbac';
-import { DURATION } from '../prometheus/duration';
+import { DURATION } from '../prometheus/values';
 import type { Shaped } from '../util/shape';
 import type { CollectorProfile } from './profile';
 

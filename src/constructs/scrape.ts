@@ -1,7 +1,7 @@
 import type { ApiObjectMetadata } from 'cdk8s';
 import { Construct, type IConstruct } from 'constructs';
-import type { Collector } from '../collectors/collector';
-import type { ScrapeKind } from '../kinds/kind';
+import type { Collector } from '../collectors/stacks/collector';
+import type { ScrapeKind } from '../kinds/interfaces/scrape-kind';
 import { podMonitorKind, serviceMonitorKind } from '../kinds/operator/monitors';
 import { extended } from '../util/collections';
 import type { MetricsReaderRBAC } from './access/metrics-reader-rbac';

@@ -3,13 +3,12 @@
 import { type Labels, stringMap } from '../kube/core-shapes';
 import { isPort, sanitizeLabelName } from '../kube/names';
 import { SCRAPE_ANNOTATION } from '../kube/well-known';
-import { parseDuration } from '../prometheus/duration';
-import type { ScrapeJob } from '../prometheus/job';
-import type { JobSource, LocatedEndpoint, LocatedJob } from '../prometheus/located-job';
+import type { JobSource, LocatedEndpoint, LocatedJob, ScrapeJob } from '../prometheus/job';
 import { type Objection, objectionTo } from '../prometheus/objection';
+import { parseDuration } from '../prometheus/values';
 import { compact, own } from '../util/collections';
 import { SOME_NAME } from '../util/placeholder';
-import type { DiscoveredTarget, ScrapeKind } from './kind';
+import type { DiscoveredTarget, ScrapeKind } from './interfaces/scrape-kind';
 
 const PREFIX = 'prometheus.io/';
 const SLOW = `${PREFIX}scrape_slow`;

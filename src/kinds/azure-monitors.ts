@@ -1,12 +1,13 @@
 /** The monitors of Azure's managed Prometheus, which embeds the operator's code: Azure/prometheus-collector, otelcollector/. */
-import { LEGACY_LABEL_NAME } from '../prometheus/label-names';
-import type { LocatedJob } from '../prometheus/located-job';
+
+import type { LocatedJob } from '../prometheus/job';
 import { type Objection, objectionTo, stopsCollector } from '../prometheus/objection';
 import { podEndpoint, relabelConfig, serviceEndpoint } from '../prometheus/operator/fields.generated';
+import { LEGACY_LABEL_NAME } from '../prometheus/values';
 import { compact } from '../util/collections';
 import { oneOf, required } from '../util/constraints';
 import type { MapShape } from '../util/shape';
-import type { ScrapeKind } from './kind';
+import type { ScrapeKind } from './interfaces/scrape-kind';
 import { MONITOR_SPECS, monitorKind } from './operator/monitors';
 
 const GROUP = 'azmonitoring.coreos.com';

@@ -1,4 +1,5 @@
-import type { Container } from './core-shapes';
+import { posix } from 'node:path';
+import type { Container, Projection, StoreKind, Volume, VolumeMount } from './core-shapes';
 
 /** The containers of a pod that keep running. A native sidecar is an init container that does. */
 export function runningContainers<C extends Container>(spec: { containers?: C[]; initContainers?: C[] }): C[] {
@@ -9,4 +10,86 @@ export function runningContainers<C extends Container>(spec: { containers?: C[];
 
 export function declares({ ports }: Container, port: number): boolean {
   return !!ports?.some(({ containerPort }) => containerPort === port);
+}
+
+/** Where the files of a container come from, as far as the pod spec says. */
+
+type Mounter = Pick<Container, 'volumeMounts' | 'workingDir'>;
+
+export interface VolumeSource {
+  readonly kind: StoreKind;
+  readonly projection: Projection;
+}
+
+/** The Secrets and ConfigMaps that a volume is made from. */
+export function sourcesOf({ configMap, secret, projected }: Volume): VolumeSource[] {
+  const parts = projected?.sources ?? [{ configMap, secret: secret && { ...secret, name: secret.secretName } }];
+  return parts.flatMap((part) => {
+    const projection = part.configMap ?? part.secret;
+    return projection ? [{ kind: part.configMap ? 'ConfigMap' : 'Secret', projection } as const] : [];
+  });
+}
+
+export interface CoveringMount {
+  readonly mount: VolumeMount;
+  /** The mount's path, normalized. */
+  readonly root: string;
+  /** Absent if the pod has none of that name. */
+  readonly volume?: Volume;
+  /** The path inside the volume. */
+  readonly inner: string;
+}
+
+/** The innermost mount that covers an absolute path. */
+export function coveringMount(
+  { volumeMounts = [] }: Mounter,
+  volumes: readonly Volume[] | undefined,
+  path: string,
+): CoveringMount | undefined {
+  const [innermost] = volumeMounts
+    .map((mount) => ({ mount, root: posix.resolve('/', mount.mountPath ?? '') }))
+    .filter(({ root }) => path === root || path.startsWith(posix.join(root, '/')))
+    .sort((a, b) => b.root.length - a.root.length);
+  if (!innermost) return undefined;
+  const { mount, root } = innermost;
+  const volume = volumes?.find(({ name }) => name === mount.name);
+  return { mount, root, volume, inner: posix.join(mount.subPath ?? '', posix.relative(root, path)) };
+}
+
+export function absolutePath({ workingDir }: Mounter, path: string): string {
+  return posix.resolve(workingDir || '/', path);
+}
+
+/** A key of a Secret or ConfigMap. */
+export interface KeySource {
+  readonly kind: StoreKind;
+  readonly name: string;
+  readonly key: string;
+  readonly optional?: boolean;
+}
+
+export interface FileOrigin {
+  readonly volumeName?: string;
+  /** The keys that would appear at the path. A projected volume may have several, of which one at most should exist. */
+  readonly keys: readonly KeySource[];
+  /** Whether something other than those keys may put a file there. */
+  readonly hasOtherSources: boolean;
+}
+
+/** What supplies the file that a container opens by this path. Undefined if no volume covers it. */
+export function fileOrigin(
+  container: Mounter,
+  volumes: readonly Volume[] | undefined,
+  path: string,
+): FileOrigin | undefined {
+  const found = coveringMount(container, volumes, absolutePath(container, path));
+  if (!found) return undefined;
+  const { mount, volume, inner } = found;
+  const sources = volume && !mount.subPathExpr ? sourcesOf(volume) : [];
+  const keys = sources.flatMap(({ kind, projection: { name = '', items, optional } }) => {
+    const key = items?.length ? items.find((item) => posix.normalize(item.path ?? '') === inner)?.key : inner;
+    return key === undefined ? [] : { kind, name, key, optional };
+  });
+  const hasOtherSources = !sources.length || sources.length < (volume?.projected?.sources?.length ?? 0);
+  return { volumeName: mount.name, keys, hasOtherSources };
 }

@@ -1,6 +1,6 @@
-/** The fields of built-in objects that a scrape depends on. */
-import type { Shaped } from '../util/shape';
+import { Constrained, type Shaped } from '../util/shape';
 
+/** The fields of built-in objects that a scrape depends on. */
 export const strings = ['string'] as const;
 export const stringMap = { '*': 'string' } as const;
 export const keyRef = { name: 'string', key: 'string', optional: 'boolean' } as const;
@@ -148,3 +148,11 @@ export type Peer = Shaped<(typeof peers)[0]>;
 export type PolicyPort = Shaped<(typeof policyPorts)[0]>;
 /** The two kinds that hold keys for a pod or a monitor. */
 export type StoreKind = 'Secret' | 'ConfigMap';
+
+const NUMBER = String.raw`[+-]?(?:\d+(?:\.\d*)?|\.\d+)`;
+const QUANTITY = new RegExp(`^${NUMBER}(?:[KMGTPE]i|[numkMGTPE]|[eE]${NUMBER})?$`);
+
+/** A whole number, or a string such as `1.1` or `10Mi`. */
+export const quantity = new Constrained('intOrString', (value) =>
+  QUANTITY.test(String(value)) ? undefined : 'is malformed',
+);

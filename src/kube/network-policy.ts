@@ -1,7 +1,8 @@
+import { append, cached, gather, own, unique } from '../util/collections';
 import { both, type Maybe, sameNamespace, some } from '../util/maybe';
 import { isTcp } from './address';
 import type { ContainerPort, NetworkPolicySpec, Peer, PolicyPort } from './core-shapes';
-import { type KnownLabels, selects } from './selector';
+import { type KnownLabels, requirementsOf, selects } from './selector';
 
 export type Direction = 'Ingress' | 'Egress';
 
@@ -71,4 +72,80 @@ function coversParty({ ipBlock, namespaceSelector, podSelector }: Peer, namespac
     ? selects(namespaceSelector, party?.namespaceLabels ?? UNKNOWN_LABELS)
     : party && sameNamespace(namespace, party.namespace);
   return both(inNamespace, selects(podSelector, party?.podLabels ?? UNKNOWN_LABELS));
+}
+
+/** The index key for a rule that names no single port, or whose peer requires no label value. */
+const ANY = '*';
+
+/** A party can match a peer only if it has one of these values. The key starts with `namespace ` or `pod `. */
+type RequiredLabel = readonly [key: string, values: readonly string[]];
+
+/** The rules of many policies in one namespace, indexed so that a connection is tested against few of them. */
+export class TrafficRuleIndex {
+  /** By port, then by a label key that the peer requires, then by its value. */
+  private readonly byPort = new Map<number | string, Map<string, Map<string, TrafficRule[]>>>();
+
+  constructor(
+    rules: readonly TrafficRule[],
+    private readonly namespace: string,
+  ) {
+    const distinct = new Map(gather(rules, onePerPeer).map((rule) => [JSON.stringify(rule), rule]));
+    const choices = [...distinct.values()].map((rule) => ({ rule, labels: requiredLabels(rule.peers?.[0]) }));
+    const uses = new Map<string, number>();
+    for (const label of gather(choices, ({ labels }) => labels.map(String)))
+      uses.set(label, (uses.get(label) ?? 0) + 1);
+    // Many peers may share a namespace, or a pod's label, so each goes under the label that sets it apart best.
+    const usesOf = (label: RequiredLabel) => uses.get(String(label)) ?? 0;
+    for (const { rule, labels } of choices) this.add(rule, labels.sort((a, b) => usesOf(a) - usesOf(b))[0]);
+  }
+
+  admits(to: Destination, party?: Party): Maybe {
+    const anyAdmits = (rules: readonly TrafficRule[] = []) =>
+      some(rules, (rule) => admits(rule, this.namespace, to, party));
+    const byKey = [to.port, ANY].flatMap((port) => [...(this.byPort.get(port) ?? [])]);
+    const answer = some(byKey, ([key, byValue]) => anyAdmits(byValue.get(labelOf(party, key) ?? ANY)));
+    if (answer !== false) return answer;
+
+    // Where the party's value for a key is unknown, a rule under any value may admit it, but none is sure to.
+    for (const [key, byValue] of byKey) {
+      if (!isLabelUnknown(party, key)) continue;
+      for (const rules of byValue.values()) if (anyAdmits(rules) !== false) return undefined;
+    }
+    return false;
+  }
+
+  private add(rule: TrafficRule, [key, values]: RequiredLabel = [ANY, [ANY]]): void {
+    const ports = rule.ports?.map(({ port, endPort }) => (typeof port === 'number' && !endPort ? port : ANY));
+    for (const port of ports?.length ? unique(ports) : [ANY]) {
+      const byKey = cached(this.byPort, port, () => new Map());
+      const byValue = cached(byKey, key, () => new Map());
+      for (const value of values) append(byValue, value, rule);
+    }
+  }
+}
+
+function onePerPeer(rule: TrafficRule): TrafficRule[] {
+  return rule.peers?.length ? rule.peers.map((peer) => ({ ...rule, peers: [peer] })) : [rule];
+}
+
+function requiredLabels({ namespaceSelector, podSelector }: Peer = {}): RequiredLabel[] {
+  return Object.entries({ namespace: namespaceSelector, pod: podSelector }).flatMap(([owner, selector]) =>
+    requirementsOf(selector)
+      .filter(({ operator }) => operator === 'In')
+      .map(({ key, values }) => [`${owner} ${key}`, values] as const),
+  );
+}
+
+function labelsFor(party: Party, key: string): KnownLabels {
+  return key.startsWith('pod ') ? party.podLabels : party.namespaceLabels;
+}
+
+function labelOf(party: Party | undefined, key: string): string | undefined {
+  if (!party || party.hostNetwork || key === ANY) return undefined;
+  return own(labelsFor(party, key).labels, key.slice(key.indexOf(' ') + 1));
+}
+
+function isLabelUnknown(party: Party | undefined, key: string): boolean {
+  if (key === ANY || labelOf(party, key) !== undefined) return false;
+  return !party || !!party.hostNetwork || !!labelsFor(party, key).isPartial;
 }

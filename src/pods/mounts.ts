@@ -2,8 +2,8 @@
 
 import type { Store, Stores } from '../cluster/stores';
 import type { Workload } from '../cluster/workloads';
+import { absolutePath, type CoveringMount, coveringMount, fileOrigin } from '../kube/containers';
 import type { Container } from '../kube/core-shapes';
-import { absolutePath, type CoveringMount, coveringMount, fileOrigin } from '../kube/mounts';
 import { objectId } from '../kube/names';
 
 /** A container, with what its mounts and variables are drawn from. */

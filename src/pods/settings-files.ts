@@ -2,8 +2,8 @@
 
 import { posix } from 'node:path';
 import { type Place, place } from '../cluster/place';
+import { sourcesOf } from '../kube/containers';
 import type { Container, Labels, Volume, VolumeMount } from '../kube/core-shapes';
-import { sourcesOf } from '../kube/mounts';
 import { type FlatSetting, flatSettingsOf } from '../programs/flat-settings';
 import { gather, memoized, own } from '../util/collections';
 import { ANYTHING } from '../util/placeholder';

@@ -1,7 +1,9 @@
-/** Reads PromQL with the grammar that Prometheus's own editor uses. That knows no types: `rate(up)` passes. */
-
 import type { parser } from '@prometheus-io/lezer-promql';
-import { Regex } from './regex';
+import { unique } from '../util/collections';
+import { isKnown } from '../util/placeholder';
+import { escapeRegex, Regex } from './regex';
+
+/** Reads PromQL with the grammar that Prometheus's own editor uses. That knows no types: `rate(up)` passes. */
 
 type Tree = ReturnType<typeof parser.parse>;
 type SyntaxNode = Tree['topNode'];
@@ -81,4 +83,16 @@ function unquoted(literal: string): string {
 function regexFlaw({ label, operator, value }: Matcher): string | undefined {
   const error = operator.endsWith('~') && !/\\[uU]/.test(value) && Regex.of(value).error;
   return error ? `the regex for ${label} is refused with "${error}"; write it in RE2's syntax` : undefined;
+}
+
+/** PromQL matchers, with no braces, for series with any of these sets of labels. A label that is not known is left out. */
+export function matchersFor(sets: readonly Readonly<Record<string, string>>[], names: readonly string[]): string {
+  const matchers = names.flatMap((name) => {
+    const values = unique(sets.map((labels) => labels[name] ?? ''));
+    if (!values.every(isKnown)) return [];
+    // A JSON string is also a PromQL string.
+    if (values.length === 1) return `${name}=${JSON.stringify(values[0])}`;
+    return `${name}=~${JSON.stringify(values.map(escapeRegex).join('|'))}`;
+  });
+  return matchers.join(',');
 }

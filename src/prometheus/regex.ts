@@ -1,8 +1,7 @@
 import type { RE2JS } from 're2js';
 import { FEW_RESULTS, memoized, own } from '../util/collections';
 import type { Maybe } from '../util/maybe';
-import { ANYTHING, isKnown, POD_IP } from '../util/placeholder';
-import { type CompiledRegex, matchesEveryFilling } from './automaton';
+import { ANYTHING, GENERATED, isKnown, METRIC_NAME, POD_IP, SOME_NAME } from '../util/placeholder';
 
 /** Beyond these a regex is not evaluated, and whatever depends on it is unknown. */
 export const REGEX_LIMITS = { length: 16_384, instructions: 20_000, steps: 20_000_000 };
@@ -124,4 +123,125 @@ function expandedSize(source: string): number {
 
 export function escapeRegex(text: string): string {
   return text.replace(/[\\.+*?()|[\]{}^$]/g, '\\$&');
+}
+
+/** Runs a compiled RE2 program on every string that a text with placeholders can stand for, all at once. */
+interface Instruction {
+  readonly op: number;
+  /** The position of the next instruction. */
+  readonly out: number;
+  /** The other branch of an alternation, or the conditions of an assertion such as `^`. */
+  readonly arg: number;
+  matchRune(rune: number): boolean;
+}
+
+/** The part of re2js's compiled form that we read. It is not public API, which is why that dependency is pinned. */
+export interface CompiledRegex {
+  readonly start: number;
+  readonly inst: readonly Instruction[];
+}
+
+/** The positions of the instructions that a string read so far has led to. */
+type State = readonly number[];
+/** Distinct states, each under a key that equal states share. */
+type States = Map<string, State>;
+
+/** RE2's opcodes. Those from `firstRune` on read a character. */
+const OP = { alt: 1, altMatch: 2, capture: 3, emptyWidth: 4, match: 6, nop: 7, firstRune: 8 };
+/** RE2's bits for the conditions of an `emptyWidth` instruction. */
+const AT = { start: 1 | 4, end: 2 | 8, wordBoundary: 16 | 32 };
+const MAX_STEPS = 400_000;
+
+/** Between `min` and `max` characters from an alphabet. */
+type Run = readonly [alphabet: string, min: number, max: number];
+
+const OCTET: Run = ['0123456789', 1, 3];
+const DOT: Run = ['.', 1, 1];
+const PRINTABLE = String.fromCharCode(...Array.from({ length: 95 }, (_, i) => 32 + i), 0xe9);
+/** What each placeholder can stand for. */
+const FILLINGS: Record<string, readonly Run[]> = {
+  [POD_IP]: [OCTET, DOT, OCTET, DOT, OCTET, DOT, OCTET],
+  // Kubernetes generates names without vowels or look-alike digits.
+  [GENERATED]: [['bcdfghjklmnpqrstvwxz2456789', 5, 10]],
+  [SOME_NAME]: [['abcdefghijklmnopqrstuvwxyz0123456789.-', 1, 253]],
+  [METRIC_NAME]: [[PRINTABLE.replace(/[^\w:./-]/g, ''), 1, Number.POSITIVE_INFINITY]],
+  [ANYTHING]: [[PRINTABLE, 0, Number.POSITIVE_INFINITY]],
+};
+
+/** True if the regex matches every string that the text can stand for, and false if it matches none. */
+export function matchesEveryFilling(regex: CompiledRegex, text: string): Maybe {
+  if (regex.inst.some(({ op, arg }) => op === OP.emptyWidth && arg & AT.wordBoundary)) return undefined;
+  const automaton = new Automaton(regex);
+  for (const character of text) {
+    for (const run of FILLINGS[character] ?? [[character, 1, 1]]) {
+      automaton.read(run);
+      if (automaton.steps > MAX_STEPS) return undefined;
+    }
+  }
+  return automaton.accepts();
+}
+
+/** Keeps every state that the regex can be in, over all the strings that it may have read. */
+class Automaton {
+  steps = 0;
+  private readonly initial: State;
+  private states: States;
+
+  constructor(private readonly regex: CompiledRegex) {
+    this.initial = [regex.start];
+    this.states = new Map([['initial', this.initial]]);
+  }
+
+  read([alphabet, min, max]: Run): void {
+    for (let i = 0; i < min; i++) this.states = this.advance(this.states.values(), alphabet);
+    // Each further character is optional, so earlier states stay, and only new ones can lead anywhere new.
+    let fresh = [...this.states.values()];
+    for (let i = min; i < max && fresh.length; i++) {
+      const next = this.advance(fresh, alphabet);
+      fresh = [];
+      for (const [key, state] of next) {
+        if (this.states.has(key)) continue;
+        this.states.set(key, state);
+        fresh.push(state);
+      }
+    }
+  }
+
+  /** Whether the strings read so far match, or undefined if only some do. */
+  accepts(): Maybe {
+    const isMatch = (state: State) => this.closure(state, true).some(({ op }) => op === OP.match);
+    const answers = new Set([...this.states.values()].map(isMatch));
+    return answers.size === 1 ? answers.has(true) : undefined;
+  }
+
+  /** The states that one character of the alphabet can lead to. */
+  private advance(states: Iterable<State>, alphabet: string): States {
+    const next: States = new Map();
+    for (const state of states) {
+      const reached = this.closure(state, false);
+      const readers = reached.filter(({ op }) => op >= OP.firstRune);
+      this.steps += reached.length + alphabet.length * (readers.length + 1);
+      if (this.steps > MAX_STEPS) break;
+      for (const character of alphabet) {
+        const rune = character.codePointAt(0) as number;
+        const outs = [...new Set(readers.filter((i) => i.matchRune(rune)).map((i) => i.out))].sort((a, b) => a - b);
+        next.set(outs.join(), outs);
+      }
+    }
+    return next;
+  }
+
+  /** The instructions reached from a state without reading a character. */
+  private closure(state: State, isEnd: boolean): Instruction[] {
+    const { inst } = this.regex;
+    const conditionsMet = (state === this.initial ? AT.start : 0) | (isEnd ? AT.end : 0);
+    const reached = new Set(state);
+    for (const position of reached) {
+      const { op, out, arg } = inst[position] as Instruction;
+      const isAssertionMet = op === OP.emptyWidth && !(arg & ~conditionsMet);
+      if (op === OP.alt || op === OP.altMatch) reached.add(out).add(arg);
+      else if (op === OP.capture || op === OP.nop || isAssertionMet) reached.add(out);
+    }
+    return [...reached].map((position) => inst[position] as Instruction);
+  }
 }

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { Collector } from '../../src/collectors/collector';
+import { Collector } from '../../src/collectors/stacks/collector';
 import { ANNOTATIONS } from '../../src/kube/own-keys';
 import { chartOnly, collectors, meta, partial, spec, tokenSecret, without } from './support/changes';
 import { type Change, check, errors } from './support/setup';

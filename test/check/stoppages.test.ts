@@ -1,6 +1,6 @@
 /** One object that stops a whole collector. */
 import { expect, test } from 'vitest';
-import { Collector } from '../../src/collectors/collector';
+import { Collector } from '../../src/collectors/stacks/collector';
 import { TOKEN_FILE } from '../../src/kube/well-known';
 import {
   add,

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { version } from '../../package.json';
 import { parseCollectorFlag } from '../../src/cli/collector-flag';
-import { Collector, profileOfCollector } from '../../src/collectors/collector';
+import { Collector, profileOfCollector } from '../../src/collectors/stacks/collector';
 import { BROKEN, refusalOf, reportOf, run, WORKING, without, workIn } from './support';
 
 const LEVELS = ['error', 'warning', 'unknown'];

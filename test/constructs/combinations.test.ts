@@ -11,7 +11,7 @@ import {
   ScrapeVia,
 } from 'cdk8s-scrape';
 import { describe, expect, test } from 'vitest';
-import { PRESET_NAMES } from '../../src/collectors/presets';
+import { PRESET_NAMES } from '../../src/collectors/stacks/catalogue';
 import {
   AZURE,
   add,

@@ -4,10 +4,10 @@ import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { FILE, generate } from '../../scripts/monitor-fields';
-import { PRESETS } from '../../src/collectors/presets';
-import { SCRAPE_KINDS } from '../../src/kinds';
-import { lostSettings } from '../../src/prometheus/given-settings';
-import { pathTo } from '../../src/prometheus/located-job';
+import { PRESETS } from '../../src/collectors/stacks/catalogue';
+import { SCRAPE_KINDS } from '../../src/kinds/catalogue';
+import { pathTo } from '../../src/prometheus/job';
+import { lostSettings } from '../../src/prometheus/lost-settings';
 import { valueAt } from '../../src/util/path';
 import { conform } from '../../src/util/shape';
 

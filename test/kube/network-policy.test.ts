@@ -1,8 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import type { NetworkPolicySpec, Peer, PolicyPort } from '../../src/kube/core-shapes';
-import { admits, isolates, mayReachApiServer, rulesOf } from '../../src/kube/network-policy';
-import { TrafficRuleIndex } from '../../src/kube/traffic-rule-index';
+import { admits, isolates, mayReachApiServer, rulesOf, TrafficRuleIndex } from '../../src/kube/network-policy';
 import { type Maybe, some } from '../../src/util/maybe';
 
 const TO = {

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { LabelIndex } from '../../src/kube/label-index';
 import {
+  LabelIndex,
   meets,
   meetsAsRelabeling,
   requirementsOf,

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { formatDuration, parseDuration } from '../../src/prometheus/duration';
+import { formatDuration, parseDuration } from '../../src/prometheus/values';
 
 test.each([
   ['0', 0],

@@ -1,7 +1,6 @@
 import { expect, test } from 'vitest';
-import type { RelabelRule } from '../../src/prometheus/relabel';
-import { applyRelabeling } from '../../src/prometheus/relabel';
-import { isOlder } from '../../src/prometheus/version';
+import { applyRelabeling, type RelabelRule } from '../../src/prometheus/relabel';
+import { isOlder } from '../../src/prometheus/values';
 import { ANYTHING, POD_IP, SOME_NAME } from '../../src/util/placeholder';
 
 const START = { a: 'foo', b: 'Bar', c: 'baz' };

@@ -2,7 +2,7 @@
 import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { relabelingRefusal } from '../../src/prometheus/relabel-defects';
+import { relabelingRefusal } from '../../src/prometheus/flaws';
 import { folderOf } from '../cli/support';
 
 test.each([

@@ -5,7 +5,7 @@ import { hasSelector } from '../../cluster/jobs';
 import { apiAccountOf } from '../../collectors/profile';
 import { showRequirements } from '../../kube/selector';
 import type { Listener } from '../../pods/listener';
-import { fieldName } from '../../prometheus/located-job';
+import { fieldName } from '../../prometheus/job';
 import { gather, unique } from '../../util/collections';
 import { firstWordOf } from '../../util/masking';
 import type { Followed, FollowedTarget } from '../hops/follow';

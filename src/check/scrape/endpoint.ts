@@ -1,7 +1,6 @@
 import { endpointPlace, type InputJob } from '../../cluster/jobs';
 import { below, type Remedy } from '../../cluster/remedy';
-import type { JobEndpoint } from '../../prometheus/job';
-import type { EndpointField } from '../../prometheus/located-job';
+import type { EndpointField, JobEndpoint } from '../../prometheus/job';
 import { isRecord } from '../../util/collections';
 import { differences } from '../../util/json-patch';
 import { type Path, showPath, startsWith, valueAt } from '../../util/path';

@@ -7,7 +7,7 @@ import { workloadsUsing } from '../../cluster/users';
 import type { Workload } from '../../cluster/workloads';
 import { apiAccountOf } from '../../collectors/profile';
 import type { LabelSelector, Labels, PolicyRule } from '../../kube/core-shapes';
-import { deriveName, digest } from '../../kube/derived-names';
+import { deriveName, digest } from '../../kube/names';
 import type { Account } from '../../kube/rbac';
 import { GENERATED_POD_LABEL, NAMESPACE_NAME } from '../../kube/well-known';
 import { compact, gather, own } from '../../util/collections';

@@ -3,12 +3,9 @@
 import { endpointPlace } from '../../cluster/jobs';
 import type { Place } from '../../cluster/place';
 import type { EndpointsRole } from '../../prometheus/discovery';
-import type { ClientTls, RuleList, TLS_SOURCES } from '../../prometheus/job';
-import { fileOf } from '../../prometheus/job';
-import { pathTo } from '../../prometheus/located-job';
+import { type ClientTls, fileOf, pathTo, type RuleList, type TLS_SOURCES } from '../../prometheus/job';
 import type { RelabelRule } from '../../prometheus/relabel';
-import type { Outcome } from '../results/outcome';
-import { unknown } from '../results/outcome';
+import { type Outcome, unknown } from '../results/outcome';
 import { collectorPlace } from './known-collector';
 import type { ScrapeContext } from './scrape-context';
 

@@ -2,7 +2,7 @@ import type { Cluster } from '../../cluster/cluster';
 import type { Entry } from '../../cluster/entry';
 import type { Place } from '../../cluster/place';
 import { place } from '../../cluster/place';
-import { COLLECTOR_KINDS } from '../../collectors/objects';
+import { COLLECTOR_KINDS } from '../../collectors/objects/catalogue';
 import type { Installation } from '../../collectors/objects/collector-kind';
 import type { CollectorProfile } from '../../collectors/profile';
 import { gather } from '../../util/collections';

@@ -2,7 +2,7 @@
 import { posix } from 'node:path';
 import { splitHostPort } from '../../kube/address';
 import { isPort } from '../../kube/names';
-import { parseDuration } from '../../prometheus/duration';
+import { parseDuration } from '../../prometheus/values';
 import { isKnown, POD_IP, showPlaceholders } from '../../util/placeholder';
 import type { Target } from './scrape-context';
 

@@ -1,11 +1,9 @@
 import type { InputJob } from '../../cluster/jobs';
 import type { Reach, Route } from '../../cluster/routes';
-import type { ScrapeClass } from '../../collectors/settings';
-import { scrapeClassOf } from '../../collectors/settings';
-import type { LocatedEndpoint } from '../../prometheus/located-job';
+import { type ScrapeClass, scrapeClassOf } from '../../collectors/profile';
+import type { LocatedEndpoint } from '../../prometheus/job';
 import { gather, memoized } from '../../util/collections';
-import type { Acceptance } from '../hops/accept/acceptance';
-import { acceptanceOf, asReadBy } from '../hops/accept/acceptance';
+import { type Acceptance, acceptanceOf, asReadBy } from '../hops/accept/acceptance';
 import type { Audience } from './audience';
 import type { ClusterIndex } from './cluster-index';
 import type { KnownCollector } from './known-collector';

@@ -1,6 +1,6 @@
 import type { Route } from '../../cluster/routes';
-import { parseDuration } from '../../prometheus/duration';
-import { DEFAULT_INTERVAL, DEFAULT_TIMEOUT } from '../../prometheus/operator/shapes';
+import { DEFAULT_INTERVAL, DEFAULT_TIMEOUT } from '../../prometheus/operator/settings';
+import { parseDuration } from '../../prometheus/values';
 import { own } from '../../util/collections';
 import { POD_IP, SOME_NAME } from '../../util/placeholder';
 import { discoveryLabels, labelPairs } from './discovery-labels';

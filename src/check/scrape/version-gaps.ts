@@ -1,7 +1,7 @@
 /** Where a Prometheus is older than the behaviour that the hops model. */
 
-import { fieldName } from '../../prometheus/located-job';
-import { isOlder } from '../../prometheus/version';
+import { fieldName } from '../../prometheus/job';
+import { isOlder } from '../../prometheus/values';
 import { type Outcome, unknown } from '../results/outcome';
 import type { Hop } from '../results/report';
 import { attachesNodes, discoveryRoleOf, rulesIn } from './inherited';

@@ -1,7 +1,7 @@
 /** What to tell someone whose input asks for no scrape of something. */
 
-import { kindsReadBy } from '../../kinds';
-import { showKind } from '../../kinds/kind';
+import { kindsReadBy } from '../../kinds/catalogue';
+import { showKind } from '../../kinds/interfaces/scrape-kind';
 import type { Problem } from '../results/rule';
 import type { ClusterIndex } from '../scrape/cluster-index';
 import { noMonitors } from './rules';

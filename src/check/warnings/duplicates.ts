@@ -1,7 +1,6 @@
 import type { Entry } from '../../cluster/entry';
 import { endpointPlace } from '../../cluster/jobs';
-import { LabelIndex } from '../../kube/label-index';
-import { requirementsOf } from '../../kube/selector';
+import { LabelIndex, requirementsOf } from '../../kube/selector';
 import { append, cached, gather, unique } from '../../util/collections';
 import { type Followed, hasFailed } from '../hops/follow';
 import { earlierOverlaps, selectionOf } from '../hops/relabel/series-filters';

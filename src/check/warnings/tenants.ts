@@ -2,7 +2,7 @@
 
 import { showAccount } from '../../cluster/cluster';
 import { endpointPlace } from '../../cluster/jobs';
-import { overwritesNamespace } from '../../collectors/settings';
+import { overwritesNamespace } from '../../collectors/profile';
 import { gather } from '../../util/collections';
 import { type Followed, type FollowedTarget, hasFailed } from '../hops/follow';
 import { tenantsOf } from '../hops/relabel/series-filters';

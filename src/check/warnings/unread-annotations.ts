@@ -4,7 +4,7 @@ import { jobPlace } from '../../cluster/jobs';
 import { place } from '../../cluster/place';
 import type { ServiceEntry } from '../../cluster/routes';
 import type { Workload } from '../../cluster/workloads';
-import { SCRAPE_KINDS } from '../../kinds';
+import { SCRAPE_KINDS } from '../../kinds/catalogue';
 import type { Labels } from '../../kube/core-shapes';
 import { SCRAPE_ANNOTATION } from '../../kube/well-known';
 import { own } from '../../util/collections';

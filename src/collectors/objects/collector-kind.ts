@@ -1,5 +1,4 @@
-import type { StoredValue } from '../../prometheus/job';
-import type { Reference } from '../../prometheus/located-job';
+import type { Reference, StoredValue } from '../../prometheus/job';
 import type { Objection } from '../../prometheus/objection';
 import type { Path } from '../../util/path';
 import type { MapShape } from '../../util/shape';

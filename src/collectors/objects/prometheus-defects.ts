@@ -1,24 +1,28 @@
 /** What is wrong with a Prometheus object, so that none of its monitors is scraped. */
 
 import { requirementsOf, selectorDefect } from '../../kube/selector';
-import { parseDuration } from '../../prometheus/duration';
-import { LEGACY_LABEL_NAME } from '../../prometheus/label-names';
-import { copiedLabelFlaw, flawOfRule } from '../../prometheus/load-flaws';
-import type { Reference } from '../../prometheus/located-job';
+import {
+  copiedLabelFlaw,
+  flawOfRule,
+  type NameScheme,
+  relabelingDefect,
+  relabelingRefusal,
+} from '../../prometheus/flaws';
+import type { Reference } from '../../prometheus/job';
 import type { Objection } from '../../prometheus/objection';
-import { referencesOf, secretAt } from '../../prometheus/operator/connection';
-import type { LoadFailure } from '../../prometheus/operator/load-failures';
-import { limitsFailure, stoppageOf } from '../../prometheus/operator/load-failures';
-import { proxyRejections, tlsRejections } from '../../prometheus/operator/rejections';
-import { DEFAULT_INTERVAL } from '../../prometheus/operator/shapes';
+import {
+  type LoadFailure,
+  limitsFailure,
+  proxyRejections,
+  stoppageOf,
+  tlsRejections,
+} from '../../prometheus/operator/rejections';
+import { DEFAULT_INTERVAL, referencesOf, secretAt } from '../../prometheus/operator/settings';
 import type { RelabelRule } from '../../prometheus/relabel';
-import type { NameScheme } from '../../prometheus/relabel-defects';
-import { relabelingDefect, relabelingRefusal } from '../../prometheus/relabel-defects';
-import { isOlder } from '../../prometheus/version';
+import { isOlder, LEGACY_LABEL_NAME, parseDuration } from '../../prometheus/values';
 import { type Path, showPath } from '../../util/path';
-import { nameSchemeOf } from '../settings';
-import { writesLegacyNames } from './prometheus-settings';
-import type { PrometheusSpec, Remote, ScrapeClassSpec } from './prometheus-shape';
+import { nameSchemeOf } from '../profile';
+import { type PrometheusSpec, type Remote, type ScrapeClassSpec, writesLegacyNames } from './prometheus-shape';
 
 const SELECTED = ['serviceMonitor', 'podMonitor', 'probe', 'scrapeConfig', 'rule'] as const;
 const AUTH_METHODS = ['authorization', 'basicAuth', 'oauth2', 'sigv4', 'azureAd'] as const;

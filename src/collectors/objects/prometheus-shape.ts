@@ -1,7 +1,6 @@
 /** The fields of a Prometheus or PrometheusAgent that a scrape depends on. */
 
 import { keyRef, labelSelector, stringMap, strings } from '../../kube/core-shapes';
-import { DURATION } from '../../prometheus/duration';
 import {
   authorization,
   basicAuth,
@@ -10,6 +9,7 @@ import {
   relabelConfig,
   tlsConfig,
 } from '../../prometheus/operator/fields.generated';
+import { DURATION, isOlder } from '../../prometheus/values';
 import type { Shaped } from '../../util/shape';
 
 const scrapeClass = {
@@ -100,3 +100,7 @@ export const prometheusShape = {
 export type ScrapeClassSpec = Shaped<typeof scrapeClass>;
 export type PrometheusSpec = Shaped<typeof prometheusShape.spec>;
 export type Remote = Shaped<typeof remote>;
+
+export function writesLegacyNames({ version, nameValidationScheme }: PrometheusSpec): boolean {
+  return nameValidationScheme === 'Legacy' && !isOlder(version, 3, 7);
+}

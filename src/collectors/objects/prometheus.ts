@@ -1,14 +1,30 @@
-/** The operator's Prometheus and PrometheusAgent objects. */
-
 import { posix } from 'node:path';
 import type { StoreKind } from '../../kube/core-shapes';
+import type { RuleList } from '../../prometheus/job';
+import {
+  endpointsRoleOf,
+  RULE_LIST_NAMES,
+  readAuthorization,
+  readTls,
+  tlsPathOf,
+} from '../../prometheus/operator/settings';
+import { isOlder } from '../../prometheus/values';
+import { own } from '../../util/collections';
 import { operatorPodLabels, selection } from '../operated';
-import { NO_RIGHTS } from '../profile';
+import {
+  type CollectorLimit,
+  LIMIT_NAMES,
+  type LimitName,
+  limitValue,
+  NO_RIGHTS,
+  type ScrapeClass,
+  type ScrapeSettings,
+} from '../profile';
 import type { CollectorKind, Installation } from './collector-kind';
 import { additionalConfigs, prometheusObjection, prometheusReferences } from './prometheus-defects';
-import { settingsOfPrometheus } from './prometheus-settings';
-import type { PrometheusSpec } from './prometheus-shape';
-import { prometheusShape } from './prometheus-shape';
+import { type PrometheusSpec, prometheusShape, type ScrapeClassSpec, writesLegacyNames } from './prometheus-shape';
+
+/** The operator's Prometheus and PrometheusAgent objects. */
 
 export const prometheusKind: CollectorKind = {
   group: 'monitoring.coreos.com',
@@ -87,4 +103,58 @@ function fileAt(spec: PrometheusSpec, mountPaths: readonly string[], file: strin
   // Annotations are how a pod asks a webhook to inject files.
   const asksForFiles = Object.keys(spec.podMetadata?.annotations ?? {}).length > 0;
   return asksForFiles || PROVIDED.test(file) ? 'unseen' : 'absent';
+}
+
+/** What a Prometheus object says about the jobs that it selects. */
+
+const KIND_OF_RESOURCE: Record<string, string> = { servicemonitors: 'ServiceMonitor', podmonitors: 'PodMonitor' };
+
+export function settingsOfPrometheus(spec: PrometheusSpec): ScrapeSettings {
+  return {
+    version: spec.version,
+    interval: spec.scrapeInterval,
+    timeout: spec.scrapeTimeout,
+    role: endpointsRoleOf(spec.serviceDiscoveryRole),
+    copiedPodLabels: spec.podTargetLabels,
+    limits: Object.fromEntries(LIMIT_NAMES.map((name) => [name, limitOf(spec, name)])),
+    scrapeClasses: (spec.scrapeClasses ?? []).map(readScrapeClass),
+    deniesFiles: spec.arbitraryFSAccessThroughSMs?.deny,
+    staysInNamespace: spec.ignoreNamespaceSelectors,
+    overridesHonorLabels: spec.overrideHonorLabels,
+    enforcedNamespaceLabel: spec.enforcedNamespaceLabel,
+    exemptJobs: spec.excludedFromEnforcement?.map(({ resource = '', namespace, name }) => ({
+      kind: own(KIND_OF_RESOURCE, resource) ?? resource,
+      namespace,
+      name,
+    })),
+    writesLegacyNames: writesLegacyNames(spec),
+  };
+}
+
+function limitOf(spec: PrometheusSpec, name: LimitName): CollectorLimit {
+  const read = (field: LimitName | `enforced${Capitalize<LimitName>}`) => {
+    const value = limitValue(spec[field]);
+    return value ? { value, field, path: ['spec', field] } : undefined;
+  };
+  const cap = read(`enforced${name.replace(/^./, (first) => first.toUpperCase()) as Capitalize<LimitName>}`);
+  // The operator gives each monitor the enforced body size, which then hides the collector's own.
+  const isInherited = !isOlder(spec.version, 2, 45) && !(cap && name === 'bodySizeLimit');
+  return { cap, usual: isInherited ? read(name) : undefined };
+}
+
+function readScrapeClass(spec: ScrapeClassSpec, position: number): ScrapeClass {
+  const tls = spec.tlsConfig && readTls(spec.tlsConfig);
+  return {
+    name: spec.name ?? '',
+    isDefault: spec.default,
+    tls,
+    credentials: spec.authorization && readAuthorization(spec.authorization),
+    targetRules: spec.relabelings,
+    seriesRules: spec.metricRelabelings,
+    attachesNodes: spec.attachMetadata?.node,
+    location: {
+      at: ['spec', 'scrapeClasses', position],
+      pathOf: (field) => tlsPathOf(tls, field) ?? [RULE_LIST_NAMES[field as RuleList]],
+    },
+  };
 }

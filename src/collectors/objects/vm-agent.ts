@@ -3,8 +3,7 @@
 import { type LabelSelector, labelSelector, stringMap } from '../../kube/core-shapes';
 import type { Shaped } from '../../util/shape';
 import { selection } from '../operated';
-import { NO_RIGHTS, type ObjectSelection } from '../profile';
-import type { ScrapeSettings } from '../settings';
+import { NO_RIGHTS, type ObjectSelection, type ScrapeSettings } from '../profile';
 import { readingScrapes, vmAgent } from '../stacks/victoria-metrics';
 import { type CollectorKind, type Installation, PLAIN_INSTALLATION } from './collector-kind';
 

@@ -1,6 +1,5 @@
 import { operatedPrometheus, operatorPodLabels, prometheusPodLabels, readingMonitors } from '../operated';
-import type { Preset } from '../preset';
-import { helmFullName } from '../preset';
+import { helmFullName, type Preset } from '../preset';
 
 /** Options for `Collector.kubePrometheusStack`. */
 export interface KubePrometheusStackOptions {
@@ -43,4 +42,22 @@ export const kubePrometheusStack: Preset = {
       pods: { labels: prometheusPodLabels(name), otherLabels: operatorPodLabels('Prometheus', name) },
     };
   },
+};
+
+const NAME = 'rancher-monitoring-prometheus';
+
+/** rancher/ob-team-charts, charts/rancher-monitoring: kube-prometheus-stack, with no labels to select by. */
+export const rancher: Preset = {
+  name: 'rancher',
+  build: () => ({
+    ...kubePrometheusStack.build({
+      release: 'rancher-monitoring',
+      namespace: 'cattle-monitoring-system',
+      name: NAME,
+      serviceAccountName: NAME,
+    }),
+    ...readingMonitors({}),
+    monitorLabels: {},
+    ruleLabels: {},
+  }),
 };

@@ -2,8 +2,7 @@
 
 import { operatedPrometheus, podLabelsInStack, prometheusPodLabels, readingMonitors, selection } from '../operated';
 import type { Preset } from '../preset';
-import type { CollectorPods } from '../profile';
-import type { ScrapeClass } from '../settings';
+import type { CollectorPods, ScrapeClass } from '../profile';
 
 const PLATFORM = 'openshift-monitoring';
 const USER_WORKLOAD = 'openshift-user-workload-monitoring';

@@ -1,10 +1,8 @@
 import { type ApiObject, type ApiObjectMetadata, Lazy } from 'cdk8s';
 import { Resource } from 'cdk8s-plus-28';
 import type { Construct } from 'constructs';
-import type { Collector } from '../../collectors/collector';
-import { profileOfCollector } from '../../collectors/collector';
-import { deriveName } from '../../kube/derived-names';
-import { DNS_SUBDOMAIN } from '../../kube/names';
+import { type Collector, profileOfCollector } from '../../collectors/stacks/collector';
+import { DNS_SUBDOMAIN, deriveName } from '../../kube/names';
 import { NAMESPACE_NAME } from '../../kube/well-known';
 import type { IMetricsTarget } from '../endpoints/metrics-endpoint';
 import { endpointOf } from '../endpoints/served-endpoint';

@@ -1,9 +1,8 @@
 import type { ApiObject, ApiObjectMetadata } from 'cdk8s';
 import { type IClusterRole, type ISubject, Resource, type SubjectConfiguration } from 'cdk8s-plus-28';
 import type { Construct } from 'constructs';
-import type { Collector } from '../../collectors/collector';
-import { deriveName } from '../../kube/derived-names';
-import { DNS_LABEL, RBAC_NAME } from '../../kube/names';
+import type { Collector } from '../../collectors/stacks/collector';
+import { DNS_LABEL, deriveName, RBAC_NAME } from '../../kube/names';
 import { cached, extended } from '../../util/collections';
 import type { IMetricsTarget } from '../endpoints/metrics-endpoint';
 import { endpointOf, type ServedEndpoint } from '../endpoints/served-endpoint';

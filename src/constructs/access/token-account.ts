@@ -1,7 +1,7 @@
 import type { ApiObject } from 'cdk8s';
 import type { Construct } from 'constructs';
 import type { Labels } from '../../kube/core-shapes';
-import { deriveName } from '../../kube/derived-names';
+import { deriveName } from '../../kube/names';
 import { TOKEN_SECRET } from '../../kube/well-known';
 import { emit } from '../objects/emit';
 

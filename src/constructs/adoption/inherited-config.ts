@@ -1,5 +1,5 @@
 import type { Construct } from 'constructs';
-import { fileOrigin, type KeySource } from '../../kube/mounts';
+import { fileOrigin, type KeySource } from '../../kube/containers';
 import { type Config, configDocuments } from '../../programs/config-format';
 import { isRecord, own } from '../../util/collections';
 import type { ResolvedFlags } from '../endpoints/endpoint-settings';

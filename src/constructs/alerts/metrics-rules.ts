@@ -1,11 +1,11 @@
 import { type ApiObject, type ApiObjectMetadata, type Duration, Names } from 'cdk8s';
 import { Resource } from 'cdk8s-plus-28';
 import type { Construct, IConstruct } from 'constructs';
-import type { Collector } from '../../collectors/collector';
-import type { WrittenRule } from '../../kinds/rule-kind';
+import type { Collector } from '../../collectors/stacks/collector';
+import type { WrittenRule } from '../../kinds/interfaces/rule-kind';
 import type { NameRule } from '../../kube/names';
-import { LEGACY_SERIES_NAME } from '../../prometheus/label-names';
 import { syntaxErrorIn } from '../../prometheus/promql';
+import { LEGACY_SERIES_NAME } from '../../prometheus/values';
 import { compact } from '../../util/collections';
 import type { Monitor } from '../monitors/monitor';
 import { checkList, checkName } from '../props/checks';

@@ -2,12 +2,11 @@
 
 import { type ApiObject, type ApiObjectMetadata, Chart } from 'cdk8s';
 import type { Construct, IConstruct } from 'constructs';
-import { type Collector, profileOfCollector } from '../../collectors/collector';
 import { ruleKindsOf } from '../../collectors/profile';
-import { RULE_KINDS } from '../../kinds';
-import { prometheusRuleKind, type RuleKind, type WrittenRule } from '../../kinds/rule-kind';
-import { deriveName } from '../../kube/derived-names';
-import { DNS_SUBDOMAIN, MAX_RULE_NAMESPACE_AND_NAME, type NameRule } from '../../kube/names';
+import { type Collector, profileOfCollector } from '../../collectors/stacks/collector';
+import { RULE_KINDS } from '../../kinds/catalogue';
+import { prometheusRuleKind, type RuleKind, type WrittenRule } from '../../kinds/interfaces/rule-kind';
+import { DNS_SUBDOMAIN, deriveName, MAX_RULE_NAMESPACE_AND_NAME, type NameRule } from '../../kube/names';
 import { ANNOTATIONS, LABELS } from '../../kube/own-keys';
 import { gather } from '../../util/collections';
 import { groupByKind } from '../monitors/kind-choice';

@@ -1,7 +1,7 @@
 import { type ApiObject, type ApiObjectMetadata, Duration, Lazy } from 'cdk8s';
 import { Resource } from 'cdk8s-plus-28';
 import type { Construct } from 'constructs';
-import { matchersFor } from '../../prometheus/matchers';
+import { matchersFor } from '../../prometheus/promql';
 import { unique } from '../../util/collections';
 import type { Monitor } from '../monitors/monitor';
 import { identifyingLabels, needJobs, type SeriesLabels, upLabelsOf } from '../monitors/series-labels';

@@ -1,9 +1,9 @@
 /** The TLS settings and credentials of a monitor's endpoint. */
 
 import type { IConstruct } from 'constructs';
-import type { Collector } from '../../collectors/collector';
-import { profileOfCollector } from '../../collectors/collector';
-import type { ScrapeKind } from '../../kinds/kind';
+import type { Collector } from '../../collectors/stacks/collector';
+import { profileOfCollector } from '../../collectors/stacks/collector';
+import type { ScrapeKind } from '../../kinds/interfaces/scrape-kind';
 import { TOKEN_FILE } from '../../kube/well-known';
 import type { ClientTls, Credentials } from '../../prometheus/job';
 import { type CredentialsSpec, ScrapeCredentials } from '../access/scrape-credentials';

@@ -1,9 +1,7 @@
 import type { Construct } from 'constructs';
-import { profileOfCollector } from '../../collectors/collector';
-import type { CollectorRights } from '../../collectors/profile';
-import { discoversIn } from '../../collectors/profile';
-import { deriveName } from '../../kube/derived-names';
-import { RBAC_NAME } from '../../kube/names';
+import { type CollectorRights, discoversIn } from '../../collectors/profile';
+import { profileOfCollector } from '../../collectors/stacks/collector';
+import { deriveName, RBAC_NAME } from '../../kube/names';
 import { rulesToWatch, WATCHED } from '../../prometheus/discovery';
 import type { ScrapeJob } from '../../prometheus/job';
 import { accountsOf, grant } from '../objects/grants';

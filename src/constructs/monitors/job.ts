@@ -2,24 +2,28 @@
 
 import { SizeRoundingBehavior } from 'cdk8s';
 import type { IConstruct } from 'constructs';
-import { profileOfCollector } from '../../collectors/collector';
-import type { ScrapeKind } from '../../kinds/kind';
+import { profileOfCollector } from '../../collectors/stacks/collector';
+import type { ScrapeKind } from '../../kinds/interfaces/scrape-kind';
 import { LABEL_KEY } from '../../kube/names';
-import type { JobDiscovery, JobEndpoint, PortChoice, ScrapeJob } from '../../prometheus/job';
-import { COUNT_FIELDS, RULE_LISTS } from '../../prometheus/job';
-import { endpointsRoleOf } from '../../prometheus/operator/shapes';
+import {
+  COUNT_FIELDS,
+  type JobDiscovery,
+  type JobEndpoint,
+  type PortChoice,
+  RULE_LISTS,
+  type ScrapeJob,
+} from '../../prometheus/job';
+import { endpointsRoleOf } from '../../prometheus/operator/settings';
 import type { RelabelRule } from '../../prometheus/relabel';
 import { own, renamed } from '../../util/collections';
 import { checkList, checkMember, checkName } from '../props/checks';
 import { durationText } from '../props/durations';
 import { misuse, show } from '../props/misuse';
 import { checkKeys } from '../props/option-keys';
-import type { Connection } from './connection';
-import { credentialsOf, tlsOf } from './connection';
+import { type Connection, credentialsOf, tlsOf } from './connection';
 import { OF_ENDPOINT, OF_JOB, WHOLE_MONITOR_OPTIONS } from './option-names';
 import type { PerEndpointOptions, Relabeling } from './per-endpoint-options';
-import type { ScrapeOptions } from './scrape-options';
-import { SelectorMechanism, ServiceDiscoveryRole } from './scrape-options';
+import { type ScrapeOptions, SelectorMechanism, ServiceDiscoveryRole } from './scrape-options';
 
 /** For callers whose language lets through an option that one endpoint cannot have. */
 export function refuseMonitorOptions(where: IConstruct, options: ScrapeOptions & { collectors?: unknown }): void {

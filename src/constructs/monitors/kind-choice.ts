@@ -1,10 +1,10 @@
 /** Which kinds of monitor some collectors need. */
 
 import type { IConstruct } from 'constructs';
-import type { Collector } from '../../collectors/collector';
-import { profileOfCollector } from '../../collectors/collector';
-import { kindsReadBy } from '../../kinds';
-import { type ScrapeKind, showKind } from '../../kinds/kind';
+import type { Collector } from '../../collectors/stacks/collector';
+import { profileOfCollector } from '../../collectors/stacks/collector';
+import { kindsReadBy } from '../../kinds/catalogue';
+import { type ScrapeKind, showKind } from '../../kinds/interfaces/scrape-kind';
 import { append } from '../../util/collections';
 import { misuse } from '../props/misuse';
 

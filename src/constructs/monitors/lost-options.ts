@@ -1,9 +1,9 @@
 /** Throws on an option that a kind would drop in silence. */
 
 import type { IConstruct } from 'constructs';
-import { type ScrapeKind, showKind } from '../../kinds/kind';
-import { lostSettings, type Setting } from '../../prometheus/given-settings';
+import { type ScrapeKind, showKind } from '../../kinds/interfaces/scrape-kind';
 import type { ScrapeJob } from '../../prometheus/job';
+import { lostSettings, type Setting } from '../../prometheus/lost-settings';
 import { misuse } from '../props/misuse';
 import { showSetting } from './option-names';
 

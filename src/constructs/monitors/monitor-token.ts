@@ -1,7 +1,6 @@
 import type { ApiObject } from 'cdk8s';
 import type { Construct } from 'constructs';
-import { deriveName } from '../../kube/derived-names';
-import { RBAC_NAME } from '../../kube/names';
+import { deriveName, RBAC_NAME } from '../../kube/names';
 import { ScrapeCredentials } from '../access/scrape-credentials';
 import { addTokenAccount } from '../access/token-account';
 import { account, grant } from '../objects/grants';

@@ -1,7 +1,7 @@
 /** The options behind the settings of a job. */
 
-import type { Setting } from '../../prometheus/given-settings';
 import { COUNTS_BY_NAME } from '../../prometheus/job';
+import type { Setting } from '../../prometheus/lost-settings';
 
 /** The settings that take an option as it is, and that option. */
 export const OF_ENDPOINT = {

@@ -1,6 +1,6 @@
 import type { Construct } from 'constructs';
 import { podMonitorKind } from '../../kinds/operator/monitors';
-import { deriveName } from '../../kube/derived-names';
+import { deriveName } from '../../kube/names';
 import type { IMetricsTarget } from '../endpoints/metrics-endpoint';
 import { endpointOf } from '../endpoints/served-endpoint';
 import { checkKeys } from '../props/option-keys';

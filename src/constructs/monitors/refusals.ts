@@ -1,15 +1,13 @@
 /** Throws on a job that the API server or a collector would refuse, and on one that would stop a collector. */
 
 import type { IConstruct } from 'constructs';
-import { profileOfCollector } from '../../collectors/collector';
-import { formatDuration, parseDuration } from '../../prometheus/duration';
-import type { ScrapeJob } from '../../prometheus/job';
-import type { LocatedJob } from '../../prometheus/located-job';
+import { profileOfCollector } from '../../collectors/stacks/collector';
+import type { LocatedJob, ScrapeJob } from '../../prometheus/job';
 import type { Objection } from '../../prometheus/objection';
+import { formatDuration, parseDuration } from '../../prometheus/values';
 import { extended } from '../../util/collections';
 import { showPath, startsWith } from '../../util/path';
-import type { Defect } from '../../util/shape';
-import { conform } from '../../util/shape';
+import { conform, type Defect } from '../../util/shape';
 import { misuse, show } from '../props/misuse';
 import type { Connection } from './connection';
 import { refuseLostOptions } from './lost-options';

@@ -1,11 +1,9 @@
 import type { Construct } from 'constructs';
-import { profileOfCollector } from '../../collectors/collector';
 import { apiAccountOf } from '../../collectors/profile';
+import { profileOfCollector } from '../../collectors/stacks/collector';
 import type { PolicyRule } from '../../kube/core-shapes';
-import { deriveName } from '../../kube/derived-names';
-import { RBAC_NAME } from '../../kube/names';
-import type { JobEndpoint, StoredValue, ValueSource } from '../../prometheus/job';
-import { TLS_SOURCES } from '../../prometheus/job';
+import { deriveName, RBAC_NAME } from '../../kube/names';
+import { type JobEndpoint, type StoredValue, TLS_SOURCES, type ValueSource } from '../../prometheus/job';
 import { cached, compact, gather, unique } from '../../util/collections';
 import { account, addSubjects, grant } from '../objects/grants';
 import { misuse } from '../props/misuse';

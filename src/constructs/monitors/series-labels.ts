@@ -1,13 +1,12 @@
 /** The labels by which queries find a monitor's series. */
 
 import type { IConstruct } from 'constructs';
-import { profileOfCollector } from '../../collectors/collector';
-import type { DiscoveredTarget } from '../../kinds/kind';
+import { profileOfCollector } from '../../collectors/stacks/collector';
+import type { DiscoveredTarget } from '../../kinds/interfaces/scrape-kind';
 import { sanitizeLabelName } from '../../kube/names';
 import { TENANT_LABEL } from '../../kube/own-keys';
 import { GENERATED_POD_LABEL } from '../../kube/well-known';
-import type { JobEndpoint, ScrapeJob } from '../../prometheus/job';
-import type { LocatedEndpoint, LocatedJob } from '../../prometheus/located-job';
+import type { JobEndpoint, LocatedEndpoint, LocatedJob, ScrapeJob } from '../../prometheus/job';
 import { actionOf, applyRelabeling, type RelabelRule } from '../../prometheus/relabel';
 import { ANYTHING, isKnown } from '../../util/placeholder';
 import { misuse } from '../props/misuse';

@@ -1,6 +1,6 @@
 import type { Construct } from 'constructs';
-import type { ScrapeKind } from '../../kinds/kind';
-import { deriveName } from '../../kube/derived-names';
+import type { ScrapeKind } from '../../kinds/interfaces/scrape-kind';
+import { deriveName } from '../../kube/names';
 import type { ServedEndpoint } from '../endpoints/served-endpoint';
 import type { ServiceDescription } from '../services/service-description';
 import { Monitor, type MonitorProps, type MonitorRequest } from './monitor';

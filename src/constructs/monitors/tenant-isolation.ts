@@ -1,10 +1,9 @@
 /** A collector scrapes every monitor that it selects, with that monitor's token, whoever it was written for. */
 
-import { profileOfCollector } from '../../collectors/collector';
 import type { CollectorProfile } from '../../collectors/profile';
+import { profileOfCollector } from '../../collectors/stacks/collector';
 import type { Labels } from '../../kube/core-shapes';
-import { LabelIndex } from '../../kube/label-index';
-import { meetsAll, requirementsOf } from '../../kube/selector';
+import { LabelIndex, meetsAll, requirementsOf } from '../../kube/selector';
 import { cached, gather } from '../../util/collections';
 import type { ServedEndpoint } from '../endpoints/served-endpoint';
 import { whenFinished } from '../objects/finished-app';

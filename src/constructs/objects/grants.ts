@@ -1,7 +1,7 @@
 import type { ApiObject, ApiObjectMetadata } from 'cdk8s';
 import type { ISubject, SubjectConfiguration } from 'cdk8s-plus-28';
 import type { Construct, IConstruct } from 'constructs';
-import type { Collector } from '../../collectors/collector';
+import type { Collector } from '../../collectors/stacks/collector';
 import type { PolicyRule } from '../../kube/core-shapes';
 import { misuse, show } from '../props/misuse';
 import { emit } from './emit';

@@ -1,8 +1,8 @@
 import type { IConstruct } from 'constructs';
-import type { Collector } from '../../collectors/collector';
-import { isCollector, profileOfCollector } from '../../collectors/collector';
 import type { Descriptor } from '../../collectors/preset';
-import { PRESETS } from '../../collectors/presets';
+import { PRESETS } from '../../collectors/stacks/catalogue';
+import type { Collector } from '../../collectors/stacks/collector';
+import { isCollector, profileOfCollector } from '../../collectors/stacks/collector';
 import { own } from '../../util/collections';
 import { isUnderJsii } from '../objects/jsii';
 import { misuse } from './misuse';

@@ -1,6 +1,6 @@
 import type { Duration } from 'cdk8s';
 import type { IConstruct } from 'constructs';
-import { formatDuration } from '../../prometheus/duration';
+import { formatDuration } from '../../prometheus/values';
 import { misuse, show } from './misuse';
 
 /** Milliseconds. Prometheus reads 0 as "not set", so only some settings allow it. */

@@ -3,8 +3,7 @@
 import type { IConstruct } from 'constructs';
 import { isTcp } from '../../kube/address';
 import type { Labels } from '../../kube/core-shapes';
-import { NamespacedIndex } from '../../kube/label-index';
-import { meetsAll, requirementsOf } from '../../kube/selector';
+import { meetsAll, NamespacedIndex, requirementsOf } from '../../kube/selector';
 import { append, cached, gather, unique } from '../../util/collections';
 import { type ExistingObject, idOf, objectsIn, tryRead } from '../objects/existing-object';
 import { READABLE_KINDS, type ServiceJson, type ServicePortJson, type WorkloadJson } from '../workloads/pod-json';

@@ -1,5 +1,4 @@
-import { deriveName } from '../../kube/derived-names';
-import { SERVICE_NAME } from '../../kube/names';
+import { deriveName, SERVICE_NAME } from '../../kube/names';
 
 /** The name of the metrics Service for an endpoint whose derived names start with `stem`. */
 export function defaultServiceName(stem: string): string {

@@ -1,6 +1,5 @@
 import type { Construct, IConstruct } from 'constructs';
-import { deriveName } from '../../kube/derived-names';
-import { DNS_LABEL } from '../../kube/names';
+import { DNS_LABEL, deriveName } from '../../kube/names';
 import { emit } from '../objects/emit';
 import { millisecondsOf } from '../props/durations';
 import { misuse } from '../props/misuse';

@@ -1,7 +1,7 @@
 /** An endpoint's serving certificate: who issues it, for which names, and what verifies it. */
 
 import type { Construct, IConstruct } from 'constructs';
-import { deriveName } from '../../kube/derived-names';
+import { deriveName } from '../../kube/names';
 import { needNamespace } from '../props/checks';
 import { misuse } from '../props/misuse';
 import { defaultServiceName } from '../services/service-name';

@@ -1,8 +1,7 @@
 import { Chart } from 'cdk8s';
 import { ConfigMap, type IStorage, Secret, Volume } from 'cdk8s-plus-28';
 import { Construct } from 'constructs';
-import { deriveName } from '../../kube/derived-names';
-import { DNS_LABEL } from '../../kube/names';
+import { DNS_LABEL, deriveName } from '../../kube/names';
 import { checkName } from '../props/checks';
 import { misuse } from '../props/misuse';
 import { checkKeys } from '../props/option-keys';

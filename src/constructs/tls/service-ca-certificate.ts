@@ -1,5 +1,5 @@
 import type { Construct, IConstruct } from 'constructs';
-import { deriveName } from '../../kube/derived-names';
+import { deriveName } from '../../kube/names';
 import { OPENSHIFT } from '../../kube/well-known';
 import { emit } from '../objects/emit';
 import { misuse } from '../props/misuse';

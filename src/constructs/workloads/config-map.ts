@@ -4,7 +4,7 @@ import { posix } from 'node:path';
 import { Yaml } from 'cdk8s';
 import type { Construct } from 'constructs';
 import { joinHostPort } from '../../kube/address';
-import { deriveName, digest } from '../../kube/derived-names';
+import { deriveName, digest } from '../../kube/names';
 import { ANNOTATIONS } from '../../kube/own-keys';
 import {
   type Config,

@@ -14,8 +14,7 @@ import {
   Topology,
 } from 'cdk8s-plus-28';
 import type { Construct } from 'constructs';
-import { deriveName } from '../../kube/derived-names';
-import { DNS_LABEL, DNS_SUBDOMAIN, LABEL_VALUE } from '../../kube/names';
+import { DNS_LABEL, DNS_SUBDOMAIN, deriveName, LABEL_VALUE } from '../../kube/names';
 import { extended, unique } from '../../util/collections';
 import { resolveSettings } from '../endpoints/endpoint-settings';
 import type { IMetricsTarget, MetricsEndpoint } from '../endpoints/metrics-endpoint';

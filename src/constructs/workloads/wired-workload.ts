@@ -1,8 +1,7 @@
 import type { Construct, IConstruct } from 'constructs';
-import { REVIEW_RULES } from '../../kube/builtin-roles';
-import { deriveName } from '../../kube/derived-names';
-import { RBAC_NAME } from '../../kube/names';
+import { deriveName, RBAC_NAME } from '../../kube/names';
 import { ANNOTATIONS } from '../../kube/own-keys';
+import { REVIEW_RULES } from '../../kube/rbac';
 import { hasKubeconfig, type Invocation, tokenNeed } from '../../programs/token-need';
 import { gather } from '../../util/collections';
 import type { EndpointSettings } from '../endpoints/endpoint-settings';

@@ -1,8 +1,8 @@
 /** Describes an endpoint that a workload already serves, and changes nothing in the workload. */
 
 import type { Construct, IConstruct } from 'constructs';
+import { sourcesOf } from '../../kube/containers';
 import { workload as workloadShape } from '../../kube/core-shapes';
-import { sourcesOf } from '../../kube/mounts';
 import type { Listener } from '../../pods/listener';
 import { callsTo } from '../../pods/probes';
 import { gather } from '../../util/collections';

@@ -1,14 +1,13 @@
-/** Google's PodMonitoring and ClusterPodMonitoring: GoogleCloudPlatform/prometheus-engine, pkg/operator/apis. */
-
-import { portAskedFor } from '../../prometheus/job';
-import type { LocatedEndpoint, LocatedJob } from '../../prometheus/located-job';
+import { type LocatedEndpoint, type LocatedJob, portAskedFor } from '../../prometheus/job';
+import { selectorsIn } from '../../prometheus/promql';
 import { oneOf, required } from '../../util/constraints';
 import { SOME_NAME } from '../../util/placeholder';
-import type { DiscoveredTarget, ScrapeKind } from '../kind';
-import { objectionsToMonitoring } from './accept';
-import { readMonitoring } from './read';
-import { specOf, specShape } from './shapes';
-import { writeMonitoring } from './write';
+import type { RuleKind, WrittenRule } from '../interfaces/rule-kind';
+import type { DiscoveredTarget, ScrapeKind } from '../interfaces/scrape-kind';
+import { readMonitoring, specOf, specShape, writeMonitoring } from './fields';
+import { objectionsToMonitoring } from './objections';
+
+/** Google's PodMonitoring and ClusterPodMonitoring: GoogleCloudPlatform/prometheus-engine, pkg/operator/apis. */
 
 const GROUP = 'monitoring.googleapis.com';
 
@@ -73,3 +72,31 @@ function targetLabels(job: LocatedJob, endpoint: LocatedEndpoint, target: Discov
 }
 
 export const googleKinds = [monitoringKind('PodMonitoring', false), monitoringKind('ClusterPodMonitoring', true)];
+
+const SCOPE_LABELS = ['project_id', 'location', 'cluster', 'namespace'];
+
+/** GoogleCloudPlatform/prometheus-engine, pkg/operator/apis/monitoring/v1/rules_config.go. */
+export const googleRulesKind: RuleKind = {
+  kind: 'Rules',
+  group: 'monitoring.googleapis.com',
+  version: 'v1',
+  plural: 'rules',
+  staysInNamespace: true,
+  refusalOf,
+};
+
+function refusalOf(rule: WrittenRule, namespace: string | undefined): string | undefined {
+  const name = rule.alert ?? rule.record;
+  if (rule.keep_firing_for) return `Google's Rules cannot hold the keepFiringFor of ${name}; remove it`;
+  const label = SCOPE_LABELS.find((one) => rule.labels?.[one] !== undefined);
+  if (label) return `${name} has the label ${label}, which Google's Rules set themselves; remove or rename it`;
+  const other = selectorsIn(rule.expr)
+    .flat()
+    .find(
+      ({ label, operator, value }) => label === 'namespace' && (operator !== '=' || value !== (namespace ?? value)),
+    );
+  return (
+    other &&
+    `${name} asks for namespace${other.operator}"${other.value}", and Google's Rules see their own namespace alone; remove that matcher`
+  );
+}

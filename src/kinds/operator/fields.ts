@@ -1,10 +1,38 @@
-/** What the operator's monitors call the settings of a job. */
+import type { KeyRef } from '../../kube/core-shapes';
+import {
+  type ClientTls,
+  COUNTS_BY_NAME,
+  type Credentials,
+  type EndpointField,
+  type EndpointLimits,
+  fileOf,
+  type JobDiscovery,
+  type JobEndpoint,
+  type JobSource,
+  type LocatedEndpoint,
+  type LocatedJob,
+  type ScrapeJob,
+  type StoredValue,
+  type ValueSource,
+} from '../../prometheus/job';
+import {
+  endpointsRoleOf,
+  inSecret,
+  type MonitorEndpoint,
+  type MonitorSpec,
+  ROLE_NAMES,
+  RULE_LIST_NAMES,
+  readAuthorization,
+  readTls,
+  referencesOf,
+  type SecretOrConfigMap,
+  storedIn,
+  type TlsConfig,
+  tlsPathOf,
+} from '../../prometheus/operator/settings';
+import { compact, inverted, renamed } from '../../util/collections';
 
-import type { EndpointLimits, JobEndpoint, ScrapeJob } from '../../prometheus/job';
-import { COUNTS_BY_NAME } from '../../prometheus/job';
-import type { JobSource, LocatedJob } from '../../prometheus/located-job';
-import type { MonitorEndpoint, MonitorSpec } from '../../prometheus/operator/shapes';
-import { RULE_LIST_NAMES } from '../../prometheus/operator/shapes';
+/** What the operator's monitors call the settings of a job. */
 
 /** The settings whose values are the same in both, in the order in which they are written. */
 export const SPEC_FIELDS = {
@@ -49,4 +77,188 @@ export function specOf({ body }: JobSource): MonitorSpec {
 
 export function endpointsAsWritten({ source, discovery }: LocatedJob): readonly MonitorEndpoint[] {
   return specOf(source)[ENDPOINT_LISTS[discovery.via]] ?? [];
+}
+
+/** Reads a monitor into a job. */
+
+const SPEC = ['spec'];
+
+const JOB_NAMES = {
+  ...SPEC_FIELDS,
+  selector: 'selector',
+  namespaces: 'namespaceSelector',
+  isSelectedByApi: 'selectorMechanism',
+  role: 'serviceDiscoveryRole',
+  attachesNodes: 'attachMetadata',
+};
+const ENDPOINT_NAMES: Partial<Record<EndpointField, string>> = {
+  ...ENDPOINT_FIELDS,
+  tls: 'tlsConfig',
+  proxyHeaders: 'proxyConnectHeader',
+};
+
+export function readMonitor(source: JobSource, via: JobDiscovery['via']): LocatedJob {
+  const spec = specOf(source);
+  const { selector, namespaceSelector, selectorMechanism, serviceDiscoveryRole, attachMetadata } = spec;
+  const list = ENDPOINT_LISTS[via];
+  return {
+    source,
+    at: SPEC,
+    pathOf: (field) => [field === 'endpoints' ? list : JOB_NAMES[field]],
+    discovery: {
+      via,
+      selector,
+      namespaces: namespaceSelector && (namespaceSelector.any ? 'all' : (namespaceSelector.matchNames ?? [])),
+      isSelectedByApi: selectorMechanism === 'RoleSelector',
+      role: endpointsRoleOf(serviceDiscoveryRole),
+      attachesNodes: attachMetadata && !!attachMetadata.node,
+    },
+    endpoints: (spec[list] ?? []).map((endpoint, position) => readEndpoint(endpoint, via, position)),
+    ...renamed(spec, SPEC_FIELDS),
+  };
+}
+
+function readEndpoint(given: MonitorEndpoint, via: JobDiscovery['via'], position: number): LocatedEndpoint {
+  const portField = portFieldOf(given);
+  const tls = given.tlsConfig && readTls(given.tlsConfig);
+  const pathOf = (field: EndpointField) => {
+    if (field === 'port') return [portField ?? field];
+    if (field === 'credentials') return [credentialsFieldsOf(given)[0] ?? 'authorization'];
+    return tlsPathOf(tls, field) ?? [ENDPOINT_NAMES[field] ?? field];
+  };
+  return {
+    position,
+    at: ['spec', ENDPOINT_LISTS[via], position],
+    pathOf,
+    port:
+      portField &&
+      (portField === 'port' && via === 'services' ? { service: given.port } : { container: given[portField] }),
+    path: given.path,
+    scheme: given.scheme?.toLowerCase(),
+    credentials: readCredentials(given),
+    rivalCredentials: credentialsFieldsOf(given)[1],
+    tls,
+    references: referencesOf(given),
+    ...renamed(given, ENDPOINT_FIELDS),
+  };
+}
+
+/** By the operator's precedence. */
+function portFieldOf(endpoint: MonitorEndpoint) {
+  return (['port', 'portNumber', 'targetPort'] as const).find((field) => endpoint[field]);
+}
+
+/** The fields that give credentials. The first counts. A reference with no name counts for nothing. */
+function credentialsFieldsOf(endpoint: MonitorEndpoint) {
+  const { basicAuth, oauth2, authorization, bearerTokenSecret, bearerTokenFile } = endpoint;
+  const fields = [
+    basicAuth && 'basicAuth',
+    oauth2 && 'oauth2',
+    (authorization?.credentials?.name || authorization?.credentialsFile) && 'authorization',
+    bearerTokenSecret?.name && 'bearerTokenSecret',
+    bearerTokenFile && 'bearerTokenFile',
+  ] as const;
+  return fields.filter((field) => field);
+}
+
+function readCredentials(endpoint: MonitorEndpoint): Credentials | undefined {
+  const { basicAuth = {}, oauth2 = {}, authorization = {}, bearerTokenSecret, bearerTokenFile = '' } = endpoint;
+  switch (credentialsFieldsOf(endpoint)[0] ?? (endpoint.authorization && 'authorization')) {
+    case 'basicAuth':
+      return { type: 'basic', username: inSecret(basicAuth.username), password: inSecret(basicAuth.password) };
+    case 'oauth2':
+      return {
+        type: 'oauth2',
+        tokenUrl: oauth2.tokenUrl,
+        clientId: storedIn(oauth2.clientId),
+        secret: inSecret(oauth2.clientSecret),
+        scopes: oauth2.scopes,
+        endpointParams: oauth2.endpointParams,
+      };
+    case 'authorization':
+      return readAuthorization(authorization);
+    case 'bearerTokenSecret':
+      return { type: 'token', source: inSecret(bearerTokenSecret) };
+    case 'bearerTokenFile':
+      return { type: 'token', source: { file: bearerTokenFile } };
+    default:
+      return undefined;
+  }
+}
+
+/** Writes a job as a monitor's spec. */
+
+const FROM_JOB = inverted(SPEC_FIELDS);
+const FROM_ENDPOINT = inverted(ENDPOINT_FIELDS);
+
+export function writeMonitor(job: ScrapeJob): MonitorSpec {
+  const { via, selector, namespaces, isSelectedByApi, role, attachesNodes } = job.discovery;
+  const mechanism = isSelectedByApi ? 'RoleSelector' : 'RelabelConfig';
+  const discovery = compact({
+    serviceDiscoveryRole: role && ROLE_NAMES[role],
+    selectorMechanism: isSelectedByApi === undefined ? undefined : mechanism,
+    attachMetadata: attachesNodes ? { node: true } : undefined,
+    selector,
+    namespaceSelector: namespaces && (namespaces === 'all' ? { any: true } : { matchNames: namespaces }),
+  });
+  const endpoints = job.endpoints.map((endpoint) => writeEndpoint(endpoint, via));
+  return Object.assign(renamed(job, FROM_JOB), discovery, { [ENDPOINT_LISTS[via]]: endpoints });
+}
+
+function writeEndpoint(endpoint: JobEndpoint, via: JobDiscovery['via']): MonitorEndpoint {
+  const { port, path, scheme, credentials, tls } = endpoint;
+  const [name, number] = typeof port?.container === 'number' ? [undefined, port.container] : [port?.container];
+  return compact({
+    port: via === 'services' ? port?.service : name,
+    portNumber: via === 'pods' ? number : undefined,
+    targetPort: via === 'services' ? port?.container : undefined,
+    path,
+    scheme,
+    ...(credentials && writeCredentials(credentials)),
+    tlsConfig: tls && writeTls(tls),
+    ...renamed(endpoint, FROM_ENDPOINT),
+  });
+}
+
+function writeCredentials(credentials: Credentials): MonitorEndpoint {
+  if (credentials.type === 'basic') {
+    const { username, password } = credentials;
+    return { basicAuth: { username: username && keyRefOf(username), password: keyRefOf(password) } };
+  }
+  if (credentials.type === 'header') return {};
+  if (credentials.type === 'oauth2') {
+    const { tokenUrl, clientId, secret, scopes, endpointParams } = credentials;
+    const client = { clientId: writeStored(clientId), clientSecret: keyRefOf(secret) };
+    return { oauth2: compact({ tokenUrl, ...client, scopes, endpointParams }) };
+  }
+  const { source, scheme: type = 'Bearer' } = credentials;
+  if (!source) return {};
+  return 'file' in source
+    ? { bearerTokenFile: source.file }
+    : { authorization: { type, credentials: keyRefOf(source) } };
+}
+
+function writeTls(tls: ClientTls): TlsConfig {
+  const { ca, certificate, key, serverName, insecureSkipVerify, minVersion, maxVersion } = tls;
+  return compact({
+    serverName,
+    insecureSkipVerify,
+    minVersion,
+    maxVersion,
+    ca: writeStored(ca),
+    caFile: fileOf(ca),
+    cert: writeStored(certificate),
+    certFile: fileOf(certificate),
+    keySecret: writeStored(key)?.secret,
+    keyFile: fileOf(key),
+  });
+}
+
+function writeStored(source: ValueSource | undefined): SecretOrConfigMap | undefined {
+  if (!source || 'file' in source) return undefined;
+  return source.store === 'Secret' ? { secret: keyRefOf(source) } : { configMap: keyRefOf(source) };
+}
+
+function keyRefOf({ name, key }: StoredValue): KeyRef {
+  return { name, key };
 }

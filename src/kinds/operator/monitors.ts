@@ -1,15 +1,20 @@
-/** The Prometheus operator's ServiceMonitor and PodMonitor. */
-
-import type { JobDiscovery } from '../../prometheus/job';
+import { sanitizeLabelName } from '../../kube/names';
+import {
+  fieldName,
+  type JobDiscovery,
+  type LocatedEndpoint,
+  type LocatedJob,
+  portAskedFor,
+} from '../../prometheus/job';
 import { podMonitorSpec, serviceMonitorSpec } from '../../prometheus/operator/fields.generated';
 import { distinct, oneOf, required } from '../../util/constraints';
+import { SOME_NAME } from '../../util/placeholder';
 import type { Shape } from '../../util/shape';
-import type { ScrapeKind } from '../kind';
-import { objectionsToMonitor } from './accept';
-import { monitorPool, monitorTargetLabels } from './labels';
-import { readMonitor } from './read';
-import { mayStopCollector } from './stoppages';
-import { writeMonitor } from './write';
+import type { DiscoveredTarget, ScrapeKind } from '../interfaces/scrape-kind';
+import { readMonitor, writeMonitor } from './fields';
+import { mayStopCollector, objectionsToMonitor } from './objections';
+
+/** The Prometheus operator's ServiceMonitor and PodMonitor. */
 
 export const GROUP = 'monitoring.coreos.com';
 
@@ -53,3 +58,29 @@ export function monitorKind(via: JobDiscovery['via'], group = GROUP, spec: Shape
 
 export const serviceMonitorKind = monitorKind('services');
 export const podMonitorKind = monitorKind('pods');
+
+export function monitorPool({ discovery, source }: LocatedJob, { position }: LocatedEndpoint): string {
+  const kind = discovery.via === 'services' ? 'serviceMonitor' : 'podMonitor';
+  return `${kind}/${source.namespace || SOME_NAME}/${source.name}/${position}`;
+}
+
+/** The labels that the operator's relabeling gives a target, in its order: a later one replaces an earlier one. */
+export function monitorTargetLabels(job: LocatedJob, endpoint: LocatedEndpoint, target: DiscoveredTarget) {
+  const { pod, service } = target;
+  const labels = new Map<string, string>();
+  const set = (name: string, value: string | undefined) => value && labels.set(name, value);
+  const monitor = `${job.source.namespace || SOME_NAME}/${job.source.name}`;
+
+  set('__tmp_prometheus_job_name', monitorPool(job, endpoint));
+  set('namespace', target.namespace);
+  set('service', service?.name);
+  set('pod', pod.name);
+  set('container', target.container);
+  for (const key of job.copiedServiceLabels ?? []) set(sanitizeLabelName(key), service?.labelOf(key));
+  for (const key of [...(job.copiedPodLabels ?? []), ...(target.copiedPodLabels ?? [])]) {
+    set(sanitizeLabelName(key), pod.labelOf(key));
+  }
+  set('job', (job.jobFromLabel && (service ?? pod).labelOf(job.jobFromLabel)) || (service?.name ?? monitor));
+  if (fieldName(endpoint, 'port') !== 'portNumber') set('endpoint', portAskedFor(endpoint)?.toString());
+  return labels;
+}

@@ -1,14 +1,26 @@
-/** VictoriaMetrics' VMServiceScrape, VMPodScrape and VMRule: VictoriaMetrics/operator, factory/vmscrapes. */
-
-import { objectionsOfAgent } from '../../collectors/stacks/victoria-metrics-reader';
+import { objectionsOfAgent, PROMETHEUS_ACTIONS } from '../../collectors/stacks/victoria-metrics';
+import type {
+  Credentials,
+  JobDiscovery,
+  JobSource,
+  LocatedEndpoint,
+  LocatedJob,
+  ScrapeJob,
+} from '../../prometheus/job';
+import type { MonitorEndpoint } from '../../prometheus/operator/settings';
+import { actionOf, type RelabelRule } from '../../prometheus/relabel';
+import { compact, own } from '../../util/collections';
 import { oneOf, required } from '../../util/constraints';
-import type { ScrapeKind } from '../kind';
-import { objectionsOfAnyOperator } from '../operator/accept';
-import { monitorTargetLabels } from '../operator/labels';
-import type { RuleKind } from '../rule-kind';
-import { readScrape } from './read';
-import { SPEC_SHAPES } from './shapes';
-import { writeScrape } from './write';
+import type { Path } from '../../util/path';
+import type { MapShape } from '../../util/shape';
+import type { RuleKind } from '../interfaces/rule-kind';
+import type { ScrapeKind } from '../interfaces/scrape-kind';
+import { ENDPOINT_LISTS, readMonitor, writeMonitor } from '../operator/fields';
+import { monitorTargetLabels } from '../operator/monitors';
+import { objectionsOfAnyOperator } from '../operator/objections';
+import { ENDPOINT_SHAPES, OWN_NAMES, SPEC_SHAPES, type VmEndpoint, type VmRule, type VmSpec } from './shapes';
+
+/** VictoriaMetrics' VMServiceScrape, VMPodScrape and VMRule: VictoriaMetrics/operator, factory/vmscrapes. */
 
 const GROUP = 'operator.victoriametrics.com';
 const VERSION = 'v1beta1';
@@ -44,3 +56,109 @@ function scrapeKind(kind: string, via: ScrapeKind['via']): ScrapeKind {
 export const victoriaMetricsKinds = [scrapeKind('VMServiceScrape', 'services'), scrapeKind('VMPodScrape', 'pods')];
 
 export const vmRuleKind: RuleKind = { kind: 'VMRule', group: GROUP, version: VERSION, plural: 'vmrules' };
+
+/** Reads a scrape object as the monitor that it amounts to, and then adds what only it can say. */
+
+export function readScrape(source: JobSource, via: JobDiscovery['via']): LocatedJob {
+  const { spec = {} } = source.body as { spec?: VmSpec };
+  const given: readonly VmEndpoint[] = spec[ENDPOINT_LISTS[via]] ?? [];
+  const job = readMonitor(
+    { ...source, body: { spec: { ...spec, [ENDPOINT_LISTS[via]]: given.map(asMonitorEndpoint) } } },
+    via,
+  );
+  const { discoveryRole, attach_metadata } = spec;
+  const asksForNodes = given.some((endpoint) => endpoint.attach_metadata?.node);
+  return {
+    ...job,
+    source,
+    pathOf: (field) => inOwnNames(job.pathOf(field)),
+    discovery: {
+      ...job.discovery,
+      role: discoveryRole?.startsWith('endpointslice')
+        ? 'endpointslice'
+        : discoveryRole === 'endpoints'
+          ? 'endpoints'
+          : undefined,
+      isAtServiceAddress: discoveryRole === 'service',
+      attachesNodes: asksForNodes || attach_metadata?.node,
+    },
+    endpoints: job.endpoints.map((endpoint) => withOwnSettings(endpoint, given[endpoint.position] as VmEndpoint)),
+  };
+}
+
+function inOwnNames(path: Path): Path {
+  return path.map((step) => own(OWN_NAMES, `${step}`) ?? step);
+}
+
+function asMonitorEndpoint(given: VmEndpoint): MonitorEndpoint {
+  const { oauth2, scrape_interval, interval } = given;
+  return {
+    ...given,
+    interval: scrape_interval || interval,
+    followRedirects: given.follow_redirects,
+    proxyUrl: given.proxyURL,
+    relabelings: given.relabelConfigs?.map(readRule),
+    metricRelabelings: given.metricRelabelConfigs?.map(readRule),
+    oauth2: oauth2 && {
+      clientId: oauth2.client_id,
+      clientSecret: oauth2.client_secret,
+      tokenUrl: oauth2.token_url,
+      scopes: oauth2.scopes,
+      endpointParams: oauth2.endpoint_params,
+    },
+  };
+}
+
+function withOwnSettings(endpoint: LocatedEndpoint, given: VmEndpoint): LocatedEndpoint {
+  const { references, credentials } = endpoint;
+  const hasHeader = given.vm_scrape_params?.headers?.some((header) => /^authorization:/i.test(header));
+  const spelledOut: Credentials | undefined = hasHeader ? { type: 'header' } : undefined;
+  return {
+    ...endpoint,
+    pathOf: (field) =>
+      field === 'interval' && given.scrape_interval ? ['scrape_interval'] : inOwnNames(endpoint.pathOf(field)),
+    credentials: credentials ?? spelledOut,
+    // Either half of a password may be left out, or come from a file.
+    references: references.filter(({ name }) => name).map((one) => ({ ...one, path: inOwnNames(one.path) })),
+    sampleLimit: given.sampleLimit,
+    bodySizeLimit: given.max_scrape_size,
+  };
+}
+
+function readRule(given: VmRule): RelabelRule {
+  const { action, regex, separator, modulus, replacement } = given;
+  const rule = compact({
+    action,
+    sourceLabels: given.sourceLabels?.length ? given.sourceLabels : (given.source_labels ?? given.sourceLabels),
+    targetLabel: given.targetLabel || given.target_label,
+    regex: regex === undefined ? undefined : [regex].flat().join('|'),
+    separator,
+    modulus,
+    replacement,
+  });
+  return given.if || !PROMETHEUS_ACTIONS.includes(actionOf(rule)) ? { ...rule, isForeign: true } : rule;
+}
+
+/** Writes a job as the monitor that it amounts to, under VictoriaMetrics' names. */
+
+export function writeScrape(job: ScrapeJob): object {
+  const { via, role } = job.discovery;
+  const monitor = writeMonitor(job);
+  const shape = ENDPOINT_SHAPES[via];
+  const endpoints = monitor[ENDPOINT_LISTS[via]]?.map(({ oauth2, tlsConfig, ...others }: MonitorEndpoint) => {
+    const nested = {
+      oauth2: oauth2 && renamedTo(shape.oauth2, oauth2),
+      tlsConfig: tlsConfig && renamedTo(shape.tlsConfig, tlsConfig),
+    };
+    return renamedTo(shape, { ...others, ...nested, bodySizeLimit: job.bodySizeLimit });
+  });
+  return renamedTo(SPEC_SHAPES[via], { ...monitor, serviceDiscoveryRole: role, [ENDPOINT_LISTS[via]]: endpoints });
+}
+
+/** The fields that the shape has, under its names. */
+function renamedTo(shape: MapShape, fields: object): object {
+  const entries = Object.entries(compact(fields)).map(
+    ([name, value]) => [own(OWN_NAMES, name) ?? name, value] as const,
+  );
+  return Object.fromEntries(entries.filter(([name]) => own(shape, name)));
+}

@@ -5,7 +5,7 @@ import { keySelector, secretOrConfigMap, serviceMonitorSpec } from '../../promet
 import { between, oneOf, required } from '../../util/constraints';
 import type { Shaped } from '../../util/shape';
 
-const rule = {
+const relabelConfig = {
   action: 'string',
   if: 'any',
   labels: stringMap,
@@ -45,13 +45,13 @@ const endpoint = {
   honorTimestamps: 'boolean',
   interval: 'string',
   max_scrape_size: 'string',
-  metricRelabelConfigs: [rule],
+  metricRelabelConfigs: [relabelConfig],
   oauth2,
   params: { '*': strings },
   path: 'string',
   port: 'string',
   proxyURL: 'string',
-  relabelConfigs: [rule],
+  relabelConfigs: [relabelConfig],
   sampleLimit: 'integer',
   scheme: oneOf('http', 'https', 'HTTP', 'HTTPS'),
   scrape_interval: 'string',
@@ -112,7 +112,7 @@ export const SPEC_SHAPES = {
   pods: { ...spec, podMetricsEndpoints: required([podEndpoint]) },
 } as const;
 
-export type VmRule = Shaped<typeof rule>;
+export type VmRule = Shaped<typeof relabelConfig>;
 export type VmEndpoint = Shaped<typeof podEndpoint>;
 export type VmSpec = Shaped<typeof SPEC_SHAPES.services> & Shaped<typeof SPEC_SHAPES.pods>;
 

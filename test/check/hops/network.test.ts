@@ -1,4 +1,4 @@
-import { Collector } from '../../../src/collectors/collector';
+import { Collector } from '../../../src/collectors/stacks/collector';
 import { all, chartOnly, collectors, meta, partial, plain, policy, set, spec } from '../support/changes';
 import type { Loose } from '../support/setup';
 import { testRule } from '../support/test-rule';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { Collector } from '../../../src/collectors/collector';
+import { Collector } from '../../../src/collectors/stacks/collector';
 import {
   add,
   all,

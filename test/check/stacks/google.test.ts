@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { Collector } from '../../../src/collectors/collector';
+import { Collector } from '../../../src/collectors/stacks/collector';
 import { collectors, endpoint, meta, policy, relabelings, set, spec } from '../support/changes';
 import { check, errors, verdicts } from '../support/setup';
 import { complete, GOOGLE, GOOGLE_ACCOUNT, inSecret, onGoogle, podMonitoring, secretRole } from '../support/stacks';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { Collector } from '../../../src/collectors/collector';
+import { Collector } from '../../../src/collectors/stacks/collector';
 import { add, collectors, podMonitor, set, tokenSecret, without } from '../support/changes';
 import { check, verdicts } from '../support/setup';
 import { CHART, GOOGLE, OTEL, onGoogle, onVictoria, podMonitoring, VICTORIA, vmServiceScrape } from '../support/stacks';

@@ -1,5 +1,5 @@
 /** Changes to the working set-up that many tests share. */
-import type { Collector } from '../../../src/collectors/collector';
+import type { Collector } from '../../../src/collectors/stacks/collector';
 import { ANNOTATIONS } from '../../../src/kube/own-keys';
 import { TOKEN_SECRET } from '../../../src/kube/well-known';
 import { type Change, type Loose, object, type Setup } from './setup';

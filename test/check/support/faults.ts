@@ -1,5 +1,5 @@
 /** Faults of the working set-up. Each comes with what the checker says to do, round by round. */
-import { Collector } from '../../../src/collectors/collector';
+import { Collector } from '../../../src/collectors/stacks/collector';
 import {
   add,
   all,

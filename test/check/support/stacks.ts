@@ -1,5 +1,5 @@
 /** The working set-up, as each other stack would have it. */
-import { Collector } from '../../../src/collectors/collector';
+import { Collector } from '../../../src/collectors/stacks/collector';
 import { add, all, collectors, plain, podMonitor, set, without } from './changes';
 import { type Change, type Loose, subject } from './setup';
 

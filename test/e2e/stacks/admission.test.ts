@@ -17,7 +17,7 @@ import {
 } from 'cdk8s-scrape';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { STACKS } from '../../../examples/portable/app';
-import { SCRAPE_KINDS } from '../../../src/kinds';
+import { SCRAPE_KINDS } from '../../../src/kinds/catalogue';
 import { Constrained } from '../../../src/util/shape';
 import { EVERY_OPTION } from '../../constructs/every-option';
 import { useCluster } from '../cluster/cluster';

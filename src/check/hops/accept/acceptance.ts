@@ -1,7 +1,7 @@
 import type { InputJob } from '../../../cluster/jobs';
 import { defectPlace } from '../../../cluster/place';
 import type { Stores } from '../../../cluster/stores';
-import type { LocatedEndpoint } from '../../../prometheus/located-job';
+import type { LocatedEndpoint } from '../../../prometheus/job';
 import { type Objection, stopsCollector } from '../../../prometheus/objection';
 import { append, gather } from '../../../util/collections';
 import { showPath } from '../../../util/path';

@@ -3,7 +3,7 @@ import type { Place } from '../../../cluster/place';
 import { below, type MaybeRemedy, setField, theOnly } from '../../../cluster/remedy';
 import type { Store } from '../../../cluster/stores';
 import { OPENSHIFT } from '../../../kube/well-known';
-import type { Reference } from '../../../prometheus/located-job';
+import type { Reference } from '../../../prometheus/job';
 import { showPath, valueAt } from '../../../util/path';
 
 /** By the last step of a reference's path, the keys that hold such a value by convention. */

@@ -6,7 +6,7 @@ import type { Entry } from '../../../cluster/entry';
 import { type Place, place } from '../../../cluster/place';
 import type { Store, Stores } from '../../../cluster/stores';
 import { objectId } from '../../../kube/names';
-import type { Reference } from '../../../prometheus/located-job';
+import type { Reference } from '../../../prometheus/job';
 import { type Path, showPath } from '../../../util/path';
 import { doubtedInPart, fail, lacking, type Outcome, PASS } from '../../results/outcome';
 import { issuance } from '../tls/issuance';

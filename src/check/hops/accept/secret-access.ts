@@ -6,7 +6,7 @@ import { type Place, place } from '../../../cluster/place';
 import type { Stores } from '../../../cluster/stores';
 import { apiAccountOf, type SecretAccess } from '../../../collectors/profile';
 import { objectId } from '../../../kube/names';
-import type { Reference } from '../../../prometheus/located-job';
+import type { Reference } from '../../../prometheus/job';
 import { every } from '../../../util/maybe';
 import type { Path } from '../../../util/path';
 import { assuming, doubtedInPart, flawed, lacking, type Outcome, PASS, unknown } from '../../results/outcome';

@@ -2,8 +2,7 @@ import { type Cluster, showAccount } from '../../../cluster/cluster';
 import { endpointPlace } from '../../../cluster/jobs';
 import { podPlace } from '../../../cluster/pod-places';
 import type { Workload } from '../../../cluster/workloads';
-import { REVIEW_RULES } from '../../../kube/builtin-roles';
-import type { Account } from '../../../kube/rbac';
+import { type Account, REVIEW_RULES } from '../../../kube/rbac';
 import { SAYS_METRICS } from '../../../kube/well-known';
 import { type Listener, showSign } from '../../../pods/listener';
 import {

@@ -2,7 +2,7 @@
 
 import { endpointPlace } from '../../../cluster/jobs';
 import type { Demand, Listener } from '../../../pods/listener';
-import { fieldName } from '../../../prometheus/located-job';
+import { fieldName } from '../../../prometheus/job';
 import { fail, type Outcome, PASS, SETTLE, suspect, unknown } from '../../results/outcome';
 import { clientTlsOf } from '../../scrape/inherited';
 import type { ScrapeContext } from '../../scrape/scrape-context';

@@ -7,8 +7,7 @@ import { type MaybeRemedy, removeField, risking, theOnly, together } from '../..
 import type { Store, Stores } from '../../../cluster/stores';
 import type { PolicyRule } from '../../../kube/core-shapes';
 import { SAYS_METRICS, TOKEN_FILE } from '../../../kube/well-known';
-import { fileOf, type StoredValue, type ValueSource } from '../../../prometheus/job';
-import { fieldName } from '../../../prometheus/located-job';
+import { fieldName, fileOf, type StoredValue, type ValueSource } from '../../../prometheus/job';
 import { append, cached } from '../../../util/collections';
 import { startsWith } from '../../../util/path';
 import { setOnEndpoint } from '../../scrape/endpoint';

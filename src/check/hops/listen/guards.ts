@@ -2,7 +2,7 @@
 
 import { posix } from 'node:path';
 import { declaredPorts } from '../../../cluster/workloads';
-import { sourcesOf } from '../../../kube/mounts';
+import { sourcesOf } from '../../../kube/containers';
 import type { Listener } from '../../../pods/listener';
 import type { MountedFile } from '../../../pods/mounts';
 import type { Process } from '../../../pods/process';

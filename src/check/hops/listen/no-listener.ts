@@ -6,7 +6,7 @@ import type { ContainerReading } from '../../../pods/container-readings';
 import type { Listener } from '../../../pods/listener';
 import type { Process } from '../../../pods/process';
 import { isUnderstood, mayServe, metricsListenersOf, outermost, servesNothing } from '../../../pods/servers';
-import { fieldName } from '../../../prometheus/located-job';
+import { fieldName } from '../../../prometheus/job';
 import { assuming, fail, type Outcome, SETTLE, unknown } from '../../results/outcome';
 import type { PodTarget, ScrapeContext } from '../../scrape/scrape-context';
 import { outerEndOf } from '../port/metrics-port';

@@ -2,16 +2,11 @@
 
 import type { Claims } from '../../../cluster/claims';
 import type { InputJob } from '../../../cluster/jobs';
-import type { Candidate, Nearest } from '../../../cluster/near-miss';
-import { nearest, neighbours } from '../../../cluster/near-miss';
-import type { Discovery, Reach, ServiceEntry } from '../../../cluster/routes';
-import { hasAskedPort, portsFor } from '../../../cluster/routes';
-import type { Workload } from '../../../cluster/workloads';
-import { declaredPorts } from '../../../cluster/workloads';
+import { type Candidate, type Nearest, nearest, neighbours } from '../../../cluster/near-miss';
+import { type Discovery, hasAskedPort, portsFor, type Reach, type ServiceEntry } from '../../../cluster/routes';
+import { declaredPorts, type Workload } from '../../../cluster/workloads';
 import type { ServicePort } from '../../../kube/core-shapes';
-import type { LabelIndex, NamespacedIndex } from '../../../kube/label-index';
-import type { Requirement } from '../../../kube/selector';
-import { meetsAll } from '../../../kube/selector';
+import { type LabelIndex, meetsAll, type NamespacedIndex, type Requirement } from '../../../kube/selector';
 import type { ContainerReadings } from '../../../pods/container-readings';
 import type { JobEndpoint } from '../../../prometheus/job';
 import { cached, gather } from '../../../util/collections';

@@ -2,10 +2,15 @@ import type { Cluster } from '../../../cluster/cluster';
 import type { Entry } from '../../../cluster/entry';
 import type { Discovery } from '../../../cluster/routes';
 import type { Workload } from '../../../cluster/workloads';
-import type { Destination, TrafficRule } from '../../../kube/network-policy';
-import { admits, type Direction, type Party } from '../../../kube/network-policy';
+import {
+  admits,
+  type Destination,
+  type Direction,
+  type Party,
+  type TrafficRule,
+  TrafficRuleIndex,
+} from '../../../kube/network-policy';
 import { type KnownLabels, meetsAll, requirementsOf, selects } from '../../../kube/selector';
-import { TrafficRuleIndex } from '../../../kube/traffic-rule-index';
 import { append, cached, gather, memoized } from '../../../util/collections';
 import { both, type Maybe, sameNamespace, some } from '../../../util/maybe';
 import type { KnownCollector } from '../../scrape/known-collector';

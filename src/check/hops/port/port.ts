@@ -4,8 +4,7 @@ import { isAskedFor, portsFor, type ServiceEntry } from '../../../cluster/routes
 import { declaredPorts, type Workload } from '../../../cluster/workloads';
 import { isTcp } from '../../../kube/address';
 import type { ServicePort } from '../../../kube/core-shapes';
-import { portAskedFor } from '../../../prometheus/job';
-import { fieldName } from '../../../prometheus/located-job';
+import { fieldName, portAskedFor } from '../../../prometheus/job';
 import { actionOf } from '../../../prometheus/relabel';
 import { doubtedInPart, type Outcome, PASS, unknown, type Warning } from '../../results/outcome';
 import type { Problem } from '../../results/rule';

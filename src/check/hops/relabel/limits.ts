@@ -2,9 +2,9 @@
 
 import { endpointPlace, jobPlace } from '../../../cluster/jobs';
 import type { Place } from '../../../cluster/place';
-import { LIMIT_NAMES, type LimitName, type LimitSetting, limitValue } from '../../../collectors/settings';
-import { fieldName } from '../../../prometheus/located-job';
-import { isOlder } from '../../../prometheus/version';
+import { LIMIT_NAMES, type LimitName, type LimitSetting, limitValue } from '../../../collectors/profile';
+import { fieldName } from '../../../prometheus/job';
+import { isOlder } from '../../../prometheus/values';
 import { shortestLength } from '../../../util/placeholder';
 import { assuming, fail, type Outcome, PASS, suspect, worst } from '../../results/outcome';
 import { rulesIn } from '../../scrape/inherited';

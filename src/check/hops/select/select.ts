@@ -1,7 +1,7 @@
 import type { InputJob } from '../../../cluster/jobs';
-import { managedPresetOf } from '../../../collectors/presets';
-import { kindsReadBy } from '../../../kinds';
-import { type ScrapeKind, showKind } from '../../../kinds/kind';
+import { managedPresetOf } from '../../../collectors/stacks/catalogue';
+import { kindsReadBy } from '../../../kinds/catalogue';
+import { type ScrapeKind, showKind } from '../../../kinds/interfaces/scrape-kind';
 import { requirementsOf, showRequirements } from '../../../kube/selector';
 import { assuming, fail, type Outcome, PASS, SETTLE, suspect, unknown } from '../../results/outcome';
 import type { Problem } from '../../results/rule';

@@ -2,8 +2,8 @@
 
 import type { InputJob } from '../../../cluster/jobs';
 import { type Place, place } from '../../../cluster/place';
-import { kindsReadBy } from '../../../kinds';
-import { type ScrapeKind, showKind } from '../../../kinds/kind';
+import { kindsReadBy } from '../../../kinds/catalogue';
+import { type ScrapeKind, showKind } from '../../../kinds/interfaces/scrape-kind';
 import { GROUP as OPERATOR_GROUP } from '../../../kinds/operator/monitors';
 import { fail, lacking, type Outcome, SETTLE, suspect, unknown } from '../../results/outcome';
 import type { Problem } from '../../results/rule';

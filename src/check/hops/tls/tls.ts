@@ -1,8 +1,7 @@
 import { endpointPlace } from '../../../cluster/jobs';
 import { type MaybeRemedy, removeField, type Ways } from '../../../cluster/remedy';
 import { type Listener, showSign } from '../../../pods/listener';
-import { fileOf, TLS_SOURCES } from '../../../prometheus/job';
-import { type EndpointField, fieldName, pathTo } from '../../../prometheus/located-job';
+import { type EndpointField, fieldName, fileOf, pathTo, TLS_SOURCES } from '../../../prometheus/job';
 import { fail, type Outcome, PASS, SETTLE, suspect, unknown, worst } from '../../results/outcome';
 import { collectorFile } from '../../scrape/collector-files';
 import { setOnEndpoint } from '../../scrape/endpoint';

@@ -1,23 +1,21 @@
 /** The presets, and the way from a descriptor to its profile. */
 
 import { isDeepStrictEqual } from 'node:util';
-import { DNS_LABEL, DNS_SUBDOMAIN, LABEL_KEY, LABEL_VALUE, objectId } from '../kube/names';
-import { showPath } from '../util/path';
-import { conform } from '../util/shape';
-import type { Descriptor, Preset } from './preset';
-import { descriptorShape } from './preset';
-import type { CollectorProfile } from './profile';
-import { alloy } from './stacks/alloy';
-import { azureManaged } from './stacks/azure-managed';
-import { custom } from './stacks/custom';
-import { googleManaged } from './stacks/google-managed';
-import { kubePrometheus } from './stacks/kube-prometheus';
-import { kubePrometheusStack } from './stacks/kube-prometheus-stack';
-import { openTelemetry } from './stacks/open-telemetry';
-import { openShiftPlatform, openShiftUserWorkload } from './stacks/openshift';
-import { prometheusChart } from './stacks/prometheus-chart';
-import { rancher } from './stacks/rancher';
-import { victoriaMetrics } from './stacks/victoria-metrics';
+import { DNS_LABEL, DNS_SUBDOMAIN, LABEL_KEY, LABEL_VALUE, objectId } from '../../kube/names';
+import { showPath } from '../../util/path';
+import { conform } from '../../util/shape';
+import { type Descriptor, descriptorShape, type Preset } from '../preset';
+import type { CollectorProfile } from '../profile';
+import { alloy } from './alloy';
+import { azureManaged } from './azure-managed';
+import { custom } from './custom';
+import { googleManaged } from './google-managed';
+import { kubePrometheus } from './kube-prometheus';
+import { kubePrometheusStack, rancher } from './kube-prometheus-stack';
+import { openTelemetry } from './open-telemetry';
+import { openShiftPlatform, openShiftUserWorkload } from './openshift';
+import { prometheusChart } from './prometheus-chart';
+import { victoriaMetrics } from './victoria-metrics';
 
 export const PRESETS: readonly Preset[] = [
   kubePrometheus,

@@ -2,10 +2,8 @@
 
 import { isDeepStrictEqual } from 'node:util';
 import { gather } from '../util/collections';
-import { parseDuration } from './duration';
-import type { JobEndpoint, ScrapeJob } from './job';
-import { COUNT_FIELDS } from './job';
-import type { EndpointField, JobField } from './located-job';
+import { COUNT_FIELDS, type EndpointField, type JobEndpoint, type JobField, type ScrapeJob } from './job';
+import { parseDuration } from './values';
 
 export type Setting = JobField | EndpointField;
 

@@ -1,12 +1,40 @@
-/** Reads the credentials and TLS settings that the operator's objects share. */
-
 import type { KeyRef } from '../../kube/core-shapes';
 import { gather } from '../../util/collections';
 import type { Path } from '../../util/path';
-import type { ClientTls, Credentials, StoredValue } from '../job';
-import { fileOf, TLS_SOURCES } from '../job';
-import type { Reference } from '../located-job';
-import type { Authorization, MonitorEndpoint, ProxyConfig, SecretOrConfigMap, TlsConfig } from './shapes';
+import type { Shaped } from '../../util/shape';
+import type { EndpointsRole } from '../discovery';
+import { type ClientTls, type Credentials, fileOf, type Reference, type StoredValue, TLS_SOURCES } from '../job';
+import type {
+  authorization,
+  proxyConfig,
+  secretOrConfigMap,
+  serviceEndpoint,
+  serviceMonitorSpec,
+  tlsConfig,
+} from './fields.generated';
+
+/** The types of the settings that the Prometheus operator's objects share. */
+
+export type TlsConfig = Shaped<typeof tlsConfig>;
+export type ProxyConfig = Shaped<typeof proxyConfig>;
+export type SecretOrConfigMap = Shaped<typeof secretOrConfigMap>;
+export type Authorization = Shaped<typeof authorization>;
+/** An endpoint of either monitor. */
+export type MonitorEndpoint = Shaped<typeof serviceEndpoint> & { portNumber?: number; authorization?: Authorization };
+export type MonitorSpec = Shaped<typeof serviceMonitorSpec> & { podMetricsEndpoints?: MonitorEndpoint[] };
+
+/** What the operator takes where a Prometheus object gives none. */
+export const DEFAULT_INTERVAL = '30s';
+export const DEFAULT_TIMEOUT = '10s';
+
+export const RULE_LIST_NAMES = { targetRules: 'relabelings', seriesRules: 'metricRelabelings' } as const;
+export const ROLE_NAMES: Record<EndpointsRole, string> = { endpoints: 'Endpoints', endpointslice: 'EndpointSlice' };
+
+export function endpointsRoleOf(name: string | undefined): EndpointsRole | undefined {
+  return name === undefined ? undefined : name === ROLE_NAMES.endpointslice ? 'endpointslice' : 'endpoints';
+}
+
+/** Reads the credentials and TLS settings that the operator's objects share. */
 
 export function inSecret({ name = '', key = '' }: KeyRef = {}): StoredValue {
   return { store: 'Secret', name, key };

@@ -1,10 +1,9 @@
-import type { ScrapeSettings } from '../collectors/settings';
-import type { Labels } from '../kube/core-shapes';
-import type { Setting } from '../prometheus/given-settings';
-import type { JobDiscovery, ScrapeJob } from '../prometheus/job';
-import type { JobSource, LocatedEndpoint, LocatedJob } from '../prometheus/located-job';
-import type { Objection } from '../prometheus/objection';
-import type { MapShape } from '../util/shape';
+import type { ScrapeSettings } from '../../collectors/profile';
+import type { Labels } from '../../kube/core-shapes';
+import type { JobDiscovery, JobSource, LocatedEndpoint, LocatedJob, ScrapeJob } from '../../prometheus/job';
+import type { Setting } from '../../prometheus/lost-settings';
+import type { Objection } from '../../prometheus/objection';
+import type { MapShape } from '../../util/shape';
 
 /** One kind of object that asks for scrapes. */
 export interface ScrapeKind {

@@ -1,24 +1,43 @@
-/** What the operator, or a collector's own reader in its place, holds against a monitor. */
-
-import type { JobReader, ScrapeSettings } from '../../collectors/settings';
-import { scrapeClassOf } from '../../collectors/settings';
+import {
+  type JobReader,
+  nameSchemeOf,
+  type ScrapeClass,
+  type ScrapeSettings,
+  scrapeClassOf,
+} from '../../collectors/profile';
+import { DATA_KEY } from '../../kube/names';
 import { requirementsOf, selectorDefect } from '../../kube/selector';
-import { parseDuration } from '../../prometheus/duration';
-import { fileOf, TLS_SOURCES } from '../../prometheus/job';
-import { flawOfRule, rulesOfEndpoint } from '../../prometheus/load-flaws';
-import type { JobField, LocatedEndpoint, LocatedJob } from '../../prometheus/located-job';
-import { fieldName } from '../../prometheus/located-job';
-import type { Objection } from '../../prometheus/objection';
-import { objection, objectionTo } from '../../prometheus/objection';
-import { rejectionsOf } from '../../prometheus/operator/rejections';
-import type { MonitorEndpoint } from '../../prometheus/operator/shapes';
-import { DEFAULT_INTERVAL } from '../../prometheus/operator/shapes';
-import { relabelingDefect, relabelingDoubt } from '../../prometheus/relabel-defects';
-import { isOlder } from '../../prometheus/version';
+import {
+  copiedLabelsFlaw,
+  flawOfRule,
+  relabelingDefect,
+  relabelingDoubt,
+  rulesOfEndpoint,
+  valueFlaw,
+} from '../../prometheus/flaws';
+import {
+  fieldName,
+  fileOf,
+  type JobField,
+  type LocatedEndpoint,
+  type LocatedJob,
+  TLS_SOURCES,
+} from '../../prometheus/job';
+import { type Objection, objection, objectionTo, stopsCollector } from '../../prometheus/objection';
+import {
+  type LoadFailure,
+  limitsFailure,
+  rejectionsOf,
+  ruleFailure,
+  stoppageOf,
+} from '../../prometheus/operator/rejections';
+import { DEFAULT_INTERVAL, type MonitorEndpoint } from '../../prometheus/operator/settings';
+import { isOlder, parseDuration } from '../../prometheus/values';
 import { gather } from '../../util/collections';
 import { showPath } from '../../util/path';
-import { endpointsAsWritten } from './fields';
-import { stoppagesOfMonitor } from './stoppages';
+import { endpointsAsWritten, specOf } from './fields';
+
+/** What the operator, or a collector's own reader in its place, holds against a monitor. */
 
 export function objectionsToMonitor(written: LocatedJob, settings?: ScrapeSettings): Objection[] {
   const reader = settings?.reader;
@@ -126,4 +145,60 @@ function missingClass(job: LocatedJob, settings?: ScrapeSettings): Objection | u
   if (defined) return objection(job, path, { cause: 'no-such-class', name, defined });
   const text = `nothing shows that the collector defines scrape class "${name}"`;
   return objectionTo(job, 'unknown', { path, text, fix: "add the collector's own object to the input" });
+}
+
+/** What the operator accepts in a monitor, and then stops the whole collector. */
+
+/** The settings under which the most jobs fail to load. */
+const STRICTEST: ScrapeSettings = { version: 'v2.55.0' };
+
+export function mayStopCollector(job: LocatedJob): boolean {
+  return stoppagesOfMonitor(job, STRICTEST).some(stopsCollector);
+}
+
+export function stoppagesOfMonitor(job: LocatedJob, settings?: ScrapeSettings) {
+  const given = endpointsAsWritten(job);
+  const names = nameSchemeOf(settings);
+  const scrapeClass = scrapeClassOf(settings, job);
+  const ofEndpoints = gather(job.endpoints, (endpoint) => {
+    const failure =
+      credentialsFailure(given[endpoint.position] ?? {}, scrapeClass) ??
+      valueFlaw(endpoint) ??
+      ruleFailure(endpoint, names) ??
+      assetFailure(endpoint, job.source.namespace);
+    return failure && [stoppageOf(endpoint, failure)];
+  });
+  const failure = limitsFailure(specOf(job.source), settings?.version) ?? copiedLabelsFlaw(job, names);
+  return failure ? [...ofEndpoints, stoppageOf(job, failure)] : ofEndpoints;
+}
+
+function credentialsFailure(endpoint: MonitorEndpoint, scrapeClass?: ScrapeClass): LoadFailure | undefined {
+  const { bearerTokenFile, bearerTokenSecret, authorization, basicAuth, oauth2 } = endpoint;
+  if (bearerTokenFile && (bearerTokenSecret?.name || authorization || basicAuth || oauth2)) {
+    const text = 'bearerTokenFile is set beside other credentials';
+    return { path: ['bearerTokenFile'], text, fix: 'keep one of them' };
+  }
+  if (!scrapeClass?.credentials) return undefined;
+  const other = bearerTokenSecret?.name
+    ? 'bearerTokenSecret'
+    : (['bearerTokenFile', 'basicAuth', 'oauth2'] as const).find((field) => endpoint[field]);
+  return (
+    other && {
+      path: [other],
+      text: `${other} is set beside the authorization of scrape class "${scrapeClass.name}"`,
+      fix: `remove ${other}, or use authorization, which replaces that of the class`,
+    }
+  );
+}
+
+/** The operator copies each TLS file into a Secret of its own, under a key made of where it came from. */
+function assetFailure({ references }: LocatedEndpoint, namespace: string): LoadFailure | undefined {
+  const { path } =
+    references.find(
+      ({ path, name, key }) =>
+        path.includes('tlsConfig') && `0_${namespace}_${name}_${key}`.length > DATA_KEY.maxLength,
+    ) ?? {};
+  if (!path) return undefined;
+  const text = `the namespace, name and key in ${showPath(path)} are too long together for a key of a Secret`;
+  return { path, text, fix: 'give that Secret or ConfigMap a shorter name', stopsOperator: true };
 }

@@ -1,11 +1,10 @@
 import type { CollectorProfile } from '../collectors/profile';
 import { annotationKinds } from './annotations';
 import { azureMonitorKinds } from './azure-monitors';
-import { googleKinds } from './google/kinds';
-import { googleRulesKind } from './google/rules';
-import type { ScrapeKind } from './kind';
+import { googleKinds, googleRulesKind } from './google/kinds';
+import { prometheusRuleKind, type RuleKind } from './interfaces/rule-kind';
+import type { ScrapeKind } from './interfaces/scrape-kind';
 import { podMonitorKind, serviceMonitorKind } from './operator/monitors';
-import { prometheusRuleKind, type RuleKind } from './rule-kind';
 import { victoriaMetricsKinds, vmRuleKind } from './victoria-metrics/kinds';
 
 export const SCRAPE_KINDS: readonly ScrapeKind[] = [

@@ -1,15 +1,15 @@
-import { isRecord, memoized } from '../util/collections';
-import type { Descriptor } from './preset';
-import { profileOf } from './presets';
-import type { AlloyOptions } from './stacks/alloy';
-import type { AzureManagedOptions } from './stacks/azure-managed';
-import type { CustomCollectorOptions } from './stacks/custom';
-import type { GoogleManagedOptions } from './stacks/google-managed';
-import type { KubePrometheusOptions } from './stacks/kube-prometheus';
-import type { KubePrometheusStackOptions } from './stacks/kube-prometheus-stack';
-import type { OpenTelemetryOptions } from './stacks/open-telemetry';
-import type { PrometheusChartOptions } from './stacks/prometheus-chart';
-import type { VictoriaMetricsOptions } from './stacks/victoria-metrics';
+import { isRecord, memoized } from '../../util/collections';
+import type { Descriptor } from '../preset';
+import type { AlloyOptions } from './alloy';
+import type { AzureManagedOptions } from './azure-managed';
+import { profileOf } from './catalogue';
+import type { CustomCollectorOptions } from './custom';
+import type { GoogleManagedOptions } from './google-managed';
+import type { KubePrometheusOptions } from './kube-prometheus';
+import type { KubePrometheusStackOptions } from './kube-prometheus-stack';
+import type { OpenTelemetryOptions } from './open-telemetry';
+import type { PrometheusChartOptions } from './prometheus-chart';
+import type { VictoriaMetricsOptions } from './victoria-metrics';
 
 /** Something that scrapes: its identity, the monitors it selects, and what it refuses. */
 export class Collector {

@@ -1,0 +1,266 @@
+import { stringMap, strings } from '../../kube/core-shapes';
+import { sanitizeLabelName } from '../../kube/names';
+import {
+  type ClientTls,
+  type Credentials,
+  type EndpointField,
+  type JobEndpoint,
+  type JobField,
+  type JobSource,
+  type LocatedEndpoint,
+  type LocatedJob,
+  portAskedFor,
+  type Reference,
+  type ScrapeJob,
+  type StoredValue,
+  type ValueSource,
+} from '../../prometheus/job';
+import { serviceMonitorSpec } from '../../prometheus/operator/fields.generated';
+import { actionOf } from '../../prometheus/relabel';
+import { LEGACY_LABEL_NAME } from '../../prometheus/values';
+import { compact, gather, inverted, own, renamed } from '../../util/collections';
+import { distinct, oneOf, required } from '../../util/constraints';
+import { type Path, valueAt } from '../../util/path';
+import { Constrained, type Shaped } from '../../util/shape';
+
+/** The fields of PodMonitoring and ClusterPodMonitoring, from their CRDs. The rules that go beyond are in accept.ts. */
+
+const secretSelector = { secret: { key: required('string'), name: required('string'), namespace: 'string' } } as const;
+const tlsVersion = oneOf('TLS10', 'TLS11', 'TLS12', 'TLS13');
+const tls = {
+  ca: secretSelector,
+  cert: secretSelector,
+  insecureSkipVerify: 'boolean',
+  key: secretSelector,
+  maxVersion: tlsVersion,
+  minVersion: tlsVersion,
+  serverName: 'string',
+} as const;
+
+/** A URL with no user or password in it. */
+const proxyUrl = /^[a-z][a-z\d+.-]*:\/\/[^@\s]*$/i;
+
+const relabelConfig = {
+  action: oneOf(
+    'replace',
+    'lowercase',
+    'uppercase',
+    'keep',
+    'drop',
+    'keepequal',
+    'dropequal',
+    'hashmod',
+    'labeldrop',
+    'labelkeep',
+  ),
+  modulus: 'integer',
+  regex: 'string',
+  replacement: 'string',
+  separator: 'string',
+  sourceLabels: [LEGACY_LABEL_NAME],
+  targetLabel: LEGACY_LABEL_NAME,
+} as const;
+
+const endpoint = {
+  authorization: { credentials: secretSelector, type: 'string' },
+  basicAuth: { password: secretSelector, username: 'string' },
+  interval: required('string'),
+  metricRelabeling: [relabelConfig],
+  oauth2: {
+    clientID: 'string',
+    clientSecret: secretSelector,
+    endpointParams: stringMap,
+    proxyUrl,
+    scopes: strings,
+    tlsConfig: tls,
+    tokenURL: 'string',
+  },
+  params: { '*': strings },
+  path: 'string',
+  port: required('intOrString'),
+  proxyUrl,
+  scheme: oneOf('http', 'https'),
+  timeout: 'string',
+  tls,
+} as const;
+
+const METADATA_LABELS = ['container', 'node', 'pod', 'top_level_controller_name', 'top_level_controller_type'];
+
+export function specShape(isClusterScoped: boolean) {
+  return {
+    endpoints: new Constrained([endpoint], (list) => ((list as unknown[]).length ? undefined : 'is empty'), true),
+    filterRunning: 'boolean',
+    limits: { labelNameLength: 'integer', labelValueLength: 'integer', labels: 'integer', samples: 'integer' },
+    selector: serviceMonitorSpec.selector,
+    targetLabels: {
+      fromPod: [{ from: required('string'), to: LEGACY_LABEL_NAME }],
+      metadata: distinct([oneOf(...METADATA_LABELS, ...(isClusterScoped ? ['namespace'] : []))]),
+    },
+  } as const;
+}
+
+export type SecretSelector = Shaped<typeof secretSelector>;
+export type GoogleEndpoint = Shaped<typeof endpoint>;
+export type GoogleSpec = Shaped<ReturnType<typeof specShape>>;
+
+export function specOf({ body }: JobSource): GoogleSpec {
+  return (body as { spec?: GoogleSpec }).spec ?? {};
+}
+
+/** Its names for the limits of a job. */
+export const LIMIT_FIELDS = {
+  sampleLimit: 'samples',
+  labelLimit: 'labels',
+  labelNameLengthLimit: 'labelNameLength',
+  labelValueLengthLimit: 'labelValueLength',
+} as const;
+
+/** Reads a PodMonitoring or ClusterPodMonitoring into a job. */
+
+const ENDPOINT_PATHS: Partial<Record<EndpointField, Path>> = {
+  seriesRules: ['metricRelabeling'],
+  'tls.certificate': ['tls', 'cert'],
+};
+
+const CREDENTIALS_FIELDS = ['authorization', 'basicAuth', 'oauth2'] as const;
+
+/** Where an endpoint may name a Secret. */
+const SECRET_PATHS: readonly Path[] = [
+  ['authorization', 'credentials'],
+  ['basicAuth', 'password'],
+  ['oauth2', 'clientSecret'],
+  ...['ca', 'cert', 'key'].flatMap((part) => [
+    ['tls', part],
+    ['oauth2', 'tlsConfig', part],
+  ]),
+];
+
+export function readMonitoring(source: JobSource, isClusterScoped: boolean): LocatedJob {
+  const { selector, endpoints = [], filterRunning, limits = {}, targetLabels } = specOf(source);
+  // The cluster's kind looks for a Secret with no namespace in `default`.
+  const stored = ({ secret }: SecretSelector = {}): StoredValue | undefined =>
+    secret && {
+      store: 'Secret',
+      name: secret.name ?? '',
+      key: secret.key ?? '',
+      ...(isClusterScoped && { namespace: secret.namespace || 'default' }),
+    };
+  return {
+    source,
+    at: ['spec'],
+    pathOf: jobPathOf,
+    discovery: { via: 'pods', selector, namespaces: isClusterScoped ? 'all' : undefined },
+    endpoints: endpoints.map((given, position) => ({
+      ...readEndpoint(given, position, stored),
+      skipsFinishedPods: filterRunning,
+    })),
+    copiedPodLabels: targetLabels?.fromPod?.map(({ from = '' }) => from),
+    ...renamed(limits, LIMIT_FIELDS),
+  };
+}
+
+function jobPathOf(field: JobField): Path {
+  const limit = own<string>(LIMIT_FIELDS, field);
+  if (limit) return ['limits', limit];
+  return field === 'copiedPodLabels' ? ['targetLabels', 'fromPod'] : [field];
+}
+
+type SecretReader = (given?: SecretSelector) => StoredValue | undefined;
+
+function readEndpoint(given: GoogleEndpoint, position: number, stored: SecretReader): LocatedEndpoint {
+  const { port, path, scheme, params, interval, timeout, proxyUrl, tls, metricRelabeling } = given;
+  const [credentialsField = 'authorization', rivalCredentials] = CREDENTIALS_FIELDS.filter((field) => given[field]);
+  const { ca, cert, key, ...otherTls } = tls ?? {};
+  return {
+    position,
+    at: ['spec', 'endpoints', position],
+    pathOf: (field) => (field === 'credentials' ? [credentialsField] : (ENDPOINT_PATHS[field] ?? field.split('.'))),
+    port: typeof port === 'number' ? { number: port } : { container: port },
+    path,
+    scheme,
+    params,
+    interval,
+    timeout,
+    proxyUrl,
+    seriesRules: metricRelabeling,
+    credentials: readCredentials(given, stored),
+    rivalCredentials,
+    tls: tls && { ...otherTls, ca: stored(ca), certificate: stored(cert), key: stored(key) },
+    references: gather(SECRET_PATHS, (at): Reference[] => {
+      const value = stored(valueAt(given, at) as SecretSelector | undefined);
+      return value ? [{ ...value, path: at, isReadAtScrape: true }] : [];
+    }),
+  };
+}
+
+function readCredentials(
+  { authorization, basicAuth, oauth2 }: GoogleEndpoint,
+  stored: SecretReader,
+): Credentials | undefined {
+  if (authorization) return { type: 'token', scheme: authorization.type, source: stored(authorization.credentials) };
+  const password = stored(basicAuth?.password);
+  if (password) return { type: 'basic', nameAsText: basicAuth?.username, password };
+  const secret = stored(oauth2?.clientSecret);
+  const { tokenURL: tokenUrl, clientID: nameAsText, scopes, endpointParams } = oauth2 ?? {};
+  return secret && { type: 'oauth2', tokenUrl, nameAsText, secret, scopes, endpointParams };
+}
+
+/** Writes a job as the spec of a PodMonitoring. */
+
+/** The field is required. This is what the Prometheus operator takes by default. */
+const INTERVAL = '30s';
+
+export function writeMonitoring(job: ScrapeJob): GoogleSpec {
+  const limits = renamed(job, inverted(LIMIT_FIELDS));
+  const fromPod = job.copiedPodLabels?.map((from) => ({ from, to: sanitizeLabelName(from) }));
+  return compact({
+    selector: job.discovery.selector,
+    endpoints: job.endpoints.map(writeEndpoint),
+    filterRunning: job.endpoints[0]?.skipsFinishedPods,
+    limits: Object.keys(limits).length ? limits : undefined,
+    targetLabels: fromPod && { fromPod },
+  });
+}
+
+function writeEndpoint(endpoint: JobEndpoint): GoogleEndpoint {
+  const { path, scheme, params, interval = INTERVAL, timeout, proxyUrl, credentials, tls, seriesRules } = endpoint;
+  return compact({
+    port: portAskedFor(endpoint),
+    path,
+    scheme,
+    params,
+    interval,
+    timeout,
+    proxyUrl,
+    ...(credentials && writeCredentials(credentials)),
+    tls: tls && writeTls(tls),
+    metricRelabeling: seriesRules?.map((rule) => compact({ ...rule, action: rule.action && actionOf(rule) })),
+  });
+}
+
+function writeCredentials(credentials: Credentials): GoogleEndpoint | undefined {
+  if (credentials.type === 'token') {
+    const stored = secretSelectorOf(credentials.source);
+    return stored && { authorization: { type: credentials.scheme ?? 'Bearer', credentials: stored } };
+  }
+  if (credentials.type === 'header' || credentials.nameAsText === undefined) return undefined;
+  if (credentials.type === 'basic') {
+    return { basicAuth: { username: credentials.nameAsText, password: secretSelectorOf(credentials.password) } };
+  }
+  const { nameAsText: clientID, secret, tokenUrl: tokenURL, scopes, endpointParams } = credentials;
+  return { oauth2: compact({ clientID, clientSecret: secretSelectorOf(secret), tokenURL, scopes, endpointParams }) };
+}
+
+function writeTls({ ca, certificate, key, ...others }: ClientTls): GoogleEndpoint['tls'] {
+  return compact({
+    ...others,
+    ca: secretSelectorOf(ca),
+    cert: secretSelectorOf(certificate),
+    key: secretSelectorOf(key),
+  });
+}
+
+function secretSelectorOf(source: ValueSource | undefined): SecretSelector | undefined {
+  if (!source || 'file' in source || source.store !== 'Secret') return undefined;
+  return { secret: compact({ name: source.name, key: source.key, namespace: source.namespace }) };
+}

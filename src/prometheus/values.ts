@@ -1,0 +1,41 @@
+/** A Prometheus duration: whole numbers, with units in descending order. */
+export const DURATION = /^(?:0|(?:(\d+)y)?(?:(\d+)w)?(?:(\d+)d)?(?:(\d+)h)?(?:(\d+)m)?(?:(\d+)s)?(?:(\d+)ms)?)$/;
+
+const DAY = 86_400_000;
+const UNITS = [365 * DAY, 7 * DAY, DAY, 3_600_000, 60_000, 1000, 1];
+
+/** Go counts nanoseconds in 63 bits, which is 292 years. */
+export const MAX_MILLISECONDS = 2 ** 63 / 1e6;
+
+/** Milliseconds, or undefined if the text is not a duration. */
+export function parseDuration(text: string | undefined): number | undefined {
+  const match = text ? DURATION.exec(text) : null;
+  return match ? UNITS.reduce((sum, unit, i) => sum + unit * Number(match[i + 1] ?? 0), 0) : undefined;
+}
+
+export function formatDuration(milliseconds: number): string {
+  return milliseconds % 1000 ? `${milliseconds}ms` : `${milliseconds / 1000}s`;
+}
+
+/** What the operator's schemas take for a size. It is looser than what Prometheus can read. */
+export const SIZE = /^0$|\d([KMGTEP]i?)?B$/;
+
+const READABLE_SIZE = /^(?:0|(\d*\.?\d+)(?:([KMGTPE])i?)?B)$/;
+
+/** Bytes, or undefined for text that Prometheus cannot read as a size. It counts in powers of 1024, also for `KB`. */
+export function parseSize(text: string): number | undefined {
+  const match = READABLE_SIZE.exec(text);
+  const bytes = match && Number(match[1] ?? 0) * 1024 ** ('KMGTPE'.indexOf(match[2] ?? ' ') + 1);
+  return bytes !== null && bytes < 2 ** 63 ? bytes : undefined;
+}
+
+/** Whether a version such as `v2.42.0` is below `major.minor`. No version means the operator's current default. */
+export function isOlder(version: string | undefined, major: number, minor: number): boolean {
+  const match = /^v?(\d+)(?:\.(\d+))?/.exec(version ?? '');
+  return !!match && (Number(match[1]) - major || Number(match[2] ?? 0) - minor) < 0;
+}
+
+/** The only label names that Prometheus 2 and Alloy take. */
+export const LEGACY_LABEL_NAME = /^[a-zA-Z_]\w*$/;
+/** The same for the names of series. */
+export const LEGACY_SERIES_NAME = /^[a-zA-Z_:][\w:]*$/;
