@@ -9,10 +9,9 @@ import { PRESETS, profileOf } from '../src/collectors/stacks/catalogue';
 import { Collector } from '../src/collectors/stacks/collector';
 import { kindsReadBy, SCRAPE_KINDS } from '../src/kinds/catalogue';
 import { requirementsOf, showRequirements } from '../src/kube/selector';
-import { PROGRAMS, SIGNATURES } from '../src/programs/catalogue';
-import { COMMON_PROGRAMS } from '../src/programs/common';
-import type { CommonProgram, Given } from '../src/programs/common/common-program';
-import type { Program } from '../src/programs/program';
+import type { Program } from '../src/programs/dialect';
+import { COMMON_PROGRAMS, PROGRAMS, SIGNATURES } from '../src/programs/known/catalogue';
+import type { CommonProgram, Given } from '../src/programs/program';
 
 const code = (text: string) => `\`${text}\``;
 const flags = (names: readonly (string | undefined)[], joint = ', ') =>

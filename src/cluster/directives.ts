@@ -1,5 +1,5 @@
 /** What a user says from outside the input, about objects that they cannot annotate. */
-import type { StatedProgram } from '../programs/annotation';
+import type { StatedProgram } from '../programs/statements';
 import { append } from '../util/collections';
 
 /** Where a directive is written. */

@@ -9,18 +9,17 @@ import type { PodSpec } from '../kube/core-shapes';
 import { isPort } from '../kube/names';
 import { ANNOTATIONS } from '../kube/own-keys';
 import { DEFAULT_CONTAINER } from '../kube/well-known';
-import { parseAnnotation, type StatedProgram } from '../programs/annotation';
-import { isBooleanFlag, PROGRAMS, programOfImage, recogniseProgram } from '../programs/catalogue';
-import type { Program } from '../programs/program';
+import type { Program } from '../programs/dialect';
+import { isBooleanFlag, PROGRAMS, programNamed, programOfImage, recogniseProgram } from '../programs/known/catalogue';
+import { parseStatements, type StatedProgram, type Statement, statementShape } from '../programs/statements';
 import { FEW_RESULTS, gather, memoized, own, unique } from '../util/collections';
-import { type ConfigFile, configFileOf } from './config-file';
-import { KnownProcess, metricsFlagsOf } from './known-process';
+import { givenAddressOf } from './addresses';
+import { type ConfigFile, configFileOf } from './config-files';
+import { readByConvention } from './guesses';
 import type { Listener } from './listener';
 import { Process, type Setting } from './process';
-import { givenAddressOf } from './read-address';
-import { addressNamesOf, commonProcessOf, readCommon } from './read-common';
-import { readByConvention } from './read-conventions';
-import { readProgram } from './read-program';
+import { addressNamesOf, commonProcessOf, readCommon, readProgram } from './read-program';
+import { KnownProcess, metricsFlagsOf } from './running-programs';
 import { unsplitFlag } from './start-up';
 
 /** What one container does about metrics, as far as its manifest shows. */
@@ -174,4 +173,20 @@ function withBoundHost(listener: Listener, all: readonly Listener[]): Listener {
     listener.certainty === 'named' &&
     all.find(({ port, host, certainty }) => port === listener.port && host !== '' && certainty !== 'default');
   return bound ? { ...listener, host: bound.host, setting: bound.setting, hostSetting: bound.hostSetting } : listener;
+}
+
+/** Reads a dialect's name, or a JSON list of statements. Undefined if it is malformed or names no known dialect. */
+export function parseAnnotation(annotation: string): StatedProgram[] | undefined {
+  const stated: StatedProgram[] = [];
+  const statements = statementsIn(annotation.trim());
+  for (const statement of statements ?? []) {
+    const program = programNamed(statement.dialect ?? '', statement.flags);
+    if (!program) return undefined;
+    stated.push({ program, statement });
+  }
+  return statements && stated;
+}
+
+function statementsIn(text: string): Statement[] | undefined {
+  return text.startsWith('[') ? parseStatements(text, statementShape) : [{ dialect: text }];
 }

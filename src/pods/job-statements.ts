@@ -3,7 +3,7 @@ import { ignoredAnnotation } from '../cluster/ignored-annotation';
 import type { InputJob } from '../cluster/jobs';
 import type { Workload } from '../cluster/workloads';
 import { ANNOTATIONS } from '../kube/own-keys';
-import { parseServed, type ServedStatement } from '../programs/served-annotation';
+import { parseServed, type ServedStatement } from '../programs/statements';
 import { own } from '../util/collections';
 
 const NOTHING: readonly ServedStatement[] = [];

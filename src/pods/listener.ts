@@ -3,7 +3,7 @@ import { fail, type Outcome, unknown } from '../check/results/outcome';
 import type { MaybeRemedy } from '../cluster/remedy';
 import { splitHostPort } from '../kube/address';
 import { isPort } from '../kube/names';
-import type { CommonProgram } from '../programs/common/common-program';
+import type { CommonProgram } from '../programs/program';
 import { firstWordOf } from '../util/masking';
 import { isKnown, POD_IP, showPlaceholders } from '../util/placeholder';
 import type { MountedFile } from './mounts';

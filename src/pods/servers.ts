@@ -1,13 +1,15 @@
-/** What the readings of a pod's containers say about its servers. */
-
 import { flagsNotParsed, metricsDisabled } from '../check/hops/listen/rules';
 import { assuming, fail, type Outcome, PASS } from '../check/results/outcome';
+import { declaredPorts, type Workload } from '../cluster/workloads';
 import { isLoopback, joinHostPort } from '../kube/address';
 import { gather } from '../util/collections';
-import type { ContainerReading } from './container-readings';
+import { mentionsAnywhere } from './config-files';
+import type { ContainerReading, ContainerReadings } from './container-readings';
+import { otherListenersOf, otherSettingsOf } from './guesses';
 import type { Listener } from './listener';
 import { changeSetting, joinToFlag } from './setting-changes';
-import { mentionsAnywhere } from './settings-files';
+
+/** What the readings of a pod's containers say about its servers. */
 
 /** The first listener that can be reached from outside the pod, or else the first. */
 export function outermost(listeners: readonly Listener[]): Listener | undefined {
@@ -68,4 +70,41 @@ export function servesNothing(
   const isPlain = !opensTooMuch && !process.mentions(port, [setting.name.replace(/^--/, '')]);
   const values = { container, setting: setting.name, is: '0 or defaults to it', example };
   return fail(metricsDisabled(values, isPlain && changeSetting(process, setting, example)), setting.at);
+}
+
+/** Pods on the host's network share its loopback address, so one of them can pass a port on to another. */
+export class Relays {
+  private byPort?: Map<number, Workload>;
+
+  constructor(
+    private readonly workloads: readonly Workload[],
+    private readonly readings: ContainerReadings,
+  ) {}
+
+  /** A workload on the host's network that seems to take this port, and is not known to bind it on loopback. */
+  on(port: number): Workload | undefined {
+    this.byPort ??= new Map(
+      this.workloads
+        .filter(({ spec }) => spec.hostNetwork)
+        .flatMap((workload) => this.openPortsOf(workload).map((one) => [one, workload] as const)),
+    );
+    return this.byPort.get(port);
+  }
+
+  private openPortsOf(workload: Workload): number[] {
+    const readings = this.readings.of(workload);
+    const listeners = readings.flatMap((reading) => [
+      ...reading.listeners,
+      ...otherListenersOf(reading.process, otherSettingsOf(reading)),
+    ]);
+    const closed = listeners.filter(({ host }) => isLoopback(host)).map(({ port }) => port);
+    const declared = declaredPorts(workload).map(({ containerPort = 0 }) => containerPort);
+    const inWords = readings.flatMap(({ process }) =>
+      process.words.flatMap((word) => /listen:(\d+)/i.exec(word)?.[1] ?? []),
+    );
+    const bound = listeners
+      .filter(({ host, certainty }) => !isLoopback(host) && certainty !== 'default')
+      .map(({ port }) => port);
+    return [...bound, ...inWords.map(Number), ...declared.filter((port) => !closed.includes(port))];
+  }
 }

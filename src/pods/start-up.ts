@@ -3,12 +3,12 @@
 import { unknown } from '../check/results/outcome';
 import type { MaybeRemedy } from '../cluster/remedy';
 import { type Flag, parseBool } from '../kube/flags';
-import type { ServerAddress } from '../programs/config-format';
+import type { ServerAddress } from '../programs/dialect';
 import { firstWordOf } from '../util/masking';
 import { isKnown } from '../util/placeholder';
-import type { KnownProcess } from './known-process';
 import { type BoundAddress, exits, type Reading } from './listener';
 import type { Process } from './process';
+import type { KnownProcess } from './running-programs';
 import { changeSetting, joinToFlag, rewriteWords } from './setting-changes';
 
 export function refusedCommandLine(known: KnownProcess): Reading | undefined {

@@ -1,194 +1,123 @@
+/** How a widely used program serves metrics. Unlike a dialect's, its settings are only read, and never written. */
+
 /**
- * How a program is told to serve metrics, and what it needs in order to do so. The constructs write from these fields
- * and the checker reads with them. Flags are named without their dashes.
+ * The places in which one setting may be given, the one that wins first: `--flag`, `-Dproperty`, `$VARIABLE` or
+ * `config.key`.
+ *
+ * A key is matched in any case, and a flag with one dash or two.
  */
+export type Names = readonly string[];
 
-import type { ConfigFormat } from './config-format';
-import type { PatternSyntax } from './path-pattern';
-
-/** Plain HTTP, HTTPS with no auth, or HTTPS with a token that the server reviews. */
-export type Mode = 'plain' | 'tls' | 'token';
-
-export interface Program {
-  /** The name of its dialect, in the annotation and in reports. */
+export interface CommonProgram {
+  /** As a message says it. */
   readonly name: string;
-  /** What it can serve. The first is its default. */
-  readonly modes: readonly Mode[];
-
-  // How it is recognised
-
-  /** Without this or `images`, only the dialect annotation can name it. */
-  readonly recognisedBy?: Signature;
   /** The repository names of its images, as `byImage` spells them. */
   readonly images?: readonly string[];
-  /** How other programs with that signature differ. None of it applies where the annotation names the program. */
-  readonly lookalikes?: Lookalikes;
-  /** What makes it a fair guess, where adoption is given no flags. */
-  readonly hallmarks?: Hallmarks;
-  /** The annotation gives its port, mode, path and certificate directory, as we know no defaults. */
-  readonly isDescribedByAnnotation?: boolean;
-  /** The annotation describes one port only, so the container may still be a known program with other ports. */
-  readonly describesOnePort?: boolean;
+  /** Whether the settings are spelt as only this program, or its family, spells them. */
+  readonly isSpelt?: (given: Given) => boolean;
+  readonly configFile?: ConfigSource;
+  /** Its servers with metrics. A function, where they depend on its settings in a way that the fields cannot say. */
+  readonly servers: readonly Server[] | ((given: Given) => readonly Server[]);
+  /** Set where plugins, or the code of a program of the family, may serve metrics on further ports. */
+  readonly mayHaveOtherServers?: boolean;
+}
 
-  // Its settings
+export interface ConfigSource {
+  /** Takes the file's path. */
+  readonly path?: Names;
+  /** What its file is called otherwise. */
+  readonly fileNames?: readonly string[];
+  /** Set where it reads a key of a ConfigMap through the API server, and no mounted file. */
+  readonly configMap?: { readonly name: Names; readonly key: string };
+  /** Settings, and the names of other files, that it lays over the file in ways that we do not follow. */
+  readonly overlays?: { readonly settings: Names; readonly files?: RegExp };
+  /** Set where it always has a file, so that with none mounted, the image's own may say anything. */
+  readonly isNeeded?: boolean;
+  /** Set where it ignores its other flags and variables once it is given a file. */
+  readonly replacesFlags?: boolean;
+}
 
-  readonly flags: MetricsFlagNames;
-  /** Go's flag package stops at the first word that is not a flag. pflag skips it, and wants two dashes. */
-  readonly parser?: 'go' | 'pflag';
-  /** Its flags that take no separate value, apart from those in `flags`. */
-  readonly booleanFlags?: readonly string[];
-  /** It takes each flag that it is not given from a variable of the same name, in upper case. */
-  readonly readsVariables?: boolean;
-  /** The file that `flags.config` names. */
-  readonly configFile?: ConfigFormat;
+/** What one container gives the program. */
+export interface Given {
+  /** Undefined unless one of the names is seen to be set. */
+  value(...names: Names): string | undefined;
+  /** Every value of a key that holds a list. */
+  values(key: string): string[];
+  /** The group of a pattern, in the first argument or variable that it matches. */
+  find(pattern: RegExp): string | undefined;
+  /** The keys of its config file. */
+  readonly keys: readonly string[];
+  readonly words: readonly string[];
+  readonly probes: readonly { readonly port: number; readonly path?: string }[];
+}
 
-  // Its server
+export interface Server {
+  // Where it listens
 
-  /** What it binds when nothing says. `0` is off. */
+  /** Takes `host:port`, or a URL. A pattern finds the address, as its group, in any argument or variable. */
+  readonly address?: Names | RegExp;
+  readonly host?: Names;
+  readonly port?: Names;
+  /** Without this, the server runs only where it is given an address. */
   readonly defaultAddress?: string;
-  /** What it binds when the address flag is empty. */
-  readonly emptyAddress?: string;
-  /** Whether metrics have a server to themselves, or share one with its API and probes. Absent where we cannot say. */
-  readonly metricsServer?: 'dedicated' | 'shared';
-  /** Every path that it can serve metrics on. Without this, its own code may add some. */
+  /** Set where repeats of the address, and the items of a list with commas, each add a listener. */
+  readonly takesList?: boolean;
+  /** Makes `host:port` of another form that the program accepts. */
+  readonly completeAddress?: (address: string) => string;
+  /** It exits on an address with no host. */
+  readonly needsHost?: boolean;
+  /** What to do about a loopback address, where binding every interface would lay more open than the metrics. */
+  readonly loopbackFix?: string;
+
+  // What it serves
+
+  /** By default, `/metrics`. Empty where we cannot list them. */
   readonly paths?: readonly string[];
-  /** Whether it redirects a path with `//` or dots to the plain one. Absent where we cannot say. */
-  readonly redirects?: boolean;
-  /** Set for a proxy, which forwards requests and has no metrics of its own. */
-  readonly forwarding?: Forwarding;
-  /** It exports the series of the Go client's own collectors. */
-  readonly hasGoMetrics?: boolean;
-  /** Its series have a `namespace` label of their own. */
-  readonly exportsNamespace?: boolean;
+  /** Moves the first of `paths`. */
+  readonly path?: Names;
+  /** Takes a path, or a URL with one, that goes in front of all of them. */
+  readonly prefix?: Names;
+  /** Those of `paths` at which it probes the target that a parameter names. */
+  readonly probePaths?: readonly string[];
+  readonly switches?: readonly MetricsSwitch[];
+  /**
+   * Set where it only reports on the process: its metrics, and at most its health and Go's profiles. A server with an
+   * API, a page, or a path that probes other hosts has more.
+   */
+  readonly hasMetricsAlone?: boolean;
 
-  // Its certificate
+  // How it is guarded. Apart from `webConfig`, each of these is on where it is set to anything but false.
 
-  /** Where it looks for tls.crt and tls.key when no flag says. */
-  readonly defaultCertDir?: string;
-  /** Where the constructs mount them, if not there. */
-  readonly certMountPath?: string;
-  /** It signs its own certificate when it is given none. */
-  readonly signsByDefault?: boolean;
-  /** It also does so when the files that it is given are missing. */
-  readonly signsWhenMissing?: boolean;
-  /** It may write the key pair that it signs to disk: in the directory that `flag` names, unless `file` is there. */
-  readonly writesKeyPair?: { readonly flag: string; readonly file: string };
-  /** It exits when it is given only one of `flags.certFile` and `flags.keyFile`. */
-  readonly refusesHalfPair?: boolean;
-
-  // Whom it lets in
-
-  /** How it reads `flags.openPaths`, and the paths that need no token when that flag is absent. */
-  readonly openPaths?: { readonly syntax: PatternSyntax; readonly defaults?: readonly string[] };
-  /** It takes client certificates only when it is given this flag. Without this field, it may always take them. */
-  readonly clientCaFlag?: string;
-  /** Flags with which it decides on a token by something other than the cluster's RBAC for the path. */
-  readonly ownAuthFlags?: readonly string[];
-  /** Set where it authenticates and authorizes as an aggregated API server does. */
-  readonly delegation?: Delegation;
-
-  // What it needs in order to start
-
-  /** It exits when it has neither a mounted token nor a kubeconfig. */
-  readonly needsApiServer?: boolean;
-  /** A variable that names a kubeconfig, as `flags.reviewKubeconfig` does. */
-  readonly kubeconfigVariable?: string;
-  /** It exits on an argument that is not a flag. */
-  readonly refusesWords?: boolean;
-  /** Flags that its relatives have, and that it exits on. */
-  readonly refusedFlags?: readonly string[];
-  /** Its other servers. It exits if the metrics take the port of one. */
-  readonly otherServers?: readonly OtherServer[];
-  /** Where it answers readiness probes, if not at `/readyz`. */
-  readonly readinessPath?: string;
-  /** What else it needs, which no manifest proves. Reports list it as an assumption. */
-  readonly assumedNeeds?: string;
+  /** Takes the path of a web config file of the exporter toolkit. */
+  readonly webConfig?: Names;
+  readonly tls?: Names;
+  readonly certificateFile?: Names;
+  readonly clientCertificate?: Names;
+  readonly password?: Names;
+  /** It has Kubernetes review a token. */
+  readonly token?: Names;
+  /** It wants a token or key of its own. True where it does so by default. */
+  readonly ownSecret?: Names | true;
+  /** Set where these fields do not tell all the ways in which it may get TLS or authentication. */
+  readonly mayHaveOtherGuards?: boolean;
 }
 
-/** The flag for each setting of the metrics server. */
-export interface MetricsFlagNames {
-  /** Takes `host:port`. */
-  readonly address?: string;
-  readonly host?: string;
-  readonly port?: string;
-  /** A boolean that turns HTTPS on. */
-  readonly secure?: string;
-  /** A boolean that turns HTTPS off. */
-  readonly insecure?: string;
-  /** A boolean that turns token auth on, where HTTPS alone does not. */
-  readonly auth?: string;
-  readonly certDir?: string;
-  /** Take the names of the files in `certDir`. */
-  readonly certName?: string;
-  readonly keyName?: string;
-  /** Take the paths of the files. */
-  readonly certFile?: string;
-  readonly keyFile?: string;
-  /** Lists the paths that need no token. */
-  readonly openPaths?: string;
-  /** Points token reviews at an API server of its own. */
-  readonly reviewKubeconfig?: string;
-  /** Takes the address of the health probes. */
-  readonly health?: string;
-  /** Takes the path of the config file. */
-  readonly config?: string;
+/** A setting without which a server has no metrics. */
+export interface MetricsSwitch {
+  readonly names: Names;
+  /** Matches the values that turn them on. */
+  readonly on: RegExp;
+  /** One such value, for a fix. */
+  readonly example: string;
+  /** What holds where it is not set. `unknown` is for a setting that is often built into the image. */
+  readonly byDefault: 'on' | 'off' | 'unknown';
 }
 
-/** What shows that a container runs a program. Every part that is given must hold. */
-export interface Signature {
-  /** Where several programs fit, the lowest rank wins. Those with no rank come last. */
-  readonly rank?: number;
-  /** Matches the `apiVersion` of its config file. */
-  readonly apiVersion?: RegExp;
-  readonly allFlags?: readonly string[];
-  /** At least one of these is given. */
-  readonly anyFlag?: readonly string[];
+export function booleanSwitch(names: Names, byDefault: MetricsSwitch['byDefault']): MetricsSwitch {
+  return { names, on: /^(true|t|on|yes|1)$/i, example: 'true', byDefault };
 }
 
-export interface Lookalikes {
-  /** Some use a parser that reads on after a word that is not a flag. */
-  readonly mayReadPastWords?: boolean;
-  /** It has no subcommands, so a word before the flags may mean another program, or flags that are never read. */
-  readonly mayHaveSubcommands?: boolean;
-  /** Where no flag shows the mode, the default one is assumed on this port alone. */
-  readonly defaultModePort?: number;
-  /** Some check no token, so token auth is assumed only beside one of these flags. */
-  readonly authShownBy?: readonly string[];
-  /** Some use the flags for a server with no metrics, so the flags show no more than that a port is open. */
-  readonly mayServeNoMetrics?: boolean;
-  /** Some ignore an argument that is not a flag. */
-  readonly mayIgnoreWords?: boolean;
-}
-
-/** Any one of the first three suggests the program, unless a flag matches `foreignFlag`. */
-export interface Hallmarks {
-  readonly containerName: string;
-  readonly command: string;
-  readonly flag: RegExp;
-  readonly foreignFlag: RegExp;
-}
-
-export interface Forwarding {
-  /** Takes the URL that requests go to. */
-  readonly upstreamFlag: string;
-  /** Lists the only paths that are forwarded, in the syntax of `openPaths`. The program exits if given both lists. */
-  readonly allowedPathsFlag: string;
-}
-
-export interface Delegation {
-  /** `flags.reviewKubeconfig` moves token reviews only. This flag moves access reviews. */
-  readonly accessKubeconfigFlag: string;
-  /** The Role that lets it read the cluster's client CA, which it does when it starts. */
-  readonly clientCaRole: { readonly namespace: string; readonly name: string };
-}
-
-export interface OtherServer {
-  /** What it is for, as a message says it. */
-  readonly serves: string;
-  /** Takes a port, or `host:port`. */
-  readonly flag: string;
-  /** Its port without that flag. */
-  readonly port?: number;
-  /** The flag that shows it to run, if it does not always. */
-  readonly shownBy?: string;
+/** For a setting that turns the metrics off. */
+export function offSwitch(names: Names): MetricsSwitch {
+  return { names, on: /^(false|f|0|)$/i, example: 'false', byDefault: 'on' };
 }

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { isBooleanFlag, PROGRAMS, recogniseProgram, SIGNATURES } from '../../src/programs/catalogue';
-import type { Mode } from '../../src/programs/program';
+import type { Mode } from '../../src/programs/dialect';
+import { isBooleanFlag, PROGRAMS, recogniseProgram, SIGNATURES } from '../../src/programs/known/catalogue';
 import { all, args, dialect, endpoint, kueue, noToken, proxy, set } from '../check/support/changes';
 import { type Change, check, errors } from '../check/support/setup';
 

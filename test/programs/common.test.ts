@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { COMMON_PROGRAMS, commonProgramOfImage } from '../../src/programs/common';
+import { COMMON_PROGRAMS, commonProgramOfImage } from '../../src/programs/known/catalogue';
 import {
   add,
   app,

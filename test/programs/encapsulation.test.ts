@@ -2,7 +2,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { sep } from 'node:path';
 import { expect, test } from 'vitest';
-import { PROGRAMS } from '../../src/programs/catalogue';
+import { PROGRAMS } from '../../src/programs/known/catalogue';
 
 const SRC = new URL('../../src/', import.meta.url);
 const FACTORIES = 'constructs/endpoints/metrics-flags.ts';

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { programNamed } from '../../src/programs/catalogue';
-import { tokenNeed } from '../../src/programs/token-need';
+import { tokenNeed } from '../../src/programs/dialect';
+import { programNamed } from '../../src/programs/known/catalogue';
 
 test.each<[string, boolean, string[], string]>([
   ['kubebuilder', false, [], 'certain'],

@@ -1,24 +1,21 @@
 import { Claims } from '../../cluster/claims';
 import type { Cluster } from '../../cluster/cluster';
-import type { InputJob } from '../../cluster/jobs';
-import { jobsOf } from '../../cluster/jobs';
+import { type InputJob, jobsOf } from '../../cluster/jobs';
 import { Discovery } from '../../cluster/routes';
 import { ServiceClients } from '../../cluster/service-clients';
 import { Stores } from '../../cluster/stores';
-import type { Workload } from '../../cluster/workloads';
-import { workloadsOf } from '../../cluster/workloads';
+import { type Workload, workloadsOf } from '../../cluster/workloads';
 import type { CollectorProfile } from '../../collectors/profile';
 import { ContainerReadings } from '../../pods/container-readings';
 import { JobStatements } from '../../pods/job-statements';
-import { Relays } from '../../pods/relays';
+import { Relays } from '../../pods/servers';
 import { Stoppages } from '../hops/accept/stoppages';
 import { Candidates } from '../hops/match/candidates';
 import { MeshPolicies } from '../hops/network/meshes/mesh-policies';
 import { Policies } from '../hops/network/policies';
 import { Operators } from '../hops/select/operators';
 import { Collectors } from './audience';
-import type { OperatedPods } from './operated-pods';
-import { operatedPodsOf } from './operated-pods';
+import { type OperatedPods, operatedPodsOf } from './operated-pods';
 
 /** The input, resolved once and indexed. The hops only read it. */
 export class ClusterIndex {

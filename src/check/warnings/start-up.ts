@@ -1,5 +1,5 @@
 import type { Workload } from '../../cluster/workloads';
-import { mayHaveConfigFile } from '../../pods/config-file';
+import { mayHaveConfigFile } from '../../pods/config-files';
 import type { ContainerReading, ContainerReadings } from '../../pods/container-readings';
 import { lacksWebhookPair } from '../../pods/key-pairs';
 import type { Warning } from '../results/outcome';

@@ -1,7 +1,7 @@
 import { isLoopback } from '../../kube/address';
 import type { Listener } from '../../pods/listener';
 import { metricsListenersOf } from '../../pods/servers';
-import { meaningOf } from '../../programs/conventions';
+import { meaningOf } from '../../programs/setting-names';
 import { gather } from '../../util/collections';
 import type { Followed } from '../hops/follow';
 import type { Warning } from '../results/outcome';

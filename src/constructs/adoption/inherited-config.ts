@@ -1,6 +1,6 @@
 import type { Construct } from 'constructs';
 import { fileOrigin, type KeySource } from '../../kube/containers';
-import { type Config, configDocuments } from '../../programs/config-format';
+import { type Config, configDocuments } from '../../programs/config-files';
 import { isRecord, own } from '../../util/collections';
 import type { ResolvedFlags } from '../endpoints/endpoint-settings';
 import { type ExistingObject, objectsIn } from '../objects/existing-object';

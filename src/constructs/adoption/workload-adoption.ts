@@ -3,7 +3,7 @@
 import type { Construct, IConstruct } from 'constructs';
 import { ANNOTATIONS } from '../../kube/own-keys';
 import { DEFAULT_CONTAINER } from '../../kube/well-known';
-import type { Program } from '../../programs/program';
+import type { Program } from '../../programs/dialect';
 import { resolveSettings } from '../endpoints/endpoint-settings';
 import type { MetricsOptions } from '../endpoints/metrics-options';
 import type { ServedEndpoint } from '../endpoints/served-endpoint';

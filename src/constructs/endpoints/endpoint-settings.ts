@@ -1,8 +1,8 @@
 import type { IConstruct } from 'constructs';
 import { isEveryInterface, isLoopback } from '../../kube/address';
 import { type NameRule, PORT_NAME } from '../../kube/names';
-import { programNamed } from '../../programs/catalogue';
-import type { Mode, Program } from '../../programs/program';
+import type { Mode, Program } from '../../programs/dialect';
+import { programNamed } from '../../programs/known/catalogue';
 import { extended } from '../../util/collections';
 import { checkMember, checkName, checkObject, checkPort } from '../props/checks';
 import { fromOtherCopy, isTwinOf, misuse, show } from '../props/misuse';

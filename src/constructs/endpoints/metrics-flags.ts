@@ -1,11 +1,10 @@
 import { DNS_LABEL, type NameRule } from '../../kube/names';
-import { kserveLlmisvc, kubebuilder } from '../../programs/families/controller-runtime';
-import { customProgram, noFlags } from '../../programs/families/described';
-import { karmada } from '../../programs/families/karmada';
-import { kubeComponent } from '../../programs/families/kube-component';
-import { kubeRbacProxy } from '../../programs/families/kube-rbac-proxy';
-import { kueue } from '../../programs/families/kueue';
-import type { Program } from '../../programs/program';
+import type { Program } from '../../programs/dialect';
+import { karmada, kserveLlmisvc, kubebuilder } from '../../programs/known/controller-runtime';
+import { customProgram, noFlags } from '../../programs/known/described';
+import { kubeRbacProxy } from '../../programs/known/kube-rbac-proxy';
+import { kubeComponent } from '../../programs/known/kubernetes';
+import { kueue } from '../../programs/known/kueue';
 import { isRecord } from '../../util/collections';
 import { checkName, checkPort } from '../props/checks';
 import { misuse, show } from '../props/misuse';

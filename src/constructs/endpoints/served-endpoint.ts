@@ -1,7 +1,7 @@
 import { type ApiObjectMetadata, Chart } from 'cdk8s';
 import type { Construct, IConstruct } from 'constructs';
 import { DNS_LABEL } from '../../kube/names';
-import type { ServedStatement } from '../../programs/served-annotation';
+import type { ServedStatement } from '../../programs/statements';
 import type { ExistingObject } from '../objects/existing-object';
 import { checkName, needNamespace } from '../props/checks';
 import { fromOtherCopy, isTwinOf, misuse, show } from '../props/misuse';

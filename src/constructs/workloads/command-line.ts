@@ -1,6 +1,6 @@
 import { type Flag, isFlag, parseFlags } from '../../kube/flags';
 import { shellScriptIndex } from '../../kube/shell';
-import { isBooleanFlag } from '../../programs/catalogue';
+import { isBooleanFlag } from '../../programs/known/catalogue';
 import { compact, gather } from '../../util/collections';
 import type { ContainerJson } from './pod-json';
 

@@ -6,15 +6,8 @@ import type { Construct } from 'constructs';
 import { joinHostPort } from '../../kube/address';
 import { deriveName, digest } from '../../kube/names';
 import { ANNOTATIONS } from '../../kube/own-keys';
-import {
-  type Config,
-  type ConfigFormat,
-  type ConfigTemplate,
-  configValue,
-  mergeConfig,
-  type StartUpNeeds,
-  withConfigValue,
-} from '../../programs/config-format';
+import { type Config, configValue, mergeConfig, withConfigValue } from '../../programs/config-files';
+import type { ConfigFormat, ConfigTemplate, StartUpNeeds } from '../../programs/dialect';
 import type { EndpointSettings } from '../endpoints/endpoint-settings';
 import { emit } from '../objects/emit';
 import { misuse, show } from '../props/misuse';

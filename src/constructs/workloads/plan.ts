@@ -2,7 +2,7 @@
 
 import { joinHostPort } from '../../kube/address';
 import { listValues } from '../../kube/flags';
-import { type Statement, statementOf } from '../../programs/annotation';
+import { type Statement, statementOf } from '../../programs/statements';
 import { extended, unique } from '../../util/collections';
 import type { EndpointSettings } from '../endpoints/endpoint-settings';
 import { type FlagValues, flagsOf, flagValue } from './command-line';

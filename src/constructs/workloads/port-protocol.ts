@@ -1,7 +1,7 @@
 /** Keeps a port that the constructs choose from being one that speaks no HTTP, or from being scraped in the wrong way. */
 
 import type { IConstruct } from 'constructs';
-import { type OtherProtocol, otherProtocolInService } from '../../pods/port-protocols';
+import { type OtherProtocol, otherProtocolInService } from '../../pods/ports';
 import type { ServedEndpoint } from '../endpoints/served-endpoint';
 import { type ExistingObject, idOf } from '../objects/existing-object';
 import { whenFinished } from '../objects/finished-app';

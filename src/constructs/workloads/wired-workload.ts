@@ -2,7 +2,7 @@ import type { Construct, IConstruct } from 'constructs';
 import { deriveName, RBAC_NAME } from '../../kube/names';
 import { ANNOTATIONS } from '../../kube/own-keys';
 import { REVIEW_RULES } from '../../kube/rbac';
-import { hasKubeconfig, type Invocation, tokenNeed } from '../../programs/token-need';
+import { hasKubeconfig, type Invocation, tokenNeed } from '../../programs/dialect';
 import { gather } from '../../util/collections';
 import type { EndpointSettings } from '../endpoints/endpoint-settings';
 import { ServedEndpoint } from '../endpoints/served-endpoint';

@@ -4,7 +4,7 @@ import type { Construct, IConstruct } from 'constructs';
 import { sourcesOf } from '../../kube/containers';
 import { workload as workloadShape } from '../../kube/core-shapes';
 import type { Listener } from '../../pods/listener';
-import { callsTo } from '../../pods/probes';
+import { callsTo } from '../../pods/ports';
 import { gather } from '../../util/collections';
 import { showPath } from '../../util/path';
 import { conform } from '../../util/shape';

@@ -3,21 +3,18 @@
 import { declaredPorts, podDeclares } from '../../../cluster/workloads';
 import { isLoopback } from '../../../kube/address';
 import { SAYS_METRICS } from '../../../kube/well-known';
+import { mentionsAnywhere } from '../../../pods/config-files';
+import { isTopLevel, type OtherListener, type OtherSetting, switchDoubt } from '../../../pods/guesses';
 import type { Listener } from '../../../pods/listener';
-import { isTopLevel, type OtherListener, type OtherSetting } from '../../../pods/other-settings';
-import { probesOf } from '../../../pods/probes';
-import { switchDoubt } from '../../../pods/read-conventions';
+import { probesOf } from '../../../pods/ports';
 import { outermost } from '../../../pods/servers';
-import { mentionsAnywhere } from '../../../pods/settings-files';
-import { meaningOf, turnsMetricsOff } from '../../../programs/conventions';
-import { listenNameOf } from '../../../programs/listen-names';
 import { serverOnPort } from '../../../programs/protocols';
+import { listenNameOf, meaningOf, turnsMetricsOff } from '../../../programs/setting-names';
 import { gather } from '../../../util/collections';
 import { asWarning, type Outcome, SETTLE, suspect, unknown } from '../../results/outcome';
-import { scrapeAnnotationsIn } from './clues';
-import type { Evidence } from './evidence';
-import { isOwnPath, noListener, onOtherPort, otherUseOf, portPlace, showRoute } from './no-listener';
+import { type Evidence, scrapeAnnotationsIn } from './evidence';
 import { portInDoubt, wrongPort } from './rules';
+import { isOwnPath, noListener, onOtherPort, otherUseOf, portPlace, showRoute } from './wrong-port';
 
 /** Why no weaker evidence can count, where no known setting puts a server on the port. */
 export function refutation(evidence: Evidence): Outcome | undefined {

@@ -1,10 +1,15 @@
+import { type Place, place } from '../../../cluster/place';
+import { podDeclares } from '../../../cluster/workloads';
+import type { Labels } from '../../../kube/core-shapes';
+import { ANNOTATIONS } from '../../../kube/own-keys';
 import type { ContainerReading } from '../../../pods/container-readings';
-import { type OtherListener, type OtherSetting, otherListenersOf, otherSettingsOf } from '../../../pods/other-settings';
+import { type OtherListener, type OtherSetting, otherListenersOf, otherSettingsOf } from '../../../pods/guesses';
+import { probesOf } from '../../../pods/ports';
 import type { Process } from '../../../pods/process';
-import { cached, gather } from '../../../util/collections';
+import type { ServedStatement } from '../../../programs/statements';
+import { cached, gather, own } from '../../../util/collections';
 import type { PodTarget, ScrapeContext } from '../../scrape/scrape-context';
-import { type Clue, cluesOf } from './clues';
-import { ownersOf } from './no-listener';
+import { ownersOf } from './wrong-port';
 
 /** All that a pod shows about one target's port. Most scrapes need little of it, so each part is read on first use. */
 export class Evidence {
@@ -49,4 +54,94 @@ export class Evidence {
   isScraped(port: number): boolean {
     return this.scrape.index.claims.isScraped(this.target.route.workload, port);
   }
+}
+
+/** What speaks of a pod's port, apart from the settings of its programs: statements, probes and annotations. */
+
+export interface Clue {
+  readonly kind: 'statement' | 'probe' | 'annotation';
+  /** As a message says it. */
+  readonly name: string;
+  readonly at: Place;
+  /** Whether it shows that something listens there, on the pod's address. */
+  readonly showsOpen: boolean;
+  /** The container that it is about, if it says. */
+  readonly process?: Process;
+  readonly isSecure?: boolean;
+  /** Where it says that the metrics are. */
+  readonly path?: string;
+  readonly showsAuth?: boolean;
+  readonly statement?: ServedStatement;
+}
+
+/** The clues about the target's port, strongest first. */
+export function cluesOf(scrape: ScrapeContext, target: PodTarget, readings: readonly ContainerReading[]): Clue[] {
+  return [
+    // What the constructs guessed is no evidence.
+    ...statementClues(scrape, target, readings).filter(({ statement }) => !statement?.guessed),
+    ...gather(readings, ({ process }) => probeClues(process, target.port)),
+    ...annotationClues(target),
+  ];
+}
+
+/** A statement about a container that the pod lacks counts for nothing. */
+function statementClues(
+  { index, job }: ScrapeContext,
+  target: PodTarget,
+  readings: readonly ContainerReading[],
+): Clue[] {
+  return gather(index.statements.about(job, target.route.workload, target.port), (statement): Clue[] => {
+    const { container, path, mode } = statement;
+    const process = readings.find((reading) => reading.process.name === container)?.process;
+    if (container !== undefined && !process) return [];
+    const at = place(job.source, 'metadata', 'annotations', ANNOTATIONS.serves);
+    const name = `the annotation ${ANNOTATIONS.serves}`;
+    return [{ kind: 'statement', name, at, showsOpen: true, process, isSecure: mode !== 'plain', path, statement }];
+  });
+}
+
+/** A probe that only connects does not show that the server speaks HTTP. */
+function probeClues(process: Process, port: number): Clue[] {
+  const probes = probesOf(process.container).filter((probe) => probe.port === port && probe.path !== undefined);
+  return probes.map(({ field, path = '', scheme, reachesPod, sendsCredentials }) => ({
+    kind: 'probe',
+    name: `the ${field} of container ${process.name}`,
+    at: process.place(field),
+    showsOpen: reachesPod,
+    process,
+    isSecure: scheme === 'HTTPS',
+    path: /\/(metrics|prometheus)\/?$/.test(path) ? path : undefined,
+    showsAuth: sendsCredentials,
+  }));
+}
+
+/** What the `prometheus.io/*` annotations ask for, unless they turn scraping off. */
+export function scrapeAnnotationsIn(annotations: Labels) {
+  const [scrape, port, path, scheme] = ['scrape', 'port', 'path', 'scheme'].map(
+    (key) => own(annotations, `prometheus.io/${key}`) || undefined,
+  );
+  if (scrape === 'false' || (!port && !path && !scheme)) return undefined;
+  return { port: /^\d+$/.test(port ?? '') ? Number(port) : undefined, path: path?.replace(/^\/?/, '/'), scheme };
+}
+
+/** Charts often put the Service's own port in its annotation, so that one still speaks of the path. */
+function annotationClues({ route: { workload, service, servicePort }, port }: PodTarget): Clue[] {
+  const isDeclared = podDeclares(workload, port);
+  const holders = [
+    { entry: workload.entry, annotations: workload.annotations, name: "the pod's", isOfPod: true },
+    ...(service ? [{ entry: service, annotations: service.annotations, name: "the Service's", isOfPod: false }] : []),
+  ];
+  return gather(holders, ({ entry, annotations, name, isOfPod }): Clue[] => {
+    const asked = scrapeAnnotationsIn(annotations);
+    if (!asked || ![undefined, port, isOfPod ? port : servicePort?.port].includes(asked.port)) return [];
+    const clue: Clue = {
+      kind: 'annotation',
+      name: `${name} prometheus.io annotations`,
+      at: place(entry),
+      showsOpen: asked.port === port && (isOfPod || isDeclared),
+      isSecure: asked.scheme ? asked.scheme.toLowerCase() === 'https' : undefined,
+      path: asked.path,
+    };
+    return [clue];
+  });
 }

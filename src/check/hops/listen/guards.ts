@@ -6,8 +6,8 @@ import { sourcesOf } from '../../../kube/containers';
 import type { Listener } from '../../../pods/listener';
 import type { MountedFile } from '../../../pods/mounts';
 import type { Process } from '../../../pods/process';
-import { isSecureByDefault } from '../../../programs/catalogue';
-import { isUsuallyHttps, speaksOfMetrics, suggestsAuth, suggestsTls } from '../../../programs/listen-names';
+import { isSecureByDefault } from '../../../programs/known/catalogue';
+import { isUsuallyHttps, speaksOfMetrics, suggestsAuth, suggestsTls } from '../../../programs/setting-names';
 import type { Evidence } from './evidence';
 
 export function withGuards(evidence: Evidence, listener: Listener): Listener {

@@ -10,10 +10,8 @@ import { asWarning, fail, type Outcome, PASS, suspect, unknown, worst } from '..
 import type { PodTarget, ScrapeContext } from '../../scrape/scrape-context';
 import { outerEndOf } from '../port/metrics-port';
 import { Evidence } from './evidence';
-import { wrongPathProblem } from './path-remedies';
-import { servesPath } from './paths';
-import { podStarts } from './pod-start';
-import { podRuns } from './pod-state';
+import { servesPath, wrongPathProblem } from './paths';
+import { podRuns, podStarts } from './pod';
 import { forwards } from './proxy';
 import { reachable } from './reachable';
 import { initContainerTarget, queryInPath } from './rules';

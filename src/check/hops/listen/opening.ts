@@ -6,7 +6,7 @@ import { declaredPorts, type Workload } from '../../../cluster/workloads';
 import type { ContainerPort } from '../../../kube/core-shapes';
 import { SAYS_METRICS } from '../../../kube/well-known';
 import type { Listener } from '../../../pods/listener';
-import { probesOf } from '../../../pods/probes';
+import { probesOf } from '../../../pods/ports';
 import { gather } from '../../../util/collections';
 import type { ClusterIndex } from '../../scrape/cluster-index';
 import { outerEndOf } from '../port/metrics-port';

@@ -1,14 +1,19 @@
-/** Weighs the evidence about the path. */
-
 import { endpointPlace } from '../../../cluster/jobs';
+import { type MaybeRemedy, theOnly } from '../../../cluster/remedy';
+import { NAMES_METRICS } from '../../../kube/well-known';
+import { isTopLevel } from '../../../pods/guesses';
 import type { Listener } from '../../../pods/listener';
-import { isTopLevel } from '../../../pods/other-settings';
-import { namesMetricsPath } from '../../../programs/listen-names';
+import { namesMetricsPath } from '../../../programs/setting-names';
+import { append } from '../../../util/collections';
 import { fail, type Outcome, PASS, SETTLE, suspect, unknown } from '../../results/outcome';
-import type { Clue } from './clues';
-import type { Evidence } from './evidence';
-import { wrongPathProblem } from './path-remedies';
-import { probeTargetMissing } from './rules';
+import type { Problem } from '../../results/rule';
+import { setOnEndpoint } from '../../scrape/endpoint';
+import type { ScrapeContext, Target } from '../../scrape/scrape-context';
+import { metricsPathOf } from '../../scrape/target-labels';
+import type { Clue, Evidence } from './evidence';
+import { probeTargetMissing, wrongPath } from './rules';
+
+/** Weighs the evidence about the path. */
 
 /** Something that says where the metrics are. */
 interface Naming {
@@ -74,4 +79,34 @@ function otherNaming(evidence: Evidence, listener: Listener): Naming | undefined
     ({ path }) => path && !evidence.scrape.job.endpoints.some((one) => (one.path ?? '/metrics') === path),
   );
   return named && { name: named.name, paths: [named.path as string] };
+}
+
+export function wrongPathProblem(
+  scrape: ScrapeContext,
+  target: Target,
+  values: Parameters<typeof wrongPath>[0],
+): Problem {
+  const { labels, path, rawPath = path } = target;
+  const isRelabeled = !!labels && labels.get('__metrics_path__') !== metricsPathOf(scrape);
+  // A proxy may have put a path of its own in front.
+  const isAsAsked = !isRelabeled && [path, rawPath].includes(values.path);
+  const served = values.isProxy ? values.paths.filter(isMetricsPath) : values.paths;
+  return wrongPath({ ...values, isRelabeled }, isAsAsked && askingForPath(scrape, values.path, served));
+}
+
+/** Among the paths that a proxy forwards, which may be patterns, or be those of health probes. */
+function isMetricsPath(path: string): boolean {
+  return NAMES_METRICS.test(path) && !/[*?[]/.test(path);
+}
+
+/** Makes the endpoint ask for the one of the `served` paths that it was meant to. A query moves to the parameters. */
+function askingForPath(scrape: ScrapeContext, asked: string, served: readonly string[]): MaybeRemedy {
+  const [, written = '', query] = /^([^?]*)(?:\?(.*))?$/s.exec(asked) ?? [];
+  const bare = (path: string) => path.toLowerCase().replace(/\/$/, '');
+  const path =
+    served.find((one) => bare(one) === bare(written)) ?? theOnly(served) ?? served.find((one) => one === '/metrics');
+  const params = new Map<string, string[]>();
+  for (const [name, value] of new URLSearchParams(query)) append(params, name, value);
+  const remedy = path && setOnEndpoint(scrape, { path, params: query ? Object.fromEntries(params) : undefined });
+  return !!remedy && { ...remedy, isRedirection: true };
 }

@@ -7,14 +7,13 @@ import type { Listener } from '../../../pods/listener';
 import type { Process, Setting } from '../../../pods/process';
 import { isUnderstood, mayServe, metricsListenersOf, runs, servesNothing } from '../../../pods/servers';
 import { changeSetting } from '../../../pods/setting-changes';
-import { pathMatches } from '../../../programs/path-pattern';
+import { pathMatches } from '../../../programs/path-patterns';
 import { gather } from '../../../util/collections';
 import { POD_IP, showPlaceholders } from '../../../util/placeholder';
 import { assuming, asWarning, fail, type Outcome, PASS, SETTLE, unknown, worst } from '../../results/outcome';
 import { defaultPort } from '../../scrape/reserved-labels';
 import type { Evidence } from './evidence';
-import { wrongPathProblem } from './path-remedies';
-import { servesPath } from './paths';
+import { servesPath, wrongPathProblem } from './paths';
 import { brokenUpstream } from './rules';
 
 /** Follows a proxy sidecar to the server behind it. */

@@ -1,8 +1,8 @@
 import { type Remedy, risking, type Ways } from '../../../cluster/remedy';
 import { isEveryInterface, isLoopback, joinHostPort } from '../../../kube/address';
+import { mentionsAnywhere } from '../../../pods/config-files';
 import { exits, type Listener } from '../../../pods/listener';
 import { changeSetting } from '../../../pods/setting-changes';
-import { mentionsAnywhere } from '../../../pods/settings-files';
 import { POD_IP, showPlaceholders } from '../../../util/placeholder';
 import { fail, type Outcome, PASS, suspect, unknown } from '../../results/outcome';
 import { outerEndOf } from '../port/metrics-port';

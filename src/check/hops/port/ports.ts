@@ -11,7 +11,7 @@ import { declares } from '../../../kube/containers';
 import type { ContainerPort, ServicePort } from '../../../kube/core-shapes';
 import { PORT_NAME } from '../../../kube/names';
 import { NAMES_METRICS } from '../../../kube/well-known';
-import { probesOf } from '../../../pods/probes';
+import { probesOf } from '../../../pods/ports';
 import { inPods } from '../../../pods/setting-changes';
 import { fieldName, portAskedFor } from '../../../prometheus/job';
 import { unique } from '../../../util/collections';

@@ -1,0 +1,172 @@
+import { booleanSwitch, type CommonProgram, type Given, type Server } from '../program';
+import { toolkitServer } from './exporters';
+
+/** Prometheus, and the servers that run beside it. */
+
+const routed = (port: number): Server => ({
+  ...toolkitServer,
+  defaultAddress: `:${port}`,
+  prefix: ['--web.route-prefix', '--web.external-url'],
+});
+
+export const PROMETHEUS_FAMILY: readonly CommonProgram[] = [
+  // prometheus/prometheus, cmd/prometheus/main.go.
+  { name: 'Prometheus', images: ['prometheus'], servers: [routed(9090)] },
+  // prometheus/alertmanager, cmd/alertmanager/main.go.
+  { name: 'Alertmanager', images: ['alertmanager'], servers: [routed(9093)] },
+  // prometheus-operator/prometheus-operator, pkg/server. It demands a client certificate if a CA file is there.
+  {
+    name: 'the Prometheus operator',
+    images: ['prometheus-operator'],
+    servers: [
+      {
+        address: toolkitServer.address,
+        defaultAddress: ':8080',
+        tls: ['--web.enable-tls'],
+        certificateFile: ['--web.cert-file'],
+        clientCertificate: ['--web.client-ca-file'],
+      },
+    ],
+  },
+  // The same repository, cmd/prometheus-config-reloader.
+  {
+    name: "the Prometheus operator's config reloader",
+    images: ['prometheus-config-reloader'],
+    servers: [{ address: ['--listen-address'], webConfig: ['--web-config-file'] }],
+  },
+  // thanos-io/thanos, pkg/extkingpin and pkg/server/http. No route prefix moves its metrics.
+  {
+    name: 'Thanos',
+    images: ['thanos'],
+    servers: [{ address: ['--http-address'], defaultAddress: ':10902', webConfig: ['--http.config'] }],
+  },
+];
+
+/** VictoriaMetrics/VictoriaMetrics, lib/httpserver and lib/envflag, which all of its programs share. */
+
+const PORTS = {
+  'victoria-metrics': 8428,
+  vmagent: 8429,
+  vmalert: 8880,
+  vmauth: 8427,
+  vminsert: 8480,
+  vmselect: 8481,
+  vmstorage: 8482,
+  'victoria-logs': 9428,
+  vlagent: 9429,
+  'victoria-traces': 10428,
+};
+
+function serversOf(given: Given, defaultAddress?: string): Server[] {
+  const readsVariables = /^(true|1)$/.test(given.value('--envflag.enable') ?? '');
+  const prefix = given.value('--envflag.prefix') ?? '';
+  const names = (flag: string) => [`--${flag}`, ...(readsVariables ? [`$${prefix}${flag.replace('.', '_')}`] : [])];
+  const has = (flag: string) => !!given.value(...names(flag));
+  // With a list of values, `-tls` differs from one address to the next.
+  const hasMixedTls = !!given.value(...names('tls'))?.includes(',');
+  return [
+    {
+      // Once vmauth has an internal address, its metrics are there alone.
+      address: names(has('httpInternalListenAddr') ? 'httpInternalListenAddr' : 'httpListenAddr'),
+      takesList: true,
+      defaultAddress,
+      prefix: names('http.pathPrefix'),
+      tls: hasMixedTls ? undefined : names('tls'),
+      mayHaveOtherGuards: hasMixedTls,
+      certificateFile: names('tlsCertFile'),
+      clientCertificate: names('mtls'),
+      // The key takes the place of the password.
+      ownSecret: names('metricsAuthKey'),
+      password: has('metricsAuthKey') ? undefined : names('httpAuth.username'),
+    },
+  ];
+}
+
+export const VICTORIA_METRICS: readonly CommonProgram[] = [
+  ...Object.entries(PORTS).map(([name, port]) => ({
+    name,
+    images: [name, `victoriametrics-${name}`],
+    servers: (given: Given) => serversOf(given, `:${port}`),
+  })),
+  {
+    name: 'a program of VictoriaMetrics',
+    isSpelt: (given) => given.value('--httpListenAddr') !== undefined,
+    servers: (given) => serversOf(given),
+  },
+];
+
+/** Agents that collect telemetry, and have metrics of their own. */
+
+const TELEMETRY = 'service.telemetry.metrics';
+
+/** Its own metrics. Releases before 0.111 bind every interface by default, and those from 0.123 on ignore `address`. */
+function telemetryServers({ keys }: Given): Server[] {
+  const switches = [{ names: [`${TELEMETRY}.level`], on: /^(?!none$)/i, example: 'normal', byDefault: 'on' }] as const;
+  const readers = keys.filter((key) => key.startsWith(`${TELEMETRY}.readers.`));
+  const pulled = readers.filter((key) => key.endsWith('.pull.exporter.prometheus.port'));
+  return [
+    ...pulled.map((key) => ({ host: [key.replace(/port$/, 'host')], port: [key], switches, hasMetricsAlone: true })),
+    {
+      address: [`${TELEMETRY}.address`],
+      defaultAddress: readers.length ? undefined : 'localhost:8888',
+      loopbackFix: `give ${TELEMETRY}.readers a pull reader whose prometheus exporter has the host 0.0.0.0`,
+      switches,
+      hasMetricsAlone: true,
+    },
+  ];
+}
+
+/** An exporter starts only if a pipeline lists it. */
+function exporterServers(given: Given): Server[] {
+  const lists = given.keys.filter((key) => /^service\.pipelines\.metrics[^.]*\.exporters$/.test(key));
+  const used = new Set([...new Set(lists)].flatMap((key) => given.values(key)));
+  const names = given.keys.flatMap((key) => /^exporters\.(prometheus(?:\/[^.]+)?)\.endpoint$/.exec(key)?.[1] ?? []);
+  const [list = 'service.pipelines.metrics.exporters'] = lists;
+  return names.map((name) => ({
+    address: [`exporters.${name}.endpoint`],
+    switches: used.has(name) ? [] : [{ names: [list], on: /(?!)/, example: `a list with ${name}`, byDefault: 'off' }],
+    tls: [`exporters.${name}.tls.cert_file`],
+    ownSecret: [`exporters.${name}.auth.authenticator`],
+    hasMetricsAlone: true,
+  }));
+}
+
+/** open-telemetry/opentelemetry-collector, service/telemetry, and the contrib repository's prometheusexporter. */
+const openTelemetryCollector: CommonProgram = {
+  name: 'the OpenTelemetry Collector',
+  images: ['opentelemetry-collector', 'opentelemetry-collector-contrib', 'opentelemetry-collector-k8s'],
+  isSpelt: ({ keys }) => keys.some((key) => key.startsWith('service.pipelines.')),
+  configFile: {
+    path: ['--config'],
+    fileNames: ['config.yaml'],
+    overlays: { settings: ['--set'] },
+    isNeeded: true,
+  },
+  servers: (given) => [...telemetryServers(given), ...exporterServers(given)],
+};
+
+/** fluent/fluent-bit, src/flb_config.c and src/http_server. An output plugin may serve more on another port. */
+const fluentBit: CommonProgram = {
+  name: 'Fluent Bit',
+  images: ['fluent-bit'],
+  configFile: { path: ['--config', '--c'], fileNames: ['fluent-bit.conf'], isNeeded: true },
+  servers: [
+    {
+      host: ['--L', 'service.http_listen'],
+      port: ['--P', 'service.http_port'],
+      defaultAddress: ':2020',
+      paths: ['/api/v1/metrics/prometheus', '/api/v2/metrics/prometheus'],
+      switches: [booleanSwitch(['--H', 'service.http_server'], 'off')],
+    },
+  ],
+  mayHaveOtherServers: true,
+};
+
+/** grafana/alloy, internal/alloycli/cmd_run.go. Its own language may add TLS and passwords. */
+const alloy: CommonProgram = {
+  name: 'Grafana Alloy',
+  images: ['grafana/alloy', 'grafana-alloy'],
+  servers: [{ address: ['--server.http.listen-addr'], defaultAddress: '127.0.0.1:12345', mayHaveOtherGuards: true }],
+};
+
+export const TELEMETRY_AGENTS: readonly CommonProgram[] = [openTelemetryCollector, fluentBit, alloy];

@@ -1,0 +1,91 @@
+import { required } from '../util/constraints';
+import { conform, type MapShape, type Shaped } from '../util/shape';
+import type { Mode, Program } from './dialect';
+
+/** What the annotations that hold statements share. */
+
+export const MODES = ['plain', 'tls', 'token'];
+export const MODE = new RegExp(`^(${MODES.join('|')})$`);
+
+/** Undefined unless the text is a JSON list whose items all have the shape. */
+export function parseStatements<S extends MapShape>(text: string, shape: S): Shaped<S>[] | undefined {
+  try {
+    const { value, defects } = conform(JSON.parse(text), [shape] as const);
+    return defects.length || !Array.isArray(value) ? undefined : value;
+  } catch {
+    return undefined;
+  }
+}
+
+/** The dialect annotation, in which a workload states which programs it runs. */
+
+export const statementShape = {
+  dialect: 'string',
+  container: 'string',
+  path: 'string',
+  /** Set where adoption fell back on the default dialect, and nothing in the workload showed it. */
+  guessed: 'boolean',
+  // The rest is for a program that `isDescribedByAnnotation`.
+  flags: {
+    address: 'string',
+    host: 'string',
+    port: 'string',
+    secure: 'string',
+    certDir: 'string',
+    certFile: 'string',
+    keyFile: 'string',
+  },
+  port: 'integer',
+  mode: MODE,
+  certDir: 'string',
+} as const;
+
+/** What the annotation, or the config file, says of one endpoint. */
+export type Statement = Shaped<typeof statementShape> & { readonly isFromConfig?: boolean };
+
+export interface StatedProgram {
+  readonly program: Program;
+  readonly statement: Statement;
+}
+
+export interface StatedEndpoint {
+  readonly container: string;
+  readonly path: string;
+  readonly port: number;
+  readonly mode: Mode;
+  readonly certDir?: string;
+  readonly isGuessed?: boolean;
+}
+
+/** Leaves out what the program's entry already tells the checker. Users' clusters hold the keys in this order. */
+export function statementOf(program: Program, endpoint: StatedEndpoint): Statement {
+  const { container, path, port, mode, certDir, isGuessed } = endpoint;
+  const named = { dialect: program.name, container, ...(isGuessed && { guessed: true }) };
+  if (!program.isDescribedByAnnotation) return path === '/metrics' ? named : { ...named, path };
+  const flags = Object.keys(program.flags).length ? program.flags : undefined;
+  return { ...named, path, flags, port, mode, certDir };
+}
+
+/** The annotation in which a monitor states what its targets serve. */
+
+const statement = {
+  /** `Kind/name`, in the namespace of the targets. */
+  workload: required('string'),
+  /** Absent where the pods have several, and none declares the port. */
+  container: 'string',
+  port: required('integer'),
+  path: required('string'),
+  mode: required(MODE),
+  /** The Secret that holds the certificate, where TLS is verified. */
+  certificate: 'string',
+  /** Set where the constructs chose the port or the scheme, with no word from the user. */
+  guessed: 'boolean',
+} as const;
+
+/** What the annotation says of one endpoint. */
+export type ServedStatement = Shaped<typeof statement>;
+
+/** Undefined if it is malformed. */
+export function parseServed(annotation: string): ServedStatement[] | undefined {
+  return parseStatements(annotation, statement);
+}
