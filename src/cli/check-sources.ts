@@ -1,5 +1,5 @@
+import { checkApart } from '../check/check-apart';
 import type { Checked, EngineOptions } from '../check/engine';
-import { checkApart } from '../check/environments/check-apart';
 import { withUnusedDirectives } from '../check/report/unused-directives';
 import { Directives } from '../cluster/directives';
 import { partsOf } from './read/inputs';

@@ -1,7 +1,7 @@
 import { ApiObject, Chart, Testing } from 'cdk8s';
 import { ScrapeCheck } from 'cdk8s-scrape';
 import { describe, expect, test, vi } from 'vitest';
-import { checkApart } from '../../src/check/environments/check-apart';
+import { checkApart } from '../../src/check/check-apart';
 import { BROKEN, objectsOf, only, reportOf, run, sample, WORKING, without, workIn } from './support';
 
 const APP = ['Deployment', 'Service', 'ServiceMonitor'];

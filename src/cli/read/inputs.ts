@@ -1,5 +1,5 @@
 /** Turns the text of files into objects one by one, so that only the fields that the checker keeps stay in memory. */
-import type { Part } from '../../check/environments/census';
+import type { Part } from '../../check/environments/variants';
 import type { Input } from '../../cluster/entry';
 import { itemsOf } from '../../cluster/lists';
 import type { AliasTally } from '../../util/yaml-aliases';

@@ -1,7 +1,7 @@
 import type { Chart } from 'cdk8s';
 import type { IConstruct } from 'constructs';
+import { checkApart } from '../../check/check-apart';
 import type { EngineOptions } from '../../check/engine';
-import { checkApart } from '../../check/environments/check-apart';
 import { type Finding, narrowReport, type Report } from '../../check/results/report';
 import type { Input, Origin } from '../../cluster/entry';
 import { append } from '../../util/collections';
