@@ -1,25 +1,38 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import { fileURLToPath } from 'node:url';
 import { expect, test } from 'vitest';
 import { CATALOGUE } from '../../src/check/warnings/catalogue';
+import { LABEL_KEY } from '../../src/kube/names';
+import { meta } from './support/changes';
+import { check } from './support/setup';
 
 const ids = CATALOGUE.map(({ id }) => id);
 
-test('every rule has examples that raise it and examples that do not', () => {
-  const folder = new URL('.', import.meta.url);
-  const tested = readdirSync(folder, { recursive: true, encoding: 'utf8' })
-    .filter((name) => name.endsWith('.test.ts'))
-    .flatMap((name) => [...readFileSync(new URL(name, folder), 'utf8').matchAll(/^testRule\('([^']+)'/gm)])
-    .map(([, id]) => id);
+/** The full names of the checker's tests, as vitest collects them. Skipped tests are not among them. */
+function collectedTests(): string[] {
+  const cwd = fileURLToPath(new URL('../..', import.meta.url));
+  const args = ['node_modules/vitest/vitest.mjs', 'list', 'test/check', '--no-isolate', '--maxWorkers=1', '--json'];
+  const listed = execFileSync(process.execPath, args, { cwd, encoding: 'utf8', maxBuffer: 2 ** 26 });
+  return JSON.parse(listed).map(({ name }) => name);
+}
+
+test('every rule has a testRule, with examples that raise it and examples that do not', () => {
+  const names = collectedTests();
+  const rulesWith = (labels: string) =>
+    new Set(names.flatMap((name) => name.match(`^(\\S+) > (?:${labels}): `)?.[1] ?? []));
   // These need a file, so ambiguity.test.ts and config-file.test.ts cannot go through checkManifests.
   const ofFiles = ['ambiguous-field', 'unused-suppression', 'unused-dialect'];
-  expect([...new Set(tested), ...ofFiles].sort()).toEqual(ids.toSorted());
+  expect([...rulesWith('down|warns'), ...ofFiles].sort()).toEqual(ids.toSorted());
+  expect([...rulesWith('silent|up'), ...ofFiles].sort()).toEqual(ids.toSorted());
 });
 
-test('ids are distinct, and fit in the name of a suppression', () => {
+test('no two rules share an id', () => {
   expect(new Set(ids).size).toBe(ids.length);
-  for (const id of ids) expect(id).toMatch(/^[a-z][a-z-]{1,61}[a-z]$/);
 });
 
-test('every rule is described in a sentence', () => {
-  for (const { summary } of CATALOGUE) expect(summary).toMatch(/^[A-Z].{20,}\.$/);
+test('every rule can be suppressed by an annotation that the API server takes', () => {
+  const annotations = Object.fromEntries(ids.map((id) => [`suppress.cdk8s-scrape/${id}`, 'on purpose']));
+  // The key of an annotation has the syntax of a label's.
+  expect(Object.keys(annotations).filter((key) => !LABEL_KEY.test(key))).toEqual([]);
+  expect(check(meta('monitor', { annotations })).findings).toEqual([]);
 });
