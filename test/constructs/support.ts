@@ -1,6 +1,6 @@
 import { ApiObject, Chart, Testing } from 'cdk8s';
 import { Collector, ControllerDeployment, checkManifests, Scrape } from 'cdk8s-scrape';
-import { afterEach, beforeEach, vi } from 'vitest';
+import { onTestFinished, vi } from 'vitest';
 
 export const KPS = Collector.kubePrometheusStack({ release: 'kps', namespace: 'monitoring' });
 export const GOOGLE = Collector.googleManaged();
@@ -10,18 +10,24 @@ export const OTEL = Collector.openTelemetry({ name: 'otel', namespace: 'otel', a
 export const CHART = Collector.prometheusChart({ release: 'obs', namespace: 'obs' });
 export const TOKEN_FILE = '/var/run/secrets/kubernetes.io/serviceaccount/token';
 
-/** What the check at synthesis has written to standard error during this test. */
+/** What the check at synthesis has written to standard error during this test, since `captureStderr`. */
 export const stderr = { text: '' };
-beforeEach(() => {
-  stderr.text = '';
-  vi.spyOn(process.stderr, 'write').mockImplementation((text) => {
+
+/** Collects standard error in `stderr` until the running test ends. */
+export function captureStderr() {
+  if (vi.isMockFunction(process.stderr.write)) return;
+  const spy = vi.spyOn(process.stderr, 'write').mockImplementation((text) => {
     stderr.text += text;
     return true;
   });
-});
-afterEach(() => vi.restoreAllMocks());
+  onTestFinished(() => {
+    spy.mockRestore();
+    stderr.text = '';
+  });
+}
 
 export function newChart(props = { namespace: 'ops' }, app = Testing.app(), id = 'chart') {
+  captureStderr();
   return new Chart(app, id, props);
 }
 
@@ -47,6 +53,7 @@ export function add(scope, manifest) {
 }
 
 export function synth(chart) {
+  captureStderr();
   const objects = Testing.synth(chart);
   const all = (kind) => objects.filter((object) => object.kind === kind);
   const one = (kind, name) => {

@@ -169,7 +169,8 @@ test('a chart with nothing of ours, made after the check was turned on, is check
 });
 
 test('a cdk8s that renders in some other way fails loudly', () => {
-  vi.spyOn(App.prototype, 'synthYaml').mockImplementation(() => 'rendered elsewhere');
+  const spy = vi.spyOn(App.prototype, 'synthYaml').mockImplementation(() => 'rendered elsewhere');
+  onTestFinished(() => spy.mockRestore());
   const { chart } = working();
   expect(() => chart.node.root.synthYaml()).toThrow(/the scrape check did not run/);
   ScrapeCheck.of(chart).configure({ enabled: false });
