@@ -40,11 +40,10 @@ export {
   type OAuth2Options,
   ScrapeCredentials,
 } from './constructs/access/scrape-credentials';
-export type { AdoptServiceProps } from './constructs/adoption/service-adoption';
-export type { AdoptTargetProps } from './constructs/adoption/workload-adoption';
 export { type MetricsRule, MetricsRules, type MetricsRulesProps } from './constructs/alerts/metrics-rules';
 export { ScrapeAlerts, type ScrapeAlertsProps } from './constructs/alerts/scrape-alerts';
-export type { IMetricsTarget, MetricsEndpoint } from './constructs/endpoints/metrics-endpoint';
+export type { ServingOptions, ServingPortOptions } from './constructs/endpoints/endpoint-options';
+export { MetricsAuth, type MetricsOptions } from './constructs/endpoints/endpoint-options';
 export {
   type CustomFlagsOptions,
   type KubeRbacProxyOptions,
@@ -52,23 +51,36 @@ export {
   MetricsFlags,
   type NoFlagsOptions,
 } from './constructs/endpoints/metrics-flags';
-export { MetricsAuth, type MetricsOptions } from './constructs/endpoints/metrics-options';
-export type { ServingOptions, ServingPortOptions } from './constructs/endpoints/serving-options';
+export {
+  type CertManagerTlsOptions,
+  type IssuerReference,
+  MetricsCa,
+  MetricsTls,
+  type NamedObject,
+  type SecretTlsOptions,
+  type ServiceCaTlsOptions,
+} from './constructs/endpoints/metrics-tls';
+export type { IMetricsTarget, MetricsEndpoint } from './constructs/endpoints/served-endpoint';
 export type { MonitorEndpointOptions } from './constructs/monitors/further-endpoint';
-export { Monitor, type MonitorProps } from './constructs/monitors/monitor';
+export {
+  Monitor,
+  type MonitorProps,
+  PodMonitor,
+  type PodMonitorProps,
+  ServiceMonitor,
+  type ServiceMonitorProps,
+} from './constructs/monitors/monitor';
 export {
   type PerEndpointOptions,
   RelabelAction,
   type Relabeling,
 } from './constructs/monitors/per-endpoint-options';
-export { PodMonitor, type PodMonitorProps } from './constructs/monitors/pod-monitor';
 export {
   type ScrapeOptions,
   ScrapeProtocol,
   SelectorMechanism,
   ServiceDiscoveryRole,
 } from './constructs/monitors/scrape-options';
-export { ServiceMonitor, type ServiceMonitorProps } from './constructs/monitors/service-monitor';
 export { TenantMonitor, type TenantMonitorProps } from './constructs/monitors/tenant-monitor';
 export type { ReaderOptions } from './constructs/monitors/token-access';
 export {
@@ -78,25 +90,17 @@ export {
   ScrapeVia,
 } from './constructs/scrape';
 export type { LabelledServicesProps } from './constructs/services/labelled-services';
+export { MetricsCaBundle, type MetricsCaBundleProps } from './constructs/services/metrics-ca-bundle';
 export {
   type ExtraServicePort,
   MetricsService,
   type MetricsServiceAttributes,
   type MetricsServiceProps,
 } from './constructs/services/metrics-service';
-export type { IMetricsService, MetricsServiceOptions } from './constructs/services/service-interface';
+export type { AdoptServiceProps } from './constructs/services/service-adoption';
+export type { IMetricsService, MetricsServiceOptions } from './constructs/services/service-description';
 export type { ToScrapeOptions } from './constructs/synthesis/assertion';
 export { ScrapeCheck, type ScrapeCheckOptions } from './constructs/synthesis/scrape-check';
-export { MetricsCaBundle, type MetricsCaBundleProps } from './constructs/tls/metrics-ca-bundle';
-export {
-  type CertManagerTlsOptions,
-  type IssuerReference,
-  MetricsCa,
-  MetricsTls,
-  type NamedObject,
-  type SecretTlsOptions,
-  type ServiceCaTlsOptions,
-} from './constructs/tls/metrics-tls';
 export type { HealthProbeOptions } from './constructs/workloads/controller-container';
 export {
   ControllerDeployment,
@@ -104,4 +108,5 @@ export {
   type EndpointOptions,
 } from './constructs/workloads/controller-deployment';
 export { MetricsTarget, type MetricsTargetAttributes } from './constructs/workloads/metrics-target';
+export type { AdoptTargetProps } from './constructs/workloads/workload-adoption';
 export type { WorkloadOptions, WorkloadTargetProps } from './constructs/workloads/workload-reading';

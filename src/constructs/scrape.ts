@@ -5,26 +5,28 @@ import type { ScrapeKind } from '../kinds/interfaces/scrape-kind';
 import { podMonitorKind, serviceMonitorKind } from '../kinds/operator/monitors';
 import { extended } from '../util/collections';
 import type { MetricsReaderRBAC } from './access/metrics-reader-rbac';
-import type { IMetricsTarget } from './endpoints/metrics-endpoint';
-import { MetricsAuth } from './endpoints/metrics-options';
-import { endpointOf } from './endpoints/served-endpoint';
+import { MetricsAuth } from './endpoints/endpoint-options';
+import { endpointOf, type IMetricsTarget } from './endpoints/served-endpoint';
 import type { Connection } from './monitors/connection';
 import { checkEndpointOptions, furtherTarget, type MonitorEndpointOptions } from './monitors/further-endpoint';
-import { kindsFor } from './monitors/kind-choice';
-import type { Monitor, MonitorProps } from './monitors/monitor';
+import {
+  furtherMonitorId,
+  type Monitor,
+  type MonitorProps,
+  PodMonitor,
+  requestFor,
+  ServiceMonitor,
+  StackMonitor,
+} from './monitors/monitor';
 import { SCRAPE_OPTIONS } from './monitors/option-names';
-import { PodMonitor } from './monitors/pod-monitor';
 import type { ScrapeOptions } from './monitors/scrape-options';
-import { ServiceMonitor } from './monitors/service-monitor';
-import { furtherMonitorId, requestFor, StackMonitor } from './monitors/stack-monitor';
 import { addTokenAccess, READER_OPTIONS, type ReaderOptions, type TokenAccess } from './monitors/token-access';
 import { checkMember } from './props/checks';
-import { needCollectors } from './props/collectors';
+import { kindsFor, needCollectors } from './props/collectors';
 import { misuse } from './props/misuse';
 import { checkKeys, picked } from './props/option-keys';
 import { MetricsService } from './services/metrics-service';
-import { serviceOf } from './services/service-description';
-import type { IMetricsService } from './services/service-interface';
+import { type IMetricsService, serviceOf } from './services/service-description';
 import { MetricsTarget } from './workloads/metrics-target';
 import { WORKLOAD_OPTIONS, type WorkloadOptions } from './workloads/workload-reading';
 

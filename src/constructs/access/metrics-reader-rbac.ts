@@ -4,14 +4,12 @@ import type { Construct } from 'constructs';
 import type { Collector } from '../../collectors/stacks/collector';
 import { DNS_LABEL, deriveName, RBAC_NAME } from '../../kube/names';
 import { cached, extended } from '../../util/collections';
-import type { IMetricsTarget } from '../endpoints/metrics-endpoint';
-import { endpointOf, type ServedEndpoint } from '../endpoints/served-endpoint';
-import { account, accountsOf, addSubjects, emitBinding, emitRole, subjectOf } from '../objects/grants';
+import { endpointOf, type IMetricsTarget, type ServedEndpoint } from '../endpoints/served-endpoint';
+import { account, accountsOf, addSubjects, addTokenAccount, emitBinding, emitRole, subjectOf } from '../objects/grants';
 import { checkList, checkMetadata, checkName, needNamespace } from '../props/checks';
 import { collectorsOf } from '../props/collectors';
 import { checkKeys } from '../props/option-keys';
 import { ScrapeCredentials } from './scrape-credentials';
-import { addTokenAccount } from './token-account';
 
 /** Properties for `MetricsReaderRBAC`. */
 export interface MetricsReaderRBACProps {

@@ -2,10 +2,10 @@ import type { ApiObjectMetadata } from 'cdk8s';
 import type { ISecret } from 'cdk8s-plus-28';
 import { DATA_KEY } from '../../kube/names';
 import type { ClientTls, Credentials, StoredValue } from '../../prometheus/job';
+import { type NamedObject, nameOf } from '../endpoints/metrics-tls';
 import { checkList, checkMember, checkName, checkObject } from '../props/checks';
 import { misuse, show } from '../props/misuse';
 import { checkKeys } from '../props/option-keys';
-import { type NamedObject, nameOf } from '../tls/metrics-tls';
 
 /** Options for an app's own password or token. */
 export interface AppCredentialsOptions {

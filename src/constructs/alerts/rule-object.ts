@@ -9,11 +9,10 @@ import { prometheusRuleKind, type RuleKind, type WrittenRule } from '../../kinds
 import { DNS_SUBDOMAIN, deriveName, MAX_RULE_NAMESPACE_AND_NAME, type NameRule } from '../../kube/names';
 import { ANNOTATIONS, LABELS } from '../../kube/own-keys';
 import { gather } from '../../util/collections';
-import { groupByKind } from '../monitors/kind-choice';
 import type { Monitor } from '../monitors/monitor';
 import { emit } from '../objects/emit';
 import { checkMetadata, checkName, checkObject } from '../props/checks';
-import { collectorsAnnotation, selectedLabels } from '../props/collectors';
+import { collectorsAnnotation, groupByKind, selectedLabels } from '../props/collectors';
 import { misuse, show, warn } from '../props/misuse';
 
 export interface RuleObjectRequest {

@@ -5,8 +5,7 @@ import { matchersFor } from '../../prometheus/promql';
 import { unique } from '../../util/collections';
 import type { Monitor } from '../monitors/monitor';
 import { identifyingLabels, needJobs, type SeriesLabels, upLabelsOf } from '../monitors/series-labels';
-import { checkObject } from '../props/checks';
-import { durationText } from '../props/durations';
+import { checkObject, durationText } from '../props/checks';
 import { checkKeys } from '../props/option-keys';
 import { checkedTemplates, checkedTexts, checkMonitor, emitRules } from './rule-object';
 

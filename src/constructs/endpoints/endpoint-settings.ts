@@ -1,15 +1,16 @@
 import type { IConstruct } from 'constructs';
 import { isEveryInterface, isLoopback } from '../../kube/address';
-import { type NameRule, PORT_NAME } from '../../kube/names';
+import { DNS_LABEL, type NameRule, PORT_NAME } from '../../kube/names';
 import type { Mode, Program } from '../../programs/dialect';
 import { programNamed } from '../../programs/known/catalogue';
+import { namesHttps } from '../../programs/protocols';
 import { extended } from '../../util/collections';
 import { checkMember, checkName, checkObject, checkPort } from '../props/checks';
 import { fromOtherCopy, isTwinOf, misuse, show } from '../props/misuse';
 import { checkKeys } from '../props/option-keys';
-import { MetricsTls, type TlsSpec } from '../tls/metrics-tls';
+import { MetricsAuth, type MetricsOptions, type ServingPortOptions } from './endpoint-options';
 import { type FlagsSpec, MetricsFlags } from './metrics-flags';
-import { MetricsAuth, type MetricsOptions } from './metrics-options';
+import { MetricsTls, type TlsSpec } from './metrics-tls';
 
 /** What a `MetricsFlags` holds. The program is this copy's own entry, whichever copy of the package made the flags. */
 export interface ResolvedFlags extends Omit<FlagsSpec, 'dialect' | 'proxy'> {
@@ -128,4 +129,36 @@ function hostOf(where: IConstruct, flags: ResolvedFlags, given: string | undefin
     throw misuse(where, `MetricsFlags.${flags.call} cannot pass bindAddress ${host} to the program; remove it`);
   }
   return host;
+}
+
+/** Whether a port is taken to serve HTTPS where nothing else tells. */
+export function looksSecure(port: number | undefined, name: string | undefined): boolean {
+  return port === 443 || namesHttps(name);
+}
+
+/** The options for a port on pods that cannot be read, of which only its number and name tell the scheme. */
+export function withLikelyScheme(options: ServingPortOptions): ServingPortOptions {
+  return { ...options, secure: options.secure ?? (looksSecure(options.port, options.portName) || undefined) };
+}
+
+export function servingSettings(where: IConstruct, options: ServingPortOptions): EndpointSettings {
+  const { portName, port, path, secure, auth, tls } = options;
+  if (secure === false && tls?._spec)
+    throw misuse(where, 'tls would be ignored, since secure is false; remove one of them');
+  return resolveSettings(where, { flags: MetricsFlags.none(), portName, port, path, secure, auth, tls });
+}
+
+/** For someone else's Service, where `portName` names the Service's port. That may be longer than a container's. */
+export function settingsBehindService(where: IConstruct, options: ServingPortOptions, isNameUnknown?: boolean) {
+  if (options.portName === undefined) throw misuse(where, "no portName is given; pass the name of the Service's port");
+  const portName = checkName(where, 'portName', options.portName, DNS_LABEL);
+  const settings: EndpointSettings = {
+    ...servingSettings(where, { ...withLikelyScheme(options), portName: undefined }),
+    portName,
+  };
+  if (!isNameUnknown || !settings.tls || settings.tls.serverName) return settings;
+  throw misuse(
+    where,
+    "labels do not give the name in the Service's certificate; pass serverName to MetricsTls.fromSecret or MetricsTls.openShiftServiceCa",
+  );
 }

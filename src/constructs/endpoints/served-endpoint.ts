@@ -1,15 +1,41 @@
-import { type ApiObjectMetadata, Chart } from 'cdk8s';
+import { isDeepStrictEqual } from 'node:util';
+import { type ApiObject, type ApiObjectMetadata, Chart } from 'cdk8s';
 import type { Construct, IConstruct } from 'constructs';
-import { DNS_LABEL } from '../../kube/names';
+import { DNS_LABEL, DNS_SUBDOMAIN } from '../../kube/names';
 import type { ServedStatement } from '../../programs/statements';
+import { cached } from '../../util/collections';
 import type { ExistingObject } from '../objects/existing-object';
 import { checkName, needNamespace } from '../props/checks';
 import { fromOtherCopy, isTwinOf, misuse, show } from '../props/misuse';
-import type { ServingCertificate } from '../tls/certificate';
-import { provideCertificate } from '../tls/provide-certificate';
-import type { EndpointSettings } from './endpoint-settings';
-import type { IMetricsTarget, MetricsEndpoint } from './metrics-endpoint';
-import { MetricsAuth } from './metrics-options';
+import { provideCertificate, type ServingCertificate } from './certificate';
+import { MetricsAuth, type ServingOptions } from './endpoint-options';
+import { checkPath, type EndpointSettings } from './endpoint-settings';
+
+/** A metrics endpoint with every default filled in. All other objects are derived from it. */
+export interface MetricsEndpoint {
+  /** The namespace of the pods, if it is known. */
+  readonly namespace?: string;
+  /** Labels that select the pods. */
+  readonly podLabels: Record<string, string>;
+  /** The container port. */
+  readonly port: number;
+  /** The container port's name. */
+  readonly portName: string;
+  /** The URL path. */
+  readonly path: string;
+  /** Whether it serves HTTPS. */
+  readonly secure: boolean;
+  /** What it asks of a scrape. */
+  readonly auth: MetricsAuth;
+  /** The directory in which the pods have `tls.crt` and `tls.key`, if this library mounts them. */
+  readonly certMountPath?: string;
+}
+
+/** Pods that serve metrics: a `ControllerDeployment` or a `MetricsTarget`. */
+export interface IMetricsTarget extends IConstruct {
+  /** Where and how they serve them. */
+  readonly metrics: MetricsEndpoint;
+}
 
 /** The pods that serve an endpoint, and how other objects find it on them. */
 export interface EndpointPods {
@@ -138,4 +164,81 @@ export function endpointOf(where: IConstruct, target: IMetricsTarget): ServedEnd
     where,
     `target is ${show(target)}, which describes no metrics endpoint; pass a ControllerDeployment, or wrap the workload with MetricsTarget.fromWorkload or MetricsTarget.adopt`,
   );
+}
+
+/** Endpoints on pods that someone else deploys. */
+
+type ExternalPods = Pick<EndpointPods, 'name' | 'namespace' | 'podLabels' | 'policedPorts'>;
+
+/** `given` is what the user said of the port. With a number and no name, it is referred to by number. */
+export function externalEndpoint(
+  scope: Construct,
+  settings: EndpointSettings,
+  { name, namespace, podLabels, policedPorts }: ExternalPods,
+  given: { readonly port?: number; readonly portName?: string },
+): ServedEndpoint {
+  return new ServedEndpoint(scope, settings, {
+    name,
+    namespace,
+    podLabels,
+    labelOf: (key) => podLabels[key],
+    isExternal: true,
+    targetPort: given.port !== undefined && given.portName === undefined ? settings.port : settings.portName,
+    isPortUnknown: given.port === undefined,
+    policedPorts,
+  });
+}
+
+/** The name and namespace of something that is known by its labels. The name is the stem of derived names. */
+export function externalIdentity(
+  where: Construct,
+  labels: Record<string, string>,
+  { name, namespace = Chart.of(where).namespace }: { readonly name?: string; readonly namespace?: string },
+): { name: string; namespace?: string } {
+  if (namespace !== undefined) checkName(where, 'namespace', namespace, DNS_LABEL);
+  if (name !== undefined) return { name: checkName(where, 'name', name, DNS_SUBDOMAIN), namespace };
+  const keys = Object.keys(labels).sort();
+  return { name: labels['app.kubernetes.io/name'] || keys.map((key) => labels[key]).join('-'), namespace };
+}
+
+const otherPaths = new WeakMap<ServedEndpoint, Map<string, ServedEndpoint>>();
+
+/** The endpoint that the options ask for on a port that is described already: `known`, or another path of its server. */
+export function onSamePort(scope: Construct, known: ServedEndpoint, options: ServingOptions): ServedEndpoint {
+  const { settings, pods } = known;
+  const { path = known.path, secure = known.secure, auth = known.auth, tls } = options;
+  const differing = Object.entries({
+    secure: secure !== known.secure,
+    auth: auth !== known.auth,
+    tls: tls !== undefined && !isDeepStrictEqual(tls?._spec, settings.tls),
+  }).find(([, differs]) => differs);
+  if (differing) {
+    const [option] = differing;
+    throw misuse(scope, `port ${pods.targetPort} is already described, with another value of ${option}; remove it`);
+  }
+  if (path === known.path) return known;
+  const byPath = cached(otherPaths, known, () => new Map<string, ServedEndpoint>());
+  return cached(byPath, path, () => atPath(scope, known, path));
+}
+
+function atPath(scope: Construct, { settings, pods, certificate }: ServedEndpoint, path: string): ServedEndpoint {
+  checkPath(scope, settings.flags, path);
+  const name = [pods.name, ...(path.toLowerCase().match(/[a-z0-9]+/g) ?? ['root'])].join('-');
+  // Whoever gives a path speaks of the server on that port.
+  const unstated = { container: pods.unstated?.container };
+  return new ServedEndpoint(scope, { ...settings, path }, { ...pods, name, unstated }, certificate);
+}
+
+/** What has been said about one workload's endpoints, by whichever constructs. */
+export interface WorkloadEndpoints {
+  /** One for each port. */
+  readonly all: ServedEndpoint[];
+  readonly policedPorts: Set<number>;
+}
+
+const byHolder = new WeakMap<ApiObject, Map<string, WorkloadEndpoints>>();
+
+export function endpointsOf({ holder, kind, name }: ExistingObject): WorkloadEndpoints {
+  const inHolder = cached(byHolder, holder, () => new Map<string, WorkloadEndpoints>());
+  return cached(inHolder, `${kind}/${name}`, () => ({ all: [], policedPorts: new Set() }));
 }

@@ -6,8 +6,8 @@ import type { Labels } from '../../kube/core-shapes';
 import { own } from '../../util/collections';
 import { includeInCheck } from '../objects/emit';
 import type { ExistingObject } from '../objects/existing-object';
+import type { WorkloadJson } from '../objects/rendered-shapes';
 import { misuse } from '../props/misuse';
-import type { WorkloadJson } from '../workloads/pod-json';
 import type { Connection } from './connection';
 
 interface Annotated {

@@ -1,17 +1,16 @@
 /** The TLS settings and credentials of a monitor's endpoint. */
 
 import type { IConstruct } from 'constructs';
-import type { Collector } from '../../collectors/stacks/collector';
-import { profileOfCollector } from '../../collectors/stacks/collector';
+import { type Collector, profileOfCollector } from '../../collectors/stacks/collector';
 import type { ScrapeKind } from '../../kinds/interfaces/scrape-kind';
 import { TOKEN_FILE } from '../../kube/well-known';
 import type { ClientTls, Credentials } from '../../prometheus/job';
 import { type CredentialsSpec, ScrapeCredentials } from '../access/scrape-credentials';
-import { MetricsAuth } from '../endpoints/metrics-options';
+import { MetricsAuth } from '../endpoints/endpoint-options';
 import type { ServedEndpoint } from '../endpoints/served-endpoint';
 import { fromOtherCopy, isTwinOf, misuse, show } from '../props/misuse';
 import type { ServiceDescription } from '../services/service-description';
-import { cannotHold } from './lost-options';
+import { cannotHold } from './option-names';
 
 /** What a monitor leads to, and for whom. */
 export interface Connection {

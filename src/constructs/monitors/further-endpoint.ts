@@ -3,17 +3,15 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Construct } from 'constructs';
 import { isRecord } from '../../util/collections';
-import { externalEndpoint } from '../endpoints/external-pods';
-import type { IMetricsTarget } from '../endpoints/metrics-endpoint';
-import { onSamePort } from '../endpoints/same-port';
-import { endpointOf, type ServedEndpoint } from '../endpoints/served-endpoint';
+import { SERVING_PORT_OPTIONS, type ServingPortOptions } from '../endpoints/endpoint-options';
+import { servingSettings, settingsBehindService, withLikelyScheme } from '../endpoints/endpoint-settings';
 import {
-  SERVING_PORT_OPTIONS,
-  type ServingPortOptions,
-  servingSettings,
-  settingsBehindService,
-  withLikelyScheme,
-} from '../endpoints/serving-options';
+  endpointOf,
+  externalEndpoint,
+  type IMetricsTarget,
+  onSamePort,
+  type ServedEndpoint,
+} from '../endpoints/served-endpoint';
 import { misuse, show } from '../props/misuse';
 import { refuseOtherKeys } from '../props/option-keys';
 import { leadingTo } from '../services/service-description';

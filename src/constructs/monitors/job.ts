@@ -16,8 +16,7 @@ import {
 import { endpointsRoleOf } from '../../prometheus/operator/settings';
 import type { RelabelRule } from '../../prometheus/relabel';
 import { own, renamed } from '../../util/collections';
-import { checkList, checkMember, checkName } from '../props/checks';
-import { durationText } from '../props/durations';
+import { checkList, checkMember, checkName, durationText } from '../props/checks';
 import { misuse, show } from '../props/misuse';
 import { checkKeys } from '../props/option-keys';
 import { type Connection, credentialsOf, tlsOf } from './connection';

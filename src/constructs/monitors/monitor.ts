@@ -3,31 +3,30 @@ import { Resource } from 'cdk8s-plus-28';
 import type { Construct } from 'constructs';
 import { type Collector, profileOfCollector } from '../../collectors/stacks/collector';
 import type { ScrapeKind } from '../../kinds/interfaces/scrape-kind';
+import { podMonitorKind, serviceMonitorKind } from '../../kinds/operator/monitors';
 import type { Labels } from '../../kube/core-shapes';
 import { DNS_SUBDOMAIN, deriveName } from '../../kube/names';
 import { ANNOTATIONS } from '../../kube/own-keys';
 import type { JobEndpoint } from '../../prometheus/job';
 import { matchersFor } from '../../prometheus/promql';
 import { extended, gather, unique } from '../../util/collections';
-import type { IMetricsTarget } from '../endpoints/metrics-endpoint';
-import { endpointOf, type ServedEndpoint } from '../endpoints/served-endpoint';
+import { endpointOf, type IMetricsTarget, type ServedEndpoint } from '../endpoints/served-endpoint';
 import { emit } from '../objects/emit';
 import type { ExistingObject } from '../objects/existing-object';
 import { checkMetadata } from '../props/checks';
-import { collectorsAnnotation, collectorsOf, selectedLabels } from '../props/collectors';
+import { collectorsAnnotation, collectorsOf, refuseUnreadKind, selectedLabels } from '../props/collectors';
 import { misuse, show } from '../props/misuse';
-import type { ServiceDescription } from '../services/service-description';
+import { checkKeys } from '../props/option-keys';
+import { type IMetricsService, type ServiceDescription, serviceOf } from '../services/service-description';
 import { annotate } from './annotating';
 import type { Connection } from './connection';
-import { grantDiscovery } from './discovery-grants';
 import { checkEndpointOptions, connectionTo, furtherTarget, type MonitorEndpointOptions } from './further-endpoint';
 import { jobEndpointOf, jobOf } from './job';
-import { refuseUnreadKind } from './kind-choice';
 import { MonitorContent } from './monitor-content';
-import { MonitorToken } from './monitor-token';
+import { grantDiscovery, MonitorToken, SecretGrants } from './monitor-grants';
+import { SCRAPE_OPTIONS } from './option-names';
 import type { PerEndpointOptions } from './per-endpoint-options';
 import type { ScrapeOptions } from './scrape-options';
-import { SecretGrants } from './secret-grants';
 import { identifyingLabels, needJobs, seriesLabelsOf, upLabelsOf } from './series-labels';
 
 /** What every monitor takes. */
@@ -198,4 +197,67 @@ function metadataOf(where: Construct, request: MonitorRequest, { namespace, coll
       ...(acceptUnknown && { [ANNOTATIONS.acceptUnknown]: acceptUnknown }),
     },
   });
+}
+
+/** Properties for `ServiceMonitor`. */
+export interface ServiceMonitorProps extends MonitorProps {
+  /** The Service to scrape. */
+  readonly service: IMetricsService;
+}
+
+/** Scrapes the pods behind a Service, with the scheme, port, TLS and credentials that their endpoint needs. */
+export class ServiceMonitor extends Monitor {
+  readonly resourceType = 'servicemonitors';
+
+  constructor(scope: Construct, id: string, props: ServiceMonitorProps) {
+    super(scope, id);
+    checkKeys(this, props, ['service', 'metadata', ...SCRAPE_OPTIONS]);
+    const service = serviceOf(this, props?.service);
+    this._write({ kind: serviceMonitorKind, endpoint: service.endpoint, service, defaultName: service.name, props });
+  }
+}
+
+/** Properties for `PodMonitor`. */
+export interface PodMonitorProps extends MonitorProps {
+  /** The pods to scrape. */
+  readonly target: IMetricsTarget;
+}
+
+/** Scrapes pods with no Service. It cannot send the collector's own token, so with token auth it gets a dedicated one. */
+export class PodMonitor extends Monitor {
+  readonly resourceType = 'podmonitors';
+
+  constructor(scope: Construct, id: string, props: PodMonitorProps) {
+    super(scope, id);
+    checkKeys(this, props, ['target', 'metadata', ...SCRAPE_OPTIONS]);
+    const endpoint = endpointOf(this, props?.target);
+    this._write({ kind: podMonitorKind, endpoint, defaultName: deriveName(endpoint.pods.name, '-metrics'), props });
+  }
+}
+
+/** A monitor of a kind that has no class of its own. */
+export class StackMonitor extends Monitor {
+  readonly resourceType: string;
+
+  constructor(scope: Construct, id: string, request: MonitorRequest) {
+    super(scope, id);
+    this._write(request);
+    this.resourceType = request.kind.plural;
+  }
+}
+
+/** A kind that selects pods goes past the Service. */
+export function requestFor(
+  kind: ScrapeKind,
+  endpoint: ServedEndpoint,
+  service: ServiceDescription | undefined,
+  props: MonitorProps,
+): MonitorRequest {
+  if (kind.via === 'services' && service) return { kind, endpoint, service, defaultName: service.name, props };
+  return { kind, endpoint, bypassed: service, defaultName: deriveName(endpoint.pods.name, '-metrics'), props };
+}
+
+/** The construct id of a monitor that is not the first. */
+export function furtherMonitorId({ id }: ScrapeKind): string {
+  return `Monitor-${id.replace(/\W+/g, '-')}`;
 }

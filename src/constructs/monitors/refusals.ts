@@ -10,7 +10,7 @@ import { showPath, startsWith } from '../../util/path';
 import { conform, type Defect } from '../../util/shape';
 import { misuse, show } from '../props/misuse';
 import type { Connection } from './connection';
-import { refuseLostOptions } from './lost-options';
+import { refuseLostOptions } from './option-names';
 
 export function refuseFaulty(
   where: IConstruct,

@@ -1,28 +1,35 @@
 import type { ISubject, SubjectConfiguration } from 'cdk8s-plus-28';
 import type { Construct } from 'constructs';
-import { overwritesNamespace } from '../../collectors/profile';
+import { type CollectorProfile, overwritesNamespace } from '../../collectors/profile';
 import { profileOfCollector } from '../../collectors/stacks/collector';
 import { showKind } from '../../kinds/interfaces/scrape-kind';
 import { serviceMonitorKind } from '../../kinds/operator/monitors';
+import type { Labels } from '../../kube/core-shapes';
 import { DNS_LABEL, deriveName, LABEL_VALUE, type NameRule, RBAC_NAME } from '../../kube/names';
 import { LABELS, TENANT_LABEL } from '../../kube/own-keys';
+import { LabelIndex, meetsAll, requirementsOf } from '../../kube/selector';
 import type { JobEndpoint } from '../../prometheus/job';
 import type { RelabelRule } from '../../prometheus/relabel';
 import { LEGACY_SERIES_NAME } from '../../prometheus/values';
-import { unique } from '../../util/collections';
+import { cached, gather, unique } from '../../util/collections';
+import type { ServedEndpoint } from '../endpoints/served-endpoint';
+import { whenFinished } from '../objects/finished-app';
 import { addSubjects, grant, subjectOf } from '../objects/grants';
 import { checkName } from '../props/checks';
-import { collectorsOf } from '../props/collectors';
+import { collectorsOf, type KindChoice, kindsFor } from '../props/collectors';
 import { misuse } from '../props/misuse';
 import { checkKeys } from '../props/option-keys';
 import { serviceOf } from '../services/service-description';
 import { checkEndpointOptions, furtherTarget, type MonitorEndpointOptions } from './further-endpoint';
-import { type KindChoice, kindsFor } from './kind-choice';
-import { Monitor, type MonitorProps, type MonitorRequest } from './monitor';
+import {
+  furtherMonitorId,
+  Monitor,
+  type MonitorProps,
+  type MonitorRequest,
+  type ServiceMonitorProps,
+  StackMonitor,
+} from './monitor';
 import { SCRAPE_OPTIONS } from './option-names';
-import type { ServiceMonitorProps } from './service-monitor';
-import { furtherMonitorId, StackMonitor } from './stack-monitor';
-import { keepTenantsApart } from './tenant-isolation';
 
 /** Properties for `TenantMonitor`. It is named `<service>-tenant-<namespaces>` unless `metadata` says. */
 export interface TenantMonitorProps extends ServiceMonitorProps {
@@ -170,3 +177,64 @@ function refuseLostNamespaces(where: Construct, { honorLabels, collectors, relab
     `${found.id} overrides each series' namespace label with the controller's, so tenants cannot be told apart; use a collector that honors labels`,
   );
 }
+
+/** A collector scrapes every monitor that it selects, with that monitor's token, whoever it was written for. */
+
+/** One of a `TenantMonitor`'s objects, and whose series it keeps. */
+interface TenantShare {
+  readonly monitor: Monitor;
+  readonly namespaces: readonly string[];
+}
+
+/** What the tenants' monitors give one collector. */
+interface Audience {
+  readonly profile: CollectorProfile;
+  readonly first: Monitor;
+  readonly namespaces: Set<string>;
+  readonly endpoints: Set<ServedEndpoint>;
+}
+
+function endpointsOf({ _content }: Monitor): ServedEndpoint[] {
+  return _content.connections.map(({ endpoint }) => endpoint);
+}
+
+function audiencesOf(shares: readonly TenantShare[]): Iterable<Audience> {
+  const audiences = new Map<string, Audience>();
+  for (const { monitor, namespaces } of shares) {
+    for (const profile of monitor.collectors.map(profileOfCollector)) {
+      const create = (): Audience => ({ profile, first: monitor, namespaces: new Set(), endpoints: new Set() });
+      const audience = cached(audiences, profile.id, create);
+      for (const namespace of namespaces) audience.namespaces.add(namespace);
+      for (const endpoint of endpointsOf(monitor)) audience.endpoints.add(endpoint);
+    }
+  }
+  return audiences.values();
+}
+
+/** Has synthesis throw if a tenant's collector selects a monitor that would give it other tenants' series. */
+export const keepTenantsApart = whenFinished<TenantShare>((root, shares) => {
+  const monitors = root.node.findAll().filter((one) => one instanceof Monitor);
+  const labels = new Map<Monitor, Labels>(monitors.map((one) => [one, one.metadata.toJson().labels ?? {}]));
+  const labelsOf = (monitor: Monitor) => labels.get(monitor) ?? {};
+  const index = new LabelIndex(monitors, labelsOf);
+  const kept = new Map(shares.map(({ monitor, namespaces }) => [monitor, namespaces]));
+  const idsOf = new Map(monitors.map((one) => [one, new Set(one.collectors.map(({ id }) => id))]));
+
+  for (const { profile, first, namespaces, endpoints } of audiencesOf(shares)) {
+    const selected = gather(Object.entries(profile.reads), ([kind, { objects }]) => {
+      const requirements = requirementsOf(objects);
+      const isSelected = (one: Monitor) =>
+        one._content.connections[0].kind.id === kind && meetsAll(requirements, labelsOf(one));
+      return index.candidates(requirements).filter(isSelected);
+    });
+    const givesMore = (one: Monitor) =>
+      kept.get(one)?.some((namespace) => !namespaces.has(namespace)) ??
+      endpointsOf(one).some((endpoint) => endpoints.has(endpoint));
+    const other = selected.find((one) => !idsOf.get(one)?.has(profile.id) && givesMore(one));
+    if (!other) continue;
+    throw misuse(
+      first,
+      `its collector ${profile.id} also selects ${other.kind} ${other.name}, and would store the series of ${kept.get(other)?.join(', ') ?? 'every tenant'}; give that collector monitorLabels that only its own monitors have, and install it with that selector`,
+    );
+  }
+});

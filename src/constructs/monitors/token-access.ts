@@ -6,9 +6,8 @@ import type { Construct } from 'constructs';
 import { gather } from '../../util/collections';
 import { MetricsReaderRBAC } from '../access/metrics-reader-rbac';
 import type { ScrapeCredentials } from '../access/scrape-credentials';
-import type { IMetricsTarget } from '../endpoints/metrics-endpoint';
-import { MetricsAuth } from '../endpoints/metrics-options';
-import { endpointOf } from '../endpoints/served-endpoint';
+import { MetricsAuth } from '../endpoints/endpoint-options';
+import { endpointOf, type IMetricsTarget } from '../endpoints/served-endpoint';
 import { type Connection, needsDedicatedToken } from './connection';
 
 /** Who else may read an endpoint that has tokens reviewed. */

@@ -2,8 +2,7 @@ import { ApiObject, type ApiObjectMetadata, type ApiObjectProps, type Chart } fr
 import type { Construct } from 'constructs';
 import { append } from '../../util/collections';
 import { misuse } from '../props/misuse';
-import { markAsOurs } from '../synthesis/ownership';
-import { ScrapeCheck } from '../synthesis/scrape-check';
+import { markAsOurs, ScrapeCheck } from '../synthesis/scrape-check';
 
 export interface Manifest extends ApiObjectProps {
   readonly metadata: ApiObjectMetadata & { readonly name: string };

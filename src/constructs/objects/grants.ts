@@ -2,7 +2,9 @@ import type { ApiObject, ApiObjectMetadata } from 'cdk8s';
 import type { ISubject, SubjectConfiguration } from 'cdk8s-plus-28';
 import type { Construct, IConstruct } from 'constructs';
 import type { Collector } from '../../collectors/stacks/collector';
-import type { PolicyRule } from '../../kube/core-shapes';
+import type { Labels, PolicyRule } from '../../kube/core-shapes';
+import { deriveName } from '../../kube/names';
+import { TOKEN_SECRET } from '../../kube/well-known';
 import { misuse, show } from '../props/misuse';
 import { emit } from './emit';
 
@@ -71,4 +73,27 @@ export function subjectOf(where: IConstruct, subject: ISubject): SubjectConfigur
   const namespace = given.namespace ?? (subject as { metadata?: ApiObjectMetadata }).metadata?.namespace;
   if (!namespace) throw misuse(where, `ServiceAccount ${given.name} has no namespace; set one on it or on its chart`);
   return account(namespace, given.name);
+}
+
+export interface TokenAccount {
+  readonly name: string;
+  readonly namespace: string;
+  readonly labels?: Labels;
+}
+
+/** Adds a ServiceAccount, and returns a Secret that Kubernetes fills with its token. `stem` starts both names. */
+export function addTokenAccount(scope: Construct, idSuffix: string, stem: string, account: TokenAccount): ApiObject {
+  const { name, namespace, labels } = account;
+  emit(scope, `ServiceAccount${idSuffix}`, {
+    apiVersion: 'v1',
+    kind: 'ServiceAccount',
+    automountServiceAccountToken: false,
+    metadata: { name, namespace, labels },
+  });
+  return emit(scope, `Token${idSuffix}`, {
+    apiVersion: 'v1',
+    kind: 'Secret',
+    type: TOKEN_SECRET.type,
+    metadata: { name: deriveName(stem, '-token'), namespace, labels, annotations: { [TOKEN_SECRET.account]: name } },
+  });
 }

@@ -1,16 +1,14 @@
 import { Construct } from 'constructs';
 import { own } from '../../util/collections';
-import { externalEndpoint, externalIdentity } from '../endpoints/external-pods';
-import type { IMetricsTarget } from '../endpoints/metrics-endpoint';
-import { endpointOf } from '../endpoints/served-endpoint';
-import { type ServingOptions, settingsBehindService } from '../endpoints/serving-options';
+import { defaultServiceName } from '../endpoints/certificate';
+import type { ServingOptions } from '../endpoints/endpoint-options';
+import { settingsBehindService } from '../endpoints/endpoint-settings';
+import { endpointOf, externalEndpoint, externalIdentity, type IMetricsTarget } from '../endpoints/served-endpoint';
 import { checkLabels } from '../props/checks';
 import { misuse } from '../props/misuse';
 import { checkKeys } from '../props/option-keys';
 import { MetricsTarget } from '../workloads/metrics-target';
-import { describeService, type ServiceDescription } from './service-description';
-import type { IMetricsService } from './service-interface';
-import { defaultServiceName } from './service-name';
+import { describeService, type IMetricsService, type ServiceDescription } from './service-description';
 
 /** Properties for `MetricsService.fromLabels`. */
 export interface LabelledServicesProps extends ServingOptions {

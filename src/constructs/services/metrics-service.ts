@@ -4,18 +4,22 @@ import { Construct, type IConstruct } from 'constructs';
 import { DNS_LABEL, SERVICE_NAME } from '../../kube/names';
 import { ANNOTATIONS, LABELS } from '../../kube/own-keys';
 import { extended } from '../../util/collections';
-import { type AdoptServiceProps, adoptService } from '../adoption/service-adoption';
-import type { IMetricsTarget } from '../endpoints/metrics-endpoint';
-import { endpointOf, type ServedEndpoint } from '../endpoints/served-endpoint';
+import { defaultServiceName } from '../endpoints/certificate';
+import { endpointOf, type IMetricsTarget, type ServedEndpoint } from '../endpoints/served-endpoint';
 import { emit } from '../objects/emit';
 import { PlainObject } from '../objects/existing-object';
 import { checkLabels, checkMetadata, checkName, checkPort } from '../props/checks';
 import { misuse } from '../props/misuse';
 import { checkKeys } from '../props/option-keys';
 import { LabelledServices, type LabelledServicesProps } from './labelled-services';
-import { describeService, freePortFor, type ServiceDescription } from './service-description';
-import type { IMetricsService, MetricsServiceOptions } from './service-interface';
-import { defaultServiceName } from './service-name';
+import { type AdoptServiceProps, adoptService } from './service-adoption';
+import {
+  describeService,
+  freePortFor,
+  type IMetricsService,
+  type MetricsServiceOptions,
+  type ServiceDescription,
+} from './service-description';
 
 /** Properties for `MetricsService`. */
 export interface MetricsServiceProps extends MetricsServiceOptions {

@@ -10,9 +10,7 @@ import { misuse, misuseMessage, show } from '../props/misuse';
 import { checkKeys } from '../props/option-keys';
 import { judgeScrapes, type ToScrapeOptions } from './assertion';
 import { checkApp, differingNamesakes, pathOf } from './check-app';
-import { checkFailure } from './failure';
 import { SynthHook } from './hook';
-import { isOurs } from './ownership';
 import { objectsOf, preview, type Rendered } from './render';
 
 /** Settings of the check that runs at synthesis. */
@@ -167,4 +165,36 @@ function refuseOverwrites(rendered: readonly Rendered[]): void {
       throw checkFailure(message);
     }
   }
+}
+
+// A registered symbol, so that the check of one installed copy of this package knows the objects of another.
+const OURS = Symbol.for('cdk8s-scrape.ours');
+
+export function markAsOurs(object: ApiObject): void {
+  Reflect.set(object, OURS, true);
+}
+
+/** Whether our constructs made or adopted the object. */
+export function isOurs(object: IConstruct): boolean {
+  return OURS in object;
+}
+
+/** The error of a failed check. Its text names the constructs, and a stack trace would show only cdk8s and us. */
+
+let latest: Error | undefined;
+
+export function checkFailure(message: string): Error {
+  if (!latest) process.on('uncaughtExceptionMonitor', takeOverIfOurs);
+  latest = new Error(message);
+  latest.stack = `Error: ${message}`;
+  return latest;
+}
+
+/** Node would put a line of our source and its own version around the text. An app's own handler is left to act. */
+function takeOverIfOurs(error: Error): void {
+  if (error !== latest || process.listenerCount('uncaughtException')) return;
+  process.once('uncaughtException', () => {
+    process.exitCode = 1;
+    process.stderr.write(`${error.message.trimEnd()}\n`, () => process.exit());
+  });
 }

@@ -1,9 +1,9 @@
 import { isTcp } from '../../kube/address';
 import { extended, gather } from '../../util/collections';
+import type { ContainerJson, MountJson, TemplateJson } from '../objects/rendered-shapes';
 import { setFlags } from './command-line';
-import { renderedContainerDefaults } from './container-defaults';
+import { renderedContainerDefaults } from './controller-container';
 import type { ContainerPlan, Plan, SpareMount } from './plan';
-import type { ContainerJson, MountJson, TemplateJson } from './pod-json';
 
 /** Writes a plan into a freshly rendered pod template. What is already there as planned stays as it is. */
 export function applyPlan(template: TemplateJson, { containers, volumes, podAnnotations, portName }: Plan): void {

@@ -2,7 +2,7 @@ import { type Flag, isFlag, parseFlags } from '../../kube/flags';
 import { shellScriptIndex } from '../../kube/shell';
 import { isBooleanFlag } from '../../programs/known/catalogue';
 import { compact, gather } from '../../util/collections';
-import type { ContainerJson } from './pod-json';
+import type { ContainerJson } from '../objects/rendered-shapes';
 
 /** Flags by name. One with no value is removed. */
 export type FlagValues = Record<string, string | undefined>;

@@ -8,13 +8,13 @@ import { deriveName, digest } from '../../kube/names';
 import { ANNOTATIONS } from '../../kube/own-keys';
 import { type Config, configValue, mergeConfig, withConfigValue } from '../../programs/config-files';
 import type { ConfigFormat, ConfigTemplate, StartUpNeeds } from '../../programs/dialect';
+import { secretNameOf } from '../endpoints/certificate';
 import type { EndpointSettings } from '../endpoints/endpoint-settings';
 import { emit } from '../objects/emit';
+import type { ContainerJson } from '../objects/rendered-shapes';
 import { misuse, show } from '../props/misuse';
-import { secretNameOf } from '../tls/certificate';
 import { flagValue } from './command-line';
 import type { Plan, SpareMount } from './plan';
-import type { ContainerJson } from './pod-json';
 
 export interface ConfigRequest {
   /** The stem of derived names. */

@@ -2,10 +2,10 @@
 
 import type { IConstruct } from 'constructs';
 import { isTcp } from '../../kube/address';
+import type { ContainerJson, PortJson } from '../objects/rendered-shapes';
 import { misuse } from '../props/misuse';
 import { flagsOf, runsScript } from './command-line';
 import type { ContainerPlan, Plan, UnwiredPods } from './plan';
-import type { ContainerJson, PortJson } from './pod-json';
 
 const collides = (a: PortJson, b: PortJson) =>
   (!!a.name && a.name === b.name) || (a.containerPort === b.containerPort && isTcp(a) && isTcp(b));

@@ -1,15 +1,24 @@
-/** The containers of a `ControllerDeployment`: checks of their props, and their health probes. */
-
-import { Duration } from 'cdk8s';
-import { ConnectionScheme, type ContainerProps, Probe } from 'cdk8s-plus-28';
+import { Duration, Size } from 'cdk8s';
+import {
+  Capability,
+  ConnectionScheme,
+  type ContainerProps,
+  Cpu,
+  ImagePullPolicy,
+  Probe,
+  SeccompProfileType,
+} from 'cdk8s-plus-28';
 import type { IConstruct } from 'constructs';
 import { PORT_NAME } from '../../kube/names';
+import { extended } from '../../util/collections';
 import { type EndpointSettings, URL_PATH } from '../endpoints/endpoint-settings';
+import type { ContainerJson } from '../objects/rendered-shapes';
 import { checkList, checkName, checkObject, checkPort } from '../props/checks';
 import { misuse } from '../props/misuse';
 import { checkKeys } from '../props/option-keys';
 import { flagsOf } from './command-line';
-import type { ContainerJson } from './pod-json';
+
+/** The containers of a `ControllerDeployment`: checks of their props, and their health probes. */
 
 /** Liveness and readiness probes. The dialect's flag or config key for their address is set too. */
 export interface HealthProbeOptions {
@@ -104,5 +113,44 @@ export function healthProbesOf(
     flags: flag ? { [flag]: `:${port}` } : {},
     liveness: probe('livenessPath', livenessPath, 15, 20),
     readiness: probe('readinessPath', readinessPath, 5, 10),
+  };
+}
+
+/** What the containers that we add get: modest requests, and the restricted Pod Security Standard. */
+
+const CPU_MILLIS = 10;
+const MEMORY_MEBIBYTES = 64;
+const DROPPED_CAPABILITY = Capability.ALL;
+const SECCOMP_TYPE = SeccompProfileType.RUNTIME_DEFAULT;
+
+/** For a container of cdk8s-plus, whose own defaults suit a web server but already cover the rest of the standard. */
+export function withContainerDefaults(props: ContainerProps): ContainerProps {
+  const { capabilities, seccompProfile = { type: SECCOMP_TYPE } } = props.securityContext ?? {};
+  return extended(props, {
+    imagePullPolicy: props.imagePullPolicy ?? ImagePullPolicy.IF_NOT_PRESENT,
+    resources: props.resources ?? {
+      cpu: { request: Cpu.millis(CPU_MILLIS) },
+      memory: { request: Size.mebibytes(MEMORY_MEBIBYTES) },
+    },
+    securityContext: extended(props.securityContext, {
+      capabilities: extended(capabilities, { drop: capabilities?.drop ?? [DROPPED_CAPABILITY] }),
+      seccompProfile,
+    }),
+    // cdk8s-plus would push later mounts onto the caller's array.
+    volumeMounts: [...(props.volumeMounts ?? [])],
+  });
+}
+
+/** For a container that goes straight into a rendered pod. */
+export function renderedContainerDefaults() {
+  return {
+    resources: { requests: { cpu: `${CPU_MILLIS}m`, memory: `${MEMORY_MEBIBYTES}Mi` } },
+    securityContext: {
+      allowPrivilegeEscalation: false,
+      capabilities: { drop: [DROPPED_CAPABILITY] },
+      readOnlyRootFilesystem: true,
+      runAsNonRoot: true,
+      seccompProfile: { type: SECCOMP_TYPE },
+    },
   };
 }

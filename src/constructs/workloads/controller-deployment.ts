@@ -16,29 +16,28 @@ import {
 import type { Construct } from 'constructs';
 import { DNS_LABEL, DNS_SUBDOMAIN, deriveName, LABEL_VALUE } from '../../kube/names';
 import { extended, unique } from '../../util/collections';
+import type { MetricsOptions } from '../endpoints/endpoint-options';
 import { resolveSettings } from '../endpoints/endpoint-settings';
-import type { IMetricsTarget, MetricsEndpoint } from '../endpoints/metrics-endpoint';
 import { MetricsFlags } from '../endpoints/metrics-flags';
-import type { MetricsOptions } from '../endpoints/metrics-options';
+import type { IMetricsTarget, MetricsEndpoint } from '../endpoints/served-endpoint';
 import { reserveName } from '../objects/emit';
 import { PlainObject } from '../objects/existing-object';
+import type { ContainerJson, TemplateJson } from '../objects/rendered-shapes';
 import { checkLabels, checkList, checkMetadata, checkName, checkObject } from '../props/checks';
 import { misuse } from '../props/misuse';
 import { refuseOtherKeys } from '../props/option-keys';
 import { setFlags } from './command-line';
-import { withContainerDefaults } from './container-defaults';
 import {
   checkContainer,
   checkContainerPorts,
   containerJsonOf,
   type HealthProbeOptions,
   healthProbesOf,
+  withContainerDefaults,
 } from './controller-container';
 import { MetricsTarget } from './metrics-target';
 import type { Plan } from './plan';
-import type { ContainerJson, TemplateJson } from './pod-json';
-import { refuseSharedAccount } from './shared-accounts';
-import { WiredWorkload } from './wired-workload';
+import { refuseSharedAccount, WiredWorkload } from './wired-workload';
 
 /** Properties for `ControllerDeployment`. `containers` are sidecars, and `select` has no effect. */
 export interface ControllerDeploymentProps extends DeploymentProps {

@@ -1,11 +1,17 @@
-/** Reads a workload that someone else wrote. */
-
 import type { IConstruct } from 'constructs';
+import { isLoopback } from '../../kube/address';
+import type { Metadata } from '../../kube/core-shapes';
 import { DNS_LABEL } from '../../kube/names';
-import type { ExistingObject } from '../objects/existing-object';
+import { type ContainerReading, readWorkloadAlone } from '../../pods/container-readings';
+import type { Listener } from '../../pods/listener';
+import { isSet } from '../../pods/servers';
+import { append, cached, gather } from '../../util/collections';
+import { type ExistingObject, objectsIn, tryRead } from '../objects/existing-object';
+import type { WorkloadJson } from '../objects/rendered-shapes';
 import { checkName } from '../props/checks';
 import { misuse } from '../props/misuse';
-import type { WorkloadJson } from './pod-json';
+
+/** Reads a workload that someone else wrote. */
 
 export function readWorkload(where: IConstruct, object: ExistingObject): WorkloadJson {
   const json = object.read<WorkloadJson>(where);
@@ -36,4 +42,35 @@ export function podLabelsOf(where: IConstruct, { metadata, spec: { selector, tem
   const selected = Object.entries(labels).filter(([key]) => keys.includes(key));
   if (!Object.keys(labels).length) throw misuse(where, `the pods of ${metadata.name} have no labels; add one`);
   return selected.length ? Object.fromEntries(selected) : labels;
+}
+
+/** Has the checker's reader tell what a workload of the app serves. */
+
+/** What the containers do about metrics, given the ConfigMaps that the app has so far. */
+export function readContainers(workload: ExistingObject, json: WorkloadJson): readonly ContainerReading[] {
+  return readWorkloadAlone(json, (name) => {
+    // The nearest scope wins, since charts for several clusters may each have a ConfigMap of this name.
+    const named = gather(workload.holder.node.scopes.toReversed(), (scope) => configMapsIn(scope).get(name));
+    const rendered = named.map((configMap) => tryRead<{ metadata: Metadata }>(configMap));
+    return rendered.find((one) => one?.metadata.namespace === json.metadata.namespace);
+  });
+}
+
+/** The metrics servers that a scrape can reach, each program's main one first. A mere hint at one does not count. */
+export function knownServersOf(readings: readonly ContainerReading[]): Listener[] {
+  const listeners = gather(readings, (reading) => reading.listeners);
+  return listeners.filter((one) => (isSet(one) || one.certainty === 'default') && !isLoopback(one.host));
+}
+
+const seen = new WeakMap<IConstruct, { children: number; byName: Map<string, ExistingObject[]> }>();
+
+/** Each scope is searched only for what is new in it. */
+function configMapsIn(scope: IConstruct): ReadonlyMap<string, ExistingObject[]> {
+  const known = cached(seen, scope, () => ({ children: 0, byName: new Map() }));
+  const { children } = scope.node;
+  for (const child of children.slice(known.children)) {
+    for (const configMap of objectsIn(scope, child, ['ConfigMap'])) append(known.byName, configMap.name, configMap);
+  }
+  known.children = children.length;
+  return known.byName;
 }

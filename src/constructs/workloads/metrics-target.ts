@@ -1,13 +1,17 @@
 import { Construct } from 'constructs';
-import { type AdoptTargetProps, adoptWorkload } from '../adoption/workload-adoption';
+import type { MetricsOptions } from '../endpoints/endpoint-options';
 import { resolveSettings } from '../endpoints/endpoint-settings';
-import { externalEndpoint, externalIdentity } from '../endpoints/external-pods';
-import type { IMetricsTarget, MetricsEndpoint } from '../endpoints/metrics-endpoint';
-import type { MetricsOptions } from '../endpoints/metrics-options';
-import type { ServedEndpoint } from '../endpoints/served-endpoint';
+import {
+  externalEndpoint,
+  externalIdentity,
+  type IMetricsTarget,
+  type MetricsEndpoint,
+  type ServedEndpoint,
+} from '../endpoints/served-endpoint';
 import { checkLabels } from '../props/checks';
 import { misuse } from '../props/misuse';
 import { checkKeys } from '../props/option-keys';
+import { type AdoptTargetProps, adoptWorkload } from './workload-adoption';
 import { describeWorkload, type WorkloadTargetProps } from './workload-reading';
 
 /** Pods that someone else deploys. */

@@ -5,7 +5,6 @@ import { listValues } from '../../kube/flags';
 import { type Statement, statementOf } from '../../programs/statements';
 import { extended, unique } from '../../util/collections';
 import type { EndpointSettings } from '../endpoints/endpoint-settings';
-import { type FlagValues, flagsOf, flagValue } from './command-line';
 import {
   type ContainerJson,
   type MountJson,
@@ -13,7 +12,8 @@ import {
   serverOf,
   type TemplateJson,
   type VolumeJson,
-} from './pod-json';
+} from '../objects/rendered-shapes';
+import { type FlagValues, flagsOf, flagValue } from './command-line';
 
 /** A volume that the program needs in order to start. It is added only where the container has none of its own. */
 export interface SpareMount {

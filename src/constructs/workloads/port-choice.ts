@@ -1,17 +1,20 @@
-/** Chooses, among the ports that a pod declares, the one that serves metrics. */
-
 import type { IConstruct } from 'constructs';
 import { isTcp } from '../../kube/address';
 import { runningContainers } from '../../kube/containers';
 import { SAYS_METRICS } from '../../kube/well-known';
 import type { Listener } from '../../pods/listener';
-import { callsTo, otherProtocolOn } from '../../pods/ports';
+import { callsTo, type OtherProtocol, otherProtocolInService, otherProtocolOn } from '../../pods/ports';
 import { unique } from '../../util/collections';
-import type { ServingPortOptions } from '../endpoints/serving-options';
+import type { ServingPortOptions } from '../endpoints/endpoint-options';
+import type { ServedEndpoint } from '../endpoints/served-endpoint';
+import { type ExistingObject, idOf } from '../objects/existing-object';
+import { whenFinished } from '../objects/finished-app';
+import type { ContainerJson, TemplateJson } from '../objects/rendered-shapes';
+import { routesByWorkload, type ServiceRoute } from '../objects/service-routes';
 import { checkPort } from '../props/checks';
 import { misuse, show } from '../props/misuse';
-import type { ContainerJson, TemplateJson } from './pod-json';
-import { notHttp, type PodPort } from './port-protocol';
+
+/** Chooses, among the ports that a pod declares, the one that serves metrics. */
 
 export interface ChosenPort extends PodPort {
   readonly isDeclared: boolean;
@@ -131,4 +134,53 @@ function candidatesAmong(ports: readonly ChosenPort[], { port, portName }: Servi
 
 function showPort({ port, name, container }: ChosenPort): string {
   return `${port} (${name ?? 'unnamed'}, in ${container?.name})`;
+}
+
+/** Keeps a port that the constructs choose from being one that speaks no HTTP, or from being scraped in the wrong way. */
+
+export interface PodPort {
+  readonly port: number;
+  /** Absent if it has none. */
+  readonly name?: string;
+  /** Absent if no container declares the port, and any of several may serve it. */
+  readonly container?: ContainerJson;
+}
+
+/** `owner` names the workload. */
+export function notHttp(where: IConstruct, owner: string, port: number, { server, sign }: OtherProtocol): Error {
+  const exporter = server.exporter ? `add ${server.exporter}` : 'add an exporter or a metrics server';
+  return misuse(
+    where,
+    `port ${port} of ${owner} seems to be for ${server.name}, going by ${sign}, and not for HTTP; ${exporter} on a port named metrics, or set port to the one that serves metrics`,
+  );
+}
+
+interface OnlyPort {
+  readonly where: IConstruct;
+  readonly workload: ExistingObject;
+  readonly endpoint: ServedEndpoint;
+  /** Whether it is scraped over HTTP only because nothing said otherwise. */
+  readonly isSchemeOpen: boolean;
+}
+
+/** A container's port has no `appProtocol`, so synthesis throws on what the Services that lead to the port say. */
+export const checkServicesOfOnlyPort = whenFinished<OnlyPort>((root, ports) => {
+  const routes = routesByWorkload(root);
+  for (const one of ports) {
+    const { port, pods } = one.endpoint;
+    const leads = ({ targetPort }: ServiceRoute) => targetPort === port || targetPort === pods.targetPort;
+    for (const route of routes.get(idOf(one.workload))?.filter(leads) ?? []) refuseOtherProtocol(one, route);
+  }
+});
+
+function refuseOtherProtocol({ where, workload, endpoint, isSchemeOpen }: OnlyPort, route: ServiceRoute): void {
+  const { service, name, appProtocol } = route;
+  const owner = `${workload.kind} ${workload.name}`;
+  const use = otherProtocolInService(name, appProtocol);
+  if (use) throw notHttp(where, owner, endpoint.port, { ...use, sign: `${use.sign} in Service ${service}` });
+  if (!isSchemeOpen || appProtocol?.toLowerCase() !== 'https') return;
+  throw misuse(
+    where,
+    `Service ${service} gives port ${endpoint.port} of ${owner} the appProtocol ${appProtocol}, and it would be scraped over HTTP; set secure`,
+  );
 }

@@ -8,26 +8,16 @@ import { callsTo } from '../../pods/ports';
 import { gather } from '../../util/collections';
 import { showPath } from '../../util/path';
 import { conform } from '../../util/shape';
-import type { EndpointSettings } from '../endpoints/endpoint-settings';
-import { onSamePort } from '../endpoints/same-port';
-import { ServedEndpoint } from '../endpoints/served-endpoint';
-import {
-  looksSecure,
-  SERVING_PORT_OPTIONS,
-  type ServingPortOptions,
-  servingSettings,
-} from '../endpoints/serving-options';
-import { endpointsOf } from '../endpoints/workload-endpoints';
-import { type ExistingObject, objectsIn } from '../objects/existing-object';
-import { findObject } from '../objects/find';
+import { secretNameOf } from '../endpoints/certificate';
+import { SERVING_PORT_OPTIONS, type ServingPortOptions } from '../endpoints/endpoint-options';
+import { type EndpointSettings, looksSecure, servingSettings } from '../endpoints/endpoint-settings';
+import { endpointsOf, onSamePort, ServedEndpoint } from '../endpoints/served-endpoint';
+import { type ExistingObject, findObject, objectsIn } from '../objects/existing-object';
+import { READABLE_KINDS, type TemplateJson, type WorkloadJson } from '../objects/rendered-shapes';
 import { misuse } from '../props/misuse';
 import { checkKeys } from '../props/option-keys';
-import { secretNameOf } from '../tls/certificate';
-import { namespaceOf, podLabelsOf, readWorkload } from './existing-workload';
-import { knownServersOf, readContainers } from './known-servers';
-import { READABLE_KINDS, type TemplateJson, type WorkloadJson } from './pod-json';
-import { type ChosenPort, choosePort, hasOwnName } from './port-choice';
-import { checkServicesOfOnlyPort } from './port-protocol';
+import { knownServersOf, namespaceOf, podLabelsOf, readContainers, readWorkload } from './existing-workload';
+import { type ChosenPort, checkServicesOfOnlyPort, choosePort, hasOwnName } from './port-choice';
 
 /** Which workload of a construct is meant, and which of its ports. */
 export interface WorkloadOptions extends ServingPortOptions {

@@ -1,6 +1,4 @@
 /** Replacing a method of one construct, also where jsii runs this code for an app in Python, Go or Java. */
-import { isUnderJsii } from './jsii';
-
 const ownPrototypes = new WeakSet<object>();
 
 /**
@@ -31,4 +29,9 @@ export function replaceMethod(target: object, method: string, replacement: () =>
   const before = Object.getOwnPropertyDescriptor(holder, method);
   Object.defineProperty(holder, method, { value: replacement, writable: true, configurable: true });
   return () => (before ? Object.defineProperty(holder, method, before) : Reflect.deleteProperty(holder, method));
+}
+
+/** Whether the app is in Python, Go or Java. Their runtimes set this variable in the Node process that they start. */
+export function isUnderJsii(): boolean {
+  return !!process.env.JSII_AGENT;
 }

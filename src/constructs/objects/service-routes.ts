@@ -5,8 +5,8 @@ import { isTcp } from '../../kube/address';
 import type { Labels } from '../../kube/core-shapes';
 import { meetsAll, NamespacedIndex, requirementsOf } from '../../kube/selector';
 import { append, cached, gather, unique } from '../../util/collections';
-import { type ExistingObject, idOf, objectsIn, tryRead } from '../objects/existing-object';
-import { READABLE_KINDS, type ServiceJson, type ServicePortJson, type WorkloadJson } from '../workloads/pod-json';
+import { type ExistingObject, idOf, objectsIn, tryRead } from './existing-object';
+import { READABLE_KINDS, type ServiceJson, type ServicePortJson, type WorkloadJson } from './rendered-shapes';
 
 /** A TCP port of a Service. */
 export interface ServiceRoute extends ServicePortJson {

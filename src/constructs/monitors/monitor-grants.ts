@@ -1,13 +1,88 @@
+import type { ApiObject } from 'cdk8s';
 import type { Construct } from 'constructs';
-import { apiAccountOf } from '../../collectors/profile';
+import { apiAccountOf, type CollectorRights, discoversIn } from '../../collectors/profile';
 import { profileOfCollector } from '../../collectors/stacks/collector';
 import type { PolicyRule } from '../../kube/core-shapes';
 import { deriveName, RBAC_NAME } from '../../kube/names';
-import { type JobEndpoint, type StoredValue, TLS_SOURCES, type ValueSource } from '../../prometheus/job';
+import { rulesToWatch, WATCHED } from '../../prometheus/discovery';
+import {
+  type JobEndpoint,
+  type ScrapeJob,
+  type StoredValue,
+  TLS_SOURCES,
+  type ValueSource,
+} from '../../prometheus/job';
 import { cached, compact, gather, unique } from '../../util/collections';
-import { account, addSubjects, grant } from '../objects/grants';
+import { ScrapeCredentials } from '../access/scrape-credentials';
+import { account, accountsOf, addSubjects, addTokenAccount, grant } from '../objects/grants';
+import { needNamespace } from '../props/checks';
 import { misuse } from '../props/misuse';
-import type { Connection } from './connection';
+import { type Connection, needsDedicatedToken } from './connection';
+
+/**
+ * The dedicated token of a monitor that is given no credentials. It may read that monitor's paths, and nothing else.
+ *
+ * It is named after the monitor, as a reader of the same endpoint may be made before or after it.
+ */
+export class MonitorToken {
+  /** Absent until an endpoint needs it. */
+  secret?: ApiObject;
+  /** The ClusterRole reads this when it renders. */
+  private readonly paths: string[] = [];
+
+  /** `name` is the monitor's. */
+  constructor(
+    private readonly scope: Construct,
+    private readonly name: string,
+  ) {}
+
+  /** The connection, with this token as its credentials if it needs them. */
+  supply(connection: Connection): Connection {
+    if (!needsDedicatedToken(connection)) return connection;
+    const { kind, endpoint } = connection;
+    const namespace = needNamespace(this.scope, connection.namespace, 'a dedicated token is bound by its namespace');
+    if (!this.paths.includes(endpoint.path)) this.paths.push(endpoint.path);
+    this.secret ??= this.create(`${this.name}-${kind.id.toLowerCase()}`, namespace);
+    return { ...connection, credentials: ScrapeCredentials._dedicated(namespace, this.secret.name) };
+  }
+
+  private create(stem: string, namespace: string): ApiObject {
+    const name = deriveName(stem, '-reader');
+    const metadata = { name: deriveName(`${namespace}.${stem}`, '-reader', RBAC_NAME) };
+    const rules = [{ nonResourceURLs: this.paths, verbs: ['get'] }];
+    grant(this.scope, 'Reader', 'ClusterRole', metadata, rules, [account(namespace, name)]);
+    return addTokenAccount(this.scope, '', name, { name, namespace });
+  }
+}
+
+// Which kind of endpoints a collector reads is a setting of its own, so both are granted.
+const RULES = {
+  services: rulesToWatch([...WATCHED.endpoints, ...WATCHED.endpointslice]),
+  pods: rulesToWatch(WATCHED.pod),
+};
+const SUFFIXES = { services: '-service-discovery', pods: '-pod-discovery' };
+
+/** Lets the collectors that cannot yet list the job's targets do so. `name` is the monitor's. */
+export function grantDiscovery(scope: Construct, name: string, { discovery }: ScrapeJob, connection: Connection): void {
+  const { endpoint, namespace, collectors } = connection;
+  const { via, role, attachesNodes } = discovery;
+  const those = (lacks: (rights: CollectorRights) => unknown) =>
+    accountsOf(collectors.filter((collector) => lacks(profileOfCollector(collector).rights)));
+
+  const lacking = those((rights) => !discoversIn(rights, endpoint.namespace) || (role && rights.discovers !== true));
+  if (lacking.length) {
+    const stem = namespace === endpoint.namespace ? name : `${namespace}.${name}`;
+    const metadata = { name: deriveName(stem, SUFFIXES[via], RBAC_NAME), namespace: endpoint.namespace };
+    grant(scope, 'Discovery', 'Role', metadata, RULES[via], lacking);
+  }
+
+  const lackingNodes = attachesNodes ? those(({ listsNodes }) => !listsNodes) : [];
+  if (lackingNodes.length) {
+    const stem = `${needNamespace(scope, namespace, "a ClusterRole's name includes it")}.${name}`;
+    const metadata = { name: deriveName(stem, SUFFIXES[via], RBAC_NAME) };
+    grant(scope, 'NodeDiscovery', 'ClusterRole', metadata, rulesToWatch(WATCHED.node), lackingNodes);
+  }
+}
 
 /** Lets the collectors that have no operator to do it for them read the Secrets and ConfigMaps that a monitor names. */
 export class SecretGrants {

@@ -5,8 +5,7 @@ import { DNS_LABEL, deriveName } from '../../kube/names';
 import { checkName } from '../props/checks';
 import { misuse } from '../props/misuse';
 import { checkKeys } from '../props/option-keys';
-import { serviceOf } from '../services/service-description';
-import type { IMetricsService } from '../services/service-interface';
+import { type IMetricsService, serviceOf } from './service-description';
 
 /** Properties for `MetricsCaBundle`. */
 export interface MetricsCaBundleProps {

@@ -1,26 +1,25 @@
-/** Wires a workload that someone else wrote. */
-
 import type { Construct, IConstruct } from 'constructs';
+import { fileOrigin, type KeySource } from '../../kube/containers';
 import { ANNOTATIONS } from '../../kube/own-keys';
 import { DEFAULT_CONTAINER } from '../../kube/well-known';
+import { type Config, configDocuments } from '../../programs/config-files';
 import type { Program } from '../../programs/dialect';
-import { resolveSettings } from '../endpoints/endpoint-settings';
-import type { MetricsOptions } from '../endpoints/metrics-options';
+import { isRecord, own } from '../../util/collections';
+import type { MetricsOptions } from '../endpoints/endpoint-options';
+import { type ResolvedFlags, resolveSettings } from '../endpoints/endpoint-settings';
 import type { ServedEndpoint } from '../endpoints/served-endpoint';
 import { includeInCheck } from '../objects/emit';
-import type { ExistingObject } from '../objects/existing-object';
-import { findObject } from '../objects/find';
+import { type ExistingObject, findObject, objectsIn } from '../objects/existing-object';
+import { type ContainerJson, type TemplateJson, WORKLOAD_KINDS, type WorkloadJson } from '../objects/rendered-shapes';
+import { routesSoFar } from '../objects/service-routes';
 import { misuse, show } from '../props/misuse';
 import { checkKeys } from '../props/option-keys';
-import { routesSoFar } from '../services/app-services';
-import { flagsOf } from '../workloads/command-line';
-import { namespaceOf, podLabelsOf, readWorkload } from '../workloads/existing-workload';
-import { type ContainerJson, type TemplateJson, WORKLOAD_KINDS, type WorkloadJson } from '../workloads/pod-json';
-import { refuseSharedAccount } from '../workloads/shared-accounts';
-import { WiredWorkload } from '../workloads/wired-workload';
-import { settleAdoptedPort } from './adopted-port';
-import { inheritedConfig } from './inherited-config';
-import { followPortMove } from './port-moves';
+import { followPortMove, settleAdoptedPort } from './adopted-port';
+import { flagsOf, flagValue } from './command-line';
+import { namespaceOf, podLabelsOf, readWorkload } from './existing-workload';
+import { refuseSharedAccount, WiredWorkload } from './wired-workload';
+
+/** Wires a workload that someone else wrote. */
 
 /** Properties for `MetricsTarget.adopt`. */
 export interface AdoptTargetProps {
@@ -126,4 +125,43 @@ function hasHallmarks(container: ContainerJson, { hallmarks }: Program): boolean
   if (!hallmarks || names.some((name) => hallmarks.foreignFlag.test(name))) return false;
   const isNamedAlike = container.name === hallmarks.containerName || container.command?.[0] === hallmarks.command;
   return isNamedAlike || names.some((name) => hallmarks.flag.test(name));
+}
+
+/** The config file that an adopted container reads, if ours is to replace it, so that none of its settings is lost. */
+export function inheritedConfig(
+  scope: Construct,
+  workload: ExistingObject,
+  { metadata, spec }: WorkloadJson,
+  container: ContainerJson,
+  flags: ResolvedFlags,
+): Config | undefined {
+  const { program } = flags;
+  const path = program.configFile?.template && flagValue(container, program.flags.config);
+  if (!path) return undefined;
+  const keys = fileOrigin(container, spec.template.spec.volumes, path)?.keys ?? [];
+  const text = keys
+    .map((source) => textOf(scope, workload.holder.chart, metadata.namespace, source))
+    .find((found) => found !== undefined);
+  const config = configDocuments(text).find(isRecord);
+  if (config || flags.config) return config;
+  const call = flags.call.replace('()', '({ config })');
+  throw misuse(
+    scope,
+    `container ${container.name} reads ${path}, which no ConfigMap in the chart gives as YAML, so its settings would be lost; pass them to MetricsFlags.${call}`,
+  );
+}
+
+interface ConfigMapJson {
+  metadata: { namespace?: string };
+  data?: Record<string, string>;
+}
+
+/** A Secret is never read, since its values would be copied into a ConfigMap. */
+function textOf(scope: Construct, chart: Construct, namespace: string | undefined, source: KeySource) {
+  if (source.kind !== 'ConfigMap') return undefined;
+  const configMap = objectsIn(scope, chart, ['ConfigMap'])
+    .filter(({ name }) => name === source.name)
+    .map((object) => object.read<ConfigMapJson>(scope))
+    .find(({ metadata }) => metadata.namespace === namespace);
+  return own(configMap?.data, source.key);
 }

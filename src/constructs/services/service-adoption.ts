@@ -3,16 +3,13 @@
 import type { Construct, IConstruct } from 'constructs';
 import { isTcp } from '../../kube/address';
 import { ANNOTATIONS, LABELS } from '../../kube/own-keys';
-import type { IMetricsTarget } from '../endpoints/metrics-endpoint';
-import { endpointOf, type ServedEndpoint } from '../endpoints/served-endpoint';
+import { endpointOf, type IMetricsTarget, type ServedEndpoint } from '../endpoints/served-endpoint';
 import { includeInCheck } from '../objects/emit';
-import type { ExistingObject } from '../objects/existing-object';
-import { findObject } from '../objects/find';
+import { type ExistingObject, findObject } from '../objects/existing-object';
+import type { ServiceJson, ServicePortJson } from '../objects/rendered-shapes';
 import { misuse } from '../props/misuse';
 import { checkKeys } from '../props/option-keys';
-import { describeService, type ServiceDescription } from '../services/service-description';
-import type { MetricsServiceOptions } from '../services/service-interface';
-import type { ServiceJson, ServicePortJson } from '../workloads/pod-json';
+import { describeService, type MetricsServiceOptions, type ServiceDescription } from './service-description';
 
 /** Properties for `MetricsService.adopt`. */
 export interface AdoptServiceProps extends MetricsServiceOptions {

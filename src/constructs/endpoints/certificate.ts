@@ -1,0 +1,214 @@
+import type { Construct, IConstruct } from 'constructs';
+import { DNS_LABEL, deriveName, SERVICE_NAME } from '../../kube/names';
+import { OPENSHIFT } from '../../kube/well-known';
+import { emit } from '../objects/emit';
+import { millisecondsOf, needNamespace } from '../props/checks';
+import { misuse } from '../props/misuse';
+import type { CaSpec, TlsSpec } from './metrics-tls';
+
+/** An endpoint's serving certificate: who issues it, for which names, and what verifies it. */
+
+/** The endpoint that a certificate is for. */
+export interface CertifiedEndpoint {
+  /** The stem of derived names. */
+  readonly name: string;
+  readonly namespace?: string;
+  readonly podLabels: Record<string, string>;
+  readonly port: number;
+  readonly portName: string;
+  /** What a Service gives to reach the port. */
+  readonly targetPort: string | number;
+  /** Whether someone else deploys the pods. */
+  readonly isExternal: boolean;
+}
+
+/** A Service through which a client reaches the endpoint. */
+export interface ReachedService {
+  readonly name: string;
+  /** Whether it existed before, so that a certificate may already name it. */
+  readonly isExisting: boolean;
+}
+
+export function secretNameOf(tls: TlsSpec, name: string): string {
+  return tls.secretName ?? deriveName(name, '-metrics-tls');
+}
+
+/** A certificate that is in a Secret already. Subclasses have one issued. */
+export class ServingCertificate {
+  readonly secretName: string;
+  protected readonly namespace: string;
+
+  constructor(
+    protected readonly scope: Construct,
+    protected readonly endpoint: CertifiedEndpoint,
+    protected readonly tls: TlsSpec,
+  ) {
+    this.namespace = needNamespace(scope, endpoint.namespace, 'a certificate names its namespace');
+    this.secretName = secretNameOf(tls, endpoint.name);
+  }
+
+  /**
+   * Adds a Service's name to the certificate, if we decide its names, and returns the annotations that this takes.
+   * `annotations` are those that the Service has already. They are absent for a Service that we may not change.
+   */
+  cover(_where: IConstruct, _service: string, _annotations?: Record<string, string>): Record<string, string> {
+    return {};
+  }
+
+  /** The name to verify. It may change until synthesis. */
+  serverName(_where: IConstruct, service?: ReachedService): string {
+    return this.tls.serverName ?? this.dnsName(service?.name ?? defaultServiceName(this.endpoint.name));
+  }
+
+  /** Where a client in this namespace finds the CA. */
+  caIn(where: IConstruct, namespace: string | undefined): CaSpec {
+    if (this.tls.ca) return this.tls.ca._spec;
+    if (namespace === this.namespace) return { source: 'secret', name: this.secretName, key: 'ca.crt' };
+    throw misuse(
+      where,
+      `the CA is in Secret ${this.secretName} of namespace ${this.namespace}, which cannot be read from ${namespace}; move this to ${this.namespace}, or pass MetricsTls.${this.tls.source} a ca that ${namespace} holds`,
+    );
+  }
+
+  /** Whether the certificate is known not to name a Service. */
+  leavesOut(_service: string): boolean {
+    return false;
+  }
+
+  protected dnsName(service: string): string {
+    return `${service}.${this.namespace}.svc`;
+  }
+}
+
+/** The endpoint's certificate. Any objects that have it issued are made in `scope`. */
+export function provideCertificate(scope: Construct, endpoint: CertifiedEndpoint, tls: TlsSpec): ServingCertificate {
+  if (tls.source === 'certManager') return new CertManagerCertificate(scope, endpoint, tls);
+  if (tls.source === 'openShiftServiceCa') return new ServiceCaCertificate(scope, endpoint, tls);
+  return new ServingCertificate(scope, endpoint, tls);
+}
+
+const CERT_MANAGER = 'cert-manager.io/v1';
+const HOUR = 3_600_000;
+
+/** A certificate that cert-manager issues, for every Service that leads to the endpoint. */
+export class CertManagerCertificate extends ServingCertificate {
+  private readonly dnsNames: string[] = [];
+
+  constructor(scope: Construct, endpoint: CertifiedEndpoint, tls: TlsSpec) {
+    super(scope, endpoint, tls);
+    if (endpoint.isExternal) {
+      throw misuse(
+        scope,
+        'pods that someone else deploys would not mount a new certificate; use MetricsTls.fromSecret',
+      );
+    }
+    const { name, kind = 'Issuer', group = 'cert-manager.io' } = tls.issuer ?? { name: this.addOwnCa() };
+    this.cover(scope, defaultServiceName(endpoint.name));
+    this.emitObject('Certificate', 'Certificate', '-metrics', {
+      secretName: this.secretName,
+      dnsNames: this.dnsNames,
+      duration: tls.duration && `${millisecondsOf(scope, 'certificate duration', tls.duration, HOUR) / 1000}s`,
+      usages: ['digital signature', 'key encipherment', 'server auth'],
+      issuerRef: { name, kind, group },
+    });
+  }
+
+  override cover(_where: IConstruct, service: string): Record<string, string> {
+    const name = this.dnsName(service);
+    if (!this.dnsNames.includes(name)) this.dnsNames.push(name, `${name}.cluster.local`);
+    return {};
+  }
+
+  /** A self-signed leaf would change its own CA at each renewal, so a long-lived CA signs it. */
+  private addOwnCa(): string {
+    const { name } = this.endpoint;
+    const root = this.emitObject('RootIssuer', 'Issuer', '-metrics-selfsigned', { selfSigned: {} });
+    const secretName = deriveName(name, '-metrics-ca');
+    this.emitObject('CaCertificate', 'Certificate', '-metrics-ca', {
+      isCA: true,
+      commonName: deriveName(name, '-metrics-ca', DNS_LABEL),
+      duration: '87600h',
+      secretName,
+      issuerRef: { name: root, kind: 'Issuer', group: 'cert-manager.io' },
+    });
+    return this.emitObject('CaIssuer', 'Issuer', '-metrics-ca', { ca: { secretName } });
+  }
+
+  private emitObject(id: string, kind: string, suffix: string, spec: object): string {
+    const metadata = { name: deriveName(this.endpoint.name, suffix), namespace: this.namespace };
+    return emit(this.scope, id, { apiVersion: CERT_MANAGER, kind, metadata, spec }).name;
+  }
+}
+
+const STAND_IN = 'CertificateService';
+
+/** OpenShift issues a certificate for one Service. Until the pods have a Service, a stand-in one asks for it. */
+export class ServiceCaCertificate extends ServingCertificate {
+  /** The Service that asks for the certificate, once one has replaced the stand-in. */
+  private holder?: string;
+  /** For each namespace, the ConfigMap that OpenShift fills with the CA. */
+  private readonly bundles = new Map<string | undefined, string>();
+
+  constructor(scope: Construct, endpoint: CertifiedEndpoint, tls: TlsSpec) {
+    super(scope, endpoint, tls);
+    if (endpoint.isExternal) return;
+    if (tls.serverName) throw misuse(scope, "serverName is given, but OpenShift chooses the certificate's; remove it");
+    const annotations = { [OPENSHIFT.servingCert]: this.secretName };
+    const { podLabels: selector, port, portName, targetPort } = endpoint;
+    emit(scope, STAND_IN, {
+      apiVersion: 'v1',
+      kind: 'Service',
+      metadata: { name: defaultServiceName(endpoint.name), namespace: this.namespace, annotations },
+      spec: { selector, ports: [{ name: portName, port, targetPort }] },
+    });
+  }
+
+  override cover(where: IConstruct, service: string, annotations?: Record<string, string>): Record<string, string> {
+    if (this.endpoint.isExternal || this.holder || !annotations) return {};
+    const asked = annotations[OPENSHIFT.servingCert];
+    if (asked && asked !== this.secretName) {
+      throw misuse(
+        where,
+        `Service ${service} already has its certificate written to ${asked}; pass that secretName to MetricsTls.openShiftServiceCa`,
+      );
+    }
+    this.scope.node.tryRemoveChild(STAND_IN);
+    this.holder = service;
+    return { [OPENSHIFT.servingCert]: this.secretName };
+  }
+
+  override serverName(where: IConstruct, service?: ReachedService): string {
+    if (!this.endpoint.isExternal) return this.dnsName(this.holder ?? defaultServiceName(this.endpoint.name));
+    if (this.tls.serverName || service?.isExisting) return super.serverName(where, service);
+    throw misuse(
+      where,
+      "the name in the pods' certificate is unknown; pass serverName to MetricsTls.openShiftServiceCa, or scrape their own Service with MetricsService.fromAttributes",
+    );
+  }
+
+  override leavesOut(service: string): boolean {
+    return !this.endpoint.isExternal && service !== this.holder;
+  }
+
+  override caIn(_where: IConstruct, namespace: string | undefined): CaSpec {
+    let name = this.bundles.get(namespace);
+    if (!name) {
+      const { name: stem } = this.endpoint;
+      const isBeside = namespace === this.namespace;
+      name = deriveName(isBeside ? stem : `${this.namespace}.${stem}`, '-metrics-ca');
+      const metadata = { name, namespace, annotations: { [OPENSHIFT.injectCaBundle]: 'true' } };
+      emit(this.scope, isBeside ? 'ServiceCa' : `ServiceCa-${namespace}`, {
+        apiVersion: 'v1',
+        kind: 'ConfigMap',
+        metadata,
+      });
+      this.bundles.set(namespace, name);
+    }
+    return { source: 'configMap', name, key: OPENSHIFT.caKey };
+  }
+}
+
+/** The name of the metrics Service for an endpoint whose derived names start with `stem`. */
+export function defaultServiceName(stem: string): string {
+  return deriveName(stem, '-metrics', SERVICE_NAME);
+}
