@@ -2,9 +2,9 @@ import { checkApart } from '../check/check-apart';
 import type { Checked, EngineOptions } from '../check/engine';
 import { withUnusedDirectives } from '../check/report/unused-directives';
 import { Directives } from '../cluster/directives';
-import { partsOf } from './read/inputs';
-import type { Source } from './read/source';
-import type { Settings } from './settings/settings';
+import type { Source } from '../yaml/source';
+import { partsOf } from './read/objects';
+import type { Settings } from './settings/config-file';
 import type { Progress } from './terminal';
 
 export function checkSources(

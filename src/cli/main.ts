@@ -2,19 +2,16 @@ import { version } from '../../package.json';
 import { printable } from '../check/report/text';
 import { fails, type Report } from '../check/results/report';
 import { withoutCredentials } from '../util/masking';
-import { type Call, type CheckCall, type FixCall, parseArguments } from './arguments';
+import { Refusal } from '../util/refusal';
+import { type Call, type CheckCall, type FixCall, HELP, parseArguments } from './arguments';
 import { checkSources } from './check-sources';
 import { formatAccount } from './fix/account';
-import { isForHelm } from './fix/annotations';
 import { Draft } from './fix/draft';
-import { atOriginalLines, mend } from './fix/mend';
+import { atOriginalLines, isForHelm, mend } from './fix/mend';
 import { writeDrafts } from './fix/write';
-import { HELP } from './help';
 import { readFiles, sourceOf } from './read/files';
 import { refuseUnbuilt } from './read/kustomize';
-import { Refusal } from './refusal';
-import { readConfigFile } from './settings/config-file';
-import { type CombinedSettings, combined } from './settings/settings';
+import { type CombinedSettings, combined, readConfigFile } from './settings/config-file';
 import { type EnvVars, type Output, Progress, painter, safeOn } from './terminal';
 
 /** The part of `process` that the command uses. */

@@ -5,8 +5,7 @@ import { type Objection, objectionTo, stopsCollector } from '../prometheus/objec
 import { podEndpoint, relabelConfig, serviceEndpoint } from '../prometheus/operator/fields.generated';
 import { LEGACY_LABEL_NAME } from '../prometheus/values';
 import { compact } from '../util/collections';
-import { oneOf, required } from '../util/constraints';
-import type { MapShape } from '../util/shape';
+import { type MapShape, oneOf, required } from '../util/shape';
 import type { ScrapeKind } from './interfaces/scrape-kind';
 import { MONITOR_SPECS, monitorKind } from './operator/monitors';
 

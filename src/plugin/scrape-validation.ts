@@ -1,4 +1,4 @@
-import type { ValidationContext } from './context';
+import type { ValidationContext } from './validate';
 
 /** The checker as a plugin of the cdk8s CLI, which makes and calls it. Name it under `validations` in cdk8s.yaml. */
 export class ScrapeValidation {

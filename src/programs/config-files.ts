@@ -1,6 +1,6 @@
 import { isRecord, memoized } from '../util/collections';
 import { valueAt } from '../util/path';
-import { parseYaml } from '../util/yaml';
+import { parseYaml } from '../yaml/parse';
 
 /** A parsed config file. */
 export type Config = Record<string, unknown>;

@@ -1,5 +1,4 @@
-import { required } from '../util/constraints';
-import { conform, type MapShape, type Shaped } from '../util/shape';
+import { conform, type MapShape, required, type Shaped } from '../util/shape';
 import type { Mode, Program } from './dialect';
 
 /** What the annotations that hold statements share. */

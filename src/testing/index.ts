@@ -1,8 +1,7 @@
-import type { ToScrapeOptions } from '../constructs/synthesis/assertion';
-import { toScrape } from './to-scrape';
+import { judgeScrapes, type ToScrapeOptions } from '../constructs/synthesis/assertion';
+import { ScrapeCheck } from '../index';
 
 export type { ToScrapeOptions } from '../constructs/synthesis/assertion';
-export { type MatcherResult, toScrape } from './to-scrape';
 
 declare global {
   // vitest's assertions extend this interface too.
@@ -17,3 +16,19 @@ declare global {
 
 // jest has a global expect. vitest keeps its own under this symbol, with or without globals.
 for (const key of ['expect', Symbol.for('expect-global')]) Reflect.get(globalThis, key)?.extend?.({ toScrape });
+
+/** What a matcher gives vitest and jest. */
+export interface MatcherResult {
+  readonly pass: boolean;
+  message(): string;
+}
+
+/**
+ * Passes if there is at least one scrape, and each is up, or unknown and accepted.
+ *
+ * Takes an app, a chart or any construct, and looks at the scrapes that involve it. Also takes a list of objects,
+ * or YAML text such as `app.synthYaml()` returns.
+ */
+export function toScrape(received: unknown, options: ToScrapeOptions = {}): MatcherResult {
+  return judgeScrapes('toScrape', received, options, ScrapeCheck._reportOn);
+}

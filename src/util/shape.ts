@@ -1,6 +1,5 @@
 import { isRecord } from './collections';
-import type { Path } from './path';
-import { valueAt } from './path';
+import { type Path, valueAt } from './path';
 
 /** A description of a value. `[S]` is a list, `{ '*': S }` a map, and a RegExp a string that must match. */
 export type Shape =
@@ -191,4 +190,28 @@ function readChild(reader: Reader, key: string | number, value: unknown, run: Ru
 function wrong(value: unknown, expected: string, { defects }: Run): undefined {
   const actual = Array.isArray(value) ? 'a list' : isRecord(value) ? 'a map' : `a ${typeof value}`;
   defects.push({ path: [], text: `is ${actual}, and must be ${expected}` });
+}
+
+/** Conditions that a schema puts on a field, beyond its type. */
+
+export function required<const S extends Shape>(shape: S): Constrained<S> {
+  return new Constrained(shape, () => undefined, true);
+}
+
+export function oneOf(...allowed: string[]): Constrained<'string'> {
+  return new Constrained('string', (value) =>
+    allowed.includes(value as string) ? undefined : `must be one of ${allowed.join(', ')}`,
+  );
+}
+
+export function between(least: number, most: number): Constrained<'integer'> {
+  return new Constrained('integer', (value) =>
+    Number(value) >= least && Number(value) <= most ? undefined : `must be between ${least} and ${most}`,
+  );
+}
+
+export function distinct<const S extends readonly [Shape]>(list: S): Constrained<S> {
+  return new Constrained(list, (value) =>
+    new Set(value as unknown[]).size < (value as unknown[]).length ? 'lists a value twice' : undefined,
+  );
 }

@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { dump } from 'js-yaml';
 import { describe, expect, test } from 'vitest';
-import { FORMATS } from '../../src/cli/formats';
-import { LIMITS } from '../../src/cli/read/limits';
+import { FORMATS } from '../../src/cli/arguments';
+import { LIMITS } from '../../src/yaml/span';
 import { BROKEN, folderOf, lineWith, padding, refusalOf, reportOf, run, WORKING } from './support';
 
 const LONG_LIST = { apiVersion: 'v1', kind: 'List', items: padding() };

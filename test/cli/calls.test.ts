@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { version } from '../../package.json';
-import { parseCollectorFlag } from '../../src/cli/collector-flag';
+import { parseCollectorFlag } from '../../src/cli/settings/collector-flag';
 import { Collector, profileOfCollector } from '../../src/collectors/stacks/collector';
 import { BROKEN, refusalOf, reportOf, run, WORKING, without, workIn } from './support';
 

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { HOPS, type Report } from '../../src/check/results/report';
-import { FORMATS } from '../../src/cli/formats';
+import { FORMATS } from '../../src/cli/arguments';
 import { BROKEN, FAULT, folderOf, lineWith, only, reportOf, run, WORKING, without, workIn } from './support';
 
 const ESCAPE = '\x1b';

@@ -1,11 +1,11 @@
 import fc from 'fast-check';
 import { dump } from 'js-yaml';
 import { expect, test } from 'vitest';
-import { readObjects } from '../../src/cli/read/inputs';
-import { Source } from '../../src/cli/read/source';
-import { BATCH_LENGTH } from '../../src/cli/read/span';
+import { readObjects } from '../../src/cli/read/objects';
 import { itemsOf } from '../../src/cluster/lists';
-import { parseYaml } from '../../src/util/yaml';
+import { parseYaml } from '../../src/yaml/parse';
+import { Source } from '../../src/yaml/source';
+import { BATCH_LENGTH } from '../../src/yaml/span';
 import { BROKEN, FUZZ, objectsOf, run } from './support';
 
 const FILLER = { kind: 'Filler', text: 'x'.repeat(BATCH_LENGTH) };

@@ -2,7 +2,7 @@ import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { dump } from 'js-yaml';
 import { describe, expect, test } from 'vitest';
-import { parseYaml } from '../../src/util/yaml';
+import { parseYaml } from '../../src/yaml/parse';
 import { BROKEN, FAULT, folderOf, lineWith, objectsOf, padding, reportOf, run, without } from './support';
 
 const OBJECTS = objectsOf(BROKEN);

@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { dump } from 'js-yaml';
 import { expect, test } from 'vitest';
-import { readObjects } from '../../src/cli/read/inputs';
-import { Source } from '../../src/cli/read/source';
-import { parseYaml } from '../../src/util/yaml';
+import { readObjects } from '../../src/cli/read/objects';
+import { parseYaml } from '../../src/yaml/parse';
+import { Source } from '../../src/yaml/source';
 import { lineWith, padding, reportOf, sample } from './support';
 
 const read = (text: string) => [...readObjects(Source.decode('a.yaml', Buffer.from(text)))];

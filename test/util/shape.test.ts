@@ -1,7 +1,6 @@
 import { expect, test } from 'vitest';
-import { between, distinct, oneOf, required } from '../../src/util/constraints';
 import { showPath } from '../../src/util/path';
-import { conform, pathAsGiven } from '../../src/util/shape';
+import { between, conform, distinct, oneOf, pathAsGiven, required } from '../../src/util/shape';
 
 const shape = { name: /^[a-z]+$/, ports: [{ port: 'integer', open: 'boolean' }], labels: { '*': 'string' } } as const;
 

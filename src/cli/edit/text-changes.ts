@@ -3,11 +3,10 @@
 import { type Change, distinctChanges } from '../../check/fixes/changes';
 import type { Manifest } from '../../cluster/remedy';
 import { append, gather } from '../../util/collections';
-import type { Source } from '../read/source';
-import type { Span, SpanOrigin } from '../read/span';
-import { addingAfter } from './new-objects';
-import { SpanEditor } from './span-editor';
-import { inOrder, type Splice } from './splice';
+import { addingAfter, SpanEditor } from '../../yaml/edit/editor';
+import { inOrder, type Splice } from '../../yaml/edit/splice';
+import type { Source } from '../../yaml/source';
+import type { Span, SpanOrigin } from '../../yaml/span';
 
 export interface TextChanges {
   /** In order, by offsets into the source's text. */

@@ -2,11 +2,11 @@
 
 import { printable } from '../../check/report/text';
 import { cached } from '../../util/collections';
-import { portablePath } from '../paths';
-import { credentialsIn, type Extent, isSecret, showsCredential } from '../read/credentials';
-import { readObjects } from '../read/inputs';
-import { type Source, STDIN } from '../read/source';
-import type { Span, SpanOrigin } from '../read/span';
+import { portablePath } from '../../util/file-path';
+import { type Source, STDIN } from '../../yaml/source';
+import type { Span, SpanOrigin } from '../../yaml/span';
+import { credentialsIn, type Extent, isSecret, showsCredential } from '../edit/credentials';
+import { readObjects } from '../read/objects';
 import type { Draft, Line } from './draft';
 import type { Note } from './manifests';
 

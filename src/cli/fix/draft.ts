@@ -1,7 +1,7 @@
 import { getBOMEncoding, legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
-import { endOfLine, type Splice, spliced, startOfLine } from '../edit/splice';
+import { endOfLine, type Splice, spliced, startOfLine } from '../../yaml/edit/splice';
+import type { Source } from '../../yaml/source';
 import { sourceOf } from '../read/files';
-import type { Source } from '../read/source';
 
 const BOM = '\uFEFF';
 const LINE_BREAK = /\r?\n$|\r$/;

@@ -5,12 +5,11 @@ import { isList, itemsOf } from '../../cluster/lists';
 import type { Manifest } from '../../cluster/remedy';
 import { cached, compact, isRecord } from '../../util/collections';
 import { valueAt } from '../../util/path';
-import { toYaml } from '../edit/typesetter';
-import { parseVerbatim } from '../edit/verbatim';
-import { readDocument, splitDocuments } from '../read/documents';
-import { readJson } from '../read/json';
+import { readDocument, splitDocuments } from '../../yaml/documents';
+import { parseVerbatim, toYaml } from '../../yaml/edit/writer';
+import { readJson } from '../../yaml/json';
+import type { Span, SpanOrigin } from '../../yaml/span';
 import { isKustomizationFile } from '../read/kustomize';
-import type { Span, SpanOrigin } from '../read/span';
 import type { Draft } from './draft';
 
 /** Takes a line for standard error. */

@@ -1,8 +1,8 @@
 /** Writes the changed files, all or none. Each is overwritten, as a new file in its place would lose links and owners. */
 import * as fs from 'node:fs';
 import { cached } from '../../util/collections';
+import { Refusal } from '../../util/refusal';
 import { explainSystemError } from '../read/files';
-import { Refusal } from '../refusal';
 import type { Draft } from './draft';
 
 const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;

@@ -3,7 +3,7 @@
 import type { ExplainedScrape } from '../../check/report/grounds';
 import { formatFinding, type Paint, printable, scrapeTitle, showTarget, summary, TONES } from '../../check/report/text';
 import { type Finding, HOPS, type Hop, type Report } from '../../check/results/report';
-import { findingsByScrape } from './by-scrape';
+import { findingsByScrape } from './format';
 
 const MEANING_OF_PASS: Readonly<Record<Hop, string>> = {
   accept: 'the API server and the operator accept the monitor',

@@ -2,8 +2,7 @@
 import { name } from '../../../package.json';
 import { formatFinding, type Paint, printable, scrapeTitle, showMessage, showUnknown } from '../../check/report/text';
 import { FailOn, type Finding, fails, type Report, type ScrapeResult } from '../../check/results/report';
-import { findingsByScrape } from './by-scrape';
-import type { RunDetails } from './run-details';
+import { findingsByScrape, type RunDetails } from './format';
 
 interface TestCase {
   readonly classname: string;

@@ -2,7 +2,7 @@
 
 import { printable, scrapeTitle, showTarget } from '../../check/report/text';
 import { type Finding, HOPS, type Hop, type Report, type ScrapeResult } from '../../check/results/report';
-import { findingsByScrape } from './by-scrape';
+import { findingsByScrape } from './format';
 
 const STYLES = [
   'classDef pass fill:#dafbe1,stroke:#1a7f37,color:#1f2328',

@@ -1,20 +1,25 @@
-/** SARIF 2.1.0, within what GitHub's code scanning requires and allows. */
-
 import { createHash } from 'node:crypto';
 import { isAbsolute } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { name, version } from '../../../package.json';
+import type { Change } from '../../check/fixes/changes';
 import { type Paint, printable, showMessage } from '../../check/report/text';
 import type { Finding, Report } from '../../check/results/report';
 import type { RuleInfo } from '../../check/results/rule';
 import { CATALOGUE } from '../../check/warnings/catalogue';
 import { ANNOTATIONS } from '../../kube/own-keys';
+import { portablePath } from '../../util/file-path';
+import { type Splice, spliced } from '../../yaml/edit/splice';
+import { Outline } from '../../yaml/outline';
+import { type Source, STDIN } from '../../yaml/source';
+import { parseAgain } from '../../yaml/span';
+import { credentialsIn } from '../edit/credentials';
 import { OffLimits } from '../edit/off-limits';
-import { portablePath } from '../paths';
-import { STDIN } from '../read/source';
+import { originOf, type SpanEdit, textChangesOf } from '../edit/text-changes';
+import type { RunDetails } from './format';
 import { formatJson } from './json';
-import type { RunDetails } from './run-details';
-import { artifactChangesOf } from './sarif-fixes';
+
+/** SARIF 2.1.0, within what GitHub's code scanning requires and allows. */
 
 /** GitHub rejects the whole upload of a run with more. */
 const MAX_RESULTS = 25_000;
@@ -92,4 +97,47 @@ function uriOf(file: string): string {
   if (file === STDIN) return 'stdin';
   const path = portablePath(file) || '.';
   return isAbsolute(path) ? pathToFileURL(path).href : path.split('/').map(encodeURIComponent).join('/');
+}
+
+/** Each fix has its document read again, which for a huge one with many findings would take too long. */
+const LONGEST_DOCUMENT = 256 * 1024;
+
+/** A finding's changes as SARIF's edits to files. Undefined where there are none that may be made and shown. */
+export function artifactChangesOf(
+  changes: readonly Change[],
+  offLimits: OffLimits,
+  uriOf: (file: string) => string,
+): object[] | undefined {
+  if (!changes.length || changes.some((change) => originOf(change).span.length > LONGEST_DOCUMENT)) return undefined;
+  if (changes.some((change) => offLimits.reasonAgainst(change))) return undefined;
+  const { splices, failed, edits } = textChangesOf(changes);
+  if (failed.size || edits.some(insertsCredential)) return undefined;
+  return [...splices].map(([source, own]) => ({
+    artifactLocation: { uri: uriOf(source.file) },
+    replacements: own.map((splice) => replacementOf(source, splice)),
+  }));
+}
+
+/** An alias that is spelt out, or a value that is written anew, may bring one along. */
+function insertsCredential({ span, splices }: SpanEdit): boolean {
+  const text = spliced(span.outline.text, splices);
+  const credentials = credentialsIn(new Outline(text), parseAgain(text));
+  let shift = 0;
+  return splices.some((splice) => {
+    const start = splice.start + shift;
+    shift += splice.text.length - (splice.end - splice.start);
+    return credentials.some((one) => one.start < start + splice.text.length && start < one.end);
+  });
+}
+
+function replacementOf(source: Source, { start, end, text }: Splice): object {
+  return {
+    deletedRegion: {
+      startLine: source.lineAt(start),
+      startColumn: source.columnAt(start),
+      endLine: source.lineAt(end),
+      endColumn: source.columnAt(end),
+    },
+    insertedContent: { text: text.replaceAll('\n', source.lineBreak) },
+  };
 }

@@ -1,13 +1,14 @@
 import { createReadStream, readdirSync, readFileSync, realpathSync, type Stats, statSync } from 'node:fs';
-import { join } from 'node:path';
+import { isAbsolute, join, relative, resolve } from 'node:path';
 import { getSystemErrorMap } from 'node:util';
+import picomatch from 'picomatch';
 import { unique } from '../../util/collections';
-import { Refusal } from '../refusal';
-import type { Exclusions } from './exclusions';
+import { slashed } from '../../util/file-path';
+import { Refusal } from '../../util/refusal';
+import { Source, STDIN } from '../../yaml/source';
+import { LIMITS, showSize } from '../../yaml/span';
 import { withoutHelmText } from './helm-text';
 import { isKustomizationFile } from './kustomize';
-import { LIMITS, showSize } from './limits';
-import { Source, STDIN } from './source';
 
 interface InputFile {
   readonly path: string;
@@ -103,4 +104,37 @@ function hasManifestName(path: string): boolean {
 export function explainSystemError(file: string, error: unknown): unknown {
   const [, cause] = getSystemErrorMap().get((error as NodeJS.ErrnoException).errno ?? 0) ?? [];
   return cause ? new Refusal(`${file}: ${cause}`) : error;
+}
+
+/** Whether to leave out a path, which is `argument` or was found under it. */
+export type Exclusions = (path: string, argument: string) => boolean;
+
+/** A glob may start from the root, the working directory, a directory that was given as an argument, or `folder`. */
+export function exclusionsOf(globs: readonly string[], folder = ''): Exclusions {
+  const matchesAbsolute = matcherOf(globs.filter(isAbsolute).map((glob) => slashed(resolve(glob))));
+  const matchesRelative = matcherOf(globs.filter((glob) => !isAbsolute(glob)).map(normalizeGlob));
+  return (path, argument) => {
+    const fromHere = slashed(relative('', path));
+    // No wildcard matches "..", so a path outside the working directory is also tried without its leading "../".
+    const spellings = [
+      fromHere,
+      fromHere.replace(/^(?:\.\.\/)+/, ''),
+      ...[argument, folder].map((start) => slashed(relative(start, path))),
+    ];
+    return matchesAbsolute(slashed(resolve(path))) || spellings.some((spelling) => matchesRelative(spelling));
+  };
+}
+
+/** As in .gitignore, a glob that is only a name stands for that name in any folder. */
+function normalizeGlob(glob: string): string {
+  const isName = !slashed(glob).replace(/\/$/, '').includes('/');
+  return (isName ? '**/' : '') + slashed(relative('', glob));
+}
+
+/** A glob that matches a folder also matches all that is in it. */
+function matcherOf(globs: readonly string[]): (path: string) => boolean {
+  return picomatch(
+    globs.flatMap((glob) => (glob ? [glob, `${glob}/**`] : '**')),
+    { dot: true },
+  );
 }

@@ -1,5 +1,5 @@
 /** Removes what Helm prints around its manifests. The forms are those of its pkg/cmd/status.go and its loggers. */
-import { type Source, STDIN } from './source';
+import { type Source, STDIN } from '../../yaml/source';
 
 /** Helm starts every manifest with these two lines. */
 const MANIFEST_START = '^---\\n# Source: ';

@@ -3,10 +3,10 @@ import { existsSync, readFileSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import type { Input } from '../../cluster/entry';
 import { cached, isRecord } from '../../util/collections';
-import { portablePath } from '../paths';
-import { Refusal } from '../refusal';
-import { readObjects } from './inputs';
-import { Source, STDIN } from './source';
+import { portablePath } from '../../util/file-path';
+import { Refusal } from '../../util/refusal';
+import { Source, STDIN } from '../../yaml/source';
+import { readObjects } from './objects';
 
 const FILE_NAMES = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
 

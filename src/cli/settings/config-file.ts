@@ -1,14 +1,24 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { yamlLibrary } from '../../util/yaml-library';
-import { kustomizeSchema } from '../../util/yaml-schemas';
-import { explainSystemError } from '../read/files';
-import { Source } from '../read/source';
-import { Span } from '../read/span';
-import { explainYamlError } from '../read/yaml-errors';
+import { FailOn } from '../../check/results/report';
+import { isRuleId } from '../../check/warnings/catalogue';
+import { noMonitors } from '../../check/warnings/rules';
+import type { GivenDialect, Suppression } from '../../cluster/directives';
+import { isTemplated } from '../../cluster/object-kinds';
+import type { CollectorProfile } from '../../collectors/profile';
+import { profileOf } from '../../collectors/stacks/catalogue';
+import { DNS_LABEL } from '../../kube/names';
+import { DIALECTS, programNamed, takesFlagNames } from '../../programs/known/catalogue';
+import { MODES, statementShape } from '../../programs/statements';
+import { between, Constrained, oneOf, required } from '../../util/shape';
+import { explainYamlError } from '../../yaml/errors';
+import { yamlLibrary } from '../../yaml/library';
+import { kustomizeSchema } from '../../yaml/schemas';
+import { Source } from '../../yaml/source';
+import { Span } from '../../yaml/span';
+import { type Exclusions, exclusionsOf, explainSystemError } from '../read/files';
+import { parseCollectorFlag } from './collector-flag';
 import { Field } from './field';
-import { readSettings } from './read-settings';
-import type { Settings } from './settings';
 
 const DEFAULT_FILE = '.cdk8s-scrape.yaml';
 
@@ -40,4 +50,117 @@ function documentsOf(span: Span): unknown[] {
   } catch (error) {
     throw explainYamlError(span, error);
   }
+}
+
+/** The keys of the config file. Users store them, so none may be renamed or change its meaning within a version. */
+
+const VERSION = 1;
+
+const stringThat = (test: (text: string) => boolean, otherwise: string) =>
+  new Constrained('string', (value) => (test(value as string) ? undefined : otherwise));
+
+const notBlank = stringThat((text) => !!text.trim(), 'must not be empty');
+const objectName = stringThat(
+  (text) => /^[A-Z][\w.-]*\/\S+$/.test(text),
+  'must name an object as the report does, such as Deployment/web/cache',
+);
+
+const settingsShape = {
+  version: between(1, VERSION),
+  complete: 'boolean',
+  namespace: stringThat((text) => DNS_LABEL.test(text), `must be ${DNS_LABEL.allows}`),
+  collectors: ['any'],
+  failOn: oneOf(...Object.values(FailOn)),
+  exclude: [notBlank],
+  suppress: ['any'],
+  dialects: ['any'],
+} as const;
+
+const suppressionShape = {
+  rule: required(stringThat(isRuleId, 'is not a rule; use the id that the finding shows')),
+  object: objectName,
+  reason: required(notBlank),
+} as const;
+
+const { guessed: _, ...statedByUsers } = statementShape;
+const dialectShape = {
+  object: required(objectName),
+  ...statedByUsers,
+  dialect: required(oneOf(...DIALECTS)),
+  path: stringThat((text) => text.startsWith('/'), 'must start with /'),
+  port: between(1, 65535),
+  mode: oneOf(...MODES),
+} as const;
+
+/** `folder` is that of the file, from which its globs may start. */
+export function readSettings(root: Field, folder: string): Settings {
+  // A later version may well have keys that this one lacks, so its number is the cause to name.
+  const version = root.at('version');
+  if (typeof version.value === 'number' && version.value > VERSION) {
+    throw version.refusal(`is ${version.value}, and this release reads up to ${VERSION}; upgrade cdk8s-scrape`);
+  }
+  const { complete, namespace, collectors, failOn, exclude = [] } = root.read(settingsShape);
+  return {
+    complete,
+    namespace,
+    collectors: collectors && root.at('collectors').items().flatMap(collectorsOf),
+    failOn: failOn as FailOn | undefined,
+    excludes: root.at('exclude').attempt(() => exclusionsOf(exclude, folder)),
+    suppressions: root.at('suppress').items().map(suppressionOf),
+    dialects: root.at('dialects').items().map(dialectOf),
+  };
+}
+
+function collectorsOf(field: Field): CollectorProfile[] {
+  const { value } = field;
+  return field.attempt(() => (typeof value === 'string' ? parseCollectorFlag(value) : [profileOf(value)]));
+}
+
+function suppressionOf(field: Field): Suppression {
+  const { rule = '', object } = field.read(suppressionShape);
+  if (!object && rule !== noMonitors.id) throw field.at('object').refusal('is required');
+  return { rule, object, ...field.written };
+}
+
+function dialectOf(field: Field): GivenDialect {
+  const { object = '', ...statement } = field.read(dialectShape);
+  const [kind = ''] = object.split('/');
+  if (!isTemplated(kind) && kind !== 'Pod')
+    throw field.at('object').refusal('must be a workload, such as a Deployment');
+  const { dialect = '', flags } = statement;
+  const program = programNamed(dialect, flags);
+  if (!program) throw field.at('dialect').refusal('is not known');
+  if (flags && !takesFlagNames(dialect)) throw field.at('flags').refusal('is only for the dialect custom');
+  const idle = !program.isDescribedByAnnotation && (['port', 'mode', 'certDir'] as const).find((key) => statement[key]);
+  if (idle) throw field.at(idle).refusal(`comes from the flags of ${dialect}; remove it, or use the dialect none`);
+  return { object, stated: { program, statement: { ...statement, isFromConfig: true } }, ...field.written };
+}
+
+/** How to check, from flags, from the config file or from the plugin's properties. */
+export interface Settings {
+  readonly complete?: boolean;
+  readonly namespace?: string;
+  readonly collectors?: readonly CollectorProfile[];
+  readonly failOn?: FailOn;
+  readonly excludes?: Exclusions;
+  readonly suppressions?: readonly Suppression[];
+  readonly dialects?: readonly GivenDialect[];
+}
+
+export interface CombinedSettings extends Settings {
+  readonly failOn: FailOn;
+  readonly excludes: Exclusions;
+}
+
+/** `nearer` wins where the two can disagree. What each leaves out, suppresses or states adds up. */
+export function combined(farther: Settings, nearer: Settings): CombinedSettings {
+  return {
+    complete: nearer.complete ?? farther.complete,
+    namespace: nearer.namespace ?? farther.namespace,
+    collectors: nearer.collectors ?? farther.collectors,
+    failOn: nearer.failOn ?? farther.failOn ?? FailOn.ERROR,
+    excludes: (path, argument) => !!(nearer.excludes?.(path, argument) || farther.excludes?.(path, argument)),
+    suppressions: [...(farther.suppressions ?? []), ...(nearer.suppressions ?? [])],
+    dialects: [...(farther.dialects ?? []), ...(nearer.dialects ?? [])],
+  };
 }

@@ -1,8 +1,8 @@
 import type { Written } from '../../cluster/directives';
 import { isRecord } from '../../util/collections';
 import { type Path, showPath, valueAt } from '../../util/path';
+import { Refusal } from '../../util/refusal';
 import { conform, type MapShape, type Shaped } from '../../util/shape';
-import { Refusal } from '../refusal';
 
 /** A value in a file of settings, which can say where it is when it is wrong. */
 export class Field {

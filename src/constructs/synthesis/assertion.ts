@@ -4,7 +4,7 @@ import { Construct, type IConstruct } from 'constructs';
 import { type CheckOptions, checkManifests } from '../../check/check-manifests';
 import { formatReport } from '../../check/report/text';
 import { isUnsettled, type Report } from '../../check/results/report';
-import { parseYaml } from '../../util/yaml';
+import { parseYaml } from '../../yaml/parse';
 import { checkKeys } from '../props/option-keys';
 
 /** Options for `toScrape` and `ScrapeCheck.assertScrapes`. For a construct, they override those of its app's check. */

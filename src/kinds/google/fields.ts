@@ -19,9 +19,8 @@ import { serviceMonitorSpec } from '../../prometheus/operator/fields.generated';
 import { actionOf } from '../../prometheus/relabel';
 import { LEGACY_LABEL_NAME } from '../../prometheus/values';
 import { compact, gather, inverted, own, renamed } from '../../util/collections';
-import { distinct, oneOf, required } from '../../util/constraints';
 import { type Path, valueAt } from '../../util/path';
-import { Constrained, type Shaped } from '../../util/shape';
+import { Constrained, distinct, oneOf, required, type Shaped } from '../../util/shape';
 
 /** The fields of PodMonitoring and ClusterPodMonitoring, from their CRDs. The rules that go beyond are in accept.ts. */
 

@@ -1,7 +1,7 @@
 import { type LocatedEndpoint, type LocatedJob, portAskedFor } from '../../prometheus/job';
 import { selectorsIn } from '../../prometheus/promql';
-import { oneOf, required } from '../../util/constraints';
 import { SOME_NAME } from '../../util/placeholder';
+import { oneOf, required } from '../../util/shape';
 import type { RuleKind, WrittenRule } from '../interfaces/rule-kind';
 import type { DiscoveredTarget, ScrapeKind } from '../interfaces/scrape-kind';
 import { readMonitoring, specOf, specShape, writeMonitoring } from './fields';

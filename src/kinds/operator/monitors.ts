@@ -7,9 +7,8 @@ import {
   portAskedFor,
 } from '../../prometheus/job';
 import { podMonitorSpec, serviceMonitorSpec } from '../../prometheus/operator/fields.generated';
-import { distinct, oneOf, required } from '../../util/constraints';
 import { SOME_NAME } from '../../util/placeholder';
-import type { Shape } from '../../util/shape';
+import { distinct, oneOf, required, type Shape } from '../../util/shape';
 import type { DiscoveredTarget, ScrapeKind } from '../interfaces/scrape-kind';
 import { readMonitor, writeMonitor } from './fields';
 import { mayStopCollector, objectionsToMonitor } from './objections';

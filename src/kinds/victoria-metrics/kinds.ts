@@ -10,9 +10,8 @@ import type {
 import type { MonitorEndpoint } from '../../prometheus/operator/settings';
 import { actionOf, type RelabelRule } from '../../prometheus/relabel';
 import { compact, own } from '../../util/collections';
-import { oneOf, required } from '../../util/constraints';
 import type { Path } from '../../util/path';
-import type { MapShape } from '../../util/shape';
+import { type MapShape, oneOf, required } from '../../util/shape';
 import type { RuleKind } from '../interfaces/rule-kind';
 import type { ScrapeKind } from '../interfaces/scrape-kind';
 import { ENDPOINT_LISTS, readMonitor, writeMonitor } from '../operator/fields';

@@ -2,8 +2,7 @@
 
 import { stringMap, strings } from '../../kube/core-shapes';
 import { keySelector, secretOrConfigMap, serviceMonitorSpec } from '../../prometheus/operator/fields.generated';
-import { between, oneOf, required } from '../../util/constraints';
-import type { Shaped } from '../../util/shape';
+import { between, oneOf, required, type Shaped } from '../../util/shape';
 
 const relabelConfig = {
   action: 'string',

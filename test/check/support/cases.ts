@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import type { Hop, TargetResult } from '../../../src/check/results/report';
-import { parseYaml } from '../../../src/util/yaml';
+import { parseYaml } from '../../../src/yaml/parse';
 
 export interface Expected {
   readonly monitor: string;

@@ -1,13 +1,13 @@
 import fc from 'fast-check';
 import { dump } from 'js-yaml';
 import { expect, test } from 'vitest';
-import { SpanEditor } from '../../../src/cli/edit/span-editor';
-import { spliced } from '../../../src/cli/edit/splice';
-import { Source } from '../../../src/cli/read/source';
-import { Span } from '../../../src/cli/read/span';
 import { differences, END, patched, withValue } from '../../../src/util/json-patch';
 import { valueAt } from '../../../src/util/path';
-import { parseYaml } from '../../../src/util/yaml';
+import { SpanEditor } from '../../../src/yaml/edit/editor';
+import { spliced } from '../../../src/yaml/edit/splice';
+import { parseYaml } from '../../../src/yaml/parse';
+import { Source } from '../../../src/yaml/source';
+import { Span } from '../../../src/yaml/span';
 import { FUZZ } from '../support';
 
 function edited(text, ...edits) {

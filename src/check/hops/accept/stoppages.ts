@@ -9,7 +9,7 @@ import { MAX_RULE_NAMESPACE_AND_NAME, objectId } from '../../../kube/names';
 import { cached, isRecord } from '../../../util/collections';
 import { both, type Maybe } from '../../../util/maybe';
 import { type Path, showPath } from '../../../util/path';
-import { parseYaml } from '../../../util/yaml';
+import { parseYaml } from '../../../yaml/parse';
 import { fail, lacking, type Outcome, PASS, suspect, worst } from '../../results/outcome';
 import type { Collectors } from '../../scrape/audience';
 import type { KnownCollector } from '../../scrape/known-collector';

@@ -1,8 +1,8 @@
-import { descriptorShape } from '../collectors/preset';
-import type { CollectorProfile } from '../collectors/profile';
-import { profileOf } from '../collectors/stacks/catalogue';
-import { own } from '../util/collections';
-import type { Shape } from '../util/shape';
+import { descriptorShape } from '../../collectors/preset';
+import type { CollectorProfile } from '../../collectors/profile';
+import { profileOf } from '../../collectors/stacks/catalogue';
+import { own } from '../../util/collections';
+import type { Shape } from '../../util/shape';
 
 /** Reads `preset`, `preset:key=value,map.key=value`, or the JSON of one collector or a list of them. */
 export function parseCollectorFlag(text: string): CollectorProfile[] {

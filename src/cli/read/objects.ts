@@ -1,29 +1,60 @@
-/** Finds the fields that a YAML merge key sets to one value for kubectl and to another for Kustomize. */
+import type { Part } from '../../check/environments/variants';
 import { type Input, originWith } from '../../cluster/entry';
+import { itemsOf } from '../../cluster/lists';
 import { kindOf } from '../../cluster/object-kinds';
 import { metadata } from '../../kube/core-shapes';
 import { isRecord, own, unique } from '../../util/collections';
+import { portablePath } from '../../util/file-path';
 import type { Path } from '../../util/path';
+import { Refusal } from '../../util/refusal';
 import { conform } from '../../util/shape';
-import { mayHaveMergeKey, parseYamlAsKustomize } from '../../util/yaml';
+import { KUSTOMIZE_READING, readDocuments } from '../../yaml/documents';
+import { refuseTemplatedName } from '../../yaml/errors';
+import type { AliasTally } from '../../yaml/parse';
+import type { Source } from '../../yaml/source';
+import { LIMITS } from '../../yaml/span';
 
-/** The key of an object as Kustomize reads it. A WeakMap would lose the items of a typed list, which are copied. */
-const KUSTOMIZE_READING = Symbol('as Kustomize reads it');
-
-/** If `text` may have a merge key, attaches Kustomize's reading to each object among its documents. */
-export function withKustomizeReadings(documents: unknown[], text: string): unknown[] {
-  if (mayHaveMergeKey(text)) attachReading(documents, parseYamlAsKustomize(text));
-  return documents;
+/** Turns the text of files into objects one by one, so that only the fields that the checker keeps stay in memory. */
+/** How much has been read so far, of the things that have a limit. */
+interface InputTally extends AliasTally {
+  objects: number;
 }
 
-function attachReading(value: unknown, other: unknown): void {
-  if (Array.isArray(value)) {
-    for (const [i, item] of value.entries()) attachReading(item, Array.isArray(other) ? other[i] : undefined);
-  } else if (isRecord(value)) {
-    const reading = isRecord(other) ? other : {};
-    Reflect.set(value, KUSTOMIZE_READING, reading);
-    attachReading(value.items, reading.items);
+export function partsOf(sources: readonly Source[], onObject?: (count: number) => void): Part[] {
+  const tally = emptyTally();
+  return sources.map((source) => {
+    let isCounted = false;
+    return {
+      path: portablePath(source.file).split('/'),
+      read() {
+        // A file counts against the limits once, however often it is read.
+        if (isCounted) return readObjects(source);
+        isCounted = true;
+        return readObjects(source, tally, onObject);
+      },
+    };
+  });
+}
+
+export function* readObjects(
+  source: Source,
+  tally = emptyTally(),
+  onObject?: (count: number) => void,
+): Generator<Input> {
+  for (const document of readDocuments(source, tally)) {
+    for (const input of itemsOf(document)) {
+      if (++tally.objects > LIMITS.objects) {
+        throw new Refusal(`${source.file}: the input has more than the limit of ${LIMITS.objects} objects`);
+      }
+      refuseTemplatedName(input);
+      onObject?.(tally.objects);
+      yield withAmbiguousField(input);
+    }
   }
+}
+
+function emptyTally(): InputTally {
+  return { aliasedNodes: 0, objects: 0 };
 }
 
 /** Adds to the origin the first field, of those that the checker reads, on which kubectl and Kustomize differ. */

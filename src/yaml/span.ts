@@ -1,8 +1,7 @@
-import type { Input, Origin } from '../../cluster/entry';
-import { type Path, valueAt } from '../../util/path';
-import { parseYaml } from '../../util/yaml';
-import { LIMITS, showSize } from './limits';
+import type { Input, Origin } from '../cluster/entry';
+import { type Path, valueAt } from '../util/path';
 import { Outline } from './outline';
+import { MAX_DEPTH, parseYaml } from './parse';
 import type { Source } from './source';
 
 /**
@@ -137,4 +136,23 @@ export function* batches(spans: Iterable<Span>): Generator<Batch> {
 function batchOf(pieces: readonly Span[]): Batch {
   const { source, start } = pieces[0] as Span;
   return { whole: new Span(source, start, (pieces.at(-1) as Span).end), pieces };
+}
+
+const MIB = 2 ** 20;
+
+/** docs/checking.md states these. */
+export const LIMITS = {
+  /** Node cannot hold a string much longer than this. */
+  inputBytes: 400 * MIB,
+  objects: 1_000_000,
+  /** The most text that is parsed in one go: a document that is not a list, or one item of a list. */
+  documentLength: 64 * MIB,
+  /** The most nodes that are parsed in one go. */
+  documentNodes: 5_000_000,
+};
+
+export const TOO_DEEP = `nesting is deeper than the limit of ${MAX_DEPTH} levels`;
+
+export function showSize(bytes: number): string {
+  return `${bytes / MIB} MiB`;
 }

@@ -1,6 +1,6 @@
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
-import { Refusal } from '../refusal';
-import { LineIndex } from './line-index';
+import { Refusal } from '../util/refusal';
+import { LineIndex } from './outline';
 
 export const STDIN = '<stdin>';
 

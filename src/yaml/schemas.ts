@@ -1,6 +1,6 @@
 /** How kubectl and Kustomize turn YAML into values, which none of js-yaml's own schemas matches. */
 import type { Schema } from 'js-yaml';
-import { yamlLibrary } from './yaml-library';
+import { yamlLibrary } from './library';
 
 let kustomize: Schema | undefined;
 let kubectl: Schema | undefined;

@@ -4,8 +4,7 @@ import { itemsOf } from '../../cluster/lists';
 import { isRecord } from '../../util/collections';
 import { namesCredential, withoutCredentials } from '../../util/masking';
 import { valueAt } from '../../util/path';
-import type { Outline } from './outline';
-import type { TextNode } from './yaml-tree';
+import type { Outline, TextNode } from '../../yaml/outline';
 
 export type Extent = Pick<TextNode, 'start' | 'end'>;
 

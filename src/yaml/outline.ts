@@ -1,7 +1,57 @@
-/** Builds a tree from js-yaml's flat list of events, with the place in the text of each node. */
 import type { DocumentEvent, Event, PopEvent, ScalarEvent } from 'js-yaml';
-import { yamlLibrary } from '../../util/yaml-library';
+import type { Path } from '../util/path';
+import { yamlLibrary } from './library';
+import { type YamlEvents, yamlEvents } from './parse';
 
+/** Where each field of some YAML or JSON is. The first step of a path is the document's position. */
+export class Outline {
+  /** The line of the first key that is a list or a map, which is how YAML reads a template's `{{ x }}`. */
+  readonly complexKeyLine?: number;
+  /** The text that the nodes point into. It may have more spaces than the one given, but has the same lines. */
+  readonly text: string;
+  private readonly root: TextNode;
+  private readonly lines: LineIndex;
+
+  constructor(text: string) {
+    const { events, source } = eventsOrNone(text);
+    const reader = new TreeReader(events, source);
+    this.text = source;
+    this.root = reader.readDocuments();
+    this.lines = new LineIndex(source);
+    if (reader.complexKeyOffset !== undefined) this.complexKeyLine = this.lines.lineAt(reader.complexKeyOffset);
+  }
+
+  /** The list of documents, and then the node for each step of a path, as far as the text has them. */
+  nodesAlong(path: Path): TextNode[] {
+    const nodes = [this.root];
+    for (const step of path) {
+      const child = nodes.at(-1)?.children?.get(String(step));
+      if (!child) break;
+      nodes.push(child);
+    }
+    return nodes;
+  }
+
+  /** The line of a field, or of the nearest one above it that exists. */
+  lineOf(path: Path): number {
+    return this.lineAt(this.nodesAlong(path).at(-1)?.offset ?? 0);
+  }
+
+  lineAt(offset: number): number {
+    return this.lines.lineAt(offset);
+  }
+}
+
+/** js-yaml refuses a few forms of valid JSON. Findings in such text get its first line. */
+function eventsOrNone(text: string): YamlEvents {
+  try {
+    return yamlEvents(text);
+  } catch {
+    return { events: [], source: text };
+  }
+}
+
+/** Builds a tree from js-yaml's flat list of events, with the place in the text of each node. */
 type NodeEvent = Exclude<Event, DocumentEvent | PopEvent>;
 
 export interface TextNode {
@@ -134,4 +184,46 @@ function startOf(event: NodeEvent): number | undefined {
   const { SINGLE_QUOTED, DOUBLE_QUOTED } = yamlLibrary().SCALAR_STYLE;
   const isQuoted = event.style === SINGLE_QUOTED || event.style === DOUBLE_QUOTED;
   return event.valueStart < 0 ? undefined : event.valueStart - Number(isQuoted);
+}
+
+const BLOCK_LENGTH = 4096;
+
+interface Line {
+  readonly number: number;
+  readonly start: number;
+}
+
+/** Finds the line of an offset. It keeps one for each block of text, since all the lines could be too many. */
+export class LineIndex {
+  /** The line on which each block starts, as far as any has been asked for. */
+  private readonly firstLines: Line[] = [{ number: 1, start: 0 }];
+
+  constructor(private readonly text: string) {}
+
+  lineAt(offset: number): number {
+    return this.find(offset).number;
+  }
+
+  /** Counted from 1. */
+  columnAt(offset: number): number {
+    return offset - this.find(offset).start + 1;
+  }
+
+  private find(offset: number): Line {
+    const block = Math.floor(offset / BLOCK_LENGTH);
+    for (let next = this.firstLines.length; next <= block; next++) {
+      this.firstLines.push(this.countFrom(next - 1, next * BLOCK_LENGTH));
+    }
+    return this.countFrom(block, offset);
+  }
+
+  private countFrom(block: number, offset: number): Line {
+    const before = this.text.slice(block * BLOCK_LENGTH, offset);
+    let { number, start } = this.firstLines[block] as Line;
+    for (let at = before.indexOf('\n'); at >= 0; at = before.indexOf('\n', at + 1)) {
+      number++;
+      start = block * BLOCK_LENGTH + at + 1;
+    }
+    return { number, start };
+  }
 }
