@@ -1,8 +1,4 @@
 import { isDeepStrictEqual } from 'node:util';
-import { retyping } from '../check/hops/accept/types';
-import { invalidObject } from '../check/hops/match/rules';
-import type { Warning } from '../check/results/outcome';
-import { conflictingObjects } from '../check/warnings/rules';
 import { RULE_KINDS, UNFOLLOWED_KINDS } from '../kinds/catalogue';
 import { objectId } from '../kube/names';
 import { ANNOTATIONS } from '../kube/own-keys';
@@ -10,13 +6,11 @@ import { type Account, Rbac } from '../kube/rbac';
 import type { KnownLabels } from '../kube/selector';
 import { NAMESPACE_NAME } from '../kube/well-known';
 import { append, cached, gather, isRecord, memoized, own } from '../util/collections';
-import { showPath } from '../util/path';
 import type { Defect, Shaped } from '../util/shape';
-import { admit } from './admission';
 import { Directives } from './directives';
-import { type Entry, type Input, NO_LABELS, type Origin } from './entry';
-import { itemsOf } from './lists';
+import { type Entry, type Input, type InputFlaw, itemsOf, NO_LABELS, type Origin } from './entry';
 import {
+  admit,
   type BodyOf,
   CLUSTER_SCOPED,
   groupOf,
@@ -26,7 +20,6 @@ import {
   type ObjectKind,
   type ruleGroups,
 } from './object-kinds';
-import { defectPlace, place, variableAt } from './place';
 
 export interface ClusterOptions {
   readonly complete?: boolean;
@@ -56,8 +49,8 @@ export class Cluster {
   readonly size: number = 0;
   /** Whether some object has no namespace, so that it may turn out to be in any. */
   readonly hasUnplaced: boolean;
-  /** What was wrong with the input, apart from any scrape. */
-  readonly warnings: Warning[] = [];
+  /** The objects that the API server refuses, monitors apart, and those that are given twice with different contents. */
+  readonly flaws: InputFlaw[] = [];
   readonly rbac: Rbac;
   readonly directives: Directives;
   /** The kinds in the input that ask for scrapes, and that we do not follow. */
@@ -186,15 +179,14 @@ export class Cluster {
   }
 
   private add({ asksForScrapes, isOnThePath }: ObjectKind, entry: Entry): void {
-    const refusal = refusalOf(entry);
+    const [defect] = entry.defects;
     // The first hop reports a monitor's defects.
-    if (refusal && !asksForScrapes && !variableAt(refusal.at)) this.warnings.push(refusal);
-    if (refusal && !isOnThePath) return;
+    if (defect && !asksForScrapes) this.flaws.push({ kind: 'refused', entry, defect });
+    if (defect && !isOnThePath) return;
     const entries = this.ownEntriesOf(entry.kind);
     const earlier = entries.get(entry.id);
     if (earlier && !isDeepStrictEqual([earlier.labels, earlier.body], [entry.labels, entry.body])) {
-      const problem = conflictingObjects({ other: earlier.origin.construct ?? earlier.origin.file });
-      this.warnings.push({ problem, at: place(entry) });
+      this.flaws.push({ kind: 'conflict', entry, earlier });
     }
     entries.set(entry.id, entry);
   }
@@ -237,17 +229,6 @@ function withNamespace(entry: Entry, shared: string | undefined): Entry {
   if (!lacksNamespace(entry)) return entry;
   const namespace = shared ?? hintOf(entry) ?? '';
   return { ...entry, namespace, id: objectId(entry.kind, namespace, entry.name) };
-}
-
-/** Why the API server refuses an object that is no monitor, if it does. */
-export function refusalOf(entry: Entry): Warning | undefined {
-  const [defect] = entry.defects;
-  if (!defect) return undefined;
-  const { path, text } = defect;
-  return {
-    problem: invalidObject({ field: showPath(path), text }, retyping(entry, defect)),
-    at: defectPlace(entry, defect),
-  };
 }
 
 /** The namespace that an adopted object is said to be applied to. */

@@ -1,4 +1,5 @@
 import type { Labels, Metadata } from '../kube/core-shapes';
+import { gather, isRecord } from '../util/collections';
 import type { Path } from '../util/path';
 import type { Defect } from '../util/shape';
 
@@ -50,3 +51,53 @@ export function givenObject({ given, origin }: Entry): unknown {
 }
 
 export const NO_LABELS: Labels = Object.freeze({});
+
+/** A `List`, or a typed list such as a `ServiceList`. */
+export type KubeList = Record<string, unknown> & { items: unknown[] };
+
+export function isList(value: unknown): value is KubeList {
+  return isRecord(value) && typeof value.kind === 'string' && value.kind.endsWith('List') && Array.isArray(value.items);
+}
+
+/** The objects in a document: itself, or the items of a list or a bare array, however deeply those are nested. */
+export function itemsOf(input: Input): Input[] {
+  const { object, origin } = input;
+  if (Array.isArray(object))
+    return gather(object, (item, i) => itemsOf({ object: item, origin: originAt(origin, [i]) }));
+  if (!isList(object)) return [input];
+  return gather(object.items, (item, i) =>
+    itemsOf({ object: asItemOf(object, item), origin: originAt(origin, ['items', i]) }),
+  );
+}
+
+function originAt(origin: Origin, itemPath: Path): Origin {
+  return originWith(origin, {
+    itemPath: [...(origin.itemPath ?? []), ...itemPath],
+    lineOf: (path) => origin.lineOf?.([...itemPath, ...path]),
+  });
+}
+
+/** The items of a typed list, such as a `ServiceList`, leave their kind to the list. */
+export function asItemOf(list: Record<string, unknown>, item: unknown): unknown {
+  if (!isRecord(item) || item.kind) return item;
+  return { ...item, apiVersion: list.apiVersion, kind: String(list.kind).slice(0, -'List'.length) };
+}
+
+/** An annotation of ours that cannot be read. */
+export interface IgnoredAnnotation {
+  readonly kind: 'ignored-annotation';
+  readonly entry: Entry;
+  readonly key: string;
+  /** Why it cannot be read. */
+  readonly text: string;
+}
+
+export function ignoredAnnotation(entry: Entry, key: string, text: string): IgnoredAnnotation {
+  return { kind: 'ignored-annotation', entry, key, text };
+}
+
+/** Something that is wrong with an object, whether or not a scrape depends on the object. */
+export type InputFlaw =
+  | { readonly kind: 'refused'; readonly entry: Entry; readonly defect: Defect }
+  | { readonly kind: 'conflict'; readonly entry: Entry; readonly earlier: Entry }
+  | IgnoredAnnotation;

@@ -1,8 +1,10 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { Container, Volume } from '../kube/core-shapes';
 import { variableIn } from '../kube/variables';
 import { type Path, valueAt } from '../util/path';
-import type { Defect } from '../util/shape';
-import { pathAsGiven } from '../util/shape';
+import { type Defect, pathAsGiven } from '../util/shape';
 import { type Entry, givenObject } from './entry';
+import type { Workload } from './workloads';
 
 /** A field of an object. */
 export interface Place {
@@ -31,4 +33,41 @@ export function variableAt({ entry, path, isAsGiven }: Place): string | undefine
   const read = path[0] === 'metadata' ? entry : entry.body;
   const value = valueAt(isAsGiven ? givenObject(entry) : read, path);
   return typeof value === 'string' ? variableIn(value) : undefined;
+}
+
+/** Where a field of some pods is to be changed. */
+
+/** A field of the pod spec, in the object that owns the pods. */
+export function podPlace({ entry, specPath }: Workload, ...path: Path): Place {
+  return place(entry, ...specPath, ...path);
+}
+
+export function containerPlace(workload: Workload, container: Container, ...path: Path): Place {
+  const list = workload.spec.containers?.includes(container) ? 'containers' : 'initContainers';
+  return itemPlace(workload, list, container, path);
+}
+
+export function volumePlace(workload: Workload, volume: Volume, ...path: Path): Place {
+  return itemPlace(workload, 'volumes', volume, path);
+}
+
+/** An item of a live pod is found in the template by its name. Where the template lacks it, the list stands for it. */
+function itemPlace(
+  workload: Workload,
+  list: 'containers' | 'initContainers' | 'volumes',
+  item: { readonly name?: string },
+  path: Path,
+): Place {
+  const items: readonly (typeof item)[] = workload.template[list] ?? [];
+  if (workload.template === workload.spec) return podPlace(workload, list, items.indexOf(item), ...path);
+
+  const position = items.findIndex(({ name }) => name === item.name);
+  if (position < 0) return podPlace(workload, list);
+  const [field, index, ...rest] = path;
+  if (field === undefined || typeof index !== 'number') return podPlace(workload, list, position, ...path);
+  const wanted = valueAt(item, [field, index]);
+  const given = valueAt(items[position], [field]);
+  const matches = Array.isArray(given) ? given.map((one) => isDeepStrictEqual(one, wanted)) : [];
+  const found = matches[index] ? index : matches.lastIndexOf(true);
+  return podPlace(workload, list, position, field, ...(found < 0 ? [] : [found, ...rest]));
 }

@@ -1,7 +1,10 @@
-/** A way to mend a fault. Its sentence and its edits are made together, so that they say the same. */
-
 import { END } from '../util/json-patch';
-import type { Place } from './place';
+import { showPath, valueAt } from '../util/path';
+import type { Defect } from '../util/shape';
+import type { Entry } from './entry';
+import { defectPlace, type Place } from './place';
+
+/** A way to mend a fault. Its sentence and its edits are made together, so that they say the same. */
 
 export type Manifest = Record<string, unknown>;
 
@@ -66,4 +69,20 @@ export function risking<R extends MaybeRemedy>(remedy: R, risk: string | false |
 /** The item, if there is exactly one. */
 export function theOnly<T>(items: readonly T[]): T | undefined {
   return items.length === 1 ? items[0] : undefined;
+}
+
+/** Values that YAML has given the wrong type. */
+
+/** Elsewhere the quoted text may not be what was written: `1.10` is read as 1.1, and `on` as true. */
+const IS_PLAIN_WHEN_QUOTED = /\.matchLabels\.|\.annotations\.prometheus\.io\/|\]\.port$/;
+
+export function retyping(entry: Entry, defect: Defect): MaybeRemedy {
+  const [field, at] = [showPath(defect.path), defectPlace(entry, defect)];
+  const value = String(valueAt({ ...(entry.body as object), metadata: entry.metadata }, defect.path));
+  if (defect.text.endsWith('must be a string')) {
+    const isPlain = IS_PLAIN_WHEN_QUOTED.test(field) && /^(\d+|true|false)$/.test(value);
+    return isPlain && { text: `write ${field} in quotes, as "${value}"`, edits: [{ at, value }] };
+  }
+  const isNumber = /must be (an integer|a port number)/.test(defect.text) && /^(0|[1-9]\d{0,8})$/.test(value);
+  return isNumber && { text: `write ${field} with no quotes, as ${value}`, edits: [{ at, value: Number(value) }] };
 }

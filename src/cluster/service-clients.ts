@@ -5,7 +5,8 @@ import { objectId } from '../kube/names';
 import { SAYS_METRICS } from '../kube/well-known';
 import { append, isRecord, unique } from '../util/collections';
 import type { Cluster } from './cluster';
-import type { Discovery, ServiceEntry } from './routes';
+import type { Discovery } from './discovery';
+import type { ServiceEntry } from './routes';
 import { declaredPorts, type Workload } from './workloads';
 
 export class ServiceClients {
@@ -54,7 +55,7 @@ const METRICS_SERVICE = /(metrics?|exporter)(-service|-svc)?$/;
 
 /** The port of the pods to which a Service's port leads. Undefined for a name that they do not declare. */
 export function podPortOf({ port, targetPort }: ServicePort, workload: Workload): number | undefined {
-  if (typeof targetPort !== 'string') return targetPort || port;
+  if (!targetPort || typeof targetPort !== 'string') return Number(targetPort) || port;
   return declaredPorts(workload).find(({ name }) => name === targetPort)?.containerPort;
 }
 

@@ -1,14 +1,13 @@
-import { declares, runningContainers } from '../kube/containers';
+import { declares, runningContainers, sourcesOf } from '../kube/containers';
 import type { Container, Labels, PodSpec } from '../kube/core-shapes';
+import { objectId } from '../kube/names';
 import type { Account } from '../kube/rbac';
-import { gather, own } from '../util/collections';
-import type { Path } from '../util/path';
-import { valueAt } from '../util/path';
+import { append, cached, gather, own } from '../util/collections';
+import { type Path, valueAt } from '../util/path';
 import { GENERATED } from '../util/placeholder';
 import type { Cluster } from './cluster';
 import { type Entry, NO_LABELS } from './entry';
 import { type BodyOf, isTemplated, TEMPLATED_KINDS } from './object-kinds';
-import { awaitsAddress, haltsOf, hasEnded, type LivePod } from './pod-status';
 
 /** Pods that are all alike: those of a template, or one live pod. */
 export interface Workload {
@@ -198,4 +197,58 @@ export function declaredPorts({ containers }: Workload) {
 
 export function podDeclares({ containers }: Workload, port: number): boolean {
   return containers.some((container) => declares(container, port));
+}
+
+/** What the status of a live pod says against its running. */
+
+export interface Halt {
+  /** Absent where it is the whole pod that does not run. */
+  readonly container?: string;
+  /** Such as `CrashLoopBackOff`. */
+  readonly state: string;
+}
+
+export type LivePod = Entry<BodyOf<'Pod'>>;
+
+/** Readiness does not count, since Prometheus scrapes pods that are not ready. */
+export function haltsOf({ body: { status = {} } }: LivePod): Halt[] {
+  const { phase, containerStatuses = [], initContainerStatuses = [] } = status;
+  const stopped = [...initContainerStatuses, ...containerStatuses].flatMap(
+    ({ name, state: { waiting, terminated } = {} }) => {
+      const state = waiting ? waiting.reason || 'waiting' : terminated && (terminated.reason || 'terminated');
+      return state ? { container: name, state } : [];
+    },
+  );
+  // While one container still pulls its image, the pod is Pending and the others may run.
+  const isAllWaiting = phase === 'Pending' && !containerStatuses.some(({ state }) => state?.running);
+  return isAllWaiting ? [...stopped, { state: phase }] : stopped;
+}
+
+/** Service discovery passes over a pod until it has an address. */
+export function awaitsAddress({ body: { status } }: LivePod): boolean {
+  return status?.phase === 'Pending' && !status.podIP;
+}
+
+export function hasEnded({ metadata, body: { status } }: LivePod): boolean {
+  return !!metadata.deletionTimestamp || status?.phase === 'Succeeded' || status?.phase === 'Failed';
+}
+
+const byCluster = new WeakMap<Cluster, Map<string, Workload[]>>();
+
+/** The workloads that mount a ConfigMap or Secret, or run as an account. A change to it is one to them all. */
+export function workloadsUsing(cluster: Cluster, kind: string, namespace: string, name: string): readonly Workload[] {
+  return cached(byCluster, cluster, () => usersIn(cluster)).get(objectId(kind, namespace, name)) ?? [];
+}
+
+function usersIn(cluster: Cluster): Map<string, Workload[]> {
+  const users = new Map<string, Workload[]>();
+  for (const workload of workloadsOf(cluster)) {
+    const { namespace, account, spec } = workload;
+    append(users, objectId('ServiceAccount', namespace, account.name), workload);
+    for (const { kind, projection } of gather(spec.volumes ?? [], sourcesOf)) {
+      append(users, objectId(kind, namespace, projection.name ?? ''), workload);
+    }
+  }
+  const oneForEachOwner = (workloads: Workload[]) => [...new Map(workloads.map((one) => [one.id, one])).values()];
+  return new Map([...users].map(([used, workloads]) => [used, oneForEachOwner(workloads)]));
 }

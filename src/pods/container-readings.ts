@@ -1,6 +1,6 @@
 import { type Outcome, worst } from '../check/results/outcome';
 import { Cluster } from '../cluster/cluster';
-import { ignoredAnnotation } from '../cluster/ignored-annotation';
+import { ignoredAnnotation } from '../cluster/entry';
 import { Stores } from '../cluster/stores';
 import { type Workload, workloadsOf } from '../cluster/workloads';
 import { splitHostPort } from '../kube/address';

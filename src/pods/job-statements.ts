@@ -1,5 +1,4 @@
-import type { Entry } from '../cluster/entry';
-import { ignoredAnnotation } from '../cluster/ignored-annotation';
+import { type Entry, ignoredAnnotation } from '../cluster/entry';
 import type { InputJob } from '../cluster/jobs';
 import type { Workload } from '../cluster/workloads';
 import { ANNOTATIONS } from '../kube/own-keys';

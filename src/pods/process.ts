@@ -1,6 +1,5 @@
 import type { Cluster } from '../cluster/cluster';
-import type { Place } from '../cluster/place';
-import { containerPlace } from '../cluster/pod-places';
+import { containerPlace, type Place } from '../cluster/place';
 import type { Store, Stores } from '../cluster/stores';
 import type { Workload } from '../cluster/workloads';
 import type { Container } from '../kube/core-shapes';

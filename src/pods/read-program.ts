@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import { dialectGuessed, metricsDisabled, tokenNotMounted } from '../check/hops/listen/rules';
 import { asWarning, fail, type Outcome, SETTLE, suspect, unknown } from '../check/results/outcome';
 import { showAccount } from '../cluster/cluster';
-import { podPlace } from '../cluster/pod-places';
+import { podPlace } from '../cluster/place';
 import { setField } from '../cluster/remedy';
 import { isIpAddress, isLoopback, joinHostPort, splitHostPort } from '../kube/address';
 import { declares } from '../kube/containers';

@@ -3,8 +3,7 @@
 import { showAccount } from '../cluster/cluster';
 import type { Place } from '../cluster/place';
 import { appended, below, type Edit, type MaybeRemedy, type Remedy, risking, theOnly } from '../cluster/remedy';
-import { workloadsUsing } from '../cluster/users';
-import type { Workload } from '../cluster/workloads';
+import { type Workload, workloadsUsing } from '../cluster/workloads';
 import { firstWordOf } from '../util/masking';
 import { valueAt } from '../util/path';
 import type { Process, Setting } from './process';

@@ -1,5 +1,4 @@
-import type { Input } from '../cluster/entry';
-import { asItemOf, isList, type KubeList } from '../cluster/lists';
+import { asItemOf, type Input, isList, type KubeList } from '../cluster/entry';
 import { isRecord } from '../util/collections';
 import { Refusal } from '../util/refusal';
 import { explainYamlError } from './errors';

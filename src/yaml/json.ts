@@ -1,5 +1,4 @@
-import type { Input } from '../cluster/entry';
-import { asItemOf, isList } from '../cluster/lists';
+import { asItemOf, type Input, isList } from '../cluster/entry';
 import { yamlLibrary } from './library';
 import { MAX_DEPTH } from './parse';
 import { BATCH_LENGTH, type Span, TOO_DEEP } from './span';

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { dump } from 'js-yaml';
 import { expect, test } from 'vitest';
 import { readObjects } from '../../src/cli/read/objects';
-import { itemsOf } from '../../src/cluster/lists';
+import { itemsOf } from '../../src/cluster/entry';
 import { parseYaml } from '../../src/yaml/parse';
 import { Source } from '../../src/yaml/source';
 import { BATCH_LENGTH } from '../../src/yaml/span';

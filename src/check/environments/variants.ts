@@ -1,7 +1,6 @@
 /** Finds the variants in the input: files, folders or charts that define one object in different ways. */
 import { createHash } from 'node:crypto';
-import type { Input } from '../../cluster/entry';
-import { itemsOf } from '../../cluster/lists';
+import { type Input, itemsOf } from '../../cluster/entry';
 import { CLUSTER_SCOPED, kindOf } from '../../cluster/object-kinds';
 import { objectId } from '../../kube/names';
 import { append, cached, gather, isRecord, unique } from '../../util/collections';

@@ -1,9 +1,9 @@
 /** Where a change has a scrape send its credential to somebody new. */
 
+import type { SentCredential } from '../hops/auth/credentials';
 import { wrongPath } from '../hops/listen/rules';
 import type { Cause } from '../report/findings';
 import type { ScrapeRecord } from '../report/scrape-record';
-import type { SentCredential } from '../scrape/sent-credential';
 
 /** What a scrape's credential is newly exposed to. A token over plain HTTP is past what even an unsafe fix may do. */
 export interface Exposure {

@@ -7,6 +7,7 @@ import { isTemplated, objectKindOf } from '../../cluster/object-kinds';
 import { append, gather } from '../../util/collections';
 import { patched, withValue } from '../../util/json-patch';
 import { valueAt } from '../../util/path';
+import { mayStopCollector } from '../hops/accept/accept';
 import { follow } from '../hops/follow';
 import { Findings } from '../report/findings';
 import { recordOf, type ScrapeRecord } from '../report/scrape-record';
@@ -37,9 +38,9 @@ export class Baseline {
 }
 
 /** Whether a change to the object can bear on scrapes that do not lead through it. */
-export function hasWideEffect({ stoppages }: ClusterIndex, entry: Entry): boolean {
+export function hasWideEffect(index: ClusterIndex, entry: Entry): boolean {
   const { id, asksForScrapes } = objectKindOf(entry);
-  return asksForScrapes ? stoppages.mayComeFrom(entry.id) : id !== 'Service' && id !== 'Pod' && !isTemplated(id);
+  return asksForScrapes ? mayStopCollector(index, entry.id) : id !== 'Service' && id !== 'Pod' && !isTemplated(id);
 }
 
 export class Trial {

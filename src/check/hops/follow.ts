@@ -1,23 +1,23 @@
-/** Takes one scrape through the ten hops. */
+/** Takes one scrape through the hops that apply to it. */
 
+import { leadsToPod, type Route } from '../../cluster/routes';
 import type { Listener } from '../../pods/listener';
 import { gather } from '../../util/collections';
-import { assuming, type Outcome, suspect, worst } from '../results/outcome';
+import { assuming, type Outcome, suspect } from '../results/outcome';
 import type { Hop } from '../results/report';
-import type { PodTarget, ScrapeContext, Target } from '../scrape/scrape-context';
-import { versionGap } from '../scrape/version-gaps';
+import type { ScrapeContext } from '../scrape/scrape-context';
+import type { PodTarget, Target, TargetTo } from '../scrape/target';
 import { accept } from './accept/accept';
 import { auth } from './auth/auth';
 import { discover } from './discover/discover';
+import { unlessUnfilled, versionGap } from './doubts';
 import { listen } from './listen/listen';
 import { match } from './match/match';
-import { leadsToProxy, mergedByProxy, meshPassage } from './network/meshes';
-import { network } from './network/network';
+import { FOR_PROXY, type MeshRole, network } from './network/network';
 import { port } from './port/port';
 import { type Drop, relabel, type Survivor } from './relabel/relabel';
 import { select } from './select/select';
-import { tls, tlsFiles } from './tls/tls';
-import { unlessUnfilled } from './unfilled-variables';
+import { tls } from './tls/tls';
 
 export type Step = readonly [Hop, Outcome];
 
@@ -37,10 +37,49 @@ export interface Followed {
   readonly drops: readonly Drop[];
 }
 
-const SHARED = Object.entries({ accept, select, discover, match, port }) as [
-  Hop,
-  (scrape: ScrapeContext) => Outcome | undefined,
-][];
+/** The hops that find a scrape's routes. One that returns nothing cannot be reached, and nor can those after it. */
+const SHARED_HOPS: readonly [Hop, (scrape: ScrapeContext) => Outcome | undefined][] = [
+  ['accept', accept],
+  ['select', select],
+  ['discover', discover],
+  ['match', match],
+  ['port', port],
+];
+
+/** What the hops so far have learnt about the far end of a connection. */
+interface FarEnd {
+  readonly meshRole?: MeshRole;
+  readonly listener?: Listener;
+}
+
+/** A hop that gives no outcome cannot be reached, and nor can those after it. */
+type TargetHop<T> = (scrape: ScrapeContext, target: T, known: FarEnd) => FarEnd & { readonly outcome?: Outcome };
+
+/** The hops after `relabel`, by where the target's route leads. Nothing in the input describes a mere host. */
+const TARGET_HOPS: { readonly [To in Route['leadsTo']]: readonly [Hop, TargetHop<TargetTo<To>>][] } = {
+  pod: [
+    ['network', network],
+    ['listen', listenUnlessMesh],
+    ['tls', tlsUnlessMesh],
+    ['auth', authUnlessMesh],
+  ],
+  address: [],
+  probe: [],
+};
+
+function listenUnlessMesh(scrape: ScrapeContext, target: PodTarget, { meshRole }: FarEnd) {
+  if (meshRole === 'fetches-metrics') return {};
+  return meshRole === 'is-target' ? { outcome: FOR_PROXY } : listen(scrape, target);
+}
+
+function tlsUnlessMesh(scrape: ScrapeContext, target: PodTarget, { meshRole, listener }: FarEnd) {
+  if (meshRole === 'is-target') return {};
+  return { outcome: tls(scrape, target, meshRole === 'ends-tls' ? undefined : listener) };
+}
+
+function authUnlessMesh(scrape: ScrapeContext, target: PodTarget, { meshRole, listener }: FarEnd) {
+  return { outcome: listener && meshRole !== 'ends-tls' ? auth(scrape, target, listener) : undefined };
+}
 
 export const hasFailed = (steps: readonly Step[]) => steps.some((step) => step[1].status === 'fail');
 
@@ -53,14 +92,16 @@ export function follow(scrape: ScrapeContext): Followed {
 function followHops(scrape: ScrapeContext): Followed {
   const steps: Step[] = [];
   const stop = { scrape, steps, targets: [], drops: [] };
-  for (const [hop, run] of SHARED) {
+  for (const [hop, run] of SHARED_HOPS) {
     const outcome = versionGap(scrape, hop) ?? run(scrape);
     if (outcome) steps.push([hop, outcome]);
     if (!outcome || outcome.status === 'fail') return stop;
   }
-  if (!scrape.routes.length) return stop;
+  // Only a pod's labels are known, so no other route can be relabeled.
+  const routes = scrape.routes.filter(leadsToPod);
+  if (!routes.length) return stop;
   const gap = versionGap(scrape, 'relabel');
-  const { outcome, survivors, drops } = gap ? { outcome: gap, survivors: [], drops: [] } : relabel(scrape);
+  const { outcome, survivors, drops } = gap ? { outcome: gap, survivors: [], drops: [] } : relabel(scrape, routes);
   steps.push(['relabel', outcome]);
   if (outcome.status === 'fail') {
     return { ...stop, targets: survivors.map(({ target }) => ({ target, steps: [['relabel', outcome]] })) };
@@ -77,39 +118,18 @@ function followHops(scrape: ScrapeContext): Followed {
   };
 }
 
-function followTarget(scrape: ScrapeContext, { target, outcome, isFollowable }: Survivor): FollowedTarget {
-  const steps: Step[] = [['relabel', outcome]];
-  if (!isFollowable) return { target, steps };
-  const pod = target as PodTarget;
-  const step = (hop: Hop, result: Outcome): Step => [hop, unlessTooOld(scrape, hop, result)];
-
-  const merged = mergedByProxy(scrape, pod);
-  if (merged) return { target, steps: [...steps, step('network', merged)] };
-  const ofProxy = leadsToProxy(scrape, pod);
-  const passage = ofProxy ? undefined : meshPassage(scrape, pod);
-  const policed = network(scrape, pod);
-  steps.push(step('network', passage ? worst([policed, passage.outcome]) : policed));
-  if (hasFailed(steps)) return { target, steps };
-  if (ofProxy) return { target, steps: [...steps, step('listen', ofProxy)] };
-  const { outcome: listening, listener } = listen(scrape, pod);
-  steps.push(step('listen', listening));
-  if (hasFailed(steps)) return { target, listener, steps };
-  const later = connectionSteps(scrape, pod, passage?.endsTls ? undefined : listener);
-  return { target, listener, steps: [...steps, ...later] };
-}
-
-/** A file that the collector lacks fails the scrape, whatever listens. */
-function connectionSteps(scrape: ScrapeContext, pod: PodTarget, server: Listener | undefined): Step[] {
-  const handshake = server ? tls(scrape, pod, server) : tlsFiles(scrape);
-  if (!server && handshake.status !== 'fail') return [];
-  const steps: Step[] = [['tls', unlessTooOld(scrape, 'tls', handshake)]];
-  if (server && !hasFailed(steps)) steps.push(['auth', unlessTooOld(scrape, 'auth', auth(scrape, pod, server))]);
-  return steps;
-}
-
-function unlessTooOld(scrape: ScrapeContext, hop: Hop, outcome: Outcome): Outcome {
-  const gap = versionGap(scrape, hop);
-  return gap ? assuming(gap, outcome.assumptions ?? []) : outcome;
+function followTarget(scrape: ScrapeContext, { target, outcome: relabeled }: Survivor): FollowedTarget {
+  const steps: Step[] = [['relabel', relabeled]];
+  let known: FarEnd = {};
+  for (const [hop, run] of TARGET_HOPS[target.route.leadsTo] as readonly [Hop, TargetHop<Target>][]) {
+    const { outcome, meshRole = known.meshRole, listener = known.listener } = run(scrape, target, known);
+    known = { meshRole, listener };
+    if (!outcome) break;
+    const gap = versionGap(scrape, hop);
+    steps.push([hop, gap ? assuming(gap, outcome.assumptions ?? []) : outcome]);
+    if (!gap && outcome.status === 'fail') break;
+  }
+  return { target, listener: known.listener, steps };
 }
 
 /** Every step of the scrape and of its targets. */

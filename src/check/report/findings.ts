@@ -1,13 +1,11 @@
 import type { Directives } from '../../cluster/directives';
-import type { Place } from '../../cluster/place';
-import { givenPath } from '../../cluster/place';
+import { givenPath, type Place } from '../../cluster/place';
 import { ANNOTATIONS } from '../../kube/own-keys';
 import { own } from '../../util/collections';
 import { withoutQuotedCredentials } from '../../util/masking';
 import { showPlaceholders } from '../../util/placeholder';
-import type { Warning } from '../results/outcome';
+import type { Problem, Warning } from '../results/outcome';
 import type { Finding, Hop, Patch, Severity } from '../results/report';
-import type { Problem } from '../results/rule';
 
 const MAX_TEXT = 1000;
 

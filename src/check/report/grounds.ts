@@ -2,6 +2,7 @@
 
 import { showAccount } from '../../cluster/cluster';
 import { hasSelector } from '../../cluster/jobs';
+import { leadsToPod } from '../../cluster/routes';
 import { apiAccountOf } from '../../collectors/profile';
 import { showRequirements } from '../../kube/selector';
 import type { Listener } from '../../pods/listener';
@@ -10,8 +11,10 @@ import { gather, unique } from '../../util/collections';
 import { firstWordOf } from '../../util/masking';
 import type { Followed, FollowedTarget } from '../hops/follow';
 import { Evidence } from '../hops/listen/evidence';
+import { meshPoliciesOf } from '../hops/network/mesh';
+import { policiesOf } from '../hops/network/policies';
 import type { Hop, ScrapeResult } from '../results/report';
-import type { PodTarget, ScrapeContext } from '../scrape/scrape-context';
+import type { ScrapeContext } from '../scrape/scrape-context';
 import { presentable } from './findings';
 
 export type Grounds = Partial<Record<Hop, readonly string[]>>;
@@ -39,7 +42,7 @@ function sharedGrounds({ job, endpoint, collector, reach, routes }: ScrapeContex
     match: selected.map(
       ({ id }) => `${id} ${hasSelector(job) ? `meets ${showRequirements(job.requirements)}` : 'is annotated'}`,
     ),
-    port: routes.map(({ service, servicePort, workload, port }) => {
+    port: routes.filter(leadsToPod).map(({ service, servicePort, workload, port }) => {
       const via =
         service && servicePort ? `port ${servicePort.name ?? servicePort.port} of ${service.id}` : 'the endpoint';
       return `${via} leads to ${port ?? 'no declared port'} on ${workload.id}`;
@@ -55,17 +58,19 @@ function sharedGrounds({ job, endpoint, collector, reach, routes }: ScrapeContex
 function targetGrounds(scrape: ScrapeContext, { target, listener }: FollowedTarget): Grounds {
   if (target.port === undefined) return {};
   const { index, collector } = scrape;
-  const { workload } = target.route;
-  const { authentications, authorizations, servers } = index.meshPolicies;
+  const { workload } = target.discovered;
+  const { authentications, authorizations, servers } = meshPoliciesOf(index);
   const applied = [
-    ...index.policies.on(workload, 'Ingress'),
-    ...(collector ? index.policies.onCollector(collector) : []),
+    ...policiesOf(index).on(workload, 'Ingress'),
+    ...(collector ? policiesOf(index).onCollector(collector) : []),
   ];
   const policies = [
     ...applied.map(({ group }) => group.first.entry),
     ...[authentications, authorizations, servers].flatMap((selecting) => [...(selecting.get(workload) ?? [])]),
   ];
-  const clues = new Evidence(scrape, target as PodTarget).clues.map(({ name }) => `${name}, on port ${target.port}`);
+  const clues = new Evidence(scrape, { ...target, route: target.discovered, port: target.port }).clues.map(
+    ({ name }) => `${name}, on port ${target.port}`,
+  );
   return {
     network: policies.length ? policies.map(({ id }) => id) : [`no policy selects ${workload.id} or the collector`],
     listen: listener && !listener.isFromClue ? [showAddressSource(listener), ...clues] : clues,

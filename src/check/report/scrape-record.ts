@@ -1,8 +1,8 @@
 import type { Entry } from '../../cluster/entry';
 import type { JobEndpoint } from '../../prometheus/job';
+import { credentialSentBy, type SentCredential } from '../hops/auth/credentials';
 import type { ScrapeResult } from '../results/report';
 import type { ScrapeContext } from '../scrape/scrape-context';
-import { credentialSentBy, type SentCredential } from '../scrape/sent-credential';
 
 /** The little that is kept of a scrape once it has been followed. */
 export interface ScrapeRecord {

@@ -48,8 +48,8 @@ function unknownHopOf(hop: Hop, reason: string, settle?: string): UnknownHop {
 function targetResultsOf({ steps, targets }: Followed): TargetResult[] {
   const byUrl = new Map<string, TargetResult>();
   for (const { target, steps: later } of targets) {
-    const { route, port, scheme } = target;
-    const [workload, path] = [route.workload.id, target.rawPath ?? target.path];
+    const { discovered, port, scheme } = target;
+    const [workload, path] = [discovered.workload.id, target.rawPath ?? target.path];
     const key = `${workload} ${scheme} ${port} ${path}`;
     const verdict = worse(verdictOf([...steps, ...later]), byUrl.get(key)?.verdict ?? 'up');
     byUrl.set(key, { workload, port, scheme, path: withoutQuotedCredentials(path), verdict });

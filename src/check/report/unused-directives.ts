@@ -1,6 +1,6 @@
 import type { Directives, Written } from '../../cluster/directives';
+import type { Problem } from '../results/outcome';
 import type { Finding, Report } from '../results/report';
-import type { Problem } from '../results/rule';
 import { unusedDialect, unusedSuppression } from '../warnings/rules';
 import { presentable } from './findings';
 

@@ -1,7 +1,7 @@
 import type { Place } from '../../cluster/place';
-import type { MaybeRemedy } from '../../cluster/remedy';
+import type { MaybeRemedy, Remedy } from '../../cluster/remedy';
 import { gather } from '../../util/collections';
-import type { Problem } from './rule';
+import type { Hop } from './report';
 
 /** A problem that decides no hop. */
 export interface Warning {
@@ -109,3 +109,36 @@ export function worst(outcomes: readonly Outcome[]): Outcome {
 function rank({ status, problem }: Outcome): number {
   return status === 'fail' ? 4 : (status === 'unknown' ? 2 : 0) + (problem ? 1 : 0);
 }
+
+/** A rule, applied to the values that broke it. */
+export interface Problem {
+  readonly rule: RuleInfo;
+  readonly message: string;
+  /** What a person can do, where no remedy applies or none holds. */
+  readonly choices: string;
+  /** The preferred one first: that of the monitor, then of the Service, then of the pods. */
+  readonly remedies: readonly Remedy[];
+}
+
+export interface RuleInfo {
+  readonly id: string;
+  readonly hop?: Hop;
+  readonly summary: string;
+}
+
+export type Rule<Values> = RuleInfo & ((values: Values, ...remedies: MaybeRemedy[]) => Problem);
+
+export function rule<Values>(
+  id: string,
+  hop: Hop | undefined,
+  summary: string,
+  say: (values: Values) => [message: string, choices: string],
+): Rule<Values> {
+  const info = { id, hop, summary };
+  return Object.assign((values: Values, ...remedies: MaybeRemedy[]) => {
+    const [message, choices] = say(values);
+    return { rule: info, message, choices, remedies: remedies.filter((one) => !!one) };
+  }, info);
+}
+
+export const goingBy = (evidence?: string) => (evidence ? `, going by ${evidence}` : '');

@@ -1,25 +1,23 @@
-/** New roles and policies. Each grants one account or collector the one thing that it lacks. */
-
 import { type Cluster, showAccount } from '../../cluster/cluster';
 import type { Entry } from '../../cluster/entry';
+import type { Place } from '../../cluster/place';
 import type { MaybeRemedy } from '../../cluster/remedy';
-import { workloadsUsing } from '../../cluster/users';
-import type { Workload } from '../../cluster/workloads';
+import { type Workload, workloadsUsing } from '../../cluster/workloads';
 import { apiAccountOf } from '../../collectors/profile';
-import type { LabelSelector, Labels, PolicyRule } from '../../kube/core-shapes';
+import type { Labels, PolicyRule } from '../../kube/core-shapes';
 import { deriveName, digest } from '../../kube/names';
 import type { Account } from '../../kube/rbac';
-import { GENERATED_POD_LABEL, NAMESPACE_NAME } from '../../kube/well-known';
 import { compact, gather, own } from '../../util/collections';
-import { valueAt } from '../../util/path';
-import type { Policy } from '../hops/network/policy';
-import type { KnownCollector } from './known-collector';
+import { lacking, type Outcome, type Problem, SETTLE, unknown } from '../results/outcome';
+import type { KnownCollector } from './collectors';
+
+/** New roles and policies. Each grants one account or collector the one thing that it lacks. */
 
 const RBAC = 'rbac.authorization.k8s.io';
-const SHARD_LABEL = /\/shard$/;
+export const SHARD_LABEL = /\/shard$/;
 
 /** The same grant always gets the same name, and no other does, so that a new one never replaces an earlier one. */
-function metadataOf(stem: string, purpose: string, namespace: string | undefined, content: unknown) {
+export function metadataOf(stem: string, purpose: string, namespace: string | undefined, content: unknown) {
   const name = deriveName(stem, `-${purpose}-${digest(JSON.stringify(content)).slice(0, 8)}`);
   return compact({ name, namespace: namespace || undefined });
 }
@@ -84,45 +82,12 @@ export function isPodOf({ pods }: KnownCollector, { labels }: Workload): boolean
   return wanted.length > 0 && wanted.every(([key, value]) => own(labels, key) === value);
 }
 
-/**
- * A policy of its own, since a rule in the one that isolates the pods would open all the others that it selects.
- *
- * It selects no pod that is not isolated already, and so closes nothing.
- */
-export function admitting(isolating: Policy, collector: KnownCollector, workload: Workload, port: number): MaybeRemedy {
-  const { entry, direction, podSelector } = isolating;
-  const scraper = { namespace: collector.account.namespace, labels: without(collector.pods.labels, SHARD_LABEL) };
-  const scraped = { namespace: workload.namespace, labels: lastingLabelsOf(workload) };
-  const [near, far] = direction === 'Ingress' ? [scraped, scraper] : [scraper, scraped];
-  const isNamed = [near, far].every(({ labels }) => Object.keys(labels).length) && far.namespace;
-  if (entry.kind !== 'NetworkPolicy' || !isNamed) return false;
-
-  const peer = {
-    namespaceSelector: { matchLabels: { [NAMESPACE_NAME]: far.namespace } },
-    podSelector: { matchLabels: far.labels },
-  };
-  const rule = { [direction === 'Ingress' ? 'from' : 'to']: [peer], ports: [{ protocol: 'TCP', port }] };
-  const spec = {
-    podSelector: { ...podSelector, matchLabels: { ...podSelector?.matchLabels, ...near.labels } },
-    policyTypes: [direction],
-    [direction.toLowerCase()]: [rule],
-  };
-  const metadata = metadataOf(workload.entry.name, 'scrape', entry.namespace, spec);
-  return {
-    text: `add a NetworkPolicy with an ${direction.toLowerCase()} rule that lets ${collector.id} reach TCP ${port} of ${workload.id}`,
-    edits: [],
-    creates: [{ apiVersion: 'networking.k8s.io/v1', kind: 'NetworkPolicy', metadata, spec }],
-    isHarmless: true,
-  };
-}
-
-/** Those by which the workload selects its pods, as others may change with each release. */
-function lastingLabelsOf({ entry, labels }: Workload): Labels {
-  const { matchLabels = {} } = (valueAt(entry.body, ['spec', 'selector']) ?? {}) as LabelSelector;
-  if (Object.keys(matchLabels).length) return matchLabels;
-  return without(labels, GENERATED_POD_LABEL);
-}
-
-function without(labels: Labels, keys: RegExp): Labels {
+export function without(labels: Labels, keys: RegExp): Labels {
   return Object.fromEntries(Object.entries(labels).filter(([key]) => !keys.test(key)));
+}
+
+/** For a right that RBAC does not give. Unless `isDenied`, a binding in the input may give it after all. */
+export function notGranted(cluster: Cluster, isDenied: boolean, problem: Problem, at: Place): Outcome {
+  if (isDenied) return lacking(cluster.isComplete, problem, at);
+  return unknown(problem.message, cluster.hasUnplaced ? SETTLE.namespace : undefined);
 }

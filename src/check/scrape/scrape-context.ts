@@ -1,45 +1,41 @@
-import type { InputJob } from '../../cluster/jobs';
-import type { Reach, Route } from '../../cluster/routes';
+import type { Reach } from '../../cluster/discovery';
+import { endpointPlace, type InputJob } from '../../cluster/jobs';
+import type { Place } from '../../cluster/place';
+import type { Route } from '../../cluster/routes';
 import { type ScrapeClass, scrapeClassOf } from '../../collectors/profile';
-import type { LocatedEndpoint } from '../../prometheus/job';
+import type { EndpointsRole } from '../../prometheus/discovery';
+import {
+  type ClientTls,
+  fileOf,
+  type LocatedEndpoint,
+  pathTo,
+  type RuleList,
+  type TLS_SOURCES,
+} from '../../prometheus/job';
+import { DEFAULT_INTERVAL, DEFAULT_TIMEOUT } from '../../prometheus/operator/settings';
+import type { RelabelRule } from '../../prometheus/relabel';
+import { parseDuration } from '../../prometheus/values';
 import { gather, memoized } from '../../util/collections';
-import { type Acceptance, acceptanceOf, asReadBy } from '../hops/accept/acceptance';
-import type { Audience } from './audience';
+import { SOME_NAME } from '../../util/placeholder';
+import { type Outcome, unknown } from '../results/outcome';
 import type { ClusterIndex } from './cluster-index';
-import type { KnownCollector } from './known-collector';
+import { type Audience, collectorPlace, type KnownCollector } from './collectors';
 
 /** One endpoint of one job, as one collector reads it: everything that the hops need. */
 export interface ScrapeContext {
   readonly index: ClusterIndex;
+  /** The job as the collector reads it. */
   readonly job: InputJob;
+  readonly writtenJob: InputJob;
   readonly endpoint: LocatedEndpoint;
   readonly audience: Audience;
   /** Absent if no known collector selects the job. */
   readonly collector?: KnownCollector;
-  readonly acceptance: Acceptance;
   readonly scrapeClass?: ScrapeClass;
   /** Whether the job names a scrape class whose contents we cannot see. */
   readonly hasUnseenClass: boolean;
   readonly reach: Reach;
   readonly routes: readonly Route[];
-}
-
-/** A route after relabeling. */
-export interface Target {
-  readonly route: Route;
-  /** Undefined when relabeling gives one that cannot be known. */
-  readonly port?: number;
-  readonly scheme: string;
-  readonly path: string;
-  /** The path as it is asked for, if a server must redirect that to `path`. */
-  readonly rawPath?: string;
-  /** Absent where no rule has changed them. */
-  readonly labels?: ReadonlyMap<string, string>;
-}
-
-/** A target whose URL is known and leads to its own pod. */
-export interface PodTarget extends Target {
-  readonly port: number;
 }
 
 export function scrapesOf(index: ClusterIndex, written: InputJob): ScrapeContext[] {
@@ -48,22 +44,84 @@ export function scrapesOf(index: ClusterIndex, written: InputJob): ScrapeContext
   const readings = (audience.collectors.length ? audience.collectors : [undefined]).map((collector) => {
     const job = asReadBy(collector, written);
     const scrapeClass = scrapeClassOf(collector?.settings, job);
-    const acceptance = acceptanceOf(index.stores, written, collector);
     const reach = reachOf(collector?.settings.staysInNamespace ?? false);
-    return { job, collector, acceptance, scrapeClass, reach };
+    return { job, collector, scrapeClass, reach };
   });
   return gather(written.endpoints, ({ position }) =>
-    readings.map(({ job, collector, acceptance, scrapeClass, reach }) => ({
+    readings.map(({ job, collector, scrapeClass, reach }) => ({
       index,
       job,
+      writtenJob: written,
       endpoint: job.endpoints[position] as LocatedEndpoint,
       audience,
       collector,
-      acceptance,
       scrapeClass,
       hasUnseenClass: !!job.scrapeClass && !scrapeClass,
       reach,
       routes: reach.routes[position] ?? [],
     })),
   );
+}
+
+export function asReadBy(collector: KnownCollector | undefined, job: InputJob): InputJob {
+  return job.kind.asRead?.(job, collector?.settings) ?? job;
+}
+
+/** A job's settings, with what it takes from its scrape class or its collector. */
+
+export function rulesIn({ endpoint, scrapeClass }: ScrapeContext, list: RuleList): readonly RelabelRule[] {
+  return [...(scrapeClass?.[list] ?? []), ...(endpoint[list] ?? [])];
+}
+
+/** Where the rule at this position of `rulesIn` stands. */
+export function rulePlace(scrape: ScrapeContext, list: RuleList, position: number): Place {
+  const { collector, scrapeClass } = scrape;
+  const inEndpoint = position - (scrapeClass?.[list]?.length ?? 0);
+  if (inEndpoint >= 0) return endpointPlace(scrape, list, inEndpoint);
+  const inClass = scrapeClass?.location && [...pathTo(scrapeClass.location, list), position];
+  return collectorPlace(collector, inClass) ?? endpointPlace(scrape);
+}
+
+export function attachesNodes({ job, scrapeClass }: ScrapeContext): boolean {
+  return !!(job.discovery.attachesNodes ?? scrapeClass?.attachesNodes);
+}
+
+export function discoveryRoleOf({ job: { discovery }, collector }: ScrapeContext): EndpointsRole | 'pod' {
+  return discovery.via === 'pods' ? 'pod' : (discovery.role ?? collector?.settings.role ?? 'endpoints');
+}
+
+/** A class's settings apply whole if the endpoint has none; otherwise they only fill in files. */
+export function clientTlsOf({ endpoint: { tls }, scrapeClass }: ScrapeContext): ClientTls {
+  const inherited = scrapeClass?.tls;
+  if (!inherited || !tls) return tls ?? inherited ?? {};
+  const ownOrFile = (field: (typeof TLS_SOURCES)[number]) =>
+    tls[field] ?? (fileOf(inherited[field]) ? inherited[field] : undefined);
+  return { ...tls, ca: ownOrFile('ca'), certificate: ownOrFile('certificate'), key: ownOrFile('key') };
+}
+
+/** The operator loads a scrape class's Secrets from the collector's namespace, and looks them up in the job's. */
+export function classReferenceDoubt({ job, collector, scrapeClass }: ScrapeContext): Outcome | undefined {
+  if (job.source.namespace === collector?.account.namespace) return undefined;
+  return unknown(
+    `scrape class "${scrapeClass?.name}" refers to a Secret or ConfigMap, which the operator may not find for a monitor in another namespace`,
+    "mount it in the collector's pods, and name the file in the class",
+  );
+}
+
+export function timingOf({ endpoint, collector }: ScrapeContext) {
+  const interval = endpoint.interval || (collector ? collector.settings.interval || DEFAULT_INTERVAL : SOME_NAME);
+  const usual = collector?.settings.timeout || DEFAULT_TIMEOUT;
+  const shorter = (parseDuration(interval) ?? 0) < (parseDuration(usual) ?? 0) ? interval : usual;
+  return {
+    __scrape_interval__: interval,
+    __scrape_timeout__: endpoint.timeout || (collector ? shorter : SOME_NAME),
+  };
+}
+
+export function schemeOf({ endpoint }: ScrapeContext): string {
+  return endpoint.scheme ?? 'http';
+}
+
+export function metricsPathOf({ endpoint }: ScrapeContext): string {
+  return endpoint.path || '/metrics';
 }

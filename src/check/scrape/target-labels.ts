@@ -1,14 +1,15 @@
-import type { Route } from '../../cluster/routes';
-import { DEFAULT_INTERVAL, DEFAULT_TIMEOUT } from '../../prometheus/operator/settings';
-import { parseDuration } from '../../prometheus/values';
-import { own } from '../../util/collections';
-import { POD_IP, SOME_NAME } from '../../util/placeholder';
-import { discoveryLabels, labelPairs } from './discovery-labels';
-import { discoveryRoleOf } from './inherited';
-import type { ScrapeContext, Target } from './scrape-context';
+import type { PodRoute, ServiceEntry } from '../../cluster/routes';
+import type { Workload } from '../../cluster/workloads';
+import type { Labels } from '../../kube/core-shapes';
+import { sanitizeLabelName } from '../../kube/names';
+import type { EndpointsRole } from '../../prometheus/discovery';
+import { gather, own } from '../../util/collections';
+import { ANYTHING, GENERATED, POD_IP, SOME_NAME } from '../../util/placeholder';
+import { discoveryRoleOf, metricsPathOf, type ScrapeContext, schemeOf, timingOf } from './scrape-context';
+import type { Target } from './target';
 
 /** The labels that a target has when the job's own relabeling begins. */
-export function targetLabels(scrape: ScrapeContext, route: Route): Map<string, string> {
+export function targetLabels(scrape: ScrapeContext, route: PodRoute): Map<string, string> {
   const { job, endpoint, collector } = scrape;
   const { workload, service, container, port } = route;
   const request = {
@@ -35,26 +36,127 @@ export function targetLabels(scrape: ScrapeContext, route: Route): Map<string, s
 }
 
 /** The labels that a target gives its series. */
-export function seriesLabels(scrape: ScrapeContext, { route, labels = targetLabels(scrape, route) }: Target) {
+export function seriesLabels(scrape: ScrapeContext, { discovered, labels = targetLabels(scrape, discovered) }: Target) {
   const kept = new Map([...labels].filter(([name]) => !name.startsWith('__')));
   if (!kept.has('instance')) kept.set('instance', labels.get('__address__') ?? '');
   return kept;
 }
 
-export function timingOf({ endpoint, collector }: ScrapeContext) {
-  const interval = endpoint.interval || (collector ? collector.settings.interval || DEFAULT_INTERVAL : SOME_NAME);
-  const usual = collector?.settings.timeout || DEFAULT_TIMEOUT;
-  const shorter = (parseDuration(interval) ?? 0) < (parseDuration(usual) ?? 0) ? interval : usual;
+/** The `__meta_kubernetes_` labels that Prometheus's discovery gives a route. */
+
+type Values = Record<string, string | number | undefined>;
+type Pairs = [name: string, value: string][];
+
+/** What a pod's controller adds to the labels of its template. */
+const REVISION_LABELS: Record<string, Labels> = {
+  ReplicaSet: { 'pod-template-hash': GENERATED },
+  StatefulSet: { 'controller-revision-hash': SOME_NAME },
+  DaemonSet: { 'controller-revision-hash': GENERATED, 'pod-template-generation': SOME_NAME },
+};
+
+/** With `mayUseSlices`, a Service's port also gets the labels that it would have through EndpointSlices. */
+export function discoveryLabels(route: PodRoute, role: EndpointsRole | 'pod', mayUseSlices: boolean): Pairs {
+  const { workload, service, servicePort } = route;
+  const isSlice = role === 'endpointslice';
+  return [
+    ...meta('', { namespace: workload.namespace || SOME_NAME }),
+    ...podLabels(route),
+    ...(service ? serviceLabels(service, isSlice) : []),
+    ...(servicePort && (isSlice || mayUseSlices) ? slicePortLabels(route) : []),
+    ...(servicePort && !isSlice ? endpointPortLabels(route) : []),
+  ];
+}
+
+function podLabels({ workload, container, containerPort }: PodRoute): Pairs {
+  const { controller } = workload;
+  const values = {
+    name: workload.podName,
+    ip: POD_IP,
+    ready: 'true',
+    phase: 'Running',
+    uid: SOME_NAME,
+    node_name: nodeOf(workload),
+    host_ip: SOME_NAME,
+    controller_kind: controller?.kind,
+    controller_name: controller?.name,
+    container_name: container?.name,
+    container_image: container && ANYTHING,
+    container_id: container && ANYTHING,
+    container_init: container && String(!!workload.spec.initContainers?.includes(container)),
+    container_port_name: containerPort?.name,
+    container_port_number: containerPort?.containerPort,
+    container_port_protocol: containerPort && (containerPort.protocol ?? 'TCP'),
+  };
+  return [
+    ...meta('pod_', values),
+    ...metaFamily('pod_label', { ...own(REVISION_LABELS, controller?.kind ?? ''), ...workload.labels }),
+    ...metaFamily('pod_annotation', workload.annotations),
+  ];
+}
+
+function serviceLabels({ name, labels, annotations }: ServiceEntry, isSlice: boolean): Pairs {
+  return [
+    ...meta('', { service_name: name, ...(isSlice ? { endpointslice_name: SOME_NAME } : { endpoints_name: name }) }),
+    ...metaFamily('service_label', labels),
+    ...metaFamily('service_annotation', annotations),
+    ...(isSlice
+      ? metaFamily('endpointslice_label', { ...labels, 'kubernetes.io/service-name': name })
+      : metaFamily('endpoints_label', labels)),
+  ];
+}
+
+function portValues({ workload, servicePort }: PodRoute): Values {
   return {
-    __scrape_interval__: interval,
-    __scrape_timeout__: endpoint.timeout || (collector ? shorter : SOME_NAME),
+    port_name: servicePort?.name,
+    port_protocol: servicePort?.protocol ?? 'TCP',
+    address_target_kind: 'Pod',
+    address_target_name: workload.podName,
   };
 }
 
-export function schemeOf({ endpoint }: ScrapeContext): string {
-  return endpoint.scheme ?? 'http';
+function endpointPortLabels(route: PodRoute): Pairs {
+  return meta('endpoint_', {
+    ...portValues(route),
+    ready: 'true',
+    node_name: nodeOf(route.workload),
+    hostname: ANYTHING,
+  });
 }
 
-export function metricsPathOf({ endpoint }: ScrapeContext): string {
-  return endpoint.path || '/metrics';
+function slicePortLabels(route: PodRoute): Pairs {
+  return meta('endpointslice_', {
+    ...portValues(route),
+    port: route.port,
+    address_type: 'IPv4',
+    endpoint_conditions_ready: 'true',
+    endpoint_conditions_serving: 'true',
+    endpoint_conditions_terminating: 'false',
+    endpoint_node_name: nodeOf(route.workload),
+    endpoint_hostname: ANYTHING,
+    endpoint_zone: ANYTHING,
+    port_app_protocol: ANYTHING,
+  });
+}
+
+function nodeOf({ spec }: Workload): string {
+  return spec.nodeName ?? SOME_NAME;
+}
+
+/** A label with no value is the same as none. */
+export function labelPairs(prefix: string, values: Values): Pairs {
+  return Object.entries(values)
+    .filter(([, value]) => value)
+    .map(([name, value]) => [prefix + name, String(value)]);
+}
+
+function meta(prefix: string, values: Values): Pairs {
+  return labelPairs(`__meta_kubernetes_${prefix}`, values);
+}
+
+/** An object's labels or annotations, each with a twin that says it is present. */
+function metaFamily(family: string, values: Labels): Pairs {
+  return gather(Object.entries(values), ([key, value]) => {
+    const name = sanitizeLabelName(key);
+    return meta(family, { [`_${name}`]: value, [`present_${name}`]: 'true' });
+  });
 }

@@ -2,7 +2,7 @@
 
 import { kindsReadBy } from '../../kinds/catalogue';
 import { showKind } from '../../kinds/interfaces/scrape-kind';
-import type { Problem } from '../results/rule';
+import type { Problem } from '../results/outcome';
 import type { ClusterIndex } from '../scrape/cluster-index';
 import { noMonitors } from './rules';
 

@@ -10,7 +10,7 @@ import * as port from '../hops/port/rules';
 import * as relabel from '../hops/relabel/rules';
 import * as select from '../hops/select/rules';
 import * as tls from '../hops/tls/rules';
-import type { RuleInfo } from '../results/rule';
+import type { RuleInfo } from '../results/outcome';
 import * as warnings from './rules';
 
 export const CATALOGUE: readonly RuleInfo[] = [

@@ -2,7 +2,7 @@
 
 import { place } from '../../cluster/place';
 import type { ServiceEntry } from '../../cluster/routes';
-import type { ServiceClients } from '../../cluster/service-clients';
+import { podPortOf, type ServiceClients } from '../../cluster/service-clients';
 import { declaredPorts, type Workload } from '../../cluster/workloads';
 import { isTcp } from '../../kube/address';
 import type { Peer } from '../../kube/core-shapes';
@@ -11,6 +11,7 @@ import { requirementsOf } from '../../kube/selector';
 import { NAMES_METRICS } from '../../kube/well-known';
 import { cached, gather } from '../../util/collections';
 import type { Followed } from '../hops/follow';
+import { policiesOf } from '../hops/network/policies';
 import type { Warning } from '../results/outcome';
 import type { ClusterIndex } from '../scrape/cluster-index';
 import { trafficCutOff } from './rules';
@@ -40,8 +41,8 @@ export class CutOffs implements WarningCheck {
 
   ofScrape({ scrape, targets }: Followed, position: number): undefined {
     for (const { target } of targets) {
-      const { workload, service } = target.route;
-      if (!target.port || !this.index.policies.on(workload, 'Ingress').length) continue;
+      const { workload, service } = target.discovered;
+      if (!target.port || !policiesOf(this.index).on(workload, 'Ingress').length) continue;
       const scraped = cached(this.isolated, workload, () => new Scraped());
       scraped.ports.add(target.port);
       scraped.services.add(service);
@@ -59,7 +60,9 @@ export class CutOffs implements WarningCheck {
 
   /** Only where every policy on the pods was written for a scrape. */
   private closedAmong(uses: readonly Use[], workload: Workload, scraped: Scraped): Warning[] {
-    const groups = this.index.policies.on(workload, 'Ingress').map(({ group }) => group.policies);
+    const groups = policiesOf(this.index)
+      .on(workload, 'Ingress')
+      .map(({ group }) => group.policies);
     if (groups.some(({ length }) => length > MAX_POLICIES)) return [];
     const policies = groups.flat().filter(({ effect }) => effect !== 'deny');
     const isForScrape = (rule: TrafficRule) => isOnlyFor(rule, workload, scraped.ports);
@@ -84,7 +87,10 @@ export class CutOffs implements WarningCheck {
 /** Whether the rule names certain namespaces, and no port but the scraped ones. */
 function isOnlyFor({ ports = [], peers = [] }: TrafficRule, workload: Workload, scraped: ReadonlySet<number>): boolean {
   if (!peers.length || !peers.every(({ namespaceSelector }) => requirementsOf(namespaceSelector).length)) return false;
-  return ports.length > 0 && ports.every((one) => !one.endPort && scraped.has(numberOf(workload, one.port)));
+  return (
+    ports.length > 0 &&
+    ports.every((one) => !one.endPort && scraped.has(podPortOf({ targetPort: one.port }, workload) ?? 0))
+  );
 }
 
 /** Whether each peer is a collector's namespace. */
@@ -93,12 +99,6 @@ function admitsOnly({ peers = [] }: TrafficRule, namespaces: ReadonlySet<string 
     ({ namespaceSelector }: Peer) => namespaceSelector?.matchLabels?.['kubernetes.io/metadata.name'],
   );
   return named.length > 0 && named.every((namespace) => !!namespace && namespaces.has(namespace));
-}
-
-function numberOf(workload: Workload, port: number | string | undefined): number {
-  return (
-    (typeof port === 'string' ? declaredPorts(workload).find(({ name }) => name === port)?.containerPort : port) ?? 0
-  );
 }
 
 /** One use for each port, the most telling first. */
@@ -110,7 +110,7 @@ function usesOf(workload: Workload, scraped: Scraped, clients: ServiceClients): 
   for (const service of clients.servicesOf(workload)) {
     const { ports = [] } = service.body.spec ?? {};
     for (const one of ports.filter(isTcp)) {
-      const port = numberOf(workload, one.targetPort || one.port);
+      const port = podPortOf(one, workload) ?? 0;
       const isForMetrics = scraped.services.has(service) || NAMES_METRICS.test(`${service.name} ${one.name}`);
       note(port, clients.routeTo(service, one));
       note(port, (clients.leavesCluster(service, one) || !isForMetrics || !scraped.ports.has(port)) && service.id);

@@ -3,11 +3,12 @@ import { endpointPlace } from '../../cluster/jobs';
 import { LabelIndex, requirementsOf } from '../../kube/selector';
 import { append, cached, gather, unique } from '../../util/collections';
 import { type Followed, hasFailed } from '../hops/follow';
-import { earlierOverlaps, selectionOf } from '../hops/relabel/series-filters';
+import { earlierOverlaps, selectionOf } from '../hops/relabel/series';
 import type { Warning } from '../results/outcome';
 import type { ClusterIndex } from '../scrape/cluster-index';
-import type { KnownCollector } from '../scrape/known-collector';
-import type { ScrapeContext, Target } from '../scrape/scrape-context';
+import type { KnownCollector } from '../scrape/collectors';
+import type { ScrapeContext } from '../scrape/scrape-context';
+import type { Target } from '../scrape/target';
 import { seriesLabels } from '../scrape/target-labels';
 import { duplicateScrape } from './rules';
 import type { WarningCheck } from './warning-check';
@@ -53,7 +54,7 @@ export class Duplicates implements WarningCheck {
       .map(({ target }) => target);
     const twins = twinsAmong(scrape, reached);
     for (const target of reached) {
-      const { route, port, path } = target;
+      const { discovered: route, port, path } = target;
       const [service, container] = [route.service?.id, twins.get(target)];
       const visit = { job, endpoint, audience, collector, port, path, position, service, container };
       append(this.byWorkload, route.workload.id, visit);
@@ -146,7 +147,7 @@ function twinsAmong(scrape: ScrapeContext, targets: readonly Target[]): Map<Targ
   if (targets.length < 2) return twins;
   const byUrl = new Map<string, Target[]>();
   for (const target of targets) {
-    const { route, port, path } = target;
+    const { discovered: route, port, path } = target;
     const { id, podName, pods } = route.workload;
     // A live pod is the same pod as its template.
     if (pods) append(byUrl, `${id} ${podName} ${route.service?.id} ${port} ${path}`, target);
@@ -155,7 +156,7 @@ function twinsAmong(scrape: ScrapeContext, targets: readonly Target[]): Map<Targ
     if (same.length < 2) continue;
     const distinct = new Map(same.map((target) => [JSON.stringify([...seriesLabels(scrape, target)]), target]));
     if (distinct.size < 2) continue;
-    for (const target of same) twins.set(target, target.route.container?.name ?? '');
+    for (const target of same) twins.set(target, target.discovered.container?.name ?? '');
   }
   return twins;
 }

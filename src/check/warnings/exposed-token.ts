@@ -1,9 +1,9 @@
 /** Warns where a scrape sends the collector's own token to somebody who has not proved to be the target. */
 
 import { endpointPlace } from '../../cluster/jobs';
+import { credentialSentBy } from '../hops/auth/credentials';
 import type { Followed } from '../hops/follow';
 import type { Warning } from '../results/outcome';
-import { credentialSentBy } from '../scrape/sent-credential';
 import { tokenExposed } from './rules';
 
 export function exposedToken({ scrape, targets }: Followed): Warning[] | undefined {

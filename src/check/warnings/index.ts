@@ -2,6 +2,7 @@ import type { ClusterIndex } from '../scrape/cluster-index';
 import { CutOffs } from './cut-offs';
 import { Duplicates } from './duplicates';
 import { exposedToken } from './exposed-token';
+import { inputFlaws } from './input-flaws';
 import { JobMatchers } from './job-matchers';
 import { startUpWarnings } from './start-up';
 import { idleSuppressions } from './suppressions';
@@ -24,7 +25,5 @@ export const WARNING_CHECKS: readonly ((index: ClusterIndex) => WarningCheck)[] 
   (index) => ({ atEnd: () => unselectedRules(index) }),
   (index) => new JobMatchers(index),
   ({ cluster }) => ({ atEnd: () => idleSuppressions(cluster) }),
-  ({ cluster, containers, statements, collectors }) => ({
-    atEnd: () => [...cluster.warnings, ...containers.warnings, ...statements.warnings, ...collectors.warnings],
-  }),
+  (index) => ({ atEnd: () => inputFlaws(index) }),
 ];

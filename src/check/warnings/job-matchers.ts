@@ -41,7 +41,7 @@ export class JobMatchers implements WarningCheck {
     for (const { target } of targets) {
       const labels = seriesLabels(scrape, target);
       const [name = '', namespace = ''] = [labels.get('job'), labels.get('namespace')];
-      const { service, workload } = target.route;
+      const { service, workload } = target.discovered;
       const lookalikes = [job.source.name, workload.entry.name, ...(service ? [service.name] : [])];
       if (name && isKnown(name)) this.jobs.add({ name, namespace, monitor: job.source.id }, lookalikes);
       else this.jobs.allow([...lookalikes, ...possibleJobsOf(scrape)]);

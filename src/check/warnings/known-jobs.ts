@@ -1,4 +1,4 @@
-import { isSimilar, withoutPunctuation } from '../../cluster/near-miss';
+import { isSimilar, withoutPunctuation } from '../../cluster/similar-words';
 import { append, gather, unique } from '../../util/collections';
 
 /** A `job` label that some scrape gives its series. */

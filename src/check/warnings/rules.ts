@@ -1,5 +1,5 @@
 /** Warnings that belong to no hop. */
-import { rule } from '../results/rule';
+import { rule } from '../results/outcome';
 
 export const noMonitors = rule(
   'no-monitors',
@@ -104,13 +104,6 @@ export const jobMismatch = rule(
     `the expression asks for job "${v.asked}", which no scrape in the input gives; that of ${v.monitor} is "${v.job}"`,
     `write job="${v.job}"`,
   ],
-);
-
-export const settingMisread = rule(
-  'setting-misread',
-  undefined,
-  'A collector that reads monitors itself, such as Alloy, ignores a setting or gives it another meaning.',
-  (v: { text: string; fix: string }) => [v.text, v.fix],
 );
 
 export const trafficCutOff = rule(

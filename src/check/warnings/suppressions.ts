@@ -1,10 +1,10 @@
 import type { Cluster } from '../../cluster/cluster';
-import { NO_LABELS } from '../../cluster/entry';
-import { ignoredAnnotation } from '../../cluster/ignored-annotation';
+import { ignoredAnnotation, NO_LABELS } from '../../cluster/entry';
 import { ANNOTATIONS } from '../../kube/own-keys';
 import { gather } from '../../util/collections';
 import type { Warning } from '../results/outcome';
 import { isRuleId } from './catalogue';
+import { annotationWarning } from './input-flaws';
 
 /** Warns of suppressions and acceptances that have no effect. */
 export function idleSuppressions(cluster: Cluster): Warning[] {
@@ -16,7 +16,7 @@ export function idleSuppressions(cluster: Cluster): Warning[] {
       const isKnown = key === acceptUnknown || isRuleId(key.slice(suppressPrefix.length));
       if (isKnown && reason.trim()) return undefined;
       const text = isKnown ? 'its value must give the reason' : 'no rule has that id';
-      return [ignoredAnnotation(entry, key, text)];
+      return [annotationWarning(ignoredAnnotation(entry, key, text))];
     }),
   );
 }

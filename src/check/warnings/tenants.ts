@@ -4,10 +4,10 @@ import { showAccount } from '../../cluster/cluster';
 import { endpointPlace } from '../../cluster/jobs';
 import { overwritesNamespace } from '../../collectors/profile';
 import { gather } from '../../util/collections';
+import { tokenSentBy } from '../hops/auth/credentials';
 import { type Followed, type FollowedTarget, hasFailed } from '../hops/follow';
-import { tenantsOf } from '../hops/relabel/series-filters';
+import { tenantsOf } from '../hops/relabel/series';
 import type { Warning } from '../results/outcome';
-import { tokenSentBy } from '../scrape/credentials';
 import type { ScrapeContext } from '../scrape/scrape-context';
 import { namespaceOverwritten, tenantToken } from './rules';
 
@@ -16,7 +16,7 @@ export function overwrittenNamespace({ scrape, targets }: Followed): Warning[] {
   const reads = (label: string) => endpoint.seriesRules?.some(({ sourceLabels }) => sourceLabels?.includes(label));
   const tenants = reads('namespace') ? tenantsOf(endpoint) : [];
   const hasOwnNamespace = ({ listener, target, steps }: FollowedTarget) =>
-    (listener?.exportsNamespace || tenants.some((tenant) => tenant !== target.route.workload.namespace)) &&
+    (listener?.exportsNamespace || tenants.some((tenant) => tenant !== target.discovered.workload.namespace)) &&
     !hasFailed(steps);
   if (!targets.some(hasOwnNamespace) || reads('exported_namespace')) return [];
 
@@ -30,7 +30,7 @@ export function tenantTokens({ scrape, targets }: Followed): Warning[] {
   const { endpoint } = scrape;
   const guarded = endpoint.seriesRules && targets.find(({ listener }) => listener?.needsToken !== false)?.target;
   if (!guarded) return [];
-  const tenants = tenantsOf(endpoint).filter((namespace) => namespace !== guarded.route.workload.namespace);
+  const tenants = tenantsOf(endpoint).filter((namespace) => namespace !== guarded.discovered.workload.namespace);
   return gather(tenants, (namespace) => {
     const holder = readerIn(scrape, namespace, guarded.path);
     return holder ? [{ problem: tenantToken({ holder, namespace }), at: endpointPlace(scrape) }] : undefined;

@@ -10,7 +10,7 @@ import { SCRAPE_ANNOTATION } from '../../kube/well-known';
 import { own } from '../../util/collections';
 import type { Warning } from '../results/outcome';
 import type { ClusterIndex } from '../scrape/cluster-index';
-import type { KnownCollector } from '../scrape/known-collector';
+import type { KnownCollector } from '../scrape/collectors';
 import { howToAsk } from './advice';
 import { annotationsNotRead } from './rules';
 

@@ -1,3 +1,4 @@
+import { leadsToPod } from '../../cluster/routes';
 import { isLoopback } from '../../kube/address';
 import type { Listener } from '../../pods/listener';
 import { metricsListenersOf } from '../../pods/servers';
@@ -20,7 +21,7 @@ export class UnscrapedWorkloads implements WarningCheck {
 
   /** A job that fails early still shows which workloads somebody means to scrape. */
   ofScrape({ scrape: { reach, routes }, steps, targets }: Followed): undefined {
-    const reached = targets.length ? routes.map(({ workload }) => workload) : reach.workloads;
+    const reached = targets.length ? routes.filter(leadsToPod).map(({ workload }) => workload) : reach.workloads;
     for (const { id } of reached) this.intended.add(id);
     for (const id of gather(steps, ([, { meantFor }]) => meantFor)) this.intended.add(id);
   }

@@ -4,10 +4,10 @@ import { ruleKindsOf } from '../../collectors/profile';
 import { prometheusRuleKind } from '../../kinds/interfaces/rule-kind';
 import { selects } from '../../kube/selector';
 import { cached } from '../../util/collections';
+import { whyLeftOut } from '../hops/select/selectors';
 import type { Warning } from '../results/outcome';
 import type { ClusterIndex } from '../scrape/cluster-index';
-import type { KnownCollector } from '../scrape/known-collector';
-import { whyLeftOut } from '../scrape/left-out';
+import type { KnownCollector } from '../scrape/collectors';
 import { ruleNotSelected } from './rules';
 
 /** Warns of each object of rules that the known collectors leave out. With none known, nothing can be said. */

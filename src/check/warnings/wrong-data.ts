@@ -1,6 +1,7 @@
 /** Warnings for a target that is up, and whose stored series are not the ones that were meant. */
 
 import { jobPlace } from '../../cluster/jobs';
+import type { PodRoute } from '../../cluster/routes';
 import type { Labels } from '../../kube/core-shapes';
 import { sanitizeLabelName } from '../../kube/names';
 import { LABELS } from '../../kube/own-keys';
@@ -9,12 +10,13 @@ import { fieldName, type JobEndpoint, portAskedFor } from '../../prometheus/job'
 import { actionOf, type RelabelRule, showRule } from '../../prometheus/relabel';
 import { gather, own } from '../../util/collections';
 import { isKnown } from '../../util/placeholder';
+import { acceptanceOf } from '../hops/accept/acceptance';
 import { type Followed, hasFailed, stepsOf } from '../hops/follow';
 import type { Drop } from '../hops/relabel/relabel';
 import { dropOfAll, nameDeletion } from '../hops/relabel/series';
 import type { Warning } from '../results/outcome';
-import { rulePlace, rulesIn } from '../scrape/inherited';
-import type { ScrapeContext, Target } from '../scrape/scrape-context';
+import { rulePlace, rulesIn, type ScrapeContext } from '../scrape/scrape-context';
+import type { Target } from '../scrape/target';
 import { seriesLabels, targetLabels } from '../scrape/target-labels';
 import { labelNotFound, noSeriesKept, podsLeftOut } from './rules';
 
@@ -24,7 +26,7 @@ const OF_ONE_POD = /^(pod|__address__|__meta_kubernetes_pod_(name|ip|uid|node_na
 export function wrongData(followed: Followed): Warning[] {
   const { scrape } = followed;
   const misread = gather(
-    scrape.acceptance.misread.allFor(scrape.endpoint),
+    acceptanceOf(scrape).misread.allFor(scrape.endpoint),
     ({ problem, at }) => problem && at && [{ problem, at }],
   );
   if (hasFailed(stepsOf(followed))) return misread;
@@ -62,14 +64,14 @@ function noSeries(scrape: ScrapeContext, targets: readonly Target[]): Warning | 
 function droppedPods({ scrape, drops }: Followed, targets: readonly Target[]): Warning | undefined {
   if (!drops.length) return undefined;
   const { index, job, endpoint } = scrape;
-  const portOf = ({ route }: Pick<Target, 'route'>) => `${route.service?.id} ${route.port}`;
-  const keptPorts = new Set(targets.map(portOf));
-  const keptWorkloads = new Set(targets.map(({ route }) => route.workload.id));
-  const keptPods = new Set(targets.map(({ route }) => route.workload));
+  const portOf = ({ service, port }: PodRoute) => `${service?.id} ${port}`;
+  const keptPorts = new Set(targets.map(({ discovered }) => portOf(discovered)));
+  const keptWorkloads = new Set(targets.map(({ discovered }) => discovered.workload.id));
+  const keptPods = new Set(targets.map(({ discovered }) => discovered.workload));
 
   const isLoss = (drop: Drop) => {
     const { workload, port } = drop.route;
-    if (!drop.rule || !/^(keep|drop)$/.test(actionOf(drop.rule)) || !keptPorts.has(portOf(drop))) return false;
+    if (!drop.rule || !/^(keep|drop)$/.test(actionOf(drop.rule)) || !keptPorts.has(portOf(drop.route))) return false;
     if (drop.isSharded) return true;
     if (drop.isDoubt) return picksPods(drop.rule) && (workload.pods > 1 || workload.entry.kind === 'DaemonSet');
     if (keptPods.has(workload) || !workload.pods) return false;
@@ -99,11 +101,11 @@ function missingJobLabel(scrape: ScrapeContext, targets: readonly Target[]): War
   const { job } = scrape;
   const label = job.jobFromLabel;
   const [first] = targets;
-  if (!label || !first || (!first.route.service && GENERATED_POD_LABEL.test(label))) return undefined;
-  const holderOf = ({ route }: Target) => route.service ?? route.workload;
+  if (!label || !first || (!first.discovered.service && GENERATED_POD_LABEL.test(label))) return undefined;
+  const holderOf = ({ discovered }: Target) => discovered.service ?? discovered.workload;
   const isReplaced = rulesIn(scrape, 'targetRules').some(({ targetLabel }) => targetLabel === 'job');
   if (isReplaced || targets.some((target) => hasLabel(holderOf(target).labels, label))) return undefined;
-  const actual = targetLabels(scrape, first.route).get('job');
+  const actual = targetLabels(scrape, first.discovered).get('job');
   // Whoever took the field for the job's name got what they meant.
   if (actual === label) return undefined;
   const problem = labelNotFound({
@@ -123,8 +125,8 @@ function missingJobLabel(scrape: ScrapeContext, targets: readonly Target[]): War
 function mixedUpLabels({ job }: ScrapeContext, targets: readonly Target[]): Warning[] {
   if (!job.copiedServiceLabels && !job.copiedPodLabels) return [];
   const holders = {
-    copiedServiceLabels: targets.flatMap(({ route }) => route.service ?? []),
-    copiedPodLabels: targets.map(({ route }) => route.workload),
+    copiedServiceLabels: targets.flatMap(({ discovered }) => discovered.service ?? []),
+    copiedPodLabels: targets.map(({ discovered }) => discovered.workload),
   };
   type List = keyof typeof holders;
   const has = (list: List, label: string) => holders[list].some(({ labels }) => hasLabel(labels, label));

@@ -1,6 +1,5 @@
 /** Finds the text that no diff or report may show: Secrets, and the credentials in other objects. */
-import type { Input } from '../../cluster/entry';
-import { itemsOf } from '../../cluster/lists';
+import { type Input, itemsOf } from '../../cluster/entry';
 import { isRecord } from '../../util/collections';
 import { namesCredential, withoutCredentials } from '../../util/masking';
 import { valueAt } from '../../util/path';

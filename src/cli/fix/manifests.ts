@@ -1,7 +1,6 @@
 /** The input as one stream of YAML documents, each in the text that it has. */
 
-import type { Input } from '../../cluster/entry';
-import { isList, itemsOf } from '../../cluster/lists';
+import { type Input, isList, itemsOf } from '../../cluster/entry';
 import type { Manifest } from '../../cluster/remedy';
 import { cached, compact, isRecord } from '../../util/collections';
 import { valueAt } from '../../util/path';

@@ -1,6 +1,5 @@
 import type { Part } from '../../check/environments/variants';
-import { type Input, originWith } from '../../cluster/entry';
-import { itemsOf } from '../../cluster/lists';
+import { type Input, itemsOf, originWith } from '../../cluster/entry';
 import { kindOf } from '../../cluster/object-kinds';
 import { metadata } from '../../kube/core-shapes';
 import { isRecord, own, unique } from '../../util/collections';

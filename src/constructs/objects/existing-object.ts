@@ -1,6 +1,6 @@
 import type { ApiObject } from 'cdk8s';
 import { Construct, type IConstruct } from 'constructs';
-import { asItemOf } from '../../cluster/lists';
+import { asItemOf } from '../../cluster/entry';
 import type { NameRule } from '../../kube/names';
 import { isRecord } from '../../util/collections';
 import { checkName } from '../props/checks';

@@ -1,13 +1,140 @@
-import type { Outcome } from '../../results/outcome';
-import { PASS, withRemedies, worst } from '../../results/outcome';
+import type { Entry } from '../../../cluster/entry';
+import { place } from '../../../cluster/place';
+import type { Stores } from '../../../cluster/stores';
+import type { Installation } from '../../../collectors/objects/collector-kind';
+import { MAX_RULE_NAMESPACE_AND_NAME, objectId } from '../../../kube/names';
+import { isRecord, memoized } from '../../../util/collections';
+import { both, type Maybe } from '../../../util/maybe';
+import { type Path, showPath } from '../../../util/path';
+import { parseYaml } from '../../../yaml/parse';
+import { fail, lacking, type Outcome, PASS, suspect, withRemedies, worst } from '../../results/outcome';
+import { type ClusterIndex, perIndex } from '../../scrape/cluster-index';
+import type { KnownCollector } from '../../scrape/collectors';
 import type { ScrapeContext } from '../../scrape/scrape-context';
-import { replacingTokenFile } from '../auth/tokens';
+import { replacingTokenFile } from '../auth/remedies';
+import { podCannotStart } from '../listen/rules';
+import { operatorsOf } from '../select/operators';
+import { acceptanceOf, judgeJob, outcomeOfObjection } from './acceptance';
+import { reconciliationFails } from './rules';
 
 /** Is the job accepted, and does the collector get a configuration with it? */
 export function accept(scrape: ScrapeContext): Outcome {
-  const { index, endpoint, collector, acceptance } = scrape;
+  const { index, endpoint, collector } = scrape;
+  const acceptance = acceptanceOf(scrape);
   const taken = acceptance.taken.worstFor(endpoint);
   if (taken.status === 'fail') return withRemedies(taken, [taken.at && replacingTokenFile(scrape, taken.at)]);
-  const others = collector?.isOperated ? index.stoppages.of(collector) : PASS;
+  const others = collector?.isOperated ? stoppageOf(index)(collector) : PASS;
   return worst([taken, acceptance.loaded.worstFor(endpoint), ...acceptance.scraped.allFor(endpoint), others]);
+}
+
+/** The fault, in any object, that keeps a collector from scraping anything at all. */
+const stoppageOf = perIndex((index) =>
+  memoized(
+    (collector: KnownCollector) =>
+      worst([...byOwnObject(index.stores, collector), ...byRules(index, collector), ...byJobs(index, collector)]),
+    Infinity,
+  ),
+);
+
+/** The jobs that could stop some collector. Each collector need only be asked about these few. */
+const riskyJobsOf = perIndex(({ jobs }) => jobs.filter((job) => job.kind.mayStopCollector?.(job)));
+
+const riskyIdsOf = perIndex((index) => {
+  const jobs = index.collectors.everyone.some(addsCredentials) ? index.jobs : riskyJobsOf(index);
+  return new Set(jobs.map(({ source }) => source.id));
+});
+
+/** Whether the jobs of the object with this id could stop some collector that takes them. */
+export function mayStopCollector(index: ClusterIndex, id: string): boolean {
+  return riskyIdsOf(index).has(id);
+}
+
+const longRulesOf = perIndex(({ cluster }) =>
+  cluster
+    .ofKind('PrometheusRule')
+    .filter(({ namespace, name }) => (namespace.length || 1) + name.length > MAX_RULE_NAMESPACE_AND_NAME),
+);
+
+function byRules(index: ClusterIndex, collector: KnownCollector): Outcome[] {
+  const problem = reconciliationFails({
+    text: `the namespace and name have more than ${MAX_RULE_NAMESPACE_AND_NAME} characters together, too many for a key of a ConfigMap`,
+    fix: 'give the PrometheusRule a shorter name',
+  });
+  return longRulesOf(index).map((entry) =>
+    ifReached(index.collectors.selectsRule(collector, entry), fail(problem, place(entry, 'metadata', 'name'))),
+  );
+}
+
+function* byJobs(index: ClusterIndex, collector: KnownCollector): Generator<Outcome> {
+  for (const job of addsCredentials(collector) ? index.jobs : riskyJobsOf(index)) {
+    const isSelected = index.collectors.selects(collector, job);
+    if (isSelected === false) continue;
+    const { taken, loaded } = judgeJob(index.stores, job, collector);
+    if (loaded.whole.status === 'pass') continue;
+    const isTaken = { pass: true, unknown: undefined, fail: false }[taken.whole.status];
+    const isWatched = operatorsOf(index).seesJobsIn(collector, job.source.namespace).status !== 'fail';
+    yield ifReached(isWatched && both(isSelected, isTaken), loaded.whole);
+  }
+}
+
+function addsCredentials({ settings }: KnownCollector): boolean {
+  return !!settings.scrapeClasses?.some(({ credentials }) => credentials);
+}
+
+function* byOwnObject(stores: Stores, { entry, installation }: KnownCollector): Generator<Outcome> {
+  if (!entry || !installation) return;
+  if (installation.objection) yield outcomeOfObjection(installation.objection, entry);
+  yield* byAbsentObjects(stores, entry, installation);
+  for (const list of installation.configLists) {
+    if (isListOfMaps(stores.holding(list, entry.namespace)?.text(list.key))) continue;
+    const text = `key ${list.key} of ${list.store} ${list.name}, which ${showInSpec(list.path)} names, is not a YAML list`;
+    const fix = 'put the entries there as a list, with no key above them';
+    yield fail(reconciliationFails({ text, fix }), place(entry, ...list.path));
+  }
+}
+
+function* byAbsentObjects(stores: Stores, entry: Entry, installation: Installation): Generator<Outcome> {
+  const { cluster } = stores;
+  const { namespace } = entry;
+  const { references, service, volumes } = installation;
+  const lacks = (isSure: boolean, path: Path, what: string) => {
+    const text = `${showInSpec(path)} names ${what}, which nothing in the input creates`;
+    const problem = reconciliationFails({ text, fix: 'create it, or correct the name' });
+    return lacking(isSure, problem, place(entry, ...path));
+  };
+  for (const { path, store: kind, name, key } of references) {
+    const store = stores.get(kind, namespace, name);
+    if (!store) yield lacks(stores.surelyLacks(kind, namespace, name), path, objectId(kind, namespace, name));
+    else if (!store.has(key)) yield lacks(store.has(key) === false, path, `key "${key}" of ${store.id}`);
+  }
+  if (service && !cluster.get('Service', namespace, service.name)) {
+    const isSure = cluster.surelyLacks('Service', namespace, service.name);
+    yield lacks(isSure, service.path, objectId('Service', namespace, service.name));
+  }
+  // As for any pod, a volume that a part of a cluster lacks is taken to exist.
+  for (const { path, store: kind, name } of volumes) {
+    if (stores.get(kind, namespace, name) || !stores.surelyLacks(kind, namespace, name)) continue;
+    yield fail(podCannotStart({ needs: objectId(kind, namespace, name) }), place(entry, ...path));
+  }
+}
+
+function showInSpec(path: Path): string {
+  return showPath(path.slice(1));
+}
+
+/** A faulty object does harm only if it reaches the collector. */
+function ifReached(isReached: Maybe, { problem, at }: Outcome): Outcome {
+  if (isReached === false || !problem || !at) return PASS;
+  return isReached ? fail(problem, at) : suspect(problem, at);
+}
+
+/** Text that is absent, or a single word, may be a stand-in for the real value. */
+function isListOfMaps(text = ''): boolean {
+  if (!/\s/.test(text.trim())) return true;
+  try {
+    const list = parseYaml(text)[0] ?? [];
+    return Array.isArray(list) && list.every(isRecord);
+  } catch {
+    return false;
+  }
 }

@@ -1,18 +1,33 @@
+import type { Entry } from '../../../cluster/entry';
 import type { InputJob } from '../../../cluster/jobs';
-import { defectPlace } from '../../../cluster/place';
+import { defectPlace, place } from '../../../cluster/place';
+import { retyping, setField } from '../../../cluster/remedy';
 import type { Stores } from '../../../cluster/stores';
 import type { LocatedEndpoint } from '../../../prometheus/job';
 import { type Objection, stopsCollector } from '../../../prometheus/objection';
-import { append, gather } from '../../../util/collections';
+import { append, gather, memoized } from '../../../util/collections';
 import { showPath } from '../../../util/path';
 import { pathAsGiven } from '../../../util/shape';
-import { fail, type Outcome, worst } from '../../results/outcome';
-import type { KnownCollector } from '../../scrape/known-collector';
-import { outcomeOfObjection } from './objections';
-import { readable } from './references';
-import { invalidMonitor, unknownField } from './rules';
-import { mayReadSecret } from './secret-access';
-import { retyping } from './types';
+import { fail, flawed, type Outcome, SETTLE, suspect, unknown, worst } from '../../results/outcome';
+import { perIndex } from '../../scrape/cluster-index';
+import type { KnownCollector } from '../../scrape/collectors';
+import { asReadBy, type ScrapeContext } from '../../scrape/scrape-context';
+import { mayReadSecret, readable } from './references';
+import {
+  collectorRejects,
+  configRefused,
+  endpointSkipped,
+  fileAccessDenied,
+  invalidEndpoint,
+  invalidMonitor,
+  invalidRelabeling,
+  operatorDependent,
+  reconciliationFails,
+  settingMisread,
+  timeoutExceedsInterval,
+  unknownField,
+  unknownScrapeClass,
+} from './rules';
 
 /** What the API server and one collector make of a job. */
 export interface Acceptance {
@@ -55,7 +70,17 @@ export class JobOutcomes {
 const NO_OUTCOMES = new JobOutcomes([]);
 const ACCEPTED: Acceptance = { taken: NO_OUTCOMES, loaded: NO_OUTCOMES, scraped: NO_OUTCOMES, misread: NO_OUTCOMES };
 
-export function acceptanceOf(stores: Stores, job: InputJob, collector?: KnownCollector): Acceptance {
+const acceptances = perIndex(({ stores }) =>
+  // The scrapes of a job are followed one after another, so only the latest job is remembered.
+  memoized((job: InputJob) => memoized((collector?: KnownCollector) => judgeJob(stores, job, collector), Infinity), 1),
+);
+
+/** The acceptance of a scrape's job, which all the endpoints of the job share. */
+export function acceptanceOf({ index, writtenJob, collector }: ScrapeContext): Acceptance {
+  return acceptances(index)(writtenJob)(collector);
+}
+
+export function judgeJob(stores: Stores, job: InputJob, collector?: KnownCollector): Acceptance {
   const lists: Record<keyof Acceptance, Judgement[]> = { taken: [], loaded: [], scraped: [], misread: [] };
   for (const one of job.kind.accept(job, collector?.settings)) {
     lists[stageOf(one)].push([one.endpoint, outcomeOfObjection(one, job.source, collector?.id)]);
@@ -86,10 +111,6 @@ function stageOf(one: Objection): keyof Acceptance {
   return one.cause === 'misread' ? 'misread' : one.cause === 'skipped' ? 'scraped' : 'taken';
 }
 
-export function asReadBy(collector: KnownCollector | undefined, job: InputJob): InputJob {
-  return job.kind.asRead?.(job, collector?.settings) ?? job;
-}
-
 function refusals({ source, kind, endpoints }: InputJob): Judgement[] {
   const positions = new Map(endpoints.map(({ at, position }) => [pathAsGiven(source.body, at).join(), position]));
   const depth = endpoints[0]?.at.length;
@@ -101,4 +122,42 @@ function refusals({ source, kind, endpoints }: InputJob): Judgement[] {
       : invalidMonitor({ text: `${field} ${text}`, fix: `correct ${field}` }, retyping(source, defect));
     return [positions.get(path.slice(0, depth).join()), fail(problem, defectPlace(source, defect))];
   });
+}
+
+/** How the checker reports an objection to a setting of `entry`. */
+export function outcomeOfObjection(one: Objection, entry: Entry, collector = ''): Outcome {
+  const at = place(entry, ...one.path);
+  const setting = (field: string, value: string) =>
+    setField(field, place(entry, ...one.path.slice(0, -1), field), value);
+  const remedy = 'change' in one && one.change && setting(one.change.field, one.change.value);
+  switch (one.cause) {
+    case 'refused':
+      return fail(invalidMonitor(one, remedy), at);
+    case 'skipped':
+      return fail(endpointSkipped(one), at);
+    case 'invalid-setting':
+      return fail(invalidEndpoint(one), at);
+    case 'invalid-rule':
+      return fail(invalidRelabeling(one), at);
+    case 'long-timeout':
+      return fail(timeoutExceedsInterval(one, setting(one.field, one.interval)), at);
+    case 'file-denied':
+      return fail(fileAccessDenied({ ...one, collector }), at);
+    case 'no-such-class':
+      return fail(unknownScrapeClass({ ...one, collector }), at);
+    case 'rejected':
+      return fail(collectorRejects({ ...one, collector }, remedy), at);
+    case 'config-refused':
+      return fail(configRefused(one), at);
+    case 'reconciliation-fails':
+      return fail(reconciliationFails(one, remedy), at);
+    case 'version-dependent':
+      return suspect(operatorDependent(one), at);
+    case 'misread':
+      return flawed(settingMisread(one), at);
+    case 'needs-collector':
+      return unknown(one.text, SETTLE.collector);
+    case 'unknown':
+      return unknown(one.text, one.fix);
+  }
 }

@@ -1,4 +1,4 @@
-import { rule } from '../../results/rule';
+import { rule } from '../../results/outcome';
 
 const DROPPED = 'so the operator drops the whole monitor';
 
@@ -139,16 +139,16 @@ export const secretNotRefreshed = rule(
   ],
 );
 
-export const certificateNotIssued = rule(
-  'certificate-not-issued',
-  'accept',
-  'A Secret that the monitor or the pod needs is never filled, because its certificate cannot be issued. If the monitor does not name it, a later hop fails.',
-  (v: { text: string; fix: string }) => [`${v.text}, so no certificate is issued`, v.fix],
-);
-
 export const operatorDependent = rule(
   'operator-dependent',
   'accept',
   'Some versions of the operator reject the monitor, and others accept it. Always a warning.',
   (v: { text: string; fix: string }) => [`${v.text}, so some versions of the operator drop the whole monitor`, v.fix],
+);
+
+export const settingMisread = rule(
+  'setting-misread',
+  undefined,
+  'A collector that reads monitors itself, such as Alloy, ignores a setting or gives it another meaning.',
+  (v: { text: string; fix: string }) => [v.text, v.fix],
 );

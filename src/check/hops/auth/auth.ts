@@ -1,10 +1,6 @@
-import { type Cluster, showAccount } from '../../../cluster/cluster';
 import { endpointPlace } from '../../../cluster/jobs';
-import { podPlace } from '../../../cluster/pod-places';
-import type { Workload } from '../../../cluster/workloads';
-import { type Account, REVIEW_RULES } from '../../../kube/rbac';
-import { SAYS_METRICS } from '../../../kube/well-known';
-import { type Listener, showSign } from '../../../pods/listener';
+import { type Demand, type Listener, showSign } from '../../../pods/listener';
+import { fieldName } from '../../../prometheus/job';
 import {
   asWarning,
   fail,
@@ -16,17 +12,12 @@ import {
   withRemedies,
   worst,
 } from '../../results/outcome';
-import { tokenSentBy } from '../../scrape/credentials';
-import { granting, isPodOf } from '../../scrape/grants';
-import { clientTlsOf } from '../../scrape/inherited';
-import { maskedSecret } from '../../scrape/masked-secrets';
-import { notGranted } from '../../scrape/not-granted';
-import type { PodTarget, ScrapeContext } from '../../scrape/scrape-context';
-import { cutsOffApiServer } from '../network/policies';
-import { projectedTokenWorks } from './api-access';
-import { fixForKind, meetsDemand } from './demands';
-import { noCredentials, readerForbidden, reviewForbidden } from './rules';
-import { missesOwnToken, sendingToken } from './tokens';
+import { clientTlsOf, type ScrapeContext } from '../../scrape/scrape-context';
+import type { PodTarget } from '../../scrape/target';
+import { maskedSecret, tokenSentBy } from './credentials';
+import { missesOwnToken, sendingToken } from './remedies';
+import { mayRead, mayReview, projectedTokenWorks, seemsNotToReview } from './reviews';
+import { noCredentials } from './rules';
 
 /** Does the scrape send what the server asks for? For a token: can it be reviewed, and may its owner read the path? */
 export function auth(scrape: ScrapeContext, target: PodTarget, listener: Listener): Outcome {
@@ -97,65 +88,46 @@ function tokenFix({ job, collector }: ScrapeContext): string {
   return `set authorization.credentials to the key \`token\` of a ServiceAccount's token Secret${ownToken}`;
 }
 
-/** For each kind of review, the token's first, whether the account may create one. */
-function reviewRightsOf({ rbac }: Cluster, account: Account) {
-  return REVIEW_RULES.map((rule) => {
-    const { apiGroups: [group] = [], resources: [resource = ''] = [] } = rule;
-    return { rule, resource, isAllowed: rbac.allows(account, { verb: 'create', group, resource }) };
-  });
-}
+/** Credentials that a server checks itself: a password, a client certificate, or a token of its own. */
 
-/** A chart that grants its controller rights, and not that to review tokens, may serve HTTPS with no auth. */
-function seemsNotToReview(cluster: Cluster, account: Account): boolean {
-  const hasRights = cluster.rbac.namespacesOf(account.name).includes(account.namespace);
-  return !cluster.isComplete && hasRights && reviewRightsOf(cluster, account)[0]?.isAllowed === false;
-}
+const NEEDS = {
+  password: 'a user name and password',
+  certificate: 'a client certificate',
+  secret: 'a token or key of its own',
+} as const;
 
-function mayReview({ index: { cluster, policies } }: ScrapeContext, workload: Workload): Outcome {
-  const { account } = workload;
-  const lacks = reviewRightsOf(cluster, account).filter(({ isAllowed }) => !isAllowed);
-  if (!lacks.length) {
-    const policy = cutsOffApiServer(policies.on(workload, 'Egress'));
-    return policy
-      ? unknown(`${policy.id} limits the controller's egress, and no rule seems to reach the API server`)
-      : PASS;
+/** Whether the credentials are the right ones is in a Secret, so only a statement can pass them. */
+export function meetsDemand(scrape: ScrapeContext, listener: Listener, { kind, by }: Demand): Outcome {
+  const container = listener.process.name;
+  const needs = NEEDS[kind];
+  if (isSent(scrape, kind)) {
+    const reason = `container ${container} needs ${needs}, and nothing shows that it accepts what is sent`;
+    return listener.acceptsCredentials ? PASS : unknown(reason);
   }
-  const values = {
-    account: showAccount(account),
-    resources: lacks.map(({ resource }) => resource),
-    elsewhere: cluster.rbac.namespacesOf(account.name).find((namespace) => namespace !== account.namespace),
-  };
-  const problem = reviewForbidden(
-    values,
-    granting(cluster, {
-      account,
-      isHolder: ({ id }) => id === workload.id,
-      purpose: 'reviews',
-      rules: lacks.map(({ rule }) => rule),
-    }),
-  );
-  const isDenied = lacks.some(({ isAllowed }) => isAllowed === false);
-  return notGranted(cluster, isDenied, problem, podPlace(workload, 'serviceAccountName'));
+  if (scrape.hasUnseenClass) {
+    return unknown('the credentials may come from a scrape class that is not in the input', SETTLE.collector);
+  }
+  const fix = fixForKind(scrape, howToSend(scrape, kind));
+  const problem = noCredentials({ container, needs: `${needs} (${by})`, sends: 'none', fix });
+  return (kind === 'secret' ? suspect : fail)(problem, endpointPlace(scrape));
 }
 
-function mayRead(scrape: ScrapeContext, account: Account, path: string): Outcome {
-  const {
-    index: { cluster },
-    collector,
-  } = scrape;
-  const isAllowed = cluster.rbac.allows(account, { verb: 'get', path });
-  if (isAllowed || (account === collector?.account && collector.rights.paths.includes(path))) return PASS;
-  // To RBAC, a star at the end stands for every path that starts alike. A query in the path is a fault of its own.
-  const remedy =
-    !/\*$|\?/.test(path) &&
-    granting(cluster, {
-      account,
-      purpose: 'reader',
-      rules: [{ nonResourceURLs: [path], verbs: ['get'] }],
-      isHolder: (workload) => account === collector?.account && isPodOf(collector, workload),
-      risk:
-        !SAYS_METRICS.test(path) && `lets ${showAccount(account)} get ${path} from every server that reviews tokens`,
-    });
-  const problem = readerForbidden({ account: showAccount(account), path }, remedy);
-  return notGranted(cluster, isAllowed === false, problem, endpointPlace(scrape));
+function howToSend({ endpoint }: ScrapeContext, kind: Demand['kind']): string {
+  if (kind === 'certificate')
+    return `set ${fieldName(endpoint, 'tls.certificate')} and ${fieldName(endpoint, 'tls.key')}`;
+  return kind === 'password'
+    ? 'set basicAuth, with the password in a Secret'
+    : 'send it, in the way that the program asks for';
+}
+
+export function fixForKind({ job: { kind } }: ScrapeContext, usual: string): string {
+  return (kind.isAnonymous && kind.waysOut?.credentials) || usual;
+}
+
+function isSent(scrape: ScrapeContext, kind: Demand['kind']): boolean {
+  if (kind === 'certificate') return !!clientTlsOf(scrape).certificate;
+  const credentials = scrape.endpoint.credentials ?? scrape.scrapeClass?.credentials;
+  if (kind === 'secret') return !!(credentials ?? scrape.endpoint.params);
+  if (credentials?.type === 'header') return true;
+  return credentials?.type === 'basic' || (credentials?.type === 'token' && /^basic$/i.test(credentials.scheme ?? ''));
 }

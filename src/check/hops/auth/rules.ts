@@ -1,4 +1,4 @@
-import { rule } from '../../results/rule';
+import { rule } from '../../results/outcome';
 
 export const collectorFileMissing = rule(
   'collector-file-missing',

@@ -7,12 +7,10 @@ import { TOKEN_DIR } from '../../../kube/well-known';
 import { rulesToWatch, WATCHED, type WatchedResource } from '../../../prometheus/discovery';
 import { type Path, showPath } from '../../../util/path';
 import { fail, flawed, type Outcome, PASS, SETTLE, unknown, worst } from '../../results/outcome';
-import { grantingCollector } from '../../scrape/grants';
-import { attachesNodes, discoveryRoleOf } from '../../scrape/inherited';
-import type { KnownCollector } from '../../scrape/known-collector';
-import { notGranted } from '../../scrape/not-granted';
-import type { ScrapeContext } from '../../scrape/scrape-context';
-import { cutsOffApiServer } from '../network/policies';
+import type { KnownCollector } from '../../scrape/collectors';
+import { grantingCollector, notGranted } from '../../scrape/grants';
+import { attachesNodes, discoveryRoleOf, type ScrapeContext } from '../../scrape/scrape-context';
+import { cutsOffApiServer, policiesOf } from '../network/policies';
 import { collectorTokenMissing, discoveryForbidden, watchForbidden } from './rules';
 
 /** May that collector list and watch in the target's namespace? */
@@ -29,7 +27,7 @@ export function discover(scrape: ScrapeContext): Outcome {
     mayWatch(scrape, collector, discoversIn(rights, namespace) ? ungranted : watched, namespace),
   );
   if (attachesNodes(scrape) && !rights.listsNodes) outcomes.push(mayWatch(scrape, collector, WATCHED.node));
-  const policy = !collector.helperAccount && cutsOffApiServer(index.policies.onCollector(collector));
+  const policy = !collector.helperAccount && cutsOffApiServer(policiesOf(index).onCollector(collector));
   if (policy) {
     outcomes.push(unknown(`${policy.id} limits the collector's egress, and no rule seems to reach the API server`));
   }
@@ -60,7 +58,7 @@ function tokenObstacle(cluster: Cluster, collector: KnownCollector): Outcome | u
 
 /** Each namespace is watched apart from the others, so one that holds no target does no harm. Undefined is all. */
 function namespacesThatMatter({ reach: { namespaces }, routes }: ScrapeContext): readonly (string | undefined)[] {
-  const holding = namespaces?.filter((namespace) => routes.some(({ workload }) => workload.namespace === namespace));
+  const holding = namespaces?.filter((namespace) => routes.some(({ workload }) => workload?.namespace === namespace));
   return holding?.length ? holding : (namespaces ?? [undefined]);
 }
 

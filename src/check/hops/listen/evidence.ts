@@ -8,7 +8,8 @@ import { probesOf } from '../../../pods/ports';
 import type { Process } from '../../../pods/process';
 import type { ServedStatement } from '../../../programs/statements';
 import { cached, gather, own } from '../../../util/collections';
-import type { PodTarget, ScrapeContext } from '../../scrape/scrape-context';
+import type { ScrapeContext } from '../../scrape/scrape-context';
+import type { PodTarget } from '../../scrape/target';
 import { ownersOf } from './wrong-port';
 
 /** All that a pod shows about one target's port. Most scrapes need little of it, so each part is read on first use. */

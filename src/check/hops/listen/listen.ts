@@ -1,5 +1,5 @@
 import { endpointPlace } from '../../../cluster/jobs';
-import { containerPlace } from '../../../cluster/pod-places';
+import { containerPlace } from '../../../cluster/place';
 import { hasFinished } from '../../../cluster/routes';
 import { podDeclares } from '../../../cluster/workloads';
 import type { Container } from '../../../kube/core-shapes';
@@ -7,8 +7,9 @@ import type { Listener } from '../../../pods/listener';
 import { runs } from '../../../pods/servers';
 import { gather } from '../../../util/collections';
 import { asWarning, fail, type Outcome, PASS, suspect, unknown, worst } from '../../results/outcome';
-import type { PodTarget, ScrapeContext } from '../../scrape/scrape-context';
-import { outerEndOf } from '../port/metrics-port';
+import { outerEndOf } from '../../scrape/proxies';
+import type { ScrapeContext } from '../../scrape/scrape-context';
+import type { PodTarget } from '../../scrape/target';
 import { Evidence } from './evidence';
 import { servesPath, wrongPathProblem } from './paths';
 import { podRuns, podStarts } from './pod';

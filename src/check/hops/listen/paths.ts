@@ -5,11 +5,10 @@ import { isTopLevel } from '../../../pods/guesses';
 import type { Listener } from '../../../pods/listener';
 import { namesMetricsPath } from '../../../programs/setting-names';
 import { append } from '../../../util/collections';
-import { fail, type Outcome, PASS, SETTLE, suspect, unknown } from '../../results/outcome';
-import type { Problem } from '../../results/rule';
+import { fail, type Outcome, PASS, type Problem, SETTLE, suspect, unknown } from '../../results/outcome';
 import { setOnEndpoint } from '../../scrape/endpoint';
-import type { ScrapeContext, Target } from '../../scrape/scrape-context';
-import { metricsPathOf } from '../../scrape/target-labels';
+import { metricsPathOf, type ScrapeContext } from '../../scrape/scrape-context';
+import type { Target } from '../../scrape/target';
 import type { Clue, Evidence } from './evidence';
 import { probeTargetMissing, wrongPath } from './rules';
 

@@ -1,16 +1,14 @@
 import { type Cluster, showAccount } from '../../../cluster/cluster';
-import { type Place, place } from '../../../cluster/place';
-import { containerPlace, podPlace, volumePlace } from '../../../cluster/pod-places';
-import { haltsOf } from '../../../cluster/pod-status';
+import { containerPlace, type Place, place, podPlace, volumePlace } from '../../../cluster/place';
 import type { Stores } from '../../../cluster/stores';
-import type { Workload } from '../../../cluster/workloads';
+import { haltsOf, type Workload } from '../../../cluster/workloads';
 import { sourcesOf } from '../../../kube/containers';
 import type { Container, KeyRef, StoreKind } from '../../../kube/core-shapes';
 import { objectId } from '../../../kube/names';
 import { gather } from '../../../util/collections';
 import type { Path } from '../../../util/path';
 import { assuming, fail, type Outcome, PASS, suspect, unknown, worst } from '../../results/outcome';
-import { issuance } from '../tls/issuance';
+import { issuance } from '../tls/certificates';
 import { podCannotStart, podNotRunning } from './rules';
 
 /** A Secret or ConfigMap, or one key of it, and the setting that asks for it. */

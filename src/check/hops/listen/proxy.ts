@@ -11,7 +11,7 @@ import { pathMatches } from '../../../programs/path-patterns';
 import { gather } from '../../../util/collections';
 import { POD_IP, showPlaceholders } from '../../../util/placeholder';
 import { assuming, asWarning, fail, type Outcome, PASS, SETTLE, unknown, worst } from '../../results/outcome';
-import { defaultPort } from '../../scrape/reserved-labels';
+import { defaultPort } from '../../scrape/target';
 import type { Evidence } from './evidence';
 import { servesPath, wrongPathProblem } from './paths';
 import { brokenUpstream } from './rules';

@@ -1,4 +1,4 @@
-import { goingBy, rule } from '../../results/rule';
+import { goingBy, rule } from '../../results/outcome';
 
 export const podNotRunning = rule(
   'pod-not-running',

@@ -8,9 +8,10 @@ import type { Process } from '../../../pods/process';
 import { isUnderstood, mayServe, metricsListenersOf, outermost, servesNothing } from '../../../pods/servers';
 import { fieldName } from '../../../prometheus/job';
 import { assuming, fail, type Outcome, SETTLE, unknown } from '../../results/outcome';
-import type { PodTarget, ScrapeContext } from '../../scrape/scrape-context';
-import { outerEndOf } from '../port/metrics-port';
-import { waysTo } from '../port/ports';
+import { outerEndOf } from '../../scrape/proxies';
+import type { ScrapeContext } from '../../scrape/scrape-context';
+import type { PodTarget } from '../../scrape/target';
+import { waysTo } from '../port/remedies';
 import { wrongPort } from './rules';
 
 /** A scrape to a port on which nothing is known to listen: a fault if the pod's settings show that nothing does. */

@@ -1,10 +1,12 @@
-/** Pods and Services that no manifest describes, because the cluster or an operator makes them. */
-
 import type { Entry } from '../../../cluster/entry';
+import { operatorPodLabels } from '../../../collectors/operated';
 import type { Labels } from '../../../kube/core-shapes';
 import { meetsAll, type Requirement } from '../../../kube/selector';
 import { type Outcome, unknown } from '../../results/outcome';
+import { perIndex } from '../../scrape/cluster-index';
 import type { ScrapeContext } from '../../scrape/scrape-context';
+
+/** Pods and Services that no manifest describes, because the cluster or an operator makes them. */
 
 type IsSearched = (namespace: string) => boolean;
 
@@ -43,7 +45,7 @@ export function podsMadeElsewhere(
   requirements: readonly Requirement[],
   isSearched: IsSearched,
 ): Outcome | undefined {
-  const owner = index.operatedPods.find(
+  const owner = operatedPodsOf(index).find(
     ({ namespace, labels }) => isSearched(namespace) && meetsAll(requirements, labels),
   );
   if (owner) return unknown(`the pods are made by the operator from ${owner.id}`);
@@ -72,3 +74,17 @@ export function madeFromCustomResource(
   if (nearby.some(({ labels }) => meetsAll(requirements, labels))) return undefined;
   return unknown(`nothing in the input matches, and the operator of ${owner.id} may make it`);
 }
+
+/** Pods that an operator will make, and the object that it makes them from. */
+interface OperatedPods {
+  readonly id: string;
+  readonly namespace: string;
+  readonly labels: Labels;
+}
+
+const operatedPodsOf = perIndex(({ cluster, collectors }): OperatedPods[] => [
+  ...collectors.installed.map(({ id, account, pods }) => ({ id, namespace: account.namespace, labels: pods.labels })),
+  ...cluster.all('Alertmanager', 'ThanosRuler').map(({ id, kind, namespace, name, body }) => {
+    return { id, namespace, labels: { ...body.spec?.podMetadata?.labels, ...operatorPodLabels(kind, name) } };
+  }),
+]);

@@ -1,32 +1,49 @@
-import { refusalOf } from '../../../cluster/cluster';
+import type { Discovery } from '../../../cluster/discovery';
 import type { Entry } from '../../../cluster/entry';
 import { jobPlace } from '../../../cluster/jobs';
-import type { Nearest } from '../../../cluster/near-miss';
-import { type Place, place } from '../../../cluster/place';
-import { type Discovery, isAskedFor, type ServiceEntry } from '../../../cluster/routes';
+import { defectPlace, type Place, place } from '../../../cluster/place';
+import { retyping } from '../../../cluster/remedy';
+import { isAskedFor, leadsToPod, type ServiceEntry } from '../../../cluster/routes';
 import { declaredPorts, type Workload } from '../../../cluster/workloads';
 import { ANNOTATIONS, LABELS } from '../../../kube/own-keys';
 import { requirementsOf, showRequirements } from '../../../kube/selector';
 import { gather, own } from '../../../util/collections';
-import { doubtedInPart, fail, type Outcome, PASS, SETTLE, suspect, unknown, worst } from '../../results/outcome';
-import type { Problem } from '../../results/rule';
+import { showPath } from '../../../util/path';
+import type { Defect } from '../../../util/shape';
+import {
+  doubtedInPart,
+  fail,
+  type Outcome,
+  PASS,
+  type Problem,
+  SETTLE,
+  suspect,
+  unknown,
+  type Warning,
+  worst,
+} from '../../results/outcome';
 import type { ScrapeContext } from '../../scrape/scrape-context';
 import { madeFromCustomResource, podsMadeElsewhere, servicesMadeElsewhere } from './made-elsewhere';
-import { namespaceMismatch, noReplicas, selectorMismatch, serviceWithoutPods } from './rules';
-import { lookingIn, reselectingForJob, reselectingForService } from './selectors';
+import { candidatesOf, type Nearest } from './near-miss';
+import { lookingIn, reselectingForJob, reselectingForService } from './remedies';
+import { invalidObject, namespaceMismatch, noReplicas, selectorMismatch, serviceWithoutPods } from './rules';
 
 /** Do the selectors reach a Service, and pods? */
 export function match(scrape: ScrapeContext): Outcome {
-  const { job, reach, routes } = scrape;
+  const { job, reach } = scrape;
   const { services, workloads } = reach;
   if (!(job.discovery.via === 'pods' ? workloads : services).length) return nothingSelected(scrape);
   if (job.discovery.isAtServiceAddress) return PASS;
 
+  const routes = scrape.routes.filter(leadsToPod);
   const used = routes.length
     ? gather(routes, ({ service, workload }): Entry[] => (service ? [service, workload.entry] : [workload.entry]))
     : [...services, ...workloads.map(({ entry }) => entry)];
-  const refusal = used.map(refusalOf).find(Boolean);
-  if (refusal) return fail(refusal.problem, refusal.at);
+  const refused = used.find(({ defects }) => defects.length);
+  if (refused) {
+    const { problem, at } = refusalOf(refused, refused.defects[0] as Defect);
+    return fail(problem, at);
+  }
 
   const outcomes = servicesWithoutPods(scrape);
   if (reach.isUnplaced) {
@@ -58,14 +75,14 @@ function nothingSelected(scrape: ScrapeContext): Outcome {
 function inOtherNamespace(scrape: ScrapeContext, searched: string): Outcome | undefined {
   const { index, job, collector } = scrape;
   const ignoredBy = collector?.settings.staysInNamespace && job.discovery.namespaces ? collector.id : undefined;
-  const strays = index.candidates.strayedTargets(scrape, !!ignoredBy);
+  const strays = candidatesOf(index).strayedTargets(scrape, !!ignoredBy);
   const strayed = strays[0];
   if (!strayed) return undefined;
   const wayOut = job.kind.waysOut?.namespaces;
   const { id: found, namespace } = strayed;
   // What is elsewhere may be another copy of the chart, while its own Service has the wrong labels.
   const isOnlyOne =
-    strays.every((other) => other.namespace === namespace) && !index.candidates.nearestTarget(scrape)?.isNearMiss;
+    strays.every((other) => other.namespace === namespace) && !candidatesOf(index).nearestTarget(scrape)?.isNearMiss;
   const isPlain = isOnlyOne && !ignoredBy && !wayOut;
   const values = { found, namespace, searched, ignoredBy, wayOut };
   const problem = namespaceMismatch(values, isPlain && lookingIn(job, namespace));
@@ -74,7 +91,7 @@ function inOtherNamespace(scrape: ScrapeContext, searched: string): Outcome | un
 
 function wrongSelector(scrape: ScrapeContext, searched: string, isSearched: (namespace: string) => boolean): Outcome {
   const { index, job } = scrape;
-  const nearest = index.candidates.nearestTarget(scrape);
+  const nearest = candidatesOf(index).nearestTarget(scrape);
   const sought = `${job.discovery.via === 'pods' ? 'pods' : 'Service'} in ${searched}`;
   const problem = selectorMismatch(
     { selector: showRequirements(job.requirements), sought, nearest },
@@ -103,7 +120,7 @@ function noPods(scrape: ScrapeContext, service: ServiceEntry): Outcome {
   const elsewhere = podsMadeElsewhere(scrape, requirements, isBeside) ?? deployedByOthers(scrape, service);
   if (elsewhere) return elsewhere;
 
-  const nearest = scrape.index.candidates.nearestPods(scrape.endpoint, service, requirements);
+  const nearest = candidatesOf(scrape.index).nearestPods(scrape.endpoint, service, requirements);
   const at = place(service, 'spec', 'selector');
   const remedy = reselectingForService(service, nearest, scrape.index.cluster.isComplete);
   const problem = serviceWithoutPods({ selector: showRequirements(requirements), sought: 'pods', nearest }, remedy);
@@ -144,4 +161,10 @@ function selectsNothing(
 function deployedByOthers({ index }: ScrapeContext, { annotations }: Entry): Outcome | undefined {
   if (index.cluster.isComplete || own(annotations, ANNOTATIONS.external) !== 'true') return undefined;
   return unknown('the target is deployed by someone else, and is not in the input', SETTLE.complete);
+}
+
+/** Reports the defect for which the API server refuses an object that is no monitor. */
+export function refusalOf(entry: Entry, defect: Defect): Warning {
+  const problem = invalidObject({ field: showPath(defect.path), text: defect.text }, retyping(entry, defect));
+  return { problem, at: defectPlace(entry, defect) };
 }

@@ -1,22 +1,47 @@
 import { place } from '../../../cluster/place';
-import { risking } from '../../../cluster/remedy';
-import { declaredPorts } from '../../../cluster/workloads';
+import { type MaybeRemedy, risking } from '../../../cluster/remedy';
+import { declaredPorts, podDeclares, type Workload } from '../../../cluster/workloads';
+import type { LabelSelector, Labels } from '../../../kube/core-shapes';
 import type { Party } from '../../../kube/network-policy';
+import { GENERATED_POD_LABEL, NAMESPACE_NAME } from '../../../kube/well-known';
 import { both, some } from '../../../util/maybe';
+import { valueAt } from '../../../util/path';
 import { doubtedInPart, fail, type Outcome, PASS, SETTLE, unknown, worst } from '../../results/outcome';
-import { admitting } from '../../scrape/grants';
-import type { PodTarget, ScrapeContext } from '../../scrape/scrape-context';
-import { servesMetricsAlone } from '../listen/opening';
-import type { Applied } from './policies';
+import type { KnownCollector } from '../../scrape/collectors';
+import { metadataOf, SHARD_LABEL, without } from '../../scrape/grants';
+import { servesMetricsAlone } from '../../scrape/proxies';
+import type { ScrapeContext } from '../../scrape/scrape-context';
+import type { PodTarget } from '../../scrape/target';
+import { istio } from './istio';
+import { linkerd } from './linkerd';
+import { type Mesh, MOST_POLICIES, meshPoliciesOf, type Passage } from './mesh';
+import { type Applied, policiesOf } from './policies';
 import type { Policy } from './policy';
 import { networkPolicyBlocks } from './rules';
 
-/** Do the network policies at both ends let it through? */
-export function network(scrape: ScrapeContext, target: PodTarget): Outcome {
-  const {
-    index: { policies },
-    collector,
-  } = scrape;
+/**
+ * What a mesh's proxy does with a scrape, beyond letting it through:
+ *
+ * - `ends-tls`: it may answer the TLS handshake, so the program's own scheme says nothing.
+ * - `is-target`: the port is the proxy's own.
+ * - `fetches-metrics`: it is scraped in place of the program, whatever the policies and the program do.
+ */
+export type MeshRole = 'ends-tls' | 'is-target' | 'fetches-metrics';
+
+/** Do the network policies at both ends, and the pod's mesh, let the scrape through? */
+export function network(scrape: ScrapeContext, target: PodTarget): { outcome: Outcome; meshRole?: MeshRole } {
+  const merged = mergedByProxy(scrape, target);
+  if (merged) return { outcome: merged, meshRole: 'fetches-metrics' };
+  const outcome = underPolicies(scrape, target);
+  if (leadsToProxy(scrape, target)) return { outcome, meshRole: 'is-target' };
+  const passage = meshPassage(scrape, target);
+  if (!passage) return { outcome };
+  return { outcome: worst([outcome, passage.outcome]), meshRole: passage.endsTls ? 'ends-tls' : undefined };
+}
+
+function underPolicies(scrape: ScrapeContext, target: PodTarget): Outcome {
+  const { collector } = scrape;
+  const policies = policiesOf(scrape.index);
   const { workload } = target.route;
   const ingress = policies.on(workload, 'Ingress');
   const egress = collector ? policies.onCollector(collector) : [];
@@ -66,4 +91,82 @@ function undecided({ index, collector }: ScrapeContext, { group }: Applied): Out
     reason,
     index.cluster.isComplete ? undefined : "add the collector's Namespace and own object to the input",
   );
+}
+
+/**
+ * A policy of its own, since a rule in the one that isolates the pods would open all the others that it selects.
+ *
+ * It selects no pod that is not isolated already, and so closes nothing.
+ */
+function admitting(isolating: Policy, collector: KnownCollector, workload: Workload, port: number): MaybeRemedy {
+  const { entry, direction, podSelector } = isolating;
+  const scraper = { namespace: collector.account.namespace, labels: without(collector.pods.labels, SHARD_LABEL) };
+  const scraped = { namespace: workload.namespace, labels: lastingLabelsOf(workload) };
+  const [near, far] = direction === 'Ingress' ? [scraped, scraper] : [scraper, scraped];
+  const isNamed = [near, far].every(({ labels }) => Object.keys(labels).length) && far.namespace;
+  if (entry.kind !== 'NetworkPolicy' || !isNamed) return false;
+
+  const peer = {
+    namespaceSelector: { matchLabels: { [NAMESPACE_NAME]: far.namespace } },
+    podSelector: { matchLabels: far.labels },
+  };
+  const rule = { [direction === 'Ingress' ? 'from' : 'to']: [peer], ports: [{ protocol: 'TCP', port }] };
+  const spec = {
+    podSelector: { ...podSelector, matchLabels: { ...podSelector?.matchLabels, ...near.labels } },
+    policyTypes: [direction],
+    [direction.toLowerCase()]: [rule],
+  };
+  const metadata = metadataOf(workload.entry.name, 'scrape', entry.namespace, spec);
+  return {
+    text: `add a NetworkPolicy with an ${direction.toLowerCase()} rule that lets ${collector.id} reach TCP ${port} of ${workload.id}`,
+    edits: [],
+    creates: [{ apiVersion: 'networking.k8s.io/v1', kind: 'NetworkPolicy', metadata, spec }],
+    isHarmless: true,
+  };
+}
+
+/** Those by which the workload selects its pods, as others may change with each release. */
+function lastingLabelsOf({ entry, labels }: Workload): Labels {
+  const { matchLabels = {} } = (valueAt(entry.body, ['spec', 'selector']) ?? {}) as LabelSelector;
+  if (Object.keys(matchLabels).length) return matchLabels;
+  return without(labels, GENERATED_POD_LABEL);
+}
+
+const MESHES: readonly Mesh[] = [istio, linkerd];
+
+/** What the pod's mesh makes of the scrape, if it has a say. */
+function meshPassage(scrape: ScrapeContext, target: PodTarget): Passage | undefined {
+  const { authentications, authorizations, servers } = meshPoliciesOf(scrape.index);
+  const { workload } = target.route;
+  if ([authentications, authorizations, servers].some((all) => (all.get(workload)?.length ?? 0) > MOST_POLICIES)) {
+    return { outcome: unknown(`more than ${MOST_POLICIES} mesh policies select ${workload.id}`), endsTls: true };
+  }
+  return MESHES.map((mesh) => mesh.admit(scrape, target)).find(Boolean);
+}
+
+export const FOR_PROXY = unknown("the scrape is for a mesh's proxy, which is added at admission");
+
+/** Unknown, where `asked` names a proxy that one of the pods may get. No manifest shows that container. */
+export function asksForProxy(
+  { index }: ScrapeContext,
+  asked: string,
+  workloads: readonly Workload[],
+): Outcome | undefined {
+  const isAsked = ({ proxyNames, covers }: Mesh) =>
+    proxyNames.test(asked) && workloads.some((workload) => covers(index.cluster, workload) !== false);
+  return MESHES.some(isAsked) ? FOR_PROXY : undefined;
+}
+
+/** The same for a target's port. One that a container declares is the proxy's only in a pod that is sure to get it. */
+function leadsToProxy({ index }: ScrapeContext, { route: { workload }, port }: PodTarget): boolean {
+  const isProxy = ({ proxyNames, covers }: Mesh) =>
+    proxyNames.test(`${port}`) && (covers(index.cluster, workload) ?? !podDeclares(workload, port));
+  return MESHES.some(isProxy);
+}
+
+/** Unknown for annotations that injection rewrites. That scrape is up whatever the policies and the program do. */
+function mergedByProxy({ index, job }: ScrapeContext, { route: { workload } }: PodTarget): Outcome | undefined {
+  if (!job.pods || !MESHES.some((mesh) => mesh.mergesMetrics?.(workload) && mesh.covers(index.cluster, workload)))
+    return undefined;
+  return unknown(`the mesh points the annotations of ${workload.id} at its proxy, which fetches the metrics itself`);
 }

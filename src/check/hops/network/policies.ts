@@ -1,6 +1,5 @@
 import type { Cluster } from '../../../cluster/cluster';
 import type { Entry } from '../../../cluster/entry';
-import type { Discovery } from '../../../cluster/routes';
 import type { Workload } from '../../../cluster/workloads';
 import {
   admits,
@@ -13,9 +12,9 @@ import {
 import { type KnownLabels, meetsAll, requirementsOf, selects } from '../../../kube/selector';
 import { append, cached, gather, memoized } from '../../../util/collections';
 import { both, type Maybe, sameNamespace, some } from '../../../util/maybe';
-import type { KnownCollector } from '../../scrape/known-collector';
-import { fromCiliumPolicy } from './cilium';
-import { fromNetworkPolicy, type Policy } from './policy';
+import { type ClusterIndex, perIndex } from '../../scrape/cluster-index';
+import type { KnownCollector } from '../../scrape/collectors';
+import { fromCiliumPolicy, fromNetworkPolicy, type Policy } from './policy';
 
 const CILIUM_KINDS = ['CiliumNetworkPolicy', 'CiliumClusterwideNetworkPolicy'] as const;
 
@@ -59,20 +58,20 @@ export interface Applied {
   readonly isSure: Maybe;
 }
 
+export const policiesOf = perIndex((index) => new Policies(index));
+
 /** Which policies, of Kubernetes and of Cilium, select which pods. */
-export class Policies {
-  private readonly groups: readonly PolicyGroup[];
+class Policies {
+  private readonly cluster: Cluster;
   private readonly byWorkload = new Map<Workload, Applied[]>();
   private readonly byCollector = new Map<KnownCollector, Applied[]>();
   private readonly egress = new Map<string, PolicyGroup[]>();
 
-  constructor(
-    private readonly cluster: Cluster,
-    { workloads }: Discovery,
-    earlier?: Policies,
-  ) {
-    this.groups = groupsOf(cluster, earlier?.groups);
-    for (const group of this.groups) {
+  constructor(index: ClusterIndex) {
+    const { cluster } = index;
+    const { workloads } = index.discovery;
+    this.cluster = cluster;
+    for (const group of groupsOf(index)) {
       const { entry, direction, podSelector } = group.first;
       const { namespace } = entry;
       if (direction === 'Egress') append(this.egress, namespace, group);
@@ -131,8 +130,8 @@ export class Policies {
   }
 }
 
-function groupsOf(cluster: Cluster, earlier?: readonly PolicyGroup[]): readonly PolicyGroup[] {
-  if (earlier && cluster.isUnchanged('NetworkPolicy', ...CILIUM_KINDS)) return earlier;
+const groupsOf = perIndex(({ cluster, earlier }): readonly PolicyGroup[] => {
+  if (earlier && cluster.isUnchanged('NetworkPolicy', ...CILIUM_KINDS)) return groupsOf(earlier);
   const policies = [
     ...gather(cluster.all('NetworkPolicy'), fromNetworkPolicy),
     ...gather(cluster.all(...CILIUM_KINDS), fromCiliumPolicy),
@@ -147,7 +146,7 @@ function groupsOf(cluster: Cluster, earlier?: readonly PolicyGroup[]): readonly 
     );
   }
   return [...alike.values()].map((group) => new PolicyGroup(group));
-}
+});
 
 /** The policy that seems to cut a pod off from the API server, given those on its egress. */
 export function cutsOffApiServer(applied: readonly Applied[]): Entry | undefined {

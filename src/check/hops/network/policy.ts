@@ -1,6 +1,9 @@
 import type { Entry } from '../../../cluster/entry';
-import type { LabelSelector, NetworkPolicySpec } from '../../../kube/core-shapes';
+import type { LabelSelector, NetworkPolicySpec, Peer, PolicyPort } from '../../../kube/core-shapes';
+import type { CiliumSpec, CiliumTraffic } from '../../../kube/mesh-shapes';
 import { type Direction, isolates, mayReachApiServer, rulesOf, type TrafficRule } from '../../../kube/network-policy';
+import { meets, type Requirement, requirementsOf } from '../../../kube/selector';
+import { NAMESPACE_NAME } from '../../../kube/well-known';
 
 /** What one object says about one direction of some pods' traffic, in the terms of a NetworkPolicy. */
 export interface Policy {
@@ -29,4 +32,106 @@ export function fromNetworkPolicy(entry: Entry<{ spec?: NetworkPolicySpec }>): P
     rules: rulesOf(spec, direction),
     mayReachApiServer: direction === 'Egress' && mayReachApiServer(spec),
   }));
+}
+
+/** Puts Cilium's policies in the terms of a NetworkPolicy. cilium/cilium, Documentation/security/policy. */
+
+const NAMESPACE_KEY = /^io\.(?:kubernetes\.pod\.namespace$|cilium\.k8s\.namespace\.labels\.(.+))/;
+/** Labels that Cilium itself gives an endpoint, such as its account and its cluster. */
+const OWN_KEY = /^io\.cilium\./;
+
+/** A peer that may or may not be the far end, as a block of addresses is. */
+const UNDECIDED: Peer = { ipBlock: { cidr: '' } };
+/** No namespace has the empty name. */
+const NO_NAMESPACE = { key: NAMESPACE_NAME, operator: 'In', values: [''] };
+/** A peer that is no pod, though it may be one on the host's network. */
+const NO_POD: Peer = { namespaceSelector: { matchExpressions: [NO_NAMESPACE] } };
+
+export function fromCiliumPolicy(entry: Entry<{ spec?: CiliumSpec; specs?: CiliumSpec[] }>): Policy[] {
+  const { spec, specs = [] } = entry.body;
+  const isClusterWide = entry.kind.includes('Clusterwide');
+  // A spec with no endpoint selector is for nodes.
+  return [spec, ...specs].flatMap((one) =>
+    one?.endpointSelector
+      ? DIRECTIONS.flatMap((direction) => ciliumPoliciesOf(entry, one, direction, isClusterWide))
+      : [],
+  );
+}
+
+function ciliumPoliciesOf(entry: Entry, spec: CiliumSpec, direction: Direction, isClusterWide: boolean): Policy[] {
+  const key = direction === 'Ingress' ? 'ingress' : 'egress';
+  const [allowed = [], denied = []] = [spec[key], spec[`${key}Deny`]];
+  if (!allowed.length && !denied.length) return [];
+  const { podSelector, namespaceSelector, isInDoubt } = selectionOf(spec.endpointSelector, isClusterWide);
+  const policyOf = (effect: Policy['effect'], traffic: readonly CiliumTraffic[]): Policy => ({
+    entry,
+    direction,
+    effect,
+    podSelector,
+    namespaceSelector: isClusterWide ? namespaceSelector : undefined,
+    isInDoubt,
+    rules: traffic.flatMap((one) => ciliumRulesOf(one, isClusterWide)),
+    mayReachApiServer:
+      effect !== 'deny' && traffic.some(({ toEndpoints, toPorts }) => !toEndpoints && !isForDns(toPorts)),
+  });
+  const allowing = policyOf(spec.enableDefaultDeny?.[key] === false ? 'allow' : 'isolate', allowed);
+  return denied.length ? [allowing, policyOf('deny', denied)] : [allowing];
+}
+
+function isForDns(toPorts: CiliumTraffic['toPorts']): boolean {
+  return !!toPorts?.every(({ ports }) => ports?.every(({ port }) => `${port}` === '53'));
+}
+
+/** One selector holds the labels of both the pod and its namespace. With none of the latter, it means the policy's own. */
+function selectionOf(selector: LabelSelector | undefined, isClusterWide: boolean) {
+  const [ofPod, ofNamespace]: [Requirement[], Requirement[]] = [[], []];
+  let isInDoubt = false;
+  for (const requirement of requirementsOf(selector)) {
+    const key = requirement.key.replace(/^(k8s|any):/, '');
+    const [isOfNamespace, label = NAMESPACE_NAME] = NAMESPACE_KEY.exec(key) ?? [];
+    if (isOfNamespace) ofNamespace.push({ ...requirement, key: label });
+    else if (key.startsWith('reserved:')) ofNamespace.push(...(meets(requirement, {}) ? [] : [NO_NAMESPACE]));
+    else if (OWN_KEY.test(key)) isInDoubt = true;
+    else ofPod.push({ ...requirement, key });
+  }
+  const asSelector = (all: Requirement[]) => ({
+    matchExpressions: all.map((one) => ({ ...one, values: [...one.values] })),
+  });
+  const namespaceSelector = isClusterWide || ofNamespace.length ? asSelector(ofNamespace) : undefined;
+  return { podSelector: asSelector(ofPod), namespaceSelector, isInDoubt };
+}
+
+/** Unlike a NetworkPolicy's, a rule that is empty admits nothing. */
+function ciliumRulesOf(
+  { toPorts = [], icmps, authentication, ...ends }: CiliumTraffic,
+  isClusterWide: boolean,
+): TrafficRule[] {
+  const peers = Object.keys(ends).length ? peersOf(ends, isClusterWide) : undefined;
+  if (peers?.length === 0 || (!toPorts.length && (!peers || icmps?.length))) return [];
+  const isEveryone = [ends.fromEntities, ends.toEntities].some((entities) => entities?.includes('all'));
+  return (toPorts.length ? toPorts : [{}]).map(({ ports, rules }) => {
+    // What a rule on requests or on identities makes of the scrape is not worked out.
+    const isConditional = Object.keys(rules ?? {}).length > 0 || authentication?.mode === 'required';
+    return { ports: ports?.map(asPolicyPort), peers: isConditional ? [UNDECIDED] : isEveryone ? undefined : peers };
+  });
+}
+
+function peersOf(ends: CiliumTraffic, isClusterWide: boolean): Peer[] {
+  const { fromEndpoints, toEndpoints, fromEntities, toEntities, toServices, ...outside } = ends;
+  return [
+    ...(fromEndpoints ?? toEndpoints ?? []).map((selector) => {
+      const { isInDoubt, ...peer } = selectionOf(selector, isClusterWide);
+      return isInDoubt ? UNDECIDED : peer;
+    }),
+    ...(fromEntities ?? toEntities ?? []).map((entity) => (entity === 'cluster' ? { namespaceSelector: {} } : NO_POD)),
+    ...(toServices?.length ? [UNDECIDED] : []),
+    // Addresses, nodes and DNS names never select a pod that Cilium manages.
+    ...(Object.keys(outside).length ? [NO_POD] : []),
+  ];
+}
+
+/** A number is written as text, and 0 stands for every port. */
+function asPolicyPort({ port = 0, endPort, protocol = 'ANY' }: PolicyPort): PolicyPort {
+  const number = /^\d+$/.test(`${port}`) ? Number(port) : port;
+  return { port: number || undefined, endPort: endPort || undefined, protocol: protocol === 'ANY' ? 'TCP' : protocol };
 }

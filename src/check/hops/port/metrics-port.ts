@@ -1,16 +1,19 @@
-/** Which port of a pod a scrape was meant for. */
-
-import { isSimilar } from '../../../cluster/near-miss';
 import { theOnly } from '../../../cluster/remedy';
+import type { ServiceEntry } from '../../../cluster/routes';
+import { isSimilar } from '../../../cluster/similar-words';
 import { declaredPorts, type Workload } from '../../../cluster/workloads';
 import { isLoopback } from '../../../kube/address';
 import { declares } from '../../../kube/containers';
-import type { Container } from '../../../kube/core-shapes';
+import type { Container, ServicePort } from '../../../kube/core-shapes';
 import { NAMES_METRICS } from '../../../kube/well-known';
 import type { ContainerReading } from '../../../pods/container-readings';
 import type { Listener } from '../../../pods/listener';
-import { isSet } from '../../../pods/servers';
+import { isSet, metricsListenersOf } from '../../../pods/servers';
 import { gather, unique } from '../../../util/collections';
+import { outerEndOf } from '../../scrape/proxies';
+import type { ScrapeContext } from '../../scrape/scrape-context';
+
+/** Which port of a pod a scrape was meant for. */
 
 export interface MetricsPort {
   readonly workload: Workload;
@@ -46,9 +49,39 @@ export function metricsPortOf(
   return port && container ? { workload, container, port, isGuess: !likely } : undefined;
 }
 
-/** The proxy that stands in front of a server, or else the server. To go round a proxy would go round its guards. */
-export function outerEndOf(readings: readonly ContainerReading[], server: Listener): Listener {
-  const forwardsToIt = ({ upstream }: Listener) =>
-    !!upstream && URL.canParse(upstream.value) && new URL(upstream.value).port === `${server.port}`;
-  return gather(readings, ({ listeners }) => listeners).find(forwardsToIt) ?? server;
+/** Which port of a Service a monitor was meant to ask for, and how to make it do so. */
+
+export interface LikelyPort {
+  readonly service: ServiceEntry;
+  readonly port: ServicePort;
+  /** Whether nothing speaks for it but that there is no other. */
+  readonly isGuess: boolean;
+}
+
+/** The port that was meant has much the name that is asked for, or leads to one that has, or else to the metrics. */
+export function likeliestServicePort({ index, reach }: ScrapeContext, asked: string | number): LikelyPort | undefined {
+  const candidates = reach.services.flatMap((service) => {
+    const [workload] = index.discovery.podsOf(service).workloads;
+    const readings = workload ? index.containers.of(workload) : [];
+    const served = metricsListenersOf(readings).map((listener) => outerEndOf(readings, listener).port);
+    return (service.body.spec?.ports ?? []).map((port) => {
+      const target = port.targetPort || port.port;
+      const inPod =
+        workload && declaredPorts(workload).find((one) => one.name === target || one.containerPort === target);
+      const signs = [
+        inPod?.name === asked || `${port.port}` === `${asked}` || isSimilar(port.name ?? '', `${asked}`),
+        served.includes(inPod?.containerPort ?? Number(target)),
+        NAMES_METRICS.test(`${port.name} ${inPod?.name}`),
+        NAMES_METRICS.test(service.name),
+      ];
+      // Each sign outweighs all those after it.
+      const weight = signs.reduce((sum, sign) => 2 * sum + Number(sign), 0);
+      return { service, port, isGuess: !weight, weight };
+    });
+  });
+  // Among several ports with no sign of metrics, any choice may be that of a database or a broker.
+  const [best, ...others] = candidates.sort((a, b) => b.weight - a.weight);
+  const isAsLikely = (other: (typeof others)[number]) =>
+    other.weight === best?.weight && (best.isGuess || other.port.name !== best.port.name);
+  return others.some(isAsLikely) ? undefined : best;
 }

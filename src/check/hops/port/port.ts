@@ -1,28 +1,24 @@
 import { endpointPlace, hasSelector } from '../../../cluster/jobs';
 import { type Place, place } from '../../../cluster/place';
-import { isAskedFor, portsFor, type ServiceEntry } from '../../../cluster/routes';
+import { isAskedFor, leadsToPod, portsFor, type ServiceEntry } from '../../../cluster/routes';
 import { declaredPorts, type Workload } from '../../../cluster/workloads';
 import { isTcp } from '../../../kube/address';
 import type { ServicePort } from '../../../kube/core-shapes';
 import { fieldName, portAskedFor } from '../../../prometheus/job';
 import { actionOf } from '../../../prometheus/relabel';
-import { doubtedInPart, type Outcome, PASS, unknown, type Warning } from '../../results/outcome';
-import type { Problem } from '../../results/rule';
+import { doubtedInPart, type Outcome, PASS, type Problem, unknown, type Warning } from '../../results/outcome';
 import type { ScrapeContext } from '../../scrape/scrape-context';
-import { asksForProxy } from '../network/meshes';
-import { metricsPortOf } from './metrics-port';
-import { askingForContainerPort, retargeting } from './ports';
+import { asksForProxy } from '../network/network';
+import { likeliestServicePort, metricsPortOf } from './metrics-port';
+import { askingForContainerPort, reachingServicePort, retargeting } from './remedies';
 import { portNotFound, targetPortNotFound } from './rules';
-import { likeliestServicePort, reachingServicePort } from './service-ports';
 
 /** Does the port resolve on those pods? Undefined when the pods that would tell are not in the input. */
 export function port(scrape: ScrapeContext): Outcome | undefined {
-  const { index, job, endpoint, reach, routes } = scrape;
-  if (routes.length) return PASS;
+  const { index, endpoint, reach, routes } = scrape;
+  if (routes.some(leadsToPod)) return PASS;
+  if (routes.length) return unknown("the scrape goes to the Service's own address, and so to another pod each time");
   const asked = reach.services.filter((service) => isAskedFor(service, endpoint));
-  if (asked.length && job.discovery.isAtServiceAddress) {
-    return unknown("the scrape goes to the Service's own address, and so to another pod each time");
-  }
   if (asked.some((service) => !index.discovery.podsOf(service).workloads.length)) return undefined;
 
   const isOfService = !endpoint.port?.container;

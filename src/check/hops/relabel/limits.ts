@@ -7,9 +7,9 @@ import { fieldName } from '../../../prometheus/job';
 import { isOlder } from '../../../prometheus/values';
 import { shortestLength } from '../../../util/placeholder';
 import { assuming, fail, type Outcome, PASS, suspect, worst } from '../../results/outcome';
-import { rulesIn } from '../../scrape/inherited';
-import { collectorPlace } from '../../scrape/known-collector';
-import type { ScrapeContext, Target } from '../../scrape/scrape-context';
+import { collectorPlace } from '../../scrape/collectors';
+import { rulesIn, type ScrapeContext } from '../../scrape/scrape-context';
+import type { Target } from '../../scrape/target';
 import { seriesLabels } from '../../scrape/target-labels';
 import { limitTooLow } from './rules';
 
@@ -63,8 +63,8 @@ function limitOf(scrape: ScrapeContext, name: LimitName): Limit | undefined {
 function fewEnough(scrape: ScrapeContext, targets: readonly Target[], { value, field, at }: Limit): Outcome {
   // Prometheus merges targets that have one URL and the same labels.
   const identity = (target: Target) => JSON.stringify([target.port, target.path, ...seriesLabels(scrape, target)]);
-  const distinct = new Map(targets.map((target) => [target.route.workload.id + identity(target), target]));
-  const count = [...distinct.values()].reduce((sum, { route }) => sum + route.workload.pods, 0);
+  const distinct = new Map(targets.map((target) => [target.discovered.workload.id + identity(target), target]));
+  const count = [...distinct.values()].reduce((sum, { discovered }) => sum + discovered.workload.pods, 0);
   return count > value ? fail(limitTooLow({ field, limit: value, need: `there are ${count} targets` }), at) : PASS;
 }
 
@@ -76,7 +76,7 @@ function smallEnough(scrape: ScrapeContext, target: Target, kind: SizeLimitName,
   const need = limit.value < any ? `the target's own labels need ${any}` : `a Go program needs ${go} or more`;
   const problem = limitTooLow({ field: limit.field, limit: limit.value, need });
   const isGo = scrape.index.containers
-    .of(target.route.workload)
+    .of(target.discovered.workload)
     .some(({ listeners }) => listeners.some(({ port, hasGoMetrics }) => port === target.port && hasGoMetrics));
   const isSure = (limit.value < any || isGo) && (!isFiltered || kind === 'bodySizeLimit');
   return isSure ? fail(problem, limit.at) : suspect(problem, limit.at);

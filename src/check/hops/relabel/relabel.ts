@@ -1,21 +1,29 @@
 import { endpointPlace } from '../../../cluster/jobs';
 import type { Place } from '../../../cluster/place';
-import type { Route } from '../../../cluster/routes';
+import type { AddressRoute, PodRoute, Route } from '../../../cluster/routes';
 import { applyRelabeling, isAttached, type RelabelRule, showRule } from '../../../prometheus/relabel';
-import { isKnown, POD_IP, showPlaceholders } from '../../../util/placeholder';
+import { isKnown, POD_IP, SOME_NAME, showPlaceholders } from '../../../util/placeholder';
 import { type Outcome, PASS, SETTLE, unknown, worst } from '../../results/outcome';
-import { attachesNodes, rulePlace, rulesIn } from '../../scrape/inherited';
+import {
+  attachesNodes,
+  metricsPathOf,
+  rulePlace,
+  rulesIn,
+  type ScrapeContext,
+  schemeOf,
+  timingOf,
+} from '../../scrape/scrape-context';
 import {
   defaultPort,
   hasOtherTiming,
   isTimingKnown,
   requestPathsOf,
+  type Target,
   timingDefect,
   urlDefect,
   urlOf,
-} from '../../scrape/reserved-labels';
-import type { ScrapeContext, Target } from '../../scrape/scrape-context';
-import { metricsPathOf, schemeOf, targetLabels, timingOf } from '../../scrape/target-labels';
+} from '../../scrape/target';
+import { targetLabels } from '../../scrape/target-labels';
 import { nothingLeft } from '../port/port';
 import { withinLimits } from './limits';
 import { relabelDropsTarget } from './rules';
@@ -23,7 +31,7 @@ import { keepsNames } from './series';
 
 /** The rule that drops a route, or may. */
 export interface Drop {
-  readonly route: Route;
+  readonly route: PodRoute;
   readonly rule?: RelabelRule;
   readonly text: string;
   readonly at: Place;
@@ -37,14 +45,18 @@ export interface Survivor {
   readonly outcome: Outcome;
   /** Set if relabeling may drop it after all. */
   readonly doubt?: Drop;
-  /** Whether it is known to lead to its own pod, so that the later hops can follow it. */
-  readonly isFollowable: boolean;
 }
 
-/** Does the target survive relabeling, and at what address, scheme and path? */
-export function relabel(scrape: ScrapeContext): { outcome: Outcome; survivors: Survivor[]; drops: Drop[] } {
-  const running = scrape.routes.filter(({ workload }) => !workload.isScaledToZero);
-  const results = (running.length ? running : scrape.routes).map((route) => relabelRoute(scrape, route));
+export interface Relabeling {
+  readonly outcome: Outcome;
+  readonly survivors: readonly Survivor[];
+  readonly drops: readonly Drop[];
+}
+
+/** Do the targets survive relabeling, and at what address, scheme and path? */
+export function relabel(scrape: ScrapeContext, routes: readonly PodRoute[]): Relabeling {
+  const running = routes.filter(({ workload }) => !workload.isScaledToZero);
+  const results = (running.length ? running : routes).map((route) => relabelRoute(scrape, route));
   const survivors = results.filter((result) => 'target' in result);
   const drops = results.filter((result) => 'route' in result);
   if (!survivors.length) {
@@ -55,7 +67,7 @@ export function relabel(scrape: ScrapeContext): { outcome: Outcome; survivors: S
   return { outcome: worst([withinLimits(scrape, certain), keepsNames(scrape)]), survivors, drops };
 }
 
-function relabelRoute(scrape: ScrapeContext, route: Route): Survivor | Drop {
+function relabelRoute(scrape: ScrapeContext, route: PodRoute): Survivor | Drop {
   const all = rulesIn(scrape, 'targetRules');
   if (!all.length) return unchanged(scrape, route);
 
@@ -71,15 +83,28 @@ function relabelRoute(scrape: ScrapeContext, route: Route): Survivor | Drop {
   return withLabels(scrape, route, labels, kept ? undefined : { ...drop, isDoubt: true, isSharded });
 }
 
-function unchanged(scrape: ScrapeContext, route: Route): Survivor {
+function unchanged(scrape: ScrapeContext, route: PodRoute): Survivor {
   const scheme = schemeOf(scrape);
-  const target = { route, port: route.port ?? defaultPort(scheme), scheme, ...requestPathsOf(metricsPathOf(scrape)) };
-  const proxied = viaProxy(scrape);
-  return { target, outcome: proxied ?? PASS, isFollowable: !proxied };
+  const { path, rawPath } = requestPathsOf(metricsPathOf(scrape));
+  const proxy = routeToProxy(scrape);
+  const target = {
+    discovered: route,
+    route: proxy ?? route,
+    port: route.port ?? defaultPort(scheme),
+    scheme,
+    path,
+    rawPath,
+  };
+  return { target, outcome: proxy ? VIA_PROXY : PASS };
 }
 
 /** What becomes of a route that relabeling has left with these labels. */
-function withLabels(scrape: ScrapeContext, route: Route, labels: Map<string, string>, doubt?: Drop): Survivor | Drop {
+function withLabels(
+  scrape: ScrapeContext,
+  route: PodRoute,
+  labels: Map<string, string>,
+  doubt?: Drop,
+): Survivor | Drop {
   const isRetimed = hasOtherTiming(labels, timingOf(scrape));
   const defect = urlDefect(labels) ?? (isRetimed ? timingDefect(labels) : undefined);
   if (defect) return { route, at: endpointPlace(scrape, 'targetRules'), text: `relabeling gives ${defect}` };
@@ -90,35 +115,40 @@ function withLabels(scrape: ScrapeContext, route: Route, labels: Map<string, str
     doubt && unknown(`${doubt.text} ${doubt.rule?.isForeign ? FOREIGN : RUNNING_ONLY}`),
     isRetimed && !isTimingKnown(labels) && unknown(UNKNOWN_TIMING, scrape.collector ? undefined : SETTLE.collector),
   ];
-  return { target, outcome: doubts.find(Boolean) || PASS, isFollowable: !elsewhere, doubt };
+  return { target, outcome: doubts.find(Boolean) || PASS, doubt };
 }
 
 const FOREIGN = 'has an action or a condition that Prometheus lacks, which is not followed';
 const RUNNING_ONLY = 'depends on a value that only the running cluster has';
 const UNKNOWN_TIMING = 'relabeling changes the interval or the timeout, and nothing shows that the two then fit';
 
-function viaProxy({ endpoint }: ScrapeContext): Outcome | undefined {
-  return endpoint.proxyUrl || endpoint.proxyFromEnvironment
-    ? unknown('the scrape goes through an HTTP proxy')
-    : undefined;
+const VIA_PROXY = unknown('the scrape goes through an HTTP proxy');
+
+function routeToProxy({ endpoint: { proxyUrl, proxyFromEnvironment } }: ScrapeContext): AddressRoute | undefined {
+  if (!proxyUrl && !proxyFromEnvironment) return undefined;
+  return { leadsTo: 'address', host: proxyUrl && URL.canParse(proxyUrl) ? new URL(proxyUrl).hostname : SOME_NAME };
 }
 
 /** The target that the labels give, and why it cannot be followed to its pod, if it cannot. */
-function destinationOf(scrape: ScrapeContext, route: Route, labels: Map<string, string>) {
+function destinationOf(scrape: ScrapeContext, discovered: PodRoute, labels: Map<string, string>) {
   const { address, scheme, host, port } = urlOf(labels);
   const { path, rawPath } = requestPathsOf(labels.get('__metrics_path__') ?? '/');
-  const target = {
-    route,
+  const isOwnPod = host === POD_IP && port !== undefined && isKnown(scheme + path);
+  const proxy = routeToProxy(scrape);
+  const target: Target = {
+    discovered,
+    route: proxy ?? (isOwnPod ? discovered : routeToHost(host, port, labels.get('__param_target'))),
     port,
     scheme: showPlaceholders(scheme),
     path: showPlaceholders(path),
     rawPath: rawPath && showPlaceholders(rawPath),
     labels,
   };
-  const isOwnPod = host === POD_IP && port !== undefined && isKnown(scheme + path);
+  if (proxy) return { target, elsewhere: VIA_PROXY };
   const url = showPlaceholders(`${scheme}://${address}${path}`);
-  return {
-    target,
-    elsewhere: viaProxy(scrape) ?? (isOwnPod ? undefined : unknown(`relabeling sends the scrape to ${url}`)),
-  };
+  return { target, elsewhere: isOwnPod ? undefined : unknown(`relabeling sends the scrape to ${url}`) };
+}
+
+function routeToHost(host: string, port: number | undefined, probed: string | undefined): Route {
+  return probed ? { leadsTo: 'probe', host, port, probed } : { leadsTo: 'address', host, port };
 }

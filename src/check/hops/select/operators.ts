@@ -1,28 +1,27 @@
 /** The Prometheus operators in the input, whose flags can hide a namespace from their collectors. */
 
-import type { Workload } from '../../../cluster/workloads';
 import type { Container } from '../../../kube/core-shapes';
-import type { ContainerReadings } from '../../../pods/container-readings';
 import type { Process } from '../../../pods/process';
 import { own } from '../../../util/collections';
 import { both, every, type Maybe, some } from '../../../util/maybe';
 import { isKnown } from '../../../util/placeholder';
 import { doubtedInPart, fail, type Outcome, PASS, SETTLE, suspect, unknown } from '../../results/outcome';
-import type { KnownCollector } from '../../scrape/known-collector';
+import { type ClusterIndex, perIndex } from '../../scrape/cluster-index';
+import type { KnownCollector } from '../../scrape/collectors';
 import { collectorNotManaged, namespaceNotWatched } from './rules';
 
 const OWN_FLAG = /^--?(prometheus-config-reloader|prometheus-instance-namespaces|kubelet-service)(=|$)/;
 const OWN_IMAGE = /(^|\/)prometheus-operator([:@]|$)/;
 const CONTROLLER_ID = 'operator.prometheus.io/controller-id';
 
-export class Operators {
-  private readonly processes: readonly Process[];
+export const operatorsOf = perIndex((index) => new Operators(index));
 
-  constructor(
-    workloads: readonly Workload[],
-    readings: ContainerReadings,
-    private readonly isComplete: boolean,
-  ) {
+class Operators {
+  private readonly processes: readonly Process[];
+  private readonly isComplete: boolean;
+
+  constructor({ cluster, workloads, containers: readings }: ClusterIndex) {
+    this.isComplete = cluster.isComplete;
     this.processes = workloads
       .filter(({ containers, isScaledToZero }) => !isScaledToZero && containers.some(isOperator))
       .flatMap((workload) => readings.of(workload).map(({ process }) => process))

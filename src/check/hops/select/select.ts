@@ -1,14 +1,26 @@
 import type { InputJob } from '../../../cluster/jobs';
+import { type Place, place } from '../../../cluster/place';
 import { managedPresetOf } from '../../../collectors/stacks/catalogue';
 import { kindsReadBy } from '../../../kinds/catalogue';
 import { type ScrapeKind, showKind } from '../../../kinds/interfaces/scrape-kind';
+import { GROUP as OPERATOR_GROUP } from '../../../kinds/operator/monitors';
 import { requirementsOf, showRequirements } from '../../../kube/selector';
-import { assuming, fail, type Outcome, PASS, SETTLE, suspect, unknown } from '../../results/outcome';
-import type { Problem } from '../../results/rule';
-import type { KnownCollector } from '../../scrape/known-collector';
+import {
+  assuming,
+  fail,
+  lacking,
+  type Outcome,
+  PASS,
+  type Problem,
+  SETTLE,
+  suspect,
+  unknown,
+} from '../../results/outcome';
+import type { KnownCollector } from '../../scrape/collectors';
 import type { ScrapeContext } from '../../scrape/scrape-context';
+import { operatorsOf } from './operators';
 import { collectorNotFound, monitorNotSelected } from './rules';
-import { labelsPlace, nobodySelects, whyNotSelected } from './unselected';
+import { selecting, whyLeftOut } from './selectors';
 
 const NO_DEFAULT_CLASS = 'the collector has no default scrape class that adds credentials, TLS settings or relabeling';
 
@@ -22,7 +34,7 @@ export function select(scrape: ScrapeContext): Outcome {
   if (isSelected === false) return fail(whyNotSelected(scrape, collector), at);
   const idleReason = collector.installation?.idleReason;
   if (idleReason) return unknown(`${collector.id} ${idleReason}`);
-  const seen = index.operators.seesJobsIn(collector, job.source.namespace);
+  const seen = operatorsOf(index).seesJobsIn(collector, job.source.namespace);
   if (seen.status !== 'pass') return seen;
   const mistaken = mistakenIdentity(job, collector);
   if (mistaken) return suspect(mistaken, at);
@@ -53,4 +65,69 @@ function dependsOnNamespace({ kind, source }: InputJob, { id, reads }: KnownColl
   }
   const wanted = showRequirements(requirementsOf(namespaces));
   return unknown(`${id} needs namespace ${source.namespace} to have ${wanted}`, SETTLE.namespaceObject);
+}
+
+/** What to say of a job that no known collector selects. */
+
+export function labelsPlace({ source }: InputJob): Place {
+  return place(source, 'metadata', 'labels');
+}
+
+export function nobodySelects(scrape: ScrapeContext): Outcome {
+  const { index, job, audience } = scrape;
+  const { isComplete } = index.cluster;
+  const { isClosed } = audience;
+  // Unless the user names it, a collector that reads no job at all was most likely never meant to.
+  const known = audience.everyone.filter((one) => isClosed || isComplete || !one.installation?.readsNothing);
+  const closest =
+    known.find((one) => index.collectors.watchesNamespace(one, job) !== false) ??
+    known.find(({ reads }) => reads[job.kind.id]) ??
+    known[0];
+  if (job.kind.hasManagedCollector && !isClosed) {
+    return unknown(
+      `a ${job.kind.id} is read by a cloud provider's collector, which no manifest describes`,
+      SETTLE.collector,
+    );
+  }
+  if (!closest) {
+    const problem = monitorNotSelected({ text: 'no collector is in the input', fix: SETTLE.collector });
+    return { ...lacking(isComplete, problem, place(job.source)), settle: SETTLE.collector };
+  }
+  const problem = whyNotSelected(scrape, closest, known.filter(({ reads }) => reads[job.kind.id]).length > 1);
+  if (isSpare(scrape))
+    return unknown(`${problem.message}, and another monitor reaches the same pods`, SETTLE.collector);
+  // A collector that is described by hand may well be that vendor's.
+  const isSure = (isComplete || isClosed) && !(isOfVendor(job) && known.some(({ isCustom }) => isCustom));
+  return isSure ? fail(problem, labelsPlace(job)) : suspect(problem, labelsPlace(job), SETTLE.collector);
+}
+
+function isOfVendor({ kind }: InputJob): boolean {
+  return kind.group !== OPERATOR_GROUP;
+}
+
+/** Charts ship a vendor's kind beside the operator's monitor, for the clusters that run that vendor's stack. */
+function isSpare({ index, job, audience, reach: { workloads } }: ScrapeContext): boolean {
+  if (!isOfVendor(job) || audience.everyone.some(({ reads }) => reads[job.kind.id])) return false;
+  const isRead = (other: InputJob) =>
+    other.kind !== job.kind && index.collectors.audienceOf(other).collectors.length > 0;
+  return workloads.length > 0 && workloads.every(({ id }) => index.claims.claimantsOf(id).some(isRead));
+}
+
+/** Where others read the kind too, a person has to say which collector is meant. */
+export function whyNotSelected(scrape: ScrapeContext, collector: KnownCollector, hasRivals = false): Problem {
+  const { cluster } = scrape.index;
+  const { kind, source } = scrape.job;
+  const { id, reads, installation } = collector;
+  const { readsNothing } = installation ?? {};
+  if (readsNothing) return monitorNotSelected({ ...readsNothing, text: `${id} ${readsNothing.text}` });
+  const selection = reads[kind.id];
+  if (selection) {
+    const remedy = !hasRivals && selecting(cluster, collector, selection, source);
+    return monitorNotSelected(whyLeftOut(cluster, collector, selection, source, 'monitor'), remedy);
+  }
+  const wanted = showKind(kindsReadBy(collector, kind.via)[0] as ScrapeKind);
+  return monitorNotSelected({
+    text: `${id} reads ${wanted}, and not ${showKind(kind)}`,
+    fix: `ask for this scrape with ${wanted}`,
+  });
 }

@@ -1,46 +1,186 @@
-/** Makes a verified connection work, and never by verifying less. */
+import { X509Certificate } from 'node:crypto';
+import type { Entry } from '../../../cluster/entry';
+import type { BodyOf } from '../../../cluster/object-kinds';
+import { place } from '../../../cluster/place';
+import { type Remedy, setField } from '../../../cluster/remedy';
+import { CLUSTER_CA_MAP, type Store, type Stores } from '../../../cluster/stores';
+import { certificateDefect, isBuiltIn, issuerDefect } from '../../../kube/cert-manager';
+import { objectId } from '../../../kube/names';
+import { OPENSHIFT } from '../../../kube/well-known';
+import { showPath } from '../../../util/path';
+import type { Defect } from '../../../util/shape';
+import { fail, type Outcome, PASS, suspect } from '../../results/outcome';
+import { certificateNotIssued } from './rules';
 
-import { posix } from 'node:path';
-import { type MaybeRemedy, theOnly, together } from '../../../cluster/remedy';
-import type { Store } from '../../../cluster/stores';
-import { dnsNameCovers } from '../../../kube/address';
-import type { Listener } from '../../../pods/listener';
-import { passing } from '../../../pods/setting-changes';
-import { setOnEndpoint } from '../../scrape/endpoint';
-import { clientTlsOf } from '../../scrape/inherited';
-import type { ScrapeContext } from '../../scrape/scrape-context';
-import { materialOf } from './trust';
+/** Which certificate a file holds, and which CA vouches for it. */
+export const SERVICE_CA = "OpenShift's service CA";
+export const CLUSTER_CA = "the cluster's own CA";
 
-/** A monitor can name only the Secrets beside it. `name` is that of the Secret with the server's certificate. */
-export function trustingCaOf(scrape: ScrapeContext, served: Store, name: string): MaybeRemedy {
-  if (served.namespace !== scrape.job.source.namespace || !served.has('ca.crt')) return false;
-  return setOnEndpoint(scrape, { tls: { ca: { store: 'Secret', name, key: 'ca.crt' } } }, 'tls.ca');
+type CertificateEntry = NonNullable<Store['certificate']>;
+
+/** What we know of the certificates under one key. */
+export interface Material {
+  /** How a message names it. */
+  readonly source: string;
+  /** The certificates themselves, where the input gives them. */
+  readonly pem?: readonly X509Certificate[];
+  /** The ids of the certificate and of each signer up to the root, to compare where there is no PEM. */
+  readonly chain?: readonly string[];
+  /** Whether the root is a CA of its own, a named issuer that we cannot see into, or a key pair from elsewhere. */
+  readonly root?: 'own' | 'issuer' | 'foreign';
+  readonly dnsNames?: readonly string[];
+  readonly hasAddresses?: boolean;
+  readonly isForClientsOnly?: boolean;
 }
 
-/** Any of the certificate's names would do. That of the Service is the one that will stay. */
-export function expectingOneOf(scrape: ScrapeContext, dnsNames: readonly string[]): MaybeRemedy {
-  const ofServices = scrape.reach.services.map(({ name, namespace }) => `${name}.${namespace}.svc`);
-  const serverName =
-    ofServices.find((host) => dnsNames.some((name) => dnsNameCovers(name, host))) ??
-    dnsNames[0]?.replace('*', 'metrics');
-  return !!serverName && setOnEndpoint(scrape, { tls: { serverName } });
+export function parsePem(text: string | undefined): X509Certificate[] | undefined {
+  try {
+    const blocks = text?.match(/-----BEGIN CERTIFICATE-----[\w+/=\s]+-----END CERTIFICATE-----/g);
+    return blocks?.map((block) => new X509Certificate(block));
+  } catch {
+    return undefined;
+  }
 }
 
-/** For a server that signs its own certificate, though it mounts one with the name that the monitor verifies. */
-export function servingMounted(scrape: ScrapeContext, { process, keyPairFlags = {} }: Listener): MaybeRemedy {
-  const { serverName } = clientTlsOf(scrape);
-  if (!serverName) return false;
-  const isMeant = (directory: string) => {
-    const file = process.file(posix.join(directory, 'tls.crt'));
-    const { dnsNames } = file.kind === 'stored' ? materialOf(process.stores, file.store, file.key) : {};
-    return dnsNames?.some((name) => dnsNameCovers(name, serverName));
+/** A well-known CA, which the input names but does not hold. */
+export function anchor(name: string): Material {
+  return { source: name, chain: [name], root: 'own' };
+}
+
+export function materialOf(stores: Stores, store: Store, key: string): Material {
+  const given = givenMaterial(store, key);
+  const { certificate, servingFor } = store;
+  if (certificate) return { ...given, ...issuedByCertManager(stores, certificate, key) };
+  if (servingFor && key === 'tls.crt') {
+    const dnsNames = given.dnsNames ?? serviceCaNames(servingFor);
+    return { ...given, chain: [store.id, SERVICE_CA], root: 'own', dnsNames };
+  }
+  if (store.hasServiceCa && key === OPENSHIFT.caKey) return { ...given, ...anchor(SERVICE_CA) };
+  const hasClusterCa = store.account || store.id.endsWith(`/${CLUSTER_CA_MAP}`);
+  if (hasClusterCa && key === 'ca.crt') return { ...given, ...anchor(CLUSTER_CA) };
+  return { ...given, chain: [store.id], root: 'foreign' };
+}
+
+/** What the key's own value shows, if the input has one. */
+function givenMaterial(store: Store, key: string): Material {
+  const pem = parsePem(store.text(key));
+  const names = pem?.[0]?.subjectAltName?.split(', ') ?? [];
+  return {
+    source: `key ${key} of ${store.id}`,
+    pem,
+    dnsNames: pem && names.flatMap((name) => (name.startsWith('DNS:') ? name.slice(4) : [])),
+    hasAddresses: names.some((name) => name.startsWith('IP')),
   };
-  const directory = theOnly(
-    (process.container.volumeMounts ?? []).map(({ mountPath = '' }) => mountPath).filter(isMeant),
-  );
-  const { certDir, certFile, keyFile } = keyPairFlags;
-  if (!directory) return false;
-  if (certDir) return passing(process, certDir, directory);
-  const passingFile = (flag: string, file: string) => passing(process, flag, posix.join(directory, file));
-  return !!certFile && !!keyFile && together(passingFile(certFile, 'tls.crt'), passingFile(keyFile, 'tls.key'));
+}
+
+/** What cert-manager will write under one key of a Certificate's Secret. */
+function issuedByCertManager(stores: Stores, certificate: CertificateEntry, key: string): Partial<Material> {
+  const { chain, root } = chainOf(stores, certificate);
+  if (key === 'ca.crt') return { chain: chain.slice(-1), root };
+  if (key !== 'tls.crt') return {};
+  const { dnsNames = [], ipAddresses, usages = [] } = certificate.body.spec ?? {};
+  // An issuer that we cannot see into may ignore the usages that it is asked for.
+  const isForClientsOnly =
+    root !== 'issuer' && usages.includes('client auth') && !usages.includes('server auth') && !usages.includes('any');
+  return { chain, root, dnsNames, hasAddresses: !!ipAddresses?.length, isForClientsOnly };
+}
+
+/** The names that OpenShift puts in a Service's certificate. They cannot be known without its namespace. */
+function serviceCaNames({ name, namespace, body }: NonNullable<Store['servingFor']>): string[] | undefined {
+  if (!namespace) return undefined;
+  const service = `${name}.${namespace}.svc`;
+  const hosts = body.spec?.clusterIP === 'None' ? [service, `*.${service}`] : [service];
+  return hosts.flatMap((host) => [host, `${host}.cluster.local`]);
+}
+
+function chainOf(stores: Stores, leaf: CertificateEntry): Required<Pick<Material, 'chain' | 'root'>> {
+  const chain: string[] = [];
+  let certificate: CertificateEntry | undefined = leaf;
+  while (certificate && !chain.includes(certificate.id)) {
+    chain.push(certificate.id);
+    const { id, spec, namespace } = stores.issuerOf(certificate);
+    if (spec?.selfSigned) return { chain, root: 'own' };
+    if (!spec?.ca?.secretName) return { chain: [...chain, id], root: 'issuer' };
+    certificate = stores.get('Secret', namespace, spec.ca.secretName)?.certificate;
+    if (!certificate) chain.push(`Secret/${namespace}/${spec.ca.secretName}`);
+  }
+  return { chain, root: 'foreign' };
+}
+
+/** Whether the first certificate leads, through the others, to one of the roots. Dates are not checked. */
+export function verifies(served: readonly X509Certificate[], roots: readonly X509Certificate[]): boolean {
+  const isSignedBy = (child: X509Certificate, parent: X509Certificate) =>
+    parent.ca && child.checkIssued(parent) && child.verify(parent.publicKey);
+  const reached = new Set(served.slice(0, 1));
+  for (const certificate of reached) {
+    if (roots.some((root) => root.fingerprint256 === certificate.fingerprint256 || isSignedBy(certificate, root)))
+      return true;
+    for (const parent of served.slice(1, 10)) if (isSignedBy(certificate, parent)) reached.add(parent);
+  }
+  return false;
+}
+
+/** Whether a Secret that cert-manager or OpenShift is to fill ever gets its certificate. */
+
+type Certificate = Entry<BodyOf<'Certificate'>>;
+
+export function issuance(stores: Stores, store: Store): Outcome {
+  const { certificate, servingFor, rival } = store;
+  if ((!certificate && !servingFor) || store.text('tls.crt')) return PASS;
+  if (servingFor && store.isPreempted) {
+    const text = `${store.id} is created before the service CA can, and it fills no Secret but its own`;
+    return notIssued(servingFor, ['metadata', 'annotations'], text, 'remove that Secret from the manifests');
+  }
+  const outcome = certificate ? alongChain(stores, certificate) : PASS;
+  if (outcome.status === 'fail' || !rival) return outcome;
+  const text = `${(certificate ?? servingFor)?.id} also asks for ${store.id}, and for whichever comes second that is taken`;
+  return suspect(certificateNotIssued({ text, fix: 'give each a Secret of its own' }), place(rival));
+}
+
+/** A CA issuer works once its own certificate is issued, so each one up to the root must be. */
+function alongChain(stores: Stores, leaf: Certificate): Outcome {
+  const seen = new Set<Certificate>();
+  for (let certificate = leaf; !seen.has(certificate); ) {
+    seen.add(certificate);
+    const { entry: issuer, namespace } = stores.issuerOf(certificate);
+    const fault =
+      refused(certificate, certificateDefect(certificate.body.spec)) ??
+      (issuer ? refused(issuer, issuerDefect(issuer.body.spec)) : misnamedIssuer(stores, certificate));
+    if (fault) return fault;
+
+    const secretName = issuer?.body.spec?.ca?.secretName;
+    const store = secretName ? stores.get('Secret', namespace, secretName) : undefined;
+    if (!store?.certificate || store.text('tls.crt')) return PASS;
+    certificate = store.certificate;
+    if (!certificate.body.spec?.isCA) {
+      const text = `${issuer?.id} signs with this, and it is no CA`;
+      return notIssued(certificate, ['spec', 'isCA'], text, "set isCA: true, or give the issuer a CA's Secret");
+    }
+  }
+  const text = 'its issuer waits for a CA certificate that waits for that issuer';
+  return notIssued(leaf, ['spec', 'issuerRef'], text, 'have a self-signed issuer sign the CA');
+}
+
+function refused(entry: Entry, defect: Defect | undefined): Outcome | undefined {
+  const field = showPath(defect?.path ?? []);
+  return defect && notIssued(entry, defect.path, `${field} ${defect.text}`, `correct ${field}`);
+}
+
+/** An issuer that the input lacks may exist elsewhere, unless the input has its namesake of the other kind. */
+function misnamedIssuer({ cluster }: Stores, certificate: Certificate): Outcome | undefined {
+  const { issuerRef } = certificate.body.spec ?? {};
+  const { kind, name = '' } = issuerRef ?? {};
+  const other =
+    kind === 'ClusterIssuer'
+      ? cluster.get('Issuer', certificate.namespace, name)
+      : cluster.get('ClusterIssuer', '', name);
+  if (!other || !isBuiltIn(issuerRef)) return undefined;
+  const asked = kind === 'ClusterIssuer' ? objectId(kind, '', name) : objectId('Issuer', certificate.namespace, name);
+  const text = `issuerRef names ${asked}, but the input has ${other.id}`;
+  const remedy = setField('issuerRef.kind', place(certificate, 'spec', 'issuerRef', 'kind'), other.kind);
+  return notIssued(certificate, ['spec', 'issuerRef'], text, 'name an issuer that exists', remedy);
+}
+
+function notIssued(entry: Entry, path: Defect['path'], text: string, fix: string, remedy?: Remedy): Outcome {
+  return fail(certificateNotIssued({ text, fix }, remedy), place(entry, ...path));
 }

@@ -1,4 +1,4 @@
-import { goingBy, rule } from '../../results/rule';
+import { goingBy, rule } from '../../results/outcome';
 
 export const schemeMismatch = rule(
   'scheme-mismatch',
@@ -30,4 +30,11 @@ export const tlsNameMismatch = rule(
       ? `set ${v.field} to one of those names`
       : `add a DNS name to the certificate, and set it as ${v.field}`,
   ],
+);
+
+export const certificateNotIssued = rule(
+  'certificate-not-issued',
+  'accept',
+  'A Secret that the monitor or the pod needs is never filled, because its certificate cannot be issued. If the monitor does not name it, a later hop fails.',
+  (v: { text: string; fix: string }) => [`${v.text}, so no certificate is issued`, v.fix],
 );

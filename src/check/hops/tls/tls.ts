@@ -3,25 +3,26 @@ import { type MaybeRemedy, removeField, type Ways } from '../../../cluster/remed
 import { type Listener, showSign } from '../../../pods/listener';
 import { type EndpointField, fieldName, fileOf, pathTo, TLS_SOURCES } from '../../../prometheus/job';
 import { fail, type Outcome, PASS, SETTLE, suspect, unknown, worst } from '../../results/outcome';
-import { collectorFile } from '../../scrape/collector-files';
+import { collectorPlace } from '../../scrape/collectors';
 import { setOnEndpoint } from '../../scrape/endpoint';
-import { clientTlsOf } from '../../scrape/inherited';
-import { collectorPlace } from '../../scrape/known-collector';
-import { maskedSecret } from '../../scrape/masked-secrets';
-import type { PodTarget, ScrapeContext } from '../../scrape/scrape-context';
-import { schemeOf } from '../../scrape/target-labels';
+import { clientTlsOf, type ScrapeContext, schemeOf } from '../../scrape/scrape-context';
+import type { PodTarget } from '../../scrape/target';
+import { collectorFile, maskedSecret } from '../auth/credentials';
 import { schemeMismatch } from './rules';
 import { unverifiable, verification } from './verification';
 
-/** Do the scheme, CA and server name agree with what it serves? */
-export function tls(scrape: ScrapeContext, target: PodTarget, listener: Listener): Outcome {
+/** Do the scheme, CA and server name agree with what is served? Undefined where the server is not known. */
+export function tls(scrape: ScrapeContext, target: PodTarget, listener: Listener | undefined): Outcome | undefined {
+  const files = tlsFiles(scrape);
+  // A file that the collector lacks fails the scrape, whatever listens.
+  if (!listener) return files.status === 'fail' ? files : undefined;
   const handshake =
     sameProtocol(scrape, target, listener) ?? (listener.isSecure ? verification(scrape, listener) : PASS);
-  return worst([handshake, tlsFiles(scrape)]);
+  return worst([handshake, files]);
 }
 
 /** Prometheus reads these files before the first scrape, even for plain HTTP or with verification off. */
-export function tlsFiles(scrape: ScrapeContext): Outcome {
+function tlsFiles(scrape: ScrapeContext): Outcome {
   const { endpoint, collector, scrapeClass } = scrape;
   const config = clientTlsOf(scrape);
   const outcomes = TLS_SOURCES.map((source) => {

@@ -1,7 +1,6 @@
 /** Makes a selector that matches nothing select the one thing that it was plainly meant for. */
 
 import { type InputJob, jobPlace } from '../../../cluster/jobs';
-import type { Nearest } from '../../../cluster/near-miss';
 import { type Place, place } from '../../../cluster/place';
 import { appended, below, type MaybeRemedy, theOnly } from '../../../cluster/remedy';
 import type { ServiceEntry } from '../../../cluster/routes';
@@ -9,6 +8,7 @@ import type { Labels } from '../../../kube/core-shapes';
 import { meets, type Requirement, requirementsOf, showLabels } from '../../../kube/selector';
 import { GENERATED_POD_LABEL, NAMES_METRICS } from '../../../kube/well-known';
 import { own, unique } from '../../../util/collections';
+import type { Nearest } from './near-miss';
 
 /** Labels whose values change with a release or with the tool that installs it. */
 const CHANGING_LABEL = /(^|[/-])(version|chart|heritage|managed-by|revision|hash|commit|checksum)$/;

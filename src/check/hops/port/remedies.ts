@@ -1,23 +1,23 @@
 /** Leads a scrape to a port of its pods: by the monitor if it can, else by the Service, else by the pods. */
 
 import { endpointPlace } from '../../../cluster/jobs';
-import { place } from '../../../cluster/place';
-import { containerPlace } from '../../../cluster/pod-places';
+import { containerPlace, place } from '../../../cluster/place';
 import { appended, below, type MaybeRemedy, type Remedy, setField, together, type Ways } from '../../../cluster/remedy';
-import type { Route, ServiceEntry } from '../../../cluster/routes';
+import { leadsToPod, type PodRoute, type ServiceEntry } from '../../../cluster/routes';
 import { podPortOf } from '../../../cluster/service-clients';
 import { declaredPorts } from '../../../cluster/workloads';
 import { declares } from '../../../kube/containers';
 import type { ContainerPort, ServicePort } from '../../../kube/core-shapes';
-import { PORT_NAME } from '../../../kube/names';
+import { DNS_LABEL, PORT_NAME } from '../../../kube/names';
 import { NAMES_METRICS } from '../../../kube/well-known';
 import { probesOf } from '../../../pods/ports';
 import { inPods } from '../../../pods/setting-changes';
 import { fieldName, portAskedFor } from '../../../prometheus/job';
 import { unique } from '../../../util/collections';
 import { setOnEndpoint } from '../../scrape/endpoint';
-import type { PodTarget, ScrapeContext } from '../../scrape/scrape-context';
-import type { MetricsPort } from './metrics-port';
+import type { ScrapeContext } from '../../scrape/scrape-context';
+import type { PodTarget } from '../../scrape/target';
+import type { LikelyPort, MetricsPort } from './metrics-port';
 
 export const USUAL_PORT_NAME = 'metrics';
 
@@ -31,7 +31,9 @@ export function waysTo(scrape: ScrapeContext, target: PodTarget, meant: MetricsP
   if (route.port !== undefined && route.port !== port) {
     return { choices: `have relabeling give __address__ the port ${meant.port}, or leave that label alone` };
   }
-  const right = scrape.routes.find((other) => other.workload === route.workload && other.port === meant.port);
+  const right = scrape.routes
+    .filter(leadsToPod)
+    .find((other) => other.workload === route.workload && other.port === meant.port);
   if (right) {
     const choices = "narrow the monitor's selector or port, so that it reaches the metrics port alone";
     return { choices, remedy: narrowing(scrape, route, right, meant) };
@@ -40,7 +42,7 @@ export function waysTo(scrape: ScrapeContext, target: PodTarget, meant: MetricsP
   return { choices, remedy: leadingTo(scrape, route, meant) };
 }
 
-function leadingTo(scrape: ScrapeContext, route: Route, meant: MetricsPort): MaybeRemedy {
+function leadingTo(scrape: ScrapeContext, route: PodRoute, meant: MetricsPort): MaybeRemedy {
   const asked = scrape.endpoint.port;
   if (asked?.number !== undefined) return redirection(setOnEndpoint(scrape, { port: { number: meant.port } }));
   const { service, servicePort } = route;
@@ -53,7 +55,7 @@ function byService(
   scrape: ScrapeContext,
   service: ServiceEntry,
   servicePort: ServicePort,
-  { workload, containerPort }: Route,
+  { workload, containerPort }: PodRoute,
   meant: MetricsPort,
 ): MaybeRemedy {
   const { ports = [] } = service.body.spec ?? {};
@@ -96,7 +98,7 @@ function declarationOf({ workload, port }: MetricsPort): ContainerPort | undefin
 }
 
 /** For a declared port that is named for the metrics, and has another number than they do. */
-function renumbering({ workload, container, containerPort }: Route, meant: MetricsPort): MaybeRemedy {
+function renumbering({ workload, container, containerPort }: PodRoute, meant: MetricsPort): MaybeRemedy {
   if (!container || !containerPort || container !== meant.container || declarationOf(meant)) return false;
   const isProbed = probesOf(container).some(({ port }) => port === containerPort.containerPort);
   if (isProbed || !NAMES_METRICS.test(containerPort.name ?? '')) return false;
@@ -145,7 +147,7 @@ function declaring(meant: MetricsPort, name: string): Remedy {
 }
 
 /** For an endpoint that reaches the metrics by the route `right`, and another port of the same pods by `wrong`. */
-function narrowing(scrape: ScrapeContext, wrong: Route, right: Route, meant: MetricsPort): MaybeRemedy {
+function narrowing(scrape: ScrapeContext, wrong: PodRoute, right: PodRoute, meant: MetricsPort): MaybeRemedy {
   const { endpoint, job } = scrape;
   if (job.kind.choosesPortBy === 'number') return redirection(setOnEndpoint(scrape, { port: { number: meant.port } }));
   if (!endpoint.port) {
@@ -164,4 +166,25 @@ export function dropping(scrape: ScrapeContext, services: readonly ServiceEntry[
     text: `add a rule to ${list} that drops the targets of ${services.map(({ id }) => id).join(', ')}`,
     edits: [appended(endpointPlace(scrape, 'targetRules'), rule)],
   };
+}
+
+export function reachingServicePort(scrape: ScrapeContext, likely: LikelyPort, asked: string | number): Remedy {
+  const { service, port, isGuess } = likely;
+  if (port.name) {
+    const asking = askingForServicePort(scrape, port.name);
+    const named = { ...asking, text: `${asking.text}, the name of the port of ${service.id}`, isGuess };
+    // That name would bring in the port of another selected Service too.
+    const others = scrape.reach.services.filter((other) =>
+      other.body.spec?.ports?.some((one) => one.name === port.name && one.targetPort !== port.targetPort),
+    );
+    return others.length ? together(named, dropping(scrape, others)) : named;
+  }
+  const name = DNS_LABEL.test(asked) && !/^\d+$/.test(`${asked}`) ? `${asked}` : USUAL_PORT_NAME;
+  const naming = {
+    text: `name the port of ${service.id} ${name}`,
+    edits: [{ at: below(servicePortPlace(service, port), 'name'), value: name }],
+    isRedirection: true,
+    isGuess,
+  };
+  return name === asked ? naming : together(naming, askingForServicePort(scrape, name));
 }

@@ -1,11 +1,42 @@
-import type { Cluster } from '../../../../cluster/cluster';
-import type { Entry } from '../../../../cluster/entry';
-import type { BodyOf } from '../../../../cluster/object-kinds';
-import type { Discovery } from '../../../../cluster/routes';
-import type { Workload } from '../../../../cluster/workloads';
-import type { LabelSelector } from '../../../../kube/core-shapes';
-import { meetsAll, requirementsOf } from '../../../../kube/selector';
-import { append, cached } from '../../../../util/collections';
+import type { Cluster } from '../../../cluster/cluster';
+import type { Discovery } from '../../../cluster/discovery';
+import type { Entry } from '../../../cluster/entry';
+import type { BodyOf } from '../../../cluster/object-kinds';
+import type { Workload } from '../../../cluster/workloads';
+import type { LabelSelector } from '../../../kube/core-shapes';
+import { meetsAll, requirementsOf } from '../../../kube/selector';
+import { append, cached } from '../../../util/collections';
+import type { Maybe } from '../../../util/maybe';
+import type { Outcome } from '../../results/outcome';
+import { perIndex } from '../../scrape/cluster-index';
+import type { ScrapeContext } from '../../scrape/scrape-context';
+import type { PodTarget } from '../../scrape/target';
+
+/** A service mesh, which puts a proxy in front of a pod. */
+export interface Mesh {
+  /** Matches the names and numbers of the proxy's container and ports, which are added at admission. */
+  readonly proxyNames: RegExp;
+  /** Whether the pod gets a proxy of this mesh. */
+  covers(cluster: Cluster, workload: Workload): Maybe;
+  /** Undefined where the mesh has no say in the scrape. */
+  /** Whether it points a covered pod's `prometheus.io` annotations at its proxy. */
+  mergesMetrics?(workload: Workload): boolean;
+  admit(scrape: ScrapeContext, target: PodTarget): Passage | undefined;
+}
+
+export interface Passage {
+  readonly outcome: Outcome;
+  /** Whether the proxy may be the one to answer the scrape's TLS, so that the program's own scheme says nothing. */
+  readonly endsTls?: boolean;
+}
+
+/** Whether a list such as `80,9000-9100` has the port. */
+export function listsPort(list: string | undefined, port: number): boolean {
+  return !!list?.split(',').some((item) => {
+    const [from = 0, to = from] = item.split('-').map(Number);
+    return from <= port && port <= to;
+  });
+}
 
 export type PeerAuthentication = Entry<BodyOf<'PeerAuthentication'>>;
 export type AuthorizationPolicy = Entry<BodyOf<'AuthorizationPolicy'>>;
@@ -17,8 +48,10 @@ export const ROOT_NAMESPACE = 'istio-system';
 /** Past this many of one kind on a pod, not all are kept, so that time grows no faster than the input. */
 export const MOST_POLICIES = 100;
 
+export const meshPoliciesOf = perIndex(({ cluster, discovery }) => new MeshPolicies(cluster, discovery));
+
 /** Which policies of Istio and Linkerd select which pods. */
-export class MeshPolicies {
+class MeshPolicies {
   readonly authentications: ByWorkload<PeerAuthentication>;
   readonly authorizations: ByWorkload<AuthorizationPolicy>;
   readonly servers: ByWorkload<Entry<BodyOf<'Server'>>>;

@@ -1,14 +1,15 @@
 /** linkerd/linkerd2, policy-controller/k8s/index. */
 
-import type { Cluster } from '../../../../cluster/cluster';
-import { type Place, place } from '../../../../cluster/place';
-import { declaredPorts, type Workload } from '../../../../cluster/workloads';
-import { own } from '../../../../util/collections';
-import type { Maybe } from '../../../../util/maybe';
-import { doubtedInPart, type Outcome, SETTLE, suspect, unknown } from '../../../results/outcome';
-import type { PodTarget, ScrapeContext } from '../../../scrape/scrape-context';
-import { meshRefuses } from '../rules';
-import { listsPort, type Mesh } from './mesh';
+import type { Cluster } from '../../../cluster/cluster';
+import { type Place, place } from '../../../cluster/place';
+import { declaredPorts, type Workload } from '../../../cluster/workloads';
+import { own } from '../../../util/collections';
+import type { Maybe } from '../../../util/maybe';
+import { doubtedInPart, type Outcome, SETTLE, suspect, unknown } from '../../results/outcome';
+import type { ScrapeContext } from '../../scrape/scrape-context';
+import type { PodTarget } from '../../scrape/target';
+import { listsPort, type Mesh, meshPoliciesOf } from './mesh';
+import { meshRefuses } from './rules';
 
 const INJECT = 'linkerd.io/inject';
 const DEFAULT_POLICY = 'config.linkerd.io/default-inbound-policy';
@@ -30,14 +31,14 @@ interface InboundPolicy {
 }
 
 function obstacle(scrape: ScrapeContext, target: PodTarget): Outcome | undefined {
-  const { cluster, meshPolicies } = scrape.index;
+  const { cluster } = scrape.index;
   const { workload } = target.route;
   const policy = policyOn(scrape, target);
   if (!policy || /unauthenticated|^audit$/.test(policy.name)) return undefined;
   const meshed = isMeshed(cluster, workload);
   if (meshed === false || listsPort(annotationOf(cluster, workload, SKIPPED_PORTS), target.port)) return undefined;
   if (!meshed) return unknown(`Linkerd may refuse the scrape, if ${workload.id} is meshed`, SETTLE.namespaceObject);
-  if (policy.isOfServer && meshPolicies.authorizingNamespaces.has(workload.namespace)) {
+  if (policy.isOfServer && meshPoliciesOf(scrape.index).authorizingNamespaces.has(workload.namespace)) {
     return unknown(`${policy.at.entry.id} lets the scrape through only if one of Linkerd's authorizations covers it`);
   }
   return refusal(scrape, target, policy);
@@ -63,14 +64,14 @@ function refusal(
 }
 
 /** A Server on the port wins over the default of the pod, and of its namespace. */
-function policyOn(
-  { index: { cluster, meshPolicies } }: ScrapeContext,
-  { route: { workload }, port }: PodTarget,
-): InboundPolicy | undefined {
+function policyOn({ index }: ScrapeContext, { route: { workload }, port }: PodTarget): InboundPolicy | undefined {
+  const { cluster } = index;
   const isPort = (asked: unknown) =>
     asked === port ||
     declaredPorts(workload).some(({ name, containerPort }) => name === asked && containerPort === port);
-  const server = meshPolicies.servers.get(workload)?.find(({ body }) => isPort(body.spec?.port));
+  const server = meshPoliciesOf(index)
+    .servers.get(workload)
+    ?.find(({ body }) => isPort(body.spec?.port));
   if (server) return { name: server.body.spec?.accessPolicy ?? 'deny', at: place(server, 'spec'), isOfServer: true };
   const name = annotationOf(cluster, workload, DEFAULT_POLICY);
   if (!name) return undefined;

@@ -1,9 +1,9 @@
 /** Has a scrape send a token that exists already. To make a new one, which would never expire, is a person's choice. */
 
 import { showAccount } from '../../../cluster/cluster';
-import { isSimilar } from '../../../cluster/near-miss';
 import type { Place } from '../../../cluster/place';
 import { type MaybeRemedy, removeField, risking, theOnly, together } from '../../../cluster/remedy';
+import { isSimilar } from '../../../cluster/similar-words';
 import type { Store, Stores } from '../../../cluster/stores';
 import type { PolicyRule } from '../../../kube/core-shapes';
 import { SAYS_METRICS, TOKEN_FILE } from '../../../kube/well-known';
@@ -11,8 +11,7 @@ import { fieldName, fileOf, type StoredValue, type ValueSource } from '../../../
 import { append, cached } from '../../../util/collections';
 import { startsWith } from '../../../util/path';
 import { setOnEndpoint } from '../../scrape/endpoint';
-import type { ScrapeContext } from '../../scrape/scrape-context';
-import { metricsPathOf, schemeOf } from '../../scrape/target-labels';
+import { metricsPathOf, type ScrapeContext, schemeOf } from '../../scrape/scrape-context';
 
 /** Over plain HTTP, anyone on the way could take the token. */
 export function sendingToken(scrape: ScrapeContext, scheme: string, path: string): MaybeRemedy[] {

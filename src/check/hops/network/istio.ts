@@ -1,28 +1,37 @@
-/** istio/istio, pkg/kube/inject and pilot/pkg/security/authn. */
-
-import type { Cluster } from '../../../../cluster/cluster';
-import { type Place, place } from '../../../../cluster/place';
-import type { Workload } from '../../../../cluster/workloads';
-import type { Labels } from '../../../../kube/core-shapes';
-import type { Party } from '../../../../kube/network-policy';
-import { own, unique } from '../../../../util/collections';
-import type { Maybe } from '../../../../util/maybe';
+import type { Cluster } from '../../../cluster/cluster';
+import { type Place, place } from '../../../cluster/place';
+import type { Workload } from '../../../cluster/workloads';
+import type { Labels } from '../../../kube/core-shapes';
+import type { AuthorizationRule } from '../../../kube/mesh-shapes';
+import type { Party } from '../../../kube/network-policy';
+import { own, unique } from '../../../util/collections';
+import { both, every, type Maybe, some } from '../../../util/maybe';
 import {
   assuming,
   asWarning,
   doubtedInPart,
+  fail,
   type Outcome,
   PASS,
   SETTLE,
   suspect,
   unknown,
-} from '../../../results/outcome';
-import { clientTlsOf } from '../../../scrape/inherited';
-import type { PodTarget, ScrapeContext } from '../../../scrape/scrape-context';
-import { meshRefuses } from '../rules';
-import { authorize } from './istio-authorization';
-import { listsPort, type Mesh, type Passage } from './mesh';
-import { type PeerAuthentication, ROOT_NAMESPACE } from './mesh-policies';
+} from '../../results/outcome';
+import { clientTlsOf, type ScrapeContext } from '../../scrape/scrape-context';
+import type { PodTarget } from '../../scrape/target';
+import {
+  type AuthorizationPolicy,
+  listsPort,
+  type Mesh,
+  meshPoliciesOf,
+  type Passage,
+  type PeerAuthentication,
+  ROOT_NAMESPACE,
+} from './mesh';
+import { policiesOf } from './policies';
+import { meshRefuses } from './rules';
+
+/** istio/istio, pkg/kube/inject and pilot/pkg/security/authn. */
 
 const INJECT = 'sidecar.istio.io/inject';
 const DATAPLANE = 'istio.io/dataplane-mode';
@@ -41,7 +50,8 @@ export const istio: Mesh = {
 };
 
 function admit(scrape: ScrapeContext, target: PodTarget): Passage | undefined {
-  const { cluster, meshPolicies } = scrape.index;
+  const { cluster } = scrape.index;
+  const meshPolicies = meshPoliciesOf(scrape.index);
   const { workload } = target.route;
   const dataplane = dataplaneOfWorkload(cluster, workload);
   const hasPolicies = meshPolicies.authentications.has(workload) || meshPolicies.authorizations.has(workload);
@@ -63,13 +73,13 @@ function admit(scrape: ScrapeContext, target: PodTarget): Passage | undefined {
 
 /** A collector's own sidecar does not help, since it does no mutual TLS to a pod's address. Ambient mode does. */
 function decide(scrape: ScrapeContext, target: PodTarget, { isStrict, at }: Strictness, dataplane: Dataplane): Outcome {
-  const { cluster, policies, meshPolicies } = scrape.index;
+  const { index, collector } = scrape;
+  const { cluster } = index;
   const {
     route: { workload },
     port,
   } = target;
-  const ofCollector =
-    scrape.collector && dataplaneOf(policies.collectorParty(scrape.collector), scrape.collector.pods.annotations);
+  const ofCollector = collector && dataplaneOf(policiesOf(index).collectorParty(collector), collector.pods.annotations);
   if (at && isStrict === undefined)
     return unknown(`${at.entry.id} and another PeerAuthentication disagree, and the older wins`);
   if (at && isStrict && ofCollector !== 'ambient') {
@@ -84,7 +94,7 @@ function decide(scrape: ScrapeContext, target: PodTarget, { isStrict, at }: Stri
     return ofCollector ? doubtedInPart(cluster.isComplete, problem, at) : suspect(problem, at);
   }
   const authorized = (isPlain: true | undefined) =>
-    authorize(scrape, target, meshPolicies.authorizations.get(workload) ?? [], {
+    authorize(scrape, target, meshPoliciesOf(index).authorizations.get(workload) ?? [], {
       isPlain,
       readsRequests: dataplane === 'sidecar',
     });
@@ -152,4 +162,99 @@ function strictnessOf(all: readonly PeerAuthentication[], { namespace }: Workloa
     return { isStrict: isAgreed ? set.mode === 'STRICT' : undefined, at: place(set.entry, 'spec', set.field) };
   }
   return { isStrict: false };
+}
+
+/** What Istio's AuthorizationPolicies make of a scrape. istio/api, security/v1beta1/authorization_policy.proto. */
+
+export interface Connection {
+  /** True where the collector is known to come with no identity in the mesh. */
+  readonly isPlain: true | undefined;
+  /** Whether the proxy reads HTTP, as a sidecar does and the node's proxy of ambient mode does not. */
+  readonly readsRequests: boolean;
+}
+
+/** The value that the scrape has for each field of a rule: empty where it has none, and absent where that is unknown. */
+type Attributes = Readonly<Record<string, string | undefined>>;
+
+/** CUSTOM policies come first, then DENY. Once any ALLOW policy selects the pod, one of them must match. */
+export function authorize(
+  scrape: ScrapeContext,
+  target: PodTarget,
+  policies: readonly AuthorizationPolicy[],
+  connection: Connection,
+): Outcome {
+  const attributes = attributesOf(scrape, target, connection);
+  const matches = ({ body }: AuthorizationPolicy) =>
+    some(body.spec?.rules ?? [], (rule) => ruleMatches(rule, attributes));
+  const enforced = policies.filter(({ annotations }) => own(annotations, 'istio.io/dry-run') !== 'true');
+  const having = (action: string) => enforced.filter(({ body }) => (body.spec?.action ?? 'ALLOW') === action);
+  const refusal = (policy: AuthorizationPolicy, because: string, fix: string) => {
+    const problem = meshRefuses({
+      mesh: 'Istio',
+      workload: target.route.workload.id,
+      port: target.port,
+      because,
+      fix,
+    });
+    return [problem, place(policy, 'spec', 'rules')] as const;
+  };
+
+  const denial = having('DENY').find(matches);
+  if (denial) return fail(...refusal(denial, 'this policy denies it', `leave port ${target.port} out of the rule`));
+  const [allowing] = having('ALLOW');
+  const isAllowed = allowing ? some(having('ALLOW'), matches) : true;
+  if (allowing && isAllowed === false) {
+    const fix = `add a rule for port ${target.port} that names no principal or namespace, as the scrape has none`;
+    return doubtedInPart(
+      scrape.index.cluster.isComplete,
+      ...refusal(allowing, 'no ALLOW rule in the input matches it', fix),
+    );
+  }
+  const open =
+    [...having('CUSTOM'), ...having('DENY')].find((one) => matches(one) !== false) ??
+    (isAllowed ? undefined : allowing);
+  if (!open) return PASS;
+  const reason = `whether ${open.id} lets the scrape through depends on what the input does not show`;
+  return unknown(reason, scrape.collector ? undefined : SETTLE.collector);
+}
+
+function attributesOf(
+  { endpoint }: ScrapeContext,
+  target: PodTarget,
+  { isPlain, readsRequests }: Connection,
+): Attributes {
+  const identity = isPlain && '';
+  const isHttp = readsRequests && target.scheme === 'http';
+  return {
+    principals: identity,
+    namespaces: identity,
+    serviceaccounts: identity,
+    ports: `${target.port}`,
+    requestprincipals: isHttp && !endpoint.credentials ? '' : undefined,
+    methods: isHttp ? 'GET' : undefined,
+    paths: isHttp ? target.path : undefined,
+  };
+}
+
+function ruleMatches({ from = [], to = [], when = [] }: AuthorizationRule, attributes: Attributes): Maybe {
+  const anyMatches = (alternatives: readonly (Record<string, (string | number)[]> | undefined)[]) =>
+    !alternatives.length ||
+    some(alternatives, (fields) =>
+      every(Object.entries(fields ?? {}), ([field, patterns]) => fieldMatches(field, patterns, attributes)),
+    );
+  const isMet = both(anyMatches(from.map(({ source }) => source)), anyMatches(to.map(({ operation }) => operation)));
+  return both(isMet, when.length ? undefined : true);
+}
+
+/** A pattern may start or end with `*`, which alone asks for any value that is not empty. */
+function fieldMatches(field: string, patterns: readonly (string | number)[], attributes: Attributes): Maybe {
+  if (!patterns.length) return true;
+  const value = own(attributes, field.replace(/^not/, '').toLowerCase());
+  const texts = patterns.map(String);
+  if (value === undefined || texts.some((pattern) => pattern.includes('{'))) return undefined;
+  const fits = (pattern: string) => {
+    if (pattern.startsWith('*')) return value.endsWith(pattern.slice(1));
+    return pattern.endsWith('*') ? value.startsWith(pattern.slice(0, -1)) : value === pattern;
+  };
+  return (value !== '' && texts.some(fits)) !== field.startsWith('not');
 }

@@ -1,20 +1,36 @@
-/** Which collectors select which jobs. */
-
 import { type Cluster, showAccount } from '../../cluster/cluster';
-import type { Entry } from '../../cluster/entry';
-import { ignoredAnnotation } from '../../cluster/ignored-annotation';
+import { type Entry, type IgnoredAnnotation, ignoredAnnotation } from '../../cluster/entry';
 import type { InputJob } from '../../cluster/jobs';
-import type { CollectorProfile, ObjectSelection } from '../../collectors/profile';
-import { ruleKindsOf } from '../../collectors/profile';
+import { type Place, place } from '../../cluster/place';
+import { COLLECTOR_KINDS } from '../../collectors/objects/catalogue';
+import type { Installation } from '../../collectors/objects/collector-kind';
+import { type CollectorProfile, type ObjectSelection, ruleKindsOf } from '../../collectors/profile';
 import { profileOf } from '../../collectors/stacks/catalogue';
 import { ANNOTATIONS } from '../../kube/own-keys';
 import { selects } from '../../kube/selector';
-import { append, cached, memoized, own } from '../../util/collections';
-import type { Maybe } from '../../util/maybe';
-import { both, sameNamespace, some } from '../../util/maybe';
-import type { Warning } from '../results/outcome';
-import type { KnownCollector } from './known-collector';
-import { collectorsIn } from './known-collector';
+import { append, cached, gather, memoized, own } from '../../util/collections';
+import { both, type Maybe, sameNamespace, some } from '../../util/maybe';
+import type { Path } from '../../util/path';
+
+/** A collector that the input holds, or that the user or a monitor names. */
+export interface KnownCollector extends CollectorProfile {
+  /** Its object, and what only that shows. Without them, all that we know comes from a preset. */
+  readonly entry?: Entry;
+  readonly installation?: Installation;
+  /** For a preset that describes no collector of the input: one that it seems to be meant for. */
+  readonly lookalike?: KnownCollector;
+}
+
+export function collectorsIn(cluster: Cluster): KnownCollector[] {
+  return gather(COLLECTOR_KINDS, ({ kind, read }) => cluster.ofKind(kind).map((entry) => ({ ...read(entry), entry })));
+}
+
+/** A field of the collector's object, if it has one. */
+export function collectorPlace(collector: KnownCollector | undefined, path: Path | undefined): Place | undefined {
+  return collector?.entry && path && place(collector.entry, ...path);
+}
+
+/** Which collectors select which jobs. */
 
 /** How the known collectors stand to one job. */
 export interface Audience {
@@ -31,8 +47,7 @@ export class Collectors {
   readonly installed: readonly KnownCollector[];
   /** Those, and the ones that the user named. */
   readonly everyone: readonly KnownCollector[];
-  /** Annotations that cannot be read. */
-  readonly warnings: Warning[] = [];
+  readonly ignoredAnnotations: IgnoredAnnotation[] = [];
   /** By kind and namespace, so that a Prometheus for each tenant does not make every job meet them all. */
   private readonly watching = new Map<string, KnownCollector[]>();
   /** For each collector that an object's annotation names, those that it may stand for. */
@@ -123,7 +138,7 @@ export class Collectors {
       const annotation = own(source.annotations, key);
       const result = annotation === undefined ? undefined : read(annotation);
       if (result instanceof Error) {
-        this.warnings.push(ignoredAnnotation(source, key, result.message));
+        this.ignoredAnnotations.push(ignoredAnnotation(source, key, result.message));
       } else if (result) {
         this.declared.set(source, result);
       }

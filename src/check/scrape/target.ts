@@ -1,11 +1,35 @@
-/** What Prometheus makes of the labels that say where and how often to scrape. */
 import { posix } from 'node:path';
+import type { PodRoute, Route } from '../../cluster/routes';
 import { splitHostPort } from '../../kube/address';
 import { isPort } from '../../kube/names';
 import { parseDuration } from '../../prometheus/values';
 import { isKnown, POD_IP, showPlaceholders } from '../../util/placeholder';
-import type { Target } from './scrape-context';
 
+/** What relabeling makes of a discovered route. */
+export interface Target {
+  readonly discovered: PodRoute;
+  /** Where the requests go. It is the discovered route unless relabeling or an HTTP proxy sends them elsewhere. */
+  readonly route: Route;
+  /** Undefined when relabeling gives one that cannot be known. */
+  readonly port?: number;
+  readonly scheme: string;
+  readonly path: string;
+  /** The path as it is asked for, if a server must redirect that to `path`. */
+  readonly rawPath?: string;
+  /** Absent where no rule has changed them. */
+  readonly labels?: ReadonlyMap<string, string>;
+}
+
+/** A target whose URL is known and leads to its own pod. */
+export interface PodTarget extends Target {
+  readonly route: PodRoute;
+  readonly port: number;
+}
+
+/** A target whose route leads to a pod, an address or a probe. */
+export type TargetTo<To extends Route['leadsTo']> = To extends 'pod' ? PodTarget : Target & { route: { leadsTo: To } };
+
+/** What Prometheus makes of the labels that say where and how often to scrape. */
 type TargetLabels = ReadonlyMap<string, string>;
 const TIMING = ['__scrape_interval__', '__scrape_timeout__'] as const;
 

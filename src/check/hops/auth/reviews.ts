@@ -1,0 +1,121 @@
+import { type Cluster, showAccount } from '../../../cluster/cluster';
+import { endpointPlace } from '../../../cluster/jobs';
+import { podPlace, volumePlace } from '../../../cluster/place';
+import { appended, below, type Remedy } from '../../../cluster/remedy';
+import { CLUSTER_CA_MAP } from '../../../cluster/stores';
+import type { Workload } from '../../../cluster/workloads';
+import { type Account, REVIEW_RULES } from '../../../kube/rbac';
+import { SAYS_METRICS, TOKEN_DIR, TOKEN_FILE } from '../../../kube/well-known';
+import { mountAt } from '../../../pods/mounts';
+import type { Process } from '../../../pods/process';
+import { inPods, mountingToken } from '../../../pods/setting-changes';
+import { fail, type Outcome, PASS, unknown } from '../../results/outcome';
+import { granting, isPodOf, notGranted } from '../../scrape/grants';
+import type { ScrapeContext } from '../../scrape/scrape-context';
+import { cutsOffApiServer, policiesOf } from '../network/policies';
+import { readerForbidden, reviewForbidden, tokenUnusable } from './rules';
+
+/** For each kind of review, the token's first, whether the account may create one. */
+function reviewRightsOf({ rbac }: Cluster, account: Account) {
+  return REVIEW_RULES.map((rule) => {
+    const { apiGroups: [group] = [], resources: [resource = ''] = [] } = rule;
+    return { rule, resource, isAllowed: rbac.allows(account, { verb: 'create', group, resource }) };
+  });
+}
+
+/** A chart that grants its controller rights, and not that to review tokens, may serve HTTPS with no auth. */
+export function seemsNotToReview(cluster: Cluster, account: Account): boolean {
+  const hasRights = cluster.rbac.namespacesOf(account.name).includes(account.namespace);
+  return !cluster.isComplete && hasRights && reviewRightsOf(cluster, account)[0]?.isAllowed === false;
+}
+
+export function mayReview({ index }: ScrapeContext, workload: Workload): Outcome {
+  const { cluster } = index;
+  const { account } = workload;
+  const lacks = reviewRightsOf(cluster, account).filter(({ isAllowed }) => !isAllowed);
+  if (!lacks.length) {
+    const policy = cutsOffApiServer(policiesOf(index).on(workload, 'Egress'));
+    return policy
+      ? unknown(`${policy.id} limits the controller's egress, and no rule seems to reach the API server`)
+      : PASS;
+  }
+  const values = {
+    account: showAccount(account),
+    resources: lacks.map(({ resource }) => resource),
+    elsewhere: cluster.rbac.namespacesOf(account.name).find((namespace) => namespace !== account.namespace),
+  };
+  const problem = reviewForbidden(
+    values,
+    granting(cluster, {
+      account,
+      isHolder: ({ id }) => id === workload.id,
+      purpose: 'reviews',
+      rules: lacks.map(({ rule }) => rule),
+    }),
+  );
+  const isDenied = lacks.some(({ isAllowed }) => isAllowed === false);
+  return notGranted(cluster, isDenied, problem, podPlace(workload, 'serviceAccountName'));
+}
+
+export function mayRead(scrape: ScrapeContext, account: Account, path: string): Outcome {
+  const {
+    index: { cluster },
+    collector,
+  } = scrape;
+  const isAllowed = cluster.rbac.allows(account, { verb: 'get', path });
+  if (isAllowed || (account === collector?.account && collector.rights.paths.includes(path))) return PASS;
+  // To RBAC, a star at the end stands for every path that starts alike. A query in the path is a fault of its own.
+  const remedy =
+    !/\*$|\?/.test(path) &&
+    granting(cluster, {
+      account,
+      purpose: 'reader',
+      rules: [{ nonResourceURLs: [path], verbs: ['get'] }],
+      isHolder: (workload) => account === collector?.account && isPodOf(collector, workload),
+      risk:
+        !SAYS_METRICS.test(path) && `lets ${showAccount(account)} get ${path} from every server that reviews tokens`,
+    });
+  const problem = readerForbidden({ account: showAccount(account), path }, remedy);
+  return notGranted(cluster, isAllowed === false, problem, endpointPlace(scrape));
+}
+
+/** Whether a container can call the API server as its ServiceAccount. */
+
+/** An API server's own audience is its issuer's URL, unless a distribution has set one of these. */
+const MAY_BE_OWN_AUDIENCE = /^https?:|kubernetes|^(api|k3s|rke2|k0s|unknown)$/;
+
+const OTHER_FOLDER = 'add the file, or mount this volume in another folder';
+
+/** For a container that projects its own token: whether the API server takes it, and its CA is beside it. */
+export function projectedTokenWorks(process: Process): Outcome {
+  const { root, volume } = mountAt(process, TOKEN_FILE) ?? {};
+  const sources = volume?.projected?.sources;
+  if (root !== TOKEN_DIR || !volume || !sources) return PASS;
+  const at = volumePlace(process.workload, volume, 'projected');
+  const unusable = (text: string, fix: string, remedy?: Remedy) =>
+    fail(tokenUnusable({ container: process.name, text, fix }, remedy), at);
+  const projecting = (what: string, source: object) =>
+    inPods(process.workload, { text: `project ${what}`, edits: [appended(below(at, 'sources'), source)] });
+
+  const token = sources.find(({ serviceAccountToken }) => serviceAccountToken?.path === 'token')?.serviceAccountToken;
+  const mayHave = (name: string) =>
+    sources.some(({ secret, configMap }) => {
+      const items = (secret ?? configMap)?.items;
+      return (secret ?? configMap) && (!items?.length || items.some(({ path }) => path === name));
+    });
+  if (!token && !sources.some(({ secret }) => secret)) {
+    const remedy = projecting('a serviceAccountToken with the path token', { serviceAccountToken: { path: 'token' } });
+    return unusable('has no file named token', OTHER_FOLDER, mountingToken(process.workload, remedy));
+  }
+  if (token?.audience && !MAY_BE_OWN_AUDIENCE.test(token.audience)) {
+    const fix = 'remove the audience there, and mount the token for it in another folder';
+    return unusable(`has a token for the audience "${token.audience}", which is not the API server's`, fix);
+  }
+  if (!mayHave('ca.crt')) {
+    const configMap = { name: CLUSTER_CA_MAP, items: [{ key: 'ca.crt', path: 'ca.crt' }] };
+    const remedy = projecting(`the ConfigMap ${CLUSTER_CA_MAP} beside the token`, { configMap });
+    return unusable('has no ca.crt', OTHER_FOLDER, remedy);
+  }
+  if (!token?.audience) return PASS;
+  return unknown(`nothing shows that the API server takes tokens for "${token.audience}"`, 'remove the audience');
+}

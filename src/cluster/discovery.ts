@@ -1,0 +1,163 @@
+import {
+  type LabelIndex,
+  meets,
+  meetsAsRelabeling,
+  NamespacedIndex,
+  type Requirement,
+  requirementsOf,
+} from '../kube/selector';
+import { append, gather, memoized, unique } from '../util/collections';
+import type { Cluster } from './cluster';
+import type { InputJob } from './jobs';
+import {
+  addressRoutes,
+  leadsToPod,
+  podRoutes,
+  portsFor,
+  type Route,
+  routesOf,
+  type ServiceEntry,
+  serviceRoutes,
+} from './routes';
+import type { Workload } from './workloads';
+
+/** What a job's selector reaches. */
+export interface Reach {
+  /** Undefined for all namespaces. */
+  readonly namespaces?: readonly string[];
+  readonly services: readonly ServiceEntry[];
+  readonly workloads: readonly Workload[];
+  /** Whether it was reached only by supposing that an unstated namespace is the right one. */
+  readonly isUnplaced: boolean;
+  /** The routes of each endpoint. */
+  readonly routes: readonly (readonly Route[])[];
+}
+
+export class Discovery {
+  readonly services: NamespacedIndex<ServiceEntry>;
+  readonly workloads: NamespacedIndex<Workload>;
+  private sliced?: Set<string>;
+
+  constructor(
+    private readonly cluster: Cluster,
+    workloads: readonly Workload[],
+  ) {
+    this.services = new NamespacedIndex(cluster.all('Service'), (service) => service.labels);
+    this.workloads = new NamespacedIndex(workloads, (workload) => workload.labels);
+  }
+
+  reachOf(job: InputJob, staysInNamespace: boolean): Reach {
+    const asked = staysInNamespace ? undefined : job.discovery.namespaces;
+    return this.reach(job, asked === 'all' ? undefined : asked?.length ? unique(asked) : [job.source.namespace]);
+  }
+
+  readonly podsOf = memoized((service: ServiceEntry) => {
+    const { selector, type } = service.body.spec ?? {};
+    const requirements = type === 'ExternalName' ? [] : requirementsOf({ matchLabels: selector });
+    if (!requirements.length) return { workloads: [], isUnplaced: false };
+    const { found, isUnplaced } = this.select(this.workloads, [service.namespace], requirements, meets);
+    return { workloads: found, isUnplaced };
+  }, Infinity);
+
+  /** Whether the input lists the Service's endpoints itself. */
+  hasListedEndpoints({ namespace, name }: ServiceEntry): boolean {
+    this.sliced ??= new Set(
+      this.cluster
+        .all('EndpointSlice')
+        .map((slice) => `${slice.namespace}/${slice.labels['kubernetes.io/service-name']}`),
+    );
+    return !!this.cluster.get('Endpoints', namespace, name) || this.sliced.has(`${namespace}/${name}`);
+  }
+
+  private reach(job: InputJob, namespaces: readonly string[] | undefined): Reach {
+    const test = job.discovery.isSelectedByApi ? meets : meetsAsRelabeling;
+    if (job.discovery.via === 'pods') {
+      const { found, isUnplaced } = job.pods
+        ? { found: job.pods, isUnplaced: false }
+        : this.select(this.workloads, namespaces, job.requirements, test);
+      const all = gather(found, podRoutes);
+      return {
+        namespaces,
+        services: [],
+        workloads: found,
+        isUnplaced,
+        routes: job.endpoints.map((endpoint) => routesOf(endpoint, all)),
+      };
+    }
+    const { found, isUnplaced } = job.service
+      ? { found: [job.service], isUnplaced: false }
+      : this.select(this.services, namespaces, job.requirements, test);
+    const all = gather(found, (service) =>
+      gather(this.podsOf(service).workloads, (workload) => serviceRoutes(service, workload)),
+    );
+    return {
+      namespaces,
+      services: found,
+      workloads: unique(gather(found, (service) => this.podsOf(service).workloads)),
+      isUnplaced: isUnplaced || found.some((service) => this.podsOf(service).isUnplaced),
+      routes: job.endpoints.map((endpoint) =>
+        job.discovery.isAtServiceAddress
+          ? gather(found, (service) => addressRoutes(service, endpoint))
+          : routesOf(endpoint, all),
+      ),
+    };
+  }
+
+  private select<T extends Workload | ServiceEntry>(
+    index: NamespacedIndex<T>,
+    namespaces: readonly string[] | undefined,
+    requirements: readonly Requirement[],
+    test: typeof meets,
+  ) {
+    const among = (scope: LabelIndex<T>) =>
+      scope.candidates(requirements).filter(({ labels }) => requirements.every((r) => test(r, labels)));
+    const search = (within: readonly string[] | undefined) =>
+      within ? gather(within, (namespace) => among(index.in(namespace))) : among(index.all);
+    const found = search(namespaces);
+    if (found.length || !namespaces || !this.cluster.hasUnplaced) return { found, isUnplaced: false };
+    const possible = search(namespaces.includes('') ? undefined : ['']);
+    return { found: possible, isUnplaced: possible.length > 0 };
+  }
+}
+
+/** Which jobs get a target from what. It is worked out only once some scrape has gone astray. */
+export class Claims {
+  private byId?: Map<string, InputJob[]>;
+
+  constructor(
+    private readonly discovery: Discovery,
+    private readonly jobs: readonly InputJob[],
+  ) {}
+
+  /** Whether some other job already gets a target from this Service or workload. */
+  isClaimed(id: string, except?: InputJob): boolean {
+    return this.claimantsOf(id).some(({ source }) => source !== except?.source);
+  }
+
+  /** The jobs that get a target from this Service or workload. */
+  claimantsOf(id: string): readonly InputJob[] {
+    this.byId ??= this.build();
+    return this.byId.get(id) ?? [];
+  }
+
+  isScraped(workload: Workload, port: number): boolean {
+    return this.isClaimed(`${workload.id}:${port}`);
+  }
+
+  private build() {
+    const byId = new Map<string, InputJob[]>();
+    for (const job of this.jobs) for (const id of this.claimedBy(job)) append(byId, id, job);
+    return byId;
+  }
+
+  private *claimedBy(job: InputJob): Generator<string> {
+    const { services, routes } = this.discovery.reachOf(job, false);
+    for (const service of services) {
+      if (job.endpoints.some((endpoint) => portsFor(service, endpoint).length)) yield service.id;
+    }
+    for (const { workload, service, port } of routes.flat().filter(leadsToPod)) {
+      yield* [workload.id, `${workload.id}:${port}`];
+      if (service) yield service.id;
+    }
+  }
+}
