@@ -30,8 +30,7 @@ runs:
       shell: bash
       run: |
         cd "$GITHUB_ACTION_PATH"
-        npm ci --ignore-scripts --include=dev --no-audit --no-fund --loglevel=error
-        node scripts/build.mjs --js-only
+        npm run --silent prepare -- --js-only
     - name: Check the scrapes
       shell: bash
       run: bash "$GITHUB_ACTION_PATH/scripts/action.sh"

@@ -1,31 +1,29 @@
+// Bundles the JavaScript of lib/, since Node loads a few files much faster than hundreds.
 import { readFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { build, transform } from 'esbuild';
 import { notices } from './notices.mjs';
 
-const { name, version, dependencies, peerDependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
-const runtime = { platform: 'node', target: 'node20' };
+const { dependencies, peerDependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
+const RUNTIME = { platform: 'node', target: 'node20' };
 
-/** jsii tells an object's type by this tag of its class, which only jsii's own compiler writes. */
-const TYPE_TAGS = `
-for (const [name, value] of Object.entries(module.exports)) {
-  if (typeof value !== "function" || !/^[A-Z]/.test(name)) continue;
-  Object.defineProperty(value, Symbol.for("jsii.rtti"), { value: { fqn: \`${name}.\${name}\`, version: "${version}" } });
-}
-`;
-
-/** The JavaScript of lib/, and the licences of what it bundles, by file name. */
-export async function bundle(libraryEntries) {
-  const library = await bundleTogether(libraryEntries, 'shared');
-  const command = await bundleCommand();
-  const plugin = await bundleTogether({ plugin: 'src/plugin/index.ts' });
+/**
+ * The JavaScript of lib/, and the licences of the packages that go with it, by file name.
+ *
+ * `modules` is the folder that the library and the matcher are taken from: jsii's output, or `src`.
+ */
+export async function bundle(modules) {
+  const [library, command, plugin] = await Promise.all([
+    bundleTogether({ index: `./${modules}/index`, testing: `./${modules}/testing/index` }, 'shared'),
+    bundleCommand(),
+    bundleTogether({ plugin: 'src/plugin/index.ts' }),
+  ]);
   const outputs = [command, plugin].flatMap(({ metafile }) => Object.values(metafile.outputs));
   const peer = outputs.flatMap(({ imports }) => imports).find(({ path }) => path in peerDependencies);
   if (peer) throw new Error(`the command or the plugin loads ${peer.path}, and must run without it`);
 
   const files = new Map([...library.files, ...command.files, ...plugin.files]);
-  files.set('index.js', files.get('index.js') + TYPE_TAGS);
-  return files.set('THIRD-PARTY-NOTICES.txt', notices([library.metafile, command.metafile]));
+  return files.set('THIRD-PARTY-NOTICES.txt', notices([library.metafile, command.metafile], Object.keys(dependencies)));
 }
 
 /** The command, and the part of the plugin that reads files as the command does. */
@@ -39,7 +37,7 @@ export async function bundleCommand() {
 async function bundleTogether(entryPoints, sharedName) {
   // esbuild splits out shared code only for ES modules, so the result is converted to CommonJS afterwards.
   const { outputFiles, metafile } = await build({
-    ...runtime,
+    ...RUNTIME,
     entryPoints,
     bundle: true,
     format: 'esm',
@@ -48,13 +46,25 @@ async function bundleTogether(entryPoints, sharedName) {
     outdir: 'lib',
     write: false,
     metafile: true,
+    // The CommonJS build of jsonc-parser hides its imports from a bundler.
+    mainFields: ['module', 'main'],
     // The plugin loads lib/validate.js when it is run.
     external: [...Object.keys({ ...dependencies, ...peerDependencies }), './validate'],
   });
   const files = new Map();
-  for (const { path, text } of outputFiles) {
-    const options = { ...runtime, format: 'cjs', banner: '"use strict";', supported: { 'dynamic-import': false } };
-    files.set(basename(path), (await transform(text, options)).code);
-  }
+  for (const { path, text } of outputFiles) files.set(basename(path), await minified(await asCommonJs(text)));
   return { files, metafile };
+}
+
+async function asCommonJs(text) {
+  const options = { ...RUNTIME, format: 'cjs', banner: '"use strict";', supported: { 'dynamic-import': false } };
+  return (await transform(text, options)).code;
+}
+
+/**
+ * Less text is parsed sooner. With no `format`, esbuild shortens only local names, so a stack trace still names each
+ * function and class. The lines stay short because Node prints the one that threw.
+ */
+async function minified(text) {
+  return (await transform(text, { ...RUNTIME, minifyWhitespace: true, minifyIdentifiers: true, lineLimit: 120 })).code;
 }

@@ -1,49 +1,30 @@
+// Rolls the declarations that jsii wrote into one file for each entry point, so that users see no internal type.
 import { readFileSync } from 'node:fs';
-import { dirname, resolve, sep } from 'node:path';
+import { resolve } from 'node:path';
 import { Extractor, ExtractorConfig } from '@microsoft/api-extractor';
-import ts from 'typescript';
 
 const { name: packageName, peerDependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
-const { compilerOptions } = ts.readConfigFile('tsconfig.json', ts.sys.readFile).config;
+const { compilerOptions } = JSON.parse(readFileSync('tsconfig.json', 'utf8'));
 
-/** One declaration file and one API report for each entry point, by file name. */
-export function declarations(entries, scratch) {
-  const { emitted, errors } = emit(Object.values(entries), scratch);
-  try {
-    return rollUp(entries, emitted, scratch);
-  } catch (error) {
-    // A module whose declarations cannot be written matters only if the public API reaches it.
-    console.error(errors);
-    throw error;
-  }
-}
+const ENTRIES = { index: 'index.d.ts', testing: 'testing/index.d.ts' };
 
-function rollUp(entries, emitted, scratch) {
-  const files = new Map();
+/** The declaration file and the API report of each entry point, by file name. */
+export function declarations(modules, scratch) {
+  const types = new Map();
   const reports = new Map();
-  for (const [name, source] of Object.entries(entries)) {
-    const entry = resolve(scratch, source.replace(/\.ts$/, '.d.ts'));
+  for (const [name, path] of Object.entries(ENTRIES)) {
+    const entry = resolve(modules, path);
     const { rollup, report } = extract(name, entry, resolve(scratch));
-    const own = name === 'index' ? [] : [...emitted].filter(([path]) => resolve(path).startsWith(dirname(entry) + sep));
-    const blocks = own.flatMap(([path, text]) => augmentations(path, text)).join('');
-    files.set(`${name}.d.ts`, rollup + blocks);
-    reports.set(`${name}.api.md`, blocks ? `${report}\n\`\`\`ts${blocks}\`\`\`\n` : report);
+    // API Extractor drops a `declare global` block, which is how the matcher joins those of jest and vitest.
+    const [globals] = /^declare global \{$.*?^\}\n/ms.exec(readFileSync(entry, 'utf8')) ?? [];
+    types.set(`${name}.d.ts`, globals ? `${rollup}\n${globals}` : rollup);
+    reports.set(`${name}.api.md`, globals ? `${report}\n\`\`\`ts\n${globals}\`\`\`\n` : report);
 
-    const foreign = ts.preProcessFile(rollup).importedFiles.find(({ fileName }) => !(fileName in peerDependencies));
-    if (foreign) throw new Error(`${name}.d.ts imports ${foreign.fileName}, but only peers' types may be public`);
+    const imported = rollup.match(/(?<=^import .* from ['"])[^'"]+/gm) ?? [];
+    const foreign = imported.find((id) => !(id in peerDependencies));
+    if (foreign) throw new Error(`${name}.d.ts imports ${foreign}, but only peers' types may be public`);
   }
-  return { files, reports };
-}
-
-function emit(sources, outDir) {
-  const settings = { ...compilerOptions, outDir, declaration: true, emitDeclarationOnly: true, newLine: 'lf' };
-  const { options } = ts.parseJsonConfigFileContent({ compilerOptions: settings, files: sources }, ts.sys, resolve());
-  const emitted = new Map();
-  const { diagnostics } = ts.createProgram(sources, options).emit(undefined, (path, text) => {
-    emitted.set(path, text);
-    ts.sys.writeFile(path, text);
-  });
-  return { emitted, errors: ts.formatDiagnostics(diagnostics, ts.createCompilerHost(options)) };
+  return { types, reports };
 }
 
 function extract(name, entry, folder) {
@@ -83,12 +64,4 @@ function extract(name, entry, folder) {
     rollup: readFileSync(`${folder}/${name}.rollup.d.ts`, 'utf8'),
     report: name === 'index' ? report : report.replace(`"${packageName}"`, `"${packageName}/${name}"`),
   };
-}
-
-/** `declare global` and `declare module` blocks, which API Extractor drops. */
-function augmentations(path, text) {
-  const file = ts.createSourceFile(path, text, ts.ScriptTarget.Latest);
-  return file.statements
-    .filter((node) => ts.isModuleDeclaration(node) && (ts.isStringLiteral(node.name) || node.name.text === 'global'))
-    .map((node) => `\n${node.getText(file)}\n`);
 }
