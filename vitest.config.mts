@@ -20,7 +20,7 @@ export default defineConfig({
       project(
         'unit',
         [
-          'test/{util,kube,prometheus,programs,collectors,kinds,check,constructs,cli,properties,release}/**/*.test.ts',
+          'test/{util,kube,prometheus,programs,collectors,kinds,check,constructs,cli,properties,release,scripts}/**/*.test.ts',
           'examples/**/*.test.ts',
         ],
         120_000,

@@ -22,7 +22,7 @@ function table(head: string[], rows: string[][]): string {
 }
 
 function rules(): string {
-  const sections = [...HOPS, null].map((hop) => {
+  const sections = [...HOPS, undefined].map((hop) => {
     const own = CATALOGUE.filter((rule) => rule.hop === hop).sort((a, b) => (a.id < b.id ? -1 : 1));
     const rows = own.map(({ id, summary }) => [`<a id="${id}"></a>${code(id)}`, summary]);
     return `### ${hop ? `At ${code(hop)}` : 'Warnings of no hop'}\n\n${table(['Rule', 'Raised when'], rows)}`;

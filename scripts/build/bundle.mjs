@@ -6,6 +6,10 @@ import { notices } from './notices.mjs';
 
 const { dependencies, peerDependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
 const RUNTIME = { platform: 'node', target: 'node20' };
+const COMMON_JS = { ...RUNTIME, format: 'cjs', banner: '"use strict";', supported: { 'dynamic-import': false } };
+
+/** Less text is parsed sooner. Names stay for stack traces, and lines stay short because Node prints the one that threw. */
+const MINIFIED = { minifyWhitespace: true, minifySyntax: true, lineLimit: 120 };
 
 /**
  * The JavaScript of lib/, and the licences of the packages that go with it, by file name.
@@ -52,19 +56,10 @@ async function bundleTogether(entryPoints, sharedName) {
     external: [...Object.keys({ ...dependencies, ...peerDependencies }), './validate'],
   });
   const files = new Map();
-  for (const { path, text } of outputFiles) files.set(basename(path), await minified(await asCommonJs(text)));
+  for (const { path, text } of outputFiles) {
+    const name = basename(path);
+    // An entry point stays as it is, because Node finds its exports for `import` in a line that minifying would drop.
+    files.set(name, (await transform(text, { ...COMMON_JS, ...(name === `${sharedName}.js` && MINIFIED) })).code);
+  }
   return { files, metafile };
-}
-
-async function asCommonJs(text) {
-  const options = { ...RUNTIME, format: 'cjs', banner: '"use strict";', supported: { 'dynamic-import': false } };
-  return (await transform(text, options)).code;
-}
-
-/**
- * Less text is parsed sooner. With no `format`, esbuild shortens only local names, so a stack trace still names each
- * function and class. The lines stay short because Node prints the one that threw.
- */
-async function minified(text) {
-  return (await transform(text, { ...RUNTIME, minifyWhitespace: true, minifyIdentifiers: true, lineLimit: 120 })).code;
 }

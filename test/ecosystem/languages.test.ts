@@ -65,7 +65,7 @@ test('the Python package has the command', async () => {
 });
 
 test('each class and enum has its source in Go and Java, but for those that have another way', () => {
-  const { checkManifests, ScrapeValidation, ...types } = library;
+  const { checkManifests, ...types } = library;
   for (const name of Object.keys(types)) {
     expect(read(`ours/go/cdk8sscrape/${name}.go`)).toContain(`type ${name} `);
     expect(read(`ours/java/src/main/java/cdk8sscrape/${name}.java`)).toMatch(new RegExp(`(class|enum) ${name}\\b`));

@@ -58,11 +58,3 @@ test('a wrong property fails with its name, and no stack trace', async () => {
   expect(output).toContain('cdk8s.yaml: properties.failon is not a key');
   expect(output).not.toMatch(/^ +at /m);
 });
-
-test('the main entry point has the class too, which is where the CLI looks when it is given a name', async () => {
-  const main = readFileSync(join(app, 'node_modules/cdk8s-scrape/package.json'), 'utf8');
-  await run(app, ['npm', 'install', '--prefer-offline', '--no-audit', '--no-save', 'cdk8s-plus-28']);
-  const validations = VALIDATIONS.replace('lib/plugin.js', JSON.parse(main).main);
-  const files = { 'cdk8s.yaml': `app: node main.js\n${validations}` };
-  expect(await synth(BROKEN, 2, { files })).toContain('error loopback-bind');
-});
