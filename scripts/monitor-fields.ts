@@ -9,22 +9,30 @@ type Path = (string | number)[];
 type Complaint = { instancePath: string; keyword: string; params: Record<string, unknown> };
 type Validate = (value: unknown) => void;
 
-/** Each shape, the model that it comes from, and the field of that model. Later ones refer to earlier ones by name. */
-const SHAPES: [name: string, model: string, ...path: Path][] = [
-  ['keySelector', 'BasicAuth', 'username'],
-  ['secretOrConfigMap', 'SecretOrConfigMap'],
-  ['relabelConfig', 'RelabelConfig'],
-  ['proxyConfig', 'ProxyConfig'],
-  ['safeTlsConfig', 'SafeTLSConfig'],
-  ['tlsConfig', 'TLSConfig'],
-  ['basicAuth', 'BasicAuth'],
-  ['authorization', 'Authorization'],
-  ['oauth2', 'OAuth2'],
-  ['serviceEndpoint', 'Endpoint'],
-  ['podEndpoint', 'PodMetricsEndpoint'],
-  ['serviceMonitorSpec', 'ServiceMonitorSpec'],
-  ['podMonitorSpec', 'PodMonitorSpec'],
-];
+/** A model, and the path of a field in it. */
+type Source = [model: string, ...path: Path];
+
+/** Each shape and where it comes from. With two sources it has their common fields. Later shapes reuse earlier ones. */
+const SHAPES: Record<string, Source[]> = {
+  keySelector: [['BasicAuth', 'username']],
+  secretOrConfigMap: [['SecretOrConfigMap']],
+  relabelConfig: [['RelabelConfig']],
+  proxyConfig: [['ProxyConfig']],
+  tlsVersion: [['SafeTLSConfig', 'minVersion']],
+  safeTlsConfig: [['SafeTLSConfig']],
+  tlsConfig: [['TLSConfig']],
+  basicAuth: [['BasicAuth']],
+  authorization: [['Authorization']],
+  oauth2: [['OAuth2']],
+  commonEndpoint: [['Endpoint'], ['PodMetricsEndpoint']],
+  serviceEndpoint: [['Endpoint']],
+  podEndpoint: [['PodMetricsEndpoint']],
+  scrapeProtocol: [['ServiceMonitorSpec', 'fallbackScrapeProtocol']],
+  monitorSelector: [['ServiceMonitorSpec', 'selector']],
+  commonSpec: [['ServiceMonitorSpec'], ['PodMonitorSpec']],
+  serviceMonitorSpec: [['ServiceMonitorSpec']],
+  podMonitorSpec: [['PodMonitorSpec']],
+};
 
 /** We parse these values too, so they have patterns of our own. The models' pattern for sizes takes quadratic time. */
 const OWN_PATTERNS: Record<string, string> = { interval: 'DURATION', scrapeTimeout: 'DURATION', bodySizeLimit: 'SIZE' };
@@ -51,7 +59,7 @@ function shapeAt(validate: Validate, path: Path): string {
     complaints(validate, path, value).flatMap((one) => (one.keyword === keyword ? Object.values(one.params) : []));
   const types = new Set(said('type', Symbol()));
   if (types.has('array')) return `[${shapeAt(validate, [...path, 0])}]`;
-  if (types.has('object')) return mapAt(validate, path, said('required', {}));
+  if (types.has('object')) return mapOf(fieldsAt(validate, path, said('required', {})));
   if (types.has('boolean')) return "'boolean'";
   if (types.size > 1) return said('format', '?').includes('quantity') ? 'quantity' : "'intOrString'";
   if (types.has('integer')) {
@@ -66,25 +74,48 @@ function shapeAt(validate: Validate, path: Path): string {
 }
 
 /** A validator asks an object for each field that it knows, and lists the keys of a map. */
-function mapAt(validate: Validate, path: Path, required: unknown[]): string {
+function fieldsAt(validate: Validate, path: Path, required: unknown[]): string[] {
   const asked = new Set<string>();
   const get = (_: object, key: string) => void asked.add(key);
   complaints(validate, path, new Proxy({}, { get, ownKeys: (target) => get(target, '*') ?? [] }));
-  const fields = [...asked].sort().map((key) => {
+  return [...asked].sort().map((key) => {
     const shape = shapeAt(validate, [...path, key]);
     return `'${key}': ${required.includes(key) ? `required(${shape})` : shape}`;
   });
-  return `{ ${fields.join(', ')} }`;
+}
+
+/** The fields of each map that has been written, by the map's text. */
+const FIELDS = new Map<string, string[]>();
+const fieldsIn = (shape: string) => FIELDS.get(shape) ?? [];
+
+function mapOf(fields: string[]): string {
+  const text = `{ ${fields.join(', ')} }`;
+  FIELDS.set(text, fields);
+  return text;
+}
+
+async function shapeOf([model, ...path]: Source): Promise<string> {
+  const models = await import(`@kubernetes-models/prometheus-operator/monitoring.coreos.com/v1/${model}`);
+  return shapeAt((value) => models[model].prototype.validate.call(value), path);
 }
 
 export async function generate(): Promise<string> {
-  const known: [name: string, shape: string][] = [];
-  for (const [name, model, ...path] of SHAPES) {
-    const models = await import(`@kubernetes-models/prometheus-operator/monitoring.coreos.com/v1/${model}`);
-    const shape = shapeAt((value) => models[model].prototype.validate.call(value), path);
-    known.push([name, known.reduce((text, [other, same]) => text.replaceAll(same, other), shape)]);
+  const known: { name: string; full: string; text: string }[] = [];
+  for (const [name, sources] of Object.entries(SHAPES)) {
+    const [first, second] = await Promise.all(sources.map(shapeOf));
+    const full = second ? mapOf(fieldsIn(first).filter((field) => fieldsIn(second).includes(field))) : first;
+    // A map that has all the fields of an earlier one spreads the latest such map.
+    const fields = fieldsIn(full);
+    const isPart = (other: string) => fieldsIn(other).length > 3 && fieldsIn(other).every((f) => fields.includes(f));
+    const base = known.findLast((other) => isPart(other.full));
+    const own = fields.filter((field) => base && !fieldsIn(base.full).includes(field));
+    const text = base ? `{ ...${base.name}, ${own.join(', ')} }` : full;
+    known.push({ name, full, text: known.reduceRight((all, other) => all.replaceAll(other.full, other.name), text) });
   }
-  const input = [HEAD, ...known.map(([name, shape]) => `export const ${name} = ${shape} as const;\n`)].join('\n');
+  const lines = known.map(
+    ({ name, text }) => `export const ${name} = ${text}${text.endsWith('}') ? ' as const' : ''};\n`,
+  );
+  const input = [HEAD, ...lines].join('\n');
   return execFileSync('npx', ['biome', 'check', '--write', `--stdin-file-path=${FILE}`], { input, encoding: 'utf8' });
 }
 

@@ -15,6 +15,7 @@ export function operatorPodLabels(kind: string, name: string): Labels {
   };
 }
 
+/** The labels of a Prometheus's pods in kube-prometheus, and in the stacks that are built on it. */
 export function podLabelsInStack(stack: string, name: string): Labels {
   const labels = { 'app.kubernetes.io/component': 'prometheus', 'app.kubernetes.io/part-of': stack };
   return { ...operatorPodLabels('Prometheus', name), ...labels };
@@ -25,7 +26,7 @@ export function selection(prefix: string, objects?: LabelSelector, namespaces?: 
   return { objects, namespaces, fields: { objects: `${prefix}Selector`, namespaces: `${prefix}NamespaceSelector` } };
 }
 
-/** Reads the operator's two monitors and its rules. */
+/** The part of a profile that selects the operator's two kinds of monitor, and its rules. */
 export function readingMonitors(monitors: LabelSelector, namespaces: LabelSelector = {}, rules = monitors) {
   return {
     reads: {
@@ -40,7 +41,7 @@ export function operatedPrometheus(namespace: string, name: string, accountName:
   return { kind: 'Prometheus', name, account: { namespace, name: accountName }, isOperated: true };
 }
 
-/** The least labels that tell the pods of one Prometheus from all others. */
+/** The fewest labels that tell the pods of one Prometheus from all others. */
 export function prometheusPodLabels(name: string): Labels {
   return { 'app.kubernetes.io/name': 'prometheus', 'app.kubernetes.io/instance': name };
 }

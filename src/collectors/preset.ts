@@ -1,3 +1,5 @@
+/** What a preset is, and the options that presets take. */
+
 import { stringMap, strings } from '../kube/core-shapes';
 import type { Account } from '../kube/rbac';
 import { DURATION } from '../prometheus/values';
@@ -35,9 +37,7 @@ export interface Preset {
   readonly name: string;
   readonly required?: readonly (keyof Descriptor)[];
   readonly optional?: readonly (keyof Descriptor)[];
-  /** Options that have no effect, and are taken because stored annotations and commands may hold them. */
-  readonly unused?: readonly (keyof Descriptor)[];
-  /** For a stack that a cloud provider runs: the accounts that give it away. */
+  /** If a cloud provider runs the stack, these are the ServiceAccounts that its collector may run as. */
   readonly managedAccounts?: readonly Account[];
   build(options: Descriptor): Omit<CollectorProfile, 'id'>;
 }

@@ -1,3 +1,5 @@
+/** What a collector is, reads and may do. The constructs write from these facts, and the checker reads with them. */
+
 import type { LabelSelector, Labels } from '../kube/core-shapes';
 import type { Account } from '../kube/rbac';
 import type { EndpointsRole } from '../prometheus/discovery';
@@ -15,39 +17,33 @@ import type { Objection } from '../prometheus/objection';
 import { isOlder, parseSize } from '../prometheus/values';
 import type { Path } from '../util/path';
 
-/** What a collector is, reads and may do. The constructs write from these facts, and the checker reads with them. */
-
 export interface CollectorProfile {
-  /** How reports name it. */
+  /** How reports name the collector. */
   readonly id: string;
   readonly kind: string;
   readonly name: string;
   /** Its pods run as this account, in the account's namespace. */
   readonly account: Account;
-  /** Set where another program, as this account, finds its targets and reads its Secrets. */
+  /** Set if another program, such as a target allocator, finds its targets and reads its Secrets as this account. */
   readonly helperAccount?: Account;
   /** The kinds of job that it reads, by id, and which objects of each. The constructs prefer the earlier ones. */
   readonly reads: Readonly<Record<string, ObjectSelection>>;
   /** Which PrometheusRules it reads, if any. */
   readonly readsRules?: ObjectSelection;
-  /** Which further ones another program of its stack evaluates on its series. */
+  /** Which rule objects a separate ruler of its stack evaluates on its series, if there is one. */
   readonly rulerReads?: ObjectSelection;
-  /**
-   * The kinds that those two select, by id. The constructs prefer the earlier ones.
-   *
-   * @default - PrometheusRule
-   */
+  /** The kinds of rule object that it or its ruler reads, the preferred kind first. The default is PrometheusRule. */
   readonly ruleKinds?: readonly string[];
-  /** For a stack that takes no rules from objects: where they go instead, as advice. */
+  /** If the stack takes no rules from objects, this advice says where to put them. */
   readonly rulesElsewhere?: string;
   /** The labels that the constructs put on monitors and rules, so that it selects them. */
   readonly monitorLabels?: Labels;
   readonly ruleLabels?: Labels;
   readonly settings: ScrapeSettings;
   readonly rights: CollectorRights;
-  /** Absent where an operator reads a job's Secrets for it, and has the right to. */
+  /** How it reads a job's Secrets. This is absent if an operator reads them for it, and has the right to. */
   readonly secrets?: SecretAccess;
-  /** The same for its ConfigMaps, which hold CAs. */
+  /** How it reads the ConfigMaps that hold a job's CAs. This too is absent if an operator reads them. */
   readonly configMaps?: SecretAccess;
   readonly pods: CollectorPods;
   /** Whether the Prometheus operator writes its one configuration, so that a bad job can stop all the others. */
@@ -56,16 +52,17 @@ export interface CollectorProfile {
   readonly isCustom?: boolean;
 }
 
+/** Which objects of one kind a collector reads. */
 export interface ObjectSelection {
-  /** With none, it selects nothing. */
+  /** Without this selector, the collector reads no object of the kind. */
   readonly objects?: LabelSelector;
-  /** With none, it looks in its own namespace. */
+  /** Without this selector, the collector looks in its own namespace. */
   readonly namespaces?: LabelSelector;
-  /** What its own settings call the two. */
+  /** The names of the two selectors in the collector's settings. */
   readonly fields: { readonly objects: string; readonly namespaces: string };
 }
 
-/** What its own installation grants it. */
+/** The rights that a collector's own installation grants it. */
 export interface CollectorRights {
   /** Where it may list targets: everywhere, or in these namespaces. */
   readonly discovers: true | readonly string[];
@@ -78,31 +75,31 @@ export interface CollectorRights {
 
 /** How a collector gets at the Secrets or ConfigMaps that a job names. */
 export interface SecretAccess {
-  /** What it must be allowed on them. */
+  /** The verbs that it needs on those objects. */
   readonly verbs: readonly string[];
   /** Whether it asks for every Secret of the namespace, so that a grant by name is not enough. */
   readonly readsAll?: boolean;
-  /** Whether its installation may be taken to grant that. */
+  /** Whether its installation can be assumed to grant those verbs. */
   readonly isGranted?: boolean;
-  /** What an admin must also have done for a namespace. */
+  /** A further step that an admin is assumed to have taken for the namespace. */
   assumption?(namespace: string): string;
-  /** Set where it reads a Secret once, unless that is in one of `watched`. `fix` says how to add a namespace to them. */
+  /** Set if it reads a Secret only once, except in the `watched` namespaces. `fix` says how to watch another. */
   readonly caching?: { readonly watched: readonly string[]; readonly isSure: boolean; fix(namespace: string): string };
-  /** Set where the constructs may write no monitor that names a Secret, until the user takes the way out. */
+  /** Set if the constructs must throw on a monitor that names a Secret. `wayOut` tells the user what to change. */
   readonly obstacle?: { readonly text: string; readonly wayOut: string; readonly sparesCertificates?: boolean };
-  /** Set where secret values may be blanked on their way to the scraper. */
+  /** Set if a Secret's values may be replaced by a mask on their way to the scraper. */
   readonly masking?: { readonly isSure: boolean; readonly text: string; readonly fix: string };
 }
 
 export interface CollectorPods {
-  /** The labels by which a NetworkPolicy of ours admits them. */
+  /** The labels by which a NetworkPolicy of ours admits the pods. */
   readonly labels: Labels;
   /** Further labels of the pods and of their namespace, by which others' policies may select them. */
   readonly otherLabels?: Labels;
   readonly namespaceLabels?: Labels;
   readonly annotations?: Labels;
   readonly hostNetwork?: boolean;
-  /** Files that they hold, with the OpenShift service CA in them. */
+  /** The files in the pods that hold the OpenShift service CA. */
   readonly serviceCaFiles?: readonly string[];
 }
 
@@ -115,7 +112,7 @@ export const EVERY_OBJECT: ObjectSelection = {
 /** What most installations grant. */
 export const CLUSTER_RIGHTS: CollectorRights = { discovers: true, listsNodes: true, paths: ['/metrics'] };
 
-/** How a target allocator reads a ConfigMap. prometheus-operator/prometheus-operator, pkg/assets/store.go. */
+/** How a target allocator reads a ConfigMap: prometheus-operator/prometheus-operator, pkg/assets/store.go. */
 export const GETS_BY_NAME: SecretAccess = { verbs: ['get'] };
 
 export const NO_RIGHTS: CollectorRights = { discovers: [], paths: [] };
@@ -135,30 +132,29 @@ export function ruleKindsOf({ ruleKinds = ['PrometheusRule'] }: CollectorProfile
 }
 
 /** What a collector does with the jobs that it selects. */
-
 export interface ScrapeSettings {
-  /** Of its Prometheus. Absent for a current one. */
+  /** The version of its Prometheus. If it is absent, a current version is assumed. */
   readonly version?: string;
-  /** For endpoints that set none. */
+  /** The interval and timeout for endpoints that set none. */
   readonly interval?: string;
   readonly timeout?: string;
   readonly role?: EndpointsRole;
   /** Labels that it copies from every pod. */
   readonly copiedPodLabels?: readonly string[];
   readonly limits?: Partial<Record<LimitName, CollectorLimit>>;
-  /** All that it has. Absent where they are not known. */
+  /** All of its scrape classes. The list is absent if they are not known. */
   readonly scrapeClasses?: readonly ScrapeClass[];
   /** Whether a job may not name a file in its pod, such as its token. */
   readonly deniesFiles?: boolean;
   /** Whether it looks for a job's targets in the job's own namespace only. */
   readonly staysInNamespace?: boolean;
   readonly overridesHonorLabels?: boolean;
-  /** The label that it overwrites with the job's namespace, and the jobs that it spares. */
+  /** The label that it overwrites with the job's namespace, and the jobs that are exempt from that. */
   readonly enforcedNamespaceLabel?: string;
   readonly exemptJobs?: readonly JobName[];
   /** Whether a rule may write only the label names of Prometheus 2. */
   readonly writesLegacyNames?: boolean;
-  /** Set where it reads the operator's monitors with code of its own. */
+  /** Set if it reads the operator's monitors with code of its own. */
   readonly reader?: JobReader;
 }
 
@@ -173,16 +169,16 @@ export const LIMIT_NAMES = [
 export type LimitName = (typeof LIMIT_NAMES)[number];
 
 export interface CollectorLimit {
-  /** For jobs that set none. */
+  /** The limit for jobs that set none. */
   readonly usual?: LimitSetting;
-  /** The most that any job gets. */
+  /** The highest limit that any job gets. */
   readonly cap?: LimitSetting;
 }
 
 export interface LimitSetting {
   readonly value: number;
   readonly field: string;
-  /** In the collector's object, if it has one. */
+  /** The path of the field in the collector's object, if there is such an object. */
   readonly path?: Path;
 }
 
@@ -196,28 +192,29 @@ export interface ScrapeClass extends Pick<JobEndpoint, 'tls' | 'credentials' | R
   readonly name: string;
   readonly isDefault?: boolean;
   readonly attachesNodes?: boolean;
-  /** Where it is in the collector's object, if that has one. */
+  /** Where the class is in the collector's object, if there is such an object. */
   readonly location?: Located<RuleList | `tls.${keyof ClientTls}`>;
 }
 
-/** With no `name`, every job of that kind in the namespace. */
-export interface JobName {
+/** Names a job. Without `name`, it stands for every job of that kind in the namespace. */
+interface JobName {
   readonly kind: string;
   readonly namespace?: string;
   readonly name?: string;
 }
 
+/** How a collector that does not use the operator's code reads the operator's monitors. */
 export interface JobReader {
   readonly name: string;
-  /** Set where it turns each monitor into an object of the same name: that one's kind, by the monitor's. */
+  /** Set if it converts each monitor into an object of the same name. This maps a monitor's kind to the new kind. */
   readonly convertsTo?: Readonly<Record<string, string>>;
   /** The job without what the collector ignores. */
   asRead<Job extends LocatedJob>(job: Job): Job;
   /** Whether it ignores the setting at this path of an endpoint. */
   ignores?(endpoint: LocatedEndpoint, path: Path): boolean;
-  /** What it rejects or misreads in a job as that was written. */
+  /** What the collector rejects or misreads in the job as it was written. */
   objections(job: LocatedJob, settings?: ScrapeSettings): Objection[];
-  /** An endpoint with the settings that the collector needs spelt out. The constructs write that. */
+  /** Adds the settings for which the collector has no usable default, so that the constructs write them. */
   spellOut?(endpoint: JobEndpoint): JobEndpoint;
 }
 

@@ -2,7 +2,7 @@ import type { ApiObjectMetadata } from 'cdk8s';
 import { Construct, type IConstruct } from 'constructs';
 import type { Collector } from '../collectors/stacks/collector';
 import type { ScrapeKind } from '../kinds/interfaces/scrape-kind';
-import { podMonitorKind, serviceMonitorKind } from '../kinds/operator/monitors';
+import { podMonitorKind, serviceMonitorKind } from '../kinds/operator/kinds';
 import { extended } from '../util/collections';
 import type { MetricsReaderRBAC } from './access/metrics-reader-rbac';
 import { MetricsAuth } from './endpoints/endpoint-options';

@@ -3,6 +3,7 @@
 import { type Labels, stringMap } from '../kube/core-shapes';
 import { isPort, sanitizeLabelName } from '../kube/names';
 import { SCRAPE_ANNOTATION } from '../kube/well-known';
+import { flawAt } from '../prometheus/flaws';
 import type { JobSource, LocatedEndpoint, LocatedJob, ScrapeJob } from '../prometheus/job';
 import { type Objection, objectionTo } from '../prometheus/objection';
 import { parseDuration } from '../prometheus/values';
@@ -55,7 +56,7 @@ function annotationsKind(via: ScrapeKind['via']): ScrapeKind {
     waysOut: WAYS_OUT,
     read: (source) => read(source, via),
     write: (job) => ({ apiVersion: 'v1', kind, spec: write(job) }),
-    accept: (job) => job.endpoints.flatMap((endpoint) => [...ignored(endpoint as AnnotatedEndpoint)]),
+    accept: (job) => job.endpoints.flatMap((endpoint) => [...unusableValues(endpoint as AnnotatedEndpoint)]),
     scrapePool,
     targetLabels,
   };
@@ -73,12 +74,12 @@ function read(source: JobSource, via: ScrapeKind['via']): LocatedJob[] {
   if (!isSlow && own(given, SCRAPE_ANNOTATION) !== 'true') return [];
   const [port = '', path, scheme = ''] = ['port', 'path', 'scheme'].map((key) => own(given, PREFIX + key));
   const params = Object.entries(given).filter(([key]) => key.startsWith(PARAM));
-  const asking = isSlow ? SLOW : SCRAPE_ANNOTATION;
+  const switchKey = isSlow ? SLOW : SCRAPE_ANNOTATION;
   const endpoint: AnnotatedEndpoint = {
     given,
     position: 0,
     at: ['spec'],
-    pathOf: (field) => [['port', 'path', 'scheme'].includes(field) ? PREFIX + field : asking],
+    pathOf: (field) => [['port', 'path', 'scheme'].includes(field) ? PREFIX + field : switchKey],
     references: [],
     port: /^\d+$/.test(port) ? { number: Number(port) } : undefined,
     path: path || undefined,
@@ -89,7 +90,7 @@ function read(source: JobSource, via: ScrapeKind['via']): LocatedJob[] {
     honorLabels: true,
     ...TIMING[isSlow ? 'slow' : 'usual'],
   };
-  return [{ source, at: ['spec'], pathOf: () => [asking], discovery: { via }, endpoints: [endpoint] }];
+  return [{ source, at: ['spec'], pathOf: () => [switchKey], discovery: { via }, endpoints: [endpoint] }];
 }
 
 function write({ endpoints: [{ port, path, scheme, params = {}, interval } = {}] }: ScrapeJob): object {
@@ -104,28 +105,19 @@ function write({ endpoints: [{ port, path, scheme, params = {}, interval } = {}]
   });
 }
 
-function* ignored(endpoint: AnnotatedEndpoint): Generator<Objection> {
+/** The annotations whose values the chart's jobs cannot use. */
+function* unusableValues(endpoint: AnnotatedEndpoint): Generator<Objection> {
   const [port, scheme] = [own(endpoint.given, `${PREFIX}port`), own(endpoint.given, `${PREFIX}scheme`)];
-  const flaw = (field: 'port' | 'scheme', text: string, fix: string) => ({
-    path: endpoint.pathOf(field),
-    text: `${PREFIX}${field} ${text}`,
-    fix,
-  });
   if (port && !endpoint.port) {
-    yield objectionTo(
-      endpoint,
-      'misread',
-      flaw('port', `"${port}" is no number, so it is ignored and every port is scraped`, "write the port's number"),
-    );
+    const text = `"${port}" is no number, so it is ignored and every port is scraped`;
+    yield objectionTo(endpoint, 'misread', flawAt(endpoint, 'port', text, "write the port's number"));
   } else if (port && !isPort(endpoint.port?.number)) {
-    yield objectionTo(endpoint, 'skipped', flaw('port', `${port} is no port`, 'use a number from 1 to 65535'));
+    const text = `${port} is no port`;
+    yield objectionTo(endpoint, 'skipped', flawAt(endpoint, 'port', text, 'use a number from 1 to 65535'));
   }
   if (scheme && scheme !== endpoint.scheme) {
-    yield objectionTo(
-      endpoint,
-      'misread',
-      flaw('scheme', `"${scheme}" is ignored`, 'write http or https, in lower case'),
-    );
+    const text = `"${scheme}" is ignored`;
+    yield objectionTo(endpoint, 'misread', flawAt(endpoint, 'scheme', text, 'write http or https, in lower case'));
   }
 }
 

@@ -1,4 +1,4 @@
-/** The monitors of Azure's managed Prometheus, which embeds the operator's code: Azure/prometheus-collector, otelcollector/. */
+/** Azure's managed Prometheus, which embeds the operator's code: Azure/prometheus-collector, otelcollector/. */
 
 import type { LocatedJob } from '../prometheus/job';
 import { type Objection, objectionTo, stopsCollector } from '../prometheus/objection';
@@ -7,16 +7,16 @@ import { LEGACY_LABEL_NAME } from '../prometheus/values';
 import { compact } from '../util/collections';
 import { type MapShape, oneOf, required } from '../util/shape';
 import type { ScrapeKind } from './interfaces/scrape-kind';
-import { MONITOR_SPECS, monitorKind } from './operator/monitors';
+import { MONITOR_SPECS, monitorKind } from './operator/kinds';
 
 const GROUP = 'azmonitoring.coreos.com';
 
-/** Its CRDs are those of an older operator. They lack these fields, and take fewer values in the others below. */
+/** Azure's CRDs are those of an older operator. They lack these fields, and take fewer values in the `stricter` ones. */
 const LACKED = ['serviceDiscoveryRole', 'scrapeNativeHistograms'];
 const legacyRules = [{ ...relabelConfig, sourceLabels: [LEGACY_LABEL_NAME] }] as const;
 const stricter = { scheme: oneOf('http', 'https'), relabelings: legacyRules, metricRelabelings: legacyRules };
 
-/** The pipeline behind the collector drops a series that passes one of these. */
+/** The pipeline behind the collector drops a series that exceeds one of these limits. */
 const LIMITS = { labelLimit: 63, labelNameLengthLimit: 511, labelValueLengthLimit: 1023 } as const;
 
 export const azureMonitorKinds: readonly ScrapeKind[] = [
@@ -32,7 +32,7 @@ function azureKind(via: ScrapeKind['via'], endpoints: MapShape): ScrapeKind {
     hasManagedCollector: true,
     mayStopCollector: undefined,
     write: (job) => kind.write({ ...LIMITS, ...compact(job) }),
-    accept: (job, settings) => [...kind.accept(job, settings).map(asDoubt), ...looseLimits(job)],
+    accept: (job, settings) => [...kind.accept(job, settings).map(asUnknown), ...looseLimits(job)],
   };
 }
 
@@ -46,8 +46,8 @@ function looseLimits(job: LocatedJob): Objection[] {
     });
 }
 
-/** No operator runs there, and no Prometheus loads the result, so what would stop those is only a doubt. */
-function asDoubt(one: Objection): Objection {
+/** Azure runs neither the operator nor Prometheus, so a flaw that would stop either has an unknown effect there. */
+function asUnknown(one: Objection): Objection {
   if (!stopsCollector(one) || !('fix' in one)) return one;
   return { ...one, cause: 'unknown', text: `${one.text}, which Azure's collector may not be able to load` };
 }

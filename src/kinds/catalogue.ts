@@ -1,10 +1,12 @@
+/** Lists the kinds of object that ask for scrapes, and those that hold rules. */
+
 import type { CollectorProfile } from '../collectors/profile';
 import { annotationKinds } from './annotations';
 import { azureMonitorKinds } from './azure-monitors';
 import { googleKinds, googleRulesKind } from './google/kinds';
-import { prometheusRuleKind, type RuleKind } from './interfaces/rule-kind';
+import type { RuleKind } from './interfaces/rule-kind';
 import type { ScrapeKind } from './interfaces/scrape-kind';
-import { podMonitorKind, serviceMonitorKind } from './operator/monitors';
+import { podMonitorKind, prometheusRuleKind, serviceMonitorKind } from './operator/kinds';
 import { victoriaMetricsKinds, vmRuleKind } from './victoria-metrics/kinds';
 
 export const SCRAPE_KINDS: readonly ScrapeKind[] = [
@@ -27,7 +29,7 @@ export const UNFOLLOWED_KINDS: Readonly<Record<string, readonly string[]>> = {
 
 const BY_ID = new Map(SCRAPE_KINDS.map((kind) => [kind.id, kind]));
 
-/** The kinds that a collector reads, its favourite first. If some find their targets by way of `via`, only those. */
+/** The kinds that a collector reads, the preferred kind first. If some of them select `via`, the others are left out. */
 export function kindsReadBy({ reads }: Pick<CollectorProfile, 'reads'>, via: ScrapeKind['via']): ScrapeKind[] {
   const all = Object.keys(reads).map((id) => BY_ID.get(id) as ScrapeKind);
   const suited = all.filter((kind) => kind.via === via);

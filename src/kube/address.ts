@@ -1,4 +1,6 @@
-export interface Address {
+/** Hosts, ports and DNS names, as Go programs read them. */
+
+interface Address {
   readonly host: string;
   readonly port: string;
 }

@@ -1,6 +1,7 @@
 /** cert-manager's objects, and what its webhook refuses in them: internal/apis/certmanager/validation. */
 
 import type { Defect, Shaped } from '../util/shape';
+import { isIpAddress } from './address';
 import { strings } from './core-shapes';
 import { DNS_SUBDOMAIN } from './names';
 
@@ -31,15 +32,14 @@ export const certificate = {
   },
 } as const;
 
-export type CertificateSpec = Shaped<typeof certificate.spec>;
-export type IssuerSpec = Shaped<typeof issuer.spec>;
+type CertificateSpec = Shaped<typeof certificate.spec>;
+type IssuerSpec = Shaped<typeof issuer.spec>;
 
 const USAGES = new Set(
   `signing, digital signature, content commitment, key encipherment, key agreement, data encipherment, cert sign,
   crl sign, encipher only, decipher only, any, server auth, client auth, code signing, email protection, s/mime,
   ipsec end system, ipsec tunnel, ipsec user, timestamping, ocsp signing, microsoft sgc, netscape sgc`.split(/,\s+/),
 );
-const IP_ADDRESS = /^(?:\d{1,3}(?:\.\d{1,3}){3}|[\da-f]*:[\da-f:.]+)$/i;
 const SECONDS_PER_UNIT: Record<string, number> = { h: 3600, m: 60, s: 1, ms: 1e-3, us: 1e-6, µs: 1e-6, ns: 1e-9 };
 
 /** Whether an `issuerRef` names one of cert-manager's own issuers. Any other group has a controller of its own. */
@@ -73,9 +73,7 @@ function subjectDefect(spec: CertificateSpec): Defect | undefined {
   if (commonName && literalSubject) return defect('commonName', 'may not be set beside literalSubject');
   if (Buffer.byteLength(commonName) > 64) return defect('commonName', 'is longer than 64 bytes');
   if (dnsNames.some((name) => /[^ -~]/.test(name))) return defect('dnsNames', 'has a name that is not ASCII');
-  return ipAddresses.every((address) => IP_ADDRESS.test(address))
-    ? undefined
-    : defect('ipAddresses', 'has a value that is not an IP address');
+  return ipAddresses.every(isIpAddress) ? undefined : defect('ipAddresses', 'has a value that is not an IP address');
 }
 
 function keyDefect({ privateKey = {} }: CertificateSpec): Defect | undefined {
@@ -93,21 +91,16 @@ function keyDefect({ privateKey = {} }: CertificateSpec): Defect | undefined {
   return isValidPolicy ? undefined : defect('privateKey.rotationPolicy', 'must be Never or Always');
 }
 
-function lifetimeDefect({
-  duration = '2160h',
-  renewBefore,
-  renewBeforePercentage,
-}: CertificateSpec): Defect | undefined {
+function lifetimeDefect(spec: CertificateSpec): Defect | undefined {
+  const { duration = '2160h', renewBefore, renewBeforePercentage } = spec;
   const lifetime = secondsOf(duration);
   if (!(lifetime >= 3600)) return defect('duration', 'must be 1h or more, in hours, minutes or seconds');
   if (renewBefore === undefined) return undefined;
   if (renewBeforePercentage !== undefined) return defect('renewBefore', 'may not be set beside renewBeforePercentage');
   const margin = secondsOf(renewBefore);
   if (margin >= 300 && margin < lifetime) return undefined;
-  return defect(
-    'renewBefore',
-    `must be from 5m to less than the duration of ${duration}, in hours, minutes or seconds`,
-  );
+  const text = `must be from 5m to less than the duration of ${duration}, in hours, minutes or seconds`;
+  return defect('renewBefore', text);
 }
 
 /** Reads a duration as Go does, so there is no unit for days. Any other text gives NaN. */

@@ -1,3 +1,5 @@
+/** What a pod spec says about its containers: which of them keep running, and where their files come from. */
+
 import { posix } from 'node:path';
 import type { Container, Projection, StoreKind, Volume, VolumeMount } from './core-shapes';
 
@@ -12,11 +14,7 @@ export function declares({ ports }: Container, port: number): boolean {
   return !!ports?.some(({ containerPort }) => containerPort === port);
 }
 
-/** Where the files of a container come from, as far as the pod spec says. */
-
-type Mounter = Pick<Container, 'volumeMounts' | 'workingDir'>;
-
-export interface VolumeSource {
+interface VolumeSource {
   readonly kind: StoreKind;
   readonly projection: Projection;
 }
@@ -34,7 +32,7 @@ export interface CoveringMount {
   readonly mount: VolumeMount;
   /** The mount's path, normalized. */
   readonly root: string;
-  /** Absent if the pod has none of that name. */
+  /** The mounted volume. It is absent if the pod has no volume of that name. */
   readonly volume?: Volume;
   /** The path inside the volume. */
   readonly inner: string;
@@ -42,7 +40,7 @@ export interface CoveringMount {
 
 /** The innermost mount that covers an absolute path. */
 export function coveringMount(
-  { volumeMounts = [] }: Mounter,
+  { volumeMounts = [] }: Container,
   volumes: readonly Volume[] | undefined,
   path: string,
 ): CoveringMount | undefined {
@@ -56,7 +54,7 @@ export function coveringMount(
   return { mount, root, volume, inner: posix.join(mount.subPath ?? '', posix.relative(root, path)) };
 }
 
-export function absolutePath({ workingDir }: Mounter, path: string): string {
+export function absolutePath({ workingDir }: Container, path: string): string {
   return posix.resolve(workingDir || '/', path);
 }
 
@@ -68,7 +66,7 @@ export interface KeySource {
   readonly optional?: boolean;
 }
 
-export interface FileOrigin {
+interface FileOrigin {
   readonly volumeName?: string;
   /** The keys that would appear at the path. A projected volume may have several, of which one at most should exist. */
   readonly keys: readonly KeySource[];
@@ -78,7 +76,7 @@ export interface FileOrigin {
 
 /** What supplies the file that a container opens by this path. Undefined if no volume covers it. */
 export function fileOrigin(
-  container: Mounter,
+  container: Container,
   volumes: readonly Volume[] | undefined,
   path: string,
 ): FileOrigin | undefined {

@@ -1,3 +1,5 @@
+/** The fields of built-in objects that a scrape depends on. */
+
 import { Constrained, type Shaped } from '../util/shape';
 
 /** The fields of built-in objects that a scrape depends on. */
@@ -128,6 +130,14 @@ export const networkPolicy = {
   },
 } as const;
 
+const NUMBER = String.raw`[+-]?(?:\d+(?:\.\d*)?|\.\d+)`;
+const QUANTITY = new RegExp(`^${NUMBER}(?:[KMGTPE]i|[numkMGTPE]|[eE]${NUMBER})?$`);
+
+/** A whole number, or a string such as `1.1` or `10Mi`. */
+export const quantity = new Constrained('intOrString', (value) =>
+  QUANTITY.test(String(value)) ? undefined : 'is malformed',
+);
+
 export type Labels = Readonly<Record<string, string>>;
 export type Metadata = Shaped<typeof metadata>;
 export type LabelSelector = Shaped<typeof labelSelector>;
@@ -148,11 +158,3 @@ export type Peer = Shaped<(typeof peers)[0]>;
 export type PolicyPort = Shaped<(typeof policyPorts)[0]>;
 /** The two kinds that hold keys for a pod or a monitor. */
 export type StoreKind = 'Secret' | 'ConfigMap';
-
-const NUMBER = String.raw`[+-]?(?:\d+(?:\.\d*)?|\.\d+)`;
-const QUANTITY = new RegExp(`^${NUMBER}(?:[KMGTPE]i|[numkMGTPE]|[eE]${NUMBER})?$`);
-
-/** A whole number, or a string such as `1.1` or `10Mi`. */
-export const quantity = new Constrained('intOrString', (value) =>
-  QUANTITY.test(String(value)) ? undefined : 'is malformed',
-);

@@ -2,7 +2,7 @@
 
 export interface Flag {
   readonly name: string;
-  /** Absent for a flag that stands alone. */
+  /** The value is absent for a flag that stands alone. */
   readonly value?: string;
   /** The position of the flag's word, and the number of words it takes. */
   readonly index: number;

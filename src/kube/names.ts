@@ -1,3 +1,5 @@
+/** The names that the API server allows, and how we derive names that it allows. */
+
 import { createHash } from 'node:crypto';
 
 /** A kind of name that the API server checks, and the words that tell a user what it allows. */
@@ -38,7 +40,7 @@ export const LABEL_KEY: NameRule = {
   },
 };
 
-/** The operator stores a rule under the ConfigMap key `<namespace>-<name>-<uid>.yaml`, and a key has 253 characters. */
+/** The operator stores rules under the ConfigMap key `<namespace>-<name>-<uid>.yaml`, of at most 253 characters. */
 export const MAX_RULE_NAMESPACE_AND_NAME = 210;
 
 export function isPort(port: unknown): port is number {
@@ -59,7 +61,7 @@ export function digest(text: string): string {
   return createHash('sha256').update(text).digest('hex');
 }
 
-/** `stem + suffix` where `nameRule` allows it. Otherwise the stem is cut, and a hash of all of it keeps it apart. */
+/** Returns `stem + suffix` if the rule allows that. Otherwise it cuts the stem, and adds a hash to keep it unique. */
 export function deriveName(stem: string, suffix: string, nameRule: NameRule = DNS_SUBDOMAIN): string {
   if (nameRule.test(stem + suffix)) return stem + suffix;
   const tail = `-${digest(stem).slice(0, 8)}${suffix}`;

@@ -1,3 +1,5 @@
+/** Which connections the rules of NetworkPolicies admit, and an index of those rules. */
+
 import { append, cached, gather, own, unique } from '../util/collections';
 import { both, type Maybe, sameNamespace, some } from '../util/maybe';
 import { isTcp } from './address';
@@ -77,7 +79,7 @@ function coversParty({ ipBlock, namespaceSelector, podSelector }: Peer, namespac
 /** The index key for a rule that names no single port, or whose peer requires no label value. */
 const ANY = '*';
 
-/** A party can match a peer only if it has one of these values. The key starts with `namespace ` or `pod `. */
+/** A label that a peer's selector requires, with the values that it allows. The key starts with `namespace ` or `pod `. */
 type RequiredLabel = readonly [key: string, values: readonly string[]];
 
 /** The rules of many policies in one namespace, indexed so that a connection is tested against few of them. */
@@ -94,7 +96,7 @@ export class TrafficRuleIndex {
     const uses = new Map<string, number>();
     for (const label of gather(choices, ({ labels }) => labels.map(String)))
       uses.set(label, (uses.get(label) ?? 0) + 1);
-    // Many peers may share a namespace, or a pod's label, so each goes under the label that sets it apart best.
+    // Many peers may require the same label, so each rule is filed under the rarest of its labels.
     const usesOf = (label: RequiredLabel) => uses.get(String(label)) ?? 0;
     for (const { rule, labels } of choices) this.add(rule, labels.sort((a, b) => usesOf(a) - usesOf(b))[0]);
   }

@@ -14,9 +14,9 @@ export const ANNOTATIONS = {
   collectors: 'cdk8s-scrape/collectors',
   /** On a workload: a dialect's name, or a JSON list with one statement for each endpoint. */
   dialect: 'cdk8s-scrape/dialect',
-  /** On an adopted object with no namespace, or on the monitor of such a workload: the one it will be applied to. */
+  /** On an adopted object with no namespace, or on its monitor: the namespace that the object will be applied to. */
   namespace: 'cdk8s-scrape/namespace',
-  /** On a Service or monitor: what it selects is deployed by someone else. */
+  /** On a Service or monitor: says that someone else deploys what it selects. */
   external: 'cdk8s-scrape/external',
   /** On a monitor: what its targets serve, as a JSON list, for workloads that we may not annotate. */
   serves: 'cdk8s-scrape/serves',
@@ -26,6 +26,6 @@ export const ANNOTATIONS = {
   configHash: 'cdk8s-scrape/config-hash',
   /** On an object that `fix --annotate` has changed or made: a line for each change. */
   mended: 'cdk8s-scrape/mended',
-  /** Followed by a rule's id, with the reason as the value. */
+  /** The start of a key that ends in a rule's id. The value is the reason to suppress that rule. */
   suppressPrefix: 'suppress.cdk8s-scrape/',
 } as const;

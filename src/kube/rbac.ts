@@ -1,3 +1,5 @@
+/** Answers access reviews for ServiceAccounts, from roles and bindings and those that Kubernetes provides. */
+
 import { append, cached, FEW_RESULTS, gather, memoized } from '../util/collections';
 import { type Maybe, some } from '../util/maybe';
 import type { Binding, Labels, PolicyRule, Role } from './core-shapes';
@@ -15,7 +17,7 @@ export interface Request {
   readonly group?: string;
   readonly resource?: string;
   readonly namespace?: string;
-  /** The one object that it asks for, by its URL or by a field selector. */
+  /** The one object that the request asks for, by its URL or by a field selector. */
   readonly name?: string;
 }
 
@@ -39,15 +41,14 @@ interface SubjectIndex {
   readonly scopesBySubject: Map<string, string[]>;
 }
 
-/** A binding's scope is its namespace, or this for a ClusterRoleBinding. An unstated namespace is the empty string. */
+/** The scope of a ClusterRoleBinding. A RoleBinding's scope is its namespace, or the empty string if that is unstated. */
 const CLUSTER = '*';
 const ACCOUNT_PREFIX = 'User system:serviceaccount:';
 const GROUP_PREFIX = 'Group system:serviceaccounts:';
 const EVERY_ACCOUNT = ['Group system:serviceaccounts', 'Group system:authenticated'];
-/** Answers are cached for a subject with this many roles. A collector may have thousands, and each scrape asks. */
+/** Answers are cached for a subject with this many roles or more, as a collector may have thousands. */
 const MANY_ROLES = 8;
 
-/** Answers access reviews for ServiceAccounts from a set of roles and bindings. */
 export class Rbac {
   private readonly roles = new Map<string, RbacObject<Role>>();
   private readonly clusterRoles = new Map<string, RbacObject<Role>>();
@@ -74,7 +75,7 @@ export class Rbac {
     for (const { kind, namespace, body } of bindings) this.bind(kind === 'RoleBinding' ? namespace : CLUSTER, body);
   }
 
-  /** Undefined where the answer rests on a namespace that is not stated, or on a system role that we do not list. */
+  /** The answer is undefined if it rests on a namespace that is not stated, or on a system role that we do not list. */
   allows(account: Account, request: Request): Maybe {
     const clusterWide = this.allowsIn(CLUSTER, account, request);
     if (clusterWide || request.namespace === undefined) return clusterWide;
@@ -231,7 +232,6 @@ function includesOrWildcard(values: readonly string[] | undefined, value: string
   return !!values && (values.includes(value) || values.includes('*'));
 }
 
-/** The roles and bindings that Kubernetes provides, cut down to the rights that a scrape can need. */
 const AGGREGATE_TO = 'rbac.authorization.k8s.io/aggregate-to-';
 const listAndWatch = (...resources: string[]): PolicyRule[] =>
   resources.map((resource) => ({
@@ -251,7 +251,8 @@ export const REVIEW_RULES: PolicyRule[] = [
 
 const PUBLIC_PATHS = ['/healthz', '/livez', '/readyz', '/version', '/version/'];
 
-export const BUILTIN_ROLES: Readonly<Record<string, Role & { labels?: Labels }>> = {
+/** The roles that Kubernetes provides, cut down to the rights that a scrape can need. */
+const BUILTIN_ROLES: Readonly<Record<string, Role & { labels?: Labels }>> = {
   'cluster-admin': {
     rules: [
       { apiGroups: ['*'], resources: ['*'], verbs: ['*'] },
@@ -282,7 +283,7 @@ export const BUILTIN_ROLES: Readonly<Record<string, Role & { labels?: Labels }>>
   'system:heapster': { rules: listAndWatch('pods', 'nodes') },
 };
 
-export const BUILTIN_BINDINGS: readonly Binding[] = ['system:discovery', 'system:public-info-viewer'].map((name) => ({
+const BUILTIN_BINDINGS: readonly Binding[] = ['system:discovery', 'system:public-info-viewer'].map((name) => ({
   roleRef: { kind: 'ClusterRole', name },
   subjects: [{ kind: 'Group', name: 'system:authenticated' }],
 }));

@@ -1,3 +1,5 @@
+/** Label selectors: what they select, how they are shown, and an index that finds their matches quickly. */
+
 import { append, cached, gather, memoized, own, unique } from '../util/collections';
 import { every, type Maybe } from '../util/maybe';
 import type { LabelSelector, Labels } from './core-shapes';
@@ -10,7 +12,7 @@ export interface Requirement {
   readonly values: readonly string[];
 }
 
-/** Labels of which there may be more than are listed. */
+/** An object's labels, as far as they are known. With `isPartial`, the object may have others too. */
 export interface KnownLabels {
   readonly labels: Labels;
   readonly isPartial?: boolean;
@@ -30,7 +32,7 @@ export function requirementsOf(selector: LabelSelector | undefined): Requirement
   ];
 }
 
-function decide(operator: string, isPresent: boolean, isListed: boolean): boolean {
+function applyOperator(operator: string, isPresent: boolean, isListed: boolean): boolean {
   if (operator === 'In') return isListed;
   if (operator === 'NotIn') return !isListed;
   return operator === 'Exists' ? isPresent : operator === 'DoesNotExist' && !isPresent;
@@ -39,7 +41,7 @@ function decide(operator: string, isPresent: boolean, isListed: boolean): boolea
 /** A requirement as Kubernetes evaluates it. */
 export function meets({ key, operator, values }: Requirement, labels: Labels): boolean {
   const value = own(labels, key);
-  return decide(operator, value !== undefined, value !== undefined && values.includes(value));
+  return applyOperator(operator, value !== undefined, value !== undefined && values.includes(value));
 }
 
 export function meetsAll(requirements: readonly Requirement[], labels: Labels): boolean {
@@ -53,7 +55,7 @@ export function meetsAsRelabeling({ key, operator, values }: Requirement, labels
     const name = sanitizeLabelName(key);
     value = Object.entries(labels).find(([k]) => k.length === key.length && sanitizeLabelName(k) === name)?.[1];
   }
-  return decide(operator, value !== undefined, value !== undefined && values.some((v) => matchesDots(v, value)));
+  return applyOperator(operator, value !== undefined, value !== undefined && values.some((v) => matchesDots(v, value)));
 }
 
 function matchesDots(pattern: string, value: string): boolean {
@@ -71,7 +73,7 @@ export function selects(selector: LabelSelector | undefined, { labels, isPartial
 
 export const isLabelKey = memoized(LABEL_KEY.test);
 
-/** Why Kubernetes cannot parse the selector, if so. */
+/** Why Kubernetes cannot parse the selector, if it cannot. */
 export function selectorDefect(requirements: readonly Requirement[]): string | undefined {
   for (const { key, operator, values } of requirements) {
     const takesValues = operator === 'In' || operator === 'NotIn';
@@ -101,13 +103,13 @@ export function showLabels(labels: Labels): string {
 
 const sanitized = memoized(sanitizeLabelName);
 
-/** So few items are cheaper to test one by one than to look up. */
+/** Up to this many items, testing each one is cheaper than a look-up. */
 const FEW_ITEMS = 4;
 
 /** Narrows a search by labels, so that a selector's cost grows with its matches and not with the cluster. */
 export class LabelIndex<T> {
   private byKey?: Map<string, Map<string, T[]>>;
-  /** For each key and placing of dots, the label values that each pattern matches. */
+  /** Caches `groupByMasking`, under a label key and the positions of the dots in a pattern. */
   private readonly byDotPositions = new Map<string, Map<string, string[]>>();
 
   constructor(
@@ -163,7 +165,7 @@ export class LabelIndex<T> {
   }
 }
 
-/** Groups the values of the pattern's length by what they become with a dot wherever the pattern has one. */
+/** Puts a dot into each value wherever the pattern has one, and groups the values by the result. */
 function groupByMasking(values: Iterable<string>, pattern: string): Map<string, string[]> {
   const groups = new Map<string, string[]>();
   for (const value of values) {

@@ -15,10 +15,10 @@ export function shellScriptIndex(words: readonly string[]): number | undefined {
 /** The kernel refuses a longer argument. */
 export const LONGEST_ARGUMENT = 131_072;
 
-export interface LastCommand {
-  /** With a placeholder for whatever only a real shell could work out. */
+interface LastCommand {
+  /** The command's words, with a placeholder for whatever only a real shell could work out. */
   readonly words: string[];
-  /** The variables that the script passes on to it. */
+  /** The variables that the script passes on to the command. */
   readonly exported: ReadonlyMap<string, string>;
   /** The words of all other commands. */
   readonly otherWords: string[];
@@ -27,7 +27,7 @@ export interface LastCommand {
 /** One simple command. Each word is still in pieces, as they were quoted. */
 interface Command {
   readonly words: string[][];
-  /** The operator in front of it. */
+  /** The operator in front of the command, such as `&&`. */
   readonly after: string;
 }
 
@@ -38,7 +38,7 @@ const ASSIGNMENT = /^([a-z_]\w*)=(.*)$/is;
 const LONG_FLAG = /^(--\w|-[\w.-]+=)/;
 
 /**
- * The command that a script ends with, or undefined where that is not plainly the one that it exists to run.
+ * The command that a script ends with. It is undefined if that command is not plainly the script's server.
  *
  * `parameters` are the words after the script, from `$0` on.
  */
@@ -72,6 +72,8 @@ function withoutHereDocuments(script: string): string {
   return script.replaceAll('\\\n', ' ').split('\n').filter(isCode).join('\n');
 }
 
+// We split words ourselves. The `unbash` parser gave the same words for the scripts of public charts, but it would save
+// only 35 lines, and add 230 KB and several milliseconds of loading.
 const SPACE = /[ \t\r]+/;
 const COMMENT = /(?<![^\s;])#.*/;
 const REDIRECTION = /(?:(?<!\S)\d|&)?(?:<<-|[<>]+&?)[ \t]*/;
@@ -84,7 +86,7 @@ const TOKEN = new RegExp(
   'gy',
 );
 
-/** Undefined for a script that cannot be split, such as one with an open quote. */
+/** Splits a script into commands. It returns undefined for one that cannot be split, as with an open quote. */
 function commandsOf(script: string): Command[] | undefined {
   const tokens = [...script.matchAll(TOKEN)];
   if (tokens.reduce((length, [piece]) => length + piece.length, 0) < script.length) return undefined;
@@ -96,7 +98,7 @@ function commandsOf(script: string): Command[] | undefined {
       command = { words: [], after: operator };
       commands.push(command);
     }
-    // The name of a file that is redirected to goes into a word that no command has.
+    // The target of a redirection is no argument, so it is gathered into a word that is then thrown away.
     if (redirection) word = [];
     else if (gap || operator) word = undefined;
     else if (word) word.push(piece);
@@ -135,7 +137,7 @@ class Shell {
     return words;
   }
 
-  /** The words of the last command, less `exec`, `env` and the assignments in front. */
+  /** The words of the last command, without `exec`, `env` and the assignments in front. */
   start(command: Command): string[] {
     const words = this.expanded(command);
     const program = words.findIndex((word) => word !== 'exec' && word !== 'env' && !ASSIGNMENT.test(word));

@@ -36,7 +36,7 @@ export function serviceDefect({ spec }: Service): Defect | undefined {
   return undefined;
 }
 
-/** `hasClaims` is for a StatefulSet, whose claim templates are volumes too. */
+/** Pass `hasClaims` for a StatefulSet, whose claim templates are volumes too. */
 export function podDefect(spec: PodSpec | undefined, root: Path, hasClaims = false): Defect | undefined {
   const hasVolume = (name?: string) => hasClaims || !!spec?.volumes?.some((volume) => volume.name === name);
   for (const [i, container] of (spec?.containers ?? []).entries()) {

@@ -1,4 +1,4 @@
-/** Values that a tool fills in after we have read them. */
+/** Finds the variables in a manifest that another tool fills in after we have read it. */
 
 /**
  * `${NAME}` of Flux, envsubst and their kin, and `{{ name }}` of a template. A number, as in `${1}`, is a group of a

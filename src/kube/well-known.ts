@@ -7,7 +7,7 @@ export const OPENSHIFT = {
   caKey: 'service-ca.crt',
 } as const;
 
-/** On pods: the container that is meant where none is named. */
+/** The annotation that names a pod's main container. */
 export const DEFAULT_CONTAINER = 'kubectl.kubernetes.io/default-container';
 
 /** The label that Kubernetes gives every namespace, with its name. */
@@ -20,14 +20,14 @@ export const TOKEN_SECRET = {
   account: 'kubernetes.io/service-account.name',
 };
 
-/** The name of a port or Service that may be there for metrics. */
+/** Matches the name of a port or Service that may be there for metrics. */
 export const NAMES_METRICS = /metric|prom|telemetry/;
-/** A port's name that is plain enough to choose the port by. `promo` and `opentelemetry` are not. */
+/** Matches a port's name that is plain enough to choose the port by. `promo` and `opentelemetry` are not. */
 export const SAYS_METRICS = /metric|\b(prom|prometheus|telemetry)\b/;
 
 /** Labels that controllers add to pods, and that no template shows. */
 export const GENERATED_POD_LABEL =
   /^((rollouts-)?pod-template-(hash|generation)|controller-revision-hash|statefulset\.kubernetes\.io\/pod-name|apps\.kubernetes\.io\/pod-index)$/;
 
-/** By convention, on a Service or pod that asks to be scraped. */
+/** The annotation by which a Service or pod conventionally asks to be scraped. */
 export const SCRAPE_ANNOTATION = 'prometheus.io/scrape';

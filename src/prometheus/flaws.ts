@@ -1,23 +1,36 @@
+/** Flaws that several collectors find, because they share Prometheus's code or its operator's. */
+
 import { sanitizeLabelName } from '../kube/names';
 import { gather } from '../util/collections';
 import { type Path, showPath } from '../util/path';
-import { fieldName, type LocatedEndpoint, type LocatedJob, portAskedFor, RULE_LISTS } from './job';
-import type { Flaw } from './objection';
+import { type EndpointField, fieldName, type LocatedEndpoint, type LocatedJob, portAskedFor, RULE_LISTS } from './job';
+import { type Flaw, flaw, type RuleFlaw } from './objection';
 import { Regex } from './regex';
 import { actionOf, type RelabelRule } from './relabel';
 import { isOlder, LEGACY_LABEL_NAME, MAX_MILLISECONDS, parseDuration } from './values';
 
-/** What Prometheus's own code cannot load, whichever collector runs it. */
+export const KEEP_ONE = 'keep one of them';
+export const SHORTEN_TIMEOUT = 'lower the timeout or raise the interval';
+export const BASIC_AUTHORIZATION = flaw(['authorization', 'type'], 'authorization.type is Basic', 'use basicAuth');
 
+/** The flaw of fields that exclude each other. It is placed at the second field. */
+export function setTogether(fields: readonly string[]): Flaw {
+  return flaw(fields.slice(1, 2), `${fields.join(' and ')} are set together`, KEEP_ONE);
+}
+
+/** A port or an interval that Prometheus cannot load. */
 export function valueFlaw(endpoint: LocatedEndpoint): Flaw | undefined {
   const port = portAskedFor(endpoint);
   if (typeof port === 'string' && Regex.of(port).error) {
-    const text = `${fieldName(endpoint, 'port')} "${port}" is not a valid regex`;
-    return { path: endpoint.pathOf('port'), text, fix: "write the port's name" };
+    return flawAt(endpoint, 'port', `"${port}" is not a valid regex`, "write the port's name");
   }
   if ((parseDuration(endpoint.interval) ?? 0) <= MAX_MILLISECONDS) return undefined;
-  const text = `${fieldName(endpoint, 'interval')} ${endpoint.interval} is more than Prometheus can count`;
-  return { path: endpoint.pathOf('interval'), text, fix: 'lower it' };
+  return flawAt(endpoint, 'interval', `${endpoint.interval} is more than Prometheus can count`, 'lower it');
+}
+
+/** A flaw whose text starts with the name that the object's own kind has for the setting. */
+export function flawAt(endpoint: LocatedEndpoint, field: EndpointField, text: string, fix: string): Flaw {
+  return flaw(endpoint.pathOf(field), `${fieldName(endpoint, field)} ${text}`, fix);
 }
 
 /** `keys` are Kubernetes labels that are copied onto series, from the list at `path`. */
@@ -25,7 +38,7 @@ export function copiedLabelFlaw(path: Path, keys: readonly string[] = [], names:
   const i = keys.findIndex((key) => !key || (names !== 'any' && !LEGACY_LABEL_NAME.test(sanitizeLabelName(key))));
   if (i < 0) return undefined;
   const fix = 'remove it, or copy the label under another name with a relabeling';
-  return { path: [...path, i], text: `"${keys[i]}" in ${showPath(path)} does not give a label name`, fix };
+  return flaw([...path, i], `"${keys[i]}" in ${showPath(path)} does not give a label name`, fix);
 }
 
 export function copiedLabelsFlaw(job: LocatedJob, names: NameScheme): Flaw | undefined {
@@ -34,42 +47,46 @@ export function copiedLabelsFlaw(job: LocatedJob, names: NameScheme): Flaw | und
   return of('copiedServiceLabels') ?? of('copiedPodLabels');
 }
 
-/** Each rule of an endpoint, with its path. */
+/** Each relabeling rule of an endpoint, with its path. */
 export function rulesOfEndpoint(endpoint: LocatedEndpoint): { rule: RelabelRule; path: Path }[] {
   return gather(RULE_LISTS, (list) =>
     endpoint[list]?.map((rule, i) => ({ rule, path: [...endpoint.pathOf(list), i] })),
   );
 }
 
-export function flawOfRule(path: Path, { text, fix }: RuleFault): Flaw {
-  return { path, text: `${showPath(path)}: ${text}`, fix };
+export function flawOfRule(path: Path, { text, fix }: RuleFlaw): Flaw {
+  return flaw(path, `${showPath(path)}: ${text}`, fix);
 }
 
-/** The flaws that `faultOf` finds in an endpoint's rules. */
-export function ruleFlaws(endpoint: LocatedEndpoint, faultOf: (rule: RelabelRule) => RuleFault | undefined): Flaw[] {
+/** The flaws that `find` finds in an endpoint's relabeling rules. */
+export function ruleFlaws(endpoint: LocatedEndpoint, find: (rule: RelabelRule) => RuleFlaw | undefined): Flaw[] {
   return gather(rulesOfEndpoint(endpoint), ({ rule, path }) => {
-    const fault = faultOf(rule);
-    return fault && [flawOfRule(path, fault)];
+    const found = find(rule);
+    return found && [flawOfRule(path, found)];
   });
+}
+
+/** What is wrong with a rule's regex, if RE2 refuses it. */
+export function regexDefect({ regex }: RelabelRule): string | undefined {
+  const error = regex && Regex.of(regex).error;
+  return error ? `regex "${regex}" is not valid RE2 (${error})` : undefined;
+}
+
+/** The flaw of an empty separator, for a collector that takes an empty string to mean the default. */
+export function emptySeparatorFlaw({ separator, sourceLabels = [] }: RelabelRule, collector: string) {
+  if (separator !== '' || sourceLabels.length < 2) return undefined;
+  const text = `${collector} reads an empty separator as ";"`;
+  return { text, fix: 'remove separator, and allow for ";" in the regex' };
 }
 
 const CASE = ['lowercase', 'uppercase'];
 const EQUAL = ['keepequal', 'dropequal'];
 const WITH_TARGET = [...CASE, ...EQUAL, 'replace', 'hashmod'];
 
-export interface RuleFault {
-  readonly text: string;
-  readonly fix: string;
-}
-
 /** Why the operator would reject this rule for a Prometheus of this version, if it would. */
-export function relabelingDefect(rule: RelabelRule, version?: string): RuleFault | undefined {
-  const error = rule.regex && Regex.of(rule.regex).error;
+export function relabelingDefect(rule: RelabelRule, version?: string): RuleFlaw | undefined {
   const text =
-    tooNewAction(actionOf(rule), version) ??
-    (error ? `regex "${rule.regex}" is not valid RE2 (${error})` : undefined) ??
-    badOutput(rule, version) ??
-    needlessField(rule);
+    tooNewAction(actionOf(rule), version) ?? regexDefect(rule) ?? badOutput(rule, version) ?? needlessField(rule);
   return text ? { text, fix: 'correct or remove this rule' } : undefined;
 }
 
@@ -110,7 +127,7 @@ function needlessField(rule: RelabelRule): string | undefined {
 }
 
 /** What operator 0.87 rejects in a rule, and 0.93 accepts. */
-export function relabelingDoubt(rule: RelabelRule, version?: string): RuleFault | undefined {
+export function relabelingDoubt(rule: RelabelRule, version?: string): RuleFlaw | undefined {
   if (actionOf(rule) !== 'labelmap' || !rule.replacement?.includes('$') || !isOlder(version, 3, 0)) return undefined;
   return {
     text: `a labelmap's replacement refers to a group, for Prometheus ${version}`,
@@ -118,11 +135,11 @@ export function relabelingDoubt(rule: RelabelRule, version?: string): RuleFault 
   };
 }
 
-/** Which label names Prometheus takes in a rule: any, legacy names where it writes, or legacy names throughout. */
+/** Which label names a rule may use: any, only legacy names for the labels that it writes, or only legacy names. */
 export type NameScheme = 'any' | 'legacy-targets' | 'legacy';
 
 /** Why Prometheus refuses a rule that the operator lets through, if it does. */
-export function relabelingRefusal(rule: RelabelRule, names: NameScheme): RuleFault | undefined {
+export function relabelingRefusal(rule: RelabelRule, names: NameScheme): RuleFlaw | undefined {
   const { regex, sourceLabels = [], targetLabel, replacement } = rule;
   const action = actionOf(rule);
   if (regex && EQUAL.includes(action)) return { text: `action ${action} has a regex`, fix: 'remove the regex' };

@@ -1,9 +1,9 @@
+/** What to scrape and how, in no vendor's terms. A setting that Prometheus has too keeps Prometheus's name. */
+
 import type { LabelSelector, StoreKind } from '../kube/core-shapes';
 import { type Path, showPath } from '../util/path';
 import type { EndpointsRole } from './discovery';
 import type { RelabelRule } from './relabel';
-
-/** What to scrape and how, in no vendor's terms. A setting that Prometheus has too keeps Prometheus's name. */
 
 export interface ScrapeJob extends Partial<Record<CountField, number>> {
   readonly discovery: JobDiscovery;
@@ -26,15 +26,16 @@ export interface ScrapeJob extends Partial<Record<CountField, number>> {
 
 /** How the targets are found. */
 export interface JobDiscovery {
-  /** What the selector is put to. */
+  /** The kind of object that the selector selects. */
   readonly via: 'services' | 'pods';
   readonly selector?: LabelSelector;
-  /** Absent or empty for the job's own. */
+  /** The namespaces to look in. Absent or empty means the job's own namespace. */
   readonly namespaces?: 'all' | string[];
   /** Whether the API server applies the selector. Otherwise relabeling does, which is looser. */
   readonly isSelectedByApi?: boolean;
-  /** What is read to find a Service's pods. Absent where the collector chooses. */
+  /** The resource that is read to find a Service's pods. If it is absent, the collector chooses. */
   readonly role?: EndpointsRole;
+  /** Whether discovery adds the labels of a pod's node. */
   readonly attachesNodes?: boolean;
   /** Whether a Service's own address is scraped, and not those of its pods. */
   readonly isAtServiceAddress?: boolean;
@@ -44,10 +45,10 @@ export interface JobDiscovery {
 export type EndpointLimits = Pick<ScrapeJob, 'sampleLimit' | 'bodySizeLimit'>;
 
 export interface JobEndpoint extends Partial<Record<RuleList, RelabelRule[]>>, EndpointLimits {
-  /** With none, every port is scraped. */
+  /** If the endpoint names no port, every port is scraped. */
   readonly port?: PortChoice;
   readonly path?: string;
-  /** In lower case. */
+  /** `http` or `https`, in lower case. */
   readonly scheme?: string;
   readonly params?: Record<string, string[]>;
   readonly interval?: string;
@@ -94,7 +95,7 @@ export type Credentials =
       readonly scopes?: string[];
       readonly endpointParams?: Record<string, string>;
     }
-  /** An Authorization header that is spelt out. */
+  /** The job gives a whole Authorization header as text. */
   | { readonly type: 'header' };
 
 export interface ClientTls {
@@ -103,7 +104,7 @@ export interface ClientTls {
   readonly key?: ValueSource;
   readonly serverName?: string;
   readonly insecureSkipVerify?: boolean;
-  /** Such as `TLS12`. */
+  /** A version of TLS, such as `TLS12`. */
   readonly minVersion?: string;
   readonly maxVersion?: string;
 }
@@ -111,13 +112,13 @@ export interface ClientTls {
 /** A key of a Secret or ConfigMap. */
 export interface StoredValue {
   readonly store: StoreKind;
-  /** Absent for that of the job. */
+  /** If it is absent, the value is in the job's namespace. */
   readonly namespace?: string;
   readonly name: string;
   readonly key: string;
 }
 
-/** A file is one in the collector's pod. */
+/** A stored value, or a file in the collector's pod. */
 export type ValueSource = StoredValue | { readonly file: string };
 
 /** The settings that hold a count. The monitors and our own options take Prometheus's names for them. */
@@ -147,9 +148,7 @@ export function portAskedFor({ port }: JobEndpoint): string | number | undefined
   return port?.service ?? port?.container ?? port?.number;
 }
 
-/** A job that was read from an object, and knows where each of its settings stands there. */
-
-/** A part of an object. */
+/** A part of an object, such as an endpoint, that knows where its settings are. `at` is the path of the part. */
 export interface Located<Field extends string> {
   readonly at: Path;
   /** Where a setting is, or would be, counting from `at`. */
@@ -162,12 +161,13 @@ export type EndpointField = keyof JobEndpoint | `tls.${keyof ClientTls}` | 'prox
 
 /** An object that asks for scrapes. Only its kind looks into the body. */
 export interface JobSource {
-  /** Empty if it has none. */
+  /** Empty if the object states no namespace. */
   readonly namespace: string;
   readonly name: string;
   readonly body: unknown;
 }
 
+/** A job that was read from an object, and knows the path of each of its settings there. */
 export interface LocatedJob extends ScrapeJob, Located<JobField> {
   readonly source: JobSource;
   readonly endpoints: readonly LocatedEndpoint[];
@@ -177,17 +177,18 @@ export interface LocatedEndpoint extends JobEndpoint, Located<EndpointField> {
   readonly position: number;
   /** Every stored value that must exist beside the job, whether or not a scrape uses it. */
   readonly references: readonly Reference[];
-  /** The field of a second kind of credentials, where it gives several. */
-  readonly rivalCredentials?: string;
+  /** If the endpoint gives several kinds of credentials, the field of the second kind. */
+  readonly secondCredentials?: string;
 }
 
+/** A place where an object names a stored value. */
 export interface Reference extends StoredValue {
-  /** From the part of the object that holds it. */
+  /** The path of the reference, counting from the part of the object that holds it. */
   readonly path: Path;
   readonly isCertificate?: boolean;
   /** The private key that the certificate must pair with. */
   readonly pairedKey?: StoredValue;
-  /** Whether it is first read at a scrape, so that its absence harms no other endpoint. */
+  /** Whether the value is first read at a scrape, so that its absence harms no other endpoint. */
   readonly isReadAtScrape?: boolean;
 }
 

@@ -1,4 +1,4 @@
-/** Lists what a job asks for, so that two forms of it can be compared. */
+/** Compares two forms of a job, to find the settings that a kind or a conversion has lost. */
 
 import { isDeepStrictEqual } from 'node:util';
 import { gather } from '../util/collections';
@@ -7,9 +7,9 @@ import { parseDuration } from './values';
 
 export type Setting = JobField | EndpointField;
 
-export interface LostSetting {
+interface LostSetting {
   readonly field: Setting;
-  /** The position of the endpoint, unless it is one of the whole job. */
+  /** The position of the endpoint. It is absent for a setting of the whole job. */
   readonly endpoint?: number;
 }
 
@@ -28,7 +28,7 @@ const USUAL: Partial<Record<Setting, unknown>> = {
   'tls.insecureSkipVerify': false,
 };
 
-/** The settings of `asked` that have no effect in `kept`, or another. */
+/** The settings of `asked` that `kept` lacks, or holds with another value. */
 export function lostSettings(asked: ScrapeJob, kept: ScrapeJob): LostSetting[] {
   const { discovery, endpoints, ...ofJob } = asked;
   const { via, selector, ...ofDiscovery } = discovery;
@@ -43,7 +43,7 @@ export function lostSettings(asked: ScrapeJob, kept: ScrapeJob): LostSetting[] {
   ];
 }
 
-/** The credentials come first, as their loss says the most. */
+/** An endpoint's settings in one flat map. The credentials come first, as their loss is the one to report. */
 function settingsOf({ credentials, tls = {}, ...others }: JobEndpoint): object {
   const ofTls = Object.entries(tls).map(([name, value]) => [`tls.${name}`, value]);
   return { credentials, ...Object.fromEntries(ofTls), ...others };

@@ -1,9 +1,9 @@
+/** Reads and writes PromQL. The grammar is that of Prometheus's own editor, which knows no types: `rate(up)` passes. */
+
 import type { parser } from '@prometheus-io/lezer-promql';
 import { unique } from '../util/collections';
 import { isKnown } from '../util/placeholder';
 import { escapeRegex, Regex } from './regex';
-
-/** Reads PromQL with the grammar that Prometheus's own editor uses. That knows no types: `rate(up)` passes. */
 
 type Tree = ReturnType<typeof parser.parse>;
 type SyntaxNode = Tree['topNode'];
@@ -21,7 +21,7 @@ const ESCAPE = /\\(?:[abfnrtv\\]|[0-3][0-7]{2}|x[\da-fA-F]{2}|u[\da-fA-F]{4}|U[\
 const MAX_OPERATORS = 300;
 
 function parse(expression: string): Tree {
-  // It is loaded on first use, because most runs have no rule.
+  // The parser is loaded on first use, because most runs have no rule.
   const library: { parser: typeof parser } = require('@prometheus-io/lezer-promql');
   return library.parser.parse(expression);
 }
@@ -44,8 +44,8 @@ export function syntaxErrorIn(expression: string): string | undefined {
     return `after \`${before}\` it cannot go on with \`${rest.slice(0, 30)}\`; correct it there`;
   }
   const literals = nodesIn(tree, ({ name }) => name === 'StringLiteral');
-  const flaws = literals.map(({ from, to }) => stringFlaw(expression.slice(from, to)));
-  return flaws.find(Boolean) ?? selectorsOf(expression, tree).flat().map(regexFlaw).find(Boolean);
+  const errors = literals.map(({ from, to }) => stringError(expression.slice(from, to)));
+  return errors.find(Boolean) ?? selectorsOf(expression, tree).flat().map(regexError).find(Boolean);
 }
 
 /** The matchers of each series selector. An expression that does not parse has none. */
@@ -66,7 +66,7 @@ function selectorsOf(expression: string, tree: Tree): Matcher[][] {
 }
 
 /** The grammar lets through a string that is not closed, and any escape. */
-function stringFlaw(literal: string): string | undefined {
+function stringError(literal: string): string | undefined {
   const [quote] = literal;
   if (literal.length < 2 || !literal.endsWith(quote as string)) return `the string ${literal} is not closed; close it`;
   if (quote === '`') return undefined;
@@ -80,12 +80,12 @@ function unquoted(literal: string): string {
   return literal.startsWith('`') ? inner : inner.replace(/\\([\\"'])/g, '$1');
 }
 
-function regexFlaw({ label, operator, value }: Matcher): string | undefined {
+function regexError({ label, operator, value }: Matcher): string | undefined {
   const error = operator.endsWith('~') && !/\\[uU]/.test(value) && Regex.of(value).error;
   return error ? `the regex for ${label} is refused with "${error}"; write it in RE2's syntax` : undefined;
 }
 
-/** PromQL matchers, with no braces, for series with any of these sets of labels. A label that is not known is left out. */
+/** Matchers, with no braces, for series with any of these sets of labels. A label of unknown value is left out. */
 export function matchersFor(sets: readonly Readonly<Record<string, string>>[], names: readonly string[]): string {
   const matchers = names.flatMap((name) => {
     const values = unique(sets.map((labels) => labels[name] ?? ''));

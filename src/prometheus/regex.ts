@@ -1,9 +1,11 @@
+/** Evaluates the regexes of relabeling as RE2 does, also on text with placeholders for what only a cluster knows. */
+
 import type { RE2JS } from 're2js';
 import { FEW_RESULTS, memoized, own } from '../util/collections';
 import type { Maybe } from '../util/maybe';
 import { ANYTHING, GENERATED, isKnown, METRIC_NAME, POD_IP, SOME_NAME } from '../util/placeholder';
 
-/** Beyond these a regex is not evaluated, and whatever depends on it is unknown. */
+/** Beyond these limits a regex is not evaluated, and whatever depends on it is unknown. */
 export const REGEX_LIMITS = { length: 16_384, instructions: 20_000, steps: 20_000_000 };
 
 const LITERAL = /^[\w\-/:]*$/;
@@ -14,7 +16,7 @@ const SIMPLE = new RegExp(String.raw`^\^?(?:${PIECE}|\((?:\?:)?(?:${PIECE})*\)[*
 const RELOADER_VARIABLE = /\$\([A-Z_]+\)/;
 const SAMPLE_IP = '198.51.100.77';
 
-/** Has neither field for a regex that is too large to evaluate. */
+/** The result of compiling. Neither field is set for a regex that is too large to evaluate. */
 interface Compilation {
   readonly engine?: RE2JS;
   readonly error?: string;
@@ -32,13 +34,13 @@ export class Regex {
     this.isLiteral = LITERAL.test(source);
   }
 
-  /** Why RE2 refuses it, if so. */
+  /** Why RE2 refuses the regex, if it does. */
   get error(): string | undefined {
     const isSimple = this.isLiteral || (this.source.length <= REGEX_LIMITS.length && SIMPLE.test(this.source));
     return isSimple ? undefined : this.compile().error;
   }
 
-  /** Whether it matches, whatever the placeholders in the text stand for. */
+  /** Whether the regex matches, whatever the placeholders in the text stand for. */
   test(text: string): Maybe {
     if (this.source === '(.*)' || this.source === '.*') return true;
     if (this.isLiteral && isKnown(text)) return text === this.source;
@@ -52,7 +54,7 @@ export class Regex {
     if (!engine || engine.programSize() * text.length > REGEX_LIMITS.steps) return undefined;
     return isKnown(text)
       ? engine.testExact(text)
-      : matchesEveryFilling(engine.re2().prog as unknown as CompiledRegex, text);
+      : matchesWithPlaceholders(engine.re2().prog as unknown as CompiledRegex, text);
   }
 
   /** Fills in `$1`, `${1}` and `${name}` as Go does, for a text that matches. */
@@ -102,7 +104,7 @@ function withoutSample(captured: string, text: string): string {
 
 function compile(source: string): Compilation {
   if (source.length > REGEX_LIMITS.length || expandedSize(source) > 10 * REGEX_LIMITS.instructions) return {};
-  // It is loaded on first use, because most synthesis runs have no regex.
+  // RE2 is loaded on first use, because most synthesis runs have no regex.
   const { RE2JS } = require('re2js') as typeof import('re2js');
   try {
     const engine = RE2JS.compile(`^(?s:${source})$`);
@@ -125,7 +127,7 @@ export function escapeRegex(text: string): string {
   return text.replace(/[\\.+*?()|[\]{}^$]/g, '\\$&');
 }
 
-/** Runs a compiled RE2 program on every string that a text with placeholders can stand for, all at once. */
+/** One instruction of a compiled RE2 program. */
 interface Instruction {
   readonly op: number;
   /** The position of the next instruction. */
@@ -136,7 +138,7 @@ interface Instruction {
 }
 
 /** The part of re2js's compiled form that we read. It is not public API, which is why that dependency is pinned. */
-export interface CompiledRegex {
+interface CompiledRegex {
   readonly start: number;
   readonly inst: readonly Instruction[];
 }
@@ -153,13 +155,13 @@ const AT = { start: 1 | 4, end: 2 | 8, wordBoundary: 16 | 32 };
 const MAX_STEPS = 400_000;
 
 /** Between `min` and `max` characters from an alphabet. */
-type Run = readonly [alphabet: string, min: number, max: number];
+type Repetition = readonly [alphabet: string, min: number, max: number];
 
-const OCTET: Run = ['0123456789', 1, 3];
-const DOT: Run = ['.', 1, 1];
+const OCTET: Repetition = ['0123456789', 1, 3];
+const DOT: Repetition = ['.', 1, 1];
 const PRINTABLE = String.fromCharCode(...Array.from({ length: 95 }, (_, i) => 32 + i), 0xe9);
 /** What each placeholder can stand for. */
-const FILLINGS: Record<string, readonly Run[]> = {
+const PLACEHOLDER_TEXTS: Record<string, readonly Repetition[]> = {
   [POD_IP]: [OCTET, DOT, OCTET, DOT, OCTET, DOT, OCTET],
   // Kubernetes generates names without vowels or look-alike digits.
   [GENERATED]: [['bcdfghjklmnpqrstvwxz2456789', 5, 10]],
@@ -169,12 +171,12 @@ const FILLINGS: Record<string, readonly Run[]> = {
 };
 
 /** True if the regex matches every string that the text can stand for, and false if it matches none. */
-export function matchesEveryFilling(regex: CompiledRegex, text: string): Maybe {
+function matchesWithPlaceholders(regex: CompiledRegex, text: string): Maybe {
   if (regex.inst.some(({ op, arg }) => op === OP.emptyWidth && arg & AT.wordBoundary)) return undefined;
   const automaton = new Automaton(regex);
   for (const character of text) {
-    for (const run of FILLINGS[character] ?? [[character, 1, 1]]) {
-      automaton.read(run);
+    for (const repetition of PLACEHOLDER_TEXTS[character] ?? [[character, 1, 1]]) {
+      automaton.read(repetition);
       if (automaton.steps > MAX_STEPS) return undefined;
     }
   }
@@ -192,7 +194,7 @@ class Automaton {
     this.states = new Map([['initial', this.initial]]);
   }
 
-  read([alphabet, min, max]: Run): void {
+  read([alphabet, min, max]: Repetition): void {
     for (let i = 0; i < min; i++) this.states = this.advance(this.states.values(), alphabet);
     // Each further character is optional, so earlier states stay, and only new ones can lead anywhere new.
     let fresh = [...this.states.values()];

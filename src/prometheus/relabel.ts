@@ -1,3 +1,5 @@
+/** Applies relabeling rules to a set of labels, as Prometheus does. */
+
 import { createHash } from 'node:crypto';
 import type { Maybe } from '../util/maybe';
 import { ANYTHING, GENERATED, isKnown, POD_IP, SOME_NAME } from '../util/placeholder';
@@ -19,7 +21,7 @@ export interface RelabelRule {
   readonly modulus?: number;
   readonly targetLabel?: string;
   readonly replacement?: string;
-  /** Set for one with an action or a condition that Prometheus lacks. Its effect is not worked out. */
+  /** Set for a rule with an action or a condition that Prometheus lacks. Its effect is not worked out. */
   readonly isForeign?: boolean;
 }
 
@@ -27,7 +29,7 @@ export interface Relabeled {
   readonly kept: Maybe;
   /** The index of the rule that drops the labels, or may. */
   readonly rule?: number;
-  /** What that rule read. */
+  /** The text that this rule read from its source labels. */
   readonly input?: string;
   /** Whether that rule keeps some buckets of a hash and drops others. */
   readonly isSharded?: boolean;
@@ -48,24 +50,25 @@ export function isAttached(name: string): boolean {
   return ATTACHED.test(name);
 }
 
-/** Applies rules to `labels` in place, as Prometheus does. Values may hold placeholders, as any unlisted label does. */
+/** Changes `labels` in place. Values may hold placeholders, and a label that `mayBeUnlisted` may have any value. */
 export function applyRelabeling(
   labels: Map<string, string>,
   rules: readonly RelabelRule[],
   mayBeUnlisted: (name: string) => boolean = isAttached,
 ): Relabeled {
-  const run = new Run(labels, mayBeUnlisted);
+  const relabeler = new Relabeler(labels, mayBeUnlisted);
   let result: Relabeled = { kept: true };
   for (const [index, rule] of rules.entries()) {
-    const input = run.inputOf(rule);
-    const { kept, isSharded } = run.apply(rule, input);
+    const input = relabeler.inputOf(rule);
+    const { kept, isSharded } = relabeler.apply(rule, input);
     if (kept === false) return { kept, rule: index, input };
     if (kept === undefined && (result.kept || isSharded)) result = { kept, rule: index, input, isSharded };
   }
   return result;
 }
 
-class Run {
+/** Applies one rule after another to a set of labels. */
+class Relabeler {
   /** The modulus of each label that holds a hash of something unknown. */
   private readonly hashes = new Map<string, number>();
 

@@ -1,3 +1,5 @@
+/** How Prometheus spells durations, sizes, versions and names. */
+
 /** A Prometheus duration: whole numbers, with units in descending order. */
 export const DURATION = /^(?:0|(?:(\d+)y)?(?:(\d+)w)?(?:(\d+)d)?(?:(\d+)h)?(?:(\d+)m)?(?:(\d+)s)?(?:(\d+)ms)?)$/;
 
@@ -11,6 +13,11 @@ export const MAX_MILLISECONDS = 2 ** 63 / 1e6;
 export function parseDuration(text: string | undefined): number | undefined {
   const match = text ? DURATION.exec(text) : null;
   return match ? UNITS.reduce((sum, unit, i) => sum + unit * Number(match[i + 1] ?? 0), 0) : undefined;
+}
+
+/** Whether both are durations, and the first is the longer. */
+export function isLonger(first: string | undefined, second: string | undefined): boolean {
+  return (parseDuration(first) ?? 0) > (parseDuration(second) ?? Infinity);
 }
 
 export function formatDuration(milliseconds: number): string {
@@ -37,5 +44,5 @@ export function isOlder(version: string | undefined, major: number, minor: numbe
 
 /** The only label names that Prometheus 2 and Alloy take. */
 export const LEGACY_LABEL_NAME = /^[a-zA-Z_]\w*$/;
-/** The same for the names of series. */
+/** The only series names that Prometheus 2 and Alloy take. */
 export const LEGACY_SERIES_NAME = /^[a-zA-Z_:][\w:]*$/;

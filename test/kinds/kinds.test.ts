@@ -61,26 +61,68 @@ function jobsOf(kind) {
   }));
 }
 
-/** The job without the settings that the constructs would throw on, and those that say what is usual anyway. */
-function heldOf(kind, job, read) {
-  const lost = lostSettings(job, read);
-  if (!kind.waysOut) expect(lost).toEqual([]);
-  const held = (part, kept, endpoint, prefix = '') => {
-    const isLost = (field) => lost.some((one) => one.field === prefix + field && one.endpoint === endpoint);
-    const isIdle = (field, value) =>
-      kind.waysOut && kept?.[field] === undefined && (typeof value === 'boolean' || value === 0 || value.length === 0);
-    return Object.fromEntries(Object.entries(part).filter(([field, value]) => !isLost(field) && !isIdle(field, value)));
+const isSet = (value) => !!value && value.length !== 0;
+const isOutsideSecret = (source) => !!source && source.store !== 'Secret';
+
+const GOOGLE = {
+  jobFromLabel: isSet,
+  scrapeClass: isSet,
+  namespaces: isSet,
+  isSelectedByApi: isSet,
+  honorLabels: isSet,
+  targetRules: isSet,
+  // One switch serves all the endpoints, and it is on by default.
+  skipsFinishedPods: (value, job) => value !== (job.endpoints[0].skipsFinishedPods ?? true),
+  // The name of a user or client cannot come from a Secret.
+  credentials: ({ type }) => type !== 'token',
+  'tls.ca': isOutsideSecret,
+  'tls.certificate': isOutsideSecret,
+};
+const ANNOTATIONS = {
+  ...Object.fromEntries(
+    ['jobFromLabel', 'copiedPodLabels', 'sampleLimit', 'scrapeClass', 'namespaces', 'isSelectedByApi']
+      .concat('timeout', 'targetRules', 'seriesRules', 'credentials')
+      .concat('tls.ca', 'tls.certificate', 'tls.key', 'tls.serverName')
+      .map((field) => [field, isSet]),
+  ),
+  honorLabels: (value) => !value,
+  skipsFinishedPods: (value) => !value,
+};
+
+/** For each kind, the settings that its schema has no place for, and which of their values are therefore lost. */
+const LOSSES = {
+  VMServiceScrape: { isSelectedByApi: isSet, skipsFinishedPods: (value) => !value },
+  VMPodScrape: { isSelectedByApi: isSet },
+  PodMonitoring: GOOGLE,
+  ClusterPodMonitoring: { ...GOOGLE, namespaces: (value) => value !== 'all' },
+  'prometheus.io annotations on a Service': ANNOTATIONS,
+  'prometheus.io annotations on pods': ANNOTATIONS,
+};
+
+/** The job without the settings that `LOSSES` lists for the kind, and which of those the constructs must throw on. */
+function expectationFor(kind, job) {
+  const losses = LOSSES[kind.id] ?? {};
+  const lost = [];
+  const held = (part, endpoint, prefix = '') => {
+    const entries = Object.entries(part).filter(([name, value]) => {
+      const field = prefix + name;
+      if (losses[field]?.(value, job)) lost.push(`${field} ${endpoint}`);
+      // A kind need not write a switch, a zero or an empty list that it has no place for, if that is the default.
+      return !losses[field] || (typeof value === 'object' && isSet(value) && !losses[field](value, job));
+    });
+    return Object.fromEntries(entries);
   };
-  const endpoints = read.endpoints.map((kept, i) => {
-    const { tls, ...others } = job.endpoints[i];
-    return { ...held(others, kept, i), ...(kept.tls && { tls: held(tls, kept.tls, i, 'tls.') }) };
+  const isAnnotations = kind.storedIn === 'target';
+  const endpoints = job.endpoints.flatMap(({ tls, ...others }, i) => {
+    if (isAnnotations && i > 0) {
+      lost.push(`endpoints ${i}`);
+      return [];
+    }
+    const heldTls = tls && held(tls, i, 'tls.');
+    return { ...held(others, i), ...(tls && !isAnnotations && { tls: heldTls }) };
   });
-  const { selector, ...discovery } = held(job.discovery, read.discovery);
-  return {
-    ...held(job, read),
-    discovery: kind.storedIn === 'target' ? discovery : { ...discovery, selector },
-    endpoints,
-  };
+  const { selector, ...discovery } = held(job.discovery);
+  return { job: { ...held(job), discovery: isAnnotations ? discovery : { ...discovery, selector }, endpoints }, lost };
 }
 
 describe.each(SCRAPE_KINDS)('$id', (kind) => {
@@ -90,15 +132,23 @@ describe.each(SCRAPE_KINDS)('$id', (kind) => {
         const manifest = kind.write(job);
         const { value: body, defects } = conform(manifest, kind.shape, true);
         const read = kind.read({ namespace: 'ns', name: 'n', body });
-        assert({ job: heldOf(kind, job, read[0]), manifest, defects, read });
+        assert({ ...expectationFor(kind, job), asked: job, manifest, defects, read });
       }),
       { seed: 1, numRuns: 150 },
     );
 
-  test('writes what its schema takes, and reads back all that it does not own up to losing', () => {
+  test('writes what its schema takes, and reads back every setting that it has a place for', () => {
     eachJob(({ job, defects, read }) => {
       expect(defects).toEqual([]);
       expect(read).toMatchObject([job]);
+    });
+  });
+
+  test('is seen to lose exactly the settings that it has no place for', () => {
+    expect(!!kind.waysOut).toBe(kind.id in LOSSES);
+    eachJob(({ asked, lost, read: [read] }) => {
+      const found = lostSettings(asked, read).map(({ field, endpoint }) => `${field} ${endpoint}`);
+      expect(found.sort()).toEqual(lost.sort());
     });
   });
 

@@ -1,7 +1,7 @@
 import type { Entry } from '../../cluster/entry';
 import { place } from '../../cluster/place';
 import { ruleKindsOf } from '../../collectors/profile';
-import { prometheusRuleKind } from '../../kinds/interfaces/rule-kind';
+import { prometheusRuleKind } from '../../kinds/operator/kinds';
 import { selects } from '../../kube/selector';
 import { cached } from '../../util/collections';
 import { whyLeftOut } from '../hops/select/selectors';

@@ -1,10 +1,11 @@
+/** What the checker needs to know of a kind of object, such as Prometheus, that describes a running collector. */
+
 import type { Reference, StoredValue } from '../../prometheus/job';
 import type { Objection } from '../../prometheus/objection';
-import type { Path } from '../../util/path';
+import { type Path, valueAt } from '../../util/path';
 import type { MapShape } from '../../util/shape';
 import type { CollectorProfile } from '../profile';
 
-/** A kind of object that describes a running collector. */
 export interface CollectorKind {
   readonly group: string;
   readonly kind: string;
@@ -13,41 +14,42 @@ export interface CollectorKind {
   read(object: { id: string; kind: string; namespace: string; name: string; body: unknown }): InstalledCollector;
 }
 
-export interface InstalledCollector extends CollectorProfile {
+interface InstalledCollector extends CollectorProfile {
   readonly installation: Installation;
 }
 
 /** What only a collector's own object shows. Each path is one in that object. */
 export interface Installation {
-  /** Why it takes up no new job, as the end of a sentence about it. */
+  /** Why the collector takes up no new job. The text follows the collector's name in a sentence. */
   readonly idleReason?: string;
   /** Why it reads no job at all. Such a collector may be there for something else, such as traces. */
   readonly readsNothing?: { readonly text: string; readonly fix: string };
   /** Whether it has scrape configurations of its own, which may read annotations. */
   readonly hasOwnJobs?: boolean;
-  /** Absent where its operator makes the account. */
+  /** The field that names its ServiceAccount. It is absent if the operator makes the account. */
   readonly accountPath?: Path;
   readonly hasOwnApiServer: boolean;
   /** The setting that keeps its account's token from being mounted. */
   readonly tokenOffPath?: Path;
   /** The directories that the object itself mounts volumes on. */
   readonly mountPaths: readonly string[];
-  /** Whether it adds mounts or containers to the pods. */
+  /** Whether the object adds mounts or containers to the pods. */
   readonly changesPods: boolean;
   /** Secrets and ConfigMaps that the pods cannot start without. */
   readonly volumes: readonly Omit<Reference, 'key'>[];
-  /** Keys that must exist before any configuration is written, and those that must hold a YAML list. */
+  /** Keys that must exist before any configuration is written. */
   readonly references: readonly Reference[];
+  /** Keys that must hold a YAML list. */
   readonly configLists: readonly Reference[];
   /** A Service that must exist. */
   readonly service?: { readonly name: string; readonly path: Path };
   /** A fault of the object that stops every scrape. */
   readonly objection?: Objection;
-  /** What a file in its pods holds. One that is `absent` may still be injected, unless it is `surely-absent`. */
+  /** What a file in its pods holds. A webhook may still inject an `absent` file, but not a `surely-absent` one. */
   fileAt(path: string): StoredValue | 'unseen' | 'absent' | 'surely-absent';
 }
 
-/** An installation that nothing is known against. */
+/** An installation with no special settings and no known faults. */
 export const PLAIN_INSTALLATION: Installation = {
   hasOwnApiServer: false,
   mountPaths: [],
@@ -57,3 +59,11 @@ export const PLAIN_INSTALLATION: Installation = {
   configLists: [],
   fileAt: () => 'unseen',
 };
+
+/** The reasons to be idle that the collectors' objects have in common. */
+export function idleReasonOf(spec: { replicas?: number; paused?: boolean }, unreadClasses: readonly unknown[] = []) {
+  if (spec.replicas === 0) return 'is scaled to zero';
+  if (spec.paused) return 'is paused, so the operator does not reconfigure it';
+  const hasDefault = unreadClasses.some((one) => valueAt(one, ['default']));
+  return hasDefault ? 'has a default scrape class, which is not read' : undefined;
+}

@@ -1,12 +1,12 @@
 /** The OpenTelemetry operator's OpenTelemetryCollector: apis/v1beta1, and internal/webhook. */
 
-import type { LabelSelector } from '../../kube/core-shapes';
-import { labelSelector, stringMap, strings } from '../../kube/core-shapes';
+import { type LabelSelector, labelSelector, stringMap, strings } from '../../kube/core-shapes';
+import { NAMESPACE_NAME } from '../../kube/well-known';
 import { valueAt } from '../../util/path';
 import { conform, type Shaped } from '../../util/shape';
 import { NO_RIGHTS, type ObjectSelection } from '../profile';
 import { ALLOCATOR_MTLS, openTelemetry, watchSecretsIn } from '../stacks/open-telemetry';
-import { type CollectorKind, type Installation, PLAIN_INSTALLATION } from './collector-kind';
+import { type CollectorKind, type Installation, idleReasonOf, PLAIN_INSTALLATION } from './collector-kind';
 
 const shape = {
   apiVersion: 'string',
@@ -43,7 +43,7 @@ const shape = {
 
 type Body = Shaped<typeof shape>;
 
-/** Ties a collector to a TargetAllocator object, in place of an allocator of its own. */
+/** This label ties a collector to a TargetAllocator object, in place of an allocator of its own. */
 const ALLOCATOR_LABEL = 'opentelemetry.io/target-allocator';
 
 const MASKED = {
@@ -70,21 +70,15 @@ export const openTelemetryCollectorKind: CollectorKind = {
       deniesFiles: denyFSAccessThroughSMs,
       scrapeClasses: scrapeClasses?.length ? undefined : [],
     };
+    const watched = secretNamespaces?.length ? secretNamespaces : [namespace];
+    const masking = allocator.mtls?.enabled || allocator.allowInsecureAuthSecrets ? undefined : MASKED;
     return {
       ...preset,
       id,
       reads: installation.readsNothing ? {} : reads,
       settings: { ...preset.settings, ...settings },
       rights: NO_RIGHTS,
-      secrets: {
-        verbs: ['get'],
-        caching: {
-          watched: secretNamespaces?.length ? secretNamespaces : [namespace],
-          isSure: true,
-          fix: watchSecretsIn,
-        },
-        masking: allocator.mtls?.enabled || allocator.allowInsecureAuthSecrets ? undefined : MASKED,
-      },
+      secrets: { verbs: ['get'], caching: { watched, isSure: true, fix: watchSecretsIn }, masking },
       pods: {
         labels: {
           'app.kubernetes.io/name': `${name}-collector`,
@@ -107,7 +101,7 @@ function selectionOf({ apiVersion, spec }: Body, prefix: 'serviceMonitor' | 'pod
   const selector = apiVersion?.endsWith('/v1alpha1') ? { matchLabels: given } : given;
   const { matchLabels, matchExpressions = [] }: LabelSelector = settings[`${prefix}NamespaceSelector`] ?? {};
   const byName = (operator: string, values: string[] = []) =>
-    values.length ? [{ key: 'kubernetes.io/metadata.name', operator, values }] : [];
+    values.length ? [{ key: NAMESPACE_NAME, operator, values }] : [];
   const field = `targetAllocator.prometheusCR.${prefix}`;
   return {
     objects: selector === undefined ? undefined : conform(selector, labelSelector).value,
@@ -126,26 +120,18 @@ function selectionOf({ apiVersion, spec }: Body, prefix: 'serviceMonitor' | 'pod
 function installationOf({ metadata, spec = {} }: Body): Installation {
   const ownJobs = valueAt(spec.config, ['receivers', 'prometheus', 'config', 'scrape_configs']);
   const hasOwnJobs = typeof spec.config === 'string' || (Array.isArray(ownJobs) && ownJobs.length > 0);
-  const other = metadata?.labels?.[ALLOCATOR_LABEL];
-  if (other)
-    return {
-      ...PLAIN_INSTALLATION,
-      hasOwnJobs,
-      idleReason: `takes its targets from TargetAllocator ${other}, which is not read`,
-    };
+  const allocator = metadata?.labels?.[ALLOCATOR_LABEL];
+  if (allocator) {
+    const idleReason = `takes its targets from TargetAllocator ${allocator}, which is not read`;
+    return { ...PLAIN_INSTALLATION, hasOwnJobs, idleReason };
+  }
   return {
     ...PLAIN_INSTALLATION,
     hasOwnJobs,
     readsNothing: whyNoneIsRead(spec),
-    idleReason: idleReasonOf(spec),
+    idleReason: idleReasonOf(spec, spec.targetAllocator?.prometheusCR?.scrapeClasses),
     accountPath: spec.targetAllocator?.serviceAccount ? ['spec', 'targetAllocator', 'serviceAccount'] : undefined,
   };
-}
-
-function idleReasonOf({ replicas, targetAllocator }: NonNullable<Body['spec']>): string | undefined {
-  if (replicas === 0) return 'is scaled to zero';
-  const hasDefault = targetAllocator?.prometheusCR?.scrapeClasses?.some((one) => valueAt(one, ['default']));
-  return hasDefault ? 'has a default scrape class, which is not read' : undefined;
 }
 
 function whyNoneIsRead({ mode = 'deployment', config, targetAllocator = {} }: NonNullable<Body['spec']>) {

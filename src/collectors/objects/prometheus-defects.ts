@@ -2,24 +2,22 @@
 
 import { requirementsOf, selectorDefect } from '../../kube/selector';
 import {
+  BASIC_AUTHORIZATION,
   copiedLabelFlaw,
   flawOfRule,
+  KEEP_ONE,
   type NameScheme,
   relabelingDefect,
   relabelingRefusal,
+  SHORTEN_TIMEOUT,
+  setTogether,
 } from '../../prometheus/flaws';
 import type { Reference } from '../../prometheus/job';
-import type { Objection } from '../../prometheus/objection';
-import {
-  type LoadFailure,
-  limitsFailure,
-  proxyRejections,
-  stoppageOf,
-  tlsRejections,
-} from '../../prometheus/operator/rejections';
+import { type Flaw, flaw, type Objection, stoppageOf, stoppingOperator } from '../../prometheus/objection';
+import { connectionRejections, isBasic, unloadableLimit } from '../../prometheus/operator/rejections';
 import { DEFAULT_INTERVAL, referencesOf, secretAt } from '../../prometheus/operator/settings';
-import type { RelabelRule } from '../../prometheus/relabel';
-import { isOlder, LEGACY_LABEL_NAME, parseDuration } from '../../prometheus/values';
+import { isLonger, isOlder, LEGACY_LABEL_NAME } from '../../prometheus/values';
+import { gather } from '../../util/collections';
 import { type Path, showPath } from '../../util/path';
 import { nameSchemeOf } from '../profile';
 import { type PrometheusSpec, type Remote, type ScrapeClassSpec, writesLegacyNames } from './prometheus-shape';
@@ -36,10 +34,6 @@ const ADDITIONAL_CONFIGS = [
 /** A part of the spec with credentials, TLS settings and relabelings of its own. */
 type Section = Remote & ScrapeClassSpec;
 
-function stops(path: Path, text: string, fix: string): LoadFailure {
-  return { path, text, fix, stopsOperator: true };
-}
-
 function sectionsOf(spec: PrometheusSpec): { path: Path; section: Section }[] {
   const each = (list: Section[] = [], ...path: Path) => list.map((section, i) => ({ path: [...path, i], section }));
   return [
@@ -52,47 +46,46 @@ function sectionsOf(spec: PrometheusSpec): { path: Path; section: Section }[] {
 }
 
 export function prometheusObjection(spec: PrometheusSpec): Objection | undefined {
-  const [inSection] = sectionsOf(spec).flatMap(({ path, section }) =>
-    [...sectionDefects(section, spec)].map((defect) => ({
-      ...defect,
-      path: [...path, ...defect.path],
-      text: `${showPath(path)}: ${defect.text}`,
+  const inSections = sectionsOf(spec).flatMap(({ path, section }) =>
+    [...[...connectionFlaws(section)].map(stoppingOperator), ...relabelingFlaws(section, spec)].map((one) => ({
+      ...one,
+      path: [...path, ...one.path],
+      text: `${showPath(path)}: ${one.text}`,
     })),
   );
-  const [own] = [...operatorDefects(spec), ...configDefects(spec)];
-  const failure =
-    own ??
-    inSection ??
-    limitsFailure(spec, spec.version) ??
+  const first =
+    [...[...operatorFlaws(spec)].map(stoppingOperator), ...configFlaws(spec), ...inSections][0] ??
+    unloadableLimit(spec, spec.version) ??
     copiedLabelFlaw(['podTargetLabels'], spec.podTargetLabels, namesOf(spec));
-  return failure && stoppageOf({ at: ['spec'] }, failure);
+  return first && stoppageOf({ at: ['spec'] }, first);
 }
 
 function namesOf(spec: PrometheusSpec): NameScheme {
   return nameSchemeOf({ version: spec.version, writesLegacyNames: writesLegacyNames(spec) });
 }
 
-function* operatorDefects(spec: PrometheusSpec): Generator<LoadFailure> {
+/** What makes the operator give up on the object. */
+function* operatorFlaws(spec: PrometheusSpec): Generator<Flaw> {
   const { version, scrapeTimeout, scrapeClasses = [] } = spec;
   if (version && !/^\s*v?0*[23](\.\d+(\.\d+([-+][\w.+-]+)?)?)?\s*$/.test(version)) {
-    yield stops(['version'], `version "${version}" is no release of Prometheus 2 or 3`, 'write one such as v3.7.3');
+    yield flaw(['version'], `version "${version}" is no release of Prometheus 2 or 3`, 'write one such as v3.7.3');
   }
   const interval = spec.scrapeInterval || DEFAULT_INTERVAL;
-  if ((parseDuration(scrapeTimeout) ?? 0) > (parseDuration(interval) ?? 0)) {
+  if (isLonger(scrapeTimeout, interval)) {
     const text = `scrapeTimeout ${scrapeTimeout} is longer than scrapeInterval ${interval}`;
-    const change = { field: 'scrapeTimeout', value: interval };
-    yield { ...stops(['scrapeTimeout'], text, 'lower the timeout or raise the interval'), change };
+    yield { ...flaw(['scrapeTimeout'], text, SHORTEN_TIMEOUT), change: { field: 'scrapeTimeout', value: interval } };
   }
   if (scrapeClasses.filter((one) => one.default).length > 1) {
-    yield stops(['scrapeClasses'], 'several scrape classes are the default', 'keep default: true on one');
+    yield flaw(['scrapeClasses'], 'several scrape classes are the default', 'keep default: true on one');
   }
   for (const field of SELECTED.flatMap((kind) => [`${kind}Selector`, `${kind}NamespaceSelector`] as const)) {
     const defect = selectorDefect(requirementsOf(spec[field]));
-    if (defect) yield stops([field], `${field} does not parse: ${defect}`, 'correct the selector');
+    if (defect) yield flaw([field], `${field} does not parse: ${defect}`, 'correct the selector');
   }
 }
 
-function* configDefects(spec: PrometheusSpec): Generator<LoadFailure> {
+/** What the operator writes, and Prometheus then refuses. */
+function* configFlaws(spec: PrometheusSpec): Generator<Flaw> {
   const { version, externalLabels = {}, nameValidationScheme, nameEscapingScheme } = spec;
   const badLabel = Object.keys(externalLabels).find((name) => !LEGACY_LABEL_NAME.test(name));
   if (badLabel !== undefined && isOlder(version, 3, 0)) {
@@ -110,31 +103,29 @@ function* configDefects(spec: PrometheusSpec): Generator<LoadFailure> {
   }
 }
 
-function* sectionDefects(section: Section, spec: PrometheusSpec): Generator<LoadFailure> {
-  const { authorization, tlsConfig } = section;
-  const [first, second] = AUTH_METHODS.filter((field) => section[field]);
-  if (second) yield stops([second], `${first} and ${second} are set together`, 'keep one of them');
-  if (authorization?.type?.trim().toLowerCase() === 'basic') {
-    yield stops(['authorization', 'type'], 'authorization.type is Basic', 'use basicAuth');
-  }
+/** What makes the operator give up on a section's credentials, TLS settings or proxy. */
+function* connectionFlaws(section: Section): Generator<Flaw> {
+  const { authorization } = section;
+  const methods = AUTH_METHODS.filter((field) => section[field]);
+  if (methods.length > 1) yield setTogether(methods.slice(0, 2));
+  if (isBasic(authorization)) yield BASIC_AUTHORIZATION;
   if (authorization?.credentials && authorization.credentialsFile) {
-    yield stops(['authorization'], 'authorization has both credentials and credentialsFile', 'keep one of them');
+    yield flaw(['authorization'], 'authorization has both credentials and credentialsFile', KEEP_ONE);
   }
-  for (const { path, text, fix } of [...tlsRejections(tlsConfig, ['tlsConfig']), ...proxyRejections(section, [])]) {
-    yield stops(path, text, fix);
-  }
-  for (const list of RELABELINGS) yield* relabelingDefects(list, section[list] ?? [], spec);
+  yield* connectionRejections(section, []);
 }
 
-function* relabelingDefects(list: string, rules: readonly RelabelRule[], spec: PrometheusSpec): Generator<LoadFailure> {
-  // The operator hands the rules of a remote write on unread.
-  const stopsOperator = list !== 'writeRelabelConfigs';
-  for (const [i, rule] of rules.entries()) {
-    const defect = relabelingDefect(rule, stopsOperator ? spec.version : undefined);
-    if (defect) yield { ...flawOfRule([list, i], defect), stopsOperator };
-    const refusal = relabelingRefusal(rule, namesOf(spec));
-    if (refusal) yield flawOfRule([list, i], refusal);
-  }
+function relabelingFlaws(section: Section, spec: PrometheusSpec): Flaw[] {
+  return RELABELINGS.flatMap((list) =>
+    gather(section[list] ?? [], (rule, i) => {
+      // The operator hands the rules of a remote write on unread, so it is Prometheus that refuses them.
+      const isChecked = list !== 'writeRelabelConfigs';
+      const defect = relabelingDefect(rule, isChecked ? spec.version : undefined);
+      if (defect && isChecked) return [stoppingOperator(flawOfRule([list, i], defect))];
+      const refusal = defect ?? relabelingRefusal(rule, namesOf(spec));
+      return refusal && [flawOfRule([list, i], refusal)];
+    }),
+  );
 }
 
 /** The keys that the operator must read from the collector's namespace before it writes any configuration. */

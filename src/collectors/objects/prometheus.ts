@@ -1,3 +1,5 @@
+/** The operator's Prometheus and PrometheusAgent objects. */
+
 import { posix } from 'node:path';
 import type { StoreKind } from '../../kube/core-shapes';
 import type { RuleList } from '../../prometheus/job';
@@ -20,11 +22,9 @@ import {
   type ScrapeClass,
   type ScrapeSettings,
 } from '../profile';
-import type { CollectorKind, Installation } from './collector-kind';
+import { type CollectorKind, type Installation, idleReasonOf } from './collector-kind';
 import { additionalConfigs, prometheusObjection, prometheusReferences } from './prometheus-defects';
 import { type PrometheusSpec, prometheusShape, type ScrapeClassSpec, writesLegacyNames } from './prometheus-shape';
-
-/** The operator's Prometheus and PrometheusAgent objects. */
 
 export const prometheusKind: CollectorKind = {
   group: 'monitoring.coreos.com',
@@ -42,7 +42,7 @@ export const prometheusKind: CollectorKind = {
         PodMonitor: selection('podMonitor', spec.podMonitorSelector, spec.podMonitorNamespaceSelector),
       },
       readsRules: selection('rule', spec.ruleSelector, spec.ruleNamespaceSelector),
-      settings: settingsOfPrometheus(spec),
+      settings: settingsOf(spec),
       rights: NO_RIGHTS,
       pods: {
         labels: { ...spec.podMetadata?.labels, ...operatorPodLabels(kind, name) },
@@ -84,11 +84,6 @@ function installationOf(spec: PrometheusSpec): Installation {
   };
 }
 
-function idleReasonOf({ replicas, paused }: PrometheusSpec): string | undefined {
-  if (replicas === 0) return 'is scaled to zero';
-  return paused ? 'is paused, so the operator does not reconfigure it' : undefined;
-}
-
 /** Where the operator mounts the Secrets and ConfigMaps that the object lists. */
 const LISTED = /^\/etc\/prometheus\/(secrets|configmaps)\/([^/]+)\/(.+)$/;
 /** Where the image and the operator put files of their own. */
@@ -105,11 +100,9 @@ function fileAt(spec: PrometheusSpec, mountPaths: readonly string[], file: strin
   return asksForFiles || PROVIDED.test(file) ? 'unseen' : 'absent';
 }
 
-/** What a Prometheus object says about the jobs that it selects. */
-
 const KIND_OF_RESOURCE: Record<string, string> = { servicemonitors: 'ServiceMonitor', podmonitors: 'PodMonitor' };
 
-export function settingsOfPrometheus(spec: PrometheusSpec): ScrapeSettings {
+function settingsOf(spec: PrometheusSpec): ScrapeSettings {
   return {
     version: spec.version,
     interval: spec.scrapeInterval,

@@ -5,8 +5,9 @@ import type { Shaped } from '../../util/shape';
 import { selection } from '../operated';
 import { NO_RIGHTS, type ObjectSelection, type ScrapeSettings } from '../profile';
 import { readingScrapes, vmAgent } from '../stacks/victoria-metrics';
-import { type CollectorKind, type Installation, PLAIN_INSTALLATION } from './collector-kind';
+import { type CollectorKind, type Installation, idleReasonOf, PLAIN_INSTALLATION } from './collector-kind';
 
+/** The fields with relabeling rules that apply to every target. */
 const RULES_FOR_ALL = [
   'serviceScrapeRelabelTemplate',
   'podScrapeRelabelTemplate',
@@ -91,7 +92,7 @@ function settingsOf(given: Spec): ScrapeSettings {
     limits: sampleLimit
       ? { sampleLimit: { usual: { value: sampleLimit, field: 'sampleLimit', path: ['spec', 'sampleLimit'] } } }
       : undefined,
-    // What a class holds is not read, so a job that names one stays open.
+    // What a class holds is not read, so the verdict on a job that names one is unknown.
     scrapeClasses: scrapeClasses?.length ? undefined : [],
     deniesFiles: given.arbitraryFSAccessThroughSMs?.deny,
     staysInNamespace: given.ignoreNamespaceSelectors,
@@ -101,9 +102,12 @@ function settingsOf(given: Spec): ScrapeSettings {
 }
 
 function installationOf(given: Spec): Installation {
+  const rulesForAll = RULES_FOR_ALL.find((field) => given[field]?.length);
   return {
     ...PLAIN_INSTALLATION,
-    idleReason: idleReasonOf(given),
+    idleReason:
+      idleReasonOf({ replicas: given.replicaCount, paused: given.paused }, given.scrapeClasses) ??
+      (rulesForAll && `relabels every target with ${rulesForAll}, which is not followed`),
     readsNothing: given.ingestOnlyMode
       ? { text: 'has ingestOnlyMode, so it scrapes nothing', fix: 'turn that off' }
       : undefined,
@@ -111,12 +115,4 @@ function installationOf(given: Spec): Installation {
     accountPath: given.serviceAccountName ? ['spec', 'serviceAccountName'] : undefined,
     hasOwnApiServer: !!given.apiServerConfig,
   };
-}
-
-function idleReasonOf(given: Spec): string | undefined {
-  if (given.replicaCount === 0) return 'is scaled to zero';
-  if (given.paused) return 'is paused, so the operator does not reconfigure it';
-  if (given.scrapeClasses?.some((one) => one.default)) return 'has a default scrape class, which is not read';
-  const field = RULES_FOR_ALL.find((one) => given[one]?.length);
-  return field && `relabels every target with ${field}, which is not followed`;
 }

@@ -1,4 +1,6 @@
-import { copiedLabelsFlaw, type RuleFault, relabelingDefect, ruleFlaws, valueFlaw } from '../../prometheus/flaws';
+/** Grafana Alloy: its Helm chart, and how it reads a monitor differently from the operator. */
+
+import { copiedLabelsFlaw, emptySeparatorFlaw, relabelingDefect, ruleFlaws, valueFlaw } from '../../prometheus/flaws';
 import {
   type EndpointField,
   fieldName,
@@ -6,11 +8,11 @@ import {
   type LocatedEndpoint,
   type LocatedJob,
 } from '../../prometheus/job';
-import { type Flaw, type Objection, objectionTo } from '../../prometheus/objection';
-import { ruleFailure } from '../../prometheus/operator/rejections';
+import { type Flaw, type Objection, objectionsTo, objectionTo, type RuleFlaw } from '../../prometheus/objection';
+import { unloadableRule } from '../../prometheus/operator/rejections';
 import { DEFAULT_TIMEOUT } from '../../prometheus/operator/settings';
 import { actionOf, type RelabelRule, regexOf } from '../../prometheus/relabel';
-import { parseDuration } from '../../prometheus/values';
+import { isLonger } from '../../prometheus/values';
 import { type Path, startsWith } from '../../util/path';
 import { readingMonitors } from '../operated';
 import { helmFullName, type Preset } from '../preset';
@@ -70,17 +72,8 @@ export const alloy: Preset = {
   },
 };
 
-/** Where Alloy reads a monitor otherwise than the operator does: internal/component/prometheus/operator/configgen. */
-
-const IGNORED: EndpointField[] = [
-  'noProxy',
-  'proxyFromEnvironment',
-  'proxyHeaders',
-  'tls.minVersion',
-  'tls.maxVersion',
-];
-
-export const alloyReader: JobReader = {
+/** grafana/alloy, internal/component/prometheus/operator/configgen. */
+const alloyReader: JobReader = {
   name: 'Alloy',
   asRead: (job) => ({
     ...job,
@@ -92,6 +85,14 @@ export const alloyReader: JobReader = {
   objections: (job) => [...rejections(job), ...misreadings(job)],
   spellOut: (endpoint) => (needsTimeout(endpoint) ? { ...endpoint, timeout: endpoint.interval } : endpoint),
 };
+
+const IGNORED: EndpointField[] = [
+  'noProxy',
+  'proxyFromEnvironment',
+  'proxyHeaders',
+  'tls.minVersion',
+  'tls.maxVersion',
+];
 
 function ignores(endpoint: LocatedEndpoint, path: Path): boolean {
   return IGNORED.some((field) => startsWith(path, endpoint.pathOf(field)));
@@ -117,7 +118,7 @@ function endpointAsRead(endpoint: LocatedEndpoint): LocatedEndpoint {
 
 /** Prometheus lowers its default timeout to a shorter interval. Alloy keeps it, and then refuses the pair. */
 function needsTimeout({ interval, timeout }: JobEndpoint): boolean {
-  return !timeout && (parseDuration(interval) ?? Infinity) < (parseDuration(DEFAULT_TIMEOUT) as number);
+  return !timeout && isLonger(DEFAULT_TIMEOUT, interval);
 }
 
 function* rejections(job: LocatedJob): Generator<Objection> {
@@ -131,7 +132,9 @@ function* rejections(job: LocatedJob): Generator<Objection> {
 
 function rejectedIn(endpoint: LocatedEndpoint): Flaw | undefined {
   if (!needsTimeout(endpoint)) {
-    return ruleFlaws(endpoint, relabelingDefect)[0] ?? valueFlaw(endpoint) ?? ruleFailure(endpoint, 'legacy-targets');
+    return (
+      ruleFlaws(endpoint, relabelingDefect)[0] ?? valueFlaw(endpoint) ?? unloadableRule(endpoint, 'legacy-targets')
+    );
   }
   return {
     path: endpoint.pathOf('interval'),
@@ -142,24 +145,21 @@ function rejectedIn(endpoint: LocatedEndpoint): Flaw | undefined {
 }
 
 function* misreadings(job: LocatedJob): Generator<Objection> {
-  for (const endpoint of job.endpoints) {
-    for (const flaw of ruleFlaws(endpoint, misreadingOf)) yield objectionTo(endpoint, 'misread', flaw);
-  }
+  for (const endpoint of job.endpoints) yield* objectionsTo(endpoint, 'misread', ruleFlaws(endpoint, misreadingOf));
   if (!job.scrapeClass) return;
   const text = `Alloy ignores scrape class "${job.scrapeClass}"`;
   yield objectionTo(job, 'misread', { path: job.pathOf('scrapeClass'), text, fix: 'put its settings in the endpoint' });
 }
 
-function misreadingOf(rule: RelabelRule): RuleFault | undefined {
-  const { sourceLabels = [], regex = '(.*)', replacement, separator } = rule;
+function misreadingOf(rule: RelabelRule): RuleFlaw | undefined {
+  const { sourceLabels = [], regex = '(.*)', replacement } = rule;
   const action = actionOf(rule);
   if (action === 'replace' && replacement === '' && sourceLabels.length && /\((?!\?[:is])/.test(regex || '(')) {
     const fix = 'use labeldrop, or a regex with no capturing group';
     return { text: 'Alloy reads an empty replacement as $1, and so keeps the label', fix };
   }
-  if (separator === '' && sourceLabels.length > 1) {
-    return { text: 'Alloy reads an empty separator as ";"', fix: 'remove separator, and allow for ";" in the regex' };
-  }
+  const emptySeparator = emptySeparatorFlaw(rule, 'Alloy');
+  if (emptySeparator) return emptySeparator;
   const readsSlices = sourceLabels.length > 0 && sourceLabels.every((name) => name.includes('_endpointslice_'));
   if (action === 'keep' && readsSlices && !regexOf(rule).test(sourceLabels.map(() => '').join(';'))) {
     const fix = 'use the __meta_kubernetes_endpoint_ or __meta_kubernetes_service_ labels';

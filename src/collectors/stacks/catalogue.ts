@@ -1,7 +1,8 @@
-/** The presets, and the way from a descriptor to its profile. */
+/** Lists the presets, and turns a descriptor into a collector's profile. */
 
 import { isDeepStrictEqual } from 'node:util';
 import { DNS_LABEL, DNS_SUBDOMAIN, LABEL_KEY, LABEL_VALUE, objectId } from '../../kube/names';
+import { isRecord } from '../../util/collections';
 import { showPath } from '../../util/path';
 import { conform } from '../../util/shape';
 import { type Descriptor, descriptorShape, type Preset } from '../preset';
@@ -34,8 +35,14 @@ export const PRESETS: readonly Preset[] = [
 
 export const PRESET_NAMES = PRESETS.map(({ name }) => name);
 
-/** Throws an error that says what is wrong with the descriptor. */
-export function profileOf(input: unknown): CollectorProfile {
+/** The profile for a descriptor from an annotation, a config file or a flag. It throws if the descriptor is invalid. */
+export function profileOf(stored: unknown): CollectorProfile {
+  // Version 1 of the stored formats lets `custom` have a `release`, which has no effect.
+  return buildProfile(isRecord(stored) && stored.preset === custom.name ? { ...stored, release: undefined } : stored);
+}
+
+/** The profile for a descriptor. It throws an error that says what is wrong with an invalid one. */
+export function buildProfile(input: unknown): CollectorProfile {
   const { value: options, defects } = conform(input, descriptorShape, true);
   const preset = PRESETS.find(({ name }) => name === options.preset);
   if (!preset) throw new Error(`"${options.preset ?? ''}" is not a collector; use one of ${PRESET_NAMES.join(', ')}`);
@@ -49,15 +56,15 @@ export function profileOf(input: unknown): CollectorProfile {
   return { ...profile, id: objectId(profile.kind, profile.account.namespace, profile.name) };
 }
 
-/** The managed stack that a collector which is described by hand really is, going by its account. */
+/** If a `custom` collector has the ServiceAccount of a managed stack, this returns the preset of that stack. */
 export function managedPresetOf({ isCustom, account }: CollectorProfile): Preset | undefined {
   if (!isCustom) return undefined;
   return PRESETS.find(({ managedAccounts }) => managedAccounts?.some((one) => isDeepStrictEqual(one, account)));
 }
 
-function extraOption({ required = [], optional = [], unused = [] }: Preset, input: object): string | undefined {
+function extraOption({ required = [], optional = [] }: Preset, input: object): string | undefined {
   const options = [...required, ...optional];
-  const taken: string[] = ['preset', ...options, ...unused];
+  const taken: string[] = ['preset', ...options];
   const extra = Object.entries(input).find(([key, value]) => value != null && !taken.includes(key));
   return extra && `"${extra[0]}" is not an option; it takes ${options.join(', ') || 'none'}`;
 }

@@ -1,8 +1,8 @@
-import { isRecord, memoized } from '../../util/collections';
 import type { Descriptor } from '../preset';
+import type { CollectorProfile } from '../profile';
 import type { AlloyOptions } from './alloy';
 import type { AzureManagedOptions } from './azure-managed';
-import { profileOf } from './catalogue';
+import { buildProfile } from './catalogue';
 import type { CustomCollectorOptions } from './custom';
 import type { GoogleManagedOptions } from './google-managed';
 import type { KubePrometheusOptions } from './kube-prometheus';
@@ -85,8 +85,12 @@ export class Collector {
   /** @internal */
   readonly _descriptor: Descriptor;
 
+  /** @internal */
+  readonly _profile: CollectorProfile;
+
   private constructor(descriptor: Descriptor) {
-    const { id, account, monitorLabels } = profileOf(descriptor);
+    this._profile = buildProfile(descriptor);
+    const { id, account, monitorLabels } = this._profile;
     this._descriptor = JSON.parse(JSON.stringify(descriptor));
     this.id = id;
     this.namespace = account.namespace;
@@ -96,8 +100,9 @@ export class Collector {
 }
 
 export function isCollector(value: unknown): value is Collector {
-  return isRecord(value) && isRecord(value._descriptor);
+  return value instanceof Collector;
 }
 
-/** A collector may come from another installed version of this package, so only its descriptor is relied on. */
-export const profileOfCollector = memoized((collector: Collector) => profileOf(collector._descriptor));
+export function profileOfCollector({ _profile }: Collector): CollectorProfile {
+  return _profile;
+}

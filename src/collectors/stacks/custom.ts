@@ -104,7 +104,6 @@ export const custom: Preset = {
     'scrapeInterval',
     'scrapeClasses',
   ],
-  unused: ['release'],
   build(options) {
     const { namespace = '', serviceAccountName = '', monitorLabels = {}, ruleLabels = monitorLabels } = options;
     return {

@@ -44,7 +44,7 @@ export const kubePrometheusStack: Preset = {
   },
 };
 
-const NAME = 'rancher-monitoring-prometheus';
+const RANCHER_NAME = 'rancher-monitoring-prometheus';
 
 /** rancher/ob-team-charts, charts/rancher-monitoring: kube-prometheus-stack, with no labels to select by. */
 export const rancher: Preset = {
@@ -53,8 +53,8 @@ export const rancher: Preset = {
     ...kubePrometheusStack.build({
       release: 'rancher-monitoring',
       namespace: 'cattle-monitoring-system',
-      name: NAME,
-      serviceAccountName: NAME,
+      name: RANCHER_NAME,
+      serviceAccountName: RANCHER_NAME,
     }),
     ...readingMonitors({}),
     monitorLabels: {},

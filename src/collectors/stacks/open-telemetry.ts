@@ -46,7 +46,7 @@ export interface OpenTelemetryOptions {
 
 export const ALLOCATOR_MTLS = 'set spec.targetAllocator.mtls.enabled on the OpenTelemetryCollector';
 
-/** cmd/otel-allocator/internal/watcher/promOperator.go keeps each Secret that it has read, and watches only these. */
+/** The allocator caches Secrets, and refreshes only those in `secretNamespaces`: internal/watcher/promOperator.go. */
 export function watchSecretsIn(namespace: string): string {
   return `add ${namespace} to spec.targetAllocator.prometheusCR.secretNamespaces, and let the allocator list and watch the Secrets there`;
 }
@@ -68,18 +68,11 @@ export const openTelemetry: Preset = {
   name: 'open-telemetry',
   required: ['name', 'namespace'],
   optional: ['serviceAccountName', 'allocatorServiceAccountName', 'monitorLabels', 'allocatorMtls'],
-  build: ({
-    name = '',
-    namespace = '',
-    serviceAccountName,
-    allocatorServiceAccountName,
-    monitorLabels = {},
-    allocatorMtls,
-  }) => ({
+  build: ({ name = '', namespace = '', monitorLabels = {}, allocatorMtls, ...accounts }) => ({
     kind: 'OpenTelemetryCollector',
     name,
-    account: { namespace, name: serviceAccountName || accountName(name, '-collector') },
-    helperAccount: { namespace, name: allocatorServiceAccountName || accountName(name, '-targetallocator') },
+    account: { namespace, name: accounts.serviceAccountName || accountName(name, '-collector') },
+    helperAccount: { namespace, name: accounts.allocatorServiceAccountName || accountName(name, '-targetallocator') },
     reads: readingMonitors({ matchLabels: monitorLabels }).reads,
     rulesElsewhere: 'give them to whatever stores its series',
     monitorLabels,
@@ -111,7 +104,7 @@ function accountName(name: string, suffix: string): string {
   return name.slice(0, MAX_NAME - suffix.length).replaceAll('.', '-') + suffix;
 }
 
-/** The operator shortens the namespace first. */
+/** The label is `<namespace>.<name>`. If that is too long, the operator shortens the namespace first. */
 function instanceLabel(namespace: string, name: string): string {
   const label = `${namespace.slice(0, Math.max(0, MAX_NAME - 1 - name.length))}.${name.slice(0, MAX_NAME - 1)}`;
   return label.replace(/^[.-]+|[.-]+$/g, '');

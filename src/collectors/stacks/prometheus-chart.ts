@@ -23,9 +23,8 @@ export const prometheusChart: Preset = {
   required: ['release', 'namespace'],
   optional: ['serviceAccountName'],
   build({ release = '', namespace = '', serviceAccountName }) {
-    const name = `${release.includes('prometheus') ? release : `${release}-prometheus`}-server`
-      .slice(0, 63)
-      .replace(/-$/, '');
+    const fullName = release.includes('prometheus') ? release : `${release}-prometheus`;
+    const name = `${fullName}-server`.slice(0, 63).replace(/-$/, '');
     return {
       kind: 'PrometheusServer',
       name,

@@ -1,4 +1,6 @@
-import { type RuleFault, ruleFlaws, valueFlaw } from '../../prometheus/flaws';
+/** VictoriaMetrics: its Helm chart, what vmagent makes of a job, and how its operator converts a monitor. */
+
+import { flawAt, regexDefect, ruleFlaws, SHORTEN_TIMEOUT, setTogether, valueFlaw } from '../../prometheus/flaws';
 import {
   type EndpointField,
   fieldName,
@@ -7,10 +9,9 @@ import {
   type LocatedJob,
 } from '../../prometheus/job';
 import { lostSettings } from '../../prometheus/lost-settings';
-import { type Flaw, type Objection, objectionTo } from '../../prometheus/objection';
-import { Regex } from '../../prometheus/regex';
+import { type Flaw, flaw, type Objection, objectionsTo, objectionTo, type RuleFlaw } from '../../prometheus/objection';
 import { actionOf, type RelabelRule } from '../../prometheus/relabel';
-import { parseDuration } from '../../prometheus/values';
+import { isLonger } from '../../prometheus/values';
 import { gather } from '../../util/collections';
 import { showPath } from '../../util/path';
 import { helmFullName, type Preset } from '../preset';
@@ -21,8 +22,6 @@ import {
   type ObjectSelection,
   type ScrapeSettings,
 } from '../profile';
-
-/** VictoriaMetrics/helm-charts, charts/victoria-metrics-k8s-stack; VictoriaMetrics/operator, factory/vmagent. */
 
 /** Options for `Collector.victoriaMetrics`. */
 export interface VictoriaMetricsOptions {
@@ -47,16 +46,14 @@ export interface VictoriaMetricsOptions {
   readonly serviceAccountName?: string;
 }
 
+/** VictoriaMetrics/helm-charts, charts/victoria-metrics-k8s-stack. */
 export const victoriaMetrics: Preset = {
   name: 'victoria-metrics',
   required: ['release', 'namespace'],
   optional: ['name', 'serviceAccountName'],
   build({ release = '', namespace = '', name, serviceAccountName }) {
-    const agent = vmAgent(
-      namespace,
-      name ?? helmFullName(release, 'victoria-metrics-k8s-stack', 63),
-      serviceAccountName,
-    );
+    const agentName = name ?? helmFullName(release, 'victoria-metrics-k8s-stack', 63);
+    const agent = vmAgent(namespace, agentName, serviceAccountName);
     return {
       ...agent,
       reads: readingScrapes(EVERY_OBJECT, EVERY_OBJECT),
@@ -67,7 +64,7 @@ export const victoriaMetrics: Preset = {
   },
 };
 
-/** What the operator makes of any VMAgent. */
+/** What the operator makes of any VMAgent: VictoriaMetrics/operator, factory/vmagent. */
 export function vmAgent(namespace: string, name: string, accountName?: string): Omit<CollectorProfile, 'id' | 'reads'> {
   return {
     kind: 'VMAgent',
@@ -87,38 +84,29 @@ export function readingScrapes(services: ObjectSelection, pods: ObjectSelection)
   return { VMServiceScrape: services, VMPodScrape: pods, ServiceMonitor: services, PodMonitor: pods };
 }
 
-/** What vmagent makes of a job (lib/promscrape, lib/promrelabel), and its operator of a monitor (factory/converter). */
-
 const NEED_SOURCES = ['keep', 'drop', 'hashmod', 'uppercase', 'lowercase'];
 const NEED_TARGET = ['replace', 'hashmod', 'uppercase', 'lowercase', 'keepequal', 'dropequal'];
 export const PROMETHEUS_ACTIONS = [...NEED_SOURCES, ...NEED_TARGET, 'labelmap', 'labeldrop', 'labelkeep'];
 const OWN_ACTION = /^((keep|drop)_(if_equal|if_contains|metrics)|(replace|labelmap)_all|graphite)$/;
 
-/** vmagent loads each endpoint by itself. Its operator checks no relabeling. */
+/** vmagent loads each endpoint by itself (lib/promscrape, lib/promrelabel). Its operator checks no relabeling. */
 export function objectionsOfAgent(job: LocatedJob, settings?: ScrapeSettings): Objection[] {
   return gather(job.endpoints, (endpoint) => {
-    const flaw = credentialsFlaw(endpoint) ?? valueFlaw(endpoint) ?? ruleFlaws(endpoint, faultOfRule)[0];
-    return flaw
-      ? [objectionTo(endpoint, 'skipped', flaw)]
-      : [...oddDurations(endpoint), ...shortenedTimeout(endpoint, settings)];
+    const found = credentialsFlaw(endpoint) ?? valueFlaw(endpoint) ?? ruleFlaws(endpoint, refusedRule)[0];
+    if (found) return [objectionTo(endpoint, 'skipped', found)];
+    return [...oddDurations(endpoint), ...shortenedTimeout(endpoint, settings)];
   });
 }
 
 function credentialsFlaw(endpoint: LocatedEndpoint): Flaw | undefined {
-  const rival = endpoint.rivalCredentials;
-  // Of these two the operator writes only the first.
-  if (!rival || (rival === 'bearerTokenFile' && fieldName(endpoint, 'credentials') === 'bearerTokenSecret'))
-    return undefined;
-  return {
-    path: [rival],
-    text: `${fieldName(endpoint, 'credentials')} and ${rival} are set together`,
-    fix: 'keep one of them',
-  };
+  if (!endpoint.secondCredentials) return undefined;
+  const [first, second] = [fieldName(endpoint, 'credentials'), endpoint.secondCredentials];
+  // Given both of these fields, the operator writes only the first.
+  return first === 'bearerTokenSecret' && second === 'bearerTokenFile' ? undefined : setTogether([first, second]);
 }
 
-function faultOfRule(rule: RelabelRule): RuleFault | undefined {
-  const error = rule.regex && Regex.of(rule.regex).error;
-  const text = error ? `regex "${rule.regex}" is not valid RE2 (${error})` : missingPart(rule);
+function refusedRule(rule: RelabelRule): RuleFlaw | undefined {
+  const text = regexDefect(rule) ?? missingPart(rule);
   return text ? { text, fix: 'correct or remove this rule' } : undefined;
 }
 
@@ -133,26 +121,26 @@ function missingPart(rule: RelabelRule): string | undefined {
   return action === 'hashmod' && !rule.modulus ? 'action hashmod needs a modulus above 0' : undefined;
 }
 
-/** It also takes fractions and bare seconds. Its CRDs take any text. */
+/** The CRDs take any text for a duration. vmagent takes Prometheus's durations, fractions and bare seconds. */
 function oddDurations(endpoint: LocatedEndpoint): Objection[] {
   const fields = (['interval', 'timeout'] as const).filter(
     (field) => !/^([\d.]+(ms|[smhdwy]))*[\d.]*$/.test(endpoint[field] ?? ''),
   );
   return fields.map((field) => {
-    const text = `${fieldName(endpoint, field)} "${endpoint[field]}" is no duration, so vmagent may refuse its configuration`;
-    return objectionTo(endpoint, 'unknown', { path: endpoint.pathOf(field), text, fix: 'write one such as 30s' });
+    const text = `"${endpoint[field]}" is no duration, so vmagent may refuse its configuration`;
+    return objectionTo(endpoint, 'unknown', flawAt(endpoint, field, text, 'write one such as 30s'));
   });
 }
 
 function shortenedTimeout(endpoint: LocatedEndpoint, settings?: ScrapeSettings): Objection[] {
   const { timeout, interval = settings?.interval } = endpoint;
-  if ((parseDuration(timeout) ?? 0) <= (parseDuration(interval) ?? Infinity)) return [];
+  if (!isLonger(timeout, interval)) return [];
   const text = `vmagent cuts ${fieldName(endpoint, 'timeout')} ${timeout} to the interval of ${interval}`;
-  const fix = 'lower the timeout or raise the interval';
-  return [objectionTo(endpoint, 'misread', { path: endpoint.pathOf('timeout'), text, fix })];
+  return [objectionTo(endpoint, 'misread', flaw(endpoint.pathOf('timeout'), text, SHORTEN_TIMEOUT))];
 }
 
-export const convertingReader: JobReader = {
+/** VictoriaMetrics/operator, factory/converter. */
+const convertingReader: JobReader = {
   name: 'VictoriaMetrics',
   convertsTo: { ServiceMonitor: 'VMServiceScrape', PodMonitor: 'VMPodScrape' },
   asRead: converted,
@@ -211,11 +199,8 @@ function lostInConversion(job: LocatedJob): Objection[] {
     const text = `VictoriaMetrics converts the monitor without its ${showPath(path)}`;
     return objectionTo(endpoint ?? job, 'misread', { path, text, fix });
   });
-  const fault = { text: 'VictoriaMetrics converts the monitor without this rule, as it has no sourceLabels', fix };
-  const rules = gather(job.endpoints, (endpoint) =>
-    ruleFlaws(endpoint, (rule) => (isLeftOut(rule) ? fault : undefined)).map((flaw) =>
-      objectionTo(endpoint, 'misread', flaw),
-    ),
-  );
+  const text = 'VictoriaMetrics converts the monitor without this rule, as it has no sourceLabels';
+  const ifLeftOut = (rule: RelabelRule) => (isLeftOut(rule) ? { text, fix } : undefined);
+  const rules = gather(job.endpoints, (endpoint) => objectionsTo(endpoint, 'misread', ruleFlaws(endpoint, ifLeftOut)));
   return [...settings, ...rules];
 }

@@ -3,7 +3,7 @@ import { Resource } from 'cdk8s-plus-28';
 import type { Construct } from 'constructs';
 import { type Collector, profileOfCollector } from '../../collectors/stacks/collector';
 import type { ScrapeKind } from '../../kinds/interfaces/scrape-kind';
-import { podMonitorKind, serviceMonitorKind } from '../../kinds/operator/monitors';
+import { podMonitorKind, serviceMonitorKind } from '../../kinds/operator/kinds';
 import type { Labels } from '../../kube/core-shapes';
 import { DNS_SUBDOMAIN, deriveName } from '../../kube/names';
 import { ANNOTATIONS } from '../../kube/own-keys';

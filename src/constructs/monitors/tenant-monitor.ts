@@ -3,7 +3,7 @@ import type { Construct } from 'constructs';
 import { type CollectorProfile, overwritesNamespace } from '../../collectors/profile';
 import { profileOfCollector } from '../../collectors/stacks/collector';
 import { showKind } from '../../kinds/interfaces/scrape-kind';
-import { serviceMonitorKind } from '../../kinds/operator/monitors';
+import { serviceMonitorKind } from '../../kinds/operator/kinds';
 import type { Labels } from '../../kube/core-shapes';
 import { DNS_LABEL, deriveName, LABEL_VALUE, type NameRule, RBAC_NAME } from '../../kube/names';
 import { LABELS, TENANT_LABEL } from '../../kube/own-keys';

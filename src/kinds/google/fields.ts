@@ -1,3 +1,5 @@
+/** The fields of PodMonitoring and ClusterPodMonitoring, from their CRDs, and how they map to a job and back. */
+
 import { stringMap, strings } from '../../kube/core-shapes';
 import { sanitizeLabelName } from '../../kube/names';
 import {
@@ -15,17 +17,15 @@ import {
   type StoredValue,
   type ValueSource,
 } from '../../prometheus/job';
-import { serviceMonitorSpec } from '../../prometheus/operator/fields.generated';
+import { monitorSelector, relabelConfig, tlsVersion } from '../../prometheus/operator/fields.generated';
+import { DEFAULT_INTERVAL } from '../../prometheus/operator/settings';
 import { actionOf } from '../../prometheus/relabel';
 import { LEGACY_LABEL_NAME } from '../../prometheus/values';
 import { compact, gather, inverted, own, renamed } from '../../util/collections';
 import { type Path, valueAt } from '../../util/path';
 import { Constrained, distinct, oneOf, required, type Shaped } from '../../util/shape';
 
-/** The fields of PodMonitoring and ClusterPodMonitoring, from their CRDs. The rules that go beyond are in accept.ts. */
-
 const secretSelector = { secret: { key: required('string'), name: required('string'), namespace: 'string' } } as const;
-const tlsVersion = oneOf('TLS10', 'TLS11', 'TLS12', 'TLS13');
 const tls = {
   ca: secretSelector,
   cert: secretSelector,
@@ -39,7 +39,9 @@ const tls = {
 /** A URL with no user or password in it. */
 const proxyUrl = /^[a-z][a-z\d+.-]*:\/\/[^@\s]*$/i;
 
-const relabelConfig = {
+/** Google's relabeling has no `labelmap`, and takes an action in lower case only. */
+const rule = {
+  ...relabelConfig,
   action: oneOf(
     'replace',
     'lowercase',
@@ -52,10 +54,6 @@ const relabelConfig = {
     'labeldrop',
     'labelkeep',
   ),
-  modulus: 'integer',
-  regex: 'string',
-  replacement: 'string',
-  separator: 'string',
   sourceLabels: [LEGACY_LABEL_NAME],
   targetLabel: LEGACY_LABEL_NAME,
 } as const;
@@ -64,7 +62,7 @@ const endpoint = {
   authorization: { credentials: secretSelector, type: 'string' },
   basicAuth: { password: secretSelector, username: 'string' },
   interval: required('string'),
-  metricRelabeling: [relabelConfig],
+  metricRelabeling: [rule],
   oauth2: {
     clientID: 'string',
     clientSecret: secretSelector,
@@ -90,7 +88,7 @@ export function specShape(isClusterScoped: boolean) {
     endpoints: new Constrained([endpoint], (list) => ((list as unknown[]).length ? undefined : 'is empty'), true),
     filterRunning: 'boolean',
     limits: { labelNameLength: 'integer', labelValueLength: 'integer', labels: 'integer', samples: 'integer' },
-    selector: serviceMonitorSpec.selector,
+    selector: required(monitorSelector),
     targetLabels: {
       fromPod: [{ from: required('string'), to: LEGACY_LABEL_NAME }],
       metadata: distinct([oneOf(...METADATA_LABELS, ...(isClusterScoped ? ['namespace'] : []))]),
@@ -98,23 +96,21 @@ export function specShape(isClusterScoped: boolean) {
   } as const;
 }
 
-export type SecretSelector = Shaped<typeof secretSelector>;
-export type GoogleEndpoint = Shaped<typeof endpoint>;
-export type GoogleSpec = Shaped<ReturnType<typeof specShape>>;
+type SecretSelector = Shaped<typeof secretSelector>;
+type GoogleEndpoint = Shaped<typeof endpoint>;
+type GoogleSpec = Shaped<ReturnType<typeof specShape>>;
 
 export function specOf({ body }: JobSource): GoogleSpec {
   return (body as { spec?: GoogleSpec }).spec ?? {};
 }
 
-/** Its names for the limits of a job. */
-export const LIMIT_FIELDS = {
+/** Google's names for the limits of a job. */
+const LIMIT_FIELDS = {
   sampleLimit: 'samples',
   labelLimit: 'labels',
   labelNameLengthLimit: 'labelNameLength',
   labelValueLengthLimit: 'labelValueLength',
 } as const;
-
-/** Reads a PodMonitoring or ClusterPodMonitoring into a job. */
 
 const ENDPOINT_PATHS: Partial<Record<EndpointField, Path>> = {
   seriesRules: ['metricRelabeling'],
@@ -136,7 +132,7 @@ const SECRET_PATHS: readonly Path[] = [
 
 export function readMonitoring(source: JobSource, isClusterScoped: boolean): LocatedJob {
   const { selector, endpoints = [], filterRunning, limits = {}, targetLabels } = specOf(source);
-  // The cluster's kind looks for a Secret with no namespace in `default`.
+  // A ClusterPodMonitoring looks in `default` for a Secret that it gives no namespace.
   const stored = ({ secret }: SecretSelector = {}): StoredValue | undefined =>
     secret && {
       store: 'Secret',
@@ -168,7 +164,7 @@ type SecretReader = (given?: SecretSelector) => StoredValue | undefined;
 
 function readEndpoint(given: GoogleEndpoint, position: number, stored: SecretReader): LocatedEndpoint {
   const { port, path, scheme, params, interval, timeout, proxyUrl, tls, metricRelabeling } = given;
-  const [credentialsField = 'authorization', rivalCredentials] = CREDENTIALS_FIELDS.filter((field) => given[field]);
+  const [credentialsField = 'authorization', secondCredentials] = CREDENTIALS_FIELDS.filter((field) => given[field]);
   const { ca, cert, key, ...otherTls } = tls ?? {};
   return {
     position,
@@ -183,7 +179,7 @@ function readEndpoint(given: GoogleEndpoint, position: number, stored: SecretRea
     proxyUrl,
     seriesRules: metricRelabeling,
     credentials: readCredentials(given, stored),
-    rivalCredentials,
+    secondCredentials,
     tls: tls && { ...otherTls, ca: stored(ca), certificate: stored(cert), key: stored(key) },
     references: gather(SECRET_PATHS, (at): Reference[] => {
       const value = stored(valueAt(given, at) as SecretSelector | undefined);
@@ -204,11 +200,6 @@ function readCredentials(
   return secret && { type: 'oauth2', tokenUrl, nameAsText, secret, scopes, endpointParams };
 }
 
-/** Writes a job as the spec of a PodMonitoring. */
-
-/** The field is required. This is what the Prometheus operator takes by default. */
-const INTERVAL = '30s';
-
 export function writeMonitoring(job: ScrapeJob): GoogleSpec {
   const limits = renamed(job, inverted(LIMIT_FIELDS));
   const fromPod = job.copiedPodLabels?.map((from) => ({ from, to: sanitizeLabelName(from) }));
@@ -222,13 +213,14 @@ export function writeMonitoring(job: ScrapeJob): GoogleSpec {
 }
 
 function writeEndpoint(endpoint: JobEndpoint): GoogleEndpoint {
-  const { path, scheme, params, interval = INTERVAL, timeout, proxyUrl, credentials, tls, seriesRules } = endpoint;
+  const { path, scheme, params, interval, timeout, proxyUrl, credentials, tls, seriesRules } = endpoint;
   return compact({
     port: portAskedFor(endpoint),
     path,
     scheme,
     params,
-    interval,
+    // Google requires an interval, so an endpoint with none gets the Prometheus operator's default.
+    interval: interval ?? DEFAULT_INTERVAL,
     timeout,
     proxyUrl,
     ...(credentials && writeCredentials(credentials)),

@@ -1,13 +1,12 @@
+/** Google's PodMonitoring, ClusterPodMonitoring and Rules: GoogleCloudPlatform/prometheus-engine, pkg/operator/apis. */
+
 import { type LocatedEndpoint, type LocatedJob, portAskedFor } from '../../prometheus/job';
 import { selectorsIn } from '../../prometheus/promql';
 import { SOME_NAME } from '../../util/placeholder';
-import { oneOf, required } from '../../util/shape';
 import type { RuleKind, WrittenRule } from '../interfaces/rule-kind';
-import type { DiscoveredTarget, ScrapeKind } from '../interfaces/scrape-kind';
+import { customResource, type DiscoveredTarget, namespacedName, type ScrapeKind } from '../interfaces/scrape-kind';
 import { readMonitoring, specOf, specShape, writeMonitoring } from './fields';
 import { objectionsToMonitoring } from './objections';
-
-/** Google's PodMonitoring and ClusterPodMonitoring: GoogleCloudPlatform/prometheus-engine, pkg/operator/apis. */
 
 const GROUP = 'monitoring.googleapis.com';
 
@@ -24,21 +23,10 @@ const WAYS_OUT: ScrapeKind['waysOut'] = {
 
 function monitoringKind(kind: string, isClusterScoped: boolean): ScrapeKind {
   return {
-    id: kind,
-    group: GROUP,
-    kind,
-    plural: `${kind.toLowerCase()}s`,
+    ...customResource(GROUP, kind, ['v1', 'v1alpha1'], specShape(isClusterScoped)),
     isClusterScoped,
-    shape: {
-      apiVersion: oneOf(`${GROUP}/v1`, `${GROUP}/v1alpha1`),
-      kind: 'string',
-      metadata: 'ignored',
-      status: 'ignored',
-      spec: required(specShape(isClusterScoped)),
-    },
     via: 'pods',
     namesFiles: false,
-    storedIn: 'object',
     choosesPortBy: 'either',
     hasManagedCollector: true,
     limitsEndpoints: true,
@@ -46,8 +34,8 @@ function monitoringKind(kind: string, isClusterScoped: boolean): ScrapeKind {
     read: (source) => [readMonitoring(source, isClusterScoped)],
     write: (job) => ({ apiVersion: `${GROUP}/v1`, kind, spec: writeMonitoring(job) }),
     accept: (job) => objectionsToMonitoring(job, isClusterScoped),
-    scrapePool: ({ source: { namespace, name } }, endpoint) =>
-      `${kind}/${isClusterScoped ? '' : `${namespace}/`}${name}/${portAskedFor(endpoint)}`,
+    scrapePool: (job, endpoint) =>
+      `${kind}/${isClusterScoped ? job.source.name : namespacedName(job)}/${portAskedFor(endpoint)}`,
     targetLabels,
   };
 }
@@ -75,10 +63,10 @@ export const googleKinds = [monitoringKind('PodMonitoring', false), monitoringKi
 
 const SCOPE_LABELS = ['project_id', 'location', 'cluster', 'namespace'];
 
-/** GoogleCloudPlatform/prometheus-engine, pkg/operator/apis/monitoring/v1/rules_config.go. */
+/** The limits of this kind come from monitoring/v1/rules_config.go. */
 export const googleRulesKind: RuleKind = {
   kind: 'Rules',
-  group: 'monitoring.googleapis.com',
+  group: GROUP,
   version: 'v1',
   plural: 'rules',
   staysInNamespace: true,
@@ -90,13 +78,8 @@ function refusalOf(rule: WrittenRule, namespace: string | undefined): string | u
   if (rule.keep_firing_for) return `Google's Rules cannot hold the keepFiringFor of ${name}; remove it`;
   const label = SCOPE_LABELS.find((one) => rule.labels?.[one] !== undefined);
   if (label) return `${name} has the label ${label}, which Google's Rules set themselves; remove or rename it`;
-  const other = selectorsIn(rule.expr)
-    .flat()
-    .find(
-      ({ label, operator, value }) => label === 'namespace' && (operator !== '=' || value !== (namespace ?? value)),
-    );
-  return (
-    other &&
-    `${name} asks for namespace${other.operator}"${other.value}", and Google's Rules see their own namespace alone; remove that matcher`
-  );
+  const matchers = selectorsIn(rule.expr).flatMap((selector) => selector.filter(({ label }) => label === 'namespace'));
+  const other = matchers.find(({ operator, value }) => operator !== '=' || value !== (namespace ?? value));
+  if (!other) return undefined;
+  return `${name} asks for namespace${other.operator}"${other.value}", and Google's Rules see their own namespace alone; remove that matcher`;
 }

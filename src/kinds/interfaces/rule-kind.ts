@@ -6,7 +6,7 @@ export interface RuleKind {
   readonly plural: string;
   /** Whether its queries see the series of its own namespace alone. */
   readonly staysInNamespace?: boolean;
-  /** Why it cannot hold a rule, and what to do. */
+  /** If the kind cannot hold the rule, this says why and what to do. */
   refusalOf?(rule: WrittenRule, namespace: string | undefined): string | undefined;
 }
 
@@ -20,10 +20,3 @@ export interface WrittenRule {
   readonly labels?: Record<string, string>;
   readonly annotations?: Record<string, string>;
 }
-
-export const prometheusRuleKind: RuleKind = {
-  kind: 'PrometheusRule',
-  group: 'monitoring.coreos.com',
-  version: 'v1',
-  plural: 'prometheusrules',
-};

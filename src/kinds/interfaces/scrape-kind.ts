@@ -3,11 +3,12 @@ import type { Labels } from '../../kube/core-shapes';
 import type { JobDiscovery, JobSource, LocatedEndpoint, LocatedJob, ScrapeJob } from '../../prometheus/job';
 import type { Setting } from '../../prometheus/lost-settings';
 import type { Objection } from '../../prometheus/objection';
-import type { MapShape } from '../../util/shape';
+import { SOME_NAME } from '../../util/placeholder';
+import { type MapShape, oneOf, required, type Shape } from '../../util/shape';
 
-/** One kind of object that asks for scrapes. */
+/** One kind of object that asks for scrapes. This is all that the constructs and the checker know of it. */
 export interface ScrapeKind {
-  /** Starts the id of each object, and names the kind in a collector's `reads`. It has the group if another has the name. */
+  /** The kind's name in reports and in a collector's `reads`. It includes the group if two kinds share a name. */
   readonly id: string;
   readonly group: string;
   readonly kind: string;
@@ -15,23 +16,23 @@ export interface ScrapeKind {
   readonly isClusterScoped?: boolean;
   /** Where a job is stored: in an object of this kind, or in the metadata of the Service or pods that it scrapes. */
   readonly storedIn: 'object' | 'target';
-  /** Whether charts commonly carry its jobs beside their monitors, so that one counts only if a known collector reads it. */
+  /** Whether a job counts only if a known collector reads it, because charts often carry one beside their monitors. */
   readonly countsOnlyIfRead?: boolean;
   /** Every field that the API server takes. */
   readonly shape: MapShape;
   readonly via: JobDiscovery['via'];
   /** Whether an endpoint can name a file in the collector's pod, such as its token. */
   readonly namesFiles: boolean;
-  /** How an endpoint chooses a port. A number need not be one that a container declares. */
+  /** Whether an endpoint names a port that a Service or container declares, gives any port's number, or may do either. */
   readonly choosesPortBy: 'declaration' | 'number' | 'either';
   /** Whether its scrapes can send no credentials of any sort. */
   readonly isAnonymous?: boolean;
-  /** Whether a cloud provider runs its collector, so that no object of a cluster describes that. */
+  /** Whether a cloud provider runs its collector, so that no object in a cluster describes the collector. */
   readonly hasManagedCollector?: boolean;
   /** Whether it limits how many endpoints a job has, or which go together. */
   readonly limitsEndpoints?: boolean;
   /**
-   * Set for a kind that cannot hold every setting. For some of those, what to do instead.
+   * Set if the kind cannot hold every setting. It maps some of the lost settings to advice on what to do instead.
    *
    * The constructs find what is lost by reading back what they write.
    */
@@ -39,24 +40,24 @@ export interface ScrapeKind {
   /** Whether all its jobs share one `job`, so that the labels of each Service or pod must tell them apart. */
   readonly sharesJob?: boolean;
 
-  /** The body is what `conform` makes of the object. */
+  /** Returns the jobs in an object. The source's body is what `conform` makes of the object. */
   read(source: JobSource): LocatedJob[];
-  /** It leaves out what the kind cannot hold. */
+  /** Returns the object for a job, without the settings that the kind cannot hold. */
   write(job: ScrapeJob): JobManifest;
-  /** The job as a collector takes it, for a kind that several read with code of their own. */
+  /** The job as one collector takes it. Only a kind that collectors read with different code needs this. */
   asRead?<Job extends LocatedJob>(job: Job, settings?: ScrapeSettings): Job;
-  /** What a collector with these settings would refuse or misread. With none, what any would. */
+  /** What a collector with these settings would refuse or misread. Without settings, what any collector would. */
   accept(job: LocatedJob, settings?: ScrapeSettings): Objection[];
-  /** Whether the job would stop every scrape of some collector. Absent for a kind whose jobs never do. */
+  /** Whether the job would stop every scrape of some collector. A kind whose jobs never do so leaves this out. */
   mayStopCollector?(job: LocatedJob): boolean;
-  /** The name under which the collector lists the endpoint's targets. */
-  scrapePool(job: LocatedJob, endpoint: LocatedEndpoint): string;
+  /** The name under which a collector lists the endpoint's targets. An unstated namespace is a placeholder in it. */
+  scrapePool(job: LocatedJob, endpoint: LocatedEndpoint, settings?: ScrapeSettings): string;
   /** The labels that a target gets before the endpoint's own rules, `job` among them. */
   targetLabels(job: LocatedJob, endpoint: LocatedEndpoint, target: DiscoveredTarget): Map<string, string>;
 }
 
 /** An object without its metadata. For a kind that is stored in its target, `spec` holds the annotations. */
-export interface JobManifest {
+interface JobManifest {
   readonly apiVersion: string;
   readonly kind: string;
   readonly spec: object;
@@ -72,9 +73,9 @@ export interface DiscoveredTarget {
   readonly copiedPodLabels?: readonly string[];
 }
 
-export interface LabelledObject {
+interface LabelledObject {
   readonly name: string;
-  /** Those that are known. */
+  /** The labels that are known. */
   readonly labels?: Labels;
   labelOf(key: string): string | undefined;
 }
@@ -82,4 +83,16 @@ export interface LabelledObject {
 /** The kind as advice names it. */
 export function showKind({ kind, group, storedIn, id }: ScrapeKind): string {
   return storedIn === 'object' ? `a ${kind} of ${group}` : id;
+}
+
+/** The members that a kind has in common with every other custom resource. */
+export function customResource(group: string, kind: string, versions: readonly string[], spec: Shape) {
+  const apiVersion = oneOf(...versions.map((version) => `${group}/${version}`));
+  const shape = { apiVersion, kind: 'string', metadata: 'ignored', status: 'ignored', spec: required(spec) } as const;
+  return { id: kind, group, kind, plural: `${kind.toLowerCase()}s`, storedIn: 'object', shape } as const;
+}
+
+/** `<namespace>/<name>` of a job's object, as the names of scrape pools have it. */
+export function namespacedName({ source }: LocatedJob): string {
+  return `${source.namespace || SOME_NAME}/${source.name}`;
 }

@@ -1,3 +1,5 @@
+/** Reads the spec of one of the operator's monitors into a job, and writes a job as such a spec. */
+
 import type { KeyRef } from '../../kube/core-shapes';
 import {
   type ClientTls,
@@ -23,19 +25,17 @@ import {
   ROLE_NAMES,
   RULE_LIST_NAMES,
   readAuthorization,
+  readStored,
   readTls,
   referencesOf,
   type SecretOrConfigMap,
-  storedIn,
   type TlsConfig,
   tlsPathOf,
 } from '../../prometheus/operator/settings';
 import { compact, inverted, renamed } from '../../util/collections';
 
-/** What the operator's monitors call the settings of a job. */
-
-/** The settings whose values are the same in both, in the order in which they are written. */
-export const SPEC_FIELDS = {
+/** A monitor's names for the settings that it holds with the same value as a job, in the order of writing. */
+const SPEC_FIELDS = {
   ...COUNTS_BY_NAME,
   copiedServiceLabels: 'targetLabels',
   jobFromLabel: 'jobLabel',
@@ -50,7 +50,7 @@ export const SPEC_FIELDS = {
   bodySizeLimit: 'bodySizeLimit',
 } as const satisfies Record<Exclude<keyof ScrapeJob, 'discovery' | 'endpoints'>, keyof MonitorSpec>;
 
-export const ENDPOINT_FIELDS = {
+const ENDPOINT_FIELDS = {
   honorLabels: 'honorLabels',
   honorTimestamps: 'honorTimestamps',
   trackTimestampsStaleness: 'trackTimestampsStaleness',
@@ -75,13 +75,9 @@ export function specOf({ body }: JobSource): MonitorSpec {
   return (body as { spec?: MonitorSpec }).spec ?? {};
 }
 
-export function endpointsAsWritten({ source, discovery }: LocatedJob): readonly MonitorEndpoint[] {
-  return specOf(source)[ENDPOINT_LISTS[discovery.via]] ?? [];
+export function endpointAsWritten({ source, discovery }: LocatedJob, { position }: LocatedEndpoint): MonitorEndpoint {
+  return specOf(source)[ENDPOINT_LISTS[discovery.via]]?.[position] ?? {};
 }
-
-/** Reads a monitor into a job. */
-
-const SPEC = ['spec'];
 
 const JOB_NAMES = {
   ...SPEC_FIELDS,
@@ -103,7 +99,7 @@ export function readMonitor(source: JobSource, via: JobDiscovery['via']): Locate
   const list = ENDPOINT_LISTS[via];
   return {
     source,
-    at: SPEC,
+    at: ['spec'],
     pathOf: (field) => [field === 'endpoints' ? list : JOB_NAMES[field]],
     discovery: {
       via,
@@ -120,35 +116,35 @@ export function readMonitor(source: JobSource, via: JobDiscovery['via']): Locate
 
 function readEndpoint(given: MonitorEndpoint, via: JobDiscovery['via'], position: number): LocatedEndpoint {
   const portField = portFieldOf(given);
+  const namesServicePort = portField === 'port' && via === 'services';
+  const [credentialsField, secondCredentials] = credentialsFieldsOf(given);
   const tls = given.tlsConfig && readTls(given.tlsConfig);
   const pathOf = (field: EndpointField) => {
     if (field === 'port') return [portField ?? field];
-    if (field === 'credentials') return [credentialsFieldsOf(given)[0] ?? 'authorization'];
+    if (field === 'credentials') return [credentialsField ?? 'authorization'];
     return tlsPathOf(tls, field) ?? [ENDPOINT_NAMES[field] ?? field];
   };
   return {
     position,
     at: ['spec', ENDPOINT_LISTS[via], position],
     pathOf,
-    port:
-      portField &&
-      (portField === 'port' && via === 'services' ? { service: given.port } : { container: given[portField] }),
+    port: namesServicePort ? { service: given.port } : portField && { container: given[portField] },
     path: given.path,
     scheme: given.scheme?.toLowerCase(),
-    credentials: readCredentials(given),
-    rivalCredentials: credentialsFieldsOf(given)[1],
+    credentials: readCredentials(given, credentialsField),
+    secondCredentials,
     tls,
     references: referencesOf(given),
     ...renamed(given, ENDPOINT_FIELDS),
   };
 }
 
-/** By the operator's precedence. */
+/** The field that chooses the port. The operator takes the first of these that is set. */
 function portFieldOf(endpoint: MonitorEndpoint) {
   return (['port', 'portNumber', 'targetPort'] as const).find((field) => endpoint[field]);
 }
 
-/** The fields that give credentials. The first counts. A reference with no name counts for nothing. */
+/** The fields that give credentials, of which the first is used. A reference that names no Secret is ignored. */
 function credentialsFieldsOf(endpoint: MonitorEndpoint) {
   const { basicAuth, oauth2, authorization, bearerTokenSecret, bearerTokenFile } = endpoint;
   const fields = [
@@ -161,16 +157,16 @@ function credentialsFieldsOf(endpoint: MonitorEndpoint) {
   return fields.filter((field) => field);
 }
 
-function readCredentials(endpoint: MonitorEndpoint): Credentials | undefined {
+function readCredentials(endpoint: MonitorEndpoint, field: string | undefined): Credentials | undefined {
   const { basicAuth = {}, oauth2 = {}, authorization = {}, bearerTokenSecret, bearerTokenFile = '' } = endpoint;
-  switch (credentialsFieldsOf(endpoint)[0] ?? (endpoint.authorization && 'authorization')) {
+  switch (field ?? (endpoint.authorization && 'authorization')) {
     case 'basicAuth':
       return { type: 'basic', username: inSecret(basicAuth.username), password: inSecret(basicAuth.password) };
     case 'oauth2':
       return {
         type: 'oauth2',
         tokenUrl: oauth2.tokenUrl,
-        clientId: storedIn(oauth2.clientId),
+        clientId: readStored(oauth2.clientId),
         secret: inSecret(oauth2.clientSecret),
         scopes: oauth2.scopes,
         endpointParams: oauth2.endpointParams,
@@ -185,8 +181,6 @@ function readCredentials(endpoint: MonitorEndpoint): Credentials | undefined {
       return undefined;
   }
 }
-
-/** Writes a job as a monitor's spec. */
 
 const FROM_JOB = inverted(SPEC_FIELDS);
 const FROM_ENDPOINT = inverted(ENDPOINT_FIELDS);

@@ -1,3 +1,5 @@
+/** What the operator drops a monitor for, and what it accepts in one that then stops the whole collector. */
+
 import {
   type JobReader,
   nameSchemeOf,
@@ -10,6 +12,7 @@ import { requirementsOf, selectorDefect } from '../../kube/selector';
 import {
   copiedLabelsFlaw,
   flawOfRule,
+  KEEP_ONE,
   relabelingDefect,
   relabelingDoubt,
   rulesOfEndpoint,
@@ -23,49 +26,44 @@ import {
   type LocatedJob,
   TLS_SOURCES,
 } from '../../prometheus/job';
-import { type Objection, objection, objectionTo, stopsCollector } from '../../prometheus/objection';
 import {
-  type LoadFailure,
-  limitsFailure,
-  rejectionsOf,
-  ruleFailure,
+  type Flaw,
+  flaw,
+  type Objection,
+  objection,
+  objectionsTo,
+  objectionTo,
   stoppageOf,
-} from '../../prometheus/operator/rejections';
+  stoppingOperator,
+  stopsCollector,
+} from '../../prometheus/objection';
+import { rejectionsOf, unloadableLimit, unloadableRule } from '../../prometheus/operator/rejections';
 import { DEFAULT_INTERVAL, type MonitorEndpoint } from '../../prometheus/operator/settings';
-import { isOlder, parseDuration } from '../../prometheus/values';
+import { isLonger, isOlder } from '../../prometheus/values';
 import { gather } from '../../util/collections';
 import { showPath } from '../../util/path';
-import { endpointsAsWritten, specOf } from './fields';
-
-/** What the operator, or a collector's own reader in its place, holds against a monitor. */
+import { endpointAsWritten, specOf } from './fields';
 
 export function objectionsToMonitor(written: LocatedJob, settings?: ScrapeSettings): Objection[] {
   const reader = settings?.reader;
   const job = reader?.asRead(written) ?? written;
   if (reader?.convertsTo) return [...objectionsOfAnyOperator(job, settings), ...reader.objections(written, settings)];
-  const given = endpointsAsWritten(job);
-  const each = (find: (endpoint: LocatedEndpoint, spec: MonitorEndpoint) => (Objection | undefined)[]) =>
-    gather(job.endpoints, (endpoint) => find(endpoint, given[endpoint.position] ?? {}));
   const objections = [
     selectorObjection(job, settings),
     ...job.endpoints.map((endpoint) => fileAccess(endpoint, settings)),
     ...(reader?.objections(written) ?? []),
-    ...each((endpoint, spec) =>
-      reader
-        ? [longTimeout(endpoint, settings), ...leftUnchecked(endpoint, spec, reader)]
-        : [
-            ...rejected(job, endpoint, spec),
-            longTimeout(endpoint, settings),
-            ...faultyRules(endpoint, settings?.version),
-          ],
-    ),
+    ...gather(job.endpoints, (endpoint) => {
+      const timeout = longTimeout(endpoint, settings);
+      if (reader) return [timeout, ...leftUnchecked(job, endpoint, reader)];
+      return [...rejected(job, endpoint), timeout, ...faultyRules(endpoint, settings?.version)];
+    }),
     missingClass(job, settings),
-    ...(reader ? [] : stoppagesOfMonitor(job, settings)),
+    ...(reader ? [] : stoppagesOf(job, settings)),
   ];
   return objections.filter((one) => one !== undefined);
 }
 
-/** What operators other than Prometheus's drop a whole job for too. */
+/** The flaws for which VictoriaMetrics' operator drops a whole job, just as Prometheus's does. */
 export function objectionsOfAnyOperator(job: LocatedJob, settings?: ScrapeSettings): Objection[] {
   const files = job.endpoints.map((endpoint) => fileAccess(endpoint, settings));
   return [selectorObjection(job, settings), ...files, missingClass(job, settings)].filter((one) => one !== undefined);
@@ -85,36 +83,30 @@ function fileAccess(endpoint: LocatedEndpoint, settings?: ScrapeSettings) {
   const { credentials, tls } = endpoint;
   const source = TLS_SOURCES.find((one) => fileOf(tls?.[one]));
   const isTokenFile = credentials?.type === 'token' && fileOf(credentials.source);
-  const ofRival = endpoint.rivalCredentials?.endsWith('File') ? [endpoint.rivalCredentials] : undefined;
-  const path = isTokenFile ? endpoint.pathOf('credentials') : (ofRival ?? (source && endpoint.pathOf(`tls.${source}`)));
+  const ofSecond = endpoint.secondCredentials?.endsWith('File') ? [endpoint.secondCredentials] : undefined;
+  const path = isTokenFile
+    ? endpoint.pathOf('credentials')
+    : (ofSecond ?? (source && endpoint.pathOf(`tls.${source}`)));
   if (!path) return undefined;
   const field = showPath(path);
   if (settings) return objection(endpoint, path, { cause: 'file-denied', field });
-  return objection(endpoint, path, {
-    cause: 'needs-collector',
-    text: `${field} names a file, which some collectors forbid`,
-  });
+  const text = `${field} names a file, which some collectors forbid`;
+  return objection(endpoint, path, { cause: 'needs-collector', text });
 }
 
-function rejected({ discovery }: LocatedJob, endpoint: LocatedEndpoint, spec: MonitorEndpoint): Objection[] {
-  return [...rejectionsOf(spec)].map((rejection) => {
-    const isDependent = rejection.isRecent && discovery.via === 'services';
-    return objectionTo(endpoint, isDependent ? 'version-dependent' : 'invalid-setting', rejection);
-  });
+function rejected(job: LocatedJob, endpoint: LocatedEndpoint): Objection[] {
+  const isServiceMonitor = job.discovery.via === 'services';
+  return [...rejectionsOf(endpointAsWritten(job, endpoint))].map((one) =>
+    objectionTo(endpoint, (isServiceMonitor && one.cause) || 'invalid-setting', one),
+  );
 }
 
-/** What the operator would reject, and another reader hands on. */
-function leftUnchecked(endpoint: LocatedEndpoint, spec: MonitorEndpoint, reader: JobReader): Objection[] {
-  const unchecked = [...rejectionsOf(spec)].filter(
-    ({ isRecent, path }) => !isRecent && !reader.ignores?.(endpoint, path),
-  );
-  return unchecked.map(({ path, text, fix }) =>
-    objectionTo(endpoint, 'unknown', {
-      path,
-      text: `${text}, which ${reader.name} lets through to its HTTP client`,
-      fix,
-    }),
-  );
+/** The settings that every operator would reject, and that another reader hands on to its HTTP client. */
+function leftUnchecked(job: LocatedJob, endpoint: LocatedEndpoint, reader: JobReader): Objection[] {
+  const flaws = [...rejectionsOf(endpointAsWritten(job, endpoint))]
+    .filter(({ cause, path }) => cause !== 'version-dependent' && !reader.ignores?.(endpoint, path))
+    .map(({ path, text, fix }) => flaw(path, `${text}, which ${reader.name} lets through to its HTTP client`, fix));
+  return objectionsTo(endpoint, 'unknown', flaws);
 }
 
 function faultyRules(endpoint: LocatedEndpoint, version: string | undefined): Objection[] {
@@ -129,7 +121,7 @@ function faultyRules(endpoint: LocatedEndpoint, version: string | undefined): Ob
 function longTimeout(endpoint: LocatedEndpoint, settings?: ScrapeSettings): Objection | undefined {
   const { timeout } = endpoint;
   const interval = endpoint.interval || settings?.interval || DEFAULT_INTERVAL;
-  if (!timeout || (parseDuration(timeout) ?? 0) <= (parseDuration(interval) ?? 0)) return undefined;
+  if (!timeout || !isLonger(timeout, interval)) return undefined;
   const [path, field, isInherited] = [endpoint.pathOf('timeout'), fieldName(endpoint, 'timeout'), !endpoint.interval];
   if (settings || !isInherited)
     return objection(endpoint, path, { cause: 'long-timeout', field, timeout, interval, isInherited });
@@ -147,58 +139,48 @@ function missingClass(job: LocatedJob, settings?: ScrapeSettings): Objection | u
   return objectionTo(job, 'unknown', { path, text, fix: "add the collector's own object to the input" });
 }
 
-/** What the operator accepts in a monitor, and then stops the whole collector. */
-
 /** The settings under which the most jobs fail to load. */
 const STRICTEST: ScrapeSettings = { version: 'v2.55.0' };
 
 export function mayStopCollector(job: LocatedJob): boolean {
-  return stoppagesOfMonitor(job, STRICTEST).some(stopsCollector);
+  return stoppagesOf(job, STRICTEST).some(stopsCollector);
 }
 
-export function stoppagesOfMonitor(job: LocatedJob, settings?: ScrapeSettings) {
-  const given = endpointsAsWritten(job);
+function stoppagesOf(job: LocatedJob, settings?: ScrapeSettings): Objection[] {
   const names = nameSchemeOf(settings);
   const scrapeClass = scrapeClassOf(settings, job);
   const ofEndpoints = gather(job.endpoints, (endpoint) => {
-    const failure =
-      credentialsFailure(given[endpoint.position] ?? {}, scrapeClass) ??
+    const found =
+      conflictingCredentials(endpointAsWritten(job, endpoint), scrapeClass) ??
       valueFlaw(endpoint) ??
-      ruleFailure(endpoint, names) ??
-      assetFailure(endpoint, job.source.namespace);
-    return failure && [stoppageOf(endpoint, failure)];
+      unloadableRule(endpoint, names) ??
+      overlongTlsKey(endpoint, job.source.namespace);
+    return found && [stoppageOf(endpoint, found)];
   });
-  const failure = limitsFailure(specOf(job.source), settings?.version) ?? copiedLabelsFlaw(job, names);
-  return failure ? [...ofEndpoints, stoppageOf(job, failure)] : ofEndpoints;
+  const ofJob = unloadableLimit(specOf(job.source), settings?.version) ?? copiedLabelsFlaw(job, names);
+  return ofJob ? [...ofEndpoints, stoppageOf(job, ofJob)] : ofEndpoints;
 }
 
-function credentialsFailure(endpoint: MonitorEndpoint, scrapeClass?: ScrapeClass): LoadFailure | undefined {
+function conflictingCredentials(endpoint: MonitorEndpoint, scrapeClass?: ScrapeClass): Flaw | undefined {
   const { bearerTokenFile, bearerTokenSecret, authorization, basicAuth, oauth2 } = endpoint;
   if (bearerTokenFile && (bearerTokenSecret?.name || authorization || basicAuth || oauth2)) {
-    const text = 'bearerTokenFile is set beside other credentials';
-    return { path: ['bearerTokenFile'], text, fix: 'keep one of them' };
+    return flaw(['bearerTokenFile'], 'bearerTokenFile is set beside other credentials', KEEP_ONE);
   }
   if (!scrapeClass?.credentials) return undefined;
   const other = bearerTokenSecret?.name
     ? 'bearerTokenSecret'
     : (['bearerTokenFile', 'basicAuth', 'oauth2'] as const).find((field) => endpoint[field]);
-  return (
-    other && {
-      path: [other],
-      text: `${other} is set beside the authorization of scrape class "${scrapeClass.name}"`,
-      fix: `remove ${other}, or use authorization, which replaces that of the class`,
-    }
-  );
+  if (!other) return undefined;
+  const text = `${other} is set beside the authorization of scrape class "${scrapeClass.name}"`;
+  return flaw([other], text, `remove ${other}, or use authorization, which replaces that of the class`);
 }
 
-/** The operator copies each TLS file into a Secret of its own, under a key made of where it came from. */
-function assetFailure({ references }: LocatedEndpoint, namespace: string): LoadFailure | undefined {
-  const { path } =
-    references.find(
-      ({ path, name, key }) =>
-        path.includes('tlsConfig') && `0_${namespace}_${name}_${key}`.length > DATA_KEY.maxLength,
-    ) ?? {};
-  if (!path) return undefined;
-  const text = `the namespace, name and key in ${showPath(path)} are too long together for a key of a Secret`;
-  return { path, text, fix: 'give that Secret or ConfigMap a shorter name', stopsOperator: true };
+/** The operator copies each TLS file into a Secret of its own, under a key made of where the file came from. */
+function overlongTlsKey({ references }: LocatedEndpoint, namespace: string): Flaw | undefined {
+  const overlong = references.find(
+    ({ path, name, key }) => path.includes('tlsConfig') && `0_${namespace}_${name}_${key}`.length > DATA_KEY.maxLength,
+  );
+  if (!overlong) return undefined;
+  const text = `the namespace, name and key in ${showPath(overlong.path)} are too long together for a key of a Secret`;
+  return stoppingOperator(flaw(overlong.path, text, 'give that Secret or ConfigMap a shorter name'));
 }

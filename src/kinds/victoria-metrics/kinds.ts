@@ -1,3 +1,5 @@
+/** VictoriaMetrics' VMServiceScrape, VMPodScrape and VMRule: VictoriaMetrics/operator, factory/vmscrapes. */
+
 import { objectionsOfAgent, PROMETHEUS_ACTIONS } from '../../collectors/stacks/victoria-metrics';
 import type {
   Credentials,
@@ -11,43 +13,28 @@ import type { MonitorEndpoint } from '../../prometheus/operator/settings';
 import { actionOf, type RelabelRule } from '../../prometheus/relabel';
 import { compact, own } from '../../util/collections';
 import type { Path } from '../../util/path';
-import { type MapShape, oneOf, required } from '../../util/shape';
+import type { MapShape } from '../../util/shape';
 import type { RuleKind } from '../interfaces/rule-kind';
-import type { ScrapeKind } from '../interfaces/scrape-kind';
+import { customResource, type ScrapeKind } from '../interfaces/scrape-kind';
 import { ENDPOINT_LISTS, readMonitor, writeMonitor } from '../operator/fields';
-import { monitorTargetLabels } from '../operator/monitors';
+import { monitorPool, monitorTargetLabels } from '../operator/kinds';
 import { objectionsOfAnyOperator } from '../operator/objections';
 import { ENDPOINT_SHAPES, OWN_NAMES, SPEC_SHAPES, type VmEndpoint, type VmRule, type VmSpec } from './shapes';
-
-/** VictoriaMetrics' VMServiceScrape, VMPodScrape and VMRule: VictoriaMetrics/operator, factory/vmscrapes. */
 
 const GROUP = 'operator.victoriametrics.com';
 const VERSION = 'v1beta1';
 
 function scrapeKind(kind: string, via: ScrapeKind['via']): ScrapeKind {
-  const apiVersion = `${GROUP}/${VERSION}`;
   return {
-    id: kind,
-    group: GROUP,
-    kind,
-    plural: `${kind.toLowerCase()}s`,
-    shape: {
-      apiVersion: oneOf(apiVersion),
-      kind: 'string',
-      metadata: 'ignored',
-      status: 'ignored',
-      spec: required(SPEC_SHAPES[via]),
-    },
+    ...customResource(GROUP, kind, [VERSION], SPEC_SHAPES[via]),
     via,
-    storedIn: 'object',
     choosesPortBy: 'declaration',
     namesFiles: true,
     waysOut: {},
     read: (source) => [readScrape(source, via)],
-    write: (job) => ({ apiVersion, kind, spec: writeScrape(job) }),
+    write: (job) => ({ apiVersion: `${GROUP}/${VERSION}`, kind, spec: writeScrape(job) }),
     accept: (job, settings) => [...objectionsOfAnyOperator(job, settings), ...objectionsOfAgent(job, settings)],
-    scrapePool: ({ source }, { position }) =>
-      `${via === 'services' ? 'service' : 'pod'}Scrape/${source.namespace}/${source.name}/${position}`,
+    scrapePool: (job, endpoint) => monitorPool(kind, job, endpoint),
     targetLabels: monitorTargetLabels,
   };
 }
@@ -56,15 +43,14 @@ export const victoriaMetricsKinds = [scrapeKind('VMServiceScrape', 'services'), 
 
 export const vmRuleKind: RuleKind = { kind: 'VMRule', group: GROUP, version: VERSION, plural: 'vmrules' };
 
-/** Reads a scrape object as the monitor that it amounts to, and then adds what only it can say. */
+const ROLES = { endpoints: 'endpoints', endpointslice: 'endpointslice', endpointslices: 'endpointslice' } as const;
 
-export function readScrape(source: JobSource, via: JobDiscovery['via']): LocatedJob {
+/** Reads a scrape object as the monitor that it amounts to, and then adds the settings that a monitor lacks. */
+function readScrape(source: JobSource, via: JobDiscovery['via']): LocatedJob {
   const { spec = {} } = source.body as { spec?: VmSpec };
   const given: readonly VmEndpoint[] = spec[ENDPOINT_LISTS[via]] ?? [];
-  const job = readMonitor(
-    { ...source, body: { spec: { ...spec, [ENDPOINT_LISTS[via]]: given.map(asMonitorEndpoint) } } },
-    via,
-  );
+  const monitorSpec = { ...spec, [ENDPOINT_LISTS[via]]: given.map(asMonitorEndpoint) };
+  const job = readMonitor({ ...source, body: { spec: monitorSpec } }, via);
   const { discoveryRole, attach_metadata } = spec;
   const asksForNodes = given.some((endpoint) => endpoint.attach_metadata?.node);
   return {
@@ -73,11 +59,7 @@ export function readScrape(source: JobSource, via: JobDiscovery['via']): Located
     pathOf: (field) => inOwnNames(job.pathOf(field)),
     discovery: {
       ...job.discovery,
-      role: discoveryRole?.startsWith('endpointslice')
-        ? 'endpointslice'
-        : discoveryRole === 'endpoints'
-          ? 'endpoints'
-          : undefined,
+      role: own(ROLES, discoveryRole ?? ''),
       isAtServiceAddress: discoveryRole === 'service',
       attachesNodes: asksForNodes || attach_metadata?.node,
     },
@@ -117,7 +99,7 @@ function withOwnSettings(endpoint: LocatedEndpoint, given: VmEndpoint): LocatedE
     pathOf: (field) =>
       field === 'interval' && given.scrape_interval ? ['scrape_interval'] : inOwnNames(endpoint.pathOf(field)),
     credentials: credentials ?? spelledOut,
-    // Either half of a password may be left out, or come from a file.
+    // Basic auth may leave out its user or password, or take it from a file, so a reference may have no name.
     references: references.filter(({ name }) => name).map((one) => ({ ...one, path: inOwnNames(one.path) })),
     sampleLimit: given.sampleLimit,
     bodySizeLimit: given.max_scrape_size,
@@ -139,8 +121,7 @@ function readRule(given: VmRule): RelabelRule {
 }
 
 /** Writes a job as the monitor that it amounts to, under VictoriaMetrics' names. */
-
-export function writeScrape(job: ScrapeJob): object {
+function writeScrape(job: ScrapeJob): object {
   const { via, role } = job.discovery;
   const monitor = writeMonitor(job);
   const shape = ENDPOINT_SHAPES[via];
@@ -154,7 +135,7 @@ export function writeScrape(job: ScrapeJob): object {
   return renamedTo(SPEC_SHAPES[via], { ...monitor, serviceDiscoveryRole: role, [ENDPOINT_LISTS[via]]: endpoints });
 }
 
-/** The fields that the shape has, under its names. */
+/** Gives a monitor's fields VictoriaMetrics' names, and drops those that the shape lacks. */
 function renamedTo(shape: MapShape, fields: object): object {
   const entries = Object.entries(compact(fields)).map(
     ([name, value]) => [own(OWN_NAMES, name) ?? name, value] as const,

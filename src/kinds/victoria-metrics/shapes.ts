@@ -1,26 +1,30 @@
 /** The fields of VMServiceScrape and VMPodScrape, from their CRDs. */
 
 import { stringMap, strings } from '../../kube/core-shapes';
-import { keySelector, secretOrConfigMap, serviceMonitorSpec } from '../../prometheus/operator/fields.generated';
+import {
+  authorization,
+  keySelector,
+  monitorSelector,
+  relabelConfig,
+  secretOrConfigMap,
+  serviceMonitorSpec,
+  tlsConfig,
+} from '../../prometheus/operator/fields.generated';
 import { between, oneOf, required, type Shaped } from '../../util/shape';
 
-const relabelConfig = {
+const rule = {
+  ...relabelConfig,
   action: 'string',
   if: 'any',
   labels: stringMap,
   match: 'string',
-  modulus: 'integer',
   regex: 'any',
-  replacement: 'string',
-  separator: 'string',
   source_labels: strings,
-  sourceLabels: strings,
   target_label: 'string',
-  targetLabel: 'string',
 } as const;
 
+const { minVersion, maxVersion, ...tlsWithoutVersions } = tlsConfig;
 const attachMetadata = { namespace: 'boolean', node: 'boolean' } as const;
-const authorization = { credentials: keySelector, credentialsFile: 'string', type: 'string' } as const;
 const basicAuth = { password: keySelector, password_file: 'string', username: keySelector } as const;
 const oauth2 = {
   client_id: required(secretOrConfigMap),
@@ -44,29 +48,20 @@ const endpoint = {
   honorTimestamps: 'boolean',
   interval: 'string',
   max_scrape_size: 'string',
-  metricRelabelConfigs: [relabelConfig],
+  metricRelabelConfigs: [rule],
   oauth2,
   params: { '*': strings },
   path: 'string',
   port: 'string',
   proxyURL: 'string',
-  relabelConfigs: [relabelConfig],
+  relabelConfigs: [rule],
   sampleLimit: 'integer',
   scheme: oneOf('http', 'https', 'HTTP', 'HTTPS'),
   scrape_interval: 'string',
   scrapeTimeout: 'string',
   seriesLimit: 'integer',
   targetPort: 'intOrString',
-  tlsConfig: {
-    ca: secretOrConfigMap,
-    caFile: 'string',
-    cert: secretOrConfigMap,
-    certFile: 'string',
-    insecureSkipVerify: 'boolean',
-    keyFile: 'string',
-    keySecret: keySelector,
-    serverName: 'string',
-  },
+  tlsConfig: tlsWithoutVersions,
   vm_scrape_params: {
     disable_compression: 'boolean',
     disable_keep_alive: 'boolean',
@@ -95,7 +90,7 @@ const spec = {
   podTargetLabels: strings,
   sampleLimit: 'integer',
   scrapeClass: 'string',
-  selector: serviceMonitorSpec.selector.shape,
+  selector: monitorSelector,
   seriesLimit: 'integer',
 } as const;
 
@@ -111,11 +106,11 @@ export const SPEC_SHAPES = {
   pods: { ...spec, podMetricsEndpoints: required([podEndpoint]) },
 } as const;
 
-export type VmRule = Shaped<typeof relabelConfig>;
+export type VmRule = Shaped<typeof rule>;
 export type VmEndpoint = Shaped<typeof podEndpoint>;
 export type VmSpec = Shaped<typeof SPEC_SHAPES.services> & Shaped<typeof SPEC_SHAPES.pods>;
 
-/** Its names for fields of the Prometheus operator's monitors. All others are the same in both. */
+/** VictoriaMetrics' names for fields of the Prometheus operator's monitors. All others are the same in both. */
 export const OWN_NAMES: Readonly<Record<string, string>> = {
   attachMetadata: 'attach_metadata',
   serviceDiscoveryRole: 'discoveryRole',

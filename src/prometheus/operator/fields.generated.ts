@@ -47,50 +47,38 @@ export const proxyConfig = {
   proxyUrl: /^(http|https|socks5):\/\/.+$/,
 } as const;
 
+export const tlsVersion = oneOf('TLS10', 'TLS11', 'TLS12', 'TLS13');
+
 export const safeTlsConfig = {
   ca: secretOrConfigMap,
   cert: secretOrConfigMap,
   insecureSkipVerify: 'boolean',
   keySecret: keySelector,
-  maxVersion: oneOf('TLS10', 'TLS11', 'TLS12', 'TLS13'),
-  minVersion: oneOf('TLS10', 'TLS11', 'TLS12', 'TLS13'),
+  maxVersion: tlsVersion,
+  minVersion: tlsVersion,
   serverName: 'string',
 } as const;
 
-export const tlsConfig = {
-  ca: secretOrConfigMap,
-  caFile: 'string',
-  cert: secretOrConfigMap,
-  certFile: 'string',
-  insecureSkipVerify: 'boolean',
-  keyFile: 'string',
-  keySecret: keySelector,
-  maxVersion: oneOf('TLS10', 'TLS11', 'TLS12', 'TLS13'),
-  minVersion: oneOf('TLS10', 'TLS11', 'TLS12', 'TLS13'),
-  serverName: 'string',
-} as const;
+export const tlsConfig = { ...safeTlsConfig, caFile: 'string', certFile: 'string', keyFile: 'string' } as const;
 
 export const basicAuth = { password: keySelector, username: keySelector } as const;
 
 export const authorization = { credentials: keySelector, credentialsFile: 'string', type: 'string' } as const;
 
 export const oauth2 = {
+  ...proxyConfig,
   clientId: required(secretOrConfigMap),
   clientSecret: required(keySelector),
   endpointParams: { '*': 'string' },
-  noProxy: 'string',
-  proxyConnectHeader: { '*': [keySelector] },
-  proxyFromEnvironment: 'boolean',
-  proxyUrl: /^(http|https|socks5):\/\/.+$/,
   scopes: ['string'],
   tlsConfig: safeTlsConfig,
   tokenUrl: required(/./),
 } as const;
 
-export const serviceEndpoint = {
+export const commonEndpoint = {
+  ...proxyConfig,
   authorization: { credentials: keySelector, type: 'string' },
   basicAuth: basicAuth,
-  bearerTokenFile: 'string',
   bearerTokenSecret: keySelector,
   enableHttp2: 'boolean',
   filterRunning: 'boolean',
@@ -99,132 +87,63 @@ export const serviceEndpoint = {
   honorTimestamps: 'boolean',
   interval: DURATION,
   metricRelabelings: [relabelConfig],
-  noProxy: 'string',
   oauth2: oauth2,
   params: { '*': ['string'] },
   path: 'string',
   port: 'string',
-  proxyConnectHeader: { '*': [keySelector] },
-  proxyFromEnvironment: 'boolean',
-  proxyUrl: /^(http|https|socks5):\/\/.+$/,
   relabelings: [relabelConfig],
   scheme: oneOf('http', 'https', 'HTTP', 'HTTPS'),
   scrapeTimeout: DURATION,
   targetPort: 'intOrString',
-  tlsConfig: tlsConfig,
   trackTimestampsStaleness: 'boolean',
 } as const;
 
-export const podEndpoint = {
-  authorization: { credentials: keySelector, type: 'string' },
-  basicAuth: basicAuth,
-  bearerTokenSecret: keySelector,
-  enableHttp2: 'boolean',
-  filterRunning: 'boolean',
-  followRedirects: 'boolean',
-  honorLabels: 'boolean',
-  honorTimestamps: 'boolean',
-  interval: DURATION,
-  metricRelabelings: [relabelConfig],
-  noProxy: 'string',
-  oauth2: oauth2,
-  params: { '*': ['string'] },
-  path: 'string',
-  port: 'string',
-  portNumber: between(1, 65535),
-  proxyConnectHeader: { '*': [keySelector] },
-  proxyFromEnvironment: 'boolean',
-  proxyUrl: /^(http|https|socks5):\/\/.+$/,
-  relabelings: [relabelConfig],
-  scheme: oneOf('http', 'https', 'HTTP', 'HTTPS'),
-  scrapeTimeout: DURATION,
-  targetPort: 'intOrString',
-  tlsConfig: safeTlsConfig,
-  trackTimestampsStaleness: 'boolean',
+export const serviceEndpoint = { ...commonEndpoint, bearerTokenFile: 'string', tlsConfig: tlsConfig } as const;
+
+export const podEndpoint = { ...commonEndpoint, portNumber: between(1, 65535), tlsConfig: safeTlsConfig } as const;
+
+export const scrapeProtocol = oneOf(
+  'PrometheusProto',
+  'OpenMetricsText0.0.1',
+  'OpenMetricsText1.0.0',
+  'PrometheusText0.0.4',
+  'PrometheusText1.0.0',
+);
+
+export const monitorSelector = {
+  matchExpressions: [{ key: required('string'), operator: required('string'), values: ['string'] }],
+  matchLabels: { '*': 'string' },
+} as const;
+
+export const commonSpec = {
+  attachMetadata: { node: 'boolean' },
+  bodySizeLimit: SIZE,
+  convertClassicHistogramsToNHCB: 'boolean',
+  fallbackScrapeProtocol: scrapeProtocol,
+  jobLabel: 'string',
+  keepDroppedTargets: 'integer',
+  labelLimit: 'integer',
+  labelNameLengthLimit: 'integer',
+  labelValueLengthLimit: 'integer',
+  namespaceSelector: { any: 'boolean', matchNames: ['string'] },
+  nativeHistogramBucketLimit: 'integer',
+  nativeHistogramMinBucketFactor: quantity,
+  podTargetLabels: ['string'],
+  sampleLimit: 'integer',
+  scrapeClass: /./,
+  scrapeClassicHistograms: 'boolean',
+  scrapeNativeHistograms: 'boolean',
+  scrapeProtocols: [scrapeProtocol],
+  selector: required(monitorSelector),
+  selectorMechanism: oneOf('RelabelConfig', 'RoleSelector'),
+  targetLimit: 'integer',
 } as const;
 
 export const serviceMonitorSpec = {
-  attachMetadata: { node: 'boolean' },
-  bodySizeLimit: SIZE,
-  convertClassicHistogramsToNHCB: 'boolean',
+  ...commonSpec,
   endpoints: required([serviceEndpoint]),
-  fallbackScrapeProtocol: oneOf(
-    'PrometheusProto',
-    'OpenMetricsText0.0.1',
-    'OpenMetricsText1.0.0',
-    'PrometheusText0.0.4',
-    'PrometheusText1.0.0',
-  ),
-  jobLabel: 'string',
-  keepDroppedTargets: 'integer',
-  labelLimit: 'integer',
-  labelNameLengthLimit: 'integer',
-  labelValueLengthLimit: 'integer',
-  namespaceSelector: { any: 'boolean', matchNames: ['string'] },
-  nativeHistogramBucketLimit: 'integer',
-  nativeHistogramMinBucketFactor: quantity,
-  podTargetLabels: ['string'],
-  sampleLimit: 'integer',
-  scrapeClass: /./,
-  scrapeClassicHistograms: 'boolean',
-  scrapeNativeHistograms: 'boolean',
-  scrapeProtocols: [
-    oneOf(
-      'PrometheusProto',
-      'OpenMetricsText0.0.1',
-      'OpenMetricsText1.0.0',
-      'PrometheusText0.0.4',
-      'PrometheusText1.0.0',
-    ),
-  ],
-  selector: required({
-    matchExpressions: [{ key: required('string'), operator: required('string'), values: ['string'] }],
-    matchLabels: { '*': 'string' },
-  }),
-  selectorMechanism: oneOf('RelabelConfig', 'RoleSelector'),
   serviceDiscoveryRole: oneOf('Endpoints', 'EndpointSlice'),
   targetLabels: ['string'],
-  targetLimit: 'integer',
 } as const;
 
-export const podMonitorSpec = {
-  attachMetadata: { node: 'boolean' },
-  bodySizeLimit: SIZE,
-  convertClassicHistogramsToNHCB: 'boolean',
-  fallbackScrapeProtocol: oneOf(
-    'PrometheusProto',
-    'OpenMetricsText0.0.1',
-    'OpenMetricsText1.0.0',
-    'PrometheusText0.0.4',
-    'PrometheusText1.0.0',
-  ),
-  jobLabel: 'string',
-  keepDroppedTargets: 'integer',
-  labelLimit: 'integer',
-  labelNameLengthLimit: 'integer',
-  labelValueLengthLimit: 'integer',
-  namespaceSelector: { any: 'boolean', matchNames: ['string'] },
-  nativeHistogramBucketLimit: 'integer',
-  nativeHistogramMinBucketFactor: quantity,
-  podMetricsEndpoints: [podEndpoint],
-  podTargetLabels: ['string'],
-  sampleLimit: 'integer',
-  scrapeClass: /./,
-  scrapeClassicHistograms: 'boolean',
-  scrapeNativeHistograms: 'boolean',
-  scrapeProtocols: [
-    oneOf(
-      'PrometheusProto',
-      'OpenMetricsText0.0.1',
-      'OpenMetricsText1.0.0',
-      'PrometheusText0.0.4',
-      'PrometheusText1.0.0',
-    ),
-  ],
-  selector: required({
-    matchExpressions: [{ key: required('string'), operator: required('string'), values: ['string'] }],
-    matchLabels: { '*': 'string' },
-  }),
-  selectorMechanism: oneOf('RelabelConfig', 'RoleSelector'),
-  targetLimit: 'integer',
-} as const;
+export const podMonitorSpec = { ...commonSpec, podMetricsEndpoints: [podEndpoint] } as const;

@@ -1,81 +1,66 @@
+/** What the operator rejects or cannot load, in the settings that its monitors and its Prometheus objects share. */
+
 import { type Path, showPath } from '../../util/path';
-import { flawOfRule, type NameScheme, relabelingRefusal, rulesOfEndpoint } from '../flaws';
+import {
+  BASIC_AUTHORIZATION,
+  flawOfRule,
+  KEEP_ONE,
+  type NameScheme,
+  relabelingRefusal,
+  rulesOfEndpoint,
+  setTogether,
+} from '../flaws';
 import { COUNT_FIELDS, type LocatedEndpoint } from '../job';
-import { type Flaw, type Objection, objectionTo, type SettingsHolder } from '../objection';
+import { type Flaw, flaw, stoppingOperator } from '../objection';
 import { isOlder, parseSize } from '../values';
-import { type MonitorEndpoint, type MonitorSpec, type ProxyConfig, storedIn, type TlsConfig } from './settings';
+import {
+  type Authorization,
+  type ConnectionConfig,
+  type MonitorEndpoint,
+  type MonitorSpec,
+  readStored,
+  type TlsConfig,
+} from './settings';
 
-/** The combinations of settings that the operator rejects, whatever the collector. */
-
-export interface Rejection extends Flaw {
-  /** Whether operator 0.87 still accepts it in a ServiceMonitor. */
-  readonly isRecent?: boolean;
-}
-
-export function* rejectionsOf(endpoint: MonitorEndpoint): Generator<Rejection> {
+/** The combinations of settings that the operator rejects in an endpoint, whatever the collector. */
+export function* rejectionsOf(endpoint: MonitorEndpoint): Generator<Flaw> {
   const { authorization, bearerTokenSecret, oauth2 } = endpoint;
-  const methods = (['authorization', 'basicAuth', 'bearerTokenSecret', 'oauth2'] as const).filter(
-    (field) => endpoint[field],
-  );
-  if (methods[1]) {
+  const methods = AUTH_METHODS.filter((field) => endpoint[field]);
+  if (methods.length > 1) {
     // Go clients used to write an empty bearerTokenSecret into every endpoint.
-    const isRecent = methods.length === 2 && !!bearerTokenSecret && !bearerTokenSecret.name;
-    yield { path: [methods[1]], text: `${methods.join(' and ')} are set together`, fix: 'keep one of them', isRecent };
+    const isLeftOver = methods.length === 2 && bearerTokenSecret && !bearerTokenSecret.name;
+    yield isLeftOver ? onlyInNewOperators(setTogether(methods)) : setTogether(methods);
   }
-  if (authorization?.type?.trim().toLowerCase() === 'basic') {
-    yield { path: ['authorization', 'type'], text: 'authorization.type is Basic', fix: 'use basicAuth' };
-  }
+  if (isBasic(authorization)) yield BASIC_AUTHORIZATION;
   if (authorization && !authorization.credentials) {
-    yield {
-      path: ['authorization'],
-      text: 'authorization has no credentials',
-      fix: 'name the Secret and key in authorization.credentials',
-      isRecent: true,
-    };
+    const fix = 'name the Secret and key in authorization.credentials';
+    yield onlyInNewOperators(flaw(['authorization'], 'authorization has no credentials', fix));
   }
-  yield* tlsRejections(endpoint.tlsConfig, ['tlsConfig']);
-  yield* proxyRejections(endpoint, []);
-  if (oauth2) {
-    const { secret, configMap } = oauth2.clientId ?? {};
-    if (!secret === !configMap)
-      yield {
-        path: ['oauth2', 'clientId'],
-        text: 'oauth2.clientId must name a secret or a configMap',
-        fix: 'name exactly one',
-      };
-    yield* tlsRejections(oauth2.tlsConfig, ['oauth2', 'tlsConfig']);
-    yield* proxyRejections(oauth2, ['oauth2']);
+  yield* connectionRejections(endpoint, []);
+  if (!oauth2) return;
+  if (!oauth2.clientId?.secret === !oauth2.clientId?.configMap) {
+    yield flaw(['oauth2', 'clientId'], 'oauth2.clientId must name a secret or a configMap', 'name exactly one');
   }
+  yield* connectionRejections(oauth2, ['oauth2']);
 }
 
-export function* tlsRejections(tls: TlsConfig | undefined, path: Path): Generator<Rejection> {
-  if (!tls) return;
-  const reject = (text: string, fix: string) => ({ path, text: `tlsConfig ${text}`, fix });
-  for (const field of ['ca', 'cert'] as const) {
-    if (tls[field]?.secret && tls[field]?.configMap)
-      yield reject(`takes its ${field} from both a secret and a configMap`, 'keep one of them');
-    if (storedIn(tls[field]) && tls[`${field}File`])
-      yield reject(`has both ${field} and ${field}File`, 'keep one of them');
-  }
-  if (tls.keySecret && tls.keyFile) yield reject('has both keySecret and keyFile', 'keep one of them');
-  if (!(storedIn(tls.cert) || tls.certFile) !== !(tls.keySecret || tls.keyFile)) {
-    yield reject('has only one of a client certificate and its key', 'give both, or neither');
-  }
-  if (tls.minVersion && tls.maxVersion && tls.maxVersion < tls.minVersion) {
-    const text = `tlsConfig has maxVersion ${tls.maxVersion} below minVersion ${tls.minVersion}`;
-    yield { path: [...path, 'maxVersion'], text, fix: 'raise maxVersion' };
-  }
+const AUTH_METHODS = ['authorization', 'basicAuth', 'bearerTokenSecret', 'oauth2'] as const;
+
+/** Marks a flaw that operator 0.87 still accepts in a ServiceMonitor. */
+function onlyInNewOperators(one: Flaw): Flaw {
+  return { ...one, cause: 'version-dependent' };
 }
 
-export function* proxyRejections(
-  { proxyUrl, noProxy, proxyFromEnvironment, proxyConnectHeader = {} }: ProxyConfig,
-  path: Path,
-): Generator<Rejection> {
-  const reject = (field: string, text: string) => ({
-    path: [...path, field],
-    text: `${field} ${text}`,
-    fix: `correct or remove ${field}`,
-  });
+export function isBasic(authorization: Authorization | undefined): boolean {
+  return authorization?.type?.trim().toLowerCase() === 'basic';
+}
+
+/** What the operator rejects in the TLS and proxy settings at `path`. */
+export function* connectionRejections(connection: ConnectionConfig, path: Path): Generator<Flaw> {
+  if (connection.tlsConfig) yield* tlsRejections(connection.tlsConfig, [...path, 'tlsConfig']);
+  const { proxyUrl, noProxy, proxyFromEnvironment, proxyConnectHeader = {} } = connection;
+  const reject = (field: string, text: string) =>
+    flaw([...path, field], `${field} ${text}`, `correct or remove ${field}`);
   const headers = Object.values(proxyConnectHeader);
   if (headers.length && !proxyUrl && !proxyFromEnvironment) yield reject('proxyConnectHeader', 'is set with no proxy');
   if (headers.some((values) => !values.length)) yield reject('proxyConnectHeader', 'has a header with no value');
@@ -83,35 +68,41 @@ export function* proxyRejections(
   if (noProxy && !proxyUrl) yield reject('noProxy', 'is set without proxyUrl');
 }
 
-/** Settings that monitors and Prometheus objects share, and that stop the whole collector. */
-
-export interface LoadFailure extends Flaw {
-  /** Whether it is the operator that gives up. Otherwise Prometheus refuses what the operator writes. */
-  readonly stopsOperator?: boolean;
+function* tlsRejections(tls: TlsConfig, path: Path): Generator<Flaw> {
+  const reject = (text: string, fix = KEEP_ONE) => flaw(path, `tlsConfig ${text}`, fix);
+  for (const field of ['ca', 'cert'] as const) {
+    if (tls[field]?.secret && tls[field].configMap)
+      yield reject(`takes its ${field} from both a secret and a configMap`);
+    if (readStored(tls[field]) && tls[`${field}File`]) yield reject(`has both ${field} and ${field}File`);
+  }
+  if (tls.keySecret && tls.keyFile) yield reject('has both keySecret and keyFile');
+  if (!(readStored(tls.cert) || tls.certFile) !== !(tls.keySecret || tls.keyFile)) {
+    yield reject('has only one of a client certificate and its key', 'give both, or neither');
+  }
+  if (tls.minVersion && tls.maxVersion && tls.maxVersion < tls.minVersion) {
+    const text = `tlsConfig has maxVersion ${tls.maxVersion} below minVersion ${tls.minVersion}`;
+    yield flaw([...path, 'maxVersion'], text, 'raise maxVersion');
+  }
 }
 
-export function stoppageOf(holder: SettingsHolder, failure: LoadFailure): Objection {
-  return objectionTo(holder, failure.stopsOperator ? 'reconciliation-fails' : 'config-refused', failure);
-}
-
-/** The first fault among the limits and formats of a monitor, or the defaults for them on a Prometheus. */
-export function limitsFailure(spec: MonitorSpec, version: string | undefined): LoadFailure | undefined {
+/** The first limit or format that stops a Prometheus, in a monitor or among the defaults of a Prometheus object. */
+export function unloadableLimit(spec: MonitorSpec, version: string | undefined): Flaw | undefined {
   const { bodySizeLimit, scrapeProtocols } = spec;
   const negative = COUNT_FIELDS.find((field) => (spec[field] ?? 0) < 0);
   if (negative) return negativeNumber([negative]);
   if (bodySizeLimit && parseSize(bodySizeLimit) === undefined) {
     const text = `bodySizeLimit "${bodySizeLimit}" is not a size that Prometheus can hold`;
-    return { path: ['bodySizeLimit'], text, fix: 'write one such as 10MiB' };
+    return flaw(['bodySizeLimit'], text, 'write one such as 10MiB');
   }
   // The operator leaves out the format that Prometheus 2 lacks, even if that empties the list.
   const isOnlyNewFormat = scrapeProtocols?.join() === 'PrometheusText1.0.0';
   if (!isOnlyNewFormat || !isOlder(version, 3, 0) || isOlder(version, 2, 49)) return undefined;
   const text = `scrapeProtocols has no format that Prometheus ${version} knows`;
-  return { path: ['scrapeProtocols'], text, fix: 'add PrometheusText0.0.4' };
+  return flaw(['scrapeProtocols'], text, 'add PrometheusText0.0.4');
 }
 
 /** The first of an endpoint's rules that passes the operator's checks, and cannot be loaded. */
-export function ruleFailure(endpoint: LocatedEndpoint, names: NameScheme): LoadFailure | undefined {
+export function unloadableRule(endpoint: LocatedEndpoint, names: NameScheme): Flaw | undefined {
   for (const { rule, path } of rulesOfEndpoint(endpoint)) {
     if ((rule.modulus ?? 0) < 0) return negativeNumber([...path, 'modulus']);
     const refusal = relabelingRefusal(rule, names);
@@ -121,6 +112,6 @@ export function ruleFailure(endpoint: LocatedEndpoint, names: NameScheme): LoadF
 }
 
 /** The CRDs allow a negative number where the operator's own types do not. */
-function negativeNumber(path: Path): LoadFailure {
-  return { path, text: `${showPath(path)} is negative`, fix: 'use 0 or more', stopsOperator: true };
+function negativeNumber(path: Path): Flaw {
+  return stoppingOperator(flaw(path, `${showPath(path)} is negative`, 'use 0 or more'));
 }

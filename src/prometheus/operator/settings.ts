@@ -1,3 +1,5 @@
+/** The settings that the Prometheus operator's objects share: their types, and how to read their credentials and TLS. */
+
 import type { KeyRef } from '../../kube/core-shapes';
 import { gather } from '../../util/collections';
 import type { Path } from '../../util/path';
@@ -13,17 +15,15 @@ import type {
   tlsConfig,
 } from './fields.generated';
 
-/** The types of the settings that the Prometheus operator's objects share. */
-
 export type TlsConfig = Shaped<typeof tlsConfig>;
-export type ProxyConfig = Shaped<typeof proxyConfig>;
+export type ConnectionConfig = Shaped<typeof proxyConfig> & { tlsConfig?: TlsConfig };
 export type SecretOrConfigMap = Shaped<typeof secretOrConfigMap>;
 export type Authorization = Shaped<typeof authorization>;
 /** An endpoint of either monitor. */
 export type MonitorEndpoint = Shaped<typeof serviceEndpoint> & { portNumber?: number; authorization?: Authorization };
 export type MonitorSpec = Shaped<typeof serviceMonitorSpec> & { podMetricsEndpoints?: MonitorEndpoint[] };
 
-/** What the operator takes where a Prometheus object gives none. */
+/** The interval and timeout that the operator uses where a Prometheus object gives none. */
 export const DEFAULT_INTERVAL = '30s';
 export const DEFAULT_TIMEOUT = '10s';
 
@@ -34,13 +34,11 @@ export function endpointsRoleOf(name: string | undefined): EndpointsRole | undef
   return name === undefined ? undefined : name === ROLE_NAMES.endpointslice ? 'endpointslice' : 'endpoints';
 }
 
-/** Reads the credentials and TLS settings that the operator's objects share. */
-
 export function inSecret({ name = '', key = '' }: KeyRef = {}): StoredValue {
   return { store: 'Secret', name, key };
 }
 
-export function storedIn({ secret, configMap }: SecretOrConfigMap = {}): StoredValue | undefined {
+export function readStored({ secret, configMap }: SecretOrConfigMap = {}): StoredValue | undefined {
   if (secret) return inSecret(secret);
   return configMap && { ...inSecret(configMap), store: 'ConfigMap' };
 }
@@ -50,8 +48,8 @@ const inFile = (file: string | undefined) => (file ? { file } : undefined);
 export function readTls(config: TlsConfig): ClientTls {
   const { serverName, insecureSkipVerify, minVersion, maxVersion } = config;
   return {
-    ca: storedIn(config.ca) ?? inFile(config.caFile),
-    certificate: storedIn(config.cert) ?? inFile(config.certFile),
+    ca: readStored(config.ca) ?? inFile(config.caFile),
+    certificate: readStored(config.cert) ?? inFile(config.certFile),
     key: config.keySecret ? inSecret(config.keySecret) : inFile(config.keyFile),
     serverName,
     insecureSkipVerify,
@@ -61,7 +59,7 @@ export function readTls(config: TlsConfig): ClientTls {
 }
 
 /** For each part of the TLS settings, the field that names a stored value, and the field that names a file. */
-export const TLS_FIELDS = {
+const TLS_FIELDS = {
   ca: ['ca', 'caFile'],
   certificate: ['cert', 'certFile'],
   key: ['keySecret', 'keyFile'],
@@ -81,29 +79,26 @@ export function readAuthorization({ type, credentials, credentialsFile }: Author
 }
 
 /** The keys that the operator reads from the namespace of the object that holds these settings. */
-export function referencesOf(holder: MonitorEndpoint): Reference[] {
-  const { bearerTokenSecret, authorization, basicAuth, oauth2 } = holder;
+export function referencesOf(settings: MonitorEndpoint): Reference[] {
+  const { bearerTokenSecret, authorization, basicAuth, oauth2 } = settings;
+  const ifNamed = (secret?: KeyRef) => (secret?.name ? secret : undefined);
   return [
-    ...secretAt(bearerTokenSecret?.name ? bearerTokenSecret : undefined, 'bearerTokenSecret'),
-    ...secretAt(
-      authorization?.credentials?.name ? authorization.credentials : undefined,
-      'authorization',
-      'credentials',
-    ),
+    ...secretAt(ifNamed(bearerTokenSecret), 'bearerTokenSecret'),
+    ...secretAt(ifNamed(authorization?.credentials), 'authorization', 'credentials'),
     ...secretAt(basicAuth && (basicAuth.username ?? {}), 'basicAuth', 'username'),
     ...secretAt(basicAuth && (basicAuth.password ?? {}), 'basicAuth', 'password'),
     ...storedAt(oauth2?.clientId, 'oauth2', 'clientId'),
     ...secretAt(oauth2?.clientSecret, 'oauth2', 'clientSecret'),
-    ...connectionReferences(holder),
+    ...connectionReferences(settings),
     ...(oauth2 ? connectionReferences(oauth2, 'oauth2') : []),
   ];
 }
 
-function connectionReferences(holder: ProxyConfig & { tlsConfig?: TlsConfig }, ...root: Path): Reference[] {
-  const { ca, cert, keySecret } = holder.tlsConfig ?? {};
-  if (!ca && !cert && !keySecret && !holder.proxyConnectHeader) return [];
+function connectionReferences(settings: ConnectionConfig, ...root: Path): Reference[] {
+  const { ca, cert, keySecret } = settings.tlsConfig ?? {};
+  if (!ca && !cert && !keySecret && !settings.proxyConnectHeader) return [];
   const pairedKey = keySecret && !root.length ? inSecret(keySecret) : undefined;
-  const headers = Object.values(holder.proxyConnectHeader ?? {}).flat();
+  const headers = Object.values(settings.proxyConnectHeader ?? {}).flat();
   return [
     ...storedAt(ca, ...root, 'tlsConfig', 'ca').map((one) => ({ ...one, isCertificate: true })),
     ...storedAt(cert, ...root, 'tlsConfig', 'cert').map((one) => ({ ...one, isCertificate: true, pairedKey })),
@@ -117,6 +112,6 @@ export function secretAt(secret: KeyRef | undefined, ...path: Path): Reference[]
 }
 
 function storedAt(source: SecretOrConfigMap | undefined, ...path: Path): Reference[] {
-  const value = storedIn(source);
+  const value = readStored(source);
   return value ? [{ ...value, path }] : [];
 }

@@ -3,7 +3,7 @@ import { type Place, place } from '../../../cluster/place';
 import { managedPresetOf } from '../../../collectors/stacks/catalogue';
 import { kindsReadBy } from '../../../kinds/catalogue';
 import { type ScrapeKind, showKind } from '../../../kinds/interfaces/scrape-kind';
-import { GROUP as OPERATOR_GROUP } from '../../../kinds/operator/monitors';
+import { GROUP as OPERATOR_GROUP } from '../../../kinds/operator/kinds';
 import { requirementsOf, showRequirements } from '../../../kube/selector';
 import {
   assuming,

@@ -1,3 +1,5 @@
+/** The Prometheus operator's ServiceMonitor, PodMonitor and PrometheusRule. */
+
 import { sanitizeLabelName } from '../../kube/names';
 import {
   fieldName,
@@ -7,17 +9,15 @@ import {
   portAskedFor,
 } from '../../prometheus/job';
 import { podMonitorSpec, serviceMonitorSpec } from '../../prometheus/operator/fields.generated';
-import { SOME_NAME } from '../../util/placeholder';
-import { distinct, oneOf, required, type Shape } from '../../util/shape';
-import type { DiscoveredTarget, ScrapeKind } from '../interfaces/scrape-kind';
+import { distinct, type Shape } from '../../util/shape';
+import type { RuleKind } from '../interfaces/rule-kind';
+import { customResource, type DiscoveredTarget, namespacedName, type ScrapeKind } from '../interfaces/scrape-kind';
 import { readMonitor, writeMonitor } from './fields';
 import { mayStopCollector, objectionsToMonitor } from './objections';
 
-/** The Prometheus operator's ServiceMonitor and PodMonitor. */
-
 export const GROUP = 'monitoring.coreos.com';
 
-/** The models do not know that the API server takes this list as a set. */
+/** The API server refuses a protocol that is listed twice, which the generated fields do not show. */
 const scrapeProtocols = distinct(serviceMonitorSpec.scrapeProtocols);
 
 export const MONITOR_SPECS = {
@@ -28,49 +28,45 @@ export const MONITOR_SPECS = {
 /** A monitor as the operator's code reads it. Other vendors serve it under a group and a schema of their own. */
 export function monitorKind(via: JobDiscovery['via'], group = GROUP, spec: Shape = MONITOR_SPECS[via]): ScrapeKind {
   const kind = via === 'services' ? 'ServiceMonitor' : 'PodMonitor';
-  const apiVersion = `${group}/v1`;
   return {
+    ...customResource(group, kind, ['v1'], spec),
     id: group === GROUP ? kind : `${kind}.${group}`,
-    group,
-    kind,
-    plural: `${kind.toLowerCase()}s`,
-    shape: {
-      apiVersion: oneOf(apiVersion),
-      kind: 'string',
-      metadata: 'ignored',
-      status: 'ignored',
-      spec: required(spec),
-    },
     via,
-    storedIn: 'object',
     choosesPortBy: 'declaration',
     namesFiles: via === 'services',
     read: (source) => [readMonitor(source, via)],
-    write: (job) => ({ apiVersion, kind, spec: writeMonitor(job) }),
+    write: (job) => ({ apiVersion: `${group}/v1`, kind, spec: writeMonitor(job) }),
     asRead: (job, settings) => settings?.reader?.asRead(job) ?? job,
     accept: objectionsToMonitor,
     mayStopCollector,
-    scrapePool: monitorPool,
-    targetLabels: monitorTargetLabels,
+    scrapePool: (job, endpoint, settings) => monitorPool(settings?.reader?.convertsTo?.[kind] ?? kind, job, endpoint),
+    targetLabels: (job, endpoint, target) =>
+      monitorTargetLabels(job, endpoint, target).set('__tmp_prometheus_job_name', monitorPool(kind, job, endpoint)),
   };
 }
 
 export const serviceMonitorKind = monitorKind('services');
 export const podMonitorKind = monitorKind('pods');
 
-export function monitorPool({ discovery, source }: LocatedJob, { position }: LocatedEndpoint): string {
-  const kind = discovery.via === 'services' ? 'serviceMonitor' : 'podMonitor';
-  return `${kind}/${source.namespace || SOME_NAME}/${source.name}/${position}`;
+export const prometheusRuleKind: RuleKind = {
+  kind: 'PrometheusRule',
+  group: GROUP,
+  version: 'v1',
+  plural: 'prometheusrules',
+};
+
+/** A pool is named for its kind, as in `podMonitor/ns/name/0`. VictoriaMetrics drops the `VM`: `podScrape/ns/name/0`. */
+export function monitorPool(kind: string, job: LocatedJob, { position }: LocatedEndpoint): string {
+  const name = kind.replace(/^VM/, '');
+  return `${name.charAt(0).toLowerCase()}${name.slice(1)}/${namespacedName(job)}/${position}`;
 }
 
-/** The labels that the operator's relabeling gives a target, in its order: a later one replaces an earlier one. */
+/** The labels that both this operator and VictoriaMetrics' give a target. A later one replaces an earlier one. */
 export function monitorTargetLabels(job: LocatedJob, endpoint: LocatedEndpoint, target: DiscoveredTarget) {
   const { pod, service } = target;
   const labels = new Map<string, string>();
   const set = (name: string, value: string | undefined) => value && labels.set(name, value);
-  const monitor = `${job.source.namespace || SOME_NAME}/${job.source.name}`;
 
-  set('__tmp_prometheus_job_name', monitorPool(job, endpoint));
   set('namespace', target.namespace);
   set('service', service?.name);
   set('pod', pod.name);
@@ -79,7 +75,10 @@ export function monitorTargetLabels(job: LocatedJob, endpoint: LocatedEndpoint, 
   for (const key of [...(job.copiedPodLabels ?? []), ...(target.copiedPodLabels ?? [])]) {
     set(sanitizeLabelName(key), pod.labelOf(key));
   }
-  set('job', (job.jobFromLabel && (service ?? pod).labelOf(job.jobFromLabel)) || (service?.name ?? monitor));
+  set(
+    'job',
+    (job.jobFromLabel && (service ?? pod).labelOf(job.jobFromLabel)) || (service?.name ?? namespacedName(job)),
+  );
   if (fieldName(endpoint, 'port') !== 'portNumber') set('endpoint', portAskedFor(endpoint)?.toString());
   return labels;
 }
