@@ -1,3 +1,4 @@
+import { isRecord } from '../../util/collections';
 import type { Descriptor } from '../preset';
 import type { CollectorProfile } from '../profile';
 import type { AlloyOptions } from './alloy';
@@ -100,7 +101,7 @@ export class Collector {
 }
 
 export function isCollector(value: unknown): value is Collector {
-  return value instanceof Collector;
+  return isRecord(value) && isRecord(value._profile);
 }
 
 export function profileOfCollector({ _profile }: Collector): CollectorProfile {
