@@ -25,7 +25,7 @@ export interface ClusterOptions {
   readonly complete?: boolean;
   readonly namespace?: string;
   readonly directives?: Directives;
-  /** The cluster that the inputs are applied to. Each of them then has its namespace, if that is known. */
+  /** The cluster that the inputs are applied to. Each input must then state its namespace, if that is known. */
   readonly amends?: Cluster;
 }
 
@@ -67,7 +67,8 @@ export class Cluster {
     this.byKind = new Map(amends?.byKind);
     this.customResources = amends?.customResources ?? new Map();
     const hints = new Set<string | undefined>();
-    // An object with no namespace waits until all the hints are known. So do those after it, to keep their order.
+    // An object with no namespace waits until all the annotations that hint at one are known. So do those after it, to
+    // keep their order.
     const waiting: [ObjectKind, Entry][] = [];
     for (const { object, origin } of kubernetesObjectsIn(inputs)) {
       this.size++;
@@ -104,7 +105,7 @@ export class Cluster {
     return gather(kinds, (kind) => this.ofKind(kind)) as Entry<BodyOf<K>>[];
   }
 
-  /** For a kind whose body the checker does not read itself. */
+  /** The entries of a kind whose body the checker does not read itself. */
   ofKind(id: string): Entry[] {
     return [...(this.byKind.get(id)?.values() ?? [])];
   }
@@ -168,14 +169,11 @@ export class Cluster {
   private noteCustomResource({ apiVersion, kind, metadata }: Record<string, unknown>): void {
     const { name, namespace: given } = isRecord(metadata) ? metadata : {};
     if (typeof apiVersion !== 'string' || typeof name !== 'string') return;
+    const namespace = typeof given === 'string' ? given : '';
     const group = groupOf(apiVersion);
     if (own(UNFOLLOWED_KINDS, group)?.includes(String(kind))) this.unfollowedKinds.add(String(kind));
-    else if (!MAKES_NO_PODS.test(group)) this.addCustomResource(String(kind), given, name);
-  }
-
-  private addCustomResource(kind: string, given: unknown, name: string): void {
-    const namespace = typeof given === 'string' ? given : '';
-    append(this.customResources, name, { id: objectId(kind, namespace, name), namespace });
+    else if (!MAKES_NO_PODS.test(group))
+      append(this.customResources, name, { id: objectId(String(kind), namespace, name), namespace });
   }
 
   private add({ asksForScrapes, isOnThePath }: ObjectKind, entry: Entry): void {

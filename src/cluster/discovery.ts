@@ -1,3 +1,6 @@
+/** Service discovery, as Prometheus does it: from a job's selector to its routes. */
+
+import type { Labels } from '../kube/core-shapes';
 import {
   type LabelIndex,
   meets,
@@ -23,11 +26,11 @@ import type { Workload } from './workloads';
 
 /** What a job's selector reaches. */
 export interface Reach {
-  /** Undefined for all namespaces. */
+  /** The namespaces that are searched. Undefined stands for all. */
   readonly namespaces?: readonly string[];
   readonly services: readonly ServiceEntry[];
   readonly workloads: readonly Workload[];
-  /** Whether it was reached only by supposing that an unstated namespace is the right one. */
+  /** Whether the selector matches only by supposing that an unstated namespace is the right one. */
   readonly isUnplaced: boolean;
   /** The routes of each endpoint. */
   readonly routes: readonly (readonly Route[])[];
@@ -109,10 +112,10 @@ export class Discovery {
     requirements: readonly Requirement[],
     test: typeof meets,
   ) {
-    const among = (scope: LabelIndex<T>) =>
-      scope.candidates(requirements).filter(({ labels }) => requirements.every((r) => test(r, labels)));
     const search = (within: readonly string[] | undefined) =>
-      within ? gather(within, (namespace) => among(index.in(namespace))) : among(index.all);
+      within
+        ? gather(within, (one) => matching(index.in(one), requirements, test))
+        : matching(index.all, requirements, test);
     const found = search(namespaces);
     if (found.length || !namespaces || !this.cluster.hasUnplaced) return { found, isUnplaced: false };
     const possible = search(namespaces.includes('') ? undefined : ['']);
@@ -120,7 +123,10 @@ export class Discovery {
   }
 }
 
-/** Which jobs get a target from what. It is worked out only once some scrape has gone astray. */
+/**
+ * Which jobs get a target from which Service, workload or port. It is worked out on first use, which only a faulty
+ * scrape makes.
+ */
 export class Claims {
   private byId?: Map<string, InputJob[]>;
 
@@ -160,4 +166,13 @@ export class Claims {
       if (service) yield service.id;
     }
   }
+}
+
+/** The items of a scope that meet a selector's requirements. */
+export function matching<T extends { readonly labels: Labels }>(
+  scope: LabelIndex<T>,
+  requirements: readonly Requirement[],
+  test = meets,
+): T[] {
+  return scope.candidates(requirements).filter(({ labels }) => requirements.every((one) => test(one, labels)));
 }

@@ -1,3 +1,5 @@
+/** An object of the input: where it came from, what is read of it, and what may be wrong with it. */
+
 import type { Labels, Metadata } from '../kube/core-shapes';
 import { gather, isRecord } from '../util/collections';
 import type { Path } from '../util/path';
@@ -11,9 +13,9 @@ export interface Origin {
   readonly ambiguousField?: Path;
   /** The line of the field, or of the nearest one above it that exists. */
   lineOf?(path: Path): number | undefined;
-  /** Leads from the document to the object, for an item of a list. */
+  /** For an item of a list: the path from the document to the item. */
   readonly itemPath?: Path;
-  /** Parses the object again. An origin that can do so spares its entry from keeping all of it. */
+  /** Parses the object again. Where an origin can do so, its entry need not keep the whole object. */
   reread?(): unknown;
 }
 
@@ -30,9 +32,9 @@ export interface Input {
 /** An object of a kind that a scrape can depend on, with the fields that we read. */
 export interface Entry<Body = unknown> {
   readonly id: string;
-  /** With the group, where two kinds share a name. */
+  /** The kind, with its group where two kinds share a name. */
   readonly kind: string;
-  /** Empty if it has none. */
+  /** Empty if the object has no namespace. */
   readonly namespace: string;
   readonly name: string;
   readonly labels: Labels;

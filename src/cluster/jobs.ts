@@ -14,14 +14,17 @@ import type { Workload } from './workloads';
 export interface InputJob extends LocatedJob {
   readonly source: Entry;
   readonly kind: ScrapeKind;
-  /** Its selector. */
+  /** The requirements of its selector. */
   readonly requirements: readonly Requirement[];
   /** For a job that is stored in its target, and so has no selector: those pods, or that Service. */
   readonly pods?: readonly Workload[];
   readonly service?: Entry<Service>;
 }
 
-/** Annotations are among them whether or not any collector reads them. An object with `earlier` jobs is not read again. */
+/**
+ * All the jobs of the input, with those in annotations whether or not a collector reads them. An object that has jobs
+ * in `earlier` is not read again.
+ */
 export function jobsOf(
   cluster: Cluster,
   workloads: readonly Workload[],

@@ -1,3 +1,8 @@
+/**
+ * The kinds that a scrape can depend on, and how the API server takes their objects in. All other kinds are passed
+ * over.
+ */
+
 import { COLLECTOR_KINDS } from '../collectors/objects/catalogue';
 import { RULE_KINDS, SCRAPE_KINDS } from '../kinds/catalogue';
 import { certificate, issuer } from '../kube/cert-manager';
@@ -11,22 +16,20 @@ import { append } from '../util/collections';
 import { conform, type Defect, type MapShape, pathAsGiven, type Shaped } from '../util/shape';
 import type { Entry } from './entry';
 
-/** The kinds that a scrape can depend on. All others are passed over. */
-
 const MONITORING = 'monitoring.coreos.com';
 const RBAC = 'rbac.authorization.k8s.io';
 const ISTIO = 'security.istio.io';
 const LINKERD = 'policy.linkerd.io';
 const CERT_MANAGER = 'cert-manager.io';
 
-/** Their selector is a plain map, which we do not read. */
+/** A workload whose selector is a plain map, which we do not read. */
 const plainWorkload = { spec: { replicas: 'integer', template: core.workload.spec.template } } as const;
-/** Only the Services that they lead to are read, and no mistake in them matters to a scrape. */
+/** An Ingress or route. Only the Services that it leads to are read, and no mistake in it matters to a scrape. */
 const routing = { spec: 'any' } as const;
 const operated = { spec: { podMetadata: { labels: core.stringMap } } } as const;
 export const ruleGroups = { spec: { groups: [{ rules: [{ expr: 'any' }] }] } } as const;
 
-/** The kinds that hold no scrapes, rules or collector. Where two share a name, one has its group too. */
+/** The kinds that hold no scrapes, rules or collector. Where two share a name, one of them has its group in its key. */
 const KINDS = {
   Alertmanager: [MONITORING, operated],
   ThanosRuler: [MONITORING, { spec: { ...operated.spec, ruleSelector: core.labelSelector } }],
@@ -133,16 +136,13 @@ export function kindOf({ apiVersion, kind }: Record<string, unknown>): ObjectKin
   return BY_NAME.get(kind)?.find((one) => one.group === group);
 }
 
-const BY_LOWER_CASE = new Map<string, ObjectKind[]>();
-for (const one of OBJECT_KINDS) append(BY_LOWER_CASE, one.kind.toLowerCase(), one);
-
 /** The kind of an object. One whose spelling or group the API server refuses gets the kind that was meant, and a defect. */
 export function meantKindOf(object: Record<string, unknown>): { kind?: ObjectKind; defect?: Defect } {
   const { apiVersion, kind } = object;
   const known = kindOf(object);
   if (known || typeof apiVersion !== 'string') return { kind: known };
   const group = groupOf(apiVersion);
-  const namesakes = BY_LOWER_CASE.get(String(kind).toLowerCase()) ?? [];
+  const namesakes = OBJECT_KINDS.filter((one) => one.kind.toLowerCase() === String(kind).toLowerCase());
   const inGroup = namesakes.find((one) => one.group === group);
   if (inGroup) return { kind: inGroup, defect: { path: ['kind'], text: `is ${kind} and must be ${inGroup.kind}` } };
   // The group of a custom resource always has a dot, so no CRD can define this kind.
@@ -160,8 +160,6 @@ export function objectKindOf(entry: { readonly kind: string }): ObjectKind {
 export function groupOf(apiVersion: string): string {
   return apiVersion.slice(0, Math.max(apiVersion.indexOf('/'), 0));
 }
-
-/** Takes an object in as the API server would. */
 
 const NO_DEFECTS: readonly Defect[] = [];
 

@@ -1,3 +1,5 @@
+/** The place of a field in the input, at which a finding points and a remedy makes its change. */
+
 import { isDeepStrictEqual } from 'node:util';
 import type { Container, Volume } from '../kube/core-shapes';
 import { variableIn } from '../kube/variables';
@@ -9,7 +11,7 @@ import type { Workload } from './workloads';
 /** A field of an object. */
 export interface Place {
   readonly entry: Entry;
-  /** It leads through the entry's body, whose lists leave out the items that could not be read. */
+  /** The path in the entry's body, whose lists leave out the items that could not be read. */
   readonly path: Path;
   /** Set where the path leads through the object as it was given instead. */
   readonly isAsGiven?: boolean;
@@ -35,8 +37,6 @@ export function variableAt({ entry, path, isAsGiven }: Place): string | undefine
   return typeof value === 'string' ? variableIn(value) : undefined;
 }
 
-/** Where a field of some pods is to be changed. */
-
 /** A field of the pod spec, in the object that owns the pods. */
 export function podPlace({ entry, specPath }: Workload, ...path: Path): Place {
   return place(entry, ...specPath, ...path);
@@ -51,7 +51,10 @@ export function volumePlace(workload: Workload, volume: Volume, ...path: Path): 
   return itemPlace(workload, 'volumes', volume, path);
 }
 
-/** An item of a live pod is found in the template by its name. Where the template lacks it, the list stands for it. */
+/**
+ * A container or volume of a live pod is found in the template by its name. Where the template lacks it, the place is
+ * the template's list.
+ */
 function itemPlace(
   workload: Workload,
   list: 'containers' | 'initContainers' | 'volumes',

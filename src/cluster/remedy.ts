@@ -1,14 +1,14 @@
+/** A way to mend a fault. Its sentence and its edits are made together, so that they say the same. */
+
 import { END } from '../util/json-patch';
 import { showPath, valueAt } from '../util/path';
 import type { Defect } from '../util/shape';
 import type { Entry } from './entry';
 import { defectPlace, type Place } from './place';
 
-/** A way to mend a fault. Its sentence and its edits are made together, so that they say the same. */
-
 export type Manifest = Record<string, unknown>;
 
-/** With no value, it removes the field. */
+/** A change to one field. With no value, it removes the field. */
 export interface Edit {
   readonly at: Place;
   readonly value?: unknown;
@@ -16,7 +16,7 @@ export interface Edit {
 
 export interface Remedy {
   readonly text: string;
-  /** With no edits and nothing to create, the change is plain, and only a person can find where to make it. */
+  /** Empty, with nothing to create, where the change is plain but only a person can find where to make it. */
   readonly edits: readonly Edit[];
   /** New objects. They only ever grant, so they can harm no scrape. */
   readonly creates?: readonly Manifest[];
@@ -47,7 +47,7 @@ export function appended(list: Place, value: unknown): Edit {
   return { at: below(list, END), value };
 }
 
-/** `name` is what the sentence calls the field. */
+/** Sets one field. `name` is what the sentence calls the field. */
 export function setField(name: string, at: Place, value: string | number | boolean): Remedy {
   return { text: `set ${name}: ${value}`, edits: [{ at, value }] };
 }
@@ -71,11 +71,13 @@ export function theOnly<T>(items: readonly T[]): T | undefined {
   return items.length === 1 ? items[0] : undefined;
 }
 
-/** Values that YAML has given the wrong type. */
-
-/** Elsewhere the quoted text may not be what was written: `1.10` is read as 1.1, and `on` as true. */
+/**
+ * The fields that may be put in quotes. In others the text may not be what was written: `1.10` is read as 1.1, and `on`
+ * as true.
+ */
 const IS_PLAIN_WHEN_QUOTED = /\.matchLabels\.|\.annotations\.prometheus\.io\/|\]\.port$/;
 
+/** Mends a value to which YAML has given the wrong type. */
 export function retyping(entry: Entry, defect: Defect): MaybeRemedy {
   const [field, at] = [showPath(defect.path), defectPlace(entry, defect)];
   const value = String(valueAt({ ...(entry.body as object), metadata: entry.metadata }, defect.path));

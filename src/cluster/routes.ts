@@ -1,4 +1,4 @@
-/** Service discovery, as Prometheus does it: from a job's selector to ports on pods. */
+/** The routes by which an endpoint reaches its targets, and how Prometheus finds those that lead to pods. */
 
 import type { Container, ContainerPort, Service, ServicePort } from '../kube/core-shapes';
 import { type JobEndpoint, portAskedFor } from '../prometheus/job';
@@ -54,7 +54,10 @@ export function isAskedFor(service: ServiceEntry, endpoint: JobEndpoint): boolea
   return !endpoint.port?.service || portsFor(service, endpoint).length > 0;
 }
 
-/** A chart's Jobs often share its labels. One that does not declare the port is no target beside pods that stay. */
+/**
+ * The routes to the port that an endpoint asks for. A chart's Jobs often share its labels, so a Job that does not
+ * declare the port is left out where other pods remain.
+ */
 export function routesOf(endpoint: JobEndpoint, all: readonly PodRoute[]): PodRoute[] {
   const number = endpoint.port?.number;
   const kept = number === undefined ? all.filter((route) => hasAskedPort(endpoint, route)) : routesTo(number, all);
@@ -62,7 +65,7 @@ export function routesOf(endpoint: JobEndpoint, all: readonly PodRoute[]): PodRo
   return meant.length ? meant : kept;
 }
 
-/** A number replaces the port of every route, so that those of one pod become one. */
+/** A port given by number replaces that of every route, so the routes to one workload become one. */
 function routesTo(port: number, all: readonly PodRoute[]): PodRoute[] {
   const byPods = new Map<Workload, PodRoute>();
   for (const one of all) {

@@ -43,14 +43,20 @@ export class ServiceClients {
     return type !== 'ClusterIP' || externalIPs.length > 0 || !!this.routeTo(service, port);
   }
 
-  /** Whether the port is named for metrics, or is the only one of a Service that is, and stays in the cluster. */
+  /**
+   * Whether a port stays in the cluster, and either it is named for metrics or it is the only port of a Service that
+   * is.
+   */
   isForCollectorsAlone(service: ServiceEntry, port: ServicePort): boolean {
     const isMetricsService = service.body.spec?.ports?.length === 1 && METRICS_SERVICE.test(service.name);
     return (isMetricsService || SAYS_METRICS.test(port.name ?? '')) && !this.leavesCluster(service, port);
   }
 }
 
-/** The word has to end the name, since `metrics-server` and `metrics-api` serve other clients. */
+/**
+ * The name of a metrics Service. The word has to end the name, since `metrics-server` and `metrics-api` serve other
+ * clients.
+ */
 const METRICS_SERVICE = /(metrics?|exporter)(-service|-svc)?$/;
 
 /** The port of the pods to which a Service's port leads. Undefined for a name that they do not declare. */

@@ -20,8 +20,8 @@ export interface Store {
   readonly servingFor?: Entry<BodyOf<'Service'>>;
   /** Whether the input creates it empty, where OpenShift wants to create it. */
   readonly isPreempted?: boolean;
-  /** A second Certificate or Service that asks for it. */
-  readonly rival?: Entry;
+  /** A second Certificate or Service that asks for the same Secret. */
+  readonly secondRequester?: Entry;
   /** The ServiceAccount whose token it holds. */
   readonly account?: string;
   readonly hasServiceCa?: boolean;
@@ -35,18 +35,18 @@ export const CLUSTER_CA_MAP = 'kube-root-ca.crt';
 export class Stores {
   private readonly certificates = new Map<string, Entry<BodyOf<'Certificate'>>>();
   private readonly serving = new Map<string, Entry<BodyOf<'Service'>>>();
-  private readonly rivals = new Map<string, Entry>();
+  private readonly secondRequesters = new Map<string, Entry>();
 
   constructor(readonly cluster: Cluster) {
-    const ask = <T extends Entry>(askers: Map<string, T>, entry: T, name = '') => {
+    const request = <T extends Entry>(requesters: Map<string, T>, entry: T, name = '') => {
       const id = objectId('Secret', entry.namespace, name);
-      if (this.certificates.has(id) || this.serving.has(id)) this.rivals.set(id, entry);
-      else askers.set(id, entry);
+      if (this.certificates.has(id) || this.serving.has(id)) this.secondRequesters.set(id, entry);
+      else requesters.set(id, entry);
     };
-    for (const entry of cluster.all('Certificate')) ask(this.certificates, entry, entry.body.spec?.secretName);
+    for (const entry of cluster.all('Certificate')) request(this.certificates, entry, entry.body.spec?.secretName);
     for (const entry of cluster.all('Service')) {
       const name = openShiftAnnotation(entry, OPENSHIFT.servingCert);
-      if (name) ask(this.serving, entry, name);
+      if (name) request(this.serving, entry, name);
     }
   }
 
@@ -99,7 +99,7 @@ export class Stores {
     const text = (key: string) =>
       own(stringData, key) ?? (own(data, key) && Buffer.from(own(data, key) ?? '', 'base64').toString());
     const store = this.store(id, namespace, keys, !!(keystores || additionalOutputFormats || account), text);
-    return { ...store, certificate, servingFor, account, isPreempted, rival: this.rivals.get(id) };
+    return { ...store, certificate, servingFor, account, isPreempted, secondRequester: this.secondRequesters.get(id) };
   }
 
   private configMap(namespace: string, name: string): Store | undefined {

@@ -1,3 +1,7 @@
+/**
+ * The pods of the input, from templates and from live Pod objects, with what their status says against their running.
+ */
+
 import { declares, runningContainers, sourcesOf } from '../kube/containers';
 import type { Container, Labels, PodSpec } from '../kube/core-shapes';
 import { objectId } from '../kube/names';
@@ -13,7 +17,7 @@ import { type BodyOf, isTemplated, TEMPLATED_KINDS } from './object-kinds';
 export interface Workload {
   /** The id of the topmost owner, which is the name that reports use. */
   readonly id: string;
-  /** That owner, and where its pod spec is: the place to make a change. */
+  /** The topmost owner, and the path of its pod spec: the place to make a change. */
   readonly entry: Entry;
   readonly specPath: Path;
   readonly namespace: string;
@@ -23,12 +27,12 @@ export interface Workload {
   /** The owner's own pod spec. A live pod's may differ, since webhooks add to it. */
   readonly template: PodSpec;
   readonly account: Account;
-  /** Those that keep running, sidecars included. */
+  /** The containers that keep running, sidecars included. */
   readonly containers: readonly Container[];
   /** How many pods it stands for. A live pod is counted by its template. */
   readonly pods: number;
   readonly isScaledToZero: boolean;
-  /** With placeholders for what is generated. */
+  /** A pod's name, with placeholders for the parts that are generated. */
   readonly podName: string;
   readonly controller?: { readonly kind: string; readonly name: string };
   /** For a live pod, its own object. */
@@ -83,7 +87,10 @@ export function workloadsOf(cluster: Cluster): Workload[] {
   return workloads;
 }
 
-/** For each Deployment whose template a Rollout borrows, the pods that the Rollout runs. Its own are often none. */
+/**
+ * For each Deployment whose template a Rollout borrows, how many pods the Rollout runs. The Deployment itself often
+ * runs none.
+ */
 function replicasOfRollouts(cluster: Cluster): Map<Entry, number> {
   const counts = new Map<Entry, number>();
   for (const { namespace, body } of cluster.all('Rollout')) {
@@ -94,7 +101,7 @@ function replicasOfRollouts(cluster: Cluster): Map<Entry, number> {
   return counts;
 }
 
-/** `helm template` prints these, and `helm install` leaves them out. */
+/** `helm template` prints test hooks, and `helm install` leaves them out. */
 function isHelmTest({ annotations }: Entry): boolean {
   return /^test(-success|-failure)?$/.test(own(annotations, 'helm.sh/hook') ?? '');
 }
@@ -199,8 +206,6 @@ export function podDeclares({ containers }: Workload, port: number): boolean {
   return containers.some((container) => declares(container, port));
 }
 
-/** What the status of a live pod says against its running. */
-
 export interface Halt {
   /** Absent where it is the whole pod that does not run. */
   readonly container?: string;
@@ -210,7 +215,10 @@ export interface Halt {
 
 export type LivePod = Entry<BodyOf<'Pod'>>;
 
-/** Readiness does not count, since Prometheus scrapes pods that are not ready. */
+/**
+ * What a live pod's status says against its running. Readiness does not count, since Prometheus scrapes pods that are
+ * not ready.
+ */
 export function haltsOf({ body: { status = {} } }: LivePod): Halt[] {
   const { phase, containerStatuses = [], initContainerStatuses = [] } = status;
   const stopped = [...initContainerStatuses, ...containerStatuses].flatMap(

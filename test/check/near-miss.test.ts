@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { isSimilar } from '../../src/cluster/similar-words';
+import { isSimilar } from '../../src/util/similar-words';
 import { meta, partial, spec } from './support/changes';
 import { type Change, check, verdicts } from './support/setup';
 

@@ -1,3 +1,8 @@
+/**
+ * Two things make any hop `unknown`, whatever it finds: a Prometheus older than the behaviour that the hop models, and
+ * a variable that a tool such as Flux has yet to fill in.
+ */
+
 import type { Kind } from '../../cluster/object-kinds';
 import { variableAt } from '../../cluster/place';
 import { variableIn } from '../../kube/variables';
@@ -8,8 +13,6 @@ import { type Outcome, unknown } from '../results/outcome';
 import type { Hop } from '../results/report';
 import { type ClusterIndex, perIndex } from '../scrape/cluster-index';
 import { attachesNodes, discoveryRoleOf, rulesIn, type ScrapeContext } from '../scrape/scrape-context';
-
-/** Where a Prometheus is older than the behaviour that the hops model. */
 
 interface Feature {
   readonly name: string;
@@ -69,9 +72,7 @@ export function versionGap(scrape: ScrapeContext, hop: Hop): Outcome | undefined
   );
 }
 
-/** A fault that rests on a variable may be gone once a tool such as Flux has filled the variable in. */
-
-/** In these, a shell or the program itself expands variables, and the readers of containers know which. */
+/** In these fields a shell or the program itself expands variables, and the readers of containers know which. */
 const READ_BY_THE_POD: readonly unknown[] = ['command', 'args', 'env', 'data'];
 
 /** The same outcome, or `unknown` if its problem may come from a variable. */
@@ -85,7 +86,10 @@ export function unlessUnfilled(index: ClusterIndex, hop: Hop, outcome: Outcome):
   return { ...unknown(reason, 'check the manifests after their variables are filled in'), assumptions, meantFor };
 }
 
-/** A hop that finds nothing has no field to blame. What it sought may be there under a variable. */
+/**
+ * A hop that finds nothing has no field to blame, but what it sought may be there with a variable in its name or
+ * labels.
+ */
 function variableInSought(index: ClusterIndex, hop: Hop, message: string): string | undefined {
   const variables = () => variablesOf(index);
   if (hop === 'match') return [...variables().inLabels].find(([key]) => message.includes(key))?.[1];

@@ -24,7 +24,7 @@ export type Step = readonly [Hop, Outcome];
 export interface FollowedTarget {
   readonly target: Target;
   readonly listener?: Listener;
-  /** From `relabel` on, as far as it got. */
+  /** The hops from `relabel` on, as far as the target got. */
   readonly steps: readonly Step[];
 }
 
@@ -33,7 +33,7 @@ export interface Followed {
   /** The hops that all targets share. */
   readonly steps: readonly Step[];
   readonly targets: readonly FollowedTarget[];
-  /** The routes that relabeling drops, or may, beside those targets. */
+  /** The routes that relabeling drops, or may drop. */
   readonly drops: readonly Drop[];
 }
 

@@ -1,3 +1,5 @@
+/** What a hop gives: an outcome, with the problem that a rule words. */
+
 import type { Place } from '../../cluster/place';
 import type { MaybeRemedy, Remedy } from '../../cluster/remedy';
 import { gather } from '../../util/collections';
@@ -13,7 +15,7 @@ export interface Warning {
 
 export interface Outcome {
   readonly status: 'pass' | 'fail' | 'unknown';
-  /** An error with `fail`, and a warning otherwise. */
+  /** It is reported as an error with `fail`, and as a warning otherwise. */
   readonly problem?: Problem;
   readonly at?: Place;
   readonly reason?: string;
@@ -51,7 +53,7 @@ export function unknown(reason: string, settle?: string): Outcome {
   return { ...PASS, status: 'unknown', reason, settle };
 }
 
-/** Unknown, with a warning. */
+/** An `unknown` with a warning. */
 export function suspect(problem: Problem, at: Place, settle?: string): Outcome {
   return { ...PASS, status: 'unknown', problem, at, reason: problem.message, settle };
 }
@@ -67,12 +69,12 @@ export function flawed(problem: Problem, at: Place): Outcome {
   return { ...PASS, problem, at };
 }
 
-/** For something that the input lacks: a fault in a whole cluster, and unknown in a part of one. */
+/** The outcome for something that the input lacks: a failure in a whole cluster, and `unknown` in a part of one. */
 export function lacking(isComplete: boolean, problem: Problem, at: Place): Outcome {
   return isComplete ? fail(problem, at) : unknown(problem.message, SETTLE.complete);
 }
 
-/** The same, where it is likely enough to be a fault that a part of a cluster gets a warning. */
+/** Like `lacking`, for something so likely to be a fault that a part of a cluster gets a warning. */
 export function doubtedInPart(isComplete: boolean, problem: Problem, at: Place): Outcome {
   return isComplete ? fail(problem, at) : suspect(problem, at, SETTLE.complete);
 }
@@ -93,7 +95,7 @@ export function assuming(outcome: Outcome, assumptions: readonly string[]): Outc
 /**
  * The first failure, else the first unknown, else a pass. Among equals, one with a warning comes first.
  *
- * It keeps what all of them learned.
+ * It keeps the assumptions and the `meantFor` of all the outcomes.
  */
 export function worst(outcomes: readonly Outcome[]): Outcome {
   let result = PASS;
@@ -116,7 +118,7 @@ export interface Problem {
   readonly message: string;
   /** What a person can do, where no remedy applies or none holds. */
   readonly choices: string;
-  /** The preferred one first: that of the monitor, then of the Service, then of the pods. */
+  /** The preferred remedy comes first: a change to the monitor, then to the Service, then to the pods. */
   readonly remedies: readonly Remedy[];
 }
 

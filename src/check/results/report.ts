@@ -8,7 +8,7 @@ export type Verdict = 'up' | 'down' | 'unknown';
 /** A finding is an error only where it makes a scrape `down`. */
 export type Severity = 'error' | 'warning';
 
-/** The compiler holds these keys to `Hop`. Their order is that of a scrape. */
+/** The keys are in the order in which a scrape takes the hops. */
 export const NO_HOP_REACHED: Readonly<Record<Hop, HopStatus>> = {
   accept: 'skipped',
   select: 'skipped',
@@ -43,9 +43,9 @@ export interface ScrapeResult {
   readonly endpoint: number;
   /** Absent when no known collector selects the monitor. */
   readonly collector?: string;
-  /** The file, folder or chart that it was checked with, where the input has rivals that are checked apart. */
+  /** The file, folder or chart that it was checked with, where the input has variants that are checked apart. */
   readonly environment?: string;
-  /** The worst over the targets. */
+  /** The worst verdict of its targets. */
   readonly verdict: Verdict;
   /** All ten hops, each the worst over the targets. */
   readonly hops: Record<string, HopStatus>;
@@ -99,11 +99,11 @@ export interface Finding {
   readonly object?: string;
   /** Absent for objects that did not come from a file. Standard input is `<stdin>`. */
   readonly file?: string;
-  /** That of the field to change, from 1. */
+  /** The line of the field to change, from 1. */
   readonly line?: number;
   /** The construct's path at synthesis. The command has none. */
   readonly construct?: string;
-  /** As for a scrape, unless its file tells. */
+  /** The environment, as for a scrape. Absent where the finding's file shows it. */
   readonly environment?: string;
   /** What is wrong, with the values that were found. */
   readonly message: string;

@@ -36,7 +36,7 @@ export class ClusterIndex {
     this.stores = new Stores(cluster);
     this.collectors = new Collectors(cluster, givenCollectors, asked);
     // Many charts carry annotations beside their monitors, so those count only for a collector that reads them.
-    const isUnread = (job: InputJob) => job.kind.countsOnlyIfRead && !this.collectors.audienceOf(job).collectors.length;
+    const isUnread = (job: InputJob) => job.kind.countsOnlyIfRead && !this.collectors.readersOf(job).length;
     this.unreadAnnotations = asked.filter(isUnread);
     this.jobs = asked.filter((job) => !isUnread(job));
     this.discovery = new Discovery(cluster, this.workloads);

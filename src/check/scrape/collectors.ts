@@ -1,3 +1,8 @@
+/**
+ * The collectors that a check knows of: those in the input, those that the user names, and those that monitors were
+ * written for.
+ */
+
 import { type Cluster, showAccount } from '../../cluster/cluster';
 import { type Entry, type IgnoredAnnotation, ignoredAnnotation } from '../../cluster/entry';
 import type { InputJob } from '../../cluster/jobs';
@@ -14,10 +19,10 @@ import type { Path } from '../../util/path';
 
 /** A collector that the input holds, or that the user or a monitor names. */
 export interface KnownCollector extends CollectorProfile {
-  /** Its object, and what only that shows. Without them, all that we know comes from a preset. */
+  /** The collector's object, and what only that shows. Without them, all that we know comes from a preset. */
   readonly entry?: Entry;
   readonly installation?: Installation;
-  /** For a preset that describes no collector of the input: one that it seems to be meant for. */
+  /** For a preset that describes no collector of the input: a collector that it seems to be meant for. */
   readonly lookalike?: KnownCollector;
 }
 
@@ -30,27 +35,21 @@ export function collectorPlace(collector: KnownCollector | undefined, path: Path
   return collector?.entry && path && place(collector.entry, ...path);
 }
 
-/** Which collectors select which jobs. */
-
-/** How the known collectors stand to one job. */
-export interface Audience {
-  /** Those that select it or may, and those that its annotation says should. */
-  readonly collectors: readonly KnownCollector[];
-  /** Every collector that the input holds or the user named, whether or not it selects the job. */
+/** The collectors that are known, and which jobs and rules each of them selects. */
+export class Collectors {
+  /** The collectors that objects of the input describe. */
+  readonly installed: readonly KnownCollector[];
+  /** The installed collectors, and those that the user named. */
   readonly everyone: readonly KnownCollector[];
   /** Whether the user named the collectors, so that none elsewhere is meant. */
-  readonly isClosed: boolean;
-}
-
-export class Collectors {
-  /** Those that objects of the input describe. */
-  readonly installed: readonly KnownCollector[];
-  /** Those, and the ones that the user named. */
-  readonly everyone: readonly KnownCollector[];
+  readonly areNamed: boolean;
   readonly ignoredAnnotations: IgnoredAnnotation[] = [];
-  /** By kind and namespace, so that a Prometheus for each tenant does not make every job meet them all. */
+  /**
+   * The collectors that watch each kind in each namespace, so that with a Prometheus for each tenant a job is not
+   * tested against them all.
+   */
   private readonly watching = new Map<string, KnownCollector[]>();
-  /** For each collector that an object's annotation names, those that it may stand for. */
+  /** For each preset that an object's annotation names, the collectors that the preset may stand for. */
   private readonly declared = new Map<Entry, KnownCollector[][]>();
   private readonly annotationReaders = new Map<string, KnownCollector[]>();
   private readonly byProfile = new Map<string, KnownCollector[]>();
@@ -59,9 +58,10 @@ export class Collectors {
 
   constructor(
     private readonly cluster: Cluster,
-    private readonly given: readonly CollectorProfile[],
+    given: readonly CollectorProfile[],
     jobs: readonly InputJob[],
   ) {
+    this.areNamed = given.length > 0;
     this.installed = collectorsIn(cluster);
     for (const collector of this.installed) {
       append(this.installedById, collector.id, collector);
@@ -72,7 +72,8 @@ export class Collectors {
     this.readAnnotations([...jobs.map(({ source }) => source), ...cluster.ruleObjects()]);
   }
 
-  audienceOf(job: InputJob): Audience {
+  /** The collectors that select the job or may, and those that its annotation says should. */
+  readersOf(job: InputJob): KnownCollector[] {
     const maySelect = (collector: KnownCollector) => this.selects(collector, job) !== false;
     const watching = cached(this.watching, `${job.kind.id}/${job.source.namespace}`, () =>
       this.candidatesFor(job).filter((collector) => this.watchesNamespace(collector, job) !== false),
@@ -82,10 +83,10 @@ export class Collectors {
       const meant = possible.some(maySelect) ? possible.filter(maySelect) : possible.slice(0, 1);
       for (const collector of meant) byId.set(collector.id, collector);
     }
-    return { collectors: [...byId.values()], everyone: this.everyone, isClosed: this.given.length > 0 };
+    return [...byId.values()];
   }
 
-  /** A collector that one object is annotated for reads the annotations of all the others too. */
+  /** A collector that one object's annotation names also reads the scrape annotations of all other objects. */
   private candidatesFor({ kind }: InputJob): readonly KnownCollector[] {
     if (!kind.countsOnlyIfRead) return this.everyone;
     return cached(this.annotationReaders, kind.id, () =>

@@ -1,3 +1,5 @@
+/** What to say of a right that an account lacks, and the roles that grant it just that right. */
+
 import { type Cluster, showAccount } from '../../cluster/cluster';
 import type { Entry } from '../../cluster/entry';
 import type { Place } from '../../cluster/place';
@@ -11,8 +13,6 @@ import { compact, gather, own } from '../../util/collections';
 import { lacking, type Outcome, type Problem, SETTLE, unknown } from '../results/outcome';
 import type { KnownCollector } from './collectors';
 
-/** New roles and policies. Each grants one account or collector the one thing that it lacks. */
-
 const RBAC = 'rbac.authorization.k8s.io';
 export const SHARD_LABEL = /\/shard$/;
 
@@ -25,7 +25,7 @@ export function metadataOf(stem: string, purpose: string, namespace: string | un
 export interface Grant {
   readonly account: Account;
   /** Whether a workload is one that needs the right. */
-  isHolder(workload: Workload): boolean;
+  needsRight(workload: Workload): boolean;
   /** What the right allows beyond the scrape, if anything. */
   readonly risk?: string | false;
   /** A word for the names of the role and its binding. */
@@ -35,10 +35,16 @@ export interface Grant {
   readonly namespace?: string;
 }
 
-/** A binding cannot name an account whose namespace is not known. What `default` gets, all that run as it get. */
-export function granting(cluster: Cluster, { account, purpose, rules, namespace, isHolder, risk }: Grant): MaybeRemedy {
+/**
+ * Adds a role and its binding. There is no remedy for an account whose namespace is not known, or for a `default`
+ * account that other workloads run as.
+ */
+export function granting(
+  cluster: Cluster,
+  { account, purpose, rules, namespace, needsRight, risk }: Grant,
+): MaybeRemedy {
   const other = workloadsUsing(cluster, 'ServiceAccount', account.namespace, account.name).find(
-    (one) => !isHolder(one),
+    (one) => !needsRight(one),
   );
   if (!account.namespace || (other && account.name === 'default')) return false;
   const sharers = other?.id ?? (account.name === 'default' && 'any pod that names no account');
@@ -61,7 +67,10 @@ export function granting(cluster: Cluster, { account, purpose, rules, namespace,
   };
 }
 
-/** A Role for the collector of a scrape. It is safe only where the monitor is, as that shows the namespace's consent. */
+/**
+ * Grants the collector of a scrape a right. That is safe only in the monitor's namespace, whose consent the monitor
+ * shows.
+ */
 export function grantingCollector(
   cluster: Cluster,
   collector: KnownCollector,
@@ -73,7 +82,7 @@ export function grantingCollector(
   const where =
     grant.namespace === undefined ? 'the whole cluster' : `${grant.namespace}, which is not the monitor's namespace`;
   const risk = grant.namespace !== monitor.namespace && `lets ${showAccount(account)} read ${resources} in ${where}`;
-  return granting(cluster, { ...grant, account, isHolder: (one) => isPodOf(collector, one), risk });
+  return granting(cluster, { ...grant, account, needsRight: (one) => isPodOf(collector, one), risk });
 }
 
 /** Whether the workload is the collector itself, as a dump of a cluster shows it. */
@@ -86,7 +95,7 @@ export function without(labels: Labels, keys: RegExp): Labels {
   return Object.fromEntries(Object.entries(labels).filter(([key]) => !keys.test(key)));
 }
 
-/** For a right that RBAC does not give. Unless `isDenied`, a binding in the input may give it after all. */
+/** The outcome for a right that RBAC does not give. Unless `isDenied`, a binding in the input may give it after all. */
 export function notGranted(cluster: Cluster, isDenied: boolean, problem: Problem, at: Place): Outcome {
   if (isDenied) return lacking(cluster.isComplete, problem, at);
   return unknown(problem.message, cluster.hasUnplaced ? SETTLE.namespace : undefined);

@@ -1,3 +1,5 @@
+/** The proxies in a pod that stand in front of its servers, such as kube-rbac-proxy. */
+
 import { declaredPorts, type Workload } from '../../cluster/workloads';
 import type { ContainerPort } from '../../kube/core-shapes';
 import { SAYS_METRICS } from '../../kube/well-known';

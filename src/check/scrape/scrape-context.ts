@@ -1,3 +1,5 @@
+/** One scrape as the hops see it, with the settings that it takes from its scrape class or its collector. */
+
 import type { Reach } from '../../cluster/discovery';
 import { endpointPlace, type InputJob } from '../../cluster/jobs';
 import type { Place } from '../../cluster/place';
@@ -19,7 +21,7 @@ import { gather, memoized } from '../../util/collections';
 import { SOME_NAME } from '../../util/placeholder';
 import { type Outcome, unknown } from '../results/outcome';
 import type { ClusterIndex } from './cluster-index';
-import { type Audience, collectorPlace, type KnownCollector } from './collectors';
+import { collectorPlace, type KnownCollector } from './collectors';
 
 /** One endpoint of one job, as one collector reads it: everything that the hops need. */
 export interface ScrapeContext {
@@ -28,7 +30,9 @@ export interface ScrapeContext {
   readonly job: InputJob;
   readonly writtenJob: InputJob;
   readonly endpoint: LocatedEndpoint;
-  readonly audience: Audience;
+  /** All the collectors that select the job, or may. */
+  readonly readers: readonly KnownCollector[];
+  readonly audience: { readonly collectors: readonly KnownCollector[] };
   /** Absent if no known collector selects the job. */
   readonly collector?: KnownCollector;
   readonly scrapeClass?: ScrapeClass;
@@ -39,9 +43,9 @@ export interface ScrapeContext {
 }
 
 export function scrapesOf(index: ClusterIndex, written: InputJob): ScrapeContext[] {
-  const audience = index.collectors.audienceOf(written);
+  const readers = index.collectors.readersOf(written);
   const reachOf = memoized((staysInNamespace: boolean) => index.discovery.reachOf(written, staysInNamespace));
-  const readings = (audience.collectors.length ? audience.collectors : [undefined]).map((collector) => {
+  const readings = (readers.length ? readers : [undefined]).map((collector) => {
     const job = asReadBy(collector, written);
     const scrapeClass = scrapeClassOf(collector?.settings, job);
     const reach = reachOf(collector?.settings.staysInNamespace ?? false);
@@ -53,7 +57,8 @@ export function scrapesOf(index: ClusterIndex, written: InputJob): ScrapeContext
       job,
       writtenJob: written,
       endpoint: job.endpoints[position] as LocatedEndpoint,
-      audience,
+      readers,
+      audience: { collectors: readers },
       collector,
       scrapeClass,
       hasUnseenClass: !!job.scrapeClass && !scrapeClass,
@@ -66,8 +71,6 @@ export function scrapesOf(index: ClusterIndex, written: InputJob): ScrapeContext
 export function asReadBy(collector: KnownCollector | undefined, job: InputJob): InputJob {
   return job.kind.asRead?.(job, collector?.settings) ?? job;
 }
-
-/** A job's settings, with what it takes from its scrape class or its collector. */
 
 export function rulesIn({ endpoint, scrapeClass }: ScrapeContext, list: RuleList): readonly RelabelRule[] {
   return [...(scrapeClass?.[list] ?? []), ...(endpoint[list] ?? [])];
@@ -90,7 +93,7 @@ export function discoveryRoleOf({ job: { discovery }, collector }: ScrapeContext
   return discovery.via === 'pods' ? 'pod' : (discovery.role ?? collector?.settings.role ?? 'endpoints');
 }
 
-/** A class's settings apply whole if the endpoint has none; otherwise they only fill in files. */
+/** A scrape class's TLS settings apply whole if the endpoint has none. Otherwise they only fill in files. */
 export function clientTlsOf({ endpoint: { tls }, scrapeClass }: ScrapeContext): ClientTls {
   const inherited = scrapeClass?.tls;
   if (!inherited || !tls) return tls ?? inherited ?? {};

@@ -1,3 +1,5 @@
+/** The labels of a target: those of Prometheus's discovery, and those that its kind of job adds. */
+
 import type { PodRoute, ServiceEntry } from '../../cluster/routes';
 import type { Workload } from '../../cluster/workloads';
 import type { Labels } from '../../kube/core-shapes';
@@ -41,8 +43,6 @@ export function seriesLabels(scrape: ScrapeContext, { discovered, labels = targe
   if (!kept.has('instance')) kept.set('instance', labels.get('__address__') ?? '');
   return kept;
 }
-
-/** The `__meta_kubernetes_` labels that Prometheus's discovery gives a route. */
 
 type Values = Record<string, string | number | undefined>;
 type Pairs = [name: string, value: string][];

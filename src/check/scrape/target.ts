@@ -1,3 +1,5 @@
+/** A target, and what Prometheus makes of the labels that say where and how often to scrape it. */
+
 import { posix } from 'node:path';
 import type { PodRoute, Route } from '../../cluster/routes';
 import { splitHostPort } from '../../kube/address';
@@ -10,13 +12,13 @@ export interface Target {
   readonly discovered: PodRoute;
   /** Where the requests go. It is the discovered route unless relabeling or an HTTP proxy sends them elsewhere. */
   readonly route: Route;
-  /** Undefined when relabeling gives one that cannot be known. */
+  /** Undefined when relabeling gives a port that cannot be known. */
   readonly port?: number;
   readonly scheme: string;
   readonly path: string;
   /** The path as it is asked for, if a server must redirect that to `path`. */
   readonly rawPath?: string;
-  /** Absent where no rule has changed them. */
+  /** The target's labels. Absent where no rule has changed them. */
   readonly labels?: ReadonlyMap<string, string>;
 }
 
@@ -29,7 +31,6 @@ export interface PodTarget extends Target {
 /** A target whose route leads to a pod, an address or a probe. */
 export type TargetTo<To extends Route['leadsTo']> = To extends 'pod' ? PodTarget : Target & { route: { leadsTo: To } };
 
-/** What Prometheus makes of the labels that say where and how often to scrape. */
 type TargetLabels = ReadonlyMap<string, string>;
 const TIMING = ['__scrape_interval__', '__scrape_timeout__'] as const;
 

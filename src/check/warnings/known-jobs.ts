@@ -1,5 +1,5 @@
-import { isSimilar, withoutPunctuation } from '../../cluster/similar-words';
 import { append, gather, unique } from '../../util/collections';
+import { isSimilar, withoutPunctuation } from '../../util/similar-words';
 
 /** A `job` label that some scrape gives its series. */
 export interface KnownJob {

@@ -119,6 +119,10 @@ testRule('no-credentials', {
       endpoint({ bearerTokenSecret: { name: 'token', key: 'token' } }),
     ],
     "a scrape class's file": classSends({ credentialsFile: TOKEN_FILE }),
+    "a scrape class's file, beside an empty bearerTokenSecret": [
+      classSends({ credentialsFile: TOKEN_FILE }),
+      endpoint({ bearerTokenSecret: { key: '' } }),
+    ],
     'a path that the proxy leaves open': [proxy('--ignore-paths=/healthz,/metrics'), noToken],
     'HTTPS with auth switched off': [args('--metrics-addr=:8443', '--metrics-secure', '--metrics-auth=false'), noToken],
   },

@@ -1,3 +1,5 @@
+/** The `accept` hop, with the faults in other objects that stop all the scrapes of a collector. */
+
 import type { Entry } from '../../../cluster/entry';
 import { place } from '../../../cluster/place';
 import type { Stores } from '../../../cluster/stores';
@@ -122,7 +124,7 @@ function showInSpec(path: Path): string {
   return showPath(path.slice(1));
 }
 
-/** A faulty object does harm only if it reaches the collector. */
+/** A faulty object does harm only if the collector takes it in. */
 function ifReached(isReached: Maybe, { problem, at }: Outcome): Outcome {
   if (isReached === false || !problem || !at) return PASS;
   return isReached ? fail(problem, at) : suspect(problem, at);

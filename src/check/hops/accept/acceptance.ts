@@ -1,3 +1,5 @@
+/** What the API server and one collector make of a job, endpoint by endpoint. */
+
 import type { Entry } from '../../../cluster/entry';
 import type { InputJob } from '../../../cluster/jobs';
 import { defectPlace, place } from '../../../cluster/place';
@@ -13,44 +15,29 @@ import { perIndex } from '../../scrape/cluster-index';
 import type { KnownCollector } from '../../scrape/collectors';
 import { asReadBy, type ScrapeContext } from '../../scrape/scrape-context';
 import { mayReadSecret, readable } from './references';
-import {
-  collectorRejects,
-  configRefused,
-  endpointSkipped,
-  fileAccessDenied,
-  invalidEndpoint,
-  invalidMonitor,
-  invalidRelabeling,
-  operatorDependent,
-  reconciliationFails,
-  settingMisread,
-  timeoutExceedsInterval,
-  unknownField,
-  unknownScrapeClass,
-} from './rules';
+import * as rules from './rules';
 
-/** What the API server and one collector make of a job. */
 export interface Acceptance {
-  /** Whether they take it. A bad endpoint drops all the others too. */
+  /** Whether the API server and the operator take the job. A bad endpoint drops all the others too. */
   readonly taken: JobOutcomes;
-  /** Whether the collector can load the configuration that is made of it. */
+  /** Whether the collector can load the configuration that is made from the job. */
   readonly loaded: JobOutcomes;
-  /** Whether it scrapes each endpoint. A bad one harms no other. */
+  /** Whether the collector scrapes each endpoint. A bad one harms no other. */
   readonly scraped: JobOutcomes;
   /** Settings that mean something else to this collector. */
   readonly misread: JobOutcomes;
 }
 
-/** An outcome for the endpoint at some position, or with none, for the job as a whole. */
-type Judgement = readonly [position: number | undefined, outcome: Outcome];
+/** An outcome for the endpoint at a position. With no position, it is for the job as a whole. */
+type EndpointOutcome = readonly [position: number | undefined, outcome: Outcome];
 
 export class JobOutcomes {
-  /** The worst of them all. */
+  /** The worst outcome of any endpoint, or of the job. */
   readonly whole: Outcome;
   private readonly byPosition = new Map<number | undefined, Outcome[]>();
 
-  constructor(judgements: readonly Judgement[]) {
-    const inOrder = judgements.toSorted(([a = Number.MAX_VALUE], [b = Number.MAX_VALUE]) => a - b);
+  constructor(outcomes: readonly EndpointOutcome[]) {
+    const inOrder = outcomes.toSorted(([a = Number.MAX_VALUE], [b = Number.MAX_VALUE]) => a - b);
     for (const [position, outcome] of inOrder) append(this.byPosition, position, outcome);
     this.whole = worst(inOrder.map(([, outcome]) => outcome));
   }
@@ -61,7 +48,7 @@ export class JobOutcomes {
     return own.problem ? worst([own, this.whole]) : this.whole;
   }
 
-  /** Those of the endpoint, and those of the job as a whole. */
+  /** The outcomes of the endpoint, and those of the job as a whole. */
   allFor({ position }: LocatedEndpoint): Outcome[] {
     return gather([position, undefined], (key) => this.byPosition.get(key));
   }
@@ -81,7 +68,7 @@ export function acceptanceOf({ index, writtenJob, collector }: ScrapeContext): A
 }
 
 export function judgeJob(stores: Stores, job: InputJob, collector?: KnownCollector): Acceptance {
-  const lists: Record<keyof Acceptance, Judgement[]> = { taken: [], loaded: [], scraped: [], misread: [] };
+  const lists: Record<keyof Acceptance, EndpointOutcome[]> = { taken: [], loaded: [], scraped: [], misread: [] };
   for (const one of job.kind.accept(job, collector?.settings)) {
     lists[stageOf(one)].push([one.endpoint, outcomeOfObjection(one, job.source, collector?.id)]);
   }
@@ -111,15 +98,15 @@ function stageOf(one: Objection): keyof Acceptance {
   return one.cause === 'misread' ? 'misread' : one.cause === 'skipped' ? 'scraped' : 'taken';
 }
 
-function refusals({ source, kind, endpoints }: InputJob): Judgement[] {
+function refusals({ source, kind, endpoints }: InputJob): EndpointOutcome[] {
   const positions = new Map(endpoints.map(({ at, position }) => [pathAsGiven(source.body, at).join(), position]));
   const depth = endpoints[0]?.at.length;
   return source.defects.map((defect) => {
     const { path, text, isUnknownField } = defect;
     const field = showPath(path);
     const problem = isUnknownField
-      ? unknownField({ field, kind: kind.id })
-      : invalidMonitor({ text: `${field} ${text}`, fix: `correct ${field}` }, retyping(source, defect));
+      ? rules.unknownField({ field, kind: kind.id })
+      : rules.invalidMonitor({ text: `${field} ${text}`, fix: `correct ${field}` }, retyping(source, defect));
     return [positions.get(path.slice(0, depth).join()), fail(problem, defectPlace(source, defect))];
   });
 }
@@ -132,29 +119,29 @@ export function outcomeOfObjection(one: Objection, entry: Entry, collector = '')
   const remedy = 'change' in one && one.change && setting(one.change.field, one.change.value);
   switch (one.cause) {
     case 'refused':
-      return fail(invalidMonitor(one, remedy), at);
+      return fail(rules.invalidMonitor(one, remedy), at);
     case 'skipped':
-      return fail(endpointSkipped(one), at);
+      return fail(rules.endpointSkipped(one), at);
     case 'invalid-setting':
-      return fail(invalidEndpoint(one), at);
+      return fail(rules.invalidEndpoint(one), at);
     case 'invalid-rule':
-      return fail(invalidRelabeling(one), at);
+      return fail(rules.invalidRelabeling(one), at);
     case 'long-timeout':
-      return fail(timeoutExceedsInterval(one, setting(one.field, one.interval)), at);
+      return fail(rules.timeoutExceedsInterval(one, setting(one.field, one.interval)), at);
     case 'file-denied':
-      return fail(fileAccessDenied({ ...one, collector }), at);
+      return fail(rules.fileAccessDenied({ ...one, collector }), at);
     case 'no-such-class':
-      return fail(unknownScrapeClass({ ...one, collector }), at);
+      return fail(rules.unknownScrapeClass({ ...one, collector }), at);
     case 'rejected':
-      return fail(collectorRejects({ ...one, collector }, remedy), at);
+      return fail(rules.collectorRejects({ ...one, collector }, remedy), at);
     case 'config-refused':
-      return fail(configRefused(one), at);
+      return fail(rules.configRefused(one), at);
     case 'reconciliation-fails':
-      return fail(reconciliationFails(one, remedy), at);
+      return fail(rules.reconciliationFails(one, remedy), at);
     case 'version-dependent':
-      return suspect(operatorDependent(one), at);
+      return suspect(rules.operatorDependent(one), at);
     case 'misread':
-      return flawed(settingMisread(one), at);
+      return flawed(rules.settingMisread(one), at);
     case 'needs-collector':
       return unknown(one.text, SETTLE.collector);
     case 'unknown':

@@ -1,9 +1,9 @@
-import { createPrivateKey, type X509Certificate } from 'node:crypto';
+/** Whether the Secrets and ConfigMaps that a job names hold what it needs, and whether its collector may read them. */
+
 import { showAccount } from '../../../cluster/cluster';
 import type { Entry } from '../../../cluster/entry';
 import { type Place, place } from '../../../cluster/place';
 import { below, type MaybeRemedy, setField, theOnly } from '../../../cluster/remedy';
-import { isSimilar } from '../../../cluster/similar-words';
 import type { Store, Stores } from '../../../cluster/stores';
 import { apiAccountOf, type SecretAccess } from '../../../collectors/profile';
 import { objectId } from '../../../kube/names';
@@ -11,66 +11,37 @@ import { OPENSHIFT } from '../../../kube/well-known';
 import type { Reference } from '../../../prometheus/job';
 import { every } from '../../../util/maybe';
 import { type Path, showPath, valueAt } from '../../../util/path';
+import { isSimilar } from '../../../util/similar-words';
 import { assuming, doubtedInPart, fail, flawed, lacking, type Outcome, PASS, unknown } from '../../results/outcome';
 import type { KnownCollector } from '../../scrape/collectors';
 import { grantingCollector } from '../../scrape/grants';
-import { issuance, parsePem } from '../tls/certificates';
-import { invalidCertificate, referenceMissing, secretForbidden, secretNotRefreshed } from './rules';
+import { holdsCertificate, issuance } from '../tls/certificates';
+import * as rules from './rules';
 
-/** Whether the Secrets and ConfigMaps that a job names hold what it needs. */
-
-/** `holder` is the path of the endpoint in `source`. */
-export function readable(stores: Stores, source: Entry, holder: Path, reference: Reference): Outcome {
+/** Whether the store that a reference names exists, and has a usable value under the key. */
+export function readable(stores: Stores, source: Entry, endpointPath: Path, reference: Reference): Outcome {
   const { name, key, namespace = source.namespace } = reference;
-  const [field, at] = [showPath(reference.path), place(source, ...holder, ...reference.path)];
+  const [field, at] = [showPath(reference.path), place(source, ...endpointPath, ...reference.path)];
   const store = stores.holding(reference, namespace);
   if (!store) {
-    const problem = referenceMissing({ field, store: objectId(reference.store, namespace, name) });
+    const problem = rules.referenceMissing({ field, store: objectId(reference.store, namespace, name) });
     return lacking(!name || stores.surelyLacks(reference.store, namespace, name), problem, at);
   }
   const issued = issuance(stores, store);
   if (issued.status !== 'pass') return issued;
+  const otherKey = namingKey(store, reference, at);
   if (!store.has(key)) {
-    const problem = referenceMissing(
-      { field, store: store.id, key, keys: [...store.keys] },
-      namingKey(store, reference, at),
-    );
+    const problem = rules.referenceMissing({ field, store: store.id, key, keys: [...store.keys] }, otherKey);
     return lacking(store.has(key) === false, problem, at);
   }
   const account = store.account && { namespace, name: store.account };
   if (account && stores.cluster.lacksAccount(account)) {
-    return fail(referenceMissing({ field, store: `the token of ${showAccount(account)}` }), at);
+    return fail(rules.referenceMissing({ field, store: `the token of ${showAccount(account)}` }), at);
   }
-  return reference.isCertificate ? holdsCertificate(stores, store, reference, at) : PASS;
+  return reference.isCertificate ? holdsCertificate(stores, store, reference, at, otherKey) : PASS;
 }
 
-function holdsCertificate(stores: Stores, store: Store, reference: Reference, at: Place): Outcome {
-  const { path, key, pairedKey } = reference;
-  const invalid = (text: string) =>
-    invalidCertificate({ field: showPath(path), store: store.id, text }, namingKey(store, reference, at));
-  if (store.certificate || store.servingFor) return key === 'tls.key' ? fail(invalid('is a private key'), at) : PASS;
-  const text = store.text(key);
-  if (!text) return PASS;
-  const [certificate] = parsePem(text) ?? [];
-  if (!certificate) {
-    const problem = invalid('is not a PEM certificate');
-    // Manifests that are passed around often hold a stand-in for the real value.
-    const isReal = stores.cluster.isComplete || text.includes('-----BEGIN');
-    return doubtedInPart(isReal, problem, at);
-  }
-  const keyText = pairedKey && stores.holding(pairedKey, store.namespace)?.text(pairedKey.key);
-  return !keyText || pairs(certificate, keyText) ? PASS : fail(invalid('does not pair with keySecret'), at);
-}
-
-function pairs(certificate: X509Certificate, key: string): boolean {
-  try {
-    return certificate.checkPrivateKey(createPrivateKey(key));
-  } catch {
-    return false;
-  }
-}
-
-/** By the last step of a reference's path, the keys that hold such a value by convention. */
+/** The keys under which each kind of value is usually kept, by the last step of a reference's path. */
 const USUAL_KEYS: Readonly<Record<string, readonly string[]>> = {
   ca: ['ca.crt', OPENSHIFT.caKey],
   cert: ['tls.crt'],
@@ -82,7 +53,7 @@ const USUAL_KEYS: Readonly<Record<string, readonly string[]>> = {
   password: ['password'],
 };
 
-/** Has a reference name the key that its store keeps such a value under. */
+/** Corrects a reference's key to the one that its store keeps such a value under. */
 export function namingKey(store: Store, { path, key }: Reference, at: Place): MaybeRemedy {
   const others = store.keys.filter((one) => one !== key);
   const usual = USUAL_KEYS[`${path.at(-1)}`] ?? [];
@@ -94,14 +65,12 @@ export function namingKey(store: Store, { path, key }: Reference, at: Place): Ma
   return !!meant && within && setField(showPath([...path, ...within]), below(at, ...within), meant);
 }
 
-/** Whether a collector that has no operator to read Secrets and ConfigMaps for it may read them. */
-
-/** `holder` is the path of the endpoint in `source`. */
+/** A collector that has no operator to read Secrets and ConfigMaps for it needs the right to read them itself. */
 export function mayReadSecret(
   stores: Stores,
   collector: KnownCollector | undefined,
   source: Entry,
-  holder: Path,
+  endpointPath: Path,
   reference: Reference,
 ): Outcome {
   const access = reference.store === 'Secret' ? collector?.secrets : collector?.configMaps;
@@ -112,7 +81,7 @@ export function mayReadSecret(
   const account = apiAccountOf(collector);
   const resource = `${store.toLowerCase()}s`;
   const request = { resource, namespace, name: readsAll ? undefined : name };
-  const at = place(source, ...holder, ...reference.path);
+  const at = place(source, ...endpointPath, ...reference.path);
   const id = objectId(store, namespace, name);
   const isAllowed = isGranted || every(verbs, (verb) => cluster.rbac.allows(account, { ...request, verb }));
   if (isAllowed) return staysFresh(access, namespace, id, at);
@@ -121,18 +90,18 @@ export function mayReadSecret(
   const remedy =
     !readsAll &&
     grantingCollector(cluster, collector, source, { purpose: store.toLowerCase(), rules: [rule], namespace });
-  const problem = secretForbidden({ account: showAccount(account), verbs, secret: id, readsAll }, remedy);
+  const problem = rules.secretForbidden({ account: showAccount(account), verbs, secret: id, readsAll }, remedy);
   if (isAllowed === undefined) return unknown(problem.message);
   // Whoever ships a Secret for a collector that is known to lack the right ships the Role too.
   const isShipped = !collector.entry && stores.holding(reference, namespace);
   return (isShipped ? doubtedInPart : lacking)(cluster.isComplete, problem, at);
 }
 
-/** A Secret that can be read passes, with what it takes for the collector to see a later value too. */
+/** Passes a Secret that the collector can read, and says what it takes for the collector to see later values too. */
 function staysFresh({ assumption, caching }: SecretAccess, namespace: string, secret: string, at: Place): Outcome {
   const home = namespace || "the monitor's namespace";
   if (!caching || caching.watched.includes(namespace)) return assuming(PASS, assumption ? [assumption(home)] : []);
   const fix = caching.fix(home);
-  if (caching.isSure && namespace) return flawed(secretNotRefreshed({ secret, fix }), at);
+  if (caching.isSure && namespace) return flawed(rules.secretNotRefreshed({ secret, fix }), at);
   return assuming(PASS, [`the collector sees a new value of ${secret}; for that, ${fix}`]);
 }

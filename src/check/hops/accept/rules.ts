@@ -54,16 +54,6 @@ export const referenceMissing = rule(
         ],
 );
 
-export const invalidCertificate = rule(
-  'invalid-certificate',
-  'accept',
-  "The monitor's CA is not a PEM certificate, or its client certificate and key do not pair.",
-  (v: { field: string; store: string; text: string }) => [
-    `${v.field} in ${v.store} ${v.text}, ${DROPPED}`,
-    'put the right PEM data there, or name another key',
-  ],
-);
-
 export const timeoutExceedsInterval = rule(
   'timeout-exceeds-interval',
   'accept',

@@ -1,3 +1,5 @@
+/** The `auth` hop: a token that Kubernetes reviews, or credentials that the server checks itself. */
+
 import { endpointPlace } from '../../../cluster/jobs';
 import { type Demand, type Listener, showSign } from '../../../pods/listener';
 import { fieldName } from '../../../prometheus/job';
@@ -14,10 +16,15 @@ import {
 } from '../../results/outcome';
 import { clientTlsOf, type ScrapeContext } from '../../scrape/scrape-context';
 import type { PodTarget } from '../../scrape/target';
-import { maskedSecret, tokenSentBy } from './credentials';
+import { credentialsOf, maskedSecret, tokenSentBy } from './credentials';
 import { missesOwnToken, sendingToken } from './remedies';
 import { mayRead, mayReview, projectedTokenWorks, seemsNotToReview } from './reviews';
 import { noCredentials } from './rules';
+
+const FROM_UNSEEN_CLASS = unknown(
+  'the credentials may come from a scrape class that is not in the input',
+  SETTLE.collector,
+);
 
 /** Does the scrape send what the server asks for? For a token: can it be reviewed, and may its owner read the path? */
 export function auth(scrape: ScrapeContext, target: PodTarget, listener: Listener): Outcome {
@@ -27,7 +34,7 @@ export function auth(scrape: ScrapeContext, target: PodTarget, listener: Listene
   return masked ? worst([outcome, isAsked && !listener.restsOnDefaults ? masked : asWarning(masked)]) : outcome;
 }
 
-/** Undefined where nothing says. */
+/** Whether the server wants a token for this path. Undefined where nothing says. */
 function needsTokenAt({ needsToken, isOpen }: Listener, path: string): boolean | undefined {
   return isOpen?.(path) ? false : needsToken;
 }
@@ -60,7 +67,7 @@ function tokenAuth(scrape: ScrapeContext, target: PodTarget, listener: Listener)
     mayReview(scrape, workload),
     sent.kind === 'token' ? mayRead(scrape, sent.account, path) : sent.outcome,
   ]);
-  // A token that would be accepted passes either way.
+  // A token that would be accepted passes, whether or not the server asks for one.
   return needsToken || outcome.status === 'pass' ? outcome : unsure;
 }
 
@@ -70,9 +77,7 @@ function noTokenSent(
   listener: Listener,
   sends: string,
 ): Outcome {
-  if (scrape.hasUnseenClass) {
-    return unknown('the credentials may come from a scrape class that is not in the input', SETTLE.collector);
-  }
+  if (scrape.hasUnseenClass) return FROM_UNSEEN_CLASS;
   if (listener.acceptsClientCertificates && clientTlsOf(scrape).certificate) {
     return unknown('the scrape identifies itself with a client certificate');
   }
@@ -88,15 +93,16 @@ function tokenFix({ job, collector }: ScrapeContext): string {
   return `set authorization.credentials to the key \`token\` of a ServiceAccount's token Secret${ownToken}`;
 }
 
-/** Credentials that a server checks itself: a password, a client certificate, or a token of its own. */
-
 const NEEDS = {
   password: 'a user name and password',
   certificate: 'a client certificate',
   secret: 'a token or key of its own',
 } as const;
 
-/** Whether the credentials are the right ones is in a Secret, so only a statement can pass them. */
+/**
+ * For credentials that a server checks itself. The right value is in a Secret, so only a statement by the user can pass
+ * them.
+ */
 export function meetsDemand(scrape: ScrapeContext, listener: Listener, { kind, by }: Demand): Outcome {
   const container = listener.process.name;
   const needs = NEEDS[kind];
@@ -104,9 +110,7 @@ export function meetsDemand(scrape: ScrapeContext, listener: Listener, { kind, b
     const reason = `container ${container} needs ${needs}, and nothing shows that it accepts what is sent`;
     return listener.acceptsCredentials ? PASS : unknown(reason);
   }
-  if (scrape.hasUnseenClass) {
-    return unknown('the credentials may come from a scrape class that is not in the input', SETTLE.collector);
-  }
+  if (scrape.hasUnseenClass) return FROM_UNSEEN_CLASS;
   const fix = fixForKind(scrape, howToSend(scrape, kind));
   const problem = noCredentials({ container, needs: `${needs} (${by})`, sends: 'none', fix });
   return (kind === 'secret' ? suspect : fail)(problem, endpointPlace(scrape));
@@ -126,7 +130,7 @@ export function fixForKind({ job: { kind } }: ScrapeContext, usual: string): str
 
 function isSent(scrape: ScrapeContext, kind: Demand['kind']): boolean {
   if (kind === 'certificate') return !!clientTlsOf(scrape).certificate;
-  const credentials = scrape.endpoint.credentials ?? scrape.scrapeClass?.credentials;
+  const credentials = credentialsOf(scrape);
   if (kind === 'secret') return !!(credentials ?? scrape.endpoint.params);
   if (credentials?.type === 'header') return true;
   return credentials?.type === 'basic' || (credentials?.type === 'token' && /^basic$/i.test(credentials.scheme ?? ''));

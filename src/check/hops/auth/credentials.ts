@@ -1,3 +1,5 @@
+/** Which credentials a scrape sends, whose they are, and what the files in its collector's pod hold. */
+
 import { posix } from 'node:path';
 import { endpointPlace } from '../../../cluster/jobs';
 import type { Place } from '../../../cluster/place';
@@ -19,27 +21,35 @@ export type SentToken =
   /** Something is sent, or meant to be, and we cannot tell whose it is. */
   | { readonly kind: 'unread'; readonly outcome: Outcome; readonly secret?: Store };
 
-const NOTHING: SentToken = { kind: 'none', sends: 'none' };
-
-export function tokenSentBy(scrape: ScrapeContext): SentToken {
-  const own = scrape.endpoint.credentials;
-  if (own?.type === 'basic') return { kind: 'none', sends: 'a user name and password' };
-  if (own?.type === 'oauth2') return { kind: 'unread', outcome: unknown('the token comes from an OAuth2 provider') };
-  if (own?.type === 'header') return { kind: 'unread', outcome: unknown('the token is spelt out in a header') };
-
-  const ofClass = scrape.scrapeClass?.credentials;
-  const inherited = !own?.source && ofClass?.type === 'token' ? ofClass : undefined;
-  const { scheme = '' } = own ?? inherited ?? {};
-  if (!/^(bearer)?$/i.test(scheme.trim())) return { kind: 'none', sends: `credentials of type ${scheme}` };
-  const { source } = inherited ?? own ?? {};
-  if (!source) return NOTHING;
-  return 'file' in source ? fromFile(scrape, source.file) : fromSecret(scrape, source, !!inherited);
+/** The credentials that a scrape is configured with. A token that names no value gives way to the scrape class's. */
+export function credentialsOf({ endpoint, scrapeClass }: ScrapeContext): Credentials | undefined {
+  const [own, inherited] = [endpoint.credentials, scrapeClass?.credentials];
+  if (own && (own.type !== 'token' || namesValue(own.source))) return own;
+  if (inherited?.type !== 'token' || !namesValue(inherited.source)) return own;
+  return own ? { ...own, source: inherited.source } : inherited;
 }
 
-function fromSecret(scrape: ScrapeContext, source: StoredValue, isInherited: boolean): SentToken {
-  // The operator passes over a reference with no name.
-  if (!source.name) return NOTHING;
-  const doubt = isInherited && classReferenceDoubt(scrape);
+/** The operator passes over a reference with no name. */
+function namesValue(source: ValueSource | undefined): source is ValueSource {
+  return !!source && !!('file' in source ? source.file : source.name);
+}
+
+export function tokenSentBy(scrape: ScrapeContext): SentToken {
+  const credentials = credentialsOf(scrape);
+  if (credentials?.type === 'basic') return { kind: 'none', sends: 'a user name and password' };
+  if (credentials?.type === 'oauth2')
+    return { kind: 'unread', outcome: unknown('the token comes from an OAuth2 provider') };
+  if (credentials?.type === 'header') return { kind: 'unread', outcome: unknown('the token is spelt out in a header') };
+
+  const { scheme = '', source } = credentials ?? {};
+  if (!/^(bearer)?$/i.test(scheme.trim())) return { kind: 'none', sends: `credentials of type ${scheme}` };
+  if (!namesValue(source)) return { kind: 'none', sends: 'none' };
+  return 'file' in source ? fromFile(scrape, source.file) : fromSecret(scrape, source);
+}
+
+function fromSecret(scrape: ScrapeContext, source: StoredValue): SentToken {
+  const ofClass = scrape.scrapeClass?.credentials;
+  const doubt = ofClass?.type === 'token' && ofClass.source === source && classReferenceDoubt(scrape);
   if (doubt) return { kind: 'unread', outcome: doubt };
   const store = scrape.index.stores.holding(source, scrape.job.source.namespace);
   if (store) return fromStore(store, source.key);
@@ -66,13 +76,15 @@ function fromStore(secret: Store, key: string): SentToken {
 }
 
 /** Which credential a scrape hands to its targets, and who else could take it. */
-
 export interface SentCredential {
   /** `other` is a password, a header or a parameter. A client certificate is not handed over, so it does not count. */
   readonly kind: 'collector-token' | 'token' | 'other';
   /** Whether it travels over plain HTTP. */
   readonly isPlain: boolean;
-  /** A namespace other than the monitor's, as a message names it, whose pods get it without proving who they are. */
+  /**
+   * A namespace other than the monitor's, whose pods get the credential without proving who they are. It is worded for
+   * a message.
+   */
   readonly unverifiedNamespace?: string;
 }
 
@@ -80,8 +92,11 @@ export function credentialSentBy(
   scrape: ScrapeContext,
   targets: readonly { scheme: string }[],
 ): SentCredential | undefined {
-  const kind = kindSentBy(scrape);
-  if (!kind) return undefined;
+  const credentials = credentialsOf(scrape);
+  const isToken = credentials?.type === 'token' && namesValue(credentials.source);
+  const isOther = credentials && credentials.type !== 'token';
+  if (!isToken && !isOther && !Object.keys(scrape.endpoint.params ?? {}).some(namesCredential)) return undefined;
+  const kind = !isToken ? 'other' : isOwnTokenFile(fileOf(credentials.source)) ? 'collector-token' : 'token';
   const schemes = targets.length ? targets.map(({ scheme }) => scheme) : [schemeOf(scrape)];
   const unverifiedNamespace = clientTlsOf(scrape).insecureSkipVerify ? otherNamespaceOf(scrape) : undefined;
   return { kind, isPlain: schemes.includes('http'), unverifiedNamespace };
@@ -93,21 +108,7 @@ function otherNamespaceOf({ job: { source }, reach: { namespaces } }: ScrapeCont
   return source.namespace ? namespaces.find((namespace) => namespace !== source.namespace) : undefined;
 }
 
-function kindSentBy({ endpoint, scrapeClass }: ScrapeContext): SentCredential['kind'] | undefined {
-  const credentials = [endpoint.credentials, scrapeClass?.credentials].find(
-    (one) => one && (one.type !== 'token' || namesValue(one.source)),
-  );
-  if (!credentials) return Object.keys(endpoint.params ?? {}).some(namesCredential) ? 'other' : undefined;
-  if (credentials.type !== 'token') return 'other';
-  return isOwnTokenFile(fileOf(credentials.source)) ? 'collector-token' : 'token';
-}
-
-/** The operator passes over a reference with no name. */
-function namesValue(source: ValueSource | undefined): boolean {
-  return !!source && !!('file' in source ? source.file : source.name);
-}
-
-/** Set where the credentials, or a client's key, may reach the scraper blanked. */
+/** The outcome where the credentials, or a client's key, may reach the collector blanked. */
 export function maskedSecret(scrape: ScrapeContext, field: 'credentials' | 'tls.key') {
   const { credentials, tls } = scrape.endpoint;
   const masking = scrape.collector?.secrets?.masking;
@@ -122,6 +123,7 @@ function isInSecret(credentials: Credentials | undefined): boolean {
   return credentials?.type === 'token' ? !!credentials.source && !fileOf(credentials.source) : !!credentials;
 }
 
+/** What a file in the collector's pod holds. */
 export type CollectorFile =
   | { readonly kind: 'account'; readonly name: string }
   | { readonly kind: 'serviceCa' }
@@ -157,7 +159,10 @@ export function collectorFile({ index, collector }: ScrapeContext, path: string,
   return { kind: 'unread', outcome };
 }
 
-/** False if the file is sure not to be there, and undefined if nothing shows what it holds. */
+/**
+ * The stored value that is mounted at a path. False if the file is sure not to be there, and undefined if nothing
+ * shows.
+ */
 function mountedValue(stores: Stores, { installation, account }: KnownCollector, file: string) {
   const held = installation?.fileAt(file) ?? 'unseen';
   if (typeof held === 'string') {

@@ -1,19 +1,23 @@
-/** Has a scrape send a token that exists already. To make a new one, which would never expire, is a person's choice. */
+/**
+ * Remedies that make a scrape send a token that exists already. To make a new one, which would never expire, is a
+ * person's choice.
+ */
 
 import { showAccount } from '../../../cluster/cluster';
 import type { Place } from '../../../cluster/place';
 import { type MaybeRemedy, removeField, risking, theOnly, together } from '../../../cluster/remedy';
-import { isSimilar } from '../../../cluster/similar-words';
-import type { Store, Stores } from '../../../cluster/stores';
+import type { Store } from '../../../cluster/stores';
 import type { PolicyRule } from '../../../kube/core-shapes';
 import { SAYS_METRICS, TOKEN_FILE } from '../../../kube/well-known';
 import { fieldName, fileOf, type StoredValue, type ValueSource } from '../../../prometheus/job';
-import { append, cached } from '../../../util/collections';
+import { append } from '../../../util/collections';
 import { startsWith } from '../../../util/path';
+import { isSimilar } from '../../../util/similar-words';
+import { perIndex } from '../../scrape/cluster-index';
 import { setOnEndpoint } from '../../scrape/endpoint';
 import { metricsPathOf, type ScrapeContext, schemeOf } from '../../scrape/scrape-context';
 
-/** Over plain HTTP, anyone on the way could take the token. */
+/** None is offered over plain HTTP, where anyone on the way could take the token. */
 export function sendingToken(scrape: ScrapeContext, scheme: string, path: string): MaybeRemedy[] {
   const { index, job, endpoint, collector } = scrape;
   const { credentials } = endpoint;
@@ -34,7 +38,9 @@ export function sendingToken(scrape: ScrapeContext, scheme: string, path: string
   return [sending(readersToken(scrape, path)), sending(mayNameFile && { file: TOKEN_FILE })];
 }
 
-/** For a token file that the monitor's kind or its collector does not take. `at` is the field that names it. */
+/**
+ * Replaces a token file that the monitor's kind or its collector does not take. `at` is the field that names the file.
+ */
 export function replacingTokenFile(scrape: ScrapeContext, at: Place): MaybeRemedy {
   const { endpoint } = scrape;
   const isOwnField = at.path.at(-1) === 'bearerTokenFile' && startsWith(at.path, endpoint.at);
@@ -62,28 +68,25 @@ export function missesOwnToken({ endpoint: { credentials } }: ScrapeContext): bo
 }
 
 /** The one token Secret beside the monitor that is there for reading metrics. */
-function readersToken({ index: { stores, cluster }, job }: ScrapeContext, path: string): StoredValue | undefined {
+function readersToken({ index, job }: ScrapeContext, path: string): StoredValue | undefined {
   const { namespace } = job.source;
-  const mayGet = (name: string, url: string) => cluster.rbac.allows({ namespace, name }, { verb: 'get', path: url });
+  const mayGet = (name: string, url: string) =>
+    index.cluster.rbac.allows({ namespace, name }, { verb: 'get', path: url });
   // An account that may get any path is an admin's, whose token no server should be sent.
   const isReader = ({ account = '' }: Store) => mayGet(account, path) && !mayGet(account, '/any/other/path');
-  const secrets = tokenSecretsOf(stores).get(namespace) ?? [];
+  const secrets = tokenSecretsOf(index).get(namespace) ?? [];
   const found = secrets.length <= MOST_COMPARED ? theOnly(secrets.filter(({ store }) => isReader(store))) : undefined;
   return found && { store: 'Secret', name: found.name, key: 'token' };
 }
 
-/** Among more than this, none is plainly the one. */
+/** In a namespace with more token Secrets than this, none is plainly the one to use. */
 const MOST_COMPARED = 64;
 
-const tokenSecrets = new WeakMap<Stores, Map<string, { name: string; store: Store }[]>>();
-
-function tokenSecretsOf(stores: Stores) {
-  return cached(tokenSecrets, stores, () => {
-    const byNamespace = new Map<string, { name: string; store: Store }[]>();
-    for (const { namespace, name } of stores.cluster.all('Secret')) {
-      const store = stores.get('Secret', namespace, name);
-      if (store?.account) append(byNamespace, namespace, { name, store });
-    }
-    return byNamespace;
-  });
-}
+const tokenSecretsOf = perIndex(({ cluster, stores }) => {
+  const byNamespace = new Map<string, { name: string; store: Store }[]>();
+  for (const { namespace, name } of cluster.all('Secret')) {
+    const store = stores.get('Secret', namespace, name);
+    if (store?.account) append(byNamespace, namespace, { name, store });
+  }
+  return byNamespace;
+});

@@ -1,3 +1,5 @@
+/** Whether a server can have the API server review a token, and whether the token's owner may read the path. */
+
 import { type Cluster, showAccount } from '../../../cluster/cluster';
 import { endpointPlace } from '../../../cluster/jobs';
 import { podPlace, volumePlace } from '../../../cluster/place';
@@ -13,9 +15,9 @@ import { fail, type Outcome, PASS, unknown } from '../../results/outcome';
 import { granting, isPodOf, notGranted } from '../../scrape/grants';
 import type { ScrapeContext } from '../../scrape/scrape-context';
 import { cutsOffApiServer, policiesOf } from '../network/policies';
-import { readerForbidden, reviewForbidden, tokenUnusable } from './rules';
+import * as rules from './rules';
 
-/** For each kind of review, the token's first, whether the account may create one. */
+/** Whether the account may create each kind of review. The token review comes first. */
 function reviewRightsOf({ rbac }: Cluster, account: Account) {
   return REVIEW_RULES.map((rule) => {
     const { apiGroups: [group] = [], resources: [resource = ''] = [] } = rule;
@@ -44,11 +46,11 @@ export function mayReview({ index }: ScrapeContext, workload: Workload): Outcome
     resources: lacks.map(({ resource }) => resource),
     elsewhere: cluster.rbac.namespacesOf(account.name).find((namespace) => namespace !== account.namespace),
   };
-  const problem = reviewForbidden(
+  const problem = rules.reviewForbidden(
     values,
     granting(cluster, {
       account,
-      isHolder: ({ id }) => id === workload.id,
+      needsRight: ({ id }) => id === workload.id,
       purpose: 'reviews',
       rules: lacks.map(({ rule }) => rule),
     }),
@@ -58,10 +60,8 @@ export function mayReview({ index }: ScrapeContext, workload: Workload): Outcome
 }
 
 export function mayRead(scrape: ScrapeContext, account: Account, path: string): Outcome {
-  const {
-    index: { cluster },
-    collector,
-  } = scrape;
+  const { collector } = scrape;
+  const { cluster } = scrape.index;
   const isAllowed = cluster.rbac.allows(account, { verb: 'get', path });
   if (isAllowed || (account === collector?.account && collector.rights.paths.includes(path))) return PASS;
   // To RBAC, a star at the end stands for every path that starts alike. A query in the path is a fault of its own.
@@ -71,15 +71,13 @@ export function mayRead(scrape: ScrapeContext, account: Account, path: string): 
       account,
       purpose: 'reader',
       rules: [{ nonResourceURLs: [path], verbs: ['get'] }],
-      isHolder: (workload) => account === collector?.account && isPodOf(collector, workload),
+      needsRight: (workload) => account === collector?.account && isPodOf(collector, workload),
       risk:
         !SAYS_METRICS.test(path) && `lets ${showAccount(account)} get ${path} from every server that reviews tokens`,
     });
-  const problem = readerForbidden({ account: showAccount(account), path }, remedy);
+  const problem = rules.readerForbidden({ account: showAccount(account), path }, remedy);
   return notGranted(cluster, isAllowed === false, problem, endpointPlace(scrape));
 }
-
-/** Whether a container can call the API server as its ServiceAccount. */
 
 /** An API server's own audience is its issuer's URL, unless a distribution has set one of these. */
 const MAY_BE_OWN_AUDIENCE = /^https?:|kubernetes|^(api|k3s|rke2|k0s|unknown)$/;
@@ -93,7 +91,7 @@ export function projectedTokenWorks(process: Process): Outcome {
   if (root !== TOKEN_DIR || !volume || !sources) return PASS;
   const at = volumePlace(process.workload, volume, 'projected');
   const unusable = (text: string, fix: string, remedy?: Remedy) =>
-    fail(tokenUnusable({ container: process.name, text, fix }, remedy), at);
+    fail(rules.tokenUnusable({ container: process.name, text, fix }, remedy), at);
   const projecting = (what: string, source: object) =>
     inPods(process.workload, { text: `project ${what}`, edits: [appended(below(at, 'sources'), source)] });
 

@@ -11,9 +11,9 @@ import type { KnownCollector } from '../../scrape/collectors';
 import { grantingCollector, notGranted } from '../../scrape/grants';
 import { attachesNodes, discoveryRoleOf, type ScrapeContext } from '../../scrape/scrape-context';
 import { cutsOffApiServer, policiesOf } from '../network/policies';
-import { collectorTokenMissing, discoveryForbidden, watchForbidden } from './rules';
+import * as rules from './rules';
 
-/** May that collector list and watch in the target's namespace? */
+/** May the collector list and watch in the target's namespace? */
 export function discover(scrape: ScrapeContext): Outcome {
   const { index, collector } = scrape;
   if (!collector) return unknown('no collector is known, so neither are its rights', SETTLE.collector);
@@ -43,7 +43,7 @@ function tokenObstacle(cluster: Cluster, collector: KnownCollector): Outcome | u
   const missing = (exists: boolean, path: Path) => {
     const at = place(entry, ...path);
     const remedy = exists && setField(showPath(path.slice(1)), at, true);
-    return fail(collectorTokenMissing({ account: showAccount(account), exists }, remedy), at);
+    return fail(rules.collectorTokenMissing({ account: showAccount(account), exists }, remedy), at);
   };
   if (hasOwnApiServer) return unknown(`${id} discovers through an API server of its own choosing`);
   if (accountPath && cluster.lacksAccount(account)) return missing(false, accountPath);
@@ -56,7 +56,10 @@ function tokenObstacle(cluster: Cluster, collector: KnownCollector): Outcome | u
   return hasOwnToken ? unknown(`${id} mounts a token of its own, which the API server may not take`) : undefined;
 }
 
-/** Each namespace is watched apart from the others, so one that holds no target does no harm. Undefined is all. */
+/**
+ * Each namespace is watched apart from the others, so one that holds no target does no harm. Undefined stands for all
+ * namespaces.
+ */
 function namespacesThatMatter({ reach: { namespaces }, routes }: ScrapeContext): readonly (string | undefined)[] {
   const holding = namespaces?.filter((namespace) => routes.some(({ workload }) => workload?.namespace === namespace));
   return holding?.length ? holding : (namespaces ?? [undefined]);
@@ -80,13 +83,13 @@ function mayWatch(
     // An informer whose watch is refused keeps what it listed, and lists again after a pause.
     const watches = ask('watch');
     const resources = namesOf((i) => watches[i] === false);
-    return resources.length ? flawed(watchForbidden({ account, resources }), at) : PASS;
+    return resources.length ? flawed(rules.watchForbidden({ account, resources }), at) : PASS;
   }
   const lacked = rulesToWatch(
     watched.filter((_, i) => !lists[i]),
     ['list', 'watch'],
   );
   const remedy = grantingCollector(cluster, collector, job.source, { purpose: 'discovery', rules: lacked, namespace });
-  const problem = discoveryForbidden({ account, resources: namesOf((i) => !lists[i]), namespace }, remedy);
+  const problem = rules.discoveryForbidden({ account, resources: namesOf((i) => !lists[i]), namespace }, remedy);
   return notGranted(cluster, lists.includes(false), problem, at);
 }

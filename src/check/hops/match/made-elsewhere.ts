@@ -1,3 +1,6 @@
+/** Pods and Services that no manifest describes, because the cluster or an operator makes them. */
+
+import { matching } from '../../../cluster/discovery';
 import type { Entry } from '../../../cluster/entry';
 import { operatorPodLabels } from '../../../collectors/operated';
 import type { Labels } from '../../../kube/core-shapes';
@@ -6,13 +9,11 @@ import { type Outcome, unknown } from '../../results/outcome';
 import { perIndex } from '../../scrape/cluster-index';
 import type { ScrapeContext } from '../../scrape/scrape-context';
 
-/** Pods and Services that no manifest describes, because the cluster or an operator makes them. */
-
 type IsSearched = (namespace: string) => boolean;
 
 const CONTROL_PLANE = ['etcd', 'kube-apiserver', 'kube-controller-manager', 'kube-scheduler'];
 
-/** The labels that kubeadm gives them, in kube-system. */
+/** The labels that kubeadm gives the cluster's own pods, in kube-system. */
 const CLUSTER_PODS = [
   ...CONTROL_PLANE.map((component) => ({ component, tier: 'control-plane' })),
   { 'k8s-app': 'kube-proxy' },
@@ -54,24 +55,24 @@ export function podsMadeElsewhere(
 }
 
 /**
- * An operator may make what is sought from a custom resource that the selector or its holder is named after.
+ * An operator may make what is sought from a custom resource whose name is in the selector, or in the name of
+ * the `selecting` object.
  *
  * Charts give most objects one name, so this does not hold where the input has the pods themselves.
  */
 export function madeFromCustomResource(
   { index: { cluster, discovery } }: ScrapeContext,
-  holder: Entry,
+  selecting: Entry,
   requirements: readonly Requirement[],
   isSearched: IsSearched,
 ): Outcome | undefined {
-  const names = [holder.name, ...requirements.flatMap(({ operator, values }) => (operator === 'In' ? values : []))];
+  const names = [selecting.name, ...requirements.flatMap(({ operator, values }) => (operator === 'In' ? values : []))];
   const owner = names
     .flatMap((name) => [name, name.replace(/-[^-]*$/, '')])
     .flatMap((name) => cluster.customResourcesNamed(name))
     .find(({ namespace }) => !namespace || isSearched(namespace));
   if (!owner) return undefined;
-  const nearby = discovery.workloads.in(owner.namespace || holder.namespace).candidates(requirements);
-  if (nearby.some(({ labels }) => meetsAll(requirements, labels))) return undefined;
+  if (matching(discovery.workloads.in(owner.namespace || selecting.namespace), requirements).length) return undefined;
   return unknown(`nothing in the input matches, and the operator of ${owner.id} may make it`);
 }
 

@@ -26,7 +26,7 @@ import type { ScrapeContext } from '../../scrape/scrape-context';
 import { madeFromCustomResource, podsMadeElsewhere, servicesMadeElsewhere } from './made-elsewhere';
 import { candidatesOf, type Nearest } from './near-miss';
 import { lookingIn, reselectingForJob, reselectingForService } from './remedies';
-import { invalidObject, namespaceMismatch, noReplicas, selectorMismatch, serviceWithoutPods } from './rules';
+import * as rules from './rules';
 
 /** Do the selectors reach a Service, and pods? */
 export function match(scrape: ScrapeContext): Outcome {
@@ -51,7 +51,7 @@ export function match(scrape: ScrapeContext): Outcome {
     outcomes.push(unknown(reason, SETTLE.namespace));
   }
   if (routes[0] && routes.every(({ workload }) => workload.isScaledToZero)) {
-    outcomes.push(suspect(noReplicas(undefined), place(routes[0].workload.entry, 'spec', 'replicas')));
+    outcomes.push(suspect(rules.noReplicas(undefined), place(routes[0].workload.entry, 'spec', 'replicas')));
   }
   return worst(outcomes);
 }
@@ -80,12 +80,12 @@ function inOtherNamespace(scrape: ScrapeContext, searched: string): Outcome | un
   if (!strayed) return undefined;
   const wayOut = job.kind.waysOut?.namespaces;
   const { id: found, namespace } = strayed;
-  // What is elsewhere may be another copy of the chart, while its own Service has the wrong labels.
+  // The object elsewhere may belong to another copy of the chart, while this copy's Service has the wrong labels.
   const isOnlyOne =
     strays.every((other) => other.namespace === namespace) && !candidatesOf(index).nearestTarget(scrape)?.isNearMiss;
   const isPlain = isOnlyOne && !ignoredBy && !wayOut;
   const values = { found, namespace, searched, ignoredBy, wayOut };
-  const problem = namespaceMismatch(values, isPlain && lookingIn(job, namespace));
+  const problem = rules.namespaceMismatch(values, isPlain && lookingIn(job, namespace));
   return { ...fail(problem, jobPlace(job, 'namespaces')), meantFor: [strayed.id] };
 }
 
@@ -93,7 +93,7 @@ function wrongSelector(scrape: ScrapeContext, searched: string, isSearched: (nam
   const { index, job } = scrape;
   const nearest = candidatesOf(index).nearestTarget(scrape);
   const sought = `${job.discovery.via === 'pods' ? 'pods' : 'Service'} in ${searched}`;
-  const problem = selectorMismatch(
+  const problem = rules.selectorMismatch(
     { selector: showRequirements(job.requirements), sought, nearest },
     reselectingForJob(job, nearest),
   );
@@ -123,7 +123,10 @@ function noPods(scrape: ScrapeContext, service: ServiceEntry): Outcome {
   const nearest = candidatesOf(scrape.index).nearestPods(scrape.endpoint, service, requirements);
   const at = place(service, 'spec', 'selector');
   const remedy = reselectingForService(service, nearest, scrape.index.cluster.isComplete);
-  const problem = serviceWithoutPods({ selector: showRequirements(requirements), sought: 'pods', nearest }, remedy);
+  const problem = rules.serviceWithoutPods(
+    { selector: showRequirements(requirements), sought: 'pods', nearest },
+    remedy,
+  );
   const made = madeFromCustomResource(scrape, service, requirements, isBeside);
   return selectsNothing(scrape, problem, at, nearest, made);
 }
@@ -132,7 +135,7 @@ function noSelector(scrape: ScrapeContext, service: ServiceEntry, reason: string
   const { cluster, discovery } = scrape.index;
   const unselected = unknown(`the endpoints of ${service.id} are not chosen by a selector`);
   if (discovery.hasListedEndpoints(service)) return unselected;
-  const [problem, at] = [serviceWithoutPods({ reason }), place(service, 'spec')];
+  const [problem, at] = [rules.serviceWithoutPods({ reason }), place(service, 'spec')];
   const isAdopted = own(service.labels, LABELS.service) !== undefined && !deployedByOthers(scrape, service);
   if (!isAdopted) return cluster.isComplete ? fail(problem, at) : unselected;
   // A Service that our constructs adopted is meant for pods of the app, so those need no further monitor.
@@ -165,6 +168,6 @@ function deployedByOthers({ index }: ScrapeContext, { annotations }: Entry): Out
 
 /** Reports the defect for which the API server refuses an object that is no monitor. */
 export function refusalOf(entry: Entry, defect: Defect): Warning {
-  const problem = invalidObject({ field: showPath(defect.path), text: defect.text }, retyping(entry, defect));
+  const problem = rules.invalidObject({ field: showPath(defect.path), text: defect.text }, retyping(entry, defect));
   return { problem, at: defectPlace(entry, defect) };
 }

@@ -1,13 +1,13 @@
-import type { Reach } from '../../../cluster/discovery';
+/** Finds what a selector that matches nothing was meant for. docs/rules.md states these rules, under "Near misses". */
+
+import { matching, type Reach } from '../../../cluster/discovery';
 import type { InputJob } from '../../../cluster/jobs';
 import { hasAskedPort, portsFor, type ServiceEntry } from '../../../cluster/routes';
-import { isSimilar } from '../../../cluster/similar-words';
 import { declaredPorts, type Workload } from '../../../cluster/workloads';
 import type { Labels, ServicePort } from '../../../kube/core-shapes';
 import {
   type LabelIndex,
   meets,
-  meetsAll,
   type NamespacedIndex,
   type Requirement,
   showLabels,
@@ -16,9 +16,8 @@ import {
 import { SAYS_METRICS } from '../../../kube/well-known';
 import type { JobEndpoint } from '../../../prometheus/job';
 import { cached, gather, own, unique } from '../../../util/collections';
+import { isSimilar } from '../../../util/similar-words';
 import { type ClusterIndex, perIndex } from '../../scrape/cluster-index';
-
-/** Puts the input's Services and workloads to the tests of a near miss. */
 
 type Selectable = ServiceEntry | Workload;
 
@@ -35,23 +34,27 @@ const SERVICES_LABELS = "the Service's own labels, not its pods'";
 export const candidatesOf = perIndex((index) => new Candidates(index));
 
 class Candidates {
-  /** Copies of one chart in many namespaces all look for the same stray. */
+  /** The results of `strayedTargets`, since copies of one chart in many namespaces all ask the same question. */
   private readonly strays = new Map<string, Selectable[]>();
 
   constructor(private readonly index: ClusterIndex) {}
 
-  /** What the job's selector would reach in namespaces where it does not look. `isConfined` says that it asks to. */
+  /**
+   * What the job's selector would reach in namespaces where it does not look. `isConfined` says that the job asks to
+   * look elsewhere, and its collector ignores that.
+   */
   strayedTargets(search: Search, isConfined: boolean): readonly Selectable[] {
     const { requirements, discovery, source } = search.job;
     if (!requirements.some(({ operator }) => operator === 'In')) return [];
-    // A confined job counts among the claims on what it asks for, so its answer is not that of its copies.
+    // A confined job is itself among the jobs that claim what it asks for, so it cannot share an answer with its
+    // copies.
     const question = JSON.stringify([discovery.via, requirements, search.endpoint.port, isConfined && source.id]);
     return cached(this.strays, question, () =>
-      meeting(this.selectableBy(search).all, requirements).filter((item) => this.isAvailable(search, item)),
+      matching(this.selectableBy(search).all, requirements).filter((item) => this.isAvailable(search, item)),
     );
   }
 
-  /** What comes closest to the job's selector, where it does look. */
+  /** The object that comes closest to the job's selector, in the namespaces where the job looks. */
   nearestTarget(search: Search): Nearest | undefined {
     const { requirements, discovery } = search.job;
     const index = this.selectableBy(search);
@@ -62,11 +65,13 @@ class Candidates {
       whoseLabels: discovery.via === 'pods' ? PODS_LABELS : SERVICES_LABELS,
       isWhole: this.index.cluster.isComplete,
       selectedBy: (corrected) =>
-        gather(scopes, (scope) => meeting(scope, corrected)).filter((item) => this.hasAskedPort(search.endpoint, item)),
+        gather(scopes, (scope) => matching(scope, corrected)).filter((item) =>
+          this.hasAskedPort(search.endpoint, item),
+        ),
     });
   }
 
-  /** What comes closest to a Service's selector. */
+  /** The pods that come closest to a Service's selector. */
   nearestPods(endpoint: JobEndpoint, service: ServiceEntry, requirements: readonly Requirement[]): Nearest | undefined {
     const asked = endpoint.port?.service ? portsFor(service, endpoint) : (service.body.spec?.ports ?? []);
     const scope = this.index.discovery.workloads.in(service.namespace);
@@ -75,7 +80,7 @@ class Candidates {
       const isAvailable = asked.some((port) => this.serves(workload, port)) && !this.index.claims.isClaimed(id);
       return { id, labels, mistaken: [entry.labels], isAvailable, isNamesake: entry.name === service.name };
     });
-    const selectedBy = (corrected: readonly Requirement[]) => meeting(scope, corrected);
+    const selectedBy = (corrected: readonly Requirement[]) => matching(scope, corrected);
     // A Service may be waiting for its pods, and has other clients that must not be sent to the wrong ones.
     return nearest(requirements, candidates, { whoseLabels: PODS_LABELS, isWhole: false, selectedBy });
   }
@@ -116,10 +121,6 @@ class Candidates {
   }
 }
 
-function meeting<T extends Selectable>(scope: LabelIndex<T>, requirements: readonly Requirement[]): T[] {
-  return scope.candidates(requirements).filter(({ labels }) => meetsAll(requirements, labels));
-}
-
 function isService(item: Selectable): item is ServiceEntry {
   return 'body' in item;
 }
@@ -128,8 +129,6 @@ function declaresPort(workload: Workload, endpoint: JobEndpoint): boolean {
   if (!endpoint.port) return true;
   return declaredPorts(workload).some((containerPort) => hasAskedPort(endpoint, { containerPort }));
 }
-
-/** Finds what a selector that matches nothing was meant for. docs/rules.md states these rules, under "Near misses". */
 
 export interface Candidate {
   readonly id: string;
@@ -144,39 +143,45 @@ export interface Candidate {
 
 export interface Nearest {
   readonly id: string;
-  /** The labels that it has in place of those that the selector asks for, as a message shows them. */
+  /** The object's labels under the keys that the selector asks for, as a message shows them. */
   readonly has: string;
   readonly labels: Labels;
   /** The requirements that it does not meet, as a message shows them. */
   readonly unmet: string;
-  /** The end of a sentence, where the selector has the labels of the wrong object. */
+  /** A clause to end the message with, where the selector has the labels of the wrong object. */
   readonly hint: string;
   /** Whether the input shows that this is what the selector was meant for. */
   readonly isNearMiss: boolean;
   /** Whether the selector is misspelt, or has the labels of the wrong object. */
   readonly isSlip: boolean;
-  /** Whether the selector may be made to select it: no other is as near, or in a whole cluster, no other would do. */
+  /**
+   * Whether a fix may make the selector select this object: no other is as near, or in a whole cluster, no other would
+   * do.
+   */
   readonly isClear: boolean;
-  /** The labels of the others that a corrected selector would bring into the scrape. */
-  rivalsUnder(requirements: readonly Requirement[]): Labels[];
+  /** The labels of the other objects that a corrected selector would bring into the scrape. */
+  othersSelectedBy(requirements: readonly Requirement[]): Labels[];
 }
 
 /** A label shared by more objects than this says nothing about which was meant. */
 const MAX_COMPARED = 64;
 
-/** The objects worth comparing with a selector. In a large scope, only those with a rare label that it asks for. */
+/**
+ * The objects worth comparing with a selector. In a large scope, those are the ones with a rare label that the selector
+ * asks for.
+ */
 export function neighbours<T>(scope: LabelIndex<T>, requirements: readonly Requirement[]): readonly T[] {
   if (scope.items.length <= MAX_COMPARED) return scope.items;
   const groups = requirements.map(({ key, operator, values }) => (operator === 'In' ? scope.having(key, values) : []));
   return unique(groups.filter((group) => group.length <= MAX_COMPARED).flat());
 }
 
-export interface Surroundings {
+interface Surroundings {
   /** Which labels the selector reads, for the fix. */
   readonly whoseLabels: string;
   /** Whether what the selector was meant for is sure to be in the input, if it exists. */
   readonly isWhole: boolean;
-  selectedBy(requirements: readonly Requirement[]): readonly Pick<Candidate, 'id' | 'labels'>[];
+  selectedBy(requirements: readonly Requirement[]): readonly Selectable[];
 }
 
 /** The candidate closest to the selector. */
@@ -198,7 +203,7 @@ export function nearest(
   const others = comparisons.filter((other) => other.candidate.id !== id);
   const isOnlyRelative = isAvailable && isPartlyMet && others.every((other) => !other.candidate.isAvailable);
   const isClear = isNearMiss ? others.every((other) => other.score < best.score) : isWhole && isOnlyRelative;
-  const rivalsUnder = (corrected: readonly Requirement[]) =>
+  const othersSelectedBy = (corrected: readonly Requirement[]) =>
     selectedBy(corrected).flatMap((other) => (other.id === id ? [] : [other.labels]));
   return {
     id,
@@ -209,7 +214,7 @@ export function nearest(
     isNearMiss,
     isSlip: isMistaken || isTypo,
     isClear,
-    rivalsUnder,
+    othersSelectedBy,
   };
 }
 
@@ -226,7 +231,7 @@ function compare(requirements: readonly Requirement[], candidate: Candidate) {
   return { candidate, unmet, isMistaken, isTypo, isNearMiss, score };
 }
 
-/** The right value under a similar key, or a similar value under the right key. */
+/** Whether the labels have the right value under a similar key, or a similar value under the right key. */
 function isMisspelt({ key, operator, values }: Requirement, labels: Labels): boolean {
   if (operator !== 'In') return false;
   return Object.entries(labels).some(([otherKey, other]) =>

@@ -29,7 +29,7 @@ export function reselectingForJob(job: InputJob, nearest: Nearest | undefined): 
   );
   const values = jobPlace(job, 'selector', 'matchExpressions', expressions.indexOf(list), 'values');
   return (
-    !nearest.rivalsUnder(widened).length && {
+    !nearest.othersSelectedBy(widened).length && {
       text: `add ${value} to the values of ${list.key}, as ${nearest.id} is labelled`,
       edits: [appended(values, value)],
       isRedirection: true,
@@ -49,7 +49,10 @@ export function reselectingForService(
   return isPlain && reselecting(place(service, 'spec', 'selector'), selector, nearest);
 }
 
-/** `at` is the map of labels that the selector asks for. It keeps them where it can, and adds what tells rivals apart. */
+/**
+ * `at` is the selector's map of labels. The remedy keeps those that it can, and adds any that are needed to leave other
+ * objects out.
+ */
 function reselecting(
   at: Place,
   asked: Labels,
@@ -57,7 +60,8 @@ function reselecting(
   expressions: readonly Requirement[] = [],
 ): MaybeRemedy {
   if (!nearest?.isClear) return false;
-  const rivalsOf = (matchLabels: Labels) => nearest.rivalsUnder([...requirementsOf({ matchLabels }), ...expressions]);
+  const othersOf = (matchLabels: Labels) =>
+    nearest.othersSelectedBy([...requirementsOf({ matchLabels }), ...expressions]);
   const has = Object.entries(nearest.labels);
   const lasting = has.filter(([key]) => !CHANGING_LABEL.test(key) && !GENERATED_POD_LABEL.test(key));
   const misplaced = Object.entries(asked).flatMap(([key, value]) => (Object.hasOwn(nearest.labels, key) ? [] : value));
@@ -66,11 +70,11 @@ function reselecting(
     ...lasting.filter(([key, value]) => Object.hasOwn(asked, key) || misplaced.includes(value)),
   ];
 
-  const rivals = rivalsOf(Object.fromEntries(corrected));
+  const others = othersOf(Object.fromEntries(corrected));
   const isNeeded = ([key, value]: [string, string]) =>
-    !corrected.length || rivals.some((one) => own(one, key) !== value);
+    !corrected.length || others.some((one) => own(one, key) !== value);
   const labels = Object.fromEntries([...corrected, ...lasting.filter(isNeeded)]);
-  if (!Object.keys(labels).length || rivalsOf(labels).length) return false;
+  if (!Object.keys(labels).length || othersOf(labels).length) return false;
   const keys = unique([...Object.keys(asked), ...Object.keys(labels)]).filter(
     (key) => own(asked, key) !== own(labels, key),
   );
@@ -87,7 +91,7 @@ function reselecting(
   };
 }
 
-/** For a kind that lists the namespaces in which it looks. */
+/** Adds a namespace to those in which the job looks. */
 export function lookingIn(job: InputJob, namespace: string): MaybeRemedy {
   return (
     !!namespace && {

@@ -2,14 +2,14 @@ import { rule } from '../../results/outcome';
 
 interface Miss {
   selector: string;
-  /** What it would select, and where. */
+  /** What the selector would select, and where. */
   sought: string;
   nearest?: { id: string; has: string; unmet: string; hint: string; isNearMiss: boolean };
 }
 
 function missed({ selector, sought, nearest }: Miss, fix: string): [string, string] {
   const hint = nearest ? `; the nearest is ${nearest.id}, which has ${nearest.has}` : '';
-  // What is only the nearest may be something else altogether.
+  // An object that is the nearest and no near miss may be something else altogether.
   const choices = nearest?.isNearMiss
     ? `make ${nearest.unmet} agree with the labels of ${nearest.id}${nearest.hint}`
     : fix;

@@ -1,3 +1,8 @@
+/**
+ * What Istio makes of a scrape. Sources: pkg/kube/inject and pilot/pkg/security/authn in istio/istio, and
+ * security/v1beta1/authorization_policy.proto in istio/api.
+ */
+
 import type { Cluster } from '../../../cluster/cluster';
 import { type Place, place } from '../../../cluster/place';
 import type { Workload } from '../../../cluster/workloads';
@@ -31,12 +36,10 @@ import {
 import { policiesOf } from './policies';
 import { meshRefuses } from './rules';
 
-/** istio/istio, pkg/kube/inject and pilot/pkg/security/authn. */
-
 const INJECT = 'sidecar.istio.io/inject';
 const DATAPLANE = 'istio.io/dataplane-mode';
 
-/** Undefined where that depends on labels of a namespace that the input lacks. */
+/** How a pod takes part in the mesh. Undefined where that depends on labels of a namespace that the input lacks. */
 type Dataplane = 'sidecar' | 'ambient' | 'none' | undefined;
 
 export const istio: Mesh = {
@@ -75,10 +78,8 @@ function admit(scrape: ScrapeContext, target: PodTarget): Passage | undefined {
 function decide(scrape: ScrapeContext, target: PodTarget, { isStrict, at }: Strictness, dataplane: Dataplane): Outcome {
   const { index, collector } = scrape;
   const { cluster } = index;
-  const {
-    route: { workload },
-    port,
-  } = target;
+  const { port } = target;
+  const { workload } = target.route;
   const ofCollector = collector && dataplaneOf(policiesOf(index).collectorParty(collector), collector.pods.annotations);
   if (at && isStrict === undefined)
     return unknown(`${at.entry.id} and another PeerAuthentication disagree, and the older wins`);
@@ -163,8 +164,6 @@ function strictnessOf(all: readonly PeerAuthentication[], { namespace }: Workloa
   }
   return { isStrict: false };
 }
-
-/** What Istio's AuthorizationPolicies make of a scrape. istio/api, security/v1beta1/authorization_policy.proto. */
 
 export interface Connection {
   /** True where the collector is known to come with no identity in the mesh. */

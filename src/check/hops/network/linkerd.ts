@@ -1,4 +1,4 @@
-/** linkerd/linkerd2, policy-controller/k8s/index. */
+/** What Linkerd makes of a scrape. Source: policy-controller/k8s/index in linkerd/linkerd2. */
 
 import type { Cluster } from '../../../cluster/cluster';
 import { type Place, place } from '../../../cluster/place';
@@ -89,7 +89,7 @@ function isMeshed(cluster: Cluster, workload: Workload): Maybe {
   return inject === undefined && cluster.namespaceLabels(namespace).isPartial ? undefined : isEnabled(inject);
 }
 
-/** The pod's, or else its namespace's. */
+/** The pod's annotation, or else its namespace's. */
 function annotationOf(
   cluster: Cluster,
   pod: Pick<Workload, 'namespace' | 'annotations'>,

@@ -1,10 +1,12 @@
+/** What the service meshes have in common, and which of their policies select which pods. */
+
 import type { Cluster } from '../../../cluster/cluster';
-import type { Discovery } from '../../../cluster/discovery';
+import { type Discovery, matching } from '../../../cluster/discovery';
 import type { Entry } from '../../../cluster/entry';
 import type { BodyOf } from '../../../cluster/object-kinds';
 import type { Workload } from '../../../cluster/workloads';
 import type { LabelSelector } from '../../../kube/core-shapes';
-import { meetsAll, requirementsOf } from '../../../kube/selector';
+import { requirementsOf } from '../../../kube/selector';
 import { append, cached } from '../../../util/collections';
 import type { Maybe } from '../../../util/maybe';
 import type { Outcome } from '../../results/outcome';
@@ -18,9 +20,9 @@ export interface Mesh {
   readonly proxyNames: RegExp;
   /** Whether the pod gets a proxy of this mesh. */
   covers(cluster: Cluster, workload: Workload): Maybe;
-  /** Undefined where the mesh has no say in the scrape. */
   /** Whether it points a covered pod's `prometheus.io` annotations at its proxy. */
   mergesMetrics?(workload: Workload): boolean;
+  /** Undefined where the mesh has no say in the scrape. */
   admit(scrape: ScrapeContext, target: PodTarget): Passage | undefined;
 }
 
@@ -45,12 +47,11 @@ type ByWorkload<T> = ReadonlyMap<Workload, readonly T[]>;
 /** Where Istio's policies for the whole mesh go, unless the installation says otherwise. */
 export const ROOT_NAMESPACE = 'istio-system';
 
-/** Past this many of one kind on a pod, not all are kept, so that time grows no faster than the input. */
+/** Past this many policies of one kind on a pod, not all are kept, so that time grows no faster than the input. */
 export const MOST_POLICIES = 100;
 
 export const meshPoliciesOf = perIndex(({ cluster, discovery }) => new MeshPolicies(cluster, discovery));
 
-/** Which policies of Istio and Linkerd select which pods. */
 class MeshPolicies {
   readonly authentications: ByWorkload<PeerAuthentication>;
   readonly authorizations: ByWorkload<AuthorizationPolicy>;
@@ -75,7 +76,7 @@ class MeshPolicies {
     this.authorizingNamespaces = new Set(authorizations.map(({ namespace }) => namespace));
   }
 
-  /** An object selects among the pods of its own namespace, and one in `rootNamespace` among all. */
+  /** A policy selects among the pods of its own namespace, and one in `rootNamespace` among all pods. */
   private byWorkload<T extends Entry>(
     entries: readonly T[],
     selectorOf: (entry: T) => LabelSelector | undefined,
@@ -90,7 +91,7 @@ class MeshPolicies {
       const requirements = requirementsOf(selectorOf(first));
       const scope = first.namespace === rootNamespace ? workloads.all : workloads.in(first.namespace);
       const kept = group.slice(0, MOST_POLICIES + 1);
-      for (const workload of scope.candidates(requirements).filter(({ labels }) => meetsAll(requirements, labels))) {
+      for (const workload of matching(scope, requirements)) {
         cached(selected, workload, (): T[] => []).push(...kept);
       }
     }

@@ -15,7 +15,7 @@ import type { PodTarget } from '../../scrape/target';
 import { istio } from './istio';
 import { linkerd } from './linkerd';
 import { type Mesh, MOST_POLICIES, meshPoliciesOf, type Passage } from './mesh';
-import { type Applied, policiesOf } from './policies';
+import { type AppliedPolicies, policiesOf } from './policies';
 import type { Policy } from './policy';
 import { networkPolicyBlocks } from './rules';
 
@@ -52,14 +52,19 @@ function underPolicies(scrape: ScrapeContext, target: PodTarget): Outcome {
 }
 
 /** `applied` holds the policies on one end, all for one direction. */
-function letThrough(scrape: ScrapeContext, target: PodTarget, applied: readonly Applied[], farEnd?: Party): Outcome {
+function letThrough(
+  scrape: ScrapeContext,
+  target: PodTarget,
+  applied: readonly AppliedPolicies[],
+  farEnd?: Party,
+): Outcome {
   const { route, port } = target;
   const destination = { port, declared: declaredPorts(route.workload) };
-  const covers = ({ group }: Applied) => group.covers(destination, farEnd);
-  const surelyCovers = (one: Applied) => both(one.isSure, covers(one));
+  const covers = ({ group }: AppliedPolicies) => group.covers(destination, farEnd);
+  const surelyCovers = (one: AppliedPolicies) => both(one.isSure, covers(one));
   const having = (...effects: Policy['effect'][]) =>
     applied.filter(({ group }) => effects.includes(group.first.effect));
-  const blocked = ({ group: { first } }: Applied) => {
+  const blocked = ({ group: { first } }: AppliedPolicies) => {
     const { entry, direction, effect } = first;
     const collector = scrape.collector?.id ?? 'any collector';
     const values = { direction, isDenied: effect === 'deny', collector, workload: route.workload.id, port };
@@ -80,11 +85,11 @@ function letThrough(scrape: ScrapeContext, target: PodTarget, applied: readonly 
   if (isAllowed || isolating.every(covers)) return possibleDenial ? undecided(scrape, possibleDenial) : PASS;
 
   const sure = isolating.find(({ isSure }) => isSure);
-  if (isAllowed === undefined || !sure) return undecided(scrape, sure ?? (isolating[0] as Applied));
+  if (isAllowed === undefined || !sure) return undecided(scrape, sure ?? (isolating[0] as AppliedPolicies));
   return doubtedInPart(scrape.index.cluster.isComplete, ...blocked(sure));
 }
 
-function undecided({ index, collector }: ScrapeContext, { group }: Applied): Outcome {
+function undecided({ index, collector }: ScrapeContext, { group }: AppliedPolicies): Outcome {
   const reason = `whether ${group.first.entry.id} lets the scrape through depends on labels or addresses that the input lacks`;
   if (!collector) return unknown(reason, SETTLE.collector);
   return unknown(
@@ -94,7 +99,7 @@ function undecided({ index, collector }: ScrapeContext, { group }: Applied): Out
 }
 
 /**
- * A policy of its own, since a rule in the one that isolates the pods would open all the others that it selects.
+ * Adds a new policy, since a rule in the one that isolates the pods would open all the other pods that it selects.
  *
  * It selects no pod that is not isolated already, and so closes nothing.
  */
@@ -125,7 +130,7 @@ function admitting(isolating: Policy, collector: KnownCollector, workload: Workl
   };
 }
 
-/** Those by which the workload selects its pods, as others may change with each release. */
+/** The labels by which the workload selects its pods, since the others may change with each release. */
 function lastingLabelsOf({ entry, labels }: Workload): Labels {
   const { matchLabels = {} } = (valueAt(entry.body, ['spec', 'selector']) ?? {}) as LabelSelector;
   if (Object.keys(matchLabels).length) return matchLabels;
@@ -146,7 +151,7 @@ function meshPassage(scrape: ScrapeContext, target: PodTarget): Passage | undefi
 
 export const FOR_PROXY = unknown("the scrape is for a mesh's proxy, which is added at admission");
 
-/** Unknown, where `asked` names a proxy that one of the pods may get. No manifest shows that container. */
+/** Gives `unknown` where `asked` names a proxy that one of the pods may get. No manifest shows that container. */
 export function asksForProxy(
   { index }: ScrapeContext,
   asked: string,
@@ -157,14 +162,19 @@ export function asksForProxy(
   return MESHES.some(isAsked) ? FOR_PROXY : undefined;
 }
 
-/** The same for a target's port. One that a container declares is the proxy's only in a pod that is sure to get it. */
+/**
+ * Whether a target's port is a proxy's. A port that a container declares counts only in a pod that is sure to get the
+ * proxy.
+ */
 function leadsToProxy({ index }: ScrapeContext, { route: { workload }, port }: PodTarget): boolean {
   const isProxy = ({ proxyNames, covers }: Mesh) =>
     proxyNames.test(`${port}`) && (covers(index.cluster, workload) ?? !podDeclares(workload, port));
   return MESHES.some(isProxy);
 }
 
-/** Unknown for annotations that injection rewrites. That scrape is up whatever the policies and the program do. */
+/**
+ * Gives `unknown` for annotations that injection rewrites. That scrape is up whatever the policies and the program do.
+ */
 function mergedByProxy({ index, job }: ScrapeContext, { route: { workload } }: PodTarget): Outcome | undefined {
   if (!job.pods || !MESHES.some((mesh) => mesh.mergesMetrics?.(workload) && mesh.covers(index.cluster, workload)))
     return undefined;

@@ -1,3 +1,5 @@
+/** Which network policies, of Kubernetes and of Cilium, select which pods. */
+
 import type { Cluster } from '../../../cluster/cluster';
 import type { Entry } from '../../../cluster/entry';
 import type { Workload } from '../../../cluster/workloads';
@@ -44,7 +46,7 @@ export class PolicyGroup {
     return this.index.admits(to, party);
   }
 
-  /** Whether it applies in a namespace. */
+  /** Whether the policies apply in a namespace. */
   appliesIn(namespace: string, labels: KnownLabels): Maybe {
     const { entry, namespaceSelector, isInDoubt } = this.first;
     const applies = namespaceSelector ? selects(namespaceSelector, labels) : sameNamespace(entry.namespace, namespace);
@@ -53,18 +55,17 @@ export class PolicyGroup {
 }
 
 /** Policies that select a pod, or may. */
-export interface Applied {
+export interface AppliedPolicies {
   readonly group: PolicyGroup;
   readonly isSure: Maybe;
 }
 
 export const policiesOf = perIndex((index) => new Policies(index));
 
-/** Which policies, of Kubernetes and of Cilium, select which pods. */
 class Policies {
   private readonly cluster: Cluster;
-  private readonly byWorkload = new Map<Workload, Applied[]>();
-  private readonly byCollector = new Map<KnownCollector, Applied[]>();
+  private readonly byWorkload = new Map<Workload, AppliedPolicies[]>();
+  private readonly byCollector = new Map<KnownCollector, AppliedPolicies[]>();
   private readonly egress = new Map<string, PolicyGroup[]>();
 
   constructor(index: ClusterIndex) {
@@ -88,12 +89,12 @@ class Policies {
     }
   }
 
-  on(workload: Workload, direction: Direction): Applied[] {
+  on(workload: Workload, direction: Direction): AppliedPolicies[] {
     return (this.byWorkload.get(workload) ?? []).filter(({ group }) => group.first.direction === direction);
   }
 
-  /** Those on its egress. */
-  onCollector(collector: KnownCollector): Applied[] {
+  /** The policies on the collector's egress. */
+  onCollector(collector: KnownCollector): AppliedPolicies[] {
     return cached(this.byCollector, collector, () => {
       const { namespace, namespaceLabels, podLabels, hostNetwork } = this.collectorParty(collector);
       const nearby = gather(namespace ? [namespace, ''] : [...this.egress.keys()], (key) => this.egress.get(key));
@@ -105,11 +106,8 @@ class Policies {
   }
 
   readonly collectorParty = memoized((collector: KnownCollector): Party => {
-    const {
-      account: { namespace },
-      pods,
-      entry,
-    } = collector;
+    const { pods, entry } = collector;
+    const { namespace } = collector.account;
     const known = this.cluster.namespaceLabels(namespace);
     const isPartial = known.isPartial || (!entry && !this.cluster.get('Namespace', '', namespace));
     return {
@@ -148,8 +146,8 @@ const groupsOf = perIndex(({ cluster, earlier }): readonly PolicyGroup[] => {
   return [...alike.values()].map((group) => new PolicyGroup(group));
 });
 
-/** The policy that seems to cut a pod off from the API server, given those on its egress. */
-export function cutsOffApiServer(applied: readonly Applied[]): Entry | undefined {
+/** The policy that seems to cut a pod off from the API server, among those on its egress. */
+export function cutsOffApiServer(applied: readonly AppliedPolicies[]): Entry | undefined {
   if (applied.some(({ group }) => group.mayReachApiServer)) return undefined;
   return applied.find(({ group, isSure }) => isSure && group.first.effect === 'isolate')?.group.first.entry;
 }

@@ -1,3 +1,8 @@
+/**
+ * Reads NetworkPolicies and Cilium's policies into one form. Source for Cilium: Documentation/security/policy in
+ * cilium/cilium.
+ */
+
 import type { Entry } from '../../../cluster/entry';
 import type { LabelSelector, NetworkPolicySpec, Peer, PolicyPort } from '../../../kube/core-shapes';
 import type { CiliumSpec, CiliumTraffic } from '../../../kube/mesh-shapes';
@@ -9,12 +14,15 @@ import { NAMESPACE_NAME } from '../../../kube/well-known';
 export interface Policy {
   readonly entry: Entry;
   readonly direction: Direction;
-  /** `isolate` admits only what some rule of some policy does. `allow` adds rules to those, and `deny` beats them all. */
+  /**
+   * `isolate` closes the pods to all that no rule of any policy admits. `allow` only adds rules, and `deny` beats every
+   * rule.
+   */
   readonly effect: 'isolate' | 'allow' | 'deny';
   readonly podSelector?: LabelSelector;
   /** Set where the policy is not bound to its own namespace. */
   readonly namespaceSelector?: LabelSelector;
-  /** Set where it selects by something that we cannot see, too. */
+  /** Set where the policy also selects by something that we cannot see. */
   readonly isInDoubt?: boolean;
   readonly rules: readonly TrafficRule[];
   readonly mayReachApiServer: boolean;
@@ -33,8 +41,6 @@ export function fromNetworkPolicy(entry: Entry<{ spec?: NetworkPolicySpec }>): P
     mayReachApiServer: direction === 'Egress' && mayReachApiServer(spec),
   }));
 }
-
-/** Puts Cilium's policies in the terms of a NetworkPolicy. cilium/cilium, Documentation/security/policy. */
 
 const NAMESPACE_KEY = /^io\.(?:kubernetes\.pod\.namespace$|cilium\.k8s\.namespace\.labels\.(.+))/;
 /** Labels that Cilium itself gives an endpoint, such as its account and its cluster. */
@@ -82,7 +88,10 @@ function isForDns(toPorts: CiliumTraffic['toPorts']): boolean {
   return !!toPorts?.every(({ ports }) => ports?.every(({ port }) => `${port}` === '53'));
 }
 
-/** One selector holds the labels of both the pod and its namespace. With none of the latter, it means the policy's own. */
+/**
+ * Splits a selector of Cilium, which holds the labels of both the pod and its namespace. With no label of a namespace,
+ * it means the policy's own.
+ */
 function selectionOf(selector: LabelSelector | undefined, isClusterWide: boolean) {
   const [ofPod, ofNamespace]: [Requirement[], Requirement[]] = [[], []];
   let isInDoubt = false;
@@ -101,7 +110,7 @@ function selectionOf(selector: LabelSelector | undefined, isClusterWide: boolean
   return { podSelector: asSelector(ofPod), namespaceSelector, isInDoubt };
 }
 
-/** Unlike a NetworkPolicy's, a rule that is empty admits nothing. */
+/** An empty rule of Cilium admits nothing, unlike one of a NetworkPolicy. */
 function ciliumRulesOf(
   { toPorts = [], icmps, authentication, ...ends }: CiliumTraffic,
   isClusterWide: boolean,
@@ -130,7 +139,7 @@ function peersOf(ends: CiliumTraffic, isClusterWide: boolean): Peer[] {
   ];
 }
 
-/** A number is written as text, and 0 stands for every port. */
+/** Cilium writes a port's number as text, and 0 stands for every port. */
 function asPolicyPort({ port = 0, endPort, protocol = 'ANY' }: PolicyPort): PolicyPort {
   const number = /^\d+$/.test(`${port}`) ? Number(port) : port;
   return { port: number || undefined, endPort: endPort || undefined, protocol: protocol === 'ANY' ? 'TCP' : protocol };

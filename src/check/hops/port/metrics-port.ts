@@ -1,6 +1,7 @@
+/** Which port of a pod or a Service a scrape was meant for. */
+
 import { theOnly } from '../../../cluster/remedy';
 import type { ServiceEntry } from '../../../cluster/routes';
-import { isSimilar } from '../../../cluster/similar-words';
 import { declaredPorts, type Workload } from '../../../cluster/workloads';
 import { isLoopback } from '../../../kube/address';
 import { declares } from '../../../kube/containers';
@@ -10,20 +11,19 @@ import type { ContainerReading } from '../../../pods/container-readings';
 import type { Listener } from '../../../pods/listener';
 import { isSet, metricsListenersOf } from '../../../pods/servers';
 import { gather, unique } from '../../../util/collections';
+import { isSimilar } from '../../../util/similar-words';
 import { outerEndOf } from '../../scrape/proxies';
 import type { ScrapeContext } from '../../scrape/scrape-context';
-
-/** Which port of a pod a scrape was meant for. */
 
 export interface MetricsPort {
   readonly workload: Workload;
   readonly container: Container;
   readonly port: number;
-  /** Whether nothing speaks for it but that the pod declares no other. */
+  /** Whether the only reason to choose it is that the pod declares no other port. */
   readonly isGuess?: boolean;
 }
 
-/** Undefined where several are as likely. `asked` is the name that was looked for in vain. */
+/** The pod's metrics port, or undefined where several are as likely. `asked` is the name that was not found. */
 export function metricsPortOf(
   workload: Workload,
   readings: readonly ContainerReading[],
@@ -49,16 +49,17 @@ export function metricsPortOf(
   return port && container ? { workload, container, port, isGuess: !likely } : undefined;
 }
 
-/** Which port of a Service a monitor was meant to ask for, and how to make it do so. */
-
 export interface LikelyPort {
   readonly service: ServiceEntry;
   readonly port: ServicePort;
-  /** Whether nothing speaks for it but that there is no other. */
+  /** Whether the only reason to choose it is that there is no other port. */
   readonly isGuess: boolean;
 }
 
-/** The port that was meant has much the name that is asked for, or leads to one that has, or else to the metrics. */
+/**
+ * The Service's port that was meant: one with a name like that asked for, one that leads to such a name, or else one
+ * that leads to the metrics.
+ */
 export function likeliestServicePort({ index, reach }: ScrapeContext, asked: string | number): LikelyPort | undefined {
   const candidates = reach.services.flatMap((service) => {
     const [workload] = index.discovery.podsOf(service).workloads;

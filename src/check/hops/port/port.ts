@@ -13,7 +13,7 @@ import { likeliestServicePort, metricsPortOf } from './metrics-port';
 import { askingForContainerPort, reachingServicePort, retargeting } from './remedies';
 import { portNotFound, targetPortNotFound } from './rules';
 
-/** Does the port resolve on those pods? Undefined when the pods that would tell are not in the input. */
+/** Does the port resolve on the selected pods? Undefined when the pods that would tell are not in the input. */
 export function port(scrape: ScrapeContext): Outcome | undefined {
   const { index, endpoint, reach, routes } = scrape;
   if (routes.some(leadsToPod)) return PASS;
@@ -56,7 +56,7 @@ function noSuchServicePort(scrape: ScrapeContext): Warning | undefined {
   const fix = `give ${service.id} ${wanted}, or set port to the one that does`;
   const shown = ports.map(({ name, port }) => `${name || 'an unnamed port'} (${port})`).join(', ');
   const remedy = !!scrape.endpoint.port && likely && reachingServicePort(scrape, likely, value);
-  const problem = portNotFound({ field, value, holder: service.id, ports: shown, fix }, remedy);
+  const problem = portNotFound({ field, value, object: service.id, ports: shown, fix }, remedy);
   return { problem, at: endpointPlace(scrape, 'port') };
 }
 
@@ -68,7 +68,7 @@ function noSuchContainerPort(scrape: ScrapeContext): Warning | undefined {
   if (!workload) return undefined;
   const port = typeof value === 'number' ? value : `named ${value}`;
   const fix = `declare a container port ${port}, or set ${field} to one that is declared`;
-  const values = { field, value, holder: workload.id, ports: showContainerPorts(workload), fix };
+  const values = { field, value, object: workload.id, ports: showContainerPorts(workload), fix };
   const problem = portNotFound(values, meant && askingForContainerPort(scrape, meant));
   return { problem, at: endpointPlace(scrape, 'port') };
 }
@@ -79,8 +79,8 @@ function portAsWritten({ endpoint }: ScrapeContext) {
 }
 
 /**
- * Fails a scrape that has no target left. In a part of a cluster, a job that casts a wide net is only suspect:
- * what it caught here may not be what it is for.
+ * Fails a scrape that has no target left. In a part of a cluster, a job with a broad selector is only suspect:
+ * what it selects here may not be what it is for.
  */
 export function nothingLeft(scrape: ScrapeContext, problem: Problem, at: Place): Outcome {
   const { index, job, endpoint, reach } = scrape;

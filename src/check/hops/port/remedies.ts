@@ -1,4 +1,7 @@
-/** Leads a scrape to a port of its pods: by the monitor if it can, else by the Service, else by the pods. */
+/**
+ * Remedies that lead a scrape to a port of its pods. They change the monitor if they can, else the Service, else the
+ * pods.
+ */
 
 import { endpointPlace } from '../../../cluster/jobs';
 import { containerPlace, place } from '../../../cluster/place';
@@ -25,7 +28,7 @@ function redirection(remedy: MaybeRemedy, { isGuess }: Pick<MetricsPort, 'isGues
   return remedy && { ...remedy, isRedirection: true, isGuess };
 }
 
-/** For a target that reaches another port of the right pod. */
+/** How to lead a target that reaches another port of the right pod to the port that was meant. */
 export function waysTo(scrape: ScrapeContext, target: PodTarget, meant: MetricsPort): Ways {
   const { route, port } = target;
   if (route.port !== undefined && route.port !== port) {
@@ -97,7 +100,7 @@ function declarationOf({ workload, port }: MetricsPort): ContainerPort | undefin
   );
 }
 
-/** For a declared port that is named for the metrics, and has another number than they do. */
+/** Corrects the number of a declared port that is named for the metrics, where they are served on another. */
 function renumbering({ workload, container, containerPort }: PodRoute, meant: MetricsPort): MaybeRemedy {
   if (!container || !containerPort || container !== meant.container || declarationOf(meant)) return false;
   const isProbed = probesOf(container).some(({ port }) => port === containerPort.containerPort);
@@ -113,7 +116,7 @@ function renumbering({ workload, container, containerPort }: PodRoute, meant: Me
   return inPods(workload, { text, edits: [{ at, value: meant.port }] });
 }
 
-/** For an endpoint that chooses among the ports which the containers declare. */
+/** Makes an endpoint that chooses among the declared container ports ask for the metrics port. */
 export function askingForContainerPort(scrape: ScrapeContext, meant: MetricsPort): MaybeRemedy {
   const asked = portAskedFor(scrape.endpoint);
   const declared = declarationOf(meant);
@@ -146,7 +149,10 @@ function declaring(meant: MetricsPort, name: string): Remedy {
   return inPods(workload, { text, edits: [edit] });
 }
 
-/** For an endpoint that reaches the metrics by the route `right`, and another port of the same pods by `wrong`. */
+/**
+ * Keeps an endpoint to the route `right`, which reaches the metrics, and off `wrong`, which reaches another port of the
+ * same pods.
+ */
 function narrowing(scrape: ScrapeContext, wrong: PodRoute, right: PodRoute, meant: MetricsPort): MaybeRemedy {
   const { endpoint, job } = scrape;
   if (job.kind.choosesPortBy === 'number') return redirection(setOnEndpoint(scrape, { port: { number: meant.port } }));

@@ -4,8 +4,8 @@ export const portNotFound = rule(
   'port-not-found',
   'port',
   'No selected Service or pod has the port that the endpoint names.',
-  (v: { field: string; value: string | number; holder: string; ports: string; fix: string }) => [
-    `the endpoint asks for ${v.field} ${v.value}, but ${v.holder} has ${v.ports || 'no ports'}`,
+  (v: { field: string; value: string | number; object: string; ports: string; fix: string }) => [
+    `the endpoint asks for ${v.field} ${v.value}, but ${v.object} has ${v.ports || 'no ports'}`,
     v.fix,
   ],
 );

@@ -45,7 +45,9 @@ export function withinLimits(scrape: ScrapeContext, targets: readonly Target[]):
   return worst(outcomes);
 }
 
-/** A job's limit of 0 is no limit of its own, so the collector's applies. The collector's cap holds for both. */
+/**
+ * A limit of 0 on a job is no limit of its own, so the collector's default applies. The collector's cap bounds either.
+ */
 function limitOf(scrape: ScrapeContext, name: LimitName): Limit | undefined {
   const { job, endpoint, collector } = scrape;
   if ((name === 'sampleLimit' || name === 'bodySizeLimit') && limitValue(endpoint[name]) > 0)
@@ -82,7 +84,7 @@ function smallEnough(scrape: ScrapeContext, target: Target, kind: SizeLimitName,
   return isSure ? fail(problem, limit.at) : suspect(problem, limit.at);
 }
 
-/** The least that any program needs of each limit, and that a Go program does. */
+/** The least value of each limit that any program needs, and that a Go program needs. */
 function needsOf(scrape: ScrapeContext, target: Target): Record<SizeLimitName, { any: number; go?: number }> {
   const labels = [...seriesLabels(scrape, target)].filter(([, value]) => shortestLength(value) > 0);
   const longestValue = Math.max(0, ...labels.map(([, value]) => shortestLength(value)));

@@ -35,7 +35,7 @@ export interface Drop {
   readonly rule?: RelabelRule;
   readonly text: string;
   readonly at: Place;
-  /** Whether it depends on a value that only the running cluster has. */
+  /** Whether the drop depends on a value that only the running cluster has. */
   readonly isDoubt?: boolean;
   readonly isSharded?: boolean;
 }
@@ -43,7 +43,7 @@ export interface Drop {
 export interface Survivor {
   readonly target: Target;
   readonly outcome: Outcome;
-  /** Set if relabeling may drop it after all. */
+  /** Set if relabeling may drop the target after all. */
   readonly doubt?: Drop;
 }
 

@@ -1,3 +1,5 @@
+/** What metric relabeling does to every series, whatever the program exports, and which series it is known to keep. */
+
 import { below, setField } from '../../../cluster/remedy';
 import type { JobEndpoint } from '../../../prometheus/job';
 import {
@@ -13,8 +15,6 @@ import { ANYTHING, isKnown, METRIC_NAME } from '../../../util/placeholder';
 import { fail, type Outcome, PASS } from '../../results/outcome';
 import { rulePlace, rulesIn, type ScrapeContext } from '../../scrape/scrape-context';
 import { seriesNameDropped } from './rules';
-
-/** What metric relabeling does to every series, whatever the program exports. */
 
 /** The only reserved labels that a series can have. Those of discovery are gone once the target is made. */
 const RESERVED_OF_SERIES = ['__name__', '__type__', '__unit__'];
@@ -58,7 +58,8 @@ export function dropOfAll(all: readonly RelabelRule[], fixed: ReadonlyMap<string
   const general = run();
   if (general.kept !== undefined) return general.kept ? undefined : general;
 
-  // Two rules may each keep something, and nothing between them. So each value that one keeps is put to all.
+  // Each of two rules may keep something, while both together keep nothing. So each value that one keeps is run through
+  // all the rules.
   for (const rule of all) {
     const [label = '', second] = rule.sourceLabels ?? [];
     const isOriginal = !makesAnyName && !fixed.has(label) && all.every(({ targetLabel }) => targetLabel !== label);
@@ -69,14 +70,15 @@ export function dropOfAll(all: readonly RelabelRule[], fixed: ReadonlyMap<string
   return undefined;
 }
 
-/** The values that a `keep` lists, each whole or with a placeholder for its end. None if its regex is no such list. */
+/**
+ * The values that a `keep` rule lists, each whole or with a placeholder for its end. Empty if its regex is no such
+ * list.
+ */
 export function valuesKeptBy(rule: RelabelRule): string[] {
   const [, grouped, bare] = (actionOf(rule) === 'keep' && !rule.isForeign && WORDS.exec(rule.regex ?? '')) || [];
   const words = (grouped ?? bare)?.split('|') ?? [];
   return words.map((word) => word.replace(/\.[*+]$/, ANYTHING).replaceAll('\\', ''));
 }
-
-/** What a job's metric relabeling is known to keep. */
 
 interface Filter {
   readonly rule: RelabelRule;
@@ -117,7 +119,8 @@ export function tenantsOf(endpoint: JobEndpoint): string[] {
 export function earlierOverlaps(selections: readonly SeriesSelection[]): (number | undefined)[] {
   const traits = selections.map(traitsOf);
   const names = unique(gather(traits, (own) => [...own.keys()]));
-  // A thousand tenants each list a namespace of their own, so each need only meet those that share one or list none.
+  // Each of a thousand tenants lists a namespace of its own, so a selection is compared only with those that share a
+  // value or list none.
   const earlier = new Map<string, Map<string | undefined, number[]>>();
   const having = (name: string) => cached(earlier, name, () => new Map<string | undefined, number[]>());
   const size = (groups: number[][]) => groups.reduce((sum, { length }) => sum + length, 0);

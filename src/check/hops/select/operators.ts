@@ -28,7 +28,10 @@ class Operators {
       .filter(({ container }) => isOperator(container));
   }
 
-  /** Whether an operator runs the collector, and reads monitors in this namespace. With none in sight, one does. */
+  /**
+   * Whether an operator runs the collector, and reads monitors in this namespace. Where the input has no operator, one
+   * is taken to.
+   */
   seesJobsIn(collector: KnownCollector, namespace: string): Outcome {
     const [first] = this.processes;
     if (!first || !collector.isOperated) return PASS;
@@ -61,7 +64,7 @@ function isOperator({ image = '', command = [], args = [] }: Container): boolean
   return OWN_IMAGE.test(image) || [command, args].some((words) => words.some((word) => OWN_FLAG.test(word)));
 }
 
-/** Each use of one of these flags adds to its list. */
+/** The values of a flag that takes a list, and adds to it each time that it is given. */
 function flagValues({ line }: Process, name: string): string[] {
   return line.flags.flatMap((flag) => (flag.name === name ? (flag.value ?? '').split(',') : []));
 }

@@ -1,3 +1,5 @@
+/** The `select` hop, with what to say of a job that no known collector selects. */
+
 import type { InputJob } from '../../../cluster/jobs';
 import { type Place, place } from '../../../cluster/place';
 import { managedPresetOf } from '../../../collectors/stacks/catalogue';
@@ -41,7 +43,7 @@ export function select(scrape: ScrapeContext): Outcome {
   return assuming(isSelected ? PASS : dependsOnNamespace(job, collector), assumptionsOn(job, collector));
 }
 
-/** Signs that a preset does not describe the collector that is really there. */
+/** A sign that a preset does not describe the collector that is really there. */
 function mistakenIdentity({ kind }: InputJob, collector: KnownCollector): Problem | undefined {
   const { id, lookalike } = collector;
   if (lookalike) return collectorNotFound({ collector: id, found: lookalike.id });
@@ -67,23 +69,21 @@ function dependsOnNamespace({ kind, source }: InputJob, { id, reads }: KnownColl
   return unknown(`${id} needs namespace ${source.namespace} to have ${wanted}`, SETTLE.namespaceObject);
 }
 
-/** What to say of a job that no known collector selects. */
-
 export function labelsPlace({ source }: InputJob): Place {
   return place(source, 'metadata', 'labels');
 }
 
 export function nobodySelects(scrape: ScrapeContext): Outcome {
-  const { index, job, audience } = scrape;
+  const { index, job } = scrape;
   const { isComplete } = index.cluster;
-  const { isClosed } = audience;
+  const { everyone, areNamed } = index.collectors;
   // Unless the user names it, a collector that reads no job at all was most likely never meant to.
-  const known = audience.everyone.filter((one) => isClosed || isComplete || !one.installation?.readsNothing);
+  const known = everyone.filter((one) => areNamed || isComplete || !one.installation?.readsNothing);
   const closest =
     known.find((one) => index.collectors.watchesNamespace(one, job) !== false) ??
     known.find(({ reads }) => reads[job.kind.id]) ??
     known[0];
-  if (job.kind.hasManagedCollector && !isClosed) {
+  if (job.kind.hasManagedCollector && !areNamed) {
     return unknown(
       `a ${job.kind.id} is read by a cloud provider's collector, which no manifest describes`,
       SETTLE.collector,
@@ -97,7 +97,7 @@ export function nobodySelects(scrape: ScrapeContext): Outcome {
   if (isSpare(scrape))
     return unknown(`${problem.message}, and another monitor reaches the same pods`, SETTLE.collector);
   // A collector that is described by hand may well be that vendor's.
-  const isSure = (isComplete || isClosed) && !(isOfVendor(job) && known.some(({ isCustom }) => isCustom));
+  const isSure = (isComplete || areNamed) && !(isOfVendor(job) && known.some(({ isCustom }) => isCustom));
   return isSure ? fail(problem, labelsPlace(job)) : suspect(problem, labelsPlace(job), SETTLE.collector);
 }
 
@@ -106,15 +106,14 @@ function isOfVendor({ kind }: InputJob): boolean {
 }
 
 /** Charts ship a vendor's kind beside the operator's monitor, for the clusters that run that vendor's stack. */
-function isSpare({ index, job, audience, reach: { workloads } }: ScrapeContext): boolean {
-  if (!isOfVendor(job) || audience.everyone.some(({ reads }) => reads[job.kind.id])) return false;
-  const isRead = (other: InputJob) =>
-    other.kind !== job.kind && index.collectors.audienceOf(other).collectors.length > 0;
+function isSpare({ index, job, reach: { workloads } }: ScrapeContext): boolean {
+  if (!isOfVendor(job) || index.collectors.everyone.some(({ reads }) => reads[job.kind.id])) return false;
+  const isRead = (other: InputJob) => other.kind !== job.kind && index.collectors.readersOf(other).length > 0;
   return workloads.length > 0 && workloads.every(({ id }) => index.claims.claimantsOf(id).some(isRead));
 }
 
-/** Where others read the kind too, a person has to say which collector is meant. */
-export function whyNotSelected(scrape: ScrapeContext, collector: KnownCollector, hasRivals = false): Problem {
+/** Where other collectors read the kind too, there is no remedy, since a person has to say which is meant. */
+export function whyNotSelected(scrape: ScrapeContext, collector: KnownCollector, hasOtherReaders = false): Problem {
   const { cluster } = scrape.index;
   const { kind, source } = scrape.job;
   const { id, reads, installation } = collector;
@@ -122,7 +121,7 @@ export function whyNotSelected(scrape: ScrapeContext, collector: KnownCollector,
   if (readsNothing) return monitorNotSelected({ ...readsNothing, text: `${id} ${readsNothing.text}` });
   const selection = reads[kind.id];
   if (selection) {
-    const remedy = !hasRivals && selecting(cluster, collector, selection, source);
+    const remedy = !hasOtherReaders && selecting(cluster, collector, selection, source);
     return monitorNotSelected(whyLeftOut(cluster, collector, selection, source, 'monitor'), remedy);
   }
   const wanted = showKind(kindsReadBy(collector, kind.via)[0] as ScrapeKind);

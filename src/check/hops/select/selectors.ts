@@ -1,3 +1,5 @@
+/** Why a collector's selectors leave an object out, and how to make them take a monitor in. */
+
 import type { Cluster } from '../../../cluster/cluster';
 import type { Entry } from '../../../cluster/entry';
 import { place } from '../../../cluster/place';
@@ -44,9 +46,7 @@ export function whyLeftOut(
   );
 }
 
-/** Makes a collector select a monitor. */
-
-/** It mends the first thing that keeps the monitor out. A later check finds the next. */
+/** Mends the first thing that keeps the monitor out. A later check finds the next. */
 export function selecting(
   cluster: Cluster,
   collector: KnownCollector,
@@ -71,7 +71,10 @@ export function selecting(
   return !!entry && isNew && labelling(entry, entry.id, lacking);
 }
 
-/** Only a requirement with one value says what to write. One that excludes a label was meant to keep things out. */
+/**
+ * Adds the labels that are asked for. Only a requirement with one value says what to write; one that excludes a label
+ * was meant to keep things out.
+ */
 function labelling(entry: Entry, name: string, unmet: readonly Requirement[]): MaybeRemedy {
   if (!unmet.every(({ operator, values }) => operator === 'In' && values.length === 1)) return false;
   const replaced = Object.entries(entry.labels).filter(([key]) => unmet.some((one) => one.key === key));
@@ -86,7 +89,10 @@ function labelling(entry: Entry, name: string, unmet: readonly Requirement[]): M
   };
 }
 
-/** Many charts label each object with their own release. Where nothing states it, Helm starts the object's name with it. */
+/**
+ * Many charts label each object with their own release. Where nothing states the release, the object's name starts with
+ * it.
+ */
 function isOwnRelease({ name, labels, annotations }: Entry, release: string): boolean {
   const stated = own(annotations, 'meta.helm.sh/release-name') ?? own(labels, 'app.kubernetes.io/instance');
   return stated === undefined ? `${name}-`.startsWith(`${release}-`) : stated === release;
@@ -107,7 +113,7 @@ function settingSelector(collector: KnownCollector, field: string, value: LabelS
   return at && { text, edits: [{ at, value }] };
 }
 
-/** For a collector that lists its namespaces by name. */
+/** Adds a namespace to those that a collector lists by name. */
 function listing(collector: KnownCollector, { namespaces, fields }: ObjectSelection, namespace: string): MaybeRemedy {
   const at = selectorPlace(collector, fields.namespaces);
   const position = namespaces?.matchExpressions?.findIndex(

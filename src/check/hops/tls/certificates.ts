@@ -1,26 +1,28 @@
-import { X509Certificate } from 'node:crypto';
+/** Which certificate a key of a Secret holds, which CA vouches for it, and whether it is ever issued. */
+
+import { createPrivateKey, X509Certificate } from 'node:crypto';
 import type { Entry } from '../../../cluster/entry';
 import type { BodyOf } from '../../../cluster/object-kinds';
-import { place } from '../../../cluster/place';
-import { type Remedy, setField } from '../../../cluster/remedy';
+import { type Place, place } from '../../../cluster/place';
+import { type MaybeRemedy, type Remedy, setField } from '../../../cluster/remedy';
 import { CLUSTER_CA_MAP, type Store, type Stores } from '../../../cluster/stores';
 import { certificateDefect, isBuiltIn, issuerDefect } from '../../../kube/cert-manager';
 import { objectId } from '../../../kube/names';
 import { OPENSHIFT } from '../../../kube/well-known';
+import type { Reference } from '../../../prometheus/job';
 import { showPath } from '../../../util/path';
 import type { Defect } from '../../../util/shape';
-import { fail, type Outcome, PASS, suspect } from '../../results/outcome';
-import { certificateNotIssued } from './rules';
+import { doubtedInPart, fail, type Outcome, PASS, suspect } from '../../results/outcome';
+import { certificateNotIssued, invalidCertificate } from './rules';
 
-/** Which certificate a file holds, and which CA vouches for it. */
 export const SERVICE_CA = "OpenShift's service CA";
 export const CLUSTER_CA = "the cluster's own CA";
 
-type CertificateEntry = NonNullable<Store['certificate']>;
+type Certificate = Entry<BodyOf<'Certificate'>>;
 
 /** What we know of the certificates under one key. */
-export interface Material {
-  /** How a message names it. */
+export interface CertificateFacts {
+  /** How a message names the key. */
   readonly source: string;
   /** The certificates themselves, where the input gives them. */
   readonly pem?: readonly X509Certificate[];
@@ -43,26 +45,26 @@ export function parsePem(text: string | undefined): X509Certificate[] | undefine
 }
 
 /** A well-known CA, which the input names but does not hold. */
-export function anchor(name: string): Material {
+export function wellKnownCa(name: string): CertificateFacts {
   return { source: name, chain: [name], root: 'own' };
 }
 
-export function materialOf(stores: Stores, store: Store, key: string): Material {
-  const given = givenMaterial(store, key);
+export function certificatesIn(stores: Stores, store: Store, key: string): CertificateFacts {
+  const given = fromPem(store, key);
   const { certificate, servingFor } = store;
   if (certificate) return { ...given, ...issuedByCertManager(stores, certificate, key) };
   if (servingFor && key === 'tls.crt') {
     const dnsNames = given.dnsNames ?? serviceCaNames(servingFor);
     return { ...given, chain: [store.id, SERVICE_CA], root: 'own', dnsNames };
   }
-  if (store.hasServiceCa && key === OPENSHIFT.caKey) return { ...given, ...anchor(SERVICE_CA) };
+  if (store.hasServiceCa && key === OPENSHIFT.caKey) return { ...given, ...wellKnownCa(SERVICE_CA) };
   const hasClusterCa = store.account || store.id.endsWith(`/${CLUSTER_CA_MAP}`);
-  if (hasClusterCa && key === 'ca.crt') return { ...given, ...anchor(CLUSTER_CA) };
+  if (hasClusterCa && key === 'ca.crt') return { ...given, ...wellKnownCa(CLUSTER_CA) };
   return { ...given, chain: [store.id], root: 'foreign' };
 }
 
 /** What the key's own value shows, if the input has one. */
-function givenMaterial(store: Store, key: string): Material {
+function fromPem(store: Store, key: string): CertificateFacts {
   const pem = parsePem(store.text(key));
   const names = pem?.[0]?.subjectAltName?.split(', ') ?? [];
   return {
@@ -74,7 +76,7 @@ function givenMaterial(store: Store, key: string): Material {
 }
 
 /** What cert-manager will write under one key of a Certificate's Secret. */
-function issuedByCertManager(stores: Stores, certificate: CertificateEntry, key: string): Partial<Material> {
+function issuedByCertManager(stores: Stores, certificate: Certificate, key: string): Partial<CertificateFacts> {
   const { chain, root } = chainOf(stores, certificate);
   if (key === 'ca.crt') return { chain: chain.slice(-1), root };
   if (key !== 'tls.crt') return {};
@@ -93,9 +95,9 @@ function serviceCaNames({ name, namespace, body }: NonNullable<Store['servingFor
   return hosts.flatMap((host) => [host, `${host}.cluster.local`]);
 }
 
-function chainOf(stores: Stores, leaf: CertificateEntry): Required<Pick<Material, 'chain' | 'root'>> {
+function chainOf(stores: Stores, leaf: Certificate): Required<Pick<CertificateFacts, 'chain' | 'root'>> {
   const chain: string[] = [];
-  let certificate: CertificateEntry | undefined = leaf;
+  let certificate: Certificate | undefined = leaf;
   while (certificate && !chain.includes(certificate.id)) {
     chain.push(certificate.id);
     const { id, spec, namespace } = stores.issuerOf(certificate);
@@ -121,20 +123,17 @@ export function verifies(served: readonly X509Certificate[], roots: readonly X50
 }
 
 /** Whether a Secret that cert-manager or OpenShift is to fill ever gets its certificate. */
-
-type Certificate = Entry<BodyOf<'Certificate'>>;
-
 export function issuance(stores: Stores, store: Store): Outcome {
-  const { certificate, servingFor, rival } = store;
+  const { certificate, servingFor, secondRequester } = store;
   if ((!certificate && !servingFor) || store.text('tls.crt')) return PASS;
   if (servingFor && store.isPreempted) {
     const text = `${store.id} is created before the service CA can, and it fills no Secret but its own`;
     return notIssued(servingFor, ['metadata', 'annotations'], text, 'remove that Secret from the manifests');
   }
   const outcome = certificate ? alongChain(stores, certificate) : PASS;
-  if (outcome.status === 'fail' || !rival) return outcome;
+  if (outcome.status === 'fail' || !secondRequester) return outcome;
   const text = `${(certificate ?? servingFor)?.id} also asks for ${store.id}, and for whichever comes second that is taken`;
-  return suspect(certificateNotIssued({ text, fix: 'give each a Secret of its own' }), place(rival));
+  return suspect(certificateNotIssued({ text, fix: 'give each a Secret of its own' }), place(secondRequester));
 }
 
 /** A CA issuer works once its own certificate is issued, so each one up to the root must be. */
@@ -166,7 +165,7 @@ function refused(entry: Entry, defect: Defect | undefined): Outcome | undefined 
   return defect && notIssued(entry, defect.path, `${field} ${defect.text}`, `correct ${field}`);
 }
 
-/** An issuer that the input lacks may exist elsewhere, unless the input has its namesake of the other kind. */
+/** An issuer that the input lacks may exist elsewhere, unless the input has one of that name and of the other kind. */
 function misnamedIssuer({ cluster }: Stores, certificate: Certificate): Outcome | undefined {
   const { issuerRef } = certificate.body.spec ?? {};
   const { kind, name = '' } = issuerRef ?? {};
@@ -183,4 +182,36 @@ function misnamedIssuer({ cluster }: Stores, certificate: Certificate): Outcome 
 
 function notIssued(entry: Entry, path: Defect['path'], text: string, fix: string, remedy?: Remedy): Outcome {
   return fail(certificateNotIssued({ text, fix }, remedy), place(entry, ...path));
+}
+
+/** Whether the key that a monitor names holds a certificate that the operator takes. `remedy` names another key. */
+export function holdsCertificate(
+  stores: Stores,
+  store: Store,
+  reference: Reference,
+  at: Place,
+  remedy: MaybeRemedy,
+): Outcome {
+  const { path, key, pairedKey } = reference;
+  const invalid = (text: string) => invalidCertificate({ field: showPath(path), store: store.id, text }, remedy);
+  if (store.certificate || store.servingFor) return key === 'tls.key' ? fail(invalid('is a private key'), at) : PASS;
+  const text = store.text(key);
+  if (!text) return PASS;
+  const [certificate] = parsePem(text) ?? [];
+  if (!certificate) {
+    const problem = invalid('is not a PEM certificate');
+    // Manifests that are passed around often hold a stand-in for the real value.
+    const isReal = stores.cluster.isComplete || text.includes('-----BEGIN');
+    return doubtedInPart(isReal, problem, at);
+  }
+  const keyText = pairedKey && stores.holding(pairedKey, store.namespace)?.text(pairedKey.key);
+  return !keyText || pairs(certificate, keyText) ? PASS : fail(invalid('does not pair with keySecret'), at);
+}
+
+function pairs(certificate: X509Certificate, key: string): boolean {
+  try {
+    return certificate.checkPrivateKey(createPrivateKey(key));
+  } catch {
+    return false;
+  }
 }

@@ -38,3 +38,13 @@ export const certificateNotIssued = rule(
   'A Secret that the monitor or the pod needs is never filled, because its certificate cannot be issued. If the monitor does not name it, a later hop fails.',
   (v: { text: string; fix: string }) => [`${v.text}, so no certificate is issued`, v.fix],
 );
+
+export const invalidCertificate = rule(
+  'invalid-certificate',
+  'accept',
+  "The monitor's CA is not a PEM certificate, or its client certificate and key do not pair.",
+  (v: { field: string; store: string; text: string }) => [
+    `${v.field} in ${v.store} ${v.text}, so the operator drops the whole monitor`,
+    'put the right PEM data there, or name another key',
+  ],
+);

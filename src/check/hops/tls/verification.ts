@@ -1,3 +1,5 @@
+/** Whether a scrape accepts the certificate that a server presents. The remedies here never work by verifying less. */
+
 import { posix } from 'node:path';
 import { endpointPlace } from '../../../cluster/jobs';
 import { type MaybeRemedy, theOnly, together } from '../../../cluster/remedy';
@@ -10,15 +12,21 @@ import { fail, type Outcome, PASS, SETTLE, suspect, unknown, worst } from '../..
 import { setOnEndpoint } from '../../scrape/endpoint';
 import { classReferenceDoubt, clientTlsOf, type ScrapeContext } from '../../scrape/scrape-context';
 import { collectorFile } from '../auth/credentials';
-import { anchor, CLUSTER_CA, issuance, type Material, materialOf, SERVICE_CA, verifies } from './certificates';
+import {
+  type CertificateFacts,
+  CLUSTER_CA,
+  certificatesIn,
+  issuance,
+  SERVICE_CA,
+  verifies,
+  wellKnownCa,
+} from './certificates';
 import { tlsNameMismatch, tlsUntrusted } from './rules';
 
-/** Whether a scrape accepts the certificate that a server presents. */
-
-/** With neither field, the scrape trusts the public CAs. */
+/** The CA that a scrape trusts. With neither field, it trusts the public CAs. */
 interface Trusted {
-  readonly ca?: Material;
-  /** Why the CA that it names cannot be read. */
+  readonly ca?: CertificateFacts;
+  /** Why the CA that the scrape names cannot be read. */
   readonly unread?: Outcome;
 }
 
@@ -65,17 +73,14 @@ export function unverifiable(scrape: ScrapeContext, scheme: string): Outcome | u
   return suspect(problem, endpointPlace(scrape, 'tls'));
 }
 
-/** A kind with no TLS settings has a way out of its own. */
+/** The advice to give. A kind that has no TLS settings brings its own. */
 function tlsFix({ job }: ScrapeContext, usual: string): string {
   return job.kind.waysOut?.tls ?? usual;
 }
 
 function trustedBy(scrape: ScrapeContext, { ca }: ClientTls): Trusted {
-  const {
-    index: { stores },
-    job,
-    endpoint,
-  } = scrape;
+  const { job, endpoint } = scrape;
+  const { stores } = scrape.index;
   if (!ca) {
     const reason = 'the CA may come from a scrape class that is not in the input';
     return scrape.hasUnseenClass ? { unread: unknown(reason, SETTLE.collector) } : {};
@@ -84,15 +89,15 @@ function trustedBy(scrape: ScrapeContext, { ca }: ClientTls): Trusted {
   const doubt = ca !== endpoint.tls?.ca && classReferenceDoubt(scrape);
   if (doubt) return { unread: doubt };
   const store = stores.holding(ca, job.source.namespace);
-  if (store) return { ca: materialOf(stores, store, ca.key) };
+  if (store) return { ca: certificatesIn(stores, store, ca.key) };
   return { unread: unknown(`the CA is in ${ca.name}, which is not in the input`, SETTLE.complete) };
 }
 
 function trustedFile(scrape: ScrapeContext, path: string): Trusted {
   const file = collectorFile(scrape, path, endpointPlace(scrape, 'tls.ca'));
   if (file.kind === 'unread') return { unread: file.outcome };
-  if (file.kind === 'stored') return { ca: materialOf(scrape.index.stores, file.store, file.key) };
-  return { ca: anchor(file.kind === 'serviceCa' ? SERVICE_CA : CLUSTER_CA) };
+  if (file.kind === 'stored') return { ca: certificatesIn(scrape.index.stores, file.store, file.key) };
+  return { ca: wellKnownCa(file.kind === 'serviceCa' ? SERVICE_CA : CLUSTER_CA) };
 }
 
 function storedCertificate(
@@ -104,7 +109,7 @@ function storedCertificate(
   const { stores } = scrape.index;
   const issued = issuance(stores, store);
   if (issued.status !== 'pass') return issued;
-  const served = materialOf(stores, store, key);
+  const served = certificatesIn(stores, store, key);
   if (served.isForClientsOnly) {
     const serves = `${served.source}, whose usages leave out server auth`;
     const fix = "add server auth to the Certificate's usages";
@@ -124,7 +129,7 @@ function storedCertificate(
 
 type Untrusted = (trusts: string) => Outcome;
 
-function signedInPublic(served: Material, untrusted: Untrusted, serverName = ''): Outcome {
+function signedInPublic(served: CertificateFacts, untrusted: Untrusted, serverName = ''): Outcome {
   // No public CA signs a name inside the cluster.
   const isPrivate = served.root === 'own' || /(^[^.]*|\.svc|\.local)\.?$/.test(serverName);
   return isPrivate
@@ -132,21 +137,31 @@ function signedInPublic(served: Material, untrusted: Untrusted, serverName = '')
     : unknown("the monitor names no CA, so this depends on the collector's own roots");
 }
 
-function signedBy(scrape: ScrapeContext, served: Material, ca: Material, untrusted: Untrusted): Outcome {
+function signedBy(
+  scrape: ScrapeContext,
+  served: CertificateFacts,
+  ca: CertificateFacts,
+  untrusted: Untrusted,
+): Outcome {
   if (served.pem && ca.pem) return verifies(served.pem, ca.pem) ? PASS : untrusted(ca.source);
   const isGenerated = served.root !== 'foreign' || (served.chain?.length ?? 0) > 1;
   if (isGenerated && ca.chain?.[0] && served.chain?.includes(ca.chain[0])) return PASS;
-  const isDistinct = ({ root }: Material) => root === 'own' || (root === 'issuer' && scrape.index.cluster.isComplete);
+  const isDistinct = ({ root }: CertificateFacts) =>
+    root === 'own' || (root === 'issuer' && scrape.index.cluster.isComplete);
   return isDistinct(served) && isDistinct(ca)
     ? untrusted(ca.chain?.[0] ?? ca.source)
     : unknown(`nothing shows whether ${ca.source} signed ${showServed(served)}`);
 }
 
-function showServed({ root, source, chain }: Material): string {
+function showServed({ root, source, chain }: CertificateFacts): string {
   return root === 'foreign' ? source : `a certificate from ${chain?.at(-1)}`;
 }
 
-function coversName(scrape: ScrapeContext, { dnsNames, hasAddresses, source }: Material, serverName = ''): Outcome {
+function coversName(
+  scrape: ScrapeContext,
+  { dnsNames, hasAddresses, source }: CertificateFacts,
+  serverName = '',
+): Outcome {
   if (!dnsNames) return unknown(`nothing shows which names ${source} is for`);
   if (serverName && dnsNames.some((name) => dnsNameCovers(name, serverName))) return PASS;
   if (hasAddresses && /^[\d.]*$|:/.test(serverName)) {
@@ -158,15 +173,16 @@ function coversName(scrape: ScrapeContext, { dnsNames, hasAddresses, source }: M
   return fail(problem, endpointPlace(scrape, 'tls.serverName'));
 }
 
-/** Makes a verified connection work, and never by verifying less. */
-
-/** A monitor can name only the Secrets beside it. `name` is that of the Secret with the server's certificate. */
+/**
+ * Trusts the CA in the Secret `name`, which holds the server's certificate. A monitor can name only the Secrets of its
+ * own namespace.
+ */
 export function trustingCaOf(scrape: ScrapeContext, served: Store, name: string): MaybeRemedy {
   if (served.namespace !== scrape.job.source.namespace || !served.has('ca.crt')) return false;
   return setOnEndpoint(scrape, { tls: { ca: { store: 'Secret', name, key: 'ca.crt' } } }, 'tls.ca');
 }
 
-/** Any of the certificate's names would do. That of the Service is the one that will stay. */
+/** Sets the server name. Any of the certificate's names would do, and that of the Service is the one that will stay. */
 export function expectingOneOf(scrape: ScrapeContext, dnsNames: readonly string[]): MaybeRemedy {
   const ofServices = scrape.reach.services.map(({ name, namespace }) => `${name}.${namespace}.svc`);
   const serverName =
@@ -175,13 +191,13 @@ export function expectingOneOf(scrape: ScrapeContext, dnsNames: readonly string[
   return !!serverName && setOnEndpoint(scrape, { tls: { serverName } });
 }
 
-/** For a server that signs its own certificate, though it mounts one with the name that the monitor verifies. */
+/** Makes a server that signs its own certificate use a mounted one, which has the name that the monitor verifies. */
 export function servingMounted(scrape: ScrapeContext, { process, keyPairFlags = {} }: Listener): MaybeRemedy {
   const { serverName } = clientTlsOf(scrape);
   if (!serverName) return false;
   const isMeant = (directory: string) => {
     const file = process.file(posix.join(directory, 'tls.crt'));
-    const { dnsNames } = file.kind === 'stored' ? materialOf(process.stores, file.store, file.key) : {};
+    const { dnsNames } = file.kind === 'stored' ? certificatesIn(process.stores, file.store, file.key) : {};
     return dnsNames?.some((name) => dnsNameCovers(name, serverName));
   };
   const directory = theOnly(
