@@ -42,8 +42,7 @@ export {
 } from './constructs/access/scrape-credentials';
 export { type MetricsRule, MetricsRules, type MetricsRulesProps } from './constructs/alerts/metrics-rules';
 export { ScrapeAlerts, type ScrapeAlertsProps } from './constructs/alerts/scrape-alerts';
-export type { ServingOptions, ServingPortOptions } from './constructs/endpoints/endpoint-options';
-export { MetricsAuth, type MetricsOptions } from './constructs/endpoints/endpoint-options';
+export { MetricsAuth, type MetricsOptions, type ServingOptions } from './constructs/endpoints/endpoint-options';
 export {
   type CustomFlagsOptions,
   type KubeRbacProxyOptions,
@@ -61,10 +60,9 @@ export {
   type ServiceCaTlsOptions,
 } from './constructs/endpoints/metrics-tls';
 export type { IMetricsTarget, MetricsEndpoint } from './constructs/endpoints/served-endpoint';
-export type { MonitorEndpointOptions } from './constructs/monitors/further-endpoint';
+export type { ScrapeEndpointOptions } from './constructs/monitors/further-endpoint';
 export {
   Monitor,
-  type MonitorProps,
   PodMonitor,
   type PodMonitorProps,
   ServiceMonitor,
@@ -76,37 +74,35 @@ export {
   type Relabeling,
 } from './constructs/monitors/per-endpoint-options';
 export {
+  type MonitorProps,
   type ScrapeOptions,
   ScrapeProtocol,
   SelectorMechanism,
   ServiceDiscoveryRole,
 } from './constructs/monitors/scrape-options';
 export { TenantMonitor, type TenantMonitorProps } from './constructs/monitors/tenant-monitor';
-export type { ReaderOptions } from './constructs/monitors/token-access';
+export { MetricsResource } from './constructs/objects/emit';
 export {
   Scrape,
-  type ScrapeEndpointOptions,
   type ScrapeProps,
   ScrapeVia,
 } from './constructs/scrape';
-export type { LabelledServicesProps } from './constructs/services/labelled-services';
+export type { LabelledServicesProps, MetricsServiceAttributes } from './constructs/services/external-services';
 export { MetricsCaBundle, type MetricsCaBundleProps } from './constructs/services/metrics-ca-bundle';
-export {
-  type ExtraServicePort,
-  MetricsService,
-  type MetricsServiceAttributes,
-  type MetricsServiceProps,
-} from './constructs/services/metrics-service';
+export { type ExtraServicePort, MetricsService, type MetricsServiceProps } from './constructs/services/metrics-service';
 export type { AdoptServiceProps } from './constructs/services/service-adoption';
-export type { IMetricsService, MetricsServiceOptions } from './constructs/services/service-description';
+export type {
+  IMetricsService,
+  IMetricsServiceRef,
+  MetricsServiceOptions,
+} from './constructs/services/service-description';
 export type { ToScrapeOptions } from './constructs/synthesis/assertion';
 export { ScrapeCheck, type ScrapeCheckOptions } from './constructs/synthesis/scrape-check';
 export type { HealthProbeOptions } from './constructs/workloads/controller-container';
 export {
   ControllerDeployment,
   type ControllerDeploymentProps,
-  type EndpointOptions,
 } from './constructs/workloads/controller-deployment';
 export { MetricsTarget, type MetricsTargetAttributes } from './constructs/workloads/metrics-target';
 export type { AdoptTargetProps } from './constructs/workloads/workload-adoption';
-export type { WorkloadOptions, WorkloadTargetProps } from './constructs/workloads/workload-reading';
+export type { WorkloadTargetProps } from './constructs/workloads/workload-reading';

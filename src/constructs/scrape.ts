@@ -7,28 +7,18 @@ import { extended } from '../util/collections';
 import type { MetricsReaderRBAC } from './access/metrics-reader-rbac';
 import { MetricsAuth } from './endpoints/endpoint-options';
 import { endpointOf, type IMetricsTarget } from './endpoints/served-endpoint';
-import type { Connection } from './monitors/connection';
-import { checkEndpointOptions, furtherTarget, type MonitorEndpointOptions } from './monitors/further-endpoint';
-import {
-  furtherMonitorId,
-  type Monitor,
-  type MonitorProps,
-  PodMonitor,
-  requestFor,
-  ServiceMonitor,
-  StackMonitor,
-} from './monitors/monitor';
+import { furtherTarget, READER_OPTIONS, type ScrapeEndpointOptions } from './monitors/further-endpoint';
+import { furtherMonitorId, type Monitor, PodMonitor, ServiceMonitor, StackMonitor } from './monitors/monitor';
 import { SCRAPE_OPTIONS } from './monitors/option-names';
-import type { ScrapeOptions } from './monitors/scrape-options';
-import { addTokenAccess, READER_OPTIONS, type ReaderOptions, type TokenAccess } from './monitors/token-access';
-import { checkMember } from './props/checks';
+import type { MonitorProps, ScrapeOptions } from './monitors/scrape-options';
+import { addTokenAccess, type TokenAccess } from './monitors/token-access';
+import { checkMember, misuse } from './props/checks';
 import { kindsFor, needCollectors } from './props/collectors';
-import { misuse } from './props/misuse';
 import { checkKeys, picked } from './props/option-keys';
 import { MetricsService } from './services/metrics-service';
-import { type IMetricsService, serviceOf } from './services/service-description';
+import { type IMetricsService, type IMetricsServiceRef, serviceOf } from './services/service-description';
 import { MetricsTarget } from './workloads/metrics-target';
-import { WORKLOAD_OPTIONS, type WorkloadOptions } from './workloads/workload-reading';
+import { WORKLOAD_OPTIONS } from './workloads/workload-reading';
 
 /** How a collector finds the pods. */
 export enum ScrapeVia {
@@ -38,11 +28,8 @@ export enum ScrapeVia {
   POD = 'pod',
 }
 
-/** Options for `Scrape.addEndpoint`. */
-export interface ScrapeEndpointOptions extends MonitorEndpointOptions, ReaderOptions {}
-
-/** Properties for `Scrape`. The options that describe a port go with `workload`. */
-export interface ScrapeProps extends ScrapeOptions, WorkloadOptions, ReaderOptions {
+/** Properties for `Scrape`. Give `workload`, `target` or `service`. The options for a port go with `workload`. */
+export interface ScrapeProps extends ScrapeOptions, ScrapeEndpointOptions {
   /** The collectors that should scrape. Those that read one kind share a monitor, with the labels of all. */
   readonly collectors: Collector[];
 
@@ -54,25 +41,32 @@ export interface ScrapeProps extends ScrapeOptions, WorkloadOptions, ReaderOptio
   readonly workload?: IConstruct;
 
   /**
-   * The pods to scrape.
+   * Which workload, if `workload` is a `Helm` or `Include` that holds several.
    *
-   * @default - those of `workload`, or the target of `service`
+   * @default - the only one
    */
-  readonly target?: IMetricsTarget;
+  readonly workloadName?: string;
 
   /**
-   * How the collectors find them.
+   * The namespace that `workload` will be applied to, if it has none.
+   *
+   * @default - the workload's own
+   */
+  readonly namespace?: string;
+
+  /**
+   * How the collectors find the pods.
    *
    * @default ScrapeVia.SERVICE
    */
   readonly via?: ScrapeVia;
 
   /**
-   * A Service that already leads to them.
+   * A Service that already leads to the pods.
    *
    * @default - a new `MetricsService`
    */
-  readonly service?: IMetricsService;
+  readonly service?: IMetricsServiceRef;
 
   /**
    * The metadata of the new Service.
@@ -90,26 +84,27 @@ export interface ScrapeProps extends ScrapeOptions, WorkloadOptions, ReaderOptio
 }
 
 const OWN_OPTIONS = ['workload', 'target', 'via', 'service', 'serviceMetadata', 'monitorMetadata'] as const;
+const OPTIONS = [...OWN_OPTIONS, ...WORKLOAD_OPTIONS, ...SCRAPE_OPTIONS, ...READER_OPTIONS];
 
 /** The Service, monitors and RBAC that a target and its collectors need. It never writes a NetworkPolicy. */
 export class Scrape extends Construct {
   /** The pods of the first endpoint. */
   readonly target: IMetricsTarget;
-  /** Absent with `ScrapeVia.POD`. */
+  /** The Service. Absent with `ScrapeVia.POD`, and for Services that are known by their labels alone. */
   readonly service?: IMetricsService;
   /** The first of `monitors`. Under the Prometheus operator, a `ServiceMonitor` or a `PodMonitor`. */
   readonly monitor: Monitor;
-  /** One for each kind that the collectors need, in their order. */
+  /** One monitor for each kind that the collectors need, in the order of the collectors. */
   readonly monitors: Monitor[];
   /**
-   * That of the first endpoint. Absent if this cluster does not review its tokens, or `credentials` comes from a reader
-   * of your own.
+   * The role that lets collectors read the first endpoint. Absent if this cluster does not review its tokens, or if
+   * `credentials` comes from a reader of your own.
    */
   readonly reader?: MetricsReaderRBAC;
 
   constructor(scope: Construct, id: string, props: ScrapeProps) {
     super(scope, id);
-    checkKeys(this, props, [...OWN_OPTIONS, ...WORKLOAD_OPTIONS, ...SCRAPE_OPTIONS, ...READER_OPTIONS]);
+    checkKeys(this, props, OPTIONS);
     const target = this.targetOf(props ?? {});
     this.target = target;
     const collectors = needCollectors(this, props.collectors);
@@ -119,49 +114,54 @@ export class Scrape extends Construct {
     const request = { target, options: props, choices, namespace: props.monitorMetadata?.namespace };
     const { reader, credentials } = addTokenAccess(this, 'Reader', request);
     if (reader) this.reader = reader;
-    if (!isByPod) {
-      this.service = props.service ?? new MetricsService(this, 'Service', { target, metadata: props.serviceMetadata });
-    }
+    const service = isByPod
+      ? undefined
+      : (props.service ?? new MetricsService(this, 'Service', { target, metadata: props.serviceMetadata }));
+    if (service && 'baseUrl' in service) this.service = service as IMetricsService;
     this.monitors = choices.map(({ kind, collectors }, i) => {
-      // Annotations make no object, so beside a monitor the metadata is for that one alone.
+      // Annotations make no object, so where there is a monitor too, the metadata is for that monitor alone.
       const metadata = kind.storedIn === 'target' && choices.length > 1 ? undefined : props.monitorMetadata;
       const options = extended(picked(props, SCRAPE_OPTIONS), { collectors, credentials: credentials[i], metadata });
-      return this.addMonitor(i ? furtherMonitorId(kind) : 'Monitor', kind, options);
+      return this.addMonitor(i ? furtherMonitorId(kind) : 'Monitor', kind, service, options);
     });
     this.monitor = this.monitors[0] as Monitor;
   }
 
   /** Scrapes another port or path of the same pods in each monitor. With token auth, it gets a reader of its own. */
   addEndpoint(options: ScrapeEndpointOptions): void {
-    checkEndpointOptions(this, options, READER_OPTIONS);
-    const scraped = this.monitors.map(({ _content }) => _content.connections);
+    const scraped = this.monitors.map(({ _writer }) => _writer.connections);
     const throughService = scraped.find(([{ service }]) => service);
-    const target = furtherTarget(this, throughService ?? this.monitor._content.connections, options);
+    const target = furtherTarget(this, throughService ?? this.monitor._writer.connections, options);
     const { reader, credentials } = this.accessTo(target, options);
     for (const [i, monitor] of this.monitors.entries()) {
       if (reader && credentials[i]?._spec.source === 'dedicatedToken') monitor.node.addDependency(reader);
-      monitor._addTarget(target, { ...options, credentials: credentials[i] });
+      monitor._writer.add(endpointOf(this, target), { ...options, credentials: credentials[i] });
     }
   }
 
   /** An endpoint that is scraped a second time, such as with other params, has a reader already. */
   private accessTo(target: IMetricsTarget, options: ScrapeEndpointOptions): TokenAccess {
-    const scraped = this.monitors.map(({ _content }) => _content.connections);
-    const isSame = ({ endpoint }: Connection) => endpoint === target.metrics && endpoint.auth === MetricsAuth.TOKEN;
-    const earlier = scraped.map((connections) => connections.find(isSame));
-    if (earlier[0] && !options.readerMetadata && !options.readerSubjects) {
+    const writers = this.monitors.map(({ _writer }) => _writer);
+    const wanted = endpointOf(this, target);
+    const earlier = writers.map(({ connections }) => connections.find(({ endpoint }) => endpoint === wanted));
+    if (earlier[0] && wanted.auth === MetricsAuth.TOKEN && !options.readerMetadata && !options.readerSubjects) {
       return { credentials: earlier.map((one) => options.credentials ?? one?.credentials) };
     }
-    const request = { target, options, choices: scraped.map(([first]) => first), namespace: scraped[0]?.[0].namespace };
+    const request = { target, options, choices: writers, namespace: writers[0]?.connections[0].namespace };
     return addTokenAccess(this, `Reader${this.node.children.length}`, request);
   }
 
-  private addMonitor(id: string, kind: ScrapeKind, options: MonitorProps): Monitor {
-    const { target, service } = this;
-    if (kind === podMonitorKind) return new PodMonitor(this, id, extended(options, { target }));
-    if (kind === serviceMonitorKind && service) return new ServiceMonitor(this, id, extended(options, { service }));
-    const request = requestFor(kind, endpointOf(this, target), service && serviceOf(this, service), options);
-    return new StackMonitor(this, id, request);
+  private addMonitor(
+    id: string,
+    kind: ScrapeKind,
+    service: IMetricsServiceRef | undefined,
+    props: MonitorProps,
+  ): Monitor {
+    const { target } = this;
+    if (kind === podMonitorKind) return new PodMonitor(this, id, extended(props, { target }));
+    if (kind === serviceMonitorKind && service) return new ServiceMonitor(this, id, extended(props, { service }));
+    const endpoint = endpointOf(this, target);
+    return new StackMonitor(this, id, { kind, endpoint, service: service && serviceOf(this, service), props });
   }
 
   private targetOf(props: Partial<ScrapeProps>): IMetricsTarget {
@@ -182,19 +182,19 @@ export class Scrape extends Construct {
   }
 }
 
-function checkService(where: IConstruct, service: IMetricsService, props: Partial<ScrapeProps>): void {
+function checkService(where: IConstruct, service: IMetricsServiceRef, props: Partial<ScrapeProps>): void {
   if (props.serviceMetadata) {
     throw misuse(where, 'serviceMetadata is for a new Service, and service is given; remove it');
   }
-  if (serviceOf(where, service).endpoint !== (props.target ?? service.target).metrics) {
+  if (serviceOf(where, service).endpoint !== endpointOf(where, props.target ?? service.target)) {
     throw misuse(where, `Service ${service.name} leads to ${service.target.node.path}, not to target; remove target`);
   }
 }
 
 function checkUnusedProps(where: IConstruct, target: IMetricsTarget, props: Partial<ScrapeProps>): void {
   const given = props.target ? 'target' : 'service';
-  const holder = endpointOf(where, target).pods.workload?.holder;
-  if (props.workload && !holder?.node.scopes.includes(props.workload)) {
+  const workload = endpointOf(where, target).pods.workload?.apiObject;
+  if (props.workload && !workload?.node.scopes.includes(props.workload)) {
     throw misuse(where, `workload and ${given} are both given, and name different pods; remove one`);
   }
   const ignored = WORKLOAD_OPTIONS.find((key) => props[key] !== undefined);

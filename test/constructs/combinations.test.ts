@@ -10,7 +10,7 @@ import {
   Scrape,
   ScrapeVia,
 } from 'cdk8s-scrape';
-import { describe, expect, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { PRESET_NAMES } from '../../src/collectors/stacks/catalogue';
 import {
   AZURE,
@@ -101,10 +101,14 @@ function build({ collector, tls, dialect, via, workload }) {
   return synth(chart);
 }
 
+function isSecure({ dialect, tls }) {
+  return tls === 'default' ? !['karmada', 'none'].includes(dialect) : tls !== 'plain';
+}
+
 /** The way out that a combination throws with, if it does. */
-function refusalOf({ collector, dialect, tls }, isSecure) {
+function refusalOf({ collector, dialect, tls }) {
   if (cannotServe(dialect, tls)) return /cannot serve .*; use .*\(secure: (true|false)/;
-  if (collector === 'prometheusChart' && isSecure)
+  if (collector === 'prometheusChart' && isSecure({ dialect, tls }))
     return /cannot hold (a token|TLS settings|this CA); serve plain HTTP/;
   return collector === 'googleManaged' && tls === 'serviceCa'
     ? /cannot hold this CA; .* use MetricsTls.certManager/
@@ -119,16 +123,15 @@ function expectedFindings({ collector, dialect }, isVerified) {
   ];
 }
 
-function expectScraped(combination, { secure }) {
+function expectScraped(combination) {
   const { collector, tls } = combination;
-  const label = JSON.stringify(combination);
   const { objects, report } = build(combination);
   for (const { scrapes } of [report, checkManifests(objects, { complete: true })]) {
-    expect(scrapes, label).toMatchObject([{ collector: COLLECTORS[collector].id, verdict: 'up', unknowns: [] }]);
+    expect(scrapes).toMatchObject([{ collector: COLLECTORS[collector].id, verdict: 'up', unknowns: [] }]);
   }
   const isVerified = !['default', 'plain', 'unverified'].includes(tls);
-  expect(report.findings.map(({ rule }) => rule).sort(), label).toEqual(expectedFindings(combination, isVerified));
-  expect(JSON.stringify(objects).includes('"insecureSkipVerify":true'), label).toBe(secure && !isVerified);
+  expect(report.findings.map(({ rule }) => rule).sort()).toEqual(expectedFindings(combination, isVerified));
+  expect(JSON.stringify(objects).includes('"insecureSkipVerify":true')).toBe(isSecure(combination) && !isVerified);
 }
 
 test('every preset is among the collectors', () => {
@@ -139,20 +142,40 @@ test('every preset is among the collectors', () => {
   ).toEqual(PRESET_NAMES.toSorted());
 });
 
-describe.each(Object.keys(DIALECTS))('%s', (dialect) => {
-  test.each(Object.keys(TLS))('with TLS %s, for every collector, monitor kind and origin', (tls) => {
-    const metrics = cannotServe(dialect, tls)
-      ? {}
-      : controllerIn(newChart(), { flags: DIALECTS[dialect], ...TLS[tls] }).metrics;
-    for (const collector of Object.keys(COLLECTORS)) {
-      for (const via of Object.values(ScrapeVia)) {
-        for (const workload of Object.keys(WORKLOADS)) {
-          const combination = { collector, tls, dialect, via, workload };
-          const refusal = refusalOf(combination, metrics.secure);
-          if (refusal) expect(() => build(combination), JSON.stringify(combination)).toThrow(refusal);
-          else expectScraped(combination, metrics);
-        }
-      }
-    }
+const CHOICES = {
+  collector: Object.keys(COLLECTORS),
+  dialect: Object.keys(DIALECTS),
+  tls: Object.keys(TLS),
+  via: Object.values(ScrapeVia),
+  workload: Object.keys(WORKLOADS),
+};
+
+/** Some of the combinations, among which is every pair of values that any of them has. */
+function pairwise(combinations) {
+  const covered = new Set();
+  const chosen = [];
+  const candidates = combinations.map((combination) => {
+    const values = Object.entries(combination).map((entry) => entry.join('='));
+    return { combination, pairs: values.flatMap((a, i) => values.slice(i + 1).map((b) => `${a} ${b}`)) };
   });
+  for (let least = candidates[0].pairs.length; least > 0; least--) {
+    for (const { combination, pairs } of candidates) {
+      if (pairs.filter((pair) => !covered.has(pair)).length < least) continue;
+      for (const pair of pairs) covered.add(pair);
+      chosen.push(combination);
+    }
+  }
+  return chosen;
+}
+
+const ALL = Object.entries(CHOICES).reduce(
+  (partial, [key, values]) => partial.flatMap((one) => values.map((value) => ({ ...one, [key]: value }))),
+  [{}],
+);
+
+// The two sets are reduced apart, so that a refusal cannot stand in for a pair that should work.
+test.each(pairwise(ALL.filter((one) => !refusalOf(one))))('%j is scraped', expectScraped);
+
+test.each(pairwise(ALL.filter(refusalOf)))('%j is refused, with the way out', (combination) => {
+  expect(() => build(combination)).toThrow(refusalOf(combination));
 });

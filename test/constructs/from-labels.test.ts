@@ -58,10 +58,10 @@ test.each([
   expect(() => theirs(props)).toThrow(message);
 });
 
-test('what the labels do not tell throws, and nothing selects every pod', () => {
+test('what the labels do not tell is not offered, and nothing selects every pod', () => {
   const { chart, service } = theirs();
   const policy = { collectors: [KPS], otherPorts: OtherPorts.NO_RULE };
-  for (const key of ['port', 'baseUrl', 'metricsUrl']) expect(() => service[key]).toThrow(/labels do not give/);
+  for (const key of ['port', 'baseUrl', 'metricsUrl']) expect(service).not.toHaveProperty(key);
   for (const Type of [PodMonitor, MetricsService, MetricsNetworkPolicy]) {
     const props = { target: service.target, ...(Type === MetricsNetworkPolicy && policy) };
     expect(() => new Type(chart, Type.name, props)).toThrow(/the pods behind MetricsService.fromLabels are unknown/);

@@ -278,7 +278,10 @@ describe("the pod's own settings outweigh what the monitor states", () => {
     [args('--web.listen-address=127.0.0.1:9090'), 'error loopback-bind'],
     [args('--metrics-port=9091'), 'error wrong-port'],
     [args('--metrics-bind-address=0'), 'error metrics-disabled'],
-    [args('--metrics-bind-address=:9090', '--metrics-secure'), 'error scheme-mismatch'],
+    [
+      { ...args('--metrics-bind-address=:9090', '--metrics-secure'), scrape: { secure: false } },
+      'error scheme-mismatch',
+    ],
     [args('--web.listen-address=:9200'), 'warning wrong-port'],
     [args('--port=9090', '--metrics-port=9091'), 'warning wrong-port'],
   ])('%j', (props, finding) => {

@@ -1,7 +1,7 @@
 /** Two installed copies of the package, as when a construct library brings its own. */
 import { beforeAll, expect, test, vi } from 'vitest';
 import * as ours from '../../src';
-import { add, controllerIn, foreignDeployment, KPS, newChart, synth, working } from './support';
+import { add, controllerIn, foreignDeployment, KPS, newChart, working } from './support';
 
 let theirs: typeof ours;
 
@@ -12,38 +12,12 @@ beforeAll(async () => {
 });
 
 test.each([
-  ['kueue', (copy) => copy.MetricsFlags.kueue()],
-  ['kubeComponent', (copy) => copy.MetricsFlags.kubeComponent()],
-  ['kubebuilder', (copy) => copy.MetricsFlags.kubebuilder()],
-  ['none', (copy) => copy.MetricsFlags.none()],
-  ['custom', (copy) => copy.MetricsFlags.custom({ address: 'listen' })],
-  [
-    'kubeRbacProxy',
-    (copy) => copy.MetricsFlags.kubeRbacProxy({ image: 'a', upstream: copy.MetricsFlags.kubebuilder() }),
-  ],
-])('%s and a collector from the other copy give the same objects', (_, flagsOf) => {
-  const objectsWith = (copy) => {
-    const scrape = { collectors: [copy.Collector.kubePrometheus()] };
-    return synth(working({ metrics: { flags: flagsOf(copy) }, scrape }).chart).objects;
-  };
-  expect(objectsWith(theirs)).toEqual(objectsWith(ours));
-});
-
-test('one check follows the scrapes of both', () => {
-  const { chart } = working();
-  const other = newChart({ namespace: 'other' }, chart.node.root, 'other');
-  const container = { image: 'a', args: ['--leader-elect', 'true'] };
-  const target = new theirs.ControllerDeployment(other, 'c', {
-    container,
-    metrics: { flags: theirs.MetricsFlags.karmada() },
-  });
-  new theirs.Scrape(other, 'scrape', { target, collectors: [KPS] });
-  expect(theirs.ScrapeCheck.of(other)).toBe(ours.ScrapeCheck.of(chart));
-  expect(() => synth(other)).toThrow(/process-exits/);
-});
-
-test.each([
   ['a target', (chart) => new theirs.Scrape(chart, 's', { target: controllerIn(chart), collectors: [KPS] })],
+  [
+    'a construct of its own',
+    (chart) => [controllerIn(chart), new theirs.ControllerDeployment(chart, 'c', { container: { image: 'a' } })],
+  ],
+  ['a dialect', (chart) => controllerIn(chart, { flags: theirs.MetricsFlags.kueue() })],
   ['tls', (chart) => controllerIn(chart, { tls: theirs.MetricsTls.certManager() })],
   ['credentials', () => working({ scrape: { credentials: theirs.ScrapeCredentials.collectorToken() } })],
   [

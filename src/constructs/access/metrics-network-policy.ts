@@ -1,14 +1,12 @@
 import { type ApiObject, type ApiObjectMetadata, Lazy } from 'cdk8s';
-import { Resource } from 'cdk8s-plus-28';
 import type { Construct } from 'constructs';
 import { type Collector, profileOfCollector } from '../../collectors/stacks/collector';
 import { DNS_SUBDOMAIN, deriveName } from '../../kube/names';
 import { NAMESPACE_NAME } from '../../kube/well-known';
 import { endpointOf, type IMetricsTarget } from '../endpoints/served-endpoint';
-import { emit } from '../objects/emit';
-import { checkMember, checkMetadata } from '../props/checks';
+import { emit, MetricsResource } from '../objects/emit';
+import { checkMember, checkMetadata, misuse } from '../props/checks';
 import { needCollectors } from '../props/collectors';
-import { misuse } from '../props/misuse';
 import { checkKeys } from '../props/option-keys';
 
 /** What a `MetricsNetworkPolicy` does about the pods' other ports. Any policy isolates the pods that it selects. */
@@ -37,7 +35,7 @@ export interface MetricsNetworkPolicyProps {
 }
 
 /** Admits the collectors to the metrics port. It writes no policy on the collectors, and none on egress. */
-export class MetricsNetworkPolicy extends Resource {
+export class MetricsNetworkPolicy extends MetricsResource {
   readonly resourceType = 'networkpolicies';
   protected readonly apiObject: ApiObject;
 
@@ -94,7 +92,7 @@ function peerOf(collector: Collector): object {
   };
 }
 
-/** Policies add up, so this must leave out the ports of the pods' other metrics policies too. */
+/** Every port but the closed ones. Policies add up, so those include the ports of the pods' other metrics policies. */
 function allBut(closed: ReadonlySet<number>): object[] {
   const bounds = [0, ...[...closed].sort((a, b) => a - b), 65536];
   const ranges = bounds.slice(1).map((next, i) => ({ protocol: 'TCP', port: (bounds[i] ?? 0) + 1, endPort: next - 1 }));

@@ -1,10 +1,11 @@
 import type { ApiObject, ApiObjectMetadata } from 'cdk8s';
-import { type IClusterRole, type ISubject, Resource, type SubjectConfiguration } from 'cdk8s-plus-28';
+import type { IClusterRole, ISubject, SubjectConfiguration } from 'cdk8s-plus-28';
 import type { Construct } from 'constructs';
 import type { Collector } from '../../collectors/stacks/collector';
 import { DNS_LABEL, deriveName, RBAC_NAME } from '../../kube/names';
 import { cached, extended } from '../../util/collections';
 import { endpointOf, type IMetricsTarget, type ServedEndpoint } from '../endpoints/served-endpoint';
+import { MetricsResource } from '../objects/emit';
 import { account, accountsOf, addSubjects, addTokenAccount, emitBinding, emitRole, subjectOf } from '../objects/grants';
 import { checkList, checkMetadata, checkName, needNamespace } from '../props/checks';
 import { collectorsOf } from '../props/collectors';
@@ -53,7 +54,7 @@ export interface DedicatedTokenOptions {
  *
  * Kubernetes grants a path for the whole cluster, so it opens that path on every endpoint that reviews tokens.
  */
-export class MetricsReaderRBAC extends Resource implements IClusterRole {
+export class MetricsReaderRBAC extends MetricsResource implements IClusterRole {
   readonly resourceType = 'clusterroles';
   protected readonly apiObject: ApiObject;
 
@@ -68,9 +69,7 @@ export class MetricsReaderRBAC extends Resource implements IClusterRole {
     this.endpoint = endpointOf(this, props?.target);
     this.given = props.metadata;
     checkMetadata(this, this.given, RBAC_NAME);
-    const name =
-      this.given?.name ??
-      deriveName(this.endpoint.qualifiedName(this, "a ClusterRole's name includes it"), '-metrics-reader', RBAC_NAME);
+    const name = this.given?.name ?? this.defaultName();
     const rules = [{ nonResourceURLs: [this.endpoint.path], verbs: ['get'] }];
     this.apiObject = emitRole(this, 'Resource', 'ClusterRole', extended(this.given, { name }), rules);
     this.addCollectors(...collectorsOf(this, props.collectors));
@@ -102,6 +101,12 @@ export class MetricsReaderRBAC extends Resource implements IClusterRole {
       this.add([account(namespace, owner.name)]);
       return ScrapeCredentials._dedicated(namespace, secret.name);
     });
+  }
+
+  /** A namespace has no dot, so two workloads never get the same name. */
+  private defaultName(): string {
+    const namespace = needNamespace(this, this.endpoint.namespace, "a ClusterRole's name includes it");
+    return deriveName(`${namespace}.${this.endpoint.pods.name}`, '-metrics-reader', RBAC_NAME);
   }
 
   private add(subjects: SubjectConfiguration[]): void {

@@ -3,8 +3,7 @@ import type { ISecret } from 'cdk8s-plus-28';
 import { DATA_KEY } from '../../kube/names';
 import type { ClientTls, Credentials, StoredValue } from '../../prometheus/job';
 import { type NamedObject, nameOf } from '../endpoints/metrics-tls';
-import { checkList, checkMember, checkName, checkObject } from '../props/checks';
-import { misuse, show } from '../props/misuse';
+import { checkBoolean, checkList, checkName, checkObject, misuse, show } from '../props/checks';
 import { checkKeys } from '../props/option-keys';
 
 /** Options for an app's own password or token. */
@@ -105,7 +104,7 @@ export interface CredentialsSpec extends AppCredentialsOptions {
   /** What goes in the Authorization header, where that comes from a Secret. */
   readonly header?: Credentials;
   readonly tls?: Pick<ClientTls, 'certificate' | 'key'>;
-  /** The Secret's, where that is known. */
+  /** The Secret's namespace, where that is known. */
   readonly namespace?: string;
 }
 
@@ -122,7 +121,7 @@ export class ScrapeCredentials {
     key = 'token',
     options: AppCredentialsOptions = {},
   ): ScrapeCredentials {
-    const { where, valueAt } = readerOf('fromSecret', secret, options);
+    const { where, valueAt } = secretFor('fromSecret', secret, options);
     checkKeys(where, options, ['allowPlainHttp']);
     const header = { type: 'token', source: valueAt('key', key) } as const;
     return new ScrapeCredentials({ source: 'fromSecret', header, allowPlainHttp: allowsPlainHttp(where, options) });
@@ -130,7 +129,7 @@ export class ScrapeCredentials {
 
   /** A user's name and password from a Secret. */
   static basicAuth(secret: ISecret | NamedObject, options: BasicAuthOptions = {}): ScrapeCredentials {
-    const { where, valueAt, namespace } = readerOf('basicAuth', secret, options);
+    const { where, valueAt, namespace } = secretFor('basicAuth', secret, options);
     checkKeys(where, options, ['usernameKey', 'passwordKey', 'username', 'allowPlainHttp']);
     const username = valueAt('usernameKey', options?.usernameKey ?? 'username');
     const password = valueAt('passwordKey', options?.passwordKey ?? 'password');
@@ -145,7 +144,7 @@ export class ScrapeCredentials {
 
   /** A token that the collector gets with an OAuth2 client's id and secret, from a Secret. */
   static oauth2(secret: ISecret | NamedObject, options: OAuth2Options): ScrapeCredentials {
-    const { where, valueAt, namespace } = readerOf('oauth2', secret, options);
+    const { where, valueAt, namespace } = secretFor('oauth2', secret, options);
     checkKeys(where, options, [
       'tokenUrl',
       'clientIdKey',
@@ -180,7 +179,7 @@ export class ScrapeCredentials {
 
   /** A TLS client certificate and its key, from a Secret. */
   static clientCertificate(secret: ISecret | NamedObject, options: ClientCertificateOptions = {}): ScrapeCredentials {
-    const { where, valueAt, namespace } = readerOf('clientCertificate', secret, options);
+    const { where, valueAt, namespace } = secretFor('clientCertificate', secret, options);
     checkKeys(where, options, ['certificateKey', 'privateKeyKey']);
     const certificate = valueAt('certificateKey', options?.certificateKey ?? 'tls.crt');
     const key = valueAt('privateKeyKey', options?.privateKeyKey ?? 'tls.key');
@@ -204,7 +203,8 @@ export class ScrapeCredentials {
   }
 }
 
-function readerOf(factory: string, secret: NamedObject, options: unknown) {
+/** Checks a factory's Secret. `valueAt` refers to one of its keys, which the option of the given name holds. */
+function secretFor(factory: string, secret: NamedObject, options: unknown) {
   const where = `ScrapeCredentials.${factory}`;
   const name = nameOf(where, secret);
   checkObject(where, 'options', options);
@@ -215,7 +215,7 @@ function readerOf(factory: string, secret: NamedObject, options: unknown) {
 }
 
 function allowsPlainHttp(where: string, options: AppCredentialsOptions | undefined): boolean {
-  checkMember(where, 'allowPlainHttp', options?.allowPlainHttp, { yes: true, no: false });
+  checkBoolean(where, 'allowPlainHttp', options?.allowPlainHttp);
   return options?.allowPlainHttp ?? false;
 }
 

@@ -1,5 +1,4 @@
-import { type ApiObject, type ApiObjectMetadata, type Duration, Names } from 'cdk8s';
-import { Resource } from 'cdk8s-plus-28';
+import type { ApiObject, ApiObjectMetadata, Duration } from 'cdk8s';
 import type { Construct, IConstruct } from 'constructs';
 import type { Collector } from '../../collectors/stacks/collector';
 import type { WrittenRule } from '../../kinds/interfaces/rule-kind';
@@ -8,9 +7,9 @@ import { syntaxErrorIn } from '../../prometheus/promql';
 import { LEGACY_SERIES_NAME } from '../../prometheus/values';
 import { compact } from '../../util/collections';
 import type { Monitor } from '../monitors/monitor';
-import { checkList, checkName, durationText } from '../props/checks';
+import { MetricsResource } from '../objects/emit';
+import { checkList, checkName, durationText, misuse, show } from '../props/checks';
 import { needCollectors } from '../props/collectors';
-import { misuse, show } from '../props/misuse';
 import { checkKeys, refuseOtherKeys } from '../props/option-keys';
 import { checkedTemplates, checkedTexts, checkMonitor, emitRules } from './rule-object';
 
@@ -106,7 +105,7 @@ const SERIES_NAME: NameRule = {
 };
 
 /** Your own alerting and recording rules, in the kinds and with the labels that the collectors select. */
-export class MetricsRules extends Resource {
+export class MetricsRules extends MetricsResource {
   readonly resourceType: string;
   protected readonly apiObject: ApiObject;
 
@@ -123,17 +122,13 @@ export class MetricsRules extends Resource {
       interval: interval && durationText(this, 'interval', interval),
       rules: rules.map((rule, i) => written(this, `rules[${i}]`, rule)),
     });
-    const suffix = !monitor ? '' : monitor._content.connections[0].service ? '-rules' : '-pod-rules';
-    const stem = monitor?.name ?? Names.toDnsLabel(this);
     const { object, kind } = emitRules(this, {
       metadata,
       monitor,
       collectors,
-      stem,
-      suffix,
+      noun: 'rules',
       group,
       rules: group.rules,
-      namesCollectors: true,
     });
     this.apiObject = object;
     this.resourceType = kind.plural;

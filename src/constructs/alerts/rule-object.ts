@@ -1,6 +1,6 @@
-/** What the constructs that write rules share. */
+/** Writes rules as the kinds of object that their collectors read, and checks the rules' labels and annotations. */
 
-import { type ApiObject, type ApiObjectMetadata, Chart } from 'cdk8s';
+import { type ApiObject, type ApiObjectMetadata, Chart, Names } from 'cdk8s';
 import type { Construct, IConstruct } from 'constructs';
 import { ruleKindsOf } from '../../collectors/profile';
 import { type Collector, profileOfCollector } from '../../collectors/stacks/collector';
@@ -12,24 +12,20 @@ import { ANNOTATIONS, LABELS } from '../../kube/own-keys';
 import { gather } from '../../util/collections';
 import type { Monitor } from '../monitors/monitor';
 import { emit } from '../objects/emit';
-import { checkMetadata, checkName, checkObject } from '../props/checks';
+import { checkMetadata, checkName, checkObject, misuse, show, warn } from '../props/checks';
 import { collectorsAnnotation, groupByKind, selectedLabels } from '../props/collectors';
-import { misuse, show, warn } from '../props/misuse';
 
 export interface RuleObjectRequest {
   readonly metadata?: ApiObjectMetadata;
   /** The monitor whose series the rules read, if there is one. */
   readonly monitor?: Monitor;
   readonly collectors: readonly Collector[];
-  /** What the default name is made of. */
-  readonly stem: string;
-  readonly suffix: string;
+  /** The word that follows the monitor's name in the default name. */
+  readonly noun: 'rules' | 'alerts';
   /** The one group, without its name. */
   readonly group: object;
   /** The rules that the group has now. */
   readonly rules: readonly WrittenRule[];
-  /** Whether each object says which collectors it was written for. */
-  readonly namesCollectors?: boolean;
 }
 
 const LABEL_NAME: NameRule = {
@@ -38,13 +34,12 @@ const LABEL_NAME: NameRule = {
 };
 
 export function checkMonitor(where: IConstruct, monitor: Monitor): void {
-  if (!monitor?._content)
-    throw misuse(where, `monitor is ${show(monitor)}; pass a monitor, such as a Scrape's monitor`);
+  if (!monitor?._writer) throw misuse(where, `monitor is ${show(monitor)}; pass a monitor, such as a Scrape's monitor`);
 }
 
 /** Writes one object for each kind that the collectors need, and returns the first. */
 export function emitRules(scope: Construct, request: RuleObjectRequest): { object: ApiObject; kind: RuleKind } {
-  const { metadata, monitor, group, rules, namesCollectors } = request;
+  const { metadata, monitor, group, rules, noun } = request;
   checkMetadata(scope, metadata, DNS_SUBDOMAIN);
   const namespace = metadata?.namespace ?? (monitor?.metadata ?? Chart.of(scope)).namespace;
   const name = nameIn(scope, namespace, request);
@@ -60,7 +55,7 @@ export function emitRules(scope: Construct, request: RuleObjectRequest): { objec
       metadata: { ...metadata, name, namespace, labels: selectedLabels(scope, collectors, 'ruleLabels', given) },
       spec: { groups: [{ name, ...group }] },
     });
-    if (namesCollectors) object.metadata.addAnnotation(ANNOTATIONS.collectors, collectorsAnnotation(collectors));
+    if (noun === 'rules') object.metadata.addAnnotation(ANNOTATIONS.collectors, collectorsAnnotation(collectors));
     return { object, kind };
   });
   return written[0] as (typeof written)[number];
@@ -71,7 +66,7 @@ function ruleKindsFor(where: IConstruct, { collectors, monitor }: RuleObjectRequ
   const unable = collectors.map(profileOfCollector).find(({ rulesElsewhere }) => rulesElsewhere);
   if (unable) {
     const text = `${unable.id} takes no rules from Kubernetes objects; ${unable.rulesElsewhere}`;
-    // The others that share its monitor could otherwise have no rules at all.
+    // An error would leave the other collectors of the same monitor with no rules, so that case only warns.
     if (!able.length || collectors !== monitor?.collectors) throw misuse(where, text);
     warn(where, text);
   }
@@ -81,13 +76,15 @@ function ruleKindsFor(where: IConstruct, { collectors, monitor }: RuleObjectRequ
 }
 
 /** A longer name would stop the operator from reconciling every Prometheus that selects the rule. */
-function nameIn(where: IConstruct, namespace: string | undefined, { metadata, stem, suffix }: RuleObjectRequest) {
+function nameIn(where: Construct, namespace: string | undefined, { metadata, monitor, noun }: RuleObjectRequest) {
   const room = MAX_RULE_NAMESPACE_AND_NAME - (namespace?.length ?? 1);
   const fits: NameRule = {
     allows: `at most ${room} characters, which is all that the operator can store beside the namespace`,
     test: (name) => DNS_SUBDOMAIN.test(name) && String(name).length <= room,
   };
-  return metadata?.name === undefined ? deriveName(stem, suffix, fits) : checkName(where, 'name', metadata.name, fits);
+  if (metadata?.name !== undefined) return checkName(where, 'name', metadata.name, fits);
+  if (!monitor) return deriveName(Names.toDnsLabel(where), '', fits);
+  return deriveName(monitor.name, monitor._writer.connections[0].service ? `-${noun}` : `-pod-${noun}`, fits);
 }
 
 /** A collector that enforces a namespace rewrites each query to the rule's own. */
@@ -114,7 +111,7 @@ export function checkedTexts(where: IConstruct, what: string, values?: Record<st
   return { ...values };
 }
 
-/** The same, for texts that Prometheus expands as templates. */
+/** Like `checkedTexts`, for texts that Prometheus expands as templates. */
 export function checkedTemplates(where: IConstruct, what: string, values?: Record<string, string>) {
   const texts = checkedTexts(where, what, values);
   const unclosed = Object.entries(texts).find(([, text]) => text.lastIndexOf('{{') > text.lastIndexOf('}}'));

@@ -1,10 +1,10 @@
 import { type ApiObject, type ApiObjectMetadata, Duration, Lazy } from 'cdk8s';
-import { Resource } from 'cdk8s-plus-28';
 import type { Construct } from 'constructs';
 import { matchersFor } from '../../prometheus/promql';
 import { unique } from '../../util/collections';
 import type { Monitor } from '../monitors/monitor';
 import { identifyingLabels, needJobs, type SeriesLabels, upLabelsOf } from '../monitors/series-labels';
+import { MetricsResource } from '../objects/emit';
 import { checkObject, durationText } from '../props/checks';
 import { checkKeys } from '../props/option-keys';
 import { checkedTemplates, checkedTexts, checkMonitor, emitRules } from './rule-object';
@@ -61,7 +61,7 @@ export interface ScrapeAlertsProps {
  * Two alerts, in the kind that the monitor's collectors read: `ScrapeTargetDown` for each pod that fails, and
  * `ScrapeTargetAbsent` for each endpoint with no pod.
  */
-export class ScrapeAlerts extends Resource {
+export class ScrapeAlerts extends MetricsResource {
   readonly resourceType: string;
   protected readonly apiObject: ApiObject;
 
@@ -88,8 +88,7 @@ export class ScrapeAlerts extends Resource {
       metadata,
       monitor,
       collectors: monitor.collectors,
-      stem: monitor.name,
-      suffix: monitor._content.connections[0].service ? '-alerts' : '-pod-alerts',
+      noun: 'alerts',
       group: { rules: Lazy.any({ produce }) },
       rules: produce(),
     });
@@ -98,14 +97,14 @@ export class ScrapeAlerts extends Resource {
   }
 
   private upLabels(monitor: Monitor, job: string | undefined): SeriesLabels[] {
-    const all = upLabelsOf(monitor).map((labels) => (job ? { ...labels, job } : labels));
-    needJobs(this, monitor, all, 'set job to the value it will have');
+    const all = upLabelsOf(monitor._writer).map((labels) => (job ? { ...labels, job } : labels));
+    needJobs(this, monitor._writer, all, 'set job to the value it will have');
     return all;
   }
 }
 
 function alertsOn(monitor: Monitor, endpoints: readonly SeriesLabels[]) {
-  const names = identifyingLabels(monitor);
+  const names = identifyingLabels(monitor._writer);
   const hasSeveral = endpoints.length > 1;
   const each = unique(
     endpoints.map((labels) => matchersFor([labels], names) + (hasSeveral ? endpointMatcher(labels) : '')),

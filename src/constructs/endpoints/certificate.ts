@@ -1,22 +1,21 @@
+/** An endpoint's serving certificate: who issues it, for which names, and what verifies it. */
+
 import type { Construct, IConstruct } from 'constructs';
 import { DNS_LABEL, deriveName, SERVICE_NAME } from '../../kube/names';
 import { OPENSHIFT } from '../../kube/well-known';
 import { emit } from '../objects/emit';
-import { millisecondsOf, needNamespace } from '../props/checks';
-import { misuse } from '../props/misuse';
+import { millisecondsOf, misuse, needNamespace } from '../props/checks';
 import type { CaSpec, TlsSpec } from './metrics-tls';
 
-/** An endpoint's serving certificate: who issues it, for which names, and what verifies it. */
-
 /** The endpoint that a certificate is for. */
-export interface CertifiedEndpoint {
+interface CertifiedEndpoint {
   /** The stem of derived names. */
   readonly name: string;
   readonly namespace?: string;
   readonly podLabels: Record<string, string>;
   readonly port: number;
   readonly portName: string;
-  /** What a Service gives to reach the port. */
+  /** The `targetPort` of a Service that leads to the port. */
   readonly targetPort: string | number;
   /** Whether someone else deploys the pods. */
   readonly isExternal: boolean;
@@ -25,8 +24,20 @@ export interface CertifiedEndpoint {
 /** A Service through which a client reaches the endpoint. */
 export interface ReachedService {
   readonly name: string;
-  /** Whether it existed before, so that a certificate may already name it. */
+  /** Whether someone else wrote the Service, so that a certificate may already name it. */
   readonly isExisting: boolean;
+}
+
+/** The endpoint's certificate. Any objects that have it issued are made in `scope`. */
+export function provideCertificate(scope: Construct, endpoint: CertifiedEndpoint, tls: TlsSpec): ServingCertificate {
+  if (tls.source === 'certManager') return new CertManagerCertificate(scope, endpoint, tls);
+  if (tls.source === 'openShiftServiceCa') return new ServiceCaCertificate(scope, endpoint, tls);
+  return new ServingCertificate(scope, endpoint, tls);
+}
+
+/** The name of the metrics Service for an endpoint whose derived names start with `stem`. */
+export function defaultServiceName(stem: string): string {
+  return deriveName(stem, '-metrics', SERVICE_NAME);
 }
 
 export function secretNameOf(tls: TlsSpec, name: string): string {
@@ -55,7 +66,7 @@ export class ServingCertificate {
     return {};
   }
 
-  /** The name to verify. It may change until synthesis. */
+  /** The name that a client verifies. It may change until synthesis. */
   serverName(_where: IConstruct, service?: ReachedService): string {
     return this.tls.serverName ?? this.dnsName(service?.name ?? defaultServiceName(this.endpoint.name));
   }
@@ -80,18 +91,11 @@ export class ServingCertificate {
   }
 }
 
-/** The endpoint's certificate. Any objects that have it issued are made in `scope`. */
-export function provideCertificate(scope: Construct, endpoint: CertifiedEndpoint, tls: TlsSpec): ServingCertificate {
-  if (tls.source === 'certManager') return new CertManagerCertificate(scope, endpoint, tls);
-  if (tls.source === 'openShiftServiceCa') return new ServiceCaCertificate(scope, endpoint, tls);
-  return new ServingCertificate(scope, endpoint, tls);
-}
-
 const CERT_MANAGER = 'cert-manager.io/v1';
 const HOUR = 3_600_000;
 
 /** A certificate that cert-manager issues, for every Service that leads to the endpoint. */
-export class CertManagerCertificate extends ServingCertificate {
+class CertManagerCertificate extends ServingCertificate {
   private readonly dnsNames: string[] = [];
 
   constructor(scope: Construct, endpoint: CertifiedEndpoint, tls: TlsSpec) {
@@ -143,9 +147,9 @@ export class CertManagerCertificate extends ServingCertificate {
 const STAND_IN = 'CertificateService';
 
 /** OpenShift issues a certificate for one Service. Until the pods have a Service, a stand-in one asks for it. */
-export class ServiceCaCertificate extends ServingCertificate {
+class ServiceCaCertificate extends ServingCertificate {
   /** The Service that asks for the certificate, once one has replaced the stand-in. */
-  private holder?: string;
+  private issuedFor?: string;
   /** For each namespace, the ConfigMap that OpenShift fills with the CA. */
   private readonly bundles = new Map<string | undefined, string>();
 
@@ -164,7 +168,7 @@ export class ServiceCaCertificate extends ServingCertificate {
   }
 
   override cover(where: IConstruct, service: string, annotations?: Record<string, string>): Record<string, string> {
-    if (this.endpoint.isExternal || this.holder || !annotations) return {};
+    if (this.endpoint.isExternal || this.issuedFor || !annotations) return {};
     const asked = annotations[OPENSHIFT.servingCert];
     if (asked && asked !== this.secretName) {
       throw misuse(
@@ -173,12 +177,12 @@ export class ServiceCaCertificate extends ServingCertificate {
       );
     }
     this.scope.node.tryRemoveChild(STAND_IN);
-    this.holder = service;
+    this.issuedFor = service;
     return { [OPENSHIFT.servingCert]: this.secretName };
   }
 
   override serverName(where: IConstruct, service?: ReachedService): string {
-    if (!this.endpoint.isExternal) return this.dnsName(this.holder ?? defaultServiceName(this.endpoint.name));
+    if (!this.endpoint.isExternal) return this.dnsName(this.issuedFor ?? defaultServiceName(this.endpoint.name));
     if (this.tls.serverName || service?.isExisting) return super.serverName(where, service);
     throw misuse(
       where,
@@ -187,7 +191,7 @@ export class ServiceCaCertificate extends ServingCertificate {
   }
 
   override leavesOut(service: string): boolean {
-    return !this.endpoint.isExternal && service !== this.holder;
+    return !this.endpoint.isExternal && service !== this.issuedFor;
   }
 
   override caIn(_where: IConstruct, namespace: string | undefined): CaSpec {
@@ -206,9 +210,4 @@ export class ServiceCaCertificate extends ServingCertificate {
     }
     return { source: 'configMap', name, key: OPENSHIFT.caKey };
   }
-}
-
-/** The name of the metrics Service for an endpoint whose derived names start with `stem`. */
-export function defaultServiceName(stem: string): string {
-  return deriveName(stem, '-metrics', SERVICE_NAME);
 }

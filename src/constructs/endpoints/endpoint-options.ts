@@ -1,3 +1,5 @@
+/** How users describe a metrics endpoint: what is served, and what to set up so that it is. */
+
 import type { MetricsFlags } from './metrics-flags';
 import type { MetricsTls } from './metrics-tls';
 
@@ -9,49 +11,75 @@ export enum MetricsAuth {
   NONE = 'none',
 }
 
-/** The one description of a metrics endpoint. A combination that the dialect cannot serve throws. */
-export interface MetricsOptions {
+/**
+ * Where and how pods serve their metrics.
+ *
+ * On their own, these options describe what a program already does, and change nothing. As part of `MetricsOptions`,
+ * they say what it is to do.
+ */
+export interface ServingOptions {
   /**
-   * How the program is told to serve metrics.
+   * The container port. A workload that is only read need not declare it, unless a PodMonitor scrapes it.
    *
-   * @default MetricsFlags.kubebuilder()
-   */
-  readonly flags?: MetricsFlags;
-
-  /**
-   * Whether it serves HTTPS. `false` also switches `tls` off.
-   *
-   * @default - the dialect's
-   */
-  readonly secure?: boolean;
-
-  /**
-   * What it asks of a scrape.
-   *
-   * @default - the dialect's; none over HTTP
-   */
-  readonly auth?: MetricsAuth;
-
-  /**
-   * The container port.
-   *
-   * @default - 8443 for HTTPS, 8080 for HTTP
+   * @default - the port that the workload's settings, program or port names show to have the metrics, or else its only
+   * one; in `MetricsOptions`, 8443 for HTTPS and 8080 for HTTP
    */
   readonly port?: number;
 
   /**
    * The container port's name.
    *
-   * @default - `metrics`; an adopted port that has a name keeps it
+   * @default - the name that the port has, or else `metrics`
    */
   readonly portName?: string;
 
   /**
+   * The container that serves the metrics.
+   *
+   * @default - any that keeps running, sidecars included; in `MetricsOptions`, the controller's
+   */
+  readonly containerName?: string;
+
+  /**
    * The URL path.
    *
-   * @default '/metrics'
+   * @default - that of the workload's program, if it is a known one; otherwise `/metrics`
    */
   readonly path?: string;
+
+  /**
+   * Whether it serves HTTPS. In `MetricsOptions`, `false` also switches `tls` off.
+   *
+   * @default - true with `tls`, with token auth, or where a probe or a setting shows HTTPS; where neither shows the
+   * scheme, true for port 443 and for one named `https`; in `MetricsOptions`, the dialect's
+   */
+  readonly secure?: boolean;
+
+  /**
+   * Whether it has Kubernetes review a token. For an app's own passwords and tokens, set only `credentials`.
+   *
+   * @default - none; in `MetricsOptions` over HTTPS, the dialect's
+   */
+  readonly auth?: MetricsAuth;
+
+  /**
+   * Where its certificate comes from.
+   *
+   * @default MetricsTls.unverified()
+   */
+  readonly tls?: MetricsTls;
+}
+
+export const SERVING_OPTIONS = ['portName', 'port', 'containerName', 'path', 'secure', 'auth', 'tls'] as const;
+
+/** A metrics endpoint to set up. A combination that the dialect cannot serve throws. */
+export interface MetricsOptions extends ServingOptions {
+  /**
+   * The dialect: how the program is told to serve metrics.
+   *
+   * @default MetricsFlags.kubebuilder()
+   */
+  readonly flags?: MetricsFlags;
 
   /**
    * The host to bind, with no port: an IP address, or a variable such as `$(POD_IP)`.
@@ -59,70 +87,4 @@ export interface MetricsOptions {
    * @default - every interface; behind kube-rbac-proxy, 127.0.0.1
    */
   readonly bindAddress?: string;
-
-  /**
-   * Where its certificate comes from.
-   *
-   * @default MetricsTls.unverified()
-   */
-  readonly tls?: MetricsTls;
 }
-
-/** How a program already serves its metrics. These describe it, and change nothing. */
-export interface ServingOptions {
-  /**
-   * The URL path.
-   *
-   * @default - that of a workload's program, if it is a known one; otherwise `/metrics`
-   */
-  readonly path?: string;
-
-  /**
-   * Whether it serves HTTPS.
-   *
-   * @default - true with `tls`, with token auth, or where a probe or a known program's setting shows HTTPS; where
-   * neither shows the scheme, true for port 443 and for one named `https`
-   */
-  readonly secure?: boolean;
-
-  /**
-   * Whether it has Kubernetes review a token. For an app's own passwords and tokens, set only `credentials`.
-   *
-   * @default MetricsAuth.NONE
-   */
-  readonly auth?: MetricsAuth;
-
-  /**
-   * Where its certificate comes from.
-   *
-   * @default MetricsTls.unverified()
-   */
-  readonly tls?: MetricsTls;
-}
-
-/** Which port of some pods serves metrics, and how. */
-export interface ServingPortOptions extends ServingOptions {
-  /**
-   * The port's name.
-   *
-   * @default - the port whose name says metrics, or else that of a known program, or else the only one, unless that
-   * shows itself to be no HTTP server's
-   */
-  readonly portName?: string;
-
-  /**
-   * The port's number. The pods need not declare it, unless a PodMonitor scrapes them.
-   *
-   * @default - as for `portName`
-   */
-  readonly port?: number;
-
-  /**
-   * The container whose ports to choose from.
-   *
-   * @default - all that keep running, sidecars included
-   */
-  readonly containerName?: string;
-}
-
-export const SERVING_PORT_OPTIONS = ['portName', 'port', 'containerName', 'path', 'secure', 'auth', 'tls'] as const;

@@ -1,33 +1,35 @@
+/** Checks a user's description of an endpoint, and fills in its defaults. */
+
 import type { IConstruct } from 'constructs';
 import { isEveryInterface, isLoopback } from '../../kube/address';
 import { DNS_LABEL, type NameRule, PORT_NAME } from '../../kube/names';
-import type { Mode, Program } from '../../programs/dialect';
-import { programNamed } from '../../programs/known/catalogue';
+import type { Mode } from '../../programs/dialect';
 import { namesHttps } from '../../programs/protocols';
-import { extended } from '../../util/collections';
-import { checkMember, checkName, checkObject, checkPort } from '../props/checks';
-import { fromOtherCopy, isTwinOf, misuse, show } from '../props/misuse';
+import {
+  checkBoolean,
+  checkInstance,
+  checkMember,
+  checkName,
+  checkObject,
+  checkPort,
+  misuse,
+  show,
+} from '../props/checks';
 import { checkKeys } from '../props/option-keys';
-import { MetricsAuth, type MetricsOptions, type ServingPortOptions } from './endpoint-options';
+import { MetricsAuth, type MetricsOptions, SERVING_OPTIONS, type ServingOptions } from './endpoint-options';
 import { type FlagsSpec, MetricsFlags } from './metrics-flags';
 import { MetricsTls, type TlsSpec } from './metrics-tls';
 
-/** What a `MetricsFlags` holds. The program is this copy's own entry, whichever copy of the package made the flags. */
-export interface ResolvedFlags extends Omit<FlagsSpec, 'dialect' | 'proxy'> {
-  readonly program: Program;
-  readonly proxy?: Omit<NonNullable<FlagsSpec['proxy']>, 'upstream'> & { readonly upstream: ResolvedFlags };
-}
-
 /** `MetricsOptions`, validated and with the defaults filled in. */
 export interface EndpointSettings {
-  readonly flags: ResolvedFlags;
+  readonly flags: FlagsSpec;
   /** Whether adoption fell back on the default flags, and nothing in the workload shows them. */
   readonly isGuessed?: boolean;
   readonly mode: Mode;
   readonly port: number;
   readonly portName: string;
   readonly path: string;
-  /** What the controller binds. Empty is every interface. */
+  /** The host that the controller binds. It is empty for every interface. */
   readonly host: string;
   /** Absent over HTTP, and when nothing is verified. */
   readonly tls?: TlsSpec;
@@ -51,13 +53,11 @@ const MODE_TEXT: Record<Mode, string> = {
 
 export function resolveSettings(where: IConstruct, options: MetricsOptions): EndpointSettings {
   checkObject(where, 'metrics', options);
-  checkKeys(where, options, ['flags', 'secure', 'auth', 'port', 'portName', 'path', 'bindAddress', 'tls'], 'metrics');
+  checkKeys(where, options, ['flags', ...SERVING_OPTIONS, 'bindAddress'], 'metrics');
   const { flags: given = MetricsFlags.kubebuilder(), tls = MetricsTls.unverified() } = options;
-  const flags = resolveFlags(where, given);
-  if (!(tls instanceof MetricsTls)) {
-    if (isTwinOf(tls, MetricsTls)) throw fromOtherCopy(where, 'tls');
-    throw misuse(where, `tls is ${show(tls)}; pass one such as MetricsTls.certManager()`);
-  }
+  checkInstance(where, 'flags', given, MetricsFlags, 'MetricsFlags.kubebuilder()');
+  checkInstance(where, 'tls', tls, MetricsTls, 'MetricsTls.certManager()');
+  const flags = given._spec;
   const mode = modeAskedFor(where, flags, options);
   const { port = mode === 'plain' ? 8080 : 8443, portName = 'metrics', path = '/metrics' } = options;
   checkPort(where, 'metrics port', port);
@@ -70,7 +70,7 @@ export function resolveSettings(where: IConstruct, options: MetricsOptions): End
   return { flags, mode, port, portName, path, host, tls: mode === 'plain' ? undefined : tls._spec };
 }
 
-export function checkPath(where: IConstruct, flags: ResolvedFlags, path: string): void {
+export function checkPath(where: IConstruct, flags: FlagsSpec, path: string): void {
   checkName(where, 'metrics path', path, URL_PATH);
   const { program, call } = flags.proxy?.upstream ?? flags;
   if (program.paths?.includes(path) === false) {
@@ -78,23 +78,8 @@ export function checkPath(where: IConstruct, flags: ResolvedFlags, path: string)
   }
 }
 
-function resolveFlags(where: IConstruct, flags: MetricsFlags): ResolvedFlags {
-  const spec = flags?._spec;
-  if (!spec?.dialect) throw misuse(where, `flags is ${show(flags)}; pass one such as MetricsFlags.kubebuilder()`);
-  const program = programNamed(spec.dialect.name, spec.dialect.flags);
-  if (!program) throw fromOtherCopy(where, 'flags');
-  return extended(spec, {
-    program,
-    proxy: spec.proxy && { ...spec.proxy, upstream: resolveFlags(where, spec.proxy.upstream) },
-  });
-}
-
-function modeAskedFor(
-  where: IConstruct,
-  { call, program }: ResolvedFlags,
-  { secure, auth, tls }: MetricsOptions,
-): Mode {
-  checkMember(where, 'secure', secure, { on: true, off: false });
+function modeAskedFor(where: IConstruct, { call, program }: FlagsSpec, { secure, auth, tls }: MetricsOptions): Mode {
+  checkBoolean(where, 'secure', secure);
   checkMember(where, 'auth', auth, MetricsAuth);
   if (secure === false && auth === MetricsAuth.TOKEN) {
     throw misuse(where, 'auth is TOKEN and secure is false, so a token would travel over HTTP; remove one of them');
@@ -109,7 +94,7 @@ function modeAskedFor(
   throw misuse(where, `MetricsFlags.${call} cannot serve ${MODE_TEXT[mode].split(' (')[0]}; use ${possible}${proxy}`);
 }
 
-function hostOf(where: IConstruct, flags: ResolvedFlags, given: string | undefined): string {
+function hostOf(where: IConstruct, flags: FlagsSpec, given: string | undefined): string {
   if (given === undefined) return flags.proxy ? '127.0.0.1' : '';
   const host = checkName(where, 'bindAddress', given, HOST);
   if (flags.proxy) {
@@ -136,20 +121,21 @@ export function looksSecure(port: number | undefined, name: string | undefined):
   return port === 443 || namesHttps(name);
 }
 
-/** The options for a port on pods that cannot be read, of which only its number and name tell the scheme. */
-export function withLikelyScheme(options: ServingPortOptions): ServingPortOptions {
+/** Where the pods cannot be read, only a port's number and name tell its scheme. */
+export function withLikelyScheme(options: ServingOptions): ServingOptions {
   return { ...options, secure: options.secure ?? (looksSecure(options.port, options.portName) || undefined) };
 }
 
-export function servingSettings(where: IConstruct, options: ServingPortOptions): EndpointSettings {
+/** The settings of an endpoint that is only described, so that no flags are written. */
+export function servingSettings(where: IConstruct, options: ServingOptions): EndpointSettings {
   const { portName, port, path, secure, auth, tls } = options;
   if (secure === false && tls?._spec)
     throw misuse(where, 'tls would be ignored, since secure is false; remove one of them');
   return resolveSettings(where, { flags: MetricsFlags.none(), portName, port, path, secure, auth, tls });
 }
 
-/** For someone else's Service, where `portName` names the Service's port. That may be longer than a container's. */
-export function settingsBehindService(where: IConstruct, options: ServingPortOptions, isNameUnknown?: boolean) {
+/** Behind someone else's Service, `portName` names the Service's port, whose name may be longer than a container's. */
+export function settingsBehindService(where: IConstruct, options: ServingOptions, isNameUnknown?: boolean) {
   if (options.portName === undefined) throw misuse(where, "no portName is given; pass the name of the Service's port");
   const portName = checkName(where, 'portName', options.portName, DNS_LABEL);
   const settings: EndpointSettings = {

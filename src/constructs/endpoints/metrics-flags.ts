@@ -6,8 +6,7 @@ import { kubeRbacProxy } from '../../programs/known/kube-rbac-proxy';
 import { kubeComponent } from '../../programs/known/kubernetes';
 import { kueue } from '../../programs/known/kueue';
 import { isRecord } from '../../util/collections';
-import { checkName, checkPort } from '../props/checks';
-import { misuse, show } from '../props/misuse';
+import { checkName, checkPort, misuse, show } from '../props/checks';
 import { checkKeys } from '../props/option-keys';
 
 /** Options for `MetricsFlags.kueue`. */
@@ -111,11 +110,10 @@ export interface CustomFlagsOptions extends NoFlagsOptions {
 
 /** @internal */
 export interface FlagsSpec extends NoFlagsOptions, KueueFlagsOptions {
-  /** The call that made it, for errors. */
+  /** The call that made the flags, as errors quote it. */
   readonly call: string;
-  /** Other installed copies of this package read its `name`, `flags` and `modes`, under this key. */
-  readonly dialect: Program;
-  readonly proxy?: Required<KubeRbacProxyOptions>;
+  readonly program: Program;
+  readonly proxy?: Required<Omit<KubeRbacProxyOptions, 'upstream'>> & { readonly upstream: FlagsSpec };
 }
 
 const FLAG_NAME: NameRule = {
@@ -131,12 +129,12 @@ const DIRECTORY: NameRule = {
 export class MetricsFlags {
   /** A kubebuilder scaffold from 4.1 on: `--metrics-bind-address`, `--metrics-secure` and `--metrics-cert-path`. */
   static kubebuilder(): MetricsFlags {
-    return new MetricsFlags({ call: 'kubebuilder()', dialect: kubebuilder });
+    return new MetricsFlags({ call: 'kubebuilder()', program: kubebuilder });
   }
 
   /** KServe's llmisvc controller: `--metrics-addr` and `--metrics-secure`. */
   static kserveLlmisvc(): MetricsFlags {
-    return new MetricsFlags({ call: 'kserveLlmisvc()', dialect: kserveLlmisvc });
+    return new MetricsFlags({ call: 'kserveLlmisvc()', program: kserveLlmisvc });
   }
 
   /**
@@ -145,7 +143,7 @@ export class MetricsFlags {
    * karmada-search and karmada-aggregated-apiserver have no such flag, and take `kubeComponent()`.
    */
   static karmada(): MetricsFlags {
-    return new MetricsFlags({ call: 'karmada()', dialect: karmada });
+    return new MetricsFlags({ call: 'karmada()', program: karmada });
   }
 
   /** Kueue: a config file, always HTTPS with a token. The pods roll when the file changes. */
@@ -155,12 +153,12 @@ export class MetricsFlags {
     if (config !== undefined && !isRecord(config)) {
       throw misuse('MetricsFlags.kueue', `config is ${show(config)}; pass the parsed configuration, as an object`);
     }
-    return new MetricsFlags({ call: 'kueue()', dialect: kueue, config });
+    return new MetricsFlags({ call: 'kueue()', program: kueue, config });
   }
 
   /** A Kubernetes component or aggregated API server: `--bind-address` and `--secure-port`, always HTTPS. */
   static kubeComponent(): MetricsFlags {
-    return new MetricsFlags({ call: 'kubeComponent()', dialect: kubeComponent });
+    return new MetricsFlags({ call: 'kubeComponent()', program: kubeComponent });
   }
 
   /** A kube-rbac-proxy sidecar, which serves HTTPS in front of a controller that binds loopback. */
@@ -170,13 +168,13 @@ export class MetricsFlags {
     if (!options?.image) throw misuse(where, 'no image is given; pass the kube-rbac-proxy image that you trust');
     const { image, containerName = 'kube-rbac-proxy', upstreamPort = 8080 } = options;
     const upstream = options.upstream ?? MetricsFlags.custom({ address: kubebuilder.flags.address });
-    if (!upstream._spec?.dialect.modes.includes('plain')) {
+    if (!upstream._spec?.program.modes.includes('plain')) {
       throw misuse(where, 'upstream cannot serve plain HTTP; pass a dialect that can, or use that one with no proxy');
     }
     checkName(where, 'containerName', containerName, DNS_LABEL);
     checkPort(where, 'upstreamPort', upstreamPort);
-    const proxy = { image, containerName, upstream, upstreamPort };
-    return new MetricsFlags({ call: 'kubeRbacProxy()', dialect: kubeRbacProxy, proxy });
+    const proxy = { image, containerName, upstream: upstream._spec, upstreamPort };
+    return new MetricsFlags({ call: 'kubeRbacProxy()', program: kubeRbacProxy, proxy });
   }
 
   /** Any other program that takes flags. */
@@ -195,14 +193,14 @@ export class MetricsFlags {
     const twice = Object.values(flags).find((name, i, all) => all.indexOf(name) < i);
     if (twice) throw misuse(where, `--${twice} is given for two settings; name each setting's own flag`);
     const certMountPath = mountPathOf(where, options);
-    return new MetricsFlags({ call: 'custom()', dialect: customProgram(flags), certMountPath });
+    return new MetricsFlags({ call: 'custom()', program: customProgram(flags), certMountPath });
   }
 
   /** A program that takes no flags. It must already serve what `metrics` describes, by default plain HTTP on 8080. */
   static none(options: NoFlagsOptions = {}): MetricsFlags {
     checkKeys('MetricsFlags.none', options, ['certMountPath']);
     const certMountPath = mountPathOf('MetricsFlags.none', options);
-    return new MetricsFlags({ call: 'none()', dialect: noFlags, certMountPath });
+    return new MetricsFlags({ call: 'none()', program: noFlags, certMountPath });
   }
 
   /** Keeps any other value from passing for this type. */

@@ -3,8 +3,7 @@ import type { IConfigMap, ISecret } from 'cdk8s-plus-28';
 import { Construct } from 'constructs';
 import { isBuiltIn, isIssuerKind } from '../../kube/cert-manager';
 import { DATA_KEY, DNS_SUBDOMAIN } from '../../kube/names';
-import { checkName } from '../props/checks';
-import { misuse, show } from '../props/misuse';
+import { checkName, misuse, show } from '../props/checks';
 import { checkKeys } from '../props/option-keys';
 
 /** A Secret or ConfigMap that is known by its name. A construct of any cdk8s-plus version passes for one. */

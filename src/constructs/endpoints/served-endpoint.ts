@@ -1,15 +1,17 @@
+/** The endpoint behind a target. Every Service, monitor, role and certificate is derived from it. */
+
 import { isDeepStrictEqual } from 'node:util';
-import { type ApiObject, type ApiObjectMetadata, Chart } from 'cdk8s';
-import type { Construct, IConstruct } from 'constructs';
+import { type ApiObjectMetadata, Chart } from 'cdk8s';
+import { Construct, type IConstruct } from 'constructs';
+import type { Labels } from '../../kube/core-shapes';
 import { DNS_LABEL, DNS_SUBDOMAIN } from '../../kube/names';
 import type { ServedStatement } from '../../programs/statements';
 import { cached } from '../../util/collections';
-import type { ExistingObject } from '../objects/existing-object';
-import { checkName, needNamespace } from '../props/checks';
-import { fromOtherCopy, isTwinOf, misuse, show } from '../props/misuse';
+import type { AppObject } from '../objects/app-object';
+import { checkLabels, checkName, misuse, needNamespace, show } from '../props/checks';
 import { provideCertificate, type ServingCertificate } from './certificate';
 import { MetricsAuth, type ServingOptions } from './endpoint-options';
-import { checkPath, type EndpointSettings } from './endpoint-settings';
+import { checkPath, type EndpointSettings, servingSettings } from './endpoint-settings';
 
 /** A metrics endpoint with every default filled in. All other objects are derived from it. */
 export interface MetricsEndpoint {
@@ -31,7 +33,12 @@ export interface MetricsEndpoint {
   readonly certMountPath?: string;
 }
 
-/** Pods that serve metrics: a `ControllerDeployment` or a `MetricsTarget`. */
+/**
+ * Pods that serve metrics, such as a `ControllerDeployment` or a `MetricsTarget`.
+ *
+ * A construct of your own may implement it. Its pods are then taken as `MetricsTarget.fromAttributes` takes them, unless
+ * its `metrics` is that of another target.
+ */
 export interface IMetricsTarget extends IConstruct {
   /** Where and how they serve them. */
   readonly metrics: MetricsEndpoint;
@@ -48,9 +55,9 @@ export interface EndpointPods {
   labelOf(key: string): string | undefined;
   /** Whether someone else deploys the pods. */
   readonly isExternal: boolean;
-  /** What makes the pods, if it is in the app. */
-  readonly workload?: ExistingObject;
-  /** Set where the workload does not state the endpoint, so that each monitor must. */
+  /** The workload that makes the pods, if it is in the app. */
+  readonly workload?: AppObject;
+  /** Set where the workload has no annotation about the endpoint, so that each monitor needs one. */
   readonly unstated?: Pick<ServedStatement, 'container' | 'guessed'>;
   /** Set where the workload has no namespace of its own, and was said to be applied to `namespace`. */
   readonly isUnplaced?: boolean;
@@ -64,7 +71,7 @@ export interface EndpointPods {
   readonly isPortUnknown?: boolean;
   /** The port that an adopted workload served metrics on before. */
   readonly formerPort?: number;
-  /** Whether its tokens are reviewed by an API server of its own. */
+  /** Whether the pods have tokens reviewed by another API server than the cluster's. */
   readonly reviewsElsewhere?: boolean;
   /** The ports of these pods that have a MetricsNetworkPolicy. */
   readonly policedPorts: Set<number>;
@@ -81,19 +88,18 @@ export class ServedEndpoint implements MetricsEndpoint {
   readonly secure: boolean;
   readonly auth: MetricsAuth;
   readonly certMountPath?: string;
-  /** Whether its series have a `namespace` label of their own. */
-  readonly exportsNamespace: boolean;
   /** Absent unless TLS is verified. */
   readonly certificate?: ServingCertificate;
+  private otherPaths?: Map<string, ServedEndpoint>;
 
-  /** Makes in `scope` the objects that its certificate needs, unless it shares that of another path. */
+  /** Makes in `scope` the objects that its certificate needs, unless it shares the certificate of another path. */
   constructor(
     scope: Construct,
     readonly settings: EndpointSettings,
     readonly pods: EndpointPods,
     shared?: ServingCertificate,
   ) {
-    const { flags, port, portName, path, mode, tls } = settings;
+    const { port, portName, path, mode, tls } = settings;
     this.namespace = pods.namespace;
     this.podLabels = Object.freeze({ ...pods.podLabels });
     this.port = port;
@@ -102,11 +108,9 @@ export class ServedEndpoint implements MetricsEndpoint {
     this.secure = mode !== 'plain';
     this.auth = mode === 'token' ? MetricsAuth.TOKEN : MetricsAuth.NONE;
     this.certMountPath = pods.certMountPath;
-    this.exportsNamespace = !!flags.program.exportsNamespace;
-    const { name, namespace, isExternal } = pods;
     const { podLabels, serviceTargetPort: targetPort } = this;
-    const certified = { name, namespace, isExternal, podLabels, port, portName, targetPort };
-    this.certificate = shared ?? (tls && provideCertificate(scope, certified, tls));
+    this.certificate =
+      shared ?? (tls && provideCertificate(scope, { ...pods, podLabels, port, portName, targetPort }, tls));
   }
 
   /** A Service's `targetPort`. Before Kubernetes 1.33, a name does not resolve to the port of a native sidecar. */
@@ -114,7 +118,7 @@ export class ServedEndpoint implements MetricsEndpoint {
     return this.pods.isInNativeSidecar ? this.port : this.pods.targetPort;
   }
 
-  /** What a monitor must state about it, if the workload does not. */
+  /** What a monitor's annotation must tell the checker about the endpoint, if the workload does not. */
   get statement(): ServedStatement | undefined {
     const { workload, unstated } = this.pods;
     const { port, path, mode } = this.settings;
@@ -132,7 +136,7 @@ export class ServedEndpoint implements MetricsEndpoint {
     );
   }
 
-  /** The namespace of an object that works from any: `given`, or else that of the pods. */
+  /** The namespace of an object that works from any namespace: `given`, or else that of the pods. */
   namespaceOf(where: IConstruct, given: string | undefined): string | undefined {
     if (given === undefined && this.namespace) return this.namespace;
     const namespace = given ?? Chart.of(where).namespace;
@@ -151,94 +155,97 @@ export class ServedEndpoint implements MetricsEndpoint {
     );
   }
 
-  /** A stem for the names of cluster-wide objects. A namespace has no dot, so two workloads never get the same. */
-  qualifiedName(where: IConstruct, reason: string, name = this.pods.name): string {
-    return `${needNamespace(where, this.namespace, reason)}.${name}`;
+  /** The endpoint that the options ask for on this port: this one, or another path of the same server. */
+  onSamePort(scope: Construct, options: ServingOptions): ServedEndpoint {
+    const { settings, pods } = this;
+    const { path = this.path, secure = this.secure, auth = this.auth, tls } = options;
+    const differing = Object.entries({
+      secure: secure !== this.secure,
+      auth: auth !== this.auth,
+      tls: tls !== undefined && !isDeepStrictEqual(tls?._spec, settings.tls),
+    }).find(([, differs]) => differs);
+    if (differing) {
+      throw misuse(
+        scope,
+        `port ${pods.targetPort} is already described, with another value of ${differing[0]}; remove it`,
+      );
+    }
+    if (path === this.path) return this;
+    this.otherPaths ??= new Map();
+    return cached(this.otherPaths, path, () => {
+      checkPath(scope, settings.flags, path);
+      const name = [pods.name, ...(path.toLowerCase().match(/[a-z0-9]+/g) ?? ['root'])].join('-');
+      // A user who gives a path vouches for the server on that port, so the port is no longer a guess.
+      const unstated = { container: pods.unstated?.container };
+      return new ServedEndpoint(scope, { ...settings, path }, { ...pods, name, unstated }, this.certificate);
+    });
   }
 }
 
-export function endpointOf(where: IConstruct, target: IMetricsTarget): ServedEndpoint {
-  if (target?.metrics instanceof ServedEndpoint) return target.metrics;
-  if (isTwinOf(target?.metrics, ServedEndpoint)) throw fromOtherCopy(where, 'target');
-  throw misuse(
-    where,
-    `target is ${show(target)}, which describes no metrics endpoint; pass a ControllerDeployment, or wrap the workload with MetricsTarget.fromWorkload or MetricsTarget.adopt`,
-  );
-}
+const ofUsersTargets = new WeakMap<IMetricsTarget, ServedEndpoint>();
 
-/** Endpoints on pods that someone else deploys. */
+export function endpointOf(where: IConstruct, target: IMetricsTarget): ServedEndpoint {
+  const metrics = target?.metrics;
+  if (metrics instanceof ServedEndpoint) return metrics;
+  if (!Construct.isConstruct(target) || !metrics?.podLabels) {
+    throw misuse(
+      where,
+      `target is ${show(target)}, which describes no metrics endpoint; pass a ControllerDeployment, or wrap the workload with MetricsTarget.fromWorkload or MetricsTarget.adopt`,
+    );
+  }
+  return cached(ofUsersTargets, target, () => {
+    const pods = labelledPods(target, metrics.podLabels, { namespace: metrics.namespace });
+    return externalEndpoint(target, servingSettings(target, metrics), pods, metrics);
+  });
+}
 
 type ExternalPods = Pick<EndpointPods, 'name' | 'namespace' | 'podLabels' | 'policedPorts'>;
 
-/** `given` is what the user said of the port. With a number and no name, it is referred to by number. */
+/** An endpoint on pods that someone else deploys. A port that is given a number and no name is referred to by number. */
 export function externalEndpoint(
   scope: Construct,
   settings: EndpointSettings,
   { name, namespace, podLabels, policedPorts }: ExternalPods,
-  given: { readonly port?: number; readonly portName?: string },
+  options: ServingOptions,
 ): ServedEndpoint {
+  refuseContainerName(scope, options);
+  const { port, portName } = options;
   return new ServedEndpoint(scope, settings, {
     name,
     namespace,
     podLabels,
     labelOf: (key) => podLabels[key],
     isExternal: true,
-    targetPort: given.port !== undefined && given.portName === undefined ? settings.port : settings.portName,
-    isPortUnknown: given.port === undefined,
+    targetPort: port !== undefined && portName === undefined ? settings.port : settings.portName,
+    isPortUnknown: port === undefined,
     policedPorts,
   });
 }
 
-/** The name and namespace of something that is known by its labels. The name is the stem of derived names. */
-export function externalIdentity(
-  where: Construct,
-  labels: Record<string, string>,
-  { name, namespace = Chart.of(where).namespace }: { readonly name?: string; readonly namespace?: string },
-): { name: string; namespace?: string } {
-  if (namespace !== undefined) checkName(where, 'namespace', namespace, DNS_LABEL);
-  if (name !== undefined) return { name: checkName(where, 'name', name, DNS_SUBDOMAIN), namespace };
-  const keys = Object.keys(labels).sort();
-  return { name: labels['app.kubernetes.io/name'] || keys.map((key) => labels[key]).join('-'), namespace };
+export function refuseContainerName(where: IConstruct, { containerName }: ServingOptions): void {
+  if (containerName === undefined) return;
+  throw misuse(where, 'someone else deploys the pods, so their containers are unknown; remove containerName');
 }
 
-const otherPaths = new WeakMap<ServedEndpoint, Map<string, ServedEndpoint>>();
+type GivenNames = { readonly name?: string; readonly namespace?: string };
 
-/** The endpoint that the options ask for on a port that is described already: `known`, or another path of its server. */
-export function onSamePort(scope: Construct, known: ServedEndpoint, options: ServingOptions): ServedEndpoint {
-  const { settings, pods } = known;
-  const { path = known.path, secure = known.secure, auth = known.auth, tls } = options;
-  const differing = Object.entries({
-    secure: secure !== known.secure,
-    auth: auth !== known.auth,
-    tls: tls !== undefined && !isDeepStrictEqual(tls?._spec, settings.tls),
-  }).find(([, differs]) => differs);
-  if (differing) {
-    const [option] = differing;
-    throw misuse(scope, `port ${pods.targetPort} is already described, with another value of ${option}; remove it`);
+/** Pods that are known by their own labels. */
+export function labelledPods(where: Construct, podLabels: Labels, given: GivenNames): ExternalPods {
+  if (!Object.keys(podLabels ?? {}).length) {
+    throw misuse(where, 'podLabels is empty, which selects every pod; pass the labels of these pods');
   }
-  if (path === known.path) return known;
-  const byPath = cached(otherPaths, known, () => new Map<string, ServedEndpoint>());
-  return cached(byPath, path, () => atPath(scope, known, path));
+  checkLabels(where, 'podLabels', podLabels);
+  return { ...podsNamedBy(where, podLabels, given), podLabels };
 }
 
-function atPath(scope: Construct, { settings, pods, certificate }: ServedEndpoint, path: string): ServedEndpoint {
-  checkPath(scope, settings.flags, path);
-  const name = [pods.name, ...(path.toLowerCase().match(/[a-z0-9]+/g) ?? ['root'])].join('-');
-  // Whoever gives a path speaks of the server on that port.
-  const unstated = { container: pods.unstated?.container };
-  return new ServedEndpoint(scope, { ...settings, path }, { ...pods, name, unstated }, certificate);
-}
-
-/** What has been said about one workload's endpoints, by whichever constructs. */
-export interface WorkloadEndpoints {
-  /** One for each port. */
-  readonly all: ServedEndpoint[];
-  readonly policedPorts: Set<number>;
-}
-
-const byHolder = new WeakMap<ApiObject, Map<string, WorkloadEndpoints>>();
-
-export function endpointsOf({ holder, kind, name }: ExistingObject): WorkloadEndpoints {
-  const inHolder = cached(byHolder, holder, () => new Map<string, WorkloadEndpoints>());
-  return cached(inHolder, `${kind}/${name}`, () => ({ all: [], policedPorts: new Set() }));
+/** Pods whose derived names come from some labels, which may be those of their Services. */
+export function podsNamedBy(where: Construct, labels: Labels, given: GivenNames): ExternalPods {
+  const { namespace = Chart.of(where).namespace } = given;
+  if (namespace !== undefined) checkName(where, 'namespace', namespace, DNS_LABEL);
+  if (given.name !== undefined) checkName(where, 'name', given.name, DNS_SUBDOMAIN);
+  const values = Object.keys(labels)
+    .sort()
+    .map((key) => labels[key]);
+  const name = given.name ?? (labels['app.kubernetes.io/name'] || values.join('-'));
+  return { name, namespace, podLabels: {}, policedPorts: new Set() };
 }

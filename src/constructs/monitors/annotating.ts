@@ -1,49 +1,41 @@
 /** Asks for a scrape with annotations on the Service or the pods, and no object of its own. */
 
-import type { ApiObject, ApiObjectMetadata } from 'cdk8s';
 import type { IConstruct } from 'constructs';
 import type { Labels } from '../../kube/core-shapes';
 import { own } from '../../util/collections';
+import { type AppObject, addToMetadata } from '../objects/app-object';
 import { includeInCheck } from '../objects/emit';
-import type { ExistingObject } from '../objects/existing-object';
 import type { WorkloadJson } from '../objects/rendered-shapes';
-import { misuse } from '../props/misuse';
+import { misuse } from '../props/checks';
 import type { Connection } from './connection';
 
-interface Annotated {
-  metadata?: { annotations?: Labels };
-}
-
-export interface AnnotationRequest {
-  /** Those that ask for the scrape. */
-  readonly asking: Labels;
-  /** Ours, which a monitor would have. */
-  readonly notes: Labels;
-  readonly metadata?: ApiObjectMetadata;
-}
-
 /** The objects that ask for a scrape already. A second set of annotations would replace the first. */
-const askers = new WeakMap<ApiObject, Set<string>>();
+const annotated = new WeakSet<AppObject>();
 
-/** Returns what was annotated. */
-export function annotate(where: IConstruct, connection: Connection, request: AnnotationRequest): ExistingObject {
-  const { asking, notes, metadata } = request;
-  if (metadata) throw misuse(where, 'annotations make no monitor to give metadata to; remove monitorMetadata');
-  const object = holderOf(where, connection);
-  const partOf = (json: unknown) => (connection.service ? json : (json as WorkloadJson).spec.template) as Annotated;
-  reserve(where, object);
+/**
+ * Returns the object that it annotates.
+ *
+ * `asking` are the annotations that ask for the scrape, and `ours` are those that we would put on a monitor.
+ */
+export function annotate(where: IConstruct, connection: Connection, asking: Labels, ours: Labels): AppObject {
+  const object = objectToAnnotate(where, connection);
+  const partOf = (json: WorkloadJson) => (connection.service ? json : json.spec.template);
+  if (annotated.has(object)) {
+    throw misuse(
+      where,
+      `${object.kind} ${object.name} is annotated for a scrape already; give this one a Service of its own`,
+    );
+  }
+  annotated.add(object);
   if (connection.service) refuseAnnotatedPods(where, connection);
   refuseOthers(where, object, partOf(object.read(where)).metadata?.annotations ?? {}, asking);
-  object.amend((json) => {
-    const part = partOf(json);
-    part.metadata = { ...part.metadata, annotations: { ...part.metadata?.annotations, ...asking } };
-  });
-  for (const [key, value] of Object.entries(notes)) object.addAnnotation(key, value);
-  includeInCheck(object.holder);
+  object.amend<WorkloadJson>((json) => addToMetadata(partOf(json), 'annotations', asking));
+  object.addMetadata('annotations', ours);
+  includeInCheck(object);
   return object;
 }
 
-function holderOf(where: IConstruct, { service, endpoint: { pods } }: Connection): ExistingObject {
+function objectToAnnotate(where: IConstruct, { service, endpoint: { pods } }: Connection): AppObject {
   const object = service ? service.object?.() : !pods.unstated && pods.workload;
   if (object) return object;
   const text = service
@@ -52,15 +44,7 @@ function holderOf(where: IConstruct, { service, endpoint: { pods } }: Connection
   throw misuse(where, text);
 }
 
-function reserve(where: IConstruct, { holder, kind, name }: ExistingObject): void {
-  const taken = askers.get(holder) ?? new Set();
-  if (taken.has(`${kind}/${name}`)) {
-    throw misuse(where, `${kind} ${name} is annotated for a scrape already; give this one a Service of its own`);
-  }
-  askers.set(holder, taken.add(`${kind}/${name}`));
-}
-
-/** The collector would scrape them by their own annotations too. */
+/** Pods that have annotations of their own would be scraped twice. */
 function refuseAnnotatedPods(where: IConstruct, { kind, endpoint: { pods, port, path } }: Connection): void {
   const spec = pods.workload?.read<WorkloadJson>(where).spec.template.metadata?.annotations;
   const asked = kind.read({ namespace: '', name: '', body: { spec } })[0]?.endpoints[0];
@@ -71,8 +55,8 @@ function refuseAnnotatedPods(where: IConstruct, { kind, endpoint: { pods, port, 
   );
 }
 
-/** What is there already may serve another collector, so it is not overwritten. */
-function refuseOthers(where: IConstruct, { kind, name }: ExistingObject, present: Labels, asking: Labels): void {
+/** Annotations that are there already may serve another collector, so they are not overwritten. */
+function refuseOthers(where: IConstruct, { kind, name }: AppObject, present: Labels, asking: Labels): void {
   const [prefix] = Object.keys(asking).map((key) => key.slice(0, key.indexOf('/') + 1));
   const key = Object.keys(present).find((one) => one.startsWith(`${prefix}`) && own(asking, one) !== present[one]);
   if (!key) return;

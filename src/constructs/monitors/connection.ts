@@ -8,18 +8,18 @@ import type { ClientTls, Credentials } from '../../prometheus/job';
 import { type CredentialsSpec, ScrapeCredentials } from '../access/scrape-credentials';
 import { MetricsAuth } from '../endpoints/endpoint-options';
 import type { ServedEndpoint } from '../endpoints/served-endpoint';
-import { fromOtherCopy, isTwinOf, misuse, show } from '../props/misuse';
+import { checkInstance, misuse } from '../props/checks';
 import type { ServiceDescription } from '../services/service-description';
 import { cannotHold } from './option-names';
 
-/** What a monitor leads to, and for whom. */
+/** How one endpoint of a monitor reaches its pods, and for which collectors. */
 export interface Connection {
   readonly kind: ScrapeKind;
   readonly endpoint: ServedEndpoint;
   readonly service?: ServiceDescription;
   /** A Service that the monitor goes past, and that the certificate may be for. */
   readonly bypassed?: ServiceDescription;
-  /** The monitor's. */
+  /** The monitor's namespace. */
   readonly namespace?: string;
   readonly collectors: readonly Collector[];
   readonly credentials?: ScrapeCredentials;
@@ -32,18 +32,17 @@ function ownTokenObstacle(kind: ScrapeKind, collectors: readonly Collector[]): s
   return strict && `${strict.id} refuses monitors that name its token file`;
 }
 
-/** Whether the default is a dedicated token. A collector's own can do much more, so only a verified server gets it. */
-export function needsDedicatedToken({
-  kind,
-  endpoint,
-  collectors,
-  credentials,
-}: Pick<Connection, 'kind' | 'endpoint' | 'collectors' | 'credentials'>): boolean {
-  const { auth, certificate, pods } = endpoint;
-  if (credentials !== undefined || auth !== MetricsAuth.TOKEN) return false;
+/** Whether the endpoint has this cluster review tokens, so that a role here can let someone read it. */
+export function isReviewedHere({ auth, pods }: ServedEndpoint): boolean {
+  return auth === MetricsAuth.TOKEN && !pods.reviewsElsewhere;
+}
+
+/** Whether the default is a dedicated token. A collector's own can do much more, so only a verified server gets that. */
+export function needsDedicatedToken({ kind, endpoint, collectors, credentials }: Connection): boolean {
+  if (credentials !== undefined || !isReviewedHere(endpoint)) return false;
   // `credentialsOf` throws on these, as no token that we could choose suits them.
-  if (kind.isAnonymous || pods.isExternal || pods.reviewsElsewhere) return false;
-  return !certificate || !!ownTokenObstacle(kind, collectors);
+  if (kind.isAnonymous || endpoint.pods.isExternal) return false;
+  return !endpoint.certificate || !!ownTokenObstacle(kind, collectors);
 }
 
 /** The given credentials, once they are known to suit the endpoint and the monitor. */
@@ -52,10 +51,7 @@ function checkedCredentials(
   { endpoint, namespace, credentials }: Connection,
 ): CredentialsSpec | undefined {
   if (credentials === undefined) return undefined;
-  if (!(credentials instanceof ScrapeCredentials)) {
-    if (isTwinOf(credentials, ScrapeCredentials)) throw fromOtherCopy(where, 'credentials');
-    throw misuse(where, `credentials is ${show(credentials)}; pass one such as ScrapeCredentials.fromSecret(secret)`);
-  }
+  checkInstance(where, 'credentials', credentials, ScrapeCredentials, 'ScrapeCredentials.fromSecret(secret)');
   const { source, allowPlainHttp, namespace: home } = credentials._spec;
   if (!endpoint.secure && !allowPlainHttp) throw misuse(where, sayPlainHttp(source));
   if (source === 'basicAuth' && endpoint.auth === MetricsAuth.TOKEN) {

@@ -1,82 +1,94 @@
 /** Finds a further endpoint on the pods that a monitor scrapes. */
 
 import { isDeepStrictEqual } from 'node:util';
+import type { ApiObjectMetadata } from 'cdk8s';
+import type { ISubject } from 'cdk8s-plus-28';
 import type { Construct } from 'constructs';
 import { isRecord } from '../../util/collections';
-import { SERVING_PORT_OPTIONS, type ServingPortOptions } from '../endpoints/endpoint-options';
+import { SERVING_OPTIONS, type ServingOptions } from '../endpoints/endpoint-options';
 import { servingSettings, settingsBehindService, withLikelyScheme } from '../endpoints/endpoint-settings';
 import {
   endpointOf,
   externalEndpoint,
   type IMetricsTarget,
-  onSamePort,
+  refuseContainerName,
   type ServedEndpoint,
 } from '../endpoints/served-endpoint';
-import { misuse, show } from '../props/misuse';
+import { misuse, show } from '../props/checks';
 import { refuseOtherKeys } from '../props/option-keys';
-import { leadingTo } from '../services/service-description';
 import { MetricsTarget } from '../workloads/metrics-target';
 import { endpointOfWorkload } from '../workloads/workload-reading';
 import type { Connection } from './connection';
-import { refuseMonitorOptions } from './job';
-import { PER_ENDPOINT_OPTIONS } from './option-names';
+import { PER_ENDPOINT_OPTIONS, WHOLE_MONITOR_OPTIONS } from './option-names';
 import type { PerEndpointOptions } from './per-endpoint-options';
 
 /**
- * Options for `Monitor.addEndpoint`. With no port, it is another path on the first endpoint's port.
+ * An endpoint to scrape: what is served, how to scrape it, and who else may read it.
  *
- * For a Service that someone else deploys, `portName` is the name of the Service's port. No option for scraping is
- * taken over from the first endpoint.
+ * In `addEndpoint`, options with no port stand for another path on the first endpoint's port, and nothing about
+ * scraping is taken over from that endpoint. For a Service that someone else deploys, `portName` names its port.
  */
-export interface MonitorEndpointOptions extends ServingPortOptions, PerEndpointOptions {
+export interface ScrapeEndpointOptions extends ServingOptions, PerEndpointOptions {
   /**
-   * An endpoint of the same pods that is described already, such as a `ControllerDeployment`'s `addEndpoint` gives.
+   * An endpoint that is described already, in place of the options for a port and path.
    *
-   * @default - the one that the port and path describe
+   * @default - the one that those options describe
    */
   readonly target?: IMetricsTarget;
+
+  /**
+   * Others who may read the metrics, with token auth.
+   *
+   * @default - none
+   */
+  readonly readerSubjects?: ISubject[];
+
+  /**
+   * The metadata of the reader's ClusterRole and binding.
+   *
+   * @default - named `<namespace>.<workload>-metrics-reader`
+   */
+  readonly readerMetadata?: ApiObjectMetadata;
 }
+
+export const READER_OPTIONS = ['readerSubjects', 'readerMetadata'] as const;
+const ENDPOINT_OPTIONS = ['target', ...SERVING_OPTIONS, ...PER_ENDPOINT_OPTIONS, ...READER_OPTIONS] as const;
 
 type Scraped = readonly [first: Connection, ...others: Connection[]];
 
-/** `more` are the further options that the caller takes. */
-export function checkEndpointOptions(
-  where: Construct,
-  options: MonitorEndpointOptions,
-  more: readonly string[] = [],
-): void {
-  if (!isRecord(options)) {
-    throw misuse(where, `addEndpoint is given ${show(options)}; pass options, such as { portName: 'admin' }`);
-  }
-  refuseMonitorOptions(where, options);
-  refuseOtherKeys(where, options, ['target', ...SERVING_PORT_OPTIONS, ...PER_ENDPOINT_OPTIONS, ...more], 'addEndpoint');
-}
-
 /** The target that the options give or describe. A new one becomes a child of `scope`. */
-export function furtherTarget(scope: Construct, scraped: Scraped, options: MonitorEndpointOptions): IMetricsTarget {
+export function furtherTarget(scope: Construct, scraped: Scraped, options: ScrapeEndpointOptions): IMetricsTarget {
+  checkEndpointOptions(scope, options);
   const { target } = options;
   if (!target) {
     const id = `Target${scope.node.children.length}`;
     return MetricsTarget._create(scope, id, (where) => describe(where, scraped, options));
   }
-  const extra = SERVING_PORT_OPTIONS.find((key) => options[key] !== undefined);
+  const extra = SERVING_OPTIONS.find((key) => options[key] !== undefined);
   if (extra) throw misuse(scope, `target describes the endpoint already; remove ${extra}, or target`);
   const [first, other] = [scraped[0].endpoint, endpointOf(scope, target)];
   if (first.namespace === other.namespace && isDeepStrictEqual(first.podLabels, other.podLabels)) return target;
   throw misuse(scope, `target ${target.node.path} is on other pods than the first; give it a monitor of its own`);
 }
 
-function describe(scope: Construct, scraped: Scraped, options: ServingPortOptions): ServedEndpoint {
+function checkEndpointOptions(where: Construct, options: ScrapeEndpointOptions): void {
+  if (!isRecord(options)) {
+    throw misuse(where, `addEndpoint is given ${show(options)}; pass options, such as { portName: 'admin' }`);
+  }
+  const key = WHOLE_MONITOR_OPTIONS.find((one) => options[one] !== undefined);
+  if (key) throw misuse(where, `${key} holds for all the endpoints of a monitor; pass it to the constructor`);
+  refuseOtherKeys(where, options, ENDPOINT_OPTIONS, 'addEndpoint');
+}
+
+function describe(scope: Construct, scraped: Scraped, options: ServingOptions): ServedEndpoint {
   const { port, portName, containerName } = options;
   const [{ endpoint: first, service }] = scraped;
   const { pods } = first;
   if (port === undefined && portName === undefined && containerName === undefined) {
-    return onSamePort(scope, first, options);
+    return first.onSamePort(scope, options);
   }
   if (pods.workload && !service?.isExternal) return endpointOfWorkload(scope, pods.workload, options);
-  if (!pods.workload && containerName !== undefined) {
-    throw misuse(scope, 'someone else deploys the pods, so their containers are unknown; remove containerName');
-  }
+  if (!pods.workload) refuseContainerName(scope, options);
 
   const nameOf = (one: Connection) => (service?.isExternal ? one.service : one.endpoint)?.portName;
   const known = scraped.find((one) => (portName === undefined ? hasPort(one, port) : nameOf(one) === portName));
@@ -86,22 +98,13 @@ function describe(scope: Construct, scraped: Scraped, options: ServingPortOption
       `port ${portName} is already described, and not as ${port}; remove port, or set another portName`,
     );
   }
-  if (known) return onSamePort(scope, known.endpoint, options);
+  if (known) return known.endpoint.onSamePort(scope, options);
   const settings = service?.isExternal
     ? settingsBehindService(scope, options, service.isNameUnknown)
     : servingSettings(scope, { ...withLikelyScheme(options), portName: portName ?? `metrics-${port}` });
-  return externalEndpoint(scope, settings, { ...pods, name: `${pods.name}-${settings.portName}` }, options);
+  return externalEndpoint(scope, settings, { ...pods, name: `${pods.name}-${settings.portName}` }, { port, portName });
 }
 
 function hasPort({ endpoint }: Connection, port: number | undefined): boolean {
   return !endpoint.pods.isPortUnknown && endpoint.port === port;
-}
-
-/** How the monitor reaches the endpoint. Its Service gets a port for it, if it needs one and is ours to change. */
-export function connectionTo(where: Construct, scraped: Scraped, endpoint: ServedEndpoint): Connection {
-  const [first] = scraped;
-  const onPort = scraped.find((one) => one.endpoint.pods.targetPort === endpoint.pods.targetPort)?.service;
-  const service = onPort ? { ...onPort, endpoint } : first.service && leadingTo(where, first.service, endpoint);
-  const bypassed = endpoint.certificate === first.endpoint.certificate ? first.bypassed : undefined;
-  return { ...first, endpoint, service, bypassed };
 }

@@ -16,19 +16,12 @@ import {
 import { endpointsRoleOf } from '../../prometheus/operator/settings';
 import type { RelabelRule } from '../../prometheus/relabel';
 import { own, renamed } from '../../util/collections';
-import { checkList, checkMember, checkName, durationText } from '../props/checks';
-import { misuse, show } from '../props/misuse';
+import { checkList, checkMember, checkName, durationText, misuse, show } from '../props/checks';
 import { checkKeys } from '../props/option-keys';
 import { type Connection, credentialsOf, tlsOf } from './connection';
-import { OF_ENDPOINT, OF_JOB, WHOLE_MONITOR_OPTIONS } from './option-names';
+import { OF_ENDPOINT, OF_JOB } from './option-names';
 import type { PerEndpointOptions, Relabeling } from './per-endpoint-options';
 import { type ScrapeOptions, SelectorMechanism, ServiceDiscoveryRole } from './scrape-options';
-
-/** For callers whose language lets through an option that one endpoint cannot have. */
-export function refuseMonitorOptions(where: IConstruct, options: ScrapeOptions & { collectors?: unknown }): void {
-  const key = WHOLE_MONITOR_OPTIONS.find((one) => options[one] !== undefined);
-  if (key) throw misuse(where, `${key} holds for all the endpoints of a monitor; pass it to the constructor`);
-}
 
 export function jobOf(where: IConstruct, options: ScrapeOptions, connection: Connection): ScrapeJob {
   const endpoints = [jobEndpointOf(where, options, connection)];
@@ -70,7 +63,9 @@ export function jobEndpointOf(where: IConstruct, options: PerEndpointOptions, co
     interval: durationText(where, 'interval', options.interval),
     timeout: durationText(where, 'timeout', options.timeout),
     ...given,
-    honorLabels: given.honorLabels ?? ((endpoint.exportsNamespace && !kind.waysOut?.honorLabels) || undefined),
+    honorLabels:
+      given.honorLabels ??
+      ((endpoint.settings.flags.program.exportsNamespace && !kind.waysOut?.honorLabels) || undefined),
     targetRules: given.targetRules?.map(withoutIdleRegex),
     seriesRules: given.seriesRules?.map(withoutIdleRegex),
   };
@@ -88,7 +83,7 @@ function checkRules(where: IConstruct, what: string, rules: Relabeling[] | undef
 
 function portOf(where: IConstruct, { kind, endpoint: { port, pods }, service }: Connection): PortChoice {
   if (kind.choosesPortBy === 'number') {
-    // Someone else's Service cannot be annotated at all, which is the better thing to be told.
+    // Someone else's Service cannot be annotated at all, and that error, which comes later, helps more than this one.
     if (!pods.isPortUnknown || service?.isExternal) return { number: port };
     throw misuse(where, "annotations need the port's number, which is unknown; set port in the target's metrics");
   }

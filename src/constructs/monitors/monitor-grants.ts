@@ -1,3 +1,5 @@
+/** The rights that a monitor brings with it: its own token, and what its collectors need to discover and scrape. */
+
 import type { ApiObject } from 'cdk8s';
 import type { Construct } from 'constructs';
 import { apiAccountOf, type CollectorRights, discoversIn } from '../../collectors/profile';
@@ -15,8 +17,7 @@ import {
 import { cached, compact, gather, unique } from '../../util/collections';
 import { ScrapeCredentials } from '../access/scrape-credentials';
 import { account, accountsOf, addSubjects, addTokenAccount, grant } from '../objects/grants';
-import { needNamespace } from '../props/checks';
-import { misuse } from '../props/misuse';
+import { misuse, needNamespace } from '../props/checks';
 import { type Connection, needsDedicatedToken } from './connection';
 
 /**
@@ -30,7 +31,7 @@ export class MonitorToken {
   /** The ClusterRole reads this when it renders. */
   private readonly paths: string[] = [];
 
-  /** `name` is the monitor's. */
+  /** `name` is the monitor's name. */
   constructor(
     private readonly scope: Construct,
     private readonly name: string,
@@ -56,11 +57,11 @@ export class MonitorToken {
 }
 
 // Which kind of endpoints a collector reads is a setting of its own, so both are granted.
-const RULES = {
+const DISCOVERY_RULES = {
   services: rulesToWatch([...WATCHED.endpoints, ...WATCHED.endpointslice]),
   pods: rulesToWatch(WATCHED.pod),
 };
-const SUFFIXES = { services: '-service-discovery', pods: '-pod-discovery' };
+const DISCOVERY_SUFFIXES = { services: '-service-discovery', pods: '-pod-discovery' };
 
 /** Lets the collectors that cannot yet list the job's targets do so. `name` is the monitor's. */
 export function grantDiscovery(scope: Construct, name: string, { discovery }: ScrapeJob, connection: Connection): void {
@@ -72,25 +73,25 @@ export function grantDiscovery(scope: Construct, name: string, { discovery }: Sc
   const lacking = those((rights) => !discoversIn(rights, endpoint.namespace) || (role && rights.discovers !== true));
   if (lacking.length) {
     const stem = namespace === endpoint.namespace ? name : `${namespace}.${name}`;
-    const metadata = { name: deriveName(stem, SUFFIXES[via], RBAC_NAME), namespace: endpoint.namespace };
-    grant(scope, 'Discovery', 'Role', metadata, RULES[via], lacking);
+    const metadata = { name: deriveName(stem, DISCOVERY_SUFFIXES[via], RBAC_NAME), namespace: endpoint.namespace };
+    grant(scope, 'Discovery', 'Role', metadata, DISCOVERY_RULES[via], lacking);
   }
 
   const lackingNodes = attachesNodes ? those(({ listsNodes }) => !listsNodes) : [];
   if (lackingNodes.length) {
     const stem = `${needNamespace(scope, namespace, "a ClusterRole's name includes it")}.${name}`;
-    const metadata = { name: deriveName(stem, SUFFIXES[via], RBAC_NAME) };
+    const metadata = { name: deriveName(stem, DISCOVERY_SUFFIXES[via], RBAC_NAME) };
     grant(scope, 'NodeDiscovery', 'ClusterRole', metadata, rulesToWatch(WATCHED.node), lackingNodes);
   }
 }
 
-/** Lets the collectors that have no operator to do it for them read the Secrets and ConfigMaps that a monitor names. */
+/** Lets collectors read the Secrets and ConfigMaps that a monitor names, where no operator reads those for them. */
 export class SecretGrants {
   /** The Role reads these when it renders. */
   private readonly rules: PolicyRule[] = [];
   private readonly names = new Map<StoredValue['store'], string[]>();
 
-  /** `name` is the monitor's. */
+  /** `name` is the monitor's name. */
   constructor(
     private readonly scope: Construct,
     private readonly name: string,
@@ -98,7 +99,7 @@ export class SecretGrants {
 
   cover(endpoint: JobEndpoint, connection: Connection): void {
     refuseUnusableSecrets(this.scope, endpoint, connection);
-    if (!readersOf(connection).length) return;
+    if (!secretReadersOf(connection).length) return;
     for (const { store, name } of storedValuesOf(endpoint)) {
       const names = cached(this.names, store, () => this.addRule(store, connection));
       if (!names.includes(name)) names.push(name);
@@ -108,7 +109,7 @@ export class SecretGrants {
   /** Returns the rule's list of names, which must not stay empty, as that would stand for all. */
   private addRule(store: StoredValue['store'], connection: Connection): string[] {
     const { kind, namespace } = connection;
-    const readers = readersOf(connection);
+    const readers = secretReadersOf(connection);
     if (!this.rules.length) {
       const metadata = { name: deriveName(`${this.name}-${kind.id.toLowerCase()}`, '-secrets', RBAC_NAME), namespace };
       const subjects = readers.map(apiAccountOf).map((one) => account(one.namespace, one.name));
@@ -128,7 +129,7 @@ export class SecretGrants {
   }
 }
 
-function readersOf({ collectors }: Connection) {
+function secretReadersOf({ collectors }: Connection) {
   return collectors.map(profileOfCollector).filter(({ secrets }) => secrets);
 }
 
@@ -144,7 +145,7 @@ function storedValuesOf({ credentials, tls }: JobEndpoint): StoredValue[] {
 function refuseUnusableSecrets(where: Construct, endpoint: JobEndpoint, connection: Connection): void {
   const { credentials, tls } = endpoint;
   const secretIn = (part: JobEndpoint) => storedValuesOf(part).find(({ store }) => store === 'Secret');
-  for (const { id, secrets } of readersOf(connection)) {
+  for (const { id, secrets } of secretReadersOf(connection)) {
     if (!secrets?.obstacle) continue;
     const { text, wayOut, sparesCertificates } = secrets.obstacle;
     const login = secretIn({ credentials, tls: { key: tls?.key } });

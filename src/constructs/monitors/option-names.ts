@@ -1,12 +1,12 @@
+/** Which option lies behind each setting of a job, so that errors can name it. */
+
 import type { IConstruct } from 'constructs';
 import { type ScrapeKind, showKind } from '../../kinds/interfaces/scrape-kind';
 import { COUNTS_BY_NAME, type ScrapeJob } from '../../prometheus/job';
 import { lostSettings, type Setting } from '../../prometheus/lost-settings';
-import { misuse } from '../props/misuse';
+import { misuse } from '../props/checks';
 
-/** The options behind the settings of a job. */
-
-/** The settings that take an option as it is, and that option. */
+/** The settings of an endpoint, and below those of a job, that are copied from an option as it is. */
 export const OF_ENDPOINT = {
   honorLabels: 'honorLabels',
   honorTimestamps: 'honorTimestamps',
@@ -47,7 +47,7 @@ const OTHERS = {
 const NAMES: Partial<Record<Setting, string>> = { ...OF_ENDPOINT, ...OF_JOB, ...OTHERS };
 
 /** A setting as the user knows it. */
-export function showSetting(field: Setting): string {
+function showSetting(field: Setting): string {
   return NAMES[field] ?? (field.startsWith('tls.') ? 'TLS settings' : field);
 }
 
@@ -61,9 +61,7 @@ export const WHOLE_MONITOR_OPTIONS = [
 
 export const SCRAPE_OPTIONS = [...PER_ENDPOINT_OPTIONS, ...WHOLE_MONITOR_OPTIONS];
 
-/** Throws on an option that a kind would drop in silence. */
-
-/** `written` is what the kind reads back from the object that it wrote for `asked`. */
+/** Throws on an option that a kind would drop in silence. `written` is what the kind reads back. */
 export function refuseLostOptions(where: IConstruct, kind: ScrapeKind, asked: ScrapeJob, written: ScrapeJob): void {
   const [lost] = lostSettings(asked, written);
   if (lost) throw cannotHold(where, kind, showSetting(lost.field), lost.field);

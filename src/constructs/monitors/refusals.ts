@@ -8,7 +8,7 @@ import { formatDuration, parseDuration } from '../../prometheus/values';
 import { extended } from '../../util/collections';
 import { showPath, startsWith } from '../../util/path';
 import { conform, type Defect } from '../../util/shape';
-import { misuse, show } from '../props/misuse';
+import { misuse, show } from '../props/checks';
 import type { Connection } from './connection';
 import { refuseLostOptions } from './option-names';
 

@@ -1,4 +1,5 @@
-import type { Size } from 'cdk8s';
+import type { ApiObjectMetadata, Size } from 'cdk8s';
+import type { Collector } from '../../collectors/stacks/collector';
 import type { PerEndpointOptions } from './per-endpoint-options';
 
 /** An exposition format. */
@@ -192,4 +193,21 @@ export interface ScrapeOptions extends PerEndpointOptions {
    * @default - the collector's
    */
   readonly serviceDiscoveryRole?: ServiceDiscoveryRole;
+}
+
+/** What every monitor takes. */
+export interface MonitorProps extends ScrapeOptions {
+  /**
+   * The collectors that should select the monitor. It gets the labels of all.
+   *
+   * @default - none, so the check cannot tell whether anything scrapes it
+   */
+  readonly collectors?: Collector[];
+
+  /**
+   * The monitor's metadata. It may be in another namespace than its target.
+   *
+   * @default - beside the target, named as the Service, or `<workload>-metrics` with none
+   */
+  readonly metadata?: ApiObjectMetadata;
 }

@@ -9,14 +9,9 @@ import { GENERATED_POD_LABEL } from '../../kube/well-known';
 import type { JobEndpoint, LocatedEndpoint, LocatedJob, ScrapeJob } from '../../prometheus/job';
 import { actionOf, applyRelabeling, type RelabelRule } from '../../prometheus/relabel';
 import { ANYTHING, isKnown } from '../../util/placeholder';
-import { misuse } from '../props/misuse';
+import { misuse } from '../props/checks';
 import type { Connection } from './connection';
-import type { MonitorContent } from './monitor-content';
-
-interface WrittenMonitor extends IConstruct {
-  readonly name: string;
-  readonly _content: MonitorContent;
-}
+import type { MonitorWriter } from './monitor-writer';
 
 /** A value that only the running cluster knows holds a placeholder. A label that is not set is empty. */
 export type SeriesLabels = Readonly<Record<string, string>>;
@@ -24,7 +19,7 @@ export type SeriesLabels = Readonly<Record<string, string>>;
 const NAMES = ['job', 'namespace', 'endpoint', TENANT_LABEL];
 
 /** For each endpoint, the labels of its `up` series, after the monitor's own relabelings. */
-export function upLabelsOf({ name, _content: { job: written, connections } }: WrittenMonitor): SeriesLabels[] {
+export function upLabelsOf({ object: { name }, job: written, connections }: MonitorWriter): SeriesLabels[] {
   const { kind, namespace = '' } = connections[0];
   const job = kind.read({ namespace, name, body: kind.write(written) })[0] as LocatedJob;
   return connections.map((connection, i) => {
@@ -39,10 +34,10 @@ export function upLabelsOf({ name, _content: { job: written, connections } }: Wr
 }
 
 /** For each endpoint, the labels of the series that the target exposes. */
-export function seriesLabelsOf(monitor: WrittenMonitor): SeriesLabels[] {
+export function seriesLabelsOf(monitor: MonitorWriter): SeriesLabels[] {
   return upLabelsOf(monitor).map((ofUp, i) => {
-    const { honorLabels, seriesRules } = monitor._content.job.endpoints[i] as JobEndpoint;
-    // With honorLabels, a series keeps a namespace of its own. Only a relay of others' series has a job of its own.
+    const { honorLabels, seriesRules } = monitor.job.endpoints[i] as JobEndpoint;
+    // With honorLabels, a series keeps a namespace of its own. Its job is assumed not to be its own, as only relays export one.
     const kept = [...NAMES, ...identifyingLabels(monitor)].map((name) => [name, ofUp[name] ?? ''] as const);
     const labels = new Map(honorLabels ? [...kept, ['namespace', ANYTHING]] : kept);
     relabel(
@@ -53,20 +48,20 @@ export function seriesLabelsOf(monitor: WrittenMonitor): SeriesLabels[] {
   });
 }
 
-/** The names of the labels that tell one monitor's series from another's. An empty tenant keeps tenants' out. */
-export function identifyingLabels({ _content: { connections } }: WrittenMonitor): string[] {
+/** The names of the labels that tell one monitor's series from another's. Matching an empty tenant label keeps tenants' copies out. */
+export function identifyingLabels({ connections }: MonitorWriter): string[] {
   const [{ kind, service, endpoint }] = connections;
   if (kind.sharesJob)
     return ['job', 'namespace', ...(service ? ['service'] : Object.keys(endpoint.podLabels).map(sanitizeLabelName))];
   return service ? ['job', 'namespace', TENANT_LABEL] : ['job', 'namespace'];
 }
 
-export function needJobs(where: IConstruct, monitor: WrittenMonitor, all: readonly SeriesLabels[], fix?: string): void {
+export function needJobs(where: IConstruct, monitor: MonitorWriter, all: readonly SeriesLabels[], fix?: string): void {
   if (all.every(({ job }) => job && isKnown(job))) return;
-  const [{ service, namespace }] = monitor._content.connections;
+  const [{ service, namespace }] = monitor.connections;
   const first = service || namespace ? 'set jobLabel to a label whose value is given' : 'give the chart a namespace';
   const ways = fix ?? `${first}, or add a relabeling with targetLabel job`;
-  throw misuse(where, `the job label of ${monitor.node.path} is not known until it runs; ${ways}`);
+  throw misuse(where, `the job label of ${monitor.scope.node.path} is not known until it runs; ${ways}`);
 }
 
 function asRecord(labels: ReadonlyMap<string, string>): SeriesLabels {
@@ -94,7 +89,7 @@ function labelsBeforeRules(connection: Connection, job: LocatedJob, endpoint: Lo
   ]);
 }
 
-/** Of the labels that a job reads, only the one that names it is relied on. */
+/** The target as discovery would find it. Of its labels, only the one that names the job counts as known. */
 function targetOf({ endpoint, service }: Connection, { jobFromLabel }: ScrapeJob): DiscoveredTarget {
   const selected = service ?? endpoint.pods;
   const mayHave = (key: string) => selected.isExternal || (!service && GENERATED_POD_LABEL.test(key));

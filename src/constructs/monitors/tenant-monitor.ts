@@ -1,3 +1,5 @@
+/** A monitor for some namespaces' series alone, and the check that no collector gets another tenant's. */
+
 import type { ISubject, SubjectConfiguration } from 'cdk8s-plus-28';
 import type { Construct } from 'constructs';
 import { type CollectorProfile, overwritesNamespace } from '../../collectors/profile';
@@ -6,30 +8,24 @@ import { showKind } from '../../kinds/interfaces/scrape-kind';
 import { serviceMonitorKind } from '../../kinds/operator/kinds';
 import type { Labels } from '../../kube/core-shapes';
 import { DNS_LABEL, deriveName, LABEL_VALUE, type NameRule, RBAC_NAME } from '../../kube/names';
-import { LABELS, TENANT_LABEL } from '../../kube/own-keys';
+import { TENANT_LABEL } from '../../kube/own-keys';
 import { LabelIndex, meetsAll, requirementsOf } from '../../kube/selector';
 import type { JobEndpoint } from '../../prometheus/job';
 import type { RelabelRule } from '../../prometheus/relabel';
 import { LEGACY_SERIES_NAME } from '../../prometheus/values';
 import { cached, gather, unique } from '../../util/collections';
 import type { ServedEndpoint } from '../endpoints/served-endpoint';
-import { whenFinished } from '../objects/finished-app';
 import { addSubjects, grant, subjectOf } from '../objects/grants';
-import { checkName } from '../props/checks';
+import { whenFinished } from '../objects/whole-app';
+import { checkName, misuse } from '../props/checks';
 import { collectorsOf, type KindChoice, kindsFor } from '../props/collectors';
-import { misuse } from '../props/misuse';
 import { checkKeys } from '../props/option-keys';
 import { serviceOf } from '../services/service-description';
-import { checkEndpointOptions, furtherTarget, type MonitorEndpointOptions } from './further-endpoint';
-import {
-  furtherMonitorId,
-  Monitor,
-  type MonitorProps,
-  type MonitorRequest,
-  type ServiceMonitorProps,
-  StackMonitor,
-} from './monitor';
+import type { ScrapeEndpointOptions } from './further-endpoint';
+import { addEndpointTo, furtherMonitorId, Monitor, type ServiceMonitorProps, StackMonitor } from './monitor';
+import { type MonitorRequest, MonitorWriter } from './monitor-writer';
 import { SCRAPE_OPTIONS } from './option-names';
+import type { MonitorProps } from './scrape-options';
 
 /** Properties for `TenantMonitor`. It is named `<service>-tenant-<namespaces>` unless `metadata` says. */
 export interface TenantMonitorProps extends ServiceMonitorProps {
@@ -56,27 +52,25 @@ const SERIES_NAME: NameRule = {
  * the controller's namespace, and an admin runs the collector.
  */
 export class TenantMonitor extends Monitor {
-  readonly resourceType: string;
+  /** @internal */
+  readonly _writer: MonitorWriter;
   private readonly readers: SubjectConfiguration[] = [];
-  /** Those of the further kinds that the collectors need. */
+  /** The monitors of any further kinds that the collectors need. */
   private readonly others: Monitor[];
 
   constructor(scope: Construct, id: string, props: TenantMonitorProps) {
     super(scope, id);
     const [first, ...others] = requestsOf(this, props);
-    this._write(first as MonitorRequest);
-    this.resourceType = this._content.connections[0].kind.plural;
+    this._writer = new MonitorWriter(this, first as MonitorRequest);
     this.others = others.map((request) => new StackMonitor(this, furtherMonitorId(request.kind), request));
     for (const monitor of [this, ...this.others])
       keepTenantsApart(this, { monitor, namespaces: [...props.namespaces] });
   }
 
   /** Scrapes another port or path of the same pods, and keeps the same tenants' series of it. */
-  override addEndpoint(options: MonitorEndpointOptions): void {
+  override addEndpoint(options: ScrapeEndpointOptions): void {
     refuseLostNamespaces(this, options ?? {});
-    checkEndpointOptions(this, options);
-    const target = furtherTarget(this, this._content.connections, options);
-    for (const monitor of [this, ...this.others]) monitor._addTarget(target, options);
+    addEndpointTo([this, ...this.others], options);
   }
 
   /** Lets subjects read this one monitor. It gives them neither its token nor the endpoint. */
@@ -84,21 +78,19 @@ export class TenantMonitor extends Monitor {
     const added = subjects.map((subject) => subjectOf(this, subject));
     if (added.length && !this.readers.length) {
       const metadata = { name: deriveName(this.name, '-viewer', RBAC_NAME), namespace: this.metadata.namespace };
-      const rules = [this, ...this.others].map(({ apiGroup, resourceType, name }) => {
-        return {
-          apiGroups: [apiGroup],
-          resources: [resourceType],
-          resourceNames: [name],
-          verbs: ['get', 'list', 'watch'],
-        };
-      });
+      const rules = [this, ...this.others].map(({ apiGroup, resourceType, name }) => ({
+        apiGroups: [apiGroup],
+        resources: [resourceType],
+        resourceNames: [name],
+        verbs: ['get', 'list', 'watch'],
+      }));
       grant(this, 'Viewer', 'Role', metadata, rules, this.readers);
     }
     addSubjects(this.readers, added);
   }
 }
 
-/** One for each kind that the collectors need. */
+/** One request for each kind that the collectors need. */
 function requestsOf(where: Construct, props: TenantMonitorProps): MonitorRequest[] {
   checkKeys(where, props, ['service', 'namespaces', 'seriesNames', 'metadata', ...SCRAPE_OPTIONS]);
   const service = serviceOf(where, props?.service);
@@ -114,30 +106,26 @@ function requestsOf(where: Construct, props: TenantMonitorProps): MonitorRequest
   }
   refuseLostNamespaces(where, props);
 
-  const tenant = deriveName(namespaces.join('.'), '', LABEL_VALUE);
-  const marks: RelabelRule[] = [{ action: 'replace', targetLabel: TENANT_LABEL, replacement: tenant }];
+  const label = deriveName(namespaces.join('.'), '', LABEL_VALUE);
+  const marks: RelabelRule[] = [{ action: 'replace', targetLabel: TENANT_LABEL, replacement: label }];
   // A series with no namespace would get the target's, and pass as this tenant's.
   if (!namespace || namespaces.includes(namespace)) marks.push({ action: 'labeldrop', regex: 'namespace' });
   const filters = [keep('namespace', namespaces.join('|'))];
   if (names) filters.push(keep('__name__', `(?:${names.join('|')})(?:_bucket|_sum|_count)?`));
-  const refine = (asked: JobEndpoint) => ({
+  const filter = (asked: JobEndpoint) => ({
     ...asked,
     honorLabels: true,
     targetRules: [...(asked.targetRules ?? []), ...marks],
     seriesRules: [...filters, ...(asked.seriesRules ?? [])],
   });
-  const defaultName = deriveName(`${service.name}-tenant-${namespaces.join('.')}`, '');
-  return choicesOf(where, props).map(({ kind, collectors }) => {
-    return {
-      kind,
-      endpoint,
-      service,
-      defaultName,
-      props: { ...props, collectors },
-      refine,
-      labels: { [LABELS.tenant]: tenant },
-    };
-  });
+  const tenant = { name: deriveName(`${service.name}-tenant-${namespaces.join('.')}`, ''), label, filter };
+  return choicesOf(where, props).map(({ kind, collectors }) => ({
+    kind,
+    endpoint,
+    service,
+    tenant,
+    props: { ...props, collectors },
+  }));
 }
 
 function choicesOf(where: Construct, props: TenantMonitorProps): KindChoice[] {
@@ -154,7 +142,7 @@ function keep(label: string, regex: string): RelabelRule {
   return { action: 'keep', sourceLabels: [label], regex };
 }
 
-/** Neither rule allows a character that means something in a regex. */
+/** The entries go into a regex unescaped, which is safe since neither rule for names allows a special character. */
 function listOf(where: Construct, what: string, given: string[], rule: NameRule): string[] {
   if (!Array.isArray(given) || !given.length) throw misuse(where, `${what} lists nothing to keep; give at least one`);
   return unique(given.map((name) => checkName(where, `${what} entry`, name, rule))).sort();
@@ -178,58 +166,59 @@ function refuseLostNamespaces(where: Construct, { honorLabels, collectors, relab
   );
 }
 
-/** A collector scrapes every monitor that it selects, with that monitor's token, whoever it was written for. */
-
 /** One of a `TenantMonitor`'s objects, and whose series it keeps. */
-interface TenantShare {
+interface FilteredMonitor {
   readonly monitor: Monitor;
   readonly namespaces: readonly string[];
 }
 
-/** What the tenants' monitors give one collector. */
-interface Audience {
+/** A collector that tenants' monitors were written for, and all that those give it. */
+interface TenantCollector {
   readonly profile: CollectorProfile;
   readonly first: Monitor;
   readonly namespaces: Set<string>;
   readonly endpoints: Set<ServedEndpoint>;
 }
 
-function endpointsOf({ _content }: Monitor): ServedEndpoint[] {
-  return _content.connections.map(({ endpoint }) => endpoint);
+function scrapedBy({ _writer }: Monitor): ServedEndpoint[] {
+  return _writer.connections.map(({ endpoint }) => endpoint);
 }
 
-function audiencesOf(shares: readonly TenantShare[]): Iterable<Audience> {
-  const audiences = new Map<string, Audience>();
-  for (const { monitor, namespaces } of shares) {
+function tenantCollectorsOf(filtered: readonly FilteredMonitor[]): Iterable<TenantCollector> {
+  const byId = new Map<string, TenantCollector>();
+  for (const { monitor, namespaces } of filtered) {
     for (const profile of monitor.collectors.map(profileOfCollector)) {
-      const create = (): Audience => ({ profile, first: monitor, namespaces: new Set(), endpoints: new Set() });
-      const audience = cached(audiences, profile.id, create);
-      for (const namespace of namespaces) audience.namespaces.add(namespace);
-      for (const endpoint of endpointsOf(monitor)) audience.endpoints.add(endpoint);
+      const create = (): TenantCollector => ({ profile, first: monitor, namespaces: new Set(), endpoints: new Set() });
+      const collector = cached(byId, profile.id, create);
+      for (const namespace of namespaces) collector.namespaces.add(namespace);
+      for (const endpoint of scrapedBy(monitor)) collector.endpoints.add(endpoint);
     }
   }
-  return audiences.values();
+  return byId.values();
 }
 
-/** Has synthesis throw if a tenant's collector selects a monitor that would give it other tenants' series. */
-export const keepTenantsApart = whenFinished<TenantShare>((root, shares) => {
+/**
+ * Has synthesis throw if a tenant's collector selects a monitor that would give it other tenants' series.
+ *
+ * A collector scrapes every monitor that it selects, with that monitor's token, whoever the monitor was written for.
+ */
+const keepTenantsApart = whenFinished<FilteredMonitor>((root, filtered) => {
   const monitors = root.node.findAll().filter((one) => one instanceof Monitor);
   const labels = new Map<Monitor, Labels>(monitors.map((one) => [one, one.metadata.toJson().labels ?? {}]));
   const labelsOf = (monitor: Monitor) => labels.get(monitor) ?? {};
   const index = new LabelIndex(monitors, labelsOf);
-  const kept = new Map(shares.map(({ monitor, namespaces }) => [monitor, namespaces]));
+  const kept = new Map(filtered.map(({ monitor, namespaces }) => [monitor, namespaces]));
   const idsOf = new Map(monitors.map((one) => [one, new Set(one.collectors.map(({ id }) => id))]));
 
-  for (const { profile, first, namespaces, endpoints } of audiencesOf(shares)) {
+  for (const { profile, first, namespaces, endpoints } of tenantCollectorsOf(filtered)) {
     const selected = gather(Object.entries(profile.reads), ([kind, { objects }]) => {
       const requirements = requirementsOf(objects);
-      const isSelected = (one: Monitor) =>
-        one._content.connections[0].kind.id === kind && meetsAll(requirements, labelsOf(one));
+      const isSelected = (one: Monitor) => one._writer.kind.id === kind && meetsAll(requirements, labelsOf(one));
       return index.candidates(requirements).filter(isSelected);
     });
     const givesMore = (one: Monitor) =>
       kept.get(one)?.some((namespace) => !namespaces.has(namespace)) ??
-      endpointsOf(one).some((endpoint) => endpoints.has(endpoint));
+      scrapedBy(one).some((endpoint) => endpoints.has(endpoint));
     const other = selected.find((one) => !idsOf.get(one)?.has(profile.id) && givesMore(one));
     if (!other) continue;
     throw misuse(

@@ -1,56 +1,105 @@
-import { ApiObject, type ApiObjectMetadata, type ApiObjectProps, type Chart } from 'cdk8s';
-import type { Construct } from 'constructs';
-import { append } from '../../util/collections';
-import { misuse } from '../props/misuse';
-import { markAsOurs, ScrapeCheck } from '../synthesis/scrape-check';
+/** Adds our objects to an app, and has the check at synthesis cover them. */
 
-export interface Manifest extends ApiObjectProps {
-  readonly metadata: ApiObjectMetadata & { readonly name: string };
+import {
+  ApiObject,
+  type ApiObjectMetadata,
+  type ApiObjectMetadataDefinition,
+  type ApiObjectProps,
+  type Chart,
+} from 'cdk8s';
+import type { IApiEndpoint, IApiResource } from 'cdk8s-plus-28';
+import { Construct } from 'constructs';
+import { append, cached } from '../../util/collections';
+import { misuse } from '../props/checks';
+import { ourObjects } from '../synthesis/check-app';
+import { ScrapeCheck } from '../synthesis/scrape-check';
+import type { AppObject } from './app-object';
+
+/** A construct that stands for one Kubernetes object. A role of any cdk8s-plus version can allow access to it. */
+export abstract class MetricsResource extends Construct implements IApiResource, IApiEndpoint {
+  /** The name that RBAC rules use for its kind, such as `servicemonitors`. */
+  abstract readonly resourceType: string;
+  protected abstract readonly apiObject: ApiObject;
+
+  /** The object's name. */
+  get name(): string {
+    return this.apiObject.name;
+  }
+
+  /** The object's name, for a rule that allows access to it alone. */
+  get resourceName(): string | undefined {
+    return this.name;
+  }
+
+  /** The object's kind. */
+  get kind(): string {
+    return this.apiObject.kind;
+  }
+
+  /** The object's API group and version. */
+  get apiVersion(): string {
+    return this.apiObject.apiVersion;
+  }
+
+  /** The object's API group, or `core` if it has none. */
+  get apiGroup(): string {
+    return this.apiObject.apiGroup;
+  }
+
+  /** The object's metadata, to which labels and annotations can still be added. */
+  get metadata(): ApiObjectMetadataDefinition {
+    return this.apiObject.metadata;
+  }
+
+  /** The object, as the rules of a cdk8s-plus `ClusterRole` take it. */
+  asApiResource(): IApiResource | undefined {
+    return this;
+  }
+
+  /** Nothing, as the object is no URL path. */
+  asNonApiResource(): string | undefined {
+    return undefined;
+  }
 }
 
-const taken = new WeakMap<Chart, Map<string, ApiObject[]>>();
+export type NamedMetadata = ApiObjectMetadata & { readonly name: string };
 
-/** Adds a plain ApiObject, on which patches work, unlike on the generated classes. */
-export function emit(scope: Construct, id: string, manifest: Manifest): ApiObject {
+/** Adds a plain ApiObject. Patches work on that, unlike on the generated classes of cdk8s-plus. */
+export function emit(scope: Construct, id: string, manifest: ApiObjectProps & { metadata: NamedMetadata }): ApiObject {
   const object = new ApiObject(scope, id, manifest);
   if (manifest.kind.startsWith('Cluster')) Object.assign(object.metadata, { namespace: undefined });
   reserveName(object);
   return object;
 }
 
+const objectsByName = new WeakMap<Chart, Map<string, ApiObject[]>>();
+
 /** Refuses a second object of one name, which would overwrite the first when applied. */
 export function reserveName(object: ApiObject): void {
-  const names = namesIn(object.chart);
-  const { apiGroup, kind, metadata } = object;
+  const { chart, apiGroup, kind, name, metadata } = object;
+  const names = cached(objectsByName, chart, () => {
+    ScrapeCheck.of(object);
+    return new Map<string, ApiObject[]>();
+  });
   const first = names
-    .get(object.name)
+    .get(name)
     ?.findLast(
       (one) => one.kind === kind && one.apiGroup === apiGroup && one.metadata.namespace === metadata.namespace,
     );
   if (first && isInTree(first)) {
     throw misuse(
       object.node.scope ?? object,
-      `${object.kind} ${object.name} is already made by ${first.node.scope?.node.path}; give one of them another name in its metadata`,
+      `${kind} ${name} is already made by ${first.node.scope?.node.path}; give one of them another name in its metadata`,
     );
   }
-  append(names, object.name, object);
-  markAsOurs(object);
+  append(names, name, object);
+  ourObjects.add(object);
 }
 
-function namesIn(chart: Chart): Map<string, ApiObject[]> {
-  let names = taken.get(chart);
-  if (!names) {
-    names = new Map();
-    taken.set(chart, names);
-    ScrapeCheck.of(chart);
-  }
-  return names;
-}
-
-/** Has synthesis fail on any error in a scrape that involves this object. */
-export function includeInCheck(object: ApiObject): void {
-  markAsOurs(object);
-  ScrapeCheck.of(object);
+/** Has synthesis fail on any error in a scrape that involves an object which someone else wrote. */
+export function includeInCheck({ apiObject }: AppObject): void {
+  ourObjects.add(apiObject);
+  ScrapeCheck.of(apiObject);
 }
 
 function isInTree({ node }: ApiObject): boolean {

@@ -1,17 +1,18 @@
+/** Writes roles, their bindings and the accounts that they are bound to. */
+
 import type { ApiObject, ApiObjectMetadata } from 'cdk8s';
 import type { ISubject, SubjectConfiguration } from 'cdk8s-plus-28';
 import type { Construct, IConstruct } from 'constructs';
 import type { Collector } from '../../collectors/stacks/collector';
-import type { Labels, PolicyRule } from '../../kube/core-shapes';
+import type { PolicyRule } from '../../kube/core-shapes';
 import { deriveName } from '../../kube/names';
 import { TOKEN_SECRET } from '../../kube/well-known';
-import { misuse, show } from '../props/misuse';
-import { emit } from './emit';
+import { misuse, show } from '../props/checks';
+import { emit, type NamedMetadata } from './emit';
 
 const apiGroup = 'rbac.authorization.k8s.io';
 const apiVersion = `${apiGroup}/v1`;
 
-type NamedMetadata = ApiObjectMetadata & { readonly name: string };
 type RoleKind = 'Role' | 'ClusterRole';
 
 export function emitRole(scope: Construct, id: string, kind: RoleKind, metadata: NamedMetadata, rules: PolicyRule[]) {
@@ -75,25 +76,14 @@ export function subjectOf(where: IConstruct, subject: ISubject): SubjectConfigur
   return account(namespace, given.name);
 }
 
-export interface TokenAccount {
-  readonly name: string;
-  readonly namespace: string;
-  readonly labels?: Labels;
-}
-
-/** Adds a ServiceAccount, and returns a Secret that Kubernetes fills with its token. `stem` starts both names. */
-export function addTokenAccount(scope: Construct, idSuffix: string, stem: string, account: TokenAccount): ApiObject {
-  const { name, namespace, labels } = account;
-  emit(scope, `ServiceAccount${idSuffix}`, {
-    apiVersion: 'v1',
-    kind: 'ServiceAccount',
-    automountServiceAccountToken: false,
-    metadata: { name, namespace, labels },
-  });
+/** Adds a ServiceAccount, and returns a Secret that Kubernetes fills with its token. `stem` starts the Secret's name. */
+export function addTokenAccount(scope: Construct, idSuffix: string, stem: string, metadata: NamedMetadata): ApiObject {
+  const account = { apiVersion: 'v1', kind: 'ServiceAccount', automountServiceAccountToken: false, metadata };
+  emit(scope, `ServiceAccount${idSuffix}`, account);
   return emit(scope, `Token${idSuffix}`, {
     apiVersion: 'v1',
     kind: 'Secret',
     type: TOKEN_SECRET.type,
-    metadata: { name: deriveName(stem, '-token'), namespace, labels, annotations: { [TOKEN_SECRET.account]: name } },
+    metadata: { ...metadata, name: deriveName(stem, '-token'), annotations: { [TOKEN_SECRET.account]: metadata.name } },
   });
 }

@@ -1,10 +1,39 @@
+/** Checks the values that users pass, and words the errors about them. */
+
 import type { ApiObjectMetadata, Duration } from 'cdk8s';
 import type { IConstruct } from 'constructs';
+import { printable } from '../../check/report/text';
 import { DNS_LABEL, isPort, LABEL_KEY, LABEL_VALUE, type NameRule } from '../../kube/names';
 import { isLabelKey } from '../../kube/selector';
 import { formatDuration } from '../../prometheus/values';
 import { isRecord } from '../../util/collections';
-import { misuse, show } from './misuse';
+
+/** An error about a construct, or about a call that has none yet. The text gives the value and the way out. */
+export function misuse(where: IConstruct | string, text: string): Error {
+  return new Error(misuseMessage(where, text));
+}
+
+export function misuseMessage(where: IConstruct | string, text: string): string {
+  return printable(`${typeof where === 'string' ? where : where.node.path}: ${text}`);
+}
+
+/** Reports a mistake that leaves the output working. */
+export function warn(where: IConstruct, text: string): void {
+  process.stderr.write(`cdk8s-scrape: ${misuseMessage(where, text)}\n`);
+}
+
+export function show(value: unknown): string {
+  if (typeof value === 'string') return JSON.stringify(value);
+  return typeof value === 'object' && value ? (Array.isArray(value) ? 'a list' : 'an object') : String(value);
+}
+
+/** Two installed copies would each wrap the app, and neither would know the other's objects. */
+export function secondCopy(where: IConstruct | string, what: string): Error {
+  return misuse(
+    where,
+    `${what} comes from a second installed copy of cdk8s-scrape; install it once, as npm dedupe does`,
+  );
+}
 
 export function checkName(where: IConstruct | string, what: string, value: unknown, rule: NameRule): string {
   if (rule.test(value)) return value as string;
@@ -17,13 +46,13 @@ function isLazy(value: unknown): boolean {
   return isRecord(value) && typeof value.produce === 'function';
 }
 
-/** For an optional prop that holds options. */
+/** Checks an optional prop that holds options. */
 export function checkObject(where: IConstruct | string, what: string, value: unknown): void {
   if (value != null && !isRecord(value))
     throw misuse(where, `${what} is ${show(value)}; pass an object, or leave it out`);
 }
 
-/** For an optional prop that holds a list of objects, or of words. An object, such as a Lazy, may stand for a word. */
+/** Checks an optional prop that holds a list. An object, such as a Lazy, may stand for a string. */
 export function checkList(where: IConstruct | string, what: string, value: unknown, of: 'objects' | 'strings'): void {
   if (value == null) return;
   if (!Array.isArray(value)) throw misuse(where, `${what} is ${show(value)}; pass a list of ${of}`);
@@ -53,7 +82,7 @@ export function checkMetadata(where: IConstruct, metadata: ApiObjectMetadata | u
   checkLabels(where, 'label', metadata?.labels);
 }
 
-/** For callers whose language, or cast, let another value through. */
+/** Checks a member of an enum, as plain JavaScript and casts let any value through. */
 export function checkMember<T>(
   where: IConstruct | string,
   what: string,
@@ -65,6 +94,23 @@ export function checkMember<T>(
   }
 }
 
+export function checkBoolean(where: IConstruct | string, what: string, value: boolean | undefined): void {
+  checkMember(where, what, value, { true: true, false: false });
+}
+
+/** Checks a value that only a factory of ours can make, such as a `MetricsTls`. */
+export function checkInstance(
+  where: IConstruct | string,
+  what: string,
+  value: unknown,
+  type: { readonly prototype: object },
+  example: string,
+): void {
+  if (isRecord(value) && Object.getPrototypeOf(value) === type.prototype) return;
+  if (isRecord(value) && '_spec' in value) throw secondCopy(where, what);
+  throw misuse(where, `${what} is ${show(value)}; pass one such as ${example}`);
+}
+
 export function needNamespace(where: IConstruct, namespace: string | undefined, reason: string): string {
   if (namespace) return checkName(where, 'namespace', namespace, DNS_LABEL);
   throw misuse(
@@ -73,7 +119,7 @@ export function needNamespace(where: IConstruct, namespace: string | undefined, 
   );
 }
 
-/** Milliseconds. Prometheus reads 0 as "not set", so only some settings allow it. */
+/** Prometheus reads a duration of 0 as "not set", so only some settings allow it. */
 export function millisecondsOf(where: IConstruct, what: string, duration: Duration, minimum = 1): number {
   if (typeof duration?.toMilliseconds !== 'function') {
     throw misuse(where, `${what} is ${show(duration)}; pass a Duration, such as Duration.seconds(30)`);
@@ -86,7 +132,7 @@ export function millisecondsOf(where: IConstruct, what: string, duration: Durati
   return whole;
 }
 
-/** An optional prop, as Prometheus spells it. */
+/** An optional duration, as Prometheus spells it. */
 export function durationText(where: IConstruct, what: string, duration?: Duration, minimum?: number) {
   return duration === undefined ? undefined : formatDuration(millisecondsOf(where, what, duration, minimum));
 }

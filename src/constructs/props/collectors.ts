@@ -1,19 +1,20 @@
+/** What an object needs in order to be read by the collectors that it is written for: its kind and its labels. */
+
 import type { IConstruct } from 'constructs';
-import type { Descriptor } from '../../collectors/preset';
 import { PRESETS } from '../../collectors/stacks/catalogue';
 import { type Collector, isCollector, profileOfCollector } from '../../collectors/stacks/collector';
 import { kindsReadBy } from '../../kinds/catalogue';
 import { type ScrapeKind, showKind } from '../../kinds/interfaces/scrape-kind';
-import { append, own } from '../../util/collections';
-import { isUnderJsii } from '../synthesis/methods';
-import { misuse } from './misuse';
+import { append, memoized, own } from '../../util/collections';
+import { misuse } from './checks';
+import { picked } from './option-keys';
 
 export function collectorsOf(where: IConstruct, given: readonly Collector[] = []): Collector[] {
   if (!Array.isArray(given) || !given.every(isCollector)) {
     throw misuse(where, 'collectors is not a list of collectors; pass one such as [Collector.kubePrometheus()]');
   }
   if (given.length < 2) return [...given];
-  return [...new Map(given.map((one) => [JSON.stringify(one._descriptor), one])).values()];
+  return [...new Map(given.map((one) => [descriptorText(one), one])).values()];
 }
 
 export function needCollectors(where: IConstruct, given: readonly Collector[] | undefined): Collector[] {
@@ -22,21 +23,17 @@ export function needCollectors(where: IConstruct, given: readonly Collector[] | 
   throw misuse(where, 'no collectors are given; pass at least one, such as Collector.kubePrometheus()');
 }
 
-/** What tells the checker which collectors an object was written for. */
+/** The annotation that tells the checker which collectors an object was written for. */
 export function collectorsAnnotation(collectors: readonly Collector[]): string {
-  return JSON.stringify(collectors.map(({ _descriptor }) => (isUnderJsii() ? inUsualOrder(_descriptor) : _descriptor)));
+  return `[${collectors.map(descriptorText).join(',')}]`;
 }
 
-/**
- * Other languages have no order of options, so they get the one in which the manual writes them.
- *
- * TypeScript apps keep the order that they wrote, which their snapshots hold.
- */
-function inUsualOrder(descriptor: Descriptor): Descriptor {
+/** The options come in the preset's order, since Python, Go and Java pass them in no order of their own. */
+const descriptorText = memoized(({ _descriptor: descriptor }: Collector) => {
   const { required = [], optional = [] } = PRESETS.find(({ name }) => name === descriptor.preset) ?? {};
   const keys = ['preset', ...required, ...optional] as const;
-  return { ...Object.fromEntries(keys.map((key) => [key, descriptor[key]])), ...descriptor };
-}
+  return JSON.stringify({ ...picked(descriptor, keys), ...descriptor });
+});
 
 /** The given labels, and those that every collector selects by. */
 export function selectedLabels(
@@ -51,9 +48,9 @@ export function selectedLabels(
     for (const [key, value] of Object.entries(needed)) {
       const other = own(labels, key) ?? value;
       if (other !== value) {
-        const rival = sources.get(key);
-        const conflict = rival
-          ? `${rival} needs ${other}; give each collector an object of its own`
+        const source = sources.get(key);
+        const conflict = source
+          ? `${source} needs ${other}; give each collector an object of its own`
           : `metadata says ${other}; remove that label`;
         throw misuse(where, `${id} needs the label ${key}: ${value}, but ${conflict}`);
       }
@@ -64,14 +61,12 @@ export function selectedLabels(
   return labels;
 }
 
-/** Which kinds of monitor some collectors need. */
-
 export interface KindChoice {
   readonly kind: ScrapeKind;
   readonly collectors: Collector[];
 }
 
-/** One kind for each collector, in their order. */
+/** The kinds of monitor that the collectors need, in the order of the collectors. */
 export function kindsFor(collectors: readonly Collector[], via: ScrapeKind['via']): KindChoice[] {
   const groups = groupByKind(collectors, (collector) => kindsReadBy(profileOfCollector(collector), via));
   return [...groups].map(([kind, own]) => ({ kind, collectors: own }));
@@ -80,7 +75,7 @@ export function kindsFor(collectors: readonly Collector[], via: ScrapeKind['via'
 /**
  * Gives each collector the first of the kinds that it reads, unless it also reads one that another needs.
  *
- * It would read both, and store everything twice.
+ * Such a collector would otherwise read both objects, and store everything twice.
  */
 export function groupByKind<Kind>(collectors: readonly Collector[], kindsOf: (one: Collector) => readonly Kind[]) {
   const read = collectors.map(kindsOf);

@@ -2,9 +2,9 @@
 
 import type { IConstruct } from 'constructs';
 import { isRecord } from '../../util/collections';
-import { misuse } from './misuse';
+import { misuse } from './checks';
 
-/** For each of our options, how the CRDs and Prometheus spell it. Of two with one spelling, the first is preferred. */
+/** For each of our options, how the CRDs and Prometheus spell it. Where two share a spelling, the first is suggested. */
 const OTHER_SPELLINGS: Record<string, string> = {
   timeout: 'scrapeTimeout',
   interval: 'scrapeInterval evaluationInterval',
@@ -67,7 +67,7 @@ export function checkKeys<T extends object, K extends keyof T & string>(
   refuseOtherKeys(where, options, known, what);
 }
 
-/** The same, for a list of keys that is not that of one type. */
+/** Like `checkKeys`, for a list of keys that is not that of one type. */
 export function refuseOtherKeys(where: IConstruct | string, options: unknown, known: readonly string[], what?: string) {
   if (!isRecord(options)) return;
   const key = Object.keys(options).find((one) => options[one] != null && !known.includes(one));

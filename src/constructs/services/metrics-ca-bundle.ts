@@ -2,15 +2,14 @@ import { Chart } from 'cdk8s';
 import { ConfigMap, type IStorage, Secret, Volume } from 'cdk8s-plus-28';
 import { Construct } from 'constructs';
 import { DNS_LABEL, deriveName } from '../../kube/names';
-import { checkName } from '../props/checks';
-import { misuse } from '../props/misuse';
+import { checkName, misuse } from '../props/checks';
 import { checkKeys } from '../props/option-keys';
-import { type IMetricsService, serviceOf } from './service-description';
+import { type IMetricsServiceRef, serviceOf } from './service-description';
 
 /** Properties for `MetricsCaBundle`. */
 export interface MetricsCaBundleProps {
   /** The Service that the client calls. */
-  readonly service: IMetricsService;
+  readonly service: IMetricsServiceRef;
 
   /**
    * The client's namespace.

@@ -1,23 +1,28 @@
 import type { ApiObject, ApiObjectMetadata } from 'cdk8s';
-import { Resource } from 'cdk8s-plus-28';
-import { Construct, type IConstruct } from 'constructs';
+import { Construct } from 'constructs';
 import { DNS_LABEL, SERVICE_NAME } from '../../kube/names';
 import { ANNOTATIONS, LABELS } from '../../kube/own-keys';
 import { extended } from '../../util/collections';
 import { defaultServiceName } from '../endpoints/certificate';
 import { endpointOf, type IMetricsTarget, type ServedEndpoint } from '../endpoints/served-endpoint';
-import { emit } from '../objects/emit';
-import { PlainObject } from '../objects/existing-object';
-import { checkLabels, checkMetadata, checkName, checkPort } from '../props/checks';
-import { misuse } from '../props/misuse';
+import { AppObject } from '../objects/app-object';
+import { emit, MetricsResource } from '../objects/emit';
+import { checkMetadata, checkName, checkPort, misuse } from '../props/checks';
 import { checkKeys } from '../props/option-keys';
-import { LabelledServices, type LabelledServicesProps } from './labelled-services';
+import {
+  describeNamedService,
+  LabelledServices,
+  type LabelledServicesProps,
+  type MetricsServiceAttributes,
+} from './external-services';
 import { type AdoptServiceProps, adoptService } from './service-adoption';
 import {
-  describeService,
-  freePortFor,
+  baseUrlOf,
   type IMetricsService,
+  type IMetricsServiceRef,
   type MetricsServiceOptions,
+  type NamedPort,
+  portFor,
   type ServiceDescription,
 } from './service-description';
 
@@ -32,16 +37,6 @@ export interface MetricsServiceProps extends MetricsServiceOptions {
    * @default - named `<workload>-metrics`, beside the pods
    */
   readonly metadata?: ApiObjectMetadata;
-}
-
-/** A Service that someone else deploys, beside its pods. */
-export interface MetricsServiceAttributes extends MetricsServiceOptions {
-  /** The Service's name. */
-  readonly name: string;
-  /** Labels that it has. A monitor selects by them, and then drops any other Service that shares them. */
-  readonly labels: Record<string, string>;
-  /** The pods that it selects. */
-  readonly target: IMetricsTarget;
 }
 
 /** A port of the Service that is not scraped. */
@@ -60,38 +55,19 @@ export interface ExtraServicePort {
 }
 
 /** A Service for a metrics endpoint, with a label that no other Service has. */
-export class MetricsService extends Resource implements IMetricsService {
+export class MetricsService extends MetricsResource implements IMetricsService {
   /** Labels an existing Service, and names its port to the endpoint or adds one. Its selector and targets stay as they are. */
   static adopt(scope: Construct, id: string, props: AdoptServiceProps): IMetricsService {
-    return new ExistingService(scope, id, props?.target, (where) => adoptService(where, withValidPort(where, props)));
+    return new ExistingService(scope, id, props?.target, (where) => adoptService(where, props));
   }
 
   /** Describes a Service that someone else deploys, and leaves it untouched. */
   static fromAttributes(scope: Construct, id: string, attributes: MetricsServiceAttributes): IMetricsService {
-    return new ExistingService(scope, id, attributes?.target, (where) => {
-      checkKeys(where, attributes, ['name', 'labels', 'target', 'port', 'portName']);
-      const { target, name, labels = {}, port, portName } = withValidPort(where, attributes);
-      const endpoint = endpointOf(where, target);
-      checkName(where, 'name', name, SERVICE_NAME);
-      checkLabels(where, 'label', labels);
-      if (!Object.keys(labels ?? {}).length) {
-        throw misuse(where, 'labels is empty; pass the labels that the Service has');
-      }
-      endpoint.certificate?.cover(where, name);
-      return describeService(where, endpoint, {
-        name,
-        labels,
-        labelOf: (key) => labels[key],
-        port,
-        portName,
-        isExisting: true,
-        isExternal: true,
-      });
-    });
+    return new ExistingService(scope, id, attributes?.target, (where) => describeNamedService(where, attributes));
   }
 
   /** Describes Services that someone else deploys by their labels alone. By default they serve plain HTTP. */
-  static fromLabels(scope: Construct, id: string, props: LabelledServicesProps): IMetricsService {
+  static fromLabels(scope: Construct, id: string, props: LabelledServicesProps): IMetricsServiceRef {
     return new LabelledServices(scope, id, props);
   }
 
@@ -108,26 +84,28 @@ export class MetricsService extends Resource implements IMetricsService {
   constructor(scope: Construct, id: string, props: MetricsServiceProps) {
     super(scope, id);
     checkKeys(this, props, ['target', 'metadata', 'port', 'portName']);
-    const { target, metadata, port, portName } = withValidPort(this, props);
-    const endpoint = endpointOf(this, target);
+    const endpoint = endpointOf(this, props?.target);
+    const { target, metadata } = props;
+    const { port, portName } = portFor(this, endpoint, props);
     checkMetadata(this, metadata, SERVICE_NAME);
     const namespace = endpoint.namespaceBeside(this, 'Service', metadata);
     const name = metadata?.name ?? defaultServiceName(endpoint.pods.name);
     const labels = { [LABELS.service]: name };
-    this._description = describeService(this, endpoint, {
+    this._description = {
+      endpoint,
       name,
       labels,
       labelOf: (key) => this.metadata.getLabel(key),
       port,
       portName,
       isExisting: false,
-      object: () => new PlainObject(this.apiObject),
+      object: () => AppObject.of(this.apiObject),
       portTo: (where, other) => this.portTo(where, other),
-    });
+    };
     this.target = target;
-    this.port = this._description.port;
-    this.portName = this._description.portName;
-    this.ports = [{ name: this.portName, port: this.port, targetPort: endpoint.serviceTargetPort }];
+    this.port = port;
+    this.portName = portName;
+    this.ports = [{ name: portName, port, targetPort: endpoint.serviceTargetPort }];
 
     const annotations = {
       ...metadata?.annotations,
@@ -143,7 +121,7 @@ export class MetricsService extends Resource implements IMetricsService {
   }
 
   get baseUrl(): string {
-    return this._description.baseUrl();
+    return baseUrlOf(this, this._description);
   }
 
   get metricsUrl(): string {
@@ -162,14 +140,16 @@ export class MetricsService extends Resource implements IMetricsService {
     this.ports.push({ name, port, targetPort });
   }
 
-  private portTo(where: Construct, endpoint: ServedEndpoint): { port: number; portName: string } {
+  private portTo(where: Construct, endpoint: ServedEndpoint): NamedPort {
     const annotations = endpoint.certificate?.cover(where, this.name, this.metadata.toJson().annotations ?? {});
     for (const [key, value] of Object.entries(annotations ?? {})) this.metadata.addAnnotation(key, value);
     const { serviceTargetPort: targetPort, pods } = endpoint;
     const ends = pods.isPortUnknown ? [targetPort] : [targetPort, endpoint.port];
     const existing = this.ports.find((one) => ends.includes(one.targetPort));
     if (existing) return { port: existing.port, portName: existing.name };
-    const { port, portName } = freePortFor(endpoint, this.ports);
+    let { port, portName } = endpoint;
+    while (this.ports.some((other) => other.port === port)) port = (port % 65535) + 1;
+    if (this.ports.some(({ name }) => name === portName)) portName = `${portName}-${port}`;
     this.ports.push({ name: portName, port, targetPort });
     return { port, portName };
   }
@@ -196,16 +176,10 @@ class ExistingService extends Construct implements IMetricsService {
   }
 
   get baseUrl(): string {
-    return this._description.baseUrl();
+    return baseUrlOf(this, this._description);
   }
 
   get metricsUrl(): string {
     return this.baseUrl + this.target.metrics.path;
   }
-}
-
-function withValidPort<T extends MetricsServiceOptions>(where: IConstruct, props: T): T {
-  if (props?.port !== undefined) checkPort(where, 'port', props.port);
-  if (props?.portName !== undefined) checkName(where, 'portName', props.portName, DNS_LABEL);
-  return props ?? ({} as T);
 }

@@ -1,15 +1,15 @@
-/** Wires a Service that someone else wrote. */
+/** Labels a Service that someone else wrote, and gives it a port that leads to an endpoint. */
 
 import type { Construct, IConstruct } from 'constructs';
 import { isTcp } from '../../kube/address';
 import { ANNOTATIONS, LABELS } from '../../kube/own-keys';
 import { endpointOf, type IMetricsTarget, type ServedEndpoint } from '../endpoints/served-endpoint';
+import { type AppObject, findObject } from '../objects/app-object';
 import { includeInCheck } from '../objects/emit';
-import { type ExistingObject, findObject } from '../objects/existing-object';
 import type { ServiceJson, ServicePortJson } from '../objects/rendered-shapes';
-import { misuse } from '../props/misuse';
+import { misuse } from '../props/checks';
 import { checkKeys } from '../props/option-keys';
-import { describeService, type MetricsServiceOptions, type ServiceDescription } from './service-description';
+import { type MetricsServiceOptions, portFor, type ServiceDescription } from './service-description';
 
 /** Properties for `MetricsService.adopt`. */
 export interface AdoptServiceProps extends MetricsServiceOptions {
@@ -29,14 +29,14 @@ export interface AdoptServiceProps extends MetricsServiceOptions {
 
 export function adoptService(where: Construct, props: AdoptServiceProps): ServiceDescription {
   checkKeys(where, props, ['service', 'serviceName', 'target', 'port', 'portName']);
-  const endpoint = endpointOf(where, props.target);
-  const object = findObject(where, props.service, { prop: 'service', kinds: ['Service'], name: props.serviceName });
+  const endpoint = endpointOf(where, props?.target);
+  const object = findObject(where, 'service', props.service, ['Service'], props.serviceName);
   return leadTo(where, object, endpoint, props);
 }
 
 function leadTo(
   where: Construct,
-  object: ExistingObject,
+  object: AppObject,
   endpoint: ServedEndpoint,
   options: MetricsServiceOptions,
 ): ServiceDescription {
@@ -65,16 +65,16 @@ function leadTo(
   object.amend(withPort);
 
   const { name } = object;
-  const annotations = {
+  const labels = { [LABELS.service]: name };
+  object.addMetadata('annotations', {
     ...(!metadata.namespace && endpoint.namespace && { [ANNOTATIONS.namespace]: endpoint.namespace }),
     ...(endpoint.pods.isExternal && { [ANNOTATIONS.external]: 'true' }),
     ...endpoint.certificate?.cover(where, name, metadata.annotations ?? {}),
-  };
-  for (const [key, value] of Object.entries(annotations)) object.addAnnotation(key, value);
-  object.addLabel(LABELS.service, name);
-  includeInCheck(object.holder);
-  const labels = { [LABELS.service]: name };
-  return describeService(where, endpoint, {
+  });
+  object.addMetadata('labels', labels);
+  includeInCheck(object);
+  return {
+    endpoint,
     name,
     labels,
     labelOf: (key) => object.getLabel(key),
@@ -83,11 +83,11 @@ function leadTo(
     isExisting: true,
     object: () => object,
     portTo: (scope, other) => leadTo(scope, object, other, {}),
-  });
+  };
 }
 
 /** Endpoints that are written by hand find a Service's port by its name. */
-function unnamedByEndpoints(where: Construct, { name }: ExistingObject): Error {
+function unnamedByEndpoints(where: Construct, { name }: AppObject): Error {
   return misuse(
     where,
     `Service ${name} has no selector, so a name for its port would cut it off from its endpoints; name the port in both, or use a new MetricsService`,
@@ -95,7 +95,7 @@ function unnamedByEndpoints(where: Construct, { name }: ExistingObject): Error {
 }
 
 /** Only a plain ClusterIP Service is known to keep a new port inside the cluster. */
-function refuseExposure(where: Construct, { name }: ExistingObject, { spec }: ServiceJson): void {
+function refuseExposure(where: Construct, { name }: AppObject, { spec }: ServiceJson): void {
   const type = spec?.type || 'ClusterIP';
   if (type === 'ClusterIP' && !spec?.externalIPs?.length) return;
   const sign = type === 'ClusterIP' ? 'has externalIPs' : `is of type ${type}`;
@@ -105,13 +105,15 @@ function refuseExposure(where: Construct, { name }: ExistingObject, { spec }: Se
   );
 }
 
-/** The port that leads to the endpoint, or else a new one. One that a move leaves behind is refused at synthesis. */
+/** The Service's port that leads to the endpoint or led to it before adoption, or else a new port. */
 function metricsPortOf(
   where: Construct,
   endpoint: ServedEndpoint,
   ports: ServicePortJson[],
-  { port, portName }: MetricsServiceOptions,
+  options: MetricsServiceOptions,
 ) {
+  const { port, portName } = options;
+  const usual = portFor(where, endpoint, options);
   const ends = [endpoint.portName, endpoint.port, endpoint.pods.formerPort];
   const leading = ports.filter((one) => isTcp(one) && ends.includes(one.targetPort ?? one.port));
   const candidates = leading.filter((one) => port === undefined || one.port === port);
@@ -123,8 +125,8 @@ function metricsPortOf(
     );
   }
   const wanted = {
-    name: existing?.name || (portName ?? endpoint.portName),
-    port: existing?.port ?? port ?? endpoint.port,
+    name: existing?.name || usual.portName,
+    port: existing?.port ?? usual.port,
     targetPort: endpoint.serviceTargetPort,
   };
   for (const other of ports) if (other !== existing) refuseClash(where, wanted, other);

@@ -1,21 +1,32 @@
-import type { Construct, IConstruct } from 'constructs';
-import { extended } from '../../util/collections';
-import type { ReachedService } from '../endpoints/certificate';
-import { type IMetricsTarget, ServedEndpoint } from '../endpoints/served-endpoint';
-import type { ExistingObject } from '../objects/existing-object';
-import { needNamespace } from '../props/checks';
-import { fromOtherCopy, misuse, show } from '../props/misuse';
+/** What the other constructs know of a Service that leads to a metrics endpoint. */
 
-/** A Service that leads to a metrics endpoint. */
-export interface IMetricsService extends IConstruct {
-  /** The Service's name. With `fromLabels` that is unknown, and this is the name that its monitor gets. */
+import { Construct, type IConstruct } from 'constructs';
+import type { Labels } from '../../kube/core-shapes';
+import { DNS_LABEL, SERVICE_NAME } from '../../kube/names';
+import { own } from '../../util/collections';
+import type { ReachedService } from '../endpoints/certificate';
+import { endpointOf, type IMetricsTarget, type ServedEndpoint } from '../endpoints/served-endpoint';
+import type { AppObject } from '../objects/app-object';
+import { checkName, checkPort, misuse, needNamespace, show } from '../props/checks';
+
+/**
+ * One or more Services that a monitor can scrape.
+ *
+ * A construct of your own may implement it. A monitor then finds the Service by its name, beside the target's pods.
+ */
+export interface IMetricsServiceRef extends IConstruct {
+  /** The Service's name. With `fromLabels` that is unknown, and this is the name that the monitor gets. */
   readonly name: string;
   /** The pods behind it. */
   readonly target: IMetricsTarget;
+  /** The name of the Service port that leads to their endpoint. */
+  readonly portName: string;
+}
+
+/** One Service that leads to a metrics endpoint, and whose address is known. */
+export interface IMetricsService extends IMetricsServiceRef {
   /** The Service port that leads to the endpoint. */
   readonly port: number;
-  /** That port's name. */
-  readonly portName: string;
   /** Such as `https://name.namespace.svc:8443`. The port is left out where it is the scheme's own. */
   readonly baseUrl: string;
   /** `baseUrl` with the metrics path. */
@@ -39,67 +50,65 @@ export interface MetricsServiceOptions {
   readonly portName?: string;
 }
 
-/** How a monitor finds a Service. The port and its name default to those of the endpoint. */
-interface ServiceIdentity extends ReachedService {
-  /** What a monitor selects it by. */
-  readonly labels: Record<string, string>;
-  /** Whether someone else deploys it, so that other Services may have those labels too. */
-  readonly isExternal?: boolean;
-  /** Any label of the Service, as far as it is known. */
-  labelOf(key: string): string | undefined;
-  readonly port?: number;
-  readonly portName?: string;
-  /** The Service, if it is in the app. */
-  object?(): ExistingObject;
-  /** Set where `name` is only a stem, and the labels may select several Services. */
-  readonly isNameUnknown?: boolean;
-  /** The port that leads to another endpoint of the same pods, added if need be. Absent if we may not change it. */
-  portTo?(where: Construct, endpoint: ServedEndpoint): { port: number; portName: string };
-}
+/** A port of a Service. */
+export type NamedPort = Required<MetricsServiceOptions>;
 
 /** What a monitor needs to know of a Service, however it came to be. */
-export interface ServiceDescription extends ServiceIdentity {
+export interface ServiceDescription extends ReachedService, NamedPort {
   readonly endpoint: ServedEndpoint;
-  readonly port: number;
-  readonly portName: string;
-  baseUrl(): string;
+  /** The labels that a monitor selects it by. */
+  readonly labels: Labels;
+  /** Any label of the Service, as far as it is known. */
+  labelOf(key: string): string | undefined;
+  /** Whether someone else deploys it, so that other Services may have those labels too. */
+  readonly isExternal?: boolean;
+  /** Set where `name` is only a stem, and the labels may select several Services. */
+  readonly isNameUnknown?: boolean;
+  /** The Service, if it is in the app. */
+  object?(): AppObject;
+  /** The port that leads to another endpoint of the same pods, added if need be. Absent if we may not change it. */
+  portTo?(where: Construct, endpoint: ServedEndpoint): NamedPort;
 }
 
-export function describeService(
+export function serviceOf(where: IConstruct, service: IMetricsServiceRef): ServiceDescription {
+  const description = (service as { _description?: ServiceDescription } | undefined)?._description;
+  if (description) return description;
+  if (Construct.isConstruct(service) && service.target) return externalService(where, service.target, service, {});
+  throw misuse(
+    where,
+    `service is ${show(service)}, which leads to no metrics endpoint; pass a MetricsService, or wrap the Service with MetricsService.adopt`,
+  );
+}
+
+/** A Service that someone else deploys, and whose name is known. */
+export function externalService(
   where: IConstruct,
-  endpoint: ServedEndpoint,
-  service: ServiceIdentity,
+  target: IMetricsTarget,
+  given: MetricsServiceOptions & { readonly name: string },
+  labels: Labels,
 ): ServiceDescription {
-  const { name, port = endpoint.port, portName = endpoint.portName } = service;
-  const baseUrl = () => {
-    const namespace = needNamespace(where, endpoint.namespace, "a Service's URL names its namespace");
-    const [scheme, usualPort] = endpoint.secure ? ['https', 443] : ['http', 80];
-    return `${scheme}://${name}.${namespace}.svc${port === usualPort ? '' : `:${port}`}`;
-  };
-  return extended(service, { endpoint, port, portName, baseUrl });
+  const endpoint = endpointOf(where, target);
+  const name = checkName(where, 'name', given.name, SERVICE_NAME);
+  endpoint.certificate?.cover(where, name);
+  const labelOf = (key: string) => own(labels, key);
+  return { endpoint, name, ...portFor(where, endpoint, given), labels, labelOf, isExisting: true, isExternal: true };
+}
+
+/** The Service port that the options ask for, which by default is the same as the container's. */
+export function portFor(where: IConstruct, endpoint: ServedEndpoint, options: MetricsServiceOptions): NamedPort {
+  const { port = endpoint.port, portName = endpoint.portName } = options;
+  return { port: checkPort(where, 'port', port), portName: checkName(where, 'portName', portName, DNS_LABEL) };
 }
 
 /** The same Service, as it leads to an endpoint on another port of its pods. */
 export function leadingTo(where: Construct, service: ServiceDescription, endpoint: ServedEndpoint): ServiceDescription {
   const { port, portName } = service.portTo?.(where, endpoint) ?? endpoint;
   if (!service.portTo) endpoint.certificate?.cover(where, service.name);
-  return describeService(where, endpoint, { ...service, port, portName });
+  return { ...service, endpoint, port, portName };
 }
 
-/** A name and number for the endpoint's port that none of a Service's ports has: its own, if they are free. */
-export function freePortFor(endpoint: ServedEndpoint, ports: readonly { name?: string; port: number }[]) {
-  let { port } = endpoint;
-  while (ports.some((other) => other.port === port)) port = (port % 65535) + 1;
-  const isNameTaken = ports.some(({ name }) => name === endpoint.portName);
-  return { port, portName: isNameTaken ? `${endpoint.portName}-${port}` : endpoint.portName };
-}
-
-export function serviceOf(where: IConstruct, service: IMetricsService): ServiceDescription {
-  const description = (service as { _description?: ServiceDescription } | undefined)?._description;
-  if (description?.endpoint instanceof ServedEndpoint) return description;
-  if (description) throw fromOtherCopy(where, 'service');
-  throw misuse(
-    where,
-    `service is ${show(service)}, which leads to no metrics endpoint; pass a MetricsService, or wrap the Service with MetricsService.adopt`,
-  );
+export function baseUrlOf(where: IConstruct, { endpoint, name, port }: ServiceDescription): string {
+  const namespace = needNamespace(where, endpoint.namespace, "a Service's URL names its namespace");
+  const [scheme, usualPort] = endpoint.secure ? ['https', 443] : ['http', 80];
+  return `${scheme}://${name}.${namespace}.svc${port === usualPort ? '' : `:${port}`}`;
 }

@@ -1,3 +1,6 @@
+/** Runs the checker on the rendered objects of an app. */
+
+import { isDeepStrictEqual } from 'node:util';
 import type { Chart } from 'cdk8s';
 import type { IConstruct } from 'constructs';
 import { checkApart } from '../../check/check-apart';
@@ -5,7 +8,11 @@ import type { EngineOptions } from '../../check/engine';
 import { type Finding, narrowReport, type Report } from '../../check/results/report';
 import type { Input, Origin } from '../../cluster/entry';
 import { append } from '../../util/collections';
+import { misuseMessage } from '../props/checks';
 import type { Rendered } from './render';
+
+/** The objects that our constructs made or adopted. An error in a scrape of theirs fails synthesis. */
+export const ourObjects = new WeakSet<IConstruct>();
 
 class ConstructOrigin implements Origin {
   constructor(readonly object: IConstruct) {}
@@ -16,7 +23,7 @@ class ConstructOrigin implements Origin {
 }
 
 /** The path that users know an object by. For an object with the id `Resource`, that is its parent's path. */
-export function pathOf({ node }: IConstruct): string {
+function pathOf({ node }: IConstruct): string {
   return (node.id === 'Resource' && node.scope?.node.path) || node.path;
 }
 
@@ -39,7 +46,7 @@ class AppReport {
   }
 }
 
-/** Checks the app as one cluster. Rival charts, such as staging and production, are checked apart. */
+/** Checks the app as one cluster. Charts that are variants, such as staging and production, are checked apart. */
 export function checkApp(rendered: readonly Rendered[], options: EngineOptions): AppReport {
   const byChart = new Map<Chart, Input[]>();
   for (const { object, chart, json } of rendered)
@@ -52,15 +59,27 @@ export function checkApp(rendered: readonly Rendered[], options: EngineOptions):
   return new AppReport({ ...report, findings }, objects, rendered);
 }
 
-/** The groups of objects that share a kind, namespace and name, but differ in content. */
-export function differingNamesakes(rendered: readonly Rendered[]): Rendered[][] {
-  const byId = new Map<string, Rendered[]>();
-  for (const one of rendered) {
-    const { apiVersion, kind, metadata } = one.json;
-    const { namespace = '', name } = (metadata ?? {}) as Record<string, unknown>;
-    append(byId, `${String(apiVersion).replace(/[^/]*$/, '')}${kind}/${namespace}/${name}`, one);
-  }
-  return [...byId.values()].filter(
-    (same) => same.length > 1 && new Set(same.map(({ json }) => JSON.stringify(json))).size > 1,
+/** A name that we derive may be one that an included chart uses, and then one object would overwrite the other. */
+export function refuseOverwrites(rendered: readonly Rendered[]): void {
+  const metadataOf = ({ json }: Rendered) => (json.metadata ?? {}) as { namespace?: unknown; name?: unknown };
+  const idOf = (one: Rendered) =>
+    `${String(one.json.apiVersion).replace(/[^/]*$/, '')}${one.json.kind}/${metadataOf(one).namespace ?? ''}/${metadataOf(one).name}`;
+  const foreignNames = new Set(
+    rendered.filter(({ object }) => !ourObjects.has(object)).map((one) => metadataOf(one).name),
   );
+  const byId = new Map<string, Rendered[]>();
+  for (const one of rendered) if (foreignNames.has(metadataOf(one).name)) append(byId, idOf(one), one);
+  for (const namesakes of byId.values()) {
+    for (const ours of namesakes.filter(({ object }) => ourObjects.has(object))) {
+      const other = namesakes.find((one) => one.chart === ours.chart && !isDeepStrictEqual(one.json, ours.json));
+      if (!other) continue;
+      const text = `${ours.json.kind} ${metadataOf(ours).name} is also made by ${pathOf(other.object)}; give one of them another name in its metadata, or adopt the existing one`;
+      throw checkFailure(misuseMessage(pathOf(ours.object), text));
+    }
+  }
+}
+
+/** The message names the constructs, and a stack trace would show only cdk8s and this library. */
+export function checkFailure(message: string): Error {
+  return Object.assign(new Error(message), { stack: `Error: ${message}` });
 }

@@ -1,11 +1,13 @@
+/** Hooks into cdk8s, which has no step between rendering an app and writing it. */
+
 import { ApiObject, App, Chart, DependencyGraph, YamlOutputType } from 'cdk8s';
 import type { IConstruct } from 'constructs';
 import { gather } from '../../util/collections';
-import { boundMethod, holderOf, replaceMethod } from './methods';
+import { boundMethod, methodOwner, replaceMethod } from './methods';
 import { chartsOf, objectsOf, preview, type Rendered, traceToObjects } from './render';
 import { type Inspect, SingleCharts } from './single-charts';
 
-export interface Inspector {
+interface Inspector {
   isOn(): boolean;
   readonly inspect: Inspect;
 }
@@ -44,9 +46,9 @@ export class SynthHook {
   watch(chart: Chart): void {
     if (this.watched.has(chart)) return;
     this.watched.add(chart);
-    const holder = holderOf(chart, 'toJson') as Chart;
-    const ownToJson = Object.hasOwn(holder, 'toJson') && holder.toJson;
-    const prototype = Object.getPrototypeOf(holder);
+    const owner = methodOwner(chart, 'toJson') as Chart;
+    const ownToJson = Object.hasOwn(owner, 'toJson') && owner.toJson;
+    const prototype = Object.getPrototypeOf(owner);
     replaceMethod(chart, 'toJson', () => {
       const run = () => (ownToJson || prototype.toJson).call(chart);
       if (this.activeCall || !this.inspector.isOn()) return run();
@@ -178,7 +180,7 @@ interface Renderable {
  * cdk8s renders and writes by turns. When it asks for the first render, this makes all of them, once each and in
  * cdk8s's own order, and then hands those very results over.
  */
-export class RenderAhead<T extends Renderable> {
+class RenderAhead<T extends Renderable> {
   hasRun = false;
   private undo: (() => void)[] = [];
 

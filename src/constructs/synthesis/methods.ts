@@ -1,4 +1,5 @@
-/** Replacing a method of one construct, also where jsii runs this code for an app in Python, Go or Java. */
+/** Replaces a method of one construct, also where jsii runs this code for an app in Python, Go or Java. */
+
 const ownPrototypes = new WeakSet<object>();
 
 /**
@@ -7,8 +8,10 @@ const ownPrototypes = new WeakSet<object>();
  * jsii calls the method of the instance's class. It keeps the instance's own for an override in Python, Go or Java, and
  * locks that. So under jsii the instance gets a subclass to itself, and cdk8s's classes stay as they are.
  */
-export function holderOf(target: object, method: string): object {
-  if (!isUnderJsii() || Object.getOwnPropertyDescriptor(target, method)?.configurable) return target;
+export function methodOwner(target: object, method: string): object {
+  // The runtimes of Python, Go and Java set this variable in the Node process that they start.
+  const isUnderJsii = !!process.env.JSII_AGENT;
+  if (!isUnderJsii || Object.getOwnPropertyDescriptor(target, method)?.configurable) return target;
   if (!ownPrototypes.has(Object.getPrototypeOf(target))) {
     const base = target.constructor as new () => object;
     const { prototype } = Object.defineProperty(class extends base {}, 'name', { value: base.name });
@@ -20,18 +23,13 @@ export function holderOf(target: object, method: string): object {
 
 /** The method that `replaceMethod` would replace. */
 export function boundMethod<T extends object, K extends keyof T & string>(target: T, method: K): T[K] {
-  return Reflect.get(holderOf(target, method), method).bind(target);
+  return Reflect.get(methodOwner(target, method), method).bind(target);
 }
 
 /** Gives one instance its own version of a method, and returns a function that undoes this. */
 export function replaceMethod(target: object, method: string, replacement: () => unknown): () => void {
-  const holder = holderOf(target, method);
-  const before = Object.getOwnPropertyDescriptor(holder, method);
-  Object.defineProperty(holder, method, { value: replacement, writable: true, configurable: true });
-  return () => (before ? Object.defineProperty(holder, method, before) : Reflect.deleteProperty(holder, method));
-}
-
-/** Whether the app is in Python, Go or Java. Their runtimes set this variable in the Node process that they start. */
-export function isUnderJsii(): boolean {
-  return !!process.env.JSII_AGENT;
+  const owner = methodOwner(target, method);
+  const before = Object.getOwnPropertyDescriptor(owner, method);
+  Object.defineProperty(owner, method, { value: replacement, writable: true, configurable: true });
+  return () => (before ? Object.defineProperty(owner, method, before) : Reflect.deleteProperty(owner, method));
 }

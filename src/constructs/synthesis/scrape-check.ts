@@ -5,11 +5,10 @@ import { formatReport } from '../../check/report/text';
 import { FailOn, fails, isUnsettled, narrowReport, type Report, type ScrapeResult } from '../../check/results/report';
 import { isRuleId } from '../../check/warnings/catalogue';
 import { ANNOTATIONS } from '../../kube/own-keys';
-import { checkMember } from '../props/checks';
-import { misuse, misuseMessage, show } from '../props/misuse';
+import { checkMember, misuse, secondCopy, show } from '../props/checks';
 import { checkKeys } from '../props/option-keys';
 import { judgeScrapes, type ToScrapeOptions } from './assertion';
-import { checkApp, differingNamesakes, pathOf } from './check-app';
+import { checkApp, checkFailure, ourObjects, refuseOverwrites } from './check-app';
 import { SynthHook } from './hook';
 import { objectsOf, preview, type Rendered } from './render';
 
@@ -37,7 +36,7 @@ export interface ScrapeCheckOptions extends CheckOptions {
   readonly allScrapes?: boolean;
 }
 
-// A registered symbol, so that two installed copies of this package share one check for an app.
+// A registered symbol, so that a second installed copy of this package finds the check of the first.
 const INSTANCE = Symbol.for('cdk8s-scrape.ScrapeCheck');
 
 /** The check that follows every scrape in an app when it is synthesized. Any construct of this library turns it on. */
@@ -46,10 +45,10 @@ export class ScrapeCheck {
   static of(scope: IConstruct): ScrapeCheck {
     const { root } = scope.node;
     if (!(INSTANCE in root)) Object.defineProperty(root, INSTANCE, { value: new ScrapeCheck(root) });
-    const check: ScrapeCheck = Reflect.get(root, INSTANCE);
+    const check: unknown = Reflect.get(root, INSTANCE);
+    if (!(check instanceof ScrapeCheck)) throw secondCopy(scope, 'another construct of this app');
     const chart = scope.node.scopes.findLast(Chart.isChart);
-    // The check may be that of an older installed copy, which has no such method.
-    if (chart) check.hook.watch?.(chart);
+    if (chart) check.hook.watch(chart);
     return check;
   }
 
@@ -77,8 +76,8 @@ export class ScrapeCheck {
    */
   static _reportOn(scope: IConstruct, options: CheckOptions): Report {
     const { root } = scope.node;
-    const installed: ScrapeCheck | undefined = Reflect.get(root, INSTANCE);
-    const rendered = installed instanceof ScrapeCheck ? installed.hook.preview() : preview(objectsOf(root));
+    const installed = INSTANCE in root ? ScrapeCheck.of(root) : undefined;
+    const rendered = installed?.hook.preview() ?? preview(objectsOf(root));
     const checked = checkApp(rendered, engineOptions({ ...installed?.options, ...options }));
     return checked.about((object) => object.node.scopes.includes(scope));
   }
@@ -126,7 +125,7 @@ export class ScrapeCheck {
     const shown = noteworthy(checked.report);
     if (!shown.scrapes.length && !shown.findings.length) return checked.objects;
 
-    if (fails(allScrapes ? checked.report : checked.about(isOurs), failOn)) {
+    if (fails(allScrapes ? checked.report : checked.about((object) => ourObjects.has(object)), failOn)) {
       throw checkFailure(`cdk8s-scrape: the scrape check failed\n\n${formatForSynthesis(shown)}`);
     }
     const text = `cdk8s-scrape:\n${formatForSynthesis(shown)}`;
@@ -148,53 +147,4 @@ function noteworthy(report: Report): Report {
   const affected = new Set(findings.flatMap(({ scrapes }) => scrapes));
   const isNoteworthy = (i: number) => affected.has(i) || isUnsettled(report.scrapes[i] as ScrapeResult);
   return narrowReport({ ...report, findings }, isNoteworthy, () => true);
-}
-
-/** A name that we derive may be one that an included chart uses, and then one object would overwrite the other. */
-function refuseOverwrites(rendered: readonly Rendered[]): void {
-  const nameOf = ({ json }: Rendered) => (json.metadata as { name?: unknown } | undefined)?.name;
-  const foreignNames = new Set(rendered.filter(({ object }) => !isOurs(object)).map(nameOf));
-  for (const same of differingNamesakes(rendered.filter((one) => foreignNames.has(nameOf(one))))) {
-    for (const ours of same.filter(({ object }) => isOurs(object))) {
-      const other = same.find((one) => one !== ours && one.chart === ours.chart);
-      if (!other) continue;
-      const message = misuseMessage(
-        pathOf(ours.object),
-        `${ours.json.kind} ${nameOf(ours)} is also made by ${pathOf(other.object)}; give one of them another name in its metadata, or adopt the existing one`,
-      );
-      throw checkFailure(message);
-    }
-  }
-}
-
-// A registered symbol, so that the check of one installed copy of this package knows the objects of another.
-const OURS = Symbol.for('cdk8s-scrape.ours');
-
-export function markAsOurs(object: ApiObject): void {
-  Reflect.set(object, OURS, true);
-}
-
-/** Whether our constructs made or adopted the object. */
-export function isOurs(object: IConstruct): boolean {
-  return OURS in object;
-}
-
-/** The error of a failed check. Its text names the constructs, and a stack trace would show only cdk8s and us. */
-
-let latest: Error | undefined;
-
-export function checkFailure(message: string): Error {
-  if (!latest) process.on('uncaughtExceptionMonitor', takeOverIfOurs);
-  latest = new Error(message);
-  latest.stack = `Error: ${message}`;
-  return latest;
-}
-
-/** Node would put a line of our source and its own version around the text. An app's own handler is left to act. */
-function takeOverIfOurs(error: Error): void {
-  if (error !== latest || process.listenerCount('uncaughtException')) return;
-  process.once('uncaughtException', () => {
-    process.exitCode = 1;
-    process.stderr.write(`${error.message.trimEnd()}\n`, () => process.exit());
-  });
 }

@@ -17,7 +17,7 @@ interface Snapshot {
 }
 
 export class SingleCharts {
-  /** For the charts that have not been written since the last check. */
+  /** Only the charts that have not been written since the last check have one. */
   private readonly snapshots = new Map<Chart, Snapshot>();
   /** Every string in the checked objects. A Secret or ConfigMap matters only if its name is among them. */
   private mentioned = new Set<unknown>();

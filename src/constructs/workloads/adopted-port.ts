@@ -1,39 +1,35 @@
+/** Settles the port of an adopted endpoint, so that the workload's own probes and Services keep working. */
+
 import type { IConstruct } from 'constructs';
 import { isTcp, splitHostPort } from '../../kube/address';
-import { expandVariables } from '../../kube/flags';
-import { isPort } from '../../kube/names';
 import { NAMES_METRICS } from '../../kube/well-known';
+import { type ContainerReading, portGivenTo } from '../../pods/container-readings';
 import { callsTo } from '../../pods/ports';
-import { type Config, configValue } from '../../programs/config-files';
 import type { Program } from '../../programs/dialect';
 import { gather } from '../../util/collections';
 import type { MetricsOptions } from '../endpoints/endpoint-options';
 import { type EndpointSettings, resolveSettings } from '../endpoints/endpoint-settings';
 import type { ServedEndpoint } from '../endpoints/served-endpoint';
-import { type ExistingObject, idOf } from '../objects/existing-object';
-import { whenFinished } from '../objects/finished-app';
+import type { AppObject } from '../objects/app-object';
 import {
   type ContainerJson,
   type PortJson,
-  type ProbeTargetJson,
   serverOf,
   type TemplateJson,
   type WorkloadJson,
 } from '../objects/rendered-shapes';
 import { routesByWorkload, type ServiceRoute } from '../objects/service-routes';
-import { misuse } from '../props/misuse';
-import { flagValue } from './command-line';
+import { whenFinished } from '../objects/whole-app';
+import { misuse } from '../props/checks';
 
-/** Settles the port of an adopted endpoint, so that the workload's own probes and Services keep working. */
-
+/** A workload before adoption, and the endpoint that it is to serve. */
 export interface Adoptee {
   readonly options: MetricsOptions;
-  /** What the options give before anything in the workload is kept. */
+  /** The settings that the options alone give, before the workload's own port is considered. */
   readonly asked: EndpointSettings;
   readonly template: TemplateJson;
   readonly container: ContainerJson;
-  /** The config file that it reads, for a program that has one. */
-  readonly inherited?: Config;
+  readonly readings: readonly ContainerReading[];
   readonly isGuessed: boolean;
   /** Whether a Service of the app leads to a port of the pods by its number. */
   hasService(port: number): boolean;
@@ -45,7 +41,7 @@ interface FormerPort {
   readonly server: ContainerJson;
   readonly ports: readonly PortJson[];
   readonly port?: number;
-  /** Whether a flag or a declared port says so, and not only the program's default. */
+  /** Whether a setting or a declared port gives that number, and not only the program's default. */
   readonly isStated: boolean;
   /** Whether we know that the program's flags move whatever listens on that port. */
   readonly isMovable: boolean;
@@ -72,34 +68,24 @@ function hasPortSetting({ flags }: Program): boolean {
 }
 
 function formerPortOf({ flags, portName }: EndpointSettings, adoptee: Adoptee): FormerPort {
-  const { template, container, inherited, isGuessed } = adoptee;
+  const { template, container, readings, isGuessed } = adoptee;
   const front = serverOf(template, container, flags.proxy);
   // Until a proxy is there, the controller answers scrapes itself.
   const [server, program] = front
     ? [front, flags.program]
     : [container, flags.proxy?.upstream.program ?? flags.program];
   const ports = server.ports?.filter(isTcp) ?? [];
-  const configured = configuredPort(server, program, inherited);
+  const reading = readings.find(({ process }) => process.name === server.name);
+  const configured = reading && portGivenTo(program, reading);
   const named = ports.find(({ name }) => name === portName)?.containerPort;
   if (configured !== undefined || named === undefined) {
-    const port = configured ?? portIn(program.defaultAddress);
+    const port = configured ?? (Number(splitHostPort(program.defaultAddress ?? '')?.port) || undefined);
     return { server, ports, port, isStated: configured !== undefined, isMovable: hasPortSetting(program) };
   }
   // No flag gives this port, so it may move only if its name says metrics and no probe calls it.
   const isForMetrics = NAMES_METRICS.test(portName) && !callsTo(template.spec, named).length;
   const isMovable = hasPortSetting(program) && isForMetrics && !isGuessed;
   return { server, ports, port: named, isStated: true, isMovable };
-}
-
-function portIn(address: unknown): number | undefined {
-  const port = Number(typeof address === 'string' ? (splitHostPort(address)?.port ?? address) : undefined);
-  return isPort(port) ? port : undefined;
-}
-
-function configuredPort(server: ContainerJson, { flags, configFile }: Program, config?: Config): number | undefined {
-  const given = flagValue(server, flags.address) ?? flagValue(server, flags.port);
-  if (given === undefined) return portIn(configFile && configValue(config, configFile.addressKey));
-  return portIn(expandVariables(given, (name) => server.env?.findLast((one) => one.name === name)?.value));
 }
 
 /** The port and scheme that the workload should keep, where the user's options do not set them. */
@@ -136,22 +122,22 @@ function portNameOf(
   const { port, portName } = settings;
   const { server, ports } = former;
   const nameAt = (number?: number) => ports.find(({ containerPort }) => containerPort === number)?.name;
-  const holder = nameAt(port);
-  if (holder && holder !== portName) {
+  const currentName = nameAt(port);
+  if (currentName && currentName !== portName) {
     if (isMoved && former.isStated) {
       throw misuse(
         where,
-        `port ${port} is ${server.name}'s port ${holder}, not its metrics; set another port in metrics`,
+        `port ${port} is ${server.name}'s port ${currentName}, not its metrics; set another port in metrics`,
       );
     }
-    if (options.portName === undefined) return holder;
+    if (options.portName === undefined) return currentName;
     throw misuse(
       where,
-      `port ${port} is named ${holder}, which others may refer to; remove portName, or set it to ${holder}`,
+      `port ${port} is named ${currentName}, which others may refer to; remove portName, or set it to ${currentName}`,
     );
   }
   const formerName = isMoved ? nameAt(former.port) : undefined;
-  if (!holder && formerName && options.portName === undefined && !isNewProxy(settings, former)) return formerName;
+  if (!currentName && formerName && options.portName === undefined && !isNewProxy(settings, former)) return formerName;
 
   const taken = ports.find(({ name, containerPort }) => name === portName && containerPort !== port);
   if (!taken || portName === formerName) return portName;
@@ -196,61 +182,34 @@ function refuseBrokenProbes(
     );
 }
 
-/** When adoption moves a metrics port, the pods' probes follow it, and no Service may be left behind. */
-
 export interface PortMove {
   readonly from: number;
   /** The old port's name, unless the new port takes it over. */
   readonly name?: string;
 }
 
-interface Probe {
-  readonly target: ProbeTargetJson;
-  readonly port: number;
-  /** Absent for a probe that only connects. */
-  readonly scheme?: string;
-  readonly isGrpc: boolean;
-}
-
-/** The probes and lifecycle hooks that call a port, by its number or its name. */
-export function probesOf({ spec }: TemplateJson, port: number): Probe[] {
-  return gather([...spec.containers, ...(spec.initContainers ?? [])], (container) => {
-    const { livenessProbe, readinessProbe, startupProbe, lifecycle, ports = [] } = container;
-    const names = ports.filter(({ containerPort }) => containerPort === port).map(({ name }) => name);
-    return [livenessProbe, readinessProbe, startupProbe, lifecycle?.postStart, lifecycle?.preStop].flatMap((probe) => {
-      const target = probe?.httpGet ?? probe?.tcpSocket ?? probe?.grpc;
-      if (!target || (target.port !== port && !names.includes(String(target.port)))) return [];
-      return { target, port, scheme: probe?.httpGet && (target.scheme ?? 'HTTP'), isGrpc: !!probe?.grpc };
-    });
-  });
-}
-
 interface PendingMove extends PortMove {
   readonly where: IConstruct;
-  readonly workload: ExistingObject;
+  readonly workload: AppObject;
   readonly endpoint: ServedEndpoint;
 }
 
 const checkServices = whenFinished<PendingMove>((root, moves) => {
   const routes = routesByWorkload(root);
-  for (const move of moves) for (const route of routes.get(idOf(move.workload)) ?? []) refuseAstray(route, move);
+  for (const move of moves) for (const route of routes.get(move.workload) ?? []) refuseAstray(route, move);
 });
 
-/** Points the workload's probes at the new port. */
-export function followPortMove(
-  where: IConstruct,
-  workload: ExistingObject,
-  endpoint: ServedEndpoint,
-  move: PortMove,
-): void {
+/** Points the workload's probes at the new port, and has synthesis throw on a Service that the move leaves behind. */
+export function followPortMove(where: IConstruct, workload: AppObject, endpoint: ServedEndpoint, move: PortMove): void {
   workload.amend<WorkloadJson>(({ spec }) => {
-    for (const { target } of probesOf(spec.template, move.from))
-      if (isLeft(move, target.port)) target.port = endpoint.port;
+    for (const { action } of callsTo(spec.template.spec, move.from)) {
+      if (isLeft(move, action.port)) action.port = endpoint.port;
+    }
   });
   checkServices(where, { ...move, where, workload, endpoint });
 }
 
-function isLeft({ from, name }: PortMove, port: string | number): boolean {
+function isLeft({ from, name }: PortMove, port: string | number | undefined): boolean {
   return port === from || port === name;
 }
 

@@ -1,5 +1,6 @@
 import { isTcp } from '../../kube/address';
 import { extended, gather } from '../../util/collections';
+import { addToMetadata } from '../objects/app-object';
 import type { ContainerJson, MountJson, TemplateJson } from '../objects/rendered-shapes';
 import { setFlags } from './command-line';
 import { renderedContainerDefaults } from './controller-container';
@@ -17,9 +18,7 @@ export function applyPlan(template: TemplateJson, { containers, volumes, podAnno
     const container = spec.containers.find((one) => one.name === name);
     if (container) for (const spare of spareMounts) addSpareMount(template, container, spare);
   }
-  if (Object.keys(podAnnotations).length) {
-    template.metadata = { ...template.metadata, annotations: { ...template.metadata?.annotations, ...podAnnotations } };
-  }
+  addToMetadata(template, 'annotations', podAnnotations);
 }
 
 /** The container that a plan is for. A sidecar is added if it is not there. */
@@ -50,7 +49,7 @@ function wireContainer(container: ContainerJson, plan: ContainerPlan, portName: 
   container.ports = upsert(container.ports, extended(container.ports?.find(isSame), port), isSame);
 }
 
-/** A mount of the container's own wins, unless a Secret is needed and it is an emptyDir that no init container fills. */
+/** The container's own mount stays, unless a Secret is needed there and the mount is an emptyDir that nothing fills. */
 function addSpareMount({ spec }: TemplateJson, container: ContainerJson, { mountPath, volume }: SpareMount): void {
   const isThere = (mount: MountJson) => `${mount.mountPath}/`.startsWith(`${mountPath}/`);
   const own = container.volumeMounts?.find(isThere);

@@ -1,10 +1,12 @@
+/** Reads and rewrites the flags of a container that we set up. Its words may still hold a `Lazy`. */
+
 import { type Flag, isFlag, parseFlags } from '../../kube/flags';
 import { shellScriptIndex } from '../../kube/shell';
 import { isBooleanFlag } from '../../programs/known/catalogue';
 import { compact, gather } from '../../util/collections';
 import type { ContainerJson } from '../objects/rendered-shapes';
 
-/** Flags by name. One with no value is removed. */
+/** Flags by name. A flag whose value is undefined is removed. */
 export type FlagValues = Record<string, string | undefined>;
 
 type Words = Pick<ContainerJson, 'command' | 'args'>;

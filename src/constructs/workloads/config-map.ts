@@ -12,7 +12,7 @@ import { secretNameOf } from '../endpoints/certificate';
 import type { EndpointSettings } from '../endpoints/endpoint-settings';
 import { emit } from '../objects/emit';
 import type { ContainerJson } from '../objects/rendered-shapes';
-import { misuse, show } from '../props/misuse';
+import { misuse, show } from '../props/checks';
 import { flagValue } from './command-line';
 import type { Plan, SpareMount } from './plan';
 
@@ -46,7 +46,7 @@ export function addConfigMap(scope: Construct, plan: Plan, request: ConfigReques
   if (needs) main.spareMounts.push(...keyPairMounts(needs, request));
 }
 
-/** The inherited file, then the user's settings, then what the endpoint decides. */
+/** Lays the user's settings over the inherited file, and the endpoint's over both. */
 function configOf(scope: Construct, format: ConfigFormat, template: ConfigTemplate, request: ConfigRequest): Config {
   const { settings, inherited = {}, healthPort } = request;
   const { header, title } = template;

@@ -1,9 +1,9 @@
-/** What a plan may not collide with. */
+/** Throws where a plan needs a port, flag or mount that the pods already use for something else. */
 
 import type { IConstruct } from 'constructs';
 import { isTcp } from '../../kube/address';
 import type { ContainerJson, PortJson } from '../objects/rendered-shapes';
-import { misuse } from '../props/misuse';
+import { misuse } from '../props/checks';
 import { flagsOf, runsScript } from './command-line';
 import type { ContainerPlan, Plan, UnwiredPods } from './plan';
 
@@ -45,13 +45,13 @@ export function refuseConflictsWithPods(where: IConstruct, plan: Plan, { templat
 function refuseTakenPorts(where: IConstruct, plan: Plan, container: ContainerJson, isAdopted: boolean): void {
   const rewired = isAdopted && plan.containers.findLast(({ name }) => name === container.name);
   for (const port of container.ports ?? []) {
-    const rival = plan.containers.find((one) => collides(one.port, port));
-    const isReplaced = rewired && (rival === rewired || port.name === plan.portName);
-    if (!rival || isReplaced) continue;
+    const planned = plan.containers.find((one) => collides(one.port, port));
+    const isReplaced = rewired && (planned === rewired || port.name === plan.portName);
+    if (!planned || isReplaced) continue;
     const fix = isAdopted ? 'set another port or portName in metrics' : 'remove it there, or change it in metrics';
     throw misuse(
       where,
-      `metrics takes ${showPort(rival.port)}, and container ${container.name} already has ${showPort(port)}; ${fix}`,
+      `metrics takes ${showPort(planned.port)}, and container ${container.name} already has ${showPort(port)}; ${fix}`,
     );
   }
 }

@@ -1,3 +1,5 @@
+/** The containers of a `ControllerDeployment`: checks of their props, their defaults and their health probes. */
+
 import { Duration, Size } from 'cdk8s';
 import {
   Capability,
@@ -13,12 +15,9 @@ import { PORT_NAME } from '../../kube/names';
 import { extended } from '../../util/collections';
 import { type EndpointSettings, URL_PATH } from '../endpoints/endpoint-settings';
 import type { ContainerJson } from '../objects/rendered-shapes';
-import { checkList, checkName, checkObject, checkPort } from '../props/checks';
-import { misuse } from '../props/misuse';
+import { checkList, checkName, checkObject, checkPort, misuse } from '../props/checks';
 import { checkKeys } from '../props/option-keys';
 import { flagsOf } from './command-line';
-
-/** The containers of a `ControllerDeployment`: checks of their props, and their health probes. */
 
 /** Liveness and readiness probes. The dialect's flag or config key for their address is set too. */
 export interface HealthProbeOptions {
@@ -73,7 +72,7 @@ export function containerJsonOf(name: string, props: ContainerProps): ContainerJ
 
 export interface HealthProbes {
   readonly port: number;
-  /** What tells the program to serve them there. */
+  /** The flags that tell the program to answer the probes on that port. */
   readonly flags: Record<string, string>;
   readonly liveness: Probe;
   readonly readiness: Probe;
@@ -116,14 +115,13 @@ export function healthProbesOf(
   };
 }
 
-/** What the containers that we add get: modest requests, and the restricted Pod Security Standard. */
-
+// The containers that we add get modest requests, and the restricted Pod Security Standard.
 const CPU_MILLIS = 10;
 const MEMORY_MEBIBYTES = 64;
 const DROPPED_CAPABILITY = Capability.ALL;
 const SECCOMP_TYPE = SeccompProfileType.RUNTIME_DEFAULT;
 
-/** For a container of cdk8s-plus, whose own defaults suit a web server but already cover the rest of the standard. */
+/** The defaults of cdk8s-plus ask for a web server's resources, but already meet the rest of the standard. */
 export function withContainerDefaults(props: ContainerProps): ContainerProps {
   const { capabilities, seccompProfile = { type: SECCOMP_TYPE } } = props.securityContext ?? {};
   return extended(props, {
@@ -141,7 +139,7 @@ export function withContainerDefaults(props: ContainerProps): ContainerProps {
   });
 }
 
-/** For a container that goes straight into a rendered pod. */
+/** The same defaults, for a container that goes straight into a rendered pod. */
 export function renderedContainerDefaults() {
   return {
     resources: { requests: { cpu: `${CPU_MILLIS}m`, memory: `${MEMORY_MEBIBYTES}Mi` } },

@@ -20,11 +20,10 @@ import type { MetricsOptions } from '../endpoints/endpoint-options';
 import { resolveSettings } from '../endpoints/endpoint-settings';
 import { MetricsFlags } from '../endpoints/metrics-flags';
 import type { IMetricsTarget, MetricsEndpoint } from '../endpoints/served-endpoint';
+import { AppObject } from '../objects/app-object';
 import { reserveName } from '../objects/emit';
-import { PlainObject } from '../objects/existing-object';
 import type { ContainerJson, TemplateJson } from '../objects/rendered-shapes';
-import { checkLabels, checkList, checkMetadata, checkName, checkObject } from '../props/checks';
-import { misuse } from '../props/misuse';
+import { checkLabels, checkList, checkMetadata, checkName, checkObject, misuse } from '../props/checks';
 import { refuseOtherKeys } from '../props/option-keys';
 import { setFlags } from './command-line';
 import {
@@ -73,16 +72,6 @@ export interface ControllerDeploymentProps extends DeploymentProps {
   readonly allowSharedAccount?: boolean;
 }
 
-/** A further endpoint. Its `flags` default to `MetricsFlags.none()`, and its `portName` to its id. */
-export interface EndpointOptions extends MetricsOptions {
-  /**
-   * The container that serves it.
-   *
-   * @default - the controller's
-   */
-  readonly containerName?: string;
-}
-
 const OPTIONS: readonly (keyof ControllerDeploymentProps)[] = [
   ...(['container', 'metrics', 'selectorLabels', 'healthProbes', 'allowSharedAccount'] as const),
   ...(['metadata', 'podMetadata', 'containers'] as const),
@@ -123,7 +112,7 @@ export class ControllerDeployment extends Deployment implements IMetricsTarget {
     this.pods = new ApiObjectMetadataDefinition(extended(props.podMetadata, { apiObject: this.apiObject }));
     const podLabels = this.selectPods(props);
     const serviceAccountName = this.addServiceAccount(props);
-    this.wired = new WiredWorkload(new PlainObject(this.apiObject), {
+    this.wired = new WiredWorkload(AppObject.of(this.apiObject), {
       namespace: this.metadata.namespace,
       podLabels,
       serviceAccountName,
@@ -140,12 +129,16 @@ export class ControllerDeployment extends Deployment implements IMetricsTarget {
     if (props.isolate) this.denyAll();
   }
 
-  /** Describes a further metrics endpoint on the same pods. Its derived names start with `<name>-<id>`. */
-  addEndpoint(id: string, metrics: EndpointOptions = {}): MetricsTarget {
+  /**
+   * Sets up a further metrics endpoint on the same pods, and returns it as a target.
+   *
+   * Its `flags` default to `MetricsFlags.none()` and its `portName` to `id`. Its derived names start with `<name>-<id>`.
+   */
+  addEndpoint(id: string, metrics: MetricsOptions = {}): MetricsTarget {
     return MetricsTarget._create(this, id, (target) => {
       checkObject(target, 'metrics', metrics);
-      const { flags = MetricsFlags.none(), portName = id, containerName = this.container.name, ...rest } = metrics;
-      const settings = resolveSettings(target, { ...rest, flags, portName });
+      const { flags = MetricsFlags.none(), portName = id, containerName = this.container.name } = metrics;
+      const settings = resolveSettings(target, { ...metrics, flags, portName });
       const template = this.templateWith(this.containers.map(jsonOfContainer));
       const container = template.spec.containers.find(({ name }) => name === containerName);
       if (!container) {
@@ -207,6 +200,9 @@ export class ControllerDeployment extends Deployment implements IMetricsTarget {
   private planController({ container, containers: sidecars, metrics, healthProbes }: ControllerDeploymentProps) {
     const settings = resolveSettings(this, metrics ?? {});
     const name = checkName(this, 'container name', container.name ?? 'manager', DNS_LABEL);
+    if ((metrics?.containerName ?? name) !== name) {
+      throw misuse(this, `metrics is for the controller's container ${name}; use addEndpoint for another container`);
+    }
     const json = containerJsonOf(name, container);
     const health = healthProbes ? healthProbesOf(this, healthProbes, settings, json) : undefined;
     const { endpoint, plan } = this.wired.addEndpoint(this, {
@@ -293,7 +289,7 @@ export class ControllerDeployment extends Deployment implements IMetricsTarget {
   }
 }
 
-/** What the base class is given. */
+/** The props for the base class. */
 function deploymentPropsOf(where: string, props: ControllerDeploymentProps): DeploymentProps {
   for (const key of ['containers', 'initContainers', 'volumes'] as const)
     checkList(where, key, props?.[key], 'objects');

@@ -1,19 +1,16 @@
+/** Reads a workload that someone else wrote. */
+
 import type { IConstruct } from 'constructs';
-import { isLoopback } from '../../kube/address';
 import type { Metadata } from '../../kube/core-shapes';
 import { DNS_LABEL } from '../../kube/names';
 import { type ContainerReading, readWorkloadAlone } from '../../pods/container-readings';
-import type { Listener } from '../../pods/listener';
-import { isSet } from '../../pods/servers';
-import { append, cached, gather } from '../../util/collections';
-import { type ExistingObject, objectsIn, tryRead } from '../objects/existing-object';
+import { append, gather } from '../../util/collections';
+import type { AppObject } from '../objects/app-object';
 import type { WorkloadJson } from '../objects/rendered-shapes';
-import { checkName } from '../props/checks';
-import { misuse } from '../props/misuse';
+import { indexSoFar } from '../objects/whole-app';
+import { checkName, misuse } from '../props/checks';
 
-/** Reads a workload that someone else wrote. */
-
-export function readWorkload(where: IConstruct, object: ExistingObject): WorkloadJson {
+export function readWorkload(where: IConstruct, object: AppObject): WorkloadJson {
   const json = object.read<WorkloadJson>(where);
   const { template, workloadRef } = json.spec ?? {};
   const containers = template?.spec?.containers;
@@ -23,7 +20,7 @@ export function readWorkload(where: IConstruct, object: ExistingObject): Workloa
 }
 
 /** The workload's own namespace, or else the one that it is said to be applied to. */
-export function namespaceOf(where: IConstruct, object: ExistingObject, json: WorkloadJson, given?: string) {
+export function namespaceOf(where: IConstruct, object: AppObject, json: WorkloadJson, given?: string) {
   const own = json.metadata.namespace || undefined;
   if (given !== undefined) checkName(where, 'namespace', given, DNS_LABEL);
   if (own && given && own !== given) {
@@ -44,33 +41,13 @@ export function podLabelsOf(where: IConstruct, { metadata, spec: { selector, tem
   return selected.length ? Object.fromEntries(selected) : labels;
 }
 
-/** Has the checker's reader tell what a workload of the app serves. */
+const configMapsAround = indexSoFar<AppObject[]>('ConfigMap', (index, one) => append(index, one.name, one));
 
 /** What the containers do about metrics, given the ConfigMaps that the app has so far. */
-export function readContainers(workload: ExistingObject, json: WorkloadJson): readonly ContainerReading[] {
-  return readWorkloadAlone(json, (name) => {
-    // The nearest scope wins, since charts for several clusters may each have a ConfigMap of this name.
-    const named = gather(workload.holder.node.scopes.toReversed(), (scope) => configMapsIn(scope).get(name));
-    const rendered = named.map((configMap) => tryRead<{ metadata: Metadata }>(configMap));
-    return rendered.find((one) => one?.metadata.namespace === json.metadata.namespace);
-  });
-}
-
-/** The metrics servers that a scrape can reach, each program's main one first. A mere hint at one does not count. */
-export function knownServersOf(readings: readonly ContainerReading[]): Listener[] {
-  const listeners = gather(readings, (reading) => reading.listeners);
-  return listeners.filter((one) => (isSet(one) || one.certainty === 'default') && !isLoopback(one.host));
-}
-
-const seen = new WeakMap<IConstruct, { children: number; byName: Map<string, ExistingObject[]> }>();
-
-/** Each scope is searched only for what is new in it. */
-function configMapsIn(scope: IConstruct): ReadonlyMap<string, ExistingObject[]> {
-  const known = cached(seen, scope, () => ({ children: 0, byName: new Map() }));
-  const { children } = scope.node;
-  for (const child of children.slice(known.children)) {
-    for (const configMap of objectsIn(scope, child, ['ConfigMap'])) append(known.byName, configMap.name, configMap);
-  }
-  known.children = children.length;
-  return known.byName;
+export function readContainers(workload: AppObject, json: WorkloadJson): readonly ContainerReading[] {
+  return readWorkloadAlone(json, (name) =>
+    gather(configMapsAround(workload), (index) => index.get(name))
+      .map((configMap) => configMap.tryRead<{ metadata: Metadata }>())
+      .find((one) => one?.metadata.namespace === json.metadata.namespace),
+  );
 }

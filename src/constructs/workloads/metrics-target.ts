@@ -3,13 +3,11 @@ import type { MetricsOptions } from '../endpoints/endpoint-options';
 import { resolveSettings } from '../endpoints/endpoint-settings';
 import {
   externalEndpoint,
-  externalIdentity,
   type IMetricsTarget,
+  labelledPods,
   type MetricsEndpoint,
   type ServedEndpoint,
 } from '../endpoints/served-endpoint';
-import { checkLabels } from '../props/checks';
-import { misuse } from '../props/misuse';
 import { checkKeys } from '../props/option-keys';
 import { type AdoptTargetProps, adoptWorkload } from './workload-adoption';
 import { describeWorkload, type WorkloadTargetProps } from './workload-reading';
@@ -83,12 +81,7 @@ export class MetricsTarget extends Construct implements IMetricsTarget {
 
 function describeExternalPods(scope: Construct, attributes: MetricsTargetAttributes): ServedEndpoint {
   checkKeys(scope, attributes, ['podLabels', 'namespace', 'name', 'metrics']);
-  const { podLabels = {} } = attributes ?? {};
-  const metrics = attributes?.metrics ?? {};
-  if (!Object.keys(podLabels ?? {}).length) {
-    throw misuse(scope, 'podLabels is empty, which selects every pod; pass the labels of these pods');
-  }
-  checkLabels(scope, 'podLabels', podLabels);
-  const pods = { ...externalIdentity(scope, podLabels, attributes), podLabels, policedPorts: new Set<number>() };
+  const pods = labelledPods(scope, attributes?.podLabels, attributes);
+  const metrics = attributes.metrics ?? {};
   return externalEndpoint(scope, resolveSettings(scope, metrics), pods, metrics);
 }

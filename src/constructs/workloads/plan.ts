@@ -36,7 +36,7 @@ export interface ContainerPlan {
   hasFlags?: boolean;
   /** Which of `flags` takes no separate value. */
   readonly booleanFlag?: string;
-  /** The port that it listens on. Only one that is scraped has a name, and is declared. */
+  /** The port that it listens on. The port has a name and is declared only if it is scraped. */
   readonly port: PortJson;
   readonly mounts: MountJson[];
   readonly spareMounts: SpareMount[];
@@ -87,7 +87,7 @@ function certDirOf({ flags: { program, certMountPath }, portName }: EndpointSett
   return certMountPath ?? program.certMountPath ?? program.defaultCertDir ?? `/etc/${portName}-certs`;
 }
 
-/** Gives a program that may write the key pair which it signs a place to do so, where its root is read-only. */
+/** A program that signs its own certificate needs a directory to write it to, if its root filesystem is read-only. */
 function addKeyPairDirectory(plan: ContainerPlan, settings: EndpointSettings, pods: UnwiredPods): void {
   const { writesKeyPair, flags } = settings.flags.program;
   const { container, isAdopted } = pods;

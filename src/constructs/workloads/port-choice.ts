@@ -1,3 +1,5 @@
+/** Chooses the port of a pod that serves metrics, and refuses to guess one that speaks no HTTP. */
+
 import type { IConstruct } from 'constructs';
 import { isTcp } from '../../kube/address';
 import { runningContainers } from '../../kube/containers';
@@ -5,18 +7,19 @@ import { SAYS_METRICS } from '../../kube/well-known';
 import type { Listener } from '../../pods/listener';
 import { callsTo, type OtherProtocol, otherProtocolInService, otherProtocolOn } from '../../pods/ports';
 import { unique } from '../../util/collections';
-import type { ServingPortOptions } from '../endpoints/endpoint-options';
+import type { ServingOptions } from '../endpoints/endpoint-options';
 import type { ServedEndpoint } from '../endpoints/served-endpoint';
-import { type ExistingObject, idOf } from '../objects/existing-object';
-import { whenFinished } from '../objects/finished-app';
+import type { AppObject } from '../objects/app-object';
 import type { ContainerJson, TemplateJson } from '../objects/rendered-shapes';
 import { routesByWorkload, type ServiceRoute } from '../objects/service-routes';
-import { checkPort } from '../props/checks';
-import { misuse, show } from '../props/misuse';
+import { whenFinished } from '../objects/whole-app';
+import { checkPort, misuse, show } from '../props/checks';
 
-/** Chooses, among the ports that a pod declares, the one that serves metrics. */
-
-export interface ChosenPort extends PodPort {
+export interface ChosenPort {
+  readonly port: number;
+  readonly name?: string;
+  /** Absent if no container declares the port, and any of several may serve it. */
+  readonly container?: ContainerJson;
   readonly isDeclared: boolean;
   /** Set where nothing speaks for the port but that the pods have no other. */
   readonly isOnlyOne?: boolean;
@@ -40,12 +43,12 @@ export function hasOwnName(template: TemplateJson, { name }: ChosenPort): boolea
   return name !== undefined && all.filter((one) => one.name === name).length === 1;
 }
 
-/** `owner` names the workload in errors. `servers` are those of the programs that it is known to run. */
+/** `owner` names the workload in errors. `servers` are the metrics servers that it is known to run. */
 export function choosePort(
   where: IConstruct,
   owner: string,
   template: TemplateJson,
-  { port, portName, containerName }: ServingPortOptions,
+  { port, portName, containerName }: ServingOptions,
   servers: readonly Listener[],
 ): ChosenPort {
   if (port !== undefined) checkPort(where, 'port', port);
@@ -56,7 +59,7 @@ export function choosePort(
   const known = isOurChoice && knownPort(template, containers, candidates, servers);
   if (known) return known;
   const single = singleOf(candidates);
-  if (single) return isOurChoice ? vetted(where, owner, template, single) : single;
+  if (single) return isOurChoice ? asGuess(where, owner, template, single) : single;
 
   const subject = containerName === undefined ? owner : `container ${containerName} of ${owner}`;
   if (port !== undefined && !ports.some((one) => one.port === port || (one.name && one.name === portName))) {
@@ -68,13 +71,13 @@ export function choosePort(
   throw misuse(where, `${subject} ${problem}; set portName or port to one of ${ports.map(showPort).join(', ')}`);
 }
 
-/** Defined if the candidates all have one number. */
+/** The one port that the candidates amount to, if they all have one number. */
 function singleOf(candidates: readonly ChosenPort[]): ChosenPort | undefined {
   if (candidates.some(({ port }) => port !== candidates[0]?.port)) return undefined;
   return candidates.find(({ name }) => name) ?? candidates[0];
 }
 
-function vetted(where: IConstruct, owner: string, template: TemplateJson, chosen: ChosenPort): ChosenPort {
+function asGuess(where: IConstruct, owner: string, template: TemplateJson, chosen: ChosenPort): ChosenPort {
   const use = otherProtocolOn(template.spec, chosen);
   if (use) throw notHttp(where, owner, chosen.port, use);
   return { ...chosen, isOnlyOne: !SAYS_METRICS.test(chosen.name ?? '') };
@@ -120,8 +123,8 @@ function containersNamed(where: IConstruct, owner: string, template: TemplateJso
   throw misuse(where, `${owner} keeps no container ${show(name)} running; set containerName to one of ${names}`);
 }
 
-/** Given both, `portName` may also be a name for a port that has none. */
-function candidatesAmong(ports: readonly ChosenPort[], { port, portName }: ServingPortOptions): readonly ChosenPort[] {
+/** Beside `port`, `portName` may also be a new name for a port that has none. */
+function candidatesAmong(ports: readonly ChosenPort[], { port, portName }: ServingOptions): readonly ChosenPort[] {
   if (port !== undefined) {
     const isTaken = ports.some(({ name }) => name === portName);
     const fits = ({ name }: ChosenPort) => portName === undefined || name === portName || (!name && !isTaken);
@@ -136,18 +139,7 @@ function showPort({ port, name, container }: ChosenPort): string {
   return `${port} (${name ?? 'unnamed'}, in ${container?.name})`;
 }
 
-/** Keeps a port that the constructs choose from being one that speaks no HTTP, or from being scraped in the wrong way. */
-
-export interface PodPort {
-  readonly port: number;
-  /** Absent if it has none. */
-  readonly name?: string;
-  /** Absent if no container declares the port, and any of several may serve it. */
-  readonly container?: ContainerJson;
-}
-
-/** `owner` names the workload. */
-export function notHttp(where: IConstruct, owner: string, port: number, { server, sign }: OtherProtocol): Error {
+function notHttp(where: IConstruct, owner: string, port: number, { server, sign }: OtherProtocol): Error {
   const exporter = server.exporter ? `add ${server.exporter}` : 'add an exporter or a metrics server';
   return misuse(
     where,
@@ -157,7 +149,7 @@ export function notHttp(where: IConstruct, owner: string, port: number, { server
 
 interface OnlyPort {
   readonly where: IConstruct;
-  readonly workload: ExistingObject;
+  readonly workload: AppObject;
   readonly endpoint: ServedEndpoint;
   /** Whether it is scraped over HTTP only because nothing said otherwise. */
   readonly isSchemeOpen: boolean;
@@ -169,7 +161,7 @@ export const checkServicesOfOnlyPort = whenFinished<OnlyPort>((root, ports) => {
   for (const one of ports) {
     const { port, pods } = one.endpoint;
     const leads = ({ targetPort }: ServiceRoute) => targetPort === port || targetPort === pods.targetPort;
-    for (const route of routes.get(idOf(one.workload))?.filter(leads) ?? []) refuseOtherProtocol(one, route);
+    for (const route of routes.get(one.workload)?.filter(leads) ?? []) refuseOtherProtocol(one, route);
   }
 });
 

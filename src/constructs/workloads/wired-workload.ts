@@ -1,19 +1,21 @@
+/** Sets up endpoints on a workload, our own or an adopted one, and grants the rights that serving them takes. */
+
 import type { Construct, IConstruct } from 'constructs';
+import type { Metadata } from '../../kube/core-shapes';
 import { deriveName, RBAC_NAME } from '../../kube/names';
 import { ANNOTATIONS } from '../../kube/own-keys';
 import { REVIEW_RULES } from '../../kube/rbac';
 import { hasKubeconfig, type Invocation, tokenNeed } from '../../programs/dialect';
-import { append, gather, isRecord } from '../../util/collections';
+import { append, cached, gather, isRecord } from '../../util/collections';
 import { valueAt } from '../../util/path';
 import { secretNameOf } from '../endpoints/certificate';
 import type { EndpointSettings } from '../endpoints/endpoint-settings';
-import { endpointsOf, ServedEndpoint } from '../endpoints/served-endpoint';
-import { type ExistingObject, objectsIn, tryRead } from '../objects/existing-object';
-import { whenFinished } from '../objects/finished-app';
+import { ServedEndpoint } from '../endpoints/served-endpoint';
+import { type AppObject, objectsIn } from '../objects/app-object';
 import { account, emitBinding, grant } from '../objects/grants';
 import { serverOf, type TemplateJson } from '../objects/rendered-shapes';
-import { checkMember, needNamespace } from '../props/checks';
-import { fromOtherCopy, misuse } from '../props/misuse';
+import { whenFinished } from '../objects/whole-app';
+import { checkBoolean, misuse, needNamespace } from '../props/checks';
 import { applyPlan } from './apply';
 import { flagValue } from './command-line';
 import { addConfigMap, type ConfigRequest } from './config-map';
@@ -36,29 +38,31 @@ export interface EndpointRequest extends UnwiredPods, ConfigRequest {
 const REVIEW = 'review tokens';
 const READ_CLIENT_CA = "read the API server's client CA";
 
-// A registered symbol, so that a second installed copy of this package sees that a workload is taken.
-const WIRED = Symbol.for('cdk8s-scrape.wired');
+/** The endpoints that any construct has set up on a workload or found there, one for each port. */
+export function endpointsOf(workload: AppObject) {
+  return cached(endpoints, workload, () => ({ all: [], policedPorts: new Set<number>() }));
+}
 
-/** A workload's endpoints, and the rights that serving them takes. */
+const endpoints = new WeakMap<AppObject, { all: ServedEndpoint[]; policedPorts: Set<number> }>();
+const wired = new WeakMap<AppObject, WiredWorkload>();
+
+/** A workload whose pod template gets our changes each time that it renders. */
 export class WiredWorkload {
-  static of(where: IConstruct, { holder, kind, name }: ExistingObject): WiredWorkload | undefined {
-    const found: unknown = Reflect.get(holder, WIRED)?.get(`${kind}/${name}`);
-    if (found === undefined || found instanceof WiredWorkload) return found;
-    throw fromOtherCopy(where, `the first endpoint of ${kind} ${name}`);
+  static of(object: AppObject): WiredWorkload | undefined {
+    return wired.get(object);
   }
 
   /** Whether the pods cannot serve without their ServiceAccount's token. */
   needsToken = false;
   private readonly plans: Plan[] = [];
-  /** What their ServiceAccount has been granted, as it ends the words "the right to". */
+  /** The rights that the pods' ServiceAccount has been granted, each worded to follow "the right to". */
   readonly rights = new Set<string>();
 
   constructor(
-    readonly object: ExistingObject,
+    readonly object: AppObject,
     readonly pods: WorkloadPods,
   ) {
-    const wired: Map<string, unknown> = Reflect.get(object.holder, WIRED) ?? new Map();
-    Reflect.set(object.holder, WIRED, wired.set(`${object.kind}/${object.name}`, this));
+    wired.set(object, this);
   }
 
   addEndpoint(scope: Construct, request: EndpointRequest): { endpoint: ServedEndpoint; plan: Plan } {
@@ -70,7 +74,7 @@ export class WiredWorkload {
     refuseConflictsWithPods(scope, plan, request);
     this.plans.push(plan);
     const statements = gather(this.plans, ({ containers }) => containers.map(({ statement }) => statement));
-    this.object.addAnnotation(ANNOTATIONS.dialect, JSON.stringify(statements));
+    this.object.addMetadata('annotations', { [ANNOTATIONS.dialect]: JSON.stringify(statements) });
 
     const { program } = settings.flags;
     const invocation = plannedInvocation(request);
@@ -131,7 +135,11 @@ function plannedInvocation({ settings, template, container }: EndpointRequest): 
   return { reviewsTokens: settings.mode === 'token', flagValue: (name) => server && flagValue(server, name) };
 }
 
-/** What a workload's ServiceAccount is granted, every pod that runs as it gets. */
+/** Has synthesis throw if anything else in the app would get a right that only this workload needs. */
+export function refuseSharedAccount(where: IConstruct, workload: WiredWorkload, isAllowed?: boolean): void {
+  checkBoolean(where, 'allowSharedAccount', isAllowed);
+  if (!isAllowed) checkAccounts(where, { where, workload });
+}
 
 /** Where workloads keep their pods' settings. Many custom resources name an account in their own `spec`. */
 const POD_SPECS = [['spec'], ['spec', 'template', 'spec'], ['spec', 'jobTemplate', 'spec', 'template', 'spec']];
@@ -146,17 +154,17 @@ function accountOf(json: unknown): string | undefined {
 }
 
 /** An object with no namespace is taken to be applied with the rest of its chart, or else to `default`. */
-function unplacedKey({ holder }: ExistingObject, account: string): string {
-  return `${holder.chart.node.addr}/${account}`;
+function unplacedKey({ apiObject }: AppObject, account: string): string {
+  return `${apiObject.chart.node.addr}/${account}`;
 }
 
-function usersByAccount(root: IConstruct): Map<string, ExistingObject[]> {
-  const users = new Map<string, ExistingObject[]>();
+function usersByAccount(root: IConstruct): Map<string, AppObject[]> {
+  const users = new Map<string, AppObject[]>();
   for (const object of objectsIn(root, root)) {
-    const json = tryRead<{ metadata?: { namespace?: string } }>(object);
+    const json = object.tryRead<{ metadata?: Metadata }>();
     const account = accountOf(json);
     if (!account) continue;
-    const namespace = json?.metadata?.namespace || WiredWorkload.of(root, object)?.pods.namespace;
+    const namespace = json?.metadata?.namespace || WiredWorkload.of(object)?.pods.namespace;
     append(users, `${namespace ?? 'default'}/${account}`, object);
     if (!namespace) append(users, unplacedKey(object, account), object);
   }
@@ -175,28 +183,20 @@ const checkAccounts = whenFinished<{ where: IConstruct; workload: WiredWorkload 
     for (const [key, right] of keys.flatMap((key) => [...workload.rights].map((right) => [key, right] as const))) {
       if (cleared.has(`${key} ${right}`)) continue;
       cleared.add(`${key} ${right}`);
-      const other = users.get(key)?.find((one) => !needs(where, one, workload, right));
+      const other = users.get(key)?.find((one) => !needs(one, workload, right));
       if (other) throw sharedWith(where, workload, other, right);
     }
   }
 });
 
-/** Charts for several clusters may each define the same workload. */
-function needs(where: IConstruct, other: ExistingObject, { object }: WiredWorkload, right: string): boolean {
-  return (
-    (other.kind === object.kind && other.name === object.name) || !!WiredWorkload.of(where, other)?.rights.has(right)
-  );
+/** Whether another workload needs the right too. It may be the same workload, in a chart for another cluster. */
+function needs(other: AppObject, { object }: WiredWorkload, right: string): boolean {
+  return (other.kind === object.kind && other.name === object.name) || !!WiredWorkload.of(other)?.rights.has(right);
 }
 
-function sharedWith(where: IConstruct, { object, pods }: WiredWorkload, other: ExistingObject, right: string): Error {
+function sharedWith(where: IConstruct, { object, pods }: WiredWorkload, other: AppObject, right: string): Error {
   return misuse(
     where,
     `${other.kind} ${other.name} runs as ServiceAccount ${pods.serviceAccountName} too, so it would also get the right to ${right}; give ${object.kind} ${object.name} a ServiceAccount of its own, or set allowSharedAccount`,
   );
-}
-
-/** Has synthesis throw if anything else in the app would get a right that only this workload needs. */
-export function refuseSharedAccount(where: IConstruct, workload: WiredWorkload, isAllowed?: boolean): void {
-  checkMember(where, 'allowSharedAccount', isAllowed, { yes: true, no: false });
-  if (!isAllowed) checkAccounts(where, { where, workload });
 }

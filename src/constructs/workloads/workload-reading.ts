@@ -1,26 +1,36 @@
 /** Describes an endpoint that a workload already serves, and changes nothing in the workload. */
 
 import type { Construct, IConstruct } from 'constructs';
+import { isLoopback } from '../../kube/address';
 import { sourcesOf } from '../../kube/containers';
 import { workload as workloadShape } from '../../kube/core-shapes';
+import type { ContainerReading } from '../../pods/container-readings';
 import type { Listener } from '../../pods/listener';
 import { callsTo } from '../../pods/ports';
+import { isSet } from '../../pods/servers';
 import { gather } from '../../util/collections';
 import { showPath } from '../../util/path';
 import { conform } from '../../util/shape';
 import { secretNameOf } from '../endpoints/certificate';
-import { SERVING_PORT_OPTIONS, type ServingPortOptions } from '../endpoints/endpoint-options';
+import { SERVING_OPTIONS, type ServingOptions } from '../endpoints/endpoint-options';
 import { type EndpointSettings, looksSecure, servingSettings } from '../endpoints/endpoint-settings';
-import { endpointsOf, onSamePort, ServedEndpoint } from '../endpoints/served-endpoint';
-import { type ExistingObject, findObject, objectsIn } from '../objects/existing-object';
+import { ServedEndpoint } from '../endpoints/served-endpoint';
+import { type AppObject, findObject, objectsIn } from '../objects/app-object';
 import { READABLE_KINDS, type TemplateJson, type WorkloadJson } from '../objects/rendered-shapes';
-import { misuse } from '../props/misuse';
+import { misuse } from '../props/checks';
 import { checkKeys } from '../props/option-keys';
-import { knownServersOf, namespaceOf, podLabelsOf, readContainers, readWorkload } from './existing-workload';
+import { namespaceOf, podLabelsOf, readContainers, readWorkload } from './existing-workload';
 import { type ChosenPort, checkServicesOfOnlyPort, choosePort, hasOwnName } from './port-choice';
+import { endpointsOf } from './wired-workload';
 
-/** Which workload of a construct is meant, and which of its ports. */
-export interface WorkloadOptions extends ServingPortOptions {
+/** Properties for `MetricsTarget.fromWorkload`. */
+export interface WorkloadTargetProps extends ServingOptions {
+  /**
+   * A Deployment, StatefulSet, DaemonSet or Argo Rollout: of any cdk8s-plus version, an `ApiObject`, or a `Helm` or
+   * `Include`. Its containers and ports must be there already.
+   */
+  readonly workload: IConstruct;
+
   /**
    * Which workload, if a `Helm` or `Include` holds several.
    *
@@ -36,37 +46,24 @@ export interface WorkloadOptions extends ServingPortOptions {
   readonly namespace?: string;
 }
 
-/** Properties for `MetricsTarget.fromWorkload`. */
-export interface WorkloadTargetProps extends WorkloadOptions {
-  /**
-   * A Deployment, StatefulSet, DaemonSet or Argo Rollout: of any cdk8s-plus version, an `ApiObject`, or a `Helm` or
-   * `Include`. Its containers and ports must be there already.
-   */
-  readonly workload: IConstruct;
-}
-
-export const WORKLOAD_OPTIONS = [...SERVING_PORT_OPTIONS, 'workloadName', 'namespace'] as const;
+export const WORKLOAD_OPTIONS = [...SERVING_OPTIONS, 'workloadName', 'namespace'] as const;
 
 export function describeWorkload(scope: Construct, props: WorkloadTargetProps): ServedEndpoint {
   checkKeys(scope, props, ['workload', ...WORKLOAD_OPTIONS]);
-  const object = findObject(scope, props?.workload, {
-    prop: 'workload',
-    kinds: READABLE_KINDS,
-    name: props?.workloadName,
-  });
-  return endpointOfWorkload(scope, holderOfTemplate(scope, object), props);
+  const object = findObject(scope, 'workload', props?.workload, READABLE_KINDS, props?.workloadName);
+  return endpointOfWorkload(scope, ownerOfTemplate(scope, object), props, props.namespace);
 }
 
 /** A Rollout may take its pod template from a Deployment. */
-function holderOfTemplate(where: IConstruct, object: ExistingObject): ExistingObject {
+function ownerOfTemplate(where: IConstruct, object: AppObject): AppObject {
   const name = object.kind === 'Rollout' && object.read<WorkloadJson>(where).spec?.workloadRef?.name;
-  const beside = name ? objectsIn(where, object.holder.chart, ['Deployment']) : [];
-  const { namespace } = object.holder.metadata;
-  return beside.find((one) => one.name === name && one.holder.metadata.namespace === namespace) ?? object;
+  const beside = name ? objectsIn(where, object.apiObject.chart, ['Deployment']) : [];
+  const { namespace } = object.apiObject.metadata;
+  return beside.find((one) => one.name === name && one.apiObject.metadata.namespace === namespace) ?? object;
 }
 
-/** What the API server would make of it: it leaves out nulls, and refuses a value of the wrong type. */
-function readValid(where: IConstruct, object: ExistingObject): WorkloadJson {
+/** The workload as the API server would take it, which leaves out nulls and refuses a value of the wrong type. */
+function readValid(where: IConstruct, object: AppObject): WorkloadJson {
   const json = readWorkload(where, object);
   const [defect] = conform(json, workloadShape).defects;
   if (defect) {
@@ -77,20 +74,25 @@ function readValid(where: IConstruct, object: ExistingObject): WorkloadJson {
   return JSON.parse(JSON.stringify(json, withoutNulls));
 }
 
-export function endpointOfWorkload(scope: Construct, object: ExistingObject, options: WorkloadOptions): ServedEndpoint {
+export function endpointOfWorkload(
+  scope: Construct,
+  object: AppObject,
+  options: ServingOptions,
+  givenNamespace?: string,
+): ServedEndpoint {
   const json = readValid(scope, object);
   const { template } = json.spec;
   const { all, policedPorts } = endpointsOf(object);
-  const namespace = namespaceOf(scope, object, json, options.namespace) ?? all[0]?.namespace;
+  const namespace = namespaceOf(scope, object, json, givenNamespace) ?? all[0]?.namespace;
   const wired = all.find(({ pods }) => !pods.unstated);
   const isPortOpen = options.port === undefined && options.portName === undefined && !options.containerName;
-  if (wired && isPortOpen) return onSamePort(scope, wired, options);
+  if (wired && isPortOpen) return wired.onSamePort(scope, options);
 
   const servers = knownServersOf(readContainers(object, json));
   const chosen = choosePort(scope, `${object.kind} ${object.name}`, template, options, servers);
   const { port, container } = chosen;
   const known = all.find((one) => one.port === port);
-  if (known) return onSamePort(scope, known, options);
+  if (known) return known.onSamePort(scope, options);
 
   const portName = chosen.name ?? options.portName ?? (all.length ? `metrics-${port}` : 'metrics');
   const { isGuess, ...serving } = servingOf(template, chosen, servers, options);
@@ -117,12 +119,12 @@ export function endpointOfWorkload(scope: Construct, object: ExistingObject, opt
   return endpoint;
 }
 
-/** What the options leave open, from the port's probes, its program and its name. */
+/** Settles the path and scheme that the options leave open, by the port's probes, its server and its name. */
 function servingOf(
   template: TemplateJson,
   { port, name, isOnlyOne }: ChosenPort,
   servers: readonly Listener[],
-  { path, secure, auth, tls }: WorkloadOptions,
+  { path, secure, auth, tls }: ServingOptions,
 ) {
   const server = servers.find((one) => one.port === port);
   const schemes = gather(callsTo(template.spec, port), ({ scheme }) => (scheme ? [scheme] : []));
@@ -152,4 +154,10 @@ function refuseUnmountedCertificate(
     where,
     `the certificate would go to Secret ${secretName}, which the pods do not mount; pass MetricsTls.${tls.source} the secretName that they mount, or use MetricsTarget.adopt`,
   );
+}
+
+/** The metrics servers that a scrape can reach, each program's main one first. A mere hint at one does not count. */
+function knownServersOf(readings: readonly ContainerReading[]): Listener[] {
+  const listeners = gather(readings, (reading) => reading.listeners);
+  return listeners.filter((one) => (isSet(one) || one.certainty === 'default') && !isLoopback(one.host));
 }

@@ -1,0 +1,193 @@
+/** Builds a monitor's job endpoint by endpoint, and writes it as an object or as annotations. */
+
+import { Lazy } from 'cdk8s';
+import type { Construct } from 'constructs';
+import { type Collector, profileOfCollector } from '../../collectors/stacks/collector';
+import type { ScrapeKind } from '../../kinds/interfaces/scrape-kind';
+import type { Labels } from '../../kube/core-shapes';
+import { DNS_SUBDOMAIN, deriveName } from '../../kube/names';
+import { ANNOTATIONS, LABELS } from '../../kube/own-keys';
+import { type JobEndpoint, portAskedFor, type ScrapeJob } from '../../prometheus/job';
+import { escapeRegex } from '../../prometheus/regex';
+import type { RelabelRule } from '../../prometheus/relabel';
+import { extended, gather, unique } from '../../util/collections';
+import type { ServedEndpoint } from '../endpoints/served-endpoint';
+import { AppObject } from '../objects/app-object';
+import { emit } from '../objects/emit';
+import { checkMetadata, misuse, show } from '../props/checks';
+import { collectorsAnnotation, collectorsOf, refuseUnreadKind, selectedLabels } from '../props/collectors';
+import { leadingTo, type ServiceDescription } from '../services/service-description';
+import { annotate } from './annotating';
+import type { Connection } from './connection';
+import { jobEndpointOf, jobOf } from './job';
+import { grantDiscovery, MonitorToken, SecretGrants } from './monitor-grants';
+import type { PerEndpointOptions } from './per-endpoint-options';
+import { refuseFaulty } from './refusals';
+import type { MonitorProps } from './scrape-options';
+
+export interface MonitorRequest {
+  readonly kind: ScrapeKind;
+  readonly endpoint: ServedEndpoint;
+  /** The Service that leads to the endpoint. A kind that selects pods goes past it. */
+  readonly service?: ServiceDescription;
+  readonly props: MonitorProps;
+  /** Set for a tenant's monitor, which has a name, a label and rules of its own. */
+  readonly tenant?: { readonly name: string; readonly label: string; filter(endpoint: JobEndpoint): JobEndpoint };
+}
+
+export class MonitorWriter {
+  readonly kind: ScrapeKind;
+  readonly collectors: Collector[];
+  readonly job: ScrapeJob;
+  /** One for each endpoint of the job. */
+  readonly connections: [Connection, ...Connection[]];
+  /** The monitor's object, or the one that is annotated in its place. */
+  readonly object: AppObject;
+
+  private readonly endpoints: JobEndpoint[] = [];
+  private readonly endpointLabels = new Set<string>();
+  /** The object reads this when it renders, so that endpoints can still be added. */
+  private readonly spec: object;
+  private readonly token: MonitorToken;
+  private readonly secrets: SecretGrants;
+
+  constructor(
+    readonly scope: Construct,
+    private readonly request: MonitorRequest,
+  ) {
+    const { kind, props } = request;
+    checkMetadata(scope, props.metadata, DNS_SUBDOMAIN);
+    this.kind = kind;
+    this.collectors = collectorsOf(scope, props.collectors);
+    const asked = firstConnection(scope, request, this.collectors);
+    const metadata = metadataOf(scope, request, asked);
+    // The token comes first: the operator rejects a monitor whose token is not filled in yet.
+    this.token = new MonitorToken(scope, metadata.name);
+    this.secrets = new SecretGrants(scope, metadata.name);
+    const connection = this.token.supply(asked);
+    const job = jobOf(scope, props, connection);
+    this.job = extended(job, { endpoints: this.endpoints });
+    this.connections = [connection];
+    const first = this.addToJob(job.endpoints[0] as JobEndpoint, connection);
+
+    const manifest = kind.write(this.job);
+    this.spec = manifest.spec;
+    if (kind.storedIn === 'target' && props.metadata) {
+      throw misuse(scope, 'annotations make no monitor to give metadata to; remove monitorMetadata');
+    }
+    this.object =
+      kind.storedIn === 'target'
+        ? annotate(scope, connection, manifest.spec as Labels, metadata.annotations)
+        : AppObject.of(emit(scope, 'Resource', extended(manifest, { metadata })));
+    this.stateWhatIsServed();
+    this.secrets.cover(first, connection);
+    if (props.grantDiscovery ?? true) grantDiscovery(scope, metadata.name, this.job, connection);
+  }
+
+  /** Scrapes a further endpoint, which must be on the same pods. */
+  add(endpoint: ServedEndpoint, options: PerEndpointOptions): void {
+    const { scope, kind, job } = this;
+    const connection = this.token.supply({ ...this.connectionTo(endpoint), credentials: options.credentials });
+    if (this.token.secret) this.object.apiObject.addDependency(this.token.secret);
+    const asked = jobEndpointOf(scope, options, connection);
+    if (kind.limitsEndpoints) refuseFaulty(scope, { ...job, endpoints: [...job.endpoints, asked] }, connection);
+    const added = this.addToJob(asked, connection);
+    this.connections.push(connection);
+    Object.assign(this.spec, kind.write(job).spec);
+    this.stateWhatIsServed();
+    this.secrets.cover(added, connection);
+  }
+
+  /** The monitor's Service gets a port for the endpoint, if it needs one and is ours to change. */
+  private connectionTo(endpoint: ServedEndpoint): Connection {
+    const [first] = this.connections;
+    const onPort = this.connections.find((one) => one.endpoint.pods.targetPort === endpoint.pods.targetPort)?.service;
+    const service = onPort ? { ...onPort, endpoint } : first.service && leadingTo(this.scope, first.service, endpoint);
+    const bypassed = endpoint.certificate === first.endpoint.certificate ? first.bypassed : undefined;
+    return { ...first, endpoint, service, bypassed };
+  }
+
+  private addToJob(given: JobEndpoint, connection: Connection): JobEndpoint {
+    const { endpoint, service, bypassed } = connection;
+    // The endpoint is judged before our own rules are added, so that an error counts the user's rules alone.
+    refuseFaulty(this.scope, extended(this.job, { endpoints: [given] }), connection);
+    const asked = this.request.tenant?.filter(given) ?? given;
+    const { targetRules, tls } = asked;
+    const ours = this.kind.waysOut?.targetRules ? [] : [...keepOnlyService(service), ...this.ownEndpointLabel(asked)];
+    // The name in the certificate may change until synthesis.
+    const produce = () => endpoint.certificate?.serverName(this.scope, service ?? bypassed);
+    const finished = extended(asked, {
+      targetRules: ours.length ? [...ours, ...(targetRules ?? [])] : targetRules,
+      tls: endpoint.certificate ? { ...tls, serverName: Lazy.any({ produce }) } : tls,
+    });
+    this.endpoints.push(finished);
+    return finished;
+  }
+
+  /**
+   * Gives each further endpoint an `endpoint` label that no other has.
+   *
+   * That label is the port's name, so two paths of one port would write to the same `up` series. A port that is asked
+   * for by number gives none.
+   */
+  private ownEndpointLabel(endpoint: JobEndpoint): RelabelRule[] {
+    const taken = this.endpointLabels;
+    const port = portAskedFor(endpoint);
+    const withPath = `${port}${endpoint.path}`;
+    const label = [`${port}`, withPath].find((one) => !taken.has(one)) ?? `${withPath}#${taken.size}`;
+    taken.add(label);
+    return taken.size === 1 || label === port
+      ? []
+      : [{ action: 'replace', targetLabel: 'endpoint', replacement: label }];
+  }
+
+  /** Tells the checker of each endpoint whose workload has no annotation about it. */
+  private stateWhatIsServed(): void {
+    const all = gather(this.connections, ({ endpoint: { statement } }) => statement && [JSON.stringify(statement)]);
+    if (all.length) this.object.addMetadata('annotations', { [ANNOTATIONS.serves]: `[${unique(all).join(',')}]` });
+  }
+}
+
+function firstConnection(where: Construct, request: MonitorRequest, collectors: Collector[]): Connection {
+  const { kind, endpoint, props } = request;
+  const namespace = endpoint.namespaceOf(where, props.metadata?.namespace);
+  refuseUnreadKind(where, kind, collectors);
+  const confined = collectors.map(profileOfCollector).find(({ settings }) => settings.staysInNamespace);
+  if (confined && namespace !== endpoint.namespace) {
+    throw misuse(
+      where,
+      `${confined.id} looks for targets in the monitor's namespace ${namespace} alone, and this one is in ${endpoint.namespace}; remove the monitor's namespace`,
+    );
+  }
+  const [service, bypassed] = kind.via === 'services' ? [request.service] : [undefined, request.service];
+  return { kind, endpoint, service, bypassed, namespace, collectors, credentials: props.credentials };
+}
+
+function metadataOf(where: Construct, { props, tenant }: MonitorRequest, connection: Connection) {
+  const { endpoint, service, namespace, collectors } = connection;
+  const { metadata, acceptUnknown } = props;
+  if (acceptUnknown !== undefined && (typeof acceptUnknown !== 'string' || !acceptUnknown.trim())) {
+    throw misuse(where, `acceptUnknown is ${show(acceptUnknown)}; give the reason why that is acceptable`);
+  }
+  const defaultName = tenant?.name ?? service?.name ?? deriveName(endpoint.pods.name, '-metrics');
+  const labels = { ...metadata?.labels, ...(tenant && { [LABELS.tenant]: tenant.label }) };
+  const isBeside = namespace === endpoint.namespace;
+  return extended(metadata, {
+    name: metadata?.name ?? (isBeside ? defaultName : deriveName(`${endpoint.namespace}.${defaultName}`, '')),
+    namespace,
+    labels: selectedLabels(where, collectors, 'monitorLabels', labels),
+    annotations: {
+      ...metadata?.annotations,
+      ...(collectors.length && { [ANNOTATIONS.collectors]: collectorsAnnotation(collectors) }),
+      ...((service ?? endpoint.pods).isExternal && { [ANNOTATIONS.external]: 'true' }),
+      ...(endpoint.pods.isUnplaced && { [ANNOTATIONS.namespace]: endpoint.namespace }),
+      ...(acceptUnknown && { [ANNOTATIONS.acceptUnknown]: acceptUnknown }),
+    },
+  });
+}
+
+/** Someone else's Service may share its labels and port name with another, as a webhook's often does. */
+function keepOnlyService(service: ServiceDescription | undefined): RelabelRule[] {
+  if (!service?.isExternal || service.isNameUnknown) return [];
+  return [{ action: 'keep', sourceLabels: ['__meta_kubernetes_service_name'], regex: escapeRegex(service.name) }];
+}

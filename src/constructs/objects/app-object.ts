@@ -1,0 +1,137 @@
+/** Finds, reads and changes the objects of an app, whether each stands alone or is an item of a `kind: List`. */
+
+import type { ApiObject } from 'cdk8s';
+import { Construct, type IConstruct } from 'constructs';
+import { asItemOf } from '../../cluster/entry';
+import type { Labels, Metadata } from '../../kube/core-shapes';
+import type { NameRule } from '../../kube/names';
+import { cached, isRecord } from '../../util/collections';
+import { checkName, misuse, show } from '../props/checks';
+import { boundMethod, replaceMethod } from '../synthesis/methods';
+import { objectsOf, render } from '../synthesis/render';
+
+interface Json {
+  readonly kind?: unknown;
+  readonly items?: unknown;
+  metadata?: Metadata;
+}
+
+const instances = new WeakMap<ApiObject, Map<string, AppObject>>();
+
+/** One Kubernetes object of the app. Each has a single instance, which can therefore be the key of a map. */
+export class AppObject {
+  /** `position` picks an item of a list, whose kind and name are then given too. */
+  static of(apiObject: ApiObject, position?: number, kind = apiObject.kind, name = apiObject.name): AppObject {
+    const known = cached(instances, apiObject, () => new Map<string, AppObject>());
+    return cached(known, `${position} ${kind} ${name}`, () => new AppObject(apiObject, position, kind, name));
+  }
+
+  private constructor(
+    /** The construct that renders it, or the list that it is in. */
+    readonly apiObject: ApiObject,
+    private readonly position: number | undefined,
+    readonly kind: string,
+    readonly name: string,
+  ) {}
+
+  /** What it renders now. */
+  read<T>(where: IConstruct): T {
+    const { kind, name } = this.apiObject;
+    try {
+      return this.partOf(render(this.apiObject));
+    } catch (error) {
+      throw misuse(where, `${kind} ${name} cannot be read yet (${error}); finish it first`);
+    }
+  }
+
+  /** Undefined for an object that cannot be rendered, which cdk8s reports when it writes the chart. */
+  tryRead<T>(): T | undefined {
+    try {
+      return this.read<T>(this.apiObject);
+    } catch {
+      return undefined;
+    }
+  }
+
+  /** Changes what it renders. A JsonPatch would lose fields on the classes of cdk8s-plus. */
+  amend<T>(change: (json: T) => void): void {
+    const original = boundMethod(this.apiObject, 'toJson');
+    replaceMethod(this.apiObject, 'toJson', () => {
+      const json = original();
+      change(this.partOf(json));
+      return json;
+    });
+  }
+
+  addMetadata(field: 'labels' | 'annotations', values: Labels): void {
+    if (this.position !== undefined) {
+      this.amend<Json>((json) => addToMetadata(json, field, values));
+      return;
+    }
+    const add = field === 'labels' ? 'addLabel' : 'addAnnotation';
+    for (const [key, value] of Object.entries(values)) this.apiObject.metadata[add](key, value);
+  }
+
+  getLabel(key: string): string | undefined {
+    if (this.position === undefined) return this.apiObject.metadata.getLabel(key);
+    return this.read<Json>(this.apiObject).metadata?.labels?.[key];
+  }
+
+  private partOf<T>(json: Json): T {
+    return (this.position === undefined ? json : itemsIn(json)[this.position]) as T;
+  }
+}
+
+/** Adds labels or annotations to a rendered object or pod template. */
+export function addToMetadata(json: { metadata?: Metadata }, field: 'labels' | 'annotations', values: Labels): void {
+  if (!Object.keys(values).length) return;
+  json.metadata = { ...json.metadata, [field]: { ...json.metadata?.[field], ...values } };
+}
+
+function itemsIn({ items }: Json): unknown[] {
+  return Array.isArray(items) ? items : [];
+}
+
+/** The objects that `scope` renders, of some kinds or of all. */
+export function objectsIn(where: IConstruct, scope: IConstruct, kinds?: readonly string[]): AppObject[] {
+  const isWanted = (kind: unknown) => kinds?.includes(kind as string) ?? typeof kind === 'string';
+  return objectsOf(scope).flatMap((apiObject) => {
+    if (!apiObject.kind.endsWith('List')) return isWanted(apiObject.kind) ? AppObject.of(apiObject) : [];
+    const list = AppObject.of(apiObject).read<Json & Record<string, unknown>>(where);
+    return itemsIn(list).flatMap((item, position) => {
+      const { kind, metadata } = (isRecord(item) ? asItemOf(list, item) : {}) as Json;
+      return isWanted(kind) ? AppObject.of(apiObject, position, kind as string, metadata?.name ?? '') : [];
+    });
+  });
+}
+
+const ANY_TEXT: NameRule = { allows: 'text', test: (name) => typeof name === 'string' };
+
+/**
+ * The one object that a construct of any cdk8s-plus version, a `Helm` or an `Include` stands for.
+ *
+ * `prop` is the prop that holds the construct, and `name` is the value of its sibling `<prop>Name`.
+ */
+export function findObject(
+  where: IConstruct,
+  prop: string,
+  given: IConstruct,
+  kinds: readonly string[],
+  name?: string,
+): AppObject {
+  const wanted = kinds.join(' or ');
+  if (!Construct.isConstruct(given)) {
+    throw misuse(where, `${prop} is ${show(given)}; pass a ${wanted} construct, or the Helm or Include that holds it`);
+  }
+  const all = objectsIn(where, given, kinds);
+  const [found, second] = name === undefined ? all : all.filter((one) => one.name === name);
+  if (found && !second) {
+    checkName(where, `the name of the ${found.kind}`, found.name, ANY_TEXT);
+    return found;
+  }
+  if (!all.length) throw misuse(where, `${prop} ${given.node.path} holds no ${wanted}; pass the construct that does`);
+  const names = all.map((one) => one.name).join(', ');
+  const count = found ? 'more than one' : 'no';
+  const fix = found && name ? 'pass the ApiObject itself' : `set ${prop}Name to one of ${names}`;
+  throw misuse(where, `${given.node.path} holds ${count} ${wanted}${name ? ` named ${name}` : ''}; ${fix}`);
+}
