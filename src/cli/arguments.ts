@@ -157,7 +157,7 @@ export const FORMATS: Readonly<Record<string, Readonly<Record<string, Format>>>>
 };
 
 export interface FixFormat extends Pick<MendOptions, 'obstacleTo'> {
-  print(drafts: readonly Draft[], mending: Mending, note: Note): string;
+  print(drafts: readonly Draft[], note: Note, mending: Mending): string;
 }
 
 export const FIX_FORMATS: Readonly<Record<string, FixFormat>> = {

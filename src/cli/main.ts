@@ -63,7 +63,7 @@ async function runFix(call: FixCall, settings: CombinedSettings, host: Host): Pr
   });
   if (call.writes) writeDrafts(drafts);
   const note = (text: string) => host.stderr.write(`${printable(text)}\n`);
-  if (call.format) host.stdout.write(safeOn(host.stdout, call.format.print(drafts, mending, note)));
+  if (call.format) host.stdout.write(safeOn(host.stdout, call.format.print(drafts, note, mending)));
   const left = call.writes ? mending.left : atOriginalLines(mending.left, drafts);
   host.stderr.write(formatAccount(mending, left, painter(host.stderr, host.env)));
   return mending.report;

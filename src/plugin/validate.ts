@@ -1,3 +1,4 @@
+/** Checks the files that the cdk8s CLI wrote, and gives it the report in its own terms. */
 import { printable, scrapeTitle, showMessage, summary } from '../check/report/text';
 import { type Finding, fails, isUnsettled, type Report, type ScrapeResult } from '../check/results/report';
 import { checkSources } from '../cli/check-sources';
@@ -10,7 +11,29 @@ import { valueAt } from '../util/path';
 import { Refusal } from '../util/refusal';
 import type { Source } from '../yaml/source';
 
-export async function validate(properties: unknown, { manifests, report }: ValidationContext): Promise<void> {
+/** What we use of the plugin interface of cdk8s-cli, which is in its src/plugins/validation.ts. */
+interface ValidationContext {
+  /** The paths of the files that were written. */
+  readonly manifests: readonly string[];
+  readonly report: {
+    addViolation(violation: Violation): void;
+    submit(status: 'success' | 'failure', metadata?: Record<string, string>): void;
+  };
+}
+
+interface Violation {
+  readonly ruleName: string;
+  readonly recommendation: string;
+  readonly fix: string;
+  readonly violatingResources: readonly {
+    readonly resourceName: string;
+    readonly manifestPath: string;
+    readonly locations: readonly string[];
+  }[];
+}
+
+export async function validate(properties: unknown, context: unknown): Promise<void> {
+  const { manifests, report } = context as ValidationContext;
   try {
     const settings = settingsOf(properties);
     const sources = await readFiles(manifests, settings.excludes, () => process.stdin, sourceOf);
@@ -20,7 +43,7 @@ export async function validate(properties: unknown, { manifests, report }: Valid
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     // The CLI would print a stack trace for an error that reached it.
-    report.addViolation(refusalViolation(error));
+    report.addViolation(violation('error: nothing was checked', error.message, 'correct that, and synthesize again'));
     report.submit('failure');
   }
 }
@@ -33,19 +56,14 @@ function settingsOf(properties: unknown): CombinedSettings {
   return combined(readConfigFile(configFile), readSettings(fieldOf(keys), ''));
 }
 
-/** The report in the CLI's terms. A violation has no severity, so its name starts with that. */
-
-export function violationsOf({ findings, scrapes }: Report, sources: readonly Source[]): Violation[] {
+/** A violation has no severity, so its name starts with the finding's. */
+function violationsOf({ findings, scrapes }: Report, sources: readonly Source[]): Violation[] {
   const active = findings.filter(({ suppressed }) => !suppressed);
   const counts = nameCountsOf(active.length ? sources : []);
   return [
     ...active.map((finding) => findingViolation(finding, counts)),
     ...scrapes.filter(isUnsettled).map(unknownViolation),
   ];
-}
-
-export function refusalViolation({ message }: Refusal): Violation {
-  return violation('error: nothing was checked', message, 'correct that, and synthesize again');
 }
 
 function findingViolation(finding: Finding, nameCounts: ReadonlyMap<unknown, number>): Violation {
@@ -84,26 +102,4 @@ function nameCountsOf(sources: readonly Source[]): Map<unknown, number> {
     }
   }
   return counts;
-}
-
-/** What we use of the plugin interface of cdk8s-cli, which is in its src/plugins/validation.ts. */
-
-export interface ValidationContext {
-  /** The paths of the files that were written. */
-  readonly manifests: readonly string[];
-  readonly report: {
-    addViolation(violation: Violation): void;
-    submit(status: 'success' | 'failure', metadata?: Record<string, string>): void;
-  };
-}
-
-export interface Violation {
-  readonly ruleName: string;
-  readonly recommendation: string;
-  readonly fix: string;
-  readonly violatingResources: readonly {
-    readonly resourceName: string;
-    readonly manifestPath: string;
-    readonly locations: readonly string[];
-  }[];
 }

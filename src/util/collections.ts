@@ -61,6 +61,12 @@ export function memoized<K, V>(make: (key: K) => V, limit = 1000): (key: K) => V
 /** A small limit, for results that are asked for in bursts. Keeping more would cost the garbage collector more than it saves. */
 export const FEW_RESULTS = 128;
 
+/** A function that makes its value on the first call, and gives the same one afterwards. */
+export function lazy<V extends object>(make: () => V): () => V {
+  let value: V | undefined;
+  return () => (value ??= make());
+}
+
 /** A copy without the fields that are undefined. */
 export function compact<T extends object>(record: T): T {
   const copy = {} as T;

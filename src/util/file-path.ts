@@ -1,5 +1,8 @@
 import { isAbsolute, relative, sep } from 'node:path';
 
+/** The name under which standard input is reported. */
+export const STDIN = '<stdin>';
+
 /** A path as GitHub expects it: with forward slashes, and relative to the working directory if it is inside that. */
 export function portablePath(file: string): string {
   const fromHere = relative('', file);

@@ -1,23 +1,25 @@
-import type { Input } from '../cluster/entry';
-import { kindOf } from '../cluster/object-kinds';
-import { isRecord } from '../util/collections';
-import { portablePath } from '../util/file-path';
-import { Refusal } from '../util/refusal';
-import { yamlLibrary } from './library';
-import { Outline } from './outline';
-import { STDIN } from './source';
-import { type Span, TOO_DEEP } from './span';
+import { portablePath, STDIN } from '../util/file-path';
+import type { Refusal } from '../util/refusal';
+import { outlineOf } from './outline';
+import { TOO_DEEP, TOO_MANY_ALIASES } from './parse';
+import { yamlLibrary } from './schemas';
+import type { Span } from './span';
 
 /** Turns js-yaml's exceptions into refusals that name the likely cause and quote nothing of the input. */
 /** Text that was copied from a web page may have a no-break space as its indent or after a key. */
 const NO_BREAK_SPACE = /^[ -]*(?:[\w./][\w./-]*:)?\u00a0/;
 
+/** A template action where YAML expects a key or a value. One inside a string, as in an alert's text, is no fault. */
+const ACTION_AS_NODE = /^[\s-]*(?:[^\s#:-][^\s#:]*:\s+)?\{\{/;
+const HELM_ACTION = /\{\{-?\s*(?:\.[A-Z]|include |template |toYaml )/;
+
 export function explainYamlError({ source, start, text }: Span, error: unknown): Refusal {
   // The only other error that js-yaml throws comes from decoding the name of a tag.
   const { reason = 'a tag is malformed', mark } = error instanceof yamlLibrary().YAMLException ? error : {};
   // js-yaml gives no position for a key that is a list or a map.
-  const line = reason.includes('complex keys') ? (new Outline(text).complexKeyLine ?? 1) - 1 : (mark?.line ?? 0);
-  if (reason.startsWith('aliases loop')) return source.refusal(start, reason, line);
+  const keyOffset = reason.includes('complex keys') ? outlineOf(text).complexKeyOffset : undefined;
+  const line = keyOffset ? source.lineAt(start + keyOffset) - source.lineAt(start) : (mark?.line ?? 0);
+  if (reason === TOO_MANY_ALIASES) return source.refusal(start, reason, line);
   if (reason.includes('maxDepth')) return source.refusal(start, TOO_DEEP, line);
 
   const lines = text.split('\n', line + 2);
@@ -43,11 +45,6 @@ function rewordReason(reason: string): string {
   return reason;
 }
 
-/** Recognises Helm templates that were given in place of their output. */
-/** A template action where YAML expects a key or a value. One inside a string, as in an alert's text, is no fault. */
-const ACTION_AS_NODE = /^[\s-]*(?:[^\s#:-][^\s#:]*:\s+)?\{\{/;
-const HELM_ACTION = /\{\{-?\s*(?:\.[A-Z]|include |template |toYaml )/;
-
 export function unrenderedMessage(file = STDIN): string {
   const cause = 'this is an unrendered template; check the output of "helm template" instead';
   if (file === STDIN) return cause;
@@ -60,20 +57,9 @@ export function unrenderedMessage(file = STDIN): string {
  *
  * The parser fails at an action or near it. A template's comment at the top of a document can make it fail anywhere.
  */
-export function findTemplateAction(lines: readonly string[], failed: number): number | undefined {
+function findTemplateAction(lines: readonly string[], failed: number): number | undefined {
   const firstWithContent = lines.findIndex((line) => !/^(?:---|\s*(?:#|$))/.test(line));
   if (lines[firstWithContent]?.startsWith('{{')) return firstWithContent;
   const near = [failed - 2, failed - 1, failed, failed + 1].find((i) => ACTION_AS_NODE.test(lines[i] ?? ''));
   return near ?? (HELM_ACTION.test(lines[failed] ?? '') ? failed : undefined);
-}
-
-/** A template whose actions are all inside strings is valid YAML, but no real name or namespace has braces. */
-export function refuseTemplatedName({ object, origin }: Input): void {
-  if (!isRecord(object) || !isRecord(object.metadata)) return;
-  for (const field of ['name', 'namespace']) {
-    const value = object.metadata[field];
-    if (typeof value === 'string' && value.includes('{{') && kindOf(object)) {
-      throw new Refusal(`${origin.file}:${origin.lineOf?.(['metadata', field])}: ${unrenderedMessage(origin.file)}`);
-    }
-  }
 }

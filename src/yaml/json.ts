@@ -1,58 +1,100 @@
-import { asItemOf, type Input, isList } from '../cluster/entry';
-import { yamlLibrary } from './library';
-import { MAX_DEPTH } from './parse';
-import { BATCH_LENGTH, type Span, TOO_DEEP } from './span';
+/**
+ * Reads a stream of JSON values, and a long list item by item, since finding a line in a whole dump near the size limit
+ * would take more than Node's heap.
+ *
+ * The text is only cut here, and `JSON.parse` judges each piece. jsonc-parser's scanner takes four times as long to cut it.
+ */
+import { MAX_DEPTH, TOO_DEEP } from './parse';
+import { yamlLibrary } from './schemas';
+import { BATCH_LENGTH, FIRST_DOCUMENT, type ListTest, type Parsed, type Span, tryParseJson } from './span';
 
-/** The objects of a stream of JSON values. Undefined for text that does not start as one. */
-export function readJson(document: Span): Iterable<Input> | undefined {
-  const start = /^(?:---)?(?=[\s[]*\{\s*["}])/.exec(document.text)?.[0].length;
-  return start === undefined ? undefined : readValues(document.slice(start, document.length));
+const DEPTH_CHANGES: Readonly<Record<string, number>> = { '{': 1, '[': 1, '}': -1, ']': -1 };
+
+export function startsAsJson(text: string): boolean {
+  return /^(?:---)?[\s[]*\{\s*["}]/.test(text);
 }
 
-function* readValues(stream: Span): Generator<Input> {
-  for (const value of splitValues(stream)) {
-    if (value.length <= BATCH_LENGTH) yield value.input(parseJson(value));
-    else yield* readLongValue(value);
+export function* readJson(document: Span, isList: ListTest): Generator<Parsed> {
+  // Nothing need separate one value of a stream from the next.
+  for (const value of split(document.slice(document.text.startsWith('---') ? 3 : 0), '}]')) {
+    const long = value.length > BATCH_LENGTH ? splitList(value, isList) : undefined;
+    for (const span of long ? membersOf(long.items) : [value]) {
+      yield { value: parseJson(span), span, path: FIRST_DOCUMENT, list: long?.list };
+    }
   }
 }
 
-/** Reads a list item by item. To find a line in a whole dump near the size limit would take more than Node's heap. */
-function* readLongValue(value: Span): Generator<Input> {
-  if (isArray(value)) {
-    for (const item of splitMembers(value)) yield item.input(parseJson(item));
-    return;
+/** A bare array, or a list's array of items together with its other fields. Undefined for any other value. */
+function splitList(value: Span, isList: ListTest): { items: Span; list?: Parsed['list'] } | undefined {
+  if (!value.text.startsWith('{')) return isArray(value) ? { items: value } : undefined;
+  let items: Span | undefined;
+  // Of two fields named `items` the last counts, as it does for `JSON.parse`.
+  for (const field of membersOf(value)) {
+    const key = /^"items"\s*:\s*/.exec(field.text)?.[0];
+    if (key) items = field.slice(key.length, field.text.trimEnd().length);
   }
-  const items = value.text.startsWith('{') ? itemsArrayOf(value) : undefined;
-  const list = items && parseWithoutItems(value, items);
-  if (items && isList(list)) {
-    for (const item of splitMembers(items)) yield item.input(asItemOf(list, parseJson(item)));
-  } else {
-    yield value.input(parseJson(value));
-  }
+  if (!items || !isArray(items)) return undefined;
+  const [before, after] = [value.slice(0, items.start - value.start), value.slice(items.end - value.start)];
+  const list = tryParseJson(`${before.textToParse()}[]${after.textToParse()}`)?.[0];
+  return isList(list) ? { items, list } : undefined;
 }
 
 function isArray({ text }: Span): boolean {
   return text.startsWith('[') && text.endsWith(']');
 }
 
-/** Of two fields named `items` the last counts, as it does for `JSON.parse`. */
-function itemsArrayOf(object: Span): Span | undefined {
-  let items: Span | undefined;
-  for (const field of splitMembers(object)) {
-    const key = /^"items"\s*:\s*/.exec(field.text)?.[0];
-    if (key) items = field.slice(key.length, field.text.trimEnd().length);
-  }
-  return items && isArray(items) ? items : undefined;
+/** The items of an array, or the fields of an object. */
+function membersOf(collection: Span): Iterable<Span> {
+  return split(collection.slice(1, collection.length - 1), ',');
 }
 
-function parseWithoutItems(object: Span, items: Span): unknown {
-  const before = object.slice(0, items.start - object.start).textToParse();
-  const after = object.slice(items.end - object.start, object.length).textToParse();
-  try {
-    return JSON.parse(`${before}[]${after}`);
-  } catch {
-    return undefined;
+/** Cuts at each of the marks that is not in a string and leaves no bracket open. A comma is part of neither piece. */
+function* split(span: Span, marks: ',' | '}]'): Generator<Span> {
+  const { text } = span;
+  for (let start = skipBlanks(text, 0); start < text.length; ) {
+    const at = findOutsideBrackets(span, start, marks);
+    if (at === undefined) return yield span.slice(start, text.trimEnd().length);
+    yield span.slice(start, marks === ',' ? at : at + 1);
+    start = skipBlanks(text, at + 1);
   }
+}
+
+function findOutsideBrackets(span: Span, start: number, marks: string): number | undefined {
+  const { text, source } = span;
+  const punctuation = /["[\]{},]/g;
+  punctuation.lastIndex = start;
+  let depth = 0;
+  while (punctuation.test(text)) {
+    const at = punctuation.lastIndex - 1;
+    const mark = text.charAt(at);
+    if (mark === '"') {
+      punctuation.lastIndex = closingQuote(text, at) + 1;
+      continue;
+    }
+    depth += DEPTH_CHANGES[mark] ?? 0;
+    if (depth > MAX_DEPTH) throw source.refusal(span.start + at, TOO_DEEP);
+    if (depth <= 0 && marks.includes(mark)) return at;
+  }
+  // A piece that is short enough to parse is left to the parser, which can tell where it went wrong.
+  const rest = span.slice(start, text.trimEnd().length);
+  if (depth > 0 && !rest.isWithinLimits) throw source.refusal(rest.end, 'broken JSON: it ends with a bracket open');
+  return undefined;
+}
+
+function closingQuote(text: string, openingQuote: number): number {
+  for (let at = text.indexOf('"', openingQuote + 1); at >= 0; at = text.indexOf('"', at + 1)) {
+    let backslashes = 0;
+    while (text[at - backslashes - 1] === '\\') backslashes++;
+    if (backslashes % 2 === 0) return at;
+  }
+  return text.length;
+}
+
+/** Skips spaces, line breaks and control characters. */
+function skipBlanks(text: string, start: number): number {
+  let at = start;
+  while (text.charCodeAt(at) <= 0x20) at++;
+  return at;
 }
 
 function parseJson(span: Span): unknown {
@@ -76,75 +118,4 @@ function yamlErrorPosition(text: string): number {
     if (error instanceof YAMLException && error.mark) return error.mark.position;
   }
   return 0;
-}
-
-/** Cuts JSON into pieces without parsing it. Whether a piece is valid is left to `JSON.parse`. */
-const DEPTH_CHANGES: Readonly<Record<string, number>> = { '{': 1, '[': 1, '}': -1, ']': -1 };
-
-/** The objects and arrays of a stream, in which nothing need separate one from the next. */
-export function* splitValues(stream: Span): Generator<Span> {
-  for (let start = skipBlanks(stream, 0); start < stream.length; ) {
-    const bracket = findOutsideBrackets(stream, start, '}]');
-    if (bracket === undefined) return yield lastPiece(stream, start);
-    yield stream.slice(start, bracket + 1);
-    start = skipBlanks(stream, bracket + 1);
-  }
-}
-
-/** The items of an array, or the fields of an object. */
-export function* splitMembers(collection: Span): Generator<Span> {
-  const inside = collection.slice(1, collection.length - 1);
-  for (let start = skipBlanks(inside, 0); start < inside.length; ) {
-    const comma = findOutsideBrackets(inside, start, ',');
-    if (comma === undefined) return yield lastPiece(inside, start);
-    yield inside.slice(start, comma);
-    start = skipBlanks(inside, comma + 1);
-  }
-}
-
-function lastPiece(span: Span, start: number): Span {
-  return span.slice(start, span.text.trimEnd().length);
-}
-
-/** The offset of the first of the `wanted` marks that is not in a string and leaves no bracket open. */
-function findOutsideBrackets(span: Span, start: number, wanted: string): number | undefined {
-  const { text, source } = span;
-  const punctuation = /["[\]{},]/g;
-  punctuation.lastIndex = start;
-  let depth = 0;
-  while (punctuation.test(text)) {
-    const at = punctuation.lastIndex - 1;
-    const mark = text.charAt(at);
-    if (mark === '"') {
-      punctuation.lastIndex = closingQuote(text, at) + 1;
-      continue;
-    }
-    depth += DEPTH_CHANGES[mark] ?? 0;
-    if (depth > MAX_DEPTH) throw source.refusal(span.start + at, TOO_DEEP);
-    if (depth <= 0 && wanted.includes(mark)) return at;
-  }
-  if (depth > 0) refuseIfTooLargeToParse(lastPiece(span, start));
-  return undefined;
-}
-
-/** A shorter piece with a bracket open is left to the parser, which can tell where it went wrong. */
-function refuseIfTooLargeToParse(unclosed: Span): void {
-  if (unclosed.isWithinLimits) return;
-  throw unclosed.source.refusal(unclosed.end, 'broken JSON: it ends with a bracket open');
-}
-
-function closingQuote(text: string, openingQuote: number): number {
-  for (let at = text.indexOf('"', openingQuote + 1); at >= 0; at = text.indexOf('"', at + 1)) {
-    let backslashes = 0;
-    while (text[at - backslashes - 1] === '\\') backslashes++;
-    if (backslashes % 2 === 0) return at;
-  }
-  return text.length;
-}
-
-/** Skips spaces, line breaks and control characters. */
-function skipBlanks({ text }: Span, start: number): number {
-  let at = start;
-  while (text.charCodeAt(at) <= 0x20) at++;
-  return at;
 }

@@ -1,168 +1,127 @@
-import type { AliasEvent, Event, MappingEvent, ScalarEvent, Schema, SequenceEvent } from 'js-yaml';
-import { yamlLibrary } from './library';
-import { kubectlSchema, kustomizeSchema, strictSchema } from './schemas';
-
 /** Parses YAML as kubectl and other Go programs do. */
+import type { Event, Schema } from 'js-yaml';
+import { kubectlSchema, kustomizeSchema, yamlLibrary } from './schemas';
+
+export const MAX_DEPTH = 200;
+const MAX_ALIASED_NODES = 1_000_000;
+
+export const TOO_DEEP = `nesting is deeper than the limit of ${MAX_DEPTH} levels`;
+export const TOO_MANY_ALIASES = `aliases loop, or expand past the limit of ${MAX_ALIASED_NODES} nodes`;
+
+/** A long string costs whoever reads it as much as many short ones, so it counts as one more node per this length. */
+const CHARACTERS_PER_NODE = 128;
+
+/** How many characters may be parsed again, in all, after spaces were added. */
+const MAX_REPARSED_LENGTH = 8_000_000;
+const ADDED_INDENT = 32;
+const OFFSET_FIELDS = ['start', 'valueStart', 'valueEnd', 'anchorStart', 'anchorEnd', 'tagStart', 'tagEnd'];
+
 export interface YamlOptions {
-  /**
-   * What earlier parses have used of the limit on aliases. A parse that succeeds adds to it.
-   *
-   * @default - this parse has the whole limit to itself
-   */
-  readonly tally?: AliasTally;
-  /**
-   * Whether to add the spaces that js-yaml needs and Go's parser does not. Each one costs another parse of the text.
-   *
-   * @default true
-   */
-  readonly addMissingSpaces?: boolean;
+  /** How text becomes values. The default is kubectl's way. */
+  readonly schema?: Schema;
+  /** Whether a repeated key is an error. By default its last value counts. */
+  readonly uniqueKeys?: boolean;
+  /** How many nodes the aliases of earlier parses have expanded to. A parse that succeeds adds its own. */
+  readonly tally?: { aliasedNodes: number };
+  /** Whether to refuse text that lacks spaces which only js-yaml needs. Adding each one costs another parse. */
+  readonly strictSpacing?: boolean;
 }
 
 /** Parses a stream of documents. Throws js-yaml's exception, which has a position. */
-export function parseYaml(text: string, options: YamlOptions = {}): unknown[] {
-  // The schemas differ only in merge keys, and kubectl's is the slower one.
-  return parseWith(mayHaveMergeKey(text) ? kubectlSchema() : kustomizeSchema(), text, options);
-}
-
-/** Like `parseYaml`, but a merge key never overwrites a map's own keys, as in the YAML specification. */
-export function parseYamlAsKustomize(text: string): unknown[] {
-  return parseWith(kustomizeSchema(), text);
-}
-
-/** Throws, as Kustomize does, for a key that is repeated or is a number. */
-export function parseYamlStrictly(text: string): unknown[] {
-  const { events, source } = yamlEvents(text);
-  return yamlLibrary().constructFromEvents(events, { source, schema: strictSchema(), maxTotalMergeKeys: -1 });
+export function parseYaml(source: string, options: YamlOptions = {}): unknown[] {
+  const { tally = { aliasedNodes: 0 }, uniqueKeys, strictSpacing } = options;
+  // These two schemas differ only in merge keys, and kubectl's is the slower one.
+  const schema = options.schema ?? (mayHaveMergeKey(source) ? kubectlSchema() : kustomizeSchema());
+  const events = yamlEvents(source, strictSpacing);
+  const aliasedNodes = source.includes('*') ? countAliasedNodes(events, source, tally.aliasedNodes) : 0;
+  // Merged keys count as aliased nodes, so they need no limit of their own.
+  const settings = { source, schema, json: !uniqueKeys, maxTotalMergeKeys: -1 };
+  const documents = yamlLibrary().constructFromEvents(events, settings);
+  tally.aliasedNodes += aliasedNodes;
+  return documents;
 }
 
 export function mayHaveMergeKey(text: string): boolean {
   return text.includes('<<') && /<<\s*:/.test(text);
 }
 
-export function parseWith(schema: Schema, text: string, options: YamlOptions = {}): unknown[] {
-  const { tally = { aliasedNodes: 0 }, addMissingSpaces } = options;
-  const { events, source } = yamlEvents(text, addMissingSpaces);
-  const aliasedNodes = countAliasedNodes(events, source, tally);
-  // `json` lets the last of two equal keys win. Merged keys count as aliased nodes, so they need no limit of their own.
-  const documents = yamlLibrary().constructFromEvents(events, { source, schema, json: true, maxTotalMergeKeys: -1 });
-  tally.aliasedNodes = aliasedNodes;
-  return documents;
+/** Spaces that were added to a text. */
+interface Padding {
+  readonly at: number;
+  readonly length: number;
 }
 
-/** Turns YAML text into js-yaml's events, and accepts the loose spacing that Go's parser accepts. */
-export const MAX_DEPTH = 200;
-
-/** How many characters may be parsed again, in all, after spaces were added. */
-const MAX_REPARSED_LENGTH = 8_000_000;
-const ADDED_INDENT = 32;
-
-export interface YamlEvents {
-  readonly events: Event[];
-  /** The text that the events point into. It may have more spaces than the one given, but has the same lines. */
-  readonly source: string;
-}
-
-export function yamlEvents(text: string, addMissingSpaces = true): YamlEvents {
-  let source = text;
+/** Turns text into js-yaml's events, and accepts the loose spacing that Go's parser accepts. */
+export function yamlEvents(text: string, strictSpacing = false): Event[] {
+  const paddings: Padding[] = [];
+  let padded = text;
   let firstError: unknown;
-  for (let reparsed = 0; reparsed <= MAX_REPARSED_LENGTH; reparsed += source.length) {
+  for (let reparsed = 0; reparsed <= MAX_REPARSED_LENGTH; reparsed += padded.length) {
     try {
-      return { events: yamlLibrary().parseEvents(source, { maxDepth: MAX_DEPTH }), source };
+      return paddings.reduceRight(withoutPadding, yamlLibrary().parseEvents(padded, { maxDepth: MAX_DEPTH }));
     } catch (error) {
-      const spaced = addMissingSpaces && withMissingSpace(source, error);
+      const padding = !strictSpacing && missingSpaces(padded, error);
       // Where a bracket or quote is never closed, the first error is the one nearest to it.
-      if (!spaced) throw firstError && isAboutUnclosedText(error) ? firstError : error;
+      if (!padding) throw firstError && isAboutUnclosedText(error) ? firstError : error;
       firstError ??= error;
-      source = spaced;
+      paddings.push(padding);
+      padded = padded.slice(0, padding.at) + ' '.repeat(padding.length) + padded.slice(padding.at);
     }
   }
   throw firstError;
 }
 
 /** js-yaml needs an indent inside brackets or quotes, and a space before a comment. Undefined for any other error. */
-function withMissingSpace(source: string, error: unknown): string | undefined {
+function missingSpaces(text: string, error: unknown): Padding | undefined {
   if (!(error instanceof yamlLibrary().YAMLException) || !error.mark) return undefined;
   const { position, column } = error.mark;
-  const insert = (at: number, spaces: number) => source.slice(0, at) + ' '.repeat(spaces) + source.slice(at);
-  const lacksIndent = error.reason === 'deficient indentation' && position < source.length;
-  if (lacksIndent) return insert(position - column, ADDED_INDENT);
-  const touchesComment = /^["'\]}|>+-]#/.test(source.slice(position - 1, position + 1));
-  return touchesComment ? insert(position, 1) : undefined;
+  const lacksIndent = error.reason === 'deficient indentation' && position < text.length;
+  if (lacksIndent) return { at: position - column, length: ADDED_INDENT };
+  const touchesComment = /^["'\]}|>+-]#/.test(text.slice(position - 1, position + 1));
+  return touchesComment ? { at: position, length: 1 } : undefined;
 }
 
 function isAboutUnclosedText(error: unknown): boolean {
   return error instanceof Error && /^(?:unexpected end of the|missed comma|deficient)/.test(error.message);
 }
 
-/** Refuses aliases that loop, or that stand for too many nodes, before anything is built from them. */
-const MAX_ALIASED_NODES = 1_000_000;
-
-/** A long string costs whoever reads it as much as many short ones, so it counts as one more node per this length. */
-const CHARACTERS_PER_NODE = 128;
-
-/** How many nodes aliases have expanded to so far. */
-export interface AliasTally {
-  aliasedNodes: number;
-}
-
-/** What the tally comes to with the aliases among `events`. Throws at the alias that takes it past the limit. */
-export function countAliasedNodes(events: readonly Event[], source: string, tally: Readonly<AliasTally>): number {
-  if (!source.includes('*')) return tally.aliasedNodes;
-  const { EVENT_ID } = yamlLibrary();
-  const counter = new NodeCounter(source, tally.aliasedNodes);
+/** Makes the events point into the text as it was before the spaces were added. */
+function withoutPadding(events: Event[], { at, length }: Padding): Event[] {
   for (const event of events) {
-    if (event.type === EVENT_ID.SCALAR) counter.addScalar(event);
-    else if (event.type === EVENT_ID.ALIAS) counter.addAlias(event);
-    else if (event.type === EVENT_ID.POP) counter.closeCollection();
-    else if (event.type !== EVENT_ID.DOCUMENT) counter.openCollection(event);
+    for (const field of OFFSET_FIELDS) {
+      const offset = Reflect.get(event, field);
+      if (offset > at) Reflect.set(event, field, Math.max(offset - length, at));
+    }
   }
-  return counter.aliasedNodes;
+  return events;
 }
 
-class NodeCounter {
-  private nodes = 0;
-  private readonly sizeByAnchor = new Map<string, number>();
-  private readonly openCollections: { anchor: string; nodesBefore: number }[] = [];
-
-  constructor(
-    private readonly source: string,
-    public aliasedNodes: number,
-  ) {}
-
-  addScalar(event: ScalarEvent): void {
-    const size = 1 + Math.floor((event.valueEnd - event.valueStart) / CHARACTERS_PER_NODE);
-    this.setSize(this.anchorOf(event), size);
-    this.nodes += size;
+/** Throws at an alias that loops, or that takes this count and the `earlier` one together past the limit. */
+function countAliasedNodes(events: readonly Event[], source: string, earlier: number): number {
+  const { EVENT_ID, YAMLException } = yamlLibrary();
+  const sizeByAnchor = new Map<string, number>();
+  const openCollections: { anchor: string; nodesBefore: number }[] = [];
+  let [nodes, aliased] = [0, 0];
+  for (const event of events) {
+    // A node with no anchor is filed under the empty name, which no alias has.
+    const anchor = 'anchorStart' in event ? source.slice(event.anchorStart, event.anchorEnd) : '';
+    if (event.type === EVENT_ID.SCALAR) {
+      const size = 1 + Math.floor((event.valueEnd - event.valueStart) / CHARACTERS_PER_NODE);
+      sizeByAnchor.set(anchor, size);
+      nodes += size;
+    } else if (event.type === EVENT_ID.ALIAS) {
+      const size = sizeByAnchor.get(anchor) ?? 1;
+      nodes += size;
+      aliased += size;
+      if (earlier + aliased > MAX_ALIASED_NODES) YAMLException.throwAt(source, event.anchorStart, TOO_MANY_ALIASES);
+    } else if (event.type === EVENT_ID.POP) {
+      const closed = openCollections.pop() as (typeof openCollections)[number];
+      sizeByAnchor.set(closed.anchor, nodes - closed.nodesBefore);
+    } else {
+      // An alias to a collection that is still open is a loop.
+      sizeByAnchor.set(anchor, Number.POSITIVE_INFINITY);
+      openCollections.push({ anchor, nodesBefore: nodes++ });
+    }
   }
-
-  addAlias(event: AliasEvent): void {
-    const size = this.sizeByAnchor.get(this.anchorOf(event)) ?? 1;
-    this.nodes += size;
-    this.aliasedNodes += size;
-    if (this.aliasedNodes <= MAX_ALIASED_NODES) return;
-    const reason = `aliases loop, or expand past the limit of ${MAX_ALIASED_NODES} nodes`;
-    yamlLibrary().YAMLException.throwAt(this.source, event.anchorStart, reason);
-  }
-
-  openCollection(event: SequenceEvent | MappingEvent): void {
-    const anchor = this.anchorOf(event);
-    // An alias to a collection that is still open is a loop.
-    this.setSize(anchor, Number.POSITIVE_INFINITY);
-    this.openCollections.push({ anchor, nodesBefore: this.nodes++ });
-  }
-
-  /** The end of a document is the same event, and finds no collection open. */
-  closeCollection(): void {
-    const collection = this.openCollections.pop();
-    if (collection) this.setSize(collection.anchor, this.nodes - collection.nodesBefore);
-  }
-
-  private setSize(anchor: string, size: number): void {
-    if (anchor) this.sizeByAnchor.set(anchor, size);
-  }
-
-  /** Empty for a node that has none. */
-  private anchorOf({ anchorStart, anchorEnd }: { anchorStart: number; anchorEnd: number }): string {
-    return anchorStart < 0 ? '' : this.source.slice(anchorStart, anchorEnd);
-  }
+  return aliased;
 }

@@ -1,32 +1,26 @@
-/** How kubectl and Kustomize turn YAML into values, which none of js-yaml's own schemas matches. */
 import type { Schema } from 'js-yaml';
-import { yamlLibrary } from './library';
+import { lazy } from '../util/collections';
 
-let kustomize: Schema | undefined;
-let kubectl: Schema | undefined;
-let strict: Schema | undefined;
+/** How kubectl and Kustomize turn YAML into values, which none of js-yaml's own schemas matches. */
+/** js-yaml is loaded on first use, since most synthesis runs read no YAML. */
+export const yamlLibrary = lazy(() => require('js-yaml') as typeof import('js-yaml'));
 
-export function kustomizeSchema(): Schema {
-  kustomize ??= goSchema();
-  return kustomize;
-}
+/** For Kustomize a merge key never overwrites a map's own keys, as in the YAML specification. */
+export const kustomizeSchema = lazy(goSchema);
 
-export function kubectlSchema(): Schema {
-  kubectl ??= withKubectlMerges(kustomizeSchema());
-  return kubectl;
-}
+export const kubectlSchema = lazy(() => withKubectlMerges(kustomizeSchema()));
 
-export function strictSchema(): Schema {
+/** Refuses a key that is a number, as Kustomize does when it builds. */
+export const stringKeySchema = lazy(() => {
   const { defineMappingTag, mapTag } = yamlLibrary();
-  strict ??= kustomizeSchema().withTags(
+  return kustomizeSchema().withTags(
     defineMappingTag(mapTag.tagName, {
       ...mapTag,
       finalize: undefined,
       addPair: (map, key, value) => (typeof key === 'number' ? 'a key is a number' : mapTag.addPair(map, key, value)),
     }),
   );
-  return strict;
-}
+});
 
 const spellings = (...words: string[]) =>
   words.flatMap((word) => [word, word.toUpperCase(), word.replace(/./, (c) => c.toUpperCase())]);

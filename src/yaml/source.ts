@@ -1,8 +1,13 @@
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { Refusal } from '../util/refusal';
-import { LineIndex } from './outline';
 
-export const STDIN = '<stdin>';
+/** Lines are indexed once for each block of this many characters, since an index of all of them could be too large. */
+const BLOCK_LENGTH = 4096;
+
+interface Line {
+  readonly number: number;
+  readonly start: number;
+}
 
 /** The text of one file, with `\n` for every line break. */
 export class Source {
@@ -15,36 +20,46 @@ export class Source {
     return source;
   }
 
-  private readonly lines: LineIndex;
+  /** The line on which each block starts, up to the last block that was asked about. */
+  private readonly firstLines: Line[] = [{ number: 1, start: 0 }];
 
-  private constructor(
+  constructor(
     readonly file: string,
     readonly text: string,
-    /** The first in the file. */
+    /** The first line break in the file as it was given. */
     readonly lineBreak: string,
-    /** Whether the file has lines of Helm's own, which are empty in `text`. */
-    readonly hasHelmText = false,
-  ) {
-    this.lines = new LineIndex(text);
-  }
+  ) {}
 
-  withoutHelmLines(text: string): Source {
-    // Helm's preamble may be only comments, which any reader of YAML takes.
-    const content = (all: string) => all.replace(/^ *#.*|\n/gm, '');
-    return new Source(this.file, text, this.lineBreak, text !== this.text && content(text) !== content(this.text));
-  }
-
+  /** Lines and columns are counted from 1. */
   lineAt(offset: number): number {
-    return this.lines.lineAt(offset);
+    return this.findLine(offset).number;
   }
 
   columnAt(offset: number): number {
-    return this.lines.columnAt(offset);
+    return offset - this.findLine(offset).start + 1;
   }
 
   /** A refusal that names the line of `offset`, or the line `linesBelow` that one. */
   refusal(offset: number, cause: string, linesBelow = 0): Refusal {
     return new Refusal(`${this.file}:${this.lineAt(offset) + linesBelow}: ${cause}`);
+  }
+
+  private findLine(offset: number): Line {
+    const block = Math.floor(offset / BLOCK_LENGTH);
+    for (let next = this.firstLines.length; next <= block; next++) {
+      this.firstLines.push(this.countFrom(next - 1, next * BLOCK_LENGTH));
+    }
+    return this.countFrom(block, offset);
+  }
+
+  private countFrom(block: number, offset: number): Line {
+    const before = this.text.slice(block * BLOCK_LENGTH, offset);
+    let { number, start } = this.firstLines[block] as Line;
+    for (let at = before.indexOf('\n'); at >= 0; at = before.indexOf('\n', at + 1)) {
+      number++;
+      start = block * BLOCK_LENGTH + at + 1;
+    }
+    return { number, start };
   }
 }
 

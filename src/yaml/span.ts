@@ -1,26 +1,46 @@
-import type { Input, Origin } from '../cluster/entry';
-import { type Path, valueAt } from '../util/path';
-import { Outline } from './outline';
-import { MAX_DEPTH, parseYaml } from './parse';
+import { memoized } from '../util/collections';
+import type { Path } from '../util/path';
+import { nodesAlong, type Outline, outlineOf } from './outline';
+import { parseYaml } from './parse';
 import type { Source } from './source';
 
+export const MIB = 2 ** 20;
+
+/** The most that is parsed in one go: a document that is not a list, or one item of a list. docs/checking.md says so. */
+export const DOCUMENT_LIMITS = { length: 64 * MIB, nodes: 5_000_000 };
+
 /**
- * How much text is best parsed in one call. Shorter YAML documents are parsed together, since each call of js-yaml has
- * a fixed cost. A longer list is read item by item, so that it is never all in memory.
+ * How much text is best parsed in one call. Each call of js-yaml has a fixed cost, which doubles the time if documents
+ * are parsed one by one. A longer list is read item by item, so that it is never all in memory.
  */
 export const BATCH_LENGTH = 32_768;
 
-const FIRST_DOCUMENT: Path = [0];
+/** A value that was read. The first step of `path` is the position of its document in the span. */
+export interface Parsed {
+  readonly value: unknown;
+  readonly span: Span;
+  readonly path: Path;
+  /** For an item of a list that was read item by item, the list's other fields. */
+  readonly list?: Record<string, unknown>;
+}
 
-/** A stretch of a file that can be parsed alone. */
+/** Whether a document is only a container for its `items`, which may then be read one by one. */
+export type ListTest = (document: unknown) => document is Record<string, unknown> & { items: unknown[] };
+
+export const FIRST_DOCUMENT: Path = [0];
+
+/** An outline takes many times the memory of its text, so finding lines keeps only the latest of a short span. */
+const latestOutline = memoized((span: Span) => outlineOf(span.text), 1);
+
+/** A stretch of a file that can be parsed alone. It is parsed again for its values or positions, as few are asked for. */
 export class Span {
   private outlined?: Outline;
   private parsed?: unknown[];
 
   constructor(
     readonly source: Source,
-    readonly start: number,
-    readonly end: number,
+    readonly start = 0,
+    readonly end = source.text.length,
   ) {}
 
   get length(): number {
@@ -31,128 +51,60 @@ export class Span {
     return this.source.text.slice(this.start, this.end);
   }
 
-  /** A part of it, by offsets into its `text`. */
-  slice(from: number, to: number): Span {
+  /** A part of the span, by offsets into its `text`. */
+  slice(from: number, to = this.length): Span {
     return new Span(this.source, this.start + from, this.start + to);
   }
 
-  /** Whether it can be parsed in one go without running out of memory. */
+  /** Whether the span can be parsed in one go without running out of memory. */
   get isWithinLimits(): boolean {
-    return this.length <= LIMITS.documentLength && !hasTooManyNodes(this.text);
+    return this.length <= DOCUMENT_LIMITS.length && !hasTooManyNodes(this.text);
   }
 
-  /** Its text, or a refusal if that is too large to parse. */
+  /** The span's text. Throws a refusal if that is too large to parse. */
   textToParse(): string {
     if (this.isWithinLimits) return this.text;
-    const limit = `${showSize(LIMITS.documentLength)} or ${LIMITS.documentNodes} nodes`;
+    const limit = `${DOCUMENT_LIMITS.length / MIB} MiB or ${DOCUMENT_LIMITS.nodes} nodes`;
     throw this.source.refusal(this.start, `this document is larger than the limit of ${limit}`);
   }
 
-  /** Gives an object of this span its origin. `root` is the position of its document, then any steps within that. */
-  input(object: unknown, root: Path = FIRST_DOCUMENT): Input {
-    return { object, origin: new SpanOrigin(this, root) };
+  /** The span must have been read once, so that it is valid and within the limits. */
+  get documents(): readonly unknown[] {
+    this.parsed ??= parseJsonOrYaml(this.text);
+    return this.parsed;
   }
 
-  /** Parses the span again, since few objects have a finding and keeping every position would double the memory. */
   get outline(): Outline {
-    this.outlined ??= new Outline(this.text);
+    this.outlined ??= outlineOf(this.text);
     return this.outlined;
   }
 
+  /** The line in the file of a field, or of the nearest one above it that exists. */
   lineOf(path: Path): number {
-    return this.source.lineAt(this.start) + this.outline.lineOf(path) - 1;
-  }
-
-  /** Parses the span again, for the same reason. It has been read once, so it is valid and within the limits. */
-  documents(): readonly unknown[] {
-    this.parsed ??= parseAgain(this.text);
-    return this.parsed;
-  }
-}
-
-/** js-yaml refuses a few forms of valid JSON. */
-export function parseAgain(text: string): unknown[] {
-  try {
-    return [JSON.parse(text)];
-  } catch {
-    return parseYaml(text);
-  }
-}
-
-export class SpanOrigin implements Origin {
-  declare readonly itemPath?: Path;
-
-  constructor(
-    readonly span: Span,
-    private readonly root: Path,
-  ) {}
-
-  get file(): string {
-    return this.span.source.file;
-  }
-
-  lineOf(path: Path): number {
-    return this.span.lineOf([...this.root, ...path]);
-  }
-
-  /** Leads through the span's documents to the object. */
-  get path(): Path {
-    return [...this.root, ...(this.itemPath ?? [])];
-  }
-
-  reread(): unknown {
-    return valueAt(this.span.documents(), this.path);
+    const outline = this.length > BATCH_LENGTH ? this.outline : latestOutline(this);
+    return this.source.lineAt(this.start + (nodesAlong(outline, path).at(-1)?.offset ?? 0));
   }
 }
 
 /** Estimates the number of nodes from the punctuation that starts one. */
 function hasTooManyNodes(text: string): boolean {
-  if (text.length <= LIMITS.documentNodes) return false;
+  if (text.length <= DOCUMENT_LIMITS.nodes) return false;
   const nodeStart = /[,[{]|[-:?]\s|\n\.\.\./g;
   let nodes = 0;
-  while (nodes <= LIMITS.documentNodes && nodeStart.test(text)) nodes++;
-  return nodes > LIMITS.documentNodes;
+  while (nodes <= DOCUMENT_LIMITS.nodes && nodeStart.test(text)) nodes++;
+  return nodes > DOCUMENT_LIMITS.nodes;
 }
 
-/** Neighbouring spans, and the one span that covers them all. */
-export interface Batch {
-  readonly whole: Span;
-  readonly pieces: readonly Span[];
+/** JSON is tried first, because js-yaml refuses a few forms of it. */
+export function parseJsonOrYaml(text: string): unknown[] {
+  return tryParseJson(text) ?? parseYaml(text);
 }
 
-/** Groups neighbouring spans into batches of at most `BATCH_LENGTH`. A longer span is a batch of its own. */
-export function* batches(spans: Iterable<Span>): Generator<Batch> {
-  let pieces: Span[] = [];
-  for (const span of spans) {
-    if (pieces[0] && span.end - pieces[0].start > BATCH_LENGTH) {
-      yield batchOf(pieces);
-      pieces = [];
-    }
-    pieces.push(span);
+/** The one document of a text that is valid JSON. */
+export function tryParseJson(text: string): [unknown] | undefined {
+  try {
+    return [JSON.parse(text)];
+  } catch {
+    return undefined;
   }
-  if (pieces.length) yield batchOf(pieces);
-}
-
-function batchOf(pieces: readonly Span[]): Batch {
-  const { source, start } = pieces[0] as Span;
-  return { whole: new Span(source, start, (pieces.at(-1) as Span).end), pieces };
-}
-
-const MIB = 2 ** 20;
-
-/** docs/checking.md states these. */
-export const LIMITS = {
-  /** Node cannot hold a string much longer than this. */
-  inputBytes: 400 * MIB,
-  objects: 1_000_000,
-  /** The most text that is parsed in one go: a document that is not a list, or one item of a list. */
-  documentLength: 64 * MIB,
-  /** The most nodes that are parsed in one go. */
-  documentNodes: 5_000_000,
-};
-
-export const TOO_DEEP = `nesting is deeper than the limit of ${MAX_DEPTH} levels`;
-
-export function showSize(bytes: number): string {
-  return `${bytes / MIB} MiB`;
 }

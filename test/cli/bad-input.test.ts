@@ -4,7 +4,9 @@ import { gzipSync } from 'node:zlib';
 import { dump } from 'js-yaml';
 import { describe, expect, test } from 'vitest';
 import { FORMATS } from '../../src/cli/arguments';
-import { LIMITS } from '../../src/yaml/span';
+import { MAX_INPUT_BYTES } from '../../src/cli/read/files';
+import { MAX_OBJECTS } from '../../src/cli/read/objects';
+import { DOCUMENT_LIMITS } from '../../src/yaml/span';
 import { BROKEN, folderOf, lineWith, padding, refusalOf, reportOf, run, WORKING } from './support';
 
 const LONG_LIST = { apiVersion: 'v1', kind: 'List', items: padding() };
@@ -103,7 +105,7 @@ describe("a Secret's value is never printed", () => {
 describe('limits', () => {
   test('a file that is too large is refused unread', async () => {
     const file = join(folderOf({ 'a.yaml': '' }), 'a.yaml');
-    truncateSync(file, LIMITS.inputBytes + 1);
+    truncateSync(file, MAX_INPUT_BYTES + 1);
     expect(await refusalOf('', ['check', file])).toBe(`${file}: the input is larger than the limit of 400 MiB`);
   });
 
@@ -116,8 +118,8 @@ describe('limits', () => {
   });
 
   test.each([
-    ['long', () => `a: 1\n---\nb: ${'x'.repeat(LIMITS.documentLength)}`],
-    ['crowded', () => `a: 1\n---\nb: [${'1,'.repeat(LIMITS.documentNodes)}]`],
+    ['long', () => `a: 1\n---\nb: ${'x'.repeat(DOCUMENT_LIMITS.length)}`],
+    ['crowded', () => `a: 1\n---\nb: [${'1,'.repeat(DOCUMENT_LIMITS.nodes)}]`],
   ])('a document that is too %s is refused', async (_, make) => {
     expect(await refusalOf(make())).toBe(
       '<stdin>:2: this document is larger than the limit of 64 MiB or 5000000 nodes',
@@ -138,7 +140,7 @@ describe('limits', () => {
   });
 
   test('too many objects are refused', async () => {
-    expect(await refusalOf('{}'.repeat(LIMITS.objects + 1))).toContain('more than the limit of 1000000 objects');
+    expect(await refusalOf('{}'.repeat(MAX_OBJECTS + 1))).toContain('more than the limit of 1000000 objects');
   });
 
   test.each([

@@ -3,7 +3,8 @@ import { type Input, itemsOf } from '../../cluster/entry';
 import { isRecord } from '../../util/collections';
 import { namesCredential, withoutCredentials } from '../../util/masking';
 import { valueAt } from '../../util/path';
-import type { Outline, TextNode } from '../../yaml/outline';
+import type { TextNode } from '../../yaml/outline';
+import type { Span } from '../../yaml/span';
 
 export type Extent = Pick<TextNode, 'start' | 'end'>;
 
@@ -36,19 +37,20 @@ function mayShowCredential(line: string): boolean {
   );
 }
 
-/** The parts of an outline's text that hold a credential or a Secret's value. `documents` is what that text reads as. */
-export function credentialsIn(outline: Outline, documents: readonly unknown[]): Extent[] {
-  const leaves = [...leavesOf(documents, '', outline.nodesAlong([])[0])];
+/** The parts of a span's text that hold a credential or a Secret's value. */
+export function credentialsIn(span: Span): Extent[] {
+  const { documents, outline } = span;
+  const leaves = [...leavesOf(documents, '', outline)];
   const secrets = itemsOf({ object: documents, origin: {} }).filter(isSecret);
   const secretValues = secrets.map(({ object }) => [valueAt(object, ['data']), valueAt(object, ['stringData'])]);
   // An anchor lets one value stand in two places, of which only one shows what it is.
-  const shared = outline.text.includes('&') ? [...leavesOf(secretValues, ''), ...leaves.filter(isCredential)] : [];
+  const shared = span.text.includes('&') ? [...leavesOf(secretValues, ''), ...leaves.filter(isCredential)] : [];
   const sharedTexts = new Set(shared.map(({ text }) => text));
   return leaves.flatMap((leaf) => {
     const { text, node } = leaf;
     if (!node || node.form === 'alias') return [];
     if (isCredential(leaf) || sharedTexts.has(text)) return node;
-    return containsCredential(text) ? linesWithCredentials(outline.text, node) : [];
+    return containsCredential(text) ? linesWithCredentials(span.text, node) : [];
   });
 }
 
@@ -59,7 +61,7 @@ export function isSecret({ object }: Input): boolean {
 /** Only in a literal block does a line of the text stand for a line of the value. */
 function linesWithCredentials(text: string, node: TextNode): Extent[] {
   const header = text.slice(node.offset, node.start);
-  if (node.form !== 'lines' || header.includes('>')) return [node];
+  if (node.form !== 'block' || header.includes('>')) return [node];
   return [...text.slice(node.start, node.end).matchAll(/.+/g)]
     .filter(([line]) => mayShowCredential(line))
     .map(({ 0: line, index }) => ({ start: node.start + index, end: node.start + index + line.length }));
@@ -83,6 +85,7 @@ function* leavesOf(value: unknown, name: string, node?: TextNode): Generator<Lea
   }
 }
 
+/** The name of a child is its key, the name of the variable whose value it is, or the flag before it in a list. */
 function nameIn(parent: unknown, step: string): string {
   if (isRecord(parent)) return step === 'value' && typeof parent.name === 'string' ? parent.name : step;
   const [before, item] = [valueAt(parent, [Number(step) - 1]), valueAt(parent, [step])];

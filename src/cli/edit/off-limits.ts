@@ -1,15 +1,17 @@
+/** Finds the files that must not be edited: those that are encrypted, and those that a Kustomize overlay builds on. */
 import { type Dirent, existsSync, readdirSync, realpathSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import { dirname, join, resolve, sep } from 'node:path';
 import type { Change } from '../../check/fixes/changes';
 import { append, cached, unique } from '../../util/collections';
-import { portablePath } from '../../util/file-path';
+import { portablePath, STDIN } from '../../util/file-path';
 import { splitDocuments } from '../../yaml/documents';
-import { type Source, STDIN } from '../../yaml/source';
+import type { Source } from '../../yaml/source';
+import { Span } from '../../yaml/span';
 import { hasKustomization, isKustomizationFile, layerOf } from '../read/kustomize';
 import { originOf } from './text-changes';
 
-/** Knows the text that must not be edited. Each answer says why, and what to do instead. */
+/** Each answer says why some text must not be edited, and what to do instead. */
 export class OffLimits {
   private readonly overlays = new Overlays();
   private readonly encryptions = new WeakMap<Source, ReturnType<typeof encryptionOf>>();
@@ -34,41 +36,45 @@ export class OffLimits {
   }
 }
 
-/** Recognises encrypted text. SOPS signs all the documents of a file together, values in the clear included. */
-const SIGNS: Readonly<Record<string, RegExp>> = {
+const ENCRYPTION_MARKS: Readonly<Record<string, RegExp>> = {
   SOPS: /^["']?sops["']?\s*:|"sops"\s*:\s*\{|\bENC\[AES256_GCM,/m,
   'Ansible Vault': /\$ANSIBLE_VAULT;|\s!vault\s/,
   eyaml: /\bENC\[(?:PKCS7|GPG),/,
   ejson: /\bEJ\[\d:/,
 };
 
-/** Gives the tool that encrypted a line's file, if one did. Standard input may join many files, so it goes by documents. */
-export function encryptionOf(source: Source): (line: number) => string | undefined {
-  const toolOf = (text: string) => Object.entries(SIGNS).find(([, sign]) => sign.test(text))?.[0];
+/**
+ * Gives the tool that encrypted a line's file, if one did.
+ *
+ * SOPS signs all the documents of a file together, values in the clear included. Standard input may join many files, so
+ * there each document is judged alone.
+ */
+function encryptionOf(source: Source): (line: number) => string | undefined {
+  const toolOf = (text: string) => Object.entries(ENCRYPTION_MARKS).find(([, sign]) => sign.test(text))?.[0];
   const tool = toolOf(source.text);
   if (!tool || source.file !== STDIN) return () => tool;
   const byLine: (string | undefined)[] = [];
-  for (const { text, start, end } of splitDocuments(source)) {
+  for (const { text, start, end } of splitDocuments(new Span(source))) {
     const own = toolOf(text);
     for (let line = source.lineAt(start), last = source.lineAt(end); line <= last; line++) byLine[line] = own;
   }
   return (line) => byLine[line];
 }
 
-/** Finds the Kustomize overlays that build on a file. They are looked for on disk, as the input need not hold them. */
-/** How far up the search starts outside a Git repository. */
+/** How many folders above a file the search for overlays starts, outside a Git repository. */
 const LEVELS_UP = 4;
-/** How far it goes into a folder that holds unrelated things, such as the home folder, which is enough for `overlays/prod`. */
+/** How deep the search goes into the home folder or the temporary folder. This is enough for `overlays/prod`. */
 const LEVELS_INTO_COMMON = 2;
 
-interface User {
+interface Kustomization {
   readonly folder: string;
   readonly changesObjects: boolean;
 }
 
-export class Overlays {
+/** Finds the overlays that build on a file. They are looked for on disk, as the input need not hold them. */
+class Overlays {
   /** For each real path, the kustomizations that list it. */
-  private readonly users = new Map<string, User[]>();
+  private readonly users = new Map<string, Kustomization[]>();
   private readonly searchedDepths = new Map<string, number>();
   private readonly byPath = new Map<string, string | undefined>();
   private readonly commonFolders = [homedir(), tmpdir()].map(realPathOf);
@@ -127,7 +133,7 @@ function entriesOf(folder: string): Dirent[] {
   }
 }
 
-/** A resource may be a URL, and an input may be a pipe. */
+/** A resource may be a URL, and an input may be a pipe. Neither has a real path. */
 function realPathOf(path: string): string {
   return existsSync(path) ? realpathSync(path) : resolve(path);
 }

@@ -1,26 +1,20 @@
 /** Turns changes to objects into changes to the text that they were read from. */
-
 import { type Change, distinctChanges } from '../../check/fixes/changes';
 import type { Manifest } from '../../cluster/remedy';
 import { append, gather } from '../../util/collections';
 import { addingAfter, SpanEditor } from '../../yaml/edit/editor';
 import { inOrder, type Splice } from '../../yaml/edit/splice';
 import type { Source } from '../../yaml/source';
-import type { Span, SpanOrigin } from '../../yaml/span';
+import type { Span } from '../../yaml/span';
+import type { SpanOrigin } from '../read/objects';
 
 export interface TextChanges {
-  /** In order, by offsets into the source's text. */
+  /** The splices of each source in order, by offsets into its text. */
   readonly splices: ReadonlyMap<Source, readonly Splice[]>;
   /** The spans whose text could not be made to say what it should. They have no splices. */
   readonly failed: ReadonlySet<Span>;
-  /** The part of `splices` that changes objects which are there. */
-  readonly edits: readonly SpanEdit[];
-}
-
-export interface SpanEdit {
-  readonly span: Span;
-  /** In order, by offsets into the text of the span's outline. */
-  readonly splices: readonly Splice[];
+  /** The splices that change objects and add none, in order, by offsets into the text of their span. */
+  readonly edits: ReadonlyMap<Span, readonly Splice[]>;
 }
 
 export function originOf({ entry }: Change): SpanOrigin {
@@ -32,17 +26,16 @@ export function textChangesOf(changes: readonly Change[]): TextChanges {
   for (const change of distinctChanges(changes)) append(bySpan, originOf(change).span, change);
   const bySource = new Map<Source, Splice[]>();
   const failed = new Set<Span>();
-  const edits: SpanEdit[] = [];
+  const edits = new Map<Span, Splice[]>();
   for (const [span, own] of bySpan) {
     const [editing, adding] = [editingSplices(span, own), addingSplices(own)];
     if (!editing || !adding) {
       failed.add(span);
       continue;
     }
-    edits.push({ span, splices: editing });
-    const inSource = offsetsInSource(span);
+    edits.set(span, editing);
     for (const { start, end, text } of [...editing, ...adding]) {
-      append(bySource, span.source, { start: inSource(start), end: inSource(end), text });
+      append(bySource, span.source, { start: span.start + start, end: span.start + end, text });
     }
   }
   return { splices: new Map([...bySource].map(([source, splices]) => [source, inOrder(splices)])), failed, edits };
@@ -60,15 +53,6 @@ function editingSplices(span: Span, changes: readonly Change[]): Splice[] | unde
 function addingSplices(changes: readonly Change[]): Splice[] | undefined {
   const created = new Map<SpanOrigin, Manifest[]>();
   for (const change of changes) if ('create' in change) append(created, originOf(change), change.create);
-  const all = [...created].map(([origin, objects]) => addingAfter(origin, objects));
+  const all = [...created].map(([{ span, path }, objects]) => addingAfter(span, path, objects));
   return all.every((one) => one !== undefined) ? all.flat() : undefined;
-}
-
-/** The text of an outline may have spaces that its span lacks. */
-function offsetsInSource({ text, start, outline }: Span): (offset: number) => number {
-  const added: number[] = [];
-  for (let i = 0; added.length < outline.text.length - text.length; i++) {
-    if (outline.text[i] !== text[i - added.length]) added.push(i);
-  }
-  return (offset) => start + offset - added.filter((one) => one < offset).length;
 }

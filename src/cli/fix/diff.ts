@@ -1,17 +1,23 @@
-/** A unified diff, which `git apply` and `patch -p1` take. It shows no line with a Secret or a credential. */
+/**
+ * Prints a unified diff, which `git apply` and `patch -p1` take. It shows no line with a Secret or a credential.
+ *
+ * A draft knows which of its lines changed. Comparing the whole files instead would take time that grows with the square
+ * of the number of changes.
+ */
 
-import { printable } from '../../check/report/text';
-import { cached } from '../../util/collections';
-import { portablePath } from '../../util/file-path';
-import { type Source, STDIN } from '../../yaml/source';
-import type { Span, SpanOrigin } from '../../yaml/span';
+import { FILE_HEADERS_ONLY, formatPatch, type StructuredPatchHunk } from 'diff';
+import { cached, gather } from '../../util/collections';
+import { portablePath, STDIN } from '../../util/file-path';
+import { nodesAlong } from '../../yaml/outline';
+import type { Source } from '../../yaml/source';
+import type { Span } from '../../yaml/span';
 import { credentialsIn, type Extent, isSecret, showsCredential } from '../edit/credentials';
-import { readObjects } from '../read/objects';
+import { readObjects, type SpanOrigin } from '../read/objects';
 import type { Draft, Line } from './draft';
 import type { Note } from './manifests';
 
 const CONTEXT = 3;
-const WITHHELD = '(this line holds a Secret or a credential, and is not shown)\n';
+const WITHHELD = '(this line holds a Secret or a credential, and is not shown)';
 
 /** Neighbouring lines that changed, by positions from 0 in the old file and in the new one. */
 interface Run {
@@ -27,7 +33,7 @@ interface Version {
   readonly hidden: ReadonlySet<number>;
 }
 
-export function formatDiff(drafts: readonly Draft[], _: unknown, note: Note): string {
+export function formatDiff(drafts: readonly Draft[], note: Note): string {
   return drafts.map((draft) => (draft.isChanged ? diffOf(draft, note) : '')).join('');
 }
 
@@ -37,25 +43,26 @@ function diffOf(draft: Draft, note: Note): string {
   const [oldRanges, ranges] = [runs.map((run) => run.old), runs.map((run) => run.now)];
   const old = { lines: oldLines, hidden: hiddenLinesOf(draft.original, oldLines, oldRanges) };
   const now = { lines: draft.lines, hidden: hiddenLinesOf(draft.source, draft.lines, ranges) };
-  const hunks = hunksOf(runs, old.hidden);
-  const text = hunks.map((hunk) => showHunk(hunk, old, now)).join('');
+  const hunks = groupRuns(runs, old.hidden);
+  const name = draft.file === STDIN ? 'stdin' : portablePath(draft.file).replace(/^\//, '');
+  // patch takes a name to end at its first space, unless a tab and a header follow it.
+  const [oldHeader, newHeader] = name.includes(' ') ? ['(as given)', '(mended)'] : [];
+  const files = { oldFileName: `a/${name}`, newFileName: `b/${name}`, oldHeader, newHeader };
+  const text = formatPatch({ ...files, hunks: hunks.map((runs) => hunkOf(runs, old, now)) }, FILE_HEADERS_ONLY);
   if (text.includes(WITHHELD)) {
     note(`${draft.file}: its diff withholds a credential, so it cannot be applied; use --write`);
   } else if (hunks.some((hunk) => old.hidden.has((hunk.at(-1) as Run).old[1]))) {
     note(`${draft.file}: its diff stops short of a credential, so git apply needs --unidiff-zero`);
   }
-  const name = draft.file === STDIN ? 'stdin' : printable(portablePath(draft.file)).replace(/^\//, '');
-  // patch takes a name to end at its first space, unless a tab follows it.
-  const end = name.includes(' ') ? '\t\n' : '\n';
-  return `--- a/${name}${end}+++ b/${name}${end}${text}`;
+  return text;
 }
 
-function showHunk(runs: readonly Run[], old: Version, now: Version): string {
+function hunkOf(runs: readonly Run[], old: Version, now: Version): StructuredPatchHunk {
   const show = (mark: string, { lines, hidden }: Version, [start, end]: Range) =>
-    lines.slice(start, end).map(({ text }, i) => mark + (hidden.has(start + i) ? WITHHELD : withEnd(text)));
+    lines.slice(start, end).map(({ text }, i) => mark + (hidden.has(start + i) ? WITHHELD : shownLine(text)));
   const [first, last] = [runs[0] as Run, runs.at(-1) as Run];
   const [above, below] = contextSizes([first.old[0], last.old[1]], old);
-  const body = [
+  const lines = [
     ...runs.flatMap((run, i) => [
       ...show(' ', old, [runs[i - 1]?.old[1] ?? run.old[0] - above, run.old[0]]),
       ...show('-', old, run.old),
@@ -64,18 +71,19 @@ function showHunk(runs: readonly Run[], old: Version, now: Version): string {
     ...show(' ', old, [last.old[1], last.old[1] + below]),
   ];
   // A hunk must not put the notice into a file, so it also takes out a line that no file has.
-  const extra = body.includes(`-${WITHHELD}`) ? -1 : body.indexOf(`+${WITHHELD}`);
-  if (extra >= 0) body.splice(extra, 0, `-${WITHHELD}`);
-  const oldExtent = showRange([first.old[0] - above, last.old[1] + below + Number(extra >= 0)]);
-  return `@@ -${oldExtent} +${showRange([first.now[0] - above, last.now[1] + below])} @@\n${body.join('')}`;
+  const extra = lines.includes(`-${WITHHELD}`) ? -1 : lines.indexOf(`+${WITHHELD}`);
+  if (extra >= 0) lines.splice(extra, 0, `-${WITHHELD}`);
+  return {
+    oldStart: first.old[0] - above + 1,
+    oldLines: lines.filter((line) => !line.startsWith('+')).length,
+    newStart: first.now[0] - above + 1,
+    newLines: lines.filter((line) => !line.startsWith('-')).length,
+    lines,
+  };
 }
 
-function withEnd(text: string): string {
-  return text.endsWith('\n') ? text : `${text}\n\\ No newline at end of file\n`;
-}
-
-function showRange([start, end]: Range): string {
-  return `${end > start ? start + 1 : start},${end - start}`;
+function shownLine(text: string): string {
+  return text.endsWith('\n') ? text.slice(0, -1) : `${text}\n\\ No newline at end of file`;
 }
 
 function runsOf(lines: readonly Line[], oldLength: number): Run[] {
@@ -89,8 +97,8 @@ function runsOf(lines: readonly Line[], oldLength: number): Run[] {
   return runs;
 }
 
-/** Runs that are so close that their context would meet. */
-function hunksOf(runs: readonly Run[], hidden: ReadonlySet<number>): Run[][] {
+/** Runs share a hunk if their context would meet, and no hidden line lies between them. */
+function groupRuns(runs: readonly Run[], hidden: ReadonlySet<number>): Run[][] {
   const hunks: Run[][] = [];
   for (const [i, run] of runs.entries()) {
     const end = runs[i - 1]?.old[1] ?? -Infinity;
@@ -110,31 +118,29 @@ function contextSizes([start, end]: Range, { lines, hidden }: Version): [above: 
   return [Math.min(above, start), Math.min(below, lines.length - end)];
 }
 
-/** It looks only where a hunk can reach, as each document there has to be parsed again. */
+/** Only the documents that a hunk can reach are searched, since each has to be parsed again. */
 function hiddenLinesOf(source: Source, lines: readonly Line[], changed: readonly Range[]): Set<number> {
   const near = new Set(changed.flatMap(([start, end]) => positionsIn([start - CONTEXT, end + CONTEXT])));
   const hidden = new Set([...near].filter((position) => showsCredential(lines[position]?.text ?? '')));
   const secretsBySpan = new Map<Span, SpanOrigin[]>();
   for (const input of readObjects(source)) {
-    const origin = input.origin as SpanOrigin;
-    const secrets = cached(secretsBySpan, origin.span, () => []);
-    if (isSecret(input)) secrets.push(origin);
+    const secrets = cached(secretsBySpan, input.origin.span, () => []);
+    if (isSecret(input)) secrets.push(input.origin);
   }
   for (const [span, secrets] of secretsBySpan) {
-    const first = source.lineAt(span.start) - 1;
-    if (!positionsIn([first, source.lineAt(span.end)]).some((position) => near.has(position))) continue;
-    const { outline } = span;
-    for (const { start, end } of [...secrets.map(extentOfSecret), ...credentialsIn(outline, span.documents())]) {
-      for (let line = outline.lineAt(start); line <= outline.lineAt(end); line++) hidden.add(first + line - 1);
-    }
+    const linesOf = ({ start, end }: Extent) =>
+      positionsIn([source.lineAt(span.start + start) - 1, source.lineAt(span.start + end)]);
+    if (!linesOf({ start: 0, end: span.length }).some((position) => near.has(position))) continue;
+    for (const position of gather([...secrets.map(extentOfSecret), ...credentialsIn(span)], linesOf))
+      hidden.add(position);
   }
   return hidden;
 }
 
 /** A Secret that is a document of its own takes in the comments around it, which may hold its values too. */
-function extentOfSecret({ span: { outline }, path }: SpanOrigin): Extent {
-  const node = path.length > 1 ? outline.nodesAlong(path)[path.length] : undefined;
-  return node ?? { start: outline.text.startsWith('---\n') ? 4 : 0, end: outline.text.trimEnd().length };
+function extentOfSecret({ span: { outline, text }, path }: SpanOrigin): Extent {
+  const node = path.length > 1 ? nodesAlong(outline, path)[path.length] : undefined;
+  return node ?? { start: text.startsWith('---\n') ? 4 : 0, end: text.trimEnd().length };
 }
 
 function positionsIn([start, end]: Range): number[] {

@@ -1,4 +1,5 @@
 import { getBOMEncoding, legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
+import { diffLines } from 'diff';
 import { endOfLine, type Splice, spliced, startOfLine } from '../../yaml/edit/splice';
 import type { Source } from '../../yaml/source';
 import { sourceOf } from '../read/files';
@@ -7,7 +8,7 @@ const BOM = '\uFEFF';
 const LINE_BREAK = /\r?\n$|\r$/;
 
 export interface Line {
-  /** With its line break, and any byte order mark. */
+  /** The text includes the line break, and any byte order mark. */
   readonly text: string;
   /** Its position in the file as it was read, from 0. Absent for a new line. */
   readonly was?: number;
@@ -64,37 +65,39 @@ export class Draft {
     return (this.lines[position]?.was ?? -1) + (position === number - 1 ? 1 : 2);
   }
 
-  /** The splices are in order, and count in the text of `source`. */
+  /** The splices must be in order, with offsets into the text of `source`. */
   apply(splices: readonly Splice[]): void {
     const pieces: (readonly Line[])[] = [];
     let next = 0;
     for (const group of bySharedLines(this.source, splices)) {
       const first = this.source.lineAt(group.start) - 1;
-      const text = this.source.text.slice(group.start, group.end);
-      const [before, after] = [text.split('\n'), spliced(text, group.splices, group.start).split('\n')];
-      pieces.push(this.lines.slice(next, first), this.rewritten(first, before, after));
-      next = first + before.length;
+      const before = this.source.text.slice(group.start, group.end + 1);
+      const end = this.source.lineAt(group.end);
+      const rewritten = this.rewritten(
+        this.lines.slice(first, end),
+        before,
+        spliced(before, group.splices, group.start),
+      );
+      pieces.push(this.lines.slice(next, first), rewritten);
+      next = end;
     }
     this.edited = [...pieces, this.lines.slice(next)].flat();
     this.source = sourceOf(this.file, this.bytes());
   }
 
-  /** What becomes of the lines from `first` on, whose text in the source goes from `before` to `after`. */
-  private rewritten(first: number, before: readonly string[], after: readonly string[]): Line[] {
-    const old = this.lines.slice(first, first + before.length);
-    const breakOf = (line?: Line) => LINE_BREAK.exec(line?.text.slice(-2) ?? '')?.[0];
-    const unused = new Map(before.map((text, i) => [text, i] as const).reverse());
-    let last = -1;
-    return after.map((text, i) => {
-      const lineBreak =
-        i === after.length - 1 && !breakOf(old.at(-1)) ? '' : (breakOf(old[0]) ?? this.source.lineBreak);
-      const same = unused.get(text) ?? -1;
-      if (same > last && !lineBreak === !breakOf(old[same])) {
-        last = same;
-        return old[same] as Line;
-      }
-      return { text: (!i && old[0]?.text.startsWith(BOM) ? BOM : '') + text + lineBreak };
+  /** What becomes of the `old` lines, whose text in the source goes from `before` to `after`. */
+  private rewritten(old: readonly Line[], before: string, after: string): Line[] {
+    const first = old[0]?.text ?? '';
+    const lineBreak = LINE_BREAK.exec(first.slice(-2))?.[0] ?? this.source.lineBreak;
+    let next = 0;
+    const lines = diffLines(before, after).flatMap(({ added, removed, count, value }): Line[] => {
+      if (added) return value.split(/(?<=\n)/).map((text) => ({ text: text.replace('\n', lineBreak) }));
+      next += count;
+      return removed ? [] : old.slice(next - count, next);
     });
+    return first.startsWith(BOM) && lines[0] && lines[0] !== old[0]
+      ? lines.with(0, { text: BOM + lines[0].text })
+      : lines;
   }
 }
 

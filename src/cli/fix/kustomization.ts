@@ -5,35 +5,37 @@ import { type Entry, givenObject, type Input } from '../../cluster/entry';
 import { CLUSTER_SCOPED, objectKindOf } from '../../cluster/object-kinds';
 import type { Manifest } from '../../cluster/remedy';
 import { cached, compact, isRecord } from '../../util/collections';
-import { portablePath } from '../../util/file-path';
+import { portablePath, STDIN } from '../../util/file-path';
 import { type Operation, pointerOf } from '../../util/json-patch';
 import { valueAt } from '../../util/path';
 import { Refusal } from '../../util/refusal';
 import { splitDocuments } from '../../yaml/documents';
 import { toYaml } from '../../yaml/edit/writer';
-import { yamlLibrary } from '../../yaml/library';
-import { parseYamlStrictly } from '../../yaml/parse';
-import { STDIN } from '../../yaml/source';
-import type { Span, SpanOrigin } from '../../yaml/span';
+import { parseYaml } from '../../yaml/parse';
+import { stringKeySchema, yamlLibrary } from '../../yaml/schemas';
+import { Source } from '../../yaml/source';
+import { Span } from '../../yaml/span';
 import { holdsCredential } from '../edit/credentials';
-import { readObjects } from '../read/objects';
+import { hasHelmText } from '../read/helm-text';
+import { type FileInput, readObjects } from '../read/objects';
 import type { Draft } from './draft';
 import { isManifest, manifestDrafts, type Note } from './manifests';
 import type { Mending } from './mend';
 
-/** The changes as one kustomization, for manifests that someone else owns. */
+/** Prints the changes as one kustomization, for manifests that someone else owns. */
 
 const ADD_RESOURCES = '# Add resources or helmCharts with the manifests that were checked.\n';
 const NEW_OBJECTS = '# A kustomization cannot hold a new object, so each starts as a ConfigMap that a patch remakes.\n';
+const OTHER_FORMATS = 'or use --format yaml or --write';
 
-export function formatKustomization(drafts: readonly Draft[], { changes }: Mending, note: Note): string {
-  const { files, pipes, namesakes } = resourcesOf(manifestDrafts(drafts));
+export function formatKustomization(drafts: readonly Draft[], note: Note, { changes }: Mending): string {
+  const { files, pipes, sharedNames } = resourcesOf(manifestDrafts(drafts));
   for (const pipe of pipes) note(`${pipe}: a kustomization cannot name this input, so add its manifests as resources`);
   const created = changes.flatMap((change) => ('create' in change ? [change.create] : []));
   const standIns = created.map((_, i) => `cdk8s-scrape-new-${i + 1}`);
   const patches = [
     ...created.map((object, i) => patchOf({ kind: 'ConfigMap', name: standIns[i] }, remaking(object))),
-    ...editsOf(changes, namesakes),
+    ...editsOf(changes, sharedNames),
   ];
   const generators = standIns.map((name) => ({ name, options: { disableNameSuffixHash: true } }));
   return [
@@ -45,7 +47,7 @@ export function formatKustomization(drafts: readonly Draft[], { changes }: Mendi
   ].join('');
 }
 
-/** A JSON Patch replaces all of a value, such as a whole config file. */
+/** A JSON Patch replaces all of a value, so it would repeat any credential in a config file that it changes. */
 export function obstacleToPatch(change: Change): string | undefined {
   const operations = 'operations' in change ? change.operations : [];
   if (!operations.some(({ path, value }) => holdsCredential(value, `${path.at(-1)}`))) return undefined;
@@ -69,40 +71,37 @@ function remaking({ metadata, ...fields }: Manifest): Operation[] {
 }
 
 /** One patch for each object, with the operations of all rounds. */
-function editsOf(changes: readonly Change[], namesakes: ReadonlySet<string>): object[] {
+function editsOf(changes: readonly Change[], sharedNames: ReadonlySet<string>): object[] {
   const byObject = new Map<string, { entry: Entry; operations: Operation[] }>();
   for (const change of changes) {
     if ('create' in change) continue;
     const { entry, operations } = change;
     cached(byObject, entry.id, () => ({ entry, operations: [] })).operations.push(...operations);
   }
-  return [...byObject.values()].map(({ entry, operations }) => patchOf(targetOf(entry, namesakes), operations));
+  return [...byObject.values()].map(({ entry, operations }) => patchOf(targetOf(entry, sharedNames), operations));
 }
 
-/** Kustomize reads each of these as a regex, and one that is absent matches anything. */
-function targetOf(entry: Entry, namesakes: ReadonlySet<string>): object {
+/** Kustomize reads each field of a target as a regex, and a field that is absent matches anything. */
+function targetOf(entry: Entry, sharedNames: ReadonlySet<string>): object {
   const { group, kind } = objectKindOf(entry);
   const literal = (text: string) => text.replace(/[^\w-]/g, '\\$&');
-  const isShared = namesakes.has(`${kind}/${entry.name}`);
+  const isShared = sharedNames.has(`${kind}/${entry.name}`);
   // Kustomize sees only the namespace that is written, and takes an object with none to be in `default`.
   const unwritten = isShared && !CLUSTER_SCOPED.has(entry.kind) ? 'default' : undefined;
   const namespace = valueAt(givenObject(entry), ['metadata', 'namespace']) ? literal(entry.namespace) : unwritten;
   return compact({ group: group || (isShared ? '^$' : undefined), kind, name: literal(entry.name), namespace });
 }
 
-/** Lists the input as the resources of a kustomization in the working directory, and refuses what Kustomize would. */
-
-const OTHER_FORMATS = 'or use --format yaml or --write';
-
-export interface Resources {
+interface Resources {
   readonly files: readonly string[];
   /** The inputs that have no path. */
   readonly pipes: readonly string[];
   /** Each `Kind/name` that objects of several namespaces or groups have. */
-  readonly namesakes: ReadonlySet<string>;
+  readonly sharedNames: ReadonlySet<string>;
 }
 
-export function resourcesOf(drafts: readonly Draft[]): Resources {
+/** Lists the input as the resources of a kustomization in the working directory, and refuses what Kustomize would. */
+function resourcesOf(drafts: readonly Draft[]): Resources {
   const [files, pipes]: [string[], string[]] = [[], []];
   const names = new Names();
   for (const draft of drafts) {
@@ -114,13 +113,14 @@ export function resourcesOf(drafts: readonly Draft[]): Resources {
     if (isPipe) pipes.push(file);
     else files.push(pathOf(draft, objects));
   }
-  return { files, pipes, namesakes: names.shared };
+  return { files, pipes, sharedNames: names.shared };
 }
 
 function isEmpty(object: unknown): boolean {
   return object == null || (isRecord(object) && !Object.keys(object).length);
 }
 
+/** Finds the names that objects share, and refuses an object that is given twice. */
 class Names {
   readonly shared = new Set<string>();
   private readonly seen = new Set<string>();
@@ -141,7 +141,7 @@ class Names {
   }
 }
 
-function pathOf({ file, original: source, encoding }: Draft, objects: readonly Input[]): string {
+function pathOf({ file, original: source, originalBytes, encoding }: Draft, objects: readonly FileInput[]): string {
   const refusal = (place: string, cause: string) =>
     new Refusal(`${place}: Kustomize cannot read ${cause}; change that, ${OTHER_FORMATS}`);
   if (!realpathSync(file).startsWith(realpathSync('.').replace(/[\\/]?$/, sep))) {
@@ -149,12 +149,14 @@ function pathOf({ file, original: source, encoding }: Draft, objects: readonly I
     throw new Refusal(`${file}: ${cause}; run fix from a folder that holds it, ${OTHER_FORMATS}`);
   }
   if (encoding !== 'utf-8' && source.text.includes('\n---')) throw refusal(file, 'several documents in UTF-16');
-  if (source.hasHelmText) throw refusal(file, 'the status and notes that Helm prints around its manifests');
-  for (const span of splitDocuments(source)) {
+  if (hasHelmText(Source.decode(file, originalBytes))) {
+    throw refusal(file, 'the status and notes that Helm prints around its manifests');
+  }
+  for (const span of splitDocuments(new Span(source))) {
     const fault = faultIn(span);
     if (fault) throw refusal(`${file}:${source.lineAt(span.start) + fault.line}`, fault.cause);
   }
-  const nameless = objects.find(({ origin }) => !isNamed((origin as SpanOrigin).reread()));
+  const nameless = objects.find(({ origin }) => !isNamed(origin.reread()));
   if (nameless) throw refusal(placeOf(nameless), 'a document or an item that has no kind or no name of its own');
   return portablePath(realpathSync(file));
 }
@@ -166,7 +168,8 @@ function faultIn({ text }: Span): { cause: string; line: number } | undefined {
     return { cause: 'a character that is escaped as a surrogate pair', line: 0 };
   }
   try {
-    return parseYamlStrictly(text).some(Array.isArray) ? { cause: 'an array that is no List', line: 0 } : undefined;
+    const documents = parseYaml(text, { schema: stringKeySchema(), uniqueKeys: true });
+    return documents.some(Array.isArray) ? { cause: 'an array that is no List', line: 0 } : undefined;
   } catch (error) {
     const line = error instanceof yamlLibrary().YAMLException ? (error.mark?.line ?? 0) : 0;
     return { cause: 'a key that is repeated or is a number, or a stream of JSON values', line };

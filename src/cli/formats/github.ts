@@ -2,8 +2,7 @@
 
 import { printable, scrapeTitle, showMessage, showUnknown, summary } from '../../check/report/text';
 import { type Finding, isUnsettled, type Report, type ScrapeResult } from '../../check/results/report';
-import { portablePath } from '../../util/file-path';
-import { STDIN } from '../../yaml/source';
+import { portablePath, STDIN } from '../../util/file-path';
 
 /** A step shows this many annotations of each level, and drops the rest without a word. */
 const SHOWN_PER_LEVEL = 10;

@@ -8,21 +8,23 @@ import type { RuleInfo } from '../../check/results/outcome';
 import type { Finding, Report } from '../../check/results/report';
 import { CATALOGUE } from '../../check/warnings/catalogue';
 import { ANNOTATIONS } from '../../kube/own-keys';
-import { portablePath } from '../../util/file-path';
+import { portablePath, STDIN } from '../../util/file-path';
 import { type Splice, spliced } from '../../yaml/edit/splice';
-import { Outline } from '../../yaml/outline';
-import { type Source, STDIN } from '../../yaml/source';
-import { parseAgain } from '../../yaml/span';
+import { Source } from '../../yaml/source';
+import { Span } from '../../yaml/span';
 import { credentialsIn } from '../edit/credentials';
 import { OffLimits } from '../edit/off-limits';
-import { originOf, type SpanEdit, textChangesOf } from '../edit/text-changes';
+import { originOf, textChangesOf } from '../edit/text-changes';
 import type { RunDetails } from './format';
 import { formatJson } from './json';
 
 /** SARIF 2.1.0, within what GitHub's code scanning requires and allows. */
 
-/** GitHub rejects the whole upload of a run with more. */
+/** GitHub rejects the whole upload of a run with more results than this. */
 const MAX_RESULTS = 25_000;
+
+/** Each fix has its document read again, which for a huge one with many findings would take too long. */
+const LONGEST_DOCUMENT = 256 * 1024;
 
 /** GitHub refuses a result with no location, so a finding about the whole input is placed at the top of `firstFile`. */
 export function formatSarif({ findings }: Report, _?: Paint, { firstFile = STDIN, changes }: RunDetails = {}): string {
@@ -38,7 +40,7 @@ export function formatSarif({ findings }: Report, _?: Paint, { firstFile = STDIN
     counts.set(hash, (counts.get(hash) ?? 0) + 1);
     // The note goes on the first result, since GitHub does not show the last ones of so many.
     const result = resultOf(finding, uri, `${hash}:${counts.get(hash)}`, i ? '' : note);
-    const artifactChanges = artifactChangesOf(changes?.get(finding) ?? [], offLimits, uriOf);
+    const artifactChanges = artifactChangesOf(changes?.get(finding) ?? [], offLimits);
     return { ...result, fixes: artifactChanges && [{ description: messageOf(finding.fix), artifactChanges }] };
   });
   return formatJson({
@@ -99,29 +101,21 @@ function uriOf(file: string): string {
   return isAbsolute(path) ? pathToFileURL(path).href : path.split('/').map(encodeURIComponent).join('/');
 }
 
-/** Each fix has its document read again, which for a huge one with many findings would take too long. */
-const LONGEST_DOCUMENT = 256 * 1024;
-
 /** A finding's changes as SARIF's edits to files. Undefined where there are none that may be made and shown. */
-export function artifactChangesOf(
-  changes: readonly Change[],
-  offLimits: OffLimits,
-  uriOf: (file: string) => string,
-): object[] | undefined {
+function artifactChangesOf(changes: readonly Change[], offLimits: OffLimits): object[] | undefined {
   if (!changes.length || changes.some((change) => originOf(change).span.length > LONGEST_DOCUMENT)) return undefined;
   if (changes.some((change) => offLimits.reasonAgainst(change))) return undefined;
   const { splices, failed, edits } = textChangesOf(changes);
-  if (failed.size || edits.some(insertsCredential)) return undefined;
+  if (failed.size || [...edits].some(([span, own]) => insertsCredential(span, own))) return undefined;
   return [...splices].map(([source, own]) => ({
     artifactLocation: { uri: uriOf(source.file) },
     replacements: own.map((splice) => replacementOf(source, splice)),
   }));
 }
 
-/** An alias that is spelt out, or a value that is written anew, may bring one along. */
-function insertsCredential({ span, splices }: SpanEdit): boolean {
-  const text = spliced(span.outline.text, splices);
-  const credentials = credentialsIn(new Outline(text), parseAgain(text));
+/** An alias that is spelt out, or a value that is written anew, may bring a credential along. */
+function insertsCredential({ source, text }: Span, splices: readonly Splice[]): boolean {
+  const credentials = credentialsIn(new Span(new Source(source.file, spliced(text, splices), source.lineBreak)));
   let shift = 0;
   return splices.some((splice) => {
     const start = splice.start + shift;

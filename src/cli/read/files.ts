@@ -1,14 +1,19 @@
+/** Finds the files that the user names, less those that are excluded, and reads them. */
+
 import { createReadStream, readdirSync, readFileSync, realpathSync, type Stats, statSync } from 'node:fs';
 import { isAbsolute, join, relative, resolve } from 'node:path';
 import { getSystemErrorMap } from 'node:util';
 import picomatch from 'picomatch';
 import { unique } from '../../util/collections';
-import { slashed } from '../../util/file-path';
+import { STDIN, slashed } from '../../util/file-path';
 import { Refusal } from '../../util/refusal';
-import { Source, STDIN } from '../../yaml/source';
-import { LIMITS, showSize } from '../../yaml/span';
+import { Source } from '../../yaml/source';
+import { MIB } from '../../yaml/span';
 import { withoutHelmText } from './helm-text';
 import { isKustomizationFile } from './kustomize';
+
+/** The limit on all input together, which docs/checking.md states. Node cannot hold a much longer string. */
+export const MAX_INPUT_BYTES = 400 * MIB;
 
 interface InputFile {
   readonly path: string;
@@ -20,7 +25,7 @@ export function sourceOf(file: string, bytes: Buffer): Source {
   return withoutHelmText(Source.decode(file, bytes));
 }
 
-/** Reads files, directory trees and, for `-`, standard input. */
+/** Reads files, directory trees and, for `-`, standard input. Only what `take` keeps of a file stays in memory. */
 export async function readFiles<T>(
   paths: readonly string[],
   excludes: Exclusions,
@@ -31,15 +36,20 @@ export async function readFiles<T>(
   const files = unique(paths).flatMap((path): InputFile[] =>
     path === '-' ? [{ path: STDIN }] : findFiles(path, seen, (found) => excludes(found, path)),
   );
-  const size = new InputSize();
+  let total = 0;
+  const count = (file: string, bytes: number) => {
+    total += bytes;
+    if (total <= MAX_INPUT_BYTES) return;
+    throw new Refusal(`${file}: the input is larger than the limit of ${MAX_INPUT_BYTES / MIB} MiB`);
+  };
   // Regular files are counted first, so that too large an input is refused before any of it is read.
-  for (const { path, stats } of files) if (stats?.isFile()) size.add(path, stats.size);
+  for (const { path, stats } of files) if (stats?.isFile()) count(path, stats.size);
 
   const taken: T[] = [];
   for (const { path, stats } of files) {
     try {
       const openStream = stats ? () => createReadStream(path) : stdin;
-      const bytes = stats?.isFile() ? readFileSync(path) : await readStream(path, openStream(), size);
+      const bytes = stats?.isFile() ? readFileSync(path) : await readStream(openStream(), (n) => count(path, n));
       taken.push(take(path, bytes));
     } catch (error) {
       throw explainSystemError(path, error);
@@ -48,21 +58,10 @@ export async function readFiles<T>(
   return taken;
 }
 
-/** The bytes of all input together, which have a limit. */
-class InputSize {
-  private bytes = 0;
-
-  add(file: string, bytes: number): void {
-    this.bytes += bytes;
-    if (this.bytes <= LIMITS.inputBytes) return;
-    throw new Refusal(`${file}: the input is larger than the limit of ${showSize(LIMITS.inputBytes)}`);
-  }
-}
-
-async function readStream(file: string, stream: AsyncIterable<Buffer>, size: InputSize): Promise<Buffer> {
+async function readStream(stream: AsyncIterable<Buffer>, count: (bytes: number) => void): Promise<Buffer> {
   const chunks: Buffer[] = [];
   for await (const chunk of stream) {
-    size.add(file, chunk.length);
+    count(chunk.length);
     chunks.push(chunk);
   }
   return Buffer.concat(chunks);

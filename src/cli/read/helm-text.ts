@@ -1,5 +1,7 @@
 /** Removes what Helm prints around its manifests. The forms are those of its pkg/cmd/status.go and its loggers. */
-import { type Source, STDIN } from '../../yaml/source';
+
+import { STDIN } from '../../util/file-path';
+import { Source } from '../../yaml/source';
 
 /** Helm starts every manifest with these two lines. */
 const MANIFEST_START = '^---\\n# Source: ';
@@ -32,6 +34,9 @@ const HELM_TEXT = new RegExp(
 const HELM_OPENING = new RegExp(`${LOG_LINE}|${RELEASE_START}`);
 const KIND_KEY = /\bkind["']?\s*:/;
 
+const NOTES_WITH_MANIFEST =
+  'a manifest follows Helm\'s NOTES, and may be only an example in them; check the output of "helm template" instead';
+
 /** The same source with Helm's own lines left empty, so that the others keep their numbers. */
 export function withoutHelmText(source: Source): Source {
   if (!isFromHelm(source)) return source;
@@ -44,11 +49,14 @@ export function withoutHelmText(source: Source): Source {
     pieces.push(text.slice(end, index), lineBreaksOf(helmText));
     end = index + helmText.length;
   }
-  return source.withoutHelmLines(withoutPreamble(pieces.join('') + text.slice(end)));
+  return new Source(source.file, withoutPreamble(pieces.join('') + text.slice(end)), source.lineBreak);
 }
 
-const NOTES_WITH_MANIFEST =
-  'a manifest follows Helm\'s NOTES, and may be only an example in them; check the output of "helm template" instead';
+/** Comments do not count, since any reader of YAML takes a preamble that has nothing else. */
+export function hasHelmText(source: Source): boolean {
+  const contentOf = ({ text }: Source) => text.replace(/^ *#.*|\n/gm, '');
+  return isFromHelm(source) && contentOf(withoutHelmText(source)) !== contentOf(source);
+}
 
 function isFromHelm({ file, text }: Source): boolean {
   return text.includes('\n# Source: ') || HELM_OPENING.test(text) || (file === STDIN && text.startsWith('Error: '));

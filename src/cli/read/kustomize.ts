@@ -1,12 +1,11 @@
 /** Refuses Kustomize sources that are not what a cluster would get. Field names are those of api/types/kustomization.go. */
 import { existsSync, readFileSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import type { Input } from '../../cluster/entry';
 import { cached, isRecord } from '../../util/collections';
-import { portablePath } from '../../util/file-path';
+import { portablePath, STDIN } from '../../util/file-path';
 import { Refusal } from '../../util/refusal';
-import { Source, STDIN } from '../../yaml/source';
-import { readObjects } from './objects';
+import { Source } from '../../yaml/source';
+import { type FileInput, readObjects } from './objects';
 
 const FILE_NAMES = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
 
@@ -58,7 +57,7 @@ function refuseChangingKustomization(source: Source): void {
   if (field === undefined) return;
   const folder = dirname(source.file);
   const cause = `this kustomization has "${field}", so its sources are not what a cluster gets`;
-  throw new Refusal(`${source.file}:${origin?.lineOf?.([field])}: ${cause}; ${adviceToBuild(folder, folder)}`);
+  throw new Refusal(`${source.file}:${origin?.lineOf([field])}: ${cause}; ${adviceToBuild(folder, folder)}`);
 }
 
 function changesObjects(field: string, value: unknown): boolean {
@@ -74,7 +73,7 @@ function adviceToBuild(folder: string, unwanted: string): string {
 }
 
 /** Passes over Flux's kind of the same name, which is an ordinary object of another API group. */
-function kustomizationOf(source: Source): Input | undefined {
+function kustomizationOf(source: Source): FileInput | undefined {
   return [...readObjects(source)].find(({ object }) => {
     if (!isRecord(object)) return false;
     return typeof object.apiVersion !== 'string' || object.apiVersion.startsWith('kustomize.config.');

@@ -1,3 +1,4 @@
+/** The settings of a check, and how they are read from the config file. */
 import { existsSync, readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { FailOn } from '../../check/results/report';
@@ -11,8 +12,7 @@ import { DNS_LABEL } from '../../kube/names';
 import { DIALECTS, programNamed, takesFlagNames } from '../../programs/known/catalogue';
 import { MODES, statementShape } from '../../programs/statements';
 import { between, Constrained, oneOf, required } from '../../util/shape';
-import { explainYamlError } from '../../yaml/errors';
-import { yamlLibrary } from '../../yaml/library';
+import { parseSpan } from '../../yaml/documents';
 import { kustomizeSchema } from '../../yaml/schemas';
 import { Source } from '../../yaml/source';
 import { Span } from '../../yaml/span';
@@ -21,14 +21,45 @@ import { parseCollectorFlag } from './collector-flag';
 import { Field } from './field';
 
 const DEFAULT_FILE = '.cdk8s-scrape.yaml';
+const VERSION = 1;
+
+/** How to check, from flags, from the config file or from the plugin's properties. */
+export interface Settings {
+  readonly complete?: boolean;
+  readonly namespace?: string;
+  readonly collectors?: readonly CollectorProfile[];
+  readonly failOn?: FailOn;
+  readonly excludes?: Exclusions;
+  readonly suppressions?: readonly Suppression[];
+  readonly dialects?: readonly GivenDialect[];
+}
+
+export interface CombinedSettings extends Settings {
+  readonly failOn: FailOn;
+  readonly excludes: Exclusions;
+}
+
+/** `nearer` wins where the two can disagree. What each leaves out, suppresses or states adds up. */
+export function combined(farther: Settings, nearer: Settings): CombinedSettings {
+  return {
+    complete: nearer.complete ?? farther.complete,
+    namespace: nearer.namespace ?? farther.namespace,
+    collectors: nearer.collectors ?? farther.collectors,
+    failOn: nearer.failOn ?? farther.failOn ?? FailOn.ERROR,
+    excludes: (path, argument) => !!(nearer.excludes?.(path, argument) || farther.excludes?.(path, argument)),
+    suppressions: [...(farther.suppressions ?? []), ...(nearer.suppressions ?? [])],
+    dialects: [...(farther.dialects ?? []), ...(nearer.dialects ?? [])],
+  };
+}
 
 /** The settings in the file that is named, or else in the working directory's, if that has one. */
 export function readConfigFile(named: string | undefined): Settings {
   if (named === undefined && !existsSync(DEFAULT_FILE)) return {};
   const file = named ?? DEFAULT_FILE;
   const source = Source.decode(file, bytesOf(file));
-  const span = new Span(source, 0, source.text.length);
-  const [content, ...more] = documentsOf(span);
+  const span = new Span(source);
+  // Unlike in a manifest, a key that is given twice is refused, since its first value would be lost.
+  const [content, ...more] = parseSpan(span, { schema: kustomizeSchema(), uniqueKeys: true });
   const extra = more.findIndex((document) => document != null);
   if (extra >= 0) throw source.refusal(0, 'this is a second document; keep one', span.lineOf([extra + 1]) - 1);
   return readSettings(new Field(content, (path) => ({ file, line: span.lineOf([0, ...path]) })), dirname(file));
@@ -42,20 +73,6 @@ function bytesOf(file: string): Buffer {
   }
 }
 
-/** Unlike in a manifest, a key that is given twice is refused, since its first value would be lost. */
-function documentsOf(span: Span): unknown[] {
-  const text = span.textToParse();
-  try {
-    return yamlLibrary().loadAll(text, { schema: kustomizeSchema() });
-  } catch (error) {
-    throw explainYamlError(span, error);
-  }
-}
-
-/** The keys of the config file. Users store them, so none may be renamed or change its meaning within a version. */
-
-const VERSION = 1;
-
 const stringThat = (test: (text: string) => boolean, otherwise: string) =>
   new Constrained('string', (value) => (test(value as string) ? undefined : otherwise));
 
@@ -65,6 +82,7 @@ const objectName = stringThat(
   'must name an object as the report does, such as Deployment/web/cache',
 );
 
+/** Users store these keys, so none may be renamed or change its meaning within a version. */
 const settingsShape = {
   version: between(1, VERSION),
   complete: 'boolean',
@@ -134,33 +152,4 @@ function dialectOf(field: Field): GivenDialect {
   const idle = !program.isDescribedByAnnotation && (['port', 'mode', 'certDir'] as const).find((key) => statement[key]);
   if (idle) throw field.at(idle).refusal(`comes from the flags of ${dialect}; remove it, or use the dialect none`);
   return { object, stated: { program, statement: { ...statement, isFromConfig: true } }, ...field.written };
-}
-
-/** How to check, from flags, from the config file or from the plugin's properties. */
-export interface Settings {
-  readonly complete?: boolean;
-  readonly namespace?: string;
-  readonly collectors?: readonly CollectorProfile[];
-  readonly failOn?: FailOn;
-  readonly excludes?: Exclusions;
-  readonly suppressions?: readonly Suppression[];
-  readonly dialects?: readonly GivenDialect[];
-}
-
-export interface CombinedSettings extends Settings {
-  readonly failOn: FailOn;
-  readonly excludes: Exclusions;
-}
-
-/** `nearer` wins where the two can disagree. What each leaves out, suppresses or states adds up. */
-export function combined(farther: Settings, nearer: Settings): CombinedSettings {
-  return {
-    complete: nearer.complete ?? farther.complete,
-    namespace: nearer.namespace ?? farther.namespace,
-    collectors: nearer.collectors ?? farther.collectors,
-    failOn: nearer.failOn ?? farther.failOn ?? FailOn.ERROR,
-    excludes: (path, argument) => !!(nearer.excludes?.(path, argument) || farther.excludes?.(path, argument)),
-    suppressions: [...(farther.suppressions ?? []), ...(nearer.suppressions ?? [])],
-    dialects: [...(farther.dialects ?? []), ...(nearer.dialects ?? [])],
-  };
 }

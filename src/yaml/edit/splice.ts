@@ -14,7 +14,7 @@ export function inOrder(splices: readonly Splice[]): Splice[] {
   return splices.toSorted((a, b) => a.start - b.start || a.end - b.end);
 }
 
-/** The splices are in order. `base` is the offset at which the text starts. */
+/** The splices must be in order. `base` is the offset at which the text starts. */
 export function spliced(text: string, splices: readonly Splice[], base = 0): string {
   const pieces = splices.map((one, i) => text.slice((splices[i - 1]?.end ?? base) - base, one.start - base) + one.text);
   return pieces.join('') + text.slice((splices.at(-1)?.end ?? base) - base);

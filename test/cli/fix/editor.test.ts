@@ -11,10 +11,10 @@ import { Span } from '../../../src/yaml/span';
 import { FUZZ } from '../support';
 
 function edited(text, ...edits) {
-  const span = new Span(Source.decode('a.yaml', Buffer.from(text)), 0, text.length);
+  const span = new Span(Source.decode('a.yaml', Buffer.from(text)));
   const operations = edits.map(([path, value]) => ({ op: 'replace', path: [0, ...path], value }));
   const splices = new SpanEditor(span, operations).splices();
-  return splices && spliced(span.outline.text, splices);
+  return splices && spliced(text, splices);
 }
 
 test.each([
@@ -34,6 +34,8 @@ test.each([
   ['- a: 1\n  b: 2\n', [0, 'a'], undefined, '-\n  b: 2\n'],
   ['a:\n  - x\n  - "-y"\n  - z\n', ['a', 1], undefined, 'a:\n  - x\n  - z\n'],
   ['a: [x, "y", z]\n', ['a', 1], undefined, 'a: [x, z]\n'],
+  ['a:\n  b: [\nx,\n]# c\nd: "e\nf"\ng: 1\n', ['g'], 2, 'a:\n  b: [\nx,\n]# c\nd: "e\nf"\ng: 2\n'],
+  ['a:\n  b: [\n  x\n  ]\n', ['a', 'b', END], 'z', 'a:\n  b: [\n  x,\n  z\n  ]\n'],
   ['a: &l\n  b: 1\nc: *l\n', ['a', 'b'], 2, 'a: &l\n  b: 2\nc: {b: 1}\n'],
   ['a: &l\n  b: 1\nc: *l\n', ['c', 'b'], 2, 'a: &l\n  b: 1\nc: {b: 2}\n'],
   ['a: &l {b: 1}\nc:\n  <<: *l\n', ['c', 'b'], 2, 'a: &l {b: 1}\nc:\n  <<: *l\n  b: 2\n'],

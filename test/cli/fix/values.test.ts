@@ -68,3 +68,9 @@ test('variables and tags beside a change keep their text', async () => {
   const input = `${withContainerLines(...lines)}---\n${MONITOR}`;
   expect((await fix(input)).stdout).toBe(mended(input));
 });
+
+test('an item of a long List is mended where it has an alias of the item before it', async () => {
+  const workload = withContainerLines('x-owner: *owner');
+  const input = asList(thing('&owner me'), workload, MONITOR, thing('x'.repeat(40_000)));
+  expect(await fix(input)).toMatchObject({ status: 0, stdout: mended(input) });
+});
