@@ -2,10 +2,12 @@ import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vitest/config';
 
 const source = (path: string) => fileURLToPath(new URL(path, import.meta.url));
-const project = (name: string, include: string[], testTimeout: number, globalSetup: string[] = []) => ({
+const project = (name: string, include: string[], testTimeout: number, more = {}) => ({
   extends: true as const,
-  test: { name, include, testTimeout, hookTimeout: testTimeout, globalSetup },
+  test: { name, include, testTimeout, hookTimeout: testTimeout, ...more },
 });
+
+const UNIT_TESTS = ['test/!(release|package|tools|ecosystem|e2e)/**/*.test.ts', 'examples/**/*.test.ts'];
 
 export default defineConfig({
   resolve: {
@@ -17,18 +19,14 @@ export default defineConfig({
   test: {
     maxWorkers: '100%',
     projects: [
-      project(
-        'unit',
-        [
-          'test/{util,kube,prometheus,programs,collectors,kinds,check,constructs,cli,properties,release,scripts}/**/*.test.ts',
-          'examples/**/*.test.ts',
-        ],
-        120_000,
-      ),
-      project('package', ['test/package/*.test.ts'], 600_000, ['test/package/pack.ts']),
+      // Loading the source takes longer than most files' tests, so these share it. Each must undo what it changes.
+      project('unit', UNIT_TESTS, 120_000, { isolate: false }),
+      project('release', ['test/release/*.test.ts'], 120_000),
+      project('package', ['test/package/*.test.ts'], 600_000, { globalSetup: ['test/package/pack.ts'] }),
       project('tools', ['test/tools/*.test.ts'], 120_000),
       project('ecosystem', ['test/ecosystem/*.test.ts'], 600_000),
-      project('e2e', ['test/e2e/**/*.test.ts'], 600_000),
+      // These mostly wait for a cluster, so more of them run at once than there may be cores.
+      project('e2e', ['test/e2e/**/*.test.ts'], 600_000, { maxWorkers: 4 }),
     ],
   },
 });

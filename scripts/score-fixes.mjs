@@ -1,11 +1,11 @@
 // Runs `fix` on each file of a labelled folder, and counts the scrapes that were down and are then up.
 // It fails if a scrape gets worse, if a second run changes anything, or if fewer than --min percent come up.
-// usage, after a build: score-fixes.mjs DIR [--min PERCENT] [--unsafe-fixes]
-import { spawnSync } from 'node:child_process';
+// usage: npx tsx scripts/score-fixes.mjs DIR [--min PERCENT] [--unsafe-fixes]
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
+import { Readable } from 'node:stream';
 import { parseArgs } from 'node:util';
+import { main } from '../src/cli/main';
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
@@ -13,18 +13,21 @@ const { values, positionals } = parseArgs({
 });
 const [folder] = positionals;
 const { complete, files, args = [], flags = {} } = JSON.parse(readFileSync(join(folder, 'expected.json'), 'utf8'));
-const cli = fileURLToPath(new URL('../lib/cli.js', import.meta.url));
 const VERDICTS = ['down', 'unknown', 'up'];
 
-function run(file, input, ...words) {
+/** Calls the command in this process, since starting Node would take most of the time. */
+async function run(file, input, ...words) {
   const options = [...(complete ? ['--complete'] : []), ...args, ...(flags[file] ?? [])];
-  const result = spawnSync(process.execPath, [cli, ...words, ...options], {
-    input,
-    encoding: 'utf8',
-    maxBuffer: 2 ** 28,
+  const output = { stdout: '', stderr: '' };
+  const [stdout, stderr] = Object.keys(output).map((name) => ({ write: (text) => (output[name] += text) }));
+  const status = await main([...words, ...options], {
+    stdin: Readable.from([Buffer.from(input)]),
+    stdout,
+    stderr,
+    env: {},
   });
-  if (result.status !== 0 && result.status !== 1) throw new Error(`${file}: ${result.stderr}`);
-  return result.stdout;
+  if (status !== 0 && status !== 1) throw new Error(`${file}: ${output.stderr}`);
+  return output.stdout;
 }
 
 const fix = (file, text) => run(file, text, 'fix', ...(values['unsafe-fixes'] ? ['--unsafe-fixes'] : []));
@@ -33,10 +36,11 @@ const faults = [];
 const fromDown = { down: 0, unknown: 0, up: 0 };
 for (const file of Object.keys(files)) {
   const text = readFileSync(join(folder, file), 'utf8');
-  const before = JSON.parse(run(file, text, 'check', '--format', 'json'));
-  const mended = before.findings.some(({ hop }) => hop) ? fix(file, text) : text;
-  const after = mended === text ? before : JSON.parse(run(file, mended, 'check', '--format', 'json'));
-  if (mended !== text && fix(file, mended) !== mended) faults.push(`${file}: a second run would change it again`);
+  const before = JSON.parse(await run(file, text, 'check', '--format', 'json'));
+  const mended = before.findings.some(({ hop }) => hop) ? await fix(file, text) : text;
+  const after = mended === text ? before : JSON.parse(await run(file, mended, 'check', '--format', 'json'));
+  if (mended !== text && (await fix(file, mended)) !== mended)
+    faults.push(`${file}: a second run would change it again`);
   for (const { monitor, endpoint, collector, verdict } of before.scrapes) {
     const isSame = (one) =>
       one.monitor === monitor && one.endpoint === endpoint && one.collector === (collector ?? one.collector);

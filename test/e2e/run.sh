@@ -20,7 +20,7 @@ setpriv --pdeathsig KILL scripts/with-tools.sh --e2e \
   ip link set lo up
   mkdir /run/e2e
   export E2E_DIR=/run/e2e TMPDIR=/run/e2e
-  node_modules/.bin/vitest run --project e2e --maxWorkers 3 "$@"
+  node_modules/.bin/vitest run --project e2e "$@"
 ' sh "$@" &
 # unshare ignores SIGINT and SIGTERM, so this shell stays to take them, and its exit ends unshare.
 wait $!

@@ -15,16 +15,15 @@ export function programsOf(root: string): [name: string, text: string][] {
     .map((page) => [basename(page, '.md').toLowerCase(), `${blocksOf(page, 'ts').join('\n')}\nexport { app };\n`]);
 }
 
-/** A program that compiles only while each type of the API reference has each of its members. */
-export function typesOf(root: string): string {
-  const types = read(join(root, 'api/index.api.md')).matchAll(
-    /^export (?:abstract )?(?:class|interface) (\w+).*?^}/gms,
-  );
-  const picks = [...types].map(([body, name]) => {
-    const members = body.match(/(?<=^ {4}(?:readonly |get )?)(?!constructor)[a-z]\w*(?=\??[:(])/gm) ?? [];
-    return `  Pick<scrape.${name}, ${members.map((member) => `'${member}'`).join(' | ') || 'never'}>,\n`;
-  });
-  return `import type * as scrape from 'cdk8s-scrape';\n\nexport type Members = [\n${picks.join('')}];\n`;
+/** The words in the code spans of some Markdown. */
+export const wordsOfCode = (text: string) => new Set((text.match(/`[^`]+`/g) ?? []).join().match(/\w+/g));
+
+/** The words that the manual shows as code or in a TypeScript sample. The generated reference, which has all, is left out. */
+export function shownWordsOf(root: string): Set<string> {
+  const pages = pagesOf(root).filter((page) => basename(page) !== 'api.md');
+  const inProse = pages.flatMap((page) => [...wordsOfCode(read(page).replace(/^```.*?^```$/gms, ''))]);
+  const inSamples = pages.flatMap((page) => blocksOf(page, 'ts').join().match(/\w+/g) ?? []);
+  return new Set([...inProse, ...inSamples]);
 }
 
 /** The arguments of each call of the command. */

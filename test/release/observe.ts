@@ -34,16 +34,6 @@ export function stillOwed(released, current) {
   return released.filter((object) => !bindsReader(object) || current.some((one) => idOf(one) === idOf(object)));
 }
 
-/** Exported values, their public static methods, and the members of enums. */
-export function exported(module: object): string[] {
-  return Object.entries(module).flatMap(([name, value]) => {
-    if (typeof value !== 'function') return Object.entries(value).map(([key, item]) => `${name}.${key} = ${item}`);
-    const isMethod = (key: string) => !key.startsWith('_') && typeof value[key] === 'function';
-    const methods = Object.getOwnPropertyNames(value).filter(isMethod);
-    return [name, ...methods.map((key) => `${name}.${key}()`)];
-  });
-}
-
 /** The types that each field has in some reports, such as `{ 'scrapes[].collector': 'null|string' }`. */
 export function fieldTypes(reports: object[]): Record<string, string> {
   const types = new Map<string, Set<string>>();

@@ -2,16 +2,19 @@
  * The build in lib/ keeps two promises to the users of a release: a program that follows its manual still works, and
  * what they stored with it still opens, whole.
  *
- * `inputs/`, `recorded/` and `stored/` are frozen, so a failure here is a break to undo. `RECORD_RELEASE=DIR` records a
- * new release from a built clone of it: it rewrites `recorded/`, and adds to `stored/`.
+ * `inputs/`, `recorded/` and `stored/` are frozen. A name that the manual shows may go only if CHANGELOG.md announces
+ * it, and any other failure here is a break to undo. `RECORD_RELEASE=DIR` records a new release from a built clone of
+ * it: it rewrites `recorded/`, and adds to `stored/`.
  */
 import { execFile, execFileSync } from 'node:child_process';
-import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { delimiter, dirname, join, resolve } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
-import { commandsOf, presetsOf, programsOf, ruleIdsOf, typesOf } from './manual';
-import { exported, fieldTypes, identities, objectsOf, scrapesOf, stillOwed, waiversOf } from './observe';
+import { hasPath, pathsOf, typesIn } from './api';
+import { unannounced } from './changelog';
+import { commandsOf, presetsOf, programsOf, ruleIdsOf, shownWordsOf } from './manual';
+import { fieldTypes, identities, objectsOf, scrapesOf, stillOwed, waiversOf } from './observe';
 
 const isRecording = Boolean(process.env.RECORD_RELEASE);
 const ROOT = resolve(process.env.RECORD_RELEASE || join(import.meta.dirname, '../..'));
@@ -34,7 +37,7 @@ function record() {
   const programs = programsOf(ROOT);
   rmSync(RECORDED, { recursive: true, force: true });
   mkdirSync(RECORDED);
-  for (const [name, text] of [...programs, ['types', typesOf(ROOT)]]) writeFileSync(join(RECORDED, `${name}.ts`), text);
+  for (const [name, text] of programs) writeFileSync(join(RECORDED, `${name}.ts`), text);
   return {
     release: execFileSync('git', ['rev-parse', '--short=7', 'HEAD'], { cwd: ROOT, encoding: 'utf8' }).trim(),
     programs: programs.map(([name]) => name),
@@ -82,20 +85,10 @@ const reportOf = async (args: string[]) => JSON.parse((await command(['check', '
 const check = (objects: object[]) => require('cdk8s-scrape').checkManifests(objects);
 const invalidAnnotations = ({ findings }) => findings.filter(({ rule }) => rule === 'invalid-annotation');
 
-/** The declarations are the last thing that a full build writes. */
-function isBuildStale(): boolean {
-  const changed = (path: string) => statSync(join(ROOT, path), { throwIfNoEntry: false })?.mtimeMs ?? 0;
-  const sources = ['src', 'scripts'].flatMap((folder) =>
-    readdirSync(join(ROOT, folder), { recursive: true }).map((path) => join(folder, path)),
-  );
-  const built = changed('lib/index.d.ts');
-  return [...sources, 'package.json', 'package-lock.json', 'tsconfig.json'].some((path) => changed(path) > built);
-}
-
 let compiler: Awaited<ReturnType<typeof node>>;
 
 beforeAll(async () => {
-  if (isBuildStale()) expect(await node(['scripts/build.mjs'])).toMatchObject({ status: 0 });
+  if (!isRecording) expect(await node(['scripts/build.mjs'])).toMatchObject({ status: 0 });
   for (const folder of [RECORDED, INPUTS]) cpSync(folder, OUT, { recursive: true });
   const compilerOptions = { target: 'ES2022', module: 'nodenext', types: ['node'], strict: true, skipLibCheck: true };
   writeFileSync(join(OUT, 'tsconfig.json'), JSON.stringify({ compilerOptions }));
@@ -110,21 +103,14 @@ beforeAll(async () => {
 });
 afterAll(() => {
   process.chdir(ROOT);
-  vi.unstubAllEnvs();
-  vi.restoreAllMocks();
   rmSync(OUT, { recursive: true, force: true });
   const sorted = Object.fromEntries(Object.entries(facts).sort(([a], [b]) => a.localeCompare(b)));
   if (isRecording) writeFileSync(FACTS, `${JSON.stringify(sorted, null, 2)}\n`);
 });
 
 describe("the manual's programs", () => {
-  test('compile, and each type keeps its members', () => {
+  test('compile', () => {
     expect(compiler).toEqual({ status: 0, stdout: '', stderr: '' });
-  });
-
-  test.each(['cdk8s-scrape', 'cdk8s-scrape/testing'])('%s keeps its exports', (id) => {
-    const names = exported(require(id));
-    expectNoneLost(recorded(`exports of ${id}`, names), names);
   });
 
   // Synthesis throws on a scrape that is down.
@@ -139,6 +125,41 @@ describe("the manual's programs", () => {
         .map((one) => one.replace(/ :\d+/, ' '))
         .sort();
     expect(scrapes(current)).toEqual(scrapes(released));
+  });
+});
+
+describe('the names that the manual shows', () => {
+  const shown = shownWordsOf(ROOT);
+  const expectAnnounced = (lost: string[]) => {
+    const changelog = read(join(import.meta.dirname, '../../CHANGELOG.md'));
+    expect(unannounced(lost, changelog), 'what is gone, and CHANGELOG.md does not name').toEqual([]);
+  };
+
+  test.each(['cdk8s-scrape', 'cdk8s-scrape/testing'])('%s still exports them', (id) => {
+    const names = Object.keys(require(id));
+    const released = recorded(
+      `exports of ${id}`,
+      names.filter((name) => shown.has(name)),
+    );
+    expectAnnounced(released.filter((name) => !names.includes(name)));
+  });
+
+  test('each member and option is still where it was', async () => {
+    const types = await typesIn(ROOT);
+    const released = recorded('members and options', pathsOf(types, shown));
+    expectAnnounced(released.filter((path) => !hasPath(types, path)));
+  });
+
+  test('a loss passes only if a row about the next release starts by naming it', () => {
+    const changelog = [
+      '## Unreleased',
+      '| `Scrape` has no option `metrics` | Use `MetricsTls.unverified` |',
+      '## 0.1.0',
+      '| `Monitor.job` is gone | |',
+    ].join('\n');
+    const announced = ['Scrape.new.metrics', 'Scrape.new.metrics.port'];
+    const others = ['Scrape.new.port', 'MetricsTarget.metrics', 'MetricsTls.unverified', 'Monitor.job'];
+    expect(unannounced([...announced, ...others], changelog)).toEqual(others);
   });
 });
 
