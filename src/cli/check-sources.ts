@@ -1,6 +1,6 @@
 import { checkApart } from '../check/check-apart';
 import type { Checked, EngineOptions } from '../check/engine';
-import { withUnusedDirectives } from '../check/report/unused-directives';
+import { withUnusedDirectives } from '../check/report/findings';
 import { Directives } from '../cluster/directives';
 import type { Source } from '../yaml/source';
 import { partsOf } from './read/objects';

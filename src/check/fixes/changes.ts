@@ -9,26 +9,18 @@ import { differences, END, type Operation, pointerOf, withValue } from '../../ut
 import { withoutQuotedCredentials } from '../../util/masking';
 import { valueAt } from '../../util/path';
 import { isKnown } from '../../util/placeholder';
-import type { Cause } from '../report/findings';
 import type { Patch } from '../results/report';
 
-/** A new object belongs beside `entry`, which is the object of its finding. */
+/** Edits to `entry`, or a new object that belongs beside `entry`. */
 export type Change = {
   readonly entry: Entry;
-  /** Stands for the environments that hold `entry`, where only some do. Others may have an object of the same name. */
+  /** Identifies the environments that hold `entry`, where only some do. Others may have an object of the same name. */
   readonly environments?: string;
 } & ({ readonly operations: readonly Operation[] } | { readonly create: Manifest });
 
-/** One remedy for one finding. */
-export interface Proposal {
-  readonly cause: Cause;
-  readonly remedy: Remedy;
-  readonly changes: readonly Change[];
-}
-
 /**
- * Empty for a remedy that changes nothing, holds a value which only a running cluster knows, or would edit an encrypted
- * object or a value with a variable.
+ * A remedy gives no changes if it changes nothing, holds a value which only a running cluster knows, or would edit an
+ * encrypted object or a value with a variable.
  */
 export function changesOf({ edits, creates = [] }: Remedy, beside: Entry): Change[] {
   if (!isKnown(JSON.stringify([edits.map(({ value }) => value), creates]))) return [];
@@ -77,29 +69,33 @@ export function patchOf(change: Change): Patch {
 
 /** Two findings may ask for the same change, which is then made once. */
 export function distinctChanges(changes: readonly Change[]): Change[] {
-  const keyOf = (change: Change) => JSON.stringify([change.environments, patchOf(change)]);
   return [...new Map(changes.map((change) => [keyOf(change), change])).values()];
+}
+
+function keyOf(change: Change): string {
+  return JSON.stringify([change.environments, patchOf(change)]);
 }
 
 /** Keeps apart the changes that could not be made together, as each would alter what the other's paths mean. */
 export class ChangedFields {
   private readonly patches = new Set<string>();
   private readonly fields = new Set<string>();
-  /** What holds one of those fields. */
-  private readonly holders = new Set<string>();
+  /** The maps and lists above those fields. */
+  private readonly ancestors = new Set<string>();
 
   /** Takes in all the changes, or none if one of them clashes with an earlier one. */
   tryAdd(changes: readonly Change[]): boolean {
-    const fresh = changes.filter((change) => !this.patches.has(JSON.stringify(patchOf(change))));
+    const fresh = changes.filter((change) => !this.patches.has(keyOf(change)));
     const lineages = fresh.flatMap((change) =>
       'create' in change ? [] : change.operations.map((operation) => lineageOf(change.entry, operation)),
     );
-    const clashes = ({ holders, field }: Lineage) =>
-      holders.some((one) => this.fields.has(one)) || (!!field && (this.fields.has(field) || this.holders.has(field)));
+    const clashes = ({ ancestors, field }: Lineage) =>
+      ancestors.some((one) => this.fields.has(one)) ||
+      (!!field && (this.fields.has(field) || this.ancestors.has(field)));
     if (lineages.some(clashes)) return false;
-    for (const change of fresh) this.patches.add(JSON.stringify(patchOf(change)));
-    for (const { holders, field } of lineages) {
-      for (const holder of holders) this.holders.add(holder);
+    for (const change of fresh) this.patches.add(keyOf(change));
+    for (const { ancestors, field } of lineages) {
+      for (const ancestor of ancestors) this.ancestors.add(ancestor);
       if (field) this.fields.add(field);
     }
     return true;
@@ -107,7 +103,7 @@ export class ChangedFields {
 }
 
 interface Lineage {
-  readonly holders: readonly string[];
+  readonly ancestors: readonly string[];
   /** Absent for a new last item, of which a list can take any number. */
   readonly field?: string;
 }
@@ -115,6 +111,6 @@ interface Lineage {
 function lineageOf({ id }: Entry, { op, path }: Operation): Lineage {
   // Removing an item renumbers the whole list.
   const changed = op === 'remove' && typeof path.at(-1) === 'number' ? path.slice(0, -1) : path;
-  const holders = changed.map((_, i) => id + pointerOf(changed.slice(0, i)));
-  return { holders, field: path.at(-1) === END ? undefined : id + pointerOf(changed) };
+  const ancestors = changed.map((_, i) => id + pointerOf(changed.slice(0, i)));
+  return { ancestors, field: path.at(-1) === END ? undefined : id + pointerOf(changed) };
 }

@@ -5,120 +5,111 @@
  * that failed. The safe ones are tried first, so that none of them holds only thanks to an unsafe one.
  */
 
-import { append, cached, gather, unique } from '../../util/collections';
+import { theOnly } from '../../cluster/remedy';
+import { append, cached, gather } from '../../util/collections';
 import { type Cause, isSuppressed, type Resolution } from '../report/findings';
-import { ChangedFields, changesOf, type Proposal, reportedPatchesOf } from './changes';
-import { type Review, review, type Setback } from './review';
-import { evidentRisksOf } from './risks';
-import type { Baseline } from './trial';
+import { ChangedFields, changesOf, reportedPatchesOf } from './changes';
+import { failuresIn } from './failures';
+import { evidentRisksOf, risksIn } from './risks';
+import { type Baseline, type Drawback, type Proposal, Trial } from './trial';
 
-/** What is undecided after so many gets no patch. `fix` comes back to it, once the other patches are in. */
+/** A finding that is undecided after this many trials gets no patch. `fix` comes back to it, once the others are in. */
 const MOST_TRIALS = 12;
-type Stage = 'safe' | 'unsafe';
-
-const NOTHING_TRIED: Review = { setbacks: [], risks: new Map() };
 
 export class Offers {
-  /** Those that hold, also when all are made together. */
-  readonly sound: Proposal[] = [];
+  /** The proposals that work, also when all are made together. */
+  readonly accepted: Proposal[] = [];
   readonly resolutions = new Map<Cause, Resolution>();
-  private readonly risks = new Map<Proposal, string[]>();
   /** For each undecided finding, the proposals that have not failed. */
   private readonly queues = new Map<Cause, Proposal[]>();
   /** The findings that sit out until a trial has gone well. */
   private readonly excused = new Set<Cause>();
 
-  constructor(
-    private readonly baseline: Baseline,
-    causes: readonly Cause[],
-  ) {
-    const { directives } = baseline.index.cluster;
-    const proposals = gather(causes, (cause) => (isSuppressed(cause, directives) ? [] : this.effectiveFor(cause)));
-    for (const proposal of proposals) this.addRisks(proposal, evidentRisksOf(proposal));
-    this.decide(proposals, 'safe');
-    this.decide(proposals, 'unsafe');
+  constructor(private readonly baseline: Baseline) {
+    const proposals = gather(baseline.causes, (cause) => this.proposalsFor(cause));
+    const safe = proposals.filter(({ risks }) => !risks.size);
+    this.decide(safe, { allowsRisks: false });
+    // Those that only their trial showed to be unsafe have risks by now, and get their second turn here.
+    const mended = new Set(this.accepted.map(({ cause }) => cause));
+    const unsafe = proposals.filter(({ cause, risks }) => risks.size && !mended.has(cause));
+    this.decide(unsafe, { allowsRisks: true });
   }
 
-  private effectiveFor(cause: Cause): Proposal[] {
-    const proposals = proposalsFor(cause);
-    const effective = proposals.filter(({ changes }) => changes.length);
-    // What is so already cannot be the advice.
-    if (!effective.length && proposals[0]?.remedy.edits.length)
-      this.resolutions.set(cause, { fix: cause.problem.choices });
-    return effective;
+  private proposalsFor(cause: Cause): Proposal[] {
+    const { problem, at, severity, scrapes } = cause;
+    if (!problem.remedies.length || !at || !scrapes.size) return [];
+    if (isSuppressed(cause, this.baseline.index.cluster.directives)) return [];
+    const remedies = problem.remedies.filter(({ isHarmless }) => severity === 'error' || isHarmless);
+    const proposals = remedies.flatMap((remedy) => {
+      const changes = changesOf(remedy, at.entry);
+      return changes.length ? { cause, remedy, changes, risks: new Set(evidentRisksOf(remedy, changes)) } : [];
+    });
+    // If the edits of the preferred remedy would change nothing, its sentence is no advice.
+    if (!proposals.length && remedies[0]?.edits.length) this.resolutions.set(cause, { fix: problem.choices });
+    return proposals;
   }
 
-  private addRisks(proposal: Proposal, risks: readonly string[]): void {
-    if (risks.length) this.risks.set(proposal, unique([...(this.risks.get(proposal) ?? []), ...risks]));
-  }
-
-  private decide(proposals: readonly Proposal[], stage: Stage): void {
-    const decided = new Set(this.sound.map(({ cause }) => cause));
+  private decide(proposals: readonly Proposal[], { allowsRisks }: { allowsRisks: boolean }): void {
     this.queues.clear();
     this.excused.clear();
-    for (const one of proposals) {
-      if (!decided.has(one.cause) && this.risks.has(one) === (stage === 'unsafe')) append(this.queues, one.cause, one);
-    }
+    for (const proposal of proposals) append(this.queues, proposal.cause, proposal);
     for (let trials = 0; trials < MOST_TRIALS; trials++) {
       const batch = this.nextBatch();
       if (!batch.length && !this.excused.size) break;
-      this.tryOut(batch, stage);
+      const failures = this.tryOut(batch);
+      const risky = allowsRisks ? [] : batch.filter(({ risks }) => risks.size);
+      if (risky.length) for (const { cause } of risky) this.queues.get(cause)?.shift();
+      else if (failures.length) this.blame(failures, batch);
+      else this.accept(batch);
     }
   }
 
-  private tryOut(batch: readonly Proposal[], stage: Stage): void {
-    const { setbacks, risks } = batch.length ? review(this.baseline, batch, this.sound) : NOTHING_TRIED;
-    for (const [proposal, found] of risks) this.addRisks(proposal, found);
-    const postponed = stage === 'safe' ? batch.filter((one) => this.risks.has(one)) : [];
-    if (postponed.length) for (const { cause } of postponed) this.queues.get(cause)?.shift();
-    else if (setbacks.length) this.blame(setbacks, batch);
-    else this.accept(batch);
-  }
-
+  /** The next proposal for each finding, unless its changes clash with those of an accepted or an earlier one. */
   private nextBatch(): Proposal[] {
+    if (!this.queues.size) return [];
     const fields = new ChangedFields();
-    for (const { changes } of this.sound) fields.tryAdd(changes);
+    for (const { changes } of this.accepted) fields.tryAdd(changes);
     const next = gather([...this.queues], ([cause, queue]) => (this.excused.has(cause) ? [] : queue.slice(0, 1)));
     return next.filter(({ changes }) => fields.tryAdd(changes));
+  }
+
+  /** Adds the risks that a trial shows to their proposals, and returns its other drawbacks. */
+  private tryOut(batch: readonly Proposal[]): Drawback[] {
+    if (!batch.length) return [];
+    const trial = new Trial(this.baseline, batch, this.accepted);
+    const drawbacks = [...failuresIn(trial), ...risksIn(trial)];
+    for (const { suspects, text, isRisk } of drawbacks) if (isRisk) for (const { risks } of suspects) risks.add(text);
+    return drawbacks.filter(({ suspects, isRisk }) => suspects.length && !isRisk);
   }
 
   private accept(batch: readonly Proposal[]): void {
     this.excused.clear();
     for (const proposal of batch) {
-      const { cause, remedy, changes } = proposal;
-      this.sound.push(proposal);
+      const { cause, remedy, changes, risks } = proposal;
+      const risk = risks.size ? `it ${[...risks].join(', and ')}` : undefined;
+      this.accepted.push(proposal);
       this.queues.delete(cause);
-      const risks = this.risks.get(proposal);
-      const risk = risks && `it ${risks.join(', and ')}`;
       this.resolutions.set(cause, { fix: remedy.text, patches: reportedPatchesOf(changes), risk });
     }
   }
 
-  /** A lone suspect is guilty. Of several, the later half is excused from the next trial, to tell them apart. */
-  private blame(setbacks: readonly Setback[], batch: readonly Proposal[]): void {
-    const guilty = new Set<Proposal>();
-    for (const { suspects, text } of setbacks) {
-      const [proposal] = suspects;
-      if (!proposal || suspects.length > 1 || guilty.has(proposal)) continue;
+  /** Rejects a failure's only suspect. Of several suspects, the later half sits out the next trial, to tell them apart. */
+  private blame(failures: readonly Drawback[], batch: readonly Proposal[]): void {
+    const rejected = new Set<Proposal>();
+    for (const { suspects, text } of failures) {
+      const proposal = theOnly(suspects);
+      if (!proposal || rejected.has(proposal)) continue;
       const { cause, remedy } = proposal;
-      guilty.add(proposal);
+      rejected.add(proposal);
       this.queues.get(cause)?.shift();
       cached(this.resolutions, cause, () => ({ fix: `${cause.problem.choices}; to ${remedy.text} ${text}` }));
     }
-    // All groups go by one order, or two suspects could each be excused for the other.
+    // All failures go by one order, or two suspects could each be excused for the other.
     const positions = new Map(batch.map((proposal, i) => [proposal, i]));
-    for (const suspects of new Set(setbacks.map((setback) => setback.suspects))) {
-      if (suspects.some((one) => guilty.has(one))) continue;
+    for (const suspects of new Set(failures.map((failure) => failure.suspects))) {
+      if (suspects.some((one) => rejected.has(one))) continue;
       const inOrder = suspects.toSorted((a, b) => (positions.get(a) ?? 0) - (positions.get(b) ?? 0));
       for (const { cause } of inOrder.slice(Math.ceil(suspects.length / 2))) this.excused.add(cause);
     }
   }
-}
-
-function proposalsFor(cause: Cause): Proposal[] {
-  const { problem, at, severity, scrapes } = cause;
-  if (!problem.remedies.length || !at || !scrapes.size) return [];
-  return problem.remedies
-    .filter(({ isHarmless }) => severity === 'error' || isHarmless)
-    .map((remedy) => ({ cause, remedy, changes: changesOf(remedy, at.entry) }));
 }

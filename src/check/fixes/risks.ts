@@ -2,25 +2,29 @@
  * Tells the safe changes from the rest, by what they edit and by what their trial shows.
  *
  * A change is safe if it completes a scrape that both ends already ask for, and nobody gains anything but those metrics.
- * Each risk is a clause that starts with a verb.
  */
 
 import { isDeepStrictEqual } from 'node:util';
 import type { Entry } from '../../cluster/entry';
 import { objectKindOf } from '../../cluster/object-kinds';
+import type { Remedy } from '../../cluster/remedy';
 import type { ServiceEntry } from '../../cluster/routes';
 import { podPortOf } from '../../cluster/service-clients';
-import { type Workload, workloadsUsing } from '../../cluster/workloads';
+import { workloadsUsing } from '../../cluster/workloads';
 import { isLoopback } from '../../kube/address';
 import type { ServicePort } from '../../kube/core-shapes';
 import type { Listener } from '../../pods/listener';
-import { cached, gather, memoized } from '../../util/collections';
+import { gather, memoized } from '../../util/collections';
 import { riskOfOpening } from '../hops/listen/opening';
-import type { ClusterIndex } from '../scrape/cluster-index';
-import { editedBy, type Proposal } from './changes';
+import { wrongPath } from '../hops/listen/rules';
+import type { Cause } from '../report/findings';
+import type { ScrapeRecord } from '../report/summarize';
+import { type ClusterIndex, perIndex } from '../scrape/cluster-index';
+import { type Change, editedBy } from './changes';
+import type { Drawback, Proposal, Trial, TriedScrape } from './trial';
 
-/** The risks that need no trial. Only the objects on a scrape's own path may be edited without one. */
-export function evidentRisksOf({ remedy, changes }: Proposal): string[] {
+/** The risks that show without a trial. It is safe to edit only the objects on a scrape's own path. */
+export function evidentRisksOf(remedy: Remedy, changes: readonly Change[]): string[] {
   const isOnThePath = (entry: Entry) => entry.kind === 'ConfigMap' || objectKindOf(entry).isOnThePath;
   const shared = editedBy(changes).find((entry) => !isOnThePath(entry));
   const risks = [
@@ -31,45 +35,49 @@ export function evidentRisksOf({ remedy, changes }: Proposal): string[] {
   return risks.filter((risk) => typeof risk === 'string');
 }
 
-/** Compares who can reach what in the input and in a trial. */
-export class AccessComparison {
-  constructor(
-    private readonly before: ClusterIndex,
-    private readonly after: ClusterIndex,
-  ) {}
+/** Compares who can reach what, and who gets which credential, before and after the changes. */
+export function risksIn(trial: Trial): Drawback[] {
+  const { proposals, before } = trial;
+  return [
+    ...newAccess(trial),
+    ...gather(proposals, (proposal) => {
+      const scrapes = trial.successorsOf(trial.scrapesFor(proposal));
+      return exposureOf([proposal], scrapes, (scrape) => receiversOnConnecting(proposal.cause, scrape));
+    }),
+    ...gather(before, (scrape) =>
+      exposureOf(trial.redirectionsOf(scrape), trial.successorsOf([scrape]), (after) => newPodsOf(scrape, after)),
+    ),
+  ];
+}
 
-  risksOf({ changes }: Proposal): string[] {
-    return gather(editedBy(changes), (entry) => {
-      if (entry.kind === 'Service') return this.reroutedPorts(entry as ServiceEntry);
-      const { id, kind, namespace, name } = entry;
-      const workloads = kind === 'ConfigMap' ? workloadsUsing(this.before.cluster, kind, namespace, name) : [{ id }];
-      return gather(workloads, (workload) => [
-        ...this.openedServers(workload.id),
-        ...gather(this.before.clients.servicesOf(workload), (service) => this.reroutedPorts(service)),
-      ]);
-    });
-  }
+function newAccess({ proposals, baseline: { index: before }, index: after }: Trial): Drawback[] {
+  const movedTrafficOf = memoized((service: ServiceEntry) => movedTraffic(before, after, service), Infinity);
+  const risksOf = (entry: Entry) => {
+    if (entry.kind === 'Service') return movedTrafficOf(entry as ServiceEntry);
+    const { id, kind, namespace, name } = entry;
+    const workloads = kind === 'ConfigMap' ? workloadsUsing(before.cluster, kind, namespace, name) : [{ id }];
+    return gather(workloads, (workload) => [
+      ...openedServers(before, after, workload.id),
+      ...gather(before.clients.servicesOf(workload), movedTrafficOf),
+    ]);
+  };
+  return gather(proposals, (proposal) =>
+    gather(editedBy(proposal.changes), risksOf).map((text) => ({ suspects: [proposal], text, isRisk: true })),
+  );
+}
 
-  /** A server may open because its address changes, its metrics are turned on, or its process now starts. */
-  private openedServers(workload: string): string[] {
-    const known = new Set(openListenersOf(this.before, workload).map(({ port }) => port));
-    const opened = openListenersOf(this.after, workload).filter(({ port }) => !known.has(port));
-    return opened.flatMap((listener) => riskOfOpening(this.after, listener) ?? []);
-  }
-
-  /** A port for collectors alone may gain pods and lead to another of their ports. No other port may change at all. */
-  private readonly reroutedPorts = memoized((service: ServiceEntry): string[] => {
-    const changed = this.after.cluster.get('Service', service.namespace, service.name) ?? service;
-    const moved = service.body.spec?.ports?.find((port, i) => {
-      const before = destinationsOf(this.before, service, port);
-      const after = destinationsOf(this.after, changed, changed.body.spec?.ports?.[i] ?? port);
-      return this.before.clients.isForCollectorsAlone(service, port)
-        ? [...before.keys()].some((workload) => !after.has(workload))
-        : !isDeepStrictEqual(before, after);
-    });
-    const name = moved?.name ?? moved?.port;
-    return moved ? [`moves the traffic of port ${name} of ${service.id}, which may have other clients`] : [];
-  }, Infinity);
+/** A port for collectors alone may gain pods and lead to another of their ports. No other port may change at all. */
+function movedTraffic(before: ClusterIndex, after: ClusterIndex, service: ServiceEntry): string[] {
+  const changed = after.cluster.get('Service', service.namespace, service.name) ?? service;
+  const moved = service.body.spec?.ports?.find((port, i) => {
+    const old = destinationsOf(before, service, port);
+    const now = destinationsOf(after, changed, changed.body.spec?.ports?.[i] ?? port);
+    return before.clients.isForCollectorsAlone(service, port)
+      ? [...old.keys()].some((workload) => !now.has(workload))
+      : !isDeepStrictEqual(old, now);
+  });
+  const name = moved?.name ?? moved?.port;
+  return moved ? [`moves the traffic of port ${name} of ${service.id}, which may have other clients`] : [];
 }
 
 /** For each workload that a Service's port leads to, the port of its pods. */
@@ -82,15 +90,64 @@ function destinationsOf({ discovery }: ClusterIndex, service: ServiceEntry, port
   );
 }
 
-const workloadsById = new WeakMap<ClusterIndex, Map<string, Workload>>();
+/** A server may open because its address changes, its metrics are turned on, or its process now starts. */
+function openedServers(before: ClusterIndex, after: ClusterIndex, workload: string): string[] {
+  const known = new Set(openListenersOf(before, workload).map(({ port }) => port));
+  const opened = openListenersOf(after, workload).filter(({ port }) => !known.has(port));
+  return opened.flatMap((listener) => riskOfOpening(after, listener) ?? []);
+}
+
+/** A template comes before its live pods among the workloads, and is the one that this map keeps. */
+const workloadsById = perIndex(({ workloads }) => new Map(workloads.toReversed().map((one) => [one.id, one])));
 
 /** The servers of a workload's template that run, and that other pods can reach. */
 function openListenersOf(index: ClusterIndex, id: string): Listener[] {
-  // A template comes before its live pods, and the last entry for a key wins.
-  const byId = cached(workloadsById, index, () => new Map(index.workloads.toReversed().map((one) => [one.id, one])));
-  const workload = byId.get(id);
+  const workload = workloadsById(index).get(id);
   const started = workload ? index.containers.of(workload).filter(({ start }) => start.status !== 'fail') : [];
   return gather(started, ({ listeners }) => listeners).filter(
     ({ host, doubt }) => !isLoopback(host) && host !== '*' && doubt?.status !== 'fail',
   );
+}
+
+const CREDENTIAL_NAMES = { 'collector-token': "the collector's own token", token: 'a token', other: 'a credential' };
+
+/**
+ * The risk that one of the scrapes sends its credential to somebody new, whom `receiversOf` names.
+ *
+ * A token over plain HTTP is past what even an unsafe fix may do, so that also rules the change out.
+ */
+function exposureOf(
+  suspects: readonly Proposal[],
+  scrapes: readonly TriedScrape[],
+  receiversOf: (scrape: TriedScrape) => string | undefined,
+): Drawback[] | undefined {
+  if (!suspects.length) return undefined;
+  const exposed = scrapes.filter((scrape) => scrape.credential && receiversOf(scrape));
+  const plain = exposed.find(sendsPlainToken);
+  const worst = plain ?? exposed[0];
+  if (!worst?.credential) return undefined;
+  const text = `sends ${CREDENTIAL_NAMES[worst.credential.kind]} to ${receiversOf(worst)}`;
+  const risk = { suspects, text, isRisk: true };
+  return plain ? [risk, { suspects, text: 'would send a token over plain HTTP' }] : [risk];
+}
+
+function sendsPlainToken({ credential }: TriedScrape): boolean {
+  return !!credential?.isPlain && credential.kind !== 'other';
+}
+
+/** The further pods to which a change has led a scrape. */
+function newPodsOf(before: ScrapeRecord, after: ScrapeRecord): string | undefined {
+  const known = new Set(before.entries.map(({ id }) => id));
+  const reached = after.entries.find(({ id, kind }) => kind !== 'Service' && !known.has(id));
+  return reached && `the pods of ${reached.id}, which did not get it before`;
+}
+
+/** Who should not get the credential of a scrape that a change brings nearer to its first connection. */
+function receiversOnConnecting({ problem, hop }: Cause, scrape: TriedScrape): string | undefined {
+  const hasConnected = hop === 'tls' || hop === 'auth' || problem.rule.id === wrongPath.id;
+  // A change at `match` leads to other pods, which `newPodsOf` names.
+  if (hasConnected || hop === 'match') return undefined;
+  if (sendsPlainToken(scrape)) return 'its targets';
+  const { kind, unverifiedNamespace } = scrape.credential ?? {};
+  return kind === 'collector-token' && unverifiedNamespace ? `unverified pods in ${unverifiedNamespace}` : undefined;
 }

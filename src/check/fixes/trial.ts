@@ -1,88 +1,159 @@
 /** Makes some changes to a copy of the cluster, and follows again the scrapes that they can bear on. */
-
 import { Cluster } from '../../cluster/cluster';
 import { type Entry, givenObject, type Input } from '../../cluster/entry';
 import type { InputJob } from '../../cluster/jobs';
 import { isTemplated, objectKindOf } from '../../cluster/object-kinds';
-import { append, gather } from '../../util/collections';
+import type { Remedy } from '../../cluster/remedy';
+import type { JobEndpoint } from '../../prometheus/job';
+import { append, gather, unique } from '../../util/collections';
 import { patched, withValue } from '../../util/json-patch';
 import { valueAt } from '../../util/path';
 import { mayStopCollector } from '../hops/accept/accept';
+import { credentialSentBy, type SentCredential } from '../hops/auth/credentials';
 import { follow } from '../hops/follow';
-import { Findings } from '../report/findings';
-import { recordOf, type ScrapeRecord } from '../report/scrape-record';
-import { summarize } from '../report/summarize';
+import { type Cause, Findings } from '../report/findings';
+import { entriesOf, type ScrapeRecord, summarize } from '../report/summarize';
+import type { ScrapeResult } from '../results/report';
 import { ClusterIndex } from '../scrape/cluster-index';
-import { scrapesOf } from '../scrape/scrape-context';
-import type { Ambiguities } from '../warnings/ambiguity';
+import { type ScrapeContext, scrapesOf } from '../scrape/scrape-context';
+import type { Ambiguities } from '../warnings/input-flaws';
 import { type Change, distinctChanges, editedBy } from './changes';
 
-/** The input, and what the checker made of it. */
-export class Baseline {
-  private byEntry?: Map<string, ScrapeRecord[]>;
-
-  constructor(
-    readonly index: ClusterIndex,
-    readonly records: readonly ScrapeRecord[],
-    readonly ambiguities: Ambiguities,
-  ) {}
-
-  /** The scrapes that lead through a monitor, Service or workload. */
-  through(id: string): readonly ScrapeRecord[] {
-    if (!this.byEntry) {
-      this.byEntry = new Map();
-      for (const record of this.records) for (const entry of record.entries) append(this.byEntry, entry.id, record);
-    }
-    return this.byEntry.get(id) ?? [];
-  }
+/** What the checker made of the input as it is. */
+export interface Baseline {
+  readonly index: ClusterIndex;
+  readonly ambiguities: Ambiguities;
+  readonly records: readonly ScrapeRecord[];
+  readonly causes: readonly Cause[];
 }
 
-/** Whether a change to the object can bear on scrapes that do not lead through it. */
-export function hasWideEffect(index: ClusterIndex, entry: Entry): boolean {
-  const { id, asksForScrapes } = objectKindOf(entry);
-  return asksForScrapes ? mayStopCollector(index, entry.id) : id !== 'Service' && id !== 'Pod' && !isTemplated(id);
+/** One remedy for one finding. */
+export interface Proposal {
+  readonly cause: Cause;
+  readonly remedy: Remedy;
+  readonly changes: readonly Change[];
+  /** What makes it unsafe, as far as is known. Each trial may add to these. */
+  readonly risks: Set<string>;
+}
+
+/** Something bad that a trial shows, with the proposals of which one or more did it. */
+export interface Drawback {
+  readonly suspects: readonly Proposal[];
+  /** A clause that starts with a verb, and has the change as its subject. */
+  readonly text: string;
+  /** Set if it only makes the change unsafe. Any other drawback rules the change out. */
+  readonly isRisk?: boolean;
+}
+
+/** A scrape as it is after the changes. */
+export interface TriedScrape extends ScrapeRecord {
+  readonly endpoint: JobEndpoint;
+  readonly credential?: SentCredential;
 }
 
 export class Trial {
+  /** The index of the changed cluster. */
   readonly index: ClusterIndex;
   readonly findings = new Findings();
-  readonly records: ScrapeRecord[] = [];
-  /** The ids of the objects whose jobs were followed. */
-  readonly followed = new Set<string>();
+  /** The scrapes that were followed again, as they were and as they are now. */
+  readonly before: readonly ScrapeRecord[];
+  readonly after: TriedScrape[] = [];
+  private readonly followedMonitors = new Set<string>();
   private readonly jobs = new Map<string, InputJob[]>();
+  private readonly byEndpoint = new Map<string, TriedScrape[]>();
+  private readonly proposalsByEntry = new Map<string, Proposal[]>();
+  private readonly wideProposals: readonly Proposal[];
 
-  /** `mended` holds the scrapes that the changes are for. */
+  /** The changes of `accepted` are made too, but only `proposals` can be suspects. */
   constructor(
-    private readonly baseline: Baseline,
-    changes: readonly Change[],
-    mended: readonly ScrapeRecord[],
+    readonly baseline: Baseline,
+    readonly proposals: readonly Proposal[],
+    readonly accepted: readonly Proposal[],
   ) {
+    const all = [...accepted, ...proposals];
+    const changes = gather(all, (one) => one.changes);
     const { cluster, givenCollectors } = baseline.index;
     const amended = new Cluster(inputsOf(changes), { amends: cluster, directives: cluster.directives });
     this.index = new ClusterIndex(amended, givenCollectors, baseline.index);
     for (const job of this.index.jobs) append(this.jobs, job.source.id, job);
+    for (const one of proposals) for (const { id } of editedBy(one.changes)) append(this.proposalsByEntry, id, one);
+    const isWide = (one: Proposal) => editedBy(one.changes).some((entry) => hasWideEffect(this.index, entry));
+    this.wideProposals = proposals.filter(isWide);
 
-    const edited = editedBy(changes);
-    if (edited.some((entry) => hasWideEffect(this.index, entry))) {
+    if (all.some(isWide)) {
       this.followAgain(baseline.records);
-      return;
+    } else {
+      this.followAgain(gather(all, (one) => this.scrapesFor(one)));
+      this.followThrough(editedBy(changes).map(({ id }) => id));
+      // A scrape that now leads somewhere else may meet others there.
+      const targets = gather(this.after, ({ result }) => result.targets);
+      this.followThrough(targets.map(({ workload }) => workload));
     }
-    this.followAgain([...mended, ...gather(edited, ({ id }) => baseline.through(id))]);
-    // A scrape that now leads somewhere else may meet others there.
-    const reached = new Set(gather(this.records, ({ result }) => result.targets.map(({ workload }) => workload)));
-    this.followAgain(gather([...reached], (id) => baseline.through(id)));
+    this.before = baseline.records.filter(({ result }) => this.followedMonitors.has(result.monitor));
   }
 
-  private followAgain(earlier: readonly ScrapeRecord[]): void {
-    for (const { result } of earlier) {
-      if (this.followed.has(result.monitor)) continue;
-      this.followed.add(result.monitor);
-      for (const scrape of gather(this.jobs.get(result.monitor) ?? [], (job) => scrapesOf(this.index, job))) {
-        const followed = this.baseline.ambiguities.appliedTo(follow(scrape));
-        this.records.push(recordOf(scrape, summarize(followed, this.records.length, this.findings)));
-      }
+  /** The scrapes that a proposal is meant to mend, as they were before. */
+  scrapesFor({ cause }: Proposal): ScrapeRecord[] {
+    return [...cause.scrapes].map((position) => this.baseline.records[position] as ScrapeRecord);
+  }
+
+  /** What has become of some scrapes. One that no collector selected may now be that of several. */
+  successorsOf(before: readonly ScrapeRecord[]): TriedScrape[] {
+    return gather(before, ({ result }) => {
+      const all = this.byEndpoint.get(showEndpoint(result));
+      return all?.filter((one) => result.collector === undefined || one.result.collector === result.collector);
+    });
+  }
+
+  /** The proposals that may have harmed a scrape: those that edit its objects, and those whose effect is wide. */
+  suspectsOf(scrape: ScrapeRecord): readonly Proposal[] {
+    const near = this.proposalsOn(scrape);
+    if (near.length) return unique([...near, ...this.wideProposals]);
+    return this.wideProposals.length ? this.wideProposals : this.proposals;
+  }
+
+  /** The proposals that may have sent a scrape somewhere else. */
+  redirectionsOf(scrape: ScrapeRecord): Proposal[] {
+    return this.proposalsOn(scrape).filter(({ remedy }) => remedy.isRedirection);
+  }
+
+  private proposalsOn({ entries }: ScrapeRecord): Proposal[] {
+    return unique(gather(entries, ({ id }) => this.proposalsByEntry.get(id)));
+  }
+
+  /** Follows again the scrapes that lead through some monitors, Services or workloads. */
+  private followThrough(ids: readonly string[]): void {
+    const wanted = new Set(ids);
+    this.followAgain(this.baseline.records.filter(({ entries }) => entries.some(({ id }) => wanted.has(id))));
+  }
+
+  private followAgain(before: readonly ScrapeRecord[]): void {
+    for (const { result } of before) {
+      if (this.followedMonitors.has(result.monitor)) continue;
+      this.followedMonitors.add(result.monitor);
+      const jobs = this.jobs.get(result.monitor) ?? [];
+      for (const scrape of gather(jobs, (job) => scrapesOf(this.index, job))) this.follow(scrape);
     }
   }
+
+  private follow(scrape: ScrapeContext): void {
+    // Nothing asks which scrapes a trial's findings affect, so any position will do.
+    const result = summarize(this.baseline.ambiguities.appliedTo(follow(scrape)), 0, this.findings);
+    const credential = credentialSentBy(scrape, result.targets);
+    const tried = { result, entries: entriesOf(scrape), endpoint: scrape.endpoint, credential };
+    append(this.byEndpoint, showEndpoint(result), tried);
+    this.after.push(tried);
+  }
+}
+
+export function showEndpoint({ monitor, endpoint }: ScrapeResult): string {
+  return `${monitor}[${endpoint}]`;
+}
+
+/** Whether a change to the object can bear on scrapes that do not lead through it. */
+function hasWideEffect(index: ClusterIndex, entry: Entry): boolean {
+  const { id, asksForScrapes } = objectKindOf(entry);
+  return asksForScrapes ? mayStopCollector(index, entry.id) : id !== 'Service' && id !== 'Pod' && !isTemplated(id);
 }
 
 function inputsOf(changes: readonly Change[]): Input[] {

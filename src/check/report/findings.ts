@@ -1,11 +1,13 @@
-import type { Directives } from '../../cluster/directives';
+/** Collects the problems that hops and warnings raise, and words them as the findings of a report. */
+import { Directives } from '../../cluster/directives';
 import { givenPath, type Place } from '../../cluster/place';
 import { ANNOTATIONS } from '../../kube/own-keys';
 import { own } from '../../util/collections';
 import { withoutQuotedCredentials } from '../../util/masking';
 import { showPlaceholders } from '../../util/placeholder';
 import type { Problem, Warning } from '../results/outcome';
-import type { Finding, Hop, Patch, Severity } from '../results/report';
+import type { Finding, Hop, Patch, Report, Severity } from '../results/report';
+import { unusedDirectives } from '../warnings/directives';
 
 const MAX_TEXT = 1000;
 
@@ -17,9 +19,9 @@ export function presentable(sentence: string): string {
   );
 }
 
-/** What a finding is made from. */
+/** A fault with the scrapes that it affects, from which a finding is made. */
 export interface Cause {
-  /** The same for the same fault in another check. */
+  /** Identifies the fault, also across checks. */
   readonly key: string;
   readonly problem: Problem;
   readonly at?: Place;
@@ -61,7 +63,7 @@ export class Findings {
   }
 }
 
-/** The rule and the field. */
+/** Identifies a rule at one field, whatever its message says. */
 export function placeKeyOf({ problem, at }: Pick<Cause, 'problem' | 'at'>): string {
   return [problem.rule.id, at?.entry.id, at && givenPath(at).join()].join('\n');
 }
@@ -71,7 +73,7 @@ export function isSuppressed({ problem: { rule }, at }: Cause, directives: Direc
   return directives.suppresses(rule.id, at?.entry.id) || !!reason?.trim();
 }
 
-/** A remedy that was not tried, as for a warning, still gives the sentence. */
+/** With no resolution, as for most warnings, the fix is the sentence of the first remedy, and there is no patch. */
 export function findingOf(cause: Cause, directives: Directives, resolution?: Resolution): Finding {
   const { problem, at, hop, severity, scrapes } = cause;
   const { patches = [], risk } = resolution ?? {};
@@ -92,4 +94,13 @@ export function findingOf(cause: Cause, directives: Directives, resolution?: Res
     unsafePatches: risk ? patches : [],
     ...(risk && { risk: presentable(risk) }),
   };
+}
+
+/** Adds a warning for each entry of the config file that applied to nothing. */
+export function withUnusedDirectives(report: Report, directives: Directives): Report {
+  const warnings = unusedDirectives(report, directives).map(([{ file, line }, problem]) => {
+    const finding = findingOf({ key: '', problem, severity: 'warning', scrapes: new Set() }, new Directives());
+    return { ...finding, file, line };
+  });
+  return { ...report, findings: [...report.findings, ...warnings] };
 }

@@ -1,10 +1,30 @@
+/** Reduces a followed scrape to its result in the report. */
+import type { Entry } from '../../cluster/entry';
 import { ANNOTATIONS } from '../../kube/own-keys';
 import { gather, own, unique } from '../../util/collections';
 import { withoutQuotedCredentials } from '../../util/masking';
 import { type Followed, hasFailed, type Step, stepsOf } from '../hops/follow';
-import type { Hop, ScrapeResult, TargetResult, UnknownHop, Verdict } from '../results/report';
-import { NO_HOP_REACHED } from '../results/report';
+import {
+  type Hop,
+  NO_HOP_REACHED,
+  type ScrapeResult,
+  type TargetResult,
+  type UnknownHop,
+  type Verdict,
+} from '../results/report';
+import type { ScrapeContext } from '../scrape/scrape-context';
 import { type Findings, presentable } from './findings';
+
+/** The little that is kept of a scrape once it has been followed. */
+export interface ScrapeRecord {
+  readonly result: ScrapeResult;
+  /** Its monitor, Services and workloads. */
+  readonly entries: readonly Entry[];
+}
+
+export function entriesOf({ job, reach }: ScrapeContext): Entry[] {
+  return [job.source, ...reach.services, ...reach.workloads.map(({ entry }) => entry)];
+}
 
 const HOP_RANK = { skipped: 0, pass: 1, unknown: 2, fail: 3 };
 const VERDICT_RANK = { up: 0, unknown: 1, down: 2 };

@@ -12,10 +12,24 @@ import { NAMES_METRICS } from '../../kube/well-known';
 import { cached, gather } from '../../util/collections';
 import type { Followed } from '../hops/follow';
 import { policiesOf } from '../hops/network/policies';
-import type { Warning } from '../results/outcome';
+import { rule, type Warning } from '../results/outcome';
 import type { ClusterIndex } from '../scrape/cluster-index';
-import { trafficCutOff } from './rules';
-import type { WarningCheck } from './warning-check';
+
+export const trafficCutOff = rule(
+  'traffic-cut-off',
+  undefined,
+  'The only NetworkPolicies on some pods are for their metrics, and so close a webhook, a Service or an Ingress.',
+  (v: { what: string; port: number; isShared: boolean }) =>
+    v.isShared
+      ? [
+          `this policy admits only collectors to port ${v.port}, which cuts off ${v.what}`,
+          'serve the metrics on a port of their own, or add a policy that admits the other clients',
+        ]
+      : [
+          `this policy isolates the pods, and none opens port ${v.port}, which cuts off ${v.what}`,
+          `add a rule for port ${v.port}; a MetricsNetworkPolicy does with OtherPorts.OPEN`,
+        ],
+);
 
 /** Past this many policies on one pod, someone manages its traffic on purpose. */
 const MAX_POLICIES = 8;
@@ -34,7 +48,7 @@ interface Use {
   readonly what: string;
 }
 
-export class CutOffs implements WarningCheck {
+export class CutOffs {
   private readonly isolated = new Map<Workload, Scraped>();
 
   constructor(private readonly index: ClusterIndex) {}
@@ -58,7 +72,7 @@ export class CutOffs implements WarningCheck {
     });
   }
 
-  /** Only where every policy on the pods was written for a scrape. */
+  /** Warns of each use whose port no policy opens, but only if every policy on the pods was written for a scrape. */
   private closedAmong(uses: readonly Use[], workload: Workload, scraped: Scraped): Warning[] {
     const groups = policiesOf(this.index)
       .on(workload, 'Ingress')
@@ -101,7 +115,7 @@ function admitsOnly({ peers = [] }: TrafficRule, namespaces: ReadonlySet<string 
   return named.length > 0 && named.every((namespace) => !!namespace && namespaces.has(namespace));
 }
 
-/** One use for each port, the most telling first. */
+/** One use for each port that has any. An Ingress or route is named in preference to its Service. */
 function usesOf(workload: Workload, scraped: Scraped, clients: ServiceClients): Use[] {
   const uses = new Map<number, string>();
   const note = (port: number, what: string | false | undefined) => {

@@ -1,17 +1,35 @@
+/** Warns where one collector stores the same series twice. */
 import type { Entry } from '../../cluster/entry';
 import { endpointPlace } from '../../cluster/jobs';
 import { LabelIndex, requirementsOf } from '../../kube/selector';
 import { append, cached, gather, unique } from '../../util/collections';
 import { type Followed, hasFailed } from '../hops/follow';
 import { earlierOverlaps, selectionOf } from '../hops/relabel/series';
-import type { Warning } from '../results/outcome';
+import { rule, type Warning } from '../results/outcome';
 import type { ClusterIndex } from '../scrape/cluster-index';
 import type { KnownCollector } from '../scrape/collectors';
 import type { ScrapeContext } from '../scrape/scrape-context';
 import type { Target } from '../scrape/target';
 import { seriesLabels } from '../scrape/target-labels';
-import { duplicateScrape } from './rules';
-import type { WarningCheck } from './warning-check';
+
+export const duplicateScrape = rule(
+  'duplicate-scrape',
+  undefined,
+  'One collector stores the same series twice: through two monitors, endpoints or Services, or once for each container. Each monitor gets one finding at most.',
+  (v: {
+    collector: string;
+    target: string;
+    others: number;
+    first: string;
+    second: string;
+    isPerContainer: boolean;
+  }) => [
+    `${v.collector} stores the series of ${v.target} twice: through ${v.first} and through ${v.second}${v.others ? `; so it does for ${v.others} more of this monitor's targets` : ''}`,
+    v.isPerContainer
+      ? "name one container's port in the endpoint, or keep one container by relabeling"
+      : 'remove one, narrow its selector, or give each a collector of its own',
+  ],
+);
 
 /** One scrape of one target. */
 interface Visit
@@ -31,7 +49,7 @@ interface JobVisits extends Pick<ScrapeContext, 'job'> {
   readonly distinct: Visit[];
 }
 
-/** All that one monitor scrapes a second time. */
+/** The targets that one monitor scrapes a second time, which all go into one warning. */
 interface Repeats {
   readonly collector?: KnownCollector;
   readonly first: Visit;
@@ -40,8 +58,7 @@ interface Repeats {
   readonly scrapes: Set<number>;
 }
 
-/** Warns where one collector stores the same series twice, once for each monitor. */
-export class Duplicates implements WarningCheck {
+export class Duplicates {
   private readonly byWorkload = new Map<string, Visit[]>();
   private readonly repeats = new Map<Entry, Repeats>();
 
@@ -52,12 +69,12 @@ export class Duplicates implements WarningCheck {
     const reached = targets
       .filter(({ steps }) => !hasFailed(steps) && steps[0]?.[1].status === 'pass')
       .map(({ target }) => target);
-    const twins = twinsAmong(scrape, reached);
+    const containers = containersOfSameUrl(scrape, reached);
     for (const target of reached) {
-      const { discovered: route, port, path } = target;
-      const [service, container] = [route.service?.id, twins.get(target)];
+      const { discovered, port, path } = target;
+      const [service, container] = [discovered.service?.id, containers.get(target)];
       const visit = { job, endpoint, audience, collector, port, path, position, service, container };
-      append(this.byWorkload, route.workload.id, visit);
+      append(this.byWorkload, discovered.workload.id, visit);
     }
   }
 
@@ -106,7 +123,7 @@ export class Duplicates implements WarningCheck {
     }
   }
 
-  /** A monitor and the object of the same name that is made from it are one to that collector. */
+  /** Whether the collector converts the monitor into an object that is in the input too, so that the two are one job. */
   private isConverted({ job: { kind, source } }: Visit, collector: KnownCollector | undefined): boolean {
     const copy = collector?.settings.reader?.convertsTo?.[kind.id];
     return !!copy && this.index.cluster.has(copy, source.namespace, source.name);
@@ -141,10 +158,10 @@ function distinctWays(visits: readonly Visit[]): Visit[] {
   return [...new Map(visits.map((visit) => [via(visit), visit])).values()];
 }
 
-/** Prometheus merges targets that have one URL, unless their labels differ. This gives each of those its container. */
-function twinsAmong(scrape: ScrapeContext, targets: readonly Target[]): Map<Target, string> {
-  const twins = new Map<Target, string>();
-  if (targets.length < 2) return twins;
+/** The container of each target that shares its URL with another. Prometheus merges those unless their labels differ. */
+function containersOfSameUrl(scrape: ScrapeContext, targets: readonly Target[]): Map<Target, string> {
+  const containers = new Map<Target, string>();
+  if (targets.length < 2) return containers;
   const byUrl = new Map<string, Target[]>();
   for (const target of targets) {
     const { discovered: route, port, path } = target;
@@ -156,9 +173,9 @@ function twinsAmong(scrape: ScrapeContext, targets: readonly Target[]): Map<Targ
     if (same.length < 2) continue;
     const distinct = new Map(same.map((target) => [JSON.stringify([...seriesLabels(scrape, target)]), target]));
     if (distinct.size < 2) continue;
-    for (const target of same) twins.set(target, target.discovered.container?.name ?? '');
+    for (const target of same) containers.set(target, target.discovered.container?.name ?? '');
   }
-  return twins;
+  return containers;
 }
 
 function via({ job, endpoint, service, container }: Visit): string {

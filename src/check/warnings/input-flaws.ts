@@ -1,11 +1,31 @@
-/** Warns of objects that are refused or given twice, and of annotations that cannot be read. */
+/** Warns of objects that are refused, given twice or ambiguous, and of annotations that cannot be read. */
 
+import type { Cluster } from '../../cluster/cluster';
 import type { IgnoredAnnotation, InputFlaw } from '../../cluster/entry';
 import { place, variableAt } from '../../cluster/place';
+import { cached, gather } from '../../util/collections';
+import { showPath } from '../../util/path';
+import { type Followed, inDoubt } from '../hops/follow';
 import { refusalOf } from '../hops/match/match';
-import type { Warning } from '../results/outcome';
+import { rule, suspect, type Warning } from '../results/outcome';
 import type { ClusterIndex } from '../scrape/cluster-index';
-import * as rules from './rules';
+
+export const conflictingObjects = rule(
+  'conflicting-objects',
+  undefined,
+  'An object is given twice with different contents. The last one counts, as it does on apply.',
+  (v: { other?: string }) => [
+    `this object is also given${v.other ? ` in ${v.other}` : ''} with other contents, and this one replaces that`,
+    'remove or rename one of them',
+  ],
+);
+
+export const invalidAnnotation = rule(
+  'invalid-annotation',
+  undefined,
+  'An annotation of this tool cannot be read, and is ignored.',
+  (v: { key: string; text: string }) => [`annotation ${v.key} is ignored: ${v.text}`, 'correct or remove it'],
+);
 
 export function inputFlaws({ cluster, containers, statements, collectors }: ClusterIndex): Warning[] {
   const flaws = [...cluster.flaws, ...containers.warnings, ...statements.warnings, ...collectors.ignoredAnnotations];
@@ -16,7 +36,7 @@ function warningOf(flaw: InputFlaw): Warning | undefined {
   if (flaw.kind === 'ignored-annotation') return annotationWarning(flaw);
   if (flaw.kind === 'conflict') {
     const { construct, file } = flaw.earlier.origin;
-    return { problem: rules.conflictingObjects({ other: construct ?? file }), at: place(flaw.entry) };
+    return { problem: conflictingObjects({ other: construct ?? file }), at: place(flaw.entry) };
   }
   const refusal = refusalOf(flaw.entry, flaw.defect);
   // A field that holds a variable may be valid once that is filled in.
@@ -24,5 +44,41 @@ function warningOf(flaw: InputFlaw): Warning | undefined {
 }
 
 export function annotationWarning({ entry, key, text }: IgnoredAnnotation): Warning {
-  return { problem: rules.invalidAnnotation({ key, text }), at: place(entry, 'metadata', 'annotations', key) };
+  return { problem: invalidAnnotation({ key, text }), at: place(entry, 'metadata', 'annotations', key) };
+}
+
+export const ambiguousField = rule(
+  'ambiguous-field',
+  undefined,
+  'A YAML merge key gives kubectl and Kustomize different objects. The scrapes that may depend on it are `unknown`.',
+  (v: { field: string }) => [
+    `${v.field} is set before a merge key that sets it too; kubectl takes the merged value, and Kustomize the other`,
+    'move << to the top of its map',
+  ],
+);
+
+/** Objects that kubectl and Kustomize read in different ways. */
+export class Ambiguities {
+  readonly warnings: readonly Warning[];
+  /** The first warning in each namespace. An object with no namespace may bear on any scrape. */
+  private readonly byNamespace = new Map<string, Warning>();
+
+  constructor(cluster: Cluster) {
+    this.warnings = gather(cluster.entries(), (entry) => {
+      const path = entry.origin.ambiguousField;
+      return path && [{ problem: ambiguousField({ field: showPath(path) }), at: place(entry, ...path) }];
+    });
+    for (const warning of this.warnings) cached(this.byNamespace, warning.at.entry.namespace, () => warning);
+  }
+
+  /** The scrape, made `unknown` if such an object is in a namespace that it depends on. */
+  appliedTo(followed: Followed): Followed {
+    if (!this.byNamespace.size) return followed;
+    const { job, collector, reach } = followed.scrape;
+    const [anyOne = ''] = this.byNamespace.keys();
+    const searched = reach.namespaces ?? [anyOne];
+    const namespaces = [job.source.namespace, ...searched, collector?.account.namespace ?? '', ''];
+    const warning = namespaces.map((namespace) => this.byNamespace.get(namespace)).find(Boolean);
+    return warning ? inDoubt(followed, suspect(warning.problem, warning.at)) : followed;
+  }
 }

@@ -1,24 +1,32 @@
+/** Warns of a rule that asks for a `job` which no scrape gives, and seems to mean one that some scrape does give. */
 import { type Place, place } from '../../cluster/place';
 import { type Matcher, selectorsIn } from '../../prometheus/promql';
 import { Regex } from '../../prometheus/regex';
-import { gather, memoized } from '../../util/collections';
+import { append, gather, memoized, unique } from '../../util/collections';
 import { isKnown } from '../../util/placeholder';
+import { isSimilar, withoutPunctuation } from '../../util/similar-words';
 import type { Followed } from '../hops/follow';
-import type { Warning } from '../results/outcome';
+import { rule, type Warning } from '../results/outcome';
 import type { ClusterIndex } from '../scrape/cluster-index';
 import type { ScrapeContext } from '../scrape/scrape-context';
 import { seriesLabels } from '../scrape/target-labels';
-import { type KnownJob, KnownJobs } from './known-jobs';
-import { jobMismatch } from './rules';
-import type { WarningCheck } from './warning-check';
+
+export const jobMismatch = rule(
+  'job-mismatch',
+  undefined,
+  'A rule asks for a `job` that no scrape in the input gives, and that is a near miss of one that some scrape does.',
+  (v: { asked: string; job: string; monitor: string }) => [
+    `the expression asks for job "${v.asked}", which no scrape in the input gives; that of ${v.monitor} is "${v.job}"`,
+    `write job="${v.job}"`,
+  ],
+);
 
 interface Expression {
   readonly at: Place;
   readonly selectors: readonly (readonly Matcher[])[];
 }
 
-/** Warns of a rule that asks for a `job` which no scrape gives, and seems to mean one that some scrape does give. */
-export class JobMatchers implements WarningCheck {
+export class JobMatchers {
   private readonly expressions: Expression[];
   private readonly jobs = new KnownJobs();
 
@@ -90,4 +98,70 @@ function possibleJobsOf({ job, endpoint, reach }: ScrapeContext): string[] {
     ...gather(job.requirements, ({ values }) => values),
     ...allRules.flatMap(({ replacement, regex }) => replacement ?? regex ?? []),
   ];
+}
+
+/** A `job` label that some scrape gives its series. */
+interface KnownJob {
+  readonly name: string;
+  readonly namespace: string;
+  /** The id of the monitor. */
+  readonly monitor: string;
+}
+
+/** Longer names are not searched for typos. */
+const MAX_LENGTH = 128;
+/** A name that is near more jobs than this says nothing about which was meant. */
+const MAX_COMPARED = 64;
+
+/** The jobs of the input, indexed by the names that they are easily mistaken for. */
+class KnownJobs {
+  /** The names that are a job, or may be. */
+  private readonly possible = new Set<string>();
+  private readonly byId = new Map<string, KnownJob>();
+  private readonly byLookalike = new Map<string, KnownJob[]>();
+  /** Built when a name is first not found. */
+  private byShortening?: Map<string, KnownJob[]>;
+
+  /** `lookalikes` are the names of the objects behind the job. */
+  add(job: KnownJob, lookalikes: readonly string[]): void {
+    const id = `${job.namespace} ${job.name}`;
+    if (this.byId.has(id)) return;
+    this.byId.set(id, job);
+    this.possible.add(job.name);
+    for (const name of unique([...lookalikes, stemOf(job.name)])) append(this.byLookalike, name, job);
+  }
+
+  allow(names: readonly string[]): void {
+    for (const name of names) this.possible.add(name);
+  }
+
+  /** The jobs that a name seems to be meant for, the likeliest first. None if it is a job itself, or may be. */
+  mistakenFor(name: string): KnownJob[] {
+    if (this.possible.has(name)) return [];
+    const few = (jobs: KnownJob[] = []) => (jobs.length > MAX_COMPARED ? [] : jobs);
+    this.byShortening ??= this.indexByShortening();
+    const misspelt = gather(shorteningsOf(name), (key) => few(this.byShortening?.get(key)));
+    return [
+      ...misspelt.filter((job) => isSimilar(job.name, name)),
+      ...gather([name, stemOf(name)], (key) => few(this.byLookalike.get(key))),
+    ];
+  }
+
+  private indexByShortening(): Map<string, KnownJob[]> {
+    const index = new Map<string, KnownJob[]>();
+    for (const job of this.byId.values()) for (const key of shorteningsOf(job.name)) append(index, key, job);
+    return index;
+  }
+}
+
+/** A job's name without the namespace that a PodMonitor puts in front, or the suffix of a metrics Service. */
+function stemOf(job: string): string {
+  return job.replace(/^[^/]*\/|-metrics$/g, '');
+}
+
+/** The word, and each form of it with one letter less. Two words that differ by one typo share one of these. */
+function shorteningsOf(name: string): string[] {
+  const word = withoutPunctuation(name);
+  if (word.length > MAX_LENGTH) return [word];
+  return unique([word, ...Array.from(word, (_, i) => word.slice(0, i) + word.slice(i + 1))]);
 }

@@ -1,12 +1,27 @@
-import type { Workload } from '../../cluster/workloads';
-import { mayHaveConfigFile } from '../../pods/config-files';
-import type { ContainerReading, ContainerReadings } from '../../pods/container-readings';
-import { lacksWebhookPair } from '../../pods/key-pairs';
-import type { Warning } from '../results/outcome';
-import { webhookCertificateMissing } from './rules';
-
 /** Warns of programs that may not start, whether or not anything scrapes them. */
-export function startUpWarnings(workloads: readonly Workload[], readings: ContainerReadings): Warning[] {
+import { mayHaveConfigFile } from '../../pods/config-files';
+import type { ContainerReading } from '../../pods/container-readings';
+import { lacksWebhookPair } from '../../pods/key-pairs';
+import { rule, type Warning } from '../results/outcome';
+import type { ClusterIndex } from '../scrape/cluster-index';
+
+export const webhookCertificateMissing = rule(
+  'webhook-certificate-missing',
+  undefined,
+  'Nothing mounts a certificate for the webhook of Kueue, which does not start without one.',
+  (v: { directory: string; isManaged: boolean }) =>
+    v.isManaged
+      ? [
+          `the manager waits for its webhook certificate to appear in ${v.directory}, and no Secret is mounted there`,
+          'mount the Secret that internalCertManagement fills',
+        ]
+      : [
+          `internalCertManagement is off, so the manager also needs a webhook certificate, and none is mounted at ${v.directory}`,
+          'mount one there; without it the manager exits',
+        ],
+);
+
+export function startUpWarnings({ workloads, containers: readings }: ClusterIndex): Warning[] {
   return workloads
     .filter(({ containers }) => containers.some(mayHaveConfigFile))
     .flatMap((workload) => readings.of(workload))

@@ -1,3 +1,4 @@
+/** Warns of objects of alerting and recording rules that no known collector evaluates. */
 import type { Entry } from '../../cluster/entry';
 import { place } from '../../cluster/place';
 import { ruleKindsOf } from '../../collectors/profile';
@@ -5,12 +6,17 @@ import { prometheusRuleKind } from '../../kinds/operator/kinds';
 import { selects } from '../../kube/selector';
 import { cached } from '../../util/collections';
 import { whyLeftOut } from '../hops/select/selectors';
-import type { Warning } from '../results/outcome';
+import { rule, type Warning } from '../results/outcome';
 import type { ClusterIndex } from '../scrape/cluster-index';
 import type { KnownCollector } from '../scrape/collectors';
-import { ruleNotSelected } from './rules';
 
-/** Warns of each object of rules that the known collectors leave out. With none known, nothing can be said. */
+export const ruleNotSelected = rule(
+  'rule-not-selected',
+  undefined,
+  'No known collector reads or selects an object of rules, so its alerts never fire.',
+  (v: { text: string; fix: string }) => [v.text, v.fix],
+);
+
 export function unselectedRules(index: ClusterIndex): Warning[] {
   const { cluster, collectors } = index;
   const all = cluster.ruleObjects();
@@ -30,7 +36,7 @@ export function unselectedRules(index: ClusterIndex): Warning[] {
   });
 }
 
-/** One that reads none says nothing about rules that do not name it: what stores its series may load them. */
+/** A collector that reads no rules is no sign of a fault, since whatever stores its series may load the rules. */
 function readsRules(collector: KnownCollector): boolean {
   return !!(collector.readsRules ?? collector.rulerReads);
 }

@@ -1,7 +1,8 @@
 /** Warnings for a target that is up, and whose stored series are not the ones that were meant. */
 
-import { jobPlace } from '../../cluster/jobs';
+import { endpointPlace, jobPlace } from '../../cluster/jobs';
 import type { PodRoute } from '../../cluster/routes';
+import { overwritesNamespace } from '../../collectors/profile';
 import type { Labels } from '../../kube/core-shapes';
 import { sanitizeLabelName } from '../../kube/names';
 import { LABELS } from '../../kube/own-keys';
@@ -11,14 +12,13 @@ import { actionOf, type RelabelRule, showRule } from '../../prometheus/relabel';
 import { gather, own } from '../../util/collections';
 import { isKnown } from '../../util/placeholder';
 import { acceptanceOf } from '../hops/accept/acceptance';
-import { type Followed, hasFailed, stepsOf } from '../hops/follow';
+import { type Followed, type FollowedTarget, hasFailed, stepsOf } from '../hops/follow';
 import type { Drop } from '../hops/relabel/relabel';
-import { dropOfAll, nameDeletion } from '../hops/relabel/series';
-import type { Warning } from '../results/outcome';
+import { dropOfAll, nameDeletion, tenantsOf } from '../hops/relabel/series';
+import { rule, type Warning } from '../results/outcome';
 import { rulePlace, rulesIn, type ScrapeContext } from '../scrape/scrape-context';
 import type { Target } from '../scrape/target';
 import { seriesLabels, targetLabels } from '../scrape/target-labels';
-import { labelNotFound, noSeriesKept, podsLeftOut } from './rules';
 
 /** Labels whose values differ between the pods of one workload. */
 const OF_ONE_POD = /^(pod|__address__|__meta_kubernetes_pod_(name|ip|uid|node_name|host_ip))$/;
@@ -35,6 +35,18 @@ export function wrongData(followed: Followed): Warning[] {
   return [...misread, ...found.filter((warning) => !!warning), ...mixedUpLabels(scrape, targets)];
 }
 
+export const noSeriesKept = rule(
+  'no-series-kept',
+  undefined,
+  'Metric relabeling drops every series, so the target is up and nothing is stored.',
+  (v: { rule: string; isOfDiscovery: boolean }) => [
+    `${v.rule} leaves no series`,
+    v.isOfDiscovery
+      ? 'move the rule to relabelings; a series has none of the labels of discovery'
+      : 'correct or remove the rule; a series must pass every rule, and a regex must match the whole value',
+  ],
+);
+
 function noSeries(scrape: ScrapeContext, targets: readonly Target[]): Warning | undefined {
   const all = rulesIn(scrape, 'seriesRules');
   if (!all.length) return undefined;
@@ -48,7 +60,7 @@ function noSeries(scrape: ScrapeContext, targets: readonly Target[]): Warning | 
   const deletion = nameDeletion(all);
   if (deletion >= 0) return warn(deletion);
 
-  // Without honorLabels the target's labels win, so each series has them. Another warning covers `namespace`.
+  // Without honorLabels the target's labels win, so each series has them. `namespace-overwritten` covers `namespace`.
   const reads = (name: string) => name !== 'namespace' && all.some(({ sourceLabels }) => sourceLabels?.includes(name));
   const fixedOn = (target: Target) =>
     scrape.endpoint.honorLabels ? [] : [...seriesLabels(scrape, target)].filter(([k, v]) => reads(k) && isKnown(v));
@@ -60,6 +72,16 @@ function noSeries(scrape: ScrapeContext, targets: readonly Target[]): Warning | 
   }
   return warn(position ?? 0);
 }
+
+export const podsLeftOut = rule(
+  'pods-left-out',
+  undefined,
+  'Relabeling keeps only some of the pods that serve the metrics, and no other monitor reaches the rest.',
+  (v: { rule: string; workload: string; isSome: boolean }) => [
+    `${v.rule} leaves out ${v.isSome ? 'some' : 'the'} pods of ${v.workload}, and nothing else scrapes them`,
+    'remove the rule, or suppress this warning if the other pods are enough',
+  ],
+);
 
 function droppedPods({ scrape, drops }: Followed, targets: readonly Target[]): Warning | undefined {
   if (!drops.length) return undefined;
@@ -92,6 +114,16 @@ function picksPods({ sourceLabels = [], regex = '' }: RelabelRule): boolean {
   return sourceLabels.some((name) => OF_ONE_POD.test(name)) && !regex.includes('$(');
 }
 
+export const labelNotFound = rule(
+  'label-not-found',
+  undefined,
+  'A `jobLabel` names no label of the Services or pods, `targetLabels` and `podTargetLabels` are mixed up, or `targetLabels` names a label that a Service of the constructs lacks.',
+  (v: { field: string; label: string; object: string; effect: string; fix: string }) => [
+    `${v.field} names the label ${v.label}, which ${v.object} does not have, so ${v.effect}`,
+    v.fix,
+  ],
+);
+
 function hasLabel(labels: Labels | undefined, key: string): boolean {
   const name = sanitizeLabelName(key);
   return !!own(labels, key) || Object.keys(labels ?? {}).some((other) => sanitizeLabelName(other) === name);
@@ -102,16 +134,16 @@ function missingJobLabel(scrape: ScrapeContext, targets: readonly Target[]): War
   const label = job.jobFromLabel;
   const [first] = targets;
   if (!label || !first || (!first.discovered.service && GENERATED_POD_LABEL.test(label))) return undefined;
-  const holderOf = ({ discovered }: Target) => discovered.service ?? discovered.workload;
+  const labelledOf = ({ discovered }: Target) => discovered.service ?? discovered.workload;
   const isReplaced = rulesIn(scrape, 'targetRules').some(({ targetLabel }) => targetLabel === 'job');
-  if (isReplaced || targets.some((target) => hasLabel(holderOf(target).labels, label))) return undefined;
+  if (isReplaced || targets.some((target) => hasLabel(labelledOf(target).labels, label))) return undefined;
   const actual = targetLabels(scrape, first.discovered).get('job');
-  // Whoever took the field for the job's name got what they meant.
+  // Some users write the job's name in this field. If the job has that name anyway, nothing is lost.
   if (actual === label) return undefined;
   const problem = labelNotFound({
     field: fieldName(job, 'jobFromLabel'),
     label,
-    holder: holderOf(first).id,
+    object: labelledOf(first).id,
     effect: `job is ${actual}`,
     fix: "give it the key of a label, not the job's name; to name the job, add a relabeling with targetLabel: job",
   });
@@ -119,17 +151,17 @@ function missingJobLabel(scrape: ScrapeContext, targets: readonly Target[]): War
 }
 
 /**
- * A label that the other kind of object has is in the wrong list. One that nothing has may be meant for later, unless the
- * constructs wrote the Service, which takes no label from its workload.
+ * Warns of a label to copy from the Service that only the pods have, or the reverse. A label that neither has may be
+ * added later, so it counts only on a Service of the constructs, which takes no label from its workload.
  */
 function mixedUpLabels({ job }: ScrapeContext, targets: readonly Target[]): Warning[] {
   if (!job.copiedServiceLabels && !job.copiedPodLabels) return [];
-  const holders = {
+  const labelled = {
     copiedServiceLabels: targets.flatMap(({ discovered }) => discovered.service ?? []),
     copiedPodLabels: targets.map(({ discovered }) => discovered.workload),
   };
-  type List = keyof typeof holders;
-  const has = (list: List, label: string) => holders[list].some(({ labels }) => hasLabel(labels, label));
+  type List = keyof typeof labelled;
+  const has = (list: List, label: string) => labelled[list].some(({ labels }) => hasLabel(labels, label));
   const inWrongList = (list: List, other: List) =>
     (job[list] ?? []).flatMap((label, i) => {
       if (has(list, label) || job[other]?.includes(label)) return [];
@@ -139,11 +171,42 @@ function mixedUpLabels({ job }: ScrapeContext, targets: readonly Target[]): Warn
       const fix = isMisplaced
         ? `list it in ${fieldName(job, other)}`
         : "add it to the Service's metadata, which for Scrape is serviceMetadata";
-      const values = { field, label, holder: holders[list][0]?.id ?? '', effect: 'no series gets it', fix };
+      const values = { field, label, object: labelled[list][0]?.id ?? '', effect: 'no series gets it', fix };
       return { problem: labelNotFound(values), at: jobPlace(job, list, i) };
     });
   return [
     ...inWrongList('copiedServiceLabels', 'copiedPodLabels'),
     ...inWrongList('copiedPodLabels', 'copiedServiceLabels'),
   ];
+}
+
+export const namespaceOverwritten = rule(
+  'namespace-overwritten',
+  undefined,
+  "The series' own `namespace` label is replaced by the target's or the monitor's.",
+  (v: { collector?: string }) =>
+    v.collector
+      ? [
+          `${v.collector} overrides the namespace label, so the series' own is lost or stored as exported_namespace`,
+          'use a collector that honours labels, or query exported_namespace',
+        ]
+      : [
+          "honorLabels is off, so the series' own namespace label is stored as exported_namespace",
+          'set honorLabels: true',
+        ],
+);
+
+export function overwrittenNamespace({ scrape, targets }: Followed): Warning[] {
+  const { job, endpoint, collector } = scrape;
+  const reads = (label: string) => endpoint.seriesRules?.some(({ sourceLabels }) => sourceLabels?.includes(label));
+  const tenants = reads('namespace') ? tenantsOf(endpoint) : [];
+  const hasOwnNamespace = ({ listener, target, steps }: FollowedTarget) =>
+    (listener?.exportsNamespace || tenants.some((tenant) => tenant !== target.discovered.workload.namespace)) &&
+    !hasFailed(steps);
+  if (!targets.some(hasOwnNamespace) || reads('exported_namespace')) return [];
+
+  const isForced = collector && overwritesNamespace(collector.settings, job.source);
+  if (endpoint.honorLabels && !isForced) return [];
+  const problem = namespaceOverwritten({ collector: isForced ? collector.id : undefined });
+  return [{ problem, at: endpointPlace(scrape, 'honorLabels') }];
 }

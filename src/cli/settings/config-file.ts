@@ -3,7 +3,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { FailOn } from '../../check/results/report';
 import { isRuleId } from '../../check/warnings/catalogue';
-import { noMonitors } from '../../check/warnings/rules';
+import { noMonitors } from '../../check/warnings/unscraped';
 import type { GivenDialect, Suppression } from '../../cluster/directives';
 import { isTemplated } from '../../cluster/object-kinds';
 import type { CollectorProfile } from '../../collectors/profile';

@@ -1,0 +1,73 @@
+/** Finds the remedies of a trial that fail: they leave their finding, or harm or repeat another scrape. */
+
+import { actionOf } from '../../prometheus/relabel';
+import { append, gather, unique } from '../../util/collections';
+import { placeKeyOf } from '../report/findings';
+import { HOPS, type Hop, type ScrapeResult, type Verdict } from '../results/report';
+import { type Drawback, type Proposal, showEndpoint, type Trial, type TriedScrape } from './trial';
+
+export function failuresIn(trial: Trial): Drawback[] {
+  return [...futileRemedies(trial), ...harmedScrapes(trial), ...repeatedScrapes(trial)];
+}
+
+function futileRemedies(trial: Trial): Drawback[] {
+  const left = new Set(gather(trial.findings.causes(), (cause) => [cause.key, placeKeyOf(cause)]));
+  const isFutile = (proposal: Proposal) => {
+    const { cause, remedy } = proposal;
+    // A grant for one namespace or workload may bring out the same rule, at the same place, for the next.
+    if (left.has(remedy.creates ? cause.key : placeKeyOf(cause))) return true;
+    if (!remedy.isGuess) return false;
+    return trial.successorsOf(trial.scrapesFor(proposal)).some(({ result }) => result.hops.listen !== 'pass');
+  };
+  return trial.proposals.filter(isFutile).map((proposal) => ({ suspects: [proposal], text: 'is not enough' }));
+}
+
+function harmedScrapes(trial: Trial): Drawback[] {
+  return gather(trial.before, (scrape) => {
+    const successors = trial.successorsOf([scrape]);
+    if (successors.length && !successors.some(({ result }) => isWorse(result, scrape.result))) return undefined;
+    return [{ suspects: trial.suspectsOf(scrape), text: `would harm ${showEndpoint(scrape.result)}` }];
+  });
+}
+
+const RANK: Readonly<Record<Verdict, number>> = { down: 0, unknown: 1, up: 2 };
+
+/** A scrape that is down may well fail at another hop next, but must keep the targets that work. */
+function isWorse(after: ScrapeResult, before: ScrapeResult): boolean {
+  if (RANK[after.verdict] < RANK[before.verdict]) return true;
+  const isLost = (hop: Hop) => before.hops[hop] === 'pass' && after.hops[hop] !== 'pass';
+  if (before.verdict !== 'down' && HOPS.some(isLost)) return true;
+  const best = new Map<string, number>();
+  for (const { workload, verdict } of after.targets)
+    best.set(workload, Math.max(RANK[verdict], best.get(workload) ?? 0));
+  return before.targets.some(({ workload, verdict }) => RANK[verdict] > (best.get(workload) ?? 0));
+}
+
+/** A redirected scrape may now store the same series as that of another endpoint. */
+function repeatedScrapes(trial: Trial): Drawback[] {
+  const redirections = [...trial.accepted, ...trial.proposals].filter(({ remedy }) => remedy.isRedirection);
+  if (!redirections.length) return [];
+  const bySeries = new Map<string, TriedScrape[]>();
+  for (const scrape of trial.after) for (const key of seriesKeysOf(scrape)) append(bySeries, key, scrape);
+
+  return gather(redirections, (proposal) => {
+    const before = trial.scrapesFor(proposal);
+    const own = new Set(before.map(({ result }) => showEndpoint(result)));
+    for (const scrape of trial.successorsOf(before)) {
+      const [other] = seriesKeysOf(scrape).flatMap(
+        (key) => bySeries.get(key)?.find(({ result }) => !own.has(showEndpoint(result))) ?? [],
+      );
+      if (!other) continue;
+      const suspects = unique([...trial.redirectionsOf(scrape), ...trial.redirectionsOf(other)]);
+      return [{ suspects, text: `would repeat the scrape of ${showEndpoint(other.result)}` }];
+    }
+    return undefined;
+  });
+}
+
+/** A key for each target, which is the same for scrapes that store the same series. */
+function seriesKeysOf({ result: { collector, targets }, endpoint: { params, seriesRules } }: TriedScrape): string[] {
+  // Monitors that each keep some series, as those of tenants do, share a target on purpose.
+  const kept = seriesRules?.filter((rule) => actionOf(rule) === 'keep') ?? [];
+  return targets.map(({ workload, port, path }) => JSON.stringify([collector, workload, port, path, params, kept]));
+}
