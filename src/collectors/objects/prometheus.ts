@@ -85,19 +85,19 @@ function installationOf(spec: PrometheusSpec): Installation {
 }
 
 /** Where the operator mounts the Secrets and ConfigMaps that the object lists. */
-const LISTED = /^\/etc\/prometheus\/(secrets|configmaps)\/([^/]+)\/(.+)$/;
+const LISTED_PATH = /^\/etc\/prometheus\/(secrets|configmaps)\/([^/]+)\/(.+)$/;
 /** Where the image and the operator put files of their own. */
-const PROVIDED = /^\/(etc\/(ssl|pki|prometheus\/(certs|config|config_out|web_config))|usr|prometheus)\//;
+const PROVIDED_PATH = /^\/(etc\/(ssl|pki|prometheus\/(certs|config|config_out|web_config))|usr|prometheus)\//;
 
 function fileAt(spec: PrometheusSpec, mountPaths: readonly string[], file: string): ReturnType<Installation['fileAt']> {
-  const [, folder, name = '', key = ''] = LISTED.exec(file) ?? [];
+  const [, folder, name = '', key = ''] = LISTED_PATH.exec(file) ?? [];
   if (folder === 'secrets' && spec.secrets?.includes(name)) return { store: 'Secret', name, key };
   if (folder === 'configmaps' && spec.configMaps?.includes(name)) return { store: 'ConfigMap', name, key };
   if (mountPaths.some((mountPath) => `${file}/`.startsWith(posix.join(mountPath, '/')))) return 'unseen';
   if (folder || file.startsWith('/var/run/secrets/kubernetes.io/')) return 'surely-absent';
   // Annotations are how a pod asks a webhook to inject files.
   const asksForFiles = Object.keys(spec.podMetadata?.annotations ?? {}).length > 0;
-  return asksForFiles || PROVIDED.test(file) ? 'unseen' : 'absent';
+  return asksForFiles || PROVIDED_PATH.test(file) ? 'unseen' : 'absent';
 }
 
 const KIND_OF_RESOURCE: Record<string, string> = { servicemonitors: 'ServiceMonitor', podmonitors: 'PodMonitor' };

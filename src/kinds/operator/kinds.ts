@@ -75,10 +75,8 @@ export function monitorTargetLabels(job: LocatedJob, endpoint: LocatedEndpoint, 
   for (const key of [...(job.copiedPodLabels ?? []), ...(target.copiedPodLabels ?? [])]) {
     set(sanitizeLabelName(key), pod.labelOf(key));
   }
-  set(
-    'job',
-    (job.jobFromLabel && (service ?? pod).labelOf(job.jobFromLabel)) || (service?.name ?? namespacedName(job)),
-  );
+  const jobFromLabel = job.jobFromLabel && (service ?? pod).labelOf(job.jobFromLabel);
+  set('job', jobFromLabel || (service?.name ?? namespacedName(job)));
   if (fieldName(endpoint, 'port') !== 'portNumber') set('endpoint', portAskedFor(endpoint)?.toString());
   return labels;
 }
