@@ -33,7 +33,7 @@ export const duplicateScrape = rule(
 
 /** One scrape of one target. */
 interface Visit
-  extends Pick<ScrapeContext, 'job' | 'endpoint' | 'audience' | 'collector'>,
+  extends Pick<ScrapeContext, 'job' | 'endpoint' | 'readers' | 'collector'>,
     Pick<Target, 'port' | 'path'> {
   readonly position: number;
   readonly service?: string;
@@ -43,7 +43,7 @@ interface Visit
 
 /** The visits of one job to one target, grouped so that no collector has to go through those of all the others. */
 interface JobVisits extends Pick<ScrapeContext, 'job'> {
-  /** Each collector of the job's audience, by id, with its visits. */
+  /** Each collector that reads the job, by id, with its visits. */
   readonly byCollector: ReadonlyMap<string, Visit[]>;
   /** One for each way in which the job reaches the target. */
   readonly distinct: Visit[];
@@ -65,7 +65,7 @@ export class Duplicates {
   constructor(private readonly index: ClusterIndex) {}
 
   ofScrape({ scrape, targets }: Followed, position: number): undefined {
-    const { job, endpoint, audience, collector } = scrape;
+    const { job, endpoint, readers, collector } = scrape;
     const reached = targets
       .filter(({ steps }) => !hasFailed(steps) && steps[0]?.[1].status === 'pass')
       .map(({ target }) => target);
@@ -73,7 +73,7 @@ export class Duplicates {
     for (const target of reached) {
       const { discovered, port, path } = target;
       const [service, container] = [discovered.service?.id, containers.get(target)];
-      const visit = { job, endpoint, audience, collector, port, path, position, service, container };
+      const visit = { job, endpoint, readers, collector, port, path, position, service, container };
       append(this.byWorkload, discovered.workload.id, visit);
     }
   }
@@ -147,8 +147,8 @@ function groupByJob(visits: readonly Visit[]): JobVisits[] {
   const byJob = new Map<string, Visit[]>();
   for (const visit of visits) append(byJob, `${visit.job.kind.id} ${visit.job.source.id}`, visit);
   return [...byJob.values()].map((own) => {
-    const { job, audience } = own[0] as Visit;
-    const byCollector = new Map(audience.collectors.map(({ id }) => [id, [] as Visit[]]));
+    const { job, readers } = own[0] as Visit;
+    const byCollector = new Map(readers.map(({ id }) => [id, [] as Visit[]]));
     for (const visit of own) if (visit.collector) append(byCollector, visit.collector.id, visit);
     return { job, byCollector, distinct: distinctWays(own) };
   });
