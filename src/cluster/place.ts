@@ -2,8 +2,8 @@
 
 import { isDeepStrictEqual } from 'node:util';
 import type { Container, Volume } from '../kube/core-shapes';
-import { variableIn } from '../kube/variables';
 import { type Path, valueAt } from '../util/path';
+import { variableIn } from '../util/placeholder';
 import { type Defect, pathAsGiven } from '../util/shape';
 import { type Entry, givenObject } from './entry';
 import type { Workload } from './workloads';

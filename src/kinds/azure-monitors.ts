@@ -11,7 +11,7 @@ import { MONITOR_SPECS, monitorKind } from './operator/kinds';
 
 const GROUP = 'azmonitoring.coreos.com';
 
-/** Azure's CRDs are those of an older operator. They lack these fields, and take fewer values in the `stricter` ones. */
+/** Azure's CRDs are those of an older operator. They lack these fields, and take fewer values in those below. */
 const LACKED = ['serviceDiscoveryRole', 'scrapeNativeHistograms'];
 const legacyRules = [{ ...relabelConfig, sourceLabels: [LEGACY_LABEL_NAME] }] as const;
 const stricter = { scheme: oneOf('http', 'https'), relabelings: legacyRules, metricRelabelings: legacyRules };

@@ -79,7 +79,7 @@ function coversParty({ ipBlock, namespaceSelector, podSelector }: Peer, namespac
 /** The index key for a rule that names no single port, or whose peer requires no label value. */
 const ANY = '*';
 
-/** A label that a peer's selector requires, with the values that it allows. The key starts with `namespace ` or `pod `. */
+/** A label that a peer requires, with the values that it allows. The key starts with `namespace ` or `pod `. */
 type RequiredLabel = readonly [key: string, values: readonly string[]];
 
 /** The rules of many policies in one namespace, indexed so that a connection is tested against few of them. */

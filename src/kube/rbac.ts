@@ -41,7 +41,7 @@ interface SubjectIndex {
   readonly scopesBySubject: Map<string, string[]>;
 }
 
-/** The scope of a ClusterRoleBinding. A RoleBinding's scope is its namespace, or the empty string if that is unstated. */
+/** The scope of a ClusterRoleBinding. A RoleBinding's scope is its namespace, which is empty if it is unstated. */
 const CLUSTER = '*';
 const ACCOUNT_PREFIX = 'User system:serviceaccount:';
 const GROUP_PREFIX = 'Group system:serviceaccounts:';
@@ -87,7 +87,7 @@ export class Rbac {
     return some([clusterWide, local, possible], (answer) => answer);
   }
 
-  /** The rules that are bound to the account or to its namespace's group, anywhere. Undefined if a role is not known. */
+  /** All the rules that are bound to the account or its namespace's group. Undefined if a role is not known. */
   rulesOf(account: Account): PolicyRule[] | undefined {
     const lists = gather([user(account), group(account.namespace)], (subject) =>
       gather(this.subjects().scopesBySubject.get(subject) ?? [], (scope) =>

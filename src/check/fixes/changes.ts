@@ -3,12 +3,11 @@
 import { type Entry, givenObject } from '../../cluster/entry';
 import { givenPath } from '../../cluster/place';
 import type { Edit, Manifest, Remedy } from '../../cluster/remedy';
-import { variableIn } from '../../kube/variables';
 import { append } from '../../util/collections';
 import { differences, END, type Operation, pointerOf, withValue } from '../../util/json-patch';
 import { withoutQuotedCredentials } from '../../util/masking';
 import { valueAt } from '../../util/path';
-import { isKnown } from '../../util/placeholder';
+import { isKnown, variableIn } from '../../util/placeholder';
 import type { Patch } from '../results/report';
 
 /** Edits to `entry`, or a new object that belongs beside `entry`. */

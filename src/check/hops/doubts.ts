@@ -5,10 +5,10 @@
 
 import type { Kind } from '../../cluster/object-kinds';
 import { variableAt } from '../../cluster/place';
-import { variableIn } from '../../kube/variables';
 import { fieldName } from '../../prometheus/job';
 import { isOlder } from '../../prometheus/values';
 import { gather } from '../../util/collections';
+import { variableIn } from '../../util/placeholder';
 import { type Outcome, unknown } from '../results/outcome';
 import type { Hop } from '../results/report';
 import { type ClusterIndex, perIndex } from '../scrape/cluster-index';

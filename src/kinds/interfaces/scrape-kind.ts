@@ -23,7 +23,7 @@ export interface ScrapeKind {
   readonly via: JobDiscovery['via'];
   /** Whether an endpoint can name a file in the collector's pod, such as its token. */
   readonly namesFiles: boolean;
-  /** Whether an endpoint names a port that a Service or container declares, gives any port's number, or may do either. */
+  /** Whether an endpoint names a port that a Service or container declares, gives any number, or may do either. */
   readonly choosesPortBy: 'declaration' | 'number' | 'either';
   /** Whether its scrapes can send no credentials of any sort. */
   readonly isAnonymous?: boolean;

@@ -55,7 +55,7 @@ export const prometheusRuleKind: RuleKind = {
   plural: 'prometheusrules',
 };
 
-/** A pool is named for its kind, as in `podMonitor/ns/name/0`. VictoriaMetrics drops the `VM`: `podScrape/ns/name/0`. */
+/** A pool is named for its kind, as in `podMonitor/ns/name/0`. VictoriaMetrics leaves out the `VM` of its kinds. */
 export function monitorPool(kind: string, job: LocatedJob, { position }: LocatedEndpoint): string {
   const name = kind.replace(/^VM/, '');
   return `${name.charAt(0).toLowerCase()}${name.slice(1)}/${namespacedName(job)}/${position}`;

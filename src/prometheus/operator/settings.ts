@@ -1,4 +1,4 @@
-/** The settings that the Prometheus operator's objects share: their types, and how to read their credentials and TLS. */
+/** The settings that the Prometheus operator's objects share, and how to read the credentials and TLS among them. */
 
 import type { KeyRef } from '../../kube/core-shapes';
 import { gather } from '../../util/collections';
