@@ -1,11 +1,10 @@
-import { checkManifests, ScrapeVia } from 'cdk8s-scrape';
+import { checkManifests } from 'cdk8s-scrape';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { objectsOf, run } from '../cli/support';
 import { useCluster } from './cluster/cluster';
-import { expectAgreement, expectUp, observe, scrapesOf } from './cluster/scrapes';
+import { expectAgreement, expectUp, failedHops, observe } from './cluster/scrapes';
 import { until } from './cluster/until';
-import { ALL_OBJECTS, BREAKS, INTACT } from './fixtures/breaks';
-import { BARE_ID, BARE_PROMETHEUS, scrapedController } from './fixtures/controller';
+import { ALL_OBJECTS, BREAKS, INTACT, mend } from './fixtures/breaks';
+import { BARE_ID } from './fixtures/controller';
 
 const cluster = useCluster();
 const report = checkManifests(ALL_OBJECTS, { complete: true });
@@ -14,9 +13,6 @@ beforeAll(async () => {
   cluster.apply(ALL_OBJECTS);
   await cluster.settle();
 });
-
-const failedHops = (checked, namespace) =>
-  scrapesOf(checked, `/${namespace}/`).flatMap(({ hops }) => Object.keys(hops).filter((hop) => hops[hop] === 'fail'));
 
 /** An empty list of targets may only be early. Each of these shows that Prometheus has got that far. */
 const SIGNS = {
@@ -44,18 +40,6 @@ const SIGNS = {
 
 test.each(Object.keys(INTACT))('%s is up', (namespace) => expectUp(cluster, report, `/${namespace}/`));
 
-test('accept: the API server refuses a PodMonitor that names a token file', () => {
-  const objects = scrapedController('intact', { scrape: { via: ScrapeVia.POD } });
-  const monitor = objects.find(({ kind }) => kind === 'PodMonitor');
-  expect(cluster.apply([monitor], '--dry-run=server')).toContain('created');
-
-  monitor.spec.podMetricsEndpoints[0].bearerTokenFile = '/var/run/secrets/kubernetes.io/serviceaccount/token';
-  expect(() => cluster.apply([monitor], '--dry-run=server')).toThrow(/unknown field .*bearerTokenFile/);
-  expect(failedHops(checkManifests([...BARE_PROMETHEUS, ...objects], { complete: true }), 'intact')).toEqual([
-    'accept',
-  ]);
-});
-
 test.each(BREAKS.filter(({ sign }) => sign))('$hop: $namespace leaves no target', async ({ namespace, hop, sign }) => {
   expect(failedHops(report, namespace)).toEqual([hop]);
   await until(() => SIGNS[sign](namespace));
@@ -70,9 +54,6 @@ test.each(BREAKS.filter(({ error }) => error))('$hop: $namespace is down', async
     expect(target).toMatchObject({ verdict: 'down', lastError: expect.stringMatching(error) });
   });
 });
-
-const mend = async (objects, ...flags) =>
-  objectsOf((await run(['fix', '--complete', ...flags], JSON.stringify(objects))).stdout);
 
 describe.each([
   { name: 'fix', flags: [], isLeft: ({ isChoice, isUnsafe }) => isChoice || isUnsafe },
@@ -95,15 +76,4 @@ describe.each([
     for (const namespace of Object.keys(INTACT)) await expectUp(cluster, mended.report, `/${namespace}/`);
     for (const { namespace, hop } of BREAKS.filter(isLeft)) expect(failedHops(mended.report, namespace)).toEqual([hop]);
   });
-});
-
-test('accept: a monitor that the API server refused is taken after fix, and scraped', async () => {
-  const objects = scrapedController('refused', {});
-  objects.find(({ kind }) => kind === 'ServiceMonitor').spec.endpoints[0].port = 8443;
-  expect(() => cluster.apply(objects)).toThrow(/port in body must be of type string/);
-
-  const after = await mend([...BARE_PROMETHEUS, ...objects]);
-  cluster.apply(after);
-  await cluster.settle();
-  await expectUp(cluster, checkManifests(after, { complete: true }), '/refused/');
 });

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { load } from 'js-yaml';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { BROKEN, folderOf, WORKING, without } from '../cli/support';
-import { repositoryIn, run } from '../package/projects';
+import { CHECKOUT, repositoryIn, run } from '../package/projects';
 import { blocksOf, read } from '../tools/manual';
 
 const root = mkdtempSync(join(tmpdir(), 'cdk8s-scrape-action-'));
@@ -25,6 +25,8 @@ function runStep(step, workspace, inputs = {}, status = 0) {
 
 beforeAll(async () => {
   actionPath = await repositoryIn(root);
+  // This spares the step its install, which is the same as pre-commit's and is tested there.
+  symlinkSync(join(CHECKOUT, 'node_modules'), join(actionPath, 'node_modules'));
   await runStep(build, root);
 });
 afterAll(() => rmSync(root, { recursive: true }));

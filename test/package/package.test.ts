@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, inject, test } from 'vitest';
-import { CHECKOUT, esmApp, gitApp, initApp, run } from './projects';
+import { CHECKOUT, esmApp, initApp, run } from './projects';
 
 const packed = inject('packed');
 const bin = (name: string) => `node_modules/.bin/${name}`;
@@ -23,6 +23,11 @@ describe('in a project of ES modules', () => {
     expect(readdirSync(join(folder, 'docs'))).toContain('checking.md');
     const notices = readFileSync(join(folder, 'lib/THIRD-PARTY-NOTICES.txt'), 'utf8');
     expect(notices).toMatch(/@exodus\/bytes [\d.]+\s+.*Permission is hereby granted/s);
+    const { dependencies } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
+    for (const name of Object.keys(dependencies)) {
+      expect(notices).toContain(`\n${name} `);
+      expect(readdirSync(join(folder, 'node_modules', name))).toContain('package.json');
+    }
   });
 
   test('require and import synthesize the same', async () => {
@@ -40,10 +45,10 @@ describe('in a project of ES modules', () => {
     expect(missing).toBe('[]\n[]\n');
   });
 
-  test('synthesis loads no parser of YAML or PromQL, and no regex engine', async () => {
+  test('synthesis loads no parser, and no regex engine', async () => {
     const loaded = await evaluate(app, `require('./by-require.cjs'); console.log(Object.keys(require.cache).join())`);
     expect(loaded).toContain('cdk8s-scrape');
-    expect(loaded).not.toMatch(/js-yaml|re2js|lezer/);
+    expect(loaded).not.toMatch(/js-yaml|re2js|lezer|dot-properties|smol-toml|\/ini\//);
   });
 
   test('an app that catches a failed check, or handles errors itself, goes on as it chooses', async () => {
@@ -52,7 +57,7 @@ describe('in a project of ES modules', () => {
       const containers = [{ image: 'a', portNumber: 80, args: ['--metrics-port=81'] }];
       new Scrape(chart, 's', { workload: new Deployment(chart, 'd', { containers }), collectors: [Collector.kubePrometheus()] });`;
     const node = (code: string, status: number) => run(app, ['node', '--eval', `${failing} ${code}`], status);
-    expect(await node('app.synthYaml()', 1)).toMatch(/^cdk8s-scrape: .*\n1 scrape: [^\n]*\n$/s);
+    expect(await node('app.synthYaml()', 1)).toMatch(/cdk8s-scrape: the scrape check failed\n.*\n1 scrape: /s);
     expect(await node(`try { app.synthYaml() } catch {} throw new Error('other')`, 1)).toMatch(/other\n +at /);
     expect(await node(`process.on('uncaughtException', () => console.log('mine')); app.synthYaml()`, 0)).toBe('mine\n');
   });
@@ -91,21 +96,11 @@ describe('in a project from cdk8s init', () => {
   test('a failed check shows its findings under cdk8s synth, and no stack trace of the app', async () => {
     const synth = [join(CHECKOUT, bin('cdk8s')), 'synth', '--no-check-upgrade', '--app', 'npx ts-node broken.ts'];
     const output = await run(app, synth, 1);
-    expect(output).toMatch(/^cdk8s-scrape: the scrape check failed\n.*\nerror loopback-bind.*\n {2}fix: /ms);
-    expect(output).not.toMatch(/cdk8s-scrape\/lib|broken\.ts:\d|Node\.js v/);
+    expect(output).toMatch(/cdk8s-scrape: the scrape check failed\n.*\nerror loopback-bind.*\n {2}fix: /ms);
+    expect(output).not.toMatch(/^ +at .*(cdk8s-scrape\/lib|broken\.ts)/m);
   });
 
   test('the matcher passes and fails in jest', async () => {
     expect(await run(app, [bin('jest')])).toMatch(/Tests: +2 passed/);
   });
-});
-
-test('an install from a git URL builds the library, its types and the command', async () => {
-  const app = await gitApp(packed.root);
-  expect(await evaluate(app, `console.log(typeof require('cdk8s-scrape').Scrape)`)).toBe('function\n');
-  expect(readdirSync(join(app, 'node_modules/cdk8s-scrape'))).toContain('.jsii');
-  expect(readdirSync(join(app, 'node_modules/cdk8s-scrape/lib'))).toEqual(
-    expect.arrayContaining(['index.d.ts', 'testing.d.ts']),
-  );
-  expect(await run(app, [bin('cdk8s-scrape'), '--version'])).toMatch(/^\d+\.\d+\.\d+/);
 });

@@ -2,7 +2,7 @@
 import { execFile } from 'node:child_process';
 import { cpSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
-import { fileURLToPath, pathToFileURL } from 'node:url';
+import { fileURLToPath } from 'node:url';
 
 export const CHECKOUT = fileURLToPath(new URL('../..', import.meta.url));
 const TEMPLATE = join(CHECKOUT, 'node_modules/cdk8s-cli/templates/typescript-app');
@@ -90,8 +90,4 @@ export async function repositoryIn(root: string): Promise<string> {
   const git = ['git', '-c', 'user.name=test', '-c', 'user.email=test@example.com', '-c', 'commit.gpgsign=false'];
   for (const step of [['init'], ['add', '.'], ['commit', '-m', 'test']]) await run(repository, [...git, ...step]);
   return repository;
-}
-
-export async function gitApp(root: string): Promise<string> {
-  return install(join(root, 'git-app'), { name: 'git-app' }, `git+${pathToFileURL(await repositoryIn(root))}`);
 }

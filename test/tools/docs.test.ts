@@ -5,7 +5,7 @@ import { dirname, join, resolve } from 'node:path';
 import { ApiObject, JsonPatch } from 'cdk8s';
 import { ScrapeCheck } from 'cdk8s-scrape';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { stderr } from '../constructs/support';
+import { captureStderr, stderr } from '../constructs/support';
 import { blocksOf, ROOT, read } from './manual';
 
 const DIR = join(ROOT, '.build/samples');
@@ -40,6 +40,7 @@ test('the samples compile', () => {
 });
 
 test.each(WITH_SAMPLES)('the samples of %s synthesize, and scrape', async (page) => {
+  captureStderr();
   const { app } = await import(programOf(page));
   expect(readdirSync(app.outdir)).toContain(`${app.charts[0].node.id}.k8s.yaml`);
   const open = ScrapeCheck.of(app)

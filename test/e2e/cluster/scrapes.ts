@@ -49,6 +49,9 @@ const lines = (targets) => [...new Set(targets.map(line))].sort();
 /** A report's scrapes by the monitors whose names contain the text. */
 export const scrapesOf = ({ scrapes }, text = '') => scrapes.filter(({ monitor }) => monitor.includes(text));
 
+export const failedHops = (checked, namespace) =>
+  scrapesOf(checked, `/${namespace}/`).flatMap(({ hops }) => Object.keys(hops).filter((hop) => hops[hop] === 'fail'));
+
 /** Waits until those monitors' targets are the ones that the checker predicts, and no others. Returns them. */
 export function expectAgreement(cluster, report, text = '') {
   const predicted = scrapesOf(report, text).flatMap((scrape) => scrape.targets.map((one) => ({ ...scrape, ...one })));
