@@ -1,9 +1,9 @@
 // Builds the library, then runs every benchmark, or the one named. Further arguments go to that one.
-// usage: npm run bench [-- check|synth|growth]
+// usage: npm run bench [-- check|synth|growth|files]
 import { spawnSync } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
 
-const BENCHMARKS = ['synth', 'check', 'growth'];
+const BENCHMARKS = ['synth', 'check', 'growth', 'files'];
 const [chosen, ...rest] = process.argv.slice(2);
 if (chosen !== undefined && !BENCHMARKS.includes(chosen)) {
   console.error(`"${chosen}" is not a benchmark; use one of ${BENCHMARKS.join(', ')}`);
@@ -16,7 +16,7 @@ delete process.env.NODE_EXTRA_CA_CERTS;
 const cwd = fileURLToPath(new URL('..', import.meta.url));
 const succeeds = (...args) => spawnSync(process.execPath, args, { cwd, stdio: 'inherit' }).status === 0;
 
-if (!succeeds('scripts/build.mjs', '--js-only')) process.exit(1);
+if (!succeeds('scripts/build.mjs')) process.exit(1);
 for (const name of chosen ? [chosen] : BENCHMARKS) {
   if (!succeeds(`bench/${name}.mjs`, ...rest)) process.exitCode = 1;
 }
