@@ -3,17 +3,18 @@ import { Construct, type IConstruct } from 'constructs';
 import type { Collector } from '../collectors/stacks/collector';
 import type { ScrapeKind } from '../kinds/interfaces/scrape-kind';
 import { podMonitorKind, serviceMonitorKind } from '../kinds/operator/kinds';
-import { extended } from '../util/collections';
-import type { MetricsReaderRBAC } from './access/metrics-reader-rbac';
+import { extended, gather } from '../util/collections';
+import { MetricsReaderRBAC } from './access/metrics-reader-rbac';
+import type { ScrapeCredentials } from './access/scrape-credentials';
 import { MetricsAuth } from './endpoints/endpoint-options';
 import { endpointOf, type IMetricsTarget } from './endpoints/served-endpoint';
+import { isReviewedHere, needsDedicatedToken } from './monitors/connection';
 import { furtherTarget, READER_OPTIONS, type ScrapeEndpointOptions } from './monitors/further-endpoint';
 import { furtherMonitorId, type Monitor, PodMonitor, ServiceMonitor, StackMonitor } from './monitors/monitor';
 import { SCRAPE_OPTIONS } from './monitors/option-names';
 import type { MonitorProps, ScrapeOptions } from './monitors/scrape-options';
-import { addTokenAccess, type TokenAccess } from './monitors/token-access';
 import { checkMember, misuse } from './props/checks';
-import { kindsFor, needCollectors } from './props/collectors';
+import { type KindChoice, kindsFor, needCollectors } from './props/collectors';
 import { checkKeys, picked } from './props/option-keys';
 import { MetricsService } from './services/metrics-service';
 import { type IMetricsService, type IMetricsServiceRef, serviceOf } from './services/service-description';
@@ -22,9 +23,9 @@ import { WORKLOAD_OPTIONS } from './workloads/workload-reading';
 
 /** How a collector finds the pods. */
 export enum ScrapeVia {
-  /** A Service and a ServiceMonitor, or its like. A stack that selects only pods goes past the Service. */
+  /** Through a Service, with a ServiceMonitor or the stack's own kind. A stack that selects only pods goes past it. */
   SERVICE = 'service',
-  /** A PodMonitor, or its like. */
+  /** Directly, with a PodMonitor or the stack's own kind. */
   POD = 'pod',
 }
 
@@ -86,6 +87,14 @@ export interface ScrapeProps extends ScrapeOptions, ScrapeEndpointOptions {
 const OWN_OPTIONS = ['workload', 'target', 'via', 'service', 'serviceMetadata', 'monitorMetadata'] as const;
 const OPTIONS = [...OWN_OPTIONS, ...WORKLOAD_OPTIONS, ...SCRAPE_OPTIONS, ...READER_OPTIONS];
 
+/** Which token each monitor sends to an endpoint, and the role that lets it read there. */
+interface TokenAccess {
+  /** Absent unless the credentials are a token that this cluster reviews. */
+  readonly reader?: MetricsReaderRBAC;
+  /** For each monitor. Where a monitor gets none, its collectors send their own tokens if the endpoint asks for one. */
+  readonly credentials: readonly (ScrapeCredentials | undefined)[];
+}
+
 /** The Service, monitors and RBAC that a target and its collectors need. It never writes a NetworkPolicy. */
 export class Scrape extends Construct {
   /** The pods of the first endpoint. */
@@ -111,8 +120,7 @@ export class Scrape extends Construct {
     const isByPod = props.via === ScrapeVia.POD;
     const choices = kindsFor(collectors, isByPod ? 'pods' : 'services');
     // The reader comes first: the operator rejects a monitor whose token is not filled in yet.
-    const request = { target, options: props, choices, namespace: props.monitorMetadata?.namespace };
-    const { reader, credentials } = addTokenAccess(this, 'Reader', request);
+    const { reader, credentials } = this.addReader('Reader', target, props, choices, props.monitorMetadata?.namespace);
     if (reader) this.reader = reader;
     const service = isByPod
       ? undefined
@@ -147,8 +155,35 @@ export class Scrape extends Construct {
     if (earlier[0] && wanted.auth === MetricsAuth.TOKEN && !options.readerMetadata && !options.readerSubjects) {
       return { credentials: earlier.map((one) => options.credentials ?? one?.credentials) };
     }
-    const request = { target, options, choices: writers, namespace: writers[0]?.connections[0].namespace };
-    return addTokenAccess(this, `Reader${this.node.children.length}`, request);
+    const namespace = writers[0]?.connections[0].namespace;
+    return this.addReader(`Reader${this.node.children.length}`, target, options, writers, namespace);
+  }
+
+  /** `choices` has one entry for each monitor, and `namespace` is the monitors' namespace. */
+  private addReader(
+    id: string,
+    target: IMetricsTarget,
+    { credentials, readerSubjects: subjects, readerMetadata: metadata }: ScrapeEndpointOptions,
+    choices: readonly KindChoice[],
+    namespace: string | undefined,
+  ): TokenAccess {
+    const endpoint = endpointOf(this, target);
+    const source = credentials?._spec?.source ?? 'collectorToken';
+    // A dedicated token comes from a reader that the caller made, which has the default name.
+    const hasReader = source === 'dedicatedToken' && !subjects && !metadata;
+    if (!isReviewedHere(endpoint) || hasReader) return { credentials: choices.map(() => credentials) };
+
+    const isDedicated = choices.map(({ kind, collectors }) =>
+      needsDedicatedToken({ kind, endpoint, collectors, credentials }),
+    );
+    const collectors = gather(choices, (one, i) =>
+      isDedicated[i] || source !== 'collectorToken' ? [] : one.collectors,
+    );
+    const reader = new MetricsReaderRBAC(this, id, { target, subjects, metadata, collectors });
+    return {
+      reader,
+      credentials: isDedicated.map((one) => (one ? reader.dedicatedToken({ namespace }) : credentials)),
+    };
   }
 
   private addMonitor(
@@ -170,15 +205,14 @@ export class Scrape extends Construct {
     if (via === ScrapeVia.POD && (service || serviceMetadata)) {
       throw misuse(this, `via is POD, which uses no Service; remove ${service ? 'service' : 'serviceMetadata'}`);
     }
-    if (!target && !service) {
-      if (workload)
-        return MetricsTarget.fromWorkload(this, 'Target', extended(picked(props, WORKLOAD_OPTIONS), { workload }));
-      throw misuse(this, 'there is nothing to scrape; pass a workload, a target or a service');
-    }
+    const described = service?.target ?? target;
     if (service) checkService(this, service, props);
-    const described = service?.target ?? (target as IMetricsTarget);
-    checkUnusedProps(this, described, props);
-    return described;
+    if (described) {
+      checkUnusedProps(this, described, props);
+      return described;
+    }
+    if (!workload) throw misuse(this, 'there is nothing to scrape; pass a workload, a target or a service');
+    return MetricsTarget.fromWorkload(this, 'Target', extended(picked(props, WORKLOAD_OPTIONS), { workload }));
   }
 }
 
@@ -198,9 +232,6 @@ function checkUnusedProps(where: IConstruct, target: IMetricsTarget, props: Part
     throw misuse(where, `workload and ${given} are both given, and name different pods; remove one`);
   }
   const ignored = WORKLOAD_OPTIONS.find((key) => props[key] !== undefined);
-  if (ignored)
-    throw misuse(
-      where,
-      `${ignored} would be ignored, since ${given} describes the endpoint; set it there, or remove it`,
-    );
+  if (!ignored) return;
+  throw misuse(where, `${ignored} would be ignored, since ${given} describes the endpoint; set it there, or remove it`);
 }

@@ -43,6 +43,14 @@ describe('a port that no flag moves stays', () => {
     ]);
   });
 
+  test('one that a ConfigMap gives, and that a probe calls', () => {
+    const chart = newChart();
+    add(chart, { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'settings' }, data: { PORT: '9999' } });
+    const container = { args: ['--metrics-bind-address=:$(PORT)'], envFrom: [{ configMapRef: { name: 'settings' } }] };
+    const workload = add(chart, foreignDeployment({ ...container, ...probe(9999) }));
+    expect(MetricsTarget.adopt(chart, 'target', { workload, metrics: { flags: kubebuilder } }).metrics.port).toBe(9999);
+  });
+
   test('another port is declared beside it', () => {
     const { container } = adopt({ ports: [port('metrics', 9121)] }, { flags: none, port: 9200 });
     expect(container.ports).toEqual([port('metrics', 9121), port('metrics-9200', 9200)]);

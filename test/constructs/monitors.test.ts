@@ -329,3 +329,14 @@ describe('MetricsReaderRBAC', () => {
     expect(() => scrape.reader.bind('sre')).toThrow(/"sre" is not a subject/);
   });
 });
+
+test('a job that one collector took is judged again for another', () => {
+  const chart = newChart();
+  const target = controllerIn(chart, { secure: false });
+  const monitor = (name, scrapeInterval) => {
+    const collectors = [Collector.custom({ namespace: 'obs', serviceAccountName: name, scrapeInterval })];
+    return new PodMonitor(chart, name, { target, collectors, timeout: Duration.seconds(45), metadata: { name } });
+  };
+  monitor('slow', '1m');
+  expect(() => monitor('fast', '30s')).toThrow(/timeout 45s is longer than interval 30s/);
+});

@@ -1,6 +1,8 @@
 /** No option vanishes, also where nothing checks types. */
+
 import { Duration } from 'cdk8s';
 import * as s from 'cdk8s-scrape';
+import { MetricsTarget } from 'cdk8s-scrape';
 import { describe, expect, test } from 'vitest';
 import { add, controllerIn, foreignDeployment, KPS, newChart, scrapedApp, stderr, synth, working } from './support';
 
@@ -143,5 +145,30 @@ describe('targetLabels', () => {
     const ofChart = scraped({}, newChart({ namespace: 'ops', labels: { team: 'pay' } }));
     for (const { node } of [later, given, ofChart]) node.root.synthYaml();
     expect(stderr.text).toBe('');
+  });
+});
+
+describe('containerName in metrics', () => {
+  const twoContainers = { containers: ['a', 'b'].map((name) => ({ name, image: name })) };
+  const adopt = (props) => {
+    const chart = newChart();
+    MetricsTarget.adopt(chart, 'target', { workload: add(chart, foreignDeployment({}, twoContainers)), ...props });
+    return synth(chart);
+  };
+
+  test('chooses the container to adopt', () => {
+    const { containers } = adopt({ metrics: { containerName: 'b' } }).pod;
+    expect(containers.map(({ ports }) => ports?.[0].name)).toEqual([undefined, 'metrics']);
+  });
+
+  test.each([
+    [() => adopt({ containerName: 'a', metrics: { containerName: 'b' } }), /differ; remove one/],
+    [() => controllerIn(newChart(), { containerName: 'b' }), /use addEndpoint for another container/],
+    [
+      () => MetricsTarget.fromAttributes(newChart(), 't', { podLabels: { a: 'b' }, metrics: { containerName: 'b' } }),
+      /their containers are unknown; remove containerName/,
+    ],
+  ])('throws where it would be lost: %#', (build, message) => {
+    expect(build).toThrow(message);
   });
 });

@@ -47,6 +47,15 @@ test('a break fails every way of synthesizing, names the construct, and writes n
   expect(written()).toEqual([]);
 });
 
+test('a failed check has no stack trace, and leaves the process as it was', () => {
+  const { chart, controller } = working();
+  bindLoopback(controller);
+  const events = process.eventNames();
+  const stack = expect.stringMatching(/^Error: cdk8s-scrape: the scrape check failed\n(?!.*\n +at )/s);
+  expect(() => synth(chart)).toThrow(expect.objectContaining({ stack }));
+  expect(process.eventNames()).toEqual(events);
+});
+
 test('a break that a later validation makes is seen', () => {
   const { chart, controller } = working();
   const validate = () => {

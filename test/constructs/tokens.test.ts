@@ -1,4 +1,5 @@
 /** Which token a scrape sends when nobody says, and which rights a stack gets for it. */
+import { Group } from 'cdk8s-plus-28';
 import {
   Collector,
   checkManifests,
@@ -197,4 +198,14 @@ describe('a stack that cannot take a Secret as it is installed', () => {
       ]);
     });
   });
+});
+
+test.each(['scrape', 'monitor'])("a %s's addEndpoint lets readerSubjects read the path", (which) => {
+  const { chart, scrape } = working();
+  const readerSubjects = [Group.fromName(chart, 'sre', 'sre')];
+  (which === 'scrape' ? scrape : scrape.monitor).addEndpoint({ path: '/more', readerSubjects });
+  const { one, verdicts } = synth(chart);
+  expect(one('ClusterRole', 'ops.ctl-more-metrics-reader').rules[0].nonResourceURLs).toEqual(['/more']);
+  expect(one('ClusterRoleBinding', 'ops.ctl-more-metrics-reader').subjects[0]).toMatchObject({ name: 'sre' });
+  expect(verdicts).toEqual(['up', 'up']);
 });

@@ -18,6 +18,7 @@ test.each([
     (chart) => [controllerIn(chart), new theirs.ControllerDeployment(chart, 'c', { container: { image: 'a' } })],
   ],
   ['a dialect', (chart) => controllerIn(chart, { flags: theirs.MetricsFlags.kueue() })],
+  ['a collector', () => working({ scrape: { collectors: [theirs.Collector.kubePrometheus()] } })],
   ['tls', (chart) => controllerIn(chart, { tls: theirs.MetricsTls.certManager() })],
   ['credentials', () => working({ scrape: { credentials: theirs.ScrapeCredentials.collectorToken() } })],
   [

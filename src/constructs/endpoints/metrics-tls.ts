@@ -3,6 +3,7 @@ import type { IConfigMap, ISecret } from 'cdk8s-plus-28';
 import { Construct } from 'constructs';
 import { isBuiltIn, isIssuerKind } from '../../kube/cert-manager';
 import { DATA_KEY, DNS_SUBDOMAIN } from '../../kube/names';
+import { compact } from '../../util/collections';
 import { checkName, misuse, show } from '../props/checks';
 import { checkKeys } from '../props/option-keys';
 
@@ -148,24 +149,21 @@ export class MetricsTls {
   /** cert-manager issues the certificate. */
   static certManager(options: CertManagerTlsOptions = {}): MetricsTls {
     checkKeys('MetricsTls.certManager', options, ['issuer', 'secretName', 'ca', 'duration']);
-    const { issuer, secretName, ca, duration } = options;
-    if (issuer !== undefined) checkIssuer(issuer);
-    return new MetricsTls({ source: 'certManager', issuer, secretName, ca, duration });
+    if (options.issuer !== undefined) checkIssuer(options.issuer);
+    return new MetricsTls({ ...compact(options), source: 'certManager' });
   }
 
   /** OpenShift's service CA issues the certificate. */
   static openShiftServiceCa(options: ServiceCaTlsOptions = {}): MetricsTls {
     checkKeys('MetricsTls.openShiftServiceCa', options, ['secretName', 'serverName']);
-    const { secretName, serverName } = options;
-    return new MetricsTls({ source: 'openShiftServiceCa', secretName, serverName });
+    return new MetricsTls({ ...compact(options), source: 'openShiftServiceCa' });
   }
 
   /** A Secret in the workload's namespace holds `tls.crt` and `tls.key`. */
   static fromSecret(secret: ISecret | NamedObject, options: SecretTlsOptions = {}): MetricsTls {
     checkKeys('MetricsTls.fromSecret', options, ['serverName', 'ca']);
-    const { serverName, ca } = options;
     const secretName = nameOf('MetricsTls.fromSecret', secret);
-    return new MetricsTls({ source: 'fromSecret', secretName, serverName, ca });
+    return new MetricsTls({ ...compact(options), source: 'fromSecret', secretName });
   }
 
   /** Keeps any other value from passing for this type. */

@@ -115,7 +115,8 @@ function copied<const Sources extends Record<string, keyof ScrapeOptions>>(
     if (gap >= 0) throw misuse(where, `${own(sources, key) ?? key}[${gap}] is null; remove it`);
     return value ?? undefined;
   };
-  return JSON.parse(JSON.stringify(renamed(options, sources), withoutNulls));
+  const given = renamed(options, sources);
+  return Object.keys(given).length ? JSON.parse(JSON.stringify(given, withoutNulls)) : given;
 }
 
 function checkJobOptions(where: IConstruct, options: ScrapeOptions, kind: ScrapeKind): void {

@@ -1,7 +1,7 @@
-/** Builds a monitor's job endpoint by endpoint, and writes it as an object or as annotations. */
+/** Builds a monitor's job endpoint by endpoint, and writes it as an object, or as annotations on its Service or pods. */
 
 import { Lazy } from 'cdk8s';
-import type { Construct } from 'constructs';
+import type { Construct, IConstruct } from 'constructs';
 import { type Collector, profileOfCollector } from '../../collectors/stacks/collector';
 import type { ScrapeKind } from '../../kinds/interfaces/scrape-kind';
 import type { Labels } from '../../kube/core-shapes';
@@ -10,14 +10,14 @@ import { ANNOTATIONS, LABELS } from '../../kube/own-keys';
 import { type JobEndpoint, portAskedFor, type ScrapeJob } from '../../prometheus/job';
 import { escapeRegex } from '../../prometheus/regex';
 import type { RelabelRule } from '../../prometheus/relabel';
-import { extended, gather, unique } from '../../util/collections';
+import { extended, gather, own, unique } from '../../util/collections';
 import type { ServedEndpoint } from '../endpoints/served-endpoint';
-import { AppObject } from '../objects/app-object';
-import { emit } from '../objects/emit';
+import { AppObject, addToMetadata } from '../objects/app-object';
+import { emit, includeInCheck } from '../objects/emit';
+import type { WorkloadJson } from '../objects/rendered-shapes';
 import { checkMetadata, misuse, show } from '../props/checks';
 import { collectorsAnnotation, collectorsOf, refuseUnreadKind, selectedLabels } from '../props/collectors';
 import { leadingTo, type ServiceDescription } from '../services/service-description';
-import { annotate } from './annotating';
 import type { Connection } from './connection';
 import { jobEndpointOf, jobOf } from './job';
 import { grantDiscovery, MonitorToken, SecretGrants } from './monitor-grants';
@@ -72,12 +72,9 @@ export class MonitorWriter {
 
     const manifest = kind.write(this.job);
     this.spec = manifest.spec;
-    if (kind.storedIn === 'target' && props.metadata) {
-      throw misuse(scope, 'annotations make no monitor to give metadata to; remove monitorMetadata');
-    }
     this.object =
       kind.storedIn === 'target'
-        ? annotate(scope, connection, manifest.spec as Labels, metadata.annotations)
+        ? annotate(scope, connection, props, manifest.spec as Labels, metadata.annotations)
         : AppObject.of(emit(scope, 'Resource', extended(manifest, { metadata })));
     this.stateWhatIsServed();
     this.secrets.cover(first, connection);
@@ -190,4 +187,68 @@ function metadataOf(where: Construct, { props, tenant }: MonitorRequest, connect
 function keepOnlyService(service: ServiceDescription | undefined): RelabelRule[] {
   if (!service?.isExternal || service.isNameUnknown) return [];
   return [{ action: 'keep', sourceLabels: ['__meta_kubernetes_service_name'], regex: escapeRegex(service.name) }];
+}
+
+/** The objects that ask for a scrape already. A second set of annotations would replace the first. */
+const annotated = new WeakSet<AppObject>();
+
+/**
+ * Returns the object that it annotates.
+ *
+ * `asking` are the annotations that ask for the scrape, and `ours` are those that we would put on a monitor.
+ */
+function annotate(
+  where: IConstruct,
+  connection: Connection,
+  props: MonitorProps,
+  asking: Labels,
+  ours: Labels,
+): AppObject {
+  if (props.metadata) throw misuse(where, 'annotations make no monitor to give metadata to; remove monitorMetadata');
+  const object = objectToAnnotate(where, connection);
+  const partOf = (json: WorkloadJson) => (connection.service ? json : json.spec.template);
+  if (annotated.has(object)) {
+    throw misuse(
+      where,
+      `${object.kind} ${object.name} is annotated for a scrape already; give this one a Service of its own`,
+    );
+  }
+  annotated.add(object);
+  if (connection.service) refuseAnnotatedPods(where, connection);
+  refuseOthers(where, object, partOf(object.read(where)).metadata?.annotations ?? {}, asking);
+  object.amend<WorkloadJson>((json) => addToMetadata(partOf(json), 'annotations', asking));
+  object.addMetadata('annotations', ours);
+  includeInCheck(object);
+  return object;
+}
+
+function objectToAnnotate(where: IConstruct, { service, endpoint: { pods } }: Connection): AppObject {
+  const object = service ? service.object?.() : !pods.unstated && pods.workload;
+  if (object) return object;
+  const text = service
+    ? 'someone else deploys the Service, so it cannot be annotated; pass a target in place of service, which gets a Service of its own'
+    : 'these pods may not be changed, so they cannot be annotated; remove via, so that a new Service is';
+  throw misuse(where, text);
+}
+
+/** Pods that have annotations of their own would be scraped twice. */
+function refuseAnnotatedPods(where: IConstruct, { kind, endpoint: { pods, port, path } }: Connection): void {
+  const spec = pods.workload?.read<WorkloadJson>(where).spec.template.metadata?.annotations;
+  const asked = kind.read({ namespace: '', name: '', body: { spec } })[0]?.endpoints[0];
+  if (!asked || (asked.port?.number ?? port) !== port || (asked.path ?? '/metrics') !== path) return;
+  throw misuse(
+    where,
+    `the pods of ${pods.workload?.name} ask for this scrape with annotations already, so it would be stored twice; remove those, or this collector`,
+  );
+}
+
+/** Annotations that are there already may serve another collector, so they are not overwritten. */
+function refuseOthers(where: IConstruct, { kind, name }: AppObject, present: Labels, asking: Labels): void {
+  const [prefix] = Object.keys(asking).map((key) => key.slice(0, key.indexOf('/') + 1));
+  const key = Object.keys(present).find((one) => one.startsWith(`${prefix}`) && own(asking, one) !== present[one]);
+  if (!key) return;
+  throw misuse(
+    where,
+    `${kind} ${name} has the annotation ${key}: ${present[key]} already; remove it, or scrape through a Service of its own`,
+  );
 }

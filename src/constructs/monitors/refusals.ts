@@ -5,28 +5,35 @@ import { profileOfCollector } from '../../collectors/stacks/collector';
 import type { LocatedJob, ScrapeJob } from '../../prometheus/job';
 import type { Objection } from '../../prometheus/objection';
 import { formatDuration, parseDuration } from '../../prometheus/values';
-import { extended } from '../../util/collections';
+import { cached, extended } from '../../util/collections';
 import { showPath, startsWith } from '../../util/path';
 import { conform, type Defect } from '../../util/shape';
 import { misuse, show } from '../props/checks';
+import { collectorsAnnotation } from '../props/collectors';
 import type { Connection } from './connection';
 import { refuseLostOptions } from './option-names';
 
-export function refuseFaulty(
-  where: IConstruct,
-  job: ScrapeJob,
-  { kind, namespace = '', collectors }: Connection,
-): void {
+/** The jobs of each app that have passed. Most monitors of a large app differ in their selector alone. */
+const passed = new WeakMap<IConstruct, Set<string>>();
+
+export function refuseFaulty(where: IConstruct, asked: ScrapeJob, connection: Connection): void {
   // The selector is checked where it is given, and may hold a Lazy.
-  const manifest = kind.write(extended(job, { discovery: extended(job.discovery, { selector: {} }) }));
-  const {
-    value: body,
-    defects: [defect],
-  } = conform(manifest, kind.shape, true);
+  const job = extended(asked, { discovery: extended(asked.discovery, { selector: {} }) });
+  const { kind, namespace, collectors } = connection;
+  const key = `${kind.id} ${namespace} ${collectorsAnnotation(collectors)} ${JSON.stringify(job)}`;
+  const known = cached(passed, where.node.root, () => new Set<string>());
+  if (known.has(key)) return;
+  readBack(where, job, connection);
+  known.add(key);
+}
+
+/** Writes the job, and reads it as the API server and each collector would. */
+function readBack(where: IConstruct, job: ScrapeJob, { kind, namespace = '', collectors }: Connection): void {
+  const { value: body, defects } = conform(kind.write(job), kind.shape, true);
   const profiles = collectors.map(profileOfCollector);
   for (const written of kind.read({ namespace, name: '', body })) {
     if (kind.waysOut) refuseLostOptions(where, kind, job, written);
-    if (defect) throw misuse(where, sayDefect(written, defect));
+    if (defects[0]) throw misuse(where, sayDefect(written, defects[0]));
     // Whatever it is written for, a collector that runs the vendor's own code may select it too.
     const readers = profiles.some(({ settings }) => !settings.reader) ? profiles : [undefined, ...profiles];
     for (const collector of readers) {

@@ -46,7 +46,7 @@ const SERIES_NAME: NameRule = {
 };
 
 /**
- * A ServiceMonitor, or the like of it that its collectors read, that keeps only the series of some namespaces.
+ * A monitor that keeps only the series of some namespaces. It is a ServiceMonitor, or its collectors' own kind.
  *
  * The collector does the filtering, and the token that it sends reads every tenant's series. So the monitor stays in
  * the controller's namespace, and an admin runs the collector.

@@ -16,23 +16,30 @@ interface Json {
   metadata?: Metadata;
 }
 
-const instances = new WeakMap<ApiObject, Map<string, AppObject>>();
+const instances = new WeakMap<ApiObject, AppObject>();
 
 /** One Kubernetes object of the app. Each has a single instance, which can therefore be the key of a map. */
 export class AppObject {
-  /** `position` picks an item of a list, whose kind and name are then given too. */
-  static of(apiObject: ApiObject, position?: number, kind = apiObject.kind, name = apiObject.name): AppObject {
-    const known = cached(instances, apiObject, () => new Map<string, AppObject>());
-    return cached(known, `${position} ${kind} ${name}`, () => new AppObject(apiObject, position, kind, name));
+  static of(apiObject: ApiObject): AppObject {
+    return cached(instances, apiObject, () => new AppObject(apiObject, apiObject.kind, apiObject.name));
   }
+
+  private items?: Map<string, AppObject>;
 
   private constructor(
     /** The construct that renders it, or the list that it is in. */
     readonly apiObject: ApiObject,
-    private readonly position: number | undefined,
     readonly kind: string,
     readonly name: string,
+    /** Its place in that list. */
+    private readonly position?: number,
   ) {}
+
+  /** One of the items of this list. */
+  item(position: number, kind: string, name: string): AppObject {
+    this.items ??= new Map();
+    return cached(this.items, `${position} ${kind} ${name}`, () => new AppObject(this.apiObject, kind, name, position));
+  }
 
   /** What it renders now. */
   read<T>(where: IConstruct): T {
@@ -100,7 +107,7 @@ export function objectsIn(where: IConstruct, scope: IConstruct, kinds?: readonly
     const list = AppObject.of(apiObject).read<Json & Record<string, unknown>>(where);
     return itemsIn(list).flatMap((item, position) => {
       const { kind, metadata } = (isRecord(item) ? asItemOf(list, item) : {}) as Json;
-      return isWanted(kind) ? AppObject.of(apiObject, position, kind as string, metadata?.name ?? '') : [];
+      return isWanted(kind) ? AppObject.of(apiObject).item(position, kind as string, metadata?.name ?? '') : [];
     });
   });
 }

@@ -33,25 +33,10 @@ export interface VolumeJson extends Volume {
   name: string;
 }
 
-export interface ProbeTargetJson {
-  port: number | string;
-  scheme?: string;
-}
-
-export interface ProbeJson {
-  httpGet?: ProbeTargetJson;
-  tcpSocket?: ProbeTargetJson;
-  grpc?: ProbeTargetJson;
-}
-
 export interface ContainerJson extends Container {
   name: string;
   ports?: PortJson[];
   volumeMounts?: MountJson[];
-  livenessProbe?: ProbeJson;
-  readinessProbe?: ProbeJson;
-  startupProbe?: ProbeJson;
-  lifecycle?: { postStart?: ProbeJson; preStop?: ProbeJson };
 }
 
 interface PodSpecJson extends PodSpec {

@@ -2,17 +2,18 @@
 
 import type { IConstruct } from 'constructs';
 import { PRESETS } from '../../collectors/stacks/catalogue';
-import { type Collector, isCollector, profileOfCollector } from '../../collectors/stacks/collector';
+import { Collector, isCollector, profileOfCollector } from '../../collectors/stacks/collector';
 import { kindsReadBy } from '../../kinds/catalogue';
 import { type ScrapeKind, showKind } from '../../kinds/interfaces/scrape-kind';
 import { append, memoized, own } from '../../util/collections';
-import { misuse } from './checks';
+import { misuse, secondCopy } from './checks';
 import { picked } from './option-keys';
 
 export function collectorsOf(where: IConstruct, given: readonly Collector[] = []): Collector[] {
   if (!Array.isArray(given) || !given.every(isCollector)) {
     throw misuse(where, 'collectors is not a list of collectors; pass one such as [Collector.kubePrometheus()]');
   }
+  if (!given.every((one) => one instanceof Collector)) throw secondCopy(where, 'a collector');
   if (given.length < 2) return [...given];
   return [...new Map(given.map((one) => [descriptorText(one), one])).values()];
 }

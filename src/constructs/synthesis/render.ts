@@ -45,21 +45,25 @@ export function chartsOf(root: IConstruct): Chart[] {
 /** Pairs each manifest with the object that made it. The chart's own `toJson` may have moved or renamed it. */
 export function traceToObjects(chart: Chart, manifests: unknown): Rendered[] {
   const jsons = Object.values(manifests ?? {}).filter(isRecord);
-  const unpaired = new Set(objectsOf(chart).filter((object) => object.chart === chart));
-  const sources = new Map<unknown, ApiObject>();
-  // The first pass pairs by kind, name and namespace, the second by kind and name, and the last by kind and order.
-  for (const keyLength of [3, 2, 1]) {
-    if (sources.size === jsons.length) break;
-    const keyOf = (...parts: unknown[]) => parts.slice(0, keyLength).join('/');
+  let unpaired = objectsOf(chart).filter((object) => object.chart === chart);
+  const sources: (ApiObject | undefined)[] = jsons.map(() => undefined);
+  for (const keyOf of PAIRING_KEYS) {
     const byKey = new Map<string, ApiObject[]>();
-    for (const one of [...unpaired].reverse()) append(byKey, keyOf(one.kind, one.name, one.metadata.namespace), one);
-    for (const json of jsons.filter((one) => !sources.has(one))) {
-      const { name, namespace } = isRecord(json.metadata) ? json.metadata : ({} as Record<string, unknown>);
-      const object = byKey.get(keyOf(json.kind, name, namespace))?.pop();
-      if (!object) continue;
-      sources.set(json, object);
-      unpaired.delete(object);
-    }
+    for (const one of unpaired.toReversed()) append(byKey, keyOf(one.kind, one.name, one.metadata.namespace), one);
+    jsons.forEach(({ kind, metadata }, i) => {
+      const { name, namespace } = (metadata ?? {}) as Record<string, unknown>;
+      sources[i] ??= byKey.get(keyOf(kind, name, namespace))?.pop();
+    });
+    if (!sources.includes(undefined)) break;
+    const paired = new Set(sources);
+    unpaired = unpaired.filter((one) => !paired.has(one));
   }
-  return jsons.map((json) => ({ object: sources.get(json) ?? chart, chart, json }));
+  return jsons.map((json, i) => ({ object: sources[i] ?? chart, chart, json }));
 }
+
+/** What is left unpaired by one key is tried with the next. Objects that share a key are paired in their order. */
+const PAIRING_KEYS: ((kind: unknown, name: unknown, namespace: unknown) => string)[] = [
+  (kind, name, namespace) => `${kind}/${name}/${namespace ?? ''}`,
+  (kind, name) => `${kind}/${name}`,
+  (kind) => `${kind}`,
+];

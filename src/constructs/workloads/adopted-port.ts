@@ -18,8 +18,7 @@ import {
   type TemplateJson,
   type WorkloadJson,
 } from '../objects/rendered-shapes';
-import { routesByWorkload, type ServiceRoute } from '../objects/service-routes';
-import { whenFinished } from '../objects/whole-app';
+import { routesByWorkload, type ServiceRoute, whenFinished } from '../objects/whole-app';
 import { misuse } from '../props/checks';
 
 /** A workload before adoption, and the endpoint that it is to serve. */

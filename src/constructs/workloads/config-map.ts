@@ -9,25 +9,13 @@ import { ANNOTATIONS } from '../../kube/own-keys';
 import { type Config, configValue, mergeConfig, withConfigValue } from '../../programs/config-files';
 import type { ConfigFormat, ConfigTemplate, StartUpNeeds } from '../../programs/dialect';
 import { secretNameOf } from '../endpoints/certificate';
-import type { EndpointSettings } from '../endpoints/endpoint-settings';
 import { emit } from '../objects/emit';
-import type { ContainerJson } from '../objects/rendered-shapes';
 import { misuse, show } from '../props/checks';
 import { flagValue } from './command-line';
-import type { Plan, SpareMount } from './plan';
-
-export interface ConfigRequest {
-  /** The stem of derived names. */
-  readonly name: string;
-  readonly settings: EndpointSettings;
-  readonly container: ContainerJson;
-  /** The file that an adopted workload read before. */
-  readonly inherited?: Config;
-  readonly healthPort?: number;
-}
+import type { EndpointRequest, Plan, SpareMount } from './plan';
 
 /** Makes the ConfigMap and adds it to the plan, if the program has a file that we write. */
-export function addConfigMap(scope: Construct, plan: Plan, request: ConfigRequest, namespace?: string): void {
+export function addConfigMap(scope: Construct, plan: Plan, request: EndpointRequest, namespace?: string): void {
   const format = request.settings.flags.program.configFile;
   if (!format?.template) return;
   const config = configOf(scope, format, format.template, request);
@@ -47,7 +35,7 @@ export function addConfigMap(scope: Construct, plan: Plan, request: ConfigReques
 }
 
 /** Lays the user's settings over the inherited file, and the endpoint's over both. */
-function configOf(scope: Construct, format: ConfigFormat, template: ConfigTemplate, request: ConfigRequest): Config {
+function configOf(scope: Construct, format: ConfigFormat, template: ConfigTemplate, request: EndpointRequest): Config {
   const { settings, inherited = {}, healthPort } = request;
   const { header, title } = template;
   const given = settings.flags.config ?? {};
@@ -70,7 +58,7 @@ function configOf(scope: Construct, format: ConfigFormat, template: ConfigTempla
   return template.complete(config, given, !!settings.tls);
 }
 
-function* keyPairMounts({ webhookPair, serverPair }: StartUpNeeds, request: ConfigRequest): Generator<SpareMount> {
+function* keyPairMounts({ webhookPair, serverPair }: StartUpNeeds, request: EndpointRequest): Generator<SpareMount> {
   if (webhookPair?.isManaged) {
     // The program fills this Secret once it runs, and then waits for the files.
     const secret = { secretName: webhookPair.secretName, optional: true };

@@ -5,7 +5,7 @@ import { isTcp } from '../../kube/address';
 import type { ContainerJson, PortJson } from '../objects/rendered-shapes';
 import { misuse } from '../props/checks';
 import { flagsOf, runsScript } from './command-line';
-import type { ContainerPlan, Plan, UnwiredPods } from './plan';
+import type { ContainerPlan, EndpointRequest, Plan } from './plan';
 
 const collides = (a: PortJson, b: PortJson) =>
   (!!a.name && a.name === b.name) || (a.containerPort === b.containerPort && isTcp(a) && isTcp(b));
@@ -32,7 +32,7 @@ export function refuseConflictsWithEndpoints(where: IConstruct, plan: Plan, earl
 }
 
 /** Throws if the pods already use one of the plan's ports, flags or mounts, unless adoption is to replace it. */
-export function refuseConflictsWithPods(where: IConstruct, plan: Plan, { template, isAdopted }: UnwiredPods): void {
+export function refuseConflictsWithPods(where: IConstruct, plan: Plan, { template, isAdopted }: EndpointRequest): void {
   const { containers, initContainers = [] } = template.spec;
   for (const container of [...containers, ...initContainers]) {
     const mine = plan.containers.findLast(({ name }) => name === container.name);

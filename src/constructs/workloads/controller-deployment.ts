@@ -15,7 +15,7 @@ import {
 } from 'cdk8s-plus-28';
 import type { Construct } from 'constructs';
 import { DNS_LABEL, DNS_SUBDOMAIN, deriveName, LABEL_VALUE } from '../../kube/names';
-import { extended, unique } from '../../util/collections';
+import { extended } from '../../util/collections';
 import type { MetricsOptions } from '../endpoints/endpoint-options';
 import { resolveSettings } from '../endpoints/endpoint-settings';
 import { MetricsFlags } from '../endpoints/metrics-flags';
@@ -72,13 +72,13 @@ export interface ControllerDeploymentProps extends DeploymentProps {
   readonly allowSharedAccount?: boolean;
 }
 
-const OPTIONS: readonly (keyof ControllerDeploymentProps)[] = [
+const OPTIONS: readonly string[] = [
   ...(['container', 'metrics', 'selectorLabels', 'healthProbes', 'allowSharedAccount'] as const),
   ...(['metadata', 'podMetadata', 'containers'] as const),
   ...(['initContainers', 'volumes', 'serviceAccount', 'automountServiceAccountToken', 'securityContext'] as const),
   ...(['replicas', 'strategy', 'minReady', 'progressDeadline', 'terminationGracePeriod', 'restartPolicy'] as const),
   ...(['select', 'spread', 'isolate', 'dns', 'hostAliases', 'hostNetwork', 'dockerRegistryAuth'] as const),
-];
+] satisfies (keyof ControllerDeploymentProps)[];
 
 /**
  * A Deployment whose metrics endpoint is described once.
@@ -98,11 +98,8 @@ export class ControllerDeployment extends Deployment implements IMetricsTarget {
   constructor(scope: Construct, id: string, props: ControllerDeploymentProps) {
     super(scope, id, deploymentPropsOf(`${scope.node.path}/${id}`, props));
     // A newer cdk8s-plus has further props, and keeps each in a field of the same name.
-    refuseOtherKeys(
-      this,
-      props,
-      unique([...OPTIONS, ...Object.keys(props ?? {}).filter((key) => Object.hasOwn(this, key))]),
-    );
+    const newer = Object.keys(props ?? {}).filter((key) => !OPTIONS.includes(key) && Object.hasOwn(this, key));
+    refuseOtherKeys(this, props, [...OPTIONS, ...newer]);
     if (!props?.container) throw misuse(this, "no container is given; pass the controller's, with at least its image");
     for (const container of [props.container, ...(props.containers ?? [])]) checkContainer(this, container);
     checkObject(this, 'metadata', props.metadata);

@@ -8,31 +8,21 @@ import { REVIEW_RULES } from '../../kube/rbac';
 import { hasKubeconfig, type Invocation, tokenNeed } from '../../programs/dialect';
 import { append, cached, gather, isRecord } from '../../util/collections';
 import { valueAt } from '../../util/path';
-import { secretNameOf } from '../endpoints/certificate';
 import type { EndpointSettings } from '../endpoints/endpoint-settings';
-import { ServedEndpoint } from '../endpoints/served-endpoint';
+import { type EndpointPods, ServedEndpoint } from '../endpoints/served-endpoint';
 import { type AppObject, objectsIn } from '../objects/app-object';
 import { account, emitBinding, grant } from '../objects/grants';
 import { serverOf, type TemplateJson } from '../objects/rendered-shapes';
 import { whenFinished } from '../objects/whole-app';
 import { checkBoolean, misuse, needNamespace } from '../props/checks';
-import { applyPlan } from './apply';
 import { flagValue } from './command-line';
-import { addConfigMap, type ConfigRequest } from './config-map';
+import { addConfigMap } from './config-map';
 import { refuseConflictsWithEndpoints, refuseConflictsWithPods } from './conflicts';
-import { type Plan, planOf, type UnwiredPods } from './plan';
+import { applyPlan, type EndpointRequest, type Plan, planOf } from './plan';
 
 /** What all the endpoints of a workload share. */
-export interface WorkloadPods {
-  readonly namespace?: string;
-  readonly podLabels: Record<string, string>;
+interface WorkloadPods extends Pick<EndpointPods, 'namespace' | 'podLabels' | 'labelOf'> {
   readonly serviceAccountName: string;
-  labelOf(key: string): string | undefined;
-}
-
-export interface EndpointRequest extends UnwiredPods, ConfigRequest {
-  /** The port that an adopted workload served metrics on before. */
-  readonly formerPort?: number;
 }
 
 const REVIEW = 'review tokens';
@@ -68,7 +58,7 @@ export class WiredWorkload {
   addEndpoint(scope: Construct, request: EndpointRequest): { endpoint: ServedEndpoint; plan: Plan } {
     const { name, settings, formerPort } = request;
     const { namespace, podLabels, labelOf } = this.pods;
-    const plan = planOf(settings, request, settings.tls && secretNameOf(settings.tls, name));
+    const plan = planOf(request);
     refuseConflictsWithEndpoints(scope, plan, this.plans);
     addConfigMap(scope, plan, request, namespace);
     refuseConflictsWithPods(scope, plan, request);

@@ -13,13 +13,13 @@ import type { ServedEndpoint } from '../endpoints/served-endpoint';
 import { type AppObject, findObject } from '../objects/app-object';
 import { includeInCheck } from '../objects/emit';
 import { type ContainerJson, type TemplateJson, WORKLOAD_KINDS, type WorkloadJson } from '../objects/rendered-shapes';
-import { routesSoFar } from '../objects/service-routes';
+import { routesSoFar } from '../objects/whole-app';
 import { misuse, show } from '../props/checks';
 import { checkKeys } from '../props/option-keys';
 import { followPortMove, settleAdoptedPort } from './adopted-port';
 import { flagsOf, flagValue } from './command-line';
-import { namespaceOf, podLabelsOf, readContainers, readWorkload } from './existing-workload';
 import { refuseSharedAccount, WiredWorkload } from './wired-workload';
+import { namespaceOf, podLabelsOf, readContainers, readWorkload } from './workload-reading';
 
 /** Properties for `MetricsTarget.adopt`. */
 export interface AdoptTargetProps {

@@ -1,14 +1,15 @@
-/** Describes an endpoint that a workload already serves, and changes nothing in the workload. */
+/** Reads a workload that someone else wrote, and describes an endpoint that it already serves. */
 
 import type { Construct, IConstruct } from 'constructs';
 import { isLoopback } from '../../kube/address';
 import { sourcesOf } from '../../kube/containers';
-import { workload as workloadShape } from '../../kube/core-shapes';
-import type { ContainerReading } from '../../pods/container-readings';
+import { type Metadata, workload as workloadShape } from '../../kube/core-shapes';
+import { DNS_LABEL } from '../../kube/names';
+import { type ContainerReading, readWorkloadAlone } from '../../pods/container-readings';
 import type { Listener } from '../../pods/listener';
 import { callsTo } from '../../pods/ports';
 import { isSet } from '../../pods/servers';
-import { gather } from '../../util/collections';
+import { append, gather } from '../../util/collections';
 import { showPath } from '../../util/path';
 import { conform } from '../../util/shape';
 import { secretNameOf } from '../endpoints/certificate';
@@ -17,9 +18,9 @@ import { type EndpointSettings, looksSecure, servingSettings } from '../endpoint
 import { ServedEndpoint } from '../endpoints/served-endpoint';
 import { type AppObject, findObject, objectsIn } from '../objects/app-object';
 import { READABLE_KINDS, type TemplateJson, type WorkloadJson } from '../objects/rendered-shapes';
-import { misuse } from '../props/checks';
+import { indexSoFar } from '../objects/whole-app';
+import { checkName, misuse } from '../props/checks';
 import { checkKeys } from '../props/option-keys';
-import { namespaceOf, podLabelsOf, readContainers, readWorkload } from './existing-workload';
 import { type ChosenPort, checkServicesOfOnlyPort, choosePort, hasOwnName } from './port-choice';
 import { endpointsOf } from './wired-workload';
 
@@ -160,4 +161,46 @@ function refuseUnmountedCertificate(
 function knownServersOf(readings: readonly ContainerReading[]): Listener[] {
   const listeners = gather(readings, (reading) => reading.listeners);
   return listeners.filter((one) => (isSet(one) || one.certainty === 'default') && !isLoopback(one.host));
+}
+
+export function readWorkload(where: IConstruct, object: AppObject): WorkloadJson {
+  const json = object.read<WorkloadJson>(where);
+  const { template, workloadRef } = json.spec ?? {};
+  const containers = template?.spec?.containers;
+  if (Array.isArray(containers) && containers.length) return json;
+  const fix = workloadRef ? `pass the Deployment ${workloadRef.name} that it refers to` : 'add them first';
+  throw misuse(where, `${object.kind} ${object.name} has no containers; ${fix}`);
+}
+
+/** The workload's own namespace, or else the one that it is said to be applied to. */
+export function namespaceOf(where: IConstruct, object: AppObject, json: WorkloadJson, given?: string) {
+  const own = json.metadata.namespace || undefined;
+  if (given !== undefined) checkName(where, 'namespace', given, DNS_LABEL);
+  if (own && given && own !== given) {
+    throw misuse(where, `namespace is ${given}, but ${object.kind} ${object.name} is in ${own}; remove namespace`);
+  }
+  return own ?? given;
+}
+
+/** A Service selects by equality alone, so each expression becomes the value that the pods have. */
+export function podLabelsOf(where: IConstruct, { metadata, spec: { selector, template } }: WorkloadJson) {
+  const labels = template.metadata?.labels ?? {};
+  const keys = [
+    ...Object.keys(selector?.matchLabels ?? {}),
+    ...(selector?.matchExpressions ?? []).map(({ key }) => key),
+  ];
+  const selected = Object.entries(labels).filter(([key]) => keys.includes(key));
+  if (!Object.keys(labels).length) throw misuse(where, `the pods of ${metadata.name} have no labels; add one`);
+  return selected.length ? Object.fromEntries(selected) : labels;
+}
+
+const configMapsAround = indexSoFar<AppObject[]>('ConfigMap', (index, one) => append(index, one.name, one));
+
+/** What the containers do about metrics, given the ConfigMaps that the app has so far. */
+export function readContainers(workload: AppObject, json: WorkloadJson): readonly ContainerReading[] {
+  return readWorkloadAlone(json, (name) =>
+    gather(configMapsAround(workload), (index) => index.get(name))
+      .map((configMap) => configMap.tryRead<{ metadata: Metadata }>())
+      .find((one) => one?.metadata.namespace === json.metadata.namespace),
+  );
 }
