@@ -1,16 +1,16 @@
 /** Who reaches pods through their Services, apart from the collectors. */
 
-import type { ServicePort } from '../kube/core-shapes';
+import type { Service, ServicePort } from '../kube/core-shapes';
 import { objectId } from '../kube/names';
+import type { LabelIndex } from '../kube/selector';
 import { SAYS_METRICS } from '../kube/well-known';
-import { append, isRecord, unique } from '../util/collections';
+import { append, isRecord, memoized } from '../util/collections';
 import type { Cluster } from './cluster';
 import type { Discovery } from './discovery';
 import type { ServiceEntry } from './routes';
 import { declaredPorts, type Workload } from './workloads';
 
 export class ServiceClients {
-  private services?: Map<string, ServiceEntry[]>;
   private backends?: Map<string, Backend[]>;
 
   constructor(
@@ -20,15 +20,21 @@ export class ServiceClients {
 
   /** The Services that select a workload's pods. */
   servicesOf({ id }: Pick<Workload, 'id'>): readonly ServiceEntry[] {
-    if (!this.services) {
-      this.services = new Map();
-      for (const service of this.discovery.services.all.items) {
-        const selected = unique(this.discovery.podsOf(service).workloads.map((workload) => workload.id));
-        for (const workloadId of selected) append(this.services, workloadId, service);
+    const { services } = this.discovery;
+    // Where every object has a namespace, the id has one too, and only the Services there can select the pods.
+    const scope = this.cluster.hasUnplaced ? services.all : services.in(id.split('/')[1] as string);
+    return this.servicesByWorkload(scope).get(id) ?? [];
+  }
+
+  private readonly servicesByWorkload = memoized((scope: LabelIndex<ServiceEntry>) => {
+    const byWorkload = new Map<string, ServiceEntry[]>();
+    for (const service of scope.items) {
+      for (const { id } of this.discovery.podsOf(service).workloads) {
+        if (byWorkload.get(id)?.at(-1) !== service) append(byWorkload, id, service);
       }
     }
-    return this.services.get(id) ?? [];
-  }
+    return byWorkload;
+  }, Infinity);
 
   /** The id of an Ingress or route that leads to the Service's port. */
   routeTo(service: ServiceEntry, { name, port: number }: ServicePort): string | undefined {
@@ -39,8 +45,7 @@ export class ServiceClients {
 
   /** Whether clients outside the cluster can reach the Service's port. */
   leavesCluster(service: ServiceEntry, port: ServicePort): boolean {
-    const { type = 'ClusterIP', externalIPs = [] } = service.body.spec ?? {};
-    return type !== 'ClusterIP' || externalIPs.length > 0 || !!this.routeTo(service, port);
+    return !!exposureOf(service.body.spec) || !!this.routeTo(service, port);
   }
 
   /**
@@ -63,6 +68,12 @@ const METRICS_SERVICE = /(metrics?|exporter)(-service|-svc)?$/;
 export function podPortOf({ port, targetPort }: ServicePort, workload: Workload): number | undefined {
   if (!targetPort || typeof targetPort !== 'string') return Number(targetPort) || port;
   return declaredPorts(workload).find(({ name }) => name === targetPort)?.containerPort;
+}
+
+/** What takes a Service out of the cluster, as a clause for a message. Undefined for a plain ClusterIP Service. */
+export function exposureOf({ type, externalIPs }: Service['spec'] = {}): string | undefined {
+  if (type && type !== 'ClusterIP') return `is of type ${type}`;
+  return externalIPs?.length ? 'has externalIPs' : undefined;
 }
 
 interface Backend {

@@ -83,9 +83,11 @@ function authUnlessMesh(scrape: ScrapeContext, target: PodTarget, { meshRole, li
 
 export const hasFailed = (steps: readonly Step[]) => steps.some((step) => step[1].status === 'fail');
 
+const hasProblem = ({ steps }: Followed | FollowedTarget) => steps.some((step) => step[1].problem);
+
 export function follow(scrape: ScrapeContext): Followed {
   const followed = followHops(scrape);
-  if (!stepsOf(followed).some(([, { problem }]) => problem)) return followed;
+  if (!hasProblem(followed) && !followed.targets.some(hasProblem)) return followed;
   return rejudged(followed, ([hop, outcome]) => unlessUnfilled(scrape.index, hop, outcome));
 }
 

@@ -78,8 +78,10 @@ export class Collectors {
     const watching = cached(this.watching, `${job.kind.id}/${job.source.namespace}`, () =>
       this.candidatesFor(job).filter((collector) => this.watchesNamespace(collector, job) !== false),
     );
-    const byId = new Map(watching.filter(maySelect).map((collector) => [collector.id, collector]));
-    for (const possible of this.declared.get(job.source) ?? []) {
+    const [selecting, declared] = [watching.filter(maySelect), this.declared.get(job.source)];
+    if (selecting.length < 2 && !declared) return selecting;
+    const byId = new Map(selecting.map((collector) => [collector.id, collector]));
+    for (const possible of declared ?? []) {
       const meant = possible.some(maySelect) ? possible.filter(maySelect) : possible.slice(0, 1);
       for (const collector of meant) byId.set(collector.id, collector);
     }

@@ -7,7 +7,7 @@ import { retyping, setField } from '../../../cluster/remedy';
 import type { Stores } from '../../../cluster/stores';
 import type { LocatedEndpoint } from '../../../prometheus/job';
 import { type Objection, stopsCollector } from '../../../prometheus/objection';
-import { append, gather, memoized } from '../../../util/collections';
+import { append, cached, gather } from '../../../util/collections';
 import { showPath } from '../../../util/path';
 import { pathAsGiven } from '../../../util/shape';
 import { fail, flawed, type Outcome, SETTLE, suspect, unknown, worst } from '../../results/outcome';
@@ -57,14 +57,14 @@ export class JobOutcomes {
 const NO_OUTCOMES = new JobOutcomes([]);
 const ACCEPTED: Acceptance = { taken: NO_OUTCOMES, loaded: NO_OUTCOMES, scraped: NO_OUTCOMES, misread: NO_OUTCOMES };
 
-const acceptances = perIndex(({ stores }) =>
-  // The scrapes of a job are followed one after another, so only the latest job is remembered.
-  memoized((job: InputJob) => memoized((collector?: KnownCollector) => judgeJob(stores, job, collector), Infinity), 1),
-);
+/** The scrapes of a job are followed one after another, so only the latest job's acceptances are remembered. */
+const latestOf = perIndex((): { job?: InputJob; byCollector?: Map<KnownCollector | undefined, Acceptance> } => ({}));
 
 /** The acceptance of a scrape's job, which all the endpoints of the job share. */
-export function acceptanceOf({ index, writtenJob, collector }: ScrapeContext): Acceptance {
-  return acceptances(index)(writtenJob)(collector);
+export function acceptanceOf({ index, writtenJob: job, collector }: ScrapeContext): Acceptance {
+  const latest = latestOf(index);
+  if (latest.job !== job || !latest.byCollector) [latest.job, latest.byCollector] = [job, new Map()];
+  return cached(latest.byCollector, collector, () => judgeJob(index.stores, job, collector));
 }
 
 export function judgeJob(stores: Stores, job: InputJob, collector?: KnownCollector): Acceptance {

@@ -5,8 +5,10 @@ import { setField } from '../../../cluster/remedy';
 import { apiAccountOf, discoversIn } from '../../../collectors/profile';
 import { TOKEN_DIR } from '../../../kube/well-known';
 import { rulesToWatch, WATCHED, type WatchedResource } from '../../../prometheus/discovery';
+import { memoized } from '../../../util/collections';
 import { type Path, showPath } from '../../../util/path';
 import { fail, flawed, type Outcome, PASS, SETTLE, unknown, worst } from '../../results/outcome';
+import { perIndex } from '../../scrape/cluster-index';
 import type { KnownCollector } from '../../scrape/collectors';
 import { grantingCollector, notGranted } from '../../scrape/grants';
 import { attachesNodes, discoveryRoleOf, type ScrapeContext } from '../../scrape/scrape-context';
@@ -23,7 +25,8 @@ export function discover(scrape: ScrapeContext): Outcome {
   const { rights } = collector;
   const watched = WATCHED[discoveryRoleOf(scrape)];
   const ungranted = watched.filter(({ resource }) => resource === 'endpoints' && rights.lacksEndpoints);
-  const outcomes = namespacesThatMatter(scrape).map((namespace) =>
+  const namespaces = watchesEverywhere(index)(collector)(watched) ? [] : namespacesThatMatter(scrape);
+  const outcomes = namespaces.map((namespace) =>
     mayWatch(scrape, collector, discoversIn(rights, namespace) ? ungranted : watched, namespace),
   );
   if (attachesNodes(scrape) && !rights.listsNodes) outcomes.push(mayWatch(scrape, collector, WATCHED.node));
@@ -33,6 +36,17 @@ export function discover(scrape: ScrapeContext): Outcome {
   }
   return worst(outcomes);
 }
+
+/** Most collectors may list and watch across the cluster, which spares each of their scrapes the question. */
+const watchesEverywhere = perIndex(({ cluster: { rbac } }) =>
+  memoized((collector: KnownCollector) =>
+    memoized((watched: readonly WatchedResource[]) =>
+      watched.every(({ group, resource }) =>
+        ['list', 'watch'].every((verb) => rbac.allows(apiAccountOf(collector), { verb, group, resource })),
+      ),
+    ),
+  ),
+);
 
 /** Why the collector does not call the API server as its own account, or may not. */
 function tokenObstacle(cluster: Cluster, collector: KnownCollector): Outcome | undefined {

@@ -1,6 +1,6 @@
 /** Which network policies, of Kubernetes and of Cilium, select which pods. */
 
-import type { Cluster } from '../../../cluster/cluster';
+import { matching } from '../../../cluster/discovery';
 import type { Entry } from '../../../cluster/entry';
 import type { Workload } from '../../../cluster/workloads';
 import {
@@ -11,7 +11,7 @@ import {
   type TrafficRule,
   TrafficRuleIndex,
 } from '../../../kube/network-policy';
-import { type KnownLabels, meetsAll, requirementsOf, selects } from '../../../kube/selector';
+import { type KnownLabels, requirementsOf, selects } from '../../../kube/selector';
 import { append, cached, gather, memoized } from '../../../util/collections';
 import { both, type Maybe, sameNamespace, some } from '../../../util/maybe';
 import { type ClusterIndex, perIndex } from '../../scrape/cluster-index';
@@ -63,41 +63,42 @@ export interface AppliedPolicies {
 export const policiesOf = perIndex((index) => new Policies(index));
 
 class Policies {
-  private readonly cluster: Cluster;
-  private readonly byWorkload = new Map<Workload, AppliedPolicies[]>();
   private readonly byCollector = new Map<KnownCollector, AppliedPolicies[]>();
-  private readonly egress = new Map<string, PolicyGroup[]>();
 
-  constructor(index: ClusterIndex) {
-    const { cluster } = index;
-    const { workloads } = index.discovery;
-    this.cluster = cluster;
-    for (const group of groupsOf(index)) {
-      const { entry, direction, podSelector } = group.first;
-      const { namespace } = entry;
-      if (direction === 'Egress') append(this.egress, namespace, group);
-      const requirements = requirementsOf(podSelector);
-      const scopes = namespace ? [workloads.in(namespace), workloads.in('')] : [workloads.all];
-      for (const workload of gather(scopes, (scope) => scope.candidates(requirements))) {
-        const isSure =
-          meetsAll(requirements, workload.labels) &&
-          group.appliesIn(workload.namespace, cluster.namespaceLabels(workload.namespace));
-        if (isSure === false) continue;
-        // What a policy means for a pod on the host's network is left to the network plugin.
-        append(this.byWorkload, workload, { group, isSure: workload.spec.hostNetwork ? undefined : isSure });
-      }
-    }
-  }
+  constructor(private readonly index: ClusterIndex) {}
 
   on(workload: Workload, direction: Direction): AppliedPolicies[] {
-    return (this.byWorkload.get(workload) ?? []).filter(({ group }) => group.first.direction === direction);
+    const { all, byNamespace } = groupsOf(this.index);
+    // The trial of a fix asks about few namespaces, so each is worked out apart, where no policy can cross between them.
+    const groups = workload.namespace && !byNamespace.has('') ? byNamespace.get(workload.namespace) : all;
+    const applied = groups && this.byWorkload(groups).get(workload);
+    return applied?.filter(({ group }) => group.first.direction === direction) ?? [];
   }
+
+  private readonly byWorkload = memoized((groups: readonly PolicyGroup[]) => {
+    const { cluster, discovery } = this.index;
+    const byWorkload = new Map<Workload, AppliedPolicies[]>();
+    for (const group of groups) {
+      const { entry, podSelector } = group.first;
+      const { workloads } = discovery;
+      const requirements = requirementsOf(podSelector);
+      const scopes = entry.namespace ? [workloads.in(entry.namespace), workloads.in('')] : [workloads.all];
+      for (const workload of gather(scopes, (scope) => matching(scope, requirements))) {
+        const isSure = group.appliesIn(workload.namespace, cluster.namespaceLabels(workload.namespace));
+        if (isSure === false) continue;
+        // What a policy means for a pod on the host's network is left to the network plugin.
+        append(byWorkload, workload, { group, isSure: workload.spec.hostNetwork ? undefined : isSure });
+      }
+    }
+    return byWorkload;
+  }, Infinity);
 
   /** The policies on the collector's egress. */
   onCollector(collector: KnownCollector): AppliedPolicies[] {
     return cached(this.byCollector, collector, () => {
       const { namespace, namespaceLabels, podLabels, hostNetwork } = this.collectorParty(collector);
-      const nearby = gather(namespace ? [namespace, ''] : [...this.egress.keys()], (key) => this.egress.get(key));
+      const { egress } = groupsOf(this.index);
+      const nearby = gather(namespace ? [namespace, ''] : [...egress.keys()], (key) => egress.get(key));
       return nearby.flatMap((group) => {
         const isSure = both(selects(group.first.podSelector, podLabels), group.appliesIn(namespace, namespaceLabels));
         return isSure === false ? [] : [{ group, isSure: hostNetwork ? undefined : isSure }];
@@ -108,8 +109,8 @@ class Policies {
   readonly collectorParty = memoized((collector: KnownCollector): Party => {
     const { pods, entry } = collector;
     const { namespace } = collector.account;
-    const known = this.cluster.namespaceLabels(namespace);
-    const isPartial = known.isPartial || (!entry && !this.cluster.get('Namespace', '', namespace));
+    const known = this.index.cluster.namespaceLabels(namespace);
+    const isPartial = known.isPartial || (!entry && !this.index.cluster.get('Namespace', '', namespace));
     return {
       namespace,
       namespaceLabels: { labels: { ...pods.namespaceLabels, ...known.labels }, isPartial },
@@ -121,14 +122,21 @@ class Policies {
   workloadParty({ namespace, labels, spec }: Workload): Party {
     return {
       namespace,
-      namespaceLabels: this.cluster.namespaceLabels(namespace),
+      namespaceLabels: this.index.cluster.namespaceLabels(namespace),
       podLabels: { labels },
       hostNetwork: spec.hostNetwork,
     };
   }
 }
 
-const groupsOf = perIndex(({ cluster, earlier }): readonly PolicyGroup[] => {
+interface Groups {
+  readonly all: readonly PolicyGroup[];
+  readonly byNamespace: ReadonlyMap<string, PolicyGroup[]>;
+  /** The groups for egress, by namespace. */
+  readonly egress: ReadonlyMap<string, PolicyGroup[]>;
+}
+
+const groupsOf = perIndex(({ cluster, earlier }): Groups => {
   if (earlier && cluster.isUnchanged('NetworkPolicy', ...CILIUM_KINDS)) return groupsOf(earlier);
   const policies = [
     ...gather(cluster.all('NetworkPolicy'), fromNetworkPolicy),
@@ -143,7 +151,17 @@ const groupsOf = perIndex(({ cluster, earlier }): readonly PolicyGroup[] => {
       policy,
     );
   }
-  return [...alike.values()].map((group) => new PolicyGroup(group));
+  const groups = {
+    all: [...alike.values()].map((one) => new PolicyGroup(one)),
+    byNamespace: new Map(),
+    egress: new Map(),
+  };
+  for (const group of groups.all) {
+    const { entry, direction } = group.first;
+    append(groups.byNamespace, entry.namespace, group);
+    if (direction === 'Egress') append(groups.egress, entry.namespace, group);
+  }
+  return groups;
 });
 
 /** The policy that seems to cut a pod off from the API server, among those on its egress. */
