@@ -57,7 +57,7 @@ export class Cluster {
   readonly unfollowedKinds = new Set<string>();
   private readonly amends?: Cluster;
   private readonly byKind: Map<string, Map<string, Entry>>;
-  private readonly byName = new Map<string, Map<string, Entry[]>>();
+  private readonly namesByKind = new Map<string, Set<string>>();
   private readonly customResources: Map<string, CustomResource[]>;
 
   constructor(inputs: Iterable<Input>, { complete, namespace, directives = new Directives(), amends }: ClusterOptions) {
@@ -92,7 +92,7 @@ export class Cluster {
   }
 
   /** Whether the objects of these kinds are all those of the cluster that this amends. */
-  isUnchanged(...kinds: Kind[]): boolean {
+  isUnchanged(...kinds: string[]): boolean {
     return kinds.every((kind) => this.byKind.get(kind) === this.amends?.byKind.get(kind));
   }
 
@@ -135,12 +135,7 @@ export class Cluster {
   surelyLacks(kind: Kind, namespace: string, name: string): boolean {
     if (!this.isComplete) return false;
     if (namespace) return !this.get(kind, '', name);
-    const named = cached(this.byName, kind, () => {
-      const map = new Map<string, Entry[]>();
-      for (const entry of this.all(kind)) append(map, entry.name, entry);
-      return map;
-    });
-    return !named.has(name);
+    return !cached(this.namesByKind, kind, () => new Set(this.all(kind).map((entry) => entry.name))).has(name);
   }
 
   /** Whether a ServiceAccount is sure not to exist. Every namespace has `default`. */

@@ -90,7 +90,7 @@ export class Discovery {
     const { found, isUnplaced } = job.service
       ? { found: [job.service], isUnplaced: false }
       : this.select(this.services, namespaces, job.requirements, test);
-    const all = gather(found, (service) =>
+    const all = gather(job.discovery.isAtServiceAddress ? [] : found, (service) =>
       gather(this.podsOf(service).workloads, (workload) => serviceRoutes(service, workload)),
     );
     return {
@@ -123,10 +123,7 @@ export class Discovery {
   }
 }
 
-/**
- * Which jobs get a target from which Service, workload or port. It is worked out on first use, which only a faulty
- * scrape makes.
- */
+/** Which jobs get a target from which Service, workload or port. It is worked out on first use. */
 export class Claims {
   private byId?: Map<string, InputJob[]>;
 

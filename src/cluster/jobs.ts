@@ -30,17 +30,25 @@ export function jobsOf(
   workloads: readonly Workload[],
   earlier: readonly InputJob[] = [],
 ): InputJob[] {
-  const alreadyRead = new Map<Entry, InputJob[]>();
-  for (const job of earlier) append(alreadyRead, job.source, job);
   return gather(SCRAPE_KINDS, (kind) => {
-    if (kind.storedIn === 'object') {
-      return gather(cluster.ofKind(kind.id), (source) => alreadyRead.get(source) ?? jobsInObject(kind, source));
-    }
+    if (kind.storedIn === 'object')
+      return jobsInObjects(
+        cluster,
+        kind,
+        earlier.filter((job) => job.kind === kind),
+      );
     if (kind.via === 'pods') return jobsOnPods(kind, workloads);
     return gather(cluster.all('Service'), (service) =>
       jobsInAnnotations(kind, service, service.annotations, []).map((job) => ({ ...job, service })),
     );
   });
+}
+
+function jobsInObjects(cluster: Cluster, kind: ScrapeKind, earlier: InputJob[]): InputJob[] {
+  if (earlier.length && cluster.isUnchanged(kind.id)) return earlier;
+  const alreadyRead = new Map<Entry, InputJob[]>();
+  for (const job of earlier) append(alreadyRead, job.source, job);
+  return gather(cluster.ofKind(kind.id), (source) => alreadyRead.get(source) ?? jobsInObject(kind, source));
 }
 
 function jobsInObject(kind: ScrapeKind, source: Entry): InputJob[] {

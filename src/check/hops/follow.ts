@@ -55,7 +55,7 @@ interface FarEnd {
 /** A hop that gives no outcome cannot be reached, and nor can those after it. */
 type TargetHop<T> = (scrape: ScrapeContext, target: T, known: FarEnd) => FarEnd & { readonly outcome?: Outcome };
 
-/** The hops after `relabel`, by where the target's route leads. Nothing in the input describes a mere host. */
+/** The hops after `relabel`, by where the target's route leads. No hop can follow a route to a host that is no pod. */
 const TARGET_HOPS: { readonly [To in Route['leadsTo']]: readonly [Hop, TargetHop<TargetTo<To>>][] } = {
   pod: [
     ['network', network],
@@ -67,26 +67,11 @@ const TARGET_HOPS: { readonly [To in Route['leadsTo']]: readonly [Hop, TargetHop
   probe: [],
 };
 
-function listenUnlessMesh(scrape: ScrapeContext, target: PodTarget, { meshRole }: FarEnd) {
-  if (meshRole === 'fetches-metrics') return {};
-  return meshRole === 'is-target' ? { outcome: FOR_PROXY } : listen(scrape, target);
-}
-
-function tlsUnlessMesh(scrape: ScrapeContext, target: PodTarget, { meshRole, listener }: FarEnd) {
-  if (meshRole === 'is-target') return {};
-  return { outcome: tls(scrape, target, meshRole === 'ends-tls' ? undefined : listener) };
-}
-
-function authUnlessMesh(scrape: ScrapeContext, target: PodTarget, { meshRole, listener }: FarEnd) {
-  return { outcome: listener && meshRole !== 'ends-tls' ? auth(scrape, target, listener) : undefined };
-}
-
 export const hasFailed = (steps: readonly Step[]) => steps.some((step) => step[1].status === 'fail');
-
-const hasProblem = ({ steps }: Followed | FollowedTarget) => steps.some((step) => step[1].problem);
 
 export function follow(scrape: ScrapeContext): Followed {
   const followed = followHops(scrape);
+  const hasProblem = ({ steps }: Followed | FollowedTarget) => steps.some((step) => step[1].problem);
   if (!hasProblem(followed) && !followed.targets.some(hasProblem)) return followed;
   return rejudged(followed, ([hop, outcome]) => unlessUnfilled(scrape.index, hop, outcome));
 }
@@ -132,6 +117,21 @@ function followTarget(scrape: ScrapeContext, { target, outcome: relabeled }: Sur
     if (!gap && outcome.status === 'fail') break;
   }
   return { target, listener: known.listener, steps };
+}
+
+/** Where a mesh's proxy answers in place of the program, what the program serves does not count. */
+function listenUnlessMesh(scrape: ScrapeContext, target: PodTarget, { meshRole }: FarEnd) {
+  if (meshRole === 'fetches-metrics') return {};
+  return meshRole === 'is-target' ? { outcome: FOR_PROXY } : listen(scrape, target);
+}
+
+function tlsUnlessMesh(scrape: ScrapeContext, target: PodTarget, { meshRole, listener }: FarEnd) {
+  if (meshRole === 'is-target') return {};
+  return { outcome: tls(scrape, target, meshRole === 'ends-tls' ? undefined : listener) };
+}
+
+function authUnlessMesh(scrape: ScrapeContext, target: PodTarget, { meshRole, listener }: FarEnd) {
+  return { outcome: listener && meshRole !== 'ends-tls' ? auth(scrape, target, listener) : undefined };
 }
 
 /** Every step of the scrape and of its targets. */

@@ -32,7 +32,6 @@ export interface ScrapeContext {
   readonly endpoint: LocatedEndpoint;
   /** All the collectors that select the job, or may. */
   readonly readers: readonly KnownCollector[];
-  readonly audience: { readonly collectors: readonly KnownCollector[] };
   /** Absent if no known collector selects the job. */
   readonly collector?: KnownCollector;
   readonly scrapeClass?: ScrapeClass;
@@ -58,7 +57,6 @@ export function scrapesOf(index: ClusterIndex, written: InputJob): ScrapeContext
       writtenJob: written,
       endpoint: job.endpoints[position] as LocatedEndpoint,
       readers,
-      audience: { collectors: readers },
       collector,
       scrapeClass,
       hasUnseenClass: !!job.scrapeClass && !scrapeClass,

@@ -1,6 +1,7 @@
 /** The `accept` hop, with the faults in other objects that stop all the scrapes of a collector. */
 
 import type { Entry } from '../../../cluster/entry';
+import type { InputJob } from '../../../cluster/jobs';
 import { place } from '../../../cluster/place';
 import type { Stores } from '../../../cluster/stores';
 import type { Installation } from '../../../collectors/objects/collector-kind';
@@ -39,7 +40,12 @@ const stoppageOf = perIndex((index) =>
 );
 
 /** The jobs that could stop some collector. Each collector need only be asked about these few. */
-const riskyJobsOf = perIndex(({ jobs }) => jobs.filter((job) => job.kind.mayStopCollector?.(job)));
+const riskyJobsOf = perIndex(({ cluster, jobs, earlier }): InputJob[] => {
+  // In the trial of a fix, an object that was harmless and is not amended is harmless still.
+  const before = earlier && new Set(riskyJobsOf(earlier).map(({ source }) => source));
+  const candidates = before ? jobs.filter(({ source }) => before.has(source) || cluster.isAmended(source)) : jobs;
+  return candidates.filter((job) => job.kind.mayStopCollector?.(job));
+});
 
 const riskyIdsOf = perIndex((index) => {
   const jobs = index.collectors.everyone.some(addsCredentials) ? index.jobs : riskyJobsOf(index);
