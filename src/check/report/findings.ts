@@ -2,7 +2,7 @@
 import { Directives } from '../../cluster/directives';
 import { givenPath, type Place } from '../../cluster/place';
 import { ANNOTATIONS } from '../../kube/own-keys';
-import { own } from '../../util/collections';
+import { cached, FEW_RESULTS, memoized, own } from '../../util/collections';
 import { withoutQuotedCredentials } from '../../util/masking';
 import { showPlaceholders } from '../../util/placeholder';
 import type { Problem, Warning } from '../results/outcome';
@@ -12,12 +12,12 @@ import { unusedDirectives } from '../warnings/directives';
 const MAX_TEXT = 1000;
 
 /** Text for a report: credentials masked, placeholders spelt out, and a value of absurd length cut. */
-export function presentable(sentence: string): string {
+export const presentable = memoized((sentence: string): string => {
   const text = withoutQuotedCredentials(sentence);
   return showPlaceholders(
     text.length > MAX_TEXT ? `${text.slice(0, MAX_TEXT / 2)} ... ${text.slice(-MAX_TEXT / 2)}` : text,
   );
-}
+}, FEW_RESULTS);
 
 /** A fault with the scrapes that it affects, from which a finding is made. */
 export interface Cause {
@@ -40,14 +40,14 @@ export interface Resolution {
 
 /** Collects findings, so that each cause is reported once with all the scrapes that it affects. */
 export class Findings {
-  private readonly byKey = new Map<string, Cause>();
+  private readonly bySeverity = { error: new Map<string, Cause>(), warning: new Map<string, Cause>() };
 
   add(severity: Severity, problem: Problem, at?: Place, scrapes: readonly number[] = [], hop = problem.rule.hop): void {
     const key = `${placeKeyOf({ problem, at })}\n${problem.message}`;
-    const cause = this.byKey.get(severity + key) ?? { key, problem, at, hop, severity, scrapes: new Set() };
+    const byKey = this.bySeverity[severity];
+    const cause = cached(byKey, key, (): Cause => ({ key, problem, at, hop, severity, scrapes: new Set() }));
     // Another scrape may have met the fault first, and known no remedy.
-    const isBetter = problem.remedies.length > cause.problem.remedies.length;
-    this.byKey.set(severity + key, isBetter ? { ...cause, problem } : cause);
+    if (problem.remedies.length > cause.problem.remedies.length) byKey.set(key, { ...cause, problem });
     for (const index of scrapes) cause.scrapes.add(index);
   }
 
@@ -57,15 +57,14 @@ export class Findings {
 
   /** Errors first. A warning that repeats an error is left out. */
   causes(): Cause[] {
-    return [...this.byKey.values()]
-      .filter(({ key, severity }) => severity === 'error' || !this.byKey.has(`error${key}`))
-      .sort((a, b) => Number(b.severity === 'error') - Number(a.severity === 'error'));
+    const { error, warning } = this.bySeverity;
+    return [...error.values(), ...[...warning.values()].filter(({ key }) => !error.has(key))];
   }
 }
 
 /** Identifies a rule at one field, whatever its message says. */
 export function placeKeyOf({ problem, at }: Pick<Cause, 'problem' | 'at'>): string {
-  return [problem.rule.id, at?.entry.id, at && givenPath(at).join()].join('\n');
+  return at ? `${problem.rule.id}\n${at.entry.id}\n${givenPath(at)}` : problem.rule.id;
 }
 
 export function isSuppressed({ problem: { rule }, at }: Cause, directives: Directives): boolean {

@@ -9,7 +9,7 @@ import type { Peer } from '../../kube/core-shapes';
 import { coversDestination, type TrafficRule } from '../../kube/network-policy';
 import { requirementsOf } from '../../kube/selector';
 import { NAMES_METRICS } from '../../kube/well-known';
-import { cached, gather } from '../../util/collections';
+import { append, gather } from '../../util/collections';
 import type { Followed } from '../hops/follow';
 import { policiesOf } from '../hops/network/policies';
 import { rule, type Warning } from '../results/outcome';
@@ -34,12 +34,12 @@ export const trafficCutOff = rule(
 /** Past this many policies on one pod, someone manages its traffic on purpose. */
 const MAX_POLICIES = 8;
 
-/** How one workload is scraped. */
-class Scraped {
-  readonly ports = new Set<number>();
-  readonly services = new Set<ServiceEntry | undefined>();
-  readonly collectorNamespaces = new Set<string | undefined>();
-  readonly scrapes = new Set<number>();
+/** One scrape of one port of a workload. */
+interface Scraped {
+  readonly port: number;
+  readonly service?: ServiceEntry;
+  readonly collectorNamespace?: string;
+  readonly position: number;
 }
 
 /** A reason for which something other than a collector calls a port. */
@@ -49,19 +49,16 @@ interface Use {
 }
 
 export class CutOffs {
-  private readonly isolated = new Map<Workload, Scraped>();
+  private readonly isolated = new Map<Workload, Scraped[]>();
 
   constructor(private readonly index: ClusterIndex) {}
 
   ofScrape({ scrape, targets }: Followed, position: number): undefined {
     for (const { target } of targets) {
       const { workload, service } = target.discovered;
-      if (!target.port || !policiesOf(this.index).on(workload, 'Ingress').length) continue;
-      const scraped = cached(this.isolated, workload, () => new Scraped());
-      scraped.ports.add(target.port);
-      scraped.services.add(service);
-      scraped.collectorNamespaces.add(scrape.collector?.account.namespace);
-      scraped.scrapes.add(position);
+      const [port, collectorNamespace] = [target.port, scrape.collector?.account.namespace];
+      if (port && policiesOf(this.index).on(workload, 'Ingress').length)
+        append(this.isolated, workload, { port, service, collectorNamespace, position });
     }
   }
 
@@ -73,27 +70,27 @@ export class CutOffs {
   }
 
   /** Warns of each use whose port no policy opens, but only if every policy on the pods was written for a scrape. */
-  private closedAmong(uses: readonly Use[], workload: Workload, scraped: Scraped): Warning[] {
+  private closedAmong(uses: readonly Use[], workload: Workload, scraped: readonly Scraped[]): Warning[] {
     const groups = policiesOf(this.index)
       .on(workload, 'Ingress')
       .map(({ group }) => group.policies);
     if (groups.some(({ length }) => length > MAX_POLICIES)) return [];
     const policies = groups.flat().filter(({ effect }) => effect !== 'deny');
-    const isForScrape = (rule: TrafficRule) => isOnlyFor(rule, workload, scraped.ports);
+    const ports = new Set(scraped.map(({ port }) => port));
+    const isForScrape = (rule: TrafficRule) => isOnlyFor(rule, workload, ports);
     const [first] = policies;
     if (!first || !policies.every(({ rules }) => rules.some(isForScrape))) return [];
 
-    const open = gather(policies, ({ rules }) => rules).filter(
-      (rule) => !admitsOnly(rule, scraped.collectorNamespaces),
-    );
+    const namespaces = new Set(scraped.map(({ collectorNamespace }) => collectorNamespace));
+    const open = gather(policies, ({ rules }) => rules).filter((rule) => !admitsOnly(rule, namespaces));
     const isOpen = (port: number) =>
       open.some((rule) => coversDestination(rule, { port, declared: declaredPorts(workload) }));
     return uses
       .filter(({ port }) => !isOpen(port))
       .map(({ port, what }) => ({
-        problem: trafficCutOff({ what, port, isShared: scraped.ports.has(port) }),
+        problem: trafficCutOff({ what, port, isShared: ports.has(port) }),
         at: place(first.entry, 'spec', 'ingress'),
-        scrapes: [...scraped.scrapes],
+        scrapes: scraped.map(({ position }) => position),
       }));
   }
 }
@@ -116,7 +113,9 @@ function admitsOnly({ peers = [] }: TrafficRule, namespaces: ReadonlySet<string 
 }
 
 /** One use for each port that has any. An Ingress or route is named in preference to its Service. */
-function usesOf(workload: Workload, scraped: Scraped, clients: ServiceClients): Use[] {
+function usesOf(workload: Workload, scraped: readonly Scraped[], clients: ServiceClients): Use[] {
+  const scrapedPorts = new Set(scraped.map(({ port }) => port));
+  const scrapedServices = new Set(scraped.map(({ service }) => service));
   const uses = new Map<number, string>();
   const note = (port: number, what: string | false | undefined) => {
     if (port && what && !uses.has(port)) uses.set(port, what);
@@ -125,9 +124,9 @@ function usesOf(workload: Workload, scraped: Scraped, clients: ServiceClients): 
     const { ports = [] } = service.body.spec ?? {};
     for (const one of ports.filter(isTcp)) {
       const port = podPortOf(one, workload) ?? 0;
-      const isForMetrics = scraped.services.has(service) || NAMES_METRICS.test(`${service.name} ${one.name}`);
+      const isForMetrics = scrapedServices.has(service) || NAMES_METRICS.test(`${service.name} ${one.name}`);
       note(port, clients.routeTo(service, one));
-      note(port, (clients.leavesCluster(service, one) || !isForMetrics || !scraped.ports.has(port)) && service.id);
+      note(port, (clients.leavesCluster(service, one) || !isForMetrics || !scrapedPorts.has(port)) && service.id);
     }
   }
   for (const { name = '', containerPort = 0 } of declaredPorts(workload)) {
