@@ -2,7 +2,6 @@
 import { Cluster, type ClusterOptions } from '../cluster/cluster';
 import type { Input, Origin } from '../cluster/entry';
 import type { CollectorProfile } from '../collectors/profile';
-import { gather } from '../util/collections';
 import type { Change } from './fixes/changes';
 import { Offers } from './fixes/offers';
 import type { Baseline } from './fixes/trial';
@@ -14,7 +13,7 @@ import type { Finding, Report } from './results/report';
 import { ClusterIndex } from './scrape/cluster-index';
 import { scrapesOf } from './scrape/scrape-context';
 import { startWarningChecks } from './warnings/catalogue';
-import { Ambiguities } from './warnings/input-flaws';
+import { ambiguitiesOf, unlessAmbiguous } from './warnings/input-flaws';
 import { nothingToCheck } from './warnings/unscraped';
 
 export interface EngineOptions extends Pick<ClusterOptions, 'complete' | 'namespace' | 'directives'> {
@@ -43,31 +42,26 @@ export function check(inputs: Iterable<Input>, options: EngineOptions): Checked 
 
 /** Follows every scrape, and looks for warnings. */
 export function examine(inputs: Iterable<Input>, options: EngineOptions): Baseline {
-  const cluster = new Cluster(inputs, options);
-  const index = new ClusterIndex(cluster, options.collectors ?? []);
+  const index = new ClusterIndex(new Cluster(inputs, options), options.collectors ?? []);
   const findings = new Findings();
-  const ambiguities = new Ambiguities(cluster);
   const checks = startWarningChecks(index);
   const records: ScrapeRecord[] = [];
-  findings.warn(ambiguities.warnings);
+  findings.warn(ambiguitiesOf(index));
   // Each scrape is summarized as soon as it is followed, so that little outlives it.
   for (const [i, job] of index.jobs.entries()) {
     options.onProgress?.(i, index.jobs.length);
     for (const scrape of scrapesOf(index, job)) {
-      const followed = ambiguities.appliedTo(follow(scrape));
+      const followed = unlessAmbiguous(follow(scrape));
       const position = records.length;
-      findings.warn(
-        gather(checks, (one) => one.ofScrape?.(followed, position)),
-        [position],
-      );
+      for (const one of checks) findings.warn(one.ofScrape?.(followed, position), [position]);
       const result = summarize(followed, position, findings);
       const explained = options.explains && { ...result, grounds: groundsOf(followed) };
       records.push({ result: explained || result, entries: entriesOf(scrape) });
     }
   }
   if (!records.length) findings.add('warning', nothingToCheck(index));
-  findings.warn(gather(checks, (one) => one.atEnd?.()));
-  return { index, ambiguities, records, causes: findings.causes() };
+  for (const one of checks) findings.warn(one.atEnd?.());
+  return { index, records, causes: findings.causes() };
 }
 
 /** Tries the remedies, and writes the report. */

@@ -1,7 +1,7 @@
 /**
- * Chooses the remedy that each finding is offered: the first that makes it go, and makes no scrape worse.
+ * Chooses the remedy that each finding is offered: the first that removes the finding, and makes no scrape worse.
  *
- * A trial for each would take time with the square of the input. So all are tried at once, and again without those
+ * A trial for each remedy would take time with the square of the input. So all are tried at once, and again without those
  * that failed. The safe ones are tried first, so that none of them holds only thanks to an unsafe one.
  */
 

@@ -16,13 +16,12 @@ import { entriesOf, type ScrapeRecord, summarize } from '../report/summarize';
 import type { ScrapeResult } from '../results/report';
 import { ClusterIndex } from '../scrape/cluster-index';
 import { type ScrapeContext, scrapesOf } from '../scrape/scrape-context';
-import type { Ambiguities } from '../warnings/input-flaws';
+import { unlessAmbiguous } from '../warnings/input-flaws';
 import { type Change, distinctChanges, editedBy } from './changes';
 
 /** What the checker made of the input as it is. */
 export interface Baseline {
   readonly index: ClusterIndex;
-  readonly ambiguities: Ambiguities;
   readonly records: readonly ScrapeRecord[];
   readonly causes: readonly Cause[];
 }
@@ -51,6 +50,7 @@ export interface TriedScrape extends ScrapeRecord {
   readonly credential?: SentCredential;
 }
 
+/** One copy of the cluster with the changes of several proposals, and what became of its scrapes. */
 export class Trial {
   /** The index of the changed cluster. */
   readonly index: ClusterIndex;
@@ -138,7 +138,7 @@ export class Trial {
 
   private follow(scrape: ScrapeContext): void {
     // Nothing asks which scrapes a trial's findings affect, so any position will do.
-    const result = summarize(this.baseline.ambiguities.appliedTo(follow(scrape)), 0, this.findings);
+    const result = summarize(unlessAmbiguous(follow(scrape)), 0, this.findings);
     const credential = credentialSentBy(scrape, result.targets);
     const tried = { result, entries: entriesOf(scrape), endpoint: scrape.endpoint, credential };
     append(this.byEndpoint, showEndpoint(result), tried);

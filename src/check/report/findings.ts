@@ -51,7 +51,7 @@ export class Findings {
     for (const index of scrapes) cause.scrapes.add(index);
   }
 
-  warn(warnings: readonly Warning[], scrapes?: readonly number[]): void {
+  warn(warnings: readonly Warning[] = [], scrapes?: readonly number[]): void {
     for (const warning of warnings) this.add('warning', warning.problem, warning.at, warning.scrapes ?? scrapes);
   }
 

@@ -1,4 +1,4 @@
-/** What each hop of a scrape went by, for `explain`. */
+/** Lists the evidence behind each hop of a scrape, for `explain`. */
 
 import { showAccount } from '../../cluster/cluster';
 import { hasSelector } from '../../cluster/jobs';
@@ -19,7 +19,7 @@ import { presentable } from './findings';
 
 export type Grounds = Partial<Record<Hop, readonly string[]>>;
 
-/** A report has these only where they are asked for, as they cost time. */
+/** Gathering the grounds takes time, so a report has them only where the option `explains` is set. */
 export interface ExplainedScrape extends ScrapeResult {
   readonly grounds?: Grounds;
 }

@@ -1,4 +1,4 @@
-/** The report as text, for a person in a hurry. */
+/** Prints a report as text. */
 import { append, gather } from '../../util/collections';
 import { SETTLE } from '../results/outcome';
 import {
@@ -42,7 +42,7 @@ function inEnvironment(environment: string | undefined): string {
   return environment ? ` in ${environment}` : '';
 }
 
-/** A finding's message, after its object and environment, for formats that give the place apart. */
+/** A finding's message, after its object and environment, for formats that print the file and line separately. */
 export function showMessage({ object, environment, message }: Finding): string {
   const subject = `${object ?? ''}${inEnvironment(environment)}`.trim();
   return subject ? `${subject}: ${message}` : message;
@@ -75,7 +75,7 @@ export function formatReport(report: Report, paint: Paint = plain): string {
 
 const needsCollector = ({ settle }: UnknownHop) => settle === SETTLE.collector;
 
-/** Those that were followed to their end, with no doubt but what only a collector can settle. */
+/** The scrapes that were followed to their end, and are `unknown` only because no collector is known. */
 function scrapesThatHold({ scrapes, findings }: Report): Set<ScrapeResult> {
   const doubted = new Set(gather(findings, ({ hop, scrapes }) => (hop ? scrapes : undefined)));
   const holds = (scrape: ScrapeResult, i: number) =>

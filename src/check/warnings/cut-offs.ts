@@ -5,10 +5,9 @@ import type { ServiceEntry } from '../../cluster/routes';
 import { podPortOf, type ServiceClients } from '../../cluster/service-clients';
 import { declaredPorts, type Workload } from '../../cluster/workloads';
 import { isTcp } from '../../kube/address';
-import type { Peer } from '../../kube/core-shapes';
 import { coversDestination, type TrafficRule } from '../../kube/network-policy';
 import { requirementsOf } from '../../kube/selector';
-import { NAMES_METRICS } from '../../kube/well-known';
+import { NAMES_METRICS, NAMESPACE_NAME } from '../../kube/well-known';
 import { append, gather } from '../../util/collections';
 import type { Followed } from '../hops/follow';
 import { policiesOf } from '../hops/network/policies';
@@ -106,9 +105,7 @@ function isOnlyFor({ ports = [], peers = [] }: TrafficRule, workload: Workload, 
 
 /** Whether each peer is a collector's namespace. */
 function admitsOnly({ peers = [] }: TrafficRule, namespaces: ReadonlySet<string | undefined>): boolean {
-  const named = peers.map(
-    ({ namespaceSelector }: Peer) => namespaceSelector?.matchLabels?.['kubernetes.io/metadata.name'],
-  );
+  const named = peers.map(({ namespaceSelector }) => namespaceSelector?.matchLabels?.[NAMESPACE_NAME]);
   return named.length > 0 && named.every((namespace) => !!namespace && namespaces.has(namespace));
 }
 

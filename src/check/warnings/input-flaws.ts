@@ -1,6 +1,5 @@
 /** Warns of objects that are refused, given twice or ambiguous, and of annotations that cannot be read. */
 
-import type { Cluster } from '../../cluster/cluster';
 import type { IgnoredAnnotation, InputFlaw } from '../../cluster/entry';
 import { place, variableAt } from '../../cluster/place';
 import { cached, gather } from '../../util/collections';
@@ -8,7 +7,7 @@ import { showPath } from '../../util/path';
 import { type Followed, inDoubt } from '../hops/follow';
 import { refusalOf } from '../hops/match/match';
 import { rule, suspect, type Warning } from '../results/outcome';
-import type { ClusterIndex } from '../scrape/cluster-index';
+import { type ClusterIndex, perIndex } from '../scrape/cluster-index';
 
 export const conflictingObjects = rule(
   'conflicting-objects',
@@ -57,28 +56,28 @@ export const ambiguousField = rule(
   ],
 );
 
-/** Objects that kubectl and Kustomize read in different ways. */
-export class Ambiguities {
-  readonly warnings: readonly Warning[];
-  /** The first warning in each namespace. An object with no namespace may bear on any scrape. */
-  private readonly byNamespace = new Map<string, Warning>();
+/** Warns of the objects that kubectl and Kustomize read in different ways. */
+export const ambiguitiesOf = perIndex(({ cluster }): Warning[] =>
+  gather(cluster.entries(), (entry) => {
+    const path = entry.origin.ambiguousField;
+    return path && [{ problem: ambiguousField({ field: showPath(path) }), at: place(entry, ...path) }];
+  }),
+);
 
-  constructor(cluster: Cluster) {
-    this.warnings = gather(cluster.entries(), (entry) => {
-      const path = entry.origin.ambiguousField;
-      return path && [{ problem: ambiguousField({ field: showPath(path) }), at: place(entry, ...path) }];
-    });
-    for (const warning of this.warnings) cached(this.byNamespace, warning.at.entry.namespace, () => warning);
-  }
+const firstAmbiguityByNamespace = perIndex((index) => {
+  const byNamespace = new Map<string, Warning>();
+  for (const warning of ambiguitiesOf(index)) cached(byNamespace, warning.at.entry.namespace, () => warning);
+  return byNamespace;
+});
 
-  /** The scrape, made `unknown` if such an object is in a namespace that it depends on. */
-  appliedTo(followed: Followed): Followed {
-    if (!this.byNamespace.size) return followed;
-    const { job, collector, reach } = followed.scrape;
-    const [anyOne = ''] = this.byNamespace.keys();
-    const searched = reach.namespaces ?? [anyOne];
-    const namespaces = [job.source.namespace, ...searched, collector?.account.namespace ?? '', ''];
-    const warning = namespaces.map((namespace) => this.byNamespace.get(namespace)).find(Boolean);
-    return warning ? inDoubt(followed, suspect(warning.problem, warning.at)) : followed;
-  }
+/** The scrape, made `unknown` if an ambiguous object has no namespace, or has one that the scrape depends on. */
+export function unlessAmbiguous(followed: Followed): Followed {
+  const { index, job, collector, reach } = followed.scrape;
+  // An object that a trial has changed has lost its origin, and is still ambiguous.
+  const byNamespace = firstAmbiguityByNamespace(index.earlier ?? index);
+  if (!byNamespace.size) return followed;
+  const [anyOne = ''] = byNamespace.keys();
+  const namespaces = [job.source.namespace, ...(reach.namespaces ?? [anyOne]), collector?.account.namespace ?? '', ''];
+  const warning = namespaces.map((namespace) => byNamespace.get(namespace)).find(Boolean);
+  return warning ? inDoubt(followed, suspect(warning.problem, warning.at)) : followed;
 }

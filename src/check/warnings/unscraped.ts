@@ -47,6 +47,7 @@ export class UnscrapedWorkloads {
     for (const { id } of gather(services, (service) => discovery.podsOf(service).workloads)) this.intended.add(id);
 
     const others = workloads.filter(({ id, isScaledToZero }) => !this.intended.has(id) && !isScaledToZero);
+    if (!others.length) return [];
     const annotated = unreadAnnotations(this.index, others);
     const fix = howToAsk(this.index);
     return gather(others, (workload) => {
@@ -79,43 +80,37 @@ export const annotationsNotRead = rule(
   (v: { text: string; fix: string }) => [`${v.text}, and no monitor in the input reaches these pods`, v.fix],
 );
 
-/** By workload id, a warning for each unscraped workload whose prometheus.io annotations have no effect. */
+/** By workload id, the warning that a workload gets if only its prometheus.io annotations ask for a scrape. */
 function unreadAnnotations(index: ClusterIndex, unscraped: readonly Workload[]): Map<string, Warning> {
   const { everyone } = index.collectors;
   const known = everyone.filter(({ installation }) => !installation?.readsNothing);
   if (known.some(readsAnnotations)) return miswritten(index, unscraped);
   // A collector that is described by hand, or has jobs of its own, may well read the annotations.
   const mayRead = everyone.some(({ isCustom, installation }) => isCustom || installation?.hasOwnJobs);
-  return known[0] && !mayRead ? ignoredBy(known[0], index, unscraped) : new Map();
+  return known[0] && !mayRead ? ignoredBy(known[0], index) : new Map();
 }
 
 function readsAnnotations({ reads }: KnownCollector): boolean {
   return SCRAPE_KINDS.some(({ id, countsOnlyIfRead }) => countsOnlyIfRead && reads[id]);
 }
 
-function ignoredBy({ id: collector }: KnownCollector, index: ClusterIndex, unscraped: readonly Workload[]) {
-  const problem = annotationsNotRead({
-    text: `${collector} ignores prometheus.io annotations`,
-    fix: howToAsk(index),
-  });
-  const ids = new Set(unscraped.map(({ id }) => id));
+function ignoredBy({ id: collector }: KnownCollector, index: ClusterIndex): Map<string, Warning> {
+  const problem = annotationsNotRead({ text: `${collector} ignores prometheus.io annotations`, fix: howToAsk(index) });
   const warnings = new Map<string, Warning>();
   for (const job of index.unreadAnnotations) {
     for (const { id } of job.pods ?? index.discovery.podsOf(job.source as ServiceEntry).workloads) {
-      if (ids.has(id)) warnings.set(id, { problem, at: jobPlace(job, 'selector') });
+      warnings.set(id, { problem, at: jobPlace(job, 'selector') });
     }
   }
   return warnings;
 }
 
 function miswritten({ discovery }: ClusterIndex, unscraped: readonly Workload[]): Map<string, Warning> {
-  const ids = new Set(unscraped.map(({ id }) => id));
   const warnings = new Map<string, Warning>();
   for (const service of discovery.services.all.items) {
     const problem = misspelt(service.annotations);
     const at = place(service, 'metadata', 'annotations', SCRAPE_ANNOTATION);
-    if (problem)
-      for (const { id } of discovery.podsOf(service).workloads) if (ids.has(id)) warnings.set(id, { problem, at });
+    if (problem) for (const { id } of discovery.podsOf(service).workloads) warnings.set(id, { problem, at });
   }
   for (const workload of unscraped) {
     const warning = miswrittenOn(workload);
@@ -139,10 +134,7 @@ function miswrittenOn({ entry, annotations, specPath }: Workload): Warning | und
 function misspelt(annotations: Labels) {
   const value = own(annotations, SCRAPE_ANNOTATION) ?? '';
   if (value === 'true' || !/^\s*(true|yes|on|1)\s*$/i.test(value)) return undefined;
-  return annotationsNotRead({
-    text: `${SCRAPE_ANNOTATION} is "${value}", which is not "true"`,
-    fix: 'write "true"',
-  });
+  return annotationsNotRead({ text: `${SCRAPE_ANNOTATION} is "${value}", which is not "true"`, fix: 'write "true"' });
 }
 
 /** How to ask the known collector for a scrape. */

@@ -1,4 +1,4 @@
-/** Warnings for a target that is up, and whose stored series are not the ones that were meant. */
+/** Warns of a target that is up, and whose stored series are not the ones that were meant. */
 
 import { endpointPlace, jobPlace } from '../../cluster/jobs';
 import type { PodRoute } from '../../cluster/routes';
