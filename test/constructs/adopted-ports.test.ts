@@ -51,6 +51,13 @@ describe('a port that no flag moves stays', () => {
     expect(MetricsTarget.adopt(chart, 'target', { workload, metrics: { flags: kubebuilder } }).metrics.port).toBe(9999);
   });
 
+  test('one that a probe calls, in an item of a list that does not say its kind', () => {
+    const chart = newChart();
+    const { apiVersion, kind, ...item } = foreignDeployment({ args: ['--metrics-bind-address=:9999'], ...probe(9999) });
+    const workload = add(chart, { apiVersion, kind: `${kind}List`, metadata: { name: 'all' }, items: [item] });
+    expect(MetricsTarget.adopt(chart, 'target', { workload, metrics: { flags: kubebuilder } }).metrics.port).toBe(9999);
+  });
+
   test('another port is declared beside it', () => {
     const { container } = adopt({ ports: [port('metrics', 9121)] }, { flags: none, port: 9200 });
     expect(container.ports).toEqual([port('metrics', 9121), port('metrics-9200', 9200)]);
@@ -153,10 +160,10 @@ test('an open proxy loses --allow-paths, and keeps the paths that were open', ()
 
 describe('MetricsService.adopt', () => {
   const metadata = { name: 'front', namespace: 'ops' };
-  const adoptFrom = (chart, workload, holder) => {
+  const adoptFrom = (chart, workload, source) => {
     const target = MetricsTarget.adopt(chart, 'target', { workload, metrics: { flags: kubebuilder } });
     new Scrape(chart, 'scrape', {
-      service: MetricsService.adopt(chart, 'service', { service: holder, target }),
+      service: MetricsService.adopt(chart, 'service', { service: source, target }),
       collectors: [KPS],
     });
     return synth(chart);

@@ -15,7 +15,7 @@ import { emit } from '../objects/emit';
 import { checkMetadata, checkName, checkObject, misuse, show, warn } from '../props/checks';
 import { collectorsAnnotation, groupByKind, selectedLabels } from '../props/collectors';
 
-export interface RuleObjectRequest {
+interface RuleObjectRequest {
   readonly metadata?: ApiObjectMetadata;
   /** The monitor whose series the rules read, if there is one. */
   readonly monitor?: Monitor;

@@ -40,7 +40,7 @@ export interface MetricsEndpoint {
  * its `metrics` is that of another target.
  */
 export interface IMetricsTarget extends IConstruct {
-  /** Where and how they serve them. */
+  /** Where and how the pods serve their metrics. */
   readonly metrics: MetricsEndpoint;
 }
 

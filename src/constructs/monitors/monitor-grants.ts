@@ -56,14 +56,14 @@ export class MonitorToken {
   }
 }
 
-// Which kind of endpoints a collector reads is a setting of its own, so both are granted.
+// A collector's own settings decide whether it reads Endpoints or EndpointSlices, so both are granted.
 const DISCOVERY_RULES = {
   services: rulesToWatch([...WATCHED.endpoints, ...WATCHED.endpointslice]),
   pods: rulesToWatch(WATCHED.pod),
 };
 const DISCOVERY_SUFFIXES = { services: '-service-discovery', pods: '-pod-discovery' };
 
-/** Lets the collectors that cannot yet list the job's targets do so. `name` is the monitor's. */
+/** Lets the collectors that cannot yet list the job's targets do so. `name` is the monitor's name. */
 export function grantDiscovery(scope: Construct, name: string, { discovery }: ScrapeJob, connection: Connection): void {
   const { endpoint, namespace, collectors } = connection;
   const { via, role, attachesNodes } = discovery;
@@ -106,7 +106,7 @@ export class SecretGrants {
     }
   }
 
-  /** Returns the rule's list of names, which must not stay empty, as that would stand for all. */
+  /** Returns the rule's list of names. The caller must fill it, since an empty list allows every name. */
   private addRule(store: StoredValue['store'], connection: Connection): string[] {
     const { kind, namespace } = connection;
     const readers = secretReadersOf(connection);

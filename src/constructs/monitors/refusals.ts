@@ -34,7 +34,7 @@ function readBack(where: IConstruct, job: ScrapeJob, { kind, namespace = '', col
   for (const written of kind.read({ namespace, name: '', body })) {
     if (kind.waysOut) refuseLostOptions(where, kind, job, written);
     if (defects[0]) throw misuse(where, sayDefect(written, defects[0]));
-    // Whatever it is written for, a collector that runs the vendor's own code may select it too.
+    // A collector that runs the vendor's own code may select the monitor too, whichever it is written for.
     const readers = profiles.some(({ settings }) => !settings.reader) ? profiles : [undefined, ...profiles];
     for (const collector of readers) {
       const text = kind
@@ -51,7 +51,7 @@ function sayDefect(job: LocatedJob, { path, text }: Defect): string {
   return `${showPath(path.slice(at.length))} ${text}, so the API server would refuse this monitor; correct or remove it`;
 }
 
-/** Undefined for a doubt, which the check at synthesis reports. */
+/** Gives nothing for an objection that is only a doubt, as the check at synthesis reports those. */
 function sayObjection(one: Objection, collector: string | undefined): string | undefined {
   const dropped = 'so the operator would drop this monitor';
   switch (one.cause) {

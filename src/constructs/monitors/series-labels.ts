@@ -37,7 +37,7 @@ export function upLabelsOf({ object: { name }, job: written, connections }: Moni
 export function seriesLabelsOf(monitor: MonitorWriter): SeriesLabels[] {
   return upLabelsOf(monitor).map((ofUp, i) => {
     const { honorLabels, seriesRules } = monitor.job.endpoints[i] as JobEndpoint;
-    // With honorLabels, a series keeps a namespace of its own. Its job is assumed not to be its own, as only relays export one.
+    // With honorLabels, a series keeps a namespace of its own. Only a relay of others' series exports a job too.
     const kept = [...NAMES, ...identifyingLabels(monitor)].map((name) => [name, ofUp[name] ?? ''] as const);
     const labels = new Map(honorLabels ? [...kept, ['namespace', ANYTHING]] : kept);
     relabel(
@@ -48,7 +48,7 @@ export function seriesLabelsOf(monitor: MonitorWriter): SeriesLabels[] {
   });
 }
 
-/** The names of the labels that tell one monitor's series from another's. Matching an empty tenant label keeps tenants' copies out. */
+/** The labels that tell one monitor's series from another's. An empty tenant label keeps tenants' copies out. */
 export function identifyingLabels({ connections }: MonitorWriter): string[] {
   const [{ kind, service, endpoint }] = connections;
   if (kind.sharesJob)

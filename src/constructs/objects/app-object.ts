@@ -45,7 +45,9 @@ export class AppObject {
   read<T>(where: IConstruct): T {
     const { kind, name } = this.apiObject;
     try {
-      return this.partOf(render(this.apiObject));
+      const json = render(this.apiObject);
+      // The items of a list such as a DeploymentList need not say their own kind.
+      return (this.position === undefined ? json : asItemOf(json, this.partOf(json))) as T;
     } catch (error) {
       throw misuse(where, `${kind} ${name} cannot be read yet (${error}); finish it first`);
     }

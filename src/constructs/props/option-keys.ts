@@ -57,7 +57,7 @@ function wayOut(key: string, known: readonly string[]): string {
 /** The compiler refuses a list of keys that leaves one of the type's out. */
 type AllKeys<T, K> = readonly K[] & ([keyof T] extends [K] ? unknown : never);
 
-/** `what` names the prop that holds the options, unless they are a call's own. */
+/** Throws on a key that is not known. `what` names the prop that holds the options, if they are nested in one. */
 export function checkKeys<T extends object, K extends keyof T & string>(
   where: IConstruct | string,
   options: T | undefined,
@@ -75,7 +75,7 @@ export function refuseOtherKeys(where: IConstruct | string, options: unknown, kn
     throw misuse(where, `${key} is not an option${what ? ` of ${what}` : ''}; ${wayOut(key, known)}`);
 }
 
-/** The options among `all` that are meant for a part. */
+/** A copy with only the given keys, such as the props that a construct passes on to one of its parts. */
 export function picked<T extends object, K extends keyof T>(all: T, keys: readonly K[]): Pick<T, K> {
   const part = {} as Pick<T, K>;
   for (const key of keys) if (all[key] !== undefined) part[key] = all[key];

@@ -1,6 +1,7 @@
 /** Labels a Service that someone else wrote, and gives it a port that leads to an endpoint. */
 
 import type { Construct, IConstruct } from 'constructs';
+import { exposureOf } from '../../cluster/service-clients';
 import { isTcp } from '../../kube/address';
 import { ANNOTATIONS, LABELS } from '../../kube/own-keys';
 import { endpointOf, type IMetricsTarget, type ServedEndpoint } from '../endpoints/served-endpoint';
@@ -96,9 +97,8 @@ function unnamedByEndpoints(where: Construct, { name }: AppObject): Error {
 
 /** Only a plain ClusterIP Service is known to keep a new port inside the cluster. */
 function refuseExposure(where: Construct, { name }: AppObject, { spec }: ServiceJson): void {
-  const type = spec?.type || 'ClusterIP';
-  if (type === 'ClusterIP' && !spec?.externalIPs?.length) return;
-  const sign = type === 'ClusterIP' ? 'has externalIPs' : `is of type ${type}`;
+  const sign = exposureOf(spec);
+  if (!sign) return;
   throw misuse(
     where,
     `Service ${name} ${sign}, so a port for the metrics could be reached from outside the cluster; use a new MetricsService`,

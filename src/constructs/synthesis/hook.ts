@@ -22,7 +22,7 @@ interface ActiveCall {
 export class SynthHook {
   private readonly singleCharts: SingleCharts;
   private readonly watched = new WeakSet<Chart>();
-  /** The constructs that have our validation. It cannot be removed, so it acts only on `lastLeaf`. */
+  /** The constructs that have our validation. A validation cannot be removed, so only that of `lastLeaf` acts. */
   private readonly hookedLeaves = new WeakSet<IConstruct>();
   private lastLeaf?: IConstruct;
   /** Set during a call whose result will be inspected, so that the calls inside it are not. */
@@ -189,7 +189,7 @@ class RenderAhead<T extends Renderable> {
     private readonly inspect: (results: [T, unknown][]) => void,
   ) {}
 
-  /** Makes the first call of `toJson` on any of these render and inspect the whole app. */
+  /** From now on, the first call of `toJson` on any of these units renders and inspects the whole app. */
   startOn(units: readonly Renderable[]): void {
     this.undo = units.map((unit) =>
       replaceMethod(unit, 'toJson', () => {

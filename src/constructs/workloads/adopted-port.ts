@@ -18,17 +18,19 @@ import {
   type TemplateJson,
   type WorkloadJson,
 } from '../objects/rendered-shapes';
-import { routesByWorkload, type ServiceRoute, whenFinished } from '../objects/whole-app';
+import { routesByWorkload, type ServiceRoute } from '../objects/service-routes';
+import { whenFinished } from '../objects/whole-app';
 import { misuse } from '../props/checks';
 
 /** A workload before adoption, and the endpoint that it is to serve. */
-export interface Adoptee {
+interface Adoption {
   readonly options: MetricsOptions;
   /** The settings that the options alone give, before the workload's own port is considered. */
   readonly asked: EndpointSettings;
   readonly template: TemplateJson;
   readonly container: ContainerJson;
   readonly readings: readonly ContainerReading[];
+  /** Whether the dialect is only the default one, and nothing in the container shows that it fits. */
   readonly isGuessed: boolean;
   /** Whether a Service of the app leads to a port of the pods by its number. */
   hasService(port: number): boolean;
@@ -48,15 +50,15 @@ interface FormerPort {
 
 export function settleAdoptedPort(
   where: IConstruct,
-  adoptee: Adoptee,
+  adoption: Adoption,
 ): { settings: EndpointSettings; move?: PortMove } {
-  const { asked } = adoptee;
-  const former = formerPortOf(asked, adoptee);
-  const kept = resolveSettings(where, { ...adoptee.options, ...keptOptions(asked, former, adoptee) });
+  const { asked } = adoption;
+  const former = formerPortOf(asked, adoption);
+  const kept = resolveSettings(where, { ...adoption.options, ...keptOptions(asked, former, adoption) });
   const isMoved = former.isMovable && former.port !== undefined && former.port !== kept.port;
-  const portName = portNameOf(where, kept, former, isMoved, adoptee.options);
-  const settings = { ...kept, portName, isGuessed: adoptee.isGuessed };
-  refuseBrokenProbes(where, settings, former, adoptee.template);
+  const portName = portNameOf(where, kept, former, isMoved, adoption.options);
+  const settings = { ...kept, portName, isGuessed: adoption.isGuessed };
+  refuseBrokenProbes(where, settings, former, adoption.template);
   if (!isMoved || former.port === undefined) return { settings };
   const name = former.ports.find(({ containerPort }) => containerPort === former.port)?.name;
   return { settings, move: { from: former.port, name: name === portName ? undefined : name } };
@@ -66,8 +68,8 @@ function hasPortSetting({ flags }: Program): boolean {
   return !!(flags.address || flags.port || flags.config);
 }
 
-function formerPortOf({ flags, portName }: EndpointSettings, adoptee: Adoptee): FormerPort {
-  const { template, container, readings, isGuessed } = adoptee;
+function formerPortOf({ flags, portName }: EndpointSettings, adoption: Adoption): FormerPort {
+  const { template, container, readings, isGuessed } = adoption;
   const front = serverOf(template, container, flags.proxy);
   // Until a proxy is there, the controller answers scrapes itself.
   const [server, program] = front
@@ -91,7 +93,7 @@ function formerPortOf({ flags, portName }: EndpointSettings, adoptee: Adoptee): 
 function keptOptions(
   { flags, port: usual }: EndpointSettings,
   former: FormerPort,
-  { options, template, container, hasService }: Adoptee,
+  { options, template, container, hasService }: Adoption,
 ): MetricsOptions {
   const { port, server, ports, isMovable, isStated } = former;
   if (port === undefined || (flags.proxy && server === container)) return {};
@@ -181,7 +183,7 @@ function refuseBrokenProbes(
     );
 }
 
-export interface PortMove {
+interface PortMove {
   readonly from: number;
   /** The old port's name, unless the new port takes it over. */
   readonly name?: string;
@@ -195,31 +197,31 @@ interface PendingMove extends PortMove {
 
 const checkServices = whenFinished<PendingMove>((root, moves) => {
   const routes = routesByWorkload(root);
-  for (const move of moves) for (const route of routes.get(move.workload) ?? []) refuseAstray(route, move);
+  for (const move of moves) for (const route of routes.get(move.workload) ?? []) refuseStranded(route, move);
 });
 
 /** Points the workload's probes at the new port, and has synthesis throw on a Service that the move leaves behind. */
 export function followPortMove(where: IConstruct, workload: AppObject, endpoint: ServedEndpoint, move: PortMove): void {
   workload.amend<WorkloadJson>(({ spec }) => {
     for (const { action } of callsTo(spec.template.spec, move.from)) {
-      if (isLeft(move, action.port)) action.port = endpoint.port;
+      if (isOldPort(move, action.port)) action.port = endpoint.port;
     }
   });
   checkServices(where, { ...move, where, workload, endpoint });
 }
 
-function isLeft({ from, name }: PortMove, port: string | number | undefined): boolean {
+function isOldPort({ from, name }: PortMove, port: string | number | undefined): boolean {
   return port === from || port === name;
 }
 
 /** A Service's `targetPort` is never changed, since it may lead to pods that are not in the app too. */
-function refuseAstray({ service, name, port, targetPort }: ServiceRoute, move: PendingMove): void {
+function refuseStranded({ service, name, port, targetPort }: ServiceRoute, move: PendingMove): void {
   const { where, from, endpoint } = move;
   const leads = `port ${port} of Service ${service} leads to ${targetPort}`;
   if (endpoint.port === targetPort && !NAMES_METRICS.test(`${service} ${name}`)) {
     throw misuse(where, `${leads}, so another server is where the metrics would move; set port: ${from} in metrics`);
   }
-  if (!isLeft(move, targetPort)) return;
+  if (!isOldPort(move, targetPort)) return;
   const keeping = targetPort === from ? `port: ${from}` : `portName: '${targetPort}'`;
   throw misuse(
     where,

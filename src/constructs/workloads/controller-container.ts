@@ -70,7 +70,7 @@ export function containerJsonOf(name: string, props: ContainerProps): ContainerJ
   };
 }
 
-export interface HealthProbes {
+interface HealthProbes {
   readonly port: number;
   /** The flags that tell the program to answer the probes on that port. */
   readonly flags: Record<string, string>;

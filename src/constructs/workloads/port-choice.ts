@@ -11,7 +11,8 @@ import type { ServingOptions } from '../endpoints/endpoint-options';
 import type { ServedEndpoint } from '../endpoints/served-endpoint';
 import type { AppObject } from '../objects/app-object';
 import type { ContainerJson, TemplateJson } from '../objects/rendered-shapes';
-import { routesByWorkload, type ServiceRoute, whenFinished } from '../objects/whole-app';
+import { routesByWorkload, type ServiceRoute } from '../objects/service-routes';
+import { whenFinished } from '../objects/whole-app';
 import { checkPort, misuse, show } from '../props/checks';
 
 export interface ChosenPort {

@@ -13,7 +13,7 @@ import type { ServedEndpoint } from '../endpoints/served-endpoint';
 import { type AppObject, findObject } from '../objects/app-object';
 import { includeInCheck } from '../objects/emit';
 import { type ContainerJson, type TemplateJson, WORKLOAD_KINDS, type WorkloadJson } from '../objects/rendered-shapes';
-import { routesSoFar } from '../objects/whole-app';
+import { routesSoFar } from '../objects/service-routes';
 import { misuse, show } from '../props/checks';
 import { checkKeys } from '../props/option-keys';
 import { followPortMove, settleAdoptedPort } from './adopted-port';
@@ -74,8 +74,8 @@ export function adoptWorkload(scope: Construct, props: AdoptTargetProps): Served
   const inherited = inheritedConfig(scope, container, readings, asked.flags);
   const isGuessed = !options.flags && !hasHallmarks(container, asked.flags.program);
   const hasService = (port: number) => routesSoFar(object, json).some(({ targetPort }) => targetPort === port);
-  const adoptee = { options, asked, template, container, readings, isGuessed, hasService };
-  const { settings, move } = settleAdoptedPort(scope, adoptee);
+  const adoption = { options, asked, template, container, readings, isGuessed, hasService };
+  const { settings, move } = settleAdoptedPort(scope, adoption);
 
   const earlier = WiredWorkload.of(object);
   const workload = earlier ?? takeOver(scope, object, json, props.namespace);
