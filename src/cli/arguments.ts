@@ -1,3 +1,4 @@
+/** What the command can be called with: its options, its formats and its help. */
 import { parseArgs } from 'node:util';
 import { engineOptions } from '../check/check-manifests';
 import { formatReport, type Paint } from '../check/report/text';
@@ -24,7 +25,7 @@ import type { Settings } from './settings/config-file';
 interface CommonCall {
   readonly paths: readonly string[];
   readonly configFile?: string;
-  /** Only what the flags give. */
+  /** The settings that flags give, without those of the config file. */
   readonly settings: Settings;
 }
 
@@ -35,7 +36,7 @@ export interface CheckCall extends CommonCall {
 
 export interface FixCall extends CommonCall {
   readonly command: 'fix';
-  /** Absent where it only writes. */
+  /** Absent where the command only writes the files, and prints nothing. */
   readonly format?: FixFormat;
   readonly writes: boolean;
   readonly unsafeFixes: boolean;
@@ -43,6 +44,24 @@ export interface FixCall extends CommonCall {
 }
 
 export type Call = CheckCall | FixCall;
+
+type Format = (report: Report, paint: Paint, details?: RunDetails) => string;
+
+/** The formats of each command. */
+export const FORMATS: Readonly<Record<string, Readonly<Record<string, Format>>>> = {
+  check: { text: formatReport, json: formatJsonReport, sarif: formatSarif, github: formatGithub, junit: formatJunit },
+  explain: { text: formatExplanation, mermaid: formatMermaid },
+};
+
+interface FixFormat extends Pick<MendOptions, 'obstacleTo'> {
+  print(drafts: readonly Draft[], note: Note, mending: Mending): string;
+}
+
+const FIX_FORMATS: Readonly<Record<string, FixFormat>> = {
+  yaml: { print: formatManifests },
+  diff: { print: formatDiff },
+  kustomize: { print: formatKustomization, obstacleTo: obstacleToPatch },
+};
 
 const OPTIONS = {
   config: { type: 'string' },
@@ -119,7 +138,7 @@ function fixCall(paths: readonly string[], flags: Flags): Omit<FixCall, keyof Co
   return { command: 'fix', writes, unsafeFixes, annotates, format: writes && !format ? undefined : chosen };
 }
 
-/** Node's own messages for these run to several lines. */
+/** Node's own messages for a misused option run to several lines. */
 function refuseMisusedOptions(args: readonly string[]): void {
   const { tokens } = parseArgs({ args: [...args], options: OPTIONS, strict: false, tokens: true });
   for (const token of tokens) {
@@ -147,24 +166,6 @@ function refusing<T>(prefix: string, make: () => T): T {
     throw new Refusal(prefix + (error as Error).message);
   }
 }
-
-export type Format = (report: Report, paint: Paint, details?: RunDetails) => string;
-
-/** The formats of each command. */
-export const FORMATS: Readonly<Record<string, Readonly<Record<string, Format>>>> = {
-  check: { text: formatReport, json: formatJsonReport, sarif: formatSarif, github: formatGithub, junit: formatJunit },
-  explain: { text: formatExplanation, mermaid: formatMermaid },
-};
-
-export interface FixFormat extends Pick<MendOptions, 'obstacleTo'> {
-  print(drafts: readonly Draft[], note: Note, mending: Mending): string;
-}
-
-export const FIX_FORMATS: Readonly<Record<string, FixFormat>> = {
-  yaml: { print: formatManifests },
-  diff: { print: formatDiff },
-  kustomize: { print: formatKustomization, obstacleTo: obstacleToPatch },
-};
 
 export const HELP = `Follows each Prometheus scrape through Kubernetes manifests, and says whether it will work.
 

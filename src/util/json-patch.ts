@@ -17,7 +17,7 @@ export function pointerOf(path: Path): string {
   return path.map((step) => `/${String(step).replaceAll('~', '~0').replaceAll('/', '~1')}`).join('');
 }
 
-/** A copy with `value` at the path, or with undefined, nothing there. What is missing on the way is made. */
+/** A copy with `value` at the path. Undefined removes the field. Maps and lists that are missing on the way are made. */
 export function withValue(root: unknown, [step, ...rest]: Path, value: unknown): unknown {
   if (step === undefined) return value;
   const old = valueAt(root, [step]);
@@ -52,7 +52,7 @@ function inMap(before: Record<string, unknown>, after: Record<string, unknown>, 
   });
 }
 
-/** Where a list has lost items, those that end both lists are taken to have stayed. */
+/** Where a list has lost items, the items with which both lists end are taken to be the same ones. */
 function inList(before: readonly unknown[], after: readonly unknown[], path: Path): Operation[] {
   const lost = Math.max(before.length - after.length, 0);
   let paired = before.length - lost;

@@ -26,17 +26,19 @@ export function namesCredential(name: string): boolean {
   return CREDENTIAL_NAME.test(name);
 }
 
-/** All that a message needs of an argument or value. The words after it may be other flags, with their values. */
+/** A message quotes only the first word of an argument or value, since the rest may be other flags with their values. */
 export function firstWordOf(text: string): string {
   return text.replace(/(?<=\S)\s+\S.*/s, ' ...');
 }
 
-/** For one of our own sentences, which may quote an argument or a URL. */
+/** Masks one of our own sentences, which may quote an argument or a URL. */
 export function withoutQuotedCredentials(sentence: string): string {
+  // Each of the three patterns needs one of these characters, and few sentences have either.
+  if (!/[=@]/.test(sentence)) return sentence;
   return withoutAssigned(sentence).replace(PARAMETER, `$1${MASK}`);
 }
 
-/** For any text of the user's, the lines of a config file included. */
+/** Masks any text of the user's, the lines of a config file included. */
 export function withoutCredentials(text: string): string {
   return withoutAssigned(text).replace(FLAG_AND_WORD, `$1${MASK}`).replace(FILE_SETTING, `$1${MASK}`);
 }

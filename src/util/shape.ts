@@ -1,3 +1,4 @@
+/** Reads untrusted values by a description of their shape, and lists what the API server would refuse in them. */
 import { isRecord } from './collections';
 import { type Path, valueAt } from './path';
 
@@ -25,6 +26,28 @@ export class Constrained<const S> {
     readonly defectOf: (value: unknown) => string | undefined,
     readonly isRequired = false,
   ) {}
+}
+
+export function required<const S extends Shape>(shape: S): Constrained<S> {
+  return new Constrained(shape, () => undefined, true);
+}
+
+export function oneOf(...allowed: string[]): Constrained<'string'> {
+  return new Constrained('string', (value) =>
+    allowed.includes(value as string) ? undefined : `must be one of ${allowed.join(', ')}`,
+  );
+}
+
+export function between(least: number, most: number): Constrained<'integer'> {
+  return new Constrained('integer', (value) =>
+    Number(value) >= least && Number(value) <= most ? undefined : `must be between ${least} and ${most}`,
+  );
+}
+
+export function distinct<const S extends readonly [Shape]>(list: S): Constrained<S> {
+  return new Constrained(list, (value) =>
+    new Set(value as unknown[]).size < (value as unknown[]).length ? 'lists a value twice' : undefined,
+  );
 }
 
 interface Scalars {
@@ -89,7 +112,7 @@ interface Run {
   readonly defects: (Defect & { path: (string | number)[] })[];
 }
 
-/** Reads a value that is not null. Every field of every object passes through one, so each is made once. */
+/** Reads a value that is not null. Every field of every object passes through a reader, so each shape's is made once. */
 type Reader = (value: unknown, run: Run) => unknown;
 
 const SCALARS: Record<keyof Scalars, Reader> = {
@@ -190,28 +213,4 @@ function readChild(reader: Reader, key: string | number, value: unknown, run: Ru
 function wrong(value: unknown, expected: string, { defects }: Run): undefined {
   const actual = Array.isArray(value) ? 'a list' : isRecord(value) ? 'a map' : `a ${typeof value}`;
   defects.push({ path: [], text: `is ${actual}, and must be ${expected}` });
-}
-
-/** Conditions that a schema puts on a field, beyond its type. */
-
-export function required<const S extends Shape>(shape: S): Constrained<S> {
-  return new Constrained(shape, () => undefined, true);
-}
-
-export function oneOf(...allowed: string[]): Constrained<'string'> {
-  return new Constrained('string', (value) =>
-    allowed.includes(value as string) ? undefined : `must be one of ${allowed.join(', ')}`,
-  );
-}
-
-export function between(least: number, most: number): Constrained<'integer'> {
-  return new Constrained('integer', (value) =>
-    Number(value) >= least && Number(value) <= most ? undefined : `must be between ${least} and ${most}`,
-  );
-}
-
-export function distinct<const S extends readonly [Shape]>(list: S): Constrained<S> {
-  return new Constrained(list, (value) =>
-    new Set(value as unknown[]).size < (value as unknown[]).length ? 'lists a value twice' : undefined,
-  );
 }

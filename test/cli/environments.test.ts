@@ -75,7 +75,7 @@ describe.each(['prod', 'z-prod'])('a sound environment does not hide a broken on
   });
 });
 
-test("a file with no rival stays in its folder's environment", async () => {
+test("a file with no variant stays in its folder's environment", async () => {
   const { verdicts } = await outcomeOf({
     'rest.yaml': `${REST}---\n${policy('deny', '[]')}`,
     'prod/web.yaml': `${GOOD}status: {replicas: 3}\n`,
@@ -114,7 +114,7 @@ test('what is named for other environments is not borrowed, and may then exist e
   expect(verdicts).toEqual(['app/dev.yaml: unknown', 'app/prod.yaml: up', 'app/staging.yaml: up']);
 });
 
-test('one file may be the rival of several, which go together', async () => {
+test('one file may be a variant of several, which go together', async () => {
   const { verdicts } = await outcomeOf({
     'all.yaml': only(BROKEN, ...APP),
     'deployment.yaml': GOOD,
@@ -155,7 +155,7 @@ test('the text says which environment a scrape is of, and a finding on a shared 
   expect(stdout).toMatch(/^error .* in prod at app.yaml/m);
 });
 
-test('--namespace makes an object with none the rival of one with it', async () => {
+test('--namespace makes an object with none a variant of one with it', async () => {
   const files = { 'a.yaml': BAD.replace('  namespace: fern-system\n', ''), 'b.yaml': GOOD, 'rest.yaml': REST };
   expect((await outcomeOf(files, '-n', 'fern-system')).verdicts).toEqual(['a.yaml: down', 'b.yaml: up']);
 });
@@ -170,7 +170,7 @@ test('apps that each bring the Namespace of their environment still go together'
   expect(verdicts).toEqual(['app-prod.yaml: down', 'app-staging.yaml: up']);
 });
 
-describe('there are no rivals', () => {
+describe('there are no variants', () => {
   test.each([
     ['within one file', { 'a.yaml': `${BAD}---\n${GOOD}`, 'b.yaml': REST }],
     [
@@ -216,7 +216,7 @@ describe('the work done', () => {
   });
 });
 
-test('at synthesis, a shared monitor is followed into each rival chart', () => {
+test('at synthesis, a shared monitor is followed into each variant of a chart', () => {
   const root = Testing.app();
   for (const [name, yaml] of Object.entries({ shared: REST, prod: BAD, staging: GOOD })) {
     const chart = new Chart(root, name);

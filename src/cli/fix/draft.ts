@@ -67,6 +67,7 @@ export class Draft {
 
   /** The splices must be in order, with offsets into the text of `source`. */
   apply(splices: readonly Splice[]): void {
+    if (!splices.length) return;
     const pieces: (readonly Line[])[] = [];
     let next = 0;
     for (const group of bySharedLines(this.source, splices)) {

@@ -1,3 +1,4 @@
+/** Prints the changes as one kustomization, for manifests that someone else owns. */
 import { realpathSync, statSync } from 'node:fs';
 import { sep } from 'node:path';
 import type { Change } from '../../check/fixes/changes';
@@ -21,8 +22,6 @@ import { type FileInput, readObjects } from '../read/objects';
 import type { Draft } from './draft';
 import { isManifest, manifestDrafts, type Note } from './manifests';
 import type { Mending } from './mend';
-
-/** Prints the changes as one kustomization, for manifests that someone else owns. */
 
 const ADD_RESOURCES = '# Add resources or helmCharts with the manifests that were checked.\n';
 const NEW_OBJECTS = '# A kustomization cannot hold a new object, so each starts as a ConfigMap that a patch remakes.\n';

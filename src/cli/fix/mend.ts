@@ -1,3 +1,4 @@
+/** Checks, makes the changes that are offered, and checks again, as one mended hop often uncovers the next. */
 import type { Checked } from '../../check/engine';
 import { type Change, distinctChanges } from '../../check/fixes/changes';
 import type { Finding, Report } from '../../check/results/report';
@@ -12,12 +13,13 @@ import { OffLimits } from '../edit/off-limits';
 import { originOf, type TextChanges, textChangesOf } from '../edit/text-changes';
 import type { Draft } from './draft';
 
-/** Checks, makes the changes that are offered, and checks again, as one mended hop often uncovers the next. */
-
-/** Far more than the hops of a scrape need. */
+/** This is far more rounds than the hops of a scrape need. */
 const MOST_ROUNDS = 40;
 const NOT_EDITABLE = 'no small edit to this text has that effect';
 const NOT_SETTLED = 'other changes kept uncovering faults; run fix again';
+
+/** Helm shows nothing of a post-renderer's standard error, so a changed object can say itself what was changed. */
+const ANNOTATION = ['metadata', 'annotations', ANNOTATIONS.mended];
 
 export interface MendOptions {
   check(sources: readonly Source[]): Checked;
@@ -33,11 +35,11 @@ export interface LeftFinding extends Finding {
 }
 
 export interface Mending {
-  /** With their lines in the files as they were read. */
+  /** The findings that were mended, with their lines in the files as they were read. */
   readonly mended: readonly Finding[];
-  /** In the order in which they were made. */
+  /** The changes, in the order in which they were made. */
   readonly changes: readonly Change[];
-  /** On the mended input. */
+  /** The report on the mended input. */
   readonly report: Report;
   /** The findings of that report which are not suppressed. */
   readonly left: readonly LeftFinding[];
@@ -62,10 +64,11 @@ export function mend(drafts: readonly Draft[], options: MendOptions): Mending {
     }
     mended.push(atOriginalLines([...offers.keys()], drafts));
     made.push(changes);
-    applySplices(drafts, splices);
+    for (const draft of drafts) draft.apply(splices.get(draft.source) ?? []);
   }
 }
 
+/** Says what keeps a change from being made: its file, or the format of the output. */
 class Obstacles {
   private readonly offLimits = new OffLimits();
   private readonly drafts: ReadonlyMap<string | undefined, Draft>;
@@ -81,20 +84,13 @@ class Obstacles {
     return changes.map((one) => this.offLimits.reasonAgainst(one) ?? this.options.obstacleTo?.(one)).find(Boolean);
   }
 
-  /** For a finding that is left when no more text can be edited. */
+  /** Why a finding is left when no more text can be edited. */
   toMending(finding: Finding, { changes, withheld }: Checked): string | undefined {
     const own = changes.get(finding) ?? withheld.get(finding);
     if (own) return this.toMaking(own) ?? (changes.has(finding) ? NOT_EDITABLE : undefined);
     // The checker offers no change to an encrypted object, and the user is still to learn why.
     const draft = finding.severity === 'error' ? this.drafts.get(finding.file) : undefined;
     return draft && this.offLimits.encryptionAt(draft.source, finding.line ?? 1);
-  }
-}
-
-function applySplices(drafts: readonly Draft[], splices: TextChanges['splices']): void {
-  for (const draft of drafts) {
-    const own = splices.get(draft.source);
-    if (own) draft.apply(own);
   }
 }
 
@@ -115,16 +111,13 @@ export function atOriginalLines<T extends Finding>(findings: readonly T[], draft
   });
 }
 
-/** Has each changed object say what was changed, for Helm, which shows nothing of a post-renderer's standard error. */
-const ANNOTATION = ['metadata', 'annotations', ANNOTATIONS.mended];
-
 /** Helm 4 puts this annotation on each object that it hands to a post-renderer, and takes it off afterwards. */
 export function isForHelm({ text }: Source): boolean {
   return text.includes('postrenderer.helm.sh/postrender-filename');
 }
 
-/** The changes of all the findings, as one for each object, which also adds to its annotation. */
-export function annotatedChanges(offers: Iterable<readonly [Finding, readonly Change[]]>): Change[] {
+/** Joins the findings' changes into one change for each object, which also adds to that object's annotation. */
+function annotatedChanges(offers: Offers): Change[] {
   const byObject = new Map<string, { change: Change; line: string }[]>();
   for (const [{ rule, fix, risk }, changes] of offers) {
     const line = `${fix} (${rule}${risk ? `; risk: ${risk}` : ''})`;

@@ -2,7 +2,7 @@
 import * as fs from 'node:fs';
 import { cached } from '../../util/collections';
 import { Refusal } from '../../util/refusal';
-import { explainSystemError } from '../read/files';
+import { onFile } from '../read/files';
 import type { Draft } from './draft';
 
 const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
@@ -14,11 +14,11 @@ export function writeDrafts(drafts: readonly Draft[]): void {
   const carryOn = () => {};
   for (const signal of STOP_SIGNALS) process.on(signal, carryOn);
   try {
-    for (const draft of changed) onFile(draft, refuseUnwritable);
+    for (const draft of changed) onFile(draft.file, () => refuseUnwritable(draft));
     refuseDivergingLinks(drafts);
     for (const draft of changed) {
       begun.push(draft);
-      onFile(draft, () => overwrite(draft.file, draft.bytes()));
+      onFile(draft.file, () => overwrite(draft.file, draft.bytes()));
     }
   } catch (error) {
     const left = begun.filter((draft) => !restore(draft)).map(({ file }) => file);
@@ -53,24 +53,16 @@ function overwrite(file: string, bytes: Buffer): void {
   fs.truncateSync(file, bytes.length);
 }
 
-/** Whether the file has its old bytes again. */
+/** Writes the old bytes back, and tells whether the file has them again. */
 function restore({ file, originalBytes }: Draft): boolean {
   try {
     try {
       overwrite(file, originalBytes);
     } catch {
-      // This write may stop where the first one did, and then it has undone all of that one.
+      // This write may fail where the first one did. By then it has undone all that the first one wrote.
     }
     return fs.readFileSync(file).equals(originalBytes);
   } catch {
     return false;
-  }
-}
-
-function onFile(draft: Draft, act: (draft: Draft) => void): void {
-  try {
-    act(draft);
-  } catch (error) {
-    throw explainSystemError(draft.file, error);
   }
 }

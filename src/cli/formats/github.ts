@@ -36,7 +36,7 @@ function unknownAnnotation(scrape: ScrapeResult): Annotation {
   return { title: 'could not be checked', lines: [scrapeTitle(scrape), ...scrape.unknowns.map(showUnknown)] };
 }
 
-/** Where there are too many annotations, the last one shown counts the rest, which become plain lines of the log. */
+/** Where there are too many annotations, the last one that is shown counts the rest, which become plain lines of the log. */
 function linesOfLevel(level: Level, annotations: readonly Annotation[]): string[] {
   if (annotations.length <= SHOWN_PER_LEVEL) return annotations.map((one) => workflowCommand(level, one));
   const rest = annotations.slice(SHOWN_PER_LEVEL - 1);

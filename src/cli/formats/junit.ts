@@ -1,4 +1,4 @@
-/** JUnit XML: a test for each scrape, and for each finding that belongs to none. One fails if the command does. */
+/** JUnit XML: a test for each scrape, and for each finding that belongs to none. A test fails if the command does. */
 import { name } from '../../../package.json';
 import { formatFinding, type Paint, printable, scrapeTitle, showMessage, showUnknown } from '../../check/report/text';
 import { FailOn, type Finding, fails, type Report, type ScrapeResult } from '../../check/results/report';
@@ -7,7 +7,7 @@ import { findingsByScrape, type RunDetails } from './format';
 interface TestCase {
   readonly classname: string;
   readonly name: string;
-  /** Absent if it passes. */
+  /** Absent if the test passes. */
   readonly result?: { readonly element: 'failure' | 'skipped'; readonly message: string; readonly type?: string };
   readonly details: readonly string[];
 }
@@ -88,7 +88,7 @@ function attributes(values: Readonly<Record<string, string | number>>): string {
 
 const ENTITIES: Readonly<Record<string, string>> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&quot;' };
 
-/** For text that is `printable`. XML has no way to write half of a surrogate pair, U+FFFE or U+FFFF. */
+/** The text must be `printable`. XML has no way to write half of a surrogate pair, U+FFFE or U+FFFF. */
 function escapeXml(text: string): string {
   return text.replace(/[&<>"\p{Cs}\uFFFE\uFFFF]/gu, (c) => ENTITIES[c] ?? `\\u${c.charCodeAt(0).toString(16)}`);
 }

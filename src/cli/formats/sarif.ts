@@ -1,3 +1,4 @@
+/** SARIF 2.1.0, within what GitHub's code scanning requires and allows. */
 import { createHash } from 'node:crypto';
 import { isAbsolute } from 'node:path';
 import { pathToFileURL } from 'node:url';
@@ -17,8 +18,6 @@ import { OffLimits } from '../edit/off-limits';
 import { originOf, textChangesOf } from '../edit/text-changes';
 import type { RunDetails } from './format';
 import { formatJson } from './json';
-
-/** SARIF 2.1.0, within what GitHub's code scanning requires and allows. */
 
 /** GitHub rejects the whole upload of a run with more results than this. */
 const MAX_RESULTS = 25_000;

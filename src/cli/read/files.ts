@@ -100,9 +100,18 @@ function hasManifestName(path: string): boolean {
 }
 
 /** A refusal for an error of the operating system. Any other error is returned as it is. */
-export function explainSystemError(file: string, error: unknown): unknown {
+function explainSystemError(file: string, error: unknown): unknown {
   const [, cause] = getSystemErrorMap().get((error as NodeJS.ErrnoException).errno ?? 0) ?? [];
   return cause ? new Refusal(`${file}: ${cause}`) : error;
+}
+
+/** Acts on a file, and turns an error of the operating system into a refusal. */
+export function onFile<T>(file: string, act: () => T): T {
+  try {
+    return act();
+  } catch (error) {
+    throw explainSystemError(file, error);
+  }
 }
 
 /** Whether to leave out a path, which is `argument` or was found under it. */

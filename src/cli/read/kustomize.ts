@@ -19,8 +19,6 @@ const CHANGING_FIELDS: ReadonlySet<string> = new Set(
   ].map((field) => field.toLowerCase()),
 );
 
-const LISTING_FIELDS: ReadonlySet<string> = new Set(['resources', 'bases', 'components']);
-
 export function isKustomizationFile(path: string): boolean {
   return FILE_NAMES.includes(basename(path));
 }
@@ -84,8 +82,8 @@ function kustomizationOf(source: Source): FileInput | undefined {
 function patchAndGeneratorFiles(folder: string): Set<string> {
   const paths = FILE_NAMES.flatMap((name) => {
     const fields = readKustomization(join(folder, name));
-    const patches = [fields.patches, fields.patchesJson6902, fields.patchesStrategicMerge].flatMap(listOf);
-    const generators = [fields.configMapGenerator, fields.secretGenerator].flatMap(listOf).filter(isRecord);
+    const patches = [fields.patches, fields.patchesjson6902, fields.patchesstrategicmerge].flatMap(listOf);
+    const generators = [fields.configmapgenerator, fields.secretgenerator].flatMap(listOf).filter(isRecord);
     return [
       ...patches.map((patch) => (isRecord(patch) ? patch.path : patch)).filter(isString),
       // An entry may be `key=path`.
@@ -100,17 +98,18 @@ function patchAndGeneratorFiles(folder: string): Set<string> {
 
 /** The files and folders that a kustomization builds on, as it names them, and whether it changes what they hold. */
 export function layerOf(file: string): { uses: string[]; changesObjects: boolean } {
-  const fields = Object.entries(readKustomization(file)).map(([field, value]) => [field.toLowerCase(), value] as const);
+  const fields = readKustomization(file);
   return {
-    uses: fields.flatMap(([field, value]) => (LISTING_FIELDS.has(field) ? listOf(value).filter(isString) : [])),
-    changesObjects: fields.some(([field, value]) => changesObjects(field, value)),
+    uses: [fields.resources, fields.bases, fields.components].flatMap(listOf).filter(isString),
+    changesObjects: Object.entries(fields).some(([field, value]) => changesObjects(field, value)),
   };
 }
 
-/** The fields of a kustomization. It need not be part of the input, so one that is missing or broken just has none. */
+/** A kustomization's fields, by their names in lower case. It need not be in the input, so a broken one just has none. */
 function readKustomization(file: string): Record<string, unknown> {
   try {
-    return { ...(kustomizationOf(Source.decode(file, readFileSync(file)))?.object as object) };
+    const fields = Object.entries(kustomizationOf(Source.decode(file, readFileSync(file)))?.object ?? {});
+    return Object.fromEntries(fields.map(([field, value]) => [field.toLowerCase(), value]));
   } catch {
     return {};
   }

@@ -16,7 +16,7 @@ import { parseSpan } from '../../yaml/documents';
 import { kustomizeSchema } from '../../yaml/schemas';
 import { Source } from '../../yaml/source';
 import { Span } from '../../yaml/span';
-import { type Exclusions, exclusionsOf, explainSystemError } from '../read/files';
+import { type Exclusions, exclusionsOf, onFile } from '../read/files';
 import { parseCollectorFlag } from './collector-flag';
 import { Field } from './field';
 
@@ -39,16 +39,16 @@ export interface CombinedSettings extends Settings {
   readonly excludes: Exclusions;
 }
 
-/** `nearer` wins where the two can disagree. What each leaves out, suppresses or states adds up. */
-export function combined(farther: Settings, nearer: Settings): CombinedSettings {
+/** `overrides` wins where the two can disagree. The exclusions, suppressions and dialects of both apply. */
+export function combined(base: Settings, overrides: Settings): CombinedSettings {
   return {
-    complete: nearer.complete ?? farther.complete,
-    namespace: nearer.namespace ?? farther.namespace,
-    collectors: nearer.collectors ?? farther.collectors,
-    failOn: nearer.failOn ?? farther.failOn ?? FailOn.ERROR,
-    excludes: (path, argument) => !!(nearer.excludes?.(path, argument) || farther.excludes?.(path, argument)),
-    suppressions: [...(farther.suppressions ?? []), ...(nearer.suppressions ?? [])],
-    dialects: [...(farther.dialects ?? []), ...(nearer.dialects ?? [])],
+    complete: overrides.complete ?? base.complete,
+    namespace: overrides.namespace ?? base.namespace,
+    collectors: overrides.collectors ?? base.collectors,
+    failOn: overrides.failOn ?? base.failOn ?? FailOn.ERROR,
+    excludes: (path, argument) => !!(overrides.excludes?.(path, argument) || base.excludes?.(path, argument)),
+    suppressions: [...(base.suppressions ?? []), ...(overrides.suppressions ?? [])],
+    dialects: [...(base.dialects ?? []), ...(overrides.dialects ?? [])],
   };
 }
 
@@ -56,21 +56,16 @@ export function combined(farther: Settings, nearer: Settings): CombinedSettings 
 export function readConfigFile(named: string | undefined): Settings {
   if (named === undefined && !existsSync(DEFAULT_FILE)) return {};
   const file = named ?? DEFAULT_FILE;
-  const source = Source.decode(file, bytesOf(file));
+  const source = Source.decode(
+    file,
+    onFile(file, () => readFileSync(file)),
+  );
   const span = new Span(source);
   // Unlike in a manifest, a key that is given twice is refused, since its first value would be lost.
   const [content, ...more] = parseSpan(span, { schema: kustomizeSchema(), uniqueKeys: true });
   const extra = more.findIndex((document) => document != null);
   if (extra >= 0) throw source.refusal(0, 'this is a second document; keep one', span.lineOf([extra + 1]) - 1);
   return readSettings(new Field(content, (path) => ({ file, line: span.lineOf([0, ...path]) })), dirname(file));
-}
-
-function bytesOf(file: string): Buffer {
-  try {
-    return readFileSync(file);
-  } catch (error) {
-    throw explainSystemError(file, error);
-  }
 }
 
 const stringThat = (test: (text: string) => boolean, otherwise: string) =>
@@ -110,7 +105,7 @@ const dialectShape = {
   mode: oneOf(...MODES),
 } as const;
 
-/** `folder` is that of the file, from which its globs may start. */
+/** `folder` holds the config file, and the globs of `exclude` may start from it. */
 export function readSettings(root: Field, folder: string): Settings {
   // A later version may well have keys that this one lacks, so its number is the cause to name.
   const version = root.at('version');
@@ -143,13 +138,16 @@ function suppressionOf(field: Field): Suppression {
 function dialectOf(field: Field): GivenDialect {
   const { object = '', ...statement } = field.read(dialectShape);
   const [kind = ''] = object.split('/');
-  if (!isTemplated(kind) && kind !== 'Pod')
+  if (!isTemplated(kind) && kind !== 'Pod') {
     throw field.at('object').refusal('must be a workload, such as a Deployment');
+  }
   const { dialect = '', flags } = statement;
   const program = programNamed(dialect, flags);
   if (!program) throw field.at('dialect').refusal('is not known');
   if (flags && !takesFlagNames(dialect)) throw field.at('flags').refusal('is only for the dialect custom');
-  const idle = !program.isDescribedByAnnotation && (['port', 'mode', 'certDir'] as const).find((key) => statement[key]);
-  if (idle) throw field.at(idle).refusal(`comes from the flags of ${dialect}; remove it, or use the dialect none`);
+  const ignored =
+    !program.isDescribedByAnnotation && (['port', 'mode', 'certDir'] as const).find((key) => statement[key]);
+  if (ignored)
+    throw field.at(ignored).refusal(`comes from the flags of ${dialect}; remove it, or use the dialect none`);
   return { object, stated: { program, statement: { ...statement, isFromConfig: true } }, ...field.written };
 }

@@ -20,7 +20,7 @@ export class Field {
     return new Field(valueAt(this.value, steps), this.locate, [...this.path, ...steps]);
   }
 
-  /** The items of a list, less empty ones. */
+  /** The items of a list, without the empty ones. */
   items(): Field[] {
     const items = Array.isArray(this.value) ? this.value.map((_, i) => this.at(i)) : [];
     return items.filter(({ value }) => value != null);

@@ -1,3 +1,8 @@
+/**
+ * Works out the least changes to a span's text that give its documents other values, or that add documents to it.
+ *
+ * The offsets of the splices count from the start of the span.
+ */
 import { cached, gather } from '../../util/collections';
 import { differences, type Operation, patched } from '../../util/json-patch';
 import { type Path, valueAt } from '../../util/path';
@@ -5,12 +10,6 @@ import { nodesAlong, type TextNode } from '../outline';
 import { parseJsonOrYaml, type Span } from '../span';
 import { endOfLine, inOrder, insertion, type Splice, spliced, startOfLine } from './splice';
 import { parseVerbatim, ValueWriter } from './writer';
-
-/**
- * Works out the least changes to a span's text that give its documents other values, or that add documents to it.
- *
- * The offsets of the splices count from the start of the span.
- */
 
 export class SpanEditor {
   private readonly replacements = new Map<TextNode, Replacement>();
