@@ -233,11 +233,11 @@ export function haltsOf({ body: { status = {} } }: LivePod): Halt[] {
 }
 
 /** Service discovery passes over a pod until it has an address. */
-export function awaitsAddress({ body: { status } }: LivePod): boolean {
+function awaitsAddress({ body: { status } }: LivePod): boolean {
   return status?.phase === 'Pending' && !status.podIP;
 }
 
-export function hasEnded({ metadata, body: { status } }: LivePod): boolean {
+function hasEnded({ metadata, body: { status } }: LivePod): boolean {
   return !!metadata.deletionTimestamp || status?.phase === 'Succeeded' || status?.phase === 'Failed';
 }
 

@@ -26,7 +26,7 @@ export interface KnownCollector extends CollectorProfile {
   readonly lookalike?: KnownCollector;
 }
 
-export function collectorsIn(cluster: Cluster): KnownCollector[] {
+function collectorsIn(cluster: Cluster): KnownCollector[] {
   return gather(COLLECTOR_KINDS, ({ kind, read }) => cluster.ofKind(kind).map((entry) => ({ ...read(entry), entry })));
 }
 

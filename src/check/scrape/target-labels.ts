@@ -55,7 +55,7 @@ const REVISION_LABELS: Record<string, Labels> = {
 };
 
 /** With `mayUseSlices`, a Service's port also gets the labels that it would have through EndpointSlices. */
-export function discoveryLabels(route: PodRoute, role: EndpointsRole | 'pod', mayUseSlices: boolean): Pairs {
+function discoveryLabels(route: PodRoute, role: EndpointsRole | 'pod', mayUseSlices: boolean): Pairs {
   const { workload, service, servicePort } = route;
   const isSlice = role === 'endpointslice';
   return [
@@ -143,7 +143,7 @@ function nodeOf({ spec }: Workload): string {
 }
 
 /** A label with no value is the same as none. */
-export function labelPairs(prefix: string, values: Values): Pairs {
+function labelPairs(prefix: string, values: Values): Pairs {
   return Object.entries(values)
     .filter(([, value]) => value)
     .map(([name, value]) => [prefix + name, String(value)]);

@@ -31,7 +31,7 @@ export interface Acceptance {
 /** An outcome for the endpoint at a position. With no position, it is for the job as a whole. */
 type EndpointOutcome = readonly [position: number | undefined, outcome: Outcome];
 
-export class JobOutcomes {
+class JobOutcomes {
   /** The worst outcome of any endpoint, or of the job. */
   readonly whole: Outcome;
   private readonly byPosition = new Map<number | undefined, Outcome[]>();

@@ -54,7 +54,7 @@ const USUAL_KEYS: Readonly<Record<string, readonly string[]>> = {
 };
 
 /** Corrects a reference's key to the one that its store keeps such a value under. */
-export function namingKey(store: Store, { path, key }: Reference, at: Place): MaybeRemedy {
+function namingKey(store: Store, { path, key }: Reference, at: Place): MaybeRemedy {
   const others = store.keys.filter((one) => one !== key);
   const usual = USUAL_KEYS[`${path.at(-1)}`] ?? [];
   const meant =

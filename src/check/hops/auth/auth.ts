@@ -103,7 +103,7 @@ const NEEDS = {
  * For credentials that a server checks itself. The right value is in a Secret, so only a statement by the user can pass
  * them.
  */
-export function meetsDemand(scrape: ScrapeContext, listener: Listener, { kind, by }: Demand): Outcome {
+function meetsDemand(scrape: ScrapeContext, listener: Listener, { kind, by }: Demand): Outcome {
   const container = listener.process.name;
   const needs = NEEDS[kind];
   if (isSent(scrape, kind)) {
@@ -124,7 +124,7 @@ function howToSend({ endpoint }: ScrapeContext, kind: Demand['kind']): string {
     : 'send it, in the way that the program asks for';
 }
 
-export function fixForKind({ job: { kind } }: ScrapeContext, usual: string): string {
+function fixForKind({ job: { kind } }: ScrapeContext, usual: string): string {
   return (kind.isAnonymous && kind.waysOut?.credentials) || usual;
 }
 

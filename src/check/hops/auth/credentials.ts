@@ -135,7 +135,7 @@ const ACCOUNT_FILES = new Map(['token', 'ca.crt', 'namespace'].map((name) => [`$
 const canonical = memoized((path: string) => posix.normalize(path).replace(/^\/run\//, '/var/run/'));
 
 /** Whether a path inside the collector's pod is that of its own token. */
-export function isOwnTokenFile(path: string | undefined): boolean {
+function isOwnTokenFile(path: string | undefined): boolean {
   return !!path && ACCOUNT_FILES.get(canonical(path)) === 'token';
 }
 

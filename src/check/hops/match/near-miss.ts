@@ -170,7 +170,7 @@ const MAX_COMPARED = 64;
  * The objects worth comparing with a selector. In a large scope, those are the ones with a rare label that the selector
  * asks for.
  */
-export function neighbours<T>(scope: LabelIndex<T>, requirements: readonly Requirement[]): readonly T[] {
+function neighbours<T>(scope: LabelIndex<T>, requirements: readonly Requirement[]): readonly T[] {
   if (scope.items.length <= MAX_COMPARED) return scope.items;
   const groups = requirements.map(({ key, operator, values }) => (operator === 'In' ? scope.having(key, values) : []));
   return unique(groups.filter((group) => group.length <= MAX_COMPARED).flat());
@@ -185,7 +185,7 @@ interface Surroundings {
 }
 
 /** The candidate closest to the selector. */
-export function nearest(
+function nearest(
   requirements: readonly Requirement[],
   candidates: readonly Candidate[],
   { whoseLabels, isWhole, selectedBy }: Surroundings,

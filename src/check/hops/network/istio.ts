@@ -176,7 +176,7 @@ export interface Connection {
 type Attributes = Readonly<Record<string, string | undefined>>;
 
 /** CUSTOM policies come first, then DENY. Once any ALLOW policy selects the pod, one of them must match. */
-export function authorize(
+function authorize(
   scrape: ScrapeContext,
   target: PodTarget,
   policies: readonly AuthorizationPolicy[],

@@ -24,7 +24,7 @@ const CILIUM_KINDS = ['CiliumNetworkPolicy', 'CiliumClusterwideNetworkPolicy'] a
 const FEW_PEERS = 8;
 
 /** The policies of one namespace that do the same to the same pods, in one direction. Their rules add up. */
-export class PolicyGroup {
+class PolicyGroup {
   readonly first: Policy;
   readonly mayReachApiServer: boolean;
   private readonly rules: readonly TrafficRule[];

@@ -28,7 +28,7 @@ export interface Policy {
   readonly mayReachApiServer: boolean;
 }
 
-export const DIRECTIONS = ['Ingress', 'Egress'] as const;
+const DIRECTIONS = ['Ingress', 'Egress'] as const;
 
 export function fromNetworkPolicy(entry: Entry<{ spec?: NetworkPolicySpec }>): Policy[] {
   const { spec = {} } = entry.body;

@@ -22,7 +22,7 @@ import type { ScrapeContext } from '../../scrape/scrape-context';
 import type { PodTarget } from '../../scrape/target';
 import type { LikelyPort, MetricsPort } from './metrics-port';
 
-export const USUAL_PORT_NAME = 'metrics';
+const USUAL_PORT_NAME = 'metrics';
 
 function redirection(remedy: MaybeRemedy, { isGuess }: Pick<MetricsPort, 'isGuess'> = {}): MaybeRemedy {
   return remedy && { ...remedy, isRedirection: true, isGuess };
@@ -76,11 +76,11 @@ function byService(
   return together(adding, askingForServicePort(scrape, added.name));
 }
 
-export function askingForServicePort(scrape: ScrapeContext, name: string): Remedy {
+function askingForServicePort(scrape: ScrapeContext, name: string): Remedy {
   return { ...setField(fieldName(scrape.endpoint, 'port'), endpointPlace(scrape, 'port'), name), isRedirection: true };
 }
 
-export function servicePortPlace(service: ServiceEntry, port: ServicePort) {
+function servicePortPlace(service: ServiceEntry, port: ServicePort) {
   return place(service, 'spec', 'ports', service.body.spec?.ports?.indexOf(port) ?? 0);
 }
 
@@ -164,7 +164,7 @@ function narrowing(scrape: ScrapeContext, wrong: PodRoute, right: PodRoute, mean
   return !!service && service !== right.service && dropping(scrape, [service]);
 }
 
-export function dropping(scrape: ScrapeContext, services: readonly ServiceEntry[]): Remedy {
+function dropping(scrape: ScrapeContext, services: readonly ServiceEntry[]): Remedy {
   const regex = unique(services.map(({ name }) => name)).join('|');
   const rule = { action: 'drop', sourceLabels: ['__meta_kubernetes_service_name'], regex };
   const list = fieldName(scrape.endpoint, 'targetRules');

@@ -74,7 +74,7 @@ export function dropOfAll(all: readonly RelabelRule[], fixed: ReadonlyMap<string
  * The values that a `keep` rule lists, each whole or with a placeholder for its end. Empty if its regex is no such
  * list.
  */
-export function valuesKeptBy(rule: RelabelRule): string[] {
+function valuesKeptBy(rule: RelabelRule): string[] {
   const [, grouped, bare] = (actionOf(rule) === 'keep' && !rule.isForeign && WORDS.exec(rule.regex ?? '')) || [];
   const words = (grouped ?? bare)?.split('|') ?? [];
   return words.map((word) => word.replace(/\.[*+]$/, ANYTHING).replaceAll('\\', ''));

@@ -69,11 +69,11 @@ function dependsOnNamespace({ kind, source }: InputJob, { id, reads }: KnownColl
   return unknown(`${id} needs namespace ${source.namespace} to have ${wanted}`, SETTLE.namespaceObject);
 }
 
-export function labelsPlace({ source }: InputJob): Place {
+function labelsPlace({ source }: InputJob): Place {
   return place(source, 'metadata', 'labels');
 }
 
-export function nobodySelects(scrape: ScrapeContext): Outcome {
+function nobodySelects(scrape: ScrapeContext): Outcome {
   const { index, job } = scrape;
   const { isComplete } = index.cluster;
   const { everyone, areNamed } = index.collectors;
@@ -113,7 +113,7 @@ function isSpare({ index, job, reach: { workloads } }: ScrapeContext): boolean {
 }
 
 /** Where other collectors read the kind too, there is no remedy, since a person has to say which is meant. */
-export function whyNotSelected(scrape: ScrapeContext, collector: KnownCollector, hasOtherReaders = false): Problem {
+function whyNotSelected(scrape: ScrapeContext, collector: KnownCollector, hasOtherReaders = false): Problem {
   const { cluster } = scrape.index;
   const { kind, source } = scrape.job;
   const { id, reads, installation } = collector;

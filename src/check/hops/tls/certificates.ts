@@ -35,7 +35,7 @@ export interface CertificateFacts {
   readonly isForClientsOnly?: boolean;
 }
 
-export function parsePem(text: string | undefined): X509Certificate[] | undefined {
+function parsePem(text: string | undefined): X509Certificate[] | undefined {
   try {
     const blocks = text?.match(/-----BEGIN CERTIFICATE-----[\w+/=\s]+-----END CERTIFICATE-----/g);
     return blocks?.map((block) => new X509Certificate(block));

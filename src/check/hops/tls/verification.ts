@@ -177,13 +177,13 @@ function coversName(
  * Trusts the CA in the Secret `name`, which holds the server's certificate. A monitor can name only the Secrets of its
  * own namespace.
  */
-export function trustingCaOf(scrape: ScrapeContext, served: Store, name: string): MaybeRemedy {
+function trustingCaOf(scrape: ScrapeContext, served: Store, name: string): MaybeRemedy {
   if (served.namespace !== scrape.job.source.namespace || !served.has('ca.crt')) return false;
   return setOnEndpoint(scrape, { tls: { ca: { store: 'Secret', name, key: 'ca.crt' } } }, 'tls.ca');
 }
 
 /** Sets the server name. Any of the certificate's names would do, and that of the Service is the one that will stay. */
-export function expectingOneOf(scrape: ScrapeContext, dnsNames: readonly string[]): MaybeRemedy {
+function expectingOneOf(scrape: ScrapeContext, dnsNames: readonly string[]): MaybeRemedy {
   const ofServices = scrape.reach.services.map(({ name, namespace }) => `${name}.${namespace}.svc`);
   const serverName =
     ofServices.find((host) => dnsNames.some((name) => dnsNameCovers(name, host))) ??
@@ -192,7 +192,7 @@ export function expectingOneOf(scrape: ScrapeContext, dnsNames: readonly string[
 }
 
 /** Makes a server that signs its own certificate use a mounted one, which has the name that the monitor verifies. */
-export function servingMounted(scrape: ScrapeContext, { process, keyPairFlags = {} }: Listener): MaybeRemedy {
+function servingMounted(scrape: ScrapeContext, { process, keyPairFlags = {} }: Listener): MaybeRemedy {
   const { serverName } = clientTlsOf(scrape);
   if (!serverName) return false;
   const isMeant = (directory: string) => {
