@@ -1,5 +1,5 @@
 /**
- * The pods of the input, from templates and from live Pod objects, with what their status says against their running.
+ * The pods of the input, from templates and from live Pod objects.
  */
 
 import { declares, runningContainers, sourcesOf } from '../kube/containers';

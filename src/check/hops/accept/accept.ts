@@ -16,7 +16,7 @@ import type { KnownCollector } from '../../scrape/collectors';
 import type { ScrapeContext } from '../../scrape/scrape-context';
 import { replacingTokenFile } from '../auth/remedies';
 import { podCannotStart } from '../listen/rules';
-import { operatorsOf } from '../select/operators';
+import { operatorWatches } from '../select/operators';
 import { acceptanceOf, judgeJob, outcomeOfObjection } from './acceptance';
 import { reconciliationFails } from './rules';
 
@@ -80,7 +80,7 @@ function* byJobs(index: ClusterIndex, collector: KnownCollector): Generator<Outc
     const { taken, loaded } = judgeJob(index.stores, job, collector);
     if (loaded.whole.status === 'pass') continue;
     const isTaken = { pass: true, unknown: undefined, fail: false }[taken.whole.status];
-    const isWatched = operatorsOf(index).seesJobsIn(collector, job.source.namespace).status !== 'fail';
+    const isWatched = operatorWatches(index, collector, job.source.namespace).status !== 'fail';
     yield ifReached(isWatched && both(isSelected, isTaken), loaded.whole);
   }
 }

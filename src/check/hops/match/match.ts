@@ -24,7 +24,7 @@ import {
 } from '../../results/outcome';
 import type { ScrapeContext } from '../../scrape/scrape-context';
 import { madeFromCustomResource, podsMadeElsewhere, servicesMadeElsewhere } from './made-elsewhere';
-import { candidatesOf, type Nearest } from './near-miss';
+import { type Nearest, nearestPods, nearestTarget, strayedTargets } from './near-miss';
 import { lookingIn, reselectingForJob, reselectingForService } from './remedies';
 import * as rules from './rules';
 
@@ -73,16 +73,15 @@ function nothingSelected(scrape: ScrapeContext): Outcome {
 }
 
 function inOtherNamespace(scrape: ScrapeContext, searched: string): Outcome | undefined {
-  const { index, job, collector } = scrape;
+  const { job, collector } = scrape;
   const ignoredBy = collector?.settings.staysInNamespace && job.discovery.namespaces ? collector.id : undefined;
-  const strays = candidatesOf(index).strayedTargets(scrape, !!ignoredBy);
+  const strays = strayedTargets(scrape, !!ignoredBy);
   const strayed = strays[0];
   if (!strayed) return undefined;
   const wayOut = job.kind.waysOut?.namespaces;
   const { id: found, namespace } = strayed;
   // The object elsewhere may belong to another copy of the chart, while this copy's Service has the wrong labels.
-  const isOnlyOne =
-    strays.every((other) => other.namespace === namespace) && !candidatesOf(index).nearestTarget(scrape)?.isNearMiss;
+  const isOnlyOne = strays.every((other) => other.namespace === namespace) && !nearestTarget(scrape)?.isNearMiss;
   const isPlain = isOnlyOne && !ignoredBy && !wayOut;
   const values = { found, namespace, searched, ignoredBy, wayOut };
   const problem = rules.namespaceMismatch(values, isPlain && lookingIn(job, namespace));
@@ -90,8 +89,8 @@ function inOtherNamespace(scrape: ScrapeContext, searched: string): Outcome | un
 }
 
 function wrongSelector(scrape: ScrapeContext, searched: string, isSearched: (namespace: string) => boolean): Outcome {
-  const { index, job } = scrape;
-  const nearest = candidatesOf(index).nearestTarget(scrape);
+  const { job } = scrape;
+  const nearest = nearestTarget(scrape);
   const sought = `${job.discovery.via === 'pods' ? 'pods' : 'Service'} in ${searched}`;
   const problem = rules.selectorMismatch(
     { selector: showRequirements(job.requirements), sought, nearest },
@@ -120,7 +119,7 @@ function noPods(scrape: ScrapeContext, service: ServiceEntry): Outcome {
   const elsewhere = podsMadeElsewhere(scrape, requirements, isBeside) ?? deployedByOthers(scrape, service);
   if (elsewhere) return elsewhere;
 
-  const nearest = candidatesOf(scrape.index).nearestPods(scrape.endpoint, service, requirements);
+  const nearest = nearestPods(scrape, service, requirements);
   const at = place(service, 'spec', 'selector');
   const remedy = reselectingForService(service, nearest, scrape.index.cluster.isComplete);
   const problem = rules.serviceWithoutPods(

@@ -1,7 +1,6 @@
 /** Finds what a selector that matches nothing was meant for. docs/rules.md states these rules, under "Near misses". */
 
-import { matching, type Reach } from '../../../cluster/discovery';
-import type { InputJob } from '../../../cluster/jobs';
+import { matching } from '../../../cluster/discovery';
 import { hasAskedPort, portsFor, type ServiceEntry } from '../../../cluster/routes';
 import { declaredPorts, type Workload } from '../../../cluster/workloads';
 import type { Labels, ServicePort } from '../../../kube/core-shapes';
@@ -14,133 +13,14 @@ import {
   showRequirements,
 } from '../../../kube/selector';
 import { SAYS_METRICS } from '../../../kube/well-known';
-import type { JobEndpoint } from '../../../prometheus/job';
 import { cached, gather, own, unique } from '../../../util/collections';
 import { isSimilar } from '../../../util/similar-words';
 import { type ClusterIndex, perIndex } from '../../scrape/cluster-index';
+import type { ScrapeContext } from '../../scrape/scrape-context';
 
 type Selectable = ServiceEntry | Workload;
 
-/** An endpoint whose job selects nothing. */
-interface Search {
-  readonly job: InputJob;
-  readonly endpoint: JobEndpoint;
-  readonly reach: Reach;
-}
-
-const PODS_LABELS = "the pods' labels, not their owner's";
-const SERVICES_LABELS = "the Service's own labels, not its pods'";
-
-export const candidatesOf = perIndex((index) => new Candidates(index));
-
-class Candidates {
-  /** The results of `strayedTargets`, since copies of one chart in many namespaces all ask the same question. */
-  private readonly strays = new Map<string, Selectable[]>();
-
-  constructor(private readonly index: ClusterIndex) {}
-
-  /**
-   * What the job's selector would reach in namespaces where it does not look. `isConfined` says that the job asks to
-   * look elsewhere, and its collector ignores that.
-   */
-  strayedTargets(search: Search, isConfined: boolean): readonly Selectable[] {
-    const { requirements, discovery, source } = search.job;
-    if (!requirements.some(({ operator }) => operator === 'In')) return [];
-    // A confined job is itself among the jobs that claim what it asks for, so it cannot share an answer with its
-    // copies.
-    const question = JSON.stringify([discovery.via, requirements, search.endpoint.port, isConfined && source.id]);
-    return cached(this.strays, question, () =>
-      matching(this.selectableBy(search).all, requirements).filter((item) => this.isAvailable(search, item)),
-    );
-  }
-
-  /** The object that comes closest to the job's selector, in the namespaces where the job looks. */
-  nearestTarget(search: Search): Nearest | undefined {
-    const { requirements, discovery } = search.job;
-    const index = this.selectableBy(search);
-    const scopes = search.reach.namespaces?.map((namespace) => index.in(namespace)) ?? [index.all];
-    const nearby = gather(scopes, (scope) => neighbours(scope, requirements));
-    const candidates = nearby.map((item) => this.asCandidate(search, item));
-    return nearest(requirements, candidates, {
-      whoseLabels: discovery.via === 'pods' ? PODS_LABELS : SERVICES_LABELS,
-      isWhole: this.index.cluster.isComplete,
-      selectedBy: (corrected) =>
-        gather(scopes, (scope) => matching(scope, corrected)).filter((item) =>
-          this.hasAskedPort(search.endpoint, item),
-        ),
-    });
-  }
-
-  /** The pods that come closest to a Service's selector. */
-  nearestPods(endpoint: JobEndpoint, service: ServiceEntry, requirements: readonly Requirement[]): Nearest | undefined {
-    const asked = endpoint.port?.service ? portsFor(service, endpoint) : (service.body.spec?.ports ?? []);
-    const scope = this.index.discovery.workloads.in(service.namespace);
-    const candidates = neighbours(scope, requirements).map((workload) => {
-      const { id, labels, entry } = workload;
-      const isAvailable = asked.some((port) => this.serves(workload, port)) && !this.index.claims.isClaimed(id);
-      return { id, labels, mistaken: [entry.labels], isAvailable, isNamesake: entry.name === service.name };
-    });
-    const selectedBy = (corrected: readonly Requirement[]) => matching(scope, corrected);
-    // A Service may be waiting for its pods, and has other clients that must not be sent to the wrong ones.
-    return nearest(requirements, candidates, { whoseLabels: PODS_LABELS, isWhole: false, selectedBy });
-  }
-
-  private serves(workload: Workload, { port, targetPort = port }: ServicePort): boolean {
-    return (
-      declaredPorts(workload).some(({ name, containerPort }) => targetPort === name || targetPort === containerPort) ||
-      this.index.containers
-        .of(workload)
-        .some(({ listeners }) => listeners.some((listener) => listener.port === targetPort))
-    );
-  }
-
-  private selectableBy({ job }: Search) {
-    const { workloads, services } = this.index.discovery;
-    return (job.discovery.via === 'pods' ? workloads : services) as NamespacedIndex<Selectable>;
-  }
-
-  private asCandidate(search: Search, item: Selectable): Candidate {
-    const mistaken = isService(item)
-      ? [
-          item.body.spec?.selector ?? {},
-          ...gather(this.index.discovery.podsOf(item).workloads, ({ labels, entry }) => [labels, entry.labels]),
-        ]
-      : [item.entry.labels];
-    const isNamesake = (isService(item) ? item : item.entry).name === search.job.source.name;
-    return { id: item.id, labels: item.labels, mistaken, isAvailable: this.isAvailable(search, item), isNamesake };
-  }
-
-  private isAvailable({ job, endpoint }: Search, item: Selectable): boolean {
-    return !this.index.claims.isClaimed(item.id, job) && this.hasAskedPort(endpoint, item);
-  }
-
-  private hasAskedPort(endpoint: JobEndpoint, item: Selectable): boolean {
-    if (!isService(item)) return declaresPort(item, endpoint);
-    if (endpoint.port?.service) return portsFor(item, endpoint).length > 0;
-    return this.index.discovery.podsOf(item).workloads.some((workload) => declaresPort(workload, endpoint));
-  }
-}
-
-function isService(item: Selectable): item is ServiceEntry {
-  return 'body' in item;
-}
-
-function declaresPort(workload: Workload, endpoint: JobEndpoint): boolean {
-  if (!endpoint.port) return true;
-  return declaredPorts(workload).some((containerPort) => hasAskedPort(endpoint, { containerPort }));
-}
-
-export interface Candidate {
-  readonly id: string;
-  readonly labels: Labels;
-  /** Labels that are easily mistaken for its own, such as those of a Service's pods, or of the pods' workload. */
-  readonly mistaken: readonly Labels[];
-  /** Whether it has the port that is asked for, and nothing else already scrapes it. */
-  readonly isAvailable: boolean;
-  /** Whether it has the same name as the object that holds the selector. */
-  readonly isNamesake: boolean;
-}
-
+/** The object that comes closest to a selector. */
 export interface Nearest {
   readonly id: string;
   /** The object's labels under the keys that the selector asks for, as a message shows them. */
@@ -161,6 +41,108 @@ export interface Nearest {
   readonly isClear: boolean;
   /** The labels of the other objects that a corrected selector would bring into the scrape. */
   othersSelectedBy(requirements: readonly Requirement[]): Labels[];
+}
+
+const PODS_LABELS = "the pods' labels, not their owner's";
+const SERVICES_LABELS = "the Service's own labels, not its pods'";
+
+/** The results of `strayedTargets`, since copies of one chart in many namespaces all ask the same question. */
+const straysOf = perIndex(() => new Map<string, Selectable[]>());
+
+/**
+ * What the job's selector would reach in namespaces where it does not look. `isConfined` says that the job asks to
+ * look elsewhere, and its collector ignores that.
+ */
+export function strayedTargets(scrape: ScrapeContext, isConfined: boolean): readonly Selectable[] {
+  const { requirements, discovery, source } = scrape.job;
+  if (!requirements.some(({ operator }) => operator === 'In')) return [];
+  // A confined job itself claims what it asks for, so it cannot share an answer with its copies.
+  const question = JSON.stringify([discovery.via, requirements, scrape.endpoint.port, isConfined && source.id]);
+  return cached(straysOf(scrape.index), question, () =>
+    matching(selectableBy(scrape).all, requirements).filter((item) => isUnclaimedWithPort(scrape, item)),
+  );
+}
+
+/** The object that comes closest to the job's selector, in the namespaces where the job looks. */
+export function nearestTarget(scrape: ScrapeContext): Nearest | undefined {
+  const { requirements, discovery } = scrape.job;
+  const selectable = selectableBy(scrape);
+  const scopes = scrape.reach.namespaces?.map((namespace) => selectable.in(namespace)) ?? [selectable.all];
+  const candidates = gather(scopes, (scope) => neighbours(scope, requirements)).map((item) =>
+    asCandidate(scrape, item),
+  );
+  return nearest(requirements, candidates, {
+    whoseLabels: discovery.via === 'pods' ? PODS_LABELS : SERVICES_LABELS,
+    isWhole: scrape.index.cluster.isComplete,
+    selectedBy: (corrected) =>
+      gather(scopes, (scope) => matching(scope, corrected)).filter((item) => offersPort(scrape, item)),
+  });
+}
+
+/** The pods that come closest to a Service's selector. */
+export function nearestPods(
+  { index, endpoint }: ScrapeContext,
+  service: ServiceEntry,
+  requirements: readonly Requirement[],
+): Nearest | undefined {
+  const asked = endpoint.port?.service ? portsFor(service, endpoint) : (service.body.spec?.ports ?? []);
+  const scope = index.discovery.workloads.in(service.namespace);
+  const candidates = neighbours(scope, requirements).map((workload) => {
+    const { id, labels, entry } = workload;
+    const isAvailable = asked.some((port) => serves(index, workload, port)) && !index.claims.isClaimed(id);
+    return { id, labels, mistaken: [entry.labels], isAvailable, isNamesake: entry.name === service.name };
+  });
+  const selectedBy = (corrected: readonly Requirement[]) => matching(scope, corrected);
+  // A Service may be waiting for its pods, and has other clients that must not be sent to the wrong ones.
+  return nearest(requirements, candidates, { whoseLabels: PODS_LABELS, isWhole: false, selectedBy });
+}
+
+function serves({ containers }: ClusterIndex, workload: Workload, { port, targetPort = port }: ServicePort): boolean {
+  return (
+    declaredPorts(workload).some(({ name, containerPort }) => targetPort === name || targetPort === containerPort) ||
+    containers.of(workload).some(({ listeners }) => listeners.some((listener) => listener.port === targetPort))
+  );
+}
+
+function selectableBy({ index: { discovery }, job }: ScrapeContext) {
+  return (job.discovery.via === 'pods' ? discovery.workloads : discovery.services) as NamespacedIndex<Selectable>;
+}
+
+/** An object that a selector is compared with. */
+interface Candidate {
+  readonly id: string;
+  readonly labels: Labels;
+  /** Labels that are easily mistaken for its own, such as those of a Service's pods, or of the pods' workload. */
+  readonly mistaken: readonly Labels[];
+  /** Whether it has the port that is asked for, and nothing else already scrapes it. */
+  readonly isAvailable: boolean;
+  /** Whether it has the same name as the object that holds the selector. */
+  readonly isNamesake: boolean;
+}
+
+function asCandidate(scrape: ScrapeContext, item: Selectable): Candidate {
+  const labelsBehind = (service: ServiceEntry) =>
+    gather(scrape.index.discovery.podsOf(service).workloads, ({ labels, entry }) => [labels, entry.labels]);
+  const mistaken = isService(item) ? [item.body.spec?.selector ?? {}, ...labelsBehind(item)] : [item.entry.labels];
+  const isNamesake = (isService(item) ? item : item.entry).name === scrape.job.source.name;
+  return { id: item.id, labels: item.labels, mistaken, isAvailable: isUnclaimedWithPort(scrape, item), isNamesake };
+}
+
+function isUnclaimedWithPort(scrape: ScrapeContext, item: Selectable): boolean {
+  return !scrape.index.claims.isClaimed(item.id, scrape.job) && offersPort(scrape, item);
+}
+
+/** Whether a Service or workload has the port that the endpoint asks for. */
+function offersPort({ index, endpoint }: ScrapeContext, item: Selectable): boolean {
+  const declaresPort = (workload: Workload) =>
+    !endpoint.port || declaredPorts(workload).some((containerPort) => hasAskedPort(endpoint, { containerPort }));
+  if (!isService(item)) return declaresPort(item);
+  if (endpoint.port?.service) return portsFor(item, endpoint).length > 0;
+  return index.discovery.podsOf(item).workloads.some(declaresPort);
+}
+
+function isService(item: Selectable): item is ServiceEntry {
+  return 'body' in item;
 }
 
 /** A label shared by more objects than this says nothing about which was meant. */

@@ -12,7 +12,7 @@ import {
   TrafficRuleIndex,
 } from '../../../kube/network-policy';
 import { type KnownLabels, requirementsOf, selects } from '../../../kube/selector';
-import { append, cached, gather, memoized } from '../../../util/collections';
+import { append, gather, memoized } from '../../../util/collections';
 import { both, type Maybe, sameNamespace, some } from '../../../util/maybe';
 import { type ClusterIndex, perIndex } from '../../scrape/cluster-index';
 import type { KnownCollector } from '../../scrape/collectors';
@@ -63,8 +63,6 @@ export interface AppliedPolicies {
 export const policiesOf = perIndex((index) => new Policies(index));
 
 class Policies {
-  private readonly byCollector = new Map<KnownCollector, AppliedPolicies[]>();
-
   constructor(private readonly index: ClusterIndex) {}
 
   on(workload: Workload, direction: Direction): AppliedPolicies[] {
@@ -94,17 +92,15 @@ class Policies {
   }, Infinity);
 
   /** The policies on the collector's egress. */
-  onCollector(collector: KnownCollector): AppliedPolicies[] {
-    return cached(this.byCollector, collector, () => {
-      const { namespace, namespaceLabels, podLabels, hostNetwork } = this.collectorParty(collector);
-      const { egress } = groupsOf(this.index);
-      const nearby = gather(namespace ? [namespace, ''] : [...egress.keys()], (key) => egress.get(key));
-      return nearby.flatMap((group) => {
-        const isSure = both(selects(group.first.podSelector, podLabels), group.appliesIn(namespace, namespaceLabels));
-        return isSure === false ? [] : [{ group, isSure: hostNetwork ? undefined : isSure }];
-      });
+  readonly onCollector = memoized((collector: KnownCollector): AppliedPolicies[] => {
+    const { namespace, namespaceLabels, podLabels, hostNetwork } = this.collectorParty(collector);
+    const { egress } = groupsOf(this.index);
+    const nearby = gather(namespace ? [namespace, ''] : [...egress.keys()], (key) => egress.get(key));
+    return nearby.flatMap((group) => {
+      const isSure = both(selects(group.first.podSelector, podLabels), group.appliesIn(namespace, namespaceLabels));
+      return isSure === false ? [] : [{ group, isSure: hostNetwork ? undefined : isSure }];
     });
-  }
+  }, Infinity);
 
   readonly collectorParty = memoized((collector: KnownCollector): Party => {
     const { pods, entry } = collector;

@@ -14,50 +14,36 @@ const OWN_FLAG = /^--?(prometheus-config-reloader|prometheus-instance-namespaces
 const OWN_IMAGE = /(^|\/)prometheus-operator([:@]|$)/;
 const CONTROLLER_ID = 'operator.prometheus.io/controller-id';
 
-export const operatorsOf = perIndex((index) => new Operators(index));
+const operatorsOf = perIndex(({ workloads, containers: readings }) =>
+  workloads
+    .filter(({ containers, isScaledToZero }) => !isScaledToZero && containers.some(isOperator))
+    .flatMap((workload) => readings.of(workload).map(({ process }) => process))
+    .filter(({ container }) => isOperator(container)),
+);
 
-class Operators {
-  private readonly processes: readonly Process[];
-  private readonly isComplete: boolean;
-
-  constructor({ cluster, workloads, containers: readings }: ClusterIndex) {
-    this.isComplete = cluster.isComplete;
-    this.processes = workloads
-      .filter(({ containers, isScaledToZero }) => !isScaledToZero && containers.some(isOperator))
-      .flatMap((workload) => readings.of(workload).map(({ process }) => process))
-      .filter(({ container }) => isOperator(container));
+/** Whether an operator runs the collector, and reads monitors in this namespace. It passes if the input has none. */
+export function operatorWatches(index: ClusterIndex, collector: KnownCollector, namespace: string): Outcome {
+  const operators = collector.isOperated ? operatorsOf(index) : [];
+  const [first] = operators;
+  if (!first) return PASS;
+  const managers = operators.filter((process) => manages(process, collector) !== false);
+  const [manager] = managers;
+  if (!manager) {
+    const problem = collectorNotManaged({ collector: collector.id });
+    return collector.entry ? doubtedInPart(index.cluster.isComplete, problem, first.place('args')) : PASS;
   }
 
-  /**
-   * Whether an operator runs the collector, and reads monitors in this namespace. Where the input has no operator, one
-   * is taken to.
-   */
-  seesJobsIn(collector: KnownCollector, namespace: string): Outcome {
-    const [first] = this.processes;
-    if (!first || !collector.isOperated) return PASS;
-    const managers = this.processes.filter((process) => manages(process, collector) !== false);
-    const [manager] = managers;
-    if (!manager) return collector.entry ? this.unmanaged(first, collector) : PASS;
-
-    const isWatched = some(managers, (process) =>
-      both(manages(process, collector), readsNamespace(process, namespace)),
-    );
-    if (isWatched) return PASS;
-    if (isWatched === undefined) {
-      const reason = `whether ${manager.workload.id} reads the monitor for ${collector.id} depends on a value that the input lacks`;
-      return unknown(reason, namespace ? undefined : SETTLE.namespace);
-    }
-    const isDenied = flagValues(manager, 'deny-namespaces').length > 0;
-    const flag = manager.flag(isDenied ? 'deny-namespaces' : 'namespaces');
-    const problem = namespaceNotWatched({ namespace, isDenied });
-    const at = flag ? manager.wordPlace(flag.index) : manager.place('args');
-    return manages(manager, collector) ? fail(problem, at) : suspect(problem, at);
+  const isWatched = some(managers, (process) => both(manages(process, collector), readsNamespace(process, namespace)));
+  if (isWatched) return PASS;
+  if (isWatched === undefined) {
+    const reason = `whether ${manager.workload.id} reads the monitor for ${collector.id} depends on a value that the input lacks`;
+    return unknown(reason, namespace ? undefined : SETTLE.namespace);
   }
-
-  private unmanaged(operator: Process, collector: KnownCollector): Outcome {
-    const [problem, at] = [collectorNotManaged({ collector: collector.id }), operator.place('args')];
-    return doubtedInPart(this.isComplete, problem, at);
-  }
+  const isDenied = flagValues(manager, 'deny-namespaces').length > 0;
+  const flag = manager.flag(isDenied ? 'deny-namespaces' : 'namespaces');
+  const problem = namespaceNotWatched({ namespace, isDenied });
+  const at = flag ? manager.wordPlace(flag.index) : manager.place('args');
+  return manages(manager, collector) ? fail(problem, at) : suspect(problem, at);
 }
 
 function isOperator({ image = '', command = [], args = [] }: Container): boolean {

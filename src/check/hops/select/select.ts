@@ -20,7 +20,7 @@ import {
 } from '../../results/outcome';
 import type { KnownCollector } from '../../scrape/collectors';
 import type { ScrapeContext } from '../../scrape/scrape-context';
-import { operatorsOf } from './operators';
+import { operatorWatches } from './operators';
 import { collectorNotFound, monitorNotSelected } from './rules';
 import { selecting, whyLeftOut } from './selectors';
 
@@ -36,7 +36,7 @@ export function select(scrape: ScrapeContext): Outcome {
   if (isSelected === false) return fail(whyNotSelected(scrape, collector), at);
   const idleReason = collector.installation?.idleReason;
   if (idleReason) return unknown(`${collector.id} ${idleReason}`);
-  const seen = operatorsOf(index).seesJobsIn(collector, job.source.namespace);
+  const seen = operatorWatches(index, collector, job.source.namespace);
   if (seen.status !== 'pass') return seen;
   const mistaken = mistakenIdentity(job, collector);
   if (mistaken) return suspect(mistaken, at);
