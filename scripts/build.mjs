@@ -3,7 +3,8 @@
 // usage: build.mjs [--js-only | --update-api]
 //   --js-only      takes a second, because it leaves out jsii: no declarations, and no other languages
 //   --update-api   also rewrites the reports in api/
-import { cpSync, mkdirSync, readdirSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
 import { bundle } from './build/bundle.mjs';
@@ -23,7 +24,7 @@ if (!isUpToDate()) {
   // The assembly is written last, so it stands for a full build that has finished.
   rmSync('.jsii', { force: true });
   try {
-    if (flags['js-only']) publish('lib', await bundle('src'));
+    if (flags['js-only']) write('lib', await bundle());
     else await buildAll();
   } finally {
     rmSync(scratch, { recursive: true });
@@ -45,18 +46,15 @@ async function buildAll() {
   const [, { declarations }] = await Promise.all([compileWithJsii(project), import('./build/declarations.mjs')]);
   const code = await bundle(`${project}/lib`);
   const { types, reports } = declarations(`${project}/lib`, scratch);
-  const files = new Map([...code, ...types]);
-  publish('lib', files);
-  for (const name of readdirSync('lib')) if (!files.has(name)) rmSync(`lib/${name}`, { recursive: true });
-  publish(REPORTS, reports);
+  rmSync('lib', { recursive: true, force: true });
+  write('lib', [...code, ...types]);
+  write(REPORTS, reports);
   cpSync(`${project}/.jsii`, '.jsii');
 }
 
-/** Renames each file into place, so that a program that loads lib/ meanwhile never sees half of one. */
-function publish(folder, files) {
-  mkdirSync(folder, { recursive: true });
+function write(folder, files) {
   for (const [name, text] of files) {
-    writeFileSync(`${scratch}/${name}`, text, { mode: text.startsWith('#!') ? 0o755 : 0o644 });
+    mkdirSync(dirname(`${folder}/${name}`), { recursive: true });
+    writeFileSync(`${folder}/${name}`, text, { mode: text.startsWith('#!') ? 0o755 : 0o644 });
   }
-  for (const name of files.keys()) renameSync(`${scratch}/${name}`, `${folder}/${name}`);
 }

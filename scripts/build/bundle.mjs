@@ -1,22 +1,20 @@
 // Bundles the JavaScript of lib/, since Node loads a few files much faster than hundreds.
-import { readFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename } from 'node:path';
-import { build, transform } from 'esbuild';
+import { build, transformSync } from 'esbuild';
+import { functionsCalled, splitLazyParts } from './lazy-parts.mjs';
 import { notices } from './notices.mjs';
 
 const { dependencies, peerDependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
 const RUNTIME = { platform: 'node', target: 'node20' };
-const COMMON_JS = { ...RUNTIME, format: 'cjs', banner: '"use strict";', supported: { 'dynamic-import': false } };
-
-/** Less text is parsed sooner. Names stay for stack traces, and lines stay short because Node prints the one that threw. */
-const MINIFIED = { minifyWhitespace: true, minifySyntax: true, lineLimit: 120 };
 
 /**
  * The JavaScript of lib/, and the licences of the packages that go with it, by file name.
  *
- * `modules` is the folder that the library and the matcher are taken from: jsii's output, or `src`.
+ * `compiled` is the folder of jsii's output. Without it, the library comes straight from the source, and loads slower.
  */
-export async function bundle(modules) {
+export async function bundle(compiled) {
+  const modules = compiled ?? 'src';
   const [library, command, plugin] = await Promise.all([
     bundleTogether({ index: `./${modules}/index`, testing: `./${modules}/testing/index` }, 'shared'),
     bundleCommand(),
@@ -27,6 +25,7 @@ export async function bundle(modules) {
   if (peer) throw new Error(`the command or the plugin loads ${peer.path}, and must run without it`);
 
   const files = new Map([...library.files, ...command.files, ...plugin.files]);
+  if (compiled) for (const file of quickToLoad(library, `${compiled}/bundled`)) files.set(...file);
   return files.set('THIRD-PARTY-NOTICES.txt', notices([library.metafile, command.metafile], Object.keys(dependencies)));
 }
 
@@ -55,11 +54,43 @@ async function bundleTogether(entryPoints, sharedName) {
     // The plugin loads lib/validate.js when it is run.
     external: [...Object.keys({ ...dependencies, ...peerDependencies }), './validate'],
   });
-  const files = new Map();
-  for (const { path, text } of outputFiles) {
-    const name = basename(path);
-    // An entry point stays as it is, because Node finds its exports for `import` in a line that minifying would drop.
-    files.set(name, (await transform(text, { ...COMMON_JS, ...(name === `${sharedName}.js` && MINIFIED) })).code);
-  }
-  return { files, metafile };
+  const modules = new Map(outputFiles.map(({ path, text }) => [basename(path), text]));
+  const files = new Map([...modules].map(([name, text]) => [name, asCommonJs(text)]));
+  return { modules, files, metafile };
+}
+
+function asCommonJs(text) {
+  const options = { ...RUNTIME, format: 'cjs', banner: '"use strict";', supported: { 'dynamic-import': false } };
+  return transformSync(text, options).code;
+}
+
+/** A smaller `shared.js`, and the parts that it loads on first use. */
+function quickToLoad({ modules, files }, scratch) {
+  mkdirSync(scratch);
+  for (const [name, text] of files) writeFileSync(`${scratch}/${name}`, text);
+  const { main, parts } = splitLazyParts(modules.get('shared.js'), functionsCalled(scratch));
+  return parts.set('shared.js', minified(requiringOnce(asCommonJs(main))));
+}
+
+/** esbuild writes a `require` for each source file that imports a package. */
+function requiringOnce(text) {
+  const variables = new Map();
+  return text.replace(/^var (\w+) = (require\("[^"]+"\));$/gm, (line, name, call) => {
+    if (variables.has(call)) return `var ${name} = ${variables.get(call)};`;
+    variables.set(call, name);
+    return line;
+  });
+}
+
+/**
+ * With no `format`, esbuild shortens only local names, so a stack trace still names each function and class. The lines
+ * stay short because Node prints the one that threw.
+ */
+function minified(text) {
+  // A class that names itself is bundled as `var A = class _A`, whose inner name is a local one.
+  const declared = text.replace(
+    /^var (\w+) = class _\1\b(.*?^\});$/gms,
+    (_, name, rest) => `class ${name}${rest.replace(new RegExp(`\\b_${name}\\b`, 'g'), name)}`,
+  );
+  return transformSync(declared, { ...RUNTIME, minify: true, lineLimit: 120 }).code;
 }

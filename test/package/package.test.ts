@@ -49,6 +49,15 @@ describe('in a project of ES modules', () => {
     const loaded = await evaluate(app, `require('./by-require.cjs'); console.log(Object.keys(require.cache).join())`);
     expect(loaded).toContain('cdk8s-scrape');
     expect(loaded).not.toMatch(/js-yaml|re2js|lezer|dot-properties|smol-toml|\/ini\//);
+    expect(loaded).not.toContain('parts/check-fixes');
+  });
+
+  test('the minified library keeps the names of its classes, and of the functions in a stack trace', async () => {
+    const misnamed = `const all = Object.entries(require('cdk8s-scrape'));
+      console.log(all.filter(([name, value]) => typeof value === 'function' && value.name !== name))`;
+    expect(await evaluate(app, misnamed)).toBe('[]\n');
+    const misuse = `new (require('cdk8s-scrape').Scrape)(require('cdk8s').Testing.chart(), 'a', { wrong: 1 })`;
+    expect(await run(app, ['node', '--eval', misuse], 1)).toMatch(/\n +at \w{4,} .*\n +at new Scrape /s);
   });
 
   test('an app that catches a failed check, or handles errors itself, goes on as it chooses', async () => {
