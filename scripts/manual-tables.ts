@@ -9,9 +9,9 @@ import { PRESETS, profileOf } from '../src/collectors/stacks/catalogue';
 import { Collector } from '../src/collectors/stacks/collector';
 import { kindsReadBy, SCRAPE_KINDS } from '../src/kinds/catalogue';
 import { requirementsOf, showRequirements } from '../src/kube/selector';
-import type { Program } from '../src/programs/dialect';
-import { COMMON_PROGRAMS, PROGRAMS, SIGNATURES } from '../src/programs/known/catalogue';
-import type { CommonProgram, Given } from '../src/programs/program';
+import type { Dialect } from '../src/programs/dialect';
+import { DIALECTS, PROGRAMS, SIGNATURES } from '../src/programs/known/catalogue';
+import type { Given, Program } from '../src/programs/program';
 
 const code = (text: string) => `\`${text}\``;
 const flags = (names: readonly (string | undefined)[], joint = ', ') =>
@@ -38,7 +38,7 @@ function spellings(): string {
 }
 
 function dialects(): string {
-  const row = ({ name, flags: { address, host, port, config }, defaultAddress, modes, parser }: Program) => [
+  const row = ({ name, flags: { address, host, port, config }, defaultAddress, modes, parser }: Dialect) => [
     code(name),
     flags([address, host, port, config]),
     defaultAddress ? code(defaultAddress) : '',
@@ -46,7 +46,7 @@ function dialects(): string {
     parser ? { go: "Go's flag", pflag: 'pflag' }[parser] : '',
   ];
   const head = ['Dialect', 'Address from', 'Default address', 'Modes, default first', 'Parser'];
-  return table(head, PROGRAMS.map(row));
+  return table(head, DIALECTS.map(row));
 }
 
 const NOTHING_GIVEN: Given = {
@@ -59,12 +59,14 @@ const NOTHING_GIVEN: Given = {
 };
 
 function programs(): string {
-  const item = ({ images: [image] = [], servers }: CommonProgram) => {
+  const item = ({ images: [image] = [], servers }: Program) => {
     const all = typeof servers === 'function' ? servers(NOTHING_GIVEN) : servers;
     const ports = all.flatMap(({ defaultAddress }) => defaultAddress?.split(':').at(-1) ?? []);
     return image ? `${code(image)}${ports.length ? ` (${ports.join(', ')})` : ''}` : [];
   };
-  return `${COMMON_PROGRAMS.flatMap(item).join(', ')}.`;
+  return `${PROGRAMS.filter(({ dialect }) => !dialect)
+    .flatMap(item)
+    .join(', ')}.`;
 }
 
 function kinds(): string {

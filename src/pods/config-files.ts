@@ -3,14 +3,14 @@ import { type Place, place } from '../cluster/place';
 import { sourcesOf } from '../kube/containers';
 import type { Container, Labels, Volume, VolumeMount } from '../kube/core-shapes';
 import { type Config, configDocuments, configText, type FlatSetting, flatSettingsOf } from '../programs/config-files';
-import type { Program } from '../programs/dialect';
+import type { Dialect } from '../programs/dialect';
 import { configOwner } from '../programs/known/catalogue';
-import { ADDRESS_KEYS, CONFIG_FLAGS } from '../programs/setting-names';
+import { CONFIG_FLAGS } from '../programs/setting-names';
 import { gather, isRecord, memoized, own } from '../util/collections';
 import { ANYTHING } from '../util/placeholder';
 import type { Process, Setting } from './process';
 
-/** The config files that a container gets from ConfigMaps of the input, as flat settings. */
+/** The config files that a container gets from ConfigMaps of the input. */
 
 export interface SettingsFile {
   readonly path: string;
@@ -73,8 +73,8 @@ function filesAt(process: Process, mounts: readonly VolumeMount[]): SettingsFile
 
 const keysOf = memoized((data: Labels | undefined) => Object.keys(data ?? {}).slice(0, MOST_FILES), 64);
 
-export function entriesOf({ text }: SettingsFile): readonly FlatSetting[] {
-  return text.length > LONGEST_FILE ? [] : flatSettingsOf(text);
+export function entriesOf({ path, text }: SettingsFile): readonly FlatSetting[] {
+  return text.length > LONGEST_FILE ? [] : flatSettingsOf(path, text);
 }
 
 /** Whether the file takes in others, or is too long to read, so that a key which it lacks may still be set. */
@@ -99,13 +99,12 @@ export function mentionsAnywhere(process: Process, port: number): boolean {
   return process.mentions(port) || possibleFilesOf(process).some(({ text }) => numbersIn(text).has(`${port}`));
 }
 
-/** The config file that a container reads from a ConfigMap in the input. */
-
+/** The YAML file that a flag such as `--config` names. */
 export interface ConfigFile {
   readonly content: Config;
   readonly apiVersion?: string;
-  /** The program that it is for, if its `apiVersion` tells that program from its relatives. */
-  readonly owner?: Program;
+  /** The dialect of the program that it is for, if its `apiVersion` tells that program from its relatives. */
+  readonly owner?: Dialect;
   /** The key of the ConfigMap that holds it. */
   readonly at: Place;
 }
@@ -117,31 +116,11 @@ export function mayHaveConfigFile({ volumeMounts, command = [], args = [] }: Con
   return !!volumeMounts && [...command, ...args].some((word) => CONFIG_FLAG.test(word));
 }
 
-/** The file that a flag such as `--config` names, if a ConfigMap in the input supplies it and it is YAML. */
 export function configFileOf(process: Process): ConfigFile | undefined {
-  const path = configPathOf(process);
-  const file = path ? process.file(path) : undefined;
-  if (file?.kind !== 'stored' || file.isSecret) return undefined;
-  const content = configDocuments(file.store.text(file.key)).find(isRecord);
-  const entry = process.cluster.get('ConfigMap', file.store.namespace, file.name);
-  if (!content || !entry) return undefined;
+  const path = CONFIG_FLAGS.map((name) => process.flag(name)).find(Boolean)?.value;
+  const file = path ? settingsFileAt(process, path) : undefined;
+  const content = file && configDocuments(file.text).find(isRecord);
+  if (!content) return undefined;
   const apiVersion = configText(content, 'apiVersion');
-  return { content, apiVersion, owner: configOwner(apiVersion ?? ''), at: place(entry, 'data', file.key) };
-}
-
-function configPathOf(process: Process): string | undefined {
-  for (const name of CONFIG_FLAGS) {
-    const flag = process.flag(name);
-    if (flag) return flag.value;
-  }
-  return undefined;
-}
-
-/** The metrics address that a file gives: under the program's own key, or else under one in common use. */
-export function configuredAddress({ content, at }: ConfigFile, ownKey?: string): Setting | undefined {
-  for (const name of ownKey ? [ownKey, ...ADDRESS_KEYS] : ADDRESS_KEYS) {
-    const value = configText(content, name);
-    if (value) return { name, value, at };
-  }
-  return undefined;
+  return { content, apiVersion, owner: configOwner(apiVersion ?? ''), at: file.at };
 }

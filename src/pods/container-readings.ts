@@ -1,6 +1,5 @@
-import { type Outcome, worst } from '../check/results/outcome';
 import { Cluster } from '../cluster/cluster';
-import { ignoredAnnotation } from '../cluster/entry';
+import { type IgnoredAnnotation, ignoredAnnotation } from '../cluster/entry';
 import { Stores } from '../cluster/stores';
 import { type Workload, workloadsOf } from '../cluster/workloads';
 import { splitHostPort } from '../kube/address';
@@ -9,17 +8,17 @@ import type { PodSpec } from '../kube/core-shapes';
 import { isPort } from '../kube/names';
 import { ANNOTATIONS } from '../kube/own-keys';
 import { DEFAULT_CONTAINER } from '../kube/well-known';
-import type { Program } from '../programs/dialect';
-import { isBooleanFlag, PROGRAMS, programNamed, programOfImage, recogniseProgram } from '../programs/known/catalogue';
+import { configText } from '../programs/config-files';
+import type { Dialect } from '../programs/dialect';
+import { DIALECTS, isBooleanFlag, programNamed } from '../programs/known/catalogue';
 import { parseStatements, type StatedProgram, type Statement, statementShape } from '../programs/statements';
 import { FEW_RESULTS, gather, memoized, own, unique } from '../util/collections';
-import { givenAddressOf } from './addresses';
 import { type ConfigFile, configFileOf } from './config-files';
-import { readByConvention } from './guesses';
-import type { Listener } from './listener';
-import { Process, type Setting } from './process';
-import { addressNamesOf, commonProcessOf, readCommon, readProgram } from './read-program';
-import { KnownProcess, metricsFlagsOf } from './running-programs';
+import { guessMetricsServers } from './guesses';
+import type { Listener, Obstacle, TurnedOff } from './listener';
+import { Process } from './process';
+import { readProgram } from './read-program';
+import { programsOf, settingNamesOf } from './running-programs';
 import { unsplitFlag } from './start-up';
 
 /** What one container does about metrics, as far as its manifest shows. */
@@ -29,16 +28,15 @@ export interface ContainerReading {
   /** The flags, variables and keys that a known program accounts for. */
   readonly taken: readonly string[];
   readonly listeners: readonly Listener[];
-  /** Whether it starts, and its settings could be read. */
-  readonly start: Outcome;
-  /** The setting that turns metrics off. `cutBy` is the word at which the parser stopped, short of a metrics flag. */
-  readonly off?: { readonly off: Setting; readonly cutBy?: number };
+  /** Why it does not start, or why its settings could not be read. */
+  readonly obstacle?: Obstacle;
+  readonly off?: TurnedOff;
 }
 
 /** Reads the containers of a workload when they are first asked for. */
 export class ContainerReadings {
   /** Dialect annotations that cannot be read. */
-  readonly warnings: ReturnType<typeof ignoredAnnotation>[] = [];
+  readonly warnings: IgnoredAnnotation[] = [];
   private readonly stated = new Map<Workload, readonly StatedProgram[]>();
   private readonly parse = memoized(parseAnnotation);
 
@@ -61,7 +59,7 @@ export class ContainerReadings {
     if (annotation === undefined) return undefined;
     const stated = this.parse(annotation);
     if (stated) return stated;
-    const text = `it must be a JSON list of statements, or one of ${PROGRAMS.map(({ name }) => name).join(', ')}`;
+    const text = `it must be a JSON list of statements, or one of ${DIALECTS.map(({ name }) => name).join(', ')}`;
     this.warnings.push(ignoredAnnotation(entry, key, text));
     return undefined;
   }
@@ -101,9 +99,11 @@ function configMapsOf(spec: PodSpec): string[] {
   return unique(references.flatMap((reference) => reference?.name ?? []));
 }
 
-/** The port that a container's own settings give a program, whether or not it is known to run that program. */
-export function portGivenTo(program: Program, { process, config }: ContainerReading): number | undefined {
-  const address = givenAddressOf(new KnownProcess(process, program, config))?.address ?? '';
+/** The port that a container's own settings give, if it is taken to speak this dialect. */
+export function portGivenTo(dialect: Dialect, { process, config }: ContainerReading): number | undefined {
+  const { flags, configFile } = dialect;
+  const flag = process.flag(flags.address ?? configFile?.overridingFlag) ?? process.flag(flags.port);
+  const address = flag?.value ?? (configFile && configText(config?.content, configFile.addressKey)) ?? '';
   const port = Number(splitHostPort(address)?.port ?? address);
   return isPort(port) ? port : undefined;
 }
@@ -123,18 +123,17 @@ function withGivenPrograms(workload: Workload, annotated: StatedProgram[], given
 
 function readContainer(process: Process, stated: readonly StatedProgram[]): ContainerReading {
   const config = configFileOf(process);
-  const known = knownProcesses(process, stated, config);
-  const common = known.every(({ program }) => program.describesOnePort) ? commonProcessOf(process) : undefined;
-  const taken = common ? addressNamesOf(common) : gather(known, ({ program }) => metricsFlagsOf(program));
-  const isConfigTaken = !!common?.program.configFile || known.some(({ program }) => program.configFile);
-  const unsplit = unsplitFlag(process, known);
+  const programs = programsOf(process, stated, config);
+  const taken = gather(programs, settingNamesOf);
+  const isConfigTaken = programs.some(({ program }) => program.configFile);
+  const unsplit = unsplitFlag(process, programs);
   const readings = [
     ...(unsplit ? [unsplit] : []),
-    ...known.map(readProgram),
-    ...(common ? readCommon(common) : []),
-    ...readByConvention(process, taken, isConfigTaken ? undefined : config),
+    ...gather(programs, readProgram),
+    ...guessMetricsServers(process, taken, isConfigTaken ? undefined : config),
   ];
-  const listeners = gather(readings, (reading) => ('listener' in reading ? [reading.listener] : undefined));
+  const listeners = readings.filter((reading) => 'port' in reading);
+  const obstacles = readings.filter((reading) => 'kind' in reading);
   return {
     process,
     config,
@@ -142,22 +141,10 @@ function readContainer(process: Process, stated: readonly StatedProgram[]): Cont
     listeners: listeners
       .filter((listener) => !isOutranked(listener, listeners))
       .map((listener) => withBoundHost(listener, listeners)),
-    start: worst(gather(readings, (reading) => ('outcome' in reading ? [reading.outcome] : undefined))),
+    obstacle:
+      obstacles.find(({ isKnown }) => isKnown) ?? obstacles.find(({ kind }) => kind !== 'unreadable') ?? obstacles[0],
     off: readings.find((reading) => 'off' in reading),
   };
-}
-
-/** The process as each program that is stated for it. Where the statements name none, it may still be recognised. */
-function knownProcesses(process: Process, stated: readonly StatedProgram[], config?: ConfigFile): KnownProcess[] {
-  const known = stated.map(({ program, statement }) => new KnownProcess(process, program, config, statement));
-  if (!stated.every(({ program }) => program.describesOnePort)) return known;
-  const spelt = recogniseProgram((name) => process.line.flags.some((flag) => flag.name === name), config?.apiVersion);
-  const ofImage = stated.length ? undefined : programOfImage(process.container.image);
-  const program = ofImage ?? spelt;
-  const shownBy = { flags: spelt?.name === program?.name, image: !!ofImage };
-  // Flags that we can read come first, since they are what the program obeys.
-  if (program) known.unshift(new KnownProcess(process, program, config, undefined, shownBy));
-  return known;
 }
 
 /** A hint is dropped where a surer reading of the same container has that port, and a default where any setting has. */

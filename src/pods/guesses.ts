@@ -1,146 +1,25 @@
 import { posix } from 'node:path';
-import { type Outcome, SETTLE, unknown } from '../check/results/outcome';
 import { isEveryInterface, isLoopback, joinHostPort, splitHostPort } from '../kube/address';
 import { isPort } from '../kube/names';
-import type { FlatSetting } from '../programs/config-files';
+import { configText, type FlatSetting } from '../programs/config-files';
 import {
+  ADDRESS_KEYS,
+  type AddressName,
   type AddressPart,
-  type ListenName,
-  listenNameOf,
-  loosePartOf,
-  METRICS_SERVER,
-  meaningOf,
-  type NameMeaning,
+  addressNameOf,
+  namesAddress,
   suggestsAuth,
   suggestsTls,
   turnsMetricsOff,
 } from '../programs/setting-names';
 import { cached, gather, memoized } from '../util/collections';
 import { ANYTHING, POD_IP } from '../util/placeholder';
-import {
-  type ConfigFile,
-  configuredAddress,
-  entriesOf,
-  possibleFilesOf,
-  type SettingsFile,
-  settingIn,
-} from './config-files';
-import { type Listener, type Reading, readAddress } from './listener';
+import { type GivenAddress, readAddress } from './addresses';
+import { type ConfigFile, entriesOf, possibleFilesOf, type SettingsFile, settingIn } from './config-files';
+import { guessed, type Listener, type Obstacle, type Reading, STATE_DIALECT, unreadable } from './listener';
 import type { Process, Setting } from './process';
 
-/** Reads the settings that no known program accounts for, going by their names alone. */
-
-/** The settings that seem to set up one server. */
-interface ServerSettings extends Partial<Record<AddressPart, Setting>> {
-  namesMetrics: boolean;
-  saysListen: boolean;
-  /** Whether they are variables, and not flags. */
-  readonly isEnv: boolean;
-}
-
-type Servers = Map<string, ServerSettings>;
-
-/** `taken` lists the flags and variables that belong to a known program. */
-export function readByConvention(process: Process, taken: readonly string[], config?: ConfigFile): Reading[] {
-  const servers: Servers = new Map();
-  addFlags(servers, process, taken);
-  addVariables(servers, process, taken);
-  const address = config && configuredAddress(config);
-  if (address && !servers.has(METRICS_SERVER)) {
-    servers.set(METRICS_SERVER, { namesMetrics: true, saysListen: true, isEnv: false, address });
-  }
-  if (!servers.size && !taken.length) addLooseFlags(servers, process);
-  if (!servers.size) return [];
-  const doubt = commandLineDoubt(process);
-  return [...servers.values()].flatMap((settings) => readServerSettings(process, settings, doubt) ?? []);
-}
-
-function addFlags(servers: Servers, process: Process, taken: readonly string[]): void {
-  const { flags, end = Infinity } = process.line;
-  for (const flag of flags) {
-    const meaning = flag.index < end && !taken.includes(flag.name) && meaningOf(flag.name);
-    if (meaning) addSetting(servers, meaning, process.setting(flag), false);
-  }
-}
-
-/** A known program takes its address from flags, so there a variable is only a hint, or just fills in a flag. */
-function addVariables(servers: Servers, process: Process, taken: readonly string[]): void {
-  const hasKnownFlags = taken.length > 0;
-  if (!process.container.env && !process.container.envFrom) return;
-  for (const [name, value] of process.env().values) {
-    const meaning = value !== ANYTHING && !taken.includes(name) && meaningOf(name);
-    if (!meaning || (hasKnownFlags && process.isInArguments(name))) continue;
-    const namesMetrics = meaning.namesMetrics && !hasKnownFlags;
-    addSetting(servers, { ...meaning, namesMetrics }, process.variable(name) as Setting, true);
-  }
-}
-
-function addSetting(servers: Servers, meaning: NameMeaning, setting: Setting, isEnv: boolean): void {
-  const { server, part, namesMetrics, saysListen } = meaning;
-  const settings = cached(servers, server, (): ServerSettings => ({ namesMetrics, saysListen, isEnv }));
-  // Flags win over variables.
-  if (isEnv && !settings.isEnv) return;
-  settings.saysListen ||= saysListen;
-  settings[part] = setting;
-}
-
-function addLooseFlags(servers: Servers, process: Process): void {
-  for (const flag of process.line.flags) {
-    const part = loosePartOf(flag.name, flag.value ?? '');
-    if (!part || process.flag(flag.name) !== flag) continue;
-    servers.set(flag.name, { namesMetrics: false, saysListen: false, isEnv: false, [part]: process.setting(flag) });
-  }
-}
-
-function readServerSettings(process: Process, settings: ServerSettings, doubt?: Outcome): Reading | undefined {
-  const source = joinAddress(settings);
-  if (!source) return undefined;
-  const { setting, hostSetting, address } = source;
-  const isSure = settings.namesMetrics && !doubt;
-  const result = readAddress(process, setting, address);
-  if (!('port' in result)) return isSure ? result : undefined;
-  if (setting === settings.address && mayBeRemote(settings, result.host)) return undefined;
-  const assumptions = [`${setting.name} is where container ${process.name} of ${process.workload.id} serves metrics`];
-  const certainty = isSure ? 'named' : 'hint';
-  return { listener: { process, ...result, setting, hostSetting, certainty, assumptions, doubt } };
-}
-
-/** The `host:port` that the settings come to. Undefined for a bare host or number, which may be all a program wants. */
-function joinAddress({ address, host, port }: ServerSettings) {
-  const isWhole = address && (splitHostPort(address.value) || !port);
-  const setting = isWhole ? address : port;
-  if (!setting?.value) return undefined;
-  const hostSetting = isWhole ? undefined : (host ?? address);
-  const isComplete = setting.value === '0' || setting.value.includes(':');
-  if (isWhole && !isComplete) return undefined;
-  const joined = isComplete ? setting.value : joinHostPort(hostSetting?.value ?? '', setting.value);
-  return { setting, hostSetting, address: joined.replace(/^https?:\/\/|\/tcp$/g, '') };
-}
-
-/** Whether an address may be that of something which the program connects to. */
-function mayBeRemote({ namesMetrics, saysListen }: ServerSettings, host: string): boolean {
-  return !namesMetrics && !saysListen && (isLoopback(host) || /[a-z]/i.test(host));
-}
-
-/** A reason to think that the program never reads these settings, or serves no metrics in spite of them. */
-function commandLineDoubt(process: Process): Outcome | undefined {
-  const { flags, stray } = process.line;
-  if (stray !== undefined && flags.some(({ name, index }) => index > stray && meaningOf(name))) {
-    return unknown(`container ${process.name} may stop reading flags at ${process.showWord(stray)}`, SETTLE.dialect);
-  }
-  return switchDoubt(process);
-}
-
-/** A flag or variable that seems to turn the metrics off. */
-export function switchDoubt(process: Process): Outcome | undefined {
-  const flag = process.line.flags.find(({ name, value }) => turnsMetricsOff(name, value));
-  const isOff = ([name, value]: [string, string]) =>
-    /metrics/i.test(name) && [name, name.replace(/^[^_]*_/, '')].some((one) => turnsMetricsOff(one, value));
-  const name = flag ? `--${flag.name}` : [...process.env().values].find(isOff)?.[0];
-  return name === undefined ? undefined : unknown(`${name} seems to turn off the metrics of container ${process.name}`);
-}
-
-/** The settings of a container that no known program accounts for, and the servers that they seem to set up. */
+/** Guesses a container's servers from the names of the settings that no known program accounts for. */
 
 export interface OtherSetting extends Setting {
   /** The part of its name that says what it is for: all of it, or some steps of a config key. */
@@ -150,27 +29,56 @@ export interface OtherSetting extends Setting {
   readonly file?: SettingsFile;
 }
 
-export interface OtherListener extends Listener {
-  readonly server: ListenName['server'];
-  readonly file?: SettingsFile;
-}
+/** The settings that seem to set up one server. */
+type ServerSettings = Record<AddressPart, OtherSetting[]>;
 
 const FLAGS = 'flags';
+const VARIABLES = 'variables';
 const EVERY_INTERFACE = /^(https?:\/\/)?(0\.0\.0\.0|\[::\]|[*+])?:\d+$/;
 
-/** Of a flag that is repeated, only the last use. */
-export function otherSettingsOf({ process, taken }: { process: Process; taken: readonly string[] }): OtherSetting[] {
-  const { flags, end = Infinity } = process.line;
-  const last = new Map(flags.filter(({ index }) => index < end).map((flag) => [flag.name, flag]));
-  const variables = [...process.env().values.keys()].filter((name) => !process.isInArguments(name));
-  const all = [
-    ...[...last.values()].map((flag) => {
-      return { ...process.setting({ ...flag, value: flag.value ?? 'true' }), label: flag.name, scope: FLAGS };
-    }),
-    ...variables.map((name) => ({ ...(process.variable(name) as Setting), label: name, scope: 'variables' })),
-    ...gather(possibleFilesOf(process), (file) => settingsOfFile(process, file)),
+const isAboutMetrics = (name: string) => addressNameOf(name)?.server === 'metrics';
+const isSure = (name: string) => addressNameOf(name)?.confidence === 'sure';
+
+/** The servers of the flags and variables that speak of metrics. `taken` lists those that belong to a known program. */
+export function guessMetricsServers(process: Process, taken: readonly string[], config?: ConfigFile): Reading[] {
+  const settings = commandSettingsOf(process, taken, isAboutMetrics).filter(({ value }) => value !== ANYTHING);
+  // A known program takes its address from flags, so there a variable is only a hint.
+  const sure = settings.filter(({ label, scope }) => isSure(label) && (scope === FLAGS || !taken.length));
+  const [inFlagsOrElseVariables] = serversAmong(sure);
+  const address = inFlagsOrElseVariables
+    ? joinedAddressOf(inFlagsOrElseVariables)
+    : config && configuredAddress(config);
+  const hints = guessListeners(
+    process,
+    settings.filter((one) => !sure.includes(one)),
+  );
+  if (!address && !hints.length) return [];
+  const obstacle = commandLineDoubt(process);
+  return [
+    ...(address ? readMetricsAddress(process, address, obstacle) : []),
+    ...hints.map((hint) => ({ ...hint, obstacle })),
   ];
-  return all.filter(({ name }) => !taken.includes(name.replace(/^--/, '')));
+}
+
+/** All the settings of a container that no known program accounts for, those in its files included. */
+export function otherSettingsOf({ process, taken }: { process: Process; taken: readonly string[] }): OtherSetting[] {
+  const inFiles = gather(possibleFilesOf(process), (file) => settingsOfFile(process, file));
+  return [...commandSettingsOf(process, taken, () => true), ...inFiles.filter(({ name }) => !taken.includes(name))];
+}
+
+/** Of a flag that is repeated, only the last use counts. A variable that fills in a flag is left to that flag. */
+function commandSettingsOf(process: Process, taken: readonly string[], isWanted: (name: string) => boolean) {
+  const { flags, end = Infinity } = process.line;
+  const counts = (name: string) => isWanted(name) && !taken.includes(name);
+  const last = new Map(flags.filter(({ name, index }) => index < end && counts(name)).map((flag) => [flag.name, flag]));
+  const settings = [...last.values()].map((flag): OtherSetting => {
+    return { ...process.setting({ ...flag, value: flag.value ?? 'true' }), label: flag.name, scope: FLAGS };
+  });
+  for (const name of process.env().values.keys()) {
+    if (!counts(name) || (process.isInArguments(name) && (taken.length || !isSure(name)))) continue;
+    settings.push({ ...(process.variable(name) as Setting), label: name, scope: VARIABLES });
+  }
+  return settings;
 }
 
 function settingsOfFile(process: Process, file: SettingsFile): OtherSetting[] {
@@ -192,7 +100,7 @@ const tellingAmong = memoized((entries: readonly FlatSetting[]) => {
     return (
       isGuard ||
       turnsMetricsOff(label, value) ||
-      listenNameOf(label)?.namesAddress ||
+      namesAddress(label) ||
       value.startsWith('/') ||
       EVERY_INTERFACE.test(value)
     );
@@ -210,22 +118,57 @@ export function isTopLevel({ name, file }: OtherSetting): boolean {
   return !file || (steps.length <= 3 && !steps.some((step) => /^\d+$/.test(step)));
 }
 
-type OtherServerSettings = { readonly meaning: ListenName } & Record<AddressPart, OtherSetting[]>;
-
-export function otherListenersOf(process: Process, settings: readonly OtherSetting[]): OtherListener[] {
-  const servers = new Map<string, OtherServerSettings>();
+function serversAmong(settings: readonly OtherSetting[]): ServerSettings[] {
+  const servers = new Map<string, ServerSettings>();
   for (const setting of settings) {
-    const meaning = listenNameOf(setting.label);
-    if (!meaning || !(meaning.namesAddress || EVERY_INTERFACE.test(setting.value))) continue;
-    const server = cached(servers, `${setting.scope} ${meaning.stem}`, () => ({
-      meaning,
-      address: [],
-      host: [],
-      port: [],
-    }));
-    server[meaning.part].push(setting);
+    const { label, scope, value } = setting;
+    const name = addressNameOf(label);
+    if (!name || (name.confidence === 'none' && !EVERY_INTERFACE.test(value))) continue;
+    const server = cached(servers, `${scope} ${name.stem}`, () => ({ address: [], host: [], port: [] }));
+    server[name.part].push(setting);
   }
-  return gather([...servers.values()], ({ address, host, port }) => {
+  return [...servers.values()];
+}
+
+/** The `host:port` that the settings come to. Undefined for a bare host or number, which may be all a program wants. */
+function joinedAddressOf(settings: ServerSettings): GivenAddress | undefined {
+  const [address, host, port] = [settings.address.at(-1), settings.host.at(-1), settings.port.at(-1)];
+  const isWhole = address && (splitHostPort(address.value) || !port);
+  const setting = isWhole ? address : port;
+  if (!setting?.value) return undefined;
+  const hostSetting = isWhole ? undefined : (host ?? address);
+  const isComplete = setting.value === '0' || setting.value.includes(':');
+  if (isWhole && !isComplete) return undefined;
+  return {
+    setting,
+    hostSetting,
+    text: isComplete ? setting.value : joinHostPort(hostSetting?.value ?? '', setting.value),
+  };
+}
+
+function configuredAddress({ content, at }: ConfigFile): GivenAddress | undefined {
+  const name = ADDRESS_KEYS.find((key) => configText(content, key));
+  const text = name && configText(content, name);
+  return text && (text === '0' || text.includes(':')) ? { setting: { name, value: text, at }, text } : undefined;
+}
+
+/** A name that says metrics and nothing else is trusted as a known program's is, unless the command line casts doubt. */
+function readMetricsAddress(process: Process, address: GivenAddress, obstacle?: Obstacle): Reading[] {
+  const { text, setting, hostSetting } = address;
+  const result = readAddress(process, setting, text.replace(/^https?:\/\/|\/tcp$/g, ''));
+  if (!('port' in result)) return obstacle ? [] : [result];
+  const [addressName, assumptions] = [addressNameOf(setting.name), assumptionsOf(process, setting)];
+  const certainty = obstacle ? 'hint' : 'named';
+  return [{ process, ...result, setting, hostSetting, certainty, addressName, assumptions, obstacle }];
+}
+
+function assumptionsOf(process: Process, { name }: Setting): string[] {
+  return [`${name} is where container ${process.name} of ${process.workload.id} serves metrics`];
+}
+
+/** The servers that settings seem to set up. Each is only a hint that its port is open. */
+export function guessListeners(process: Process, settings: readonly OtherSetting[]): Listener[] {
+  return gather(serversAmong(settings), ({ address, host, port }) => {
     // `--bind` and `--address` often take a host alone, beside a flag for the port.
     const hostSetting = [...host, ...address].find(({ value }) => isOwnHost(value) && !splitHostPort(value));
     return gather([...address, ...port], (setting) =>
@@ -240,31 +183,52 @@ function isOwnHost(host: string): boolean {
   return isEveryInterface(host) || isWildcard(host) || host === POD_IP || isLoopback(host);
 }
 
-function listenerAt(process: Process, setting: OtherSetting, item: string, hostSetting?: Setting): OtherListener[] {
+function listenerAt(process: Process, setting: OtherSetting, item: string, hostSetting?: Setting): Listener[] {
   const [, scheme, address = ''] = /^(?:(https?|tcp):\/\/)?([^\s/]*)/.exec(item) ?? [];
   const parts = splitHostPort(address);
   const { host, port } = parts ?? { host: hostSetting?.value ?? '', port: address };
-  const { server, part, saysListen } = listenNameOf(setting.label) as ListenName;
+  const addressName = addressNameOf(setting.label) as AddressName;
+  const { server, part, saysListen } = addressName;
   if (!parts && part !== 'port' && !saysListen) return [];
   // A program may well connect to a neighbour on loopback.
   const isPlainly = parts ? server === 'main' && setting.scope === FLAGS && !scheme : server !== 'side';
   const isOwn = !isLoopback(host) || saysListen || isPlainly;
   if (!/^\d+$/.test(port) || !isPort(Number(port)) || !isOwnHost(host) || !isOwn) return [];
   const { name, file } = setting;
-  const listener: OtherListener = {
+  const listener: Listener = {
     process,
     host: isWildcard(host) ? '' : host,
     port: Number(port),
     setting,
     hostSetting: parts ? undefined : hostSetting,
+    isHostGuessed: !!file && !process.words.some((word) => word.includes(file.path)),
     certainty: 'hint',
-    server,
-    file,
-    isHostDoubtful: !!file && !process.words.some((word) => word.includes(file.path)),
-    isSecure: scheme?.startsWith('http') ? scheme === 'https' : undefined,
-    schemeShownBy: name,
-    restsOnDefaults: true,
-    assumptions: [`${name} is where container ${process.name} of ${process.workload.id} serves metrics`],
+    addressName,
+    https: scheme?.startsWith('http') ? guessed(scheme === 'https', name) : undefined,
+    assumptions: assumptionsOf(process, setting),
   };
   return [listener];
+}
+
+/** A reason to think that the program never reads these settings, or serves no metrics in spite of them. */
+function commandLineDoubt(process: Process): Obstacle | undefined {
+  const { flags, stray } = process.line;
+  if (
+    stray !== undefined &&
+    flags.some(({ name, index }) => index > stray && isAboutMetrics(name) && namesAddress(name))
+  ) {
+    return unreadable(`container ${process.name} may stop reading flags at ${process.showWord(stray)}`, STATE_DIALECT);
+  }
+  return switchDoubt(process);
+}
+
+/** A flag or variable that seems to turn the metrics off. */
+export function switchDoubt(process: Process): Obstacle | undefined {
+  const flag = process.line.flags.find(({ name, value }) => turnsMetricsOff(name, value));
+  const isOff = ([name, value]: [string, string]) =>
+    /metrics/i.test(name) && [name, name.replace(/^[^_]*_/, '')].some((one) => turnsMetricsOff(one, value));
+  const name = flag ? `--${flag.name}` : [...process.env().values].find(isOff)?.[0];
+  return name === undefined
+    ? undefined
+    : unreadable(`${name} seems to turn off the metrics of container ${process.name}`);
 }

@@ -1,4 +1,4 @@
-import { type Entry, ignoredAnnotation } from '../cluster/entry';
+import { type Entry, type IgnoredAnnotation, ignoredAnnotation } from '../cluster/entry';
 import type { InputJob } from '../cluster/jobs';
 import type { Workload } from '../cluster/workloads';
 import { ANNOTATIONS } from '../kube/own-keys';
@@ -10,7 +10,7 @@ const NOTHING: readonly ServedStatement[] = [];
 /** What the monitors state about the pods that they scrape. A statement counts for its own monitor alone. */
 export class JobStatements {
   /** Annotations that cannot be read. */
-  readonly warnings: ReturnType<typeof ignoredAnnotation>[] = [];
+  readonly warnings: IgnoredAnnotation[] = [];
   private readonly bySource = new Map<Entry, readonly ServedStatement[]>();
 
   constructor(jobs: readonly InputJob[]) {

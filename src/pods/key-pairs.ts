@@ -1,121 +1,117 @@
-import { processExits } from '../check/hops/listen/rules';
-import { type Outcome, suspect, unknown } from '../check/results/outcome';
 import type { Flag } from '../kube/flags';
 import { configText } from '../programs/config-files';
 import type { WebhookPair } from '../programs/dialect';
 import { isKnown, showPlaceholders } from '../util/placeholder';
-import { exits } from './listener';
+import { exits, type Obstacle, suspected, unreadable } from './listener';
 import { isAbsent, isReadOnly, type MountedFile, mountAt } from './mounts';
 import type { Process } from './process';
-import type { KnownProcess } from './running-programs';
+import type { DialectCommand } from './running-programs';
 
-/** Finds the certificate that a known program serves. */
+/** The key pairs that a program must find or write before it serves: that of its metrics, and those of its other servers. */
 
 /** With neither field, nothing says what it serves. */
 interface CertificateReading {
   readonly certificate?: MountedFile;
   /** Why the program exits, or may exit, for want of the files. */
-  readonly fault?: Outcome;
+  readonly obstacle?: Obstacle;
 }
 
 const SELF_SIGNED: CertificateReading = { certificate: { kind: 'unmounted' } };
 
-export function readCertificate(known: KnownProcess): CertificateReading {
-  const { process, program } = known;
-  const expectsFiles = certificateFlag(known) || known.startUpNeeds?.requiredCertDir;
-  if (!expectsFiles && program.defaultCertDir && !process.container.volumeMounts) return SELF_SIGNED;
+export function readCertificate(command: DialectCommand): CertificateReading {
+  const { process, dialect } = command;
+  const expectsFiles = certificateFlag(command) || command.startUpNeeds?.requiredCertDir;
+  if (!expectsFiles && dialect.defaultCertDir && !process.container.volumeMounts) return SELF_SIGNED;
 
-  const paths = keyPairPaths(known);
-  if (!paths) return program.signsByDefault && !mayFindOwnPair(known) ? SELF_SIGNED : {};
+  const paths = keyPairPaths(command);
+  if (!paths) return dialect.signsByDefault && !mayFindOwnPair(command) ? SELF_SIGNED : {};
   if (!isKnown(paths.join(''))) return {};
   const [certificatePath, keyPath] = paths;
   const certificate = process.file(certificatePath);
-  if (isAbsent(certificate)) return withoutFile(known, certificatePath, certificate);
+  if (isAbsent(certificate)) return withoutFile(command, certificatePath, certificate);
   const key = process.file(keyPath);
-  return isAbsent(key) ? withoutFile(known, keyPath, key) : { certificate };
+  return isAbsent(key) ? withoutFile(command, keyPath, key) : { certificate };
 }
 
-function certificateFlag(known: KnownProcess): Flag | undefined {
-  const { certFile, certDir } = known.program.flags;
-  return known.flag(certFile) ?? known.flag(certDir);
+function certificateFlag(command: DialectCommand): Flag | undefined {
+  const { certFile, certDir } = command.dialect.flags;
+  return command.flag(certFile) ?? command.flag(certDir);
 }
 
 /** The paths at which it looks for its certificate and its key. */
-function keyPairPaths(known: KnownProcess): [string, string] | undefined {
-  const { certFile, certName, keyFile, keyName } = known.program.flags;
-  const directory = certificateDirectory(known);
+function keyPairPaths(command: DialectCommand): [string, string] | undefined {
+  const { certFile, certName, keyFile, keyName } = command.dialect.flags;
+  const directory = certificateDirectory(command);
   const inDirectory = (name: string) => directory && `${directory.replace(/\/$/, '')}/${name}`;
-  const certificate = known.flagValue(certFile) || inDirectory(known.flagValue(certName) ?? 'tls.crt');
-  const key = known.flagValue(keyFile) || inDirectory(known.flagValue(keyName) ?? 'tls.key');
+  const certificate = command.flagValue(certFile) || inDirectory(command.flagValue(certName) ?? 'tls.crt');
+  const key = command.flagValue(keyFile) || inDirectory(command.flagValue(keyName) ?? 'tls.key');
   return certificate && key ? [certificate, key] : undefined;
 }
 
-function certificateDirectory(known: KnownProcess): string | undefined {
-  const { program, statement, config, startUpNeeds } = known;
-  const key = program.configFile?.certDirKey;
-  const given = known.flagValue(program.flags.certDir) || (key && configText(config?.content, key));
-  return given || (startUpNeeds?.requiredCertDir ?? statement?.certDir ?? program.defaultCertDir);
+function certificateDirectory(command: DialectCommand): string | undefined {
+  const { dialect, statement, config, startUpNeeds } = command;
+  const key = dialect.configFile?.certDirKey;
+  const given = command.flagValue(dialect.flags.certDir) || (key && configText(config?.content, key));
+  return given || (startUpNeeds?.requiredCertDir ?? statement?.certDir ?? dialect.defaultCertDir);
 }
 
 /** Whether the directory for the key pair that it signs may hold one already, which it would then serve. */
-function mayFindOwnPair(known: KnownProcess): boolean {
-  const directory = known.flagValue(known.program.writesKeyPair?.flag);
-  return directory !== undefined && !mountAt(known.process, directory)?.volume?.emptyDir;
+function mayFindOwnPair(command: DialectCommand): boolean {
+  const directory = command.flagValue(command.dialect.writesKeyPair?.flag);
+  return directory !== undefined && !mountAt(command.process, directory)?.volume?.emptyDir;
 }
 
 /** What the program does when no volume supplies one of the two files. */
-function withoutFile(known: KnownProcess, path: string, file: MountedFile): CertificateReading {
-  const { process, program } = known;
-  if (program.signsWhenMissing) return { certificate: file };
+function withoutFile(command: DialectCommand, path: string, file: MountedFile): CertificateReading {
+  const { process, dialect } = command;
+  if (dialect.signsWhenMissing) return { certificate: file };
   const text = `nothing is mounted at ${showPlaceholders(path)}`;
-  if (known.startUpNeeds?.requiredCertDir) return { fault: exitForWantOfFile(known, text) };
-  if (known.flagValue(program.flags.certFile)) {
-    if (file.kind !== 'unmounted' || process.cluster.isComplete) return { fault: exitForWantOfFile(known, text) };
-    return { fault: unknown(`${text}, so container ${process.name} exits unless its image has that file`) };
+  if (command.startUpNeeds?.requiredCertDir) return { obstacle: exitForWantOfFile(command, text) };
+  if (command.flagValue(dialect.flags.certFile)) {
+    if (file.kind !== 'unmounted' || process.cluster.isComplete) return { obstacle: exitForWantOfFile(command, text) };
+    return { obstacle: unreadable(`${text}, so container ${process.name} exits unless its image has that file`) };
   }
-  const flag = certificateFlag(known);
-  if (!flag && !program.signsByDefault) return {};
+  const flag = certificateFlag(command);
+  if (!flag && !dialect.signsByDefault) return {};
   // Given an empty directory, some versions of a program exit, and others sign their own certificate.
-  const fault = flag?.value ? unknown(`${text}, so container ${process.name} may exit`) : undefined;
-  return { certificate: file, fault };
+  const obstacle = flag?.value ? unreadable(`${text}, so container ${process.name} may exit`) : undefined;
+  return { certificate: file, obstacle };
 }
 
-function exitForWantOfFile(known: KnownProcess, text: string): Outcome {
-  const { process } = known;
-  const flag = certificateFlag(known);
+function exitForWantOfFile(command: DialectCommand, text: string): Obstacle {
+  const { process } = command;
+  const flag = certificateFlag(command);
   const at = flag ? process.wordPlace(flag.index) : process.place('volumeMounts');
-  return exits(process, { at }, text, "mount the certificate's Secret there").outcome;
+  return exits(process, { at }, text, "mount the certificate's Secret there");
 }
-
-/** Key pairs, other than a mounted metrics certificate, that a program must find or write before it serves. */
 
 /** Why a program with no certificate cannot write the key pair that it signs. */
-export function selfSigningFault(known: KnownProcess): Outcome | undefined {
-  const { process, program, statement } = known;
-  if (!program.writesKeyPair || known.flagValue(program.flags.certFile)) return undefined;
-  const { flag: name, file } = program.writesKeyPair;
-  const flag = known.flag(name);
+export function selfSigningObstacle(command: DialectCommand): Obstacle | undefined {
+  const { process, dialect, statement } = command;
+  if (!dialect.writesKeyPair || command.flagValue(dialect.flags.certFile)) return undefined;
+  const { flag: name, file } = dialect.writesKeyPair;
+  const flag = command.flag(name);
   const fix = `pass --${name} with a directory on an emptyDir`;
   if (!flag) {
     if (!statement || !isReadOnly(process, '.')) return undefined;
     const reason = `container ${process.name} exits if it writes its own key pair, as an aggregated API server does`;
-    return unknown(reason, fix);
+    return unreadable(reason, fix);
   }
   const { value: directory = '' } = flag;
   const mayHavePair = process.file(`${directory}/${file}`).kind !== 'unmounted';
   if (!directory || !isKnown(directory) || mayHavePair || !isReadOnly(process, directory)) return undefined;
-  return exits(process, process.setting(flag), `it cannot write its own key pair to ${directory}`, fix).outcome;
+  return exits(process, process.setting(flag), `it cannot write its own key pair to ${directory}`, fix);
 }
 
 /** Another of its servers has no key pair. That rests on defaults which differ between releases, so it only warns. */
-export function serverPairDoubt({ process, startUpNeeds }: KnownProcess): Outcome | undefined {
+export function serverPairDoubt({ process, startUpNeeds }: DialectCommand): Obstacle | undefined {
   const pair = startUpNeeds?.serverPair;
   if (!pair || pair.mayBeUnneeded) return undefined;
   const { directory, server, howToTurnOff } = pair;
   const doubt = (lack: string, volume: string) => {
     const text = `its ${server} ${lack} ${directory}`;
     const fix = `mount ${volume} there, or ${howToTurnOff}`;
-    return suspect(processExits({ container: process.name, text, fix }), process.place('volumeMounts'));
+    return suspected(exits(process, { at: process.place('volumeMounts') }, text, fix));
   };
   if (!pair.isManaged) {
     return lacksPair(process, directory) ? doubt('finds no key pair in', "a certificate's Secret") : undefined;

@@ -3,7 +3,7 @@ import { SAYS_METRICS } from '../kube/well-known';
 import { GRPC, namesHttp, type OtherServer, serverNamed, serverOfImage, serverOnPort } from '../programs/protocols';
 import { gather } from '../util/collections';
 
-/** The ports that the kubelet calls. */
+/** What a pod shows about a port apart from its settings: the probes that call it, and signs of another protocol. */
 
 export interface Probe {
   readonly field: (typeof PROBES)[number] | (typeof HOOKS)[number];

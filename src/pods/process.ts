@@ -121,12 +121,11 @@ export class Process {
   }
 }
 
-/** A container's variables, as the kubelet sets them up. A placeholder stands for what only a running pod knows. */
-
 type ValueFrom = NonNullable<NonNullable<Container['env']>[number]['valueFrom']>;
 type EnvFrom = NonNullable<Container['envFrom']>[number];
 
-export class ContainerEnv {
+/** A container's variables, as the kubelet sets them up. A placeholder stands for what only a running pod knows. */
+class ContainerEnv {
   readonly values = new Map<string, string>();
   /** Whether it also has variables that we cannot list. */
   isOpen = false;

@@ -1,375 +1,197 @@
 import { posix } from 'node:path';
-import { dialectGuessed, metricsDisabled, tokenNotMounted } from '../check/hops/listen/rules';
-import { asWarning, fail, type Outcome, SETTLE, suspect, unknown } from '../check/results/outcome';
-import { showAccount } from '../cluster/cluster';
-import { podPlace } from '../cluster/place';
-import { setField } from '../cluster/remedy';
-import { isIpAddress, isLoopback, joinHostPort, splitHostPort } from '../kube/address';
-import { declares } from '../kube/containers';
-import { TOKEN_DIR, TOKEN_FILE } from '../kube/well-known';
-import { type Forwarding, tokenNeed } from '../programs/dialect';
-import { commonProgramOfImage, SPELT_PROGRAMS } from '../programs/known/catalogue';
-import type { CommonProgram, MetricsSwitch, Server } from '../programs/program';
+import { isIpAddress } from '../kube/address';
+import type { MetricsSwitch, Server } from '../programs/program';
 import { gather } from '../util/collections';
 import { firstWordOf } from '../util/masking';
 import { isKnown } from '../util/placeholder';
-import { boundAddressOf } from './addresses';
+import { addressesOf, type GivenAddress, readAddress, settingToAdd } from './addresses';
+import type { GivenSettings } from './given-settings';
 import { accessRulesOf, guardsOf, invocationOf, modeOf } from './guards';
-import { readCertificate, selfSigningFault, serverPairDoubt } from './key-pairs';
-import { type BoundAddress, exits, type Listener, type Reading, readAddress } from './listener';
-import { mountAt } from './mounts';
+import { readCertificate, selfSigningObstacle, serverPairDoubt } from './key-pairs';
+import {
+  type BoundAddress,
+  exits,
+  guessed,
+  type Listener,
+  type Obstacle,
+  type Reading,
+  STATE_DIALECT,
+  suspected,
+  unreadable,
+} from './listener';
 import type { Process, Setting } from './process';
-import { GivenSettings, isKey, type KnownProcess, metricsFlagsOf } from './running-programs';
-import { changeSetting, inPods, mountingToken } from './setting-changes';
-import { portClash, refusedCommandLine } from './start-up';
+import type { DialectCommand, RunningProgram } from './running-programs';
+import { changeSetting } from './setting-changes';
+import { commandLineObstacle, dialectDoubt, missingToken, portClash } from './start-up';
 
-/** Reads a process whose program we know: first its command line, then its address, then what it serves there. */
+/** Reads a program that we know: first its command line, then its addresses, then what it serves at each. */
 
-export function readProgram(known: KnownProcess): Reading {
-  const reading = readSettings(known);
-  return known.shownBy?.flags === false ? goingByImage(known, reading) : reading;
+export function readProgram(running: RunningProgram): Reading[] {
+  const { given, servers, inDialect, isDialectGuessed } = running;
+  const obstacle = inDialect && commandLineObstacle(inDialect);
+  const readings = obstacle
+    ? [obstacle]
+    : gather(servers, (server) => gather(addressesOf(running, server), (one) => readServer(running, server, one)));
+  if (readings.length)
+    return isDialectGuessed ? readings.map((one) => ('kind' in one ? suspected(one) : one)) : readings;
+  const container = `container ${given.process.name}`;
+  if (inDialect) return [unreadable(`nothing states the metrics port of ${container}`)];
+  return given.isLayered ? [unreadable(`${container} merges several layers of settings`, STATE_DIALECT)] : [];
 }
 
-/** Only the address that it is given is sure. All else may differ in its release. */
-function goingByImage(known: KnownProcess, reading: Reading): Reading {
-  if ('outcome' in reading) return { outcome: asWarning(reading.outcome) };
-  if (!('listener' in reading)) return reading;
-  const { listener } = reading;
-  const { address, port } = known.program.flags;
-  const certainty = known.flag(address) || known.flag(port) ? listener.certainty : 'default';
-  const paths = { paths: undefined, hasFixedPaths: false, likelyPaths: listener.paths };
-  return { listener: { ...listener, ...paths, certainty, restsOnDefaults: true } };
-}
-
-function readSettings(known: KnownProcess): Reading {
-  const obstacle = unreadableFlags(known) ?? refusedCommandLine(known);
-  if (obstacle) return obstacle;
-  const address = boundAddressOf(known);
-  if (!('port' in address)) return address;
-  return portClash(known, address) ?? readServer(known, address);
-}
-
-/** Why we cannot tell which of its metrics flags the program obeys, if we cannot. */
-function unreadableFlags(known: KnownProcess): Reading | undefined {
-  const { process, program } = known;
-  if (!metricsFlagsOf(program).length) return undefined;
-  if (process.isScript) {
-    return { outcome: unknown(`container ${process.name} runs a shell script, so its flags cannot be read`) };
-  }
-  const stop = possibleStop(known);
-  if (stop === undefined) return undefined;
-  const reason = `container ${process.name} may stop reading flags at ${process.showWord(stop)}`;
-  return { outcome: unknown(reason, 'join that word to its flag with =') };
-}
-
-/** The position of a word at which the parser may or may not stop, with metrics flags still to come. */
-function possibleStop(known: KnownProcess): number | undefined {
-  if (known.program.parser === 'pflag') return undefined;
-  const { stray, doubtful } = known.process.line;
-  const stop = !known.stopsAtStray && known.hasMetricsFlagAfter(stray) ? stray : doubtful;
-  if (stop === undefined || !known.hasMetricsFlagAfter(stop)) return undefined;
-  return stop <= (known.cutBy ?? Infinity) ? stop : undefined;
-}
-
-function readServer(known: KnownProcess, address: BoundAddress): Reading {
-  const { process, program } = known;
-  const { isSecure, needsToken } = modeOf(known, address.port);
-  const invocation = invocationOf(known, !!needsToken);
-  if (tokenNeed(program, invocation) === 'certain' && !hasToken(process)) {
-    const at = podPlace(process.workload, 'automountServiceAccountToken');
-    const remedy = inPods(process.workload, setField("the pod's automountServiceAccountToken", at, true));
-    return {
-      outcome: fail(tokenNotMounted({ container: process.name }, mountingToken(process.workload, remedy)), at),
-    };
-  }
-  const { certificate, fault = selfSigningFault(known) } = isSecure ? readCertificate(known) : {};
-  if (fault?.status === 'fail') return { outcome: fault };
-
-  const listener: Listener = {
-    process,
-    ...address,
-    isSecure,
-    needsToken,
-    certificate,
-    keyPairFlags: program.flags,
-    doubt: fault ?? serverPairDoubt(known) ?? dialectDoubt(known),
-    assumptions: assumptionsOf(known),
-    ...accessRulesOf(known, invocation),
-    ...contentOf(known),
-  };
-  return { listener };
-}
-
-function assumptionsOf({ process, program, statement, config, shownBy }: KnownProcess): string[] {
-  const who = `container ${process.name} of ${process.workload.id}`;
-  const speaks = `${who} speaks the ${program.name} dialect`;
-  if (shownBy?.image) return [`${speaks}, going by its image`];
-  if (!statement) return [`${speaks}, going by its ${config?.apiVersion ? 'config file' : 'flags'}`];
-  const assumptions = [
-    `${speaks}, as ${statement.isFromConfig ? "the checker's config file" : 'its annotation'} states`,
-  ];
-  if (program.assumedNeeds) assumptions.push(`${who} has what else it needs to start: ${program.assumedNeeds}`);
-  if (statement.path && statement.path !== '/metrics' && !program.paths && !program.forwarding) {
-    assumptions.push(`${who} has code that serves metrics at ${statement.path}, as no flag sets that path`);
-  }
-  return assumptions;
-}
-
-/** A reason to think that the flags do not tell the whole story. */
-function dialectDoubt(known: KnownProcess): Outcome | undefined {
-  const { process } = known;
-  const { name } = process;
-  if (known.statement?.guessed) {
-    const problem = dialectGuessed({ container: name, account: showAccount(process.workload.account) });
-    return suspect(problem, process.place('args'), 'set flags in the metrics of MetricsTarget.adopt');
-  }
-  if (known.hasSubcommand && known.lookalikes.mayHaveSubcommands) {
-    const reason = `container ${name} has words before its flags, where Go's flag package would stop reading`;
-    return unknown(reason, SETTLE.dialect);
-  }
-  const variable = variableForFlag(known);
-  if (!variable) return undefined;
-  return unknown(`container ${name} also takes ${variable}, which is not read`, 'pass it as a flag');
-}
-
-/** A variable that the program takes in place of a metrics flag that it is not given. */
-function variableForFlag(known: KnownProcess): string | undefined {
-  if (!known.program.readsVariables) return undefined;
-  return metricsFlagsOf(known.program)
-    .filter((name) => !known.flag(name))
-    .map((name) => name.toUpperCase().replaceAll('-', '_'))
-    .find((name) => known.process.env().values.has(name));
-}
-
-/** Whether a token is mounted. A container's own mount at the token's folder takes the place of the automatic one. */
-export function hasToken(process: Process): boolean {
-  const { spec, account } = process.workload;
-  const own = mountAt(process, TOKEN_FILE);
-  if (own?.root === TOKEN_DIR) return process.file(TOKEN_FILE).kind !== 'missing';
-  const byAccount = process.cluster.get('ServiceAccount', account.namespace, account.name)?.body;
-  return (spec.automountServiceAccountToken ?? byAccount?.automountServiceAccountToken ?? true) || !!own;
-}
-
-/** Reads a container that runs one of the common programs. */
-
-export interface CommonProcess {
-  readonly program: CommonProgram;
-  readonly given: GivenSettings;
-  readonly servers: readonly Server[];
-  /** Otherwise the spelling of its settings shows it, which a relative may share. */
-  readonly isByImage: boolean;
-}
-
-export function commonProcessOf(process: Process): CommonProcess | undefined {
-  const settingsFor = ({ configFile }: CommonProgram) => new GivenSettings(process, configFile);
-  const ofImage = commonProgramOfImage(process.container.image);
-  const program = ofImage ?? SPELT_PROGRAMS.find((one) => one.isSpelt?.(settingsFor(one)));
-  if (!program) return undefined;
-  const given = settingsFor(program);
-  const servers = typeof program.servers === 'function' ? program.servers(given) : program.servers;
-  return { program, given, servers, isByImage: !!ofImage };
-}
-
-/** The flags and keys that say where its servers listen, less their dashes. */
-export function addressNamesOf({ servers }: CommonProcess): string[] {
-  const names = servers.flatMap(({ address, host, port }) =>
-    [Array.isArray(address) ? address : [], host, port].flat(),
-  );
-  return names.flatMap((name) => name?.replace(/^(--|\$)/, '') ?? []);
-}
-
-export function readCommon(common: CommonProcess): Reading[] {
-  const { given, servers } = common;
-  const readings = gather(servers, (server) =>
-    gather(addressesOf(given, server), (address) => readCommonServer(common, server, address)),
-  );
-  if (readings.length || !given.isLayered) return readings;
-  return [{ outcome: unknown(`container ${given.process.name} merges several layers of settings`, SETTLE.dialect) }];
-}
-
-interface GivenAddress {
-  /** `host:port`, or a URL. */
-  readonly text: string;
-  readonly setting: Setting;
-  readonly hostSetting?: Setting;
-  /** Whether no setting gives the port, and whether none gives the host beside one that does. */
-  readonly isDefault?: boolean;
-  readonly hasDefaultHost?: boolean;
-}
-
-function addressesOf(given: GivenSettings, server: Server): GivenAddress[] {
-  const { address, takesList, completeAddress = (text) => text, defaultAddress } = server;
-  const uses = address instanceof RegExp ? [given.matching(address) ?? []].flat() : given.all(address);
-  if (!uses.length) return fromHostAndPort(given, server);
-  return gather(takesList ? uses : uses.slice(-1), (setting): GivenAddress[] => {
-    if (!setting.value) return defaultAddress ? [{ text: defaultAddress, setting, isDefault: true }] : [];
-    const items = takesList ? setting.value.split(',') : [setting.value];
-    return items.map((item) => ({ text: completeAddress(item), setting }));
-  });
-}
-
-function fromHostAndPort(given: GivenSettings, server: Server): GivenAddress[] {
-  const { defaultAddress = '' } = server;
-  const [hostSetting, port] = [server.host, server.port].map((names) => given.last(names));
-  const usual = splitHostPort(defaultAddress);
-  const host = hostSetting?.value.replace(/^\[(.*)\]$/, '$1') ?? usual?.host ?? '';
-  if (port?.value)
-    return [{ text: joinHostPort(host, port.value), setting: port, hostSetting, hasDefaultHost: !hostSetting }];
-
-  const names = server.port ?? (server.address instanceof RegExp ? [] : server.address) ?? [];
-  if (!defaultAddress || (given.mayHide(names) && !isBorneOut(given, host, Number(usual?.port)))) return [];
-  const text = usual ? joinHostPort(host, usual.port) : defaultAddress;
-  return [{ text, setting: settingToAdd(given, names), hostSetting, isDefault: true }];
-}
-
-/** Whether a default is still likely, though a setting that we cannot read may have moved it. */
-function isBorneOut(given: GivenSettings, host: string, port: number): boolean {
-  if (isLoopback(host)) return false;
-  return (
-    given.probes.some((probe) => probe.port === port) || (!given.isLayered && declares(given.process.container, port))
-  );
-}
-
-/** With no setting given, the one that a user would add stands for it. */
-function settingToAdd(given: GivenSettings, names: readonly string[]): Setting {
-  const key = given.keys.length ? names.find(isKey) : undefined;
-  return { name: key ?? names[0]?.replace('$', '') ?? '', value: '', at: given.process.place('args') };
-}
-
-function readCommonServer(common: CommonProcess, server: Server, address: GivenAddress): Reading[] {
-  const { process } = common.given;
-  const { setting } = address;
-  const [, scheme, rest = address.text] = /^(https?|unixs?|vsock):\/\/(.*)$/.exec(address.text) ?? [];
+function readServer(running: RunningProgram, server: Server, address: GivenAddress): Reading[] {
+  const { given, inDialect, isByImage } = running;
+  const { process } = given;
+  const { text, setting, isDefault } = address;
+  const [, scheme, rest = text] = (!inDialect && /^(https?|unixs?|vsock):\/\/(.*)$/.exec(text)) || [];
   if (scheme && !scheme.startsWith('http')) return [];
   const result = readAddress(process, setting, rest);
-  // A relative of the program may take forms of address that it refuses.
-  if ('outcome' in result) return common.isByImage && result.outcome.status === 'fail' ? [result] : [];
-  if (!('port' in result)) return [result];
-  const { host, port } = result;
-  if (server.needsHost && isKnown(host) && !isIpAddress(host) && host !== 'localhost') {
-    const text = `${setting.name} has no IP address before its port`;
-    const remedy =
-      !host && changeSetting(process, setting, address.text.replace(rest, `0.0.0.0:${port}`), address.text);
-    return [exits(process, setting, text, 'write one, such as 0.0.0.0 for every interface', remedy)];
-  }
-  return [{ listener: listenerOf(common, server, { ...address, host, port }, scheme) }];
+  // A relative of the program may take forms of address that the program itself refuses.
+  if ('kind' in result) return inDialect || (isByImage && result.isKnown) ? [result] : [];
+  if ('off' in result) return [{ ...result, cutBy: isDefault ? inDialect?.cutOff : undefined }];
+  const refusal = server.needsHost && missingHost(process, address, result);
+  return [refusal || listenerOf(running, server, { ...address, ...result }, scheme)];
+}
+
+function missingHost(
+  process: Process,
+  { text, setting }: GivenAddress,
+  { host, port }: { host: string; port: number },
+) {
+  if (!isKnown(host) || isIpAddress(host) || host === 'localhost') return undefined;
+  const remedy = !host && changeSetting(process, setting, text.replace(/:\d+$/, `0.0.0.0:${port}`), text);
+  const fix = 'write one, such as 0.0.0.0 for every interface';
+  return exits(process, setting, `${setting.name} has no IP address before its port`, fix, remedy);
 }
 
 function listenerOf(
-  { program, given, isByImage }: CommonProcess,
+  running: RunningProgram,
   server: Server,
-  { host, port, setting, hostSetting, isDefault, hasDefaultHost }: GivenAddress & BoundAddress,
-  scheme: string | undefined,
-): Listener {
+  address: GivenAddress & BoundAddress,
+  scheme?: string,
+): Reading {
+  const { given, inDialect } = running;
   const { process } = given;
-  const who = `container ${process.name} of ${process.workload.id}`;
-  return {
+  const { host, port, setting, hostSetting, isHostGuessed } = address;
+  const listener: Listener = {
     process,
+    program: running.program,
     host,
     port,
     setting,
     hostSetting,
-    program,
-    certainty: isDefault ? 'default' : program.mayHaveOtherServers ? 'main' : 'sole',
-    assumptions: [
-      `${who} runs ${program.name}, going by ${isByImage ? 'its image' : isDefault ? 'its settings and probes' : setting.name}`,
-    ],
-    doubt: server.switches?.map((one) => switchedOff(given, one)).find(Boolean) ?? strayWordDoubt(process, setting),
-    hasMetricsAlone: !!server.hasMetricsAlone,
+    isHostGuessed,
+    certainty: certaintyOf(running, address),
+    assumptions: assumptionsOf(running, address),
     loopbackFix: server.loopbackFix,
-    isHostDoubtful: hasDefaultHost,
+  };
+  if (inDialect) return withDialect(listener, inDialect, server, running.isDialectGuessed);
+  const obstacle =
+    server.switches?.map((one) => switchedOff(running, one)).find(Boolean) ?? strayWordDoubt(process, setting);
+  return {
+    ...listener,
+    obstacle,
+    hasMetricsAlone: !!server.hasMetricsAlone,
     ...pathsOf(given, server),
     ...guardsOf(given, server, scheme),
   };
 }
 
-function switchedOff(given: GivenSettings, { names, on, example, byDefault }: MetricsSwitch): Outcome | undefined {
-  const container = given.process.name;
-  const uses = given.all(names);
-  if (uses.some(({ value }) => on.test(value)) || (!uses.length && byDefault === 'on')) return undefined;
-  const setting = uses.at(-1) ?? settingToAdd(given, names);
-  const { name, value, at } = setting;
-  const isOpen = uses.length ? !isKnown(value) : byDefault === 'unknown' || given.mayHide(names);
-  if (isOpen) return unknown(`nothing shows that ${name} turns on the metrics of container ${container}`);
-  const is = uses.map((use) => firstWordOf(use.value)).join(', ') || 'not set';
-  // Some examples only describe a value.
-  const remedy = on.test(example) && !example.includes(' ') && changeSetting(given.process, setting, example);
-  const problem = metricsDisabled({ container, setting: name, is, example }, remedy);
-  return uses.length ? fail(problem, at) : suspect(problem, at);
+function certaintyOf({ program, inDialect, isDialectGuessed }: RunningProgram, { isDefault }: GivenAddress) {
+  if (isDefault && (!inDialect || isDialectGuessed)) return 'default';
+  if (inDialect?.lookalikes.mayServeNoMetrics) return 'hint';
+  if (inDialect?.dialect.describesOnePort) return 'named';
+  return program.mayHaveOtherServers ? 'main' : 'sole';
 }
 
-/** Go's flag package stops at a word that is not a flag, and we do not know each program's parser. */
-function strayWordDoubt(process: Process, { name }: Setting): Outcome | undefined {
-  const { stray = Infinity } = process.line;
-  const flag = process.flag(name.slice(2));
-  if (!flag || flag.index < stray) return undefined;
-  return unknown(`container ${process.name} may stop reading flags at ${process.showWord(stray)}`);
+function assumptionsOf(running: RunningProgram, { setting, isDefault }: GivenAddress): string[] {
+  const { program, given, inDialect, statement, isByImage } = running;
+  const who = `container ${given.process.name} of ${given.process.workload.id}`;
+  const is = inDialect ? `${who} speaks the ${program.name} dialect` : `${who} runs ${program.name}`;
+  if (isByImage) return [`${is}, going by its image`];
+  if (!inDialect) return [`${is}, going by ${isDefault ? 'its settings and probes' : setting.name}`];
+  if (!statement) return [`${is}, going by its ${inDialect.config?.apiVersion ? 'config file' : 'flags'}`];
+  const { assumedNeeds, paths, forwarding } = inDialect.dialect;
+  const assumptions = [`${is}, as ${statement.isFromConfig ? "the checker's config file" : 'its annotation'} states`];
+  if (assumedNeeds) assumptions.push(`${who} has what else it needs to start: ${assumedNeeds}`);
+  if (statement.path && statement.path !== '/metrics' && !paths && !forwarding) {
+    assumptions.push(`${who} has code that serves metrics at ${statement.path}, as no flag sets that path`);
+  }
+  return assumptions;
 }
 
-/** What a known program answers on its port: at which paths, and with which series. */
+const USUAL_PATHS = ['/metrics'];
 
-type Content = Pick<
-  Listener,
-  | 'certainty'
-  | 'paths'
-  | 'hasFixedPaths'
-  | 'redirects'
-  | 'upstream'
-  | 'forwardedPaths'
-  | 'exportsNamespace'
-  | 'hasGoMetrics'
-  | 'hasMetricsAlone'
->;
-
-export function contentOf(known: KnownProcess): Content {
-  const { program, statement } = known;
-  const exportsNamespace = !!known.exactProgram?.exportsNamespace;
-  if (known.lookalikes.mayServeNoMetrics) return { certainty: 'hint', exportsNamespace, hasGoMetrics: false };
-  return {
-    certainty: program.describesOnePort ? 'named' : 'sole',
-    hasFixedPaths: !!program.paths,
-    redirects: program.redirects,
-    exportsNamespace,
-    hasGoMetrics: !!program.hasGoMetrics && !statement?.guessed,
-    hasMetricsAlone:
-      program.metricsServer && program.metricsServer === 'dedicated' && !program.forwarding && !statement?.guessed,
-    ...(program.forwarding ? forwardingOf(known, program.forwarding) : { paths: metricsPathsOf(known) }),
-  };
-}
-
-function forwardingOf(known: KnownProcess, { upstreamFlag, allowedPathsFlag }: Forwarding) {
-  const upstream = known.flag(upstreamFlag);
-  const allowed = known.listFlag(allowedPathsFlag);
-  return {
-    upstream: upstream && known.process.setting(upstream),
-    forwardedPaths: allowed.length ? allowed : undefined,
-  };
-}
-
-function metricsPathsOf({ program, statement }: KnownProcess): readonly string[] {
-  const usual = program.paths ?? ['/metrics'];
-  if (!statement?.path) return usual;
-  return program.isDescribedByAnnotation ? [statement.path] : [statement.path, ...usual];
-}
-
-/** The paths at which a common program serves metrics. */
-
-const USUAL = ['/metrics'];
-
-export function pathsOf(
-  given: GivenSettings,
-  server: Server,
-): Pick<Listener, 'likelyPaths' | 'movedPaths' | 'probePaths'> {
-  const [moved, prefix] = [server.path, server.prefix].map((names) => given.last(names));
-  const { paths: defaults = USUAL } = server;
+/** The paths of a program with no dialect are only guessed, as it may have more in another release. */
+function pathsOf(given: GivenSettings, server: Server): Pick<Listener, 'paths' | 'movedFrom' | 'probePaths'> {
+  const { paths: defaults = USUAL_PATHS } = server;
+  const [moved, prefix] = [given.last(server.path), given.last(server.prefix)];
   const isHidden = (!moved && given.mayHide(server.path)) || (!prefix && given.mayHide(server.prefix));
   if (isHidden || (!defaults.length && !moved && !prefix)) return {};
   const root = prefix?.value.replace(/^\w+:\/\/[^/]*/, '') ?? '';
-  const likelyPaths = [moved?.value || (defaults[0] ?? '/metrics'), ...defaults.slice(1)].map((path) =>
-    posix.join('/', root, path),
-  );
-  if (!likelyPaths.every(isKnown)) return {};
+  const underRoot = (path: string) => posix.join('/', root, path);
+  const paths = [moved?.value || (defaults[0] ?? '/metrics'), ...defaults.slice(1)].map(underRoot);
+  if (!paths.every(isKnown)) return {};
   const by = moved?.value ? moved : prefix;
-  const probePaths = server.probePaths?.map((path) => posix.join('/', root, path));
-  return { likelyPaths, probePaths, movedPaths: by && { from: defaults.length ? defaults : USUAL, by: by.name } };
+  const movedFrom = by && (defaults.length ? defaults : USUAL_PATHS);
+  return { paths: guessed(paths, by?.name), movedFrom, probePaths: server.probePaths?.map(underRoot) };
+}
+
+/** Adds what the dialect tells of a server, unless it tells that the process exits. */
+function withDialect(listener: Listener, command: DialectCommand, server: Server, isGuessed: boolean): Reading {
+  const { isSecure, needsToken } = modeOf(command, listener.port);
+  const invocation = invocationOf(command, !!needsToken);
+  const exit = portClash(command, listener) ?? missingToken(command, invocation);
+  if (exit) return exit;
+  const { certificate, obstacle = selfSigningObstacle(command) } = isSecure ? readCertificate(command) : {};
+  if (obstacle?.isKnown) return obstacle;
+
+  const fact = <T>(value?: T) => (value === undefined ? undefined : { value, isKnown: !isGuessed });
+  return Object.assign(listener, accessRulesOf(command, invocation), contentOf(command), {
+    obstacle: obstacle ?? serverPairDoubt(command) ?? dialectDoubt(command),
+    https: fact(isSecure),
+    needsToken: fact(needsToken),
+    certificate,
+    paths: fact(server.paths?.length && !command.lookalikes.mayServeNoMetrics ? server.paths : undefined),
+  });
+}
+
+/** What else a program with a dialect answers on its port. */
+function contentOf(command: DialectCommand): Partial<Listener> {
+  const { process, dialect, statement, lookalikes } = command;
+  const { metricsServer, forwarding } = dialect;
+  if (lookalikes.mayServeNoMetrics) return {};
+  if (statement?.guessed) return { hasMetricsAlone: false };
+  const upstream = command.flag(forwarding?.upstreamFlag);
+  const forwardedPaths = command.listFlag(forwarding?.allowedPathsFlag);
+  return {
+    dialect,
+    exportsNamespace: command.exactDialect?.exportsNamespace,
+    hasMetricsAlone: metricsServer && metricsServer === 'dedicated' && !forwarding,
+    upstream: upstream && process.setting(upstream),
+    forwardedPaths: forwardedPaths.length ? forwardedPaths : undefined,
+  };
+}
+
+function switchedOff(running: RunningProgram, { names, on, example, byDefault }: MetricsSwitch): Obstacle | undefined {
+  const { given } = running;
+  const container = given.process.name;
+  const uses = given.all(names);
+  if (uses.some(({ value }) => on.test(value)) || (!uses.length && byDefault === 'on')) return undefined;
+  const setting = uses.at(-1) ?? settingToAdd(running, names);
+  const { name, value, at } = setting;
+  const isOpen = uses.length ? !isKnown(value) : byDefault === 'unknown' || given.mayHide(names);
+  if (isOpen) return unreadable(`nothing shows that ${name} turns on the metrics of container ${container}`);
+  const is = uses.map((use) => firstWordOf(use.value)).join(', ') || 'not set';
+  // Some examples only describe a value.
+  const remedy = on.test(example) && !example.includes(' ') && changeSetting(given.process, setting, example);
+  return { kind: 'switched-off', isKnown: uses.length > 0, container, setting: name, is, example, at, remedy };
+}
+
+/** Go's flag package stops at a word that is not a flag, and we do not know each program's parser. */
+function strayWordDoubt(process: Process, { name }: Setting): Obstacle | undefined {
+  const { stray = Infinity } = process.line;
+  const flag = process.flag(name.slice(2));
+  if (!flag || flag.index < stray) return undefined;
+  return unreadable(`container ${process.name} may stop reading flags at ${process.showWord(stray)}`);
 }

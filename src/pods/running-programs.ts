@@ -1,205 +1,80 @@
-import { posix } from 'node:path';
 import { type Flag, listValues, parseBool } from '../kube/flags';
-import type { Lookalikes, Program, StartUpNeeds } from '../programs/dialect';
-import type { ConfigSource, Given, Names } from '../programs/program';
-import type { Statement } from '../programs/statements';
+import type { Dialect, Lookalikes, StartUpNeeds } from '../programs/dialect';
+import { programOfImage, recogniseDialect, SPELT_PROGRAMS } from '../programs/known/catalogue';
+import type { Program, Server } from '../programs/program';
+import type { StatedProgram, Statement } from '../programs/statements';
 import { memoized } from '../util/collections';
-import { ANYTHING } from '../util/placeholder';
-import {
-  type ConfigFile,
-  entriesOf,
-  fileInConfigMap,
-  isPartial,
-  mountedFilesOf,
-  type SettingsFile,
-  settingIn,
-  settingsFileAt,
-} from './config-files';
-import { type Probe, probesOf } from './ports';
-import type { Process, Setting } from './process';
+import type { ConfigFile } from './config-files';
+import { GivenSettings } from './given-settings';
+import type { Process } from './process';
 
-/** Looks up a common program's settings among a container's flags, variables and config file. */
+/** Tells which programs a container runs. */
 
-const isFlag = (name: string) => name.startsWith('--');
-const isVariable = (name: string) => name.startsWith('$');
-const isProperty = (name: string) => name.startsWith('-D');
-export const isKey = (name: string) => !/^[-$]/.test(name);
-
-/** The variables from which Java, or the script that starts it, takes further options. */
-const JAVA_OPTIONS = ['JAVA_TOOL_OPTIONS', 'JDK_JAVA_OPTIONS', 'JAVA_OPTS'];
-
-interface Config {
-  readonly file?: SettingsFile;
-  /** Whether there is a file, or a part of one, that we cannot read. */
-  readonly isUnread: boolean;
-  /** Whether the input gives the settings in layers, so that those of any one may not hold. */
-  readonly isLayered?: boolean;
+/** A program in a container, and what shows it to be there. */
+export interface RunningProgram {
+  readonly program: Program;
+  readonly given: GivenSettings;
+  readonly servers: readonly Server[];
+  /** Absent for a program that was recognised, and not stated. */
+  readonly statement?: Statement;
+  readonly isByImage: boolean;
+  /** Whether only its image shows its dialect. That proves nothing, since versions and builds differ. */
+  readonly isDialectGuessed: boolean;
+  /** Set for a program with a dialect. */
+  readonly inDialect?: DialectCommand;
 }
 
-export class GivenSettings implements Given {
-  private loaded?: Config;
+/** Each program that is stated for a process. Where the statements name none, one may still be recognised. */
+export function programsOf(process: Process, stated: readonly StatedProgram[], config?: ConfigFile): RunningProgram[] {
+  const all = stated.map(({ program, statement }) => running(process, program, config, { statement }));
+  if (!stated.every(({ program }) => program.dialect?.describesOnePort)) return all;
 
-  constructor(
-    readonly process: Process,
-    private readonly source: ConfigSource = {},
-  ) {}
-
-  get words(): readonly string[] {
-    return this.process.words;
+  const ofImage = programOfImage(process.container.image);
+  const ofFlags = recogniseDialect((name) => process.line.flags.some((flag) => flag.name === name), config?.apiVersion);
+  const withDialect = (!stated.length && ofImage?.dialect && ofImage) || ofFlags;
+  if (withDialect) {
+    const isByImage = withDialect === ofImage && !stated.length;
+    const isDialectGuessed = withDialect.name !== ofFlags?.name;
+    // Flags that we can read come before the statements, since they are what the program obeys.
+    return [running(process, withDialect, config, { isByImage, isDialectGuessed }), ...all];
   }
-
-  get probes(): Probe[] {
-    return probesOf(this.process.container);
-  }
-
-  get keys(): string[] {
-    const { file } = this.config();
-    return file ? entriesOf(file).map(([key]) => key) : [];
-  }
-
-  value(...names: Names): string | undefined {
-    return this.last(names)?.value;
-  }
-
-  get isLayered(): boolean {
-    return !!this.config().isLayered;
-  }
-
-  values(key: string): string[] {
-    return this.all([key]).map(({ value }) => value);
-  }
-
-  find(pattern: RegExp): string | undefined {
-    return this.matching(pattern)?.value;
-  }
-
-  /** The setting that the program obeys. */
-  last(names: Names | undefined): Setting | undefined {
-    return this.all(names).at(-1);
-  }
-
-  /** Every use of the first name that is set. */
-  all(names: Names = []): Setting[] {
-    for (const name of names) {
-      const found = isKey(name) ? this.inFile(name) : this.ignoresFlags() ? [] : this.outsideFile(name);
-      if (found.length) return found;
-    }
-    return [];
-  }
-
-  /** The group of a pattern, as a setting that is named after the variable that holds it. */
-  matching(pattern: RegExp): Setting | undefined {
-    const { process } = this;
-    const groupIn = (text: string) => pattern.exec(text)?.[1];
-    for (const [index, word] of process.words.entries()) {
-      const value = groupIn(word);
-      if (value) return { name: 'its argument', value, at: process.wordPlace(index) };
-    }
-    // A pattern for a whole word would take any number in the environment for a port.
-    for (const [name, text] of pattern.source.startsWith('^') ? [] : process.env().values) {
-      const value = groupIn(text);
-      if (value) return { ...(process.variable(name) as Setting), value };
-    }
-    return undefined;
-  }
-
-  /** Whether one of the names may be set somewhere that we cannot see. */
-  mayHide(names: Names = []): boolean {
-    const { process } = this;
-    return names.some((name) => {
-      // The flag may be inside a word that some wrapper splits.
-      const mayHold = (word: string) => word === ANYTHING || word.includes(` ${name}`);
-      if (isFlag(name)) return process.isScript || process.words.some(mayHold);
-      return isVariable(name) ? process.env().isOpen : isKey(name) && this.config().isUnread;
-    });
-  }
-
-  private outsideFile(name: string): Setting[] {
-    const { process } = this;
-    if (isVariable(name)) return [process.variable(name.slice(1)) ?? []].flat();
-    if (isProperty(name)) return this.properties(name);
-    const { flags, end = Infinity } = process.line;
-    return flags
-      .filter((flag) => flag.name === name.slice(2) && flag.index < end)
-      .map((flag) => process.setting({ ...flag, value: flag.value ?? 'true' }));
-  }
-
-  private properties(name: string): Setting[] {
-    const { process } = this;
-    const inVariables = JAVA_OPTIONS.flatMap((variable) => process.variable(variable) ?? []);
-    const inWords = process.words.flatMap((value, i) =>
-      value.startsWith(name) ? { value, at: process.wordPlace(i) } : [],
-    );
-    return [...inVariables, ...inWords].flatMap(({ value, at }) =>
-      value
-        .split(/\s+/)
-        .flatMap((word) => (word.startsWith(`${name}=`) ? { name, value: word.slice(name.length + 1), at } : [])),
-    );
-  }
-
-  private inFile(name: string): Setting[] {
-    const { file } = this.config();
-    const key = name.toLowerCase();
-    const entries = file ? entriesOf(file).filter(([one]) => one.toLowerCase() === key) : [];
-    return entries.map((entry) => settingIn(this.process, file as SettingsFile, entry));
-  }
-
-  private ignoresFlags(): boolean {
-    return !!this.source.replacesFlags && this.pathSettings().length > 0;
-  }
-
-  private pathSettings(): Setting[] {
-    return (this.source.path ?? []).map((name) => this.outsideFile(name)).find(({ length }) => length) ?? [];
-  }
-
-  private config(): Config {
-    this.loaded ??= this.load();
-    return this.loaded;
-  }
-
-  private load(): Config {
-    const { process, source } = this;
-    const { configMap, fileNames = [], isNeeded } = source;
-    const named = this.pathSettings().map(({ value }) => value.replace(/^(optional:)?file:/, ''));
-    const file = configMap
-      ? fileInConfigMap(process, this.value(...configMap.name) ?? '', configMap.key)
-      : this.mountedFile(named[0]);
-    if (named.length > 1 || this.hasOverlay(file)) return { isUnread: true, isLayered: true };
-    if (file) return { file, isUnread: isPartial(file) };
-    const isMounted = process.container.volumeMounts?.some(({ mountPath = '' }) =>
-      fileNames.includes(posix.basename(mountPath)),
-    );
-    return { isUnread: !!isNeeded || named.length > 0 || !!isMounted };
-  }
-
-  private hasOverlay(file: SettingsFile | undefined): boolean {
-    const { settings, files } = this.source.overlays ?? {};
-    if (settings?.some((name) => this.outsideFile(name).length)) return true;
-    if (!files) return false;
-    const hasSecondDocument = /\n#?---[ \t\r]*\n\s*\S/.test(file?.text ?? '');
-    return hasSecondDocument || mountedFilesOf(this.process).some(({ path }) => files.test(posix.basename(path)));
-  }
-
-  private mountedFile(path: string | undefined): SettingsFile | undefined {
-    if (path !== undefined) return settingsFileAt(this.process, path);
-    // Other builds of a program keep its file in other directories.
-    const { fileNames } = this.source;
-    return fileNames && mountedFilesOf(this.process).find((file) => fileNames.includes(posix.basename(file.path)));
-  }
+  const isSpelt = (one: Program) => one.isSpelt?.(new GivenSettings(process, one.configFile));
+  const other = (!ofImage?.dialect && ofImage) || SPELT_PROGRAMS.find(isSpelt);
+  return other ? [...all, running(process, other, config, { isByImage: other === ofImage })] : all;
 }
 
-/** A process whose program we know, and which of its flags that program obeys. */
+function running(
+  process: Process,
+  program: Program,
+  config: ConfigFile | undefined,
+  { statement, isByImage = false, isDialectGuessed = false }: Partial<RunningProgram>,
+): RunningProgram {
+  const inDialect = program.dialect && new DialectCommand(process, program.dialect, config, statement, isByImage);
+  const given = new GivenSettings(process, program.configFile, statement, inDialect?.cutBy);
+  const servers = typeof program.servers === 'function' ? program.servers(given) : program.servers;
+  return { program, given, servers, statement, isByImage, isDialectGuessed, inDialect };
+}
+
+/** The flags, variables and keys that set up a program's metrics, without the dashes or the dollar sign. */
+export function settingNamesOf({ program, servers }: RunningProgram): readonly string[] {
+  if (program.dialect) return metricsFlagsOf(program.dialect);
+  const names = servers.flatMap(({ address, host, port }) =>
+    [Array.isArray(address) ? address : [], host, port].flat(),
+  );
+  return names.flatMap((name) => name?.replace(/^(--|\$)/, '') ?? []);
+}
 
 const NO_LOOKALIKES: Lookalikes = {};
 
 /** The flags that set up a program's metrics. */
-export const metricsFlagsOf = memoized(({ flags, configFile }: Program): readonly string[] => {
+export const metricsFlagsOf = memoized(({ flags, configFile }: Dialect): readonly string[] => {
   const names = Object.values(flags);
   return configFile?.overridingFlag ? [...names, configFile.overridingFlag] : names;
 });
 
-export class KnownProcess {
-  /** How it may differ from the program. Empty where the annotation or the image names the program. */
+/** The command line of a process whose dialect we know, and which of its flags the program obeys. */
+export class DialectCommand {
+  /** How it may differ from the program. It is empty where the annotation or the image names the program. */
   readonly lookalikes: Lookalikes;
   /** Whether a word stands between the executable and its first flag. */
   readonly hasSubcommand: boolean;
@@ -214,31 +89,34 @@ export class KnownProcess {
 
   constructor(
     readonly process: Process,
-    readonly program: Program,
+    readonly dialect: Dialect,
     readonly config: ConfigFile | undefined,
-    /** Absent if the program was recognised, and not stated. */
     readonly statement?: Statement,
-    /** What it was recognised by. An image alone proves nothing, since versions and builds differ. */
-    readonly shownBy?: { readonly flags: boolean; readonly image: boolean },
+    isByImage?: boolean,
   ) {
     const { flags, stray, end } = process.line;
-    const names = metricsFlagsOf(program);
-    this.lookalikes = (!statement && !shownBy?.image && program.lookalikes) || NO_LOOKALIKES;
+    const names = metricsFlagsOf(dialect);
+    this.lookalikes = (!statement && !isByImage && dialect.lookalikes) || NO_LOOKALIKES;
     this.hasSubcommand = (flags[0]?.index ?? 0) > (process.container.command?.length ? 1 : 0);
     // A program with subcommands has a parser that skips stray words.
-    this.stopsAtStray = program.parser === 'go' && !this.hasSubcommand && !this.lookalikes.mayReadPastWords;
+    this.stopsAtStray = dialect.parser === 'go' && !this.hasSubcommand && !this.lookalikes.mayReadPastWords;
     this.cutBy = this.stopsAtStray && stray !== undefined ? Math.min(stray, end ?? stray) : end;
     this.metricsFlags = flags.filter(({ name }) => names.includes(name));
     this.startUpNeeds = config?.owner?.configFile?.startUpNeeds?.(config.content, (name) => this.flagValue(name));
   }
 
   /**
-   * The program that it is sure to be, and not a relative with the same dialect. A statement settles that, except in a
+   * The dialect, where it is sure to be that very program and not a relative. A statement settles that, except in a
    * family whose members only the config file tells apart.
    */
-  get exactProgram(): Program | undefined {
-    const { config, statement, program } = this;
-    return config?.owner ?? (statement && !program.configFile?.ownApiVersionPrefix ? program : undefined);
+  get exactDialect(): Dialect | undefined {
+    const { config, statement, dialect } = this;
+    return config?.owner ?? (statement && !dialect.configFile?.ownApiVersionPrefix ? dialect : undefined);
+  }
+
+  /** The same as `cutBy`, if that keeps it from reading one of its metrics flags. */
+  get cutOff(): number | undefined {
+    return this.hasMetricsFlagAfter(this.cutBy) ? this.cutBy : undefined;
   }
 
   /** The flag of this name that the program obeys. */

@@ -1,13 +1,13 @@
-import { flagsNotParsed, metricsDisabled } from '../check/hops/listen/rules';
-import { assuming, fail, type Outcome, PASS } from '../check/results/outcome';
 import { declaredPorts, type Workload } from '../cluster/workloads';
-import { isLoopback, joinHostPort } from '../kube/address';
+import { isLoopback } from '../kube/address';
+import type { ContainerPort } from '../kube/core-shapes';
+import { SAYS_METRICS } from '../kube/well-known';
 import { gather } from '../util/collections';
 import { mentionsAnywhere } from './config-files';
 import type { ContainerReading, ContainerReadings } from './container-readings';
-import { otherListenersOf, otherSettingsOf } from './guesses';
+import { guessListeners, otherSettingsOf } from './guesses';
 import type { Listener } from './listener';
-import { changeSetting, joinToFlag } from './setting-changes';
+import { probesOf } from './ports';
 
 /** What the readings of a pod's containers say about its servers. */
 
@@ -26,15 +26,10 @@ export function metricsListenersOf(readings: readonly ContainerReading[]): Liste
   return gather(readings, ({ listeners }) => listeners).filter(isSet);
 }
 
-export function runs(readings: readonly ContainerReading[], { process, doubt, assumptions }: Listener): Outcome {
-  const start = readings.find((reading) => reading.process === process)?.start;
-  return assuming(start?.status === 'fail' ? start : (doubt ?? PASS), assumptions);
-}
-
 /** Whether we know where the container serves metrics, or that it serves none. */
 export function isUnderstood(reading: ContainerReading): boolean {
-  const { start, off } = reading;
-  return start.status === 'fail' || (start.status === 'pass' && (!!off || metricsListenersOf([reading]).length > 0));
+  const { obstacle, off } = reading;
+  return obstacle ? obstacle.isKnown : !!off || reading.listeners.some(isSet);
 }
 
 /** Whether some setting that we cannot read names the port. An address flag that a later one overrides does not count. */
@@ -44,32 +39,6 @@ export function mayServe({ process, listeners }: ContainerReading, port: number)
     .filter(({ certainty }) => certainty === 'sole')
     .map(({ setting }) => setting.name.replace(/^--/, ''));
   return process.mentions(port, read);
-}
-
-/** Why a container serves no metrics at all, if it serves none. */
-export function servesNothing(
-  reading: ContainerReading,
-  port: number,
-  isBehindProxy: () => boolean,
-): Outcome | undefined {
-  const { process, start, off, listeners } = reading;
-  if (start.status === 'fail') return start;
-  if (!off || listeners.length) return undefined;
-  const { off: setting, cutBy } = off;
-  const container = process.name;
-  if (cutBy !== undefined) {
-    const values = { container, word: process.showWord(cutBy), flag: setting.name };
-    return fail(flagsNotParsed(values, joinToFlag(process, cutBy)), process.wordPlace(cutBy));
-  }
-  // On any other address, a client could go round the proxy.
-  const host = isBehindProxy() ? '127.0.0.1' : '';
-  const isPort = /port$/i.test(setting.name);
-  const example = isPort ? `${port}` : joinHostPort(host, port);
-  const opensTooMuch = host ? isPort : process.workload.spec.hostNetwork;
-  // A program with another use for the port would not start.
-  const isPlain = !opensTooMuch && !process.mentions(port, [setting.name.replace(/^--/, '')]);
-  const values = { container, setting: setting.name, is: '0 or defaults to it', example };
-  return fail(metricsDisabled(values, isPlain && changeSetting(process, setting, example)), setting.at);
 }
 
 /** Pods on the host's network share its loopback address, so one of them can pass a port on to another. */
@@ -95,7 +64,7 @@ export class Relays {
     const readings = this.readings.of(workload);
     const listeners = readings.flatMap((reading) => [
       ...reading.listeners,
-      ...otherListenersOf(reading.process, otherSettingsOf(reading)),
+      ...guessListeners(reading.process, otherSettingsOf(reading)),
     ]);
     const closed = listeners.filter(({ host }) => isLoopback(host)).map(({ port }) => port);
     const declared = declaredPorts(workload).map(({ containerPort = 0 }) => containerPort);
@@ -107,4 +76,24 @@ export class Relays {
       .map(({ port }) => port);
     return [...bound, ...inWords.map(Number), ...declared.filter((port) => !closed.includes(port))];
   }
+}
+
+/** The proxy that stands in front of a server, or else the server. To go round a proxy would go round its guards. */
+export function outerEndOf(readings: readonly ContainerReading[], server: Listener): Listener {
+  const forwardsToIt = ({ upstream }: Listener) =>
+    !!upstream && URL.canParse(upstream.value) && new URL(upstream.value).port === `${server.port}`;
+  return gather(readings, ({ listeners }) => listeners).find(forwardsToIt) ?? server;
+}
+
+/** For a program that we do not know, the word of a setting or of the port's name counts, unless a probe calls it. */
+export function servesMetricsAlone(containers: ContainerReadings, workload: Workload, port: number): boolean {
+  const listeners = gather(containers.of(workload), (reading) => reading.listeners);
+  const outer = listeners.find((one) => one.port === port);
+  const server = outer?.upstream
+    ? listeners.find((one) => one !== outer && outerEndOf(containers.of(workload), one) === outer)
+    : outer;
+  if (server?.hasMetricsAlone !== undefined) return server.hasMetricsAlone;
+  if (workload.containers.some((container) => probesOf(container).some((probe) => probe.port === port))) return false;
+  const isNamed = ({ containerPort, name = '' }: ContainerPort) => containerPort === port && SAYS_METRICS.test(name);
+  return server?.certainty === 'named' || declaredPorts(workload).some(isNamed);
 }

@@ -1,4 +1,7 @@
-import { isRecord, memoized } from '../util/collections';
+/** Reads and merges the config files of programs. Keys are written with dots, as in `metrics.bindAddress`. */
+
+import { posix } from 'node:path';
+import { isRecord, memoized, own } from '../util/collections';
 import { valueAt } from '../util/path';
 import { parseYaml } from '../yaml/parse';
 
@@ -7,11 +10,7 @@ export type Config = Record<string, unknown>;
 
 /** The documents of a YAML file, or none if it is not YAML. */
 export function configDocuments(text = ''): unknown[] {
-  try {
-    return parseYaml(text);
-  } catch {
-    return [];
-  }
+  return parsed(text, parseYaml) ?? [];
 }
 
 export function configValue(config: Config | undefined, key: string): unknown {
@@ -41,18 +40,40 @@ export function mergeConfig(base: Config, over: Config): Config {
   return Object.fromEntries(merged);
 }
 
-/** Reads a config file of any common format as a list of dotted keys and their values. */
-
 export type FlatSetting = readonly [key: string, value: string];
 
-/** Settings lie no deeper, and an alias may make a document endless. */
-const MAX_DEPTH = 12;
+/** The parsers are loaded on first use, as most pods have no such file. */
+const PARSERS: Readonly<Record<string, (text: string) => unknown>> = {
+  '.properties': (text) => (require('dot-properties') as typeof import('dot-properties')).parse(text),
+  // Go's and Python's parsers take a colon in place of the equals sign, and this one does not.
+  '.ini': (text) => (require('ini') as typeof import('ini')).parse(text.replace(/^([ \t]*[\w.-]+[ \t]*):/gm, '$1=')),
+  '.toml': (text) => (require('smol-toml') as typeof import('smol-toml')).parse(text),
+};
 
-/** A YAML or JSON map is read as such. Any other file is read by lines, which fits INI, properties and a Corefile. */
-export const flatSettingsOf = memoized((text: string): readonly FlatSetting[] => {
-  const [document] = configDocuments(text);
-  return isRecord(document) ? flatten(document, []) : fromLines(text);
-}, 64);
+/** Many pods may share one file, so the results are kept, for each extension and text. */
+const readerFor = memoized((extension: string) =>
+  memoized((text: string): readonly FlatSetting[] => {
+    const document = parsed(text, own(PARSERS, extension) ?? ((yaml) => parseYaml(yaml)[0]));
+    return isRecord(document) ? flatten(document, []) : directivesIn(text);
+  }, 64),
+);
+
+/** The dotted keys of a config file, and their values. A file with no other extension that we know may be YAML or JSON. */
+export function flatSettingsOf(path: string, text: string): readonly FlatSetting[] {
+  const extension = posix.extname(path).toLowerCase();
+  return readerFor(own(PARSERS, extension) ? extension : '')(text);
+}
+
+function parsed<T>(text: string, parse: (text: string) => T): T | undefined {
+  try {
+    return parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+/** Settings lie no deeper than this, and an alias may make a document endless. */
+const MAX_DEPTH = 12;
 
 /** The items of a list of scalars all have the list's key. A map with nothing in it counts as an empty value. */
 function flatten(value: unknown, path: readonly string[]): FlatSetting[] {
@@ -64,13 +85,14 @@ function flatten(value: unknown, path: readonly string[]): FlatSetting[] {
   );
 }
 
-function fromLines(text: string): FlatSetting[] {
+/** CoreDNS, nginx, Fluent Bit and RabbitMQ each have a syntax of their own, in which a line is a key and its value. */
+function directivesIn(text: string): FlatSetting[] {
   const settings: FlatSetting[] = [];
   let section = '';
   for (const written of text.split('\n')) {
     const line = written.replace(/\s#.*/, '').trim();
-    const heading = /^\[([\w. -]{1,99})\]$/.exec(line);
-    if (heading) section = `${heading[1]}.`;
+    const [, isListItem, heading] = /^\[(\[?)([^\]]{1,99})\]\]?$/.exec(line) ?? [];
+    if (heading) section = isListItem ? `${heading}.0.` : `${heading}.`;
     const [start, key] = /^([\w.-]+)(?:\s*=|:\s|\s|$)/.exec(line) ?? [];
     if (!start) continue;
     const value = line.slice(start.length).replace(/[;{]$/, '').trim();

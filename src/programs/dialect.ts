@@ -1,30 +1,28 @@
+/**
+ * A dialect is the way in which a program is told to serve metrics, and what it needs in order to do so. The constructs
+ * write from these fields and the checker reads with them. Flags are named without their dashes.
+ */
+
 import type { Config } from './config-files';
 import type { PatternSyntax } from './path-patterns';
-
-/**
- * How a program is told to serve metrics, and what it needs in order to do so. The constructs write from these fields
- * and the checker reads with them. Flags are named without their dashes.
- */
 
 /** Plain HTTP, HTTPS with no auth, or HTTPS with a token that the server reviews. */
 export type Mode = 'plain' | 'tls' | 'token';
 
-export interface Program {
-  /** The name of its dialect, in the annotation and in reports. */
+export interface Dialect {
+  /** Its name in the annotation and in reports. */
   readonly name: string;
   /** What it can serve. The first is its default. */
   readonly modes: readonly Mode[];
 
   // How it is recognised
 
-  /** Without this or `images`, only the dialect annotation can name it. */
+  /** Without this, only an image or the dialect annotation can name it. */
   readonly recognisedBy?: Signature;
-  /** The repository names of its images, as `byImage` spells them. */
-  readonly images?: readonly string[];
   /** How other programs with that signature differ. None of it applies where the annotation names the program. */
   readonly lookalikes?: Lookalikes;
-  /** What makes it a fair guess, where adoption is given no flags. */
-  readonly hallmarks?: Hallmarks;
+  /** What its containers usually look like. Where adoption is given no flags, that makes the dialect a fair guess. */
+  readonly conventions?: Conventions;
   /** The annotation gives its port, mode, path and certificate directory, as we know no defaults. */
   readonly isDescribedByAnnotation?: boolean;
   /** The annotation describes one port only, so the container may still be a known program with other ports. */
@@ -136,8 +134,8 @@ export interface MetricsFlagNames {
 
 /** What shows that a container runs a program. Every part that is given must hold. */
 export interface Signature {
-  /** Where several programs fit, the lowest rank wins. Those with no rank come last. */
-  readonly rank?: number;
+  /** Where several programs fit, the lowest rank wins. */
+  readonly rank: number;
   /** Matches the `apiVersion` of its config file. */
   readonly apiVersion?: RegExp;
   readonly allFlags?: readonly string[];
@@ -161,7 +159,7 @@ export interface Lookalikes {
 }
 
 /** Any one of the first three suggests the program, unless a flag matches `foreignFlag`. */
-export interface Hallmarks {
+export interface Conventions {
   readonly containerName: string;
   readonly command: string;
   readonly flag: RegExp;
@@ -193,11 +191,10 @@ export interface OtherServer {
   readonly shownBy?: string;
 }
 
-/** What a program's config file means. Keys are written with dots, as in `metrics.bindAddress`. */
-
 /** The value that the command line gives a flag. */
 export type FlagValue = (name: string) => string | undefined;
 
+/** What a program's config file means. Keys are written with dots, as in `metrics.bindAddress`. */
 export interface ConfigFormat {
   /** Takes the `host:port` of the metrics. */
   readonly addressKey: string;
@@ -268,8 +265,6 @@ export interface ConfigTemplate {
   readonly complete: (config: Config, given: Config, hasCertificate: boolean) => Config;
 }
 
-/** Whether a program can do without the token of its ServiceAccount. */
-
 /** How a container runs a program. */
 export interface Invocation {
   /** Whether it is set up to review the tokens of scrapes. */
@@ -280,15 +275,19 @@ export interface Invocation {
 }
 
 /** Whether it is given a kubeconfig, which takes the place of the token and may name another API server. */
-export function hasKubeconfig({ flags, kubeconfigVariable }: Program, invocation: Invocation): boolean {
+export function hasKubeconfig({ flags, kubeconfigVariable }: Dialect, invocation: Invocation): boolean {
   if (invocation.flagValue(flags.reviewKubeconfig)) return true;
   return !!kubeconfigVariable && !!invocation.variable?.(kubeconfigVariable);
 }
 
-/** The constructs mount the token unless the need is `none`. The checker fails a scrape only where it is `certain`. */
-export function tokenNeed(program: Program, invocation: Invocation): 'certain' | 'possible' | 'none' {
-  const { needsApiServer, delegation } = program;
-  if (hasKubeconfig(program, invocation)) {
+/**
+ * Whether a program needs the token of its ServiceAccount.
+ *
+ * The constructs mount the token unless the need is `none`. The checker fails a scrape only where it is `certain`.
+ */
+export function tokenNeed(dialect: Dialect, invocation: Invocation): 'certain' | 'possible' | 'none' {
+  const { needsApiServer, delegation } = dialect;
+  if (hasKubeconfig(dialect, invocation)) {
     // Access reviews still use the pod's token, unless a second flag sends those elsewhere too.
     return delegation && !invocation.flagValue(delegation.accessKubeconfigFlag) ? 'possible' : 'none';
   }

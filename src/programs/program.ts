@@ -1,4 +1,8 @@
-/** How a widely used program serves metrics. Unlike a dialect's, its settings are only read, and never written. */
+import { extended } from '../util/collections';
+import type { Dialect } from './dialect';
+import { CONFIG_FLAGS } from './setting-names';
+
+/** How a program serves metrics. A program is data, and no code asks which program it has. */
 
 /**
  * The places in which one setting may be given, the one that wins first: `--flag`, `-Dproperty`, `$VARIABLE` or
@@ -8,18 +12,20 @@
  */
 export type Names = readonly string[];
 
-export interface CommonProgram {
+export interface Program {
   /** As a message says it. */
   readonly name: string;
-  /** The repository names of its images, as `byImage` spells them. */
+  /** The repository names of its images, in the form that `byImage` looks up. */
   readonly images?: readonly string[];
   /** Whether the settings are spelt as only this program, or its family, spells them. */
   readonly isSpelt?: (given: Given) => boolean;
   readonly configFile?: ConfigSource;
-  /** Its servers with metrics. A function, where they depend on its settings in a way that the fields cannot say. */
+  /** Its servers with metrics. It is a function where they depend on its settings in a way that the fields cannot say. */
   readonly servers: readonly Server[] | ((given: Given) => readonly Server[]);
   /** Set where plugins, or the code of a program of the family, may serve metrics on further ports. */
   readonly mayHaveOtherServers?: boolean;
+  /** Set where we know its command line well enough to write its flags, and to tell what makes it exit. */
+  readonly dialect?: Dialect;
 }
 
 export interface ConfigSource {
@@ -48,6 +54,8 @@ export interface Given {
   /** The keys of its config file. */
   readonly keys: readonly string[];
   readonly words: readonly string[];
+  /** What the user states about this endpoint. */
+  readonly statement?: { readonly port?: number; readonly path?: string };
   readonly probes: readonly { readonly port: number; readonly path?: string }[];
 }
 
@@ -60,6 +68,8 @@ export interface Server {
   readonly port?: Names;
   /** Without this, the server runs only where it is given an address. */
   readonly defaultAddress?: string;
+  /** What it binds when it is given an empty address, if that is not the default. */
+  readonly emptyAddress?: string;
   /** Set where repeats of the address, and the items of a list with commas, each add a listener. */
   readonly takesList?: boolean;
   /** Makes `host:port` of another form that the program accepts. */
@@ -71,7 +81,7 @@ export interface Server {
 
   // What it serves
 
-  /** By default, `/metrics`. Empty where we cannot list them. */
+  /** The paths with metrics, by default `/metrics`. The list is empty where we cannot tell them. */
   readonly paths?: readonly string[];
   /** Moves the first of `paths`. */
   readonly path?: Names;
@@ -121,3 +131,44 @@ export function booleanSwitch(names: Names, byDefault: MetricsSwitch['byDefault'
 export function offSwitch(names: Names): MetricsSwitch {
   return { names, on: /^(false|f|0|)$/i, example: 'false', byDefault: 'on' };
 }
+
+/** The program that speaks a dialect. Its server is the one that the dialect's flags set up. */
+export function speaking({
+  images,
+  ...dialect
+}: Dialect & Pick<Program, 'images'>): Program & { readonly dialect: Dialect } {
+  const { name, flags, configFile, defaultAddress, emptyAddress, paths = ['/metrics'] } = dialect;
+  const flagNamed = (flag?: string) => (flag ? [`--${flag}`] : undefined);
+  const server: Server = {
+    address: configFile
+      ? [...(flagNamed(configFile.overridingFlag) ?? []), configFile.addressKey]
+      : flagNamed(flags.address),
+    host: flagNamed(flags.host),
+    port: flagNamed(flags.port),
+    defaultAddress,
+    emptyAddress,
+    paths: dialect.forwarding ? [] : paths,
+  };
+  const servers = ({ statement: { port, path } = {} }: Given): Server[] => [
+    extended(server, {
+      defaultAddress: defaultAddress ?? (port && !server.address && !server.port ? `:${port}` : undefined),
+      paths: path && !dialect.forwarding ? [path, ...(dialect.isDescribedByAnnotation ? [] : paths)] : server.paths,
+    }),
+  ];
+  return {
+    name,
+    images,
+    configFile: configFile && { path: CONFIG_FLAGS.map((flag) => `--${flag}`) },
+    servers,
+    dialect,
+  };
+}
+
+/** The keys of the file that `webConfig` names: prometheus/exporter-toolkit, web/tls_config.go. */
+export const WEB_CONFIG = {
+  tls: /^tls_server_config\.(cert|key|client_ca)(_file)?$/,
+  certificateFile: 'tls_server_config.cert_file',
+  clientAuth: 'tls_server_config.client_auth_type',
+  demandsCertificate: /^Require/,
+  user: /^basic_auth_users\./,
+} as const;

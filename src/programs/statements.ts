@@ -1,10 +1,11 @@
 import { conform, type MapShape, required, type Shaped } from '../util/shape';
-import type { Mode, Program } from './dialect';
+import type { Dialect, Mode } from './dialect';
+import type { Program } from './program';
 
-/** What the annotations that hold statements share. */
+/** The annotations in which a workload states which programs it runs, and a monitor what its targets serve. */
 
 export const MODES = ['plain', 'tls', 'token'];
-export const MODE = new RegExp(`^(${MODES.join('|')})$`);
+const MODE = new RegExp(`^(${MODES.join('|')})$`);
 
 /** Undefined unless the text is a JSON list whose items all have the shape. */
 export function parseStatements<S extends MapShape>(text: string, shape: S): Shaped<S>[] | undefined {
@@ -16,8 +17,7 @@ export function parseStatements<S extends MapShape>(text: string, shape: S): Sha
   }
 }
 
-/** The dialect annotation, in which a workload states which programs it runs. */
-
+/** An item of the dialect annotation, on a workload. */
 export const statementShape = {
   dialect: 'string',
   container: 'string',
@@ -56,18 +56,17 @@ export interface StatedEndpoint {
   readonly isGuessed?: boolean;
 }
 
-/** Leaves out what the program's entry already tells the checker. Users' clusters hold the keys in this order. */
-export function statementOf(program: Program, endpoint: StatedEndpoint): Statement {
+/** Leaves out what the dialect already tells the checker. Users' clusters hold the keys in this order. */
+export function statementOf(dialect: Dialect, endpoint: StatedEndpoint): Statement {
   const { container, path, port, mode, certDir, isGuessed } = endpoint;
-  const named = { dialect: program.name, container, ...(isGuessed && { guessed: true }) };
-  if (!program.isDescribedByAnnotation) return path === '/metrics' ? named : { ...named, path };
-  const flags = Object.keys(program.flags).length ? program.flags : undefined;
+  const named = { dialect: dialect.name, container, ...(isGuessed && { guessed: true }) };
+  if (!dialect.isDescribedByAnnotation) return path === '/metrics' ? named : { ...named, path };
+  const flags = Object.keys(dialect.flags).length ? dialect.flags : undefined;
   return { ...named, path, flags, port, mode, certDir };
 }
 
-/** The annotation in which a monitor states what its targets serve. */
-
-const statement = {
+/** An item of the annotation on a monitor. */
+const servedShape = {
   /** `Kind/name`, in the namespace of the targets. */
   workload: required('string'),
   /** Absent where the pods have several, and none declares the port. */
@@ -82,9 +81,9 @@ const statement = {
 } as const;
 
 /** What the annotation says of one endpoint. */
-export type ServedStatement = Shaped<typeof statement>;
+export type ServedStatement = Shaped<typeof servedShape>;
 
 /** Undefined if it is malformed. */
 export function parseServed(annotation: string): ServedStatement[] | undefined {
-  return parseStatements(annotation, statement);
+  return parseStatements(annotation, servedShape);
 }

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import type { Mode } from '../../src/programs/dialect';
-import { isBooleanFlag, PROGRAMS, recogniseProgram, SIGNATURES } from '../../src/programs/known/catalogue';
+import { DIALECTS, isBooleanFlag, recogniseDialect, SIGNATURES } from '../../src/programs/known/catalogue';
 import { all, args, dialect, endpoint, kueue, noToken, proxy, set } from '../check/support/changes';
 import { type Change, check, errors } from '../check/support/setup';
 
@@ -57,10 +57,10 @@ const WRONG_SCRAPE: Record<Mode, [Change, string]> = {
 
 test('every program has its own name, and a sample for each of its modes', () => {
   const sampled = Object.entries(SAMPLES).map(([name, samples]) => [name, Object.keys(samples)]);
-  expect(sampled).toEqual(PROGRAMS.map(({ name, modes }) => [name, modes]));
+  expect(sampled).toEqual(DIALECTS.map(({ name, modes }) => [name, modes]));
 });
 
-describe.each(PROGRAMS.flatMap(({ name, modes, recognisedBy }) => modes.map((mode) => ({ name, mode, recognisedBy }))))(
+describe.each(DIALECTS.flatMap(({ name, modes, recognisedBy }) => modes.map((mode) => ({ name, mode, recognisedBy }))))(
   '$name in mode $mode',
   ({ name, mode, recognisedBy }) => {
     const sample = SAMPLES[name][mode];
@@ -85,7 +85,7 @@ describe.each(PROGRAMS.flatMap(({ name, modes, recognisedBy }) => modes.map((mod
 );
 
 test('no two signatures have the same rank', () => {
-  const ranks = SIGNATURES.flatMap(({ rank }) => rank ?? []);
+  const ranks = SIGNATURES.map(({ rank }) => rank);
   expect(ranks).toEqual([...new Set(ranks)]);
 });
 
@@ -99,7 +99,7 @@ test.each([
   ['cluster-api', 'diagnostics-address secure-port cert-dir'],
   [undefined, 'metrics-bind-address secure-port', 'example.com/v1'],
 ])('%s wins among the flags %s', (name, flags, apiVersion?: string) => {
-  expect(recogniseProgram((flag) => flags.split(' ').includes(flag), apiVersion)?.name).toBe(name);
+  expect(recogniseDialect((flag) => flags.split(' ').includes(flag), apiVersion)?.name).toBe(name);
 });
 
 test('a boolean flag is one that switches a mode, or that an entry lists', () => {

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { COMMON_PROGRAMS, commonProgramOfImage } from '../../src/programs/known/catalogue';
+import { PROGRAMS, programOfImage } from '../../src/programs/known/catalogue';
 import {
   add,
   app,
@@ -26,8 +26,8 @@ const basicAuth = endpoint({
 });
 
 test('every image name finds its own program', () => {
-  for (const program of COMMON_PROGRAMS) {
-    for (const image of program.images ?? []) expect(commonProgramOfImage(`example.com/${image}:v1`)).toBe(program);
+  for (const program of PROGRAMS) {
+    for (const image of program.images ?? []) expect(programOfImage(`example.com/${image}:v1`)).toBe(program);
   }
 });
 
@@ -39,7 +39,7 @@ test.each([
   ['example.com/node-exporter/init', undefined],
   ['constructor', undefined],
 ])('%s is %s', (image, name) => {
-  expect(commonProgramOfImage(image)?.name).toBe(name);
+  expect(programOfImage(image)?.name).toBe(name);
 });
 
 describe('defaults pass a hop, and only warn against one', () => {

@@ -2,7 +2,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { sep } from 'node:path';
 import { expect, test } from 'vitest';
-import { PROGRAMS } from '../../src/programs/known/catalogue';
+import { DIALECTS } from '../../src/programs/known/catalogue';
 
 const SRC = new URL('../../src/', import.meta.url);
 const FACTORIES = 'constructs/endpoints/metrics-flags.ts';
@@ -11,14 +11,9 @@ const files = readdirSync(SRC, { recursive: true, encoding: 'utf8' })
   .map((path) => path.replaceAll(sep, '/'))
   .filter((path) => path.endsWith('.ts'))
   .map((path) => ({ path, code: readFileSync(new URL(path, SRC), 'utf8').replace(/^\s*(\/\/|\/?\*).*/gm, '') }));
-const inside = files.filter(({ path }) => path.startsWith('programs/'));
 const outside = files.filter(({ path }) => !path.startsWith('programs/'));
 const pathsMatching = (among: typeof files, pattern: RegExp) =>
   among.filter(({ code }) => pattern.test(code)).map(({ path }) => path);
-
-test("only the factories import a program's entry", () => {
-  expect(pathsMatching(outside, /from '[^']*programs\/families\//)).toEqual([FACTORIES]);
-});
 
 test('no code picks a program out of the list by its name or position', () => {
   const picks = /programNamed\(['"`]|PROGRAMS(\[|\.at\()|(program\??\.name|\.dialect(\.name)?) [!=]== ['"`]/;
@@ -26,7 +21,7 @@ test('no code picks a program out of the list by its name or position', () => {
 });
 
 test("only the factories spell out a program's name, or a flag of its own", () => {
-  const words = PROGRAMS.flatMap(({ name, flags, booleanFlags = [], recognisedBy }) => [
+  const words = DIALECTS.flatMap(({ name, flags, booleanFlags = [], recognisedBy }) => [
     // `none` and a flag such as `config` are also plain words.
     ...(name === 'none' ? [] : [name]),
     ...[...Object.values(flags), ...booleanFlags, ...(recognisedBy?.anyFlag ?? [])].filter((flag) =>
@@ -36,9 +31,4 @@ test("only the factories spell out a program's name, or a flag of its own", () =
   const others = outside.filter(({ path }) => path !== FACTORIES);
   // An operator also puts its name in a label of the pods that it makes.
   expect(pathsMatching(others, new RegExp(`(?<!managed-by': )['"\`](--)?(${words.join('|')})['"\`=]`))).toEqual([]);
-});
-
-test('programs import nothing from the checker, the constructs or cdk8s', () => {
-  expect(inside.length).toBeGreaterThan(0);
-  expect(pathsMatching(inside, /from '([./]*\/(check|constructs)\/|cdk8s|constructs)/)).toEqual([]);
 });

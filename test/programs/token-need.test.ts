@@ -14,5 +14,5 @@ test.each<[string, boolean, string[], string]>([
   ['kube-component', true, ['authentication-kubeconfig', 'authorization-kubeconfig'], 'none'],
 ])('%s, reviewing tokens: %s, given %j: the need is %s', (name, reviewsTokens, given, need) => {
   const lookup = (setting = '') => (given.includes(setting) ? '/kubeconfig' : undefined);
-  expect(tokenNeed(programNamed(name), { reviewsTokens, flagValue: lookup, variable: lookup })).toBe(need);
+  expect(tokenNeed(programNamed(name).dialect, { reviewsTokens, flagValue: lookup, variable: lookup })).toBe(need);
 });

@@ -15,7 +15,7 @@ import { isLoopback } from '../../kube/address';
 import type { ServicePort } from '../../kube/core-shapes';
 import type { Listener } from '../../pods/listener';
 import { gather, memoized } from '../../util/collections';
-import { riskOfOpening } from '../hops/listen/opening';
+import { riskOfOpening } from '../hops/listen/reachable';
 import { wrongPath } from '../hops/listen/rules';
 import type { Cause } from '../report/findings';
 import type { ScrapeRecord } from '../report/summarize';
@@ -103,9 +103,9 @@ const workloadsById = perIndex(({ workloads }) => new Map(workloads.toReversed()
 /** The servers of a workload's template that run, and that other pods can reach. */
 function openListenersOf(index: ClusterIndex, id: string): Listener[] {
   const workload = workloadsById(index).get(id);
-  const started = workload ? index.containers.of(workload).filter(({ start }) => start.status !== 'fail') : [];
+  const started = workload ? index.containers.of(workload).filter(({ obstacle }) => !obstacle?.isKnown) : [];
   return gather(started, ({ listeners }) => listeners).filter(
-    ({ host, doubt }) => !isLoopback(host) && host !== '*' && doubt?.status !== 'fail',
+    ({ host, obstacle }) => !isLoopback(host) && host !== '*' && !obstacle?.isKnown,
   );
 }
 

@@ -84,12 +84,13 @@ function showAddressSource({ process, setting, certainty, program, port }: Liste
   return `${setting.name} of container ${process.name} is ${firstWordOf(setting.value)}`;
 }
 
-function guardGrounds({ process, program, isSecure, schemeShownBy, needsToken, demands = [] }: Listener): Grounds {
-  const usual = program ? `the defaults of ${program.name}` : `the dialect of container ${process.name}`;
+function guardGrounds({ process, program, https, needsToken, demands = [] }: Listener): Grounds {
+  const usual =
+    program && !program.dialect ? `the defaults of ${program.name}` : `the dialect of container ${process.name}`;
   const asked = demands.map(({ kind, by }) => `it asks for a ${kind}, going by ${by}`);
-  if (needsToken) asked.push("it has Kubernetes review a token, so the rights of both ends' accounts count");
+  if (needsToken?.value) asked.push("it has Kubernetes review a token, so the rights of both ends' accounts count");
   return {
-    tls: isSecure === undefined ? [] : [`${isSecure ? 'HTTPS' : 'HTTP'}, going by ${schemeShownBy ?? usual}`],
+    tls: https ? [`${https.value ? 'HTTPS' : 'HTTP'}, going by ${https.shownBy ?? usual}`] : [],
     auth:
       asked.length || needsToken === undefined
         ? asked

@@ -2,6 +2,7 @@
 
 import type { Place } from '../../cluster/place';
 import type { MaybeRemedy, Remedy } from '../../cluster/remedy';
+import { STATE_DIALECT } from '../../pods/listener';
 import { gather } from '../../util/collections';
 import type { Hop } from './report';
 
@@ -30,7 +31,7 @@ export const SETTLE = {
   complete: 'add it to the input, or pass --complete if the input is the whole cluster',
   collector: "pass --collector, or add the collector's own object to the input",
   namespace: 'pass --namespace',
-  dialect: 'state the dialect in the annotation cdk8s-scrape/dialect on the workload, or in .cdk8s-scrape.yaml',
+  dialect: STATE_DIALECT,
   namespaceObject: 'add the Namespace object to the input',
 } as const;
 

@@ -43,7 +43,7 @@ export const tenantToken = rule(
 
 export function tenantTokens({ scrape, targets }: Followed): Warning[] {
   const { endpoint } = scrape;
-  const guarded = endpoint.seriesRules && targets.find(({ listener }) => listener?.needsToken !== false)?.target;
+  const guarded = endpoint.seriesRules && targets.find(({ listener }) => listener?.needsToken?.value !== false)?.target;
   if (!guarded) return [];
   const tenants = tenantsOf(endpoint).filter((namespace) => namespace !== guarded.discovered.workload.namespace);
   return gather(tenants, (namespace) => {

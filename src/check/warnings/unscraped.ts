@@ -11,7 +11,7 @@ import type { Labels } from '../../kube/core-shapes';
 import { SCRAPE_ANNOTATION } from '../../kube/well-known';
 import type { Listener } from '../../pods/listener';
 import { metricsListenersOf } from '../../pods/servers';
-import { meaningOf } from '../../programs/setting-names';
+import { addressNameOf } from '../../programs/setting-names';
 import { gather, own } from '../../util/collections';
 import type { Followed } from '../hops/follow';
 import { type Problem, rule, type Warning } from '../results/outcome';
@@ -70,7 +70,7 @@ export class UnscrapedWorkloads {
 
 /** A loopback address is closed on purpose, and a server such as etcd has a listen address for other reasons. */
 function asksForScrape({ host, program, setting }: Listener): boolean {
-  return !isLoopback(host) && (!program || !!meaningOf(setting.name)?.namesMetrics);
+  return !isLoopback(host) && (!program || !!program.dialect || addressNameOf(setting.name)?.confidence === 'sure');
 }
 
 export const annotationsNotRead = rule(

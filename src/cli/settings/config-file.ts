@@ -9,7 +9,7 @@ import { isTemplated } from '../../cluster/object-kinds';
 import type { CollectorProfile } from '../../collectors/profile';
 import { profileOf } from '../../collectors/stacks/catalogue';
 import { DNS_LABEL } from '../../kube/names';
-import { DIALECTS, programNamed, takesFlagNames } from '../../programs/known/catalogue';
+import { DIALECT_NAMES, programNamed, takesFlagNames } from '../../programs/known/catalogue';
 import { MODES, statementShape } from '../../programs/statements';
 import { between, Constrained, oneOf, required } from '../../util/shape';
 import { parseSpan } from '../../yaml/documents';
@@ -99,7 +99,7 @@ const { guessed: _, ...statedByUsers } = statementShape;
 const dialectShape = {
   object: required(objectName),
   ...statedByUsers,
-  dialect: required(oneOf(...DIALECTS)),
+  dialect: required(oneOf(...DIALECT_NAMES)),
   path: stringThat((text) => text.startsWith('/'), 'must start with /'),
   port: between(1, 65535),
   mode: oneOf(...MODES),
@@ -146,7 +146,7 @@ function dialectOf(field: Field): GivenDialect {
   if (!program) throw field.at('dialect').refusal('is not known');
   if (flags && !takesFlagNames(dialect)) throw field.at('flags').refusal('is only for the dialect custom');
   const ignored =
-    !program.isDescribedByAnnotation && (['port', 'mode', 'certDir'] as const).find((key) => statement[key]);
+    !program.dialect.isDescribedByAnnotation && (['port', 'mode', 'certDir'] as const).find((key) => statement[key]);
   if (ignored)
     throw field.at(ignored).refusal(`comes from the flags of ${dialect}; remove it, or use the dialect none`);
   return { object, stated: { program, statement: { ...statement, isFromConfig: true } }, ...field.written };

@@ -72,25 +72,25 @@ export function resolveSettings(where: IConstruct, options: MetricsOptions): End
 
 export function checkPath(where: IConstruct, flags: FlagsSpec, path: string): void {
   checkName(where, 'metrics path', path, URL_PATH);
-  const { program, call } = flags.proxy?.upstream ?? flags;
-  if (program.paths?.includes(path) === false) {
-    throw misuse(where, `MetricsFlags.${call} serves nothing at ${path}; set path to ${program.paths.join(' or ')}`);
+  const { dialect, call } = flags.proxy?.upstream ?? flags;
+  if (dialect.paths?.includes(path) === false) {
+    throw misuse(where, `MetricsFlags.${call} serves nothing at ${path}; set path to ${dialect.paths.join(' or ')}`);
   }
 }
 
-function modeAskedFor(where: IConstruct, { call, program }: FlagsSpec, { secure, auth, tls }: MetricsOptions): Mode {
+function modeAskedFor(where: IConstruct, { call, dialect }: FlagsSpec, { secure, auth, tls }: MetricsOptions): Mode {
   checkBoolean(where, 'secure', secure);
   checkMember(where, 'auth', auth, MetricsAuth);
   if (secure === false && auth === MetricsAuth.TOKEN) {
     throw misuse(where, 'auth is TOKEN and secure is false, so a token would travel over HTTP; remove one of them');
   }
-  const [usual] = program.modes;
+  const [usual] = dialect.modes;
   const isSecure = secure ?? (usual !== 'plain' || auth === MetricsAuth.TOKEN || !!tls?._spec);
   const hasToken = auth ? auth === MetricsAuth.TOKEN : usual === 'token';
   const mode = !isSecure ? 'plain' : hasToken ? 'token' : 'tls';
-  if (program.modes.includes(mode)) return mode;
-  const possible = program.modes.map((one) => MODE_TEXT[one]).join(' or ');
-  const proxy = program.modes.includes('plain') ? ', or put MetricsFlags.kubeRbacProxy in front of it' : '';
+  if (dialect.modes.includes(mode)) return mode;
+  const possible = dialect.modes.map((one) => MODE_TEXT[one]).join(' or ');
+  const proxy = dialect.modes.includes('plain') ? ', or put MetricsFlags.kubeRbacProxy in front of it' : '';
   throw misuse(where, `MetricsFlags.${call} cannot serve ${MODE_TEXT[mode].split(' (')[0]}; use ${possible}${proxy}`);
 }
 
@@ -107,7 +107,7 @@ function hostOf(where: IConstruct, flags: FlagsSpec, given: string | undefined):
       `bindAddress ${host} is loopback, which nothing outside the pod can reach; remove it, or put MetricsFlags.kubeRbacProxy in front`,
     );
   }
-  const { address, host: hostFlag, config } = flags.program.flags;
+  const { address, host: hostFlag, config } = flags.dialect.flags;
   // The kubelet expands `$(NAME)` in flags, but not in a config file.
   const canBind = address || hostFlag || (config && !host.startsWith('$'));
   if (!canBind && !isEveryInterface(host)) {

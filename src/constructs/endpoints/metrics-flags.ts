@@ -1,5 +1,5 @@
 import { DNS_LABEL, type NameRule } from '../../kube/names';
-import type { Program } from '../../programs/dialect';
+import type { Dialect } from '../../programs/dialect';
 import { karmada, kserveLlmisvc, kubebuilder } from '../../programs/known/controller-runtime';
 import { customProgram, noFlags } from '../../programs/known/described';
 import { kubeRbacProxy } from '../../programs/known/kube-rbac-proxy';
@@ -112,7 +112,7 @@ export interface CustomFlagsOptions extends NoFlagsOptions {
 export interface FlagsSpec extends NoFlagsOptions, KueueFlagsOptions {
   /** The call that made the flags, as errors quote it. */
   readonly call: string;
-  readonly program: Program;
+  readonly dialect: Dialect;
   readonly proxy?: Required<Omit<KubeRbacProxyOptions, 'upstream'>> & { readonly upstream: FlagsSpec };
 }
 
@@ -129,12 +129,12 @@ const DIRECTORY: NameRule = {
 export class MetricsFlags {
   /** A kubebuilder scaffold from 4.1 on: `--metrics-bind-address`, `--metrics-secure` and `--metrics-cert-path`. */
   static kubebuilder(): MetricsFlags {
-    return new MetricsFlags({ call: 'kubebuilder()', program: kubebuilder });
+    return new MetricsFlags({ call: 'kubebuilder()', dialect: kubebuilder.dialect });
   }
 
   /** KServe's llmisvc controller: `--metrics-addr` and `--metrics-secure`. */
   static kserveLlmisvc(): MetricsFlags {
-    return new MetricsFlags({ call: 'kserveLlmisvc()', program: kserveLlmisvc });
+    return new MetricsFlags({ call: 'kserveLlmisvc()', dialect: kserveLlmisvc.dialect });
   }
 
   /**
@@ -143,7 +143,7 @@ export class MetricsFlags {
    * karmada-search and karmada-aggregated-apiserver have no such flag, and take `kubeComponent()`.
    */
   static karmada(): MetricsFlags {
-    return new MetricsFlags({ call: 'karmada()', program: karmada });
+    return new MetricsFlags({ call: 'karmada()', dialect: karmada.dialect });
   }
 
   /** Kueue: a config file, always HTTPS with a token. The pods roll when the file changes. */
@@ -153,12 +153,12 @@ export class MetricsFlags {
     if (config !== undefined && !isRecord(config)) {
       throw misuse('MetricsFlags.kueue', `config is ${show(config)}; pass the parsed configuration, as an object`);
     }
-    return new MetricsFlags({ call: 'kueue()', program: kueue, config });
+    return new MetricsFlags({ call: 'kueue()', dialect: kueue.dialect, config });
   }
 
   /** A Kubernetes component or aggregated API server: `--bind-address` and `--secure-port`, always HTTPS. */
   static kubeComponent(): MetricsFlags {
-    return new MetricsFlags({ call: 'kubeComponent()', program: kubeComponent });
+    return new MetricsFlags({ call: 'kubeComponent()', dialect: kubeComponent.dialect });
   }
 
   /** A kube-rbac-proxy sidecar, which serves HTTPS in front of a controller that binds loopback. */
@@ -167,14 +167,14 @@ export class MetricsFlags {
     checkKeys(where, options, ['image', 'containerName', 'upstream', 'upstreamPort']);
     if (!options?.image) throw misuse(where, 'no image is given; pass the kube-rbac-proxy image that you trust');
     const { image, containerName = 'kube-rbac-proxy', upstreamPort = 8080 } = options;
-    const upstream = options.upstream ?? MetricsFlags.custom({ address: kubebuilder.flags.address });
-    if (!upstream._spec?.program.modes.includes('plain')) {
+    const upstream = options.upstream ?? MetricsFlags.custom({ address: kubebuilder.dialect.flags.address });
+    if (!upstream._spec?.dialect.modes.includes('plain')) {
       throw misuse(where, 'upstream cannot serve plain HTTP; pass a dialect that can, or use that one with no proxy');
     }
     checkName(where, 'containerName', containerName, DNS_LABEL);
     checkPort(where, 'upstreamPort', upstreamPort);
     const proxy = { image, containerName, upstream: upstream._spec, upstreamPort };
-    return new MetricsFlags({ call: 'kubeRbacProxy()', program: kubeRbacProxy, proxy });
+    return new MetricsFlags({ call: 'kubeRbacProxy()', dialect: kubeRbacProxy.dialect, proxy });
   }
 
   /** Any other program that takes flags. */
@@ -193,14 +193,14 @@ export class MetricsFlags {
     const twice = Object.values(flags).find((name, i, all) => all.indexOf(name) < i);
     if (twice) throw misuse(where, `--${twice} is given for two settings; name each setting's own flag`);
     const certMountPath = mountPathOf(where, options);
-    return new MetricsFlags({ call: 'custom()', program: customProgram(flags), certMountPath });
+    return new MetricsFlags({ call: 'custom()', dialect: customProgram(flags).dialect, certMountPath });
   }
 
   /** A program that takes no flags. It must already serve what `metrics` describes, by default plain HTTP on 8080. */
   static none(options: NoFlagsOptions = {}): MetricsFlags {
     checkKeys('MetricsFlags.none', options, ['certMountPath']);
     const certMountPath = mountPathOf('MetricsFlags.none', options);
-    return new MetricsFlags({ call: 'none()', program: noFlags, certMountPath });
+    return new MetricsFlags({ call: 'none()', dialect: noFlags.dialect, certMountPath });
   }
 
   /** Keeps any other value from passing for this type. */

@@ -65,7 +65,7 @@ export function jobEndpointOf(where: IConstruct, options: PerEndpointOptions, co
     ...given,
     honorLabels:
       given.honorLabels ??
-      ((endpoint.settings.flags.program.exportsNamespace && !kind.waysOut?.honorLabels) || undefined),
+      ((endpoint.settings.flags.dialect.exportsNamespace && !kind.waysOut?.honorLabels) || undefined),
     targetRules: given.targetRules?.map(withoutIdleRegex),
     seriesRules: given.seriesRules?.map(withoutIdleRegex),
   };

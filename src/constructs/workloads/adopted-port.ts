@@ -5,7 +5,7 @@ import { isTcp, splitHostPort } from '../../kube/address';
 import { NAMES_METRICS } from '../../kube/well-known';
 import { type ContainerReading, portGivenTo } from '../../pods/container-readings';
 import { callsTo } from '../../pods/ports';
-import type { Program } from '../../programs/dialect';
+import type { Dialect } from '../../programs/dialect';
 import { gather } from '../../util/collections';
 import type { MetricsOptions } from '../endpoints/endpoint-options';
 import { type EndpointSettings, resolveSettings } from '../endpoints/endpoint-settings';
@@ -64,7 +64,7 @@ export function settleAdoptedPort(
   return { settings, move: { from: former.port, name: name === portName ? undefined : name } };
 }
 
-function hasPortSetting({ flags }: Program): boolean {
+function hasPortSetting({ flags }: Dialect): boolean {
   return !!(flags.address || flags.port || flags.config);
 }
 
@@ -72,20 +72,20 @@ function formerPortOf({ flags, portName }: EndpointSettings, adoption: Adoption)
   const { template, container, readings, isGuessed } = adoption;
   const front = serverOf(template, container, flags.proxy);
   // Until a proxy is there, the controller answers scrapes itself.
-  const [server, program] = front
-    ? [front, flags.program]
-    : [container, flags.proxy?.upstream.program ?? flags.program];
+  const [server, dialect] = front
+    ? [front, flags.dialect]
+    : [container, flags.proxy?.upstream.dialect ?? flags.dialect];
   const ports = server.ports?.filter(isTcp) ?? [];
   const reading = readings.find(({ process }) => process.name === server.name);
-  const configured = reading && portGivenTo(program, reading);
+  const configured = reading && portGivenTo(dialect, reading);
   const named = ports.find(({ name }) => name === portName)?.containerPort;
   if (configured !== undefined || named === undefined) {
-    const port = configured ?? (Number(splitHostPort(program.defaultAddress ?? '')?.port) || undefined);
-    return { server, ports, port, isStated: configured !== undefined, isMovable: hasPortSetting(program) };
+    const port = configured ?? (Number(splitHostPort(dialect.defaultAddress ?? '')?.port) || undefined);
+    return { server, ports, port, isStated: configured !== undefined, isMovable: hasPortSetting(dialect) };
   }
   // No flag gives this port, so it may move only if its name says metrics and no probe calls it.
   const isForMetrics = NAMES_METRICS.test(portName) && !callsTo(template.spec, named).length;
-  const isMovable = hasPortSetting(program) && isForMetrics && !isGuessed;
+  const isMovable = hasPortSetting(dialect) && isForMetrics && !isGuessed;
   return { server, ports, port: named, isStated: true, isMovable };
 }
 
@@ -103,9 +103,9 @@ function keptOptions(
   const isUsualTaken = isStated && (isUnnamed || callsTo(template.spec, usual).length > 0);
   // Moving a server that is not known to have the metrics alone could move the program's API too.
   const isHeld =
-    !isMovable || isUsualTaken || probes.length > 0 || isOnHost || flags.program.metricsServer !== 'dedicated';
+    !isMovable || isUsualTaken || probes.length > 0 || isOnHost || flags.dialect.metricsServer !== 'dedicated';
   const isModeOpen = options.secure === undefined && !options.auth && !options.tls?._spec;
-  const isProbedPlainly = probes.some(({ scheme }) => scheme === 'HTTP') && flags.program.modes.includes('plain');
+  const isProbedPlainly = probes.some(({ scheme }) => scheme === 'HTTP') && flags.dialect.modes.includes('plain');
   return {
     ...(options.port === undefined && (isHeld || hasService(port)) && { port }),
     ...(isModeOpen && isProbedPlainly && { secure: false }),
@@ -160,7 +160,7 @@ function refuseBrokenProbes(
   template: TemplateJson,
 ): void {
   const { flags, port, mode } = settings;
-  if (!hasPortSetting(flags.program)) return;
+  if (!hasPortSetting(flags.dialect)) return;
   const refuse = (number: number | undefined, text: string) => misuse(where, `a probe calls port ${number}, ${text}`);
   const probesOn = (number: number | undefined) => (number === undefined ? [] : callsTo(template.spec, number));
   if (isNewProxy(settings, former)) {
@@ -169,7 +169,7 @@ function refuseBrokenProbes(
       throw refuse(hidden, 'which the proxy would put on loopback; move the probe, or set another upstreamPort');
     return;
   }
-  const hasOwnServer = flags.program.metricsServer === 'dedicated';
+  const hasOwnServer = flags.dialect.metricsServer === 'dedicated';
   if ((hasOwnServer || former.isStated) && port !== former.port && probesOn(port).length) {
     throw refuse(port, 'so another server is there; set another port in metrics');
   }

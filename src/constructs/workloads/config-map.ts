@@ -16,7 +16,7 @@ import type { EndpointRequest, Plan, SpareMount } from './plan';
 
 /** Makes the ConfigMap and adds it to the plan, if the program has a file that we write. */
 export function addConfigMap(scope: Construct, plan: Plan, request: EndpointRequest, namespace?: string): void {
-  const format = request.settings.flags.program.configFile;
+  const format = request.settings.flags.dialect.configFile;
   if (!format?.template) return;
   const config = configOf(scope, format, format.template, request);
   const text = Yaml.stringify(config);

@@ -87,12 +87,12 @@ export function healthProbesOf(
   checkObject(where, 'healthProbes', options);
   checkKeys(where, options, ['port', 'livenessPath', 'readinessPath'], 'healthProbes');
   const { proxy } = settings.flags;
-  const { program } = proxy?.upstream ?? settings.flags;
-  const { port = program.metricsServer === 'shared' ? settings.port : 8081 } = options;
-  const { livenessPath = '/healthz', readinessPath = program.readinessPath ?? '/readyz' } = options;
+  const { dialect } = proxy?.upstream ?? settings.flags;
+  const { port = dialect.metricsServer === 'shared' ? settings.port : 8081 } = options;
+  const { livenessPath = '/healthz', readinessPath = dialect.readinessPath ?? '/readyz' } = options;
   checkPort(where, 'healthProbes port', port);
-  const flag = program.flags.health;
-  const hasOwnServer = program.metricsServer === 'dedicated' || proxy;
+  const flag = dialect.flags.health;
+  const hasOwnServer = dialect.metricsServer === 'dedicated' || proxy;
   if (hasOwnServer && (port === settings.port || port === proxy?.upstreamPort)) {
     throw misuse(where, `port ${port} is given to both healthProbes and metrics; change one of them`);
   }

@@ -95,13 +95,13 @@ export function planOf(request: EndpointRequest): Plan {
   };
 }
 
-function certDirOf({ flags: { program, certMountPath }, portName }: EndpointSettings): string {
-  return certMountPath ?? program.certMountPath ?? program.defaultCertDir ?? `/etc/${portName}-certs`;
+function certDirOf({ flags: { dialect, certMountPath }, portName }: EndpointSettings): string {
+  return certMountPath ?? dialect.certMountPath ?? dialect.defaultCertDir ?? `/etc/${portName}-certs`;
 }
 
 /** A program that signs its own certificate needs a directory to write it to, if its root filesystem is read-only. */
 function addKeyPairDirectory(plan: ContainerPlan, { settings, container, isAdopted }: EndpointRequest): void {
-  const { writesKeyPair, flags } = settings.flags.program;
+  const { writesKeyPair, flags } = settings.flags.dialect;
   if (!writesKeyPair || (isAdopted && !container.securityContext?.readOnlyRootFilesystem)) return;
   if ([writesKeyPair.flag, flags.certFile].some((flag) => flagValue(container, flag) !== undefined)) return;
   const name = `${settings.portName}-self-signed`;
@@ -111,7 +111,7 @@ function addKeyPairDirectory(plan: ContainerPlan, { settings, container, isAdopt
 }
 
 function addForwarding(plan: ContainerPlan, { flags, mode }: EndpointSettings, upstream: string): void {
-  const { forwarding } = flags.program;
+  const { forwarding } = flags.dialect;
   if (!forwarding) return;
   // This mode lists open paths, and a proxy exits when it is given both lists.
   if (mode === 'tls') plan.flags[forwarding.allowedPathsFlag] = undefined;
@@ -120,21 +120,21 @@ function addForwarding(plan: ContainerPlan, { flags, mode }: EndpointSettings, u
 
 function planContainer(settings: EndpointSettings, container: ContainerJson, certDir?: string): ContainerPlan {
   const { mode, port, portName, path, isGuessed } = settings;
-  const { program } = settings.flags;
+  const { dialect } = settings.flags;
   return {
     name: container.name,
     flags: flagValuesOf(settings, container, certDir),
-    booleanFlag: program.flags.secure,
+    booleanFlag: dialect.flags.secure,
     port: { name: portName, containerPort: port },
     mounts: [],
     spareMounts: [],
-    statement: statementOf(program, { container: container.name, path, port, mode, certDir, isGuessed }),
+    statement: statementOf(dialect, { container: container.name, path, port, mode, certDir, isGuessed }),
   };
 }
 
 function flagValuesOf(settings: EndpointSettings, container: ContainerJson, certDir?: string): FlagValues {
   const { mode, port, path, host } = settings;
-  const { flags: names, configFile, openPaths } = settings.flags.program;
+  const { flags: names, configFile, openPaths } = settings.flags.dialect;
   const values: FlagValues = {};
   const set = (name: string | undefined, value: string | undefined) => {
     if (name) values[name] = value;

@@ -96,7 +96,7 @@ function knownPort(
   servers: readonly Listener[],
 ): ChosenPort | undefined {
   const all = servers.filter(({ process }) => containers.some(({ name }) => name === process.name));
-  const own = [all, all.filter(({ program }) => program)].find(
+  const own = [all, all.filter((one) => one.program && !one.program.dialect)].find(
     (some) => unique(some.map(({ process }) => process)).length === 1,
   );
   const [main] = own ?? [];

@@ -66,10 +66,10 @@ export class WiredWorkload {
     const statements = gather(this.plans, ({ containers }) => containers.map(({ statement }) => statement));
     this.object.addMetadata('annotations', { [ANNOTATIONS.dialect]: JSON.stringify(statements) });
 
-    const { program } = settings.flags;
+    const { dialect } = settings.flags;
     const invocation = plannedInvocation(request);
-    this.needsToken ||= tokenNeed(program, invocation) !== 'none';
-    const reviewsElsewhere = !!program.delegation && hasKubeconfig(program, invocation);
+    this.needsToken ||= tokenNeed(dialect, invocation) !== 'none';
+    const reviewsElsewhere = !!dialect.delegation && hasKubeconfig(dialect, invocation);
     if (!reviewsElsewhere) this.grantRights(scope, settings);
     const { all, policedPorts } = endpointsOf(this.object);
     const endpoint = new ServedEndpoint(scope, settings, {
@@ -100,7 +100,7 @@ export class WiredWorkload {
       const { name, subjects } = this.bindingIn(scope);
       grant(scope, 'Reviews', 'ClusterRole', { name }, REVIEW_RULES, subjects);
     }
-    const role = flags.program.delegation?.clientCaRole;
+    const role = flags.dialect.delegation?.clientCaRole;
     if (role && !this.rights.has(READ_CLIENT_CA)) {
       this.rights.add(READ_CLIENT_CA);
       const { name, subjects } = this.bindingIn(scope);

@@ -5,7 +5,7 @@ import { ANNOTATIONS } from '../../kube/own-keys';
 import { DEFAULT_CONTAINER } from '../../kube/well-known';
 import type { ContainerReading } from '../../pods/container-readings';
 import type { Config } from '../../programs/config-files';
-import type { Program } from '../../programs/dialect';
+import type { Dialect } from '../../programs/dialect';
 import type { MetricsOptions } from '../endpoints/endpoint-options';
 import { resolveSettings } from '../endpoints/endpoint-settings';
 import type { FlagsSpec } from '../endpoints/metrics-flags';
@@ -72,7 +72,7 @@ export function adoptWorkload(scope: Construct, props: AdoptTargetProps): Served
   const container = containerOf(scope, template, props);
   const readings = readContainers(object, json);
   const inherited = inheritedConfig(scope, container, readings, asked.flags);
-  const isGuessed = !options.flags && !hasHallmarks(container, asked.flags.program);
+  const isGuessed = !options.flags && !followsConventions(container, asked.flags.dialect);
   const hasService = (port: number) => routesSoFar(object, json).some(({ targetPort }) => targetPort === port);
   const adoption = { options, asked, template, container, readings, isGuessed, hasService };
   const { settings, move } = settleAdoptedPort(scope, adoption);
@@ -121,11 +121,11 @@ function containerOf(where: IConstruct, { metadata, spec }: TemplateJson, props:
 }
 
 /** Whether anything in a container suggests that it runs this program. */
-function hasHallmarks(container: ContainerJson, { hallmarks }: Program): boolean {
+function followsConventions(container: ContainerJson, { conventions }: Dialect): boolean {
   const names = flagsOf(container).map(({ name }) => name);
-  if (!hallmarks || names.some((name) => hallmarks.foreignFlag.test(name))) return false;
-  const isNamedAlike = container.name === hallmarks.containerName || container.command?.[0] === hallmarks.command;
-  return isNamedAlike || names.some((name) => hallmarks.flag.test(name));
+  if (!conventions || names.some((name) => conventions.foreignFlag.test(name))) return false;
+  const isNamedAlike = container.name === conventions.containerName || container.command?.[0] === conventions.command;
+  return isNamedAlike || names.some((name) => conventions.flag.test(name));
 }
 
 /** The config file that a container reads, if ours is to replace it, so that none of its settings is lost. */
@@ -133,9 +133,9 @@ function inheritedConfig(
   where: IConstruct,
   container: ContainerJson,
   readings: readonly ContainerReading[],
-  { program, config, call }: FlagsSpec,
+  { dialect, config, call }: FlagsSpec,
 ): Config | undefined {
-  const path = program.configFile?.template && flagValue(container, program.flags.config);
+  const path = dialect.configFile?.template && flagValue(container, dialect.flags.config);
   if (!path) return undefined;
   const inherited = readings.find(({ process }) => process.name === container.name)?.config?.content;
   if (inherited || config) return inherited;

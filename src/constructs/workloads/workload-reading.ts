@@ -129,12 +129,12 @@ function servingOf(
 ) {
   const server = servers.find((one) => one.port === port);
   const schemes = gather(callsTo(template.spec, port), ({ scheme }) => (scheme ? [scheme] : []));
-  const isShownSecure = server?.isSecure || schemes.includes('HTTPS');
-  const isShown = schemes.length > 0 || server?.isSecure !== undefined;
+  const isShownSecure = server?.https?.value || schemes.includes('HTTPS');
+  const isShown = schemes.length > 0 || !!server?.https;
   const isDescribed = [secure, auth, tls].some((one) => one !== undefined);
   const seemsSecure = !isShown && looksSecure(port, name);
   return {
-    path: path ?? (server?.likelyPaths ?? server?.paths)?.[0],
+    path: path ?? server?.paths?.value[0],
     secure: secure ?? (isShownSecure || seemsSecure || undefined),
     isGuess: !isDescribed && (seemsSecure || (!!isOnlyOne && path === undefined)),
   };

@@ -1,11 +1,11 @@
 /** Widely run applications that serve their own metrics. */
 
-import { booleanSwitch, type CommonProgram, type Given, type Server } from '../program';
+import { booleanSwitch, type Given, type Program, type Server } from '../program';
 
 const grafanaSetting = (key: string) => [`$GF_${key.toUpperCase().replace('.', '_')}`, key];
 
 /** grafana/grafana, pkg/setting. Its login does not guard the metrics. */
-const grafana: CommonProgram = {
+const grafana: Program = {
   name: 'Grafana',
   images: ['grafana', 'grafana-enterprise', 'grafana-oss'],
   configFile: { path: ['--config', '$GF_PATHS_CONFIG'], fileNames: ['grafana.ini'] },
@@ -26,7 +26,7 @@ const grafana: CommonProgram = {
 };
 
 /** grafana/dskit, server/server.go. */
-function onDskit(name: string, port: number): CommonProgram {
+function onDskit(name: string, port: number): Program {
   const server: Server = {
     host: ['--server.http-listen-address', 'server.http_listen_address'],
     port: ['--server.http-listen-port', 'server.http_listen_port'],
@@ -65,7 +65,7 @@ function traefikServers(given: Given): Server[] {
 const keycloakSetting = (option: string) => [`--${option}`, `$KC_${option.toUpperCase().replaceAll('-', '_')}`];
 
 /** keycloak/keycloak, ManagementOptions and MetricsOptions. Releases before 25 serve them on the main port. */
-const keycloak: CommonProgram = {
+const keycloak: Program = {
   name: 'Keycloak',
   images: ['keycloak'],
   servers: [
@@ -81,7 +81,7 @@ const keycloak: CommonProgram = {
 };
 
 /** minio/minio, cmd/metrics-router.go. It serves HTTPS if it finds a key pair in its directory. */
-const minio: CommonProgram = {
+const minio: Program = {
   name: 'MinIO',
   images: ['minio'],
   servers: (given) => [
@@ -101,7 +101,7 @@ const minio: CommonProgram = {
 };
 
 /** rabbitmq/rabbitmq-server, deps/rabbitmq_prometheus. With only a TLS port set, it has no plain one. */
-const rabbitMq: CommonProgram = {
+const rabbitMq: Program = {
   name: 'RabbitMQ',
   images: ['rabbitmq'],
   configFile: { fileNames: ['rabbitmq.conf'] },
@@ -119,7 +119,7 @@ const rabbitMq: CommonProgram = {
 const quarkusProbe = ({ probes }: Given) => probes.find(({ path }) => path?.includes('/q/health'));
 
 /** quarkusio/quarkus. Its metrics are beside its health checks, on a port that is chosen when it is built. */
-const quarkus: CommonProgram = {
+const quarkus: Program = {
   name: 'a Quarkus application',
   isSpelt: (given) => !!quarkusProbe(given),
   servers(given) {
@@ -131,7 +131,7 @@ const quarkus: CommonProgram = {
   mayHaveOtherServers: true,
 };
 
-export const APPLICATIONS: readonly CommonProgram[] = [
+export const APPLICATIONS: readonly Program[] = [
   grafana,
   onDskit('Loki', 3100),
   onDskit('Mimir', 8080),

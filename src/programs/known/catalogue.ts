@@ -1,7 +1,7 @@
 import { gather } from '../../util/collections';
-import type { MetricsFlagNames, Program, Signature } from '../dialect';
+import type { Dialect, MetricsFlagNames, Signature } from '../dialect';
 import { byImage } from '../images';
-import type { CommonProgram } from '../program';
+import type { Program } from '../program';
 import { APPLICATIONS } from './applications';
 import {
   clusterApi,
@@ -15,15 +15,15 @@ import { CONTROLLERS } from './controllers';
 import { CUSTOM_DIALECT, customProgram, noFlags } from './described';
 import { EXPORTERS, toolkitFamily } from './exporters';
 import { kubeRbacProxy } from './kube-rbac-proxy';
-import { CLUSTER_PROGRAMS, CONTROL_PLANE, kubeComponent } from './kubernetes';
+import { CLUSTER_PROGRAMS, kubeComponent } from './kubernetes';
 import { kueue } from './kueue';
-import { PROMETHEUS_FAMILY, TELEMETRY_AGENTS, VICTORIA_METRICS } from './monitoring';
+import { MONITORING_PROGRAMS } from './monitoring';
 import { springBoot } from './spring-boot';
 
-/** The list of programs that have a dialect, and the ways to look one up. */
+/** The list of programs, and the ways to look one up. */
 
-/** In the order in which the docs and messages list them. */
-export const PROGRAMS: readonly Program[] = [
+/** The programs that an annotation can name, in the order in which the docs and messages list them. */
+const NAMED = [
   kubebuilder,
   kserveLlmisvc,
   kueue,
@@ -36,30 +36,43 @@ export const PROGRAMS: readonly Program[] = [
   noFlags,
 ];
 
-export const DIALECTS: readonly string[] = [...PROGRAMS.map(({ name }) => name), CUSTOM_DIALECT];
+/** Where the spellings of several fit, the first wins. */
+export const PROGRAMS: readonly Program[] = [
+  ...NAMED,
+  ...EXPORTERS,
+  ...MONITORING_PROGRAMS,
+  ...CLUSTER_PROGRAMS,
+  ...CONTROLLERS,
+  ...APPLICATIONS,
+  springBoot,
+  toolkitFamily,
+];
 
-const BY_NAME = new Map(PROGRAMS.map((program) => [program.name, program]));
+export const DIALECTS: readonly Dialect[] = NAMED.map(({ dialect }) => dialect);
+
+export const DIALECT_NAMES: readonly string[] = [...DIALECTS.map(({ name }) => name), CUSTOM_DIALECT];
 
 export function takesFlagNames(dialect: string): boolean {
   return dialect === CUSTOM_DIALECT;
 }
 
 /** The program of a dialect. Only `custom` uses `flags`. */
-export function programNamed(dialect: string, flags: MetricsFlagNames = {}): Program | undefined {
-  return takesFlagNames(dialect) ? customProgram(flags) : BY_NAME.get(dialect);
+export function programNamed(dialect: string, flags: MetricsFlagNames = {}) {
+  return takesFlagNames(dialect) ? customProgram(flags) : NAMED.find(({ name }) => name === dialect);
 }
 
-export const programOfImage = byImage([...PROGRAMS, ...CONTROL_PLANE]);
+export const programOfImage = byImage(PROGRAMS);
 
-const rankOf = ({ rank = Number.MAX_SAFE_INTEGER }: Signature) => rank;
+/** The programs with no dialect that the spelling of their settings shows. */
+export const SPELT_PROGRAMS = PROGRAMS.filter(({ isSpelt }) => isSpelt);
 
-/** The programs that can be recognised, in the order in which they are tried. */
-export const SIGNATURES: readonly (Signature & { readonly program: Program })[] = PROGRAMS.flatMap((program) =>
-  program.recognisedBy ? { ...program.recognisedBy, program } : [],
-).sort((a, b) => rankOf(a) - rankOf(b));
+/** The dialects that can be recognised, in the order in which they are tried. */
+export const SIGNATURES: readonly (Signature & { readonly program: Program })[] = NAMED.flatMap((program) =>
+  program.dialect.recognisedBy ? { ...program.dialect.recognisedBy, program } : [],
+).sort((a, b) => a.rank - b.rank);
 
-/** The program that a container's flags, or the `apiVersion` of its config file, point to. */
-export function recogniseProgram(hasFlag: (name: string) => boolean, apiVersion = ''): Program | undefined {
+/** The program whose dialect a container's flags, or the `apiVersion` of its config file, point to. */
+export function recogniseDialect(hasFlag: (name: string) => boolean, apiVersion = ''): Program | undefined {
   return SIGNATURES.find(
     (signature) =>
       (signature.apiVersion?.test(apiVersion) ?? true) &&
@@ -68,48 +81,28 @@ export function recogniseProgram(hasFlag: (name: string) => boolean, apiVersion 
   )?.program;
 }
 
-/** The program that a config file with this `apiVersion` is for. A file of one of its relatives gives none. */
-export function configOwner(apiVersion: string): Program | undefined {
-  return PROGRAMS.find(({ configFile }) => {
+/** The dialect of the very program that a config file with this `apiVersion` is for. A relative's file gives none. */
+export function configOwner(apiVersion: string): Dialect | undefined {
+  return DIALECTS.find(({ configFile }) => {
     const prefix = configFile?.ownApiVersionPrefix;
     return prefix && apiVersion.startsWith(prefix);
   });
 }
 
-/** A command line is split into flags before its program is known, so every program's booleans count for all. */
+/** A command line is split into flags before its program is known, so every dialect's booleans count for all. */
 const BOOLEAN_FLAGS: ReadonlySet<string | undefined> = new Set(
-  gather(PROGRAMS, ({ flags, booleanFlags = [] }) => [flags.secure, flags.insecure, flags.auth, ...booleanFlags]),
+  gather(DIALECTS, ({ flags, booleanFlags = [] }) => [flags.secure, flags.insecure, flags.auth, ...booleanFlags]),
 );
 
-/** Whether a flag takes no separate value, in any program of the list. */
+/** Whether a flag takes no separate value, in any dialect. */
 export function isBooleanFlag(name: string): boolean {
   return BOOLEAN_FLAGS.has(name);
 }
 
-const SECURE_ADDRESS_NAMES = new Set(
-  gather(PROGRAMS, ({ modes, flags, configFile, images }) =>
-    modes[0] === 'plain' || images ? [] : [`--${flags.address}`, configFile?.addressKey],
-  ),
-);
-
 /** Whether a program that no image gives away has an address setting of this name, and serves HTTPS by default. */
 export function isSecureByDefault(name: string): boolean {
-  return SECURE_ADDRESS_NAMES.has(name);
+  return NAMED.some(
+    ({ images, dialect: { modes, flags, configFile } }) =>
+      !images && modes[0] !== 'plain' && (name === `--${flags.address}` || name === configFile?.addressKey),
+  );
 }
-
-/** Where the spellings of several fit, the first wins. */
-export const COMMON_PROGRAMS: readonly CommonProgram[] = [
-  ...EXPORTERS,
-  ...PROMETHEUS_FAMILY,
-  ...VICTORIA_METRICS,
-  ...CLUSTER_PROGRAMS,
-  ...TELEMETRY_AGENTS,
-  ...CONTROLLERS,
-  ...APPLICATIONS,
-  springBoot,
-  toolkitFamily,
-];
-
-export const SPELT_PROGRAMS = COMMON_PROGRAMS.filter(({ isSpelt }) => isSpelt);
-
-export const commonProgramOfImage = byImage(COMMON_PROGRAMS);

@@ -1,18 +1,19 @@
-import type { OtherServer, Program } from '../dialect';
+import type { Dialect, OtherServer } from '../dialect';
+import { speaking } from '../program';
 
 /** Controllers that are built on controller-runtime, and set up its metrics server with flags. */
 
 export const WEBHOOK_CERT_DIR = '/tmp/k8s-webhook-server/serving-certs';
 
 /** kubernetes-sigs/controller-runtime, pkg/metrics/server. */
-export const controllerRuntimeServer = {
+const controllerRuntimeServer = {
   emptyAddress: ':8080',
   metricsServer: 'dedicated',
   redirects: true,
   hasGoMetrics: true,
   signsByDefault: true,
   clientCaFlag: 'client-ca-file',
-} satisfies Partial<Program>;
+} satisfies Partial<Dialect>;
 
 /** What a manager has that started from kubebuilder's scaffold. */
 export const controllerRuntimeManager = {
@@ -23,13 +24,13 @@ export const controllerRuntimeManager = {
   defaultCertDir: '/tmp/k8s-metrics-server/serving-certs',
   needsApiServer: true,
   kubeconfigVariable: 'KUBECONFIG',
-} satisfies Partial<Program>;
+} satisfies Partial<Dialect>;
 
 const healthServer = (flag: string, port = 8081): OtherServer => ({ serves: 'health probes', flag, port });
 const webhookServer: OtherServer = { serves: 'webhooks', flag: 'webhook-port', port: 9443 };
 
 /** kubernetes-sigs/kubebuilder, cmd/main.go of a scaffold from 4.1 on. */
-export const kubebuilder: Program = {
+export const kubebuilder = speaking({
   ...controllerRuntimeManager,
   name: 'kubebuilder',
   recognisedBy: {
@@ -40,7 +41,7 @@ export const kubebuilder: Program = {
   },
   // A project that moves the scaffold off its HTTPS port has often changed its default mode too.
   lookalikes: { mayHaveSubcommands: true, defaultModePort: 8443 },
-  hallmarks: {
+  conventions: {
     containerName: 'manager',
     command: '/manager',
     flag: /^(metrics-(bind-address|secure|cert-\w+)|health-probe-bind-address|webhook-cert-path|leader-elect|zap-.*)$/,
@@ -58,10 +59,10 @@ export const kubebuilder: Program = {
   defaultAddress: '0',
   certMountPath: '/tmp/k8s-metrics-server/metrics-certs',
   otherServers: [healthServer('health-probe-bind-address'), { ...webhookServer, shownBy: 'webhook-cert-path' }],
-};
+});
 
 /** kserve/kserve, cmd/llmisvc/main.go. */
-export const kserveLlmisvc: Program = {
+export const kserveLlmisvc = speaking({
   ...controllerRuntimeManager,
   name: 'kserve-llmisvc',
   images: ['llmisvc-controller'],
@@ -78,10 +79,10 @@ export const kserveLlmisvc: Program = {
   refusedFlags: ['metrics-bind-address', 'metrics-cert-path', 'health-probe-bind-address'],
   otherServers: [healthServer('health-probe-addr'), webhookServer],
   assumedNeeds: `its CRDs, and a webhook certificate in ${WEBHOOK_CERT_DIR}`,
-};
+});
 
 /** external-secrets/external-secrets, cmd/controller/root.go. */
-export const externalSecrets: Program = {
+export const externalSecrets = speaking({
   ...controllerRuntimeManager,
   name: 'external-secrets',
   images: ['external-secrets'],
@@ -102,10 +103,10 @@ export const externalSecrets: Program = {
   parser: 'pflag',
   defaultAddress: ':8080',
   signsWhenMissing: true,
-};
+});
 
 /** open-telemetry/opentelemetry-operator, internal/config. */
-export const openTelemetryOperator: Program = {
+export const openTelemetryOperator = speaking({
   ...controllerRuntimeManager,
   name: 'opentelemetry-operator',
   images: ['opentelemetry-operator'],
@@ -121,10 +122,10 @@ export const openTelemetryOperator: Program = {
   defaultAddress: ':8443',
   signsWhenMissing: true,
   otherServers: [healthServer('health-probe-addr')],
-};
+});
 
 /** kubernetes-sigs/cluster-api, util/flags/manager.go. */
-export const clusterApi: Program = {
+export const clusterApi = speaking({
   ...controllerRuntimeManager,
   name: 'cluster-api',
   images: ['cluster-api-controller'],
@@ -133,12 +134,12 @@ export const clusterApi: Program = {
   parser: 'pflag',
   defaultAddress: ':8443',
   otherServers: [healthServer('health-addr', 9440), webhookServer],
-};
+});
 
 const COMPONENTS = ['controller-manager', 'agent', 'scheduler', 'descheduler', 'scheduler-estimator', 'webhook'];
 
 /** karmada-io/karmada, the options of each component under cmd/. Too many programs share its flags to go by them. */
-export const karmada: Program = {
+export const karmada = speaking({
   ...controllerRuntimeServer,
   name: 'karmada',
   images: COMPONENTS.map((component) => `karmada-${component}`),
@@ -151,4 +152,4 @@ export const karmada: Program = {
   refusesWords: true,
   readinessPath: '/healthz',
   assumedNeeds: 'a runAsUser wherever runAsNonRoot is set, as its image names no user',
-};
+});

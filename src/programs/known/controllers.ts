@@ -1,15 +1,15 @@
 /** Widely used controllers that have no dialect. Each is from the file that declares its flags. */
 
-import { booleanSwitch, type CommonProgram, type Given, offSwitch, type Server } from '../program';
+import { booleanSwitch, type Given, offSwitch, type Program, type Server } from '../program';
 
-const controller = (name: string, images: string[], server: Server): CommonProgram => ({
+const controller = (name: string, images: string[], server: Server): Program => ({
   name,
   images,
   servers: [server],
 });
 
 /** cert-manager/cert-manager. The controller, the webhook and the CA injector are alike in this. */
-const certManager: CommonProgram = {
+const certManager: Program = {
   ...controller(
     'cert-manager',
     ['cert-manager', 'cert-manager-controller', 'cert-manager-webhook', 'cert-manager-cainjector', 'cainjector'],
@@ -55,7 +55,7 @@ const AUTOSCALER_PORTS = {
 const FLUX = ['source', 'kustomize', 'helm', 'notification', 'image-reflector', 'image-automation'];
 const KYVERNO = ['kyverno', 'background-controller', 'cleanup-controller', 'reports-controller'];
 
-export const CONTROLLERS: readonly CommonProgram[] = [
+export const CONTROLLERS: readonly Program[] = [
   certManager,
   { name: 'Argo CD', images: ['argocd', 'argo-cd'], servers: argoCdServers },
   // argoproj/argo-workflows. Its releases differ in whether HTTPS is the default.

@@ -1,7 +1,8 @@
-import type { CommonProgram, Server } from '../program';
+import type { Program, Server } from '../program';
+
+/** The widely used exporters. The comment on each names its repository; the facts are from the file with its flags. */
 
 /** prometheus/exporter-toolkit, web/kingpinflag and web/tls_config.go. */
-
 export const toolkitServer = {
   address: ['--web.listen-address'],
   takesList: true,
@@ -10,26 +11,15 @@ export const toolkitServer = {
   webConfig: ['--web.config.file', '--web.config'],
 } satisfies Server;
 
-/** The keys of a web config file. */
-export const WEB_CONFIG = {
-  tls: /^tls_server_config\.(cert|key|client_ca)(_file)?$/,
-  certificateFile: 'tls_server_config.cert_file',
-  clientAuth: 'tls_server_config.client_auth_type',
-  demandsCertificate: /^Require/,
-  user: /^basic_auth_users\./,
-} as const;
-
 /** Any program that spells its flags as the toolkit does. Many copy the names, and have other ways to TLS. */
-export const toolkitFamily: CommonProgram = {
+export const toolkitFamily: Program = {
   name: 'a program with the flags of the exporter toolkit',
   isSpelt: (given) => given.value(...toolkitServer.address) !== undefined,
   servers: [{ ...toolkitServer, paths: [], prefix: ['--web.route-prefix'], mayHaveOtherGuards: true }],
   mayHaveOtherServers: true,
 };
 
-/** The widely used exporters. The comment on each names its repository; the facts are from the file with its flags. */
-
-function onToolkit(name: string, port: number, differences: Server = {}, image = name): CommonProgram {
+function onToolkit(name: string, port: number, differences: Server = {}, image = name): Program {
   const server = { ...toolkitServer, defaultAddress: `:${port}`, ...differences };
   return { name, images: [image.replaceAll('_', '-')], servers: [server] };
 }
@@ -86,7 +76,7 @@ const COMMUNITY = [
 const redisSetting = (flag: string) => [`--${flag}`, `$REDIS_EXPORTER_${flag.toUpperCase().replace(/\W/g, '_')}`];
 
 /** oliver006/redis_exporter. */
-const redis: CommonProgram = {
+const redis: Program = {
   ...onToolkit('redis_exporter', 9121, {
     ...ONE_ADDRESS,
     ...probesAt('/scrape'),
@@ -111,7 +101,7 @@ const jmxServer = {
 const JMX_AGENT = /-javaagent:[^\s=]{0,200}(?:jmx|prometheus)[^\s=]{0,200}=((?:[\w.-]+:|\[[\d:a-f]+\]:)?\d+):/;
 
 /** prometheus/jmx_exporter, as a server of its own or as an agent in any Java program. */
-const jmx: CommonProgram[] = [
+const jmx: Program[] = [
   { name: 'jmx_exporter', images: ['jmx-exporter'], servers: [{ ...jmxServer, address: /^((?:[\w.-]+:)?\d{4,5})$/ }] },
   {
     name: 'a Java program with the agent of jmx_exporter',
@@ -131,7 +121,7 @@ const stateMetricsServer = (prefix: string, port: number): Server => ({
   ...METRICS_ALONE,
 });
 
-export const EXPORTERS: readonly CommonProgram[] = [
+export const EXPORTERS: readonly Program[] = [
   ...OFFICIAL,
   ...COMMUNITY,
   redis,

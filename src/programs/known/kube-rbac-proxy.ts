@@ -1,8 +1,8 @@
-import type { Program } from '../dialect';
 import { GLOBS } from '../path-patterns';
+import { speaking } from '../program';
 
 /** brancz/kube-rbac-proxy, cmd/kube-rbac-proxy/app. */
-export const kubeRbacProxy: Program = {
+export const kubeRbacProxy = speaking({
   name: 'kube-rbac-proxy',
   modes: ['token', 'tls'],
   recognisedBy: { rank: 2, allFlags: ['upstream', 'secure-listen-address'] },
@@ -26,4 +26,4 @@ export const kubeRbacProxy: Program = {
   needsApiServer: true,
   refusesWords: true,
   otherServers: [{ serves: 'health probes', flag: 'proxy-endpoints-port' }],
-};
+});

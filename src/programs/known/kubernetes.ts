@@ -1,10 +1,11 @@
+/** The Kubernetes components, and the programs that every cluster runs beside them. */
+
 import { isIpAddress, joinHostPort } from '../../kube/address';
-import type { Program } from '../dialect';
 import { PREFIXES } from '../path-patterns';
-import type { CommonProgram, Given, Server } from '../program';
+import { type Given, type Program, type Server, speaking } from '../program';
 
 /** Kubernetes' own components, and aggregated API servers: kubernetes/apiserver, pkg/server/options. */
-export const kubeComponent: Program = {
+export const kubeComponent = speaking({
   name: 'kube-component',
   modes: ['token', 'tls'],
   recognisedBy: {
@@ -55,15 +56,13 @@ export const kubeComponent: Program = {
     clientCaRole: { namespace: 'kube-system', name: 'extension-apiserver-authentication-reader' },
   },
   refusesWords: true,
-};
+});
 
 /** The components whose default port is known: kubernetes/kubernetes, pkg/cluster/ports. */
-export const CONTROL_PLANE: readonly Program[] = [
-  { ...kubeComponent, images: ['kube-controller-manager'], defaultAddress: ':10257' },
-  { ...kubeComponent, images: ['kube-scheduler'], defaultAddress: ':10259' },
+const CONTROL_PLANE: readonly Program[] = [
+  speaking({ ...kubeComponent.dialect, images: ['kube-controller-manager'], defaultAddress: ':10257' }),
+  speaking({ ...kubeComponent.dialect, images: ['kube-scheduler'], defaultAddress: ':10259' }),
 ];
-
-/** What a cluster runs beside the Kubernetes components, whose dialect is `kube-component`. */
 
 const etcdSetting = (flag: string) => [`--${flag}`, `$ETCD_${flag.toUpperCase().replaceAll('-', '_')}`];
 
@@ -89,7 +88,7 @@ function etcdServers(given: Given): Server[] {
 }
 
 /** etcd-io/etcd, server/embed. */
-const etcd: CommonProgram = {
+const etcd: Program = {
   name: 'etcd',
   images: ['etcd'],
   isSpelt: (given) => !!given.value(...etcdSetting('listen-metrics-urls'), ...etcdSetting('listen-client-urls')),
@@ -98,7 +97,7 @@ const etcd: CommonProgram = {
 };
 
 /** kubernetes/kubernetes, cmd/kube-proxy/app/options.go and pkg/proxy/apis/config. */
-const kubeProxy: CommonProgram = {
+const kubeProxy: Program = {
   name: 'kube-proxy',
   images: ['kube-proxy'],
   isSpelt: (given) => given.value('kind') === 'KubeProxyConfiguration',
@@ -115,7 +114,7 @@ const kubeProxy: CommonProgram = {
 };
 
 /** coredns/coredns, plugin/metrics. Each block of the Corefile that names the plugin may give it an address. */
-const coreDns: CommonProgram = {
+const coreDns: Program = {
   name: 'CoreDNS',
   images: ['coredns'],
   isSpelt: (given) => !!given.value('--conf')?.endsWith('/Corefile') && given.value('--localip') === undefined,
@@ -132,7 +131,7 @@ const coreDns: CommonProgram = {
 };
 
 /** kubernetes/dns, cmd/node-cache. It makes its Corefile from the one that is mounted. */
-const nodeLocalDns: CommonProgram = {
+const nodeLocalDns: Program = {
   name: 'node-local-dns',
   images: ['k8s-dns-node-cache'],
   configFile: { path: ['--basecorefile'], fileNames: ['Corefile.base', 'Corefile'], isNeeded: true },
@@ -143,4 +142,4 @@ const nodeLocalDns: CommonProgram = {
   mayHaveOtherServers: true,
 };
 
-export const CLUSTER_PROGRAMS: readonly CommonProgram[] = [etcd, kubeProxy, coreDns, nodeLocalDns];
+export const CLUSTER_PROGRAMS: readonly Program[] = [...CONTROL_PLANE, etcd, kubeProxy, coreDns, nodeLocalDns];

@@ -4,7 +4,8 @@ import { parseBool } from '../../kube/flags';
 import { isRecord } from '../../util/collections';
 import { conform, type Shaped } from '../../util/shape';
 import { type Config, configValue, mergeConfig, withConfigValue } from '../config-files';
-import type { FlagValue, Program, ServerAddress, ServerPair, StartUpNeeds } from '../dialect';
+import type { FlagValue, ServerAddress, ServerPair, StartUpNeeds } from '../dialect';
+import { speaking } from '../program';
 import { controllerRuntimeManager, WEBHOOK_CERT_DIR } from './controller-runtime';
 
 const API_VERSION_PREFIX = 'config.kueue.';
@@ -14,7 +15,7 @@ const MANAGEMENT_KEY = 'internalCertManagement.enable';
 const QUEUE_METRICS_KEY = 'metrics.localQueueMetrics';
 
 /** kubernetes-sigs/kueue, cmd/kueue/main.go and pkg/visibility. */
-export const kueue: Program = {
+export const kueue = speaking({
   ...controllerRuntimeManager,
   name: 'kueue',
   modes: ['token'],
@@ -44,7 +45,7 @@ export const kueue: Program = {
   certMountPath: METRICS_CERT_DIR,
   refusedFlags: ['metrics-bind-address', 'metrics-secure', 'health-probe-bind-address', 'leader-elect'],
   assumedNeeds: 'its CRDs, its webhook configurations and the rights of its own manifests',
-};
+});
 
 const configuration = {
   apiVersion: 'string',

@@ -1,7 +1,7 @@
-import { booleanSwitch, type CommonProgram, type Given, type Server } from '../program';
+import { booleanSwitch, type Given, type Program, type Server } from '../program';
 import { toolkitServer } from './exporters';
 
-/** Prometheus, and the servers that run beside it. */
+/** The programs of the monitoring stacks, which have metrics of their own. */
 
 const routed = (port: number): Server => ({
   ...toolkitServer,
@@ -9,7 +9,7 @@ const routed = (port: number): Server => ({
   prefix: ['--web.route-prefix', '--web.external-url'],
 });
 
-export const PROMETHEUS_FAMILY: readonly CommonProgram[] = [
+const PROMETHEUS_FAMILY: readonly Program[] = [
   // prometheus/prometheus, cmd/prometheus/main.go.
   { name: 'Prometheus', images: ['prometheus'], servers: [routed(9090)] },
   // prometheus/alertmanager, cmd/alertmanager/main.go.
@@ -42,9 +42,7 @@ export const PROMETHEUS_FAMILY: readonly CommonProgram[] = [
   },
 ];
 
-/** VictoriaMetrics/VictoriaMetrics, lib/httpserver and lib/envflag, which all of its programs share. */
-
-const PORTS = {
+const VICTORIA_METRICS_PORTS = {
   'victoria-metrics': 8428,
   vmagent: 8429,
   vmalert: 8880,
@@ -57,7 +55,8 @@ const PORTS = {
   'victoria-traces': 10428,
 };
 
-function serversOf(given: Given, defaultAddress?: string): Server[] {
+/** VictoriaMetrics/VictoriaMetrics, lib/httpserver and lib/envflag, which all of its programs share. */
+function victoriaMetricsServers(given: Given, defaultAddress?: string): Server[] {
   const readsVariables = /^(true|1)$/.test(given.value('--envflag.enable') ?? '');
   const prefix = given.value('--envflag.prefix') ?? '';
   const names = (flag: string) => [`--${flag}`, ...(readsVariables ? [`$${prefix}${flag.replace('.', '_')}`] : [])];
@@ -82,20 +81,18 @@ function serversOf(given: Given, defaultAddress?: string): Server[] {
   ];
 }
 
-export const VICTORIA_METRICS: readonly CommonProgram[] = [
-  ...Object.entries(PORTS).map(([name, port]) => ({
+const VICTORIA_METRICS: readonly Program[] = [
+  ...Object.entries(VICTORIA_METRICS_PORTS).map(([name, port]) => ({
     name,
     images: [name, `victoriametrics-${name}`],
-    servers: (given: Given) => serversOf(given, `:${port}`),
+    servers: (given: Given) => victoriaMetricsServers(given, `:${port}`),
   })),
   {
     name: 'a program of VictoriaMetrics',
     isSpelt: (given) => given.value('--httpListenAddr') !== undefined,
-    servers: (given) => serversOf(given),
+    servers: (given) => victoriaMetricsServers(given),
   },
 ];
-
-/** Agents that collect telemetry, and have metrics of their own. */
 
 const TELEMETRY = 'service.telemetry.metrics';
 
@@ -132,7 +129,7 @@ function exporterServers(given: Given): Server[] {
 }
 
 /** open-telemetry/opentelemetry-collector, service/telemetry, and the contrib repository's prometheusexporter. */
-const openTelemetryCollector: CommonProgram = {
+const openTelemetryCollector: Program = {
   name: 'the OpenTelemetry Collector',
   images: ['opentelemetry-collector', 'opentelemetry-collector-contrib', 'opentelemetry-collector-k8s'],
   isSpelt: ({ keys }) => keys.some((key) => key.startsWith('service.pipelines.')),
@@ -146,7 +143,7 @@ const openTelemetryCollector: CommonProgram = {
 };
 
 /** fluent/fluent-bit, src/flb_config.c and src/http_server. An output plugin may serve more on another port. */
-const fluentBit: CommonProgram = {
+const fluentBit: Program = {
   name: 'Fluent Bit',
   images: ['fluent-bit'],
   configFile: { path: ['--config', '--c'], fileNames: ['fluent-bit.conf'], isNeeded: true },
@@ -163,10 +160,16 @@ const fluentBit: CommonProgram = {
 };
 
 /** grafana/alloy, internal/alloycli/cmd_run.go. Its own language may add TLS and passwords. */
-const alloy: CommonProgram = {
+const alloy: Program = {
   name: 'Grafana Alloy',
   images: ['grafana/alloy', 'grafana-alloy'],
   servers: [{ address: ['--server.http.listen-addr'], defaultAddress: '127.0.0.1:12345', mayHaveOtherGuards: true }],
 };
 
-export const TELEMETRY_AGENTS: readonly CommonProgram[] = [openTelemetryCollector, fluentBit, alloy];
+export const MONITORING_PROGRAMS: readonly Program[] = [
+  ...PROMETHEUS_FAMILY,
+  ...VICTORIA_METRICS,
+  openTelemetryCollector,
+  fluentBit,
+  alloy,
+];

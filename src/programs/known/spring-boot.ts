@@ -1,6 +1,6 @@
 /** spring-projects/spring-boot, the actuator's ManagementServerProperties and WebEndpointProperties. */
 
-import { booleanSwitch, type CommonProgram, type Given, type MetricsSwitch, type Server } from '../program';
+import { booleanSwitch, type Given, type MetricsSwitch, type Program, type Server } from '../program';
 
 const WEB = 'management.endpoints.web';
 
@@ -64,7 +64,7 @@ function actuator(given: Given): Server[] {
 
 const TELLING = ['management.server.port', `${WEB}.exposure.include`, `${WEB}.base-path`].flatMap(property);
 
-export const springBoot: CommonProgram = {
+export const springBoot: Program = {
   name: 'a Spring Boot application',
   isSpelt: (given) => !!healthProbe(given) || given.value(...TELLING) !== undefined,
   configFile: {

@@ -112,7 +112,7 @@ export const proxy =
   (...extra: string[]): Change =>
   (s) => {
     const flags = ['--secure-listen-address=0.0.0.0:8443', '--upstream=http://127.0.0.1:8080/', ...extra];
-    s.pod.containers.push({ name: 'proxy', args: [...flags], ports: s.container.ports });
+    s.pod.containers.push({ name: 'proxy', args: flags, ports: s.container.ports });
     Object.assign(s.container, { args: ['--metrics-bind-address=127.0.0.1:8080'], ports: [] });
   };
 

@@ -43,11 +43,6 @@ const inMonitoring = meta('monitor', { namespace: 'monitoring' });
 const issued = all(certificate('serving'), verified);
 const webhook = { name: 'webhook', containerPort: 9443 };
 const metrics = { name: 'metrics', containerPort: 8443 };
-const managerArgs =
-  (...words): Change =>
-  (s) =>
-    Object.assign(s.container, { args: words });
-
 export const MENDED: Record<string, [Change, ...(string | RegExp)[]]> = {
   'a timeout past the interval': [endpoint({ interval: '5s', scrapeTimeout: '9s' }), 'set scrapeTimeout: 5s'],
   "a timeout past the collector's interval": [endpoint({ scrapeTimeout: '1m' }), 'set scrapeTimeout: 30s'],
@@ -165,17 +160,17 @@ export const MENDED: Record<string, [Change, ...(string | RegExp)[]]> = {
     'pass --metrics-bind-address=:8443',
   ],
   'a disabled bind, and a Service that goes round the proxy': [
-    all(proxy(), targetPort(8080), managerArgs('--metrics-bind-address=0', '--metrics-secure=false')),
+    all(proxy(), targetPort(8080), args('--metrics-bind-address=0', '--metrics-secure=false')),
     'pass --metrics-bind-address=127.0.0.1:8080',
     /^set the targetPort/,
   ],
   'a disabled port': [all(component, args('--secure-port=0')), 'pass --secure-port=8443'],
   'a disabled bind behind a proxy': [
-    all(proxy(), managerArgs('--metrics-bind-address=0', '--metrics-secure=false')),
+    all(proxy(), args('--metrics-bind-address=0', '--metrics-secure=false')),
     'pass --metrics-bind-address=127.0.0.1:8080',
   ],
   "a proxy's upstream": [
-    all(proxy(), managerArgs('--metrics-bind-address=127.0.0.1:8081', '--metrics-secure=false')),
+    all(proxy(), args('--metrics-bind-address=127.0.0.1:8081', '--metrics-secure=false')),
     'pass --upstream=http://127.0.0.1:8081/',
   ],
   'quotes in an address': [bind('":8443"'), 'pass --metrics-bind-address=:8443'],

@@ -31,18 +31,23 @@ export function auth(scrape: ScrapeContext, target: PodTarget, listener: Listene
   const outcome = sendsWhatIsAsked(scrape, target, listener);
   const isAsked = listener.demands?.length ? true : needsTokenAt(listener, target.path);
   const masked = isAsked === false ? undefined : maskedSecret(scrape, 'credentials');
-  return masked ? worst([outcome, isAsked && !listener.restsOnDefaults ? masked : asWarning(masked)]) : outcome;
+  return masked
+    ? worst([
+        outcome,
+        isAsked && (listener.demands?.length || listener.needsToken?.isKnown) ? masked : asWarning(masked),
+      ])
+    : outcome;
 }
 
 /** Whether the server wants a token for this path. Undefined where nothing says. */
 function needsTokenAt({ needsToken, isOpen }: Listener, path: string): boolean | undefined {
-  return isOpen?.(path) ? false : needsToken;
+  return isOpen?.(path) ? false : needsToken?.value;
 }
 
 function sendsWhatIsAsked(scrape: ScrapeContext, target: PodTarget, listener: Listener): Outcome {
   const reviewed = tokenAuth(scrape, target, listener);
   const demanded = (listener.demands ?? []).map((demand) => meetsDemand(scrape, listener, demand));
-  const token = listener.restsOnDefaults && listener.needsToken && !listener.program ? asWarning(reviewed) : reviewed;
+  const token = listener.needsToken?.value && !listener.needsToken.isKnown ? asWarning(reviewed) : reviewed;
   return demanded.length ? worst([...demanded, token]) : token;
 }
 
@@ -58,7 +63,7 @@ function tokenAuth(scrape: ScrapeContext, target: PodTarget, listener: Listener)
   }
   if (needsToken === false) return PASS;
 
-  const sign = listener.isSecure === false ? showSign(listener) : '';
+  const sign = listener.https?.value === false ? showSign(listener) : '';
   const unsure = unknown(`nothing says whether container ${process.name} needs credentials${sign}`, SETTLE.dialect);
   if (sent.kind === 'none') return needsToken ? noTokenSent(scrape, target, listener, sent.sends) : unsure;
   if (foreignAuth) return unknown(foreignAuth);

@@ -4,15 +4,16 @@ import { declaredPorts, podDeclares } from '../../../cluster/workloads';
 import { isLoopback } from '../../../kube/address';
 import { SAYS_METRICS } from '../../../kube/well-known';
 import { mentionsAnywhere } from '../../../pods/config-files';
-import { isTopLevel, type OtherListener, type OtherSetting, switchDoubt } from '../../../pods/guesses';
+import { isTopLevel, type OtherSetting, switchDoubt } from '../../../pods/guesses';
 import type { Listener } from '../../../pods/listener';
 import { probesOf } from '../../../pods/ports';
 import { outermost } from '../../../pods/servers';
 import { serverOnPort } from '../../../programs/protocols';
-import { listenNameOf, meaningOf, turnsMetricsOff } from '../../../programs/setting-names';
+import { addressNameOf, turnsMetricsOff } from '../../../programs/setting-names';
 import { gather } from '../../../util/collections';
 import { asWarning, type Outcome, SETTLE, suspect, unknown } from '../../results/outcome';
 import { type Evidence, scrapeAnnotationsIn } from './evidence';
+import { outcomeOf } from './obstacles';
 import { portInDoubt, wrongPort } from './rules';
 import { isOwnPath, noListener, onOtherPort, otherUseOf, portPlace, showRoute } from './wrong-port';
 
@@ -21,7 +22,7 @@ export function refutation(evidence: Evidence): Outcome | undefined {
   const { scrape, target, readings, owners, statements } = evidence;
   const outcome = noListener(scrape, target, readings);
   if (!statements.length) {
-    const isUnread = owners.some(({ start, off, listeners }) => start.status !== 'pass' || (off && !listeners.length));
+    const isUnread = owners.some(({ obstacle, off, listeners }) => obstacle || (off && !listeners.length));
     return outcome.status === 'fail' || isUnread ? outcome : undefined;
   }
   if (outcome.status !== 'fail') return undefined;
@@ -38,7 +39,7 @@ function hasTheMetrics({ certainty }: Listener): boolean {
 export function unsupported(evidence: Evidence): Outcome {
   const { scrape, target, readings } = evidence;
   return (
-    rivalServer(evidence) ??
+    likelierServer(evidence) ??
     portOfService(evidence) ??
     annotatedElsewhere(evidence) ??
     neverMentioned(evidence) ??
@@ -57,17 +58,19 @@ function unconfirmedGuess({ scrape, target: { route, port, scheme } }: Evidence)
 
 /** Why a server that only weak evidence shows may not be there, or may have no metrics. */
 export function contradiction(evidence: Evidence, listener: Listener): Outcome | undefined {
-  const rival = rivalServer(evidence, listener);
-  if (rival || evidence.statements.length) return rival;
+  const likelier = likelierServer(evidence, listener);
+  if (likelier || evidence.statements.length) return likelier;
   return (
     annotatedElsewhere(evidence, listener) ??
     movedSetting(evidence, listener) ??
     (isForMetrics(evidence, listener) ? undefined : otherPurpose(evidence, listener)) ??
-    (listener.doubt ? undefined : (switchDoubt(listener.process) ?? offInFile(evidence, listener)))
+    (listener.obstacle ? undefined : switchedOff(evidence, listener))
   );
 }
 
-function offInFile(evidence: Evidence, { process, program }: Listener): Outcome | undefined {
+function switchedOff(evidence: Evidence, { process, program }: Listener): Outcome | undefined {
+  const inCommand = switchDoubt(process);
+  if (inCommand) return outcomeOf(inCommand);
   const isOff = (one: OtherSetting) => !!one.file && isTopLevel(one) && turnsMetricsOff(one.label, one.value);
   const off = program ? undefined : evidence.settingsOf(process).find(isOff);
   return off && unknown(`${off.name} seems to turn off the metrics of container ${process.name}`);
@@ -94,36 +97,36 @@ function isMentioned({ owners, target }: Evidence): boolean {
 }
 
 /** A warning, where a server on another port seems to be the one that was meant. */
-function rivalServer(evidence: Evidence, listener?: Listener): Outcome | undefined {
+function likelierServer(evidence: Evidence, listener?: Listener): Outcome | undefined {
   const { scrape, target, owners } = evidence;
-  if (listener?.certainty === 'hint' && meaningOf(listener.setting.name)) return undefined;
+  if (listener?.addressName?.server === 'metrics') return undefined;
   // A program's own servers do not compete, and nor do those of two containers.
   const competes = ({ process, program }: Listener) =>
     !listener || (process === listener.process && !(program && program === listener.program));
-  const rival = outermost(unscrapedOf(evidence).filter((other) => competes(other) && isRival(evidence, other)));
-  return rival && asWarning(onOtherPort(scrape, target, owners, rival));
+  const likelier = outermost(unscrapedOf(evidence).filter((other) => competes(other) && isLikelier(evidence, other)));
+  return likelier && asWarning(onOtherPort(scrape, target, owners, likelier));
 }
 
-function isRival(evidence: Evidence, listener: Listener): boolean {
-  const { certainty, host, port, setting, program } = listener;
+function isLikelier(evidence: Evidence, listener: Listener): boolean {
+  const { certainty, host, port, addressName, program } = listener;
   const { target, statements } = evidence;
   // A setting with this port may be that of a relay to a server that is set to loopback.
   const mayBeRelayed = isLoopback(host) && certainty !== 'default';
   if (isMentioned(evidence)) return !mayBeRelayed && outweighsMention(evidence, listener);
   if (isOwnPath(listener, target.path)) return true;
   if (certainty === 'named') return target.path === '/metrics' || statements.length > 0;
-  if (certainty === 'hint') return !isDeclared(evidence, port) && !!meaningOf(setting.name)?.saysListen;
+  if (certainty === 'hint') return !isDeclared(evidence, port) && !!addressName?.saysListen;
   if (certainty === 'default') return !program?.mayHaveOtherServers || !isDeclared(evidence, target.port);
   return certainty === 'sole' || !statements.length || !isDeclared(evidence, port);
 }
 
-/** Where some setting has the scraped port, a rival needs the very path, or a program with no other metrics. */
+/** Where some setting has the scraped port, another server needs the very path, or a program with no other metrics. */
 function outweighsMention(evidence: Evidence, listener: Listener): boolean {
   const { path, port } = evidence.target;
   const { program, process } = listener;
   if (isOwnPath(listener, path) || (hasTheMetrics(listener) && path === '/metrics')) return true;
   const isForOtherServer = ({ label, value }: OtherSetting) =>
-    value.endsWith(`:${port}`) && !value.includes('/') && (listenNameOf(label)?.server ?? 'side') === 'side';
+    value.endsWith(`:${port}`) && !value.includes('/') && (addressNameOf(label)?.server ?? 'side') === 'side';
   return !!program && !program.mayHaveOtherServers && evidence.settingsOf(process).some(isForOtherServer);
 }
 
@@ -179,9 +182,11 @@ function movedSetting(evidence: Evidence, { program }: Listener): Outcome | unde
   const { scrape, target, owners } = evidence;
   if (isMentioned(evidence)) return undefined;
   const isAstray = ({ port }: Listener) => !isInUse(evidence, port) && !evidence.isScraped(port);
-  const moved = evidence.otherListeners().filter((one) => isAstray(one) && (!one.file || one.server === 'metrics'));
+  const counts = ({ setting, addressName }: Listener) =>
+    setting.at.entry.kind !== 'ConfigMap' || addressName?.server === 'metrics';
+  const moved = evidence.otherListeners().filter((one) => isAstray(one) && counts(one));
   const isFlag = ({ setting }: Listener) => setting.name.startsWith('--');
-  const sure = moved.find((one) => one.server !== 'side' && isFlag(one));
+  const sure = moved.find((one) => one.addressName?.server !== 'side' && isFlag(one));
   if (sure) return asWarning(onOtherPort(scrape, target, owners, sure));
   // A known program's flag for its metrics would have been read. Its image may take a variable for them, though.
   const one = moved.find((other) => !program || !isFlag(other));
@@ -190,9 +195,9 @@ function movedSetting(evidence: Evidence, { program }: Listener): Outcome | unde
 }
 
 /** Whether the evidence says more than that the port is open. */
-function isForMetrics({ clues }: Evidence, listener: Listener | OtherListener): boolean {
+function isForMetrics({ clues }: Evidence, listener: Listener): boolean {
   if (clues.some(({ kind, showsOpen, path }) => (kind === 'probe' ? !!path : showsOpen))) return true;
-  return 'server' in listener ? listener.server === 'metrics' : !listener.isFromClue;
+  return listener.addressName ? listener.addressName.server === 'metrics' : !listener.isFromClue;
 }
 
 /** Signs that an open port is there for something else. A port's name proves nothing, so they raise no warning. */

@@ -3,7 +3,8 @@ import { podDeclares } from '../../../cluster/workloads';
 import type { Labels } from '../../../kube/core-shapes';
 import { ANNOTATIONS } from '../../../kube/own-keys';
 import type { ContainerReading } from '../../../pods/container-readings';
-import { type OtherListener, type OtherSetting, otherListenersOf, otherSettingsOf } from '../../../pods/guesses';
+import { guessListeners, type OtherSetting, otherSettingsOf } from '../../../pods/guesses';
+import type { Listener } from '../../../pods/listener';
 import { probesOf } from '../../../pods/ports';
 import type { Process } from '../../../pods/process';
 import type { ServedStatement } from '../../../programs/statements';
@@ -48,8 +49,8 @@ export class Evidence {
   }
 
   /** The servers that those settings of the owners seem to set up, on any port. */
-  otherListeners(): OtherListener[] {
-    return gather(this.owners, ({ process }) => otherListenersOf(process, this.settingsOf(process)));
+  otherListeners(): Listener[] {
+    return gather(this.owners, ({ process }) => guessListeners(process, this.settingsOf(process)));
   }
 
   isScraped(port: number): boolean {
@@ -57,8 +58,7 @@ export class Evidence {
   }
 }
 
-/** What speaks of a pod's port, apart from the settings of its programs: statements, probes and annotations. */
-
+/** What speaks of a pod's port, apart from the settings of its programs. */
 export interface Clue {
   readonly kind: 'statement' | 'probe' | 'annotation';
   /** As a message says it. */
@@ -128,11 +128,11 @@ export function scrapeAnnotationsIn(annotations: Labels) {
 /** Charts often put the Service's own port in its annotation, so that one still speaks of the path. */
 function annotationClues({ route: { workload, service, servicePort }, port }: PodTarget): Clue[] {
   const isDeclared = podDeclares(workload, port);
-  const holders = [
+  const annotated = [
     { entry: workload.entry, annotations: workload.annotations, name: "the pod's", isOfPod: true },
     ...(service ? [{ entry: service, annotations: service.annotations, name: "the Service's", isOfPod: false }] : []),
   ];
-  return gather(holders, ({ entry, annotations, name, isOfPod }): Clue[] => {
+  return gather(annotated, ({ entry, annotations, name, isOfPod }): Clue[] => {
     const asked = scrapeAnnotationsIn(annotations);
     if (!asked || ![undefined, port, isOfPod ? port : servicePort?.port].includes(asked.port)) return [];
     const clue: Clue = {

@@ -3,7 +3,7 @@
 import { posix } from 'node:path';
 import { declaredPorts } from '../../../cluster/workloads';
 import { sourcesOf } from '../../../kube/containers';
-import type { Listener } from '../../../pods/listener';
+import { guessed, known, type Listener } from '../../../pods/listener';
 import type { MountedFile } from '../../../pods/mounts';
 import type { Process } from '../../../pods/process';
 import { isSecureByDefault } from '../../../programs/known/catalogue';
@@ -12,7 +12,7 @@ import type { Evidence } from './evidence';
 
 export function withGuards(evidence: Evidence, listener: Listener): Listener {
   const { scrape, target } = evidence;
-  const isSettled = listener.isSecure !== undefined && !listener.restsOnDefaults && listener.needsToken !== undefined;
+  const isSettled = listener.https?.isKnown && listener.needsToken;
   if (isSettled && !scrape.index.statements.about(scrape.job, target.route.workload, target.port).length)
     return listener;
   return withAuth(evidence, withScheme(evidence, listener));
@@ -21,29 +21,24 @@ export function withGuards(evidence: Evidence, listener: Listener): Listener {
 /** A setting comes first, then a probe, the program's defaults, a statement, and an annotation. */
 function withScheme(evidence: Evidence, listener: Listener): Listener {
   const { clues, statements, target } = evidence;
-  if (listener.isSecure !== undefined && !listener.restsOnDefaults) return listener;
+  const { https } = listener;
+  if (https?.isKnown) return listener;
   const clue =
     clues.find(({ kind }) => kind === 'probe') ??
-    (listener.isSecure === undefined ? clues.find(({ isSecure }) => isSecure !== undefined) : undefined);
+    (https ? undefined : clues.find(({ isSecure }) => isSecure !== undefined));
   if (clue) {
-    const { kind, isSecure, name } = clue;
-    const isDisputed = statements.some((statement) => statement.isSecure !== isSecure);
-    // What is usual for a program holds only along with its usual scheme.
-    const needsToken = isSecure === listener.isSecure ? listener.needsToken : listener.needsToken || undefined;
-    return {
-      ...listener,
-      isSecure,
-      needsToken,
-      schemeShownBy: name,
-      restsOnDefaults: kind === 'annotation' || isDisputed,
-    };
+    const { kind, isSecure = false, name } = clue;
+    const isKnown = kind !== 'annotation' && statements.every((statement) => statement.isSecure === isSecure);
+    // That a program usually needs no token holds only along with its usual scheme.
+    const needsToken = isSecure === https?.value || listener.needsToken?.value ? listener.needsToken : undefined;
+    return { ...listener, https: { value: isSecure, isKnown, shownBy: name }, needsToken };
   }
-  if (listener.isSecure !== undefined || target.scheme !== 'http' || looksSecure(evidence, listener)) return listener;
+  if (https || target.scheme !== 'http' || looksSecure(evidence, listener)) return listener;
   const guardSign = signOf(evidence, listener, suggestsTls);
   if (guardSign) return { ...listener, guardSign };
   const assumption = `${showServer(listener)} is plain HTTP, as nothing in the pod speaks of TLS`;
   const assumptions = [...listener.assumptions, assumption];
-  return { ...listener, isSecure: false, schemeShownBy: 'the lack of any TLS setting', assumptions };
+  return { ...listener, https: guessed(false, 'the lack of any TLS setting'), assumptions };
 }
 
 function showServer({ port, process }: Listener): string {
@@ -71,23 +66,24 @@ function signOf(evidence: Evidence, { process, setting }: Listener, suggests: ty
 
 function withAuth(evidence: Evidence, listener: Listener): Listener {
   if (evidence.statements.length) return withStatements(evidence, listener);
-  if (listener.needsToken !== undefined || listener.isSecure !== false) return listener;
+  if (listener.needsToken || listener.https?.value !== false) return listener;
   const guardSign = evidence.clues.find(({ showsAuth }) => showsAuth)?.name ?? signOf(evidence, listener, suggestsAuth);
   if (guardSign) return { ...listener, guardSign };
   const assumption = `${showServer(listener)} needs no credentials, as nothing in the pod speaks of any`;
-  return { ...listener, needsToken: false, assumptions: [...listener.assumptions, assumption] };
+  return { ...listener, needsToken: guessed(false), assumptions: [...listener.assumptions, assumption] };
 }
 
 function withStatements({ scrape: { job, endpoint }, statements }: Evidence, listener: Listener): Listener {
   const { mode, certificate } = statements[0]?.statement ?? {};
   const { process, port } = listener;
   const paths = statements.map(({ path }) => path);
-  const needsToken = listener.program
-    ? listener.needsToken || mode === 'token'
-    : (listener.needsToken ?? mode === 'token');
+  // A dialect tells all about tokens. The settings of any other program only tell where one is needed.
+  const isCommon = !!listener.program && !listener.program.dialect;
+  const isSettled = isCommon ? listener.needsToken?.value : listener.needsToken;
+  const needsToken = (isSettled && listener.needsToken) || known(mode === 'token');
   const pods = process.workload.id;
   const assumptions = [`${pods} serves metrics on port ${port} at ${paths.join(' and ')}, as ${job.source.id} states`];
-  if (!needsToken && (endpoint.credentials || endpoint.tls?.certificate)) {
+  if (!needsToken.value && (endpoint.credentials || endpoint.tls?.certificate)) {
     assumptions.push(`${pods} accepts the credentials that ${job.source.id} names`);
   }
   return {
@@ -95,7 +91,7 @@ function withStatements({ scrape: { job, endpoint }, statements }: Evidence, lis
     needsToken,
     acceptsCredentials: true,
     // It also settles whether a known program's metrics are on, where no setting says.
-    doubt: listener.program && !listener.doubt?.problem ? undefined : listener.doubt,
+    obstacle: isCommon && listener.obstacle?.kind === 'unreadable' ? undefined : listener.obstacle,
     certificate: listener.certificate ?? (certificate ? mountedCertificate(process, certificate) : undefined),
     assumptions: [...listener.assumptions, ...assumptions],
   };

@@ -3,14 +3,14 @@ import { containerPlace } from '../../../cluster/place';
 import { hasFinished } from '../../../cluster/routes';
 import { podDeclares } from '../../../cluster/workloads';
 import type { Container } from '../../../kube/core-shapes';
-import type { Listener } from '../../../pods/listener';
-import { runs } from '../../../pods/servers';
+import { type Listener, suspected } from '../../../pods/listener';
+import { outerEndOf } from '../../../pods/servers';
 import { gather } from '../../../util/collections';
-import { asWarning, fail, type Outcome, PASS, suspect, unknown, worst } from '../../results/outcome';
-import { outerEndOf } from '../../scrape/proxies';
+import { fail, type Outcome, PASS, suspect, unknown, worst } from '../../results/outcome';
 import type { ScrapeContext } from '../../scrape/scrape-context';
 import type { PodTarget } from '../../scrape/target';
 import { Evidence } from './evidence';
+import { runs } from './obstacles';
 import { servesPath, wrongPathProblem } from './paths';
 import { podRuns, podStarts } from './pod';
 import { forwards } from './proxy';
@@ -47,21 +47,23 @@ function answers(evidence: Evidence, listener: Listener, query: Outcome): Outcom
   const served = listener.upstream
     ? forwards(evidence, listener, listener.upstream)
     : servesPath(evidence, listener, target.path);
-  // A switch for a common program's metrics says little of a path that is not one of theirs.
-  const isOtherPath = listener.program && listener.likelyPaths?.includes(target.path) === false;
-  const running = isOtherPath && listener.doubt ? { ...listener, doubt: asWarning(listener.doubt) } : listener;
+  // A switch for a program's metrics says little of a path that is not one of theirs.
+  const { paths, obstacle } = listener;
+  const isOtherPath = obstacle?.kind === 'switched-off' && paths?.value.includes(target.path) === false;
+  const running = isOtherPath ? { ...listener, obstacle: suspected(obstacle) } : listener;
   return [runs(readings, running), reachable(evidence, listener), query, served, redirected(scrape, target, listener)];
 }
 
 /** Prometheus escapes the `?`, so it becomes a part of the path. */
 function strayQuery(scrape: ScrapeContext, { path }: PodTarget, listener?: Listener): Outcome {
-  if (!path.includes('?') || listener?.paths) return PASS;
+  if (!path.includes('?') || listener?.paths?.isKnown) return PASS;
   return suspect(queryInPath({ path }), endpointPlace(scrape, 'path'));
 }
 
 function redirected(scrape: ScrapeContext, target: PodTarget, listener: Listener): Outcome {
   const { path, rawPath } = target;
-  const { process, redirects } = listener;
+  const { process } = listener;
+  const redirects = listener.dialect?.redirects;
   if (!rawPath || (redirects && scrape.endpoint.followRedirects !== false)) return PASS;
   if (redirects === undefined) {
     return unknown(`nothing says whether container ${process.name} takes ${rawPath} for ${path}`, `set path: ${path}`);

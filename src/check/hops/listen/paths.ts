@@ -22,18 +22,18 @@ interface Naming {
 
 /** `path` is the target's, or what a proxy makes of it. */
 export function servesPath(evidence: Evidence, listener: Listener, path: string): Outcome {
-  const { paths, hasFixedPaths, likelyPaths, movedPaths } = listener;
-  if (paths?.includes(path) || likelyPaths?.some((one) => covers(one, path)))
-    return hasProbeTarget(evidence, listener, path);
+  const { paths, movedFrom, dialect } = listener;
+  const isServed = paths?.value.some((one) => one === path || (!paths.isKnown && isBelow(one, path)));
+  if (isServed) return hasProbeTarget(evidence, listener, path);
   const wrong = (verdict: typeof fail, { name, paths }: Naming) => {
     const values = { path, container: listener.process.name, paths, by: name };
     const problem = wrongPathProblem(evidence.scrape, evidence.target, values);
     return verdict(problem, endpointPlace(evidence.scrape, 'path'));
   };
-  if (likelyPaths && movedPaths?.from.includes(path)) return wrong(fail, { name: movedPaths.by, paths: likelyPaths });
-  const isShown = !hasFixedPaths && hasWordFor(evidence, listener, path);
-  if (isShown) return PASS;
-  if (paths) return wrong(fail, { paths });
+  if (paths && movedFrom?.includes(path)) return wrong(fail, { name: paths.shownBy, paths: paths.value });
+  const hasFixedPaths = paths?.isKnown && dialect?.paths;
+  if (!hasFixedPaths && hasWordFor(evidence, listener, path)) return PASS;
+  if (paths?.isKnown) return wrong(fail, { paths: paths.value });
 
   const other = otherNaming(evidence, listener);
   // A path with parameters is often a second one, by which an exporter probes other targets.
@@ -50,17 +50,18 @@ function hasProbeTarget({ scrape }: Evidence, { process, probePaths }: Listener,
 }
 
 /** Go's router gives a pattern that ends in a slash all the paths below it. */
-function covers(pattern: string, path: string): boolean {
-  return pattern.endsWith('/') ? path.startsWith(pattern) : path === pattern;
+function isBelow(pattern: string, path: string): boolean {
+  return pattern.endsWith('/') && path.startsWith(pattern);
 }
 
-function hasWordFor(evidence: Evidence, { process, paths, likelyPaths }: Listener, path: string): boolean {
+function hasWordFor(evidence: Evidence, { process, paths }: Listener, path: string): boolean {
   const { clues, target } = evidence;
   // Statements and annotations say `/metrics` by habit, which does not outweigh what a known program does.
-  const isHabit = !!likelyPaths && path === '/metrics';
-  const counts = ({ kind }: Clue) => (kind === 'probe' ? !paths : !isHabit && (kind === 'statement' || !paths));
+  const isHabit = paths?.isKnown === false && path === '/metrics';
+  const counts = ({ kind }: Clue) =>
+    kind === 'probe' ? !paths?.isKnown : !isHabit && (kind === 'statement' || !paths?.isKnown);
   if (clues.some((clue) => clue.path === target.path && counts(clue))) return true;
-  if (paths) return false;
+  if (paths?.isKnown) return false;
   const isTelling = /metric|prom/.test(path) && path !== '/metrics';
   const settings = evidence.settingsOf(process);
   return settings.some(({ label, value }) => value === path && (isTelling || namesMetricsPath(label)));
@@ -68,9 +69,8 @@ function hasWordFor(evidence: Evidence, { process, paths, likelyPaths }: Listene
 
 /** What puts the metrics at another path. A path that the monitor scrapes too was not overlooked. */
 function otherNaming(evidence: Evidence, listener: Listener): Naming | undefined {
-  const { process, likelyPaths, movedPaths, program } = listener;
-  if (likelyPaths)
-    return { name: movedPaths?.by ?? `the default of ${program?.name ?? 'its program'}`, paths: likelyPaths };
+  const { process, paths, program } = listener;
+  if (paths) return { name: paths.shownBy ?? `the default of ${program?.name}`, paths: paths.value };
   const settings = evidence
     .settingsOf(process)
     .filter((one) => isTopLevel(one) && namesMetricsPath(one.label) && /^\/[\w./-]*$/.test(one.value));

@@ -1,3 +1,5 @@
+/** Whether the pod can start, and for a live pod, whether it runs. */
+
 import { type Cluster, showAccount } from '../../../cluster/cluster';
 import { containerPlace, type Place, place, podPlace, volumePlace } from '../../../cluster/place';
 import type { Stores } from '../../../cluster/stores';
@@ -79,9 +81,7 @@ function isMet(stores: Stores, namespace: string, { kind, name, key, optional, a
   return issued.status === 'fail' ? issued : PASS;
 }
 
-/** Whether a live pod's status shows that the containers which answer the scrape are running. */
-
-/** `servers` holds the containers that all have to run. With none, nothing says which container answers. */
+/** Whether a live pod's status shows that all of `servers` run. With none, nothing says which container answers. */
 export function podRuns({ livePod, containers }: Workload, servers: readonly Container[]): Outcome {
   if (!livePod) return PASS;
   if (livePod.body.status?.phase === 'Unknown') return unknown(`the node of ${livePod.id} does not report its state`);

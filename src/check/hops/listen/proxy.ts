@@ -5,7 +5,7 @@ import { isLoopback, joinHostPort } from '../../../kube/address';
 import type { ContainerReading } from '../../../pods/container-readings';
 import type { Listener } from '../../../pods/listener';
 import type { Process, Setting } from '../../../pods/process';
-import { isUnderstood, mayServe, metricsListenersOf, runs, servesNothing } from '../../../pods/servers';
+import { isUnderstood, mayServe, metricsListenersOf } from '../../../pods/servers';
 import { changeSetting } from '../../../pods/setting-changes';
 import { pathMatches } from '../../../programs/path-patterns';
 import { gather } from '../../../util/collections';
@@ -13,6 +13,7 @@ import { POD_IP, showPlaceholders } from '../../../util/placeholder';
 import { assuming, asWarning, fail, type Outcome, PASS, SETTLE, unknown, worst } from '../../results/outcome';
 import { defaultPort } from '../../scrape/target';
 import type { Evidence } from './evidence';
+import { runs, servesNothing } from './obstacles';
 import { servesPath, wrongPathProblem } from './paths';
 import { brokenUpstream } from './rules';
 
@@ -37,13 +38,13 @@ export function forwards(evidence: Evidence, proxy: Listener, upstream: Setting)
   const broken = (server: Listener) => upstreamFault(process, upstream, url, server);
   const server = gather(behind, ({ listeners }) => listeners).find((listener) => listener.port === port);
   if (!server) return nothingBehind(behind, port, broken);
-  if (server.host === POD_IP || server.isSecure === (url.protocol === 'http:')) {
+  if (server.host === POD_IP || server.https?.value === (url.protocol === 'http:')) {
     return assuming(
-      server.restsOnDefaults && server.host !== POD_IP ? asWarning(broken(server)) : broken(server),
+      !server.https?.isKnown && server.host !== POD_IP ? asWarning(broken(server)) : broken(server),
       server.assumptions,
     );
   }
-  if (server.isSecure) {
+  if (server.https?.value) {
     const reason = `the proxy speaks HTTPS to container ${server.process.name}, with settings that are not followed`;
     return assuming(unknown(reason), server.assumptions);
   }
@@ -91,7 +92,7 @@ function nothingBehind(
   return unknown(`nothing says what listens on ${port}, behind the proxy`, SETTLE.dialect);
 }
 
-function showUrl({ isSecure, host, port }: Listener): string {
-  const scheme = isSecure ? 'https://' : 'http://';
-  return `${isSecure === undefined ? '' : scheme}${showPlaceholders(joinHostPort(host, port))}`;
+function showUrl({ https, host, port }: Listener): string {
+  const scheme = https?.value ? 'https://' : 'http://';
+  return `${https ? scheme : ''}${showPlaceholders(joinHostPort(host, port))}`;
 }

@@ -1,23 +1,27 @@
 import { type Remedy, risking, type Ways } from '../../../cluster/remedy';
+import type { ServiceEntry } from '../../../cluster/routes';
+import { podPortOf } from '../../../cluster/service-clients';
+import { declaredPorts, type Workload } from '../../../cluster/workloads';
 import { isEveryInterface, isLoopback, joinHostPort } from '../../../kube/address';
 import { mentionsAnywhere } from '../../../pods/config-files';
 import { exits, type Listener } from '../../../pods/listener';
+import { outerEndOf } from '../../../pods/servers';
 import { changeSetting } from '../../../pods/setting-changes';
 import { POD_IP, showPlaceholders } from '../../../util/placeholder';
 import { fail, type Outcome, PASS, suspect, unknown } from '../../results/outcome';
-import { outerEndOf } from '../../scrape/proxies';
+import type { ClusterIndex } from '../../scrape/cluster-index';
 import { waysTo } from '../port/remedies';
 import type { Evidence } from './evidence';
-import { riskOfOpening } from './opening';
+import { outcomeOf } from './obstacles';
 import { loopbackBind } from './rules';
 
 /** Whether the host that a server binds can be reached from outside its pod. */
 export function reachable(evidence: Evidence, listener: Listener): Outcome {
-  const { process, host, port, setting, hostSetting, hasGoMetrics } = listener;
+  const { process, host, port, setting, hostSetting, dialect } = listener;
   if (isEveryInterface(host) || host === POD_IP) return PASS;
-  if (host === '*' && hasGoMetrics) {
+  if (host === '*' && dialect?.hasGoMetrics) {
     const text = 'Go looks the host * up in DNS';
-    return exits(process, hostSetting ?? setting, text, 'write another host, or none', opening(listener)).outcome;
+    return outcomeOf(exits(process, hostSetting ?? setting, text, 'write another host, or none', opening(listener)));
   }
   if (!isLoopback(host)) {
     return unknown(`container ${process.name} binds ${showPlaceholders(host)}, which may not be the pod's address`);
@@ -31,7 +35,7 @@ export function reachable(evidence: Evidence, listener: Listener): Outcome {
   const { choices, remedy } = waysIn(evidence, listener);
   const problem = loopbackBind({ container: process.name, address, isDefault, choices }, remedy);
   const { at } = hostSetting ?? setting;
-  return isDefault || listener.isHostDoubtful ? suspect(problem, at) : fail(problem, at);
+  return isDefault || listener.isHostGuessed ? suspect(problem, at) : fail(problem, at);
 }
 
 /** A server is often on loopback to keep others out. Where that is plain, not even an unsafe fix opens it. */
@@ -51,13 +55,37 @@ function waysIn({ scrape, target, readings }: Evidence, listener: Listener): Way
     workload.spec.hostNetwork && "opens it on the node's network",
     /admin|debug|pprof/i.test(setting.name) && 'opens more than the metrics',
   ].find(Boolean);
-  if (objection && !needsToken) return { choices: `scrape it through a proxy, or ${remedy.text}; that ${objection}` };
+  if (objection && !needsToken?.value)
+    return { choices: `scrape it through a proxy, or ${remedy.text}; that ${objection}` };
   const choices = 'bind every interface, or scrape it through a proxy';
   return { choices, remedy: risking(remedy, riskOfOpening(scrape.index, listener)) };
 }
 
 /** Some programs refuse an address with no host, so only one that is known to take it is given that. */
-function opening({ process, host, port, setting, hostSetting, hasGoMetrics }: Listener): Remedy {
+function opening({ process, host, port, setting, hostSetting, dialect }: Listener): Remedy {
   if (hostSetting) return changeSetting(process, hostSetting, '0.0.0.0', host);
-  return changeSetting(process, setting, `${hasGoMetrics ? '' : '0.0.0.0'}:${port}`, joinHostPort(host, port));
+  return changeSetting(process, setting, `${dialect?.hasGoMetrics ? '' : '0.0.0.0'}:${port}`, joinHostPort(host, port));
+}
+
+/** Undefined where they gain the metrics alone, and only from inside the cluster. */
+export function riskOfOpening(index: ClusterIndex, listener: Listener): string | undefined {
+  const { process, port, hasMetricsAlone } = listener;
+  const outsiders = outsidersOf(index, process.workload, port);
+  const neighbour = process.workload.containers.find((container) => container !== process.container);
+  const doubts = [
+    !hasMetricsAlone && 'its server may have more than metrics',
+    neighbour && `container ${neighbour.name} may be meant to guard it`,
+  ].filter(Boolean);
+  const opens = `opens port ${port} of container ${process.name} to ${outsiders ?? 'other pods'}`;
+  return doubts.length ? `${opens}, though ${doubts.join(' and ')}` : outsiders && opens;
+}
+
+/** Who reaches a port of the pods from outside the cluster, if anybody does. */
+function outsidersOf({ clients }: ClusterIndex, workload: Workload, port: number): string | undefined {
+  const hasHostPort = declaredPorts(workload).some(({ containerPort, hostPort }) => hostPort && containerPort === port);
+  if (hasHostPort || workload.spec.hostNetwork) return "the node's network";
+  const leadsInFromOutside = (service: ServiceEntry) =>
+    service.body.spec?.ports?.some((one) => podPortOf(one, workload) === port && clients.leavesCluster(service, one));
+  const outer = clients.servicesOf(workload).find(leadsInFromOutside);
+  return outer && `the clients of ${outer.id} outside the cluster`;
 }

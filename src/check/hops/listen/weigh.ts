@@ -32,8 +32,8 @@ export function weigh(evidence: Evidence): PortReading {
   return doubt ? { outcome: doubt } : { listener: withGuards(evidence, listener) };
 }
 
-function withHost(listener: Listener, { host, setting, hostSetting, isHostDoubtful }: Listener): Listener {
-  return { ...listener, host, setting, hostSetting, isHostDoubtful, certainty: 'hint' };
+function withHost(listener: Listener, { host, setting, hostSetting, isHostGuessed }: Listener): Listener {
+  return { ...listener, host, setting, hostSetting, isHostGuessed, certainty: 'hint' };
 }
 
 /** The server that a statement, a probe or an annotation shows. */

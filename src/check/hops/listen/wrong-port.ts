@@ -5,25 +5,26 @@ import { declares } from '../../../kube/containers';
 import type { ContainerReading } from '../../../pods/container-readings';
 import type { Listener } from '../../../pods/listener';
 import type { Process } from '../../../pods/process';
-import { isUnderstood, mayServe, metricsListenersOf, outermost, servesNothing } from '../../../pods/servers';
+import { isUnderstood, mayServe, metricsListenersOf, outerEndOf, outermost } from '../../../pods/servers';
 import { fieldName } from '../../../prometheus/job';
 import { assuming, fail, type Outcome, SETTLE, unknown } from '../../results/outcome';
-import { outerEndOf } from '../../scrape/proxies';
 import type { ScrapeContext } from '../../scrape/scrape-context';
 import type { PodTarget } from '../../scrape/target';
 import { waysTo } from '../port/remedies';
+import { outcomeOf, servesNothing } from './obstacles';
 import { wrongPort } from './rules';
 
 /** A scrape to a port on which nothing is known to listen: a fault if the pod's settings show that nothing does. */
 export function noListener(scrape: ScrapeContext, target: PodTarget, readings: readonly ContainerReading[]): Outcome {
   const { route, port } = target;
   const owners = ownersOf(readings, port);
-  const unsure =
-    owners.find(({ start }) => start.status === 'unknown')?.start ??
-    unknown(
-      `no setting, HTTP probe or annotation of ${route.workload.id} says what listens on ${port}`,
-      SETTLE.dialect,
-    );
+  const doubt = owners.find(({ obstacle }) => obstacle && !obstacle.isKnown)?.obstacle;
+  const unsure = doubt
+    ? outcomeOf(doubt)
+    : unknown(
+        `no setting, HTTP probe or annotation of ${route.workload.id} says what listens on ${port}`,
+        SETTLE.dialect,
+      );
   if (!owners.length || !owners.every(isUnderstood)) return unsure;
 
   const own = owners.length === 1 && metricsListenersOf(owners).find((listener) => isOwnPath(listener, target.path));
@@ -31,7 +32,7 @@ export function noListener(scrape: ScrapeContext, target: PodTarget, readings: r
   const mayBeBehind = (own: ContainerReading) =>
     readings.some((other) => other !== own && other.process.mentions(port));
   const dead = owners.map((reading) => servesNothing(reading, port, () => mayBeBehind(reading))).find(Boolean);
-  if (dead && owners.every(({ process, start }) => start.status === 'fail' || process.line.flags.length > 0)) {
+  if (dead && owners.every(({ process, obstacle }) => obstacle?.isKnown || process.line.flags.length > 0)) {
     const isElsewhere = readings.some((reading) => !owners.includes(reading) && reading.process.mentions(port));
     return isElsewhere ? unsure : dead;
   }
@@ -42,8 +43,8 @@ export function noListener(scrape: ScrapeContext, target: PodTarget, readings: r
 }
 
 /** Whether a path is one that tells this server from any other. */
-export function isOwnPath({ likelyPaths }: Listener, path: string): boolean {
-  return path !== '/metrics' && !!likelyPaths?.includes(path);
+export function isOwnPath({ paths }: Listener, path: string): boolean {
+  return path !== '/metrics' && paths?.isKnown === false && paths.value.includes(path);
 }
 
 /** The containers that declare a port, or all of them if none does. */

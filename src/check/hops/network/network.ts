@@ -4,12 +4,12 @@ import { declaredPorts, podDeclares, type Workload } from '../../../cluster/work
 import type { LabelSelector, Labels } from '../../../kube/core-shapes';
 import type { Party } from '../../../kube/network-policy';
 import { GENERATED_POD_LABEL, NAMESPACE_NAME } from '../../../kube/well-known';
+import { servesMetricsAlone } from '../../../pods/servers';
 import { both, some } from '../../../util/maybe';
 import { valueAt } from '../../../util/path';
 import { doubtedInPart, fail, type Outcome, PASS, SETTLE, unknown, worst } from '../../results/outcome';
 import type { KnownCollector } from '../../scrape/collectors';
 import { metadataOf, SHARD_LABEL, without } from '../../scrape/grants';
-import { servesMetricsAlone } from '../../scrape/proxies';
 import type { ScrapeContext } from '../../scrape/scrape-context';
 import type { PodTarget } from '../../scrape/target';
 import { istio } from './istio';
@@ -71,7 +71,7 @@ function letThrough(
     const at = place(entry, 'spec', direction.toLowerCase() + (values.isDenied ? 'Deny' : ''));
     const remedy = !values.isDenied && scrape.collector && admitting(first, scrape.collector, route.workload, port);
     const risk =
-      !servesMetricsAlone(scrape.index, route.workload, port) &&
+      !servesMetricsAlone(scrape.index.containers, route.workload, port) &&
       `lets ${collector} reach port ${port} of ${route.workload.id}, which may serve more than metrics`;
     return [networkPolicyBlocks(values, risking(remedy, risk)), at] as const;
   };

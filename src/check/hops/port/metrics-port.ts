@@ -9,10 +9,9 @@ import type { Container, ServicePort } from '../../../kube/core-shapes';
 import { NAMES_METRICS } from '../../../kube/well-known';
 import type { ContainerReading } from '../../../pods/container-readings';
 import type { Listener } from '../../../pods/listener';
-import { isSet, metricsListenersOf } from '../../../pods/servers';
+import { isSet, metricsListenersOf, outerEndOf } from '../../../pods/servers';
 import { gather, unique } from '../../../util/collections';
 import { isSimilar } from '../../../util/similar-words';
-import { outerEndOf } from '../../scrape/proxies';
 import type { ScrapeContext } from '../../scrape/scrape-context';
 
 export interface MetricsPort {

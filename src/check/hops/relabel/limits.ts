@@ -79,7 +79,7 @@ function smallEnough(scrape: ScrapeContext, target: Target, kind: SizeLimitName,
   const problem = limitTooLow({ field: limit.field, limit: limit.value, need });
   const isGo = scrape.index.containers
     .of(target.discovered.workload)
-    .some(({ listeners }) => listeners.some(({ port, hasGoMetrics }) => port === target.port && hasGoMetrics));
+    .some(({ listeners }) => listeners.some(({ port, dialect }) => port === target.port && dialect?.hasGoMetrics));
   const isSure = (limit.value < any || isGo) && (!isFiltered || kind === 'bodySizeLimit');
   return isSure ? fail(problem, limit.at) : suspect(problem, limit.at);
 }

@@ -17,7 +17,7 @@ export function tls(scrape: ScrapeContext, target: PodTarget, listener: Listener
   // A file that the collector lacks fails the scrape, whatever listens.
   if (!listener) return files.status === 'fail' ? files : undefined;
   const handshake =
-    sameProtocol(scrape, target, listener) ?? (listener.isSecure ? verification(scrape, listener) : PASS);
+    sameProtocol(scrape, target, listener) ?? (listener.https?.value ? verification(scrape, listener) : PASS);
   return worst([handshake, files]);
 }
 
@@ -41,17 +41,17 @@ function tlsFiles(scrape: ScrapeContext): Outcome {
 
 /** Undefined if both ends speak HTTP, or a common version of TLS. */
 function sameProtocol(scrape: ScrapeContext, { scheme, port }: PodTarget, listener: Listener): Outcome | undefined {
-  const { isSecure, schemeShownBy, restsOnDefaults } = listener;
+  const { https, program } = listener;
   const container = listener.process.name;
-  if (isSecure === undefined) {
+  if (!https) {
     const reason = `nothing says whether container ${container} serves HTTP or HTTPS${showSign(listener)}`;
     return unverifiable(scrape, scheme) ?? unknown(reason, SETTLE.dialect);
   }
-  const by =
-    schemeShownBy ?? (restsOnDefaults ? `the default of ${listener.program?.name ?? 'its program'}` : undefined);
+  const { value: isSecure, isKnown, shownBy } = https;
+  const by = shownBy ?? (isKnown ? undefined : `the default of ${program?.name}`);
   const mismatch = (speaks: string, serves: string, field: EndpointField, fix: string, remedy: MaybeRemedy) => {
     const problem = schemeMismatch({ speaks, serves, container, port, by, fix }, remedy);
-    return (restsOnDefaults ? suspect : fail)(problem, endpointPlace(scrape, field));
+    return (isKnown ? fail : suspect)(problem, endpointPlace(scrape, field));
   };
   const nameOf = (field: EndpointField) => fieldName(scrape.endpoint, field);
   const serves = isSecure ? 'https' : 'http';

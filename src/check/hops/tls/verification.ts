@@ -192,7 +192,8 @@ function expectingOneOf(scrape: ScrapeContext, dnsNames: readonly string[]): May
 }
 
 /** Makes a server that signs its own certificate use a mounted one, which has the name that the monitor verifies. */
-function servingMounted(scrape: ScrapeContext, { process, keyPairFlags = {} }: Listener): MaybeRemedy {
+function servingMounted(scrape: ScrapeContext, { process, program }: Listener): MaybeRemedy {
+  const keyPairFlags = program?.dialect?.flags ?? {};
   const { serverName } = clientTlsOf(scrape);
   if (!serverName) return false;
   const isMeant = (directory: string) => {
