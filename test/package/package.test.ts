@@ -61,10 +61,13 @@ describe('in a project of ES modules', () => {
   });
 
   test('an app that catches a failed check, or handles errors itself, goes on as it chooses', async () => {
-    const failing = `const { App, Chart } = require('cdk8s'), { Deployment } = require('cdk8s-plus-28');
-      const { Collector, Scrape } = require('cdk8s-scrape'), app = new App(), chart = new Chart(app, 'a');
-      const containers = [{ image: 'a', portNumber: 80, args: ['--metrics-port=81'] }];
-      new Scrape(chart, 's', { workload: new Deployment(chart, 'd', { containers }), collectors: [Collector.kubePrometheus()] });`;
+    const failing = `const { ApiObject, App, Chart, JsonPatch } = require('cdk8s');
+      const { Collector, ControllerDeployment, Scrape } = require('cdk8s-scrape');
+      const app = new App(), chart = new Chart(app, 'a', { namespace: 'a' });
+      const target = new ControllerDeployment(chart, 'c', { container: { image: 'a' } });
+      new Scrape(chart, 's', { target, collectors: [Collector.kubePrometheus()] });
+      const loopback = '--metrics-bind-address=127.0.0.1:8443';
+      ApiObject.of(target).addJsonPatch(JsonPatch.replace('/spec/template/spec/containers/0/args/0', loopback));`;
     const node = (code: string, status: number) => run(app, ['node', '--eval', `${failing} ${code}`], status);
     expect(await node('app.synthYaml()', 1)).toMatch(/cdk8s-scrape: the scrape check failed\n.*\n1 scrape: /s);
     expect(await node(`try { app.synthYaml() } catch {} throw new Error('other')`, 1)).toMatch(/other\n +at /);
