@@ -49,8 +49,6 @@ async function bundleTogether(entryPoints, sharedName) {
     outdir: 'lib',
     write: false,
     metafile: true,
-    // The CommonJS build of jsonc-parser hides its imports from a bundler.
-    mainFields: ['module', 'main'],
     // The plugin loads lib/validate.js when it is run.
     external: [...Object.keys({ ...dependencies, ...peerDependencies }), './validate'],
   });

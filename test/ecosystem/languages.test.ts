@@ -23,12 +23,13 @@ async function python(args, status = 0) {
 
 beforeAll(async () => {
   cpSync(join(import.meta.dirname, 'python'), root, { recursive: true });
-  await run(CHECKOUT, ['npm', 'run', 'package', '--', '--outdir', join(root, 'ours')]);
+  const ours = run(CHECKOUT, ['npm', 'run', 'package', '--', '--outdir', join(root, 'ours')]);
   // Their Python packages are generated too, from the npm packages, so that the test needs no PyPI.
-  for (const name of PEERS) {
+  const peers = PEERS.map((name) => {
     const flags = ['--targets', 'python', '--code-only', '--no-npmignore', '--outdir', join(root, name)];
-    await run(CHECKOUT, ['node_modules/.bin/jsii-pacmak', ...flags, `node_modules/${name}`]);
-  }
+    return run(CHECKOUT, ['node_modules/.bin/jsii-pacmak', ...flags, `node_modules/${name}`]);
+  });
+  await Promise.all([ours, ...peers]);
 });
 afterAll(() => rmSync(root, { recursive: true }));
 

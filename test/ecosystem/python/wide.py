@@ -35,7 +35,7 @@ scrape.Scrape(
 )
 
 ca = plus.ConfigMap.from_config_map_name(chart, "ca", "company-ca")
-certificate = plus.Secret.from_secret_name(chart, "certificate", "old-tls")
+certificate = scrape.NamedObject(name="old-tls")
 old = plus.Deployment(
     chart,
     "old",

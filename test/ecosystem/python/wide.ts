@@ -36,7 +36,7 @@ new scrape.Scrape(chart, 'web-scrape', {
 });
 
 const ca = plus.ConfigMap.fromConfigMapName(chart, 'ca', 'company-ca');
-const certificate = plus.Secret.fromSecretName(chart, 'certificate', 'old-tls');
+const certificate = { name: 'old-tls' };
 const old = new plus.Deployment(chart, 'old', {
   containers: [{ image: 'example/old:v1' }],
   serviceAccount: new plus.ServiceAccount(chart, 'account'),
