@@ -13,7 +13,7 @@ const CHARACTERS_PER_NODE = 128;
 
 /** How many characters may be parsed again, in all, after spaces were added. */
 const MAX_REPARSED_LENGTH = 8_000_000;
-const ADDED_INDENT = 32;
+const ADDED_INDENT = ' '.repeat(32);
 const OFFSET_FIELDS = ['start', 'valueStart', 'valueEnd', 'anchorStart', 'anchorEnd', 'tagStart', 'tagEnd'];
 
 export interface YamlOptions {
@@ -45,40 +45,51 @@ export function mayHaveMergeKey(text: string): boolean {
   return text.includes('<<') && /<<\s*:/.test(text);
 }
 
-/** Spaces that were added to a text. */
-interface Padding {
+/** A text with one fault of spacing corrected, and how many spaces were added where. */
+interface Respacing {
+  readonly text: string;
   readonly at: number;
-  readonly length: number;
+  readonly added: number;
 }
 
 /** Turns text into js-yaml's events, and accepts the loose spacing that Go's parser accepts. */
-export function yamlEvents(text: string, strictSpacing = false): Event[] {
-  const paddings: Padding[] = [];
-  let padded = text;
+export function yamlEvents(given: string, strictSpacing = false): Event[] {
+  const respacings: Respacing[] = [];
+  let text = given;
   let firstError: unknown;
-  for (let reparsed = 0; reparsed <= MAX_REPARSED_LENGTH; reparsed += padded.length) {
+  for (let reparsed = 0; reparsed <= MAX_REPARSED_LENGTH; reparsed += text.length) {
     try {
-      return paddings.reduceRight(withoutPadding, yamlLibrary().parseEvents(padded, { maxDepth: MAX_DEPTH }));
+      return respacings.reduceRight(withoutAddedSpaces, yamlLibrary().parseEvents(text, { maxDepth: MAX_DEPTH }));
     } catch (error) {
-      const padding = !strictSpacing && missingSpaces(padded, error);
+      const respacing = !strictSpacing && respace(text, error);
       // Where a bracket or quote is never closed, the first error is the one nearest to it.
-      if (!padding) throw firstError && isAboutUnclosedText(error) ? firstError : error;
+      if (!respacing) throw firstError && isAboutUnclosedText(error) ? firstError : error;
       firstError ??= error;
-      paddings.push(padding);
-      padded = padded.slice(0, padding.at) + ' '.repeat(padding.length) + padded.slice(padding.at);
+      respacings.push(respacing);
+      text = respacing.text;
     }
   }
   throw firstError;
 }
 
 /** js-yaml needs an indent inside brackets or quotes, and a space before a comment. Undefined for any other error. */
-function missingSpaces(text: string, error: unknown): Padding | undefined {
+function respace(text: string, error: unknown): Respacing | undefined {
   if (!(error instanceof yamlLibrary().YAMLException) || !error.mark) return undefined;
   const { position, column } = error.mark;
-  const lacksIndent = error.reason === 'deficient indentation' && position < text.length;
-  if (lacksIndent) return { at: position - column, length: ADDED_INDENT };
-  const touchesComment = /^["'\]}|>+-]#/.test(text.slice(position - 1, position + 1));
-  return touchesComment ? { at: position, length: 1 } : undefined;
+  const lineStart = position - column;
+  const replacing = (at: number, end: number, spaced: string) => ({
+    text: text.slice(0, at) + spaced + text.slice(end),
+    at,
+    added: spaced.length - (end - at),
+  });
+  if (error.reason !== 'deficient indentation' || position === text.length) {
+    const touchesComment = /^["'\]}|>+-]#/.test(text.slice(position - 1, position + 1));
+    return touchesComment ? replacing(position, position, ' ') : undefined;
+  }
+  const before = text.slice(lineStart, position);
+  if (!before.trim()) return replacing(lineStart, lineStart, ADDED_INDENT);
+  // js-yaml gives the same error for a tab beside brackets, later in a line. An indent would move that line's key.
+  return before.includes('\t') ? replacing(lineStart, position, before.replaceAll('\t', ' ')) : undefined;
 }
 
 function isAboutUnclosedText(error: unknown): boolean {
@@ -86,11 +97,11 @@ function isAboutUnclosedText(error: unknown): boolean {
 }
 
 /** Makes the events point into the text as it was before the spaces were added. */
-function withoutPadding(events: Event[], { at, length }: Padding): Event[] {
+function withoutAddedSpaces(events: Event[], { at, added }: Respacing): Event[] {
   for (const event of events) {
     for (const field of OFFSET_FIELDS) {
       const offset = Reflect.get(event, field);
-      if (offset > at) Reflect.set(event, field, Math.max(offset - length, at));
+      if (offset > at) Reflect.set(event, field, Math.max(offset - added, at));
     }
   }
   return events;

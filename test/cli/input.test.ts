@@ -48,6 +48,7 @@ describe('the report is the same, and points at the right line, for', () => {
         '        image: "example.com/\\\n controller:v1"\n        envFrom: [\n    {prefix: A},\n    ]\n',
       ),
       'comments that touch a quote or bracket': BROKEN.replaceAll('{}', '{}# all').replace('""', '""# core'),
+      'tabs before brackets': BROKEN.replaceAll(': {}', ':\t{}').replaceAll('\nkind:', '\nx:\ny:\t[a,\tb]$&'),
       'tags of other programs': `a: !!set {b}\nc: !!omap [{d: 1}]\ne: !!python/name:f.g\n---\n${BROKEN}`,
       'anchors and merge keys': BROKEN.replace('  labels:\n', '  labels: &labels\n').replace(
         '    matchLabels:\n      app: fern-route\n',
@@ -107,6 +108,10 @@ test.each([
   ['[{a: 1, a: 2}, {<<: {a: 1, b: 1}, b: 2}]', [{ a: 2 }, { a: 1, b: 2 }]],
 ])('%s reads as it does for kubectl', (text, values) => {
   expect(parseYaml(text)).toEqual([values]);
+});
+
+test('a tab before brackets leaves its key where it is', () => {
+  expect(parseYaml('a:\nb:\t{c: "d\te",\tf: 1}\n')).toEqual([{ a: null, b: { c: 'd\te', f: 1 } }]);
 });
 
 test.each(['', '# nothing\n', '[]', '{}', 'plain words'])('%j says that nothing was checked', async (input) => {

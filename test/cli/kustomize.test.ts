@@ -60,6 +60,7 @@ describe('without its kustomization', () => {
     'patches: [{path: parts/a.yaml}]',
     'patchesStrategicMerge: [./parts/a.yaml]',
     'patchesJson6902: [{path: parts/a.yaml}]',
+    'PatchesJSON6902: [{path: parts/a.yaml}]',
     'configMapGenerator: [{name: a, files: [parts/a.yaml]}]',
     'secretGenerator: [{name: a, files: [key=parts/a.yaml]}]',
   ])('a file of %s is still no manifest', async (field) => {

@@ -134,6 +134,11 @@ test('a diff has the changed line and three around it', async () => {
   expect((await fix(WORKING, '--format', 'diff')).stdout).toBe('');
 });
 
+test('a diff quotes the name of a file as git does', async () => {
+  workIn({ 'größe.yaml': BROKEN });
+  expect((await fix('', '.', '--format', 'diff')).stdout).toContain('--- "a/gr\\303\\266\\303\\237e.yaml"\n');
+});
+
 test("a terminal is sent none of the input's control characters", async () => {
   workIn({ 'a.yaml': `# \u202eevil\n${BROKEN}` });
   expect((await run(['fix', 'a.yaml'], '', { isTTY: true })).stdout).toContain('# \\u202eevil\n');
