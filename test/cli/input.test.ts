@@ -48,7 +48,7 @@ describe('the report is the same, and points at the right line, for', () => {
         '        image: "example.com/\\\n controller:v1"\n        envFrom: [\n    {prefix: A},\n    ]\n',
       ),
       'comments that touch a quote or bracket': BROKEN.replaceAll('{}', '{}# all').replace('""', '""# core'),
-      'tabs before brackets': BROKEN.replaceAll(': {}', ':\t{}').replaceAll('\nkind:', '\nx:\ny:\t[a,\tb]$&'),
+      'tabs before brackets': BROKEN.replaceAll(': {}', ':\t{}').replaceAll('\nspec:', '\nstatus:\t{}$&'),
       'tags of other programs': `a: !!set {b}\nc: !!omap [{d: 1}]\ne: !!python/name:f.g\n---\n${BROKEN}`,
       'anchors and merge keys': BROKEN.replace('  labels:\n', '  labels: &labels\n').replace(
         '    matchLabels:\n      app: fern-route\n',
