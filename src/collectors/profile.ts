@@ -4,15 +4,7 @@ import type { LabelSelector, Labels } from '../kube/core-shapes';
 import type { Account } from '../kube/rbac';
 import type { EndpointsRole } from '../prometheus/discovery';
 import type { NameScheme } from '../prometheus/flaws';
-import type {
-  ClientTls,
-  JobEndpoint,
-  Located,
-  LocatedEndpoint,
-  LocatedJob,
-  RuleList,
-  ScrapeJob,
-} from '../prometheus/job';
+import type { ClientTls, JobEndpoint, Located, LocatedJob, RuleList, ScrapeJob } from '../prometheus/job';
 import type { Objection } from '../prometheus/objection';
 import { isOlder, parseSize } from '../prometheus/values';
 import type { Path } from '../util/path';
@@ -205,13 +197,10 @@ interface JobName {
 
 /** How a collector that does not use the operator's code reads the operator's monitors. */
 export interface JobReader {
-  readonly name: string;
   /** Set if it converts each monitor into an object of the same name. This maps a monitor's kind to the new kind. */
   readonly convertsTo?: Readonly<Record<string, string>>;
   /** The job without what the collector ignores. */
   asRead<Job extends LocatedJob>(job: Job): Job;
-  /** Whether it ignores the setting at this path of an endpoint. */
-  ignores?(endpoint: LocatedEndpoint, path: Path): boolean;
   /** What the collector rejects or misreads in the job as it was written. */
   objections(job: LocatedJob, settings?: ScrapeSettings): Objection[];
   /** Adds the settings for which the collector has no usable default, so that the constructs write them. */

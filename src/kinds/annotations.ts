@@ -4,8 +4,8 @@ import { type Labels, stringMap } from '../kube/core-shapes';
 import { isPort, sanitizeLabelName } from '../kube/names';
 import { SCRAPE_ANNOTATION } from '../kube/well-known';
 import { flawAt } from '../prometheus/flaws';
-import type { JobSource, LocatedEndpoint, LocatedJob, ScrapeJob } from '../prometheus/job';
-import { type Objection, objectionTo } from '../prometheus/objection';
+import { asWritten, type JobSource, type LocatedEndpoint, type LocatedJob, type ScrapeJob } from '../prometheus/job';
+import { type Flaw, objectionsToEndpoints } from '../prometheus/objection';
 import { parseDuration } from '../prometheus/values';
 import { compact, own } from '../util/collections';
 import { SOME_NAME } from '../util/placeholder';
@@ -56,7 +56,7 @@ function annotationsKind(via: ScrapeKind['via']): ScrapeKind {
     waysOut: WAYS_OUT,
     read: (source) => read(source, via),
     write: (job) => ({ apiVersion: 'v1', kind, spec: write(job) }),
-    accept: (job) => job.endpoints.flatMap((endpoint) => [...unusableValues(endpoint as AnnotatedEndpoint)]),
+    accept: (job) => objectionsToEndpoints(job, 'misread', (endpoint) => unusableValues(job, endpoint)),
     scrapePool,
     targetLabels,
   };
@@ -64,19 +64,14 @@ function annotationsKind(via: ScrapeKind['via']): ScrapeKind {
 
 export const annotationKinds = [annotationsKind('services'), annotationsKind('pods')];
 
-interface AnnotatedEndpoint extends LocatedEndpoint {
-  readonly given: Labels;
-}
-
 function read(source: JobSource, via: ScrapeKind['via']): LocatedJob[] {
-  const { spec: given = {} } = source.body as { spec?: Labels };
+  const given = asWritten<Labels>(source);
   const isSlow = own(given, SLOW) === 'true';
   if (!isSlow && own(given, SCRAPE_ANNOTATION) !== 'true') return [];
   const [port = '', path, scheme = ''] = ['port', 'path', 'scheme'].map((key) => own(given, PREFIX + key));
   const params = Object.entries(given).filter(([key]) => key.startsWith(PARAM));
   const switchKey = isSlow ? SLOW : SCRAPE_ANNOTATION;
-  const endpoint: AnnotatedEndpoint = {
-    given,
+  const endpoint: LocatedEndpoint = {
     position: 0,
     at: ['spec'],
     pathOf: (field) => [['port', 'path', 'scheme'].includes(field) ? PREFIX + field : switchKey],
@@ -106,18 +101,16 @@ function write({ endpoints: [{ port, path, scheme, params = {}, interval } = {}]
 }
 
 /** The annotations whose values the chart's jobs cannot use. */
-function* unusableValues(endpoint: AnnotatedEndpoint): Generator<Objection> {
-  const [port, scheme] = [own(endpoint.given, `${PREFIX}port`), own(endpoint.given, `${PREFIX}scheme`)];
+function* unusableValues({ source }: LocatedJob, endpoint: LocatedEndpoint): Generator<Flaw> {
+  const [port, scheme] = ['port', 'scheme'].map((key) => own(asWritten<Labels>(source), PREFIX + key));
   if (port && !endpoint.port) {
     const text = `"${port}" is no number, so it is ignored and every port is scraped`;
-    yield objectionTo(endpoint, 'misread', flawAt(endpoint, 'port', text, "write the port's number"));
+    yield flawAt(endpoint, 'port', text, "write the port's number");
   } else if (port && !isPort(endpoint.port?.number)) {
-    const text = `${port} is no port`;
-    yield objectionTo(endpoint, 'skipped', flawAt(endpoint, 'port', text, 'use a number from 1 to 65535'));
+    yield { ...flawAt(endpoint, 'port', `${port} is no port`, 'use a number from 1 to 65535'), cause: 'skipped' };
   }
   if (scheme && scheme !== endpoint.scheme) {
-    const text = `"${scheme}" is ignored`;
-    yield objectionTo(endpoint, 'misread', flawAt(endpoint, 'scheme', text, 'write http or https, in lower case'));
+    yield flawAt(endpoint, 'scheme', `"${scheme}" is ignored`, 'write http or https, in lower case');
   }
 }
 

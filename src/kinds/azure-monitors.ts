@@ -1,7 +1,8 @@
 /** Azure's managed Prometheus, which embeds the operator's code: Azure/prometheus-collector, otelcollector/. */
 
+import { flawAt } from '../prometheus/flaws';
 import type { LocatedJob } from '../prometheus/job';
-import { type Objection, objectionTo, stopsCollector } from '../prometheus/objection';
+import { type Flaw, type Objection, objectionsTo, stopsCollector } from '../prometheus/objection';
 import { podEndpoint, relabelConfig, serviceEndpoint } from '../prometheus/operator/fields.generated';
 import { LEGACY_LABEL_NAME } from '../prometheus/values';
 import { compact } from '../util/collections';
@@ -32,18 +33,19 @@ function azureKind(via: ScrapeKind['via'], endpoints: MapShape): ScrapeKind {
     hasManagedCollector: true,
     mayStopCollector: undefined,
     write: (job) => kind.write({ ...LIMITS, ...compact(job) }),
-    accept: (job, settings) => [...kind.accept(job, settings).map(asUnknown), ...looseLimits(job)],
+    accept: (job, settings) =>
+      kind
+        .accept(job, settings)
+        .map(asUnknown)
+        .concat(objectionsTo(job, 'misread', looseLimits(job))),
   };
 }
 
-function looseLimits(job: LocatedJob): Objection[] {
-  const names = Object.keys(LIMITS) as (keyof typeof LIMITS)[];
-  return names
-    .filter((name) => (job[name] ?? 0) > LIMITS[name])
-    .map((name) => {
-      const text = `${name} is ${job[name]}, but Azure drops each series that passes ${LIMITS[name]}`;
-      return objectionTo(job, 'misread', { path: job.pathOf(name), text, fix: `use ${LIMITS[name]} or less` });
-    });
+function* looseLimits(job: LocatedJob): Generator<Flaw> {
+  for (const [name, most] of Object.entries(LIMITS) as [keyof typeof LIMITS, number][]) {
+    const text = `is ${job[name]}, but Azure drops each series that passes ${most}`;
+    if ((job[name] ?? 0) > most) yield flawAt(job, name, text, `use ${most} or less`);
+  }
 }
 
 /** Azure runs neither the operator nor Prometheus, so a flaw that would stop either has an unknown effect there. */

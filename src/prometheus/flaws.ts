@@ -3,11 +3,11 @@
 import { sanitizeLabelName } from '../kube/names';
 import { gather } from '../util/collections';
 import { type Path, showPath } from '../util/path';
-import { type EndpointField, fieldName, type LocatedEndpoint, type LocatedJob, portAskedFor, RULE_LISTS } from './job';
-import { type Flaw, flaw, type RuleFlaw } from './objection';
+import { fieldName, type Located, type LocatedEndpoint, type LocatedJob, portAskedFor, RULE_LISTS } from './job';
+import { type Flaw, flaw, type UnwordedFlaw } from './objection';
 import { Regex } from './regex';
 import { actionOf, type RelabelRule } from './relabel';
-import { isOlder, LEGACY_LABEL_NAME, MAX_MILLISECONDS, parseDuration } from './values';
+import { DEFAULT_INTERVAL, isLonger, isOlder, LEGACY_LABEL_NAME, MAX_MILLISECONDS, parseDuration } from './values';
 
 export const KEEP_ONE = 'keep one of them';
 export const SHORTEN_TIMEOUT = 'lower the timeout or raise the interval';
@@ -28,9 +28,19 @@ export function valueFlaw(endpoint: LocatedEndpoint): Flaw | undefined {
   return flawAt(endpoint, 'interval', `${endpoint.interval} is more than Prometheus can count`, 'lower it');
 }
 
+/** A timeout above the interval, for a collector that drops the job for it. `collector` is absent if none is known. */
+export function longTimeout(endpoint: LocatedEndpoint, collector?: { interval?: string }): UnwordedFlaw | undefined {
+  const { timeout } = endpoint;
+  const interval = endpoint.interval || collector?.interval || DEFAULT_INTERVAL;
+  if (!timeout || !isLonger(timeout, interval)) return undefined;
+  const [path, field, isInherited] = [endpoint.pathOf('timeout'), fieldName(endpoint, 'timeout'), !endpoint.interval];
+  if (collector || !isInherited) return { cause: 'long-timeout', path, field, timeout, interval, isInherited };
+  return { cause: 'needs-collector', path, text: `${field} ${timeout} may be longer than the collector's interval` };
+}
+
 /** A flaw whose text starts with the name that the object's own kind has for the setting. */
-export function flawAt(endpoint: LocatedEndpoint, field: EndpointField, text: string, fix: string): Flaw {
-  return flaw(endpoint.pathOf(field), `${fieldName(endpoint, field)} ${text}`, fix);
+export function flawAt<F extends string>(part: Located<F>, field: NoInfer<F>, text: string, fix: string): Flaw {
+  return flaw(part.pathOf(field), `${fieldName(part, field)} ${text}`, fix);
 }
 
 /** `keys` are Kubernetes labels that are copied onto series, from the list at `path`. */
@@ -43,27 +53,21 @@ export function copiedLabelFlaw(path: Path, keys: readonly string[] = [], names:
 
 export function copiedLabelsFlaw(job: LocatedJob, names: NameScheme): Flaw | undefined {
   const of = (field: 'copiedServiceLabels' | 'copiedPodLabels') =>
-    job[field] && copiedLabelFlaw(job.pathOf(field), job[field], names);
+    copiedLabelFlaw(job.pathOf(field), job[field], names);
   return of('copiedServiceLabels') ?? of('copiedPodLabels');
 }
 
-/** Each relabeling rule of an endpoint, with its path. */
-export function rulesOfEndpoint(endpoint: LocatedEndpoint): { rule: RelabelRule; path: Path }[] {
-  return gather(RULE_LISTS, (list) =>
-    endpoint[list]?.map((rule, i) => ({ rule, path: [...endpoint.pathOf(list), i] })),
+/** The flaws that `find` finds in an endpoint's relabeling rules. It gets each rule with its path. */
+export function ruleFlaws(endpoint: LocatedEndpoint, find: (rule: RelabelRule, at: Path) => Flaw | undefined): Flaw[] {
+  const found = gather(RULE_LISTS, (list) =>
+    endpoint[list]?.map((rule, i) => find(rule, [...endpoint.pathOf(list), i])),
   );
+  return found.filter((one) => one !== undefined);
 }
 
-export function flawOfRule(path: Path, { text, fix }: RuleFlaw): Flaw {
+/** The flaw of the rule at `path`. */
+export function ruleFlaw(path: Path, text: string, fix = 'correct or remove this rule'): Flaw {
   return flaw(path, `${showPath(path)}: ${text}`, fix);
-}
-
-/** The flaws that `find` finds in an endpoint's relabeling rules. */
-export function ruleFlaws(endpoint: LocatedEndpoint, find: (rule: RelabelRule) => RuleFlaw | undefined): Flaw[] {
-  return gather(rulesOfEndpoint(endpoint), ({ rule, path }) => {
-    const found = find(rule);
-    return found && [flawOfRule(path, found)];
-  });
 }
 
 /** What is wrong with a rule's regex, if RE2 refuses it. */
@@ -73,10 +77,13 @@ export function regexDefect({ regex }: RelabelRule): string | undefined {
 }
 
 /** The flaw of an empty separator, for a collector that takes an empty string to mean the default. */
-export function emptySeparatorFlaw({ separator, sourceLabels = [] }: RelabelRule, collector: string) {
+export function emptySeparatorFlaw({ separator, sourceLabels = [] }: RelabelRule, at: Path, collector: string) {
   if (separator !== '' || sourceLabels.length < 2) return undefined;
-  const text = `${collector} reads an empty separator as ";"`;
-  return { text, fix: 'remove separator, and allow for ";" in the regex' };
+  return ruleFlaw(
+    at,
+    `${collector} reads an empty separator as ";"`,
+    'remove separator, and allow for ";" in the regex',
+  );
 }
 
 const CASE = ['lowercase', 'uppercase'];
@@ -84,10 +91,10 @@ const EQUAL = ['keepequal', 'dropequal'];
 const WITH_TARGET = [...CASE, ...EQUAL, 'replace', 'hashmod'];
 
 /** Why the operator would reject this rule for a Prometheus of this version, if it would. */
-export function relabelingDefect(rule: RelabelRule, version?: string): RuleFlaw | undefined {
+export function relabelingDefect(rule: RelabelRule, at: Path, version?: string): Flaw | undefined {
   const text =
     tooNewAction(actionOf(rule), version) ?? regexDefect(rule) ?? badOutput(rule, version) ?? needlessField(rule);
-  return text ? { text, fix: 'correct or remove this rule' } : undefined;
+  return text ? ruleFlaw(at, text) : undefined;
 }
 
 function tooNewAction(action: string, version: string | undefined): string | undefined {
@@ -126,29 +133,20 @@ function needlessField(rule: RelabelRule): string | undefined {
   return undefined;
 }
 
-/** What operator 0.87 rejects in a rule, and 0.93 accepts. */
-export function relabelingDoubt(rule: RelabelRule, version?: string): RuleFlaw | undefined {
-  if (actionOf(rule) !== 'labelmap' || !rule.replacement?.includes('$') || !isOlder(version, 3, 0)) return undefined;
-  return {
-    text: `a labelmap's replacement refers to a group, for Prometheus ${version}`,
-    fix: 'capture the whole new name in the regex and remove replacement, or run Prometheus 3',
-  };
-}
-
 /** Which label names a rule may use: any, only legacy names for the labels that it writes, or only legacy names. */
 export type NameScheme = 'any' | 'legacy-targets' | 'legacy';
 
 /** Why Prometheus refuses a rule that the operator lets through, if it does. */
-export function relabelingRefusal(rule: RelabelRule, names: NameScheme): RuleFlaw | undefined {
+export function relabelingRefusal(rule: RelabelRule, names: NameScheme, at: Path = []): Flaw | undefined {
   const { regex, sourceLabels = [], targetLabel, replacement } = rule;
   const action = actionOf(rule);
-  if (regex && EQUAL.includes(action)) return { text: `action ${action} has a regex`, fix: 'remove the regex' };
+  if (regex && EQUAL.includes(action)) return ruleFlaw(at, `action ${action} has a regex`, 'remove the regex');
 
   const source = sourceLabels.find((name) => !name || (names === 'legacy' && !LEGACY_LABEL_NAME.test(name)));
   const written = action === 'labelmap' ? replacement : action === 'keep' || action === 'drop' ? '' : targetLabel;
   const isBadTarget = names !== 'any' && !!written && !LEGACY_LABEL_NAME.test(withoutGroups(written));
   if (source === undefined && !isBadTarget) return undefined;
-  return { text: `"${source ?? written}" is not a label name`, fix: "use only letters, digits and '_'" };
+  return ruleFlaw(at, `"${source ?? written}" is not a label name`, "use only letters, digits and '_'");
 }
 
 function withoutGroups(template: string): string {

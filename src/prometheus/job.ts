@@ -1,7 +1,7 @@
 /** What to scrape and how, in no vendor's terms. A setting that Prometheus has too keeps Prometheus's name. */
 
 import type { LabelSelector, StoreKind } from '../kube/core-shapes';
-import { type Path, showPath } from '../util/path';
+import { type Path, showPath, valueAt } from '../util/path';
 import type { EndpointsRole } from './discovery';
 import type { RelabelRule } from './relabel';
 
@@ -165,6 +165,11 @@ export interface JobSource {
   readonly namespace: string;
   readonly name: string;
   readonly body: unknown;
+}
+
+/** The part of a source's body at a path, as its author wrote it. */
+export function asWritten<Part>({ body }: Pick<JobSource, 'body'>, at: Path = ['spec']): Part {
+  return (valueAt(body, at) ?? {}) as Part;
 }
 
 /** A job that was read from an object, and knows the path of each of its settings there. */

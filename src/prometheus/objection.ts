@@ -1,6 +1,8 @@
 /** What keeps a collector from scraping a job as it is written. The checker reports these, and the constructs throw. */
 
+import { gather } from '../util/collections';
 import type { Path } from '../util/path';
+import type { LocatedEndpoint, LocatedJob } from './job';
 
 /** What is wrong with a setting, and how to correct it. */
 export interface Flaw {
@@ -10,12 +12,9 @@ export interface Flaw {
   readonly fix: string;
   /** Set if one value plainly corrects the flaw. `field` is in the same map as the flawed setting. */
   readonly change?: { readonly field: string; readonly value: string };
-  /** Set if the flaw has another consequence than the others that the same function finds. */
+  /** Set if the flaw has another consequence than the flaws that are found with it. */
   readonly cause?: Consequence;
 }
-
-/** A flaw of a relabeling rule, which does not know its own path. */
-export type RuleFlaw = Pick<Flaw, 'text' | 'fix'>;
 
 /** What comes of a flaw. */
 type Consequence =
@@ -37,55 +36,41 @@ type Consequence =
   /** The input does not show what happens. The fix says what would settle it. */
   | 'unknown';
 
-type ObjectionDetails =
-  | ({ readonly cause: Consequence } & Pick<Flaw, 'text' | 'fix' | 'change'>)
-  | { readonly cause: 'needs-collector'; readonly text: string }
-  | { readonly cause: 'file-denied'; readonly field: string }
-  | { readonly cause: 'no-such-class'; readonly name: string; readonly defined: string[] }
-  | {
-      readonly cause: 'long-timeout';
-      readonly field: string;
-      readonly timeout: string;
-      readonly interval: string;
-      /** Whether the interval is the collector's. */
-      readonly isInherited: boolean;
-    };
+/** A flaw that the checker and the constructs each put into their own words. */
+export type UnwordedFlaw =
+  | { cause: 'needs-collector'; path: Path; text: string }
+  | { cause: 'file-denied'; path: Path; field: string }
+  | { cause: 'no-such-class'; path: Path; name: string; defined: string[] }
+  /** `isInherited` says that the interval is the collector's. */
+  | { cause: 'long-timeout'; path: Path; field: string; timeout: string; interval: string; isInherited: boolean };
 
-/** A flaw with its consequence and its place in the object. */
-export type Objection = ObjectionDetails & {
-  /** The path of the setting, counting from the top of the object. */
-  readonly path: Path;
+/** A flaw whose consequence is settled, and whose path counts from the top of the object. */
+export type Objection = ((Flaw & { readonly cause: Consequence }) | UnwordedFlaw) & {
   /** The position of the endpoint. It is absent for an objection to the whole job. */
   readonly endpoint?: number;
 };
 
-/** A job, an endpoint or a collector's spec. */
-type ObjectPart = { readonly at: Path; readonly position?: number };
+/** The results of some checks. A check that finds nothing gives undefined. */
+type Flaws = Iterable<Flaw | UnwordedFlaw | undefined>;
 
 export function flaw(path: Path, text: string, fix: string): Flaw {
   return { path, text, fix };
 }
 
-export function objection({ at, position }: ObjectPart, path: Path, details: ObjectionDetails): Objection {
-  return { ...details, path: [...at, ...path], endpoint: position };
+/** The objections to a job, an endpoint or a collector's spec. `cause` is for the flaws that state none. */
+export function objectionsTo(part: { at: Path; position?: number }, cause: Consequence, flaws: Flaws): Objection[] {
+  return [...flaws]
+    .filter((one) => one !== undefined)
+    .map((one) => ({ cause, ...one, path: [...part.at, ...one.path], endpoint: part.position }));
 }
 
-export function objectionTo(part: ObjectPart, cause: Consequence, { path, ...details }: Flaw): Objection {
-  return objection(part, path, { ...details, cause });
-}
-
-export function objectionsTo(part: ObjectPart, cause: Consequence, flaws: Iterable<Flaw>): Objection[] {
-  return [...flaws].map((one) => objectionTo(part, cause, one));
+export function objectionsToEndpoints(job: LocatedJob, cause: Consequence, find: (one: LocatedEndpoint) => Flaws) {
+  return gather(job.endpoints, (endpoint) => objectionsTo(endpoint, cause, find(endpoint)));
 }
 
 /** Marks a flaw that makes the operator give up, before Prometheus sees any configuration. */
 export function stoppingOperator(one: Flaw): Flaw {
   return { ...one, cause: 'reconciliation-fails' };
-}
-
-/** The objection to a flaw that stops every scrape of a Prometheus. */
-export function stoppageOf(part: ObjectPart, one: Flaw): Objection {
-  return objectionTo(part, one.cause ?? 'config-refused', one);
 }
 
 export function stopsCollector({ cause }: Objection): boolean {

@@ -3,6 +3,10 @@
 /** A Prometheus duration: whole numbers, with units in descending order. */
 export const DURATION = /^(?:0|(?:(\d+)y)?(?:(\d+)w)?(?:(\d+)d)?(?:(\d+)h)?(?:(\d+)m)?(?:(\d+)s)?(?:(\d+)ms)?)$/;
 
+/** The interval and timeout that the operator uses where a Prometheus object gives none. */
+export const DEFAULT_INTERVAL = '30s';
+export const DEFAULT_TIMEOUT = '10s';
+
 const DAY = 86_400_000;
 const UNITS = [365 * DAY, 7 * DAY, DAY, 3_600_000, 60_000, 1000, 1];
 

@@ -14,9 +14,8 @@ import {
   type RuleList,
   type TLS_SOURCES,
 } from '../../prometheus/job';
-import { DEFAULT_INTERVAL, DEFAULT_TIMEOUT } from '../../prometheus/operator/settings';
 import type { RelabelRule } from '../../prometheus/relabel';
-import { parseDuration } from '../../prometheus/values';
+import { DEFAULT_INTERVAL, DEFAULT_TIMEOUT, parseDuration } from '../../prometheus/values';
 import { gather, memoized } from '../../util/collections';
 import { SOME_NAME } from '../../util/placeholder';
 import { type Outcome, unknown } from '../results/outcome';

@@ -4,7 +4,6 @@ import { requirementsOf, selectorDefect } from '../../kube/selector';
 import {
   BASIC_AUTHORIZATION,
   copiedLabelFlaw,
-  flawOfRule,
   KEEP_ONE,
   type NameScheme,
   relabelingDefect,
@@ -13,10 +12,10 @@ import {
   setTogether,
 } from '../../prometheus/flaws';
 import type { Reference } from '../../prometheus/job';
-import { type Flaw, flaw, type Objection, stoppageOf, stoppingOperator } from '../../prometheus/objection';
+import { type Flaw, flaw, type Objection, objectionsTo, stoppingOperator } from '../../prometheus/objection';
 import { connectionRejections, isBasic, unloadableLimit } from '../../prometheus/operator/rejections';
-import { DEFAULT_INTERVAL, referencesOf, secretAt } from '../../prometheus/operator/settings';
-import { isLonger, isOlder, LEGACY_LABEL_NAME } from '../../prometheus/values';
+import { referencesOf, secretAt } from '../../prometheus/operator/settings';
+import { DEFAULT_INTERVAL, isLonger, isOlder, LEGACY_LABEL_NAME } from '../../prometheus/values';
 import { gather } from '../../util/collections';
 import { type Path, showPath } from '../../util/path';
 import { nameSchemeOf } from '../profile';
@@ -47,17 +46,17 @@ function sectionsOf(spec: PrometheusSpec): { path: Path; section: Section }[] {
 
 export function prometheusObjection(spec: PrometheusSpec): Objection | undefined {
   const inSections = sectionsOf(spec).flatMap(({ path, section }) =>
-    [...[...connectionFlaws(section)].map(stoppingOperator), ...relabelingFlaws(section, spec)].map((one) => ({
-      ...one,
-      path: [...path, ...one.path],
-      text: `${showPath(path)}: ${one.text}`,
-    })),
+    [...[...connectionFlaws(section)].map(stoppingOperator), ...relabelingFlaws(section, spec)].map(
+      (one) => one && { ...one, path: [...path, ...one.path], text: `${showPath(path)}: ${one.text}` },
+    ),
   );
-  const first =
-    [...[...operatorFlaws(spec)].map(stoppingOperator), ...configFlaws(spec), ...inSections][0] ??
-    unloadableLimit(spec, spec.version) ??
-    copiedLabelFlaw(['podTargetLabels'], spec.podTargetLabels, namesOf(spec));
-  return first && stoppageOf({ at: ['spec'] }, first);
+  return objectionsTo({ at: ['spec'] }, 'config-refused', [
+    ...[...operatorFlaws(spec)].map(stoppingOperator),
+    ...configFlaws(spec),
+    ...inSections,
+    unloadableLimit(spec, spec.version),
+    copiedLabelFlaw(['podTargetLabels'], spec.podTargetLabels, namesOf(spec)),
+  ])[0];
 }
 
 function namesOf(spec: PrometheusSpec): NameScheme {
@@ -115,15 +114,14 @@ function* connectionFlaws(section: Section): Generator<Flaw> {
   yield* connectionRejections(section, []);
 }
 
-function relabelingFlaws(section: Section, spec: PrometheusSpec): Flaw[] {
-  return RELABELINGS.flatMap((list) =>
-    gather(section[list] ?? [], (rule, i) => {
+function relabelingFlaws(section: Section, spec: PrometheusSpec): (Flaw | undefined)[] {
+  return gather(RELABELINGS, (list) =>
+    section[list]?.map((rule, i) => {
       // The operator hands the rules of a remote write on unread, so it is Prometheus that refuses them.
       const isChecked = list !== 'writeRelabelConfigs';
-      const defect = relabelingDefect(rule, isChecked ? spec.version : undefined);
-      if (defect && isChecked) return [stoppingOperator(flawOfRule([list, i], defect))];
-      const refusal = defect ?? relabelingRefusal(rule, namesOf(spec));
-      return refusal && [flawOfRule([list, i], refusal)];
+      const defect = relabelingDefect(rule, [list, i], isChecked ? spec.version : undefined);
+      if (defect && isChecked) return stoppingOperator(defect);
+      return defect ?? relabelingRefusal(rule, namesOf(spec), [list, i]);
     }),
   );
 }

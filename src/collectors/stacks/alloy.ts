@@ -1,18 +1,20 @@
 /** Grafana Alloy: its Helm chart, and how it reads a monitor differently from the operator. */
 
-import { copiedLabelsFlaw, emptySeparatorFlaw, relabelingDefect, ruleFlaws, valueFlaw } from '../../prometheus/flaws';
 import {
-  type EndpointField,
-  fieldName,
-  type JobEndpoint,
-  type LocatedEndpoint,
-  type LocatedJob,
-} from '../../prometheus/job';
-import { type Flaw, type Objection, objectionsTo, objectionTo, type RuleFlaw } from '../../prometheus/objection';
-import { unloadableRule } from '../../prometheus/operator/rejections';
-import { DEFAULT_TIMEOUT } from '../../prometheus/operator/settings';
+  copiedLabelsFlaw,
+  emptySeparatorFlaw,
+  flawAt,
+  longTimeout,
+  relabelingDefect,
+  ruleFlaw,
+  ruleFlaws,
+  valueFlaw,
+} from '../../prometheus/flaws';
+import { asWritten, fieldName, type JobEndpoint, type LocatedEndpoint, type LocatedJob } from '../../prometheus/job';
+import { type Flaw, flaw, objectionsTo, objectionsToEndpoints } from '../../prometheus/objection';
+import { rejectionsOf, unloadableRule } from '../../prometheus/operator/rejections';
 import { actionOf, type RelabelRule, regexOf } from '../../prometheus/relabel';
-import { isLonger } from '../../prometheus/values';
+import { DEFAULT_TIMEOUT, isLonger } from '../../prometheus/values';
 import { type Path, startsWith } from '../../util/path';
 import { readingMonitors } from '../operated';
 import { helmFullName, type Preset } from '../preset';
@@ -74,25 +76,23 @@ export const alloy: Preset = {
 
 /** grafana/alloy, internal/component/prometheus/operator/configgen. */
 const alloyReader: JobReader = {
-  name: 'Alloy',
   asRead: (job) => ({
     ...job,
     scrapeClass: undefined,
     discovery: { ...job.discovery, role: undefined, isSelectedByApi: undefined },
     endpoints: job.endpoints.map(endpointAsRead),
   }),
-  ignores,
-  objections: (job) => [...rejections(job), ...misreadings(job)],
+  objections: (job, settings) => [
+    ...objectionsToEndpoints(job, 'rejected', (endpoint) => [rejectedIn(endpointAsRead(endpoint))]),
+    ...objectionsTo(job, 'rejected', [copiedLabelsFlaw(job, 'legacy-targets')]),
+    ...objectionsToEndpoints(job, 'misread', (endpoint) => ruleFlaws(endpoint, misreadRule)),
+    ...objectionsTo(job, 'misread', [ignoredClass(job)]),
+    ...objectionsToEndpoints(job, 'unknown', (one) => [longTimeout(one, settings), ...leftUnchecked(job, one)]),
+  ],
   spellOut: (endpoint) => (needsTimeout(endpoint) ? { ...endpoint, timeout: endpoint.interval } : endpoint),
 };
 
-const IGNORED: EndpointField[] = [
-  'noProxy',
-  'proxyFromEnvironment',
-  'proxyHeaders',
-  'tls.minVersion',
-  'tls.maxVersion',
-];
+const IGNORED = ['noProxy', 'proxyFromEnvironment', 'proxyHeaders', 'tls.minVersion', 'tls.maxVersion'] as const;
 
 function ignores(endpoint: LocatedEndpoint, path: Path): boolean {
   return IGNORED.some((field) => startsWith(path, endpoint.pathOf(field)));
@@ -100,11 +100,6 @@ function ignores(endpoint: LocatedEndpoint, path: Path): boolean {
 
 function endpointAsRead(endpoint: LocatedEndpoint): LocatedEndpoint {
   const { tls, targetRules, seriesRules, references } = endpoint;
-  const withDefaults = (rule: RelabelRule) => ({
-    ...rule,
-    replacement: rule.replacement || undefined,
-    separator: rule.separator || undefined,
-  });
   return {
     ...endpoint,
     noProxy: undefined,
@@ -116,54 +111,50 @@ function endpointAsRead(endpoint: LocatedEndpoint): LocatedEndpoint {
   };
 }
 
+function withDefaults(rule: RelabelRule): RelabelRule {
+  return { ...rule, replacement: rule.replacement || undefined, separator: rule.separator || undefined };
+}
+
 /** Prometheus lowers its default timeout to a shorter interval. Alloy keeps it, and then refuses the pair. */
 function needsTimeout({ interval, timeout }: JobEndpoint): boolean {
   return !timeout && isLonger(DEFAULT_TIMEOUT, interval);
 }
 
-function* rejections(job: LocatedJob): Generator<Objection> {
-  for (const endpoint of job.endpoints) {
-    const flaw = rejectedIn(endpointAsRead(endpoint));
-    if (flaw) yield objectionTo(endpoint, 'rejected', flaw);
-  }
-  const flaw = copiedLabelsFlaw(job, 'legacy-targets');
-  if (flaw) yield objectionTo(job, 'rejected', flaw);
-}
-
 function rejectedIn(endpoint: LocatedEndpoint): Flaw | undefined {
-  if (!needsTimeout(endpoint)) {
-    return (
-      ruleFlaws(endpoint, relabelingDefect)[0] ?? valueFlaw(endpoint) ?? unloadableRule(endpoint, 'legacy-targets')
-    );
+  if (needsTimeout(endpoint)) {
+    const text = `${endpoint.interval} is shorter than the default timeout of ${DEFAULT_TIMEOUT}`;
+    const change = { field: fieldName(endpoint, 'timeout'), value: `${endpoint.interval}` };
+    return { ...flawAt(endpoint, 'interval', text, 'set a timeout that is no longer than the interval'), change };
   }
-  return {
-    path: endpoint.pathOf('interval'),
-    text: `interval ${endpoint.interval} is shorter than the default timeout of ${DEFAULT_TIMEOUT}`,
-    fix: 'set a timeout that is no longer than the interval',
-    change: { field: fieldName(endpoint, 'timeout'), value: `${endpoint.interval}` },
-  };
+  const found =
+    ruleFlaws(endpoint, relabelingDefect)[0] ?? valueFlaw(endpoint) ?? unloadableRule(endpoint, 'legacy-targets');
+  // Even a flaw that would stop the operator costs Alloy only this monitor.
+  return found && { ...found, cause: 'rejected' };
 }
 
-function* misreadings(job: LocatedJob): Generator<Objection> {
-  for (const endpoint of job.endpoints) yield* objectionsTo(endpoint, 'misread', ruleFlaws(endpoint, misreadingOf));
-  if (!job.scrapeClass) return;
-  const text = `Alloy ignores scrape class "${job.scrapeClass}"`;
-  yield objectionTo(job, 'misread', { path: job.pathOf('scrapeClass'), text, fix: 'put its settings in the endpoint' });
+function ignoredClass({ scrapeClass, pathOf }: LocatedJob): Flaw | undefined {
+  if (!scrapeClass) return undefined;
+  return flaw(pathOf('scrapeClass'), `Alloy ignores scrape class "${scrapeClass}"`, 'put its settings in the endpoint');
 }
 
-function misreadingOf(rule: RelabelRule): RuleFlaw | undefined {
+/** The settings that every operator would reject, and that Alloy hands on to its HTTP client. */
+function leftUnchecked({ source }: LocatedJob, endpoint: LocatedEndpoint): Flaw[] {
+  return [...rejectionsOf(asWritten(source, endpoint.at))]
+    .filter(({ cause, path }) => cause !== 'version-dependent' && !ignores(endpoint, path))
+    .map(({ path, text, fix }) => flaw(path, `${text}, which Alloy lets through to its HTTP client`, fix));
+}
+
+function misreadRule(rule: RelabelRule, at: Path): Flaw | undefined {
   const { sourceLabels = [], regex = '(.*)', replacement } = rule;
   const action = actionOf(rule);
   if (action === 'replace' && replacement === '' && sourceLabels.length && /\((?!\?[:is])/.test(regex || '(')) {
     const fix = 'use labeldrop, or a regex with no capturing group';
-    return { text: 'Alloy reads an empty replacement as $1, and so keeps the label', fix };
+    return ruleFlaw(at, 'Alloy reads an empty replacement as $1, and so keeps the label', fix);
   }
-  const emptySeparator = emptySeparatorFlaw(rule, 'Alloy');
+  const emptySeparator = emptySeparatorFlaw(rule, at, 'Alloy');
   if (emptySeparator) return emptySeparator;
   const readsSlices = sourceLabels.length > 0 && sourceLabels.every((name) => name.includes('_endpointslice_'));
-  if (action === 'keep' && readsSlices && !regexOf(rule).test(sourceLabels.map(() => '').join(';'))) {
-    const fix = 'use the __meta_kubernetes_endpoint_ or __meta_kubernetes_service_ labels';
-    return { text: 'Alloy discovers through Endpoints, so no target has these EndpointSlice labels', fix };
-  }
-  return undefined;
+  if (action !== 'keep' || !readsSlices || regexOf(rule).test(sourceLabels.map(() => '').join(';'))) return undefined;
+  const fix = 'use the __meta_kubernetes_endpoint_ or __meta_kubernetes_service_ labels';
+  return ruleFlaw(at, 'Alloy discovers through Endpoints, so no target has these EndpointSlice labels', fix);
 }

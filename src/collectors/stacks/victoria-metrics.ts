@@ -1,19 +1,21 @@
 /** VictoriaMetrics: its Helm chart, what vmagent makes of a job, and how its operator converts a monitor. */
 
-import { flawAt, regexDefect, ruleFlaws, SHORTEN_TIMEOUT, setTogether, valueFlaw } from '../../prometheus/flaws';
 import {
-  type EndpointField,
-  fieldName,
-  type JobField,
-  type LocatedEndpoint,
-  type LocatedJob,
-} from '../../prometheus/job';
+  flawAt,
+  regexDefect,
+  ruleFlaw,
+  ruleFlaws,
+  SHORTEN_TIMEOUT,
+  setTogether,
+  valueFlaw,
+} from '../../prometheus/flaws';
+import { fieldName, type JobField, type Located, type LocatedEndpoint, type LocatedJob } from '../../prometheus/job';
 import { lostSettings } from '../../prometheus/lost-settings';
-import { type Flaw, flaw, type Objection, objectionsTo, objectionTo, type RuleFlaw } from '../../prometheus/objection';
+import { type Flaw, flaw, type Objection, objectionsTo, objectionsToEndpoints } from '../../prometheus/objection';
 import { actionOf, type RelabelRule } from '../../prometheus/relabel';
 import { isLonger } from '../../prometheus/values';
 import { gather } from '../../util/collections';
-import { showPath } from '../../util/path';
+import type { Path } from '../../util/path';
 import { helmFullName, type Preset } from '../preset';
 import {
   type CollectorProfile,
@@ -91,10 +93,9 @@ const OWN_ACTION = /^((keep|drop)_(if_equal|if_contains|metrics)|(replace|labelm
 
 /** vmagent loads each endpoint by itself (lib/promscrape, lib/promrelabel). Its operator checks no relabeling. */
 export function objectionsOfAgent(job: LocatedJob, settings?: ScrapeSettings): Objection[] {
-  return gather(job.endpoints, (endpoint) => {
+  return objectionsToEndpoints(job, 'skipped', (endpoint) => {
     const found = credentialsFlaw(endpoint) ?? valueFlaw(endpoint) ?? ruleFlaws(endpoint, refusedRule)[0];
-    if (found) return [objectionTo(endpoint, 'skipped', found)];
-    return [...oddDurations(endpoint), ...shortenedTimeout(endpoint, settings)];
+    return found ? [found] : timingFlaws(endpoint, settings);
   });
 }
 
@@ -105,15 +106,15 @@ function credentialsFlaw(endpoint: LocatedEndpoint): Flaw | undefined {
   return first === 'bearerTokenSecret' && second === 'bearerTokenFile' ? undefined : setTogether([first, second]);
 }
 
-function refusedRule(rule: RelabelRule): RuleFlaw | undefined {
+function refusedRule(rule: RelabelRule, at: Path): Flaw | undefined {
   const text = regexDefect(rule) ?? missingPart(rule);
-  return text ? { text, fix: 'correct or remove this rule' } : undefined;
+  return text ? ruleFlaw(at, text) : undefined;
 }
 
 function missingPart(rule: RelabelRule): string | undefined {
   const action = actionOf(rule);
-  if (!PROMETHEUS_ACTIONS.includes(action))
-    return OWN_ACTION.test(action) ? undefined : `action ${action} is not known`;
+  if (OWN_ACTION.test(action)) return undefined;
+  if (!PROMETHEUS_ACTIONS.includes(action)) return `action ${action} is not known`;
   if (NEED_TARGET.includes(action) && !rule.targetLabel) return `action ${action} needs a targetLabel`;
   if (NEED_SOURCES.includes(action) && !rule.sourceLabels?.length && !rule.isForeign)
     return `action ${action} needs sourceLabels`;
@@ -121,27 +122,21 @@ function missingPart(rule: RelabelRule): string | undefined {
   return action === 'hashmod' && !rule.modulus ? 'action hashmod needs a modulus above 0' : undefined;
 }
 
-/** The CRDs take any text for a duration. vmagent takes Prometheus's durations, fractions and bare seconds. */
-function oddDurations(endpoint: LocatedEndpoint): Objection[] {
-  const fields = (['interval', 'timeout'] as const).filter(
-    (field) => !/^([\d.]+(ms|[smhdwy]))*[\d.]*$/.test(endpoint[field] ?? ''),
-  );
-  return fields.map((field) => {
+function* timingFlaws(endpoint: LocatedEndpoint, settings?: ScrapeSettings): Generator<Flaw> {
+  for (const field of ['interval', 'timeout'] as const) {
+    // The CRDs take any text for a duration. vmagent takes Prometheus's durations, fractions and bare seconds.
+    if (/^([\d.]+(ms|[smhdwy]))*[\d.]*$/.test(endpoint[field] ?? '')) continue;
     const text = `"${endpoint[field]}" is no duration, so vmagent may refuse its configuration`;
-    return objectionTo(endpoint, 'unknown', flawAt(endpoint, field, text, 'write one such as 30s'));
-  });
-}
-
-function shortenedTimeout(endpoint: LocatedEndpoint, settings?: ScrapeSettings): Objection[] {
+    yield { ...flawAt(endpoint, field, text, 'write one such as 30s'), cause: 'unknown' };
+  }
   const { timeout, interval = settings?.interval } = endpoint;
-  if (!isLonger(timeout, interval)) return [];
+  if (!isLonger(timeout, interval)) return;
   const text = `vmagent cuts ${fieldName(endpoint, 'timeout')} ${timeout} to the interval of ${interval}`;
-  return [objectionTo(endpoint, 'misread', flaw(endpoint.pathOf('timeout'), text, SHORTEN_TIMEOUT))];
+  yield { path: endpoint.pathOf('timeout'), text, fix: SHORTEN_TIMEOUT, cause: 'misread' };
 }
 
 /** VictoriaMetrics/operator, factory/converter. */
 const convertingReader: JobReader = {
-  name: 'VictoriaMetrics',
   convertsTo: { ServiceMonitor: 'VMServiceScrape', PodMonitor: 'VMPodScrape' },
   asRead: converted,
   objections: (job, settings) => [...objectionsOfAgent(converted(job), settings), ...lostInConversion(job)],
@@ -193,14 +188,12 @@ function convertedRule(rule: RelabelRule): RelabelRule {
 
 function lostInConversion(job: LocatedJob): Objection[] {
   const fix = 'remove it, or scrape with another collector';
-  const settings = lostSettings(job, converted(job)).map(({ field, endpoint: position }) => {
-    const endpoint = job.endpoints[position ?? -1];
-    const path = endpoint ? endpoint.pathOf(field as EndpointField) : job.pathOf(field as JobField);
-    const text = `VictoriaMetrics converts the monitor without its ${showPath(path)}`;
-    return objectionTo(endpoint ?? job, 'misread', { path, text, fix });
+  const settings = gather(lostSettings(job, converted(job)), ({ field, endpoint = -1 }) => {
+    const part: Located<string> = job.endpoints[endpoint] ?? job;
+    const text = `VictoriaMetrics converts the monitor without its ${fieldName(part, field)}`;
+    return objectionsTo(part, 'misread', [flaw(part.pathOf(field), text, fix)]);
   });
   const text = 'VictoriaMetrics converts the monitor without this rule, as it has no sourceLabels';
-  const ifLeftOut = (rule: RelabelRule) => (isLeftOut(rule) ? { text, fix } : undefined);
-  const rules = gather(job.endpoints, (endpoint) => objectionsTo(endpoint, 'misread', ruleFlaws(endpoint, ifLeftOut)));
-  return [...settings, ...rules];
+  const ifLeftOut = (rule: RelabelRule, at: Path) => (isLeftOut(rule) ? ruleFlaw(at, text, fix) : undefined);
+  return [...settings, ...objectionsToEndpoints(job, 'misread', (endpoint) => ruleFlaws(endpoint, ifLeftOut))];
 }

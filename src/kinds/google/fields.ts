@@ -3,6 +3,7 @@
 import { stringMap, strings } from '../../kube/core-shapes';
 import { sanitizeLabelName } from '../../kube/names';
 import {
+  asWritten,
   type ClientTls,
   type Credentials,
   type EndpointField,
@@ -12,16 +13,15 @@ import {
   type LocatedEndpoint,
   type LocatedJob,
   portAskedFor,
-  type Reference,
   type ScrapeJob,
   type StoredValue,
   type ValueSource,
 } from '../../prometheus/job';
 import { monitorSelector, relabelConfig, tlsVersion } from '../../prometheus/operator/fields.generated';
-import { DEFAULT_INTERVAL } from '../../prometheus/operator/settings';
+import { inSecret } from '../../prometheus/operator/settings';
 import { actionOf } from '../../prometheus/relabel';
-import { LEGACY_LABEL_NAME } from '../../prometheus/values';
-import { compact, gather, inverted, own, renamed } from '../../util/collections';
+import { DEFAULT_INTERVAL, LEGACY_LABEL_NAME } from '../../prometheus/values';
+import { compact, inverted, own, renamed } from '../../util/collections';
 import { type Path, valueAt } from '../../util/path';
 import { Constrained, distinct, oneOf, required, type Shaped } from '../../util/shape';
 
@@ -98,11 +98,7 @@ export function specShape(isClusterScoped: boolean) {
 
 type SecretSelector = Shaped<typeof secretSelector>;
 type GoogleEndpoint = Shaped<typeof endpoint>;
-type GoogleSpec = Shaped<ReturnType<typeof specShape>>;
-
-export function specOf({ body }: JobSource): GoogleSpec {
-  return (body as { spec?: GoogleSpec }).spec ?? {};
-}
+export type GoogleSpec = Shaped<ReturnType<typeof specShape>>;
 
 /** Google's names for the limits of a job. */
 const LIMIT_FIELDS = {
@@ -131,23 +127,15 @@ const SECRET_PATHS: readonly Path[] = [
 ];
 
 export function readMonitoring(source: JobSource, isClusterScoped: boolean): LocatedJob {
-  const { selector, endpoints = [], filterRunning, limits = {}, targetLabels } = specOf(source);
-  // A ClusterPodMonitoring looks in `default` for a Secret that it gives no namespace.
-  const stored = ({ secret }: SecretSelector = {}): StoredValue | undefined =>
-    secret && {
-      store: 'Secret',
-      name: secret.name ?? '',
-      key: secret.key ?? '',
-      ...(isClusterScoped && { namespace: secret.namespace || 'default' }),
-    };
+  const { selector, endpoints = [], filterRunning, limits = {}, targetLabels } = asWritten<GoogleSpec>(source);
   return {
     source,
     at: ['spec'],
     pathOf: jobPathOf,
     discovery: { via: 'pods', selector, namespaces: isClusterScoped ? 'all' : undefined },
     endpoints: endpoints.map((given, position) => ({
-      ...readEndpoint(given, position, stored),
       skipsFinishedPods: filterRunning,
+      ...readEndpoint(given, position, isClusterScoped),
     })),
     copiedPodLabels: targetLabels?.fromPod?.map(({ from = '' }) => from),
     ...renamed(limits, LIMIT_FIELDS),
@@ -160,43 +148,38 @@ function jobPathOf(field: JobField): Path {
   return field === 'copiedPodLabels' ? ['targetLabels', 'fromPod'] : [field];
 }
 
-type SecretReader = (given?: SecretSelector) => StoredValue | undefined;
-
-function readEndpoint(given: GoogleEndpoint, position: number, stored: SecretReader): LocatedEndpoint {
-  const { port, path, scheme, params, interval, timeout, proxyUrl, tls, metricRelabeling } = given;
-  const [credentialsField = 'authorization', secondCredentials] = CREDENTIALS_FIELDS.filter((field) => given[field]);
+function readEndpoint(given: GoogleEndpoint, position: number, isClusterScoped: boolean): LocatedEndpoint {
+  const { port, metricRelabeling, tls, authorization, basicAuth, oauth2, ...alike } = given;
   const { ca, cert, key, ...otherTls } = tls ?? {};
+  const [credentialsField = 'authorization', secondCredentials] = CREDENTIALS_FIELDS.filter((field) => given[field]);
+  const stored: SecretReader = ({ secret } = {}) =>
+    // A ClusterPodMonitoring looks in `default` for a Secret that it gives no namespace.
+    secret && { ...inSecret(secret), ...(isClusterScoped && { namespace: secret.namespace || 'default' }) };
   return {
     position,
     at: ['spec', 'endpoints', position],
     pathOf: (field) => (field === 'credentials' ? [credentialsField] : (ENDPOINT_PATHS[field] ?? field.split('.'))),
     port: typeof port === 'number' ? { number: port } : { container: port },
-    path,
-    scheme,
-    params,
-    interval,
-    timeout,
-    proxyUrl,
     seriesRules: metricRelabeling,
     credentials: readCredentials(given, stored),
     secondCredentials,
     tls: tls && { ...otherTls, ca: stored(ca), certificate: stored(cert), key: stored(key) },
-    references: gather(SECRET_PATHS, (at): Reference[] => {
-      const value = stored(valueAt(given, at) as SecretSelector | undefined);
-      return value ? [{ ...value, path: at, isReadAtScrape: true }] : [];
+    references: SECRET_PATHS.flatMap((path) => {
+      const value = stored(valueAt(given, path) as SecretSelector | undefined);
+      return value ? { ...value, path, isReadAtScrape: true } : [];
     }),
+    ...alike,
   };
 }
 
-function readCredentials(
-  { authorization, basicAuth, oauth2 }: GoogleEndpoint,
-  stored: SecretReader,
-): Credentials | undefined {
+type SecretReader = (given?: SecretSelector) => StoredValue | undefined;
+
+function readCredentials(given: GoogleEndpoint, stored: SecretReader): Credentials | undefined {
+  const { authorization, basicAuth = {}, oauth2 = {} } = given;
   if (authorization) return { type: 'token', scheme: authorization.type, source: stored(authorization.credentials) };
-  const password = stored(basicAuth?.password);
-  if (password) return { type: 'basic', nameAsText: basicAuth?.username, password };
-  const secret = stored(oauth2?.clientSecret);
-  const { tokenURL: tokenUrl, clientID: nameAsText, scopes, endpointParams } = oauth2 ?? {};
+  const [password, secret] = [stored(basicAuth.password), stored(oauth2.clientSecret)];
+  if (password) return { type: 'basic', nameAsText: basicAuth.username, password };
+  const { tokenURL: tokenUrl, clientID: nameAsText, scopes, endpointParams } = oauth2;
   return secret && { type: 'oauth2', tokenUrl, nameAsText, secret, scopes, endpointParams };
 }
 
@@ -213,45 +196,36 @@ export function writeMonitoring(job: ScrapeJob): GoogleSpec {
 }
 
 function writeEndpoint(endpoint: JobEndpoint): GoogleEndpoint {
-  const { path, scheme, params, interval, timeout, proxyUrl, credentials, tls, seriesRules } = endpoint;
+  // Google requires an interval, so an endpoint with none gets the Prometheus operator's default.
+  const { path, scheme, params, interval = DEFAULT_INTERVAL, timeout, proxyUrl, credentials, tls } = endpoint;
+  const alike = { path, scheme, params, interval, timeout, proxyUrl };
   return compact({
     port: portAskedFor(endpoint),
-    path,
-    scheme,
-    params,
-    // Google requires an interval, so an endpoint with none gets the Prometheus operator's default.
-    interval: interval ?? DEFAULT_INTERVAL,
-    timeout,
-    proxyUrl,
+    ...alike,
     ...(credentials && writeCredentials(credentials)),
     tls: tls && writeTls(tls),
-    metricRelabeling: seriesRules?.map((rule) => compact({ ...rule, action: rule.action && actionOf(rule) })),
+    metricRelabeling: endpoint.seriesRules?.map((rule) => compact({ ...rule, action: rule.action && actionOf(rule) })),
   });
 }
 
 function writeCredentials(credentials: Credentials): GoogleEndpoint | undefined {
   if (credentials.type === 'token') {
-    const stored = secretSelectorOf(credentials.source);
+    const stored = writeSecret(credentials.source);
     return stored && { authorization: { type: credentials.scheme ?? 'Bearer', credentials: stored } };
   }
   if (credentials.type === 'header' || credentials.nameAsText === undefined) return undefined;
   if (credentials.type === 'basic') {
-    return { basicAuth: { username: credentials.nameAsText, password: secretSelectorOf(credentials.password) } };
+    return { basicAuth: { username: credentials.nameAsText, password: writeSecret(credentials.password) } };
   }
   const { nameAsText: clientID, secret, tokenUrl: tokenURL, scopes, endpointParams } = credentials;
-  return { oauth2: compact({ clientID, clientSecret: secretSelectorOf(secret), tokenURL, scopes, endpointParams }) };
+  return { oauth2: compact({ clientID, clientSecret: writeSecret(secret), tokenURL, scopes, endpointParams }) };
 }
 
 function writeTls({ ca, certificate, key, ...others }: ClientTls): GoogleEndpoint['tls'] {
-  return compact({
-    ...others,
-    ca: secretSelectorOf(ca),
-    cert: secretSelectorOf(certificate),
-    key: secretSelectorOf(key),
-  });
+  return compact({ ...others, ca: writeSecret(ca), cert: writeSecret(certificate), key: writeSecret(key) });
 }
 
-function secretSelectorOf(source: ValueSource | undefined): SecretSelector | undefined {
+function writeSecret(source: ValueSource | undefined): SecretSelector | undefined {
   if (!source || 'file' in source || source.store !== 'Secret') return undefined;
   return { secret: compact({ name: source.name, key: source.key, namespace: source.namespace }) };
 }

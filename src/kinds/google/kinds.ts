@@ -1,11 +1,11 @@
 /** Google's PodMonitoring, ClusterPodMonitoring and Rules: GoogleCloudPlatform/prometheus-engine, pkg/operator/apis. */
 
-import { type LocatedEndpoint, type LocatedJob, portAskedFor } from '../../prometheus/job';
+import { asWritten, type LocatedEndpoint, type LocatedJob, portAskedFor } from '../../prometheus/job';
 import { selectorsIn } from '../../prometheus/promql';
 import { SOME_NAME } from '../../util/placeholder';
 import type { RuleKind, WrittenRule } from '../interfaces/rule-kind';
 import { customResource, type DiscoveredTarget, namespacedName, type ScrapeKind } from '../interfaces/scrape-kind';
-import { readMonitoring, specOf, specShape, writeMonitoring } from './fields';
+import { type GoogleSpec, readMonitoring, specShape, writeMonitoring } from './fields';
 import { objectionsToMonitoring } from './objections';
 
 const GROUP = 'monitoring.googleapis.com';
@@ -41,7 +41,7 @@ function monitoringKind(kind: string, isClusterScoped: boolean): ScrapeKind {
 }
 
 function targetLabels(job: LocatedJob, endpoint: LocatedEndpoint, target: DiscoveredTarget): Map<string, string> {
-  const { metadata, fromPod = [] } = specOf(job.source).targetLabels ?? {};
+  const { metadata, fromPod = [] } = asWritten<GoogleSpec>(job.source).targetLabels ?? {};
   const ofPod = {
     pod: target.pod.name,
     container: endpoint.port?.container ? target.container : undefined,

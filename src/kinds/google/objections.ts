@@ -7,59 +7,55 @@ import {
   flawAt,
   regexDefect,
   relabelingDefect,
+  ruleFlaw,
   ruleFlaws,
   SHORTEN_TIMEOUT,
   setTogether,
   valueFlaw,
 } from '../../prometheus/flaws';
-import { fieldName, type LocatedEndpoint, type LocatedJob, portAskedFor } from '../../prometheus/job';
-import { type Flaw, flaw, type Objection, objectionsTo, objectionTo, type RuleFlaw } from '../../prometheus/objection';
+import { asWritten, fieldName, type LocatedEndpoint, type LocatedJob, portAskedFor } from '../../prometheus/job';
+import { type Flaw, flaw, type Objection, objectionsTo } from '../../prometheus/objection';
 import { Regex } from '../../prometheus/regex';
 import { actionOf, type RelabelRule, regexOf } from '../../prometheus/relabel';
 import { isLonger, LEGACY_LABEL_NAME, parseDuration } from '../../prometheus/values';
 import { gather } from '../../util/collections';
-import { showPath, valueAt } from '../../util/path';
-import { specOf } from './fields';
+import { type Path, showPath, valueAt } from '../../util/path';
+import type { GoogleSpec } from './fields';
 
 const MOST_ENDPOINTS = 10;
 
 export function objectionsToMonitoring(job: LocatedJob, isClusterScoped: boolean): Objection[] {
   // The object is refused if it has more endpoints, so those past the limit need not be compared.
-  const endpoints = job.endpoints.slice(0, MOST_ENDPOINTS);
-  return [
-    ...objectionsToSpec(job),
-    ...gather(endpoints, (endpoint) => [
-      ...objectionsTo(endpoint, 'refused', refusals(job, endpoint, isClusterScoped)),
-      ...objectionsTo(endpoint, 'invalid-setting', unloadableSettings(endpoint)),
-      ...objectionsTo(endpoint, 'misread', ruleFlaws(endpoint, misreadRule)),
-    ]),
-  ];
+  const ofEndpoints = gather(job.endpoints.slice(0, MOST_ENDPOINTS), (endpoint) => [
+    ...objectionsTo(endpoint, 'refused', refusals(job, endpoint, isClusterScoped)),
+    ...objectionsTo(endpoint, 'invalid-setting', unloadableSettings(endpoint)),
+    ...objectionsTo(endpoint, 'misread', ruleFlaws(endpoint, misreadRule)),
+  ]);
+  return [...objectionsTo(job, 'refused', flawsOfSpec(asWritten(job.source))), ...ofEndpoints];
 }
 
-function* objectionsToSpec(job: LocatedJob): Generator<Objection> {
-  if (job.endpoints.length > MOST_ENDPOINTS) {
-    const text = `it has more than ${MOST_ENDPOINTS} endpoints`;
-    yield objectionTo(job, 'refused', flaw(['endpoints'], text, 'move some to a monitor of their own'));
+function* flawsOfSpec({ endpoints = [], selector, targetLabels }: GoogleSpec): Generator<Flaw> {
+  if (endpoints.length > MOST_ENDPOINTS) {
+    yield flaw(['endpoints'], `it has more than ${MOST_ENDPOINTS} endpoints`, 'move some to a monitor of their own');
   }
-  const defect = selectorDefect(requirementsOf(job.discovery.selector));
+  const defect = selectorDefect(requirementsOf(selector));
   if (defect) {
-    const text = `the selector is not valid: ${defect}`;
-    yield objectionTo(job, 'unknown', flaw(['selector'], text, 'correct the selector'));
+    yield { ...flaw(['selector'], `the selector is not valid: ${defect}`, 'correct the selector'), cause: 'unknown' };
   }
-  for (const [i, { from = '', to }] of (specOf(job.source).targetLabels?.fromPod ?? []).entries()) {
+  for (const [i, { from = '', to }] of (targetLabels?.fromPod ?? []).entries()) {
     const [path, fix] = [['targetLabels', 'fromPod', i], 'copy it under another name, or not at all'];
-    if (isProtected(to ?? from)) {
+    if (PROTECTED.has(to ?? from)) {
       const text = `a pod's label is copied to ${to ?? from}, which Google sets itself`;
-      yield objectionTo(job, to ? 'refused' : 'invalid-setting', flaw(path, text, fix));
+      yield { path, text, fix, cause: to ? 'refused' : 'invalid-setting' };
     } else if (!to && !LEGACY_LABEL_NAME.test(from)) {
       const text = `"${from}" is copied under its own name, which Google's Prometheus may refuse`;
-      yield objectionTo(job, 'unknown', flaw(path, text, fix));
+      yield { path, text, fix, cause: 'unknown' };
     }
   }
 }
 
 function* refusals(job: LocatedJob, endpoint: LocatedEndpoint, isClusterScoped: boolean): Generator<Flaw> {
-  const { position, interval, timeout, references } = endpoint;
+  const { at, position, interval, timeout, credentials, secondCredentials, tls, references } = endpoint;
   const port = portAskedFor(endpoint);
   if (!port) yield flaw(['port'], 'port is empty', "give the port's name or number");
   if (job.endpoints.findIndex((other) => portAskedFor(other) === port) < position) {
@@ -67,34 +63,28 @@ function* refusals(job: LocatedJob, endpoint: LocatedEndpoint, isClusterScoped: 
   }
   if (isLonger(timeout, interval)) {
     const text = `timeout ${timeout} is longer than interval ${interval}`;
-    yield { ...flaw(['timeout'], text, SHORTEN_TIMEOUT), change: { field: 'timeout', value: `${interval}` } };
+    yield { path: ['timeout'], text, fix: SHORTEN_TIMEOUT, change: { field: 'timeout', value: `${interval}` } };
   }
-  yield* connectionRefusals(endpoint);
-  yield* ruleFlaws(endpoint, refusedRule);
-  const given = specOf(job.source).endpoints?.[position];
-  const { path } = references.find((one) => valueAt(given, [...one.path, 'secret', 'namespace']) !== undefined) ?? {};
-  if (path && !isClusterScoped) {
-    yield flaw(path, `${showPath(path)} names a namespace`, 'remove it, and keep the Secret beside the monitor');
-  }
-}
-
-function* connectionRefusals(endpoint: LocatedEndpoint): Generator<Flaw> {
-  const { credentials, secondCredentials, tls } = endpoint;
   if (secondCredentials) yield setTogether([fieldName(endpoint, 'credentials'), secondCredentials]);
   if (credentials?.type === 'token' && credentials.scheme === 'Basic') yield BASIC_AUTHORIZATION;
   if (!tls?.certificate !== !tls?.key) {
     yield flaw(['tls'], 'tls has only one of a client certificate and its key', 'give both, or neither');
   }
+  yield* ruleFlaws(endpoint, refusedRule);
+  const namespaceAt = (path: Path) => valueAt(job.source.body, [...at, ...path, 'secret', 'namespace']);
+  const path = references.find((one) => namespaceAt(one.path) !== undefined)?.path;
+  if (path && !isClusterScoped) {
+    yield flaw(path, `${showPath(path)} names a namespace`, 'remove it, and keep the Secret beside the monitor');
+  }
 }
 
-function* unloadableSettings(endpoint: LocatedEndpoint): Generator<Flaw> {
+function* unloadableSettings(endpoint: LocatedEndpoint): Generator<Flaw | undefined> {
   for (const field of ['interval', 'timeout'] as const) {
     if (!endpoint[field] || parseDuration(endpoint[field]) !== undefined) continue;
     const text = `"${endpoint[field]}" is no duration to Prometheus`;
     yield flawAt(endpoint, field, text, 'use whole numbers with units, such as 1500ms');
   }
-  const ofValue = valueFlaw(endpoint);
-  if (ofValue) yield ofValue;
+  yield valueFlaw(endpoint);
   yield* ruleFlaws(endpoint, unsupportedRule);
 }
 
@@ -103,39 +93,32 @@ const RESOURCE_LABELS = ['project_id', 'location', 'cluster', 'namespace', 'inst
 const POLICY_LABELS = [...RESOURCE_LABELS, 'top_level_controller', 'top_level_controller_type'];
 /** The labels that the operator protects: pkg/operator/apis/monitoring/v1/pod_config.go. */
 const OPERATOR_LABELS = [...RESOURCE_LABELS, 'job'];
-
-function isProtected(label: string): boolean {
-  return POLICY_LABELS.includes(label) || OPERATOR_LABELS.includes(label);
-}
+const PROTECTED = new Set([...POLICY_LABELS, ...OPERATOR_LABELS]);
 
 /** The policy searches each protected name for the regex, whatever the action and whichever labels the rule reads. */
-function refusedRule(rule: RelabelRule): RuleFlaw | undefined {
-  const { action, regex, targetLabel = '' } = rule;
-  if (isProtected(targetLabel))
-    return { text: `Google sets the label ${targetLabel} itself`, fix: 'write another label' };
-  if (regex === undefined)
-    return action === 'labeldrop' ? { text: 'action labeldrop has no regex', fix: 'give it one' } : undefined;
+function refusedRule(rule: RelabelRule, at: Path): Flaw | undefined {
+  const { action, regex, targetLabel: target = '' } = rule;
+  if (PROTECTED.has(target)) return ruleFlaw(at, `Google sets the label ${target} itself`, 'write another label');
+  if (regex === undefined && action === 'labeldrop')
+    return ruleFlaw(at, 'action labeldrop has no regex', 'give it one');
   const defect = regexDefect(rule);
-  if (defect) return { text: defect, fix: 'correct it' };
-  const label = POLICY_LABELS.find((name) => Regex.of(`.*(?:${regex}).*`).test(name));
-  if (!label) return undefined;
-  return {
-    text: `regex "${regex}" is found in the name of the protected label ${label}`,
-    fix: 'leave the regex out if it matches everything, or else narrow it or anchor it with ^ and $',
-  };
+  if (defect) return ruleFlaw(at, defect, 'correct it');
+  const label = regex !== undefined && POLICY_LABELS.find((name) => Regex.of(`.*(?:${regex}).*`).test(name));
+  const fix = 'leave the regex out if it matches everything, or else narrow it or anchor it with ^ and $';
+  return label ? ruleFlaw(at, `regex "${regex}" is found in the name of the protected label ${label}`, fix) : undefined;
 }
 
-function unsupportedRule(rule: RelabelRule): RuleFlaw | undefined {
+function unsupportedRule(rule: RelabelRule, at: Path): Flaw | undefined {
   const action = actionOf(rule);
-  if (/case$|equal$/.test(action)) return { text: `Google has no action ${action}`, fix: 'remove this rule' };
+  if (/case$|equal$/.test(action)) return ruleFlaw(at, `Google has no action ${action}`, 'remove this rule');
   const isDropped = (label: string) => regexOf(rule).test(label) === (action === 'labeldrop');
   const lost = action.startsWith('label') && OPERATOR_LABELS.find(isDropped);
-  if (!lost) return relabelingDefect(rule);
-  return { text: `it would drop the protected label ${lost}`, fix: 'use labeldrop, with the names of other labels' };
+  if (!lost) return relabelingDefect(rule, at);
+  return ruleFlaw(at, `it would drop the protected label ${lost}`, 'use labeldrop, with the names of other labels');
 }
 
 /** Google's operator leaves an empty value out of the configuration, so the default applies. */
-function misreadRule(rule: RelabelRule): RuleFlaw | undefined {
-  if (rule.replacement !== '' || !rule.sourceLabels?.length) return emptySeparatorFlaw(rule, 'Google');
-  return { text: 'Google reads an empty replacement as $1', fix: 'use labeldrop' };
+function misreadRule(rule: RelabelRule, at: Path): Flaw | undefined {
+  if (rule.replacement !== '' || !rule.sourceLabels?.length) return emptySeparatorFlaw(rule, at, 'Google');
+  return ruleFlaw(at, 'Google reads an empty replacement as $1', 'use labeldrop');
 }

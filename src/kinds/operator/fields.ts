@@ -32,7 +32,7 @@ import {
   type TlsConfig,
   tlsPathOf,
 } from '../../prometheus/operator/settings';
-import { compact, inverted, renamed } from '../../util/collections';
+import { compact, inverted, own, renamed } from '../../util/collections';
 
 /** A monitor's names for the settings that it holds with the same value as a job, in the order of writing. */
 const SPEC_FIELDS = {
@@ -71,14 +71,6 @@ const ENDPOINT_FIELDS = {
 
 export const ENDPOINT_LISTS = { services: 'endpoints', pods: 'podMetricsEndpoints' } as const;
 
-export function specOf({ body }: JobSource): MonitorSpec {
-  return (body as { spec?: MonitorSpec }).spec ?? {};
-}
-
-export function endpointAsWritten({ source, discovery }: LocatedJob, { position }: LocatedEndpoint): MonitorEndpoint {
-  return specOf(source)[ENDPOINT_LISTS[discovery.via]]?.[position] ?? {};
-}
-
 const JOB_NAMES = {
   ...SPEC_FIELDS,
   selector: 'selector',
@@ -87,14 +79,10 @@ const JOB_NAMES = {
   role: 'serviceDiscoveryRole',
   attachesNodes: 'attachMetadata',
 };
-const ENDPOINT_NAMES: Partial<Record<EndpointField, string>> = {
-  ...ENDPOINT_FIELDS,
-  tls: 'tlsConfig',
-  proxyHeaders: 'proxyConnectHeader',
-};
+const ENDPOINT_NAMES = { ...ENDPOINT_FIELDS, proxyHeaders: 'proxyConnectHeader' };
 
-export function readMonitor(source: JobSource, via: JobDiscovery['via']): LocatedJob {
-  const spec = specOf(source);
+/** Another vendor's kind passes the `spec` of the monitor that its object amounts to. */
+export function readMonitor(source: JobSource, via: JobDiscovery['via'], spec: MonitorSpec): LocatedJob {
   const { selector, namespaceSelector, selectorMechanism, serviceDiscoveryRole, attachMetadata } = spec;
   const list = ENDPOINT_LISTS[via];
   return {
@@ -115,14 +103,16 @@ export function readMonitor(source: JobSource, via: JobDiscovery['via']): Locate
 }
 
 function readEndpoint(given: MonitorEndpoint, via: JobDiscovery['via'], position: number): LocatedEndpoint {
-  const portField = portFieldOf(given);
+  // The operator takes the first of these fields that is set.
+  const portField = (['port', 'portNumber', 'targetPort'] as const).find((field) => given[field]);
   const namesServicePort = portField === 'port' && via === 'services';
-  const [credentialsField, secondCredentials] = credentialsFieldsOf(given);
+  const byField = credentialsByField(given);
+  const [credentialsField = 'authorization', secondCredentials] = Object.keys(byField);
   const tls = given.tlsConfig && readTls(given.tlsConfig);
   const pathOf = (field: EndpointField) => {
     if (field === 'port') return [portField ?? field];
-    if (field === 'credentials') return [credentialsField ?? 'authorization'];
-    return tlsPathOf(tls, field) ?? [ENDPOINT_NAMES[field] ?? field];
+    if (field === 'credentials') return [credentialsField];
+    return tlsPathOf(tls, field) ?? [own(ENDPOINT_NAMES, field) ?? field];
   };
   return {
     position,
@@ -131,7 +121,7 @@ function readEndpoint(given: MonitorEndpoint, via: JobDiscovery['via'], position
     port: namesServicePort ? { service: given.port } : portField && { container: given[portField] },
     path: given.path,
     scheme: given.scheme?.toLowerCase(),
-    credentials: readCredentials(given, credentialsField),
+    credentials: byField[credentialsField] ?? (given.authorization && readAuthorization(given.authorization)),
     secondCredentials,
     tls,
     references: referencesOf(given),
@@ -139,47 +129,24 @@ function readEndpoint(given: MonitorEndpoint, via: JobDiscovery['via'], position
   };
 }
 
-/** The field that chooses the port. The operator takes the first of these that is set. */
-function portFieldOf(endpoint: MonitorEndpoint) {
-  return (['port', 'portNumber', 'targetPort'] as const).find((field) => endpoint[field]);
-}
-
-/** The fields that give credentials, of which the first is used. A reference that names no Secret is ignored. */
-function credentialsFieldsOf(endpoint: MonitorEndpoint) {
-  const { basicAuth, oauth2, authorization, bearerTokenSecret, bearerTokenFile } = endpoint;
-  const fields = [
-    basicAuth && 'basicAuth',
-    oauth2 && 'oauth2',
-    (authorization?.credentials?.name || authorization?.credentialsFile) && 'authorization',
-    bearerTokenSecret?.name && 'bearerTokenSecret',
-    bearerTokenFile && 'bearerTokenFile',
-  ] as const;
-  return fields.filter((field) => field);
-}
-
-function readCredentials(endpoint: MonitorEndpoint, field: string | undefined): Credentials | undefined {
-  const { basicAuth = {}, oauth2 = {}, authorization = {}, bearerTokenSecret, bearerTokenFile = '' } = endpoint;
-  switch (field ?? (endpoint.authorization && 'authorization')) {
-    case 'basicAuth':
-      return { type: 'basic', username: inSecret(basicAuth.username), password: inSecret(basicAuth.password) };
-    case 'oauth2':
-      return {
-        type: 'oauth2',
-        tokenUrl: oauth2.tokenUrl,
-        clientId: readStored(oauth2.clientId),
-        secret: inSecret(oauth2.clientSecret),
-        scopes: oauth2.scopes,
-        endpointParams: oauth2.endpointParams,
-      };
-    case 'authorization':
-      return readAuthorization(authorization);
-    case 'bearerTokenSecret':
-      return { type: 'token', source: inSecret(bearerTokenSecret) };
-    case 'bearerTokenFile':
-      return { type: 'token', source: { file: bearerTokenFile } };
-    default:
-      return undefined;
-  }
+/** The credentials that each field gives, of which the first are used. A reference that names no Secret is ignored. */
+function credentialsByField(endpoint: MonitorEndpoint): Record<string, Credentials | undefined> {
+  const { basicAuth: basic, oauth2, authorization = {}, bearerTokenSecret, bearerTokenFile } = endpoint;
+  const hasSource = authorization.credentials?.name || authorization.credentialsFile;
+  return compact({
+    basicAuth: basic && { type: 'basic', username: inSecret(basic.username), password: inSecret(basic.password) },
+    oauth2: oauth2 && {
+      type: 'oauth2',
+      tokenUrl: oauth2.tokenUrl,
+      clientId: readStored(oauth2.clientId),
+      secret: inSecret(oauth2.clientSecret),
+      scopes: oauth2.scopes,
+      endpointParams: oauth2.endpointParams,
+    },
+    authorization: hasSource ? readAuthorization(authorization) : undefined,
+    bearerTokenSecret: bearerTokenSecret?.name ? { type: 'token', source: inSecret(bearerTokenSecret) } : undefined,
+    bearerTokenFile: bearerTokenFile ? { type: 'token', source: { file: bearerTokenFile } } : undefined,
+  });
 }
 
 const FROM_JOB = inverted(SPEC_FIELDS);
@@ -227,18 +194,13 @@ function writeCredentials(credentials: Credentials): MonitorEndpoint {
   }
   const { source, scheme: type = 'Bearer' } = credentials;
   if (!source) return {};
-  return 'file' in source
-    ? { bearerTokenFile: source.file }
-    : { authorization: { type, credentials: keyRefOf(source) } };
+  if ('file' in source) return { bearerTokenFile: source.file };
+  return { authorization: { type, credentials: keyRefOf(source) } };
 }
 
-function writeTls(tls: ClientTls): TlsConfig {
-  const { ca, certificate, key, serverName, insecureSkipVerify, minVersion, maxVersion } = tls;
+function writeTls({ ca, certificate, key, ...alike }: ClientTls): TlsConfig {
   return compact({
-    serverName,
-    insecureSkipVerify,
-    minVersion,
-    maxVersion,
+    ...alike,
     ca: writeStored(ca),
     caFile: fileOf(ca),
     cert: writeStored(certificate),

@@ -2,6 +2,7 @@
 
 import { sanitizeLabelName } from '../../kube/names';
 import {
+  asWritten,
   fieldName,
   type JobDiscovery,
   type LocatedEndpoint,
@@ -34,7 +35,7 @@ export function monitorKind(via: JobDiscovery['via'], group = GROUP, spec: Shape
     via,
     choosesPortBy: 'declaration',
     namesFiles: via === 'services',
-    read: (source) => [readMonitor(source, via)],
+    read: (source) => [readMonitor(source, via, asWritten(source))],
     write: (job) => ({ apiVersion: `${group}/v1`, kind, spec: writeMonitor(job) }),
     asRead: (job, settings) => settings?.reader?.asRead(job) ?? job,
     accept: objectionsToMonitor,

@@ -1,164 +1,115 @@
 /** What the operator drops a monitor for, and what it accepts in one that then stops the whole collector. */
 
-import {
-  type JobReader,
-  nameSchemeOf,
-  type ScrapeClass,
-  type ScrapeSettings,
-  scrapeClassOf,
-} from '../../collectors/profile';
+import { nameSchemeOf, type ScrapeClass, type ScrapeSettings, scrapeClassOf } from '../../collectors/profile';
 import { DATA_KEY } from '../../kube/names';
 import { requirementsOf, selectorDefect } from '../../kube/selector';
 import {
   copiedLabelsFlaw,
-  flawOfRule,
   KEEP_ONE,
+  longTimeout,
   relabelingDefect,
-  relabelingDoubt,
-  rulesOfEndpoint,
+  ruleFlaws,
   valueFlaw,
 } from '../../prometheus/flaws';
-import {
-  fieldName,
-  fileOf,
-  type JobField,
-  type LocatedEndpoint,
-  type LocatedJob,
-  TLS_SOURCES,
-} from '../../prometheus/job';
+import { asWritten, fileOf, type LocatedEndpoint, type LocatedJob, TLS_SOURCES } from '../../prometheus/job';
 import {
   type Flaw,
   flaw,
   type Objection,
-  objection,
   objectionsTo,
-  objectionTo,
-  stoppageOf,
+  objectionsToEndpoints,
   stoppingOperator,
-  stopsCollector,
+  type UnwordedFlaw,
 } from '../../prometheus/objection';
 import { rejectionsOf, unloadableLimit, unloadableRule } from '../../prometheus/operator/rejections';
-import { DEFAULT_INTERVAL, type MonitorEndpoint } from '../../prometheus/operator/settings';
-import { isLonger, isOlder } from '../../prometheus/values';
-import { gather } from '../../util/collections';
-import { showPath } from '../../util/path';
-import { endpointAsWritten, specOf } from './fields';
+import type { MonitorEndpoint } from '../../prometheus/operator/settings';
+import { actionOf, type RelabelRule } from '../../prometheus/relabel';
+import { isOlder } from '../../prometheus/values';
+import { type Path, showPath } from '../../util/path';
 
-export function objectionsToMonitor(written: LocatedJob, settings?: ScrapeSettings): Objection[] {
+export function objectionsToMonitor(job: LocatedJob, settings?: ScrapeSettings): Objection[] {
   const reader = settings?.reader;
-  const job = reader?.asRead(written) ?? written;
-  if (reader?.convertsTo) return [...objectionsOfAnyOperator(job, settings), ...reader.objections(written, settings)];
-  const objections = [
-    selectorObjection(job, settings),
-    ...job.endpoints.map((endpoint) => fileAccess(endpoint, settings)),
-    ...(reader?.objections(written) ?? []),
-    ...gather(job.endpoints, (endpoint) => {
-      const timeout = longTimeout(endpoint, settings);
-      if (reader) return [timeout, ...leftUnchecked(job, endpoint, reader)];
-      return [...rejected(job, endpoint), timeout, ...faultyRules(endpoint, settings?.version)];
-    }),
-    missingClass(job, settings),
-    ...(reader ? [] : stoppagesOf(job, settings)),
-  ];
-  return objections.filter((one) => one !== undefined);
+  if (reader) return [...objectionsOfAnyOperator(reader.asRead(job), settings), ...reader.objections(job, settings)];
+  const ofEndpoints = objectionsToEndpoints(job, 'invalid-setting', (endpoint) => [
+    ...rejected(job, endpoint),
+    longTimeout(endpoint, settings),
+    ...ruleFlaws(endpoint, (rule, at) => faultyRule(rule, at, settings?.version)),
+  ]);
+  return [...objectionsOfAnyOperator(job, settings), ...ofEndpoints, ...stoppagesOf(job, settings)];
 }
 
-/** The flaws for which VictoriaMetrics' operator drops a whole job, just as Prometheus's does. */
+/** The flaws for which any collector that reads monitors, or objects like them, drops a whole job. */
 export function objectionsOfAnyOperator(job: LocatedJob, settings?: ScrapeSettings): Objection[] {
-  const files = job.endpoints.map((endpoint) => fileAccess(endpoint, settings));
-  return [selectorObjection(job, settings), ...files, missingClass(job, settings)].filter((one) => one !== undefined);
+  return [
+    ...objectionsTo(job, 'invalid-setting', [selectorFlaw(job, settings)]),
+    ...objectionsToEndpoints(job, 'invalid-setting', (endpoint) => [fileAccess(endpoint, settings)]),
+    ...objectionsTo(job, 'unknown', [missingClass(job, settings)]),
+  ];
 }
 
-function selectorObjection(job: LocatedJob, settings?: ScrapeSettings): Objection | undefined {
-  const invalid = (field: JobField, text: string, fix: string) =>
-    objectionTo(job, 'invalid-setting', { path: job.pathOf(field), text, fix });
-  const defect = selectorDefect(requirementsOf(job.discovery.selector));
-  if (defect) return invalid('selector', `the selector does not parse: ${defect}`, 'correct the selector');
-  if (!job.discovery.isSelectedByApi || !isOlder(settings?.version, 2, 17)) return undefined;
-  return invalid('isSelectedByApi', 'RoleSelector needs Prometheus 2.17', 'remove selectorMechanism');
+function selectorFlaw({ discovery, pathOf }: LocatedJob, settings?: ScrapeSettings): Flaw | undefined {
+  const defect = selectorDefect(requirementsOf(discovery.selector));
+  if (defect) return flaw(pathOf('selector'), `the selector does not parse: ${defect}`, 'correct the selector');
+  if (!discovery.isSelectedByApi || !isOlder(settings?.version, 2, 17)) return undefined;
+  return flaw(pathOf('isSelectedByApi'), 'RoleSelector needs Prometheus 2.17', 'remove selectorMechanism');
 }
 
-function fileAccess(endpoint: LocatedEndpoint, settings?: ScrapeSettings) {
-  if (settings && !settings.deniesFiles) return undefined;
-  const { credentials, tls } = endpoint;
-  const source = TLS_SOURCES.find((one) => fileOf(tls?.[one]));
-  const isTokenFile = credentials?.type === 'token' && fileOf(credentials.source);
-  const ofSecond = endpoint.secondCredentials?.endsWith('File') ? [endpoint.secondCredentials] : undefined;
-  const path = isTokenFile
-    ? endpoint.pathOf('credentials')
-    : (ofSecond ?? (source && endpoint.pathOf(`tls.${source}`)));
+function fileAccess(endpoint: LocatedEndpoint, settings?: ScrapeSettings): UnwordedFlaw | undefined {
+  const path = (!settings || settings.deniesFiles) && pathOfFile(endpoint);
   if (!path) return undefined;
-  const field = showPath(path);
-  if (settings) return objection(endpoint, path, { cause: 'file-denied', field });
-  const text = `${field} names a file, which some collectors forbid`;
-  return objection(endpoint, path, { cause: 'needs-collector', text });
+  if (settings) return { cause: 'file-denied', path, field: showPath(path) };
+  return { cause: 'needs-collector', path, text: `${showPath(path)} names a file, which some collectors forbid` };
 }
 
-function rejected(job: LocatedJob, endpoint: LocatedEndpoint): Objection[] {
-  const isServiceMonitor = job.discovery.via === 'services';
-  return [...rejectionsOf(endpointAsWritten(job, endpoint))].map((one) =>
-    objectionTo(endpoint, (isServiceMonitor && one.cause) || 'invalid-setting', one),
-  );
+/** The first setting that names a file in the collector's pod. */
+function pathOfFile({ credentials, secondCredentials, tls, pathOf }: LocatedEndpoint): Path | undefined {
+  if (credentials?.type === 'token' && fileOf(credentials.source)) return pathOf('credentials');
+  if (secondCredentials?.endsWith('File')) return [secondCredentials];
+  const source = TLS_SOURCES.find((one) => fileOf(tls?.[one]));
+  return source && pathOf(`tls.${source}`);
 }
 
-/** The settings that every operator would reject, and that another reader hands on to its HTTP client. */
-function leftUnchecked(job: LocatedJob, endpoint: LocatedEndpoint, reader: JobReader): Objection[] {
-  const flaws = [...rejectionsOf(endpointAsWritten(job, endpoint))]
-    .filter(({ cause, path }) => cause !== 'version-dependent' && !reader.ignores?.(endpoint, path))
-    .map(({ path, text, fix }) => flaw(path, `${text}, which ${reader.name} lets through to its HTTP client`, fix));
-  return objectionsTo(endpoint, 'unknown', flaws);
-}
-
-function faultyRules(endpoint: LocatedEndpoint, version: string | undefined): Objection[] {
-  return gather(rulesOfEndpoint(endpoint), ({ rule, path }) => {
-    const defect = relabelingDefect(rule, version);
-    if (defect) return [objectionTo(endpoint, 'invalid-rule', flawOfRule(path, defect))];
-    const doubt = relabelingDoubt(rule, version);
-    return doubt && [objectionTo(endpoint, 'version-dependent', { ...doubt, path })];
-  });
-}
-
-function longTimeout(endpoint: LocatedEndpoint, settings?: ScrapeSettings): Objection | undefined {
-  const { timeout } = endpoint;
-  const interval = endpoint.interval || settings?.interval || DEFAULT_INTERVAL;
-  if (!timeout || !isLonger(timeout, interval)) return undefined;
-  const [path, field, isInherited] = [endpoint.pathOf('timeout'), fieldName(endpoint, 'timeout'), !endpoint.interval];
-  if (settings || !isInherited)
-    return objection(endpoint, path, { cause: 'long-timeout', field, timeout, interval, isInherited });
-  const text = `${field} ${timeout} may be longer than the collector's interval`;
-  return objection(endpoint, path, { cause: 'needs-collector', text });
-}
-
-function missingClass(job: LocatedJob, settings?: ScrapeSettings): Objection | undefined {
+function missingClass(job: LocatedJob, settings?: ScrapeSettings): Flaw | UnwordedFlaw | undefined {
   const { scrapeClass: name } = job;
   if (!name || scrapeClassOf(settings, job)) return undefined;
   const path = job.pathOf('scrapeClass');
   const defined = settings?.scrapeClasses?.map((one) => one.name);
-  if (defined) return objection(job, path, { cause: 'no-such-class', name, defined });
+  if (defined) return { cause: 'no-such-class', path, name, defined };
   const text = `nothing shows that the collector defines scrape class "${name}"`;
-  return objectionTo(job, 'unknown', { path, text, fix: "add the collector's own object to the input" });
+  return flaw(path, text, "add the collector's own object to the input");
 }
 
-/** The settings under which the most jobs fail to load. */
-const STRICTEST: ScrapeSettings = { version: 'v2.55.0' };
+/** In a PodMonitor, even the operators that are lenient with a ServiceMonitor reject these settings. */
+function rejected({ source, discovery }: LocatedJob, endpoint: LocatedEndpoint): Flaw[] {
+  const flaws = [...rejectionsOf(asWritten(source, endpoint.at))];
+  return discovery.via === 'services' ? flaws : flaws.map(({ cause, ...others }) => others);
+}
+
+function faultyRule(rule: RelabelRule, path: Path, version?: string): Flaw | undefined {
+  const defect = relabelingDefect(rule, path, version);
+  if (defect) return { ...defect, cause: 'invalid-rule' };
+  if (actionOf(rule) !== 'labelmap' || !rule.replacement?.includes('$') || !isOlder(version, 3, 0)) return undefined;
+  // Operator 0.87 rejects this rule, and 0.93 accepts it.
+  const text = `a labelmap's replacement refers to a group, for Prometheus ${version}`;
+  const fix = 'capture the whole new name in the regex and remove replacement, or run Prometheus 3';
+  return { cause: 'version-dependent', path, text, fix };
+}
 
 export function mayStopCollector(job: LocatedJob): boolean {
-  return stoppagesOf(job, STRICTEST).some(stopsCollector);
+  // This is the version under which the most jobs fail to load.
+  return stoppagesOf(job, { version: 'v2.55.0' }).length > 0;
 }
 
 function stoppagesOf(job: LocatedJob, settings?: ScrapeSettings): Objection[] {
   const names = nameSchemeOf(settings);
-  const scrapeClass = scrapeClassOf(settings, job);
-  const ofEndpoints = gather(job.endpoints, (endpoint) => {
-    const found =
-      conflictingCredentials(endpointAsWritten(job, endpoint), scrapeClass) ??
+  const ofEndpoints = objectionsToEndpoints(job, 'config-refused', (endpoint) => [
+    conflictingCredentials(asWritten(job.source, endpoint.at), scrapeClassOf(settings, job)) ??
       valueFlaw(endpoint) ??
       unloadableRule(endpoint, names) ??
-      overlongTlsKey(endpoint, job.source.namespace);
-    return found && [stoppageOf(endpoint, found)];
-  });
-  const ofJob = unloadableLimit(specOf(job.source), settings?.version) ?? copiedLabelsFlaw(job, names);
-  return ofJob ? [...ofEndpoints, stoppageOf(job, ofJob)] : ofEndpoints;
+      overlongTlsKey(endpoint, job.source.namespace),
+  ]);
+  const ofJob = unloadableLimit(asWritten(job.source), settings?.version) ?? copiedLabelsFlaw(job, names);
+  return [...ofEndpoints, ...objectionsTo(job, 'config-refused', [ofJob])];
 }
 
 function conflictingCredentials(endpoint: MonitorEndpoint, scrapeClass?: ScrapeClass): Flaw | undefined {

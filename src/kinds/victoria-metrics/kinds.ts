@@ -1,17 +1,17 @@
 /** VictoriaMetrics' VMServiceScrape, VMPodScrape and VMRule: VictoriaMetrics/operator, factory/vmscrapes. */
 
 import { objectionsOfAgent, PROMETHEUS_ACTIONS } from '../../collectors/stacks/victoria-metrics';
-import type {
-  Credentials,
-  JobDiscovery,
-  JobSource,
-  LocatedEndpoint,
-  LocatedJob,
-  ScrapeJob,
+import {
+  asWritten,
+  type JobDiscovery,
+  type JobSource,
+  type LocatedEndpoint,
+  type LocatedJob,
+  type ScrapeJob,
 } from '../../prometheus/job';
 import type { MonitorEndpoint } from '../../prometheus/operator/settings';
 import { actionOf, type RelabelRule } from '../../prometheus/relabel';
-import { compact, own } from '../../util/collections';
+import { compact, own, renamed } from '../../util/collections';
 import type { Path } from '../../util/path';
 import type { MapShape } from '../../util/shape';
 import type { RuleKind } from '../interfaces/rule-kind';
@@ -19,7 +19,15 @@ import { customResource, type ScrapeKind } from '../interfaces/scrape-kind';
 import { ENDPOINT_LISTS, readMonitor, writeMonitor } from '../operator/fields';
 import { monitorPool, monitorTargetLabels } from '../operator/kinds';
 import { objectionsOfAnyOperator } from '../operator/objections';
-import { ENDPOINT_SHAPES, OWN_NAMES, SPEC_SHAPES, type VmEndpoint, type VmRule, type VmSpec } from './shapes';
+import {
+  ENDPOINT_SHAPES,
+  OAUTH2_NAMES,
+  OWN_NAMES,
+  SPEC_SHAPES,
+  type VmEndpoint,
+  type VmRule,
+  type VmSpec,
+} from './shapes';
 
 const GROUP = 'operator.victoriametrics.com';
 const VERSION = 'v1beta1';
@@ -47,23 +55,19 @@ const ROLES = { endpoints: 'endpoints', endpointslice: 'endpointslice', endpoint
 
 /** Reads a scrape object as the monitor that it amounts to, and then adds the settings that a monitor lacks. */
 function readScrape(source: JobSource, via: JobDiscovery['via']): LocatedJob {
-  const { spec = {} } = source.body as { spec?: VmSpec };
+  const spec = asWritten<VmSpec>(source);
   const given: readonly VmEndpoint[] = spec[ENDPOINT_LISTS[via]] ?? [];
-  const monitorSpec = { ...spec, [ENDPOINT_LISTS[via]]: given.map(asMonitorEndpoint) };
-  const job = readMonitor({ ...source, body: { spec: monitorSpec } }, via);
-  const { discoveryRole, attach_metadata } = spec;
-  const asksForNodes = given.some((endpoint) => endpoint.attach_metadata?.node);
+  const job = readMonitor(source, via, { ...spec, [ENDPOINT_LISTS[via]]: given.map(asMonitorEndpoint) });
   return {
     ...job,
-    source,
     pathOf: (field) => inOwnNames(job.pathOf(field)),
     discovery: {
       ...job.discovery,
-      role: own(ROLES, discoveryRole ?? ''),
-      isAtServiceAddress: discoveryRole === 'service',
-      attachesNodes: asksForNodes || attach_metadata?.node,
+      role: own(ROLES, spec.discoveryRole ?? ''),
+      isAtServiceAddress: spec.discoveryRole === 'service',
+      attachesNodes: given.some((endpoint) => endpoint.attach_metadata?.node) || spec.attach_metadata?.node,
     },
-    endpoints: job.endpoints.map((endpoint) => withOwnSettings(endpoint, given[endpoint.position] as VmEndpoint)),
+    endpoints: job.endpoints.map((endpoint) => withOwnSettings(endpoint, asWritten(source, endpoint.at))),
   };
 }
 
@@ -72,35 +76,27 @@ function inOwnNames(path: Path): Path {
 }
 
 function asMonitorEndpoint(given: VmEndpoint): MonitorEndpoint {
-  const { oauth2, scrape_interval, interval } = given;
   return {
     ...given,
-    interval: scrape_interval || interval,
+    interval: given.scrape_interval || given.interval,
     followRedirects: given.follow_redirects,
     proxyUrl: given.proxyURL,
     relabelings: given.relabelConfigs?.map(readRule),
     metricRelabelings: given.metricRelabelConfigs?.map(readRule),
-    oauth2: oauth2 && {
-      clientId: oauth2.client_id,
-      clientSecret: oauth2.client_secret,
-      tokenUrl: oauth2.token_url,
-      scopes: oauth2.scopes,
-      endpointParams: oauth2.endpoint_params,
-    },
+    oauth2: given.oauth2 && renamed(given.oauth2, OAUTH2_NAMES),
   };
 }
 
 function withOwnSettings(endpoint: LocatedEndpoint, given: VmEndpoint): LocatedEndpoint {
-  const { references, credentials } = endpoint;
   const hasHeader = given.vm_scrape_params?.headers?.some((header) => /^authorization:/i.test(header));
-  const spelledOut: Credentials | undefined = hasHeader ? { type: 'header' } : undefined;
+  const references = endpoint.references.map((one) => ({ ...one, path: inOwnNames(one.path) }));
   return {
     ...endpoint,
     pathOf: (field) =>
       field === 'interval' && given.scrape_interval ? ['scrape_interval'] : inOwnNames(endpoint.pathOf(field)),
-    credentials: credentials ?? spelledOut,
+    credentials: endpoint.credentials ?? (hasHeader ? { type: 'header' } : undefined),
     // Basic auth may leave out its user or password, or take it from a file, so a reference may have no name.
-    references: references.filter(({ name }) => name).map((one) => ({ ...one, path: inOwnNames(one.path) })),
+    references: references.filter(({ name }) => name),
     sampleLimit: given.sampleLimit,
     bodySizeLimit: given.max_scrape_size,
   };

@@ -110,6 +110,14 @@ export type VmRule = Shaped<typeof rule>;
 export type VmEndpoint = Shaped<typeof podEndpoint>;
 export type VmSpec = Shaped<typeof SPEC_SHAPES.services> & Shaped<typeof SPEC_SHAPES.pods>;
 
+export const OAUTH2_NAMES = {
+  clientId: 'client_id',
+  clientSecret: 'client_secret',
+  tokenUrl: 'token_url',
+  scopes: 'scopes',
+  endpointParams: 'endpoint_params',
+} as const;
+
 /** VictoriaMetrics' names for fields of the Prometheus operator's monitors. All others are the same in both. */
 export const OWN_NAMES: Readonly<Record<string, string>> = {
   attachMetadata: 'attach_metadata',
@@ -119,8 +127,5 @@ export const OWN_NAMES: Readonly<Record<string, string>> = {
   followRedirects: 'follow_redirects',
   proxyUrl: 'proxyURL',
   bodySizeLimit: 'max_scrape_size',
-  clientId: 'client_id',
-  clientSecret: 'client_secret',
-  tokenUrl: 'token_url',
-  endpointParams: 'endpoint_params',
+  ...OAUTH2_NAMES,
 };

@@ -1,17 +1,10 @@
 /** What the operator rejects or cannot load, in the settings that its monitors and its Prometheus objects share. */
 
 import { type Path, showPath } from '../../util/path';
-import {
-  BASIC_AUTHORIZATION,
-  flawOfRule,
-  KEEP_ONE,
-  type NameScheme,
-  relabelingRefusal,
-  rulesOfEndpoint,
-  setTogether,
-} from '../flaws';
+import { BASIC_AUTHORIZATION, KEEP_ONE, type NameScheme, relabelingRefusal, ruleFlaws, setTogether } from '../flaws';
 import { COUNT_FIELDS, type LocatedEndpoint } from '../job';
 import { type Flaw, flaw, stoppingOperator } from '../objection';
+import type { RelabelRule } from '../relabel';
 import { isOlder, parseSize } from '../values';
 import {
   type Authorization,
@@ -22,6 +15,10 @@ import {
   type TlsConfig,
 } from './settings';
 
+const AUTH_METHODS = ['authorization', 'basicAuth', 'bearerTokenSecret', 'oauth2'] as const;
+/** Marks a flaw that operator 0.87 still accepts in a ServiceMonitor. */
+const ONLY_IN_NEW_OPERATORS = { cause: 'version-dependent' } as const;
+
 /** The combinations of settings that the operator rejects in an endpoint, whatever the collector. */
 export function* rejectionsOf(endpoint: MonitorEndpoint): Generator<Flaw> {
   const { authorization, bearerTokenSecret, oauth2 } = endpoint;
@@ -29,12 +26,12 @@ export function* rejectionsOf(endpoint: MonitorEndpoint): Generator<Flaw> {
   if (methods.length > 1) {
     // Go clients used to write an empty bearerTokenSecret into every endpoint.
     const isLeftOver = methods.length === 2 && bearerTokenSecret && !bearerTokenSecret.name;
-    yield isLeftOver ? onlyInNewOperators(setTogether(methods)) : setTogether(methods);
+    yield isLeftOver ? { ...setTogether(methods), ...ONLY_IN_NEW_OPERATORS } : setTogether(methods);
   }
   if (isBasic(authorization)) yield BASIC_AUTHORIZATION;
   if (authorization && !authorization.credentials) {
     const fix = 'name the Secret and key in authorization.credentials';
-    yield onlyInNewOperators(flaw(['authorization'], 'authorization has no credentials', fix));
+    yield { path: ['authorization'], text: 'authorization has no credentials', fix, ...ONLY_IN_NEW_OPERATORS };
   }
   yield* connectionRejections(endpoint, []);
   if (!oauth2) return;
@@ -42,13 +39,6 @@ export function* rejectionsOf(endpoint: MonitorEndpoint): Generator<Flaw> {
     yield flaw(['oauth2', 'clientId'], 'oauth2.clientId must name a secret or a configMap', 'name exactly one');
   }
   yield* connectionRejections(oauth2, ['oauth2']);
-}
-
-const AUTH_METHODS = ['authorization', 'basicAuth', 'bearerTokenSecret', 'oauth2'] as const;
-
-/** Marks a flaw that operator 0.87 still accepts in a ServiceMonitor. */
-function onlyInNewOperators(one: Flaw): Flaw {
-  return { ...one, cause: 'version-dependent' };
 }
 
 export function isBasic(authorization: Authorization | undefined): boolean {
@@ -103,12 +93,9 @@ export function unloadableLimit(spec: MonitorSpec, version: string | undefined):
 
 /** The first of an endpoint's rules that passes the operator's checks, and cannot be loaded. */
 export function unloadableRule(endpoint: LocatedEndpoint, names: NameScheme): Flaw | undefined {
-  for (const { rule, path } of rulesOfEndpoint(endpoint)) {
-    if ((rule.modulus ?? 0) < 0) return negativeNumber([...path, 'modulus']);
-    const refusal = relabelingRefusal(rule, names);
-    if (refusal) return flawOfRule(path, refusal);
-  }
-  return undefined;
+  const find = (rule: RelabelRule, at: Path) =>
+    (rule.modulus ?? 0) < 0 ? negativeNumber([...at, 'modulus']) : relabelingRefusal(rule, names, at);
+  return ruleFlaws(endpoint, find)[0];
 }
 
 /** The CRDs allow a negative number where the operator's own types do not. */

@@ -5,7 +5,7 @@ import { gather } from '../../util/collections';
 import type { Path } from '../../util/path';
 import type { Shaped } from '../../util/shape';
 import type { EndpointsRole } from '../discovery';
-import { type ClientTls, type Credentials, fileOf, type Reference, type StoredValue, TLS_SOURCES } from '../job';
+import { type ClientTls, type Credentials, fileOf, type Reference, type StoredValue } from '../job';
 import type {
   authorization,
   proxyConfig,
@@ -22,10 +22,6 @@ export type Authorization = Shaped<typeof authorization>;
 /** An endpoint of either monitor. */
 export type MonitorEndpoint = Shaped<typeof serviceEndpoint> & { portNumber?: number; authorization?: Authorization };
 export type MonitorSpec = Shaped<typeof serviceMonitorSpec> & { podMetricsEndpoints?: MonitorEndpoint[] };
-
-/** The interval and timeout that the operator uses where a Prometheus object gives none. */
-export const DEFAULT_INTERVAL = '30s';
-export const DEFAULT_TIMEOUT = '10s';
 
 export const RULE_LIST_NAMES = { targetRules: 'relabelings', seriesRules: 'metricRelabelings' } as const;
 export const ROLE_NAMES: Record<EndpointsRole, string> = { endpoints: 'Endpoints', endpointslice: 'EndpointSlice' };
@@ -45,32 +41,17 @@ export function readStored({ secret, configMap }: SecretOrConfigMap = {}): Store
 
 const inFile = (file: string | undefined) => (file ? { file } : undefined);
 
-export function readTls(config: TlsConfig): ClientTls {
-  const { serverName, insecureSkipVerify, minVersion, maxVersion } = config;
-  return {
-    ca: readStored(config.ca) ?? inFile(config.caFile),
-    certificate: readStored(config.cert) ?? inFile(config.certFile),
-    key: config.keySecret ? inSecret(config.keySecret) : inFile(config.keyFile),
-    serverName,
-    insecureSkipVerify,
-    minVersion,
-    maxVersion,
-  };
+export function readTls({ ca, caFile, cert, certFile, keySecret, keyFile, ...alike }: TlsConfig): ClientTls {
+  const key = keySecret ? inSecret(keySecret) : inFile(keyFile);
+  return { ca: readStored(ca) ?? inFile(caFile), certificate: readStored(cert) ?? inFile(certFile), key, ...alike };
 }
 
-/** For each part of the TLS settings, the field that names a stored value, and the field that names a file. */
-const TLS_FIELDS = {
-  ca: ['ca', 'caFile'],
-  certificate: ['cert', 'certFile'],
-  key: ['keySecret', 'keyFile'],
-} as const;
-
 /** The path of a field such as `tls.ca`. Undefined for a field that is no part of the TLS settings. */
-export function tlsPathOf(tls: ClientTls | undefined, field: string): Path | undefined {
-  if (!field.startsWith('tls.')) return undefined;
-  const name = field.slice('tls.'.length);
-  const source = TLS_SOURCES.find((one) => one === name);
-  return ['tlsConfig', source ? TLS_FIELDS[source][fileOf(tls?.[source]) ? 1 : 0] : name];
+export function tlsPathOf(tls: ClientTls = {}, field: string): Path | undefined {
+  if (field === 'tls.ca') return ['tlsConfig', fileOf(tls.ca) ? 'caFile' : 'ca'];
+  if (field === 'tls.certificate') return ['tlsConfig', fileOf(tls.certificate) ? 'certFile' : 'cert'];
+  if (field === 'tls.key') return ['tlsConfig', fileOf(tls.key) ? 'keyFile' : 'keySecret'];
+  return field.startsWith('tls') ? field.replace('tls', 'tlsConfig').split('.') : undefined;
 }
 
 export function readAuthorization({ type, credentials, credentialsFile }: Authorization): Credentials {
