@@ -56,13 +56,18 @@ function annotationsKind(via: ScrapeKind['via']): ScrapeKind {
     waysOut: WAYS_OUT,
     read: (source) => read(source, via),
     write: (job) => ({ apiVersion: 'v1', kind, spec: write(job) }),
-    accept: (job) => objectionsToEndpoints(job, 'misread', (endpoint) => unusableValues(job, endpoint)),
+    accept: (job) => objectionsToEndpoints(job, 'misread', (endpoint) => unusableValues(endpoint as AnnotatedEndpoint)),
     scrapePool,
     targetLabels,
   };
 }
 
 export const annotationKinds = [annotationsKind('services'), annotationsKind('pods')];
+
+/** The checker makes the annotated Service or workload the job's source, so the endpoint keeps the annotations. */
+interface AnnotatedEndpoint extends LocatedEndpoint {
+  readonly given: Labels;
+}
 
 function read(source: JobSource, via: ScrapeKind['via']): LocatedJob[] {
   const given = asWritten<Labels>(source);
@@ -71,7 +76,8 @@ function read(source: JobSource, via: ScrapeKind['via']): LocatedJob[] {
   const [port = '', path, scheme = ''] = ['port', 'path', 'scheme'].map((key) => own(given, PREFIX + key));
   const params = Object.entries(given).filter(([key]) => key.startsWith(PARAM));
   const switchKey = isSlow ? SLOW : SCRAPE_ANNOTATION;
-  const endpoint: LocatedEndpoint = {
+  const endpoint: AnnotatedEndpoint = {
+    given,
     position: 0,
     at: ['spec'],
     pathOf: (field) => [['port', 'path', 'scheme'].includes(field) ? PREFIX + field : switchKey],
@@ -101,8 +107,8 @@ function write({ endpoints: [{ port, path, scheme, params = {}, interval } = {}]
 }
 
 /** The annotations whose values the chart's jobs cannot use. */
-function* unusableValues({ source }: LocatedJob, endpoint: LocatedEndpoint): Generator<Flaw> {
-  const [port, scheme] = ['port', 'scheme'].map((key) => own(asWritten<Labels>(source), PREFIX + key));
+function* unusableValues(endpoint: AnnotatedEndpoint): Generator<Flaw> {
+  const [port, scheme] = ['port', 'scheme'].map((key) => own(endpoint.given, PREFIX + key));
   if (port && !endpoint.port) {
     const text = `"${port}" is no number, so it is ignored and every port is scraped`;
     yield flawAt(endpoint, 'port', text, "write the port's number");
