@@ -5,14 +5,12 @@ import type { ScrapeKind } from '../kinds/interfaces/scrape-kind';
 import { podMonitorKind, serviceMonitorKind } from '../kinds/operator/kinds';
 import { extended, gather } from '../util/collections';
 import { MetricsReaderRBAC } from './access/metrics-reader-rbac';
-import type { ScrapeCredentials } from './access/scrape-credentials';
 import { MetricsAuth } from './endpoints/endpoint-options';
 import { endpointOf, type IMetricsTarget } from './endpoints/served-endpoint';
 import { isReviewedHere, needsDedicatedToken } from './monitors/connection';
 import { furtherTarget, READER_OPTIONS, type ScrapeEndpointOptions } from './monitors/further-endpoint';
 import { furtherMonitorId, type Monitor, PodMonitor, ServiceMonitor, StackMonitor } from './monitors/monitor';
-import { SCRAPE_OPTIONS } from './monitors/option-names';
-import type { MonitorProps, ScrapeOptions } from './monitors/scrape-options';
+import { type MonitorProps, SCRAPE_OPTIONS, type ScrapeOptions } from './monitors/scrape-options';
 import { checkMember, misuse } from './props/checks';
 import { type KindChoice, kindsFor, needCollectors } from './props/collectors';
 import { checkKeys, picked } from './props/option-keys';
@@ -87,14 +85,6 @@ export interface ScrapeProps extends ScrapeOptions, ScrapeEndpointOptions {
 const OWN_OPTIONS = ['workload', 'target', 'via', 'service', 'serviceMetadata', 'monitorMetadata'] as const;
 const OPTIONS = [...OWN_OPTIONS, ...WORKLOAD_OPTIONS, ...SCRAPE_OPTIONS, ...READER_OPTIONS];
 
-/** Which token each monitor sends to an endpoint, and the role that lets it read there. */
-interface TokenAccess {
-  /** Absent unless the credentials are a token that this cluster reviews. */
-  readonly reader?: MetricsReaderRBAC;
-  /** For each monitor. Where a monitor gets none, its collectors send their own tokens if the endpoint asks for one. */
-  readonly credentials: readonly (ScrapeCredentials | undefined)[];
-}
-
 /** The Service, monitors and RBAC that a target and its collectors need. It never writes a NetworkPolicy. */
 export class Scrape extends Construct {
   /** The pods of the first endpoint. */
@@ -137,61 +127,50 @@ export class Scrape extends Construct {
 
   /** Scrapes another port or path of the same pods in each monitor. With token auth, it gets a reader of its own. */
   addEndpoint(options: ScrapeEndpointOptions): void {
-    const scraped = this.monitors.map(({ _writer }) => _writer.connections);
-    const throughService = scraped.find(([{ service }]) => service);
-    const target = furtherTarget(this, throughService ?? this.monitor._writer.connections, options);
-    const { reader, credentials } = this.accessTo(target, options);
+    const writers = this.monitors.map(({ _writer }) => _writer);
+    const target = furtherTarget(this, writers.find(({ first }) => first.service) ?? this.monitor._writer, options);
+    const endpoint = endpointOf(this, target);
+    const firsts = writers.map(({ first }) => first);
+    // An endpoint that is scraped a second time, such as with other params, has a reader already.
+    const earlier = writers.map(({ connections }) => connections.find((one) => one.endpoint === endpoint));
+    const keepsReader =
+      earlier[0] && endpoint.auth === MetricsAuth.TOKEN && !options.readerMetadata && !options.readerSubjects;
+    const { reader, credentials } = keepsReader
+      ? { reader: undefined, credentials: earlier.map((one) => options.credentials ?? one?.credentials) }
+      : this.addReader(`Reader${this.node.children.length}`, target, options, firsts, firsts[0]?.namespace);
     for (const [i, monitor] of this.monitors.entries()) {
       if (reader && credentials[i]?._spec.source === 'dedicatedToken') monitor.node.addDependency(reader);
-      monitor._writer.add(endpointOf(this, target), { ...options, credentials: credentials[i] });
+      monitor._writer.add(endpoint, { ...options, credentials: credentials[i] });
     }
   }
 
-  /** An endpoint that is scraped a second time, such as with other params, has a reader already. */
-  private accessTo(target: IMetricsTarget, options: ScrapeEndpointOptions): TokenAccess {
-    const writers = this.monitors.map(({ _writer }) => _writer);
-    const wanted = endpointOf(this, target);
-    const earlier = writers.map(({ connections }) => connections.find(({ endpoint }) => endpoint === wanted));
-    if (earlier[0] && wanted.auth === MetricsAuth.TOKEN && !options.readerMetadata && !options.readerSubjects) {
-      return { credentials: earlier.map((one) => options.credentials ?? one?.credentials) };
-    }
-    const namespace = writers[0]?.connections[0].namespace;
-    return this.addReader(`Reader${this.node.children.length}`, target, options, writers, namespace);
-  }
-
-  /** `choices` has one entry for each monitor, and `namespace` is the monitors' namespace. */
+  /**
+   * Adds the role that lets an endpoint be read, if this cluster reviews its tokens, and chooses each monitor's token.
+   *
+   * `choices` has one entry for each monitor, and `namespace` is theirs. One with no credentials sends its collectors'.
+   */
   private addReader(
     id: string,
     target: IMetricsTarget,
     { credentials, readerSubjects: subjects, readerMetadata: metadata }: ScrapeEndpointOptions,
     choices: readonly KindChoice[],
     namespace: string | undefined,
-  ): TokenAccess {
+  ) {
     const endpoint = endpointOf(this, target);
     const source = credentials?._spec?.source ?? 'collectorToken';
     // A dedicated token comes from a reader that the caller made, which has the default name.
     const hasReader = source === 'dedicatedToken' && !subjects && !metadata;
     if (!isReviewedHere(endpoint) || hasReader) return { credentials: choices.map(() => credentials) };
 
-    const isDedicated = choices.map(({ kind, collectors }) =>
-      needsDedicatedToken({ kind, endpoint, collectors, credentials }),
-    );
-    const collectors = gather(choices, (one, i) =>
-      isDedicated[i] || source !== 'collectorToken' ? [] : one.collectors,
-    );
+    const isDedicated = (choice: KindChoice) => credentials === undefined && needsDedicatedToken(choice, endpoint);
+    const withOwnTokens = source === 'collectorToken' ? choices.filter((one) => !isDedicated(one)) : [];
+    const collectors = gather(withOwnTokens, (one) => one.collectors);
     const reader = new MetricsReaderRBAC(this, id, { target, subjects, metadata, collectors });
-    return {
-      reader,
-      credentials: isDedicated.map((one) => (one ? reader.dedicatedToken({ namespace }) : credentials)),
-    };
+    const tokens = choices.map((one) => (isDedicated(one) ? reader.dedicatedToken({ namespace }) : credentials));
+    return { reader, credentials: tokens };
   }
 
-  private addMonitor(
-    id: string,
-    kind: ScrapeKind,
-    service: IMetricsServiceRef | undefined,
-    props: MonitorProps,
-  ): Monitor {
+  private addMonitor(id: string, kind: ScrapeKind, service: IMetricsServiceRef | undefined, props: MonitorProps) {
     const { target } = this;
     if (kind === podMonitorKind) return new PodMonitor(this, id, extended(props, { target }));
     if (kind === serviceMonitorKind && service) return new ServiceMonitor(this, id, extended(props, { service }));
@@ -200,38 +179,33 @@ export class Scrape extends Construct {
   }
 
   private targetOf(props: Partial<ScrapeProps>): IMetricsTarget {
-    const { workload, target, via, service, serviceMetadata } = props;
+    const { workload, target, via, service } = props;
     checkMember(this, 'via', via, ScrapeVia);
-    if (via === ScrapeVia.POD && (service || serviceMetadata)) {
-      throw misuse(this, `via is POD, which uses no Service; remove ${service ? 'service' : 'serviceMetadata'}`);
-    }
+    const conflict = conflictIn(this, props);
+    if (conflict) throw misuse(this, conflict);
     const described = service?.target ?? target;
-    if (service) checkService(this, service, props);
-    if (described) {
-      checkUnusedProps(this, described, props);
-      return described;
-    }
+    if (described) return described;
     if (!workload) throw misuse(this, 'there is nothing to scrape; pass a workload, a target or a service');
     return MetricsTarget.fromWorkload(this, 'Target', extended(picked(props, WORKLOAD_OPTIONS), { workload }));
   }
 }
 
-function checkService(where: IConstruct, service: IMetricsServiceRef, props: Partial<ScrapeProps>): void {
-  if (props.serviceMetadata) {
-    throw misuse(where, 'serviceMetadata is for a new Service, and service is given; remove it');
+/** Says which prop contradicts another, or would be ignored because of it. */
+function conflictIn(where: IConstruct, props: Partial<ScrapeProps>): string | undefined {
+  const { workload, target, via, service, serviceMetadata } = props;
+  const ofService = (['service', 'serviceMetadata'] as const).find((key) => props[key]);
+  if (via === ScrapeVia.POD && ofService) return `via is POD, which uses no Service; remove ${ofService}`;
+  if (service && serviceMetadata) return 'serviceMetadata is for a new Service, and service is given; remove it';
+  if (service && serviceOf(where, service).endpoint !== endpointOf(where, target ?? service.target)) {
+    return `Service ${service.name} leads to ${service.target.node.path}, not to target; remove target`;
   }
-  if (serviceOf(where, service).endpoint !== endpointOf(where, props.target ?? service.target)) {
-    throw misuse(where, `Service ${service.name} leads to ${service.target.node.path}, not to target; remove target`);
-  }
-}
-
-function checkUnusedProps(where: IConstruct, target: IMetricsTarget, props: Partial<ScrapeProps>): void {
-  const given = props.target ? 'target' : 'service';
-  const workload = endpointOf(where, target).pods.workload?.apiObject;
-  if (props.workload && !workload?.node.scopes.includes(props.workload)) {
-    throw misuse(where, `workload and ${given} are both given, and name different pods; remove one`);
+  const described = service?.target ?? target;
+  if (!described) return undefined;
+  const given = target ? 'target' : 'service';
+  const node = endpointOf(where, described).pods.workload?.apiObject.node;
+  if (workload && !node?.scopes.includes(workload)) {
+    return `workload and ${given} are both given, and name different pods; remove one`;
   }
   const ignored = WORKLOAD_OPTIONS.find((key) => props[key] !== undefined);
-  if (!ignored) return;
-  throw misuse(where, `${ignored} would be ignored, since ${given} describes the endpoint; set it there, or remove it`);
+  return ignored && `${ignored} would be ignored, since ${given} describes the endpoint; set it there, or remove it`;
 }

@@ -82,13 +82,10 @@ export class MetricsNetworkPolicy extends MetricsResource {
 }
 
 function peerOf(collector: Collector): object {
-  const {
-    account: { namespace },
-    pods: { labels: podLabels },
-  } = profileOfCollector(collector);
+  const { account, pods } = profileOfCollector(collector);
   return {
-    namespaceSelector: { matchLabels: { [NAMESPACE_NAME]: namespace } },
-    ...(Object.keys(podLabels).length && { podSelector: { matchLabels: podLabels } }),
+    namespaceSelector: { matchLabels: { [NAMESPACE_NAME]: account.namespace } },
+    ...(Object.keys(pods.labels).length && { podSelector: { matchLabels: pods.labels } }),
   };
 }
 

@@ -134,35 +134,18 @@ export class ScrapeCredentials {
     const username = valueAt('usernameKey', options?.usernameKey ?? 'username');
     const password = valueAt('passwordKey', options?.passwordKey ?? 'password');
     const header = { type: 'basic', username, nameAsText: options?.username, password } as const;
-    return new ScrapeCredentials({
-      source: 'basicAuth',
-      header,
-      namespace,
-      allowPlainHttp: allowsPlainHttp(where, options),
-    });
+    const allowPlainHttp = allowsPlainHttp(where, options);
+    return new ScrapeCredentials({ source: 'basicAuth', header, namespace, allowPlainHttp });
   }
 
   /** A token that the collector gets with an OAuth2 client's id and secret, from a Secret. */
   static oauth2(secret: ISecret | NamedObject, options: OAuth2Options): ScrapeCredentials {
     const { where, valueAt, namespace } = secretFor('oauth2', secret, options);
-    checkKeys(where, options, [
-      'tokenUrl',
-      'clientIdKey',
-      'clientSecretKey',
-      'clientId',
-      'scopes',
-      'endpointParams',
-      'allowPlainHttp',
-    ]);
-    const {
-      tokenUrl,
-      scopes,
-      endpointParams,
-      clientIdKey = 'client-id',
-      clientSecretKey = 'client-secret',
-    } = options ?? {};
+    const ofClient = ['clientIdKey', 'clientSecretKey', 'clientId'] as const;
+    checkKeys(where, options, ['tokenUrl', ...ofClient, 'scopes', 'endpointParams', 'allowPlainHttp']);
     const allowPlainHttp = allowsPlainHttp(where, options);
-    checkTokenUrl(where, tokenUrl, allowPlainHttp);
+    checkTokenUrl(where, options?.tokenUrl, allowPlainHttp);
+    const { tokenUrl, scopes, endpointParams, clientIdKey = 'client-id', clientSecretKey = 'client-secret' } = options;
     checkList(where, 'scopes', scopes, 'strings');
     checkObject(where, 'endpointParams', endpointParams);
     const header = {

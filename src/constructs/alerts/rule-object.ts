@@ -84,19 +84,14 @@ function nameIn(where: Construct, namespace: string | undefined, { metadata, mon
   };
   if (metadata?.name !== undefined) return checkName(where, 'name', metadata.name, fits);
   if (!monitor) return deriveName(Names.toDnsLabel(where), '', fits);
-  return deriveName(monitor.name, monitor._writer.connections[0].service ? `-${noun}` : `-pod-${noun}`, fits);
+  return deriveName(monitor.name, monitor._writer.first.service ? `-${noun}` : `-pod-${noun}`, fits);
 }
 
 /** A collector that enforces a namespace rewrites each query to the rule's own. */
-function refuseOtherNamespace(
-  where: IConstruct,
-  kind: RuleKind,
-  collectors: readonly Collector[],
-  namespace?: string,
-): void {
-  const found = collectors
-    .map(profileOfCollector)
-    .find(({ settings }) => kind.staysInNamespace || settings.enforcedNamespaceLabel);
+function refuseOtherNamespace(where: IConstruct, kind: RuleKind, collectors: Collector[], namespace?: string): void {
+  const found = collectors.find(
+    (one) => kind.staysInNamespace || profileOfCollector(one).settings.enforcedNamespaceLabel,
+  );
   if (!found) return;
   throw misuse(where, `${found.id} lets rules in ${namespace} see that namespace's series alone; remove the namespace`);
 }

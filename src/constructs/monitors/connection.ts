@@ -1,35 +1,52 @@
-/** The TLS settings and credentials of a monitor's endpoint. */
+/** How one endpoint of a monitor reaches its pods: by which port, with which TLS settings and with which credentials. */
 
 import type { IConstruct } from 'constructs';
-import { type Collector, profileOfCollector } from '../../collectors/stacks/collector';
-import type { ScrapeKind } from '../../kinds/interfaces/scrape-kind';
+import { profileOfCollector } from '../../collectors/stacks/collector';
 import { TOKEN_FILE } from '../../kube/well-known';
-import type { ClientTls, Credentials } from '../../prometheus/job';
+import type { ClientTls, Credentials, PortChoice } from '../../prometheus/job';
 import { type CredentialsSpec, ScrapeCredentials } from '../access/scrape-credentials';
 import { MetricsAuth } from '../endpoints/endpoint-options';
 import type { ServedEndpoint } from '../endpoints/served-endpoint';
 import { checkInstance, misuse } from '../props/checks';
+import type { KindChoice } from '../props/collectors';
 import type { ServiceDescription } from '../services/service-description';
-import { cannotHold } from './option-names';
+import { sayLost } from './refusals';
 
-/** How one endpoint of a monitor reaches its pods, and for which collectors. */
-export interface Connection {
-  readonly kind: ScrapeKind;
+/** One endpoint of a monitor, with the monitor's kind and collectors. */
+export interface Connection extends KindChoice {
+  /** The monitor's namespace. */
+  readonly namespace?: string;
   readonly endpoint: ServedEndpoint;
+  /** The Service that leads to the endpoint. It is absent for a kind that selects pods. */
   readonly service?: ServiceDescription;
   /** A Service that the monitor goes past, and that the certificate may be for. */
   readonly bypassed?: ServiceDescription;
-  /** The monitor's namespace. */
-  readonly namespace?: string;
-  readonly collectors: readonly Collector[];
   readonly credentials?: ScrapeCredentials;
 }
 
-/** Why these collectors cannot send their own tokens, if they cannot. */
-function ownTokenObstacle(kind: ScrapeKind, collectors: readonly Collector[]): string | undefined {
-  if (!kind.namesFiles) return `a ${kind.kind} cannot send the collector's own token`;
-  const strict = collectors.map(profileOfCollector).find(({ settings }) => settings.deniesFiles);
-  return strict && `${strict.id} refuses monitors that name its token file`;
+export function portOf(where: IConstruct, { kind, endpoint: { port, pods }, service }: Connection): PortChoice {
+  if (kind.choosesPortBy === 'number') {
+    // Someone else's Service cannot be annotated at all, and that error, which comes later, helps more than this one.
+    if (!pods.isPortUnknown || service?.isExternal) return { number: port };
+    throw misuse(where, "annotations need the port's number, which is unknown; set port in the target's metrics");
+  }
+  if (service) return { service: service.portName };
+  const hasNoName = pods.isUndeclared || typeof pods.targetPort === 'number';
+  if (kind.choosesPortBy === 'either' && hasNoName) return { number: port };
+  if (!pods.isUndeclared) return { container: pods.targetPort };
+  throw misuse(
+    where,
+    `no container declares port ${port}, so only a Service can lead to it; declare it, or scrape through a Service`,
+  );
+}
+
+export function tlsOf(where: IConstruct, connection: Connection): ClientTls | undefined {
+  const { endpoint, service, bypassed, namespace, credentials } = connection;
+  const client = credentials?._spec?.tls;
+  if (!endpoint.certificate) return endpoint.secure ? { insecureSkipVerify: true, ...client } : undefined;
+  const serverName = endpoint.certificate.serverName(where, service ?? bypassed);
+  const { source, name, key } = endpoint.certificate.caIn(where, namespace);
+  return { serverName, ca: { store: source === 'secret' ? 'Secret' : 'ConfigMap', name, key }, ...client };
 }
 
 /** Whether the endpoint has this cluster review tokens, so that a role here can let someone read it. */
@@ -38,78 +55,62 @@ export function isReviewedHere({ auth, pods }: ServedEndpoint): boolean {
 }
 
 /** Whether the default is a dedicated token. A collector's own can do much more, so only a verified server gets that. */
-export function needsDedicatedToken({ kind, endpoint, collectors, credentials }: Connection): boolean {
-  if (credentials !== undefined || !isReviewedHere(endpoint)) return false;
-  // `credentialsOf` throws on these, as no token that we could choose suits them.
-  if (kind.isAnonymous || endpoint.pods.isExternal) return false;
-  return !endpoint.certificate || !!ownTokenObstacle(kind, collectors);
+export function needsDedicatedToken(choice: KindChoice, endpoint: ServedEndpoint): boolean {
+  // `credentialsOf` throws on an anonymous kind and on someone else's pods, as no token that we could choose suits them.
+  if (!isReviewedHere(endpoint) || choice.kind.isAnonymous || endpoint.pods.isExternal) return false;
+  return !endpoint.certificate || !!ownTokenObstacle(choice);
 }
 
-/** The given credentials, once they are known to suit the endpoint and the monitor. */
-function checkedCredentials(
-  where: IConstruct,
-  { endpoint, namespace, credentials }: Connection,
-): CredentialsSpec | undefined {
-  if (credentials === undefined) return undefined;
-  checkInstance(where, 'credentials', credentials, ScrapeCredentials, 'ScrapeCredentials.fromSecret(secret)');
-  const { source, allowPlainHttp, namespace: home } = credentials._spec;
-  if (!endpoint.secure && !allowPlainHttp) throw misuse(where, sayPlainHttp(source));
-  if (source === 'basicAuth' && endpoint.auth === MetricsAuth.TOKEN) {
-    throw misuse(where, 'the target asks for a token, and credentials is a password; remove credentials, or auth');
-  }
-  if (!home || home === namespace) return credentials._spec;
-  if (source === 'dedicatedToken') {
-    throw misuse(
-      where,
-      `the token is in namespace ${home}, which a monitor in ${namespace} cannot read; use dedicatedToken({ namespace: '${namespace}' })`,
-    );
-  }
-  if (!namespace) return credentials._spec;
-  throw misuse(
-    where,
-    `the credentials' Secret is in namespace ${home}, which a monitor in ${namespace} cannot read; put both in one namespace`,
-  );
+/** Why these collectors cannot send their own tokens, if they cannot. */
+function ownTokenObstacle({ kind, collectors }: KindChoice): string | undefined {
+  if (!kind.namesFiles) return `a ${kind.kind} cannot send the collector's own token`;
+  const strict = collectors.map(profileOfCollector).find(({ settings }) => settings.deniesFiles);
+  return strict && `${strict.id} refuses monitors that name its token file`;
 }
 
-function sayPlainHttp(source: CredentialsSpec['source']): string {
-  if (source === 'clientCertificate') return 'a client certificate needs HTTPS; set secure if the target serves that';
-  const fix = source.endsWith('Token')
-    ? 'remove them, or set secure in metrics'
-    : `set secure if the target serves HTTPS, or pass allowPlainHttp to ScrapeCredentials.${source}`;
-  return `credentials would travel over plain HTTP; ${fix}`;
-}
-
+/** The given credentials, or else the collector's own token if the endpoint asks for a token. */
 export function credentialsOf(where: IConstruct, connection: Connection): Credentials | undefined {
-  const { kind, endpoint, collectors } = connection;
-  const spec = checkedCredentials(where, connection);
-  if (spec && spec.source !== 'collectorToken') return spec.header;
-  if (!spec && endpoint.auth === MetricsAuth.NONE) return undefined;
-  if (kind.isAnonymous) throw cannotHold(where, kind, 'a token', 'credentials');
-  if (!spec && endpoint.pods.isExternal) {
-    throw misuse(
-      where,
-      "the target asks for a token, and someone else deploys it; set credentials to say which token it may see, such as a MetricsReaderRBAC's dedicatedToken()",
-    );
+  const { endpoint, credentials } = connection;
+  if (credentials !== undefined) {
+    checkInstance(where, 'credentials', credentials, ScrapeCredentials, 'ScrapeCredentials.fromSecret(secret)');
+    const unsuitable = whyUnsuitable(credentials._spec, connection);
+    if (unsuitable) throw misuse(where, unsuitable);
+    if (credentials._spec.source !== 'collectorToken') return credentials._spec.header;
+  } else if (endpoint.auth === MetricsAuth.NONE) {
+    return undefined;
   }
-  if (!spec && endpoint.pods.reviewsElsewhere) {
-    throw misuse(
-      where,
-      "the target has its tokens reviewed by another API server, where the collectors' mean nothing; set credentials to ScrapeCredentials.fromSecret(...)",
-    );
-  }
-  const obstacle = ownTokenObstacle(kind, collectors);
-  if (!obstacle) return { type: 'token', source: { file: TOKEN_FILE } };
-  throw misuse(where, `${obstacle}; remove credentials, so that it sends a dedicated token`);
+  const refusal = whyNotOwnToken(connection);
+  if (refusal) throw misuse(where, refusal);
+  return { type: 'token', source: { file: TOKEN_FILE } };
 }
 
-export function tlsOf(
-  where: IConstruct,
-  { endpoint, service, bypassed, namespace, credentials }: Connection,
-): ClientTls | undefined {
-  const { secure, certificate } = endpoint;
-  const client = credentials?._spec?.tls;
-  if (!certificate) return secure ? { insecureSkipVerify: true, ...client } : undefined;
-  const serverName = certificate.serverName(where, service ?? bypassed);
-  const { source, name, key } = certificate.caIn(where, namespace);
-  return { serverName, ca: { store: source === 'secret' ? 'Secret' : 'ConfigMap', name, key }, ...client };
+function whyUnsuitable(spec: CredentialsSpec, { endpoint, namespace }: Connection): string | undefined {
+  const { source, allowPlainHttp, namespace: home } = spec;
+  if (!endpoint.secure && !allowPlainHttp) {
+    if (source === 'clientCertificate') return 'a client certificate needs HTTPS; set secure if the target serves that';
+    const fix = source.endsWith('Token')
+      ? 'remove them, or set secure in metrics'
+      : `set secure if the target serves HTTPS, or pass allowPlainHttp to ScrapeCredentials.${source}`;
+    return `credentials would travel over plain HTTP; ${fix}`;
+  }
+  if (source === 'basicAuth' && endpoint.auth === MetricsAuth.TOKEN) {
+    return 'the target asks for a token, and credentials is a password; remove credentials, or auth';
+  }
+  if (!home || home === namespace) return undefined;
+  const away = `is in namespace ${home}, which a monitor in ${namespace} cannot read`;
+  if (source === 'dedicatedToken') return `the token ${away}; use dedicatedToken({ namespace: '${namespace}' })`;
+  return namespace && `the credentials' Secret ${away}; put both in one namespace`;
+}
+
+function whyNotOwnToken(connection: Connection): string | undefined {
+  const { kind, endpoint, credentials } = connection;
+  if (kind.isAnonymous) return sayLost(kind, 'credentials', 'a token');
+  if (!credentials && endpoint.pods.isExternal) {
+    return "the target asks for a token, and someone else deploys it; set credentials to say which token it may see, such as a MetricsReaderRBAC's dedicatedToken()";
+  }
+  if (!credentials && endpoint.pods.reviewsElsewhere) {
+    return "the target has its tokens reviewed by another API server, where the collectors' mean nothing; set credentials to ScrapeCredentials.fromSecret(...)";
+  }
+  const obstacle = ownTokenObstacle(connection);
+  return obstacle && `${obstacle}; remove credentials, so that it sends a dedicated token`;
 }

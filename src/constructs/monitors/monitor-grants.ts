@@ -2,135 +2,107 @@
 
 import type { ApiObject } from 'cdk8s';
 import type { Construct } from 'constructs';
-import { apiAccountOf, type CollectorRights, discoversIn } from '../../collectors/profile';
+import { apiAccountOf, type CollectorProfile, type CollectorRights, discoversIn } from '../../collectors/profile';
 import { profileOfCollector } from '../../collectors/stacks/collector';
 import type { PolicyRule } from '../../kube/core-shapes';
 import { deriveName, RBAC_NAME } from '../../kube/names';
 import { rulesToWatch, WATCHED } from '../../prometheus/discovery';
 import {
+  type JobDiscovery,
   type JobEndpoint,
-  type ScrapeJob,
   type StoredValue,
   TLS_SOURCES,
   type ValueSource,
 } from '../../prometheus/job';
-import { cached, compact, gather, unique } from '../../util/collections';
+import { gather, unique } from '../../util/collections';
 import { ScrapeCredentials } from '../access/scrape-credentials';
 import { account, accountsOf, addSubjects, addTokenAccount, grant } from '../objects/grants';
 import { misuse, needNamespace } from '../props/checks';
-import { type Connection, needsDedicatedToken } from './connection';
-
-/**
- * The dedicated token of a monitor that is given no credentials. It may read that monitor's paths, and nothing else.
- *
- * It is named after the monitor, as a reader of the same endpoint may be made before or after it.
- */
-export class MonitorToken {
-  /** Absent until an endpoint needs it. */
-  secret?: ApiObject;
-  /** The ClusterRole reads this when it renders. */
-  private readonly paths: string[] = [];
-
-  /** `name` is the monitor's name. */
-  constructor(
-    private readonly scope: Construct,
-    private readonly name: string,
-  ) {}
-
-  /** The connection, with this token as its credentials if it needs them. */
-  supply(connection: Connection): Connection {
-    if (!needsDedicatedToken(connection)) return connection;
-    const { kind, endpoint } = connection;
-    const namespace = needNamespace(this.scope, connection.namespace, 'a dedicated token is bound by its namespace');
-    if (!this.paths.includes(endpoint.path)) this.paths.push(endpoint.path);
-    this.secret ??= this.create(`${this.name}-${kind.id.toLowerCase()}`, namespace);
-    return { ...connection, credentials: ScrapeCredentials._dedicated(namespace, this.secret.name) };
-  }
-
-  private create(stem: string, namespace: string): ApiObject {
-    const name = deriveName(stem, '-reader');
-    const metadata = { name: deriveName(`${namespace}.${stem}`, '-reader', RBAC_NAME) };
-    const rules = [{ nonResourceURLs: this.paths, verbs: ['get'] }];
-    grant(this.scope, 'Reader', 'ClusterRole', metadata, rules, [account(namespace, name)]);
-    return addTokenAccount(this.scope, '', name, { name, namespace });
-  }
-}
+import type { Connection } from './connection';
 
 // A collector's own settings decide whether it reads Endpoints or EndpointSlices, so both are granted.
-const DISCOVERY_RULES = {
-  services: rulesToWatch([...WATCHED.endpoints, ...WATCHED.endpointslice]),
-  pods: rulesToWatch(WATCHED.pod),
+const DISCOVERY = {
+  services: { suffix: '-service-discovery', rules: rulesToWatch([...WATCHED.endpoints, ...WATCHED.endpointslice]) },
+  pods: { suffix: '-pod-discovery', rules: rulesToWatch(WATCHED.pod) },
 };
-const DISCOVERY_SUFFIXES = { services: '-service-discovery', pods: '-pod-discovery' };
 
-/** Lets the collectors that cannot yet list the job's targets do so. `name` is the monitor's name. */
-export function grantDiscovery(scope: Construct, name: string, { discovery }: ScrapeJob, connection: Connection): void {
-  const { endpoint, namespace, collectors } = connection;
-  const { via, role, attachesNodes } = discovery;
-  const those = (lacks: (rights: CollectorRights) => unknown) =>
-    accountsOf(collectors.filter((collector) => lacks(profileOfCollector(collector).rights)));
+/** All is named after the monitor, as a reader of the same endpoint may be made before or after it. */
+export class MonitorGrants {
+  /** The Secret of the monitor's dedicated token. It is absent until an endpoint needs it. */
+  token?: ApiObject;
+  // The roles read these two lists when they render, so that endpoints can still be added.
+  private readonly tokenPaths: string[] = [];
+  private readonly secretRules: PolicyRule[] = [];
 
-  const lacking = those((rights) => !discoversIn(rights, endpoint.namespace) || (role && rights.discovers !== true));
-  if (lacking.length) {
-    const stem = namespace === endpoint.namespace ? name : `${namespace}.${name}`;
-    const metadata = { name: deriveName(stem, DISCOVERY_SUFFIXES[via], RBAC_NAME), namespace: endpoint.namespace };
-    grant(scope, 'Discovery', 'Role', metadata, DISCOVERY_RULES[via], lacking);
-  }
-
-  const lackingNodes = attachesNodes ? those(({ listsNodes }) => !listsNodes) : [];
-  if (lackingNodes.length) {
-    const stem = `${needNamespace(scope, namespace, "a ClusterRole's name includes it")}.${name}`;
-    const metadata = { name: deriveName(stem, DISCOVERY_SUFFIXES[via], RBAC_NAME) };
-    grant(scope, 'NodeDiscovery', 'ClusterRole', metadata, rulesToWatch(WATCHED.node), lackingNodes);
-  }
-}
-
-/** Lets collectors read the Secrets and ConfigMaps that a monitor names, where no operator reads those for them. */
-export class SecretGrants {
-  /** The Role reads these when it renders. */
-  private readonly rules: PolicyRule[] = [];
-  private readonly names = new Map<StoredValue['store'], string[]>();
-
-  /** `name` is the monitor's name. */
   constructor(
     private readonly scope: Construct,
-    private readonly name: string,
+    private readonly monitorName: string,
   ) {}
 
-  cover(endpoint: JobEndpoint, connection: Connection): void {
-    refuseUnusableSecrets(this.scope, endpoint, connection);
-    if (!secretReadersOf(connection).length) return;
-    for (const { store, name } of storedValuesOf(endpoint)) {
-      const names = cached(this.names, store, () => this.addRule(store, connection));
-      if (!names.includes(name)) names.push(name);
+  /** A token that may read the paths which this monitor asks it for, and nothing else. */
+  dedicatedToken({ kind, endpoint, namespace: given }: Connection): ScrapeCredentials {
+    const namespace = needNamespace(this.scope, given, 'a dedicated token is bound by its namespace');
+    if (!this.tokenPaths.includes(endpoint.path)) this.tokenPaths.push(endpoint.path);
+    if (!this.token) {
+      const stem = `${this.monitorName}-${kind.id.toLowerCase()}`;
+      const name = deriveName(stem, '-reader');
+      const metadata = { name: deriveName(`${namespace}.${stem}`, '-reader', RBAC_NAME) };
+      const rules = [{ nonResourceURLs: this.tokenPaths, verbs: ['get'] }];
+      grant(this.scope, 'Reader', 'ClusterRole', metadata, rules, [account(namespace, name)]);
+      this.token = addTokenAccount(this.scope, '', name, { name, namespace });
+    }
+    return ScrapeCredentials._dedicated(namespace, this.token.name);
+  }
+
+  /** Lets the collectors that cannot yet list the job's targets do so. */
+  allowDiscovery({ via, role, attachesNodes }: JobDiscovery, { endpoint, namespace, collectors }: Connection): void {
+    const { scope, monitorName } = this;
+    const { suffix, rules } = DISCOVERY[via];
+    const those = (lacks: (rights: CollectorRights) => unknown) =>
+      accountsOf(collectors.filter((collector) => lacks(profileOfCollector(collector).rights)));
+
+    const lacking = those((rights) => !discoversIn(rights, endpoint.namespace) || (role && rights.discovers !== true));
+    if (lacking.length) {
+      const stem = namespace === endpoint.namespace ? monitorName : `${namespace}.${monitorName}`;
+      const metadata = { name: deriveName(stem, suffix, RBAC_NAME), namespace: endpoint.namespace };
+      grant(scope, 'Discovery', 'Role', metadata, rules, lacking);
+    }
+
+    const lackingNodes = attachesNodes ? those(({ listsNodes }) => !listsNodes) : [];
+    if (lackingNodes.length) {
+      const stem = `${needNamespace(scope, namespace, "a ClusterRole's name includes it")}.${monitorName}`;
+      const metadata = { name: deriveName(stem, suffix, RBAC_NAME) };
+      grant(scope, 'NodeDiscovery', 'ClusterRole', metadata, rulesToWatch(WATCHED.node), lackingNodes);
     }
   }
 
-  /** Returns the rule's list of names. The caller must fill it, since an empty list allows every name. */
-  private addRule(store: StoredValue['store'], connection: Connection): string[] {
-    const { kind, namespace } = connection;
-    const readers = secretReadersOf(connection);
-    if (!this.rules.length) {
-      const metadata = { name: deriveName(`${this.name}-${kind.id.toLowerCase()}`, '-secrets', RBAC_NAME), namespace };
+  /** Lets collectors read the Secrets and ConfigMaps that an endpoint names, where no operator reads those for them. */
+  allowSecrets(endpoint: JobEndpoint, connection: Connection): void {
+    const { kind, namespace, collectors } = connection;
+    const readers = collectors.map(profileOfCollector).filter(({ secrets }) => secrets);
+    if (!readers.length) return;
+    for (const reader of readers) refuseUnusableSecrets(this.scope, reader, endpoint, connection);
+    const values = storedValuesOf(endpoint);
+    if (values.length && !this.secretRules.length) {
+      const name = deriveName(`${this.monitorName}-${kind.id.toLowerCase()}`, '-secrets', RBAC_NAME);
       const subjects = readers.map(apiAccountOf).map((one) => account(one.namespace, one.name));
-      grant(this.scope, 'Secrets', 'Role', metadata, this.rules, addSubjects([], subjects));
+      grant(this.scope, 'Secrets', 'Role', { name, namespace }, this.secretRules, addSubjects([], subjects));
     }
-    const names: string[] = [];
-    const needs = gather(readers, ({ secrets, configMaps }) => [store === 'Secret' ? secrets : configMaps]);
-    this.rules.push(
-      compact({
-        apiGroups: [''],
-        resources: [`${store.toLowerCase()}s`],
-        resourceNames: needs.some((one) => one?.readsAll) ? undefined : names,
-        verbs: unique(gather(needs, (one) => one?.verbs)),
-      }),
-    );
-    return names;
+    for (const value of values) addToRules(this.secretRules, value, readers);
   }
 }
 
-function secretReadersOf({ collectors }: Connection) {
-  return collectors.map(profileOfCollector).filter(({ secrets }) => secrets);
+/** Secrets and ConfigMaps have one rule each. It lists them by name, unless one of the readers must read them all. */
+function addToRules(rules: PolicyRule[], { store, name }: StoredValue, readers: CollectorProfile[]): void {
+  const resource = `${store.toLowerCase()}s`;
+  const rule = rules.find(({ resources }) => resources?.includes(resource));
+  if (rule) {
+    if (!rule.resourceNames?.includes(name)) rule.resourceNames?.push(name);
+    return;
+  }
+  const needs = readers.map(({ secrets, configMaps }) => (store === 'Secret' ? secrets : configMaps));
+  const names = !needs.some((one) => one?.readsAll) && { resourceNames: [name] };
+  rules.push({ apiGroups: [''], resources: [resource], ...names, verbs: unique(gather(needs, (one) => one?.verbs)) });
 }
 
 function storedValuesOf({ credentials, tls }: JobEndpoint): StoredValue[] {
@@ -142,18 +114,15 @@ function storedValuesOf({ credentials, tls }: JobEndpoint): StoredValue[] {
 }
 
 /** Throws where a stack, as it is installed, cannot use a Secret that the endpoint names. */
-function refuseUnusableSecrets(where: Construct, endpoint: JobEndpoint, connection: Connection): void {
-  const { credentials, tls } = endpoint;
+function refuseUnusableSecrets(where: Construct, reader: CollectorProfile, asked: JobEndpoint, connection: Connection) {
+  if (!reader.secrets?.obstacle) return;
+  const { text, wayOut, sparesCertificates } = reader.secrets.obstacle;
   const secretIn = (part: JobEndpoint) => storedValuesOf(part).find(({ store }) => store === 'Secret');
-  for (const { id, secrets } of secretReadersOf(connection)) {
-    if (!secrets?.obstacle) continue;
-    const { text, wayOut, sparesCertificates } = secrets.obstacle;
-    const login = secretIn({ credentials, tls: { key: tls?.key } });
-    const ca = sparesCertificates ? undefined : secretIn({ tls: { ca: tls?.ca } });
-    if (!login && !ca) continue;
-    const choices = [wayOut, ...waysWithoutSecret(connection, !!login, !sparesCertificates)];
-    throw misuse(where, `the monitor needs Secret ${(login ?? ca)?.name}, and ${id} ${text}; ${choices.join('; or ')}`);
-  }
+  const login = secretIn({ credentials: asked.credentials, tls: { key: asked.tls?.key } });
+  const secret = login ?? (sparesCertificates ? undefined : secretIn({ tls: { ca: asked.tls?.ca } }));
+  if (!secret) return;
+  const choices = [wayOut, ...waysWithoutSecret(connection, !!login, !sparesCertificates)];
+  throw misuse(where, `the monitor needs Secret ${secret.name}, and ${reader.id} ${text}; ${choices.join('; or ')}`);
 }
 
 function waysWithoutSecret({ kind, endpoint, credentials }: Connection, isLogin: boolean, avoidsCa: boolean): string[] {

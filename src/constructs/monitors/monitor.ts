@@ -14,8 +14,7 @@ import { type IMetricsServiceRef, serviceOf } from '../services/service-descript
 import { isReviewedHere } from './connection';
 import { furtherTarget, type ScrapeEndpointOptions } from './further-endpoint';
 import { type MonitorRequest, MonitorWriter } from './monitor-writer';
-import { SCRAPE_OPTIONS } from './option-names';
-import type { MonitorProps } from './scrape-options';
+import { type MonitorProps, SCRAPE_OPTIONS } from './scrape-options';
 import { identifyingLabels, needJobs, seriesLabelsOf, upLabelsOf } from './series-labels';
 
 /**
@@ -33,7 +32,7 @@ export abstract class Monitor extends MetricsResource {
 
   /** The collectors that it was written for. */
   get collectors(): Collector[] {
-    return this._writer.collectors;
+    return this._writer.first.collectors;
   }
 
   /** The `job` label that its first endpoint's series get. It throws where only the running cluster could tell. */
@@ -51,7 +50,7 @@ export abstract class Monitor extends MetricsResource {
   }
 
   get resourceType(): string {
-    return this._writer.kind.plural;
+    return this._writer.first.kind.plural;
   }
 
   protected get apiObject(): ApiObject {
@@ -67,7 +66,7 @@ export abstract class Monitor extends MetricsResource {
 /** Adds one endpoint to several monitors of the same pods. Any new construct becomes a child of the first. */
 export function addEndpointTo(monitors: readonly [Monitor, ...Monitor[]], options: ScrapeEndpointOptions): void {
   const [first] = monitors;
-  const target = furtherTarget(first, first._writer.connections, options);
+  const target = furtherTarget(first, first._writer, options);
   const endpoint = endpointOf(first, target);
   const { readerSubjects: subjects, readerMetadata: metadata } = options;
   if ((subjects || metadata) && isReviewedHere(endpoint)) {

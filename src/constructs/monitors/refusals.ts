@@ -1,54 +1,73 @@
-/** Throws on a job that the API server or a collector would refuse, and on one that would stop a collector. */
+/** Throws on a job that its kind cannot hold, or that the API server or a collector would not take. */
 
 import type { IConstruct } from 'constructs';
-import { profileOfCollector } from '../../collectors/stacks/collector';
+import { type Collector, profileOfCollector } from '../../collectors/stacks/collector';
+import { type ScrapeKind, showKind } from '../../kinds/interfaces/scrape-kind';
 import type { LocatedJob, ScrapeJob } from '../../prometheus/job';
+import { lostSettings, type Setting } from '../../prometheus/lost-settings';
 import type { Objection } from '../../prometheus/objection';
 import { formatDuration, parseDuration } from '../../prometheus/values';
-import { cached, extended } from '../../util/collections';
+import { cached, extended, gather } from '../../util/collections';
 import { showPath, startsWith } from '../../util/path';
 import { conform, type Defect } from '../../util/shape';
 import { misuse, show } from '../props/checks';
-import { collectorsAnnotation } from '../props/collectors';
-import type { Connection } from './connection';
-import { refuseLostOptions } from './option-names';
+import { collectorsAnnotation, type KindChoice } from '../props/collectors';
+import { OF_ENDPOINT } from './per-endpoint-options';
+import { OF_JOB } from './scrape-options';
 
 /** The jobs of each app that have passed. Most monitors of a large app differ in their selector alone. */
 const passed = new WeakMap<IConstruct, Set<string>>();
 
-export function refuseFaulty(where: IConstruct, asked: ScrapeJob, connection: Connection): void {
+/** Writes the job, and reads it back as the API server and each collector would. */
+export function refuseFaulty(where: IConstruct, asked: ScrapeJob, { kind, collectors }: KindChoice, namespace = '') {
   // The selector is checked where it is given, and may hold a Lazy.
   const job = extended(asked, { discovery: extended(asked.discovery, { selector: {} }) });
-  const { kind, namespace, collectors } = connection;
   const key = `${kind.id} ${namespace} ${collectorsAnnotation(collectors)} ${JSON.stringify(job)}`;
   const known = cached(passed, where.node.root, () => new Set<string>());
   if (known.has(key)) return;
-  readBack(where, job, connection);
+
+  const { value: body, defects } = conform(kind.write(job), kind.shape, true);
+  for (const written of kind.read({ namespace, name: '', body })) {
+    const lost = kind.waysOut && lostSettings(job, written)[0];
+    if (lost) throw misuse(where, sayLost(kind, lost.field));
+    const text = defects[0] ? sayDefect(written, defects[0]) : firstObjection(written, kind, collectors);
+    if (text) throw misuse(where, text);
+  }
   known.add(key);
 }
 
-/** Writes the job, and reads it as the API server and each collector would. */
-function readBack(where: IConstruct, job: ScrapeJob, { kind, namespace = '', collectors }: Connection): void {
-  const { value: body, defects } = conform(kind.write(job), kind.shape, true);
-  const profiles = collectors.map(profileOfCollector);
-  for (const written of kind.read({ namespace, name: '', body })) {
-    if (kind.waysOut) refuseLostOptions(where, kind, job, written);
-    if (defects[0]) throw misuse(where, sayDefect(written, defects[0]));
-    // A collector that runs the vendor's own code may select the monitor too, whichever it is written for.
-    const readers = profiles.some(({ settings }) => !settings.reader) ? profiles : [undefined, ...profiles];
-    for (const collector of readers) {
-      const text = kind
-        .accept(written, collector?.settings)
-        .map((one) => sayObjection(one, collector?.id))
-        .find(Boolean);
-      if (text) throw misuse(where, text);
-    }
-  }
+/** What the user calls a setting of a job, where that is not the setting's own name. */
+const SETTING_NAMES: Partial<Record<Setting, string>> = {
+  ...OF_ENDPOINT,
+  ...OF_JOB,
+  namespaces: 'a target in another namespace',
+  endpoints: 'a second endpoint',
+  attachesNodes: 'attachNodeMetadata',
+  isSelectedByApi: 'selectorMechanism',
+  role: 'serviceDiscoveryRole',
+  credentials: 'these credentials',
+  'tls.ca': 'this CA',
+};
+
+/** Says that a kind would drop a setting in silence, and what to do instead. */
+export function sayLost(kind: ScrapeKind, field: Setting, what = SETTING_NAMES[field]): string {
+  const isOfTls = field.startsWith('tls.');
+  const wayOut = kind.waysOut?.[field] ?? (isOfTls ? kind.waysOut?.tls : undefined);
+  const usual = 'remove it, or give the collectors that need it a Scrape of their own';
+  return `${showKind(kind)} cannot hold ${what ?? (isOfTls ? 'TLS settings' : field)}; ${wayOut ?? usual}`;
 }
 
 function sayDefect(job: LocatedJob, { path, text }: Defect): string {
   const { at } = job.endpoints.find((endpoint) => startsWith(path, endpoint.at)) ?? job;
   return `${showPath(path.slice(at.length))} ${text}, so the API server would refuse this monitor; correct or remove it`;
+}
+
+function firstObjection(job: LocatedJob, kind: ScrapeKind, collectors: Collector[]): string | undefined {
+  const profiles = collectors.map(profileOfCollector);
+  // A collector that runs the vendor's own code may select the monitor too, whichever it is written for.
+  const readers = profiles.some(({ settings }) => !settings.reader) ? profiles : [undefined, ...profiles];
+  const texts = gather(readers, (by) => kind.accept(job, by?.settings).map((one) => sayObjection(one, by?.id)));
+  return texts.find(Boolean);
 }
 
 /** Gives nothing for an objection that is only a doubt, as the check at synthesis reports those. */

@@ -1,6 +1,7 @@
 import type { ApiObjectMetadata, Size } from 'cdk8s';
 import type { Collector } from '../../collectors/stacks/collector';
-import type { PerEndpointOptions } from './per-endpoint-options';
+import { COUNTS_BY_NAME } from '../../prometheus/job';
+import { PER_ENDPOINT_OPTIONS, type PerEndpointOptions } from './per-endpoint-options';
 
 /** An exposition format. */
 export enum ScrapeProtocol {
@@ -211,3 +212,25 @@ export interface MonitorProps extends ScrapeOptions {
    */
   readonly metadata?: ApiObjectMetadata;
 }
+
+/** The settings of a job that are copied from an option as it is, each with the name of that option. */
+export const OF_JOB = {
+  ...COUNTS_BY_NAME,
+  copiedServiceLabels: 'targetLabels',
+  jobFromLabel: 'jobLabel',
+  copiedPodLabels: 'podTargetLabels',
+  scrapeClass: 'scrapeClass',
+  scrapeProtocols: 'scrapeProtocols',
+  fallbackScrapeProtocol: 'fallbackScrapeProtocol',
+  scrapeNativeHistograms: 'scrapeNativeHistograms',
+  alwaysScrapeClassicHistograms: 'scrapeClassicHistograms',
+  convertClassicHistograms: 'convertClassicHistogramsToNHCB',
+} as const;
+
+export const WHOLE_MONITOR_OPTIONS = [
+  ...Object.values(OF_JOB),
+  ...(['collectors', 'grantDiscovery', 'acceptUnknown', 'bodySizeLimit', 'nativeHistogramMinBucketFactor'] as const),
+  ...(['attachNodeMetadata', 'selectorMechanism', 'serviceDiscoveryRole'] as const),
+];
+
+export const SCRAPE_OPTIONS = [...PER_ENDPOINT_OPTIONS, ...WHOLE_MONITOR_OPTIONS];

@@ -2,8 +2,8 @@
 
 import type { ISubject, SubjectConfiguration } from 'cdk8s-plus-28';
 import type { Construct } from 'constructs';
-import { type CollectorProfile, overwritesNamespace } from '../../collectors/profile';
-import { profileOfCollector } from '../../collectors/stacks/collector';
+import { overwritesNamespace } from '../../collectors/profile';
+import { type Collector, profileOfCollector } from '../../collectors/stacks/collector';
 import { showKind } from '../../kinds/interfaces/scrape-kind';
 import { serviceMonitorKind } from '../../kinds/operator/kinds';
 import type { Labels } from '../../kube/core-shapes';
@@ -13,8 +13,7 @@ import { LabelIndex, meetsAll, requirementsOf } from '../../kube/selector';
 import type { JobEndpoint } from '../../prometheus/job';
 import type { RelabelRule } from '../../prometheus/relabel';
 import { LEGACY_SERIES_NAME } from '../../prometheus/values';
-import { cached, gather, unique } from '../../util/collections';
-import type { ServedEndpoint } from '../endpoints/served-endpoint';
+import { append, gather, memoized, unique } from '../../util/collections';
 import { addSubjects, grant, subjectOf } from '../objects/grants';
 import { whenFinished } from '../objects/whole-app';
 import { checkName, misuse } from '../props/checks';
@@ -24,8 +23,7 @@ import { serviceOf } from '../services/service-description';
 import type { ScrapeEndpointOptions } from './further-endpoint';
 import { addEndpointTo, furtherMonitorId, Monitor, type ServiceMonitorProps, StackMonitor } from './monitor';
 import { type MonitorRequest, MonitorWriter } from './monitor-writer';
-import { SCRAPE_OPTIONS } from './option-names';
-import type { MonitorProps } from './scrape-options';
+import { type MonitorProps, SCRAPE_OPTIONS } from './scrape-options';
 
 /** Properties for `TenantMonitor`. It is named `<service>-tenant-<namespaces>` unless `metadata` says. */
 export interface TenantMonitorProps extends ServiceMonitorProps {
@@ -63,13 +61,13 @@ export class TenantMonitor extends Monitor {
     const [first, ...others] = requestsOf(this, props);
     this._writer = new MonitorWriter(this, first as MonitorRequest);
     this.others = others.map((request) => new StackMonitor(this, furtherMonitorId(request.kind), request));
-    for (const monitor of [this, ...this.others])
-      keepTenantsApart(this, { monitor, namespaces: [...props.namespaces] });
+    for (const monitor of [this, ...this.others]) keepTenantsApart(this, [monitor, [...props.namespaces]]);
   }
 
   /** Scrapes another port or path of the same pods, and keeps the same tenants' series of it. */
   override addEndpoint(options: ScrapeEndpointOptions): void {
-    refuseLostNamespaces(this, options ?? {});
+    const danger = whyNamespacesAreLost(this, options ?? {});
+    if (danger) throw misuse(this, danger);
     addEndpointTo([this, ...this.others], options);
   }
 
@@ -104,7 +102,8 @@ function requestsOf(where: Construct, props: TenantMonitorProps): MonitorRequest
       `its token reads every tenant's series, so it must stay in the controller's namespace ${endpoint.namespace}, not ${namespace}; remove its namespace, and use grantRead`,
     );
   }
-  refuseLostNamespaces(where, props);
+  const danger = whyNamespacesAreLost(where, props);
+  if (danger) throw misuse(where, danger);
 
   const label = deriveName(namespaces.join('.'), '', LABEL_VALUE);
   const marks: RelabelRule[] = [{ action: 'replace', targetLabel: TENANT_LABEL, replacement: label }];
@@ -119,13 +118,8 @@ function requestsOf(where: Construct, props: TenantMonitorProps): MonitorRequest
     seriesRules: [...filters, ...(asked.seriesRules ?? [])],
   });
   const tenant = { name: deriveName(`${service.name}-tenant-${namespaces.join('.')}`, ''), label, filter };
-  return choicesOf(where, props).map(({ kind, collectors }) => ({
-    kind,
-    endpoint,
-    service,
-    tenant,
-    props: { ...props, collectors },
-  }));
+  const shared = { endpoint, service, tenant };
+  return choicesOf(where, props).map(({ kind, collectors }) => ({ ...shared, kind, props: { ...props, collectors } }));
 }
 
 function choicesOf(where: Construct, props: TenantMonitorProps): KindChoice[] {
@@ -148,53 +142,16 @@ function listOf(where: Construct, what: string, given: string[], rule: NameRule)
   return unique(given.map((name) => checkName(where, `${what} entry`, name, rule))).sort();
 }
 
-function refuseLostNamespaces(where: Construct, { honorLabels, collectors, relabelings }: MonitorProps): void {
-  if (honorLabels === false) {
-    throw misuse(where, "honorLabels is false, so each series would get the controller's namespace; remove it");
-  }
+/** Why the options would keep the series' own `namespace` label from reaching the filter, if they would. */
+function whyNamespacesAreLost(where: Construct, { honorLabels, collectors, relabelings }: MonitorProps) {
+  if (honorLabels === false)
+    return "honorLabels is false, so each series would get the controller's namespace; remove it";
   if (Array.isArray(relabelings) && relabelings.some((rule) => rule?.targetLabel === 'namespace')) {
-    throw misuse(
-      where,
-      "a relabeling sets namespace, so cluster-wide series could pass as a tenant's; remove that rule",
-    );
+    return "a relabeling sets namespace, so cluster-wide series could pass as a tenant's; remove that rule";
   }
   const found = collectorsOf(where, collectors).find((one) => overwritesNamespace(profileOfCollector(one).settings));
-  if (!found) return;
-  throw misuse(
-    where,
-    `${found.id} overrides each series' namespace label with the controller's, so tenants cannot be told apart; use a collector that honors labels`,
-  );
-}
-
-/** One of a `TenantMonitor`'s objects, and whose series it keeps. */
-interface FilteredMonitor {
-  readonly monitor: Monitor;
-  readonly namespaces: readonly string[];
-}
-
-/** A collector that tenants' monitors were written for, and all that those give it. */
-interface TenantCollector {
-  readonly profile: CollectorProfile;
-  readonly first: Monitor;
-  readonly namespaces: Set<string>;
-  readonly endpoints: Set<ServedEndpoint>;
-}
-
-function scrapedBy({ _writer }: Monitor): ServedEndpoint[] {
-  return _writer.connections.map(({ endpoint }) => endpoint);
-}
-
-function tenantCollectorsOf(filtered: readonly FilteredMonitor[]): Iterable<TenantCollector> {
-  const byId = new Map<string, TenantCollector>();
-  for (const { monitor, namespaces } of filtered) {
-    for (const profile of monitor.collectors.map(profileOfCollector)) {
-      const create = (): TenantCollector => ({ profile, first: monitor, namespaces: new Set(), endpoints: new Set() });
-      const collector = cached(byId, profile.id, create);
-      for (const namespace of namespaces) collector.namespaces.add(namespace);
-      for (const endpoint of scrapedBy(monitor)) collector.endpoints.add(endpoint);
-    }
-  }
-  return byId.values();
+  if (!found) return undefined;
+  return `${found.id} overrides each series' namespace label with the controller's, so tenants cannot be told apart; use a collector that honors labels`;
 }
 
 /**
@@ -202,28 +159,38 @@ function tenantCollectorsOf(filtered: readonly FilteredMonitor[]): Iterable<Tena
  *
  * A collector scrapes every monitor that it selects, with that monitor's token, whoever the monitor was written for.
  */
-const keepTenantsApart = whenFinished<FilteredMonitor>((root, filtered) => {
-  const monitors = root.node.findAll().filter((one) => one instanceof Monitor);
-  const labels = new Map<Monitor, Labels>(monitors.map((one) => [one, one.metadata.toJson().labels ?? {}]));
-  const labelsOf = (monitor: Monitor) => labels.get(monitor) ?? {};
-  const index = new LabelIndex(monitors, labelsOf);
-  const kept = new Map(filtered.map(({ monitor, namespaces }) => [monitor, namespaces]));
-  const idsOf = new Map(monitors.map((one) => [one, new Set(one.collectors.map(({ id }) => id))]));
+const keepTenantsApart = whenFinished<[monitor: Monitor, namespaces: string[]]>((root, entries) => {
+  const kept = new Map(entries);
+  const strayMonitorsOf = strayMonitorFinder(root.node.findAll().filter((one) => one instanceof Monitor));
+  const byCollector = new Map<string, Monitor[]>();
+  for (const monitor of kept.keys()) for (const { id } of monitor.collectors) append(byCollector, id, monitor);
+  const scrapedBy = ({ _writer }: Monitor) => _writer.connections.map(({ endpoint }) => endpoint);
 
-  for (const { profile, first, namespaces, endpoints } of tenantCollectorsOf(filtered)) {
-    const selected = gather(Object.entries(profile.reads), ([kind, { objects }]) => {
-      const requirements = requirementsOf(objects);
-      const isSelected = (one: Monitor) => one._writer.kind.id === kind && meetsAll(requirements, labelsOf(one));
-      return index.candidates(requirements).filter(isSelected);
-    });
+  for (const [id, own] of byCollector) {
+    const first = own[0] as Monitor;
+    const namespaces = new Set(gather(own, (one) => kept.get(one)));
+    const endpoints = new Set(gather(own, scrapedBy));
     const givesMore = (one: Monitor) =>
       kept.get(one)?.some((namespace) => !namespaces.has(namespace)) ??
       scrapedBy(one).some((endpoint) => endpoints.has(endpoint));
-    const other = selected.find((one) => !idsOf.get(one)?.has(profile.id) && givesMore(one));
+    const other = strayMonitorsOf(first.collectors.find((one) => one.id === id) as Collector).find(givesMore);
     if (!other) continue;
     throw misuse(
       first,
-      `its collector ${profile.id} also selects ${other.kind} ${other.name}, and would store the series of ${kept.get(other)?.join(', ') ?? 'every tenant'}; give that collector monitorLabels that only its own monitors have, and install it with that selector`,
+      `its collector ${id} also selects ${other.kind} ${other.name}, and would store the series of ${kept.get(other)?.join(', ') ?? 'every tenant'}; give that collector monitorLabels that only its own monitors have, and install it with that selector`,
     );
   }
 });
+
+/** Makes a function that finds the monitors which a collector selects, though they were not written for it. */
+function strayMonitorFinder(monitors: Monitor[]): (collector: Collector) => Monitor[] {
+  const labelsOf = memoized((one: Monitor): Labels => one.metadata.toJson().labels ?? {}, Infinity);
+  const idsOf = memoized((one: Monitor) => new Set(one.collectors.map(({ id }) => id)), Infinity);
+  const index = new LabelIndex(monitors, labelsOf);
+  return (collector) =>
+    gather(Object.entries(profileOfCollector(collector).reads), ([kind, { objects }]) => {
+      const requirements = requirementsOf(objects);
+      const isSelected = (one: Monitor) => one._writer.first.kind.id === kind && meetsAll(requirements, labelsOf(one));
+      return index.candidates(requirements).filter((one) => isSelected(one) && !idsOf(one).has(collector.id));
+    });
+}

@@ -10,7 +10,7 @@ import { includeInCheck } from '../objects/emit';
 import type { ServiceJson, ServicePortJson } from '../objects/rendered-shapes';
 import { misuse } from '../props/checks';
 import { checkKeys } from '../props/option-keys';
-import { type MetricsServiceOptions, portFor, type ServiceDescription } from './service-description';
+import { type MetricsServiceOptions, type NamedPort, portFor, type ServiceDescription } from './service-description';
 
 /** Properties for `MetricsService.adopt`. */
 export interface AdoptServiceProps extends MetricsServiceOptions {
@@ -39,7 +39,7 @@ function leadTo(
   where: Construct,
   object: AppObject,
   endpoint: ServedEndpoint,
-  options: MetricsServiceOptions,
+  options: Partial<NamedPort>,
 ): ServiceDescription {
   const json = object.read<ServiceJson>(where);
   const { metadata, spec } = json;
@@ -51,15 +51,8 @@ function leadTo(
   }
   const wanted = metricsPortOf(where, endpoint, spec?.ports ?? [], options);
   const withPort = (json: ServiceJson) => {
-    const ports = json.spec?.ports ?? [];
-    const existing = ports.find((one) => one.port === wanted.port && isTcp(one));
-    if (existing) {
-      if (!existing.name && !Object.keys(json.spec?.selector ?? {}).length) throw unnamedByEndpoints(where, object);
-      existing.name = wanted.name;
-    } else {
-      refuseExposure(where, object, json);
-      json.spec = { ...json.spec, ports: [...ports, { ...wanted }] };
-    }
+    const obstacle = putPort(json, wanted);
+    if (obstacle) throw misuse(where, `Service ${object.name} ${obstacle}`);
   };
   // This throws now on a Service that is exposed already, and at synthesis on one that is patched to be.
   withPort(json);
@@ -87,22 +80,24 @@ function leadTo(
   };
 }
 
-/** Endpoints that are written by hand find a Service's port by its name. */
-function unnamedByEndpoints(where: Construct, { name }: AppObject): Error {
-  return misuse(
-    where,
-    `Service ${name} has no selector, so a name for its port would cut it off from its endpoints; name the port in both, or use a new MetricsService`,
-  );
-}
-
-/** Only a plain ClusterIP Service is known to keep a new port inside the cluster. */
-function refuseExposure(where: Construct, { name }: AppObject, { spec }: ServiceJson): void {
-  const sign = exposureOf(spec);
-  if (!sign) return;
-  throw misuse(
-    where,
-    `Service ${name} ${sign}, so a port for the metrics could be reached from outside the cluster; use a new MetricsService`,
-  );
+/** Names the port, or adds it if the Service lacks it. Returns what forbids that, if anything does. */
+function putPort(json: ServiceJson, wanted: ServicePortJson): string | undefined {
+  const ports = json.spec?.ports ?? [];
+  const existing = ports.find((one) => one.port === wanted.port && isTcp(one));
+  if (existing) {
+    // Endpoints that are written by hand find a Service's port by its name.
+    if (!existing.name && !Object.keys(json.spec?.selector ?? {}).length) {
+      return 'has no selector, so a name for its port would cut it off from its endpoints; name the port in both, or use a new MetricsService';
+    }
+    existing.name = wanted.name;
+    return undefined;
+  }
+  // Only a plain ClusterIP Service is known to keep a new port inside the cluster.
+  const sign = exposureOf(json.spec);
+  if (sign)
+    return `${sign}, so a port for the metrics could be reached from outside the cluster; use a new MetricsService`;
+  json.spec = { ...json.spec, ports: [...ports, { ...wanted }] };
+  return undefined;
 }
 
 /** The Service's port that leads to the endpoint or led to it before adoption, or else a new port. */
@@ -110,10 +105,10 @@ function metricsPortOf(
   where: Construct,
   endpoint: ServedEndpoint,
   ports: ServicePortJson[],
-  options: MetricsServiceOptions,
+  asked: Partial<NamedPort>,
 ) {
-  const { port, portName } = options;
-  const usual = portFor(where, endpoint, options);
+  const { port, portName } = asked;
+  const usual = portFor(where, endpoint, asked);
   const ends = [endpoint.portName, endpoint.port, endpoint.pods.formerPort];
   const leading = ports.filter((one) => isTcp(one) && ends.includes(one.targetPort ?? one.port));
   const candidates = leading.filter((one) => port === undefined || one.port === port);
@@ -124,27 +119,18 @@ function metricsPortOf(
       `port ${existing.port} is named ${existing.name}, which others may refer to; remove portName, or set it to ${existing.name}`,
     );
   }
-  const wanted = {
-    name: existing?.name || usual.portName,
-    port: existing?.port ?? usual.port,
-    targetPort: endpoint.serviceTargetPort,
-  };
-  for (const other of ports) if (other !== existing) refuseClash(where, wanted, other);
+  const name = existing?.name || usual.portName;
+  const wanted = { name, port: existing?.port ?? usual.port, targetPort: endpoint.serviceTargetPort };
+  const clash = ports.map((other) => other !== existing && clashOf(wanted, other)).find(Boolean);
+  if (clash) throw misuse(where, clash);
   return wanted;
 }
 
-/** Throws if the Service cannot have both ports. Every port of a Service with several needs a name of its own. */
-function refuseClash(where: Construct, wanted: ServicePortJson, other: ServicePortJson): void {
+/** Why a Service cannot have both ports, if it cannot. Every port of a Service with several needs a name of its own. */
+function clashOf(wanted: ServicePortJson, other: ServicePortJson): string | undefined {
   if (other.name === wanted.name || (other.port === wanted.port && isTcp(other))) {
-    throw misuse(
-      where,
-      `the Service's port ${other.port}${other.name ? ` (${other.name})` : ''} leads to ${other.targetPort ?? other.port}, not to the metrics; set another port and portName`,
-    );
+    return `the Service's port ${other.port}${other.name ? ` (${other.name})` : ''} leads to ${other.targetPort ?? other.port}, not to the metrics; set another port and portName`;
   }
-  if (!other.name) {
-    throw misuse(
-      where,
-      `the Service's port ${other.port} has no name and does not lead to the metrics, so no port can be added; use a new MetricsService`,
-    );
-  }
+  if (other.name) return undefined;
+  return `the Service's port ${other.port} has no name and does not lead to the metrics, so no port can be added; use a new MetricsService`;
 }

@@ -4,10 +4,10 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Chart } from 'cdk8s';
 import type { IConstruct } from 'constructs';
 import { checkApart } from '../../check/check-apart';
-import type { EngineOptions } from '../../check/engine';
+import { type CheckOptions, engineOptions } from '../../check/check-manifests';
 import { type Finding, narrowReport, type Report } from '../../check/results/report';
 import type { Input, Origin } from '../../cluster/entry';
-import { append } from '../../util/collections';
+import { append, lazy } from '../../util/collections';
 import { misuseMessage } from '../props/checks';
 import type { Rendered } from './render';
 
@@ -27,53 +27,42 @@ function pathOf({ node }: IConstruct): string {
   return (node.id === 'Resource' && node.scope?.node.path) || node.path;
 }
 
-class AppReport {
-  constructor(
-    readonly report: Report,
-    /** For each scrape, its monitor, Services and workloads. */
-    readonly objects: readonly (readonly IConstruct[])[],
-    private readonly rendered: readonly Rendered[],
-  ) {}
+/** Checks the app as one cluster. Charts that are variants, such as staging and production, are checked apart. */
+export function checkApp(rendered: readonly Rendered[], options: CheckOptions) {
+  const byChart = new Map<Chart, Input[]>();
+  for (const one of rendered) append(byChart, one.chart, { object: one.json, origin: new ConstructOrigin(one.object) });
+  const parts = [...byChart].map(([chart, inputs]) => ({ path: [chart.node.path], read: () => inputs }));
+  const { report: whole, originsOf } = checkApart(parts, engineOptions(options));
+  // An app may well have no monitor, so findings about the input as a whole are left out.
+  const findings = whole.findings.filter(({ scrapes, construct }) => scrapes.length || construct !== undefined);
+  const report: Report = { ...whole, findings };
+  /** For each scrape, its monitor, Services and workloads. */
+  const objects = report.scrapes.map((_, i) => originsOf(i).map((origin) => (origin as ConstructOrigin).object));
 
   /** The scrapes and findings that involve an object for which `includes` is true. */
-  about(includes: (object: IConstruct) => boolean): Report {
-    let paths: Set<string | undefined> | undefined;
-    const isAbout = ({ construct }: Finding) => {
-      paths ??= new Set(this.rendered.flatMap(({ object }) => (includes(object) ? pathOf(object) : [])));
-      return paths.has(construct);
-    };
-    return narrowReport(this.report, (i) => !!this.objects[i]?.some(includes), isAbout);
-  }
-}
-
-/** Checks the app as one cluster. Charts that are variants, such as staging and production, are checked apart. */
-export function checkApp(rendered: readonly Rendered[], options: EngineOptions): AppReport {
-  const byChart = new Map<Chart, Input[]>();
-  for (const { object, chart, json } of rendered)
-    append(byChart, chart, { object: json, origin: new ConstructOrigin(object) });
-  const parts = [...byChart].map(([chart, inputs]) => ({ path: [chart.node.path], read: () => inputs }));
-  const { report, originsOf } = checkApart(parts, options);
-  const objects = report.scrapes.map((_, i) => originsOf(i).map((origin) => (origin as ConstructOrigin).object));
-  // An app may well have no monitor, so findings about the input as a whole are left out.
-  const findings = report.findings.filter(({ scrapes, construct }) => scrapes.length || construct !== undefined);
-  return new AppReport({ ...report, findings }, objects, rendered);
+  const about = (includes: (object: IConstruct) => boolean): Report => {
+    const paths = lazy(() => new Set(rendered.flatMap(({ object }) => (includes(object) ? pathOf(object) : []))));
+    const isAbout = ({ construct }: Finding) => paths().has(construct as string);
+    return narrowReport(report, (i) => !!objects[i]?.some(includes), isAbout);
+  };
+  return { report, objects, about };
 }
 
 /** A name that we derive may be one that an included chart uses, and then one object would overwrite the other. */
 export function refuseOverwrites(rendered: readonly Rendered[]): void {
-  const metadataOf = ({ json }: Rendered) => (json.metadata ?? {}) as { namespace?: unknown; name?: unknown };
-  const idOf = (one: Rendered) =>
-    `${String(one.json.apiVersion).replace(/[^/]*$/, '')}${one.json.kind}/${metadataOf(one).namespace ?? ''}/${metadataOf(one).name}`;
-  const foreignNames = new Set(
-    rendered.filter(({ object }) => !ourObjects.has(object)).map((one) => metadataOf(one).name),
-  );
+  const isOurs = ({ object }: Rendered) => ourObjects.has(object);
+  const nameOf = ({ json }: Rendered) => json.metadata?.name;
+  const foreignNames = new Set(rendered.filter((one) => !isOurs(one)).map(nameOf));
   const byId = new Map<string, Rendered[]>();
-  for (const one of rendered) if (foreignNames.has(metadataOf(one).name)) append(byId, idOf(one), one);
+  for (const one of rendered.filter((one) => foreignNames.has(nameOf(one)))) {
+    const group = String(one.json.apiVersion).replace(/[^/]*$/, '');
+    append(byId, `${group}${one.json.kind}/${one.json.metadata?.namespace ?? ''}/${nameOf(one)}`, one);
+  }
   for (const namesakes of byId.values()) {
-    for (const ours of namesakes.filter(({ object }) => ourObjects.has(object))) {
+    for (const ours of namesakes.filter(isOurs)) {
       const other = namesakes.find((one) => one.chart === ours.chart && !isDeepStrictEqual(one.json, ours.json));
       if (!other) continue;
-      const text = `${ours.json.kind} ${metadataOf(ours).name} is also made by ${pathOf(other.object)}; give one of them another name in its metadata, or adopt the existing one`;
+      const text = `${ours.json.kind} ${nameOf(ours)} is also made by ${pathOf(other.object)}; give one of them another name in its metadata, or adopt the existing one`;
       throw checkFailure(misuseMessage(pathOf(ours.object), text));
     }
   }

@@ -1,39 +1,28 @@
 /** Hooks into cdk8s, which has no step between rendering an app and writing it. */
 
 import { ApiObject, App, Chart, DependencyGraph, YamlOutputType } from 'cdk8s';
-import type { IConstruct } from 'constructs';
+import type { IConstruct, IValidation } from 'constructs';
 import { gather } from '../../util/collections';
 import { boundMethod, methodOwner, replaceMethod } from './methods';
 import { chartsOf, objectsOf, preview, type Rendered, traceToObjects } from './render';
 import { type Inspect, SingleCharts } from './single-charts';
 
-interface Inspector {
-  isOn(): boolean;
-  readonly inspect: Inspect;
-}
-
-/** A synthesis or a render that is under way. */
-interface ActiveCall {
-  /** Runs once cdk8s has validated every construct. */
-  afterValidation?(): void;
-}
-
-/** Shows an inspector the manifests that cdk8s is about to write, however the app is synthesized. */
+/** Shows `inspect` the manifests that cdk8s is about to write, however the app is synthesized. */
 export class SynthHook {
-  private readonly singleCharts: SingleCharts;
+  readonly singleCharts: SingleCharts;
   private readonly watched = new WeakSet<Chart>();
-  /** The constructs that have our validation. A validation cannot be removed, so only that of `lastLeaf` acts. */
-  private readonly hookedLeaves = new WeakSet<IConstruct>();
-  private lastLeaf?: IConstruct;
   /** Set during a call whose result will be inspected, so that the calls inside it are not. */
-  private activeCall?: ActiveCall;
+  private activeCall?: { afterValidation?(): void };
+  /** A validation cannot be removed, so of those that `onValidation` has added, only this one acts. */
+  private newestValidation?: IValidation;
 
   constructor(
     private readonly root: IConstruct,
-    private readonly inspector: Inspector,
+    private readonly isOn: () => boolean,
+    private readonly inspect: Inspect,
   ) {
-    this.singleCharts = new SingleCharts(root, inspector.inspect);
-    root.node.addValidation({ validate: () => this.beforeValidation() });
+    this.singleCharts = new SingleCharts(root, inspect);
+    root.node.addValidation({ validate: () => this.onValidation() });
     for (const chart of chartsOf(root)) this.watch(chart);
     // A subclass's own `synth` may edit charts between renders, so it is not wrapped, and each chart is checked alone.
     for (const method of ['synth', 'synthYaml'] as const) {
@@ -51,22 +40,17 @@ export class SynthHook {
     const prototype = Object.getPrototypeOf(owner);
     replaceMethod(chart, 'toJson', () => {
       const run = () => (ownToJson || prototype.toJson).call(chart);
-      if (this.activeCall || !this.inspector.isOn()) return run();
-      const manifests = this.during({}, run);
-      this.during({}, () => this.singleCharts.check(chart, traceToObjects(chart, manifests)));
+      if (this.activeCall || !this.isOn()) return run();
+      const manifests = this.during(run);
+      this.during(() => this.singleCharts.check(chart, traceToObjects(chart, manifests)));
       return manifests;
     });
-  }
-
-  /** Makes the next chart's synthesis check the whole app again. */
-  forget(): void {
-    this.singleCharts.forget();
   }
 
   /** The app as synthesis would render it, with what validations add. */
   preview(): Rendered[] {
     const isOutermost = !this.activeCall;
-    return this.during({}, () => {
+    return this.during(() => {
       if (isOutermost) for (const one of this.root.node.findAll()) one.node.validate();
       return preview(objectsOf(this.root));
     });
@@ -74,16 +58,15 @@ export class SynthHook {
 
   private synthesize(app: App, method: 'synth' | 'synthYaml'): unknown {
     const run = () => App.prototype[method].call(app);
-    if (this.activeCall || !this.inspector.isOn()) return run();
-    this.forget();
+    if (this.activeCall || !this.isOn()) return run();
+    this.singleCharts.forget();
     // This one output type renders each object itself, and never asks a chart.
     const isByObject = method === 'synth' && app.yamlOutputType === YamlOutputType.FOLDER_PER_CHART_FILE_PER_RESOURCE;
-    const ahead = isByObject ? this.aheadOfObjects(app) : this.aheadOfCharts(app);
-    // A validation may add objects, so they are listed only after the last one.
-    const afterValidation = isByObject ? () => ahead.startOn(objectsOf(app)) : undefined;
-    if (!isByObject) ahead.startOn(chartsOf(app));
+    const ahead = new RenderAhead(app, isByObject, this.inspect);
+    if (!isByObject) ahead.start();
     try {
-      const result = this.during({ afterValidation }, run);
+      // A validation may add objects, so they are listed only after the last one.
+      const result = this.during(run, isByObject ? () => ahead.start() : undefined);
       if (ahead.hasRun || !objectsOf(app).length) return result;
       throw new Error(
         `cdk8s-scrape: the scrape check did not run, because this version of cdk8s renders an app in a way that it does not know; upgrade cdk8s-scrape, or turn the check off with ScrapeCheck.of(app).configure({ enabled: false }) and run "cdk8s-scrape check" on the output`,
@@ -93,26 +76,9 @@ export class SynthHook {
     }
   }
 
-  private aheadOfCharts(app: App): RenderAhead<Chart> {
-    return new RenderAhead(
-      () => chartsInOrder(app),
-      (results) => this.inspector.inspect(gather(results, ([chart, manifests]) => traceToObjects(chart, manifests))),
-    );
-  }
-
-  private aheadOfObjects(app: App): RenderAhead<ApiObject> {
-    return new RenderAhead(
-      () => chartsInOrder(app).flatMap(objectsInOrder),
-      (results) =>
-        this.inspector.inspect(
-          results.map(([object, json]) => ({ object, chart: object.chart, json: json as Rendered['json'] })),
-        ),
-    );
-  }
-
-  private during<T>(call: ActiveCall, run: () => T): T {
+  private during<T>(run: () => T, afterValidation?: () => void): T {
     const outer = this.activeCall;
-    this.activeCall = call;
+    this.activeCall = { afterValidation };
     try {
       return run();
     } finally {
@@ -120,26 +86,17 @@ export class SynthHook {
     }
   }
 
-  /**
-   * Arranges for `afterValidation` to run.
-   *
-   * cdk8s validates the root first, and later validations may still add objects. So this adds a validation to the
-   * construct that cdk8s visits last.
-   */
-  private beforeValidation(): string[] {
-    const isWanted = this.activeCall ? !!this.activeCall.afterValidation : this.inspector.isOn();
-    if (!isWanted) return [];
-    const leaf = lastDescendantOf(this.root);
-    this.lastLeaf = leaf;
-    if (!this.hookedLeaves.has(leaf)) {
-      this.hookedLeaves.add(leaf);
-      leaf.node.addValidation({ validate: () => (this.lastLeaf === leaf ? this.afterValidation() : []) });
-    }
+  /** cdk8s validates the root first, and later validations may still add objects. So ours goes on the last construct. */
+  private onValidation(): string[] {
+    if (this.activeCall ? !this.activeCall.afterValidation : !this.isOn()) return [];
+    const last: IValidation = { validate: () => (this.newestValidation === last ? this.afterValidation() : []) };
+    this.newestValidation = last;
+    lastDescendantOf(this.root).node.addValidation(last);
     return [];
   }
 
   private afterValidation(): string[] {
-    this.lastLeaf = undefined;
+    this.newestValidation = undefined;
     if (this.activeCall) {
       this.activeCall.afterValidation?.();
       return [];
@@ -147,7 +104,7 @@ export class SynthHook {
     // No wrapper of ours is running, so cdk8s is rendering a chart that holds nothing of ours and was made after the
     // check was turned on. Nothing tells which chart that is, so the whole app is checked as it stands.
     for (const chart of chartsOf(this.root)) this.watch(chart);
-    this.during({}, () => this.singleCharts.check(undefined, []));
+    this.during(() => this.singleCharts.check(undefined, []));
     return [];
   }
 }
@@ -157,40 +114,25 @@ function lastDescendantOf(scope: IConstruct): IConstruct {
   return child ? lastDescendantOf(child) : scope;
 }
 
-/** `app.charts` sorts the whole tree by its dependencies, which a single chart can do without. */
-function chartsInOrder(app: App): Chart[] {
-  const charts = chartsOf(app);
-  return charts.length > 1 ? app.charts : charts;
-}
-
-/** The chart's objects, in the order in which cdk8s renders them. */
-function objectsInOrder(chart: Chart): ApiObject[] {
-  const all = new DependencyGraph(chart.node).topology();
-  return all.filter((one): one is ApiObject => ApiObject.isApiObject(one) && Chart.of(one) === chart);
-}
-
-/** A chart or an API object. */
-interface Renderable {
-  toJson(): unknown;
-}
-
 /**
- * Lets an inspector see all of an app before cdk8s writes any of it.
+ * Lets the check see all of an app before cdk8s writes any of it.
  *
- * cdk8s renders and writes by turns. When it asks for the first render, this makes all of them, once each and in
- * cdk8s's own order, and then hands those very results over.
+ * cdk8s renders and writes by turns, a chart or an object at a time. When it asks for the first render, this makes all
+ * of them, once each and in cdk8s's own order, and then hands those very results over.
  */
-class RenderAhead<T extends Renderable> {
+class RenderAhead {
   hasRun = false;
   private undo: (() => void)[] = [];
 
   constructor(
-    private readonly inOrder: () => T[],
-    private readonly inspect: (results: [T, unknown][]) => void,
+    private readonly app: App,
+    private readonly isByObject: boolean,
+    private readonly inspect: Inspect,
   ) {}
 
-  /** From now on, the first call of `toJson` on any of these units renders and inspects the whole app. */
-  startOn(units: readonly Renderable[]): void {
+  /** From now on, the first call of `toJson` on any chart, or any object, renders and inspects the whole app. */
+  start(): void {
+    const units: (Chart | ApiObject)[] = this.isByObject ? objectsOf(this.app) : chartsOf(this.app);
     this.undo = units.map((unit) =>
       replaceMethod(unit, 'toJson', () => {
         this.renderAll();
@@ -199,7 +141,7 @@ class RenderAhead<T extends Renderable> {
     );
   }
 
-  /** Gives every unit its own `toJson` back. */
+  /** Gives every chart or object its own `toJson` back. */
   release(): void {
     for (const undo of this.undo.splice(0)) undo();
   }
@@ -207,9 +149,24 @@ class RenderAhead<T extends Renderable> {
   private renderAll(): void {
     this.release();
     this.hasRun = true;
-    const results = this.inOrder().map((unit): [T, unknown] => [unit, boundMethod(unit, 'toJson')()]);
-    this.undo = results.map(([unit, json]) => replaceMethod(unit, 'toJson', () => json));
+    // `app.charts` sorts the whole tree by its dependencies, which a single chart can do without.
+    const found = chartsOf(this.app);
+    const charts = found.length > 1 ? this.app.charts : found;
+    const units: (Chart | ApiObject)[] = this.isByObject ? charts.flatMap(objectsInOrder) : charts;
+    const results = units.map((unit) => boundMethod(unit, 'toJson')());
+    this.undo = units.map((unit, i) => replaceMethod(unit, 'toJson', () => results[i]));
     // An override in Python, Go or Java lies over our replacement, so its edits show only when the unit is asked again.
-    this.inspect(results.map(([unit]) => [unit, unit.toJson()]));
+    this.inspect(gather(units, renderedBy));
   }
+}
+
+/** The chart's objects, in the order in which cdk8s renders them. */
+function objectsInOrder(chart: Chart): ApiObject[] {
+  const all = new DependencyGraph(chart.node).topology();
+  return all.filter((one): one is ApiObject => ApiObject.isApiObject(one) && Chart.of(one) === chart);
+}
+
+function renderedBy(unit: Chart | ApiObject): Rendered[] {
+  if (Chart.isChart(unit)) return traceToObjects(unit, unit.toJson());
+  return [{ object: unit, chart: unit.chart, json: unit.toJson() }];
 }

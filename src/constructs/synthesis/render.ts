@@ -7,7 +7,7 @@ export interface Rendered {
   /** The object that it came from, or the chart if that chart's own `toJson` made it. */
   readonly object: IConstruct;
   readonly chart: Chart;
-  readonly json: Record<string, unknown>;
+  readonly json: { apiVersion?: unknown; kind?: unknown; metadata?: { name?: unknown; namespace?: unknown } };
 }
 
 /** Renders an object and leaves it as it was. With `spread`, cdk8s-plus adds affinity terms on every render. */
@@ -27,7 +27,7 @@ export function render(object: ApiObject): Record<string, unknown> {
 export function preview(objects: readonly ApiObject[]): Rendered[] {
   return objects.flatMap((object) => {
     try {
-      return { object, chart: object.chart, json: render(object) };
+      return { object, chart: object.chart, json: render(object) as Rendered['json'] };
     } catch {
       return [];
     }
@@ -44,26 +44,23 @@ export function chartsOf(root: IConstruct): Chart[] {
 
 /** Pairs each manifest with the object that made it. The chart's own `toJson` may have moved or renamed it. */
 export function traceToObjects(chart: Chart, manifests: unknown): Rendered[] {
-  const jsons = Object.values(manifests ?? {}).filter(isRecord);
+  const jsons: Rendered['json'][] = Object.values(manifests ?? {}).filter(isRecord);
+  const rendered = jsons.map((json) => ({ object: chart as IConstruct, chart, json }));
   let unpaired = objectsOf(chart).filter((object) => object.chart === chart);
-  const sources: (ApiObject | undefined)[] = jsons.map(() => undefined);
   for (const keyOf of PAIRING_KEYS) {
     const byKey = new Map<string, ApiObject[]>();
-    for (const one of unpaired.toReversed()) append(byKey, keyOf(one.kind, one.name, one.metadata.namespace), one);
-    jsons.forEach(({ kind, metadata }, i) => {
-      const { name, namespace } = (metadata ?? {}) as Record<string, unknown>;
-      sources[i] ??= byKey.get(keyOf(kind, name, namespace))?.pop();
-    });
-    if (!sources.includes(undefined)) break;
-    const paired = new Set(sources);
+    for (const one of unpaired.toReversed()) append(byKey, keyOf(one), one);
+    for (const one of rendered) if (one.object === chart) one.object = byKey.get(keyOf(one.json))?.pop() ?? chart;
+    if (rendered.every(({ object }) => object !== chart)) break;
+    const paired = new Set(rendered.map(({ object }) => object));
     unpaired = unpaired.filter((one) => !paired.has(one));
   }
-  return jsons.map((json, i) => ({ object: sources[i] ?? chart, chart, json }));
+  return rendered;
 }
 
 /** What is left unpaired by one key is tried with the next. Objects that share a key are paired in their order. */
-const PAIRING_KEYS: ((kind: unknown, name: unknown, namespace: unknown) => string)[] = [
-  (kind, name, namespace) => `${kind}/${name}/${namespace ?? ''}`,
-  (kind, name) => `${kind}/${name}`,
-  (kind) => `${kind}`,
+const PAIRING_KEYS: ((object: Rendered['json']) => string)[] = [
+  ({ kind, metadata }) => `${kind}/${metadata?.name}/${metadata?.namespace ?? ''}`,
+  ({ kind, metadata }) => `${kind}/${metadata?.name}`,
+  ({ kind }) => `${kind}`,
 ];

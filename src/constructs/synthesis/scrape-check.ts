@@ -78,8 +78,9 @@ export class ScrapeCheck {
     const { root } = scope.node;
     const installed = INSTANCE in root ? ScrapeCheck.of(root) : undefined;
     const rendered = installed?.hook.preview() ?? preview(objectsOf(root));
-    const checked = checkApp(rendered, engineOptions({ ...installed?.options, ...options }));
-    return checked.about((object) => object.node.scopes.includes(scope));
+    return checkApp(rendered, { ...installed?.options, ...options }).about((object) =>
+      object.node.scopes.includes(scope),
+    );
   }
 
   private readonly hook: SynthHook;
@@ -87,10 +88,7 @@ export class ScrapeCheck {
   private lastPrinted?: string;
 
   private constructor(root: IConstruct) {
-    this.hook = new SynthHook(root, {
-      isOn: () => this.options.enabled !== false,
-      inspect: (rendered) => this.inspect(rendered),
-    });
+    this.hook = new SynthHook(root, () => this.options.enabled !== false, this.inspect.bind(this));
   }
 
   /** Changes the given settings for the whole app, and keeps the others. */
@@ -100,12 +98,12 @@ export class ScrapeCheck {
     // This throws on a bad option now, and not later at synthesis.
     engineOptions(options);
     this.options = { ...this.options, ...options };
-    this.hook.forget();
+    this.hook.singleCharts.forget();
   }
 
   /** The report on the app as it stands. It neither prints nor throws on findings. */
   report(): Report {
-    return checkApp(this.hook.preview(), engineOptions(this.options)).report;
+    return checkApp(this.hook.preview(), this.options).report;
   }
 
   /** Accepts one rule's findings on the object that `construct` stands for. Verdicts stay as they are. */
@@ -121,7 +119,7 @@ export class ScrapeCheck {
   private inspect(rendered: readonly Rendered[]): readonly (readonly IConstruct[])[] {
     refuseOverwrites(rendered);
     const { failOn = FailOn.ERROR, allScrapes } = this.options;
-    const checked = checkApp(rendered, engineOptions(this.options));
+    const checked = checkApp(rendered, this.options);
     const shown = noteworthy(checked.report);
     if (!shown.scrapes.length && !shown.findings.length) return checked.objects;
 

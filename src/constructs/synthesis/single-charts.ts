@@ -77,20 +77,15 @@ export class SingleCharts {
   }
 
   private matters(json: Rendered['json']): boolean {
-    return isStore(json) ? this.mentioned.has((json.metadata as { name?: unknown })?.name) : isReadByChecker(json);
+    return isStore(json) ? this.mentioned.has(json.metadata?.name) : isReadByChecker(json);
   }
 }
 
-interface TypeMeta {
-  readonly apiVersion?: unknown;
-  readonly kind?: unknown;
-}
-
-function isReadByChecker({ apiVersion, kind }: TypeMeta): boolean {
+function isReadByChecker({ apiVersion, kind }: Rendered['json']): boolean {
   return !!kindOf({ apiVersion, kind }) || String(kind).endsWith('List');
 }
 
-function isStore({ kind }: TypeMeta): boolean {
+function isStore({ kind }: Rendered['json']): boolean {
   return kind === 'Secret' || kind === 'ConfigMap';
 }
 
