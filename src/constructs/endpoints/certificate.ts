@@ -3,23 +3,11 @@
 import type { Construct, IConstruct } from 'constructs';
 import { DNS_LABEL, deriveName, SERVICE_NAME } from '../../kube/names';
 import { OPENSHIFT } from '../../kube/well-known';
+import { cached } from '../../util/collections';
 import { emit } from '../objects/emit';
 import { millisecondsOf, misuse, needNamespace } from '../props/checks';
+import type { EndpointPods } from './endpoint-pods';
 import type { CaSpec, TlsSpec } from './metrics-tls';
-
-/** The endpoint that a certificate is for. */
-interface CertifiedEndpoint {
-  /** The stem of derived names. */
-  readonly name: string;
-  readonly namespace?: string;
-  readonly podLabels: Record<string, string>;
-  readonly port: number;
-  readonly portName: string;
-  /** The `targetPort` of a Service that leads to the port. */
-  readonly targetPort: string | number;
-  /** Whether someone else deploys the pods. */
-  readonly isExternal: boolean;
-}
 
 /** A Service through which a client reaches the endpoint. */
 export interface ReachedService {
@@ -28,11 +16,11 @@ export interface ReachedService {
   readonly isExisting: boolean;
 }
 
-/** The endpoint's certificate. Any objects that have it issued are made in `scope`. */
-export function provideCertificate(scope: Construct, endpoint: CertifiedEndpoint, tls: TlsSpec): ServingCertificate {
-  if (tls.source === 'certManager') return new CertManagerCertificate(scope, endpoint, tls);
-  if (tls.source === 'openShiftServiceCa') return new ServiceCaCertificate(scope, endpoint, tls);
-  return new ServingCertificate(scope, endpoint, tls);
+/** The pods' certificate. Any objects that have it issued go in `scope`, perhaps a Service with `serviceSpec`. */
+export function provideCertificate(scope: Construct, pods: EndpointPods, tls: TlsSpec, serviceSpec: object) {
+  if (tls.source === 'certManager') return new CertManagerCertificate(scope, pods, tls);
+  if (tls.source === 'openShiftServiceCa') return new ServiceCaCertificate(scope, pods, tls, serviceSpec);
+  return new ServingCertificate(scope, pods, tls);
 }
 
 /** The name of the metrics Service for an endpoint whose derived names start with `stem`. */
@@ -51,11 +39,11 @@ export class ServingCertificate {
 
   constructor(
     protected readonly scope: Construct,
-    protected readonly endpoint: CertifiedEndpoint,
+    protected readonly pods: EndpointPods,
     protected readonly tls: TlsSpec,
   ) {
-    this.namespace = needNamespace(scope, endpoint.namespace, 'a certificate names its namespace');
-    this.secretName = secretNameOf(tls, endpoint.name);
+    this.namespace = needNamespace(scope, pods.namespace, 'a certificate names its namespace');
+    this.secretName = secretNameOf(tls, pods.name);
   }
 
   /**
@@ -68,7 +56,7 @@ export class ServingCertificate {
 
   /** The name that a client verifies. It may change until synthesis. */
   serverName(_where: IConstruct, service?: ReachedService): string {
-    return this.tls.serverName ?? this.dnsName(service?.name ?? defaultServiceName(this.endpoint.name));
+    return this.tls.serverName ?? this.dnsName(service?.name ?? defaultServiceName(this.pods.name));
   }
 
   /** Where a client in this namespace finds the CA. */
@@ -91,23 +79,22 @@ export class ServingCertificate {
   }
 }
 
-const CERT_MANAGER = 'cert-manager.io/v1';
 const HOUR = 3_600_000;
 
 /** A certificate that cert-manager issues, for every Service that leads to the endpoint. */
 class CertManagerCertificate extends ServingCertificate {
   private readonly dnsNames: string[] = [];
 
-  constructor(scope: Construct, endpoint: CertifiedEndpoint, tls: TlsSpec) {
-    super(scope, endpoint, tls);
-    if (endpoint.isExternal) {
+  constructor(scope: Construct, pods: EndpointPods, tls: TlsSpec) {
+    super(scope, pods, tls);
+    if (pods.isExternal) {
       throw misuse(
         scope,
         'pods that someone else deploys would not mount a new certificate; use MetricsTls.fromSecret',
       );
     }
     const { name, kind = 'Issuer', group = 'cert-manager.io' } = tls.issuer ?? { name: this.addOwnCa() };
-    this.cover(scope, defaultServiceName(endpoint.name));
+    this.cover(scope, defaultServiceName(pods.name));
     this.emitObject('Certificate', 'Certificate', '-metrics', {
       secretName: this.secretName,
       dnsNames: this.dnsNames,
@@ -125,7 +112,7 @@ class CertManagerCertificate extends ServingCertificate {
 
   /** A self-signed leaf would change its own CA at each renewal, so a long-lived CA signs it. */
   private addOwnCa(): string {
-    const { name } = this.endpoint;
+    const { name } = this.pods;
     const root = this.emitObject('RootIssuer', 'Issuer', '-metrics-selfsigned', { selfSigned: {} });
     const secretName = deriveName(name, '-metrics-ca');
     this.emitObject('CaCertificate', 'Certificate', '-metrics-ca', {
@@ -139,8 +126,8 @@ class CertManagerCertificate extends ServingCertificate {
   }
 
   private emitObject(id: string, kind: string, suffix: string, spec: object): string {
-    const metadata = { name: deriveName(this.endpoint.name, suffix), namespace: this.namespace };
-    return emit(this.scope, id, { apiVersion: CERT_MANAGER, kind, metadata, spec }).name;
+    const metadata = { name: deriveName(this.pods.name, suffix), namespace: this.namespace };
+    return emit(this.scope, id, { apiVersion: 'cert-manager.io/v1', kind, metadata, spec }).name;
   }
 }
 
@@ -153,22 +140,17 @@ class ServiceCaCertificate extends ServingCertificate {
   /** For each namespace, the ConfigMap that OpenShift fills with the CA. */
   private readonly bundles = new Map<string | undefined, string>();
 
-  constructor(scope: Construct, endpoint: CertifiedEndpoint, tls: TlsSpec) {
-    super(scope, endpoint, tls);
-    if (endpoint.isExternal) return;
+  constructor(scope: Construct, pods: EndpointPods, tls: TlsSpec, spec: object) {
+    super(scope, pods, tls);
+    if (pods.isExternal) return;
     if (tls.serverName) throw misuse(scope, "serverName is given, but OpenShift chooses the certificate's; remove it");
     const annotations = { [OPENSHIFT.servingCert]: this.secretName };
-    const { podLabels: selector, port, portName, targetPort } = endpoint;
-    emit(scope, STAND_IN, {
-      apiVersion: 'v1',
-      kind: 'Service',
-      metadata: { name: defaultServiceName(endpoint.name), namespace: this.namespace, annotations },
-      spec: { selector, ports: [{ name: portName, port, targetPort }] },
-    });
+    const metadata = { name: defaultServiceName(pods.name), namespace: this.namespace, annotations };
+    emit(scope, STAND_IN, { apiVersion: 'v1', kind: 'Service', metadata, spec });
   }
 
   override cover(where: IConstruct, service: string, annotations?: Record<string, string>): Record<string, string> {
-    if (this.endpoint.isExternal || this.issuedFor || !annotations) return {};
+    if (this.pods.isExternal || this.issuedFor || !annotations) return {};
     const asked = annotations[OPENSHIFT.servingCert];
     if (asked && asked !== this.secretName) {
       throw misuse(
@@ -182,7 +164,7 @@ class ServiceCaCertificate extends ServingCertificate {
   }
 
   override serverName(where: IConstruct, service?: ReachedService): string {
-    if (!this.endpoint.isExternal) return this.dnsName(this.issuedFor ?? defaultServiceName(this.endpoint.name));
+    if (!this.pods.isExternal) return this.dnsName(this.issuedFor ?? defaultServiceName(this.pods.name));
     if (this.tls.serverName || service?.isExisting) return super.serverName(where, service);
     throw misuse(
       where,
@@ -191,23 +173,17 @@ class ServiceCaCertificate extends ServingCertificate {
   }
 
   override leavesOut(service: string): boolean {
-    return !this.endpoint.isExternal && service !== this.issuedFor;
+    return !this.pods.isExternal && service !== this.issuedFor;
   }
 
   override caIn(_where: IConstruct, namespace: string | undefined): CaSpec {
-    let name = this.bundles.get(namespace);
-    if (!name) {
-      const { name: stem } = this.endpoint;
+    const name = cached(this.bundles, namespace, () => {
       const isBeside = namespace === this.namespace;
-      name = deriveName(isBeside ? stem : `${this.namespace}.${stem}`, '-metrics-ca');
+      const name = deriveName(isBeside ? this.pods.name : `${this.namespace}.${this.pods.name}`, '-metrics-ca');
       const metadata = { name, namespace, annotations: { [OPENSHIFT.injectCaBundle]: 'true' } };
-      emit(this.scope, isBeside ? 'ServiceCa' : `ServiceCa-${namespace}`, {
-        apiVersion: 'v1',
-        kind: 'ConfigMap',
-        metadata,
-      });
-      this.bundles.set(namespace, name);
-    }
+      const id = isBeside ? 'ServiceCa' : `ServiceCa-${namespace}`;
+      return emit(this.scope, id, { apiVersion: 'v1', kind: 'ConfigMap', metadata }).name;
+    });
     return { source: 'configMap', name, key: OPENSHIFT.caKey };
   }
 }

@@ -138,11 +138,8 @@ export function servingSettings(where: IConstruct, options: ServingOptions): End
 export function settingsBehindService(where: IConstruct, options: ServingOptions, isNameUnknown?: boolean) {
   if (options.portName === undefined) throw misuse(where, "no portName is given; pass the name of the Service's port");
   const portName = checkName(where, 'portName', options.portName, DNS_LABEL);
-  const settings: EndpointSettings = {
-    ...servingSettings(where, { ...withLikelyScheme(options), portName: undefined }),
-    portName,
-  };
-  if (!isNameUnknown || !settings.tls || settings.tls.serverName) return settings;
+  const settings = servingSettings(where, { ...withLikelyScheme(options), portName: undefined });
+  if (!isNameUnknown || !settings.tls || settings.tls.serverName) return { ...settings, portName };
   throw misuse(
     where,
     "labels do not give the name in the Service's certificate; pass serverName to MetricsTls.fromSecret or MetricsTls.openShiftServiceCa",

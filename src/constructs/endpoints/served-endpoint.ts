@@ -3,14 +3,14 @@
 import { isDeepStrictEqual } from 'node:util';
 import { type ApiObjectMetadata, Chart } from 'cdk8s';
 import { Construct, type IConstruct } from 'constructs';
-import type { Labels } from '../../kube/core-shapes';
-import { DNS_LABEL, DNS_SUBDOMAIN } from '../../kube/names';
+import { DNS_LABEL } from '../../kube/names';
 import type { ServedStatement } from '../../programs/statements';
-import { cached } from '../../util/collections';
+import { cached, extended } from '../../util/collections';
 import type { AppObject } from '../objects/app-object';
-import { checkLabels, checkName, misuse, needNamespace, show } from '../props/checks';
+import { checkName, misuse, needNamespace, show } from '../props/checks';
 import { provideCertificate, type ServingCertificate } from './certificate';
 import { MetricsAuth, type ServingOptions } from './endpoint-options';
+import { type EndpointPods, type ExternalPods, labelledPods, type WorkloadPods } from './endpoint-pods';
 import { checkPath, type EndpointSettings, servingSettings } from './endpoint-settings';
 
 /** A metrics endpoint with every default filled in. All other objects are derived from it. */
@@ -44,40 +44,6 @@ export interface IMetricsTarget extends IConstruct {
   readonly metrics: MetricsEndpoint;
 }
 
-/** The pods that serve an endpoint, and how other objects find it on them. */
-export interface EndpointPods {
-  /** The stem of every derived name. */
-  readonly name: string;
-  readonly namespace?: string;
-  /** Empty where only the labels of their Services are known. */
-  readonly podLabels: Record<string, string>;
-  /** Any label of the pods, as far as it is known. */
-  labelOf(key: string): string | undefined;
-  /** Whether someone else deploys the pods. */
-  readonly isExternal: boolean;
-  /** The workload that makes the pods, if it is in the app. */
-  readonly workload?: AppObject;
-  /** Set where the workload has no annotation about the endpoint, so that each monitor needs one. */
-  readonly unstated?: Pick<ServedStatement, 'container' | 'guessed'>;
-  /** Set where the workload has no namespace of its own, and was said to be applied to `namespace`. */
-  readonly isUnplaced?: boolean;
-  /** How other objects refer to the container port. */
-  readonly targetPort: string | number;
-  /** Set where a Service must give the port's number, whatever `targetPort` is. */
-  readonly isInNativeSidecar?: boolean;
-  /** Set where no container declares the port, so that only a Service can lead to it. */
-  readonly isUndeclared?: boolean;
-  /** Set where someone else's port is known by its name alone, and `port` is only the default. */
-  readonly isPortUnknown?: boolean;
-  /** The port that an adopted workload served metrics on before. */
-  readonly formerPort?: number;
-  /** Whether the pods have tokens reviewed by another API server than the cluster's. */
-  readonly reviewsElsewhere?: boolean;
-  /** The ports of these pods that have a MetricsNetworkPolicy. */
-  readonly policedPorts: Set<number>;
-  readonly certMountPath?: string;
-}
-
 /** A `MetricsEndpoint`, with all else that the other constructs need to know of it. */
 export class ServedEndpoint implements MetricsEndpoint {
   readonly namespace?: string;
@@ -108,9 +74,8 @@ export class ServedEndpoint implements MetricsEndpoint {
     this.secure = mode !== 'plain';
     this.auth = mode === 'token' ? MetricsAuth.TOKEN : MetricsAuth.NONE;
     this.certMountPath = pods.certMountPath;
-    const { podLabels, serviceTargetPort: targetPort } = this;
-    this.certificate =
-      shared ?? (tls && provideCertificate(scope, { ...pods, podLabels, port, portName, targetPort }, tls));
+    const ports = [{ name: portName, port, targetPort: this.serviceTargetPort }];
+    this.certificate = shared ?? (tls && provideCertificate(scope, pods, tls, { selector: this.podLabels, ports }));
   }
 
   /** A Service's `targetPort`. Before Kubernetes 1.33, a name does not resolve to the port of a native sidecar. */
@@ -159,17 +124,11 @@ export class ServedEndpoint implements MetricsEndpoint {
   onSamePort(scope: Construct, options: ServingOptions): ServedEndpoint {
     const { settings, pods } = this;
     const { path = this.path, secure = this.secure, auth = this.auth, tls } = options;
-    const differing = Object.entries({
-      secure: secure !== this.secure,
-      auth: auth !== this.auth,
-      tls: tls !== undefined && !isDeepStrictEqual(tls?._spec, settings.tls),
-    }).find(([, differs]) => differs);
-    if (differing) {
-      throw misuse(
-        scope,
-        `port ${pods.targetPort} is already described, with another value of ${differing[0]}; remove it`,
-      );
-    }
+    const differing = (key: string) =>
+      misuse(scope, `port ${pods.targetPort} is already described, with another value of ${key}; remove it`);
+    if (secure !== this.secure) throw differing('secure');
+    if (auth !== this.auth) throw differing('auth');
+    if (tls !== undefined && !isDeepStrictEqual(tls?._spec, settings.tls)) throw differing('tls');
     if (path === this.path) return this;
     this.otherPaths ??= new Map();
     return cached(this.otherPaths, path, () => {
@@ -180,6 +139,22 @@ export class ServedEndpoint implements MetricsEndpoint {
       return new ServedEndpoint(scope, { ...settings, path }, { ...pods, name, unstated }, this.certificate);
     });
   }
+}
+
+const ofWorkloads = new WeakMap<AppObject, ServedEndpoint[]>();
+
+/** The endpoints that any construct has set up on a workload or found there, one for each port. */
+export function endpointsOf(workload: AppObject): ServedEndpoint[] {
+  return cached(ofWorkloads, workload, () => []);
+}
+
+/** A further endpoint on a workload of the app. */
+export function workloadEndpoint(scope: Construct, settings: EndpointSettings, pods: WorkloadPods): ServedEndpoint {
+  const all = endpointsOf(pods.workload);
+  const policedPorts = all[0]?.pods.policedPorts ?? new Set<number>();
+  const endpoint = new ServedEndpoint(scope, settings, extended(pods, { policedPorts }));
+  all.push(endpoint);
+  return endpoint;
 }
 
 const ofUsersTargets = new WeakMap<IMetricsTarget, ServedEndpoint>();
@@ -198,8 +173,6 @@ export function endpointOf(where: IConstruct, target: IMetricsTarget): ServedEnd
     return externalEndpoint(target, servingSettings(target, metrics), pods, metrics);
   });
 }
-
-type ExternalPods = Pick<EndpointPods, 'name' | 'namespace' | 'podLabels' | 'policedPorts'>;
 
 /** An endpoint on pods that someone else deploys. A port that is given a number and no name is referred to by number. */
 export function externalEndpoint(
@@ -225,27 +198,4 @@ export function externalEndpoint(
 export function refuseContainerName(where: IConstruct, { containerName }: ServingOptions): void {
   if (containerName === undefined) return;
   throw misuse(where, 'someone else deploys the pods, so their containers are unknown; remove containerName');
-}
-
-type GivenNames = { readonly name?: string; readonly namespace?: string };
-
-/** Pods that are known by their own labels. */
-export function labelledPods(where: Construct, podLabels: Labels, given: GivenNames): ExternalPods {
-  if (!Object.keys(podLabels ?? {}).length) {
-    throw misuse(where, 'podLabels is empty, which selects every pod; pass the labels of these pods');
-  }
-  checkLabels(where, 'podLabels', podLabels);
-  return { ...podsNamedBy(where, podLabels, given), podLabels };
-}
-
-/** Pods whose derived names come from some labels, which may be those of their Services. */
-export function podsNamedBy(where: Construct, labels: Labels, given: GivenNames): ExternalPods {
-  const { namespace = Chart.of(where).namespace } = given;
-  if (namespace !== undefined) checkName(where, 'namespace', namespace, DNS_LABEL);
-  if (given.name !== undefined) checkName(where, 'name', given.name, DNS_SUBDOMAIN);
-  const values = Object.keys(labels)
-    .sort()
-    .map((key) => labels[key]);
-  const name = given.name ?? (labels['app.kubernetes.io/name'] || values.join('-'));
-  return { name, namespace, podLabels: {}, policedPorts: new Set() };
 }

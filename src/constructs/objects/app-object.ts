@@ -4,7 +4,6 @@ import type { ApiObject } from 'cdk8s';
 import { Construct, type IConstruct } from 'constructs';
 import { asItemOf } from '../../cluster/entry';
 import type { Labels, Metadata } from '../../kube/core-shapes';
-import type { NameRule } from '../../kube/names';
 import { cached, isRecord } from '../../util/collections';
 import { checkName, misuse, show } from '../props/checks';
 import { boundMethod, replaceMethod } from '../synthesis/methods';
@@ -35,6 +34,11 @@ export class AppObject {
     private readonly position?: number,
   ) {}
 
+  /** Its kind and name, as errors give them. */
+  get title(): string {
+    return `${this.kind} ${this.name}`;
+  }
+
   /** One of the items of this list. */
   item(position: number, kind: string, name: string): AppObject {
     this.items ??= new Map();
@@ -43,13 +47,12 @@ export class AppObject {
 
   /** What it renders now. */
   read<T>(where: IConstruct): T {
-    const { kind, name } = this.apiObject;
     try {
       const json = render(this.apiObject);
       // The items of a list such as a DeploymentList need not say their own kind.
       return (this.position === undefined ? json : asItemOf(json, this.partOf(json))) as T;
     } catch (error) {
-      throw misuse(where, `${kind} ${name} cannot be read yet (${error}); finish it first`);
+      throw misuse(where, `${AppObject.of(this.apiObject).title} cannot be read yet (${error}); finish it first`);
     }
   }
 
@@ -73,12 +76,9 @@ export class AppObject {
   }
 
   addMetadata(field: 'labels' | 'annotations', values: Labels): void {
-    if (this.position !== undefined) {
-      this.amend<Json>((json) => addToMetadata(json, field, values));
-      return;
-    }
     const add = field === 'labels' ? 'addLabel' : 'addAnnotation';
-    for (const [key, value] of Object.entries(values)) this.apiObject.metadata[add](key, value);
+    if (this.position !== undefined) this.amend<Json>((json) => addToMetadata(json, field, values));
+    else for (const [key, value] of Object.entries(values)) this.apiObject.metadata[add](key, value);
   }
 
   getLabel(key: string): string | undefined {
@@ -114,8 +114,6 @@ export function objectsIn(where: IConstruct, scope: IConstruct, kinds?: readonly
   });
 }
 
-const ANY_TEXT: NameRule = { allows: 'text', test: (name) => typeof name === 'string' };
-
 /**
  * The one object that a construct of any cdk8s-plus version, a `Helm` or an `Include` stands for.
  *
@@ -135,7 +133,10 @@ export function findObject(
   const all = objectsIn(where, given, kinds);
   const [found, second] = name === undefined ? all : all.filter((one) => one.name === name);
   if (found && !second) {
-    checkName(where, `the name of the ${found.kind}`, found.name, ANY_TEXT);
+    checkName(where, `the name of the ${found.kind}`, found.name, {
+      allows: 'text',
+      test: (name) => typeof name === 'string',
+    });
     return found;
   }
   if (!all.length) throw misuse(where, `${prop} ${given.node.path} holds no ${wanted}; pass the construct that does`);

@@ -77,15 +77,10 @@ const objectsByName = new WeakMap<Chart, Map<string, ApiObject[]>>();
 /** Refuses a second object of one name, which would overwrite the first when applied. */
 export function reserveName(object: ApiObject): void {
   const { chart, apiGroup, kind, name, metadata } = object;
-  const names = cached(objectsByName, chart, () => {
-    ScrapeCheck.of(object);
-    return new Map<string, ApiObject[]>();
-  });
-  const first = names
-    .get(name)
-    ?.findLast(
-      (one) => one.kind === kind && one.apiGroup === apiGroup && one.metadata.namespace === metadata.namespace,
-    );
+  if (!objectsByName.has(chart)) ScrapeCheck.of(object);
+  const names = cached(objectsByName, chart, () => new Map<string, ApiObject[]>());
+  const isAlike = (one: ApiObject) => one.kind === kind && one.apiGroup === apiGroup;
+  const first = names.get(name)?.findLast((one) => isAlike(one) && one.metadata.namespace === metadata.namespace);
   if (first && isInTree(first)) {
     throw misuse(
       object.node.scope ?? object,

@@ -7,7 +7,7 @@ import { meetsAll, NamespacedIndex, requirementsOf } from '../../kube/selector';
 import { append, cached, gather, unique } from '../../util/collections';
 import { type AppObject, objectsIn } from './app-object';
 import { READABLE_KINDS, type ServiceJson, type ServicePortJson, type WorkloadJson } from './rendered-shapes';
-import { indexSoFar } from './whole-app';
+import { indexSoFar, whenFinished } from './whole-app';
 
 /** A TCP port of a Service. */
 export interface ServiceRoute extends ServicePortJson {
@@ -20,22 +20,29 @@ function routesOf({ name: service }: AppObject, json: ServiceJson | undefined): 
   return ports.map((one) => ({ ...one, service, targetPort: one.targetPort ?? one.port }));
 }
 
-function podsOf(workload: AppObject, json: Partial<WorkloadJson> | undefined) {
-  return { workload, namespace: json?.metadata?.namespace ?? '', labels: json?.spec?.template?.metadata?.labels ?? {} };
+/** Has synthesis pass each route to the workload through `check`, since Services may be added until then. */
+export function checkRoutes(where: IConstruct, workload: AppObject, check: (route: ServiceRoute) => void): void {
+  checkAllRoutes(where, (routes) => routes.get(workload)?.forEach(check));
 }
 
-/** The routes to each workload of a finished app. */
-export function routesByWorkload(root: IConstruct): Map<AppObject, ServiceRoute[]> {
-  const all = objectsIn(root, root, READABLE_KINDS).map((one) => podsOf(one, one.tryRead()));
+const checkAllRoutes = whenFinished<(routes: Map<AppObject, ServiceRoute[]>) => void>((root, checks) => {
+  const routes = routesByWorkload(root);
+  for (const check of checks) check(routes);
+});
+
+function routesByWorkload(root: IConstruct): Map<AppObject, ServiceRoute[]> {
+  const all = objectsIn(root, root, READABLE_KINDS).map((workload) => {
+    const { metadata, spec } = workload.tryRead<Partial<WorkloadJson>>() ?? {};
+    return { workload, namespace: metadata?.namespace ?? '', labels: spec?.template?.metadata?.labels ?? {} };
+  });
   const pods = new NamespacedIndex(all, ({ labels }) => labels);
   const routes = new Map<AppObject, ServiceRoute[]>();
   for (const service of objectsIn(root, root, ['Service'])) {
     const json = service.tryRead<ServiceJson>();
     const requirements = requirementsOf({ matchLabels: json?.spec?.selector });
-    const scopes = requirements.length ? unique([json?.metadata.namespace ?? '', '']) : [];
-    const selected = gather(scopes, (namespace) => pods.in(namespace).candidates(requirements)).filter(({ labels }) =>
-      meetsAll(requirements, labels),
-    );
+    const namespaces = requirements.length ? unique([json?.metadata.namespace ?? '', '']) : [];
+    const candidates = gather(namespaces, (namespace) => pods.in(namespace).candidates(requirements));
+    const selected = candidates.filter(({ labels }) => meetsAll(requirements, labels));
     // Where charts for several clusters define the same pods, a Service belongs with those of its own chart.
     const beside = selected.filter(({ workload }) => workload.apiObject.chart === service.apiObject.chart);
     for (const { workload } of beside.length ? beside : selected) {
@@ -60,8 +67,7 @@ const servicesAround = indexSoFar<Map<string, ServiceRoute[]>>('Service', (index
 });
 
 /** The routes to a workload that the app has so far. */
-export function routesSoFar(workload: AppObject, json: WorkloadJson): ServiceRoute[] {
-  const { labels } = podsOf(workload, json);
+export function routesSoFar(workload: AppObject, labels: Labels): ServiceRoute[] {
   const filed = gather(servicesAround(workload), (index) => [...index]);
   return gather(filed, ([keys, byValues]) => byValues.get(valuesOf(labels, keys)));
 }

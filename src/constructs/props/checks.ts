@@ -8,12 +8,15 @@ import { isLabelKey } from '../../kube/selector';
 import { formatDuration } from '../../prometheus/values';
 import { isRecord } from '../../util/collections';
 
-/** An error about a construct, or about a call that has none yet. The text gives the value and the way out. */
-export function misuse(where: IConstruct | string, text: string): Error {
+/** A construct, or the name of a call that has none yet. */
+export type Where = IConstruct | string;
+
+/** An error whose text gives the value and the way out. */
+export function misuse(where: Where, text: string): Error {
   return new Error(misuseMessage(where, text));
 }
 
-export function misuseMessage(where: IConstruct | string, text: string): string {
+export function misuseMessage(where: Where, text: string): string {
   return printable(`${typeof where === 'string' ? where : where.node.path}: ${text}`);
 }
 
@@ -28,39 +31,35 @@ export function show(value: unknown): string {
 }
 
 /** Two installed copies would each wrap the app, and neither would know the other's objects. */
-export function secondCopy(where: IConstruct | string, what: string): Error {
+export function secondCopy(where: Where, what: string): Error {
   return misuse(
     where,
     `${what} comes from a second installed copy of cdk8s-scrape; install it once, as npm dedupe does`,
   );
 }
 
-export function checkName(where: IConstruct | string, what: string, value: unknown, rule: NameRule): string {
+export function checkName(where: Where, what: string, value: unknown, rule: NameRule): string {
   if (rule.test(value)) return value as string;
-  if (isLazy(value))
+  if (isRecord(value) && typeof value.produce === 'function')
     throw misuse(where, `${what} is a Lazy, but other objects are derived from it now; pass the text itself`);
   throw misuse(where, `${what} ${show(value)} is not valid; use ${rule.allows}`);
 }
 
-function isLazy(value: unknown): boolean {
-  return isRecord(value) && typeof value.produce === 'function';
-}
-
 /** Checks an optional prop that holds options. */
-export function checkObject(where: IConstruct | string, what: string, value: unknown): void {
+export function checkObject(where: Where, what: string, value: unknown): void {
   if (value != null && !isRecord(value))
     throw misuse(where, `${what} is ${show(value)}; pass an object, or leave it out`);
 }
 
 /** Checks an optional prop that holds a list. An object, such as a Lazy, may stand for a string. */
-export function checkList(where: IConstruct | string, what: string, value: unknown, of: 'objects' | 'strings'): void {
+export function checkList(where: Where, what: string, value: unknown, of: 'objects' | 'strings'): void {
   if (value == null) return;
   if (!Array.isArray(value)) throw misuse(where, `${what} is ${show(value)}; pass a list of ${of}`);
   const bad = value.findIndex((item) => !isRecord(item) && (of === 'objects' || typeof item !== 'string'));
   if (bad >= 0) throw misuse(where, `${what}[${bad}] is ${show(value[bad])}; remove it, or pass only ${of}`);
 }
 
-export function checkPort(where: IConstruct | string, what: string, value: unknown): number {
+export function checkPort(where: Where, what: string, value: unknown): number {
   if (!isPort(value)) throw misuse(where, `${what} ${show(value)} is not valid; use a whole number from 1 to 65535`);
   return value;
 }
@@ -83,24 +82,19 @@ export function checkMetadata(where: IConstruct, metadata: ApiObjectMetadata | u
 }
 
 /** Checks a member of an enum, as plain JavaScript and casts let any value through. */
-export function checkMember<T>(
-  where: IConstruct | string,
-  what: string,
-  value: T | undefined,
-  members: Record<string, T>,
-): void {
+export function checkMember<T>(where: Where, what: string, value: T | undefined, members: Record<string, T>): void {
   if (value !== undefined && !Object.values(members).includes(value)) {
     throw misuse(where, `${what} ${show(value)} is not valid; use one of ${Object.values(members).join(', ')}`);
   }
 }
 
-export function checkBoolean(where: IConstruct | string, what: string, value: boolean | undefined): void {
+export function checkBoolean(where: Where, what: string, value: boolean | undefined): void {
   checkMember(where, what, value, { true: true, false: false });
 }
 
 /** Checks a value that only a factory of ours can make, such as a `MetricsTls`. */
 export function checkInstance(
-  where: IConstruct | string,
+  where: Where,
   what: string,
   value: unknown,
   type: { readonly prototype: object },

@@ -1,8 +1,7 @@
 /** Refuses an option that would be lost in silence, as nothing checks types under tsx, bun or plain JavaScript. */
 
-import type { IConstruct } from 'constructs';
 import { isRecord } from '../../util/collections';
-import { misuse } from './checks';
+import { misuse, type Where } from './checks';
 
 /** For each of our options, how the CRDs and Prometheus spell it. Where two share a spelling, the first is suggested. */
 const OTHER_SPELLINGS: Record<string, string> = {
@@ -59,7 +58,7 @@ type AllKeys<T, K> = readonly K[] & ([keyof T] extends [K] ? unknown : never);
 
 /** Throws on a key that is not known. `what` names the prop that holds the options, if they are nested in one. */
 export function checkKeys<T extends object, K extends keyof T & string>(
-  where: IConstruct | string,
+  where: Where,
   options: T | undefined,
   known: AllKeys<T, K>,
   what?: string,
@@ -68,7 +67,7 @@ export function checkKeys<T extends object, K extends keyof T & string>(
 }
 
 /** Like `checkKeys`, for a list of keys that is not that of one type. */
-export function refuseOtherKeys(where: IConstruct | string, options: unknown, known: readonly string[], what?: string) {
+export function refuseOtherKeys(where: Where, options: unknown, known: readonly string[], what?: string) {
   if (!isRecord(options)) return;
   const key = Object.keys(options).find((one) => options[one] != null && !known.includes(one));
   if (key !== undefined)

@@ -3,9 +3,10 @@
 import { Construct } from 'constructs';
 import { defaultServiceName } from '../endpoints/certificate';
 import type { MetricsAuth } from '../endpoints/endpoint-options';
+import { podsNamedBy } from '../endpoints/endpoint-pods';
 import { settingsBehindService } from '../endpoints/endpoint-settings';
 import type { MetricsTls } from '../endpoints/metrics-tls';
-import { externalEndpoint, type IMetricsTarget, podsNamedBy } from '../endpoints/served-endpoint';
+import { externalEndpoint, type IMetricsTarget } from '../endpoints/served-endpoint';
 import { checkLabels, misuse } from '../props/checks';
 import { checkKeys } from '../props/option-keys';
 import { MetricsTarget } from '../workloads/metrics-target';

@@ -1,230 +1,171 @@
-/** Settles the port of an adopted endpoint, so that the workload's own probes and Services keep working. */
-
 import type { IConstruct } from 'constructs';
 import { isTcp, splitHostPort } from '../../kube/address';
 import { NAMES_METRICS } from '../../kube/well-known';
-import { type ContainerReading, portGivenTo } from '../../pods/container-readings';
-import { callsTo } from '../../pods/ports';
+import { portGivenTo } from '../../pods/container-readings';
+import { callsTo, type Probe } from '../../pods/ports';
 import type { Dialect } from '../../programs/dialect';
 import { gather } from '../../util/collections';
 import type { MetricsOptions } from '../endpoints/endpoint-options';
 import { type EndpointSettings, resolveSettings } from '../endpoints/endpoint-settings';
-import type { ServedEndpoint } from '../endpoints/served-endpoint';
-import type { AppObject } from '../objects/app-object';
-import {
-  type ContainerJson,
-  type PortJson,
-  serverOf,
-  type TemplateJson,
-  type WorkloadJson,
-} from '../objects/rendered-shapes';
-import { routesByWorkload, type ServiceRoute } from '../objects/service-routes';
-import { whenFinished } from '../objects/whole-app';
+import type { ContainerJson, PortJson, WorkloadJson } from '../objects/rendered-shapes';
+import { checkRoutes } from '../objects/service-routes';
 import { misuse } from '../props/checks';
+import type { ExistingWorkload } from './existing-workload';
+import { serverOf } from './plan';
 
-/** A workload before adoption, and the endpoint that it is to serve. */
-interface Adoption {
-  readonly options: MetricsOptions;
-  /** The settings that the options alone give, before the workload's own port is considered. */
-  readonly asked: EndpointSettings;
-  readonly template: TemplateJson;
-  readonly container: ContainerJson;
-  readonly readings: readonly ContainerReading[];
-  /** Whether the dialect is only the default one, and nothing in the container shows that it fits. */
-  readonly isGuessed: boolean;
-  /** Whether a Service of the app leads to a port of the pods by its number. */
-  hasService(port: number): boolean;
-}
+/** Settles the port of an adopted endpoint, so that the workload's own probes and Services keep working. */
 
-/** Where the metrics are before adoption. */
-interface FormerPort {
-  /** The container that answers scrapes, and its TCP ports. */
-  readonly server: ContainerJson;
-  readonly ports: readonly PortJson[];
-  readonly port?: number;
+/** Where a workload has its metrics before adoption, and what follows from that for the new endpoint. */
+export class FormerPort {
+  private readonly port?: number;
   /** Whether a setting or a declared port gives that number, and not only the program's default. */
-  readonly isStated: boolean;
+  private readonly isStated: boolean;
   /** Whether we know that the program's flags move whatever listens on that port. */
-  readonly isMovable: boolean;
-}
+  private readonly isMovable: boolean;
+  /** The container that answers scrapes. Until a proxy is there, that is the controller itself. */
+  private readonly server: ContainerJson;
+  private readonly ports: readonly PortJson[];
+  private readonly isProxyNew: boolean;
 
-export function settleAdoptedPort(
-  where: IConstruct,
-  adoption: Adoption,
-): { settings: EndpointSettings; move?: PortMove } {
-  const { asked } = adoption;
-  const former = formerPortOf(asked, adoption);
-  const kept = resolveSettings(where, { ...adoption.options, ...keptOptions(asked, former, adoption) });
-  const isMoved = former.isMovable && former.port !== undefined && former.port !== kept.port;
-  const portName = portNameOf(where, kept, former, isMoved, adoption.options);
-  const settings = { ...kept, portName, isGuessed: adoption.isGuessed };
-  refuseBrokenProbes(where, settings, former, adoption.template);
-  if (!isMoved || former.port === undefined) return { settings };
-  const name = former.ports.find(({ containerPort }) => containerPort === former.port)?.name;
-  return { settings, move: { from: former.port, name: name === portName ? undefined : name } };
+  constructor(
+    private readonly where: IConstruct,
+    private readonly workload: ExistingWorkload,
+    container: ContainerJson,
+    /** The settings that the options alone give, before the workload's own port is considered. */
+    private readonly asked: EndpointSettings,
+  ) {
+    const { flags, portName, isGuessed } = asked;
+    this.server = serverOf(workload.pod, container, flags) ?? container;
+    this.isProxyNew = !!flags.proxy && this.server === container;
+    this.ports = this.server.ports?.filter(isTcp) ?? [];
+    const { dialect } = (this.isProxyNew && flags.proxy?.upstream) || flags;
+    const reading = workload.readingOf(this.server);
+    const configured = reading && portGivenTo(dialect, reading);
+    const stated = configured ?? this.ports.find(({ name }) => name === portName)?.containerPort;
+    this.port = stated ?? (Number(splitHostPort(dialect.defaultAddress ?? '')?.port) || undefined);
+    this.isStated = stated !== undefined;
+    // A port that is only declared may move if its name says metrics and no probe calls it.
+    const isForMetrics = NAMES_METRICS.test(portName) && !this.probesOn(stated).length && !isGuessed;
+    this.isMovable = hasPortSetting(dialect) && (stated === configured || isForMetrics);
+  }
+
+  /** The settings of the new endpoint. */
+  settle(options: MetricsOptions): EndpointSettings {
+    const kept = resolveSettings(this.where, { ...options, ...this.keptOptions(options) });
+    const portName = this.nameFor(kept, options.portName !== undefined);
+    this.refuseBrokenProbes(kept);
+    return { ...kept, portName, isGuessed: this.asked.isGuessed };
+  }
+
+  /** This port's number, if the metrics leave it for that of the settings. */
+  leftFor({ port }: EndpointSettings): number | undefined {
+    return this.isMovable && this.port !== port ? this.port : undefined;
+  }
+
+  /** Points the workload's probes at the new port, and has synthesis throw on a Service that the move leaves behind. */
+  followMove(settings: EndpointSettings): void {
+    const { where, workload } = this;
+    const { port, portName } = settings;
+    const from = this.leftFor(settings);
+    if (from === undefined) return;
+    const isOld = (target?: string | number) =>
+      target === from || (target === this.nameAt(from) && target !== portName);
+    workload.object.amend<WorkloadJson>(({ spec }) => {
+      for (const { action } of callsTo(spec.template.spec, from)) if (isOld(action.port)) action.port = port;
+    });
+
+    // A Service's `targetPort` is never changed, since it may lead to pods that are not in the app too.
+    checkRoutes(where, workload.object, (route) => {
+      const { service, targetPort } = route;
+      const leads = `port ${route.port} of Service ${service} leads to ${targetPort}`;
+      if (targetPort === port && !NAMES_METRICS.test(`${service} ${route.name}`)) {
+        throw misuse(
+          where,
+          `${leads}, so another server is where the metrics would move; set port: ${from} in metrics`,
+        );
+      }
+      if (!isOld(targetPort)) return;
+      const keeping = targetPort === from ? `port: ${from}` : `portName: '${targetPort}'`;
+      const fix = `set ${keeping} in metrics, or point that targetPort at ${portName}`;
+      throw misuse(where, `${leads}, which the metrics would leave for ${port}; ${fix}`);
+    });
+  }
+
+  /** The port and scheme that the workload should keep, where the user's options do not set them. */
+  private keptOptions(options: MetricsOptions): MetricsOptions {
+    const { port, ports, workload } = this;
+    const { flags, port: usual } = this.asked;
+    if (port === undefined || this.isProxyNew) return {};
+    const probes = this.probesOn(port);
+    const isOnHost = workload.pod.hostNetwork || ports.some((one) => one.containerPort === port && one.hostPort);
+    const isUnnamed = ports.some(({ name, containerPort }) => containerPort === usual && !name);
+    const isUsualTaken = this.isStated && (isUnnamed || this.probesOn(usual).length > 0);
+    // Moving a server that is not known to have the metrics alone could move the program's API too.
+    const mayBeShared = flags.dialect.metricsServer !== 'dedicated';
+    const isHeld = !this.isMovable || isUsualTaken || probes.length > 0 || isOnHost || mayBeShared;
+    const isModeOpen = options.secure === undefined && !options.auth && !options.tls?._spec;
+    const isProbedPlainly = probes.some(({ scheme }) => scheme === 'HTTP') && flags.dialect.modes.includes('plain');
+    return {
+      ...(options.port === undefined && (isHeld || workload.hasServiceTo(port)) && { port }),
+      ...(isModeOpen && isProbedPlainly && { secure: false }),
+    };
+  }
+
+  /** Others may refer to a port by its name, so a name stays with its port, and follows it if the flags move it. */
+  private nameFor(settings: EndpointSettings, isNameGiven: boolean): string {
+    const { where, server } = this;
+    const { port, portName } = settings;
+    const left = this.leftFor(settings);
+    const [current, former] = [this.nameAt(port), this.nameAt(left)];
+    if (current && current !== portName) {
+      if (left !== undefined && this.isStated) {
+        throw misuse(
+          where,
+          `port ${port} is ${server.name}'s port ${current}, not its metrics; set another port in metrics`,
+        );
+      }
+      if (!isNameGiven) return current;
+      const fix = `remove portName, or set it to ${current}`;
+      throw misuse(where, `port ${port} is named ${current}, which others may refer to; ${fix}`);
+    }
+    if (!current && former && !isNameGiven && !this.isProxyNew) return former;
+
+    const taken = this.ports.find(({ name, containerPort }) => name === portName && containerPort !== port);
+    if (!taken || portName === former) return portName;
+    if (!isNameGiven) return `${portName}-${port}`;
+    throw misuse(
+      where,
+      `${portName} is ${server.name}'s port ${taken.containerPort}, and no flag moves that to ${port}; remove port, or set another portName`,
+    );
+  }
+
+  private refuseBrokenProbes({ flags, port, mode }: EndpointSettings): void {
+    if (!hasPortSetting(flags.dialect)) return;
+    const refuse = ([probe]: Probe[], text: string) => {
+      if (probe) throw misuse(this.where, `a probe calls port ${probe.port}, ${text}`);
+    };
+    if (this.isProxyNew) {
+      const hidden = this.probesOn(this.port, flags.proxy?.upstreamPort);
+      refuse(hidden, 'which the proxy would put on loopback; move the probe, or set another upstreamPort');
+      return;
+    }
+    if ((flags.dialect.metricsServer === 'dedicated' || this.isStated) && port !== this.port) {
+      refuse(this.probesOn(port), 'so another server is there; set another port in metrics');
+    }
+    const [scheme, other] = mode === 'plain' ? ['HTTP', 'HTTPS'] : ['HTTPS', 'HTTP'];
+    const broken = this.probesOn(this.isMovable ? this.port : undefined, port).filter((one) => one.scheme === other);
+    refuse(broken, `with ${other}, and it would serve ${scheme}; change secure in metrics, or the probe`);
+  }
+
+  private probesOn(...ports: (number | undefined)[]): Probe[] {
+    return gather(ports, (port) => (port === undefined ? [] : callsTo(this.workload.pod, port)));
+  }
+
+  private nameAt(port: number | undefined): string | undefined {
+    return port === undefined ? undefined : this.ports.find(({ containerPort }) => containerPort === port)?.name;
+  }
 }
 
 function hasPortSetting({ flags }: Dialect): boolean {
   return !!(flags.address || flags.port || flags.config);
-}
-
-function formerPortOf({ flags, portName }: EndpointSettings, adoption: Adoption): FormerPort {
-  const { template, container, readings, isGuessed } = adoption;
-  const front = serverOf(template, container, flags.proxy);
-  // Until a proxy is there, the controller answers scrapes itself.
-  const [server, dialect] = front
-    ? [front, flags.dialect]
-    : [container, flags.proxy?.upstream.dialect ?? flags.dialect];
-  const ports = server.ports?.filter(isTcp) ?? [];
-  const reading = readings.find(({ process }) => process.name === server.name);
-  const configured = reading && portGivenTo(dialect, reading);
-  const named = ports.find(({ name }) => name === portName)?.containerPort;
-  if (configured !== undefined || named === undefined) {
-    const port = configured ?? (Number(splitHostPort(dialect.defaultAddress ?? '')?.port) || undefined);
-    return { server, ports, port, isStated: configured !== undefined, isMovable: hasPortSetting(dialect) };
-  }
-  // No flag gives this port, so it may move only if its name says metrics and no probe calls it.
-  const isForMetrics = NAMES_METRICS.test(portName) && !callsTo(template.spec, named).length;
-  const isMovable = hasPortSetting(dialect) && isForMetrics && !isGuessed;
-  return { server, ports, port: named, isStated: true, isMovable };
-}
-
-/** The port and scheme that the workload should keep, where the user's options do not set them. */
-function keptOptions(
-  { flags, port: usual }: EndpointSettings,
-  former: FormerPort,
-  { options, template, container, hasService }: Adoption,
-): MetricsOptions {
-  const { port, server, ports, isMovable, isStated } = former;
-  if (port === undefined || (flags.proxy && server === container)) return {};
-  const probes = callsTo(template.spec, port);
-  const isOnHost = template.spec.hostNetwork || ports.some((one) => one.containerPort === port && one.hostPort);
-  const isUnnamed = ports.some(({ name, containerPort }) => containerPort === usual && !name);
-  const isUsualTaken = isStated && (isUnnamed || callsTo(template.spec, usual).length > 0);
-  // Moving a server that is not known to have the metrics alone could move the program's API too.
-  const isHeld =
-    !isMovable || isUsualTaken || probes.length > 0 || isOnHost || flags.dialect.metricsServer !== 'dedicated';
-  const isModeOpen = options.secure === undefined && !options.auth && !options.tls?._spec;
-  const isProbedPlainly = probes.some(({ scheme }) => scheme === 'HTTP') && flags.dialect.modes.includes('plain');
-  return {
-    ...(options.port === undefined && (isHeld || hasService(port)) && { port }),
-    ...(isModeOpen && isProbedPlainly && { secure: false }),
-  };
-}
-
-/** Others may refer to a port by its name, so a name stays with its port, and follows it if the flags move it. */
-function portNameOf(
-  where: IConstruct,
-  settings: EndpointSettings,
-  former: FormerPort,
-  isMoved: boolean,
-  options: MetricsOptions,
-): string {
-  const { port, portName } = settings;
-  const { server, ports } = former;
-  const nameAt = (number?: number) => ports.find(({ containerPort }) => containerPort === number)?.name;
-  const currentName = nameAt(port);
-  if (currentName && currentName !== portName) {
-    if (isMoved && former.isStated) {
-      throw misuse(
-        where,
-        `port ${port} is ${server.name}'s port ${currentName}, not its metrics; set another port in metrics`,
-      );
-    }
-    if (options.portName === undefined) return currentName;
-    throw misuse(
-      where,
-      `port ${port} is named ${currentName}, which others may refer to; remove portName, or set it to ${currentName}`,
-    );
-  }
-  const formerName = isMoved ? nameAt(former.port) : undefined;
-  if (!currentName && formerName && options.portName === undefined && !isNewProxy(settings, former)) return formerName;
-
-  const taken = ports.find(({ name, containerPort }) => name === portName && containerPort !== port);
-  if (!taken || portName === formerName) return portName;
-  if (options.portName === undefined) return `${portName}-${port}`;
-  throw misuse(
-    where,
-    `${portName} is ${server.name}'s port ${taken.containerPort}, and no flag moves that to ${port}; remove port, or set another portName`,
-  );
-}
-
-function isNewProxy({ flags: { proxy } }: EndpointSettings, { server }: FormerPort): boolean {
-  return !!proxy && server.name !== proxy.containerName;
-}
-
-function refuseBrokenProbes(
-  where: IConstruct,
-  settings: EndpointSettings,
-  former: FormerPort,
-  template: TemplateJson,
-): void {
-  const { flags, port, mode } = settings;
-  if (!hasPortSetting(flags.dialect)) return;
-  const refuse = (number: number | undefined, text: string) => misuse(where, `a probe calls port ${number}, ${text}`);
-  const probesOn = (number: number | undefined) => (number === undefined ? [] : callsTo(template.spec, number));
-  if (isNewProxy(settings, former)) {
-    const hidden = [former.port, flags.proxy?.upstreamPort].find((number) => probesOn(number).length);
-    if (hidden)
-      throw refuse(hidden, 'which the proxy would put on loopback; move the probe, or set another upstreamPort');
-    return;
-  }
-  const hasOwnServer = flags.dialect.metricsServer === 'dedicated';
-  if ((hasOwnServer || former.isStated) && port !== former.port && probesOn(port).length) {
-    throw refuse(port, 'so another server is there; set another port in metrics');
-  }
-  const scheme = mode === 'plain' ? 'HTTP' : 'HTTPS';
-  const following = gather(former.isMovable ? [former.port, port] : [port], probesOn);
-  const other = following.find((probe) => probe.scheme && probe.scheme !== scheme);
-  if (other)
-    throw refuse(
-      other.port,
-      `with ${other.scheme}, and it would serve ${scheme}; change secure in metrics, or the probe`,
-    );
-}
-
-interface PortMove {
-  readonly from: number;
-  /** The old port's name, unless the new port takes it over. */
-  readonly name?: string;
-}
-
-interface PendingMove extends PortMove {
-  readonly where: IConstruct;
-  readonly workload: AppObject;
-  readonly endpoint: ServedEndpoint;
-}
-
-const checkServices = whenFinished<PendingMove>((root, moves) => {
-  const routes = routesByWorkload(root);
-  for (const move of moves) for (const route of routes.get(move.workload) ?? []) refuseStranded(route, move);
-});
-
-/** Points the workload's probes at the new port, and has synthesis throw on a Service that the move leaves behind. */
-export function followPortMove(where: IConstruct, workload: AppObject, endpoint: ServedEndpoint, move: PortMove): void {
-  workload.amend<WorkloadJson>(({ spec }) => {
-    for (const { action } of callsTo(spec.template.spec, move.from)) {
-      if (isOldPort(move, action.port)) action.port = endpoint.port;
-    }
-  });
-  checkServices(where, { ...move, where, workload, endpoint });
-}
-
-function isOldPort({ from, name }: PortMove, port: string | number | undefined): boolean {
-  return port === from || port === name;
-}
-
-/** A Service's `targetPort` is never changed, since it may lead to pods that are not in the app too. */
-function refuseStranded({ service, name, port, targetPort }: ServiceRoute, move: PendingMove): void {
-  const { where, from, endpoint } = move;
-  const leads = `port ${port} of Service ${service} leads to ${targetPort}`;
-  if (endpoint.port === targetPort && !NAMES_METRICS.test(`${service} ${name}`)) {
-    throw misuse(where, `${leads}, so another server is where the metrics would move; set port: ${from} in metrics`);
-  }
-  if (!isOldPort(move, targetPort)) return;
-  const keeping = targetPort === from ? `port: ${from}` : `portName: '${targetPort}'`;
-  throw misuse(
-    where,
-    `${leads}, which the metrics would leave for ${endpoint.port}; set ${keeping} in metrics, or point that targetPort at ${endpoint.portName}`,
-  );
 }

@@ -49,13 +49,6 @@ export function checkContainer(where: IConstruct, props: ContainerProps): void {
   for (const key of ['ports', 'volumeMounts'] as const) checkList(where, `container ${key}`, props[key], 'objects');
 }
 
-export function checkContainerPorts(where: IConstruct, props: ContainerProps): void {
-  for (const { name, number } of props.ports ?? []) {
-    checkPort(where, 'container port', number);
-    if (name !== undefined) checkName(where, 'container port name', name, PORT_NAME);
-  }
-}
-
 /** The parts of a container that a plan may conflict with, as they will be rendered. */
 export function containerJsonOf(name: string, props: ContainerProps): ContainerJson {
   const { command, args, portNumber } = props;
@@ -70,20 +63,13 @@ export function containerJsonOf(name: string, props: ContainerProps): ContainerJ
   };
 }
 
-interface HealthProbes {
-  readonly port: number;
-  /** The flags that tell the program to answer the probes on that port. */
-  readonly flags: Record<string, string>;
-  readonly liveness: Probe;
-  readonly readiness: Probe;
-}
-
+/** The probes, their port, and the flags that tell the program to answer there. */
 export function healthProbesOf(
   where: IConstruct,
   options: HealthProbeOptions,
   settings: EndpointSettings,
   container: ContainerJson,
-): HealthProbes {
+) {
   checkObject(where, 'healthProbes', options);
   checkKeys(where, options, ['port', 'livenessPath', 'readinessPath'], 'healthProbes');
   const { proxy } = settings.flags;
@@ -121,8 +107,13 @@ const MEMORY_MEBIBYTES = 64;
 const DROPPED_CAPABILITY = Capability.ALL;
 const SECCOMP_TYPE = SeccompProfileType.RUNTIME_DEFAULT;
 
-/** The defaults of cdk8s-plus ask for a web server's resources, but already meet the rest of the standard. */
-export function withContainerDefaults(props: ContainerProps): ContainerProps {
+/** Checks the props, and adds our defaults. Those of cdk8s-plus ask for more resources, but meet the rest of the standard. */
+export function completeContainer(where: IConstruct, props: ContainerProps): ContainerProps {
+  checkContainer(where, props);
+  for (const { name, number } of props.ports ?? []) {
+    checkPort(where, 'container port', number);
+    if (name !== undefined) checkName(where, 'container port name', name, PORT_NAME);
+  }
   const { capabilities, seccompProfile = { type: SECCOMP_TYPE } } = props.securityContext ?? {};
   return extended(props, {
     imagePullPolicy: props.imagePullPolicy ?? ImagePullPolicy.IF_NOT_PRESENT,

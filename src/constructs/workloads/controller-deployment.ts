@@ -22,21 +22,20 @@ import { MetricsFlags } from '../endpoints/metrics-flags';
 import type { IMetricsTarget, MetricsEndpoint } from '../endpoints/served-endpoint';
 import { AppObject } from '../objects/app-object';
 import { reserveName } from '../objects/emit';
-import type { ContainerJson, TemplateJson } from '../objects/rendered-shapes';
+import type { ContainerJson, PodJson, TemplateJson } from '../objects/rendered-shapes';
 import { checkLabels, checkList, checkMetadata, checkName, checkObject, misuse } from '../props/checks';
 import { refuseOtherKeys } from '../props/option-keys';
 import { setFlags } from './command-line';
 import {
   checkContainer,
-  checkContainerPorts,
+  completeContainer,
   containerJsonOf,
   type HealthProbeOptions,
   healthProbesOf,
-  withContainerDefaults,
 } from './controller-container';
 import { MetricsTarget } from './metrics-target';
 import type { Plan } from './plan';
-import { refuseSharedAccount, WiredWorkload } from './wired-workload';
+import { WiredWorkload } from './wired-workload';
 
 /** Properties for `ControllerDeployment`. `containers` are sidecars, and `select` has no effect. */
 export interface ControllerDeploymentProps extends DeploymentProps {
@@ -108,20 +107,16 @@ export class ControllerDeployment extends Deployment implements IMetricsTarget {
 
     this.pods = new ApiObjectMetadataDefinition(extended(props.podMetadata, { apiObject: this.apiObject }));
     const podLabels = this.selectPods(props);
-    const serviceAccountName = this.addServiceAccount(props);
-    this.wired = new WiredWorkload(AppObject.of(this.apiObject), {
-      namespace: this.metadata.namespace,
-      podLabels,
-      serviceAccountName,
-      labelOf: (key) => this.pods.getLabel(key),
-    });
-    if (props.serviceAccount) refuseSharedAccount(this, this.wired, props.allowSharedAccount);
+    const labelOf = (key: string) => this.pods.getLabel(key);
+    const pods = { workload: AppObject.of(this.apiObject), namespace: this.metadata.namespace, podLabels, labelOf };
+    this.wired = new WiredWorkload(pods, this.addServiceAccount(props));
+    if (props.serviceAccount) this.wired.refuseSharedAccount(this, props.allowSharedAccount);
 
-    const { endpoint, plan, controller } = this.planController(props);
+    const { endpoint, plans, controller } = this.planController(props);
     this.metrics = endpoint;
     this.container = this.addContainer(controller);
     for (const sidecar of props.containers ?? []) this.addContainer(sidecar);
-    this.registerPlan(this, plan);
+    this.register(this, plans);
     if (props.spread) for (const topology of [Topology.HOSTNAME, Topology.ZONE]) this.scheduling.spread({ topology });
     if (props.isolate) this.denyAll();
   }
@@ -136,15 +131,19 @@ export class ControllerDeployment extends Deployment implements IMetricsTarget {
       checkObject(target, 'metrics', metrics);
       const { flags = MetricsFlags.none(), portName = id, containerName = this.container.name } = metrics;
       const settings = resolveSettings(target, { ...metrics, flags, portName });
-      const template = this.templateWith(this.containers.map(jsonOfContainer));
-      const container = template.spec.containers.find(({ name }) => name === containerName);
+      const pod = this.podWith(this.containers.map(jsonOfContainer));
+      const container = pod.containers.find(({ name }) => name === containerName);
       if (!container) {
         const names = this.containers.map(({ name }) => name).join(', ');
         throw misuse(target, `the pods have no container ${containerName}; set containerName to one of ${names}`);
       }
-      const request = { name: `${this.name}-${id}`, settings, template, container, isAdopted: false };
-      const { endpoint, plan } = this.wired.addEndpoint(target, request);
-      this.registerPlan(target, plan);
+      const { endpoint, plans } = this.wired.addEndpoint(target, {
+        name: `${this.name}-${id}`,
+        settings,
+        pod,
+        container,
+      });
+      this.register(target, plans);
       return endpoint;
     });
   }
@@ -156,7 +155,7 @@ export class ControllerDeployment extends Deployment implements IMetricsTarget {
 
   /** Adds a container, with the same defaults as the controller's. */
   override addContainer(container: ContainerProps): Container {
-    const props = this.completeContainer(container);
+    const props = completeContainer(this, container);
     if (this.containers.some(({ name }) => name === (props.name ?? 'main'))) {
       throw misuse(this, `two containers are named ${props.name ?? 'main'}; give one of them another name`);
     }
@@ -165,7 +164,7 @@ export class ControllerDeployment extends Deployment implements IMetricsTarget {
 
   /** Adds an init container, with the same defaults as the controller's. */
   override addInitContainer(container: ContainerProps): Container {
-    return super.addInitContainer(this.completeContainer(container));
+    return super.addInitContainer(completeContainer(this, container));
   }
 
   /** Adds to the selector, and gives the pods its labels. */
@@ -202,16 +201,11 @@ export class ControllerDeployment extends Deployment implements IMetricsTarget {
     }
     const json = containerJsonOf(name, container);
     const health = healthProbes ? healthProbesOf(this, healthProbes, settings, json) : undefined;
-    const { endpoint, plan } = this.wired.addEndpoint(this, {
-      name: this.name,
-      settings,
-      container: json,
-      healthPort: health?.port,
-      isAdopted: false,
-      template: this.templateWith([json, ...(sidecars ?? []).map((one) => containerJsonOf(one.name ?? 'main', one))]),
-    });
+    const pod = this.podWith([json, ...(sidecars ?? []).map((one) => containerJsonOf(one.name ?? 'main', one))]);
+    const request = { name: this.name, settings, pod, container: json, healthPort: health?.port };
+    const { endpoint, plans } = this.wired.addEndpoint(this, request);
 
-    const [main] = plan.containers;
+    const [main] = plans;
     main.hasFlags = true;
     const words = setFlags(json, { ...main.flags, ...health?.flags }, main.booleanFlag);
     const controller: ContainerProps = extended(extended(container, words), {
@@ -219,13 +213,7 @@ export class ControllerDeployment extends Deployment implements IMetricsTarget {
       liveness: container.liveness ?? health?.liveness,
       readiness: container.readiness ?? health?.readiness,
     });
-    return { endpoint, plan, controller };
-  }
-
-  private completeContainer(props: ContainerProps): ContainerProps {
-    checkContainer(this, props);
-    checkContainerPorts(this, props);
-    return withContainerDefaults(props);
+    return { endpoint, plans, controller };
   }
 
   private selectPods({ selectorLabels, podMetadata }: ControllerDeploymentProps): Record<string, string> {
@@ -261,19 +249,19 @@ export class ControllerDeployment extends Deployment implements IMetricsTarget {
     return serviceAccount.name;
   }
 
-  private templateWith(containers: ContainerJson[]): TemplateJson {
-    return { spec: { containers, initContainers: this.initContainers.map(jsonOfContainer) } };
+  private podWith(containers: ContainerJson[]): PodJson {
+    return { containers, initContainers: this.initContainers.map(jsonOfContainer) };
   }
 
-  /** Tells cdk8s-plus of the plan's ports and sidecar, so that its Services and policies see them. */
-  private registerPlan(where: Construct, plan: Plan): void {
+  /** Tells cdk8s-plus of the planned ports and sidecar, so that its Services and policies see them. */
+  private register(where: Construct, plans: Plan[]): void {
     if (this.wired.needsToken && !this.automountServiceAccountToken) {
       throw misuse(
         where,
         'automountServiceAccountToken is false, but the controller needs its token to serve; remove it',
       );
     }
-    for (const { name, image, port } of plan.containers) {
+    for (const { name, image, port } of plans) {
       const container = image ? this.addContainer({ name, image }) : this.containers.find((one) => one.name === name);
       if (port.name) container?.addPort({ name: port.name, number: port.containerPort });
     }

@@ -1,10 +1,10 @@
 import { Construct } from 'constructs';
 import type { MetricsOptions } from '../endpoints/endpoint-options';
+import { labelledPods } from '../endpoints/endpoint-pods';
 import { resolveSettings } from '../endpoints/endpoint-settings';
 import {
   externalEndpoint,
   type IMetricsTarget,
-  labelledPods,
   type MetricsEndpoint,
   type ServedEndpoint,
 } from '../endpoints/served-endpoint';
@@ -62,7 +62,12 @@ export class MetricsTarget extends Construct implements IMetricsTarget {
 
   /** Describes pods that someone else deploys, and leaves them untouched. */
   static fromAttributes(scope: Construct, id: string, attributes: MetricsTargetAttributes): MetricsTarget {
-    return new MetricsTarget(scope, id, (target) => describeExternalPods(target, attributes));
+    return new MetricsTarget(scope, id, (target) => {
+      checkKeys(target, attributes, ['podLabels', 'namespace', 'name', 'metrics']);
+      const pods = labelledPods(target, attributes?.podLabels, attributes);
+      const metrics = attributes.metrics ?? {};
+      return externalEndpoint(target, resolveSettings(target, metrics), pods, metrics);
+    });
   }
 
   /** @internal */
@@ -77,11 +82,4 @@ export class MetricsTarget extends Construct implements IMetricsTarget {
     super(scope, id);
     this.metrics = describe(this);
   }
-}
-
-function describeExternalPods(scope: Construct, attributes: MetricsTargetAttributes): ServedEndpoint {
-  checkKeys(scope, attributes, ['podLabels', 'namespace', 'name', 'metrics']);
-  const pods = labelledPods(scope, attributes?.podLabels, attributes);
-  const metrics = attributes.metrics ?? {};
-  return externalEndpoint(scope, resolveSettings(scope, metrics), pods, metrics);
 }

@@ -1,140 +1,101 @@
-/** Plans the changes to a pod template that make it serve one endpoint, and applies them. */
-
 import { isTcp, joinHostPort } from '../../kube/address';
+import type { Volume } from '../../kube/core-shapes';
 import { listValues } from '../../kube/flags';
 import type { Config } from '../../programs/config-files';
 import { type Statement, statementOf } from '../../programs/statements';
-import { extended, gather, unique } from '../../util/collections';
+import { compact, extended, unique } from '../../util/collections';
 import { secretNameOf } from '../endpoints/certificate';
 import type { EndpointSettings } from '../endpoints/endpoint-settings';
+import type { FlagsSpec } from '../endpoints/metrics-flags';
 import { addToMetadata } from '../objects/app-object';
-import {
-  type ContainerJson,
-  type MountJson,
-  type PortJson,
-  serverOf,
-  type TemplateJson,
-  type VolumeJson,
-} from '../objects/rendered-shapes';
+import type { ContainerJson, PodJson, PortJson, TemplateJson } from '../objects/rendered-shapes';
 import { type FlagValues, flagsOf, flagValue, setFlags } from './command-line';
 import { renderedContainerDefaults } from './controller-container';
 
-/** A volume that the program needs in order to start. It is added only where the container has none of its own. */
-export interface SpareMount {
-  readonly mountPath: string;
-  readonly volume: VolumeJson;
-}
+/** Plans the changes to a pod template that make it serve one endpoint, and applies them. */
 
 /** An endpoint to set up, and the pods as they are without it. */
 export interface EndpointRequest {
   /** The stem of derived names. */
   readonly name: string;
   readonly settings: EndpointSettings;
-  readonly template: TemplateJson;
+  readonly pod: PodJson;
   /** The container whose metrics are to be served. */
   readonly container: ContainerJson;
   readonly healthPort?: number;
-  readonly isAdopted: boolean;
-  /** The config file that an adopted workload read before. */
-  readonly inherited?: Config;
-  /** The port that an adopted workload served metrics on before. */
-  readonly formerPort?: number;
+  /** Set for an adopted workload: the config file that it read before, and the port that its metrics leave. */
+  readonly adopted?: { readonly config?: Config; readonly port?: number };
 }
 
-export interface ContainerPlan {
+export interface Mount {
+  readonly volume: Volume;
+  readonly mountPath: string;
+  readonly subPath?: string;
+}
+
+/** What one endpoint changes in one container. */
+export interface Plan {
   readonly name: string;
+  /** Set for a sidecar, which is added if it is not there. */
+  readonly image?: string;
   readonly flags: FlagValues;
   /** Set once a cdk8s-plus container has been given `flags`, so that rendering leaves its command line alone. */
   hasFlags?: boolean;
   /** Which of `flags` takes no separate value. */
   readonly booleanFlag?: string;
-  /** The port that it listens on. The port has a name and is declared only if it is scraped. */
+  /** The port that it listens on. The port has the endpoint's `portName`, and is declared, only if it is scraped. */
   readonly port: PortJson;
-  readonly mounts: MountJson[];
-  readonly spareMounts: SpareMount[];
-  readonly statement: Statement;
-  /** Set for a sidecar. */
-  readonly image?: string;
-}
-
-export interface Plan {
-  /** The controller, then any sidecar. */
-  readonly containers: readonly [ContainerPlan, ...ContainerPlan[]];
-  readonly volumes: VolumeJson[];
-  readonly podAnnotations: Record<string, string>;
   readonly portName: string;
-  readonly certDir?: string;
+  readonly mounts: Mount[];
+  /** Volumes that the program needs in order to start. Each is added only where the container has none of its own. */
+  readonly spareMounts: Mount[];
+  readonly podAnnotations: Record<string, string>;
+  readonly statement: Statement;
 }
 
-export function planOf(request: EndpointRequest): Plan {
-  const { name, settings, template, container } = request;
-  const secretName = settings.tls && secretNameOf(settings.tls, name);
+/** The plan for the controller, and then that for any proxy in front of it. */
+export function plansFor(request: EndpointRequest): [Plan, ...Plan[]] {
+  const { name, settings, pod, container } = request;
   const { flags, portName, path, host } = settings;
-  const { proxy } = flags;
-  const certDir = secretName && certDirOf(settings);
-  const volumes = secretName ? [{ name: `${portName}-certs`, secret: { secretName } }] : [];
-  const mounts = certDir ? [{ name: `${portName}-certs`, mountPath: certDir, readOnly: true }] : [];
-  const plan = { volumes, podAnnotations: {}, portName, certDir };
-  if (!proxy) {
-    const main = extended(planContainer(settings, container, certDir), { mounts });
-    if (!certDir) addKeyPairDirectory(main, request);
-    return extended(plan, { containers: [main] });
-  }
+  if (!flags.proxy) return [withKeyPairDirectory(planContainer(name, settings, container), request)];
 
-  const { upstream, upstreamPort: port, image } = proxy;
-  const behind = planContainer({ flags: upstream, mode: 'plain', port, portName, path, host }, container);
-  const sidecar = serverOf(template, container, proxy) ?? { name: proxy.containerName };
-  const front = planContainer({ ...settings, host: '' }, sidecar, certDir);
-  addForwarding(front, settings, `http://${joinHostPort(host, port)}/`);
-  return {
-    ...plan,
-    containers: [
-      { ...behind, port: { containerPort: port } },
-      { ...front, mounts, image },
-    ],
-  };
+  const { upstream, upstreamPort: port, containerName } = flags.proxy;
+  const behind = planContainer(name, { flags: upstream, mode: 'plain', port, portName, path, host }, container);
+  const front = planContainer(name, settings, serverOf(pod, container, flags) ?? { name: containerName });
+  return [{ ...behind, port: { containerPort: port } }, front];
 }
 
-function certDirOf({ flags: { dialect, certMountPath }, portName }: EndpointSettings): string {
-  return certMountPath ?? dialect.certMountPath ?? dialect.defaultCertDir ?? `/etc/${portName}-certs`;
+/** The container that answers scrapes: the controller, or the proxy in front of it if the pods have that yet. */
+export function serverOf(pod: PodJson, controller: ContainerJson, { proxy }: FlagsSpec): ContainerJson | undefined {
+  return proxy ? pod.containers.find(({ name }) => name === proxy.containerName) : controller;
 }
 
-/** A program that signs its own certificate needs a directory to write it to, if its root filesystem is read-only. */
-function addKeyPairDirectory(plan: ContainerPlan, { settings, container, isAdopted }: EndpointRequest): void {
-  const { writesKeyPair, flags } = settings.flags.dialect;
-  if (!writesKeyPair || (isAdopted && !container.securityContext?.readOnlyRootFilesystem)) return;
-  if ([writesKeyPair.flag, flags.certFile].some((flag) => flagValue(container, flag) !== undefined)) return;
-  const name = `${settings.portName}-self-signed`;
-  const mountPath = `/var/run/${name}`;
-  plan.flags[writesKeyPair.flag] = mountPath;
-  plan.spareMounts.push({ mountPath, volume: { name, emptyDir: {} } });
+export function certDirOf({ flags: { dialect, certMountPath }, portName, tls }: EndpointSettings): string | undefined {
+  return tls && (certMountPath ?? dialect.certMountPath ?? dialect.defaultCertDir ?? `/etc/${portName}-certs`);
 }
 
-function addForwarding(plan: ContainerPlan, { flags, mode }: EndpointSettings, upstream: string): void {
-  const { forwarding } = flags.dialect;
-  if (!forwarding) return;
-  // This mode lists open paths, and a proxy exits when it is given both lists.
-  if (mode === 'tls') plan.flags[forwarding.allowedPathsFlag] = undefined;
-  plan.flags[forwarding.upstreamFlag] = upstream;
-}
-
-function planContainer(settings: EndpointSettings, container: ContainerJson, certDir?: string): ContainerPlan {
-  const { mode, port, portName, path, isGuessed } = settings;
-  const { dialect } = settings.flags;
+function planContainer(stem: string, settings: EndpointSettings, container: ContainerJson): Plan {
+  const { flags, mode, port, portName, path, tls, isGuessed } = settings;
+  const certDir = certDirOf(settings);
+  const volume = tls && { name: `${portName}-certs`, secret: { secretName: secretNameOf(tls, stem) } };
   return {
     name: container.name,
+    image: flags.proxy?.image,
     flags: flagValuesOf(settings, container, certDir),
-    booleanFlag: dialect.flags.secure,
+    booleanFlag: flags.dialect.flags.secure,
     port: { name: portName, containerPort: port },
-    mounts: [],
+    portName,
+    mounts: volume && certDir ? [{ volume, mountPath: certDir }] : [],
     spareMounts: [],
-    statement: statementOf(dialect, { container: container.name, path, port, mode, certDir, isGuessed }),
+    podAnnotations: {},
+    statement: statementOf(flags.dialect, { container: container.name, path, port, mode, certDir, isGuessed }),
   };
 }
 
 function flagValuesOf(settings: EndpointSettings, container: ContainerJson, certDir?: string): FlagValues {
-  const { mode, port, path, host } = settings;
-  const { flags: names, configFile, openPaths } = settings.flags.dialect;
+  const { flags, mode, port, path } = settings;
+  const { flags: names, configFile, openPaths, forwarding } = flags.dialect;
+  const host = flags.proxy ? '' : settings.host;
   const values: FlagValues = {};
   const set = (name: string | undefined, value: string | undefined) => {
     if (name) values[name] = value;
@@ -158,67 +119,67 @@ function flagValuesOf(settings: EndpointSettings, container: ContainerJson, cert
     // The flag replaces the program's defaults, and probes may rely on the paths that are open already.
     const open = listValues(flagsOf(container), names.openPaths);
     set(names.openPaths, unique([...(openPaths?.defaults ?? []), ...open, path]).join(','));
+    // A proxy exits when it is given both lists of paths.
+    set(forwarding?.allowedPathsFlag, undefined);
   }
+  if (flags.proxy) set(forwarding?.upstreamFlag, `http://${joinHostPort(settings.host, flags.proxy.upstreamPort)}/`);
   return values;
 }
 
+/** A program that signs its own certificate needs a directory to write it to, if its root filesystem is read-only. */
+function withKeyPairDirectory(plan: Plan, { settings, container, adopted }: EndpointRequest): Plan {
+  const { writesKeyPair, flags } = settings.flags.dialect;
+  if (settings.tls || !writesKeyPair || (adopted && !container.securityContext?.readOnlyRootFilesystem)) return plan;
+  if ([writesKeyPair.flag, flags.certFile].some((flag) => flagValue(container, flag) !== undefined)) return plan;
+  const name = `${settings.portName}-self-signed`;
+  const mountPath = `/var/run/${name}`;
+  const spareMounts = [{ volume: { name, emptyDir: {} }, mountPath }];
+  return { ...plan, flags: { ...plan.flags, [writesKeyPair.flag]: mountPath }, spareMounts };
+}
+
 /** Writes a plan into a freshly rendered pod template. What is already there as planned stays as it is. */
-export function applyPlan(template: TemplateJson, { containers, volumes, podAnnotations, portName }: Plan): void {
-  const { spec } = template;
-  for (const plan of containers) {
-    const container = containerFor(template, plan);
-    if (container) wireContainer(container, plan, portName);
-  }
-  for (const volume of volumes) spec.volumes = upsert(spec.volumes, { ...volume }, ({ name }) => name === volume.name);
-  for (const { name, spareMounts } of containers) {
-    const container = spec.containers.find((one) => one.name === name);
-    if (container) for (const spare of spareMounts) addSpareMount(template, container, spare);
-  }
-  addToMetadata(template, 'annotations', podAnnotations);
-}
-
-/** The container that a plan is for. A sidecar is added if it is not there. */
-function containerFor({ spec }: TemplateJson, { name, image }: ContainerPlan): ContainerJson | undefined {
-  const existing = spec.containers.find((container) => container.name === name);
+export function applyPlan(template: TemplateJson, plan: Plan): void {
+  const { name, image, flags } = plan;
+  const pod = template.spec;
+  const existing = pod.containers.find((one) => one.name === name);
   // A controller is missing only if an escape hatch has removed it, and the checker reports what follows from that.
-  if (existing || !image) return existing;
-  const sidecar = { name, ...renderedContainerDefaults() };
-  spec.containers.push(sidecar);
-  return sidecar;
+  const container: ContainerJson = existing ?? { name, ...renderedContainerDefaults() };
+  if (image && !existing) pod.containers.push(container);
+  if (image) container.image = image;
+  if (!plan.hasFlags && Object.keys(flags).length)
+    Object.assign(container, setFlags(container, flags, plan.booleanFlag));
+  for (const mount of plan.mounts)
+    addMount(pod, container, mount, (path) => path.replace(/\/$/, '') === mount.mountPath);
+  declarePort(container, plan);
+  if (existing) for (const mount of plan.spareMounts) addSpareMount(pod, container, mount);
+  addToMetadata(template, 'annotations', plan.podAnnotations);
 }
 
-function wireContainer(container: ContainerJson, plan: ContainerPlan, portName: string): void {
-  const { image, flags, hasFlags, booleanFlag, port, mounts } = plan;
-  if (image) container.image = image;
-  if (!hasFlags && Object.keys(flags).length) Object.assign(container, setFlags(container, flags, booleanFlag));
-  for (const mount of mounts) {
-    const isThere = ({ mountPath }: { mountPath: string }) => mountPath.replace(/\/$/, '') === mount.mountPath;
-    container.volumeMounts = upsert(container.volumeMounts, { ...mount }, isThere);
-  }
-  if (!port.name) {
-    // Behind a proxy, the port's name moves to the sidecar.
-    if (container.ports) container.ports = container.ports.filter(({ name }) => name !== portName);
-    return;
-  }
-  const isSame = (one: typeof port) =>
-    one.name === port.name || (one.containerPort === port.containerPort && isTcp(one));
-  container.ports = upsert(container.ports, extended(container.ports?.find(isSame), port), isSame);
+function declarePort(container: ContainerJson, { port, portName }: Plan): void {
+  const isSame = (one: PortJson) => one.name === portName || (one.containerPort === port.containerPort && isTcp(one));
+  if (port.name) container.ports = upsert(container.ports, extended(container.ports?.find(isSame), port), isSame);
+  // Behind a proxy, the port's name moves to the sidecar.
+  else if (container.ports) container.ports = container.ports.filter(({ name }) => name !== portName);
 }
 
 /** The container's own mount stays, unless a Secret is needed there and the mount is an emptyDir that nothing fills. */
-function addSpareMount({ spec }: TemplateJson, container: ContainerJson, { mountPath, volume }: SpareMount): void {
-  const isThere = (mount: MountJson) => `${mount.mountPath}/`.startsWith(`${mountPath}/`);
-  const own = container.volumeMounts?.find(isThere);
-  const isEmpty = spec.volumes?.some(({ name, emptyDir }) => name === own?.name && emptyDir);
-  if (own && !(isEmpty && volume.secret && !spec.initContainers?.length)) return;
-  const mount = { name: volume.name, mountPath, ...(volume.secret && { readOnly: true }) };
-  container.volumeMounts = upsert(container.volumeMounts, mount, isThere);
-  spec.volumes = upsert(spec.volumes, structuredClone(volume), ({ name }) => name === volume.name);
+function addSpareMount(pod: PodJson, container: ContainerJson, mount: Mount): void {
+  const isThere = (path: string) => `${path}/`.startsWith(`${mount.mountPath}/`);
+  const own = container.volumeMounts?.find(({ mountPath }) => isThere(mountPath));
+  const isEmpty = pod.volumes?.some(({ name, emptyDir }) => name === own?.name && emptyDir);
+  if (!own || (isEmpty && mount.volume.secret && !pod.initContainers?.length)) addMount(pod, container, mount, isThere);
+}
+
+function addMount(pod: PodJson, container: ContainerJson, mount: Mount, replaces: (path: string) => boolean): void {
+  const { volume, mountPath, subPath } = mount;
+  const json = compact({ name: volume.name, mountPath, subPath, readOnly: !volume.emptyDir || undefined });
+  container.volumeMounts = upsert(container.volumeMounts, json, (one) => replaces(one.mountPath));
+  pod.volumes = upsert(pod.volumes, structuredClone(volume), ({ name }) => name === volume.name);
 }
 
 /** A copy of the list in which `item` replaces all that match, or is added at the end if none does. */
 function upsert<T>(list: readonly T[] | undefined, item: T, matches: (other: T) => boolean): T[] {
+  const others = list?.filter((one) => !matches(one)) ?? [];
   const at = list?.findIndex(matches) ?? -1;
-  if (!list || at < 0) return [...(list ?? []), item];
-  return gather(list, (other, i) => (i === at ? [item] : matches(other) ? [] : [other]));
+  return others.toSpliced(at < 0 ? others.length : at, 0, item);
 }

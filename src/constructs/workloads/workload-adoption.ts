@@ -3,23 +3,20 @@
 import type { Construct, IConstruct } from 'constructs';
 import { ANNOTATIONS } from '../../kube/own-keys';
 import { DEFAULT_CONTAINER } from '../../kube/well-known';
-import type { ContainerReading } from '../../pods/container-readings';
-import type { Config } from '../../programs/config-files';
 import type { Dialect } from '../../programs/dialect';
 import type { MetricsOptions } from '../endpoints/endpoint-options';
 import { resolveSettings } from '../endpoints/endpoint-settings';
 import type { FlagsSpec } from '../endpoints/metrics-flags';
 import type { ServedEndpoint } from '../endpoints/served-endpoint';
-import { type AppObject, findObject } from '../objects/app-object';
+import { findObject } from '../objects/app-object';
 import { includeInCheck } from '../objects/emit';
 import { type ContainerJson, type TemplateJson, WORKLOAD_KINDS, type WorkloadJson } from '../objects/rendered-shapes';
-import { routesSoFar } from '../objects/service-routes';
 import { misuse, show } from '../props/checks';
 import { checkKeys } from '../props/option-keys';
-import { followPortMove, settleAdoptedPort } from './adopted-port';
+import { FormerPort } from './adopted-port';
 import { flagsOf, flagValue } from './command-line';
-import { refuseSharedAccount, WiredWorkload } from './wired-workload';
-import { namespaceOf, podLabelsOf, readContainers, readWorkload } from './workload-reading';
+import { ExistingWorkload } from './existing-workload';
+import { WiredWorkload } from './wired-workload';
 
 /** Properties for `MetricsTarget.adopt`. */
 export interface AdoptTargetProps {
@@ -65,50 +62,42 @@ export interface AdoptTargetProps {
 export function adoptWorkload(scope: Construct, props: AdoptTargetProps): ServedEndpoint {
   checkKeys(scope, props, ['workload', 'workloadName', 'containerName', 'namespace', 'metrics', 'allowSharedAccount']);
   const object = findObject(scope, 'workload', props?.workload, WORKLOAD_KINDS, props?.workloadName);
-  const json = readWorkload(scope, object);
-  const { template } = json.spec;
+  const workload = new ExistingWorkload(scope, object);
   const options = props.metrics ?? {};
   const asked = resolveSettings(scope, options);
-  const container = containerOf(scope, template, props);
-  const readings = readContainers(object, json);
-  const inherited = inheritedConfig(scope, container, readings, asked.flags);
+  const container = containerOf(scope, workload.json.spec.template, asked.flags, props);
+  const config = inheritedConfig(scope, workload, container, asked.flags);
   const isGuessed = !options.flags && !followsConventions(container, asked.flags.dialect);
-  const hasService = (port: number) => routesSoFar(object, json).some(({ targetPort }) => targetPort === port);
-  const adoption = { options, asked, template, container, readings, isGuessed, hasService };
-  const { settings, move } = settleAdoptedPort(scope, adoption);
+  const former = new FormerPort(scope, workload, container, { ...asked, isGuessed });
+  const settings = former.settle(options);
 
   const earlier = WiredWorkload.of(object);
-  const workload = earlier ?? takeOver(scope, object, json, props.namespace);
+  const wired = earlier ?? takeOver(workload, props.namespace);
   const name = earlier ? `${object.name}-${settings.portName}` : object.name;
-  const request = { name, settings, template, container, inherited, formerPort: move?.from, isAdopted: true };
-  const { endpoint } = workload.addEndpoint(scope, request);
-  if (move) followPortMove(scope, object, endpoint, move);
-  refuseSharedAccount(scope, workload, props.allowSharedAccount);
+  const adopted = { config, port: former.leftFor(settings) };
+  const { endpoint } = wired.addEndpoint(scope, { name, settings, pod: workload.pod, container, adopted });
+  former.followMove(settings);
+  wired.refuseSharedAccount(scope, props.allowSharedAccount);
   return endpoint;
 }
 
 /** Has the workload render with its endpoints from now on. */
-function takeOver(scope: Construct, object: AppObject, json: WorkloadJson, given?: string): WiredWorkload {
-  const namespace = namespaceOf(scope, object, json, given);
-  if (!json.metadata.namespace && given) object.addMetadata('annotations', { [ANNOTATIONS.namespace]: given });
-  const { metadata, spec } = json.spec.template;
-  const workload = new WiredWorkload(object, {
-    namespace,
-    podLabels: podLabelsOf(scope, json),
-    labelOf: (key) => metadata?.labels?.[key],
-    serviceAccountName: spec.serviceAccountName || spec.serviceAccount || 'default',
-  });
+function takeOver(workload: ExistingWorkload, namespace?: string): WiredWorkload {
+  const { object, json, pod } = workload;
+  const pods = workload.podsIn(workload.namespaceOr(namespace));
+  if (namespace && !json.metadata.namespace) object.addMetadata('annotations', { [ANNOTATIONS.namespace]: namespace });
+  const wired = new WiredWorkload(pods, pod.serviceAccountName || pod.serviceAccount || 'default');
   object.amend<WorkloadJson>(({ spec: { template } }) => {
-    workload.applyTo(template);
+    wired.applyTo(template);
     // This overrides the setting of the ServiceAccount, which may not be in the app.
-    if (workload.needsToken) template.spec.automountServiceAccountToken = true;
+    if (wired.needsToken) template.spec.automountServiceAccountToken = true;
   });
   includeInCheck(object);
-  return workload;
+  return wired;
 }
 
-function containerOf(where: IConstruct, { metadata, spec }: TemplateJson, props: AdoptTargetProps): ContainerJson {
-  const candidates = spec.containers.filter(({ name }) => name !== props.metrics?.flags?._spec?.proxy?.containerName);
+function containerOf(where: IConstruct, { metadata, spec }: TemplateJson, flags: FlagsSpec, props: AdoptTargetProps) {
+  const candidates = spec.containers.filter(({ name }) => name !== flags.proxy?.containerName);
   const given = props.containerName ?? props.metrics?.containerName;
   if ((props.metrics?.containerName ?? given) !== given) {
     throw misuse(where, 'containerName and the containerName in metrics differ; remove one');
@@ -129,15 +118,11 @@ function followsConventions(container: ContainerJson, { conventions }: Dialect):
 }
 
 /** The config file that a container reads, if ours is to replace it, so that none of its settings is lost. */
-function inheritedConfig(
-  where: IConstruct,
-  container: ContainerJson,
-  readings: readonly ContainerReading[],
-  { dialect, config, call }: FlagsSpec,
-): Config | undefined {
+function inheritedConfig(where: IConstruct, workload: ExistingWorkload, container: ContainerJson, flags: FlagsSpec) {
+  const { dialect, config, call } = flags;
   const path = dialect.configFile?.template && flagValue(container, dialect.flags.config);
   if (!path) return undefined;
-  const inherited = readings.find(({ process }) => process.name === container.name)?.config?.content;
+  const inherited = workload.readingOf(container)?.config?.content;
   if (inherited || config) return inherited;
   throw misuse(
     where,

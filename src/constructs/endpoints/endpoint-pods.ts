@@ -1,0 +1,66 @@
+import { Chart } from 'cdk8s';
+import type { Construct } from 'constructs';
+import type { Labels } from '../../kube/core-shapes';
+import { DNS_LABEL, DNS_SUBDOMAIN } from '../../kube/names';
+import type { ServedStatement } from '../../programs/statements';
+import type { AppObject } from '../objects/app-object';
+import { checkLabels, checkName, misuse } from '../props/checks';
+
+/** What is known of the pods that serve an endpoint. */
+
+/** The pods that serve an endpoint, and how other objects find it on them. */
+export interface EndpointPods {
+  /** The stem of every derived name. */
+  readonly name: string;
+  readonly namespace?: string;
+  /** Empty where only the labels of their Services are known. */
+  readonly podLabels: Record<string, string>;
+  /** Any label of the pods, as far as it is known. */
+  labelOf(key: string): string | undefined;
+  /** Whether someone else deploys the pods. */
+  readonly isExternal?: boolean;
+  /** The workload that makes the pods, if it is in the app. */
+  readonly workload?: AppObject;
+  /** Set where the workload has no annotation about the endpoint, so that each monitor needs one. */
+  readonly unstated?: Pick<ServedStatement, 'container' | 'guessed'>;
+  /** Set where the workload has no namespace of its own, and was said to be applied to `namespace`. */
+  readonly isUnplaced?: boolean;
+  /** How other objects refer to the container port. */
+  readonly targetPort: string | number;
+  /** Set where a Service must give the port's number, whatever `targetPort` is. */
+  readonly isInNativeSidecar?: boolean;
+  /** Set where no container declares the port, so that only a Service can lead to it. */
+  readonly isUndeclared?: boolean;
+  /** Set where someone else's port is known by its name alone, and `port` is only the default. */
+  readonly isPortUnknown?: boolean;
+  /** The port that an adopted workload served metrics on before. */
+  readonly formerPort?: number;
+  /** Whether the pods have tokens reviewed by another API server than the cluster's. */
+  readonly reviewsElsewhere?: boolean;
+  /** The ports of these pods that have a MetricsNetworkPolicy. */
+  readonly policedPorts: Set<number>;
+  readonly certMountPath?: string;
+}
+
+export type WorkloadPods = Omit<EndpointPods, 'policedPorts'> & { readonly workload: AppObject };
+export type ExternalPods = Pick<EndpointPods, 'name' | 'namespace' | 'podLabels' | 'policedPorts'>;
+type GivenNames = { readonly name?: string; readonly namespace?: string };
+
+/** Pods that are known by their own labels. */
+export function labelledPods(where: Construct, podLabels: Labels, given: GivenNames): ExternalPods {
+  if (!Object.keys(podLabels ?? {}).length) {
+    throw misuse(where, 'podLabels is empty, which selects every pod; pass the labels of these pods');
+  }
+  checkLabels(where, 'podLabels', podLabels);
+  return { ...podsNamedBy(where, podLabels, given), podLabels };
+}
+
+/** Pods whose derived names come from some labels, which may be those of their Services. */
+export function podsNamedBy(where: Construct, labels: Labels, given: GivenNames): ExternalPods {
+  const { namespace = Chart.of(where).namespace } = given;
+  if (namespace !== undefined) checkName(where, 'namespace', namespace, DNS_LABEL);
+  if (given.name !== undefined) checkName(where, 'name', given.name, DNS_SUBDOMAIN);
+  const keys = Object.keys(labels).sort();
+  const name = given.name ?? (labels['app.kubernetes.io/name'] || keys.map((key) => labels[key]).join('-'));
+  return { name, namespace, podLabels: {}, policedPorts: new Set() };
+}

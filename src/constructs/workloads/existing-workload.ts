@@ -1,0 +1,95 @@
+/** Reads a workload that someone else wrote, and what the app has around it so far. */
+
+import type { IConstruct } from 'constructs';
+import { isLoopback } from '../../kube/address';
+import { type Metadata, workload as workloadShape } from '../../kube/core-shapes';
+import { DNS_LABEL } from '../../kube/names';
+import { type ContainerReading, readWorkloadAlone } from '../../pods/container-readings';
+import type { Listener } from '../../pods/listener';
+import { isSet } from '../../pods/servers';
+import { append, gather, lazy } from '../../util/collections';
+import { showPath } from '../../util/path';
+import { conform } from '../../util/shape';
+import type { AppObject } from '../objects/app-object';
+import type { ContainerJson, PodJson, WorkloadJson } from '../objects/rendered-shapes';
+import { routesSoFar } from '../objects/service-routes';
+import { indexSoFar } from '../objects/whole-app';
+import { checkName, misuse } from '../props/checks';
+
+const configMapsAround = indexSoFar<AppObject[]>('ConfigMap', (index, one) => append(index, one.name, one));
+
+export class ExistingWorkload {
+  readonly json: WorkloadJson;
+  readonly pod: PodJson;
+
+  /** With `isValidated`, it is read as the API server would, which leaves out nulls and refuses a wrong type. */
+  constructor(
+    private readonly where: IConstruct,
+    readonly object: AppObject,
+    isValidated = false,
+  ) {
+    const json = object.read<WorkloadJson>(where);
+    const { template, workloadRef } = json.spec ?? {};
+    if (!Array.isArray(template?.spec?.containers) || !template.spec.containers.length) {
+      const fix = workloadRef ? `pass the Deployment ${workloadRef.name} that it refers to` : 'add them first';
+      throw misuse(where, `${object.title} has no containers; ${fix}`);
+    }
+    const [defect] = isValidated ? conform(json, workloadShape).defects : [];
+    if (defect) throw misuse(where, `${showPath(defect.path)} of ${object.title} ${defect.text}; correct it`);
+    this.json = isValidated ? JSON.parse(JSON.stringify(json, withoutNulls)) : json;
+    this.pod = this.json.spec.template.spec;
+  }
+
+  /** Its own namespace, or else the one that it is said to be applied to. */
+  namespaceOr(given: string | undefined): string | undefined {
+    const own = this.json.metadata.namespace || undefined;
+    if (given !== undefined) checkName(this.where, 'namespace', given, DNS_LABEL);
+    if (!own || !given || own === given) return own ?? given;
+    throw misuse(this.where, `namespace is ${given}, but ${this.object.title} is in ${own}; remove namespace`);
+  }
+
+  /** A Service selects by equality alone, so each expression of the selector becomes the value that the pods have. */
+  podsIn(namespace: string | undefined) {
+    const { selector, template } = this.json.spec;
+    const labels = template.metadata?.labels ?? {};
+    if (!Object.keys(labels).length) {
+      throw misuse(this.where, `the pods of ${this.json.metadata.name} have no labels; add one`);
+    }
+    const keys = [
+      ...Object.keys(selector?.matchLabels ?? {}),
+      ...(selector?.matchExpressions ?? []).map((one) => one.key),
+    ];
+    const selected = Object.entries(labels).filter(([key]) => keys.includes(key));
+    const podLabels = selected.length ? Object.fromEntries(selected) : labels;
+    return { workload: this.object, namespace, podLabels, labelOf: (key: string) => labels[key] };
+  }
+
+  /** What its containers do about metrics. */
+  private readonly readings = lazy(() =>
+    readWorkloadAlone(this.json, (name) =>
+      gather(configMapsAround(this.object), (index) => index.get(name))
+        .map((configMap) => configMap.tryRead<{ metadata: Metadata }>())
+        .find((one) => one?.metadata.namespace === this.json.metadata.namespace),
+    ),
+  );
+
+  readingOf({ name }: ContainerJson): ContainerReading | undefined {
+    return this.readings().find(({ process }) => process.name === name);
+  }
+
+  /** The metrics servers that a scrape can reach, each program's main one first. A mere hint at one does not count. */
+  servers(): Listener[] {
+    const listeners = gather(this.readings(), (reading) => reading.listeners);
+    return listeners.filter((one) => (isSet(one) || one.certainty === 'default') && !isLoopback(one.host));
+  }
+
+  /** Whether a Service leads to a port of the pods by its number. */
+  hasServiceTo(port: number): boolean {
+    const routes = routesSoFar(this.object, this.json.spec.template.metadata?.labels ?? {});
+    return routes.some(({ targetPort }) => targetPort === port);
+  }
+}
+
+function withoutNulls(_key: string, value: unknown): unknown {
+  return Array.isArray(value) ? value.filter((item) => item != null) : (value ?? undefined);
+}
