@@ -4,8 +4,7 @@ import { type Finding, fails, isUnsettled, type Report, type ScrapeResult } from
 import { checkSources } from '../cli/check-sources';
 import { readFiles, sourceOf } from '../cli/read/files';
 import { readObjects } from '../cli/read/objects';
-import { type CombinedSettings, combined, readConfigFile, readSettings } from '../cli/settings/config-file';
-import { Field } from '../cli/settings/field';
+import { type CombinedSettings, combined, Field, readConfigFile, readSettings } from '../cli/settings/config-file';
 import { isRecord, unique } from '../util/collections';
 import { valueAt } from '../util/path';
 import { Refusal } from '../util/refusal';

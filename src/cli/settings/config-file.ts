@@ -1,25 +1,27 @@
-/** The settings of a check, and how they are read from the config file. */
 import { existsSync, readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { FailOn } from '../../check/results/report';
 import { isRuleId } from '../../check/warnings/catalogue';
 import { noMonitors } from '../../check/warnings/unscraped';
-import type { GivenDialect, Suppression } from '../../cluster/directives';
+import type { GivenDialect, Suppression, Written } from '../../cluster/directives';
 import { isTemplated } from '../../cluster/object-kinds';
 import type { CollectorProfile } from '../../collectors/profile';
 import { profileOf } from '../../collectors/stacks/catalogue';
 import { DNS_LABEL } from '../../kube/names';
 import { DIALECT_NAMES, programNamed, takesFlagNames } from '../../programs/known/catalogue';
 import { MODES, statementShape } from '../../programs/statements';
-import { between, Constrained, oneOf, required } from '../../util/shape';
+import { isRecord } from '../../util/collections';
+import { type Path, showPath, valueAt } from '../../util/path';
+import { Refusal } from '../../util/refusal';
+import { between, Constrained, conform, type MapShape, oneOf, required, type Shaped } from '../../util/shape';
 import { parseSpan } from '../../yaml/documents';
 import { kustomizeSchema } from '../../yaml/schemas';
 import { Source } from '../../yaml/source';
 import { Span } from '../../yaml/span';
 import { type Exclusions, exclusionsOf, onFile } from '../read/files';
 import { parseCollectorFlag } from './collector-flag';
-import { Field } from './field';
 
+/** The settings of a check, and how they are read from the config file. */
 const DEFAULT_FILE = '.cdk8s-scrape.yaml';
 const VERSION = 1;
 
@@ -150,4 +152,53 @@ function dialectOf(field: Field): GivenDialect {
   if (ignored)
     throw field.at(ignored).refusal(`comes from the flags of ${dialect}; remove it, or use the dialect none`);
   return { object, stated: { program, statement: { ...statement, isFromConfig: true } }, ...field.written };
+}
+
+/** A value in a file of settings, which can say where it is when it is wrong. */
+export class Field {
+  constructor(
+    readonly value: unknown,
+    private readonly locate: (path: Path) => Written,
+    private readonly path: Path = [],
+  ) {}
+
+  get written(): Written {
+    return this.locate(this.path);
+  }
+
+  at(...steps: Path): Field {
+    return new Field(valueAt(this.value, steps), this.locate, [...this.path, ...steps]);
+  }
+
+  /** The items of a list, without the empty ones. */
+  items(): Field[] {
+    const items = Array.isArray(this.value) ? this.value.map((_, i) => this.at(i)) : [];
+    return items.filter(({ value }) => value != null);
+  }
+
+  /** The fields of a map, or a refusal for the first that is unknown or wrong. */
+  read<S extends MapShape>(shape: S): Shaped<S> {
+    const unknown = Object.keys(isRecord(this.value) ? this.value : {}).find((key) => !Object.hasOwn(shape, key));
+    if (unknown !== undefined) throw this.at(unknown).refusal(`is not a key; use ${Object.keys(shape).join(', ')}`);
+    const { value, defects } = conform(this.value, shape, true);
+    if (defects[0]) throw this.at(...defects[0].path).refusal(defects[0].text);
+    return value;
+  }
+
+  /** The result of `make`, whose error becomes a refusal of this field. */
+  attempt<T>(make: () => T): T {
+    try {
+      return make();
+    } catch (error) {
+      throw this.refusal(`is wrong: ${(error as Error).message}`);
+    }
+  }
+
+  /** `text` continues a sentence that starts with the field's name. */
+  refusal(text: string): Refusal {
+    const { file, line } = this.written;
+    return new Refusal(
+      `${line === undefined ? file : `${file}:${line}`}: ${showPath(this.path) || 'the file'} ${text}`,
+    );
+  }
 }
