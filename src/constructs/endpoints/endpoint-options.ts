@@ -1,7 +1,23 @@
-/** How users describe a metrics endpoint: what is served, and what to set up so that it is. */
+/** How users describe a metrics endpoint, and how that description is checked and given its defaults. */
 
-import type { MetricsFlags } from './metrics-flags';
-import type { MetricsTls } from './metrics-tls';
+import type { IConstruct } from 'constructs';
+import { isEveryInterface, isLoopback } from '../../kube/address';
+import { DNS_LABEL, type NameRule, PORT_NAME } from '../../kube/names';
+import type { Mode } from '../../programs/dialect';
+import { namesHttps } from '../../programs/protocols';
+import {
+  checkBoolean,
+  checkInstance,
+  checkMember,
+  checkName,
+  checkObject,
+  checkPort,
+  misuse,
+  show,
+} from '../props/checks';
+import { checkKeys } from '../props/option-keys';
+import { type FlagsSpec, MetricsFlags } from './metrics-flags';
+import { MetricsTls, type TlsSpec } from './metrics-tls';
 
 /** What an endpoint asks of a scrape. */
 export enum MetricsAuth {
@@ -87,4 +103,130 @@ export interface MetricsOptions extends ServingOptions {
    * @default - every interface; behind kube-rbac-proxy, 127.0.0.1
    */
   readonly bindAddress?: string;
+}
+
+/** `MetricsOptions`, validated and with the defaults filled in. */
+export interface EndpointSettings {
+  readonly flags: FlagsSpec;
+  /** Whether adoption fell back on the default flags, and nothing in the workload shows them. */
+  readonly isGuessed?: boolean;
+  readonly mode: Mode;
+  readonly port: number;
+  readonly portName: string;
+  readonly path: string;
+  /** The host that the controller binds. It is empty for every interface. */
+  readonly host: string;
+  /** Absent over HTTP, and when nothing is verified. */
+  readonly tls?: TlsSpec;
+}
+
+export const URL_PATH: NameRule = {
+  allows: "a path that starts with '/' and has only letters, digits and - . _ ~ : @ /; a query goes in params",
+  test: (path) => typeof path === 'string' && /^\/[-.\w~:@/]*$/.test(path) && !/\/\/|\/\.\.?(\/|$)/.test(path),
+};
+const HOST: NameRule = {
+  allows: 'an IP address or a variable such as $(POD_IP), with no port or brackets',
+  test: (host) =>
+    typeof host === 'string' && /^(|localhost|\d{1,3}(\.\d{1,3}){3}|[\da-f]*(:[\da-f.]*){2,7}|\$\(\w+\))$/i.test(host),
+};
+
+const MODE_TEXT: Record<Mode, string> = {
+  plain: 'plain HTTP (secure: false)',
+  tls: 'HTTPS with no auth (secure: true, auth: MetricsAuth.NONE)',
+  token: 'HTTPS with a token (secure: true, auth: MetricsAuth.TOKEN)',
+};
+
+export function resolveSettings(where: IConstruct, options: MetricsOptions): EndpointSettings {
+  checkObject(where, 'metrics', options);
+  checkKeys(where, options, ['flags', ...SERVING_OPTIONS, 'bindAddress'], 'metrics');
+  const { flags: given = MetricsFlags.kubebuilder(), tls = MetricsTls.unverified() } = options;
+  checkInstance(where, 'flags', given, MetricsFlags, 'MetricsFlags.kubebuilder()');
+  checkInstance(where, 'tls', tls, MetricsTls, 'MetricsTls.certManager()');
+  const flags = given._spec;
+  const mode = modeAskedFor(where, flags, options);
+  const { port = mode === 'plain' ? 8080 : 8443, portName = 'metrics', path = '/metrics' } = options;
+  checkPort(where, 'metrics port', port);
+  checkName(where, 'metrics portName', portName, PORT_NAME);
+  checkPath(where, flags, path);
+  if (flags.proxy?.upstreamPort === port) {
+    throw misuse(where, `port ${port} is given to both the proxy and the controller; change port or upstreamPort`);
+  }
+  const host = hostOf(where, flags, options.bindAddress);
+  return { flags, mode, port, portName, path, host, tls: mode === 'plain' ? undefined : tls._spec };
+}
+
+export function checkPath(where: IConstruct, flags: FlagsSpec, path: string): void {
+  checkName(where, 'metrics path', path, URL_PATH);
+  const { dialect, call } = flags.proxy?.upstream ?? flags;
+  if (dialect.paths?.includes(path) === false) {
+    throw misuse(where, `MetricsFlags.${call} serves nothing at ${path}; set path to ${dialect.paths.join(' or ')}`);
+  }
+}
+
+function modeAskedFor(where: IConstruct, { call, dialect }: FlagsSpec, { secure, auth, tls }: MetricsOptions): Mode {
+  checkBoolean(where, 'secure', secure);
+  checkMember(where, 'auth', auth, MetricsAuth);
+  if (secure === false && auth === MetricsAuth.TOKEN) {
+    throw misuse(where, 'auth is TOKEN and secure is false, so a token would travel over HTTP; remove one of them');
+  }
+  const [usual] = dialect.modes;
+  const isSecure = secure ?? (usual !== 'plain' || auth === MetricsAuth.TOKEN || !!tls?._spec);
+  const hasToken = auth ? auth === MetricsAuth.TOKEN : usual === 'token';
+  const mode = !isSecure ? 'plain' : hasToken ? 'token' : 'tls';
+  if (dialect.modes.includes(mode)) return mode;
+  const possible = dialect.modes.map((one) => MODE_TEXT[one]).join(' or ');
+  const proxy = dialect.modes.includes('plain') ? ', or put MetricsFlags.kubeRbacProxy in front of it' : '';
+  throw misuse(where, `MetricsFlags.${call} cannot serve ${MODE_TEXT[mode].split(' (')[0]}; use ${possible}${proxy}`);
+}
+
+function hostOf(where: IConstruct, flags: FlagsSpec, given: string | undefined): string {
+  if (given === undefined) return flags.proxy ? '127.0.0.1' : '';
+  const host = checkName(where, 'bindAddress', given, HOST);
+  if (flags.proxy) {
+    if (isLoopback(host)) return host;
+    throw misuse(where, `bindAddress ${show(host)} lets scrapes go around the proxy; remove it, or use 127.0.0.1`);
+  }
+  if (isLoopback(host)) {
+    throw misuse(
+      where,
+      `bindAddress ${host} is loopback, which nothing outside the pod can reach; remove it, or put MetricsFlags.kubeRbacProxy in front`,
+    );
+  }
+  const { address, host: hostFlag, config } = flags.dialect.flags;
+  // The kubelet expands `$(NAME)` in flags, but not in a config file.
+  const canBind = address || hostFlag || (config && !host.startsWith('$'));
+  if (!canBind && !isEveryInterface(host)) {
+    throw misuse(where, `MetricsFlags.${flags.call} cannot pass bindAddress ${host} to the program; remove it`);
+  }
+  return host;
+}
+
+/** Whether a port is taken to serve HTTPS where nothing else tells. */
+export function looksSecure(port: number | undefined, name: string | undefined): boolean {
+  return port === 443 || namesHttps(name);
+}
+
+/** Where the pods cannot be read, only a port's number and name tell its scheme. */
+export function withLikelyScheme(options: ServingOptions): ServingOptions {
+  return { ...options, secure: options.secure ?? (looksSecure(options.port, options.portName) || undefined) };
+}
+
+/** The settings of an endpoint that is only described, so that no flags are written. */
+export function servingSettings(where: IConstruct, options: ServingOptions): EndpointSettings {
+  const { portName, port, path, secure, auth, tls } = options;
+  if (secure === false && tls?._spec)
+    throw misuse(where, 'tls would be ignored, since secure is false; remove one of them');
+  return resolveSettings(where, { flags: MetricsFlags.none(), portName, port, path, secure, auth, tls });
+}
+
+/** Behind someone else's Service, `portName` names the Service's port, whose name may be longer than a container's. */
+export function settingsBehindService(where: IConstruct, options: ServingOptions, isNameUnknown?: boolean) {
+  if (options.portName === undefined) throw misuse(where, "no portName is given; pass the name of the Service's port");
+  const portName = checkName(where, 'portName', options.portName, DNS_LABEL);
+  const settings = servingSettings(where, { ...withLikelyScheme(options), portName: undefined });
+  if (!isNameUnknown || !settings.tls || settings.tls.serverName) return { ...settings, portName };
+  throw misuse(
+    where,
+    "labels do not give the name in the Service's certificate; pass serverName to MetricsTls.fromSecret or MetricsTls.openShiftServiceCa",
+  );
 }

@@ -1,3 +1,5 @@
+/** What is known of the pods that serve an endpoint. */
+
 import { Chart } from 'cdk8s';
 import type { Construct } from 'constructs';
 import type { Labels } from '../../kube/core-shapes';
@@ -5,8 +7,6 @@ import { DNS_LABEL, DNS_SUBDOMAIN } from '../../kube/names';
 import type { ServedStatement } from '../../programs/statements';
 import type { AppObject } from '../objects/app-object';
 import { checkLabels, checkName, misuse } from '../props/checks';
-
-/** What is known of the pods that serve an endpoint. */
 
 /** The pods that serve an endpoint, and how other objects find it on them. */
 export interface EndpointPods {

@@ -9,9 +9,14 @@ import { cached, extended } from '../../util/collections';
 import type { AppObject } from '../objects/app-object';
 import { checkName, misuse, needNamespace, show } from '../props/checks';
 import { provideCertificate, type ServingCertificate } from './certificate';
-import { MetricsAuth, type ServingOptions } from './endpoint-options';
+import {
+  checkPath,
+  type EndpointSettings,
+  MetricsAuth,
+  type ServingOptions,
+  servingSettings,
+} from './endpoint-options';
 import { type EndpointPods, type ExternalPods, labelledPods, type WorkloadPods } from './endpoint-pods';
-import { checkPath, type EndpointSettings, servingSettings } from './endpoint-settings';
 
 /** A metrics endpoint with every default filled in. All other objects are derived from it. */
 export interface MetricsEndpoint {

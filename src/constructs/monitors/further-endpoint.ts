@@ -5,8 +5,13 @@ import type { ApiObjectMetadata } from 'cdk8s';
 import type { ISubject } from 'cdk8s-plus-28';
 import type { Construct } from 'constructs';
 import { isRecord } from '../../util/collections';
-import { SERVING_OPTIONS, type ServingOptions } from '../endpoints/endpoint-options';
-import { servingSettings, settingsBehindService, withLikelyScheme } from '../endpoints/endpoint-settings';
+import {
+  SERVING_OPTIONS,
+  type ServingOptions,
+  servingSettings,
+  settingsBehindService,
+  withLikelyScheme,
+} from '../endpoints/endpoint-options';
 import {
   endpointOf,
   externalEndpoint,

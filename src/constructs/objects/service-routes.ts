@@ -10,7 +10,7 @@ import { READABLE_KINDS, type ServiceJson, type ServicePortJson, type WorkloadJs
 import { indexSoFar, whenFinished } from './whole-app';
 
 /** A TCP port of a Service. */
-export interface ServiceRoute extends ServicePortJson {
+interface ServiceRoute extends ServicePortJson {
   readonly service: string;
   readonly targetPort: string | number;
 }

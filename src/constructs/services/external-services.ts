@@ -2,9 +2,8 @@
 
 import { Construct } from 'constructs';
 import { defaultServiceName } from '../endpoints/certificate';
-import type { MetricsAuth } from '../endpoints/endpoint-options';
+import { type MetricsAuth, settingsBehindService } from '../endpoints/endpoint-options';
 import { podsNamedBy } from '../endpoints/endpoint-pods';
-import { settingsBehindService } from '../endpoints/endpoint-settings';
 import type { MetricsTls } from '../endpoints/metrics-tls';
 import { externalEndpoint, type IMetricsTarget } from '../endpoints/served-endpoint';
 import { checkLabels, misuse } from '../props/checks';

@@ -1,3 +1,5 @@
+/** Settles the port of an adopted endpoint, so that the workload's own probes and Services keep working. */
+
 import type { IConstruct } from 'constructs';
 import { isTcp, splitHostPort } from '../../kube/address';
 import { NAMES_METRICS } from '../../kube/well-known';
@@ -5,15 +7,12 @@ import { portGivenTo } from '../../pods/container-readings';
 import { callsTo, type Probe } from '../../pods/ports';
 import type { Dialect } from '../../programs/dialect';
 import { gather } from '../../util/collections';
-import type { MetricsOptions } from '../endpoints/endpoint-options';
-import { type EndpointSettings, resolveSettings } from '../endpoints/endpoint-settings';
+import { type EndpointSettings, type MetricsOptions, resolveSettings } from '../endpoints/endpoint-options';
 import type { ContainerJson, PortJson, WorkloadJson } from '../objects/rendered-shapes';
 import { checkRoutes } from '../objects/service-routes';
 import { misuse } from '../props/checks';
 import type { ExistingWorkload } from './existing-workload';
 import { serverOf } from './plan';
-
-/** Settles the port of an adopted endpoint, so that the workload's own probes and Services keep working. */
 
 /** Where a workload has its metrics before adoption, and what follows from that for the new endpoint. */
 export class FormerPort {

@@ -13,7 +13,7 @@ import {
 import type { IConstruct } from 'constructs';
 import { PORT_NAME } from '../../kube/names';
 import { extended } from '../../util/collections';
-import { type EndpointSettings, URL_PATH } from '../endpoints/endpoint-settings';
+import { type EndpointSettings, URL_PATH } from '../endpoints/endpoint-options';
 import type { ContainerJson } from '../objects/rendered-shapes';
 import { checkList, checkName, checkObject, checkPort, misuse } from '../props/checks';
 import { checkKeys } from '../props/option-keys';

@@ -16,8 +16,7 @@ import {
 import type { Construct } from 'constructs';
 import { DNS_LABEL, DNS_SUBDOMAIN, deriveName, LABEL_VALUE } from '../../kube/names';
 import { extended } from '../../util/collections';
-import type { MetricsOptions } from '../endpoints/endpoint-options';
-import { resolveSettings } from '../endpoints/endpoint-settings';
+import { type MetricsOptions, resolveSettings } from '../endpoints/endpoint-options';
 import { MetricsFlags } from '../endpoints/metrics-flags';
 import type { IMetricsTarget, MetricsEndpoint } from '../endpoints/served-endpoint';
 import { AppObject } from '../objects/app-object';

@@ -1,7 +1,6 @@
 import { Construct } from 'constructs';
-import type { MetricsOptions } from '../endpoints/endpoint-options';
+import { type MetricsOptions, resolveSettings } from '../endpoints/endpoint-options';
 import { labelledPods } from '../endpoints/endpoint-pods';
-import { resolveSettings } from '../endpoints/endpoint-settings';
 import {
   externalEndpoint,
   type IMetricsTarget,

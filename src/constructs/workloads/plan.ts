@@ -1,18 +1,26 @@
+/** Plans the changes to a pod template that make it serve one endpoint, and applies them. */
+
+import { posix } from 'node:path';
+import { Yaml } from 'cdk8s';
+import type { Construct } from 'constructs';
 import { isTcp, joinHostPort } from '../../kube/address';
 import type { Volume } from '../../kube/core-shapes';
 import { listValues } from '../../kube/flags';
-import type { Config } from '../../programs/config-files';
+import { deriveName, digest } from '../../kube/names';
+import { ANNOTATIONS } from '../../kube/own-keys';
+import { type Config, configValue, mergeConfig, withConfigValue } from '../../programs/config-files';
+import type { ConfigFormat, ConfigTemplate, ServerPair, StartUpNeeds, WebhookPair } from '../../programs/dialect';
 import { type Statement, statementOf } from '../../programs/statements';
 import { compact, extended, unique } from '../../util/collections';
 import { secretNameOf } from '../endpoints/certificate';
-import type { EndpointSettings } from '../endpoints/endpoint-settings';
+import type { EndpointSettings } from '../endpoints/endpoint-options';
 import type { FlagsSpec } from '../endpoints/metrics-flags';
 import { addToMetadata } from '../objects/app-object';
+import { emit } from '../objects/emit';
 import type { ContainerJson, PodJson, PortJson, TemplateJson } from '../objects/rendered-shapes';
+import { misuse, show } from '../props/checks';
 import { type FlagValues, flagsOf, flagValue, setFlags } from './command-line';
 import { renderedContainerDefaults } from './controller-container';
-
-/** Plans the changes to a pod template that make it serve one endpoint, and applies them. */
 
 /** An endpoint to set up, and the pods as they are without it. */
 export interface EndpointRequest {
@@ -27,7 +35,7 @@ export interface EndpointRequest {
   readonly adopted?: { readonly config?: Config; readonly port?: number };
 }
 
-export interface Mount {
+interface Mount {
   readonly volume: Volume;
   readonly mountPath: string;
   readonly subPath?: string;
@@ -35,6 +43,7 @@ export interface Mount {
 
 /** What one endpoint changes in one container. */
 export interface Plan {
+  /** The container's name. */
   readonly name: string;
   /** Set for a sidecar, which is added if it is not there. */
   readonly image?: string;
@@ -182,4 +191,55 @@ function upsert<T>(list: readonly T[] | undefined, item: T, matches: (other: T) 
   const others = list?.filter((one) => !matches(one)) ?? [];
   const at = list?.findIndex(matches) ?? -1;
   return others.toSpliced(at < 0 ? others.length : at, 0, item);
+}
+
+/** For a program that takes its settings from a file that we write, makes the ConfigMap and adds it to the plan. */
+export function addConfigMap(scope: Construct, plan: Plan, request: EndpointRequest, namespace?: string): void {
+  const format = request.settings.flags.dialect.configFile;
+  if (!format?.template) return;
+  const config = configOf(scope, format, format.template, request);
+  const text = Yaml.stringify(config);
+  const { mountPath, volumeName } = format.template;
+  const subPath = posix.basename(mountPath);
+  const name = deriveName(request.name, '-config');
+  const data = { [subPath]: text };
+  emit(scope, 'Config', { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name, namespace }, data });
+  plan.mounts.push({ volume: { name: volumeName, configMap: { name } }, mountPath, subPath });
+  plan.podAnnotations[ANNOTATIONS.configHash] = digest(text).slice(0, 16);
+  addKeyPairs(plan, format.startUpNeeds?.(config, (flag) => flagValue(request.container, flag)) ?? {}, request);
+}
+
+/** Lays the user's settings over the file of an adopted workload, and the endpoint's over both. */
+function configOf(scope: Construct, format: ConfigFormat, template: ConfigTemplate, request: EndpointRequest): Config {
+  const { settings, adopted, healthPort } = request;
+  const { header, title } = template;
+  const given = settings.flags.config ?? {};
+  let config = mergeConfig(mergeConfig(header, adopted?.config ?? {}), given);
+  if (!String(config.apiVersion).startsWith(format.ownApiVersionPrefix ?? header.apiVersion)) {
+    throw misuse(scope, `config.apiVersion ${show(config.apiVersion)} is not ${title}'s; use ${header.apiVersion}`);
+  }
+  const setFromProp = (prop: string, key: string, value: string) => {
+    const stated = configValue(given, key);
+    if (stated !== undefined && stated !== value) {
+      throw misuse(scope, `config.${key} is ${show(stated)}, but ${prop} gives ${value}; remove it from config`);
+    }
+    config = withConfigValue(config, key, value);
+  };
+  setFromProp('metrics', format.addressKey, joinHostPort(settings.host, settings.port));
+  if (healthPort) setFromProp('healthProbes', template.healthKey, `:${healthPort}`);
+
+  const refusal = template.refusal(given, !!settings.tls);
+  if (refusal) throw misuse(scope, refusal);
+  return template.complete(config, given, !!settings.tls);
+}
+
+function addKeyPairs(plan: Plan, { webhookPair, serverPair }: StartUpNeeds, request: EndpointRequest): void {
+  const { tls } = request.settings;
+  const mount = ({ directory, volumeName }: WebhookPair | ServerPair, source: Volume) =>
+    plan.spareMounts.push({ volume: { name: volumeName, ...source }, mountPath: directory });
+  // The program fills this Secret once it runs, and then waits for the files.
+  if (webhookPair?.isManaged) mount(webhookPair, { secret: { secretName: webhookPair.secretName, optional: true } });
+  if (serverPair?.isManaged) mount(serverPair, { emptyDir: {} });
+  // A server that makes no pair of its own is lent the metrics certificate, so that it starts.
+  else if (serverPair && tls) mount(serverPair, { secret: { secretName: secretNameOf(tls, request.name) } });
 }

@@ -8,8 +8,8 @@ import { REVIEW_RULES } from '../../kube/rbac';
 import { hasKubeconfig, tokenNeed } from '../../programs/dialect';
 import { append, extended, isRecord } from '../../util/collections';
 import { valueAt } from '../../util/path';
+import type { EndpointSettings } from '../endpoints/endpoint-options';
 import type { WorkloadPods } from '../endpoints/endpoint-pods';
-import type { EndpointSettings } from '../endpoints/endpoint-settings';
 import { workloadEndpoint } from '../endpoints/served-endpoint';
 import { type AppObject, objectsIn } from '../objects/app-object';
 import { account, emitBinding, grant } from '../objects/grants';
@@ -17,9 +17,8 @@ import type { TemplateJson } from '../objects/rendered-shapes';
 import { whenFinished } from '../objects/whole-app';
 import { checkBoolean, misuse, needNamespace } from '../props/checks';
 import { flagValue } from './command-line';
-import { addConfigMap } from './config-map';
 import { refuseConflictBetween, refuseConflictsWithPods } from './conflicts';
-import { applyPlan, certDirOf, type EndpointRequest, type Plan, plansFor, serverOf } from './plan';
+import { addConfigMap, applyPlan, certDirOf, type EndpointRequest, type Plan, plansFor, serverOf } from './plan';
 
 const instances = new WeakMap<AppObject, WiredWorkload>();
 

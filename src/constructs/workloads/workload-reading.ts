@@ -1,19 +1,27 @@
-/** Describes an endpoint that a workload of the app already serves. */
+/** Describes an endpoint that a workload of the app already serves: finds its port, and how it is served. */
 
 import type { Construct, IConstruct } from 'constructs';
-import { sourcesOf } from '../../kube/containers';
-import { callsTo } from '../../pods/ports';
-import { gather } from '../../util/collections';
+import { isTcp } from '../../kube/address';
+import { runningContainers, sourcesOf } from '../../kube/containers';
+import { SAYS_METRICS } from '../../kube/well-known';
+import type { Listener } from '../../pods/listener';
+import { callsTo, type OtherProtocol, otherProtocolInService, otherProtocolOn } from '../../pods/ports';
+import { gather, unique } from '../../util/collections';
 import { secretNameOf } from '../endpoints/certificate';
-import { SERVING_OPTIONS, type ServingOptions } from '../endpoints/endpoint-options';
-import { type EndpointSettings, looksSecure, servingSettings } from '../endpoints/endpoint-settings';
+import {
+  type EndpointSettings,
+  looksSecure,
+  SERVING_OPTIONS,
+  type ServingOptions,
+  servingSettings,
+} from '../endpoints/endpoint-options';
 import { endpointsOf, type ServedEndpoint, workloadEndpoint } from '../endpoints/served-endpoint';
 import { type AppObject, findObject, objectsIn } from '../objects/app-object';
-import { type PodJson, READABLE_KINDS, type WorkloadJson } from '../objects/rendered-shapes';
-import { misuse } from '../props/checks';
+import { type ContainerJson, type PodJson, READABLE_KINDS, type WorkloadJson } from '../objects/rendered-shapes';
+import { checkRoutes } from '../objects/service-routes';
+import { checkPort, misuse, show } from '../props/checks';
 import { checkKeys } from '../props/option-keys';
 import { ExistingWorkload } from './existing-workload';
-import { type ChosenPort, checkServicesOfOnlyPort, choosePort } from './port-choice';
 
 /** Properties for `MetricsTarget.fromWorkload`. */
 export interface WorkloadTargetProps extends ServingOptions {
@@ -121,5 +129,131 @@ function refuseUnmountedCertificate(where: IConstruct, pod: PodJson, { tls }: En
   throw misuse(
     where,
     `the certificate would go to Secret ${secretName}, which the pods do not mount; pass MetricsTls.${tls.source} the secretName that they mount, or use MetricsTarget.adopt`,
+  );
+}
+
+interface ChosenPort {
+  readonly port: number;
+  readonly name?: string;
+  /** Absent if no container declares the port, and any of several may serve it. */
+  readonly container?: ContainerJson;
+  readonly isUndeclared?: boolean;
+  /** Set where nothing speaks for the port but that the pods have no other. */
+  readonly isOnlyOne?: boolean;
+}
+
+/** Chooses the port that serves metrics, and refuses to guess one that speaks no HTTP. */
+function choosePort(where: IConstruct, workload: ExistingWorkload, options: ServingOptions): ChosenPort {
+  const { port, portName, containerName } = options;
+  if (port !== undefined) checkPort(where, 'port', port);
+  const containers = containersNamed(where, workload, containerName);
+  const ports = gather(containers, portsOf);
+  const candidates = candidatesAmong(ports, options);
+  const isOurChoice = port === undefined && portName === undefined;
+  const known = isOurChoice && knownPort(workload, containers, candidates);
+  if (known) return known;
+  const single = singleOf(candidates);
+  if (single) return isOurChoice ? asGuess(where, workload, single) : single;
+  if (port !== undefined && !ports.some((one) => one.port === port || (one.name && one.name === portName))) {
+    return { port, container: containers.length === 1 ? containers[0] : undefined, isUndeclared: true };
+  }
+
+  const { title } = workload.object;
+  const subject = containerName === undefined ? title : `container ${containerName} of ${title}`;
+  if (!ports.length) throw misuse(where, `${subject} declares no TCP port; set port to the one that serves metrics`);
+  const asked = [port, portName === undefined ? undefined : `named ${show(portName)}`].filter(Boolean).join(' ');
+  const problem = candidates.length ? 'has several ports that may serve the metrics' : `has no TCP port ${asked}`;
+  const choices = ports.map((one) => `${one.port} (${one.name ?? 'unnamed'}, in ${one.container?.name})`);
+  throw misuse(where, `${subject} ${problem}; set portName or port to one of ${choices.join(', ')}`);
+}
+
+function containersNamed(where: IConstruct, { object, pod }: ExistingWorkload, name: string | undefined) {
+  const all = runningContainers(pod);
+  const named = all.filter((one) => name === undefined || one.name === name);
+  if (named.length) return named;
+  const names = all.map((one) => one.name).join(', ');
+  throw misuse(where, `${object.title} keeps no container ${show(name)} running; set containerName to one of ${names}`);
+}
+
+function portsOf(container: ContainerJson): ChosenPort[] {
+  const ports = container.ports?.filter(isTcp) ?? [];
+  return ports.map(({ name, containerPort }) => ({ port: containerPort, name: name || undefined, container }));
+}
+
+/** Beside `port`, `portName` may also be a new name for a port that has none. */
+function candidatesAmong(ports: readonly ChosenPort[], { port, portName }: ServingOptions): readonly ChosenPort[] {
+  if (port !== undefined) {
+    const isTaken = ports.some(({ name }) => name === portName);
+    const fits = ({ name }: ChosenPort) => portName === undefined || name === portName || (!name && !isTaken);
+    return ports.filter((one) => one.port === port && fits(one));
+  }
+  if (portName !== undefined) return ports.filter(({ name }) => name === portName);
+  const named = ports.filter(({ name = '' }) => SAYS_METRICS.test(name));
+  return named.length ? named : ports;
+}
+
+/** The one port that the candidates amount to, if they all have one number. */
+function singleOf(candidates: readonly ChosenPort[]): ChosenPort | undefined {
+  if (candidates.some(({ port }) => port !== candidates[0]?.port)) return undefined;
+  return candidates.find(({ name }) => name) ?? candidates[0];
+}
+
+/**
+ * The port of the one container that is known to serve metrics, where the declared ports do not settle it.
+ *
+ * A single candidate stands if it may have metrics too: it is another container's, or is named for metrics, or an HTTP
+ * probe calls it and no setting puts the metrics elsewhere.
+ */
+function knownPort(workload: ExistingWorkload, containers: ContainerJson[], candidates: readonly ChosenPort[]) {
+  const all = workload.servers().filter(({ process }) => containers.some(({ name }) => name === process.name));
+  const isOfOneContainer = (some: Listener[]) => unique(some.map(({ process }) => process)).length === 1;
+  const own = [all, all.filter((one) => one.program && !one.program.dialect)].find(isOfOneContainer) ?? [];
+  const [main] = own;
+  if (!main) return undefined;
+  const served = gather(own, ({ port }) => candidates.filter((one) => one.port === port));
+  if (served.length) return served.find(({ name }) => name) ?? served[0];
+
+  const { pod } = workload;
+  const container = containers.find(({ name }) => name === main.process.name);
+  const isOnlyServer = main.certainty === 'sole' || main.certainty === 'named';
+  const isProbed = (port: number) => callsTo(pod, port).some(({ scheme }) => scheme);
+  const mayServe = (one: ChosenPort) =>
+    one.container !== container || SAYS_METRICS.test(one.name ?? '') || (!isOnlyServer && isProbed(one.port));
+  if (singleOf(candidates) && candidates.some((one) => mayServe(one) && !otherProtocolOn(pod, one))) return undefined;
+  const declared = gather(containers, portsOf).find(({ port }) => port === main.port);
+  return declared ?? { port: main.port, container, isUndeclared: true };
+}
+
+function asGuess(where: IConstruct, { object, pod }: ExistingWorkload, chosen: ChosenPort): ChosenPort {
+  const use = otherProtocolOn(pod, chosen);
+  if (use) throw notHttp(where, object, chosen.port, use);
+  return { ...chosen, isOnlyOne: !SAYS_METRICS.test(chosen.name ?? '') };
+}
+
+/** A container's port has no `appProtocol`, so synthesis throws on what the Services that lead to the port say. */
+function checkServicesOfOnlyPort(
+  where: IConstruct,
+  workload: AppObject,
+  endpoint: ServedEndpoint,
+  isHttpAsked: boolean,
+) {
+  const { port, pods, secure } = endpoint;
+  checkRoutes(where, workload, ({ service, name, appProtocol, targetPort }) => {
+    if (targetPort !== port && targetPort !== pods.targetPort) return;
+    const use = otherProtocolInService(name, appProtocol);
+    if (use) throw notHttp(where, workload, port, { ...use, sign: `${use.sign} in Service ${service}` });
+    if (secure || isHttpAsked || appProtocol?.toLowerCase() !== 'https') return;
+    throw misuse(
+      where,
+      `Service ${service} gives port ${port} of ${workload.title} the appProtocol ${appProtocol}, and it would be scraped over HTTP; set secure`,
+    );
+  });
+}
+
+function notHttp(where: IConstruct, { title }: AppObject, port: number, { server, sign }: OtherProtocol): Error {
+  const exporter = server.exporter ?? 'an exporter or a metrics server';
+  return misuse(
+    where,
+    `port ${port} of ${title} seems to be for ${server.name}, going by ${sign}, and not for HTTP; add ${exporter} on a port named metrics, or set port to the one that serves metrics`,
   );
 }
