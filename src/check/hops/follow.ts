@@ -13,7 +13,7 @@ import { discover } from './discover/discover';
 import { unlessUnfilled, versionGap } from './doubts';
 import { listen } from './listen/listen';
 import { match } from './match/match';
-import { FOR_PROXY, type MeshRole, network } from './network/network';
+import { FOR_PROXY, network } from './network/network';
 import { port } from './port/port';
 import { type Drop, relabel, type Survivor } from './relabel/relabel';
 import { select } from './select/select';
@@ -46,26 +46,14 @@ const SHARED_HOPS: readonly [Hop, (scrape: ScrapeContext) => Outcome | undefined
   ['port', port],
 ];
 
-/** What the hops so far have learnt about the far end of a connection. */
-interface FarEnd {
-  readonly meshRole?: MeshRole;
-  readonly listener?: Listener;
-}
+/** Records the outcome of a hop, and says whether the target gets past it. A hop with no outcome cannot be reached. */
+type Passes = (hop: Hop, outcome: Outcome | undefined) => boolean;
 
-/** A hop that gives no outcome cannot be reached, and nor can those after it. */
-type TargetHop<T> = (scrape: ScrapeContext, target: T, known: FarEnd) => FarEnd & { readonly outcome?: Outcome };
+/** Takes a target through the hops after `relabel`, and gives the listener that it found. */
+type TargetHops<T> = (scrape: ScrapeContext, target: T, passes: Passes) => Listener | undefined;
 
-/** The hops after `relabel`, by where the target's route leads. No hop can follow a route to a host that is no pod. */
-const TARGET_HOPS: { readonly [To in Route['leadsTo']]: readonly [Hop, TargetHop<TargetTo<To>>][] } = {
-  pod: [
-    ['network', network],
-    ['listen', listenUnlessMesh],
-    ['tls', tlsUnlessMesh],
-    ['auth', authUnlessMesh],
-  ],
-  address: [],
-  probe: [],
-};
+/** Where a target's route leads decides which hops apply. No hop can follow a route to a host that is no pod. */
+const TARGET_HOPS: { readonly [To in Route['leadsTo']]?: TargetHops<TargetTo<To>> } = { pod: hopsToPod };
 
 export const hasFailed = (steps: readonly Step[]) => steps.some((step) => step[1].status === 'fail');
 
@@ -107,31 +95,29 @@ function followHops(scrape: ScrapeContext): Followed {
 
 function followTarget(scrape: ScrapeContext, { target, outcome: relabeled }: Survivor): FollowedTarget {
   const steps: Step[] = [['relabel', relabeled]];
-  let known: FarEnd = {};
-  for (const [hop, run] of TARGET_HOPS[target.route.leadsTo] as readonly [Hop, TargetHop<Target>][]) {
-    const { outcome, meshRole = known.meshRole, listener = known.listener } = run(scrape, target, known);
-    known = { meshRole, listener };
-    if (!outcome) break;
+  const passes: Passes = (hop, outcome) => {
+    if (!outcome) return false;
     const gap = versionGap(scrape, hop);
     steps.push([hop, gap ? assuming(gap, outcome.assumptions ?? []) : outcome]);
-    if (!gap && outcome.status === 'fail') break;
+    return !!gap || outcome.status !== 'fail';
+  };
+  const hops = TARGET_HOPS[target.route.leadsTo] as TargetHops<Target> | undefined;
+  return { target, listener: hops?.(scrape, target, passes), steps };
+}
+
+function hopsToPod(scrape: ScrapeContext, target: PodTarget, passes: Passes): Listener | undefined {
+  const { outcome: admitted, meshRole } = network(scrape, target);
+  if (!passes('network', admitted) || meshRole === 'fetches-metrics') return undefined;
+  if (meshRole === 'is-target') {
+    passes('listen', FOR_PROXY);
+    return undefined;
   }
-  return { target, listener: known.listener, steps };
-}
-
-/** Where a mesh's proxy answers in place of the program, what the program serves does not count. */
-function listenUnlessMesh(scrape: ScrapeContext, target: PodTarget, { meshRole }: FarEnd) {
-  if (meshRole === 'fetches-metrics') return {};
-  return meshRole === 'is-target' ? { outcome: FOR_PROXY } : listen(scrape, target);
-}
-
-function tlsUnlessMesh(scrape: ScrapeContext, target: PodTarget, { meshRole, listener }: FarEnd) {
-  if (meshRole === 'is-target') return {};
-  return { outcome: tls(scrape, target, meshRole === 'ends-tls' ? undefined : listener) };
-}
-
-function authUnlessMesh(scrape: ScrapeContext, target: PodTarget, { meshRole, listener }: FarEnd) {
-  return { outcome: listener && meshRole !== 'ends-tls' ? auth(scrape, target, listener) : undefined };
+  const { outcome, listener } = listen(scrape, target);
+  // Where a mesh's proxy answers in place of the program, what the program serves does not count.
+  const server = meshRole === 'ends-tls' ? undefined : listener;
+  const isConnected = passes('listen', outcome) && passes('tls', tls(scrape, target, server));
+  if (isConnected && server) passes('auth', auth(scrape, target, server));
+  return listener;
 }
 
 /** Every step of the scrape and of its targets. */

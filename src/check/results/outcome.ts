@@ -131,6 +131,7 @@ export interface RuleInfo {
 
 export type Rule<Values> = RuleInfo & ((values: Values, ...remedies: MaybeRemedy[]) => Problem);
 
+/** A rule that words its own problem, from the values that it is given. */
 export function rule<Values>(
   id: string,
   hop: Hop | undefined,
@@ -138,10 +139,25 @@ export function rule<Values>(
   say: (values: Values) => [message: string, choices: string],
 ): Rule<Values> {
   const info = { id, hop, summary };
-  return Object.assign((values: Values, ...remedies: MaybeRemedy[]) => {
-    const [message, choices] = say(values);
-    return { rule: info, message, choices, remedies: remedies.filter((one) => !!one) };
-  }, info);
+  return Object.assign(
+    (values: Values, ...remedies: MaybeRemedy[]) => problemOf(info, ...say(values), ...remedies),
+    info,
+  );
+}
+
+/** The rules of a hop, from the summary of each id. The code that finds a problem words it. */
+export function rulesOf<Id extends string>(hop: Hop | undefined, summaries: Record<Id, string>) {
+  const rules = Object.entries<string>(summaries).map(([id, summary]) => {
+    const info = { id, hop, summary };
+    return [id, Object.assign(problemOf.bind(undefined, info), info)];
+  });
+  return Object.fromEntries(rules) as Record<Id, HopRule>;
+}
+
+export type HopRule = RuleInfo & ((message: string, choices: string, ...remedies: MaybeRemedy[]) => Problem);
+
+function problemOf(rule: RuleInfo, message: string, choices: string, ...remedies: MaybeRemedy[]): Problem {
+  return { rule, message, choices, remedies: remedies.filter((one) => !!one) };
 }
 
 export const goingBy = (evidence?: string) => (evidence ? `, going by ${evidence}` : '');

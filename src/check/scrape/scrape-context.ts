@@ -18,7 +18,6 @@ import type { RelabelRule } from '../../prometheus/relabel';
 import { DEFAULT_INTERVAL, DEFAULT_TIMEOUT, parseDuration } from '../../prometheus/values';
 import { gather, memoized } from '../../util/collections';
 import { SOME_NAME } from '../../util/placeholder';
-import { type Outcome, unknown } from '../results/outcome';
 import type { ClusterIndex } from './cluster-index';
 import { collectorPlace, type KnownCollector } from './collectors';
 
@@ -97,15 +96,6 @@ export function clientTlsOf({ endpoint: { tls }, scrapeClass }: ScrapeContext): 
   const ownOrFile = (field: (typeof TLS_SOURCES)[number]) =>
     tls[field] ?? (fileOf(inherited[field]) ? inherited[field] : undefined);
   return { ...tls, ca: ownOrFile('ca'), certificate: ownOrFile('certificate'), key: ownOrFile('key') };
-}
-
-/** The operator loads a scrape class's Secrets from the collector's namespace, and looks them up in the job's. */
-export function classReferenceDoubt({ job, collector, scrapeClass }: ScrapeContext): Outcome | undefined {
-  if (job.source.namespace === collector?.account.namespace) return undefined;
-  return unknown(
-    `scrape class "${scrapeClass?.name}" refers to a Secret or ConfigMap, which the operator may not find for a monitor in another namespace`,
-    "mount it in the collector's pods, and name the file in the class",
-  );
 }
 
 export function timingOf({ endpoint, collector }: ScrapeContext) {

@@ -1,15 +1,15 @@
 /** Lists the checks for warnings, and the rules of the whole checker. */
-import * as accept from '../hops/accept/rules';
-import * as auth from '../hops/auth/rules';
-import * as discover from '../hops/discover/rules';
+import { RULES as accept } from '../hops/accept/rules';
+import { RULES as auth } from '../hops/auth/rules';
+import { RULES as discover } from '../hops/discover/rules';
 import type { Followed } from '../hops/follow';
 import * as listen from '../hops/listen/rules';
-import * as match from '../hops/match/rules';
-import * as network from '../hops/network/rules';
-import * as port from '../hops/port/rules';
-import * as relabel from '../hops/relabel/rules';
-import * as select from '../hops/select/rules';
-import * as tls from '../hops/tls/rules';
+import { RULES as match } from '../hops/match/rules';
+import { RULES as network } from '../hops/network/rules';
+import { RULES as port } from '../hops/port/rules';
+import { RULES as relabel } from '../hops/relabel/rules';
+import { RULES as select } from '../hops/select/rules';
+import { RULES as tls } from '../hops/tls/rules';
 import type { RuleInfo, Warning } from '../results/outcome';
 import type { ClusterIndex } from '../scrape/cluster-index';
 import { CutOffs, trafficCutOff } from './cut-offs';

@@ -17,8 +17,7 @@ import type { ScrapeContext } from '../../scrape/scrape-context';
 import { replacingTokenFile } from '../auth/remedies';
 import { podCannotStart } from '../listen/rules';
 import { operatorWatches } from '../select/operators';
-import { acceptanceOf, judgeJob, outcomeOfObjection } from './acceptance';
-import { reconciliationFails } from './rules';
+import { acceptanceOf, judgeJob, outcomeOfObjection, problemOfFlaw } from './acceptance';
 
 /** Is the job accepted, and does the collector get a configuration with it? */
 export function accept(scrape: ScrapeContext): Outcome {
@@ -64,10 +63,8 @@ const longRulesOf = perIndex(({ cluster }) =>
 );
 
 function byRules(index: ClusterIndex, collector: KnownCollector): Outcome[] {
-  const problem = reconciliationFails({
-    text: `the namespace and name have more than ${MAX_RULE_NAMESPACE_AND_NAME} characters together, too many for a key of a ConfigMap`,
-    fix: 'give the PrometheusRule a shorter name',
-  });
+  const text = `the namespace and name have more than ${MAX_RULE_NAMESPACE_AND_NAME} characters together, too many for a key of a ConfigMap`;
+  const problem = problemOfFlaw('reconciliation-fails', text, 'give the PrometheusRule a shorter name');
   return longRulesOf(index).map((entry) =>
     ifReached(index.collectors.selectsRule(collector, entry), fail(problem, place(entry, 'metadata', 'name'))),
   );
@@ -97,7 +94,7 @@ function* byOwnObject(stores: Stores, { entry, installation }: KnownCollector): 
     if (isListOfMaps(stores.holding(list, entry.namespace)?.text(list.key))) continue;
     const text = `key ${list.key} of ${list.store} ${list.name}, which ${showInSpec(list.path)} names, is not a YAML list`;
     const fix = 'put the entries there as a list, with no key above them';
-    yield fail(reconciliationFails({ text, fix }), place(entry, ...list.path));
+    yield fail(problemOfFlaw('reconciliation-fails', text, fix), place(entry, ...list.path));
   }
 }
 
@@ -107,7 +104,7 @@ function* byAbsentObjects(stores: Stores, entry: Entry, installation: Installati
   const { references, service, volumes } = installation;
   const lacks = (isSure: boolean, path: Path, what: string) => {
     const text = `${showInSpec(path)} names ${what}, which nothing in the input creates`;
-    const problem = reconciliationFails({ text, fix: 'create it, or correct the name' });
+    const problem = problemOfFlaw('reconciliation-fails', text, 'create it, or correct the name');
     return lacking(isSure, problem, place(entry, ...path));
   };
   for (const { path, store: kind, name, key } of references) {

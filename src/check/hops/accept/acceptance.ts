@@ -3,19 +3,19 @@
 import type { Entry } from '../../../cluster/entry';
 import type { InputJob } from '../../../cluster/jobs';
 import { defectPlace, place } from '../../../cluster/place';
-import { retyping, setField } from '../../../cluster/remedy';
+import { type MaybeRemedy, retyping, setField } from '../../../cluster/remedy';
 import type { Stores } from '../../../cluster/stores';
 import type { LocatedEndpoint } from '../../../prometheus/job';
 import { type Objection, stopsCollector } from '../../../prometheus/objection';
-import { append, cached, gather } from '../../../util/collections';
+import { append, gather, memoized } from '../../../util/collections';
 import { showPath } from '../../../util/path';
 import { pathAsGiven } from '../../../util/shape';
-import { fail, flawed, type Outcome, SETTLE, suspect, unknown, worst } from '../../results/outcome';
+import { fail, flawed, type Outcome, type Problem, SETTLE, suspect, unknown, worst } from '../../results/outcome';
 import { perIndex } from '../../scrape/cluster-index';
 import type { KnownCollector } from '../../scrape/collectors';
 import { asReadBy, type ScrapeContext } from '../../scrape/scrape-context';
 import { mayReadSecret, readable } from './references';
-import * as rules from './rules';
+import { RULES } from './rules';
 
 export interface Acceptance {
   /** Whether the API server and the operator take the job. A bad endpoint drops all the others too. */
@@ -58,13 +58,13 @@ const NO_OUTCOMES = new JobOutcomes([]);
 const ACCEPTED: Acceptance = { taken: NO_OUTCOMES, loaded: NO_OUTCOMES, scraped: NO_OUTCOMES, misread: NO_OUTCOMES };
 
 /** The scrapes of a job are followed one after another, so only the latest job's acceptances are remembered. */
-const latestOf = perIndex((): { job?: InputJob; byCollector?: Map<KnownCollector | undefined, Acceptance> } => ({}));
+const acceptancesOf = perIndex(({ stores }) =>
+  memoized((job: InputJob) => memoized((collector?: KnownCollector) => judgeJob(stores, job, collector), Infinity), 1),
+);
 
 /** The acceptance of a scrape's job, which all the endpoints of the job share. */
-export function acceptanceOf({ index, writtenJob: job, collector }: ScrapeContext): Acceptance {
-  const latest = latestOf(index);
-  if (latest.job !== job || !latest.byCollector) [latest.job, latest.byCollector] = [job, new Map()];
-  return cached(latest.byCollector, collector, () => judgeJob(index.stores, job, collector));
+export function acceptanceOf({ index, writtenJob, collector }: ScrapeContext): Acceptance {
+  return acceptancesOf(index)(writtenJob)(collector);
 }
 
 export function judgeJob(stores: Stores, job: InputJob, collector?: KnownCollector): Acceptance {
@@ -74,11 +74,9 @@ export function judgeJob(stores: Stores, job: InputJob, collector?: KnownCollect
   }
   for (const { position, at, references } of asReadBy(collector, job).endpoints) {
     for (const reference of references) {
-      const outcomes = [
-        readable(stores, job.source, at, reference),
-        mayReadSecret(stores, collector, job.source, at, reference),
-      ];
-      lists[reference.isReadAtScrape ? 'scraped' : 'taken'].push([position, worst(outcomes)]);
+      const named = place(job.source, ...at, ...reference.path);
+      const outcome = worst([readable(stores, reference, named), mayReadSecret(stores, collector, reference, named)]);
+      lists[reference.isReadAtScrape ? 'scraped' : 'taken'].push([position, outcome]);
     }
   }
   // The hop that reaches an annotated object reports its defects.
@@ -95,7 +93,8 @@ export function judgeJob(stores: Stores, job: InputJob, collector?: KnownCollect
 
 function stageOf(one: Objection): keyof Acceptance {
   if (stopsCollector(one)) return 'loaded';
-  return one.cause === 'misread' ? 'misread' : one.cause === 'skipped' ? 'scraped' : 'taken';
+  if (one.cause === 'misread') return 'misread';
+  return one.cause === 'skipped' ? 'scraped' : 'taken';
 }
 
 function refusals({ source, kind, endpoints }: InputJob): EndpointOutcome[] {
@@ -105,46 +104,70 @@ function refusals({ source, kind, endpoints }: InputJob): EndpointOutcome[] {
     const { path, text, isUnknownField } = defect;
     const field = showPath(path);
     const problem = isUnknownField
-      ? rules.unknownField({ field, kind: kind.id })
-      : rules.invalidMonitor({ text: `${field} ${text}`, fix: `correct ${field}` }, retyping(source, defect));
+      ? unknownField(field, kind.id)
+      : problemOfFlaw('refused', `${field} ${text}`, `correct ${field}`, retyping(source, defect));
     return [positions.get(path.slice(0, depth).join()), fail(problem, defectPlace(source, defect))];
   });
+}
+
+function unknownField(field: string, kind: string): Problem {
+  const message = `${field} is not a field of a ${kind}, so strict validation refuses the monitor and lenient validation drops the field`;
+  if (field.endsWith('File')) return RULES['unknown-field'](message, `refer to a Secret instead: ${SECRET_FIELDS}`);
+  return RULES['unknown-field'](message, 'remove it, or correct its spelling and indentation');
 }
 
 /** How the checker reports an objection to a setting of `entry`. */
 export function outcomeOfObjection(one: Objection, entry: Entry, collector = ''): Outcome {
   const at = place(entry, ...one.path);
-  const setting = (field: string, value: string) =>
+  const setting = ({ field, value }: { field: string; value: string }) =>
     setField(field, place(entry, ...one.path.slice(0, -1), field), value);
-  const remedy = 'change' in one && one.change && setting(one.change.field, one.change.value);
   switch (one.cause) {
-    case 'refused':
-      return fail(rules.invalidMonitor(one, remedy), at);
-    case 'skipped':
-      return fail(rules.endpointSkipped(one), at);
-    case 'invalid-setting':
-      return fail(rules.invalidEndpoint(one), at);
-    case 'invalid-rule':
-      return fail(rules.invalidRelabeling(one), at);
-    case 'long-timeout':
-      return fail(rules.timeoutExceedsInterval(one, setting(one.field, one.interval)), at);
-    case 'file-denied':
-      return fail(rules.fileAccessDenied({ ...one, collector }), at);
-    case 'no-such-class':
-      return fail(rules.unknownScrapeClass({ ...one, collector }), at);
-    case 'rejected':
-      return fail(rules.collectorRejects({ ...one, collector }, remedy), at);
-    case 'config-refused':
-      return fail(rules.configRefused(one), at);
-    case 'reconciliation-fails':
-      return fail(rules.reconciliationFails(one, remedy), at);
+    case 'long-timeout': {
+      const { field, timeout, interval, isInherited } = one;
+      const message = `${field} ${timeout} is longer than ${isInherited ? "the collector's " : ''}interval ${interval}, so ${DROPPED}`;
+      const remedy = setting({ field, value: interval });
+      return fail(RULES['timeout-exceeds-interval'](message, 'lower the timeout or raise the interval', remedy), at);
+    }
+    case 'file-denied': {
+      const message = `${one.field} names a file, which ${collector} forbids, so ${DROPPED}`;
+      return fail(RULES['file-access-denied'](message, `refer to a Secret beside the monitor: ${SECRET_FIELDS}`), at);
+    }
+    case 'no-such-class': {
+      const message = `scrapeClass "${one.name}" is not defined on ${collector}, which has ${one.defined.join(', ') || 'none'}, so ${DROPPED}`;
+      return fail(RULES['unknown-scrape-class'](message, 'name a class that it defines, or remove scrapeClass'), at);
+    }
+    case 'rejected': {
+      const message = `${one.text}, so ${collector} drops the monitor`;
+      return fail(RULES['collector-rejects'](message, one.fix, one.change && setting(one.change)), at);
+    }
     case 'version-dependent':
-      return suspect(rules.operatorDependent(one), at);
+      return suspect(problemOfFlaw(one.cause, one.text, one.fix), at);
     case 'misread':
-      return flawed(rules.settingMisread(one), at);
+      return flawed(RULES['setting-misread'](one.text, one.fix), at);
     case 'needs-collector':
       return unknown(one.text, SETTLE.collector);
     case 'unknown':
       return unknown(one.text, one.fix);
+    default:
+      return fail(problemOfFlaw(one.cause, one.text, one.fix, one.change && setting(one.change)), at);
   }
+}
+
+const DROPPED = 'the operator drops the whole monitor';
+const SECRET_FIELDS = 'authorization.credentials for a token, tlsConfig.ca for a CA';
+
+/** For each cause of an objection, the rule that reports it and what comes of it. */
+const CONSEQUENCES = {
+  refused: ['invalid-monitor', 'the API server refuses the monitor'],
+  skipped: ['endpoint-skipped', 'the collector skips the endpoint'],
+  'invalid-setting': ['invalid-endpoint', DROPPED],
+  'invalid-rule': ['invalid-relabeling', DROPPED],
+  'config-refused': ['config-refused', 'Prometheus refuses its whole new configuration'],
+  'reconciliation-fails': ['reconciliation-fails', 'the operator cannot reconcile the Prometheus'],
+  'version-dependent': ['operator-dependent', 'some versions of the operator drop the whole monitor'],
+} as const;
+
+export function problemOfFlaw(cause: keyof typeof CONSEQUENCES, text: string, fix: string, remedy?: MaybeRemedy) {
+  const [id, consequence] = CONSEQUENCES[cause];
+  return RULES[id](`${text}, so ${consequence}`, fix, remedy);
 }

@@ -1,8 +1,7 @@
 /** Whether the Secrets and ConfigMaps that a job names hold what it needs, and whether its collector may read them. */
 
 import { showAccount } from '../../../cluster/cluster';
-import type { Entry } from '../../../cluster/entry';
-import { type Place, place } from '../../../cluster/place';
+import type { Place } from '../../../cluster/place';
 import { below, type MaybeRemedy, setField, theOnly } from '../../../cluster/remedy';
 import type { Store, Stores } from '../../../cluster/stores';
 import { apiAccountOf, type SecretAccess } from '../../../collectors/profile';
@@ -10,34 +9,38 @@ import { objectId } from '../../../kube/names';
 import { OPENSHIFT } from '../../../kube/well-known';
 import type { Reference } from '../../../prometheus/job';
 import { every } from '../../../util/maybe';
-import { type Path, showPath, valueAt } from '../../../util/path';
+import { showPath, valueAt } from '../../../util/path';
 import { isSimilar } from '../../../util/similar-words';
 import { assuming, doubtedInPart, fail, flawed, lacking, type Outcome, PASS, unknown } from '../../results/outcome';
 import type { KnownCollector } from '../../scrape/collectors';
 import { grantingCollector } from '../../scrape/grants';
 import { holdsCertificate, issuance } from '../tls/certificates';
-import * as rules from './rules';
+import { RULES } from './rules';
 
-/** Whether the store that a reference names exists, and has a usable value under the key. */
-export function readable(stores: Stores, source: Entry, endpointPath: Path, reference: Reference): Outcome {
-  const { name, key, namespace = source.namespace } = reference;
-  const [field, at] = [showPath(reference.path), place(source, ...endpointPath, ...reference.path)];
+/** Whether the store that a reference names exists, and has a usable value under the key. `at` is the reference. */
+export function readable(stores: Stores, reference: Reference, at: Place): Outcome {
+  const { name, key, namespace = at.entry.namespace } = reference;
+  const field = showPath(reference.path);
+  const absent = (what: string) =>
+    RULES['reference-missing'](
+      `${field} names ${what}, which nothing in the input creates`,
+      "create it in the monitor's namespace, or name one that is there",
+    );
   const store = stores.holding(reference, namespace);
   if (!store) {
-    const problem = rules.referenceMissing({ field, store: objectId(reference.store, namespace, name) });
-    return lacking(!name || stores.surelyLacks(reference.store, namespace, name), problem, at);
+    const isSure = !name || stores.surelyLacks(reference.store, namespace, name);
+    return lacking(isSure, absent(objectId(reference.store, namespace, name)), at);
   }
   const issued = issuance(stores, store);
   if (issued.status !== 'pass') return issued;
   const otherKey = namingKey(store, reference, at);
   if (!store.has(key)) {
-    const problem = rules.referenceMissing({ field, store: store.id, key, keys: [...store.keys] }, otherKey);
+    const message = `${field} names key "${key}" of ${store.id}, which has ${store.keys.join(', ') || 'no keys'}`;
+    const problem = RULES['reference-missing'](message, 'name a key that it has, or add this one', otherKey);
     return lacking(store.has(key) === false, problem, at);
   }
   const account = store.account && { namespace, name: store.account };
-  if (account && stores.cluster.lacksAccount(account)) {
-    return fail(rules.referenceMissing({ field, store: `the token of ${showAccount(account)}` }), at);
-  }
+  if (account && stores.cluster.lacksAccount(account)) return fail(absent(`the token of ${showAccount(account)}`), at);
   return reference.isCertificate ? holdsCertificate(stores, store, reference, at, otherKey) : PASS;
 }
 
@@ -69,19 +72,17 @@ function namingKey(store: Store, { path, key }: Reference, at: Place): MaybeReme
 export function mayReadSecret(
   stores: Stores,
   collector: KnownCollector | undefined,
-  source: Entry,
-  endpointPath: Path,
   reference: Reference,
+  at: Place,
 ): Outcome {
   const access = reference.store === 'Secret' ? collector?.secrets : collector?.configMaps;
   if (!collector || !access) return PASS;
   const { cluster } = stores;
   const { verbs, readsAll, isGranted } = access;
-  const { store, name, namespace = source.namespace } = reference;
+  const { store, name, namespace = at.entry.namespace } = reference;
   const account = apiAccountOf(collector);
   const resource = `${store.toLowerCase()}s`;
   const request = { resource, namespace, name: readsAll ? undefined : name };
-  const at = place(source, ...endpointPath, ...reference.path);
   const id = objectId(store, namespace, name);
   const isAllowed = isGranted || every(verbs, (verb) => cluster.rbac.allows(account, { ...request, verb }));
   if (isAllowed) return staysFresh(access, namespace, id, at);
@@ -89,9 +90,11 @@ export function mayReadSecret(
   const rule = { apiGroups: [''], resources: [resource], resourceNames: [name], verbs: [...verbs] };
   const remedy =
     !readsAll &&
-    grantingCollector(cluster, collector, source, { purpose: store.toLowerCase(), rules: [rule], namespace });
-  const problem = rules.secretForbidden({ account: showAccount(account), verbs, secret: id, readsAll }, remedy);
-  if (isAllowed === undefined) return unknown(problem.message);
+    grantingCollector(cluster, collector, at.entry, { purpose: store.toLowerCase(), rules: [rule], namespace });
+  const message = `nothing in the input lets ${showAccount(account)} ${verbs.join(', ')} ${id}`;
+  const fix = `grant that with a Role and a RoleBinding in its namespace${readsAll ? ', on all the Secrets there' : ''}`;
+  const problem = RULES['secret-forbidden'](message, fix, remedy);
+  if (isAllowed === undefined) return unknown(message);
   // Whoever ships a Secret for a collector that is known to lack the right ships the Role too.
   const isShipped = !collector.entry && stores.holding(reference, namespace);
   return (isShipped ? doubtedInPart : lacking)(cluster.isComplete, problem, at);
@@ -102,6 +105,7 @@ function staysFresh({ assumption, caching }: SecretAccess, namespace: string, se
   const home = namespace || "the monitor's namespace";
   if (!caching || caching.watched.includes(namespace)) return assuming(PASS, assumption ? [assumption(home)] : []);
   const fix = caching.fix(home);
-  if (caching.isSure && namespace) return flawed(rules.secretNotRefreshed({ secret, fix }), at);
+  const message = `the target allocator reads ${secret} once, so it misses a value that is filled in or changed later`;
+  if (caching.isSure && namespace) return flawed(RULES['secret-not-refreshed'](message, fix), at);
   return assuming(PASS, [`the collector sees a new value of ${secret}; for that, ${fix}`]);
 }

@@ -3,6 +3,7 @@
 import { endpointPlace } from '../../../cluster/jobs';
 import { type Demand, type Listener, showSign } from '../../../pods/listener';
 import { fieldName } from '../../../prometheus/job';
+import type { Maybe } from '../../../util/maybe';
 import {
   asWarning,
   fail,
@@ -17,49 +18,32 @@ import {
 import { clientTlsOf, type ScrapeContext } from '../../scrape/scrape-context';
 import type { PodTarget } from '../../scrape/target';
 import { credentialsOf, maskedSecret, tokenSentBy } from './credentials';
-import { missesOwnToken, sendingToken } from './remedies';
+import { mayNameFile, missesOwnToken, sendingToken } from './remedies';
 import { mayRead, mayReview, projectedTokenWorks, seemsNotToReview } from './reviews';
-import { noCredentials } from './rules';
+import { RULES } from './rules';
 
-const FROM_UNSEEN_CLASS = unknown(
-  'the credentials may come from a scrape class that is not in the input',
-  SETTLE.collector,
-);
+const FROM_UNSEEN_CLASS = 'the credentials may come from a scrape class that is not in the input';
 
 /** Does the scrape send what the server asks for? For a token: can it be reviewed, and may its owner read the path? */
 export function auth(scrape: ScrapeContext, target: PodTarget, listener: Listener): Outcome {
-  const outcome = sendsWhatIsAsked(scrape, target, listener);
-  const isAsked = listener.demands?.length ? true : needsTokenAt(listener, target.path);
-  const masked = isAsked === false ? undefined : maskedSecret(scrape, 'credentials');
-  return masked
-    ? worst([
-        outcome,
-        isAsked && (listener.demands?.length || listener.needsToken?.isKnown) ? masked : asWarning(masked),
-      ])
-    : outcome;
+  const { demands = [], needsToken: anywhere, isOpen } = listener;
+  const needsToken = isOpen?.(target.path) ? false : anywhere?.value;
+  const reviewed = tokenAuth(scrape, target, listener, needsToken);
+  const masked = demands.length || needsToken !== false ? maskedSecret(scrape, 'credentials') : PASS;
+  return worst([
+    ...demands.map((demand) => meetsDemand(scrape, listener, demand)),
+    anywhere?.value && !anywhere.isKnown ? asWarning(reviewed) : reviewed,
+    demands.length || (needsToken && anywhere?.isKnown) ? masked : asWarning(masked),
+  ]);
 }
 
-/** Whether the server wants a token for this path. Undefined where nothing says. */
-function needsTokenAt({ needsToken, isOpen }: Listener, path: string): boolean | undefined {
-  return isOpen?.(path) ? false : needsToken?.value;
-}
-
-function sendsWhatIsAsked(scrape: ScrapeContext, target: PodTarget, listener: Listener): Outcome {
-  const reviewed = tokenAuth(scrape, target, listener);
-  const demanded = (listener.demands ?? []).map((demand) => meetsDemand(scrape, listener, demand));
-  const token = listener.needsToken?.value && !listener.needsToken.isKnown ? asWarning(reviewed) : reviewed;
-  return demanded.length ? worst([...demanded, token]) : token;
-}
-
-function tokenAuth(scrape: ScrapeContext, target: PodTarget, listener: Listener): Outcome {
-  const { path } = target;
-  const { workload } = target.route;
+/** `needsToken` says whether the server wants a token for the target's path. */
+function tokenAuth(scrape: ScrapeContext, target: PodTarget, listener: Listener, needsToken: Maybe): Outcome {
   const { process, foreignAuth } = listener;
-  const needsToken = needsTokenAt(listener, path);
   const sent = tokenSentBy(scrape);
   // Prometheus gives up on a token file that it cannot read, whatever the server wants.
   if (sent.kind === 'unread' && sent.outcome.status === 'fail') {
-    return withRemedies(sent.outcome, missesOwnToken(scrape) ? sendingToken(scrape, target.scheme, path) : []);
+    return withRemedies(sent.outcome, missesOwnToken(scrape) ? sendingToken(scrape, target) : []);
   }
   if (needsToken === false) return PASS;
 
@@ -69,74 +53,64 @@ function tokenAuth(scrape: ScrapeContext, target: PodTarget, listener: Listener)
   if (foreignAuth) return unknown(foreignAuth);
   const outcome = worst([
     projectedTokenWorks(process),
-    mayReview(scrape, workload),
-    sent.kind === 'token' ? mayRead(scrape, sent.account, path) : sent.outcome,
+    mayReview(scrape, target.route.workload),
+    sent.kind === 'token' ? mayRead(scrape, sent.account, target.path) : sent.outcome,
   ]);
   // A token that would be accepted passes, whether or not the server asks for one.
   return needsToken || outcome.status === 'pass' ? outcome : unsure;
 }
 
-function noTokenSent(
-  scrape: ScrapeContext,
-  { route, scheme, path }: PodTarget,
-  listener: Listener,
-  sends: string,
-): Outcome {
-  if (scrape.hasUnseenClass) return FROM_UNSEEN_CLASS;
+function noTokenSent(scrape: ScrapeContext, target: PodTarget, listener: Listener, sends: string): Outcome {
+  if (scrape.hasUnseenClass) return unknown(FROM_UNSEEN_CLASS, SETTLE.collector);
   if (listener.acceptsClientCertificates && clientTlsOf(scrape).certificate) {
     return unknown('the scrape identifies itself with a client certificate');
   }
-  const fix = fixForKind(scrape, tokenFix(scrape));
-  const values = { container: listener.process.name, sends, fix };
-  const [problem, at] = [noCredentials(values, ...sendingToken(scrape, scheme, path)), endpointPlace(scrape)];
-  const isDoubtful = listener.isTokenInferred && seemsNotToReview(scrape.index.cluster, route.workload.account);
-  return isDoubtful ? suspect(problem, at, SETTLE.dialect) : fail(problem, at);
+  const message = `container ${listener.process.name} needs a bearer token, but the scrape sends ${sends}`;
+  const ownToken = mayNameFile(scrape) ? ', or set bearerTokenFile' : '';
+  const fix = `set authorization.credentials to the key \`token\` of a ServiceAccount's token Secret${ownToken}`;
+  const problem = RULES['no-credentials'](message, wayOutOf(scrape) || fix, ...sendingToken(scrape, target));
+  const isDoubtful = listener.isTokenInferred && seemsNotToReview(scrape.index.cluster, target.route.workload.account);
+  return isDoubtful ? suspect(problem, endpointPlace(scrape), SETTLE.dialect) : fail(problem, endpointPlace(scrape));
 }
-
-function tokenFix({ job, collector }: ScrapeContext): string {
-  const ownToken = job.kind.namesFiles && !collector?.settings.deniesFiles ? ', or set bearerTokenFile' : '';
-  return `set authorization.credentials to the key \`token\` of a ServiceAccount's token Secret${ownToken}`;
-}
-
-const NEEDS = {
-  password: 'a user name and password',
-  certificate: 'a client certificate',
-  secret: 'a token or key of its own',
-} as const;
 
 /**
  * For credentials that a server checks itself. The right value is in a Secret, so only a statement by the user can pass
  * them.
  */
-function meetsDemand(scrape: ScrapeContext, listener: Listener, { kind, by }: Demand): Outcome {
-  const container = listener.process.name;
-  const needs = NEEDS[kind];
-  if (isSent(scrape, kind)) {
-    const reason = `container ${container} needs ${needs}, and nothing shows that it accepts what is sent`;
-    return listener.acceptsCredentials ? PASS : unknown(reason);
-  }
-  if (scrape.hasUnseenClass) return FROM_UNSEEN_CLASS;
-  const fix = fixForKind(scrape, howToSend(scrape, kind));
-  const problem = noCredentials({ container, needs: `${needs} (${by})`, sends: 'none', fix });
+function meetsDemand(scrape: ScrapeContext, { process, acceptsCredentials }: Listener, { kind, by }: Demand): Outcome {
+  const { needs, isSent, fix } = demandsOn(scrape)[kind];
+  const demand = `container ${process.name} needs ${needs}`;
+  if (isSent) return acceptsCredentials ? PASS : unknown(`${demand}, and nothing shows that it accepts what is sent`);
+  if (scrape.hasUnseenClass) return unknown(FROM_UNSEEN_CLASS, SETTLE.collector);
+  const problem = RULES['no-credentials'](`${demand} (${by}), but the scrape sends none`, wayOutOf(scrape) || fix);
   return (kind === 'secret' ? suspect : fail)(problem, endpointPlace(scrape));
 }
 
-function howToSend({ endpoint }: ScrapeContext, kind: Demand['kind']): string {
-  if (kind === 'certificate')
-    return `set ${fieldName(endpoint, 'tls.certificate')} and ${fieldName(endpoint, 'tls.key')}`;
-  return kind === 'password'
-    ? 'set basicAuth, with the password in a Secret'
-    : 'send it, in the way that the program asks for';
-}
-
-function fixForKind({ job: { kind } }: ScrapeContext, usual: string): string {
-  return (kind.isAnonymous && kind.waysOut?.credentials) || usual;
-}
-
-function isSent(scrape: ScrapeContext, kind: Demand['kind']): boolean {
-  if (kind === 'certificate') return !!clientTlsOf(scrape).certificate;
+/** For each thing that a server may demand: its name, whether the scrape sends it, and how to send it. */
+function demandsOn(scrape: ScrapeContext) {
+  const { endpoint } = scrape;
   const credentials = credentialsOf(scrape);
-  if (kind === 'secret') return !!(credentials ?? scrape.endpoint.params);
-  if (credentials?.type === 'header') return true;
-  return credentials?.type === 'basic' || (credentials?.type === 'token' && /^basic$/i.test(credentials.scheme ?? ''));
+  const scheme = credentials?.type === 'token' ? credentials.scheme : undefined;
+  return {
+    password: {
+      needs: 'a user name and password',
+      isSent: credentials?.type === 'header' || credentials?.type === 'basic' || scheme?.toLowerCase() === 'basic',
+      fix: 'set basicAuth, with the password in a Secret',
+    },
+    certificate: {
+      needs: 'a client certificate',
+      isSent: !!clientTlsOf(scrape).certificate,
+      fix: `set ${fieldName(endpoint, 'tls.certificate')} and ${fieldName(endpoint, 'tls.key')}`,
+    },
+    secret: {
+      needs: 'a token or key of its own',
+      isSent: !!(credentials ?? endpoint.params),
+      fix: 'send it, in the way that the program asks for',
+    },
+  };
+}
+
+/** A kind of job that cannot send credentials brings its own advice. */
+function wayOutOf({ job: { kind } }: ScrapeContext) {
+  return kind.isAnonymous && kind.waysOut?.credentials;
 }

@@ -3,16 +3,16 @@
 import { posix } from 'node:path';
 import { endpointPlace } from '../../../cluster/jobs';
 import type { Place } from '../../../cluster/place';
-import type { Store, Stores } from '../../../cluster/stores';
+import type { Store } from '../../../cluster/stores';
 import type { Account } from '../../../kube/rbac';
-import { TOKEN_DIR } from '../../../kube/well-known';
-import { type Credentials, fileOf, type StoredValue, type ValueSource } from '../../../prometheus/job';
+import { TOKEN_DIR, TOKEN_FILE } from '../../../kube/well-known';
+import { type Credentials, fileOf, type ValueSource } from '../../../prometheus/job';
 import { memoized } from '../../../util/collections';
 import { namesCredential } from '../../../util/masking';
-import { fail, type Outcome, SETTLE, unknown } from '../../results/outcome';
+import { fail, type Outcome, PASS, SETTLE, unknown } from '../../results/outcome';
 import type { KnownCollector } from '../../scrape/collectors';
-import { classReferenceDoubt, clientTlsOf, type ScrapeContext, schemeOf } from '../../scrape/scrape-context';
-import { collectorFileMissing, secretMasked } from './rules';
+import { clientTlsOf, type ScrapeContext, schemeOf } from '../../scrape/scrape-context';
+import { RULES } from './rules';
 
 /** What a scrape puts in its Authorization header. */
 export type SentToken =
@@ -37,42 +37,27 @@ function namesValue(source: ValueSource | undefined): source is ValueSource {
 export function tokenSentBy(scrape: ScrapeContext): SentToken {
   const credentials = credentialsOf(scrape);
   if (credentials?.type === 'basic') return { kind: 'none', sends: 'a user name and password' };
-  if (credentials?.type === 'oauth2')
-    return { kind: 'unread', outcome: unknown('the token comes from an OAuth2 provider') };
-  if (credentials?.type === 'header') return { kind: 'unread', outcome: unknown('the token is spelt out in a header') };
+  if (credentials?.type === 'oauth2') return unread('the token comes from an OAuth2 provider');
+  if (credentials?.type === 'header') return unread('the token is spelt out in a header');
 
   const { scheme = '', source } = credentials ?? {};
   if (!/^(bearer)?$/i.test(scheme.trim())) return { kind: 'none', sends: `credentials of type ${scheme}` };
   if (!namesValue(source)) return { kind: 'none', sends: 'none' };
-  return 'file' in source ? fromFile(scrape, source.file) : fromSecret(scrape, source);
-}
 
-function fromSecret(scrape: ScrapeContext, source: StoredValue): SentToken {
-  const ofClass = scrape.scrapeClass?.credentials;
-  const doubt = ofClass?.type === 'token' && ofClass.source === source && classReferenceDoubt(scrape);
-  if (doubt) return { kind: 'unread', outcome: doubt };
-  const store = scrape.index.stores.holding(source, scrape.job.source.namespace);
-  if (store) return fromStore(store, source.key);
-  const outcome = unknown(`the token is in Secret ${source.name}, which is not in the input`, SETTLE.complete);
-  return { kind: 'unread', outcome };
-}
-
-function fromFile(scrape: ScrapeContext, path: string): SentToken {
-  const file = collectorFile(scrape, path, endpointPlace(scrape, 'credentials'));
-  if (file.kind === 'unread') return file;
-  if (file.kind === 'stored') return fromStore(file.store, file.key);
-  if (file.kind !== 'account' || file.name !== 'token') return { kind: 'none', sends: `the contents of ${path}` };
+  const value = contentsOf(scrape, source, 'credentials');
+  if (value.kind === 'unread') return value;
+  if (value.kind === 'stored') return tokenIn(value.store, value.key);
+  if (value.kind !== 'token') return { kind: 'none', sends: `the contents of ${fileOf(source)}` };
   if (scrape.collector) return { kind: 'token', account: scrape.collector.account };
-  const outcome = unknown("the scrape sends the collector's own token, and no collector is known", SETTLE.collector);
-  return { kind: 'unread', outcome };
+  return unread("the scrape sends the collector's own token, and no collector is known", SETTLE.collector);
 }
 
-function fromStore(secret: Store, key: string): SentToken {
+function tokenIn(secret: Store, key: string): SentToken {
   if (secret.account && key === 'token')
     return { kind: 'token', account: { namespace: secret.namespace, name: secret.account }, secret };
   if (secret.account || secret.certificate || secret.text(key) === '')
     return { kind: 'none', sends: `key ${key} of ${secret.id}, which is not a token` };
-  return { kind: 'unread', outcome: unknown(`nothing shows whose token is in ${secret.id}`), secret };
+  return { ...unread(`nothing shows whose token is in ${secret.id}`), secret };
 }
 
 /** Which credential a scrape hands to its targets, and who else could take it. */
@@ -96,10 +81,10 @@ export function credentialSentBy(
   const isToken = credentials?.type === 'token' && namesValue(credentials.source);
   const isOther = credentials && credentials.type !== 'token';
   if (!isToken && !isOther && !Object.keys(scrape.endpoint.params ?? {}).some(namesCredential)) return undefined;
-  const kind = !isToken ? 'other' : isOwnTokenFile(fileOf(credentials.source)) ? 'collector-token' : 'token';
+  const token = isToken && canonical(fileOf(credentials.source) ?? '') === TOKEN_FILE ? 'collector-token' : 'token';
   const schemes = targets.length ? targets.map(({ scheme }) => scheme) : [schemeOf(scrape)];
   const unverifiedNamespace = clientTlsOf(scrape).insecureSkipVerify ? otherNamespaceOf(scrape) : undefined;
-  return { kind, isPlain: schemes.includes('http'), unverifiedNamespace };
+  return { kind: isToken ? token : 'other', isPlain: schemes.includes('http'), unverifiedNamespace };
 }
 
 /** Anybody who can create a pod in a namespace that the job searches can make it a target. */
@@ -109,65 +94,73 @@ function otherNamespaceOf({ job: { source }, reach: { namespaces } }: ScrapeCont
 }
 
 /** The outcome where the credentials, or a client's key, may reach the collector blanked. */
-export function maskedSecret(scrape: ScrapeContext, field: 'credentials' | 'tls.key') {
-  const { credentials, tls } = scrape.endpoint;
+export function maskedSecret(scrape: ScrapeContext, field: 'credentials' | 'tls.key'): Outcome {
   const masking = scrape.collector?.secrets?.masking;
-  const isStored = field === 'credentials' ? isInSecret(credentials) : tls?.key && !fileOf(tls.key);
-  if (!masking || !isStored) return undefined;
-  return masking.isSure
-    ? fail(secretMasked(masking), endpointPlace(scrape, field))
-    : unknown(masking.text, masking.fix);
+  const { credentials, tls } = scrape.endpoint;
+  const isStored = (source?: ValueSource) => !!source && !fileOf(source);
+  const hasStoredCredentials = credentials?.type === 'token' ? isStored(credentials.source) : !!credentials;
+  if (!masking || !(field === 'credentials' ? hasStoredCredentials : isStored(tls?.key))) return PASS;
+  const { text, fix, isSure } = masking;
+  return isSure ? fail(RULES['secret-masked'](text, fix), endpointPlace(scrape, field)) : unknown(text, fix);
 }
 
-function isInSecret(credentials: Credentials | undefined): boolean {
-  return credentials?.type === 'token' ? !!credentials.source && !fileOf(credentials.source) : !!credentials;
-}
-
-/** What a file in the collector's pod holds. */
-export type CollectorFile =
-  | { readonly kind: 'account'; readonly name: string }
-  | { readonly kind: 'serviceCa' }
+/** What the collector finds in a file, a Secret or a ConfigMap. `token` and `account` are its ServiceAccount's files. */
+export type Contents =
+  | { readonly kind: 'token' | 'account' | 'serviceCa' }
   | { readonly kind: 'stored'; readonly store: Store; readonly key: string }
   | { readonly kind: 'unread'; readonly outcome: Outcome };
 
-const ACCOUNT_FILES = new Map(['token', 'ca.crt', 'namespace'].map((name) => [`${TOKEN_DIR}/${name}`, name]));
+export function unread(reason: string, settle?: string) {
+  return { kind: 'unread', outcome: unknown(reason, settle) } as const;
+}
+
+/** What the source of a scrape's token or CA holds. */
+export function contentsOf(scrape: ScrapeContext, source: ValueSource, field: 'credentials' | 'tls.ca'): Contents {
+  const { index, job, collector, scrapeClass } = scrape;
+  if ('file' in source) return collectorFile(scrape, source.file, endpointPlace(scrape, field));
+  const token = scrapeClass?.credentials?.type === 'token' && scrapeClass.credentials.source;
+  // The operator loads a scrape class's Secrets from the collector's namespace, and looks them up in the job's.
+  if ((source === token || source === scrapeClass?.tls?.ca) && job.source.namespace !== collector?.account.namespace) {
+    const reason = `scrape class "${scrapeClass?.name}" refers to a Secret or ConfigMap, which the operator may not find for a monitor in another namespace`;
+    return unread(reason, "mount it in the collector's pods, and name the file in the class");
+  }
+  const store = index.stores.holding(source, job.source.namespace);
+  if (store) return { kind: 'stored', store, key: source.key };
+  const sought = field === 'credentials' ? 'the token is in Secret' : 'the CA is in';
+  return unread(`${sought} ${source.name}, which is not in the input`, SETTLE.complete);
+}
+
+const ACCOUNT_FILES = new Map<string, 'token' | 'account' | 'serviceCa'>([
+  [TOKEN_FILE, 'token'],
+  [`${TOKEN_DIR}/ca.crt`, 'account'],
+  [`${TOKEN_DIR}/namespace`, 'account'],
+  [`${TOKEN_DIR}/service-ca.crt`, 'serviceCa'],
+]);
 
 const canonical = memoized((path: string) => posix.normalize(path).replace(/^\/run\//, '/var/run/'));
 
-/** Whether a path inside the collector's pod is that of its own token. */
-function isOwnTokenFile(path: string | undefined): boolean {
-  return !!path && ACCOUNT_FILES.get(canonical(path)) === 'token';
-}
-
 /** What a path inside the collector's pod holds. `at` is the setting that names it. */
-export function collectorFile({ index, collector }: ScrapeContext, path: string, at: Place): CollectorFile {
+export function collectorFile({ index, collector }: ScrapeContext, path: string, at: Place): Contents {
   const file = canonical(path);
-  const name = ACCOUNT_FILES.get(file);
-  if (name) return { kind: 'account', name };
-  if (file === `${TOKEN_DIR}/service-ca.crt` || collector?.pods.serviceCaFiles?.includes(file)) {
-    return { kind: 'serviceCa' };
+  const kind = ACCOUNT_FILES.get(file) ?? (collector?.pods.serviceCaFiles?.includes(file) && 'serviceCa');
+  if (kind) return { kind };
+
+  const held = collector?.installation?.fileAt(file) ?? 'unseen';
+  if (collector && typeof held !== 'string') {
+    const store = index.stores.holding(held, collector.account.namespace);
+    if (store?.has(held.key)) return { kind: 'stored', store, key: held.key };
+    if (store?.has(held.key) === false) return notMounted(collector, path, at);
   }
-  const found = collector && mountedValue(index.stores, collector, file);
-  if (found) return { kind: 'stored', ...found };
-  const outcome =
-    collector && found === false
-      ? fail(collectorFileMissing({ file: path, collector: collector.id }), at)
-      : unknown(
-          `nothing shows what ${path} holds in the collector's pod`,
-          collector?.entry ? undefined : SETTLE.collector,
-        );
-  return { kind: 'unread', outcome };
+  const isAbsent = held === 'surely-absent' || (held === 'absent' && index.cluster.isComplete);
+  if (collector && isAbsent) return notMounted(collector, path, at);
+  const settle = collector?.entry ? undefined : SETTLE.collector;
+  return unread(`nothing shows what ${path} holds in the collector's pod`, settle);
 }
 
-/**
- * The stored value that is mounted at a path. False if the file is sure not to be there, and undefined if nothing
- * shows.
- */
-function mountedValue(stores: Stores, { installation, account }: KnownCollector, file: string) {
-  const held = installation?.fileAt(file) ?? 'unseen';
-  if (typeof held === 'string') {
-    return held === 'surely-absent' || (held === 'absent' && stores.cluster.isComplete) ? false : undefined;
-  }
-  const store = stores.holding(held, account.namespace);
-  return store?.has(held.key) && { store, key: held.key };
+function notMounted({ id }: KnownCollector, path: string, at: Place): Contents {
+  const problem = RULES['collector-file-missing'](
+    `nothing mounts ${path} in the pods of ${id}`,
+    "correct the path, list its Secret in the collector's spec.secrets, or refer to a Secret beside the monitor",
+  );
+  return { kind: 'unread', outcome: fail(problem, at) };
 }

@@ -9,33 +9,31 @@ import { type MaybeRemedy, removeField, risking, theOnly, together } from '../..
 import type { Store } from '../../../cluster/stores';
 import type { PolicyRule } from '../../../kube/core-shapes';
 import { SAYS_METRICS, TOKEN_FILE } from '../../../kube/well-known';
-import { fieldName, fileOf, type StoredValue, type ValueSource } from '../../../prometheus/job';
+import { type EndpointField, fieldName, fileOf, type StoredValue, type ValueSource } from '../../../prometheus/job';
 import { append } from '../../../util/collections';
 import { startsWith } from '../../../util/path';
 import { isSimilar } from '../../../util/similar-words';
 import { perIndex } from '../../scrape/cluster-index';
 import { setOnEndpoint } from '../../scrape/endpoint';
 import { metricsPathOf, type ScrapeContext, schemeOf } from '../../scrape/scrape-context';
+import type { PodTarget } from '../../scrape/target';
 
 /** None is offered over plain HTTP, where anyone on the way could take the token. */
-export function sendingToken(scrape: ScrapeContext, scheme: string, path: string): MaybeRemedy[] {
-  const { index, job, endpoint, collector } = scrape;
-  const { credentials } = endpoint;
+export function sendingToken(scrape: ScrapeContext, { scheme, path }: PodTarget): MaybeRemedy[] {
+  const { credentials } = scrape.endpoint;
   if (scheme !== 'https' || (credentials && credentials.type !== 'token')) return [];
-  const sending = (source: ValueSource | false | undefined) =>
-    source &&
-    risking(
-      setOnEndpoint(scrape, { credentials: { type: 'token', source } }, 'credentials'),
-      riskOfSending(scrape, source),
-    );
+  const sending = (source: ValueSource | false | undefined) => source && settingToken(scrape, source, 'credentials');
 
   const named = credentials?.source && !('file' in credentials.source) ? credentials.source : undefined;
   if (named?.name) {
-    const isTokenSecret = !!index.stores.holding(named, job.source.namespace)?.account;
+    const isTokenSecret = !!scrape.index.stores.holding(named, scrape.job.source.namespace)?.account;
     return [sending(isTokenSecret && { ...named, key: 'token' })];
   }
-  const mayNameFile = job.kind.namesFiles && !collector?.settings.deniesFiles;
-  return [sending(readersToken(scrape, path)), sending(mayNameFile && { file: TOKEN_FILE })];
+  return [sending(readersToken(scrape, path)), sending(mayNameFile(scrape) && { file: TOKEN_FILE })];
+}
+
+export function mayNameFile({ job, collector }: ScrapeContext): boolean {
+  return !!job.kind.namesFiles && !collector?.settings.deniesFiles;
 }
 
 /**
@@ -46,8 +44,13 @@ export function replacingTokenFile(scrape: ScrapeContext, at: Place): MaybeRemed
   const isOwnField = at.path.at(-1) === 'bearerTokenFile' && startsWith(at.path, endpoint.at);
   const isOnlyOne = !endpoint.credentials || fieldName(endpoint, 'credentials') === 'bearerTokenFile';
   const source = isOwnField && isOnlyOne && schemeOf(scrape) === 'https' && readersToken(scrape, metricsPathOf(scrape));
-  const remedy = source && setOnEndpoint(scrape, { credentials: { type: 'token', source } });
-  return remedy && risking(together(remedy, removeField('bearerTokenFile', at)), riskOfSending(scrape, source));
+  const remedy = source && settingToken(scrape, source);
+  return remedy && together(remedy, removeField('bearerTokenFile', at));
+}
+
+function settingToken(scrape: ScrapeContext, source: ValueSource, ...replaced: EndpointField[]): MaybeRemedy {
+  const remedy = setOnEndpoint(scrape, { credentials: { type: 'token', source } }, ...replaced);
+  return risking(remedy, riskOfSending(scrape, source));
 }
 
 /** A dedicated token is that of an account that can read nothing but metrics. Any other gives the pods its rights. */

@@ -15,7 +15,7 @@ import { fail, type Outcome, PASS, unknown } from '../../results/outcome';
 import { granting, isPodOf, notGranted } from '../../scrape/grants';
 import type { ScrapeContext } from '../../scrape/scrape-context';
 import { cutsOffApiServer, policiesOf } from '../network/policies';
-import * as rules from './rules';
+import { RULES } from './rules';
 
 /** Whether the account may create each kind of review. The token review comes first. */
 function reviewRightsOf({ rbac }: Cluster, account: Account) {
@@ -37,24 +37,16 @@ export function mayReview({ index }: ScrapeContext, workload: Workload): Outcome
   const lacks = reviewRightsOf(cluster, account).filter(({ isAllowed }) => !isAllowed);
   if (!lacks.length) {
     const policy = cutsOffApiServer(policiesOf(index).on(workload, 'Egress'));
-    return policy
-      ? unknown(`${policy.id} limits the controller's egress, and no rule seems to reach the API server`)
-      : PASS;
+    if (!policy) return PASS;
+    return unknown(`${policy.id} limits the controller's egress, and no rule seems to reach the API server`);
   }
-  const values = {
-    account: showAccount(account),
-    resources: lacks.map(({ resource }) => resource),
-    elsewhere: cluster.rbac.namespacesOf(account.name).find((namespace) => namespace !== account.namespace),
-  };
-  const problem = rules.reviewForbidden(
-    values,
-    granting(cluster, {
-      account,
-      needsRight: ({ id }) => id === workload.id,
-      purpose: 'reviews',
-      rules: lacks.map(({ rule }) => rule),
-    }),
-  );
+  const rules = lacks.map(({ rule }) => rule);
+  const remedy = granting(cluster, { account, purpose: 'reviews', rules, needsRight: ({ id }) => id === workload.id });
+  const elsewhere = cluster.rbac.namespacesOf(account.name).find((namespace) => namespace !== account.namespace);
+  const hint = elsewhere ? `; a binding names that account in ${elsewhere}` : '';
+  const message = `nothing in the input lets ${showAccount(account)} create ${lacks.map(({ resource }) => resource).join(' or ')}${hint}`;
+  const fix = 'bind it to the ClusterRole system:auth-delegator with a ClusterRoleBinding';
+  const problem = RULES['review-forbidden'](message, fix, remedy);
   const isDenied = lacks.some(({ isAllowed }) => isAllowed === false);
   return notGranted(cluster, isDenied, problem, podPlace(workload, 'serviceAccountName'));
 }
@@ -75,8 +67,14 @@ export function mayRead(scrape: ScrapeContext, account: Account, path: string): 
       risk:
         !SAYS_METRICS.test(path) && `lets ${showAccount(account)} get ${path} from every server that reviews tokens`,
     });
-  const problem = rules.readerForbidden({ account: showAccount(account), path }, remedy);
-  return notGranted(cluster, isAllowed === false, problem, endpointPlace(scrape));
+  const fix = `bind it, with a ClusterRoleBinding, to a ClusterRole that allows get on the nonResourceURL ${path}`;
+  const message = `nothing in the input lets ${showAccount(account)} get ${path}`;
+  return notGranted(
+    cluster,
+    isAllowed === false,
+    RULES['reader-forbidden'](message, fix, remedy),
+    endpointPlace(scrape),
+  );
 }
 
 /** An API server's own audience is its issuer's URL, unless a distribution has set one of these. */
@@ -90,17 +88,15 @@ export function projectedTokenWorks(process: Process): Outcome {
   const sources = volume?.projected?.sources;
   if (root !== TOKEN_DIR || !volume || !sources) return PASS;
   const at = volumePlace(process.workload, volume, 'projected');
-  const unusable = (text: string, fix: string, remedy?: Remedy) =>
-    fail(rules.tokenUnusable({ container: process.name, text, fix }, remedy), at);
+  const unusable = (text: string, fix: string, remedy?: Remedy) => {
+    const message = `the token volume of container ${process.name} ${text}, so it cannot have a scrape's token reviewed`;
+    return fail(RULES['token-unusable'](message, fix, remedy), at);
+  };
   const projecting = (what: string, source: object) =>
     inPods(process.workload, { text: `project ${what}`, edits: [appended(below(at, 'sources'), source)] });
 
   const token = sources.find(({ serviceAccountToken }) => serviceAccountToken?.path === 'token')?.serviceAccountToken;
-  const mayHave = (name: string) =>
-    sources.some(({ secret, configMap }) => {
-      const items = (secret ?? configMap)?.items;
-      return (secret ?? configMap) && (!items?.length || items.some(({ path }) => path === name));
-    });
+  const stored = sources.flatMap(({ secret, configMap }) => secret ?? configMap ?? []);
   if (!token && !sources.some(({ secret }) => secret)) {
     const remedy = projecting('a serviceAccountToken with the path token', { serviceAccountToken: { path: 'token' } });
     return unusable('has no file named token', OTHER_FOLDER, mountingToken(process.workload, remedy));
@@ -109,7 +105,7 @@ export function projectedTokenWorks(process: Process): Outcome {
     const fix = 'remove the audience there, and mount the token for it in another folder';
     return unusable(`has a token for the audience "${token.audience}", which is not the API server's`, fix);
   }
-  if (!mayHave('ca.crt')) {
+  if (!stored.some(({ items }) => !items?.length || items.some(({ path }) => path === 'ca.crt'))) {
     const configMap = { name: CLUSTER_CA_MAP, items: [{ key: 'ca.crt', path: 'ca.crt' }] };
     const remedy = projecting(`the ConfigMap ${CLUSTER_CA_MAP} beside the token`, { configMap });
     return unusable('has no ca.crt', OTHER_FOLDER, remedy);

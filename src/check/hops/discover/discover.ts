@@ -6,14 +6,14 @@ import { apiAccountOf, discoversIn } from '../../../collectors/profile';
 import { TOKEN_DIR } from '../../../kube/well-known';
 import { rulesToWatch, WATCHED, type WatchedResource } from '../../../prometheus/discovery';
 import { memoized } from '../../../util/collections';
-import { type Path, showPath } from '../../../util/path';
+import { showPath } from '../../../util/path';
 import { fail, flawed, type Outcome, PASS, SETTLE, unknown, worst } from '../../results/outcome';
 import { perIndex } from '../../scrape/cluster-index';
 import type { KnownCollector } from '../../scrape/collectors';
 import { grantingCollector, notGranted } from '../../scrape/grants';
 import { attachesNodes, discoveryRoleOf, type ScrapeContext } from '../../scrape/scrape-context';
 import { cutsOffApiServer, policiesOf } from '../network/policies';
-import * as rules from './rules';
+import { RULES } from './rules';
 
 /** May the collector list and watch in the target's namespace? */
 export function discover(scrape: ScrapeContext): Outcome {
@@ -54,17 +54,18 @@ function tokenObstacle(cluster: Cluster, collector: KnownCollector): Outcome | u
   const account = apiAccountOf(collector);
   if (!entry || !installation) return undefined;
   const { hasOwnApiServer, accountPath, tokenOffPath, changesPods, mountPaths } = installation;
-  const missing = (exists: boolean, path: Path) => {
-    const at = place(entry, ...path);
-    const remedy = exists && setField(showPath(path.slice(1)), at, true);
-    return fail(rules.collectorTokenMissing({ account: showAccount(account), exists }, remedy), at);
-  };
   if (hasOwnApiServer) return unknown(`${id} discovers through an API server of its own choosing`);
-  if (accountPath && cluster.lacksAccount(account)) return missing(false, accountPath);
+  if (accountPath && cluster.lacksAccount(account)) {
+    const message = `the collector runs as ${showAccount(account)}, which nothing in the input creates`;
+    const fix = 'create the ServiceAccount, or correct serviceAccountName';
+    return fail(RULES['collector-token-missing'](message, fix), place(entry, ...accountPath));
+  }
   if (tokenOffPath) {
-    return changesPods
-      ? unknown(`${id} has no token unless one of its own mounts supplies it`)
-      : missing(true, tokenOffPath);
+    if (changesPods) return unknown(`${id} has no token unless one of its own mounts supplies it`);
+    const at = place(entry, ...tokenOffPath);
+    const message = 'automountServiceAccountToken is false, so the collector cannot reach the API server';
+    const remedy = setField(showPath(tokenOffPath.slice(1)), at, true);
+    return fail(RULES['collector-token-missing'](message, 'have the token mounted', remedy), at);
   }
   const hasOwnToken = mountPaths.some((path) => path.replace(/\/$/, '') === TOKEN_DIR);
   return hasOwnToken ? unknown(`${id} mounts a token of its own, which the API server may not take`) : undefined;
@@ -85,25 +86,26 @@ function mayWatch(
   watched: readonly WatchedResource[],
   namespace?: string,
 ): Outcome {
-  const ask = (verb: string) =>
-    watched.map(({ group, resource }) =>
-      cluster.rbac.allows(apiAccountOf(collector), { verb, group, resource, namespace }),
-    );
-  const namesOf = (isMeant: (i: number) => boolean) =>
-    watched.filter((_, i) => isMeant(i)).map(({ resource }) => resource);
-  const [account, at] = [showAccount(apiAccountOf(collector)), jobPlace(job, 'namespaces')];
-  const lists = ask('list');
-  if (lists.every(Boolean)) {
+  const account = apiAccountOf(collector);
+  const may = (verb: string, { group, resource }: WatchedResource) =>
+    cluster.rbac.allows(account, { verb, group, resource, namespace });
+  const show = (some: readonly WatchedResource[]) => some.map(({ resource }) => resource).join(', ');
+  const at = jobPlace(job, 'namespaces');
+  const unlisted = watched.filter((one) => !may('list', one));
+  if (!unlisted.length) {
     // An informer whose watch is refused keeps what it listed, and lists again after a pause.
-    const watches = ask('watch');
-    const resources = namesOf((i) => watches[i] === false);
-    return resources.length ? flawed(rules.watchForbidden({ account, resources }), at) : PASS;
+    const unwatched = watched.filter((one) => may('watch', one) === false);
+    if (!unwatched.length) return PASS;
+    const message = `${showAccount(account)} may list ${show(unwatched)}, but nothing in the input lets it watch them, so it sees changes only when it lists again`;
+    return flawed(RULES['watch-forbidden'](message, 'add the verb watch'), at);
   }
-  const lacked = rulesToWatch(
-    watched.filter((_, i) => !lists[i]),
-    ['list', 'watch'],
-  );
-  const remedy = grantingCollector(cluster, collector, job.source, { purpose: 'discovery', rules: lacked, namespace });
-  const problem = rules.discoveryForbidden({ account, resources: namesOf((i) => !lists[i]), namespace }, remedy);
-  return notGranted(cluster, lists.includes(false), problem, at);
+  const [where, binding] =
+    namespace === undefined
+      ? ['across the cluster', 'a ClusterRoleBinding; with `any: true`, Roles in each namespace are not enough']
+      : [`in ${namespace || "the monitor's namespace"}`, 'a Role and a RoleBinding in that namespace'];
+  const message = `nothing in the input lets ${showAccount(account)} list and watch ${show(unlisted)} ${where}`;
+  const rules = rulesToWatch(unlisted, ['list', 'watch']);
+  const remedy = grantingCollector(cluster, collector, job.source, { purpose: 'discovery', rules, namespace });
+  const isDenied = unlisted.some((one) => may('list', one) === false);
+  return notGranted(cluster, isDenied, RULES['discovery-forbidden'](message, `grant that with ${binding}`, remedy), at);
 }

@@ -4,12 +4,12 @@ import { matching } from '../../../cluster/discovery';
 import type { Entry } from '../../../cluster/entry';
 import { operatorPodLabels } from '../../../collectors/operated';
 import type { Labels } from '../../../kube/core-shapes';
-import { meetsAll, type Requirement } from '../../../kube/selector';
-import { type Outcome, unknown } from '../../results/outcome';
-import { perIndex } from '../../scrape/cluster-index';
-import type { ScrapeContext } from '../../scrape/scrape-context';
-
-type IsSearched = (namespace: string) => boolean;
+import { ANNOTATIONS } from '../../../kube/own-keys';
+import { meetsAll } from '../../../kube/selector';
+import { own } from '../../../util/collections';
+import { type Outcome, SETTLE, unknown } from '../../results/outcome';
+import { type ClusterIndex, perIndex } from '../../scrape/cluster-index';
+import type { Search } from './near-miss';
 
 const CONTROL_PLANE = ['etcd', 'kube-apiserver', 'kube-controller-manager', 'kube-scheduler'];
 
@@ -34,56 +34,49 @@ const CLUSTER_SERVICES: readonly { namespace: string; name: string; labels: Labe
   },
 ];
 
-export function servicesMadeElsewhere({ job }: ScrapeContext, isSearched: IsSearched): Outcome | undefined {
-  const made = CLUSTER_SERVICES.find(
-    ({ namespace, labels }) => isSearched(namespace) && meetsAll(job.requirements, labels),
-  );
-  return made && unknown(`the monitor selects ${made.name}, which no manifest describes`);
+/** Gives `unknown` where what a selector seeks is known to come from outside the input. */
+export function madeElsewhere(index: ClusterIndex, search: Search): Outcome | undefined {
+  const isSought = ({ namespace, labels }: { namespace: string; labels: Labels }) =>
+    looksIn(search, namespace) && meetsAll(search.requirements, labels);
+  const service = search.via === 'services' && CLUSTER_SERVICES.find(isSought);
+  if (service) return unknown(`the monitor selects ${service.name}, which no manifest describes`);
+  const owner = search.via === 'pods' && operatedPodsOf(index).find(isSought);
+  if (owner) return unknown(`the pods are made by the operator from ${owner.id}`);
+  if (search.via === 'pods' && CLUSTER_PODS.some((labels) => isSought({ namespace: 'kube-system', labels }))) {
+    return unknown('the cluster itself runs these pods, and no manifest describes them');
+  }
+  if (!isDeployedByOthers(index, search.source)) return undefined;
+  return unknown('the target is deployed by someone else, and is not in the input', SETTLE.complete);
 }
 
-export function podsMadeElsewhere(
-  { index }: ScrapeContext,
-  requirements: readonly Requirement[],
-  isSearched: IsSearched,
-): Outcome | undefined {
-  const owner = operatedPodsOf(index).find(
-    ({ namespace, labels }) => isSearched(namespace) && meetsAll(requirements, labels),
-  );
-  if (owner) return unknown(`the pods are made by the operator from ${owner.id}`);
-  const isOfCluster = isSearched('kube-system') && CLUSTER_PODS.some((labels) => meetsAll(requirements, labels));
-  return isOfCluster ? unknown('the cluster itself runs these pods, and no manifest describes them') : undefined;
+export function isDeployedByOthers({ cluster }: ClusterIndex, { annotations }: Entry): boolean {
+  return !cluster.isComplete && own(annotations, ANNOTATIONS.external) === 'true';
+}
+
+function looksIn({ namespaces }: Search, namespace: string): boolean {
+  return namespaces?.includes(namespace) ?? true;
 }
 
 /**
  * An operator may make what is sought from a custom resource whose name is in the selector, or in the name of
- * the `selecting` object.
+ * the object that holds it.
  *
  * Charts give most objects one name, so this does not hold where the input has the pods themselves.
  */
-export function madeFromCustomResource(
-  { index: { cluster, discovery } }: ScrapeContext,
-  selecting: Entry,
-  requirements: readonly Requirement[],
-  isSearched: IsSearched,
-): Outcome | undefined {
-  const names = [selecting.name, ...requirements.flatMap(({ operator, values }) => (operator === 'In' ? values : []))];
+export function madeFromCustomResource({ cluster, discovery }: ClusterIndex, search: Search): Outcome | undefined {
+  const { source, requirements } = search;
+  const names = [source.name, ...requirements.flatMap(({ operator, values }) => (operator === 'In' ? values : []))];
   const owner = names
     .flatMap((name) => [name, name.replace(/-[^-]*$/, '')])
     .flatMap((name) => cluster.customResourcesNamed(name))
-    .find(({ namespace }) => !namespace || isSearched(namespace));
+    .find(({ namespace }) => !namespace || looksIn(search, namespace));
   if (!owner) return undefined;
-  if (matching(discovery.workloads.in(owner.namespace || selecting.namespace), requirements).length) return undefined;
+  if (matching(discovery.workloads.in(owner.namespace || source.namespace), requirements).length) return undefined;
   return unknown(`nothing in the input matches, and the operator of ${owner.id} may make it`);
 }
 
-/** Pods that an operator will make, and the object that it makes them from. */
-interface OperatedPods {
-  readonly id: string;
-  readonly namespace: string;
-  readonly labels: Labels;
-}
-
-const operatedPodsOf = perIndex(({ cluster, collectors }): OperatedPods[] => [
+/** The pods that an operator will make, with the id of the object that it makes them from. */
+const operatedPodsOf = perIndex(({ cluster, collectors }) => [
   ...collectors.installed.map(({ id, account, pods }) => ({ id, namespace: account.namespace, labels: pods.labels })),
   ...cluster.all('Alertmanager', 'ThanosRuler').map(({ id, kind, namespace, name, body }) => {
     return { id, namespace, labels: { ...body.spec?.podMetadata?.labels, ...operatorPodLabels(kind, name) } };

@@ -1,13 +1,12 @@
-import type { Discovery } from '../../../cluster/discovery';
 import type { Entry } from '../../../cluster/entry';
 import { jobPlace } from '../../../cluster/jobs';
 import { defectPlace, type Place, place } from '../../../cluster/place';
-import { retyping } from '../../../cluster/remedy';
+import { appended, retyping } from '../../../cluster/remedy';
 import { isAskedFor, leadsToPod, type ServiceEntry } from '../../../cluster/routes';
-import { declaredPorts, type Workload } from '../../../cluster/workloads';
-import { ANNOTATIONS, LABELS } from '../../../kube/own-keys';
-import { requirementsOf, showRequirements } from '../../../kube/selector';
-import { gather, own } from '../../../util/collections';
+import { declaredPorts } from '../../../cluster/workloads';
+import { LABELS } from '../../../kube/own-keys';
+import { showLabels, showRequirements } from '../../../kube/selector';
+import { gather, own, unique } from '../../../util/collections';
 import { showPath } from '../../../util/path';
 import type { Defect } from '../../../util/shape';
 import {
@@ -22,11 +21,12 @@ import {
   type Warning,
   worst,
 } from '../../results/outcome';
+import type { ClusterIndex } from '../../scrape/cluster-index';
 import type { ScrapeContext } from '../../scrape/scrape-context';
-import { madeFromCustomResource, podsMadeElsewhere, servicesMadeElsewhere } from './made-elsewhere';
-import { type Nearest, nearestPods, nearestTarget, strayedTargets } from './near-miss';
-import { lookingIn, reselectingForJob, reselectingForService } from './remedies';
-import * as rules from './rules';
+import { isDeployedByOthers, madeElsewhere, madeFromCustomResource } from './made-elsewhere';
+import { type Nearest, nearestTo, type Search, searchOfJob, searchOfService, strayedTargets } from './near-miss';
+import { reselectingForJob, reselectingForService } from './remedies';
+import { RULES } from './rules';
 
 /** Do the selectors reach a Service, and pods? */
 export function match(scrape: ScrapeContext): Outcome {
@@ -51,53 +51,46 @@ export function match(scrape: ScrapeContext): Outcome {
     outcomes.push(unknown(reason, SETTLE.namespace));
   }
   if (routes[0] && routes.every(({ workload }) => workload.isScaledToZero)) {
-    outcomes.push(suspect(rules.noReplicas(undefined), place(routes[0].workload.entry, 'spec', 'replicas')));
+    const fix = 'scale it up, or suppress this rule if it scales from zero';
+    const problem = RULES['no-replicas']('replicas is 0, so there is nothing to scrape', fix);
+    outcomes.push(suspect(problem, place(routes[0].workload.entry, 'spec', 'replicas')));
   }
   return worst(outcomes);
 }
 
 function nothingSelected(scrape: ScrapeContext): Outcome {
-  const { job, reach } = scrape;
-  const isSearched = (namespace: string) => reach.namespaces?.includes(namespace) ?? true;
-  const isByPods = job.discovery.via === 'pods';
-  const made = isByPods
-    ? podsMadeElsewhere(scrape, job.requirements, isSearched)
-    : servicesMadeElsewhere(scrape, isSearched);
+  const { index, job, reach } = scrape;
+  const search = searchOfJob(scrape);
+  const elsewhere = madeElsewhere(index, search);
+  if (elsewhere) return elsewhere;
+
   const searched = reach.namespaces?.map((namespace) => namespace || 'its own namespace').join(', ') ?? 'any namespace';
-  return (
-    made ??
-    deployedByOthers(scrape, job.source) ??
-    inOtherNamespace(scrape, searched) ??
-    wrongSelector(scrape, searched, isSearched)
-  );
+  const nearest = nearestTo(index, search);
+  const strayed = inOtherNamespace(scrape, search, searched, nearest);
+  if (strayed) return strayed;
+
+  const message = showMiss(search, `${search.via === 'pods' ? 'pods' : 'Service'} in ${searched}`, nearest);
+  const fix = fixOfNearMiss(nearest) ?? 'correct the selector, or deploy what it selects';
+  const problem = RULES['selector-mismatch'](message, fix, nearest?.isClear && reselectingForJob(job, nearest));
+  return missed(index, search, nearest, problem, jobPlace(job, 'selector'));
 }
 
-function inOtherNamespace(scrape: ScrapeContext, searched: string): Outcome | undefined {
+function inOtherNamespace(scrape: ScrapeContext, search: Search, searched: string, nearest?: Nearest) {
   const { job, collector } = scrape;
-  const ignoredBy = collector?.settings.staysInNamespace && job.discovery.namespaces ? collector.id : undefined;
-  const strays = strayedTargets(scrape, !!ignoredBy);
-  const strayed = strays[0];
-  if (!strayed) return undefined;
-  const wayOut = job.kind.waysOut?.namespaces;
-  const { id: found, namespace } = strayed;
+  const isConfined = !!collector?.settings.staysInNamespace && !!job.discovery.namespaces;
+  const strays = strayedTargets(scrape, search, isConfined);
+  if (!strays[0]) return undefined;
+  const { id, namespace } = strays[0];
+  const because = isConfined ? `, because ${collector.id} ignores namespaceSelector` : '';
+  const message = `the selector matches ${id}, but the monitor looks in ${searched} only${because}`;
+  const wayOut = isConfined ? `move the monitor to ${namespace}` : job.kind.waysOut?.namespaces;
+  const text = `add ${namespace} to namespaceSelector.matchNames`;
+  const edits = [appended(jobPlace(job, 'namespaces', 'matchNames'), namespace)];
   // The object elsewhere may belong to another copy of the chart, while this copy's Service has the wrong labels.
-  const isOnlyOne = strays.every((other) => other.namespace === namespace) && !nearestTarget(scrape)?.isNearMiss;
-  const isPlain = isOnlyOne && !ignoredBy && !wayOut;
-  const values = { found, namespace, searched, ignoredBy, wayOut };
-  const problem = rules.namespaceMismatch(values, isPlain && lookingIn(job, namespace));
-  return { ...fail(problem, jobPlace(job, 'namespaces')), meantFor: [strayed.id] };
-}
-
-function wrongSelector(scrape: ScrapeContext, searched: string, isSearched: (namespace: string) => boolean): Outcome {
-  const { job } = scrape;
-  const nearest = nearestTarget(scrape);
-  const sought = `${job.discovery.via === 'pods' ? 'pods' : 'Service'} in ${searched}`;
-  const problem = rules.selectorMismatch(
-    { selector: showRequirements(job.requirements), sought, nearest },
-    reselectingForJob(job, nearest),
-  );
-  const made = madeFromCustomResource(scrape, job.source, job.requirements, isSearched);
-  return selectsNothing(scrape, problem, jobPlace(job, 'selector'), nearest, made);
+  const isOnlyOne = strays.every((other) => other.namespace === namespace) && !nearest?.isNearMiss;
+  const remedy = isOnlyOne && !wayOut && !!namespace && { text, edits, isRedirection: true };
+  const problem = RULES['namespace-mismatch'](message, wayOut ?? `${text}, or move the monitor there`, remedy);
+  return { ...fail(problem, jobPlace(job, 'namespaces')), meantFor: [id] };
 }
 
 /** A Service with no pods yields no target. That is a fault only if nothing else yields one, or may. */
@@ -111,62 +104,60 @@ function servicesWithoutPods(scrape: ScrapeContext): Outcome[] {
 }
 
 function noPods(scrape: ScrapeContext, service: ServiceEntry): Outcome {
-  const { selector, type } = service.body.spec ?? {};
-  const requirements = requirementsOf({ matchLabels: selector });
-  if (type === 'ExternalName') return noSelector(scrape, service, 'is an ExternalName');
-  if (!requirements.length) return noSelector(scrape, service, 'has no selector');
-  const isBeside = (namespace: string) => namespace === service.namespace;
-  const elsewhere = podsMadeElsewhere(scrape, requirements, isBeside) ?? deployedByOthers(scrape, service);
+  const { index } = scrape;
+  const search = searchOfService(scrape, service);
+  if (service.body.spec?.type === 'ExternalName') return noSelector(index, service, 'is an ExternalName');
+  if (!search.requirements.length) return noSelector(index, service, 'has no selector');
+  const elsewhere = madeElsewhere(index, search);
   if (elsewhere) return elsewhere;
 
-  const nearest = nearestPods(scrape, service, requirements);
-  const at = place(service, 'spec', 'selector');
-  const remedy = reselectingForService(service, nearest, scrape.index.cluster.isComplete);
-  const problem = rules.serviceWithoutPods(
-    { selector: showRequirements(requirements), sought: 'pods', nearest },
-    remedy,
-  );
-  const made = madeFromCustomResource(scrape, service, requirements, isBeside);
-  return selectsNothing(scrape, problem, at, nearest, made);
+  const nearest = nearestTo(index, search);
+  const fix = fixOfNearMiss(nearest) ?? 'correct the selector, or deploy the pods';
+  const remedy = nearest?.isClear && reselectingForService(service, nearest, index.cluster.isComplete);
+  const problem = RULES['service-without-pods'](showMiss(search, 'pods', nearest), fix, remedy);
+  return missed(index, search, nearest, problem, place(service, 'spec', 'selector'));
 }
 
-function noSelector(scrape: ScrapeContext, service: ServiceEntry, reason: string): Outcome {
-  const { cluster, discovery } = scrape.index;
-  const unselected = unknown(`the endpoints of ${service.id} are not chosen by a selector`);
-  if (discovery.hasListedEndpoints(service)) return unselected;
-  const [problem, at] = [rules.serviceWithoutPods({ reason }), place(service, 'spec')];
-  const isAdopted = own(service.labels, LABELS.service) !== undefined && !deployedByOthers(scrape, service);
-  if (!isAdopted) return cluster.isComplete ? fail(problem, at) : unselected;
+function noSelector(index: ClusterIndex, service: ServiceEntry, reason: string): Outcome {
+  const { cluster, discovery } = index;
+  const isAdopted = own(service.labels, LABELS.service) !== undefined && !isDeployedByOthers(index, service);
+  if (discovery.hasListedEndpoints(service) || (!isAdopted && !cluster.isComplete)) {
+    return unknown(`the endpoints of ${service.id} are not chosen by a selector`);
+  }
+  const fix = 'give it a selector that matches the pods, and the type ClusterIP';
+  const problem = RULES['service-without-pods'](`the Service ${reason}, so it has no endpoints`, fix);
   // A Service that our constructs adopted is meant for pods of the app, so those need no further monitor.
-  const meantFor = podsWithItsPorts(discovery, service).map(({ id }) => id);
-  return { ...doubtedInPart(cluster.isComplete, problem, at), meantFor };
+  const pods = isAdopted ? discovery.workloads.in(service.namespace).items : [];
+  const names = new Set(service.body.spec?.ports?.map(({ targetPort }) => targetPort));
+  const meant = pods.filter((workload) => declaredPorts(workload).some(({ name }) => name && names.has(name)));
+  return { ...doubtedInPart(cluster.isComplete, problem, place(service, 'spec')), meantFor: meant.map(({ id }) => id) };
 }
 
-function podsWithItsPorts({ workloads }: Discovery, { namespace, body }: ServiceEntry): Workload[] {
-  const names = new Set(body.spec?.ports?.map(({ targetPort }) => targetPort));
-  const { items } = workloads.in(namespace);
-  return items.filter((workload) => declaredPorts(workload).some(({ name }) => name && names.has(name)));
+function showMiss({ requirements }: Search, sought: string, nearest?: Nearest): string {
+  const missed = `selector ${showRequirements(requirements)} matches no ${sought}`;
+  if (!nearest) return missed;
+  const { id, labels, unmet, isPartlyMet } = nearest;
+  const actual = unmet.map(({ key }) => (own(labels, key) === undefined ? `no label ${key}` : `${key}=${labels[key]}`));
+  const has = isPartlyMet || !Object.keys(labels).length ? unique(actual).join(', ') : showLabels(labels);
+  return `${missed}; the nearest is ${id}, which has ${has}`;
+}
+
+/** An object that is the nearest and no near miss may be something else altogether, so it gets no such advice. */
+function fixOfNearMiss(nearest?: Nearest): string | undefined {
+  if (!nearest?.isNearMiss) return undefined;
+  return `make ${showRequirements(nearest.unmet)} agree with the labels of ${nearest.id}${nearest.hint}`;
 }
 
 /** A near miss shows that the selector is wrong, even in a part of a cluster, and whatever an operator may make. */
-function selectsNothing(
-  { index }: ScrapeContext,
-  problem: Problem,
-  at: Place,
-  nearest?: Nearest,
-  made?: Outcome,
-): Outcome {
+function missed(index: ClusterIndex, search: Search, nearest: Nearest | undefined, problem: Problem, at: Place) {
   if (nearest?.isNearMiss) return { ...fail(problem, at), meantFor: [nearest.id] };
-  return made ?? doubtedInPart(index.cluster.isComplete, problem, at);
-}
-
-function deployedByOthers({ index }: ScrapeContext, { annotations }: Entry): Outcome | undefined {
-  if (index.cluster.isComplete || own(annotations, ANNOTATIONS.external) !== 'true') return undefined;
-  return unknown('the target is deployed by someone else, and is not in the input', SETTLE.complete);
+  return madeFromCustomResource(index, search) ?? doubtedInPart(index.cluster.isComplete, problem, at);
 }
 
 /** Reports the defect for which the API server refuses an object that is no monitor. */
 export function refusalOf(entry: Entry, defect: Defect): Warning {
-  const problem = rules.invalidObject({ field: showPath(defect.path), text: defect.text }, retyping(entry, defect));
+  const field = showPath(defect.path);
+  const message = `${field} ${defect.text}, so the API server refuses the object`;
+  const problem = RULES['invalid-object'](message, `correct ${field}`, retyping(entry, defect));
   return { problem, at: defectPlace(entry, defect) };
 }

@@ -7,16 +7,15 @@ import type { ServiceEntry } from '../../../cluster/routes';
 import type { Labels } from '../../../kube/core-shapes';
 import { meets, type Requirement, requirementsOf, showLabels } from '../../../kube/selector';
 import { GENERATED_POD_LABEL, NAMES_METRICS } from '../../../kube/well-known';
-import { own, unique } from '../../../util/collections';
+import { own } from '../../../util/collections';
 import type { Nearest } from './near-miss';
 
 /** Labels whose values change with a release or with the tool that installs it. */
 const CHANGING_LABEL = /(^|[/-])(version|chart|heritage|managed-by|revision|hash|commit|checksum)$/;
 
-export function reselectingForJob(job: InputJob, nearest: Nearest | undefined): MaybeRemedy {
+export function reselectingForJob(job: InputJob, nearest: Nearest): MaybeRemedy {
   const { matchLabels = {}, matchExpressions } = job.discovery.selector ?? {};
   const expressions = requirementsOf({ matchExpressions });
-  if (!nearest?.isClear) return false;
   const unmet = expressions.filter((one) => !meets(one, nearest.labels));
   if (!unmet.length) return reselecting(jobPlace(job, 'selector', 'matchLabels'), matchLabels, nearest, expressions);
 
@@ -28,24 +27,16 @@ export function reselectingForJob(job: InputJob, nearest: Nearest | undefined): 
     one.key === list.key && one.operator === 'In' ? { ...one, values: [value] } : one,
   );
   const values = jobPlace(job, 'selector', 'matchExpressions', expressions.indexOf(list), 'values');
-  return (
-    !nearest.othersSelectedBy(widened).length && {
-      text: `add ${value} to the values of ${list.key}, as ${nearest.id} is labelled`,
-      edits: [appended(values, value)],
-      isRedirection: true,
-    }
-  );
+  if (nearest.othersSelectedBy(widened).length) return false;
+  const text = `add ${value} to the values of ${list.key}, as ${nearest.id} is labelled`;
+  return { text, edits: [appended(values, value)], isRedirection: true };
 }
 
 /** An app's Service may be meant for pods that are deployed apart, such as the next version's, and carries its traffic. */
-export function reselectingForService(
-  service: ServiceEntry,
-  nearest: Nearest | undefined,
-  isComplete: boolean,
-): MaybeRemedy {
+export function reselectingForService(service: ServiceEntry, nearest: Nearest, isComplete: boolean): MaybeRemedy {
   const { selector = {}, ports = [] } = service.body.spec ?? {};
   const isForMetrics = NAMES_METRICS.test(service.name) || ports.every(({ name = '' }) => NAMES_METRICS.test(name));
-  const isPlain = isComplete || isForMetrics || nearest?.isSlip;
+  const isPlain = isComplete || isForMetrics || nearest.isSlip;
   return isPlain && reselecting(place(service, 'spec', 'selector'), selector, nearest);
 }
 
@@ -53,13 +44,7 @@ export function reselectingForService(
  * `at` is the selector's map of labels. The remedy keeps those that it can, and adds any that are needed to leave other
  * objects out.
  */
-function reselecting(
-  at: Place,
-  asked: Labels,
-  nearest: Nearest | undefined,
-  expressions: readonly Requirement[] = [],
-): MaybeRemedy {
-  if (!nearest?.isClear) return false;
+function reselecting(at: Place, asked: Labels, nearest: Nearest, expressions: Requirement[] = []): MaybeRemedy {
   const othersOf = (matchLabels: Labels) =>
     nearest.othersSelectedBy([...requirementsOf({ matchLabels }), ...expressions]);
   const has = Object.entries(nearest.labels);
@@ -72,16 +57,14 @@ function reselecting(
 
   const others = othersOf(Object.fromEntries(corrected));
   const isNeeded = ([key, value]: [string, string]) =>
-    !corrected.length || others.some((one) => own(one, key) !== value);
+    !corrected.length || others.some((one) => own(one.labels, key) !== value);
   const labels = Object.fromEntries([...corrected, ...lasting.filter(isNeeded)]);
   if (!Object.keys(labels).length || othersOf(labels).length) return false;
-  const keys = unique([...Object.keys(asked), ...Object.keys(labels)]).filter(
-    (key) => own(asked, key) !== own(labels, key),
-  );
-  const set = showLabels(Object.fromEntries(Object.entries(labels).filter(([key]) => keys.includes(key))));
+  const keys = Object.keys({ ...asked, ...labels }).filter((key) => own(asked, key) !== own(labels, key));
+  const set = Object.entries(labels).filter(([key]) => keys.includes(key));
   const dropped = keys.filter((key) => !Object.hasOwn(labels, key));
   const steps = [
-    dropped.length < keys.length && `select ${set}`,
+    set.length && `select ${showLabels(Object.fromEntries(set))}`,
     dropped.length && `drop ${dropped.join(', ')} from the selector`,
   ];
   return {
@@ -89,15 +72,4 @@ function reselecting(
     edits: keys.map((key) => ({ at: below(at, key), value: own(labels, key) })),
     isRedirection: true,
   };
-}
-
-/** Adds a namespace to those in which the job looks. */
-export function lookingIn(job: InputJob, namespace: string): MaybeRemedy {
-  return (
-    !!namespace && {
-      text: `add ${namespace} to namespaceSelector.matchNames`,
-      edits: [appended(jobPlace(job, 'namespaces', 'matchNames'), namespace)],
-      isRedirection: true,
-    }
-  );
 }

@@ -32,9 +32,9 @@ import {
   type Passage,
   type PeerAuthentication,
   ROOT_NAMESPACE,
+  refusedBy,
 } from './mesh';
-import { policiesOf } from './policies';
-import { meshRefuses } from './rules';
+import { partyOf, policiesOf } from './policies';
 
 const INJECT = 'sidecar.istio.io/inject';
 const DATAPLANE = 'istio.io/dataplane-mode';
@@ -65,11 +65,12 @@ function admit(scrape: ScrapeContext, target: PodTarget): Passage | undefined {
   const mayBeStrict = strictness.isStrict !== false || (!strictness.at && !cluster.isComplete);
   if (dataplane !== 'ambient' && mayBeStrict && target.scheme === 'https' && clientTlsOf(scrape).certificate) {
     const reason = `the Istio proxy of ${workload.id} takes the scrape only if its client certificate is the mesh's`;
-    return { outcome: unknown(reason), endsTls: true };
+    return { outcome: unknown(reason), meshRole: 'ends-tls' };
   }
   const outcome = decide(scrape, target, strictness, dataplane);
-  const endsTls = target.scheme === 'https' && !!strictness.isStrict && !!outcome.problem;
-  if (dataplane || outcome.status === 'pass') return { outcome, endsTls };
+  const endsTls = target.scheme === 'https' && strictness.isStrict && outcome.problem;
+  const meshRole = endsTls ? 'ends-tls' : undefined;
+  if (dataplane || outcome.status === 'pass') return { outcome, meshRole };
   const reason = `Istio's policies may refuse the scrape, if ${workload.id} is in the mesh`;
   return { outcome: unknown(reason, SETTLE.namespaceObject) };
 }
@@ -78,28 +79,17 @@ function admit(scrape: ScrapeContext, target: PodTarget): Passage | undefined {
 function decide(scrape: ScrapeContext, target: PodTarget, { isStrict, at }: Strictness, dataplane: Dataplane): Outcome {
   const { index, collector } = scrape;
   const { cluster } = index;
-  const { port } = target;
   const { workload } = target.route;
   const ofCollector = collector && dataplaneOf(policiesOf(index).collectorParty(collector), collector.pods.annotations);
   if (at && isStrict === undefined)
     return unknown(`${at.entry.id} and another PeerAuthentication disagree, and the older wins`);
   if (at && isStrict && ofCollector !== 'ambient') {
-    const fix = `scrape over HTTPS with the mesh's certificates, or give this workload a PeerAuthentication with portLevelMtls PERMISSIVE for ${port}`;
-    const problem = meshRefuses({
-      mesh: 'Istio',
-      workload: workload.id,
-      port,
-      because: 'STRICT mode wants mutual TLS',
-      fix,
-    });
+    const fix = `scrape over HTTPS with the mesh's certificates, or give this workload a PeerAuthentication with portLevelMtls PERMISSIVE for ${target.port}`;
+    const problem = refusedBy('Istio', target, 'STRICT mode wants mutual TLS', fix);
     return ofCollector ? doubtedInPart(cluster.isComplete, problem, at) : suspect(problem, at);
   }
-  const authorized = (isPlain: true | undefined) =>
-    authorize(scrape, target, meshPoliciesOf(index).authorizations.get(workload) ?? [], {
-      isPlain,
-      readsRequests: dataplane === 'sidecar',
-    });
-  const outcome = authorized((!!ofCollector && ofCollector !== 'ambient') || undefined);
+  const authorized = (isPlain: boolean) => authorize(scrape, target, attributesOf(scrape, target, dataplane, isPlain));
+  const outcome = authorized(!!ofCollector && ofCollector !== 'ambient');
   // A collector of which nothing is known is most likely outside the mesh.
   const likely = !ofCollector && outcome.status === 'unknown' ? authorized(true) : undefined;
   if (likely?.problem) return asWarning(likely);
@@ -107,13 +97,9 @@ function decide(scrape: ScrapeContext, target: PodTarget, { isStrict, at }: Stri
   return outcome === PASS && !cluster.isComplete ? assuming(PASS, [assumption]) : outcome;
 }
 
-function dataplaneOfWorkload(
-  cluster: Cluster,
-  { namespace, labels, annotations, spec, containers }: Workload,
-): Dataplane {
-  if (containers.some(({ name }) => name === 'istio-proxy')) return 'sidecar';
-  const namespaceLabels = cluster.namespaceLabels(namespace);
-  return dataplaneOf({ namespace, namespaceLabels, podLabels: { labels }, hostNetwork: spec.hostNetwork }, annotations);
+function dataplaneOfWorkload(cluster: Cluster, workload: Workload): Dataplane {
+  if (workload.containers.some(({ name }) => name === 'istio-proxy')) return 'sidecar';
+  return dataplaneOf(partyOf(cluster, workload), workload.annotations);
 }
 
 function dataplaneOf({ namespace, namespaceLabels, podLabels, hostNetwork }: Party, annotations?: Labels): Dataplane {
@@ -146,12 +132,9 @@ function strictnessOf(all: readonly PeerAuthentication[], { namespace }: Workloa
   const hasSelector = ({ body }: PeerAuthentication) => Object.keys(body.spec?.selector?.matchLabels ?? {}).length > 0;
   const ofWorkload = all.filter((one) => one.namespace === namespace && hasSelector(one));
   const ofNamespace = (name: string) => all.filter((one) => one.namespace === name && !hasSelector(one));
+  const modeOfPort = ({ body }: PeerAuthentication) => own(body.spec?.portLevelMtls, `${port}`)?.mode;
   const levels = [
-    ofWorkload.map((entry) => ({
-      entry,
-      field: 'portLevelMtls',
-      mode: own(entry.body.spec?.portLevelMtls, `${port}`)?.mode,
-    })),
+    ofWorkload.map((entry) => ({ entry, field: 'portLevelMtls', mode: modeOfPort(entry) })),
     ...[ofWorkload, ofNamespace(namespace), ofNamespace(ROOT_NAMESPACE)].map((level) =>
       level.map((entry) => ({ entry, field: 'mtls', mode: entry.body.spec?.mtls?.mode })),
     ),
@@ -165,65 +148,41 @@ function strictnessOf(all: readonly PeerAuthentication[], { namespace }: Workloa
   return { isStrict: false };
 }
 
-export interface Connection {
-  /** True where the collector is known to come with no identity in the mesh. */
-  readonly isPlain: true | undefined;
-  /** Whether the proxy reads HTTP, as a sidecar does and the node's proxy of ambient mode does not. */
-  readonly readsRequests: boolean;
-}
-
 /** The value that the scrape has for each field of a rule: empty where it has none, and absent where that is unknown. */
 type Attributes = Readonly<Record<string, string | undefined>>;
 
 /** CUSTOM policies come first, then DENY. Once any ALLOW policy selects the pod, one of them must match. */
-function authorize(
-  scrape: ScrapeContext,
-  target: PodTarget,
-  policies: readonly AuthorizationPolicy[],
-  connection: Connection,
-): Outcome {
-  const attributes = attributesOf(scrape, target, connection);
+function authorize({ index, collector }: ScrapeContext, target: PodTarget, attributes: Attributes): Outcome {
+  const policies = meshPoliciesOf(index).authorizations.get(target.route.workload) ?? [];
   const matches = ({ body }: AuthorizationPolicy) =>
     some(body.spec?.rules ?? [], (rule) => ruleMatches(rule, attributes));
   const enforced = policies.filter(({ annotations }) => own(annotations, 'istio.io/dry-run') !== 'true');
   const having = (action: string) => enforced.filter(({ body }) => (body.spec?.action ?? 'ALLOW') === action);
-  const refusal = (policy: AuthorizationPolicy, because: string, fix: string) => {
-    const problem = meshRefuses({
-      mesh: 'Istio',
-      workload: target.route.workload.id,
-      port: target.port,
-      because,
-      fix,
-    });
-    return [problem, place(policy, 'spec', 'rules')] as const;
-  };
 
   const denial = having('DENY').find(matches);
-  if (denial) return fail(...refusal(denial, 'this policy denies it', `leave port ${target.port} out of the rule`));
+  if (denial) {
+    const problem = refusedBy('Istio', target, 'this policy denies it', `leave port ${target.port} out of the rule`);
+    return fail(problem, place(denial, 'spec', 'rules'));
+  }
   const [allowing] = having('ALLOW');
   const isAllowed = allowing ? some(having('ALLOW'), matches) : true;
   if (allowing && isAllowed === false) {
     const fix = `add a rule for port ${target.port} that names no principal or namespace, as the scrape has none`;
-    return doubtedInPart(
-      scrape.index.cluster.isComplete,
-      ...refusal(allowing, 'no ALLOW rule in the input matches it', fix),
-    );
+    const problem = refusedBy('Istio', target, 'no ALLOW rule in the input matches it', fix);
+    return doubtedInPart(index.cluster.isComplete, problem, place(allowing, 'spec', 'rules'));
   }
-  const open =
-    [...having('CUSTOM'), ...having('DENY')].find((one) => matches(one) !== false) ??
-    (isAllowed ? undefined : allowing);
+  const mayRefuse = [...having('CUSTOM'), ...having('DENY')].find((one) => matches(one) !== false);
+  const open = mayRefuse ?? (isAllowed ? undefined : allowing);
   if (!open) return PASS;
   const reason = `whether ${open.id} lets the scrape through depends on what the input does not show`;
-  return unknown(reason, scrape.collector ? undefined : SETTLE.collector);
+  return unknown(reason, collector ? undefined : SETTLE.collector);
 }
 
-function attributesOf(
-  { endpoint }: ScrapeContext,
-  target: PodTarget,
-  { isPlain, readsRequests }: Connection,
-): Attributes {
-  const identity = isPlain && '';
-  const isHttp = readsRequests && target.scheme === 'http';
+/** `isPlain` says that the collector comes with no identity in the mesh. */
+function attributesOf({ endpoint }: ScrapeContext, target: PodTarget, dataplane: Dataplane, isPlain: boolean) {
+  const identity = isPlain ? '' : undefined;
+  // A sidecar reads HTTP, and the node's proxy of ambient mode does not.
+  const isHttp = dataplane === 'sidecar' && target.scheme === 'http';
   return {
     principals: identity,
     namespaces: identity,

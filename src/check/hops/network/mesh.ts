@@ -9,10 +9,11 @@ import type { LabelSelector } from '../../../kube/core-shapes';
 import { type NamespacedIndex, requirementsOf } from '../../../kube/selector';
 import { append, cached } from '../../../util/collections';
 import type { Maybe } from '../../../util/maybe';
-import type { Outcome } from '../../results/outcome';
+import type { Outcome, Problem } from '../../results/outcome';
 import { perIndex } from '../../scrape/cluster-index';
 import type { ScrapeContext } from '../../scrape/scrape-context';
 import type { PodTarget } from '../../scrape/target';
+import { RULES } from './rules';
 
 /** A service mesh, which puts a proxy in front of a pod. */
 export interface Mesh {
@@ -26,10 +27,21 @@ export interface Mesh {
   admit(scrape: ScrapeContext, target: PodTarget): Passage | undefined;
 }
 
+/** What becomes of a scrape on its way to the program. */
 export interface Passage {
   readonly outcome: Outcome;
-  /** Whether the proxy may be the one to answer the scrape's TLS, so that the program's own scheme says nothing. */
-  readonly endsTls?: boolean;
+  /**
+   * What a mesh's proxy does with the scrape, beyond letting it through:
+   *
+   * - `ends-tls`: it may answer the TLS handshake, so the program's own scheme says nothing.
+   * - `is-target`: the port is the proxy's own.
+   * - `fetches-metrics`: it is scraped in place of the program, whatever the policies and the program do.
+   */
+  readonly meshRole?: 'ends-tls' | 'is-target' | 'fetches-metrics';
+}
+
+export function refusedBy(mesh: string, { route, port }: PodTarget, because: string, fix: string): Problem {
+  return RULES['mesh-refuses'](`${mesh} refuses the scrape of ${route.workload.id} on port ${port}: ${because}`, fix);
 }
 
 /** Whether a list such as `80,9000-9100` has the port. */
@@ -82,9 +94,7 @@ function byWorkload<T extends Entry>(
     const requirements = requirementsOf(selectorOf(first));
     const scope = first.namespace === rootNamespace ? workloads.all : workloads.in(first.namespace);
     const kept = group.slice(0, MOST_POLICIES + 1);
-    for (const workload of matching(scope, requirements)) {
-      cached(selected, workload, (): T[] => []).push(...kept);
-    }
+    for (const workload of matching(scope, requirements)) cached(selected, workload, (): T[] => []).push(...kept);
   }
   return selected;
 }

@@ -15,70 +15,42 @@ import type { PodTarget } from '../../scrape/target';
 import { istio } from './istio';
 import { linkerd } from './linkerd';
 import { type Mesh, MOST_POLICIES, meshPoliciesOf, type Passage } from './mesh';
-import { type AppliedPolicies, policiesOf } from './policies';
+import { type AppliedPolicies, partyOf, policiesOf } from './policies';
 import type { Policy } from './policy';
-import { networkPolicyBlocks } from './rules';
-
-/**
- * What a mesh's proxy does with a scrape, beyond letting it through:
- *
- * - `ends-tls`: it may answer the TLS handshake, so the program's own scheme says nothing.
- * - `is-target`: the port is the proxy's own.
- * - `fetches-metrics`: it is scraped in place of the program, whatever the policies and the program do.
- */
-export type MeshRole = 'ends-tls' | 'is-target' | 'fetches-metrics';
+import { RULES } from './rules';
 
 /** Do the network policies at both ends, and the pod's mesh, let the scrape through? */
-export function network(scrape: ScrapeContext, target: PodTarget): { outcome: Outcome; meshRole?: MeshRole } {
-  const merged = mergedByProxy(scrape, target);
-  if (merged) return { outcome: merged, meshRole: 'fetches-metrics' };
-  const outcome = underPolicies(scrape, target);
-  if (leadsToProxy(scrape, target)) return { outcome, meshRole: 'is-target' };
-  const passage = meshPassage(scrape, target);
-  if (!passage) return { outcome };
-  return { outcome: worst([outcome, passage.outcome]), meshRole: passage.endsTls ? 'ends-tls' : undefined };
-}
-
-function underPolicies(scrape: ScrapeContext, target: PodTarget): Outcome {
-  const { collector } = scrape;
-  const policies = policiesOf(scrape.index);
+export function network(scrape: ScrapeContext, target: PodTarget): Passage {
+  const { index, job, collector } = scrape;
   const { workload } = target.route;
+  // Injection rewrites the pod's annotations, and that scrape is up whatever the policies and the program do.
+  if (job.pods && MESHES.some((mesh) => mesh.mergesMetrics?.(workload) && mesh.covers(index.cluster, workload))) {
+    const reason = `the mesh points the annotations of ${workload.id} at its proxy, which fetches the metrics itself`;
+    return { outcome: unknown(reason), meshRole: 'fetches-metrics' };
+  }
+  const policies = policiesOf(index);
   const ingress = policies.on(workload, 'Ingress');
   const egress = collector ? policies.onCollector(collector) : [];
-  return worst([
+  const outcome = worst([
     ingress.length ? letThrough(scrape, target, ingress, collector && policies.collectorParty(collector)) : PASS,
-    egress.length ? letThrough(scrape, target, egress, policies.workloadParty(workload)) : PASS,
+    egress.length ? letThrough(scrape, target, egress, partyOf(index.cluster, workload)) : PASS,
   ]);
+  if (leadsToProxy(scrape, target)) return { outcome, meshRole: 'is-target' };
+  const passage = meshPassage(scrape, target);
+  return passage ? { ...passage, outcome: worst([outcome, passage.outcome]) } : { outcome };
 }
 
 /** `applied` holds the policies on one end, all for one direction. */
-function letThrough(
-  scrape: ScrapeContext,
-  target: PodTarget,
-  applied: readonly AppliedPolicies[],
-  farEnd?: Party,
-): Outcome {
-  const { route, port } = target;
-  const destination = { port, declared: declaredPorts(route.workload) };
+function letThrough(scrape: ScrapeContext, target: PodTarget, applied: AppliedPolicies[], farEnd?: Party): Outcome {
+  const destination = { port: target.port, declared: declaredPorts(target.route.workload) };
   const covers = ({ group }: AppliedPolicies) => group.covers(destination, farEnd);
   const surelyCovers = (one: AppliedPolicies) => both(one.isSure, covers(one));
   const having = (...effects: Policy['effect'][]) =>
     applied.filter(({ group }) => effects.includes(group.first.effect));
-  const blocked = ({ group: { first } }: AppliedPolicies) => {
-    const { entry, direction, effect } = first;
-    const collector = scrape.collector?.id ?? 'any collector';
-    const values = { direction, isDenied: effect === 'deny', collector, workload: route.workload.id, port };
-    const at = place(entry, 'spec', direction.toLowerCase() + (values.isDenied ? 'Deny' : ''));
-    const remedy = !values.isDenied && scrape.collector && admitting(first, scrape.collector, route.workload, port);
-    const risk =
-      !servesMetricsAlone(scrape.index.containers, route.workload, port) &&
-      `lets ${collector} reach port ${port} of ${route.workload.id}, which may serve more than metrics`;
-    return [networkPolicyBlocks(values, risking(remedy, risk)), at] as const;
-  };
 
   // No policy elsewhere can undo a denial.
   const denial = having('deny').find(surelyCovers);
-  if (denial) return fail(...blocked(denial));
+  if (denial) return blocked(scrape, target, denial.group.first);
   const possibleDenial = having('deny').find((one) => surelyCovers(one) === undefined);
   const isolating = having('isolate');
   const isAllowed = some(having('isolate', 'allow'), surelyCovers);
@@ -86,16 +58,37 @@ function letThrough(
 
   const sure = isolating.find(({ isSure }) => isSure);
   if (isAllowed === undefined || !sure) return undecided(scrape, sure ?? (isolating[0] as AppliedPolicies));
-  return doubtedInPart(scrape.index.cluster.isComplete, ...blocked(sure));
+  return blocked(scrape, target, sure.group.first);
+}
+
+function blocked({ index, collector }: ScrapeContext, { route: { workload }, port }: PodTarget, policy: Policy) {
+  const { entry, direction, effect } = policy;
+  const [from, to] = [collector?.id ?? 'any collector', workload.id];
+  const field = direction.toLowerCase();
+  if (effect === 'deny') {
+    const message = `this policy denies traffic from ${from} to port ${port} of ${to}`;
+    const problem = RULES['network-policy-blocks'](message, 'narrow the deny rule, as no allow rule can outweigh it');
+    return fail(problem, place(entry, 'spec', `${field}Deny`));
+  }
+  const [isolated, lack, peers] =
+    direction === 'Ingress'
+      ? [to, `admits ${from} to port ${port}`, "from the collector's"]
+      : [from, `lets it reach ${to} on port ${port}`, "to the target's"];
+  const risk = `lets ${from} reach port ${port} of ${to}, which may serve more than metrics`;
+  const remedy = collector && admitting(policy, collector, workload, port);
+  const problem = RULES['network-policy-blocks'](
+    `this policy isolates ${isolated}, and no rule in the input ${lack}`,
+    `add an ${field} rule for TCP ${port} ${peers} namespace and pods`,
+    risking(remedy, !servesMetricsAlone(index.containers, workload, port) && risk),
+  );
+  return doubtedInPart(index.cluster.isComplete, problem, place(entry, 'spec', field));
 }
 
 function undecided({ index, collector }: ScrapeContext, { group }: AppliedPolicies): Outcome {
   const reason = `whether ${group.first.entry.id} lets the scrape through depends on labels or addresses that the input lacks`;
   if (!collector) return unknown(reason, SETTLE.collector);
-  return unknown(
-    reason,
-    index.cluster.isComplete ? undefined : "add the collector's Namespace and own object to the input",
-  );
+  if (index.cluster.isComplete) return unknown(reason);
+  return unknown(reason, "add the collector's Namespace and own object to the input");
 }
 
 /**
@@ -144,22 +137,18 @@ function meshPassage(scrape: ScrapeContext, target: PodTarget): Passage | undefi
   const { authentications, authorizations, servers } = meshPoliciesOf(scrape.index);
   const { workload } = target.route;
   if ([authentications, authorizations, servers].some((all) => (all.get(workload)?.length ?? 0) > MOST_POLICIES)) {
-    return { outcome: unknown(`more than ${MOST_POLICIES} mesh policies select ${workload.id}`), endsTls: true };
+    return { outcome: unknown(`more than ${MOST_POLICIES} mesh policies select ${workload.id}`), meshRole: 'ends-tls' };
   }
   return MESHES.map((mesh) => mesh.admit(scrape, target)).find(Boolean);
 }
 
 export const FOR_PROXY = unknown("the scrape is for a mesh's proxy, which is added at admission");
 
-/** Gives `unknown` where `asked` names a proxy that one of the pods may get. No manifest shows that container. */
-export function asksForProxy(
-  { index }: ScrapeContext,
-  asked: string,
-  workloads: readonly Workload[],
-): Outcome | undefined {
+/** Whether `asked` names a proxy that one of the selected pods may get. No manifest shows that container. */
+export function asksForProxy({ index, reach }: ScrapeContext, asked: string): boolean {
   const isAsked = ({ proxyNames, covers }: Mesh) =>
-    proxyNames.test(asked) && workloads.some((workload) => covers(index.cluster, workload) !== false);
-  return MESHES.some(isAsked) ? FOR_PROXY : undefined;
+    proxyNames.test(asked) && reach.workloads.some((workload) => covers(index.cluster, workload) !== false);
+  return MESHES.some(isAsked);
 }
 
 /**
@@ -170,13 +159,4 @@ function leadsToProxy({ index }: ScrapeContext, { route: { workload }, port }: P
   const isProxy = ({ proxyNames, covers }: Mesh) =>
     proxyNames.test(`${port}`) && (covers(index.cluster, workload) ?? !podDeclares(workload, port));
   return MESHES.some(isProxy);
-}
-
-/**
- * Gives `unknown` for annotations that injection rewrites. That scrape is up whatever the policies and the program do.
- */
-function mergedByProxy({ index, job }: ScrapeContext, { route: { workload } }: PodTarget): Outcome | undefined {
-  if (!job.pods || !MESHES.some((mesh) => mesh.mergesMetrics?.(workload) && mesh.covers(index.cluster, workload)))
-    return undefined;
-  return unknown(`the mesh points the annotations of ${workload.id} at its proxy, which fetches the metrics itself`);
 }

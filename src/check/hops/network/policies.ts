@@ -1,5 +1,6 @@
 /** Which network policies, of Kubernetes and of Cilium, select which pods. */
 
+import type { Cluster } from '../../../cluster/cluster';
 import { matching } from '../../../cluster/discovery';
 import type { Entry } from '../../../cluster/entry';
 import type { Workload } from '../../../cluster/workloads';
@@ -11,7 +12,7 @@ import {
   type TrafficRule,
   TrafficRuleIndex,
 } from '../../../kube/network-policy';
-import { type KnownLabels, requirementsOf, selects } from '../../../kube/selector';
+import { requirementsOf, selects } from '../../../kube/selector';
 import { append, gather, memoized } from '../../../util/collections';
 import { both, type Maybe, sameNamespace, some } from '../../../util/maybe';
 import { type ClusterIndex, perIndex } from '../../scrape/cluster-index';
@@ -46,11 +47,13 @@ class PolicyGroup {
     return this.index.admits(to, party);
   }
 
-  /** Whether the policies apply in a namespace. */
-  appliesIn(namespace: string, labels: KnownLabels): Maybe {
-    const { entry, namespaceSelector, isInDoubt } = this.first;
-    const applies = namespaceSelector ? selects(namespaceSelector, labels) : sameNamespace(entry.namespace, namespace);
-    return both(applies, isInDoubt ? undefined : true);
+  /** Undefined where the policies are sure not to apply to a pod. `isSelected` says whether its labels match. */
+  appliedTo({ namespace, namespaceLabels, hostNetwork }: Party, isSelected: Maybe): AppliedPolicies | undefined {
+    const { entry, namespaceSelector: selector, isInDoubt } = this.first;
+    const isInScope = selector ? selects(selector, namespaceLabels) : sameNamespace(entry.namespace, namespace);
+    const isSure = both(isSelected, isInScope);
+    // What a policy means for a pod on the host's network is left to the network plugin.
+    return isSure === false ? undefined : { group: this, isSure: hostNetwork || isInDoubt ? undefined : isSure };
   }
 }
 
@@ -60,76 +63,63 @@ export interface AppliedPolicies {
   readonly isSure: Maybe;
 }
 
-export const policiesOf = perIndex((index) => new Policies(index));
+export const policiesOf = perIndex((index) => {
+  const { cluster } = index;
+  const { all, byNamespace, egress } = groupsOf(index);
+  const selectedBy = memoized((groups: PolicyGroup[]) => byWorkload(index, groups), Infinity);
+  const collectorParty = memoized((collector: KnownCollector) => partyOfCollector(cluster, collector));
 
-class Policies {
-  constructor(private readonly index: ClusterIndex) {}
-
-  on(workload: Workload, direction: Direction): AppliedPolicies[] {
-    const { all, byNamespace } = groupsOf(this.index);
+  const on = (workload: Workload, direction: Direction): AppliedPolicies[] => {
     // The trial of a fix asks about few namespaces, so each is worked out apart, where no policy can cross between them.
     const groups = workload.namespace && !byNamespace.has('') ? byNamespace.get(workload.namespace) : all;
-    const applied = groups && this.byWorkload(groups).get(workload);
+    const applied = groups && selectedBy(groups).get(workload);
     return applied?.filter(({ group }) => group.first.direction === direction) ?? [];
-  }
-
-  private readonly byWorkload = memoized((groups: readonly PolicyGroup[]) => {
-    const { cluster, discovery } = this.index;
-    const byWorkload = new Map<Workload, AppliedPolicies[]>();
-    for (const group of groups) {
-      const { entry, podSelector } = group.first;
-      const { workloads } = discovery;
-      const requirements = requirementsOf(podSelector);
-      const scopes = entry.namespace ? [workloads.in(entry.namespace), workloads.in('')] : [workloads.all];
-      for (const workload of gather(scopes, (scope) => matching(scope, requirements))) {
-        const isSure = group.appliesIn(workload.namespace, cluster.namespaceLabels(workload.namespace));
-        if (isSure === false) continue;
-        // What a policy means for a pod on the host's network is left to the network plugin.
-        append(byWorkload, workload, { group, isSure: workload.spec.hostNetwork ? undefined : isSure });
-      }
-    }
-    return byWorkload;
-  }, Infinity);
+  };
 
   /** The policies on the collector's egress. */
-  readonly onCollector = memoized((collector: KnownCollector): AppliedPolicies[] => {
-    const { namespace, namespaceLabels, podLabels, hostNetwork } = this.collectorParty(collector);
-    const { egress } = groupsOf(this.index);
-    const nearby = gather(namespace ? [namespace, ''] : [...egress.keys()], (key) => egress.get(key));
-    return nearby.flatMap((group) => {
-      const isSure = both(selects(group.first.podSelector, podLabels), group.appliesIn(namespace, namespaceLabels));
-      return isSure === false ? [] : [{ group, isSure: hostNetwork ? undefined : isSure }];
-    });
+  const onCollector = memoized((collector: KnownCollector): AppliedPolicies[] => {
+    const party = collectorParty(collector);
+    const nearby = gather(party.namespace ? [party.namespace, ''] : [...egress.keys()], (key) => egress.get(key));
+    return nearby.flatMap((group) => group.appliedTo(party, selects(group.first.podSelector, party.podLabels)) ?? []);
   }, Infinity);
 
-  readonly collectorParty = memoized((collector: KnownCollector): Party => {
-    const { pods, entry } = collector;
-    const { namespace } = collector.account;
-    const known = this.index.cluster.namespaceLabels(namespace);
-    const isPartial = known.isPartial || (!entry && !this.index.cluster.get('Namespace', '', namespace));
-    return {
-      namespace,
-      namespaceLabels: { labels: { ...pods.namespaceLabels, ...known.labels }, isPartial },
-      podLabels: { labels: { ...pods.otherLabels, ...pods.labels }, isPartial: !entry },
-      hostNetwork: pods.hostNetwork,
-    };
-  });
+  return { on, onCollector, collectorParty };
+});
 
-  workloadParty({ namespace, labels, spec }: Workload): Party {
-    return {
-      namespace,
-      namespaceLabels: this.index.cluster.namespaceLabels(namespace),
-      podLabels: { labels },
-      hostNetwork: spec.hostNetwork,
-    };
+function byWorkload({ cluster, discovery: { workloads } }: ClusterIndex, groups: readonly PolicyGroup[]) {
+  const selected = new Map<Workload, AppliedPolicies[]>();
+  for (const group of groups) {
+    const { entry, podSelector } = group.first;
+    const requirements = requirementsOf(podSelector);
+    const scopes = entry.namespace ? [workloads.in(entry.namespace), workloads.in('')] : [workloads.all];
+    for (const workload of gather(scopes, (scope) => matching(scope, requirements))) {
+      const applied = group.appliedTo(partyOf(cluster, workload), true);
+      if (applied) append(selected, workload, applied);
+    }
   }
+  return selected;
+}
+
+export function partyOf(cluster: Cluster, { namespace, labels, spec: { hostNetwork } }: Workload): Party {
+  return { namespace, namespaceLabels: cluster.namespaceLabels(namespace), podLabels: { labels }, hostNetwork };
+}
+
+function partyOfCollector(cluster: Cluster, { pods, entry, account: { namespace } }: KnownCollector): Party {
+  const known = cluster.namespaceLabels(namespace);
+  const isPartial = known.isPartial || (!entry && !cluster.get('Namespace', '', namespace));
+  return {
+    namespace,
+    namespaceLabels: { labels: { ...pods.namespaceLabels, ...known.labels }, isPartial },
+    podLabels: { labels: { ...pods.otherLabels, ...pods.labels }, isPartial: !entry },
+    hostNetwork: pods.hostNetwork,
+  };
 }
 
 interface Groups {
-  readonly all: readonly PolicyGroup[];
-  readonly byNamespace: ReadonlyMap<string, PolicyGroup[]>;
+  readonly all: PolicyGroup[];
+  readonly byNamespace: Map<string, PolicyGroup[]>;
   /** The groups for egress, by namespace. */
-  readonly egress: ReadonlyMap<string, PolicyGroup[]>;
+  readonly egress: Map<string, PolicyGroup[]>;
 }
 
 const groupsOf = perIndex(({ cluster, earlier }): Groups => {
@@ -141,18 +131,12 @@ const groupsOf = perIndex(({ cluster, earlier }): Groups => {
   const alike = new Map<string, Policy[]>();
   for (const policy of policies) {
     const { entry, direction, effect, podSelector, namespaceSelector, isInDoubt } = policy;
-    append(
-      alike,
-      JSON.stringify([entry.namespace, direction, effect, podSelector, namespaceSelector, isInDoubt]),
-      policy,
-    );
+    const key = JSON.stringify([entry.namespace, direction, effect, podSelector, namespaceSelector, isInDoubt]);
+    append(alike, key, policy);
   }
-  const groups = {
-    all: [...alike.values()].map((one) => new PolicyGroup(one)),
-    byNamespace: new Map(),
-    egress: new Map(),
-  };
-  for (const group of groups.all) {
+  const all = [...alike.values()].map((one) => new PolicyGroup(one));
+  const groups = { all, byNamespace: new Map(), egress: new Map() };
+  for (const group of all) {
     const { entry, direction } = group.first;
     append(groups.byNamespace, entry.namespace, group);
     if (direction === 'Egress') append(groups.egress, entry.namespace, group);

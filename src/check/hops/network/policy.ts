@@ -55,16 +55,13 @@ const NO_POD: Peer = { namespaceSelector: { matchExpressions: [NO_NAMESPACE] } }
 
 export function fromCiliumPolicy(entry: Entry<{ spec?: CiliumSpec; specs?: CiliumSpec[] }>): Policy[] {
   const { spec, specs = [] } = entry.body;
-  const isClusterWide = entry.kind.includes('Clusterwide');
   // A spec with no endpoint selector is for nodes.
-  return [spec, ...specs].flatMap((one) =>
-    one?.endpointSelector
-      ? DIRECTIONS.flatMap((direction) => ciliumPoliciesOf(entry, one, direction, isClusterWide))
-      : [],
-  );
+  const forPods = [spec, ...specs].filter((one): one is CiliumSpec => !!one?.endpointSelector);
+  return forPods.flatMap((one) => DIRECTIONS.flatMap((direction) => ciliumPoliciesOf(entry, one, direction)));
 }
 
-function ciliumPoliciesOf(entry: Entry, spec: CiliumSpec, direction: Direction, isClusterWide: boolean): Policy[] {
+function ciliumPoliciesOf(entry: Entry, spec: CiliumSpec, direction: Direction): Policy[] {
+  const isClusterWide = entry.kind.includes('Clusterwide');
   const key = direction === 'Ingress' ? 'ingress' : 'egress';
   const [allowed = [], denied = []] = [spec[key], spec[`${key}Deny`]];
   if (!allowed.length && !denied.length) return [];
@@ -111,10 +108,8 @@ function selectionOf(selector: LabelSelector | undefined, isClusterWide: boolean
 }
 
 /** An empty rule of Cilium admits nothing, unlike one of a NetworkPolicy. */
-function ciliumRulesOf(
-  { toPorts = [], icmps, authentication, ...ends }: CiliumTraffic,
-  isClusterWide: boolean,
-): TrafficRule[] {
+function ciliumRulesOf(traffic: CiliumTraffic, isClusterWide: boolean): TrafficRule[] {
+  const { toPorts = [], icmps, authentication, ...ends } = traffic;
   const peers = Object.keys(ends).length ? peersOf(ends, isClusterWide) : undefined;
   if (peers?.length === 0 || (!toPorts.length && (!peers || icmps?.length))) return [];
   const isEveryone = [ends.fromEntities, ends.toEntities].some((entities) => entities?.includes('all'));

@@ -3,15 +3,15 @@
 import { theOnly } from '../../../cluster/remedy';
 import type { ServiceEntry } from '../../../cluster/routes';
 import { declaredPorts, type Workload } from '../../../cluster/workloads';
-import { isLoopback } from '../../../kube/address';
+import { isLoopback, isTcp } from '../../../kube/address';
 import { declares } from '../../../kube/containers';
 import type { Container, ServicePort } from '../../../kube/core-shapes';
 import { NAMES_METRICS } from '../../../kube/well-known';
-import type { ContainerReading } from '../../../pods/container-readings';
 import type { Listener } from '../../../pods/listener';
 import { isSet, metricsListenersOf, outerEndOf } from '../../../pods/servers';
 import { gather, unique } from '../../../util/collections';
 import { isSimilar } from '../../../util/similar-words';
+import type { ClusterIndex } from '../../scrape/cluster-index';
 import type { ScrapeContext } from '../../scrape/scrape-context';
 
 export interface MetricsPort {
@@ -23,12 +23,9 @@ export interface MetricsPort {
 }
 
 /** The pod's metrics port, or undefined where several are as likely. `asked` is the name that was not found. */
-export function metricsPortOf(
-  workload: Workload,
-  readings: readonly ContainerReading[],
-  asked: string,
-): MetricsPort | undefined {
-  const declared = declaredPorts(workload).filter(({ protocol = 'TCP' }) => protocol === 'TCP');
+export function metricsPortOf(index: ClusterIndex, workload: Workload, asked: string): MetricsPort | undefined {
+  const readings = index.containers.of(workload);
+  const declared = declaredPorts(workload).filter(isTcp);
   const named = (test: (name: string) => boolean) =>
     declared.filter(({ name = '' }) => test(name)).map(({ containerPort }) => containerPort);
   const servers = gather(readings, ({ listeners }) => listeners).map((listener) => outerEndOf(readings, listener));

@@ -1,17 +1,18 @@
 import { endpointPlace, hasSelector } from '../../../cluster/jobs';
-import { type Place, place } from '../../../cluster/place';
+import type { Place } from '../../../cluster/place';
+import type { MaybeRemedy } from '../../../cluster/remedy';
 import { isAskedFor, leadsToPod, portsFor, type ServiceEntry } from '../../../cluster/routes';
 import { declaredPorts, type Workload } from '../../../cluster/workloads';
 import { isTcp } from '../../../kube/address';
-import type { ServicePort } from '../../../kube/core-shapes';
+import type { ContainerPort, ServicePort } from '../../../kube/core-shapes';
 import { fieldName, portAskedFor } from '../../../prometheus/job';
 import { actionOf } from '../../../prometheus/relabel';
-import { doubtedInPart, type Outcome, PASS, type Problem, unknown, type Warning } from '../../results/outcome';
+import { doubtedInPart, type Outcome, PASS, type Problem, unknown } from '../../results/outcome';
 import type { ScrapeContext } from '../../scrape/scrape-context';
-import { asksForProxy } from '../network/network';
+import { asksForProxy, FOR_PROXY } from '../network/network';
 import { likeliestServicePort, metricsPortOf } from './metrics-port';
-import { askingForContainerPort, reachingServicePort, retargeting } from './remedies';
-import { portNotFound, targetPortNotFound } from './rules';
+import { askingForContainerPort, reachingServicePort, retargeting, servicePortPlace } from './remedies';
+import { RULES } from './rules';
 
 /** Does the port resolve on the selected pods? Undefined when the pods that would tell are not in the input. */
 export function port(scrape: ScrapeContext): Outcome | undefined {
@@ -21,32 +22,36 @@ export function port(scrape: ScrapeContext): Outcome | undefined {
   const asked = reach.services.filter((service) => isAskedFor(service, endpoint));
   if (asked.some((service) => !index.discovery.podsOf(service).workloads.length)) return undefined;
 
-  const isOfService = !endpoint.port?.container;
-  const fault =
+  return (
     asked.map((service) => danglingTargetPort(scrape, service)).find(Boolean) ??
-    (isOfService ? noSuchServicePort(scrape) : undefined) ??
-    noSuchContainerPort(scrape);
-  return fault && nothingLeft(scrape, fault.problem, fault.at);
+    (endpoint.port?.container ? undefined : noSuchServicePort(scrape)) ??
+    noSuchContainerPort(scrape)
+  );
 }
 
 /** A Service's port whose `targetPort` is a name that its pods do not declare. */
-function danglingTargetPort({ index, endpoint }: ScrapeContext, service: ServiceEntry): Warning | undefined {
+function danglingTargetPort(scrape: ScrapeContext, service: ServiceEntry): Outcome | undefined {
+  const { index, endpoint } = scrape;
   const workload = index.discovery.podsOf(service).workloads[0] as Workload;
   const ports = service.body.spec?.ports ?? [];
   const dangles = ({ targetPort }: ServicePort) =>
     typeof targetPort === 'string' && !declaredPorts(workload).some((one) => one.name === targetPort && isTcp(one));
-  const [dangling] = endpoint.port?.service ? portsFor(service, endpoint) : ports.every(dangles) ? ports : [];
+  const [asked] = portsFor(service, endpoint);
+  const dangling = asked ?? (ports.every(dangles) && ports[0]);
   if (!dangling) return undefined;
+
   const name = String(dangling.targetPort);
-  const meant =
-    (endpoint.port?.service || ports.length === 1) && metricsPortOf(workload, index.containers.of(workload), name);
-  const values = { name, protocol: dangling.protocol, workload: workload.id, ports: showContainerPorts(workload) };
-  const problem = targetPortNotFound(values, !!meant && isTcp(dangling) && retargeting(service, dangling, meant));
-  return { problem, at: place(service, 'spec', 'ports', ports.indexOf(dangling), 'targetPort') };
+  const [kind, fix] = isTcp(dangling)
+    ? ['container port', `declare a container port named ${name}, or set targetPort to the number that serves metrics`]
+    : [`${dangling.protocol} container port`, 'give this port the protocol TCP, or scrape another'];
+  const message = `targetPort "${name}" is not a ${kind} of ${workload.id}, which has ${showContainerPorts(workload)}`;
+  const meant = (asked || ports.length === 1) && isTcp(dangling) && metricsPortOf(index, workload, name);
+  const problem = RULES['target-port-not-found'](message, fix, meant && retargeting(service, dangling, meant));
+  return nothingLeft(scrape, problem, servicePortPlace(service, dangling, 'targetPort'));
 }
 
-function noSuchServicePort(scrape: ScrapeContext): Warning | undefined {
-  const { field, value } = portAsWritten(scrape);
+function noSuchServicePort(scrape: ScrapeContext): Outcome | undefined {
+  const { value } = portAsWritten(scrape);
   const likely = likeliestServicePort(scrape, value);
   const service = likely?.service ?? scrape.reach.services[0];
   if (!service) return undefined;
@@ -56,21 +61,25 @@ function noSuchServicePort(scrape: ScrapeContext): Warning | undefined {
   const fix = `give ${service.id} ${wanted}, or set port to the one that does`;
   const shown = ports.map(({ name, port }) => `${name || 'an unnamed port'} (${port})`).join(', ');
   const remedy = !!scrape.endpoint.port && likely && reachingServicePort(scrape, likely, value);
-  const problem = portNotFound({ field, value, object: service.id, ports: shown, fix }, remedy);
-  return { problem, at: endpointPlace(scrape, 'port') };
+  return portNotFound(scrape, `${service.id} has ${shown || 'no ports'}`, fix, remedy);
 }
 
-function noSuchContainerPort(scrape: ScrapeContext): Warning | undefined {
+function noSuchContainerPort(scrape: ScrapeContext): Outcome | undefined {
   const { index, reach } = scrape;
   const { field, value } = portAsWritten(scrape);
-  const meant = reach.workloads.map((one) => metricsPortOf(one, index.containers.of(one), `${value}`)).find(Boolean);
+  const meant = reach.workloads.map((one) => metricsPortOf(index, one, `${value}`)).find(Boolean);
   const workload = meant?.workload ?? reach.workloads[0];
   if (!workload) return undefined;
   const port = typeof value === 'number' ? value : `named ${value}`;
   const fix = `declare a container port ${port}, or set ${field} to one that is declared`;
-  const values = { field, value, object: workload.id, ports: showContainerPorts(workload), fix };
-  const problem = portNotFound(values, meant && askingForContainerPort(scrape, meant));
-  return { problem, at: endpointPlace(scrape, 'port') };
+  const remedy = meant && askingForContainerPort(scrape, meant);
+  return portNotFound(scrape, `${workload.id} has ${showContainerPorts(workload)}`, fix, remedy);
+}
+
+function portNotFound(scrape: ScrapeContext, found: string, fix: string, remedy: MaybeRemedy): Outcome {
+  const { field, value } = portAsWritten(scrape);
+  const problem = RULES['port-not-found'](`the endpoint asks for ${field} ${value}, but ${found}`, fix, remedy);
+  return nothingLeft(scrape, problem, endpointPlace(scrape, 'port'));
 }
 
 function portAsWritten({ endpoint }: ScrapeContext) {
@@ -85,12 +94,9 @@ function portAsWritten({ endpoint }: ScrapeContext) {
 export function nothingLeft(scrape: ScrapeContext, problem: Problem, at: Place): Outcome {
   const { index, job, endpoint, reach } = scrape;
   const kept = endpoint.targetRules?.filter((rule) => actionOf(rule) === 'keep');
-  const targetPorts = reach.services.flatMap((service) =>
-    portsFor(service, endpoint).map(({ targetPort }) => targetPort),
-  );
-  const asked = JSON.stringify([endpoint.port?.container, kept, targetPorts]);
-  const ofProxy = asksForProxy(scrape, asked, reach.workloads);
-  if (ofProxy) return ofProxy;
+  const servicePorts = reach.services.flatMap((service) => portsFor(service, endpoint));
+  const asked = JSON.stringify([endpoint.port?.container, kept, servicePorts.map(({ targetPort }) => targetPort)]);
+  if (asksForProxy(scrape, asked)) return FOR_PROXY;
   const caught = reach.services.length ? reach.services : reach.workloads;
   const isWide =
     (hasSelector(job) && !job.requirements.some(({ operator }) => operator === 'In')) ||
@@ -100,10 +106,7 @@ export function nothingLeft(scrape: ScrapeContext, problem: Problem, at: Place):
 }
 
 function showContainerPorts(workload: Workload): string {
-  return declaredPorts(workload)
-    .map(
-      ({ name, containerPort, protocol = 'TCP' }) =>
-        `${name || 'an unnamed port'} (${containerPort}${protocol === 'TCP' ? '' : `/${protocol}`})`,
-    )
-    .join(', ');
+  const show = (port: ContainerPort) =>
+    `${port.name || 'an unnamed port'} (${port.containerPort}${isTcp(port) ? '' : `/${port.protocol}`})`;
+  return declaredPorts(workload).map(show).join(', ') || 'no ports';
 }

@@ -4,11 +4,12 @@
  */
 
 import { endpointPlace } from '../../../cluster/jobs';
-import { containerPlace, place } from '../../../cluster/place';
+import { containerPlace, type Place, place } from '../../../cluster/place';
 import { appended, below, type MaybeRemedy, type Remedy, setField, together, type Ways } from '../../../cluster/remedy';
 import { leadsToPod, type PodRoute, type ServiceEntry } from '../../../cluster/routes';
 import { podPortOf } from '../../../cluster/service-clients';
 import { declaredPorts } from '../../../cluster/workloads';
+import { isTcp } from '../../../kube/address';
 import { declares } from '../../../kube/containers';
 import type { ContainerPort, ServicePort } from '../../../kube/core-shapes';
 import { DNS_LABEL, PORT_NAME } from '../../../kube/names';
@@ -47,23 +48,21 @@ export function waysTo(scrape: ScrapeContext, target: PodTarget, meant: MetricsP
 
 function leadingTo(scrape: ScrapeContext, route: PodRoute, meant: MetricsPort): MaybeRemedy {
   const asked = scrape.endpoint.port;
-  if (asked?.number !== undefined) return redirection(setOnEndpoint(scrape, { port: { number: meant.port } }));
-  const { service, servicePort } = route;
-  if (service && servicePort && !asked?.container)
-    return redirection(byService(scrape, service, servicePort, route, meant));
+  if (asked?.number !== undefined) return askingForNumber(scrape, meant);
+  if (route.servicePort && !asked?.container) return redirection(byService(scrape, route, meant));
   return redirection(renumbering(route, meant)) || askingForContainerPort(scrape, meant);
 }
 
-function byService(
-  scrape: ScrapeContext,
-  service: ServiceEntry,
-  servicePort: ServicePort,
-  { workload, containerPort }: PodRoute,
-  meant: MetricsPort,
-): MaybeRemedy {
+function askingForNumber(scrape: ScrapeContext, { port }: MetricsPort): MaybeRemedy {
+  return redirection(setOnEndpoint(scrape, { port: { number: port } }));
+}
+
+function byService(scrape: ScrapeContext, route: PodRoute, meant: MetricsPort): MaybeRemedy {
+  const { workload, service, servicePort, containerPort } = route;
+  if (!service || !servicePort) return false;
   const { ports = [] } = service.body.spec ?? {};
   const other = ports.find((one) => podPortOf(one, workload) === meant.port);
-  if (other) return !!other.name && askingForServicePort(scrape, other.name);
+  if (other) return !!other.name && askingFor(scrape, other.name);
   // Any other port may have clients of its own, as a webhook's does, whether or not the pod declares it.
   const names = [servicePort.name, containerPort?.name, ports.length === 1 && service.name];
   if (NAMES_METRICS.test(names.join()) || servicePort.port === meant.port)
@@ -73,31 +72,27 @@ function byService(
   if (isTaken || scrape.index.clients.leavesCluster(service, added)) return false;
   const text = `give ${service.id} a port ${added.name} that leads to ${meant.port}`;
   const adding = { text, edits: [appended(place(service, 'spec', 'ports'), added)] };
-  return together(adding, askingForServicePort(scrape, added.name));
+  return together(adding, askingFor(scrape, added.name));
 }
 
-function askingForServicePort(scrape: ScrapeContext, name: string): Remedy {
-  return { ...setField(fieldName(scrape.endpoint, 'port'), endpointPlace(scrape, 'port'), name), isRedirection: true };
+/** Changes the name or number by which the endpoint asks for its port. */
+function askingFor(scrape: ScrapeContext, port: string | number): Remedy {
+  return { ...setField(fieldName(scrape.endpoint, 'port'), endpointPlace(scrape, 'port'), port), isRedirection: true };
 }
 
-function servicePortPlace(service: ServiceEntry, port: ServicePort) {
-  return place(service, 'spec', 'ports', service.body.spec?.ports?.indexOf(port) ?? 0);
+export function servicePortPlace(service: ServiceEntry, port: ServicePort, field: string): Place {
+  return place(service, 'spec', 'ports', service.body.spec?.ports?.indexOf(port) ?? 0, field);
 }
 
 export function retargeting(service: ServiceEntry, servicePort: ServicePort, meant: MetricsPort): Remedy {
   const value = declarationOf(meant)?.name || meant.port;
-  return {
-    text: `set the targetPort of port ${servicePort.name ?? servicePort.port} of ${service.id} to ${value}`,
-    edits: [{ at: below(servicePortPlace(service, servicePort), 'targetPort'), value }],
-    isRedirection: true,
-    isGuess: meant.isGuess,
-  };
+  const text = `set the targetPort of port ${servicePort.name ?? servicePort.port} of ${service.id} to ${value}`;
+  const edits = [{ at: servicePortPlace(service, servicePort, 'targetPort'), value }];
+  return { text, edits, isRedirection: true, isGuess: meant.isGuess };
 }
 
 function declarationOf({ workload, port }: MetricsPort): ContainerPort | undefined {
-  return declaredPorts(workload).find(
-    ({ containerPort, protocol = 'TCP' }) => containerPort === port && protocol === 'TCP',
-  );
+  return declaredPorts(workload).find((one) => one.containerPort === port && isTcp(one));
 }
 
 /** Corrects the number of a declared port that is named for the metrics, where they are served on another. */
@@ -105,13 +100,8 @@ function renumbering({ workload, container, containerPort }: PodRoute, meant: Me
   if (!container || !containerPort || container !== meant.container || declarationOf(meant)) return false;
   const isProbed = probesOf(container).some(({ port }) => port === containerPort.containerPort);
   if (isProbed || !NAMES_METRICS.test(containerPort.name ?? '')) return false;
-  const at = containerPlace(
-    workload,
-    container,
-    'ports',
-    container.ports?.indexOf(containerPort) ?? 0,
-    'containerPort',
-  );
+  const position = container.ports?.indexOf(containerPort) ?? 0;
+  const at = containerPlace(workload, container, 'ports', position, 'containerPort');
   const text = `set the containerPort of port ${containerPort.name} of ${workload.id} to ${meant.port}`;
   return inPods(workload, { text, edits: [{ at, value: meant.port }] });
 }
@@ -120,13 +110,11 @@ function renumbering({ workload, container, containerPort }: PodRoute, meant: Me
 export function askingForContainerPort(scrape: ScrapeContext, meant: MetricsPort): MaybeRemedy {
   const asked = portAskedFor(scrape.endpoint);
   const declared = declarationOf(meant);
-  const askingFor = (container: string | number) =>
-    asked === undefined
-      ? setOnEndpoint(scrape, { port: { container } })
-      : setField(fieldName(scrape.endpoint, 'port'), endpointPlace(scrape, 'port'), container);
+  const choosing = (container: string | number) =>
+    asked === undefined ? setOnEndpoint(scrape, { port: { container } }) : askingFor(scrape, container);
   const isByNumber = typeof asked === 'number';
   const known = isByNumber ? declared?.containerPort : declared?.name;
-  if (known) return redirection(askingFor(known), meant);
+  if (known) return redirection(choosing(known), meant);
 
   const isFree = (name: unknown) =>
     PORT_NAME.test(name) && !declaredPorts(meant.workload).some((one) => one.name === name);
@@ -134,7 +122,7 @@ export function askingForContainerPort(scrape: ScrapeContext, meant: MetricsPort
   if (!name) return false;
   const wanted = isByNumber ? meant.port : name;
   if (wanted === asked) return redirection(declaring(meant, name), meant);
-  const asking = askingFor(wanted);
+  const asking = choosing(wanted);
   return redirection(asking && together(declaring(meant, name), asking), meant);
 }
 
@@ -155,10 +143,10 @@ function declaring(meant: MetricsPort, name: string): Remedy {
  */
 function narrowing(scrape: ScrapeContext, wrong: PodRoute, right: PodRoute, meant: MetricsPort): MaybeRemedy {
   const { endpoint, job } = scrape;
-  if (job.kind.choosesPortBy === 'number') return redirection(setOnEndpoint(scrape, { port: { number: meant.port } }));
+  if (job.kind.choosesPortBy === 'number') return askingForNumber(scrape, meant);
   if (!endpoint.port) {
     const name = right.servicePort?.name;
-    return name ? askingForServicePort(scrape, name) : askingForContainerPort(scrape, meant);
+    return name ? askingFor(scrape, name) : askingForContainerPort(scrape, meant);
   }
   const { service } = wrong;
   return !!service && service !== right.service && dropping(scrape, [service]);
@@ -177,7 +165,7 @@ function dropping(scrape: ScrapeContext, services: readonly ServiceEntry[]): Rem
 export function reachingServicePort(scrape: ScrapeContext, likely: LikelyPort, asked: string | number): Remedy {
   const { service, port, isGuess } = likely;
   if (port.name) {
-    const asking = askingForServicePort(scrape, port.name);
+    const asking = askingFor(scrape, port.name);
     const named = { ...asking, text: `${asking.text}, the name of the port of ${service.id}`, isGuess };
     // That name would bring in the port of another selected Service too.
     const others = scrape.reach.services.filter((other) =>
@@ -186,11 +174,7 @@ export function reachingServicePort(scrape: ScrapeContext, likely: LikelyPort, a
     return others.length ? together(named, dropping(scrape, others)) : named;
   }
   const name = DNS_LABEL.test(asked) && !/^\d+$/.test(`${asked}`) ? `${asked}` : USUAL_PORT_NAME;
-  const naming = {
-    text: `name the port of ${service.id} ${name}`,
-    edits: [{ at: below(servicePortPlace(service, port), 'name'), value: name }],
-    isRedirection: true,
-    isGuess,
-  };
-  return name === asked ? naming : together(naming, askingForServicePort(scrape, name));
+  const edits = [{ at: servicePortPlace(service, port, 'name'), value: name }];
+  const naming = { text: `name the port of ${service.id} ${name}`, edits, isRedirection: true, isGuess };
+  return name === asked ? naming : together(naming, askingFor(scrape, name));
 }

@@ -6,12 +6,12 @@ import { LIMIT_NAMES, type LimitName, type LimitSetting, limitValue } from '../.
 import { fieldName } from '../../../prometheus/job';
 import { isOlder } from '../../../prometheus/values';
 import { shortestLength } from '../../../util/placeholder';
-import { assuming, fail, type Outcome, PASS, suspect, worst } from '../../results/outcome';
+import { assuming, asWarning, fail, type Outcome, PASS, worst } from '../../results/outcome';
 import { collectorPlace } from '../../scrape/collectors';
 import { rulesIn, type ScrapeContext } from '../../scrape/scrape-context';
 import type { Target } from '../../scrape/target';
 import { seriesLabels } from '../../scrape/target-labels';
-import { limitTooLow } from './rules';
+import { RULES } from './rules';
 
 /** The minor version of Prometheus 2 that brought each limit. */
 const SINCE: Record<LimitName, number> = {
@@ -62,12 +62,17 @@ function limitOf(scrape: ScrapeContext, name: LimitName): Limit | undefined {
   return limit && (!most || limit.value <= most.value) ? limit : most;
 }
 
-function fewEnough(scrape: ScrapeContext, targets: readonly Target[], { value, field, at }: Limit): Outcome {
+function fewEnough(scrape: ScrapeContext, targets: readonly Target[], limit: Limit): Outcome {
   // Prometheus merges targets that have one URL and the same labels.
   const identity = (target: Target) => JSON.stringify([target.port, target.path, ...seriesLabels(scrape, target)]);
   const distinct = new Map(targets.map((target) => [target.discovered.workload.id + identity(target), target]));
   const count = [...distinct.values()].reduce((sum, { discovered }) => sum + discovered.workload.pods, 0);
-  return count > value ? fail(limitTooLow({ field, limit: value, need: `there are ${count} targets` }), at) : PASS;
+  return count > limit.value ? tooLow(limit, `there are ${count} targets`) : PASS;
+}
+
+function tooLow({ field, value, at }: Limit, need: string): Outcome {
+  const message = `${field} is ${value}, but ${need}, and passing a limit fails the whole scrape`;
+  return fail(RULES['limit-too-low'](message, `raise ${field}`), at);
 }
 
 function smallEnough(scrape: ScrapeContext, target: Target, kind: SizeLimitName, limit: Limit): Outcome {
@@ -76,12 +81,11 @@ function smallEnough(scrape: ScrapeContext, target: Target, kind: SizeLimitName,
   if (limit.value >= go || (isFiltered && kind === 'sampleLimit')) return PASS;
 
   const need = limit.value < any ? `the target's own labels need ${any}` : `a Go program needs ${go} or more`;
-  const problem = limitTooLow({ field: limit.field, limit: limit.value, need });
   const isGo = scrape.index.containers
     .of(target.discovered.workload)
     .some(({ listeners }) => listeners.some(({ port, dialect }) => port === target.port && dialect?.hasGoMetrics));
   const isSure = (limit.value < any || isGo) && (!isFiltered || kind === 'bodySizeLimit');
-  return isSure ? fail(problem, limit.at) : suspect(problem, limit.at);
+  return isSure ? tooLow(limit, need) : asWarning(tooLow(limit, need));
 }
 
 /** The least value of each limit that any program needs, and that a Go program needs. */

@@ -1,7 +1,10 @@
 import { endpointPlace } from '../../../cluster/jobs';
 import type { Place } from '../../../cluster/place';
 import type { AddressRoute, PodRoute, Route } from '../../../cluster/routes';
+import { splitHostPort } from '../../../kube/address';
+import { isPort } from '../../../kube/names';
 import { applyRelabeling, isAttached, type RelabelRule, showRule } from '../../../prometheus/relabel';
+import { parseDuration } from '../../../prometheus/values';
 import { isKnown, POD_IP, SOME_NAME, showPlaceholders } from '../../../util/placeholder';
 import { type Outcome, PASS, SETTLE, unknown, worst } from '../../results/outcome';
 import {
@@ -13,21 +16,14 @@ import {
   schemeOf,
   timingOf,
 } from '../../scrape/scrape-context';
-import {
-  defaultPort,
-  hasOtherTiming,
-  isTimingKnown,
-  requestPathsOf,
-  type Target,
-  timingDefect,
-  urlDefect,
-  urlOf,
-} from '../../scrape/target';
+import { defaultPort, requestPathsOf, type Target } from '../../scrape/target';
 import { targetLabels } from '../../scrape/target-labels';
 import { nothingLeft } from '../port/port';
 import { withinLimits } from './limits';
-import { relabelDropsTarget } from './rules';
+import { RULES } from './rules';
 import { keepsNames } from './series';
+
+type TargetLabels = ReadonlyMap<string, string>;
 
 /** The rule that drops a route, or may. */
 export interface Drop {
@@ -47,21 +43,17 @@ export interface Survivor {
   readonly doubt?: Drop;
 }
 
-export interface Relabeling {
-  readonly outcome: Outcome;
-  readonly survivors: readonly Survivor[];
-  readonly drops: readonly Drop[];
-}
-
 /** Do the targets survive relabeling, and at what address, scheme and path? */
-export function relabel(scrape: ScrapeContext, routes: readonly PodRoute[]): Relabeling {
+export function relabel(scrape: ScrapeContext, routes: readonly PodRoute[]) {
   const running = routes.filter(({ workload }) => !workload.isScaledToZero);
   const results = (running.length ? running : routes).map((route) => relabelRoute(scrape, route));
   const survivors = results.filter((result) => 'target' in result);
   const drops = results.filter((result) => 'route' in result);
   if (!survivors.length) {
-    const dropped = drops[0] as Drop;
-    return { outcome: nothingLeft(scrape, relabelDropsTarget(dropped), dropped.at), survivors, drops };
+    const { text, at } = drops[0] as Drop;
+    const fix = 'correct or remove the rule; a regex must match the whole value';
+    const problem = RULES['relabel-drops-target'](`${text}, so no target is left`, fix);
+    return { outcome: nothingLeft(scrape, problem, at), survivors, drops };
   }
   const certain = survivors.filter(({ doubt }) => !doubt).map(({ target }) => target);
   return { outcome: worst([withinLimits(scrape, certain), keepsNames(scrape)]), survivors, drops };
@@ -83,37 +75,43 @@ function relabelRoute(scrape: ScrapeContext, route: PodRoute): Survivor | Drop {
   return withLabels(scrape, route, labels, kept ? undefined : { ...drop, isDoubt: true, isSharded });
 }
 
-function unchanged(scrape: ScrapeContext, route: PodRoute): Survivor {
+function unchanged(scrape: ScrapeContext, discovered: PodRoute): Survivor {
   const scheme = schemeOf(scrape);
+  const port = discovered.port ?? defaultPort(scheme);
   const { path, rawPath } = requestPathsOf(metricsPathOf(scrape));
   const proxy = routeToProxy(scrape);
-  const target = {
-    discovered: route,
-    route: proxy ?? route,
-    port: route.port ?? defaultPort(scheme),
-    scheme,
-    path,
-    rawPath,
-  };
+  const target = { discovered, route: proxy ?? discovered, port, scheme, path, rawPath };
   return { target, outcome: proxy ? VIA_PROXY : PASS };
 }
 
 /** What becomes of a route that relabeling has left with these labels. */
-function withLabels(
-  scrape: ScrapeContext,
-  route: PodRoute,
-  labels: Map<string, string>,
-  doubt?: Drop,
-): Survivor | Drop {
-  const isRetimed = hasOtherTiming(labels, timingOf(scrape));
-  const defect = urlDefect(labels) ?? (isRetimed ? timingDefect(labels) : undefined);
+function withLabels(scrape: ScrapeContext, route: PodRoute, labels: TargetLabels, doubt?: Drop): Survivor | Drop {
+  const url = urlOf(labels);
+  const timing = changedTiming(scrape, labels);
+  const defect = urlDefect(url) ?? timingDefect(timing);
   if (defect) return { route, at: endpointPlace(scrape, 'targetRules'), text: `relabeling gives ${defect}` };
 
-  const { target, elsewhere } = destinationOf(scrape, route, labels);
+  const { address, scheme, host, port } = url;
+  const { path, rawPath } = requestPathsOf(labels.get('__metrics_path__') ?? '/');
+  const isOwnPod = host === POD_IP && port !== undefined && isKnown(scheme + path);
+  const probed = labels.get('__param_target');
+  const toHost: Route = probed ? { leadsTo: 'probe', host, port, probed } : { leadsTo: 'address', host, port };
+  const proxy = routeToProxy(scrape);
+  const target: Target = {
+    discovered: route,
+    route: proxy ?? (isOwnPod ? route : toHost),
+    port,
+    scheme: showPlaceholders(scheme),
+    path: showPlaceholders(path),
+    rawPath: rawPath && showPlaceholders(rawPath),
+    labels,
+  };
+  const isTimingKnown = timing.every(({ value }) => isKnown(value));
   const doubts = [
-    elsewhere,
+    proxy && VIA_PROXY,
+    !isOwnPod && unknown(`relabeling sends the scrape to ${showPlaceholders(`${scheme}://${address}${path}`)}`),
     doubt && unknown(`${doubt.text} ${doubt.rule?.isForeign ? FOREIGN : RUNNING_ONLY}`),
-    isRetimed && !isTimingKnown(labels) && unknown(UNKNOWN_TIMING, scrape.collector ? undefined : SETTLE.collector),
+    !isTimingKnown && unknown(UNKNOWN_TIMING, scrape.collector ? undefined : SETTLE.collector),
   ];
   return { target, outcome: doubts.find(Boolean) || PASS, doubt };
 }
@@ -129,26 +127,34 @@ function routeToProxy({ endpoint: { proxyUrl, proxyFromEnvironment } }: ScrapeCo
   return { leadsTo: 'address', host: proxyUrl && URL.canParse(proxyUrl) ? new URL(proxyUrl).hostname : SOME_NAME };
 }
 
-/** The target that the labels give, and why it cannot be followed to its pod, if it cannot. */
-function destinationOf(scrape: ScrapeContext, discovered: PodRoute, labels: Map<string, string>) {
-  const { address, scheme, host, port } = urlOf(labels);
-  const { path, rawPath } = requestPathsOf(labels.get('__metrics_path__') ?? '/');
-  const isOwnPod = host === POD_IP && port !== undefined && isKnown(scheme + path);
-  const proxy = routeToProxy(scrape);
-  const target: Target = {
-    discovered,
-    route: proxy ?? (isOwnPod ? discovered : routeToHost(host, port, labels.get('__param_target'))),
-    port,
-    scheme: showPlaceholders(scheme),
-    path: showPlaceholders(path),
-    rawPath: rawPath && showPlaceholders(rawPath),
-    labels,
-  };
-  if (proxy) return { target, elsewhere: VIA_PROXY };
-  const url = showPlaceholders(`${scheme}://${address}${path}`);
-  return { target, elsewhere: isOwnPod ? undefined : unknown(`relabeling sends the scrape to ${url}`) };
+function urlOf(labels: TargetLabels) {
+  const address = labels.get('__address__') ?? '';
+  const scheme = (labels.get('__scheme__') ?? '').toLowerCase();
+  const { host, port } = splitHostPort(address) ?? { host: address, port: '' };
+  const number = port ? Number(port) : defaultPort(scheme);
+  return { address, scheme, host, port: isPort(number) ? number : undefined, portText: port };
 }
 
-function routeToHost(host: string, port: number | undefined, probed: string | undefined): Route {
-  return probed ? { leadsTo: 'probe', host, port, probed } : { leadsTo: 'address', host, port };
+/** What is wrong with the parts of a URL, if they are sure to make none. */
+function urlDefect({ address, scheme, host, port, portText }: ReturnType<typeof urlOf>): string | undefined {
+  const hasTwoPorts = host.startsWith(`${POD_IP}:`);
+  if (!address || address.includes('/') || hasTwoPorts || (!port && isKnown(portText))) {
+    return `the address "${showPlaceholders(address)}"`;
+  }
+  return isKnown(scheme) && scheme !== 'http' && scheme !== 'https' ? `the scheme "${scheme}"` : undefined;
+}
+
+/** The labels for the interval and the timeout, in that order. Empty unless relabeling has changed one of them. */
+function changedTiming(scrape: ScrapeContext, labels: TargetLabels) {
+  const timing = Object.entries(timingOf(scrape)).map(([name, was]) => ({ name, was, value: labels.get(name) ?? '' }));
+  return timing.some(({ was, value }) => value !== was) ? timing : [];
+}
+
+/** What is wrong with the interval and the timeout, if something is sure to be. */
+function timingDefect(timing: ReturnType<typeof changedTiming>): string | undefined {
+  const bad = timing.find(({ value }) => isKnown(value) && !parseDuration(value));
+  if (bad) return `${bad.name} the value "${bad.value}", which is no duration above 0`;
+  const [interval, timeout] = timing.map(({ value }) => value);
+  const isTooLong = (parseDuration(timeout) ?? 0) > (parseDuration(interval) ?? Infinity);
+  return isTooLong ? `a timeout of ${timeout}, which is longer than the interval of ${interval}` : undefined;
 }

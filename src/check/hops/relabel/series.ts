@@ -14,7 +14,7 @@ import { append, cached, gather, unique } from '../../../util/collections';
 import { ANYTHING, isKnown, METRIC_NAME } from '../../../util/placeholder';
 import { fail, type Outcome, PASS } from '../../results/outcome';
 import { rulePlace, rulesIn, type ScrapeContext } from '../../scrape/scrape-context';
-import { seriesNameDropped } from './rules';
+import { RULES } from './rules';
 
 /** The only reserved labels that a series can have. Those of discovery are gone once the target is made. */
 const RESERVED_OF_SERIES = ['__name__', '__type__', '__unit__'];
@@ -46,7 +46,8 @@ export function keepsNames(scrape: ScrapeContext): Outcome {
   const [rule, at] = [all[position] as RelabelRule, rulePlace(scrape, 'seriesRules', position)];
   const isList = actionOf(rule) === 'labelkeep' && !!rule.regex;
   const remedy = isList && setField('regex', below(at, 'regex'), `__name__|${rule.regex}`);
-  return fail(seriesNameDropped({ rule: showRule(rule) }, remedy), at);
+  const message = `${showRule(rule)} deletes __name__, and Prometheus fails a scrape that has a series with no name`;
+  return fail(RULES['series-name-dropped'](message, 'change the regex so that __name__ stays', remedy), at);
 }
 
 /** The rule that drops every series, given the labels that all of them are sure to have. */

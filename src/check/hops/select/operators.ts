@@ -8,7 +8,7 @@ import { isKnown } from '../../../util/placeholder';
 import { doubtedInPart, fail, type Outcome, PASS, SETTLE, suspect, unknown } from '../../results/outcome';
 import { type ClusterIndex, perIndex } from '../../scrape/cluster-index';
 import type { KnownCollector } from '../../scrape/collectors';
-import { collectorNotManaged, namespaceNotWatched } from './rules';
+import { RULES } from './rules';
 
 const OWN_FLAG = /^--?(prometheus-config-reloader|prometheus-instance-namespaces|kubelet-service)(=|$)/;
 const OWN_IMAGE = /(^|\/)prometheus-operator([:@]|$)/;
@@ -29,7 +29,9 @@ export function operatorWatches(index: ClusterIndex, collector: KnownCollector, 
   const managers = operators.filter((process) => manages(process, collector) !== false);
   const [manager] = managers;
   if (!manager) {
-    const problem = collectorNotManaged({ collector: collector.id });
+    const message = `this operator does not reconcile ${collector.id}, and no other in the input does`;
+    const fix = 'make its namespace flags, --prometheus-instance-selector and --controller-id cover that object';
+    const problem = RULES['collector-not-managed'](message, fix);
     return collector.entry ? doubtedInPart(index.cluster.isComplete, problem, first.place('args')) : PASS;
   }
 
@@ -41,9 +43,10 @@ export function operatorWatches(index: ClusterIndex, collector: KnownCollector, 
   }
   const isDenied = flagValues(manager, 'deny-namespaces').length > 0;
   const flag = manager.flag(isDenied ? 'deny-namespaces' : 'namespaces');
-  const problem = namespaceNotWatched({ namespace, isDenied });
+  const message = `the operator does not watch namespace ${namespace}, so it never sees the monitors there`;
+  const fix = isDenied ? `remove ${namespace} from --deny-namespaces` : `add ${namespace} to --namespaces`;
   const at = flag ? manager.wordPlace(flag.index) : manager.place('args');
-  return manages(manager, collector) ? fail(problem, at) : suspect(problem, at);
+  return (manages(manager, collector) ? fail : suspect)(RULES['namespace-not-watched'](message, fix), at);
 }
 
 function isOperator({ image = '', command = [], args = [] }: Container): boolean {

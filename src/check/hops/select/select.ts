@@ -21,9 +21,10 @@ import {
 import type { KnownCollector } from '../../scrape/collectors';
 import type { ScrapeContext } from '../../scrape/scrape-context';
 import { operatorWatches } from './operators';
-import { collectorNotFound, monitorNotSelected } from './rules';
-import { selecting, whyLeftOut } from './selectors';
+import { RULES } from './rules';
+import { whyLeftOut } from './selectors';
 
+const notSelected = RULES['monitor-not-selected'];
 const NO_DEFAULT_CLASS = 'the collector has no default scrape class that adds credentials, TLS settings or relabeling';
 
 /** Does any collector select the job? */
@@ -46,12 +47,15 @@ export function select(scrape: ScrapeContext): Outcome {
 /** A sign that a preset does not describe the collector that is really there. */
 function mistakenIdentity({ kind }: InputJob, collector: KnownCollector): Problem | undefined {
   const { id, lookalike } = collector;
-  if (lookalike) return collectorNotFound({ collector: id, found: lookalike.id });
+  if (lookalike) {
+    const message = `the monitor is meant for ${id}, but the input has ${lookalike.id} instead`;
+    return RULES['collector-not-found'](message, "give the preset that one's release and namespace");
+  }
   const managed = managedPresetOf(collector);
   if (!managed) return undefined;
   const wanted = showKind(kindsReadBy(managed.build({}), kind.via)[0] as ScrapeKind);
   const text = `${id} has the ServiceAccount of the ${managed.name} collector, which reads ${wanted}, and not ${showKind(kind)}`;
-  return monitorNotSelected({ text, fix: `use the preset ${managed.name} in place of custom` });
+  return notSelected(text, `use the preset ${managed.name} in place of custom`);
 }
 
 function assumptionsOn({ kind }: InputJob, { id, entry, settings: { reader } }: KnownCollector): string[] {
@@ -84,13 +88,11 @@ function nobodySelects(scrape: ScrapeContext): Outcome {
     known.find(({ reads }) => reads[job.kind.id]) ??
     known[0];
   if (job.kind.hasManagedCollector && !areNamed) {
-    return unknown(
-      `a ${job.kind.id} is read by a cloud provider's collector, which no manifest describes`,
-      SETTLE.collector,
-    );
+    const reason = `a ${job.kind.id} is read by a cloud provider's collector, which no manifest describes`;
+    return unknown(reason, SETTLE.collector);
   }
   if (!closest) {
-    const problem = monitorNotSelected({ text: 'no collector is in the input', fix: SETTLE.collector });
+    const problem = notSelected('no collector is in the input', SETTLE.collector);
     return { ...lacking(isComplete, problem, place(job.source)), settle: SETTLE.collector };
   }
   const problem = whyNotSelected(scrape, closest, known.filter(({ reads }) => reads[job.kind.id]).length > 1);
@@ -113,20 +115,15 @@ function isSpare({ index, job, reach: { workloads } }: ScrapeContext): boolean {
 }
 
 /** Where other collectors read the kind too, there is no remedy, since a person has to say which is meant. */
-function whyNotSelected(scrape: ScrapeContext, collector: KnownCollector, hasOtherReaders = false): Problem {
-  const { cluster } = scrape.index;
-  const { kind, source } = scrape.job;
+function whyNotSelected({ index, job }: ScrapeContext, collector: KnownCollector, hasOtherReaders = false): Problem {
   const { id, reads, installation } = collector;
   const { readsNothing } = installation ?? {};
-  if (readsNothing) return monitorNotSelected({ ...readsNothing, text: `${id} ${readsNothing.text}` });
-  const selection = reads[kind.id];
+  if (readsNothing) return notSelected(`${id} ${readsNothing.text}`, readsNothing.fix);
+  const selection = reads[job.kind.id];
   if (selection) {
-    const remedy = !hasOtherReaders && selecting(cluster, collector, selection, source);
-    return monitorNotSelected(whyLeftOut(cluster, collector, selection, source, 'monitor'), remedy);
+    const { text, fix, remedy } = whyLeftOut(index.cluster, collector, selection, job.source, 'monitor');
+    return notSelected(text, fix, !hasOtherReaders && remedy);
   }
-  const wanted = showKind(kindsReadBy(collector, kind.via)[0] as ScrapeKind);
-  return monitorNotSelected({
-    text: `${id} reads ${wanted}, and not ${showKind(kind)}`,
-    fix: `ask for this scrape with ${wanted}`,
-  });
+  const wanted = showKind(kindsReadBy(collector, job.kind.via)[0] as ScrapeKind);
+  return notSelected(`${id} reads ${wanted}, and not ${showKind(job.kind)}`, `ask for this scrape with ${wanted}`);
 }

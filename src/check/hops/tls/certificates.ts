@@ -12,8 +12,8 @@ import { OPENSHIFT } from '../../../kube/well-known';
 import type { Reference } from '../../../prometheus/job';
 import { showPath } from '../../../util/path';
 import type { Defect } from '../../../util/shape';
-import { doubtedInPart, fail, type Outcome, PASS, suspect } from '../../results/outcome';
-import { certificateNotIssued, invalidCertificate } from './rules';
+import { asWarning, doubtedInPart, fail, type Outcome, PASS } from '../../results/outcome';
+import { RULES } from './rules';
 
 export const SERVICE_CA = "OpenShift's service CA";
 export const CLUSTER_CA = "the cluster's own CA";
@@ -133,7 +133,7 @@ export function issuance(stores: Stores, store: Store): Outcome {
   const outcome = certificate ? alongChain(stores, certificate) : PASS;
   if (outcome.status === 'fail' || !secondRequester) return outcome;
   const text = `${(certificate ?? servingFor)?.id} also asks for ${store.id}, and for whichever comes second that is taken`;
-  return suspect(certificateNotIssued({ text, fix: 'give each a Secret of its own' }), place(secondRequester));
+  return asWarning(notIssued(secondRequester, [], text, 'give each a Secret of its own'));
 }
 
 /** A CA issuer works once its own certificate is issued, so each one up to the root must be. */
@@ -169,19 +169,20 @@ function refused(entry: Entry, defect: Defect | undefined): Outcome | undefined 
 function misnamedIssuer({ cluster }: Stores, certificate: Certificate): Outcome | undefined {
   const { issuerRef } = certificate.body.spec ?? {};
   const { kind, name = '' } = issuerRef ?? {};
-  const other =
-    kind === 'ClusterIssuer'
-      ? cluster.get('Issuer', certificate.namespace, name)
-      : cluster.get('ClusterIssuer', '', name);
+  const isGlobal = kind === 'ClusterIssuer';
+  const other = isGlobal ? cluster.get('Issuer', certificate.namespace, name) : cluster.get('ClusterIssuer', '', name);
   if (!other || !isBuiltIn(issuerRef)) return undefined;
-  const asked = kind === 'ClusterIssuer' ? objectId(kind, '', name) : objectId('Issuer', certificate.namespace, name);
+  const asked = isGlobal ? objectId(kind, '', name) : objectId('Issuer', certificate.namespace, name);
   const text = `issuerRef names ${asked}, but the input has ${other.id}`;
   const remedy = setField('issuerRef.kind', place(certificate, 'spec', 'issuerRef', 'kind'), other.kind);
   return notIssued(certificate, ['spec', 'issuerRef'], text, 'name an issuer that exists', remedy);
 }
 
 function notIssued(entry: Entry, path: Defect['path'], text: string, fix: string, remedy?: Remedy): Outcome {
-  return fail(certificateNotIssued({ text, fix }, remedy), place(entry, ...path));
+  return fail(
+    RULES['certificate-not-issued'](`${text}, so no certificate is issued`, fix, remedy),
+    place(entry, ...path),
+  );
 }
 
 /** Whether the key that a monitor names holds a certificate that the operator takes. `remedy` names another key. */
@@ -193,16 +194,18 @@ export function holdsCertificate(
   remedy: MaybeRemedy,
 ): Outcome {
   const { path, key, pairedKey } = reference;
-  const invalid = (text: string) => invalidCertificate({ field: showPath(path), store: store.id, text }, remedy);
+  const invalid = (text: string) => {
+    const message = `${showPath(path)} in ${store.id} ${text}, so the operator drops the whole monitor`;
+    return RULES['invalid-certificate'](message, 'put the right PEM data there, or name another key', remedy);
+  };
   if (store.certificate || store.servingFor) return key === 'tls.key' ? fail(invalid('is a private key'), at) : PASS;
   const text = store.text(key);
   if (!text) return PASS;
   const [certificate] = parsePem(text) ?? [];
   if (!certificate) {
-    const problem = invalid('is not a PEM certificate');
     // Manifests that are passed around often hold a stand-in for the real value.
     const isReal = stores.cluster.isComplete || text.includes('-----BEGIN');
-    return doubtedInPart(isReal, problem, at);
+    return doubtedInPart(isReal, invalid('is not a PEM certificate'), at);
   }
   const keyText = pairedKey && stores.holding(pairedKey, store.namespace)?.text(pairedKey.key);
   return !keyText || pairs(certificate, keyText) ? PASS : fail(invalid('does not pair with keySecret'), at);

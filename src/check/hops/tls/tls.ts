@@ -2,13 +2,13 @@ import { endpointPlace } from '../../../cluster/jobs';
 import { type MaybeRemedy, removeField, type Ways } from '../../../cluster/remedy';
 import { type Listener, showSign } from '../../../pods/listener';
 import { type EndpointField, fieldName, fileOf, pathTo, TLS_SOURCES } from '../../../prometheus/job';
-import { fail, type Outcome, PASS, SETTLE, suspect, unknown, worst } from '../../results/outcome';
+import { fail, goingBy, type Outcome, PASS, SETTLE, suspect, unknown, worst } from '../../results/outcome';
 import { collectorPlace } from '../../scrape/collectors';
 import { setOnEndpoint } from '../../scrape/endpoint';
 import { clientTlsOf, type ScrapeContext, schemeOf } from '../../scrape/scrape-context';
 import type { PodTarget } from '../../scrape/target';
 import { collectorFile, maskedSecret } from '../auth/credentials';
-import { schemeMismatch } from './rules';
+import { RULES } from './rules';
 import { unverifiable, verification } from './verification';
 
 /** Do the scheme, CA and server name agree with what is served? Undefined where the server is not known. */
@@ -36,7 +36,7 @@ function tlsFiles(scrape: ScrapeContext): Outcome {
     const file = at && collectorFile(scrape, path, at);
     return file?.kind === 'unread' ? file.outcome : PASS;
   });
-  return worst([...outcomes, maskedSecret(scrape, 'tls.key') ?? PASS]);
+  return worst([...outcomes, maskedSecret(scrape, 'tls.key')]);
 }
 
 /** Undefined if both ends speak HTTP, or a common version of TLS. */
@@ -50,10 +50,9 @@ function sameProtocol(scrape: ScrapeContext, { scheme, port }: PodTarget, listen
   const { value: isSecure, isKnown, shownBy } = https;
   const by = shownBy ?? (isKnown ? undefined : `the default of ${program?.name}`);
   const mismatch = (speaks: string, serves: string, field: EndpointField, fix: string, remedy: MaybeRemedy) => {
-    const problem = schemeMismatch({ speaks, serves, container, port, by, fix }, remedy);
-    return (isKnown ? fail : suspect)(problem, endpointPlace(scrape, field));
+    const message = `the scrape speaks ${speaks}, but container ${container} serves ${serves} on ${port}${goingBy(by)}`;
+    return (isKnown ? fail : suspect)(RULES['scheme-mismatch'](message, fix, remedy), endpointPlace(scrape, field));
   };
-  const nameOf = (field: EndpointField) => fieldName(scrape.endpoint, field);
   const serves = isSecure ? 'https' : 'http';
   if (isSecure !== (scheme === 'https')) {
     const { choices, remedy } = waysToScheme(scrape, scheme, serves);
@@ -61,7 +60,7 @@ function sameProtocol(scrape: ScrapeContext, { scheme, port }: PodTarget, listen
   }
   const { maxVersion } = clientTlsOf(scrape);
   if (!isSecure || (maxVersion !== 'TLS10' && maxVersion !== 'TLS11')) return undefined;
-  const remedy = removeField(nameOf('tls.maxVersion'), endpointPlace(scrape, 'tls.maxVersion'));
+  const remedy = removeField(fieldName(scrape.endpoint, 'tls.maxVersion'), endpointPlace(scrape, 'tls.maxVersion'));
   return mismatch(`${maxVersion} at most`, 'TLS12 and later', 'tls.maxVersion', 'allow TLS12', remedy);
 }
 

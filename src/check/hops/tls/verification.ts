@@ -3,15 +3,15 @@
 import { posix } from 'node:path';
 import { endpointPlace } from '../../../cluster/jobs';
 import { type MaybeRemedy, theOnly, together } from '../../../cluster/remedy';
-import type { Store } from '../../../cluster/stores';
+import type { Store, Stores } from '../../../cluster/stores';
 import { dnsNameCovers } from '../../../kube/address';
 import type { Listener } from '../../../pods/listener';
 import { passing } from '../../../pods/setting-changes';
-import { type ClientTls, fieldName } from '../../../prometheus/job';
-import { fail, type Outcome, PASS, SETTLE, suspect, unknown, worst } from '../../results/outcome';
+import { fieldName } from '../../../prometheus/job';
+import { fail, type Outcome, PASS, type Problem, SETTLE, suspect, unknown, worst } from '../../results/outcome';
 import { setOnEndpoint } from '../../scrape/endpoint';
-import { classReferenceDoubt, clientTlsOf, type ScrapeContext } from '../../scrape/scrape-context';
-import { collectorFile } from '../auth/credentials';
+import { clientTlsOf, type ScrapeContext } from '../../scrape/scrape-context';
+import { type Contents, contentsOf, unread } from '../auth/credentials';
 import {
   type CertificateFacts,
   CLUSTER_CA,
@@ -21,21 +21,18 @@ import {
   verifies,
   wellKnownCa,
 } from './certificates';
-import { tlsNameMismatch, tlsUntrusted } from './rules';
+import { RULES } from './rules';
 
-/** The CA that a scrape trusts. With neither field, it trusts the public CAs. */
-interface Trusted {
-  readonly ca?: CertificateFacts;
-  /** Why the CA that the scrape names cannot be read. */
-  readonly unread?: Outcome;
-}
+const PUBLIC_CAS = 'only public CAs';
+const CA_OF_UNSEEN_CLASS = 'the CA may come from a scrape class that is not in the input';
 
 export function verification(scrape: ScrapeContext, listener: Listener): Outcome {
   const { endpoint, hasUnseenClass } = scrape;
-  const config = clientTlsOf(scrape);
-  const trusted = trustedBy(scrape, config);
-  if (trusted.unread?.status === 'fail') return trusted.unread;
-  if (config.insecureSkipVerify) return PASS;
+  const { ca: source, insecureSkipVerify } = clientTlsOf(scrape);
+  const unseen = hasUnseenClass ? unread(CA_OF_UNSEEN_CLASS, SETTLE.collector) : undefined;
+  const ca = source ? contentsOf(scrape, source, 'tls.ca') : unseen;
+  if (ca?.kind === 'unread' && ca.outcome.status === 'fail') return ca.outcome;
+  if (insecureSkipVerify) return PASS;
   if (hasUnseenClass && !endpoint.tls) {
     return unknown('the TLS settings come from a scrape class that is not in the input', SETTLE.collector);
   }
@@ -44,20 +41,14 @@ export function verification(scrape: ScrapeContext, listener: Listener): Outcome
     const reason = `nothing says which certificate container ${process.name} serves`;
     return unverifiable(scrape, 'https') ?? unknown(reason, SETTLE.dialect);
   }
-  if (certificate.kind === 'stored') return storedCertificate(scrape, certificate, trusted, config);
+  if (certificate.kind === 'stored') return storedCertificate(scrape, certificate, ca);
   if (certificate.kind === 'unseen') {
     const reason = `the certificate comes from ${certificate.source}, whose contents are not in the input`;
     return unknown(reason, SETTLE.complete);
   }
-  const values = {
-    serves: 'a certificate that it signs itself at start-up',
-    trusts: trusted.ca || trusted.unread ? 'only its CA' : 'only public CAs',
-    fix: tlsFix(
-      scrape,
-      `mount a certificate and tell the server to use it, or set ${fieldName(endpoint, 'tls.insecureSkipVerify')}: true`,
-    ),
-  };
-  return fail(tlsUntrusted(values, servingMounted(scrape, listener)), endpointPlace(scrape, 'tls'));
+  const fix = `mount a certificate and tell the server to use it, or set ${fieldName(endpoint, 'tls.insecureSkipVerify')}: true`;
+  const message = showDistrust('a certificate that it signs itself at start-up', ca ? 'only its CA' : PUBLIC_CAS);
+  return fail(untrusted(scrape, message, fix, servingMounted(scrape, listener)), endpointPlace(scrape, 'tls'));
 }
 
 /** A warning for a scrape that wants a public CA to vouch for the pod's address, which hardly any certificate meets. */
@@ -65,103 +56,77 @@ export function unverifiable(scrape: ScrapeContext, scheme: string): Outcome | u
   const { ca, serverName, insecureSkipVerify } = clientTlsOf(scrape);
   if (scheme !== 'https' || ca || serverName || insecureSkipVerify || scrape.hasUnseenClass) return undefined;
   const tls = fieldName(scrape.endpoint, 'tls');
-  const problem = tlsUntrusted({
-    serves: 'a certificate that the input does not show',
-    trusts: "only public CAs, and checks it against the pod's IP address",
-    fix: tlsFix(scrape, `set ${tls}.ca to the CA that signed it, and ${tls}.serverName to a name in it`),
-  });
-  return suspect(problem, endpointPlace(scrape, 'tls'));
+  const trusts = `${PUBLIC_CAS}, and checks it against the pod's IP address`;
+  const message = showDistrust('a certificate that the input does not show', trusts);
+  const fix = `set ${tls}.ca to the CA that signed it, and ${tls}.serverName to a name in it`;
+  return suspect(untrusted(scrape, message, fix), endpointPlace(scrape, 'tls'));
 }
 
-/** The advice to give. A kind that has no TLS settings brings its own. */
-function tlsFix({ job }: ScrapeContext, usual: string): string {
-  return job.kind.waysOut?.tls ?? usual;
+function showDistrust(serves: string, trusts: string): string {
+  return `the server presents ${serves}, but the monitor trusts ${trusts}`;
 }
 
-function trustedBy(scrape: ScrapeContext, { ca }: ClientTls): Trusted {
-  const { job, endpoint } = scrape;
+/** A kind that has no TLS settings brings its own advice, in place of `fix`. */
+function untrusted({ job }: ScrapeContext, message: string, fix: string, remedy?: MaybeRemedy): Problem {
+  return RULES['tls-untrusted'](message, job.kind.waysOut?.tls ?? fix, remedy);
+}
+
+/** A key of the Secret `name`, which holds the server's certificate. */
+type Served = { store: Store; name: string; key: string };
+
+/** With no `ca`, the scrape trusts the public CAs. */
+function storedCertificate(scrape: ScrapeContext, secret: Served, ca?: Contents): Outcome {
   const { stores } = scrape.index;
-  if (!ca) {
-    const reason = 'the CA may come from a scrape class that is not in the input';
-    return scrape.hasUnseenClass ? { unread: unknown(reason, SETTLE.collector) } : {};
-  }
-  if ('file' in ca) return trustedFile(scrape, ca.file);
-  const doubt = ca !== endpoint.tls?.ca && classReferenceDoubt(scrape);
-  if (doubt) return { unread: doubt };
-  const store = stores.holding(ca, job.source.namespace);
-  if (store) return { ca: certificatesIn(stores, store, ca.key) };
-  return { unread: unknown(`the CA is in ${ca.name}, which is not in the input`, SETTLE.complete) };
-}
-
-function trustedFile(scrape: ScrapeContext, path: string): Trusted {
-  const file = collectorFile(scrape, path, endpointPlace(scrape, 'tls.ca'));
-  if (file.kind === 'unread') return { unread: file.outcome };
-  if (file.kind === 'stored') return { ca: certificatesIn(scrape.index.stores, file.store, file.key) };
-  return { ca: wellKnownCa(file.kind === 'serviceCa' ? SERVICE_CA : CLUSTER_CA) };
-}
-
-function storedCertificate(
-  scrape: ScrapeContext,
-  { store, name, key }: { store: Store; name: string; key: string },
-  trusted: Trusted,
-  { serverName }: ClientTls,
-): Outcome {
-  const { stores } = scrape.index;
-  const issued = issuance(stores, store);
+  const issued = issuance(stores, secret.store);
   if (issued.status !== 'pass') return issued;
-  const served = certificatesIn(stores, store, key);
+  const served = certificatesIn(stores, secret.store, secret.key);
   if (served.isForClientsOnly) {
-    const serves = `${served.source}, whose usages leave out server auth`;
+    const message = showDistrust(`${served.source}, whose usages leave out server auth`, 'only server certificates');
     const fix = "add server auth to the Certificate's usages";
-    return fail(tlsUntrusted({ serves, trusts: 'only server certificates', fix }), endpointPlace(scrape, 'tls'));
+    return fail(RULES['tls-untrusted'](message, fix), endpointPlace(scrape, 'tls'));
   }
-  const untrusted = (trusts: string) => {
-    const tls = fieldName(scrape.endpoint, 'tls');
-    const fix = tlsFix(scrape, `set ${tls}.ca to the CA that signed the server's certificate`);
-    const problem = tlsUntrusted({ serves: showServed(served), trusts, fix }, trustingCaOf(scrape, store, name));
+  return worst([signedBy(scrape, secret, served, ca), coversName(scrape, served)]);
+}
+
+function signedBy(scrape: ScrapeContext, secret: Served, served: CertificateFacts, trusted?: Contents): Outcome {
+  if (trusted?.kind === 'unread') return trusted.outcome;
+  const { stores, cluster } = scrape.index;
+  const refused = (trusts: string) => {
+    const fix = `set ${fieldName(scrape.endpoint, 'tls')}.ca to the CA that signed the server's certificate`;
+    const problem = untrusted(scrape, showDistrust(showServed(served), trusts), fix, trustingCaOf(scrape, secret));
     return fail(problem, endpointPlace(scrape, 'tls.ca'));
   };
-  const signed = trusted.ca
-    ? signedBy(scrape, served, trusted.ca, untrusted)
-    : signedInPublic(served, untrusted, serverName);
-  return worst([trusted.unread ?? signed, coversName(scrape, served, serverName)]);
+  if (!trusted) {
+    // No public CA signs a name inside the cluster.
+    const isPrivate = served.root === 'own' || /(^[^.]*|\.svc|\.local)\.?$/.test(clientTlsOf(scrape).serverName ?? '');
+    if (isPrivate) return refused(PUBLIC_CAS);
+    return unknown("the monitor names no CA, so this depends on the collector's own roots");
+  }
+
+  const ca = caIn(stores, trusted);
+  if (served.pem && ca.pem) return verifies(served.pem, ca.pem) ? PASS : refused(ca.source);
+  if (isInChain(ca, served)) return PASS;
+  const isDistinct = ({ root }: CertificateFacts) => root === 'own' || (root === 'issuer' && cluster.isComplete);
+  if (isDistinct(served) && isDistinct(ca)) return refused(ca.chain?.[0] ?? ca.source);
+  return unknown(`nothing shows whether ${ca.source} signed ${showServed(served)}`);
 }
 
-type Untrusted = (trusts: string) => Outcome;
-
-function signedInPublic(served: CertificateFacts, untrusted: Untrusted, serverName = ''): Outcome {
-  // No public CA signs a name inside the cluster.
-  const isPrivate = served.root === 'own' || /(^[^.]*|\.svc|\.local)\.?$/.test(serverName);
-  return isPrivate
-    ? untrusted('only public CAs')
-    : unknown("the monitor names no CA, so this depends on the collector's own roots");
+/** For a certificate that will be generated: whether the CA is among its signers. */
+function isInChain(ca: CertificateFacts, { root, chain = [] }: CertificateFacts): boolean {
+  return (root !== 'foreign' || chain.length > 1) && chain.includes(ca.chain?.[0] ?? '');
 }
 
-function signedBy(
-  scrape: ScrapeContext,
-  served: CertificateFacts,
-  ca: CertificateFacts,
-  untrusted: Untrusted,
-): Outcome {
-  if (served.pem && ca.pem) return verifies(served.pem, ca.pem) ? PASS : untrusted(ca.source);
-  const isGenerated = served.root !== 'foreign' || (served.chain?.length ?? 0) > 1;
-  if (isGenerated && ca.chain?.[0] && served.chain?.includes(ca.chain[0])) return PASS;
-  const isDistinct = ({ root }: CertificateFacts) =>
-    root === 'own' || (root === 'issuer' && scrape.index.cluster.isComplete);
-  return isDistinct(served) && isDistinct(ca)
-    ? untrusted(ca.chain?.[0] ?? ca.source)
-    : unknown(`nothing shows whether ${ca.source} signed ${showServed(served)}`);
+function caIn(stores: Stores, contents: Contents): CertificateFacts {
+  if (contents.kind === 'stored') return certificatesIn(stores, contents.store, contents.key);
+  return wellKnownCa(contents.kind === 'serviceCa' ? SERVICE_CA : CLUSTER_CA);
 }
 
 function showServed({ root, source, chain }: CertificateFacts): string {
   return root === 'foreign' ? source : `a certificate from ${chain?.at(-1)}`;
 }
 
-function coversName(
-  scrape: ScrapeContext,
-  { dnsNames, hasAddresses, source }: CertificateFacts,
-  serverName = '',
-): Outcome {
+function coversName(scrape: ScrapeContext, { dnsNames, hasAddresses, source }: CertificateFacts): Outcome {
+  const { serverName = '' } = clientTlsOf(scrape);
   if (!dnsNames) return unknown(`nothing shows which names ${source} is for`);
   if (serverName && dnsNames.some((name) => dnsNameCovers(name, serverName))) return PASS;
   if (hasAddresses && /^[\d.]*$|:/.test(serverName)) {
@@ -169,16 +134,19 @@ function coversName(
   }
   const field = fieldName(scrape.endpoint, 'tls.serverName');
   const expected = serverName || "the pod's IP address, as it has no serverName";
-  const problem = tlsNameMismatch({ field, expected, names: dnsNames }, expectingOneOf(scrape, dnsNames));
+  const problem = RULES['tls-name-mismatch'](
+    `the monitor verifies ${expected}, but the certificate is for ${dnsNames.join(', ') || 'no DNS name'}`,
+    dnsNames.length
+      ? `set ${field} to one of those names`
+      : `add a DNS name to the certificate, and set it as ${field}`,
+    expectingOneOf(scrape, dnsNames),
+  );
   return fail(problem, endpointPlace(scrape, 'tls.serverName'));
 }
 
-/**
- * Trusts the CA in the Secret `name`, which holds the server's certificate. A monitor can name only the Secrets of its
- * own namespace.
- */
-function trustingCaOf(scrape: ScrapeContext, served: Store, name: string): MaybeRemedy {
-  if (served.namespace !== scrape.job.source.namespace || !served.has('ca.crt')) return false;
+/** Trusts the CA beside the server's certificate. A monitor can name only the Secrets of its own namespace. */
+function trustingCaOf(scrape: ScrapeContext, { store, name }: Served): MaybeRemedy {
+  if (store.namespace !== scrape.job.source.namespace || !store.has('ca.crt')) return false;
   return setOnEndpoint(scrape, { tls: { ca: { store: 'Secret', name, key: 'ca.crt' } } }, 'tls.ca');
 }
 
@@ -193,7 +161,6 @@ function expectingOneOf(scrape: ScrapeContext, dnsNames: readonly string[]): May
 
 /** Makes a server that signs its own certificate use a mounted one, which has the name that the monitor verifies. */
 function servingMounted(scrape: ScrapeContext, { process, program }: Listener): MaybeRemedy {
-  const keyPairFlags = program?.dialect?.flags ?? {};
   const { serverName } = clientTlsOf(scrape);
   if (!serverName) return false;
   const isMeant = (directory: string) => {
@@ -201,10 +168,9 @@ function servingMounted(scrape: ScrapeContext, { process, program }: Listener): 
     const { dnsNames } = file.kind === 'stored' ? certificatesIn(process.stores, file.store, file.key) : {};
     return dnsNames?.some((name) => dnsNameCovers(name, serverName));
   };
-  const directory = theOnly(
-    (process.container.volumeMounts ?? []).map(({ mountPath = '' }) => mountPath).filter(isMeant),
-  );
-  const { certDir, certFile, keyFile } = keyPairFlags;
+  const mountPaths = process.container.volumeMounts?.map(({ mountPath = '' }) => mountPath) ?? [];
+  const directory = theOnly(mountPaths.filter(isMeant));
+  const { certDir, certFile, keyFile } = program?.dialect?.flags ?? {};
   if (!directory) return false;
   if (certDir) return passing(process, certDir, directory);
   const passingFile = (flag: string, file: string) => passing(process, flag, posix.join(directory, file));
