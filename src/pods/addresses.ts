@@ -1,3 +1,5 @@
+/** Where a program's settings put its servers. */
+
 import type { MaybeRemedy } from '../cluster/remedy';
 import { isLoopback, joinHostPort, splitHostPort } from '../kube/address';
 import { declares } from '../kube/containers';
@@ -6,29 +8,25 @@ import type { Names, Server } from '../programs/program';
 import { gather } from '../util/collections';
 import { firstWordOf } from '../util/masking';
 import { isKnown, POD_IP, showPlaceholders } from '../util/placeholder';
-import { isKey } from './given-settings';
 import { type BoundAddress, exits, type Obstacle, type TurnedOff, unreadable } from './listener';
 import type { Process, Setting } from './process';
-import type { RunningProgram } from './running-programs';
+import { isKey, type RunningProgram } from './running-program';
 import { changeSetting } from './setting-changes';
-
-/** Where a program's settings put its servers. */
 
 /** An address as it is written: `host:port`, or a URL. */
 export interface GivenAddress extends Omit<BoundAddress, 'host' | 'port'> {
   readonly text: string;
-  /** Whether no setting gives the port. */
+  /** Whether the port is the program's default, because no setting gives one. */
   readonly isDefault?: boolean;
 }
 
 export function addressesOf(running: RunningProgram, server: Server): GivenAddress[] {
-  const { given } = running;
-  const { address, takesList, completeAddress = (text) => text, defaultAddress, emptyAddress } = server;
-  const uses = address instanceof RegExp ? [given.matching(address) ?? []].flat() : given.all(address);
-  // An empty key of a dialect's config file is one that is not set.
-  if (!uses.length || (running.inDialect && !uses.at(-1)?.value && isKey(uses[0]?.name ?? '')))
-    return fromHostAndPort(running, server);
-  return gather(takesList ? uses : uses.slice(-1), (setting): GivenAddress[] => {
+  const { address, addressPattern, takesList, completeAddress = (text) => text, defaultAddress, emptyAddress } = server;
+  const uses = addressPattern ? [running.matching(addressPattern) ?? []].flat() : running.all(address);
+  const last = uses.at(-1);
+  // In a dialect's config file, an empty key counts as one that is not set.
+  if (!last || (running.dialect && !last.value && isKey(last.name))) return fromHostAndPort(running, server);
+  return gather(takesList ? uses : [last], (setting): GivenAddress[] => {
     const value = setting.value || emptyAddress;
     if (!value) return defaultAddress ? [{ text: defaultAddress, setting, isDefault: true }] : [];
     return (takesList ? value.split(',') : [value]).map((item) => ({ text: completeAddress(item), setting }));
@@ -36,52 +34,56 @@ export function addressesOf(running: RunningProgram, server: Server): GivenAddre
 }
 
 function fromHostAndPort(running: RunningProgram, server: Server): GivenAddress[] {
-  const { given, inDialect } = running;
-  const { defaultAddress = '' } = server;
-  const [hostSetting, port] = [given.last(server.host), given.last(server.port)];
+  const names = server.port ?? server.address ?? [];
+  // A stated port stands in for the default of a program that has no setting for its port.
+  const statedPort = names.length ? undefined : running.statement?.port;
+  const { defaultAddress = statedPort ? `:${statedPort}` : '' } = server;
   const usual = splitHostPort(defaultAddress);
+  const [hostSetting, port] = [running.last(server.host), running.last(server.port)];
   const host = hostSetting?.value.replace(/^\[(.*)\]$/, '$1') ?? usual?.host ?? '';
   if (port?.value) {
     // In every dialect, port 0 turns the server off. Any other program would choose a port at random.
-    const text = inDialect && port.value === '0' ? '0' : joinHostPort(host, port.value);
+    const text = running.dialect && port.value === '0' ? '0' : joinHostPort(host, port.value);
     return [{ text, setting: port, hostSetting, isHostGuessed: !hostSetting }];
   }
-  const names = server.port ?? (server.address instanceof RegExp ? [] : server.address) ?? [];
-  if (!defaultAddress || (given.mayHide(names) && !isBorneOut(running, host, Number(usual?.port)))) return [];
+  if (!defaultAddress || (running.mayHide(names) && !isBorneOut(running, host, Number(usual?.port)))) return [];
   const text = usual ? joinHostPort(host, usual.port) : defaultAddress;
   return [{ text, setting: settingToAdd(running, names), hostSetting, isDefault: true }];
 }
 
-/** Whether a default is still a fair guess, though a setting that we cannot read may have moved it. */
-function isBorneOut({ given, inDialect, isDialectGuessed }: RunningProgram, host: string, port: number): boolean {
-  // The default of a dialect counts as known, which it cannot be here.
-  if (isLoopback(host) || (inDialect && !isDialectGuessed)) return false;
-  return (
-    given.probes.some((probe) => probe.port === port) || (!given.isLayered && declares(given.process.container, port))
-  );
+/** Whether a default address is still a fair guess, though a setting that we cannot read may have moved the server. */
+function isBorneOut(running: RunningProgram, host: string, port: number): boolean {
+  // The default of a recognised dialect would count as known, and here it is no more than a guess.
+  if (isLoopback(host) || (running.dialect && !running.isDialectGuessed)) return false;
+  const isProbed = running.probes.some((probe) => probe.port === port);
+  return isProbed || (!running.ownConfig.isLayered && declares(running.process.container, port));
 }
 
-/** With no setting given, the one that a user would add stands for it. */
-export function settingToAdd({ given, inDialect, statement }: RunningProgram, names: Names): Setting {
-  const at = given.process.place('args');
+/** Stands for a setting that is not given, under the name by which a user would add it. */
+export function settingToAdd(running: RunningProgram, names: Names): Setting {
+  const { process, dialect, statement } = running;
+  const at = process.place('args');
   if (statement && !names.length) {
     const name = statement.isFromConfig ? "the checker's config file" : 'the dialect annotation';
     return { name, value: `:${statement.port}`, at };
   }
-  const key = inDialect || given.keys.length ? names.find(isKey) : undefined;
+  const key = dialect || running.keys.length ? names.find(isKey) : undefined;
   return { name: key ?? names[0]?.replace('$', '') ?? '', value: '', at };
 }
 
 /** Reads the `host:port` that a setting comes to, or tells why the process does not listen there. */
-export function readAddress(
-  process: Process,
-  setting: Setting,
-  address: string,
-): { host: string; port: number } | TurnedOff | Obstacle {
+export function readAddress(process: Process, setting: Setting, address: string): BoundAddress | TurnedOff | Obstacle {
   if (address === '0') return { off: setting };
-  const variable = /\$\(([^)$]*)\)|\$\{?(\w+)/.exec(address);
-  const unexpanded = variable && unexpandedVariable(process, setting, variable);
-  if (unexpanded) return unexpanded;
+  const [variable, forKubelet, forShell] = /\$\(([^)$]*)\)|\$\{?(\w+)/.exec(address) ?? [];
+  const refuse = (why: string, fix: string, remedy?: MaybeRemedy) =>
+    exits(process, setting.at, `${showSetting(setting)}, ${why}`, fix, remedy);
+  if (forKubelet !== undefined) {
+    return refuse(`and no variable ${forKubelet} is defined before it`, `add ${forKubelet} to env`);
+  }
+  if (forShell && process.env.values.has(forShell)) {
+    const remedy = changeSetting(process, setting, `$(${forShell})`, /\$\{\w+\}|\$\w+/.exec(setting.value)?.[0]);
+    return refuse('and no shell expands it', `write $(${forShell})`, remedy);
+  }
 
   const parts = splitHostPort(address);
   const isReadable = !variable && isKnown(parts ? parts.port : address.replaceAll(POD_IP, ''));
@@ -91,28 +93,13 @@ export function readAddress(
   }
   if (!parts || !/^\d+$/.test(parts.port) || !isPort(Number(parts.port)) || /["'\s/]/.test(parts.host)) {
     const fix = 'write it as :PORT, with no quotes or spaces inside the value';
-    return exits(process, setting, `${showSetting(setting)}, which is not an address`, fix, tidied(process, setting));
+    return refuse('which is not an address', fix, tidying(process, setting));
   }
-  return { host: parts.host, port: Number(parts.port) };
+  return { host: parts.host, port: Number(parts.port), setting };
 }
 
-/** A `$(NAME)` that the kubelet left as it was, or a `$NAME` that was written for a shell. */
-function unexpandedVariable(
-  process: Process,
-  setting: Setting,
-  [, forKubelet, forShell]: string[],
-): Obstacle | undefined {
-  if (forKubelet !== undefined) {
-    const text = `${showSetting(setting)}, and no variable ${forKubelet} is defined before it`;
-    return exits(process, setting, text, `add ${forKubelet} to env`);
-  }
-  if (!forShell || !process.env().values.has(forShell)) return undefined;
-  const remedy = changeSetting(process, setting, `$(${forShell})`, /\$\{\w+\}|\$\w+/.exec(setting.value)?.[0]);
-  return exits(process, setting, `${showSetting(setting)}, and no shell expands it`, `write $(${forShell})`, remedy);
-}
-
-/** For an address with quotes, spaces or a scheme around it, or a port with no colon. */
-function tidied(process: Process, setting: Setting): MaybeRemedy {
+/** Mends an address that has quotes, spaces or a scheme around it, or a port that has no colon. */
+function tidying(process: Process, setting: Setting): MaybeRemedy {
   const bare = setting.value.replace(/^["'\s]{1,4}|["'\s]{1,4}$/g, '').replace(/^http:\/\/|\/$/g, '');
   const value = /^\d+$/.test(bare) && !/port$/i.test(setting.name) ? `:${bare}` : bare;
   return value !== setting.value && isPort(Number(/\d+$/.exec(value))) && changeSetting(process, setting, value);

@@ -1,3 +1,5 @@
+/** Guesses a container's servers from the names of the settings that no known program accounts for. */
+
 import { posix } from 'node:path';
 import { isEveryInterface, isLoopback, joinHostPort, splitHostPort } from '../kube/address';
 import { isPort } from '../kube/names';
@@ -15,25 +17,22 @@ import {
 import { cached, gather, memoized } from '../util/collections';
 import { ANYTHING, POD_IP } from '../util/placeholder';
 import { type GivenAddress, readAddress } from './addresses';
-import { type ConfigFile, entriesOf, possibleFilesOf, type SettingsFile, settingIn } from './config-files';
-import { guessed, type Listener, type Obstacle, type Reading, STATE_DIALECT, unreadable } from './listener';
+import { type ConfigFile, possibleFilesOf } from './config-files';
+import { guessed, type Listener, mayStopAt, type Obstacle, type Reading, STATE_DIALECT, unreadable } from './listener';
 import type { Process, Setting } from './process';
 
-/** Guesses a container's servers from the names of the settings that no known program accounts for. */
-
 export interface OtherSetting extends Setting {
-  /** The part of its name that says what it is for: all of it, or some steps of a config key. */
+  /** The part of the name that says what the setting is for: a whole flag or variable, or some steps of a config key. */
   readonly label: string;
-  /** What holds it together with its neighbours: the command line, the environment, or a map in a file. */
+  /** Settings of one server have the same scope: the command line, the environment, or one map in a file. */
   readonly scope: string;
-  readonly file?: SettingsFile;
+  readonly file?: ConfigFile;
 }
 
 /** The settings that seem to set up one server. */
 type ServerSettings = Record<AddressPart, OtherSetting[]>;
 
 const FLAGS = 'flags';
-const VARIABLES = 'variables';
 const EVERY_INTERFACE = /^(https?:\/\/)?(0\.0\.0\.0|\[::\]|[*+])?:\d+$/;
 
 const isAboutMetrics = (name: string) => addressNameOf(name)?.server === 'metrics';
@@ -42,77 +41,69 @@ const isSure = (name: string) => addressNameOf(name)?.confidence === 'sure';
 /** The servers of the flags and variables that speak of metrics. `taken` lists those that belong to a known program. */
 export function guessMetricsServers(process: Process, taken: readonly string[], config?: ConfigFile): Reading[] {
   const settings = commandSettingsOf(process, taken, isAboutMetrics).filter(({ value }) => value !== ANYTHING);
-  // A known program takes its address from flags, so there a variable is only a hint.
-  const sure = settings.filter(({ label, scope }) => isSure(label) && (scope === FLAGS || !taken.length));
-  const [inFlagsOrElseVariables] = serversAmong(sure);
-  const address = inFlagsOrElseVariables
-    ? joinedAddressOf(inFlagsOrElseVariables)
-    : config && configuredAddress(config);
-  const hints = guessListeners(
-    process,
-    settings.filter((one) => !sure.includes(one)),
-  );
-  if (!address && !hints.length) return [];
-  const obstacle = commandLineDoubt(process);
+  if (!settings.length && !config) return [];
+  // A known program takes its address from flags, so a variable beside such a program is only a hint.
+  const isTrusted = ({ label, scope }: OtherSetting) => isSure(label) && (scope === FLAGS || !taken.length);
+  // Flags come before variables in the list, and win over them.
+  const [trusted] = serversAmong(settings.filter(isTrusted));
+  const address = trusted ? joinedAddressOf(trusted) : config && configuredAddress(config);
+  const others = settings.filter((one) => !isTrusted(one));
+  const obstacle = strayWordDoubt(process) ?? switchDoubt(process);
   return [
     ...(address ? readMetricsAddress(process, address, obstacle) : []),
-    ...hints.map((hint) => ({ ...hint, obstacle })),
+    ...guessListeners(process, others).map((hint) => ({ ...hint, obstacle })),
   ];
 }
 
 /** All the settings of a container that no known program accounts for, those in its files included. */
 export function otherSettingsOf({ process, taken }: { process: Process; taken: readonly string[] }): OtherSetting[] {
-  const inFiles = gather(possibleFilesOf(process), (file) => settingsOfFile(process, file));
-  return [...commandSettingsOf(process, taken, () => true), ...inFiles.filter(({ name }) => !taken.includes(name))];
+  const inFiles = gather(possibleFilesOf(process), fileSettingsOf).filter(({ name }) => !taken.includes(name));
+  return [...commandSettingsOf(process, taken, () => true), ...inFiles];
 }
 
-/** Of a flag that is repeated, only the last use counts. A variable that fills in a flag is left to that flag. */
+/** Only the last use of a repeated flag counts. A variable that fills in a flag is left to that flag. */
 function commandSettingsOf(process: Process, taken: readonly string[], isWanted: (name: string) => boolean) {
   const { flags, end = Infinity } = process.line;
   const counts = (name: string) => isWanted(name) && !taken.includes(name);
-  const last = new Map(flags.filter(({ name, index }) => index < end && counts(name)).map((flag) => [flag.name, flag]));
-  const settings = [...last.values()].map((flag): OtherSetting => {
-    return { ...process.setting({ ...flag, value: flag.value ?? 'true' }), label: flag.name, scope: FLAGS };
-  });
-  for (const name of process.env().values.keys()) {
-    if (!counts(name) || (process.isInArguments(name) && (taken.length || !isSure(name)))) continue;
-    settings.push({ ...(process.variable(name) as Setting), label: name, scope: VARIABLES });
+  const settings = new Map<string, OtherSetting>();
+  for (const flag of flags) {
+    if (flag.index > end || !counts(flag.name)) continue;
+    settings.set(`--${flag.name}`, { ...process.setting(flag, 'true'), label: flag.name, scope: FLAGS });
   }
-  return settings;
+  for (const name of process.env.values.keys()) {
+    if (!counts(name) || (process.isInArguments(name) && (taken.length || !isSure(name)))) continue;
+    settings.set(`$${name}`, { ...(process.variable(name) as Setting), label: name, scope: 'variables' });
+  }
+  return [...settings.values()];
 }
 
-function settingsOfFile(process: Process, file: SettingsFile): OtherSetting[] {
-  // A ConfigMap may be mounted as a directory of settings, one to a file.
+function fileSettingsOf(file: ConfigFile): OtherSetting[] {
+  // A ConfigMap may be mounted as a directory of settings, with one value in each file.
   const isOneValue = /^[^\s=]+$/.test(file.text);
-  const entries = isOneValue ? [[posix.basename(file.path), file.text] as const] : tellingAmong(entriesOf(file));
+  const entries = isOneValue ? [[posix.basename(file.path), file.text] as const] : relevantAmong(file.entries);
   return entries.map((entry) => {
-    const steps = entry[0].split('.');
-    const scope = `${file.path} ${steps.slice(0, -1)}`;
-    return { ...settingIn(process, file, entry), label: labelOf(steps), scope, file };
+    const scope = `${file.path} ${entry[0].split('.').slice(0, -1)}`;
+    return { ...file.setting(entry), label: labelOf(entry[0]), scope, file };
   });
 }
 
-/** The few entries that may speak of an address, a path or a guard. Many pods may share a long file. */
-const tellingAmong = memoized((entries: readonly FlatSetting[]) => {
-  return entries.filter(([key, value]) => {
-    const label = labelOf(key.split('.'));
-    const isGuard = suggestsTls(label, false) || suggestsAuth(label, false);
-    return (
-      isGuard ||
-      turnsMetricsOff(label, value) ||
-      namesAddress(label) ||
-      value.startsWith('/') ||
-      EVERY_INTERFACE.test(value)
-    );
-  });
-}, 64);
+/** The few entries that may speak of an address, a path or a guard. Many pods may share a long file, so they are kept. */
+const relevantAmong = memoized((entries: readonly FlatSetting[]) => entries.filter(isRelevant), 64);
 
-/** The last two steps, and any before them that speaks of metrics. */
-function labelOf(steps: readonly string[]): string {
+function isRelevant([key, value]: FlatSetting): boolean {
+  const label = labelOf(key);
+  const isGuard = suggestsTls(label, false) || suggestsAuth(label, false);
+  const isAddress = namesAddress(label) || EVERY_INTERFACE.test(value);
+  return isGuard || isAddress || value.startsWith('/') || turnsMetricsOff(label, value);
+}
+
+/** The last two steps of a key, and any step before them that speaks of metrics. */
+function labelOf(key: string): string {
+  const steps = key.split('.');
   return steps.filter((step, i) => i >= steps.length - 2 || /^(metrics?|prometheus)$/i.test(step)).join('.');
 }
 
-/** Whether it is about the program itself. A key in a list, or deep in a file, is about one of its parts or peers. */
+/** Whether a setting is about the program itself. A key in a list, or deep in a file, is about a part or a peer. */
 export function isTopLevel({ name, file }: OtherSetting): boolean {
   const steps = name.split('.');
   return !file || (steps.length <= 3 && !steps.some((step) => /^\d+$/.test(step)));
@@ -121,45 +112,43 @@ export function isTopLevel({ name, file }: OtherSetting): boolean {
 function serversAmong(settings: readonly OtherSetting[]): ServerSettings[] {
   const servers = new Map<string, ServerSettings>();
   for (const setting of settings) {
-    const { label, scope, value } = setting;
-    const name = addressNameOf(label);
-    if (!name || (name.confidence === 'none' && !EVERY_INTERFACE.test(value))) continue;
-    const server = cached(servers, `${scope} ${name.stem}`, () => ({ address: [], host: [], port: [] }));
+    const name = addressNameOf(setting.label);
+    if (!name || (name.confidence === 'none' && !EVERY_INTERFACE.test(setting.value))) continue;
+    const server = cached(servers, `${setting.scope} ${name.stem}`, () => ({ address: [], host: [], port: [] }));
     server[name.part].push(setting);
   }
   return [...servers.values()];
 }
 
-/** The `host:port` that the settings come to. Undefined for a bare host or number, which may be all a program wants. */
+const isWholeAddress = (value: string) => value === '0' || value.includes(':');
+
+/** The `host:port` that one server's settings come to. A bare host or number as the address gives undefined. */
 function joinedAddressOf(settings: ServerSettings): GivenAddress | undefined {
   const [address, host, port] = [settings.address.at(-1), settings.host.at(-1), settings.port.at(-1)];
-  const isWhole = address && (splitHostPort(address.value) || !port);
-  const setting = isWhole ? address : port;
-  if (!setting?.value) return undefined;
-  const hostSetting = isWhole ? undefined : (host ?? address);
-  const isComplete = setting.value === '0' || setting.value.includes(':');
-  if (isWhole && !isComplete) return undefined;
-  return {
-    setting,
-    hostSetting,
-    text: isComplete ? setting.value : joinHostPort(hostSetting?.value ?? '', setting.value),
-  };
+  if (address && (splitHostPort(address.value) || !port)) {
+    return isWholeAddress(address.value) ? { setting: address, text: address.value } : undefined;
+  }
+  if (!port?.value) return undefined;
+  const hostSetting = host ?? address;
+  const text = isWholeAddress(port.value) ? port.value : joinHostPort(hostSetting?.value ?? '', port.value);
+  return { setting: port, hostSetting, text };
 }
 
 function configuredAddress({ content, at }: ConfigFile): GivenAddress | undefined {
   const name = ADDRESS_KEYS.find((key) => configText(content, key));
   const text = name && configText(content, name);
-  return text && (text === '0' || text.includes(':')) ? { setting: { name, value: text, at }, text } : undefined;
+  return text && isWholeAddress(text) ? { setting: { name, value: text, at }, text } : undefined;
 }
 
-/** A name that says metrics and nothing else is trusted as a known program's is, unless the command line casts doubt. */
+/** A setting whose name says metrics and nothing else is trusted like a known program's, unless there is an obstacle. */
 function readMetricsAddress(process: Process, address: GivenAddress, obstacle?: Obstacle): Reading[] {
   const { text, setting, hostSetting } = address;
-  const result = readAddress(process, setting, text.replace(/^https?:\/\/|\/tcp$/g, ''));
-  if (!('port' in result)) return obstacle ? [] : [result];
+  const bound = readAddress(process, setting, text.replace(/^https?:\/\/|\/tcp$/g, ''));
+  if (!('port' in bound)) return obstacle ? [] : [bound];
   const [addressName, assumptions] = [addressNameOf(setting.name), assumptionsOf(process, setting)];
-  const certainty = obstacle ? 'hint' : 'named';
-  return [{ process, ...result, setting, hostSetting, certainty, addressName, assumptions, obstacle }];
+  return [
+    { process, ...bound, hostSetting, certainty: obstacle ? 'hint' : 'named', addressName, assumptions, obstacle },
+  ];
 }
 
 function assumptionsOf(process: Process, { name }: Setting): string[] {
@@ -172,30 +161,33 @@ export function guessListeners(process: Process, settings: readonly OtherSetting
     // `--bind` and `--address` often take a host alone, beside a flag for the port.
     const hostSetting = [...host, ...address].find(({ value }) => isOwnHost(value) && !splitHostPort(value));
     return gather([...address, ...port], (setting) =>
-      gather(setting.value.split(','), (item) => listenerAt(process, setting, item.trim(), hostSetting)),
+      setting.value.split(',').flatMap((item) => listenerAt(process, setting, item.trim(), hostSetting) ?? []),
     );
   });
 }
 
 const isWildcard = (host: string) => host === '*' || host === '+';
+const isOwnHost = (host: string) => isEveryInterface(host) || isWildcard(host) || host === POD_IP || isLoopback(host);
 
-function isOwnHost(host: string): boolean {
-  return isEveryInterface(host) || isWildcard(host) || host === POD_IP || isLoopback(host);
-}
-
-function listenerAt(process: Process, setting: OtherSetting, item: string, hostSetting?: Setting): Listener[] {
+/** Reads one item of a setting's value, which is a URL, a `host:port` or a port. */
+function listenerAt(
+  process: Process,
+  setting: OtherSetting,
+  item: string,
+  hostSetting?: Setting,
+): Listener | undefined {
+  const { name, label, scope, file } = setting;
   const [, scheme, address = ''] = /^(?:(https?|tcp):\/\/)?([^\s/]*)/.exec(item) ?? [];
   const parts = splitHostPort(address);
   const { host, port } = parts ?? { host: hostSetting?.value ?? '', port: address };
-  const addressName = addressNameOf(setting.label) as AddressName;
+  const addressName = addressNameOf(label) as AddressName;
   const { server, part, saysListen } = addressName;
-  if (!parts && part !== 'port' && !saysListen) return [];
-  // A program may well connect to a neighbour on loopback.
-  const isPlainly = parts ? server === 'main' && setting.scope === FLAGS && !scheme : server !== 'side';
-  const isOwn = !isLoopback(host) || saysListen || isPlainly;
-  if (!/^\d+$/.test(port) || !isPort(Number(port)) || !isOwnHost(host) || !isOwn) return [];
-  const { name, file } = setting;
-  const listener: Listener = {
+  if (!/^\d+$/.test(port) || !isPort(Number(port)) || !isOwnHost(host)) return undefined;
+  if (!saysListen && !parts && part !== 'port') return undefined;
+  // A program may well connect to a neighbour on loopback, so such an address must plainly be its own server's.
+  const isPlainlyOwn = parts ? server === 'main' && scope === FLAGS && !scheme : server !== 'side';
+  if (!saysListen && isLoopback(host) && !isPlainlyOwn) return undefined;
+  return {
     process,
     host: isWildcard(host) ? '' : host,
     port: Number(port),
@@ -207,28 +199,23 @@ function listenerAt(process: Process, setting: OtherSetting, item: string, hostS
     https: scheme?.startsWith('http') ? guessed(scheme === 'https', name) : undefined,
     assumptions: assumptionsOf(process, setting),
   };
-  return [listener];
 }
 
-/** A reason to think that the program never reads these settings, or serves no metrics in spite of them. */
-function commandLineDoubt(process: Process): Obstacle | undefined {
-  const { flags, stray } = process.line;
-  if (
-    stray !== undefined &&
-    flags.some(({ name, index }) => index > stray && isAboutMetrics(name) && namesAddress(name))
-  ) {
-    return unreadable(`container ${process.name} may stop reading flags at ${process.showWord(stray)}`, STATE_DIALECT);
-  }
-  return switchDoubt(process);
+/** The program may never read a metrics flag that comes after a word that is not a flag. */
+function strayWordDoubt(process: Process): Obstacle | undefined {
+  const { flags, stray = Infinity } = process.line;
+  const isCutOff = flags.some(({ name, index }) => index > stray && isAboutMetrics(name) && namesAddress(name));
+  return isCutOff ? mayStopAt(process, stray, STATE_DIALECT) : undefined;
 }
 
-/** A flag or variable that seems to turn the metrics off. */
-export function switchDoubt(process: Process): Obstacle | undefined {
+/** Finds a setting that seems to turn the metrics off: a flag, a variable, or else one of the keys in `settings`. */
+export function switchDoubt(process: Process, settings: readonly OtherSetting[] = []): Obstacle | undefined {
   const flag = process.line.flags.find(({ name, value }) => turnsMetricsOff(name, value));
-  const isOff = ([name, value]: [string, string]) =>
-    /metrics/i.test(name) && [name, name.replace(/^[^_]*_/, '')].some((one) => turnsMetricsOff(one, value));
-  const name = flag ? `--${flag.name}` : [...process.env().values].find(isOff)?.[0];
-  return name === undefined
-    ? undefined
-    : unreadable(`${name} seems to turn off the metrics of container ${process.name}`);
+  const variable = [...process.env.values].find(
+    ([name, value]) =>
+      /metrics/i.test(name) && [name, name.replace(/^[^_]*_/, '')].some((one) => turnsMetricsOff(one, value)),
+  );
+  const key = settings.find((one) => one.file && isTopLevel(one) && turnsMetricsOff(one.label, one.value));
+  const name = flag ? `--${flag.name}` : (variable?.[0] ?? key?.name);
+  return name ? unreadable(`${name} seems to turn off the metrics of container ${process.name}`) : undefined;
 }

@@ -13,25 +13,21 @@ export interface ContainerInPod {
   readonly stores: Stores;
 }
 
-export type MountedFile =
+export type MountedFile = Readonly<
   /** No volume covers the path. */
-  | { readonly kind: 'unmounted' }
-  /** A volume covers it, and has no such file. */
-  | { readonly kind: 'missing' }
-  /** A volume covers it, and we cannot see into that volume. */
-  | { readonly kind: 'unseen'; readonly source: string }
-  /** It is a key of the Secret or ConfigMap of this name. */
-  | {
-      readonly kind: 'stored';
-      readonly store: Store;
-      readonly name: string;
-      readonly key: string;
-      readonly isSecret: boolean;
-    };
+  | { kind: 'unmounted' }
+  /** A volume covers the path, and has no such file. */
+  | { kind: 'missing' }
+  /** A volume covers the path, and we cannot see into that volume. */
+  | { kind: 'unseen'; source: string }
+  /** The file is a key of the Secret or ConfigMap of this name. */
+  | { kind: 'stored'; store: Store; name: string; key: string; isSecret: boolean }
+>;
 
-/** Whether no volume supplies the file. The image may still have one that is `unmounted`. */
-export function isAbsent({ kind }: MountedFile): boolean {
-  return kind === 'unmounted' || kind === 'missing';
+/** The file at a path, if a volume supplies it or may do so. Any other file can only be in the image. */
+export function suppliedFile(inPod: ContainerInPod, path: string | undefined): MountedFile | undefined {
+  const file = path ? mountedFile(inPod, path) : undefined;
+  return file?.kind === 'stored' || file?.kind === 'unseen' ? file : undefined;
 }
 
 export function mountAt({ container, workload }: ContainerInPod, path: string): CoveringMount | undefined {

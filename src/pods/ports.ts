@@ -1,6 +1,6 @@
 import type { Container, PodSpec } from '../kube/core-shapes';
 import { SAYS_METRICS } from '../kube/well-known';
-import { GRPC, namesHttp, type OtherServer, serverNamed, serverOfImage, serverOnPort } from '../programs/protocols';
+import { GRPC, namesHttp, type Protocol, protocolNamed, protocolOfImage, protocolOnPort } from '../programs/protocols';
 import { gather } from '../util/collections';
 
 /** What a pod shows about a port apart from its settings: the probes that call it, and signs of another protocol. */
@@ -10,11 +10,11 @@ export interface Probe {
   /** The part of the manifest that holds the port, as a name or a number. */
   readonly action: { port?: string | number };
   readonly port: number;
-  /** Both are absent for a probe that is not over HTTP. */
+  /** The scheme and the path are absent for a probe that is not over HTTP. */
   readonly scheme?: 'HTTP' | 'HTTPS';
   readonly path?: string;
   readonly isGrpc: boolean;
-  /** Whether it goes to the pod's address, as it does unless it names a host. */
+  /** Whether the probe goes to the pod's address, as it does unless it names a host. */
   readonly reachesPod: boolean;
   readonly sendsCredentials: boolean;
 }
@@ -29,26 +29,26 @@ const PROBES = ['readinessProbe', 'livenessProbe', 'startupProbe'] as const;
 const HOOKS = ['postStart', 'preStop'] as const;
 
 export function probesOf(container: Container): Probe[] {
-  return gather(PROBES, (field) => probeIn(container, field, container[field]));
+  return PROBES.flatMap((field) => probeIn(container, field, container[field]) ?? []);
 }
 
 /** The probes and lifecycle hooks of any of a pod's containers that call a port. */
 export function callsTo(pod: { containers?: HookedContainer[]; initContainers?: HookedContainer[] }, port: number) {
   const calls = gather([...(pod.containers ?? []), ...(pod.initContainers ?? [])], (container) => [
     ...probesOf(container),
-    ...gather(HOOKS, (field) => probeIn(container, field, container.lifecycle?.[field])),
+    ...HOOKS.flatMap((field) => probeIn(container, field, container.lifecycle?.[field]) ?? []),
   ]);
   return calls.filter((call) => call.port === port);
 }
 
 /** The kubelet looks up a port's name in the probe's own container alone. */
-function probeIn({ ports }: Container, field: Probe['field'], handler: Handler): Probe[] | undefined {
+function probeIn({ ports }: Container, field: Probe['field'], handler: Handler): Probe | undefined {
   const { httpGet, tcpSocket, grpc } = handler ?? {};
   const action = httpGet ?? tcpSocket ?? grpc;
   const port =
     typeof action?.port === 'string' ? ports?.find(({ name }) => name === action.port)?.containerPort : action?.port;
   if (!action || !port) return undefined;
-  const probe: Probe = {
+  return {
     field,
     action,
     port,
@@ -58,12 +58,11 @@ function probeIn({ ports }: Container, field: Probe['field'], handler: Handler):
     reachesPod: !httpGet?.host,
     sendsCredentials: !!httpGet?.httpHeaders?.some(({ name }) => name?.toLowerCase() === 'authorization'),
   };
-  return [probe];
 }
 
 /** What a port seems to be for, and what shows that. */
 export interface OtherProtocol {
-  readonly server: Pick<OtherServer, 'name' | 'exporter'>;
+  readonly server: Pick<Protocol, 'name' | 'exporter'>;
   readonly sign: string;
 }
 
@@ -77,11 +76,11 @@ const shownBy = (sign: string, server?: OtherProtocol['server']) => server && { 
 /** Any `appProtocol` but those of HTTP counts against a port. */
 function byAppProtocol(appProtocol: string | undefined): OtherProtocol | undefined {
   if (!appProtocol) return undefined;
-  const server = serverNamed(appProtocol) ?? (namesHttp(appProtocol) ? undefined : { name: 'another protocol' });
+  const server = protocolNamed(appProtocol) ?? (namesHttp(appProtocol) ? undefined : { name: 'another protocol' });
   return shownBy(`the appProtocol ${appProtocol}`, server);
 }
 
-/** Undefined unless the pod shows that the port is no HTTP server's. */
+/** The result is undefined unless the pod shows that the port does not speak HTTP. */
 export function otherProtocolOn(
   pod: PodSpec,
   { port, name, container }: { port: number; name?: string; container?: DescribedContainer },
@@ -89,12 +88,12 @@ export function otherProtocolOn(
   const probes = callsTo(pod, port);
   if (probes.some(({ scheme }) => scheme)) return undefined;
   if (probes.some(({ isGrpc }) => isGrpc)) return shownBy('a probe', GRPC);
-  const byImage = shownBy(`the image ${container?.image}`, serverOfImage(container?.image));
-  const byNumber = shownBy('its number', serverOnPort(port));
-  // Metrics are often served on a number that some database also has, so that alone does not outweigh the name.
+  const byImage = shownBy(`the image ${container?.image}`, protocolOfImage(container?.image));
+  const byNumber = shownBy('its number', protocolOnPort(port));
+  // Metrics are often served on a number that some database also has, so the number alone does not outweigh the name.
   if (SAYS_METRICS.test(name ?? '')) return byImage?.server === byNumber?.server ? byImage : undefined;
   const appProtocol = container?.ports?.find(({ containerPort }) => containerPort === port)?.appProtocol;
-  const named = serverNamed(name);
+  const named = protocolNamed(name);
   const byName = namesHttp(name) && named !== GRPC ? undefined : shownBy(`its name ${name}`, named);
   const signs = [byImage, byName, byAppProtocol(appProtocol), namesHttp(name) ? undefined : byNumber];
   return signs.find((one) => one?.server.exporter) ?? signs.find(Boolean);
@@ -103,5 +102,5 @@ export function otherProtocolOn(
 /** A Service's port is often named after the app, or `tcp` for a load balancer's sake, so only gRPC counts in its name. */
 export function otherProtocolInService(name?: string, appProtocol?: string): OtherProtocol | undefined {
   if (appProtocol) return byAppProtocol(appProtocol);
-  return serverNamed(name) === GRPC ? shownBy(`the name ${name}`, GRPC) : undefined;
+  return protocolNamed(name) === GRPC ? shownBy(`the name ${name}`, GRPC) : undefined;
 }

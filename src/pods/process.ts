@@ -1,6 +1,8 @@
+/** One container's command line, environment and files, as the kubelet sets them up. */
+
 import type { Cluster } from '../cluster/cluster';
 import { containerPlace, type Place } from '../cluster/place';
-import type { Store, Stores } from '../cluster/stores';
+import type { Stores } from '../cluster/stores';
 import type { Workload } from '../cluster/workloads';
 import type { Container } from '../kube/core-shapes';
 import { type CommandLine, expandVariables, type Flag, parseFlags } from '../kube/flags';
@@ -11,27 +13,26 @@ import type { Path } from '../util/path';
 import { ANYTHING, POD_IP, SOME_NAME } from '../util/placeholder';
 import { type ContainerInPod, type MountedFile, mountedFile } from './mounts';
 
-/** A value that configures the process, and where it was given. */
+/** A value that configures a process, and where it was given. */
 export interface Setting {
-  /** As a user would write it: `--flag`, `ENV_NAME` or `config.key`. */
+  /** The name as a user would write it: `--flag`, `ENV_NAME` or `config.key`. */
   readonly name: string;
   readonly value: string;
   readonly at: Place;
 }
 
-const NO_WORDS: readonly string[] = [];
-
-/** One container's command line, environment and files, as the kubelet sets them up. */
 export class Process {
   readonly name: string;
+  readonly env: Environment;
+  /** The words of the command line. For a shell script, they are the words of its last command. */
   readonly words: readonly string[];
   readonly line: CommandLine;
-  /** Whether it runs a shell script that we cannot follow. */
-  readonly isScript: boolean = false;
-  /** The words of its script that are not those of the last command. */
-  private readonly otherWords: readonly string[] = NO_WORDS;
-  private readonly scriptIndex?: number;
-  private environment?: ContainerEnv;
+  /** Whether the container runs a shell script that we cannot follow. */
+  readonly isScript: boolean;
+  /** Which of the container's arguments is a shell script, if one is. */
+  readonly scriptIndex?: number;
+  /** The words of the script's other commands. */
+  private readonly otherWords?: readonly string[];
 
   constructor(
     readonly cluster: Cluster,
@@ -41,77 +42,64 @@ export class Process {
     isBoolean: (flag: string) => boolean,
   ) {
     this.name = container.name ?? '';
-    // The environment is set up only if something refers to it, which most command lines do not.
-    this.words = [...(container.command ?? []), ...(container.args ?? [])].map((word) =>
-      word.includes('$') ? this.env().expand(word) : word,
-    );
-    this.scriptIndex = shellScriptIndex(this.words);
-    if (this.scriptIndex !== undefined) {
-      const [script = '', ...parameters] = this.words.slice(this.scriptIndex);
-      const { values } = this.env();
-      const command = lastCommand(script, values, parameters);
-      this.isScript = !command;
-      this.words = command?.words ?? this.words;
-      this.otherWords = command?.otherWords ?? NO_WORDS;
-      for (const [name, value] of command?.exported ?? []) values.set(name, value);
-    }
-    this.line = this.isScript ? { flags: [] } : parseFlags(this.words, isBoolean);
-  }
-
-  /** Whether its words are those of a shell script, which is one argument. */
-  get runsShell(): boolean {
-    return this.scriptIndex !== undefined;
+    this.env = new Environment(this);
+    const given = (container.command ?? []).concat(container.args ?? []).map((word) => this.env.expand(word));
+    const index = shellScriptIndex(given);
+    const last = index ? lastCommand(given[index] ?? '', this.env.values, given.slice(index + 1)) : undefined;
+    for (const [name, value] of last?.exported ?? []) this.env.values.set(name, value);
+    this.scriptIndex = index;
+    this.isScript = !!index && !last;
+    this.words = last?.words ?? given;
+    this.otherWords = last?.otherWords;
+    this.line = parseFlags(this.isScript ? [] : this.words, isBoolean);
   }
 
   place(...path: Path): Place {
     return containerPlace(this.workload, this.container, ...path);
   }
 
-  /** The place of one of `words`. All the words of a shell script share that of the script. */
+  /** The place of one of `words`. All the words of a shell script have the place of the script. */
   wordPlace(index: number): Place {
     const position = this.scriptIndex ?? index;
     const inCommand = this.container.command?.length ?? 0;
     return position < inCommand ? this.place('command', position) : this.place('args', position - inCommand);
   }
 
-  setting({ name, value = '', index }: Flag): Setting {
-    return { name: `--${firstWordOf(name)}`, value, at: this.wordPlace(index) };
-  }
-
-  /** A word that is no flag, as a message names it. Only a boolean is quoted, since any other may be a credential. */
+  /** Names a word that is not a flag, for a message. Only a boolean is quoted, since any other word may be a credential. */
   showWord(index: number): string {
     const word = this.words[index] ?? '';
     const flag = this.line.flags.findLast((one) => one.index < index);
     return /^(true|false)$/.test(word) ? `"${word}"` : `the word after --${firstWordOf(flag?.name ?? '')}`;
   }
 
-  /** The last flag of this name before the word at `limit`. */
-  flag(name: string | undefined, limit = this.line.end): Flag | undefined {
-    return this.line.flags.findLast((flag) => flag.name === name && (limit === undefined || flag.index < limit));
+  /** The last flag of this name before the word at `end`, which is by default the `--` that ends the flags. */
+  flag(name: string | undefined, end = this.line.end ?? Infinity): Flag | undefined {
+    return name === undefined ? name : this.line.flags.findLast((flag) => flag.name === name && flag.index < end);
   }
 
-  env(): ContainerEnv {
-    this.environment ??= new ContainerEnv(this);
-    return this.environment;
+  /** A flag as a setting. `whenAlone` is the value of a flag that is given none. */
+  setting({ name, value, index }: Flag, whenAlone = ''): Setting {
+    return { name: `--${firstWordOf(name)}`, value: value ?? whenAlone, at: this.wordPlace(index) };
   }
 
   variable(name: string): Setting | undefined {
-    const value = this.env().values.get(name);
-    return value === undefined ? undefined : { name, value, at: this.place(...this.env().pathOf(name)) };
+    const value = this.env.values.get(name);
+    return value === undefined ? undefined : { name, value, at: this.place(...(this.env.paths.get(name) ?? ['env'])) };
   }
 
   file(path: string): MountedFile {
     return mountedFile(this, path);
   }
 
-  /** Whether its arguments, apart from the flags named in `except`, or its environment have this number in them. */
+  /** Whether a port's number is in the variables, or in any argument but the flags that `except` names. */
   mentions(port: number, except: readonly string[] = []): boolean {
-    const words = [...this.words];
-    for (const { name, index, length } of this.line.flags)
+    const words = [...this.words, ...(this.otherWords ?? [])];
+    for (const { name, index, length } of this.line.flags) {
       if (except.includes(name)) words.fill('', index, index + length);
-    const values = [...this.env().values].filter(([name]) => !this.isInArguments(name)).map(([, value]) => value);
+    }
+    const values = [...this.env.values].filter(([name]) => !this.isInArguments(name)).map(([, value]) => value);
     const number = new RegExp(`(?<![\\d.])${port}(?!\\d)`);
-    return [...words, ...this.otherWords, ...values].some((text) => number.test(text));
+    return [...words, ...values].some((text) => number.test(text));
   }
 
   /** Whether a variable is there to fill in an argument. */
@@ -122,24 +110,36 @@ export class Process {
 }
 
 type ValueFrom = NonNullable<NonNullable<Container['env']>[number]['valueFrom']>;
-type EnvFrom = NonNullable<Container['envFrom']>[number];
 
-/** A container's variables, as the kubelet sets them up. A placeholder stands for what only a running pod knows. */
-class ContainerEnv {
+/** A container's variables. A placeholder stands for a value that only a running pod knows. */
+class Environment {
   readonly values = new Map<string, string>();
-  /** Whether it also has variables that we cannot list. */
+  /** Whether the container also has variables that we cannot list. */
   isOpen = false;
+  /** For each variable, the path in the container of the item of `env` or `envFrom` that sets it. */
+  readonly paths = new Map<string, Path>();
 
-  constructor(private readonly inPod: ContainerInPod) {
-    const { envFrom, env } = inPod.container;
-    for (const source of envFrom ?? []) this.addAllOf(source);
-    for (const { name = '', value = '', valueFrom } of env ?? []) {
-      const resolved = valueFrom ? this.resolve(valueFrom) : this.expand(value);
-      if (resolved !== undefined) this.values.set(name, resolved);
-    }
+  constructor({ container, stores, workload }: ContainerInPod) {
+    container.envFrom?.forEach(({ prefix = '', configMapRef, secretRef }, i) => {
+      const name = (configMapRef ?? secretRef)?.name ?? '';
+      const store = stores.get(configMapRef ? 'ConfigMap' : 'Secret', workload.namespace, name);
+      this.isOpen ||= !store;
+      // A Secret's values are never read, so that none can reach a message.
+      const textOf = (key: string) => (configMapRef && store?.text(key)) ?? ANYTHING;
+      for (const key of store?.keys ?? []) this.set(prefix + key, textOf(key), ['envFrom', i]);
+    });
+    container.env?.forEach(({ name = '', value = '', valueFrom }, i) => {
+      const resolved = valueFrom ? resolve(stores, workload, valueFrom) : this.expand(value);
+      if (resolved !== undefined) this.set(name, resolved, ['env', i]);
+    });
   }
 
-  /** Replaces each `$(NAME)`. */
+  private set(name: string, value: string, path: Path): void {
+    this.values.set(name, value);
+    this.paths.set(name, path);
+  }
+
+  /** Replaces each `$(NAME)` in a text. */
   expand(text: string): string {
     if (!text.includes('$')) return text;
     // The kubelet also defines variables for each Service in the namespace.
@@ -149,42 +149,14 @@ class ContainerEnv {
     // Variables that double each other would fill the memory.
     return expanded.length > LONGEST_ARGUMENT ? ANYTHING : expanded;
   }
+}
 
-  /** The item of `env` or `envFrom` that gives a variable its value, as a path in the container. */
-  pathOf(name: string): Path {
-    const { env = [], envFrom = [] } = this.inPod.container;
-    const inEnv = env.findLastIndex(
-      (variable) => variable.name === name && (!variable.valueFrom || this.resolve(variable.valueFrom) !== undefined),
-    );
-    if (inEnv >= 0) return ['env', inEnv];
-    const inEnvFrom = envFrom.findLastIndex((source) =>
-      this.storeOf(source)?.keys.some((key) => (source.prefix ?? '') + key === name),
-    );
-    return inEnvFrom >= 0 ? ['envFrom', inEnvFrom] : ['env'];
-  }
-
-  private addAllOf(source: EnvFrom): void {
-    const { prefix = '', configMapRef } = source;
-    const store = this.storeOf(source);
-    this.isOpen ||= !store;
-    // A Secret's values are never read, so that none can reach a message.
-    for (const key of store?.keys ?? []) this.values.set(prefix + key, (configMapRef && store?.text(key)) ?? ANYTHING);
-  }
-
-  private storeOf({ configMapRef, secretRef }: EnvFrom): Store | undefined {
-    const { stores, workload } = this.inPod;
-    const name = (configMapRef ?? secretRef)?.name ?? '';
-    return stores.get(configMapRef ? 'ConfigMap' : 'Secret', workload.namespace, name);
-  }
-
-  /** Undefined for an optional key that is not there, which sets no variable. */
-  private resolve({ fieldRef, configMapKeyRef }: ValueFrom): string | undefined {
-    const { stores, workload } = this.inPod;
-    if (!configMapKeyRef) return podField(workload, fieldRef?.fieldPath ?? '');
-    const { name = '', key = '', optional } = configMapKeyRef;
-    const store = stores.get('ConfigMap', workload.namespace, name);
-    return store?.text(key) ?? (optional && store ? undefined : ANYTHING);
-  }
+/** The value of a `valueFrom`. An optional key that is not there sets no variable, and gives undefined. */
+function resolve(stores: Stores, workload: Workload, { fieldRef, configMapKeyRef }: ValueFrom): string | undefined {
+  if (!configMapKeyRef) return podField(workload, fieldRef?.fieldPath ?? '');
+  const { name = '', key = '', optional } = configMapKeyRef;
+  const store = stores.get('ConfigMap', workload.namespace, name);
+  return store?.text(key) ?? (optional && store ? undefined : ANYTHING);
 }
 
 /** A value from the downward API. */

@@ -8,16 +8,17 @@ import { firstWordOf } from '../util/masking';
 import { valueAt } from '../util/path';
 import type { Process, Setting } from './process';
 
-/** A live pod is mended through its template, which has a finding of its own. */
+/** Drops the edits of a remedy for a live pod. Such a pod is mended through its template, which has its own finding. */
 export function inPods(workload: Workload, remedy: Remedy): Remedy {
   return workload.template === workload.spec ? remedy : { ...remedy, edits: [] };
 }
 
+/** Marks a remedy as unsafe, because it gives the pods a token. */
 export function mountingToken({ id, account }: Workload, remedy: Remedy): Remedy {
   return risking(remedy, `gives the pods of ${id} the token of ${showAccount(account)}`);
 }
 
-/** Replaces `from` in the setting's value, or all of a value that lacks it. A flag that is not given is added. */
+/** Replaces `from` in the setting's value, or the whole value if `from` is not in it. A flag that is not given is added. */
 export function changeSetting(process: Process, setting: Setting, to: string, from = setting.value): Remedy {
   const { name, at } = setting;
   const value = from && setting.value.includes(from) ? setting.value.replace(from, () => to) : to;
@@ -32,20 +33,20 @@ export function changeSetting(process: Process, setting: Setting, to: string, fr
   const isVariable = at.path.at(-2) === 'env';
   const edit = isVariable
     ? (replacedIn(below(at, 'value'), name, from, to) ?? spelledOut(below(at, 'value'), value))
-    : inWords(process, setting, { from, to, value });
+    : inWords(process, setting, from, to, value);
   return inPods(process.workload, { text, edits: edit ? [edit] : [] });
 }
 
-/** Gives a flag this value, whether or not it is there. */
+/** Gives a flag this value, whether or not the container has the flag yet. */
 export function passing(process: Process, name: string, value: string): Remedy {
   const flag = process.flag(name);
   return flag ? changeSetting(process, process.setting(flag), value) : addingFlag(process, `--${name}=${value}`);
 }
 
-/** The first `args` of a container with no `command` would replace those of its image. */
+/** A container with no `command` and no `args` gets no edit, since the new `args` would replace those of its image. */
 function addingFlag(process: Process, word: string): Remedy {
   const { command, args } = process.container;
-  const isSafe = !process.runsShell && !!(command?.length || args?.length);
+  const isSafe = !process.scriptIndex && !!(command?.length || args?.length);
   return inPods(process.workload, {
     text: `pass ${word}`,
     edits: isSafe ? [appended(process.place('args'), word)] : [],
@@ -53,17 +54,12 @@ function addingFlag(process: Process, word: string): Remedy {
 }
 
 /** Puts one word in the place of `count` words, as they are written. */
-export function rewriteWords(
-  process: Process,
-  index: number,
-  count: number,
-  rewrite: (text: string) => string,
-): Remedy {
+export function rewriteWords(process: Process, index: number, count: number, rewrite: (text: string) => string) {
   const places = Array.from({ length: count }, (_, i) => process.wordPlace(index + i));
-  const before = process.runsShell ? process.words.slice(index, index + count) : places.map(textAt);
+  const before = process.scriptIndex ? process.words.slice(index, index + count) : places.map(textAt);
   const after = rewrite(before.join(' '));
   const edits = [{ at: process.wordPlace(index), value: after }, ...places.slice(1).map((at) => ({ at }))];
-  return inPods(process.workload, { text: `write ${firstWordOf(after)}`, edits: process.runsShell ? [] : edits });
+  return inPods(process.workload, { text: `write ${firstWordOf(after)}`, edits: process.scriptIndex ? [] : edits });
 }
 
 /** Joins a stray `true` or `false` to the flag before it, unless that would turn off a guard. */
@@ -74,19 +70,18 @@ export function joinToFlag(process: Process, index: number): MaybeRemedy {
   return isJoinable && rewriteWords(process, index - 1, 2, (text) => text.replace(' ', '='));
 }
 
-function inWords(process: Process, { name, at }: Setting, change: { from: string; to: string; value: string }) {
-  const { from, to, value } = change;
-  const flag = process.runsShell ? undefined : process.flag(name.slice(2));
+/** Edits a setting among the arguments or in a script. `value` is the whole value once `from` is replaced with `to`. */
+function inWords(process: Process, { name, at }: Setting, from: string, to: string, value: string) {
+  const flag = process.scriptIndex ? undefined : process.flag(name.slice(2));
   if (!flag) {
     // In a script, the value may be written as a variable.
-    const written = textAt(at)
-      ?.split(/\s/)
-      .findLast((word) => word.startsWith(`${name}=$`));
+    const words = textAt(at)?.split(/\s/);
+    const written = words?.findLast((word) => word.startsWith(`${name}=$`));
     return written ? replacedIn(at, name, written, `${name}=${value}`) : replacedIn(at, name, from, to);
   }
   const word = process.wordPlace(flag.index + flag.length - 1);
   const start = flag.length === 1 ? `${flag.hasOneDash ? '-' : '--'}${flag.name}=` : '';
-  // A variable in the value may feed other flags too, so it is left as it is.
+  // A variable in the value may feed other flags too, so the flag is changed and the variable is not.
   return replacedIn(word, name, from, to) ?? spelledOut(word, start + value);
 }
 
@@ -99,7 +94,7 @@ function spelledOut(at: Place, value: string): Edit | undefined {
   return textAt(at) === undefined ? undefined : { at, value };
 }
 
-/** A name and its value are at most this far apart, as in `"address": "http://`. */
+/** A name and its value are at most this many characters apart, as in `"address": "http://`. */
 const NEARBY = 16;
 
 /** Where a script or a file has `from` several times, the one that follows the setting's name is meant. */

@@ -17,13 +17,13 @@ export function configValue(config: Config | undefined, key: string): unknown {
   return valueAt(config, key.split('.'));
 }
 
-/** A scalar, as text. */
+/** The value of a key as text, if that value is a scalar. */
 export function configText(config: Config | undefined, key: string): string | undefined {
   const value = configValue(config, key);
   return value === undefined || typeof value === 'object' ? undefined : String(value);
 }
 
-/** A copy in which `key` has this value. */
+/** A copy of the config in which `key` has this value. */
 export function withConfigValue(config: Config, key: string, value: unknown): Config {
   const nested = key.split('.').reduceRight((inner, step) => ({ [step]: inner }), value);
   return mergeConfig(config, nested as Config);
@@ -45,7 +45,7 @@ export type FlatSetting = readonly [key: string, value: string];
 /** The parsers are loaded on first use, as most pods have no such file. */
 const PARSERS: Readonly<Record<string, (text: string) => unknown>> = {
   '.properties': (text) => (require('dot-properties') as typeof import('dot-properties')).parse(text),
-  // Go's and Python's parsers take a colon in place of the equals sign, and this one does not.
+  // Go's and Python's parsers take a colon in place of the equals sign, and the `ini` package does not.
   '.ini': (text) => (require('ini') as typeof import('ini')).parse(text.replace(/^([ \t]*[\w.-]+[ \t]*):/gm, '$1=')),
   '.toml': (text) => (require('smol-toml') as typeof import('smol-toml')).parse(text),
 };
@@ -58,7 +58,7 @@ const readerFor = memoized((extension: string) =>
   }, 64),
 );
 
-/** The dotted keys of a config file, and their values. A file with no other extension that we know may be YAML or JSON. */
+/** The dotted keys of a config file, and their values. A file whose extension has no parser is tried as YAML or JSON. */
 export function flatSettingsOf(path: string, text: string): readonly FlatSetting[] {
   const extension = posix.extname(path).toLowerCase();
   return readerFor(own(PARSERS, extension) ? extension : '')(text);

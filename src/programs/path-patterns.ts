@@ -18,7 +18,7 @@ export const GLOBS: PatternSyntax = {
   },
 };
 
-/** A whole path, or a prefix and then `*`. The leading slash may be left out. */
+/** A pattern is a whole path, or a prefix and then `*`. The leading slash may be left out. */
 export const PREFIXES: PatternSyntax = {
   matches: (pattern, path) => pathCovers(pattern.replace(/^\/?/, '/'), path),
   defect(pattern) {
@@ -29,7 +29,7 @@ export const PREFIXES: PatternSyntax = {
 
 const PIECE = /\*+|\?|\[\^?(?:\\.|[^\]\\])+\]|\\.|[^[\\]/gsy;
 
-/** Go's `path.Match`, in which `*` and `?` stop at a slash. Undefined for a pattern that Go refuses. */
+/** Go's `path.Match`, in which `*` and `?` stop at a slash. A pattern that Go refuses gives undefined. */
 export function pathMatches(pattern: string, path: string): boolean | undefined {
   const pieces = pattern.match(PIECE) ?? [];
   if (pieces.join('') !== pattern) return undefined;

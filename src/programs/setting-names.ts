@@ -16,13 +16,13 @@ export interface AddressName {
   /** Names with the same stem set up the same server. */
   readonly stem: string;
   readonly part: AddressPart;
-  /** `main` is the program's HTTP server, and `side` one that the name tells apart from that. */
+  /** `main` is the program's HTTP server, and `side` is a further server, such as one for administration. */
   readonly server: 'metrics' | 'main' | 'side';
-  /** Whether the name shows that the program listens there, and does not connect there. */
+  /** Whether the name shows that the program listens at the address, and does not connect to it. */
   readonly saysListen: boolean;
   /**
-   * - `sure`: it says metrics and an address, and nothing else, as `--metrics-port` does.
-   * - `likely`: it names the address of some server, as `--telemetry-port` and `--listen` do.
+   * - `sure`: the name says metrics and an address, and nothing else, as `--metrics-port` does.
+   * - `likely`: the name is that of some server's address, as `--telemetry-port` and `--listen` are.
    * - `none`: only a value that binds every interface would show a server.
    */
   readonly confidence: 'sure' | 'likely' | 'none';
@@ -43,7 +43,7 @@ const isNoHttp = among(
 
 const PARTS: Readonly<Record<string, AddressPart>> = { port: 'port', host: 'host', ip: 'host' };
 
-/** Names in wide use whose words do not tell. */
+/** Names in wide use whose words do not show their meaning, each with a name that does. */
 const SYNONYMS: Readonly<Record<string, string>> = { p: 'port', b: 'bind', ASPNETCORE_URLS: 'listen-urls' };
 
 /** `--metrics-server-address` may well be the address of metrics-server, so that form needs a verb. */
@@ -58,7 +58,7 @@ const wordsOf = memoized((name: string): string[] =>
     .filter(Boolean),
 );
 
-/** Undefined for the name of a server that has no metrics, such as one for gRPC. For a config key, give the last steps. */
+/** Takes a flag, a variable, or the last steps of a config key. A server with no metrics, as for gRPC, gives undefined. */
 export const addressNameOf = memoized((name: string): AddressName | undefined => {
   const words = wordsOf(own(SYNONYMS, name) ?? name);
   const stem = words.filter((word) => !isVerb(word) && !isPart(word));
@@ -86,7 +86,7 @@ export function namesAddress(name: string): boolean {
 const TURNS_OFF = /^(?:disable|no)(?:prometheus)?metrics$/;
 const TURNS_ON = /^(?:enable(?:prometheus)?metrics|(?:prometheus)?metrics(?:enabled?)?)$/;
 
-/** Give the name of a flag, or that of a variable without the program's prefix. */
+/** Whether a setting turns the metrics off. `name` is a flag, or a variable without the program's prefix. */
 export function turnsMetricsOff(name: string, value: string | undefined): boolean {
   const letters = wordsOf(name).join('');
   // With any other value of `--otelConfig`, the metrics are pushed to a collector.
@@ -101,7 +101,7 @@ export function speaksOfMetrics(name: string): boolean {
 
 const isPath = among('path endpoint uri route');
 
-/** As in `--metrics-path` and `PROMETHEUS_ENDPOINT`. */
+/** Whether a setting takes the path of the metrics, as `--metrics-path` and `PROMETHEUS_ENDPOINT` do. */
 export function namesMetricsPath(name: string): boolean {
   const words = wordsOf(name);
   return isPath(words.at(-1) ?? '') && isMetrics(words.at(-2) ?? '');
@@ -113,8 +113,8 @@ const isFiller = among('enable use require basic');
 const isSecret = among('password token user username key');
 
 /**
- * Whether a setting may guard the server, and is not about another, or about one that the program connects to.
- * `isDedicated` says that the server is there for the metrics alone.
+ * Whether a setting may guard the scraped server, as opposed to another server of the program or one that it connects to.
+ * `isDedicated` says that the scraped server is there for the metrics alone.
  */
 function isOfServer(words: readonly string[], isGuard: (word: string) => boolean, isDedicated: boolean): boolean {
   const first = words.find((word) => !isFiller(word)) ?? '';
@@ -142,7 +142,7 @@ export function suggestsAuth(name: string, isDedicated: boolean): boolean {
   return isWebConfig(words) || isItsSecret || isOfAccess || isOfProxy || isOfServer(words, isAuth, isDedicated);
 }
 
-/** Ports on which programs commonly serve HTTPS. */
+/** Whether programs commonly serve HTTPS on a port. */
 export function isUsuallyHttps(port: number): boolean {
   return port % 1000 === 443 || [10250, 10257, 10259].includes(port);
 }

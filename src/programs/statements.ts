@@ -7,7 +7,7 @@ import type { Program } from './program';
 export const MODES = ['plain', 'tls', 'token'];
 const MODE = new RegExp(`^(${MODES.join('|')})$`);
 
-/** Undefined unless the text is a JSON list whose items all have the shape. */
+/** Parses an annotation. The result is undefined unless the text is a JSON list whose items all have the shape. */
 export function parseStatements<S extends MapShape>(text: string, shape: S): Shaped<S>[] | undefined {
   try {
     const { value, defects } = conform(JSON.parse(text), [shape] as const);
@@ -24,7 +24,7 @@ export const statementShape = {
   path: 'string',
   /** Set where adoption fell back on the default dialect, and nothing in the workload showed it. */
   guessed: 'boolean',
-  // The rest is for a program that `isDescribedByAnnotation`.
+  // The other keys are for a dialect that `isDescribedByAnnotation`.
   flags: {
     address: 'string',
     host: 'string',
@@ -47,16 +47,16 @@ export interface StatedProgram {
   readonly statement: Statement;
 }
 
-export interface StatedEndpoint {
-  readonly container: string;
-  readonly path: string;
-  readonly port: number;
-  readonly mode: Mode;
-  readonly certDir?: string;
-  readonly isGuessed?: boolean;
-}
+type StatedEndpoint = {
+  container: string;
+  path: string;
+  port: number;
+  mode: Mode;
+  certDir?: string;
+  isGuessed?: boolean;
+};
 
-/** Leaves out what the dialect already tells the checker. Users' clusters hold the keys in this order. */
+/** The statement leaves out what the dialect already tells. Users' clusters hold its keys in this order. */
 export function statementOf(dialect: Dialect, endpoint: StatedEndpoint): Statement {
   const { container, path, port, mode, certDir, isGuessed } = endpoint;
   const named = { dialect: dialect.name, container, ...(isGuessed && { guessed: true }) };
@@ -66,10 +66,10 @@ export function statementOf(dialect: Dialect, endpoint: StatedEndpoint): Stateme
 }
 
 /** An item of the annotation on a monitor. */
-const servedShape = {
-  /** `Kind/name`, in the namespace of the targets. */
+export const servedShape = {
+  /** The workload's `Kind/name`, in the namespace of the targets. */
   workload: required('string'),
-  /** Absent where the pods have several, and none declares the port. */
+  /** This is absent where the pods have several containers, and none of them declares the port. */
   container: 'string',
   port: required('integer'),
   path: required('string'),
@@ -80,10 +80,5 @@ const servedShape = {
   guessed: 'boolean',
 } as const;
 
-/** What the annotation says of one endpoint. */
+/** What a monitor's annotation says of one endpoint. */
 export type ServedStatement = Shaped<typeof servedShape>;
-
-/** Undefined if it is malformed. */
-export function parseServed(annotation: string): ServedStatement[] | undefined {
-  return parseStatements(annotation, servedShape);
-}

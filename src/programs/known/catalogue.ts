@@ -14,8 +14,7 @@ import {
 import { CONTROLLERS } from './controllers';
 import { CUSTOM_DIALECT, customProgram, noFlags } from './described';
 import { EXPORTERS, toolkitFamily } from './exporters';
-import { kubeRbacProxy } from './kube-rbac-proxy';
-import { CLUSTER_PROGRAMS, kubeComponent } from './kubernetes';
+import { CLUSTER_PROGRAMS, kubeComponent, kubeRbacProxy } from './kubernetes';
 import { kueue } from './kueue';
 import { MONITORING_PROGRAMS } from './monitoring';
 import { springBoot } from './spring-boot';
@@ -36,7 +35,7 @@ const NAMED = [
   noFlags,
 ];
 
-/** Where the spellings of several fit, the first wins. */
+/** Where a container's settings fit the spellings of several programs, the first program wins. */
 export const PROGRAMS: readonly Program[] = [
   ...NAMED,
   ...EXPORTERS,
@@ -56,14 +55,14 @@ export function takesFlagNames(dialect: string): boolean {
   return dialect === CUSTOM_DIALECT;
 }
 
-/** The program of a dialect. Only `custom` uses `flags`. */
+/** The program that speaks a dialect. Only the dialect `custom` uses `flags`. */
 export function programNamed(dialect: string, flags: MetricsFlagNames = {}) {
   return takesFlagNames(dialect) ? customProgram(flags) : NAMED.find(({ name }) => name === dialect);
 }
 
 export const programOfImage = byImage(PROGRAMS);
 
-/** The programs with no dialect that the spelling of their settings shows. */
+/** The programs that have no dialect, and can be recognised by the spelling of their settings. */
 export const SPELT_PROGRAMS = PROGRAMS.filter(({ isSpelt }) => isSpelt);
 
 /** The dialects that can be recognised, in the order in which they are tried. */
@@ -81,12 +80,9 @@ export function recogniseDialect(hasFlag: (name: string) => boolean, apiVersion 
   )?.program;
 }
 
-/** The dialect of the very program that a config file with this `apiVersion` is for. A relative's file gives none. */
+/** The dialect of the very program that a config file with this `apiVersion` is for. A related program's file has none. */
 export function configOwner(apiVersion: string): Dialect | undefined {
-  return DIALECTS.find(({ configFile }) => {
-    const prefix = configFile?.ownApiVersionPrefix;
-    return prefix && apiVersion.startsWith(prefix);
-  });
+  return DIALECTS.find(({ configFile }) => configFile && apiVersion.startsWith(configFile.ownApiVersionPrefix));
 }
 
 /** A command line is split into flags before its program is known, so every dialect's booleans count for all. */
@@ -99,7 +95,7 @@ export function isBooleanFlag(name: string): boolean {
   return BOOLEAN_FLAGS.has(name);
 }
 
-/** Whether a program that no image gives away has an address setting of this name, and serves HTTPS by default. */
+/** Whether a setting gives the address in a dialect that serves HTTPS by default, and that has no image to show it. */
 export function isSecureByDefault(name: string): boolean {
   return NAMED.some(
     ({ images, dialect: { modes, flags, configFile } }) =>

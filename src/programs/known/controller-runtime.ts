@@ -15,7 +15,7 @@ const controllerRuntimeServer = {
   clientCaFlag: 'client-ca-file',
 } satisfies Partial<Dialect>;
 
-/** What a manager has that started from kubebuilder's scaffold. */
+/** What all the managers that started from kubebuilder's scaffold have in common. */
 export const controllerRuntimeManager = {
   ...controllerRuntimeServer,
   modes: ['token', 'plain'],
@@ -26,8 +26,8 @@ export const controllerRuntimeManager = {
   kubeconfigVariable: 'KUBECONFIG',
 } satisfies Partial<Dialect>;
 
-const healthServer = (flag: string, port = 8081): OtherServer => ({ serves: 'health probes', flag, port });
-const webhookServer: OtherServer = { serves: 'webhooks', flag: 'webhook-port', port: 9443 };
+const healthServer = (flag: string, port = 8081): OtherServer => ({ serves: 'health probes', flag, address: port });
+const webhookServer: OtherServer = { serves: 'webhooks', flag: 'webhook-port', address: 9443 };
 
 /** kubernetes-sigs/kubebuilder, cmd/main.go of a scaffold from 4.1 on. */
 export const kubebuilder = speaking({
@@ -138,7 +138,7 @@ export const clusterApi = speaking({
 
 const COMPONENTS = ['controller-manager', 'agent', 'scheduler', 'descheduler', 'scheduler-estimator', 'webhook'];
 
-/** karmada-io/karmada, the options of each component under cmd/. Too many programs share its flags to go by them. */
+/** karmada-io/karmada, the options of each component under cmd/. Too many programs share these flags for a signature. */
 export const karmada = speaking({
   ...controllerRuntimeServer,
   name: 'karmada',

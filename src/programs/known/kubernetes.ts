@@ -1,8 +1,8 @@
-/** The Kubernetes components, and the programs that every cluster runs beside them. */
-
 import { isIpAddress, joinHostPort } from '../../kube/address';
-import { PREFIXES } from '../path-patterns';
-import { type Given, type Program, type Server, speaking } from '../program';
+import { GLOBS, PREFIXES } from '../path-patterns';
+import { flagOrVariable, type Given, type Program, program, type Server, speaking } from '../program';
+
+/** The Kubernetes components, and the programs that every cluster runs beside them. */
 
 /** Kubernetes' own components, and aggregated API servers: kubernetes/apiserver, pkg/server/options. */
 export const kubeComponent = speaking({
@@ -23,7 +23,7 @@ export const kubeComponent = speaking({
     // Plain webhooks also take `--secure-port` beside certificate flags.
     mayServeNoMetrics: true,
     authShownBy: ['authentication-kubeconfig', 'authorization-kubeconfig', 'authorization-always-allow-paths'],
-    // metrics-server is one that does.
+    // metrics-server ignores an argument that is not a flag.
     mayIgnoreWords: true,
   },
   flags: {
@@ -58,19 +58,40 @@ export const kubeComponent = speaking({
   refusesWords: true,
 });
 
-/** The components whose default port is known: kubernetes/kubernetes, pkg/cluster/ports. */
-const CONTROL_PLANE: readonly Program[] = [
-  speaking({ ...kubeComponent.dialect, images: ['kube-controller-manager'], defaultAddress: ':10257' }),
-  speaking({ ...kubeComponent.dialect, images: ['kube-scheduler'], defaultAddress: ':10259' }),
-];
+/** brancz/kube-rbac-proxy, cmd/kube-rbac-proxy/app. */
+export const kubeRbacProxy = speaking({
+  name: 'kube-rbac-proxy',
+  modes: ['token', 'tls'],
+  recognisedBy: { rank: 2, allFlags: ['upstream', 'secure-listen-address'] },
+  flags: {
+    address: 'secure-listen-address',
+    certFile: 'tls-cert-file',
+    keyFile: 'tls-private-key-file',
+    openPaths: 'ignore-paths',
+    reviewKubeconfig: 'kubeconfig',
+  },
+  parser: 'pflag',
+  booleanFlags: ['http2-disable', 'upstream-force-h2c', 'logtostderr'],
+  metricsServer: 'dedicated',
+  redirects: true,
+  forwarding: { upstreamFlag: 'upstream', allowedPathsFlag: 'allow-paths' },
+  signsByDefault: true,
+  refusesHalfPair: true,
+  openPaths: { syntax: GLOBS },
+  clientCaFlag: 'client-ca-file',
+  ownAuthFlags: ['config-file', 'auth-token-audiences', 'oidc-issuer'],
+  needsApiServer: true,
+  refusesWords: true,
+  otherServers: [{ serves: 'health probes', flag: 'proxy-endpoints-port' }],
+});
 
-const etcdSetting = (flag: string) => [`--${flag}`, `$ETCD_${flag.toUpperCase().replaceAll('-', '_')}`];
+const etcdSetting = flagOrVariable('ETCD');
 
 function etcdServers(given: Given): Server[] {
   // Either setting makes each HTTPS listener demand a client certificate.
   const trustedCa = [...etcdSetting('trusted-ca-file'), 'client-transport-security.trusted-ca-file'];
   const certificateAuth = [...etcdSetting('client-cert-auth'), 'client-transport-security.client-cert-auth'];
-  const urls = (flag: string): Server & { address: string[] } => ({
+  const urls = (flag: string) => ({
     address: [...etcdSetting(flag), flag],
     takesList: true,
     needsHost: true,
@@ -87,59 +108,43 @@ function etcdServers(given: Given): Server[] {
   ];
 }
 
-/** etcd-io/etcd, server/embed. */
-const etcd: Program = {
-  name: 'etcd',
-  images: ['etcd'],
-  isSpelt: (given) => !!given.value(...etcdSetting('listen-metrics-urls'), ...etcdSetting('listen-client-urls')),
-  configFile: { path: etcdSetting('config-file'), replacesFlags: true },
-  servers: etcdServers,
-};
-
-/** kubernetes/kubernetes, cmd/kube-proxy/app/options.go and pkg/proxy/apis/config. */
-const kubeProxy: Program = {
-  name: 'kube-proxy',
-  images: ['kube-proxy'],
-  isSpelt: (given) => given.value('kind') === 'KubeProxyConfiguration',
-  configFile: { path: ['--config'], replacesFlags: true },
-  servers: [
-    {
-      address: ['--metrics-bind-address', 'metricsBindAddress'],
-      defaultAddress: '127.0.0.1:10249',
-      completeAddress: (address) => (isIpAddress(address) ? joinHostPort(address, 10249) : address),
-      needsHost: true,
-      paths: ['/metrics', '/metrics/slis'],
-    },
-  ],
-};
-
-/** coredns/coredns, plugin/metrics. Each block of the Corefile that names the plugin may give it an address. */
-const coreDns: Program = {
-  name: 'CoreDNS',
-  images: ['coredns'],
-  isSpelt: (given) => !!given.value('--conf')?.endsWith('/Corefile') && given.value('--localip') === undefined,
-  configFile: { path: ['--conf'], fileNames: ['Corefile'], isNeeded: true },
-  servers: [
-    {
-      address: ['prometheus'],
-      takesList: true,
-      defaultAddress: 'localhost:9153',
-      hasMetricsAlone: true,
-      switches: [{ names: ['prometheus'], on: /^/, example: ':9153', byDefault: 'off' }],
-    },
-  ],
-};
-
-/** kubernetes/dns, cmd/node-cache. It makes its Corefile from the one that is mounted. */
-const nodeLocalDns: Program = {
-  name: 'node-local-dns',
-  images: ['k8s-dns-node-cache'],
-  configFile: { path: ['--basecorefile'], fileNames: ['Corefile.base', 'Corefile'], isNeeded: true },
-  servers: [
-    { address: ['prometheus'], takesList: true },
-    { address: ['--metrics-listen-address'], defaultAddress: ':9353' },
-  ],
-  mayHaveOtherServers: true,
-};
-
-export const CLUSTER_PROGRAMS: readonly Program[] = [...CONTROL_PLANE, etcd, kubeProxy, coreDns, nodeLocalDns];
+export const CLUSTER_PROGRAMS: readonly Program[] = [
+  // kubernetes/kubernetes, pkg/cluster/ports, has the default ports of these two components.
+  speaking({ ...kubeComponent.dialect, images: ['kube-controller-manager'], defaultAddress: ':10257' }),
+  speaking({ ...kubeComponent.dialect, images: ['kube-scheduler'], defaultAddress: ':10259' }),
+  // etcd-io/etcd, server/embed.
+  program('etcd', ['etcd'], {
+    isSpelt: (given) => !!given.value(...etcdSetting('listen-metrics-urls'), ...etcdSetting('listen-client-urls')),
+    configFile: { path: etcdSetting('config-file'), replacesFlags: true },
+    servers: etcdServers,
+  }),
+  // kubernetes/kubernetes, cmd/kube-proxy/app/options.go and pkg/proxy/apis/config.
+  program('kube-proxy', ['kube-proxy'], {
+    isSpelt: (given) => given.value('kind') === 'KubeProxyConfiguration',
+    configFile: { path: ['--config'], replacesFlags: true },
+    address: ['--metrics-bind-address', 'metricsBindAddress'],
+    defaultAddress: '127.0.0.1:10249',
+    completeAddress: (address) => (isIpAddress(address) ? joinHostPort(address, 10249) : address),
+    needsHost: true,
+    paths: ['/metrics', '/metrics/slis'],
+  }),
+  // coredns/coredns, plugin/metrics. Each block of the Corefile that names the plugin may give it an address.
+  program('CoreDNS', ['coredns'], {
+    isSpelt: (given) => !!given.value('--conf')?.endsWith('/Corefile') && given.value('--localip') === undefined,
+    configFile: { path: ['--conf'], fileNames: ['Corefile'], isNeeded: true },
+    address: ['prometheus'],
+    takesList: true,
+    defaultAddress: 'localhost:9153',
+    hasMetricsAlone: true,
+    switches: [{ names: ['prometheus'], on: /^/, example: ':9153', byDefault: 'off' }],
+  }),
+  // kubernetes/dns, cmd/node-cache. The program makes its Corefile from the one that is mounted.
+  program('node-local-dns', ['k8s-dns-node-cache'], {
+    configFile: { path: ['--basecorefile'], fileNames: ['Corefile.base', 'Corefile'], isNeeded: true },
+    servers: [
+      { address: ['prometheus'], takesList: true },
+      { address: ['--metrics-listen-address'], defaultAddress: ':9353' },
+    ],
+    mayHaveOtherServers: true,
+  }),
+];

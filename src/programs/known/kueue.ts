@@ -4,7 +4,7 @@ import { parseBool } from '../../kube/flags';
 import { isRecord } from '../../util/collections';
 import { conform, type Shaped } from '../../util/shape';
 import { type Config, configValue, mergeConfig, withConfigValue } from '../config-files';
-import type { FlagValue, ServerAddress, ServerPair, StartUpNeeds } from '../dialect';
+import type { FlagValue, OtherServer, ServerPair, StartUpNeeds } from '../dialect';
 import { speaking } from '../program';
 import { controllerRuntimeManager, WEBHOOK_CERT_DIR } from './controller-runtime';
 
@@ -59,16 +59,16 @@ const configuration = {
 
 type Configuration = Shaped<typeof configuration>;
 
-function otherServers(file: Config, flag: FlagValue): ServerAddress[] {
+function otherServers(file: Config, flag: FlagValue): OtherServer[] {
   const config = conform(file, configuration).value;
-  const health = flag('health-probe-bind-address') ?? config.health?.healthProbeBindAddress ?? ':8081';
-  const hasVisibility = config.apiVersion?.startsWith(API_VERSION_PREFIX) && servesVisibility(config, flag);
-  const visibility = flag('visibility-server-port') ?? config.visibilityServer?.bindPort ?? 8082;
+  const { apiVersion, health, webhook, visibilityServer } = config;
+  const hasVisibility = apiVersion?.startsWith(API_VERSION_PREFIX) && servesVisibility(config, flag);
+  const visibility = flag('visibility-server-port') ?? visibilityServer?.bindPort ?? 8082;
   return [
-    { serves: 'health probes', address: health },
-    { serves: 'webhooks', address: `${config.webhook?.port ?? 9443}` },
-    { serves: 'profiles', address: config.pprofBindAddress ?? '' },
-    { serves: 'the visibility server', address: hasVisibility ? `${visibility}` : '' },
+    { serves: 'health probes', address: flag('health-probe-bind-address') ?? health?.healthProbeBindAddress ?? 8081 },
+    { serves: 'webhooks', address: webhook?.port ?? 9443 },
+    { serves: 'profiles', address: config.pprofBindAddress },
+    { serves: 'the visibility server', address: hasVisibility ? visibility : undefined },
   ];
 }
 
@@ -126,7 +126,7 @@ function withImpliedSettings(config: Config, given: Config, hasCertificate: bool
   return hasCertificate ? withConfigValue(completed, MANAGEMENT_KEY, false) : completed;
 }
 
-/** Kueue reads a block that only narrows these series, and has no `enable`, as switching them off. */
+/** If the block for the LocalQueue series only narrows them and has no `enable`, Kueue turns those series off. */
 function withQueueMetricsOn(config: Config): Config {
   const metrics = config.metrics as { localQueueMetrics: Config };
   const localQueueMetrics = mergeConfig({ enable: true }, metrics.localQueueMetrics);

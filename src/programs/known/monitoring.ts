@@ -1,46 +1,7 @@
-import { booleanSwitch, type Given, type Program, type Server } from '../program';
-import { toolkitServer } from './exporters';
-
 /** The programs of the monitoring stacks, which have metrics of their own. */
 
-const routed = (port: number): Server => ({
-  ...toolkitServer,
-  defaultAddress: `:${port}`,
-  prefix: ['--web.route-prefix', '--web.external-url'],
-});
-
-const PROMETHEUS_FAMILY: readonly Program[] = [
-  // prometheus/prometheus, cmd/prometheus/main.go.
-  { name: 'Prometheus', images: ['prometheus'], servers: [routed(9090)] },
-  // prometheus/alertmanager, cmd/alertmanager/main.go.
-  { name: 'Alertmanager', images: ['alertmanager'], servers: [routed(9093)] },
-  // prometheus-operator/prometheus-operator, pkg/server. It demands a client certificate if a CA file is there.
-  {
-    name: 'the Prometheus operator',
-    images: ['prometheus-operator'],
-    servers: [
-      {
-        address: toolkitServer.address,
-        defaultAddress: ':8080',
-        tls: ['--web.enable-tls'],
-        certificateFile: ['--web.cert-file'],
-        clientCertificate: ['--web.client-ca-file'],
-      },
-    ],
-  },
-  // The same repository, cmd/prometheus-config-reloader.
-  {
-    name: "the Prometheus operator's config reloader",
-    images: ['prometheus-config-reloader'],
-    servers: [{ address: ['--listen-address'], webConfig: ['--web-config-file'] }],
-  },
-  // thanos-io/thanos, pkg/extkingpin and pkg/server/http. No route prefix moves its metrics.
-  {
-    name: 'Thanos',
-    images: ['thanos'],
-    servers: [{ address: ['--http-address'], defaultAddress: ':10902', webConfig: ['--http.config'] }],
-  },
-];
+import { type Given, onSwitch, type Program, program, type Server } from '../program';
+import { onToolkit, ROUTE_PREFIX, toolkitServer } from './exporters';
 
 const VICTORIA_METRICS_PORTS = {
   'victoria-metrics': 8428,
@@ -65,7 +26,7 @@ function victoriaMetricsServers(given: Given, defaultAddress?: string): Server[]
   const hasMixedTls = !!given.value(...names('tls'))?.includes(',');
   return [
     {
-      // Once vmauth has an internal address, its metrics are there alone.
+      // Once vmauth has an internal address, it serves its metrics only there.
       address: names(has('httpInternalListenAddr') ? 'httpInternalListenAddr' : 'httpListenAddr'),
       takesList: true,
       defaultAddress,
@@ -74,29 +35,16 @@ function victoriaMetricsServers(given: Given, defaultAddress?: string): Server[]
       mayHaveOtherGuards: hasMixedTls,
       certificateFile: names('tlsCertFile'),
       clientCertificate: names('mtls'),
-      // The key takes the place of the password.
+      // If an auth key is set, the server asks for that in place of the password.
       ownSecret: names('metricsAuthKey'),
       password: has('metricsAuthKey') ? undefined : names('httpAuth.username'),
     },
   ];
 }
 
-const VICTORIA_METRICS: readonly Program[] = [
-  ...Object.entries(VICTORIA_METRICS_PORTS).map(([name, port]) => ({
-    name,
-    images: [name, `victoriametrics-${name}`],
-    servers: (given: Given) => victoriaMetricsServers(given, `:${port}`),
-  })),
-  {
-    name: 'a program of VictoriaMetrics',
-    isSpelt: (given) => given.value('--httpListenAddr') !== undefined,
-    servers: (given) => victoriaMetricsServers(given),
-  },
-];
-
 const TELEMETRY = 'service.telemetry.metrics';
 
-/** Its own metrics. Releases before 0.111 bind every interface by default, and those from 0.123 on ignore `address`. */
+/** The Collector's own metrics. By default, releases before 0.111 bind every interface. From 0.123 on, `address` is ignored. */
 function telemetryServers({ keys }: Given): Server[] {
   const switches = [{ names: [`${TELEMETRY}.level`], on: /^(?!none$)/i, example: 'normal', byDefault: 'on' }] as const;
   const readers = keys.filter((key) => key.startsWith(`${TELEMETRY}.readers.`));
@@ -113,7 +61,7 @@ function telemetryServers({ keys }: Given): Server[] {
   ];
 }
 
-/** An exporter starts only if a pipeline lists it. */
+/** The Collector's prometheus exporters. An exporter starts only if a pipeline lists it. */
 function exporterServers(given: Given): Server[] {
   const lists = given.keys.filter((key) => /^service\.pipelines\.metrics[^.]*\.exporters$/.test(key));
   const used = new Set([...new Set(lists)].flatMap((key) => given.values(key)));
@@ -128,48 +76,59 @@ function exporterServers(given: Given): Server[] {
   }));
 }
 
-/** open-telemetry/opentelemetry-collector, service/telemetry, and the contrib repository's prometheusexporter. */
-const openTelemetryCollector: Program = {
-  name: 'the OpenTelemetry Collector',
-  images: ['opentelemetry-collector', 'opentelemetry-collector-contrib', 'opentelemetry-collector-k8s'],
-  isSpelt: ({ keys }) => keys.some((key) => key.startsWith('service.pipelines.')),
-  configFile: {
-    path: ['--config'],
-    fileNames: ['config.yaml'],
-    overlays: { settings: ['--set'] },
-    isNeeded: true,
-  },
-  servers: (given) => [...telemetryServers(given), ...exporterServers(given)],
-};
-
-/** fluent/fluent-bit, src/flb_config.c and src/http_server. An output plugin may serve more on another port. */
-const fluentBit: Program = {
-  name: 'Fluent Bit',
-  images: ['fluent-bit'],
-  configFile: { path: ['--config', '--c'], fileNames: ['fluent-bit.conf'], isNeeded: true },
-  servers: [
-    {
-      host: ['--L', 'service.http_listen'],
-      port: ['--P', 'service.http_port'],
-      defaultAddress: ':2020',
-      paths: ['/api/v1/metrics/prometheus', '/api/v2/metrics/prometheus'],
-      switches: [booleanSwitch(['--H', 'service.http_server'], 'off')],
-    },
-  ],
-  mayHaveOtherServers: true,
-};
-
-/** grafana/alloy, internal/alloycli/cmd_run.go. Its own language may add TLS and passwords. */
-const alloy: Program = {
-  name: 'Grafana Alloy',
-  images: ['grafana/alloy', 'grafana-alloy'],
-  servers: [{ address: ['--server.http.listen-addr'], defaultAddress: '127.0.0.1:12345', mayHaveOtherGuards: true }],
-};
-
 export const MONITORING_PROGRAMS: readonly Program[] = [
-  ...PROMETHEUS_FAMILY,
-  ...VICTORIA_METRICS,
-  openTelemetryCollector,
-  fluentBit,
-  alloy,
+  // prometheus/prometheus, cmd/prometheus/main.go.
+  onToolkit('Prometheus', 9090, { prefix: ROUTE_PREFIX }),
+  // prometheus/alertmanager, cmd/alertmanager/main.go.
+  onToolkit('Alertmanager', 9093, { prefix: ROUTE_PREFIX }),
+  // prometheus-operator/prometheus-operator, pkg/server. The operator demands a client certificate if it has a CA file.
+  program('the Prometheus operator', ['prometheus-operator'], {
+    address: toolkitServer.address,
+    defaultAddress: ':8080',
+    tls: ['--web.enable-tls'],
+    certificateFile: ['--web.cert-file'],
+    clientCertificate: ['--web.client-ca-file'],
+  }),
+  // prometheus-operator/prometheus-operator, cmd/prometheus-config-reloader.
+  program("the Prometheus operator's config reloader", ['prometheus-config-reloader'], {
+    address: ['--listen-address'],
+    webConfig: ['--web-config-file'],
+  }),
+  // thanos-io/thanos, pkg/extkingpin and pkg/server/http. No route prefix moves the metrics.
+  program('Thanos', ['thanos'], {
+    address: ['--http-address'],
+    defaultAddress: ':10902',
+    webConfig: ['--http.config'],
+  }),
+  ...Object.entries(VICTORIA_METRICS_PORTS).map(([name, port]) =>
+    program(name, [name, `victoriametrics-${name}`], { servers: (given) => victoriaMetricsServers(given, `:${port}`) }),
+  ),
+  program('a program of VictoriaMetrics', [], {
+    isSpelt: (given) => given.value('--httpListenAddr') !== undefined,
+    servers: victoriaMetricsServers,
+  }),
+  // open-telemetry/opentelemetry-collector, service/telemetry, and the contrib repository's prometheusexporter.
+  {
+    name: 'the OpenTelemetry Collector',
+    images: ['opentelemetry-collector', 'opentelemetry-collector-contrib', 'opentelemetry-collector-k8s'],
+    isSpelt: ({ keys }) => keys.some((key) => key.startsWith('service.pipelines.')),
+    configFile: { path: ['--config'], fileNames: ['config.yaml'], overlays: { settings: ['--set'] }, isNeeded: true },
+    servers: (given) => [...telemetryServers(given), ...exporterServers(given)],
+  },
+  // fluent/fluent-bit, src/flb_config.c and src/http_server. An output plugin may serve more metrics on another port.
+  program('Fluent Bit', ['fluent-bit'], {
+    configFile: { path: ['--config', '--c'], fileNames: ['fluent-bit.conf'], isNeeded: true },
+    host: ['--L', 'service.http_listen'],
+    port: ['--P', 'service.http_port'],
+    defaultAddress: ':2020',
+    paths: ['/api/v1/metrics/prometheus', '/api/v2/metrics/prometheus'],
+    switches: [onSwitch(['--H', 'service.http_server'], 'off')],
+    mayHaveOtherServers: true,
+  }),
+  // grafana/alloy, internal/alloycli/cmd_run.go. A file in Alloy's own language may add TLS and passwords.
+  program('Grafana Alloy', ['grafana/alloy', 'grafana-alloy'], {
+    address: ['--server.http.listen-addr'],
+    defaultAddress: '127.0.0.1:12345',
+    mayHaveOtherGuards: true,
+  }),
 ];

@@ -1,10 +1,10 @@
 /** spring-projects/spring-boot, the actuator's ManagementServerProperties and WebEndpointProperties. */
 
-import { booleanSwitch, type Given, type MetricsSwitch, type Program, type Server } from '../program';
+import { type Given, type MetricsSwitch, onSwitch, type Program, type Server } from '../program';
 
 const WEB = 'management.endpoints.web';
 
-/** In a variable's name, a dash is dropped or made an underscore. */
+/** The places in which Spring looks for a property. In a variable's name, a dash is dropped or made an underscore. */
 function property(name: string): string[] {
   const variable = `$${name.toUpperCase().replaceAll('.', '_')}`;
   return [`--${name}`, `-D${name}`, variable.replaceAll('-', ''), variable.replaceAll('-', '_'), name];
@@ -15,7 +15,7 @@ const healthProbe = ({ probes }: Given) => probes.find(({ path }) => path?.inclu
 function metricsPath(given: Given, isSeparate: boolean): string {
   const value = (name: string) => given.value(...property(name));
   const [base, last = 'prometheus'] = [value(`${WEB}.base-path`), value(`${WEB}.path-mapping.prometheus`)];
-  // A server of its own has no context path.
+  // A separate management server does not have the main server's context path.
   const root = isSeparate
     ? value('management.server.base-path')
     : (value('server.servlet.context-path') ?? value('spring.webflux.base-path'));
@@ -25,26 +25,18 @@ function metricsPath(given: Given, isSeparate: boolean): string {
 
 function switchesOf(given: Given): MetricsSwitch[] {
   const [included, excluded] = [property(`${WEB}.exposure.include`), property(`${WEB}.exposure.exclude`)];
+  const access = property('management.endpoint.prometheus.access');
+  const withPrometheus = `${given.value(...included) ?? 'health'},prometheus`;
   return [
-    {
-      names: included,
-      on: /prometheus|\*/i,
-      example: `${given.value(...included) ?? 'health'},prometheus`,
-      byDefault: 'on',
-    },
+    { names: included, on: /prometheus|\*/i, example: withPrometheus, byDefault: 'on' },
     { names: excluded, on: /^(?!.*(prometheus|\*))/i, example: 'a list without prometheus or *', byDefault: 'on' },
-    booleanSwitch(property('management.prometheus.metrics.export.enabled'), 'on'),
-    booleanSwitch(property('management.endpoint.prometheus.enabled'), 'on'),
-    {
-      names: property('management.endpoint.prometheus.access'),
-      on: /^(?!none$)/i,
-      example: 'read-only',
-      byDefault: 'on',
-    },
+    onSwitch(property('management.prometheus.metrics.export.enabled'), 'on'),
+    onSwitch(property('management.endpoint.prometheus.enabled'), 'on'),
+    { names: access, on: /^(?!none$)/i, example: 'read-only', byDefault: 'on' },
   ];
 }
 
-/** Any setting may be inside the jar. So the probes count where the manifest is silent, and TLS is left open. */
+/** Any setting may be inside the jar. So a probe shows the port where no setting does, and TLS is not ruled out. */
 function actuator(given: Given): Server[] {
   const [own, main] = [property('management.server.port'), property('server.port')];
   const mainPort = given.value(...main) ?? '8080';
@@ -62,15 +54,14 @@ function actuator(given: Given): Server[] {
   return [server];
 }
 
-const TELLING = ['management.server.port', `${WEB}.exposure.include`, `${WEB}.base-path`].flatMap(property);
+const CONFIG_LOCATIONS = ['spring.config.location', 'spring.config.additional-location'].flatMap(property);
+const SPRING_ONLY = ['management.server.port', `${WEB}.exposure.include`, `${WEB}.base-path`].flatMap(property);
 
 export const springBoot: Program = {
   name: 'a Spring Boot application',
-  isSpelt: (given) => !!healthProbe(given) || given.value(...TELLING) !== undefined,
+  isSpelt: (given) => !!healthProbe(given) || given.value(...SPRING_ONLY) !== undefined,
   configFile: {
-    path: [...property('spring.config.location'), ...property('spring.config.additional-location')].filter((name) =>
-      /^[-$]/.test(name),
-    ),
+    path: CONFIG_LOCATIONS.filter((name) => /^[-$]/.test(name)),
     fileNames: ['application.properties', 'application.yml', 'application.yaml'],
     overlays: { settings: ['$SPRING_APPLICATION_JSON'], files: /^application-/ },
   },

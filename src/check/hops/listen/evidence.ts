@@ -1,7 +1,12 @@
+/** All that a pod shows about one target's port. Most scrapes need little of it, so each part is read on first use. */
+
+import type { Entry } from '../../../cluster/entry';
 import { type Place, place } from '../../../cluster/place';
-import { podDeclares } from '../../../cluster/workloads';
+import { podDeclares, type Workload } from '../../../cluster/workloads';
+import { declares } from '../../../kube/containers';
 import type { Labels } from '../../../kube/core-shapes';
 import { ANNOTATIONS } from '../../../kube/own-keys';
+import { mentionsAnywhere } from '../../../pods/config-files';
 import type { ContainerReading } from '../../../pods/container-readings';
 import { guessListeners, type OtherSetting, otherSettingsOf } from '../../../pods/guesses';
 import type { Listener } from '../../../pods/listener';
@@ -11,11 +16,30 @@ import type { ServedStatement } from '../../../programs/statements';
 import { cached, gather, own } from '../../../util/collections';
 import type { ScrapeContext } from '../../scrape/scrape-context';
 import type { PodTarget } from '../../scrape/target';
-import { ownersOf } from './wrong-port';
 
-/** All that a pod shows about one target's port. Most scrapes need little of it, so each part is read on first use. */
+/** Something that speaks of a pod's port, and is not a setting of its programs. */
+export interface Clue {
+  readonly kind: 'statement' | 'probe' | 'annotation';
+  /** The words by which messages name the clue. */
+  readonly name: string;
+  readonly at: Place;
+  /** Whether the clue shows that something listens on the port, at the pod's address. */
+  readonly showsOpen: boolean;
+  /** The container that the clue is about, if it says. */
+  readonly process?: Process;
+  readonly isSecure?: boolean;
+  /** The path at which the clue puts the metrics. */
+  readonly path?: string;
+  readonly showsAuth?: boolean;
+  readonly statement?: ServedStatement;
+}
+
 export class Evidence {
+  readonly workload: Workload;
+  readonly port: number;
   readonly readings: readonly ContainerReading[];
+  /** What the monitor states about the port. What the constructs only guessed is left out, as it is no evidence. */
+  readonly statements: readonly Clue[];
   private allClues?: Clue[];
   private settings?: Map<Process, OtherSetting[]>;
 
@@ -23,25 +47,26 @@ export class Evidence {
     readonly scrape: ScrapeContext,
     readonly target: PodTarget,
   ) {
-    this.readings = scrape.index.containers.of(target.route.workload);
+    this.workload = target.route.workload;
+    this.port = target.port;
+    this.readings = scrape.index.containers.of(this.workload);
+    const stated = scrape.index.statements.about(scrape.job, this.workload, this.port);
+    this.statements = gather(stated, (statement) => (statement.guessed ? [] : statementClues(this, statement)));
   }
 
-  /** The containers that may be the ones to listen on the port. */
+  /** The containers that may own the port: those that declare it, or all of them if none does. */
   get owners(): readonly ContainerReading[] {
-    return ownersOf(this.readings, this.target.port);
+    const declaring = this.readings.filter(({ process }) => declares(process.container, this.port));
+    return declaring.length ? declaring : this.readings;
   }
 
-  /** Strongest first. */
+  /** The clues about the port, with the strongest first. */
   get clues(): readonly Clue[] {
-    this.allClues ??= cluesOf(this.scrape, this.target, this.readings);
+    this.allClues ??= [...this.statements, ...probeClues(this), ...annotationClues(this.target)];
     return this.allClues;
   }
 
-  get statements(): Clue[] {
-    return this.clues.filter(({ statement }) => statement);
-  }
-
-  /** What a container is given that no known program accounts for. */
+  /** The settings of a container that no known program accounts for. */
   settingsOf(process: Process): readonly OtherSetting[] {
     this.settings ??= new Map();
     const reading = this.readings.find((one) => one.process === process) as ContainerReading;
@@ -49,71 +74,45 @@ export class Evidence {
   }
 
   /** The servers that those settings of the owners seem to set up, on any port. */
-  otherListeners(): Listener[] {
+  get guessedListeners(): Listener[] {
     return gather(this.owners, ({ process }) => guessListeners(process, this.settingsOf(process)));
   }
 
+  /** Whether the port's number is in any setting or file of an owner. */
+  get isMentioned(): boolean {
+    return this.owners.some(({ process }) => mentionsAnywhere(process, this.port));
+  }
+
   isScraped(port: number): boolean {
-    return this.scrape.index.claims.isScraped(this.target.route.workload, port);
+    return this.scrape.index.claims.isScraped(this.workload, port);
   }
 }
 
-/** What speaks of a pod's port, apart from the settings of its programs. */
-export interface Clue {
-  readonly kind: 'statement' | 'probe' | 'annotation';
-  /** As a message says it. */
-  readonly name: string;
-  readonly at: Place;
-  /** Whether it shows that something listens there, on the pod's address. */
-  readonly showsOpen: boolean;
-  /** The container that it is about, if it says. */
-  readonly process?: Process;
-  readonly isSecure?: boolean;
-  /** Where it says that the metrics are. */
-  readonly path?: string;
-  readonly showsAuth?: boolean;
-  readonly statement?: ServedStatement;
-}
-
-/** The clues about the target's port, strongest first. */
-export function cluesOf(scrape: ScrapeContext, target: PodTarget, readings: readonly ContainerReading[]): Clue[] {
-  return [
-    // What the constructs guessed is no evidence.
-    ...statementClues(scrape, target, readings).filter(({ statement }) => !statement?.guessed),
-    ...gather(readings, ({ process }) => probeClues(process, target.port)),
-    ...annotationClues(target),
-  ];
-}
-
 /** A statement about a container that the pod lacks counts for nothing. */
-function statementClues(
-  { index, job }: ScrapeContext,
-  target: PodTarget,
-  readings: readonly ContainerReading[],
-): Clue[] {
-  return gather(index.statements.about(job, target.route.workload, target.port), (statement): Clue[] => {
-    const { container, path, mode } = statement;
-    const process = readings.find((reading) => reading.process.name === container)?.process;
-    if (container !== undefined && !process) return [];
-    const at = place(job.source, 'metadata', 'annotations', ANNOTATIONS.serves);
-    const name = `the annotation ${ANNOTATIONS.serves}`;
-    return [{ kind: 'statement', name, at, showsOpen: true, process, isSecure: mode !== 'plain', path, statement }];
-  });
+function statementClues({ scrape, readings }: Evidence, statement: ServedStatement): Clue[] {
+  const { container, path, mode } = statement;
+  const process = readings.find((reading) => reading.process.name === container)?.process;
+  if (container !== undefined && !process) return [];
+  const at = place(scrape.job.source, 'metadata', 'annotations', ANNOTATIONS.serves);
+  const name = `the annotation ${ANNOTATIONS.serves}`;
+  return [{ kind: 'statement', name, at, showsOpen: true, process, isSecure: mode !== 'plain', path, statement }];
 }
 
-/** A probe that only connects does not show that the server speaks HTTP. */
-function probeClues(process: Process, port: number): Clue[] {
-  const probes = probesOf(process.container).filter((probe) => probe.port === port && probe.path !== undefined);
-  return probes.map(({ field, path = '', scheme, reachesPod, sendsCredentials }) => ({
-    kind: 'probe',
-    name: `the ${field} of container ${process.name}`,
-    at: process.place(field),
-    showsOpen: reachesPod,
-    process,
-    isSecure: scheme === 'HTTPS',
-    path: /\/(metrics|prometheus)\/?$/.test(path) ? path : undefined,
-    showsAuth: sendsCredentials,
-  }));
+/** A probe that only connects is no clue, as it does not show that the server speaks HTTP. */
+function probeClues({ readings, port }: Evidence): Clue[] {
+  return gather(readings, ({ process }) => {
+    const probes = probesOf(process.container).filter((probe) => probe.port === port && probe.scheme);
+    return probes.map(({ field, path = '', scheme, reachesPod, sendsCredentials }) => ({
+      kind: 'probe',
+      name: `the ${field} of container ${process.name}`,
+      at: process.place(field),
+      showsOpen: reachesPod,
+      process,
+      isSecure: scheme === 'HTTPS',
+      path: /\/(metrics|prometheus)\/?$/.test(path) ? path : undefined,
+      showsAuth: sendsCredentials,
+    }));
+  });
 }
 
 /** What the `prometheus.io/*` annotations ask for, unless they turn scraping off. */
@@ -125,24 +124,16 @@ export function scrapeAnnotationsIn(annotations: Labels) {
   return { port: /^\d+$/.test(port ?? '') ? Number(port) : undefined, path: path?.replace(/^\/?/, '/'), scheme };
 }
 
-/** Charts often put the Service's own port in its annotation, so that one still speaks of the path. */
 function annotationClues({ route: { workload, service, servicePort }, port }: PodTarget): Clue[] {
-  const isDeclared = podDeclares(workload, port);
-  const annotated = [
-    { entry: workload.entry, annotations: workload.annotations, name: "the pod's", isOfPod: true },
-    ...(service ? [{ entry: service, annotations: service.annotations, name: "the Service's", isOfPod: false }] : []),
-  ];
-  return gather(annotated, ({ entry, annotations, name, isOfPod }): Clue[] => {
+  const cluesIn = (annotations: Labels, entry: Entry): Clue[] => {
+    const isOfPod = entry !== service;
     const asked = scrapeAnnotationsIn(annotations);
+    // Charts often put the Service's own port in its annotation, which then still tells the path and the scheme.
     if (!asked || ![undefined, port, isOfPod ? port : servicePort?.port].includes(asked.port)) return [];
-    const clue: Clue = {
-      kind: 'annotation',
-      name: `${name} prometheus.io annotations`,
-      at: place(entry),
-      showsOpen: asked.port === port && (isOfPod || isDeclared),
-      isSecure: asked.scheme ? asked.scheme.toLowerCase() === 'https' : undefined,
-      path: asked.path,
-    };
-    return [clue];
-  });
+    const name = `the ${isOfPod ? 'pod' : 'Service'}'s prometheus.io annotations`;
+    const showsOpen = asked.port === port && (isOfPod || podDeclares(workload, port));
+    const isSecure = asked.scheme ? asked.scheme.toLowerCase() === 'https' : undefined;
+    return [{ kind: 'annotation', name, at: place(entry), showsOpen, isSecure, path: asked.path }];
+  };
+  return [...cluesIn(workload.annotations, workload.entry), ...(service ? cluesIn(service.annotations, service) : [])];
 }

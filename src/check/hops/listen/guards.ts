@@ -4,58 +4,47 @@ import { posix } from 'node:path';
 import { declaredPorts } from '../../../cluster/workloads';
 import { sourcesOf } from '../../../kube/containers';
 import { guessed, known, type Listener } from '../../../pods/listener';
-import type { MountedFile } from '../../../pods/mounts';
+import { type MountedFile, suppliedFile } from '../../../pods/mounts';
 import type { Process } from '../../../pods/process';
 import { isSecureByDefault } from '../../../programs/known/catalogue';
 import { isUsuallyHttps, speaksOfMetrics, suggestsAuth, suggestsTls } from '../../../programs/setting-names';
 import type { Evidence } from './evidence';
 
 export function withGuards(evidence: Evidence, listener: Listener): Listener {
-  const { scrape, target } = evidence;
-  const isSettled = listener.https?.isKnown && listener.needsToken;
-  if (isSettled && !scrape.index.statements.about(scrape.job, target.route.workload, target.port).length)
-    return listener;
+  const withAuth = evidence.statements.length ? withStatedAuth : withGuessedAuth;
   return withAuth(evidence, withScheme(evidence, listener));
 }
 
-/** A setting comes first, then a probe, the program's defaults, a statement, and an annotation. */
+/** A setting decides the scheme first, then a probe, the program's defaults, a statement, and an annotation. */
 function withScheme(evidence: Evidence, listener: Listener): Listener {
-  const { clues, statements, target } = evidence;
-  const { https } = listener;
+  const { https, port } = listener;
   if (https?.isKnown) return listener;
+  const { clues, statements, target, workload } = evidence;
   const clue =
-    clues.find(({ kind }) => kind === 'probe') ??
-    (https ? undefined : clues.find(({ isSecure }) => isSecure !== undefined));
+    clues.find(({ kind }) => kind === 'probe') ?? clues.find(({ isSecure }) => !https && isSecure !== undefined);
   if (clue) {
     const { kind, isSecure = false, name } = clue;
     const isKnown = kind !== 'annotation' && statements.every((statement) => statement.isSecure === isSecure);
-    // That a program usually needs no token holds only along with its usual scheme.
+    // A program that usually needs no token may need one when it does not have its usual scheme.
     const needsToken = isSecure === https?.value || listener.needsToken?.value ? listener.needsToken : undefined;
     return { ...listener, https: { value: isSecure, isKnown, shownBy: name }, needsToken };
   }
   if (https || target.scheme !== 'http' || looksSecure(evidence, listener)) return listener;
   const guardSign = signOf(evidence, listener, suggestsTls);
   if (guardSign) return { ...listener, guardSign };
-  const assumption = `${showServer(listener)} is plain HTTP, as nothing in the pod speaks of TLS`;
+  const assumption = `port ${port} of ${workload.id} is plain HTTP, as nothing in the pod speaks of TLS`;
   const assumptions = [...listener.assumptions, assumption];
   return { ...listener, https: guessed(false, 'the lack of any TLS setting'), assumptions };
 }
 
-function showServer({ port, process }: Listener): string {
-  return `port ${port} of ${process.workload.id}`;
+/** Whether the port's number, or the name of the port or of its setting, suggests HTTPS. */
+function looksSecure({ workload, target }: Evidence, { port, setting }: Listener): boolean {
+  const declared = declaredPorts(workload).filter(({ containerPort }) => containerPort === port);
+  const isNamedSo = [...declared, setting, target.route.servicePort].some((one) => /https|tls/i.test(one?.name ?? ''));
+  return isNamedSo || isUsuallyHttps(port) || isSecureByDefault(setting.name);
 }
 
-/** Going by the port's number and its names. */
-function looksSecure(evidence: Evidence, { process, port, setting }: Listener): boolean {
-  const names = declaredPorts(process.workload).flatMap((one) => (one.containerPort === port && one.name) || []);
-  return (
-    isUsuallyHttps(port) ||
-    isSecureByDefault(setting.name) ||
-    [...names, setting.name, evidence.target.route.servicePort?.name].some((name) => /https|tls/i.test(name ?? ''))
-  );
-}
-
-/** A setting with such a name that is given, and is not turned off. A script that we cannot follow may give one. */
+/** Finds a setting whose name suggests a guard, and that is not turned off. A script that we cannot follow may have one. */
 function signOf(evidence: Evidence, { process, setting }: Listener, suggests: typeof suggestsTls): string | undefined {
   const given = evidence.settingsOf(process).filter(({ value }) => !/^(|false|no|off|0|none|public)$/i.test(value));
   const inScript = process.isScript ? process.words.flatMap((word) => word.match(/(?<=\s--?)[\w.-]+/g) ?? []) : [];
@@ -64,34 +53,34 @@ function signOf(evidence: Evidence, { process, setting }: Listener, suggests: ty
   return given.find(({ label }) => isSign(label))?.name ?? inScript.find(isSign);
 }
 
-function withAuth(evidence: Evidence, listener: Listener): Listener {
-  if (evidence.statements.length) return withStatements(evidence, listener);
+/** A plain HTTP server is taken to need no credentials, unless a probe or a setting suggests that it does. */
+function withGuessedAuth(evidence: Evidence, listener: Listener): Listener {
   if (listener.needsToken || listener.https?.value !== false) return listener;
-  const guardSign = evidence.clues.find(({ showsAuth }) => showsAuth)?.name ?? signOf(evidence, listener, suggestsAuth);
+  const { clues, port, workload } = evidence;
+  const guardSign = clues.find(({ showsAuth }) => showsAuth)?.name ?? signOf(evidence, listener, suggestsAuth);
   if (guardSign) return { ...listener, guardSign };
-  const assumption = `${showServer(listener)} needs no credentials, as nothing in the pod speaks of any`;
+  const assumption = `port ${port} of ${workload.id} needs no credentials, as nothing in the pod speaks of any`;
   return { ...listener, needsToken: guessed(false), assumptions: [...listener.assumptions, assumption] };
 }
 
-function withStatements({ scrape: { job, endpoint }, statements }: Evidence, listener: Listener): Listener {
+function withStatedAuth({ scrape: { job, endpoint }, statements, workload }: Evidence, listener: Listener): Listener {
   const { mode, certificate } = statements[0]?.statement ?? {};
-  const { process, port } = listener;
-  const paths = statements.map(({ path }) => path);
-  // A dialect tells all about tokens. The settings of any other program only tell where one is needed.
-  const isCommon = !!listener.program && !listener.program.dialect;
-  const isSettled = isCommon ? listener.needsToken?.value : listener.needsToken;
+  const { process, port, program, obstacle } = listener;
+  // A dialect tells whether a token is needed. The settings of any other program can only tell that one is.
+  const lacksDialect = !!program && !program.dialect;
+  const isSettled = !lacksDialect || listener.needsToken?.value;
   const needsToken = (isSettled && listener.needsToken) || known(mode === 'token');
-  const pods = process.workload.id;
-  const assumptions = [`${pods} serves metrics on port ${port} at ${paths.join(' and ')}, as ${job.source.id} states`];
+  const paths = statements.map(({ path }) => path).join(' and ');
+  const assumptions = [`${workload.id} serves metrics on port ${port} at ${paths}, as ${job.source.id} states`];
   if (!needsToken.value && (endpoint.credentials || endpoint.tls?.certificate)) {
-    assumptions.push(`${pods} accepts the credentials that ${job.source.id} names`);
+    assumptions.push(`${workload.id} accepts the credentials that ${job.source.id} names`);
   }
   return {
     ...listener,
     needsToken,
     acceptsCredentials: true,
-    // It also settles whether a known program's metrics are on, where no setting says.
-    obstacle: isCommon && listener.obstacle?.kind === 'unreadable' ? undefined : listener.obstacle,
+    // A statement also settles that a known program's metrics are on, where no setting says so.
+    obstacle: lacksDialect && obstacle?.kind === 'unreadable' ? undefined : obstacle,
     certificate: listener.certificate ?? (certificate ? mountedCertificate(process, certificate) : undefined),
     assumptions: [...listener.assumptions, ...assumptions],
   };
@@ -102,11 +91,10 @@ function mountedCertificate(process: Process, secret: string): MountedFile | und
   for (const { name, mountPath = '', subPath } of process.container.volumeMounts ?? []) {
     const volume = process.workload.spec.volumes?.find((one) => one.name === name);
     const source = volume && sourcesOf(volume).find((one) => one.kind === 'Secret' && one.projection.name === secret);
-    if (!source) continue;
-    const inVolume = source.projection.items?.find(({ key }) => key === 'tls.crt')?.path ?? 'tls.crt';
-    if (subPath && subPath !== inVolume) continue;
-    const file = process.file(subPath ? mountPath : posix.join(mountPath, inVolume));
-    if (file.kind === 'stored' || file.kind === 'unseen') return file;
+    const inVolume = source?.projection.items?.find(({ key }) => key === 'tls.crt')?.path ?? 'tls.crt';
+    if (!source || (subPath && subPath !== inVolume)) continue;
+    const file = suppliedFile(process, subPath ? mountPath : posix.join(mountPath, inVolume));
+    if (file) return file;
   }
   return undefined;
 }

@@ -1,45 +1,37 @@
+/** Weighs the evidence about the path at which a server has its metrics. */
+
 import { endpointPlace } from '../../../cluster/jobs';
 import { type MaybeRemedy, theOnly } from '../../../cluster/remedy';
 import { NAMES_METRICS } from '../../../kube/well-known';
 import { isTopLevel } from '../../../pods/guesses';
-import type { Listener } from '../../../pods/listener';
+import { type Fact, guessed, type Listener } from '../../../pods/listener';
 import { namesMetricsPath } from '../../../programs/setting-names';
 import { append } from '../../../util/collections';
-import { fail, type Outcome, PASS, type Problem, SETTLE, suspect, unknown } from '../../results/outcome';
+import { asWarning, fail, type Outcome, PASS, suspect, unknown } from '../../results/outcome';
 import { setOnEndpoint } from '../../scrape/endpoint';
 import { metricsPathOf, type ScrapeContext } from '../../scrape/scrape-context';
-import type { Target } from '../../scrape/target';
-import type { Clue, Evidence } from './evidence';
-import { probeTargetMissing, wrongPath } from './rules';
+import type { Evidence } from './evidence';
+import { probeTargetMissing, queryInPath, type WrongPath, wrongPath } from './rules';
+import { unsure } from './running';
 
-/** Weighs the evidence about the path. */
-
-/** Something that says where the metrics are. */
-interface Naming {
-  readonly name?: string;
-  readonly paths: readonly string[];
-}
-
-/** `path` is the target's, or what a proxy makes of it. */
+/** `path` is the target's path, or what a proxy makes of it. */
 export function servesPath(evidence: Evidence, listener: Listener, path: string): Outcome {
-  const { paths, movedFrom, dialect } = listener;
-  const isServed = paths?.value.some((one) => one === path || (!paths.isKnown && isBelow(one, path)));
-  if (isServed) return hasProbeTarget(evidence, listener, path);
-  const wrong = (verdict: typeof fail, { name, paths }: Naming) => {
-    const values = { path, container: listener.process.name, paths, by: name };
-    const problem = wrongPathProblem(evidence.scrape, evidence.target, values);
-    return verdict(problem, endpointPlace(evidence.scrape, 'path'));
-  };
-  if (paths && movedFrom?.includes(path)) return wrong(fail, { name: paths.shownBy, paths: paths.value });
+  const { paths, movedFrom, dialect, process } = listener;
+  // Go's router gives a pattern that ends in a slash all the paths below it.
+  const covers = (one: string) => one === path || (!paths?.isKnown && one.endsWith('/') && path.startsWith(one));
+  if (paths?.value.some(covers)) return hasProbeTarget(evidence, listener, path);
+  const wrong = ({ value, shownBy }: Fact<readonly string[]>) =>
+    onWrongPath(evidence, { path, container: process.name, paths: value, by: shownBy });
+  if (paths && movedFrom?.includes(path)) return wrong(paths);
   const hasFixedPaths = paths?.isKnown && dialect?.paths;
-  if (!hasFixedPaths && hasWordFor(evidence, listener, path)) return PASS;
-  if (paths?.isKnown) return wrong(fail, { paths: paths.value });
+  if (!hasFixedPaths && isVouchedFor(evidence, listener, path)) return PASS;
+  if (paths?.isKnown) return wrong(paths);
 
-  const other = otherNaming(evidence, listener);
-  // A path with parameters is often a second one, by which an exporter probes other targets.
-  if (other && !evidence.scrape.endpoint.params) return wrong(suspect, other);
+  const other = guessedPaths(evidence, listener);
+  // A path with parameters is often a second path, by which an exporter probes other targets.
+  if (other && !evidence.scrape.endpoint.params) return asWarning(wrong(other));
   if (!other && path === '/metrics') return PASS;
-  return unknown(`nothing says that container ${listener.process.name} serves metrics at ${path}`, SETTLE.dialect);
+  return unsure(`nothing says that container ${process.name} serves metrics at ${path}`);
 }
 
 function hasProbeTarget({ scrape }: Evidence, { process, probePaths }: Listener, path: string): Outcome {
@@ -49,56 +41,59 @@ function hasProbeTarget({ scrape }: Evidence, { process, probePaths }: Listener,
   return suspect(probeTargetMissing({ container: process.name, path }), endpointPlace(scrape, 'path'));
 }
 
-/** Go's router gives a pattern that ends in a slash all the paths below it. */
-function isBelow(pattern: string, path: string): boolean {
-  return pattern.endsWith('/') && path.startsWith(pattern);
-}
-
-function hasWordFor(evidence: Evidence, { process, paths }: Listener, path: string): boolean {
-  const { clues, target } = evidence;
+/** Whether a clue or a setting names the path. Only a statement can add to the paths of a known dialect. */
+function isVouchedFor(evidence: Evidence, { process, paths }: Listener, path: string): boolean {
+  const clues = evidence.clues.filter((clue) => clue.path === evidence.target.path);
+  if (paths?.isKnown) return clues.some(({ kind }) => kind === 'statement');
   // Statements and annotations say `/metrics` by habit, which does not outweigh what a known program does.
-  const isHabit = paths?.isKnown === false && path === '/metrics';
-  const counts = ({ kind }: Clue) =>
-    kind === 'probe' ? !paths?.isKnown : !isHabit && (kind === 'statement' || !paths?.isKnown);
-  if (clues.some((clue) => clue.path === target.path && counts(clue))) return true;
-  if (paths?.isKnown) return false;
-  const isTelling = /metric|prom/.test(path) && path !== '/metrics';
+  const isHabit = paths && path === '/metrics';
+  if (clues.some(({ kind }) => kind === 'probe' || !isHabit)) return true;
+  const isDistinctive = /metric|prom/.test(path) && path !== '/metrics';
   const settings = evidence.settingsOf(process);
-  return settings.some(({ label, value }) => value === path && (isTelling || namesMetricsPath(label)));
+  return settings.some(({ label, value }) => value === path && (isDistinctive || namesMetricsPath(label)));
 }
 
-/** What puts the metrics at another path. A path that the monitor scrapes too was not overlooked. */
-function otherNaming(evidence: Evidence, listener: Listener): Naming | undefined {
-  const { process, paths, program } = listener;
-  if (paths) return { name: paths.shownBy ?? `the default of ${program?.name}`, paths: paths.value };
+/** The paths at which the metrics seem to be. A path that the monitor scrapes too was not overlooked, and is left out. */
+function guessedPaths(evidence: Evidence, { process, paths, program }: Listener): Fact<readonly string[]> | undefined {
+  if (paths) return guessed(paths.value, paths.shownBy ?? `the default of ${program?.name}`);
   const settings = evidence
     .settingsOf(process)
     .filter((one) => isTopLevel(one) && namesMetricsPath(one.label) && /^\/[\w./-]*$/.test(one.value));
   const named = [...settings.map(({ name, value }) => ({ name, path: value })), ...evidence.clues].find(
     ({ path }) => path && !evidence.scrape.job.endpoints.some((one) => (one.path ?? '/metrics') === path),
   );
-  return named && { name: named.name, paths: [named.path as string] };
+  return named?.path ? guessed([named.path], named.name) : undefined;
 }
 
-export function wrongPathProblem(
-  scrape: ScrapeContext,
-  target: Target,
-  values: Parameters<typeof wrongPath>[0],
-): Problem {
+/** Prometheus escapes a `?` in the path, so the query becomes a part of the path. */
+export function strayQuery({ scrape, target: { path } }: Evidence, listener?: Listener): Outcome {
+  if (!path.includes('?') || listener?.paths?.isKnown) return PASS;
+  return suspect(queryInPath({ path }), endpointPlace(scrape, 'path'));
+}
+
+/** A path with `//` or dots works only if the server redirects it to the plain path, and the scrape follows redirects. */
+export function redirected(evidence: Evidence, { process, dialect }: Listener): Outcome {
+  const { path, rawPath } = evidence.target;
+  const redirects = dialect?.redirects;
+  if (!rawPath || (redirects && evidence.scrape.endpoint.followRedirects !== false)) return PASS;
+  if (redirects === undefined) {
+    return unknown(`nothing says whether container ${process.name} takes ${rawPath} for ${path}`, `set path: ${path}`);
+  }
+  return onWrongPath(evidence, { path: rawPath, container: process.name, paths: [path], redirects });
+}
+
+export function onWrongPath({ scrape, target }: Evidence, values: WrongPath): Outcome {
   const { labels, path, rawPath = path } = target;
   const isRelabeled = !!labels && labels.get('__metrics_path__') !== metricsPathOf(scrape);
-  // A proxy may have put a path of its own in front.
+  // A proxy may have put a path of its own in front of the one that the endpoint asks for.
   const isAsAsked = !isRelabeled && [path, rawPath].includes(values.path);
-  const served = values.isProxy ? values.paths.filter(isMetricsPath) : values.paths;
-  return wrongPath({ ...values, isRelabeled }, isAsAsked && askingForPath(scrape, values.path, served));
+  // The paths that a proxy forwards may be patterns, or be those of health probes.
+  const served = values.paths.filter((one) => !values.isProxy || (NAMES_METRICS.test(one) && !/[*?[]/.test(one)));
+  const remedy = isAsAsked && askingForPath(scrape, values.path, served);
+  return fail(wrongPath({ ...values, isRelabeled }, remedy), endpointPlace(scrape, 'path'));
 }
 
-/** Among the paths that a proxy forwards, which may be patterns, or be those of health probes. */
-function isMetricsPath(path: string): boolean {
-  return NAMES_METRICS.test(path) && !/[*?[]/.test(path);
-}
-
-/** Makes the endpoint ask for the one of the `served` paths that it was meant to. A query moves to the parameters. */
+/** Makes the endpoint ask for the one of the `served` paths that was meant. A query moves to the parameters. */
 function askingForPath(scrape: ScrapeContext, asked: string, served: readonly string[]): MaybeRemedy {
   const [, written = '', query] = /^([^?]*)(?:\?(.*))?$/s.exec(asked) ?? [];
   const bare = (path: string) => path.toLowerCase().replace(/\/$/, '');

@@ -1,3 +1,5 @@
+/** Whether the host that a server binds can be reached from outside its pod. */
+
 import { type Remedy, risking, type Ways } from '../../../cluster/remedy';
 import type { ServiceEntry } from '../../../cluster/routes';
 import { podPortOf } from '../../../cluster/service-clients';
@@ -10,41 +12,38 @@ import { changeSetting } from '../../../pods/setting-changes';
 import { POD_IP, showPlaceholders } from '../../../util/placeholder';
 import { fail, type Outcome, PASS, suspect, unknown } from '../../results/outcome';
 import type { ClusterIndex } from '../../scrape/cluster-index';
-import { waysTo } from '../port/remedies';
 import type { Evidence } from './evidence';
-import { outcomeOf } from './obstacles';
 import { loopbackBind } from './rules';
+import { outcomeOf } from './running';
+import { waysToServer } from './wrong-port';
 
-/** Whether the host that a server binds can be reached from outside its pod. */
 export function reachable(evidence: Evidence, listener: Listener): Outcome {
   const { process, host, port, setting, hostSetting, dialect } = listener;
   if (isEveryInterface(host) || host === POD_IP) return PASS;
+  const { at } = hostSetting ?? setting;
   if (host === '*' && dialect?.hasGoMetrics) {
     const text = 'Go looks the host * up in DNS';
-    return outcomeOf(exits(process, hostSetting ?? setting, text, 'write another host, or none', opening(listener)));
+    return outcomeOf(exits(process, at, text, 'write another host, or none', opening(listener)));
   }
-  if (!isLoopback(host)) {
-    return unknown(`container ${process.name} binds ${showPlaceholders(host)}, which may not be the pod's address`);
-  }
+  const binds = `container ${process.name} binds`;
+  if (!isLoopback(host)) return unknown(`${binds} ${showPlaceholders(host)}, which may not be the pod's address`);
   const address = joinHostPort(host, port);
   const relay = process.workload.spec.hostNetwork ? evidence.scrape.index.relays.on(port) : undefined;
-  if (relay)
-    return unknown(`container ${process.name} binds ${address}, and ${relay.id} may relay the node's port to it`);
+  if (relay) return unknown(`${binds} ${address}, and ${relay.id} may relay the node's port to it`);
 
   const isDefault = listener.certainty === 'default' && !hostSetting;
   const { choices, remedy } = waysIn(evidence, listener);
   const problem = loopbackBind({ container: process.name, address, isDefault, choices }, remedy);
-  const { at } = hostSetting ?? setting;
   return isDefault || listener.isHostGuessed ? suspect(problem, at) : fail(problem, at);
 }
 
-/** A server is often on loopback to keep others out. Where that is plain, not even an unsafe fix opens it. */
-function waysIn({ scrape, target, readings }: Evidence, listener: Listener): Ways {
+/** A server is often on loopback to keep others out. Where the pod shows that purpose, not even an unsafe fix opens the server. */
+function waysIn(evidence: Evidence, listener: Listener): Ways {
   const { process, port, setting, needsToken, loopbackFix } = listener;
-  const { workload } = process;
+  const { scrape, workload, readings } = evidence;
   const proxy = outerEndOf(readings, listener);
   if (proxy !== listener) {
-    const { remedy } = waysTo(scrape, target, { workload, container: proxy.process.container, port: proxy.port });
+    const { remedy } = waysToServer(evidence, proxy);
     return { choices: `scrape port ${proxy.port}, where container ${proxy.process.name} guards it`, remedy };
   }
   if (loopbackFix) return { choices: loopbackFix };
@@ -55,19 +54,20 @@ function waysIn({ scrape, target, readings }: Evidence, listener: Listener): Way
     workload.spec.hostNetwork && "opens it on the node's network",
     /admin|debug|pprof/i.test(setting.name) && 'opens more than the metrics',
   ].find(Boolean);
-  if (objection && !needsToken?.value)
+  if (objection && !needsToken?.value) {
     return { choices: `scrape it through a proxy, or ${remedy.text}; that ${objection}` };
+  }
   const choices = 'bind every interface, or scrape it through a proxy';
   return { choices, remedy: risking(remedy, riskOfOpening(scrape.index, listener)) };
 }
 
-/** Some programs refuse an address with no host, so only one that is known to take it is given that. */
+/** Binds every interface. Some programs refuse an address with no host, so only a Go program's host is left out. */
 function opening({ process, host, port, setting, hostSetting, dialect }: Listener): Remedy {
   if (hostSetting) return changeSetting(process, hostSetting, '0.0.0.0', host);
   return changeSetting(process, setting, `${dialect?.hasGoMetrics ? '' : '0.0.0.0'}:${port}`, joinHostPort(host, port));
 }
 
-/** Undefined where they gain the metrics alone, and only from inside the cluster. */
+/** The risk of binding every interface. There is none if only the metrics are exposed, and only inside the cluster. */
 export function riskOfOpening(index: ClusterIndex, listener: Listener): string | undefined {
   const { process, port, hasMetricsAlone } = listener;
   const outsiders = outsidersOf(index, process.workload, port);

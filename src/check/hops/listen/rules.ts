@@ -98,7 +98,7 @@ export const portInDoubt = rule(
   ],
 );
 
-interface WrongPath {
+export interface WrongPath {
   path: string;
   container: string;
   paths: readonly string[];

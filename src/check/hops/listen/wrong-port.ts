@@ -1,45 +1,62 @@
+/** A scrape of a port on which no known setting puts a server. */
+
 import { endpointPlace } from '../../../cluster/jobs';
 import { type Place, place } from '../../../cluster/place';
-import type { Route } from '../../../cluster/routes';
+import type { Ways } from '../../../cluster/remedy';
+import { isLoopback } from '../../../kube/address';
 import { declares } from '../../../kube/containers';
+import { mentionsAnywhere } from '../../../pods/config-files';
 import type { ContainerReading } from '../../../pods/container-readings';
 import type { Listener } from '../../../pods/listener';
 import type { Process } from '../../../pods/process';
-import { isUnderstood, mayServe, metricsListenersOf, outerEndOf, outermost } from '../../../pods/servers';
+import { isSet, metricsListenersOf, outerEndOf } from '../../../pods/servers';
 import { fieldName } from '../../../prometheus/job';
-import { assuming, fail, type Outcome, SETTLE, unknown } from '../../results/outcome';
-import type { ScrapeContext } from '../../scrape/scrape-context';
-import type { PodTarget } from '../../scrape/target';
+import { gather } from '../../../util/collections';
+import { assuming, fail, type Outcome } from '../../results/outcome';
 import { waysTo } from '../port/remedies';
-import { outcomeOf, servesNothing } from './obstacles';
+import type { Evidence } from './evidence';
 import { wrongPort } from './rules';
+import { outcomeOf, servesNothing, unsure } from './running';
 
-/** A scrape to a port on which nothing is known to listen: a fault if the pod's settings show that nothing does. */
-export function noListener(scrape: ScrapeContext, target: PodTarget, readings: readonly ContainerReading[]): Outcome {
-  const { route, port } = target;
-  const owners = ownersOf(readings, port);
+/** The scrape fails if the pod's settings show that nothing serves metrics on the port. It is `unknown` otherwise. */
+export function bySettingsAlone(evidence: Evidence): Outcome {
+  const { readings, owners, workload, port, target } = evidence;
   const doubt = owners.find(({ obstacle }) => obstacle && !obstacle.isKnown)?.obstacle;
-  const unsure = doubt
-    ? outcomeOf(doubt)
-    : unknown(
-        `no setting, HTTP probe or annotation of ${route.workload.id} says what listens on ${port}`,
-        SETTLE.dialect,
-      );
-  if (!owners.length || !owners.every(isUnderstood)) return unsure;
+  const reason = `no setting, HTTP probe or annotation of ${workload.id} says what listens on ${port}`;
+  const undecided = doubt ? outcomeOf(doubt) : unsure(reason);
+  if (!owners.length || !owners.every(isUnderstood)) return undecided;
 
-  const own = owners.length === 1 && metricsListenersOf(owners).find((listener) => isOwnPath(listener, target.path));
-  if (own) return onOtherPort(scrape, target, owners, own);
-  const mayBeBehind = (own: ContainerReading) =>
-    readings.some((other) => other !== own && other.process.mentions(port));
-  const dead = owners.map((reading) => servesNothing(reading, port, () => mayBeBehind(reading))).find(Boolean);
+  const servers = metricsListenersOf(owners);
+  const withThePath = owners.length === 1 && servers.find((listener) => isOwnPath(listener, target.path));
+  if (withThePath) return onOtherPort(evidence, withThePath);
+  const mentioning = readings.filter(({ process }) => process.mentions(port));
+  const mayHaveProxy = (owner: ContainerReading) => mentioning.some((other) => other !== owner);
+  const dead = owners.map((owner) => servesNothing(owner, port, mayHaveProxy(owner))).find(Boolean);
   if (dead && owners.every(({ process, obstacle }) => obstacle?.isKnown || process.line.flags.length > 0)) {
-    const isElsewhere = readings.some((reading) => !owners.includes(reading) && reading.process.mentions(port));
-    return isElsewhere ? unsure : dead;
+    return mentioning.every((reading) => owners.includes(reading)) ? dead : undecided;
   }
-  if (readings.some((reading) => mayServe(reading, port) && !otherUseOf(reading.process, port))) return unsure;
-  const actual = outermost(metricsListenersOf(owners));
-  if (!actual) return dead ?? unsure;
-  return mayHaveSecondServer(scrape, target, owners, actual) ? unsure : onOtherPort(scrape, target, owners, actual);
+  if (readings.some((reading) => mayServe(reading, port) && !otherUseOf([reading], port))) return undecided;
+  const actual = outermost(servers);
+  if (!actual) return dead ?? undecided;
+  return servers.some((one) => mayHaveSecondServer(evidence, one, actual)) ? undecided : onOtherPort(evidence, actual);
+}
+
+/** The first listener that can be reached from outside the pod, or else the first listener. */
+export function outermost(listeners: readonly Listener[]): Listener | undefined {
+  return listeners.find(({ host }) => !isLoopback(host)) ?? listeners[0];
+}
+
+/** Whether we know where a container serves metrics, or know that it serves none. */
+export function isUnderstood({ obstacle, off, listeners }: ContainerReading): boolean {
+  return obstacle ? obstacle.isKnown : !!off || listeners.some(isSet);
+}
+
+/** Whether a setting that we cannot read names the port. An address flag that a later one overrides does not count. */
+export function mayServe({ process, listeners }: ContainerReading, port: number): boolean {
+  if (listeners.some(({ certainty }) => certainty === 'main')) return mentionsAnywhere(process, port);
+  const sole = listeners.filter(({ certainty }) => certainty === 'sole');
+  const flags = sole.map(({ setting }) => setting.name.replace(/^--/, ''));
+  return process.mentions(port, flags);
 }
 
 /** Whether a path is one that tells this server from any other. */
@@ -47,92 +64,62 @@ export function isOwnPath({ paths }: Listener, path: string): boolean {
   return path !== '/metrics' && paths?.isKnown === false && paths.value.includes(path);
 }
 
-/** The containers that declare a port, or all of them if none does. */
-export function ownersOf(readings: readonly ContainerReading[], port: number): readonly ContainerReading[] {
-  const declaring = readings.filter(({ process }) => declares(process.container, port));
-  return declaring.length ? declaring : readings;
-}
-
 /**
- * A program that we do not know may well have one, if this is another path or its first server is scraped too. So may
- * one that declares this port beside that of its main server.
+ * A program that may have other servers likely has one on the scraped port if the scrape asks for another path, if a
+ * different endpoint scrapes its first server, or if its container declares both ports.
  */
-function mayHaveSecondServer(
-  scrape: ScrapeContext,
-  { route, path, port }: PodTarget,
-  owners: readonly ContainerReading[],
-  actual: Listener,
-): boolean {
-  const isExtra = alsoReaches(scrape, route, actual);
-  const isScrapedElsewhere = ({ port }: Listener) => !isExtra && scrape.index.claims.isScraped(route.workload, port);
-  const declaresBoth = ({ certainty, process: { container }, port: own }: Listener) =>
-    certainty === 'main' && declares(container, own) && declares(container, port);
-  return metricsListenersOf(owners).some(
-    (listener) =>
-      listener.certainty !== 'sole' && (path !== '/metrics' || isScrapedElsewhere(listener) || declaresBoth(listener)),
-  );
+function mayHaveSecondServer(evidence: Evidence, { certainty, process, port }: Listener, actual: Listener): boolean {
+  const isScrapedElsewhere = !alsoReaches(evidence, actual) && evidence.isScraped(port);
+  const declaresBoth = certainty === 'main' && [port, evidence.port].every((one) => declares(process.container, one));
+  return certainty !== 'sole' && (evidence.target.path !== '/metrics' || isScrapedElsewhere || declaresBoth);
 }
 
-/** Whether the same endpoint reaches the real server too. */
-function alsoReaches({ routes }: ScrapeContext, { workload }: Route, actual: Listener): boolean {
-  return routes.some((other) => other.workload === workload && other.port === actual.port);
+/** Whether the same endpoint also reaches the server that has the metrics. */
+function alsoReaches({ scrape, workload }: Evidence, actual: Listener): boolean {
+  return scrape.routes.some((other) => other.workload === workload && other.port === actual.port);
 }
 
-export function onOtherPort(
-  scrape: ScrapeContext,
-  target: PodTarget,
-  owners: readonly ContainerReading[],
-  actual: Listener,
-): Outcome {
-  const { route, port } = target;
-  const { certainty, program, setting, process } = actual;
-  const isExtra = alsoReaches(scrape, route, actual);
-  const outer = outerEndOf(scrape.index.containers.of(route.workload), actual);
-  const { choices, remedy } = waysTo(scrape, target, {
-    workload: route.workload,
-    container: outer.process.container,
-    port: outer.port,
-  });
+/** Fails the scrape, because the metrics are on the port of `actual`. */
+export function onOtherPort(evidence: Evidence, actual: Listener): Outcome {
+  const { certainty, program, process } = actual;
+  const { scrape, port, owners } = evidence;
+  const { choices, remedy } = waysToServer(evidence, outerEndOf(evidence.readings, actual));
+  const { via, at } = routeToPort(evidence);
+  const setting = certainty === 'default' ? `the default of ${program?.name}` : actual.setting.name;
   const values = {
-    via: showRoute(scrape, target),
+    via,
     port,
-    role: owners.map((owner) => otherUseOf(owner.process, port)).find(Boolean),
+    role: otherUseOf(owners, port),
     choices,
     container: process.name,
-    setting: certainty === 'default' ? `the default of ${program?.name ?? setting.name}` : setting.name,
+    setting,
     serves: actual.port,
   };
-  const problem = wrongPort(values, remedy);
-  const at = isExtra ? endpointPlace(scrape, 'port') : portPlace(scrape, target);
-  return assuming(fail(problem, at), actual.assumptions);
+  const outcome = fail(wrongPort(values, remedy), alsoReaches(evidence, actual) ? endpointPlace(scrape, 'port') : at);
+  return assuming(outcome, actual.assumptions);
 }
 
-/** The Service and its port that choose the target's port, unless the endpoint does. */
-function serviceOf({ route: { service, servicePort, port }, port: scraped }: PodTarget) {
-  return service && servicePort && port === scraped ? { service, servicePort } : undefined;
+export function waysToServer({ scrape, target, workload }: Evidence, { process, port }: Listener): Ways {
+  return waysTo(scrape, target, { workload, container: process.container, port });
 }
 
-/** What leads to the target's port, as a message says it. */
-export function showRoute({ job, endpoint }: ScrapeContext, target: PodTarget): string {
-  if (job.kind.choosesPortBy === 'number' && endpoint.port) return fieldName(endpoint, 'port');
-  const via = serviceOf(target);
-  return via
-    ? `port ${via.servicePort.name ?? via.servicePort.port} of ${via.service.id}`
-    : `endpoint ${endpoint.position}`;
+/** What leads the scrape to its port, in the words of a message, and the place at which to change that. */
+export function routeToPort({ scrape, target: { route, port } }: Evidence): { via: string; at: Place } {
+  const { job, endpoint } = scrape;
+  const { service, servicePort } = route;
+  const byNumber = job.kind.choosesPortBy === 'number' && endpoint.port ? fieldName(endpoint, 'port') : undefined;
+  const inEndpoint = endpointPlace(scrape, 'port');
+  if (!service || !servicePort || route.port !== port)
+    return { via: byNumber ?? `endpoint ${endpoint.position}`, at: inEndpoint };
+  const inService = place(service, 'spec', 'ports', service.body.spec?.ports?.indexOf(servicePort) ?? 0, 'targetPort');
+  const via = byNumber ?? `port ${servicePort.name ?? servicePort.port} of ${service.id}`;
+  return { via, at: endpoint.port?.number === undefined ? inService : inEndpoint };
 }
 
-/** Where to change it. */
-export function portPlace(scrape: ScrapeContext, target: PodTarget): Place {
-  const via = serviceOf(target);
-  if (!via || scrape.endpoint.port?.number !== undefined) return endpointPlace(scrape, 'port');
-  return place(via.service, 'spec', 'ports', via.service.body.spec?.ports?.indexOf(via.servicePort) ?? 0, 'targetPort');
-}
-
-/** What a flag says is served on a port, where that is known not to be metrics. */
-export function otherUseOf(process: Process, port: number): string | undefined {
-  const flag = process.line.flags.find(
-    ({ name, value }) =>
-      /^(health|probe|webhook|pprof)/.test(name) && (value === `${port}` || value?.endsWith(`:${port}`)),
+/** What a flag of one of the containers says is served on a port, where that is known not to be metrics. */
+export function otherUseOf(containers: readonly { process: Process }[], port: number): string | undefined {
+  const flag = gather(containers, ({ process }) => process.line.flags).find(
+    ({ name, value }) => /^(health|probe|webhook|pprof)/.test(name) && `:${value}`.endsWith(`:${port}`),
   );
   return flag && `for --${flag.name}`;
 }

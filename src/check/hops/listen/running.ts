@@ -1,29 +1,45 @@
-/** Whether the pod can start, and for a live pod, whether it runs. */
+/** Whether the pod starts and runs, and whether its program gets as far as serving. */
 
 import { type Cluster, showAccount } from '../../../cluster/cluster';
 import { containerPlace, type Place, place, podPlace, volumePlace } from '../../../cluster/place';
+import { hasFinished } from '../../../cluster/routes';
 import type { Stores } from '../../../cluster/stores';
-import { haltsOf, type Workload } from '../../../cluster/workloads';
+import { haltsOf, podDeclares, type Workload } from '../../../cluster/workloads';
+import { joinHostPort } from '../../../kube/address';
 import { sourcesOf } from '../../../kube/containers';
 import type { Container, KeyRef, StoreKind } from '../../../kube/core-shapes';
 import { objectId } from '../../../kube/names';
+import type { ContainerReading } from '../../../pods/container-readings';
+import type { Listener, Obstacle } from '../../../pods/listener';
+import { changeSetting, joinToFlag } from '../../../pods/setting-changes';
 import { gather } from '../../../util/collections';
 import type { Path } from '../../../util/path';
-import { assuming, fail, type Outcome, PASS, suspect, unknown, worst } from '../../results/outcome';
+import { assuming, fail, type Outcome, PASS, SETTLE, suspect, unknown, worst } from '../../results/outcome';
+import type { PodTarget } from '../../scrape/target';
 import { issuance } from '../tls/certificates';
-import { podCannotStart, podNotRunning } from './rules';
+import type { Evidence } from './evidence';
+import {
+  dialectGuessed,
+  flagsNotParsed,
+  initContainerTarget,
+  metricsDisabled,
+  podCannotStart,
+  podNotRunning,
+  processExits,
+  tokenNotMounted,
+} from './rules';
 
-/** A Secret or ConfigMap, or one key of it, and the setting that asks for it. */
+/** A Secret or ConfigMap, or one key of it, and the place at which the pod asks for it. */
 interface Need extends KeyRef {
   readonly kind: StoreKind;
   readonly at: Place;
 }
 
 /**
- * Whether the kubelet has everything that the pod needs to start `server`, or with none, all its containers.
+ * Whether the kubelet has everything that the pod needs to start `server`, or all its containers if none is given.
  *
- * In a part of a cluster, what is absent is assumed and not unknown: charts leave their Secrets to jobs and admins,
- * and a pod that cannot start does not go unnoticed the way a scrape does.
+ * If the input is only a part of a cluster, an absent object is assumed to exist. Charts leave their Secrets to jobs
+ * and admins, and a pod that cannot start does not go unnoticed the way a failed scrape does.
  */
 export function podStarts(stores: Stores, workload: Workload, server?: Container): Outcome {
   const needs = [...volumeNeeds(workload), ...variableNeeds(workload, server)];
@@ -81,7 +97,7 @@ function isMet(stores: Stores, namespace: string, { kind, name, key, optional, a
   return issued.status === 'fail' ? issued : PASS;
 }
 
-/** Whether a live pod's status shows that all of `servers` run. With none, nothing says which container answers. */
+/** Whether a live pod's status shows that all of `servers` run. The list is empty if any container may answer. */
 export function podRuns({ livePod, containers }: Workload, servers: readonly Container[]): Outcome {
   if (!livePod) return PASS;
   if (livePod.body.status?.phase === 'Unknown') return unknown(`the node of ${livePod.id} does not report its state`);
@@ -92,4 +108,54 @@ export function podRuns({ livePod, containers }: Workload, servers: readonly Con
   if (!halt) return PASS;
   const isSure = servers.length > 0 || found.every(Boolean);
   return (isSure ? fail : suspect)(podNotRunning(halt), place(livePod, 'status'));
+}
+
+/** An init container is a target too, though it has finished before the first scrape. */
+export function finishedContainer({ route, port }: PodTarget): Outcome {
+  const { workload, container } = route;
+  if (!container || !hasFinished(route) || podDeclares(workload, port) || (route.port ?? port) !== port) return PASS;
+  return suspect(initContainerTarget({ container: container.name ?? '', port }), containerPlace(workload, container));
+}
+
+/** Whether a server's container starts, and runs that server. */
+export function serverRuns({ readings }: Evidence, server: Listener, obstacle = server.obstacle): Outcome {
+  const ofProcess = readings.find(({ process }) => process === server.process)?.obstacle;
+  const first = ofProcess?.isKnown ? ofProcess : obstacle;
+  return assuming(first ? outcomeOf(first) : PASS, server.assumptions);
+}
+
+export function outcomeOf(obstacle: Obstacle): Outcome {
+  if (obstacle.kind === 'unreadable') return unknown(obstacle.reason, obstacle.settle);
+  const { kind, at, remedy, isKnown } = obstacle;
+  const verdict = isKnown ? fail : suspect;
+  if (kind === 'exits') return verdict(processExits(obstacle, remedy), at);
+  if (kind === 'no-token') return verdict(tokenNotMounted(obstacle, remedy), at);
+  if (kind === 'switched-off') return verdict(metricsDisabled(obstacle, remedy), at);
+  return suspect(dialectGuessed(obstacle), at, 'set flags in the metrics of MetricsTarget.adopt');
+}
+
+/** An `unknown` that a statement of the program's dialect would settle. */
+export function unsure(reason: string): Outcome {
+  return unknown(reason, SETTLE.dialect);
+}
+
+/** Why a container serves no metrics at all, if it serves none. */
+export function servesNothing(reading: ContainerReading, port: number, isBehindProxy: boolean): Outcome | undefined {
+  const { process, obstacle, off, listeners } = reading;
+  if (obstacle?.isKnown) return outcomeOf(obstacle);
+  if (!off || listeners.length) return undefined;
+  const { off: setting, cutBy } = off;
+  const container = process.name;
+  if (cutBy !== undefined) {
+    const values = { container, word: process.showWord(cutBy), flag: setting.name };
+    return fail(flagsNotParsed(values, joinToFlag(process, cutBy)), process.wordPlace(cutBy));
+  }
+  const isPort = /port$/i.test(setting.name);
+  // Behind a proxy, any address but loopback would let a client go round the proxy.
+  const example = isPort ? `${port}` : joinHostPort(isBehindProxy ? '127.0.0.1' : '', port);
+  const opensTooMuch = isBehindProxy ? isPort : process.workload.spec.hostNetwork;
+  // A program that has another use for the port would not start.
+  const isSafe = !opensTooMuch && !process.mentions(port, [setting.name.replace(/^--/, '')]);
+  const values = { container, setting: setting.name, is: '0 or defaults to it', example };
+  return fail(metricsDisabled(values, isSafe && changeSetting(process, setting, example)), setting.at);
 }

@@ -1,0 +1,237 @@
+/** Tells which programs a container runs, and looks up the settings that it gives each of them. */
+
+import { type Flag, parseBool } from '../kube/flags';
+import type { Dialect, FlagValue, Lookalikes, StartUpNeeds } from '../programs/dialect';
+import { programOfImage, recogniseDialect, SPELT_PROGRAMS } from '../programs/known/catalogue';
+import type { Given, Names, Program, Server } from '../programs/program';
+import type { StatedProgram, Statement } from '../programs/statements';
+import { memoized } from '../util/collections';
+import { ANYTHING } from '../util/placeholder';
+import { type ConfigFile, type LoadedConfig, loadConfig } from './config-files';
+import { type Probe, probesOf } from './ports';
+import type { Process, Setting } from './process';
+
+/** Each program that is stated for a process. If the statements name none, a program may still be recognised. */
+export function programsOf(process: Process, stated: readonly StatedProgram[], config?: ConfigFile): RunningProgram[] {
+  const all = stated.map(({ program, statement }) => new RunningProgram(process, program, { config, statement }));
+  if (!all.every(({ dialect }) => dialect?.describesOnePort)) return all;
+
+  const ofImage = programOfImage(process.container.image);
+  const ofFlags = recogniseDialect((name) => process.line.flags.some((flag) => flag.name === name), config?.apiVersion);
+  if (ofImage?.dialect && !stated.length) {
+    const isDialectGuessed = ofImage.name !== ofFlags?.name;
+    return [new RunningProgram(process, ofImage, { config, isByImage: true, isDialectGuessed })];
+  }
+  // Flags that we can read come before the statements, since they are what the program obeys.
+  if (ofFlags) return [new RunningProgram(process, ofFlags, { config }), ...all];
+  if (ofImage && !ofImage.dialect) return [...all, new RunningProgram(process, ofImage, { isByImage: true })];
+  const candidates = SPELT_PROGRAMS.map((program) => new RunningProgram(process, program, {}));
+  return all.concat(candidates.find((one) => one.program.isSpelt?.(one)) ?? []);
+}
+
+/** The flags that set up the metrics of a dialect's program. */
+export const metricsFlagsOf = memoized(({ flags, configFile }: Dialect): readonly string[] =>
+  Object.values(flags).concat(configFile?.overridingFlag ?? []),
+);
+
+export const isKey = (name: string) => !/^[-$]/.test(name);
+
+/** The variables from which Java, or the script that starts it, takes further options. */
+const JAVA_OPTIONS = ['JAVA_TOOL_OPTIONS', 'JDK_JAVA_OPTIONS', 'JAVA_OPTS'];
+const NO_LOOKALIKES: Lookalikes = {};
+
+export type RunningDialect = RunningProgram & { readonly dialect: Dialect };
+
+export function hasDialect(running: RunningProgram): running is RunningDialect {
+  return !!running.dialect;
+}
+
+/** A program in a container. */
+export class RunningProgram implements Given {
+  readonly dialect?: Dialect;
+  /** The statement that names the program. A program that was only recognised has none. */
+  readonly statement?: Statement;
+  /** The YAML file that `--config` names, for a program with a dialect. */
+  readonly config?: ConfigFile;
+  readonly isByImage?: boolean;
+  /** Whether only the image shows the dialect. That proves nothing, since versions and builds differ. */
+  readonly isDialectGuessed?: boolean;
+  /** How the real program may differ from `program`. This is empty where a statement or the image names it. */
+  readonly lookalikes: Lookalikes;
+  /** Whether a word stands between the executable and its first flag. */
+  readonly hasSubcommand: boolean;
+  /** Whether the parser is sure to stop at a word that is not a flag. */
+  readonly stopsAtStray: boolean;
+  /** The position of the word at which the parser is sure to stop reading flags, or else infinity. */
+  readonly flagsEnd: number;
+  private loaded?: LoadedConfig;
+
+  constructor(
+    readonly process: Process,
+    readonly program: Program,
+    grounds: Pick<RunningProgram, 'statement' | 'config' | 'isByImage' | 'isDialectGuessed'>,
+  ) {
+    const { flags, stray = Infinity, end = Infinity } = process.line;
+    this.dialect = program.dialect;
+    this.statement = grounds.statement;
+    this.config = grounds.config;
+    this.isByImage = grounds.isByImage;
+    this.isDialectGuessed = grounds.isDialectGuessed;
+    this.lookalikes = (!this.statement && !this.isByImage && this.dialect?.lookalikes) || NO_LOOKALIKES;
+    this.hasSubcommand = (flags[0]?.index ?? 0) > (process.container.command?.length ? 1 : 0);
+    // A program with subcommands has a parser that skips stray words.
+    this.stopsAtStray = this.dialect?.parser === 'go' && !this.hasSubcommand && !this.lookalikes.mayReadPastWords;
+    this.flagsEnd = this.stopsAtStray ? Math.min(stray, end) : end;
+  }
+
+  get servers(): readonly Server[] {
+    const { servers } = this.program;
+    return typeof servers === 'function' ? servers(this) : servers;
+  }
+
+  /** The flags, variables and keys that set up the program's metrics, without their dashes or dollar signs. */
+  get settingNames(): readonly string[] {
+    if (this.dialect) return metricsFlagsOf(this.dialect);
+    const names = this.servers.flatMap(({ address = [], host = [], port = [] }) => [...address, ...host, ...port]);
+    return names.map((name) => name.replace(/^(--|\$)/, ''));
+  }
+
+  /** The metrics flags of a dialect that the container is given, whether or not the parser reaches them. */
+  get metricsFlags(): Flag[] {
+    const names = this.settingNames;
+    return this.process.line.flags.filter(({ name }) => names.includes(name));
+  }
+
+  /** What a dialect's config file calls for. */
+  get startUpNeeds(): StartUpNeeds | undefined {
+    return this.config?.owner?.configFile?.startUpNeeds(this.config.content, this.flagValue);
+  }
+
+  /**
+   * The dialect, if the container is sure to run that very program and not a related one. A statement settles that,
+   * except in a family whose members only the config file tells apart.
+   */
+  get exactDialect(): Dialect | undefined {
+    return this.config?.owner ?? (this.statement && !this.dialect?.configFile ? this.dialect : undefined);
+  }
+
+  /** The program's own config file, which is loaded on first use. */
+  get ownConfig(): LoadedConfig {
+    this.loaded ??= loadConfig(this.process, this.program.configFile ?? {}, (names) => this.all(names, false));
+    return this.loaded;
+  }
+
+  // These members are for the functions in the program data.
+
+  get words(): readonly string[] {
+    return this.process.words;
+  }
+
+  get probes(): Probe[] {
+    return probesOf(this.process.container);
+  }
+
+  get keys(): string[] {
+    return this.ownConfig.file?.entries.map(([key]) => key) ?? [];
+  }
+
+  value(...names: Names): string | undefined {
+    return this.last(names)?.value;
+  }
+
+  values(key: string): string[] {
+    return this.all([key]).map(({ value }) => value);
+  }
+
+  find(pattern: RegExp): string | undefined {
+    return this.matching(pattern)?.value;
+  }
+
+  // These members look up the flags of a dialect, which are named without dashes.
+
+  /** The use of a flag that the program obeys. */
+  flag(name: string | undefined): Flag | undefined {
+    return this.process.flag(name, this.flagsEnd);
+  }
+
+  readonly flagValue: FlagValue = (name) => this.flag(name)?.value;
+
+  /** The result is undefined if the flag is absent, or if its value is not a boolean. */
+  booleanFlag(name: string | undefined): boolean | undefined {
+    const flag = this.flag(name);
+    return flag && parseBool(flag.value);
+  }
+
+  hasMetricsFlagAfter(index = Infinity): boolean {
+    return index < Infinity && this.metricsFlags.some((flag) => flag.index > index);
+  }
+
+  // These members look up a setting by its `Names`.
+
+  /** The use of a setting that the program obeys. */
+  last(names: Names | undefined): Setting | undefined {
+    return this.all(names).at(-1);
+  }
+
+  /** Every use of the first name that is set. `mayBeReplaced` leaves out the flags that a config file replaces. */
+  all(names: Names = [], mayBeReplaced = true): Setting[] {
+    const source = this.program.configFile;
+    const isReplaced = mayBeReplaced && source?.replacesFlags && this.all(source.path, false).length > 0;
+    for (const name of isReplaced ? names.filter(isKey) : names) {
+      const uses = this.usesOf(name);
+      if (uses.length) return uses;
+    }
+    return [];
+  }
+
+  private usesOf(name: string): Setting[] {
+    const { process } = this;
+    if (name.startsWith('--')) {
+      const flags = process.line.flags.filter((flag) => flag.name === name.slice(2) && flag.index < this.flagsEnd);
+      return flags.map((flag) => process.setting(flag, 'true'));
+    }
+    if (name.startsWith('-D')) return javaProperties(process, name);
+    if (name.startsWith('$')) return [process.variable(name.slice(1)) ?? []].flat();
+    const { file } = this.ownConfig;
+    const key = name.toLowerCase();
+    return file?.entries.filter(([one]) => one.toLowerCase() === key).map((entry) => file.setting(entry)) ?? [];
+  }
+
+  /** What a pattern captures in the first argument or variable that it matches. */
+  matching(pattern: RegExp): Setting | undefined {
+    const { process } = this;
+    for (const [index, word] of process.words.entries()) {
+      const value = pattern.exec(word)?.[1];
+      if (value) return { name: 'its argument', value, at: process.wordPlace(index) };
+    }
+    // A pattern for a whole word would take any number in the environment for a port.
+    for (const [name, text] of pattern.source.startsWith('^') ? [] : process.env.values) {
+      const value = pattern.exec(text)?.[1];
+      if (value) return { ...(process.variable(name) as Setting), value };
+    }
+    return undefined;
+  }
+
+  /** Whether one of the names may be set somewhere that we cannot see. */
+  mayHide(names: Names = []): boolean {
+    const { isScript, words, env } = this.process;
+    return names.some((name) => {
+      // A flag may be inside a word that some wrapper splits.
+      if (name.startsWith('--'))
+        return isScript || words.some((word) => word === ANYTHING || word.includes(` ${name}`));
+      return name.startsWith('$') ? env.isOpen : isKey(name) && this.ownConfig.isUnread;
+    });
+  }
+}
+
+/** Every use of a `-Dproperty`. The arguments come last, since they win over the variables. */
+function javaProperties(process: Process, name: string): Setting[] {
+  const inVariables = JAVA_OPTIONS.flatMap((variable) => process.variable(variable) ?? []);
+  const inWords = process.words.flatMap((value, i) =>
+    value.startsWith(name) ? { value, at: process.wordPlace(i) } : [],
+  );
+  return [...inVariables, ...inWords].flatMap(({ value, at }) => {
+    const uses = value.split(/\s+/).filter((word) => word.startsWith(`${name}=`));
+    return uses.map((word) => ({ name, value: word.slice(name.length + 1), at }));
+  });
+}

@@ -1,0 +1,126 @@
+/** What the settings of a program with no dialect say about a server: its switches, its paths and its guards. */
+
+import { posix } from 'node:path';
+import { configDocuments, flatSettingsOf } from '../programs/config-files';
+import type { MetricsSwitch, Names, Server } from '../programs/program';
+import { isRecord } from '../util/collections';
+import { firstWordOf } from '../util/masking';
+import { isKnown } from '../util/placeholder';
+import { settingToAdd } from './addresses';
+import { type Demand, exits, guessed, known, type Listener, mayStopAt, type Obstacle, unreadable } from './listener';
+import { suppliedFile } from './mounts';
+import type { Process, Setting } from './process';
+import type { RunningProgram } from './running-program';
+import { changeSetting } from './setting-changes';
+
+/** Completes a listener. `scheme` is that of the server's address, if the address is a URL. */
+export function serverBySettings(
+  running: RunningProgram,
+  listener: Listener,
+  server: Server,
+  scheme?: string,
+): Listener {
+  const { process, setting } = listener;
+  const onIn = (names: Names | undefined) => running.all(names).slice(-1).find(isOn);
+  const webConfig = onIn(server.webConfig);
+  const guards = webConfig ? guardsInWebConfig(process, webConfig) : guardsInSettings(running, server, scheme);
+  const demands = [
+    ...(guards.demands ?? []),
+    ...demand('certificate', guards.https?.value && onIn(server.clientCertificate)?.name),
+    ...demand('password', onIn(server.password)?.name),
+    ...demand('secret', server.ownSecret === true ? "the program's defaults" : onIn(server.ownSecret)?.name),
+  ];
+  return {
+    ...listener,
+    obstacle:
+      server.switches?.map((one) => switchedOff(running, one)).find(Boolean) ?? strayWordDoubt(process, setting),
+    hasMetricsAlone: !!server.hasMetricsAlone,
+    ...pathsOf(running, server),
+    ...guards,
+    needsToken: onIn(server.token) ? known(true) : guards.needsToken,
+    demands,
+  };
+}
+
+const isOn = ({ value }: Setting) => !/^(|false|0|no|off)$/i.test(value);
+
+function demand(kind: Demand['kind'], by: string | false | undefined): Demand[] {
+  return by ? [{ kind, by }] : [];
+}
+
+function switchedOff(running: RunningProgram, { names, on, example, byDefault }: MetricsSwitch): Obstacle | undefined {
+  const container = running.process.name;
+  const uses = running.all(names);
+  if (uses.some(({ value }) => on.test(value)) || (!uses.length && byDefault === 'on')) return undefined;
+  const setting = uses.at(-1) ?? settingToAdd(running, names);
+  const { name, value, at } = setting;
+  const mayBeOn = uses.length ? !isKnown(value) : byDefault === 'unknown' || running.mayHide(names);
+  if (mayBeOn) return unreadable(`nothing shows that ${name} turns on the metrics of container ${container}`);
+  const is = uses.map((use) => firstWordOf(use.value)).join(', ') || 'not set';
+  // Some examples only describe a value, and cannot be written into the manifest.
+  const remedy = on.test(example) && !example.includes(' ') && changeSetting(running.process, setting, example);
+  return { kind: 'switched-off', isKnown: uses.length > 0, container, setting: name, is, example, at, remedy };
+}
+
+/** Go's flag package stops at a word that is not a flag, and we do not know which parser each program has. */
+function strayWordDoubt(process: Process, { name }: Setting): Obstacle | undefined {
+  const { stray = Infinity } = process.line;
+  const flag = process.flag(name.slice(2));
+  return flag && flag.index >= stray ? mayStopAt(process, stray) : undefined;
+}
+
+/** The paths are only guessed, as another release of the program may have more. */
+function pathsOf(running: RunningProgram, server: Server): Partial<Listener> {
+  const [moved, prefix] = [running.last(server.path), running.last(server.prefix)];
+  const isHidden = (!moved && running.mayHide(server.path)) || (!prefix && running.mayHide(server.prefix));
+  if (isHidden || (server.paths?.length === 0 && !moved && !prefix)) return {};
+  const [first = '/metrics', ...others] = server.paths ?? [];
+  const root = prefix?.value.replace(/^\w+:\/\/[^/]*/, '') ?? '';
+  const underRoot = (path: string) => posix.join('/', root, path);
+  const paths = [moved?.value || first, ...others].map(underRoot);
+  if (!paths.every(isKnown)) return {};
+  const by = moved?.value ? moved : prefix;
+  const movedFrom = by && [first, ...others];
+  return { paths: guessed(paths, by?.name), movedFrom, probePaths: server.probePaths?.map(underRoot) };
+}
+
+function guardsInSettings(running: RunningProgram, server: Server, scheme: string | undefined): Partial<Listener> {
+  const { tls, webConfig, password, token, certificateFile, mayHaveOtherGuards } = server;
+  const mayBeGuarded = mayHaveOtherGuards || [tls, webConfig, password, token].some((names) => running.mayHide(names));
+  const needsToken = mayBeGuarded ? undefined : guessed(false);
+  const setting = running.last(tls);
+  if (!scheme && !setting) return mayBeGuarded ? {} : { https: guessed(false), needsToken };
+  if (setting && !isKnown(setting.value)) return { needsToken };
+  const isSecure = setting ? isOn(setting) : scheme === 'https';
+  const certificate = isSecure ? suppliedFile(running.process, running.last(certificateFile)?.value) : undefined;
+  return { https: known(isSecure, setting?.name ?? 'its listen URL'), needsToken, certificate };
+}
+
+/**
+ * Reads a web config file, whose keys are those of prometheus/exporter-toolkit, web/tls_config.go. The file is often in
+ * a Secret, so a message may tell which keys it has, and never a value.
+ */
+function guardsInWebConfig(process: Process, { name, value: path, at }: Setting): Partial<Listener> {
+  const file = process.file(path);
+  if (file.kind === 'missing' && isKnown(path)) {
+    return { obstacle: exits(process, at, `the volume has no file ${path}`, `correct ${name}, or add the file`) };
+  }
+  const text = file.kind === 'stored' ? file.store.text(file.key) : undefined;
+  const isEmpty = !text?.replace(/#.*/g, '').trim();
+  if (text === undefined || !(isEmpty || isRecord(configDocuments(text)[0]))) return {};
+  const settings = flatSettingsOf('web.yaml', text).filter(([, value]) => value);
+  const valueAt = (key: RegExp) => settings.find(([one]) => key.test(one))?.[1];
+  const by = `the file of ${name}`;
+  const demands = [
+    ...demand('certificate', valueAt(/^tls_server_config\.client_auth_type$/)?.startsWith('Require') && by),
+    ...demand('password', valueAt(/^basic_auth_users\./) && by),
+  ];
+  const https = known(!!valueAt(/^tls_server_config\.(cert|key|client_ca)(_file)?$/), by);
+  // The toolkit takes a relative path to start in the directory of the web config file.
+  const certificateFile = valueAt(/^tls_server_config\.cert_file$/)?.replace(
+    /^(?!\/)/,
+    () => `${posix.dirname(path)}/`,
+  );
+  // None of these programs signs its own certificate, so a certificate that no volume supplies is in the image.
+  return { https, needsToken: known(false), certificate: suppliedFile(process, certificateFile), demands };
+}
