@@ -3,7 +3,7 @@
 import { leadsToPod, type Route } from '../../cluster/routes';
 import type { Listener } from '../../pods/listener';
 import { gather } from '../../util/collections';
-import { assuming, type Outcome, suspect } from '../results/outcome';
+import { assuming, type Outcome, softened } from '../results/outcome';
 import type { Hop } from '../results/report';
 import type { ScrapeContext } from '../scrape/scrape-context';
 import type { PodTarget, Target, TargetTo } from '../scrape/target';
@@ -61,7 +61,7 @@ export function follow(scrape: ScrapeContext): Followed {
   const followed = followHops(scrape);
   const hasProblem = ({ steps }: Followed | FollowedTarget) => steps.some((step) => step[1].problem);
   if (!hasProblem(followed) && !followed.targets.some(hasProblem)) return followed;
-  return rejudged(followed, ([hop, outcome]) => unlessUnfilled(scrape.index, hop, outcome));
+  return rejudged(followed, (outcome, hop) => unlessUnfilled(scrape.index, hop, outcome));
 }
 
 function followHops(scrape: ScrapeContext): Followed {
@@ -131,16 +131,13 @@ export function inDoubt(followed: Followed, doubt: Outcome): Followed {
   return { ...soft, steps: [['accept', doubt], ...soft.steps] };
 }
 
-function softened([, outcome]: Step): Outcome {
-  const { problem, at, assumptions, meantFor } = outcome;
-  return problem && at ? { ...suspect(problem, at), assumptions, meantFor } : outcome;
-}
+type Judge = (outcome: Outcome, hop: Hop) => Outcome;
 
 /** The same scrape, with another outcome for each of its steps and of its targets' steps. */
-function rejudged(followed: Followed, judge: (step: Step) => Outcome): Followed {
+function rejudged(followed: Followed, judge: Judge): Followed {
   return { ...withOutcomes(followed, judge), targets: followed.targets.map((target) => withOutcomes(target, judge)) };
 }
 
-function withOutcomes<T extends { readonly steps: readonly Step[] }>(taken: T, judge: (step: Step) => Outcome): T {
-  return { ...taken, steps: taken.steps.map((step): Step => [step[0], judge(step)]) };
+function withOutcomes<T extends { readonly steps: readonly Step[] }>(taken: T, judge: Judge): T {
+  return { ...taken, steps: taken.steps.map(([hop, outcome]): Step => [hop, judge(outcome, hop)]) };
 }

@@ -61,8 +61,13 @@ export function suspect(problem: Problem, at: Place, settle?: string): Outcome {
 
 /** The same outcome, but a failure is only a warning. */
 export function asWarning(outcome: Outcome): Outcome {
-  const { status, problem, at, assumptions, meantFor } = outcome;
-  return status === 'fail' && problem && at ? { ...suspect(problem, at), assumptions, meantFor } : outcome;
+  return outcome.status === 'fail' ? softened(outcome) : outcome;
+}
+
+/** The same outcome, but with any problem it is `unknown`. */
+export function softened(outcome: Outcome): Outcome {
+  const { problem, at, assumptions, meantFor } = outcome;
+  return problem && at ? { ...suspect(problem, at), assumptions, meantFor } : outcome;
 }
 
 /** A pass, with a warning. */
@@ -139,11 +144,11 @@ export function rule<Values>(
   say: (values: Values) => [message: string, choices: string],
 ): Rule<Values> {
   const info = { id, hop, summary };
-  return Object.assign(
-    (values: Values, ...remedies: MaybeRemedy[]) => problemOf(info, ...say(values), ...remedies),
-    info,
-  );
+  const raise = (values: Values, ...remedies: MaybeRemedy[]) => problemOf(info, ...say(values), ...remedies);
+  return Object.assign(raise, info);
 }
+
+type HopRule = RuleInfo & ((message: string, choices: string, ...remedies: MaybeRemedy[]) => Problem);
 
 /** The rules of a hop, from the summary of each id. The code that finds a problem words it. */
 export function rulesOf<Id extends string>(hop: Hop | undefined, summaries: Record<Id, string>) {
@@ -153,8 +158,6 @@ export function rulesOf<Id extends string>(hop: Hop | undefined, summaries: Reco
   });
   return Object.fromEntries(rules) as Record<Id, HopRule>;
 }
-
-export type HopRule = RuleInfo & ((message: string, choices: string, ...remedies: MaybeRemedy[]) => Problem);
 
 function problemOf(rule: RuleInfo, message: string, choices: string, ...remedies: MaybeRemedy[]): Problem {
   return { rule, message, choices, remedies: remedies.filter((one) => !!one) };

@@ -39,13 +39,10 @@ export interface Grant {
  * Adds a role and its binding. There is no remedy for an account whose namespace is not known, or for a `default`
  * account that other workloads run as.
  */
-export function granting(
-  cluster: Cluster,
-  { account, purpose, rules, namespace, needsRight, risk }: Grant,
-): MaybeRemedy {
-  const other = workloadsUsing(cluster, 'ServiceAccount', account.namespace, account.name).find(
-    (one) => !needsRight(one),
-  );
+export function granting(cluster: Cluster, grant: Grant): MaybeRemedy {
+  const { account, purpose, rules, namespace, needsRight, risk } = grant;
+  const users = workloadsUsing(cluster, 'ServiceAccount', account.namespace, account.name);
+  const other = users.find((one) => !needsRight(one));
   if (!account.namespace || (other && account.name === 'default')) return false;
   const sharers = other?.id ?? (account.name === 'default' && 'any pod that names no account');
   const kind = namespace === undefined ? 'ClusterRole' : 'Role';

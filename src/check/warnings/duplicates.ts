@@ -9,8 +9,7 @@ import { rule, type Warning } from '../results/outcome';
 import type { ClusterIndex } from '../scrape/cluster-index';
 import type { KnownCollector } from '../scrape/collectors';
 import type { ScrapeContext } from '../scrape/scrape-context';
-import type { Target } from '../scrape/target';
-import { seriesLabels } from '../scrape/target-labels';
+import { seriesLabels, type Target } from '../scrape/target';
 
 export const duplicateScrape = rule(
   'duplicate-scrape',

@@ -9,7 +9,7 @@ import type { Followed } from '../hops/follow';
 import { rule, type Warning } from '../results/outcome';
 import type { ClusterIndex } from '../scrape/cluster-index';
 import type { ScrapeContext } from '../scrape/scrape-context';
-import { seriesLabels } from '../scrape/target-labels';
+import { seriesLabels } from '../scrape/target';
 
 export const jobMismatch = rule(
   'job-mismatch',

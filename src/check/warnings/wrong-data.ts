@@ -17,8 +17,7 @@ import type { Drop } from '../hops/relabel/relabel';
 import { dropOfAll, nameDeletion, tenantsOf } from '../hops/relabel/series';
 import { rule, type Warning } from '../results/outcome';
 import { rulePlace, rulesIn, type ScrapeContext } from '../scrape/scrape-context';
-import type { Target } from '../scrape/target';
-import { seriesLabels, targetLabels } from '../scrape/target-labels';
+import { seriesLabels, type Target, targetLabels } from '../scrape/target';
 
 /** Labels whose values differ between the pods of one workload. */
 const OF_ONE_POD = /^(pod|__address__|__meta_kubernetes_pod_(name|ip|uid|node_name|host_ip))$/;

@@ -30,13 +30,11 @@ export function accept(scrape: ScrapeContext): Outcome {
 }
 
 /** The fault, in any object, that keeps a collector from scraping anything at all. */
-const stoppageOf = perIndex((index) =>
-  memoized(
-    (collector: KnownCollector) =>
-      worst([...byOwnObject(index.stores, collector), ...byRules(index, collector), ...byJobs(index, collector)]),
-    Infinity,
-  ),
-);
+const stoppageOf = perIndex((index) => {
+  const find = (collector: KnownCollector) =>
+    worst([...byOwnObject(index.stores, collector), ...byRules(index, collector), ...byJobs(index, collector)]);
+  return memoized(find, Infinity);
+});
 
 /** The jobs that could stop some collector. Each collector need only be asked about these few. */
 const riskyJobsOf = perIndex(({ cluster, jobs, earlier }): InputJob[] => {

@@ -3,7 +3,7 @@
 import { posix } from 'node:path';
 import { endpointPlace } from '../../../cluster/jobs';
 import type { Place } from '../../../cluster/place';
-import type { Store } from '../../../cluster/stores';
+import type { Store, Stores } from '../../../cluster/stores';
 import type { Account } from '../../../kube/rbac';
 import { TOKEN_DIR, TOKEN_FILE } from '../../../kube/well-known';
 import { type Credentials, fileOf, type ValueSource } from '../../../prometheus/job';
@@ -96,15 +96,16 @@ function otherNamespaceOf({ job: { source }, reach: { namespaces } }: ScrapeCont
 /** The outcome where the credentials, or a client's key, may reach the collector blanked. */
 export function maskedSecret(scrape: ScrapeContext, field: 'credentials' | 'tls.key'): Outcome {
   const masking = scrape.collector?.secrets?.masking;
+  if (!masking) return PASS;
   const { credentials, tls } = scrape.endpoint;
   const isStored = (source?: ValueSource) => !!source && !fileOf(source);
   const hasStoredCredentials = credentials?.type === 'token' ? isStored(credentials.source) : !!credentials;
-  if (!masking || !(field === 'credentials' ? hasStoredCredentials : isStored(tls?.key))) return PASS;
+  if (!(field === 'credentials' ? hasStoredCredentials : isStored(tls?.key))) return PASS;
   const { text, fix, isSure } = masking;
   return isSure ? fail(RULES['secret-masked'](text, fix), endpointPlace(scrape, field)) : unknown(text, fix);
 }
 
-/** What the collector finds in a file, a Secret or a ConfigMap. `token` and `account` are its ServiceAccount's files. */
+/** What a collector finds in a file or a store. `account` is a file of its ServiceAccount other than the `token`. */
 export type Contents =
   | { readonly kind: 'token' | 'account' | 'serviceCa' }
   | { readonly kind: 'stored'; readonly store: Store; readonly key: string }
@@ -145,22 +146,24 @@ export function collectorFile({ index, collector }: ScrapeContext, path: string,
   const kind = ACCOUNT_FILES.get(file) ?? (collector?.pods.serviceCaFiles?.includes(file) && 'serviceCa');
   if (kind) return { kind };
 
-  const held = collector?.installation?.fileAt(file) ?? 'unseen';
-  if (collector && typeof held !== 'string') {
-    const store = index.stores.holding(held, collector.account.namespace);
-    if (store?.has(held.key)) return { kind: 'stored', store, key: held.key };
-    if (store?.has(held.key) === false) return notMounted(collector, path, at);
+  const found = collector && mountedValue(index.stores, collector, file);
+  if (found) return { kind: 'stored', ...found };
+  if (collector && found === false) {
+    const problem = RULES['collector-file-missing'](
+      `nothing mounts ${path} in the pods of ${collector.id}`,
+      "correct the path, list its Secret in the collector's spec.secrets, or refer to a Secret beside the monitor",
+    );
+    return { kind: 'unread', outcome: fail(problem, at) };
   }
-  const isAbsent = held === 'surely-absent' || (held === 'absent' && index.cluster.isComplete);
-  if (collector && isAbsent) return notMounted(collector, path, at);
   const settle = collector?.entry ? undefined : SETTLE.collector;
   return unread(`nothing shows what ${path} holds in the collector's pod`, settle);
 }
 
-function notMounted({ id }: KnownCollector, path: string, at: Place): Contents {
-  const problem = RULES['collector-file-missing'](
-    `nothing mounts ${path} in the pods of ${id}`,
-    "correct the path, list its Secret in the collector's spec.secrets, or refer to a Secret beside the monitor",
-  );
-  return { kind: 'unread', outcome: fail(problem, at) };
+/** The stored value at a path. False if the file is sure not to be there, and undefined if nothing shows. */
+function mountedValue(stores: Stores, { installation, account }: KnownCollector, file: string) {
+  const held = installation?.fileAt(file) ?? 'unseen';
+  if (held === 'surely-absent' || (held === 'absent' && stores.cluster.isComplete)) return false;
+  if (typeof held === 'string') return undefined;
+  const store = stores.holding(held, account.namespace);
+  return store?.has(held.key) && { store, key: held.key };
 }

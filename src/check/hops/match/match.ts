@@ -1,7 +1,7 @@
 import type { Entry } from '../../../cluster/entry';
 import { jobPlace } from '../../../cluster/jobs';
-import { defectPlace, type Place, place } from '../../../cluster/place';
-import { appended, retyping } from '../../../cluster/remedy';
+import { defectPlace, place } from '../../../cluster/place';
+import { appended, type MaybeRemedy, retyping } from '../../../cluster/remedy';
 import { isAskedFor, leadsToPod, type ServiceEntry } from '../../../cluster/routes';
 import { declaredPorts } from '../../../cluster/workloads';
 import { LABELS } from '../../../kube/own-keys';
@@ -9,18 +9,7 @@ import { showLabels, showRequirements } from '../../../kube/selector';
 import { gather, own, unique } from '../../../util/collections';
 import { showPath } from '../../../util/path';
 import type { Defect } from '../../../util/shape';
-import {
-  doubtedInPart,
-  fail,
-  type Outcome,
-  PASS,
-  type Problem,
-  SETTLE,
-  suspect,
-  unknown,
-  type Warning,
-  worst,
-} from '../../results/outcome';
+import { doubtedInPart, fail, type Outcome, PASS, SETTLE, suspect, unknown, worst } from '../../results/outcome';
 import type { ClusterIndex } from '../../scrape/cluster-index';
 import type { ScrapeContext } from '../../scrape/scrape-context';
 import { isDeployedByOthers, madeElsewhere, madeFromCustomResource } from './made-elsewhere';
@@ -66,13 +55,11 @@ function nothingSelected(scrape: ScrapeContext): Outcome {
 
   const searched = reach.namespaces?.map((namespace) => namespace || 'its own namespace').join(', ') ?? 'any namespace';
   const nearest = nearestTo(index, search);
-  const strayed = inOtherNamespace(scrape, search, searched, nearest);
-  if (strayed) return strayed;
-
-  const message = showMiss(search, `${search.via === 'pods' ? 'pods' : 'Service'} in ${searched}`, nearest);
-  const fix = fixOfNearMiss(nearest) ?? 'correct the selector, or deploy what it selects';
-  const problem = RULES['selector-mismatch'](message, fix, nearest?.isClear && reselectingForJob(job, nearest));
-  return missed(index, search, nearest, problem, jobPlace(job, 'selector'));
+  const sought = `${search.via === 'pods' ? 'pods' : 'Service'} in ${searched}`;
+  return (
+    inOtherNamespace(scrape, search, searched, nearest) ??
+    wrongSelector(index, search, sought, nearest, nearest?.isClear && reselectingForJob(job, nearest))
+  );
 }
 
 function inOtherNamespace(scrape: ScrapeContext, search: Search, searched: string, nearest?: Nearest) {
@@ -112,10 +99,8 @@ function noPods(scrape: ScrapeContext, service: ServiceEntry): Outcome {
   if (elsewhere) return elsewhere;
 
   const nearest = nearestTo(index, search);
-  const fix = fixOfNearMiss(nearest) ?? 'correct the selector, or deploy the pods';
   const remedy = nearest?.isClear && reselectingForService(service, nearest, index.cluster.isComplete);
-  const problem = RULES['service-without-pods'](showMiss(search, 'pods', nearest), fix, remedy);
-  return missed(index, search, nearest, problem, place(service, 'spec', 'selector'));
+  return wrongSelector(index, search, 'pods', nearest, remedy);
 }
 
 function noSelector(index: ClusterIndex, service: ServiceEntry, reason: string): Outcome {
@@ -133,29 +118,30 @@ function noSelector(index: ClusterIndex, service: ServiceEntry, reason: string):
   return { ...doubtedInPart(cluster.isComplete, problem, place(service, 'spec')), meantFor: meant.map(({ id }) => id) };
 }
 
-function showMiss({ requirements }: Search, sought: string, nearest?: Nearest): string {
-  const missed = `selector ${showRequirements(requirements)} matches no ${sought}`;
-  if (!nearest) return missed;
-  const { id, labels, unmet, isPartlyMet } = nearest;
-  const actual = unmet.map(({ key }) => (own(labels, key) === undefined ? `no label ${key}` : `${key}=${labels[key]}`));
-  const has = isPartlyMet || !Object.keys(labels).length ? unique(actual).join(', ') : showLabels(labels);
-  return `${missed}; the nearest is ${id}, which has ${has}`;
-}
-
-/** An object that is the nearest and no near miss may be something else altogether, so it gets no such advice. */
-function fixOfNearMiss(nearest?: Nearest): string | undefined {
-  if (!nearest?.isNearMiss) return undefined;
-  return `make ${showRequirements(nearest.unmet)} agree with the labels of ${nearest.id}${nearest.hint}`;
-}
-
-/** A near miss shows that the selector is wrong, even in a part of a cluster, and whatever an operator may make. */
-function missed(index: ClusterIndex, search: Search, nearest: Nearest | undefined, problem: Problem, at: Place) {
-  if (nearest?.isNearMiss) return { ...fail(problem, at), meantFor: [nearest.id] };
+/** The outcome for a selector that matches nothing. `sought` says what it would select, and where. */
+function wrongSelector(index: ClusterIndex, search: Search, sought: string, nearest?: Nearest, remedy?: MaybeRemedy) {
+  const { at, requirements } = search;
+  const message = `selector ${showRequirements(requirements)} matches no ${sought}${nearest ? showNearest(nearest) : ''}`;
+  const raise = RULES[search.isOfService ? 'service-without-pods' : 'selector-mismatch'];
+  // A near miss shows that the selector is wrong, even in a part of a cluster, and whatever an operator may make.
+  if (nearest?.isNearMiss) {
+    const fix = `make ${showRequirements(nearest.unmet)} agree with the labels of ${nearest.id}${nearest.hint}`;
+    return { ...fail(raise(message, fix, remedy), at), meantFor: [nearest.id] };
+  }
+  // An object that is the nearest and no near miss may be something else altogether.
+  const fix = `correct the selector, or deploy ${search.isOfService ? 'the pods' : 'what it selects'}`;
+  const problem = raise(message, fix, remedy);
   return madeFromCustomResource(index, search) ?? doubtedInPart(index.cluster.isComplete, problem, at);
 }
 
+function showNearest({ id, labels, unmet, isPartlyMet }: Nearest): string {
+  const actual = unmet.map(({ key }) => (own(labels, key) === undefined ? `no label ${key}` : `${key}=${labels[key]}`));
+  const has = isPartlyMet || !Object.keys(labels).length ? unique(actual).join(', ') : showLabels(labels);
+  return `; the nearest is ${id}, which has ${has}`;
+}
+
 /** Reports the defect for which the API server refuses an object that is no monitor. */
-export function refusalOf(entry: Entry, defect: Defect): Warning {
+export function refusalOf(entry: Entry, defect: Defect) {
   const field = showPath(defect.path);
   const message = `${field} ${defect.text}, so the API server refuses the object`;
   const problem = RULES['invalid-object'](message, `correct ${field}`, retyping(entry, defect));

@@ -1,7 +1,8 @@
 /** Finds what a selector that matches nothing was meant for. docs/rules.md states these rules, under "Near misses". */
 
 import { matching } from '../../../cluster/discovery';
-import type { Entry } from '../../../cluster/entry';
+import { jobPlace } from '../../../cluster/jobs';
+import { type Place, place } from '../../../cluster/place';
 import { hasAskedPort, portsFor, type ServiceEntry } from '../../../cluster/routes';
 import { declaredPorts, type Workload } from '../../../cluster/workloads';
 import type { Labels, ServicePort } from '../../../kube/core-shapes';
@@ -23,14 +24,13 @@ type Selectable = ServiceEntry | Workload;
 
 /** The selector of a job or of a Service, and what it looks for. */
 export interface Search {
-  /** The object that holds the selector. */
-  readonly source: Entry;
+  /** Where the selector is written. */
+  readonly at: Place;
   readonly requirements: readonly Requirement[];
   readonly via: 'pods' | 'services';
   /** Undefined stands for all. */
   readonly namespaces?: readonly string[];
-  /** Whether what the selector was meant for is sure to be in the input, if it exists. */
-  readonly isWhole: boolean;
+  readonly isOfService?: boolean;
   /** Whether an object has the port that is asked for, and nothing else already scrapes it. */
   isAvailable(item: Selectable): boolean;
   /** Whether an object would be brought into the scrape, if it were selected. */
@@ -45,10 +45,14 @@ export function searchOfJob({ index, job, endpoint, reach }: ScrapeContext): Sea
     if (endpoint.port?.service) return portsFor(item, endpoint).length > 0;
     return index.discovery.podsOf(item).workloads.some(declaresPort);
   };
-  const isAvailable = (item: Selectable) => !index.claims.isClaimed(item.id, job) && offersPort(item);
-  const { source, requirements, discovery } = job;
-  const [via, namespaces, isWhole] = [discovery.via, reach.namespaces, index.cluster.isComplete];
-  return { source, requirements, via, namespaces, isWhole, isAvailable, wouldJoin: offersPort };
+  return {
+    at: jobPlace(job, 'selector'),
+    requirements: job.requirements,
+    via: job.discovery.via,
+    namespaces: reach.namespaces,
+    isAvailable: (item) => !index.claims.isClaimed(item.id, job) && offersPort(item),
+    wouldJoin: offersPort,
+  };
 }
 
 export function searchOfService({ index, endpoint }: ScrapeContext, service: ServiceEntry): Search {
@@ -58,12 +62,11 @@ export function searchOfService({ index, endpoint }: ScrapeContext, service: Ser
     declaredPorts(workload).some(({ name, containerPort }) => targetPort === name || targetPort === containerPort) ||
     index.containers.of(workload).some(({ listeners }) => listeners.some((listener) => listener.port === targetPort));
   return {
-    source: service,
+    at: place(service, 'spec', 'selector'),
     requirements: requirementsOf({ matchLabels: selector }),
     via: 'pods',
     namespaces: [service.namespace],
-    // A Service may be waiting for its pods, and has other clients that must not be sent to the wrong ones.
-    isWhole: false,
+    isOfService: true,
     isAvailable: (item: Workload) => asked.some((port) => serves(item, port)) && !index.claims.isClaimed(item.id),
     wouldJoin: () => true,
   };
@@ -85,10 +88,10 @@ const straysOf = perIndex(() => new Map<string, Selectable[]>());
  * look elsewhere, and its collector ignores that.
  */
 export function strayedTargets({ index, endpoint }: ScrapeContext, search: Search, isConfined: boolean): Selectable[] {
-  const { requirements, via, source, isAvailable } = search;
+  const { requirements, via, at, isAvailable } = search;
   if (!requirements.some(({ operator }) => operator === 'In')) return [];
   // A confined job itself claims what it asks for, so it cannot share an answer with its copies.
-  const question = JSON.stringify([via, requirements, endpoint.port, isConfined && source.id]);
+  const question = JSON.stringify([via, requirements, endpoint.port, isConfined && at.entry.id]);
   const find = () => matching(selectableBy(index, search).all, requirements).filter(isAvailable);
   return cached(straysOf(index), question, find);
 }
@@ -97,7 +100,7 @@ export function strayedTargets({ index, endpoint }: ScrapeContext, search: Searc
 export type Nearest = NonNullable<ReturnType<typeof nearestTo>>;
 
 export function nearestTo(index: ClusterIndex, search: Search) {
-  const { requirements, namespaces, isWhole, wouldJoin } = search;
+  const { requirements, namespaces, isOfService, wouldJoin } = search;
   const selectable = selectableBy(index, search);
   const scopes = namespaces?.map((namespace) => selectable.in(namespace)) ?? [selectable.all];
   const comparisons = gather(scopes, (scope) => neighbours(scope, requirements))
@@ -107,6 +110,8 @@ export function nearestTo(index: ClusterIndex, search: Search) {
   if (!best) return undefined;
 
   const others = comparisons.filter(({ id }) => id !== best.id);
+  // A Service may be waiting for its pods, and has other clients that must not be sent to the wrong ones.
+  const isWhole = index.cluster.isComplete && !isOfService;
   const isOnlyRelative = best.isAvailable && best.isPartlyMet && others.every(({ isAvailable }) => !isAvailable);
   return {
     ...best,
@@ -132,12 +137,12 @@ function neighbours<T>(scope: LabelIndex<T>, requirements: readonly Requirement[
 }
 
 function compare(index: ClusterIndex, search: Search, item: Selectable) {
-  const { requirements, source } = search;
+  const { requirements, at } = search;
   const { id, labels } = item;
   const unmet = requirements.filter((requirement) => !meets(requirement, labels));
   const isMistaken = labelsMistakenFor(index, item).some((other) => meetsAll(unmet, other));
   const isSlip = isMistaken || unmet.every((requirement) => isMisspelt(requirement, labels));
-  const isNamesake = (isService(item) ? item : item.entry).name === source.name;
+  const isNamesake = (isService(item) ? item : item.entry).name === at.entry.name;
   const isOneTooMany = unmet.length === 1 && requirements.some((r) => r.operator === 'In' && meets(r, labels));
   const isAvailable = search.isAvailable(item);
   const isNearMiss = isAvailable && (isSlip || isNamesake || isOneTooMany);

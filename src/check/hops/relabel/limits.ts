@@ -9,8 +9,7 @@ import { shortestLength } from '../../../util/placeholder';
 import { assuming, asWarning, fail, type Outcome, PASS, worst } from '../../results/outcome';
 import { collectorPlace } from '../../scrape/collectors';
 import { rulesIn, type ScrapeContext } from '../../scrape/scrape-context';
-import type { Target } from '../../scrape/target';
-import { seriesLabels } from '../../scrape/target-labels';
+import { seriesLabels, type Target } from '../../scrape/target';
 import { RULES } from './rules';
 
 /** The minor version of Prometheus 2 that brought each limit. */

@@ -16,8 +16,7 @@ import {
   schemeOf,
   timingOf,
 } from '../../scrape/scrape-context';
-import { defaultPort, requestPathsOf, type Target } from '../../scrape/target';
-import { targetLabels } from '../../scrape/target-labels';
+import { defaultPort, requestPathsOf, type Target, targetLabels } from '../../scrape/target';
 import { nothingLeft } from '../port/port';
 import { withinLimits } from './limits';
 import { RULES } from './rules';

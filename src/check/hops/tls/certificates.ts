@@ -13,10 +13,11 @@ import type { Reference } from '../../../prometheus/job';
 import { showPath } from '../../../util/path';
 import type { Defect } from '../../../util/shape';
 import { asWarning, doubtedInPart, fail, type Outcome, PASS } from '../../results/outcome';
+import type { Contents } from '../auth/credentials';
 import { RULES } from './rules';
 
-export const SERVICE_CA = "OpenShift's service CA";
-export const CLUSTER_CA = "the cluster's own CA";
+const SERVICE_CA = "OpenShift's service CA";
+const CLUSTER_CA = "the cluster's own CA";
 
 type Certificate = Entry<BodyOf<'Certificate'>>;
 
@@ -45,11 +46,13 @@ function parsePem(text: string | undefined): X509Certificate[] | undefined {
 }
 
 /** A well-known CA, which the input names but does not hold. */
-export function wellKnownCa(name: string): CertificateFacts {
+function wellKnownCa(name: string): CertificateFacts {
   return { source: name, chain: [name], root: 'own' };
 }
 
-export function certificatesIn(stores: Stores, store: Store, key: string): CertificateFacts {
+export function certificatesIn(stores: Stores, contents: Exclude<Contents, { kind: 'unread' }>): CertificateFacts {
+  if (contents.kind !== 'stored') return wellKnownCa(contents.kind === 'serviceCa' ? SERVICE_CA : CLUSTER_CA);
+  const { store, key } = contents;
   const given = fromPem(store, key);
   const { certificate, servingFor } = store;
   if (certificate) return { ...given, ...issuedByCertManager(stores, certificate, key) };
@@ -186,13 +189,7 @@ function notIssued(entry: Entry, path: Defect['path'], text: string, fix: string
 }
 
 /** Whether the key that a monitor names holds a certificate that the operator takes. `remedy` names another key. */
-export function holdsCertificate(
-  stores: Stores,
-  store: Store,
-  reference: Reference,
-  at: Place,
-  remedy: MaybeRemedy,
-): Outcome {
+export function holdsCertificate(stores: Stores, store: Store, reference: Reference, at: Place, remedy: MaybeRemedy) {
   const { path, key, pairedKey } = reference;
   const invalid = (text: string) => {
     const message = `${showPath(path)} in ${store.id} ${text}, so the operator drops the whole monitor`;
