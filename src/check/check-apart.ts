@@ -15,7 +15,7 @@ export function checkApart(parts: readonly Part[], options: EngineOptions): Chec
   // Most input has no variants. The finder looks for them during this check, so that such input is read only once.
   const whole = examine(finder.read(), options);
   const groups = finder.groups();
-  if (!groups.length) return conclude(whole, options);
+  if (!groups.length) return conclude(whole);
 
   const environments = environmentsOf(groups);
   const varying = new Set(gather(unique(groups.flat()), (variant) => variant.parts));
@@ -27,7 +27,7 @@ export function checkApart(parts: readonly Part[], options: EngineOptions): Chec
     const checked = check(inputsOf(shared, variants, variantByOrigin), { ...options, complete });
     merger.add(checked, showVariants(variants), variantByOrigin);
   }
-  return merger.result(options);
+  return merger.result(!!options.complete);
 }
 
 /** Yields the shared objects and then those of the variants, which it records in `variantByOrigin`. */
@@ -99,7 +99,7 @@ class Merger {
       const merged = cached(this.findings, JSON.stringify({ ...finding, scrapes: [] }), (): MergedFinding => {
         return { finding, changes: new Map(), scrapes: new Set(), environments: [] };
       });
-      for (const change of checked.changes.get(finding) ?? checked.withheld.get(finding) ?? []) {
+      for (const change of checked.changes.get(finding) ?? []) {
         const key = changeKeyOf(finding, change);
         cached(merged.changes, key, () => change);
         calledFor.add(key);
@@ -113,20 +113,20 @@ class Merger {
     this.added++;
   }
 
-  result({ complete = false, unsafeFixes }: EngineOptions): Checked {
+  result(complete: boolean): Checked {
     const merged = [...this.scrapes.values()];
     const scrapes = merged.map(({ scrape, environments }) => ({ ...scrape, ...this.label(environments) }));
-    const [changes, withheld] = [new Map<Finding, readonly Change[]>(), new Map<Finding, readonly Change[]>()];
+    const changes = new Map<Finding, readonly Change[]>();
     const findings = [...this.findings.values()].map((one): Finding => {
       const finding = { ...one.finding, scrapes: [...one.scrapes], ...this.label(one.environments) };
       const agreed = this.agreedOn(one.changes);
       if (!agreed) return { ...finding, fix: finding.fix + ONLY_SOME, patches: [], unsafePatches: [], risk: undefined };
-      if (agreed.length) (finding.risk && !unsafeFixes ? withheld : changes).set(finding, agreed);
+      if (agreed.length) changes.set(finding, agreed);
       return finding;
     });
     findings.sort((a, b) => Number(b.severity === 'error') - Number(a.severity === 'error'));
     const originsOf = (position: number) => merged[position]?.origins ?? [];
-    return { report: { version: 1, complete, scrapes, findings }, changes, withheld, originsOf };
+    return { report: { version: 1, complete, scrapes, findings }, changes, originsOf };
   }
 
   /** The changes, or undefined if some environment would get one that it does not call for. */

@@ -1,5 +1,4 @@
-import type { Collector } from '../collectors/stacks/collector';
-import { isCollector, profileOfCollector } from '../collectors/stacks/collector';
+import { type Collector, isCollector, profileOfCollector } from '../collectors/stacks/collector';
 import { DNS_LABEL } from '../kube/names';
 import { check, type EngineOptions } from './engine';
 import type { Report } from './results/report';

@@ -20,24 +20,20 @@ export interface EngineOptions extends Pick<ClusterOptions, 'complete' | 'namesp
   readonly collectors?: readonly CollectorProfile[];
   /** Whether each scrape is an `ExplainedScrape`. */
   readonly explains?: boolean;
-  /** Whether `Checked.changes` holds the unsafe changes too. */
-  readonly unsafeFixes?: boolean;
   onProgress?(done: number, total: number): void;
 }
 
 export interface Checked {
   readonly report: Report;
-  /** The changes for each finding that is to be mended. */
+  /** The changes that would mend each finding. They are unsafe where the finding has a `risk`. */
   readonly changes: ReadonlyMap<Finding, readonly Change[]>;
-  /** The same for the findings whose changes are unsafe, and were not asked for. */
-  readonly withheld: ReadonlyMap<Finding, readonly Change[]>;
   /** Where the monitor, Services and workloads of a scrape came from. */
   originsOf(scrape: number): Origin[];
 }
 
 /** The one engine behind synthesis, `checkManifests`, the matcher and the command. */
 export function check(inputs: Iterable<Input>, options: EngineOptions): Checked {
-  return conclude(examine(inputs, options), options);
+  return conclude(examine(inputs, options));
 }
 
 /** Follows every scrape, and looks for warnings. */
@@ -65,23 +61,18 @@ export function examine(inputs: Iterable<Input>, options: EngineOptions): Baseli
 }
 
 /** Tries the remedies, and writes the report. */
-export function conclude(baseline: Baseline, { unsafeFixes }: EngineOptions): Checked {
+export function conclude(baseline: Baseline): Checked {
   const { index, records, causes } = baseline;
   const { directives, isComplete } = index.cluster;
   const offers = causes.some(({ problem }) => problem.remedies.length) ? new Offers(baseline) : undefined;
   const findings = new Map(
     causes.map((cause) => [cause, findingOf(cause, directives, offers?.resolutions.get(cause))]),
   );
-  const [changes, withheld] = [new Map<Finding, readonly Change[]>(), new Map<Finding, readonly Change[]>()];
-  for (const proposal of offers?.accepted ?? []) {
-    const finding = findings.get(proposal.cause) as Finding;
-    (finding.risk && !unsafeFixes ? withheld : changes).set(finding, proposal.changes);
-  }
+  const changes = new Map(offers?.accepted.map(({ cause, changes }) => [findings.get(cause) as Finding, changes]));
   const scrapes = records.map(({ result }) => result);
   return {
     report: { version: 1, complete: isComplete, scrapes, findings: [...findings.values()] },
     changes,
-    withheld,
     originsOf: (position) => records[position]?.entries.map(({ origin }) => origin) ?? [],
   };
 }

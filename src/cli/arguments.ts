@@ -8,9 +8,9 @@ import { own } from '../util/collections';
 import { Refusal } from '../util/refusal';
 import { formatDiff } from './fix/diff';
 import type { Draft } from './fix/draft';
-import { formatKustomization, obstacleToPatch } from './fix/kustomization';
+import { formatKustomization } from './fix/kustomization';
 import { formatManifests, type Note } from './fix/manifests';
-import type { Mending, MendOptions } from './fix/mend';
+import type { Mending } from './fix/mend';
 import { formatExplanation } from './formats/explain';
 import type { RunDetails } from './formats/format';
 import { formatGithub } from './formats/github';
@@ -20,47 +20,21 @@ import { formatMermaid } from './formats/mermaid';
 import { formatSarif } from './formats/sarif';
 import { exclusionsOf } from './read/files';
 import { parseCollectorFlag } from './settings/collector-flag';
-import type { Settings } from './settings/config-file';
+import { refusing, type Settings, withConfigFile } from './settings/config-file';
 
-interface CommonCall {
-  readonly paths: readonly string[];
-  readonly configFile?: string;
-  /** The settings that flags give, without those of the config file. */
-  readonly settings: Settings;
-}
-
-export interface CheckCall extends CommonCall {
-  readonly command: 'check' | 'explain';
-  readonly format: Format;
-}
-
-export interface FixCall extends CommonCall {
-  readonly command: 'fix';
-  /** Absent where the command only writes the files, and prints nothing. */
-  readonly format?: FixFormat;
-  readonly writes: boolean;
-  readonly unsafeFixes: boolean;
-  readonly annotates: boolean;
-}
-
-export type Call = CheckCall | FixCall;
-
-type Format = (report: Report, paint: Paint, details?: RunDetails) => string;
-
-/** The formats of each command. */
+/** The formats of each command that only reports. */
 export const FORMATS: Readonly<Record<string, Readonly<Record<string, Format>>>> = {
   check: { text: formatReport, json: formatJsonReport, sarif: formatSarif, github: formatGithub, junit: formatJunit },
   explain: { text: formatExplanation, mermaid: formatMermaid },
 };
 
-interface FixFormat extends Pick<MendOptions, 'obstacleTo'> {
-  print(drafts: readonly Draft[], note: Note, mending: Mending): string;
-}
+type Format = (report: Report, paint: Paint, details?: RunDetails) => string;
+type FixFormat = (drafts: readonly Draft[], note: Note, mending: Mending) => string;
 
-const FIX_FORMATS: Readonly<Record<string, FixFormat>> = {
-  yaml: { print: formatManifests },
-  diff: { print: formatDiff },
-  kustomize: { print: formatKustomization, obstacleTo: obstacleToPatch },
+const FIX_FORMATS: Record<string, FixFormat> = {
+  yaml: formatManifests,
+  diff: formatDiff,
+  kustomize: formatKustomization,
 };
 
 const OPTIONS = {
@@ -80,7 +54,11 @@ const OPTIONS = {
   version: { type: 'boolean', short: 'v' },
 } as const;
 
-type Flags = ReturnType<typeof parseArgs<{ options: typeof OPTIONS }>>['values'];
+/** The options that were given, with the command and its paths. */
+export type Call = ReturnType<typeof parseArgs<{ options: typeof OPTIONS }>>['values'] & {
+  readonly command: string;
+  readonly paths: readonly string[];
+};
 
 const FIX_OPTIONS = ['write', 'unsafe-fixes', 'annotate'] as const;
 const SEE_HELP = 'see cdk8s-scrape --help';
@@ -88,54 +66,45 @@ const SEE_HELP = 'see cdk8s-scrape --help';
 export function parseArguments(args: readonly string[]): Call | 'help' | 'version' {
   refuseMisusedOptions(args);
   const { values, positionals } = parseArgs({ args: [...args], options: OPTIONS, allowPositionals: true });
-  const [command, ...named] = positionals;
+  const [command, ...paths] = positionals;
   if (values.help || command === 'help') return 'help';
   if (values.version) return 'version';
   if (command === undefined) throw new Refusal(`no command is given; use check, explain or fix, or ${SEE_HELP}`);
-
-  const { config, 'default-path': defaultPath } = values;
-  const paths = named.length || !defaultPath ? named : [defaultPath];
-  choose<unknown>('the command', command, { ...FORMATS, fix: FIX_FORMATS });
-  return {
-    paths,
-    configFile: config,
-    ...(command === 'fix' ? fixCall(paths, values) : checkCall(command, values)),
-    settings: settingsOf(values),
-  };
+  choose('the command', command, { ...FORMATS, fix: {} });
+  if (!paths.length && values['default-path']) paths.push(values['default-path']);
+  return { ...values, command, paths };
 }
 
-function settingsOf(flags: Flags): Settings {
-  const { complete, 'no-complete': isPartial, namespace, collector, exclude = [], 'fail-on': failOn } = flags;
+export function formatOf(call: Call): Format {
+  const misplaced = FIX_OPTIONS.find((name) => call[name]);
+  if (misplaced) throw new Refusal(`--${misplaced} is an option of fix, and not of ${call.command}`);
+  return choose(`--format for ${call.command}`, call.format ?? 'text', FORMATS[call.command] ?? {});
+}
+
+/** Undefined where `fix` only writes the files, and prints nothing. */
+export function fixFormatOf({ format, write, paths }: Call): FixFormat | undefined {
+  const chosen = choose('--format for fix', format ?? 'yaml', FIX_FORMATS);
+  if (write && (!paths.length || paths.includes('-'))) {
+    throw new Refusal('--write cannot edit standard input; name files or directories, or leave it out');
+  }
+  if (write && format === 'kustomize') {
+    throw new Refusal('--write edits the files that --format kustomize would patch; use one of them');
+  }
+  return write && !format ? undefined : chosen;
+}
+
+/** The settings that the flags and the config file give together. */
+export function settingsOf(call: Call): Settings {
+  const { complete, 'no-complete': isPartial, namespace, collector, exclude = [], 'fail-on': failOn } = call;
   if (complete && isPartial) throw new Refusal('--complete and --no-complete contradict each other; use one of them');
   const levels = Object.fromEntries(Object.values(FailOn).map((level) => [level, level]));
-  return {
+  return withConfigFile(call.config, {
     complete: isPartial ? false : complete,
     namespace: refusing('', () => engineOptions({ namespace })).namespace,
     collectors: collector?.flatMap((text) => refusing('--collector: ', () => parseCollectorFlag(text))),
     failOn: failOn === undefined ? undefined : choose('--fail-on', failOn, levels),
     excludes: refusing('--exclude: ', () => exclusionsOf(exclude)),
-  };
-}
-
-function checkCall(command: string, flags: Flags): Omit<CheckCall, keyof CommonCall> {
-  const misplaced = FIX_OPTIONS.find((name) => flags[name]);
-  if (misplaced) throw new Refusal(`--${misplaced} is an option of fix, and not of ${command}`);
-  return {
-    command: command === 'explain' ? command : 'check',
-    format: choose(`--format for ${command}`, flags.format ?? 'text', FORMATS[command] ?? {}),
-  };
-}
-
-function fixCall(paths: readonly string[], flags: Flags): Omit<FixCall, keyof CommonCall> {
-  const { format, write: writes = false, 'unsafe-fixes': unsafeFixes = false, annotate: annotates = false } = flags;
-  const chosen = choose('--format for fix', format ?? 'yaml', FIX_FORMATS);
-  if (writes && (!paths.length || paths.includes('-'))) {
-    throw new Refusal('--write cannot edit standard input; name files or directories, or leave it out');
-  }
-  if (writes && format === 'kustomize') {
-    throw new Refusal('--write edits the files that --format kustomize would patch; use one of them');
-  }
-  return { command: 'fix', writes, unsafeFixes, annotates, format: writes && !format ? undefined : chosen };
+  });
 }
 
 /** Node's own messages for a misused option run to several lines. */
@@ -157,14 +126,6 @@ function choose<T>(what: string, name: string, choices: Readonly<Record<string, 
   const choice = own(choices, name);
   if (choice) return choice;
   throw new Refusal(`${what} cannot be "${name}"; use one of ${Object.keys(choices).join(', ')}`);
-}
-
-function refusing<T>(prefix: string, make: () => T): T {
-  try {
-    return make();
-  } catch (error) {
-    throw new Refusal(prefix + (error as Error).message);
-  }
 }
 
 export const HELP = `Follows each Prometheus scrape through Kubernetes manifests, and says whether it will work.

@@ -1,22 +1,30 @@
 import { checkApart } from '../check/check-apart';
-import type { Checked, EngineOptions } from '../check/engine';
+import type { Checked } from '../check/engine';
 import { withUnusedDirectives } from '../check/report/findings';
 import { Directives } from '../cluster/directives';
+import { portablePath } from '../util/file-path';
 import type { Source } from '../yaml/source';
-import { partsOf } from './read/objects';
+import { readObjects, Tally } from './read/objects';
 import type { Settings } from './settings/config-file';
 import type { Progress } from './terminal';
 
+/** `explains` asks for the evidence of each hop. */
 export function checkSources(
   sources: readonly Source[],
-  { complete, namespace, collectors, suppressions, dialects }: Settings,
-  { progress, ...options }: Pick<EngineOptions, 'explains' | 'unsafeFixes'> & { readonly progress?: Progress } = {},
+  settings: Settings,
+  progress?: Progress,
+  explains = false,
 ): Checked {
+  const tally = new Tally((count) => progress?.show('reading objects', count));
+  const parts = sources.map((source) => {
+    let reads = 0;
+    // A file counts against the limits once, however often it is read.
+    return { path: portablePath(source.file).split('/'), read: () => readObjects(source, reads++ ? undefined : tally) };
+  });
+  const directives = new Directives(settings.suppressions, settings.dialects);
+  const onProgress = (done: number, total: number) => progress?.show('following monitors', done, total);
   try {
-    const directives = new Directives(suppressions, dialects);
-    const parts = partsOf(sources, (count) => progress?.show('reading objects', count));
-    const onProgress = (done: number, total: number) => progress?.show('following monitors', done, total);
-    const checked = checkApart(parts, { ...options, complete, namespace, collectors, directives, onProgress });
+    const checked = checkApart(parts, { ...settings, explains, directives, onProgress });
     return { ...checked, report: withUnusedDirectives(checked.report, directives) };
   } finally {
     progress?.clear();

@@ -1,17 +1,16 @@
 import { version } from '../../package.json';
 import { printable } from '../check/report/text';
-import { fails, type Report } from '../check/results/report';
+import { fails } from '../check/results/report';
 import { withoutCredentials } from '../util/masking';
 import { Refusal } from '../util/refusal';
-import { type Call, type CheckCall, type FixCall, HELP, parseArguments } from './arguments';
+import { type Call, fixFormatOf, formatOf, HELP, parseArguments, settingsOf } from './arguments';
 import { checkSources } from './check-sources';
-import { formatAccount } from './fix/account';
 import { Draft } from './fix/draft';
-import { atOriginalLines, isForHelm, mend } from './fix/mend';
+import { obstacleToPatch } from './fix/kustomization';
+import { formatMending, mend } from './fix/mend';
 import { writeDrafts } from './fix/write';
 import { readFiles, sourceOf } from './read/files';
 import { refuseUnbuilt } from './read/kustomize';
-import { type CombinedSettings, combined, readConfigFile } from './settings/config-file';
 import { type EnvVars, type Output, Progress, painter, safeOn } from './terminal';
 
 /** The part of `process` that the command uses. */
@@ -30,9 +29,8 @@ export async function main(args: readonly string[], host: Host): Promise<0 | 1 |
       host.stdout.write(call === 'help' ? HELP : `${version}\n`);
       return 0;
     }
-    const settings = combined(readConfigFile(call.configFile), call.settings);
-    const report = await (call.command === 'fix' ? runFix(call, settings, host) : runCheck(call, settings, host));
-    return fails(report, settings.failOn) ? 1 : 0;
+    const hasFailed = await (call.command === 'fix' ? runFix(call, host) : runCheck(call, host));
+    return hasFailed ? 1 : 0;
   } catch (error) {
     // A parser's error goes on to quote the lines around its place.
     const [fault = ''] = withoutCredentials(`${error}`).split('\n');
@@ -42,41 +40,38 @@ export async function main(args: readonly string[], host: Host): Promise<0 | 1 |
   }
 }
 
-async function runCheck(call: CheckCall, settings: CombinedSettings, host: Host): Promise<Report> {
-  const sources = await readInput(call, settings, host, sourceOf);
+async function runCheck(call: Call, host: Host): Promise<boolean> {
+  const [format, settings] = [formatOf(call), settingsOf(call)];
+  const sources = await readFiles(pathsOf(call, host), settings.excludes, host, sourceOf);
   refuseUnbuilt(sources);
   const progress = new Progress(host.stderr, host.env);
-  const { report, changes } = checkSources(sources, settings, { explains: call.command === 'explain', progress });
+  const { report, changes } = checkSources(sources, settings, progress, call.command === 'explain');
   const details = { firstFile: sources[0]?.file ?? call.paths[0], changes, failOn: settings.failOn };
-  host.stdout.write(call.format(report, painter(host.stdout, host.env), details));
-  return report;
+  host.stdout.write(format(report, painter(host.stdout, host.env), details));
+  return fails(report, settings.failOn);
 }
 
-async function runFix(call: FixCall, settings: CombinedSettings, host: Host): Promise<Report> {
-  const drafts = await readInput(call, settings, host, (file, bytes) => new Draft(file, bytes));
+async function runFix(call: Call, host: Host): Promise<boolean> {
+  const [format, settings] = [fixFormatOf(call), settingsOf(call)];
+  const drafts = await readFiles(pathsOf(call, host), settings.excludes, host, (file, bytes) => new Draft(file, bytes));
   refuseUnbuilt(drafts.map(({ source }) => source));
   const progress = new Progress(host.stderr, host.env);
   const mending = mend(drafts, {
-    check: (sources) => checkSources(sources, settings, { progress, unsafeFixes: call.unsafeFixes }),
-    annotates: call.annotates || drafts.some(({ source }) => isForHelm(source)),
-    obstacleTo: call.format?.obstacleTo,
+    check: (sources) => checkSources(sources, settings, progress),
+    unsafeFixes: call['unsafe-fixes'],
+    writes: call.write,
+    annotates: call.annotate,
+    obstacleTo: call.format === 'kustomize' ? obstacleToPatch : undefined,
   });
-  if (call.writes) writeDrafts(drafts);
+  if (call.write) writeDrafts(drafts);
   const note = (text: string) => host.stderr.write(`${printable(text)}\n`);
-  if (call.format) host.stdout.write(safeOn(host.stdout, call.format.print(drafts, note, mending)));
-  const left = call.writes ? mending.left : atOriginalLines(mending.left, drafts);
-  host.stderr.write(formatAccount(mending, left, painter(host.stderr, host.env)));
-  return mending.report;
+  if (format) host.stdout.write(safeOn(host.stdout, format(drafts, note, mending)));
+  host.stderr.write(formatMending(mending, painter(host.stderr, host.env)));
+  return fails(mending.report, settings.failOn);
 }
 
-function readInput<T>(
-  { paths }: Call,
-  { excludes }: CombinedSettings,
-  host: Host,
-  take: (file: string, bytes: Buffer) => T,
-): Promise<T[]> {
-  if (!paths.length && host.stdin.isTTY) {
-    throw new Refusal('no input is given; name a file or directory, or pipe manifests in');
-  }
-  return readFiles(paths.length ? paths : ['-'], excludes, () => host.stdin, take);
+function pathsOf({ paths }: Call, host: Host): readonly string[] {
+  if (paths.length) return paths;
+  if (host.stdin.isTTY) throw new Refusal('no input is given; name a file or directory, or pipe manifests in');
+  return ['-'];
 }

@@ -4,7 +4,7 @@ import { type Finding, fails, isUnsettled, type Report, type ScrapeResult } from
 import { checkSources } from '../cli/check-sources';
 import { readFiles, sourceOf } from '../cli/read/files';
 import { readObjects } from '../cli/read/objects';
-import { type CombinedSettings, combined, Field, readConfigFile, readSettings } from '../cli/settings/config-file';
+import { Field, readSettings, type Settings, withConfigFile } from '../cli/settings/config-file';
 import { isRecord, unique } from '../util/collections';
 import { valueAt } from '../util/path';
 import { Refusal } from '../util/refusal';
@@ -35,7 +35,7 @@ export async function validate(properties: unknown, context: unknown): Promise<v
   const { manifests, report } = context as ValidationContext;
   try {
     const settings = settingsOf(properties);
-    const sources = await readFiles(manifests, settings.excludes, () => process.stdin, sourceOf);
+    const sources = await readFiles(manifests, settings.excludes, process, sourceOf);
     const found = checkSources(sources, settings).report;
     for (const violation of violationsOf(found, sources)) report.addViolation(violation);
     report.submit(fails(found, settings.failOn) ? 'failure' : 'success', { Result: summary(found) });
@@ -47,12 +47,12 @@ export async function validate(properties: unknown, context: unknown): Promise<v
   }
 }
 
-function settingsOf(properties: unknown): CombinedSettings {
-  const fieldOf = (value: unknown) => new Field(value, () => ({ file: 'cdk8s.yaml', line: undefined }), ['properties']);
+function settingsOf(properties: unknown): Settings {
+  const fieldOf = (value: unknown) => new Field(value, () => ({ file: 'cdk8s.yaml' }), ['properties']);
   if (!isRecord(properties)) throw fieldOf(properties).refusal('must be a map');
   const { config, ...keys } = properties;
   const configFile = fieldOf({ config }).read({ config: 'string' }).config;
-  return combined(readConfigFile(configFile), readSettings(fieldOf(keys), ''));
+  return withConfigFile(configFile, readSettings(fieldOf(keys), ''));
 }
 
 /** A violation has no severity, so its name starts with the finding's. */

@@ -1,11 +1,11 @@
+/** Turns js-yaml's exceptions into refusals that name the likely cause and quote nothing of the input. */
 import { portablePath, STDIN } from '../util/file-path';
 import type { Refusal } from '../util/refusal';
 import { outlineOf } from './outline';
-import { TOO_DEEP, TOO_MANY_ALIASES } from './parse';
+import { parseYaml, TOO_DEEP, TOO_MANY_ALIASES, type YamlOptions } from './parse';
 import { yamlLibrary } from './schemas';
 import type { Span } from './span';
 
-/** Turns js-yaml's exceptions into refusals that name the likely cause and quote nothing of the input. */
 /** Text that was copied from a web page may have a no-break space as its indent or after a key. */
 const NO_BREAK_SPACE = /^[ -]*(?:[\w./][\w./-]*:)?\u00a0/;
 
@@ -13,7 +13,17 @@ const NO_BREAK_SPACE = /^[ -]*(?:[\w./][\w./-]*:)?\u00a0/;
 const ACTION_AS_NODE = /^[\s-]*(?:[^\s#:-][^\s#:]*:\s+)?\{\{/;
 const HELM_ACTION = /\{\{-?\s*(?:\.[A-Z]|include |template |toYaml )/;
 
-export function explainYamlError({ source, start, text }: Span, error: unknown): Refusal {
+/** The documents of a span. Throws a refusal that says where and why it is broken. */
+export function parseSpan(span: Span, options: YamlOptions): unknown[] {
+  const text = span.textToParse();
+  try {
+    return parseYaml(text, options);
+  } catch (error) {
+    throw explainYamlError(span, error);
+  }
+}
+
+function explainYamlError({ source, start, text }: Span, error: unknown): Refusal {
   // The only other error that js-yaml throws comes from decoding the name of a tag.
   const { reason = 'a tag is malformed', mark } = error instanceof yamlLibrary().YAMLException ? error : {};
   // js-yaml gives no position for a key that is a list or a map.

@@ -6,8 +6,11 @@
  */
 import type { DocumentEvent, Event, PopEvent, ScalarEvent } from 'js-yaml';
 import type { Path } from '../util/path';
+import { attempt } from './attempt';
 import { yamlEvents } from './parse';
 import { yamlLibrary } from './schemas';
+
+const { EVENT_ID, COLLECTION_STYLE, SCALAR_STYLE, CHOMPING_MODE, getScalarValue } = yamlLibrary();
 
 type NodeEvent = Exclude<Event, DocumentEvent | PopEvent>;
 
@@ -33,12 +36,8 @@ export interface Outline extends TextNode {
 
 /** The documents of a text, as the items of a list. */
 export function outlineOf(text: string): Outline {
-  try {
-    return new OutlineReader(yamlEvents(text), text).readDocuments();
-  } catch {
-    // js-yaml refuses a few forms of valid JSON. Findings in such text get its first line.
-    return new OutlineReader([], text).readDocuments();
-  }
+  // js-yaml refuses a few forms of valid JSON. Findings in such text get its first line.
+  return new OutlineReader(attempt(() => yamlEvents(text)) ?? [], text).readDocuments();
 }
 
 /** The root, and then the node for each step of a path, as far as the text has them. */
@@ -78,7 +77,6 @@ class OutlineReader {
   }
 
   private readNode(event: NodeEvent, offset: number): TextNode {
-    const { EVENT_ID, COLLECTION_STYLE } = yamlLibrary();
     const anchor = this.source.slice(event.anchorStart, event.anchorEnd);
     if (event.type === EVENT_ID.ALIAS) {
       this.cursor = event.anchorEnd;
@@ -102,7 +100,6 @@ class OutlineReader {
   }
 
   private readScalar(event: ScalarEvent, offset: number, aliases?: TextNode[]): TextNode {
-    const { SCALAR_STYLE, CHOMPING_MODE } = yamlLibrary();
     const { style, valueStart, valueEnd, chomping } = event;
     if (valueStart < 0) {
       this.passOver(':-');
@@ -136,7 +133,6 @@ class OutlineReader {
   }
 
   private readFields(mapOffset: number): Map<string, TextNode> {
-    const { EVENT_ID, getScalarValue } = yamlLibrary();
     const fields = new Map<string, TextNode>();
     for (let key = this.nextChild(); key; key = this.nextChild()) {
       const offset = startOf(key) ?? mapOffset;
@@ -155,7 +151,7 @@ class OutlineReader {
   /** Undefined at the end of the collection or document that is being read. */
   private nextChild(): NodeEvent | undefined {
     const event = this.events[this.position++];
-    return event?.type === yamlLibrary().EVENT_ID.POP ? undefined : (event as NodeEvent | undefined);
+    return event?.type === EVENT_ID.POP ? undefined : (event as NodeEvent | undefined);
   }
 }
 
@@ -163,7 +159,6 @@ class OutlineReader {
 function startOf(event: NodeEvent): number | undefined {
   if ('start' in event) return event.start;
   if (!('valueStart' in event)) return event.anchorStart - 1;
-  const { SINGLE_QUOTED, DOUBLE_QUOTED } = yamlLibrary().SCALAR_STYLE;
-  const isQuoted = event.style === SINGLE_QUOTED || event.style === DOUBLE_QUOTED;
+  const isQuoted = event.style === SCALAR_STYLE.SINGLE_QUOTED || event.style === SCALAR_STYLE.DOUBLE_QUOTED;
   return event.valueStart < 0 ? undefined : event.valueStart - Number(isQuoted);
 }

@@ -16,13 +16,15 @@ const MAX_REPARSED_LENGTH = 8_000_000;
 const ADDED_INDENT = ' '.repeat(32);
 const OFFSET_FIELDS = ['start', 'valueStart', 'valueEnd', 'anchorStart', 'anchorEnd', 'tagStart', 'tagEnd'];
 
+/** How many nodes the aliases of earlier parses have expanded to. A parse that succeeds adds its own. */
+export type AliasTally = { aliasedNodes: number };
+
 export interface YamlOptions {
   /** How text becomes values. The default is kubectl's way. */
   readonly schema?: Schema;
   /** Whether a repeated key is an error. By default its last value counts. */
   readonly uniqueKeys?: boolean;
-  /** How many nodes the aliases of earlier parses have expanded to. A parse that succeeds adds its own. */
-  readonly tally?: { aliasedNodes: number };
+  readonly tally?: AliasTally;
   /** Whether to refuse text that lacks spaces which only js-yaml needs. Adding each one costs another parse. */
   readonly strictSpacing?: boolean;
 }

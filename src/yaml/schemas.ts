@@ -1,7 +1,7 @@
+/** How kubectl and Kustomize turn YAML into values, which none of js-yaml's own schemas matches. */
 import type { Schema } from 'js-yaml';
 import { lazy } from '../util/collections';
 
-/** How kubectl and Kustomize turn YAML into values, which none of js-yaml's own schemas matches. */
 /** js-yaml is loaded on first use, since most synthesis runs read no YAML. */
 export const yamlLibrary = lazy(() => require('js-yaml') as typeof import('js-yaml'));
 

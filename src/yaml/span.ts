@@ -1,5 +1,6 @@
 import { memoized } from '../util/collections';
 import type { Path } from '../util/path';
+import { attempt } from './attempt';
 import { nodesAlong, type Outline, outlineOf } from './outline';
 import { parseYaml } from './parse';
 import type { Source } from './source';
@@ -14,20 +15,6 @@ export const DOCUMENT_LIMITS = { length: 64 * MIB, nodes: 5_000_000 };
  * are parsed one by one. A longer list is read item by item, so that it is never all in memory.
  */
 export const BATCH_LENGTH = 32_768;
-
-/** A value that was read. The first step of `path` is the position of its document in the span. */
-export interface Parsed {
-  readonly value: unknown;
-  readonly span: Span;
-  readonly path: Path;
-  /** For an item of a list that was read item by item, the list's other fields. */
-  readonly list?: Record<string, unknown>;
-}
-
-/** Whether a document is only a container for its `items`, which may then be read one by one. */
-export type ListTest = (document: unknown) => document is Record<string, unknown> & { items: unknown[] };
-
-export const FIRST_DOCUMENT: Path = [0];
 
 /** An outline takes many times the memory of its text, so finding lines keeps only the latest of a short span. */
 const latestOutline = memoized((span: Span) => outlineOf(span.text), 1);
@@ -101,10 +88,6 @@ export function parseJsonOrYaml(text: string): unknown[] {
 }
 
 /** The one document of a text that is valid JSON. */
-export function tryParseJson(text: string): [unknown] | undefined {
-  try {
-    return [JSON.parse(text)];
-  } catch {
-    return undefined;
-  }
+export function tryParseJson(text: string): unknown[] | undefined {
+  return attempt(() => [JSON.parse(text)]);
 }

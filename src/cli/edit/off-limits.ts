@@ -1,14 +1,14 @@
 /** Finds the files that must not be edited: those that are encrypted, and those that a Kustomize overlay builds on. */
-import { type Dirent, existsSync, readdirSync, realpathSync } from 'node:fs';
+import { existsSync, readdirSync, realpathSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import { dirname, join, resolve, sep } from 'node:path';
 import type { Change } from '../../check/fixes/changes';
-import { append, cached, unique } from '../../util/collections';
+import { append, cached, memoized } from '../../util/collections';
 import { portablePath, STDIN } from '../../util/file-path';
-import { splitDocuments } from '../../yaml/documents';
+import { attempt } from '../../yaml/attempt';
 import type { Source } from '../../yaml/source';
-import { Span } from '../../yaml/span';
-import { hasKustomization, isKustomizationFile, layerOf } from '../read/kustomize';
+import { splitDocuments } from '../read/documents';
+import { hasKustomization, isKustomizationFile, type Kustomization, readKustomization } from '../read/kustomize';
 import { originOf } from './text-changes';
 
 /** Each answer says why some text must not be edited, and what to do instead. */
@@ -18,21 +18,13 @@ export class OffLimits {
 
   reasonAgainst(change: Change): string | undefined {
     const { source, start } = originOf(change).span;
-    return this.encryptionAt(source, source.lineAt(start)) ?? this.overlayOver(source);
+    return this.encryptionAt(source, source.lineAt(start)) ?? this.overlays.reasonAgainst(source.file);
   }
 
   encryptionAt(source: Source, line: number): string | undefined {
     const tool = cached(this.encryptions, source, () => encryptionOf(source))(line);
     const advice = 'decrypt it, mend it and encrypt it again';
     return tool && `${source.file} is encrypted with ${tool}, and an edit could make it undecryptable; ${advice}`;
-  }
-
-  private overlayOver({ file }: Source): string | undefined {
-    const overlay = file === STDIN ? undefined : this.overlays.over(file);
-    if (!overlay) return undefined;
-    const folder = portablePath(overlay) || '.';
-    const advice = `"kustomize build ${folder} | cdk8s-scrape fix - --format diff" shows what the overlay needs`;
-    return `${file} is a base of the overlay in ${folder}, which may rely on it as it is; ${advice}`;
   }
 }
 
@@ -54,7 +46,7 @@ function encryptionOf(source: Source): (line: number) => string | undefined {
   const tool = toolOf(source.text);
   if (!tool || source.file !== STDIN) return () => tool;
   const byLine: (string | undefined)[] = [];
-  for (const { text, start, end } of splitDocuments(new Span(source))) {
+  for (const { text, start, end } of splitDocuments(source)) {
     const own = toolOf(text);
     for (let line = source.lineAt(start), last = source.lineAt(end); line <= last; line++) byLine[line] = own;
   }
@@ -66,29 +58,25 @@ const LEVELS_UP = 4;
 /** How deep the search goes into the home folder or the temporary folder. This is enough for `overlays/prod`. */
 const LEVELS_INTO_COMMON = 2;
 
-interface Kustomization {
-  readonly folder: string;
-  readonly changesObjects: boolean;
-}
-
 /** Finds the overlays that build on a file. They are looked for on disk, as the input need not hold them. */
 class Overlays {
   /** For each real path, the kustomizations that list it. */
   private readonly users = new Map<string, Kustomization[]>();
   private readonly searchedDepths = new Map<string, number>();
-  private readonly byPath = new Map<string, string | undefined>();
   private readonly commonFolders = [homedir(), tmpdir()].map(realPathOf);
 
-  /** The folder of an overlay that builds on the file, directly or through other kustomizations. */
-  over(file: string): string | undefined {
+  readonly reasonAgainst = memoized((file: string) => {
+    if (file === STDIN) return undefined;
     const path = realPathOf(file);
-    return cached(this.byPath, path, () => {
-      this.searchAround(dirname(path));
-      return this.overlayOf(path);
-    });
-  }
+    this.searchAround(dirname(path));
+    const overlay = this.overlayOf(path);
+    if (!overlay) return undefined;
+    const folder = portablePath(overlay) || '.';
+    const advice = `"kustomize build ${folder} | cdk8s-scrape fix - --format diff" shows what the overlay needs`;
+    return `${file} is a base of the overlay in ${folder}, which may rely on it as it is; ${advice}`;
+  }, Infinity);
 
-  /** A kustomization that only gathers what is inside its own folder is no overlay. */
+  /** Follows kustomizations that only gather what is inside their own folder, since those are no overlays. */
   private overlayOf(path: string): string | undefined {
     for (const { folder, changesObjects } of this.users.get(path) ?? []) {
       const overlay = changesObjects || !path.startsWith(folder + sep) ? folder : this.overlayOf(folder);
@@ -110,26 +98,14 @@ class Overlays {
   private search(folder: string, depth: number): void {
     if (depth <= (this.searchedDepths.get(folder) ?? -1)) return;
     this.searchedDepths.set(folder, depth);
-    for (const entry of entriesOf(folder)) {
+    // A folder that we may not read holds no overlay that this user builds.
+    for (const entry of attempt(() => readdirSync(folder, { withFileTypes: true })) ?? []) {
       const path = join(folder, entry.name);
-      if (isKustomizationFile(path)) this.note(path);
-      else if (entry.isDirectory() && !['.git', 'node_modules'].includes(entry.name)) this.search(path, depth - 1);
+      if (isKustomizationFile(path)) {
+        const kustomization = readKustomization(path);
+        for (const base of kustomization.bases) append(this.users, realPathOf(base), kustomization);
+      } else if (entry.isDirectory() && !['.git', 'node_modules'].includes(entry.name)) this.search(path, depth - 1);
     }
-  }
-
-  private note(file: string): void {
-    const folder = dirname(file);
-    const { uses, changesObjects } = layerOf(file);
-    for (const path of unique(uses)) append(this.users, realPathOf(resolve(folder, path)), { folder, changesObjects });
-  }
-}
-
-/** A folder that we may not read holds no overlay that this user builds. */
-function entriesOf(folder: string): Dirent[] {
-  try {
-    return readdirSync(folder, { withFileTypes: true });
-  } catch {
-    return [];
   }
 }
 

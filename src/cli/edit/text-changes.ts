@@ -2,11 +2,12 @@
 import { type Change, distinctChanges } from '../../check/fixes/changes';
 import type { Manifest } from '../../cluster/remedy';
 import { append, gather } from '../../util/collections';
-import { addingAfter, SpanEditor } from '../../yaml/edit/editor';
+import type { Operation } from '../../util/json-patch';
+import { addingAfter, editing } from '../../yaml/edit/editor';
 import { inOrder, type Splice } from '../../yaml/edit/splice';
 import type { Source } from '../../yaml/source';
 import type { Span } from '../../yaml/span';
-import type { SpanOrigin } from '../read/objects';
+import type { SpanOrigin } from '../read/origin';
 
 export interface TextChanges {
   /** The splices of each source in order, by offsets into its text. */
@@ -21,6 +22,10 @@ export function originOf({ entry }: Change): SpanOrigin {
   return entry.origin as SpanOrigin;
 }
 
+export function operationsOf(change: Change): readonly Operation[] {
+  return 'operations' in change ? change.operations : [];
+}
+
 export function textChangesOf(changes: readonly Change[]): TextChanges {
   const bySpan = new Map<Span, Change[]>();
   for (const change of distinctChanges(changes)) append(bySpan, originOf(change).span, change);
@@ -28,13 +33,13 @@ export function textChangesOf(changes: readonly Change[]): TextChanges {
   const failed = new Set<Span>();
   const edits = new Map<Span, Splice[]>();
   for (const [span, own] of bySpan) {
-    const [editing, adding] = [editingSplices(span, own), addingSplices(own)];
-    if (!editing || !adding) {
+    const [changing, adding] = [editingSplices(span, own), addingSplices(own)];
+    if (!changing || !adding) {
       failed.add(span);
       continue;
     }
-    edits.set(span, editing);
-    for (const { start, end, text } of [...editing, ...adding]) {
+    edits.set(span, changing);
+    for (const { start, end, text } of [...changing, ...adding]) {
       append(bySource, span.source, { start: span.start + start, end: span.start + end, text });
     }
   }
@@ -43,11 +48,9 @@ export function textChangesOf(changes: readonly Change[]): TextChanges {
 
 function editingSplices(span: Span, changes: readonly Change[]): Splice[] | undefined {
   const operations = gather(changes, (change) =>
-    'create' in change
-      ? []
-      : change.operations.map((one) => ({ ...one, path: [...originOf(change).path, ...one.path] })),
+    operationsOf(change).map((one) => ({ ...one, path: [...originOf(change).path, ...one.path] })),
   );
-  return operations.length ? new SpanEditor(span, operations).splices() : [];
+  return operations.length ? editing(span, operations) : [];
 }
 
 function addingSplices(changes: readonly Change[]): Splice[] | undefined {

@@ -4,7 +4,6 @@
  * A draft knows which of its lines changed. Comparing the whole files instead would take time that grows with the square
  * of the number of changes.
  */
-
 import { FILE_HEADERS_ONLY, formatPatch, type StructuredPatchHunk } from 'diff';
 import { cached, gather } from '../../util/collections';
 import { portablePath, STDIN } from '../../util/file-path';
@@ -12,7 +11,8 @@ import { nodesAlong } from '../../yaml/outline';
 import type { Source } from '../../yaml/source';
 import type { Span } from '../../yaml/span';
 import { credentialsIn, type Extent, isSecret, showsCredential } from '../edit/credentials';
-import { readObjects, type SpanOrigin } from '../read/objects';
+import { readObjects } from '../read/objects';
+import type { SpanOrigin } from '../read/origin';
 import type { Draft, Line } from './draft';
 import type { Note } from './manifests';
 

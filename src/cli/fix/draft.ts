@@ -70,17 +70,12 @@ export class Draft {
     if (!splices.length) return;
     const pieces: (readonly Line[])[] = [];
     let next = 0;
-    for (const group of bySharedLines(this.source, splices)) {
-      const first = this.source.lineAt(group.start) - 1;
-      const before = this.source.text.slice(group.start, group.end + 1);
-      const end = this.source.lineAt(group.end);
-      const rewritten = this.rewritten(
-        this.lines.slice(first, end),
-        before,
-        spliced(before, group.splices, group.start),
-      );
-      pieces.push(this.lines.slice(next, first), rewritten);
-      next = end;
+    for (const { start, end, own } of bySharedLines(this.source, splices)) {
+      const [first, last] = [this.source.lineAt(start), this.source.lineAt(end)];
+      const before = this.source.text.slice(start, end + 1);
+      const old = this.lines.slice(first - 1, last);
+      pieces.push(this.lines.slice(next, first - 1), this.rewritten(old, before, spliced(before, own, start)));
+      next = last;
     }
     this.edited = [...pieces, this.lines.slice(next)].flat();
     this.source = sourceOf(this.file, this.bytes());
@@ -104,15 +99,15 @@ export class Draft {
 
 /** Groups the splices that touch one line. Each group reaches from the start of a line to the end of one. */
 function bySharedLines({ text }: Source, splices: readonly Splice[]) {
-  const groups: { start: number; end: number; splices: Splice[] }[] = [];
+  const groups: { start: number; end: number; own: Splice[] }[] = [];
   for (const splice of splices) {
     let group = groups.at(-1);
     if (!group || splice.start > group.end) {
-      group = { start: startOfLine(text, splice.start), end: -1, splices: [] };
+      group = { start: startOfLine(text, splice.start), end: -1, own: [] };
       groups.push(group);
     }
     if (splice.end > group.end) group.end = endOfLine(text, splice.end);
-    group.splices.push(splice);
+    group.own.push(splice);
   }
   return groups;
 }

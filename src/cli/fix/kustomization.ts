@@ -2,23 +2,25 @@
 import { realpathSync, statSync } from 'node:fs';
 import { sep } from 'node:path';
 import type { Change } from '../../check/fixes/changes';
-import { type Entry, givenObject, type Input } from '../../cluster/entry';
+import { givenObject, type Input } from '../../cluster/entry';
 import { CLUSTER_SCOPED, objectKindOf } from '../../cluster/object-kinds';
 import type { Manifest } from '../../cluster/remedy';
-import { cached, compact, isRecord } from '../../util/collections';
+import { append, compact, isRecord } from '../../util/collections';
 import { portablePath, STDIN } from '../../util/file-path';
 import { type Operation, pointerOf } from '../../util/json-patch';
-import { valueAt } from '../../util/path';
+import { type Path, valueAt } from '../../util/path';
 import { Refusal } from '../../util/refusal';
-import { splitDocuments } from '../../yaml/documents';
 import { toYaml } from '../../yaml/edit/writer';
 import { parseYaml } from '../../yaml/parse';
 import { stringKeySchema, yamlLibrary } from '../../yaml/schemas';
 import { Source } from '../../yaml/source';
-import { Span } from '../../yaml/span';
+import type { Span } from '../../yaml/span';
 import { holdsCredential } from '../edit/credentials';
+import { operationsOf } from '../edit/text-changes';
+import { splitDocuments } from '../read/documents';
 import { hasHelmText } from '../read/helm-text';
-import { type FileInput, readObjects } from '../read/objects';
+import { readObjects } from '../read/objects';
+import type { FileInput } from '../read/origin';
 import type { Draft } from './draft';
 import { isManifest, manifestDrafts, type Note } from './manifests';
 import type { Mending } from './mend';
@@ -28,13 +30,19 @@ const NEW_OBJECTS = '# A kustomization cannot hold a new object, so each starts 
 const OTHER_FORMATS = 'or use --format yaml or --write';
 
 export function formatKustomization(drafts: readonly Draft[], note: Note, { changes }: Mending): string {
-  const { files, pipes, sharedNames } = resourcesOf(manifestDrafts(drafts));
+  const { files, pipes, titleCounts } = resourcesOf(manifestDrafts(drafts));
   for (const pipe of pipes) note(`${pipe}: a kustomization cannot name this input, so add its manifests as resources`);
-  const created = changes.flatMap((change) => ('create' in change ? [change.create] : []));
+  const created: Manifest[] = [];
+  // Each object gets one patch, with the operations of all rounds.
+  const edits = new Map<string, Change[]>();
+  for (const change of changes) {
+    if ('create' in change) created.push(change.create);
+    else append(edits, change.entry.id, change);
+  }
   const standIns = created.map((_, i) => `cdk8s-scrape-new-${i + 1}`);
   const patches = [
     ...created.map((object, i) => patchOf({ kind: 'ConfigMap', name: standIns[i] }, remaking(object))),
-    ...editsOf(changes, sharedNames),
+    ...[...edits.values()].map((own) => patchOf(targetOf(own[0] as Change, titleCounts), own.flatMap(operationsOf))),
   ];
   const generators = standIns.map((name) => ({ name, options: { disableNameSuffixHash: true } }));
   return [
@@ -48,8 +56,7 @@ export function formatKustomization(drafts: readonly Draft[], note: Note, { chan
 
 /** A JSON Patch replaces all of a value, so it would repeat any credential in a config file that it changes. */
 export function obstacleToPatch(change: Change): string | undefined {
-  const operations = 'operations' in change ? change.operations : [];
-  if (!operations.some(({ path, value }) => holdsCredential(value, `${path.at(-1)}`))) return undefined;
+  if (!operationsOf(change).some(({ path, value }) => holdsCredential(value, `${path.at(-1)}`))) return undefined;
   return 'a patch would have to repeat a credential; use --write or --format yaml';
 }
 
@@ -59,85 +66,58 @@ function patchOf(target: object, operations: readonly Operation[]): object {
 
 /** Kustomize keeps notes of its own in the metadata, so that is not replaced whole. */
 function remaking({ metadata, ...fields }: Manifest): Operation[] {
-  return [
-    ...Object.entries(metadata as object).map(([key, value]) => ({
-      op: 'add' as const,
-      path: ['metadata', key],
-      value,
-    })),
-    ...Object.entries(fields).map(([key, value]) => ({ op: 'add' as const, path: [key], value })),
-  ];
-}
-
-/** One patch for each object, with the operations of all rounds. */
-function editsOf(changes: readonly Change[], sharedNames: ReadonlySet<string>): object[] {
-  const byObject = new Map<string, { entry: Entry; operations: Operation[] }>();
-  for (const change of changes) {
-    if ('create' in change) continue;
-    const { entry, operations } = change;
-    cached(byObject, entry.id, () => ({ entry, operations: [] })).operations.push(...operations);
-  }
-  return [...byObject.values()].map(({ entry, operations }) => patchOf(targetOf(entry, sharedNames), operations));
+  const adding = (values: object, ...parent: Path) =>
+    Object.entries(values).map(([key, value]): Operation => ({ op: 'add', path: [...parent, key], value }));
+  return [...adding(metadata as object, 'metadata'), ...adding(fields)];
 }
 
 /** Kustomize reads each field of a target as a regex, and a field that is absent matches anything. */
-function targetOf(entry: Entry, sharedNames: ReadonlySet<string>): object {
+function targetOf({ entry }: Change, titleCounts: ReadonlyMap<unknown, number>): object {
   const { group, kind } = objectKindOf(entry);
   const literal = (text: string) => text.replace(/[^\w-]/g, '\\$&');
-  const isShared = sharedNames.has(`${kind}/${entry.name}`);
+  const isShared = (titleCounts.get(`${kind}/${entry.name}`) ?? 0) > 1;
   // Kustomize sees only the namespace that is written, and takes an object with none to be in `default`.
   const unwritten = isShared && !CLUSTER_SCOPED.has(entry.kind) ? 'default' : undefined;
   const namespace = valueAt(givenObject(entry), ['metadata', 'namespace']) ? literal(entry.namespace) : unwritten;
   return compact({ group: group || (isShared ? '^$' : undefined), kind, name: literal(entry.name), namespace });
 }
 
-interface Resources {
-  readonly files: readonly string[];
-  /** The inputs that have no path. */
-  readonly pipes: readonly string[];
-  /** Each `Kind/name` that objects of several namespaces or groups have. */
-  readonly sharedNames: ReadonlySet<string>;
-}
-
-/** Lists the input as the resources of a kustomization in the working directory, and refuses what Kustomize would. */
-function resourcesOf(drafts: readonly Draft[]): Resources {
+/**
+ * Lists the input as the resources of a kustomization in the working directory, and refuses what Kustomize would.
+ *
+ * `pipes` are the inputs that have no path. `titleCounts` tells how many objects have each `Kind/name`.
+ */
+function resourcesOf(drafts: readonly Draft[]) {
   const [files, pipes]: [string[], string[]] = [[], []];
-  const names = new Names();
+  const titleCounts = new Map<string | undefined, number>();
+  const byId = new Map<string, Input>();
   for (const draft of drafts) {
-    const { file, original: source } = draft;
-    const objects = [...readObjects(source)].filter(({ object }) => !isEmpty(object));
+    const objects = [...readObjects(draft.original)].filter(({ object }) => !isEmpty(object));
     if (!objects.some(isManifest)) continue;
-    const isPipe = file === STDIN || !statSync(file).isFile();
-    for (const input of objects) names.add(input, isPipe);
-    if (isPipe) pipes.push(file);
+    const isPipe = draft.file === STDIN || !statSync(draft.file).isFile();
+    for (const input of objects) refuseRepeat(input, isPipe, byId);
+    for (const title of objects.map(({ object }) => titleOf(object)))
+      titleCounts.set(title, (titleCounts.get(title) ?? 0) + 1);
+    if (isPipe) pipes.push(draft.file);
     else files.push(pathOf(draft, objects));
   }
-  return { files, pipes, sharedNames: names.shared };
+  return { files, pipes, titleCounts };
+}
+
+/** Refuses an object that is in `byId` already, unless both came through one pipe, and otherwise adds it. */
+function refuseRepeat(input: Input, isPiped: boolean, byId: Map<string, Input>): void {
+  const { object, origin } = input;
+  const title = titleOf(object);
+  const id = [valueAt(object, ['apiVersion']), valueAt(object, ['metadata', 'namespace']) || 'default', title].join();
+  const earlier = byId.get(id);
+  byId.set(id, input);
+  if (!title || !earlier || (isPiped && earlier.origin.file === origin.file)) return;
+  const cause = `${title} is also at ${placeOf(earlier)}, and a kustomization can hold it only once`;
+  throw new Refusal(`${placeOf(input)}: ${cause}; name the files of one environment, ${OTHER_FORMATS}`);
 }
 
 function isEmpty(object: unknown): boolean {
   return object == null || (isRecord(object) && !Object.keys(object).length);
-}
-
-/** Finds the names that objects share, and refuses an object that is given twice. */
-class Names {
-  readonly shared = new Set<string>();
-  private readonly seen = new Set<string>();
-  private readonly firsts = new Map<string, Input>();
-
-  add(input: Input, isPiped: boolean): void {
-    const { object } = input;
-    const [kind, name] = [valueAt(object, ['kind']), valueAt(object, ['metadata', 'name'])];
-    if (!kind || !name) return;
-    const title = `${kind}/${name}`;
-    (this.seen.has(title) ? this.shared : this.seen).add(title);
-    const id = [valueAt(object, ['apiVersion']), valueAt(object, ['metadata', 'namespace']) || 'default', title].join();
-    const first = this.firsts.get(id);
-    this.firsts.set(id, input);
-    if (!first || (isPiped && first.origin.file === input.origin.file)) return;
-    const cause = `${title} is also at ${placeOf(first)}, and a kustomization can hold it only once`;
-    throw new Refusal(`${placeOf(input)}: ${cause}; name the files of one environment, ${OTHER_FORMATS}`);
-  }
 }
 
 function pathOf({ file, original: source, originalBytes, encoding }: Draft, objects: readonly FileInput[]): string {
@@ -151,11 +131,11 @@ function pathOf({ file, original: source, originalBytes, encoding }: Draft, obje
   if (hasHelmText(Source.decode(file, originalBytes))) {
     throw refusal(file, 'the status and notes that Helm prints around its manifests');
   }
-  for (const span of splitDocuments(new Span(source))) {
+  for (const span of splitDocuments(source)) {
     const fault = faultIn(span);
     if (fault) throw refusal(`${file}:${source.lineAt(span.start) + fault.line}`, fault.cause);
   }
-  const nameless = objects.find(({ origin }) => !isNamed(origin.reread()));
+  const nameless = objects.find(({ origin }) => !titleOf(origin.reread()));
   if (nameless) throw refusal(placeOf(nameless), 'a document or an item that has no kind or no name of its own');
   return portablePath(realpathSync(file));
 }
@@ -175,8 +155,9 @@ function faultIn({ text }: Span): { cause: string; line: number } | undefined {
   }
 }
 
-function isNamed(object: unknown): boolean {
-  return !!valueAt(object, ['kind']) && !!valueAt(object, ['metadata', 'name']);
+function titleOf(object: unknown): string | undefined {
+  const [kind, name] = [valueAt(object, ['kind']), valueAt(object, ['metadata', 'name'])];
+  return kind && name ? `${kind}/${name}` : undefined;
 }
 
 function placeOf({ origin }: Input): string {

@@ -1,22 +1,21 @@
 /** Prints the mended input as one stream of YAML documents, each of which keeps its text. */
-
 import { type Input, isList, itemsOf } from '../../cluster/entry';
 import type { Manifest } from '../../cluster/remedy';
 import { compact, isRecord, memoized } from '../../util/collections';
 import { valueAt } from '../../util/path';
-import { DocumentReader, splitDocuments } from '../../yaml/documents';
 import { parseVerbatim, toYaml } from '../../yaml/edit/writer';
-import { startsAsJson } from '../../yaml/json';
-import { Span } from '../../yaml/span';
+import type { Span } from '../../yaml/span';
+import { readDocuments, splitDocuments } from '../read/documents';
+import { startsAsJson } from '../read/json';
 import { isKustomizationFile } from '../read/kustomize';
-import { type FileInput, inputOf } from '../read/objects';
+import type { FileInput } from '../read/origin';
 import type { Draft } from './draft';
 
 /** Takes a line for standard error. */
 export type Note = (text: string) => void;
 
 export function formatManifests(drafts: readonly Draft[], note: Note): string {
-  const spans = manifestDrafts(drafts).flatMap(({ source }) => [...splitDocuments(new Span(source))]);
+  const spans = manifestDrafts(drafts).flatMap(({ source }) => splitDocuments(source));
   const documents = spans.flatMap((span) => documentsOf(span, note));
   return documents.map((text, i) => (i ? separatorAfter(documents[i - 1] as string, text) : '') + text).join('');
 }
@@ -32,7 +31,7 @@ export function isManifest({ object }: Input): boolean {
 
 /** kubectl refuses a bare array, and a document that is no object, such as a chart's values. */
 function documentsOf(span: Span, note: Note): string[] {
-  const inputs = Array.from(new DocumentReader(isList).read(span), inputOf).filter(({ object }) => object != null);
+  const inputs = [...readDocuments(span)].filter(({ object }) => object != null);
   if (!startsAsJson(span.text) && inputs.every(isManifest)) return span.text ? [span.text] : [];
   const verbatimOf = memoized(({ text }: Span) => parseVerbatim(text), 1);
   const textOf = ({ object, origin }: FileInput) => {

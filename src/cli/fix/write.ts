@@ -2,6 +2,7 @@
 import * as fs from 'node:fs';
 import { cached } from '../../util/collections';
 import { Refusal } from '../../util/refusal';
+import { attempt } from '../../yaml/attempt';
 import { onFile } from '../read/files';
 import type { Draft } from './draft';
 
@@ -55,14 +56,7 @@ function overwrite(file: string, bytes: Buffer): void {
 
 /** Writes the old bytes back, and tells whether the file has them again. */
 function restore({ file, originalBytes }: Draft): boolean {
-  try {
-    try {
-      overwrite(file, originalBytes);
-    } catch {
-      // This write may fail where the first one did. By then it has undone all that the first one wrote.
-    }
-    return fs.readFileSync(file).equals(originalBytes);
-  } catch {
-    return false;
-  }
+  // This write may fail where the first one did. By then it has undone all that the first one wrote.
+  attempt(() => overwrite(file, originalBytes));
+  return !!attempt(() => fs.readFileSync(file).equals(originalBytes));
 }

@@ -1,8 +1,7 @@
 /** Every scrape, hop by hop. */
-
 import type { ExplainedScrape } from '../../check/report/grounds';
 import { formatFinding, type Paint, printable, scrapeTitle, showTarget, summary, TONES } from '../../check/report/text';
-import { type Finding, HOPS, type Hop, type Report } from '../../check/results/report';
+import { type Finding, HOPS, type Hop, type Report, type Verdict } from '../../check/results/report';
 import { findingsByScrape } from './format';
 
 const MEANING_OF_PASS: Readonly<Record<Hop, string>> = {
@@ -18,8 +17,6 @@ const MEANING_OF_PASS: Readonly<Record<Hop, string>> = {
   auth: 'the collector may read the path',
 };
 
-const DETAIL_INDENT = ' '.repeat(6);
-
 export function formatExplanation(report: Report, paint: Paint): string {
   const byScrape = findingsByScrape(report);
   const sections = [
@@ -31,31 +28,28 @@ export function formatExplanation(report: Report, paint: Paint): string {
 }
 
 function explainScrape(scrape: ExplainedScrape, findings: readonly Finding[], paint: Paint): string {
-  const details = (hop: Hop | undefined, indent: string) =>
-    findings.filter((f) => f.hop === hop).map((f) => formatFinding(f, paint).replace(/^/gm, indent));
-  return [
-    `${scrapeTitle(scrape)}: ${paint(TONES[scrape.verdict], scrape.verdict)}`,
-    ...HOPS.flatMap((hop) => {
-      const status = scrape.hops[hop] ?? 'skipped';
-      const name = status === 'pass' ? `${hop.padEnd(9)}${paint('faint', MEANING_OF_PASS[hop])}` : hop;
-      const doubts = scrape.unknowns
-        .filter((unknown) => unknown.hop === hop)
-        .map(({ reason, settle }) => DETAIL_INDENT + printable(settle ? `${reason}; to settle: ${settle}` : reason));
-      const grounds = (status === 'skipped' ? [] : (scrape.grounds?.[hop] ?? [])).map(
-        (text) => DETAIL_INDENT + paint('faint', `evidence: ${printable(text)}`),
-      );
-      return [
-        `  ${paint(TONES[status], status.padEnd(7))} ${name}`,
-        ...doubts,
-        ...details(hop, DETAIL_INDENT),
-        ...grounds,
-      ];
-    }),
-    ...scrape.targets.map(
-      (target) => `  target  ${showTarget(target)}: ${paint(TONES[target.verdict], target.verdict)}`,
-    ),
-    ...scrape.assumptions.map((assumption) => `  assumes ${printable(assumption)}`),
-    ...(scrape.accepted ? [`  accepted: ${printable(scrape.accepted)}`] : []),
-    ...details(undefined, '  '),
-  ].join('\n');
+  const painted = (verdict: Verdict) => paint(TONES[verdict], verdict);
+  const findingsAt = (hop?: Hop) => findings.filter((one) => one.hop === hop).map((one) => formatFinding(one, paint));
+  const explainHop = (hop: Hop) => {
+    const status = scrape.hops[hop] ?? 'skipped';
+    const name = status === 'pass' ? `${hop.padEnd(9)}${paint('faint', MEANING_OF_PASS[hop])}` : hop;
+    const unknowns = scrape.unknowns.filter((unknown) => unknown.hop === hop);
+    const grounds = status === 'skipped' ? [] : (scrape.grounds?.[hop] ?? []);
+    return withDetails(`${paint(TONES[status], status.padEnd(7))} ${name}`, '    ', [
+      ...unknowns.map(({ reason, settle }) => printable(settle ? `${reason}; to settle: ${settle}` : reason)),
+      ...findingsAt(hop),
+      ...grounds.map((text) => paint('faint', `evidence: ${printable(text)}`)),
+    ]);
+  };
+  return withDetails(`${scrapeTitle(scrape)}: ${painted(scrape.verdict)}`, '  ', [
+    ...HOPS.map(explainHop),
+    ...scrape.targets.map((target) => `target  ${showTarget(target)}: ${painted(target.verdict)}`),
+    ...scrape.assumptions.map((assumption) => `assumes ${printable(assumption)}`),
+    ...(scrape.accepted ? [`accepted: ${printable(scrape.accepted)}`] : []),
+    ...findingsAt(undefined),
+  ]);
+}
+
+function withDetails(heading: string, indent: string, details: readonly string[]): string {
+  return [heading, ...details.map((text) => text.replace(/^/gm, indent))].join('\n');
 }

@@ -1,5 +1,4 @@
 /** Workflow commands, which GitHub Actions shows as annotations on a pull request. */
-
 import { printable, scrapeTitle, showMessage, showUnknown, summary } from '../../check/report/text';
 import { type Finding, isUnsettled, type Report, type ScrapeResult } from '../../check/results/report';
 import { portablePath, STDIN } from '../../util/file-path';

@@ -7,8 +7,9 @@ import { findingsByScrape, type RunDetails } from './format';
 interface TestCase {
   readonly classname: string;
   readonly name: string;
-  /** Absent if the test passes. */
-  readonly result?: { readonly element: 'failure' | 'skipped'; readonly message: string; readonly type?: string };
+  /** A test that passes has neither of these, and a failure wins over the reason for skipping. */
+  readonly failure?: { readonly message: string; readonly type: string };
+  readonly skipped?: string;
   readonly details: readonly string[];
 }
 
@@ -18,12 +19,13 @@ export function formatJunit(report: Report, _?: Paint, { failOn = FailOn.ERROR }
     ...report.scrapes.map((scrape, i) => scrapeCase(scrape, byScrape.get(i) ?? [], failOn)),
     ...report.findings.filter(({ scrapes }) => !scrapes.length).map((finding) => findingCase(finding, failOn)),
   ]);
-  const count = (element: string) => cases.filter(({ result }) => result?.element === element).length;
-  const totals = { name, tests: cases.length, failures: count('failure'), errors: 0 };
+  const failures = cases.filter(({ failure }) => failure).length;
+  const skipped = cases.filter((test) => test.skipped !== undefined && !test.failure).length;
+  const totals = { name, tests: cases.length, failures, errors: 0 };
   return [
     '<?xml version="1.0" encoding="UTF-8"?>',
     `<testsuites${attributes(totals)}>`,
-    `  <testsuite${attributes({ ...totals, skipped: count('skipped'), time: 0 })}>`,
+    `  <testsuite${attributes({ ...totals, skipped, time: 0 })}>`,
     ...cases.map(caseElement),
     '  </testsuite>',
     '</testsuites>\n',
@@ -34,28 +36,24 @@ export function formatJunit(report: Report, _?: Paint, { failOn = FailOn.ERROR }
 function scrapeCase(scrape: ScrapeResult, findings: readonly Finding[], failOn: FailOn): TestCase {
   const { monitor, verdict, unknowns, accepted } = scrape;
   const details = [...findings.map((finding) => formatFinding(finding)), ...unknowns.map(showUnknown).map(printable)];
-  const test = { classname: monitor, name: scrapeTitle(scrape), details };
   const failure = findings.map((finding) => failureOf(finding, failOn)).find(Boolean);
-  if (failure || verdict === 'up') return { ...test, result: failure };
-  if (verdict === 'down') return { ...test, result: { element: 'skipped', message: 'down, and suppressed' } };
+  const test = { classname: monitor, name: scrapeTitle(scrape), details, failure };
+  if (failure || verdict === 'up') return test;
+  if (verdict === 'down') return { ...test, skipped: 'down, and suppressed' };
   const message = accepted ? `unknown, and accepted: ${accepted}` : 'could not be checked';
   const isFailure = fails({ scrapes: [scrape], findings: [] }, failOn);
-  return {
-    ...test,
-    result: isFailure ? { element: 'failure', message, type: verdict } : { element: 'skipped', message },
-  };
+  return isFailure ? { ...test, failure: { message, type: verdict } } : { ...test, skipped: message };
 }
 
 function findingCase(finding: Finding, failOn: FailOn): TestCase {
-  const { rule, object, file } = finding;
-  const subject = object ?? file ?? 'the input';
-  const result = failureOf(finding, failOn) ?? { element: 'skipped', message: showMessage(finding) };
-  return { classname: subject, name: `${rule} on ${subject}`, result, details: [formatFinding(finding)] };
+  const subject = finding.object ?? finding.file ?? 'the input';
+  const test = { classname: subject, name: `${finding.rule} on ${subject}`, details: [formatFinding(finding)] };
+  return { ...test, failure: failureOf(finding, failOn), skipped: showMessage(finding) };
 }
 
-function failureOf(finding: Finding, failOn: FailOn): TestCase['result'] {
-  if (!fails({ scrapes: [], findings: [finding] }, failOn)) return undefined;
-  return { element: 'failure', message: showMessage(finding), type: finding.rule };
+function failureOf(finding: Finding, failOn: FailOn): TestCase['failure'] {
+  const isFailure = fails({ scrapes: [], findings: [finding] }, failOn);
+  return isFailure ? { message: showMessage(finding), type: finding.rule } : undefined;
 }
 
 /** Some readers keep only one of the tests that share a name. */
@@ -68,14 +66,14 @@ function withDistinctNames(cases: readonly TestCase[]): TestCase[] {
   });
 }
 
-function caseElement({ classname, name, result, details }: TestCase): string {
+function caseElement({ classname, name, failure, skipped, details }: TestCase): string {
   const start = `    <testcase${attributes({ classname, name, time: 0 })}`;
   const text = escapeXml(details.join('\n'));
-  const { element, ...values } = result ?? {};
-  const children =
-    element === 'failure'
-      ? [`<failure${attributes(values)}>${text}</failure>`]
-      : [element && `<skipped${attributes(values)}/>`, text && `<system-out>${text}</system-out>`].filter(Boolean);
+  const others = [
+    skipped && `<skipped${attributes({ message: skipped })}/>`,
+    text && `<system-out>${text}</system-out>`,
+  ];
+  const children = failure ? [`<failure${attributes(failure)}>${text}</failure>`] : others.filter(Boolean);
   if (!children.length) return `${start}/>`;
   return [`${start}>`, ...children.map((child) => `      ${child}`), '    </testcase>'].join('\n');
 }

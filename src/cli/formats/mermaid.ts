@@ -1,5 +1,4 @@
 /** The hops of every scrape as a Mermaid flowchart, for a pull request. */
-
 import { printable, scrapeTitle, showTarget } from '../../check/report/text';
 import { type Finding, HOPS, type Hop, type Report, type ScrapeResult } from '../../check/results/report';
 import { findingsByScrape } from './format';

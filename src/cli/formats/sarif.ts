@@ -6,7 +6,7 @@ import { name, version } from '../../../package.json';
 import type { Change } from '../../check/fixes/changes';
 import { type Paint, printable, showMessage } from '../../check/report/text';
 import type { RuleInfo } from '../../check/results/outcome';
-import type { Finding, Report } from '../../check/results/report';
+import type { Report } from '../../check/results/report';
 import { CATALOGUE } from '../../check/warnings/catalogue';
 import { ANNOTATIONS } from '../../kube/own-keys';
 import { portablePath, STDIN } from '../../util/file-path';
@@ -34,25 +34,29 @@ export function formatSarif({ findings }: Report, _?: Paint, { firstFile = STDIN
   const offLimits = new OffLimits();
   const counts = new Map<string, number>();
   const results = active.slice(0, MAX_RESULTS).map((finding, i) => {
+    const { rule, object, line, fix, risk } = finding;
     const uri = uriOf(finding.file ?? firstFile);
-    const hash = fingerprintOf(finding, uri);
+    // The line is left out, so that an alert stays the same one when its object moves.
+    const identity = JSON.stringify([rule, object, uri]);
+    const hash = createHash('sha256').update(identity).digest('hex').slice(0, 16);
     counts.set(hash, (counts.get(hash) ?? 0) + 1);
-    // The note goes on the first result, since GitHub does not show the last ones of so many.
-    const result = resultOf(finding, uri, `${hash}:${counts.get(hash)}`, i ? '' : note);
-    const artifactChanges = artifactChangesOf(changes?.get(finding) ?? [], offLimits);
-    return { ...result, fixes: artifactChanges && [{ description: messageOf(finding.fix), artifactChanges }] };
+    const physicalLocation = { artifactLocation: { uri }, region: { startLine: line ?? 1 } };
+    const logicalLocations = object === undefined ? undefined : [{ fullyQualifiedName: object, kind: 'resource' }];
+    const artifactChanges = risk ? undefined : artifactChangesOf(changes?.get(finding) ?? [], offLimits);
+    return {
+      ruleId: rule,
+      ruleIndex: CATALOGUE.findIndex(({ id }) => id === rule),
+      level: finding.severity,
+      // The note goes on the first result, since GitHub does not show the last ones of so many.
+      message: messageOf(`${showMessage(finding)}. Fix: ${fix}.${risk ? ` Risk: ${risk}.` : ''}${i ? '' : note}`),
+      locations: [{ physicalLocation, logicalLocations }],
+      partialFingerprints: { primaryLocationLineHash: `${hash}:${counts.get(hash)}` },
+      fixes: artifactChanges && [{ description: messageOf(fix), artifactChanges }],
+    };
   });
-  return formatJson({
-    $schema: 'https://json.schemastore.org/sarif-2.1.0.json',
-    version: '2.1.0',
-    runs: [
-      {
-        tool: { driver: { name, version, rules: CATALOGUE.map(ruleDescriptor) } },
-        columnKind: 'utf16CodeUnits',
-        results,
-      },
-    ],
-  });
+  const tool = { driver: { name, version, rules: CATALOGUE.map(ruleDescriptor) } };
+  const runs = [{ tool, columnKind: 'utf16CodeUnits', results }];
+  return formatJson({ $schema: 'https://json.schemastore.org/sarif-2.1.0.json', version: '2.1.0', runs });
 }
 
 function ruleDescriptor({ id, hop, summary }: RuleInfo): object {
@@ -65,33 +69,9 @@ function ruleDescriptor({ id, hop, summary }: RuleInfo): object {
   };
 }
 
-function resultOf(finding: Finding, uri: string, fingerprint: string, note: string): object {
-  const { rule, severity, object, line, fix, risk } = finding;
-  const location = {
-    physicalLocation: { artifactLocation: { uri }, region: { startLine: line ?? 1 } },
-    logicalLocations: object === undefined ? undefined : [{ fullyQualifiedName: object, kind: 'resource' }],
-  };
-  return {
-    ruleId: rule,
-    ruleIndex: CATALOGUE.findIndex(({ id }) => id === rule),
-    level: severity,
-    message: messageOf(`${showMessage(finding)}. Fix: ${fix}.${risk ? ` Risk: ${risk}.` : ''}${note}`),
-    locations: [location],
-    partialFingerprints: { primaryLocationLineHash: fingerprint },
-  };
-}
-
 /** SARIF reads `[text](target)` as a link. */
 function messageOf(text: string): object {
   return { text: printable(text).replaceAll('](', '\\](') };
-}
-
-/** The line is left out, so that an alert stays the same one when its object moves. */
-function fingerprintOf({ rule, object }: Finding, uri: string): string {
-  return createHash('sha256')
-    .update(JSON.stringify([rule, object, uri]))
-    .digest('hex')
-    .slice(0, 16);
 }
 
 function uriOf(file: string): string {

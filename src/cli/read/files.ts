@@ -1,5 +1,4 @@
 /** Finds the files that the user names, less those that are excluded, and reads them. */
-
 import { createReadStream, readdirSync, readFileSync, realpathSync, type Stats, statSync } from 'node:fs';
 import { isAbsolute, join, relative, resolve } from 'node:path';
 import { getSystemErrorMap } from 'node:util';
@@ -15,11 +14,8 @@ import { isKustomizationFile } from './kustomize';
 /** The limit on all input together, which docs/checking.md states. Node cannot hold a much longer string. */
 export const MAX_INPUT_BYTES = 400 * MIB;
 
-interface InputFile {
-  readonly path: string;
-  /** Absent for standard input. */
-  readonly stats?: Stats;
-}
+/** Standard input has no `stats`. */
+type InputFile = { readonly path: string; readonly stats?: Stats };
 
 export function sourceOf(file: string, bytes: Buffer): Source {
   return withoutHelmText(Source.decode(file, bytes));
@@ -29,28 +25,35 @@ export function sourceOf(file: string, bytes: Buffer): Source {
 export async function readFiles<T>(
   paths: readonly string[],
   excludes: Exclusions,
-  stdin: () => AsyncIterable<Buffer>,
+  host: { readonly stdin: AsyncIterable<Buffer> },
   take: (file: string, bytes: Buffer) => T,
 ): Promise<T[]> {
-  const seen = new Set<string>();
-  const files = unique(paths).flatMap((path): InputFile[] =>
-    path === '-' ? [{ path: STDIN }] : findFiles(path, seen, (found) => excludes(found, path)),
-  );
   let total = 0;
   const count = (file: string, bytes: number) => {
     total += bytes;
     if (total <= MAX_INPUT_BYTES) return;
     throw new Refusal(`${file}: the input is larger than the limit of ${MAX_INPUT_BYTES / MIB} MiB`);
   };
+  const seen = new Set<string>();
+  const files = unique(paths).flatMap((path): InputFile[] =>
+    path === '-' ? [{ path: STDIN }] : findFiles(path, path, excludes, seen),
+  );
   // Regular files are counted first, so that too large an input is refused before any of it is read.
   for (const { path, stats } of files) if (stats?.isFile()) count(path, stats.size);
 
+  const readStream = async (path: string, stream: AsyncIterable<Buffer>) => {
+    const chunks: Buffer[] = [];
+    for await (const chunk of stream) {
+      count(path, chunk.length);
+      chunks.push(chunk);
+    }
+    return Buffer.concat(chunks);
+  };
   const taken: T[] = [];
   for (const { path, stats } of files) {
     try {
-      const openStream = stats ? () => createReadStream(path) : stdin;
-      const bytes = stats?.isFile() ? readFileSync(path) : await readStream(openStream(), (n) => count(path, n));
-      taken.push(take(path, bytes));
+      if (stats?.isFile()) taken.push(take(path, readFileSync(path)));
+      else taken.push(take(path, await readStream(path, stats ? createReadStream(path) : host.stdin)));
     } catch (error) {
       throw explainSystemError(path, error);
     }
@@ -58,39 +61,23 @@ export async function readFiles<T>(
   return taken;
 }
 
-async function readStream(stream: AsyncIterable<Buffer>, count: (bytes: number) => void): Promise<Buffer> {
-  const chunks: Buffer[] = [];
-  for await (const chunk of stream) {
-    count(chunk.length);
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks);
-}
-
-/** `seen` holds real paths, so that a link neither loops nor gives a file twice. */
-function findFiles(
-  path: string,
-  seen: Set<string>,
-  isExcluded: (path: string) => boolean,
-  isArgument = true,
-): InputFile[] {
-  if (isExcluded(path)) return [];
+/** The files at `path`, which is an argument or lies under one. `seen` keeps a link from looping or giving a file twice. */
+function findFiles(path: string, argument: string, excludes: Exclusions, seen: Set<string>): InputFile[] {
+  if (excludes(path, argument)) return [];
   try {
     const stats = statSync(path);
-    const isWanted = stats.isDirectory() || isArgument || (stats.isFile() && hasManifestName(path));
+    const isWanted = stats.isDirectory() || path === argument || (stats.isFile() && hasManifestName(path));
     if (!isWanted) return [];
     // A pipe, as from `<(helm template .)`, has no real path.
     const real = stats.isFile() || stats.isDirectory() ? realpathSync(path) : path;
     if (seen.has(real)) return [];
     seen.add(real);
     if (!stats.isDirectory()) return [{ path, stats }];
-    return readdirSync(path)
-      .filter((name) => !name.startsWith('.') && name !== 'node_modules')
-      .sort()
-      .flatMap((name) => findFiles(join(path, name), seen, isExcluded, false));
+    const names = readdirSync(path).filter((name) => !name.startsWith('.') && name !== 'node_modules');
+    return names.sort().flatMap((name) => findFiles(join(path, name), argument, excludes, seen));
   } catch (error) {
     const isBrokenLink = ['ENOENT', 'ELOOP'].includes((error as NodeJS.ErrnoException).code ?? '');
-    if (isBrokenLink && !isArgument && !hasManifestName(path)) return [];
+    if (isBrokenLink && path !== argument && !hasManifestName(path)) return [];
     throw explainSystemError(path, error);
   }
 }
@@ -141,8 +128,6 @@ function normalizeGlob(glob: string): string {
 
 /** A glob that matches a folder also matches all that is in it. */
 function matcherOf(globs: readonly string[]): (path: string) => boolean {
-  return picomatch(
-    globs.flatMap((glob) => (glob ? [glob, `${glob}/**`] : '**')),
-    { dot: true },
-  );
+  const patterns = globs.flatMap((glob) => (glob ? [glob, `${glob}/**`] : '**'));
+  return picomatch(patterns, { dot: true });
 }

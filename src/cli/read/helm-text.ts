@@ -1,5 +1,4 @@
 /** Removes what Helm prints around its manifests. The forms are those of its pkg/cmd/status.go and its loggers. */
-
 import { STDIN } from '../../util/file-path';
 import { Source } from '../../yaml/source';
 

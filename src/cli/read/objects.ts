@@ -1,92 +1,44 @@
 /** Turns the text of files into objects one by one, so that only the fields that the checker keeps stay in memory. */
-import type { Part } from '../../check/environments/variants';
-import { asItemOf, type Input, isList, itemsOf, type Origin, originWith } from '../../cluster/entry';
+import { itemsOf, originWith } from '../../cluster/entry';
 import { kindOf } from '../../cluster/object-kinds';
 import { metadata } from '../../kube/core-shapes';
 import { isRecord, memoized } from '../../util/collections';
-import { portablePath } from '../../util/file-path';
 import { differences, END } from '../../util/json-patch';
 import { type Path, valueAt } from '../../util/path';
 import { Refusal } from '../../util/refusal';
 import { conform } from '../../util/shape';
-import { DocumentReader } from '../../yaml/documents';
 import { unrenderedMessage } from '../../yaml/errors';
 import { mayHaveMergeKey, parseYaml } from '../../yaml/parse';
 import { kustomizeSchema } from '../../yaml/schemas';
 import type { Source } from '../../yaml/source';
-import { type Parsed, Span, tryParseJson } from '../../yaml/span';
+import { Span, tryParseJson } from '../../yaml/span';
+import { readDocuments } from './documents';
+import type { FileInput, SpanOrigin } from './origin';
 
 /** docs/checking.md states this limit. */
 export const MAX_OBJECTS = 1_000_000;
 
-/** Where in a file an object is. */
-export class SpanOrigin implements Origin {
-  declare readonly itemPath?: Path;
+/** What has been read so far. All the files that are read with one tally share the limits. */
+export class Tally {
+  aliasedNodes = 0;
+  objects = 0;
 
-  constructor(
-    readonly span: Span,
-    private readonly root: Path,
-  ) {}
-
-  get file(): string {
-    return this.span.source.file;
-  }
-
-  /** Leads through the span's documents to the object. */
-  get path(): Path {
-    return [...this.root, ...(this.itemPath ?? [])];
-  }
-
-  lineOf(path: Path): number {
-    return this.span.lineOf([...this.root, ...path]);
-  }
-
-  reread(): unknown {
-    return valueAt(this.span.documents, this.path);
-  }
-}
-
-export interface FileInput extends Input {
-  readonly origin: SpanOrigin;
-}
-
-/** `onObject` is told how many objects have been read. */
-export function partsOf(sources: readonly Source[], onObject?: (count: number) => void): Part[] {
-  const reader = new DocumentReader(isList);
-  let count = 0;
-  function* readCounting(source: Source): Generator<Input> {
-    for (const input of readObjects(source, reader)) {
-      refuseTooMany(++count, source);
-      onObject?.(count);
-      yield input;
-    }
-  }
-  return sources.map((source) => {
-    let reads = 0;
-    // A file counts against the limits once, however often it is read.
-    return { path: portablePath(source.file).split('/'), read: () => (reads++ ? readObjects : readCounting)(source) };
-  });
+  constructor(readonly onObject?: (count: number) => void) {}
 }
 
 /** The objects of a file, with the items of each list in the list's place. */
-export function* readObjects(source: Source, reader = new DocumentReader(isList)): Generator<FileInput> {
+export function* readObjects(source: Source, tally = new Tally()): Generator<FileInput> {
   const mayBeAmbiguous = mayHaveMergeKey(source.text);
-  let count = 0;
-  for (const parsed of reader.read(new Span(source))) {
-    for (const input of itemsOf(inputOf(parsed)) as FileInput[]) {
-      refuseTooMany(++count, source);
+  for (const document of readDocuments(new Span(source), tally)) {
+    for (const input of itemsOf(document) as FileInput[]) {
+      if (++tally.objects > MAX_OBJECTS) {
+        throw new Refusal(`${source.file}: the input has more than the limit of ${MAX_OBJECTS} objects`);
+      }
       refuseTemplatedName(input);
+      tally.onObject?.(tally.objects);
       yield mayBeAmbiguous ? withAmbiguousField(input) : input;
     }
   }
-}
-
-export function inputOf({ value, span, path, list }: Parsed): FileInput {
-  return { object: list ? asItemOf(list, value) : value, origin: new SpanOrigin(span, path) };
-}
-
-function refuseTooMany(count: number, { file }: Source): void {
-  if (count > MAX_OBJECTS) throw new Refusal(`${file}: the input has more than the limit of ${MAX_OBJECTS} objects`);
 }
 
 /** A template whose actions are all inside strings is valid YAML, but no real name or namespace has braces. */

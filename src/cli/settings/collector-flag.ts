@@ -3,18 +3,13 @@ import type { CollectorProfile } from '../../collectors/profile';
 import { profileOf } from '../../collectors/stacks/catalogue';
 import { own } from '../../util/collections';
 import type { Shape } from '../../util/shape';
+import { tryParseJson } from '../../yaml/span';
 
 /** Reads `preset`, `preset:key=value,map.key=value`, or the JSON of one collector or a list of them. */
 export function parseCollectorFlag(text: string): CollectorProfile[] {
-  return (/^\s*[[{]/.test(text) ? [parseJson(text)].flat() : [parsePairs(text)]).map(profileOf);
-}
-
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    throw new Error('this is not valid JSON; write it as {"preset":"alloy","namespace":"monitoring"}');
-  }
+  const given = /^\s*[[{]/.test(text) ? tryParseJson(text) : [parsePairs(text)];
+  if (!given) throw new Error('this is not valid JSON; write it as {"preset":"alloy","namespace":"monitoring"}');
+  return given.flat().map(profileOf);
 }
 
 function parsePairs(text: string): Record<string, unknown> {

@@ -1,3 +1,4 @@
+/** The settings of a check, and how they are read from the config file. */
 import { existsSync, readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { FailOn } from '../../check/results/report';
@@ -10,18 +11,17 @@ import { profileOf } from '../../collectors/stacks/catalogue';
 import { DNS_LABEL } from '../../kube/names';
 import { DIALECT_NAMES, programNamed, takesFlagNames } from '../../programs/known/catalogue';
 import { MODES, statementShape } from '../../programs/statements';
-import { isRecord } from '../../util/collections';
+import { compact, isRecord } from '../../util/collections';
 import { type Path, showPath, valueAt } from '../../util/path';
 import { Refusal } from '../../util/refusal';
 import { between, Constrained, conform, type MapShape, oneOf, required, type Shaped } from '../../util/shape';
-import { parseSpan } from '../../yaml/documents';
+import { parseSpan } from '../../yaml/errors';
 import { kustomizeSchema } from '../../yaml/schemas';
 import { Source } from '../../yaml/source';
 import { Span } from '../../yaml/span';
 import { type Exclusions, exclusionsOf, onFile } from '../read/files';
 import { parseCollectorFlag } from './collector-flag';
 
-/** The settings of a check, and how they are read from the config file. */
 const DEFAULT_FILE = '.cdk8s-scrape.yaml';
 const VERSION = 1;
 
@@ -30,38 +30,31 @@ export interface Settings {
   readonly complete?: boolean;
   readonly namespace?: string;
   readonly collectors?: readonly CollectorProfile[];
-  readonly failOn?: FailOn;
-  readonly excludes?: Exclusions;
+  readonly failOn: FailOn;
+  readonly excludes: Exclusions;
   readonly suppressions?: readonly Suppression[];
   readonly dialects?: readonly GivenDialect[];
 }
 
-export interface CombinedSettings extends Settings {
-  readonly failOn: FailOn;
-  readonly excludes: Exclusions;
-}
-
-/** `overrides` wins where the two can disagree. The exclusions, suppressions and dialects of both apply. */
-export function combined(base: Settings, overrides: Settings): CombinedSettings {
+/**
+ * Adds the settings of the file that is named, or else of the working directory's, if that has one.
+ *
+ * `given` wins where the two can disagree. The exclusions, suppressions and dialects of both apply.
+ */
+export function withConfigFile(named: string | undefined, given: Partial<Settings>): Settings {
+  const stored = named !== undefined || existsSync(DEFAULT_FILE) ? readConfigFile(named ?? DEFAULT_FILE) : {};
   return {
-    complete: overrides.complete ?? base.complete,
-    namespace: overrides.namespace ?? base.namespace,
-    collectors: overrides.collectors ?? base.collectors,
-    failOn: overrides.failOn ?? base.failOn ?? FailOn.ERROR,
-    excludes: (path, argument) => !!(overrides.excludes?.(path, argument) || base.excludes?.(path, argument)),
-    suppressions: [...(base.suppressions ?? []), ...(overrides.suppressions ?? [])],
-    dialects: [...(base.dialects ?? []), ...(overrides.dialects ?? [])],
+    failOn: FailOn.ERROR,
+    ...compact(stored),
+    ...compact(given),
+    excludes: (path, argument) => !!(given.excludes?.(path, argument) || stored.excludes?.(path, argument)),
+    suppressions: [...(stored.suppressions ?? []), ...(given.suppressions ?? [])],
+    dialects: [...(stored.dialects ?? []), ...(given.dialects ?? [])],
   };
 }
 
-/** The settings in the file that is named, or else in the working directory's, if that has one. */
-export function readConfigFile(named: string | undefined): Settings {
-  if (named === undefined && !existsSync(DEFAULT_FILE)) return {};
-  const file = named ?? DEFAULT_FILE;
-  const source = Source.decode(
-    file,
-    onFile(file, () => readFileSync(file)),
-  );
+function readConfigFile(file: string): Partial<Settings> {
+  const source = onFile(file, () => Source.decode(file, readFileSync(file)));
   const span = new Span(source);
   // Unlike in a manifest, a key that is given twice is refused, since its first value would be lost.
   const [content, ...more] = parseSpan(span, { schema: kustomizeSchema(), uniqueKeys: true });
@@ -108,7 +101,7 @@ const dialectShape = {
 } as const;
 
 /** `folder` holds the config file, and the globs of `exclude` may start from it. */
-export function readSettings(root: Field, folder: string): Settings {
+export function readSettings(root: Field, folder: string): Partial<Settings> {
   // A later version may well have keys that this one lacks, so its number is the cause to name.
   const version = root.at('version');
   if (typeof version.value === 'number' && version.value > VERSION) {
@@ -120,7 +113,7 @@ export function readSettings(root: Field, folder: string): Settings {
     namespace,
     collectors: collectors && root.at('collectors').items().flatMap(collectorsOf),
     failOn: failOn as FailOn | undefined,
-    excludes: root.at('exclude').attempt(() => exclusionsOf(exclude, folder)),
+    excludes: refusing(root.at('exclude'), () => exclusionsOf(exclude, folder)),
     suppressions: root.at('suppress').items().map(suppressionOf),
     dialects: root.at('dialects').items().map(dialectOf),
   };
@@ -128,7 +121,7 @@ export function readSettings(root: Field, folder: string): Settings {
 
 function collectorsOf(field: Field): CollectorProfile[] {
   const { value } = field;
-  return field.attempt(() => (typeof value === 'string' ? parseCollectorFlag(value) : [profileOf(value)]));
+  return refusing(field, () => (typeof value === 'string' ? parseCollectorFlag(value) : [profileOf(value)]));
 }
 
 function suppressionOf(field: Field): Suppression {
@@ -185,20 +178,20 @@ export class Field {
     return value;
   }
 
-  /** The result of `make`, whose error becomes a refusal of this field. */
-  attempt<T>(make: () => T): T {
-    try {
-      return make();
-    } catch (error) {
-      throw this.refusal(`is wrong: ${(error as Error).message}`);
-    }
-  }
-
   /** `text` continues a sentence that starts with the field's name. */
   refusal(text: string): Refusal {
     const { file, line } = this.written;
-    return new Refusal(
-      `${line === undefined ? file : `${file}:${line}`}: ${showPath(this.path) || 'the file'} ${text}`,
-    );
+    const place = line === undefined ? file : `${file}:${line}`;
+    return new Refusal(`${place}: ${showPath(this.path) || 'the file'} ${text}`);
+  }
+}
+
+/** The result of `make`, whose error becomes a refusal of the flag or the field that it reads. */
+export function refusing<T>(subject: string | Field, make: () => T): T {
+  try {
+    return make();
+  } catch (error) {
+    const { message } = error as Error;
+    throw subject instanceof Field ? subject.refusal(`is wrong: ${message}`) : new Refusal(subject + message);
   }
 }

@@ -6,92 +6,61 @@
 import { cached, gather } from '../../util/collections';
 import { differences, type Operation, patched } from '../../util/json-patch';
 import { type Path, valueAt } from '../../util/path';
+import { attempt } from '../attempt';
 import { nodesAlong, type TextNode } from '../outline';
 import { parseJsonOrYaml, type Span } from '../span';
 import { endOfLine, inOrder, insertion, type Splice, spliced, startOfLine } from './splice';
 import { parseVerbatim, ValueWriter } from './writer';
 
-export class SpanEditor {
-  private readonly replacements = new Map<TextNode, Replacement>();
-  /** Aliases to a node that changes. Each is spelt out with the value that it had. */
-  private readonly aliases = new Map<TextNode, Replacement>();
-  private readonly memberChanges = new Map<TextNode, MemberChange>();
+/**
+ * The first step of an operation's path is the position of a document.
+ *
+ * Undefined if the changed text would not parse to the wanted values.
+ */
+export function editing(span: Span, operations: readonly Operation[]): Splice[] | undefined {
+  const values = patched(span.documents, operations);
+  const changes = differences(span.documents, values);
+  // These two have stand-ins for the spellings that a copied value must keep.
+  const given = parseVerbatim(span.text);
+  const wanted = patched(given, changes);
 
-  /** The documents before and after the change, with stand-ins for the spellings that a copied value must keep. */
-  private readonly given: unknown;
-  private readonly wanted: unknown;
-  /** The documents after the change, as the checker should read them. */
-  private readonly wantedValues: unknown;
+  const splices = inOrder(splicesFor(span, changes, given, wanted)).filter((one) => one.text || one.end > one.start);
+  const text = spliced(span.text, splices);
+  const faults = attempt(() => differences([parseJsonOrYaml(text), parseVerbatim(text)], [values, wanted]));
+  return faults?.length === 0 ? splices : undefined;
+}
 
-  /** The first step of an operation's path is the position of a document. */
-  constructor(
-    private readonly span: Span,
-    operations: readonly Operation[],
-  ) {
-    this.wantedValues = patched(span.documents, operations);
-    this.given = parseVerbatim(span.text);
-    const changes = differences(span.documents, this.wantedValues);
-    this.wanted = patched(this.given, changes);
-    for (const change of changes) this.plan(change);
-  }
-
-  /** Undefined if the changed text would not parse to the wanted values. */
-  splices(): Splice[] | undefined {
-    const { text } = this.span;
-    const writer = new ValueWriter(text);
-    // Where an inner and an outer map end together, the new members of the inner one come first.
-    const innerFirst = [...this.memberChanges.values()].sort((a, b) => b.node.start - a.node.start);
-    const all = inOrder([
-      ...[...new Map([...this.aliases, ...this.replacements]).values()].map((one) => replacing(writer, one)),
-      ...gather(innerFirst, (one) => changingMembers(writer, one)),
-    ]).filter((one) => one.text || one.end > one.start);
-    return this.readsAsWanted(spliced(text, all)) ? all : undefined;
-  }
-
-  private plan({ op, path }: Operation): void {
-    const nodes = nodesAlong(this.span.outline, path);
-    if (nodes.length === 1) return;
+function splicesFor({ text, outline }: Span, changes: readonly Operation[], given: unknown, wanted: unknown): Splice[] {
+  const writer = new ValueWriter(text);
+  const replacements = new Map<TextNode, Splice>();
+  const members = new Map<TextNode, MemberChange>();
+  const membersOf = (node: TextNode) =>
+    cached(members, node, (): MemberChange => ({ node, removed: new Set(), added: [] }));
+  for (const { op, path } of changes) {
+    const nodes = nodesAlong(outline, path);
+    // Each alias of a node that changes is spelt out, with the value that it had.
     for (const [depth, { aliases = [] }] of nodes.entries()) {
-      const after = valueAt(this.given, path.slice(0, depth));
-      for (const node of aliases) this.aliases.set(node, { node, isInFlow: true, before: undefined, after });
+      const old = valueAt(given, path.slice(0, depth));
+      for (const alias of aliases) cached(replacements, alias, () => overwriting(alias, writer.inline(old)));
     }
-    const depth = nodes.length - 1;
-    const [node, parent] = [nodes[depth] as TextNode, nodes[depth - 1] as TextNode];
-    const isWritten = depth === path.length;
-    if (isWritten && op === 'remove') this.memberChangeOf(parent).removed.add(node);
-    else if (isWritten || !node.children) this.replace(node, parent, path.slice(0, depth));
-    else this.add(node, path.slice(0, depth + 1));
+    const [node, parent] = [nodes.at(-1) as TextNode, nodes.at(-2)];
+    if (!parent) continue;
+    const reached = path.slice(0, nodes.length - 1);
+    const [step, after] = [path[reached.length], valueAt(wanted, reached)];
+    if (step === undefined && op === 'remove') membersOf(parent).removed.add(node);
+    else if (step !== undefined && node.children) addMember(membersOf(node), String(step), after);
+    // A path that leads into an alias ends there, and the whole of its new value is spelt out.
+    else replacements.set(node, replacing(writer, node, parent, valueAt(given, reached), after));
   }
+  // Where an inner and an outer map end together, the new members of the inner one come first.
+  const innerFirst = [...members.values()].sort((a, b) => b.node.start - a.node.start);
+  return [...replacements.values(), ...gather(innerFirst, (one) => changingMembers(writer, one))];
+}
 
-  /** A path that leads into an alias ends there, and the whole of its new value is spelt out. */
-  private replace(node: TextNode, parent: TextNode, path: Path): void {
-    const [before, after] = [valueAt(this.given, path), valueAt(this.wanted, path)];
-    this.replacements.set(node, { node, isInFlow: parent.isFlow, before, after });
-  }
-
-  /** A field that came from a merge key is changed by adding it to the map, where it overrides the merged one. */
-  private add(node: TextNode, path: Path): void {
-    const { added } = this.memberChangeOf(node);
-    const step = String(path.at(-1));
-    if (node.form === 'list') {
-      const position = (node.children?.size ?? 0) + added.length;
-      added.push([undefined, valueAt(this.wanted, [...path.slice(0, -1), position])]);
-    } else if (!added.some(([key]) => key === step)) {
-      added.push([step, valueAt(this.wanted, path)]);
-    }
-  }
-
-  private memberChangeOf(node: TextNode): MemberChange {
-    return cached(this.memberChanges, node, () => ({ node, removed: new Set(), added: [] }));
-  }
-
-  private readsAsWanted(text: string): boolean {
-    try {
-      return !differences([parseJsonOrYaml(text), parseVerbatim(text)], [this.wantedValues, this.wanted]).length;
-    } catch {
-      return false;
-    }
-  }
+/** A field that came from a merge key is changed by adding it to the map, where it overrides the merged one. */
+function addMember({ node, added }: MemberChange, key: string, wanted: unknown): void {
+  if (node.form === 'list') added.push([undefined, valueAt(wanted, [(node.children?.size ?? 0) + added.length])]);
+  else if (!added.some(([other]) => other === key)) added.push([key, valueAt(wanted, [key])]);
 }
 
 /** Puts objects right after the one at `path`: as items of the same list, or else as documents. */
@@ -121,33 +90,25 @@ function jsonSeparatorAt(text: string, start: number): string | undefined {
   return isAmongDocuments ? undefined : '\n';
 }
 
-interface Replacement {
-  readonly node: TextNode;
-  readonly isInFlow?: boolean;
-  readonly before: unknown;
-  readonly after: unknown;
-}
-
 /** Characters that stand for themselves in quotes and in a block of text. */
 const WORD = /^[\w.:/=$(){}*[\]-]*$/;
 
 /** In a quoted or block scalar only the word that changes is replaced, so that the rest keeps its layout. */
-function replacing(writer: ValueWriter, { node, isInFlow, before, after }: Replacement): Splice {
+function replacing(writer: ValueWriter, node: TextNode, parent: TextNode, before: unknown, after: unknown): Splice {
   const { text } = writer;
   const isText = typeof before === 'string' && typeof after === 'string';
   const inWord = isText && (node.form === 'quoted' || node.form === 'block') && wordSplice(text, node, before, after);
   if (inWord) return inWord;
-  const written = isInFlow ? writer.inline(after) : writer.alone(after);
+  const whole = overwriting(node, parent.isFlow ? writer.inline(after) : writer.alone(after));
+  if (node.form !== 'block') return whole;
   // The text of a block starts below its header, which is the `|` or `>`.
-  const start =
-    node.form === 'block' ? Math.max(...[...'|>'].map((mark) => text.lastIndexOf(mark, node.start - 1))) : node.start;
-  return { start, end: node.end, text: spaceBefore(node) + written };
+  return { ...whole, start: Math.max(text.lastIndexOf('|', node.start - 1), text.lastIndexOf('>', node.start - 1)) };
 }
 
 /** A new value needs spaces where an empty one touched its colon, or a block list was not indented below its key. */
-function spaceBefore({ start, end, form, isFlow }: TextNode): string {
-  if (form === 'list' && !isFlow) return '  ';
-  return start === end ? ' ' : '';
+function overwriting({ start, end, form, isFlow }: TextNode, text: string): Splice {
+  if (form === 'list' && !isFlow) return { start, end, text: `  ${text}` };
+  return { start, end, text: start === end ? ` ${text}` : text };
 }
 
 function wordSplice(text: string, node: TextNode, before: string, after: string): Splice | undefined {
@@ -180,9 +141,8 @@ interface MemberChange {
 
 function changingMembers(writer: ValueWriter, change: MemberChange): Splice[] {
   const { node, removed, added } = change;
-  if (!added.length && removed.size === node.children?.size) {
-    return [{ start: node.start, end: node.end, text: spaceBefore(node) + (node.form === 'map' ? '{}' : '[]') }];
-  }
+  if (!added.length && removed.size === node.children?.size)
+    return [overwriting(node, node.form === 'map' ? '{}' : '[]')];
   return node.isFlow ? inBrackets(writer, change) : inLines(writer, change);
 }
 

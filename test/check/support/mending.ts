@@ -21,10 +21,11 @@ export function withPatches(objects, patches) {
 export function mendObjects(given, options, unsafeFixes = false) {
   const mended = [];
   for (let objects = given; mended.length < 50; ) {
-    const { report, changes } = check([{ object: objects, origin: {} }], { ...engineOptions(options), unsafeFixes });
-    if (!changes.size) return { objects, report, mended };
-    mended.push(...changes.keys());
-    objects = withPatches(objects, [...changes.values()].flat().map(patchOf));
+    const { report, changes } = check([{ object: objects, origin: {} }], engineOptions(options));
+    const wanted = [...changes].filter(([{ risk }]) => unsafeFixes || !risk);
+    if (!wanted.length) return { objects, report, mended };
+    mended.push(...wanted.map(([finding]) => finding));
+    objects = withPatches(objects, wanted.flatMap(([, own]) => own).map(patchOf));
   }
   throw new Error(`it does not end: ${mended.map(({ fix }) => fix).join('\n')}`);
 }

@@ -4,9 +4,12 @@
  *
  * The text is only cut here, and `JSON.parse` judges each piece. jsonc-parser's scanner takes four times as long to cut it.
  */
-import { MAX_DEPTH, TOO_DEEP } from './parse';
-import { yamlLibrary } from './schemas';
-import { BATCH_LENGTH, FIRST_DOCUMENT, type ListTest, type Parsed, type Span, tryParseJson } from './span';
+
+import { asItemOf, isList, type KubeList } from '../../cluster/entry';
+import { MAX_DEPTH, TOO_DEEP } from '../../yaml/parse';
+import { yamlLibrary } from '../../yaml/schemas';
+import { BATCH_LENGTH, type Span, tryParseJson } from '../../yaml/span';
+import { type FileInput, SpanOrigin } from './origin';
 
 const DEPTH_CHANGES: Readonly<Record<string, number>> = { '{': 1, '[': 1, '}': -1, ']': -1 };
 
@@ -14,29 +17,30 @@ export function startsAsJson(text: string): boolean {
   return /^(?:---)?[\s[]*\{\s*["}]/.test(text);
 }
 
-export function* readJson(document: Span, isList: ListTest): Generator<Parsed> {
+export function* readJson(document: Span): Generator<FileInput> {
   // Nothing need separate one value of a stream from the next.
   for (const value of split(document.slice(document.text.startsWith('---') ? 3 : 0), '}]')) {
-    const long = value.length > BATCH_LENGTH ? splitList(value, isList) : undefined;
-    for (const span of long ? membersOf(long.items) : [value]) {
-      yield { value: parseJson(span), span, path: FIRST_DOCUMENT, list: long?.list };
+    const { items, list } = value.length > BATCH_LENGTH ? splitList(value) : {};
+    for (const span of items ? membersOf(items) : [value]) {
+      const object = parseJson(span);
+      yield { object: list ? asItemOf(list, object) : object, origin: new SpanOrigin(span) };
     }
   }
 }
 
-/** A bare array, or a list's array of items together with its other fields. Undefined for any other value. */
-function splitList(value: Span, isList: ListTest): { items: Span; list?: Parsed['list'] } | undefined {
-  if (!value.text.startsWith('{')) return isArray(value) ? { items: value } : undefined;
+/** A bare array, or a list's array of items together with its other fields. Any other value has neither. */
+function splitList(value: Span): { items?: Span; list?: KubeList } {
+  if (!value.text.startsWith('{')) return isArray(value) ? { items: value } : {};
   let items: Span | undefined;
   // Of two fields named `items` the last counts, as it does for `JSON.parse`.
   for (const field of membersOf(value)) {
     const key = /^"items"\s*:\s*/.exec(field.text)?.[0];
     if (key) items = field.slice(key.length, field.text.trimEnd().length);
   }
-  if (!items || !isArray(items)) return undefined;
+  if (!items || !isArray(items)) return {};
   const [before, after] = [value.slice(0, items.start - value.start), value.slice(items.end - value.start)];
   const list = tryParseJson(`${before.textToParse()}[]${after.textToParse()}`)?.[0];
-  return isList(list) ? { items, list } : undefined;
+  return isList(list) ? { items, list } : {};
 }
 
 function isArray({ text }: Span): boolean {
