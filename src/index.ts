@@ -60,11 +60,11 @@ export {
   type ServiceCaTlsOptions,
 } from './constructs/endpoints/metrics-tls';
 export type { IMetricsTarget, MetricsEndpoint } from './constructs/endpoints/served-endpoint';
-export type { ScrapeEndpointOptions } from './constructs/monitors/further-endpoint';
 export {
   Monitor,
   PodMonitor,
   type PodMonitorProps,
+  type ScrapeEndpointOptions,
   ServiceMonitor,
   type ServiceMonitorProps,
 } from './constructs/monitors/monitor';
@@ -87,13 +87,14 @@ export {
   type ScrapeProps,
   ScrapeVia,
 } from './constructs/scrape';
-export type { LabelledServicesProps, MetricsServiceAttributes } from './constructs/services/external-services';
 export { MetricsCaBundle, type MetricsCaBundleProps } from './constructs/services/metrics-ca-bundle';
 export { type ExtraServicePort, MetricsService, type MetricsServiceProps } from './constructs/services/metrics-service';
 export type { AdoptServiceProps } from './constructs/services/service-adoption';
 export type {
   IMetricsService,
   IMetricsServiceRef,
+  LabelledServicesProps,
+  MetricsServiceAttributes,
   MetricsServiceOptions,
 } from './constructs/services/service-description';
 export type { ToScrapeOptions } from './constructs/synthesis/assertion';

@@ -8,8 +8,16 @@ import { MetricsReaderRBAC } from './access/metrics-reader-rbac';
 import { MetricsAuth } from './endpoints/endpoint-options';
 import { endpointOf, type IMetricsTarget } from './endpoints/served-endpoint';
 import { isReviewedHere, needsDedicatedToken } from './monitors/connection';
-import { furtherTarget, READER_OPTIONS, type ScrapeEndpointOptions } from './monitors/further-endpoint';
-import { furtherMonitorId, type Monitor, PodMonitor, ServiceMonitor, StackMonitor } from './monitors/monitor';
+import {
+  furtherMonitorId,
+  furtherTarget,
+  type Monitor,
+  PodMonitor,
+  READER_OPTIONS,
+  type ScrapeEndpointOptions,
+  ServiceMonitor,
+  StackMonitor,
+} from './monitors/monitor';
 import { type MonitorProps, SCRAPE_OPTIONS, type ScrapeOptions } from './monitors/scrape-options';
 import { checkMember, misuse } from './props/checks';
 import { type KindChoice, kindsFor, needCollectors } from './props/collectors';
@@ -147,7 +155,8 @@ export class Scrape extends Construct {
   /**
    * Adds the role that lets an endpoint be read, if this cluster reviews its tokens, and chooses each monitor's token.
    *
-   * `choices` has one entry for each monitor, and `namespace` is theirs. One with no credentials sends its collectors'.
+   * `choices` has one entry for each monitor, and `namespace` is the monitors' namespace. Where a monitor gets no
+   * credentials, its collectors send their own tokens if the endpoint asks for one.
    */
   private addReader(
     id: string,

@@ -118,18 +118,10 @@ export class MetricsRules extends MetricsResource {
       !props?.collectors && monitor?.collectors.length ? monitor.collectors : needCollectors(this, props?.collectors);
     checkList(this, 'rules', rules, 'objects');
     if (!rules?.length) throw misuse(this, 'no rules are given; pass at least one');
-    const group = compact({
-      interval: interval && durationText(this, 'interval', interval),
-      rules: rules.map((rule, i) => written(this, `rules[${i}]`, rule)),
-    });
-    const { object, kind } = emitRules(this, {
-      metadata,
-      monitor,
-      collectors,
-      noun: 'rules',
-      group,
-      rules: group.rules,
-    });
+    const every = interval && durationText(this, 'interval', interval);
+    const checked = rules.map((rule, i) => written(this, `rules[${i}]`, rule));
+    const request = { metadata, monitor, collectors, noun: 'rules', interval: every, produce: () => checked } as const;
+    const { object, kind } = emitRules(this, request);
     this.apiObject = object;
     this.resourceType = kind.plural;
   }

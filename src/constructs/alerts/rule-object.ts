@@ -1,6 +1,6 @@
 /** Writes rules as the kinds of object that their collectors read, and checks the rules' labels and annotations. */
 
-import { type ApiObject, type ApiObjectMetadata, Chart, Names } from 'cdk8s';
+import { type ApiObjectMetadata, Chart, Lazy, Names } from 'cdk8s';
 import type { Construct, IConstruct } from 'constructs';
 import { ruleKindsOf } from '../../collectors/profile';
 import { type Collector, profileOfCollector } from '../../collectors/stacks/collector';
@@ -22,10 +22,9 @@ interface RuleObjectRequest {
   readonly collectors: readonly Collector[];
   /** The word that follows the monitor's name in the default name. */
   readonly noun: 'rules' | 'alerts';
-  /** The one group, without its name. */
-  readonly group: object;
-  /** The rules that the group has now. */
-  readonly rules: readonly WrittenRule[];
+  readonly interval?: string;
+  /** Gives the rules of the one group. It is called now, and again when the object renders. */
+  produce(): WrittenRule[];
 }
 
 const LABEL_NAME: NameRule = {
@@ -38,22 +37,29 @@ export function checkMonitor(where: IConstruct, monitor: Monitor): void {
 }
 
 /** Writes one object for each kind that the collectors need, and returns the first. */
-export function emitRules(scope: Construct, request: RuleObjectRequest): { object: ApiObject; kind: RuleKind } {
-  const { metadata, monitor, group, rules, noun } = request;
+export function emitRules(scope: Construct, request: RuleObjectRequest) {
+  const { metadata, monitor, noun, interval, produce } = request;
+  const rules = produce();
   checkMetadata(scope, metadata, DNS_SUBDOMAIN);
   const namespace = metadata?.namespace ?? (monitor?.metadata ?? Chart.of(scope)).namespace;
   const name = nameIn(scope, namespace, request);
   const tenant = monitor?.metadata.getLabel(LABELS.tenant);
   const given = { ...(tenant && { [LABELS.tenant]: tenant }), ...metadata?.labels };
   const written = ruleKindsFor(scope, request).map(([kind, collectors], i) => {
-    if (monitor && namespace !== monitor.metadata.namespace) refuseOtherNamespace(scope, kind, collectors, namespace);
+    // A collector that enforces a namespace rewrites each query to the rule's own.
+    const profiles = collectors.map(profileOfCollector);
+    const confined = profiles.find(({ settings }) => kind.staysInNamespace || settings.enforcedNamespaceLabel);
+    if (confined && monitor && namespace !== monitor.metadata.namespace) {
+      const text = `${confined.id} lets rules in ${namespace} see that namespace's series alone; remove the namespace`;
+      throw misuse(scope, text);
+    }
     const refusal = rules.map((rule) => kind.refusalOf?.(rule, namespace)).find(Boolean);
     if (refusal) throw misuse(scope, refusal);
     const object = emit(scope, i ? kind.kind : 'Resource', {
       apiVersion: `${kind.group}/${kind.version}`,
       kind: kind.kind,
       metadata: { ...metadata, name, namespace, labels: selectedLabels(scope, collectors, 'ruleLabels', given) },
-      spec: { groups: [{ name, ...group }] },
+      spec: { groups: [{ name, interval, rules: Lazy.any({ produce }) }] },
     });
     if (noun === 'rules') object.metadata.addAnnotation(ANNOTATIONS.collectors, collectorsAnnotation(collectors));
     return { object, kind };
@@ -85,15 +91,6 @@ function nameIn(where: Construct, namespace: string | undefined, { metadata, mon
   if (metadata?.name !== undefined) return checkName(where, 'name', metadata.name, fits);
   if (!monitor) return deriveName(Names.toDnsLabel(where), '', fits);
   return deriveName(monitor.name, monitor._writer.first.service ? `-${noun}` : `-pod-${noun}`, fits);
-}
-
-/** A collector that enforces a namespace rewrites each query to the rule's own. */
-function refuseOtherNamespace(where: IConstruct, kind: RuleKind, collectors: Collector[], namespace?: string): void {
-  const found = collectors.find(
-    (one) => kind.staysInNamespace || profileOfCollector(one).settings.enforcedNamespaceLabel,
-  );
-  if (!found) return;
-  throw misuse(where, `${found.id} lets rules in ${namespace} see that namespace's series alone; remove the namespace`);
 }
 
 /** A copy of a rule's labels or annotations. */

@@ -1,4 +1,4 @@
-import { type ApiObject, type ApiObjectMetadata, Duration, Lazy } from 'cdk8s';
+import { type ApiObject, type ApiObjectMetadata, Duration } from 'cdk8s';
 import type { Construct } from 'constructs';
 import { matchersFor } from '../../prometheus/promql';
 import { unique } from '../../util/collections';
@@ -72,34 +72,22 @@ export class ScrapeAlerts extends MetricsResource {
     checkMonitor(this, monitor);
     const pending = durationText(this, 'duration', duration, 0);
     checkObject(this, 'labels', props.labels);
-    const labels = checkedTexts(this, 'labels', { ...props.labels, severity });
+    const texts = Object.entries(checkedTexts(this, 'labels', { ...props.labels, severity }));
+    const labels = Object.fromEntries(texts.map(([key, value]) => [key, literal(value)]));
     const annotations = checkedTemplates(this, 'annotations', props.annotations);
 
     // Endpoints may be added until synthesis.
-    const produce = () =>
-      alertsOn(monitor, this.upLabels(monitor, job)).map(({ alert, expr, summary, description }) => ({
-        alert,
-        expr,
-        for: pending,
-        labels: Object.fromEntries(Object.entries(labels).map(([key, value]) => [key, literal(value)])),
-        annotations: { summary, description, ...annotations },
-      }));
-    const { object, kind } = emitRules(this, {
-      metadata,
-      monitor,
-      collectors: monitor.collectors,
-      noun: 'alerts',
-      group: { rules: Lazy.any({ produce }) },
-      rules: produce(),
-    });
+    const produce = () => {
+      const endpoints = upLabelsOf(monitor._writer).map((one) => (job ? { ...one, job } : one));
+      needJobs(this, monitor._writer, endpoints, 'set job to the value it will have');
+      return alertsOn(monitor, endpoints).map(({ alert, expr, ...usual }) => {
+        return { alert, expr, for: pending, labels, annotations: { ...usual, ...annotations } };
+      });
+    };
+    const { collectors } = monitor;
+    const { object, kind } = emitRules(this, { metadata, monitor, collectors, noun: 'alerts', produce });
     this.apiObject = object;
     this.resourceType = kind.plural;
-  }
-
-  private upLabels(monitor: Monitor, job: string | undefined): SeriesLabels[] {
-    const all = upLabelsOf(monitor._writer).map((labels) => (job ? { ...labels, job } : labels));
-    needJobs(this, monitor._writer, all, 'set job to the value it will have');
-    return all;
   }
 }
 

@@ -26,7 +26,7 @@ const DISCOVERY = {
   pods: { suffix: '-pod-discovery', rules: rulesToWatch(WATCHED.pod) },
 };
 
-/** All is named after the monitor, as a reader of the same endpoint may be made before or after it. */
+/** Its objects are named after the monitor, as a reader of the same endpoint may be made before or after them. */
 export class MonitorGrants {
   /** The Secret of the monitor's dedicated token. It is absent until an endpoint needs it. */
   token?: ApiObject;

@@ -20,8 +20,14 @@ import { checkName, misuse } from '../props/checks';
 import { collectorsOf, type KindChoice, kindsFor } from '../props/collectors';
 import { checkKeys } from '../props/option-keys';
 import { serviceOf } from '../services/service-description';
-import type { ScrapeEndpointOptions } from './further-endpoint';
-import { addEndpointTo, furtherMonitorId, Monitor, type ServiceMonitorProps, StackMonitor } from './monitor';
+import {
+  addEndpointTo,
+  furtherMonitorId,
+  Monitor,
+  type ScrapeEndpointOptions,
+  type ServiceMonitorProps,
+  StackMonitor,
+} from './monitor';
 import { type MonitorRequest, MonitorWriter } from './monitor-writer';
 import { type MonitorProps, SCRAPE_OPTIONS } from './scrape-options';
 

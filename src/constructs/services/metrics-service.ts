@@ -9,17 +9,15 @@ import { AppObject } from '../objects/app-object';
 import { emit, MetricsResource } from '../objects/emit';
 import { checkMetadata, checkName, checkPort, misuse } from '../props/checks';
 import { checkKeys } from '../props/option-keys';
-import {
-  describeNamedService,
-  LabelledServices,
-  type LabelledServicesProps,
-  type MetricsServiceAttributes,
-} from './external-services';
 import { type AdoptServiceProps, adoptService } from './service-adoption';
 import {
   baseUrlOf,
+  describeNamedService,
   type IMetricsService,
   type IMetricsServiceRef,
+  LabelledServices,
+  type LabelledServicesProps,
+  type MetricsServiceAttributes,
   type MetricsServiceOptions,
   type NamedPort,
   portFor,

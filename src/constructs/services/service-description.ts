@@ -1,13 +1,19 @@
-/** What the other constructs know of a Service that leads to a metrics endpoint. */
+/** What the other constructs know of a Service, and how a Service that someone else deploys is described to them. */
 
 import { Construct, type IConstruct } from 'constructs';
 import type { Labels } from '../../kube/core-shapes';
 import { DNS_LABEL, SERVICE_NAME } from '../../kube/names';
 import { own } from '../../util/collections';
-import type { ReachedService } from '../endpoints/certificate';
-import { endpointOf, type IMetricsTarget, type ServedEndpoint } from '../endpoints/served-endpoint';
+import { defaultServiceName, type ReachedService } from '../endpoints/certificate';
+import type { MetricsAuth } from '../endpoints/endpoint-options';
+import { podsNamedBy } from '../endpoints/endpoint-pods';
+import { settingsBehindService } from '../endpoints/endpoint-settings';
+import type { MetricsTls } from '../endpoints/metrics-tls';
+import { endpointOf, externalEndpoint, type IMetricsTarget, type ServedEndpoint } from '../endpoints/served-endpoint';
 import type { AppObject } from '../objects/app-object';
-import { checkName, checkPort, misuse, needNamespace, show } from '../props/checks';
+import { checkLabels, checkName, checkPort, misuse, needNamespace, show } from '../props/checks';
+import { checkKeys } from '../props/option-keys';
+import { MetricsTarget } from '../workloads/metrics-target';
 
 /**
  * One or more Services that a monitor can scrape.
@@ -73,7 +79,7 @@ export interface ServiceDescription extends ReachedService, NamedPort {
 export function serviceOf(where: IConstruct, service: IMetricsServiceRef): ServiceDescription {
   const description = (service as { _description?: ServiceDescription } | undefined)?._description;
   if (description) return description;
-  if (Construct.isConstruct(service) && service.target) return externalService(where, service.target, service, {});
+  if (Construct.isConstruct(service) && service.target) return externalService(where, service, {});
   throw misuse(
     where,
     `service is ${show(service)}, which leads to no metrics endpoint; pass a MetricsService, or wrap the Service with MetricsService.adopt`,
@@ -81,13 +87,8 @@ export function serviceOf(where: IConstruct, service: IMetricsServiceRef): Servi
 }
 
 /** A Service that someone else deploys, and whose name is known. */
-export function externalService(
-  where: IConstruct,
-  target: IMetricsTarget,
-  given: MetricsServiceOptions & { readonly name: string },
-  labels: Labels,
-): ServiceDescription {
-  const endpoint = endpointOf(where, target);
+function externalService(where: IConstruct, given: Omit<MetricsServiceAttributes, 'labels'>, labels: Labels) {
+  const endpoint = endpointOf(where, given?.target);
   const name = checkName(where, 'name', given.name, SERVICE_NAME);
   endpoint.certificate?.cover(where, name);
   const labelOf = (key: string) => own(labels, key);
@@ -111,4 +112,96 @@ export function baseUrlOf(where: IConstruct, { endpoint, name, port }: ServiceDe
   const namespace = needNamespace(where, endpoint.namespace, "a Service's URL names its namespace");
   const [scheme, usualPort] = endpoint.secure ? ['https', 443] : ['http', 80];
   return `${scheme}://${name}.${namespace}.svc${port === usualPort ? '' : `:${port}`}`;
+}
+
+/** A Service that someone else deploys, beside its pods. */
+export interface MetricsServiceAttributes extends MetricsServiceOptions {
+  /** The Service's name. */
+  readonly name: string;
+  /** Labels that it has. A monitor selects by them, and then drops any other Service that shares them. */
+  readonly labels: Record<string, string>;
+  /** The pods that it selects. */
+  readonly target: IMetricsTarget;
+}
+
+export function describeNamedService(where: Construct, attributes: MetricsServiceAttributes): ServiceDescription {
+  checkKeys(where, attributes, ['name', 'labels', 'target', 'port', 'portName']);
+  const service = externalService(where, attributes, { ...attributes?.labels });
+  checkLabels(where, 'label', attributes.labels);
+  if (Object.keys(service.labels).length) return service;
+  throw misuse(where, 'labels is empty; pass the labels that the Service has');
+}
+
+/** Properties for `MetricsService.fromLabels`. */
+export interface LabelledServicesProps {
+  /** Labels that the Services have. Every Service with them and with the port is scraped. */
+  readonly labels: Record<string, string>;
+  /** The name of the Services' port. */
+  readonly portName: string;
+
+  /**
+   * The Services' namespace.
+   *
+   * @default - the chart's
+   */
+  readonly namespace?: string;
+
+  /**
+   * The stem of derived names.
+   *
+   * @default - the label `app.kubernetes.io/name`, or else all the labels' values
+   */
+  readonly name?: string;
+
+  /**
+   * The URL path.
+   *
+   * @default '/metrics'
+   */
+  readonly path?: string;
+
+  /**
+   * Whether the pods serve HTTPS.
+   *
+   * @default - true with `tls`, with token auth, or for a port named `https`
+   */
+  readonly secure?: boolean;
+
+  /**
+   * Whether the pods have Kubernetes review a token.
+   *
+   * @default MetricsAuth.NONE
+   */
+  readonly auth?: MetricsAuth;
+
+  /**
+   * Where their certificate comes from. Verified TLS needs a `serverName`.
+   *
+   * @default MetricsTls.unverified()
+   */
+  readonly tls?: MetricsTls;
+}
+
+/** Services that are known by their labels alone. */
+export class LabelledServices extends Construct implements IMetricsServiceRef {
+  readonly name: string;
+  readonly target: IMetricsTarget;
+  readonly portName: string;
+  readonly _description: ServiceDescription;
+
+  constructor(scope: Construct, id: string, props: LabelledServicesProps) {
+    super(scope, id);
+    checkKeys(this, props, ['labels', 'portName', 'namespace', 'name', 'path', 'secure', 'auth', 'tls']);
+    checkLabels(this, 'label', props?.labels);
+    const labels = { ...props?.labels };
+    if (!Object.keys(labels).length) {
+      throw misuse(this, 'labels is empty, which selects every Service; pass the labels that these have');
+    }
+    const pods = podsNamedBy(this, labels, props);
+    const settings = settingsBehindService(this, props, true);
+    this.target = MetricsTarget._create(this, 'Target', (target) => externalEndpoint(target, settings, pods, props));
+    this.name = defaultServiceName(pods.name);
+    this.portName = props.portName;
+    this._description = { ...externalService(this, this, labels), isNameUnknown: true };
+  }
 }
