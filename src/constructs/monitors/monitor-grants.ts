@@ -18,7 +18,7 @@ import { gather, unique } from '../../util/collections';
 import { ScrapeCredentials } from '../access/scrape-credentials';
 import { account, accountsOf, addSubjects, addTokenAccount, grant } from '../objects/grants';
 import { misuse, needNamespace } from '../props/checks';
-import type { Connection } from './connection';
+import { type Connection, needsDedicatedToken } from './connection';
 
 // A collector's own settings decide whether it reads Endpoints or EndpointSlices, so both are granted.
 const DISCOVERY = {
@@ -39,9 +39,11 @@ export class MonitorGrants {
     private readonly monitorName: string,
   ) {}
 
-  /** A token that may read the paths which this monitor asks it for, and nothing else. */
-  dedicatedToken({ kind, endpoint, namespace: given }: Connection): ScrapeCredentials {
-    const namespace = needNamespace(this.scope, given, 'a dedicated token is bound by its namespace');
+  /** The connection, with the monitor's token if it needs one. That token may read its endpoints' paths alone. */
+  withToken(connection: Connection): Connection {
+    const { kind, endpoint, credentials } = connection;
+    if (credentials !== undefined || !needsDedicatedToken(connection, endpoint)) return connection;
+    const namespace = needNamespace(this.scope, connection.namespace, 'a dedicated token is bound by its namespace');
     if (!this.tokenPaths.includes(endpoint.path)) this.tokenPaths.push(endpoint.path);
     if (!this.token) {
       const stem = `${this.monitorName}-${kind.id.toLowerCase()}`;
@@ -51,7 +53,7 @@ export class MonitorGrants {
       grant(this.scope, 'Reader', 'ClusterRole', metadata, rules, [account(namespace, name)]);
       this.token = addTokenAccount(this.scope, '', name, { name, namespace });
     }
-    return ScrapeCredentials._dedicated(namespace, this.token.name);
+    return { ...connection, credentials: ScrapeCredentials._dedicated(namespace, this.token.name) };
   }
 
   /** Lets the collectors that cannot yet list the job's targets do so. */

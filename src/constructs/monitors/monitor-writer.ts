@@ -17,7 +17,7 @@ import type { ServiceJson, WorkloadJson } from '../objects/rendered-shapes';
 import { checkMetadata, misuse, show } from '../props/checks';
 import { collectorsAnnotation, collectorsOf, refuseUnreadKind, selectedLabels } from '../props/collectors';
 import { leadingTo, type ServiceDescription } from '../services/service-description';
-import { type Connection, needsDedicatedToken } from './connection';
+import type { Connection } from './connection';
 import { jobEndpointOf, jobOf } from './job';
 import { MonitorGrants } from './monitor-grants';
 import type { PerEndpointOptions } from './per-endpoint-options';
@@ -54,9 +54,11 @@ export class MonitorWriter {
     this.first = firstConnection(scope, request);
     const metadata = metadataOf(scope, request, this.first);
     this.grants = new MonitorGrants(scope, metadata.name);
-    this.job = jobOf(scope, props, this.first);
     // The endpoint's token comes before the object: the operator rejects a monitor whose token is not filled in yet.
-    this.addToJob(this.first, props);
+    const connection = this.grants.withToken(this.first);
+    const given = jobEndpointOf(scope, props, connection);
+    this.job = jobOf(scope, props, connection);
+    this.addToJob(given, connection);
 
     const manifest = kind.write(this.job);
     this.spec = manifest.spec;
@@ -74,21 +76,27 @@ export class MonitorWriter {
     const onPort = this.connections.find((one) => one.endpoint.pods.targetPort === endpoint.pods.targetPort)?.service;
     const service = onPort ? { ...onPort, endpoint } : first.service && leadingTo(this.scope, first.service, endpoint);
     const bypassed = endpoint.certificate === first.endpoint.certificate ? first.bypassed : undefined;
-    this.addToJob({ ...first, endpoint, service, bypassed, credentials: options.credentials }, options);
+    const connection = this.grants.withToken({
+      ...first,
+      endpoint,
+      service,
+      bypassed,
+      credentials: options.credentials,
+    });
+    this.addToJob(jobEndpointOf(this.scope, options, connection), connection);
     if (this.grants.token) this.object.apiObject.addDependency(this.grants.token);
     Object.assign(this.spec, first.kind.write(this.job).spec);
     this.completeEndpoint();
   }
 
-  private addToJob(wanted: Connection, options: PerEndpointOptions): void {
+  private addToJob(given: JobEndpoint, connection: Connection): void {
     const { scope, job } = this;
-    const { kind, namespace, endpoint, service, bypassed } = wanted;
-    const getsToken = wanted.credentials === undefined && needsDedicatedToken(wanted, endpoint);
-    const connection = getsToken ? extended(wanted, { credentials: this.grants.dedicatedToken(wanted) }) : wanted;
-    const given = jobEndpointOf(scope, options, connection);
+    const { kind, namespace, endpoint, service, bypassed } = connection;
+    const judge = (endpoints: JobEndpoint[]) =>
+      refuseFaulty(scope, extended(job, { endpoints }), connection, namespace);
     // The endpoint is judged before our own rules are added, so that an error counts the user's rules alone.
-    if (kind.limitsEndpoints) refuseFaulty(scope, { ...job, endpoints: [...job.endpoints, given] }, wanted, namespace);
-    refuseFaulty(scope, extended(job, { endpoints: [given] }), wanted, namespace);
+    if (kind.limitsEndpoints) judge([...job.endpoints, given]);
+    judge([given]);
 
     const asked = this.request.tenant?.filter(given) ?? given;
     const { targetRules, tls } = asked;

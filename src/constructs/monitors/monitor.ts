@@ -10,8 +10,13 @@ import { podMonitorKind, serviceMonitorKind } from '../../kinds/operator/kinds';
 import { matchersFor } from '../../prometheus/promql';
 import { isRecord } from '../../util/collections';
 import { MetricsReaderRBAC } from '../access/metrics-reader-rbac';
-import { SERVING_OPTIONS, type ServingOptions } from '../endpoints/endpoint-options';
-import { servingSettings, settingsBehindService, withLikelyScheme } from '../endpoints/endpoint-settings';
+import {
+  SERVING_OPTIONS,
+  type ServingOptions,
+  servingSettings,
+  settingsBehindService,
+  withLikelyScheme,
+} from '../endpoints/endpoint-options';
 import {
   endpointOf,
   externalEndpoint,
