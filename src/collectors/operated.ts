@@ -15,12 +15,6 @@ export function operatorPodLabels(kind: string, name: string): Labels {
   };
 }
 
-/** The labels of a Prometheus's pods in kube-prometheus, and in the stacks that are built on it. */
-export function podLabelsInStack(stack: string, name: string): Labels {
-  const labels = { 'app.kubernetes.io/component': 'prometheus', 'app.kubernetes.io/part-of': stack };
-  return { ...operatorPodLabels('Prometheus', name), ...labels };
-}
-
 /** `prefix` starts the names of the two selectors on a Prometheus object. */
 export function selection(prefix: string, objects?: LabelSelector, namespaces?: LabelSelector): ObjectSelection {
   return { objects, namespaces, fields: { objects: `${prefix}Selector`, namespaces: `${prefix}NamespaceSelector` } };
@@ -37,11 +31,13 @@ export function readingMonitors(monitors: LabelSelector, namespaces: LabelSelect
   };
 }
 
-export function operatedPrometheus(namespace: string, name: string, accountName: string) {
-  return { kind: 'Prometheus', name, account: { namespace, name: accountName }, isOperated: true };
-}
-
-/** The fewest labels that tell the pods of one Prometheus from all others. */
-export function prometheusPodLabels(name: string): Labels {
-  return { 'app.kubernetes.io/name': 'prometheus', 'app.kubernetes.io/instance': name };
+/** The part of a profile that says who a Prometheus is. kube-prometheus and its forks label the pods with `stack`. */
+export function operatedPrometheus(namespace: string, name: string, accountName: string, stack?: string) {
+  const ofStack = stack && { 'app.kubernetes.io/component': 'prometheus', 'app.kubernetes.io/part-of': stack };
+  const pods = {
+    // These are the fewest labels that tell the pods of one Prometheus from all others.
+    labels: { 'app.kubernetes.io/name': 'prometheus', 'app.kubernetes.io/instance': name },
+    otherLabels: { ...operatorPodLabels('Prometheus', name), ...ofStack },
+  };
+  return { kind: 'Prometheus', name, account: { namespace, name: accountName }, pods, isOperated: true };
 }

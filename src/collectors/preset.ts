@@ -39,7 +39,7 @@ export interface Preset {
   readonly optional?: readonly (keyof Descriptor)[];
   /** If a cloud provider runs the stack, these are the ServiceAccounts that its collector may run as. */
   readonly managedAccounts?: readonly Account[];
-  build(options: Descriptor): Omit<CollectorProfile, 'id'>;
+  build(options: Descriptor): Omit<CollectorProfile, 'id' | 'monitorLabels' | 'ruleLabels'>;
 }
 
 /** Helm's usual name for a release of a chart. */

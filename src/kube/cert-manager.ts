@@ -33,7 +33,6 @@ export const certificate = {
 } as const;
 
 type CertificateSpec = Shaped<typeof certificate.spec>;
-type IssuerSpec = Shaped<typeof issuer.spec>;
 
 const USAGES = new Set(
   `signing, digital signature, content commitment, key encipherment, key agreement, data encipherment, cert sign,
@@ -113,7 +112,7 @@ function secondsOf(text: string): number {
   return rest ? Number.NaN : seconds;
 }
 
-export function issuerDefect(spec: IssuerSpec = {}): Defect | undefined {
+export function issuerDefect(spec: Shaped<typeof issuer.spec> = {}): Defect | undefined {
   if (Object.keys(spec).length !== 1) {
     return { path: ['spec'], text: 'must have exactly one of acme, ca, selfSigned, vault and venafi' };
   }

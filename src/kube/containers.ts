@@ -14,19 +14,16 @@ export function declares({ ports }: Container, port: number): boolean {
   return !!ports?.some(({ containerPort }) => containerPort === port);
 }
 
-interface VolumeSource {
-  readonly kind: StoreKind;
-  readonly projection: Projection;
-}
-
 /** The Secrets and ConfigMaps that a volume is made from. */
-export function sourcesOf({ configMap, secret, projected }: Volume): VolumeSource[] {
+export function sourcesOf({ configMap, secret, projected }: Volume): { kind: StoreKind; projection: Projection }[] {
   const parts = projected?.sources ?? [{ configMap, secret: secret && { ...secret, name: secret.secretName } }];
   return parts.flatMap((part) => {
     const projection = part.configMap ?? part.secret;
     return projection ? [{ kind: part.configMap ? 'ConfigMap' : 'Secret', projection } as const] : [];
   });
 }
+
+type Volumes = readonly Volume[] | undefined;
 
 export interface CoveringMount {
   readonly mount: VolumeMount;
@@ -39,12 +36,8 @@ export interface CoveringMount {
 }
 
 /** The innermost mount that covers an absolute path. */
-export function coveringMount(
-  { volumeMounts = [] }: Container,
-  volumes: readonly Volume[] | undefined,
-  path: string,
-): CoveringMount | undefined {
-  const [innermost] = volumeMounts
+export function coveringMount(container: Container, volumes: Volumes, path: string): CoveringMount | undefined {
+  const [innermost] = (container.volumeMounts ?? [])
     .map((mount) => ({ mount, root: posix.resolve('/', mount.mountPath ?? '') }))
     .filter(({ root }) => path === root || path.startsWith(posix.join(root, '/')))
     .sort((a, b) => b.root.length - a.root.length);
@@ -75,11 +68,7 @@ interface FileOrigin {
 }
 
 /** What supplies the file that a container opens by this path. Undefined if no volume covers it. */
-export function fileOrigin(
-  container: Container,
-  volumes: readonly Volume[] | undefined,
-  path: string,
-): FileOrigin | undefined {
+export function fileOrigin(container: Container, volumes: Volumes, path: string): FileOrigin | undefined {
   const found = coveringMount(container, volumes, absolutePath(container, path));
   if (!found) return undefined;
   const { mount, volume, inner } = found;

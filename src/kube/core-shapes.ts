@@ -2,7 +2,6 @@
 
 import { Constrained, type Shaped } from '../util/shape';
 
-/** The fields of built-in objects that a scrape depends on. */
 export const strings = ['string'] as const;
 export const stringMap = { '*': 'string' } as const;
 export const keyRef = { name: 'string', key: 'string', optional: 'boolean' } as const;

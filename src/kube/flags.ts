@@ -36,7 +36,7 @@ export function parseFlags(words: readonly string[], isBoolean: (name: string) =
     const flag = flagAt(words, index, isBoolean);
     if (flag) {
       flags.push(flag);
-      if (takesBooleanWord(flag)) doubtful ??= index + 1;
+      if (flag.length === 2 && (flag.value === 'true' || flag.value === 'false')) doubtful ??= index + 1;
     } else if (flags.length) {
       // Only after a flag does `--` end the flags. Before any, it belongs to a wrapper such as tini.
       if (words[index] === '--') end ??= index;
@@ -53,10 +53,6 @@ function flagAt(words: readonly string[], index: number, isBoolean: (name: strin
   const next = words[index + 1];
   const takesNext = inline === undefined && next !== undefined && next !== '--' && !isFlag(next) && !isBoolean(name);
   return { name, value: takesNext ? next : inline, index, length: takesNext ? 2 : 1, hasOneDash: dashes === '-' };
-}
-
-function takesBooleanWord({ length, value }: Flag): boolean {
-  return length === 2 && (value === 'true' || value === 'false');
 }
 
 /** Every value of a flag that takes a list, and may be given more than once. */

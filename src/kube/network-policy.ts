@@ -2,6 +2,7 @@
 
 import { append, cached, gather, own, unique } from '../util/collections';
 import { both, type Maybe, sameNamespace, some } from '../util/maybe';
+import { ANYTHING } from '../util/placeholder';
 import { isTcp } from './address';
 import type { ContainerPort, NetworkPolicySpec, Peer, PolicyPort } from './core-shapes';
 import { type KnownLabels, requirementsOf, selects } from './selector';
@@ -105,15 +106,13 @@ export class TrafficRuleIndex {
     const anyAdmits = (rules: readonly TrafficRule[] = []) =>
       some(rules, (rule) => admits(rule, this.namespace, to, party));
     const byKey = [to.port, ANY].flatMap((port) => [...(this.byPort.get(port) ?? [])]);
-    const answer = some(byKey, ([key, byValue]) => anyAdmits(byValue.get(labelOf(party, key) ?? ANY)));
-    if (answer !== false) return answer;
-
-    // Where the party's value for a key is unknown, a rule under any value may admit it, but none is sure to.
-    for (const [key, byValue] of byKey) {
-      if (!isLabelUnknown(party, key)) continue;
+    return some(byKey, ([key, byValue]) => {
+      const value = key === ANY ? ANY : labelOf(party, key);
+      if (value !== ANYTHING) return value !== undefined && anyAdmits(byValue.get(value));
+      // Where the party's value is unknown, a rule under any value may admit it, but none is sure to.
       for (const rules of byValue.values()) if (anyAdmits(rules) !== false) return undefined;
-    }
-    return false;
+      return false;
+    });
   }
 
   private add(rule: TrafficRule, [key, values]: RequiredLabel = [ANY, [ANY]]): void {
@@ -138,16 +137,9 @@ function requiredLabels({ namespaceSelector, podSelector }: Peer = {}): Required
   );
 }
 
-function labelsFor(party: Party, key: string): KnownLabels {
-  return key.startsWith('pod ') ? party.podLabels : party.namespaceLabels;
-}
-
+/** The party's value for the key of a `RequiredLabel`. It is a placeholder if the input does not show it. */
 function labelOf(party: Party | undefined, key: string): string | undefined {
-  if (!party || party.hostNetwork || key === ANY) return undefined;
-  return own(labelsFor(party, key).labels, key.slice(key.indexOf(' ') + 1));
-}
-
-function isLabelUnknown(party: Party | undefined, key: string): boolean {
-  if (key === ANY || labelOf(party, key) !== undefined) return false;
-  return !party || !!party.hostNetwork || !!labelsFor(party, key).isPartial;
+  if (!party || party.hostNetwork) return ANYTHING;
+  const { labels, isPartial } = key.startsWith('pod ') ? party.podLabels : party.namespaceLabels;
+  return own(labels, key.slice(key.indexOf(' ') + 1)) ?? (isPartial ? ANYTHING : undefined);
 }

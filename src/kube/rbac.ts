@@ -1,6 +1,6 @@
 /** Answers access reviews for ServiceAccounts, from roles and bindings and those that Kubernetes provides. */
 
-import { append, cached, FEW_RESULTS, gather, memoized } from '../util/collections';
+import { append, cached, FEW_RESULTS, gather, lazy, memoized } from '../util/collections';
 import { type Maybe, some } from '../util/maybe';
 import type { Binding, Labels, PolicyRule, Role } from './core-shapes';
 import { LabelIndex, requirementsOf, selects } from './selector';
@@ -31,16 +31,6 @@ interface RbacObject<T> {
 
 type RoleRef = NonNullable<Binding['roleRef']>;
 
-/** The subjects of all bindings. It is built on first use, as only messages and unstated namespaces need it. */
-interface SubjectIndex {
-  /** For each account name, the namespaces in which an account of that name is bound. */
-  readonly namespacesByName: Map<string, string[]>;
-  readonly accountsByNamespace: Map<string, Account[]>;
-  /** The namespaces whose accounts are bound as a group. */
-  readonly groupNamespaces: string[];
-  readonly scopesBySubject: Map<string, string[]>;
-}
-
 /** The scope of a ClusterRoleBinding. A RoleBinding's scope is its namespace, which is empty if it is unstated. */
 const CLUSTER = '*';
 const ACCOUNT_PREFIX = 'User system:serviceaccount:';
@@ -54,13 +44,14 @@ export class Rbac {
   private readonly clusterRoles = new Map<string, RbacObject<Role>>();
   /** Role references by scope, then by subject. */
   private readonly grants = new Map<string, Map<string, RoleRef[]>>();
-  private subjectIndex?: SubjectIndex;
+  /** Only messages and unstated namespaces need this index. */
+  private readonly subjects = lazy(() => indexSubjects(this.grants));
   private readonly subjectsFor = memoized(
     (account: Account) => [user(account), group(account.namespace), ...EVERY_ACCOUNT],
     FEW_RESULTS,
   );
+  private readonly byLabel = lazy(() => new LabelIndex([...this.clusterRoles.values()], ({ labels }) => labels));
   private readonly aggregated = new Map<string, PolicyRule[]>();
-  private byLabel?: LabelIndex<RbacObject<Role>>;
   private readonly answers = new Map<string, Maybe>();
 
   constructor(roles: Iterable<RbacObject<Role>>, bindings: Iterable<RbacObject<Binding>>) {
@@ -83,19 +74,17 @@ export class Rbac {
     if (local) return true;
     // An unstated namespace may turn out to be any other, so a grant across the two is possible but never sure.
     const possibleScopes = request.namespace ? [''] : (this.subjects().scopesBySubject.get(user(account)) ?? []);
-    const possible = unsure(some(possibleScopes, (scope) => this.allowsIn(scope, account, request)));
-    return some([clusterWide, local, possible], (answer) => answer);
+    const possible = some(possibleScopes, (scope) => this.allowsIn(scope, account, request));
+    return [clusterWide, local, possible].every((answer) => answer === false) ? false : undefined;
   }
 
   /** All the rules that are bound to the account or its namespace's group. Undefined if a role is not known. */
   rulesOf(account: Account): PolicyRule[] | undefined {
     const lists = gather([user(account), group(account.namespace)], (subject) =>
-      gather(this.subjects().scopesBySubject.get(subject) ?? [], (scope) =>
-        this.grants
-          .get(scope)
-          ?.get(subject)
-          ?.map((ref) => this.rulesIn(ref, scope)),
-      ),
+      gather(this.subjects().scopesBySubject.get(subject) ?? [], (scope) => {
+        const refs = this.grants.get(scope)?.get(subject);
+        return refs?.map((ref) => this.rulesIn(ref, scope));
+      }),
     );
     return lists.every((rules) => !!rules) ? lists.flat() : undefined;
   }
@@ -119,11 +108,6 @@ export class Rbac {
     }
   }
 
-  private subjects(): SubjectIndex {
-    this.subjectIndex ??= indexSubjects(this.grants);
-    return this.subjectIndex;
-  }
-
   private allowsIn(scope: string, account: Account, request: Request): Maybe {
     if (!this.grants.has(scope)) return false;
     const isGranted = (subject: string) => this.grantedTo(subject, scope, request);
@@ -134,7 +118,7 @@ export class Rbac {
       ? ['']
       : [...this.namespacesOf(account.name), ...this.subjects().groupNamespaces];
     const possible = gather(namespaces, (namespace) => [user({ namespace, name: account.name }), group(namespace)]);
-    return unsure(some(possible, isGranted));
+    return some(possible, isGranted) === false ? false : undefined;
   }
 
   private grantedTo(subject: string, scope: string, request: Request): Maybe {
@@ -168,41 +152,34 @@ export class Rbac {
 
   /** The roles that `root` aggregates, at any depth, leaving out itself and those with no rules. */
   private aggregatedBy(root: RbacObject<Role>): RbacObject<Role>[] {
-    this.byLabel ??= new LabelIndex([...this.clusterRoles.values()], ({ labels }) => labels);
     const reached = new Set([root]);
     for (const { body } of reached) {
       for (const selector of body.aggregationRule?.clusterRoleSelectors ?? []) {
-        for (const role of this.byLabel.candidates(requirementsOf(selector)))
-          if (selects(selector, role)) reached.add(role);
+        const candidates = this.byLabel().candidates(requirementsOf(selector));
+        for (const role of candidates) if (selects(selector, role)) reached.add(role);
       }
     }
     return [...reached].filter((role) => role !== root && role.body.rules?.length);
   }
 }
 
-function indexSubjects(grants: ReadonlyMap<string, ReadonlyMap<string, unknown>>): SubjectIndex {
-  const index: SubjectIndex = {
-    namespacesByName: new Map(),
-    accountsByNamespace: new Map(),
-    groupNamespaces: [],
-    scopesBySubject: new Map(),
-  };
+function indexSubjects(grants: ReadonlyMap<string, ReadonlyMap<string, unknown>>) {
+  const scopesBySubject = new Map<string, string[]>();
   for (const [scope, bySubject] of grants) {
-    for (const subject of bySubject.keys()) append(index.scopesBySubject, subject, scope);
+    for (const subject of bySubject.keys()) append(scopesBySubject, subject, scope);
   }
-  for (const subject of index.scopesBySubject.keys()) {
-    if (subject.startsWith(GROUP_PREFIX)) index.groupNamespaces.push(subject.slice(GROUP_PREFIX.length));
+  // The namespaces whose accounts are bound as a group, and those in which an account of each name is bound.
+  const groupNamespaces: string[] = [];
+  const namespacesByName = new Map<string, string[]>();
+  const accountsByNamespace = new Map<string, Account[]>();
+  for (const subject of scopesBySubject.keys()) {
+    if (subject.startsWith(GROUP_PREFIX)) groupNamespaces.push(subject.slice(GROUP_PREFIX.length));
     if (!subject.startsWith(ACCOUNT_PREFIX)) continue;
     const [namespace = '', name = ''] = subject.slice(ACCOUNT_PREFIX.length).split(':');
-    append(index.namespacesByName, name, namespace);
-    append(index.accountsByNamespace, namespace, { namespace, name });
+    append(namespacesByName, name, namespace);
+    append(accountsByNamespace, namespace, { namespace, name });
   }
-  return index;
-}
-
-/** Turns a yes into "cannot be known", and keeps a no. */
-function unsure(answer: Maybe): Maybe {
-  return answer === false ? false : undefined;
+  return { scopesBySubject, groupNamespaces, namespacesByName, accountsByNamespace };
 }
 
 function user({ namespace, name }: Account): string {

@@ -19,17 +19,10 @@ export interface KnownLabels {
 }
 
 export function requirementsOf(selector: LabelSelector | undefined): Requirement[] {
-  const { matchLabels = {}, matchExpressions } = selector ?? {};
-  const equalities = Object.keys(matchLabels).map((key) => ({
-    key,
-    operator: 'In',
-    values: [matchLabels[key] as string],
-  }));
-  if (!matchExpressions) return equalities;
-  return [
-    ...equalities,
-    ...matchExpressions.map(({ key = '', operator = '', values = [] }) => ({ key, operator, values })),
-  ];
+  const { matchLabels = {}, matchExpressions = [] } = selector ?? {};
+  const requirements = Object.entries(matchLabels).map(([key, value]) => ({ key, operator: 'In', values: [value] }));
+  for (const { key = '', operator = '', values = [] } of matchExpressions) requirements.push({ key, operator, values });
+  return requirements;
 }
 
 function applyOperator(operator: string, isPresent: boolean, isListed: boolean): boolean {
@@ -55,14 +48,14 @@ export function meetsAsRelabeling({ key, operator, values }: Requirement, labels
     const name = sanitizeLabelName(key);
     value = Object.entries(labels).find(([k]) => k.length === key.length && sanitizeLabelName(k) === name)?.[1];
   }
-  return applyOperator(operator, value !== undefined, value !== undefined && values.some((v) => matchesDots(v, value)));
+  const isListed = value !== undefined && values.some((one) => one === value || one === masked(value, one));
+  return applyOperator(operator, value !== undefined, isListed);
 }
 
-function matchesDots(pattern: string, value: string): boolean {
-  if (pattern === value) return true;
-  if (pattern.length !== value.length) return false;
-  for (let i = pattern.length - 1; i >= 0; i--) if (pattern[i] !== '.' && pattern[i] !== value[i]) return false;
-  return true;
+/** The value with a dot wherever the pattern has one. It equals the pattern if the pattern matches the value. */
+function masked(value: string, pattern: string): string {
+  if (value.length !== pattern.length || !pattern.includes('.')) return value;
+  return value.replace(/./gs, (character, i) => (pattern[i] === '.' ? '.' : character));
 }
 
 export function selects(selector: LabelSelector | undefined, { labels, isPartial }: KnownLabels): Maybe {
@@ -109,7 +102,7 @@ const FEW_ITEMS = 4;
 /** Narrows a search by labels, so that a selector's cost grows with its matches and not with the cluster. */
 export class LabelIndex<T> {
   private byKey?: Map<string, Map<string, T[]>>;
-  /** Caches `groupByMasking`, under a label key and the positions of the dots in a pattern. */
+  /** For a label key and the positions of a pattern's dots, the key's values by their masked form. */
   private readonly byDotPositions = new Map<string, Map<string, string[]>>();
 
   constructor(
@@ -136,7 +129,12 @@ export class LabelIndex<T> {
   /** The values that a pattern with dots matches. Patterns with dots in the same places share one pass. */
   private valuesMatching(byValue: Map<string, T[]>, key: string, pattern: string): string[] | undefined {
     const dotPositions = `${key} ${pattern.replace(/[^.]/g, '_')}`;
-    return cached(this.byDotPositions, dotPositions, () => groupByMasking(byValue.keys(), pattern)).get(pattern);
+    return cached(this.byDotPositions, dotPositions, () => {
+      const groups = new Map<string, string[]>();
+      const sameLength = [...byValue.keys()].filter(({ length }) => length === pattern.length);
+      for (const value of sameLength) append(groups, masked(value, pattern), value);
+      return groups;
+    }).get(pattern);
   }
 
   /** A superset of the items that meet the requirements. */
@@ -163,17 +161,6 @@ export class LabelIndex<T> {
     }
     return byKey;
   }
-}
-
-/** Puts a dot into each value wherever the pattern has one, and groups the values by the result. */
-function groupByMasking(values: Iterable<string>, pattern: string): Map<string, string[]> {
-  const groups = new Map<string, string[]>();
-  for (const value of values) {
-    if (value.length !== pattern.length) continue;
-    const masked = value.replace(/./gs, (character, i) => (pattern[i] === '.' ? '.' : character));
-    append(groups, masked, value);
-  }
-  return groups;
 }
 
 /** One index for each namespace, and one for all, each built when first asked for. */

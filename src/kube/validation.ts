@@ -4,16 +4,16 @@ import type { Path } from '../util/path';
 import type { Defect } from '../util/shape';
 import type {
   Binding,
-  Container,
+  ContainerPort,
   NetworkPolicySpec,
   Peer,
   PodSpec,
   PolicyPort,
-  PolicyRule,
   Role,
   Service,
+  VolumeMount,
 } from './core-shapes';
-import { DNS_LABEL, isPort, PORT_NAME } from './names';
+import { DNS_LABEL, isPort, type NameRule, PORT_NAME } from './names';
 
 const MUST_BE_PORT = 'must be between 1 and 65535';
 const MUST_BE_TARGET_PORT = 'must be a port number without quotes, or the name of a container port';
@@ -22,106 +22,84 @@ function isTargetPort(port: number | string): boolean {
   return typeof port === 'string' ? PORT_NAME.test(port) : isPort(port);
 }
 
-export function serviceDefect({ spec }: Service): Defect | undefined {
-  const ports = spec?.ports ?? [];
-  const repeat = indexOfRepeatedName(ports);
-  for (const [i, { name, port, targetPort }] of ports.entries()) {
-    const at = (field: string, text: string) => ({ path: ['spec', 'ports', i, field], text });
-    if (!isPort(port)) return at('port', MUST_BE_PORT);
-    if (targetPort && !isTargetPort(targetPort)) return at('targetPort', MUST_BE_TARGET_PORT);
-    if (!name && ports.length > 1) return at('name', 'is required when a Service has several ports');
-    if (name && !DNS_LABEL.test(name)) return at('name', `must be ${DNS_LABEL.allows}`);
-    if (i === repeat) return at('name', 'is used twice');
+/** The defect of a field, such as `roleRef.kind`. */
+function defect(field: string, text: string): Defect {
+  return { path: field.split('.'), text };
+}
+
+/** The first defect among the items of the list at `path`. */
+function inList<T>(items: readonly T[] = [], path: Path, defectOf: (item: T) => Defect | undefined) {
+  for (const [i, item] of items.entries()) {
+    const found = defectOf(item);
+    if (found) return { path: [...path, i, ...found.path], text: found.text };
   }
   return undefined;
+}
+
+/** `earlier` holds the names of the ports before this one, and gains this name. */
+function portNameDefect(name: string | undefined, rule: NameRule, earlier: Set<string>): Defect | undefined {
+  if (!name) return undefined;
+  if (earlier.has(name)) return defect('name', 'is used twice');
+  earlier.add(name);
+  return rule.test(name) ? undefined : defect('name', `must be ${rule.allows}`);
+}
+
+export function serviceDefect({ spec: { ports = [] } = {} }: Service): Defect | undefined {
+  const names = new Set<string>();
+  return inList(ports, ['spec', 'ports'], ({ name, port, targetPort }) => {
+    if (!isPort(port)) return defect('port', MUST_BE_PORT);
+    if (targetPort && !isTargetPort(targetPort)) return defect('targetPort', MUST_BE_TARGET_PORT);
+    if (!name && ports.length > 1) return defect('name', 'is required when a Service has several ports');
+    return portNameDefect(name, DNS_LABEL, names);
+  });
 }
 
 /** Pass `hasClaims` for a StatefulSet, whose claim templates are volumes too. */
-export function podDefect(spec: PodSpec | undefined, root: Path, hasClaims = false): Defect | undefined {
-  const hasVolume = (name?: string) => hasClaims || !!spec?.volumes?.some((volume) => volume.name === name);
-  for (const [i, container] of (spec?.containers ?? []).entries()) {
-    const defect = containerPortDefect(container) ?? mountDefect(container, hasVolume);
-    if (defect) return under([...root, 'containers', i], defect);
-  }
-  return undefined;
+export function podDefect({ containers, volumes }: PodSpec = {}, root: Path, hasClaims = false): Defect | undefined {
+  const mountDefect = ({ name, mountPath }: VolumeMount) => {
+    if (!mountPath) return defect('mountPath', 'is required');
+    const hasVolume = hasClaims || volumes?.some((volume) => volume.name === name);
+    return hasVolume ? undefined : defect('name', 'names no volume of the pod');
+  };
+  return inList(containers, [...root, 'containers'], ({ ports, volumeMounts }) => {
+    const names = new Set<string>();
+    const portDefect = ({ name, containerPort }: ContainerPort) =>
+      isPort(containerPort) ? portNameDefect(name, PORT_NAME, names) : defect('containerPort', MUST_BE_PORT);
+    return inList(ports, ['ports'], portDefect) ?? inList(volumeMounts, ['volumeMounts'], mountDefect);
+  });
 }
 
-function containerPortDefect({ ports = [] }: Container): Defect | undefined {
-  const repeat = indexOfRepeatedName(ports);
-  for (const [i, { name, containerPort }] of ports.entries()) {
-    if (!isPort(containerPort)) return { path: ['ports', i, 'containerPort'], text: MUST_BE_PORT };
-    if (name && !PORT_NAME.test(name)) return { path: ['ports', i, 'name'], text: `must be ${PORT_NAME.allows}` };
-    if (i === repeat) return { path: ['ports', i, 'name'], text: 'is used twice' };
-  }
-  return undefined;
-}
-
-function mountDefect({ volumeMounts = [] }: Container, hasVolume: (name?: string) => boolean): Defect | undefined {
-  for (const [i, { name, mountPath }] of volumeMounts.entries()) {
-    if (!mountPath) return { path: ['volumeMounts', i, 'mountPath'], text: 'is required' };
-    if (!hasVolume(name)) return { path: ['volumeMounts', i, 'name'], text: 'names no volume of the pod' };
-  }
-  return undefined;
-}
-
-/** The position of the first port that has the name of an earlier one, or -1. */
-function indexOfRepeatedName(ports: readonly { name?: string }[]): number {
-  const seen = new Set<string>();
-  for (const [i, { name }] of ports.entries()) {
-    if (!name) continue;
-    if (seen.has(name)) return i;
-    seen.add(name);
-  }
-  return -1;
-}
-
-function under(parent: Path, { path, text }: Defect): Defect {
-  return { path: [...parent, ...path], text };
-}
-
-export function roleDefect({ rules = [] }: Role, isNamespaced: boolean): Defect | undefined {
-  for (const [i, rule] of rules.entries()) {
-    const defect = roleRuleDefect(rule, isNamespaced);
-    if (defect) return under(['rules', i], defect);
-  }
-  return undefined;
-}
-
-function roleRuleDefect(rule: PolicyRule, isNamespaced: boolean): Defect | undefined {
-  const { verbs, apiGroups, resources, resourceNames, nonResourceURLs } = rule;
-  if (!verbs?.length) return { path: ['verbs'], text: 'is required' };
-  if (!nonResourceURLs?.length) {
-    if (!apiGroups) return { path: ['apiGroups'], text: 'is required' };
-    return resources?.length ? undefined : { path: ['resources'], text: 'is required' };
-  }
-  if (isNamespaced) return { path: ['nonResourceURLs'], text: 'is allowed in a ClusterRole only' };
-  if (apiGroups?.length || resources?.length || resourceNames?.length) {
-    return { path: ['nonResourceURLs'], text: 'needs a rule of its own, with no apiGroups or resources' };
-  }
-  return undefined;
-}
-
-export function clusterBindingDefect({ roleRef, subjects = [] }: Binding): Defect | undefined {
-  if (roleRef?.kind !== 'ClusterRole') return { path: ['roleRef', 'kind'], text: 'must be ClusterRole' };
-  const i = subjects.findIndex(({ kind, namespace }) => kind === 'ServiceAccount' && !namespace);
-  return i < 0 ? undefined : { path: ['subjects', i, 'namespace'], text: 'is required' };
-}
-
-export function policyDefect(spec: NetworkPolicySpec = {}): Defect | undefined {
-  for (const list of ['ingress', 'egress'] as const) {
-    const side = list === 'ingress' ? 'from' : 'to';
-    const rules: { ports?: PolicyPort[]; from?: Peer[]; to?: Peer[] }[] = spec[list] ?? [];
-    for (const [r, rule] of rules.entries()) {
-      const port = rule.ports?.findIndex(({ port }) => port !== undefined && !isTargetPort(port)) ?? -1;
-      if (port >= 0) return { path: ['spec', list, r, 'ports', port, 'port'], text: MUST_BE_TARGET_PORT };
-      const peer = rule[side]?.findIndex((one) => !isValidPeer(one)) ?? -1;
-      if (peer >= 0) return { path: ['spec', list, r, side, peer], text: 'must have either an ipBlock or selectors' };
+export function roleDefect({ rules }: Role, isNamespaced: boolean): Defect | undefined {
+  return inList(rules, ['rules'], ({ verbs, apiGroups, resources, resourceNames, nonResourceURLs }) => {
+    if (!verbs?.length) return defect('verbs', 'is required');
+    if (!nonResourceURLs?.length) {
+      if (!apiGroups) return defect('apiGroups', 'is required');
+      return resources?.length ? undefined : defect('resources', 'is required');
     }
-  }
-  return undefined;
+    if (isNamespaced) return defect('nonResourceURLs', 'is allowed in a ClusterRole only');
+    if (!apiGroups?.length && !resources?.length && !resourceNames?.length) return undefined;
+    return defect('nonResourceURLs', 'needs a rule of its own, with no apiGroups or resources');
+  });
 }
 
-function isValidPeer({ ipBlock, podSelector, namespaceSelector }: Peer): boolean {
-  const hasSelector = !!(podSelector ?? namespaceSelector);
-  return ipBlock ? !hasSelector : hasSelector;
+export function clusterBindingDefect({ roleRef, subjects }: Binding): Defect | undefined {
+  if (roleRef?.kind !== 'ClusterRole') return defect('roleRef.kind', 'must be ClusterRole');
+  return inList(subjects, ['subjects'], ({ kind, namespace }) =>
+    kind === 'ServiceAccount' && !namespace ? defect('namespace', 'is required') : undefined,
+  );
+}
+
+export function policyDefect({ ingress, egress }: NetworkPolicySpec = {}): Defect | undefined {
+  const ruleDefect = ({ ports, from, to }: { ports?: PolicyPort[]; from?: Peer[]; to?: Peer[] }) =>
+    inList(ports, ['ports'], policyPortDefect) ?? inList(from, ['from'], peerDefect) ?? inList(to, ['to'], peerDefect);
+  return inList(ingress, ['spec', 'ingress'], ruleDefect) ?? inList(egress, ['spec', 'egress'], ruleDefect);
+}
+
+function policyPortDefect({ port }: PolicyPort): Defect | undefined {
+  return port === undefined || isTargetPort(port) ? undefined : defect('port', MUST_BE_TARGET_PORT);
+}
+
+function peerDefect({ ipBlock, podSelector, namespaceSelector }: Peer): Defect | undefined {
+  const hasOneOfThem = !ipBlock !== !(podSelector ?? namespaceSelector);
+  return hasOneOfThem ? undefined : { path: [], text: 'must have either an ipBlock or selectors' };
 }

@@ -88,7 +88,9 @@ export function emptySeparatorFlaw({ separator, sourceLabels = [] }: RelabelRule
 
 const CASE = ['lowercase', 'uppercase'];
 const EQUAL = ['keepequal', 'dropequal'];
-const WITH_TARGET = [...CASE, ...EQUAL, 'replace', 'hashmod'];
+/** The actions of Prometheus that need a `targetLabel`, and all of its actions. */
+export const WITH_TARGET = [...CASE, ...EQUAL, 'replace', 'hashmod'];
+export const ACTIONS = ['replace', ...CASE, 'keep', 'drop', ...EQUAL, 'hashmod', 'labelmap', 'labeldrop', 'labelkeep'];
 
 /** Why the operator would reject this rule for a Prometheus of this version, if it would. */
 export function relabelingDefect(rule: RelabelRule, at: Path, version?: string): Flaw | undefined {

@@ -5,8 +5,7 @@ import { unique } from '../util/collections';
 import { isKnown } from '../util/placeholder';
 import { escapeRegex, Regex } from './regex';
 
-type Tree = ReturnType<typeof parser.parse>;
-type SyntaxNode = Tree['topNode'];
+type SyntaxNode = ReturnType<typeof parser.parse>['topNode'];
 
 export interface Matcher {
   readonly label: string;
@@ -20,43 +19,37 @@ const ESCAPE = /\\(?:[abfnrtv\\]|[0-3][0-7]{2}|x[\da-fA-F]{2}|u[\da-fA-F]{4}|U[\
 /** The parser gives up on a longer chain of operators, and marks an error where there is none. */
 const MAX_OPERATORS = 300;
 
-function parse(expression: string): Tree {
+/** The nodes of an expression's syntax tree, in the order of the text. */
+function nodesOf(expression: string): SyntaxNode[] {
   // The parser is loaded on first use, because most runs have no rule.
   const library: { parser: typeof parser } = require('@prometheus-io/lezer-promql');
-  return library.parser.parse(expression);
-}
-
-function nodesIn(tree: Tree, isWanted: (type: SyntaxNode['type']) => boolean): SyntaxNode[] {
   const nodes: SyntaxNode[] = [];
-  tree.iterate({ enter: (one) => void (isWanted(one.type) && nodes.push(one.node)) });
+  library.parser.parse(expression).iterate({ enter: ({ node }) => void nodes.push(node) });
   return nodes;
 }
 
 /** What is wrong with the expression and how to mend it, if anything is. */
 export function syntaxErrorIn(expression: string): string | undefined {
-  const tree = parse(expression);
-  const [error] = nodesIn(tree, ({ isError }) => isError);
-  if (error && nodesIn(tree, ({ name }) => name === 'BinaryExpr').length > MAX_OPERATORS) return undefined;
+  const nodes = nodesOf(expression);
+  const error = nodes.find(({ type }) => type.isError);
+  if (error && nodes.filter(({ name }) => name === 'BinaryExpr').length > MAX_OPERATORS) return undefined;
   if (error) {
     const rest = expression.slice(error.from).trim();
     if (!rest) return 'it ends too soon; complete it, and close each bracket and string';
     const before = expression.slice(Math.max(0, error.from - 30), error.from).trim();
     return `after \`${before}\` it cannot go on with \`${rest.slice(0, 30)}\`; correct it there`;
   }
-  const literals = nodesIn(tree, ({ name }) => name === 'StringLiteral');
+  const literals = nodes.filter(({ name }) => name === 'StringLiteral');
   const errors = literals.map(({ from, to }) => stringError(expression.slice(from, to)));
-  return errors.find(Boolean) ?? selectorsOf(expression, tree).flat().map(regexError).find(Boolean);
+  return errors.find(Boolean) ?? selectorsIn(expression, nodes).flat().map(regexError).find(Boolean);
 }
 
 /** The matchers of each series selector. An expression that does not parse has none. */
-export function selectorsIn(expression: string): Matcher[][] {
-  const tree = parse(expression);
-  return nodesIn(tree, ({ isError }) => isError).length ? [] : selectorsOf(expression, tree);
-}
-
-function selectorsOf(expression: string, tree: Tree): Matcher[][] {
+export function selectorsIn(expression: string, nodes = nodesOf(expression)): Matcher[][] {
+  if (nodes.some(({ type }) => type.isError)) return [];
   const textOf = (node: SyntaxNode | null) => (node ? expression.slice(node.from, node.to) : '');
-  return nodesIn(tree, ({ name }) => name === 'LabelMatchers').map((list) =>
+  const lists = nodes.filter(({ name }) => name === 'LabelMatchers');
+  return lists.map((list) =>
     [...list.getChildren('UnquotedLabelMatcher'), ...list.getChildren('QuotedLabelMatcher')].map((matcher) => ({
       label: textOf(matcher.getChild('LabelName')) || unquoted(textOf(matcher.getChild('QuotedLabelName'))),
       operator: textOf(matcher.getChild('MatchOp')),

@@ -1,7 +1,7 @@
 /** Evaluates the regexes of relabeling as RE2 does, also on text with placeholders for what only a cluster knows. */
 
 import type { RE2JS } from 're2js';
-import { FEW_RESULTS, memoized, own } from '../util/collections';
+import { FEW_RESULTS, lazy, memoized, own, unique } from '../util/collections';
 import type { Maybe } from '../util/maybe';
 import { ANYTHING, GENERATED, isKnown, METRIC_NAME, POD_IP, SOME_NAME } from '../util/placeholder';
 
@@ -16,19 +16,13 @@ const SIMPLE = new RegExp(String.raw`^\^?(?:${PIECE}|\((?:\?:)?(?:${PIECE})*\)[*
 const RELOADER_VARIABLE = /\$\([A-Z_]+\)/;
 const SAMPLE_IP = '198.51.100.77';
 
-/** The result of compiling. Neither field is set for a regex that is too large to evaluate. */
-interface Compilation {
-  readonly engine?: RE2JS;
-  readonly error?: string;
-}
-
 /** A relabeling regex: RE2, anchored at both ends. */
 export class Regex {
   static readonly of = memoized((source: string) => new Regex(source));
 
-  private compiled?: Compilation;
+  private readonly compiled = lazy(() => compile(this.source));
+  private readonly run = memoized((text: string) => run(this.compiled().engine, text), FEW_RESULTS);
   private readonly isLiteral: boolean;
-  private memoizedRun?: (text: string) => Maybe;
 
   private constructor(readonly source: string) {
     this.isLiteral = LITERAL.test(source);
@@ -37,7 +31,7 @@ export class Regex {
   /** Why RE2 refuses the regex, if it does. */
   get error(): string | undefined {
     const isSimple = this.isLiteral || (this.source.length <= REGEX_LIMITS.length && SIMPLE.test(this.source));
-    return isSimple ? undefined : this.compile().error;
+    return isSimple ? undefined : this.compiled().error;
   }
 
   /** Whether the regex matches, whatever the placeholders in the text stand for. */
@@ -45,16 +39,7 @@ export class Regex {
     if (this.source === '(.*)' || this.source === '.*') return true;
     if (this.isLiteral && isKnown(text)) return text === this.source;
     if ((this.isLiteral && text === ANYTHING) || RELOADER_VARIABLE.test(this.source)) return undefined;
-    this.memoizedRun ??= memoized((subject: string) => this.run(subject), FEW_RESULTS);
-    return this.memoizedRun(text);
-  }
-
-  private run(text: string): Maybe {
-    const { engine } = this.compile();
-    if (!engine || engine.programSize() * text.length > REGEX_LIMITS.steps) return undefined;
-    return isKnown(text)
-      ? engine.testExact(text)
-      : matchesWithPlaceholders(engine.re2().prog as unknown as CompiledRegex, text);
+    return this.run(text);
   }
 
   /** Fills in `$1`, `${1}` and `${name}` as Go does, for a text that matches. */
@@ -70,7 +55,7 @@ export class Regex {
   /** Gives what each group captures from the text, by the group's number or name. */
   private groupReader(text: string): ((name: string) => string) | undefined {
     if (this.source === '(.*)') return (name) => (name === '0' || name === '1' ? text : '');
-    const { engine } = this.compile();
+    const { engine } = this.compiled();
     if (!engine) return undefined;
     const direct = captures(engine, text);
     if (direct) return direct;
@@ -78,11 +63,12 @@ export class Regex {
     const sampled = captures(engine, text.replaceAll(POD_IP, SAMPLE_IP));
     return sampled && ((name) => withoutSample(sampled(name), text));
   }
+}
 
-  private compile() {
-    this.compiled ??= compile(this.source);
-    return this.compiled;
-  }
+function run(engine: RE2JS | undefined, text: string): Maybe {
+  if (!engine || engine.programSize() * text.length > REGEX_LIMITS.steps) return undefined;
+  if (isKnown(text)) return engine.testExact(text);
+  return matchesWithPlaceholders(engine.re2().prog as unknown as CompiledRegex, text);
 }
 
 /** Undefined if the text does not match. As in Go, a group that does not exist captures the empty string. */
@@ -102,7 +88,8 @@ function withoutSample(captured: string, text: string): string {
   return isPiece ? ANYTHING : captured.replaceAll(SAMPLE_IP, POD_IP);
 }
 
-function compile(source: string): Compilation {
+/** The result has neither field for a regex that is too large to evaluate. */
+function compile(source: string): { engine?: RE2JS; error?: string } {
   if (source.length > REGEX_LIMITS.length || expandedSize(source) > 10 * REGEX_LIMITS.instructions) return {};
   // RE2 is loaded on first use, because most synthesis runs have no regex.
   const { RE2JS } = require('re2js') as typeof import('re2js');
@@ -110,9 +97,8 @@ function compile(source: string): Compilation {
     const engine = RE2JS.compile(`^(?s:${source})$`);
     return engine.programSize() > REGEX_LIMITS.instructions ? {} : { engine };
   } catch (error) {
-    return error instanceof RangeError
-      ? {}
-      : { error: (error as Error).message.replace(/^error parsing regexp: |: `.*/gs, '') };
+    if (error instanceof RangeError) return {};
+    return { error: (error as Error).message.replace(/^error parsing regexp: |: `.*/gs, '') };
   }
 }
 
@@ -143,10 +129,10 @@ interface CompiledRegex {
   readonly inst: readonly Instruction[];
 }
 
-/** The positions of the instructions that a string read so far has led to. */
-type State = readonly number[];
-/** Distinct states, each under a key that equal states share. */
-type States = Map<string, State>;
+/** The positions of the instructions that a string has led to, in order and joined by commas. */
+type State = string;
+/** The state before any character is read. */
+const INITIAL: State = 'initial';
 
 /** RE2's opcodes. Those from `firstRune` on read a character. */
 const OP = { alt: 1, altMatch: 2, capture: 3, emptyWidth: 4, match: 6, nop: 7, firstRune: 8 };
@@ -186,39 +172,30 @@ function matchesWithPlaceholders(regex: CompiledRegex, text: string): Maybe {
 /** Keeps every state that the regex can be in, over all the strings that it may have read. */
 class Automaton {
   steps = 0;
-  private readonly initial: State;
-  private states: States;
+  private states = new Set([INITIAL]);
 
-  constructor(private readonly regex: CompiledRegex) {
-    this.initial = [regex.start];
-    this.states = new Map([['initial', this.initial]]);
-  }
+  constructor(private readonly regex: CompiledRegex) {}
 
   read([alphabet, min, max]: Repetition): void {
-    for (let i = 0; i < min; i++) this.states = this.advance(this.states.values(), alphabet);
+    for (let i = 0; i < min; i++) this.states = this.advance(this.states, alphabet);
     // Each further character is optional, so earlier states stay, and only new ones can lead anywhere new.
-    let fresh = [...this.states.values()];
+    let fresh = [...this.states];
     for (let i = min; i < max && fresh.length; i++) {
-      const next = this.advance(fresh, alphabet);
-      fresh = [];
-      for (const [key, state] of next) {
-        if (this.states.has(key)) continue;
-        this.states.set(key, state);
-        fresh.push(state);
-      }
+      fresh = [...this.advance(fresh, alphabet)].filter((state) => !this.states.has(state));
+      for (const state of fresh) this.states.add(state);
     }
   }
 
   /** Whether the strings read so far match, or undefined if only some do. */
   accepts(): Maybe {
     const isMatch = (state: State) => this.closure(state, true).some(({ op }) => op === OP.match);
-    const answers = new Set([...this.states.values()].map(isMatch));
+    const answers = new Set([...this.states].map(isMatch));
     return answers.size === 1 ? answers.has(true) : undefined;
   }
 
   /** The states that one character of the alphabet can lead to. */
-  private advance(states: Iterable<State>, alphabet: string): States {
-    const next: States = new Map();
+  private advance(states: Iterable<State>, alphabet: string): Set<State> {
+    const next = new Set<State>();
     for (const state of states) {
       const reached = this.closure(state, false);
       const readers = reached.filter(({ op }) => op >= OP.firstRune);
@@ -226,8 +203,8 @@ class Automaton {
       if (this.steps > MAX_STEPS) break;
       for (const character of alphabet) {
         const rune = character.codePointAt(0) as number;
-        const outs = [...new Set(readers.filter((i) => i.matchRune(rune)).map((i) => i.out))].sort((a, b) => a - b);
-        next.set(outs.join(), outs);
+        const outs = unique(readers.filter((i) => i.matchRune(rune)).map((i) => i.out));
+        next.add(outs.sort((a, b) => a - b).join());
       }
     }
     return next;
@@ -235,9 +212,9 @@ class Automaton {
 
   /** The instructions reached from a state without reading a character. */
   private closure(state: State, isEnd: boolean): Instruction[] {
-    const { inst } = this.regex;
-    const conditionsMet = (state === this.initial ? AT.start : 0) | (isEnd ? AT.end : 0);
-    const reached = new Set(state);
+    const { start, inst } = this.regex;
+    const conditionsMet = (state === INITIAL ? AT.start : 0) | (isEnd ? AT.end : 0);
+    const reached = new Set(state === INITIAL ? [start] : state.match(/\d+/g)?.map(Number));
     for (const position of reached) {
       const { op, out, arg } = inst[position] as Instruction;
       const isAssertionMet = op === OP.emptyWidth && !(arg & ~conditionsMet);

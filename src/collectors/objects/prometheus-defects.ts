@@ -17,18 +17,12 @@ import { connectionRejections, isBasic, unloadableLimit } from '../../prometheus
 import { referencesOf, secretAt } from '../../prometheus/operator/settings';
 import { DEFAULT_INTERVAL, isLonger, isOlder, LEGACY_LABEL_NAME } from '../../prometheus/values';
 import { gather } from '../../util/collections';
-import { type Path, showPath } from '../../util/path';
-import { nameSchemeOf } from '../profile';
-import { type PrometheusSpec, type Remote, type ScrapeClassSpec, writesLegacyNames } from './prometheus-shape';
+import { type Path, showPath, valueAt } from '../../util/path';
+import type { PrometheusSpec, Remote, ScrapeClassSpec } from './prometheus-shape';
 
 const SELECTED = ['serviceMonitor', 'podMonitor', 'probe', 'scrapeConfig', 'rule'] as const;
 const AUTH_METHODS = ['authorization', 'basicAuth', 'oauth2', 'sigv4', 'azureAd'] as const;
 const RELABELINGS = ['relabelings', 'metricRelabelings', 'alertRelabelings', 'writeRelabelConfigs'] as const;
-const ADDITIONAL_CONFIGS = [
-  'additionalScrapeConfigs',
-  'additionalAlertRelabelConfigs',
-  'additionalAlertManagerConfigs',
-] as const;
 
 /** A part of the spec with credentials, TLS settings and relabelings of its own. */
 type Section = Remote & ScrapeClassSpec;
@@ -44,9 +38,9 @@ function sectionsOf(spec: PrometheusSpec): { path: Path; section: Section }[] {
   ];
 }
 
-export function prometheusObjection(spec: PrometheusSpec): Objection | undefined {
+export function prometheusObjection(spec: PrometheusSpec, names: NameScheme): Objection | undefined {
   const inSections = sectionsOf(spec).flatMap(({ path, section }) =>
-    [...[...connectionFlaws(section)].map(stoppingOperator), ...relabelingFlaws(section, spec)].map(
+    [...[...connectionFlaws(section)].map(stoppingOperator), ...relabelingFlaws(section, spec.version, names)].map(
       (one) => one && { ...one, path: [...path, ...one.path], text: `${showPath(path)}: ${one.text}` },
     ),
   );
@@ -55,12 +49,8 @@ export function prometheusObjection(spec: PrometheusSpec): Objection | undefined
     ...configFlaws(spec),
     ...inSections,
     unloadableLimit(spec, spec.version),
-    copiedLabelFlaw(['podTargetLabels'], spec.podTargetLabels, namesOf(spec)),
+    copiedLabelFlaw(['podTargetLabels'], spec.podTargetLabels, names),
   ])[0];
-}
-
-function namesOf(spec: PrometheusSpec): NameScheme {
-  return nameSchemeOf({ version: spec.version, writesLegacyNames: writesLegacyNames(spec) });
 }
 
 /** What makes the operator give up on the object. */
@@ -114,14 +104,14 @@ function* connectionFlaws(section: Section): Generator<Flaw> {
   yield* connectionRejections(section, []);
 }
 
-function relabelingFlaws(section: Section, spec: PrometheusSpec): (Flaw | undefined)[] {
+function relabelingFlaws(section: Section, version: string | undefined, names: NameScheme): (Flaw | undefined)[] {
   return gather(RELABELINGS, (list) =>
     section[list]?.map((rule, i) => {
       // The operator hands the rules of a remote write on unread, so it is Prometheus that refuses them.
       const isChecked = list !== 'writeRelabelConfigs';
-      const defect = relabelingDefect(rule, [list, i], isChecked ? spec.version : undefined);
+      const defect = relabelingDefect(rule, [list, i], isChecked ? version : undefined);
       if (defect && isChecked) return stoppingOperator(defect);
-      return defect ?? relabelingRefusal(rule, namesOf(spec), [list, i]);
+      return defect ?? relabelingRefusal(rule, names, [list, i]);
     }),
   );
 }
@@ -134,13 +124,11 @@ export function prometheusReferences(spec: PrometheusSpec): Reference[] {
     const keys = Object.entries(section.sigv4 ?? {}).flatMap(([field, key]) => secretAt(key, 'sigv4', field));
     return [...referencesOf(read), ...keys].map((one) => ({ ...one, path: ['spec', ...path, ...one.path] }));
   });
-  const needed = ADDITIONAL_CONFIGS.filter((field) => !spec[field]?.optional);
-  return [...inSections, ...additionalConfigs(spec, needed)];
+  const isNeeded = ({ path }: Reference) => !valueAt({ spec }, [...path, 'optional']);
+  return [...inSections, ...additionalConfigs(spec).filter(isNeeded)];
 }
 
-export function additionalConfigs(
-  spec: PrometheusSpec,
-  fields: readonly (typeof ADDITIONAL_CONFIGS)[number][] = ADDITIONAL_CONFIGS,
-): Reference[] {
+export function additionalConfigs(spec: PrometheusSpec): Reference[] {
+  const fields = ['additionalScrapeConfigs', 'additionalAlertRelabelConfigs', 'additionalAlertManagerConfigs'] as const;
   return fields.flatMap((field) => secretAt(spec[field], 'spec', field));
 }

@@ -9,7 +9,7 @@ import {
   relabelConfig,
   tlsConfig,
 } from '../../prometheus/operator/fields.generated';
-import { DURATION, isOlder } from '../../prometheus/values';
+import { DURATION } from '../../prometheus/values';
 import type { Shaped } from '../../util/shape';
 
 const scrapeClass = {
@@ -100,7 +100,3 @@ export const prometheusShape = {
 export type ScrapeClassSpec = Shaped<typeof scrapeClass>;
 export type PrometheusSpec = Shaped<typeof prometheusShape.spec>;
 export type Remote = Shaped<typeof remote>;
-
-export function writesLegacyNames({ version, nameValidationScheme }: PrometheusSpec): boolean {
-  return nameValidationScheme === 'Legacy' && !isOlder(version, 3, 7);
-}

@@ -2,6 +2,7 @@
 
 import { posix } from 'node:path';
 import type { StoreKind } from '../../kube/core-shapes';
+import type { NameScheme } from '../../prometheus/flaws';
 import type { RuleList } from '../../prometheus/job';
 import {
   endpointsRoleOf,
@@ -12,19 +13,20 @@ import {
 } from '../../prometheus/operator/settings';
 import { isOlder } from '../../prometheus/values';
 import { own } from '../../util/collections';
-import { operatorPodLabels, selection } from '../operated';
+import { operatedPrometheus, operatorPodLabels, selection } from '../operated';
 import {
   type CollectorLimit,
   LIMIT_NAMES,
   type LimitName,
   limitValue,
   NO_RIGHTS,
+  nameSchemeOf,
   type ScrapeClass,
   type ScrapeSettings,
 } from '../profile';
 import { type CollectorKind, type Installation, idleReasonOf } from './collector-kind';
 import { additionalConfigs, prometheusObjection, prometheusReferences } from './prometheus-defects';
-import { type PrometheusSpec, prometheusShape, type ScrapeClassSpec, writesLegacyNames } from './prometheus-shape';
+import { type PrometheusSpec, prometheusShape, type ScrapeClassSpec } from './prometheus-shape';
 
 export const prometheusKind: CollectorKind = {
   group: 'monitoring.coreos.com',
@@ -32,25 +34,24 @@ export const prometheusKind: CollectorKind = {
   shape: prometheusShape,
   read({ id, kind, namespace, name, body }) {
     const { spec = {} } = body as { spec?: PrometheusSpec };
+    const settings = settingsOf(spec);
     return {
+      ...operatedPrometheus(namespace, name, spec.serviceAccountName || 'default'),
       id,
       kind,
-      name,
-      account: { namespace, name: spec.serviceAccountName || 'default' },
       reads: {
         ServiceMonitor: selection('serviceMonitor', spec.serviceMonitorSelector, spec.serviceMonitorNamespaceSelector),
         PodMonitor: selection('podMonitor', spec.podMonitorSelector, spec.podMonitorNamespaceSelector),
       },
       readsRules: selection('rule', spec.ruleSelector, spec.ruleNamespaceSelector),
-      settings: settingsOf(spec),
+      settings,
       rights: NO_RIGHTS,
       pods: {
         labels: { ...spec.podMetadata?.labels, ...operatorPodLabels(kind, name) },
         annotations: spec.podMetadata?.annotations,
         hostNetwork: spec.hostNetwork,
       },
-      isOperated: true,
-      installation: installationOf(spec),
+      installation: installationOf(spec, nameSchemeOf(settings)),
     };
   },
 };
@@ -61,7 +62,7 @@ export const prometheusAgentKind: CollectorKind = {
   read: (object) => ({ ...prometheusKind.read(object), readsRules: undefined }),
 };
 
-function installationOf(spec: PrometheusSpec): Installation {
+function installationOf(spec: PrometheusSpec, names: NameScheme): Installation {
   const { serviceName, volumeMounts = [], containers = [] } = spec;
   const mounts = [...volumeMounts, ...containers.flatMap((container) => container.volumeMounts ?? [])];
   const mountPaths = mounts.map(({ mountPath = '/' }) => mountPath);
@@ -79,7 +80,7 @@ function installationOf(spec: PrometheusSpec): Installation {
     references: prometheusReferences(spec),
     configLists: additionalConfigs(spec),
     service: serviceName ? { name: serviceName, path: ['spec', 'serviceName'] } : undefined,
-    objection: prometheusObjection(spec),
+    objection: prometheusObjection(spec, names),
     fileAt: (path) => fileAt(spec, mountPaths, path),
   };
 }
@@ -120,7 +121,7 @@ function settingsOf(spec: PrometheusSpec): ScrapeSettings {
       namespace,
       name,
     })),
-    writesLegacyNames: writesLegacyNames(spec),
+    writesLegacyNames: spec.nameValidationScheme === 'Legacy' && !isOlder(spec.version, 3, 7),
   };
 }
 

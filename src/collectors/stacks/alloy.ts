@@ -66,7 +66,6 @@ export const alloy: Preset = {
       name,
       account: { namespace, name: serviceAccountName ?? name },
       reads: readingMonitors({ matchLabels: monitorLabels }).reads,
-      monitorLabels,
       settings: { interval: '1m', deniesFiles: !allowFileAccess, reader: alloyReader },
       rights: CLUSTER_RIGHTS,
       pods: { labels: { 'app.kubernetes.io/name': 'alloy', 'app.kubernetes.io/instance': release } },

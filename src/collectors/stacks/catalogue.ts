@@ -1,7 +1,7 @@
 /** Lists the presets, and turns a descriptor into a collector's profile. */
 
 import { isDeepStrictEqual } from 'node:util';
-import { DNS_LABEL, DNS_SUBDOMAIN, LABEL_KEY, LABEL_VALUE, objectId } from '../../kube/names';
+import { DNS_LABEL, DNS_SUBDOMAIN, LABEL_KEY, LABEL_VALUE, type NameRule, objectId } from '../../kube/names';
 import { isRecord } from '../../util/collections';
 import { showPath } from '../../util/path';
 import { conform } from '../../util/shape';
@@ -46,14 +46,14 @@ export function buildProfile(input: unknown): CollectorProfile {
   const { value: options, defects } = conform(input, descriptorShape, true);
   const preset = PRESETS.find(({ name }) => name === options.preset);
   if (!preset) throw new Error(`"${options.preset ?? ''}" is not a collector; use one of ${PRESET_NAMES.join(', ')}`);
-  const fault =
-    extraOption(preset, input as object) ??
-    (defects[0] && `${showPath(defects[0].path)} ${defects[0].text}`) ??
-    missingOption(preset, options) ??
-    invalidName(options);
+  const malformed = defects.map(({ path, text }) => `${showPath(path)} ${text}`);
+  const fault = [extraOption(preset, input as object), ...malformed, ...valueFaults(preset, options)].find(Boolean);
   if (fault) throw new Error(`collector ${preset.name}: ${fault}`);
   const profile = preset.build(options);
-  return { ...profile, id: objectId(profile.kind, profile.account.namespace, profile.name) };
+  const { kind, name, account, reads, readsRules, rulerReads } = profile;
+  const monitorLabels = Object.values(reads)[0]?.objects?.matchLabels;
+  const ruleLabels = (rulerReads ?? readsRules)?.objects?.matchLabels;
+  return { ...profile, id: objectId(kind, account.namespace, name), monitorLabels, ruleLabels };
 }
 
 /** If a `custom` collector has the ServiceAccount of a managed stack, this returns the preset of that stack. */
@@ -69,28 +69,19 @@ function extraOption({ required = [], optional = [] }: Preset, input: object): s
   return extra && `"${extra[0]}" is not an option; it takes ${options.join(', ') || 'none'}`;
 }
 
-function missingOption({ required = [] }: Preset, options: Descriptor): string | undefined {
+function* valueFaults({ required = [] }: Preset, options: Descriptor): Generator<string | undefined> {
   const missing = required.filter((key) => !options[key]);
-  return missing.length ? `no ${missing.join(' or ')} is given; pass the value that it was installed with` : undefined;
-}
+  if (missing.length) yield `no ${missing.join(' or ')} is given; pass the value that it was installed with`;
 
-function invalidName(options: Descriptor): string | undefined {
-  const { namespace, release, name, monitorLabels, ruleLabels, podLabels } = options;
-  const accounts = Object.entries(options).filter(([key]) => /serviceAccountName$/i.test(key));
-  const labels = [monitorLabels, ruleLabels, podLabels].flatMap((map) => Object.entries(map ?? {}));
-  const names = [
-    ['namespace', namespace, DNS_LABEL] as const,
-    ['release', release, DNS_SUBDOMAIN] as const,
-    ['release', release, LABEL_VALUE] as const,
-    ['name', name, DNS_SUBDOMAIN] as const,
-    ...accounts.map(([key, value]) => [key, value as string, DNS_SUBDOMAIN] as const),
-    ...labels.flatMap(([key, value]) => [
-      ['label key', key, LABEL_KEY] as const,
-      ['label value', value, LABEL_VALUE] as const,
-    ]),
-  ];
-  const invalid = names.find(([, value, rule]) => value !== undefined && !rule.test(value));
-  if (!invalid) return undefined;
-  const [what, value, rule] = invalid;
-  return `${what} "${value}" is not valid; use ${rule.allows}`;
+  const check = (what: string, value: string | undefined, rule: NameRule) =>
+    value === undefined || rule.test(value) ? undefined : `${what} "${value}" is not valid; use ${rule.allows}`;
+  const { namespace, release, monitorLabels, ruleLabels, podLabels } = options;
+  yield check('namespace', namespace, DNS_LABEL);
+  yield check('release', release, DNS_SUBDOMAIN) ?? check('release', release, LABEL_VALUE);
+  for (const key of ['name', 'serviceAccountName', 'allocatorServiceAccountName'] as const) {
+    yield check(key, options[key], DNS_SUBDOMAIN);
+  }
+  for (const [key, value] of [monitorLabels, ruleLabels, podLabels].flatMap((labels) => Object.entries(labels ?? {}))) {
+    yield check('label key', key, LABEL_KEY) ?? check('label value', value, LABEL_VALUE);
+  }
 }

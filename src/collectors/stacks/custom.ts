@@ -109,8 +109,6 @@ export const custom: Preset = {
     return {
       ...operatedPrometheus(namespace, options.name ?? serviceAccountName, serviceAccountName),
       ...readingMonitors({ matchLabels: monitorLabels }, {}, { matchLabels: ruleLabels }),
-      monitorLabels,
-      ruleLabels,
       settings: {
         interval: options.scrapeInterval,
         deniesFiles: options.allowFileAccess === false,

@@ -1,4 +1,4 @@
-import { operatedPrometheus, operatorPodLabels, prometheusPodLabels, readingMonitors } from '../operated';
+import { operatedPrometheus, readingMonitors } from '../operated';
 import { helmFullName, type Preset } from '../preset';
 
 /** Options for `Collector.kubePrometheusStack`. */
@@ -35,29 +35,18 @@ export const kubePrometheusStack: Preset = {
     return {
       ...operatedPrometheus(namespace, name, serviceAccountName),
       ...readingMonitors({ matchLabels: { release } }),
-      monitorLabels: { release },
-      ruleLabels: { release },
       settings: {},
       rights: { discovers: true, listsNodes: true, paths: ['/metrics', '/metrics/cadvisor'] },
-      pods: { labels: prometheusPodLabels(name), otherLabels: operatorPodLabels('Prometheus', name) },
     };
   },
 };
 
-const RANCHER_NAME = 'rancher-monitoring-prometheus';
-
 /** rancher/ob-team-charts, charts/rancher-monitoring: kube-prometheus-stack, with no labels to select by. */
 export const rancher: Preset = {
   name: 'rancher',
-  build: () => ({
-    ...kubePrometheusStack.build({
-      release: 'rancher-monitoring',
-      namespace: 'cattle-monitoring-system',
-      name: RANCHER_NAME,
-      serviceAccountName: RANCHER_NAME,
-    }),
-    ...readingMonitors({}),
-    monitorLabels: {},
-    ruleLabels: {},
-  }),
+  build() {
+    const name = 'rancher-monitoring-prometheus';
+    const installed = { namespace: 'cattle-monitoring-system', name, serviceAccountName: name };
+    return { ...kubePrometheusStack.build(installed), ...readingMonitors({}) };
+  },
 };

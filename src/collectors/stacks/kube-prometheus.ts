@@ -1,4 +1,4 @@
-import { operatedPrometheus, podLabelsInStack, prometheusPodLabels, readingMonitors } from '../operated';
+import { operatedPrometheus, readingMonitors } from '../operated';
 import type { Preset } from '../preset';
 
 /** Options for `Collector.kubePrometheus`. */
@@ -16,7 +16,7 @@ export const kubePrometheus: Preset = {
   name: 'kube-prometheus',
   optional: ['namespace'],
   build: ({ namespace = 'monitoring' }) => ({
-    ...operatedPrometheus(namespace, 'k8s', 'prometheus-k8s'),
+    ...operatedPrometheus(namespace, 'k8s', 'prometheus-k8s', 'kube-prometheus'),
     ...readingMonitors({}),
     settings: { role: 'endpointslice' },
     rights: {
@@ -24,6 +24,5 @@ export const kubePrometheus: Preset = {
       lacksEndpoints: true,
       paths: ['/metrics', '/metrics/slis'],
     },
-    pods: { labels: prometheusPodLabels('k8s'), otherLabels: podLabelsInStack('kube-prometheus', 'k8s') },
   }),
 };

@@ -75,7 +75,6 @@ export const openTelemetry: Preset = {
     helperAccount: { namespace, name: accounts.allocatorServiceAccountName || accountName(name, '-targetallocator') },
     reads: readingMonitors({ matchLabels: monitorLabels }).reads,
     rulesElsewhere: 'give them to whatever stores its series',
-    monitorLabels,
     settings: { role: 'endpointslice' },
     rights: CLUSTER_RIGHTS,
     secrets: {

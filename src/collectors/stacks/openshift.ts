@@ -1,12 +1,13 @@
 /** The two collectors of openshift/cluster-monitoring-operator. */
 
-import { operatedPrometheus, podLabelsInStack, prometheusPodLabels, readingMonitors, selection } from '../operated';
+import { operatedPrometheus, readingMonitors, selection } from '../operated';
 import type { Preset } from '../preset';
-import type { CollectorPods, ScrapeClass } from '../profile';
+import type { ScrapeClass } from '../profile';
 
 const PLATFORM = 'openshift-monitoring';
 const USER_WORKLOAD = 'openshift-user-workload-monitoring';
 const PLATFORM_LABEL = 'openshift.io/cluster-monitoring';
+const POLICY_GROUP = 'network.openshift.io/policy-group';
 const PLATFORM_CA = '/etc/prometheus/configmaps/serving-certs-ca-bundle/service-ca.crt';
 const PLATFORM_CLIENT = '/etc/prometheus/secrets/metrics-client-certs';
 const PATHS = ['/metrics', '/metrics/slis'];
@@ -16,12 +17,10 @@ const LEAF_RULES = { 'openshift.io/prometheus-rule-evaluation-scope': 'leaf-prom
 const OPTED_OUT = { key: 'openshift.io/user-monitoring', operator: 'NotIn', values: ['false'] };
 const USER_NAMESPACES = { matchExpressions: [{ key: PLATFORM_LABEL, operator: 'NotIn', values: ['true'] }, OPTED_OUT] };
 
-function podsOf(namespace: string, name: string): CollectorPods {
-  return {
-    labels: prometheusPodLabels(name),
-    otherLabels: podLabelsInStack('openshift-monitoring', name),
-    namespaceLabels: { name: namespace, [PLATFORM_LABEL]: 'true', 'network.openshift.io/policy-group': 'monitoring' },
-  };
+function prometheusIn(namespace: string, name: string, serviceCaFiles?: string[]) {
+  const prometheus = operatedPrometheus(namespace, name, `prometheus-${name}`, 'openshift-monitoring');
+  const namespaceLabels = { name: namespace, [PLATFORM_LABEL]: 'true', [POLICY_GROUP]: 'monitoring' };
+  return { ...prometheus, pods: { ...prometheus.pods, namespaceLabels, serviceCaFiles } };
 }
 
 const CLIENT_CERTIFICATE_CLASS: ScrapeClass = {
@@ -36,18 +35,17 @@ const CLIENT_CERTIFICATE_CLASS: ScrapeClass = {
 export const openShiftPlatform: Preset = {
   name: 'openshift-platform',
   build: () => ({
-    ...operatedPrometheus(PLATFORM, 'k8s', 'prometheus-k8s'),
+    ...prometheusIn(PLATFORM, 'k8s', [PLATFORM_CA]),
     ...readingMonitors({ matchExpressions: [MINIMAL_PROFILE] }, { matchLabels: { [PLATFORM_LABEL]: 'true' } }, {}),
     settings: { scrapeClasses: [CLIENT_CERTIFICATE_CLASS] },
     rights: { discovers: ['default', 'kube-system', PLATFORM, USER_WORKLOAD], listsNodes: true, paths: PATHS },
-    pods: { ...podsOf(PLATFORM, 'k8s'), serviceCaFiles: [PLATFORM_CA] },
   }),
 };
 
 export const openShiftUserWorkload: Preset = {
   name: 'openshift-user-workload',
   build: () => ({
-    ...operatedPrometheus(USER_WORKLOAD, 'user-workload', 'prometheus-user-workload'),
+    ...prometheusIn(USER_WORKLOAD, 'user-workload'),
     ...readingMonitors({ matchExpressions: [OPTED_OUT] }, USER_NAMESPACES, {
       matchLabels: LEAF_RULES,
       matchExpressions: [OPTED_OUT],
@@ -61,6 +59,5 @@ export const openShiftUserWorkload: Preset = {
       scrapeClasses: [{ name: 'global-config', isDefault: true }],
     },
     rights: { discovers: true, paths: PATHS },
-    pods: podsOf(USER_WORKLOAD, 'user-workload'),
   }),
 };

@@ -1,6 +1,7 @@
 /** VictoriaMetrics: its Helm chart, what vmagent makes of a job, and how its operator converts a monitor. */
 
 import {
+  ACTIONS,
   flawAt,
   regexDefect,
   ruleFlaw,
@@ -8,8 +9,16 @@ import {
   SHORTEN_TIMEOUT,
   setTogether,
   valueFlaw,
+  WITH_TARGET,
 } from '../../prometheus/flaws';
-import { fieldName, type JobField, type Located, type LocatedEndpoint, type LocatedJob } from '../../prometheus/job';
+import {
+  COUNT_FIELDS,
+  fieldName,
+  type JobField,
+  type Located,
+  type LocatedEndpoint,
+  type LocatedJob,
+} from '../../prometheus/job';
 import { lostSettings } from '../../prometheus/lost-settings';
 import { type Flaw, flaw, type Objection, objectionsTo, objectionsToEndpoints } from '../../prometheus/objection';
 import { actionOf, type RelabelRule } from '../../prometheus/relabel';
@@ -87,8 +96,6 @@ export function readingScrapes(services: ObjectSelection, pods: ObjectSelection)
 }
 
 const NEED_SOURCES = ['keep', 'drop', 'hashmod', 'uppercase', 'lowercase'];
-const NEED_TARGET = ['replace', 'hashmod', 'uppercase', 'lowercase', 'keepequal', 'dropequal'];
-export const PROMETHEUS_ACTIONS = [...NEED_SOURCES, ...NEED_TARGET, 'labelmap', 'labeldrop', 'labelkeep'];
 const OWN_ACTION = /^((keep|drop)_(if_equal|if_contains|metrics)|(replace|labelmap)_all|graphite)$/;
 
 /** vmagent loads each endpoint by itself (lib/promscrape, lib/promrelabel). Its operator checks no relabeling. */
@@ -114,10 +121,10 @@ function refusedRule(rule: RelabelRule, at: Path): Flaw | undefined {
 function missingPart(rule: RelabelRule): string | undefined {
   const action = actionOf(rule);
   if (OWN_ACTION.test(action)) return undefined;
-  if (!PROMETHEUS_ACTIONS.includes(action)) return `action ${action} is not known`;
-  if (NEED_TARGET.includes(action) && !rule.targetLabel) return `action ${action} needs a targetLabel`;
-  if (NEED_SOURCES.includes(action) && !rule.sourceLabels?.length && !rule.isForeign)
-    return `action ${action} needs sourceLabels`;
+  if (!ACTIONS.includes(action)) return `action ${action} is not known`;
+  if (WITH_TARGET.includes(action) && !rule.targetLabel) return `action ${action} needs a targetLabel`;
+  const hasInput = rule.sourceLabels?.length || rule.isForeign;
+  if (NEED_SOURCES.includes(action) && !hasInput) return `action ${action} needs sourceLabels`;
   if (action.endsWith('equal') && rule.regex) return `action ${action} takes no regex`;
   return action === 'hashmod' && !rule.modulus ? 'action hashmod needs a modulus above 0' : undefined;
 }
@@ -143,22 +150,19 @@ const convertingReader: JobReader = {
 };
 
 const NOT_CONVERTED: readonly JobField[] = [
-  'targetLimit',
-  'labelLimit',
-  'labelNameLengthLimit',
-  'labelValueLengthLimit',
-  'keepDroppedTargets',
+  ...COUNT_FIELDS.filter((field) => field !== 'sampleLimit'),
   'bodySizeLimit',
   'scrapeProtocols',
   'fallbackScrapeProtocol',
   'scrapeNativeHistograms',
   'alwaysScrapeClassicHistograms',
   'convertClassicHistograms',
-  'nativeHistogramBucketLimit',
   'nativeHistogramMinBucketFactor',
 ];
 
 function converted<Job extends LocatedJob>(job: Job): Job {
+  // A rule that is left out becomes one that does nothing, so that the others keep their places.
+  const convertedRule = (rule: RelabelRule) => (isLeftOut(rule) ? { action: 'labelkeep' } : rule);
   return {
     ...job,
     ...Object.fromEntries(NOT_CONVERTED.map((field) => [field, undefined])),
@@ -179,11 +183,6 @@ function converted<Job extends LocatedJob>(job: Job): Job {
 
 function isLeftOut({ action = '', sourceLabels }: RelabelRule): boolean {
   return ['keep', 'drop', 'hashmod'].includes(action) && !sourceLabels?.length;
-}
-
-/** A rule that is left out becomes one that does nothing, so that the others keep their places. */
-function convertedRule(rule: RelabelRule): RelabelRule {
-  return isLeftOut(rule) ? { action: 'labelkeep' } : rule;
 }
 
 function lostInConversion(job: LocatedJob): Objection[] {

@@ -2,6 +2,7 @@
 
 import { stringMap, strings } from '../../kube/core-shapes';
 import { sanitizeLabelName } from '../../kube/names';
+import { ACTIONS } from '../../prometheus/flaws';
 import {
   asWritten,
   type ClientTls,
@@ -42,18 +43,7 @@ const proxyUrl = /^[a-z][a-z\d+.-]*:\/\/[^@\s]*$/i;
 /** Google's relabeling has no `labelmap`, and takes an action in lower case only. */
 const rule = {
   ...relabelConfig,
-  action: oneOf(
-    'replace',
-    'lowercase',
-    'uppercase',
-    'keep',
-    'drop',
-    'keepequal',
-    'dropequal',
-    'hashmod',
-    'labeldrop',
-    'labelkeep',
-  ),
+  action: oneOf(...ACTIONS.filter((action) => action !== 'labelmap')),
   sourceLabels: [LEGACY_LABEL_NAME],
   targetLabel: LEGACY_LABEL_NAME,
 } as const;

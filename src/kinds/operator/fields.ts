@@ -79,9 +79,8 @@ const JOB_NAMES = {
   role: 'serviceDiscoveryRole',
   attachesNodes: 'attachMetadata',
 };
-const ENDPOINT_NAMES = { ...ENDPOINT_FIELDS, proxyHeaders: 'proxyConnectHeader' };
 
-/** Another vendor's kind passes the `spec` of the monitor that its object amounts to. */
+/** `spec` is the monitor's own, or that of the monitor to which another vendor's object amounts. */
 export function readMonitor(source: JobSource, via: JobDiscovery['via'], spec: MonitorSpec): LocatedJob {
   const { selector, namespaceSelector, selectorMechanism, serviceDiscoveryRole, attachMetadata } = spec;
   const list = ENDPOINT_LISTS[via];
@@ -112,7 +111,8 @@ function readEndpoint(given: MonitorEndpoint, via: JobDiscovery['via'], position
   const pathOf = (field: EndpointField) => {
     if (field === 'port') return [portField ?? field];
     if (field === 'credentials') return [credentialsField];
-    return tlsPathOf(tls, field) ?? [own(ENDPOINT_NAMES, field) ?? field];
+    if (field === 'proxyHeaders') return ['proxyConnectHeader'];
+    return tlsPathOf(tls, field) ?? [own<string>(ENDPOINT_FIELDS, field) ?? field];
   };
   return {
     position,

@@ -1,6 +1,7 @@
 /** VictoriaMetrics' VMServiceScrape, VMPodScrape and VMRule: VictoriaMetrics/operator, factory/vmscrapes. */
 
-import { objectionsOfAgent, PROMETHEUS_ACTIONS } from '../../collectors/stacks/victoria-metrics';
+import { objectionsOfAgent } from '../../collectors/stacks/victoria-metrics';
+import { ACTIONS } from '../../prometheus/flaws';
 import {
   asWritten,
   type JobDiscovery,
@@ -113,7 +114,7 @@ function readRule(given: VmRule): RelabelRule {
     modulus,
     replacement,
   });
-  return given.if || !PROMETHEUS_ACTIONS.includes(actionOf(rule)) ? { ...rule, isForeign: true } : rule;
+  return given.if || !ACTIONS.includes(actionOf(rule)) ? { ...rule, isForeign: true } : rule;
 }
 
 /** Writes a job as the monitor that it amounts to, under VictoriaMetrics' names. */
@@ -133,8 +134,6 @@ function writeScrape(job: ScrapeJob): object {
 
 /** Gives a monitor's fields VictoriaMetrics' names, and drops those that the shape lacks. */
 function renamedTo(shape: MapShape, fields: object): object {
-  const entries = Object.entries(compact(fields)).map(
-    ([name, value]) => [own(OWN_NAMES, name) ?? name, value] as const,
-  );
+  const entries = Object.entries(compact(fields)).map(([name, value]) => [own(OWN_NAMES, name) ?? name, value]);
   return Object.fromEntries(entries.filter(([name]) => own(shape, name)));
 }

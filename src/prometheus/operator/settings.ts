@@ -41,9 +41,12 @@ export function readStored({ secret, configMap }: SecretOrConfigMap = {}): Store
 
 const inFile = (file: string | undefined) => (file ? { file } : undefined);
 
-export function readTls({ ca, caFile, cert, certFile, keySecret, keyFile, ...alike }: TlsConfig): ClientTls {
-  const key = keySecret ? inSecret(keySecret) : inFile(keyFile);
-  return { ca: readStored(ca) ?? inFile(caFile), certificate: readStored(cert) ?? inFile(certFile), key, ...alike };
+export function readTls(config: TlsConfig): ClientTls {
+  const { serverName, insecureSkipVerify, minVersion, maxVersion } = config;
+  const ca = readStored(config.ca) ?? inFile(config.caFile);
+  const certificate = readStored(config.cert) ?? inFile(config.certFile);
+  const key = readStored({ secret: config.keySecret }) ?? inFile(config.keyFile);
+  return { ca, certificate, key, serverName, insecureSkipVerify, minVersion, maxVersion };
 }
 
 /** The path of a field such as `tls.ca`. Undefined for a field that is no part of the TLS settings. */
