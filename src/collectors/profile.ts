@@ -83,7 +83,7 @@ export interface SecretAccess {
   readonly masking?: { readonly isSure: boolean; readonly text: string; readonly fix: string };
 }
 
-export interface CollectorPods {
+interface CollectorPods {
   /** The labels by which a NetworkPolicy of ours admits the pods. */
   readonly labels: Labels;
   /** Further labels of the pods and of their namespace, by which others' policies may select them. */

@@ -52,7 +52,7 @@ export function absolutePath({ workingDir }: Container, path: string): string {
 }
 
 /** A key of a Secret or ConfigMap. */
-export interface KeySource {
+interface KeySource {
   readonly kind: StoreKind;
   readonly name: string;
   readonly key: string;

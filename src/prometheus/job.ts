@@ -167,8 +167,8 @@ export interface JobSource {
   readonly body: unknown;
 }
 
-/** The part of a source's body at a path, as its author wrote it. */
-export function asWritten<Part>({ body }: Pick<JobSource, 'body'>, at: Path = ['spec']): Part {
+/** A part of a job's own object, such as the spec or an endpoint, with the names that its kind gives the fields. */
+export function asWritten<Part>({ body }: JobSource, at: Path = ['spec']): Part {
   return (valueAt(body, at) ?? {}) as Part;
 }
 

@@ -1,40 +1,33 @@
 /** The fields of a Prometheus or PrometheusAgent that a scrape depends on. */
 
 import { keyRef, labelSelector, stringMap, strings } from '../../kube/core-shapes';
-import {
-  authorization,
-  basicAuth,
-  oauth2,
-  proxyConfig,
-  relabelConfig,
-  tlsConfig,
-} from '../../prometheus/operator/fields.generated';
+import * as operator from '../../prometheus/operator/fields.generated';
 import { DURATION } from '../../prometheus/values';
 import type { Shaped } from '../../util/shape';
 
 const scrapeClass = {
   name: 'string',
   default: 'boolean',
-  tlsConfig,
-  authorization,
-  relabelings: [relabelConfig],
-  metricRelabelings: [relabelConfig],
+  tlsConfig: operator.tlsConfig,
+  authorization: operator.authorization,
+  relabelings: [operator.relabelConfig],
+  metricRelabelings: [operator.relabelConfig],
   attachMetadata: { node: 'boolean' },
 } as const;
 
 /** Something that Prometheus itself calls: a remote store, an Alertmanager or an API server. */
 const remote = {
-  ...proxyConfig,
+  ...operator.proxyConfig,
   name: 'string',
-  authorization,
-  basicAuth,
-  oauth2,
+  authorization: operator.authorization,
+  basicAuth: operator.basicAuth,
+  oauth2: operator.oauth2,
   sigv4: { accessKey: keyRef, secretKey: keyRef },
   azureAd: {},
-  tlsConfig,
-  relabelings: [relabelConfig],
-  alertRelabelings: [relabelConfig],
-  writeRelabelConfigs: [relabelConfig],
+  tlsConfig: operator.tlsConfig,
+  relabelings: [operator.relabelConfig],
+  alertRelabelings: [operator.relabelConfig],
+  writeRelabelConfigs: [operator.relabelConfig],
 } as const;
 
 export const prometheusShape = {

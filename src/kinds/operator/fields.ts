@@ -1,36 +1,29 @@
 /** Reads the spec of one of the operator's monitors into a job, and writes a job as such a spec. */
 
-import type { KeyRef } from '../../kube/core-shapes';
 import {
-  type ClientTls,
   COUNTS_BY_NAME,
-  type Credentials,
   type EndpointField,
   type EndpointLimits,
-  fileOf,
   type JobDiscovery,
   type JobEndpoint,
   type JobSource,
   type LocatedEndpoint,
   type LocatedJob,
   type ScrapeJob,
-  type StoredValue,
-  type ValueSource,
 } from '../../prometheus/job';
 import {
+  credentialsByField,
   endpointsRoleOf,
-  inSecret,
   type MonitorEndpoint,
   type MonitorSpec,
   ROLE_NAMES,
   RULE_LIST_NAMES,
   readAuthorization,
-  readStored,
   readTls,
   referencesOf,
-  type SecretOrConfigMap,
-  type TlsConfig,
   tlsPathOf,
+  writeCredentials,
+  writeTls,
 } from '../../prometheus/operator/settings';
 import { compact, inverted, own, renamed } from '../../util/collections';
 
@@ -129,26 +122,6 @@ function readEndpoint(given: MonitorEndpoint, via: JobDiscovery['via'], position
   };
 }
 
-/** The credentials that each field gives, of which the first are used. A reference that names no Secret is ignored. */
-function credentialsByField(endpoint: MonitorEndpoint): Record<string, Credentials | undefined> {
-  const { basicAuth: basic, oauth2, authorization = {}, bearerTokenSecret, bearerTokenFile } = endpoint;
-  const hasSource = authorization.credentials?.name || authorization.credentialsFile;
-  return compact({
-    basicAuth: basic && { type: 'basic', username: inSecret(basic.username), password: inSecret(basic.password) },
-    oauth2: oauth2 && {
-      type: 'oauth2',
-      tokenUrl: oauth2.tokenUrl,
-      clientId: readStored(oauth2.clientId),
-      secret: inSecret(oauth2.clientSecret),
-      scopes: oauth2.scopes,
-      endpointParams: oauth2.endpointParams,
-    },
-    authorization: hasSource ? readAuthorization(authorization) : undefined,
-    bearerTokenSecret: bearerTokenSecret?.name ? { type: 'token', source: inSecret(bearerTokenSecret) } : undefined,
-    bearerTokenFile: bearerTokenFile ? { type: 'token', source: { file: bearerTokenFile } } : undefined,
-  });
-}
-
 const FROM_JOB = inverted(SPEC_FIELDS);
 const FROM_ENDPOINT = inverted(ENDPOINT_FIELDS);
 
@@ -179,42 +152,4 @@ function writeEndpoint(endpoint: JobEndpoint, via: JobDiscovery['via']): Monitor
     tlsConfig: tls && writeTls(tls),
     ...renamed(endpoint, FROM_ENDPOINT),
   });
-}
-
-function writeCredentials(credentials: Credentials): MonitorEndpoint {
-  if (credentials.type === 'basic') {
-    const { username, password } = credentials;
-    return { basicAuth: { username: username && keyRefOf(username), password: keyRefOf(password) } };
-  }
-  if (credentials.type === 'header') return {};
-  if (credentials.type === 'oauth2') {
-    const { tokenUrl, clientId, secret, scopes, endpointParams } = credentials;
-    const client = { clientId: writeStored(clientId), clientSecret: keyRefOf(secret) };
-    return { oauth2: compact({ tokenUrl, ...client, scopes, endpointParams }) };
-  }
-  const { source, scheme: type = 'Bearer' } = credentials;
-  if (!source) return {};
-  if ('file' in source) return { bearerTokenFile: source.file };
-  return { authorization: { type, credentials: keyRefOf(source) } };
-}
-
-function writeTls({ ca, certificate, key, ...alike }: ClientTls): TlsConfig {
-  return compact({
-    ...alike,
-    ca: writeStored(ca),
-    caFile: fileOf(ca),
-    cert: writeStored(certificate),
-    certFile: fileOf(certificate),
-    keySecret: writeStored(key)?.secret,
-    keyFile: fileOf(key),
-  });
-}
-
-function writeStored(source: ValueSource | undefined): SecretOrConfigMap | undefined {
-  if (!source || 'file' in source) return undefined;
-  return source.store === 'Secret' ? { secret: keyRefOf(source) } : { configMap: keyRefOf(source) };
-}
-
-function keyRefOf({ name, key }: StoredValue): KeyRef {
-  return { name, key };
 }

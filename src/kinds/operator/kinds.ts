@@ -1,14 +1,7 @@
 /** The Prometheus operator's ServiceMonitor, PodMonitor and PrometheusRule. */
 
 import { sanitizeLabelName } from '../../kube/names';
-import {
-  asWritten,
-  fieldName,
-  type JobDiscovery,
-  type LocatedEndpoint,
-  type LocatedJob,
-  portAskedFor,
-} from '../../prometheus/job';
+import { asWritten, fieldName, type LocatedEndpoint, type LocatedJob, portAskedFor } from '../../prometheus/job';
 import { podMonitorSpec, serviceMonitorSpec } from '../../prometheus/operator/fields.generated';
 import { distinct, type Shape } from '../../util/shape';
 import type { RuleKind } from '../interfaces/rule-kind';
@@ -27,7 +20,7 @@ export const MONITOR_SPECS = {
 };
 
 /** A monitor as the operator's code reads it. Other vendors serve it under a group and a schema of their own. */
-export function monitorKind(via: JobDiscovery['via'], group = GROUP, spec: Shape = MONITOR_SPECS[via]): ScrapeKind {
+export function monitorKind(via: ScrapeKind['via'], group = GROUP, spec: Shape = MONITOR_SPECS[via]): ScrapeKind {
   const kind = via === 'services' ? 'ServiceMonitor' : 'PodMonitor';
   return {
     ...customResource(group, kind, ['v1'], spec),

@@ -79,10 +79,10 @@ function missingClass(job: LocatedJob, settings?: ScrapeSettings): Flaw | Unword
   return flaw(path, text, "add the collector's own object to the input");
 }
 
-/** In a PodMonitor, even the operators that are lenient with a ServiceMonitor reject these settings. */
+/** Older operators are lenient with a ServiceMonitor alone, so no flaw of a PodMonitor depends on the version. */
 function rejected({ source, discovery }: LocatedJob, endpoint: LocatedEndpoint): Flaw[] {
   const flaws = [...rejectionsOf(asWritten(source, endpoint.at))];
-  return discovery.via === 'services' ? flaws : flaws.map(({ cause, ...others }) => others);
+  return discovery.via === 'services' ? flaws : flaws.map((one) => ({ ...one, cause: 'invalid-setting' }));
 }
 
 function faultyRule(rule: RelabelRule, path: Path, version?: string): Flaw | undefined {
@@ -102,8 +102,9 @@ export function mayStopCollector(job: LocatedJob): boolean {
 
 function stoppagesOf(job: LocatedJob, settings?: ScrapeSettings): Objection[] {
   const names = nameSchemeOf(settings);
+  const scrapeClass = scrapeClassOf(settings, job);
   const ofEndpoints = objectionsToEndpoints(job, 'config-refused', (endpoint) => [
-    conflictingCredentials(asWritten(job.source, endpoint.at), scrapeClassOf(settings, job)) ??
+    conflictingCredentials(asWritten(job.source, endpoint.at), scrapeClass) ??
       valueFlaw(endpoint) ??
       unloadableRule(endpoint, names) ??
       overlongTlsKey(endpoint, job.source.namespace),

@@ -2,14 +2,7 @@
 
 import { objectionsOfAgent } from '../../collectors/stacks/victoria-metrics';
 import { ACTIONS } from '../../prometheus/flaws';
-import {
-  asWritten,
-  type JobDiscovery,
-  type JobSource,
-  type LocatedEndpoint,
-  type LocatedJob,
-  type ScrapeJob,
-} from '../../prometheus/job';
+import { asWritten, type JobSource, type LocatedEndpoint, type LocatedJob, type ScrapeJob } from '../../prometheus/job';
 import type { MonitorEndpoint } from '../../prometheus/operator/settings';
 import { actionOf, type RelabelRule } from '../../prometheus/relabel';
 import { compact, own, renamed } from '../../util/collections';
@@ -55,7 +48,7 @@ export const vmRuleKind: RuleKind = { kind: 'VMRule', group: GROUP, version: VER
 const ROLES = { endpoints: 'endpoints', endpointslice: 'endpointslice', endpointslices: 'endpointslice' } as const;
 
 /** Reads a scrape object as the monitor that it amounts to, and then adds the settings that a monitor lacks. */
-function readScrape(source: JobSource, via: JobDiscovery['via']): LocatedJob {
+function readScrape(source: JobSource, via: ScrapeKind['via']): LocatedJob {
   const spec = asWritten<VmSpec>(source);
   const given: readonly VmEndpoint[] = spec[ENDPOINT_LISTS[via]] ?? [];
   const job = readMonitor(source, via, { ...spec, [ENDPOINT_LISTS[via]]: given.map(asMonitorEndpoint) });

@@ -1,19 +1,11 @@
 /** The fields of VMServiceScrape and VMPodScrape, from their CRDs. */
 
 import { stringMap, strings } from '../../kube/core-shapes';
-import {
-  authorization,
-  keySelector,
-  monitorSelector,
-  relabelConfig,
-  secretOrConfigMap,
-  serviceMonitorSpec,
-  tlsConfig,
-} from '../../prometheus/operator/fields.generated';
+import * as operator from '../../prometheus/operator/fields.generated';
 import { between, oneOf, required, type Shaped } from '../../util/shape';
 
 const rule = {
-  ...relabelConfig,
+  ...operator.relabelConfig,
   action: 'string',
   if: 'any',
   labels: stringMap,
@@ -23,12 +15,12 @@ const rule = {
   target_label: 'string',
 } as const;
 
-const { minVersion, maxVersion, ...tlsWithoutVersions } = tlsConfig;
+const { minVersion, maxVersion, ...tlsWithoutVersions } = operator.tlsConfig;
 const attachMetadata = { namespace: 'boolean', node: 'boolean' } as const;
-const basicAuth = { password: keySelector, password_file: 'string', username: keySelector } as const;
+const basicAuth = { password: operator.keySelector, password_file: 'string', username: operator.keySelector } as const;
 const oauth2 = {
-  client_id: required(secretOrConfigMap),
-  client_secret: keySelector,
+  client_id: required(operator.secretOrConfigMap),
+  client_secret: operator.keySelector,
   client_secret_file: 'string',
   endpoint_params: stringMap,
   proxy_url: 'string',
@@ -39,10 +31,10 @@ const oauth2 = {
 
 const endpoint = {
   attach_metadata: attachMetadata,
-  authorization,
+  authorization: operator.authorization,
   basicAuth,
   bearerTokenFile: 'string',
-  bearerTokenSecret: keySelector,
+  bearerTokenSecret: operator.keySelector,
   follow_redirects: 'boolean',
   honorLabels: 'boolean',
   honorTimestamps: 'boolean',
@@ -68,9 +60,9 @@ const endpoint = {
     headers: strings,
     no_stale_markers: 'boolean',
     proxy_client_config: {
-      authorization,
+      authorization: operator.authorization,
       basic_auth: basicAuth,
-      bearer_token: keySelector,
+      bearer_token: operator.keySelector,
       bearer_token_file: 'string',
       oauth2,
       tls_config: 'any',
@@ -86,11 +78,11 @@ const podEndpoint = { ...endpoint, filterRunning: 'boolean', portNumber: between
 const spec = {
   attach_metadata: attachMetadata,
   jobLabel: 'string',
-  namespaceSelector: serviceMonitorSpec.namespaceSelector,
+  namespaceSelector: operator.serviceMonitorSpec.namespaceSelector,
   podTargetLabels: strings,
   sampleLimit: 'integer',
   scrapeClass: 'string',
-  selector: monitorSelector,
+  selector: operator.monitorSelector,
   seriesLimit: 'integer',
 } as const;
 

@@ -1,27 +1,21 @@
-/** The settings that the Prometheus operator's objects share, and how to read the credentials and TLS among them. */
+/** The settings that the Prometheus operator's objects share, and how the credentials and TLS among them map to a job. */
 
 import type { KeyRef } from '../../kube/core-shapes';
-import { gather } from '../../util/collections';
+import { compact, gather } from '../../util/collections';
 import type { Path } from '../../util/path';
 import type { Shaped } from '../../util/shape';
 import type { EndpointsRole } from '../discovery';
-import { type ClientTls, type Credentials, fileOf, type Reference, type StoredValue } from '../job';
-import type {
-  authorization,
-  proxyConfig,
-  secretOrConfigMap,
-  serviceEndpoint,
-  serviceMonitorSpec,
-  tlsConfig,
-} from './fields.generated';
+import { type ClientTls, type Credentials, fileOf, type Reference, type StoredValue, type ValueSource } from '../job';
+import type * as fields from './fields.generated';
 
-export type TlsConfig = Shaped<typeof tlsConfig>;
-export type ConnectionConfig = Shaped<typeof proxyConfig> & { tlsConfig?: TlsConfig };
-export type SecretOrConfigMap = Shaped<typeof secretOrConfigMap>;
-export type Authorization = Shaped<typeof authorization>;
+export type TlsConfig = Shaped<typeof fields.tlsConfig>;
+export type ConnectionConfig = Shaped<typeof fields.proxyConfig> & { tlsConfig?: TlsConfig };
+type SecretOrConfigMap = Shaped<typeof fields.secretOrConfigMap>;
+export type Authorization = Shaped<typeof fields.authorization>;
+type ServiceEndpoint = Shaped<typeof fields.serviceEndpoint>;
 /** An endpoint of either monitor. */
-export type MonitorEndpoint = Shaped<typeof serviceEndpoint> & { portNumber?: number; authorization?: Authorization };
-export type MonitorSpec = Shaped<typeof serviceMonitorSpec> & { podMetricsEndpoints?: MonitorEndpoint[] };
+export type MonitorEndpoint = ServiceEndpoint & { portNumber?: number; authorization?: Authorization };
+export type MonitorSpec = Shaped<typeof fields.serviceMonitorSpec> & { podMetricsEndpoints?: MonitorEndpoint[] };
 
 export const RULE_LIST_NAMES = { targetRules: 'relabelings', seriesRules: 'metricRelabelings' } as const;
 export const ROLE_NAMES: Record<EndpointsRole, string> = { endpoints: 'Endpoints', endpointslice: 'EndpointSlice' };
@@ -39,6 +33,15 @@ export function readStored({ secret, configMap }: SecretOrConfigMap = {}): Store
   return configMap && { ...inSecret(configMap), store: 'ConfigMap' };
 }
 
+function writeStored(source: ValueSource | undefined): SecretOrConfigMap | undefined {
+  if (!source || 'file' in source) return undefined;
+  return source.store === 'Secret' ? { secret: keyRefOf(source) } : { configMap: keyRefOf(source) };
+}
+
+function keyRefOf({ name, key }: StoredValue): KeyRef {
+  return { name, key };
+}
+
 const inFile = (file: string | undefined) => (file ? { file } : undefined);
 
 export function readTls(config: TlsConfig): ClientTls {
@@ -47,6 +50,18 @@ export function readTls(config: TlsConfig): ClientTls {
   const certificate = readStored(config.cert) ?? inFile(config.certFile);
   const key = readStored({ secret: config.keySecret }) ?? inFile(config.keyFile);
   return { ca, certificate, key, serverName, insecureSkipVerify, minVersion, maxVersion };
+}
+
+export function writeTls({ ca, certificate, key, ...alike }: ClientTls): TlsConfig {
+  return compact({
+    ...alike,
+    ca: writeStored(ca),
+    caFile: fileOf(ca),
+    cert: writeStored(certificate),
+    certFile: fileOf(certificate),
+    keySecret: writeStored(key)?.secret,
+    keyFile: fileOf(key),
+  });
 }
 
 /** The path of a field such as `tls.ca`. Undefined for a field that is no part of the TLS settings. */
@@ -60,6 +75,43 @@ export function tlsPathOf(tls: ClientTls = {}, field: string): Path | undefined 
 export function readAuthorization({ type, credentials, credentialsFile }: Authorization): Credentials {
   const source = credentials?.name ? inSecret(credentials) : inFile(credentialsFile);
   return { type: 'token', scheme: type, source: source ?? (credentials && inSecret(credentials)) };
+}
+
+/** The credentials that each field gives, of which the first are used. A reference that names no Secret is ignored. */
+export function credentialsByField(endpoint: MonitorEndpoint): Record<string, Credentials | undefined> {
+  const { basicAuth: basic, oauth2, authorization = {}, bearerTokenSecret, bearerTokenFile } = endpoint;
+  const hasSource = authorization.credentials?.name || authorization.credentialsFile;
+  return compact({
+    basicAuth: basic && { type: 'basic', username: inSecret(basic.username), password: inSecret(basic.password) },
+    oauth2: oauth2 && {
+      type: 'oauth2',
+      tokenUrl: oauth2.tokenUrl,
+      clientId: readStored(oauth2.clientId),
+      secret: inSecret(oauth2.clientSecret),
+      scopes: oauth2.scopes,
+      endpointParams: oauth2.endpointParams,
+    },
+    authorization: hasSource ? readAuthorization(authorization) : undefined,
+    bearerTokenSecret: bearerTokenSecret?.name ? { type: 'token', source: inSecret(bearerTokenSecret) } : undefined,
+    bearerTokenFile: bearerTokenFile ? { type: 'token', source: { file: bearerTokenFile } } : undefined,
+  });
+}
+
+export function writeCredentials(credentials: Credentials): MonitorEndpoint {
+  if (credentials.type === 'basic') {
+    const { username, password } = credentials;
+    return { basicAuth: { username: username && keyRefOf(username), password: keyRefOf(password) } };
+  }
+  if (credentials.type === 'header') return {};
+  if (credentials.type === 'oauth2') {
+    const { tokenUrl, clientId, secret, scopes, endpointParams } = credentials;
+    const client = { clientId: writeStored(clientId), clientSecret: keyRefOf(secret) };
+    return { oauth2: compact({ tokenUrl, ...client, scopes, endpointParams }) };
+  }
+  const { source, scheme: type = 'Bearer' } = credentials;
+  if (!source) return {};
+  if ('file' in source) return { bearerTokenFile: source.file };
+  return { authorization: { type, credentials: keyRefOf(source) } };
 }
 
 /** The keys that the operator reads from the namespace of the object that holds these settings. */
