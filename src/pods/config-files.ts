@@ -70,6 +70,7 @@ export function mayHaveConfigFile({ volumeMounts, command = [], args = [] }: Con
 
 /** The YAML file that a flag such as `--config` names. */
 export function flaggedFileOf(process: Process): ConfigFile | undefined {
+  if (!process.container.volumeMounts) return undefined;
   const path = CONFIG_FLAGS.map((name) => process.flag(name)).find(Boolean)?.value;
   const file = path ? fileAt(process, path) : undefined;
   return file && yamlMapIn(file.text) ? file : undefined;

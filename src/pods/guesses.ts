@@ -48,7 +48,7 @@ export function guessMetricsServers(process: Process, taken: readonly string[], 
   const [trusted] = serversAmong(settings.filter(isTrusted));
   const address = trusted ? joinedAddressOf(trusted) : config && configuredAddress(config);
   const others = settings.filter((one) => !isTrusted(one));
-  const obstacle = strayWordDoubt(process) ?? switchDoubt(process);
+  const obstacle = unreachedFlagDoubt(process) ?? switchDoubt(process);
   return [
     ...(address ? readMetricsAddress(process, address, obstacle) : []),
     ...guessListeners(process, others).map((hint) => ({ ...hint, obstacle })),
@@ -202,7 +202,7 @@ function listenerAt(
 }
 
 /** The program may never read a metrics flag that comes after a word that is not a flag. */
-function strayWordDoubt(process: Process): Obstacle | undefined {
+function unreachedFlagDoubt(process: Process): Obstacle | undefined {
   const { flags, stray = Infinity } = process.line;
   const isCutOff = flags.some(({ name, index }) => index > stray && isAboutMetrics(name) && namesAddress(name));
   return isCutOff ? mayStopAt(process, stray, STATE_DIALECT) : undefined;

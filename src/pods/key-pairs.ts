@@ -1,12 +1,12 @@
 /** The key pairs that a program must find or write before it serves: that of its metrics, and those of its other servers. */
 
+import { absolutePath } from '../kube/containers';
 import type { Flag } from '../kube/flags';
 import { configText } from '../programs/config-files';
 import type { WebhookPair } from '../programs/dialect';
 import { isKnown, showPlaceholders } from '../util/placeholder';
 import { exits, type Listener, type Obstacle, suspected, unreadable } from './listener';
-import { isReadOnly, mountAt, suppliedFile } from './mounts';
-import type { Process } from './process';
+import { mountAt, type Process } from './process';
 import type { RunningDialect } from './running-program';
 
 /** The certificate that a server has, and why the program exits, or may exit, for want of the files. */
@@ -30,7 +30,7 @@ export function readCertificate(running: RunningDialect): CertificateReading {
     return dialect.signsByDefault && !mayFindPair ? SELF_SIGNED : {};
   }
   if (!isKnown(certificatePath + keyPath)) return {};
-  const absent = [certificatePath, keyPath].find((path) => !suppliedFile(process, path));
+  const absent = [certificatePath, keyPath].find((path) => !process.suppliedFile(path));
   return absent ? withoutFile(running, absent, flag) : { certificate: process.file(certificatePath) };
 }
 
@@ -111,5 +111,13 @@ export function lacksWebhookPair(process: Process, { directory, isManaged }: Web
 function lacksPair(process: Process, directory: string): boolean {
   const path = `${directory}/tls.crt`;
   const isEmpty = mountAt(process, path)?.volume?.emptyDir && !process.workload.spec.initContainers?.length;
-  return !!isEmpty || !suppliedFile(process, path);
+  return !!isEmpty || !process.suppliedFile(path);
+}
+
+/** Whether the container is sure not to be able to write in a directory. */
+function isReadOnly(process: Process, directory: string): boolean {
+  const found = mountAt(process, absolutePath(process.container, directory));
+  if (!found) return !!process.container.securityContext?.readOnlyRootFilesystem;
+  const { secret, configMap, projected } = found.volume ?? {};
+  return !!(found.mount.readOnly || secret || configMap || projected);
 }

@@ -5,8 +5,7 @@ import type { MaybeRemedy } from '../cluster/remedy';
 import type { Dialect } from '../programs/dialect';
 import type { Program } from '../programs/program';
 import type { AddressName } from '../programs/setting-names';
-import type { MountedFile } from './mounts';
-import type { Process, Setting } from './process';
+import type { MountedFile, Process, Setting } from './process';
 
 /** Something that a manifest tells of a server. A guess may give a warning, and never an error. */
 export interface Fact<T> {

@@ -1,23 +1,11 @@
-import type { Container, PodSpec } from '../kube/core-shapes';
-import { SAYS_METRICS } from '../kube/well-known';
-import { GRPC, namesHttp, type Protocol, protocolNamed, protocolOfImage, protocolOnPort } from '../programs/protocols';
-import { gather } from '../util/collections';
-
 /** What a pod shows about a port apart from its settings: the probes that call it, and signs of another protocol. */
 
-export interface Probe {
-  readonly field: (typeof PROBES)[number] | (typeof HOOKS)[number];
-  /** The part of the manifest that holds the port, as a name or a number. */
-  readonly action: { port?: string | number };
-  readonly port: number;
-  /** The scheme and the path are absent for a probe that is not over HTTP. */
-  readonly scheme?: 'HTTP' | 'HTTPS';
-  readonly path?: string;
-  readonly isGrpc: boolean;
-  /** Whether the probe goes to the pod's address, as it does unless it names a host. */
-  readonly reachesPod: boolean;
-  readonly sendsCredentials: boolean;
-}
+import type { Container, PodSpec } from '../kube/core-shapes';
+import { SAYS_METRICS } from '../kube/well-known';
+import { GRPC, namesHttp, protocolNamed, protocolOfImage, protocolOnPort } from '../programs/protocols';
+import { gather } from '../util/collections';
+
+export type Probe = NonNullable<ReturnType<typeof probeIn>>;
 
 type Handler = Container['readinessProbe'];
 
@@ -29,7 +17,7 @@ const PROBES = ['readinessProbe', 'livenessProbe', 'startupProbe'] as const;
 const HOOKS = ['postStart', 'preStop'] as const;
 
 export function probesOf(container: Container): Probe[] {
-  return PROBES.flatMap((field) => probeIn(container, field, container[field]) ?? []);
+  return PROBES.map((field) => probeIn(container, field, container[field])).filter((probe) => !!probe);
 }
 
 /** The probes and lifecycle hooks of any of a pod's containers that call a port. */
@@ -42,19 +30,22 @@ export function callsTo(pod: { containers?: HookedContainer[]; initContainers?: 
 }
 
 /** The kubelet looks up a port's name in the probe's own container alone. */
-function probeIn({ ports }: Container, field: Probe['field'], handler: Handler): Probe | undefined {
+function probeIn({ ports }: Container, field: (typeof PROBES | typeof HOOKS)[number], handler: Handler) {
   const { httpGet, tcpSocket, grpc } = handler ?? {};
-  const action = httpGet ?? tcpSocket ?? grpc;
+  const action: { port?: string | number } | undefined = httpGet ?? tcpSocket ?? grpc;
   const port =
     typeof action?.port === 'string' ? ports?.find(({ name }) => name === action.port)?.containerPort : action?.port;
   if (!action || !port) return undefined;
   return {
     field,
+    /** The part of the manifest that holds the port, as a name or a number. */
     action,
     port,
+    /** The scheme and the path are absent for a probe that is not over HTTP. */
     scheme: httpGet && (httpGet.scheme === 'HTTPS' ? 'HTTPS' : 'HTTP'),
     path: httpGet && (httpGet.path ?? '').replace(/^\/?/, '/').split('?')[0],
     isGrpc: !!grpc,
+    /** A probe goes to the pod's address, unless it names a host. */
     reachesPod: !httpGet?.host,
     sendsCredentials: !!httpGet?.httpHeaders?.some(({ name }) => name?.toLowerCase() === 'authorization'),
   };
@@ -62,7 +53,7 @@ function probeIn({ ports }: Container, field: Probe['field'], handler: Handler):
 
 /** What a port seems to be for, and what shows that. */
 export interface OtherProtocol {
-  readonly server: Pick<Protocol, 'name' | 'exporter'>;
+  readonly server: { readonly name: string; readonly exporter?: string };
   readonly sign: string;
 }
 

@@ -2,16 +2,17 @@
 
 import type { Cluster } from '../cluster/cluster';
 import { containerPlace, type Place } from '../cluster/place';
-import type { Stores } from '../cluster/stores';
+import type { Store, Stores } from '../cluster/stores';
 import type { Workload } from '../cluster/workloads';
+import { type CoveringMount, coveringMount, fileOrigin } from '../kube/containers';
 import type { Container } from '../kube/core-shapes';
 import { type CommandLine, expandVariables, type Flag, parseFlags } from '../kube/flags';
+import { objectId } from '../kube/names';
 import { LONGEST_ARGUMENT, lastCommand, shellScriptIndex } from '../kube/shell';
 import { own } from '../util/collections';
 import { firstWordOf } from '../util/masking';
 import type { Path } from '../util/path';
 import { ANYTHING, POD_IP, SOME_NAME } from '../util/placeholder';
-import { type ContainerInPod, type MountedFile, mountedFile } from './mounts';
 
 /** A value that configures a process, and where it was given. */
 export interface Setting {
@@ -20,6 +21,18 @@ export interface Setting {
   readonly value: string;
   readonly at: Place;
 }
+
+/** What a container finds at a path, given the Secrets and ConfigMaps of the input. */
+export type MountedFile = Readonly<
+  /** No volume covers the path. */
+  | { kind: 'unmounted' }
+  /** A volume covers the path, and has no such file. */
+  | { kind: 'missing' }
+  /** A volume covers the path, and we cannot see into that volume. */
+  | { kind: 'unseen'; source: string }
+  /** The file is a key of the Secret or ConfigMap of this name. */
+  | { kind: 'stored'; store: Store; name: string; key: string; isSecret: boolean }
+>;
 
 export class Process {
   readonly name: string;
@@ -74,7 +87,9 @@ export class Process {
 
   /** The last flag of this name before the word at `end`, which is by default the `--` that ends the flags. */
   flag(name: string | undefined, end = this.line.end ?? Infinity): Flag | undefined {
-    return name === undefined ? name : this.line.flags.findLast((flag) => flag.name === name && flag.index < end);
+    let last: Flag | undefined;
+    for (const flag of this.line.flags) if (flag.name === name && flag.index < end) last = flag;
+    return last;
   }
 
   /** A flag as a setting. `whenAlone` is the value of a flag that is given none. */
@@ -88,7 +103,24 @@ export class Process {
   }
 
   file(path: string): MountedFile {
-    return mountedFile(this, path);
+    const { container, stores } = this;
+    const { namespace, spec } = this.workload;
+    const origin = container.volumeMounts && fileOrigin(container, spec.volumes, path);
+    if (!origin) return { kind: 'unmounted' };
+    let unseen = origin.hasOtherSources ? `volume ${origin.volumeName}` : undefined;
+    for (const { kind, name, key, optional } of origin.keys) {
+      const store = stores.get(kind, namespace, name);
+      if (store?.has(key)) return { kind: 'stored', store, name, key, isSecret: kind === 'Secret' };
+      const surelyLacksKey = store ? store.has(key) === false : optional && stores.surelyLacks(kind, namespace, name);
+      if (!surelyLacksKey) unseen = objectId(kind, namespace, name);
+    }
+    return unseen ? { kind: 'unseen', source: unseen } : { kind: 'missing' };
+  }
+
+  /** The file at a path, if a volume supplies it or may do so. Any other file can only be in the image. */
+  suppliedFile(path: string | undefined): MountedFile | undefined {
+    const file = path ? this.file(path) : undefined;
+    return file?.kind === 'stored' || file?.kind === 'unseen' ? file : undefined;
   }
 
   /** Whether a port's number is in the variables, or in any argument but the flags that `except` names. */
@@ -109,6 +141,10 @@ export class Process {
   }
 }
 
+export function mountAt({ container, workload }: Process, path: string): CoveringMount | undefined {
+  return coveringMount(container, workload.spec.volumes, path);
+}
+
 type ValueFrom = NonNullable<NonNullable<Container['env']>[number]['valueFrom']>;
 
 /** A container's variables. A placeholder stands for a value that only a running pod knows. */
@@ -119,7 +155,7 @@ class Environment {
   /** For each variable, the path in the container of the item of `env` or `envFrom` that sets it. */
   readonly paths = new Map<string, Path>();
 
-  constructor({ container, stores, workload }: ContainerInPod) {
+  constructor({ container, stores, workload }: Process) {
     container.envFrom?.forEach(({ prefix = '', configMapRef, secretRef }, i) => {
       const name = (configMapRef ?? secretRef)?.name ?? '';
       const store = stores.get(configMapRef ? 'ConfigMap' : 'Secret', workload.namespace, name);

@@ -24,11 +24,8 @@ import { commandLineObstacle } from './start-up';
 
 export function readProgram(running: RunningProgram): Reading[] {
   const obstacle = hasDialect(running) && commandLineObstacle(running);
-  const readings = obstacle
-    ? [obstacle]
-    : gather(running.servers, (server) =>
-        gather(addressesOf(running, server), (one) => readServer(running, server, one)),
-      );
+  const readAll = (server: Server) => gather(addressesOf(running, server), (one) => readServer(running, server, one));
+  const readings = obstacle ? [obstacle] : gather(running.servers, readAll);
   if (!readings.length) return whyNoServer(running);
   return running.isDialectGuessed ? readings.map((one) => ('kind' in one ? suspected(one) : one)) : readings;
 }

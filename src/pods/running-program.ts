@@ -30,7 +30,7 @@ export function programsOf(process: Process, stated: readonly StatedProgram[], c
 }
 
 /** The flags that set up the metrics of a dialect's program. */
-export const metricsFlagsOf = memoized(({ flags, configFile }: Dialect): readonly string[] =>
+const metricsFlagsOf = memoized(({ flags, configFile }: Dialect): readonly string[] =>
   Object.values(flags).concat(configFile?.overridingFlag ?? []),
 );
 

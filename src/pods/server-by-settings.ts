@@ -8,7 +8,6 @@ import { firstWordOf } from '../util/masking';
 import { isKnown } from '../util/placeholder';
 import { settingToAdd } from './addresses';
 import { type Demand, exits, guessed, known, type Listener, mayStopAt, type Obstacle, unreadable } from './listener';
-import { suppliedFile } from './mounts';
 import type { Process, Setting } from './process';
 import type { RunningProgram } from './running-program';
 import { changeSetting } from './setting-changes';
@@ -92,7 +91,7 @@ function guardsInSettings(running: RunningProgram, server: Server, scheme: strin
   if (!scheme && !setting) return mayBeGuarded ? {} : { https: guessed(false), needsToken };
   if (setting && !isKnown(setting.value)) return { needsToken };
   const isSecure = setting ? isOn(setting) : scheme === 'https';
-  const certificate = isSecure ? suppliedFile(running.process, running.last(certificateFile)?.value) : undefined;
+  const certificate = isSecure ? running.process.suppliedFile(running.last(certificateFile)?.value) : undefined;
   return { https: known(isSecure, setting?.name ?? 'its listen URL'), needsToken, certificate };
 }
 
@@ -122,5 +121,5 @@ function guardsInWebConfig(process: Process, { name, value: path, at }: Setting)
     () => `${posix.dirname(path)}/`,
   );
   // None of these programs signs its own certificate, so a certificate that no volume supplies is in the image.
-  return { https, needsToken: known(false), certificate: suppliedFile(process, certificateFile), demands };
+  return { https, needsToken: known(false), certificate: process.suppliedFile(certificateFile), demands };
 }

@@ -1,3 +1,5 @@
+/** What the flags of a dialect say about its server: the mode, whom it lets in, and what it serves. */
+
 import { showAccount } from '../cluster/cluster';
 import { type Flag, listValues } from '../kube/flags';
 import { hasKubeconfig, type Invocation } from '../programs/dialect';
@@ -5,8 +7,6 @@ import { readCertificate, selfSigningObstacle, serverPairDoubt } from './key-pai
 import { type Listener, type Obstacle, type Reading, STATE_DIALECT, unreadable } from './listener';
 import type { RunningDialect } from './running-program';
 import { missingToken, portClash } from './start-up';
-
-/** What the flags of a dialect say about its server: the mode, whom it lets in, and what it serves. */
 
 /** Completes a listener, unless the dialect tells that the process exits. */
 export function serverInDialect(running: RunningDialect, listener: Listener): Reading {

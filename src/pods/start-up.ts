@@ -8,8 +8,7 @@ import { type Invocation, type OtherServer, tokenNeed } from '../programs/dialec
 import { firstWordOf } from '../util/masking';
 import { isKnown } from '../util/placeholder';
 import { type BoundAddress, exits, mayStopAt, type Obstacle, unreadable } from './listener';
-import { mountAt } from './mounts';
-import type { Process } from './process';
+import { mountAt, type Process } from './process';
 import type { RunningDialect, RunningProgram } from './running-program';
 import { changeSetting, inPods, joinToFlag, mountingToken, rewriteWords } from './setting-changes';
 

@@ -2,61 +2,43 @@
 
 import { byImage } from './images';
 
-/** A protocol other than HTTP, and the servers that speak it on their main port. */
-export interface Protocol {
-  /** The words that follow "seems to be for" in a message. */
-  readonly name: string;
-  readonly images?: readonly string[];
-  readonly defaultPorts: readonly number[];
-  /** The words, other than the images' names, that stand for the protocol in a port's name or `appProtocol`. */
-  readonly words?: readonly string[];
-  /** The exporter that usually turns such a server's state into metrics. */
-  readonly exporter?: string;
+/**
+ * A protocol other than HTTP. `name` follows "seems to be for" in a message, `ports` are its defaults, and `exporter`
+ * usually turns its servers' state into metrics. A port may be named for it by `words`, or by one of its `images`.
+ */
+function row(name: string, images: string, ports: number[], exporter?: string, words = '') {
+  return { name, images: images.split(' ').filter(Boolean), ports, exporter, words: words.split(' ') };
 }
 
-const protocol = (name: string, images: string, ports: number[], exporter?: string, words = ''): Protocol => ({
-  name,
-  images: images.split(' ').filter(Boolean),
-  defaultPorts: ports,
-  exporter,
-  words: words.split(' '),
-});
+type Protocol = ReturnType<typeof row>;
 
-export const GRPC = protocol('gRPC', '', [4317, 50051], undefined, 'grpc grpcs h2c');
-
-const POSTGRES_IMAGES = 'postgres postgresql postgis pgvector timescaledb';
+export const GRPC = row('gRPC', '', [4317, 50051], undefined, 'grpc grpcs h2c');
 
 const PROTOCOLS: readonly Protocol[] = [
-  protocol('PostgreSQL', POSTGRES_IMAGES, [5432], 'postgres_exporter', 'pg pgsql psql'),
-  protocol('PgBouncer', 'pgbouncer', [6432], 'pgbouncer_exporter'),
-  protocol('MySQL', 'mysql mysql-server mariadb percona percona-server', [3306, 33060], 'mysqld_exporter', 'mysqlx'),
-  protocol('SQL Server', 'mssql mssql/server', [1433], 'sql_exporter', 'sqlserver'),
-  protocol('Oracle Database', '', [1521], 'oracledb_exporter', 'oracle'),
-  protocol('MongoDB', 'mongo mongodb mongodb-community-server', [27017, 27018, 27019], 'mongodb_exporter'),
-  protocol(
-    'Redis',
-    'redis redis-stack-server redis-sentinel valkey keydb',
-    [6379, 26379],
-    'redis_exporter',
-    'sentinel',
-  ),
-  protocol('Memcached', 'memcached', [11211], 'memcached_exporter', 'memcache'),
-  protocol('Cassandra', 'cassandra', [9042], 'jmx_exporter', 'cql'),
-  protocol('Kafka', 'kafka cp-kafka', [9092], 'kafka_exporter'),
-  protocol('ZooKeeper', 'zookeeper cp-zookeeper', [2181], 'jmx_exporter', 'zk'),
-  protocol('AMQP', 'rabbitmq', [5671, 5672], "RabbitMQ's plugin rabbitmq_prometheus", 'amqp amqps'),
-  protocol('ActiveMQ', 'activemq activemq-artemis activemq-classic', [61613, 61616], 'jmx_exporter', 'openwire stomp'),
-  protocol('NATS', 'nats nats-streaming', [4222], 'prometheus-nats-exporter'),
-  protocol('MQTT', 'eclipse-mosquitto mosquitto', [1883, 8883], 'mosquitto-exporter', 'mqtt mqtts'),
-  protocol('Pulsar', '', [6650], undefined, 'pulsar'),
-  protocol('Neo4j', '', [7687], undefined, 'bolt'),
-  protocol('DNS', '', [53], undefined, 'dns'),
-  protocol('LDAP', 'openldap', [389, 636], undefined, 'ldap ldaps'),
-  protocol('mail', '', [25, 465, 587], undefined, 'smtp smtps imap imaps'),
-  protocol('SSH', '', [22], undefined, 'ssh sftp'),
+  row('PostgreSQL', 'postgres postgresql postgis pgvector timescaledb', [5432], 'postgres_exporter', 'pg pgsql psql'),
+  row('PgBouncer', 'pgbouncer', [6432], 'pgbouncer_exporter'),
+  row('MySQL', 'mysql mysql-server mariadb percona percona-server', [3306, 33060], 'mysqld_exporter', 'mysqlx'),
+  row('SQL Server', 'mssql mssql/server', [1433], 'sql_exporter', 'sqlserver'),
+  row('Oracle Database', '', [1521], 'oracledb_exporter', 'oracle'),
+  row('MongoDB', 'mongo mongodb mongodb-community-server', [27017, 27018, 27019], 'mongodb_exporter'),
+  row('Redis', 'redis redis-stack-server redis-sentinel valkey keydb', [6379, 26379], 'redis_exporter', 'sentinel'),
+  row('Memcached', 'memcached', [11211], 'memcached_exporter', 'memcache'),
+  row('Cassandra', 'cassandra', [9042], 'jmx_exporter', 'cql'),
+  row('Kafka', 'kafka cp-kafka', [9092], 'kafka_exporter'),
+  row('ZooKeeper', 'zookeeper cp-zookeeper', [2181], 'jmx_exporter', 'zk'),
+  row('AMQP', 'rabbitmq', [5671, 5672], "RabbitMQ's plugin rabbitmq_prometheus", 'amqp amqps'),
+  row('ActiveMQ', 'activemq activemq-artemis activemq-classic', [61613, 61616], 'jmx_exporter', 'openwire stomp'),
+  row('NATS', 'nats nats-streaming', [4222], 'prometheus-nats-exporter'),
+  row('MQTT', 'eclipse-mosquitto mosquitto', [1883, 8883], 'mosquitto-exporter', 'mqtt mqtts'),
+  row('Pulsar', '', [6650], undefined, 'pulsar'),
+  row('Neo4j', '', [7687], undefined, 'bolt'),
+  row('DNS', '', [53], undefined, 'dns'),
+  row('LDAP', 'openldap', [389, 636], undefined, 'ldap ldaps'),
+  row('mail', '', [25, 465, 587], undefined, 'smtp smtps imap imaps'),
+  row('SSH', '', [22], undefined, 'ssh sftp'),
   GRPC,
-  protocol('a database or a broker', '', [], undefined, 'db database sql broker'),
-  protocol('another protocol', '', [], undefined, 'tcp rpc thrift gossip raft'),
+  row('a database or a broker', '', [], undefined, 'db database sql broker'),
+  row('another protocol', '', [], undefined, 'tcp rpc thrift gossip raft'),
 ];
 
 const wordsOf = (name = '') =>
@@ -68,13 +50,13 @@ const wordsOf = (name = '') =>
 export const protocolOfImage = byImage(PROTOCOLS);
 
 export function protocolOnPort(port: number): Protocol | undefined {
-  return PROTOCOLS.find(({ defaultPorts }) => defaultPorts.includes(port));
+  return PROTOCOLS.find(({ ports }) => ports.includes(port));
 }
 
 /** The protocol that a port's name, or its `appProtocol`, stands for. */
 export function protocolNamed(name?: string): Protocol | undefined {
   const given = wordsOf(name);
-  return PROTOCOLS.find(({ images, words }) => given.some((word) => images?.includes(word) || words?.includes(word)));
+  return PROTOCOLS.find(({ images, words }) => given.some((word) => images.includes(word) || words.includes(word)));
 }
 
 export function namesHttp(name?: string): boolean {

@@ -1,7 +1,7 @@
+/** Guesses what a setting is for from its name: where a server listens, at which path, and behind what guard. */
+
 import { parseBool } from '../kube/flags';
 import { memoized, own } from '../util/collections';
-
-/** Guesses what a setting is for from its name: where a server listens, at which path, and behind what guard. */
 
 /** Flags that take the path of a config file. The first that is given counts. */
 export const CONFIG_FLAGS = ['config', 'config-file'];

@@ -1,8 +1,8 @@
+/** The annotations in which a workload states which programs it runs, and a monitor what its targets serve. */
+
 import { conform, type MapShape, required, type Shaped } from '../util/shape';
 import type { Dialect, Mode } from './dialect';
 import type { Program } from './program';
-
-/** The annotations in which a workload states which programs it runs, and a monitor what its targets serve. */
 
 export const MODES = ['plain', 'tls', 'token'];
 const MODE = new RegExp(`^(${MODES.join('|')})$`);

@@ -1,3 +1,5 @@
+/** The list of programs, and the ways to look one up. */
+
 import { gather } from '../../util/collections';
 import type { Dialect, MetricsFlagNames, Signature } from '../dialect';
 import { byImage } from '../images';
@@ -18,8 +20,6 @@ import { CLUSTER_PROGRAMS, kubeComponent, kubeRbacProxy } from './kubernetes';
 import { kueue } from './kueue';
 import { MONITORING_PROGRAMS } from './monitoring';
 import { springBoot } from './spring-boot';
-
-/** The list of programs, and the ways to look one up. */
 
 /** The programs that an annotation can name, in the order in which the docs and messages list them. */
 const NAMED = [

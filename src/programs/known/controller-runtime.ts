@@ -1,7 +1,7 @@
+/** Controllers that are built on controller-runtime, and set up its metrics server with flags. */
+
 import type { Dialect, OtherServer } from '../dialect';
 import { speaking } from '../program';
-
-/** Controllers that are built on controller-runtime, and set up its metrics server with flags. */
 
 export const WEBHOOK_CERT_DIR = '/tmp/k8s-webhook-server/serving-certs';
 

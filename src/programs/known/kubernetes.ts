@@ -1,8 +1,8 @@
+/** The Kubernetes components, and the programs that every cluster runs beside them. */
+
 import { isIpAddress, joinHostPort } from '../../kube/address';
 import { GLOBS, PREFIXES } from '../path-patterns';
 import { flagOrVariable, type Given, type Program, program, type Server, speaking } from '../program';
-
-/** The Kubernetes components, and the programs that every cluster runs beside them. */
 
 /** Kubernetes' own components, and aggregated API servers: kubernetes/apiserver, pkg/server/options. */
 export const kubeComponent = speaking({

@@ -4,8 +4,7 @@ import { posix } from 'node:path';
 import { declaredPorts } from '../../../cluster/workloads';
 import { sourcesOf } from '../../../kube/containers';
 import { guessed, known, type Listener } from '../../../pods/listener';
-import { type MountedFile, suppliedFile } from '../../../pods/mounts';
-import type { Process } from '../../../pods/process';
+import type { MountedFile, Process } from '../../../pods/process';
 import { isSecureByDefault } from '../../../programs/known/catalogue';
 import { isUsuallyHttps, speaksOfMetrics, suggestsAuth, suggestsTls } from '../../../programs/setting-names';
 import type { Evidence } from './evidence';
@@ -93,7 +92,7 @@ function mountedCertificate(process: Process, secret: string): MountedFile | und
     const source = volume && sourcesOf(volume).find((one) => one.kind === 'Secret' && one.projection.name === secret);
     const inVolume = source?.projection.items?.find(({ key }) => key === 'tls.crt')?.path ?? 'tls.crt';
     if (!source || (subPath && subPath !== inVolume)) continue;
-    const file = suppliedFile(process, subPath ? mountPath : posix.join(mountPath, inVolume));
+    const file = process.suppliedFile(subPath ? mountPath : posix.join(mountPath, inVolume));
     if (file) return file;
   }
   return undefined;

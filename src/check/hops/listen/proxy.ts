@@ -18,6 +18,7 @@ import { brokenUpstream } from './rules';
 import { serverRuns, servesNothing, unsure } from './running';
 import { isUnderstood, mayServe } from './wrong-port';
 
+/** Whether a proxy passes the scrape on, and the server behind it answers. */
 export function forwards(evidence: Evidence, proxy: Listener, upstream: Setting): Outcome {
   const { path } = evidence.target;
   const { forwardedPaths: paths, process } = proxy;
@@ -40,10 +41,8 @@ export function forwards(evidence: Evidence, proxy: Listener, upstream: Setting)
     return assuming(host === POD_IP || https?.isKnown ? misses(server) : asWarning(misses(server)), assumptions);
   }
   if (https?.value) {
-    return assuming(
-      unknown(`the proxy speaks HTTPS to ${container}, with settings that are not followed`),
-      assumptions,
-    );
+    const reason = `the proxy speaks HTTPS to ${container}, with settings that are not followed`;
+    return assuming(unknown(reason), assumptions);
   }
   return worst([
     serverRuns(evidence, server),

@@ -1,3 +1,5 @@
+/** The rules of the hop `listen`, each with its message. */
+
 import { goingBy, rule } from '../../results/outcome';
 
 export const podNotRunning = rule(

@@ -29,12 +29,6 @@ import {
   tokenNotMounted,
 } from './rules';
 
-/** A Secret or ConfigMap, or one key of it, and the place at which the pod asks for it. */
-interface Need extends KeyRef {
-  readonly kind: StoreKind;
-  readonly at: Place;
-}
-
 /**
  * Whether the kubelet has everything that the pod needs to start `server`, or all its containers if none is given.
  *
@@ -42,8 +36,15 @@ interface Need extends KeyRef {
  * and admins, and a pod that cannot start does not go unnoticed the way a failed scrape does.
  */
 export function podStarts(stores: Stores, workload: Workload, server?: Container): Outcome {
-  const needs = [...volumeNeeds(workload), ...variableNeeds(workload, server)];
-  return worst([hasAccount(stores.cluster, workload), ...needs.map((need) => isMet(stores, workload.namespace, need))]);
+  const { containers = [], initContainers = [] } = workload.spec;
+  const all = [...containers, ...initContainers];
+  // A container that lacks a variable does not hold up the others, and pods that are not ready are scraped too.
+  const needed = server ? [server, ...initContainers] : all;
+  return worst([
+    hasAccount(stores.cluster, workload),
+    ...hasVolumes(stores, workload, all),
+    ...gather(needed, (container) => hasVariables(stores, workload, container)),
+  ]);
 }
 
 function hasAccount(cluster: Cluster, workload: Workload): Outcome {
@@ -54,39 +55,33 @@ function hasAccount(cluster: Cluster, workload: Workload): Outcome {
   return fail(podCannotStart({ needs }), podPlace(workload, 'serviceAccountName'));
 }
 
-function allContainersOf({ spec }: Workload): Container[] {
-  return [...(spec.containers ?? []), ...(spec.initContainers ?? [])];
-}
-
 /** The kubelet sets up only the volumes that some container mounts. */
-function volumeNeeds(workload: Workload): Need[] {
-  const mounts = gather(allContainersOf(workload), ({ volumeMounts }) => volumeMounts);
+function hasVolumes(stores: Stores, workload: Workload, containers: readonly Container[]): Outcome[] {
+  const mounts = gather(containers, ({ volumeMounts }) => volumeMounts);
   const mounted = workload.spec.volumes?.filter((volume) => mounts.some(({ name }) => name === volume.name)) ?? [];
   return gather(mounted, (volume) =>
     gather(sourcesOf(volume), ({ kind, projection: { name, optional, items = [{}] } }) =>
-      items.map(({ key }) => ({ kind, name, key, optional, at: volumePlace(workload, volume) })),
+      items.map(({ key }) => exists(stores, workload, kind, { name, key, optional }, volumePlace(workload, volume))),
     ),
   );
 }
 
-/** A container that lacks a variable does not hold up the others, and pods that are not ready are scraped too. */
-function variableNeeds(workload: Workload, server: Container | undefined): Need[] {
-  const containers = server ? [server, ...(workload.spec.initContainers ?? [])] : allContainersOf(workload);
-  return gather(containers, (container) => {
-    const needOf = (secret: KeyRef | undefined, configMap: KeyRef | undefined, ...path: Path): Need[] => {
-      const reference = secret ?? configMap;
-      const kind = secret ? 'Secret' : 'ConfigMap';
-      return reference ? [{ ...reference, kind, at: containerPlace(workload, container, ...path) }] : [];
-    };
-    const { env = [], envFrom = [] } = container;
-    return [
-      ...gather(env, ({ valueFrom }, i) => needOf(valueFrom?.secretKeyRef, valueFrom?.configMapKeyRef, 'env', i)),
-      ...gather(envFrom, (from, i) => needOf(from.secretRef, from.configMapRef, 'envFrom', i)),
-    ];
-  });
+function hasVariables(stores: Stores, workload: Workload, container: Container): Outcome[] {
+  const has = (secret: KeyRef | undefined, configMap: KeyRef | undefined, ...path: Path) => {
+    const reference = secret ?? configMap;
+    const kind = secret ? 'Secret' : 'ConfigMap';
+    return reference ? exists(stores, workload, kind, reference, containerPlace(workload, container, ...path)) : PASS;
+  };
+  const { env = [], envFrom = [] } = container;
+  return [
+    ...env.map(({ valueFrom }, i) => has(valueFrom?.secretKeyRef, valueFrom?.configMapKeyRef, 'env', i)),
+    ...envFrom.map((from, i) => has(from.secretRef, from.configMapRef, 'envFrom', i)),
+  ];
 }
 
-function isMet(stores: Stores, namespace: string, { kind, name, key, optional, at }: Need): Outcome {
+/** Whether a Secret or ConfigMap that the pod needs is there, with the key that the pod names. */
+function exists(stores: Stores, { namespace }: Workload, kind: StoreKind, reference: KeyRef, at: Place): Outcome {
+  const { name, key, optional } = reference;
   if (!name || optional) return PASS;
   const lacks = (needs: string) => fail(podCannotStart({ needs }), at);
   const id = objectId(kind, namespace, name);
