@@ -22,7 +22,7 @@ import { guessed, type Listener, mayStopAt, type Obstacle, type Reading, STATE_D
 import type { Process, Setting } from './process';
 
 export interface OtherSetting extends Setting {
-  /** The part of the name that says what the setting is for: a whole flag or variable, or some steps of a config key. */
+  /** The part of the name that says what the setting is for: a whole flag or variable, or some steps of a key. */
   readonly label: string;
   /** Settings of one server have the same scope: the command line, the environment, or one map in a file. */
   readonly scope: string;
@@ -87,7 +87,7 @@ function fileSettingsOf(file: ConfigFile): OtherSetting[] {
   });
 }
 
-/** The few entries that may speak of an address, a path or a guard. Many pods may share a long file, so they are kept. */
+/** The few entries that may speak of an address, a path or a guard. They are kept, as pods may share a long file. */
 const relevantAmong = memoized((entries: readonly FlatSetting[]) => entries.filter(isRelevant), 64);
 
 function isRelevant([key, value]: FlatSetting): boolean {
@@ -140,7 +140,7 @@ function configuredAddress({ content, at }: ConfigFile): GivenAddress | undefine
   return text && isWholeAddress(text) ? { setting: { name, value: text, at }, text } : undefined;
 }
 
-/** A setting whose name says metrics and nothing else is trusted like a known program's, unless there is an obstacle. */
+/** A setting whose name says only metrics is trusted like a known program's, unless there is an obstacle. */
 function readMetricsAddress(process: Process, address: GivenAddress, obstacle?: Obstacle): Reading[] {
   const { text, setting, hostSetting } = address;
   const bound = readAddress(process, setting, text.replace(/^https?:\/\/|\/tcp$/g, ''));

@@ -1,4 +1,4 @@
-/** The key pairs that a program must find or write before it serves: that of its metrics, and those of its other servers. */
+/** The key pairs that a program must find or write before it serves, for its metrics and for its other servers. */
 
 import { absolutePath } from '../kube/containers';
 import type { Flag } from '../kube/flags';
@@ -46,7 +46,7 @@ function keyPairPaths({ dialect, statement, config, startUpNeeds, flagValue }: R
   ];
 }
 
-/** What the program does when no volume supplies one of the two files. `flag` names the certificate or its directory. */
+/** What the program does when no volume supplies one of the files. `flag` names the certificate or its directory. */
 function withoutFile(running: RunningDialect, path: string, flag: Flag | undefined): CertificateReading {
   const { process, dialect } = running;
   const file = process.file(path);

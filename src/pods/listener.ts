@@ -82,7 +82,7 @@ export interface Listener extends BoundAddress {
 
   // What the server serves
 
-  /** The paths with metrics. A guessed list may lack some, and a path in it that ends in a slash covers all below it. */
+  /** The paths with metrics. A guessed list may lack some, and a guess that ends in a slash covers all below it. */
   readonly paths?: Fact<readonly string[]>;
   /** The program's usual paths, if a setting has moved the metrics away from them. */
   readonly movedFrom?: readonly string[];

@@ -90,7 +90,7 @@ export function otherProtocolOn(
   return signs.find((one) => one?.server.exporter) ?? signs.find(Boolean);
 }
 
-/** A Service's port is often named after the app, or `tcp` for a load balancer's sake, so only gRPC counts in its name. */
+/** A Service's port is often named after the app, or `tcp` for a load balancer, so only gRPC counts in its name. */
 export function otherProtocolInService(name?: string, appProtocol?: string): OtherProtocol | undefined {
   if (appProtocol) return byAppProtocol(appProtocol);
   return protocolNamed(name) === GRPC ? shownBy(`the name ${name}`, GRPC) : undefined;

@@ -78,7 +78,7 @@ export class Process {
     return position < inCommand ? this.place('command', position) : this.place('args', position - inCommand);
   }
 
-  /** Names a word that is not a flag, for a message. Only a boolean is quoted, since any other word may be a credential. */
+  /** Names a word that is not a flag, for a message. Only a boolean is quoted, as other words may be credentials. */
   showWord(index: number): string {
     const word = this.words[index] ?? '';
     const flag = this.line.flags.findLast((one) => one.index < index);
@@ -87,9 +87,8 @@ export class Process {
 
   /** The last flag of this name before the word at `end`, which is by default the `--` that ends the flags. */
   flag(name: string | undefined, end = this.line.end ?? Infinity): Flag | undefined {
-    let last: Flag | undefined;
-    for (const flag of this.line.flags) if (flag.name === name && flag.index < end) last = flag;
-    return last;
+    if (name === undefined) return undefined;
+    return this.line.flags.findLast((flag) => flag.name === name && flag.index < end);
   }
 
   /** A flag as a setting. `whenAlone` is the value of a flag that is given none. */

@@ -37,7 +37,7 @@ export function chainOf(readings: readonly ContainerReading[], upstream: Setting
   return listenersOf(readings).filter((one) => outerEndOf(readings, one).upstream === upstream);
 }
 
-/** For a program that we do not know, a setting or a port that is named for metrics shows this, unless the port is probed. */
+/** For an unknown program, a setting or a port that is named for metrics shows this, unless the port is probed. */
 export function servesMetricsAlone(containers: ContainerReadings, workload: Workload, port: number): boolean {
   const readings = containers.of(workload);
   const outer = listenersOf(readings).find((one) => one.port === port);

@@ -18,7 +18,7 @@ export function mountingToken({ id, account }: Workload, remedy: Remedy): Remedy
   return risking(remedy, `gives the pods of ${id} the token of ${showAccount(account)}`);
 }
 
-/** Replaces `from` in the setting's value, or the whole value if `from` is not in it. A flag that is not given is added. */
+/** Replaces `from` in the setting's value, or the whole value if it has no `from`. An absent flag is added. */
 export function changeSetting(process: Process, setting: Setting, to: string, from = setting.value): Remedy {
   const { name, at } = setting;
   const value = from && setting.value.includes(from) ? setting.value.replace(from, () => to) : to;

@@ -58,7 +58,7 @@ const readerFor = memoized((extension: string) =>
   }, 64),
 );
 
-/** The dotted keys of a config file, and their values. A file whose extension has no parser is tried as YAML or JSON. */
+/** The dotted keys of a config file, and their values. A file of an unknown type is tried as YAML or JSON. */
 export function flatSettingsOf(path: string, text: string): readonly FlatSetting[] {
   const extension = posix.extname(path).toLowerCase();
   return readerFor(own(PARSERS, extension) ? extension : '')(text);
@@ -72,7 +72,7 @@ function parsed<T>(text: string, parse: (text: string) => T): T | undefined {
   }
 }
 
-/** Settings lie no deeper than this, and an alias may make a document endless. */
+/** No setting lies deeper than this. The limit is needed because a YAML alias can make a document endless. */
 const MAX_DEPTH = 12;
 
 /** The items of a list of scalars all have the list's key. A map with nothing in it counts as an empty value. */

@@ -52,7 +52,7 @@ export interface Dialect {
   readonly paths?: readonly string[];
   /** Whether the server redirects a path with `//` or dots to the plain one. Absent if we cannot say. */
   readonly redirects?: boolean;
-  /** For a proxy: the flag with the URL that requests go to, and the flag that lists the only paths that it forwards. */
+  /** For a proxy: the flag with the URL of its upstream, and the flag that lists the only paths that it forwards. */
   readonly forwarding?: { readonly upstreamFlag: string; readonly allowedPathsFlag: string };
   /** The program exports the series of the Go client's own collectors. */
   readonly hasGoMetrics?: boolean;
@@ -78,7 +78,7 @@ export interface Dialect {
 
   /** The syntax of the program's lists of paths, and the paths that need no token when `flags.openPaths` is absent. */
   readonly openPaths?: { readonly syntax: PatternSyntax; readonly defaults?: readonly string[] };
-  /** The server takes client certificates only when it is given this flag. With no such flag, it may always take them. */
+  /** The server takes client certificates only if it is given this flag. If none is named, it may always take them. */
   readonly clientCaFlag?: string;
   /** Flags that make the server judge a token by something other than the cluster's RBAC for the path. */
   readonly ownAuthFlags?: readonly string[];
@@ -147,7 +147,7 @@ export interface Signature {
   readonly anyFlag?: readonly string[];
 }
 
-/** How other programs with the same signature differ. None of this applies where an annotation or image names the program. */
+/** How other programs with the same signature differ. It applies unless an annotation or image names the program. */
 export interface Lookalikes {
   /** Some lookalikes have a parser that reads on after a word that is not a flag. */
   readonly mayReadPastWords?: boolean;
@@ -215,7 +215,7 @@ export interface WebhookPair extends KeyPair {
   readonly secretName: string;
 }
 
-/** The key pair of another server. The program writes a managed one to the directory, unless `file` is there already. */
+/** The key pair of another server. The program writes a managed one to the directory, unless `file` is there. */
 export interface ServerPair extends KeyPair {
   readonly file: string;
   /** The server's name, and how to do without the server, in the words of a message. */

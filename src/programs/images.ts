@@ -5,7 +5,7 @@ import { memoized } from '../util/collections';
 /**
  * The names under which an entry may list an image, the more exact first: `metallb/controller`, then `controller`.
  *
- * Builds of one program differ in `_` for `-`, a suffix for the platform, and `prometheus-` before an exporter's name.
+ * Images of one program may have `_` for `-`, a suffix for the platform, or `prometheus-` before an exporter's name.
  */
 const namesOf = memoized((image: string): string[] => {
   const [name = '', owner] = (image.toLowerCase().replaceAll('_', '-').split('@')[0] ?? '').split('/').reverse();

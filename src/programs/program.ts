@@ -90,7 +90,7 @@ export interface Server {
   /** Those of `paths` at which the program probes the target that a parameter names. */
   readonly probePaths?: readonly string[];
   readonly switches?: readonly MetricsSwitch[];
-  /** The server has metrics, and at most health checks and Go's profiles. It has no API or page, and probes no hosts. */
+  /** The server has metrics, and at most health checks and Go's profiles. It has no API, page or probe path. */
   readonly hasMetricsAlone?: boolean;
 
   // How the server is guarded. Each setting after `webConfig` is on when it has any value but a false one.

@@ -58,7 +58,7 @@ const wordsOf = memoized((name: string): string[] =>
     .filter(Boolean),
 );
 
-/** Takes a flag, a variable, or the last steps of a config key. A server with no metrics, as for gRPC, gives undefined. */
+/** Takes a flag, a variable, or the last steps of a config key. A server of gRPC or the like gives undefined. */
 export const addressNameOf = memoized((name: string): AddressName | undefined => {
   const words = wordsOf(own(SYNONYMS, name) ?? name);
   const stem = words.filter((word) => !isVerb(word) && !isPart(word));
@@ -113,7 +113,7 @@ const isFiller = among('enable use require basic');
 const isSecret = among('password token user username key');
 
 /**
- * Whether a setting may guard the scraped server, as opposed to another server of the program or one that it connects to.
+ * Whether a setting may guard the scraped server, and not another server of the program or one that it connects to.
  * `isDedicated` says that the scraped server is there for the metrics alone.
  */
 function isOfServer(words: readonly string[], isGuard: (word: string) => boolean, isDedicated: boolean): boolean {

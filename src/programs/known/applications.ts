@@ -76,7 +76,7 @@ function rabbitMqServers(given: Given): Server[] {
   ];
 }
 
-/** quarkusio/quarkus. The metrics are beside the health checks, on a port that is chosen when the application is built. */
+/** quarkusio/quarkus. The metrics are beside the health checks, on a port that is chosen at build time. */
 function quarkusServers({ probes }: Given): Server[] {
   const probe = probes.find(({ path }) => path?.includes('/q/health'));
   const path = probe?.path?.replace(/\/q\/health.*/, '/q/metrics');

@@ -80,7 +80,7 @@ export function recogniseDialect(hasFlag: (name: string) => boolean, apiVersion 
   )?.program;
 }
 
-/** The dialect of the very program that a config file with this `apiVersion` is for. A related program's file has none. */
+/** The dialect of the very program that a file with this `apiVersion` is for. A related program's file has none. */
 export function configOwner(apiVersion: string): Dialect | undefined {
   return DIALECTS.find(({ configFile }) => configFile && apiVersion.startsWith(configFile.ownApiVersionPrefix));
 }

@@ -138,7 +138,7 @@ export const clusterApi = speaking({
 
 const COMPONENTS = ['controller-manager', 'agent', 'scheduler', 'descheduler', 'scheduler-estimator', 'webhook'];
 
-/** karmada-io/karmada, the options of each component under cmd/. Too many programs share these flags for a signature. */
+/** karmada-io/karmada, the options of each component under cmd/. Too many programs have these flags to go by them. */
 export const karmada = speaking({
   ...controllerRuntimeServer,
   name: 'karmada',

@@ -1,4 +1,4 @@
-/** The widely used exporters. The comment on each names its repository, and the facts are from the file with its flags. */
+/** The widely used exporters. Each comment names a repository, and the facts are from the file with its flags. */
 
 import { flagOrVariable, type Program, program, type Server } from '../program';
 
@@ -23,7 +23,7 @@ export const toolkitFamily = program('a program with the flags of the exporter t
   mayHaveOtherServers: true,
 });
 
-/** A program with the toolkit's flags, whose image has its name. One that declares the address flag itself takes no list. */
+/** A program with the toolkit's flags. One that declares the address flag itself takes no list of addresses. */
 export function onToolkit(name: string, port: number, differences?: Server & Partial<Program>): Program {
   const image = name.toLowerCase().replaceAll('_', '-');
   return program(name, [image], { ...toolkitServer, defaultAddress: `:${port}`, ...differences });

@@ -44,7 +44,7 @@ function victoriaMetricsServers(given: Given, defaultAddress?: string): Server[]
 
 const TELEMETRY = 'service.telemetry.metrics';
 
-/** The Collector's own metrics. By default, releases before 0.111 bind every interface. From 0.123 on, `address` is ignored. */
+/** The Collector's own metrics. Before 0.111 the default is every interface, and from 0.123 on `address` is ignored. */
 function telemetryServers({ keys }: Given): Server[] {
   const switches = [{ names: [`${TELEMETRY}.level`], on: /^(?!none$)/i, example: 'normal', byDefault: 'on' }] as const;
   const readers = keys.filter((key) => key.startsWith(`${TELEMETRY}.readers.`));

@@ -43,7 +43,7 @@ function looksSecure({ workload, target }: Evidence, { port, setting }: Listener
   return isNamedSo || isUsuallyHttps(port) || isSecureByDefault(setting.name);
 }
 
-/** Finds a setting whose name suggests a guard, and that is not turned off. A script that we cannot follow may have one. */
+/** Finds a setting that is on and whose name suggests a guard. A script that we cannot follow is searched too. */
 function signOf(evidence: Evidence, { process, setting }: Listener, suggests: typeof suggestsTls): string | undefined {
   const given = evidence.settingsOf(process).filter(({ value }) => !/^(|false|no|off|0|none|public)$/i.test(value));
   const inScript = process.isScript ? process.words.flatMap((word) => word.match(/(?<=\s--?)[\w.-]+/g) ?? []) : [];

@@ -53,7 +53,7 @@ function isVouchedFor(evidence: Evidence, { process, paths }: Listener, path: st
   return settings.some(({ label, value }) => value === path && (isDistinctive || namesMetricsPath(label)));
 }
 
-/** The paths at which the metrics seem to be. A path that the monitor scrapes too was not overlooked, and is left out. */
+/** The paths at which the metrics seem to be. A path that the monitor scrapes too is left out. */
 function guessedPaths(evidence: Evidence, { process, paths, program }: Listener): Fact<readonly string[]> | undefined {
   if (paths) return guessed(paths.value, paths.shownBy ?? `the default of ${program?.name}`);
   const settings = evidence
@@ -71,7 +71,7 @@ export function strayQuery({ scrape, target: { path } }: Evidence, listener?: Li
   return suspect(queryInPath({ path }), endpointPlace(scrape, 'path'));
 }
 
-/** A path with `//` or dots works only if the server redirects it to the plain path, and the scrape follows redirects. */
+/** A path with `//` or dots works only if the server redirects it to the plain path, and the scrape follows. */
 export function redirected(evidence: Evidence, { process, dialect }: Listener): Outcome {
   const { path, rawPath } = evidence.target;
   const redirects = dialect?.redirects;

@@ -37,7 +37,7 @@ export function reachable(evidence: Evidence, listener: Listener): Outcome {
   return isDefault || listener.isHostGuessed ? suspect(problem, at) : fail(problem, at);
 }
 
-/** A server is often on loopback to keep others out. Where the pod shows that purpose, not even an unsafe fix opens the server. */
+/** A server is often on loopback to keep others out. If the pod shows that, not even an unsafe fix opens the server. */
 function waysIn(evidence: Evidence, listener: Listener): Ways {
   const { process, port, setting, needsToken, loopbackFix } = listener;
   const { scrape, workload, readings } = evidence;

@@ -128,7 +128,7 @@ function isLikelier(evidence: Evidence, other: Listener): boolean {
   return certainty === 'sole' || !statements.length || !podDeclares(workload, port);
 }
 
-/** Where a setting has the scraped port, another server wins only by its path, or if that setting is for a side server. */
+/** If a setting has the scraped port, another server wins only by its path, or if the setting is for a side server. */
 function outweighsMention(evidence: Evidence, other: Listener): boolean {
   const { path, port } = evidence.target;
   const { program, process, host, certainty } = other;
