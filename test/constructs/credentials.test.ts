@@ -90,12 +90,15 @@ test("an endpoint that reviews tokens refuses a password, and binds no collector
   expect(all('ClusterRoleBinding').map(({ metadata }) => metadata.name)).toEqual(['ops.ctl-metrics-auth']);
 });
 
-test('a Secret of the app must be beside the monitor', () => {
-  const { chart, scrape } = scrapedApp({ scrape: { secure: true } });
-  const credentials = ScrapeCredentials.basicAuth(new Secret(chart, 'login'));
-  const props = { service: scrape.service, collectors: [KPS], credentials, monitorMetadata: { namespace: 'far' } };
-  expect(() => new Scrape(chart, 'far', props)).toThrow(/Secret is in namespace ops, which a monitor in far cannot/);
-});
+test.each(['basicAuth', 'fromSecret', 'clientCertificate'])(
+  'the Secret of %s must be beside the monitor',
+  (factory) => {
+    const { chart, scrape } = scrapedApp({ scrape: { secure: true } });
+    const credentials = ScrapeCredentials[factory](new Secret(chart, 'login'));
+    const props = { service: scrape.service, collectors: [KPS], credentials, monitorMetadata: { namespace: 'far' } };
+    expect(() => new Scrape(chart, 'far', props)).toThrow(/Secret is in namespace ops, which a monitor in far cannot/);
+  },
+);
 
 test.each([
   [() => ScrapeCredentials.basicAuth('login'), /^ScrapeCredentials.basicAuth: "login" has no name/],

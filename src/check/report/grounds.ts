@@ -79,8 +79,8 @@ function targetGrounds(scrape: ScrapeContext, { target, listener }: FollowedTarg
 }
 
 function showAddressSource({ process, setting, certainty, program, port }: Listener): string {
-  if (certainty === 'default' || !setting.value)
-    return `the default of ${program?.name ?? `container ${process.name}`} is port ${port}`;
+  const name = program?.dialect ? `the ${program.name} dialect` : (program?.name ?? `container ${process.name}`);
+  if (certainty === 'default' || !setting.value) return `the default of ${name} is port ${port}`;
   return `${setting.name} of container ${process.name} is ${firstWordOf(setting.value)}`;
 }
 

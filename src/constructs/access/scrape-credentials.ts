@@ -121,10 +121,11 @@ export class ScrapeCredentials {
     key = 'token',
     options: AppCredentialsOptions = {},
   ): ScrapeCredentials {
-    const { where, valueAt } = secretFor('fromSecret', secret, options);
+    const { where, valueAt, namespace } = secretFor('fromSecret', secret, options);
     checkKeys(where, options, ['allowPlainHttp']);
     const header = { type: 'token', source: valueAt('key', key) } as const;
-    return new ScrapeCredentials({ source: 'fromSecret', header, allowPlainHttp: allowsPlainHttp(where, options) });
+    const allowPlainHttp = allowsPlainHttp(where, options);
+    return new ScrapeCredentials({ source: 'fromSecret', header, namespace, allowPlainHttp });
   }
 
   /** A user's name and password from a Secret. */
