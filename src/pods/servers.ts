@@ -1,12 +1,10 @@
 /** What the readings of a pod's containers say about its servers. */
 
 import { declaredPorts, type Workload } from '../cluster/workloads';
-import { isLoopback } from '../kube/address';
 import type { ContainerPort } from '../kube/core-shapes';
 import { SAYS_METRICS } from '../kube/well-known';
 import { gather } from '../util/collections';
 import type { ContainerReading, ContainerReadings } from './container-readings';
-import { guessListeners, otherSettingsOf } from './guesses';
 import type { Listener } from './listener';
 import { probesOf } from './ports';
 import type { Setting } from './process';
@@ -50,36 +48,4 @@ export function servesMetricsAlone(containers: ContainerReadings, workload: Work
 
 export function isProbed({ containers }: Workload, port: number): boolean {
   return gather(containers, probesOf).some((probe) => probe.port === port);
-}
-
-/** Pods on the host's network share its loopback address, so one of them can pass a port on to another. */
-export class Relays {
-  private byPort?: Map<number, Workload>;
-
-  constructor(
-    private readonly workloads: readonly Workload[],
-    private readonly readings: ContainerReadings,
-  ) {}
-
-  /** A workload on the host's network that seems to take this port, and is not known to bind it on loopback. */
-  on(port: number): Workload | undefined {
-    this.byPort ??= new Map(
-      this.workloads
-        .filter(({ spec }) => spec.hostNetwork)
-        .flatMap((workload) => this.openPortsOf(workload).map((one) => [one, workload] as const)),
-    );
-    return this.byPort.get(port);
-  }
-
-  private openPortsOf(workload: Workload): number[] {
-    const readings = this.readings.of(workload);
-    const hints = gather(readings, (reading) => guessListeners(reading.process, otherSettingsOf(reading)));
-    const listeners = [...listenersOf(readings), ...hints];
-    const bound = listeners.filter(({ host, certainty }) => !isLoopback(host) && certainty !== 'default');
-    const words = gather(readings, ({ process }) => process.words);
-    const inWords = words.flatMap((word) => /listen:(\d+)/i.exec(word)?.[1] ?? []).map(Number);
-    const isOnLoopback = (port: number) => listeners.some((one) => one.port === port && isLoopback(one.host));
-    const declared = declaredPorts(workload).map(({ containerPort = 0 }) => containerPort);
-    return [...bound.map(({ port }) => port), ...inWords, ...declared.filter((port) => !isOnLoopback(port))];
-  }
 }

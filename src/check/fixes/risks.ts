@@ -16,7 +16,7 @@ import type { ServicePort } from '../../kube/core-shapes';
 import type { Listener } from '../../pods/listener';
 import { gather, memoized } from '../../util/collections';
 import { riskOfOpening } from '../hops/listen/reachable';
-import { wrongPath } from '../hops/listen/rules';
+import { RULES } from '../hops/listen/rules';
 import type { Cause } from '../report/findings';
 import type { ScrapeRecord } from '../report/summarize';
 import { type ClusterIndex, perIndex } from '../scrape/cluster-index';
@@ -144,7 +144,7 @@ function newPodsOf(before: ScrapeRecord, after: ScrapeRecord): string | undefine
 
 /** Who should not get the credential of a scrape that a change brings nearer to its first connection. */
 function receiversOnConnecting({ problem, hop }: Cause, scrape: TriedScrape): string | undefined {
-  const hasConnected = hop === 'tls' || hop === 'auth' || problem.rule.id === wrongPath.id;
+  const hasConnected = hop === 'tls' || hop === 'auth' || problem.rule.id === RULES['wrong-path'].id;
   // A change at `match` leads to other pods, which `newPodsOf` names.
   if (hasConnected || hop === 'match') return undefined;
   if (sendsPlainToken(scrape)) return 'its targets';

@@ -1,7 +1,7 @@
 /** Reduces a followed scrape to its result in the report. */
 import type { Entry } from '../../cluster/entry';
 import { ANNOTATIONS } from '../../kube/own-keys';
-import { FEW_RESULTS, gather, memoized, own, unique } from '../../util/collections';
+import { gather, own, unique } from '../../util/collections';
 import { withoutQuotedCredentials } from '../../util/masking';
 import { type Followed, hasFailed, type Step, stepsOf } from '../hops/follow';
 import {
@@ -64,8 +64,6 @@ function unknownHopOf(hop: Hop, reason: string, settle?: string): UnknownHop {
   return { hop, reason: presentable(reason), settle: settle ? presentable(settle) : undefined };
 }
 
-const maskedPath = memoized(withoutQuotedCredentials, FEW_RESULTS);
-
 /** One for each workload and URL, with the worst verdict of the routes that lead there. */
 function targetResultsOf({ steps, targets }: Followed): TargetResult[] {
   const byUrl = new Map<string, TargetResult>();
@@ -74,7 +72,7 @@ function targetResultsOf({ steps, targets }: Followed): TargetResult[] {
     const [workload, path] = [discovered.workload.id, target.rawPath ?? target.path];
     const key = `${workload} ${scheme} ${port} ${path}`;
     const verdict = worse(verdictOf([...steps, ...later]), byUrl.get(key)?.verdict ?? 'up');
-    byUrl.set(key, { workload, port, scheme, path: maskedPath(path), verdict });
+    byUrl.set(key, { workload, port, scheme, path: withoutQuotedCredentials(path), verdict });
   }
   return [...byUrl.values()];
 }

@@ -57,7 +57,7 @@ export function showUnknown({ hop, reason, settle }: UnknownHop): string {
 }
 
 function showLocation({ construct, file, line }: Finding): string | undefined {
-  return construct ?? (file === undefined ? undefined : line === undefined ? file : `${file}:${line}`);
+  return construct ?? (file === undefined || line === undefined ? file : `${file}:${line}`);
 }
 
 export function formatReport(report: Report, paint: Paint = plain): string {
@@ -123,15 +123,15 @@ export function formatFinding(finding: Finding, paint: Paint = plain, label = la
 
 /** What could not be checked, grouped by what would settle it. A scrape that is down or accepted is left out. */
 function unchecked(scrapes: readonly ScrapeResult[], isCollectorNoted: boolean, paint: Paint): string {
-  const counts = new Map<string, { settle: string; line: string; count: number }>();
   const unknowns = scrapes.filter(isUnsettled).flatMap((scrape) => scrape.unknowns);
-  for (const { hop, reason, settle } of unknowns.filter((one) => !isCollectorNoted || !needsCollector(one))) {
-    const line = `${hop}: ${printable(reason)}`;
-    counts.set(line, { settle: settle ?? '', line, count: (counts.get(line)?.count ?? 0) + 1 });
+  const byLine = new Map<string, UnknownHop[]>();
+  for (const one of unknowns) {
+    if (!isCollectorNoted || !needsCollector(one)) append(byLine, `  ${one.hop}: ${printable(one.reason)}`, one);
   }
   const groups = new Map<string, string[]>();
-  for (const { settle, line, count } of counts.values())
-    append(groups, settle, `  ${line}${count > 1 ? ` (${count} scrapes)` : ''}`);
+  for (const [line, same] of byLine) {
+    append(groups, same.at(-1)?.settle ?? '', same.length > 1 ? `${line} (${same.length} scrapes)` : line);
+  }
   const lines = [...groups].flatMap(([settle, group]) => [
     ...group,
     `    ${settle ? `to settle: ${settle}` : 'only a real scrape can tell'}`,

@@ -1,4 +1,4 @@
-/** What a hop gives: an outcome, with the problem that a rule words. */
+/** What a hop gives: an outcome, which may have a problem that breaks a rule. */
 
 import type { Place } from '../../cluster/place';
 import type { MaybeRemedy, Remedy } from '../../cluster/remedy';
@@ -134,33 +134,19 @@ export interface RuleInfo {
   readonly summary: string;
 }
 
-export type Rule<Values> = RuleInfo & ((values: Values, ...remedies: MaybeRemedy[]) => Problem);
-
-/** A rule that words its own problem, from the values that it is given. */
-export function rule<Values>(
-  id: string,
-  hop: Hop | undefined,
-  summary: string,
-  say: (values: Values) => [message: string, choices: string],
-): Rule<Values> {
-  const info = { id, hop, summary };
-  const raise = (values: Values, ...remedies: MaybeRemedy[]) => problemOf(info, ...say(values), ...remedies);
-  return Object.assign(raise, info);
-}
-
-type HopRule = RuleInfo & ((message: string, choices: string, ...remedies: MaybeRemedy[]) => Problem);
+type Rule = RuleInfo & ((message: string, choices: string, ...remedies: MaybeRemedy[]) => Problem);
 
 /** The rules of a hop, from the summary of each id. The code that finds a problem words it. */
-export function rulesOf<Id extends string>(hop: Hop | undefined, summaries: Record<Id, string>) {
+export function rulesOf<Id extends string>(hop: Hop | undefined, summaries: Record<Id, string>): Record<Id, Rule> {
   const rules = Object.entries<string>(summaries).map(([id, summary]) => {
-    const info = { id, hop, summary };
-    return [id, Object.assign(problemOf.bind(undefined, info), info)];
+    const rule = { id, hop, summary };
+    const raise = (message: string, choices: string, ...remedies: MaybeRemedy[]): Problem => {
+      return { rule, message, choices, remedies: remedies.filter((one) => !!one) };
+    };
+    return [id, Object.assign(raise, rule)];
   });
-  return Object.fromEntries(rules) as Record<Id, HopRule>;
+  return Object.fromEntries(rules);
 }
 
-function problemOf(rule: RuleInfo, message: string, choices: string, ...remedies: MaybeRemedy[]): Problem {
-  return { rule, message, choices, remedies: remedies.filter((one) => !!one) };
-}
-
+/** The clause that ends a message with its evidence, if there is any. */
 export const goingBy = (evidence?: string) => (evidence ? `, going by ${evidence}` : '');

@@ -7,7 +7,6 @@ import { type Workload, workloadsOf } from '../../cluster/workloads';
 import type { CollectorProfile } from '../../collectors/profile';
 import { ContainerReadings } from '../../pods/container-readings';
 import { JobStatements } from '../../pods/job-statements';
-import { Relays } from '../../pods/servers';
 import { cached } from '../../util/collections';
 import { Collectors } from './collectors';
 
@@ -22,7 +21,6 @@ export class ClusterIndex {
   readonly clients: ServiceClients;
   readonly claims: Claims;
   readonly containers: ContainerReadings;
-  readonly relays: Relays;
   readonly statements: JobStatements;
 
   /** `earlier` is the index of the cluster that this one amends. */
@@ -43,7 +41,6 @@ export class ClusterIndex {
     this.clients = new ServiceClients(cluster, this.discovery);
     this.claims = new Claims(this.discovery, this.jobs);
     this.containers = new ContainerReadings(cluster, this.stores, this.workloads);
-    this.relays = new Relays(this.workloads, this.containers);
     this.statements = new JobStatements(this.jobs);
   }
 }

@@ -9,26 +9,10 @@ import { coversDestination, type TrafficRule } from '../../kube/network-policy';
 import { requirementsOf } from '../../kube/selector';
 import { NAMES_METRICS, NAMESPACE_NAME } from '../../kube/well-known';
 import { append, gather } from '../../util/collections';
-import type { Followed } from '../hops/follow';
 import { policiesOf } from '../hops/network/policies';
-import { rule, type Warning } from '../results/outcome';
+import type { Warning } from '../results/outcome';
 import type { ClusterIndex } from '../scrape/cluster-index';
-
-export const trafficCutOff = rule(
-  'traffic-cut-off',
-  undefined,
-  'The only NetworkPolicies on some pods are for their metrics, and so close a webhook, a Service or an Ingress.',
-  (v: { what: string; port: number; isShared: boolean }) =>
-    v.isShared
-      ? [
-          `this policy admits only collectors to port ${v.port}, which cuts off ${v.what}`,
-          'serve the metrics on a port of their own, or add a policy that admits the other clients',
-        ]
-      : [
-          `this policy isolates the pods, and none opens port ${v.port}, which cuts off ${v.what}`,
-          `add a rule for port ${v.port}; a MetricsNetworkPolicy does with OtherPorts.OPEN`,
-        ],
-);
+import { RULES, type WarningCheck } from './rules';
 
 /** Past this many policies on one pod, someone manages its traffic on purpose. */
 const MAX_POLICIES = 8;
@@ -41,57 +25,50 @@ interface Scraped {
   readonly position: number;
 }
 
-/** A reason for which something other than a collector calls a port. */
-interface Use {
-  readonly port: number;
-  readonly what: string;
+export function cutOffs(index: ClusterIndex): WarningCheck {
+  const isolated = new Map<Workload, Scraped[]>();
+  return {
+    ofScrape({ scrape, targets }, position): undefined {
+      for (const { target } of targets) {
+        const { workload, service } = target.discovered;
+        const [port, collectorNamespace] = [target.port, scrape.collector?.account.namespace];
+        if (port && policiesOf(index).on(workload, 'Ingress').length)
+          append(isolated, workload, { port, service, collectorNamespace, position });
+      }
+    },
+    atEnd: () => gather([...isolated], ([workload, scraped]) => closedPorts(index, workload, scraped)),
+  };
 }
 
-export class CutOffs {
-  private readonly isolated = new Map<Workload, Scraped[]>();
+/** Warns of each port with another use that no policy opens, if every policy on the pods was written for a scrape. */
+function closedPorts(index: ClusterIndex, workload: Workload, scraped: readonly Scraped[]): Warning[] {
+  const uses = otherUsesOf(workload, scraped, index.clients);
+  if (!uses.size) return [];
+  const groups = policiesOf(index)
+    .on(workload, 'Ingress')
+    .map(({ group }) => group.policies);
+  if (groups.some(({ length }) => length > MAX_POLICIES)) return [];
+  const policies = groups.flat().filter(({ effect }) => effect !== 'deny');
+  const ports = new Set(scraped.map(({ port }) => port));
+  const isForScrape = (rule: TrafficRule) => isOnlyFor(rule, workload, ports);
+  const [first] = policies;
+  if (!first || !policies.every(({ rules }) => rules.some(isForScrape))) return [];
 
-  constructor(private readonly index: ClusterIndex) {}
-
-  ofScrape({ scrape, targets }: Followed, position: number): undefined {
-    for (const { target } of targets) {
-      const { workload, service } = target.discovered;
-      const [port, collectorNamespace] = [target.port, scrape.collector?.account.namespace];
-      if (port && policiesOf(this.index).on(workload, 'Ingress').length)
-        append(this.isolated, workload, { port, service, collectorNamespace, position });
-    }
-  }
-
-  atEnd(): Warning[] {
-    return gather([...this.isolated], ([workload, scraped]) => {
-      const uses = usesOf(workload, scraped, this.index.clients);
-      return uses.length ? this.closedAmong(uses, workload, scraped) : undefined;
-    });
-  }
-
-  /** Warns of each use whose port no policy opens, but only if every policy on the pods was written for a scrape. */
-  private closedAmong(uses: readonly Use[], workload: Workload, scraped: readonly Scraped[]): Warning[] {
-    const groups = policiesOf(this.index)
-      .on(workload, 'Ingress')
-      .map(({ group }) => group.policies);
-    if (groups.some(({ length }) => length > MAX_POLICIES)) return [];
-    const policies = groups.flat().filter(({ effect }) => effect !== 'deny');
-    const ports = new Set(scraped.map(({ port }) => port));
-    const isForScrape = (rule: TrafficRule) => isOnlyFor(rule, workload, ports);
-    const [first] = policies;
-    if (!first || !policies.every(({ rules }) => rules.some(isForScrape))) return [];
-
-    const namespaces = new Set(scraped.map(({ collectorNamespace }) => collectorNamespace));
-    const open = gather(policies, ({ rules }) => rules).filter((rule) => !admitsOnly(rule, namespaces));
-    const isOpen = (port: number) =>
-      open.some((rule) => coversDestination(rule, { port, declared: declaredPorts(workload) }));
-    return uses
-      .filter(({ port }) => !isOpen(port))
-      .map(({ port, what }) => ({
-        problem: trafficCutOff({ what, port, isShared: ports.has(port) }),
-        at: place(first.entry, 'spec', 'ingress'),
-        scrapes: scraped.map(({ position }) => position),
-      }));
-  }
+  const namespaces = new Set(scraped.map(({ collectorNamespace }) => collectorNamespace));
+  const open = gather(policies, ({ rules }) => rules).filter((rule) => !admitsOnly(rule, namespaces));
+  return gather([...uses], ([port, what]) => {
+    if (open.some((rule) => coversDestination(rule, { port, declared: declaredPorts(workload) }))) return undefined;
+    const problem = ports.has(port)
+      ? RULES['traffic-cut-off'](
+          `this policy admits only collectors to port ${port}, which cuts off ${what}`,
+          'serve the metrics on a port of their own, or add a policy that admits the other clients',
+        )
+      : RULES['traffic-cut-off'](
+          `this policy isolates the pods, and none opens port ${port}, which cuts off ${what}`,
+          `add a rule for port ${port}; a MetricsNetworkPolicy does with OtherPorts.OPEN`,
+        );
+    return [{ problem, at: place(first.entry, 'spec', 'ingress'), scrapes: scraped.map(({ position }) => position) }];
+  });
 }
 
 /** Whether the rule names certain namespaces, and no port but the scraped ones. */
@@ -109,8 +86,8 @@ function admitsOnly({ peers = [] }: TrafficRule, namespaces: ReadonlySet<string 
   return named.length > 0 && named.every((namespace) => !!namespace && namespaces.has(namespace));
 }
 
-/** One use for each port that has any. An Ingress or route is named in preference to its Service. */
-function usesOf(workload: Workload, scraped: readonly Scraped[], clients: ServiceClients): Use[] {
+/** By port, what needs it besides a collector. An Ingress or route is named in preference to its Service. */
+function otherUsesOf(workload: Workload, scraped: readonly Scraped[], clients: ServiceClients): Map<number, string> {
   const scrapedPorts = new Set(scraped.map(({ port }) => port));
   const scrapedServices = new Set(scraped.map(({ service }) => service));
   const uses = new Map<number, string>();
@@ -129,5 +106,5 @@ function usesOf(workload: Workload, scraped: readonly Scraped[], clients: Servic
   for (const { name = '', containerPort = 0 } of declaredPorts(workload)) {
     note(containerPort, name.includes('webhook') && `the webhook of ${workload.id}`);
   }
-  return [...uses].map(([port, what]) => ({ port, what }));
+  return uses;
 }

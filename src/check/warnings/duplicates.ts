@@ -1,34 +1,17 @@
 /** Warns where one collector stores the same series twice. */
+
 import type { Entry } from '../../cluster/entry';
 import { endpointPlace } from '../../cluster/jobs';
 import { LabelIndex, requirementsOf } from '../../kube/selector';
-import { append, cached, gather, unique } from '../../util/collections';
-import { type Followed, hasFailed } from '../hops/follow';
+import { append, gather, unique } from '../../util/collections';
+import { hasFailed } from '../hops/follow';
 import { earlierOverlaps, selectionOf } from '../hops/relabel/series';
-import { rule, type Warning } from '../results/outcome';
+import type { Warning } from '../results/outcome';
 import type { ClusterIndex } from '../scrape/cluster-index';
 import type { KnownCollector } from '../scrape/collectors';
 import type { ScrapeContext } from '../scrape/scrape-context';
 import { seriesLabels, type Target } from '../scrape/target';
-
-export const duplicateScrape = rule(
-  'duplicate-scrape',
-  undefined,
-  'One collector stores the same series twice: through two monitors, endpoints or Services, or once for each container. Each monitor gets one finding at most.',
-  (v: {
-    collector: string;
-    target: string;
-    others: number;
-    first: string;
-    second: string;
-    isPerContainer: boolean;
-  }) => [
-    `${v.collector} stores the series of ${v.target} twice: through ${v.first} and through ${v.second}${v.others ? `; so it does for ${v.others} more of this monitor's targets` : ''}`,
-    v.isPerContainer
-      ? "name one container's port in the endpoint, or keep one container by relabeling"
-      : 'remove one, narrow its selector, or give each a collector of its own',
-  ],
-);
+import { RULES, type WarningCheck } from './rules';
 
 /** One scrape of one target. */
 interface Visit
@@ -48,98 +31,98 @@ interface JobVisits extends Pick<ScrapeContext, 'job'> {
   readonly distinct: Visit[];
 }
 
-/** The targets that one monitor scrapes a second time, which all go into one warning. */
-interface Repeats {
+/** A visit to a target whose series a collector already stores through an earlier visit. */
+interface Repeat {
   readonly collector?: KnownCollector;
+  readonly target: string;
   readonly first: Visit;
   readonly second: Visit;
-  readonly targets: Set<string>;
-  readonly scrapes: Set<number>;
 }
 
-export class Duplicates {
-  private readonly byWorkload = new Map<string, Visit[]>();
-  private readonly repeats = new Map<Entry, Repeats>();
-
-  constructor(private readonly index: ClusterIndex) {}
-
-  ofScrape({ scrape, targets }: Followed, position: number): undefined {
-    const { job, endpoint, readers, collector } = scrape;
-    const reached = targets
-      .filter(({ steps }) => !hasFailed(steps) && steps[0]?.[1].status === 'pass')
-      .map(({ target }) => target);
-    const containers = containersOfSameUrl(scrape, reached);
-    for (const target of reached) {
-      const { discovered, port, path } = target;
-      const [service, container] = [discovered.service?.id, containers.get(target)];
-      const visit = { job, endpoint, readers, collector, port, path, position, service, container };
-      append(this.byWorkload, discovered.workload.id, visit);
-    }
-  }
-
-  atEnd(): Warning[] {
-    for (const [workload, all] of this.byWorkload) {
-      if (all.length < 2) continue;
-      const byTarget = new Map<string, Visit[]>();
-      for (const visit of all) append(byTarget, `${workload} port ${visit.port} ${visit.path}`, visit);
-      for (const [target, visits] of byTarget) this.compare(target, visits);
-    }
-    return [...this.repeats.values()].map(({ collector, first, second, targets, scrapes }) => {
-      const [target = ''] = targets;
-      const problem = duplicateScrape({
-        collector: collector?.id ?? 'a collector that selects both',
-        target,
-        others: targets.size - 1,
-        first: via(first),
-        second: via(second),
-        isPerContainer: first.position === second.position && first.service === second.service,
-      });
-      return { problem, at: endpointPlace(second), scrapes: [...scrapes] };
-    });
-  }
-
-  private compare(target: string, visits: readonly Visit[]): void {
-    const byLabels = new LabelIndex(groupByJob(visits), ({ job }) => job.source.labels);
-    // With no collector known, one may read all the kinds of an API group, and none reads those of another.
-    const byCollector = new Map<KnownCollector | string, Visit[]>();
-    for (const visit of visits) append(byCollector, visit.collector ?? visit.job.kind.group, visit);
-
-    for (const own of byCollector.values()) {
-      const collector = own[0]?.collector;
-      const others = collector && byCollector.size > 1 ? this.alsoSeenBy(collector, byLabels) : [];
-      const inOrder = [...own, ...others]
-        .filter((visit) => !this.isConverted(visit, collector))
-        .sort((a, b) => a.position - b.position);
-      const seen = distinctWays(inOrder);
-      for (const [i, j] of earlierOverlaps(seen.map(({ endpoint }) => selectionOf(endpoint))).entries()) {
-        if (j === undefined) continue;
-        const [first, second] = [seen[j], seen[i]] as [Visit, Visit];
-        const fresh = (): Repeats => ({ collector, first, second, targets: new Set(), scrapes: new Set() });
-        const { targets, scrapes } = cached(this.repeats, second.job.source, fresh);
-        targets.add(target);
-        scrapes.add(first.position).add(second.position);
+export function duplicateScrapes(index: ClusterIndex): WarningCheck {
+  const byWorkload = new Map<string, Visit[]>();
+  return {
+    ofScrape({ scrape, targets }, position): undefined {
+      const { job, endpoint, readers, collector } = scrape;
+      const reached = targets
+        .filter(({ steps }) => !hasFailed(steps) && steps[0]?.[1].status === 'pass')
+        .map(({ target }) => target);
+      const containers = containersOfSameUrl(scrape, reached);
+      for (const target of reached) {
+        const { discovered, port, path } = target;
+        const [service, container] = [discovered.service?.id, containers.get(target)];
+        const visit = { job, endpoint, readers, collector, port, path, position, service, container };
+        append(byWorkload, discovered.workload.id, visit);
       }
+    },
+
+    atEnd() {
+      const byTarget = new Map<string, Visit[]>();
+      for (const [workload, visits] of byWorkload) {
+        if (visits.length < 2) continue;
+        for (const visit of visits) append(byTarget, `${workload} port ${visit.port} ${visit.path}`, visit);
+      }
+      const byMonitor = new Map<Entry, Repeat[]>();
+      for (const [target, visits] of byTarget) {
+        for (const repeat of repeatsAmong(index, target, visits)) append(byMonitor, repeat.second.job.source, repeat);
+      }
+      return [...byMonitor.values()].map(warningOf);
+    },
+  };
+}
+
+/** All the targets that one monitor scrapes a second time go into one warning. */
+function warningOf(repeats: readonly Repeat[]): Warning {
+  const { collector, target, first, second } = repeats[0] as Repeat;
+  const others = new Set(repeats.map((one) => one.target)).size - 1;
+  const more = others ? `; so it does for ${others} more of this monitor's targets` : '';
+  const isPerContainer = first.position === second.position && first.service === second.service;
+  const problem = RULES['duplicate-scrape'](
+    `${collector?.id ?? 'a collector that selects both'} stores the series of ${target} twice: through ${via(first)} and through ${via(second)}${more}`,
+    isPerContainer
+      ? "name one container's port in the endpoint, or keep one container by relabeling"
+      : 'remove one, narrow its selector, or give each a collector of its own',
+  );
+  const scrapes = gather(repeats, (one) => [one.first.position, one.second.position]);
+  return { problem, at: endpointPlace(second), scrapes };
+}
+
+function* repeatsAmong(index: ClusterIndex, target: string, visits: readonly Visit[]): Generator<Repeat> {
+  const byLabels = new LabelIndex(groupByJob(visits), ({ job }) => job.source.labels);
+  // With no collector known, one may read all the kinds of an API group, and none reads those of another.
+  const byCollector = new Map<KnownCollector | string, Visit[]>();
+  for (const visit of visits) append(byCollector, visit.collector ?? visit.job.kind.group, visit);
+
+  for (const own of byCollector.values()) {
+    const collector = own[0]?.collector;
+    const others = collector && byCollector.size > 1 ? alsoSeenBy(index, collector, byLabels) : [];
+    const inOrder = [...own, ...others]
+      .filter((visit) => !isConverted(index, visit, collector))
+      .sort((a, b) => a.position - b.position);
+    const seen = distinctWays(inOrder);
+    for (const [i, j] of earlierOverlaps(seen.map(({ endpoint }) => selectionOf(endpoint))).entries()) {
+      if (j !== undefined) yield { collector, target, first: seen[j] as Visit, second: seen[i] as Visit };
     }
   }
+}
 
-  /** Whether the collector converts the monitor into an object that is in the input too, so that the two are one job. */
-  private isConverted({ job: { kind, source } }: Visit, collector: KnownCollector | undefined): boolean {
-    const copy = collector?.settings.reader?.convertsTo?.[kind.id];
-    return !!copy && this.index.cluster.has(copy, source.namespace, source.name);
-  }
+/** Whether the collector converts the monitor into an object that is in the input too, so that the two are one job. */
+function isConverted({ cluster }: ClusterIndex, { job: { kind, source } }: Visit, collector?: KnownCollector): boolean {
+  const copy = collector?.settings.reader?.convertsTo?.[kind.id];
+  return !!copy && cluster.has(copy, source.namespace, source.name);
+}
 
-  /** A collector that one monitor declares also picks up any other monitor that its selectors match. */
-  private alsoSeenBy(collector: KnownCollector, byLabels: LabelIndex<JobVisits>): Visit[] {
-    const candidates = gather(
-      Object.values(collector.reads),
-      ({ objects }) => objects && byLabels.candidates(requirementsOf(objects)),
-    );
-    return gather(
-      unique(candidates),
-      ({ job, byCollector, distinct }) =>
-        byCollector.get(collector.id) ?? (this.index.collectors.selects(collector, job) ? distinct : []),
-    );
-  }
+/** A collector that one monitor declares also picks up any other monitor that its selectors match. */
+function alsoSeenBy({ collectors }: ClusterIndex, collector: KnownCollector, byLabels: LabelIndex<JobVisits>): Visit[] {
+  const candidates = gather(
+    Object.values(collector.reads),
+    ({ objects }) => objects && byLabels.candidates(requirementsOf(objects)),
+  );
+  return gather(
+    unique(candidates),
+    ({ job, byCollector, distinct }) =>
+      byCollector.get(collector.id) ?? (collectors.selects(collector, job) ? distinct : []),
+  );
 }
 
 function groupByJob(visits: readonly Visit[]): JobVisits[] {

@@ -6,25 +6,9 @@ import { cached, gather } from '../../util/collections';
 import { showPath } from '../../util/path';
 import { type Followed, inDoubt } from '../hops/follow';
 import { refusalOf } from '../hops/match/match';
-import { rule, suspect, type Warning } from '../results/outcome';
+import { suspect, type Warning } from '../results/outcome';
 import { type ClusterIndex, perIndex } from '../scrape/cluster-index';
-
-export const conflictingObjects = rule(
-  'conflicting-objects',
-  undefined,
-  'An object is given twice with different contents. The last one counts, as it does on apply.',
-  (v: { other?: string }) => [
-    `this object is also given${v.other ? ` in ${v.other}` : ''} with other contents, and this one replaces that`,
-    'remove or rename one of them',
-  ],
-);
-
-export const invalidAnnotation = rule(
-  'invalid-annotation',
-  undefined,
-  'An annotation of this tool cannot be read, and is ignored.',
-  (v: { key: string; text: string }) => [`annotation ${v.key} is ignored: ${v.text}`, 'correct or remove it'],
-);
+import { RULES } from './rules';
 
 export function inputFlaws({ cluster, containers, statements, collectors }: ClusterIndex): Warning[] {
   const flaws = [...cluster.flaws, ...containers.warnings, ...statements.warnings, ...collectors.ignoredAnnotations];
@@ -35,7 +19,9 @@ function warningOf(flaw: InputFlaw): Warning | undefined {
   if (flaw.kind === 'ignored-annotation') return annotationWarning(flaw);
   if (flaw.kind === 'conflict') {
     const { construct, file } = flaw.earlier.origin;
-    return { problem: conflictingObjects({ other: construct ?? file }), at: place(flaw.entry) };
+    const other = construct ?? file;
+    const message = `this object is also given${other ? ` in ${other}` : ''} with other contents, and this one replaces that`;
+    return { problem: RULES['conflicting-objects'](message, 'remove or rename one of them'), at: place(flaw.entry) };
   }
   const refusal = refusalOf(flaw.entry, flaw.defect);
   // A field that holds a variable may be valid once that is filled in.
@@ -43,24 +29,17 @@ function warningOf(flaw: InputFlaw): Warning | undefined {
 }
 
 export function annotationWarning({ entry, key, text }: IgnoredAnnotation): Warning {
-  return { problem: invalidAnnotation({ key, text }), at: place(entry, 'metadata', 'annotations', key) };
+  const problem = RULES['invalid-annotation'](`annotation ${key} is ignored: ${text}`, 'correct or remove it');
+  return { problem, at: place(entry, 'metadata', 'annotations', key) };
 }
-
-export const ambiguousField = rule(
-  'ambiguous-field',
-  undefined,
-  'A YAML merge key gives kubectl and Kustomize different objects. The scrapes that may depend on it are `unknown`.',
-  (v: { field: string }) => [
-    `${v.field} is set before a merge key that sets it too; kubectl takes the merged value, and Kustomize the other`,
-    'move << to the top of its map',
-  ],
-);
 
 /** Warns of the objects that kubectl and Kustomize read in different ways. */
 export const ambiguitiesOf = perIndex(({ cluster }): Warning[] =>
   gather(cluster.entries(), (entry) => {
     const path = entry.origin.ambiguousField;
-    return path && [{ problem: ambiguousField({ field: showPath(path) }), at: place(entry, ...path) }];
+    if (!path) return undefined;
+    const message = `${showPath(path)} is set before a merge key that sets it too; kubectl takes the merged value, and Kustomize the other`;
+    return [{ problem: RULES['ambiguous-field'](message, 'move << to the top of its map'), at: place(entry, ...path) }];
   }),
 );
 

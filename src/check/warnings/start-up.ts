@@ -1,25 +1,11 @@
 /** Warns of programs that may not start, whether or not anything scrapes them. */
+
 import { mayHaveConfigFile } from '../../pods/config-files';
 import type { ContainerReading } from '../../pods/container-readings';
 import { lacksWebhookPair } from '../../pods/key-pairs';
-import { rule, type Warning } from '../results/outcome';
+import type { Warning } from '../results/outcome';
 import type { ClusterIndex } from '../scrape/cluster-index';
-
-export const webhookCertificateMissing = rule(
-  'webhook-certificate-missing',
-  undefined,
-  'Nothing mounts a certificate for the webhook of Kueue, which does not start without one.',
-  (v: { directory: string; isManaged: boolean }) =>
-    v.isManaged
-      ? [
-          `the manager waits for its webhook certificate to appear in ${v.directory}, and no Secret is mounted there`,
-          'mount the Secret that internalCertManagement fills',
-        ]
-      : [
-          `internalCertManagement is off, so the manager also needs a webhook certificate, and none is mounted at ${v.directory}`,
-          'mount one there; without it the manager exits',
-        ],
-);
+import { RULES } from './rules';
 
 export function startUpWarnings({ workloads, containers: readings }: ClusterIndex): Warning[] {
   return workloads
@@ -32,6 +18,14 @@ function webhookWarnings({ process, config }: ContainerReading): Warning[] {
   const needs = config?.owner?.configFile?.startUpNeeds?.(config.content, (name) => process.flag(name)?.value);
   const pair = needs?.webhookPair;
   if (!pair?.directory || !lacksWebhookPair(process, pair)) return [];
-  const problem = webhookCertificateMissing({ directory: pair.directory, isManaged: pair.isManaged });
+  const problem = pair.isManaged
+    ? RULES['webhook-certificate-missing'](
+        `the manager waits for its webhook certificate to appear in ${pair.directory}, and no Secret is mounted there`,
+        'mount the Secret that internalCertManagement fills',
+      )
+    : RULES['webhook-certificate-missing'](
+        `internalCertManagement is off, so the manager also needs a webhook certificate, and none is mounted at ${pair.directory}`,
+        'mount one there; without it the manager exits',
+      );
   return [{ problem, at: process.place('volumeMounts') }];
 }

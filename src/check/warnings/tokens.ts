@@ -6,40 +6,25 @@ import { gather } from '../../util/collections';
 import { credentialSentBy, tokenSentBy } from '../hops/auth/credentials';
 import type { Followed } from '../hops/follow';
 import { tenantsOf } from '../hops/relabel/series';
-import { rule, type Warning } from '../results/outcome';
+import type { Warning } from '../results/outcome';
 import type { ScrapeContext } from '../scrape/scrape-context';
-
-export const tokenExposed = rule(
-  'token-exposed',
-  undefined,
-  "A scrape sends the collector's own token over plain HTTP, or to unverified servers in other namespaces.",
-  (v: { namespace?: string }) => [
-    v.namespace
-      ? `this endpoint sends the collector's own token to pods in ${v.namespace} without verifying them, and they can use all its rights`
-      : "this endpoint sends the collector's own token over plain HTTP, where anyone on the way can take it",
-    v.namespace
-      ? 'verify the server with a CA, or send the token of an account that can only read the metrics'
-      : 'remove the token if the server needs none, or scrape over HTTPS',
-  ],
-);
+import { RULES } from './rules';
 
 export function exposedToken({ scrape, targets }: Followed): Warning[] | undefined {
   const reached = targets.map(({ target }) => target);
   const { kind, isPlain, unverifiedNamespace } = credentialSentBy(scrape, reached) ?? {};
   if (kind !== 'collector-token' || !(isPlain || unverifiedNamespace)) return undefined;
-  const problem = tokenExposed({ namespace: isPlain ? undefined : unverifiedNamespace });
+  const problem = isPlain
+    ? RULES['token-exposed'](
+        "this endpoint sends the collector's own token over plain HTTP, where anyone on the way can take it",
+        'remove the token if the server needs none, or scrape over HTTPS',
+      )
+    : RULES['token-exposed'](
+        `this endpoint sends the collector's own token to pods in ${unverifiedNamespace} without verifying them, and they can use all its rights`,
+        'verify the server with a CA, or send the token of an account that can only read the metrics',
+      );
   return [{ problem, at: endpointPlace(scrape, 'credentials') }];
 }
-
-export const tenantToken = rule(
-  'tenant-token',
-  undefined,
-  "A token that reads the whole endpoint sits in a tenant's namespace.",
-  (v: { reader: string; namespace: string }) => [
-    `this monitor keeps only the series of ${v.namespace}, but ${v.reader} is in that namespace and can read every tenant's`,
-    'keep the monitor, its credentials and the collector in namespaces that only admins control',
-  ],
-);
 
 export function tenantTokens({ scrape, targets }: Followed): Warning[] {
   const { endpoint } = scrape;
@@ -48,7 +33,12 @@ export function tenantTokens({ scrape, targets }: Followed): Warning[] {
   const tenants = tenantsOf(endpoint).filter((namespace) => namespace !== guarded.discovered.workload.namespace);
   return gather(tenants, (namespace) => {
     const reader = readerIn(scrape, namespace, guarded.path);
-    return reader ? [{ problem: tenantToken({ reader, namespace }), at: endpointPlace(scrape) }] : undefined;
+    if (!reader) return undefined;
+    const problem = RULES['tenant-token'](
+      `this monitor keeps only the series of ${namespace}, but ${reader} is in that namespace and can read every tenant's`,
+      'keep the monitor, its credentials and the collector in namespaces that only admins control',
+    );
+    return [{ problem, at: endpointPlace(scrape) }];
   });
 }
 

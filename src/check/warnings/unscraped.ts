@@ -13,72 +13,52 @@ import type { Listener } from '../../pods/listener';
 import { metricsListenersOf } from '../../pods/servers';
 import { addressNameOf } from '../../programs/setting-names';
 import { gather, own } from '../../util/collections';
-import type { Followed } from '../hops/follow';
-import { type Problem, rule, type Warning } from '../results/outcome';
+import type { Problem, Warning } from '../results/outcome';
 import type { ClusterIndex } from '../scrape/cluster-index';
 import type { KnownCollector } from '../scrape/collectors';
+import { RULES, type WarningCheck } from './rules';
 
-export const unscrapedWorkload = rule(
-  'unscraped-workload',
-  undefined,
-  'A workload is told to serve metrics, and no monitor reaches it.',
-  (v: { container: string; port: number; setting: string; isAnnotated: boolean; fix: string }) => [
-    `container ${v.container} serves metrics on ${v.port} (${v.setting}), but no monitor in the input reaches it${v.isAnnotated ? ', and its prometheus.io annotations have no effect' : ''}`,
-    v.fix,
-  ],
-);
+export function unscrapedWorkloads(index: ClusterIndex): WarningCheck {
+  // The ids of the Services and workloads that some job reaches or was meant for.
+  const intended = new Set<string>();
+  return {
+    // A job that fails early still shows which workloads somebody means to scrape.
+    ofScrape({ scrape: { reach, routes }, steps, targets }): undefined {
+      const reached = targets.length ? routes.filter(leadsToPod).map(({ workload }) => workload) : reach.workloads;
+      for (const { id } of reached) intended.add(id);
+      for (const id of gather(steps, ([, { meantFor }]) => meantFor)) intended.add(id);
+    },
 
-export class UnscrapedWorkloads {
-  /** The ids of the Services and workloads that some job reaches or was meant for. */
-  private readonly intended = new Set<string>();
+    atEnd() {
+      const { discovery, workloads } = index;
+      const services = discovery.services.all.items.filter(({ id }) => intended.has(id));
+      for (const { id } of gather(services, (service) => discovery.podsOf(service).workloads)) intended.add(id);
+      const unscraped = workloads.filter(({ id, isScaledToZero }) => !intended.has(id) && !isScaledToZero);
+      return unscraped.length ? warningsOf(index, unscraped) : [];
+    },
+  };
+}
 
-  constructor(private readonly index: ClusterIndex) {}
-
-  /** A job that fails early still shows which workloads somebody means to scrape. */
-  ofScrape({ scrape: { reach, routes }, steps, targets }: Followed): undefined {
-    const reached = targets.length ? routes.filter(leadsToPod).map(({ workload }) => workload) : reach.workloads;
-    for (const { id } of reached) this.intended.add(id);
-    for (const id of gather(steps, ([, { meantFor }]) => meantFor)) this.intended.add(id);
-  }
-
-  atEnd(): Warning[] {
-    const { discovery, workloads, containers } = this.index;
-    const services = discovery.services.all.items.filter(({ id }) => this.intended.has(id));
-    for (const { id } of gather(services, (service) => discovery.podsOf(service).workloads)) this.intended.add(id);
-
-    const others = workloads.filter(({ id, isScaledToZero }) => !this.intended.has(id) && !isScaledToZero);
-    if (!others.length) return [];
-    const annotated = unreadAnnotations(this.index, others);
-    const fix = howToAsk(this.index);
-    return gather(others, (workload) => {
-      const ofAnnotations = annotated.get(workload.id);
-      // Where both rules apply, `unscraped-workload` is raised, since that is the one that users have suppressed.
-      const listener = metricsListenersOf(containers.of(workload)).find(asksForScrape);
-      if (!listener) return ofAnnotations && [ofAnnotations];
-      const { process, port, setting } = listener;
-      const problem = unscrapedWorkload({
-        container: process.name,
-        port,
-        setting: setting.name,
-        isAnnotated: !!ofAnnotations,
-        fix: ofAnnotations?.problem.choices ?? fix,
-      });
-      return [{ problem, at: process.place() }];
-    });
-  }
+function warningsOf(index: ClusterIndex, unscraped: readonly Workload[]): Warning[] {
+  const annotated = unreadAnnotations(index, unscraped);
+  const fix = howToAsk(index);
+  return gather(unscraped, (workload) => {
+    const ofAnnotations = annotated.get(workload.id);
+    // Where both rules apply, `unscraped-workload` is raised, since that is the one that users have suppressed.
+    const listener = metricsListenersOf(index.containers.of(workload)).find(asksForScrape);
+    if (!listener) return ofAnnotations && [ofAnnotations];
+    const { process, port, setting } = listener;
+    const more = ofAnnotations ? ', and its prometheus.io annotations have no effect' : '';
+    const message = `container ${process.name} serves metrics on ${port} (${setting.name}), but no monitor in the input reaches it${more}`;
+    const problem = RULES['unscraped-workload'](message, ofAnnotations?.problem.choices ?? fix);
+    return [{ problem, at: process.place() }];
+  });
 }
 
 /** A loopback address is closed on purpose, and a server such as etcd has a listen address for other reasons. */
 function asksForScrape({ host, program, setting }: Listener): boolean {
   return !isLoopback(host) && (!program || !!program.dialect || addressNameOf(setting.name)?.confidence === 'sure');
 }
-
-export const annotationsNotRead = rule(
-  'annotations-not-read',
-  undefined,
-  'Only `prometheus.io` annotations ask for a scrape, and the known collectors ignore them, or they are misplaced or misspelt.',
-  (v: { text: string; fix: string }) => [`${v.text}, and no monitor in the input reaches these pods`, v.fix],
-);
 
 /** By workload id, the warning that a workload gets if only its prometheus.io annotations ask for a scrape. */
 function unreadAnnotations(index: ClusterIndex, unscraped: readonly Workload[]): Map<string, Warning> {
@@ -90,12 +70,16 @@ function unreadAnnotations(index: ClusterIndex, unscraped: readonly Workload[]):
   return known[0] && !mayRead ? ignoredBy(known[0], index) : new Map();
 }
 
+function notRead(reason: string, choices: string): Problem {
+  return RULES['annotations-not-read'](`${reason}, and no monitor in the input reaches these pods`, choices);
+}
+
 function readsAnnotations({ reads }: KnownCollector): boolean {
   return SCRAPE_KINDS.some(({ id, countsOnlyIfRead }) => countsOnlyIfRead && reads[id]);
 }
 
 function ignoredBy({ id: collector }: KnownCollector, index: ClusterIndex): Map<string, Warning> {
-  const problem = annotationsNotRead({ text: `${collector} ignores prometheus.io annotations`, fix: howToAsk(index) });
+  const problem = notRead(`${collector} ignores prometheus.io annotations`, howToAsk(index));
   const warnings = new Map<string, Warning>();
   for (const job of index.unreadAnnotations) {
     for (const { id } of job.pods ?? index.discovery.podsOf(job.source as ServiceEntry).workloads) {
@@ -125,16 +109,13 @@ function miswrittenOn({ entry, annotations, specPath }: Workload): Warning | und
   if (problem) return { problem, at: place(entry, ...specPath.slice(0, -1), ...path) };
   if (own(entry.annotations, SCRAPE_ANNOTATION) !== 'true' || own(annotations, SCRAPE_ANNOTATION)) return undefined;
   const text = `${SCRAPE_ANNOTATION} is on the ${entry.kind} itself, where no collector looks`;
-  return {
-    problem: annotationsNotRead({ text, fix: 'move the annotations to its pod template' }),
-    at: place(entry, ...path),
-  };
+  return { problem: notRead(text, 'move the annotations to its pod template'), at: place(entry, ...path) };
 }
 
 function misspelt(annotations: Labels) {
   const value = own(annotations, SCRAPE_ANNOTATION) ?? '';
   if (value === 'true' || !/^\s*(true|yes|on|1)\s*$/i.test(value)) return undefined;
-  return annotationsNotRead({ text: `${SCRAPE_ANNOTATION} is "${value}", which is not "true"`, fix: 'write "true"' });
+  return notRead(`${SCRAPE_ANNOTATION} is "${value}", which is not "true"`, 'write "true"');
 }
 
 /** How to ask the known collector for a scrape. */
@@ -145,27 +126,14 @@ function howToAsk({ collectors, cluster }: ClusterIndex): string {
   return unfollowed ? `unless the input's ${unfollowed} reaches it, which is not followed, ${add}` : add;
 }
 
-export const noMonitors = rule(
-  'no-monitors',
-  undefined,
-  'The input has no monitor endpoint, so nothing was checked.',
-  (v: { objects: number; unfollowed: string[]; hasAnnotations: boolean }) => {
-    const none = `no monitor with an endpoint is among the ${v.objects} objects read, so no scrape was checked`;
-    if (v.unfollowed.length) {
-      return [
-        `${none}; the input's ${v.unfollowed.join(' and ')} objects are not followed`,
-        "check those on the collector's own page of targets",
-      ];
-    }
-    const fix = "turn on the chart's monitor, or add the files that hold it";
-    return [
-      none,
-      v.hasAnnotations ? `to follow its prometheus.io annotations, pass a --collector that reads them; or ${fix}` : fix,
-    ];
-  },
-);
-
 export function nothingToCheck({ cluster, unreadAnnotations }: ClusterIndex): Problem {
-  const unfollowed = [...cluster.unfollowedKinds];
-  return noMonitors({ objects: cluster.size, unfollowed, hasAnnotations: unreadAnnotations.length > 0 });
+  const none = `no monitor with an endpoint is among the ${cluster.size} objects read, so no scrape was checked`;
+  const unfollowed = [...cluster.unfollowedKinds].join(' and ');
+  if (unfollowed) {
+    const message = `${none}; the input's ${unfollowed} objects are not followed`;
+    return RULES['no-monitors'](message, "check those on the collector's own page of targets");
+  }
+  const fix = "turn on the chart's monitor, or add the files that hold it";
+  const orFollow = `to follow its prometheus.io annotations, pass a --collector that reads them; or ${fix}`;
+  return RULES['no-monitors'](none, unreadAnnotations.length ? orFollow : fix);
 }

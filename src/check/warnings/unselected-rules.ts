@@ -1,4 +1,5 @@
 /** Warns of objects of alerting and recording rules that no known collector evaluates. */
+
 import type { Entry } from '../../cluster/entry';
 import { place } from '../../cluster/place';
 import { ruleKindsOf } from '../../collectors/profile';
@@ -6,16 +7,10 @@ import { prometheusRuleKind } from '../../kinds/operator/kinds';
 import { selects } from '../../kube/selector';
 import { cached } from '../../util/collections';
 import { whyLeftOut } from '../hops/select/selectors';
-import { rule, type Warning } from '../results/outcome';
+import type { Warning } from '../results/outcome';
 import type { ClusterIndex } from '../scrape/cluster-index';
 import type { KnownCollector } from '../scrape/collectors';
-
-export const ruleNotSelected = rule(
-  'rule-not-selected',
-  undefined,
-  'No known collector reads or selects an object of rules, so its alerts never fire.',
-  (v: { text: string; fix: string }) => [v.text, v.fix],
-);
+import { RULES } from './rules';
 
 export function unselectedRules(index: ClusterIndex): Warning[] {
   const { cluster, collectors } = index;
@@ -32,7 +27,8 @@ export function unselectedRules(index: ClusterIndex): Warning[] {
     // As with monitors, a vendor's kind may be there for that vendor's ruler, which we do not read.
     if (entry.kind !== prometheusRuleKind.kind && !groups[0]?.length) return [];
     if (rulers.some((selector) => selects(selector, entry) !== false)) return [];
-    return { problem: ruleNotSelected(whyNot(index, closest, entry)), at: place(entry, 'metadata', 'labels') };
+    const { text, fix } = whyNot(index, closest, entry);
+    return { problem: RULES['rule-not-selected'](text, fix), at: place(entry, 'metadata', 'labels') };
   });
 }
 

@@ -15,9 +15,10 @@ import { acceptanceOf } from '../hops/accept/acceptance';
 import { type Followed, type FollowedTarget, hasFailed, stepsOf } from '../hops/follow';
 import type { Drop } from '../hops/relabel/relabel';
 import { dropOfAll, nameDeletion, tenantsOf } from '../hops/relabel/series';
-import { rule, type Warning } from '../results/outcome';
+import type { Warning } from '../results/outcome';
 import { rulePlace, rulesIn, type ScrapeContext } from '../scrape/scrape-context';
 import { seriesLabels, type Target, targetLabels } from '../scrape/target';
+import { RULES } from './rules';
 
 /** Labels whose values differ between the pods of one workload. */
 const OF_ONE_POD = /^(pod|__address__|__meta_kubernetes_pod_(name|ip|uid|node_name|host_ip))$/;
@@ -34,27 +35,15 @@ export function wrongData(followed: Followed): Warning[] {
   return [...misread, ...found.filter((warning) => !!warning), ...mixedUpLabels(scrape, targets)];
 }
 
-export const noSeriesKept = rule(
-  'no-series-kept',
-  undefined,
-  'Metric relabeling drops every series, so the target is up and nothing is stored.',
-  (v: { rule: string; isOfDiscovery: boolean }) => [
-    `${v.rule} leaves no series`,
-    v.isOfDiscovery
-      ? 'move the rule to relabelings; a series has none of the labels of discovery'
-      : 'correct or remove the rule; a series must pass every rule, and a regex must match the whole value',
-  ],
-);
-
 function noSeries(scrape: ScrapeContext, targets: readonly Target[]): Warning | undefined {
   const all = rulesIn(scrape, 'seriesRules');
   if (!all.length) return undefined;
   const warn = (position: number, rule = all[position] as RelabelRule) => {
-    const isOfDiscovery = !!rule.sourceLabels?.some((name) => /^__(meta_|address__)/.test(name));
-    return {
-      problem: noSeriesKept({ rule: showRule(rule), isOfDiscovery }),
-      at: rulePlace(scrape, 'seriesRules', position),
-    };
+    const choices = rule.sourceLabels?.some((name) => /^__(meta_|address__)/.test(name))
+      ? 'move the rule to relabelings; a series has none of the labels of discovery'
+      : 'correct or remove the rule; a series must pass every rule, and a regex must match the whole value';
+    const problem = RULES['no-series-kept'](`${showRule(rule)} leaves no series`, choices);
+    return { problem, at: rulePlace(scrape, 'seriesRules', position) };
   };
   const deletion = nameDeletion(all);
   if (deletion >= 0) return warn(deletion);
@@ -71,16 +60,6 @@ function noSeries(scrape: ScrapeContext, targets: readonly Target[]): Warning | 
   }
   return warn(position ?? 0);
 }
-
-export const podsLeftOut = rule(
-  'pods-left-out',
-  undefined,
-  'Relabeling keeps only some of the pods that serve the metrics, and no other monitor reaches the rest.',
-  (v: { rule: string; workload: string; isSome: boolean }) => [
-    `${v.rule} leaves out ${v.isSome ? 'some' : 'the'} pods of ${v.workload}, and nothing else scrapes them`,
-    'remove the rule, or suppress this warning if the other pods are enough',
-  ],
-);
 
 function droppedPods({ scrape, drops }: Followed, targets: readonly Target[]): Warning | undefined {
   if (!drops.length) return undefined;
@@ -104,7 +83,10 @@ function droppedPods({ scrape, drops }: Followed, targets: readonly Target[]): W
   if (!loss?.rule || job.endpoints.some(isSibling) || index.claims.isClaimed(loss.route.workload.id, job))
     return undefined;
   const { id } = loss.route.workload;
-  const problem = podsLeftOut({ rule: showRule(loss.rule), workload: id, isSome: keptWorkloads.has(id) });
+  const problem = RULES['pods-left-out'](
+    `${showRule(loss.rule)} leaves out ${keptWorkloads.has(id) ? 'some' : 'the'} pods of ${id}, and nothing else scrapes them`,
+    'remove the rule, or suppress this warning if the other pods are enough',
+  );
   return { problem, at: loss.at };
 }
 
@@ -112,16 +94,6 @@ function droppedPods({ scrape, drops }: Followed, targets: readonly Target[]): W
 function picksPods({ sourceLabels = [], regex = '' }: RelabelRule): boolean {
   return sourceLabels.some((name) => OF_ONE_POD.test(name)) && !regex.includes('$(');
 }
-
-export const labelNotFound = rule(
-  'label-not-found',
-  undefined,
-  'A `jobLabel` names no label of the Services or pods, `targetLabels` and `podTargetLabels` are mixed up, or `targetLabels` names a label that a Service of the constructs lacks.',
-  (v: { field: string; label: string; object: string; effect: string; fix: string }) => [
-    `${v.field} names the label ${v.label}, which ${v.object} does not have, so ${v.effect}`,
-    v.fix,
-  ],
-);
 
 function hasLabel(labels: Labels | undefined, key: string): boolean {
   const name = sanitizeLabelName(key);
@@ -139,13 +111,10 @@ function missingJobLabel(scrape: ScrapeContext, targets: readonly Target[]): War
   const actual = targetLabels(scrape, first.discovered).get('job');
   // Some users write the job's name in this field. If the job has that name anyway, nothing is lost.
   if (actual === label) return undefined;
-  const problem = labelNotFound({
-    field: fieldName(job, 'jobFromLabel'),
-    label,
-    object: labelledOf(first).id,
-    effect: `job is ${actual}`,
-    fix: "give it the key of a label, not the job's name; to name the job, add a relabeling with targetLabel: job",
-  });
+  const problem = RULES['label-not-found'](
+    `${fieldName(job, 'jobFromLabel')} names the label ${label}, which ${labelledOf(first).id} does not have, so job is ${actual}`,
+    "give it the key of a label, not the job's name; to name the job, add a relabeling with targetLabel: job",
+  );
   return { problem, at: jobPlace(job, 'jobFromLabel') };
 }
 
@@ -166,34 +135,17 @@ function mixedUpLabels({ job }: ScrapeContext, targets: readonly Target[]): Warn
       if (has(list, label) || job[other]?.includes(label)) return [];
       const isMisplaced = has(other, label);
       if (!isMisplaced && !has(list, LABELS.service)) return [];
-      const field = fieldName(job, list);
+      const message = `${fieldName(job, list)} names the label ${label}, which ${labelled[list][0]?.id ?? ''} does not have, so no series gets it`;
       const fix = isMisplaced
         ? `list it in ${fieldName(job, other)}`
         : "add it to the Service's metadata, which for Scrape is serviceMetadata";
-      const values = { field, label, object: labelled[list][0]?.id ?? '', effect: 'no series gets it', fix };
-      return { problem: labelNotFound(values), at: jobPlace(job, list, i) };
+      return { problem: RULES['label-not-found'](message, fix), at: jobPlace(job, list, i) };
     });
   return [
     ...inWrongList('copiedServiceLabels', 'copiedPodLabels'),
     ...inWrongList('copiedPodLabels', 'copiedServiceLabels'),
   ];
 }
-
-export const namespaceOverwritten = rule(
-  'namespace-overwritten',
-  undefined,
-  "The series' own `namespace` label is replaced by the target's or the monitor's.",
-  (v: { collector?: string }) =>
-    v.collector
-      ? [
-          `${v.collector} overrides the namespace label, so the series' own is lost or stored as exported_namespace`,
-          'use a collector that honours labels, or query exported_namespace',
-        ]
-      : [
-          "honorLabels is off, so the series' own namespace label is stored as exported_namespace",
-          'set honorLabels: true',
-        ],
-);
 
 export function overwrittenNamespace({ scrape, targets }: Followed): Warning[] {
   const { job, endpoint, collector } = scrape;
@@ -206,6 +158,14 @@ export function overwrittenNamespace({ scrape, targets }: Followed): Warning[] {
 
   const isForced = collector && overwritesNamespace(collector.settings, job.source);
   if (endpoint.honorLabels && !isForced) return [];
-  const problem = namespaceOverwritten({ collector: isForced ? collector.id : undefined });
+  const problem = isForced
+    ? RULES['namespace-overwritten'](
+        `${collector.id} overrides the namespace label, so the series' own is lost or stored as exported_namespace`,
+        'use a collector that honours labels, or query exported_namespace',
+      )
+    : RULES['namespace-overwritten'](
+        "honorLabels is off, so the series' own namespace label is stored as exported_namespace",
+        'set honorLabels: true',
+      );
   return [{ problem, at: endpointPlace(scrape, 'honorLabels') }];
 }

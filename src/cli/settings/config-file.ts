@@ -3,7 +3,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { FailOn } from '../../check/results/report';
 import { isRuleId } from '../../check/warnings/catalogue';
-import { noMonitors } from '../../check/warnings/unscraped';
+import { RULES } from '../../check/warnings/rules';
 import type { GivenDialect, Suppression, Written } from '../../cluster/directives';
 import { isTemplated } from '../../cluster/object-kinds';
 import type { CollectorProfile } from '../../collectors/profile';
@@ -126,7 +126,7 @@ function collectorsOf(field: Field): CollectorProfile[] {
 
 function suppressionOf(field: Field): Suppression {
   const { rule = '', object } = field.read(suppressionShape);
-  if (!object && rule !== noMonitors.id) throw field.at('object').refusal('is required');
+  if (!object && rule !== RULES['no-monitors'].id) throw field.at('object').refusal('is required');
   return { rule, object, ...field.written };
 }
 

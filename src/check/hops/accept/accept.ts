@@ -15,7 +15,7 @@ import { type ClusterIndex, perIndex } from '../../scrape/cluster-index';
 import type { KnownCollector } from '../../scrape/collectors';
 import type { ScrapeContext } from '../../scrape/scrape-context';
 import { replacingTokenFile } from '../auth/remedies';
-import { podCannotStart } from '../listen/rules';
+import { podLacks } from '../listen/running';
 import { operatorWatches } from '../select/operators';
 import { acceptanceOf, judgeJob, outcomeOfObjection, problemOfFlaw } from './acceptance';
 
@@ -117,7 +117,7 @@ function* byAbsentObjects(stores: Stores, entry: Entry, installation: Installati
   // As for any pod, a volume that a part of a cluster lacks is taken to exist.
   for (const { path, store: kind, name } of volumes) {
     if (stores.get(kind, namespace, name) || !stores.surelyLacks(kind, namespace, name)) continue;
-    yield fail(podCannotStart({ needs: objectId(kind, namespace, name) }), place(entry, ...path));
+    yield podLacks(objectId(kind, namespace, name), place(entry, ...path));
   }
 }
 

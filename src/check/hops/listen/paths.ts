@@ -5,13 +5,14 @@ import { type MaybeRemedy, theOnly } from '../../../cluster/remedy';
 import { NAMES_METRICS } from '../../../kube/well-known';
 import { isTopLevel } from '../../../pods/guesses';
 import { type Fact, guessed, type Listener } from '../../../pods/listener';
+import type { Process } from '../../../pods/process';
 import { namesMetricsPath } from '../../../programs/setting-names';
 import { append } from '../../../util/collections';
-import { asWarning, fail, type Outcome, PASS, suspect, unknown } from '../../results/outcome';
+import { asWarning, fail, goingBy, type Outcome, PASS, suspect, unknown } from '../../results/outcome';
 import { setOnEndpoint } from '../../scrape/endpoint';
 import { metricsPathOf, type ScrapeContext } from '../../scrape/scrape-context';
 import type { Evidence } from './evidence';
-import { probeTargetMissing, queryInPath, type WrongPath, wrongPath } from './rules';
+import { RULES } from './rules';
 import { unsure } from './running';
 
 /** `path` is the target's path, or what a proxy makes of it. */
@@ -21,7 +22,7 @@ export function servesPath(evidence: Evidence, listener: Listener, path: string)
   const covers = (one: string) => one === path || (!paths?.isKnown && one.endsWith('/') && path.startsWith(one));
   if (paths?.value.some(covers)) return hasProbeTarget(evidence, listener, path);
   const wrong = ({ value, shownBy }: Fact<readonly string[]>) =>
-    onWrongPath(evidence, { path, container: process.name, paths: value, by: shownBy });
+    onWrongPath(evidence, path, value, asksForOther(path, process, value) + goingBy(shownBy));
   if (paths && movedFrom?.includes(path)) return wrong(paths);
   const hasFixedPaths = paths?.isKnown && dialect?.paths;
   if (!hasFixedPaths && isVouchedFor(evidence, listener, path)) return PASS;
@@ -38,7 +39,9 @@ function hasProbeTarget({ scrape }: Evidence, { process, probePaths }: Listener,
   const { params, targetRules = [] } = scrape.endpoint;
   const isRelabeled = targetRules.some(({ targetLabel }) => targetLabel === '__param_target');
   if (!probePaths?.includes(path) || params?.target || isRelabeled) return PASS;
-  return suspect(probeTargetMissing({ container: process.name, path }), endpointPlace(scrape, 'path'));
+  const message = `container ${process.name} probes a target at ${path}, and the scrape has no parameter target`;
+  const choices = 'add target to params, or scrape /metrics for the metrics of the exporter itself';
+  return suspect(RULES['probe-target-missing'](message, choices), endpointPlace(scrape, 'path'));
 }
 
 /** Whether a clue or a setting names the path. Only a statement can add to the paths of a known dialect. */
@@ -68,7 +71,9 @@ function guessedPaths(evidence: Evidence, { process, paths, program }: Listener)
 /** Prometheus escapes a `?` in the path, so the query becomes a part of the path. */
 export function strayQuery({ scrape, target: { path } }: Evidence, listener?: Listener): Outcome {
   if (!path.includes('?') || listener?.paths?.isKnown) return PASS;
-  return suspect(queryInPath({ path }), endpointPlace(scrape, 'path'));
+  const message = `Prometheus asks for ${path.replaceAll('?', '%3F')}, with no query`;
+  const choices = `set path: ${path.split('?')[0]}, and move the query to params`;
+  return suspect(RULES['query-in-path'](message, choices), endpointPlace(scrape, 'path'));
 }
 
 /** A path with `//` or dots works only if the server redirects it to the plain path, and the scrape follows. */
@@ -79,18 +84,44 @@ export function redirected(evidence: Evidence, { process, dialect }: Listener): 
   if (redirects === undefined) {
     return unknown(`nothing says whether container ${process.name} takes ${rawPath} for ${path}`, `set path: ${path}`);
   }
-  return onWrongPath(evidence, { path: rawPath, container: process.name, paths: [path], redirects });
+  const message = redirects
+    ? `container ${process.name} redirects ${rawPath} to ${path}, and followRedirects is false`
+    : asksForOther(rawPath, process, [path]);
+  return onWrongPath(evidence, rawPath, [path], message);
 }
 
-export function onWrongPath({ scrape, target }: Evidence, values: WrongPath): Outcome {
-  const { labels, path, rawPath = path } = target;
-  const isRelabeled = !!labels && labels.get('__metrics_path__') !== metricsPathOf(scrape);
-  // A proxy may have put a path of its own in front of the one that the endpoint asks for.
-  const isAsAsked = !isRelabeled && [path, rawPath].includes(values.path);
+/** Fails the scrape, because its path is not among those that a proxy forwards. */
+export function notForwarded(evidence: Evidence, proxy: Process, forwarded: readonly string[]): Outcome {
+  const { path } = evidence.target;
+  const isPattern = (one: string) => /[*?[]/.test(one);
   // The paths that a proxy forwards may be patterns, or be those of health probes.
-  const served = values.paths.filter((one) => !values.isProxy || (NAMES_METRICS.test(one) && !/[*?[]/.test(one)));
-  const remedy = isAsAsked && askingForPath(scrape, values.path, served);
-  return fail(wrongPath({ ...values, isRelabeled }, remedy), endpointPlace(scrape, 'path'));
+  const served = forwarded.filter((one) => NAMES_METRICS.test(one) && !isPattern(one));
+  const more = forwarded.some(isPattern) ? 'where a * stops at a slash' : 'or scrape a path that is there';
+  const choices = `add ${path} to --allow-paths, ${more}`;
+  return onWrongPath(evidence, path, served, asksForOther(path, proxy, forwarded), choices);
+}
+
+function asksForOther(asked: string, server: Process, served: readonly string[]): string {
+  return `the scrape asks for ${asked}, but container ${server.name} serves ${served.join(', ')}`;
+}
+
+/** Fails the scrape. Unless `choices` are given, the advice is to ask for one of the `served` paths. */
+function onWrongPath(
+  { scrape, target }: Evidence,
+  asked: string,
+  served: readonly string[],
+  message: string,
+  choices?: string,
+): Outcome {
+  const isRelabeled = !!target.labels && target.labels.get('__metrics_path__') !== metricsPathOf(scrape);
+  const meant = served.length > 1 ? 'one of those' : served[0];
+  const askForMeant = isRelabeled
+    ? `have relabeling set __metrics_path__ to ${meant}`
+    : `set path to ${meant}${asked.includes('?') ? ', and move the query to params' : ''}`;
+  // A proxy may have put a path of its own in front of the one that the endpoint asks for.
+  const isAsAsked = !isRelabeled && [target.path, target.rawPath].includes(asked);
+  const remedy = isAsAsked && askingForPath(scrape, asked, served);
+  return fail(RULES['wrong-path'](message, choices ?? askForMeant, remedy), endpointPlace(scrape, 'path'));
 }
 
 /** Makes the endpoint ask for the one of the `served` paths that was meant. A query moves to the parameters. */

@@ -13,8 +13,8 @@ import { POD_IP, showPlaceholders } from '../../../util/placeholder';
 import { assuming, asWarning, fail, type Outcome, PASS, unknown, worst } from '../../results/outcome';
 import { defaultPort } from '../../scrape/target';
 import type { Evidence } from './evidence';
-import { onWrongPath, servesPath } from './paths';
-import { brokenUpstream } from './rules';
+import { notForwarded, servesPath } from './paths';
+import { RULES } from './rules';
 import { serverRuns, servesNothing, unsure } from './running';
 import { isUnderstood, mayServe } from './wrong-port';
 
@@ -23,7 +23,7 @@ export function forwards(evidence: Evidence, proxy: Listener, upstream: Setting)
   const { path } = evidence.target;
   const { forwardedPaths: paths, process } = proxy;
   if (paths?.length && !paths.some((pattern) => pathMatches(pattern, path))) {
-    return onWrongPath(evidence, { path, container: process.name, paths, isProxy: true });
+    return notForwarded(evidence, process, paths);
   }
   const url = URL.canParse(upstream.value) ? new URL(upstream.value) : undefined;
   if (!url?.host || !(isLoopback(hostOf(url)) || hostOf(url) === '0.0.0.0')) {
@@ -74,6 +74,7 @@ function upstreamFault(proxy: Process, upstream: Setting, url: URL, server: List
   const isOtherPort = !!url.port && url.port !== `${port}`;
   const remedy = isOtherPort && changeSetting(proxy, upstream, joinHostPort(hostOf(url), port), url.host);
   const risk = `leads the proxy to port ${port} of container ${process.name}, whose server may have more than metrics`;
-  const values = { upstream: url.origin, container: process.name, serves };
-  return fail(brokenUpstream(values, risking(remedy, !hasMetricsAlone && risk)), upstream.at);
+  const message = `the proxy forwards to ${url.origin}, but container ${process.name} serves ${serves}`;
+  const choices = 'make --upstream and the metrics address agree, with plain HTTP on loopback';
+  return fail(RULES['broken-upstream'](message, choices, risking(remedy, !hasMetricsAlone && risk)), upstream.at);
 }

@@ -6,14 +6,17 @@ import { podPortOf } from '../../../cluster/service-clients';
 import { declaredPorts, type Workload } from '../../../cluster/workloads';
 import { isEveryInterface, isLoopback, joinHostPort } from '../../../kube/address';
 import { mentionsAnywhere } from '../../../pods/config-files';
+import type { ContainerReading } from '../../../pods/container-readings';
+import { guessListeners, otherSettingsOf } from '../../../pods/guesses';
 import { exits, type Listener } from '../../../pods/listener';
-import { outerEndOf } from '../../../pods/servers';
+import { listenersOf, outerEndOf } from '../../../pods/servers';
 import { changeSetting } from '../../../pods/setting-changes';
+import { gather } from '../../../util/collections';
 import { POD_IP, showPlaceholders } from '../../../util/placeholder';
 import { fail, type Outcome, PASS, suspect, unknown } from '../../results/outcome';
-import type { ClusterIndex } from '../../scrape/cluster-index';
+import { type ClusterIndex, perIndex } from '../../scrape/cluster-index';
 import type { Evidence } from './evidence';
-import { loopbackBind } from './rules';
+import { RULES } from './rules';
 import { outcomeOf } from './running';
 import { waysToServer } from './wrong-port';
 
@@ -28,13 +31,35 @@ export function reachable(evidence: Evidence, listener: Listener): Outcome {
   const binds = `container ${process.name} binds`;
   if (!isLoopback(host)) return unknown(`${binds} ${showPlaceholders(host)}, which may not be the pod's address`);
   const address = joinHostPort(host, port);
-  const relay = process.workload.spec.hostNetwork ? evidence.scrape.index.relays.on(port) : undefined;
+  const relay = process.workload.spec.hostNetwork ? relaysOf(evidence.scrape.index).get(port) : undefined;
   if (relay) return unknown(`${binds} ${address}, and ${relay.id} may relay the node's port to it`);
 
   const isDefault = listener.certainty === 'default' && !hostSetting;
   const { choices, remedy } = waysIn(evidence, listener);
-  const problem = loopbackBind({ container: process.name, address, isDefault, choices }, remedy);
+  const message = `${binds} ${address}${isDefault ? ' by default' : ''}, which nothing outside the pod can reach`;
+  const problem = RULES['loopback-bind'](message, choices, remedy);
   return isDefault || listener.isHostGuessed ? suspect(problem, at) : fail(problem, at);
+}
+
+/** The workloads on the host's network, by port. They share its loopback address, so one can pass a port on to another. */
+const relaysOf = perIndex(({ workloads, containers }) => {
+  const byPort = new Map<number, Workload>();
+  for (const workload of workloads.filter(({ spec }) => spec.hostNetwork)) {
+    for (const port of openPortsOf(workload, containers.of(workload))) byPort.set(port, workload);
+  }
+  return byPort;
+});
+
+/** The ports that a workload seems to take, and is not known to bind on loopback. */
+function openPortsOf(workload: Workload, readings: readonly ContainerReading[]): number[] {
+  const hints = gather(readings, (reading) => guessListeners(reading.process, otherSettingsOf(reading)));
+  const listeners = [...listenersOf(readings), ...hints];
+  const bound = listeners.filter(({ host, certainty }) => !isLoopback(host) && certainty !== 'default');
+  const words = gather(readings, ({ process }) => process.words);
+  const inWords = words.flatMap((word) => /listen:(\d+)/i.exec(word)?.[1] ?? []).map(Number);
+  const isOnLoopback = (port: number) => listeners.some((one) => one.port === port && isLoopback(one.host));
+  const declared = declaredPorts(workload).map(({ containerPort = 0 }) => containerPort);
+  return [...bound.map(({ port }) => port), ...inWords, ...declared.filter((port) => !isOnLoopback(port))];
 }
 
 /** A server is often on loopback to keep others out. If the pod shows that, not even an unsafe fix opens the server. */

@@ -18,16 +18,7 @@ import { assuming, fail, type Outcome, PASS, SETTLE, suspect, unknown, worst } f
 import type { PodTarget } from '../../scrape/target';
 import { issuance } from '../tls/certificates';
 import type { Evidence } from './evidence';
-import {
-  dialectGuessed,
-  flagsNotParsed,
-  initContainerTarget,
-  metricsDisabled,
-  podCannotStart,
-  podNotRunning,
-  processExits,
-  tokenNotMounted,
-} from './rules';
+import { RULES } from './rules';
 
 /**
  * Whether the kubelet has everything that the pod needs to start `server`, or all its containers if none is given.
@@ -47,12 +38,18 @@ export function podStarts(stores: Stores, workload: Workload, server?: Container
   ]);
 }
 
+/** Fails the scrape, because a pod cannot start without an object or key that does not exist. */
+export function podLacks(needs: string, at: Place): Outcome {
+  const message = `the pod needs ${needs}, which nothing in the input creates`;
+  return fail(RULES['pod-cannot-start'](message, 'create it, or correct the name'), at);
+}
+
 function hasAccount(cluster: Cluster, workload: Workload): Outcome {
   const { account } = workload;
   if (account.name === 'default' || cluster.get('ServiceAccount', account.namespace, account.name)) return PASS;
   const needs = showAccount(account);
   if (!cluster.lacksAccount(account)) return assuming(PASS, [`${needs} exists`]);
-  return fail(podCannotStart({ needs }), podPlace(workload, 'serviceAccountName'));
+  return podLacks(needs, podPlace(workload, 'serviceAccountName'));
 }
 
 /** The kubelet sets up only the volumes that some container mounts. */
@@ -83,11 +80,10 @@ function hasVariables(stores: Stores, workload: Workload, container: Container):
 function exists(stores: Stores, { namespace }: Workload, kind: StoreKind, reference: KeyRef, at: Place): Outcome {
   const { name, key, optional } = reference;
   if (!name || optional) return PASS;
-  const lacks = (needs: string) => fail(podCannotStart({ needs }), at);
   const id = objectId(kind, namespace, name);
   const store = stores.get(kind, namespace, name);
-  if (!store) return stores.surelyLacks(kind, namespace, name) ? lacks(id) : assuming(PASS, [`${id} exists`]);
-  if (key && stores.cluster.isComplete && store.has(key) === false) return lacks(`key ${key} of ${id}`);
+  if (!store) return stores.surelyLacks(kind, namespace, name) ? podLacks(id, at) : assuming(PASS, [`${id} exists`]);
+  if (key && stores.cluster.isComplete && store.has(key) === false) return podLacks(`key ${key} of ${id}`, at);
   const issued = issuance(stores, store);
   return issued.status === 'fail' ? issued : PASS;
 }
@@ -102,14 +98,18 @@ export function podRuns({ livePod, containers }: Workload, servers: readonly Con
   const halt = found.find(Boolean);
   if (!halt) return PASS;
   const isSure = servers.length > 0 || found.every(Boolean);
-  return (isSure ? fail : suspect)(podNotRunning(halt), place(livePod, 'status'));
+  const message = `${halt.container ? `container ${halt.container}` : 'the pod'} is not running: its state is ${halt.state}`;
+  const problem = RULES['pod-not-running'](message, "find the cause in the pod's events and logs");
+  return (isSure ? fail : suspect)(problem, place(livePod, 'status'));
 }
 
 /** An init container is a target too, though it has finished before the first scrape. */
 export function finishedContainer({ route, port }: PodTarget): Outcome {
   const { workload, container } = route;
   if (!container || !hasFinished(route) || podDeclares(workload, port) || (route.port ?? port) !== port) return PASS;
-  return suspect(initContainerTarget({ container: container.name ?? '', port }), containerPlace(workload, container));
+  const message = `init container ${container.name ?? ''} is a target too, on port ${port}, though it has finished by then`;
+  const choices = 'have the endpoint name a port that only the running container declares';
+  return suspect(RULES['init-container-target'](message, choices), containerPlace(workload, container));
 }
 
 /** Whether a server's container starts, and runs that server. */
@@ -121,12 +121,31 @@ export function serverRuns({ readings }: Evidence, server: Listener, obstacle = 
 
 export function outcomeOf(obstacle: Obstacle): Outcome {
   if (obstacle.kind === 'unreadable') return unknown(obstacle.reason, obstacle.settle);
-  const { kind, at, remedy, isKnown } = obstacle;
+  const { kind, container, at, remedy, isKnown } = obstacle;
   const verdict = isKnown ? fail : suspect;
-  if (kind === 'exits') return verdict(processExits(obstacle, remedy), at);
-  if (kind === 'no-token') return verdict(tokenNotMounted(obstacle, remedy), at);
-  if (kind === 'switched-off') return verdict(metricsDisabled(obstacle, remedy), at);
-  return suspect(dialectGuessed(obstacle), at, 'set flags in the metrics of MetricsTarget.adopt');
+  switch (kind) {
+    case 'exits': {
+      const message = `container ${container} exits at start-up: ${obstacle.text}`;
+      return verdict(RULES['process-exits'](message, obstacle.fix, remedy), at);
+    }
+    case 'no-token': {
+      const message = `container ${container} needs the API server, but automountServiceAccountToken is false`;
+      return verdict(RULES['token-not-mounted'](message, 'have the token mounted, or project one', remedy), at);
+    }
+    case 'switched-off': {
+      const { setting, is, example } = obstacle;
+      const message = `container ${container} serves no metrics, because ${setting} is ${is}`;
+      const choices = `set ${setting}${setting.startsWith('-') ? '=' : ' to '}${example}`;
+      return verdict(RULES['metrics-disabled'](message, choices, remedy), at);
+    }
+    case 'dialect-guessed': {
+      const problem = RULES['dialect-guessed'](
+        `nothing shows that container ${container} takes kubebuilder's flags, yet it is given them, and with token auth ${obstacle.account} may review tokens`,
+        'set flags in metrics: MetricsFlags.kubebuilder() if it does, or MetricsFlags.none() to leave its command alone',
+      );
+      return suspect(problem, at, 'set flags in the metrics of MetricsTarget.adopt');
+    }
+  }
 }
 
 /** An `unknown` that a statement of the program's dialect would settle. */
@@ -142,8 +161,10 @@ export function servesNothing(reading: ContainerReading, port: number, isBehindP
   const { off: setting, cutBy } = off;
   const container = process.name;
   if (cutBy !== undefined) {
-    const values = { container, word: process.showWord(cutBy), flag: setting.name };
-    return fail(flagsNotParsed(values, joinToFlag(process, cutBy)), process.wordPlace(cutBy));
+    const word = process.showWord(cutBy);
+    const message = `container ${container} stops reading flags at ${word}, so ${setting.name} has no effect and metrics stay off`;
+    const choices = `remove ${word}, or join it to its flag with =`;
+    return fail(RULES['flags-not-parsed'](message, choices, joinToFlag(process, cutBy)), process.wordPlace(cutBy));
   }
   const isPort = /port$/i.test(setting.name);
   // Behind a proxy, any address but loopback would let a client go round the proxy.
@@ -151,6 +172,7 @@ export function servesNothing(reading: ContainerReading, port: number, isBehindP
   const opensTooMuch = isBehindProxy ? isPort : process.workload.spec.hostNetwork;
   // A program that has another use for the port would not start.
   const isSafe = !opensTooMuch && !process.mentions(port, [setting.name.replace(/^--/, '')]);
-  const values = { container, setting: setting.name, is: '0 or defaults to it', example };
-  return fail(metricsDisabled(values, isSafe && changeSetting(process, setting, example)), setting.at);
+  const remedy = isSafe && changeSetting(process, setting, example);
+  const fault = { container, at: setting.at, isKnown: true, remedy };
+  return outcomeOf({ ...fault, kind: 'switched-off', setting: setting.name, is: '0 or defaults to it', example });
 }

@@ -12,7 +12,7 @@ import { addressNameOf } from '../../../programs/setting-names';
 import { asWarning, type Outcome, suspect, unknown } from '../../results/outcome';
 import { type Evidence, scrapeAnnotationsIn } from './evidence';
 import { withGuards } from './guards';
-import { portInDoubt, wrongPort } from './rules';
+import { RULES } from './rules';
 import { outcomeOf, unsure } from './running';
 import { bySettingsAlone, isOwnPath, onOtherPort, otherUseOf, outermost, routeToPort } from './wrong-port';
 
@@ -68,7 +68,8 @@ function refutation(evidence: Evidence): Outcome | undefined {
   }
   if (outcome.status !== 'fail') return undefined;
   // A statement may add a second server, unless the server that is known to have the metrics goes unscraped.
-  const isSecondServer = outcome.problem?.rule.id === wrongPort.id && !unscrapedOf(evidence).some(hasTheMetrics);
+  const isSecondServer =
+    outcome.problem?.rule.id === RULES['wrong-port'].id && !unscrapedOf(evidence).some(hasTheMetrics);
   return isSecondServer && !otherUseOf(owners, port) ? undefined : outcome;
 }
 
@@ -142,7 +143,7 @@ function outweighsMention(evidence: Evidence, other: Listener): boolean {
 
 function doubtPort(evidence: Evidence, but: string, fix: string): Outcome {
   const { via, at } = routeToPort(evidence);
-  return suspect(portInDoubt({ via, port: evidence.port, but, fix }), at);
+  return suspect(RULES['port-in-doubt'](`${via} leads to port ${evidence.port}, but ${but}`, fix), at);
 }
 
 /** Warns where the pod's annotation names another port, which nothing scrapes. */

@@ -15,7 +15,7 @@ import { gather } from '../../../util/collections';
 import { assuming, fail, type Outcome } from '../../results/outcome';
 import { waysTo } from '../port/remedies';
 import type { Evidence } from './evidence';
-import { wrongPort } from './rules';
+import { RULES } from './rules';
 import { outcomeOf, servesNothing, unsure } from './running';
 
 /** The scrape fails if the pod's settings show that nothing serves metrics on the port. It is `unknown` otherwise. */
@@ -86,16 +86,11 @@ export function onOtherPort(evidence: Evidence, actual: Listener): Outcome {
   const { choices, remedy } = waysToServer(evidence, outerEndOf(evidence.readings, actual));
   const { via, at } = routeToPort(evidence);
   const setting = certainty === 'default' ? `the default of ${program?.name}` : actual.setting.name;
-  const values = {
-    via,
-    port,
-    role: otherUseOf(owners, port),
-    choices,
-    container: process.name,
-    setting,
-    serves: actual.port,
-  };
-  const outcome = fail(wrongPort(values, remedy), alsoReaches(evidence, actual) ? endpointPlace(scrape, 'port') : at);
+  const role = otherUseOf(owners, port);
+  const leads = `${via} leads to port ${port}${role ? `, which is ${role}` : ''}`;
+  const message = `${leads}, but container ${process.name} serves metrics on ${actual.port} (${setting})`;
+  const problem = RULES['wrong-port'](message, choices, remedy);
+  const outcome = fail(problem, alsoReaches(evidence, actual) ? endpointPlace(scrape, 'port') : at);
   return assuming(outcome, actual.assumptions);
 }
 
