@@ -72,7 +72,7 @@ function programs(): string {
 function kinds(): string {
   const rows = SCRAPE_KINDS.map(({ kind, group, via, id, storedIn, isClusterScoped }) =>
     storedIn === 'target'
-      ? [id, '', 'Their holder', `The annotated ${via === 'pods' ? 'workload' : 'Service'}`]
+      ? [id, '', 'What carries them', `The annotated ${via === 'pods' ? 'workload' : 'Service'}`]
       : [
           kind,
           code(group),

@@ -1,6 +1,7 @@
 /** Reads and merges the config files of programs. Keys are written with dots, as in `metrics.bindAddress`. */
 
 import { posix } from 'node:path';
+import { attempt } from '../util/attempt';
 import { isRecord, memoized, own } from '../util/collections';
 import { valueAt } from '../util/path';
 import { parseYaml } from '../yaml/parse';
@@ -10,7 +11,7 @@ export type Config = Record<string, unknown>;
 
 /** The documents of a YAML file, or none if it is not YAML. */
 export function configDocuments(text = ''): unknown[] {
-  return parsed(text, parseYaml) ?? [];
+  return attempt(() => parseYaml(text)) ?? [];
 }
 
 export function configValue(config: Config | undefined, key: string): unknown {
@@ -53,7 +54,8 @@ const PARSERS: Readonly<Record<string, (text: string) => unknown>> = {
 /** Many pods may share one file, so the results are kept, for each extension and text. */
 const readerFor = memoized((extension: string) =>
   memoized((text: string): readonly FlatSetting[] => {
-    const document = parsed(text, own(PARSERS, extension) ?? ((yaml) => parseYaml(yaml)[0]));
+    const parse = own(PARSERS, extension);
+    const document = parse ? attempt(() => parse(text)) : configDocuments(text)[0];
     return isRecord(document) ? flatten(document, []) : directivesIn(text);
   }, 64),
 );
@@ -62,14 +64,6 @@ const readerFor = memoized((extension: string) =>
 export function flatSettingsOf(path: string, text: string): readonly FlatSetting[] {
   const extension = posix.extname(path).toLowerCase();
   return readerFor(own(PARSERS, extension) ? extension : '')(text);
-}
-
-function parsed<T>(text: string, parse: (text: string) => T): T | undefined {
-  try {
-    return parse(text);
-  } catch {
-    return undefined;
-  }
 }
 
 /** No setting lies deeper than this. The limit is needed because a YAML alias can make a document endless. */

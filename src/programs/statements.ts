@@ -1,5 +1,6 @@
 /** The annotations in which a workload states which programs it runs, and a monitor what its targets serve. */
 
+import { attempt } from '../util/attempt';
 import { conform, type MapShape, required, type Shaped } from '../util/shape';
 import type { Dialect, Mode } from './dialect';
 import type { Program } from './program';
@@ -9,12 +10,11 @@ const MODE = new RegExp(`^(${MODES.join('|')})$`);
 
 /** Parses an annotation. The result is undefined unless the text is a JSON list whose items all have the shape. */
 export function parseStatements<S extends MapShape>(text: string, shape: S): Shaped<S>[] | undefined {
-  try {
-    const { value, defects } = conform(JSON.parse(text), [shape] as const);
-    return defects.length || !Array.isArray(value) ? undefined : value;
-  } catch {
-    return undefined;
-  }
+  const { value, defects } = conform(
+    attempt(() => JSON.parse(text)),
+    [shape] as const,
+  );
+  return defects.length || !Array.isArray(value) ? undefined : value;
 }
 
 /** An item of the dialect annotation, on a workload. */

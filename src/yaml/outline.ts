@@ -5,8 +5,8 @@
  * reports the loose spacing that kubectl accepts as errors.
  */
 import type { DocumentEvent, Event, PopEvent, ScalarEvent } from 'js-yaml';
+import { attempt } from '../util/attempt';
 import type { Path } from '../util/path';
-import { attempt } from './attempt';
 import { yamlEvents } from './parse';
 import { yamlLibrary } from './schemas';
 

@@ -1,6 +1,6 @@
+import { attempt } from '../util/attempt';
 import { memoized } from '../util/collections';
 import type { Path } from '../util/path';
-import { attempt } from './attempt';
 import { nodesAlong, type Outline, outlineOf } from './outline';
 import { parseYaml } from './parse';
 import type { Source } from './source';

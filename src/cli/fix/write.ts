@@ -1,8 +1,8 @@
 /** Writes the changed files, all or none. Each is overwritten, as a new file in its place would lose links and owners. */
 import * as fs from 'node:fs';
+import { attempt } from '../../util/attempt';
 import { cached } from '../../util/collections';
 import { Refusal } from '../../util/refusal';
-import { attempt } from '../../yaml/attempt';
 import { onFile } from '../read/files';
 import type { Draft } from './draft';
 

@@ -1,7 +1,7 @@
 /** Cuts a file into YAML documents or JSON values, and parses them a few at a time. */
 import { asItemOf, isList, type KubeList } from '../../cluster/entry';
+import { attempt } from '../../util/attempt';
 import { Refusal } from '../../util/refusal';
-import { attempt } from '../../yaml/attempt';
 import { startOfLine } from '../../yaml/edit/splice';
 import { parseSpan } from '../../yaml/errors';
 import { type AliasTally, parseYaml } from '../../yaml/parse';

@@ -1,11 +1,11 @@
 /** Refuses Kustomize sources that are not what a cluster would get. Field names are those of api/types/kustomization.go. */
 import { existsSync, readFileSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
+import { attempt } from '../../util/attempt';
 import { isRecord, memoized, unique } from '../../util/collections';
 import { portablePath, STDIN } from '../../util/file-path';
 import { valueAt } from '../../util/path';
 import { Refusal } from '../../util/refusal';
-import { attempt } from '../../yaml/attempt';
 import { Source } from '../../yaml/source';
 import { readObjects } from './objects';
 import type { FileInput } from './origin';

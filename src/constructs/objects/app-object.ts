@@ -4,6 +4,7 @@ import type { ApiObject } from 'cdk8s';
 import { Construct, type IConstruct } from 'constructs';
 import { asItemOf } from '../../cluster/entry';
 import type { Labels, Metadata } from '../../kube/core-shapes';
+import { attempt } from '../../util/attempt';
 import { cached, isRecord } from '../../util/collections';
 import { checkName, misuse, show } from '../props/checks';
 import { boundMethod, replaceMethod } from '../synthesis/methods';
@@ -58,11 +59,7 @@ export class AppObject {
 
   /** Undefined for an object that cannot be rendered, which cdk8s reports when it writes the chart. */
   tryRead<T>(): T | undefined {
-    try {
-      return this.read<T>(this.apiObject);
-    } catch {
-      return undefined;
-    }
+    return attempt(() => this.read<T>(this.apiObject));
   }
 
   /** Changes what it renders. A JsonPatch would lose fields on the classes of cdk8s-plus. */

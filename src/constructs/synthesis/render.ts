@@ -1,5 +1,6 @@
 import { ApiObject, Chart } from 'cdk8s';
 import type { IConstruct } from 'constructs';
+import { attempt } from '../../util/attempt';
 import { append, isRecord } from '../../util/collections';
 
 /** One manifest, and where in the app it came from. */
@@ -26,11 +27,8 @@ export function render(object: ApiObject): Record<string, unknown> {
 /** What the objects would render now. One that throws is left out, since cdk8s reports it when it comes to write it. */
 export function preview(objects: readonly ApiObject[]): Rendered[] {
   return objects.flatMap((object) => {
-    try {
-      return { object, chart: object.chart, json: render(object) as Rendered['json'] };
-    } catch {
-      return [];
-    }
+    const json = attempt(() => render(object)) as Rendered['json'] | undefined;
+    return json ? { object, chart: object.chart, json } : [];
   });
 }
 

@@ -3,10 +3,11 @@
  *
  * The offsets of the splices count from the start of the span.
  */
+
+import { attempt } from '../../util/attempt';
 import { cached, gather } from '../../util/collections';
 import { differences, type Operation, patched } from '../../util/json-patch';
 import { type Path, valueAt } from '../../util/path';
-import { attempt } from '../attempt';
 import { nodesAlong, type TextNode } from '../outline';
 import { parseJsonOrYaml, type Span } from '../span';
 import { endOfLine, inOrder, insertion, type Splice, spliced, startOfLine } from './splice';

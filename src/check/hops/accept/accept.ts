@@ -6,6 +6,7 @@ import { place } from '../../../cluster/place';
 import type { Stores } from '../../../cluster/stores';
 import type { Installation } from '../../../collectors/objects/collector-kind';
 import { MAX_RULE_NAMESPACE_AND_NAME, objectId } from '../../../kube/names';
+import { attempt } from '../../../util/attempt';
 import { isRecord, memoized } from '../../../util/collections';
 import { both, type Maybe } from '../../../util/maybe';
 import { type Path, showPath } from '../../../util/path';
@@ -134,10 +135,6 @@ function ifReached(isReached: Maybe, { problem, at }: Outcome): Outcome {
 /** Text that is absent, or a single word, may be a stand-in for the real value. */
 function isListOfMaps(text = ''): boolean {
   if (!/\s/.test(text.trim())) return true;
-  try {
-    const list = parseYaml(text)[0] ?? [];
-    return Array.isArray(list) && list.every(isRecord);
-  } catch {
-    return false;
-  }
+  const list = attempt(() => parseYaml(text)[0] ?? []);
+  return Array.isArray(list) && list.every(isRecord);
 }

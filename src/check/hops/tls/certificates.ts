@@ -10,6 +10,7 @@ import { certificateDefect, isBuiltIn, issuerDefect } from '../../../kube/cert-m
 import { objectId } from '../../../kube/names';
 import { OPENSHIFT } from '../../../kube/well-known';
 import type { Reference } from '../../../prometheus/job';
+import { attempt } from '../../../util/attempt';
 import { showPath } from '../../../util/path';
 import type { Defect } from '../../../util/shape';
 import { asWarning, doubtedInPart, fail, type Outcome, PASS } from '../../results/outcome';
@@ -37,12 +38,8 @@ export interface CertificateFacts {
 }
 
 function parsePem(text: string | undefined): X509Certificate[] | undefined {
-  try {
-    const blocks = text?.match(/-----BEGIN CERTIFICATE-----[\w+/=\s]+-----END CERTIFICATE-----/g);
-    return blocks?.map((block) => new X509Certificate(block));
-  } catch {
-    return undefined;
-  }
+  const blocks = text?.match(/-----BEGIN CERTIFICATE-----[\w+/=\s]+-----END CERTIFICATE-----/g);
+  return attempt(() => blocks?.map((block) => new X509Certificate(block)));
 }
 
 /** A well-known CA, which the input names but does not hold. */
@@ -209,9 +206,5 @@ export function holdsCertificate(stores: Stores, store: Store, reference: Refere
 }
 
 function pairs(certificate: X509Certificate, key: string): boolean {
-  try {
-    return certificate.checkPrivateKey(createPrivateKey(key));
-  } catch {
-    return false;
-  }
+  return !!attempt(() => certificate.checkPrivateKey(createPrivateKey(key)));
 }
