@@ -26,7 +26,8 @@ const OFFLINE = {
  * works in a copy of the project.
  */
 export async function compileWithJsii(folder) {
-  for (const path of ['src', 'tsconfig.json', manifest.jsii.tsconfig]) cpSync(path, `${folder}/${path}`, { recursive: true });
+  for (const path of ['src', 'tsconfig.json', manifest.jsii.tsconfig])
+    cpSync(path, `${folder}/${path}`, { recursive: true });
   writeFileSync(`${folder}/package.json`, JSON.stringify({ ...PLACEHOLDERS, ...manifest }));
   writeFileSync(`${folder}/README.md`, `${manifest.description}.\n`);
   const compiler = createRequire(import.meta.url).resolve('jsii/bin/jsii');
