@@ -10,7 +10,7 @@ import { Collector } from '../src/collectors/stacks/collector';
 import { kindsReadBy, SCRAPE_KINDS } from '../src/kinds/catalogue';
 import { requirementsOf, showRequirements } from '../src/kube/selector';
 import type { Dialect } from '../src/programs/dialect';
-import { DIALECTS, PROGRAMS, SIGNATURES } from '../src/programs/known/catalogue';
+import { allPrograms, DIALECTS, SIGNATURES } from '../src/programs/known/catalogue';
 import type { Given, Program } from '../src/programs/program';
 
 const code = (text: string) => `\`${text}\``;
@@ -64,7 +64,8 @@ function programs(): string {
     const ports = all.flatMap(({ defaultAddress }) => defaultAddress?.split(':').at(-1) ?? []);
     return image ? `${code(image)}${ports.length ? ` (${ports.join(', ')})` : ''}` : [];
   };
-  return `${PROGRAMS.filter(({ dialect }) => !dialect)
+  return `${allPrograms()
+    .filter(({ dialect }) => !dialect)
     .flatMap(item)
     .join(', ')}.`;
 }

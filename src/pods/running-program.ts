@@ -2,7 +2,7 @@
 
 import { type Flag, parseBool } from '../kube/flags';
 import type { Dialect, FlagValue, Lookalikes, StartUpNeeds } from '../programs/dialect';
-import { programOfImage, recogniseDialect, SPELT_PROGRAMS } from '../programs/known/catalogue';
+import { programOfImage, recogniseDialect, speltPrograms } from '../programs/known/catalogue';
 import type { Given, Names, Program, Server } from '../programs/program';
 import type { StatedProgram, Statement } from '../programs/statements';
 import { memoized } from '../util/collections';
@@ -25,7 +25,7 @@ export function programsOf(process: Process, stated: readonly StatedProgram[], c
   // Flags that we can read come before the statements, since they are what the program obeys.
   if (ofFlags) return [new RunningProgram(process, ofFlags, { config }), ...all];
   if (ofImage && !ofImage.dialect) return [...all, new RunningProgram(process, ofImage, { isByImage: true })];
-  const candidates = SPELT_PROGRAMS.map((program) => new RunningProgram(process, program, {}));
+  const candidates = speltPrograms().map((program) => new RunningProgram(process, program, {}));
   return all.concat(candidates.find((one) => one.program.isSpelt?.(one)) ?? []);
 }
 

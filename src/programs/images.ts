@@ -1,6 +1,6 @@
 /** Tells a program by the repository name of its image. */
 
-import { memoized } from '../util/collections';
+import { lazy, memoized } from '../util/collections';
 
 /**
  * The names under which an entry may list an image, the more exact first: `metallb/controller`, then `controller`.
@@ -14,10 +14,12 @@ const namesOf = memoized((image: string): string[] => {
 });
 
 /** Makes a function that finds the entry for an image. */
-export function byImage<T extends { readonly images?: readonly string[] }>(entries: readonly T[]) {
-  const byName = new Map(entries.flatMap((entry) => (entry.images ?? []).map((name) => [name, entry] as const)));
+export function byImage<T extends { readonly images?: readonly string[] }>(entries: () => readonly T[]) {
+  const byName = lazy(
+    () => new Map(entries().flatMap((entry) => (entry.images ?? []).map((name) => [name, entry] as const))),
+  );
   return (image = ''): T | undefined => {
     const [exact = '', loose = ''] = namesOf(image);
-    return byName.get(exact) ?? byName.get(loose);
+    return byName().get(exact) ?? byName().get(loose);
   };
 }

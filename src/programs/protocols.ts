@@ -47,7 +47,7 @@ const wordsOf = (name = '') =>
     .split(/[^a-z0-9]+/)
     .filter(Boolean);
 
-export const protocolOfImage = byImage(PROTOCOLS);
+export const protocolOfImage = byImage(() => PROTOCOLS);
 
 export function protocolOnPort(port: number): Protocol | undefined {
   return PROTOCOLS.find(({ ports }) => ports.includes(port));

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { PROGRAMS, programOfImage } from '../../src/programs/known/catalogue';
+import { allPrograms, programOfImage } from '../../src/programs/known/catalogue';
 import {
   add,
   app,
@@ -26,7 +26,7 @@ const basicAuth = endpoint({
 });
 
 test('every image name finds its own program', () => {
-  for (const program of PROGRAMS) {
+  for (const program of allPrograms()) {
     for (const image of program.images ?? []) expect(programOfImage(`example.com/${image}:v1`)).toBe(program);
   }
 });

@@ -16,7 +16,7 @@ const pathsMatching = (among: typeof files, pattern: RegExp) =>
   among.filter(({ code }) => pattern.test(code)).map(({ path }) => path);
 
 test('no code picks a program out of the list by its name or position', () => {
-  const picks = /programNamed\(['"`]|PROGRAMS(\[|\.at\()|(program\??\.name|\.dialect(\.name)?) [!=]== ['"`]/;
+  const picks = /programNamed\(['"`]|allPrograms\(\)(\[|\.at\()|(program\??\.name|\.dialect(\.name)?) [!=]== ['"`]/;
   expect(pathsMatching(outside, picks)).toEqual([]);
 });
 

@@ -1,6 +1,6 @@
 /** The list of programs, and the ways to look one up. */
 
-import { gather } from '../../util/collections';
+import { gather, lazy } from '../../util/collections';
 import type { Dialect, MetricsFlagNames, Signature } from '../dialect';
 import { byImage } from '../images';
 import type { Program } from '../program';
@@ -36,16 +36,18 @@ const NAMED = [
 ];
 
 /** Where a container's settings fit the spellings of several programs, the first program wins. */
-export const PROGRAMS: readonly Program[] = [
-  ...NAMED,
-  ...EXPORTERS,
-  ...MONITORING_PROGRAMS,
-  ...CLUSTER_PROGRAMS,
-  ...CONTROLLERS,
-  ...APPLICATIONS,
-  springBoot,
-  toolkitFamily,
-];
+export function allPrograms(): Program[] {
+  return [
+    ...NAMED,
+    ...EXPORTERS,
+    ...MONITORING_PROGRAMS,
+    ...CLUSTER_PROGRAMS,
+    ...CONTROLLERS,
+    ...APPLICATIONS,
+    springBoot,
+    toolkitFamily,
+  ];
+}
 
 export const DIALECTS: readonly Dialect[] = NAMED.map(({ dialect }) => dialect);
 
@@ -60,10 +62,10 @@ export function programNamed(dialect: string, flags: MetricsFlagNames = {}) {
   return takesFlagNames(dialect) ? customProgram(flags) : NAMED.find(({ name }) => name === dialect);
 }
 
-export const programOfImage = byImage(PROGRAMS);
+export const programOfImage = byImage(allPrograms);
 
 /** The programs that have no dialect, and can be recognised by the spelling of their settings. */
-export const SPELT_PROGRAMS = PROGRAMS.filter(({ isSpelt }) => isSpelt);
+export const speltPrograms = lazy(() => allPrograms().filter(({ isSpelt }) => isSpelt));
 
 /** The dialects that can be recognised, in the order in which they are tried. */
 export const SIGNATURES: readonly (Signature & { readonly program: Program })[] = NAMED.flatMap((program) =>
