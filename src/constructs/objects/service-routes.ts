@@ -68,6 +68,6 @@ const servicesAround = indexSoFar<Map<string, ServiceRoute[]>>('Service', (index
 
 /** The routes to a workload that the app has so far. */
 export function routesSoFar(workload: AppObject, labels: Labels): ServiceRoute[] {
-  const filed = gather(servicesAround(workload), (index) => [...index]);
+  const filed = gather([...servicesAround(workload)], (index) => [...index]);
   return gather(filed, ([keys, byValues]) => byValues.get(valuesOf(labels, keys)));
 }

@@ -33,7 +33,8 @@ export function whenFinished<Item>(check: (root: IConstruct, items: readonly Ite
  * Makes a function that finds the objects of one kind which the app has so far around a given object.
  *
  * It gives one index for each scope around that object, the nearest first, since charts for several clusters may have
- * objects of one name. Each scope is searched only for what is new in it, and `add` files each find in its index.
+ * objects of one name. A scope is searched only when its index is asked for, and only for what is new in it. `add`
+ * files each find in its index.
  */
 export function indexSoFar<Value>(kind: string, add: (index: Map<string, Value>, object: AppObject) => void) {
   const byScope = new WeakMap<IConstruct, { searched: number; index: Map<string, Value> }>();
@@ -46,5 +47,7 @@ export function indexSoFar<Value>(kind: string, add: (index: Map<string, Value>,
     known.searched = children.length;
     return known.index;
   };
-  return ({ apiObject }: AppObject) => apiObject.node.scopes.toReversed().map(indexOf);
+  return function* ({ apiObject }: AppObject) {
+    for (const scope of apiObject.node.scopes.toReversed()) yield indexOf(scope);
+  };
 }

@@ -65,13 +65,16 @@ export class ExistingWorkload {
   }
 
   /** What its containers do about metrics. */
-  private readonly readings = lazy(() =>
-    readWorkloadAlone(this.json, (name) =>
-      gather(configMapsAround(this.object), (index) => index.get(name))
-        .map((configMap) => configMap.tryRead<{ metadata: Metadata }>())
-        .find((one) => one?.metadata.namespace === this.json.metadata.namespace),
-    ),
-  );
+  private readonly readings = lazy(() => readWorkloadAlone(this.json, (name) => this.configMapNamed(name)));
+
+  private configMapNamed(name: string): object | undefined {
+    for (const index of configMapsAround(this.object)) {
+      const rendered = index.get(name)?.map((configMap) => configMap.tryRead<{ metadata: Metadata }>());
+      const found = rendered?.find((one) => one?.metadata.namespace === this.json.metadata.namespace);
+      if (found) return found;
+    }
+    return undefined;
+  }
 
   readingOf({ name }: ContainerJson): ContainerReading | undefined {
     return this.readings().find(({ process }) => process.name === name);
