@@ -6,14 +6,14 @@ import { profileOfCollector } from '../../collectors/stacks/collector';
 import type { ScrapeKind } from '../../kinds/interfaces/scrape-kind';
 import { LABEL_KEY } from '../../kube/names';
 import { COUNT_FIELDS, type JobEndpoint } from '../../prometheus/job';
-import { endpointsRoleOf } from '../../prometheus/operator/settings';
+import { ENDPOINT_SETTING_NAMES, endpointsRoleOf, JOB_SETTING_NAMES } from '../../prometheus/operator/settings';
 import type { RelabelRule } from '../../prometheus/relabel';
 import { own, renamed } from '../../util/collections';
 import { checkList, checkMember, checkName, durationText, misuse, show } from '../props/checks';
 import { checkKeys } from '../props/option-keys';
 import { type Connection, credentialsOf, portOf, tlsOf } from './connection';
-import { OF_ENDPOINT, type PerEndpointOptions, type Relabeling } from './per-endpoint-options';
-import { OF_JOB, type ScrapeOptions, SelectorMechanism, ServiceDiscoveryRole } from './scrape-options';
+import type { PerEndpointOptions, Relabeling } from './per-endpoint-options';
+import { type ScrapeOptions, SelectorMechanism, ServiceDiscoveryRole } from './scrape-options';
 
 /** The job's own settings. It has no endpoints yet. */
 export function jobOf(where: IConstruct, options: ScrapeOptions, connection: Connection) {
@@ -32,7 +32,7 @@ export function jobOf(where: IConstruct, options: ScrapeOptions, connection: Con
       attachesNodes: options.attachNodeMetadata,
     },
     endpoints: [] as JobEndpoint[],
-    ...copied(where, renamed(options, OF_JOB), OF_JOB),
+    ...copied(where, renamed(options, JOB_SETTING_NAMES), JOB_SETTING_NAMES),
   };
 }
 
@@ -69,7 +69,7 @@ export function jobEndpointOf(where: IConstruct, options: PerEndpointOptions, co
   const port = portOf(where, connection);
   checkRules(where, 'relabelings', options.relabelings);
   checkRules(where, 'metricRelabelings', options.metricRelabelings);
-  const given = copied(where, renamed(options, OF_ENDPOINT), OF_ENDPOINT);
+  const given = copied(where, renamed(options, ENDPOINT_SETTING_NAMES), ENDPOINT_SETTING_NAMES);
   const honorsByDefault = endpoint.settings.flags.dialect.exportsNamespace && !kind.waysOut?.honorLabels;
   const wanted: JobEndpoint = {
     port,

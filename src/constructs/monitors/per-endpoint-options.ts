@@ -1,4 +1,5 @@
 import type { Duration } from 'cdk8s';
+import { ENDPOINT_SETTING_NAMES } from '../../prometheus/operator/settings';
 import type { ScrapeCredentials } from '../access/scrape-credentials';
 
 /** What a relabeling does. */
@@ -176,20 +177,9 @@ export interface PerEndpointOptions {
   readonly proxyFromEnvironment?: boolean;
 }
 
-/** The settings of an endpoint that are copied from an option as it is, each with the name of that option. */
-export const OF_ENDPOINT = {
-  honorLabels: 'honorLabels',
-  honorTimestamps: 'honorTimestamps',
-  trackTimestampsStaleness: 'trackTimestampsStaleness',
-  targetRules: 'relabelings',
-  seriesRules: 'metricRelabelings',
-  params: 'params',
-  skipsFinishedPods: 'filterRunning',
-  followRedirects: 'followRedirects',
-  enableHttp2: 'enableHttp2',
-  proxyUrl: 'proxyUrl',
-  noProxy: 'noProxy',
-  proxyFromEnvironment: 'proxyFromEnvironment',
-} as const;
-
-export const PER_ENDPOINT_OPTIONS = [...Object.values(OF_ENDPOINT), 'credentials', 'interval', 'timeout'] as const;
+export const PER_ENDPOINT_OPTIONS = [
+  ...Object.values(ENDPOINT_SETTING_NAMES),
+  'credentials',
+  'interval',
+  'timeout',
+] as const;

@@ -6,14 +6,13 @@ import { type ScrapeKind, showKind } from '../../kinds/interfaces/scrape-kind';
 import type { LocatedJob, ScrapeJob } from '../../prometheus/job';
 import { lostSettings, type Setting } from '../../prometheus/lost-settings';
 import type { Objection } from '../../prometheus/objection';
+import { ENDPOINT_SETTING_NAMES, JOB_SETTING_NAMES } from '../../prometheus/operator/settings';
 import { formatDuration, parseDuration } from '../../prometheus/values';
 import { cached, extended, gather } from '../../util/collections';
 import { showPath, startsWith } from '../../util/path';
 import { conform, type Defect } from '../../util/shape';
 import { misuse, show } from '../props/checks';
 import { collectorsAnnotation, type KindChoice } from '../props/collectors';
-import { OF_ENDPOINT } from './per-endpoint-options';
-import { OF_JOB } from './scrape-options';
 
 /** The jobs of each app that have passed. Most monitors of a large app differ in their selector alone. */
 const passed = new WeakMap<IConstruct, Set<string>>();
@@ -38,8 +37,8 @@ export function refuseFaulty(where: IConstruct, asked: ScrapeJob, { kind, collec
 
 /** What the user calls a setting of a job, where that is not the setting's own name. */
 const SETTING_NAMES: Partial<Record<Setting, string>> = {
-  ...OF_ENDPOINT,
-  ...OF_JOB,
+  ...ENDPOINT_SETTING_NAMES,
+  ...JOB_SETTING_NAMES,
   namespaces: 'a target in another namespace',
   endpoints: 'a second endpoint',
   attachesNodes: 'attachNodeMetadata',

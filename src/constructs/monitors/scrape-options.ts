@@ -1,6 +1,6 @@
 import type { ApiObjectMetadata, Size } from 'cdk8s';
 import type { Collector } from '../../collectors/stacks/collector';
-import { COUNTS_BY_NAME } from '../../prometheus/job';
+import { JOB_SETTING_NAMES } from '../../prometheus/operator/settings';
 import { PER_ENDPOINT_OPTIONS, type PerEndpointOptions } from './per-endpoint-options';
 
 /** An exposition format. */
@@ -213,22 +213,8 @@ export interface MonitorProps extends ScrapeOptions {
   readonly metadata?: ApiObjectMetadata;
 }
 
-/** The settings of a job that are copied from an option as it is, each with the name of that option. */
-export const OF_JOB = {
-  ...COUNTS_BY_NAME,
-  copiedServiceLabels: 'targetLabels',
-  jobFromLabel: 'jobLabel',
-  copiedPodLabels: 'podTargetLabels',
-  scrapeClass: 'scrapeClass',
-  scrapeProtocols: 'scrapeProtocols',
-  fallbackScrapeProtocol: 'fallbackScrapeProtocol',
-  scrapeNativeHistograms: 'scrapeNativeHistograms',
-  alwaysScrapeClassicHistograms: 'scrapeClassicHistograms',
-  convertClassicHistograms: 'convertClassicHistogramsToNHCB',
-} as const;
-
 export const WHOLE_MONITOR_OPTIONS = [
-  ...Object.values(OF_JOB),
+  ...Object.values(JOB_SETTING_NAMES),
   ...(['collectors', 'grantDiscovery', 'acceptUnknown', 'bodySizeLimit', 'nativeHistogramMinBucketFactor'] as const),
   ...(['attachNodeMetadata', 'selectorMechanism', 'serviceDiscoveryRole'] as const),
 ];

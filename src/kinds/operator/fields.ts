@@ -1,23 +1,23 @@
 /** Reads the spec of one of the operator's monitors into a job, and writes a job as such a spec. */
 
-import {
-  COUNTS_BY_NAME,
-  type EndpointField,
-  type EndpointLimits,
-  type JobDiscovery,
-  type JobEndpoint,
-  type JobSource,
-  type LocatedEndpoint,
-  type LocatedJob,
-  type ScrapeJob,
+import type {
+  EndpointField,
+  EndpointLimits,
+  JobDiscovery,
+  JobEndpoint,
+  JobSource,
+  LocatedEndpoint,
+  LocatedJob,
+  ScrapeJob,
 } from '../../prometheus/job';
 import {
   credentialsByField,
+  ENDPOINT_SETTING_NAMES,
   endpointsRoleOf,
+  JOB_SETTING_NAMES,
   type MonitorEndpoint,
   type MonitorSpec,
   ROLE_NAMES,
-  RULE_LIST_NAMES,
   readAuthorization,
   readTls,
   referencesOf,
@@ -29,32 +29,13 @@ import { compact, inverted, own, renamed } from '../../util/collections';
 
 /** A monitor's names for the settings that it holds with the same value as a job, in the order of writing. */
 const SPEC_FIELDS = {
-  ...COUNTS_BY_NAME,
-  copiedServiceLabels: 'targetLabels',
-  jobFromLabel: 'jobLabel',
-  copiedPodLabels: 'podTargetLabels',
-  scrapeClass: 'scrapeClass',
-  scrapeProtocols: 'scrapeProtocols',
-  fallbackScrapeProtocol: 'fallbackScrapeProtocol',
-  scrapeNativeHistograms: 'scrapeNativeHistograms',
-  alwaysScrapeClassicHistograms: 'scrapeClassicHistograms',
-  convertClassicHistograms: 'convertClassicHistogramsToNHCB',
+  ...JOB_SETTING_NAMES,
   nativeHistogramMinBucketFactor: 'nativeHistogramMinBucketFactor',
   bodySizeLimit: 'bodySizeLimit',
 } as const satisfies Record<Exclude<keyof ScrapeJob, 'discovery' | 'endpoints'>, keyof MonitorSpec>;
 
 const ENDPOINT_FIELDS = {
-  honorLabels: 'honorLabels',
-  honorTimestamps: 'honorTimestamps',
-  trackTimestampsStaleness: 'trackTimestampsStaleness',
-  ...RULE_LIST_NAMES,
-  params: 'params',
-  skipsFinishedPods: 'filterRunning',
-  followRedirects: 'followRedirects',
-  enableHttp2: 'enableHttp2',
-  proxyUrl: 'proxyUrl',
-  noProxy: 'noProxy',
-  proxyFromEnvironment: 'proxyFromEnvironment',
+  ...ENDPOINT_SETTING_NAMES,
   interval: 'interval',
   timeout: 'scrapeTimeout',
 } as const satisfies Record<

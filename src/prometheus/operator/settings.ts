@@ -5,7 +5,15 @@ import { compact, gather } from '../../util/collections';
 import type { Path } from '../../util/path';
 import type { Shaped } from '../../util/shape';
 import type { EndpointsRole } from '../discovery';
-import { type ClientTls, type Credentials, fileOf, type Reference, type StoredValue, type ValueSource } from '../job';
+import {
+  type ClientTls,
+  COUNTS_BY_NAME,
+  type Credentials,
+  fileOf,
+  type Reference,
+  type StoredValue,
+  type ValueSource,
+} from '../job';
 import type * as fields from './fields.generated';
 
 export type TlsConfig = Shaped<typeof fields.tlsConfig>;
@@ -18,6 +26,36 @@ export type MonitorEndpoint = ServiceEndpoint & { portNumber?: number; authoriza
 export type MonitorSpec = Shaped<typeof fields.serviceMonitorSpec> & { podMetricsEndpoints?: MonitorEndpoint[] };
 
 export const RULE_LIST_NAMES = { targetRules: 'relabelings', seriesRules: 'metricRelabelings' } as const;
+
+/** The settings of a job that a monitor and our own options both hold as they are, each with its name in both. */
+export const JOB_SETTING_NAMES = {
+  ...COUNTS_BY_NAME,
+  copiedServiceLabels: 'targetLabels',
+  jobFromLabel: 'jobLabel',
+  copiedPodLabels: 'podTargetLabels',
+  scrapeClass: 'scrapeClass',
+  scrapeProtocols: 'scrapeProtocols',
+  fallbackScrapeProtocol: 'fallbackScrapeProtocol',
+  scrapeNativeHistograms: 'scrapeNativeHistograms',
+  alwaysScrapeClassicHistograms: 'scrapeClassicHistograms',
+  convertClassicHistograms: 'convertClassicHistogramsToNHCB',
+} as const;
+
+/** The settings of an endpoint that a monitor and our own options both hold as they are. */
+export const ENDPOINT_SETTING_NAMES = {
+  honorLabels: 'honorLabels',
+  honorTimestamps: 'honorTimestamps',
+  trackTimestampsStaleness: 'trackTimestampsStaleness',
+  ...RULE_LIST_NAMES,
+  params: 'params',
+  skipsFinishedPods: 'filterRunning',
+  followRedirects: 'followRedirects',
+  enableHttp2: 'enableHttp2',
+  proxyUrl: 'proxyUrl',
+  noProxy: 'noProxy',
+  proxyFromEnvironment: 'proxyFromEnvironment',
+} as const;
+
 export const ROLE_NAMES: Record<EndpointsRole, string> = { endpoints: 'Endpoints', endpointslice: 'EndpointSlice' };
 
 export function endpointsRoleOf(name: string | undefined): EndpointsRole | undefined {
