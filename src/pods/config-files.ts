@@ -21,9 +21,10 @@ const MOST_FILES = 256;
 const VARIABLE = /\$\{(?:env:)?(\w+)(?::-?([^{}]*))?\}|\{\$(\w+)\}/g;
 
 // Many pods may share one long file or ConfigMap, so these results are kept.
-const yamlMapIn = memoized((text: string) => configDocuments(text).find(isRecord), 64);
 const numbersIn = memoized((text: string) => new Set(text.match(/(?<![\d.])\d{2,5}(?!\d)/g)), 64);
 const keysOf = memoized((data: Labels | undefined) => Object.keys(data ?? {}).slice(0, MOST_FILES), 64);
+
+const yamlMapIn = (text: string) => configDocuments(text).find(isRecord);
 
 export class ConfigFile {
   constructor(

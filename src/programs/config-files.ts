@@ -9,10 +9,8 @@ import { parseYaml } from '../yaml/parse';
 /** A parsed config file. */
 export type Config = Record<string, unknown>;
 
-/** The documents of a YAML file, or none if it is not YAML. */
-export function configDocuments(text = ''): unknown[] {
-  return attempt(() => parseYaml(text)) ?? [];
-}
+/** The documents of a YAML file, or none if it is not YAML. Many pods may share one file, so the results are kept. */
+export const configDocuments = memoized((text: string): readonly unknown[] => attempt(() => parseYaml(text)) ?? [], 64);
 
 export function configValue(config: Config | undefined, key: string): unknown {
   return valueAt(config, key.split('.'));

@@ -14,6 +14,7 @@ import { workloadsUsing } from '../../cluster/workloads';
 import { isLoopback } from '../../kube/address';
 import type { ServicePort } from '../../kube/core-shapes';
 import type { Listener } from '../../pods/listener';
+import { listenersOf } from '../../pods/servers';
 import { gather, memoized } from '../../util/collections';
 import { riskOfOpening } from '../hops/listen/reachable';
 import { RULES } from '../hops/listen/rules';
@@ -104,9 +105,7 @@ const workloadsById = perIndex(({ workloads }) => new Map(workloads.toReversed()
 function openListenersOf(index: ClusterIndex, id: string): Listener[] {
   const workload = workloadsById(index).get(id);
   const started = workload ? index.containers.of(workload).filter(({ obstacle }) => !obstacle?.isKnown) : [];
-  return gather(started, ({ listeners }) => listeners).filter(
-    ({ host, obstacle }) => !isLoopback(host) && host !== '*' && !obstacle?.isKnown,
-  );
+  return listenersOf(started).filter(({ host, obstacle }) => !isLoopback(host) && host !== '*' && !obstacle?.isKnown);
 }
 
 const CREDENTIAL_NAMES = { 'collector-token': "the collector's own token", token: 'a token', other: 'a credential' };

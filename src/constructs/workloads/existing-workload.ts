@@ -6,8 +6,8 @@ import { type Metadata, workload as workloadShape } from '../../kube/core-shapes
 import { DNS_LABEL } from '../../kube/names';
 import { type ContainerReading, readWorkloadAlone } from '../../pods/container-readings';
 import type { Listener } from '../../pods/listener';
-import { isSet } from '../../pods/servers';
-import { append, gather, lazy } from '../../util/collections';
+import { listenersOf } from '../../pods/servers';
+import { append, lazy } from '../../util/collections';
 import { showPath } from '../../util/path';
 import { conform } from '../../util/shape';
 import type { AppObject } from '../objects/app-object';
@@ -82,8 +82,7 @@ export class ExistingWorkload {
 
   /** The metrics servers that a scrape can reach, each program's main one first. A mere hint at one does not count. */
   servers(): Listener[] {
-    const listeners = gather(this.readings(), (reading) => reading.listeners);
-    return listeners.filter((one) => (isSet(one) || one.certainty === 'default') && !isLoopback(one.host));
+    return listenersOf(this.readings()).filter(({ certainty, host }) => certainty !== 'hint' && !isLoopback(host));
   }
 
   /** Whether a Service leads to a port of the pods by its number. */

@@ -8,8 +8,8 @@ import { declares } from '../../../kube/containers';
 import type { Container, ServicePort } from '../../../kube/core-shapes';
 import { NAMES_METRICS } from '../../../kube/well-known';
 import type { Listener } from '../../../pods/listener';
-import { isSet, metricsListenersOf, outerEndOf } from '../../../pods/servers';
-import { gather, unique } from '../../../util/collections';
+import { isSet, listenersOf, metricsListenersOf, outerEndOf } from '../../../pods/servers';
+import { unique } from '../../../util/collections';
 import { isSimilar } from '../../../util/similar-words';
 import type { ClusterIndex } from '../../scrape/cluster-index';
 import type { ScrapeContext } from '../../scrape/scrape-context';
@@ -28,7 +28,7 @@ export function metricsPortOf(index: ClusterIndex, workload: Workload, asked: st
   const declared = declaredPorts(workload).filter(isTcp);
   const named = (test: (name: string) => boolean) =>
     declared.filter(({ name = '' }) => test(name)).map(({ containerPort }) => containerPort);
-  const servers = gather(readings, ({ listeners }) => listeners).map((listener) => outerEndOf(readings, listener));
+  const servers = listenersOf(readings).map((listener) => outerEndOf(readings, listener));
   const serving = (test: (listener: Listener) => boolean) => unique(servers.filter(test).map(({ port }) => port));
   const isOpen = (one: Listener) => isSet(one) && !isLoopback(one.host);
   const likely = [
