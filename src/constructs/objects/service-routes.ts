@@ -7,7 +7,7 @@ import { meetsAll, NamespacedIndex, requirementsOf } from '../../kube/selector';
 import { append, cached, gather, unique } from '../../util/collections';
 import { type AppObject, objectsIn } from './app-object';
 import { READABLE_KINDS, type ServiceJson, type ServicePortJson, type WorkloadJson } from './rendered-shapes';
-import { indexSoFar, whenFinished } from './whole-app';
+import { searchSoFar, whenFinished } from './whole-app';
 
 /** A TCP port of a Service. */
 interface ServiceRoute extends ServicePortJson {
@@ -57,7 +57,7 @@ function valuesOf(labels: Labels, keys: string): string {
 }
 
 /** The routes are filed by the keys of their Service's selector, of which an app has few sets, and then by the values. */
-const servicesAround = indexSoFar<Map<string, ServiceRoute[]>>('Service', (index, service) => {
+const searchServices = searchSoFar<Map<string, ServiceRoute[]>>('Service', (index, service) => {
   const json = service.tryRead<ServiceJson>();
   const selector = json?.spec?.selector ?? {};
   const keys = Object.keys(selector).join(' ');
@@ -66,8 +66,10 @@ const servicesAround = indexSoFar<Map<string, ServiceRoute[]>>('Service', (index
   for (const route of routesOf(service, json)) append(byValues, valuesOf(selector, keys), route);
 });
 
-/** The routes to a workload that the app has so far. */
-export function routesSoFar(workload: AppObject, labels: Labels): ServiceRoute[] {
-  const filed = gather([...servicesAround(workload)], (index) => [...index]);
-  return gather(filed, ([keys, byValues]) => byValues.get(valuesOf(labels, keys)));
+/** Whether a Service that the app has so far leads to a port of the workload's pods by its number. */
+export function hasRouteSoFar(workload: AppObject, labels: Labels, port: number): boolean {
+  return !!searchServices(workload, (index) => {
+    const routes = gather([...index], ([keys, byValues]) => byValues.get(valuesOf(labels, keys)));
+    return routes.find(({ targetPort }) => targetPort === port);
+  });
 }

@@ -30,24 +30,26 @@ export function whenFinished<Item>(check: (root: IConstruct, items: readonly Ite
 }
 
 /**
- * Makes a function that finds the objects of one kind which the app has so far around a given object.
+ * Makes a function that searches the objects of one kind which the app has so far around a given object.
  *
- * It gives one index for each scope around that object, the nearest first, since charts for several clusters may have
- * objects of one name. A scope is searched only when its index is asked for, and only for what is new in it. `add`
- * files each find in its index.
+ * Each scope around that object has an index, in which `add` files the scope's objects. `find` is tried on the nearest
+ * index first, since charts for several clusters may have objects of one name.
  */
-export function indexSoFar<Value>(kind: string, add: (index: Map<string, Value>, object: AppObject) => void) {
-  const byScope = new WeakMap<IConstruct, { searched: number; index: Map<string, Value> }>();
-  const indexOf = (scope: IConstruct) => {
-    const known = cached(byScope, scope, () => ({ searched: 0, index: new Map<string, Value>() }));
-    const { children } = scope.node;
-    for (const child of children.slice(known.searched)) {
-      for (const object of objectsIn(scope, child, [kind])) add(known.index, object);
+export function searchSoFar<Value>(kind: string, add: (index: Map<string, Value>, object: AppObject) => void) {
+  const byScope = new WeakMap<IConstruct, { filed: Set<IConstruct>; index: Map<string, Value> }>();
+  return <Found>({ apiObject }: AppObject, find: (index: Map<string, Value>) => Found | undefined) => {
+    for (const scope of apiObject.node.scopes.toReversed()) {
+      const { filed, index } = cached(byScope, scope, () => ({ filed: new Set<IConstruct>(), index: new Map() }));
+      // Only a copy of all its children tells what is new in a scope, so what is already filed is tried first.
+      const known = find(index);
+      if (known) return known;
+      for (const child of scope.node.children.filter((one) => !filed.has(one))) {
+        for (const object of objectsIn(scope, child, [kind])) add(index, object);
+        filed.add(child);
+      }
+      const found = find(index);
+      if (found) return found;
     }
-    known.searched = children.length;
-    return known.index;
-  };
-  return function* ({ apiObject }: AppObject) {
-    for (const scope of apiObject.node.scopes.toReversed()) yield indexOf(scope);
+    return undefined;
   };
 }

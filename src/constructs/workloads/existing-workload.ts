@@ -7,16 +7,16 @@ import { DNS_LABEL } from '../../kube/names';
 import { type ContainerReading, readWorkloadAlone } from '../../pods/container-readings';
 import type { Listener } from '../../pods/listener';
 import { listenersOf } from '../../pods/servers';
-import { append, lazy } from '../../util/collections';
+import { append, lazy, memoized } from '../../util/collections';
 import { showPath } from '../../util/path';
 import { conform } from '../../util/shape';
 import type { AppObject } from '../objects/app-object';
 import type { ContainerJson, PodJson, WorkloadJson } from '../objects/rendered-shapes';
-import { routesSoFar } from '../objects/service-routes';
-import { indexSoFar } from '../objects/whole-app';
+import { hasRouteSoFar } from '../objects/service-routes';
+import { searchSoFar } from '../objects/whole-app';
 import { checkName, misuse } from '../props/checks';
 
-const configMapsAround = indexSoFar<AppObject[]>('ConfigMap', (index, one) => append(index, one.name, one));
+const searchConfigMaps = searchSoFar<AppObject[]>('ConfigMap', (index, one) => append(index, one.name, one));
 
 export class ExistingWorkload {
   readonly json: WorkloadJson;
@@ -68,12 +68,11 @@ export class ExistingWorkload {
   private readonly readings = lazy(() => readWorkloadAlone(this.json, (name) => this.configMapNamed(name)));
 
   private configMapNamed(name: string): object | undefined {
-    for (const index of configMapsAround(this.object)) {
-      const rendered = index.get(name)?.map((configMap) => configMap.tryRead<{ metadata: Metadata }>());
-      const found = rendered?.find((one) => one?.metadata.namespace === this.json.metadata.namespace);
-      if (found) return found;
-    }
-    return undefined;
+    const read = memoized((configMap: AppObject) => configMap.tryRead<{ metadata: Metadata }>());
+    return searchConfigMaps(this.object, (index) => {
+      const rendered = index.get(name)?.map(read);
+      return rendered?.find((one) => one?.metadata.namespace === this.json.metadata.namespace);
+    });
   }
 
   readingOf({ name }: ContainerJson): ContainerReading | undefined {
@@ -87,8 +86,7 @@ export class ExistingWorkload {
 
   /** Whether a Service leads to a port of the pods by its number. */
   hasServiceTo(port: number): boolean {
-    const routes = routesSoFar(this.object, this.json.spec.template.metadata?.labels ?? {});
-    return routes.some(({ targetPort }) => targetPort === port);
+    return hasRouteSoFar(this.object, this.json.spec.template.metadata?.labels ?? {}, port);
   }
 }
 
