@@ -3,10 +3,9 @@
 import type { LabelSelector, Labels } from '../kube/core-shapes';
 import type { Account } from '../kube/rbac';
 import type { EndpointsRole } from '../prometheus/discovery';
-import type { NameScheme } from '../prometheus/flaws';
 import type { ClientTls, JobEndpoint, Located, LocatedJob, RuleList, ScrapeJob } from '../prometheus/job';
 import type { Objection } from '../prometheus/objection';
-import { isOlder, parseSize } from '../prometheus/values';
+import { isOlder, type NameScheme, parseSize } from '../prometheus/values';
 import type { Path } from '../util/path';
 
 export interface CollectorProfile {

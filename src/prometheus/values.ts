@@ -50,3 +50,6 @@ export function isOlder(version: string | undefined, major: number, minor: numbe
 export const LEGACY_LABEL_NAME = /^[a-zA-Z_]\w*$/;
 /** The only series names that Prometheus 2 and Alloy take. */
 export const LEGACY_SERIES_NAME = /^[a-zA-Z_:][\w:]*$/;
+
+/** Which label names a rule may use: any, only legacy names for the labels that it writes, or only legacy names. */
+export type NameScheme = 'any' | 'legacy-targets' | 'legacy';

@@ -2,7 +2,7 @@
 import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { relabelingRefusal } from '../../src/prometheus/flaws';
+import { refusedByPrometheus } from '../../src/prometheus/rule-flaws';
 import { folderOf } from '../cli/support';
 
 test.each([
@@ -15,7 +15,7 @@ test.each([
   const job = { job_name: 'a', relabel_configs: [{ ...rest, source_labels: sourceLabels, target_label: targetLabel }] };
   const folder = folderOf({ 'config.json': JSON.stringify({ scrape_configs: [job] }) });
   const { status } = spawnSync('promtool', ['check', 'config', join(folder, 'config.json')]);
-  expect([status, !!relabelingRefusal(rule, 'any')]).toEqual([Number(isRefused), isRefused]);
+  expect([status, !!refusedByPrometheus(rule, 'any')]).toEqual([Number(isRefused), isRefused]);
 });
 
 test('kube-scheduler refuses a word after a boolean flag', () => {

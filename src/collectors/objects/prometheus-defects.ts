@@ -1,21 +1,13 @@
 /** What is wrong with a Prometheus object, so that none of its monitors is scraped. */
 
 import { requirementsOf, selectorDefect } from '../../kube/selector';
-import {
-  BASIC_AUTHORIZATION,
-  copiedLabelFlaw,
-  KEEP_ONE,
-  type NameScheme,
-  relabelingDefect,
-  relabelingRefusal,
-  SHORTEN_TIMEOUT,
-  setTogether,
-} from '../../prometheus/flaws';
+import { BASIC_AUTHORIZATION, copiedLabelFlaw, KEEP_ONE, SHORTEN_TIMEOUT, setTogether } from '../../prometheus/flaws';
 import type { Reference } from '../../prometheus/job';
 import { type Flaw, flaw, type Objection, objectionsTo, stoppingOperator } from '../../prometheus/objection';
 import { connectionRejections, isBasic, unloadableLimit } from '../../prometheus/operator/rejections';
 import { referencesOf, secretAt } from '../../prometheus/operator/settings';
-import { DEFAULT_INTERVAL, isLonger, isOlder, LEGACY_LABEL_NAME } from '../../prometheus/values';
+import { refusedByPrometheus, rejectedByOperator } from '../../prometheus/rule-flaws';
+import { DEFAULT_INTERVAL, isLonger, isOlder, LEGACY_LABEL_NAME, type NameScheme } from '../../prometheus/values';
 import { gather } from '../../util/collections';
 import { type Path, showPath, valueAt } from '../../util/path';
 import type { PrometheusSpec, Remote, ScrapeClassSpec } from './prometheus-shape';
@@ -109,9 +101,9 @@ function relabelingFlaws(section: Section, version: string | undefined, names: N
     section[list]?.map((rule, i) => {
       // The operator hands the rules of a remote write on unread, so it is Prometheus that refuses them.
       const isChecked = list !== 'writeRelabelConfigs';
-      const defect = relabelingDefect(rule, [list, i], isChecked ? version : undefined);
+      const defect = rejectedByOperator(rule, [list, i], isChecked ? version : undefined);
       if (defect && isChecked) return stoppingOperator(defect);
-      return defect ?? relabelingRefusal(rule, names, [list, i]);
+      return defect ?? refusedByPrometheus(rule, names, [list, i]);
     }),
   );
 }

@@ -2,7 +2,6 @@
 
 import { posix } from 'node:path';
 import type { StoreKind } from '../../kube/core-shapes';
-import type { NameScheme } from '../../prometheus/flaws';
 import type { RuleList } from '../../prometheus/job';
 import {
   endpointsRoleOf,
@@ -11,7 +10,7 @@ import {
   readTls,
   tlsPathOf,
 } from '../../prometheus/operator/settings';
-import { isOlder } from '../../prometheus/values';
+import { isOlder, type NameScheme } from '../../prometheus/values';
 import { own } from '../../util/collections';
 import { operatedPrometheus, operatorPodLabels, selection } from '../operated';
 import {

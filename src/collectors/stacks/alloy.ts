@@ -1,19 +1,11 @@
 /** Grafana Alloy: its Helm chart, and how it reads a monitor differently from the operator. */
 
-import {
-  copiedLabelsFlaw,
-  emptySeparatorFlaw,
-  flawAt,
-  longTimeout,
-  relabelingDefect,
-  ruleFlaw,
-  ruleFlaws,
-  valueFlaw,
-} from '../../prometheus/flaws';
+import { copiedLabelsFlaw, flawAt, longTimeout, valueFlaw } from '../../prometheus/flaws';
 import { asWritten, fieldName, type JobEndpoint, type LocatedEndpoint, type LocatedJob } from '../../prometheus/job';
 import { type Flaw, flaw, objectionsTo, objectionsToEndpoints } from '../../prometheus/objection';
 import { rejectionsOf, unloadableRule } from '../../prometheus/operator/rejections';
 import { actionOf, type RelabelRule, regexOf } from '../../prometheus/relabel';
+import { emptySeparatorFlaw, rejectedByOperator, ruleFlaw, ruleFlaws } from '../../prometheus/rule-flaws';
 import { DEFAULT_TIMEOUT, isLonger } from '../../prometheus/values';
 import { type Path, startsWith } from '../../util/path';
 import { readingMonitors } from '../operated';
@@ -126,7 +118,7 @@ function rejectedIn(endpoint: LocatedEndpoint): Flaw | undefined {
     return { ...flawAt(endpoint, 'interval', text, 'set a timeout that is no longer than the interval'), change };
   }
   const found =
-    ruleFlaws(endpoint, relabelingDefect)[0] ?? valueFlaw(endpoint) ?? unloadableRule(endpoint, 'legacy-targets');
+    ruleFlaws(endpoint, rejectedByOperator)[0] ?? valueFlaw(endpoint) ?? unloadableRule(endpoint, 'legacy-targets');
   // Even a flaw that would stop the operator costs Alloy only this monitor.
   return found && { ...found, cause: 'rejected' };
 }

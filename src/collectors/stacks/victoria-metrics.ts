@@ -1,16 +1,6 @@
 /** VictoriaMetrics: its Helm chart, what vmagent makes of a job, and how its operator converts a monitor. */
 
-import {
-  ACTIONS,
-  flawAt,
-  regexDefect,
-  ruleFlaw,
-  ruleFlaws,
-  SHORTEN_TIMEOUT,
-  setTogether,
-  valueFlaw,
-  WITH_TARGET,
-} from '../../prometheus/flaws';
+import { flawAt, SHORTEN_TIMEOUT, setTogether, valueFlaw } from '../../prometheus/flaws';
 import {
   COUNT_FIELDS,
   fieldName,
@@ -22,6 +12,7 @@ import {
 import { lostSettings } from '../../prometheus/lost-settings';
 import { type Flaw, flaw, type Objection, objectionsTo, objectionsToEndpoints } from '../../prometheus/objection';
 import { actionOf, type RelabelRule } from '../../prometheus/relabel';
+import { ACTIONS, regexDefect, ruleFlaw, ruleFlaws, WITH_TARGET } from '../../prometheus/rule-flaws';
 import { isLonger } from '../../prometheus/values';
 import { gather } from '../../util/collections';
 import type { Path } from '../../util/path';

@@ -2,7 +2,6 @@
 
 import { stringMap, strings } from '../../kube/core-shapes';
 import { sanitizeLabelName } from '../../kube/names';
-import { ACTIONS } from '../../prometheus/flaws';
 import {
   asWritten,
   type ClientTls,
@@ -21,6 +20,7 @@ import {
 import { monitorSelector, relabelConfig, tlsVersion } from '../../prometheus/operator/fields.generated';
 import { inSecret } from '../../prometheus/operator/settings';
 import { actionOf } from '../../prometheus/relabel';
+import { ACTIONS } from '../../prometheus/rule-flaws';
 import { DEFAULT_INTERVAL, LEGACY_LABEL_NAME } from '../../prometheus/values';
 import { compact, inverted, own, renamed } from '../../util/collections';
 import { type Path, valueAt } from '../../util/path';

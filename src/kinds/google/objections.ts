@@ -1,22 +1,12 @@
 /** What Google's CRDs and admission policies refuse, and what its operator then cannot turn into a configuration. */
 
 import { requirementsOf, selectorDefect } from '../../kube/selector';
-import {
-  BASIC_AUTHORIZATION,
-  emptySeparatorFlaw,
-  flawAt,
-  regexDefect,
-  relabelingDefect,
-  ruleFlaw,
-  ruleFlaws,
-  SHORTEN_TIMEOUT,
-  setTogether,
-  valueFlaw,
-} from '../../prometheus/flaws';
+import { BASIC_AUTHORIZATION, flawAt, SHORTEN_TIMEOUT, setTogether, valueFlaw } from '../../prometheus/flaws';
 import { asWritten, fieldName, type LocatedEndpoint, type LocatedJob, portAskedFor } from '../../prometheus/job';
 import { type Flaw, flaw, type Objection, objectionsTo } from '../../prometheus/objection';
 import { Regex } from '../../prometheus/regex';
 import { actionOf, type RelabelRule, regexOf } from '../../prometheus/relabel';
+import { emptySeparatorFlaw, regexDefect, rejectedByOperator, ruleFlaw, ruleFlaws } from '../../prometheus/rule-flaws';
 import { isLonger, LEGACY_LABEL_NAME, parseDuration } from '../../prometheus/values';
 import { gather } from '../../util/collections';
 import { type Path, showPath, valueAt } from '../../util/path';
@@ -113,7 +103,7 @@ function unsupportedRule(rule: RelabelRule, at: Path): Flaw | undefined {
   if (/case$|equal$/.test(action)) return ruleFlaw(at, `Google has no action ${action}`, 'remove this rule');
   const isDropped = (label: string) => regexOf(rule).test(label) === (action === 'labeldrop');
   const lost = action.startsWith('label') && OPERATOR_LABELS.find(isDropped);
-  if (!lost) return relabelingDefect(rule, at);
+  if (!lost) return rejectedByOperator(rule, at);
   return ruleFlaw(at, `it would drop the protected label ${lost}`, 'use labeldrop, with the names of other labels');
 }
 

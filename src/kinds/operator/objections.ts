@@ -3,14 +3,7 @@
 import { nameSchemeOf, type ScrapeClass, type ScrapeSettings, scrapeClassOf } from '../../collectors/profile';
 import { DATA_KEY } from '../../kube/names';
 import { requirementsOf, selectorDefect } from '../../kube/selector';
-import {
-  copiedLabelsFlaw,
-  KEEP_ONE,
-  longTimeout,
-  relabelingDefect,
-  ruleFlaws,
-  valueFlaw,
-} from '../../prometheus/flaws';
+import { copiedLabelsFlaw, KEEP_ONE, longTimeout, valueFlaw } from '../../prometheus/flaws';
 import { asWritten, fileOf, type LocatedEndpoint, type LocatedJob, TLS_SOURCES } from '../../prometheus/job';
 import {
   type Flaw,
@@ -24,6 +17,7 @@ import {
 import { rejectionsOf, unloadableLimit, unloadableRule } from '../../prometheus/operator/rejections';
 import type { MonitorEndpoint } from '../../prometheus/operator/settings';
 import { actionOf, type RelabelRule } from '../../prometheus/relabel';
+import { rejectedByOperator, ruleFlaws } from '../../prometheus/rule-flaws';
 import { isOlder } from '../../prometheus/values';
 import { type Path, showPath } from '../../util/path';
 
@@ -86,7 +80,7 @@ function rejected({ source, discovery }: LocatedJob, endpoint: LocatedEndpoint):
 }
 
 function faultyRule(rule: RelabelRule, path: Path, version?: string): Flaw | undefined {
-  const defect = relabelingDefect(rule, path, version);
+  const defect = rejectedByOperator(rule, path, version);
   if (defect) return { ...defect, cause: 'invalid-rule' };
   if (actionOf(rule) !== 'labelmap' || !rule.replacement?.includes('$') || !isOlder(version, 3, 0)) return undefined;
   // Operator 0.87 rejects this rule, and 0.93 accepts it.

@@ -1,10 +1,10 @@
 /** VictoriaMetrics' VMServiceScrape, VMPodScrape and VMRule: VictoriaMetrics/operator, factory/vmscrapes. */
 
 import { objectionsOfAgent } from '../../collectors/stacks/victoria-metrics';
-import { ACTIONS } from '../../prometheus/flaws';
 import { asWritten, type JobSource, type LocatedEndpoint, type LocatedJob, type ScrapeJob } from '../../prometheus/job';
 import type { MonitorEndpoint } from '../../prometheus/operator/settings';
 import { actionOf, type RelabelRule } from '../../prometheus/relabel';
+import { ACTIONS } from '../../prometheus/rule-flaws';
 import { compact, own, renamed } from '../../util/collections';
 import type { Path } from '../../util/path';
 import type { MapShape } from '../../util/shape';

@@ -1,11 +1,12 @@
 /** What the operator rejects or cannot load, in the settings that its monitors and its Prometheus objects share. */
 
 import { type Path, showPath } from '../../util/path';
-import { BASIC_AUTHORIZATION, KEEP_ONE, type NameScheme, relabelingRefusal, ruleFlaws, setTogether } from '../flaws';
+import { BASIC_AUTHORIZATION, KEEP_ONE, setTogether } from '../flaws';
 import { COUNT_FIELDS, type LocatedEndpoint } from '../job';
 import { type Flaw, flaw, stoppingOperator } from '../objection';
 import type { RelabelRule } from '../relabel';
-import { isOlder, parseSize } from '../values';
+import { refusedByPrometheus, ruleFlaws } from '../rule-flaws';
+import { isOlder, type NameScheme, parseSize } from '../values';
 import {
   type Authorization,
   type ConnectionConfig,
@@ -94,7 +95,7 @@ export function unloadableLimit(spec: MonitorSpec, version: string | undefined):
 /** The first of an endpoint's rules that passes the operator's checks, and cannot be loaded. */
 export function unloadableRule(endpoint: LocatedEndpoint, names: NameScheme): Flaw | undefined {
   const find = (rule: RelabelRule, at: Path) =>
-    (rule.modulus ?? 0) < 0 ? negativeNumber([...at, 'modulus']) : relabelingRefusal(rule, names, at);
+    (rule.modulus ?? 0) < 0 ? negativeNumber([...at, 'modulus']) : refusedByPrometheus(rule, names, at);
   return ruleFlaws(endpoint, find)[0];
 }
 
