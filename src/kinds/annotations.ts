@@ -15,21 +15,21 @@ const PREFIX = 'prometheus.io/';
 const SLOW = `${PREFIX}scrape_slow`;
 const PARAM = `${PREFIX}param_`;
 const TIMING = { usual: { interval: '1m', timeout: '10s' }, slow: { interval: '5m', timeout: '30s' } };
-const JOB_NAMES = { services: 'kubernetes-service-endpoints', pods: 'kubernetes-pods' };
+const POOL_NAMES = { services: 'kubernetes-service-endpoints', pods: 'kubernetes-pods' };
 
 const PLAIN_ONLY =
   'serve plain HTTP with no auth, as with metrics: { secure: false }, or use a collector that reads monitors';
-const BY_THE_JOBS = "the chart's jobs decide it";
+const JOBS_DECIDE = "the chart's jobs decide it";
 
 const WAYS_OUT: ScrapeKind['waysOut'] = {
   credentials: PLAIN_ONLY,
   tls: PLAIN_ONLY,
   endpoints: 'give it a Scrape and a Service of its own',
-  interval: `${BY_THE_JOBS}, so use 1 minute, or 5 for the slow one`,
-  timeout: `${BY_THE_JOBS}, so remove it`,
-  honorLabels: `${BY_THE_JOBS}, and have it on, so remove it`,
-  targetRules: `${BY_THE_JOBS}, so change their relabeling in its values`,
-  seriesRules: `${BY_THE_JOBS}, so change their relabeling in its values`,
+  interval: `${JOBS_DECIDE}, so use 1 minute, or 5 for the slow one`,
+  timeout: `${JOBS_DECIDE}, so remove it`,
+  honorLabels: `${JOBS_DECIDE}, and have it on, so remove it`,
+  targetRules: `${JOBS_DECIDE}, so change their relabeling in its values`,
+  seriesRules: `${JOBS_DECIDE}, so change their relabeling in its values`,
   jobFromLabel: 'a label named job replaces the job, so add that',
   copiedServiceLabels: "all the Service's labels are copied, so remove it",
   copiedPodLabels: "with via POD all the pods' labels are copied, so remove it",
@@ -121,7 +121,7 @@ function* unusableValues(endpoint: AnnotatedEndpoint): Generator<Flaw> {
 }
 
 function scrapePool({ discovery }: LocatedJob, { interval }: LocatedEndpoint): string {
-  return JOB_NAMES[discovery.via] + (interval === TIMING.slow.interval ? '-slow' : '');
+  return POOL_NAMES[discovery.via] + (interval === TIMING.slow.interval ? '-slow' : '');
 }
 
 /** All the labels of the annotated Service or pod are copied, so one named `job` replaces the job. */

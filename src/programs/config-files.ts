@@ -64,7 +64,7 @@ export function flatSettingsOf(path: string, text: string): readonly FlatSetting
   return readerFor(own(PARSERS, extension) ? extension : '')(text);
 }
 
-/** No setting lies deeper than this. The limit is needed because a YAML alias can make a document endless. */
+/** No setting lies deeper than this. The limit keeps a deeply nested file from overflowing the stack. */
 const MAX_DEPTH = 12;
 
 /** The items of a list of scalars all have the list's key. A map with nothing in it counts as an empty value. */

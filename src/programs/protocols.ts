@@ -41,11 +41,7 @@ const PROTOCOLS: readonly Protocol[] = [
   row('another protocol', '', [], undefined, 'tcp rpc thrift gossip raft'),
 ];
 
-const wordsOf = (name = '') =>
-  name
-    .toLowerCase()
-    .split(/[^a-z0-9]+/)
-    .filter(Boolean);
+const wordsOf = (name = ''): string[] => name.toLowerCase().match(/[a-z0-9]+/g) ?? [];
 
 export const protocolOfImage = byImage(() => PROTOCOLS);
 

@@ -42,7 +42,7 @@ export const prometheusKind: CollectorKind = {
         ServiceMonitor: selection('serviceMonitor', spec.serviceMonitorSelector, spec.serviceMonitorNamespaceSelector),
         PodMonitor: selection('podMonitor', spec.podMonitorSelector, spec.podMonitorNamespaceSelector),
       },
-      readsRules: selection('rule', spec.ruleSelector, spec.ruleNamespaceSelector),
+      readsRules: kind === 'Prometheus' ? selection('rule', spec.ruleSelector, spec.ruleNamespaceSelector) : undefined,
       settings,
       rights: NO_RIGHTS,
       pods: {
@@ -53,12 +53,6 @@ export const prometheusKind: CollectorKind = {
       installation: installationOf(spec, nameSchemeOf(settings)),
     };
   },
-};
-
-export const prometheusAgentKind: CollectorKind = {
-  ...prometheusKind,
-  kind: 'PrometheusAgent',
-  read: (object) => ({ ...prometheusKind.read(object), readsRules: undefined }),
 };
 
 function installationOf(spec: PrometheusSpec, names: NameScheme): Installation {

@@ -1,4 +1,4 @@
-import type { Preset } from '../preset';
+import { helmFullName, type Preset } from '../preset';
 import { CLUSTER_RIGHTS, EVERY_OBJECT } from '../profile';
 
 /** Options for `Collector.prometheusChart`. */
@@ -23,8 +23,7 @@ export const prometheusChart: Preset = {
   required: ['release', 'namespace'],
   optional: ['serviceAccountName'],
   build({ release = '', namespace = '', serviceAccountName }) {
-    const fullName = release.includes('prometheus') ? release : `${release}-prometheus`;
-    const name = `${fullName}-server`.slice(0, 63).replace(/-$/, '');
+    const name = `${helmFullName(release, 'prometheus', 63)}-server`.slice(0, 63).replace(/-$/, '');
     return {
       kind: 'PrometheusServer',
       name,

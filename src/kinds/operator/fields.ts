@@ -45,7 +45,8 @@ const ENDPOINT_FIELDS = {
 
 export const ENDPOINT_LISTS = { services: 'endpoints', pods: 'podMetricsEndpoints' } as const;
 
-const JOB_NAMES = {
+/** A monitor's names for all the settings of a job, apart from the endpoints. */
+const SPEC_NAMES = {
   ...SPEC_FIELDS,
   selector: 'selector',
   namespaces: 'namespaceSelector',
@@ -61,7 +62,7 @@ export function readMonitor(source: JobSource, via: JobDiscovery['via'], spec: M
   return {
     source,
     at: ['spec'],
-    pathOf: (field) => [field === 'endpoints' ? list : JOB_NAMES[field]],
+    pathOf: (field) => [field === 'endpoints' ? list : SPEC_NAMES[field]],
     discovery: {
       via,
       selector,

@@ -3,7 +3,7 @@
 import { sanitizeLabelName } from '../../kube/names';
 import { asWritten, fieldName, type LocatedEndpoint, type LocatedJob, portAskedFor } from '../../prometheus/job';
 import { podMonitorSpec, serviceMonitorSpec } from '../../prometheus/operator/fields.generated';
-import { distinct, type Shape } from '../../util/shape';
+import type { Shape } from '../../util/shape';
 import type { RuleKind } from '../interfaces/rule-kind';
 import { customResource, type DiscoveredTarget, namespacedName, type ScrapeKind } from '../interfaces/scrape-kind';
 import { readMonitor, writeMonitor } from './fields';
@@ -11,13 +11,7 @@ import { mayStopCollector, objectionsToMonitor } from './objections';
 
 export const GROUP = 'monitoring.coreos.com';
 
-/** The API server refuses a protocol that is listed twice, which the generated fields do not show. */
-const scrapeProtocols = distinct(serviceMonitorSpec.scrapeProtocols);
-
-export const MONITOR_SPECS = {
-  services: { ...serviceMonitorSpec, scrapeProtocols },
-  pods: { ...podMonitorSpec, scrapeProtocols },
-};
+export const MONITOR_SPECS = { services: serviceMonitorSpec, pods: podMonitorSpec };
 
 /** A monitor as the operator's code reads it. Other vendors serve it under a group and a schema of their own. */
 export function monitorKind(via: ScrapeKind['via'], group = GROUP, spec: Shape = MONITOR_SPECS[via]): ScrapeKind {

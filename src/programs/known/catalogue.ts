@@ -5,14 +5,7 @@ import type { Dialect, MetricsFlagNames, Signature } from '../dialect';
 import { byImage } from '../images';
 import type { Program } from '../program';
 import { APPLICATIONS } from './applications';
-import {
-  clusterApi,
-  externalSecrets,
-  karmada,
-  kserveLlmisvc,
-  kubebuilder,
-  openTelemetryOperator,
-} from './controller-runtime';
+import { karmada, kserveLlmisvc, kubebuilder, OTHER_MANAGERS } from './controller-runtime';
 import { CONTROLLERS } from './controllers';
 import { CUSTOM_DIALECT, customProgram, noFlags } from './described';
 import { EXPORTERS, toolkitFamily } from './exporters';
@@ -22,18 +15,7 @@ import { MONITORING_PROGRAMS } from './monitoring';
 import { springBoot } from './spring-boot';
 
 /** The programs that an annotation can name, in the order in which the docs and messages list them. */
-const NAMED = [
-  kubebuilder,
-  kserveLlmisvc,
-  kueue,
-  karmada,
-  kubeComponent,
-  kubeRbacProxy,
-  externalSecrets,
-  openTelemetryOperator,
-  clusterApi,
-  noFlags,
-];
+const NAMED = [kubebuilder, kserveLlmisvc, kueue, karmada, kubeComponent, kubeRbacProxy, ...OTHER_MANAGERS, noFlags];
 
 /** Where a container's settings fit the spellings of several programs, the first program wins. */
 export function allPrograms(): Program[] {

@@ -82,7 +82,7 @@ export const kserveLlmisvc = speaking({
 });
 
 /** external-secrets/external-secrets, cmd/controller/root.go. */
-export const externalSecrets = speaking({
+const externalSecrets = speaking({
   ...controllerRuntimeManager,
   name: 'external-secrets',
   images: ['external-secrets'],
@@ -106,7 +106,7 @@ export const externalSecrets = speaking({
 });
 
 /** open-telemetry/opentelemetry-operator, internal/config. */
-export const openTelemetryOperator = speaking({
+const openTelemetryOperator = speaking({
   ...controllerRuntimeManager,
   name: 'opentelemetry-operator',
   images: ['opentelemetry-operator'],
@@ -125,7 +125,7 @@ export const openTelemetryOperator = speaking({
 });
 
 /** kubernetes-sigs/cluster-api, util/flags/manager.go. */
-export const clusterApi = speaking({
+const clusterApi = speaking({
   ...controllerRuntimeManager,
   name: 'cluster-api',
   images: ['cluster-api-controller'],
@@ -135,6 +135,9 @@ export const clusterApi = speaking({
   defaultAddress: ':8443',
   otherServers: [healthServer('health-addr', 9440), webhookServer],
 });
+
+/** The managers for which `MetricsFlags` has no factory. */
+export const OTHER_MANAGERS = [externalSecrets, openTelemetryOperator, clusterApi];
 
 const COMPONENTS = ['controller-manager', 'agent', 'scheduler', 'descheduler', 'scheduler-estimator', 'webhook'];
 

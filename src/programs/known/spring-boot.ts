@@ -37,12 +37,12 @@ function switchesOf(given: Given): MetricsSwitch[] {
 }
 
 /** Any setting may be inside the jar. So a probe shows the port where no setting does, and TLS is not ruled out. */
-function actuator(given: Given): Server[] {
+function actuator(given: Given): Server {
   const [own, main] = [property('management.server.port'), property('server.port')];
   const mainPort = given.value(...main) ?? '8080';
   const isSeparate = (given.value(...own) ?? mainPort) !== mainPort;
   const hasOwnTls = isSeparate && given.value(...property('management.server.ssl.enabled')) !== undefined;
-  const server = {
+  return {
     host: property(isSeparate ? 'management.server.address' : 'server.address'),
     port: own,
     defaultAddress: `:${healthProbe(given)?.port ?? mainPort}`,
@@ -50,8 +50,7 @@ function actuator(given: Given): Server[] {
     switches: switchesOf(given),
     tls: property(hasOwnTls ? 'management.server.ssl.enabled' : 'server.ssl.enabled'),
     mayHaveOtherGuards: true,
-  } satisfies Server;
-  return [server];
+  };
 }
 
 const CONFIG_LOCATIONS = ['spring.config.location', 'spring.config.additional-location'].flatMap(property);
@@ -65,6 +64,6 @@ export const springBoot: Program = {
     fileNames: ['application.properties', 'application.yml', 'application.yaml'],
     overlays: { settings: ['$SPRING_APPLICATION_JSON'], files: /^application-/ },
   },
-  servers: actuator,
+  servers: (given) => [actuator(given)],
   mayHaveOtherServers: true,
 };
