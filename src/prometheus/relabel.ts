@@ -9,6 +9,9 @@ import { escapeRegex, Regex } from './regex';
 const ATTACHED = /^__meta_kubernetes_(node|namespace)_./;
 /** Longer values can only come from rules that feed on their own output. */
 const MAX_VALUE = 65_536;
+/** Each labelmap can double the number of labels, or the length of a name. Past these limits it is not followed. */
+const MAX_LABELS = 10_000;
+const MAX_NAME = 1024;
 /** Past this many buckets, a hash counts as any name. */
 const MAX_BUCKETS = 64;
 
@@ -136,7 +139,8 @@ class Relabeler {
     const regex = regexOf(rule);
     let isSure = true;
     for (const [name, value] of [...this.labels]) {
-      const matches = regex.test(name);
+      const isPastLimit = action === 'labelmap' && (this.labels.size > MAX_LABELS || name.length > MAX_NAME);
+      const matches = isPastLimit ? undefined : regex.test(name);
       if (matches === undefined) isSure = false;
       else if (action !== 'labelmap' && matches === (action === 'labeldrop')) this.set(name, '');
       else if (action === 'labelmap' && matches) this.set(regex.expand(name, rule.replacement ?? '$1'), value);

@@ -31,7 +31,7 @@ export function formatDuration(milliseconds: number): string {
 /** What the operator's schemas take for a size. It is looser than what Prometheus can read. */
 export const SIZE = /^0$|\d([KMGTEP]i?)?B$/;
 
-const READABLE_SIZE = /^(?:0|(\d*\.?\d+)(?:([KMGTPE])i?)?B)$/;
+const READABLE_SIZE = /^(?:0|(\d+|\d*\.\d+)(?:([KMGTPE])i?)?B)$/;
 
 /** Bytes, or undefined for text that Prometheus cannot read as a size. It counts in powers of 1024, also for `KB`. */
 export function parseSize(text: string): number | undefined {

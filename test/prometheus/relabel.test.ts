@@ -81,6 +81,14 @@ test('rules that double a value do not fill the memory', () => {
   expect(labels.a).toContain(ANYTHING);
 });
 
+test.each<[string, (position: number) => string]>([
+  ['the labels', (position) => `p${position}_$1`],
+  ['a name', () => '${1}${1}'],
+])('labelmaps that double %s leave the outcome unknown', (_, replacementAt) => {
+  const rules = Array.from({ length: 40 }, (_, i) => ({ action: 'labelmap', replacement: replacementAt(i) }));
+  expect(run(rules).kept).toBeUndefined();
+});
+
 test('versions compare by number', () => {
   expect(['v2.9.0', '2.41', 'v2.100.0', 'v3', 'latest', undefined].map((v) => isOlder(v, 2, 41))).toEqual([
     true,
