@@ -15,7 +15,7 @@ export function operatorPodLabels(kind: string, name: string): Labels {
   };
 }
 
-/** `prefix` starts the names of the two selectors on a Prometheus object. */
+/** The selection that the fields `<prefix>Selector` and `<prefix>NamespaceSelector` of a collector's object make. */
 export function selection(prefix: string, objects?: LabelSelector, namespaces?: LabelSelector): ObjectSelection {
   return { objects, namespaces, fields: { objects: `${prefix}Selector`, namespaces: `${prefix}NamespaceSelector` } };
 }

@@ -100,7 +100,7 @@ export const EVERY_OBJECT: ObjectSelection = {
   fields: { objects: 'selector', namespaces: 'namespace selector' },
 };
 
-/** What most installations grant. */
+/** The rights that most installations grant their collector. */
 export const CLUSTER_RIGHTS: CollectorRights = { discovers: true, listsNodes: true, paths: ['/metrics'] };
 
 /** How a target allocator reads a ConfigMap: prometheus-operator/prometheus-operator, pkg/assets/store.go. */
@@ -108,12 +108,12 @@ export const GETS_BY_NAME: SecretAccess = { verbs: ['get'] };
 
 export const NO_RIGHTS: CollectorRights = { discovers: [], paths: [] };
 
-/** Whether the collector's own installation lets it list targets in a namespace, or with none, in all. */
+/** Whether the collector's own installation lets it list targets in a namespace. Undefined means every namespace. */
 export function discoversIn({ discovers }: CollectorRights, namespace: string | undefined): boolean {
   return discovers === true || (namespace !== undefined && discovers.includes(namespace));
 }
 
-/** The account that lists its targets and reads its Secrets. */
+/** The account that lists a collector's targets and reads its Secrets. */
 export function apiAccountOf({ account, helperAccount }: CollectorProfile): Account {
   return helperAccount ?? account;
 }
@@ -173,7 +173,7 @@ export interface LimitSetting {
   readonly path?: Path;
 }
 
-/** A count, or a size in bytes. 0 is no limit. */
+/** A limit as a number: a count, or a size in bytes. 0 means that there is no limit. */
 export function limitValue(given: number | string = 0): number {
   return typeof given === 'string' ? (parseSize(given) ?? 0) : given;
 }

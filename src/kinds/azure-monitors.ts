@@ -12,8 +12,8 @@ import { MONITOR_SPECS, monitorKind } from './operator/kinds';
 
 const GROUP = 'azmonitoring.coreos.com';
 
-/** Azure's CRDs are those of an older operator. They lack these fields, and take fewer values in those below. */
-const LACKED = ['serviceDiscoveryRole', 'scrapeNativeHistograms'];
+/** Azure's CRDs are those of an older operator. They lack these fields, and are stricter about some others. */
+const MISSING_FIELDS = ['serviceDiscoveryRole', 'scrapeNativeHistograms'];
 const legacyRules = [{ ...relabelConfig, sourceLabels: [LEGACY_LABEL_NAME] }] as const;
 const stricter = { scheme: oneOf('http', 'https'), relabelings: legacyRules, metricRelabelings: legacyRules };
 
@@ -26,7 +26,7 @@ export const azureMonitorKinds: readonly ScrapeKind[] = [
 ];
 
 function azureKind(via: ScrapeKind['via'], endpoints: MapShape): ScrapeKind {
-  const fields = Object.entries(MONITOR_SPECS[via]).filter(([field]) => !LACKED.includes(field));
+  const fields = Object.entries(MONITOR_SPECS[via]).filter(([field]) => !MISSING_FIELDS.includes(field));
   const kind = monitorKind(via, GROUP, { ...Object.fromEntries(fields), ...endpoints });
   return {
     ...kind,

@@ -29,7 +29,7 @@ export const UNFOLLOWED_KINDS: Readonly<Record<string, readonly string[]>> = {
 
 const BY_ID = new Map(SCRAPE_KINDS.map((kind) => [kind.id, kind]));
 
-/** The kinds that a collector reads, the preferred one first. If some select `via`, the others are left out. */
+/** The kinds that a collector reads, the preferred one first. If any finds its targets by `via`, only those count. */
 export function kindsReadBy({ reads }: Pick<CollectorProfile, 'reads'>, via: ScrapeKind['via']): ScrapeKind[] {
   const all = Object.keys(reads).map((id) => BY_ID.get(id) as ScrapeKind);
   const suited = all.filter((kind) => kind.via === via);

@@ -76,7 +76,7 @@ export const servedShape = {
   mode: required(MODE),
   /** The Secret that holds the certificate, where TLS is verified. */
   certificate: 'string',
-  /** Set where the constructs chose the port or the scheme, with no word from the user. */
+  /** Set where the constructs chose the port or the scheme, because the user gave none. */
   guessed: 'boolean',
 } as const;
 

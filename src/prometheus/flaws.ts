@@ -48,7 +48,7 @@ export function flawAt<F extends string>(part: Located<F>, field: NoInfer<F>, te
   return flaw(part.pathOf(field), `${fieldName(part, field)} ${text}`, fix);
 }
 
-/** `keys` are Kubernetes labels that are copied onto series, from the list at `path`. */
+/** The first key in the list at `path`, of Kubernetes labels to copy onto series, that gives no valid label name. */
 export function copiedLabelFlaw(path: Path, keys: readonly string[] = [], names: NameScheme): Flaw | undefined {
   const i = keys.findIndex((key) => !key || (names !== 'any' && !LEGACY_LABEL_NAME.test(sanitizeLabelName(key))));
   if (i < 0) return undefined;

@@ -13,7 +13,7 @@ interface LostSetting {
   readonly endpoint?: number;
 }
 
-/** What a collector does where a job says nothing. */
+/** The value that a collector uses for a setting that a job leaves out. */
 const USUAL: Partial<Record<Setting, unknown>> = {
   ...Object.fromEntries(COUNT_FIELDS.map((field) => [field, 0])),
   isSelectedByApi: false,

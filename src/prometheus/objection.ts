@@ -16,7 +16,7 @@ export interface Flaw {
   readonly cause?: Consequence;
 }
 
-/** What comes of a flaw. */
+/** What happens to a job that has a flaw. */
 type Consequence =
   /** The API server refuses the object, by a rule beyond its schema. */
   | 'refused'

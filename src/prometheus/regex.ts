@@ -71,7 +71,7 @@ function run(engine: RE2JS | undefined, text: string): Maybe {
   return matchesWithPlaceholders(engine.re2().prog as unknown as CompiledRegex, text);
 }
 
-/** Undefined if the text does not match. As in Go, a group that does not exist captures the empty string. */
+/** Gives each group's capture, or is undefined if the text does not match. As in Go, an unknown group captures ''. */
 function captures(engine: RE2JS, text: string): ((name: string) => string) | undefined {
   const matcher = engine.matcher(text);
   if (!matcher.matches()) return undefined;

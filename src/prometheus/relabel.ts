@@ -7,7 +7,7 @@ import { escapeRegex, Regex } from './regex';
 
 /** The labels that discovery attaches on request, none of which a manifest determines. */
 const ATTACHED = /^__meta_kubernetes_(node|namespace)_./;
-/** Longer values can only come from rules that feed on their own output. */
+/** A longer value counts as unknown. Only rules that read their own output can make one. */
 const MAX_VALUE = 65_536;
 /** Each labelmap can double the number of labels, or the length of a name. Past these limits it is not followed. */
 const MAX_LABELS = 10_000;
@@ -134,7 +134,7 @@ class Relabeler {
     if (!isFixed && modulus > 0 && modulus <= MAX_BUCKETS) this.hashes.set(label, modulus);
   }
 
-  /** Returns whether every name could be tested. */
+  /** Applies a labelmap, labeldrop or labelkeep, and returns whether every name could be tested. */
   private renameOrDelete(rule: RelabelRule, action: string): boolean {
     const regex = regexOf(rule);
     let isSure = true;

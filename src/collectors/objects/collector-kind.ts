@@ -10,7 +10,7 @@ export interface CollectorKind {
   readonly group: string;
   readonly kind: string;
   readonly shape: MapShape;
-  /** `body` is what `conform` makes of the object. */
+  /** Returns the collector that an object describes. `body` is what `conform` makes of the object. */
   read(object: { id: string; kind: string; namespace: string; name: string; body: unknown }): InstalledCollector;
 }
 
@@ -60,7 +60,7 @@ export const PLAIN_INSTALLATION: Installation = {
   fileAt: () => 'unseen',
 };
 
-/** The reasons to be idle that the collectors' objects have in common. */
+/** Why a collector takes up no new job, going by the fields that several kinds of collector have in common. */
 export function idleReasonOf(spec: { replicas?: number; paused?: boolean }, unreadClasses: readonly unknown[] = []) {
   if (spec.replicas === 0) return 'is scaled to zero';
   if (spec.paused) return 'is paused, so the operator does not reconfigure it';

@@ -97,7 +97,7 @@ export const openTelemetryCollectorKind: CollectorKind = {
 function selectionOf({ apiVersion, spec }: Body, prefix: 'serviceMonitor' | 'podMonitor'): ObjectSelection {
   const settings = spec?.targetAllocator?.prometheusCR ?? {};
   const given = settings[`${prefix}Selector`];
-  // In the older version a selector is a plain map, and an absent one selects all.
+  // In v1alpha1 a selector is a plain map of labels, and an absent selector selects every monitor.
   const selector = apiVersion?.endsWith('/v1alpha1') ? { matchLabels: given } : given;
   const { matchLabels, matchExpressions = [] }: LabelSelector = settings[`${prefix}NamespaceSelector`] ?? {};
   const byName = (operator: string, values: string[] = []) =>

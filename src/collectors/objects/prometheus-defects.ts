@@ -45,7 +45,7 @@ export function prometheusObjection(spec: PrometheusSpec, names: NameScheme): Ob
   ])[0];
 }
 
-/** What makes the operator give up on the object. */
+/** The flaws for which the operator gives up on a Prometheus object. */
 function* operatorFlaws(spec: PrometheusSpec): Generator<Flaw> {
   const { version, scrapeTimeout, scrapeClasses = [] } = spec;
   if (version && !/^\s*v?0*[23](\.\d+(\.\d+([-+][\w.+-]+)?)?)?\s*$/.test(version)) {
@@ -65,7 +65,7 @@ function* operatorFlaws(spec: PrometheusSpec): Generator<Flaw> {
   }
 }
 
-/** What the operator writes, and Prometheus then refuses. */
+/** The settings that the operator writes into the configuration, and that Prometheus then refuses. */
 function* configFlaws(spec: PrometheusSpec): Generator<Flaw> {
   const { version, externalLabels = {}, nameValidationScheme, nameEscapingScheme } = spec;
   const badLabel = Object.keys(externalLabels).find((name) => !LEGACY_LABEL_NAME.test(name));
@@ -84,7 +84,7 @@ function* configFlaws(spec: PrometheusSpec): Generator<Flaw> {
   }
 }
 
-/** What makes the operator give up on a section's credentials, TLS settings or proxy. */
+/** The flaws in a section's credentials, TLS settings or proxy for which the operator gives up. */
 function* connectionFlaws(section: Section): Generator<Flaw> {
   const { authorization } = section;
   const methods = AUTH_METHODS.filter((field) => section[field]);
@@ -120,6 +120,7 @@ export function prometheusReferences(spec: PrometheusSpec): Reference[] {
   return [...inSections, ...additionalConfigs(spec).filter(isNeeded)];
 }
 
+/** The keys of Secrets whose text the operator adds to the configuration. */
 export function additionalConfigs(spec: PrometheusSpec): Reference[] {
   const fields = ['additionalScrapeConfigs', 'additionalAlertRelabelConfigs', 'additionalAlertManagerConfigs'] as const;
   return fields.flatMap((field) => secretAt(spec[field], 'spec', field));

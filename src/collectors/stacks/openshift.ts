@@ -12,7 +12,7 @@ const PLATFORM_CA = '/etc/prometheus/configmaps/serving-certs-ca-bundle/service-
 const PLATFORM_CLIENT = '/etc/prometheus/secrets/metrics-client-certs';
 const PATHS = ['/metrics', '/metrics/slis'];
 const MINIMAL_PROFILE = { key: 'monitoring.openshift.io/collection-profile', operator: 'NotIn', values: ['minimal'] };
-/** User workload monitoring gives all other rules to a Thanos Ruler. */
+/** The Prometheus for user workloads evaluates only the rules with this label. A Thanos Ruler evaluates the others. */
 const LEAF_RULES = { 'openshift.io/prometheus-rule-evaluation-scope': 'leaf-prometheus' };
 const OPTED_OUT = { key: 'openshift.io/user-monitoring', operator: 'NotIn', values: ['false'] };
 const USER_NAMESPACES = { matchExpressions: [{ key: PLATFORM_LABEL, operator: 'NotIn', values: ['true'] }, OPTED_OUT] };

@@ -66,7 +66,7 @@ export const victoriaMetrics: Preset = {
   },
 };
 
-/** What the operator makes of any VMAgent: VictoriaMetrics/operator, factory/vmagent. */
+/** The part of a profile that every VMAgent has: VictoriaMetrics/operator, factory/vmagent. */
 export function vmAgent(namespace: string, name: string, accountName?: string): Omit<CollectorProfile, 'id' | 'reads'> {
   return {
     kind: 'VMAgent',
@@ -81,7 +81,7 @@ export function vmAgent(namespace: string, name: string, accountName?: string): 
   };
 }
 
-/** A converted monitor keeps its labels, so the same selectors decide on it. */
+/** A monitor keeps its labels when it is converted, so the selectors for VictoriaMetrics' own kinds apply to it too. */
 export function readingScrapes(services: ObjectSelection, pods: ObjectSelection): CollectorProfile['reads'] {
   return { VMServiceScrape: services, VMPodScrape: pods, ServiceMonitor: services, PodMonitor: pods };
 }

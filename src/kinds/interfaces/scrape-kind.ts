@@ -63,7 +63,7 @@ interface JobManifest {
   readonly spec: object;
 }
 
-/** What discovery found. A value that is not known holds a placeholder. */
+/** A target as discovery found it. A value that is not known holds a placeholder. */
 export interface DiscoveredTarget {
   readonly namespace: string;
   readonly pod: LabelledObject;
@@ -80,7 +80,7 @@ interface LabelledObject {
   labelOf(key: string): string | undefined;
 }
 
-/** The kind as advice names it. */
+/** How a message names a kind. */
 export function showKind({ kind, group, storedIn, id }: ScrapeKind): string {
   return storedIn === 'object' ? `a ${kind} of ${group}` : id;
 }

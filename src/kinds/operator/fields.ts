@@ -55,7 +55,7 @@ const SPEC_NAMES = {
   attachesNodes: 'attachMetadata',
 };
 
-/** `spec` is the monitor's own, or that of the monitor to which another vendor's object amounts. */
+/** Reads a job from a monitor's spec. Another vendor's kind may pass its own spec, converted to that of a monitor. */
 export function readMonitor(source: JobSource, via: JobDiscovery['via'], spec: MonitorSpec): LocatedJob {
   const { selector, namespaceSelector, selectorMechanism, serviceDiscoveryRole, attachMetadata } = spec;
   const list = ENDPOINT_LISTS[via];

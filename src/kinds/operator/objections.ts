@@ -25,11 +25,11 @@ export function objectionsToMonitor(job: LocatedJob, settings?: ScrapeSettings):
   const reader = settings?.reader;
   if (reader) return [...objectionsOfAnyOperator(reader.asRead(job), settings), ...reader.objections(job, settings)];
   const ofEndpoints = objectionsToEndpoints(job, 'invalid-setting', (endpoint) => [
-    ...rejected(job, endpoint),
+    ...rejectedSettings(job, endpoint),
     longTimeout(endpoint, settings),
     ...ruleFlaws(endpoint, (rule, at) => faultyRule(rule, at, settings?.version)),
   ]);
-  return [...objectionsOfAnyOperator(job, settings), ...ofEndpoints, ...stoppagesOf(job, settings)];
+  return [...objectionsOfAnyOperator(job, settings), ...ofEndpoints, ...stoppingFlaws(job, settings)];
 }
 
 /** The flaws for which any collector that reads monitors, or objects like them, drops a whole job. */
@@ -74,7 +74,7 @@ function missingClass(job: LocatedJob, settings?: ScrapeSettings): Flaw | Unword
 }
 
 /** Older operators are lenient with a ServiceMonitor alone, so no flaw of a PodMonitor depends on the version. */
-function rejected({ source, discovery }: LocatedJob, endpoint: LocatedEndpoint): Flaw[] {
+function rejectedSettings({ source, discovery }: LocatedJob, endpoint: LocatedEndpoint): Flaw[] {
   const flaws = [...rejectionsOf(asWritten(source, endpoint.at))];
   return discovery.via === 'services' ? flaws : flaws.map((one) => ({ ...one, cause: 'invalid-setting' }));
 }
@@ -91,10 +91,11 @@ function faultyRule(rule: RelabelRule, path: Path, version?: string): Flaw | und
 
 export function mayStopCollector(job: LocatedJob): boolean {
   // This is the version under which the most jobs fail to load.
-  return stoppagesOf(job, { version: 'v2.55.0' }).length > 0;
+  return stoppingFlaws(job, { version: 'v2.55.0' }).length > 0;
 }
 
-function stoppagesOf(job: LocatedJob, settings?: ScrapeSettings): Objection[] {
+/** The flaws that the operator lets through in a job, and that then stop every scrape of the collector. */
+function stoppingFlaws(job: LocatedJob, settings?: ScrapeSettings): Objection[] {
   const names = nameSchemeOf(settings);
   const scrapeClass = scrapeClassOf(settings, job);
   const ofEndpoints = objectionsToEndpoints(job, 'config-refused', (endpoint) => [

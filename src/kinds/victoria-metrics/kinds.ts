@@ -47,7 +47,7 @@ export const vmRuleKind: RuleKind = { kind: 'VMRule', group: GROUP, version: VER
 
 const ROLES = { endpoints: 'endpoints', endpointslice: 'endpointslice', endpointslices: 'endpointslice' } as const;
 
-/** Reads a scrape object as the monitor that it amounts to, and then adds the settings that a monitor lacks. */
+/** Reads a VMServiceScrape or VMPodScrape as the equivalent monitor, and adds the settings that a monitor lacks. */
 function readScrape(source: JobSource, via: ScrapeKind['via']): LocatedJob {
   const spec = asWritten<VmSpec>(source);
   const given: readonly VmEndpoint[] = spec[ENDPOINT_LISTS[via]] ?? [];
@@ -110,7 +110,7 @@ function readRule(given: VmRule): RelabelRule {
   return given.if || !ACTIONS.includes(actionOf(rule)) ? { ...rule, isForeign: true } : rule;
 }
 
-/** Writes a job as the monitor that it amounts to, under VictoriaMetrics' names. */
+/** Writes a job as a monitor's spec, and then gives the fields VictoriaMetrics' names. */
 function writeScrape(job: ScrapeJob): object {
   const { via, role } = job.discovery;
   const monitor = writeMonitor(job);

@@ -64,7 +64,7 @@ export function recogniseDialect(hasFlag: (name: string) => boolean, apiVersion 
   )?.program;
 }
 
-/** The dialect of the very program that a file with this `apiVersion` is for. A related program's file has none. */
+/** The dialect whose own config file has this `apiVersion`. The file of a related program gives undefined. */
 export function configOwner(apiVersion: string): Dialect | undefined {
   return DIALECTS.find(({ configFile }) => configFile && apiVersion.startsWith(configFile.ownApiVersionPrefix));
 }

@@ -141,7 +141,7 @@ export const OTHER_MANAGERS = [externalSecrets, openTelemetryOperator, clusterAp
 
 const COMPONENTS = ['controller-manager', 'agent', 'scheduler', 'descheduler', 'scheduler-estimator', 'webhook'];
 
-/** karmada-io/karmada, the options of each component under cmd/. Too many programs have these flags to go by them. */
+/** karmada-io/karmada, the options of each component under cmd/. Its flags are too common to recognise it by. */
 export const karmada = speaking({
   ...controllerRuntimeServer,
   name: 'karmada',

@@ -23,7 +23,7 @@ export const toolkitFamily = program('a program with the flags of the exporter t
   mayHaveOtherServers: true,
 });
 
-/** A program with the toolkit's flags. One that declares the address flag itself takes no list of addresses. */
+/** A program with the toolkit's flags. If it declares the address flag in its own code, pass `takesList: false`. */
 export function onToolkit(name: string, port: number, differences?: Server & Partial<Program>): Program {
   const image = name.toLowerCase().replaceAll('_', '-');
   return program(name, [image], { ...toolkitServer, defaultAddress: `:${port}`, ...differences });

@@ -36,7 +36,7 @@ function switchesOf(given: Given): MetricsSwitch[] {
   ];
 }
 
-/** Any setting may be inside the jar. So a probe shows the port where no setting does, and TLS is not ruled out. */
+/** Any setting may be hidden in the jar. So the health probe's port is the default, and the server may have TLS. */
 function actuator(given: Given): Server {
   const [own, main] = [property('management.server.port'), property('server.port')];
   const mainPort = given.value(...main) ?? '8080';

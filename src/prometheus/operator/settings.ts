@@ -115,7 +115,7 @@ export function readAuthorization({ type, credentials, credentialsFile }: Author
   return { type: 'token', scheme: type, source: source ?? (credentials && inSecret(credentials)) };
 }
 
-/** The credentials that each field gives, of which the first are used. A reference that names no Secret is ignored. */
+/** The credentials in each field of an endpoint. The first field wins. A reference that names no Secret is ignored. */
 export function credentialsByField(endpoint: MonitorEndpoint): Record<string, Credentials | undefined> {
   const { basicAuth: basic, oauth2, authorization = {}, bearerTokenSecret, bearerTokenFile } = endpoint;
   const hasSource = authorization.credentials?.name || authorization.credentialsFile;
