@@ -53,6 +53,19 @@ test("two policies on the same pods do not open each other's port", () => {
   }
 });
 
+test("two policies on the same pods of someone else do not open each other's port", () => {
+  const chart = newChart();
+  const add = (name, port, podLabels) => {
+    const target = MetricsTarget.fromAttributes(chart, name, { name, podLabels, metrics: { port } });
+    new MetricsNetworkPolicy(chart, `${name}-policy`, { target, collectors: [KPS], otherPorts: OtherPorts.OPEN });
+  };
+  add('first', 1, { app: 'a', tier: 'web' });
+  add('second', 2, { tier: 'web', app: 'a' });
+  add('unrelated', 1, { app: 'b' });
+  const policies = synth(chart).all('NetworkPolicy');
+  expect(policies.map(({ spec }) => spec.ingress[1].ports[0].port)).toEqual([3, 3, 2]);
+});
+
 test("someone else's port whose number is unknown is admitted by name, and the others cannot be opened", () => {
   const chart = newChart();
   const props = { target: MetricsTarget.fromAttributes(chart, 't', { podLabels: { app: 'a' } }), collectors: [KPS] };

@@ -1,8 +1,10 @@
-import { type ApiObject, type ApiObjectMetadata, Lazy } from 'cdk8s';
+import { type ApiObject, type ApiObjectMetadata, Chart, Lazy } from 'cdk8s';
 import type { Construct } from 'constructs';
 import { type Collector, profileOfCollector } from '../../collectors/stacks/collector';
 import { DNS_SUBDOMAIN, deriveName } from '../../kube/names';
 import { NAMESPACE_NAME } from '../../kube/well-known';
+import { cached } from '../../util/collections';
+import type { EndpointPods } from '../endpoints/endpoint-pods';
 import { endpointOf, type IMetricsTarget } from '../endpoints/served-endpoint';
 import { emit, MetricsResource } from '../objects/emit';
 import { checkMember, checkMetadata, misuse } from '../props/checks';
@@ -53,17 +55,18 @@ export class MetricsNetworkPolicy extends MetricsResource {
     }
     checkMember(this, 'otherPorts', otherPorts, OtherPorts);
     checkMetadata(this, metadata, DNS_SUBDOMAIN);
-    const { name: stem, policedPorts, isPortUnknown } = endpoint.pods;
+    const { name: stem, isPortUnknown } = endpoint.pods;
     if (isPortUnknown && otherPorts === OtherPorts.OPEN) {
       throw misuse(
         this,
         "the metrics port's number is unknown, so OPEN might open it to all; set port in the target's metrics",
       );
     }
-    policedPorts.add(endpoint.port);
+    const restricted = restrictedPortsOf(this, endpoint.pods);
+    if (!isPortUnknown) restricted.add(endpoint.port);
 
     const scrapes = { from, ports: [{ protocol: 'TCP', port: isPortUnknown ? endpoint.portName : endpoint.port }] };
-    const others = Lazy.any({ produce: () => ({ ports: allBut(policedPorts) }) });
+    const others = Lazy.any({ produce: () => ({ ports: allBut(restricted) }) });
     this.apiObject = emit(this, 'Resource', {
       apiVersion: 'networking.k8s.io/v1',
       kind: 'NetworkPolicy',
@@ -89,7 +92,16 @@ function peerOf(collector: Collector): object {
   };
 }
 
-/** Every port but the closed ones. Policies add up, so those include the ports of the pods' other metrics policies. */
+const restrictedPorts = new WeakMap<object, Map<string, Set<number>>>();
+
+/** The ports of these pods that have a metrics policy. Policies add up, so no other policy of ours may open them. */
+function restrictedPortsOf(where: Construct, { workload, namespace, podLabels }: EndpointPods): Set<number> {
+  const byPods = cached(restrictedPorts, workload ?? Chart.of(where), () => new Map<string, Set<number>>());
+  // Several targets of a chart may describe the same pods that someone else deploys.
+  const key = workload ? '' : JSON.stringify([namespace, Object.entries(podLabels).sort()]);
+  return cached(byPods, key, () => new Set<number>());
+}
+
 function allBut(closed: ReadonlySet<number>): object[] {
   const bounds = [0, ...[...closed].sort((a, b) => a - b), 65536];
   const ranges = bounds.slice(1).map((next, i) => ({ protocol: 'TCP', port: (bounds[i] ?? 0) + 1, endPort: next - 1 }));

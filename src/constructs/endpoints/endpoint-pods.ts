@@ -37,13 +37,11 @@ export interface EndpointPods {
   readonly formerPort?: number;
   /** Whether the pods have tokens reviewed by another API server than the cluster's. */
   readonly reviewsElsewhere?: boolean;
-  /** The ports of these pods that have a MetricsNetworkPolicy. */
-  readonly policedPorts: Set<number>;
   readonly certMountPath?: string;
 }
 
-export type WorkloadPods = Omit<EndpointPods, 'policedPorts'> & { readonly workload: AppObject };
-export type ExternalPods = Pick<EndpointPods, 'name' | 'namespace' | 'podLabels' | 'policedPorts'>;
+export type WorkloadPods = EndpointPods & { readonly workload: AppObject };
+export type ExternalPods = Pick<EndpointPods, 'name' | 'namespace' | 'podLabels'>;
 type GivenNames = { readonly name?: string; readonly namespace?: string };
 
 /** Pods that are known by their own labels. */
@@ -62,5 +60,5 @@ export function podsNamedBy(where: Construct, labels: Labels, given: GivenNames)
   if (given.name !== undefined) checkName(where, 'name', given.name, DNS_SUBDOMAIN);
   const keys = Object.keys(labels).sort();
   const name = given.name ?? (labels['app.kubernetes.io/name'] || keys.map((key) => labels[key]).join('-'));
-  return { name, namespace, podLabels: {}, policedPorts: new Set() };
+  return { name, namespace, podLabels: {} };
 }

@@ -5,7 +5,7 @@ import { type ApiObjectMetadata, Chart } from 'cdk8s';
 import { Construct, type IConstruct } from 'constructs';
 import { DNS_LABEL } from '../../kube/names';
 import type { ServedStatement } from '../../programs/statements';
-import { cached, extended } from '../../util/collections';
+import { cached } from '../../util/collections';
 import type { AppObject } from '../objects/app-object';
 import { checkName, misuse, needNamespace, show } from '../props/checks';
 import { provideCertificate, type ServingCertificate } from './certificate';
@@ -155,10 +155,8 @@ export function endpointsOf(workload: AppObject): ServedEndpoint[] {
 
 /** A further endpoint on a workload of the app. */
 export function workloadEndpoint(scope: Construct, settings: EndpointSettings, pods: WorkloadPods): ServedEndpoint {
-  const all = endpointsOf(pods.workload);
-  const policedPorts = all[0]?.pods.policedPorts ?? new Set<number>();
-  const endpoint = new ServedEndpoint(scope, settings, extended(pods, { policedPorts }));
-  all.push(endpoint);
+  const endpoint = new ServedEndpoint(scope, settings, pods);
+  endpointsOf(pods.workload).push(endpoint);
   return endpoint;
 }
 
@@ -183,7 +181,7 @@ export function endpointOf(where: IConstruct, target: IMetricsTarget): ServedEnd
 export function externalEndpoint(
   scope: Construct,
   settings: EndpointSettings,
-  { name, namespace, podLabels, policedPorts }: ExternalPods,
+  { name, namespace, podLabels }: ExternalPods,
   options: ServingOptions,
 ): ServedEndpoint {
   refuseContainerName(scope, options);
@@ -196,7 +194,6 @@ export function externalEndpoint(
     isExternal: true,
     targetPort: port !== undefined && portName === undefined ? settings.port : settings.portName,
     isPortUnknown: port === undefined,
-    policedPorts,
   });
 }
 
