@@ -121,31 +121,27 @@ export class ScrapeCredentials {
     key = 'token',
     options: AppCredentialsOptions = {},
   ): ScrapeCredentials {
-    const { where, valueAt, namespace } = secretFor('fromSecret', secret, options);
+    const { where, valueAt, spec } = secretFor('fromSecret', secret, options);
     checkKeys(where, options, ['allowPlainHttp']);
-    const header = { type: 'token', source: valueAt('key', key) } as const;
-    const allowPlainHttp = allowsPlainHttp(where, options);
-    return new ScrapeCredentials({ source: 'fromSecret', header, namespace, allowPlainHttp });
+    return new ScrapeCredentials({ ...spec, header: { type: 'token', source: valueAt('key', key) } });
   }
 
   /** A user's name and password from a Secret. */
   static basicAuth(secret: ISecret | NamedObject, options: BasicAuthOptions = {}): ScrapeCredentials {
-    const { where, valueAt, namespace } = secretFor('basicAuth', secret, options);
+    const { where, valueAt, spec } = secretFor('basicAuth', secret, options);
     checkKeys(where, options, ['usernameKey', 'passwordKey', 'username', 'allowPlainHttp']);
     const username = valueAt('usernameKey', options?.usernameKey ?? 'username');
     const password = valueAt('passwordKey', options?.passwordKey ?? 'password');
     const header = { type: 'basic', username, nameAsText: options?.username, password } as const;
-    const allowPlainHttp = allowsPlainHttp(where, options);
-    return new ScrapeCredentials({ source: 'basicAuth', header, namespace, allowPlainHttp });
+    return new ScrapeCredentials({ ...spec, header });
   }
 
   /** A token that the collector gets with an OAuth2 client's id and secret, from a Secret. */
   static oauth2(secret: ISecret | NamedObject, options: OAuth2Options): ScrapeCredentials {
-    const { where, valueAt, namespace } = secretFor('oauth2', secret, options);
+    const { where, valueAt, spec } = secretFor('oauth2', secret, options);
     const ofClient = ['clientIdKey', 'clientSecretKey', 'clientId'] as const;
     checkKeys(where, options, ['tokenUrl', ...ofClient, 'scopes', 'endpointParams', 'allowPlainHttp']);
-    const allowPlainHttp = allowsPlainHttp(where, options);
-    checkTokenUrl(where, options?.tokenUrl, allowPlainHttp);
+    checkTokenUrl(where, options?.tokenUrl, spec.allowPlainHttp);
     const { tokenUrl, scopes, endpointParams, clientIdKey = 'client-id', clientSecretKey = 'client-secret' } = options;
     checkList(where, 'scopes', scopes, 'strings');
     checkObject(where, 'endpointParams', endpointParams);
@@ -158,16 +154,16 @@ export class ScrapeCredentials {
       scopes: scopes && [...scopes],
       endpointParams: endpointParams && { ...endpointParams },
     } as const;
-    return new ScrapeCredentials({ source: 'oauth2', header, namespace, allowPlainHttp });
+    return new ScrapeCredentials({ ...spec, header });
   }
 
   /** A TLS client certificate and its key, from a Secret. */
   static clientCertificate(secret: ISecret | NamedObject, options: ClientCertificateOptions = {}): ScrapeCredentials {
-    const { where, valueAt, namespace } = secretFor('clientCertificate', secret, options);
+    const { where, valueAt, spec } = secretFor('clientCertificate', secret, options);
     checkKeys(where, options, ['certificateKey', 'privateKeyKey']);
     const certificate = valueAt('certificateKey', options?.certificateKey ?? 'tls.crt');
     const key = valueAt('privateKeyKey', options?.privateKeyKey ?? 'tls.key');
-    return new ScrapeCredentials({ source: 'clientCertificate', tls: { certificate, key }, namespace });
+    return new ScrapeCredentials({ ...spec, tls: { certificate, key } });
   }
 
   /** @internal */
@@ -187,23 +183,21 @@ export class ScrapeCredentials {
   }
 }
 
-/** Checks a factory's Secret. `valueAt` refers to one of its keys, which the option of the given name holds. */
-function secretFor(factory: string, secret: NamedObject, options: unknown) {
-  const where = `ScrapeCredentials.${factory}`;
+/** Checks what all the factories that take a Secret have in common, and gives their part of the spec. */
+function secretFor(source: CredentialsSpec['source'], secret: NamedObject, options: object | undefined) {
+  const where = `ScrapeCredentials.${source}`;
   const name = nameOf(where, secret);
   checkObject(where, 'options', options);
+  const { allowPlainHttp }: AppCredentialsOptions = options ?? {};
+  checkBoolean(where, 'allowPlainHttp', allowPlainHttp);
+  const namespace = (secret as { metadata?: ApiObjectMetadata }).metadata?.namespace;
   const valueAt = (option: string, key: string): StoredValue => {
     return { store: 'Secret', name, key: checkName(where, option, key, DATA_KEY) };
   };
-  return { where, valueAt, namespace: (secret as { metadata?: ApiObjectMetadata }).metadata?.namespace };
+  return { where, valueAt, spec: { source, namespace, allowPlainHttp } };
 }
 
-function allowsPlainHttp(where: string, options: AppCredentialsOptions | undefined): boolean {
-  checkBoolean(where, 'allowPlainHttp', options?.allowPlainHttp);
-  return options?.allowPlainHttp ?? false;
-}
-
-function checkTokenUrl(where: string, url: string, allowPlainHttp: boolean): void {
+function checkTokenUrl(where: string, url: string, allowPlainHttp?: boolean): void {
   if (typeof url !== 'string' || !/^https?:\/\/\S+$/i.test(url) || !URL.canParse(url)) {
     throw misuse(where, `tokenUrl ${show(url)} is not valid; use a URL that starts with https://`);
   }

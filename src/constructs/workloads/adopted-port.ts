@@ -14,9 +14,15 @@ import { misuse } from '../props/checks';
 import type { ExistingWorkload } from './existing-workload';
 import { serverOf } from './plan';
 
-/** Where a workload has its metrics before adoption, and what follows from that for the new endpoint. */
-export class FormerPort {
-  private readonly port?: number;
+/** Reads where a workload has its metrics before adoption, and decides from that where the new endpoint goes. */
+export class AdoptedPort {
+  /** The settings of the new endpoint. */
+  readonly settings: EndpointSettings;
+  /** The port that the metrics leave, if they move. */
+  readonly vacated?: number;
+
+  /** The port that has the metrics before adoption. */
+  private readonly former?: number;
   /** Whether a setting or a declared port gives that number, and not only the program's default. */
   private readonly isStated: boolean;
   /** Whether we know that the program's flags move whatever listens on that port. */
@@ -32,6 +38,7 @@ export class FormerPort {
     container: ContainerJson,
     /** The settings that the options alone give, before the workload's own port is considered. */
     private readonly asked: EndpointSettings,
+    options: MetricsOptions,
   ) {
     const { flags, portName, isGuessed } = asked;
     this.server = serverOf(workload.pod, container, flags) ?? container;
@@ -41,31 +48,22 @@ export class FormerPort {
     const reading = workload.readingOf(this.server);
     const configured = reading && portGivenTo(dialect, reading);
     const stated = configured ?? this.ports.find(({ name }) => name === portName)?.containerPort;
-    this.port = stated ?? (Number(splitHostPort(dialect.defaultAddress ?? '')?.port) || undefined);
+    this.former = stated ?? (Number(splitHostPort(dialect.defaultAddress ?? '')?.port) || undefined);
     this.isStated = stated !== undefined;
     // A port that is only declared may move if its name says metrics and no probe calls it.
     const isForMetrics = NAMES_METRICS.test(portName) && !this.probesOn(stated).length && !isGuessed;
     this.isMovable = hasPortSetting(dialect) && (stated === configured || isForMetrics);
-  }
 
-  /** The settings of the new endpoint. */
-  settle(options: MetricsOptions): EndpointSettings {
-    const kept = resolveSettings(this.where, { ...options, ...this.keptOptions(options) });
-    const portName = this.nameFor(kept, options.portName !== undefined);
-    this.refuseBrokenProbes(kept);
-    return { ...kept, portName, isGuessed: this.asked.isGuessed };
-  }
-
-  /** This port's number, if the metrics leave it for that of the settings. */
-  leftFor({ port }: EndpointSettings): number | undefined {
-    return this.isMovable && this.port !== port ? this.port : undefined;
+    const kept = resolveSettings(where, { ...options, ...this.keptOptions(options) });
+    if (this.isMovable && this.former !== kept.port) this.vacated = this.former;
+    this.settings = { ...kept, portName: this.nameFor(kept, options.portName !== undefined), isGuessed };
+    this.refuseBrokenProbes();
   }
 
   /** Points the workload's probes at the new port, and has synthesis throw on a Service that the move leaves behind. */
-  followMove(settings: EndpointSettings): void {
-    const { where, workload } = this;
-    const { port, portName } = settings;
-    const from = this.leftFor(settings);
+  followMove(): void {
+    const { where, workload, vacated: from } = this;
+    const { port, portName } = this.settings;
     if (from === undefined) return;
     const isOld = (target?: string | number) =>
       target === from || (target === this.nameAt(from) && target !== portName);
@@ -92,7 +90,7 @@ export class FormerPort {
 
   /** The port and scheme that the workload should keep, where the user's options do not set them. */
   private keptOptions(options: MetricsOptions): MetricsOptions {
-    const { port, ports, workload } = this;
+    const { former: port, ports, workload } = this;
     const { flags, port: usual } = this.asked;
     if (port === undefined || this.isProxyNew) return {};
     const probes = this.probesOn(port);
@@ -111,13 +109,11 @@ export class FormerPort {
   }
 
   /** Others may refer to a port by its name, so a name stays with its port, and follows it if the flags move it. */
-  private nameFor(settings: EndpointSettings, isNameGiven: boolean): string {
-    const { where, server } = this;
-    const { port, portName } = settings;
-    const left = this.leftFor(settings);
-    const [current, former] = [this.nameAt(port), this.nameAt(left)];
+  private nameFor({ port, portName }: EndpointSettings, isNameGiven: boolean): string {
+    const { where, server, vacated } = this;
+    const [current, former] = [this.nameAt(port), this.nameAt(vacated)];
     if (current && current !== portName) {
-      if (left !== undefined && this.isStated) {
+      if (vacated !== undefined && this.isStated) {
         throw misuse(
           where,
           `port ${port} is ${server.name}'s port ${current}, not its metrics; set another port in metrics`,
@@ -138,21 +134,22 @@ export class FormerPort {
     );
   }
 
-  private refuseBrokenProbes({ flags, port, mode }: EndpointSettings): void {
+  private refuseBrokenProbes(): void {
+    const { flags, port, mode } = this.settings;
     if (!hasPortSetting(flags.dialect)) return;
     const refuse = ([probe]: Probe[], text: string) => {
       if (probe) throw misuse(this.where, `a probe calls port ${probe.port}, ${text}`);
     };
     if (this.isProxyNew) {
-      const hidden = this.probesOn(this.port, flags.proxy?.upstreamPort);
+      const hidden = this.probesOn(this.former, flags.proxy?.upstreamPort);
       refuse(hidden, 'which the proxy would put on loopback; move the probe, or set another upstreamPort');
       return;
     }
-    if ((flags.dialect.metricsServer === 'dedicated' || this.isStated) && port !== this.port) {
+    if ((flags.dialect.metricsServer === 'dedicated' || this.isStated) && port !== this.former) {
       refuse(this.probesOn(port), 'so another server is there; set another port in metrics');
     }
     const [scheme, other] = mode === 'plain' ? ['HTTP', 'HTTPS'] : ['HTTPS', 'HTTP'];
-    const broken = this.probesOn(this.isMovable ? this.port : undefined, port).filter((one) => one.scheme === other);
+    const broken = this.probesOn(this.vacated, port).filter((one) => one.scheme === other);
     refuse(broken, `with ${other}, and it would serve ${scheme}; change secure in metrics, or the probe`);
   }
 

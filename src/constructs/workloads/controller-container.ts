@@ -104,8 +104,6 @@ export function healthProbesOf(
 // The containers that we add get modest requests, and the restricted Pod Security Standard.
 const CPU_MILLIS = 10;
 const MEMORY_MEBIBYTES = 64;
-const DROPPED_CAPABILITY = Capability.ALL;
-const SECCOMP_TYPE = SeccompProfileType.RUNTIME_DEFAULT;
 
 /** Checks the props, and adds our defaults. Those of cdk8s-plus ask for more resources, but meet the rest of the standard. */
 export function completeContainer(where: IConstruct, props: ContainerProps): ContainerProps {
@@ -114,7 +112,7 @@ export function completeContainer(where: IConstruct, props: ContainerProps): Con
     checkPort(where, 'container port', number);
     if (name !== undefined) checkName(where, 'container port name', name, PORT_NAME);
   }
-  const { capabilities, seccompProfile = { type: SECCOMP_TYPE } } = props.securityContext ?? {};
+  const { capabilities, seccompProfile = { type: SeccompProfileType.RUNTIME_DEFAULT } } = props.securityContext ?? {};
   return extended(props, {
     imagePullPolicy: props.imagePullPolicy ?? ImagePullPolicy.IF_NOT_PRESENT,
     resources: props.resources ?? {
@@ -122,7 +120,7 @@ export function completeContainer(where: IConstruct, props: ContainerProps): Con
       memory: { request: Size.mebibytes(MEMORY_MEBIBYTES) },
     },
     securityContext: extended(props.securityContext, {
-      capabilities: extended(capabilities, { drop: capabilities?.drop ?? [DROPPED_CAPABILITY] }),
+      capabilities: extended(capabilities, { drop: capabilities?.drop ?? [Capability.ALL] }),
       seccompProfile,
     }),
     // cdk8s-plus would push later mounts onto the caller's array.
@@ -136,10 +134,10 @@ export function renderedContainerDefaults() {
     resources: { requests: { cpu: `${CPU_MILLIS}m`, memory: `${MEMORY_MEBIBYTES}Mi` } },
     securityContext: {
       allowPrivilegeEscalation: false,
-      capabilities: { drop: [DROPPED_CAPABILITY] },
+      capabilities: { drop: [Capability.ALL] },
       readOnlyRootFilesystem: true,
       runAsNonRoot: true,
-      seccompProfile: { type: SECCOMP_TYPE },
+      seccompProfile: { type: SeccompProfileType.RUNTIME_DEFAULT },
     },
   };
 }

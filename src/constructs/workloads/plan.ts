@@ -32,7 +32,7 @@ export interface EndpointRequest {
   readonly container: ContainerJson;
   readonly healthPort?: number;
   /** Set for an adopted workload: the config file that it read before, and the port that its metrics leave. */
-  readonly adopted?: { readonly config?: Config; readonly port?: number };
+  readonly adopted?: { readonly config?: Config; readonly formerPort?: number };
 }
 
 interface Mount {

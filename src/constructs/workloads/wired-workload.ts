@@ -59,7 +59,7 @@ export class WiredWorkload {
     const reviewsElsewhere = !!flags.dialect.delegation && hasKubeconfig(flags.dialect, invocation);
     if (!reviewsElsewhere) this.grantRights(scope, settings);
     const certMountPath = certDirOf(settings);
-    const own = { name, targetPort: portName, formerPort: adopted?.port, reviewsElsewhere, certMountPath };
+    const own = { name, targetPort: portName, formerPort: adopted?.formerPort, reviewsElsewhere, certMountPath };
     return { plans, endpoint: workloadEndpoint(scope, settings, extended(this.pods, own)) };
   }
 

@@ -12,7 +12,7 @@ import { includeInCheck } from '../objects/emit';
 import { type ContainerJson, type TemplateJson, WORKLOAD_KINDS, type WorkloadJson } from '../objects/rendered-shapes';
 import { misuse, show } from '../props/checks';
 import { checkKeys } from '../props/option-keys';
-import { FormerPort } from './adopted-port';
+import { AdoptedPort } from './adopted-port';
 import { flagsOf, flagValue } from './command-line';
 import { ExistingWorkload } from './existing-workload';
 import { WiredWorkload } from './wired-workload';
@@ -64,18 +64,18 @@ export function adoptWorkload(scope: Construct, props: AdoptTargetProps): Served
   const workload = new ExistingWorkload(scope, object);
   const options = props.metrics ?? {};
   const asked = resolveSettings(scope, options);
-  const container = containerOf(scope, workload.json.spec.template, asked.flags, props);
+  const container = findContainer(scope, workload.json.spec.template, asked.flags, props);
   const config = inheritedConfig(scope, workload, container, asked.flags);
   const isGuessed = !options.flags && !followsConventions(container, asked.flags.dialect);
-  const former = new FormerPort(scope, workload, container, { ...asked, isGuessed });
-  const settings = former.settle(options);
+  const port = new AdoptedPort(scope, workload, container, { ...asked, isGuessed }, options);
+  const { settings } = port;
 
   const earlier = WiredWorkload.of(object);
   const wired = earlier ?? takeOver(workload, props.namespace);
   const name = earlier ? `${object.name}-${settings.portName}` : object.name;
-  const adopted = { config, port: former.leftFor(settings) };
+  const adopted = { config, formerPort: port.vacated };
   const { endpoint } = wired.addEndpoint(scope, { name, settings, pod: workload.pod, container, adopted });
-  former.followMove(settings);
+  port.followMove();
   wired.refuseSharedAccount(scope, props.allowSharedAccount);
   return endpoint;
 }
@@ -95,7 +95,7 @@ function takeOver(workload: ExistingWorkload, namespace?: string): WiredWorkload
   return wired;
 }
 
-function containerOf(where: IConstruct, { metadata, spec }: TemplateJson, flags: FlagsSpec, props: AdoptTargetProps) {
+function findContainer(where: IConstruct, { metadata, spec }: TemplateJson, flags: FlagsSpec, props: AdoptTargetProps) {
   const candidates = spec.containers.filter(({ name }) => name !== flags.proxy?.containerName);
   const given = props.containerName ?? props.metrics?.containerName;
   if ((props.metrics?.containerName ?? given) !== given) {
