@@ -117,7 +117,7 @@ export class Scrape extends Construct {
     const collectors = needCollectors(this, props.collectors);
     const isByPod = props.via === ScrapeVia.POD;
     const choices = kindsFor(collectors, isByPod ? 'pods' : 'services');
-    // The reader comes first: the operator rejects a monitor whose token is not filled in yet.
+    // The reader is made before the monitors, since the operator rejects a monitor whose token is not filled in yet.
     const { reader, credentials } = this.addReader('Reader', target, props, choices, props.monitorMetadata?.namespace);
     if (reader) this.reader = reader;
     const service = isByPod

@@ -103,7 +103,7 @@ export class MetricsReaderRBAC extends MetricsResource implements IClusterRole {
     });
   }
 
-  /** A namespace has no dot, so two workloads never get the same name. */
+  /** A dot joins the namespace and the workload's name. No namespace has one, so two workloads never share the result. */
   private defaultName(): string {
     const namespace = needNamespace(this, this.endpoint.namespace, "a ClusterRole's name includes it");
     return deriveName(`${namespace}.${this.endpoint.pods.name}`, '-metrics-reader', RBAC_NAME);

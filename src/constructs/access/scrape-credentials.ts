@@ -191,6 +191,7 @@ function secretFor(source: CredentialsSpec['source'], secret: NamedObject, optio
   const { allowPlainHttp }: AppCredentialsOptions = options ?? {};
   checkBoolean(where, 'allowPlainHttp', allowPlainHttp);
   const namespace = (secret as { metadata?: ApiObjectMetadata }).metadata?.namespace;
+  /** Refers to a key of the Secret. An error about the key names `option`. */
   const valueAt = (option: string, key: string): StoredValue => {
     return { store: 'Secret', name, key: checkName(where, option, key, DATA_KEY) };
   };

@@ -16,7 +16,7 @@ export interface ReachedService {
   readonly isExisting: boolean;
 }
 
-/** The pods' certificate. Any objects that have it issued go in `scope`, perhaps a Service with `serviceSpec`. */
+/** Adds to `scope` any objects that request the pods' certificate. On OpenShift that is a Service with `serviceSpec`. */
 export function provideCertificate(scope: Construct, pods: EndpointPods, tls: TlsSpec, serviceSpec: object) {
   if (tls.source === 'certManager') return new CertManagerCertificate(scope, pods, tls);
   if (tls.source === 'openShiftServiceCa') return new ServiceCaCertificate(scope, pods, tls, serviceSpec);
@@ -131,7 +131,7 @@ class CertManagerCertificate extends ServingCertificate {
   }
 }
 
-const STAND_IN = 'CertificateService';
+const STAND_IN_SERVICE = 'CertificateService';
 
 /** OpenShift issues a certificate for one Service. Until the pods have a Service, a stand-in one asks for it. */
 class ServiceCaCertificate extends ServingCertificate {
@@ -146,7 +146,7 @@ class ServiceCaCertificate extends ServingCertificate {
     if (tls.serverName) throw misuse(scope, "serverName is given, but OpenShift chooses the certificate's; remove it");
     const annotations = { [OPENSHIFT.servingCert]: this.secretName };
     const metadata = { name: defaultServiceName(pods.name), namespace: this.namespace, annotations };
-    emit(scope, STAND_IN, { apiVersion: 'v1', kind: 'Service', metadata, spec });
+    emit(scope, STAND_IN_SERVICE, { apiVersion: 'v1', kind: 'Service', metadata, spec });
   }
 
   override cover(where: IConstruct, service: string, annotations?: Record<string, string>): Record<string, string> {
@@ -158,7 +158,7 @@ class ServiceCaCertificate extends ServingCertificate {
         `Service ${service} already has its certificate written to ${asked}; pass that secretName to MetricsTls.openShiftServiceCa`,
       );
     }
-    this.scope.node.tryRemoveChild(STAND_IN);
+    this.scope.node.tryRemoveChild(STAND_IN_SERVICE);
     this.issuedFor = service;
     return { [OPENSHIFT.servingCert]: this.secretName };
   }

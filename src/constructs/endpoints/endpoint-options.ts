@@ -116,7 +116,7 @@ export interface EndpointSettings {
   readonly path: string;
   /** The host that the controller binds. It is empty for every interface. */
   readonly host: string;
-  /** Absent over HTTP, and when nothing is verified. */
+  /** This is absent over HTTP, and when scrapes do not verify the certificate. */
   readonly tls?: TlsSpec;
 }
 
@@ -151,7 +151,7 @@ export function resolveSettings(where: IConstruct, options: MetricsOptions): End
   if (flags.proxy?.upstreamPort === port) {
     throw misuse(where, `port ${port} is given to both the proxy and the controller; change port or upstreamPort`);
   }
-  const host = hostOf(where, flags, options.bindAddress);
+  const host = bindHostOf(where, flags, options.bindAddress);
   return { flags, mode, port, portName, path, host, tls: mode === 'plain' ? undefined : tls._spec };
 }
 
@@ -179,7 +179,7 @@ function modeAskedFor(where: IConstruct, { call, dialect }: FlagsSpec, { secure,
   throw misuse(where, `MetricsFlags.${call} cannot serve ${MODE_TEXT[mode].split(' (')[0]}; use ${possible}${proxy}`);
 }
 
-function hostOf(where: IConstruct, flags: FlagsSpec, given: string | undefined): string {
+function bindHostOf(where: IConstruct, flags: FlagsSpec, given: string | undefined): string {
   if (given === undefined) return flags.proxy ? '127.0.0.1' : '';
   const host = checkName(where, 'bindAddress', given, HOST);
   if (flags.proxy) {
@@ -201,14 +201,14 @@ function hostOf(where: IConstruct, flags: FlagsSpec, given: string | undefined):
   return host;
 }
 
-/** Whether a port is taken to serve HTTPS where nothing else tells. */
-export function looksSecure(port: number | undefined, name: string | undefined): boolean {
+/** Whether a port's number or name is reason enough to scrape it over HTTPS, where no probe or setting shows a scheme. */
+export function portSuggestsHttps(port: number | undefined, name: string | undefined): boolean {
   return port === 443 || namesHttps(name);
 }
 
 /** Where the pods cannot be read, only a port's number and name tell its scheme. */
 export function withLikelyScheme(options: ServingOptions): ServingOptions {
-  return { ...options, secure: options.secure ?? (looksSecure(options.port, options.portName) || undefined) };
+  return { ...options, secure: options.secure ?? (portSuggestsHttps(options.port, options.portName) || undefined) };
 }
 
 /** The settings of an endpoint that is only described, so that no flags are written. */

@@ -13,9 +13,9 @@ export interface EndpointPods {
   /** The stem of every derived name. */
   readonly name: string;
   readonly namespace?: string;
-  /** Empty where only the labels of their Services are known. */
+  /** The labels that select the pods. There are none where only the labels of their Services are known. */
   readonly podLabels: Record<string, string>;
-  /** Any label of the pods, as far as it is known. */
+  /** The value of one of the pods' labels, if it is known. */
   labelOf(key: string): string | undefined;
   /** Whether someone else deploys the pods. */
   readonly isExternal?: boolean;
@@ -53,7 +53,7 @@ export function labelledPods(where: Construct, podLabels: Labels, given: GivenNa
   return { ...podsNamedBy(where, podLabels, given), podLabels };
 }
 
-/** Pods whose derived names come from some labels, which may be those of their Services. */
+/** Someone else's pods. Unless a name is given, they are named after `labels`, which are theirs or their Services'. */
 export function podsNamedBy(where: Construct, labels: Labels, given: GivenNames): ExternalPods {
   const { namespace = Chart.of(where).namespace } = given;
   if (namespace !== undefined) checkName(where, 'namespace', namespace, DNS_LABEL);

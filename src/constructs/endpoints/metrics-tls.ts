@@ -13,7 +13,6 @@ export interface NamedObject {
   readonly name: string;
 }
 
-/** @internal */
 export function nameOf(where: string, object: NamedObject): string {
   if (object?.name === undefined) throw misuse(where, `${show(object)} has no name; pass a construct, or { name }`);
   return checkName(where, 'name', object.name, DNS_SUBDOMAIN);
@@ -189,7 +188,7 @@ export class MetricsTls {
 function checkIssuer(issuer: IssuerReference): void {
   const where = 'MetricsTls.certManager: issuer';
   nameOf(where, issuer);
-  // An Issuer's own construct has the name and kind too, among much else.
+  // An Issuer's construct may be passed too, and has many more keys than these.
   if (!Construct.isConstruct(issuer)) checkKeys(where, issuer, ['name', 'kind', 'group']);
   const { kind = 'Issuer' } = issuer;
   if (!isBuiltIn(issuer) || isIssuerKind(kind || 'Issuer')) return;

@@ -153,7 +153,7 @@ export function endpointsOf(workload: AppObject): ServedEndpoint[] {
   return cached(ofWorkloads, workload, () => []);
 }
 
-/** A further endpoint on a workload of the app. */
+/** Makes an endpoint on a workload of the app, and adds it to those that `endpointsOf` gives. */
 export function workloadEndpoint(scope: Construct, settings: EndpointSettings, pods: WorkloadPods): ServedEndpoint {
   const endpoint = new ServedEndpoint(scope, settings, pods);
   endpointsOf(pods.workload).push(endpoint);

@@ -142,8 +142,8 @@ export class MetricsService extends MetricsResource implements IMetricsService {
     const annotations = endpoint.certificate?.cover(where, this.name, this.metadata.toJson().annotations ?? {});
     for (const [key, value] of Object.entries(annotations ?? {})) this.metadata.addAnnotation(key, value);
     const { serviceTargetPort: targetPort, pods } = endpoint;
-    const ends = pods.isPortUnknown ? [targetPort] : [targetPort, endpoint.port];
-    const existing = this.ports.find((one) => ends.includes(one.targetPort));
+    const targetPorts = pods.isPortUnknown ? [targetPort] : [targetPort, endpoint.port];
+    const existing = this.ports.find((one) => targetPorts.includes(one.targetPort));
     if (existing) return { port: existing.port, portName: existing.name };
     let { port, portName } = endpoint;
     while (this.ports.some((other) => other.port === port)) port = (port % 65535) + 1;

@@ -32,10 +32,10 @@ export function adoptService(where: Construct, props: AdoptServiceProps): Servic
   checkKeys(where, props, ['service', 'serviceName', 'target', 'port', 'portName']);
   const endpoint = endpointOf(where, props?.target);
   const object = findObject(where, 'service', props.service, ['Service'], props.serviceName);
-  return leadTo(where, object, endpoint, props);
+  return adoptForEndpoint(where, object, endpoint, props);
 }
 
-function leadTo(
+function adoptForEndpoint(
   where: Construct,
   object: AppObject,
   endpoint: ServedEndpoint,
@@ -49,7 +49,7 @@ function leadTo(
       `Service ${object.name} is in namespace ${metadata.namespace}, away from the pods; adopt the Service beside them`,
     );
   }
-  const wanted = metricsPortOf(where, endpoint, spec?.ports ?? [], options);
+  const wanted = chooseServicePort(where, endpoint, spec?.ports ?? [], options);
   const withPort = (json: ServiceJson) => {
     const obstacle = putPort(json, wanted);
     if (obstacle) throw misuse(where, `Service ${object.name} ${obstacle}`);
@@ -76,7 +76,7 @@ function leadTo(
     portName: wanted.name,
     isExisting: true,
     object: () => object,
-    portTo: (scope, other) => leadTo(scope, object, other, {}),
+    portTo: (scope, other) => adoptForEndpoint(scope, object, other, {}),
   };
 }
 
@@ -101,7 +101,7 @@ function putPort(json: ServiceJson, wanted: ServicePortJson): string | undefined
 }
 
 /** The Service's port that leads to the endpoint or led to it before adoption, or else a new port. */
-function metricsPortOf(
+function chooseServicePort(
   where: Construct,
   endpoint: ServedEndpoint,
   ports: ServicePortJson[],
@@ -109,8 +109,8 @@ function metricsPortOf(
 ) {
   const { port, portName } = asked;
   const usual = portFor(where, endpoint, asked);
-  const ends = [endpoint.portName, endpoint.port, endpoint.pods.formerPort];
-  const leading = ports.filter((one) => isTcp(one) && ends.includes(one.targetPort ?? one.port));
+  const targetPorts = [endpoint.portName, endpoint.port, endpoint.pods.formerPort];
+  const leading = ports.filter((one) => isTcp(one) && targetPorts.includes(one.targetPort ?? one.port));
   const candidates = leading.filter((one) => port === undefined || one.port === port);
   const existing = candidates.find(({ name }) => name === portName) ?? candidates[0];
   if (existing?.name && portName !== undefined && portName !== existing.name) {

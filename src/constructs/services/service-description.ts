@@ -63,7 +63,7 @@ export interface ServiceDescription extends ReachedService, NamedPort {
   readonly endpoint: ServedEndpoint;
   /** The labels that a monitor selects it by. */
   readonly labels: Labels;
-  /** Any label of the Service, as far as it is known. */
+  /** The value of one of the Service's labels, if it is known. */
   labelOf(key: string): string | undefined;
   /** Whether someone else deploys it, so that other Services may have those labels too. */
   readonly isExternal?: boolean;
@@ -71,7 +71,7 @@ export interface ServiceDescription extends ReachedService, NamedPort {
   readonly isNameUnknown?: boolean;
   /** The Service, if it is in the app. */
   object?(): AppObject;
-  /** The port that leads to another endpoint of the same pods, added if need be. Absent if we may not change it. */
+  /** Finds or adds the port that leads to another endpoint of the same pods. A Service that we may not change lacks this. */
   portTo?(where: Construct, endpoint: ServedEndpoint): NamedPort;
 }
 

@@ -88,7 +88,7 @@ export class AdoptedPort {
     });
   }
 
-  /** The port and scheme that the workload should keep, where the user's options do not set them. */
+  /** The port and scheme that the workload has and should keep, where the user's options do not set them. */
   private keptOptions(options: MetricsOptions): MetricsOptions {
     const { former: port, ports, workload } = this;
     const { flags, port: usual } = this.asked;
@@ -97,13 +97,13 @@ export class AdoptedPort {
     const isOnHost = workload.pod.hostNetwork || ports.some((one) => one.containerPort === port && one.hostPort);
     const isUnnamed = ports.some(({ name, containerPort }) => containerPort === usual && !name);
     const isUsualTaken = this.isStated && (isUnnamed || this.probesOn(usual).length > 0);
-    // Moving a server that is not known to have the metrics alone could move the program's API too.
+    // Unless the metrics are known to have a server to themselves, moving them could move the program's API too.
     const mayBeShared = flags.dialect.metricsServer !== 'dedicated';
-    const isHeld = !this.isMovable || isUsualTaken || probes.length > 0 || isOnHost || mayBeShared;
+    const mustStay = !this.isMovable || isUsualTaken || probes.length > 0 || isOnHost || mayBeShared;
     const isModeOpen = options.secure === undefined && !options.auth && !options.tls?._spec;
     const isProbedPlainly = probes.some(({ scheme }) => scheme === 'HTTP') && flags.dialect.modes.includes('plain');
     return {
-      ...(options.port === undefined && (isHeld || workload.hasServiceTo(port)) && { port }),
+      ...(options.port === undefined && (mustStay || workload.hasServiceTo(port)) && { port }),
       ...(isModeOpen && isProbedPlainly && { secure: false }),
     };
   }

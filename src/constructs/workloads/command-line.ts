@@ -11,13 +11,13 @@ export type FlagValues = Record<string, string | undefined>;
 
 type Words = Pick<ContainerJson, 'command' | 'args'>;
 
-function wordsOf({ command, args }: Words): string[] {
+function commandLineOf({ command, args }: Words): string[] {
   // A Lazy word cannot be read yet, and counts as some other flag.
   return [...(command ?? []), ...(args ?? [])].map((word) => (typeof word === 'string' ? word : '--lazy='));
 }
 
 export function flagsOf(container: Words): readonly Flag[] {
-  return parseFlags(wordsOf(container), isBooleanFlag).flags;
+  return parseFlags(commandLineOf(container), isBooleanFlag).flags;
 }
 
 export function flagValue(container: Words, name: string | undefined): string | undefined {
@@ -25,16 +25,16 @@ export function flagValue(container: Words, name: string | undefined): string | 
 }
 
 export function runsScript(container: Words): boolean {
-  return shellScriptIndex(wordsOf(container)) !== undefined;
+  return shellScriptIndex(commandLineOf(container)) !== undefined;
 }
 
 /**
- * Replaces each flag where it stands. New ones go ahead of the others, since Go reads none after a stray word.
- * `booleanFlag` is one of them that takes no separate value.
+ * Replaces each flag where it stands. New flags go first, since Go stops reading flags at a word that is not one.
+ * `booleanFlag` names a flag of `values` that takes no separate value.
  */
 export function setFlags(container: Words, values: FlagValues, booleanFlag?: string): Words {
   const { command, args } = container;
-  const words = wordsOf(container);
+  const words = commandLineOf(container);
   // What precedes `--` in the command belongs to a wrapper such as tini.
   const start = (command ?? []).lastIndexOf('--') + 1;
   // Each word has a slot, so that positions hold while words are replaced. One more at the end takes appended flags.

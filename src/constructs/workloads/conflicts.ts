@@ -39,13 +39,13 @@ export function refuseConflictsWithPods(where: IConstruct, plans: Plan[], { pod,
 
 function refuseTakenPorts(where: IConstruct, plans: Plan[], container: ContainerJson, isAdopted: boolean, own?: Plan) {
   for (const port of container.ports ?? []) {
-    const taker = plans.find((plan) => collides(plan.port, port));
-    const isReplaced = isAdopted && own && (taker === own || port.name === own.portName);
-    if (!taker || isReplaced) continue;
+    const colliding = plans.find((plan) => collides(plan.port, port));
+    const isReplaced = isAdopted && own && (colliding === own || port.name === own.portName);
+    if (!colliding || isReplaced) continue;
     const fix = isAdopted ? 'set another port or portName in metrics' : 'remove it there, or change it in metrics';
     throw misuse(
       where,
-      `metrics takes ${showPort(taker.port)}, and container ${container.name} already has ${showPort(port)}; ${fix}`,
+      `metrics takes ${showPort(colliding.port)}, and container ${container.name} already has ${showPort(port)}; ${fix}`,
     );
   }
 }

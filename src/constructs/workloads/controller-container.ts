@@ -105,7 +105,7 @@ export function healthProbesOf(
 const CPU_MILLIS = 10;
 const MEMORY_MEBIBYTES = 64;
 
-/** Checks the props, and adds our defaults. Those of cdk8s-plus ask for more resources, but meet the rest of the standard. */
+/** Checks a container's props, and adds our defaults. Those of cdk8s-plus already meet the rest of that standard. */
 export function completeContainer(where: IConstruct, props: ContainerProps): ContainerProps {
   checkContainer(where, props);
   for (const { name, number } of props.ports ?? []) {
@@ -128,7 +128,7 @@ export function completeContainer(where: IConstruct, props: ContainerProps): Con
   });
 }
 
-/** The same defaults, for a container that goes straight into a rendered pod. */
+/** The defaults of `completeContainer`, for a container that goes straight into a rendered pod. */
 export function renderedContainerDefaults() {
   return {
     resources: { requests: { cpu: `${CPU_MILLIS}m`, memory: `${MEMORY_MEBIBYTES}Mi` } },

@@ -115,7 +115,7 @@ export class ControllerDeployment extends Deployment implements IMetricsTarget {
     this.metrics = endpoint;
     this.container = this.addContainer(controller);
     for (const sidecar of props.containers ?? []) this.addContainer(sidecar);
-    this.register(this, plans);
+    this.declarePortsAndSidecar(this, plans);
     if (props.spread) for (const topology of [Topology.HOSTNAME, Topology.ZONE]) this.scheduling.spread({ topology });
     if (props.isolate) this.denyAll();
   }
@@ -142,7 +142,7 @@ export class ControllerDeployment extends Deployment implements IMetricsTarget {
         pod,
         container,
       });
-      this.register(target, plans);
+      this.declarePortsAndSidecar(target, plans);
       return endpoint;
     });
   }
@@ -253,7 +253,7 @@ export class ControllerDeployment extends Deployment implements IMetricsTarget {
   }
 
   /** Tells cdk8s-plus of the planned ports and sidecar, so that its Services and policies see them. */
-  private register(where: Construct, plans: Plan[]): void {
+  private declarePortsAndSidecar(where: Construct, plans: Plan[]): void {
     if (this.wired.needsToken && !this.automountServiceAccountToken) {
       throw misuse(
         where,

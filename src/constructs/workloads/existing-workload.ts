@@ -22,7 +22,7 @@ export class ExistingWorkload {
   readonly json: WorkloadJson;
   readonly pod: PodJson;
 
-  /** With `isValidated`, it is read as the API server would, which leaves out nulls and refuses a wrong type. */
+  /** With `isValidated`, the workload is read as the API server reads it: nulls are left out, and a wrong type throws. */
   constructor(
     private readonly where: IConstruct,
     readonly object: AppObject,
@@ -40,7 +40,7 @@ export class ExistingWorkload {
     this.pod = this.json.spec.template.spec;
   }
 
-  /** Its own namespace, or else the one that it is said to be applied to. */
+  /** The workload's own namespace, or else the one that the user says it will be applied to. */
   namespaceOr(given: string | undefined): string | undefined {
     const own = this.json.metadata.namespace || undefined;
     if (given !== undefined) checkName(this.where, 'namespace', given, DNS_LABEL);
@@ -64,7 +64,7 @@ export class ExistingWorkload {
     return { workload: this.object, namespace, podLabels, labelOf: (key: string) => labels[key] };
   }
 
-  /** What its containers do about metrics. */
+  /** What the workload's containers do about metrics. */
   private readonly readings = lazy(() => readWorkloadAlone(this.json, (name) => this.configMapNamed(name)));
 
   private configMapNamed(name: string): object | undefined {

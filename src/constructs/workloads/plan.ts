@@ -52,7 +52,7 @@ export interface Plan {
   hasFlags?: boolean;
   /** Which of `flags` takes no separate value. */
   readonly booleanFlag?: string;
-  /** The port that it listens on. The port has the endpoint's `portName`, and is declared, only if it is scraped. */
+  /** The port that the container listens on. Behind a proxy it is not scraped, so it has no name and is not declared. */
   readonly port: PortJson;
   readonly portName: string;
   readonly mounts: Mount[];
@@ -237,7 +237,7 @@ function addKeyPairs(plan: Plan, { webhookPair, serverPair }: StartUpNeeds, requ
   const { tls } = request.settings;
   const mount = ({ directory, volumeName }: WebhookPair | ServerPair, source: Volume) =>
     plan.spareMounts.push({ volume: { name: volumeName, ...source }, mountPath: directory });
-  // The program fills this Secret once it runs, and then waits for the files.
+  // The program fills this Secret once it runs, so the pod must be able to start without it.
   if (webhookPair?.isManaged) mount(webhookPair, { secret: { secretName: webhookPair.secretName, optional: true } });
   if (serverPair?.isManaged) mount(serverPair, { emptyDir: {} });
   // A server that makes no pair of its own is lent the metrics certificate, so that it starts.

@@ -73,7 +73,7 @@ export class WiredWorkload {
     if (!isAllowed) checkAccounts(where, { where, wired: this });
   }
 
-  /** Binds the pods' ServiceAccount to each role that the endpoint needs, unless an earlier one has done so. */
+  /** Binds the pods' ServiceAccount to each role that the endpoint needs, unless an earlier endpoint has done so. */
   private grantRights(scope: Construct, { flags, mode }: EndpointSettings): void {
     const role = flags.dialect.delegation?.clientCaRole;
     const reviews = mode === 'token' && this.addRight('review tokens');
@@ -129,7 +129,7 @@ const checkAccounts = whenFinished<{ where: IConstruct; wired: WiredWorkload }>(
   const granted = all.filter(({ wired }) => wired.rights.size);
   if (!granted.length) return;
   const users = usersByAccount(root);
-  // Workloads with the same account and right have the same answer.
+  // Many workloads may share an account, so each account is checked only once for each right.
   const cleared = new Set<string>();
   for (const { where, wired } of granted) {
     const { pods, accountName, rights } = wired;

@@ -108,7 +108,7 @@ function findContainer(where: IConstruct, { metadata, spec }: TemplateJson, flag
   throw misuse(where, `${problem}; set containerName to one of ${candidates.map((one) => one.name).join(', ')}`);
 }
 
-/** Whether anything in a container suggests that it runs this program. */
+/** Whether anything in a container suggests that its program takes this dialect's flags. */
 function followsConventions(container: ContainerJson, { conventions }: Dialect): boolean {
   const names = flagsOf(container).map(({ name }) => name);
   if (!conventions || names.some((name) => conventions.foreignFlag.test(name))) return false;

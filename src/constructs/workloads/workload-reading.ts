@@ -10,7 +10,7 @@ import { gather, unique } from '../../util/collections';
 import { secretNameOf } from '../endpoints/certificate';
 import {
   type EndpointSettings,
-  looksSecure,
+  portSuggestsHttps,
   SERVING_OPTIONS,
   type ServingOptions,
   servingSettings,
@@ -72,9 +72,9 @@ export function endpointOfWorkload(
   const { pod } = workload;
   const all = endpointsOf(object);
   const namespace = workload.namespaceOr(givenNamespace) ?? all[0]?.namespace;
-  const wired = all.find(({ pods }) => !pods.unstated);
+  const setUp = all.find(({ pods }) => !pods.unstated);
   const isPortOpen = options.port === undefined && options.portName === undefined && !options.containerName;
-  if (wired && isPortOpen) return wired.onSamePort(scope, options);
+  if (setUp && isPortOpen) return setUp.onSamePort(scope, options);
 
   const chosen = choosePort(scope, workload, options);
   const { port, container } = chosen;
@@ -91,32 +91,32 @@ export function endpointOfWorkload(
     name,
     unstated: { container: container?.name, guessed: isGuess || undefined },
     isUnplaced: !workload.json.metadata.namespace && !!namespace,
-    targetPort: isUnique(pod, chosen.name) ? portName : port,
+    targetPort: isUniquePortName(pod, chosen.name) ? portName : port,
     isInNativeSidecar: !!container && !pod.containers.includes(container),
     isUndeclared: chosen.isUndeclared,
   });
-  if (chosen.isOnlyOne) checkServicesOfOnlyPort(scope, object, endpoint, options.secure === false);
+  if (chosen.isOnlyPort) checkServicesOfOnlyPort(scope, object, endpoint, options.secure === false);
   return endpoint;
 }
 
 /** Whether a port's name leads to it alone. Two containers may use one name, also for another protocol. */
-function isUnique({ containers, initContainers = [] }: PodJson, name: string | undefined): boolean {
+function isUniquePortName({ containers, initContainers = [] }: PodJson, name: string | undefined): boolean {
   const all = gather([...containers, ...initContainers], ({ ports }) => ports);
   return name !== undefined && all.filter((one) => one.name === name).length === 1;
 }
 
 /** Settles the path and scheme that the options leave open, by the port's probes, its server and its name. */
-function servingOf(workload: ExistingWorkload, { port, name, isOnlyOne }: ChosenPort, options: ServingOptions) {
+function servingOf(workload: ExistingWorkload, { port, name, isOnlyPort }: ChosenPort, options: ServingOptions) {
   const { path, secure, auth, tls } = options;
   const server = workload.servers().find((one) => one.port === port);
   const probes = callsTo(workload.pod, port).filter(({ scheme }) => scheme);
   const isShownSecure = server?.https?.value || probes.some(({ scheme }) => scheme === 'HTTPS');
-  const seemsSecure = !probes.length && !server?.https && looksSecure(port, name);
+  const seemsSecure = !probes.length && !server?.https && portSuggestsHttps(port, name);
   const isDescribed = [secure, auth, tls].some((one) => one !== undefined);
   return {
     path: path ?? server?.paths?.value[0],
     secure: secure ?? (isShownSecure || seemsSecure || undefined),
-    isGuess: !isDescribed && (seemsSecure || (!!isOnlyOne && path === undefined)),
+    isGuess: !isDescribed && (seemsSecure || (!!isOnlyPort && path === undefined)),
   };
 }
 
@@ -138,8 +138,8 @@ interface ChosenPort {
   /** Absent if no container declares the port, and any of several may serve it. */
   readonly container?: ContainerJson;
   readonly isUndeclared?: boolean;
-  /** Set where nothing speaks for the port but that the pods have no other. */
-  readonly isOnlyOne?: boolean;
+  /** Set where the port was chosen only because the pods have no other. */
+  readonly isOnlyPort?: boolean;
 }
 
 /** Chooses the port that serves metrics, and refuses to guess one that speaks no HTTP. */
@@ -150,10 +150,10 @@ function choosePort(where: IConstruct, workload: ExistingWorkload, options: Serv
   const ports = gather(containers, portsOf);
   const candidates = candidatesAmong(ports, options);
   const isOurChoice = port === undefined && portName === undefined;
-  const known = isOurChoice && knownPort(workload, containers, candidates);
+  const known = isOurChoice && portOfKnownServer(workload, containers, candidates);
   if (known) return known;
-  const single = singleOf(candidates);
-  if (single) return isOurChoice ? asGuess(where, workload, single) : single;
+  const single = soleCandidate(candidates);
+  if (single) return isOurChoice ? guessedPort(where, workload, single) : single;
   if (port !== undefined && !ports.some((one) => one.port === port || (one.name && one.name === portName))) {
     return { port, container: containers.length === 1 ? containers[0] : undefined, isUndeclared: true };
   }
@@ -180,7 +180,7 @@ function portsOf(container: ContainerJson): ChosenPort[] {
   return ports.map(({ name, containerPort }) => ({ port: containerPort, name: name || undefined, container }));
 }
 
-/** Beside `port`, `portName` may also be a new name for a port that has none. */
+/** The ports that fit the options. If `port` is given too, `portName` may be a new name for a port that has none. */
 function candidatesAmong(ports: readonly ChosenPort[], { port, portName }: ServingOptions): readonly ChosenPort[] {
   if (port !== undefined) {
     const isTaken = ports.some(({ name }) => name === portName);
@@ -193,7 +193,7 @@ function candidatesAmong(ports: readonly ChosenPort[], { port, portName }: Servi
 }
 
 /** The one port that the candidates amount to, if they all have one number. */
-function singleOf(candidates: readonly ChosenPort[]): ChosenPort | undefined {
+function soleCandidate(candidates: readonly ChosenPort[]): ChosenPort | undefined {
   if (candidates.some(({ port }) => port !== candidates[0]?.port)) return undefined;
   return candidates.find(({ name }) => name) ?? candidates[0];
 }
@@ -201,10 +201,10 @@ function singleOf(candidates: readonly ChosenPort[]): ChosenPort | undefined {
 /**
  * The port of the one container that is known to serve metrics, where the declared ports do not settle it.
  *
- * A single candidate stands if it may have metrics too: it is another container's, or is named for metrics, or an HTTP
- * probe calls it and no setting puts the metrics elsewhere.
+ * The result is undefined if the sole candidate may have metrics too: it is another container's, or is named for metrics,
+ * or an HTTP probe calls it and no setting puts the metrics elsewhere.
  */
-function knownPort(workload: ExistingWorkload, containers: ContainerJson[], candidates: readonly ChosenPort[]) {
+function portOfKnownServer(workload: ExistingWorkload, containers: ContainerJson[], candidates: readonly ChosenPort[]) {
   const all = workload.servers().filter(({ process }) => containers.some(({ name }) => name === process.name));
   const isOfOneContainer = (some: Listener[]) => unique(some.map(({ process }) => process)).length === 1;
   const own = [all, all.filter((one) => one.program && !one.program.dialect)].find(isOfOneContainer) ?? [];
@@ -219,15 +219,16 @@ function knownPort(workload: ExistingWorkload, containers: ContainerJson[], cand
   const isProbed = (port: number) => callsTo(pod, port).some(({ scheme }) => scheme);
   const mayServe = (one: ChosenPort) =>
     one.container !== container || SAYS_METRICS.test(one.name ?? '') || (!isOnlyServer && isProbed(one.port));
-  if (singleOf(candidates) && candidates.some((one) => mayServe(one) && !otherProtocolOn(pod, one))) return undefined;
+  if (soleCandidate(candidates) && candidates.some((one) => mayServe(one) && !otherProtocolOn(pod, one)))
+    return undefined;
   const declared = gather(containers, portsOf).find(({ port }) => port === main.port);
   return declared ?? { port: main.port, container, isUndeclared: true };
 }
 
-function asGuess(where: IConstruct, { object, pod }: ExistingWorkload, chosen: ChosenPort): ChosenPort {
+function guessedPort(where: IConstruct, { object, pod }: ExistingWorkload, chosen: ChosenPort): ChosenPort {
   const use = otherProtocolOn(pod, chosen);
   if (use) throw notHttp(where, object, chosen.port, use);
-  return { ...chosen, isOnlyOne: !SAYS_METRICS.test(chosen.name ?? '') };
+  return { ...chosen, isOnlyPort: !SAYS_METRICS.test(chosen.name ?? '') };
 }
 
 /** A container's port has no `appProtocol`, so synthesis throws on what the Services that lead to the port say. */
