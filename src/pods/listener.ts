@@ -111,20 +111,20 @@ export function showSign({ guardSign }: Listener): string {
   return guardSign ? `, and ${guardSign} may bear on that` : '';
 }
 
+/** Something that keeps a container from serving metrics. */
 interface Fault {
+  /** The id of the rule under which the `listen` hop reports it. */
+  readonly kind: 'process-exits' | 'token-not-mounted' | 'metrics-disabled' | 'dialect-guessed';
   readonly isKnown: boolean;
-  readonly container: string;
+  readonly message: string;
+  readonly choices: string;
   readonly at: Place;
   readonly remedy?: MaybeRemedy;
+  readonly settle?: string;
 }
 
-/** Something that keeps a container from serving metrics, or that keeps us from telling whether it does. */
-export type Obstacle =
-  | { readonly kind: 'unreadable'; readonly isKnown: false; readonly reason: string; readonly settle?: string }
-  | (Fault & { readonly kind: 'exits'; readonly text: string; readonly fix: string })
-  | (Fault & { readonly kind: 'no-token' })
-  | (Fault & { readonly kind: 'switched-off'; readonly setting: string; readonly is: string; readonly example: string })
-  | (Fault & { readonly kind: 'dialect-guessed'; readonly account: string });
+/** A fault, or something that keeps us from telling whether the container has one. */
+export type Obstacle = Fault | { kind: 'unreadable'; isKnown: false; reason: string; settle?: string };
 
 /** A server that its address setting turns off. */
 export interface TurnedOff {
@@ -149,8 +149,16 @@ export function mayStopAt(process: Process, index: number, settle?: string): Obs
   return unreadable(`container ${process.name} may stop reading flags at ${process.showWord(index)}`, settle);
 }
 
-export function exits(process: Process, at: Place, text: string, fix: string, remedy?: MaybeRemedy): Obstacle {
-  return { kind: 'exits', isKnown: true, container: process.name, at, text, fix, remedy };
+export function exits(process: Process, at: Place, text: string, choices: string, remedy?: MaybeRemedy): Fault {
+  const message = `container ${process.name} exits at start-up: ${text}`;
+  return { kind: 'process-exits', isKnown: true, message, choices, at, remedy };
+}
+
+/** `is` shows the value that the setting has, and `example` is a value that turns the metrics on. */
+export function switchedOff(process: Process, { name, at }: Setting, is: string, example: string): Fault {
+  const message = `container ${process.name} serves no metrics, because ${name} is ${is}`;
+  const choices = `set ${name}${name.startsWith('-') ? '=' : ' to '}${example}`;
+  return { kind: 'metrics-disabled', isKnown: true, message, choices, at };
 }
 
 /** The same obstacle, as one that is only suspected. */

@@ -7,10 +7,11 @@ import { isRecord } from '../util/collections';
 import { firstWordOf } from '../util/masking';
 import { isKnown } from '../util/placeholder';
 import { settingToAdd } from './addresses';
-import { type Demand, exits, guessed, known, type Listener, mayStopAt, type Obstacle, unreadable } from './listener';
+import { type Demand, exits, guessed, known, type Listener, type Obstacle, switchedOff, unreadable } from './listener';
 import type { Process, Setting } from './process';
 import type { RunningProgram } from './running-program';
 import { changeSetting } from './setting-changes';
+import { strayWordDoubt } from './start-up';
 
 /** Completes a listener. `scheme` is that of the server's address, if the address is a URL. */
 export function serverBySettings(
@@ -31,8 +32,7 @@ export function serverBySettings(
   ];
   return {
     ...listener,
-    obstacle:
-      server.switches?.map((one) => switchedOff(running, one)).find(Boolean) ?? strayWordDoubt(process, setting),
+    obstacle: server.switches?.map((one) => readSwitch(running, one)).find(Boolean) ?? strayWordDoubt(process, setting),
     hasMetricsAlone: !!server.hasMetricsAlone,
     ...pathsOf(running, server),
     ...guards,
@@ -47,25 +47,18 @@ function demand(kind: Demand['kind'], by: string | false | undefined): Demand[] 
   return by ? [{ kind, by }] : [];
 }
 
-function switchedOff(running: RunningProgram, { names, on, example, byDefault }: MetricsSwitch): Obstacle | undefined {
-  const container = running.process.name;
+function readSwitch(running: RunningProgram, { names, on, example, byDefault }: MetricsSwitch): Obstacle | undefined {
+  const { process } = running;
   const uses = running.all(names);
   if (uses.some(({ value }) => on.test(value)) || (!uses.length && byDefault === 'on')) return undefined;
   const setting = uses.at(-1) ?? settingToAdd(running, names);
-  const { name, value, at } = setting;
+  const { name, value } = setting;
   const mayBeOn = uses.length ? !isKnown(value) : byDefault === 'unknown' || running.mayHide(names);
-  if (mayBeOn) return unreadable(`nothing shows that ${name} turns on the metrics of container ${container}`);
+  if (mayBeOn) return unreadable(`nothing shows that ${name} turns on the metrics of container ${process.name}`);
   const is = uses.map((use) => firstWordOf(use.value)).join(', ') || 'not set';
   // Some examples only describe a value, and cannot be written into the manifest.
-  const remedy = on.test(example) && !example.includes(' ') && changeSetting(running.process, setting, example);
-  return { kind: 'switched-off', isKnown: uses.length > 0, container, setting: name, is, example, at, remedy };
-}
-
-/** Go's flag package stops at a word that is not a flag, and we do not know which parser each program has. */
-function strayWordDoubt(process: Process, { name }: Setting): Obstacle | undefined {
-  const { stray = Infinity } = process.line;
-  const flag = process.flag(name.slice(2));
-  return flag && flag.index >= stray ? mayStopAt(process, stray) : undefined;
+  const remedy = on.test(example) && !example.includes(' ') && changeSetting(process, setting, example);
+  return { ...switchedOff(process, setting, is, example), isKnown: uses.length > 0, remedy };
 }
 
 /** The paths are only guessed, as another release of the program may have more. */

@@ -93,8 +93,15 @@ function dialectDoubt(running: RunningDialect): Obstacle | undefined {
   const { process, dialect, statement, lookalikes } = running;
   const container = process.name;
   if (statement?.guessed) {
-    const account = showAccount(process.workload.account);
-    return { kind: 'dialect-guessed', isKnown: false, container, account, at: process.place('args') };
+    return {
+      kind: 'dialect-guessed',
+      isKnown: false,
+      message: `nothing shows that container ${container} takes kubebuilder's flags, yet it is given them, and with token auth ${showAccount(process.workload.account)} may review tokens`,
+      choices:
+        'set flags in metrics: MetricsFlags.kubebuilder() if it does, or MetricsFlags.none() to leave its command alone',
+      at: process.place('args'),
+      settle: 'set flags in the metrics of MetricsTarget.adopt',
+    };
   }
   if (running.hasSubcommand && lookalikes.mayHaveSubcommands) {
     const reason = `container ${container} has words before its flags, where Go's flag package would stop reading`;

@@ -1,4 +1,4 @@
-/** What makes a program with a dialect exit at start-up, or keeps us from telling whether it does. */
+/** What makes a known program exit at start-up, or keeps us from telling which of its flags it obeys. */
 
 import { podPlace } from '../cluster/place';
 import { type MaybeRemedy, setField, theOnly } from '../cluster/remedy';
@@ -8,7 +8,7 @@ import { type Invocation, type OtherServer, tokenNeed } from '../programs/dialec
 import { firstWordOf } from '../util/masking';
 import { isKnown } from '../util/placeholder';
 import { type BoundAddress, exits, mayStopAt, type Obstacle, unreadable } from './listener';
-import { mountAt, type Process } from './process';
+import { mountAt, type Process, type Setting } from './process';
 import type { RunningDialect, RunningProgram } from './running-program';
 import { changeSetting, inPods, joinToFlag, mountingToken, rewriteWords } from './setting-changes';
 
@@ -42,6 +42,13 @@ function unreadableFlags(running: RunningDialect): Obstacle | undefined {
   const stop = !running.stopsAtStray && running.hasMetricsFlagAfter(stray) ? stray : doubtful;
   if (stop === undefined || stop > flagsEnd || dialect.parser === 'pflag') return undefined;
   return running.hasMetricsFlagAfter(stop) ? mayStopAt(process, stop, JOIN_WORD) : undefined;
+}
+
+/** Go's flag package stops at a word that is not a flag, and we do not know the parser of a program with no dialect. */
+export function strayWordDoubt(process: Process, { name }: Setting): Obstacle | undefined {
+  const { stray = Infinity } = process.line;
+  const flag = process.flag(name.slice(2));
+  return flag && flag.index >= stray ? mayStopAt(process, stray) : undefined;
 }
 
 function malformedFlag(running: RunningDialect, flag: Flag): Obstacle | undefined {
@@ -150,13 +157,12 @@ export function portClash(running: RunningDialect, { port, setting }: BoundAddre
 
 export function missingToken({ process, dialect }: RunningDialect, invocation: Invocation): Obstacle | undefined {
   if (tokenNeed(dialect, invocation) !== 'certain' || hasToken(process)) return undefined;
-  const { name: container, workload } = process;
+  const { name, workload } = process;
   const at = podPlace(workload, 'automountServiceAccountToken');
-  const remedy = mountingToken(
-    workload,
-    inPods(workload, setField("the pod's automountServiceAccountToken", at, true)),
-  );
-  return { kind: 'no-token', isKnown: true, container, at, remedy };
+  const mounting = inPods(workload, setField("the pod's automountServiceAccountToken", at, true));
+  const message = `container ${name} needs the API server, but automountServiceAccountToken is false`;
+  const choices = 'have the token mounted, or project one';
+  return { kind: 'token-not-mounted', isKnown: true, message, choices, at, remedy: mountingToken(workload, mounting) };
 }
 
 /** Whether a token is mounted. A container's own mount at the token's folder takes the place of the automatic one. */

@@ -39,5 +39,5 @@ export function listen(scrape: ScrapeContext, target: PodTarget): { outcome: Out
 
 /** A switch for a program's metrics says little about a path that is not one of the program's metrics paths. */
 function obstacleAt({ obstacle, paths }: Listener, path: string): Obstacle | undefined {
-  return obstacle?.kind === 'switched-off' && paths?.value.includes(path) === false ? suspected(obstacle) : obstacle;
+  return obstacle?.kind === 'metrics-disabled' && paths && !paths.value.includes(path) ? suspected(obstacle) : obstacle;
 }

@@ -10,7 +10,7 @@ import { sourcesOf } from '../../../kube/containers';
 import type { Container, KeyRef, StoreKind } from '../../../kube/core-shapes';
 import { objectId } from '../../../kube/names';
 import type { ContainerReading } from '../../../pods/container-readings';
-import type { Listener, Obstacle } from '../../../pods/listener';
+import { type Listener, type Obstacle, switchedOff } from '../../../pods/listener';
 import { changeSetting, joinToFlag } from '../../../pods/setting-changes';
 import { gather } from '../../../util/collections';
 import type { Path } from '../../../util/path';
@@ -121,31 +121,9 @@ export function serverRuns({ readings }: Evidence, server: Listener, obstacle = 
 
 export function outcomeOf(obstacle: Obstacle): Outcome {
   if (obstacle.kind === 'unreadable') return unknown(obstacle.reason, obstacle.settle);
-  const { kind, container, at, remedy, isKnown } = obstacle;
-  const verdict = isKnown ? fail : suspect;
-  switch (kind) {
-    case 'exits': {
-      const message = `container ${container} exits at start-up: ${obstacle.text}`;
-      return verdict(RULES['process-exits'](message, obstacle.fix, remedy), at);
-    }
-    case 'no-token': {
-      const message = `container ${container} needs the API server, but automountServiceAccountToken is false`;
-      return verdict(RULES['token-not-mounted'](message, 'have the token mounted, or project one', remedy), at);
-    }
-    case 'switched-off': {
-      const { setting, is, example } = obstacle;
-      const message = `container ${container} serves no metrics, because ${setting} is ${is}`;
-      const choices = `set ${setting}${setting.startsWith('-') ? '=' : ' to '}${example}`;
-      return verdict(RULES['metrics-disabled'](message, choices, remedy), at);
-    }
-    case 'dialect-guessed': {
-      const problem = RULES['dialect-guessed'](
-        `nothing shows that container ${container} takes kubebuilder's flags, yet it is given them, and with token auth ${obstacle.account} may review tokens`,
-        'set flags in metrics: MetricsFlags.kubebuilder() if it does, or MetricsFlags.none() to leave its command alone',
-      );
-      return suspect(problem, at, 'set flags in the metrics of MetricsTarget.adopt');
-    }
-  }
+  const { kind, message, choices, remedy, at, settle } = obstacle;
+  const problem = RULES[kind](message, choices, remedy);
+  return obstacle.isKnown ? fail(problem, at) : suspect(problem, at, settle);
 }
 
 /** An `unknown` that a statement of the program's dialect would settle. */
@@ -159,10 +137,9 @@ export function servesNothing(reading: ContainerReading, port: number, isBehindP
   if (obstacle?.isKnown) return outcomeOf(obstacle);
   if (!off || listeners.length) return undefined;
   const { off: setting, cutBy } = off;
-  const container = process.name;
   if (cutBy !== undefined) {
     const word = process.showWord(cutBy);
-    const message = `container ${container} stops reading flags at ${word}, so ${setting.name} has no effect and metrics stay off`;
+    const message = `container ${process.name} stops reading flags at ${word}, so ${setting.name} has no effect and metrics stay off`;
     const choices = `remove ${word}, or join it to its flag with =`;
     return fail(RULES['flags-not-parsed'](message, choices, joinToFlag(process, cutBy)), process.wordPlace(cutBy));
   }
@@ -173,6 +150,5 @@ export function servesNothing(reading: ContainerReading, port: number, isBehindP
   // A program that has another use for the port would not start.
   const isSafe = !opensTooMuch && !process.mentions(port, [setting.name.replace(/^--/, '')]);
   const remedy = isSafe && changeSetting(process, setting, example);
-  const fault = { container, at: setting.at, isKnown: true, remedy };
-  return outcomeOf({ ...fault, kind: 'switched-off', setting: setting.name, is: '0 or defaults to it', example });
+  return outcomeOf({ ...switchedOff(process, setting, '0 or defaults to it', example), remedy });
 }

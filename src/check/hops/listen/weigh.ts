@@ -93,7 +93,7 @@ function contradiction(evidence: Evidence, listener: Listener): Outcome | undefi
     annotatedElsewhere(evidence, listener) ??
     movedBySetting(evidence, listener) ??
     otherPurpose(evidence, listener) ??
-    switchedOff(evidence, listener)
+    seemsSwitchedOff(evidence, listener)
   );
 }
 
@@ -224,7 +224,7 @@ function otherPurpose(evidence: Evidence, listener: Listener): Outcome | undefin
 }
 
 /** A known program's data tells which keys of its file are switches, so those are guessed only for other programs. */
-function switchedOff(evidence: Evidence, { process, program, obstacle }: Listener): Outcome | undefined {
+function seemsSwitchedOff(evidence: Evidence, { process, program, obstacle }: Listener): Outcome | undefined {
   const doubt = obstacle ? undefined : switchDoubt(process, program ? [] : evidence.settingsOf(process));
   return doubt && outcomeOf(doubt);
 }
