@@ -14,9 +14,9 @@ import { configText } from '../programs/config-files';
 import type { Dialect } from '../programs/dialect';
 import { DIALECTS, isBooleanFlag, programNamed } from '../programs/known/catalogue';
 import { parseStatements, type StatedProgram, type Statement, statementShape } from '../programs/statements';
-import { FEW_RESULTS, gather, memoized, own, unique } from '../util/collections';
+import { FEW_RESULTS, gather, lazy, memoized, own, unique } from '../util/collections';
 import { type ConfigFile, flaggedFileOf } from './config-files';
-import { guessMetricsServers } from './guesses';
+import { guessMetricsServers, type OtherSetting, otherSettingsOf } from './guesses';
 import type { Listener, Obstacle, TurnedOff } from './listener';
 import { Process } from './process';
 import { readProgram } from './read-program';
@@ -27,8 +27,8 @@ export interface ContainerReading {
   readonly process: Process;
   /** The YAML file that a flag such as `--config` names. */
   readonly config?: ConfigFile;
-  /** The flags, variables and keys that a known program accounts for. */
-  readonly taken: readonly string[];
+  /** The settings that no known program accounts for. Few scrapes need them, so they are read on first use. */
+  readonly otherSettings: () => readonly OtherSetting[];
   readonly listeners: readonly Listener[];
   /** Why the container does not start, or why its settings could not be read. */
   readonly obstacle?: Obstacle;
@@ -112,7 +112,8 @@ function readContainer(process: Process, stated: readonly StatedProgram[]): Cont
     obstacles.find(({ isKnown }) => isKnown) ??
     obstacles.find(({ kind }) => kind !== 'unreadable') ??
     obstacles[0];
-  return { process, config, taken, listeners, obstacle, off: readings.find((reading) => 'off' in reading) };
+  const otherSettings = lazy(() => otherSettingsOf(process, taken));
+  return { process, config, otherSettings, listeners, obstacle, off: readings.find((reading) => 'off' in reading) };
 }
 
 /** A hint is dropped if a surer listener of the container has its port, and a default is dropped if any setting has. */

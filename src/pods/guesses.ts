@@ -56,7 +56,7 @@ export function guessMetricsServers(process: Process, taken: readonly string[], 
 }
 
 /** All the settings of a container that no known program accounts for, those in its files included. */
-export function otherSettingsOf({ process, taken }: { process: Process; taken: readonly string[] }): OtherSetting[] {
+export function otherSettingsOf(process: Process, taken: readonly string[]): OtherSetting[] {
   const inFiles = gather(possibleFilesOf(process), fileSettingsOf).filter(({ name }) => !taken.includes(name));
   return [...commandSettingsOf(process, taken, () => true), ...inFiles];
 }

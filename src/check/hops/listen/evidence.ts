@@ -8,12 +8,12 @@ import type { Labels } from '../../../kube/core-shapes';
 import { ANNOTATIONS } from '../../../kube/own-keys';
 import { mentionsAnywhere } from '../../../pods/config-files';
 import type { ContainerReading } from '../../../pods/container-readings';
-import { guessListeners, type OtherSetting, otherSettingsOf } from '../../../pods/guesses';
+import { guessListeners, type OtherSetting } from '../../../pods/guesses';
 import type { Listener } from '../../../pods/listener';
 import { probesOf } from '../../../pods/ports';
 import type { Process } from '../../../pods/process';
 import type { ServedStatement } from '../../../programs/statements';
-import { cached, gather, own } from '../../../util/collections';
+import { gather, own } from '../../../util/collections';
 import type { ScrapeContext } from '../../scrape/scrape-context';
 import type { PodTarget } from '../../scrape/target';
 
@@ -31,17 +31,15 @@ export interface Clue {
   /** The path at which the clue puts the metrics. */
   readonly path?: string;
   readonly showsAuth?: boolean;
-  readonly statement?: ServedStatement;
 }
 
 export class Evidence {
   readonly workload: Workload;
   readonly port: number;
   readonly readings: readonly ContainerReading[];
-  /** What the monitor states about the port. What the constructs only guessed is left out, as it is no evidence. */
-  readonly statements: readonly Clue[];
+  /** The monitor's statements about the port, without those that are guesses or name a container that the pod lacks. */
+  readonly statements: readonly ServedStatement[];
   private allClues?: Clue[];
-  private settings?: Map<Process, OtherSetting[]>;
 
   constructor(
     readonly scrape: ScrapeContext,
@@ -51,7 +49,10 @@ export class Evidence {
     this.port = target.port;
     this.readings = scrape.index.containers.of(this.workload);
     const stated = scrape.index.statements.about(scrape.job, this.workload, this.port);
-    this.statements = gather(stated, (statement) => (statement.guessed ? [] : statementClues(this, statement)));
+    const hasContainer = (name: string) => this.readings.some(({ process }) => process.name === name);
+    this.statements = stated.filter(
+      ({ guessed, container }) => !guessed && (container === undefined || hasContainer(container)),
+    );
   }
 
   /** The containers that may own the port: those that declare it, or all of them if none does. */
@@ -62,20 +63,18 @@ export class Evidence {
 
   /** The clues about the port, with the strongest first. */
   get clues(): readonly Clue[] {
-    this.allClues ??= [...this.statements, ...probeClues(this), ...annotationClues(this.target)];
+    this.allClues ??= [...statementClues(this), ...probeClues(this), ...annotationClues(this.target)];
     return this.allClues;
   }
 
   /** The settings of a container that no known program accounts for. */
   settingsOf(process: Process): readonly OtherSetting[] {
-    this.settings ??= new Map();
-    const reading = this.readings.find((one) => one.process === process) as ContainerReading;
-    return cached(this.settings, process, () => otherSettingsOf(reading));
+    return this.readings.find((one) => one.process === process)?.otherSettings() ?? [];
   }
 
-  /** The servers that those settings of the owners seem to set up, on any port. */
+  /** The servers that the owners' other settings seem to set up, on any port. */
   get guessedListeners(): Listener[] {
-    return gather(this.owners, ({ process }) => guessListeners(process, this.settingsOf(process)));
+    return gather(this.owners, ({ process, otherSettings }) => guessListeners(process, otherSettings()));
   }
 
   /** Whether the port's number is in any setting or file of an owner. */
@@ -88,14 +87,13 @@ export class Evidence {
   }
 }
 
-/** A statement about a container that the pod lacks counts for nothing. */
-function statementClues({ scrape, readings }: Evidence, statement: ServedStatement): Clue[] {
-  const { container, path, mode } = statement;
-  const process = readings.find((reading) => reading.process.name === container)?.process;
-  if (container !== undefined && !process) return [];
-  const at = place(scrape.job.source, 'metadata', 'annotations', ANNOTATIONS.serves);
-  const name = `the annotation ${ANNOTATIONS.serves}`;
-  return [{ kind: 'statement', name, at, showsOpen: true, process, isSecure: mode !== 'plain', path, statement }];
+function statementClues({ scrape, readings, statements }: Evidence): Clue[] {
+  return statements.map(({ container, path, mode }) => {
+    const process = readings.find((reading) => reading.process.name === container)?.process;
+    const at = place(scrape.job.source, 'metadata', 'annotations', ANNOTATIONS.serves);
+    const name = `the annotation ${ANNOTATIONS.serves}`;
+    return { kind: 'statement', name, at, showsOpen: true, process, isSecure: mode !== 'plain', path };
+  });
 }
 
 /** A probe that only connects is no clue, as it does not show that the server speaks HTTP. */

@@ -23,7 +23,7 @@ function withScheme(evidence: Evidence, listener: Listener): Listener {
     clues.find(({ kind }) => kind === 'probe') ?? clues.find(({ isSecure }) => !https && isSecure !== undefined);
   if (clue) {
     const { kind, isSecure = false, name } = clue;
-    const isKnown = kind !== 'annotation' && statements.every((statement) => statement.isSecure === isSecure);
+    const isKnown = kind !== 'annotation' && statements.every(({ mode }) => (mode !== 'plain') === isSecure);
     // A program that usually needs no token may need one when it does not have its usual scheme.
     const needsToken = isSecure === https?.value || listener.needsToken?.value ? listener.needsToken : undefined;
     return { ...listener, https: { value: isSecure, isKnown, shownBy: name }, needsToken };
@@ -63,7 +63,7 @@ function withGuessedAuth(evidence: Evidence, listener: Listener): Listener {
 }
 
 function withStatedAuth({ scrape: { job, endpoint }, statements, workload }: Evidence, listener: Listener): Listener {
-  const { mode, certificate } = statements[0]?.statement ?? {};
+  const { mode, certificate } = statements[0] ?? {};
   const { process, port, program, obstacle } = listener;
   // A dialect tells whether a token is needed. The settings of any other program can only tell that one is.
   const lacksDialect = !!program && !program.dialect;

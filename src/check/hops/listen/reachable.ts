@@ -7,7 +7,7 @@ import { declaredPorts, type Workload } from '../../../cluster/workloads';
 import { isEveryInterface, isLoopback, joinHostPort } from '../../../kube/address';
 import { mentionsAnywhere } from '../../../pods/config-files';
 import type { ContainerReading } from '../../../pods/container-readings';
-import { guessListeners, otherSettingsOf } from '../../../pods/guesses';
+import { guessListeners } from '../../../pods/guesses';
 import { exits, type Listener } from '../../../pods/listener';
 import { listenersOf, outerEndOf } from '../../../pods/servers';
 import { changeSetting } from '../../../pods/setting-changes';
@@ -15,10 +15,10 @@ import { gather } from '../../../util/collections';
 import { POD_IP, showPlaceholders } from '../../../util/placeholder';
 import { fail, type Outcome, PASS, suspect, unknown } from '../../results/outcome';
 import { type ClusterIndex, perIndex } from '../../scrape/cluster-index';
+import { waysTo } from '../port/remedies';
 import type { Evidence } from './evidence';
 import { RULES } from './rules';
 import { outcomeOf } from './running';
-import { waysToServer } from './wrong-port';
 
 export function reachable(evidence: Evidence, listener: Listener): Outcome {
   const { process, host, port, setting, hostSetting, dialect } = listener;
@@ -52,7 +52,7 @@ const relaysOf = perIndex(({ workloads, containers }) => {
 
 /** The ports that a workload seems to take, and is not known to bind on loopback. */
 function openPortsOf(workload: Workload, readings: readonly ContainerReading[]): number[] {
-  const hints = gather(readings, (reading) => guessListeners(reading.process, otherSettingsOf(reading)));
+  const hints = gather(readings, ({ process, otherSettings }) => guessListeners(process, otherSettings()));
   const listeners = [...listenersOf(readings), ...hints];
   const bound = listeners.filter(({ host, certainty }) => !isLoopback(host) && certainty !== 'default');
   const words = gather(readings, ({ process }) => process.words);
@@ -65,10 +65,10 @@ function openPortsOf(workload: Workload, readings: readonly ContainerReading[]):
 /** A server is often on loopback to keep others out. If the pod shows that, not even an unsafe fix opens the server. */
 function waysIn(evidence: Evidence, listener: Listener): Ways {
   const { process, port, setting, needsToken, loopbackFix } = listener;
-  const { scrape, workload, readings } = evidence;
+  const { scrape, target, workload, readings } = evidence;
   const proxy = outerEndOf(readings, listener);
   if (proxy !== listener) {
-    const { remedy } = waysToServer(evidence, proxy);
+    const { remedy } = waysTo(scrape, target, proxy);
     return { choices: `scrape port ${proxy.port}, where container ${proxy.process.name} guards it`, remedy };
   }
   if (loopbackFix) return { choices: loopbackFix };

@@ -45,8 +45,8 @@ function fromClues({ clues, owners, workload, port }: Evidence): Listener | unde
   const clue = clues.find(({ showsOpen }) => showsOpen);
   const process = clue?.process ?? owners[0]?.process;
   if (!clue || !process) return undefined;
-  const { statement, name, at } = clue;
-  const assumptions = statement ? [] : [`the server on port ${port} of ${workload.id} has metrics, going by ${name}`];
+  const { kind, name, at } = clue;
+  const assumption = `the server on port ${port} of ${workload.id} has metrics, going by ${name}`;
   return {
     process,
     host: '',
@@ -54,7 +54,7 @@ function fromClues({ clues, owners, workload, port }: Evidence): Listener | unde
     setting: { name, value: '', at },
     certainty: 'hint',
     isFromClue: true,
-    assumptions,
+    assumptions: kind === 'statement' ? [] : [assumption],
   };
 }
 

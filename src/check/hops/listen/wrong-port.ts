@@ -1,8 +1,7 @@
 /** A scrape of a port on which no known setting puts a server. */
 
 import { endpointPlace } from '../../../cluster/jobs';
-import { type Place, place } from '../../../cluster/place';
-import type { Ways } from '../../../cluster/remedy';
+import type { Place } from '../../../cluster/place';
 import { isLoopback } from '../../../kube/address';
 import { declares } from '../../../kube/containers';
 import { mentionsAnywhere } from '../../../pods/config-files';
@@ -13,7 +12,7 @@ import { isSet, metricsListenersOf, outerEndOf } from '../../../pods/servers';
 import { fieldName } from '../../../prometheus/job';
 import { gather } from '../../../util/collections';
 import { assuming, fail, type Outcome } from '../../results/outcome';
-import { waysTo } from '../port/remedies';
+import { servicePortPlace, waysTo } from '../port/remedies';
 import type { Evidence } from './evidence';
 import { RULES } from './rules';
 import { outcomeOf, servesNothing, unsure } from './running';
@@ -82,8 +81,8 @@ function alsoReaches({ scrape, workload }: Evidence, actual: Listener): boolean 
 /** Fails the scrape, because the metrics are on the port of `actual`. */
 export function onOtherPort(evidence: Evidence, actual: Listener): Outcome {
   const { certainty, program, process } = actual;
-  const { scrape, port, owners } = evidence;
-  const { choices, remedy } = waysToServer(evidence, outerEndOf(evidence.readings, actual));
+  const { scrape, target, port, owners, readings } = evidence;
+  const { choices, remedy } = waysTo(scrape, target, outerEndOf(readings, actual));
   const { via, at } = routeToPort(evidence);
   const setting = certainty === 'default' ? `the default of ${program?.name}` : actual.setting.name;
   const role = otherUseOf(owners, port);
@@ -94,10 +93,6 @@ export function onOtherPort(evidence: Evidence, actual: Listener): Outcome {
   return assuming(outcome, actual.assumptions);
 }
 
-export function waysToServer({ scrape, target, workload }: Evidence, { process, port }: Listener): Ways {
-  return waysTo(scrape, target, { workload, container: process.container, port });
-}
-
 /** What leads the scrape to its port, in the words of a message, and the place at which to change that. */
 export function routeToPort({ scrape, target: { route, port } }: Evidence): { via: string; at: Place } {
   const { job, endpoint } = scrape;
@@ -106,7 +101,7 @@ export function routeToPort({ scrape, target: { route, port } }: Evidence): { vi
   const inEndpoint = endpointPlace(scrape, 'port');
   if (!service || !servicePort || route.port !== port)
     return { via: byNumber ?? `endpoint ${endpoint.position}`, at: inEndpoint };
-  const inService = place(service, 'spec', 'ports', service.body.spec?.ports?.indexOf(servicePort) ?? 0, 'targetPort');
+  const inService = servicePortPlace(service, servicePort, 'targetPort');
   const via = byNumber ?? `port ${servicePort.name ?? servicePort.port} of ${service.id}`;
   return { via, at: endpoint.port?.number === undefined ? inService : inEndpoint };
 }

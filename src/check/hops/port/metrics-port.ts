@@ -18,7 +18,7 @@ export interface MetricsPort {
   readonly workload: Workload;
   readonly container: Container;
   readonly port: number;
-  /** Whether the only reason to choose it is that the pod declares no other port. */
+  /** Whether the only reason to choose the port is that the pod declares no other port. */
   readonly isGuess?: boolean;
 }
 
@@ -45,18 +45,18 @@ export function metricsPortOf(index: ClusterIndex, workload: Workload, asked: st
   return port && container ? { workload, container, port, isGuess: !likely } : undefined;
 }
 
-export interface LikelyPort {
+export interface LikelyServicePort {
   readonly service: ServiceEntry;
   readonly port: ServicePort;
-  /** Whether the only reason to choose it is that there is no other port. */
+  /** Whether the only reason to choose the port is that the Services have no other. */
   readonly isGuess: boolean;
 }
 
-/**
- * The Service's port that was meant: one with a name like that asked for, one that leads to such a name, or else one
- * that leads to the metrics.
- */
-export function likeliestServicePort({ index, reach }: ScrapeContext, asked: string | number): LikelyPort | undefined {
+/** The Service's port that was meant. A name like the one asked for counts most, and then a route to the metrics. */
+export function likeliestServicePort(
+  { index, reach }: ScrapeContext,
+  asked: string | number,
+): LikelyServicePort | undefined {
   const candidates = reach.services.flatMap((service) => {
     const [workload] = index.discovery.podsOf(service).workloads;
     const readings = workload ? index.containers.of(workload) : [];

@@ -14,7 +14,7 @@ import { likeliestServicePort, metricsPortOf } from './metrics-port';
 import { askingForContainerPort, reachingServicePort, retargeting, servicePortPlace } from './remedies';
 import { RULES } from './rules';
 
-/** Does the port resolve on the selected pods? Undefined when the pods that would tell are not in the input. */
+/** The hop `port`: do the selected pods have the port? The result is undefined if those pods are not in the input. */
 export function port(scrape: ScrapeContext): Outcome | undefined {
   const { index, endpoint, reach, routes } = scrape;
   if (routes.some(leadsToPod)) return PASS;
@@ -29,7 +29,7 @@ export function port(scrape: ScrapeContext): Outcome | undefined {
   );
 }
 
-/** A Service's port whose `targetPort` is a name that its pods do not declare. */
+/** Fails the scrape if the `targetPort` of the Service's port is a name that its pods do not declare. */
 function danglingTargetPort(scrape: ScrapeContext, service: ServiceEntry): Outcome | undefined {
   const { index, endpoint } = scrape;
   const workload = index.discovery.podsOf(service).workloads[0] as Workload;
@@ -88,8 +88,8 @@ function portAsWritten({ endpoint }: ScrapeContext) {
 }
 
 /**
- * Fails a scrape that has no target left. In a part of a cluster, a job with a broad selector is only suspect:
- * what it selects here may not be what it is for.
+ * Fails a scrape that has no target left. If the input is a part of a cluster, a job with a broad selector only gets a
+ * warning, because the job may be meant for pods outside the input.
  */
 export function nothingLeft(scrape: ScrapeContext, problem: Problem, at: Place): Outcome {
   const { index, job, endpoint, reach } = scrape;
@@ -97,12 +97,12 @@ export function nothingLeft(scrape: ScrapeContext, problem: Problem, at: Place):
   const servicePorts = reach.services.flatMap((service) => portsFor(service, endpoint));
   const asked = JSON.stringify([endpoint.port?.container, kept, servicePorts.map(({ targetPort }) => targetPort)]);
   if (asksForProxy(scrape, asked)) return FOR_PROXY;
-  const caught = reach.services.length ? reach.services : reach.workloads;
-  const isWide =
+  const selected = reach.services.length ? reach.services : reach.workloads;
+  const isBroad =
     (hasSelector(job) && !job.requirements.some(({ operator }) => operator === 'In')) ||
-    (!reach.namespaces && caught.every(({ id }) => index.claims.isClaimed(id, job)));
+    (!reach.namespaces && selected.every(({ id }) => index.claims.isClaimed(id, job)));
   const meantFor = reach.workloads.map(({ id }) => id);
-  return { ...doubtedInPart(!isWide || index.cluster.isComplete, problem, at), meantFor };
+  return { ...doubtedInPart(!isBroad || index.cluster.isComplete, problem, at), meantFor };
 }
 
 function showContainerPorts(workload: Workload): string {

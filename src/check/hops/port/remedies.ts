@@ -1,7 +1,4 @@
-/**
- * Remedies that lead a scrape to a port of its pods. They change the monitor if they can, else the Service, else the
- * pods.
- */
+/** Remedies that lead a scrape to a port of its pods, by a change to the monitor, else the Service, else the pods. */
 
 import { endpointPlace } from '../../../cluster/jobs';
 import { containerPlace, type Place, place } from '../../../cluster/place';
@@ -10,10 +7,10 @@ import { leadsToPod, type PodRoute, type ServiceEntry } from '../../../cluster/r
 import { podPortOf } from '../../../cluster/service-clients';
 import { declaredPorts } from '../../../cluster/workloads';
 import { isTcp } from '../../../kube/address';
-import { declares } from '../../../kube/containers';
 import type { ContainerPort, ServicePort } from '../../../kube/core-shapes';
 import { DNS_LABEL, PORT_NAME } from '../../../kube/names';
 import { NAMES_METRICS } from '../../../kube/well-known';
+import type { Listener } from '../../../pods/listener';
 import { probesOf } from '../../../pods/ports';
 import { inPods } from '../../../pods/setting-changes';
 import { fieldName, portAskedFor } from '../../../prometheus/job';
@@ -21,7 +18,7 @@ import { unique } from '../../../util/collections';
 import { setOnEndpoint } from '../../scrape/endpoint';
 import type { ScrapeContext } from '../../scrape/scrape-context';
 import type { PodTarget } from '../../scrape/target';
-import type { LikelyPort, MetricsPort } from './metrics-port';
+import type { LikelyServicePort, MetricsPort } from './metrics-port';
 
 const USUAL_PORT_NAME = 'metrics';
 
@@ -29,16 +26,14 @@ function redirection(remedy: MaybeRemedy, { isGuess }: Pick<MetricsPort, 'isGues
   return remedy && { ...remedy, isRedirection: true, isGuess };
 }
 
-/** How to lead a target that reaches another port of the right pod to the port that was meant. */
-export function waysTo(scrape: ScrapeContext, target: PodTarget, meant: MetricsPort): Ways {
-  const { route, port } = target;
+/** How to lead a target that reaches another port of the right pod to the server that was meant. */
+export function waysTo(scrape: ScrapeContext, { route, port }: PodTarget, server: Listener): Ways {
+  const meant = { workload: route.workload, container: server.process.container, port: server.port };
   if (route.port !== undefined && route.port !== port) {
     return { choices: `have relabeling give __address__ the port ${meant.port}, or leave that label alone` };
   }
-  const right = scrape.routes
-    .filter(leadsToPod)
-    .find((other) => other.workload === route.workload && other.port === meant.port);
-  if (right) {
+  const right = scrape.routes.find((other) => other.workload === route.workload && other.port === meant.port);
+  if (right && leadsToPod(right)) {
     const choices = "narrow the monitor's selector or port, so that it reaches the metrics port alone";
     return { choices, remedy: narrowing(scrape, route, right, meant) };
   }
@@ -49,7 +44,7 @@ export function waysTo(scrape: ScrapeContext, target: PodTarget, meant: MetricsP
 function leadingTo(scrape: ScrapeContext, route: PodRoute, meant: MetricsPort): MaybeRemedy {
   const asked = scrape.endpoint.port;
   if (asked?.number !== undefined) return askingForNumber(scrape, meant);
-  if (route.servicePort && !asked?.container) return redirection(byService(scrape, route, meant));
+  if (route.servicePort && !asked?.container) return throughService(scrape, route, meant);
   return redirection(renumbering(route, meant)) || askingForContainerPort(scrape, meant);
 }
 
@@ -57,13 +52,13 @@ function askingForNumber(scrape: ScrapeContext, { port }: MetricsPort): MaybeRem
   return redirection(setOnEndpoint(scrape, { port: { number: port } }));
 }
 
-function byService(scrape: ScrapeContext, route: PodRoute, meant: MetricsPort): MaybeRemedy {
+function throughService(scrape: ScrapeContext, route: PodRoute, meant: MetricsPort): MaybeRemedy {
   const { workload, service, servicePort, containerPort } = route;
   if (!service || !servicePort) return false;
   const { ports = [] } = service.body.spec ?? {};
   const other = ports.find((one) => podPortOf(one, workload) === meant.port);
   if (other) return !!other.name && askingFor(scrape, other.name);
-  // Any other port may have clients of its own, as a webhook's does, whether or not the pod declares it.
+  // Only a port that is meant for metrics is retargeted. Any other may have clients of its own, as a webhook's does.
   const names = [servicePort.name, containerPort?.name, ports.length === 1 && service.name];
   if (NAMES_METRICS.test(names.join()) || servicePort.port === meant.port)
     return retargeting(service, servicePort, meant);
@@ -95,7 +90,7 @@ function declarationOf({ workload, port }: MetricsPort): ContainerPort | undefin
   return declaredPorts(workload).find((one) => one.containerPort === port && isTcp(one));
 }
 
-/** Corrects the number of a declared port that is named for the metrics, where they are served on another. */
+/** Corrects the number of a declared port that is named for the metrics, if the metrics are on another port. */
 function renumbering({ workload, container, containerPort }: PodRoute, meant: MetricsPort): MaybeRemedy {
   if (!container || !containerPort || container !== meant.container || declarationOf(meant)) return false;
   const isProbed = probesOf(container).some(({ port }) => port === containerPort.containerPort);
@@ -130,17 +125,13 @@ function declaring(meant: MetricsPort, name: string): Remedy {
   const { workload, container, port } = meant;
   const ports = containerPlace(workload, container, 'ports');
   const position = container.ports?.findIndex(({ containerPort }) => containerPort === port) ?? -1;
-  const edit = declares(container, port)
-    ? { at: below(ports, position, 'name'), value: name }
-    : appended(ports, { name, containerPort: port });
+  const edit =
+    position < 0 ? appended(ports, { name, containerPort: port }) : { at: below(ports, position, 'name'), value: name };
   const text = `declare port ${port} of container ${container.name} under the name ${name}`;
   return inPods(workload, { text, edits: [edit] });
 }
 
-/**
- * Keeps an endpoint to the route `right`, which reaches the metrics, and off `wrong`, which reaches another port of the
- * same pods.
- */
+/** Keeps an endpoint on the route `right`, to the metrics, and off `wrong`, to another port of the same pods. */
 function narrowing(scrape: ScrapeContext, wrong: PodRoute, right: PodRoute, meant: MetricsPort): MaybeRemedy {
   const { endpoint, job } = scrape;
   if (job.kind.choosesPortBy === 'number') return askingForNumber(scrape, meant);
@@ -149,10 +140,10 @@ function narrowing(scrape: ScrapeContext, wrong: PodRoute, right: PodRoute, mean
     return name ? askingFor(scrape, name) : askingForContainerPort(scrape, meant);
   }
   const { service } = wrong;
-  return !!service && service !== right.service && dropping(scrape, [service]);
+  return !!service && service !== right.service && droppingServices(scrape, [service]);
 }
 
-function dropping(scrape: ScrapeContext, services: readonly ServiceEntry[]): Remedy {
+function droppingServices(scrape: ScrapeContext, services: readonly ServiceEntry[]): Remedy {
   const regex = unique(services.map(({ name }) => name)).join('|');
   const rule = { action: 'drop', sourceLabels: ['__meta_kubernetes_service_name'], regex };
   const list = fieldName(scrape.endpoint, 'targetRules');
@@ -162,16 +153,16 @@ function dropping(scrape: ScrapeContext, services: readonly ServiceEntry[]): Rem
   };
 }
 
-export function reachingServicePort(scrape: ScrapeContext, likely: LikelyPort, asked: string | number): Remedy {
+export function reachingServicePort(scrape: ScrapeContext, likely: LikelyServicePort, asked: string | number): Remedy {
   const { service, port, isGuess } = likely;
   if (port.name) {
     const asking = askingFor(scrape, port.name);
     const named = { ...asking, text: `${asking.text}, the name of the port of ${service.id}`, isGuess };
-    // That name would bring in the port of another selected Service too.
+    // The new name may also match a different port of another selected Service, whose targets must then be dropped.
     const others = scrape.reach.services.filter((other) =>
       other.body.spec?.ports?.some((one) => one.name === port.name && one.targetPort !== port.targetPort),
     );
-    return others.length ? together(named, dropping(scrape, others)) : named;
+    return others.length ? together(named, droppingServices(scrape, others)) : named;
   }
   const name = DNS_LABEL.test(asked) && !/^\d+$/.test(`${asked}`) ? `${asked}` : USUAL_PORT_NAME;
   const edits = [{ at: servicePortPlace(service, port, 'name'), value: name }];
