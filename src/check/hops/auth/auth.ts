@@ -26,14 +26,14 @@ const FROM_UNSEEN_CLASS = 'the credentials may come from a scrape class that is 
 
 /** Does the scrape send what the server asks for? For a token: can it be reviewed, and may its owner read the path? */
 export function auth(scrape: ScrapeContext, target: PodTarget, listener: Listener): Outcome {
-  const { demands = [], needsToken: anywhere, isOpen } = listener;
-  const needsToken = isOpen?.(target.path) ? false : anywhere?.value;
+  const { demands = [], needsToken: onAnyPath, isOpen } = listener;
+  const needsToken = isOpen?.(target.path) ? false : onAnyPath?.value;
   const reviewed = tokenAuth(scrape, target, listener, needsToken);
   const masked = demands.length || needsToken !== false ? maskedSecret(scrape, 'credentials') : PASS;
   return worst([
     ...demands.map((demand) => meetsDemand(scrape, listener, demand)),
-    anywhere?.value && !anywhere.isKnown ? asWarning(reviewed) : reviewed,
-    demands.length || (needsToken && anywhere?.isKnown) ? masked : asWarning(masked),
+    onAnyPath?.value && !onAnyPath.isKnown ? asWarning(reviewed) : reviewed,
+    demands.length || (needsToken && onAnyPath?.isKnown) ? masked : asWarning(masked),
   ]);
 }
 
@@ -73,10 +73,7 @@ function noTokenSent(scrape: ScrapeContext, target: PodTarget, listener: Listene
   return isDoubtful ? suspect(problem, endpointPlace(scrape), SETTLE.dialect) : fail(problem, endpointPlace(scrape));
 }
 
-/**
- * For credentials that a server checks itself. The right value is in a Secret, so only a statement by the user can pass
- * them.
- */
+/** A server checks these credentials itself, against a value that we do not read, so only a statement passes them. */
 function meetsDemand(scrape: ScrapeContext, { process, acceptsCredentials }: Listener, { kind, by }: Demand): Outcome {
   const { needs, isSent, fix } = demandsOn(scrape)[kind];
   const demand = `container ${process.name} needs ${needs}`;

@@ -64,12 +64,9 @@ function tokenIn(secret: Store, key: string): SentToken {
 export interface SentCredential {
   /** `other` is a password, a header or a parameter. A client certificate is not handed over, so it does not count. */
   readonly kind: 'collector-token' | 'token' | 'other';
-  /** Whether it travels over plain HTTP. */
+  /** Whether the credential travels over plain HTTP. */
   readonly isPlain: boolean;
-  /**
-   * A namespace other than the monitor's, whose pods get the credential without proving who they are. It is worded for
-   * a message.
-   */
+  /** Another namespace whose pods get the credential without proving who they are, in the words of a message. */
   readonly unverifiedNamespace?: string;
 }
 
@@ -81,7 +78,7 @@ export function credentialSentBy(
   const isToken = credentials?.type === 'token' && namesValue(credentials.source);
   const isOther = credentials && credentials.type !== 'token';
   if (!isToken && !isOther && !Object.keys(scrape.endpoint.params ?? {}).some(namesCredential)) return undefined;
-  const token = isToken && canonical(fileOf(credentials.source) ?? '') === TOKEN_FILE ? 'collector-token' : 'token';
+  const token = isToken && canonicalPath(fileOf(credentials.source) ?? '') === TOKEN_FILE ? 'collector-token' : 'token';
   const schemes = targets.length ? targets.map(({ scheme }) => scheme) : [schemeOf(scrape)];
   const unverifiedNamespace = clientTlsOf(scrape).insecureSkipVerify ? otherNamespaceOf(scrape) : undefined;
   return { kind: isToken ? token : 'other', isPlain: schemes.includes('http'), unverifiedNamespace };
@@ -93,7 +90,7 @@ function otherNamespaceOf({ job: { source }, reach: { namespaces } }: ScrapeCont
   return source.namespace ? namespaces.find((namespace) => namespace !== source.namespace) : undefined;
 }
 
-/** The outcome where the credentials, or a client's key, may reach the collector blanked. */
+/** Whether the credentials, or the client's key, reach the collector with their values blanked. */
 export function maskedSecret(scrape: ScrapeContext, field: 'credentials' | 'tls.key'): Outcome {
   const masking = scrape.collector?.secrets?.masking;
   if (!masking) return PASS;
@@ -138,11 +135,11 @@ const ACCOUNT_FILES = new Map<string, 'token' | 'account' | 'serviceCa'>([
   [`${TOKEN_DIR}/service-ca.crt`, 'serviceCa'],
 ]);
 
-const canonical = memoized((path: string) => posix.normalize(path).replace(/^\/run\//, '/var/run/'));
+const canonicalPath = memoized((path: string) => posix.normalize(path).replace(/^\/run\//, '/var/run/'));
 
 /** What a path inside the collector's pod holds. `at` is the setting that names it. */
 export function collectorFile({ index, collector }: ScrapeContext, path: string, at: Place): Contents {
-  const file = canonical(path);
+  const file = canonicalPath(path);
   const kind = ACCOUNT_FILES.get(file) ?? (collector?.pods.serviceCaFiles?.includes(file) && 'serviceCa');
   if (kind) return { kind };
 
@@ -159,7 +156,7 @@ export function collectorFile({ index, collector }: ScrapeContext, path: string,
   return unread(`nothing shows what ${path} holds in the collector's pod`, settle);
 }
 
-/** The stored value at a path. False if the file is sure not to be there, and undefined if nothing shows. */
+/** The stored value at a path. The result is false if the file is surely absent, and undefined if that is unknown. */
 function mountedValue(stores: Stores, { installation, account }: KnownCollector, file: string) {
   const held = installation?.fileAt(file) ?? 'unseen';
   if (held === 'surely-absent' || (held === 'absent' && stores.cluster.isComplete)) return false;

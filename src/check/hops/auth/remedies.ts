@@ -1,7 +1,4 @@
-/**
- * Remedies that make a scrape send a token that exists already. To make a new one, which would never expire, is a
- * person's choice.
- */
+/** Remedies that make a scrape send an existing token. None makes a new token, as that would never expire. */
 
 import { showAccount } from '../../../cluster/cluster';
 import type { Place } from '../../../cluster/place';
@@ -18,7 +15,7 @@ import { setOnEndpoint } from '../../scrape/endpoint';
 import { metricsPathOf, type ScrapeContext, schemeOf } from '../../scrape/scrape-context';
 import type { PodTarget } from '../../scrape/target';
 
-/** None is offered over plain HTTP, where anyone on the way could take the token. */
+/** No remedy is offered over plain HTTP, where anyone on the way could take the token. */
 export function sendingToken(scrape: ScrapeContext, { scheme, path }: PodTarget): MaybeRemedy[] {
   const { credentials } = scrape.endpoint;
   if (scheme !== 'https' || (credentials && credentials.type !== 'token')) return [];
@@ -36,9 +33,7 @@ export function mayNameFile({ job, collector }: ScrapeContext): boolean {
   return !!job.kind.namesFiles && !collector?.settings.deniesFiles;
 }
 
-/**
- * Replaces a token file that the monitor's kind or its collector does not take. `at` is the field that names the file.
- */
+/** Replaces a token file that the monitor's kind or collector refuses. `at` is the field that names the file. */
 export function replacingTokenFile(scrape: ScrapeContext, at: Place): MaybeRemedy {
   const { endpoint } = scrape;
   const isOwnField = at.path.at(-1) === 'bearerTokenFile' && startsWith(at.path, endpoint.at);
@@ -53,7 +48,7 @@ function settingToken(scrape: ScrapeContext, source: ValueSource, ...replaced: E
   return risking(remedy, riskOfSending(scrape, source));
 }
 
-/** A dedicated token is that of an account that can read nothing but metrics. Any other gives the pods its rights. */
+/** The scraped pods get the rights of the token's account, so only an account that just reads metrics is safe. */
 function riskOfSending({ index: { stores, cluster }, job }: ScrapeContext, source: ValueSource): string | undefined {
   if ('file' in source) return "sends the collector's own token to the scraped pods";
   const { namespace } = job.source;

@@ -24,7 +24,7 @@ function reviewRightsOf({ rbac }: Cluster, account: Account) {
   });
 }
 
-/** A chart that grants its controller rights, and not that to review tokens, may serve HTTPS with no auth. */
+/** If a chart grants its controller other rights but not token reviews, the controller may serve HTTPS with no auth. */
 export function seemsNotToReview(cluster: Cluster, account: Account): boolean {
   const hasRights = cluster.rbac.namespacesOf(account.name).includes(account.namespace);
   return !cluster.isComplete && hasRights && reviewRightsOf(cluster, account)[0]?.isAllowed === false;
@@ -55,7 +55,7 @@ export function mayRead(scrape: ScrapeContext, account: Account, path: string): 
   const { cluster } = scrape.index;
   const isAllowed = cluster.rbac.allows(account, { verb: 'get', path });
   if (isAllowed || (account === collector?.account && collector.rights.paths.includes(path))) return PASS;
-  // To RBAC, a star at the end stands for every path that starts alike. A query in the path is a fault of its own.
+  // RBAC reads a final star as a wildcard, which would grant too much. A query in the path has its own finding.
   const remedy =
     !/\*$|\?/.test(path) &&
     granting(cluster, {
@@ -68,12 +68,8 @@ export function mayRead(scrape: ScrapeContext, account: Account, path: string): 
     });
   const fix = `bind it, with a ClusterRoleBinding, to a ClusterRole that allows get on the nonResourceURL ${path}`;
   const message = `nothing in the input lets ${showAccount(account)} get ${path}`;
-  return notGranted(
-    cluster,
-    isAllowed === false,
-    RULES['reader-forbidden'](message, fix, remedy),
-    endpointPlace(scrape),
-  );
+  const problem = RULES['reader-forbidden'](message, fix, remedy);
+  return notGranted(cluster, isAllowed === false, problem, endpointPlace(scrape));
 }
 
 /** An API server's own audience is its issuer's URL, unless a distribution has set one of these. */
@@ -81,7 +77,7 @@ const MAY_BE_OWN_AUDIENCE = /^https?:|kubernetes|^(api|k3s|rke2|k0s|unknown)$/;
 
 const OTHER_FOLDER = 'add the file, or mount this volume in another folder';
 
-/** For a container that projects its own token: whether the API server takes it, and its CA is beside it. */
+/** Whether the API server takes the token that a container projects, and whether the cluster's CA is beside it. */
 export function projectedTokenWorks(process: Process): Outcome {
   const { root, volume } = mountAt(process, TOKEN_FILE) ?? {};
   const sources = volume?.projected?.sources;

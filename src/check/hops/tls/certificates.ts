@@ -7,7 +7,6 @@ import { type Place, place } from '../../../cluster/place';
 import { type MaybeRemedy, type Remedy, setField } from '../../../cluster/remedy';
 import { CLUSTER_CA_MAP, type Store, type Stores } from '../../../cluster/stores';
 import { certificateDefect, isBuiltIn, issuerDefect } from '../../../kube/cert-manager';
-import { objectId } from '../../../kube/names';
 import { OPENSHIFT } from '../../../kube/well-known';
 import type { Reference } from '../../../prometheus/job';
 import { attempt } from '../../../util/attempt';
@@ -30,7 +29,7 @@ export interface CertificateFacts {
   readonly pem?: readonly X509Certificate[];
   /** The ids of the certificate and of each signer up to the root, to compare where there is no PEM. */
   readonly chain?: readonly string[];
-  /** Whether the root is a CA of its own, a named issuer that we cannot see into, or a key pair from elsewhere. */
+  /** The root is a private CA that we know, an issuer that we cannot see into, or a key pair from elsewhere. */
   readonly root?: 'own' | 'issuer' | 'foreign';
   readonly dnsNames?: readonly string[];
   readonly hasAddresses?: boolean;
@@ -63,7 +62,7 @@ export function certificatesIn(stores: Stores, contents: Exclude<Contents, { kin
   return { ...given, chain: [store.id], root: 'foreign' };
 }
 
-/** What the key's own value shows, if the input has one. */
+/** What the PEM text under a key shows, if the input has that text. */
 function fromPem(store: Store, key: string): CertificateFacts {
   const pem = parsePem(store.text(key));
   const names = pem?.[0]?.subjectAltName?.split(', ') ?? [];
@@ -77,7 +76,7 @@ function fromPem(store: Store, key: string): CertificateFacts {
 
 /** What cert-manager will write under one key of a Certificate's Secret. */
 function issuedByCertManager(stores: Stores, certificate: Certificate, key: string): Partial<CertificateFacts> {
-  const { chain, root } = chainOf(stores, certificate);
+  const { chain, root } = signersOf(stores, certificate);
   if (key === 'ca.crt') return { chain: chain.slice(-1), root };
   if (key !== 'tls.crt') return {};
   const { dnsNames = [], ipAddresses, usages = [] } = certificate.body.spec ?? {};
@@ -95,7 +94,7 @@ function serviceCaNames({ name, namespace, body }: NonNullable<Store['servingFor
   return hosts.flatMap((host) => [host, `${host}.cluster.local`]);
 }
 
-function chainOf(stores: Stores, leaf: Certificate): Required<Pick<CertificateFacts, 'chain' | 'root'>> {
+function signersOf(stores: Stores, leaf: Certificate): Required<Pick<CertificateFacts, 'chain' | 'root'>> {
   const chain: string[] = [];
   let certificate: Certificate | undefined = leaf;
   while (certificate && !chain.includes(certificate.id)) {
@@ -130,21 +129,21 @@ export function issuance(stores: Stores, store: Store): Outcome {
     const text = `${store.id} is created before the service CA can, and it fills no Secret but its own`;
     return notIssued(servingFor, ['metadata', 'annotations'], text, 'remove that Secret from the manifests');
   }
-  const outcome = certificate ? alongChain(stores, certificate) : PASS;
+  const outcome = certificate ? chainIssuance(stores, certificate) : PASS;
   if (outcome.status === 'fail' || !secondRequester) return outcome;
   const text = `${(certificate ?? servingFor)?.id} also asks for ${store.id}, and for whichever comes second that is taken`;
   return asWarning(notIssued(secondRequester, [], text, 'give each a Secret of its own'));
 }
 
-/** A CA issuer works once its own certificate is issued, so each one up to the root must be. */
-function alongChain(stores: Stores, leaf: Certificate): Outcome {
+/** A CA issuer works only once its own certificate is issued, so every certificate up to the root is checked. */
+function chainIssuance(stores: Stores, leaf: Certificate): Outcome {
   const seen = new Set<Certificate>();
   for (let certificate = leaf; !seen.has(certificate); ) {
     seen.add(certificate);
     const { entry: issuer, namespace } = stores.issuerOf(certificate);
     const fault =
-      refused(certificate, certificateDefect(certificate.body.spec)) ??
-      (issuer ? refused(issuer, issuerDefect(issuer.body.spec)) : misnamedIssuer(stores, certificate));
+      faultFromDefect(certificate, certificateDefect(certificate.body.spec)) ??
+      (issuer ? faultFromDefect(issuer, issuerDefect(issuer.body.spec)) : misnamedIssuer(stores, certificate));
     if (fault) return fault;
 
     const secretName = issuer?.body.spec?.ca?.secretName;
@@ -160,29 +159,27 @@ function alongChain(stores: Stores, leaf: Certificate): Outcome {
   return notIssued(leaf, ['spec', 'issuerRef'], text, 'have a self-signed issuer sign the CA');
 }
 
-function refused(entry: Entry, defect: Defect | undefined): Outcome | undefined {
+function faultFromDefect(entry: Entry, defect: Defect | undefined): Outcome | undefined {
   const field = showPath(defect?.path ?? []);
   return defect && notIssued(entry, defect.path, `${field} ${defect.text}`, `correct ${field}`);
 }
 
 /** An issuer that the input lacks may exist elsewhere, unless the input has one of that name and of the other kind. */
-function misnamedIssuer({ cluster }: Stores, certificate: Certificate): Outcome | undefined {
+function misnamedIssuer(stores: Stores, certificate: Certificate): Outcome | undefined {
+  const { cluster } = stores;
   const { issuerRef } = certificate.body.spec ?? {};
   const { kind, name = '' } = issuerRef ?? {};
   const isGlobal = kind === 'ClusterIssuer';
   const other = isGlobal ? cluster.get('Issuer', certificate.namespace, name) : cluster.get('ClusterIssuer', '', name);
   if (!other || !isBuiltIn(issuerRef)) return undefined;
-  const asked = isGlobal ? objectId(kind, '', name) : objectId('Issuer', certificate.namespace, name);
-  const text = `issuerRef names ${asked}, but the input has ${other.id}`;
+  const text = `issuerRef names ${stores.issuerOf(certificate).id}, but the input has ${other.id}`;
   const remedy = setField('issuerRef.kind', place(certificate, 'spec', 'issuerRef', 'kind'), other.kind);
   return notIssued(certificate, ['spec', 'issuerRef'], text, 'name an issuer that exists', remedy);
 }
 
 function notIssued(entry: Entry, path: Defect['path'], text: string, fix: string, remedy?: Remedy): Outcome {
-  return fail(
-    RULES['certificate-not-issued'](`${text}, so no certificate is issued`, fix, remedy),
-    place(entry, ...path),
-  );
+  const problem = RULES['certificate-not-issued'](`${text}, so no certificate is issued`, fix, remedy);
+  return fail(problem, place(entry, ...path));
 }
 
 /** Whether the key that a monitor names holds a certificate that the operator takes. `remedy` names another key. */
@@ -202,9 +199,6 @@ export function holdsCertificate(stores: Stores, store: Store, reference: Refere
     return doubtedInPart(isReal, invalid('is not a PEM certificate'), at);
   }
   const keyText = pairedKey && stores.holding(pairedKey, store.namespace)?.text(pairedKey.key);
-  return !keyText || pairs(certificate, keyText) ? PASS : fail(invalid('does not pair with keySecret'), at);
-}
-
-function pairs(certificate: X509Certificate, key: string): boolean {
-  return !!attempt(() => certificate.checkPrivateKey(createPrivateKey(key)));
+  const isPair = !keyText || attempt(() => certificate.checkPrivateKey(createPrivateKey(keyText)));
+  return isPair ? PASS : fail(invalid('does not pair with keySecret'), at);
 }

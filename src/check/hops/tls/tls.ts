@@ -7,17 +7,7 @@ import { dnsNameCovers } from '../../../kube/address';
 import { type Listener, showSign } from '../../../pods/listener';
 import { passing } from '../../../pods/setting-changes';
 import { type EndpointField, fieldName, fileOf, pathTo, TLS_SOURCES } from '../../../prometheus/job';
-import {
-  fail,
-  goingBy,
-  type Outcome,
-  PASS,
-  type Problem,
-  SETTLE,
-  suspect,
-  unknown,
-  worst,
-} from '../../results/outcome';
+import { asWarning, fail, goingBy, type Outcome, PASS, SETTLE, unknown, worst } from '../../results/outcome';
 import { collectorPlace } from '../../scrape/collectors';
 import { setOnEndpoint } from '../../scrape/endpoint';
 import { clientTlsOf, type ScrapeContext, schemeOf } from '../../scrape/scrape-context';
@@ -26,13 +16,13 @@ import { type Contents, collectorFile, contentsOf, maskedSecret, unread } from '
 import { type CertificateFacts, certificatesIn, issuance, verifies } from './certificates';
 import { RULES } from './rules';
 
-/** Do the scheme, CA and server name agree with what is served? Undefined where the server is not known. */
+/** Do the scheme, CA and server name fit what is served? The result is undefined for an unknown server. */
 export function tls(scrape: ScrapeContext, target: PodTarget, listener: Listener | undefined): Outcome | undefined {
   const files = tlsFiles(scrape);
   // A file that the collector lacks fails the scrape, whatever listens.
   if (!listener) return files.status === 'fail' ? files : undefined;
   const handshake =
-    sameProtocol(scrape, target, listener) ?? (listener.https?.value ? verification(scrape, listener) : PASS);
+    protocolFault(scrape, target, listener) ?? (listener.https?.value ? verification(scrape, listener) : PASS);
   return worst([handshake, files]);
 }
 
@@ -47,15 +37,15 @@ function tlsFiles(scrape: ScrapeContext): Outcome {
     const at = endpoint.tls?.[source]
       ? endpointPlace(scrape, field)
       : collectorPlace(collector, scrapeClass?.location && pathTo(scrapeClass.location, field));
-    // A preset's own classes name files that it has.
+    // A preset's own scrape classes have no place in the input, and name only files that the preset's pods have.
     const file = at && collectorFile(scrape, path, at);
     return file?.kind === 'unread' ? file.outcome : PASS;
   });
   return worst([...outcomes, maskedSecret(scrape, 'tls.key')]);
 }
 
-/** Undefined if both ends speak HTTP, or a common version of TLS. */
-function sameProtocol(scrape: ScrapeContext, { scheme, port }: PodTarget, listener: Listener): Outcome | undefined {
+/** The result is undefined if both ends speak HTTP, or share a version of TLS. */
+function protocolFault(scrape: ScrapeContext, { scheme, port }: PodTarget, listener: Listener): Outcome | undefined {
   const { https, program } = listener;
   const container = listener.process.name;
   if (!https) {
@@ -66,7 +56,8 @@ function sameProtocol(scrape: ScrapeContext, { scheme, port }: PodTarget, listen
   const by = shownBy ?? (isKnown ? undefined : `the default of ${program?.name}`);
   const mismatch = (speaks: string, serves: string, field: EndpointField, fix: string, remedy: MaybeRemedy) => {
     const message = `the scrape speaks ${speaks}, but container ${container} serves ${serves} on ${port}${goingBy(by)}`;
-    return (isKnown ? fail : suspect)(RULES['scheme-mismatch'](message, fix, remedy), endpointPlace(scrape, field));
+    const outcome = fail(RULES['scheme-mismatch'](message, fix, remedy), endpointPlace(scrape, field));
+    return isKnown ? outcome : asWarning(outcome);
   };
   const serves = isSecure ? 'https' : 'http';
   if (isSecure !== (scheme === 'https')) {
@@ -79,7 +70,7 @@ function sameProtocol(scrape: ScrapeContext, { scheme, port }: PodTarget, listen
   return mismatch(`${maxVersion} at most`, 'TLS12 and later', 'tls.maxVersion', 'allow TLS12', remedy);
 }
 
-/** To scrape over plain HTTP instead would turn off TLS, which is a person's choice. */
+/** No remedy changes the scheme to plain HTTP, because only a person may decide to give up TLS. */
 function waysToScheme(scrape: ScrapeContext, speaks: string, serves: string): Ways {
   const isRelabeled = speaks !== schemeOf(scrape);
   const change = isRelabeled
@@ -114,7 +105,7 @@ function verification(scrape: ScrapeContext, listener: Listener): Outcome {
   }
   const fix = `mount a certificate and tell the server to use it, or set ${fieldName(endpoint, 'tls.insecureSkipVerify')}: true`;
   const message = showDistrust('a certificate that it signs itself at start-up', ca ? 'only its CA' : PUBLIC_CAS);
-  return fail(untrusted(scrape, message, fix, servingMounted(scrape, listener)), endpointPlace(scrape, 'tls'));
+  return untrusted(scrape, 'tls', message, fix, servingMounted(scrape, listener));
 }
 
 /** A warning for a scrape that wants a public CA to vouch for the pod's address, which hardly any certificate meets. */
@@ -125,16 +116,17 @@ function unverifiable(scrape: ScrapeContext, scheme: string): Outcome | undefine
   const trusts = `${PUBLIC_CAS}, and checks it against the pod's IP address`;
   const message = showDistrust('a certificate that the input does not show', trusts);
   const fix = `set ${tls}.ca to the CA that signed it, and ${tls}.serverName to a name in it`;
-  return suspect(untrusted(scrape, message, fix), endpointPlace(scrape, 'tls'));
+  return asWarning(untrusted(scrape, 'tls', message, fix));
 }
 
 function showDistrust(serves: string, trusts: string): string {
   return `the server presents ${serves}, but the monitor trusts ${trusts}`;
 }
 
-/** A kind that has no TLS settings brings its own advice, in place of `fix`. */
-function untrusted({ job }: ScrapeContext, message: string, fix: string, remedy?: MaybeRemedy): Problem {
-  return RULES['tls-untrusted'](message, job.kind.waysOut?.tls ?? fix, remedy);
+/** Fails the scrape. A kind that has no TLS settings brings its own advice, in place of `fix`. */
+function untrusted(scrape: ScrapeContext, field: EndpointField, message: string, fix: string, remedy?: MaybeRemedy) {
+  const problem = RULES['tls-untrusted'](message, scrape.job.kind.waysOut?.tls ?? fix, remedy);
+  return fail(problem, endpointPlace(scrape, field));
 }
 
 /** The key of a Secret that holds the server's certificate. */
@@ -159,8 +151,7 @@ function signedBy(scrape: ScrapeContext, secret: Served, served: CertificateFact
   const { stores, cluster } = scrape.index;
   const refused = (trusts: string) => {
     const fix = `set ${fieldName(scrape.endpoint, 'tls')}.ca to the CA that signed the server's certificate`;
-    const problem = untrusted(scrape, showDistrust(showServed(served), trusts), fix, trustingCaOf(scrape, secret));
-    return fail(problem, endpointPlace(scrape, 'tls.ca'));
+    return untrusted(scrape, 'tls.ca', showDistrust(showServed(served), trusts), fix, trustingCaOf(scrape, secret));
   };
   if (!trusted) {
     // No public CA signs a name inside the cluster.
@@ -177,7 +168,7 @@ function signedBy(scrape: ScrapeContext, secret: Served, served: CertificateFact
   return unknown(`nothing shows whether ${ca.source} signed ${showServed(served)}`);
 }
 
-/** For a certificate that will be generated: whether the CA is among its signers. */
+/** Whether the CA is among the signers of a certificate that is not issued yet. */
 function isInChain(ca: CertificateFacts, { root, chain = [] }: CertificateFacts): boolean {
   return (root !== 'foreign' || chain.length > 1) && chain.includes(ca.chain?.[0] ?? '');
 }
@@ -209,7 +200,7 @@ function trustingCaOf(scrape: ScrapeContext, { store, name }: Served): MaybeReme
   return setOnEndpoint(scrape, { tls: { ca: { store: 'Secret', name, key: 'ca.crt' } } }, 'tls.ca');
 }
 
-/** Sets the server name. Any of the certificate's names would do, and that of the Service is the one that will stay. */
+/** Sets the server name. Any name in the certificate would do, and a Service's is the least likely to change. */
 function expectingOneOf(scrape: ScrapeContext, dnsNames: readonly string[]): MaybeRemedy {
   const ofServices = scrape.reach.services.map(({ name, namespace }) => `${name}.${namespace}.svc`);
   const serverName =
