@@ -1,8 +1,8 @@
-/** The constructs look for a workload's ConfigMap and Services among the objects that the app has so far. */
+/** The constructs look for a workload's ConfigMap, its Services and their own namesakes in what the app has so far. */
 import { ApiObject } from 'cdk8s';
 import { MetricsFlags, MetricsTarget, Scrape } from 'cdk8s-scrape';
 import { expect, test, vi } from 'vitest';
-import { add, foreignDeployment, KPS, newChart, synth } from './support';
+import { add, foreignDeployment, KPS, METRICS_PORT, newChart, synth } from './support';
 
 const settings = (name) => ({ apiVersion: 'v1', kind: 'ConfigMap', metadata: { name }, data: { PORT: '9999' } });
 
@@ -45,4 +45,15 @@ test('a ConfigMap is found whose id is a number, which a chart lists before its 
     scrape(workloadWithSettings(chart, name));
   }
   expect(synth(chart).report.scrapes.map(({ targets }) => targets[0].port)).toEqual(NAMES.map(() => 9999));
+});
+
+test('a new monitor is not compared with those of its name in other namespaces', () => {
+  const chart = newChart();
+  const scrapeIn = (namespace) => {
+    const workload = add(chart, foreignDeployment({ ports: [METRICS_PORT] }, {}, { namespace }));
+    return new Scrape(chart, namespace, { workload, collectors: [KPS] });
+  };
+  const reads = vi.spyOn(scrapeIn('first').monitor.metadata, 'namespace', 'get');
+  NAMES.forEach(scrapeIn);
+  expect(reads).toHaveBeenCalledTimes(0);
 });

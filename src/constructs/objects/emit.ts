@@ -9,7 +9,7 @@ import {
 } from 'cdk8s';
 import type { IApiEndpoint, IApiResource } from 'cdk8s-plus-28';
 import { Construct } from 'constructs';
-import { append, cached } from '../../util/collections';
+import { cached } from '../../util/collections';
 import { misuse } from '../props/checks';
 import { ourObjects } from '../synthesis/check-app';
 import { ScrapeCheck } from '../synthesis/scrape-check';
@@ -72,22 +72,22 @@ export function emit(scope: Construct, id: string, manifest: ApiObjectProps & { 
   return object;
 }
 
-const objectsByName = new WeakMap<Chart, Map<string, ApiObject[]>>();
+const objectsByChart = new WeakMap<Chart, Map<string, ApiObject>>();
 
 /** Refuses a second object of one name, which would overwrite the first when applied. */
 export function reserveName(object: ApiObject): void {
   const { chart, apiGroup, kind, name, metadata } = object;
-  if (!objectsByName.has(chart)) ScrapeCheck.of(object);
-  const names = cached(objectsByName, chart, () => new Map<string, ApiObject[]>());
-  const isAlike = (one: ApiObject) => one.kind === kind && one.apiGroup === apiGroup;
-  const first = names.get(name)?.findLast((one) => isAlike(one) && one.metadata.namespace === metadata.namespace);
+  if (!objectsByChart.has(chart)) ScrapeCheck.of(object);
+  const byId = cached(objectsByChart, chart, () => new Map<string, ApiObject>());
+  const id = `${apiGroup}/${kind}/${metadata.namespace ?? ''}/${name}`;
+  const first = byId.get(id);
   if (first && isInTree(first)) {
     throw misuse(
       object.node.scope ?? object,
       `${kind} ${name} is already made by ${first.node.scope?.node.path}; give one of them another name in its metadata`,
     );
   }
-  append(names, name, object);
+  byId.set(id, object);
   ourObjects.add(object);
 }
 
