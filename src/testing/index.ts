@@ -1,4 +1,4 @@
-import { judgeScrapes, type ToScrapeOptions } from '../constructs/synthesis/assertion';
+import type { ToScrapeOptions } from '../constructs/synthesis/assertion';
 import { ScrapeCheck } from '../index';
 
 export type { ToScrapeOptions } from '../constructs/synthesis/assertion';
@@ -30,5 +30,5 @@ export interface MatcherResult {
  * or YAML text such as `app.synthYaml()` returns.
  */
 export function toScrape(received: unknown, options: ToScrapeOptions = {}): MatcherResult {
-  return judgeScrapes('toScrape', received, options, ScrapeCheck._reportOn);
+  return ScrapeCheck._judge('toScrape', received, options);
 }

@@ -1,11 +1,9 @@
-/** The test behind the matcher and `ScrapeCheck.assertScrapes`. */
+/** Reads the subject of the matcher or of `ScrapeCheck.assertScrapes`, and judges the report on it. */
 
-import { Construct, type IConstruct } from 'constructs';
-import { type CheckOptions, checkManifests } from '../../check/check-manifests';
+import type { CheckOptions } from '../../check/check-manifests';
 import { formatReport } from '../../check/report/text';
 import { isUnsettled, type Report } from '../../check/results/report';
 import { parseYaml } from '../../yaml/parse';
-import { checkKeys } from '../props/option-keys';
 
 /** Options for `toScrape` and `ScrapeCheck.assertScrapes`. For a construct, they override those of its app's check. */
 export interface ToScrapeOptions extends CheckOptions {
@@ -17,30 +15,19 @@ export interface ToScrapeOptions extends CheckOptions {
   readonly allowUnknown?: boolean;
 }
 
-/** `caller` starts the message of an error. */
-export function judgeScrapes(
-  caller: string,
-  subject: unknown,
-  given: ToScrapeOptions,
-  reportOnConstruct: (scope: IConstruct, options: CheckOptions) => Report,
-) {
-  checkKeys(caller, given, ['allowUnknown', 'complete', 'namespace', 'collectors']);
-  const { allowUnknown = false, ...options } = given;
-  const report = Construct.isConstruct(subject)
-    ? reportOnConstruct(subject, options)
-    : checkManifests(objectsIn(caller, subject), options);
+export function judgeScrapes(report: Report, allowUnknown: boolean) {
   const { scrapes } = report;
   const pass =
     scrapes.length > 0 && scrapes.every((one) => one.verdict !== 'down' && (allowUnknown || !isUnsettled(one)));
-  const expected = pass
-    ? 'expected it not to scrape, but it does'
-    : scrapes.length
-      ? `expected every scrape to be up${allowUnknown ? ' or unknown' : ''}`
-      : 'expected at least one scrape, but found no monitor';
+  const ifFailed = scrapes.length
+    ? `expected every scrape to be up${allowUnknown ? ' or unknown' : ''}`
+    : 'expected at least one scrape, but found no monitor';
+  const expected = pass ? 'expected it not to scrape, but it does' : ifFailed;
   return { pass, message: () => `${expected}\n\n${formatReport(report)}` };
 }
 
-function objectsIn(caller: string, subject: unknown): unknown[] {
+/** The objects in a list or in YAML text. `caller` starts the message of an error. */
+export function manifestsIn(caller: string, subject: unknown): unknown[] {
   if (Array.isArray(subject)) return subject;
   if (typeof subject !== 'string') {
     throw new Error(

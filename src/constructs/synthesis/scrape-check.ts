@@ -1,5 +1,5 @@
 import { ApiObject, Chart } from 'cdk8s';
-import type { IConstruct } from 'constructs';
+import { Construct, type IConstruct } from 'constructs';
 import { type CheckOptions, checkManifests, engineOptions } from '../../check/check-manifests';
 import { formatReport } from '../../check/report/text';
 import { FailOn, fails, isUnsettled, narrowReport, type Report, type ScrapeResult } from '../../check/results/report';
@@ -7,7 +7,7 @@ import { isRuleId } from '../../check/warnings/catalogue';
 import { ANNOTATIONS } from '../../kube/own-keys';
 import { checkMember, misuse, secondCopy, show } from '../props/checks';
 import { checkKeys } from '../props/option-keys';
-import { judgeScrapes, type ToScrapeOptions } from './assertion';
+import { judgeScrapes, manifestsIn, type ToScrapeOptions } from './assertion';
 import { checkApp, checkFailure, ourObjects, refuseOverwrites } from './check-app';
 import { SynthHook } from './hook';
 import { objectsOf, preview, type Rendered } from './render';
@@ -65,22 +65,27 @@ export class ScrapeCheck {
    * @param subject - an app, a chart or any construct, a list of objects, or YAML text
    */
   static assertScrapes(subject: unknown, options: ToScrapeOptions = {}): void {
-    const { pass, message } = judgeScrapes('ScrapeCheck.assertScrapes', subject, options, ScrapeCheck._reportOn);
+    const { pass, message } = ScrapeCheck._judge('ScrapeCheck.assertScrapes', subject, options);
     if (!pass) throw new Error(message());
   }
 
   /**
-   * The report on the scrapes that involve `scope`, without turning the check on.
+   * The test behind `assertScrapes` and the matcher. It does not turn the check on.
    *
    * @internal
    */
-  static _reportOn(scope: IConstruct, options: CheckOptions): Report {
-    const { root } = scope.node;
+  static _judge(caller: string, subject: unknown, given: ToScrapeOptions) {
+    checkKeys(caller, given, ['allowUnknown', 'complete', 'namespace', 'collectors']);
+    const { allowUnknown = false, ...options } = given;
+    if (!Construct.isConstruct(subject)) {
+      return judgeScrapes(checkManifests(manifestsIn(caller, subject), options), allowUnknown);
+    }
+    const { root } = subject.node;
     const installed = INSTANCE in root ? ScrapeCheck.of(root) : undefined;
     const rendered = installed?.hook.preview() ?? preview(objectsOf(root));
-    return checkApp(rendered, { ...installed?.options, ...options }).about((object) =>
-      object.node.scopes.includes(scope),
-    );
+    const { about } = checkApp(rendered, { ...installed?.options, ...options });
+    const report = about(({ node }) => node.scopes.includes(subject));
+    return judgeScrapes(report, allowUnknown);
   }
 
   private readonly hook: SynthHook;
