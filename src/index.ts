@@ -68,11 +68,7 @@ export {
   ServiceMonitor,
   type ServiceMonitorProps,
 } from './constructs/monitors/monitor';
-export {
-  type PerEndpointOptions,
-  RelabelAction,
-  type Relabeling,
-} from './constructs/monitors/per-endpoint-options';
+export { type PerEndpointOptions, RelabelAction, type Relabeling } from './constructs/monitors/per-endpoint-options';
 export {
   type MonitorProps,
   type ScrapeOptions,
@@ -82,11 +78,7 @@ export {
 } from './constructs/monitors/scrape-options';
 export { TenantMonitor, type TenantMonitorProps } from './constructs/monitors/tenant-monitor';
 export { MetricsResource } from './constructs/objects/emit';
-export {
-  Scrape,
-  type ScrapeProps,
-  ScrapeVia,
-} from './constructs/scrape';
+export { Scrape, type ScrapeProps, ScrapeVia } from './constructs/scrape';
 export { MetricsCaBundle, type MetricsCaBundleProps } from './constructs/services/metrics-ca-bundle';
 export { type ExtraServicePort, MetricsService, type MetricsServiceProps } from './constructs/services/metrics-service';
 export type { AdoptServiceProps } from './constructs/services/service-adoption';
@@ -100,10 +92,7 @@ export type {
 export type { ToScrapeOptions } from './constructs/synthesis/assertion';
 export { ScrapeCheck, type ScrapeCheckOptions } from './constructs/synthesis/scrape-check';
 export type { HealthProbeOptions } from './constructs/workloads/controller-container';
-export {
-  ControllerDeployment,
-  type ControllerDeploymentProps,
-} from './constructs/workloads/controller-deployment';
+export { ControllerDeployment, type ControllerDeploymentProps } from './constructs/workloads/controller-deployment';
 export { MetricsTarget, type MetricsTargetAttributes } from './constructs/workloads/metrics-target';
 export type { AdoptTargetProps } from './constructs/workloads/workload-adoption';
 export type { WorkloadTargetProps } from './constructs/workloads/workload-reading';

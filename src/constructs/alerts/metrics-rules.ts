@@ -95,8 +95,8 @@ export interface MetricsRulesProps {
   readonly metadata?: ApiObjectMetadata;
 }
 
-const OF_RECORD: readonly string[] = ['record', 'expr', 'labels'];
-const OF_ALERT: readonly string[] = ['alert', 'expr', 'duration', 'keepFiringFor', 'labels', 'annotations'];
+const RECORDING_RULE_KEYS: readonly string[] = ['record', 'expr', 'labels'];
+const ALERTING_RULE_KEYS: readonly string[] = ['alert', 'expr', 'duration', 'keepFiringFor', 'labels', 'annotations'];
 
 const ALERT_NAME: NameRule = { allows: 'some text', test: (name) => typeof name === 'string' && !!name.trim() };
 const SERIES_NAME: NameRule = {
@@ -119,7 +119,7 @@ export class MetricsRules extends MetricsResource {
     checkList(this, 'rules', rules, 'objects');
     if (!rules?.length) throw misuse(this, 'no rules are given; pass at least one');
     const every = interval && durationText(this, 'interval', interval);
-    const checked = rules.map((rule, i) => written(this, `rules[${i}]`, rule));
+    const checked = rules.map((rule, i) => checkedRule(this, `rules[${i}]`, rule));
     const request = { metadata, monitor, collectors, noun: 'rules', interval: every, produce: () => checked } as const;
     const { object, kind } = emitRules(this, request);
     this.apiObject = object;
@@ -127,12 +127,12 @@ export class MetricsRules extends MetricsResource {
   }
 }
 
-function written(where: IConstruct, what: string, rule: MetricsRule): WrittenRule {
+function checkedRule(where: IConstruct, what: string, rule: MetricsRule): WrittenRule {
   const { alert, record, expr, labels, annotations } = rule;
   if ((alert === undefined) === (record === undefined)) {
     throw misuse(where, `${what} has ${alert === undefined ? 'neither alert nor' : 'both alert and'} record; give one`);
   }
-  refuseOtherKeys(where, rule, alert === undefined ? OF_RECORD : OF_ALERT, what);
+  refuseOtherKeys(where, rule, alert === undefined ? RECORDING_RULE_KEYS : ALERTING_RULE_KEYS, what);
   if (typeof expr !== 'string') throw misuse(where, `${what}.expr is ${show(expr)}; pass a PromQL expression`);
   const error = syntaxErrorIn(expr);
   if (error) throw misuse(where, `the expr of ${alert ?? record} is not valid PromQL: ${error}`);

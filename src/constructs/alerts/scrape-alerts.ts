@@ -73,7 +73,7 @@ export class ScrapeAlerts extends MetricsResource {
     const pending = durationText(this, 'duration', duration, 0);
     checkObject(this, 'labels', props.labels);
     const texts = Object.entries(checkedTexts(this, 'labels', { ...props.labels, severity }));
-    const labels = Object.fromEntries(texts.map(([key, value]) => [key, literal(value)]));
+    const labels = Object.fromEntries(texts.map(([key, value]) => [key, escapedForTemplate(value)]));
     const annotations = checkedTemplates(this, 'annotations', props.annotations);
 
     // Endpoints may be added until synthesis.
@@ -114,7 +114,7 @@ function alertsOn(monitor: Monitor, endpoints: readonly SeriesLabels[]) {
   ];
 }
 
-/** A kind that gives no `endpoint` label ends `instance` with the port. */
+/** Matches one endpoint by its `endpoint` label, or by the port in `instance` where the kind sets no such label. */
 function endpointMatcher(labels: SeriesLabels): string {
   const port = !labels.endpoint && /:([\w-]+)$/.exec(labels.instance ?? '')?.[1];
   const matcher = port ? `instance=~".+:${port}"` : matchersFor([labels], ['endpoint']);
@@ -122,6 +122,6 @@ function endpointMatcher(labels: SeriesLabels): string {
 }
 
 /** Prometheus expands label values as Go templates. */
-function literal(text: string): string {
+function escapedForTemplate(text: string): string {
   return text.includes('{{') ? `{{ ${JSON.stringify(text)} }}` : text;
 }

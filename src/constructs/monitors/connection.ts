@@ -19,7 +19,7 @@ export interface Connection extends KindChoice {
   readonly endpoint: ServedEndpoint;
   /** The Service that leads to the endpoint. It is absent for a kind that selects pods. */
   readonly service?: ServiceDescription;
-  /** A Service that the monitor goes past, and that the certificate may be for. */
+  /** A Service that the monitor does not scrape through, but whose name the certificate may hold. */
   readonly bypassed?: ServiceDescription;
   readonly credentials?: ScrapeCredentials;
 }
@@ -54,7 +54,7 @@ export function isReviewedHere({ auth, pods }: ServedEndpoint): boolean {
   return auth === MetricsAuth.TOKEN && !pods.reviewsElsewhere;
 }
 
-/** Whether the default is a dedicated token. A collector's own can do much more, so only a verified server gets that. */
+/** Whether the default is a dedicated token. A collector's token can do more, so only a verified server gets it. */
 export function needsDedicatedToken(choice: KindChoice, endpoint: ServedEndpoint): boolean {
   // `credentialsOf` throws on an anonymous kind and on someone else's pods, as no token that we could choose suits them.
   if (!isReviewedHere(endpoint) || choice.kind.isAnonymous || endpoint.pods.isExternal) return false;

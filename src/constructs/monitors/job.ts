@@ -15,7 +15,7 @@ import { type Connection, credentialsOf, portOf, tlsOf } from './connection';
 import type { PerEndpointOptions, Relabeling } from './per-endpoint-options';
 import { type ScrapeOptions, SelectorMechanism, ServiceDiscoveryRole } from './scrape-options';
 
-/** The job's own settings. It has no endpoints yet. */
+/** Makes a job with the settings that hold for all its endpoints, and with no endpoints yet. */
 export function jobOf(where: IConstruct, options: ScrapeOptions, connection: Connection) {
   const { kind, endpoint, service, namespace } = connection;
   const { bodySizeLimit, nativeHistogramMinBucketFactor, selectorMechanism, serviceDiscoveryRole } = options;
@@ -32,7 +32,7 @@ export function jobOf(where: IConstruct, options: ScrapeOptions, connection: Con
       attachesNodes: options.attachNodeMetadata,
     },
     endpoints: [] as JobEndpoint[],
-    ...copied(where, renamed(options, JOB_SETTING_NAMES), JOB_SETTING_NAMES),
+    ...copyOfSettings(where, renamed(options, JOB_SETTING_NAMES), JOB_SETTING_NAMES),
   };
 }
 
@@ -69,7 +69,7 @@ export function jobEndpointOf(where: IConstruct, options: PerEndpointOptions, co
   const port = portOf(where, connection);
   checkRules(where, 'relabelings', options.relabelings);
   checkRules(where, 'metricRelabelings', options.metricRelabelings);
-  const given = copied(where, renamed(options, ENDPOINT_SETTING_NAMES), ENDPOINT_SETTING_NAMES);
+  const given = copyOfSettings(where, renamed(options, ENDPOINT_SETTING_NAMES), ENDPOINT_SETTING_NAMES);
   const honorsByDefault = endpoint.settings.flags.dialect.exportsNamespace && !kind.waysOut?.honorLabels;
   const wanted: JobEndpoint = {
     port,
@@ -81,8 +81,8 @@ export function jobEndpointOf(where: IConstruct, options: PerEndpointOptions, co
     timeout: durationText(where, 'timeout', options.timeout),
     ...given,
     honorLabels: given.honorLabels ?? (honorsByDefault || undefined),
-    targetRules: given.targetRules?.map(withoutIdleRegex),
-    seriesRules: given.seriesRules?.map(withoutIdleRegex),
+    targetRules: given.targetRules?.map(withoutDefaultRegex),
+    seriesRules: given.seriesRules?.map(withoutDefaultRegex),
   };
   const readers = collectors.map((collector) => profileOfCollector(collector).settings.reader);
   return readers.reduce((one, reader) => reader?.spellOut?.(one) ?? one, wanted);
@@ -95,13 +95,13 @@ function checkRules(where: IConstruct, what: string, rules: Relabeling[] | undef
 }
 
 /** Prometheus refuses any regex on these two actions, even the one that it would use by default. */
-function withoutIdleRegex(rule: RelabelRule): RelabelRule {
-  const isIdle = rule.regex === '(.*)' && /^(keep|drop)equal$/i.test(String(rule.action));
-  return isIdle ? { ...rule, regex: undefined } : rule;
+function withoutDefaultRegex(rule: RelabelRule): RelabelRule {
+  const isRefused = rule.regex === '(.*)' && /^(keep|drop)equal$/i.test(String(rule.action));
+  return isRefused ? { ...rule, regex: undefined } : rule;
 }
 
 /** A deep copy, so that a caller's later changes cannot slip past validation. */
-function copied<T extends object>(where: IConstruct, settings: T, optionNames: Record<string, string>): T {
+function copyOfSettings<T extends object>(where: IConstruct, settings: T, optionNames: Record<string, string>): T {
   const withoutNulls = (key: string, value: unknown) => {
     const gap = Array.isArray(value) ? value.findIndex((item) => item == null) : -1;
     if (gap >= 0) throw misuse(where, `${own(optionNames, key) ?? key}[${gap}] is null; remove it`);

@@ -26,7 +26,7 @@ const DISCOVERY = {
   pods: { suffix: '-pod-discovery', rules: rulesToWatch(WATCHED.pod) },
 };
 
-/** Its objects are named after the monitor, as a reader of the same endpoint may be made before or after them. */
+/** Its objects are named after the monitor, so they never clash with a `MetricsReaderRBAC` of the same endpoint. */
 export class MonitorGrants {
   /** The Secret of the monitor's dedicated token. It is absent until an endpoint needs it. */
   token?: ApiObject;
@@ -39,7 +39,7 @@ export class MonitorGrants {
     private readonly monitorName: string,
   ) {}
 
-  /** The connection, with the monitor's token if it needs one. That token may read its endpoints' paths alone. */
+  /** Adds the monitor's token to a connection that needs one. That token may read only the monitor's own paths. */
   withToken(connection: Connection): Connection {
     const { kind, endpoint, credentials } = connection;
     if (credentials !== undefined || !needsDedicatedToken(connection, endpoint)) return connection;
@@ -60,17 +60,19 @@ export class MonitorGrants {
   allowDiscovery({ via, role, attachesNodes }: JobDiscovery, { endpoint, namespace, collectors }: Connection): void {
     const { scope, monitorName } = this;
     const { suffix, rules } = DISCOVERY[via];
-    const those = (lacks: (rights: CollectorRights) => unknown) =>
+    const accountsIf = (lacks: (rights: CollectorRights) => unknown) =>
       accountsOf(collectors.filter((collector) => lacks(profileOfCollector(collector).rights)));
 
-    const lacking = those((rights) => !discoversIn(rights, endpoint.namespace) || (role && rights.discovers !== true));
+    const lacking = accountsIf(
+      (rights) => !discoversIn(rights, endpoint.namespace) || (role && rights.discovers !== true),
+    );
     if (lacking.length) {
       const stem = namespace === endpoint.namespace ? monitorName : `${namespace}.${monitorName}`;
       const metadata = { name: deriveName(stem, suffix, RBAC_NAME), namespace: endpoint.namespace };
       grant(scope, 'Discovery', 'Role', metadata, rules, lacking);
     }
 
-    const lackingNodes = attachesNodes ? those(({ listsNodes }) => !listsNodes) : [];
+    const lackingNodes = attachesNodes ? accountsIf(({ listsNodes }) => !listsNodes) : [];
     if (lackingNodes.length) {
       const stem = `${needNamespace(scope, namespace, "a ClusterRole's name includes it")}.${monitorName}`;
       const metadata = { name: deriveName(stem, suffix, RBAC_NAME) };

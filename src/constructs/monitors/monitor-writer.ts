@@ -24,7 +24,7 @@ import type { PerEndpointOptions } from './per-endpoint-options';
 import { refuseFaulty } from './refusals';
 import type { MonitorProps } from './scrape-options';
 
-/** A monitor's kind, first endpoint and props. A kind that selects pods goes past the Service. */
+/** A monitor's kind, first endpoint and props. A kind that selects pods does not scrape through the Service. */
 export interface MonitorRequest extends Pick<Connection, 'kind' | 'endpoint' | 'service'> {
   readonly props: MonitorProps;
   /** Set for a tenant's monitor, which has a name, a label and rules of its own. */
@@ -32,9 +32,9 @@ export interface MonitorRequest extends Pick<Connection, 'kind' | 'endpoint' | '
 }
 
 export class MonitorWriter {
-  /** The first endpoint's connection. All have its kind, collectors and namespace. */
+  /** The first endpoint's connection. Every other connection has the same kind, collectors and namespace. */
   readonly first: Connection;
-  /** One for each endpoint of the job. */
+  /** There is one connection for each endpoint of the job. */
   readonly connections: Connection[] = [];
   readonly job: ScrapeJob & { readonly endpoints: JobEndpoint[] };
   /** The monitor's object, or the one that is annotated in its place. */
@@ -115,7 +115,7 @@ export class MonitorWriter {
    * Gives each further endpoint an `endpoint` label that no other has.
    *
    * That label is the port's name, so two paths of one port would write to the same `up` series. A port that is asked
-   * for by number gives none.
+   * for by number gives no such label.
    */
   private ownEndpointLabel(endpoint: JobEndpoint): RelabelRule[] {
     const taken = this.endpointLabels;
@@ -128,7 +128,7 @@ export class MonitorWriter {
       : [{ action: 'replace', targetLabel: 'endpoint', replacement: label }];
   }
 
-  /** Tells the checker what the endpoints serve, where their workloads do not, and grants the newest one's Secrets. */
+  /** Annotates what the endpoints serve, where their workloads do not say, and grants the newest endpoint's Secrets. */
   private completeEndpoint(): void {
     const all = gather(this.connections, ({ endpoint: { statement } }) => statement && [JSON.stringify(statement)]);
     if (all.length) this.object.addMetadata('annotations', { [ANNOTATIONS.serves]: `[${unique(all).join(',')}]` });
@@ -184,7 +184,11 @@ function keepOnlyService(service: ServiceDescription | undefined): RelabelRule[]
 /** The objects that ask for a scrape already. A second set of annotations would replace the first. */
 const annotated = new WeakSet<AppObject>();
 
-/** Puts `asking`, which asks for the scrape, on the Service or the pods. Returns their object, which also gets `ours`. */
+/**
+ * Puts the annotations that ask for the scrape on the Service or the pod template, and returns that object.
+ *
+ * `ours` are the annotations for the checker, which go in that object's own metadata.
+ */
 function annotate(where: IConstruct, connection: Connection, props: MonitorProps, asking: Labels, ours: Labels) {
   if (props.metadata) throw misuse(where, 'annotations make no monitor to give metadata to; remove monitorMetadata');
   const { service, endpoint } = connection;
@@ -207,8 +211,9 @@ function annotate(where: IConstruct, connection: Connection, props: MonitorProps
 function annotationConflict(where: IConstruct, object: AppObject, connection: Connection, asking: Labels) {
   const { kind, service, endpoint } = connection;
   const { pods, port, path } = endpoint;
-  const subject = `${object.kind} ${object.name}`;
-  if (annotated.has(object)) return `${subject} is annotated for a scrape already; give this one a Service of its own`;
+  if (annotated.has(object)) {
+    return `${object.title} is annotated for a scrape already; give this one a Service of its own`;
+  }
 
   const ofPods = pods.workload?.read<WorkloadJson>(where).spec.template.metadata?.annotations;
   const byPods = service && kind.read({ namespace: '', name: '', body: { spec: ofPods } })[0]?.endpoints[0];
@@ -221,5 +226,5 @@ function annotationConflict(where: IConstruct, object: AppObject, connection: Co
   const [prefix] = Object.keys(asking).map((key) => key.slice(0, key.indexOf('/') + 1));
   const key = Object.keys(present).find((one) => one.startsWith(`${prefix}`) && own(asking, one) !== present[one]);
   if (!key) return undefined;
-  return `${subject} has the annotation ${key}: ${present[key]} already; remove it, or scrape through a Service of its own`;
+  return `${object.title} has the annotation ${key}: ${present[key]} already; remove it, or scrape through a Service of its own`;
 }

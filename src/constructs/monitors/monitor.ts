@@ -178,7 +178,7 @@ export function addEndpointTo(monitors: readonly [Monitor, ...Monitor[]], option
   for (const { _writer } of monitors) _writer.add(endpoint, options);
 }
 
-/** The target that the options give or describe. A new one becomes a child of `scope`. */
+/** The target that the options of `addEndpoint` give or describe. A new target becomes a child of `scope`. */
 export function furtherTarget(
   scope: Construct,
   monitor: MonitorWriter,
@@ -193,7 +193,7 @@ export function furtherTarget(
 
   const { target } = options;
   const id = `Target${scope.node.children.length}`;
-  if (!target) return MetricsTarget._create(scope, id, (where) => describe(where, monitor, options));
+  if (!target) return MetricsTarget._create(scope, id, (where) => furtherEndpoint(where, monitor, options));
   const extra = SERVING_OPTIONS.find((key) => options[key] !== undefined);
   if (extra) throw misuse(scope, `target describes the endpoint already; remove ${extra}, or target`);
   const [first, other] = [monitor.first.endpoint, endpointOf(scope, target)];
@@ -201,7 +201,7 @@ export function furtherTarget(
   throw misuse(scope, `target ${target.node.path} is on other pods than the first; give it a monitor of its own`);
 }
 
-function describe(scope: Construct, monitor: MonitorWriter, options: ServingOptions): ServedEndpoint {
+function furtherEndpoint(scope: Construct, monitor: MonitorWriter, options: ServingOptions): ServedEndpoint {
   const { port, portName, containerName } = options;
   const { endpoint: first, service } = monitor.first;
   const { pods } = first;

@@ -63,7 +63,8 @@ function sayDefect(job: LocatedJob, { path, text }: Defect): string {
 
 function firstObjection(job: LocatedJob, kind: ScrapeKind, collectors: Collector[]): string | undefined {
   const profiles = collectors.map(profileOfCollector);
-  // A collector that runs the vendor's own code may select the monitor too, whichever it is written for.
+  // Even a monitor that is written only for collectors with readers of their own may be selected by the kind's
+  // operator, for which `undefined` stands.
   const readers = profiles.some(({ settings }) => !settings.reader) ? profiles : [undefined, ...profiles];
   const texts = gather(readers, (by) => kind.accept(job, by?.settings).map((one) => sayObjection(one, by?.id)));
   return texts.find(Boolean);

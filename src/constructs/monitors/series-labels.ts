@@ -52,6 +52,7 @@ export function identifyingLabels({ first: { kind, service, endpoint } }: Monito
   return service ? ['job', 'namespace', TENANT_LABEL] : ['job', 'namespace'];
 }
 
+/** Throws unless the `job` label of each endpoint is known before the app runs. */
 export function needJobs(where: IConstruct, monitor: MonitorWriter, all: readonly SeriesLabels[], fix?: string): void {
   if (all.every(({ job }) => job && isKnown(job))) return;
   const { service, namespace } = monitor.first;
@@ -69,7 +70,7 @@ function relabeled(labels: Map<string, string>, rules: readonly RelabelRule[] = 
   return Object.fromEntries(labels);
 }
 
-/** Of the labels of the Service or pod, only the one that names the job counts as known. */
+/** The target's labels before relabeling. Of the Service's or pod's own labels, only that of `jobLabel` is known. */
 function labelsBeforeRules({ kind, endpoint, service }: Connection, job: LocatedJob, written: LocatedEndpoint) {
   const selected = service ?? endpoint.pods;
   const mayHave = (key: string) => selected.isExternal || (!service && GENERATED_POD_LABEL.test(key));

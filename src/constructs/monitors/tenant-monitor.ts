@@ -99,8 +99,8 @@ function requestsOf(where: Construct, props: TenantMonitorProps): MonitorRequest
   checkKeys(where, props, ['service', 'namespaces', 'seriesNames', 'metadata', ...SCRAPE_OPTIONS]);
   const service = serviceOf(where, props?.service);
   const { endpoint } = service;
-  const namespaces = listOf(where, 'namespaces', props.namespaces, DNS_LABEL);
-  const names = props.seriesNames && listOf(where, 'seriesNames', props.seriesNames, SERIES_NAME);
+  const namespaces = namesToKeep(where, 'namespaces', props.namespaces, DNS_LABEL);
+  const names = props.seriesNames && namesToKeep(where, 'seriesNames', props.seriesNames, SERIES_NAME);
   const namespace = endpoint.namespaceOf(where, props.metadata?.namespace);
   if (namespace !== endpoint.namespace) {
     throw misuse(
@@ -143,7 +143,7 @@ function keep(label: string, regex: string): RelabelRule {
 }
 
 /** The entries go into a regex unescaped, which is safe since neither rule for names allows a special character. */
-function listOf(where: Construct, what: string, given: string[], rule: NameRule): string[] {
+function namesToKeep(where: Construct, what: string, given: string[], rule: NameRule): string[] {
   if (!Array.isArray(given) || !given.length) throw misuse(where, `${what} lists nothing to keep; give at least one`);
   return unique(given.map((name) => checkName(where, `${what} entry`, name, rule))).sort();
 }
@@ -172,10 +172,10 @@ const keepTenantsApart = whenFinished<[monitor: Monitor, namespaces: string[]]>(
   for (const monitor of kept.keys()) for (const { id } of monitor.collectors) append(byCollector, id, monitor);
   const scrapedBy = ({ _writer }: Monitor) => _writer.connections.map(({ endpoint }) => endpoint);
 
-  for (const [id, own] of byCollector) {
-    const first = own[0] as Monitor;
-    const namespaces = new Set(gather(own, (one) => kept.get(one)));
-    const endpoints = new Set(gather(own, scrapedBy));
+  for (const [id, monitors] of byCollector) {
+    const first = monitors[0] as Monitor;
+    const namespaces = new Set(gather(monitors, (one) => kept.get(one)));
+    const endpoints = new Set(gather(monitors, scrapedBy));
     const givesMore = (one: Monitor) =>
       kept.get(one)?.some((namespace) => !namespaces.has(namespace)) ??
       scrapedBy(one).some((endpoint) => endpoints.has(endpoint));

@@ -31,7 +31,7 @@ export class AppObject {
     readonly apiObject: ApiObject,
     readonly kind: string,
     readonly name: string,
-    /** Its place in that list. */
+    /** Its index in the list, if it is an item of one. */
     private readonly position?: number,
   ) {}
 
@@ -57,7 +57,7 @@ export class AppObject {
     }
   }
 
-  /** Undefined for an object that cannot be rendered, which cdk8s reports when it writes the chart. */
+  /** Like `read`, but gives undefined if the object cannot be rendered. cdk8s reports that when it writes the chart. */
   tryRead<T>(): T | undefined {
     return attempt(() => this.read<T>(this.apiObject));
   }

@@ -52,11 +52,12 @@ function routesByWorkload(root: IConstruct): Map<AppObject, ServiceRoute[]> {
   return routes;
 }
 
+/** The values of the labels that `keys` lists, with spaces between the keys. */
 function valuesOf(labels: Labels, keys: string): string {
   return JSON.stringify(keys.split(' ').map((key) => labels[key]));
 }
 
-/** The routes are filed by the keys of their Service's selector, of which an app has few sets, and then by the values. */
+/** Routes are filed by the keys of their Service's selector, and then by its values. An app has few sets of keys. */
 const searchServices = searchSoFar<Map<string, ServiceRoute[]>>('Service', (index, service) => {
   const json = service.tryRead<ServiceJson>();
   const selector = json?.spec?.selector ?? {};

@@ -11,7 +11,7 @@ import { isRecord } from '../../util/collections';
 /** A construct, or the name of a call that has none yet. */
 export type Where = IConstruct | string;
 
-/** An error whose text gives the value and the way out. */
+/** Makes the error for a user's mistake. `text` gives the value that is wrong, and says how to correct it. */
 export function misuse(where: Where, text: string): Error {
   return new Error(misuseMessage(where, text));
 }

@@ -36,7 +36,7 @@ const descriptorText = memoized(({ _descriptor: descriptor }: Collector) => {
   return JSON.stringify({ ...picked(descriptor, keys), ...descriptor });
 });
 
-/** The given labels, and those that every collector selects by. */
+/** The given labels, together with the labels by which each collector selects such an object. */
 export function selectedLabels(
   where: IConstruct,
   collectors: readonly Collector[],
@@ -70,11 +70,11 @@ export interface KindChoice {
 /** The kinds of monitor that the collectors need, in the order of the collectors. */
 export function kindsFor(collectors: readonly Collector[], via: ScrapeKind['via']): KindChoice[] {
   const groups = groupByKind(collectors, (collector) => kindsReadBy(profileOfCollector(collector), via));
-  return [...groups].map(([kind, own]) => ({ kind, collectors: own }));
+  return [...groups].map(([kind, readers]) => ({ kind, collectors: readers }));
 }
 
 /**
- * Gives each collector the first of the kinds that it reads, unless it also reads one that another needs.
+ * Gives each collector the first of the kinds that it reads, unless it also reads a kind that another collector needs.
  *
  * Such a collector would otherwise read both objects, and store everything twice.
  */

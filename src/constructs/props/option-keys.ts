@@ -1,6 +1,7 @@
 /** Refuses an option that would be lost in silence, as nothing checks types under tsx, bun or plain JavaScript. */
 
 import { isRecord } from '../../util/collections';
+import { withoutPunctuation } from '../../util/similar-words';
 import { misuse, type Where } from './checks';
 
 /** For each of our options, how the CRDs and Prometheus spell it. Where two share a spelling, the first is suggested. */
@@ -38,10 +39,8 @@ const OTHER_SPELLINGS: Record<string, string> = {
 /** Options that a monitor takes from its target. */
 const OF_TARGET = ['namespace', 'port', 'portName', 'path', 'secure', 'auth', 'tls'];
 
-const plain = (key: string) => key.toLowerCase().replace(/[-_]/g, '');
-
 function wayOut(key: string, known: readonly string[]): string {
-  const isSame = (other: string) => plain(other) === plain(key);
+  const isSame = (other: string) => withoutPunctuation(other) === withoutPunctuation(key);
   const ours = Object.keys(OTHER_SPELLINGS).filter((one) => OTHER_SPELLINGS[one]?.split(' ').some(isSame));
   const isMonitor = known.includes('relabelings');
   const found = known.find(isSame) ?? ours.find((one) => known.includes(one) || (isMonitor && one.endsWith('()')));

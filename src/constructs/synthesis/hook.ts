@@ -13,7 +13,7 @@ export class SynthHook {
   private readonly watched = new WeakSet<Chart>();
   /** Set during a call whose result will be inspected, so that the calls inside it are not. */
   private activeCall?: { afterValidation?(): void };
-  /** A validation cannot be removed, so of those that `onValidation` has added, only this one acts. */
+  /** A validation cannot be removed, so all that `onValidation` has added before this one do nothing. */
   private newestValidation?: IValidation;
 
   constructor(
@@ -86,7 +86,7 @@ export class SynthHook {
     }
   }
 
-  /** cdk8s validates the root first, and later validations may still add objects. So ours goes on the last construct. */
+  /** cdk8s validates the root first, and later validations may add objects. So we add ours to the last construct. */
   private onValidation(): string[] {
     if (this.activeCall ? !this.activeCall.afterValidation : !this.isOn()) return [];
     const last: IValidation = { validate: () => (this.newestValidation === last ? this.afterValidation() : []) };

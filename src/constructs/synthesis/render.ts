@@ -56,7 +56,7 @@ export function traceToObjects(chart: Chart, manifests: unknown): Rendered[] {
   return rendered;
 }
 
-/** What is left unpaired by one key is tried with the next. Objects that share a key are paired in their order. */
+/** A manifest that one key leaves unpaired is tried with the next. Objects that share a key are paired in order. */
 const PAIRING_KEYS: ((object: Rendered['json']) => string)[] = [
   ({ kind, metadata }) => `${kind}/${metadata?.name}/${metadata?.namespace ?? ''}`,
   ({ kind, metadata }) => `${kind}/${metadata?.name}`,

@@ -17,7 +17,7 @@ interface Snapshot {
 }
 
 export class SingleCharts {
-  /** Only the charts that have not been written since the last check have one. */
+  /** A chart has a snapshot only if it has not been written since the last check. */
   private readonly snapshots = new Map<Chart, Snapshot>();
   /** Every string in the checked objects. A Secret or ConfigMap matters only if its name is among them. */
   private mentioned = new Set<unknown>();
@@ -70,14 +70,17 @@ export class SingleCharts {
   private previewOtherCharts(chart: Chart | undefined, written: readonly Rendered[]): Rendered[] {
     const objects = objectsOf(this.root).filter((object) => object.chart !== chart);
     if (!objects.length) return [];
-    const others = preview(objects.filter((object) => isReadByChecker(object) && !isStore(object)));
+    const others = preview(objects.filter((object) => isReadByChecker(object) && !isSecretOrConfigMap(object)));
     this.mentioned = new Set();
-    for (const { json } of [...written, ...others]) if (!isStore(json)) addStrings(this.mentioned, json);
-    return [...others, ...preview(objects.filter((object) => isStore(object) && this.mentioned.has(object.name)))];
+    for (const { json } of [...written, ...others]) if (!isSecretOrConfigMap(json)) addStrings(this.mentioned, json);
+    return [
+      ...others,
+      ...preview(objects.filter((object) => isSecretOrConfigMap(object) && this.mentioned.has(object.name))),
+    ];
   }
 
   private matters(json: Rendered['json']): boolean {
-    return isStore(json) ? this.mentioned.has(json.metadata?.name) : isReadByChecker(json);
+    return isSecretOrConfigMap(json) ? this.mentioned.has(json.metadata?.name) : isReadByChecker(json);
   }
 }
 
@@ -85,7 +88,7 @@ function isReadByChecker({ apiVersion, kind }: Rendered['json']): boolean {
   return !!kindOf({ apiVersion, kind }) || String(kind).endsWith('List');
 }
 
-function isStore({ kind }: Rendered['json']): boolean {
+function isSecretOrConfigMap({ kind }: Rendered['json']): boolean {
   return kind === 'Secret' || kind === 'ConfigMap';
 }
 
