@@ -11,11 +11,14 @@ import { isKnown, variableIn } from '../../util/placeholder';
 import type { Patch } from '../results/report';
 
 /** Edits to `entry`, or a new object that belongs beside `entry`. */
-export type Change = {
+export interface Change {
   readonly entry: Entry;
   /** Identifies the environments that hold `entry`, where only some do. Others may have an object of the same name. */
   readonly environments?: string;
-} & ({ readonly operations: readonly Operation[] } | { readonly create: Manifest });
+  /** Empty for a new object. */
+  readonly operations: readonly Operation[];
+  readonly create?: Manifest;
+}
 
 /**
  * A remedy gives no changes if it changes nothing, holds a value which only a running cluster knows, or would edit an
@@ -34,7 +37,7 @@ export function changesOf({ edits, creates = [] }: Remedy, beside: Entry): Chang
     if (!mayEdit(before, operations)) return [];
     edited.push({ entry, operations });
   }
-  return [...edited, ...creates.map((create) => ({ entry: beside, create }))];
+  return [...edited, ...creates.map((create) => ({ entry: beside, operations: [], create }))];
 }
 
 /** SOPS keeps a checksum of all the values in the key `sops`, so that any edit makes the object undecryptable. */
@@ -43,7 +46,7 @@ function mayEdit(object: unknown, operations: readonly Operation[]): boolean {
 }
 
 export function editedBy(changes: readonly Change[]): Entry[] {
-  return changes.flatMap((change) => ('operations' in change ? change.entry : []));
+  return changes.flatMap(({ entry, create }) => (create ? [] : entry));
 }
 
 /**
@@ -55,15 +58,14 @@ export function reportedPatchesOf(changes: readonly Change[]): Patch[] {
     const text = typeof value === 'string' ? value : '';
     return path.includes('params') || /\s/.test(text) || withoutQuotedCredentials(text) !== text;
   };
-  const quotesTooMuch = (change: Change) =>
-    'operations' in change && (change.entry.kind === 'ConfigMap' || change.operations.some(isPrivate));
-  return changes.some(quotesTooMuch) ? [] : structuredClone(changes.map(patchOf));
+  const editsConfigMap = editedBy(changes).some(({ kind }) => kind === 'ConfigMap');
+  const quotesTooMuch = editsConfigMap || changes.some(({ operations }) => operations.some(isPrivate));
+  return quotesTooMuch ? [] : structuredClone(changes.map(patchOf));
 }
 
-export function patchOf(change: Change): Patch {
-  if ('create' in change) return { create: change.create };
-  const operations = change.operations.map((one) => ({ ...one, path: pointerOf(one.path) }));
-  return { object: change.entry.id, operations };
+export function patchOf({ entry, operations, create }: Change): Patch {
+  if (create) return { create };
+  return { object: entry.id, operations: operations.map((one) => ({ ...one, path: pointerOf(one.path) })) };
 }
 
 /** Two findings may ask for the same change, which is then made once. */
@@ -85,9 +87,7 @@ export class ChangedFields {
   /** Takes in all the changes, or none if one of them clashes with an earlier one. */
   tryAdd(changes: readonly Change[]): boolean {
     const fresh = changes.filter((change) => !this.patches.has(keyOf(change)));
-    const lineages = fresh.flatMap((change) =>
-      'create' in change ? [] : change.operations.map((operation) => lineageOf(change.entry, operation)),
-    );
+    const lineages = fresh.flatMap(({ entry, operations }) => operations.map((one) => lineageOf(entry, one)));
     const clashes = ({ ancestors, field }: Lineage) =>
       ancestors.some((one) => this.fields.has(one)) ||
       (!!field && (this.fields.has(field) || this.ancestors.has(field)));

@@ -159,10 +159,9 @@ function hasWideEffect(index: ClusterIndex, entry: Entry): boolean {
 function inputsOf(changes: readonly Change[]): Input[] {
   const edited = new Map<Entry, unknown>();
   const created: Input[] = [];
-  for (const change of distinctChanges(changes)) {
-    const { entry } = change;
-    if ('create' in change) created.push({ object: change.create, origin: {} });
-    else edited.set(entry, patched(edited.get(entry) ?? givenObject(entry), change.operations));
+  for (const { entry, operations, create } of distinctChanges(changes)) {
+    if (create) created.push({ object: create, origin: {} });
+    else edited.set(entry, patched(edited.get(entry) ?? givenObject(entry), operations));
   }
   return [...[...edited].map(([entry, object]) => ({ object: standalone(entry, object), origin: {} })), ...created];
 }

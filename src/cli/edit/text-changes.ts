@@ -2,7 +2,6 @@
 import { type Change, distinctChanges } from '../../check/fixes/changes';
 import type { Manifest } from '../../cluster/remedy';
 import { append, gather } from '../../util/collections';
-import type { Operation } from '../../util/json-patch';
 import { addingAfter, editing } from '../../yaml/edit/editor';
 import { inOrder, type Splice } from '../../yaml/edit/splice';
 import type { Source } from '../../yaml/source';
@@ -20,10 +19,6 @@ export interface TextChanges {
 
 export function originOf({ entry }: Change): SpanOrigin {
   return entry.origin as SpanOrigin;
-}
-
-export function operationsOf(change: Change): readonly Operation[] {
-  return 'operations' in change ? change.operations : [];
 }
 
 export function textChangesOf(changes: readonly Change[]): TextChanges {
@@ -48,14 +43,14 @@ export function textChangesOf(changes: readonly Change[]): TextChanges {
 
 function editingSplices(span: Span, changes: readonly Change[]): Splice[] | undefined {
   const operations = gather(changes, (change) =>
-    operationsOf(change).map((one) => ({ ...one, path: [...originOf(change).path, ...one.path] })),
+    change.operations.map((one) => ({ ...one, path: [...originOf(change).path, ...one.path] })),
   );
   return operations.length ? editing(span, operations) : [];
 }
 
 function addingSplices(changes: readonly Change[]): Splice[] | undefined {
   const created = new Map<SpanOrigin, Manifest[]>();
-  for (const change of changes) if ('create' in change) append(created, originOf(change), change.create);
+  for (const change of changes) if (change.create) append(created, originOf(change), change.create);
   const all = [...created].map(([{ span, path }, objects]) => addingAfter(span, path, objects));
   return all.every((one) => one !== undefined) ? all.flat() : undefined;
 }

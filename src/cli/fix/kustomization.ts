@@ -16,7 +16,6 @@ import { stringKeySchema, yamlLibrary } from '../../yaml/schemas';
 import { Source } from '../../yaml/source';
 import type { Span } from '../../yaml/span';
 import { holdsCredential } from '../edit/credentials';
-import { operationsOf } from '../edit/text-changes';
 import { splitDocuments } from '../read/documents';
 import { hasHelmText } from '../read/helm-text';
 import { readObjects } from '../read/objects';
@@ -36,13 +35,17 @@ export function formatKustomization(drafts: readonly Draft[], note: Note, { chan
   // Each object gets one patch, with the operations of all rounds.
   const edits = new Map<string, Change[]>();
   for (const change of changes) {
-    if ('create' in change) created.push(change.create);
+    if (change.create) created.push(change.create);
     else append(edits, change.entry.id, change);
   }
+  const editingPatch = (ofObject: readonly Change[]) => {
+    const operations = ofObject.flatMap((change) => change.operations);
+    return patchOf(targetOf(ofObject[0] as Change, titleCounts), operations);
+  };
   const standIns = created.map((_, i) => `cdk8s-scrape-new-${i + 1}`);
   const patches = [
     ...created.map((object, i) => patchOf({ kind: 'ConfigMap', name: standIns[i] }, remaking(object))),
-    ...[...edits.values()].map((own) => patchOf(targetOf(own[0] as Change, titleCounts), own.flatMap(operationsOf))),
+    ...[...edits.values()].map(editingPatch),
   ];
   const generators = standIns.map((name) => ({ name, options: { disableNameSuffixHash: true } }));
   return [
@@ -55,8 +58,8 @@ export function formatKustomization(drafts: readonly Draft[], note: Note, { chan
 }
 
 /** A JSON Patch replaces all of a value, so it would repeat any credential in a config file that it changes. */
-export function obstacleToPatch(change: Change): string | undefined {
-  if (!operationsOf(change).some(({ path, value }) => holdsCredential(value, `${path.at(-1)}`))) return undefined;
+export function obstacleToPatch({ operations }: Change): string | undefined {
+  if (!operations.some(({ path, value }) => holdsCredential(value, `${path.at(-1)}`))) return undefined;
   return 'a patch would have to repeat a credential; use --write or --format yaml';
 }
 

@@ -11,7 +11,7 @@ import { differences, patched, withValue } from '../../util/json-patch';
 import { valueAt } from '../../util/path';
 import type { Source } from '../../yaml/source';
 import { OffLimits } from '../edit/off-limits';
-import { operationsOf, originOf, type TextChanges, textChangesOf } from '../edit/text-changes';
+import { originOf, type TextChanges, textChangesOf } from '../edit/text-changes';
 import type { Draft } from './draft';
 
 /** This is far more rounds than the hops of a scrape need. */
@@ -102,16 +102,15 @@ function annotatedChanges(offers: readonly Offer[]): Change[] {
   for (const [{ rule, fix, risk }, changes] of offers) {
     const line = `${fix} (${rule}${risk ? `; risk: ${risk}` : ''})`;
     for (const change of changes) {
-      const object = 'create' in change ? change.create : change.entry.id;
-      append(byObject, JSON.stringify([change.environments, object]), { change, line });
+      append(byObject, JSON.stringify([change.environments, change.create ?? change.entry.id]), { change, line });
     }
   }
   return [...byObject.values()].map((own) => {
     const changes = distinctChanges(own.map(({ change }) => change));
     const lines = own.map(({ line }) => line);
     const first = changes[0] as Change;
-    if ('create' in first) return { ...first, create: annotated(first.create, lines) as Manifest };
-    const operations = changes.flatMap(operationsOf);
+    if (first.create) return { ...first, create: annotated(first.create, lines) as Manifest };
+    const operations = changes.flatMap((change) => change.operations);
     const changed = patched(givenObject(first.entry), operations);
     return { ...first, operations: [...operations, ...differences(changed, annotated(changed, lines))] };
   });
