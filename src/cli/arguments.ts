@@ -28,7 +28,7 @@ export const FORMATS: Readonly<Record<string, Readonly<Record<string, Format>>>>
   explain: { text: formatExplanation, mermaid: formatMermaid },
 };
 
-type Format = (report: Report, paint: Paint, details?: RunDetails) => string;
+type Format = (report: Report, paint: Paint, details: RunDetails) => string;
 type FixFormat = (drafts: readonly Draft[], note: Note, mending: Mending) => string;
 
 const FIX_FORMATS: Record<string, FixFormat> = {
@@ -99,6 +99,7 @@ export function settingsOf(call: Call): Settings {
   if (complete && isPartial) throw new Refusal('--complete and --no-complete contradict each other; use one of them');
   const levels = Object.fromEntries(Object.values(FailOn).map((level) => [level, level]));
   return withConfigFile(call.config, {
+    explains: call.command === 'explain',
     complete: isPartial ? false : complete,
     namespace: refusing('', () => engineOptions({ namespace })).namespace,
     collectors: collector?.flatMap((text) => refusing('--collector: ', () => parseCollectorFlag(text))),

@@ -8,13 +8,7 @@ import { readObjects, Tally } from './read/objects';
 import type { Settings } from './settings/config-file';
 import type { Progress } from './terminal';
 
-/** `explains` asks for the evidence of each hop. */
-export function checkSources(
-  sources: readonly Source[],
-  settings: Settings,
-  progress?: Progress,
-  explains = false,
-): Checked {
+export function checkSources(sources: readonly Source[], settings: Settings, progress?: Progress): Checked {
   const tally = new Tally((count) => progress?.show('reading objects', count));
   const parts = sources.map((source) => {
     let reads = 0;
@@ -24,7 +18,7 @@ export function checkSources(
   const directives = new Directives(settings.suppressions, settings.dialects);
   const onProgress = (done: number, total: number) => progress?.show('following monitors', done, total);
   try {
-    const checked = checkApart(parts, { ...settings, explains, directives, onProgress });
+    const checked = checkApart(parts, { ...settings, directives, onProgress });
     return { ...checked, report: withUnusedDirectives(checked.report, directives) };
   } finally {
     progress?.clear();

@@ -45,7 +45,7 @@ async function runCheck(call: Call, host: Host): Promise<boolean> {
   const sources = await readFiles(pathsOf(call, host), settings.excludes, host, sourceOf);
   refuseUnbuilt(sources);
   const progress = new Progress(host.stderr, host.env);
-  const { report, changes } = checkSources(sources, settings, progress, call.command === 'explain');
+  const { report, changes } = checkSources(sources, settings, progress);
   const details = { firstFile: sources[0]?.file ?? call.paths[0], changes, failOn: settings.failOn };
   host.stdout.write(format(report, painter(host.stdout, host.env), details));
   return fails(report, settings.failOn);

@@ -2,10 +2,11 @@ import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { HOPS, type Report } from '../../src/check/results/report';
+import { FailOn, HOPS, type Report } from '../../src/check/results/report';
 import { FORMATS } from '../../src/cli/arguments';
 import { BROKEN, FAULT, folderOf, lineWith, only, reportOf, run, WORKING, without, workIn } from './support';
 
+const DETAILS = { changes: new Map(), failOn: FailOn.ERROR };
 const ESCAPE = '\x1b';
 const UNKNOWN = without(WORKING, 'ClusterRoleBinding');
 const LINE = lineWith(BROKEN, FAULT);
@@ -16,7 +17,7 @@ const print = async (command: string, format: string, input: string, ...paths: s
 async function withFinding(format: string, change: Partial<Report['findings'][0]>) {
   const report = await reportOf(BROKEN);
   const findings = report.findings.map((finding) => ({ ...finding, ...change }));
-  return FORMATS.check?.[format]?.({ ...report, findings }, (_, text) => text) ?? '';
+  return FORMATS.check?.[format]?.({ ...report, findings }, (_, text) => text, DETAILS) ?? '';
 }
 
 /** The same, with its finding repeated on one line after another. */
@@ -28,7 +29,7 @@ async function withCopies(format: string, count: number, change: Partial<Report[
     line: i + 1,
     ...change,
   }));
-  return FORMATS.check?.[format]?.({ ...report, findings }, (_, text) => text) ?? '';
+  return FORMATS.check?.[format]?.({ ...report, findings }, (_, text) => text, DETAILS) ?? '';
 }
 
 test('text gives the scrape, then the fault with its place and fix', async () => {

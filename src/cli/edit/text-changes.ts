@@ -8,7 +8,7 @@ import type { Source } from '../../yaml/source';
 import type { Span } from '../../yaml/span';
 import type { SpanOrigin } from '../read/origin';
 
-export interface TextChanges {
+interface TextChanges {
   /** The splices of each source in order, by offsets into its text. */
   readonly splices: ReadonlyMap<Source, readonly Splice[]>;
   /** The spans whose text could not be made to say what it should. They have no splices. */

@@ -11,7 +11,7 @@ import { differences, patched, withValue } from '../../util/json-patch';
 import { valueAt } from '../../util/path';
 import type { Source } from '../../yaml/source';
 import { OffLimits } from '../edit/off-limits';
-import { originOf, type TextChanges, textChangesOf } from '../edit/text-changes';
+import { originOf, textChangesOf } from '../edit/text-changes';
 import type { Draft } from './draft';
 
 /** This is far more rounds than the hops of a scrape need. */
@@ -85,14 +85,11 @@ export function mend(drafts: readonly Draft[], options: MendOptions): Mending {
 }
 
 /** The findings whose text can be edited. A finding's changes are made whole or not at all. */
-function editable(
-  offers: readonly Offer[],
-  annotates: boolean,
-): { findings: Set<Finding>; changes: Change[] } & TextChanges {
-  const changes = annotates ? annotatedChanges(offers) : distinctChanges(gather(offers, ([, own]) => own));
-  const text = textChangesOf(changes);
-  if (!text.failed.size) return { findings: new Set(offers.map(([finding]) => finding)), changes, ...text };
-  const rest = offers.filter(([, own]) => !own.some((change) => text.failed.has(originOf(change).span)));
+function editable(offers: readonly Offer[], annotates: boolean) {
+  const changes = annotates ? annotatedChanges(offers) : distinctChanges(gather(offers, ([, offered]) => offered));
+  const { splices, failed } = textChangesOf(changes);
+  if (!failed.size) return { findings: new Set(offers.map(([finding]) => finding)), changes, splices };
+  const rest = offers.filter(([, offered]) => !offered.some((change) => failed.has(originOf(change).span)));
   return editable(rest, annotates);
 }
 

@@ -2,7 +2,7 @@
 import type { ExplainedScrape } from '../../check/report/grounds';
 import { formatFinding, type Paint, printable, scrapeTitle, showTarget, summary, TONES } from '../../check/report/text';
 import { type Finding, HOPS, type Hop, type Report, type Verdict } from '../../check/results/report';
-import { findingsByScrape } from './format';
+import { scrapesWithFindings } from './format';
 
 const MEANING_OF_PASS: Readonly<Record<Hop, string>> = {
   accept: 'the API server and the operator accept the monitor',
@@ -18,9 +18,8 @@ const MEANING_OF_PASS: Readonly<Record<Hop, string>> = {
 };
 
 export function formatExplanation(report: Report, paint: Paint): string {
-  const byScrape = findingsByScrape(report);
   const sections = [
-    ...report.scrapes.map((scrape, i) => explainScrape(scrape, byScrape.get(i) ?? [], paint)),
+    ...scrapesWithFindings(report).map(([scrape, findings]) => explainScrape(scrape, findings, paint)),
     ...report.findings.filter(({ scrapes }) => !scrapes.length).map((finding) => formatFinding(finding, paint)),
     summary(report),
   ];

@@ -9,7 +9,7 @@ const SHOWN_PER_LEVEL = 10;
 type Level = 'error' | 'warning' | 'notice';
 
 interface Annotation {
-  readonly place?: { readonly file: string; readonly line: number | undefined };
+  readonly place?: { readonly file: string; readonly line?: number };
   readonly title: string;
   readonly lines: readonly string[];
 }

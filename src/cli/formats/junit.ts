@@ -1,8 +1,8 @@
 /** JUnit XML: a test for each scrape, and for each finding that belongs to none. A test fails if the command does. */
 import { name } from '../../../package.json';
 import { formatFinding, type Paint, printable, scrapeTitle, showMessage, showUnknown } from '../../check/report/text';
-import { FailOn, type Finding, fails, type Report, type ScrapeResult } from '../../check/results/report';
-import { findingsByScrape, type RunDetails } from './format';
+import { type FailOn, type Finding, fails, type Report, type ScrapeResult } from '../../check/results/report';
+import { type RunDetails, scrapesWithFindings } from './format';
 
 interface TestCase {
   readonly classname: string;
@@ -13,10 +13,9 @@ interface TestCase {
   readonly details: readonly string[];
 }
 
-export function formatJunit(report: Report, _?: Paint, { failOn = FailOn.ERROR }: RunDetails = {}): string {
-  const byScrape = findingsByScrape(report);
+export function formatJunit(report: Report, _: Paint, { failOn }: RunDetails): string {
   const cases = withDistinctNames([
-    ...report.scrapes.map((scrape, i) => scrapeCase(scrape, byScrape.get(i) ?? [], failOn)),
+    ...scrapesWithFindings(report).map(([scrape, findings]) => scrapeCase(scrape, findings, failOn)),
     ...report.findings.filter(({ scrapes }) => !scrapes.length).map((finding) => findingCase(finding, failOn)),
   ]);
   const failures = cases.filter(({ failure }) => failure).length;

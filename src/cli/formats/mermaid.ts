@@ -1,7 +1,7 @@
 /** The hops of every scrape as a Mermaid flowchart, for a pull request. */
 import { printable, scrapeTitle, showTarget } from '../../check/report/text';
 import { type Finding, HOPS, type Hop, type Report, type ScrapeResult } from '../../check/results/report';
-import { findingsByScrape } from './format';
+import { scrapesWithFindings } from './format';
 
 const STYLES = [
   'classDef pass fill:#dafbe1,stroke:#1a7f37,color:#1f2328',
@@ -12,9 +12,8 @@ const STYLES = [
 const CLASSES = { up: 'pass', down: 'fail', unknown: 'unknown' } as const;
 
 export function formatMermaid(report: Report): string {
-  const byScrape = findingsByScrape(report);
   const body = report.scrapes.length
-    ? report.scrapes.flatMap((scrape, i) => subgraphOf(`s${i}`, scrape, byScrape.get(i) ?? []))
+    ? scrapesWithFindings(report).flatMap(([scrape, findings], i) => subgraphOf(`s${i}`, scrape, findings))
     : [`none${label(['no monitor is in the input, so no scrape was checked'])}:::unknown`];
   return `flowchart LR\n${[...body, ...STYLES].map((line) => `  ${line}\n`).join('')}`;
 }

@@ -26,7 +26,7 @@ const MAX_RESULTS = 25_000;
 const LONGEST_DOCUMENT = 256 * 1024;
 
 /** GitHub refuses a result with no location, so a finding about the whole input is placed at the top of `firstFile`. */
-export function formatSarif({ findings }: Report, _?: Paint, { firstFile = STDIN, changes }: RunDetails = {}): string {
+export function formatSarif({ findings }: Report, _: Paint, { firstFile = STDIN, changes }: RunDetails): string {
   // GitHub ignores SARIF's `suppressions`, and would open an alert for each.
   const active = findings.filter(({ suppressed }) => !suppressed);
   const leftOut = active.length - MAX_RESULTS;
@@ -42,7 +42,7 @@ export function formatSarif({ findings }: Report, _?: Paint, { firstFile = STDIN
     counts.set(hash, (counts.get(hash) ?? 0) + 1);
     const physicalLocation = { artifactLocation: { uri }, region: { startLine: line ?? 1 } };
     const logicalLocations = object === undefined ? undefined : [{ fullyQualifiedName: object, kind: 'resource' }];
-    const artifactChanges = risk ? undefined : artifactChangesOf(changes?.get(finding) ?? [], offLimits);
+    const artifactChanges = risk ? undefined : artifactChangesOf(changes.get(finding) ?? [], offLimits);
     return {
       ruleId: rule,
       ruleIndex: CATALOGUE.findIndex(({ id }) => id === rule),

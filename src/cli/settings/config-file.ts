@@ -1,6 +1,7 @@
 /** The settings of a check, and how they are read from the config file. */
 import { existsSync, readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
+import type { EngineOptions } from '../../check/engine';
 import { FailOn } from '../../check/results/report';
 import { isRuleId } from '../../check/warnings/catalogue';
 import { RULES } from '../../check/warnings/rules';
@@ -26,10 +27,7 @@ const DEFAULT_FILE = '.cdk8s-scrape.yaml';
 const VERSION = 1;
 
 /** How to check, from flags, from the config file or from the plugin's properties. */
-export interface Settings {
-  readonly complete?: boolean;
-  readonly namespace?: string;
-  readonly collectors?: readonly CollectorProfile[];
+export interface Settings extends Omit<EngineOptions, 'directives' | 'onProgress'> {
   readonly failOn: FailOn;
   readonly excludes: Exclusions;
   readonly suppressions?: readonly Suppression[];
@@ -140,10 +138,10 @@ function dialectOf(field: Field): GivenDialect {
   const program = programNamed(dialect, flags);
   if (!program) throw field.at('dialect').refusal('is not known');
   if (flags && !takesFlagNames(dialect)) throw field.at('flags').refusal('is only for the dialect custom');
-  const ignored =
-    !program.dialect.isDescribedByAnnotation && (['port', 'mode', 'certDir'] as const).find((key) => statement[key]);
-  if (ignored)
-    throw field.at(ignored).refusal(`comes from the flags of ${dialect}; remove it, or use the dialect none`);
+  const serverKey = (['port', 'mode', 'certDir'] as const).find((key) => statement[key]);
+  if (serverKey && !program.dialect.isDescribedByAnnotation) {
+    throw field.at(serverKey).refusal(`comes from the flags of ${dialect}; remove it, or use the dialect none`);
+  }
   return { object, stated: { program, statement: { ...statement, isFromConfig: true } }, ...field.written };
 }
 
