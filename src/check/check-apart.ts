@@ -77,7 +77,7 @@ class Merger {
   /** For each file or construct in a variant, the numbers of the environments that hold it. */
   private readonly environmentsAt = new Map<Location, number[]>();
   /** For each change, how many environments call for it. */
-  private readonly calls = new Map<string, number>();
+  private readonly callCounts = new Map<string, number>();
   private added = 0;
 
   constructor(private readonly environmentCount: number) {}
@@ -108,7 +108,7 @@ class Merger {
       // A finding on a variant's own object needs no label, since its file or construct tells the environment.
       if (!ownLocations.has(locationOf(finding))) merged.environments.push(environment);
     }
-    for (const key of calledFor) this.calls.set(key, (this.calls.get(key) ?? 0) + 1);
+    for (const key of calledFor) this.callCounts.set(key, (this.callCounts.get(key) ?? 0) + 1);
     for (const location of ownLocations) append(this.environmentsAt, location, this.added);
     this.added++;
   }
@@ -134,7 +134,7 @@ class Merger {
     const agreed: Change[] = [];
     for (const [key, change] of changes) {
       const environments = this.environmentsAt.get(locationOf(change.entry.origin));
-      if (this.calls.get(key) !== (environments?.length ?? this.environmentCount)) return undefined;
+      if (this.callCounts.get(key) !== (environments?.length ?? this.environmentCount)) return undefined;
       agreed.push({ ...change, environments: environments && this.digestOf(environments) });
     }
     return distinctChanges(agreed);
@@ -156,7 +156,7 @@ function locationOf({ construct, file }: Origin | Finding): Location {
   return construct ?? file;
 }
 
-/** A change that is unsafe in one environment does not count as a call for the same change as a safe one. */
+/** The key tells safe from unsafe, so that environments agree on a change only if they also agree on its safety. */
 function changeKeyOf({ risk }: Finding, change: Change): string {
   return JSON.stringify([!risk, locationOf(change.entry.origin), patchOf(change)]);
 }

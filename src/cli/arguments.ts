@@ -81,7 +81,7 @@ export function formatOf(call: Call): Format {
   return choose(`--format for ${call.command}`, call.format ?? 'text', FORMATS[call.command] ?? {});
 }
 
-/** Undefined where `fix` only writes the files, and prints nothing. */
+/** The format in which `fix` prints. There is none where it only writes the files. */
 export function fixFormatOf({ format, write, paths }: Call): FixFormat | undefined {
   const chosen = choose('--format for fix', format ?? 'yaml', FIX_FORMATS);
   if (write && (!paths.length || paths.includes('-'))) {
@@ -108,7 +108,7 @@ export function settingsOf(call: Call): Settings {
   });
 }
 
-/** Node's own messages for a misused option run to several lines. */
+/** Node would refuse these options too, but its messages run to several lines. */
 function refuseMisusedOptions(args: readonly string[]): void {
   const { tokens } = parseArgs({ args: [...args], options: OPTIONS, strict: false, tokens: true });
   for (const token of tokens) {

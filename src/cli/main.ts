@@ -6,7 +6,7 @@ import { Refusal } from '../util/refusal';
 import { type Call, fixFormatOf, formatOf, HELP, parseArguments, settingsOf } from './arguments';
 import { checkSources } from './check-sources';
 import { Draft } from './fix/draft';
-import { obstacleToPatch } from './fix/kustomization';
+import { reasonAgainstPatch } from './fix/kustomization';
 import { formatMending, mend } from './fix/mend';
 import { writeDrafts } from './fix/write';
 import { readFiles, sourceOf } from './read/files';
@@ -61,7 +61,7 @@ async function runFix(call: Call, host: Host): Promise<boolean> {
     unsafeFixes: call['unsafe-fixes'],
     writes: call.write,
     annotates: call.annotate,
-    obstacleTo: call.format === 'kustomize' ? obstacleToPatch : undefined,
+    reasonAgainst: call.format === 'kustomize' ? reasonAgainstPatch : undefined,
   });
   if (call.write) writeDrafts(drafts);
   const note = (text: string) => host.stderr.write(`${printable(text)}\n`);

@@ -18,7 +18,7 @@ export function painter(output: Output, env: EnvVars): Paint {
   return (tone, text) => `\x1b[${COLOURS[tone]}m${text}\x1b[0m`;
 }
 
-/** Manifests go into a pipe as they are. A terminal gets their control characters spelt out. */
+/** Spells out the control characters in manifests that go to a terminal. A pipe gets the manifests as they are. */
 export function safeOn(output: Output, text: string): string {
   return output.isTTY ? text.replace(/[^\t\n]+/g, (part) => printable(part.replace(/\r$/, ''))) : text;
 }

@@ -55,7 +55,7 @@ function settingsOf(properties: unknown): Settings {
   return withConfigFile(configFile, readSettings(fieldOf(keys), ''));
 }
 
-/** A violation has no severity, so its name starts with the finding's. */
+/** A violation has no severity, so its name starts with the finding's severity. */
 function violationsOf({ findings, scrapes }: Report, sources: readonly Source[]): Violation[] {
   const active = findings.filter(({ suppressed }) => !suppressed);
   const counts = nameCountsOf(active.length ? sources : []);
@@ -69,7 +69,7 @@ function findingViolation(finding: Finding, nameCounts: ReadonlyMap<unknown, num
   const { severity, rule, object, file, line, fix } = finding;
   const general = violation(`${severity} ${rule}`, showMessage(finding), fix);
   if (file === undefined) return general;
-  // The CLI finds a construct by the bare name, so of objects that share one it would show the wrong construct.
+  // The CLI finds a construct by the object's bare name, so it would show the wrong one where objects share a name.
   const name = object?.split('/').at(-1);
   const resourceName = printable((nameCounts.get(name) === 1 ? name : object) ?? file);
   const locations = [line === undefined ? file : `${file}:${line}`].map(printable);

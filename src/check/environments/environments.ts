@@ -13,7 +13,7 @@ export interface Environment {
  * Puts every variant in at least one environment. Each environment takes a variant from every group that has one to
  * fit it, so that a hundred apps with two variants each need only two checks.
  *
- * Variants of one name go together. Those whose name no other has are paired in the order in which they come.
+ * Variants of one name go together. Variants with a unique name are paired in the order in which they come.
  */
 export function environmentsOf(groups: readonly VariantGroup[]): Environment[] {
   const variants = unique(gather(groups, (group) => group));

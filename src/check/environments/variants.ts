@@ -177,10 +177,10 @@ function variantsOf(forks: readonly (readonly Branch[])[], parts: readonly Part[
 function distinguishingNames(branches: readonly Branch[]): string[] {
   const words = branches.map(({ path }) => (path.at(-1) ?? '').replace(/\.(?:ya?ml|json)$/i, '').split(/[-_./ ]+/));
   const common = new Set(words[0]?.filter((word) => words.every((others) => others.includes(word))));
-  return words.map((own) => own.filter((word) => !common.has(word)).join('-'));
+  return words.map((ofBranch) => ofBranch.filter((word) => !common.has(word)).join('-'));
 }
 
-/** No step of a path can hold the separator. */
+/** Joins a path with a character that no name of a file or folder can hold. */
 function keyOf(path: readonly string[]): string {
   return path.join('\0');
 }

@@ -21,17 +21,17 @@ export interface Change {
 }
 
 /**
- * A remedy gives no changes if it changes nothing, holds a value which only a running cluster knows, or would edit an
- * encrypted object or a value with a variable.
+ * A remedy gives no changes if its edits have no effect, or if it holds a value which only a running cluster knows. Nor
+ * does it if it would edit an encrypted object, or a value with a variable.
  */
 export function changesOf({ edits, creates = [] }: Remedy, beside: Entry): Change[] {
   if (!isKnown(JSON.stringify([edits.map(({ value }) => value), creates]))) return [];
   const byEntry = new Map<Entry, Edit[]>();
   for (const edit of edits) append(byEntry, edit.at.entry, edit);
   const edited: Change[] = [];
-  for (const [entry, own] of byEntry) {
+  for (const [entry, ofEntry] of byEntry) {
     const before = givenObject(entry);
-    const after = own.reduce((object, { at, value }) => withValue(object, givenPath(at), value), before);
+    const after = ofEntry.reduce((object, { at, value }) => withValue(object, givenPath(at), value), before);
     const operations = differences(before, after);
     if (!operations.length) continue;
     if (!mayEdit(before, operations)) return [];
@@ -87,13 +87,13 @@ export class ChangedFields {
   /** Takes in all the changes, or none if one of them clashes with an earlier one. */
   tryAdd(changes: readonly Change[]): boolean {
     const fresh = changes.filter((change) => !this.patches.has(keyOf(change)));
-    const lineages = fresh.flatMap(({ entry, operations }) => operations.map((one) => lineageOf(entry, one)));
-    const clashes = ({ ancestors, field }: Lineage) =>
+    const footprints = fresh.flatMap(({ entry, operations }) => operations.map((one) => footprintOf(entry, one)));
+    const clashes = ({ ancestors, field }: Footprint) =>
       ancestors.some((one) => this.fields.has(one)) ||
       (!!field && (this.fields.has(field) || this.ancestors.has(field)));
-    if (lineages.some(clashes)) return false;
+    if (footprints.some(clashes)) return false;
     for (const change of fresh) this.patches.add(keyOf(change));
-    for (const { ancestors, field } of lineages) {
+    for (const { ancestors, field } of footprints) {
       for (const ancestor of ancestors) this.ancestors.add(ancestor);
       if (field) this.fields.add(field);
     }
@@ -101,13 +101,14 @@ export class ChangedFields {
   }
 }
 
-interface Lineage {
+/** The field that an operation changes and the maps and lists above it, each as an object's id and a JSON pointer. */
+interface Footprint {
   readonly ancestors: readonly string[];
   /** Absent for a new last item, of which a list can take any number. */
   readonly field?: string;
 }
 
-function lineageOf({ id }: Entry, { op, path }: Operation): Lineage {
+function footprintOf({ id }: Entry, { op, path }: Operation): Footprint {
   // Removing an item renumbers the whole list.
   const changed = op === 'remove' && typeof path.at(-1) === 'number' ? path.slice(0, -1) : path;
   const ancestors = changed.map((_, i) => id + pointerOf(changed.slice(0, i)));

@@ -52,10 +52,10 @@ function repeatedScrapes(trial: Trial): Drawback[] {
 
   return gather(redirections, (proposal) => {
     const before = trial.scrapesFor(proposal);
-    const own = new Set(before.map(({ result }) => showEndpoint(result)));
+    const endpoints = new Set(before.map(({ result }) => showEndpoint(result)));
     for (const scrape of trial.successorsOf(before)) {
       const [other] = seriesKeysOf(scrape).flatMap(
-        (key) => bySeries.get(key)?.find(({ result }) => !own.has(showEndpoint(result))) ?? [],
+        (key) => bySeries.get(key)?.find(({ result }) => !endpoints.has(showEndpoint(result))) ?? [],
       );
       if (!other) continue;
       const suspects = unique([...trial.redirectionsOf(scrape), ...trial.redirectionsOf(other)]);

@@ -22,14 +22,14 @@ export class Offers {
   readonly resolutions = new Map<Cause, Resolution>();
   /** For each undecided finding, the proposals that have not failed. */
   private readonly queues = new Map<Cause, Proposal[]>();
-  /** The findings that sit out until a trial has gone well. */
-  private readonly excused = new Set<Cause>();
+  /** The findings that are left out of the trials until one has gone well. */
+  private readonly postponed = new Set<Cause>();
 
   constructor(private readonly baseline: Baseline) {
     const proposals = gather(baseline.causes, (cause) => this.proposalsFor(cause));
     const safe = proposals.filter(({ risks }) => !risks.size);
     this.decide(safe, { allowsRisks: false });
-    // Those that only their trial showed to be unsafe have risks by now, and get their second turn here.
+    // A proposal that its trial showed to be unsafe has risks by now, so it gets a second turn with the unsafe ones.
     const mended = new Set(this.accepted.map(({ cause }) => cause));
     const unsafe = proposals.filter(({ cause, risks }) => risks.size && !mended.has(cause));
     this.decide(unsafe, { allowsRisks: true });
@@ -44,18 +44,18 @@ export class Offers {
       const changes = changesOf(remedy, at.entry);
       return changes.length ? { cause, remedy, changes, risks: new Set(evidentRisksOf(remedy, changes)) } : [];
     });
-    // If the edits of the preferred remedy would change nothing, its sentence is no advice.
+    // A remedy whose edits give no change is useless as advice, so the finding shows its general choices instead.
     if (!proposals.length && remedies[0]?.edits.length) this.resolutions.set(cause, { fix: problem.choices });
     return proposals;
   }
 
   private decide(proposals: readonly Proposal[], { allowsRisks }: { allowsRisks: boolean }): void {
     this.queues.clear();
-    this.excused.clear();
+    this.postponed.clear();
     for (const proposal of proposals) append(this.queues, proposal.cause, proposal);
     for (let trials = 0; trials < MOST_TRIALS; trials++) {
       const batch = this.nextBatch();
-      if (!batch.length && !this.excused.size) break;
+      if (!batch.length && !this.postponed.size) break;
       const failures = this.tryOut(batch);
       const risky = allowsRisks ? [] : batch.filter(({ risks }) => risks.size);
       if (risky.length) for (const { cause } of risky) this.queues.get(cause)?.shift();
@@ -69,7 +69,7 @@ export class Offers {
     if (!this.queues.size) return [];
     const fields = new ChangedFields();
     for (const { changes } of this.accepted) fields.tryAdd(changes);
-    const next = gather([...this.queues], ([cause, queue]) => (this.excused.has(cause) ? [] : queue.slice(0, 1)));
+    const next = gather([...this.queues], ([cause, queue]) => (this.postponed.has(cause) ? [] : queue.slice(0, 1)));
     return next.filter(({ changes }) => fields.tryAdd(changes));
   }
 
@@ -83,7 +83,7 @@ export class Offers {
   }
 
   private accept(batch: readonly Proposal[]): void {
-    this.excused.clear();
+    this.postponed.clear();
     for (const proposal of batch) {
       const { cause, remedy, changes, risks } = proposal;
       const risk = risks.size ? `it ${[...risks].join(', and ')}` : undefined;
@@ -93,7 +93,7 @@ export class Offers {
     }
   }
 
-  /** Rejects a failure's only suspect. Of several suspects, the later half sits out the next trial, to tell them apart. */
+  /** Rejects a failure's only suspect. Of several suspects, the later half is postponed, to tell them apart. */
   private blame(failures: readonly Drawback[], batch: readonly Proposal[]): void {
     const rejected = new Set<Proposal>();
     for (const { suspects, text } of failures) {
@@ -104,12 +104,12 @@ export class Offers {
       this.queues.get(cause)?.shift();
       cached(this.resolutions, cause, () => ({ fix: `${cause.problem.choices}; to ${remedy.text} ${text}` }));
     }
-    // All failures go by one order, or two suspects could each be excused for the other.
+    // The suspects of all failures are sorted alike, or two of them could each be postponed for the other.
     const positions = new Map(batch.map((proposal, i) => [proposal, i]));
     for (const suspects of new Set(failures.map((failure) => failure.suspects))) {
       if (suspects.some((one) => rejected.has(one))) continue;
-      const inOrder = suspects.toSorted((a, b) => (positions.get(a) ?? 0) - (positions.get(b) ?? 0));
-      for (const { cause } of inOrder.slice(Math.ceil(suspects.length / 2))) this.excused.add(cause);
+      const sorted = suspects.toSorted((a, b) => (positions.get(a) ?? 0) - (positions.get(b) ?? 0));
+      for (const { cause } of sorted.slice(Math.ceil(suspects.length / 2))) this.postponed.add(cause);
     }
   }
 }

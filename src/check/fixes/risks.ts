@@ -67,7 +67,7 @@ function newAccess({ proposals, baseline: { index: before }, index: after }: Tri
   );
 }
 
-/** A port for collectors alone may gain pods and lead to another of their ports. No other port may change at all. */
+/** A Service port that only collectors use may gain pods, or lead to another pod port. No other port may change. */
 function movedTraffic(before: ClusterIndex, after: ClusterIndex, service: ServiceEntry): string[] {
   const changed = after.cluster.get('Service', service.namespace, service.name) ?? service;
   const moved = service.body.spec?.ports?.find((port, i) => {
@@ -113,7 +113,7 @@ const CREDENTIAL_NAMES = { 'collector-token': "the collector's own token", token
 /**
  * The risk that one of the scrapes sends its credential to somebody new, whom `receiversOf` names.
  *
- * A token over plain HTTP is past what even an unsafe fix may do, so that also rules the change out.
+ * Not even an unsafe fix may send a token over plain HTTP, so that also rules the change out.
  */
 function exposureOf(
   suspects: readonly Proposal[],
@@ -134,14 +134,14 @@ function sendsPlainToken({ credential }: TriedScrape): boolean {
   return !!credential?.isPlain && credential.kind !== 'other';
 }
 
-/** The further pods to which a change has led a scrape. */
+/** Names the pods that a scrape reaches after a change and did not reach before, if there are any. */
 function newPodsOf(before: ScrapeRecord, after: ScrapeRecord): string | undefined {
   const known = new Set(before.entries.map(({ id }) => id));
   const reached = after.entries.find(({ id, kind }) => kind !== 'Service' && !known.has(id));
   return reached && `the pods of ${reached.id}, which did not get it before`;
 }
 
-/** Who should not get the credential of a scrape that a change brings nearer to its first connection. */
+/** Names who would wrongly get a scrape's credential, once a change lets that scrape connect for the first time. */
 function receiversOnConnecting({ problem, hop }: Cause, scrape: TriedScrape): string | undefined {
   const hasConnected = hop === 'tls' || hop === 'auth' || problem.rule.id === RULES['wrong-path'].id;
   // A change at `match` leads to other pods, which `newPodsOf` names.

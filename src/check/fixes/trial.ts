@@ -35,7 +35,7 @@ export interface Proposal {
   readonly risks: Set<string>;
 }
 
-/** Something bad that a trial shows, with the proposals of which one or more did it. */
+/** Something bad that a trial shows. At least one of the suspects caused it. */
 export interface Drawback {
   readonly suspects: readonly Proposal[];
   /** A clause that starts with a verb, and has the change as its subject. */
@@ -85,7 +85,7 @@ export class Trial {
     } else {
       this.followAgain(gather(all, (one) => this.scrapesFor(one)));
       this.followThrough(editedBy(changes).map(({ id }) => id));
-      // A scrape that now leads somewhere else may meet others there.
+      // A scrape that now leads to another workload may repeat a scrape of that workload, so those are followed too.
       const targets = gather(this.after, ({ result }) => result.targets);
       this.followThrough(targets.map(({ workload }) => workload));
     }
@@ -97,7 +97,7 @@ export class Trial {
     return [...cause.scrapes].map((position) => this.baseline.records[position] as ScrapeRecord);
   }
 
-  /** What has become of some scrapes. One that no collector selected may now be that of several. */
+  /** What has become of some scrapes. An endpoint that no collector selected may now be scraped by several. */
   successorsOf(before: readonly ScrapeRecord[]): TriedScrape[] {
     return gather(before, ({ result }) => {
       const all = this.byEndpoint.get(showEndpoint(result));
@@ -166,7 +166,7 @@ function inputsOf(changes: readonly Change[]): Input[] {
   return [...[...edited].map(([entry, object]) => ({ object: standalone(entry, object), origin: {} })), ...created];
 }
 
-/** An object may have left its namespace to an option, and its kind to the list that it was in. */
+/** Fills in an object's namespace and kind, which may have come from an option or from the list that it was in. */
 function standalone(entry: Entry, object: unknown): unknown {
   const { group, kind } = objectKindOf(entry);
   const placed = withValue(object, ['metadata', 'namespace'], entry.namespace || undefined) as object;

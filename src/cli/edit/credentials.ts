@@ -28,7 +28,7 @@ function containsCredential(text: string): boolean {
   return text.includes('\n') ? text.split('\n').some(mayShowCredential) : showsCredential(text);
 }
 
-/** A config file or a script can have any syntax, so one word is enough unless the line plainly holds no credential. */
+/** A file or script can have any syntax, so a word such as `token` is enough, unless the line is plainly harmless. */
 function mayShowCredential(line: string): boolean {
   const isPlain = /(?:\b(?:true|false)|[:{]|^\s*\[[\w.]+\]|[ =]\/[\w./-]*)$/.test(line.trimEnd());
   const words = isPlain ? [] : line.split(/[^a-z]+/i).slice(0, -1);
@@ -43,7 +43,7 @@ export function credentialsIn(span: Span): Extent[] {
   const leaves = [...leavesOf(documents, '', outline)];
   const secrets = itemsOf({ object: documents, origin: {} }).filter(isSecret);
   const secretValues = secrets.map(({ object }) => [valueAt(object, ['data']), valueAt(object, ['stringData'])]);
-  // An anchor lets one value stand in two places, of which only one shows what it is.
+  // An anchor lets one value stand in two places, and only one of them may show that it is a credential.
   const shared = span.text.includes('&') ? [...leavesOf(secretValues, ''), ...leaves.filter(isCredential)] : [];
   const sharedTexts = new Set(shared.map(({ text }) => text));
   return leaves.flatMap((leaf) => {

@@ -11,7 +11,7 @@ import { splitDocuments } from '../read/documents';
 import { hasKustomization, isKustomizationFile, type Kustomization, readKustomization } from '../read/kustomize';
 import { originOf } from './text-changes';
 
-/** Each answer says why some text must not be edited, and what to do instead. */
+/** Each method gives a sentence that says why some text must not be edited and what to do instead, if that is so. */
 export class OffLimits {
   private readonly overlays = new Overlays();
   private readonly encryptions = new WeakMap<Source, ReturnType<typeof encryptionOf>>();
@@ -47,8 +47,8 @@ function encryptionOf(source: Source): (line: number) => string | undefined {
   if (!tool || source.file !== STDIN) return () => tool;
   const byLine: (string | undefined)[] = [];
   for (const { text, start, end } of splitDocuments(source)) {
-    const own = toolOf(text);
-    for (let line = source.lineAt(start), last = source.lineAt(end); line <= last; line++) byLine[line] = own;
+    const found = toolOf(text);
+    for (let line = source.lineAt(start), last = source.lineAt(end); line <= last; line++) byLine[line] = found;
   }
   return (line) => byLine[line];
 }
@@ -56,14 +56,14 @@ function encryptionOf(source: Source): (line: number) => string | undefined {
 /** How many folders above a file the search for overlays starts, outside a Git repository. */
 const LEVELS_UP = 4;
 /** How deep the search goes into the home folder or the temporary folder. This is enough for `overlays/prod`. */
-const LEVELS_INTO_COMMON = 2;
+const LEVELS_IN_HOME = 2;
 
 /** Finds the overlays that build on a file. They are looked for on disk, as the input need not hold them. */
 class Overlays {
   /** For each real path, the kustomizations that list it. */
-  private readonly users = new Map<string, Kustomization[]>();
+  private readonly byBase = new Map<string, Kustomization[]>();
   private readonly searchedDepths = new Map<string, number>();
-  private readonly commonFolders = [homedir(), tmpdir()].map(realPathOf);
+  private readonly homeAndTemp = [homedir(), tmpdir()].map(realPathOf);
 
   readonly reasonAgainst = memoized((file: string) => {
     if (file === STDIN) return undefined;
@@ -76,9 +76,9 @@ class Overlays {
     return `${file} is a base of the overlay in ${folder}, which may rely on it as it is; ${advice}`;
   }, Infinity);
 
-  /** Follows kustomizations that only gather what is inside their own folder, since those are no overlays. */
+  /** The folder of an overlay that builds on a path, directly or through kustomizations that only gather files. */
   private overlayOf(path: string): string | undefined {
-    for (const { folder, changesObjects } of this.users.get(path) ?? []) {
+    for (const { folder, changesObjects } of this.byBase.get(path) ?? []) {
       const overlay = changesObjects || !path.startsWith(folder + sep) ? folder : this.overlayOf(folder);
       if (overlay) return overlay;
     }
@@ -86,13 +86,13 @@ class Overlays {
   }
 
   private searchAround(folder: string): void {
-    const own: string[] = [];
+    const ancestors: string[] = [];
     let above = folder;
-    for (; dirname(above) !== above && !this.commonFolders.includes(above); above = dirname(above)) own.push(above);
-    const repository = own.findLast((one) => existsSync(join(one, '.git')));
-    const top = repository ?? own.findLast((one, levels) => levels <= LEVELS_UP || one === process.cwd());
+    for (; dirname(above) !== above && !this.homeAndTemp.includes(above); above = dirname(above)) ancestors.push(above);
+    const repository = ancestors.findLast((one) => existsSync(join(one, '.git')));
+    const top = repository ?? ancestors.findLast((one, levels) => levels <= LEVELS_UP || one === process.cwd());
     if (top) this.search(top, Infinity);
-    if (!repository && own.length <= 1 && hasKustomization(folder)) this.search(above, LEVELS_INTO_COMMON);
+    if (!repository && ancestors.length <= 1 && hasKustomization(folder)) this.search(above, LEVELS_IN_HOME);
   }
 
   private search(folder: string, depth: number): void {
@@ -103,7 +103,7 @@ class Overlays {
       const path = join(folder, entry.name);
       if (isKustomizationFile(path)) {
         const kustomization = readKustomization(path);
-        for (const base of kustomization.bases) append(this.users, realPathOf(base), kustomization);
+        for (const base of kustomization.bases) append(this.byBase, realPathOf(base), kustomization);
       } else if (entry.isDirectory() && !['.git', 'node_modules'].includes(entry.name)) this.search(path, depth - 1);
     }
   }

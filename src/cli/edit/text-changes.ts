@@ -2,7 +2,7 @@
 import { type Change, distinctChanges } from '../../check/fixes/changes';
 import type { Manifest } from '../../cluster/remedy';
 import { append, gather } from '../../util/collections';
-import { addingAfter, editing } from '../../yaml/edit/editor';
+import { splicesToAddAfter, splicesToEdit } from '../../yaml/edit/editor';
 import { inOrder, type Splice } from '../../yaml/edit/splice';
 import type { Source } from '../../yaml/source';
 import type { Span } from '../../yaml/span';
@@ -11,7 +11,7 @@ import type { SpanOrigin } from '../read/origin';
 interface TextChanges {
   /** The splices of each source in order, by offsets into its text. */
   readonly splices: ReadonlyMap<Source, readonly Splice[]>;
-  /** The spans whose text could not be made to say what it should. They have no splices. */
+  /** The spans for which no edit gives the wanted values. They have no splices. */
   readonly failed: ReadonlySet<Span>;
   /** The splices that change objects and add none, in order, by offsets into the text of their span. */
   readonly edits: ReadonlyMap<Span, readonly Splice[]>;
@@ -27,8 +27,8 @@ export function textChangesOf(changes: readonly Change[]): TextChanges {
   const bySource = new Map<Source, Splice[]>();
   const failed = new Set<Span>();
   const edits = new Map<Span, Splice[]>();
-  for (const [span, own] of bySpan) {
-    const [changing, adding] = [editingSplices(span, own), addingSplices(own)];
+  for (const [span, inSpan] of bySpan) {
+    const [changing, adding] = [editingSplices(span, inSpan), addingSplices(inSpan)];
     if (!changing || !adding) {
       failed.add(span);
       continue;
@@ -45,12 +45,12 @@ function editingSplices(span: Span, changes: readonly Change[]): Splice[] | unde
   const operations = gather(changes, (change) =>
     change.operations.map((one) => ({ ...one, path: [...originOf(change).path, ...one.path] })),
   );
-  return operations.length ? editing(span, operations) : [];
+  return operations.length ? splicesToEdit(span, operations) : [];
 }
 
 function addingSplices(changes: readonly Change[]): Splice[] | undefined {
   const created = new Map<SpanOrigin, Manifest[]>();
   for (const change of changes) if (change.create) append(created, originOf(change), change.create);
-  const all = [...created].map(([{ span, path }, objects]) => addingAfter(span, path, objects));
+  const all = [...created].map(([{ span, path }, objects]) => splicesToAddAfter(span, path, objects));
   return all.every((one) => one !== undefined) ? all.flat() : undefined;
 }

@@ -70,7 +70,7 @@ function hunkOf(runs: readonly Run[], old: Version, now: Version): StructuredPat
     ]),
     ...show(' ', old, [last.old[1], last.old[1] + below]),
   ];
-  // A hunk must not put the notice into a file, so it also takes out a line that no file has.
+  // Applying a hunk must not put the notice into a file. So the hunk also removes the notice, which makes it fail.
   const extra = lines.includes(`-${WITHHELD}`) ? -1 : lines.indexOf(`+${WITHHELD}`);
   if (extra >= 0) lines.splice(extra, 0, `-${WITHHELD}`);
   return {
@@ -110,7 +110,7 @@ function groupRuns(runs: readonly Run[], hidden: ReadonlySet<number>): Run[][] {
   return hunks;
 }
 
-/** There are no more lines above than below, or patch would take the hunk to be at the end of the file. */
+/** A hunk gets no more lines of context above than below, or patch would take it to be at the end of the file. */
 function contextSizes([start, end]: Range, { lines, hidden }: Version): [above: number, below: number] {
   let [above, below] = [0, 0];
   while (below < CONTEXT && !hidden.has(end + below)) below++;
@@ -137,7 +137,7 @@ function hiddenLinesOf(source: Source, lines: readonly Line[], changed: readonly
   return hidden;
 }
 
-/** A Secret that is a document of its own takes in the comments around it, which may hold its values too. */
+/** The text of a Secret. That of a whole document includes the comments around it, which may hold its values too. */
 function extentOfSecret({ span: { outline, text }, path }: SpanOrigin): Extent {
   const node = path.length > 1 ? nodesAlong(outline, path)[path.length] : undefined;
   return node ?? { start: text.startsWith('---\n') ? 4 : 0, end: text.trimEnd().length };

@@ -57,7 +57,7 @@ export class Draft {
     return this.encoding === 'utf-16be' ? bytes.swap16() : bytes;
   }
 
-  /** The number that a line had when the file was read. A new line has that of the place where it went in. */
+  /** The number that a line had when the file was read. A new line gets the number of the place where it went in. */
   originalLineOf(number: number): number {
     if (!this.isChanged) return number;
     let position = number - 1;
@@ -70,11 +70,11 @@ export class Draft {
     if (!splices.length) return;
     const pieces: (readonly Line[])[] = [];
     let next = 0;
-    for (const { start, end, own } of bySharedLines(this.source, splices)) {
+    for (const { start, end, members } of bySharedLines(this.source, splices)) {
       const [first, last] = [this.source.lineAt(start), this.source.lineAt(end)];
       const before = this.source.text.slice(start, end + 1);
       const old = this.lines.slice(first - 1, last);
-      pieces.push(this.lines.slice(next, first - 1), this.rewritten(old, before, spliced(before, own, start)));
+      pieces.push(this.lines.slice(next, first - 1), this.rewritten(old, before, spliced(before, members, start)));
       next = last;
     }
     this.edited = [...pieces, this.lines.slice(next)].flat();
@@ -99,15 +99,15 @@ export class Draft {
 
 /** Groups the splices that touch one line. Each group reaches from the start of a line to the end of one. */
 function bySharedLines({ text }: Source, splices: readonly Splice[]) {
-  const groups: { start: number; end: number; own: Splice[] }[] = [];
+  const groups: { start: number; end: number; members: Splice[] }[] = [];
   for (const splice of splices) {
     let group = groups.at(-1);
     if (!group || splice.start > group.end) {
-      group = { start: startOfLine(text, splice.start), end: -1, own: [] };
+      group = { start: startOfLine(text, splice.start), end: -1, members: [] };
       groups.push(group);
     }
     if (splice.end > group.end) group.end = endOfLine(text, splice.end);
-    group.own.push(splice);
+    group.members.push(splice);
   }
   return groups;
 }

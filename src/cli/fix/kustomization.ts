@@ -40,14 +40,14 @@ export function formatKustomization(drafts: readonly Draft[], note: Note, { chan
   }
   const editingPatch = (ofObject: readonly Change[]) => {
     const operations = ofObject.flatMap((change) => change.operations);
-    return patchOf(targetOf(ofObject[0] as Change, titleCounts), operations);
+    return inlinePatch(targetOf(ofObject[0] as Change, titleCounts), operations);
   };
-  const standIns = created.map((_, i) => `cdk8s-scrape-new-${i + 1}`);
+  const configMapNames = created.map((_, i) => `cdk8s-scrape-new-${i + 1}`);
   const patches = [
-    ...created.map((object, i) => patchOf({ kind: 'ConfigMap', name: standIns[i] }, remaking(object))),
+    ...created.map((object, i) => inlinePatch({ kind: 'ConfigMap', name: configMapNames[i] }, remaking(object))),
     ...[...edits.values()].map(editingPatch),
   ];
-  const generators = standIns.map((name) => ({ name, options: { disableNameSuffixHash: true } }));
+  const generators = configMapNames.map((name) => ({ name, options: { disableNameSuffixHash: true } }));
   return [
     toYaml({ apiVersion: 'kustomize.config.k8s.io/v1beta1', kind: 'Kustomization' }),
     pipes.length ? ADD_RESOURCES : '',
@@ -58,16 +58,16 @@ export function formatKustomization(drafts: readonly Draft[], note: Note, { chan
 }
 
 /** A JSON Patch replaces all of a value, so it would repeat any credential in a config file that it changes. */
-export function obstacleToPatch({ operations }: Change): string | undefined {
+export function reasonAgainstPatch({ operations }: Change): string | undefined {
   if (!operations.some(({ path, value }) => holdsCredential(value, `${path.at(-1)}`))) return undefined;
   return 'a patch would have to repeat a credential; use --write or --format yaml';
 }
 
-function patchOf(target: object, operations: readonly Operation[]): object {
+function inlinePatch(target: object, operations: readonly Operation[]): object {
   return { target, patch: toYaml(operations.map((one) => ({ ...one, path: pointerOf(one.path) }))) };
 }
 
-/** Kustomize keeps notes of its own in the metadata, so that is not replaced whole. */
+/** Turns a ConfigMap into a new object. The metadata is not replaced whole, as Kustomize keeps its own notes there. */
 function remaking({ metadata, ...fields }: Manifest): Operation[] {
   const adding = (values: object, ...parent: Path) =>
     Object.entries(values).map(([key, value]): Operation => ({ op: 'add', path: [...parent, key], value }));
@@ -102,7 +102,7 @@ function resourcesOf(drafts: readonly Draft[]) {
     for (const title of objects.map(({ object }) => titleOf(object)))
       titleCounts.set(title, (titleCounts.get(title) ?? 0) + 1);
     if (isPipe) pipes.push(draft.file);
-    else files.push(pathOf(draft, objects));
+    else files.push(resourcePathOf(draft, objects));
   }
   return { files, pipes, titleCounts };
 }
@@ -115,36 +115,36 @@ function refuseRepeat(input: Input, isPiped: boolean, byId: Map<string, Input>):
   const earlier = byId.get(id);
   byId.set(id, input);
   if (!title || !earlier || (isPiped && earlier.origin.file === origin.file)) return;
-  const cause = `${title} is also at ${placeOf(earlier)}, and a kustomization can hold it only once`;
-  throw new Refusal(`${placeOf(input)}: ${cause}; name the files of one environment, ${OTHER_FORMATS}`);
+  const cause = `${title} is also at ${fileAndLineOf(earlier)}, and a kustomization can hold it only once`;
+  throw new Refusal(`${fileAndLineOf(input)}: ${cause}; name the files of one environment, ${OTHER_FORMATS}`);
 }
 
 function isEmpty(object: unknown): boolean {
   return object == null || (isRecord(object) && !Object.keys(object).length);
 }
 
-function pathOf({ file, original: source, originalBytes, encoding }: Draft, objects: readonly FileInput[]): string {
+function resourcePathOf({ file, original, originalBytes, encoding }: Draft, objects: readonly FileInput[]): string {
   const refusal = (place: string, cause: string) =>
     new Refusal(`${place}: Kustomize cannot read ${cause}; change that, ${OTHER_FORMATS}`);
   if (!realpathSync(file).startsWith(realpathSync('.').replace(/[\\/]?$/, sep))) {
     const cause = 'Kustomize reads no file outside the folder of the kustomization';
     throw new Refusal(`${file}: ${cause}; run fix from a folder that holds it, ${OTHER_FORMATS}`);
   }
-  if (encoding !== 'utf-8' && source.text.includes('\n---')) throw refusal(file, 'several documents in UTF-16');
+  if (encoding !== 'utf-8' && original.text.includes('\n---')) throw refusal(file, 'several documents in UTF-16');
   if (hasHelmText(Source.decode(file, originalBytes))) {
     throw refusal(file, 'the status and notes that Helm prints around its manifests');
   }
-  for (const span of splitDocuments(source)) {
-    const fault = faultIn(span);
-    if (fault) throw refusal(`${file}:${source.lineAt(span.start) + fault.line}`, fault.cause);
+  for (const span of splitDocuments(original)) {
+    const fault = unreadableTextIn(span);
+    if (fault) throw refusal(`${file}:${original.lineAt(span.start) + fault.line}`, fault.cause);
   }
   const nameless = objects.find(({ origin }) => !titleOf(origin.reread()));
-  if (nameless) throw refusal(placeOf(nameless), 'a document or an item that has no kind or no name of its own');
+  if (nameless) throw refusal(fileAndLineOf(nameless), 'a document or an item that has no kind or no name of its own');
   return portablePath(realpathSync(file));
 }
 
-/** `line` counts from 0 at the start of the span. */
-function faultIn({ text }: Span): { cause: string; line: number } | undefined {
+/** What Kustomize cannot read in a span, if anything. `line` counts from 0 at the start of the span. */
+function unreadableTextIn({ text }: Span): { cause: string; line: number } | undefined {
   if (text.startsWith('%')) return { cause: 'a YAML directive', line: 0 };
   if (/(?<!\\)\\ud[89ab]/i.test(text) && /^(?:---)?\s*\{/.test(text)) {
     return { cause: 'a character that is escaped as a surrogate pair', line: 0 };
@@ -163,6 +163,6 @@ function titleOf(object: unknown): string | undefined {
   return kind && name ? `${kind}/${name}` : undefined;
 }
 
-function placeOf({ origin }: Input): string {
+function fileAndLineOf({ origin }: Input): string {
   return `${origin.file}:${origin.lineOf?.([])}`;
 }

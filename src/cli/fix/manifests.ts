@@ -11,7 +11,7 @@ import { isKustomizationFile } from '../read/kustomize';
 import type { FileInput } from '../read/origin';
 import type { Draft } from './draft';
 
-/** Takes a line for standard error. */
+/** Prints a line on standard error. */
 export type Note = (text: string) => void;
 
 export function formatManifests(drafts: readonly Draft[], note: Note): string {
@@ -29,7 +29,7 @@ export function isManifest({ object }: Input): boolean {
   return isRecord(object) && (typeof object.kind === 'string' || ('apiVersion' in object && 'metadata' in object));
 }
 
-/** kubectl refuses a bare array, and a document that is no object, such as a chart's values. */
+/** The documents to print for a span. kubectl would refuse a bare array, or what is no object, such as Helm values. */
 function documentsOf(span: Span, note: Note): string[] {
   const inputs = [...readDocuments(span)].filter(({ object }) => object != null);
   if (!startsAsJson(span.text) && inputs.every(isManifest)) return span.text ? [span.text] : [];
@@ -51,7 +51,7 @@ function documentsOf(span: Span, note: Note): string[] {
   });
 }
 
-/** The first document of a file need not say that it starts. */
+/** What to print between two documents, since the first document of a file need not start with `---`. */
 function separatorAfter(previous: string, next: string): string {
   const lineBreak = previous.endsWith('\n') ? '' : '\n';
   if (next.startsWith('%')) return lineBreak + (/(^|\n)\.\.\.\s*$/.test(previous.slice(-80)) ? '' : '...\n');

@@ -33,7 +33,7 @@ export interface MendOptions {
   /** Whether each changed object gets an annotation that says what was changed. */
   readonly annotates?: boolean;
   /** Why the output cannot hold a change, if it cannot. */
-  obstacleTo?(change: Change): string | undefined;
+  reasonAgainst?(change: Change): string | undefined;
 }
 
 export interface Mending {
@@ -43,8 +43,8 @@ export interface Mending {
   readonly changes: readonly Change[];
   /** The report on the mended input. */
   readonly report: Report;
-  /** Its findings that are not suppressed, each with what keeps `fix` from mending it even with `--unsafe-fixes`. */
-  readonly left: readonly (Finding & { readonly obstacle?: string })[];
+  /** Its findings that are not suppressed. `whyLeft` is set where even `--unsafe-fixes` cannot make the change. */
+  readonly left: readonly (Finding & { readonly whyLeft?: string })[];
 }
 
 type Offer = readonly [Finding, readonly Change[]];
@@ -54,12 +54,12 @@ export function mend(drafts: readonly Draft[], options: MendOptions): Mending {
   const byFile = new Map<string | undefined, Draft>(drafts.map((draft) => [draft.file, draft]));
   const originalLineOf = ({ file, line }: Finding) => line && (byFile.get(file)?.originalLineOf(line) ?? line);
   const offLimits = new OffLimits();
-  const obstacleTo = (changes: readonly Change[]) =>
-    changes.map((one) => offLimits.reasonAgainst(one) ?? options.obstacleTo?.(one)).find(Boolean);
+  const reasonAgainst = (changes: readonly Change[]) =>
+    changes.map((one) => offLimits.reasonAgainst(one) ?? options.reasonAgainst?.(one)).find(Boolean);
   const isWanted = ({ risk }: Finding) => !risk || options.unsafeFixes;
-  const obstacleOf = (finding: Finding, changes?: readonly Change[]) => {
-    if (changes) return obstacleTo(changes) ?? (isWanted(finding) ? NOT_EDITABLE : undefined);
-    // The checker offers no change to an encrypted object, and the user is still to learn why.
+  const whyLeftOf = (finding: Finding, changes?: readonly Change[]) => {
+    if (changes) return reasonAgainst(changes) ?? (isWanted(finding) ? NOT_EDITABLE : undefined);
+    // The checker offers no change to an encrypted object, but the user should still be told that this is the reason.
     const draft = finding.severity === 'error' ? byFile.get(finding.file) : undefined;
     return draft && offLimits.encryptionAt(draft.source, finding.line ?? 1);
   };
@@ -67,14 +67,14 @@ export function mend(drafts: readonly Draft[], options: MendOptions): Mending {
   const [mended, made]: [Finding[][], Change[][]] = [[], []];
   for (;;) {
     const { report, changes: offered } = options.check(drafts.map(({ source }) => source));
-    const allowed = [...offered].filter(([finding, changes]) => isWanted(finding) && !obstacleTo(changes));
+    const allowed = [...offered].filter(([finding, changes]) => isWanted(finding) && !reasonAgainst(changes));
     const { findings, changes, splices } = editable(allowed, annotates);
     if (!findings.size || mended.length === MOST_ROUNDS) {
       const active = report.findings.filter(({ suppressed }) => !suppressed);
       const left = active.map((finding) => ({
         ...finding,
         line: options.writes ? finding.line : originalLineOf(finding),
-        obstacle: findings.has(finding) ? NOT_SETTLED : obstacleOf(finding, offered.get(finding)),
+        whyLeft: findings.has(finding) ? NOT_SETTLED : whyLeftOf(finding, offered.get(finding)),
       }));
       return { mended: mended.flat(), changes: made.flat(), report, left };
     }
@@ -84,7 +84,7 @@ export function mend(drafts: readonly Draft[], options: MendOptions): Mending {
   }
 }
 
-/** The findings whose text can be edited. A finding's changes are made whole or not at all. */
+/** The findings whose text can be edited, with their changes and splices. A finding's changes are made all or none. */
 function editable(offers: readonly Offer[], annotates: boolean) {
   const changes = annotates ? annotatedChanges(offers) : distinctChanges(gather(offers, ([, offered]) => offered));
   const { splices, failed } = textChangesOf(changes);
@@ -102,9 +102,9 @@ function annotatedChanges(offers: readonly Offer[]): Change[] {
       append(byObject, JSON.stringify([change.environments, change.create ?? change.entry.id]), { change, line });
     }
   }
-  return [...byObject.values()].map((own) => {
-    const changes = distinctChanges(own.map(({ change }) => change));
-    const lines = own.map(({ line }) => line);
+  return [...byObject.values()].map((ofObject) => {
+    const changes = distinctChanges(ofObject.map(({ change }) => change));
+    const lines = ofObject.map(({ line }) => line);
     const first = changes[0] as Change;
     if (first.create) return { ...first, create: annotated(first.create, lines) as Manifest };
     const operations = changes.flatMap((change) => change.operations);
@@ -120,11 +120,11 @@ function annotated(object: unknown, lines: readonly string[]): unknown {
 
 /** What `fix` says on standard error: what it changed, and what is left. */
 export function formatMending({ mended, left, report }: Mending, paint: Paint): string {
-  const unsafe = left.filter(({ risk, obstacle }) => risk && !obstacle).length;
-  const remarkOn = (obstacle?: string) => (obstacle ? `\n  left to you: ${printable(obstacle)}` : '');
+  const unsafe = left.filter(({ risk, whyLeft }) => risk && !whyLeft).length;
+  const remarkOn = (whyLeft?: string) => (whyLeft ? `\n  left to you: ${printable(whyLeft)}` : '');
   const sections = [
     ...mended.map((finding) => formatFinding(finding, paint, paint('good', 'mended'))),
-    ...left.map((finding) => formatFinding(finding, paint) + remarkOn(finding.obstacle)),
+    ...left.map((finding) => formatFinding(finding, paint) + remarkOn(finding.whyLeft)),
     ...(unsafe ? [`--unsafe-fixes would mend ${unsafe} more; read the risk of each above first`] : []),
     `${mended.length} mended; ${summary(report)}`,
   ];

@@ -56,7 +56,7 @@ function overwrite(file: string, bytes: Buffer): void {
 
 /** Writes the old bytes back, and tells whether the file has them again. */
 function restore({ file, originalBytes }: Draft): boolean {
-  // This write may fail where the first one did. By then it has undone all that the first one wrote.
+  // This write may fail at the same byte as the first one did, but by then it has undone all that the first one wrote.
   attempt(() => overwrite(file, originalBytes));
   return !!attempt(() => fs.readFileSync(file).equals(originalBytes));
 }

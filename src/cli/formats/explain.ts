@@ -1,4 +1,4 @@
-/** Every scrape, hop by hop. */
+/** Prints every scrape, hop by hop. */
 import type { ExplainedScrape } from '../../check/report/grounds';
 import { formatFinding, type Paint, printable, scrapeTitle, showTarget, summary, TONES } from '../../check/report/text';
 import { type Finding, HOPS, type Hop, type Report, type Verdict } from '../../check/results/report';

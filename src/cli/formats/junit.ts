@@ -7,7 +7,7 @@ import { type RunDetails, scrapesWithFindings } from './format';
 interface TestCase {
   readonly classname: string;
   readonly name: string;
-  /** A test that passes has neither of these, and a failure wins over the reason for skipping. */
+  /** A test that passes has neither `failure` nor `skipped`. One that has both counts as a failure. */
   readonly failure?: { readonly message: string; readonly type: string };
   readonly skipped?: string;
   readonly details: readonly string[];
@@ -55,7 +55,7 @@ function failureOf(finding: Finding, failOn: FailOn): TestCase['failure'] {
   return isFailure ? { message: showMessage(finding), type: finding.rule } : undefined;
 }
 
-/** Some readers keep only one of the tests that share a name. */
+/** Some readers of JUnit XML keep only one of the tests that share a name. */
 function withDistinctNames(cases: readonly TestCase[]): TestCase[] {
   const counts = new Map<string, number>();
   return cases.map((test) => {

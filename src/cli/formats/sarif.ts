@@ -22,7 +22,7 @@ import { formatJson } from './json';
 /** GitHub rejects the whole upload of a run with more results than this. */
 const MAX_RESULTS = 25_000;
 
-/** Each fix has its document read again, which for a huge one with many findings would take too long. */
+/** A longer document gets no fixes, since it is parsed again for each fix, and many of those would take too long. */
 const LONGEST_DOCUMENT = 256 * 1024;
 
 /** GitHub refuses a result with no location, so a finding about the whole input is placed at the top of `firstFile`. */
@@ -47,7 +47,7 @@ export function formatSarif({ findings }: Report, _: Paint, { firstFile = STDIN,
       ruleId: rule,
       ruleIndex: CATALOGUE.findIndex(({ id }) => id === rule),
       level: finding.severity,
-      // The note goes on the first result, since GitHub does not show the last ones of so many.
+      // The note goes on the first result, since GitHub does not show the last results of so large an upload.
       message: messageOf(`${showMessage(finding)}. Fix: ${fix}.${risk ? ` Risk: ${risk}.` : ''}${i ? '' : note}`),
       locations: [{ physicalLocation, logicalLocations }],
       partialFingerprints: { primaryLocationLineHash: `${hash}:${counts.get(hash)}` },
@@ -80,15 +80,15 @@ function uriOf(file: string): string {
   return isAbsolute(path) ? pathToFileURL(path).href : path.split('/').map(encodeURIComponent).join('/');
 }
 
-/** A finding's changes as SARIF's edits to files. Undefined where there are none that may be made and shown. */
+/** A finding's changes as SARIF's edits to files. It is undefined unless all of them may be made and shown. */
 function artifactChangesOf(changes: readonly Change[], offLimits: OffLimits): object[] | undefined {
   if (!changes.length || changes.some((change) => originOf(change).span.length > LONGEST_DOCUMENT)) return undefined;
   if (changes.some((change) => offLimits.reasonAgainst(change))) return undefined;
   const { splices, failed, edits } = textChangesOf(changes);
-  if (failed.size || [...edits].some(([span, own]) => insertsCredential(span, own))) return undefined;
-  return [...splices].map(([source, own]) => ({
+  if (failed.size || [...edits].some(([span, inSpan]) => insertsCredential(span, inSpan))) return undefined;
+  return [...splices].map(([source, inFile]) => ({
     artifactLocation: { uri: uriOf(source.file) },
-    replacements: own.map((splice) => replacementOf(source, splice)),
+    replacements: inFile.map((splice) => replacementOf(source, splice)),
   }));
 }
 

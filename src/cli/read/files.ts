@@ -1,4 +1,4 @@
-/** Finds the files that the user names, less those that are excluded, and reads them. */
+/** Finds the files that the user names, leaves out those that are excluded, and reads the rest. */
 import { createReadStream, readdirSync, readFileSync, realpathSync, type Stats, statSync } from 'node:fs';
 import { isAbsolute, join, relative, resolve } from 'node:path';
 import { getSystemErrorMap } from 'node:util';
@@ -14,7 +14,7 @@ import { isKustomizationFile } from './kustomize';
 /** The limit on all input together, which docs/checking.md states. Node cannot hold a much longer string. */
 export const MAX_INPUT_BYTES = 400 * MIB;
 
-/** Standard input has no `stats`. */
+/** A file to read. Standard input has no `stats`. */
 type InputFile = { readonly path: string; readonly stats?: Stats };
 
 export function sourceOf(file: string, bytes: Buffer): Source {
@@ -61,7 +61,7 @@ export async function readFiles<T>(
   return taken;
 }
 
-/** The files at `path`, which is an argument or lies under one. `seen` keeps a link from looping or giving a file twice. */
+/** The files at `path`, which is `argument` or lies under it. `seen` keeps links from looping or repeating a file. */
 function findFiles(path: string, argument: string, excludes: Exclusions, seen: Set<string>): InputFile[] {
   if (excludes(path, argument)) return [];
   try {
@@ -104,7 +104,7 @@ export function onFile<T>(file: string, act: () => T): T {
 /** Whether to leave out a path, which is `argument` or was found under it. */
 export type Exclusions = (path: string, argument: string) => boolean;
 
-/** A glob may start from the root, the working directory, a directory that was given as an argument, or `folder`. */
+/** A glob may be absolute, or relative to the working directory, to a directory that is an argument, or to `folder`. */
 export function exclusionsOf(globs: readonly string[], folder = ''): Exclusions {
   const matchesAbsolute = matcherOf(globs.filter(isAbsolute).map((glob) => slashed(resolve(glob))));
   const matchesRelative = matcherOf(globs.filter((glob) => !isAbsolute(glob)).map(normalizeGlob));

@@ -7,7 +7,7 @@ const MANIFEST_START = '^---\\n# Source: ';
 const RELEASE_START = '^NAME: .*\\n(?:LAST DEPLOYED|NAMESPACE): ';
 const END_OF_TEXT = '(?![^])';
 
-/** Lines that may come between the output of two commands, or after a failed one. */
+/** The log lines that may come between the output of two Helm commands, or after one that failed. */
 const LOG_LINE = `^(?:${[
   '(?:WARNING|Warning|Pulled|Digest): ',
   'Release ".*" (?:has been upgraded|does not exist)',
@@ -51,7 +51,7 @@ export function withoutHelmText(source: Source): Source {
   return new Source(source.file, withoutPreamble(pieces.join('') + text.slice(end)), source.lineBreak);
 }
 
-/** Comments do not count, since any reader of YAML takes a preamble that has nothing else. */
+/** Whether Helm printed text around the manifests. Comments do not count, since every reader of YAML takes them. */
 export function hasHelmText(source: Source): boolean {
   const contentOf = ({ text }: Source) => text.replace(/^ *#.*|\n/gm, '');
   return isFromHelm(source) && contentOf(withoutHelmText(source)) !== contentOf(source);

@@ -28,7 +28,7 @@ export function* readJson(document: Span): Generator<FileInput> {
   }
 }
 
-/** A bare array, or a list's array of items together with its other fields. Any other value has neither. */
+/** Finds the items of a bare array or a Kubernetes list, and the list's other fields. Any other value has neither. */
 function splitList(value: Span): { items?: Span; list?: KubeList } {
   if (!value.text.startsWith('{')) return isArray(value) ? { items: value } : {};
   let items: Span | undefined;

@@ -34,13 +34,13 @@ export function refuseUnbuilt(sources: readonly Source[]): void {
   for (const source of sources) if (isKustomizationFile(source.file)) refuseChangingKustomization(source);
 
   // A patch can be given without its kustomization, which is then in its folder or in one above.
-  const partsIn = memoized((folder: string) => {
-    return new Set(FILE_NAMES.flatMap((name) => readKustomization(join(folder, name)).parts));
+  const nonManifestsOf = memoized((folder: string) => {
+    return new Set(FILE_NAMES.flatMap((name) => readKustomization(join(folder, name)).nonManifests));
   }, Infinity);
   for (const { file } of sources.filter(({ file }) => file !== STDIN)) {
     const path = resolve(file);
     for (let below = path; dirname(below) !== below; below = dirname(below)) {
-      if (!partsIn(dirname(below)).has(path)) continue;
+      if (!nonManifestsOf(dirname(below)).has(path)) continue;
       const advice = adviceToBuild(dirname(below), file);
       throw new Refusal(`${file}: this is a patch or a generator's file, not a manifest; ${advice}`);
     }
@@ -68,7 +68,7 @@ function adviceToBuild(folder: string, unwanted: string): string {
   return portablePath(unwanted) ? `${build}, or pass --exclude '${portablePath(unwanted)}'` : build;
 }
 
-/** Passes over Flux's kind of the same name, which is an ordinary object of another API group. */
+/** The kustomization in a file. Flux's `Kustomization` is passed over, as it is an object of another API group. */
 function kustomizationIn(source: Source): FileInput | undefined {
   return [...readObjects(source)].find(({ object }) => {
     if (!isRecord(object)) return false;
@@ -82,10 +82,10 @@ export interface Kustomization {
   /** The files and folders that it builds on. */
   readonly bases: readonly string[];
   /** The files that it uses as patches, or puts into ConfigMaps and Secrets. */
-  readonly parts: readonly string[];
+  readonly nonManifests: readonly string[];
 }
 
-/** The file need not be in the input, so one that is missing or broken counts as empty. */
+/** Reads a kustomization from disk. It need not be in the input, so one that is missing or broken counts as empty. */
 export function readKustomization(file: string): Kustomization {
   const folder = dirname(file);
   const fields = Object.entries(attempt(() => kustomizationIn(Source.decode(file, readFileSync(file))))?.object ?? {});
@@ -93,10 +93,10 @@ export function readKustomization(file: string): Kustomization {
   const patches = itemsIn(/^patches(?:Json6902|StrategicMerge)?$/i).map((one) => (isRecord(one) ? one.path : one));
   const generated = itemsIn(/^(?:configMap|secret)Generator$/i).flatMap((one) => listOf(valueAt(one, ['files'])));
   // A generator's entry may be `key=path`.
-  const parts = [...patches, ...generated.filter(isString).map((entry) => entry.replace(/^[^=]*=/, ''))];
-  const resolved = (paths: unknown[]) => unique(paths.filter(isString)).map((path) => resolve(folder, path));
+  const paths = [...patches, ...generated.filter(isString).map((entry) => entry.replace(/^[^=]*=/, ''))];
+  const resolved = (entries: unknown[]) => unique(entries.filter(isString)).map((path) => resolve(folder, path));
   const bases = resolved(itemsIn(/^(?:resources|bases|components)$/i));
-  return { folder, changesObjects: fields.some(changesObjects), bases, parts: resolved(parts) };
+  return { folder, changesObjects: fields.some(changesObjects), bases, nonManifests: resolved(paths) };
 }
 
 function listOf(value: unknown): unknown[] {

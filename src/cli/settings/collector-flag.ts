@@ -23,7 +23,7 @@ function parsePairs(text: string): Record<string, unknown> {
   return { ...Object.fromEntries(descriptor), preset };
 }
 
-/** A map or a list grows with each pair that names it. */
+/** An option that is a map or a list gains an entry from each pair that names it. */
 function setOption(descriptor: Map<string, unknown>, name: string, value: string): void {
   const [field, key] = cut(name, '.');
   const shape = own<Shape>(descriptorShape, field);

@@ -35,7 +35,7 @@ export interface Settings extends Omit<EngineOptions, 'directives' | 'onProgress
 }
 
 /**
- * Adds the settings of the file that is named, or else of the working directory's, if that has one.
+ * Adds the settings of the config file that is named, or else of the one in the working directory, if there is one.
  *
  * `given` wins where the two can disagree. The exclusions, suppressions and dialects of both apply.
  */
@@ -100,7 +100,7 @@ const dialectShape = {
 
 /** `folder` holds the config file, and the globs of `exclude` may start from it. */
 export function readSettings(root: Field, folder: string): Partial<Settings> {
-  // A later version may well have keys that this one lacks, so its number is the cause to name.
+  // The version is checked first, since a file of a later version may well have keys that we do not know.
   const version = root.at('version');
   if (typeof version.value === 'number' && version.value > VERSION) {
     throw version.refusal(`is ${version.value}, and this release reads up to ${VERSION}; upgrade cdk8s-scrape`);
@@ -167,7 +167,7 @@ export class Field {
     return items.filter(({ value }) => value != null);
   }
 
-  /** The fields of a map, or a refusal for the first that is unknown or wrong. */
+  /** Reads the fields of a map, and throws a refusal for the first one that is unknown or wrong. */
   read<S extends MapShape>(shape: S): Shaped<S> {
     const unknown = Object.keys(isRecord(this.value) ? this.value : {}).find((key) => !Object.hasOwn(shape, key));
     if (unknown !== undefined) throw this.at(unknown).refusal(`is not a key; use ${Object.keys(shape).join(', ')}`);
@@ -184,7 +184,7 @@ export class Field {
   }
 }
 
-/** The result of `make`, whose error becomes a refusal of the flag or the field that it reads. */
+/** Calls `make`, and turns its error into a refusal of `subject`, which is a field or the start of the message. */
 export function refusing<T>(subject: string | Field, make: () => T): T {
   try {
     return make();

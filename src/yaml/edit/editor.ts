@@ -14,14 +14,14 @@ import { endOfLine, inOrder, insertion, type Splice, spliced, startOfLine } from
 import { parseVerbatim, ValueWriter } from './writer';
 
 /**
- * The first step of an operation's path is the position of a document.
+ * The splices that carry out some operations, or undefined if the changed text would not parse to the wanted values.
  *
- * Undefined if the changed text would not parse to the wanted values.
+ * The first step of an operation's path is the position of a document.
  */
-export function editing(span: Span, operations: readonly Operation[]): Splice[] | undefined {
+export function splicesToEdit(span: Span, operations: readonly Operation[]): Splice[] | undefined {
   const values = patched(span.documents, operations);
   const changes = differences(span.documents, values);
-  // These two have stand-ins for the spellings that a copied value must keep.
+  // `given` and `wanted` hold stand-ins, so that a value which is copied keeps its spelling.
   const given = parseVerbatim(span.text);
   const wanted = patched(given, changes);
 
@@ -65,7 +65,7 @@ function addMember({ node, added }: MemberChange, key: string, wanted: unknown):
 }
 
 /** Puts objects right after the one at `path`: as items of the same list, or else as documents. */
-export function addingAfter(span: Span, path: Path, objects: readonly unknown[]): Splice[] | undefined {
+export function splicesToAddAfter(span: Span, path: Path, objects: readonly unknown[]): Splice[] | undefined {
   const { text } = span;
   const writer = new ValueWriter(text);
   const nodes = nodesAlong(span.outline, path);
@@ -121,14 +121,14 @@ function wordSplice(text: string, node: TextNode, before: string, after: string)
   const [old, word] = [before.slice(start, before.length - kept), after.slice(start, after.length - kept)];
   if (!old || !WORD.test(old + word)) return undefined;
 
-  // The old word may occur several times. Those before this one are as many in the text as in the value.
+  // The old word may occur several times. It has as many earlier occurrences in the text as it has in the value.
   const earlier = before.slice(0, start).split(old).length - 1;
   const pieces = text.slice(node.start, node.end).split(old);
   const at = node.start + pieces.slice(0, earlier + 1).join(old).length;
   return pieces.length > earlier + 1 ? { start: at, end: at + old.length, text: word } : undefined;
 }
 
-/** An item of a list has no key. */
+/** A field of a map, or an item of a list, which has no key. */
 type Member = readonly [key: string | undefined, value: unknown];
 
 /** The members to add to a map or a list, and those to take out. */

@@ -68,7 +68,7 @@ function quotesMatter(source: string): boolean {
   return !source.includes('\n') && !!variableIn(source);
 }
 
-/** The documents of a text, with a stand-in for each value that would be written in another way than it is. */
+/** The documents of a text, with a stand-in for each value whose spelling would change if it were written again. */
 export function parseVerbatim(text: string): unknown[] {
   if (!tryParseJson(text)) return parseYaml(text, { schema: verbatimSchema() });
   const keeping = (token: string) =>

@@ -3,7 +3,7 @@ import { dump } from 'js-yaml';
 import { expect, test } from 'vitest';
 import { differences, END, patched, withValue } from '../../../src/util/json-patch';
 import { valueAt } from '../../../src/util/path';
-import { editing } from '../../../src/yaml/edit/editor';
+import { splicesToEdit } from '../../../src/yaml/edit/editor';
 import { spliced } from '../../../src/yaml/edit/splice';
 import { parseYaml } from '../../../src/yaml/parse';
 import { Source } from '../../../src/yaml/source';
@@ -13,7 +13,7 @@ import { FUZZ } from '../support';
 function edited(text, ...edits) {
   const span = new Span(Source.decode('a.yaml', Buffer.from(text)));
   const operations = edits.map(([path, value]) => ({ op: 'replace', path: [0, ...path], value }));
-  const splices = editing(span, operations);
+  const splices = splicesToEdit(span, operations);
   return splices && spliced(text, splices);
 }
 
