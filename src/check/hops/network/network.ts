@@ -41,7 +41,7 @@ export function network(scrape: ScrapeContext, target: PodTarget): Passage {
 }
 
 /** `applied` holds the policies on one end, all for one direction. */
-function letThrough(scrape: ScrapeContext, target: PodTarget, applied: AppliedPolicies[], farEnd?: Party): Outcome {
+function letThrough(scrape: ScrapeContext, target: PodTarget, applied: readonly AppliedPolicies[], farEnd?: Party) {
   const destination = { port: target.port, declared: declaredPorts(target.route.workload) };
   const covers = ({ group }: AppliedPolicies) => group.covers(destination, farEnd);
   const surelyCovers = (one: AppliedPolicies) => both(one.isSure, covers(one));

@@ -65,21 +65,24 @@ export interface AppliedPolicies {
 
 export const policiesOf = perIndex((index) => {
   const { cluster } = index;
-  const { all, byNamespace, egress } = groupsOf(index);
-  const selectedBy = memoized((groups: PolicyGroup[]) => byWorkload(index, groups), Infinity);
+  const groups = groupsOf(index);
+  const selectedBy = memoized((candidates: PolicyGroup[]) => byWorkload(index, candidates), Infinity);
   const collectorParty = memoized((collector: KnownCollector) => partyOfCollector(cluster, collector));
 
-  const on = (workload: Workload, direction: Direction): AppliedPolicies[] => {
-    // The trial of a fix asks about few namespaces, so each is worked out apart, where no policy can cross between them.
-    const groups = workload.namespace && !byNamespace.has('') ? byNamespace.get(workload.namespace) : all;
-    const applied = groups && selectedBy(groups).get(workload);
-    return applied?.filter(({ group }) => group.first.direction === direction) ?? [];
+  const on = (workload: Workload, direction: Direction): readonly AppliedPolicies[] => {
+    const { all, byNamespace } = groups[direction];
+    // The trial of a fix asks about few namespaces, so each is worked out apart, unless a policy can cross between them.
+    const candidates = workload.namespace && !byNamespace.has('') ? byNamespace.get(workload.namespace) : all;
+    return (candidates && selectedBy(candidates).get(workload)) ?? [];
   };
 
   /** The policies on the collector's egress. */
   const onCollector = memoized((collector: KnownCollector): AppliedPolicies[] => {
     const party = collectorParty(collector);
-    const nearby = gather(party.namespace ? [party.namespace, ''] : [...egress.keys()], (key) => egress.get(key));
+    const { byNamespace } = groups.Egress;
+    const nearby = gather(party.namespace ? [party.namespace, ''] : [...byNamespace.keys()], (key) =>
+      byNamespace.get(key),
+    );
     return nearby.flatMap((group) => group.appliedTo(party, selects(group.first.podSelector, party.podLabels)) ?? []);
   }, Infinity);
 
@@ -115,34 +118,26 @@ function partyOfCollector(cluster: Cluster, { pods, entry, account: { namespace 
   };
 }
 
-interface Groups {
-  readonly all: PolicyGroup[];
-  readonly byNamespace: Map<string, PolicyGroup[]>;
-  /** The groups for egress, by namespace. */
-  readonly egress: Map<string, PolicyGroup[]>;
-}
-
-const groupsOf = perIndex(({ cluster, earlier }): Groups => {
+const groupsOf = perIndex(({ cluster, earlier }): Record<Direction, ReturnType<typeof grouped>> => {
   if (earlier && cluster.isUnchanged('NetworkPolicy', ...CILIUM_KINDS)) return groupsOf(earlier);
   const policies = [
     ...gather(cluster.all('NetworkPolicy'), fromNetworkPolicy),
     ...gather(cluster.all(...CILIUM_KINDS), fromCiliumPolicy),
   ];
+  return { Ingress: grouped(policies, 'Ingress'), Egress: grouped(policies, 'Egress') };
+});
+
+function grouped(policies: readonly Policy[], direction: Direction) {
   const alike = new Map<string, Policy[]>();
-  for (const policy of policies) {
-    const { entry, direction, effect, podSelector, namespaceSelector, isInDoubt } = policy;
-    const key = JSON.stringify([entry.namespace, direction, effect, podSelector, namespaceSelector, isInDoubt]);
-    append(alike, key, policy);
+  for (const policy of policies.filter((one) => one.direction === direction)) {
+    const { entry, effect, podSelector, namespaceSelector, isInDoubt } = policy;
+    append(alike, JSON.stringify([entry.namespace, effect, podSelector, namespaceSelector, isInDoubt]), policy);
   }
   const all = [...alike.values()].map((one) => new PolicyGroup(one));
-  const groups = { all, byNamespace: new Map(), egress: new Map() };
-  for (const group of all) {
-    const { entry, direction } = group.first;
-    append(groups.byNamespace, entry.namespace, group);
-    if (direction === 'Egress') append(groups.egress, entry.namespace, group);
-  }
-  return groups;
-});
+  const byNamespace = new Map<string, PolicyGroup[]>();
+  for (const group of all) append(byNamespace, group.first.entry.namespace, group);
+  return { all, byNamespace };
+}
 
 /** The policy that seems to cut a pod off from the API server, among those on its egress. */
 export function cutsOffApiServer(applied: readonly AppliedPolicies[]): Entry | undefined {
