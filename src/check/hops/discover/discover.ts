@@ -76,8 +76,10 @@ function tokenObstacle(cluster: Cluster, collector: KnownCollector): Outcome | u
  * namespaces.
  */
 function namespacesThatMatter({ reach: { namespaces }, routes }: ScrapeContext): readonly (string | undefined)[] {
-  const holding = namespaces?.filter((namespace) => routes.some(({ workload }) => workload?.namespace === namespace));
-  return holding?.length ? holding : (namespaces ?? [undefined]);
+  if (!namespaces) return [undefined];
+  const ofTargets = new Set(routes.map(({ workload }) => workload?.namespace));
+  const withTargets = namespaces.filter((namespace) => ofTargets.has(namespace));
+  return withTargets.length ? withTargets : namespaces;
 }
 
 function mayWatch(
