@@ -91,10 +91,9 @@ export function unlessUnfilled(index: ClusterIndex, hop: Hop, outcome: Outcome):
  * labels.
  */
 function variableInSought(index: ClusterIndex, hop: Hop, message: string): string | undefined {
-  const variables = () => variablesOf(index);
-  if (hop === 'match') return [...variables().inLabels].find(([key]) => message.includes(key))?.[1];
-  if (hop === 'network') return variables().inPolicies;
-  return hop === 'discover' || hop === 'auth' ? variables().inBindings : undefined;
+  if (hop === 'match') return [...variablesOf(index).inLabels].find(([key]) => message.includes(key))?.[1];
+  if (hop === 'network') return variablesOf(index).inPolicies;
+  return hop === 'discover' || hop === 'auth' ? variablesOf(index).inBindings : undefined;
 }
 
 const variablesOf = perIndex(({ cluster, workloads }) => {

@@ -16,18 +16,19 @@ export function unselectedRules(index: ClusterIndex): Warning[] {
   const { cluster, collectors } = index;
   const all = cluster.ruleObjects();
   if (!all.length) return [];
-  const beside = collectorsOfMonitors(index);
+  const byNamespace = collectorsOfMonitors(index);
   const rulers = cluster.all('ThanosRuler').flatMap(({ body }) => body.spec?.ruleSelector ?? []);
   const everyone = collectors.everyone.filter(readsRules);
   return all.flatMap((entry) => {
-    const groups = [collectors.declaredBy(entry), [...(beside.get(entry.namespace) ?? [])], everyone];
+    const declared = collectors.declaredBy(entry);
+    const groups = [declared, [...(byNamespace.get(entry.namespace) ?? [])], everyone];
     const closest = groups.find((group) => group.length)?.[0];
     const mayEvaluate = (collector: KnownCollector) => collectors.evaluates(collector, entry) !== false;
     if (!closest || groups.some((group) => group.some(mayEvaluate))) return [];
     // As with monitors, a vendor's kind may be there for that vendor's ruler, which we do not read.
-    if (entry.kind !== prometheusRuleKind.kind && !groups[0]?.length) return [];
+    if (entry.kind !== prometheusRuleKind.kind && !declared.length) return [];
     if (rulers.some((selector) => selects(selector, entry) !== false)) return [];
-    const { text, fix } = whyNot(index, closest, entry);
+    const { text, fix } = whyNotEvaluated(index, closest, entry);
     return { problem: RULES['rule-not-selected'](text, fix), at: place(entry, 'metadata', 'labels') };
   });
 }
@@ -48,18 +49,14 @@ function collectorsOfMonitors({ jobs, collectors }: ClusterIndex): Map<string, S
   return byNamespace;
 }
 
-function whyNot({ cluster }: ClusterIndex, collector: KnownCollector, entry: Entry) {
+function whyNotEvaluated({ cluster }: ClusterIndex, collector: KnownCollector, entry: Entry) {
   const selection = collector.rulerReads ?? collector.readsRules;
-  const kinds = ruleKindsOf(collector);
-  if (selection && !kinds.includes(entry.kind)) {
-    return {
-      text: `the stack of ${collector.id} reads no ${entry.kind}`,
-      fix: `put the rules in an object of kind ${kinds[0]}`,
-    };
+  if (!selection) {
+    const fix = 'give the rules a collector that does, or suppress this warning if something else loads them';
+    return { text: `${collector.id} evaluates no rules`, fix };
   }
-  if (selection) return whyLeftOut(cluster, collector, selection, entry, 'rule');
-  return {
-    text: `${collector.id} evaluates no rules`,
-    fix: 'give the rules a collector that does, or suppress this warning if something else loads them',
-  };
+  const kinds = ruleKindsOf(collector);
+  if (kinds.includes(entry.kind)) return whyLeftOut(cluster, collector, selection, entry, 'rule');
+  const fix = `put the rules in an object of kind ${kinds[0]}`;
+  return { text: `the stack of ${collector.id} reads no ${entry.kind}`, fix };
 }

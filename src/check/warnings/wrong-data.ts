@@ -7,6 +7,7 @@ import type { Labels } from '../../kube/core-shapes';
 import { sanitizeLabelName } from '../../kube/names';
 import { LABELS } from '../../kube/own-keys';
 import { GENERATED_POD_LABEL } from '../../kube/well-known';
+import { listenersOf } from '../../pods/servers';
 import { fieldName, type JobEndpoint, portAskedFor } from '../../prometheus/job';
 import { actionOf, type RelabelRule, showRule } from '../../prometheus/relabel';
 import { gather, own } from '../../util/collections';
@@ -38,27 +39,29 @@ export function wrongData(followed: Followed): Warning[] {
 function noSeries(scrape: ScrapeContext, targets: readonly Target[]): Warning | undefined {
   const all = rulesIn(scrape, 'seriesRules');
   if (!all.length) return undefined;
-  const warn = (position: number, rule = all[position] as RelabelRule) => {
-    const choices = rule.sourceLabels?.some((name) => /^__(meta_|address__)/.test(name))
-      ? 'move the rule to relabelings; a series has none of the labels of discovery'
-      : 'correct or remove the rule; a series must pass every rule, and a regex must match the whole value';
-    const problem = RULES['no-series-kept'](`${showRule(rule)} leaves no series`, choices);
-    return { problem, at: rulePlace(scrape, 'seriesRules', position) };
-  };
-  const deletion = nameDeletion(all);
-  if (deletion >= 0) return warn(deletion);
+  const position = nameDeletion(all) ?? dropOnAllTargets(scrape, targets, all);
+  if (position === undefined) return undefined;
+  const rule = all[position] as RelabelRule;
+  const choices = rule.sourceLabels?.some((name) => /^__(meta_|address__)/.test(name))
+    ? 'move the rule to relabelings; a series has none of the labels of discovery'
+    : 'correct or remove the rule; a series must pass every rule, and a regex must match the whole value';
+  const problem = RULES['no-series-kept'](`${showRule(rule)} leaves no series`, choices);
+  return { problem, at: rulePlace(scrape, 'seriesRules', position) };
+}
 
-  // Without honorLabels the target's labels win, so each series has them. `namespace-overwritten` covers `namespace`.
-  const reads = (name: string) => name !== 'namespace' && all.some(({ sourceLabels }) => sourceLabels?.includes(name));
-  const fixedOn = (target: Target) =>
-    scrape.endpoint.honorLabels ? [] : [...seriesLabels(scrape, target)].filter(([k, v]) => reads(k) && isKnown(v));
+/** If the rules leave no series of any target, the position of the rule that drops those of the last target. */
+function dropOnAllTargets(scrape: ScrapeContext, targets: readonly Target[], all: readonly RelabelRule[]) {
+  // No label is known if the pods are not in the input, or if honorLabels lets a series' own labels win.
+  if (!targets.length || scrape.endpoint.honorLabels) return dropOfAll(all, new Map());
+  // The rule `namespace-overwritten` covers the label `namespace`.
+  const isRead = (name: string) => name !== 'namespace' && all.some(({ sourceLabels }) => sourceLabels?.includes(name));
   let position: number | undefined;
-  // Where the pods are not in the input, no label is known.
-  for (const fixed of targets.length ? targets.map(fixedOn) : [[]]) {
-    position = dropOfAll(all, new Map(fixed))?.rule;
-    if (position === undefined) return undefined;
+  for (const target of targets) {
+    const fixed = [...seriesLabels(scrape, target)].filter(([name, value]) => isRead(name) && isKnown(value));
+    position = dropOfAll(all, new Map(fixed));
+    if (position === undefined) break;
   }
-  return warn(position ?? 0);
+  return position;
 }
 
 function droppedPods({ scrape, drops }: Followed, targets: readonly Target[]): Warning | undefined {
@@ -75,7 +78,7 @@ function droppedPods({ scrape, drops }: Followed, targets: readonly Target[]): W
     if (drop.isSharded) return true;
     if (drop.isDoubt) return picksPods(drop.rule) && (workload.pods > 1 || workload.entry.kind === 'DaemonSet');
     if (keptPods.has(workload) || !workload.pods) return false;
-    const serves = index.containers.of(workload).some(({ listeners }) => listeners.some((one) => one.port === port));
+    const serves = listenersOf(index.containers.of(workload)).some((one) => one.port === port);
     return keptWorkloads.has(workload.id) || serves;
   };
   const loss = drops.find(isLoss);

@@ -6,15 +6,9 @@ import { type Place, place } from '../../../cluster/place';
 import { hasAskedPort, portsFor, type ServiceEntry } from '../../../cluster/routes';
 import { declaredPorts, type Workload } from '../../../cluster/workloads';
 import type { Labels, ServicePort } from '../../../kube/core-shapes';
-import {
-  type LabelIndex,
-  meets,
-  meetsAll,
-  type NamespacedIndex,
-  type Requirement,
-  requirementsOf,
-} from '../../../kube/selector';
+import { type LabelIndex, meets, meetsAll, type Requirement, requirementsOf } from '../../../kube/selector';
 import { SAYS_METRICS } from '../../../kube/well-known';
+import { listenersOf } from '../../../pods/servers';
 import { cached, gather, unique } from '../../../util/collections';
 import { isSimilar } from '../../../util/similar-words';
 import { type ClusterIndex, perIndex } from '../../scrape/cluster-index';
@@ -60,7 +54,7 @@ export function searchOfService({ index, endpoint }: ScrapeContext, service: Ser
   const asked = endpoint.port?.service ? portsFor(service, endpoint) : ports;
   const serves = (workload: Workload, { port, targetPort = port }: ServicePort) =>
     declaredPorts(workload).some(({ name, containerPort }) => targetPort === name || targetPort === containerPort) ||
-    index.containers.of(workload).some(({ listeners }) => listeners.some((listener) => listener.port === targetPort));
+    listenersOf(index.containers.of(workload)).some((listener) => listener.port === targetPort);
   return {
     at: place(service, 'spec', 'selector'),
     requirements: requirementsOf({ matchLabels: selector }),
@@ -76,8 +70,10 @@ function isService(item: Selectable): item is ServiceEntry {
   return 'body' in item;
 }
 
-function selectableBy({ discovery }: ClusterIndex, { via }: Search) {
-  return (via === 'pods' ? discovery.workloads : discovery.services) as NamespacedIndex<Selectable>;
+/** The objects that a selector could select in these namespaces, with an index for each namespace. */
+function scopesOf({ discovery }: ClusterIndex, via: Search['via'], namespaces?: readonly string[]) {
+  const selectable = via === 'pods' ? discovery.workloads : discovery.services;
+  return (namespaces?.map((namespace) => selectable.in(namespace)) ?? [selectable.all]) as LabelIndex<Selectable>[];
 }
 
 /** The results of `strayedTargets`, since copies of one chart in many namespaces all ask the same question. */
@@ -92,7 +88,7 @@ export function strayedTargets({ index, endpoint }: ScrapeContext, search: Searc
   if (!requirements.some(({ operator }) => operator === 'In')) return [];
   // A confined job itself claims what it asks for, so it cannot share an answer with its copies.
   const question = JSON.stringify([via, requirements, endpoint.port, isConfined && at.entry.id]);
-  const find = () => matching(selectableBy(index, search).all, requirements).filter(isAvailable);
+  const find = () => gather(scopesOf(index, via), (scope) => matching(scope, requirements)).filter(isAvailable);
   return cached(straysOf(index), question, find);
 }
 
@@ -100,9 +96,8 @@ export function strayedTargets({ index, endpoint }: ScrapeContext, search: Searc
 export type Nearest = NonNullable<ReturnType<typeof nearestTo>>;
 
 export function nearestTo(index: ClusterIndex, search: Search) {
-  const { requirements, namespaces, isOfService, wouldJoin } = search;
-  const selectable = selectableBy(index, search);
-  const scopes = namespaces?.map((namespace) => selectable.in(namespace)) ?? [selectable.all];
+  const { requirements, via, namespaces, isOfService, wouldJoin } = search;
+  const scopes = scopesOf(index, via, namespaces);
   const comparisons = gather(scopes, (scope) => neighbours(scope, requirements))
     .map((item) => compare(index, search, item))
     .sort((a, b) => b.score - a.score || (a.id < b.id ? -1 : 1));

@@ -100,9 +100,7 @@ function selectionOf(selector: LabelSelector | undefined, isClusterWide: boolean
     else if (OWN_KEY.test(key)) isInDoubt = true;
     else ofPod.push({ ...requirement, key });
   }
-  const asSelector = (all: Requirement[]) => ({
-    matchExpressions: all.map((one) => ({ ...one, values: [...one.values] })),
-  });
+  const asSelector = (matchExpressions: Requirement[]) => ({ matchExpressions }) as LabelSelector;
   const namespaceSelector = isClusterWide || ofNamespace.length ? asSelector(ofNamespace) : undefined;
   return { podSelector: asSelector(ofPod), namespaceSelector, isInDoubt };
 }
@@ -113,10 +111,11 @@ function ciliumRulesOf(traffic: CiliumTraffic, isClusterWide: boolean): TrafficR
   const peers = Object.keys(ends).length ? peersOf(ends, isClusterWide) : undefined;
   if (peers?.length === 0 || (!toPorts.length && (!peers || icmps?.length))) return [];
   const isEveryone = [ends.fromEntities, ends.toEntities].some((entities) => entities?.includes('all'));
+  const admitted = isEveryone ? undefined : peers;
   return (toPorts.length ? toPorts : [{}]).map(({ ports, rules }) => {
     // What a rule on requests or on identities makes of the scrape is not worked out.
     const isConditional = Object.keys(rules ?? {}).length > 0 || authentication?.mode === 'required';
-    return { ports: ports?.map(asPolicyPort), peers: isConditional ? [UNDECIDED] : isEveryone ? undefined : peers };
+    return { ports: ports?.map(asPolicyPort), peers: isConditional ? [UNDECIDED] : admitted };
   });
 }
 

@@ -3,6 +3,7 @@
 import { endpointPlace, jobPlace } from '../../../cluster/jobs';
 import type { Place } from '../../../cluster/place';
 import { LIMIT_NAMES, type LimitName, type LimitSetting, limitValue } from '../../../collectors/profile';
+import { listenersOf } from '../../../pods/servers';
 import { fieldName } from '../../../prometheus/job';
 import { isOlder } from '../../../prometheus/values';
 import { shortestLength } from '../../../util/placeholder';
@@ -80,9 +81,8 @@ function smallEnough(scrape: ScrapeContext, target: Target, kind: SizeLimitName,
   if (limit.value >= go || (isFiltered && kind === 'sampleLimit')) return PASS;
 
   const need = limit.value < any ? `the target's own labels need ${any}` : `a Go program needs ${go} or more`;
-  const isGo = scrape.index.containers
-    .of(target.discovered.workload)
-    .some(({ listeners }) => listeners.some(({ port, dialect }) => port === target.port && dialect?.hasGoMetrics));
+  const listeners = listenersOf(scrape.index.containers.of(target.discovered.workload));
+  const isGo = listeners.some(({ port, dialect }) => port === target.port && dialect?.hasGoMetrics);
   const isSure = (limit.value < any || isGo) && (!isFiltered || kind === 'bodySizeLimit');
   return isSure ? tooLow(limit, need) : asWarning(tooLow(limit, need));
 }

@@ -2,14 +2,7 @@
 
 import { below, setField } from '../../../cluster/remedy';
 import type { JobEndpoint } from '../../../prometheus/job';
-import {
-  actionOf,
-  applyRelabeling,
-  type Relabeled,
-  type RelabelRule,
-  regexOf,
-  showRule,
-} from '../../../prometheus/relabel';
+import { actionOf, applyRelabeling, type RelabelRule, regexOf, showRule } from '../../../prometheus/relabel';
 import { append, cached, gather, unique } from '../../../util/collections';
 import { ANYTHING, isKnown, METRIC_NAME } from '../../../util/placeholder';
 import { fail, type Outcome, PASS } from '../../results/outcome';
@@ -29,12 +22,12 @@ function deletes(rule: RelabelRule, label: string): boolean {
   return regexOf(rule).test(label) === (action === 'labeldrop');
 }
 
-/** The position of a rule that takes each series' name away for good, or -1. */
-export function nameDeletion(all: readonly RelabelRule[]): number {
+/** The position of a rule that deletes each series' name, with no later rule that may restore it. */
+export function nameDeletion(all: readonly RelabelRule[]): number | undefined {
   const position = all.findLastIndex((rule) => deletes(rule, '__name__'));
   const mayRename = (rule: RelabelRule) =>
     /^__name__$|\$/.test(rule.targetLabel ?? '') || actionOf(rule) === 'labelmap';
-  return position < 0 || all.slice(position).some(mayRename) ? -1 : position;
+  return position < 0 || all.slice(position).some(mayRename) ? undefined : position;
 }
 
 /** A series with labels and no name fails the scrape. One with no label at all is dropped. */
@@ -42,7 +35,7 @@ export function keepsNames(scrape: ScrapeContext): Outcome {
   const all = rulesIn(scrape, 'seriesRules');
   const position = nameDeletion(all);
   const keepsInstance = !all.some((rule) => deletes(rule, 'instance'));
-  if (position < 0 || !keepsInstance) return PASS;
+  if (position === undefined || !keepsInstance) return PASS;
   const [rule, at] = [all[position] as RelabelRule, rulePlace(scrape, 'seriesRules', position)];
   const isList = actionOf(rule) === 'labelkeep' && !!rule.regex;
   const remedy = isList && setField('regex', below(at, 'regex'), `__name__|${rule.regex}`);
@@ -50,14 +43,14 @@ export function keepsNames(scrape: ScrapeContext): Outcome {
   return fail(RULES['series-name-dropped'](message, 'change the regex so that __name__ stays', remedy), at);
 }
 
-/** The rule that drops every series, given the labels that all of them are sure to have. */
-export function dropOfAll(all: readonly RelabelRule[], fixed: ReadonlyMap<string, string>): Relabeled | undefined {
+/** The position of a rule that drops every series, given the labels that all of them are sure to have. */
+export function dropOfAll(all: readonly RelabelRule[], fixed: ReadonlyMap<string, string>): number | undefined {
   const makesAnyName = all.some((rule) => actionOf(rule) === 'labelmap' || rule.targetLabel?.includes('$'));
   const mayHave = (name: string) => makesAnyName || !name.startsWith('__') || RESERVED_OF_SERIES.includes(name);
   const run = (...given: [string, string][]) =>
     applyRelabeling(new Map([['__name__', METRIC_NAME], ...fixed, ...given]), all, mayHave);
   const general = run();
-  if (general.kept !== undefined) return general.kept ? undefined : general;
+  if (general.kept !== undefined) return general.rule;
 
   // Each of two rules may keep something, while both together keep nothing. So each value that one keeps is run through
   // all the rules.
@@ -66,7 +59,7 @@ export function dropOfAll(all: readonly RelabelRule[], fixed: ReadonlyMap<string
     const isOriginal = !makesAnyName && !fixed.has(label) && all.every(({ targetLabel }) => targetLabel !== label);
     const values = isOriginal && second === undefined && all.length > 1 ? valuesKeptBy(rule) : [];
     const results = values.length > MAX_VALUES ? [] : values.map((value) => run([label, value]));
-    if (results.length && results.every(({ kept }) => kept === false)) return results[0];
+    if (results.length && results.every(({ kept }) => kept === false)) return results[0]?.rule;
   }
   return undefined;
 }

@@ -7,17 +7,7 @@ import { kindsReadBy } from '../../../kinds/catalogue';
 import { type ScrapeKind, showKind } from '../../../kinds/interfaces/scrape-kind';
 import { GROUP as OPERATOR_GROUP } from '../../../kinds/operator/kinds';
 import { requirementsOf, showRequirements } from '../../../kube/selector';
-import {
-  assuming,
-  fail,
-  lacking,
-  type Outcome,
-  PASS,
-  type Problem,
-  SETTLE,
-  suspect,
-  unknown,
-} from '../../results/outcome';
+import { assuming, fail, lacking, type Outcome, PASS, SETTLE, suspect, unknown } from '../../results/outcome';
 import type { KnownCollector } from '../../scrape/collectors';
 import type { ScrapeContext } from '../../scrape/scrape-context';
 import { operatorWatches } from './operators';
@@ -32,30 +22,29 @@ export function select(scrape: ScrapeContext): Outcome {
   const { index, job, collector } = scrape;
   if (!collector) return assuming(nobodySelects(scrape), [NO_DEFAULT_CLASS]);
 
-  const at = labelsPlace(job);
   const isSelected = index.collectors.selects(collector, job);
-  if (isSelected === false) return fail(whyNotSelected(scrape, collector), at);
+  if (isSelected === false) return fail(whyNotSelected(scrape, collector), labelsPlace(job));
   const idleReason = collector.installation?.idleReason;
   if (idleReason) return unknown(`${collector.id} ${idleReason}`);
   const seen = operatorWatches(index, collector, job.source.namespace);
   if (seen.status !== 'pass') return seen;
-  const mistaken = mistakenIdentity(job, collector);
-  if (mistaken) return suspect(mistaken, at);
-  return assuming(isSelected ? PASS : dependsOnNamespace(job, collector), assumptionsOn(job, collector));
+  const outcome = isSelected ? PASS : dependsOnNamespace(job, collector);
+  return wrongPreset(job, collector) ?? assuming(outcome, assumptionsOn(job, collector));
 }
 
-/** A sign that a preset does not describe the collector that is really there. */
-function mistakenIdentity({ kind }: InputJob, collector: KnownCollector): Problem | undefined {
+/** Warns where the input suggests that a preset does not describe the collector that is really there. */
+function wrongPreset(job: InputJob, collector: KnownCollector): Outcome | undefined {
   const { id, lookalike } = collector;
   if (lookalike) {
     const message = `the monitor is meant for ${id}, but the input has ${lookalike.id} instead`;
-    return RULES['collector-not-found'](message, "give the preset that one's release and namespace");
+    const problem = RULES['collector-not-found'](message, "give the preset that one's release and namespace");
+    return suspect(problem, labelsPlace(job));
   }
   const managed = managedPresetOf(collector);
   if (!managed) return undefined;
-  const wanted = showKind(kindsReadBy(managed.build({}), kind.via)[0] as ScrapeKind);
-  const text = `${id} has the ServiceAccount of the ${managed.name} collector, which reads ${wanted}, and not ${showKind(kind)}`;
-  return notSelected(text, `use the preset ${managed.name} in place of custom`);
+  const wanted = showKind(kindsReadBy(managed.build({}), job.kind.via)[0] as ScrapeKind);
+  const message = `${id} has the ServiceAccount of the ${managed.name} collector, which reads ${wanted}, and not ${showKind(job.kind)}`;
+  return suspect(notSelected(message, `use the preset ${managed.name} in place of custom`), labelsPlace(job));
 }
 
 function assumptionsOn({ kind }: InputJob, { id, entry, settings: { reader } }: KnownCollector): string[] {
@@ -115,7 +104,7 @@ function isSpare({ index, job, reach: { workloads } }: ScrapeContext): boolean {
 }
 
 /** Where other collectors read the kind too, there is no remedy, since a person has to say which is meant. */
-function whyNotSelected({ index, job }: ScrapeContext, collector: KnownCollector, hasOtherReaders = false): Problem {
+function whyNotSelected({ index, job }: ScrapeContext, collector: KnownCollector, hasOtherReaders = false) {
   const { id, reads, installation } = collector;
   const { readsNothing } = installation ?? {};
   if (readsNothing) return notSelected(`${id} ${readsNothing.text}`, readsNothing.fix);
