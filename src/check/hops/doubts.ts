@@ -62,7 +62,7 @@ const FEATURES: readonly Feature[] = [
   },
 ];
 
-/** Why the hop cannot be decided for a Prometheus of this age, if it cannot. */
+/** Gives `unknown` if the scrape uses a feature at this hop that the collector's version of Prometheus lacks. */
 export function versionGap(scrape: ScrapeContext, hop: Hop): Outcome | undefined {
   const version = scrape.collector?.settings.version;
   if (!version) return undefined;
@@ -80,17 +80,17 @@ export function unlessUnfilled(index: ClusterIndex, hop: Hop, outcome: Outcome):
   const { problem, at, assumptions, meantFor } = outcome;
   if (!problem || !at || outcome.status === 'pass') return outcome;
   if (at.path.some((step) => READ_BY_THE_POD.includes(step))) return outcome;
-  const variable = variableAt(at) ?? variableIn(problem.message) ?? variableInSought(index, hop, problem.message);
+  const variable = variableAt(at) ?? variableIn(problem.message) ?? variableInSearched(index, hop, problem.message);
   if (!variable) return outcome;
   const reason = `this depends on ${variable}, which is not filled in`;
   return { ...unknown(reason, 'check the manifests after their variables are filled in'), assumptions, meantFor };
 }
 
 /**
- * A hop that finds nothing has no field to blame, but what it sought may be there with a variable in its name or
- * labels.
+ * A variable in the kinds of object that the hop searched. The label, policy or binding that the hop did not find may
+ * be there once that variable is filled in.
  */
-function variableInSought(index: ClusterIndex, hop: Hop, message: string): string | undefined {
+function variableInSearched(index: ClusterIndex, hop: Hop, message: string): string | undefined {
   if (hop === 'match') return [...variablesOf(index).inLabels].find(([key]) => message.includes(key))?.[1];
   if (hop === 'network') return variablesOf(index).inPolicies;
   return hop === 'discover' || hop === 'auth' ? variablesOf(index).inBindings : undefined;

@@ -37,7 +37,7 @@ export interface Followed {
   readonly drops: readonly Drop[];
 }
 
-/** The hops that find a scrape's routes. One that returns nothing cannot be reached, and nor can those after it. */
+/** The hops that find a scrape's routes. If a hop gives no outcome, it and the later hops are skipped. */
 const SHARED_HOPS: readonly [Hop, (scrape: ScrapeContext) => Outcome | undefined][] = [
   ['accept', accept],
   ['select', select],
@@ -46,7 +46,7 @@ const SHARED_HOPS: readonly [Hop, (scrape: ScrapeContext) => Outcome | undefined
   ['port', port],
 ];
 
-/** Records the outcome of a hop, and says whether the target gets past it. A hop with no outcome cannot be reached. */
+/** Records the outcome of a hop, and says whether the target gets past it. A hop with no outcome is skipped. */
 type Passes = (hop: Hop, outcome: Outcome | undefined) => boolean;
 
 /** Takes a target through the hops after `relabel`, and gives the listener that it found. */
@@ -125,7 +125,7 @@ export function stepsOf({ steps, targets }: Followed): Step[] {
   return [...steps, ...gather(targets, (target) => target.steps)];
 }
 
-/** The same scrape with a doubt at its first hop, and no failure that the doubt could undo. */
+/** The same scrape with a doubt at its first hop, and with each of its problems turned into `unknown`. */
 export function inDoubt(followed: Followed, doubt: Outcome): Followed {
   const soft = rejudged(followed, softened);
   return { ...soft, steps: [['accept', doubt], ...soft.steps] };
@@ -138,6 +138,6 @@ function rejudged(followed: Followed, judge: Judge): Followed {
   return { ...withOutcomes(followed, judge), targets: followed.targets.map((target) => withOutcomes(target, judge)) };
 }
 
-function withOutcomes<T extends { readonly steps: readonly Step[] }>(taken: T, judge: Judge): T {
-  return { ...taken, steps: taken.steps.map(([hop, outcome]): Step => [hop, judge(outcome, hop)]) };
+function withOutcomes<T extends { readonly steps: readonly Step[] }>(followed: T, judge: Judge): T {
+  return { ...followed, steps: followed.steps.map(([hop, outcome]): Step => [hop, judge(outcome, hop)]) };
 }

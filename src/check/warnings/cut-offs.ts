@@ -5,6 +5,7 @@ import type { ServiceEntry } from '../../cluster/routes';
 import { podPortOf, type ServiceClients } from '../../cluster/service-clients';
 import { declaredPorts, type Workload } from '../../cluster/workloads';
 import { isTcp } from '../../kube/address';
+import type { PolicyPort } from '../../kube/core-shapes';
 import { coversDestination, type TrafficRule } from '../../kube/network-policy';
 import { requirementsOf } from '../../kube/selector';
 import { NAMES_METRICS, NAMESPACE_NAME } from '../../kube/well-known';
@@ -50,14 +51,15 @@ function closedPorts(index: ClusterIndex, workload: Workload, scraped: readonly 
   if (groups.some(({ length }) => length > MAX_POLICIES)) return [];
   const policies = groups.flat().filter(({ effect }) => effect !== 'deny');
   const ports = new Set(scraped.map(({ port }) => port));
-  const isForScrape = (rule: TrafficRule) => isOnlyFor(rule, workload, ports);
+  const isForScrape = (rule: TrafficRule) => isScrapeRule(rule, workload, ports);
   const [first] = policies;
   if (!first || !policies.every(({ rules }) => rules.some(isForScrape))) return [];
 
   const namespaces = new Set(scraped.map(({ collectorNamespace }) => collectorNamespace));
-  const open = gather(policies, ({ rules }) => rules).filter((rule) => !admitsOnly(rule, namespaces));
+  const forOthers = gather(policies, ({ rules }) => rules).filter((rule) => !admitsOnlyCollectors(rule, namespaces));
+  const declared = declaredPorts(workload);
   return gather([...uses], ([port, what]) => {
-    if (open.some((rule) => coversDestination(rule, { port, declared: declaredPorts(workload) }))) return undefined;
+    if (forOthers.some((rule) => coversDestination(rule, { port, declared }))) return undefined;
     const problem = ports.has(port)
       ? RULES['traffic-cut-off'](
           `this policy admits only collectors to port ${port}, which cuts off ${what}`,
@@ -72,21 +74,20 @@ function closedPorts(index: ClusterIndex, workload: Workload, scraped: readonly 
 }
 
 /** Whether the rule names certain namespaces, and no port but the scraped ones. */
-function isOnlyFor({ ports = [], peers = [] }: TrafficRule, workload: Workload, scraped: ReadonlySet<number>): boolean {
-  if (!peers.length || !peers.every(({ namespaceSelector }) => requirementsOf(namespaceSelector).length)) return false;
-  return (
-    ports.length > 0 &&
-    ports.every((one) => !one.endPort && scraped.has(podPortOf({ targetPort: one.port }, workload) ?? 0))
-  );
+function isScrapeRule({ ports = [], peers = [] }: TrafficRule, workload: Workload, scraped: ReadonlySet<number>) {
+  const namesNamespaces = peers.every(({ namespaceSelector }) => requirementsOf(namespaceSelector).length);
+  const isScraped = ({ port, endPort }: PolicyPort) =>
+    !endPort && scraped.has(podPortOf({ targetPort: port }, workload) ?? 0);
+  return peers.length > 0 && namesNamespaces && ports.length > 0 && ports.every(isScraped);
 }
 
 /** Whether each peer is a collector's namespace. */
-function admitsOnly({ peers = [] }: TrafficRule, namespaces: ReadonlySet<string | undefined>): boolean {
+function admitsOnlyCollectors({ peers = [] }: TrafficRule, namespaces: ReadonlySet<string | undefined>): boolean {
   const named = peers.map(({ namespaceSelector }) => namespaceSelector?.matchLabels?.[NAMESPACE_NAME]);
   return named.length > 0 && named.every((namespace) => !!namespace && namespaces.has(namespace));
 }
 
-/** By port, what needs it besides a collector. An Ingress or route is named in preference to its Service. */
+/** For each port, a client of it other than a collector. An Ingress or route is named in preference to its Service. */
 function otherUsesOf(workload: Workload, scraped: readonly Scraped[], clients: ServiceClients): Map<number, string> {
   const scrapedPorts = new Set(scraped.map(({ port }) => port));
   const scrapedServices = new Set(scraped.map(({ service }) => service));

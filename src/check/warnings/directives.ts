@@ -27,8 +27,8 @@ export function idleAnnotations({ cluster }: ClusterIndex, isRuleId: (id: string
 
 /** The entries of the config file that applied to nothing, in any of the environments that the report covers. */
 export function unusedDirectives({ findings }: Report, directives: Directives): [Written, Problem][] {
-  const open = findings.filter(({ suppressed }) => !suppressed);
-  const firstObjects = new Map(open.toReversed().map(({ rule, object }) => [rule, object]));
+  const unsuppressed = findings.filter(({ suppressed }) => !suppressed);
+  const firstObjects = new Map(unsuppressed.toReversed().map(({ rule, object }) => [rule, object]));
   const suppressions = directives.unusedSuppressions().map((one): [Written, Problem] => {
     const foundOn = firstObjects.get(one.rule);
     const message = `no finding of ${one.rule} is on ${one.object ?? 'the input as a whole'}${foundOn ? `, though one is on ${foundOn}` : ''}`;

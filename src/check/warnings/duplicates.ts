@@ -5,7 +5,7 @@ import { endpointPlace } from '../../cluster/jobs';
 import { LabelIndex, requirementsOf } from '../../kube/selector';
 import { append, gather, unique } from '../../util/collections';
 import { hasFailed } from '../hops/follow';
-import { earlierOverlaps, selectionOf } from '../hops/relabel/series';
+import { earlierOverlaps, seriesKeptBy } from '../hops/relabel/series';
 import type { Warning } from '../results/outcome';
 import type { ClusterIndex } from '../scrape/cluster-index';
 import type { KnownCollector } from '../scrape/collectors';
@@ -27,7 +27,7 @@ interface Visit
 interface JobVisits extends Pick<ScrapeContext, 'job'> {
   /** Each collector that reads the job, by id, with its visits. */
   readonly byCollector: ReadonlyMap<string, Visit[]>;
-  /** One for each way in which the job reaches the target. */
+  /** One visit for each endpoint, Service and container through which the job reaches the target. */
   readonly distinct: Visit[];
 }
 
@@ -78,7 +78,7 @@ function warningOf(repeats: readonly Repeat[]): Warning {
   const more = others ? `; so it does for ${others} more of this monitor's targets` : '';
   const isPerContainer = first.position === second.position && first.service === second.service;
   const problem = RULES['duplicate-scrape'](
-    `${collector?.id ?? 'a collector that selects both'} stores the series of ${target} twice: through ${via(first)} and through ${via(second)}${more}`,
+    `${collector?.id ?? 'a collector that selects both'} stores the series of ${target} twice: through ${showVisit(first)} and through ${showVisit(second)}${more}`,
     isPerContainer
       ? "name one container's port in the endpoint, or keep one container by relabeling"
       : 'remove one, narrow its selector, or give each a collector of its own',
@@ -89,7 +89,7 @@ function warningOf(repeats: readonly Repeat[]): Warning {
 
 function* repeatsAmong(index: ClusterIndex, target: string, visits: readonly Visit[]): Generator<Repeat> {
   const byLabels = new LabelIndex(groupByJob(visits), ({ job }) => job.source.labels);
-  // With no collector known, one may read all the kinds of an API group, and none reads those of another.
+  // Where no collector is known, the kinds of one API group are assumed to share a collector.
   const byCollector = new Map<KnownCollector | string, Visit[]>();
   for (const visit of visits) append(byCollector, visit.collector ?? visit.job.kind.group, visit);
 
@@ -99,8 +99,8 @@ function* repeatsAmong(index: ClusterIndex, target: string, visits: readonly Vis
     const inOrder = [...own, ...others]
       .filter((visit) => !isConverted(index, visit, collector))
       .sort((a, b) => a.position - b.position);
-    const seen = distinctWays(inOrder);
-    for (const [i, j] of earlierOverlaps(seen.map(({ endpoint }) => selectionOf(endpoint))).entries()) {
+    const seen = distinctVisits(inOrder);
+    for (const [i, j] of earlierOverlaps(seen.map(({ endpoint }) => seriesKeptBy(endpoint))).entries()) {
       if (j !== undefined) yield { collector, target, first: seen[j] as Visit, second: seen[i] as Visit };
     }
   }
@@ -112,7 +112,7 @@ function isConverted({ cluster }: ClusterIndex, { job: { kind, source } }: Visit
   return !!copy && cluster.has(copy, source.namespace, source.name);
 }
 
-/** A collector that one monitor declares also picks up any other monitor that its selectors match. */
+/** A collector that only one monitor's annotation names still scrapes every other monitor that it selects. */
 function alsoSeenBy({ collectors }: ClusterIndex, collector: KnownCollector, byLabels: LabelIndex<JobVisits>): Visit[] {
   const candidates = gather(
     Object.values(collector.reads),
@@ -132,12 +132,12 @@ function groupByJob(visits: readonly Visit[]): JobVisits[] {
     const { job, readers } = own[0] as Visit;
     const byCollector = new Map(readers.map(({ id }) => [id, [] as Visit[]]));
     for (const visit of own) if (visit.collector) append(byCollector, visit.collector.id, visit);
-    return { job, byCollector, distinct: distinctWays(own) };
+    return { job, byCollector, distinct: distinctVisits(own) };
   });
 }
 
-function distinctWays(visits: readonly Visit[]): Visit[] {
-  return [...new Map(visits.map((visit) => [via(visit), visit])).values()];
+function distinctVisits(visits: readonly Visit[]): Visit[] {
+  return [...new Map(visits.map((visit) => [showVisit(visit), visit])).values()];
 }
 
 /** The container of each target that shares its URL with another. Prometheus merges those unless their labels differ. */
@@ -148,7 +148,7 @@ function containersOfSameUrl(scrape: ScrapeContext, targets: readonly Target[]):
   for (const target of targets) {
     const { discovered: route, port, path } = target;
     const { id, podName, pods } = route.workload;
-    // A live pod is the same pod as its template.
+    // A live pod is left out, since its template already stands for it.
     if (pods) append(byUrl, `${id} ${podName} ${route.service?.id} ${port} ${path}`, target);
   }
   for (const same of byUrl.values()) {
@@ -160,6 +160,6 @@ function containersOfSameUrl(scrape: ScrapeContext, targets: readonly Target[]):
   return containers;
 }
 
-function via({ job, endpoint, service, container }: Visit): string {
+function showVisit({ job, endpoint, service, container }: Visit): string {
   return `${job.source.id}[${endpoint.position}]${service ? ` by ${service}` : ''}${container ? ` for container ${container}` : ''}`;
 }

@@ -55,8 +55,9 @@ export function unlessAmbiguous(followed: Followed): Followed {
   // An object that a trial has changed has lost its origin, and is still ambiguous.
   const byNamespace = firstAmbiguityByNamespace(index.earlier ?? index);
   if (!byNamespace.size) return followed;
-  const [anyOne = ''] = byNamespace.keys();
-  const namespaces = [job.source.namespace, ...(reach.namespaces ?? [anyOne]), collector?.account.namespace ?? '', ''];
+  // A job that searches all namespaces depends on every ambiguous object, so the first one will do.
+  const [first = ''] = byNamespace.keys();
+  const namespaces = [job.source.namespace, ...(reach.namespaces ?? [first]), collector?.account.namespace ?? '', ''];
   const warning = namespaces.map((namespace) => byNamespace.get(namespace)).find(Boolean);
   return warning ? inDoubt(followed, suspect(warning.problem, warning.at)) : followed;
 }

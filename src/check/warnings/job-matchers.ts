@@ -24,14 +24,14 @@ interface KnownJob {
   readonly namespace: string;
   /** The id of the monitor. */
   readonly monitor: string;
-  /** The names of the objects behind the job. */
+  /** The names of the job's monitor, workload and Service, which are easily mistaken for the job's own. */
   readonly lookalikes: readonly string[];
 }
 
 export function jobMismatches({ cluster }: ClusterIndex): WarningCheck {
   const expressions = expressionsOnJobs(cluster);
   if (!expressions.length) return {};
-  // The names that are a job, or may be.
+  // The values that the `job` label of some scrape has, or may have.
   const possible = new Set<string>();
   const jobs = new Map<string, KnownJob>();
   const allow = (names: readonly string[]) => {
@@ -77,14 +77,14 @@ function expressionsOnJobs(cluster: Cluster): Expression[] {
 
 function mismatchesIn({ at, selectors }: Expression, meantBy: JobSearch): Warning[] {
   const onJob = selectors.flat().filter(isOnJob);
-  const isAskedFor = memoized((name: string) => onJob.some((matcher) => mayMatch(matcher, name)));
+  const isMatched = memoized((name: string) => onJob.some((matcher) => mayMatch(matcher, name)));
   return gather(selectors, (matchers) => {
     const asked = matchers.find(isOnJob);
     // A regex with no special character is as good as a name.
     if (!asked || (asked.operator !== '=' && !/^[\w/-]+$/.test(asked.value))) return undefined;
     const meant = meantBy(asked.value).find((job) => matchers.every((one) => allowsNamespace(one, job)));
     // An expression that asks for both was written to work with either.
-    if (!meant || isAskedFor(meant.name)) return undefined;
+    if (!meant || isMatched(meant.name)) return undefined;
     const message = `the expression asks for job "${asked.value}", which no scrape in the input gives; that of ${meant.monitor} is "${meant.name}"`;
     return [{ problem: RULES['job-mismatch'](message, `write job="${meant.name}"`), at }];
   });
@@ -103,7 +103,7 @@ function allowsNamespace(matcher: Matcher, { namespace }: KnownJob): boolean {
   return !isOnNamespace || !namespace || !isKnown(namespace) || mayMatch(matcher, namespace);
 }
 
-/** What the job of a scrape may well be, where the input does not settle it. */
+/** The likely values of a scrape's `job` label, for when the input does not show the real one. */
 function possibleJobsOf({ job, endpoint, reach }: ScrapeContext): string[] {
   const { name, namespace } = job.source;
   const allRules = [...(endpoint.targetRules ?? []), ...(endpoint.seriesRules ?? [])];

@@ -36,7 +36,7 @@ export const RULES = rulesOf(undefined, {
 
 /** Looks through one input for a problem that decides no hop. */
 export interface WarningCheck {
-  /** Sees each scrape, at its position in the report. What it returns affects that scrape. */
+  /** Sees each scrape, at its position in the report. The warnings that it returns belong to that scrape. */
   ofScrape?(followed: Followed, position: number): Warning[] | undefined;
   /** Called once all the scrapes have been seen. */
   atEnd?(): Warning[];

@@ -42,12 +42,12 @@ export function tenantTokens({ scrape, targets }: Followed): Warning[] {
   });
 }
 
-/** A Secret or account in the namespace with which the whole path can be read. */
+/** A Secret or account in the namespace that can read the path, and so the series of every tenant. */
 function readerIn(scrape: ScrapeContext, namespace: string, path: string): string | undefined {
   const sent = tokenSentBy(scrape);
   if (sent.kind !== 'none' && sent.secret?.namespace === namespace) return sent.secret.id;
   if (sent.kind === 'token' && sent.account.namespace === namespace) return showAccount(sent.account);
-  // Whoever runs the collector has what it sends.
+  // Whoever controls the collector's namespace can take the credentials that the collector sends.
   const { collector } = scrape;
   if (sent.kind !== 'none' && collector?.account.namespace === namespace) return showAccount(collector.account);
   const { rbac } = scrape.index.cluster;

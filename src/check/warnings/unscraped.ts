@@ -64,8 +64,8 @@ function asksForScrape({ host, program, setting }: Listener): boolean {
 function unreadAnnotations(index: ClusterIndex, unscraped: readonly Workload[]): Map<string, Warning> {
   const { everyone } = index.collectors;
   const known = everyone.filter(({ installation }) => !installation?.readsNothing);
-  if (known.some(readsAnnotations)) return miswritten(index, unscraped);
-  // A collector that is described by hand, or has jobs of its own, may well read the annotations.
+  if (known.some(readsAnnotations)) return faultyAnnotations(index, unscraped);
+  // A custom collector, or one with scrape jobs of its own, may well read the annotations.
   const mayRead = everyone.some(({ isCustom, installation }) => isCustom || installation?.hasOwnJobs);
   return known[0] && !mayRead ? ignoredBy(known[0], index) : new Map();
 }
@@ -89,7 +89,7 @@ function ignoredBy({ id: collector }: KnownCollector, index: ClusterIndex): Map<
   return warnings;
 }
 
-function miswritten({ discovery }: ClusterIndex, unscraped: readonly Workload[]): Map<string, Warning> {
+function faultyAnnotations({ discovery }: ClusterIndex, unscraped: readonly Workload[]): Map<string, Warning> {
   const warnings = new Map<string, Warning>();
   for (const service of discovery.services.all.items) {
     const problem = misspelt(service.annotations);
@@ -97,13 +97,13 @@ function miswritten({ discovery }: ClusterIndex, unscraped: readonly Workload[])
     if (problem) for (const { id } of discovery.podsOf(service).workloads) warnings.set(id, { problem, at });
   }
   for (const workload of unscraped) {
-    const warning = miswrittenOn(workload);
+    const warning = faultyAnnotationOn(workload);
     if (warning) warnings.set(workload.id, warning);
   }
   return warnings;
 }
 
-function miswrittenOn({ entry, annotations, specPath }: Workload): Warning | undefined {
+function faultyAnnotationOn({ entry, annotations, specPath }: Workload): Warning | undefined {
   const path = ['metadata', 'annotations', SCRAPE_ANNOTATION];
   const problem = misspelt(annotations);
   if (problem) return { problem, at: place(entry, ...specPath.slice(0, -1), ...path) };

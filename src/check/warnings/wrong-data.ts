@@ -22,7 +22,7 @@ import { seriesLabels, type Target, targetLabels } from '../scrape/target';
 import { RULES } from './rules';
 
 /** Labels whose values differ between the pods of one workload. */
-const OF_ONE_POD = /^(pod|__address__|__meta_kubernetes_pod_(name|ip|uid|node_name|host_ip))$/;
+const PER_POD_LABEL = /^(pod|__address__|__meta_kubernetes_pod_(name|ip|uid|node_name|host_ip))$/;
 
 export function wrongData(followed: Followed): Warning[] {
   const { scrape } = followed;
@@ -93,9 +93,9 @@ function droppedPods({ scrape, drops }: Followed, targets: readonly Target[]): W
   return { problem, at: loss.at };
 }
 
-/** A regex with a variable, such as `$(NODE_NAME)`, gives each collector its own share. */
+/** Whether a rule keeps only some pods. With a variable such as `$(NODE_NAME)`, other collectors keep the rest. */
 function picksPods({ sourceLabels = [], regex = '' }: RelabelRule): boolean {
-  return sourceLabels.some((name) => OF_ONE_POD.test(name)) && !regex.includes('$(');
+  return sourceLabels.some((name) => PER_POD_LABEL.test(name)) && !regex.includes('$(');
 }
 
 function hasLabel(labels: Labels | undefined, key: string): boolean {

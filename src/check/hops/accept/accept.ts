@@ -33,11 +33,11 @@ export function accept(scrape: ScrapeContext): Outcome {
 /** The fault, in any object, that keeps a collector from scraping anything at all. */
 const stoppageOf = perIndex((index) => {
   const find = (collector: KnownCollector) =>
-    worst([...byOwnObject(index.stores, collector), ...byRules(index, collector), ...byJobs(index, collector)]);
+    worst([...ownFaults(index, collector), ...ruleFaults(index, collector), ...jobFaults(index, collector)]);
   return memoized(find, Infinity);
 });
 
-/** The jobs that could stop some collector. Each collector need only be asked about these few. */
+/** The few jobs that could stop some collector, so that each collector need not be checked against every job. */
 const riskyJobsOf = perIndex(({ cluster, jobs, earlier }): InputJob[] => {
   // In the trial of a fix, an object that was harmless and is not amended is harmless still.
   const before = earlier && new Set(riskyJobsOf(earlier).map(({ source }) => source));
@@ -61,15 +61,15 @@ const longRulesOf = perIndex(({ cluster }) =>
     .filter(({ namespace, name }) => (namespace.length || 1) + name.length > MAX_RULE_NAMESPACE_AND_NAME),
 );
 
-function byRules(index: ClusterIndex, collector: KnownCollector): Outcome[] {
+function ruleFaults(index: ClusterIndex, collector: KnownCollector): Outcome[] {
   const text = `the namespace and name have more than ${MAX_RULE_NAMESPACE_AND_NAME} characters together, too many for a key of a ConfigMap`;
   const problem = problemOfFlaw('reconciliation-fails', text, 'give the PrometheusRule a shorter name');
   return longRulesOf(index).map((entry) =>
-    ifReached(index.collectors.selectsRule(collector, entry), fail(problem, place(entry, 'metadata', 'name'))),
+    ifTaken(index.collectors.selectsRule(collector, entry), fail(problem, place(entry, 'metadata', 'name'))),
   );
 }
 
-function* byJobs(index: ClusterIndex, collector: KnownCollector): Generator<Outcome> {
+function* jobFaults(index: ClusterIndex, collector: KnownCollector): Generator<Outcome> {
   for (const job of addsCredentials(collector) ? index.jobs : riskyJobsOf(index)) {
     const isSelected = index.collectors.selects(collector, job);
     if (isSelected === false) continue;
@@ -77,18 +77,19 @@ function* byJobs(index: ClusterIndex, collector: KnownCollector): Generator<Outc
     if (loaded.whole.status === 'pass') continue;
     const isTaken = { pass: true, unknown: undefined, fail: false }[taken.whole.status];
     const isWatched = operatorWatches(index, collector, job.source.namespace).status !== 'fail';
-    yield ifReached(isWatched && both(isSelected, isTaken), loaded.whole);
+    yield ifTaken(isWatched && both(isSelected, isTaken), loaded.whole);
   }
 }
 
+/** A scrape class's credentials may conflict with those of any job, so then every job could stop the collector. */
 function addsCredentials({ settings }: KnownCollector): boolean {
   return !!settings.scrapeClasses?.some(({ credentials }) => credentials);
 }
 
-function* byOwnObject(stores: Stores, { entry, installation }: KnownCollector): Generator<Outcome> {
+function* ownFaults({ stores }: ClusterIndex, { entry, installation }: KnownCollector): Generator<Outcome> {
   if (!entry || !installation) return;
   if (installation.objection) yield outcomeOfObjection(installation.objection, entry);
-  yield* byAbsentObjects(stores, entry, installation);
+  yield* missingObjects(stores, entry, installation);
   for (const list of installation.configLists) {
     if (isListOfMaps(stores.holding(list, entry.namespace)?.text(list.key))) continue;
     const text = `key ${list.key} of ${list.store} ${list.name}, which ${showInSpec(list.path)} names, is not a YAML list`;
@@ -97,7 +98,7 @@ function* byOwnObject(stores: Stores, { entry, installation }: KnownCollector): 
   }
 }
 
-function* byAbsentObjects(stores: Stores, entry: Entry, installation: Installation): Generator<Outcome> {
+function* missingObjects(stores: Stores, entry: Entry, installation: Installation): Generator<Outcome> {
   const { cluster } = stores;
   const { namespace } = entry;
   const { references, service, volumes } = installation;
@@ -115,7 +116,7 @@ function* byAbsentObjects(stores: Stores, entry: Entry, installation: Installati
     const isSure = cluster.surelyLacks('Service', namespace, service.name);
     yield lacks(isSure, service.path, objectId('Service', namespace, service.name));
   }
-  // As for any pod, a volume that a part of a cluster lacks is taken to exist.
+  // If the input is only a part of a cluster, a volume's missing source is assumed to exist, as it is for any pod.
   for (const { path, store: kind, name } of volumes) {
     if (stores.get(kind, namespace, name) || !stores.surelyLacks(kind, namespace, name)) continue;
     yield podLacks(objectId(kind, namespace, name), place(entry, ...path));
@@ -126,10 +127,10 @@ function showInSpec(path: Path): string {
   return showPath(path.slice(1));
 }
 
-/** A faulty object does harm only if the collector takes it in. */
-function ifReached(isReached: Maybe, { problem, at }: Outcome): Outcome {
-  if (isReached === false || !problem || !at) return PASS;
-  return isReached ? fail(problem, at) : suspect(problem, at);
+/** A faulty object stops a collector only if the operator takes it for that collector. */
+function ifTaken(isTaken: Maybe, { problem, at }: Outcome): Outcome {
+  if (isTaken === false || !problem || !at) return PASS;
+  return isTaken ? fail(problem, at) : suspect(problem, at);
 }
 
 /** Text that is absent, or a single word, may be a stand-in for the real value. */

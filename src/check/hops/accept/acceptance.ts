@@ -14,15 +14,15 @@ import { fail, flawed, type Outcome, type Problem, SETTLE, suspect, unknown, wor
 import { perIndex } from '../../scrape/cluster-index';
 import type { KnownCollector } from '../../scrape/collectors';
 import { asReadBy, type ScrapeContext } from '../../scrape/scrape-context';
-import { mayReadSecret, readable } from './references';
+import { holdsValue, mayReadSecret } from './references';
 import { RULES } from './rules';
 
-export interface Acceptance {
+interface Acceptance {
   /** Whether the API server and the operator take the job. A bad endpoint drops all the others too. */
   readonly taken: JobOutcomes;
   /** Whether the collector can load the configuration that is made from the job. */
   readonly loaded: JobOutcomes;
-  /** Whether the collector scrapes each endpoint. A bad one harms no other. */
+  /** Whether the collector scrapes each endpoint. A bad endpoint does not affect the others. */
   readonly scraped: JobOutcomes;
   /** Settings that mean something else to this collector. */
   readonly misread: JobOutcomes;
@@ -75,12 +75,12 @@ export function judgeJob(stores: Stores, job: InputJob, collector?: KnownCollect
   for (const { position, at, references } of asReadBy(collector, job).endpoints) {
     for (const reference of references) {
       const named = place(job.source, ...at, ...reference.path);
-      const outcome = worst([readable(stores, reference, named), mayReadSecret(stores, collector, reference, named)]);
+      const outcome = worst([holdsValue(stores, reference, named), mayReadSecret(stores, collector, reference, named)]);
       lists[reference.isReadAtScrape ? 'scraped' : 'taken'].push([position, outcome]);
     }
   }
   // The hop that reaches an annotated object reports its defects.
-  if (job.source.defects.length && job.kind.storedIn === 'object') lists.taken = refusals(job);
+  if (job.source.defects.length && job.kind.storedIn === 'object') lists.taken = schemaDefects(job);
   const { taken, loaded, scraped, misread } = lists;
   if (!taken.length && !loaded.length && !scraped.length && !misread.length) return ACCEPTED;
   return {
@@ -97,7 +97,7 @@ function stageOf(one: Objection): keyof Acceptance {
   return one.cause === 'skipped' ? 'scraped' : 'taken';
 }
 
-function refusals({ source, kind, endpoints }: InputJob): EndpointOutcome[] {
+function schemaDefects({ source, kind, endpoints }: InputJob): EndpointOutcome[] {
   const positions = new Map(endpoints.map(({ at, position }) => [pathAsGiven(source.body, at).join(), position]));
   const depth = endpoints[0]?.at.length;
   return source.defects.map((defect) => {

@@ -18,7 +18,7 @@ import { holdsCertificate, issuance } from '../tls/certificates';
 import { RULES } from './rules';
 
 /** Whether the store that a reference names exists, and has a usable value under the key. `at` is the reference. */
-export function readable(stores: Stores, reference: Reference, at: Place): Outcome {
+export function holdsValue(stores: Stores, reference: Reference, at: Place): Outcome {
   const { name, key, namespace = at.entry.namespace } = reference;
   const field = showPath(reference.path);
   const absent = (what: string) =>
@@ -33,7 +33,7 @@ export function readable(stores: Stores, reference: Reference, at: Place): Outco
   }
   const issued = issuance(stores, store);
   if (issued.status !== 'pass') return issued;
-  const otherKey = namingKey(store, reference, at);
+  const otherKey = correctingKey(store, reference, at);
   if (!store.has(key)) {
     const message = `${field} names key "${key}" of ${store.id}, which has ${store.keys.join(', ') || 'no keys'}`;
     const problem = RULES['reference-missing'](message, 'name a key that it has, or add this one', otherKey);
@@ -56,8 +56,8 @@ const USUAL_KEYS: Readonly<Record<string, readonly string[]>> = {
   password: ['password'],
 };
 
-/** Corrects a reference's key to the one that its store keeps such a value under. */
-function namingKey(store: Store, { path, key }: Reference, at: Place): MaybeRemedy {
+/** Corrects a reference's key to the store's usual key for such a value, or else to a similar one. */
+function correctingKey(store: Store, { path, key }: Reference, at: Place): MaybeRemedy {
   const others = store.keys.filter((one) => one !== key);
   const usual = USUAL_KEYS[`${path.at(-1)}`] ?? [];
   const meant =
@@ -95,7 +95,7 @@ export function mayReadSecret(
   const fix = `grant that with a Role and a RoleBinding in its namespace${readsAll ? ', on all the Secrets there' : ''}`;
   const problem = RULES['secret-forbidden'](message, fix, remedy);
   if (isAllowed === undefined) return unknown(message);
-  // Whoever ships a Secret for a collector that is known to lack the right ships the Role too.
+  // If a preset's collector cannot read Secrets, a chart that ships the Secret should ship the Role too.
   const isShipped = !collector.entry && stores.holding(reference, namespace);
   return (isShipped ? doubtedInPart : lacking)(cluster.isComplete, problem, at);
 }

@@ -25,7 +25,7 @@ export function discover(scrape: ScrapeContext): Outcome {
   const { rights } = collector;
   const watched = WATCHED[discoveryRoleOf(scrape)];
   const ungranted = watched.filter(({ resource }) => resource === 'endpoints' && rights.lacksEndpoints);
-  const namespaces = watchesEverywhere(index)(collector)(watched) ? [] : namespacesThatMatter(scrape);
+  const namespaces = watchesEverywhere(index)(collector)(watched) ? [] : namespacesToWatch(scrape);
   const outcomes = namespaces.map((namespace) =>
     mayWatch(scrape, collector, discoversIn(rights, namespace) ? ungranted : watched, namespace),
   );
@@ -37,7 +37,7 @@ export function discover(scrape: ScrapeContext): Outcome {
   return worst(outcomes);
 }
 
-/** Most collectors may list and watch across the cluster, which spares each of their scrapes the question. */
+/** Most collectors may list and watch across the cluster, so their scrapes need no check for each namespace. */
 const watchesEverywhere = perIndex(({ cluster: { rbac } }) =>
   memoized((collector: KnownCollector) =>
     memoized((watched: readonly WatchedResource[]) =>
@@ -48,7 +48,7 @@ const watchesEverywhere = perIndex(({ cluster: { rbac } }) =>
   ),
 );
 
-/** Why the collector does not call the API server as its own account, or may not. */
+/** The outcome for a collector that cannot call the API server as its own account, or that might not. */
 function tokenObstacle(cluster: Cluster, collector: KnownCollector): Outcome | undefined {
   const { id, entry, installation } = collector;
   const account = apiAccountOf(collector);
@@ -72,10 +72,10 @@ function tokenObstacle(cluster: Cluster, collector: KnownCollector): Outcome | u
 }
 
 /**
- * Each namespace is watched apart from the others, so one that holds no target does no harm. Undefined stands for all
- * namespaces.
+ * The namespaces in which the collector needs rights, where undefined stands for all. Each is watched apart from the
+ * others, so a missing right does no harm in a namespace with no target.
  */
-function namespacesThatMatter({ reach: { namespaces }, routes }: ScrapeContext): readonly (string | undefined)[] {
+function namespacesToWatch({ reach: { namespaces }, routes }: ScrapeContext): readonly (string | undefined)[] {
   if (!namespaces) return [undefined];
   const ofTargets = new Set(routes.map(({ workload }) => workload?.namespace));
   const withTargets = namespaces.filter((namespace) => ofTargets.has(namespace));

@@ -60,10 +60,8 @@ export function isDeployedByOthers({ cluster }: ClusterIndex, { annotations }: E
 }
 
 /**
- * An operator may make what is sought from a custom resource whose name is in the selector, or in the name of
- * the object that holds it.
- *
- * Charts give most objects one name, so this does not hold where the input has the pods themselves.
+ * Gives `unknown` if the selector, or the name of its object, names a custom resource from which an operator may make
+ * the targets. Charts give most objects one name, so the name counts only if no pod in the input meets the selector.
  */
 export function madeFromCustomResource({ cluster, discovery }: ClusterIndex, search: Search): Outcome | undefined {
   const { at, requirements, namespaces } = search;

@@ -13,7 +13,7 @@ import { doubtedInPart, fail, type Outcome, PASS, SETTLE, suspect, unknown, wors
 import type { ClusterIndex } from '../../scrape/cluster-index';
 import type { ScrapeContext } from '../../scrape/scrape-context';
 import { isDeployedByOthers, madeElsewhere, madeFromCustomResource } from './made-elsewhere';
-import { type Nearest, nearestTo, type Search, searchOfJob, searchOfService, strayedTargets } from './near-miss';
+import { type Nearest, nearestTo, type Search, searchOfJob, searchOfService, targetsElsewhere } from './near-miss';
 import { reselectingForJob, reselectingForService } from './remedies';
 import { RULES } from './rules';
 
@@ -65,29 +65,29 @@ function nothingSelected(scrape: ScrapeContext): Outcome {
 function inOtherNamespace(scrape: ScrapeContext, search: Search, searched: string, nearest?: Nearest) {
   const { job, collector } = scrape;
   const isConfined = !!collector?.settings.staysInNamespace && !!job.discovery.namespaces;
-  const strays = strayedTargets(scrape, search, isConfined);
-  if (!strays[0]) return undefined;
-  const { id, namespace } = strays[0];
+  const found = targetsElsewhere(scrape, search, isConfined);
+  if (!found[0]) return undefined;
+  const { id, namespace } = found[0];
   const because = isConfined ? `, because ${collector.id} ignores namespaceSelector` : '';
   const message = `the selector matches ${id}, but the monitor looks in ${searched} only${because}`;
   const wayOut = isConfined ? `move the monitor to ${namespace}` : job.kind.waysOut?.namespaces;
   const text = `add ${namespace} to namespaceSelector.matchNames`;
   const edits = [appended(jobPlace(job, 'namespaces', 'matchNames'), namespace)];
   // The object elsewhere may belong to another copy of the chart, while this copy's Service has the wrong labels.
-  const isOnlyOne = strays.every((other) => other.namespace === namespace) && !nearest?.isNearMiss;
+  const isOnlyOne = found.every((other) => other.namespace === namespace) && !nearest?.isNearMiss;
   const remedy = isOnlyOne && !wayOut && !!namespace && { text, edits, isRedirection: true };
   const problem = RULES['namespace-mismatch'](message, wayOut ?? `${text}, or move the monitor there`, remedy);
   return { ...fail(problem, jobPlace(job, 'namespaces')), meantFor: [id] };
 }
 
-/** A Service with no pods yields no target. That is a fault only if nothing else yields one, or may. */
+/** A Service with no pods yields no target. That is a fault only if no other Service can yield one. */
 function servicesWithoutPods(scrape: ScrapeContext): Outcome[] {
   const { index, endpoint, reach, routes } = scrape;
   const outcomes = reach.services
     .filter((service) => isAskedFor(service, endpoint) && !index.discovery.podsOf(service).workloads.length)
     .map((service) => noPods(scrape, service));
-  const isHarmless = routes.length > 0 || outcomes.some(({ status }) => status === 'unknown');
-  return outcomes.map((one) => (isHarmless && one.status === 'fail' ? { ...PASS, meantFor: one.meantFor } : one));
+  const mayHaveTarget = routes.length > 0 || outcomes.some(({ status }) => status === 'unknown');
+  return outcomes.map((one) => (mayHaveTarget && one.status === 'fail' ? { ...PASS, meantFor: one.meantFor } : one));
 }
 
 function noPods(scrape: ScrapeContext, service: ServiceEntry): Outcome {
@@ -111,7 +111,7 @@ function noSelector(index: ClusterIndex, service: ServiceEntry, reason: string):
   }
   const fix = 'give it a selector that matches the pods, and the type ClusterIP';
   const problem = RULES['service-without-pods'](`the Service ${reason}, so it has no endpoints`, fix);
-  // A Service that our constructs adopted is meant for pods of the app, so those need no further monitor.
+  // A Service that our constructs adopted was meant for the pods with its ports, so they get no warning of their own.
   const pods = isAdopted ? discovery.workloads.in(service.namespace).items : [];
   const names = new Set(service.body.spec?.ports?.map(({ targetPort }) => targetPort));
   const meant = pods.filter((workload) => declaredPorts(workload).some(({ name }) => name && names.has(name)));
@@ -128,7 +128,7 @@ function wrongSelector(index: ClusterIndex, search: Search, sought: string, near
     const fix = `make ${showRequirements(nearest.unmet)} agree with the labels of ${nearest.id}${nearest.hint}`;
     return { ...fail(raise(message, fix, remedy), at), meantFor: [nearest.id] };
   }
-  // An object that is the nearest and no near miss may be something else altogether.
+  // The nearest object is no near miss, so it may have nothing to do with the selector.
   const fix = `correct the selector, or deploy ${search.isOfService ? 'the pods' : 'what it selects'}`;
   const problem = raise(message, fix, remedy);
   return madeFromCustomResource(index, search) ?? doubtedInPart(index.cluster.isComplete, problem, at);

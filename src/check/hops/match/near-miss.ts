@@ -22,7 +22,7 @@ export interface Search {
   readonly at: Place;
   readonly requirements: readonly Requirement[];
   readonly via: 'pods' | 'services';
-  /** Undefined stands for all. */
+  /** Undefined stands for all namespaces. */
   readonly namespaces?: readonly string[];
   readonly isOfService?: boolean;
   /** Whether an object has the port that is asked for, and nothing else already scrapes it. */
@@ -76,20 +76,20 @@ function scopesOf({ discovery }: ClusterIndex, via: Search['via'], namespaces?: 
   return (namespaces?.map((namespace) => selectable.in(namespace)) ?? [selectable.all]) as LabelIndex<Selectable>[];
 }
 
-/** The results of `strayedTargets`, since copies of one chart in many namespaces all ask the same question. */
-const straysOf = perIndex(() => new Map<string, Selectable[]>());
+/** The results of `targetsElsewhere`, since copies of one chart in many namespaces all ask the same question. */
+const foundElsewhere = perIndex(() => new Map<string, Selectable[]>());
 
 /**
  * What the job's selector would reach in namespaces where it does not look. `isConfined` says that the job asks to
  * look elsewhere, and its collector ignores that.
  */
-export function strayedTargets({ index, endpoint }: ScrapeContext, search: Search, isConfined: boolean): Selectable[] {
+export function targetsElsewhere({ index, endpoint }: ScrapeContext, search: Search, isConfined: boolean) {
   const { requirements, via, at, isAvailable } = search;
   if (!requirements.some(({ operator }) => operator === 'In')) return [];
-  // A confined job itself claims what it asks for, so it cannot share an answer with its copies.
+  // A confined job counts as scraping the targets that it asks for, so its copies would get a different answer.
   const question = JSON.stringify([via, requirements, endpoint.port, isConfined && at.entry.id]);
   const find = () => gather(scopesOf(index, via), (scope) => matching(scope, requirements)).filter(isAvailable);
-  return cached(straysOf(index), question, find);
+  return cached(foundElsewhere(index), question, find);
 }
 
 /** The object that comes closest to a selector. */
@@ -98,20 +98,20 @@ export type Nearest = NonNullable<ReturnType<typeof nearestTo>>;
 export function nearestTo(index: ClusterIndex, search: Search) {
   const { requirements, via, namespaces, isOfService, wouldJoin } = search;
   const scopes = scopesOf(index, via, namespaces);
-  const comparisons = gather(scopes, (scope) => neighbours(scope, requirements))
+  const comparisons = gather(scopes, (scope) => worthComparing(scope, requirements))
     .map((item) => compare(index, search, item))
     .sort((a, b) => b.score - a.score || (a.id < b.id ? -1 : 1));
   const [best] = comparisons;
   if (!best) return undefined;
 
   const others = comparisons.filter(({ id }) => id !== best.id);
-  // A Service may be waiting for its pods, and has other clients that must not be sent to the wrong ones.
-  const isWhole = index.cluster.isComplete && !isOfService;
-  const isOnlyRelative = best.isAvailable && best.isPartlyMet && others.every(({ isAvailable }) => !isAvailable);
+  // A Service's selector is corrected only for a near miss, since its other clients must not reach the wrong pods.
+  const mayGuess = index.cluster.isComplete && !isOfService;
+  const isOnlyCandidate = best.isAvailable && best.isPartlyMet && others.every(({ isAvailable }) => !isAvailable);
   return {
     ...best,
-    /** Whether a fix may select this object: no other is as near, or in a whole cluster, no other would do. */
-    isClear: best.isNearMiss ? others.every(({ score }) => score < best.score) : isWhole && isOnlyRelative,
+    /** Whether a fix may select this object: no other is as near, or it is the whole cluster's only candidate. */
+    isClear: best.isNearMiss ? others.every(({ score }) => score < best.score) : mayGuess && isOnlyCandidate,
     /** The other objects that a corrected selector would bring into the scrape. */
     othersSelectedBy: (corrected: readonly Requirement[]) =>
       gather(scopes, (scope) => matching(scope, corrected)).filter((item) => item.id !== best.id && wouldJoin(item)),
@@ -125,7 +125,7 @@ const MAX_COMPARED = 64;
  * The objects worth comparing with a selector. In a large scope, those are the ones with a rare label that the selector
  * asks for.
  */
-function neighbours<T>(scope: LabelIndex<T>, requirements: readonly Requirement[]): readonly T[] {
+function worthComparing<T>(scope: LabelIndex<T>, requirements: readonly Requirement[]): readonly T[] {
   if (scope.items.length <= MAX_COMPARED) return scope.items;
   const groups = requirements.map(({ key, operator, values }) => (operator === 'In' ? scope.having(key, values) : []));
   return unique(groups.filter((group) => group.length <= MAX_COMPARED).flat());
@@ -136,11 +136,11 @@ function compare(index: ClusterIndex, search: Search, item: Selectable) {
   const { id, labels } = item;
   const unmet = requirements.filter((requirement) => !meets(requirement, labels));
   const isMistaken = labelsMistakenFor(index, item).some((other) => meetsAll(unmet, other));
-  const isSlip = isMistaken || unmet.every((requirement) => isMisspelt(requirement, labels));
+  const isMixUp = isMistaken || unmet.every((requirement) => isMisspelt(requirement, labels));
   const isNamesake = (isService(item) ? item : item.entry).name === at.entry.name;
   const isOneTooMany = unmet.length === 1 && requirements.some((r) => r.operator === 'In' && meets(r, labels));
   const isAvailable = search.isAvailable(item);
-  const isNearMiss = isAvailable && (isSlip || isNamesake || isOneTooMany);
+  const isNearMiss = isAvailable && (isMixUp || isNamesake || isOneTooMany);
   const isForMetrics = isNearMiss && SAYS_METRICS.test(id.slice(id.lastIndexOf('/')));
   const read = isService(item) ? "the Service's own labels, not its pods'" : "the pods' labels, not their owner's";
   return {
@@ -150,7 +150,7 @@ function compare(index: ClusterIndex, search: Search, item: Selectable) {
     isAvailable,
     isPartlyMet: unmet.length < requirements.length,
     /** Whether the selector is misspelt, or has the labels of the wrong object. */
-    isSlip,
+    isMixUp,
     /** Whether the input shows that this is what the selector was meant for. */
     isNearMiss,
     /** A clause to end a message with, where the selector has the labels of the wrong object. */

@@ -32,17 +32,17 @@ export function reselectingForJob(job: InputJob, nearest: Nearest): MaybeRemedy 
   return { text, edits: [appended(values, value)], isRedirection: true };
 }
 
-/** An app's Service may be meant for pods that are deployed apart, such as the next version's, and carries its traffic. */
+/** An app's Service carries its traffic, and may be meant for pods outside the input, so it needs further evidence. */
 export function reselectingForService(service: ServiceEntry, nearest: Nearest, isComplete: boolean): MaybeRemedy {
   const { selector = {}, ports = [] } = service.body.spec ?? {};
   const isForMetrics = NAMES_METRICS.test(service.name) || ports.every(({ name = '' }) => NAMES_METRICS.test(name));
-  const isPlain = isComplete || isForMetrics || nearest.isSlip;
+  const isPlain = isComplete || isForMetrics || nearest.isMixUp;
   return isPlain && reselecting(place(service, 'spec', 'selector'), selector, nearest);
 }
 
 /**
- * `at` is the selector's map of labels. The remedy keeps those that it can, and adds any that are needed to leave other
- * objects out.
+ * Rewrites the selector's map of labels, which is at `at`, to select the nearest object. It keeps the labels that it
+ * can, and adds any that are needed to leave other objects out.
  */
 function reselecting(at: Place, asked: Labels, nearest: Nearest, expressions: Requirement[] = []): MaybeRemedy {
   const othersOf = (matchLabels: Labels) =>

@@ -59,7 +59,7 @@ function admit(scrape: ScrapeContext, target: PodTarget): Passage | undefined {
   const dataplane = dataplaneOfWorkload(cluster, workload);
   const hasPolicies = meshPolicies.authentications.has(workload) || meshPolicies.authorizations.has(workload);
   if (dataplane === 'none' || (!dataplane && !hasPolicies)) return undefined;
-  if (dataplane !== 'ambient' && isLeftAlone(workload.annotations, target.port)) return undefined;
+  if (dataplane !== 'ambient' && bypassesSidecar(workload.annotations, target.port)) return undefined;
 
   const strictness = strictnessOf(meshPolicies.authentications.get(workload) ?? [], workload, target.port);
   const mayBeStrict = strictness.isStrict !== false || (!strictness.at && !cluster.isComplete);
@@ -67,7 +67,7 @@ function admit(scrape: ScrapeContext, target: PodTarget): Passage | undefined {
     const reason = `the Istio proxy of ${workload.id} takes the scrape only if its client certificate is the mesh's`;
     return { outcome: unknown(reason), meshRole: 'ends-tls' };
   }
-  const outcome = decide(scrape, target, strictness, dataplane);
+  const outcome = applyPolicies(scrape, target, strictness, dataplane);
   const endsTls = target.scheme === 'https' && strictness.isStrict && outcome.problem;
   const meshRole = endsTls ? 'ends-tls' : undefined;
   if (dataplane || outcome.status === 'pass') return { outcome, meshRole };
@@ -76,7 +76,7 @@ function admit(scrape: ScrapeContext, target: PodTarget): Passage | undefined {
 }
 
 /** A collector's own sidecar does not help, since it does no mutual TLS to a pod's address. Ambient mode does. */
-function decide(scrape: ScrapeContext, target: PodTarget, { isStrict, at }: Strictness, dataplane: Dataplane): Outcome {
+function applyPolicies(scrape: ScrapeContext, target: PodTarget, { isStrict, at }: Strictness, dataplane: Dataplane) {
   const { index, collector } = scrape;
   const { cluster } = index;
   const { workload } = target.route;
@@ -88,10 +88,11 @@ function decide(scrape: ScrapeContext, target: PodTarget, { isStrict, at }: Stri
     const problem = refusedBy('Istio', target, 'STRICT mode wants mutual TLS', fix);
     return ofCollector ? doubtedInPart(cluster.isComplete, problem, at) : suspect(problem, at);
   }
-  const authorized = (isPlain: boolean) => authorize(scrape, target, attributesOf(scrape, target, dataplane, isPlain));
-  const outcome = authorized(!!ofCollector && ofCollector !== 'ambient');
+  const attributes = attributesOf(scrape, target, dataplane);
+  const anonymous = { ...attributes, ...NO_IDENTITY };
+  const outcome = authorize(scrape, target, ofCollector && ofCollector !== 'ambient' ? anonymous : attributes);
   // A collector of which nothing is known is most likely outside the mesh.
-  const likely = !ofCollector && outcome.status === 'unknown' ? authorized(true) : undefined;
+  const likely = !ofCollector && outcome.status === 'unknown' ? authorize(scrape, target, anonymous) : undefined;
   if (likely?.problem) return asWarning(likely);
   const assumption = `no Istio policy outside the input refuses the scrape of ${workload.id}`;
   return outcome === PASS && !cluster.isComplete ? assuming(PASS, [assumption]) : outcome;
@@ -113,8 +114,8 @@ function dataplaneOf({ namespace, namespaceLabels, podLabels, hostNetwork }: Par
   return namespaceLabels.isPartial && !isRefused ? undefined : 'none';
 }
 
-/** Whether the sidecar is told not to take the port. */
-function isLeftAlone(annotations: Labels, port: number): boolean {
+/** Whether the pod's annotations keep the port's traffic away from the sidecar. */
+function bypassesSidecar(annotations: Labels, port: number): boolean {
   const [included = '*', excluded] = ['include', 'exclude'].map((verb) =>
     own(annotations, `traffic.sidecar.istio.io/${verb}InboundPorts`),
   );
@@ -127,7 +128,7 @@ interface Strictness {
   readonly at?: Place;
 }
 
-/** The port's mode wins, then the workload's, the namespace's and the mesh's. */
+/** The mTLS mode of the port wins, then that of the workload, the namespace and the mesh. */
 function strictnessOf(all: readonly PeerAuthentication[], { namespace }: Workload, port: number): Strictness {
   const hasSelector = ({ body }: PeerAuthentication) => Object.keys(body.spec?.selector?.matchLabels ?? {}).length > 0;
   const ofWorkload = all.filter((one) => one.namespace === namespace && hasSelector(one));
@@ -151,6 +152,9 @@ function strictnessOf(all: readonly PeerAuthentication[], { namespace }: Workloa
 /** The value that the scrape has for each field of a rule: empty where it has none, and absent where that is unknown. */
 type Attributes = Readonly<Record<string, string | undefined>>;
 
+/** The attributes of a client that has no identity in the mesh. */
+const NO_IDENTITY: Attributes = { principals: '', namespaces: '', serviceaccounts: '' };
+
 /** CUSTOM policies come first, then DENY. Once any ALLOW policy selects the pod, one of them must match. */
 function authorize({ index, collector }: ScrapeContext, target: PodTarget, attributes: Attributes): Outcome {
   const policies = meshPoliciesOf(index).authorizations.get(target.route.workload) ?? [];
@@ -172,21 +176,16 @@ function authorize({ index, collector }: ScrapeContext, target: PodTarget, attri
     return doubtedInPart(index.cluster.isComplete, problem, place(allowing, 'spec', 'rules'));
   }
   const mayRefuse = [...having('CUSTOM'), ...having('DENY')].find((one) => matches(one) !== false);
-  const open = mayRefuse ?? (isAllowed ? undefined : allowing);
-  if (!open) return PASS;
-  const reason = `whether ${open.id} lets the scrape through depends on what the input does not show`;
+  const undecided = mayRefuse ?? (isAllowed ? undefined : allowing);
+  if (!undecided) return PASS;
+  const reason = `whether ${undecided.id} lets the scrape through depends on what the input does not show`;
   return unknown(reason, collector ? undefined : SETTLE.collector);
 }
 
-/** `isPlain` says that the collector comes with no identity in the mesh. */
-function attributesOf({ endpoint }: ScrapeContext, target: PodTarget, dataplane: Dataplane, isPlain: boolean) {
-  const identity = isPlain ? '' : undefined;
+function attributesOf({ endpoint }: ScrapeContext, target: PodTarget, dataplane: Dataplane): Attributes {
   // A sidecar reads HTTP, and the node's proxy of ambient mode does not.
   const isHttp = dataplane === 'sidecar' && target.scheme === 'http';
   return {
-    principals: identity,
-    namespaces: identity,
-    serviceaccounts: identity,
     ports: `${target.port}`,
     requestprincipals: isHttp && !endpoint.credentials ? '' : undefined,
     methods: isHttp ? 'GET' : undefined,

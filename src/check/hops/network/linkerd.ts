@@ -20,12 +20,12 @@ export const linkerd: Mesh = {
   proxyNames: /linkerd-(proxy|admin)|\b4191\b/,
   covers: isMeshed,
   admit(scrape, target) {
-    const outcome = obstacle(scrape, target);
+    const outcome = applyPolicy(scrape, target);
     return outcome && { outcome };
   },
 };
 
-function obstacle({ index, collector }: ScrapeContext, target: PodTarget): Outcome | undefined {
+function applyPolicy({ index, collector }: ScrapeContext, target: PodTarget): Outcome | undefined {
   const { cluster } = index;
   const { workload } = target.route;
   const policy = policyOn(index, target);
@@ -48,7 +48,7 @@ function obstacle({ index, collector }: ScrapeContext, target: PodTarget): Outco
   return doubtedInPart(cluster.isComplete && !!collector.entry, problem, at);
 }
 
-/** A Server on the port wins over the default of the pod, and of its namespace. */
+/** The policy of a Server on the port, or else the default policy of the pod or of its namespace. */
 function policyOn(index: ClusterIndex, { route: { workload }, port }: PodTarget) {
   const { cluster } = index;
   const isPort = (asked: unknown) =>

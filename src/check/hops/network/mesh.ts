@@ -23,7 +23,7 @@ export interface Mesh {
   covers(cluster: Cluster, workload: Workload): Maybe;
   /** Whether it points a covered pod's `prometheus.io` annotations at its proxy. */
   mergesMetrics?(workload: Workload): boolean;
-  /** Undefined where the mesh has no say in the scrape. */
+  /** Gives undefined if the mesh does not affect the scrape. */
   admit(scrape: ScrapeContext, target: PodTarget): Passage | undefined;
 }
 
@@ -35,7 +35,7 @@ export interface Passage {
    *
    * - `ends-tls`: it may answer the TLS handshake, so the program's own scheme says nothing.
    * - `is-target`: the port is the proxy's own.
-   * - `fetches-metrics`: it is scraped in place of the program, whatever the policies and the program do.
+   * - `fetches-metrics`: it is scraped in place of the program, so no policy or setting of the program matters.
    */
   readonly meshRole?: 'ends-tls' | 'is-target' | 'fetches-metrics';
 }

@@ -23,7 +23,7 @@ import { RULES } from './rules';
 export function network(scrape: ScrapeContext, target: PodTarget): Passage {
   const { index, job, collector } = scrape;
   const { workload } = target.route;
-  // Injection rewrites the pod's annotations, and that scrape is up whatever the policies and the program do.
+  // Injection points the pod's annotations at the proxy, which is up whatever the policies and the program do.
   if (job.pods && MESHES.some((mesh) => mesh.mergesMetrics?.(workload) && mesh.covers(index.cluster, workload))) {
     const reason = `the mesh points the annotations of ${workload.id} at its proxy, which fetches the metrics itself`;
     return { outcome: unknown(reason), meshRole: 'fetches-metrics' };
@@ -40,7 +40,7 @@ export function network(scrape: ScrapeContext, target: PodTarget): Passage {
   return passage ? { ...passage, outcome: worst([outcome, passage.outcome]) } : { outcome };
 }
 
-/** `applied` holds the policies on one end, all for one direction. */
+/** Whether the ingress policies on the target, or the egress policies on the collector, let the scrape through. */
 function letThrough(scrape: ScrapeContext, target: PodTarget, applied: readonly AppliedPolicies[], farEnd?: Party) {
   const destination = { port: target.port, declared: declaredPorts(target.route.workload) };
   const covers = ({ group }: AppliedPolicies) => group.covers(destination, farEnd);
@@ -94,7 +94,7 @@ function undecided({ index, collector }: ScrapeContext, { group }: AppliedPolici
 /**
  * Adds a new policy, since a rule in the one that isolates the pods would open all the other pods that it selects.
  *
- * It selects no pod that is not isolated already, and so closes nothing.
+ * The new policy selects only pods that are isolated already, and so closes nothing.
  */
 function admitting(isolating: Policy, collector: KnownCollector, workload: Workload, port: number): MaybeRemedy {
   const { entry, direction, podSelector } = isolating;
@@ -132,7 +132,7 @@ function lastingLabelsOf({ entry, labels }: Workload): Labels {
 
 const MESHES: readonly Mesh[] = [istio, linkerd];
 
-/** What the pod's mesh makes of the scrape, if it has a say. */
+/** What the pod's mesh makes of the scrape, if a mesh affects it. */
 function meshPassage(scrape: ScrapeContext, target: PodTarget): Passage | undefined {
   const { authentications, authorizations, servers } = meshPoliciesOf(scrape.index);
   const { workload } = target.route;

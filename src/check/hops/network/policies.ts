@@ -21,10 +21,10 @@ import { fromCiliumPolicy, fromNetworkPolicy, type Policy } from './policy';
 
 const CILIUM_KINDS = ['CiliumNetworkPolicy', 'CiliumClusterwideNetworkPolicy'] as const;
 
-/** So few peers are cheaper to test one by one than to index. */
+/** Up to this many peers, testing each one is cheaper than building an index. */
 const FEW_PEERS = 8;
 
-/** The policies of one namespace that do the same to the same pods, in one direction. Their rules add up. */
+/** The policies of one namespace with the same pods, direction and effect. Their rules add up. */
 class PolicyGroup {
   readonly first: Policy;
   readonly mayReachApiServer: boolean;
@@ -47,7 +47,7 @@ class PolicyGroup {
     return this.index.admits(to, party);
   }
 
-  /** Undefined where the policies are sure not to apply to a pod. `isSelected` says whether its labels match. */
+  /** Gives undefined if the policies are sure not to apply to a pod. `isSelected` says whether its labels match. */
   appliedTo({ namespace, namespaceLabels, hostNetwork }: Party, isSelected: Maybe): AppliedPolicies | undefined {
     const { entry, namespaceSelector: selector, isInDoubt } = this.first;
     const isInScope = selector ? selects(selector, namespaceLabels) : sameNamespace(entry.namespace, namespace);

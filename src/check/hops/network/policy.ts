@@ -15,8 +15,8 @@ export interface Policy {
   readonly entry: Entry;
   readonly direction: Direction;
   /**
-   * `isolate` closes the pods to all that no rule of any policy admits. `allow` only adds rules, and `deny` beats every
-   * rule.
+   * `isolate` closes the pods to any traffic that no rule of any policy admits. `allow` only adds rules, and `deny`
+   * overrides every rule that allows.
    */
   readonly effect: 'isolate' | 'allow' | 'deny';
   readonly podSelector?: LabelSelector;
@@ -44,7 +44,7 @@ export function fromNetworkPolicy(entry: Entry<{ spec?: NetworkPolicySpec }>): P
 
 const NAMESPACE_KEY = /^io\.(?:kubernetes\.pod\.namespace$|cilium\.k8s\.namespace\.labels\.(.+))/;
 /** Labels that Cilium itself gives an endpoint, such as its account and its cluster. */
-const OWN_KEY = /^io\.cilium\./;
+const CILIUM_KEY = /^io\.cilium\./;
 
 /** A peer that may or may not be the far end, as a block of addresses is. */
 const UNDECIDED: Peer = { ipBlock: { cidr: '' } };
@@ -65,7 +65,7 @@ function ciliumPoliciesOf(entry: Entry, spec: CiliumSpec, direction: Direction):
   const key = direction === 'Ingress' ? 'ingress' : 'egress';
   const [allowed = [], denied = []] = [spec[key], spec[`${key}Deny`]];
   if (!allowed.length && !denied.length) return [];
-  const { podSelector, namespaceSelector, isInDoubt } = selectionOf(spec.endpointSelector, isClusterWide);
+  const { podSelector, namespaceSelector, isInDoubt } = splitSelector(spec.endpointSelector, isClusterWide);
   const policyOf = (effect: Policy['effect'], traffic: readonly CiliumTraffic[]): Policy => ({
     entry,
     direction,
@@ -86,10 +86,10 @@ function isForDns(toPorts: CiliumTraffic['toPorts']): boolean {
 }
 
 /**
- * Splits a selector of Cilium, which holds the labels of both the pod and its namespace. With no label of a namespace,
- * it means the policy's own.
+ * Splits a selector of Cilium, which holds the labels of both the pod and its namespace. A selector with no label of a
+ * namespace means the policy's own namespace.
  */
-function selectionOf(selector: LabelSelector | undefined, isClusterWide: boolean) {
+function splitSelector(selector: LabelSelector | undefined, isClusterWide: boolean) {
   const [ofPod, ofNamespace]: [Requirement[], Requirement[]] = [[], []];
   let isInDoubt = false;
   for (const requirement of requirementsOf(selector)) {
@@ -97,7 +97,7 @@ function selectionOf(selector: LabelSelector | undefined, isClusterWide: boolean
     const [isOfNamespace, label = NAMESPACE_NAME] = NAMESPACE_KEY.exec(key) ?? [];
     if (isOfNamespace) ofNamespace.push({ ...requirement, key: label });
     else if (key.startsWith('reserved:')) ofNamespace.push(...(meets(requirement, {}) ? [] : [NO_NAMESPACE]));
-    else if (OWN_KEY.test(key)) isInDoubt = true;
+    else if (CILIUM_KEY.test(key)) isInDoubt = true;
     else ofPod.push({ ...requirement, key });
   }
   const asSelector = (matchExpressions: Requirement[]) => ({ matchExpressions }) as LabelSelector;
@@ -113,7 +113,7 @@ function ciliumRulesOf(traffic: CiliumTraffic, isClusterWide: boolean): TrafficR
   const isEveryone = [ends.fromEntities, ends.toEntities].some((entities) => entities?.includes('all'));
   const admitted = isEveryone ? undefined : peers;
   return (toPorts.length ? toPorts : [{}]).map(({ ports, rules }) => {
-    // What a rule on requests or on identities makes of the scrape is not worked out.
+    // Rules on HTTP requests and on mutual authentication are not evaluated, so their peers stay undecided.
     const isConditional = Object.keys(rules ?? {}).length > 0 || authentication?.mode === 'required';
     return { ports: ports?.map(asPolicyPort), peers: isConditional ? [UNDECIDED] : admitted };
   });
@@ -123,7 +123,7 @@ function peersOf(ends: CiliumTraffic, isClusterWide: boolean): Peer[] {
   const { fromEndpoints, toEndpoints, fromEntities, toEntities, toServices, ...outside } = ends;
   return [
     ...(fromEndpoints ?? toEndpoints ?? []).map((selector) => {
-      const { isInDoubt, ...peer } = selectionOf(selector, isClusterWide);
+      const { isInDoubt, ...peer } = splitSelector(selector, isClusterWide);
       return isInDoubt ? UNDECIDED : peer;
     }),
     ...(fromEntities ?? toEntities ?? []).map((entity) => (entity === 'cluster' ? { namespaceSelector: {} } : NO_POD)),

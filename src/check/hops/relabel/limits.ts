@@ -31,23 +31,21 @@ interface Limit {
   readonly at: Place;
 }
 
-/** The Go client's own collectors give at least this much. */
+/** The least that a Go program exports, through the default collectors of its Prometheus client. */
 const GO = { samples: 30, nameLength: 30, bytes: 2048 };
 
 export function withinLimits(scrape: ScrapeContext, targets: readonly Target[]): Outcome {
   const outcomes = LIMIT_NAMES.map((name) => {
     const limit = limitOf(scrape, name);
     if (!limit) return PASS;
-    if (name === 'targetLimit') return fewEnough(scrape, targets, limit);
-    const outcome = worst(targets.map((target) => smallEnough(scrape, target, name, limit)));
+    if (name === 'targetLimit') return withinTargetLimit(scrape, targets, limit);
+    const outcome = worst(targets.map((target) => withinSizeLimit(scrape, target, name, limit)));
     return assuming(outcome, [`the endpoint stays within ${limit.field}`]);
   });
   return worst(outcomes);
 }
 
-/**
- * A limit of 0 on a job is no limit of its own, so the collector's default applies. The collector's cap bounds either.
- */
+/** The job's limit, or the collector's default if the job's is 0. The collector's cap bounds either. */
 function limitOf(scrape: ScrapeContext, name: LimitName): Limit | undefined {
   const { job, endpoint, collector } = scrape;
   if ((name === 'sampleLimit' || name === 'bodySizeLimit') && limitValue(endpoint[name]) > 0)
@@ -62,7 +60,7 @@ function limitOf(scrape: ScrapeContext, name: LimitName): Limit | undefined {
   return limit && (!most || limit.value <= most.value) ? limit : most;
 }
 
-function fewEnough(scrape: ScrapeContext, targets: readonly Target[], limit: Limit): Outcome {
+function withinTargetLimit(scrape: ScrapeContext, targets: readonly Target[], limit: Limit): Outcome {
   // Prometheus merges targets that have one URL and the same labels.
   const identity = (target: Target) => JSON.stringify([target.port, target.path, ...seriesLabels(scrape, target)]);
   const distinct = new Map(targets.map((target) => [target.discovered.workload.id + identity(target), target]));
@@ -75,15 +73,15 @@ function tooLow({ field, value, at }: Limit, need: string): Outcome {
   return fail(RULES['limit-too-low'](message, `raise ${field}`), at);
 }
 
-function smallEnough(scrape: ScrapeContext, target: Target, kind: SizeLimitName, limit: Limit): Outcome {
-  const { any, go = any } = needsOf(scrape, target)[kind];
+function withinSizeLimit(scrape: ScrapeContext, target: Target, name: SizeLimitName, limit: Limit): Outcome {
+  const { any, go = any } = needsOf(scrape, target)[name];
   const isFiltered = rulesIn(scrape, 'seriesRules').length > 0;
-  if (limit.value >= go || (isFiltered && kind === 'sampleLimit')) return PASS;
+  if (limit.value >= go || (isFiltered && name === 'sampleLimit')) return PASS;
 
   const need = limit.value < any ? `the target's own labels need ${any}` : `a Go program needs ${go} or more`;
   const listeners = listenersOf(scrape.index.containers.of(target.discovered.workload));
   const isGo = listeners.some(({ port, dialect }) => port === target.port && dialect?.hasGoMetrics);
-  const isSure = (limit.value < any || isGo) && (!isFiltered || kind === 'bodySizeLimit');
+  const isSure = (limit.value < any || isGo) && (!isFiltered || name === 'bodySizeLimit');
   return isSure ? tooLow(limit, need) : asWarning(tooLow(limit, need));
 }
 

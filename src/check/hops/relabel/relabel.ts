@@ -35,6 +35,7 @@ export interface Drop {
   readonly isSharded?: boolean;
 }
 
+/** A route that relabeling keeps, or may keep. */
 export interface Survivor {
   readonly target: Target;
   readonly outcome: Outcome;

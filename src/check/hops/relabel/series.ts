@@ -11,6 +11,7 @@ import { RULES } from './rules';
 
 /** The only reserved labels that a series can have. Those of discovery are gone once the target is made. */
 const RESERVED_OF_SERIES = ['__name__', '__type__', '__unit__'];
+/** `WORDS` matches a regex that only lists values, such as `(up|go_.*)`. */
 const WORD = String.raw`(?:[\w:-]|\\[-.])+(?:\.[*+])?`;
 const WORDS = new RegExp(String.raw`^\^?(?:\((?:\?:)?(${WORD}(?:\|${WORD})*)\)|(${WORD}(?:\|${WORD})*))\$?$`);
 /** Trying more values than this would cost more than it finds. */
@@ -30,7 +31,7 @@ export function nameDeletion(all: readonly RelabelRule[]): number | undefined {
   return position < 0 || all.slice(position).some(mayRename) ? undefined : position;
 }
 
-/** A series with labels and no name fails the scrape. One with no label at all is dropped. */
+/** A series with labels and no name fails the scrape, whereas a series with no label at all is only dropped. */
 export function keepsNames(scrape: ScrapeContext): Outcome {
   const all = rulesIn(scrape, 'seriesRules');
   const position = nameDeletion(all);
@@ -64,10 +65,7 @@ export function dropOfAll(all: readonly RelabelRule[], fixed: ReadonlyMap<string
   return undefined;
 }
 
-/**
- * The values that a `keep` rule lists, each whole or with a placeholder for its end. Empty if its regex is no such
- * list.
- */
+/** The values of a `keep` rule whose regex is a plain list, with a placeholder for any `.*` that ends one. */
 function valuesKeptBy(rule: RelabelRule): string[] {
   const [, grouped, bare] = (actionOf(rule) === 'keep' && !rule.isForeign && WORDS.exec(rule.regex ?? '')) || [];
   const words = (grouped ?? bare)?.split('|') ?? [];
@@ -76,6 +74,7 @@ function valuesKeptBy(rule: RelabelRule): string[] {
 
 interface Filter {
   readonly rule: RelabelRule;
+  /** The rule's source labels, joined by commas. */
   readonly labels?: string;
   /** The values that a `keep` rule lists, if its regex is a plain list. */
   readonly listed?: readonly string[];
@@ -89,7 +88,7 @@ export interface SeriesSelection {
   readonly opaque: string;
 }
 
-export function selectionOf({ seriesRules = [], params }: JobEndpoint): SeriesSelection {
+export function seriesKeptBy({ seriesRules = [], params }: JobEndpoint): SeriesSelection {
   const filters = seriesRules
     .filter((rule) => /^(keep|drop)/.test(actionOf(rule)))
     .map((rule) => ({ rule, labels: rule.sourceLabels?.join(), listed: listedBy(rule) }));
@@ -104,7 +103,7 @@ function listedBy(rule: RelabelRule): string[] | undefined {
 
 /** The namespaces whose series alone the endpoint keeps. */
 export function tenantsOf(endpoint: JobEndpoint): string[] {
-  return selectionOf(endpoint).filters.flatMap(({ labels = '', listed = [] }) =>
+  return seriesKeptBy(endpoint).filters.flatMap(({ labels = '', listed = [] }) =>
     /^(exported_)?namespace$/.test(labels) ? listed : [],
   );
 }
@@ -148,11 +147,11 @@ function overlap(a: SeriesSelection, b: SeriesSelection): boolean {
 /** Whether every value that one of `keeping` lists is dropped by `others`. */
 function excludes(keeping: readonly Filter[], others: readonly Filter[]): boolean {
   return keeping.some(({ labels, listed }) =>
-    listed?.every((value) => others.some((other) => other.labels === labels && drops(other, value))),
+    listed?.every((value) => others.some((other) => other.labels === labels && dropsValue(other, value))),
   );
 }
 
-function drops({ rule, listed }: Filter, value: string): boolean {
+function dropsValue({ rule, listed }: Filter, value: string): boolean {
   if (listed) return !listed.includes(value);
   return regexOf(rule).test(value) === (actionOf(rule) === 'drop');
 }

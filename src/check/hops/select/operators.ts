@@ -10,8 +10,8 @@ import { type ClusterIndex, perIndex } from '../../scrape/cluster-index';
 import type { KnownCollector } from '../../scrape/collectors';
 import { RULES } from './rules';
 
-const OWN_FLAG = /^--?(prometheus-config-reloader|prometheus-instance-namespaces|kubelet-service)(=|$)/;
-const OWN_IMAGE = /(^|\/)prometheus-operator([:@]|$)/;
+const OPERATOR_FLAG = /^--?(prometheus-config-reloader|prometheus-instance-namespaces|kubelet-service)(=|$)/;
+const OPERATOR_IMAGE = /(^|\/)prometheus-operator([:@]|$)/;
 const CONTROLLER_ID = 'operator.prometheus.io/controller-id';
 
 const operatorsOf = perIndex(({ workloads, containers: readings }) =>
@@ -50,7 +50,7 @@ export function operatorWatches(index: ClusterIndex, collector: KnownCollector, 
 }
 
 function isOperator({ image = '', command = [], args = [] }: Container): boolean {
-  return OWN_IMAGE.test(image) || [command, args].some((words) => words.some((word) => OWN_FLAG.test(word)));
+  return OPERATOR_IMAGE.test(image) || [command, args].some((words) => words.some((word) => OPERATOR_FLAG.test(word)));
 }
 
 /** The values of a flag that takes a list, and adds to it each time that it is given. */

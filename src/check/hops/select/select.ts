@@ -26,8 +26,8 @@ export function select(scrape: ScrapeContext): Outcome {
   if (isSelected === false) return fail(whyNotSelected(scrape, collector), labelsPlace(job));
   const idleReason = collector.installation?.idleReason;
   if (idleReason) return unknown(`${collector.id} ${idleReason}`);
-  const seen = operatorWatches(index, collector, job.source.namespace);
-  if (seen.status !== 'pass') return seen;
+  const watched = operatorWatches(index, collector, job.source.namespace);
+  if (watched.status !== 'pass') return watched;
   const outcome = isSelected ? PASS : dependsOnNamespace(job, collector);
   return wrongPreset(job, collector) ?? assuming(outcome, assumptionsOn(job, collector));
 }
@@ -85,9 +85,9 @@ function nobodySelects(scrape: ScrapeContext): Outcome {
     return { ...lacking(isComplete, problem, place(job.source)), settle: SETTLE.collector };
   }
   const problem = whyNotSelected(scrape, closest, known.filter(({ reads }) => reads[job.kind.id]).length > 1);
-  if (isSpare(scrape))
+  if (isForOtherStack(scrape))
     return unknown(`${problem.message}, and another monitor reaches the same pods`, SETTLE.collector);
-  // A collector that is described by hand may well be that vendor's.
+  // A custom collector may belong to the vendor of the job's kind, and so read that kind after all.
   const isSure = (isComplete || areNamed) && !(isOfVendor(job) && known.some(({ isCustom }) => isCustom));
   return isSure ? fail(problem, labelsPlace(job)) : suspect(problem, labelsPlace(job), SETTLE.collector);
 }
@@ -97,7 +97,7 @@ function isOfVendor({ kind }: InputJob): boolean {
 }
 
 /** Charts ship a vendor's kind beside the operator's monitor, for the clusters that run that vendor's stack. */
-function isSpare({ index, job, reach: { workloads } }: ScrapeContext): boolean {
+function isForOtherStack({ index, job, reach: { workloads } }: ScrapeContext): boolean {
   if (!isOfVendor(job) || index.collectors.everyone.some(({ reads }) => reads[job.kind.id])) return false;
   const isRead = (other: InputJob) => other.kind !== job.kind && index.collectors.readersOf(other).length > 0;
   return workloads.length > 0 && workloads.every(({ id }) => index.claims.claimantsOf(id).some(isRead));

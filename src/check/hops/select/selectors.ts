@@ -46,13 +46,13 @@ export function whyLeftOut(
     const text = `${id} has no ${fields.namespaces}, so it selects ${noun}s in ${account.namespace} only`;
     return { text, fix: `set ${fields.namespaces} on it, or move the ${noun} there`, remedy };
   }
-  const lacking = unmetBy(cluster.namespaceLabels(namespace).labels, namespaces);
-  const wanted = showRequirements(lacking);
-  const isByName = lacking.some(({ key }) => key === NAMESPACE_NAME);
+  const missing = unmetBy(cluster.namespaceLabels(namespace).labels, namespaces);
+  const wanted = showRequirements(missing);
+  const isByName = missing.some(({ key }) => key === NAMESPACE_NAME);
   return {
     text: `${id} selects ${noun}s in namespaces with ${wanted}, and ${namespace} is not one`,
     fix: `make Namespace ${namespace} meet ${wanted}, or change ${fields.namespaces}, or move the ${noun}`,
-    remedy: isByName ? listing(collector, selection, namespace) : labellingNamespace(cluster, namespace, lacking),
+    remedy: isByName ? listing(collector, selection, namespace) : labellingNamespace(cluster, namespace, missing),
   };
 }
 
@@ -83,8 +83,8 @@ function labelling(entry: Entry, name: string, unmet: readonly Requirement[]): M
 }
 
 /**
- * Many charts label each object with their own release. Where nothing states the release, the object's name starts with
- * it.
+ * Whether a `release` label only names the object's own Helm release, as it does in many charts. If no metadata states
+ * that release, the start of the object's name is taken for it.
  */
 function isOwnRelease({ name, labels, annotations }: Entry, release: string): boolean {
   const stated = own(annotations, 'meta.helm.sh/release-name') ?? own(labels, 'app.kubernetes.io/instance');
