@@ -102,7 +102,8 @@ export function readAddress(process: Process, setting: Setting, address: string)
 function tidying(process: Process, setting: Setting): MaybeRemedy {
   const bare = setting.value.replace(/^["'\s]{1,4}|["'\s]{1,4}$/g, '').replace(/^http:\/\/|\/$/g, '');
   const value = /^\d+$/.test(bare) && !/port$/i.test(setting.name) ? `:${bare}` : bare;
-  return value !== setting.value && isPort(Number(/\d+$/.exec(value))) && changeSetting(process, setting, value);
+  const port = Number(/(?<!\d)\d+$/.exec(value));
+  return value !== setting.value && isPort(port) && changeSetting(process, setting, value);
 }
 
 function showSetting({ name, value }: Setting): string {
