@@ -46,13 +46,13 @@ function fromHostAndPort(running: RunningProgram, server: Server): GivenAddress[
     const text = running.dialect && port.value === '0' ? '0' : joinHostPort(host, port.value);
     return [{ text, setting: port, hostSetting, isHostGuessed: !hostSetting }];
   }
-  if (!defaultAddress || (running.mayHide(names) && !isBorneOut(running, host, Number(usual?.port)))) return [];
+  if (!defaultAddress || (running.mayHide(names) && !isDefaultLikely(running, host, Number(usual?.port)))) return [];
   const text = usual ? joinHostPort(host, usual.port) : defaultAddress;
   return [{ text, setting: settingToAdd(running, names), hostSetting, isDefault: true }];
 }
 
 /** Whether a default address is still a fair guess, though a setting that we cannot read may have moved the server. */
-function isBorneOut(running: RunningProgram, host: string, port: number): boolean {
+function isDefaultLikely(running: RunningProgram, host: string, port: number): boolean {
   // The default of a recognised dialect would count as known, and here it is no more than a guess.
   if (isLoopback(host) || (running.dialect && !running.isDialectGuessed)) return false;
   const isProbed = running.probes.some((probe) => probe.port === port);
@@ -93,13 +93,13 @@ export function readAddress(process: Process, setting: Setting, address: string)
   }
   if (!parts || !/^\d+$/.test(parts.port) || !isPort(Number(parts.port)) || /["'\s/]/.test(parts.host)) {
     const fix = 'write it as :PORT, with no quotes or spaces inside the value';
-    return refuse('which is not an address', fix, tidying(process, setting));
+    return refuse('which is not an address', fix, tidyingAddress(process, setting));
   }
   return { host: parts.host, port: Number(parts.port), setting };
 }
 
 /** Mends an address that has quotes, spaces or a scheme around it, or a port that has no colon. */
-function tidying(process: Process, setting: Setting): MaybeRemedy {
+function tidyingAddress(process: Process, setting: Setting): MaybeRemedy {
   const bare = setting.value.replace(/^["'\s]{1,4}|["'\s]{1,4}$/g, '').replace(/^http:\/\/|\/$/g, '');
   const value = /^\d+$/.test(bare) && !/port$/i.test(setting.name) ? `:${bare}` : bare;
   const port = Number(/(?<!\d)\d+$/.exec(value));

@@ -87,7 +87,7 @@ function fileSettingsOf(file: ConfigFile): OtherSetting[] {
   });
 }
 
-/** The few entries that may speak of an address, a path or a guard. They are kept, as pods may share a long file. */
+/** The entries that may give an address, a path or a guard. The result is kept, as pods may share a long file. */
 const relevantAmong = memoized((entries: readonly FlatSetting[]) => entries.filter(isRelevant), 64);
 
 function isRelevant([key, value]: FlatSetting): boolean {

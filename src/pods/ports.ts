@@ -62,13 +62,13 @@ interface DescribedContainer {
   readonly ports?: readonly { containerPort: number; appProtocol?: string }[];
 }
 
-const shownBy = (sign: string, server?: OtherProtocol['server']) => server && { server, sign };
+const withSign = (sign: string, server?: OtherProtocol['server']) => server && { server, sign };
 
 /** Any `appProtocol` but those of HTTP counts against a port. */
 function byAppProtocol(appProtocol: string | undefined): OtherProtocol | undefined {
   if (!appProtocol) return undefined;
   const server = protocolNamed(appProtocol) ?? (namesHttp(appProtocol) ? undefined : { name: 'another protocol' });
-  return shownBy(`the appProtocol ${appProtocol}`, server);
+  return withSign(`the appProtocol ${appProtocol}`, server);
 }
 
 /** The result is undefined unless the pod shows that the port does not speak HTTP. */
@@ -78,14 +78,14 @@ export function otherProtocolOn(
 ): OtherProtocol | undefined {
   const probes = callsTo(pod, port);
   if (probes.some(({ scheme }) => scheme)) return undefined;
-  if (probes.some(({ isGrpc }) => isGrpc)) return shownBy('a probe', GRPC);
-  const byImage = shownBy(`the image ${container?.image}`, protocolOfImage(container?.image));
-  const byNumber = shownBy('its number', protocolOnPort(port));
+  if (probes.some(({ isGrpc }) => isGrpc)) return withSign('a probe', GRPC);
+  const byImage = withSign(`the image ${container?.image}`, protocolOfImage(container?.image));
+  const byNumber = withSign('its number', protocolOnPort(port));
   // Metrics are often served on a number that some database also has, so the number alone does not outweigh the name.
   if (SAYS_METRICS.test(name ?? '')) return byImage?.server === byNumber?.server ? byImage : undefined;
   const appProtocol = container?.ports?.find(({ containerPort }) => containerPort === port)?.appProtocol;
   const named = protocolNamed(name);
-  const byName = namesHttp(name) && named !== GRPC ? undefined : shownBy(`its name ${name}`, named);
+  const byName = namesHttp(name) && named !== GRPC ? undefined : withSign(`its name ${name}`, named);
   const signs = [byImage, byName, byAppProtocol(appProtocol), namesHttp(name) ? undefined : byNumber];
   return signs.find((one) => one?.server.exporter) ?? signs.find(Boolean);
 }
@@ -93,5 +93,5 @@ export function otherProtocolOn(
 /** A Service's port is often named after the app, or `tcp` for a load balancer, so only gRPC counts in its name. */
 export function otherProtocolInService(name?: string, appProtocol?: string): OtherProtocol | undefined {
   if (appProtocol) return byAppProtocol(appProtocol);
-  return protocolNamed(name) === GRPC ? shownBy(`the name ${name}`, GRPC) : undefined;
+  return protocolNamed(name) === GRPC ? withSign(`the name ${name}`, GRPC) : undefined;
 }

@@ -102,7 +102,7 @@ export class RunningProgram implements Given {
     return this.process.line.flags.filter(({ name }) => names.includes(name));
   }
 
-  /** What a dialect's config file calls for. */
+  /** What the program needs in order to start with its config file. */
   get startUpNeeds(): StartUpNeeds | undefined {
     return this.config?.owner?.configFile?.startUpNeeds(this.config.content, this.flagValue);
   }
@@ -121,7 +121,7 @@ export class RunningProgram implements Given {
     return this.loaded;
   }
 
-  // These members are for the functions in the program data.
+  // These members implement `Given`, through which a program's description reads the container.
 
   get words(): readonly string[] {
     return this.process.words;

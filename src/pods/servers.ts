@@ -14,13 +14,13 @@ export function listenersOf(readings: readonly ContainerReading[]): Listener[] {
 }
 
 /** Whether a setting puts the metrics on a listener's port, so that the listener is more than a hint or a default. */
-export function isSet({ certainty }: Listener): boolean {
+export function isSetForMetrics({ certainty }: Listener): boolean {
   return certainty !== 'hint' && certainty !== 'default';
 }
 
 /** The listeners that say where the containers serve their metrics. */
 export function metricsListenersOf(readings: readonly ContainerReading[]): Listener[] {
-  return listenersOf(readings).filter(isSet);
+  return listenersOf(readings).filter(isSetForMetrics);
 }
 
 /** The proxy that stands in front of a server, or else the server. To go round a proxy would go round its guards. */
@@ -31,15 +31,15 @@ export function outerEndOf(readings: readonly ContainerReading[], server: Listen
 }
 
 /** The listeners that answer a request to a proxy: the proxy itself, and the server to which it forwards. */
-export function chainOf(readings: readonly ContainerReading[], upstream: Setting): Listener[] {
+export function proxyChainOf(readings: readonly ContainerReading[], upstream: Setting): Listener[] {
   return listenersOf(readings).filter((one) => outerEndOf(readings, one).upstream === upstream);
 }
 
-/** For an unknown program, a setting or a port that is named for metrics shows this, unless the port is probed. */
+/** Whether a port has nothing but metrics. For an unknown program, a name must say so, and no probe may call it. */
 export function servesMetricsAlone(containers: ContainerReadings, workload: Workload, port: number): boolean {
   const readings = containers.of(workload);
   const outer = listenersOf(readings).find((one) => one.port === port);
-  const server = outer?.upstream ? chainOf(readings, outer.upstream).find((one) => one !== outer) : outer;
+  const server = outer?.upstream ? proxyChainOf(readings, outer.upstream).find((one) => one !== outer) : outer;
   if (server?.hasMetricsAlone !== undefined) return server.hasMetricsAlone;
   if (isProbed(workload, port)) return false;
   const isNamed = ({ containerPort, name = '' }: ContainerPort) => containerPort === port && SAYS_METRICS.test(name);

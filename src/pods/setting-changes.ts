@@ -32,8 +32,8 @@ export function changeSetting(process: Process, setting: Setting, to: string, fr
   if (!isGiven) return name.startsWith('--') ? addingFlag(process, `${name}=${value}`) : { text, edits: [] };
   const isVariable = at.path.at(-2) === 'env';
   const edit = isVariable
-    ? (replacedIn(below(at, 'value'), name, from, to) ?? spelledOut(below(at, 'value'), value))
-    : inWords(process, setting, from, to, value);
+    ? (replacedIn(below(at, 'value'), name, from, to) ?? overwritten(below(at, 'value'), value))
+    : editOfWords(process, setting, from, to, value);
   return inPods(process.workload, { text, edits: edit ? [edit] : [] });
 }
 
@@ -53,7 +53,7 @@ function addingFlag(process: Process, word: string): Remedy {
   });
 }
 
-/** Puts one word in the place of `count` words, as they are written. */
+/** Replaces `count` words with one. `rewrite` gets their text as the manifest has it, joined by spaces. */
 export function rewriteWords(process: Process, index: number, count: number, rewrite: (text: string) => string) {
   const places = Array.from({ length: count }, (_, i) => process.wordPlace(index + i));
   const before = process.scriptIndex ? process.words.slice(index, index + count) : places.map(textAt);
@@ -71,7 +71,7 @@ export function joinToFlag(process: Process, index: number): MaybeRemedy {
 }
 
 /** Edits a setting among the arguments or in a script. `value` is the whole value once `from` is replaced with `to`. */
-function inWords(process: Process, { name, at }: Setting, from: string, to: string, value: string) {
+function editOfWords(process: Process, { name, at }: Setting, from: string, to: string, value: string) {
   const flag = process.scriptIndex ? undefined : process.flag(name.slice(2));
   if (!flag) {
     // In a script, the value may be written as a variable.
@@ -82,7 +82,7 @@ function inWords(process: Process, { name, at }: Setting, from: string, to: stri
   const word = process.wordPlace(flag.index + flag.length - 1);
   const start = flag.length === 1 ? `${flag.hasOneDash ? '-' : '--'}${flag.name}=` : '';
   // A variable in the value may feed other flags too, so the flag is changed and the variable is not.
-  return replacedIn(word, name, from, to) ?? spelledOut(word, start + value);
+  return replacedIn(word, name, from, to) ?? overwritten(word, start + value);
 }
 
 function textAt({ entry, path }: Place): string | undefined {
@@ -90,14 +90,15 @@ function textAt({ entry, path }: Place): string | undefined {
   return typeof value === 'string' ? value : undefined;
 }
 
-function spelledOut(at: Place, value: string): Edit | undefined {
+/** Replaces the whole text at a place, if there is text there. */
+function overwritten(at: Place, value: string): Edit | undefined {
   return textAt(at) === undefined ? undefined : { at, value };
 }
 
 /** A name and its value are at most this many characters apart, as in `"address": "http://`. */
 const NEARBY = 16;
 
-/** Where a script or a file has `from` several times, the one that follows the setting's name is meant. */
+/** Replaces `from` in the text at a place. Of several matches, it takes the one that follows the setting's name. */
 function replacedIn(at: Place, name: string, from: string, to: string): Edit | undefined {
   const text = textAt(at) ?? '';
   const key = name.replace(/^.*\./, '');

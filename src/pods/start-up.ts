@@ -168,8 +168,8 @@ export function missingToken({ process, dialect }: RunningDialect, invocation: I
 /** Whether a token is mounted. A container's own mount at the token's folder takes the place of the automatic one. */
 function hasToken(process: Process): boolean {
   const { spec, account } = process.workload;
-  const own = mountAt(process, TOKEN_FILE);
-  if (own?.root === TOKEN_DIR) return process.file(TOKEN_FILE).kind !== 'missing';
+  const mount = mountAt(process, TOKEN_FILE);
+  if (mount?.root === TOKEN_DIR) return process.file(TOKEN_FILE).kind !== 'missing';
   const byAccount = process.cluster.get('ServiceAccount', account.namespace, account.name)?.body;
-  return (spec.automountServiceAccountToken ?? byAccount?.automountServiceAccountToken ?? true) || !!own;
+  return (spec.automountServiceAccountToken ?? byAccount?.automountServiceAccountToken ?? true) || !!mount;
 }

@@ -1,7 +1,7 @@
 /** The hop `listen`: does the process start, and serve metrics on the scraped address, port and path? */
 
 import { type Listener, type Obstacle, suspected } from '../../../pods/listener';
-import { chainOf } from '../../../pods/servers';
+import { proxyChainOf } from '../../../pods/servers';
 import { type Outcome, worst } from '../../results/outcome';
 import type { ScrapeContext } from '../../scrape/scrape-context';
 import type { PodTarget } from '../../scrape/target';
@@ -20,7 +20,7 @@ export function listen(scrape: ScrapeContext, target: PodTarget): { outcome: Out
   const upstream = listener?.upstream;
   // A proxy needs the other containers too.
   const server = upstream ? undefined : (listener?.process.container ?? container);
-  const chain = upstream ? chainOf(evidence.readings, upstream).map(({ process }) => process.container) : [];
+  const chain = upstream ? proxyChainOf(evidence.readings, upstream).map(({ process }) => process.container) : [];
   const pod = worst([podStarts(scrape.index.stores, workload, server), podRuns(workload, server ? [server] : chain)]);
   if (pod.status === 'fail') return { outcome: pod };
   const query = strayQuery(evidence, listener);

@@ -26,7 +26,7 @@ export function reachable(evidence: Evidence, listener: Listener): Outcome {
   const { at } = hostSetting ?? setting;
   if (host === '*' && dialect?.hasGoMetrics) {
     const text = 'Go looks the host * up in DNS';
-    return outcomeOf(exits(process, at, text, 'write another host, or none', opening(listener)));
+    return outcomeOf(exits(process, at, text, 'write another host, or none', bindingAll(listener)));
   }
   const binds = `container ${process.name} binds`;
   if (!isLoopback(host)) return unknown(`${binds} ${showPlaceholders(host)}, which may not be the pod's address`);
@@ -35,7 +35,7 @@ export function reachable(evidence: Evidence, listener: Listener): Outcome {
   if (relay) return unknown(`${binds} ${address}, and ${relay.id} may relay the node's port to it`);
 
   const isDefault = listener.certainty === 'default' && !hostSetting;
-  const { choices, remedy } = waysIn(evidence, listener);
+  const { choices, remedy } = waysToReach(evidence, listener);
   const message = `${binds} ${address}${isDefault ? ' by default' : ''}, which nothing outside the pod can reach`;
   const problem = RULES['loopback-bind'](message, choices, remedy);
   return isDefault || listener.isHostGuessed ? suspect(problem, at) : fail(problem, at);
@@ -63,7 +63,7 @@ function openPortsOf(workload: Workload, readings: readonly ContainerReading[]):
 }
 
 /** A server is often on loopback to keep others out. If the pod shows that, not even an unsafe fix opens the server. */
-function waysIn(evidence: Evidence, listener: Listener): Ways {
+function waysToReach(evidence: Evidence, listener: Listener): Ways {
   const { process, port, setting, needsToken, loopbackFix } = listener;
   const { scrape, target, workload, readings } = evidence;
   const proxy = outerEndOf(readings, listener);
@@ -72,7 +72,7 @@ function waysIn(evidence: Evidence, listener: Listener): Ways {
     return { choices: `scrape port ${proxy.port}, where container ${proxy.process.name} guards it`, remedy };
   }
   if (loopbackFix) return { choices: loopbackFix };
-  const remedy = opening(listener);
+  const remedy = bindingAll(listener);
   const neighbour = readings.find((one) => one.process !== process && mentionsAnywhere(one.process, port));
   const objection = [
     neighbour && `goes round container ${neighbour.process.name}`,
@@ -87,7 +87,7 @@ function waysIn(evidence: Evidence, listener: Listener): Ways {
 }
 
 /** Binds every interface. Some programs refuse an address with no host, so only a Go program's host is left out. */
-function opening({ process, host, port, setting, hostSetting, dialect }: Listener): Remedy {
+function bindingAll({ process, host, port, setting, hostSetting, dialect }: Listener): Remedy {
   if (hostSetting) return changeSetting(process, hostSetting, '0.0.0.0', host);
   return changeSetting(process, setting, `${dialect?.hasGoMetrics ? '' : '0.0.0.0'}:${port}`, joinHostPort(host, port));
 }

@@ -58,7 +58,7 @@ function hasVolumes(stores: Stores, workload: Workload, containers: readonly Con
   const mounted = workload.spec.volumes?.filter((volume) => mounts.some(({ name }) => name === volume.name)) ?? [];
   return gather(mounted, (volume) =>
     gather(sourcesOf(volume), ({ kind, projection: { name, optional, items = [{}] } }) =>
-      items.map(({ key }) => exists(stores, workload, kind, { name, key, optional }, volumePlace(workload, volume))),
+      items.map(({ key }) => hasStore(stores, workload, kind, { name, key, optional }, volumePlace(workload, volume))),
     ),
   );
 }
@@ -67,7 +67,7 @@ function hasVariables(stores: Stores, workload: Workload, container: Container):
   const has = (secret: KeyRef | undefined, configMap: KeyRef | undefined, ...path: Path) => {
     const reference = secret ?? configMap;
     const kind = secret ? 'Secret' : 'ConfigMap';
-    return reference ? exists(stores, workload, kind, reference, containerPlace(workload, container, ...path)) : PASS;
+    return reference ? hasStore(stores, workload, kind, reference, containerPlace(workload, container, ...path)) : PASS;
   };
   const { env = [], envFrom = [] } = container;
   return [
@@ -77,7 +77,7 @@ function hasVariables(stores: Stores, workload: Workload, container: Container):
 }
 
 /** Whether a Secret or ConfigMap that the pod needs is there, with the key that the pod names. */
-function exists(stores: Stores, { namespace }: Workload, kind: StoreKind, reference: KeyRef, at: Place): Outcome {
+function hasStore(stores: Stores, { namespace }: Workload, kind: StoreKind, reference: KeyRef, at: Place): Outcome {
   const { name, key, optional } = reference;
   if (!name || optional) return PASS;
   const id = objectId(kind, namespace, name);

@@ -6,7 +6,7 @@ import { SAYS_METRICS } from '../../../kube/well-known';
 import { type OtherSetting, switchDoubt } from '../../../pods/guesses';
 import type { Listener } from '../../../pods/listener';
 import { probesOf } from '../../../pods/ports';
-import { isProbed, isSet, listenersOf } from '../../../pods/servers';
+import { isProbed, isSetForMetrics, listenersOf } from '../../../pods/servers';
 import { protocolOnPort } from '../../../programs/protocols';
 import { addressNameOf } from '../../../programs/setting-names';
 import { asWarning, type Outcome, suspect, unknown } from '../../results/outcome';
@@ -22,13 +22,13 @@ export function weigh(evidence: Evidence): Listener | Outcome {
   // Sidecars often share an image, so a default counts only in a container that may own the port.
   const counts = ({ certainty, process }: Listener) =>
     certainty !== 'default' || evidence.owners.some((one) => one.process === process);
-  const read = outermost(listenersOf(readings).filter((one) => one.port === port && counts(one)));
-  if (read && isSet(read)) return withGuards(evidence, read);
-  const refuted = read ? undefined : refutation(evidence);
+  const configured = outermost(listenersOf(readings).filter((one) => one.port === port && counts(one)));
+  if (configured && isSetForMetrics(configured)) return withGuards(evidence, configured);
+  const refuted = configured ? undefined : refutation(evidence);
   if (refuted) return refuted;
 
   const guess = outermost(evidence.guessedListeners.filter((one) => one.port === port));
-  const listener = read ? withGuessedHost(read, guess) : (guess ?? fromClues(evidence));
+  const listener = configured ? withGuessedHost(configured, guess) : (guess ?? fromClues(evidence));
   if (!listener) return withoutServer(evidence);
   return contradiction(evidence, listener) ?? withGuards(evidence, listener);
 }
@@ -69,7 +69,7 @@ function refutation(evidence: Evidence): Outcome | undefined {
   if (outcome.status !== 'fail') return undefined;
   // A statement may add a second server, unless the server that is known to have the metrics goes unscraped.
   const isSecondServer =
-    outcome.problem?.rule.id === RULES['wrong-port'].id && !unscrapedOf(evidence).some(hasTheMetrics);
+    outcome.problem?.rule.id === RULES['wrong-port'].id && !unscrapedListenersOf(evidence).some(isKnownToHaveMetrics);
   return isSecondServer && !otherUseOf(owners, port) ? undefined : outcome;
 }
 
@@ -105,16 +105,17 @@ function likelierServer(evidence: Evidence, listener?: Listener): Outcome | unde
   // The servers of one known program do not compete with each other, and nor do the servers of two containers.
   const competes = ({ process, program }: Listener) =>
     !listener || (process === listener.process && !(program && program === listener.program));
-  const likelier = outermost(unscrapedOf(evidence).filter((other) => competes(other) && isLikelier(evidence, other)));
+  const competitors = unscrapedListenersOf(evidence).filter(competes);
+  const likelier = outermost(competitors.filter((other) => isLikelier(evidence, other)));
   return likelier && asWarning(onOtherPort(evidence, likelier));
 }
 
 /** The owners' servers on other ports, which may have been overlooked, as nothing scrapes them. */
-function unscrapedOf(evidence: Evidence): Listener[] {
+function unscrapedListenersOf(evidence: Evidence): Listener[] {
   return listenersOf(evidence.owners).filter(({ port }) => port !== evidence.port && !evidence.isScraped(port));
 }
 
-function hasTheMetrics({ certainty }: Listener): boolean {
+function isKnownToHaveMetrics({ certainty }: Listener): boolean {
   return certainty === 'sole' || certainty === 'named';
 }
 
@@ -129,13 +130,13 @@ function isLikelier(evidence: Evidence, other: Listener): boolean {
   return certainty === 'sole' || !statements.length || !podDeclares(workload, port);
 }
 
-/** If a setting has the scraped port, another server wins only by its path, or if the setting is for a side server. */
+/** Whether another server is the likelier one, even though some setting mentions the scraped port. */
 function outweighsMention(evidence: Evidence, other: Listener): boolean {
   const { path, port } = evidence.target;
   const { program, process, host, certainty } = other;
   // The setting with the scraped port may be that of a relay to a server that is set to loopback.
   if (isLoopback(host) && certainty !== 'default') return false;
-  if (isOwnPath(other, path) || (hasTheMetrics(other) && path === '/metrics')) return true;
+  if (isOwnPath(other, path) || (isKnownToHaveMetrics(other) && path === '/metrics')) return true;
   const isForSideServer = ({ label, value }: OtherSetting) =>
     value.endsWith(`:${port}`) && !value.includes('/') && (addressNameOf(label)?.server ?? 'side') === 'side';
   return !!program && !program.mayHaveOtherServers && evidence.settingsOf(process).some(isForSideServer);

@@ -8,7 +8,7 @@ import { mentionsAnywhere } from '../../../pods/config-files';
 import type { ContainerReading } from '../../../pods/container-readings';
 import type { Listener } from '../../../pods/listener';
 import type { Process } from '../../../pods/process';
-import { isSet, metricsListenersOf, outerEndOf } from '../../../pods/servers';
+import { isSetForMetrics, metricsListenersOf, outerEndOf } from '../../../pods/servers';
 import { fieldName } from '../../../prometheus/job';
 import { gather } from '../../../util/collections';
 import { assuming, fail, type Outcome } from '../../results/outcome';
@@ -47,7 +47,7 @@ export function outermost(listeners: readonly Listener[]): Listener | undefined 
 
 /** Whether we know where a container serves metrics, or know that it serves none. */
 export function isUnderstood({ obstacle, off, listeners }: ContainerReading): boolean {
-  return obstacle ? obstacle.isKnown : !!off || listeners.some(isSet);
+  return obstacle ? obstacle.isKnown : !!off || listeners.some(isSetForMetrics);
 }
 
 /** Whether a setting that we cannot read names the port. An address flag that a later one overrides does not count. */
@@ -58,7 +58,7 @@ export function mayServe({ process, listeners }: ContainerReading, port: number)
   return process.mentions(port, flags);
 }
 
-/** Whether a path is one that tells this server from any other. */
+/** Whether a path is peculiar to this server's program, so that a scrape of that path is meant for this server. */
 export function isOwnPath({ paths }: Listener, path: string): boolean {
   return path !== '/metrics' && paths?.isKnown === false && paths.value.includes(path);
 }

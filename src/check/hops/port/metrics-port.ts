@@ -8,7 +8,7 @@ import { declares } from '../../../kube/containers';
 import type { Container, ServicePort } from '../../../kube/core-shapes';
 import { NAMES_METRICS } from '../../../kube/well-known';
 import type { Listener } from '../../../pods/listener';
-import { isSet, listenersOf, metricsListenersOf, outerEndOf } from '../../../pods/servers';
+import { isSetForMetrics, listenersOf, metricsListenersOf, outerEndOf } from '../../../pods/servers';
 import { unique } from '../../../util/collections';
 import { isSimilar } from '../../../util/similar-words';
 import type { ClusterIndex } from '../../scrape/cluster-index';
@@ -30,11 +30,11 @@ export function metricsPortOf(index: ClusterIndex, workload: Workload, asked: st
     declared.filter(({ name = '' }) => test(name)).map(({ containerPort }) => containerPort);
   const servers = listenersOf(readings).map((listener) => outerEndOf(readings, listener));
   const serving = (test: (listener: Listener) => boolean) => unique(servers.filter(test).map(({ port }) => port));
-  const isOpen = (one: Listener) => isSet(one) && !isLoopback(one.host);
+  const isOpen = (one: Listener) => isSetForMetrics(one) && !isLoopback(one.host);
   const likely = [
     named((name) => !!name && isSimilar(name, asked)),
     serving(isOpen),
-    serving(isSet),
+    serving(isSetForMetrics),
     named((name) => NAMES_METRICS.test(name)),
     serving(({ certainty }) => certainty === 'default'),
   ].find((ports) => ports.length === 1);
