@@ -50,7 +50,9 @@ function repeatedScrapes(trial: Trial): Drawback[] {
   const bySeries = new Map<string, TriedScrape[]>();
   for (const scrape of trial.after) for (const key of seriesKeysOf(scrape)) append(bySeries, key, scrape);
 
-  return gather(redirections, (proposal) => {
+  // One scrape may have a proposal for each of its targets, and all of those would find the same repeat.
+  const byScrapes = new Map(redirections.map((proposal) => [[...proposal.cause.scrapes].join(), proposal]));
+  return gather([...byScrapes.values()], (proposal) => {
     const before = trial.scrapesFor(proposal);
     const endpoints = new Set(before.map(({ result }) => showEndpoint(result)));
     for (const scrape of trial.successorsOf(before)) {

@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { checkManifests } from '../../../src/check/check-manifests';
 import { add, all, args, meta, partial, policy, set, spec } from '../support/changes';
 import { mend, mendUnsafely } from '../support/mending';
@@ -104,6 +104,29 @@ test('of two changes that would repeat each other, the first is offered', () => 
     { patches: [{}] },
     { patches: [], fix: expect.stringContaining('would repeat') },
   ]);
+});
+
+test('the work of redirecting the Services of one scrape grows no faster than their number', () => {
+  const services = (count) => (s) => {
+    s.servicePort.targetPort = 9000;
+    for (let i = 1; i < count; i++) {
+      const app = `cart-${i}-metrics`;
+      const { spec: workload } = s.copy(s.workload, app);
+      workload.selector.matchLabels = { app };
+      workload.template.metadata.labels = { app };
+      s.copy(s.service, app).spec.selector = { app };
+    }
+  };
+  // Keys are made with JSON.stringify, so its calls measure the work without a clock.
+  const [few, many] = [50, 100].map((count) => {
+    const stringify = vi.spyOn(JSON, 'stringify');
+    const { findings } = check(services(count));
+    const calls = stringify.mock.calls.length;
+    stringify.mockRestore();
+    expect(findings.filter(({ fix }) => fix.startsWith('set the targetPort'))).toHaveLength(count);
+    return calls;
+  });
+  expect(many / few).toBeLessThan(2.2);
 });
 
 test('changes that would overwrite each other take turns', () => {
