@@ -7,7 +7,7 @@ import { parseVerbatim, toYaml } from '../../yaml/edit/writer';
 import type { Span } from '../../yaml/span';
 import { readDocuments, splitDocuments } from '../read/documents';
 import { startsAsJson } from '../read/json';
-import { isKustomizationFile } from '../read/kustomize';
+import { isOnlyForKustomize } from '../read/kustomize';
 import type { FileInput } from '../read/origin';
 import type { Draft } from './draft';
 
@@ -21,7 +21,7 @@ export function formatManifests(drafts: readonly Draft[], note: Note): string {
 }
 
 export function manifestDrafts(drafts: readonly Draft[]): Draft[] {
-  return drafts.filter(({ file }) => !isKustomizationFile(file));
+  return drafts.filter(({ source }) => !isOnlyForKustomize(source));
 }
 
 /** A manifest that lacks only its kind is kept, so that kubectl gets to complain of it. */

@@ -26,6 +26,12 @@ export function isKustomizationFile(path: string): boolean {
   return FILE_NAMES.includes(basename(path));
 }
 
+/** Whether a file is a kustomization and nothing else. One of that name may hold objects for a cluster, as Flux's do. */
+export function isOnlyForKustomize(source: Source): boolean {
+  if (!isKustomizationFile(source.file)) return false;
+  return [...readObjects(source)].every((input) => input.object == null || isKustomization(input));
+}
+
 export function hasKustomization(folder: string): boolean {
   return FILE_NAMES.some((name) => existsSync(join(folder, name)));
 }
@@ -68,12 +74,14 @@ function adviceToBuild(folder: string, unwanted: string): string {
   return portablePath(unwanted) ? `${build}, or pass --exclude '${portablePath(unwanted)}'` : build;
 }
 
-/** The kustomization in a file. Flux's `Kustomization` is passed over, as it is an object of another API group. */
 function kustomizationIn(source: Source): FileInput | undefined {
-  return [...readObjects(source)].find(({ object }) => {
-    if (!isRecord(object)) return false;
-    return typeof object.apiVersion !== 'string' || object.apiVersion.startsWith('kustomize.config.');
-  });
+  return [...readObjects(source)].find(isKustomization);
+}
+
+/** Flux's `Kustomization` does not count, as it is an object of another API group. */
+function isKustomization({ object }: FileInput): boolean {
+  if (!isRecord(object)) return false;
+  return typeof object.apiVersion !== 'string' || object.apiVersion.startsWith('kustomize.config.');
 }
 
 export interface Kustomization {

@@ -78,6 +78,12 @@ describe('what it prints is one stream that kubectl takes', () => {
     expect(await printed(input)).toEqual(objectsOf(WORKING));
   });
 
+  test('from a file that has the name of a kustomization, and holds objects for the cluster', async () => {
+    const flux = 'apiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization\nmetadata: {name: apps}\n---\n';
+    workIn({ 'kustomization.yaml': flux + BROKEN });
+    expect(await printed('', '.')).toEqual(objectsOf(flux + WORKING));
+  });
+
   test('from a folder, less what is no manifest', async () => {
     workIn({
       'a.yaml': only(BROKEN, 'Deployment').trimEnd(),
