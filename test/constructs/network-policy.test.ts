@@ -1,3 +1,4 @@
+import { ApiObject, Chart } from 'cdk8s';
 import { Collector, checkManifests, MetricsNetworkPolicy, MetricsTarget, OtherPorts, Scrape } from 'cdk8s-scrape';
 import { expect, test } from 'vitest';
 import { KPS, newChart, synth, working } from './support';
@@ -64,6 +65,17 @@ test("two policies on the same pods of someone else do not open each other's por
   add('unrelated', 1, { app: 'b' });
   const policies = synth(chart).all('NetworkPolicy');
   expect(policies.map(({ spec }) => spec.ingress[1].ports[0].port)).toEqual([3, 3, 2]);
+});
+
+test("policies in two charts do not open each other's port either", () => {
+  const first = newChart();
+  const second = new Chart(first.node.root, 'second', { namespace: first.namespace });
+  const policies = [first, second].map((chart, i) => {
+    const props = { name: `port-${i + 1}`, podLabels: { app: 'a' }, metrics: { port: i + 1 } };
+    const target = MetricsTarget.fromAttributes(chart, 'target', props);
+    return new MetricsNetworkPolicy(chart, 'policy', { target, collectors: [KPS], otherPorts: OtherPorts.OPEN });
+  });
+  expect(policies.map((policy) => ApiObject.of(policy).toJson().spec.ingress[1].ports[0].port)).toEqual([3, 3]);
 });
 
 test("someone else's port whose number is unknown is admitted by name, and the others cannot be opened", () => {

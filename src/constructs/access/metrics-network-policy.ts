@@ -1,4 +1,4 @@
-import { type ApiObject, type ApiObjectMetadata, Chart, Lazy } from 'cdk8s';
+import { type ApiObject, type ApiObjectMetadata, Lazy } from 'cdk8s';
 import type { Construct } from 'constructs';
 import { type Collector, profileOfCollector } from '../../collectors/stacks/collector';
 import { DNS_SUBDOMAIN, deriveName } from '../../kube/names';
@@ -96,8 +96,8 @@ const restrictedPorts = new WeakMap<object, Map<string, Set<number>>>();
 
 /** The ports of these pods that have a metrics policy. Policies add up, so no other policy of ours may open them. */
 function restrictedPortsOf(where: Construct, { workload, namespace, podLabels }: EndpointPods): Set<number> {
-  const byPods = cached(restrictedPorts, workload ?? Chart.of(where), () => new Map<string, Set<number>>());
-  // Several targets of a chart may describe the same pods that someone else deploys.
+  const byPods = cached(restrictedPorts, workload ?? where.node.root, () => new Map<string, Set<number>>());
+  // Several targets, in any charts, may describe the same pods that someone else deploys.
   const key = workload ? '' : JSON.stringify([namespace, Object.entries(podLabels).sort()]);
   return cached(byPods, key, () => new Set<number>());
 }
