@@ -9,7 +9,7 @@ import { lazy, memoized } from '../util/collections';
  */
 const namesOf = memoized((image: string): string[] => {
   const [name = '', owner] = (image.toLowerCase().replaceAll('_', '-').split('@')[0] ?? '').split('/').reverse();
-  const plain = name.replace(/(?:-linux)?(?:-amd64|-arm64)?(?::.*)?$/, '').replace(/^prometheus-(?=.*-exporter$)/, '');
+  const plain = name.replace(/(?:-linux)?(?:-amd64|-arm64)?(?::.*)?$/s, '').replace(/^prometheus-(?=.*-exporter$)/, '');
   return [`${owner}/${plain}`, plain];
 });
 
