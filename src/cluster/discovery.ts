@@ -9,7 +9,7 @@ import {
   type Requirement,
   requirementsOf,
 } from '../kube/selector';
-import { append, gather, memoized, unique } from '../util/collections';
+import { append, gather, lazy, memoized, unique } from '../util/collections';
 import type { Cluster } from './cluster';
 import type { InputJob } from './jobs';
 import {
@@ -39,14 +39,18 @@ export interface Reach {
 export class Discovery {
   readonly services: NamespacedIndex<ServiceEntry>;
   readonly workloads: NamespacedIndex<Workload>;
-  private sliced?: Set<string>;
+  /** The Services that EndpointSlices of the input belong to, each as `namespace/name`. */
+  private readonly sliced = lazy(() => {
+    const slices = this.cluster.all('EndpointSlice');
+    return new Set(slices.map(({ namespace, labels }) => `${namespace}/${labels['kubernetes.io/service-name']}`));
+  });
 
   constructor(
     private readonly cluster: Cluster,
     workloads: readonly Workload[],
   ) {
-    this.services = new NamespacedIndex(cluster.all('Service'), (service) => service.labels);
-    this.workloads = new NamespacedIndex(workloads, (workload) => workload.labels);
+    this.services = new NamespacedIndex(cluster.all('Service'));
+    this.workloads = new NamespacedIndex(workloads);
   }
 
   reachOf(job: InputJob, staysInNamespace: boolean): Reach {
@@ -64,12 +68,7 @@ export class Discovery {
 
   /** Whether the input lists the Service's endpoints itself. */
   hasListedEndpoints({ namespace, name }: ServiceEntry): boolean {
-    this.sliced ??= new Set(
-      this.cluster
-        .all('EndpointSlice')
-        .map((slice) => `${slice.namespace}/${slice.labels['kubernetes.io/service-name']}`),
-    );
-    return !!this.cluster.get('Endpoints', namespace, name) || this.sliced.has(`${namespace}/${name}`);
+    return !!this.cluster.get('Endpoints', namespace, name) || this.sliced().has(`${namespace}/${name}`);
   }
 
   private reach(job: InputJob, namespaces: readonly string[] | undefined): Reach {
@@ -125,7 +124,11 @@ export class Discovery {
 
 /** Which jobs get a target from which Service, workload or port. It is worked out on first use. */
 export class Claims {
-  private byId?: Map<string, InputJob[]>;
+  private readonly byId = lazy(() => {
+    const byId = new Map<string, InputJob[]>();
+    for (const job of this.jobs) for (const id of this.claimedBy(job)) append(byId, id, job);
+    return byId;
+  });
 
   constructor(
     private readonly discovery: Discovery,
@@ -139,18 +142,11 @@ export class Claims {
 
   /** The jobs that get a target from this Service or workload. */
   claimantsOf(id: string): readonly InputJob[] {
-    this.byId ??= this.build();
-    return this.byId.get(id) ?? [];
+    return this.byId().get(id) ?? [];
   }
 
   isScraped(workload: Workload, port: number): boolean {
     return this.isClaimed(`${workload.id}:${port}`);
-  }
-
-  private build() {
-    const byId = new Map<string, InputJob[]>();
-    for (const job of this.jobs) for (const id of this.claimedBy(job)) append(byId, id, job);
-    return byId;
   }
 
   private *claimedBy(job: InputJob): Generator<string> {

@@ -31,12 +31,7 @@ export function jobsOf(
   earlier: readonly InputJob[] = [],
 ): InputJob[] {
   return gather(SCRAPE_KINDS, (kind) => {
-    if (kind.storedIn === 'object')
-      return jobsInObjects(
-        cluster,
-        kind,
-        earlier.filter((job) => job.kind === kind),
-      );
+    if (kind.storedIn === 'object') return jobsInObjects(cluster, kind, earlier);
     if (kind.via === 'pods') return jobsOnPods(kind, workloads);
     return gather(cluster.all('Service'), (service) =>
       jobsInAnnotations(kind, service, service.annotations, []).map((job) => ({ ...job, service })),
@@ -44,7 +39,8 @@ export function jobsOf(
   });
 }
 
-function jobsInObjects(cluster: Cluster, kind: ScrapeKind, earlier: InputJob[]): InputJob[] {
+function jobsInObjects(cluster: Cluster, kind: ScrapeKind, allEarlier: readonly InputJob[]): InputJob[] {
+  const earlier = allEarlier.filter((job) => job.kind === kind);
   if (earlier.length && cluster.isUnchanged(kind.id)) return earlier;
   const alreadyRead = new Map<Entry, InputJob[]>();
   for (const job of earlier) append(alreadyRead, job.source, job);

@@ -4,14 +4,14 @@ import type { Service, ServicePort } from '../kube/core-shapes';
 import { objectId } from '../kube/names';
 import type { LabelIndex } from '../kube/selector';
 import { SAYS_METRICS } from '../kube/well-known';
-import { append, isRecord, memoized } from '../util/collections';
+import { append, isRecord, lazy, memoized } from '../util/collections';
 import type { Cluster } from './cluster';
 import type { Discovery } from './discovery';
 import type { ServiceEntry } from './routes';
 import { declaredPorts, type Workload } from './workloads';
 
 export class ServiceClients {
-  private backends?: Map<string, Backend[]>;
+  private readonly backends = lazy(() => backendsOf(this.cluster));
 
   constructor(
     private readonly cluster: Cluster,
@@ -38,9 +38,8 @@ export class ServiceClients {
 
   /** The id of an Ingress or route that leads to the Service's port. */
   routeTo(service: ServiceEntry, { name, port: number }: ServicePort): string | undefined {
-    this.backends ??= backendsOf(this.cluster);
     const leadsThere = ({ port }: Backend) => port === undefined || port === name || port === number;
-    return this.backends.get(service.id)?.find(leadsThere)?.from;
+    return this.backends().get(service.id)?.find(leadsThere)?.from;
   }
 
   /** Whether clients outside the cluster can reach the Service's port. */

@@ -1,6 +1,4 @@
-/**
- * The pods of the input, from templates and from live Pod objects.
- */
+/** The pods of the input, from templates and from live Pod objects. */
 
 import { declares, runningContainers, sourcesOf } from '../kube/containers';
 import type { Container, Labels, PodSpec } from '../kube/core-shapes';

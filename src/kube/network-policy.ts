@@ -35,7 +35,7 @@ export interface TrafficRule {
   readonly peers?: readonly Peer[];
 }
 
-export function rulesOf({ ingress = [], egress = [] }: NetworkPolicySpec, direction: Direction): TrafficRule[] {
+export function trafficRulesOf({ ingress = [], egress = [] }: NetworkPolicySpec, direction: Direction): TrafficRule[] {
   return direction === 'Ingress'
     ? ingress.map(({ ports, from }) => ({ ports, peers: from }))
     : egress.map(({ ports, to }) => ({ ports, peers: to }));

@@ -163,21 +163,20 @@ export class LabelIndex<T> {
   }
 }
 
+const ownLabels = ({ labels }: KnownLabels) => labels;
+
 /** One index for each namespace, and one for all, each built when first asked for. */
-export class NamespacedIndex<T extends { readonly namespace: string }> {
+export class NamespacedIndex<T extends { readonly namespace: string; readonly labels: Labels }> {
   readonly all: LabelIndex<T>;
   private readonly members = new Map<string, T[]>();
   private readonly indexes = new Map<string, LabelIndex<T>>();
 
-  constructor(
-    items: readonly T[],
-    private readonly labelsOf: (item: T) => Labels,
-  ) {
-    this.all = new LabelIndex(items, labelsOf);
+  constructor(items: readonly T[]) {
+    this.all = new LabelIndex<T>(items, ownLabels);
     for (const item of items) append(this.members, item.namespace, item);
   }
 
   in(namespace: string): LabelIndex<T> {
-    return cached(this.indexes, namespace, () => new LabelIndex(this.members.get(namespace) ?? [], this.labelsOf));
+    return cached(this.indexes, namespace, () => new LabelIndex(this.members.get(namespace) ?? [], ownLabels));
   }
 }

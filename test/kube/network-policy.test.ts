@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import type { NetworkPolicySpec, Peer, PolicyPort } from '../../src/kube/core-shapes';
-import { admits, isolates, mayReachApiServer, rulesOf, TrafficRuleIndex } from '../../src/kube/network-policy';
+import { admits, isolates, mayReachApiServer, TrafficRuleIndex, trafficRulesOf } from '../../src/kube/network-policy';
 import { type Maybe, some } from '../../src/util/maybe';
 
 const TO = {
@@ -47,8 +47,8 @@ test.each<[Peer, Maybe, Maybe]>([
   [{ ipBlock: { cidr: '0.0.0.0/0' } }, true, true],
   [{ ipBlock: { cidr: '0.0.0.0/0', except: ['10.0.0.0/8'] } }, undefined, undefined],
 ])('the peer %j covers the party: %s, and an unseen one: %s', (peer, known, unseen) => {
-  const [ingress] = rulesOf({ ingress: [{ from: [peer] }] }, 'Ingress');
-  const [egress] = rulesOf({ egress: [{ to: [peer] }] }, 'Egress');
+  const [ingress] = trafficRulesOf({ ingress: [{ from: [peer] }] }, 'Ingress');
+  const [egress] = trafficRulesOf({ egress: [{ to: [peer] }] }, 'Egress');
   expect([admits(ingress, 'shop', TO, PARTY), admits(egress, 'shop', TO, PARTY)]).toEqual([known, known]);
   expect(admits(ingress, 'shop', TO)).toBe(unseen);
 });

@@ -43,10 +43,12 @@ export function risksIn(trial: Trial): Drawback[] {
     ...newAccess(trial),
     ...gather(proposals, (proposal) => {
       const scrapes = trial.successorsOf(trial.scrapesFor(proposal));
-      return exposureOf([proposal], scrapes, (scrape) => receiversOnConnecting(proposal.cause, scrape));
+      return exposedCredentials([proposal], scrapes, (scrape) => receiversOnConnecting(proposal.cause, scrape));
     }),
     ...gather(before, (scrape) =>
-      exposureOf(trial.redirectionsOf(scrape), trial.successorsOf([scrape]), (after) => newPodsOf(scrape, after)),
+      exposedCredentials(trial.redirectionsOf(scrape), trial.successorsOf([scrape]), (after) =>
+        newPodsOf(scrape, after),
+      ),
     ),
   ];
 }
@@ -115,7 +117,7 @@ const CREDENTIAL_NAMES = { 'collector-token': "the collector's own token", token
  *
  * Not even an unsafe fix may send a token over plain HTTP, so that also rules the change out.
  */
-function exposureOf(
+function exposedCredentials(
   suspects: readonly Proposal[],
   scrapes: readonly TriedScrape[],
   receiversOf: (scrape: TriedScrape) => string | undefined,

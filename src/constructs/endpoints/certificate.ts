@@ -3,11 +3,12 @@
 import type { Construct, IConstruct } from 'constructs';
 import { DNS_LABEL, deriveName, SERVICE_NAME } from '../../kube/names';
 import { OPENSHIFT } from '../../kube/well-known';
+import type { StoredValue } from '../../prometheus/job';
 import { cached } from '../../util/collections';
 import { emit } from '../objects/emit';
 import { millisecondsOf, misuse, needNamespace } from '../props/checks';
 import type { EndpointPods } from './endpoint-pods';
-import type { CaSpec, TlsSpec } from './metrics-tls';
+import type { TlsSpec } from './metrics-tls';
 
 /** A Service through which a client reaches the endpoint. */
 export interface ReachedService {
@@ -60,9 +61,9 @@ export class ServingCertificate {
   }
 
   /** Where a client in this namespace finds the CA. */
-  caIn(where: IConstruct, namespace: string | undefined): CaSpec {
+  caIn(where: IConstruct, namespace: string | undefined): StoredValue {
     if (this.tls.ca) return this.tls.ca._spec;
-    if (namespace === this.namespace) return { source: 'secret', name: this.secretName, key: 'ca.crt' };
+    if (namespace === this.namespace) return { store: 'Secret', name: this.secretName, key: 'ca.crt' };
     throw misuse(
       where,
       `the CA is in Secret ${this.secretName} of namespace ${this.namespace}, which cannot be read from ${namespace}; move this to ${this.namespace}, or pass MetricsTls.${this.tls.source} a ca that ${namespace} holds`,
@@ -176,7 +177,7 @@ class ServiceCaCertificate extends ServingCertificate {
     return !this.pods.isExternal && service !== this.issuedFor;
   }
 
-  override caIn(_where: IConstruct, namespace: string | undefined): CaSpec {
+  override caIn(_where: IConstruct, namespace: string | undefined): StoredValue {
     const name = cached(this.bundles, namespace, () => {
       const isBeside = namespace === this.namespace;
       const name = deriveName(isBeside ? this.pods.name : `${this.namespace}.${this.pods.name}`, '-metrics-ca');
@@ -184,6 +185,6 @@ class ServiceCaCertificate extends ServingCertificate {
       const id = isBeside ? 'ServiceCa' : `ServiceCa-${namespace}`;
       return emit(this.scope, id, { apiVersion: 'v1', kind: 'ConfigMap', metadata }).name;
     });
-    return { source: 'configMap', name, key: OPENSHIFT.caKey };
+    return { store: 'ConfigMap', name, key: OPENSHIFT.caKey };
   }
 }

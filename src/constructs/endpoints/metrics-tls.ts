@@ -2,7 +2,9 @@ import type { Duration } from 'cdk8s';
 import type { IConfigMap, ISecret } from 'cdk8s-plus-28';
 import { Construct } from 'constructs';
 import { isBuiltIn, isIssuerKind } from '../../kube/cert-manager';
+import type { StoreKind } from '../../kube/core-shapes';
 import { DATA_KEY, DNS_SUBDOMAIN } from '../../kube/names';
+import type { StoredValue } from '../../prometheus/job';
 import { compact } from '../../util/collections';
 import { checkName, misuse, show } from '../props/checks';
 import { checkKeys } from '../props/option-keys';
@@ -18,33 +20,26 @@ export function nameOf(where: string, object: NamedObject): string {
   return checkName(where, 'name', object.name, DNS_SUBDOMAIN);
 }
 
-/** @internal */
-export interface CaSpec {
-  readonly source: 'secret' | 'configMap';
-  readonly name: string;
-  readonly key: string;
-}
-
 /** Where a CA certificate is kept. It must be in the namespace of each monitor or client that uses it. */
 export class MetricsCa {
   /** A key of a Secret. */
   static fromSecret(secret: ISecret | NamedObject, key = 'ca.crt'): MetricsCa {
-    return new MetricsCa('MetricsCa.fromSecret', 'secret', secret, key);
+    return new MetricsCa('MetricsCa.fromSecret', 'Secret', secret, key);
   }
 
   /** A key of a ConfigMap, such as one that trust-manager keeps in every namespace. */
   static fromConfigMap(configMap: IConfigMap | NamedObject, key = 'ca.crt'): MetricsCa {
-    return new MetricsCa('MetricsCa.fromConfigMap', 'configMap', configMap, key);
+    return new MetricsCa('MetricsCa.fromConfigMap', 'ConfigMap', configMap, key);
   }
 
   /** Keeps any other value from passing for this type. */
   declare private readonly nominal: never;
 
   /** @internal */
-  readonly _spec: CaSpec;
+  readonly _spec: StoredValue;
 
-  private constructor(where: string, source: 'secret' | 'configMap', object: NamedObject, key: string) {
-    this._spec = { source, name: nameOf(where, object), key: checkName(where, 'key', key, DATA_KEY) };
+  private constructor(where: string, store: StoreKind, object: NamedObject, key: string) {
+    this._spec = { store, name: nameOf(where, object), key: checkName(where, 'key', key, DATA_KEY) };
   }
 }
 

@@ -45,8 +45,7 @@ export function tlsOf(where: IConstruct, connection: Connection): ClientTls | un
   const client = credentials?._spec?.tls;
   if (!endpoint.certificate) return endpoint.secure ? { insecureSkipVerify: true, ...client } : undefined;
   const serverName = endpoint.certificate.serverName(where, service ?? bypassed);
-  const { source, name, key } = endpoint.certificate.caIn(where, namespace);
-  return { serverName, ca: { store: source === 'secret' ? 'Secret' : 'ConfigMap', name, key }, ...client };
+  return { serverName, ca: endpoint.certificate.caIn(where, namespace), ...client };
 }
 
 /** Whether the endpoint has this cluster review tokens, so that a role here can let someone read it. */

@@ -16,7 +16,7 @@ import { emit, includeInCheck } from '../objects/emit';
 import type { ServiceJson, WorkloadJson } from '../objects/rendered-shapes';
 import { checkMetadata, misuse, show } from '../props/checks';
 import { collectorsAnnotation, collectorsOf, refuseUnreadKind, selectedLabels } from '../props/collectors';
-import { leadingTo, type ServiceDescription } from '../services/service-description';
+import { type ServiceDescription, withEndpoint } from '../services/service-description';
 import type { Connection } from './connection';
 import { jobEndpointOf, jobOf } from './job';
 import { MonitorGrants } from './monitor-grants';
@@ -74,7 +74,9 @@ export class MonitorWriter {
   add(endpoint: ServedEndpoint, options: PerEndpointOptions): void {
     const { first } = this;
     const onPort = this.connections.find((one) => one.endpoint.pods.targetPort === endpoint.pods.targetPort)?.service;
-    const service = onPort ? { ...onPort, endpoint } : first.service && leadingTo(this.scope, first.service, endpoint);
+    const service = onPort
+      ? { ...onPort, endpoint }
+      : first.service && withEndpoint(this.scope, first.service, endpoint);
     const bypassed = endpoint.certificate === first.endpoint.certificate ? first.bypassed : undefined;
     const connection = this.grants.withToken({
       ...first,

@@ -15,7 +15,7 @@ interface ServiceRoute extends ServicePortJson {
   readonly targetPort: string | number;
 }
 
-function routesOf({ name: service }: AppObject, json: ServiceJson | undefined): ServiceRoute[] {
+function routesThrough({ name: service }: AppObject, json: ServiceJson | undefined): ServiceRoute[] {
   const ports = json?.spec?.ports?.filter((one) => one && isTcp(one)) ?? [];
   return ports.map((one) => ({ ...one, service, targetPort: one.targetPort ?? one.port }));
 }
@@ -35,7 +35,7 @@ function routesByWorkload(root: IConstruct): Map<AppObject, ServiceRoute[]> {
     const { metadata, spec } = workload.tryRead<Partial<WorkloadJson>>() ?? {};
     return { workload, namespace: metadata?.namespace ?? '', labels: spec?.template?.metadata?.labels ?? {} };
   });
-  const pods = new NamespacedIndex(all, ({ labels }) => labels);
+  const pods = new NamespacedIndex(all);
   const routes = new Map<AppObject, ServiceRoute[]>();
   for (const service of objectsIn(root, root, ['Service'])) {
     const json = service.tryRead<ServiceJson>();
@@ -46,7 +46,7 @@ function routesByWorkload(root: IConstruct): Map<AppObject, ServiceRoute[]> {
     // Where charts for several clusters define the same pods, a Service belongs with those of its own chart.
     const beside = selected.filter(({ workload }) => workload.apiObject.chart === service.apiObject.chart);
     for (const { workload } of beside.length ? beside : selected) {
-      for (const route of routesOf(service, json)) append(routes, workload, route);
+      for (const route of routesThrough(service, json)) append(routes, workload, route);
     }
   }
   return routes;
@@ -64,7 +64,7 @@ const searchServices = searchSoFar<Map<string, ServiceRoute[]>>('Service', (inde
   const keys = Object.keys(selector).join(' ');
   if (!keys) return;
   const byValues = cached(index, keys, () => new Map<string, ServiceRoute[]>());
-  for (const route of routesOf(service, json)) append(byValues, valuesOf(selector, keys), route);
+  for (const route of routesThrough(service, json)) append(byValues, valuesOf(selector, keys), route);
 });
 
 /** Whether a Service that the app has so far leads to a port of the workload's pods by its number. */

@@ -46,12 +46,12 @@ export class MetricsCaBundle extends Construct implements IStorage {
       );
     }
     const namespace = checkName(this, 'namespace', props.namespace ?? Chart.of(this).namespace ?? home, DNS_LABEL);
-    const { source, name, key } = certificate.caIn(this, namespace);
+    const { store, name, key } = certificate.caIn(this, namespace);
     this.key = key;
 
     // The Secret may also hold the server's private key, which the client must not see.
     const options = { name: deriveName(service.name, '-ca', DNS_LABEL), items: { [key]: { path: key } } };
-    if (source === 'secret') {
+    if (store === 'Secret') {
       this.secretName = name;
       this.volume = Volume.fromSecret(this, 'Volume', Secret.fromSecretName(this, 'Source', name), options);
     } else {

@@ -101,7 +101,11 @@ export function portFor(where: IConstruct, endpoint: ServedEndpoint, options: Me
 }
 
 /** The same Service, as it leads to an endpoint on another port of its pods. */
-export function leadingTo(where: Construct, service: ServiceDescription, endpoint: ServedEndpoint): ServiceDescription {
+export function withEndpoint(
+  where: Construct,
+  service: ServiceDescription,
+  endpoint: ServedEndpoint,
+): ServiceDescription {
   const { port, portName } = service.portTo?.(where, endpoint) ?? endpoint;
   if (!service.portTo) endpoint.certificate?.cover(where, service.name);
   return { ...service, endpoint, port, portName };

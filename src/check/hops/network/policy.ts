@@ -6,7 +6,13 @@
 import type { Entry } from '../../../cluster/entry';
 import type { LabelSelector, NetworkPolicySpec, Peer, PolicyPort } from '../../../kube/core-shapes';
 import type { CiliumSpec, CiliumTraffic } from '../../../kube/mesh-shapes';
-import { type Direction, isolates, mayReachApiServer, rulesOf, type TrafficRule } from '../../../kube/network-policy';
+import {
+  type Direction,
+  isolates,
+  mayReachApiServer,
+  type TrafficRule,
+  trafficRulesOf,
+} from '../../../kube/network-policy';
 import { meets, type Requirement, requirementsOf } from '../../../kube/selector';
 import { NAMESPACE_NAME } from '../../../kube/well-known';
 
@@ -37,7 +43,7 @@ export function fromNetworkPolicy(entry: Entry<{ spec?: NetworkPolicySpec }>): P
     direction,
     effect: 'isolate',
     podSelector: spec.podSelector,
-    rules: rulesOf(spec, direction),
+    rules: trafficRulesOf(spec, direction),
     mayReachApiServer: direction === 'Egress' && mayReachApiServer(spec),
   }));
 }
