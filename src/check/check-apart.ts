@@ -1,7 +1,7 @@
 /** Checks input that may hold several environments, so that a sound one cannot hide a broken one. */
-import { createHash } from 'node:crypto';
 import type { Input, Origin } from '../cluster/entry';
-import { append, cached, gather, memoized, unique } from '../util/collections';
+import { digest } from '../kube/names';
+import { append, cached, gather, increment, memoized, unique } from '../util/collections';
 import { type Checked, check, conclude, type EngineOptions, examine } from './engine';
 import { environmentsOf, showSome, showVariants } from './environments/environments';
 import { inputsIn, type Part, type Variant, VariantFinder } from './environments/variants';
@@ -108,7 +108,7 @@ class Merger {
       // A finding on a variant's own object needs no label, since its file or construct tells the environment.
       if (!ownLocations.has(locationOf(finding))) merged.environments.push(environment);
     }
-    for (const key of calledFor) this.callCounts.set(key, (this.callCounts.get(key) ?? 0) + 1);
+    for (const key of calledFor) increment(this.callCounts, key);
     for (const location of ownLocations) append(this.environmentsAt, location, this.added);
     this.added++;
   }
@@ -141,10 +141,7 @@ class Merger {
   }
 
   /** Each change carries a digest of its environments, because their list could be as long as the input. */
-  private readonly digestOf = memoized(
-    (environments: readonly number[]) => createHash('sha256').update(environments.join()).digest('base64'),
-    Infinity,
-  );
+  private readonly digestOf = memoized((environments: readonly number[]) => digest(environments.join()), Infinity);
 
   private label(environments: readonly string[]): Pick<Finding, 'environment'> {
     const needsNoLabel = !environments.length || environments.length >= this.environmentCount;

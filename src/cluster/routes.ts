@@ -1,5 +1,6 @@
 /** The routes by which an endpoint reaches its targets, and how Prometheus finds those that lead to pods. */
 
+import { allContainers } from '../kube/containers';
 import type { Container, ContainerPort, Service, ServicePort } from '../kube/core-shapes';
 import { type JobEndpoint, portAskedFor } from '../prometheus/job';
 import { Regex } from '../prometheus/regex';
@@ -85,8 +86,7 @@ export function addressRoutes(service: ServiceEntry, endpoint: JobEndpoint): Add
 
 /** Prometheus makes targets of init containers too, also of those that have long finished. */
 export function podRoutes(workload: Workload): PodRoute[] {
-  const { containers = [], initContainers } = workload.spec;
-  return gather(initContainers ? [...containers, ...initContainers] : containers, (container): PodRoute[] =>
+  return gather(allContainers(workload.spec), (container): PodRoute[] =>
     container.ports?.length
       ? container.ports.map((containerPort) =>
           route(workload, containerPort.containerPort, { container, containerPort }),

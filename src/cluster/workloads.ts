@@ -1,6 +1,6 @@
 /** The pods of the input, from templates and from live Pod objects. */
 
-import { declares, runningContainers, sourcesOf } from '../kube/containers';
+import { accountNameOf, declares, runningContainers, sourcesOf } from '../kube/containers';
 import type { Container, Labels, PodSpec } from '../kube/core-shapes';
 import { objectId } from '../kube/names';
 import type { Account } from '../kube/rbac';
@@ -182,7 +182,7 @@ function workloadOf(entry: Entry, spec: PodSpec, those: Pods): Workload {
     annotations,
     spec,
     template: valueAt(entry.body, specPath) ?? {},
-    account: { namespace, name: spec.serviceAccountName || spec.serviceAccount || 'default' },
+    account: { namespace, name: accountNameOf(spec) },
     containers: runningContainers(spec),
     pods,
     isScaledToZero,

@@ -1,13 +1,24 @@
 /** What a pod spec says about its containers: which of them keep running, and where their files come from. */
 
 import { posix } from 'node:path';
-import type { Container, Projection, StoreKind, Volume, VolumeMount } from './core-shapes';
+import type { Container, PodSpec, Projection, StoreKind, Volume, VolumeMount } from './core-shapes';
 
 /** The containers of a pod that keep running. A native sidecar is an init container that does. */
 export function runningContainers<C extends Container>(spec: { containers?: C[]; initContainers?: C[] }): C[] {
   const { containers = [], initContainers } = spec;
   const sidecars = initContainers?.filter(({ restartPolicy }) => restartPolicy === 'Always');
   return sidecars?.length ? [...containers, ...sidecars] : containers;
+}
+
+/** All the containers of a pod, with the init containers last. */
+export function allContainers<C extends Container>(spec: { containers?: C[]; initContainers?: C[] }): C[] {
+  const { containers = [], initContainers } = spec;
+  return initContainers ? [...containers, ...initContainers] : containers;
+}
+
+/** The name of the ServiceAccount that a pod runs as. */
+export function accountNameOf(spec: Pick<PodSpec, 'serviceAccountName' | 'serviceAccount'>): string {
+  return spec.serviceAccountName || spec.serviceAccount || 'default';
 }
 
 export function declares({ ports }: Container, port: number): boolean {

@@ -1,6 +1,6 @@
 /** Which connections the rules of NetworkPolicies admit, and an index of those rules. */
 
-import { append, cached, gather, own, unique } from '../util/collections';
+import { append, cached, gather, increment, own, unique } from '../util/collections';
 import { both, type Maybe, sameNamespace, some } from '../util/maybe';
 import { ANYTHING } from '../util/placeholder';
 import { isTcp } from './address';
@@ -95,8 +95,7 @@ export class TrafficRuleIndex {
     const distinct = new Map(gather(rules, onePerPeer).map((rule) => [JSON.stringify(rule), rule]));
     const choices = [...distinct.values()].map((rule) => ({ rule, labels: requiredLabels(rule.peers?.[0]) }));
     const uses = new Map<string, number>();
-    for (const label of gather(choices, ({ labels }) => labels.map(String)))
-      uses.set(label, (uses.get(label) ?? 0) + 1);
+    for (const label of gather(choices, ({ labels }) => labels.map(String))) increment(uses, label);
     // Many peers may require the same label, so each rule is filed under the rarest of its labels.
     const usesOf = (label: RequiredLabel) => uses.get(String(label)) ?? 0;
     for (const { rule, labels } of choices) this.add(rule, labels.sort((a, b) => usesOf(a) - usesOf(b))[0]);

@@ -94,6 +94,11 @@ export function showLabels(labels: Labels): string {
   return showRequirements(requirementsOf({ matchLabels: labels }));
 }
 
+/** What an object's labels have under the key of each requirement. */
+export function showLabelsFor(requirements: readonly Requirement[], labels: Labels): string[] {
+  return requirements.map(({ key }) => (Object.hasOwn(labels, key) ? `${key}=${labels[key]}` : `no label ${key}`));
+}
+
 const sanitized = memoized(sanitizeLabelName);
 
 /** Up to this many items, testing each one is cheaper than a look-up. */

@@ -1,11 +1,18 @@
 /** Checks the files that the cdk8s CLI wrote, and gives it the report in its own terms. */
 import { printable, scrapeTitle, showMessage, summary } from '../check/report/text';
-import { type Finding, fails, isUnsettled, type Report, type ScrapeResult } from '../check/results/report';
+import {
+  activeFindings,
+  type Finding,
+  fails,
+  isUnsettled,
+  type Report,
+  type ScrapeResult,
+} from '../check/results/report';
 import { checkSources } from '../cli/check-sources';
 import { readFiles, sourceOf } from '../cli/read/files';
 import { readObjects } from '../cli/read/objects';
 import { Field, readSettings, type Settings, withConfigFile } from '../cli/settings/config-file';
-import { isRecord, unique } from '../util/collections';
+import { increment, isRecord, unique } from '../util/collections';
 import { valueAt } from '../util/path';
 import { Refusal } from '../util/refusal';
 import type { Source } from '../yaml/source';
@@ -57,7 +64,7 @@ function settingsOf(properties: unknown): Settings {
 
 /** A violation has no severity, so its name starts with the finding's severity. */
 function violationsOf({ findings, scrapes }: Report, sources: readonly Source[]): Violation[] {
-  const active = findings.filter(({ suppressed }) => !suppressed);
+  const active = activeFindings(findings);
   const counts = nameCountsOf(active.length ? sources : []);
   return [
     ...active.map((finding) => findingViolation(finding, counts)),
@@ -97,7 +104,7 @@ function nameCountsOf(sources: readonly Source[]): Map<unknown, number> {
   for (const source of sources) {
     for (const { object } of readObjects(source)) {
       const name = valueAt(object, ['metadata', 'name']);
-      counts.set(name, (counts.get(name) ?? 0) + 1);
+      increment(counts, name);
     }
   }
   return counts;

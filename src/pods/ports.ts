@@ -1,5 +1,6 @@
 /** What a pod shows about a port apart from its settings: the probes that call it, and signs of another protocol. */
 
+import { allContainers } from '../kube/containers';
 import type { Container, PodSpec } from '../kube/core-shapes';
 import { SAYS_METRICS } from '../kube/well-known';
 import { GRPC, namesHttp, protocolNamed, protocolOfImage, protocolOnPort } from '../programs/protocols';
@@ -22,7 +23,7 @@ export function probesOf(container: Container): Probe[] {
 
 /** The probes and lifecycle hooks of any of a pod's containers that call a port. */
 export function callsTo(pod: { containers?: HookedContainer[]; initContainers?: HookedContainer[] }, port: number) {
-  const calls = gather([...(pod.containers ?? []), ...(pod.initContainers ?? [])], (container) => [
+  const calls = gather(allContainers(pod), (container) => [
     ...probesOf(container),
     ...HOOKS.flatMap((field) => probeIn(container, field, container.lifecycle?.[field]) ?? []),
   ]);

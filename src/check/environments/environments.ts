@@ -1,5 +1,5 @@
 /** Combines variants into environments, each of which could be applied to one cluster. */
-import { gather, unique } from '../../util/collections';
+import { gather, increment, unique } from '../../util/collections';
 import type { Variant, VariantGroup } from './variants';
 
 /** At most one variant of each group. The parts that are in no variant belong to every environment. */
@@ -18,7 +18,7 @@ export interface Environment {
 export function environmentsOf(groups: readonly VariantGroup[]): Environment[] {
   const variants = unique(gather(groups, (group) => group));
   const nameCounts = new Map<string, number>();
-  for (const { name } of variants) nameCounts.set(name, (nameCounts.get(name) ?? 0) + 1);
+  for (const { name } of variants) increment(nameCounts, name);
   const used = new Set<Variant>();
 
   // A variant that shares its name with others belongs with those, so it fits only where one of them was taken.

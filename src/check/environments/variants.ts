@@ -1,8 +1,7 @@
 /** Finds the variants in the input: files, folders or charts that define one object in different ways. */
-import { createHash } from 'node:crypto';
 import { type Input, itemsOf } from '../../cluster/entry';
 import { CLUSTER_SCOPED, kindOf } from '../../cluster/object-kinds';
-import { objectId } from '../../kube/names';
+import { digest, objectId } from '../../kube/names';
 import { append, cached, gather, isRecord, unique } from '../../util/collections';
 
 /** A file or a chart. */
@@ -126,7 +125,7 @@ function digestOf(object: unknown): string {
     if (!isRecord(value)) return value ?? undefined;
     return Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)));
   });
-  return createHash('sha256').update(text).digest('base64');
+  return digest(text);
 }
 
 type Version = readonly [part: Part, digest: string];

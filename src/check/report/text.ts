@@ -2,6 +2,7 @@
 import { append, gather } from '../../util/collections';
 import { SETTLE } from '../results/outcome';
 import {
+  activeFindings,
   type Finding,
   HOPS,
   isUnsettled,
@@ -144,7 +145,7 @@ export function summary({ scrapes, findings }: Report): string {
   const verdicts = ['up', 'down', 'unknown'].map(
     (verdict) => `${scrapes.filter((s) => s.verdict === verdict).length} ${verdict}`,
   );
-  const active = findings.filter(({ suppressed }) => !suppressed);
+  const active = activeFindings(findings);
   const counts = ['error', 'warning'].map((severity) =>
     plural(active.filter((f) => f.severity === severity).length, severity),
   );

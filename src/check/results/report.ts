@@ -156,6 +156,11 @@ export function fails({ scrapes, findings }: Pick<Report, 'scrapes' | 'findings'
   return level === FailOn.UNKNOWN && scrapes.some(isUnsettled);
 }
 
+/** The findings that are not suppressed. */
+export function activeFindings(findings: readonly Finding[]): Finding[] {
+  return findings.filter(({ suppressed }) => !suppressed);
+}
+
 /** Whether a scrape is `unknown`, and nobody has accepted that. */
 export function isUnsettled({ verdict, accepted }: ScrapeResult): boolean {
   return verdict === 'unknown' && accepted === undefined;

@@ -5,7 +5,7 @@ import { ignoredAnnotation, NO_LABELS } from '../../cluster/entry';
 import { ANNOTATIONS } from '../../kube/own-keys';
 import { gather } from '../../util/collections';
 import type { Problem, Warning } from '../results/outcome';
-import type { Report } from '../results/report';
+import { activeFindings, type Report } from '../results/report';
 import type { ClusterIndex } from '../scrape/cluster-index';
 import { annotationWarning } from './input-flaws';
 import { RULES } from './rules';
@@ -27,7 +27,7 @@ export function idleAnnotations({ cluster }: ClusterIndex, isRuleId: (id: string
 
 /** The entries of the config file that applied to nothing, in any of the environments that the report covers. */
 export function unusedDirectives({ findings }: Report, directives: Directives): [Written, Problem][] {
-  const unsuppressed = findings.filter(({ suppressed }) => !suppressed);
+  const unsuppressed = activeFindings(findings);
   const firstObjects = new Map(unsuppressed.toReversed().map(({ rule, object }) => [rule, object]));
   const suppressions = directives.unusedSuppressions().map((one): [Written, Problem] => {
     const foundOn = firstObjects.get(one.rule);

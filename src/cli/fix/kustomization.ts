@@ -5,7 +5,7 @@ import type { Change } from '../../check/fixes/changes';
 import { givenObject, type Input } from '../../cluster/entry';
 import { CLUSTER_SCOPED, objectKindOf } from '../../cluster/object-kinds';
 import type { Manifest } from '../../cluster/remedy';
-import { append, compact, isRecord } from '../../util/collections';
+import { append, compact, increment, isRecord } from '../../util/collections';
 import { portablePath, STDIN } from '../../util/file-path';
 import { type Operation, pointerOf } from '../../util/json-patch';
 import { type Path, valueAt } from '../../util/path';
@@ -99,8 +99,7 @@ function resourcesOf(drafts: readonly Draft[]) {
     if (!objects.some(isManifest)) continue;
     const isPipe = draft.file === STDIN || !statSync(draft.file).isFile();
     for (const input of objects) refuseRepeat(input, isPipe, byId);
-    for (const title of objects.map(({ object }) => titleOf(object)))
-      titleCounts.set(title, (titleCounts.get(title) ?? 0) + 1);
+    for (const title of objects.map(({ object }) => titleOf(object))) increment(titleCounts, title);
     if (isPipe) pipes.push(draft.file);
     else files.push(resourcePathOf(draft, objects));
   }

@@ -2,7 +2,7 @@
 import type { Checked } from '../../check/engine';
 import { type Change, distinctChanges } from '../../check/fixes/changes';
 import { formatFinding, type Paint, printable, summary } from '../../check/report/text';
-import type { Finding, Report } from '../../check/results/report';
+import { activeFindings, type Finding, type Report } from '../../check/results/report';
 import { givenObject } from '../../cluster/entry';
 import type { Manifest } from '../../cluster/remedy';
 import { ANNOTATIONS } from '../../kube/own-keys';
@@ -70,7 +70,7 @@ export function mend(drafts: readonly Draft[], options: MendOptions): Mending {
     const allowed = [...offered].filter(([finding, changes]) => isWanted(finding) && !reasonAgainst(changes));
     const { findings, changes, splices } = editable(allowed, annotates);
     if (!findings.size || mended.length === MOST_ROUNDS) {
-      const active = report.findings.filter(({ suppressed }) => !suppressed);
+      const active = activeFindings(report.findings);
       const left = active.map((finding) => ({
         ...finding,
         line: options.writes ? finding.line : originalLineOf(finding),

@@ -1,6 +1,6 @@
 /** Workflow commands, which GitHub Actions shows as annotations on a pull request. */
 import { printable, scrapeTitle, showMessage, showUnknown, summary } from '../../check/report/text';
-import { type Finding, isUnsettled, type Report, type ScrapeResult } from '../../check/results/report';
+import { activeFindings, type Finding, isUnsettled, type Report, type ScrapeResult } from '../../check/results/report';
 import { portablePath, STDIN } from '../../util/file-path';
 
 /** A step shows this many annotations of each level, and drops the rest without a word. */
@@ -15,7 +15,7 @@ interface Annotation {
 }
 
 export function formatGithub(report: Report): string {
-  const active = report.findings.filter(({ suppressed }) => !suppressed);
+  const active = activeFindings(report.findings);
   const lines = [
     ...linesOfLevel('error', active.filter(({ severity }) => severity === 'error').map(findingAnnotation)),
     ...linesOfLevel('warning', active.filter(({ severity }) => severity === 'warning').map(findingAnnotation)),

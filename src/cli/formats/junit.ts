@@ -2,6 +2,7 @@
 import { name } from '../../../package.json';
 import { formatFinding, type Paint, printable, scrapeTitle, showMessage, showUnknown } from '../../check/report/text';
 import { type FailOn, type Finding, fails, type Report, type ScrapeResult } from '../../check/results/report';
+import { increment } from '../../util/collections';
 import { type RunDetails, scrapesWithFindings } from './format';
 
 interface TestCase {
@@ -59,8 +60,7 @@ function failureOf(finding: Finding, failOn: FailOn): TestCase['failure'] {
 function withDistinctNames(cases: readonly TestCase[]): TestCase[] {
   const counts = new Map<string, number>();
   return cases.map((test) => {
-    const count = (counts.get(test.name) ?? 0) + 1;
-    counts.set(test.name, count);
+    const count = increment(counts, test.name);
     return count > 1 ? { ...test, name: `${test.name} (${count})` } : test;
   });
 }

@@ -1,14 +1,15 @@
 /** SARIF 2.1.0, within what GitHub's code scanning requires and allows. */
-import { createHash } from 'node:crypto';
 import { isAbsolute } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { name, version } from '../../../package.json';
 import type { Change } from '../../check/fixes/changes';
 import { type Paint, printable, showMessage } from '../../check/report/text';
 import type { RuleInfo } from '../../check/results/outcome';
-import type { Report } from '../../check/results/report';
+import { activeFindings, type Report } from '../../check/results/report';
 import { CATALOGUE } from '../../check/warnings/catalogue';
+import { digest } from '../../kube/names';
 import { ANNOTATIONS } from '../../kube/own-keys';
+import { increment } from '../../util/collections';
 import { portablePath, STDIN } from '../../util/file-path';
 import { type Splice, spliced } from '../../yaml/edit/splice';
 import { Source } from '../../yaml/source';
@@ -28,7 +29,7 @@ const LONGEST_DOCUMENT = 256 * 1024;
 /** GitHub refuses a result with no location, so a finding about the whole input is placed at the top of `firstFile`. */
 export function formatSarif({ findings }: Report, _: Paint, { firstFile = STDIN, changes }: RunDetails): string {
   // GitHub ignores SARIF's `suppressions`, and would open an alert for each.
-  const active = findings.filter(({ suppressed }) => !suppressed);
+  const active = activeFindings(findings);
   const leftOut = active.length - MAX_RESULTS;
   const note = leftOut > 0 ? ` ${leftOut} more findings did not fit in this upload; --format text lists them.` : '';
   const offLimits = new OffLimits();
@@ -38,8 +39,8 @@ export function formatSarif({ findings }: Report, _: Paint, { firstFile = STDIN,
     const uri = uriOf(finding.file ?? firstFile);
     // The line is left out, so that an alert stays the same one when its object moves.
     const identity = JSON.stringify([rule, object, uri]);
-    const hash = createHash('sha256').update(identity).digest('hex').slice(0, 16);
-    counts.set(hash, (counts.get(hash) ?? 0) + 1);
+    const hash = digest(identity).slice(0, 16);
+    const occurrence = increment(counts, hash);
     const physicalLocation = { artifactLocation: { uri }, region: { startLine: line ?? 1 } };
     const logicalLocations = object === undefined ? undefined : [{ fullyQualifiedName: object, kind: 'resource' }];
     const artifactChanges = risk ? undefined : artifactChangesOf(changes.get(finding) ?? [], offLimits);
@@ -50,7 +51,7 @@ export function formatSarif({ findings }: Report, _: Paint, { firstFile = STDIN,
       // The note goes on the first result, since GitHub does not show the last results of so large an upload.
       message: messageOf(`${showMessage(finding)}. Fix: ${fix}.${risk ? ` Risk: ${risk}.` : ''}${i ? '' : note}`),
       locations: [{ physicalLocation, logicalLocations }],
-      partialFingerprints: { primaryLocationLineHash: `${hash}:${counts.get(hash)}` },
+      partialFingerprints: { primaryLocationLineHash: `${hash}:${occurrence}` },
       fixes: artifactChanges && [{ description: messageOf(fix), artifactChanges }],
     };
   });

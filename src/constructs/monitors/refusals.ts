@@ -3,6 +3,7 @@
 import type { IConstruct } from 'constructs';
 import { type Collector, profileOfCollector } from '../../collectors/stacks/collector';
 import { type ScrapeKind, showKind } from '../../kinds/interfaces/scrape-kind';
+import { SHORTEN_TIMEOUT } from '../../prometheus/flaws';
 import type { LocatedJob, ScrapeJob } from '../../prometheus/job';
 import { lostSettings, type Setting } from '../../prometheus/lost-settings';
 import type { Objection } from '../../prometheus/objection';
@@ -84,7 +85,7 @@ function sayObjection(one: Objection, collector: string | undefined): string | u
       return `${one.text}, ${dropped}; correct that rule`;
     case 'long-timeout': {
       const interval = `${formatDuration(parseDuration(one.interval) ?? 0)}${one.isInherited ? ` of ${collector}` : ''}`;
-      return `timeout ${one.timeout} is longer than interval ${interval}, ${dropped}; lower the timeout or raise the interval`;
+      return `timeout ${one.timeout} is longer than interval ${interval}, ${dropped}; ${SHORTEN_TIMEOUT}`;
     }
     case 'file-denied':
       return `${collector} refuses monitors that name a file; set credentials`;

@@ -1,9 +1,10 @@
 /** Finds which ports of the app's own Services lead to a workload. */
 
 import type { IConstruct } from 'constructs';
+import { matching } from '../../cluster/discovery';
 import { isTcp } from '../../kube/address';
 import type { Labels } from '../../kube/core-shapes';
-import { meetsAll, NamespacedIndex, requirementsOf } from '../../kube/selector';
+import { NamespacedIndex, requirementsOf } from '../../kube/selector';
 import { append, cached, gather, unique } from '../../util/collections';
 import { type AppObject, objectsIn } from './app-object';
 import { READABLE_KINDS, type ServiceJson, type ServicePortJson, type WorkloadJson } from './rendered-shapes';
@@ -41,8 +42,7 @@ function routesByWorkload(root: IConstruct): Map<AppObject, ServiceRoute[]> {
     const json = service.tryRead<ServiceJson>();
     const requirements = requirementsOf({ matchLabels: json?.spec?.selector });
     const namespaces = requirements.length ? unique([json?.metadata.namespace ?? '', '']) : [];
-    const candidates = gather(namespaces, (namespace) => pods.in(namespace).candidates(requirements));
-    const selected = candidates.filter(({ labels }) => meetsAll(requirements, labels));
+    const selected = gather(namespaces, (namespace) => matching(pods.in(namespace), requirements));
     // Where charts for several clusters define the same pods, a Service belongs with those of its own chart.
     const beside = selected.filter(({ workload }) => workload.apiObject.chart === service.apiObject.chart);
     for (const { workload } of beside.length ? beside : selected) {

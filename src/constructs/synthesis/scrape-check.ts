@@ -2,7 +2,15 @@ import { ApiObject, Chart } from 'cdk8s';
 import { Construct, type IConstruct } from 'constructs';
 import { type CheckOptions, checkManifests, engineOptions } from '../../check/check-manifests';
 import { formatReport } from '../../check/report/text';
-import { FailOn, fails, isUnsettled, narrowReport, type Report, type ScrapeResult } from '../../check/results/report';
+import {
+  activeFindings,
+  FailOn,
+  fails,
+  isUnsettled,
+  narrowReport,
+  type Report,
+  type ScrapeResult,
+} from '../../check/results/report';
 import { isRuleId } from '../../check/warnings/catalogue';
 import { ANNOTATIONS } from '../../kube/own-keys';
 import { checkMember, misuse, secondCopy, show } from '../props/checks';
@@ -146,7 +154,7 @@ function formatForSynthesis(report: Report): string {
 
 /** Keeps the findings that are not suppressed, the scrapes that they affect, and the scrapes that are unsettled. */
 function noteworthy(report: Report): Report {
-  const findings = report.findings.filter(({ suppressed }) => !suppressed);
+  const findings = activeFindings(report.findings);
   const affected = new Set(findings.flatMap(({ scrapes }) => scrapes));
   const isNoteworthy = (i: number) => affected.has(i) || isUnsettled(report.scrapes[i] as ScrapeResult);
   return narrowReport({ ...report, findings }, isNoteworthy, () => true);

@@ -2,6 +2,7 @@
 
 import type { IConstruct } from 'constructs';
 import { isTcp } from '../../kube/address';
+import { allContainers } from '../../kube/containers';
 import type { ContainerJson, PortJson } from '../objects/rendered-shapes';
 import { misuse } from '../props/checks';
 import { flagsOf, runsScript } from './command-line';
@@ -29,7 +30,7 @@ export function refuseConflictBetween(where: IConstruct, plan: Plan, earlier: Pl
 
 /** Throws if the pods already use a planned port, flag or mount, unless adoption is to replace it. */
 export function refuseConflictsWithPods(where: IConstruct, plans: Plan[], { pod, adopted }: EndpointRequest): void {
-  for (const container of [...pod.containers, ...(pod.initContainers ?? [])]) {
+  for (const container of allContainers(pod)) {
     const own = plans.findLast(({ name }) => name === container.name);
     if (own) refuseScript(where, own, container);
     if (own && !adopted) refuseRepeats(where, own, container);

@@ -1,6 +1,7 @@
 /** Sets up an endpoint on a workload that someone else wrote. */
 
 import type { Construct, IConstruct } from 'constructs';
+import { accountNameOf } from '../../kube/containers';
 import { ANNOTATIONS } from '../../kube/own-keys';
 import { DEFAULT_CONTAINER } from '../../kube/well-known';
 import type { Dialect } from '../../programs/dialect';
@@ -85,7 +86,7 @@ function takeOver(workload: ExistingWorkload, namespace?: string): WiredWorkload
   const { object, json, pod } = workload;
   const pods = workload.podsIn(workload.namespaceOr(namespace));
   if (namespace && !json.metadata.namespace) object.addMetadata('annotations', { [ANNOTATIONS.namespace]: namespace });
-  const wired = new WiredWorkload(pods, pod.serviceAccountName || pod.serviceAccount || 'default');
+  const wired = new WiredWorkload(pods, accountNameOf(pod));
   object.amend<WorkloadJson>(({ spec: { template } }) => {
     wired.applyTo(template);
     // This overrides the setting of the ServiceAccount, which may not be in the app.

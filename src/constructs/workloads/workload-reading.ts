@@ -2,7 +2,7 @@
 
 import type { Construct, IConstruct } from 'constructs';
 import { isTcp } from '../../kube/address';
-import { runningContainers, sourcesOf } from '../../kube/containers';
+import { allContainers, runningContainers, sourcesOf } from '../../kube/containers';
 import { SAYS_METRICS } from '../../kube/well-known';
 import type { Listener } from '../../pods/listener';
 import { callsTo, type OtherProtocol, otherProtocolInService, otherProtocolOn } from '../../pods/ports';
@@ -100,8 +100,8 @@ export function endpointOfWorkload(
 }
 
 /** Whether a port's name leads to it alone. Two containers may use one name, also for another protocol. */
-function isUniquePortName({ containers, initContainers = [] }: PodJson, name: string | undefined): boolean {
-  const all = gather([...containers, ...initContainers], ({ ports }) => ports);
+function isUniquePortName(pod: PodJson, name: string | undefined): boolean {
+  const all = gather(allContainers(pod), ({ ports }) => ports);
   return name !== undefined && all.filter((one) => one.name === name).length === 1;
 }
 

@@ -5,6 +5,7 @@ import type { InputJob } from '../../../cluster/jobs';
 import { defectPlace, place } from '../../../cluster/place';
 import { type MaybeRemedy, retyping, setField } from '../../../cluster/remedy';
 import type { Stores } from '../../../cluster/stores';
+import { SHORTEN_TIMEOUT } from '../../../prometheus/flaws';
 import type { LocatedEndpoint } from '../../../prometheus/job';
 import { type Objection, stopsCollector } from '../../../prometheus/objection';
 import { append, gather, memoized } from '../../../util/collections';
@@ -126,7 +127,7 @@ export function outcomeOfObjection(one: Objection, entry: Entry, collector = '')
       const { field, timeout, interval, isInherited } = one;
       const message = `${field} ${timeout} is longer than ${isInherited ? "the collector's " : ''}interval ${interval}, so ${DROPPED}`;
       const remedy = setting({ field, value: interval });
-      return fail(RULES['timeout-exceeds-interval'](message, 'lower the timeout or raise the interval', remedy), at);
+      return fail(RULES['timeout-exceeds-interval'](message, SHORTEN_TIMEOUT, remedy), at);
     }
     case 'file-denied': {
       const message = `${one.field} names a file, which ${collector} forbids, so ${DROPPED}`;

@@ -6,7 +6,7 @@ import { hasFinished } from '../../../cluster/routes';
 import type { Stores } from '../../../cluster/stores';
 import { haltsOf, podDeclares, type Workload } from '../../../cluster/workloads';
 import { joinHostPort } from '../../../kube/address';
-import { sourcesOf } from '../../../kube/containers';
+import { allContainers, sourcesOf } from '../../../kube/containers';
 import type { Container, KeyRef, StoreKind } from '../../../kube/core-shapes';
 import { objectId } from '../../../kube/names';
 import type { ContainerReading } from '../../../pods/container-readings';
@@ -27,8 +27,8 @@ import { RULES } from './rules';
  * and admins, and a pod that cannot start does not go unnoticed the way a failed scrape does.
  */
 export function podStarts(stores: Stores, workload: Workload, server?: Container): Outcome {
-  const { containers = [], initContainers = [] } = workload.spec;
-  const all = [...containers, ...initContainers];
+  const { initContainers = [] } = workload.spec;
+  const all = allContainers(workload.spec);
   // A container that lacks a variable does not hold up the others, and pods that are not ready are scraped too.
   const needed = server ? [server, ...initContainers] : all;
   return worst([

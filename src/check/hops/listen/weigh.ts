@@ -1,5 +1,6 @@
 /** Weighs the evidence about a port. The first functions give the order, which docs/evidence.md describes. */
 
+import { podPortOf } from '../../../cluster/service-clients';
 import { declaredPorts, podDeclares } from '../../../cluster/workloads';
 import { isLoopback } from '../../../kube/address';
 import { SAYS_METRICS } from '../../../kube/well-known';
@@ -164,7 +165,7 @@ function portOfService(evidence: Evidence): Outcome | undefined {
   if (evidence.scrape.endpoint.port?.number === undefined || servicePort) return undefined;
   const targetPort = service?.body.spec?.ports?.find(({ port }) => port === evidence.port)?.targetPort;
   if (!targetPort) return undefined;
-  const meant = declaredPorts(workload).find(({ name }) => name === targetPort)?.containerPort ?? targetPort;
+  const meant = podPortOf({ targetPort }, workload) ?? targetPort;
   const but = "that is the Service's own port, and the scrape goes to the pod's address";
   return doubtPort(evidence, but, `set it to ${meant}, the pods' port`);
 }

@@ -5,7 +5,7 @@ import { appended, type MaybeRemedy, retyping } from '../../../cluster/remedy';
 import { isAskedFor, leadsToPod, type ServiceEntry } from '../../../cluster/routes';
 import { declaredPorts } from '../../../cluster/workloads';
 import { LABELS } from '../../../kube/own-keys';
-import { showLabels, showRequirements } from '../../../kube/selector';
+import { showLabels, showLabelsFor, showRequirements } from '../../../kube/selector';
 import { gather, own, unique } from '../../../util/collections';
 import { showPath } from '../../../util/path';
 import type { Defect } from '../../../util/shape';
@@ -135,7 +135,7 @@ function wrongSelector(index: ClusterIndex, search: Search, sought: string, near
 }
 
 function showNearest({ id, labels, unmet, isPartlyMet }: Nearest): string {
-  const actual = unmet.map(({ key }) => (own(labels, key) === undefined ? `no label ${key}` : `${key}=${labels[key]}`));
+  const actual = showLabelsFor(unmet, labels);
   const has = isPartlyMet || !Object.keys(labels).length ? unique(actual).join(', ') : showLabels(labels);
   return `; the nearest is ${id}, which has ${has}`;
 }

@@ -4,7 +4,7 @@ import type { AddressRoute, PodRoute, Route } from '../../../cluster/routes';
 import { splitHostPort } from '../../../kube/address';
 import { isPort } from '../../../kube/names';
 import { applyRelabeling, isAttached, type RelabelRule, showRule } from '../../../prometheus/relabel';
-import { parseDuration } from '../../../prometheus/values';
+import { isLonger, parseDuration } from '../../../prometheus/values';
 import { isKnown, POD_IP, SOME_NAME, showPlaceholders } from '../../../util/placeholder';
 import { type Outcome, PASS, SETTLE, unknown, worst } from '../../results/outcome';
 import {
@@ -155,6 +155,6 @@ function timingDefect(timing: ReturnType<typeof changedTiming>): string | undefi
   const bad = timing.find(({ value }) => isKnown(value) && !parseDuration(value));
   if (bad) return `${bad.name} the value "${bad.value}", which is no duration above 0`;
   const [interval, timeout] = timing.map(({ value }) => value);
-  const isTooLong = (parseDuration(timeout) ?? 0) > (parseDuration(interval) ?? Infinity);
-  return isTooLong ? `a timeout of ${timeout}, which is longer than the interval of ${interval}` : undefined;
+  if (!isLonger(timeout, interval)) return undefined;
+  return `a timeout of ${timeout}, which is longer than the interval of ${interval}`;
 }

@@ -6,7 +6,15 @@ import { place } from '../../../cluster/place';
 import { appended, below, type MaybeRemedy, risking } from '../../../cluster/remedy';
 import type { ObjectSelection } from '../../../collectors/profile';
 import type { LabelSelector, Labels } from '../../../kube/core-shapes';
-import { meets, type Requirement, requirementsOf, selects, showLabels, showRequirements } from '../../../kube/selector';
+import {
+  meets,
+  type Requirement,
+  requirementsOf,
+  selects,
+  showLabels,
+  showLabelsFor,
+  showRequirements,
+} from '../../../kube/selector';
 import { NAMESPACE_NAME } from '../../../kube/well-known';
 import { own } from '../../../util/collections';
 import { collectorPlace, type KnownCollector } from '../../scrape/collectors';
@@ -33,7 +41,7 @@ export function whyLeftOut(
   }
   const unmet = unmetBy(labels, objects);
   if (unmet.length) {
-    const has = unmet.map(({ key }) => (Object.hasOwn(labels, key) ? `${key}=${labels[key]}` : `no label ${key}`));
+    const has = showLabelsFor(unmet, labels);
     const wanted = showRequirements(unmet);
     const text = `${id} selects ${noun}s with ${wanted}, and this one has ${has.join(', ')}`;
     const remedy = labelling(entry, `the ${noun}`, unmet);
