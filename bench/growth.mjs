@@ -21,14 +21,15 @@ function timed(...args) {
   return { seconds: (performance.now() - start) / 1000, stdout };
 }
 
-/** Returns the function that times one check. A fast wrong answer is no result, so all scrapes must be up. */
+/** Returns the function that times one check. A fast wrong answer is no result, so all scrapes must be up or wired. */
 function checking(shape, size) {
   const file = join(folder, `${shape}-${size}.json`);
   writeFileSync(file, execFileSync(process.execPath, ['bench/shapes.mjs', shape, `${size}`], child));
   return () => {
     const result = timed('lib/cli.js', 'check', '--complete', file);
     const summary = result.stdout.trimEnd().split('\n').at(-1);
-    if (!summary.startsWith(`${size} scrapes: ${size} up`)) throw new Error(`${shape} ${size} gave "${summary}"`);
+    if (!summary.startsWith(`${size} scrapes:`) || !summary.includes(' 0 down, 0 unknown'))
+      throw new Error(`${shape} ${size} gave "${summary}"`);
     return { ...result, summary };
   };
 }

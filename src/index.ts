@@ -4,6 +4,7 @@ export {
   type Finding,
   type Hop,
   type HopStatus,
+  type NotFollowed,
   type Patch,
   type PatchOperation,
   type Report,

@@ -6,10 +6,13 @@ import { type Checked, check, conclude, type EngineOptions, examine } from './en
 import { environmentsOf, showSome, showVariants } from './environments/environments';
 import { inputsIn, type Part, type Variant, VariantFinder } from './environments/variants';
 import { type Change, distinctChanges, patchOf } from './fixes/changes';
-import type { Finding, ScrapeResult } from './results/report';
+import type { Finding, NotFollowed, ScrapeResult } from './results/report';
+import { RULES } from './warnings/rules';
 
 /** Checks the parts as one cluster. If there are variants among them, it checks each environment instead. */
-export function checkApart(parts: readonly Part[], options: EngineOptions): Checked {
+export function checkApart(parts: readonly Part[], given: EngineOptions): Checked {
+  const paths = [...parts.map(({ path }) => path.join('/')), ...(given.notFollowed ?? []).map(({ object }) => object)];
+  const options = { paths, ...given };
   if (parts.length < 2) return check(parts[0]?.read() ?? [], options);
   const finder = new VariantFinder(parts, options.namespace);
   // Most input has no variants. The finder looks for them during this check, so that such input is read only once.
@@ -27,7 +30,18 @@ export function checkApart(parts: readonly Part[], options: EngineOptions): Chec
     const checked = check(inputsOf(shared, variants, variantByOrigin), { ...options, complete });
     merger.add(checked, showVariants(variants), variantByOrigin);
   }
-  return merger.result(!!options.complete);
+  const merged = merger.result(!!options.complete);
+  return merged.report.scrapes.length ? merged : withOneNoMonitors(merged, conclude(whole));
+}
+
+/** Where no environment has a monitor, that is said once, of the whole input. */
+function withOneNoMonitors(merged: Checked, whole: Checked): Checked {
+  const isNoMonitors = ({ rule }: Finding) => rule === RULES['no-monitors'].id;
+  const others = merged.report.findings.filter((one) => !isNoMonitors(one));
+  return {
+    ...merged,
+    report: { ...merged.report, findings: [...others, ...whole.report.findings.filter(isNoMonitors)] },
+  };
 }
 
 /** Yields the shared objects and then those of the variants, which it records in `variantByOrigin`. */
@@ -74,6 +88,7 @@ const ONLY_SOME = ', but only here, as other environments share that object';
 class Merger {
   private readonly scrapes = new Map<string, MergedScrape>();
   private readonly findings = new Map<string, MergedFinding>();
+  private readonly notFollowed = new Map<string, NotFollowed>();
   /** For each file or construct in a variant, the numbers of the environments that hold it. */
   private readonly environmentsAt = new Map<Location, number[]>();
   /** For each change, how many environments call for it. */
@@ -110,6 +125,7 @@ class Merger {
     }
     for (const key of calledFor) increment(this.callCounts, key);
     for (const location of ownLocations) append(this.environmentsAt, location, this.added);
+    for (const one of checked.report.notFollowed ?? []) this.notFollowed.set(JSON.stringify(one), one);
     this.added++;
   }
 
@@ -126,7 +142,8 @@ class Merger {
     });
     findings.sort((a, b) => Number(b.severity === 'error') - Number(a.severity === 'error'));
     const originsOf = (position: number) => merged[position]?.origins ?? [];
-    return { report: { version: 1, complete, scrapes, findings }, changes, originsOf };
+    const notFollowed = [...this.notFollowed.values()];
+    return { report: { version: 1, complete, scrapes, findings, notFollowed }, changes, originsOf };
   }
 
   /** The changes, or undefined if some environment would get one that it does not call for. */

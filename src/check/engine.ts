@@ -6,21 +6,30 @@ import type { Change } from './fixes/changes';
 import { Offers } from './fixes/offers';
 import type { Baseline } from './fixes/trial';
 import { follow } from './hops/follow';
-import { Findings, findingOf } from './report/findings';
+import { Findings, findingOf, notFollowedOf } from './report/findings';
 import { groundsOf } from './report/grounds';
 import { entriesOf, type ScrapeRecord, summarize } from './report/summarize';
-import type { Finding, Report } from './results/report';
+import type { Finding, NotFollowed, Report } from './results/report';
 import { ClusterIndex } from './scrape/cluster-index';
 import { scrapesOf } from './scrape/scrape-context';
+import { annotationsPassedOver, unfollowedIn } from './unfollowed/unfollowed';
 import { startWarningChecks } from './warnings/catalogue';
 import { ambiguitiesOf, unlessAmbiguous } from './warnings/input-flaws';
 import { nothingToCheck } from './warnings/unscraped';
 
-export interface EngineOptions extends Pick<ClusterOptions, 'complete' | 'namespace' | 'directives'> {
+export interface EngineOptions extends Pick<ClusterOptions, 'complete' | 'namespace' | 'directives' | 'paths'> {
   readonly collectors?: readonly CollectorProfile[];
+  /** The files and folders that the caller could not read. They head the report's list. */
+  readonly notFollowed?: readonly NotFollowed[];
+  /** Whether those may hold objects, so that the input cannot count as complete. */
+  readonly mayLackObjects?: boolean;
   /** Whether each scrape is an `ExplainedScrape`. */
   readonly explains?: boolean;
   onProgress?(done: number, total: number): void;
+}
+
+export interface Examined extends Baseline {
+  readonly options: EngineOptions;
 }
 
 export interface Checked {
@@ -37,8 +46,9 @@ export function check(inputs: Iterable<Input>, options: EngineOptions): Checked 
 }
 
 /** Follows every scrape, and looks for warnings. */
-export function examine(inputs: Iterable<Input>, options: EngineOptions): Baseline {
-  const index = new ClusterIndex(new Cluster(inputs, options), options.collectors ?? []);
+export function examine(inputs: Iterable<Input>, options: EngineOptions): Examined {
+  const complete = options.complete && !options.mayLackObjects;
+  const index = new ClusterIndex(new Cluster(inputs, { ...options, complete }), options.collectors ?? []);
   const findings = new Findings();
   const checks = startWarningChecks(index);
   const records: ScrapeRecord[] = [];
@@ -55,23 +65,25 @@ export function examine(inputs: Iterable<Input>, options: EngineOptions): Baseli
       records.push({ result: explained || result, entries: entriesOf(scrape) });
     }
   }
-  if (!records.length) findings.add('warning', nothingToCheck(index));
+  if (!records.length) findings.add('warning', nothingToCheck(index, !!options.notFollowed?.length));
   for (const one of checks) findings.warn(one.atEnd?.());
-  return { index, records, causes: findings.causes() };
+  return { index, records, causes: findings.causes(), options };
 }
 
 /** Tries the remedies, and writes the report. */
-export function conclude(baseline: Baseline): Checked {
-  const { index, records, causes } = baseline;
-  const { directives, isComplete } = index.cluster;
+export function conclude(baseline: Examined): Checked {
+  const { index, records, causes, options } = baseline;
+  const { directives } = index.cluster;
   const offers = causes.some(({ problem }) => problem.remedies.length) ? new Offers(baseline) : undefined;
   const findings = new Map(
     causes.map((cause) => [cause, findingOf(cause, directives, offers?.resolutions.get(cause))]),
   );
   const changes = new Map(offers?.accepted.map(({ cause, changes }) => [findings.get(cause) as Finding, changes]));
   const scrapes = records.map(({ result }) => result);
+  const unfollowed = [...unfollowedIn(index), ...annotationsPassedOver(index, records)];
+  const notFollowed = [...(options.notFollowed ?? []), ...notFollowedOf(unfollowed)];
   return {
-    report: { version: 1, complete: isComplete, scrapes, findings: [...findings.values()] },
+    report: { version: 1, complete: !!options.complete, scrapes, findings: [...findings.values()], notFollowed },
     changes,
     originsOf: (position) => records[position]?.entries.map(({ origin }) => origin) ?? [],
   };

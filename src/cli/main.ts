@@ -2,15 +2,16 @@ import { version } from '../../package.json';
 import { printable } from '../check/report/text';
 import { fails } from '../check/results/report';
 import { withoutCredentials } from '../util/masking';
-import { Refusal } from '../util/refusal';
+import { Refusal, Refusals } from '../util/refusal';
 import { type Call, fixFormatOf, formatOf, HELP, parseArguments, settingsOf } from './arguments';
-import { checkSources } from './check-sources';
+import { checkSources, checkUnits } from './check-sources';
 import { Draft } from './fix/draft';
 import { reasonAgainstPatch } from './fix/kustomization';
 import { formatMending, mend } from './fix/mend';
 import { writeDrafts } from './fix/write';
-import { readFiles, sourceOf } from './read/files';
+import { readFiles } from './read/files';
 import { refuseUnbuilt } from './read/kustomize';
+import { readRepository } from './repository/repository';
 import { type EnvVars, type Output, Progress, painter, safeOn } from './terminal';
 
 /** The part of `process` that the command uses. */
@@ -34,19 +35,22 @@ export async function main(args: readonly string[], host: Host): Promise<0 | 1 |
   } catch (error) {
     // A parser's error goes on to quote the lines around its place.
     const [fault = ''] = withoutCredentials(`${error}`).split('\n');
-    const message = error instanceof Refusal ? error.message : `internal error, please report it: ${fault}`;
-    host.stderr.write(`cdk8s-scrape: ${printable(message)}\n`);
+    const refusal = error instanceof Refusal ? error : new Refusal(`internal error, please report it: ${fault}`);
+    for (const { message } of refusal instanceof Refusals ? refusal.all : [refusal]) {
+      host.stderr.write(`cdk8s-scrape: ${printable(message)}\n`);
+    }
     return 2;
   }
 }
 
 async function runCheck(call: Call, host: Host): Promise<boolean> {
   const [format, settings] = [formatOf(call), settingsOf(call)];
-  const sources = await readFiles(pathsOf(call, host), settings.excludes, host, sourceOf);
-  refuseUnbuilt(sources);
   const progress = new Progress(host.stderr, host.env);
-  const { report, changes } = checkSources(sources, settings, progress);
-  const details = { firstFile: sources[0]?.file ?? call.paths[0], changes, failOn: settings.failOn };
+  const onBuild = (done: number, total: number) => progress.show('building kustomizations', done, total);
+  const reading = readRepository(pathsOf(call, host), settings.excludes, host, onBuild);
+  const { units, ...found } = await reading.finally(() => progress.clear());
+  const { report, changes } = checkUnits(units, { ...settings, ...found }, progress);
+  const details = { firstFile: units[0]?.file ?? call.paths[0], changes, failOn: settings.failOn };
   host.stdout.write(format(report, painter(host.stdout, host.env), details));
   return fails(report, settings.failOn);
 }

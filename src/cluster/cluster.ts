@@ -6,6 +6,7 @@ import { type Account, Rbac } from '../kube/rbac';
 import type { KnownLabels } from '../kube/selector';
 import { NAMESPACE_NAME } from '../kube/well-known';
 import { append, cached, gather, isRecord, memoized, own } from '../util/collections';
+import { valueAt } from '../util/path';
 import type { Defect, Shaped } from '../util/shape';
 import { Directives } from './directives';
 import { type Entry, type Input, type InputFlaw, itemsOf, NO_LABELS, type Origin } from './entry';
@@ -20,11 +21,14 @@ import {
   type ObjectKind,
   type ruleGroups,
 } from './object-kinds';
+import { isLive, RELEASE_KINDS, type Release, unrenderedReleases } from './releases';
 
 export interface ClusterOptions {
   readonly complete?: boolean;
   readonly namespace?: string;
   readonly directives?: Directives;
+  /** The files and folders that the caller found, in any environment, whether or not it could read them. */
+  readonly paths?: readonly string[];
   /** The cluster that the inputs are applied to. Each input must then state its namespace, if that is known. */
   readonly amends?: Cluster;
 }
@@ -35,15 +39,18 @@ interface CustomResource {
   readonly namespace: string;
 }
 
-/** API groups whose objects make no pods: Kubernetes' own, and those of monitoring, routing and secrets. */
+/** API groups whose objects make no pods: Kubernetes' own, and those of monitoring, routing, secrets and sources. */
 const MAKES_NO_PODS =
-  /^[^.]*$|(^|\.)(k8s\.io|monitoring\.coreos\.com|istio\.io|traefik\.io|external-secrets\.io|keda\.sh)$/;
+  /^[^.]*$|(^|\.)(k8s\.io|monitoring\.coreos\.com|istio\.io|traefik\.io|external-secrets\.io|keda\.sh|source\.toolkit\.fluxcd\.io)$/;
+
+const UNREAD_SHAPE = { spec: 'any', status: 'any' } as const;
 
 const ROLES = ['Role', 'ClusterRole'] as const;
 const BINDINGS = ['RoleBinding', 'ClusterRoleBinding'] as const;
 
 /** The objects of the input, by kind and name, as the API server would hold them. */
 export class Cluster {
+  /** Whether it is declared to be the whole cluster, and no release in it would add objects. */
   readonly isComplete: boolean;
   /** How many Kubernetes objects were read, of any kind. */
   readonly size: number = 0;
@@ -53,16 +60,18 @@ export class Cluster {
   readonly flaws: InputFlaw[] = [];
   readonly rbac: Rbac;
   readonly directives: Directives;
-  /** The kinds in the input that ask for scrapes, and that we do not follow. */
-  readonly unfollowedKinds = new Set<string>();
+  /** The objects that ask for scrapes in a way that we do not follow, and those that describe releases. */
+  readonly unread: readonly Entry[];
+  /** The releases whose objects the input lacks. */
+  readonly releases: readonly Release[];
   private readonly amends?: Cluster;
   private readonly byKind: Map<string, Map<string, Entry>>;
   private readonly namesByKind = new Map<string, Set<string>>();
   private readonly customResources: Map<string, CustomResource[]>;
 
-  constructor(inputs: Iterable<Input>, { complete, namespace, directives = new Directives(), amends }: ClusterOptions) {
+  constructor(inputs: Iterable<Input>, options: ClusterOptions) {
+    const { complete, namespace, directives = new Directives(), amends } = options;
     this.amends = amends;
-    this.isComplete = amends?.isComplete ?? complete ?? false;
     this.directives = directives;
     this.byKind = new Map(amends?.byKind);
     this.customResources = amends?.customResources ?? new Map();
@@ -70,11 +79,12 @@ export class Cluster {
     // An object with no namespace waits until all the annotations that hint at one are known. So do those after it, to
     // keep their order.
     const waiting: [ObjectKind, Entry][] = [];
+    const unread: Entry[] = [];
     for (const { object, origin } of kubernetesObjectsIn(inputs)) {
       this.size++;
       const { kind, defect } = meantKindOf(object);
       if (!kind) {
-        this.noteCustomResource(object);
+        this.noteCustomResource(object, origin, unread);
         continue;
       }
       const entry = entryOf(kind, object, origin, defect);
@@ -89,6 +99,9 @@ export class Cluster {
     for (const [kind, entry] of placed) this.add(kind, entry);
     this.hasUnplaced = !!amends?.hasUnplaced || placed.some(([, entry]) => lacksNamespace(entry));
     this.rbac = this.readRbac();
+    this.unread = unread.map((entry) => (entry.kind.startsWith('Cluster') ? entry : withNamespace(entry, shared)));
+    this.releases = this.readReleases(options);
+    this.isComplete = amends?.isComplete ?? (!!complete && !this.releases.length);
   }
 
   /** Whether the objects of these kinds are all those of the cluster that this amends. */
@@ -156,19 +169,35 @@ export class Cluster {
     };
   });
 
+  /** In a dump of a whole cluster, all that a release has deployed is there, whatever its labels. */
+  private readReleases({ complete, paths = [] }: ClusterOptions): readonly Release[] {
+    if (!this.unread.length) return this.amends?.releases ?? [];
+    return unrenderedReleases(this.unread, this.entries(), paths).filter(({ entry }) => !complete || !isLive(entry));
+  }
+
   private readRbac(): Rbac {
     if (this.amends && this.isUnchanged(...ROLES, ...BINDINGS)) return this.amends.rbac;
     return new Rbac(this.all(...ROLES), this.all(...BINDINGS));
   }
 
-  private noteCustomResource({ apiVersion, kind, metadata }: Record<string, unknown>): void {
-    const { name, namespace: given } = isRecord(metadata) ? metadata : {};
-    if (typeof apiVersion !== 'string' || typeof name !== 'string') return;
+  private noteCustomResource(object: Record<string, unknown>, origin: Origin, unread: Entry[]): void {
+    const { apiVersion, metadata } = object;
+    const { name: ownName, namespace: given } = isRecord(metadata) ? metadata : {};
+    if (typeof apiVersion !== 'string') return;
+    const unreadKind = unreadKindOf(object);
+    const [group, kind] = [groupOf(apiVersion), unreadKind ?? String(object.kind)];
+    if (unreadKind) unread.push(entryOf({ id: kind, group, kind, shape: UNREAD_SHAPE }, object, origin));
+    // An ExternalSecret is noted under the name of the Secret that it makes.
+    const makesSecret = kind === 'ExternalSecret';
+    const name = (makesSecret && valueAt(object, ['spec', 'target', 'name'])) || ownName;
+    if (
+      typeof name !== 'string' ||
+      (MAKES_NO_PODS.test(group) && !makesSecret) ||
+      own(UNFOLLOWED_KINDS, group)?.includes(kind)
+    )
+      return;
     const namespace = typeof given === 'string' ? given : '';
-    const group = groupOf(apiVersion);
-    if (own(UNFOLLOWED_KINDS, group)?.includes(String(kind))) this.unfollowedKinds.add(String(kind));
-    else if (!MAKES_NO_PODS.test(group))
-      append(this.customResources, name, { id: objectId(String(kind), namespace, name), namespace });
+    append(this.customResources, name, { id: objectId(kind, namespace, String(ownName)), namespace });
   }
 
   private add({ asksForScrapes, isOnThePath }: ObjectKind, entry: Entry): void {
@@ -195,10 +224,17 @@ export class Cluster {
   }
 }
 
+/** The kind of an object that `Cluster.unread` keeps. One in the wrong case counts too, so that the report names it. */
+export function unreadKindOf({ apiVersion, kind }: Record<string, unknown>): string | undefined {
+  const group = groupOf(String(apiVersion));
+  const kinds = gather([UNFOLLOWED_KINDS, RELEASE_KINDS], (byGroup) => own(byGroup, group));
+  return kinds.find((one) => one.toLowerCase() === String(kind).toLowerCase());
+}
+
 function* kubernetesObjectsIn(inputs: Iterable<Input>): Generator<{ object: Record<string, unknown>; origin: Origin }> {
   for (const input of inputs) {
     for (const { object, origin } of itemsOf(input)) {
-      if (isRecord(object) && typeof object.kind === 'string') yield { object, origin };
+      if (isRecord(object) && (typeof object.kind === 'string' || meantKindOf(object).kind)) yield { object, origin };
     }
   }
 }

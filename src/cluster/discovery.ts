@@ -12,6 +12,7 @@ import {
 import { append, gather, lazy, memoized, unique } from '../util/collections';
 import type { Cluster } from './cluster';
 import type { InputJob } from './jobs';
+import { operatedWorkloadsOf } from './operated-workloads';
 import {
   addressRoutes,
   leadsToPod,
@@ -45,6 +46,9 @@ export class Discovery {
     return new Set(slices.map(({ namespace, labels }) => `${namespace}/${labels['kubernetes.io/service-name']}`));
   });
 
+  /** They count only for a Service that selects no pods of the input, since a live cluster's dump has the real ones. */
+  private readonly operated = lazy(() => new NamespacedIndex(operatedWorkloadsOf(this.cluster)));
+
   constructor(
     private readonly cluster: Cluster,
     workloads: readonly Workload[],
@@ -63,7 +67,8 @@ export class Discovery {
     const requirements = type === 'ExternalName' ? [] : requirementsOf({ matchLabels: selector });
     if (!requirements.length) return { workloads: [], isUnplaced: false };
     const { found, isUnplaced } = this.select(this.workloads, [service.namespace], requirements, meets);
-    return { workloads: found, isUnplaced };
+    const workloads = found.length ? found : matching(this.operated().in(service.namespace), requirements);
+    return { workloads, isUnplaced };
   }, Infinity);
 
   /** Whether the input lists the Service's endpoints itself. */

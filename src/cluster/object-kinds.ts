@@ -9,15 +9,24 @@ import { certificate, issuer } from '../kube/cert-manager';
 import * as core from '../kube/core-shapes';
 import { type Metadata, metadata } from '../kube/core-shapes';
 import * as mesh from '../kube/mesh-shapes';
-import { DNS_SUBDOMAIN, LABEL_KEY, LABEL_VALUE, SERVICE_NAME } from '../kube/names';
-import { isLabelKey, selects } from '../kube/selector';
-import { clusterBindingDefect, podDefect, policyDefect, roleDefect, serviceDefect } from '../kube/validation';
-import { append } from '../util/collections';
+import { DNS_LABEL, DNS_SUBDOMAIN, type NameRule, SERVICE_NAME } from '../kube/names';
+import { requirementsOf } from '../kube/selector';
+import {
+  bindingDefect,
+  labelsDefect,
+  podDefect,
+  policyDefect,
+  RBAC,
+  roleDefect,
+  serviceDefect,
+  workloadDefect,
+} from '../kube/validation';
+import { append, isRecord, memoized } from '../util/collections';
+import { valueAt } from '../util/path';
 import { conform, type Defect, type MapShape, pathAsGiven, type Shaped } from '../util/shape';
 import type { Entry } from './entry';
 
 const MONITORING = 'monitoring.coreos.com';
-const RBAC = 'rbac.authorization.k8s.io';
 const ISTIO = 'security.istio.io';
 const LINKERD = 'policy.linkerd.io';
 const CERT_MANAGER = 'cert-manager.io';
@@ -47,6 +56,12 @@ const KINDS = {
   Endpoints: ['', {}],
   EndpointSlice: ['discovery.k8s.io', {}],
   Namespace: ['', {}],
+  PriorityClass: ['scheduling.k8s.io', {}],
+  RuntimeClass: ['node.k8s.io', {}],
+  MutatingWebhookConfiguration: [
+    'admissionregistration.k8s.io',
+    { webhooks: [{ rules: [{ resources: core.strings }] }] },
+  ],
   ServiceAccount: ['', { automountServiceAccountToken: 'boolean' }],
   Secret: ['', { type: 'string', data: core.stringMap, stringData: core.stringMap }],
   ConfigMap: ['', { data: core.stringMap, binaryData: core.stringMap }],
@@ -59,6 +74,10 @@ const KINDS = {
   CiliumClusterwideNetworkPolicy: ['cilium.io', mesh.ciliumPolicy],
   PeerAuthentication: [ISTIO, mesh.peerAuthentication],
   AuthorizationPolicy: [ISTIO, mesh.authorizationPolicy],
+  RequestAuthentication: [ISTIO, {}],
+  Sidecar: ['networking.istio.io', { spec: { ingress: 'any' } }],
+  EnvoyFilter: ['networking.istio.io', {}],
+  WasmPlugin: ['extensions.istio.io', {}],
   Server: [LINKERD, mesh.linkerdServer],
   ServerAuthorization: [LINKERD, {}],
   'AuthorizationPolicy.policy.linkerd.io': [LINKERD, {}],
@@ -75,6 +94,9 @@ export type BodyOf<K extends Kind> = Shaped<(typeof KINDS)[K][1]>;
 
 export const CLUSTER_SCOPED: ReadonlySet<string> = new Set([
   'Namespace',
+  'PriorityClass',
+  'RuntimeClass',
+  'MutatingWebhookConfiguration',
   'ClusterRole',
   'ClusterRoleBinding',
   'ClusterIssuer',
@@ -136,19 +158,68 @@ export function kindOf({ apiVersion, kind }: Record<string, unknown>): ObjectKin
   return BY_NAME.get(kind)?.find((one) => one.group === group);
 }
 
-/** The kind of an object. One whose spelling or group the API server refuses gets the kind that was meant, and a defect. */
-export function meantKindOf(object: Record<string, unknown>): { kind?: ObjectKind; defect?: Defect } {
+/** Stands in for a missing kind, so that a finding can name the document. */
+const NO_KIND: ObjectKind = { id: 'Document', group: '', kind: '', shape: {} };
+
+interface MeantKind {
+  readonly kind?: ObjectKind;
+  readonly defect?: Defect;
+}
+
+/** The kind of an object. One whose kind or apiVersion the API server refuses gets the kind that was meant, and a defect. */
+export function meantKindOf(object: Record<string, unknown>): MeantKind {
   const { apiVersion, kind } = object;
-  const known = kindOf(object);
-  if (known || typeof apiVersion !== 'string') return { kind: known };
+  if (typeof apiVersion === 'string' && typeof kind === 'string') return meantByType(`${apiVersion}\n${kind}`);
+  const keyFor = (field: string) =>
+    Object.keys(object).find((key) => key.toLowerCase() === field.toLowerCase()) ?? field;
+  // Without metadata this is some other file, such as a chart's values with `kind: Deployment`.
+  if (!isRecord(object[keyFor('metadata')])) return {};
+  const field = typeof kind === 'string' ? 'apiVersion' : 'kind';
+  const text = keyFor(field) === field ? 'is required' : `must be spelt ${field}`;
+  const meant = meantByType(`${object[keyFor('apiVersion')] ?? ''}\n${object[keyFor('kind')]}`);
+  const lacksKind = typeof apiVersion === 'string' && !object[keyFor('kind')];
+  return { kind: lacksKind ? NO_KIND : meant.kind, defect: { path: [keyFor(field)], text } };
+}
+
+/** The groups of Kubernetes itself, in which each kind that we read is served as v1 alone. */
+const BUILT_IN = /^[^.]*$|^(?!gateway\.).*\.k8s\.io$/;
+
+/** The argument is an apiVersion and a kind, each on a line. */
+const meantByType = memoized((type: string): MeantKind => {
+  const [apiVersion = '', kind = ''] = type.split('\n');
   const group = groupOf(apiVersion);
-  const namesakes = OBJECT_KINDS.filter((one) => one.kind.toLowerCase() === String(kind).toLowerCase());
-  const inGroup = namesakes.find((one) => one.group === group);
-  if (inGroup) return { kind: inGroup, defect: { path: ['kind'], text: `is ${kind} and must be ${inGroup.kind}` } };
-  // The group of a custom resource always has a dot, so no CRD can define this kind.
-  const [meant] = group.includes('.') ? [] : namesakes;
-  const text = `is ${apiVersion} and must ${meant?.group ? `name the group ${meant.group}` : 'be v1'}`;
-  return { kind: meant, defect: { path: ['apiVersion'], text } };
+  const isNamesake = (one: ObjectKind) => one.kind.toLowerCase() === kind.toLowerCase();
+  const inGroup = OBJECT_KINDS.filter((one) => one.group === group);
+  // Other groups may have real kinds that are a letter apart, such as VMAgent and VLAgent.
+  const hasNoLookalikes = BUILT_IN.test(group) || group === MONITORING;
+  // The group of a custom resource always has a dot, so no CRD can define a kind in a group without one.
+  const isMisplaced = (one: ObjectKind) =>
+    !group.includes('.') || (one.group === MONITORING && isNear(group, MONITORING, 3));
+  const meant =
+    inGroup.find(isNamesake) ??
+    OBJECT_KINDS.find((one) => isNamesake(one) && isMisplaced(one)) ??
+    inGroup.find((one) => hasNoLookalikes && isNear(kind, one.kind, 2));
+  return { kind: meant, defect: meant && typeDefect(apiVersion, kind, meant) };
+});
+
+function typeDefect(apiVersion: string, kind: string, meant: ObjectKind): Defect | undefined {
+  const { group } = meant;
+  const served = BUILT_IN.test(group) && (group ? `${group}/v1` : 'v1');
+  if (served ? apiVersion !== served : groupOf(apiVersion) !== group) {
+    return {
+      path: ['apiVersion'],
+      text: `is ${apiVersion} and must ${served ? `be ${served}` : `name the group ${group}`}`,
+    };
+  }
+  return kind === meant.kind ? undefined : { path: ['kind'], text: `is ${kind} and must be ${meant.kind}` };
+}
+
+/** Whether two words differ only in one stretch, of at most `most` characters. */
+function isNear(a: string, b: string, most: number): boolean {
+  let start = 0;
+  while (start < a.length && a[start] === b[start]) start++;
+  const rest = Math.max(a.length, b.length) - start - most;
+  return rest <= 0 || a.slice(-rest) === b.slice(-rest);
 }
 
 const BY_ID = new Map(OBJECT_KINDS.map((one) => [one.id, one]));
@@ -172,12 +243,23 @@ export function admit(kind: ObjectKind, object: Record<string, unknown>): Pick<E
     const defects = [...inMetadata.map((one) => ({ ...one, path: ['metadata', ...one.path] })), ...inBody];
     return { metadata: meta, body, defects };
   }
-  const defect = valueDefect(kind, meta, body);
+  const defect =
+    metadataDefect(kind, meta) ??
+    (kind.group === 'apps' ? selectorFormDefect(object, body) : undefined) ??
+    specDefect(kind.id as Kind, body);
   return { metadata: meta, body, defects: defect ? [{ ...defect, path: pathAsGiven(body, defect.path) }] : NO_DEFECTS };
 }
 
-function valueDefect({ id, isOnThePath }: ObjectKind, meta: Metadata, body: unknown): Defect | undefined {
-  return (isOnThePath ? metadataDefect(id, meta) : undefined) ?? specDefect(id as Kind, body);
+/** Finds a workload's selector that names no label, or that has its labels right under it, as a Service's would. */
+function selectorFormDefect(object: unknown, { spec }: BodyOf<'Deployment'>): Defect | undefined {
+  const path = ['spec', 'selector'];
+  const selector = valueAt(object, path);
+  // A kustomization may yet add a selector that is missing.
+  if (!isRecord(selector)) return undefined;
+  const key = Object.keys(selector).find((one) => !Object.hasOwn(core.labelSelector, one));
+  if (key) return { path: [...path, key], text: 'must be under matchLabels' };
+  if (requirementsOf(spec?.selector).length) return undefined;
+  return { path, text: "must have some of the template's labels under matchLabels" };
 }
 
 function specDefect(kind: Kind, body: unknown): Defect | undefined {
@@ -189,28 +271,22 @@ function specDefect(kind: Kind, body: unknown): Defect | undefined {
     case 'Role':
     case 'ClusterRole':
       return roleDefect(body as BodyOf<typeof kind>, kind === 'Role');
+    case 'RoleBinding':
     case 'ClusterRoleBinding':
-      return clusterBindingDefect(body as BodyOf<typeof kind>);
+      return bindingDefect(body as BodyOf<typeof kind>, kind === 'RoleBinding');
     case 'NetworkPolicy':
       return policyDefect((body as BodyOf<typeof kind>).spec);
     default:
-      return isTemplated(kind) ? workloadDefect(kind, body as BodyOf<'Deployment'>) : undefined;
+      return isTemplated(kind) ? workloadDefect((body as BodyOf<'Deployment'>).spec) : undefined;
   }
 }
 
-function workloadDefect(kind: Kind, { spec: { selector, template } = {} }: BodyOf<'Deployment'>): Defect | undefined {
-  if (template && selector && !selects(selector, { labels: template.metadata?.labels ?? {} })) {
-    return { path: ['spec', 'selector'], text: "does not match the template's labels" };
-  }
-  return podDefect(template?.spec, ['spec', 'template', 'spec'], kind === 'StatefulSet');
-}
+const NAME_RULES: Record<string, NameRule> = { Service: SERVICE_NAME, StatefulSet: DNS_LABEL };
 
-function metadataDefect(kind: string, { name, generateName, labels = {} }: Metadata): Defect | undefined {
-  const rule = kind === 'Service' ? SERVICE_NAME : DNS_SUBDOMAIN;
-  if (!generateName && !rule.test(name)) return { path: ['metadata', 'name'], text: `must be ${rule.allows}` };
-  for (const key in labels) {
-    const broken = !isLabelKey(key) ? LABEL_KEY : !LABEL_VALUE.test(labels[key]) && LABEL_VALUE;
-    if (broken) return { path: ['metadata', 'labels', key], text: `must be ${broken.allows}` };
-  }
-  return undefined;
+function metadataDefect({ id, isOnThePath }: ObjectKind, { name, generateName, labels }: Metadata): Defect | undefined {
+  const path = ['metadata', 'name'];
+  if (!name && !generateName) return { path, text: 'is required' };
+  const rule = NAME_RULES[id] ?? DNS_SUBDOMAIN;
+  if (isOnThePath && !generateName && !rule.test(name)) return { path, text: `must be ${rule.allows}` };
+  return labelsDefect(labels, ['metadata', 'labels']);
 }

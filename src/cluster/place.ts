@@ -3,7 +3,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Container, Volume } from '../kube/core-shapes';
 import { type Path, valueAt } from '../util/path';
-import { variableIn } from '../util/placeholder';
+import { variableInField } from '../util/placeholder';
 import { type Defect, pathAsGiven } from '../util/shape';
 import { type Entry, givenObject } from './entry';
 import type { Workload } from './workloads';
@@ -30,11 +30,11 @@ export function givenPath({ entry, path, isAsGiven }: Place): Path {
   return isAsGiven ? path : pathAsGiven(entry.body, path);
 }
 
-/** The variable in a field that holds text. */
+/** The variable in a field that holds text, or anywhere in a field with a defect. */
 export function variableAt({ entry, path, isAsGiven }: Place): string | undefined {
   const read = path[0] === 'metadata' ? entry : entry.body;
   const value = valueAt(isAsGiven ? givenObject(entry) : read, path);
-  return typeof value === 'string' ? variableIn(value) : undefined;
+  return typeof value === 'string' || isAsGiven ? variableInField(value) : undefined;
 }
 
 /** A field of the pod spec, in the object that owns the pods. */

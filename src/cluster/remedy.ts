@@ -22,8 +22,6 @@ export interface Remedy {
   readonly creates?: readonly Manifest[];
   /** Whether it sends the scrape somewhere else, where another may already go. */
   readonly isRedirection?: boolean;
-  /** Whether it is only a guess until the `listen` hop passes with it. */
-  readonly isGuess?: boolean;
   /** Whether it does no harm even if the fault is not real, so that a warning gets it too. */
   readonly isHarmless?: boolean;
   /** What it opens, grants or overwrites, as a clause that starts with a verb. Its trial may find further risks. */
@@ -69,6 +67,22 @@ export function risking<R extends MaybeRemedy>(remedy: R, risk: string | false |
 /** The item, if there is exactly one. */
 export function theOnly<T>(items: readonly T[]): T | undefined {
   return items.length === 1 ? items[0] : undefined;
+}
+
+/** What a person can do about a field that the API server refuses, or does not know. */
+export function correcting({ path, text, isUnknownField }: Defect): string {
+  const [field, parent] = [showPath(path), showPath(path.slice(0, -1))];
+  if (isUnknownField) {
+    const isLabel = path.at(-2) === 'selector' && !/^match/i.test(`${path.at(-1)}`);
+    return isLabel
+      ? `move the labels under ${parent}.matchLabels`
+      : 'remove it, or correct its spelling and indentation';
+  }
+  if (field === 'spec.selector.matchLabels' && text.startsWith('is a map')) {
+    return `move the labels out of matchLabels, to stand directly under ${parent}`;
+  }
+  if (/(interval|timeout)$/i.test(field)) return `write ${field} as a duration with a unit, such as 30s`;
+  return `${text.startsWith('is required') ? 'add' : 'correct'} ${field}`;
 }
 
 /**

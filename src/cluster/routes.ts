@@ -99,10 +99,10 @@ export function serviceRoutes(service: ServiceEntry, workload: Workload): PodRou
   const declared = podRoutes(workload).filter(({ containerPort }) => containerPort);
   const routes: PodRoute[] = [];
   for (const servicePort of service.body.spec?.ports ?? []) {
-    const { targetPort, protocol = 'TCP' } = servicePort;
+    const { targetPort, protocol } = servicePort;
     const isNamed = (one: PodRoute) =>
       one.containerPort?.name === targetPort &&
-      (one.containerPort?.protocol ?? 'TCP') === protocol &&
+      (one.containerPort?.protocol || 'TCP') === (protocol || 'TCP') &&
       !hasFinished(one);
     const port =
       targetPort && typeof targetPort === 'string'

@@ -119,6 +119,17 @@ function rootOf(cluster: Cluster, start: Entry): Entry {
   return root;
 }
 
+const REVISION_KEYS = ['deployment.kubernetes.io/revision', 'rollout.argoproj.io/revision'];
+
+/** The ReplicaSet of a live pod, if a rollout is replacing it. A ReplicaSet and its owner each note their revision. */
+export function oldReplicaSetOf(cluster: Cluster, { entry, livePod, controller }: Workload): Entry | undefined {
+  const replicaSet =
+    livePod && controller?.kind === 'ReplicaSet' && cluster.get('ReplicaSet', entry.namespace, controller.name);
+  if (!replicaSet) return undefined;
+  const isOlder = (key: string) => Number(own(replicaSet.annotations, key)) < Number(own(entry.annotations, key));
+  return REVISION_KEYS.some(isOlder) ? replicaSet : undefined;
+}
+
 /** A dump may leave ReplicaSets out. Each is named after its Deployment and a hash that its pods carry. */
 function deploymentOf(cluster: Cluster, { namespace, labels }: Entry, replicaSet: string): Entry | undefined {
   const suffix = `-${own(labels, 'pod-template-hash')}`;
@@ -169,7 +180,7 @@ function fromTemplate(entry: Entry<BodyOf<'Deployment'>>, borrowed = 0): Workloa
 
 type Pods = Pick<Workload, 'labels' | 'annotations' | 'pods' | 'isScaledToZero' | 'podName' | 'controller' | 'livePod'>;
 
-function workloadOf(entry: Entry, spec: PodSpec, those: Pods): Workload {
+export function workloadOf(entry: Entry, spec: PodSpec, those: Pods): Workload {
   const { id, kind, namespace } = entry;
   const { labels, annotations, pods, isScaledToZero, podName, controller, livePod } = those;
   const specPath = SPEC_PATHS[kind] ?? TEMPLATE_SPEC;
@@ -190,6 +201,12 @@ function workloadOf(entry: Entry, spec: PodSpec, those: Pods): Workload {
     controller,
     livePod,
   };
+}
+
+/** Whether a status shows that the cluster has let such pods in. They stay, whatever it would say to them now. */
+export function isAdmitted({ entry, livePod }: Workload): boolean {
+  const { status } = entry.body as BodyOf<'Deployment'>;
+  return !!(livePod?.body.status?.phase || status?.replicas || status?.currentNumberScheduled);
 }
 
 export function runsToCompletion({ entry, spec }: Workload): boolean {

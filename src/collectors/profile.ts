@@ -5,6 +5,7 @@ import type { Account } from '../kube/rbac';
 import type { EndpointsRole } from '../prometheus/discovery';
 import type { ClientTls, JobEndpoint, Located, LocatedJob, RuleList, ScrapeJob } from '../prometheus/job';
 import type { Objection } from '../prometheus/objection';
+import type { RelabelRule } from '../prometheus/relabel';
 import { isOlder, type NameScheme, parseSize } from '../prometheus/values';
 import type { Path } from '../util/path';
 
@@ -126,6 +127,16 @@ export function ruleKindsOf({ ruleKinds = ['PrometheusRule'] }: CollectorProfile
 export interface ScrapeSettings {
   /** The version of its Prometheus. If it is absent, a current version is assumed. */
   readonly version?: string;
+  /** The version in the tag of its Prometheus's image, which decides what discovery finds. */
+  readonly imageVersion?: string;
+  /** The version of the Prometheus operator that reads its monitors. */
+  readonly operatorVersion?: string;
+  /** Whether a target allocator makes one configuration of all its jobs, so that a bad job can stop the others. */
+  readonly hasAllocator?: boolean;
+  /** Whether white space at the end of a Secret's value is cut off. */
+  readonly trimsSecrets?: boolean;
+  /** The rules that it applies to every series before a job's own, and their path in its object. */
+  readonly seriesRules?: { readonly rules: readonly RelabelRule[]; readonly path: Path };
   /** The interval and timeout for endpoints that set none. */
   readonly interval?: string;
   readonly timeout?: string;
@@ -143,8 +154,8 @@ export interface ScrapeSettings {
   /** The label that it overwrites with the job's namespace, and the jobs that are exempt from that. */
   readonly enforcedNamespaceLabel?: string;
   readonly exemptJobs?: readonly JobName[];
-  /** Whether a rule may write only the label names of Prometheus 2. */
-  readonly writesLegacyNames?: boolean;
+  /** Whether it is told to take only the names of Prometheus 2 from a scrape. */
+  readonly storesLegacyNames?: boolean;
   /** Set if it reads the operator's monitors with code of its own. */
   readonly reader?: JobReader;
 }
@@ -210,9 +221,10 @@ export function scrapeClassOf(settings: ScrapeSettings | undefined, job: ScrapeJ
   return settings?.scrapeClasses?.find((one) => (job.scrapeClass ? one.name === job.scrapeClass : one.isDefault));
 }
 
-export function nameSchemeOf({ version, writesLegacyNames }: ScrapeSettings = {}): NameScheme {
+/** The names that a rule may use. Before 3.7, Prometheus 3 holds only the result of a scrape to legacy names. */
+export function nameSchemeOf({ version, storesLegacyNames }: ScrapeSettings = {}): NameScheme {
   if (isOlder(version, 3, 0)) return 'legacy';
-  return writesLegacyNames ? 'legacy-targets' : 'any';
+  return storesLegacyNames && !isOlder(version, 3, 7) ? 'legacy-targets' : 'any';
 }
 
 /** Whether a series loses its own `namespace` label even where the job honours labels. */

@@ -2,13 +2,14 @@
 
 import { flawAt } from '../prometheus/flaws';
 import type { LocatedJob } from '../prometheus/job';
-import { type Flaw, type Objection, objectionsTo, stopsCollector } from '../prometheus/objection';
+import { type Flaw, objectionsTo } from '../prometheus/objection';
 import { podEndpoint, relabelConfig, serviceEndpoint } from '../prometheus/operator/fields.generated';
 import { LEGACY_LABEL_NAME } from '../prometheus/values';
 import { compact } from '../util/collections';
 import { type MapShape, oneOf, required } from '../util/shape';
 import type { ScrapeKind } from './interfaces/scrape-kind';
 import { MONITOR_SPECS, monitorKind } from './operator/kinds';
+import { inAllocator } from './operator/objections';
 
 const GROUP = 'azmonitoring.coreos.com';
 
@@ -31,12 +32,11 @@ function azureKind(via: ScrapeKind['via'], endpoints: MapShape): ScrapeKind {
   return {
     ...kind,
     hasManagedCollector: true,
-    mayStopCollector: undefined,
     write: (job) => kind.write({ ...LIMITS, ...compact(job) }),
     accept: (job, settings) =>
       kind
         .accept(job, settings)
-        .map(asUnknown)
+        .map(inAllocator)
         .concat(objectionsTo(job, 'misread', looseLimits(job))),
   };
 }
@@ -46,10 +46,4 @@ function* looseLimits(job: LocatedJob): Generator<Flaw> {
     const text = `is ${job[name]}, but Azure drops each series that passes ${most}`;
     if ((job[name] ?? 0) > most) yield flawAt(job, name, text, `use ${most} or less`);
   }
-}
-
-/** Azure runs neither the operator nor Prometheus, so a flaw that would stop either has an unknown effect there. */
-function asUnknown(one: Objection): Objection {
-  if (!stopsCollector(one) || !('fix' in one)) return one;
-  return { ...one, cause: 'unknown', text: `${one.text}, which Azure's collector may not be able to load` };
 }

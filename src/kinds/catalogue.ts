@@ -23,8 +23,11 @@ export const RULE_KINDS: readonly RuleKind[] = [prometheusRuleKind, vmRuleKind, 
 /** Kinds that ask for scrapes too, and that the checker does not follow, by their API group. */
 export const UNFOLLOWED_KINDS: Readonly<Record<string, readonly string[]>> = {
   'monitoring.coreos.com': ['Probe', 'ScrapeConfig'],
+  'monitoring.rhobs': ['ServiceMonitor', 'PodMonitor', 'Probe', 'ScrapeConfig'],
   'operator.victoriametrics.com': ['VMProbe', 'VMNodeScrape', 'VMStaticScrape', 'VMScrapeConfig'],
   'monitoring.googleapis.com': ['ClusterNodeMonitoring'],
+  'monitoring.grafana.com': ['MetricsInstance', 'Integration'],
+  'opentelemetry.io': ['TargetAllocator'],
 };
 
 const BY_ID = new Map(SCRAPE_KINDS.map((kind) => [kind.id, kind]));

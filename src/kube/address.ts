@@ -34,5 +34,5 @@ export function dnsNameCovers(name: string, host: string): boolean {
 }
 
 export function isTcp({ protocol }: { protocol?: string }): boolean {
-  return (protocol ?? 'TCP') === 'TCP';
+  return (protocol || 'TCP') === 'TCP';
 }

@@ -9,6 +9,7 @@ export const keyRef = { name: 'string', key: 'string', optional: 'boolean' } as 
 export const metadata = {
   name: 'string',
   generateName: 'string',
+  uid: 'any',
   namespace: 'string',
   labels: stringMap,
   annotations: stringMap,
@@ -26,6 +27,7 @@ const probe = {
   httpGet: { port: 'intOrString', path: 'string', scheme: 'string', host: 'string', httpHeaders: [{ name: 'string' }] },
   tcpSocket: { port: 'intOrString' },
   grpc: { port: 'intOrString' },
+  exec: { command: strings },
 } as const;
 const container = {
   name: 'string',
@@ -42,7 +44,7 @@ const container = {
     },
   ],
   envFrom: [{ prefix: 'string', configMapRef: sourceRef, secretRef: sourceRef }],
-  ports: [{ name: 'string', containerPort: 'integer', hostPort: 'integer', protocol: 'string' }],
+  ports: [{ name: 'string', containerPort: 'integer', hostPort: 'integer', hostIP: 'string', protocol: 'string' }],
   volumeMounts: [
     { name: 'string', mountPath: 'string', subPath: 'string', subPathExpr: 'string', readOnly: 'boolean' },
   ],
@@ -61,6 +63,8 @@ const podSpec = {
   automountServiceAccountToken: 'boolean',
   hostNetwork: 'boolean',
   nodeName: 'string',
+  priorityClassName: 'string',
+  runtimeClassName: 'string',
   restartPolicy: 'string',
   volumes: [
     {
@@ -83,7 +87,14 @@ const podSpec = {
 
 const template = { metadata: { labels: stringMap, annotations: stringMap }, spec: podSpec } as const;
 export const workload = {
-  spec: { replicas: 'integer', selector: labelSelector, template, jobTemplate: { spec: { template } } },
+  spec: {
+    replicas: 'integer',
+    selector: labelSelector,
+    template,
+    jobTemplate: { spec: { template } },
+    volumeClaimTemplates: [{ metadata: { name: 'string' } }],
+  },
+  status: { replicas: 'integer', currentNumberScheduled: 'integer' },
 } as const;
 const containerStatuses = [
   { name: 'string', state: { running: {}, waiting: { reason: 'string' }, terminated: { reason: 'string' } } },
@@ -98,8 +109,22 @@ export const service = {
     type: 'string',
     clusterIP: 'string',
     externalIPs: strings,
+    externalTrafficPolicy: 'string',
+    loadBalancerClass: 'string',
+    loadBalancerSourceRanges: strings,
+    allocateLoadBalancerNodePorts: 'boolean',
+    healthCheckNodePort: 'integer',
     selector: stringMap,
-    ports: [{ name: 'string', port: 'integer', targetPort: 'intOrString', protocol: 'string' }],
+    ports: [
+      {
+        name: 'string',
+        port: 'integer',
+        targetPort: 'intOrString',
+        nodePort: 'integer',
+        protocol: 'string',
+        appProtocol: 'string',
+      },
+    ],
   },
 } as const;
 
@@ -112,8 +137,8 @@ const policyRule = {
 } as const;
 export const role = { rules: [policyRule], aggregationRule: { clusterRoleSelectors: [labelSelector] } } as const;
 export const binding = {
-  roleRef: { kind: 'string', name: 'string' },
-  subjects: [{ kind: 'string', name: 'string', namespace: 'string' }],
+  roleRef: { apiGroup: 'string', kind: 'string', name: 'string' },
+  subjects: [{ apiGroup: 'string', kind: 'string', name: 'string', namespace: 'string' }],
 } as const;
 
 const peers = [
@@ -147,6 +172,7 @@ export type VolumeMount = NonNullable<Container['volumeMounts']>[number];
 export type PodSpec = Shaped<typeof podSpec>;
 export type Volume = NonNullable<PodSpec['volumes']>[number];
 export type Projection = Shaped<typeof projection>;
+export type WorkloadSpec = Shaped<typeof workload.spec>;
 export type Service = Shaped<typeof service>;
 export type ServicePort = Shaped<(typeof service.spec.ports)[0]>;
 export type PolicyRule = Shaped<typeof policyRule>;

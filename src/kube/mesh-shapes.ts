@@ -18,6 +18,13 @@ export const linkerdServer = {
   spec: { podSelector: labelSelector, port: 'intOrString', accessPolicy: 'string' },
 } as const;
 
+const portConditions = {
+  rules: 'any',
+  terminatingTLS: 'any',
+  originatingTLS: 'any',
+  serverNames: 'any',
+  listener: 'any',
+} as const;
 const ciliumTraffic = {
   fromEndpoints: [labelSelector],
   toEndpoints: [labelSelector],
@@ -31,14 +38,17 @@ const ciliumTraffic = {
   toNodes: ['any'],
   fromGroups: ['any'],
   toGroups: ['any'],
+  fromRequires: ['any'],
+  toRequires: ['any'],
   toFQDNs: ['any'],
   toServices: ['any'],
   icmps: ['any'],
-  authentication: { mode: 'string' },
-  toPorts: [{ ports: [{ port: 'intOrString', endPort: 'integer', protocol: 'string' }], rules: { '*': 'any' } }],
+  authentication: 'any',
+  toPorts: [{ ports: [{ port: 'intOrString', endPort: 'integer', protocol: 'string' }], ...portConditions }],
 } as const;
 const ciliumSpec = {
   endpointSelector: labelSelector,
+  nodeSelector: 'any',
   enableDefaultDeny: { ingress: 'boolean', egress: 'boolean' },
   ingress: [ciliumTraffic],
   ingressDeny: [ciliumTraffic],

@@ -243,6 +243,10 @@ const BUILTIN_ROLES: Readonly<Record<string, Role & { labels?: Labels }>> = {
     rules: listAndWatch('services', 'endpoints', 'pods', 'endpointslices'),
     labels: { [`${AGGREGATE_TO}view`]: 'true' },
   },
+  'system:aggregate-to-edit': {
+    rules: [{ apiGroups: [''], resources: ['pods'], verbs: ['patch', 'update'] }],
+    labels: { [`${AGGREGATE_TO}edit`]: 'true' },
+  },
   'system:auth-delegator': { rules: REVIEW_RULES },
   'system:monitoring': {
     rules: get('/healthz', '/healthz/*', '/livez', '/livez/*', '/readyz', '/readyz/*', '/metrics', '/metrics/slis'),

@@ -1,5 +1,5 @@
 /** Checks the files that the cdk8s CLI wrote, and gives it the report in its own terms. */
-import { printable, scrapeTitle, showMessage, summary } from '../check/report/text';
+import { printable, scrapeTitle, showMessage, summary, WIRED } from '../check/report/text';
 import {
   activeFindings,
   type Finding,
@@ -7,11 +7,13 @@ import {
   isUnsettled,
   type Report,
   type ScrapeResult,
+  unaccepted,
 } from '../check/results/report';
 import { checkSources } from '../cli/check-sources';
 import { readFiles, sourceOf } from '../cli/read/files';
 import { readObjects } from '../cli/read/objects';
 import { Field, readSettings, type Settings, withConfigFile } from '../cli/settings/config-file';
+import { ANNOTATIONS } from '../kube/own-keys';
 import { increment, isRecord, unique } from '../util/collections';
 import { valueAt } from '../util/path';
 import { Refusal } from '../util/refusal';
@@ -62,13 +64,16 @@ function settingsOf(properties: unknown): Settings {
   return withConfigFile(configFile, readSettings(fieldOf(keys), ''));
 }
 
+const HOW_TO_ACCEPT = `to accept that, annotate the object with ${ANNOTATIONS.acceptUnknown} and the reason`;
+
 /** A violation has no severity, so its name starts with the finding's severity. */
-function violationsOf({ findings, scrapes }: Report, sources: readonly Source[]): Violation[] {
-  const active = activeFindings(findings);
+function violationsOf(report: Report, sources: readonly Source[]): Violation[] {
+  const active = activeFindings(report.findings);
   const counts = nameCountsOf(active.length ? sources : []);
   return [
     ...active.map((finding) => findingViolation(finding, counts)),
-    ...scrapes.filter(isUnsettled).map(unknownViolation),
+    ...report.scrapes.filter(isUnsettled).map(unknownViolation),
+    ...unaccepted(report).map(({ object, reason }) => violation('not followed', `${object}: ${reason}`, HOW_TO_ACCEPT)),
   ];
 }
 
@@ -86,6 +91,7 @@ function findingViolation(finding: Finding, nameCounts: ReadonlyMap<unknown, num
 function unknownViolation(scrape: ScrapeResult): Violation {
   const reasons = scrape.unknowns.map(({ hop, reason }) => `${hop}: ${reason}`);
   const ways = unique(scrape.unknowns.map(({ settle }) => settle ?? 'only a real scrape can tell'));
+  if (scrape.wired) return violation('wired scrape', `${scrapeTitle(scrape)}: ${WIRED}`, ways.join('; '));
   return violation('unknown scrape', `${scrapeTitle(scrape)}: ${reasons.join('; ')}`, ways.join('; '));
 }
 

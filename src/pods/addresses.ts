@@ -46,7 +46,8 @@ function fromHostAndPort(running: RunningProgram, server: Server): GivenAddress[
     const text = running.dialect && port.value === '0' ? '0' : joinHostPort(host, port.value);
     return [{ text, setting: port, hostSetting, isHostGuessed: !hostSetting }];
   }
-  if (!defaultAddress || (running.mayHide(names) && !isDefaultLikely(running, host, Number(usual?.port)))) return [];
+  const isLikely = () => isDefaultLikely(running, usual?.host ?? '', Number(usual?.port));
+  if (!defaultAddress || (running.mayHide(names) && !isLikely())) return [];
   const text = usual ? joinHostPort(host, usual.port) : defaultAddress;
   return [{ text, setting: settingToAdd(running, names), hostSetting, isDefault: true }];
 }

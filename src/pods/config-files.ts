@@ -14,11 +14,11 @@ import { ANYTHING } from '../util/placeholder';
 import type { Process, Setting } from './process';
 
 /** A longer file is a dashboard or the like, which costs time to read and sets up no server. */
-const LONGEST_FILE = 200_000;
+export const LONGEST_FILE = 200_000;
 /** For the same reason, only this many keys of one ConfigMap are read. */
 const MOST_FILES = 256;
-/** `${NAME}`, `${env:NAME}` and `{$NAME}`. The first two may have a default after `:` or `:-`. */
-const VARIABLE = /\$\{(?:env:)?(\w+)(?::-?([^{}]*))?\}|\{\$(\w+)\}/g;
+/** `${NAME}`, `${env:NAME}` and `{$NAME}`. The first two may have a default after `:`, `:-` or `:=`. */
+const VARIABLE = /\$\{(?:env:)?(\w+)(?::[-=]?([^{}]*))?\}|\{\$(\w+)\}/g;
 
 // Many pods may share one long file or ConfigMap, so these results are kept.
 const numbersIn = memoized((text: string) => new Set(text.match(/(?<![\d.])\d{2,5}(?!\d)/g)), 64);
@@ -86,14 +86,19 @@ export interface LoadedConfig {
   readonly isLayered?: boolean;
 }
 
-/** Finds a known program's file. `given` looks settings up among the container's flags and variables. */
-export function loadConfig(process: Process, source: ConfigSource, given: (names?: Names) => Setting[]): LoadedConfig {
+/** Looks settings up among a container's flags and variables, by their names or by a pattern. */
+type Lookup = (wanted?: Names | RegExp) => Setting[];
+
+/** Finds a known program's file. */
+export function loadConfig(process: Process, source: ConfigSource, given: Lookup): LoadedConfig {
   const { configMap, fileNames = [], overlays, isNeeded } = source;
-  const hasItsName = (path = '') => fileNames.includes(posix.basename(path));
-  const paths = given(source.path).map(({ value }) => value.replace(/^(optional:)?file:/, ''));
+  const hasItsName = (path = '') => fileNames.includes(path) || fileNames.includes(posix.basename(path));
+  const paths = given(source.pathPattern ?? source.path).map(({ value }) => value.replace(/^(optional:)?file:/, ''));
   let file: ConfigFile | undefined;
-  if (configMap) file = fileInConfigMap(process, given(configMap.name).at(-1)?.value ?? '', configMap.key);
-  else if (paths[0] !== undefined) file = fileAt(process, paths[0]);
+  if (configMap) {
+    const name = given(configMap.name).at(-1)?.value ?? configMap.defaultName;
+    file = configMap.keys.map((key) => fileInConfigMap(process, name, key)).find(Boolean);
+  } else if (paths[0] !== undefined) file = fileAt(process, paths[0]);
   // Other builds of a program keep its file in other directories, so only the file's name is compared.
   else if (fileNames.length) file = filesOf(process).find(({ path }) => hasItsName(path));
 
@@ -103,7 +108,9 @@ export function loadConfig(process: Process, source: ConfigSource, given: (names
   const isLayered = paths.length > 1 || given(overlays?.settings).length > 0;
   if (isLayered || (overlays?.files && hasOtherFiles(overlays.files))) return { isUnread: true, isLayered: true };
   if (file) return { file, isUnread: isPartial(file) };
-  const isMounted = !!process.container.volumeMounts?.some(({ mountPath }) => hasItsName(mountPath));
+  const isMounted =
+    !!process.container.volumeMounts?.some(({ mountPath }) => hasItsName(mountPath)) ||
+    fileNames.some((name) => name.startsWith('/') && process.suppliedFile(name));
   return { isUnread: isNeeded || paths.length > 0 || isMounted };
 }
 
@@ -128,7 +135,7 @@ export function possibleFilesOf(process: Process): ConfigFile[] {
 }
 
 /** Every file that a container mounts, whether or not its program reads the file. */
-function filesOf(process: Process, { volumeMounts = [] } = process.container): ConfigFile[] {
+export function filesOf(process: Process, { volumeMounts = [] } = process.container): ConfigFile[] {
   const { workload, cluster } = process;
   return gather(volumeMounts, ({ name, mountPath = '', subPath }) => {
     const volume = workload.spec.volumes?.find((one) => one.name === name);
@@ -154,3 +161,23 @@ function fileInConfigMap(process: Process, name: string, key: string, path = key
   const text = own(entry?.body.data, key);
   return entry && text !== undefined ? new ConfigFile(process, path, text, place(entry, 'data', key)) : undefined;
 }
+
+/** Whether a container seems to get a config file that we do not read: from a Secret, or a ConfigMap outside the input. */
+export function hasHiddenConfig({ container, workload, cluster, stores, words }: Process): boolean {
+  return !!container.volumeMounts?.some(({ name = '', mountPath = '' }) => {
+    const volume = workload.spec.volumes?.find((one) => one.name === name);
+    const hidden = (volume ? sourcesOf(volume) : []).filter(
+      ({ kind, projection }) => kind === 'Secret' || !cluster.get(kind, workload.namespace, projection.name ?? ''),
+    );
+    const keys = gather(
+      hidden,
+      ({ kind, projection: { name = '', items } }) =>
+        items?.map(({ path = '' }) => path) ?? [...(stores.get(kind, workload.namespace, name)?.keys ?? [])],
+    );
+    const paths = [name, mountPath, ...keys, ...words.filter((word) => word.includes(mountPath))];
+    return hidden.length > 0 && paths.some(isConfigPath);
+  });
+}
+
+const isConfigPath = (text: string) =>
+  /conf|\.(ya?ml|json|toml|ini|hcl|properties|xml)$/.test(text) && !/kubeconfig|credentials/.test(text);

@@ -17,6 +17,7 @@ import { parseStatements, type StatedProgram, type Statement, statementShape } f
 import { FEW_RESULTS, gather, lazy, memoized, own, unique } from '../util/collections';
 import { type ConfigFile, flaggedFileOf } from './config-files';
 import { guessMetricsServers, type OtherSetting, otherSettingsOf } from './guesses';
+import { innerSettingsOf } from './inner-settings';
 import type { Listener, Obstacle, TurnedOff } from './listener';
 import { Process } from './process';
 import { readProgram } from './read-program';
@@ -29,6 +30,8 @@ export interface ContainerReading {
   readonly config?: ConfigFile;
   /** The settings that no known program accounts for. Few scrapes need them, so they are read on first use. */
   readonly otherSettings: () => readonly OtherSetting[];
+  /** Those settings, and the ones inside them, in scripts and in files that we cannot parse. */
+  readonly allSettings: () => readonly OtherSetting[];
   readonly listeners: readonly Listener[];
   /** Why the container does not start, or why its settings could not be read. */
   readonly obstacle?: Obstacle;
@@ -113,7 +116,11 @@ function readContainer(process: Process, stated: readonly StatedProgram[]): Cont
     obstacles.find(({ kind }) => kind !== 'unreadable') ??
     obstacles[0];
   const otherSettings = lazy(() => otherSettingsOf(process, taken));
-  return { process, config, otherSettings, listeners, obstacle, off: readings.find((reading) => 'off' in reading) };
+  // The description of a program that its image shows says where it takes its settings from.
+  const isDescribed = programs.some(({ isByImage }) => isByImage);
+  const allSettings = lazy(() => otherSettings().concat(isDescribed ? [] : innerSettingsOf(process, otherSettings())));
+  const off = readings.find((reading) => 'off' in reading);
+  return { process, config, otherSettings, allSettings, listeners, obstacle, off };
 }
 
 /** A hint is dropped if a surer listener of the container has its port, and a default is dropped if any setting has. */

@@ -9,7 +9,10 @@ import {
   type AddressName,
   type AddressPart,
   addressNameOf,
+  listsHosts,
+  mayKeepMetricsAway,
   namesAddress,
+  namesMetrics,
   suggestsAuth,
   suggestsTls,
   turnsMetricsOff,
@@ -48,7 +51,11 @@ export function guessMetricsServers(process: Process, taken: readonly string[], 
   const [trusted] = serversAmong(settings.filter(isTrusted));
   const address = trusted ? joinedAddressOf(trusted) : config && configuredAddress(config);
   const others = settings.filter((one) => !isTrusted(one));
-  const obstacle = unreachedFlagDoubt(process) ?? switchDoubt(process);
+  const obstacle =
+    switchDoubt(
+      process,
+      commandSettingsOf(process, [], () => true),
+    ) ?? unreachedFlagDoubt(process);
   return [
     ...(address ? readMetricsAddress(process, address, obstacle) : []),
     ...guessListeners(process, others).map((hint) => ({ ...hint, obstacle })),
@@ -79,7 +86,7 @@ function commandSettingsOf(process: Process, taken: readonly string[], isWanted:
 
 function fileSettingsOf(file: ConfigFile): OtherSetting[] {
   // A ConfigMap may be mounted as a directory of settings, with one value in each file.
-  const isOneValue = /^[^\s=]+$/.test(file.text);
+  const isOneValue = /^[^\s={<]+$/.test(file.text);
   const entries = isOneValue ? [[posix.basename(file.path), file.text] as const] : relevantAmong(file.entries);
   return entries.map((entry) => {
     const scope = `${file.path} ${entry[0].split('.').slice(0, -1)}`;
@@ -87,18 +94,20 @@ function fileSettingsOf(file: ConfigFile): OtherSetting[] {
   });
 }
 
-/** The entries that may give an address, a path or a guard. The result is kept, as pods may share a long file. */
+/** The entries that may give an address, a path, a guard or a switch. The result is kept, as pods may share a long file. */
 const relevantAmong = memoized((entries: readonly FlatSetting[]) => entries.filter(isRelevant), 64);
 
 function isRelevant([key, value]: FlatSetting): boolean {
   const label = labelOf(key);
-  const isGuard = suggestsTls(label, false) || suggestsAuth(label, false);
-  const isAddress = namesAddress(label) || EVERY_INTERFACE.test(value);
-  return isGuard || isAddress || value.startsWith('/') || turnsMetricsOff(label, value);
+  const isGuard = suggestsTls(label, 'main', value) || suggestsAuth(label, 'main') || listsHosts(label);
+  const isAddress = namesAddress(label) || /port/i.test(label) || EVERY_INTERFACE.test(value) || !!loopbackIn(value);
+  return (
+    isGuard || isAddress || value.startsWith('/') || turnsMetricsOff(label, value) || mayKeepMetricsAway(label, value)
+  );
 }
 
 /** The last two steps of a key, and any step before them that speaks of metrics. */
-function labelOf(key: string): string {
+export function labelOf(key: string): string {
   const steps = key.split('.');
   return steps.filter((step, i) => i >= steps.length - 2 || /^(metrics?|prometheus)$/i.test(step)).join('.');
 }
@@ -152,7 +161,8 @@ function readMetricsAddress(process: Process, address: GivenAddress, obstacle?: 
 }
 
 function assumptionsOf(process: Process, { name }: Setting): string[] {
-  return [`${name} is where container ${process.name} of ${process.workload.id} serves metrics`];
+  const does = namesMetrics(name) ? 'serves metrics' : 'listens';
+  return [`${name} is where container ${process.name} of ${process.workload.id} ${does}`];
 }
 
 /** The servers that settings seem to set up. Each is only a hint that its port is open. */
@@ -201,21 +211,28 @@ function listenerAt(
   };
 }
 
+/** The loopback address that a value consists of, as a host alone, with a port, or in a URL. */
+export function loopbackIn(value: string): { port?: number; isUrl: boolean } | undefined {
+  const [, scheme, address = ''] = /^(\w+:\/\/)?([^\s/]*)/.exec(value) ?? [];
+  const parts = splitHostPort(address);
+  if (!isLoopback(parts?.host ?? value)) return undefined;
+  return { port: parts && Number(parts.port), isUrl: !!scheme?.startsWith('http') };
+}
+
 /** The program may never read a metrics flag that comes after a word that is not a flag. */
 function unreachedFlagDoubt(process: Process): Obstacle | undefined {
   const { flags, stray = Infinity } = process.line;
-  const isCutOff = flags.some(({ name, index }) => index > stray && isAboutMetrics(name) && namesAddress(name));
-  return isCutOff ? mayStopAt(process, stray, STATE_DIALECT) : undefined;
+  const cutOff = flags.find(({ name, index }) => index > stray && isAboutMetrics(name) && namesAddress(name));
+  if (!cutOff) return undefined;
+  // A plain word is mostly a subcommand with flags of its own. A boolean is the misplaced value of the flag before it.
+  if (!/^(?!true$|false$)[a-z][a-z-]*$/.test(process.words[stray] ?? ''))
+    return mayStopAt(process, stray, STATE_DIALECT);
+  const reason = `nothing shows that container ${process.name} reads --${cutOff.name}, which follows a subcommand`;
+  return { kind: 'unconfirmed', isKnown: false, reason };
 }
 
-/** Finds a setting that seems to turn the metrics off: a flag, a variable, or else one of the keys in `settings`. */
-export function switchDoubt(process: Process, settings: readonly OtherSetting[] = []): Obstacle | undefined {
-  const flag = process.line.flags.find(({ name, value }) => turnsMetricsOff(name, value));
-  const variable = [...process.env.values].find(
-    ([name, value]) =>
-      /metrics/i.test(name) && [name, name.replace(/^[^_]*_/, '')].some((one) => turnsMetricsOff(one, value)),
-  );
-  const key = settings.find((one) => one.file && isTopLevel(one) && turnsMetricsOff(one.label, one.value));
-  const name = flag ? `--${flag.name}` : (variable?.[0] ?? key?.name);
-  return name ? unreadable(`${name} seems to turn off the metrics of container ${process.name}`) : undefined;
+/** Finds a setting that seems to turn the metrics off. */
+export function switchDoubt(process: Process, settings: readonly OtherSetting[]): Obstacle | undefined {
+  const found = settings.find(({ label, value }) => turnsMetricsOff(label, value));
+  return found && unreadable(`${found.name} may turn off the metrics of container ${process.name}`, STATE_DIALECT);
 }

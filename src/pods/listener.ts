@@ -51,8 +51,8 @@ export interface Listener extends BoundAddress {
   readonly certainty: 'sole' | 'named' | 'main' | 'default' | 'hint';
   /** For a server that was guessed from a setting: what the setting's name says. */
   readonly addressName?: AddressName;
-  /** Whether a statement, a probe or an annotation shows the server, and no setting does. */
-  readonly isFromClue?: boolean;
+  /** For a server that no setting shows: whether a statement, a probe or an annotation does, or nothing at all. */
+  readonly shownBy?: 'clue' | 'nothing';
   readonly assumptions: readonly string[];
   /** A reason why the server may not run at all. The other fields describe the server as it would run. */
   readonly obstacle?: Obstacle;
@@ -77,8 +77,10 @@ export interface Listener extends BoundAddress {
   readonly demands?: readonly Demand[];
   /** Whether a statement says that the server accepts the credentials that the scrape sends. */
   readonly acceptsCredentials?: boolean;
-  /** A setting that may turn on TLS or authentication, and so is the reason why those are not known. */
-  readonly guardSign?: string;
+  /** What suggests that the server has TLS, where `https` is not known. */
+  readonly tlsSign?: string;
+  /** What suggests that the server asks for credentials, where `needsToken` is not known. */
+  readonly authSign?: string;
 
   // What the server serves
 
@@ -90,6 +92,8 @@ export interface Listener extends BoundAddress {
   readonly probePaths?: readonly string[];
   /** Whether the server has nothing but metrics. */
   readonly hasMetricsAlone?: boolean;
+  /** Whether the program is known, but a build or a config that we cannot see decides if it has metrics here. */
+  readonly mayLackMetrics?: boolean;
   /** For a proxy: the URL that it forwards to, and the only paths that it forwards, unless that list is empty. */
   readonly upstream?: Setting;
   readonly forwardedPaths?: readonly string[];
@@ -106,11 +110,6 @@ export interface Demand {
   readonly by: string;
 }
 
-/** Ends a sentence about what is not known of a server's guards, by naming the setting that leaves them open. */
-export function showSign({ guardSign }: Listener): string {
-  return guardSign ? `, and ${guardSign} may bear on that` : '';
-}
-
 /** Something that keeps a container from serving metrics. */
 interface Fault {
   /** The id of the rule under which the `listen` hop reports it. */
@@ -123,8 +122,16 @@ interface Fault {
   readonly settle?: string;
 }
 
-/** A fault, or something that keeps us from telling whether the container has one. */
-export type Obstacle = Fault | { kind: 'unreadable'; isKnown: false; reason: string; settle?: string };
+/** Something that keeps us from telling whether a container has a fault. */
+interface Doubt {
+  /** With `unconfirmed`, nothing suggests a fault, and we only do not know how the program behaves. */
+  readonly kind: 'unreadable' | 'unconfirmed';
+  readonly isKnown: false;
+  readonly reason: string;
+  readonly settle?: string;
+}
+
+export type Obstacle = Fault | Doubt;
 
 /** A server that its address setting turns off. */
 export interface TurnedOff {

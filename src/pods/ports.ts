@@ -21,6 +21,10 @@ export function probesOf(container: Container): Probe[] {
   return PROBES.map((field) => probeIn(container, field, container[field])).filter((probe) => !!probe);
 }
 
+export function probeCommandsOf(container: Container) {
+  return PROBES.map((field) => ({ field, text: container[field]?.exec?.command?.join(' ') ?? '' }));
+}
+
 /** The probes and lifecycle hooks of any of a pod's containers that call a port. */
 export function callsTo(pod: { containers?: HookedContainer[]; initContainers?: HookedContainer[] }, port: number) {
   const calls = gather(allContainers(pod), (container) => [
@@ -48,7 +52,7 @@ function probeIn({ ports }: Container, field: (typeof PROBES | typeof HOOKS)[num
     isGrpc: !!grpc,
     /** A probe goes to the pod's address, unless it names a host. */
     reachesPod: !httpGet?.host,
-    sendsCredentials: !!httpGet?.httpHeaders?.some(({ name }) => name?.toLowerCase() === 'authorization'),
+    headers: httpGet?.httpHeaders?.map(({ name = '' }) => name.toLowerCase()) ?? [],
   };
 }
 

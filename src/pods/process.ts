@@ -44,6 +44,7 @@ export class Process {
   readonly isScript: boolean;
   /** Which of the container's arguments is a shell script, if one is. */
   readonly scriptIndex?: number;
+  readonly script?: string;
   /** The words of the script's other commands. */
   private readonly otherWords?: readonly string[];
 
@@ -61,6 +62,7 @@ export class Process {
     const last = index ? lastCommand(given[index] ?? '', this.env.values, given.slice(index + 1)) : undefined;
     for (const [name, value] of last?.exported ?? []) this.env.values.set(name, value);
     this.scriptIndex = index;
+    this.script = index ? given[index] : undefined;
     this.isScript = !!index && !last;
     this.words = last?.words ?? given;
     this.otherWords = last?.otherWords;

@@ -1,6 +1,7 @@
 /** Reads a program that we know: first its command line, then its addresses, then what it serves at each. */
 
 import { isIpAddress } from '../kube/address';
+import { declares } from '../kube/containers';
 import type { Server } from '../programs/program';
 import { gather } from '../util/collections';
 import { isKnown } from '../util/placeholder';
@@ -16,6 +17,7 @@ import {
   unreadable,
 } from './listener';
 import type { Process } from './process';
+import { ignoredFlag, likelyExit } from './program-doubts';
 import { hasDialect, type RunningProgram } from './running-program';
 import { serverBySettings } from './server-by-settings';
 import { serverInDialect } from './server-in-dialect';
@@ -23,11 +25,20 @@ import { changeSetting } from './setting-changes';
 import { commandLineObstacle } from './start-up';
 
 export function readProgram(running: RunningProgram): Reading[] {
+  const { servers } = running;
   const obstacle = hasDialect(running) && commandLineObstacle(running);
   const readAll = (server: Server) => gather(addressesOf(running, server), (one) => readServer(running, server, one));
-  const readings = obstacle ? [obstacle] : gather(running.servers, readAll);
+  const found = obstacle ? [obstacle] : gather(servers, readAll);
+  const readings = running.dialect ? found : withDoubts(running, servers, found);
   if (!readings.length) return whyNoServer(running);
   return running.isDialectGuessed ? readings.map((one) => ('kind' in one ? suspected(one) : one)) : readings;
+}
+
+/** Adds the doubts about the whole process. A likely exit also speaks against each of its servers. */
+function withDoubts(running: RunningProgram, servers: readonly Server[], readings: Reading[]): Reading[] {
+  const exit = likelyExit(running, servers);
+  if (!exit) return readings.concat(ignoredFlag(running) ?? []);
+  return [exit, ...readings.map((one) => ('port' in one && !one.obstacle?.isKnown ? { ...one, obstacle: exit } : one))];
 }
 
 function whyNoServer(running: RunningProgram): Obstacle[] {
@@ -40,7 +51,7 @@ function whyNoServer(running: RunningProgram): Obstacle[] {
 
 function readServer(running: RunningProgram, server: Server, address: GivenAddress): Reading[] {
   const { process, program, dialect, isByImage, flagsEnd } = running;
-  const { text, setting, hostSetting, isHostGuessed, isDefault } = address;
+  const { text, setting, hostSetting, isDefault } = address;
   const [, scheme, rest = text] = (!dialect && /^(https?|unixs?|vsock):\/\/(.*)$/.exec(text)) || [];
   if (scheme && !scheme.startsWith('http')) return [];
   const bound = readAddress(process, setting, rest);
@@ -58,8 +69,8 @@ function readServer(running: RunningProgram, server: Server, address: GivenAddre
     port: bound.port,
     setting,
     hostSetting,
-    isHostGuessed,
-    certainty: certaintyOf(running, address),
+    isHostGuessed: isHostGuessed(running, server, address),
+    certainty: certaintyOf(running, server, address, bound.port),
     assumptions: assumptionsOf(running, address),
     loopbackFix: server.loopbackFix,
   };
@@ -75,10 +86,18 @@ function missingHost(process: Process, text: string, { host, port, setting }: Bo
   return exits(process, setting.at, `${setting.name} has no IP address before its port`, fix, remedy);
 }
 
-function certaintyOf({ program, dialect, lookalikes, isDialectGuessed }: RunningProgram, { isDefault }: GivenAddress) {
+function isHostGuessed(running: RunningProgram, server: Server, address: GivenAddress): boolean {
+  return address.isHostGuessed || running.mayOverride(server.host ?? server.address);
+}
+
+function certaintyOf(running: RunningProgram, server: Server, { isDefault }: GivenAddress, port: number) {
+  const { process, program, dialect, lookalikes, isDialectGuessed } = running;
   if (isDefault && (!dialect || isDialectGuessed)) return 'default';
   if (lookalikes.mayServeNoMetrics) return 'hint';
   if (dialect?.describesOnePort) return 'named';
+  if (running.mayOverride(server.port ?? server.address)) {
+    return declares(process.container, port) ? 'main' : 'hint';
+  }
   return program.mayHaveOtherServers ? 'main' : 'sole';
 }
 

@@ -2,12 +2,13 @@
 
 import { type Flag, parseBool } from '../kube/flags';
 import type { Dialect, FlagValue, Lookalikes, StartUpNeeds } from '../programs/dialect';
+import { isTaggedBefore } from '../programs/images';
 import { programOfImage, recogniseDialect, speltPrograms } from '../programs/known/catalogue';
 import type { Given, Names, Program, Server } from '../programs/program';
 import type { StatedProgram, Statement } from '../programs/statements';
 import { memoized } from '../util/collections';
-import { ANYTHING } from '../util/placeholder';
-import { type ConfigFile, type LoadedConfig, loadConfig } from './config-files';
+import { ANYTHING, isKnown } from '../util/placeholder';
+import { type ConfigFile, filesOf, type LoadedConfig, loadConfig } from './config-files';
 import { type Probe, probesOf } from './ports';
 import type { Process, Setting } from './process';
 
@@ -93,7 +94,9 @@ export class RunningProgram implements Given {
   get settingNames(): readonly string[] {
     if (this.dialect) return metricsFlagsOf(this.dialect);
     const names = this.servers.flatMap(({ address = [], host = [], port = [] }) => [...address, ...host, ...port]);
-    return names.map((name) => name.replace(/^(--|\$)/, ''));
+    // A flag that the program ignores must not be taken for the setting of some other server.
+    const ignored = this.ignoresFlags ? this.process.line.flags.map(({ name }) => name) : [];
+    return names.map((name) => name.replace(/^(--|\$)/, '')).concat(ignored);
   }
 
   /** The metrics flags of a dialect that the container is given, whether or not the parser reaches them. */
@@ -117,8 +120,15 @@ export class RunningProgram implements Given {
 
   /** The program's own config file, which is loaded on first use. */
   get ownConfig(): LoadedConfig {
-    this.loaded ??= loadConfig(this.process, this.program.configFile ?? {}, (names) => this.all(names, false));
+    this.loaded ??= loadConfig(this.process, this.program.configFile ?? {}, (wanted) =>
+      wanted instanceof RegExp ? [this.matching(wanted) ?? []].flat() : this.all(wanted, false),
+    );
     return this.loaded;
+  }
+
+  /** Whether the program has a config file, and for that reason ignores its flags and variables. */
+  get ignoresFlags(): boolean {
+    return !!this.program.configFile?.replacesFlags && (!!this.ownConfig.file || this.ownConfig.isUnread);
   }
 
   // These members implement `Given`, through which a program's description reads the container.
@@ -129,6 +139,10 @@ export class RunningProgram implements Given {
 
   get probes(): Probe[] {
     return probesOf(this.process.container);
+  }
+
+  get files(): ConfigFile[] {
+    return filesOf(this.process);
   }
 
   get keys(): string[] {
@@ -145,6 +159,15 @@ export class RunningProgram implements Given {
 
   find(pattern: RegExp): string | undefined {
     return this.matching(pattern)?.value;
+  }
+
+  hasFile(path: string): boolean | undefined {
+    const { kind } = this.process.file(path);
+    return kind === 'unseen' || !isKnown(path) ? undefined : kind === 'stored';
+  }
+
+  isBefore(release: string): boolean {
+    return !!this.isByImage && isTaggedBefore(this.process.container.image ?? '', release);
   }
 
   // These members look up the flags of a dialect, which are named without dashes.
@@ -175,9 +198,7 @@ export class RunningProgram implements Given {
 
   /** Every use of the first name that is set. `mayBeReplaced` leaves out the flags that a config file replaces. */
   all(names: Names = [], mayBeReplaced = true): Setting[] {
-    const source = this.program.configFile;
-    const isReplaced = mayBeReplaced && source?.replacesFlags && this.all(source.path, false).length > 0;
-    for (const name of isReplaced ? names.filter(isKey) : names) {
+    for (const name of mayBeReplaced && this.ignoresFlags ? names.filter(isKey) : names) {
       const uses = this.usesOf(name);
       if (uses.length) return uses;
     }
@@ -187,14 +208,15 @@ export class RunningProgram implements Given {
   private usesOf(name: string): Setting[] {
     const { process } = this;
     if (name.startsWith('--')) {
-      const flags = process.line.flags.filter((flag) => flag.name === name.slice(2) && flag.index < this.flagsEnd);
+      const isIt = matcherOf(name.slice(2));
+      const flags = process.line.flags.filter((flag) => isIt(flag.name) && flag.index < this.flagsEnd);
       return flags.map((flag) => process.setting(flag, 'true'));
     }
     if (name.startsWith('-D')) return javaProperties(process, name);
     if (name.startsWith('$')) return [process.variable(name.slice(1)) ?? []].flat();
     const { file } = this.ownConfig;
-    const key = name.toLowerCase();
-    return file?.entries.filter(([one]) => one.toLowerCase() === key).map((entry) => file.setting(entry)) ?? [];
+    const isIt = matcherOf(name.toLowerCase());
+    return file?.entries.filter(([one]) => isIt(one.toLowerCase())).map((entry) => file.setting(entry)) ?? [];
   }
 
   /** What a pattern captures in the first argument or variable that it matches. */
@@ -212,6 +234,13 @@ export class RunningProgram implements Given {
     return undefined;
   }
 
+  /** Whether a setting that we cannot see may win over the one that we can. A dialect has its own rules for that. */
+  mayOverride(names: Names = []): boolean {
+    if (this.dialect || names.length < 2) return false;
+    const position = names.findIndex((name) => this.last([name]));
+    return position > 0 && this.mayHide(names.slice(0, position));
+  }
+
   /** Whether one of the names may be set somewhere that we cannot see. */
   mayHide(names: Names = []): boolean {
     const { isScript, words, env } = this.process;
@@ -222,6 +251,12 @@ export class RunningProgram implements Given {
       return name.startsWith('$') ? env.isOpen : isKey(name) && this.ownConfig.isUnread;
     });
   }
+}
+
+/** `a.b.*` matches `a.b` and all that is below it. Any other name matches only itself. */
+function matcherOf(name: string): (given: string) => boolean {
+  const stem = name.slice(0, -1);
+  return name.endsWith('.*') ? (given) => `${given}.`.startsWith(stem) : (given) => given === name;
 }
 
 /** Every use of a `-Dproperty`. The arguments come last, since they win over the variables. */

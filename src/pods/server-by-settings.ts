@@ -7,8 +7,19 @@ import { isRecord } from '../util/collections';
 import { firstWordOf } from '../util/masking';
 import { isKnown } from '../util/placeholder';
 import { settingToAdd } from './addresses';
-import { type Demand, exits, guessed, known, type Listener, type Obstacle, switchedOff, unreadable } from './listener';
+import {
+  type Demand,
+  exits,
+  guessed,
+  known,
+  type Listener,
+  type Obstacle,
+  suspected,
+  switchedOff,
+  unreadable,
+} from './listener';
 import type { Process, Setting } from './process';
+import { isOn, mayBeOverridden, serverDoubt } from './program-doubts';
 import type { RunningProgram } from './running-program';
 import { changeSetting } from './setting-changes';
 import { strayWordDoubt } from './start-up';
@@ -20,7 +31,7 @@ export function serverBySettings(
   server: Server,
   scheme?: string,
 ): Listener {
-  const { process, setting } = listener;
+  const { process, setting, port } = listener;
   const onIn = (names: Names | undefined) => running.all(names).slice(-1).find(isOn);
   const webConfig = onIn(server.webConfig);
   const guards = webConfig ? guardsInWebConfig(process, webConfig) : guardsInSettings(running, server, scheme);
@@ -30,18 +41,23 @@ export function serverBySettings(
     ...demand('password', onIn(server.password)?.name),
     ...demand('secret', server.ownSecret === true ? "the program's defaults" : onIn(server.ownSecret)?.name),
   ];
+  const obstacles = [
+    ...(server.switches ?? []).map((one) => readSwitch(running, one)),
+    guards.obstacle,
+    strayWordDoubt(process, setting),
+    serverDoubt(running, server),
+  ];
   return {
     ...listener,
-    obstacle: server.switches?.map((one) => readSwitch(running, one)).find(Boolean) ?? strayWordDoubt(process, setting),
     hasMetricsAlone: !!server.hasMetricsAlone,
+    mayLackMetrics: server.mayLackMetrics || mayBeOverridden(running, server, port),
     ...pathsOf(running, server),
     ...guards,
+    obstacle: obstacles.find((one) => one?.isKnown) ?? obstacles.find(Boolean),
     needsToken: onIn(server.token) ? known(true) : guards.needsToken,
     demands,
   };
 }
-
-const isOn = ({ value }: Setting) => !/^(|false|0|no|off)$/i.test(value);
 
 function demand(kind: Demand['kind'], by: string | false | undefined): Demand[] {
   return by ? [{ kind, by }] : [];
@@ -58,7 +74,11 @@ function readSwitch(running: RunningProgram, { names, on, example, byDefault }: 
   const is = uses.map((use) => firstWordOf(use.value)).join(', ') || 'not set';
   // Some examples only describe a value, and cannot be written into the manifest.
   const remedy = on.test(example) && !example.includes(' ') && changeSetting(process, setting, example);
-  return { ...switchedOff(process, setting, is, example), isKnown: uses.length > 0, remedy };
+  return {
+    ...switchedOff(process, setting, is, example),
+    isKnown: uses.length > 0 && !running.mayOverride(names),
+    remedy,
+  };
 }
 
 /** The paths are only guessed, as another release of the program may have more. */
@@ -72,7 +92,8 @@ function pathsOf(running: RunningProgram, server: Server): Partial<Listener> {
   const paths = [moved?.value || first, ...others].map(underRoot);
   if (!paths.every(isKnown)) return {};
   const by = moved?.value ? moved : prefix;
-  const movedFrom = by && [first, ...others];
+  const isSure = by && !running.mayOverride(server.path) && !running.mayOverride(server.prefix);
+  const movedFrom = isSure ? [first, ...others] : undefined;
   return { paths: guessed(paths, by?.name), movedFrom, probePaths: server.probePaths?.map(underRoot) };
 }
 
@@ -81,11 +102,13 @@ function guardsInSettings(running: RunningProgram, server: Server, scheme: strin
   const mayBeGuarded = mayHaveOtherGuards || [tls, webConfig, password, token].some((names) => running.mayHide(names));
   const needsToken = mayBeGuarded ? undefined : guessed(false);
   const setting = running.last(tls);
+  if (!scheme && !setting && server.isSecureByDefault) return { https: guessed(true), needsToken };
   if (!scheme && !setting) return mayBeGuarded ? {} : { https: guessed(false), needsToken };
   if (setting && !isKnown(setting.value)) return { needsToken };
   const isSecure = setting ? isOn(setting) : scheme === 'https';
   const certificate = isSecure ? running.process.suppliedFile(running.last(certificateFile)?.value) : undefined;
-  return { https: known(isSecure, setting?.name ?? 'its listen URL'), needsToken, certificate };
+  const fact = running.mayOverride(tls) ? guessed : known;
+  return { https: fact(isSecure, setting?.name ?? 'its listen URL'), needsToken, certificate };
 }
 
 /**
@@ -99,10 +122,15 @@ function guardsInWebConfig(process: Process, { name, value: path, at }: Setting)
   }
   const text = file.kind === 'stored' ? file.store.text(file.key) : undefined;
   const isEmpty = !text?.replace(/#.*/g, '').trim();
-  if (text === undefined || !(isEmpty || isRecord(configDocuments(text)[0]))) return {};
+  if (text === undefined || !(isEmpty || isRecord(configDocuments(text)[0]))) {
+    const reason = `the file of ${name} cannot be read, and may turn on TLS or a login in container ${process.name}`;
+    return { obstacle: unreadable(reason) };
+  }
   const settings = flatSettingsOf('web.yaml', text).filter(([, value]) => value);
   const valueAt = (key: RegExp) => settings.find(([one]) => key.test(one))?.[1];
   const by = `the file of ${name}`;
+  const defect = isEmpty ? undefined : defectOfWebConfig((key) => !!valueAt(key));
+  const obstacle = defect && suspected(exits(process, at, `${by} ${defect.text}`, defect.fix));
   const demands = [
     ...demand('certificate', valueAt(/^tls_server_config\.client_auth_type$/)?.startsWith('Require') && by),
     ...demand('password', valueAt(/^basic_auth_users\./) && by),
@@ -114,5 +142,19 @@ function guardsInWebConfig(process: Process, { name, value: path, at }: Setting)
     () => `${posix.dirname(path)}/`,
   );
   // None of these programs signs its own certificate, so a certificate that no volume supplies is in the image.
-  return { https, needsToken: known(false), certificate: process.suppliedFile(certificateFile), demands };
+  return { https, needsToken: known(false), certificate: process.suppliedFile(certificateFile), demands, obstacle };
+}
+
+/** Why the toolkit refuses a web config file, if it does. `has` tells whether a key that it matches has a value. */
+function defectOfWebConfig(has: (key: RegExp) => boolean): { text: string; fix: string } | undefined {
+  if (has(/^(?!(tls_server_config|http_server_config|rate_limit|basic_auth_users)(\.|$))/)) {
+    const fix = 'keep only tls_server_config, http_server_config, rate_limit and basic_auth_users';
+    return { text: 'has a key that the program does not know', fix };
+  }
+  const hasTls = (key: string) => has(new RegExp(`^tls_server_config\\.${key}(_file)?$`));
+  if (['cert', 'key', 'client_ca', 'client_auth_type'].some(hasTls) && !['cert', 'key'].every(hasTls)) {
+    return { text: 'lacks a certificate or its key', fix: 'set both cert_file and key_file' };
+  }
+  const lacksPolicy = hasTls('client_ca') && !hasTls('client_auth_type');
+  return lacksPolicy ? { text: 'has a client CA and no policy for it', fix: 'set client_auth_type' } : undefined;
 }

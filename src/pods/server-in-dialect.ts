@@ -3,6 +3,7 @@
 import { showAccount } from '../cluster/cluster';
 import { type Flag, listValues } from '../kube/flags';
 import { hasKubeconfig, type Invocation } from '../programs/dialect';
+import { CONFIG_FLAGS } from '../programs/setting-names';
 import { readCertificate, selfSigningObstacle, serverPairDoubt } from './key-pairs';
 import { type Listener, type Obstacle, type Reading, STATE_DIALECT, unreadable } from './listener';
 import type { RunningDialect } from './running-program';
@@ -112,6 +113,8 @@ function dialectDoubt(running: RunningDialect): Obstacle | undefined {
     .filter((name) => !running.flag(name))
     .map((name) => name.toUpperCase().replaceAll('-', '_'))
     .find((name) => process.env.values.has(name));
-  if (!variable) return undefined;
-  return unreadable(`container ${container} also takes ${variable}, which is not read`, 'pass it as a flag');
+  const isSettled = running.flag(dialect.flags.address) && running.flag(dialect.flags.secure);
+  const source = variable ?? (!isSettled && CONFIG_FLAGS.some((name) => running.flag(name)) && 'a config file');
+  if (!source) return undefined;
+  return unreadable(`container ${container} also takes ${source}, which is not read`, 'pass it as a flag');
 }

@@ -35,7 +35,7 @@ export interface Dialect {
   readonly parser?: 'go' | 'pflag';
   /** The flags that take no separate value, apart from those in `flags`. */
   readonly booleanFlags?: readonly string[];
-  /** The program takes each flag that it is not given from a variable of the same name, in upper case. */
+  /** The program takes each flag that it is not given from a variable of the same name, or from a config file. */
   readonly readsVariables?: boolean;
   /** The format of the file that `flags.config` names. */
   readonly configFile?: ConfigFormat;

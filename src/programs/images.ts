@@ -1,4 +1,4 @@
-/** Tells a program by the repository name of its image. */
+/** Tells a program by the repository name of its image, and its release by the tag. */
 
 import { lazy, memoized } from '../util/collections';
 
@@ -12,6 +12,12 @@ const namesOf = memoized((image: string): string[] => {
   const plain = name.replace(/(?:-linux)?(?:-amd64|-arm64)?(?::.*)?$/s, '').replace(/^prometheus-(?=.*-exporter$)/, '');
   return [`${owner}/${plain}`, plain];
 });
+
+/** Whether an image's tag is a version number below `release`. A tag such as `latest` or `v1` is not. */
+export function isTaggedBefore(image: string, release: string): boolean {
+  const version = /^[^@]*?:v?(\d+\.\d+)[^/:@]*(?:@|$)/.exec(image)?.[1];
+  return !!version && version.localeCompare(release, 'en', { numeric: true }) < 0;
+}
 
 /** Makes a function that finds the entry for an image. */
 export function byImage<T extends { readonly images?: readonly string[] }>(entries: () => readonly T[]) {

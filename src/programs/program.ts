@@ -5,7 +5,7 @@ import { CONFIG_FLAGS } from './setting-names';
 
 /**
  * The places in which one setting may be given: `--flag`, `-Dproperty`, `$VARIABLE` or `config.key`. The first that is
- * set wins. A key is matched in any case, and a flag with one dash or two.
+ * set wins. A key is matched in any case, and a flag with one dash or two. `a.b.*` stands for all below `a.b`.
  */
 export type Names = readonly string[];
 
@@ -21,6 +21,8 @@ export interface Program {
   readonly servers: readonly Server[] | ((given: Given) => readonly Server[]);
   /** Plugins, or the code of a program of this family, may serve metrics on further ports. */
   readonly mayHaveOtherServers?: boolean;
+  /** The program's parser exits on a long flag with one dash, and on a repeated flag that takes no list. */
+  readonly hasStrictFlags?: boolean;
   /** Set where we know the command line well enough to write its flags, and to tell what makes the program exit. */
   readonly dialect?: Dialect;
 }
@@ -29,15 +31,17 @@ export interface Program {
 export interface ConfigSource {
   /** The settings that take the file's path. */
   readonly path?: Names;
-  /** The names that the file has when no setting gives its path. */
+  /** For a path that no named setting holds: a pattern that captures it in any argument or variable. */
+  readonly pathPattern?: RegExp;
+  /** The names, or the whole paths, that the file has when no setting gives its path. */
   readonly fileNames?: readonly string[];
-  /** The program mounts no file, and asks the API server for this key of the ConfigMap that a setting names. */
-  readonly configMap?: { readonly name: Names; readonly key: string };
+  /** The program mounts no file, and asks the API server for a ConfigMap. The first of these keys that it has counts. */
+  readonly configMap?: { readonly name: Names; readonly defaultName: string; readonly keys: readonly string[] };
   /** Settings, and other files, that the program lays over the file in ways that we do not follow. */
   readonly overlays?: { readonly settings: Names; readonly files?: RegExp };
   /** The program always reads a file. If none is mounted, it reads one from its image, which may say anything. */
   readonly isNeeded?: boolean;
-  /** The program ignores its other flags and variables once it is given a file. */
+  /** The program ignores its other flags and variables once it has a file. */
   readonly replacesFlags?: boolean;
 }
 
@@ -49,6 +53,12 @@ export interface Given {
   values(key: string): string[];
   /** The group that a pattern captures in the first argument or variable that it matches. */
   find(pattern: RegExp): string | undefined;
+  /** Whether a volume supplies a file. The result is undefined for a volume that we cannot see into. */
+  hasFile(path: string): boolean | undefined;
+  /** Whether the tag of the program's own image shows a release before this one, such as `0.123`. */
+  isBefore(release: string): boolean;
+  /** The files that the container mounts from the ConfigMaps of the input. */
+  readonly files: readonly { readonly path: string; readonly text: string }[];
   /** The keys of the config file. */
   readonly keys: readonly string[];
   /** The words of the command line. */
@@ -92,12 +102,22 @@ export interface Server {
   readonly switches?: readonly MetricsSwitch[];
   /** The server has metrics, and at most health checks and Go's profiles. It has no API, page or probe path. */
   readonly hasMetricsAlone?: boolean;
+  /** The metrics are a part that the program's authors may have left out, and no setting shows that they are in. */
+  readonly mayLackMetrics?: boolean;
+
+  // What may keep the server from serving
+
+  /** The program exits unless one of these settings is given. */
+  readonly needs?: Names;
+  readonly doubts?: readonly Doubt[];
 
   // How the server is guarded. Each setting after `webConfig` is on when it has any value but a false one.
 
   /** This setting takes the path of a web config file of the exporter toolkit. */
   readonly webConfig?: Names;
   readonly tls?: Names;
+  /** The server has TLS unless `tls` turns it off. */
+  readonly isSecureByDefault?: boolean;
   readonly certificateFile?: Names;
   readonly clientCertificate?: Names;
   readonly password?: Names;
@@ -120,6 +140,18 @@ export interface MetricsSwitch {
   readonly byDefault: 'on' | 'off' | 'unknown';
 }
 
+/** Something that changes a server in a way that we do not follow, so that a scrape of it is `unknown`. */
+export interface Doubt {
+  /** The settings that raise the doubt. A doubt with none always holds. */
+  readonly names?: Names;
+  /** Matches the values that raise it. By default, any but a false one does. */
+  readonly values?: RegExp;
+  /** The first release to which it applies. */
+  readonly since?: string;
+  /** Completes "container NAME ...". */
+  readonly effect: string;
+}
+
 /** Describes a program. Unless `facts` lists `servers`, the program has one server, which `facts` describes too. */
 export function program(name: string, images: readonly string[], facts: Server & Partial<Program>): Program {
   return { name, images, servers: [facts], ...facts };
@@ -138,6 +170,11 @@ export function speaking({ images, ...dialect }: Dialect & Pick<Program, 'images
 /** For a program that takes each `--some-flag` from a variable `PREFIX_SOME_FLAG` too. */
 export function flagOrVariable(prefix: string): (flag: string) => Names {
   return (flag) => [`--${flag}`, `$${prefix}_${flag.toUpperCase().replace(/\W/g, '_')}`];
+}
+
+/** For a guard that the program sets up only when it has both settings. The result is set only if both are. */
+export function both(given: Given, first: Names, second: Names): Names {
+  return given.value(...first) ? second : first;
 }
 
 /** A switch that is on when its setting is true. */

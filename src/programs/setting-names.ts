@@ -1,7 +1,8 @@
 /** Guesses what a setting is for from its name: where a server listens, at which path, and behind what guard. */
 
-import { parseBool } from '../kube/flags';
+import { isLoopback } from '../kube/address';
 import { memoized, own } from '../util/collections';
+import { ANYTHING, isKnown, variableIn } from '../util/placeholder';
 
 /** Flags that take the path of a config file. The first that is given counts. */
 export const CONFIG_FLAGS = ['config', 'config-file'];
@@ -11,13 +12,15 @@ export const ADDRESS_KEYS = ['metrics.bindAddress', 'metricsListenAddress', 'met
 
 export type AddressPart = 'address' | 'host' | 'port';
 
+/** `main` is the program's HTTP server, and `side` is a further server, such as one for administration. */
+export type ServerRole = 'metrics' | 'main' | 'side';
+
 /** What the name of a setting says about a server's address. */
 export interface AddressName {
   /** Names with the same stem set up the same server. */
   readonly stem: string;
   readonly part: AddressPart;
-  /** `main` is the program's HTTP server, and `side` is a further server, such as one for administration. */
-  readonly server: 'metrics' | 'main' | 'side';
+  readonly server: ServerRole;
   /** Whether the name shows that the program listens at the address, and does not connect to it. */
   readonly saysListen: boolean;
   /**
@@ -83,16 +86,64 @@ export function namesAddress(name: string): boolean {
   return (addressNameOf(name)?.confidence ?? 'none') !== 'none';
 }
 
-const TURNS_OFF = /^(?:disable|no)(?:prometheus)?metrics$/;
-const TURNS_ON = /^(?:enable(?:prometheus)?metrics|(?:prometheus)?metrics(?:enabled?)?)$/;
+const METRICS =
+  '(?:prometheus ?|prom )?(?:metrics?|prometheus|monitoring)(?: (?:metrics|server|endpoint|exporter|export|http|api|collection|monitoring))*';
+const TURNS_OFF = new RegExp(`\\b(?:(?:disable|no|without|skip) ?${METRICS}|${METRICS} (?:disabled?|off))$`);
+const TURNS_ON = new RegExp(`\\b(?:(?:enable|expose|serve|use|with) ?${METRICS}|${METRICS} ?(?:enabled?|active|on))$`);
+/** The word alone, after at most a program's prefix. More words name some of the metrics, and not all. */
+const IS_BARE_SWITCH = /^(?:\w+ )?(?:prometheus metrics|metrics|prometheus)$/;
+/** Kyverno's `--otelConfig` is such a setting too. */
+const CHOOSES_BACKEND = /\bmetrics? (?:backend|exporters?|provider|reporter|sink)$|^otel config$/;
+const isOtherBackend = among('statsd dogstatsd datadog otlp influx influxdb graphite cloudwatch stackdriver');
 
-/** Whether a setting turns the metrics off. `name` is a flag, or a variable without the program's prefix. */
-export function turnsMetricsOff(name: string, value: string | undefined): boolean {
-  const letters = wordsOf(name).join('');
-  // With any other value of `--otelConfig`, the metrics are pushed to a collector.
-  if (letters === 'otelconfig') return value !== 'prometheus';
-  if (TURNS_OFF.test(letters)) return parseBool(value) === true;
-  return TURNS_ON.test(letters) && parseBool(value) === false;
+export function isOff(value: string): boolean {
+  return /^(false|f|no|n|off|0|none|disabled)$/i.test(value);
+}
+
+/** Whether a setting may turn the metrics off. A switch whose value cannot be read may. */
+export function turnsMetricsOff(name: string, value: string): boolean {
+  const words = wordsOf(name);
+  const phrase = words.join(' ');
+  if (words.some(isOtherBackend)) return false;
+  if (CHOOSES_BACKEND.test(phrase)) return !!value && !/prom/i.test(value);
+  if (/\bmetrics? (type|mode|format)$/.test(phrase)) return isOff(value) || isOtherBackend(value);
+  if (/^disabled?\b/.test(phrase) && /(^|,)metrics(,|$)/.test(value)) return true;
+  if (TURNS_OFF.test(phrase)) return !!value && !isOff(value);
+  if (TURNS_ON.test(phrase)) return !value || isOff(value) || !isKnown(value) || !!variableIn(value);
+  return IS_BARE_SWITCH.test(phrase) && isOff(value);
+}
+
+/** A fainter sign than a switch or a guard of the server. It is enough to outweigh an annotation, and nothing else. */
+export function mayKeepMetricsAway(name: string, value: string): boolean {
+  const words = wordsOf(name);
+  const phrase = words.join(' ');
+  if (words.some(isMetrics) || words.includes('stats')) {
+    if ((value && !turnsOn(name, value)) || !isKnown(value) || /\b(format|password|url)$/.test(phrase)) return true;
+  }
+  if (value === 'https' || (addressNameOf(name)?.saysListen && value.includes(ANYTHING))) return true;
+  if (isLoopback(value) && /^(interface|hostname|h)$/.test(phrase)) return true;
+  if (/\b(context|base|root|route|path|url) (path|prefix)$/.test(phrase)) return /^\/./.test(value);
+  return turnsOn(name, value) && / (tls|ssl|auth) (enabled?|cert|user)\b|\b(vhosts|host header)$/.test(phrase);
+}
+
+/** Whether a setting turns on what it names. `--disable-tls=false` does. */
+export function turnsOn(name: string, value: string): boolean {
+  const isNegated = wordsOf(name).some((word) => /^(disabled?|no|insecure)$/.test(word));
+  // A setting that disables may take a list of the parts that it applies to.
+  if (isNegated && (isOff(value) || /^(true|yes|1)$/i.test(value))) return isOff(value);
+  return !!value && !isOff(value) && value !== 'public';
+}
+
+/** Whether a name says metrics in so many words. Telemetry, monitoring or an exporter may be of another format. */
+export function namesMetrics(name: string): boolean {
+  return wordsOf(name).some((word) => /^(metrics?|prometheus|prom)$/.test(word));
+}
+
+/** Whether a setting lists the only names under which a server answers, as Django's `ALLOWED_HOSTS` does. */
+export function listsHosts(name: string): boolean {
+  return /\b(?:(?:allowed|trusted) (?:hosts?|hostnames|domains)|host (?:whitelist|allowlist)|enforce domain)$/.test(
+    wordsOf(name).join(' '),
+  );
 }
 
 export function speaksOfMetrics(name: string): boolean {
@@ -107,39 +158,43 @@ export function namesMetricsPath(name: string): boolean {
   return isPath(words.at(-1) ?? '') && isMetrics(words.at(-2) ?? '');
 }
 
-const isTls = among('tls ssl https secure cert certs certificate keystore');
+const isTls = among('tls mtls ssl https secure cert certs certfile tlscert crt certificate keystore');
 const isAuth = among('auth authn authentication authorization authenticate htpasswd');
-const isFiller = among('enable use require basic');
-const isSecret = among('password token user username key');
+const isFiller = among('enable disable use require basic');
+const isSecret = among('password token user username key ips cidrs');
 
-/**
- * Whether a setting may guard the scraped server, and not another server of the program or one that it connects to.
- * `isDedicated` says that the scraped server is there for the metrics alone.
- */
-function isOfServer(words: readonly string[], isGuard: (word: string) => boolean, isDedicated: boolean): boolean {
+/** Whether a setting may guard the scraped server, and not another server of the program or one that it connects to. */
+function isOfServer(words: readonly string[], isGuard: (word: string) => boolean, scraped: ServerRole): boolean {
   const first = words.find((word) => !isFiller(word)) ?? '';
-  const isServer = (word: string) => !isDedicated && (isMain(word) || isSide(word) || isVerb(word));
+  const isServer = (word: string) => scraped !== 'metrics' && (isMain(word) || isSide(word) || isVerb(word));
   return words.some(isGuard) && (isGuard(first) || words.some((word) => isMetrics(word) || isServer(word)));
 }
 
 /** A web config file may turn on both TLS and passwords. */
 const isWebConfig = (words: readonly string[]) => words.includes('web') && words.includes('config');
 
-export function suggestsTls(name: string, isDedicated: boolean): boolean {
-  const words = wordsOf(name);
-  const isOfAnother = words.includes('webhook') || words.includes('proxy') || namesAddress(name);
-  return isWebConfig(words) || (isOfServer(words, isTls, isDedicated) && !isOfAnother);
+const isOfOtherServer = among('webhook proxy otlp');
+/** A server with TLS has a certificate too, so nothing is lost by passing over the settings that a client may have. */
+const isOfClient = among('ca cookie cookies password skip verify insecure');
+
+export function suggestsTls(name: string, scraped: ServerRole, value: string): boolean {
+  const isScheme = namesMetrics(name) && (/^https$/i.test(value) || /insecure$/i.test(name));
+  const words = wordsOf(isScheme ? name.replace(/(scheme|protocol|insecure)$/i, '-tls') : name);
+  // OpenSSL and Go take the CAs that a client trusts from these two variables.
+  const isClients = (words.some(isOfClient) && !namesMetrics(name)) || /^SSL_CERT_(FILE|DIR)$/.test(name);
+  const isOfAnother = isClients || words.some(isOfOtherServer) || namesAddress(name);
+  return isWebConfig(words) || (isOfServer(words, isTls, scraped) && !isOfAnother);
 }
 
-export function suggestsAuth(name: string, isDedicated: boolean): boolean {
+export function suggestsAuth(name: string, scraped: ServerRole): boolean {
   const words = wordsOf(name);
   const isItsSecret = words.some((word) => word.startsWith('metric'))
-    ? words.some(isSecret)
+    ? words.some(isSecret) || (words.at(-1) === 'secret' && !words.some(isTls))
     : words.includes('http') && words.includes('password');
   const isOfAccess = words.includes('authz') || (words.includes('security') && words.includes('token'));
   // A proxy in front of a server is mostly there to ask for credentials.
-  const isOfProxy = !isDedicated && /^upstreams?$/.test(words.at(-1) ?? '');
-  return isWebConfig(words) || isItsSecret || isOfAccess || isOfProxy || isOfServer(words, isAuth, isDedicated);
+  const isOfProxy = scraped === 'main' && /^upstreams?$/.test(words.at(-1) ?? '');
+  return isWebConfig(words) || isItsSecret || isOfAccess || isOfProxy || isOfServer(words, isAuth, scraped);
 }
 
 /** Whether programs commonly serve HTTPS on a port. */

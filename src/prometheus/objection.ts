@@ -14,6 +14,8 @@ export interface Flaw {
   readonly change?: { readonly field: string; readonly value: string };
   /** Set if the flaw has another consequence than the flaws that are found with it. */
   readonly cause?: Consequence;
+  /** The minor version of the first Prometheus operator that drops the job for it. `cause` is for the older ones. */
+  readonly checkedSince?: number;
 }
 
 /** What happens to a job that has a flaw. */

@@ -3,7 +3,7 @@
 import type { RE2JS } from 're2js';
 import { FEW_RESULTS, lazy, memoized, own, unique } from '../util/collections';
 import type { Maybe } from '../util/maybe';
-import { ANYTHING, GENERATED, isKnown, METRIC_NAME, POD_IP, SOME_NAME } from '../util/placeholder';
+import { ANYTHING, GENERATED, isKnown, METRIC_NAME, POD_IP, SOME_NAME, variableIn } from '../util/placeholder';
 
 /** Beyond these limits a regex is not evaluated, and whatever depends on it is unknown. */
 export const REGEX_LIMITS = { length: 16_384, instructions: 20_000, steps: 20_000_000 };
@@ -15,6 +15,9 @@ const SIMPLE = new RegExp(String.raw`^\^?(?:${PIECE}|\((?:\?:)?(?:${PIECE})*\)[*
 /** The sidecar that loads the configuration fills these in from its environment, as in `$(SHARD)`. */
 const RELOADER_VARIABLE = /\$\([A-Z_]+\)/;
 const SAMPLE_IP = '198.51.100.77';
+
+/** Gives what a group captures, by its number or name. It gives undefined for a group that the regex lacks. */
+type GroupReader = (name: string) => string | undefined;
 
 /** A relabeling regex: RE2, anchored at both ends. */
 export class Regex {
@@ -47,14 +50,18 @@ export class Regex {
     if (!template.includes('$')) return template;
     const group = this.groupReader(text);
     if (!group || RELOADER_VARIABLE.test(template)) return ANYTHING;
-    return template.replace(/\$(?:\$|\{(\w+)\}|(\w+))/g, (all, braced, bare) =>
-      all === '$$' ? '$' : group(braced ?? bare),
-    );
+    return fillIn(template, group);
   }
 
-  /** Gives what each group captures from the text, by the group's number or name. */
-  private groupReader(text: string): ((name: string) => string) | undefined {
-    if (this.source === '(.*)') return (name) => (name === '0' || name === '1' ? text : '');
+  /** Whether the template gives no text for any match. Go reads `$1_total` as the group `1_total`, which is empty. */
+  expandsToNothing(template: string): boolean {
+    if (template && !template.startsWith('$')) return false;
+    const { engine } = this.compiled();
+    return !!engine && !fillIn(template, (name) => groupIndex(engine, name)?.toString());
+  }
+
+  private groupReader(text: string): GroupReader | undefined {
+    if (this.source === '(.*)') return (name) => (name === '0' || name === '1' ? text : undefined);
     const { engine } = this.compiled();
     if (!engine) return undefined;
     const direct = captures(engine, text);
@@ -71,24 +78,36 @@ function run(engine: RE2JS | undefined, text: string): Maybe {
   return matchesWithPlaceholders(engine.re2().prog as unknown as CompiledRegex, text);
 }
 
-/** Gives each group's capture, or is undefined if the text does not match. As in Go, an unknown group captures ''. */
-function captures(engine: RE2JS, text: string): ((name: string) => string) | undefined {
+/** Undefined if the text does not match. */
+function captures(engine: RE2JS, text: string): GroupReader | undefined {
   const matcher = engine.matcher(text);
   if (!matcher.matches()) return undefined;
-  const named = engine.namedGroups();
   return (name) => {
-    const index = /^(0|[1-9]\d*)$/.test(name) ? Number(name) : own(named, name);
-    return index === undefined || index > engine.groupCount() ? '' : (matcher.group(index) ?? '');
+    const index = groupIndex(engine, name);
+    return index === undefined ? undefined : (matcher.group(index) ?? '');
   };
 }
 
+function groupIndex(engine: RE2JS, name: string): number | undefined {
+  const index = /^(0|[1-9]\d*)$/.test(name) ? Number(name) : own(engine.namedGroups(), name);
+  return index !== undefined && index <= engine.groupCount() ? index : undefined;
+}
+
+/** Go takes a group that the regex lacks to be empty, but one such as `${HOST}` is a variable that a tool fills in. */
+function fillIn(template: string, group: GroupReader): string {
+  return template.replace(/\$(?:\$|\{(\w+)\}|(\w+))/g, (all, braced, bare) =>
+    all === '$$' ? '$' : (group(braced ?? bare) ?? (variableIn(all) ? ANYTHING : '')),
+  );
+}
+
 /** Puts the placeholder back for the sample address. A mere piece of that address could be anything in a real pod. */
-function withoutSample(captured: string, text: string): string {
+function withoutSample(captured: string | undefined, text: string): string | undefined {
+  if (!captured) return captured;
   const isPiece = captured !== SAMPLE_IP && SAMPLE_IP.includes(captured) && !text.includes(captured);
   return isPiece ? ANYTHING : captured.replaceAll(SAMPLE_IP, POD_IP);
 }
 
-/** The result has neither field for a regex that is too large to evaluate. */
+/** The result has neither field for a regex that is too large to evaluate, or that only Go takes. */
 function compile(source: string): { engine?: RE2JS; error?: string } {
   if (source.length > REGEX_LIMITS.length || expandedSize(source) > 10 * REGEX_LIMITS.instructions) return {};
   // RE2 is loaded on first use, because most synthesis runs have no regex.
@@ -97,7 +116,8 @@ function compile(source: string): { engine?: RE2JS; error?: string } {
     const engine = RE2JS.compile(`^(?s:${source})$`);
     return engine.programSize() > REGEX_LIMITS.instructions ? {} : { engine };
   } catch (error) {
-    if (error instanceof RangeError) return {};
+    // Go lets two groups share a name, and re2js does not.
+    if (error instanceof RangeError || /duplicate/.test((error as Error).message)) return {};
     return { error: (error as Error).message.replace(/^error parsing regexp: |: `.*/gs, '') };
   }
 }

@@ -4,6 +4,7 @@ import { createHash } from 'node:crypto';
 import type { Maybe } from '../util/maybe';
 import { ANYTHING, GENERATED, isKnown, POD_IP, SOME_NAME } from '../util/placeholder';
 import { escapeRegex, Regex } from './regex';
+import { isBadLabelName, type NameScheme } from './values';
 
 /** The labels that discovery attaches on request, none of which a manifest determines. */
 const ATTACHED = /^__meta_kubernetes_(node|namespace)_./;
@@ -58,8 +59,9 @@ export function applyRelabeling(
   labels: Map<string, string>,
   rules: readonly RelabelRule[],
   mayBeUnlisted: (name: string) => boolean = isAttached,
+  names: NameScheme = 'any',
 ): Relabeled {
-  const relabeler = new Relabeler(labels, mayBeUnlisted);
+  const relabeler = new Relabeler(labels, mayBeUnlisted, names);
   let result: Relabeled = { kept: true };
   for (const [index, rule] of rules.entries()) {
     const input = relabeler.inputOf(rule);
@@ -78,6 +80,7 @@ class Relabeler {
   constructor(
     private readonly labels: Map<string, string>,
     private readonly mayBeUnlisted: (name: string) => boolean,
+    private readonly names: NameScheme,
   ) {}
 
   inputOf({ sourceLabels = [], separator = ';' }: RelabelRule): string {
@@ -122,8 +125,10 @@ class Relabeler {
     } else {
       const regex = regexOf(rule);
       const matches = regex.test(input);
-      if (matches) this.set(regex.expand(input, targetLabel), regex.expand(input, replacement));
-      else if (matches === undefined) this.set(targetLabel, ANYTHING);
+      const label = matches ? regex.expand(input, targetLabel) : targetLabel;
+      // Unlike labelmap, replace writes nothing under a name that is not valid.
+      if (matches === false || isBadLabelName(label, this.names)) return;
+      this.set(label, matches ? regex.expand(input, replacement) : ANYTHING);
     }
   }
 

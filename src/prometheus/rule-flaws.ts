@@ -64,7 +64,9 @@ function badOutput(rule: RelabelRule, version: string | undefined): string | und
   if (action === 'hashmod' && modulus <= 0) return 'action hashmod needs a modulus above 0';
   if (!WITH_TARGET.includes(action)) return undefined;
   if (!targetLabel) return `action ${action} needs a targetLabel`;
-  if (!isLegacy || LEGACY_LABEL_NAME.test(targetLabel)) return undefined;
+  if (!isLegacy || LEGACY_LABEL_NAME.test(action === 'replace' ? withoutGroups(targetLabel) : targetLabel)) {
+    return undefined;
+  }
   return `targetLabel "${targetLabel}" is not a label name in Prometheus ${version}`;
 }
 
@@ -91,9 +93,16 @@ export function refusedByPrometheus(rule: RelabelRule, names: NameScheme, at: Pa
 
   const source = sourceLabels.find((name) => !name || (names === 'legacy' && !LEGACY_LABEL_NAME.test(name)));
   const written = action === 'labelmap' ? replacement : action === 'keep' || action === 'drop' ? '' : targetLabel;
-  const isBadTarget = names !== 'any' && !!written && !LEGACY_LABEL_NAME.test(withoutGroups(written));
+  const name = written && (action === 'replace' || action === 'labelmap') ? withoutGroups(written) : written;
+  const isBadTarget = names !== 'any' && !!name && !LEGACY_LABEL_NAME.test(name);
   if (source === undefined && !isBadTarget) return undefined;
   return ruleFlaw(at, `"${source ?? written}" is not a label name`, "use only letters, digits and '_'");
+}
+
+/** The text from which a rule makes a label's name, if that name is not simply written out. */
+export function nameTemplateOf(rule: RelabelRule): string | undefined {
+  if (actionOf(rule) === 'labelmap') return rule.replacement;
+  return actionOf(rule) === 'replace' && rule.targetLabel?.includes('$') ? rule.targetLabel : undefined;
 }
 
 function withoutGroups(template: string): string {

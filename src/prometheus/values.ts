@@ -1,5 +1,7 @@
 /** How Prometheus spells durations, sizes, versions and names. */
 
+import { isKnown } from '../util/placeholder';
+
 /** A Prometheus duration: whole numbers, with units in descending order. */
 export const DURATION = /^(?:0|(?:(\d+)y)?(?:(\d+)w)?(?:(\d+)d)?(?:(\d+)h)?(?:(\d+)m)?(?:(\d+)s)?(?:(\d+)ms)?)$/;
 
@@ -53,3 +55,8 @@ export const LEGACY_SERIES_NAME = /^[a-zA-Z_:][\w:]*$/;
 
 /** Which label names a rule may use: any, only legacy names for the labels that it writes, or only legacy names. */
 export type NameScheme = 'any' | 'legacy-targets' | 'legacy';
+
+/** Whether Prometheus is sure to refuse this as the name of a stored label. */
+export function isBadLabelName(name: string, names: NameScheme): boolean {
+  return !name || (names !== 'any' && isKnown(name) && !LEGACY_LABEL_NAME.test(name));
+}

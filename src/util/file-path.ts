@@ -1,4 +1,4 @@
-import { isAbsolute, relative, sep } from 'node:path';
+import { dirname, isAbsolute, relative, sep } from 'node:path';
 
 /** The name under which standard input is reported. */
 export const STDIN = '<stdin>';
@@ -12,4 +12,10 @@ export function portablePath(file: string): string {
 
 export function slashed(path: string): string {
   return path.replaceAll(sep, '/');
+}
+
+/** The folders that hold an absolute path, nearest first. */
+export function foldersAbove(path: string): string[] {
+  const folder = dirname(path);
+  return folder === path ? [] : [folder, ...foldersAbove(folder)];
 }

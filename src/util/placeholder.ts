@@ -29,19 +29,45 @@ export function shortestLength(text: string): number {
   return [...text].reduce((sum, character) => sum + (SHORTEST[character] ?? 1), 0);
 }
 
-/**
- * `${NAME}` of Flux, envsubst and their kin, and `{{ name }}` of a template. A number, as in `${1}`, is a group of a
- * relabeling rule's regex.
- */
-const VARIABLE = /\$\{[A-Za-z_][^{}]{0,200}\}|\{\{[^{}]{1,200}\}\}/;
+const anyOf = (...patterns: RegExp[]) => new RegExp(patterns.map(({ source }) => source).join('|'));
+
+const VARIABLE = anyOf(
+  // Flux, envsubst and their kin. A number, as in `${1}`, is a group of a relabeling rule's regex.
+  /\$\{[A-Za-z_][^{}]{0,200}\}/,
+  /\{\{[^{}]{1,200}\}\}/,
+  // The Vault plugin of Argo CD, vals, and the release tools Octopus and Azure Pipelines.
+  /<path:[^<>]{1,200}>/,
+  /\bref\+[a-z0-9]{1,20}:\/\/\S{1,200}/,
+  /#\{[A-Za-z_][\w.]{0,200}\}/,
+);
+
+/** In a container's settings these are for Kubernetes, a shell or the program. Elsewhere only a tool can fill them in. */
+const VARIABLE_OF_FIELD = anyOf(
+  VARIABLE,
+  /\$\([A-Za-z_][\w.-]{0,200}\)/,
+  /\$[A-Z][A-Z\d_]{0,200}\b/,
+  /\b__[A-Z][A-Z\d_]{0,200}__\b/,
+  // A regex names a group with `?P<name>`. Helm prints `<nil>`, Prometheus `<secret>`, and our messages `<unknown>`.
+  /(?<!\?P?)<(?!(nil|secret|unknown)>)[A-Za-z][\w-]{0,200}>/,
+);
 
 /** The first variable in a string, or anywhere in a list or map. Some tool fills it in after we have read it. */
-export function variableIn(value: unknown): string | undefined {
-  if (typeof value === 'string') return VARIABLE.exec(value)?.[0];
+export function variableIn(value: unknown, pattern = VARIABLE): string | undefined {
+  if (typeof value === 'string') return pattern.exec(value)?.[0];
   if (typeof value !== 'object' || !value) return undefined;
   for (const inner of Object.values(value)) {
-    const variable = variableIn(inner);
+    const variable = variableIn(inner, pattern);
     if (variable) return variable;
   }
   return undefined;
+}
+
+/** In these fields Kubernetes, a shell or the program expands variables, and the readers of containers know which. */
+export function isReadByPod(path: readonly unknown[]): boolean {
+  return path.some((step) => step === 'command' || step === 'args' || step === 'env' || step === 'data');
+}
+
+/** Like `variableIn`, for a value that no pod expands, such as a name, a label or a port. */
+export function variableInField(value: unknown): string | undefined {
+  return variableIn(value, VARIABLE_OF_FIELD);
 }

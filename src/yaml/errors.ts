@@ -55,8 +55,10 @@ function rewordReason(reason: string): string {
   return reason;
 }
 
+export const UNRENDERED = 'this is an unrendered template';
+
 export function unrenderedMessage(file = STDIN): string {
-  const cause = 'this is an unrendered template; check the output of "helm template" instead';
+  const cause = `${UNRENDERED}; check the output of "helm template" instead`;
   if (file === STDIN) return cause;
   const path = portablePath(file);
   return `${cause}, or pass --exclude '${path.split('/').includes('templates') ? '**/templates/**' : path}'`;

@@ -20,6 +20,6 @@ test('a scrape that may depend on an ambiguous object is unknown, whichever way 
 });
 
 test('one in another namespace is only a warning', () => {
-  const elsewhere = (s) => s.add('Service/far/other');
+  const elsewhere = (s) => s.add('ConfigMap/far/other');
   expect(checked((s) => s.objects.at(-1), elsewhere)).toEqual(['up', 'warning ambiguous-field']);
 });

@@ -25,13 +25,18 @@ test.each<[string, Change]>([
   ['kserve-llmisvc', args('--metrics-addr=:8443', '--metrics-secure')],
   ['external-secrets', args('--metrics-addr=:8443', '--metrics-secure', '--metrics-auth')],
   ['cluster-api', args('--diagnostics-address=:8443')],
-  ['kube-component', args('--secure-port=8443', '--authorization-always-allow-paths=/healthz')],
   ['kube-rbac-proxy', proxy()],
   ['kueue', kueue('metrics: {bindAddress: ":8443"}')],
 ])('%s is recognised, and named as an assumption', (name, change) => {
   const [scrape] = check(change).scrapes;
   expect(scrape.verdict).toBe('up');
   expect(scrape.assumptions).toContainEqual(expect.stringContaining(`speaks the ${name} dialect, going by`));
+  expect(errors(check(change, noToken))).toEqual(['no-credentials']);
+});
+
+test('the flags of kube-component show how a server is guarded, and not that it has metrics', () => {
+  const change = args('--secure-port=8443', '--authorization-always-allow-paths=/healthz');
+  expect(check(change).scrapes).toMatchObject([{ wired: true, hops: { tls: 'pass', auth: 'pass' } }]);
   expect(errors(check(change, noToken))).toEqual(['no-credentials']);
 });
 
@@ -46,8 +51,6 @@ test.each<[string, Change]>([
   ['--metrics-port', args('--metrics-port', '8443')],
   ['--metricsPort', args('--metricsPort=8443')],
   ['--metrics-listen-address', args('--metrics-listen-address=0.0.0.0:8443')],
-  ['--web.listen-address', args('--web.listen-address=:8443')],
-  ['--telemetry-port', args('--telemetry-port=8443')],
   ['--listen-metrics', args('--listen-metrics=:8443')],
   ['--metrics-http-port', args('--metrics-http-port=8443')],
   ['--entryPoints.metrics.address', args('--entryPoints.metrics.address=:8443/tcp')],

@@ -29,23 +29,23 @@ const cases = (table) =>
 
 describe('a probe', () => {
   cases([
-    ['over HTTP', 'up', probe()],
-    ['by number', 'up', probe({ port: 8080 })],
+    ['over HTTP', 'wired', probe()],
+    ['by number', 'wired', probe({ port: 8080 })],
     ['against an HTTPS scrape', 'down scheme-mismatch', probe(), overHttps],
     ['over HTTPS, against a plain scrape', 'down scheme-mismatch', probe({ scheme: 'HTTPS' })],
-    ['over HTTPS, which says nothing of tokens', 'unknown auth', probe({ scheme: 'HTTPS' }), overHttps],
-    ['of another port', 'unknown listen', probe({ port: 8081 })],
-    ['of loopback', 'unknown listen', probe({ host: '127.0.0.1' })],
-    ['that only connects', 'unknown listen', set('container', { livenessProbe: { tcpSocket: { port: 8080 } } })],
-    ['with credentials', 'unknown auth', probe({ httpHeaders: [{ name: 'Authorization' }] })],
-    ['of the port for health checks', 'unknown listen', probe(), args('--health-probe-bind-address=:8080')],
+    ['over HTTPS, which says nothing of tokens', 'wired', probe({ scheme: 'HTTPS' }), overHttps],
+    ['of another port', 'wired', probe({ port: 8081 })],
+    ['of loopback', 'wired', probe({ host: '127.0.0.1' })],
+    ['that only connects', 'wired', set('container', { livenessProbe: { tcpSocket: { port: 8080 } } })],
+    ['with credentials', 'unknown listen auth', probe({ httpHeaders: [{ name: 'Authorization' }] })],
+    ['of the port for health checks', 'wired', probe(), args('--health-probe-bind-address=:8080')],
     ['beside an unscraped port named metrics', 'unknown listen', probe(), declaring('metrics', 9090)],
-    ['of /metrics, beside such a port', 'up', probe({ path: '/metrics' }), declaring('metrics', 9090)],
+    ['of /metrics, beside such a port', 'wired', probe({ path: '/metrics' }), declaring('metrics', 9090)],
     ['beside a switch that is off', 'unknown listen', probe(), variables({ APP_METRICS_ENABLED: 'false' })],
     ['beside a setting that has the metrics elsewhere', 'down wrong-port', probe(), args('--metrics-port=9090')],
     ['beside a listen flag that has moved', 'unknown wrong-port', probe(), args('--listen-address=:8097')],
-    ['beside a listen flag for another declared port', 'up', probe(), args('--listen=:80'), declaring('web', 80)],
-    ['beside a flag for gRPC', 'up', probe(), args('--grpc-port=9095')],
+    ['beside a listen flag for another declared port', 'wired', probe(), args('--listen=:80'), declaring('web', 80)],
+    ['beside a flag for gRPC', 'wired', probe(), args('--grpc-port=9095')],
   ]);
 });
 
@@ -53,18 +53,18 @@ describe('a listen setting', () => {
   cases([
     [
       'that is absent, whatever the port is called',
-      'unknown listen',
+      'wired',
       set('container', { ports: [{ name: 'metrics', containerPort: 8080 }] }),
     ],
-    ['in a flag', 'up', args('--listen-address=:8080')],
-    ['in a variable', 'up', variables({ HTTP_PORT: '8080' })],
-    ['in a list of URLs', 'up', variables({ APP_LISTEN_URLS: 'http://127.0.0.1:81,http://0.0.0.0:8080' })],
+    ['in a flag', 'wired', args('--listen-address=:8080')],
+    ['in a variable', 'wired', variables({ HTTP_PORT: '8080' })],
+    ['in a list of URLs', 'wired', variables({ APP_LISTEN_URLS: 'http://127.0.0.1:81,http://0.0.0.0:8080' })],
     ['in an HTTPS URL', 'unknown scheme-mismatch', variables({ APP_LISTEN_URLS: 'https://0.0.0.0:8080' })],
-    ['in the last command of a script', 'up', script('set -e\nmigrate\nexec app \\\n  --port 8080')],
-    ['in YAML', 'up', file('/etc/app.yaml', 'server:\n  listen_port: 8080')],
-    ['in an INI file', 'up', file('/etc/app.ini', '[http]\nport = 8080')],
-    ["in nginx's syntax", 'up', file('/etc/app.conf', 'server {\n  listen 8080;\n}')],
-    ['that binds every interface, whatever its name', 'up', variables({ ASPNETCORE_URLS: 'http://+:8080' })],
+    ['in the last command of a script', 'wired', script('set -e\nmigrate\nexec app \\\n  --port 8080')],
+    ['in YAML', 'wired', file('/etc/app.yaml', 'server:\n  listen_port: 8080')],
+    ['in an INI file', 'wired', file('/etc/app.ini', '[http]\nport = 8080')],
+    ["in nginx's syntax", 'wired', file('/etc/app.conf', 'server {\n  listen 8080;\n}')],
+    ['that binds every interface, whatever its name', 'wired', variables({ ASPNETCORE_URLS: 'http://+:8080' })],
     ['of a database itself', 'unknown listen', app(6379), args('--port=6379')],
     ['on loopback, in two variables', 'down loopback-bind', variables({ HOST: '127.0.0.1', PORT: '8080' })],
     [
@@ -75,9 +75,9 @@ describe('a listen setting', () => {
     ],
     ['beside a switch in its file', 'unknown listen', file('/a.yaml', 'metrics: {enabled: false, port: 8080}')],
     ['beside a path in its file', 'unknown wrong-path', file('/a.yaml', 'metrics: {path: /stats, port: 8080}')],
-    ['beside the path of a peer', 'up', file('/a.yaml', 'port: 8080\njobs: [{metrics_path: /stats}]')],
-    ['for a database', 'unknown listen', variables({ DB_PORT: '8080' })],
-    ['for something that the program calls', 'unknown listen', args('--backend-url=http://localhost:8080')],
+    ['beside the path of a peer', 'wired', file('/a.yaml', 'port: 8080\njobs: [{metrics_path: /stats}]')],
+    ['for a database', 'wired', variables({ DB_PORT: '8080' })],
+    ['for something that the program calls', 'unknown loopback-bind', args('--backend-url=http://localhost:8080')],
     ['on loopback', 'down loopback-bind', probe(), args('--listen-address=127.0.0.1:8080')],
     ['with a host of its own on loopback', 'down loopback-bind', args('--bind', 'localhost', '--port', '8080')],
     [
@@ -87,13 +87,13 @@ describe('a listen setting', () => {
       file('/a.yaml', 'listen: localhost:8080'),
     ],
     ['on loopback, in a file that it may not read', 'unknown loopback-bind', file('/a.yaml', 'listen: localhost:8080')],
-    ['beside a sign of TLS', 'unknown tls auth', args('--port=8080', '--tls-cert-file=/tls.crt')],
-    ['beside TLS that is off', 'up', args('--port=8080', '--tls=false')],
-    ['beside TLS towards a database', 'up', args('--port=8080', '--db-tls=true')],
-    ["spelt as kubebuilder's, whose default is HTTPS", 'unknown tls auth', args('--metrics-bind-address=:8080')],
-    ['beside a sign of authentication', 'unknown auth', args('--port=8080', '--basic-auth-file=/users')],
-    ['of a proxy', 'unknown auth', args('--listen-address=:8080', '--upstream=http://127.0.0.1:9100')],
-    ["beside a database's password", 'up', args('--port=8080'), variables({ DB_PASSWORD: 'x' })],
+    ['beside a sign of TLS', 'unknown listen tls auth', args('--port=8080', '--tls-cert-file=/tls.crt')],
+    ['beside TLS that is off', 'wired', args('--port=8080', '--tls=false')],
+    ['beside TLS towards a database', 'wired', args('--port=8080', '--db-tls=true')],
+    ["spelt as kubebuilder's, whose default is HTTPS", 'wired', args('--metrics-bind-address=:8080')],
+    ['beside a sign of authentication', 'unknown listen auth', args('--port=8080', '--basic-auth-file=/users')],
+    ['of a proxy', 'unknown listen auth', args('--listen-address=:8080', '--upstream=http://127.0.0.1:9100')],
+    ["beside a database's password", 'wired', args('--port=8080'), variables({ DB_PASSWORD: 'x' })],
     [
       'with an HTTPS scrape that trusts no CA',
       'unknown tls-untrusted',
@@ -107,7 +107,7 @@ describe('a listen setting', () => {
       add('Secret/shop/s', { stringData: { a: 'listen: localhost:8080' } }),
       mount('/s', { secret: { secretName: 's' } }),
     ];
-    expect(outcomeOf(app(), args('-f', '/s/a'), secret)).toBe('unknown listen');
+    expect(outcomeOf(app(), args('-f', '/s/a'), secret)).toBe('wired');
   });
 
   test('in a file that an init container copies counts', () => {
@@ -131,12 +131,14 @@ describe('a listen setting', () => {
   });
 
   test('names the setting that leaves the scheme open', () => {
-    expect(check(app(), args('--port=8080', '--cert-path=/c')).scrapes[0].unknowns[0].reason).toContain('--cert-path');
+    expect(check(app(), args('--metrics-port=8080', '--cert-path=/c')).scrapes[0].unknowns[0].reason).toContain(
+      '--cert-path',
+    );
   });
 
   test('passes with assumptions that say what was not seen', () => {
-    expect(check(app(), args('--port=8080')).scrapes[0].assumptions).toEqual([
-      '--port is where container app of Deployment/shop/cart serves metrics',
+    expect(check(app(), args('--metrics-port=8080')).scrapes[0].assumptions).toEqual([
+      '--metrics-port is where container app of Deployment/shop/cart serves metrics',
       'port 8080 of Deployment/shop/cart is plain HTTP, as nothing in the pod speaks of TLS',
       'port 8080 of Deployment/shop/cart needs no credentials, as nothing in the pod speaks of any',
     ]);
@@ -147,20 +149,26 @@ describe('annotations', () => {
   cases([
     ['on the pod', 'up', annotated({ port: '8080' })],
     ['on the Service', 'up', annotated({ port: '8080' }, 'service')],
-    ['that turn scraping off', 'unknown listen', annotated({ port: '8080', scrape: 'false' })],
+    ['that turn scraping off', 'wired', annotated({ port: '8080', scrape: 'false' })],
     ['with another scheme', 'unknown scheme-mismatch', annotated({ port: '8080', scheme: 'https' })],
     ['with another scheme than a probe', 'up', annotated({ port: '8080', scheme: 'https' }), probe()],
-    ["with the Service's own port", 'up', annotated({ port: '443' }, 'service'), probe()],
+    ["with the Service's own port", 'wired', annotated({ port: '443' }, 'service'), probe()],
   ]);
 });
 
 describe('a path', () => {
   cases([
-    ['that nothing names', 'unknown listen', probe(), path('/stats')],
-    ['that only a health probe has', 'unknown listen', probe(), path('/ready')],
-    ['that an annotation names', 'up', probe(), annotated({ path: '/stats' }), path('/stats')],
-    ['that a flag names', 'up', probe(), args('--metrics-path=/stats'), path('/stats')],
-    ['that a file names', 'up', probe(), file('/a.yaml', 'route: /api/metrics'), path('/api/metrics')],
+    ['that nothing names', 'wired', args('--metrics-port=8080'), path('/stats')],
+    ['that only a health probe has', 'wired', probe(), path('/ready')],
+    ['that an annotation names', 'up', annotated({ port: '8080', path: '/stats' }), path('/stats')],
+    ['that a flag names', 'up', args('--metrics-port=8080', '--metrics-path=/stats'), path('/stats')],
+    [
+      'that a file names',
+      'up',
+      args('--metrics-port=8080'),
+      file('/a.yaml', 'route: /api/metrics'),
+      path('/api/metrics'),
+    ],
     ['/metrics, against an annotation', 'unknown wrong-path', probe(), annotated({ path: '/stats' })],
     ['/metrics, against a flag', 'unknown wrong-path', probe(), args('--metrics-path=/stats')],
     ['/metrics, against a probe', 'unknown wrong-path', probe({ path: '/api/metrics' })],

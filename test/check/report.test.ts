@@ -14,12 +14,14 @@ test('a working scrape passes all ten hops', () => {
     version: 1,
     complete: true,
     findings: [],
+    notFollowed: [],
     scrapes: [
       {
         monitor: 'ServiceMonitor/shop/watcher',
         endpoint: 0,
         collector: 'Prometheus/monitoring/main',
         verdict: 'up',
+        wired: false,
         hops: Object.fromEntries(
           'accept select discover match port relabel network listen tls auth'.split(' ').map((hop) => [hop, 'pass']),
         ),
@@ -131,19 +133,19 @@ describe('the text', () => {
   test('says once that only the collector is open, and lists those scrapes there', () => {
     const text = formatReport(check(chartOnly, twice));
     expect(text).toMatch(
-      /^the chart's own side holds, and only the collector is open:\n(unknown .*\n){2} {2}to settle: pass --collector/,
+      /^the chart is wired correctly; pass --collector to check that your Prometheus selects it:\n(unknown .*\n){2}\n/,
     );
     expect(text).not.toContain('could not be checked');
   });
 
   test('keeps a scrape with a doubt of its own apart from those', () => {
-    const unserved = (s) =>
-      s.monitor.spec.endpoints.push({ port: 'other' }) && s.service.spec.ports.push({ name: 'other', port: 81 });
-    const sidecar = (s) => s.pod.containers.push({ name: 'other', ports: [{ containerPort: 81 }] });
-    const [doubted, holding, unchecked] = formatReport(check(chartOnly, unserved, sidecar)).split('\n\n');
-    expect(doubted).toMatch(/^unknown ServiceMonitor\/shop\/watcher\[1\].*listen\)$/);
-    expect(holding).toMatch(/own side holds.*\nunknown ServiceMonitor\/shop\/watcher\[0\]/);
-    expect(unchecked).toMatch(/^could not be checked\n {2}listen: .*\n.*to settle: state the dialect.*$/);
+    const astray: Change = (s) => {
+      s.copy(s.monitor, 'other').spec.selector = { matchLabels: { team: 'absent' } };
+    };
+    const sections = formatReport(check(chartOnly, astray)).split('\n\n');
+    expect(sections[0]).toMatch(/^unknown ServiceMonitor\/shop\/other\[0\].*match\)$/);
+    expect(sections[1]).toMatch(/wired correctly.*\nunknown ServiceMonitor\/shop\/watcher\[0\].*$/);
+    expect(sections.at(-2)).toMatch(/^could not be checked\n {2}match: .*\n.*to settle: add it to the input.*$/);
   });
 
   test('spells out control characters, and cuts an absurd value', () => {

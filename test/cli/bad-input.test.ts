@@ -60,7 +60,9 @@ describe('one line gives the file, the line and the cause for', () => {
     const file = join(folder, 'gone.yaml');
     expect(await refusalOf('', ['check', file])).toBe(`${file}: no such file or directory`);
     symlinkSync('nowhere', file);
-    expect(await refusalOf('', ['check', folder])).toBe(`${file}: no such file or directory`);
+    expect(await refusalOf('', ['fix', folder])).toBe(`${file}: no such file or directory`);
+    const reason = 'this cannot be read: no such file or directory; mend the link or its rights, or exclude it';
+    expect((await reportOf('', folder)).notFollowed).toEqual([{ object: file, reason }]);
   });
 
   test('a path with a line break', async () => {

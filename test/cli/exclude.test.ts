@@ -16,17 +16,23 @@ function repositories() {
   return (text: string) => text.replace('ROOT', root);
 }
 
-const scrapesOf = async (...args: string[]) => (await reportOf('', ...args)).scrapes;
+/** A template that is not left out would be listed as not followed. */
+async function scrapesOf(...args: string[]) {
+  const { scrapes, notFollowed } = await reportOf('', ...args);
+  expect(notFollowed).toEqual([]);
+  return scrapes;
+}
 
-test('the refusal of a chart beside its render names the way round', async () => {
+test('a chart beside its render is listed, unless its templates are excluded', async () => {
   const folder = sample('chart-beside-render');
-  expect(await refusalOf('', ['check', folder])).toContain(`--exclude '${TEMPLATES}'`);
-  expect(await scrapesOf(folder, '--exclude', TEMPLATES)).toHaveLength(1);
+  expect(await refusalOf('', ['fix', folder])).toContain(`--exclude '${TEMPLATES}'`);
+  expect(await reportOf('', folder)).toMatchObject({ scrapes: [{}], notFollowed: [{}] });
+  expect(await reportOf('', folder, '--exclude', TEMPLATES)).toMatchObject({ scrapes: [{}], notFollowed: [] });
 });
 
 test('a template in another folder is named itself', async () => {
   workIn({ 'a/b.yaml': TEMPLATE });
-  expect(await refusalOf('', ['check', '.'])).toContain("--exclude 'a/b.yaml'");
+  expect(await refusalOf('', ['check', 'a/b.yaml'])).toContain("--exclude 'a/b.yaml'");
 });
 
 test.each(['.', 'deploy', './deploy/', '..', '../repo', '../other', '../../.ci/other', 'ROOT/.ci', 'ROOT/.ci/repo'])(

@@ -4,8 +4,8 @@ import { BROKEN, only, refusalOf, reportOf, sample, WORKING, workIn } from './su
 const PATCH = only(WORKING, 'Deployment');
 const verdictsOf = async (...args: string[]) => (await reportOf('', ...args)).scrapes.map(({ verdict }) => verdict);
 
-test('a tree with a patch needs building', async () => {
-  expect(await refusalOf('', ['check', sample('gitops-patch')])).toMatch(
+test('fix refuses a tree with a patch', async () => {
+  expect(await refusalOf('', ['fix', sample('gitops-patch')])).toMatch(
     /overlays\/prod\/kustomization.yaml:4: .*"patches".*"kustomize build \S*overlays\/prod"/,
   );
 });
@@ -31,9 +31,9 @@ test.each([
   'configMapGenerator: [{name: a}]',
   'secretGenerator: [{name: a}]',
   'helmCharts: [{name: a}]',
-])('so does one with %s', async (field) => {
+])('it refuses one with %s too', async (field) => {
   workIn({ 'app/kustomization.yaml': `resources: [all.yaml]\n${field}\n`, 'app/all.yaml': WORKING });
-  expect(await refusalOf('', ['check', '.'])).toBe(
+  expect(await refusalOf('', ['fix', '.'])).toBe(
     `app/kustomization.yaml:2: this kustomization has "${field.split(':')[0]}", so its sources are not what a cluster gets; ` +
       `check the output of "kustomize build app" instead, or pass --exclude 'app'`,
   );
@@ -41,7 +41,7 @@ test.each([
 
 test.each(['kustomization.yml', 'Kustomization'])('it may be called %s', async (name) => {
   workIn({ [name]: 'kind: Component\nnamespace: other\n', 'a.yaml': '{{ not reached' });
-  expect(await refusalOf('', ['check', '.'])).toMatch(/"kustomize build ." instead$/);
+  expect(await refusalOf('', ['fix', '.'])).toMatch(/"kustomize build ." instead$/);
 });
 
 test.each([
@@ -56,6 +56,10 @@ test.each([
 });
 
 describe('without its kustomization', () => {
+  const reason =
+    "this is a patch or a generator's file, not a manifest; " +
+    `check the output of "kustomize build prod" instead, or pass --exclude 'prod/parts/a.yaml'`;
+
   test.each([
     'patches: [{path: parts/a.yaml}]',
     'patchesStrategicMerge: [./parts/a.yaml]',
@@ -66,8 +70,10 @@ describe('without its kustomization', () => {
   ])('a file of %s is still no manifest', async (field) => {
     workIn({ 'base.yaml': BROKEN, 'prod/kustomization.yaml': field, 'prod/parts/a.yaml': PATCH });
     for (const args of [['base.yaml', 'prod/parts/a.yaml'], ['prod/parts'], ['.', '--exclude', 'kustomization.yaml']]) {
-      expect(await refusalOf('', ['check', ...args])).toMatch(/^prod\/parts\/a.yaml: .*"kustomize build prod"/);
+      expect(await refusalOf('', ['fix', ...args])).toBe(`prod/parts/a.yaml: ${reason}`);
     }
+    expect(await refusalOf('', ['check', 'prod/parts/a.yaml'])).toBe(`prod/parts/a.yaml: ${reason}`);
+    expect((await reportOf('', 'prod/parts')).notFollowed).toEqual([{ object: 'prod/parts/a.yaml', reason }]);
   });
 
   test.each(['patches: [{path: a.yaml}]', 'patches: [{path: {toString: 1}}, 1]', 'a: b: c'])(

@@ -77,7 +77,7 @@ describe('a port for HTTPS', () => {
   test.each([port(443), port(8443, 'https'), port(9090, 'https-metrics')])('%j is not scraped over HTTP', (only) => {
     const guessed = synth(withOnly(only));
     expect([guessed.endpoint.scheme, guessed.verdicts]).toEqual(['https', ['unknown']]);
-    expect(stderr.text).toContain('say so with secure: true');
+    expect(stderr.text).toContain('say so in its Scrape with secure: true');
     expect(synth(withOnly(only, {}, { secure: true })).verdicts).toEqual(['up']);
   });
 
@@ -103,7 +103,9 @@ describe('a port for HTTPS', () => {
 describe("a guess is not the user's statement", () => {
   test.each([port(8080), port(8080, 'http')])('%j is unknown until the user names it', (only) => {
     expect(synth(withOnly(only)).verdicts).toEqual(['unknown']);
-    expect(stderr.text).toMatch(/the constructs guessed .* port 8080.*say so with port: 8080/s);
+    expect(stderr.text).toMatch(
+      /^wired .*to settle: once you have seen the metrics of Deployment\/ops\/theirs, say so in its Scrape with port: 8080$/ms,
+    );
     expect(synth(withOnly(only, {}, { port: 8080 })).verdicts).toEqual(['up']);
   });
 

@@ -256,7 +256,7 @@ describe('configure', () => {
     expect(stderr.text).toMatch(/^unknown ServiceMonitor\/ops\/ctl-metrics/m);
     expect(stderr.text).toMatch(/--collector.*options of ScrapeCheck/s);
     ScrapeCheck.of(chart).configure({ failOn: FailOn.UNKNOWN });
-    expect(() => synth(chart)).toThrow(/only the collector is open/);
+    expect(() => synth(chart)).toThrow(/the chart is wired correctly/);
     ScrapeCheck.of(chart).configure({ collectors: [KPS] });
     expect(() => synth(chart)).toThrow(/select/);
   });

@@ -13,10 +13,10 @@ const MOVED = { port: 9999, path: '/moved' };
 
 /** A pod with no declared port, probe or annotation, so that only the program's entry can tell where it serves. */
 function scraped(image, name, moreArgs = []) {
-  const { args = [], env } = EXPORTERS[image];
+  const { args = [], env, tag = 'latest' } = EXPORTERS[image];
   const objects = synth((app) => {
     const chart = new Chart(app, 'chart', { namespace: image });
-    const containers = [{ name, image, args: [...args, ...moreArgs], env }];
+    const containers = [{ name, image: `${image}:${tag}`, args: [...args, ...moreArgs], env }];
     const template = { metadata: { labels: { app: name } }, spec: { containers } };
     const spec = { selector: { matchLabels: { app: name } }, template };
     const workload = new ApiObject(chart, name, { apiVersion: 'apps/v1', kind: 'DaemonSet', metadata: { name }, spec });

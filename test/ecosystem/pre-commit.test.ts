@@ -52,7 +52,7 @@ test("the manual's hook reads the files that did not change too", async () => {
   const files = {
     'deploy/workload.yaml': only(WORKING, 'Deployment'),
     'deploy/rest.yaml': without(WORKING, 'Deployment'),
-    'elsewhere.yaml': '{{',
+    'elsewhere.yaml': 'apiVersion: v1: v2\nkind: Service\n',
   };
   expect(await hook(files, 0, 'run', '--all-files')).toMatch(/Check Prometheus scrapes\.+Passed/);
   const broken = { 'deploy/workload.yaml': only(BROKEN, 'Deployment') };

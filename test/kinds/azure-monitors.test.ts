@@ -77,8 +77,12 @@ test('a named collector that does not read it is an error, which says what that 
   expect(verdicts(report)).toEqual(['down']);
 });
 
-test('what would stop a Prometheus is a doubt, and stops none', () => {
+test('what the allocator cannot load is down, and stops no Prometheus', () => {
   const unloadable = all(twin, (s) => Object.assign(s.objects.at(-1).spec, { bodySizeLimit: '99999EiB' }));
   const report = check(unloadable);
-  expect([verdicts(report), report.scrapes[1].hops.accept, errors(report)]).toEqual([['up', 'unknown'], 'unknown', []]);
+  expect([verdicts(report), report.scrapes[1].hops.accept, errors(report)]).toEqual([
+    ['up', 'down'],
+    'fail',
+    ['config-refused'],
+  ]);
 });

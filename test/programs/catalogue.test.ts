@@ -4,6 +4,8 @@ import { DIALECTS, isBooleanFlag, recogniseDialect, SIGNATURES } from '../../src
 import { all, args, dialect, endpoint, kueue, noToken, proxy, set } from '../check/support/changes';
 import { type Change, check, errors } from '../check/support/setup';
 
+const scheduler = set('container', { image: 'example.com/kube-scheduler:v1' });
+
 /** For each program, a container that serves on 8443 in each of its modes. */
 const SAMPLES: Record<string, Partial<Record<Mode, Change>>> = {
   kubebuilder: {
@@ -17,8 +19,8 @@ const SAMPLES: Record<string, Partial<Record<Mode, Change>>> = {
   kueue: { token: kueue('metrics: {bindAddress: ":8443"}') },
   karmada: { plain: all(dialect('karmada'), args('--metrics-bind-address=:8443')) },
   'kube-component': {
-    token: args('--secure-port=8443', '--authorization-always-allow-paths=/healthz'),
-    tls: args('--secure-port=8443', '--authorization-always-allow-paths=/metrics'),
+    token: all(scheduler, args('--secure-port=8443', '--authorization-always-allow-paths=/healthz')),
+    tls: all(scheduler, args('--secure-port=8443', '--authorization-always-allow-paths=/metrics')),
   },
   'kube-rbac-proxy': { token: proxy(), tls: proxy('--ignore-paths=/metrics') },
   'external-secrets': {

@@ -48,7 +48,7 @@ describe('defaults pass a hop, and only warn against one', () => {
     ['as they are', 'up', exporter],
     ['another port', 'unknown wrong-port', running('node-exporter', 9200)],
     ['another port that a probe has too', 'unknown wrong-port', running('node-exporter', 9200), probe()],
-    ['another port that an unknown flag names', 'up', running('node-exporter', 9200, '--listen=:9200')],
+    ['another port that an unknown flag names', 'wired', running('node-exporter', 9200, '--listen=:9200')],
     ['another path', 'unknown wrong-path', exporter, path('/stats')],
     ['HTTPS', 'unknown scheme-mismatch', exporter, overHttps],
     ['HTTPS, and a plain probe', 'down scheme-mismatch', exporter, overHttps, probe()],
@@ -112,6 +112,7 @@ describe('settings decide', () => {
       'up',
       running('other', 9404),
       variables({ JAVA_OPTS: '-Xmx1g -javaagent:/jmx_prometheus_javaagent.jar=9404:/rules.yaml' }),
+      file('/rules.yaml', 'rules: []'),
     ],
   ]);
 });
@@ -133,7 +134,7 @@ describe('the web config file', () => {
     ['empty', 'up', configured('')],
     ['empty, behind a proxy', 'up', configured(''), behindProxy, overHttps],
     ['with users, behind a proxy', 'unknown listen', configured(users), behindProxy, overHttps],
-    ['that is not YAML', 'unknown tls auth', configured('tls_server_config: [')],
+    ['that is not YAML', 'unknown listen tls auth', configured('tls_server_config: [')],
     ['that its volume lacks', 'down process-exits', configured(''), args('--web.config.file=/web/other')],
     ['with TLS', 'up', configured(tls), overHttps],
     ['with TLS, against a plain scrape', 'down scheme-mismatch', configured(tls)],
@@ -145,8 +146,12 @@ describe('the web config file', () => {
     ],
     ['that only asks for one', 'up', configured(`${tls}  client_auth_type: RequestClientCert`), overHttps],
     ['with users', 'down no-credentials', configured(users)],
-    ['with users, and a password that is sent', 'unknown auth', configured(users), login, basicAuth],
-    ['that is in the image', 'unknown tls auth', running('node-exporter', 9100, '--web.config.file=/web/config')],
+    ['with users, and a password that is sent', 'wired', configured(users), login, basicAuth],
+    [
+      'that is in the image',
+      'unknown listen tls auth',
+      running('node-exporter', 9100, '--web.config.file=/web/config'),
+    ],
   ]);
 
   test('reaches no message', () => {
@@ -233,7 +238,19 @@ describe('the OpenTelemetry Collector', () => {
     ["a reader on the pod's address", 'up', collector(8888, reader('${env:IP}'))],
     ['a reader on loopback', 'down loopback-bind', collector(8888, reader('${env:OTHER:-localhost}'))],
     ['a reader on another port', 'down wrong-port', collector(9999, reader('0.0.0.0'))],
-    ['the older address', 'up', collector(8888, 'address: ":8888"')],
+    ['the older address', 'unknown listen', collector(8888, 'address: ":8888"')],
+    [
+      'the older address, in an older release',
+      'up',
+      collector(8888, 'address: ":8888"'),
+      set('container', { image: 'opentelemetry-collector:0.99.0' }),
+    ],
+    [
+      'the default of an older release',
+      'up',
+      collector(8888, ''),
+      set('container', { image: 'opentelemetry-collector:0.99.0' }),
+    ],
     ['its default', 'unknown loopback-bind', collector(8888, '')],
     ['level none', 'down metrics-disabled', collector(8888, `level: none, ${reader('0.0.0.0')}`)],
     ['its exporter', 'up', collector(8889, '', exporter('prometheus/a'))],
@@ -253,9 +270,16 @@ describe('Spring Boot', () => {
   const health = probe({ path: '/actuator/health/readiness' });
   const exposing = (include, more = {}) => variables({ MANAGEMENT_ENDPOINTS_WEB_EXPOSURE_INCLUDE: include, ...more });
   cases([
-    ['known by its probe', 'up', app(), health, actuator],
+    ['known by its probe', 'wired', app(), health, actuator],
+    ['with the endpoint named', 'up', app(), exposing('health,prometheus'), actuator],
     ['at /metrics', 'unknown wrong-path', app(), health],
-    ['under a context path', 'up', app(), probe({ path: '/shop/actuator/health' }), path('/shop/actuator/prometheus')],
+    [
+      'under a context path',
+      'wired',
+      app(),
+      probe({ path: '/shop/actuator/health' }),
+      path('/shop/actuator/prometheus'),
+    ],
     ['with the endpoint left out', 'down metrics-disabled', app(), exposing('health,info'), actuator],
     ['with the endpoint left out, at a path of its own', 'unknown metrics-disabled', app(), exposing('health')],
     [
@@ -267,7 +291,7 @@ describe('Spring Boot', () => {
     ],
     [
       'moved by an option of Java',
-      'up',
+      'wired',
       app(9001),
       variables({ JAVA_TOOL_OPTIONS: '-Xmx1g -Dmanagement.server.port=9001' }),
       actuator,
@@ -280,7 +304,13 @@ describe('Spring Boot', () => {
       file('/application.yml', 'server.port: 8080\n---\nserver.port: 81'),
       actuator,
     ],
-    ['with a base path', 'up', app(), exposing('*', { MANAGEMENT_ENDPOINTS_WEB_BASEPATH: '/' }), path('/prometheus')],
+    [
+      'with a base path',
+      'wired',
+      app(),
+      exposing('*', { MANAGEMENT_ENDPOINTS_WEB_BASEPATH: '/' }),
+      path('/prometheus'),
+    ],
     [
       'on the main port, beside one for management',
       'down wrong-port',
@@ -290,7 +320,7 @@ describe('Spring Boot', () => {
     ],
     [
       'from its properties',
-      'up',
+      'wired',
       app(8081),
       file('/config/application.properties', 'management.server.port=8081'),
       actuator,

@@ -41,7 +41,7 @@ function outputOf(plans, steps, yamlOutputType, enabled) {
         if (plan.editsFirst) edit(i);
         if (plan.editsNext) edit(i + 1);
         const objects = super.toJson();
-        return plan.editsResult ? objects.map((object) => ({ ...object, status: counter++ })) : objects;
+        return plan.editsResult ? objects.map((object) => ({ ...object, status: { count: counter++ } })) : objects;
       }
     }
     const chart = new Editing(app, `chart${i}`, { namespace: `space${i}` });

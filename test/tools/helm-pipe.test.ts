@@ -51,8 +51,8 @@ test('with the monitor off, it says that nothing scrapes the controller', () => 
   });
 });
 
-test('the chart itself is refused as unrendered', () => {
-  const { status, stderr } = shell('cdk8s-scrape check "$CHART"');
+test('a template that is named is refused as unrendered', () => {
+  const { status, stderr } = shell('cdk8s-scrape check "$CHART/templates/deployment.yaml"');
   expect(status).toBe(2);
   expect(stderr).toContain(`${join(CHART, 'templates/deployment.yaml')}:4: this is an unrendered template`);
 });

@@ -8,6 +8,8 @@ import { append, cached, gather, isRecord, unique } from '../../util/collections
 export interface Part {
   /** Its folders, and then its name. */
   readonly path: readonly string[];
+  /** The files with workloads that it is built from. Parts that share one are variants, whatever they rename. */
+  readonly bases?: readonly string[];
   /** Gives the same objects at every call. */
   read(): Iterable<Input>;
 }
@@ -59,7 +61,7 @@ export class VariantFinder {
   /** The groups of variants among the parts that were read. */
   groups(): VariantGroup[] {
     this.digestFirstVersions();
-    const forks = gather([...this.repeats], ([id, { isOfApp, digests }]) =>
+    const forks = gather([...sharedBasesOf(this.parts), ...this.repeats], ([id, { isOfApp, digests }]) =>
       forksOf([...digests]).map((branches) => ({ id, isOfApp, branches })),
     );
     if (!forks.some(({ branches }) => differ(branches))) return [];
@@ -113,6 +115,17 @@ export class VariantFinder {
     if (CLUSTER_SCOPED.has(kind)) return objectId(kind, '', name);
     return objectId(kind, (typeof namespace === 'string' && namespace) || this.namespace, name);
   }
+}
+
+/** A base counts as an object of an app, of which each overlay has a version of its own. */
+function sharedBasesOf(parts: readonly Part[]): Map<string, Repeat> {
+  const repeats = new Map<string, Repeat>();
+  for (const part of parts) {
+    for (const base of part.bases ?? []) {
+      cached(repeats, base, () => ({ isOfApp: true, digests: new Map() })).digests.set(part, keyOf(part.path));
+    }
+  }
+  return repeats;
 }
 
 export function* inputsIn(part: Part): Generator<Input> {

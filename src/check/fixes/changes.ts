@@ -7,7 +7,7 @@ import { append } from '../../util/collections';
 import { differences, END, type Operation, pointerOf, withValue } from '../../util/json-patch';
 import { withoutQuotedCredentials } from '../../util/masking';
 import { valueAt } from '../../util/path';
-import { isKnown, variableIn } from '../../util/placeholder';
+import { isKnown, isReadByPod, variableIn, variableInField } from '../../util/placeholder';
 import type { Patch } from '../results/report';
 
 /** Edits to `entry`, or a new object that belongs beside `entry`. */
@@ -42,7 +42,9 @@ export function changesOf({ edits, creates = [] }: Remedy, beside: Entry): Chang
 
 /** SOPS keeps a checksum of all the values in the key `sops`, so that any edit makes the object undecryptable. */
 function mayEdit(object: unknown, operations: readonly Operation[]): boolean {
-  return !valueAt(object, ['sops']) && !operations.some(({ path }) => variableIn(valueAt(object, path)));
+  const holdsVariable = ({ path }: Operation) =>
+    (isReadByPod(path) ? variableIn : variableInField)(valueAt(object, path));
+  return !valueAt(object, ['sops']) && !operations.some(holdsVariable);
 }
 
 export function editedBy(changes: readonly Change[]): Entry[] {

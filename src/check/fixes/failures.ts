@@ -6,27 +6,28 @@ import { placeKeyOf } from '../report/findings';
 import { HOPS, type Hop, type ScrapeResult, type Verdict } from '../results/report';
 import { type Drawback, type Proposal, showEndpoint, type Trial, type TriedScrape } from './trial';
 
+/** A remedy's first failure is the one that is reported, so those that tell the user most come first. */
 export function failuresIn(trial: Trial): Drawback[] {
-  return [...futileRemedies(trial), ...harmedScrapes(trial), ...repeatedScrapes(trial)];
+  return [...harmedScrapes(trial), ...repeatedScrapes(trial), ...futileRemedies(trial)];
 }
 
 function futileRemedies(trial: Trial): Drawback[] {
   const left = new Set(gather(trial.findings.causes(), (cause) => [cause.key, placeKeyOf(cause)]));
-  const isFutile = (proposal: Proposal) => {
-    const { cause, remedy } = proposal;
-    // A grant for one namespace or workload may bring out the same rule, at the same place, for the next.
-    if (left.has(remedy.creates ? cause.key : placeKeyOf(cause))) return true;
-    if (!remedy.isGuess) return false;
-    return trial.successorsOf(trial.scrapesFor(proposal)).some(({ result }) => result.hops.listen !== 'pass');
-  };
-  return trial.proposals.filter(isFutile).map((proposal) => ({ suspects: [proposal], text: 'is not enough' }));
+  // A grant for one namespace or workload may bring out the same rule, at the same place, for the next.
+  const isFutile = ({ cause, remedy }: Proposal) => left.has(remedy.creates ? cause.key : placeKeyOf(cause));
+  return trial.proposals.filter(isFutile).map((proposal) => ({ suspects: [proposal], text: '' }));
 }
 
 function harmedScrapes(trial: Trial): Drawback[] {
   return gather(trial.before, (scrape) => {
     const successors = trial.successorsOf([scrape]);
     if (successors.length && !successors.some(({ result }) => isWorse(result, scrape.result))) return undefined;
-    return [{ suspects: trial.suspectsOf(scrape), text: `would harm ${showEndpoint(scrape.result)}` }];
+    const endpoint = showEndpoint(scrape.result);
+    const text =
+      scrape.result.verdict === 'down'
+        ? `other targets of ${endpoint} need the present settings, so first give them a monitor of their own`
+        : `then check again, since that may break ${endpoint}`;
+    return [{ suspects: trial.suspectsOf(scrape), text }];
   });
 }
 
@@ -61,7 +62,9 @@ function repeatedScrapes(trial: Trial): Drawback[] {
       );
       if (!other) continue;
       const suspects = unique([...trial.redirectionsOf(scrape), ...trial.redirectionsOf(other)]);
-      return [{ suspects, text: `would repeat the scrape of ${showEndpoint(other.result)}` }];
+      const ports = unique(other.result.targets.map(({ port }) => port)).join(', ');
+      const text = `remove this endpoint or lead it to other metrics, since ${showEndpoint(other.result)} already scrapes port ${ports} of the pods`;
+      return [{ suspects, text, replacesChoices: true }];
     }
     return undefined;
   });

@@ -96,13 +96,14 @@ export class Offers {
   /** Rejects a failure's only suspect. Of several suspects, the later half is postponed, to tell them apart. */
   private blame(failures: readonly Drawback[], batch: readonly Proposal[]): void {
     const rejected = new Set<Proposal>();
-    for (const { suspects, text } of failures) {
+    for (const { suspects, text, replacesChoices } of failures) {
       const proposal = theOnly(suspects);
       if (!proposal || rejected.has(proposal)) continue;
-      const { cause, remedy } = proposal;
+      const { cause } = proposal;
       rejected.add(proposal);
       this.queues.get(cause)?.shift();
-      cached(this.resolutions, cause, () => ({ fix: `${cause.problem.choices}; to ${remedy.text} ${text}` }));
+      const fix = [!replacesChoices && cause.problem.choices, text].filter(Boolean).join('; ');
+      cached(this.resolutions, cause, () => ({ fix }));
     }
     // The suspects of all failures are sorted alike, or two of them could each be postponed for the other.
     const positions = new Map(batch.map((proposal, i) => [proposal, i]));

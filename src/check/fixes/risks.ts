@@ -28,11 +28,7 @@ import type { Drawback, Proposal, Trial, TriedScrape } from './trial';
 export function evidentRisksOf(remedy: Remedy, changes: readonly Change[]): string[] {
   const isOnThePath = (entry: Entry) => entry.kind === 'ConfigMap' || objectKindOf(entry).isOnThePath;
   const shared = editedBy(changes).find((entry) => !isOnThePath(entry));
-  const risks = [
-    remedy.risk,
-    remedy.isGuess && 'goes to a port that is only a guess',
-    shared && `edits ${shared.id}, on which more than this scrape depends`,
-  ];
+  const risks = [remedy.risk, shared && `edits ${shared.id}, on which more than this scrape depends`];
   return risks.filter((risk) => typeof risk === 'string');
 }
 
@@ -129,7 +125,8 @@ function exposedCredentials(
   if (!worst?.credential) return undefined;
   const text = `sends ${CREDENTIAL_NAMES[worst.credential.kind]} to ${receiversOf(worst)}`;
   const risk = { suspects, text, isRisk: true };
-  return plain ? [risk, { suspects, text: 'would send a token over plain HTTP' }] : [risk];
+  const caution = "first remove the endpoint's token or move to HTTPS, or the token will be sent over plain HTTP";
+  return plain ? [risk, { suspects, text: caution }] : [risk];
 }
 
 function sendsPlainToken({ credential }: TriedScrape): boolean {

@@ -38,10 +38,15 @@ export interface Proposal {
 /** Something bad that a trial shows. At least one of the suspects caused it. */
 export interface Drawback {
   readonly suspects: readonly Proposal[];
-  /** A clause that starts with a verb, and has the change as its subject. */
+  /**
+   * For a risk, a clause that starts with a verb and has the change as its subject. For any other drawback, what a person
+   * should know before choosing, as a sentence that follows the finding's choices. It is empty if there is nothing.
+   */
   readonly text: string;
   /** Set if it only makes the change unsafe. Any other drawback rules the change out. */
   readonly isRisk?: boolean;
+  /** Set if the finding's own choices would lead to the same drawback, so that the text is all the advice. */
+  readonly replacesChoices?: boolean;
 }
 
 /** A scrape as it is after the changes. */

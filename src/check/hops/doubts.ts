@@ -1,108 +1,132 @@
-/**
- * Two things make any hop `unknown`, whatever it finds: a Prometheus older than the behaviour that the hop models, and
- * a variable that a tool such as Flux has yet to fill in.
- */
+/** What may explain a problem away, whichever hop found it: a variable, an object made elsewhere, or a late label. */
 
 import type { Kind } from '../../cluster/object-kinds';
-import { variableAt } from '../../cluster/place';
-import { fieldName } from '../../prometheus/job';
-import { isOlder } from '../../prometheus/values';
-import { gather } from '../../util/collections';
-import { variableIn } from '../../util/placeholder';
-import { type Outcome, unknown } from '../results/outcome';
-import type { Hop } from '../results/report';
+import { type Place, variableAt } from '../../cluster/place';
+import type { Workload } from '../../cluster/workloads';
+import { gather, own } from '../../util/collections';
+import { isReadByPod, variableIn, variableInField } from '../../util/placeholder';
+import { type Outcome, type Problem, suspect, unknown } from '../results/outcome';
 import { type ClusterIndex, perIndex } from '../scrape/cluster-index';
-import { attachesNodes, discoveryRoleOf, rulesIn, type ScrapeContext } from '../scrape/scrape-context';
+import type { ScrapeContext } from '../scrape/scrape-context';
+import { awaitsLabel, policySelectorsOf } from './match/late-labels';
+import { objectMadeElsewhere } from './match/made-elsewhere';
 
-interface Feature {
-  readonly name: string;
-  readonly hop: Hop;
-  /** The minor version of Prometheus 2 that brought it. */
-  readonly since: number;
-  isUsed(scrape: ScrapeContext): unknown;
-}
-
-function labelFeature(pattern: RegExp, name: string, since: number): Feature {
-  const isUsed = (scrape: ScrapeContext) =>
-    rulesIn(scrape, 'targetRules').some(({ sourceLabels = [], targetLabel = '' }) =>
-      [...sourceLabels, targetLabel].some((used) => pattern.test(used)),
-    );
-  return { name, hop: 'relabel', since, isUsed };
-}
-
-const FEATURES: readonly Feature[] = [
-  { name: 'the labels by which a selector tests presence', hop: 'match', since: 9, isUsed: () => true },
-  {
-    name: 'discovery through EndpointSlices',
-    hop: 'discover',
-    since: 21,
-    isUsed: (scrape) => discoveryRoleOf(scrape) === 'endpointslice',
-  },
-  { name: 'node metadata for pods', hop: 'discover', since: 35, isUsed: attachesNodes },
-  {
-    name: 'node metadata for Services',
-    hop: 'discover',
-    since: 37,
-    isUsed: (scrape) => scrape.job.discovery.via === 'services' && attachesNodes(scrape),
-  },
-  labelFeature(/^__meta_kubernetes_endpoint_(node_name|hostname)$/, "an endpoint's node and host name", 10),
-  labelFeature(/^__meta_kubernetes_endpoints_label/, 'the labels of Endpoints', 25),
-  labelFeature(/^__scrape_(interval|timeout)__$/, 'the interval and timeout as labels', 30),
-  labelFeature(/^__meta_kubernetes_pod_container_image$/, "a container's image as a label", 38),
-  labelFeature(/^__meta_kubernetes_endpoint(s_annotation|slice_(label|annotation))/, 'the metadata of endpoints', 46),
-  labelFeature(/^__meta_kubernetes_endpointslice_endpoint_(node_name|zone)$/, "an endpoint's node and zone", 52),
-  { name: 'followRedirects', hop: 'listen', since: 26, isUsed: ({ endpoint }) => endpoint.followRedirects === false },
-  { name: 'tlsConfig.maxVersion', hop: 'tls', since: 41, isUsed: ({ endpoint }) => endpoint.tls?.maxVersion },
-  {
-    name: 'authorization',
-    hop: 'auth',
-    since: 26,
-    isUsed: ({ endpoint, scrapeClass }) =>
-      (endpoint.credentials && fieldName(endpoint, 'credentials') === 'authorization') || scrapeClass?.credentials,
-  },
-];
-
-/** Gives `unknown` if the scrape uses a feature at this hop that the collector's version of Prometheus lacks. */
-export function versionGap(scrape: ScrapeContext, hop: Hop): Outcome | undefined {
-  const version = scrape.collector?.settings.version;
-  if (!version) return undefined;
-  const feature = FEATURES.find((one) => one.hop === hop && isOlder(version, 2, one.since) && one.isUsed(scrape));
-  return (
-    feature && unknown(`Prometheus ${version} lacks ${feature.name}`, `run Prometheus 2.${feature.since} or later`)
-  );
-}
-
-/** In these fields a shell or the program itself expands variables, and the readers of containers know which. */
-const READ_BY_THE_POD: readonly unknown[] = ['command', 'args', 'env', 'data'];
-
-/** The same outcome, or `unknown` if its problem may come from a variable. */
-export function unlessUnfilled(index: ClusterIndex, hop: Hop, outcome: Outcome): Outcome {
+/** The same outcome, or `unknown` if the cluster may well not have its problem. */
+export function unlessDoubted(scrape: ScrapeContext, outcome: Outcome): Outcome {
   const { problem, at, assumptions, meantFor } = outcome;
   if (!problem || !at || outcome.status === 'pass') return outcome;
-  if (at.path.some((step) => READ_BY_THE_POD.includes(step))) return outcome;
-  const variable = variableAt(at) ?? variableIn(problem.message) ?? variableInSearched(index, hop, problem.message);
-  if (!variable) return outcome;
-  const reason = `this depends on ${variable}, which is not filled in`;
-  return { ...unknown(reason, 'check the manifests after their variables are filled in'), assumptions, meantFor };
+  const absent = absentIn(problem);
+  const variable = (absent && variableOfAbsent(scrape.index, absent)) ?? variableBehind(scrape, problem, at);
+  const doubt = variable
+    ? unfilled(variable, problem, at)
+    : ((absent && objectMadeElsewhere(scrape.index, absent.namespace, absent.name)) ?? awaitsLabel(scrape, problem));
+  return doubt ? { ...doubt, assumptions, meantFor } : outcome;
+}
+
+function unfilled(variable: string, problem: Problem, at: Place): Outcome {
+  const settle = 'check the manifests after their variables are filled in';
+  if (variableIn(variable)) return unknown(`this depends on ${variable}, which is not filled in`, settle);
+  // Text such as `$(NAME)` is often left over in rendered manifests, where nothing will fill it in.
+  const choices = `if no tool fills in ${variable} before this is applied, write its value in its place`;
+  return suspect({ ...problem, choices, remedies: [] }, at, settle);
+}
+
+/** The parts of the id of the object that a problem says is absent. A variable in the name may hold a slash. */
+function absentIn({ absent }: Problem) {
+  const [id, kind = '', namespace = '', name = ''] = /^(\w+)\/(?:([^/\s]+)\/)?(.+)/s.exec(absent ?? '') ?? [];
+  return id ? { kind, namespace, name } : undefined;
+}
+
+/** A variable in the name that was sought, or in the name of an object that may turn out to be the one. */
+function variableOfAbsent(
+  index: ClusterIndex,
+  { kind, namespace, name }: Record<'kind' | 'namespace' | 'name', string>,
+) {
+  const patterns = [`${kind}/${namespace}/*`, `${kind}/*/${name}`, `${kind}/*/*`];
+  return variableInField([namespace, name]) ?? firstOf(variablesOf(index).inIds, patterns);
+}
+
+function variableBehind(scrape: ScrapeContext, problem: Problem, at: Place): string | undefined {
+  if (isReadByPod(at.path)) return variableInSetting(problem, at);
+  return variableAt(at) ?? variableInField(problem.message) ?? variableInSearched(scrape, problem, at);
+}
+
+/** A variable in a value that a program refuses. `${NAME}` is left to the readers of containers, as it may be a shell's. */
+function variableInSetting({ rule, message }: Problem, at: Place): string | undefined {
+  if (rule.id !== 'process-exits') return undefined;
+  const value = /(?: is| refuses) "(.*)"/.exec(message)?.[1] ?? '';
+  // A message cuts a value short at its first space.
+  const variable = value.includes('{{') ? (variableAt(at) ?? '{{ ... }}') : variableIn(value);
+  if (at.path.includes('data')) return variable ?? variableInField(value);
+  return variable?.startsWith('$') ? undefined : variable;
 }
 
 /**
- * A variable in the kinds of object that the hop searched. The label, policy or binding that the hop did not find may
- * be there once that variable is filled in.
+ * A variable in the kinds of object that the hop searched. The label, policy or right that the hop did not find may be
+ * there once that variable is filled in.
  */
-function variableInSearched(index: ClusterIndex, hop: Hop, message: string): string | undefined {
-  if (hop === 'match') return [...variablesOf(index).inLabels].find(([key]) => message.includes(key))?.[1];
-  if (hop === 'network') return variablesOf(index).inPolicies;
-  return hop === 'discover' || hop === 'auth' ? variablesOf(index).inBindings : undefined;
+function variableInSearched({ index, reach }: ScrapeContext, { rule, message }: Problem, at: Place) {
+  const { inLabels, inNamespaceLabels, inRights, inPolicies } = variablesOf(index);
+  const labels = message.split(/[\s,;]+/).flatMap((word) => [word, word.replace(/=.*/, '')]);
+  if (rule.id.endsWith('-forbidden')) return inRights;
+  if (rule.hop === 'match') return variableInField(at.entry.namespace) ?? firstOf(inLabels, labels);
+  if (rule.hop === 'select') return firstOf(inNamespaceLabels, labels);
+  if (rule.id === 'tls-untrusted') return variableIn(gather(reach.workloads, certificatePathsOf));
+  if (rule.hop !== 'network') return undefined;
+  const selectedBy = gather(reach.workloads, (workload) =>
+    policySelectorsOf(index, workload)
+      .flat()
+      .map(({ key }) => own(workload.labels, key)),
+  );
+  return inPolicies ?? variableInField(selectedBy) ?? inNamespaceLabels.values().next().value;
+}
+
+/** The settings and mounts that decide which certificate a server finds. */
+function certificatePathsOf({ containers }: Workload): unknown[] {
+  return gather(containers, ({ args = [], volumeMounts = [] }) => [
+    ...args.filter((word) => /^-[\w.-]*cert/.test(word)),
+    ...volumeMounts.map(({ mountPath }) => mountPath),
+  ]);
+}
+
+function firstOf(variables: ReadonlyMap<string, string>, keys: readonly string[]): string | undefined {
+  return keys.map((key) => variables.get(key)).find(Boolean);
+}
+
+/** For each key whose value holds a variable, that variable. */
+function byKey(pairs: readonly (readonly [key: string, value: unknown])[]): Map<string, string> {
+  const variables = pairs.map(([key, value]) => [key, variableInField(value) ?? ''] as const);
+  return new Map(variables.filter(([, variable]) => variable));
 }
 
 const variablesOf = perIndex(({ cluster, workloads }) => {
-  const labels = gather([...cluster.all('Service'), ...workloads], (one) => Object.entries(one.labels));
-  const inObjects = (...kinds: Kind[]) =>
-    variableIn(cluster.all(...kinds).map(({ namespace, body }) => [namespace, body]));
+  // The API server would refuse a name with a variable, but it never sees one.
+  const entries = [...cluster.entries(), ...cluster.flaws.map(({ entry }) => entry)];
+  const ofKinds = (...kinds: Kind[]) => entries.filter(({ kind }) => kinds.includes(kind as Kind));
+  const inObjects = (...kinds: Kind[]) => variableInField(ofKinds(...kinds).map(({ id, body }) => [id, body]));
+  const issued = cluster.all('Certificate').map(({ namespace, body }) => {
+    return { kind: 'Secret', namespace, name: body.spec?.secretName ?? '' };
+  });
+  const starred = (part: string) => (variableInField(part) ? '*' : part);
+  // An object whose place is a variable may bring any of its labels to where they are sought.
+  const labelsOf = (labels: Record<string, string>, place: string) =>
+    Object.entries(labels).flatMap(([key, value]) => [[key, value] as const, [`${key}=${value}`, place] as const]);
   return {
-    inLabels: new Map(labels.filter(([, value]) => variableIn(value)).map(([key, value]) => [key, variableIn(value)])),
-    inBindings: inObjects('RoleBinding', 'ClusterRoleBinding'),
-    inPolicies: inObjects('NetworkPolicy'),
+    inIds: byKey(
+      [...entries, ...issued].map(({ kind, namespace, name }) => [
+        `${kind}/${starred(namespace)}/${starred(name)}`,
+        [namespace, name],
+      ]),
+    ),
+    inLabels: byKey(gather([...ofKinds('Service'), ...workloads], (one) => labelsOf(one.labels, one.namespace))),
+    inNamespaceLabels: byKey(gather(ofKinds('Namespace'), (one) => labelsOf(one.labels, one.name))),
+    inRights: inObjects('Role', 'ClusterRole', 'RoleBinding', 'ClusterRoleBinding'),
+    inPolicies: inObjects(
+      'NetworkPolicy',
+      'CiliumNetworkPolicy',
+      'CiliumClusterwideNetworkPolicy',
+      'PeerAuthentication',
+      'Server',
+    ),
   };
 });

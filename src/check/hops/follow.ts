@@ -10,14 +10,16 @@ import type { PodTarget, Target, TargetTo } from '../scrape/target';
 import { accept } from './accept/accept';
 import { auth } from './auth/auth';
 import { discover } from './discover/discover';
-import { unlessUnfilled, versionGap } from './doubts';
+import { unlessDoubted } from './doubts';
 import { listen } from './listen/listen';
 import { match } from './match/match';
 import { FOR_PROXY, network } from './network/network';
 import { port } from './port/port';
 import { type Drop, relabel, type Survivor } from './relabel/relabel';
+import { namingOldPods } from './rollouts';
 import { select } from './select/select';
 import { tls } from './tls/tls';
+import { versionGap } from './versions';
 
 export type Step = readonly [Hop, Outcome];
 
@@ -61,7 +63,8 @@ export function follow(scrape: ScrapeContext): Followed {
   const followed = followHops(scrape);
   const hasProblem = ({ steps }: Followed | FollowedTarget) => steps.some((step) => step[1].problem);
   if (!hasProblem(followed) && !followed.targets.some(hasProblem)) return followed;
-  return rejudged(followed, (outcome, hop) => unlessUnfilled(scrape.index, hop, outcome));
+  const doubted = rejudged(followed, (outcome) => unlessDoubted(scrape, outcome));
+  return { ...doubted, targets: namingOldPods(scrape.index, doubted.targets) };
 }
 
 function followHops(scrape: ScrapeContext): Followed {

@@ -2,11 +2,12 @@
 import { Directives } from '../../cluster/directives';
 import { givenPath, type Place } from '../../cluster/place';
 import { ANNOTATIONS } from '../../kube/own-keys';
-import { cached, FEW_RESULTS, memoized, own } from '../../util/collections';
+import { cached, compact, FEW_RESULTS, memoized, own } from '../../util/collections';
 import { withoutQuotedCredentials } from '../../util/masking';
 import { showPlaceholders } from '../../util/placeholder';
 import type { Problem, Warning } from '../results/outcome';
-import type { Finding, Hop, Patch, Report, Severity } from '../results/report';
+import type { Finding, Hop, NotFollowed, Patch, Report, Severity } from '../results/report';
+import type { Unfollowed } from '../unfollowed/unfollowed';
 import { unusedDirectives } from '../warnings/directives';
 
 const MAX_TEXT = 1000;
@@ -93,6 +94,23 @@ export function findingOf(cause: Cause, directives: Directives, resolution?: Res
     unsafePatches: risk ? patches : [],
     ...(risk && { risk: presentable(risk) }),
   };
+}
+
+/** Lists each object once for each reason, though its template and its live pods may both give that reason. */
+export function notFollowedOf(all: readonly Unfollowed[]): NotFollowed[] {
+  const listed = all.map(({ entry: { id, origin, annotations }, reason }) => {
+    const accepted = presentable(own(annotations, ANNOTATIONS.acceptUnknown)?.trim() ?? '') || undefined;
+    const { file, construct } = origin;
+    return compact({
+      object: id,
+      reason: presentable(reason),
+      file,
+      line: origin.lineOf?.(['kind']),
+      construct,
+      accepted,
+    });
+  });
+  return [...new Map(listed.map((one) => [JSON.stringify(one), one])).values()];
 }
 
 /** Adds a warning for each entry of the config file that applied to nothing. */

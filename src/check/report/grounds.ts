@@ -73,7 +73,7 @@ function targetGrounds(scrape: ScrapeContext, { target, listener }: FollowedTarg
   );
   return {
     network: policies.length ? policies.map(({ id }) => id) : [`no policy selects ${workload.id} or the collector`],
-    listen: listener && !listener.isFromClue ? [showAddressSource(listener), ...clues] : clues,
+    listen: listener && !listener.shownBy ? [showAddressSource(listener), ...clues] : clues,
     ...(listener && guardGrounds(listener)),
   };
 }

@@ -3,7 +3,7 @@ import type { Entry } from '../../cluster/entry';
 import { ANNOTATIONS } from '../../kube/own-keys';
 import { gather, own, unique } from '../../util/collections';
 import { withoutQuotedCredentials } from '../../util/masking';
-import { type Followed, hasFailed, type Step, stepsOf } from '../hops/follow';
+import { type Followed, type FollowedTarget, hasFailed, type Step, stepsOf } from '../hops/follow';
 import {
   type Hop,
   NO_HOP_REACHED,
@@ -34,6 +34,13 @@ function verdictOf(steps: readonly Step[]): Verdict {
   return steps.some((step) => step[1].status === 'unknown') || steps.at(-1)?.[0] !== 'auth' ? 'unknown' : 'up';
 }
 
+/** Every target was followed as far as its program, and only that program's behaviour is unconfirmed. */
+function isWired({ targets }: Followed, steps: readonly Step[]): boolean {
+  const reachesProgram = (target: FollowedTarget) => target.steps.some(([hop]) => hop === 'listen');
+  const isSound = ([, { status, isUnconfirmed }]: Step) => status === 'pass' || isUnconfirmed;
+  return targets.length > 0 && targets.every(reachesProgram) && steps.every(isSound);
+}
+
 /** The report's view of a followed scrape. Its problems go to `findings`. */
 export function summarize(followed: Followed, position: number, findings: Findings): ScrapeResult {
   const { scrape, steps } = followed;
@@ -46,17 +53,19 @@ export function summarize(followed: Followed, position: number, findings: Findin
     if (status === 'unknown') unknowns.set(hop + reason, unknownHopOf(hop, reason, settle));
   }
   const targets = targetResultsOf(followed);
+  const verdict = targets.length ? targets.map((target) => target.verdict).reduce(worse) : verdictOf(steps);
   const result: ScrapeResult = {
     monitor: scrape.job.source.id,
     endpoint: scrape.endpoint.position,
     collector: scrape.collector?.id,
-    verdict: targets.length ? targets.map(({ verdict }) => verdict).reduce(worse) : verdictOf(steps),
+    verdict,
+    wired: verdict === 'unknown' && isWired(followed, all),
     hops,
     assumptions: unique(gather(all, ([, { assumptions }]) => assumptions)).map(presentable),
     unknowns: [...unknowns.values()],
     targets,
   };
-  const reason = result.verdict === 'unknown' && own(scrape.job.source.annotations, ANNOTATIONS.acceptUnknown)?.trim();
+  const reason = verdict === 'unknown' && own(scrape.job.source.annotations, ANNOTATIONS.acceptUnknown)?.trim();
   return reason ? { ...result, accepted: presentable(reason) } : result;
 }
 

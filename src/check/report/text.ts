@@ -1,11 +1,12 @@
 /** Prints a report as text. */
-import { append, gather } from '../../util/collections';
+import { append, gather, unique } from '../../util/collections';
 import { SETTLE } from '../results/outcome';
 import {
   activeFindings,
   type Finding,
   HOPS,
   isUnsettled,
+  type NotFollowed,
   type Report,
   type ScrapeResult,
   type TargetResult,
@@ -22,6 +23,7 @@ export const TONES = {
   down: 'bad',
   fail: 'bad',
   error: 'bad',
+  wired: 'faint',
   unknown: 'doubt',
   warning: 'doubt',
   skipped: 'faint',
@@ -57,7 +59,19 @@ export function showUnknown({ hop, reason, settle }: UnknownHop): string {
   return `${hop}: ${reason}${settle ? `; ${settle}` : ''}`;
 }
 
-function showLocation({ construct, file, line }: Finding): string | undefined {
+/** The word for the verdict of a scrape, or for that of one of its targets. */
+export function showVerdict(scrape: ScrapeResult, { verdict }: ScrapeResult | TargetResult = scrape) {
+  return scrape.wired && verdict === 'unknown' ? 'wired' : verdict;
+}
+
+export const WIRED = 'the objects are right, and only the program is unconfirmed';
+
+/** Why a scrape is unknown, and what would settle it. For a wired scrape, that is one line. */
+export function showDoubts({ wired, unknowns }: ScrapeResult): string[] {
+  return wired ? [`${WIRED}; ${unknowns[0]?.settle}`] : unknowns.map(showUnknown);
+}
+
+function showLocation({ construct, file, line }: Finding | NotFollowed): string | undefined {
   return construct ?? (file === undefined || line === undefined ? file : `${file}:${line}`);
 }
 
@@ -66,17 +80,20 @@ export function formatReport(report: Report, paint: Paint = plain): string {
   const others = report.scrapes.filter((scrape) => !holding.has(scrape));
   const sections = [
     others.map((scrape) => scrapeLine(scrape, paint)).join('\n'),
-    ownSideHolds([...holding], paint),
+    wiredCharts([...holding], paint),
+    howToSettleWired([...holding, ...others.filter(({ wired }) => wired)], paint),
     ...report.findings.map((finding) => formatFinding(finding, paint)),
     unchecked(others, holding.size > 0, paint),
+    formatNotFollowed(report, paint, LISTED_OF_A_KIND),
     summary(report),
   ];
   return `${sections.filter(Boolean).join('\n\n')}\n`;
 }
 
 const needsCollector = ({ settle }: UnknownHop) => settle === SETTLE.collector;
+const needsProgram = ({ settle }: UnknownHop) => settle === SETTLE.program;
 
-/** The scrapes that were followed to their end, and are `unknown` only because no collector is known. */
+/** The scrapes that were followed to their end, and lack only a known collector, and perhaps a confirmed program. */
 function scrapesThatHold({ scrapes, findings }: Report): Set<ScrapeResult> {
   const doubted = new Set(gather(findings, ({ hop, scrapes }) => (hop ? scrapes : undefined)));
   const holds = (scrape: ScrapeResult, i: number) =>
@@ -84,17 +101,22 @@ function scrapesThatHold({ scrapes, findings }: Report): Set<ScrapeResult> {
     !scrape.collector &&
     !doubted.has(i) &&
     scrape.hops.auth !== 'skipped' &&
-    scrape.unknowns.every(needsCollector);
+    scrape.unknowns.every((one) => needsCollector(one) || needsProgram(one));
   return new Set(scrapes.filter(holds));
 }
 
-function ownSideHolds(scrapes: readonly ScrapeResult[], paint: Paint): string {
+function wiredCharts(scrapes: readonly ScrapeResult[], paint: Paint): string {
   if (!scrapes.length) return '';
   return [
-    paint('good', "the chart's own side holds, and only the collector is open:"),
+    paint('good', 'the chart is wired correctly; pass --collector to check that your Prometheus selects it:'),
     ...scrapes.map((scrape) => `${paint('faint', scrape.verdict)} ${scrapeTitle(scrape)}${showReached(scrape)}`),
-    `  to settle: ${SETTLE.collector}`,
   ].join('\n');
+}
+
+function howToSettleWired(scrapes: readonly ScrapeResult[], paint: Paint): string {
+  const unknowns = scrapes.filter(isUnsettled).flatMap((scrape) => scrape.unknowns);
+  const ways = unique(unknowns.filter((one) => !needsCollector(one)).map(({ settle }) => `  to settle: ${settle}`));
+  return ways.length ? [paint('faint', `wired means that ${WIRED}`), ...ways].join('\n') : '';
 }
 
 function showReached({ verdict, targets }: ScrapeResult): string {
@@ -104,10 +126,11 @@ function showReached({ verdict, targets }: ScrapeResult): string {
 
 function scrapeLine(scrape: ScrapeResult, paint: Paint): string {
   const { verdict, hops, accepted } = scrape;
-  const open = HOPS.filter((hop) => hops[hop] === (verdict === 'down' ? 'fail' : 'unknown'));
-  const acceptance = accepted ? `; accepted: ${printable(accepted)}` : '';
-  const remark = open.length ? paint('faint', ` (${open.join(', ')}${acceptance})`) : '';
-  return `${paint(TONES[verdict], verdict.padEnd(7))} ${scrapeTitle(scrape)}${showReached(scrape)}${remark}`;
+  const word = showVerdict(scrape);
+  const open = word === 'wired' ? [] : HOPS.filter((hop) => hops[hop] === (verdict === 'down' ? 'fail' : 'unknown'));
+  const remarks = [open.join(', '), accepted && `accepted: ${printable(accepted)}`].filter(Boolean).join('; ');
+  const remark = remarks && paint('faint', ` (${remarks})`);
+  return `${paint(TONES[word], word.padEnd(7))} ${scrapeTitle(scrape)}${showReached(scrape)}${remark}`;
 }
 
 function labelOf({ severity, suppressed }: Finding, paint: Paint): string {
@@ -122,9 +145,9 @@ export function formatFinding(finding: Finding, paint: Paint = plain, label = la
   return [...lines, ...(risk ? [`  risk: ${printable(risk)}`] : [])].join('\n');
 }
 
-/** What could not be checked, grouped by what would settle it. A scrape that is down or accepted is left out. */
+/** What could not be checked, grouped by what would settle it. A scrape that is down, wired or accepted is left out. */
 function unchecked(scrapes: readonly ScrapeResult[], isCollectorNoted: boolean, paint: Paint): string {
-  const unknowns = scrapes.filter(isUnsettled).flatMap((scrape) => scrape.unknowns);
+  const unknowns = scrapes.filter(isUnsettled).flatMap((scrape) => (scrape.wired ? [] : scrape.unknowns));
   const byLine = new Map<string, UnknownHop[]>();
   for (const one of unknowns) {
     if (!isCollectorNoted || !needsCollector(one)) append(byLine, `  ${one.hop}: ${printable(one.reason)}`, one);
@@ -140,15 +163,45 @@ function unchecked(scrapes: readonly ScrapeResult[], isCollectorNoted: boolean, 
   return lines.length ? [paint('doubt', 'could not be checked'), ...lines].join('\n') : '';
 }
 
-export function summary({ scrapes, findings }: Report): string {
+const LISTED_OF_A_KIND = 5;
+
+const kindIn = ({ object }: NotFollowed) => /^[A-Z]\w+(?=\/)/.exec(object)?.[0];
+
+/** Lists at most `limit` objects of each kind, and as many files for each cause. Those that are accepted come last. */
+export function formatNotFollowed(report: Report, paint: Paint, limit = Infinity): string {
+  const { complete, scrapes, notFollowed = [] } = report;
+  const byKind = new Map<string, NotFollowed[]>();
+  for (const one of notFollowed.toSorted((a, b) => Number(!!a.accepted) - Number(!!b.accepted))) {
+    // The first words of a reason tell a chart from an encrypted file or a kustomization.
+    append(byKind, kindIn(one) ?? one.reason.split(' ', 4).join(' '), one);
+  }
+  const lines = [...byKind.values()].flatMap((same) => {
+    const next = same[limit];
+    const more =
+      next && `${same.length - limit} more (${kindIn(next) ?? 'file or folder'}), which explain and --format json list`;
+    return [...same.slice(0, limit).map(showNotFollowed), ...(more ? [more] : [])];
+  });
+  if (!lines.length) return '';
+  if (complete && scrapes.some(({ unknowns }) => unknowns.some(({ settle }) => settle === SETTLE.complete))) {
+    lines.push('--complete has no effect while a release or a file is not followed');
+  }
+  return [paint('doubt', 'not followed'), ...lines].join('\n  ');
+}
+
+export function showNotFollowed(one: NotFollowed): string {
+  const [location, text] = [showLocation(one), one.accepted ? `accepted: ${one.accepted}` : one.reason];
+  return printable(`${one.object}${location ? ` at ${location}` : ''}: ${text}`);
+}
+
+export function summary({ scrapes, findings, notFollowed = [] }: Report): string {
   const plural = (count: number, noun: string) => `${count} ${noun}${count === 1 ? '' : 's'}`;
-  const verdicts = ['up', 'down', 'unknown'].map(
-    (verdict) => `${scrapes.filter((s) => s.verdict === verdict).length} ${verdict}`,
-  );
+  const words = scrapes.some(({ wired }) => wired) ? ['up', 'wired', 'down', 'unknown'] : ['up', 'down', 'unknown'];
+  const verdicts = words.map((word) => `${scrapes.filter((scrape) => showVerdict(scrape) === word).length} ${word}`);
   const active = activeFindings(findings);
   const counts = ['error', 'warning'].map((severity) =>
     plural(active.filter((f) => f.severity === severity).length, severity),
   );
   if (active.length < findings.length) counts.push(`${findings.length - active.length} suppressed`);
-  return `${plural(scrapes.length, 'scrape')}: ${verdicts.join(', ')}; ${counts.join(', ')}`;
+  const passedOver = notFollowed.length ? `; ${notFollowed.length} not followed` : '';
+  return `${plural(scrapes.length, 'scrape')}: ${verdicts.join(', ')}; ${counts.join(', ')}${passedOver}`;
 }

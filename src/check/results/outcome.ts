@@ -21,6 +21,8 @@ export interface Outcome {
   readonly at?: Place;
   readonly reason?: string;
   readonly settle?: string;
+  /** For `unknown`: nothing speaks against the scrape here, and only the program's own behaviour is not shown. */
+  readonly isUnconfirmed?: boolean;
   /** What the hop took as given. */
   readonly assumptions?: readonly string[];
   /** The ids of the Services and workloads that a scrape which went astray was meant for. */
@@ -32,6 +34,7 @@ export const SETTLE = {
   collector: "pass --collector, or add the collector's own object to the input",
   namespace: 'pass --namespace',
   dialect: STATE_DIALECT,
+  program: `once you have seen the metrics, annotate the workload with cdk8s-scrape/dialect: '[{"dialect": "none", "port": PORT, "path": "PATH", "mode": "plain"}]' (tls for HTTPS), or put that list under dialects in .cdk8s-scrape.yaml, with "object": "KIND/NAMESPACE/NAME" added`,
   namespaceObject: 'add the Namespace object to the input',
 } as const;
 
@@ -42,6 +45,7 @@ export const PASS: Outcome = {
   at: undefined,
   reason: undefined,
   settle: undefined,
+  isUnconfirmed: undefined,
   assumptions: undefined,
   meantFor: undefined,
 };
@@ -52,6 +56,16 @@ export function fail(problem: Problem, at: Place): Outcome {
 
 export function unknown(reason: string, settle?: string): Outcome {
   return { ...PASS, status: 'unknown', reason, settle };
+}
+
+/** An `unknown` that leaves a scrape wired. */
+export function unconfirmed(reason: string, settle: string = SETTLE.program): Outcome {
+  return { ...PASS, status: 'unknown', reason, settle, isUnconfirmed: true };
+}
+
+/** Like `unconfirmed`, unless there is a `sign` that speaks against the scrape. */
+export function unconfirmedUnless(sign: string | undefined, reason: string): Outcome {
+  return sign ? unknown(`${reason}, and ${sign} may bear on that`, SETTLE.dialect) : unconfirmed(reason);
 }
 
 /** An `unknown` with a warning. */
@@ -99,7 +113,8 @@ export function assuming(outcome: Outcome, assumptions: readonly string[]): Outc
 }
 
 /**
- * The first failure, else the first unknown, else a pass. Among equals, one with a warning comes first.
+ * The first failure, else the first unknown, else a pass. Among equals, one with a warning comes first, and one that is
+ * only unconfirmed comes last.
  *
  * It keeps the assumptions and the `meantFor` of all the outcomes.
  */
@@ -114,8 +129,10 @@ export function worst(outcomes: readonly Outcome[]): Outcome {
   };
 }
 
-function rank({ status, problem }: Outcome): number {
-  return status === 'fail' ? 4 : (status === 'unknown' ? 2 : 0) + (problem ? 1 : 0);
+function rank({ status, problem, isUnconfirmed }: Outcome): number {
+  if (status === 'fail') return 5;
+  if (isUnconfirmed) return 2;
+  return (status === 'unknown' ? 3 : 0) + (problem ? 1 : 0);
 }
 
 /** A rule, applied to the values that broke it. */
@@ -126,6 +143,8 @@ export interface Problem {
   readonly choices: string;
   /** The preferred remedy comes first: a change to the monitor, then to the Service, then to the pods. */
   readonly remedies: readonly Remedy[];
+  /** The id of the object that the input lacks, or lacks a key of, where that is the problem. */
+  readonly absent?: string;
 }
 
 export interface RuleInfo {

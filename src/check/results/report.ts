@@ -33,6 +33,24 @@ export interface Report {
   readonly scrapes: ScrapeResult[];
   /** The errors and warnings, suppressed ones included. */
   readonly findings: Finding[];
+  /** All that asks for scrapes, or may, and was not followed. The checker always sets it. */
+  readonly notFollowed?: NotFollowed[];
+}
+
+/** Something in the input that asks for scrapes, or may, and that the checker did not follow. */
+export interface NotFollowed {
+  /** An object, named as in a finding, or the path of a file or folder. */
+  readonly object: string;
+  /** Why it was not followed, and what would bring it in. */
+  readonly reason: string;
+  /** The file of an object that came from one. */
+  readonly file?: string;
+  /** The object's line, from 1. */
+  readonly line?: number;
+  /** The construct's path at synthesis. */
+  readonly construct?: string;
+  /** Where the object accepts that it is not followed: the reason that it gives. */
+  readonly accepted?: string;
 }
 
 /** One endpoint of one monitor, as seen by one collector. */
@@ -47,6 +65,12 @@ export interface ScrapeResult {
   readonly environment?: string;
   /** The worst verdict of its targets. */
   readonly verdict: Verdict;
+  /**
+   * True where the verdict is `unknown` only because the program's own behaviour is unconfirmed.
+   *
+   * Every hop up to `network` passes, and nothing speaks against the scrape.
+   */
+  readonly wired?: boolean;
   /** All ten hops, each the worst over the targets. */
   readonly hops: Record<string, HopStatus>;
   /** What the verdict takes as given, such as the dialect of a container's flags. */
@@ -147,13 +171,19 @@ export enum FailOn {
   ERROR = 'error',
   /** Something is suspect, or works but is wrong. */
   WARNING = 'warning',
-  /** A scrape could not be followed to its end. */
+  /** A scrape could not be followed to its end, or something that may ask for scrapes was not followed. */
   UNKNOWN = 'unknown',
 }
 
-export function fails({ scrapes, findings }: Pick<Report, 'scrapes' | 'findings'>, level: FailOn): boolean {
+export function fails(report: Pick<Report, 'scrapes' | 'findings' | 'notFollowed'>, level: FailOn): boolean {
+  const { scrapes, findings } = report;
   if (findings.some((f) => !f.suppressed && (f.severity === 'error' || level !== FailOn.ERROR))) return true;
-  return level === FailOn.UNKNOWN && scrapes.some(isUnsettled);
+  return level === FailOn.UNKNOWN && (scrapes.some(isUnsettled) || unaccepted(report).length > 0);
+}
+
+/** What was not followed, less what is accepted. */
+export function unaccepted({ notFollowed = [] }: Pick<Report, 'notFollowed'>): NotFollowed[] {
+  return notFollowed.filter(({ accepted }) => accepted === undefined);
 }
 
 /** The findings that are not suppressed. */
@@ -166,16 +196,16 @@ export function isUnsettled({ verdict, accepted }: ScrapeResult): boolean {
   return verdict === 'unknown' && accepted === undefined;
 }
 
-/** The part of a report about some scrapes, and the findings of no scrape that `keepOther` accepts. */
+/** The part of a report about some scrapes, with what belongs to no scrape if `keepOther` accepts it. */
 export function narrowReport(
   report: Report,
   keep: (index: number) => boolean,
-  keepOther: (finding: Finding) => boolean,
+  keepOther: (other: Finding | NotFollowed) => boolean,
 ): Report {
   const positions = new Map([...report.scrapes.keys()].filter(keep).map((before, after) => [before, after]));
   const scrapes = report.scrapes.filter((_, i) => positions.has(i));
   const findings = report.findings
     .filter((finding) => (finding.scrapes.length ? finding.scrapes.some(keep) : keepOther(finding)))
     .map((finding) => ({ ...finding, scrapes: finding.scrapes.flatMap((i) => positions.get(i) ?? []) }));
-  return { ...report, scrapes, findings };
+  return { ...report, scrapes, findings, notFollowed: report.notFollowed?.filter(keepOther) };
 }

@@ -27,7 +27,12 @@ export interface KnownCollector extends CollectorProfile {
 }
 
 function collectorsIn(cluster: Cluster): KnownCollector[] {
-  return gather(COLLECTOR_KINDS, ({ kind, read }) => cluster.ofKind(kind).map((entry) => ({ ...read(entry), entry })));
+  return gather(COLLECTOR_KINDS, ({ kind, read }) =>
+    gather(cluster.ofKind(kind), (entry) => {
+      const collector = read(entry);
+      return collector && [{ ...collector, entry }];
+    }),
+  );
 }
 
 /** A field of the collector's object, if it has one. */

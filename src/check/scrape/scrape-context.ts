@@ -68,13 +68,22 @@ export function asReadBy(collector: KnownCollector | undefined, job: InputJob): 
   return job.kind.asRead?.(job, collector?.settings) ?? job;
 }
 
-export function rulesIn({ endpoint, scrapeClass }: ScrapeContext, list: RuleList): readonly RelabelRule[] {
-  return [...(scrapeClass?.[list] ?? []), ...(endpoint[list] ?? [])];
+/** The rules of a list in the order in which they run: the collector's, the scrape class's, and the endpoint's. */
+export function rulesIn(scrape: ScrapeContext, list: RuleList): readonly RelabelRule[] {
+  const { endpoint, scrapeClass } = scrape;
+  return [...rulesOfCollector(scrape, list), ...(scrapeClass?.[list] ?? []), ...(endpoint[list] ?? [])];
+}
+
+function rulesOfCollector({ collector }: ScrapeContext, list: RuleList): readonly RelabelRule[] {
+  return (list === 'seriesRules' && collector?.settings.seriesRules?.rules) || [];
 }
 
 /** Where the rule at this position of `rulesIn` stands. */
-export function rulePlace(scrape: ScrapeContext, list: RuleList, position: number): Place {
+export function rulePlace(scrape: ScrapeContext, list: RuleList, inAll: number): Place {
   const { collector, scrapeClass } = scrape;
+  const position = inAll - rulesOfCollector(scrape, list).length;
+  const forAll = position < 0 && collector?.settings.seriesRules;
+  if (forAll) return collectorPlace(collector, [...forAll.path, inAll]) ?? endpointPlace(scrape);
   const inEndpoint = position - (scrapeClass?.[list]?.length ?? 0);
   if (inEndpoint >= 0) return endpointPlace(scrape, list, inEndpoint);
   const inClass = scrapeClass?.location && [...pathTo(scrapeClass.location, list), position];

@@ -8,6 +8,8 @@ import { type Followed, inDoubt } from '../hops/follow';
 import { refusalOf } from '../hops/match/match';
 import { suspect, type Warning } from '../results/outcome';
 import { type ClusterIndex, perIndex } from '../scrape/cluster-index';
+import type { ScrapeContext } from '../scrape/scrape-context';
+import { nodePortDoubt } from './node-ports';
 import { RULES } from './rules';
 
 export function inputFlaws({ cluster, containers, statements, collectors }: ClusterIndex): Warning[] {
@@ -49,15 +51,22 @@ const firstAmbiguityByNamespace = perIndex((index) => {
   return byNamespace;
 });
 
-/** The scrape, made `unknown` if an ambiguous object has no namespace, or has one that the scrape depends on. */
+/** The scrape, made `unknown` if the input leaves open what the cluster makes of an object that it depends on. */
 export function unlessAmbiguous(followed: Followed): Followed {
-  const { index, job, collector, reach } = followed.scrape;
+  const warning = ambiguityFor(followed.scrape);
+  if (warning) return inDoubt(followed, suspect(warning.problem, warning.at));
+  // A Service that is refused mends no scrape, so the scrape's own faults stay errors.
+  const doubt = nodePortDoubt(followed.scrape);
+  return doubt ? { ...followed, steps: [...followed.steps, ['match', doubt]] } : followed;
+}
+
+/** An ambiguous object that has no namespace, or has one that the scrape depends on. */
+function ambiguityFor({ index, job, collector, reach }: ScrapeContext): Warning | undefined {
   // An object that a trial has changed has lost its origin, and is still ambiguous.
   const byNamespace = firstAmbiguityByNamespace(index.earlier ?? index);
-  if (!byNamespace.size) return followed;
+  if (!byNamespace.size) return undefined;
   // A job that searches all namespaces depends on every ambiguous object, so the first one will do.
   const [first = ''] = byNamespace.keys();
   const namespaces = [job.source.namespace, ...(reach.namespaces ?? [first]), collector?.account.namespace ?? '', ''];
-  const warning = namespaces.map((namespace) => byNamespace.get(namespace)).find(Boolean);
-  return warning ? inDoubt(followed, suspect(warning.problem, warning.at)) : followed;
+  return namespaces.map((namespace) => byNamespace.get(namespace)).find(Boolean);
 }

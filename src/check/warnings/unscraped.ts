@@ -12,10 +12,11 @@ import { SCRAPE_ANNOTATION } from '../../kube/well-known';
 import type { Listener } from '../../pods/listener';
 import { metricsListenersOf } from '../../pods/servers';
 import { addressNameOf } from '../../programs/setting-names';
-import { gather, own } from '../../util/collections';
+import { gather, own, unique } from '../../util/collections';
 import type { Problem, Warning } from '../results/outcome';
 import type { ClusterIndex } from '../scrape/cluster-index';
 import type { KnownCollector } from '../scrape/collectors';
+import { hasOwnJobs, unfollowedIn } from '../unfollowed/unfollowed';
 import { RULES, type WarningCheck } from './rules';
 
 export function unscrapedWorkloads(index: ClusterIndex): WarningCheck {
@@ -33,6 +34,8 @@ export function unscrapedWorkloads(index: ClusterIndex): WarningCheck {
       const { discovery, workloads } = index;
       const services = discovery.services.all.items.filter(({ id }) => intended.has(id));
       for (const { id } of gather(services, (service) => discovery.podsOf(service).workloads)) intended.add(id);
+      const ofVendors = gather(unfollowedIn(index), ({ reaches }) => (reaches === 'any' ? undefined : reaches));
+      for (const { id } of ofVendors) intended.add(id);
       const unscraped = workloads.filter(({ id, isScaledToZero }) => !intended.has(id) && !isScaledToZero);
       return unscraped.length ? warningsOf(index, unscraped) : [];
     },
@@ -41,6 +44,7 @@ export function unscrapedWorkloads(index: ClusterIndex): WarningCheck {
 
 function warningsOf(index: ClusterIndex, unscraped: readonly Workload[]): Warning[] {
   const annotated = unreadAnnotations(index, unscraped);
+  if (hasOwnJobs(index)) return gather(unscraped, ({ id }) => [annotated.get(id) ?? []].flat());
   const fix = howToAsk(index);
   return gather(unscraped, (workload) => {
     const ofAnnotations = annotated.get(workload.id);
@@ -66,7 +70,7 @@ function unreadAnnotations(index: ClusterIndex, unscraped: readonly Workload[]):
   const known = everyone.filter(({ installation }) => !installation?.readsNothing);
   if (known.some(readsAnnotations)) return faultyAnnotations(index, unscraped);
   // A custom collector, or one with scrape jobs of its own, may well read the annotations.
-  const mayRead = everyone.some(({ isCustom, installation }) => isCustom || installation?.hasOwnJobs);
+  const mayRead = everyone.some(({ isCustom }) => isCustom) || hasOwnJobs(index);
   return known[0] && !mayRead ? ignoredBy(known[0], index) : new Map();
 }
 
@@ -119,21 +123,22 @@ function misspelt(annotations: Labels) {
 }
 
 /** How to ask the known collector for a scrape. */
-function howToAsk({ collectors, cluster }: ClusterIndex): string {
-  const [kind] = collectors.everyone.flatMap((collector) => kindsReadBy(collector, 'services'));
+function howToAsk(index: ClusterIndex): string {
+  const [kind] = index.collectors.everyone.flatMap((collector) => kindsReadBy(collector, 'services'));
   const add = `add ${kind ? showKind(kind) : 'a ServiceMonitor or PodMonitor'} for it`;
-  const unfollowed = [...cluster.unfollowedKinds].join(' or ');
-  return unfollowed ? `unless the input's ${unfollowed} reaches it, which is not followed, ${add}` : add;
+  const kinds = unique(unfollowedIn(index).flatMap(({ entry, reaches }) => (reaches ? [] : entry.kind))).join(' or ');
+  return kinds ? `unless the input's ${kinds}, which is not followed, has it scraped, ${add}` : add;
 }
 
-export function nothingToCheck({ cluster, unreadAnnotations }: ClusterIndex): Problem {
+export function nothingToCheck(index: ClusterIndex, hasUnreadFiles: boolean): Problem {
+  const { cluster, collectors, unreadAnnotations } = index;
   const none = `no monitor with an endpoint is among the ${cluster.size} objects read, so no scrape was checked`;
-  const unfollowed = [...cluster.unfollowedKinds].join(' and ');
-  if (unfollowed) {
-    const message = `${none}; the input's ${unfollowed} objects are not followed`;
-    return RULES['no-monitors'](message, "check those on the collector's own page of targets");
-  }
-  const fix = "turn on the chart's monitor, or add the files that hold it";
+  const fix =
+    hasUnreadFiles || unfollowedIn(index).length
+      ? 'see what is listed as not followed, which may ask for the scrapes'
+      : "turn on the chart's monitor, or add the files that hold it";
+  // A collector or a configuration in the input shows what really runs, and a preset would contradict it.
+  const isShown = hasOwnJobs(index) || collectors.everyone.some(({ installation }) => !installation?.readsNothing);
   const orFollow = `to follow its prometheus.io annotations, pass a --collector that reads them; or ${fix}`;
-  return RULES['no-monitors'](none, unreadAnnotations.length ? orFollow : fix);
+  return RULES['no-monitors'](none, unreadAnnotations.length && !isShown ? orFollow : fix);
 }

@@ -52,11 +52,11 @@ function collectorsOfMonitors({ jobs, collectors }: ClusterIndex): Map<string, S
 function whyNotEvaluated({ cluster }: ClusterIndex, collector: KnownCollector, entry: Entry) {
   const selection = collector.rulerReads ?? collector.readsRules;
   if (!selection) {
-    const fix = 'give the rules a collector that does, or suppress this warning if something else loads them';
+    const fix = 'install something that evaluates rules, such as Prometheus, or suppress this warning if you have that';
     return { text: `${collector.id} evaluates no rules`, fix };
   }
   const kinds = ruleKindsOf(collector);
-  if (kinds.includes(entry.kind)) return whyLeftOut(cluster, collector, selection, entry, 'rule');
-  const fix = `put the rules in an object of kind ${kinds[0]}`;
+  if (kinds.includes(entry.kind)) return whyLeftOut(cluster, collector, selection, entry, entry.kind);
+  const fix = `move the rules from this ${entry.kind} into a ${kinds[0]}`;
   return { text: `the stack of ${collector.id} reads no ${entry.kind}`, fix };
 }

@@ -14,8 +14,9 @@ import { gather, own } from '../../util/collections';
 import { isKnown } from '../../util/placeholder';
 import { acceptanceOf } from '../hops/accept/acceptance';
 import { type Followed, type FollowedTarget, hasFailed, stepsOf } from '../hops/follow';
+import { nameDeletion } from '../hops/relabel/names';
 import type { Drop } from '../hops/relabel/relabel';
-import { dropOfAll, nameDeletion, tenantsOf } from '../hops/relabel/series';
+import { dropOfAll, tenantsOf } from '../hops/relabel/series';
 import type { Warning } from '../results/outcome';
 import { rulePlace, rulesIn, type ScrapeContext } from '../scrape/scrape-context';
 import { seriesLabels, type Target, targetLabels } from '../scrape/target';
@@ -32,13 +33,13 @@ export function wrongData(followed: Followed): Warning[] {
   );
   if (hasFailed(stepsOf(followed))) return misread;
   const targets = followed.targets.map(({ target }) => target);
-  const found = [noSeries(scrape, targets), droppedPods(followed, targets), missingJobLabel(scrape, targets)];
+  const found = [noSeries(followed, targets), droppedPods(followed, targets), missingJobLabel(scrape, targets)];
   return [...misread, ...found.filter((warning) => !!warning), ...mixedUpLabels(scrape, targets)];
 }
 
-function noSeries(scrape: ScrapeContext, targets: readonly Target[]): Warning | undefined {
+function noSeries({ scrape, steps }: Followed, targets: readonly Target[]): Warning | undefined {
   const all = rulesIn(scrape, 'seriesRules');
-  if (!all.length) return undefined;
+  if (!all.length || steps.some(([, { problem }]) => problem?.rule.id === 'series-name-dropped')) return undefined;
   const position = nameDeletion(all) ?? dropOnAllTargets(scrape, targets, all);
   if (position === undefined) return undefined;
   const rule = all[position] as RelabelRule;
@@ -114,9 +115,10 @@ function missingJobLabel(scrape: ScrapeContext, targets: readonly Target[]): War
   const actual = targetLabels(scrape, first.discovered).get('job');
   // Some users write the job's name in this field. If the job has that name anyway, nothing is lost.
   if (actual === label) return undefined;
+  const [field, { id }] = [fieldName(job, 'jobFromLabel'), labelledOf(first)];
   const problem = RULES['label-not-found'](
-    `${fieldName(job, 'jobFromLabel')} names the label ${label}, which ${labelledOf(first).id} does not have, so job is ${actual}`,
-    "give it the key of a label, not the job's name; to name the job, add a relabeling with targetLabel: job",
+    `${field} names the label ${label}, which ${id} does not have, so job is ${actual}`,
+    `set ${field} to the key of a label that ${id} has, whose value becomes job; or choose the name with a relabeling that has targetLabel: job`,
   );
   return { problem, at: jobPlace(job, 'jobFromLabel') };
 }

@@ -1,4 +1,4 @@
-/** Finds the files that must not be edited: those that are encrypted, and those that a Kustomize overlay builds on. */
+/** Finds the files that must not be edited: those that are encrypted, a chart's, built output, and an overlay's bases. */
 import { existsSync, readdirSync, realpathSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import { dirname, join, resolve, sep } from 'node:path';
@@ -8,16 +8,24 @@ import { append, cached, memoized } from '../../util/collections';
 import { portablePath, STDIN } from '../../util/file-path';
 import type { Source } from '../../yaml/source';
 import { splitDocuments } from '../read/documents';
-import { hasKustomization, isKustomizationFile, type Kustomization, readKustomization } from '../read/kustomize';
+import { isKustomizationFile, type Kustomization, kustomizationFilesIn, readKustomization } from '../read/kustomize';
+import { BuiltSource } from '../repository/build';
+import { chartsFinder } from '../repository/charts';
+import { ENCRYPTIONS } from '../repository/encrypted';
 import { originOf } from './text-changes';
 
 /** Each method gives a sentence that says why some text must not be edited and what to do instead, if that is so. */
 export class OffLimits {
   private readonly overlays = new Overlays();
+  private readonly chartOf = chartsFinder();
   private readonly encryptions = new WeakMap<Source, ReturnType<typeof encryptionOf>>();
 
   reasonAgainst(change: Change): string | undefined {
     const { source, start } = originOf(change).span;
+    if (source instanceof BuiltSource) return `this is what ${source.file} builds; change its sources`;
+    if (source.file !== STDIN && this.chartOf(realPathOf(source.file))) {
+      return `${source.file} is part of a chart; "helm template ... | cdk8s-scrape fix - --format diff" shows what it needs`;
+    }
     return this.encryptionAt(source, source.lineAt(start)) ?? this.overlays.reasonAgainst(source.file);
   }
 
@@ -28,13 +36,6 @@ export class OffLimits {
   }
 }
 
-const ENCRYPTION_MARKS: Readonly<Record<string, RegExp>> = {
-  SOPS: /^["']?sops["']?\s*:|"sops"\s*:\s*\{|\bENC\[AES256_GCM,/m,
-  'Ansible Vault': /\$ANSIBLE_VAULT;|\s!vault\s/,
-  eyaml: /\bENC\[(?:PKCS7|GPG),/,
-  ejson: /\bEJ\[\d:/,
-};
-
 /**
  * Gives the tool that encrypted a line's file, if one did.
  *
@@ -42,7 +43,7 @@ const ENCRYPTION_MARKS: Readonly<Record<string, RegExp>> = {
  * there each document is judged alone.
  */
 function encryptionOf(source: Source): (line: number) => string | undefined {
-  const toolOf = (text: string) => Object.entries(ENCRYPTION_MARKS).find(([, sign]) => sign.test(text))?.[0];
+  const toolOf = (text: string) => ENCRYPTIONS.find(({ mark }) => mark.test(text))?.tool;
   const tool = toolOf(source.text);
   if (!tool || source.file !== STDIN) return () => tool;
   const byLine: (string | undefined)[] = [];
@@ -92,7 +93,7 @@ class Overlays {
     const repository = ancestors.findLast((one) => existsSync(join(one, '.git')));
     const top = repository ?? ancestors.findLast((one, levels) => levels <= LEVELS_UP || one === process.cwd());
     if (top) this.search(top, Infinity);
-    if (!repository && ancestors.length <= 1 && hasKustomization(folder)) this.search(above, LEVELS_IN_HOME);
+    if (!repository && ancestors.length <= 1 && kustomizationFilesIn(folder).length) this.search(above, LEVELS_IN_HOME);
   }
 
   private search(folder: string, depth: number): void {

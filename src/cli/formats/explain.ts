@@ -1,7 +1,17 @@
 /** Prints every scrape, hop by hop. */
 import type { ExplainedScrape } from '../../check/report/grounds';
-import { formatFinding, type Paint, printable, scrapeTitle, showTarget, summary, TONES } from '../../check/report/text';
-import { type Finding, HOPS, type Hop, type Report, type Verdict } from '../../check/results/report';
+import {
+  formatFinding,
+  formatNotFollowed,
+  type Paint,
+  printable,
+  scrapeTitle,
+  showTarget,
+  showVerdict,
+  summary,
+  TONES,
+} from '../../check/report/text';
+import { type Finding, HOPS, type Hop, type Report, type TargetResult } from '../../check/results/report';
 import { scrapesWithFindings } from './format';
 
 const MEANING_OF_PASS: Readonly<Record<Hop, string>> = {
@@ -21,13 +31,14 @@ export function formatExplanation(report: Report, paint: Paint): string {
   const sections = [
     ...scrapesWithFindings(report).map(([scrape, findings]) => explainScrape(scrape, findings, paint)),
     ...report.findings.filter(({ scrapes }) => !scrapes.length).map((finding) => formatFinding(finding, paint)),
+    formatNotFollowed(report, paint),
     summary(report),
   ];
-  return `${sections.join('\n\n')}\n`;
+  return `${sections.filter(Boolean).join('\n\n')}\n`;
 }
 
 function explainScrape(scrape: ExplainedScrape, findings: readonly Finding[], paint: Paint): string {
-  const painted = (verdict: Verdict) => paint(TONES[verdict], verdict);
+  const painted = (target?: TargetResult) => paint(TONES[showVerdict(scrape, target)], showVerdict(scrape, target));
   const findingsAt = (hop?: Hop) => findings.filter((one) => one.hop === hop).map((one) => formatFinding(one, paint));
   const explainHop = (hop: Hop) => {
     const status = scrape.hops[hop] ?? 'skipped';
@@ -40,9 +51,9 @@ function explainScrape(scrape: ExplainedScrape, findings: readonly Finding[], pa
       ...grounds.map((text) => paint('faint', `evidence: ${printable(text)}`)),
     ]);
   };
-  return withDetails(`${scrapeTitle(scrape)}: ${painted(scrape.verdict)}`, '  ', [
+  return withDetails(`${scrapeTitle(scrape)}: ${painted()}`, '  ', [
     ...HOPS.map(explainHop),
-    ...scrape.targets.map((target) => `target  ${showTarget(target)}: ${painted(target.verdict)}`),
+    ...scrape.targets.map((target) => `target  ${showTarget(target)}: ${painted(target)}`),
     ...scrape.assumptions.map((assumption) => `assumes ${printable(assumption)}`),
     ...(scrape.accepted ? [`accepted: ${printable(scrape.accepted)}`] : []),
     ...findingsAt(undefined),

@@ -1,6 +1,14 @@
 /** Workflow commands, which GitHub Actions shows as annotations on a pull request. */
-import { printable, scrapeTitle, showMessage, showUnknown, summary } from '../../check/report/text';
-import { activeFindings, type Finding, isUnsettled, type Report, type ScrapeResult } from '../../check/results/report';
+import { printable, scrapeTitle, showDoubts, showMessage, summary } from '../../check/report/text';
+import {
+  activeFindings,
+  type Finding,
+  isUnsettled,
+  type NotFollowed,
+  type Report,
+  type ScrapeResult,
+  unaccepted,
+} from '../../check/results/report';
 import { portablePath, STDIN } from '../../util/file-path';
 
 /** A step shows this many annotations of each level, and drops the rest without a word. */
@@ -16,23 +24,40 @@ interface Annotation {
 
 export function formatGithub(report: Report): string {
   const active = activeFindings(report.findings);
+  const unsettled = report.scrapes.filter(isUnsettled);
+  const notices = [
+    ...unsettled.filter(({ wired }) => !wired).map(unknownAnnotation),
+    ...unaccepted(report).map(notFollowedAnnotation),
+    ...unsettled.filter(({ wired }) => wired).map(unknownAnnotation),
+  ];
   const lines = [
     ...linesOfLevel('error', active.filter(({ severity }) => severity === 'error').map(findingAnnotation)),
     ...linesOfLevel('warning', active.filter(({ severity }) => severity === 'warning').map(findingAnnotation)),
-    ...linesOfLevel('notice', report.scrapes.filter(isUnsettled).map(unknownAnnotation)),
+    ...linesOfLevel('notice', notices),
     summary(report),
   ];
   return `${lines.join('\n')}\n`;
 }
 
+function placeOf({ file, line }: Finding | NotFollowed): Annotation['place'] {
+  return file === undefined || file === STDIN ? undefined : { file: portablePath(file), line };
+}
+
 function findingAnnotation(finding: Finding): Annotation {
-  const { rule, file, line, fix, risk } = finding;
-  const place = file === undefined || file === STDIN ? undefined : { file: portablePath(file), line };
-  return { place, title: rule, lines: [showMessage(finding), `fix: ${fix}`, ...(risk ? [`risk: ${risk}`] : [])] };
+  const { rule, fix, risk } = finding;
+  const lines = [showMessage(finding), `fix: ${fix}`, ...(risk ? [`risk: ${risk}`] : [])];
+  return { place: placeOf(finding), title: rule, lines };
 }
 
 function unknownAnnotation(scrape: ScrapeResult): Annotation {
-  return { title: 'could not be checked', lines: [scrapeTitle(scrape), ...scrape.unknowns.map(showUnknown)] };
+  return {
+    title: scrape.wired ? 'wired' : 'could not be checked',
+    lines: [scrapeTitle(scrape), ...showDoubts(scrape)],
+  };
+}
+
+function notFollowedAnnotation(one: NotFollowed): Annotation {
+  return { place: placeOf(one), title: 'not followed', lines: [`${one.object}: ${one.reason}`] };
 }
 
 /** Where there are too many annotations, the last one that is shown counts the rest, which become plain lines of the log. */

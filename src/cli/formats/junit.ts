@@ -1,7 +1,23 @@
-/** JUnit XML: a test for each scrape, and for each finding that belongs to none. A test fails if the command does. */
+/** JUnit XML: a test for each scrape, finding of no scrape and thing not followed. A test fails if the command does. */
 import { name } from '../../../package.json';
-import { formatFinding, type Paint, printable, scrapeTitle, showMessage, showUnknown } from '../../check/report/text';
-import { type FailOn, type Finding, fails, type Report, type ScrapeResult } from '../../check/results/report';
+import {
+  formatFinding,
+  type Paint,
+  printable,
+  scrapeTitle,
+  showDoubts,
+  showMessage,
+  showNotFollowed,
+  showVerdict,
+} from '../../check/report/text';
+import {
+  type FailOn,
+  type Finding,
+  fails,
+  type NotFollowed,
+  type Report,
+  type ScrapeResult,
+} from '../../check/results/report';
 import { increment } from '../../util/collections';
 import { type RunDetails, scrapesWithFindings } from './format';
 
@@ -18,6 +34,7 @@ export function formatJunit(report: Report, _: Paint, { failOn }: RunDetails): s
   const cases = withDistinctNames([
     ...scrapesWithFindings(report).map(([scrape, findings]) => scrapeCase(scrape, findings, failOn)),
     ...report.findings.filter(({ scrapes }) => !scrapes.length).map((finding) => findingCase(finding, failOn)),
+    ...(report.notFollowed ?? []).map((one) => notFollowedCase(one, failOn)),
   ]);
   const failures = cases.filter(({ failure }) => failure).length;
   const skipped = cases.filter((test) => test.skipped !== undefined && !test.failure).length;
@@ -34,13 +51,14 @@ export function formatJunit(report: Report, _: Paint, { failOn }: RunDetails): s
 
 /** Only a scrape that is up passes. One that is neither up nor a failure is skipped. */
 function scrapeCase(scrape: ScrapeResult, findings: readonly Finding[], failOn: FailOn): TestCase {
-  const { monitor, verdict, unknowns, accepted } = scrape;
-  const details = [...findings.map((finding) => formatFinding(finding)), ...unknowns.map(showUnknown).map(printable)];
+  const { monitor, verdict, wired, accepted } = scrape;
+  const details = [...findings.map((finding) => formatFinding(finding)), ...showDoubts(scrape).map(printable)];
   const failure = findings.map((finding) => failureOf(finding, failOn)).find(Boolean);
   const test = { classname: monitor, name: scrapeTitle(scrape), details, failure };
   if (failure || verdict === 'up') return test;
   if (verdict === 'down') return { ...test, skipped: 'down, and suppressed' };
-  const message = accepted ? `unknown, and accepted: ${accepted}` : 'could not be checked';
+  const doubt = wired ? 'wired' : 'could not be checked';
+  const message = accepted ? `${showVerdict(scrape)}, and accepted: ${accepted}` : doubt;
   const isFailure = fails({ scrapes: [scrape], findings: [] }, failOn);
   return isFailure ? { ...test, failure: { message, type: verdict } } : { ...test, skipped: message };
 }
@@ -49,6 +67,12 @@ function findingCase(finding: Finding, failOn: FailOn): TestCase {
   const subject = finding.object ?? finding.file ?? 'the input';
   const test = { classname: subject, name: `${finding.rule} on ${subject}`, details: [formatFinding(finding)] };
   return { ...test, failure: failureOf(finding, failOn), skipped: showMessage(finding) };
+}
+
+function notFollowedCase(one: NotFollowed, failOn: FailOn): TestCase {
+  const isFailure = fails({ scrapes: [], findings: [], notFollowed: [one] }, failOn);
+  const failure = isFailure ? { message: 'not followed', type: 'unknown' } : undefined;
+  return { classname: one.object, name: one.object, details: [showNotFollowed(one)], failure, skipped: 'not followed' };
 }
 
 function failureOf(finding: Finding, failOn: FailOn): TestCase['failure'] {

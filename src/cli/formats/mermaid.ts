@@ -1,6 +1,9 @@
 /** The hops of every scrape as a Mermaid flowchart, for a pull request. */
-import { printable, scrapeTitle, showTarget } from '../../check/report/text';
-import { type Finding, HOPS, type Hop, type Report, type ScrapeResult } from '../../check/results/report';
+
+import { showSome } from '../../check/environments/environments';
+import { printable, scrapeTitle, showDoubts, showTarget, showVerdict } from '../../check/report/text';
+import { type Finding, HOPS, type Hop, isUnsettled, type Report, type ScrapeResult } from '../../check/results/report';
+import { unique } from '../../util/collections';
 import { scrapesWithFindings } from './format';
 
 const STYLES = [
@@ -15,6 +18,10 @@ export function formatMermaid(report: Report): string {
   const body = report.scrapes.length
     ? scrapesWithFindings(report).flatMap(([scrape, findings], i) => subgraphOf(`s${i}`, scrape, findings))
     : [`none${label(['no monitor is in the input, so no scrape was checked'])}:::unknown`];
+  const ways = unique(report.scrapes.filter((one) => one.wired && isUnsettled(one)).flatMap(showDoubts));
+  if (ways.length) body.push(`wired${label(ways.map((way) => `wired means that ${way}`))}:::skipped`);
+  const objects = (report.notFollowed ?? []).map(({ object }) => object);
+  if (objects.length) body.push(`unfollowed${label([`not followed: ${showSome(objects, ', ')}`])}:::skipped`);
   return `flowchart LR\n${[...body, ...STYLES].map((line) => `  ${line}\n`).join('')}`;
 }
 
@@ -31,7 +38,7 @@ function subgraphOf(id: string, scrape: ScrapeResult, findings: readonly Finding
     (target, i) => `${id}_auth --> ${id}_t${i}${label([showTarget(target)])}:::${CLASSES[target.verdict]}`,
   );
   return [
-    `subgraph ${id}${label([`${scrapeTitle(scrape)} is ${scrape.verdict}`])}`,
+    `subgraph ${id}${label([`${scrapeTitle(scrape)} is ${showVerdict(scrape)}`])}`,
     ...[...HOPS.map(node), HOPS.map((hop) => `${id}_${hop}`).join(' --> '), ...targets].map((line) => `  ${line}`),
     'end',
   ];

@@ -3,9 +3,17 @@ import { isAbsolute } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { name, version } from '../../../package.json';
 import type { Change } from '../../check/fixes/changes';
-import { type Paint, printable, showMessage } from '../../check/report/text';
+import {
+  type Paint,
+  printable,
+  scrapeTitle,
+  showDoubts,
+  showMessage,
+  showNotFollowed,
+  showVerdict,
+} from '../../check/report/text';
 import type { RuleInfo } from '../../check/results/outcome';
-import { activeFindings, type Report } from '../../check/results/report';
+import { activeFindings, isUnsettled, type Report, unaccepted } from '../../check/results/report';
 import { CATALOGUE } from '../../check/warnings/catalogue';
 import { digest } from '../../kube/names';
 import { ANNOTATIONS } from '../../kube/own-keys';
@@ -23,13 +31,16 @@ import { formatJson } from './json';
 /** GitHub rejects the whole upload of a run with more results than this. */
 const MAX_RESULTS = 25_000;
 
+/** GitHub also limits the size of an upload, of which notifications must not take much. */
+const MAX_NOTES = 1000;
+
 /** A longer document gets no fixes, since it is parsed again for each fix, and many of those would take too long. */
 const LONGEST_DOCUMENT = 256 * 1024;
 
 /** GitHub refuses a result with no location, so a finding about the whole input is placed at the top of `firstFile`. */
-export function formatSarif({ findings }: Report, _: Paint, { firstFile = STDIN, changes }: RunDetails): string {
+export function formatSarif(report: Report, _: Paint, { firstFile = STDIN, changes }: RunDetails): string {
   // GitHub ignores SARIF's `suppressions`, and would open an alert for each.
-  const active = activeFindings(findings);
+  const active = activeFindings(report.findings);
   const leftOut = active.length - MAX_RESULTS;
   const note = leftOut > 0 ? ` ${leftOut} more findings did not fit in this upload; --format text lists them.` : '';
   const offLimits = new OffLimits();
@@ -56,8 +67,20 @@ export function formatSarif({ findings }: Report, _: Paint, { firstFile = STDIN,
     };
   });
   const tool = { driver: { name, version, rules: CATALOGUE.map(ruleDescriptor) } };
-  const runs = [{ tool, columnKind: 'utf16CodeUnits', results }];
+  const runs = [{ tool, columnKind: 'utf16CodeUnits', results, invocations: invocationsOf(report) }];
   return formatJson({ $schema: 'https://json.schemastore.org/sarif-2.1.0.json', version: '2.1.0', runs });
+}
+
+/** What was left open is no fault. It goes into notifications, since each result would open an alert. */
+function invocationsOf(report: Report): object[] | undefined {
+  const texts = [
+    ...unaccepted(report).map((one) => `not followed: ${showNotFollowed(one)}`),
+    ...report.scrapes
+      .filter(isUnsettled)
+      .map((one) => `${showVerdict(one)}: ${scrapeTitle(one)}: ${showDoubts(one).join('; ')}`),
+  ];
+  const notes = texts.slice(0, MAX_NOTES).map((text) => ({ level: 'note', message: messageOf(text) }));
+  return notes.length ? [{ executionSuccessful: true, toolExecutionNotifications: notes }] : undefined;
 }
 
 function ruleDescriptor({ id, hop, summary }: RuleInfo): object {

@@ -14,30 +14,50 @@ import { isKustomizationFile } from './kustomize';
 /** The limit on all input together, which docs/checking.md states. Node cannot hold a much longer string. */
 export const MAX_INPUT_BYTES = 400 * MIB;
 
-/** A file to read. Standard input has no `stats`. */
-type InputFile = { readonly path: string; readonly stats?: Stats };
+/** A file to read. `real` is its path with no links. Standard input has no `stats`. */
+export type InputFile = { readonly path: string; readonly real: string; readonly stats?: Stats };
+
+type Stdin = { readonly stdin: AsyncIterable<Buffer> };
 
 export function sourceOf(file: string, bytes: Buffer): Source {
   return withoutHelmText(Source.decode(file, bytes));
 }
 
 /** Reads files, directory trees and, for `-`, standard input. Only what `take` keeps of a file stays in memory. */
-export async function readFiles<T>(
+export function readFiles<T>(paths: readonly string[], excludes: Exclusions, host: Stdin, take: Take<T>): Promise<T[]> {
+  return readFound(filesAt(paths, excludes), host, take);
+}
+
+type Take<T> = (file: string, bytes: Buffer) => T;
+
+interface Search {
+  readonly excludes: Exclusions;
+  /** The real paths so far, which keep links from looping or repeating a file. */
+  readonly seen: Set<string>;
+  /** Takes what is found in a folder and cannot be read. Without it, that is refused. */
+  readonly onUnreadable?: (path: string, cause: string) => void;
+  /** Takes each file that is found in a folder, and whose name is not that of a manifest. */
+  readonly onOther?: (path: string) => void;
+}
+
+export function filesAt(
   paths: readonly string[],
   excludes: Exclusions,
-  host: { readonly stdin: AsyncIterable<Buffer> },
-  take: (file: string, bytes: Buffer) => T,
-): Promise<T[]> {
+  listeners?: Pick<Search, 'onUnreadable' | 'onOther'>,
+): InputFile[] {
+  const search = { excludes, seen: new Set<string>(), ...listeners };
+  return unique(paths).flatMap((path) =>
+    path === '-' ? [{ path: STDIN, real: STDIN }] : findFiles(path, path, search),
+  );
+}
+
+export async function readFound<T>(files: readonly InputFile[], host: Stdin, take: Take<T>): Promise<T[]> {
   let total = 0;
   const count = (file: string, bytes: number) => {
     total += bytes;
     if (total <= MAX_INPUT_BYTES) return;
     throw new Refusal(`${file}: the input is larger than the limit of ${MAX_INPUT_BYTES / MIB} MiB`);
   };
-  const seen = new Set<string>();
-  const files = unique(paths).flatMap((path): InputFile[] =>
-    path === '-' ? [{ path: STDIN }] : findFiles(path, path, excludes, seen),
-  );
   // Regular files are counted first, so that too large an input is refused before any of it is read.
   for (const { path, stats } of files) if (stats?.isFile()) count(path, stats.size);
 
@@ -61,25 +81,41 @@ export async function readFiles<T>(
   return taken;
 }
 
-/** The files at `path`, which is `argument` or lies under it. `seen` keeps links from looping or repeating a file. */
-function findFiles(path: string, argument: string, excludes: Exclusions, seen: Set<string>): InputFile[] {
+/** The files at `path`, which is `argument` or lies under it. */
+function findFiles(path: string, argument: string, search: Search): InputFile[] {
+  const { excludes, seen } = search;
   if (excludes(path, argument)) return [];
   try {
     const stats = statSync(path);
     const isWanted = stats.isDirectory() || path === argument || (stats.isFile() && hasManifestName(path));
-    if (!isWanted) return [];
+    if (!isWanted) {
+      search.onOther?.(path);
+      return [];
+    }
     // A pipe, as from `<(helm template .)`, has no real path.
     const real = stats.isFile() || stats.isDirectory() ? realpathSync(path) : path;
     if (seen.has(real)) return [];
     seen.add(real);
-    if (!stats.isDirectory()) return [{ path, stats }];
+    if (!stats.isDirectory()) return [{ path, real, stats }];
     const names = readdirSync(path).filter((name) => !name.startsWith('.') && name !== 'node_modules');
-    return names.sort().flatMap((name) => findFiles(join(path, name), argument, excludes, seen));
+    return names.sort().flatMap((name) => findFiles(join(path, name), argument, search));
   } catch (error) {
-    const isBrokenLink = ['ENOENT', 'ELOOP'].includes((error as NodeJS.ErrnoException).code ?? '');
-    if (isBrokenLink && path !== argument && !hasManifestName(path)) return [];
-    throw explainSystemError(path, error);
+    passOver(path, error, path === argument ? undefined : search);
+    return [];
   }
+}
+
+/** Throws for a path that cannot be read, unless a search found it and can do without it. */
+function passOver(path: string, error: unknown, search?: Search): void {
+  const isBrokenLink = ['ENOENT', 'ELOOP'].includes((error as NodeJS.ErrnoException).code ?? '');
+  if (search && isBrokenLink && !hasManifestName(path)) return;
+  const cause = causeOf(error);
+  if (!cause || !search?.onUnreadable) throw explainSystemError(path, error);
+  search.onUnreadable(path, cause);
+}
+
+function causeOf(error: unknown): string | undefined {
+  return getSystemErrorMap().get((error as NodeJS.ErrnoException).errno ?? 0)?.[1];
 }
 
 function hasManifestName(path: string): boolean {
@@ -88,7 +124,7 @@ function hasManifestName(path: string): boolean {
 
 /** A refusal for an error of the operating system. Any other error is returned as it is. */
 function explainSystemError(file: string, error: unknown): unknown {
-  const [, cause] = getSystemErrorMap().get((error as NodeJS.ErrnoException).errno ?? 0) ?? [];
+  const cause = causeOf(error);
   return cause ? new Refusal(`${file}: ${cause}`) : error;
 }
 

@@ -1,10 +1,9 @@
-/** Refuses Kustomize sources that are not what a cluster would get. Field names are those of api/types/kustomization.go. */
+/** Reads kustomizations, and refuses sources that need building. Field names are those of api/types/kustomization.go. */
 import { existsSync, readFileSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { attempt } from '../../util/attempt';
 import { isRecord, memoized, unique } from '../../util/collections';
-import { portablePath, STDIN } from '../../util/file-path';
-import { valueAt } from '../../util/path';
+import { foldersAbove, portablePath, STDIN } from '../../util/file-path';
 import { Refusal } from '../../util/refusal';
 import { Source } from '../../yaml/source';
 import { readObjects } from './objects';
@@ -32,25 +31,30 @@ export function isOnlyForKustomize(source: Source): boolean {
   return [...readObjects(source)].every((input) => input.object == null || isKustomization(input));
 }
 
-export function hasKustomization(folder: string): boolean {
-  return FILE_NAMES.some((name) => existsSync(join(folder, name)));
+export function kustomizationFilesIn(folder: string): string[] {
+  return FILE_NAMES.map((name) => join(folder, name)).filter((file) => existsSync(file));
 }
 
+/** `fix` edits the text that it reads, so it cannot work on what a build gives. */
 export function refuseUnbuilt(sources: readonly Source[]): void {
   for (const source of sources) if (isKustomizationFile(source.file)) refuseChangingKustomization(source);
-
-  // A patch can be given without its kustomization, which is then in its folder or in one above.
-  const nonManifestsOf = memoized((folder: string) => {
-    return new Set(FILE_NAMES.flatMap((name) => readKustomization(join(folder, name)).nonManifests));
-  }, Infinity);
-  for (const { file } of sources.filter(({ file }) => file !== STDIN)) {
-    const path = resolve(file);
-    for (let below = path; dirname(below) !== below; below = dirname(below)) {
-      if (!nonManifestsOf(dirname(below)).has(path)) continue;
-      const advice = adviceToBuild(dirname(below), file);
-      throw new Refusal(`${file}: this is a patch or a generator's file, not a manifest; ${advice}`);
-    }
+  const faultOf = patchFaults();
+  for (const { file } of sources) {
+    const fault = faultOf(file);
+    if (fault) throw new Refusal(`${file}: ${fault}`);
   }
+}
+
+/** Tells of a patch that is given without its kustomization, which is then in its folder or in one above. */
+export function patchFaults(): (file: string) => string | undefined {
+  const usedIn = memoized((folder: string) => {
+    return new Set(kustomizationFilesIn(folder).flatMap((file) => readKustomization(file).nonManifests));
+  }, Infinity);
+  return (file) => {
+    const path = resolve(file);
+    const user = file !== STDIN && foldersAbove(path).find((folder) => usedIn(folder).has(path));
+    return user ? `this is a patch or a generator's file, not a manifest; ${adviceToBuild(user, file)}` : undefined;
+  };
 }
 
 function refuseChangingKustomization(source: Source): void {
@@ -62,10 +66,10 @@ function refuseChangingKustomization(source: Source): void {
   throw new Refusal(`${source.file}:${origin?.lineOf([field])}: ${cause}; ${adviceToBuild(folder, folder)}`);
 }
 
-function changesObjects([field, value]: [string, unknown]): boolean {
+export function changesObjects([field, value]: [string, unknown]): boolean {
   if (!CHANGING_FIELDS.has(field.toLowerCase()) || !value) return false;
-  // The checker knows a program by the name of its image, whatever the tag.
-  if (/^image/i.test(field)) return listOf(value).some((image) => isRecord(image) && image.newName);
+  // The checker knows a program by the name of its image. A tag matters only for the few whose releases differ.
+  if (/^image/i.test(field)) return [value].flat().some((image) => isRecord(image) && image.newName);
   return typeof value !== 'object' || Object.keys(value).length > 0;
 }
 
@@ -85,7 +89,10 @@ function isKustomization({ object }: FileInput): boolean {
 }
 
 export interface Kustomization {
+  readonly file: string;
   readonly folder: string;
+  /** Empty where the file is missing or broken, or holds something else. */
+  readonly fields: Readonly<Record<string, unknown>>;
   readonly changesObjects: boolean;
   /** The files and folders that it builds on. */
   readonly bases: readonly string[];
@@ -96,19 +103,41 @@ export interface Kustomization {
 /** Reads a kustomization from disk. It need not be in the input, so one that is missing or broken counts as empty. */
 export function readKustomization(file: string): Kustomization {
   const folder = dirname(file);
-  const fields = Object.entries(attempt(() => kustomizationIn(Source.decode(file, readFileSync(file))))?.object ?? {});
-  const itemsIn = (names: RegExp) => fields.flatMap(([field, value]) => (names.test(field) ? listOf(value) : []));
-  const patches = itemsIn(/^patches(?:Json6902|StrategicMerge)?$/i).map((one) => (isRecord(one) ? one.path : one));
-  const generated = itemsIn(/^(?:configMap|secret)Generator$/i).flatMap((one) => listOf(valueAt(one, ['files'])));
-  // A generator's entry may be `key=path`.
-  const paths = [...patches, ...generated.filter(isString).map((entry) => entry.replace(/^[^=]*=/, ''))];
-  const resolved = (entries: unknown[]) => unique(entries.filter(isString)).map((path) => resolve(folder, path));
-  const bases = resolved(itemsIn(/^(?:resources|bases|components)$/i));
-  return { folder, changesObjects: fields.some(changesObjects), bases, nonManifests: resolved(paths) };
+  const fields = (attempt(() => kustomizationIn(Source.decode(file, readFileSync(file))))?.object ?? {}) as Fields;
+  const resolved = (paths: string[]) => unique(paths).map((path) => resolve(folder, path));
+  const [bases, nonManifests] = [resolved(basesOf(fields)), resolved(nonManifestsOf(fields))];
+  return { file, folder, fields, changesObjects: Object.entries(fields).some(changesObjects), bases, nonManifests };
 }
 
-function listOf(value: unknown): unknown[] {
-  return Array.isArray(value) ? value : [];
+type Fields = Kustomization['fields'];
+
+export function basesOf(fields: Fields): string[] {
+  return itemsIn(fields, /^(?:resources|bases|components)$/iu).filter(isString);
+}
+
+export function pluginsOf(fields: Fields): string[] {
+  return itemsIn(fields, /^(?:generators|transformers|validators)$/iu).filter(isString);
+}
+
+/** All else that Kustomize loads, as it is written. A strategic merge patch or a plugin's config may be given inline. */
+export function nonManifestsOf(fields: Fields): string[] {
+  const items = itemsIn(fields, /^(?:patches.*|.+Generator|replacements|openapi|crds|configurations)$/iu);
+  return [...items.flatMap((item) => (isString(item) ? item : filesNamedBy(item))), ...pluginsOf(fields)];
+}
+
+/** The files that a patch, a generator or a built-in plugin loads. These are the fields of api/internal/builtins. */
+export function filesNamedBy(config: unknown): string[] {
+  // An entry of `files` may be `key=path`.
+  const files = itemsIn(config, /^files$/iu)
+    .filter(isString)
+    .map((entry) => entry.replace(/^[^=]*=/, ''));
+  const paths = itemsIn(config, /^(?:paths?|envs?|targetFilePath)$/iu).filter(isString);
+  return [...files, ...paths, ...itemsIn(config, /^replacements$/iu).flatMap(filesNamedBy)];
+}
+
+/** The values of some fields, with a list's items in its place. Go matches names as the flags `iu` do. */
+function itemsIn(fields: unknown, names: RegExp): unknown[] {
+  return Object.entries(isRecord(fields) ? fields : {}).flatMap(([name, value]) => (names.test(name) ? value : []));
 }
 
 function isString(value: unknown): value is string {

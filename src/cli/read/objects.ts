@@ -1,11 +1,12 @@
 /** Turns the text of files into objects one by one, so that only the fields that the checker keeps stay in memory. */
+import type { Part } from '../../check/environments/variants';
 import { itemsOf, originWith } from '../../cluster/entry';
 import { kindOf } from '../../cluster/object-kinds';
 import { metadata } from '../../kube/core-shapes';
 import { isRecord, memoized } from '../../util/collections';
 import { differences, END } from '../../util/json-patch';
 import { type Path, valueAt } from '../../util/path';
-import { Refusal } from '../../util/refusal';
+import { orRefusal, Refusal } from '../../util/refusal';
 import { conform } from '../../util/shape';
 import { unrenderedMessage } from '../../yaml/errors';
 import { mayHaveMergeKey, parseYaml } from '../../yaml/parse';
@@ -26,6 +27,17 @@ export class Tally {
   constructor(readonly onObject?: (count: number) => void) {}
 }
 
+/** What is applied to a cluster in one go: a file, or all that a kustomization gives. */
+export interface Unit extends Pick<Part, 'bases'> {
+  readonly file: string;
+  readonly sources: readonly Source[];
+  read(tally?: Tally): Iterable<FileInput>;
+}
+
+export function unitOf(source: Source): Unit {
+  return { file: source.file, sources: [source], read: (tally) => readObjects(source, tally) };
+}
+
 /** The objects of a file, with the items of each list in the list's place. */
 export function* readObjects(source: Source, tally = new Tally()): Generator<FileInput> {
   const mayBeAmbiguous = mayHaveMergeKey(source.text);
@@ -39,6 +51,13 @@ export function* readObjects(source: Source, tally = new Tally()): Generator<Fil
       yield mayBeAmbiguous ? withAmbiguousField(input) : input;
     }
   }
+}
+
+/** Why a file cannot be read to its end, if it cannot. */
+export function faultIn(source: Source): Refusal | undefined {
+  return orRefusal((): undefined => {
+    for (const _ of readObjects(source));
+  });
 }
 
 /** A template whose actions are all inside strings is valid YAML, but no real name or namespace has braces. */

@@ -10,8 +10,14 @@ export interface CollectorKind {
   readonly group: string;
   readonly kind: string;
   readonly shape: MapShape;
-  /** Returns the collector that an object describes. `body` is what `conform` makes of the object. */
-  read(object: { id: string; kind: string; namespace: string; name: string; body: unknown }): InstalledCollector;
+  /** Returns the collector that an object describes, if any. `body` is what `conform` makes of the object. */
+  read(object: {
+    id: string;
+    kind: string;
+    namespace: string;
+    name: string;
+    body: unknown;
+  }): InstalledCollector | undefined;
 }
 
 interface InstalledCollector extends CollectorProfile {
@@ -24,10 +30,10 @@ export interface Installation {
   readonly idleReason?: string;
   /** Why it reads no job at all. Such a collector may be there for something else, such as traces. */
   readonly readsNothing?: { readonly text: string; readonly fix: string };
-  /** Whether it has scrape configurations of its own, which may read annotations. */
-  readonly hasOwnJobs?: boolean;
   /** The field that names its ServiceAccount. It is absent if the operator makes the account. */
   readonly accountPath?: Path;
+  /** Set if its allocator lists monitors itself: across the cluster, or only in the namespaces that it is given. */
+  readonly listsMonitors?: 'everywhere' | 'by-namespace';
   readonly hasOwnApiServer: boolean;
   /** The setting that keeps its account's token from being mounted. */
   readonly tokenOffPath?: Path;

@@ -118,16 +118,14 @@ function selectionOf({ apiVersion, spec }: Body, prefix: 'serviceMonitor' | 'pod
 }
 
 function installationOf({ metadata, spec = {} }: Body): Installation {
-  const ownJobs = valueAt(spec.config, ['receivers', 'prometheus', 'config', 'scrape_configs']);
-  const hasOwnJobs = typeof spec.config === 'string' || (Array.isArray(ownJobs) && ownJobs.length > 0);
   const allocator = metadata?.labels?.[ALLOCATOR_LABEL];
   if (allocator) {
     const idleReason = `takes its targets from TargetAllocator ${allocator}, which is not read`;
-    return { ...PLAIN_INSTALLATION, hasOwnJobs, idleReason };
+    return { ...PLAIN_INSTALLATION, idleReason };
   }
   return {
     ...PLAIN_INSTALLATION,
-    hasOwnJobs,
+    listsMonitors: spec.targetAllocator?.prometheusCR?.allowNamespaces?.length ? 'by-namespace' : 'everywhere',
     readsNothing: whyNoneIsRead(spec),
     idleReason: idleReasonOf(spec, spec.targetAllocator?.prometheusCR?.scrapeClasses),
     accountPath: spec.targetAllocator?.serviceAccount ? ['spec', 'targetAllocator', 'serviceAccount'] : undefined,

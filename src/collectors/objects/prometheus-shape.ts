@@ -33,6 +33,7 @@ const remote = {
 export const prometheusShape = {
   spec: {
     version: 'string',
+    image: 'string',
     replicas: 'integer',
     paused: 'boolean',
     serviceAccountName: 'string',

@@ -63,7 +63,6 @@ function installationOf(spec: PrometheusSpec, names: NameScheme): Installation {
     (spec[field] ?? []).map((name, i) => ({ store, name, path: ['spec', field, i] }));
   return {
     idleReason: idleReasonOf(spec),
-    hasOwnJobs: !!spec.additionalScrapeConfigs,
     accountPath: ['spec', 'serviceAccountName'],
     hasOwnApiServer: !!spec.apiserverConfig,
     tokenOffPath: spec.automountServiceAccountToken === false ? ['spec', 'automountServiceAccountToken'] : undefined,
@@ -99,6 +98,7 @@ const KIND_OF_RESOURCE: Record<string, string> = { servicemonitors: 'ServiceMoni
 function settingsOf(spec: PrometheusSpec): ScrapeSettings {
   return {
     version: spec.version,
+    imageVersion: /(?:^|\/)prometheus:(v[23]\.\d+\.\d+)/.exec(spec.image ?? '')?.[1],
     interval: spec.scrapeInterval,
     timeout: spec.scrapeTimeout,
     role: endpointsRoleOf(spec.serviceDiscoveryRole),
@@ -114,7 +114,7 @@ function settingsOf(spec: PrometheusSpec): ScrapeSettings {
       namespace,
       name,
     })),
-    writesLegacyNames: spec.nameValidationScheme === 'Legacy' && !isOlder(spec.version, 3, 7),
+    storesLegacyNames: spec.nameValidationScheme === 'Legacy',
   };
 }
 

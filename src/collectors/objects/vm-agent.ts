@@ -1,10 +1,12 @@
-/** VictoriaMetrics' VMAgent: VictoriaMetrics/operator, api/operator/v1beta1/vmagent_types.go. */
+/** VictoriaMetrics' VMAgent and VMSingle: VictoriaMetrics/operator, api/operator/v1beta1/common_scrapeparams.go. */
 
 import { type LabelSelector, labelSelector, stringMap } from '../../kube/core-shapes';
+import { valueAt } from '../../util/path';
 import type { Shaped } from '../../util/shape';
 import { selection } from '../operated';
 import { NO_RIGHTS, type ObjectSelection, type ScrapeSettings } from '../profile';
-import { readingScrapes, vmAgent } from '../stacks/victoria-metrics';
+import { readingScrapes, refusedRule, vmAgent } from '../stacks/victoria-metrics';
+import { readVmRule, vmRule } from '../stacks/victoria-metrics-rules';
 import { type CollectorKind, type Installation, idleReasonOf, PLAIN_INSTALLATION } from './collector-kind';
 
 /** The fields with relabeling rules that apply to every target. */
@@ -13,6 +15,9 @@ const RULES_FOR_ALL = [
   'podScrapeRelabelTemplate',
   'globalScrapeRelabelConfigs',
 ] as const;
+
+/** The fields with rules for all series. A rule that vmagent cannot load there stops it. */
+const SERIES_RULES = ['globalScrapeMetricRelabelConfigs', 'inlineRelabelConfig'] as const;
 
 const spec = {
   replicaCount: 'integer',
@@ -41,6 +46,8 @@ const spec = {
   serviceScrapeRelabelTemplate: [{}],
   podScrapeRelabelTemplate: [{}],
   globalScrapeRelabelConfigs: [{}],
+  globalScrapeMetricRelabelConfigs: [vmRule],
+  inlineRelabelConfig: [vmRule],
 } as const;
 
 type Spec = Shaped<typeof spec>;
@@ -49,10 +56,10 @@ export const vmAgentKind: CollectorKind = {
   group: 'operator.victoriametrics.com',
   kind: 'VMAgent',
   shape: { spec },
-  read({ id, namespace, name, body }) {
+  read({ id, kind, namespace, name, body }) {
     const { spec: given = {} } = body as { spec?: Spec };
     const { serviceAccountName, useLegacyNaming, podMetadata, hostNetwork } = given;
-    const agent = vmAgent(namespace, name, serviceAccountName || (useLegacyNaming ? name : undefined));
+    const agent = vmAgent(namespace, name, serviceAccountName || (useLegacyNaming ? name : undefined), kind);
     return {
       ...agent,
       id,
@@ -68,6 +75,13 @@ export const vmAgentKind: CollectorKind = {
       installation: installationOf(given),
     };
   },
+};
+
+/** A VMSingle only stores series, unless it is told otherwise. */
+export const vmSingleKind: CollectorKind = {
+  ...vmAgentKind,
+  kind: 'VMSingle',
+  read: (object) => (valueAt(object.body, ['spec', 'ingestOnlyMode']) === false ? vmAgentKind.read(object) : undefined),
 };
 
 function readsOf(given: Spec) {
@@ -86,8 +100,9 @@ function selectionOf(given: Spec, prefix: 'serviceScrape' | 'podScrape'): Object
 }
 
 function settingsOf(given: Spec): ScrapeSettings {
-  const { sampleLimit, scrapeClasses } = given;
+  const { sampleLimit, scrapeClasses, globalScrapeMetricRelabelConfigs: forAllSeries = [] } = given;
   return {
+    seriesRules: { rules: forAllSeries.map(readVmRule), path: ['spec', 'globalScrapeMetricRelabelConfigs'] },
     interval: given.scrapeInterval || '30s',
     limits: sampleLimit
       ? { sampleLimit: { usual: { value: sampleLimit, field: 'sampleLimit', path: ['spec', 'sampleLimit'] } } }
@@ -102,16 +117,17 @@ function settingsOf(given: Spec): ScrapeSettings {
 }
 
 function installationOf(given: Spec): Installation {
+  const withBadRule = SERIES_RULES.find((field) => given[field]?.some((rule) => refusedRule(readVmRule(rule), [])));
   const rulesForAll = RULES_FOR_ALL.find((field) => given[field]?.length);
   return {
     ...PLAIN_INSTALLATION,
     idleReason:
       idleReasonOf({ replicas: given.replicaCount, paused: given.paused }, given.scrapeClasses) ??
-      (rulesForAll && `relabels every target with ${rulesForAll}, which is not followed`),
+      (rulesForAll && `relabels every target with ${rulesForAll}, which is not followed`) ??
+      (withBadRule && `has a rule in ${withBadRule} that it may not be able to load`),
     readsNothing: given.ingestOnlyMode
       ? { text: 'has ingestOnlyMode, so it scrapes nothing', fix: 'turn that off' }
       : undefined,
-    hasOwnJobs: !!(given.inlineScrapeConfig || given.additionalScrapeConfigs),
     accountPath: given.serviceAccountName ? ['spec', 'serviceAccountName'] : undefined,
     hasOwnApiServer: !!given.apiServerConfig,
   };

@@ -3,6 +3,7 @@
 import { copiedLabelsFlaw, flawAt, longTimeout, valueFlaw } from '../../prometheus/flaws';
 import { asWritten, fieldName, type JobEndpoint, type LocatedEndpoint, type LocatedJob } from '../../prometheus/job';
 import { type Flaw, flaw, objectionsTo, objectionsToEndpoints } from '../../prometheus/objection';
+import { preferringTokenFile } from '../../prometheus/operator/file-first';
 import { rejectionsOf, unloadableRule } from '../../prometheus/operator/rejections';
 import { actionOf, type RelabelRule, regexOf } from '../../prometheus/relabel';
 import { emptySeparatorFlaw, rejectedByOperator, ruleFlaw, ruleFlaws } from '../../prometheus/rule-flaws';
@@ -71,7 +72,7 @@ const alloyReader: JobReader = {
     ...job,
     scrapeClass: undefined,
     discovery: { ...job.discovery, role: undefined, isSelectedByApi: undefined },
-    endpoints: job.endpoints.map(endpointAsRead),
+    endpoints: job.endpoints.map((endpoint) => endpointAsRead(preferringTokenFile(endpoint, job.source))),
   }),
   objections: (job, settings) => [
     ...objectionsToEndpoints(job, 'rejected', (endpoint) => [rejectedIn(endpointAsRead(endpoint))]),
@@ -129,8 +130,8 @@ function ignoredClass({ scrapeClass, pathOf }: LocatedJob): Flaw | undefined {
 }
 
 /** The settings that every operator would reject, and that Alloy hands on to its HTTP client. */
-function leftUnchecked({ source }: LocatedJob, endpoint: LocatedEndpoint): Flaw[] {
-  return [...rejectionsOf(asWritten(source, endpoint.at))]
+function leftUnchecked({ source, discovery }: LocatedJob, endpoint: LocatedEndpoint): Flaw[] {
+  return [...rejectionsOf(asWritten(source, endpoint.at), discovery.via)]
     .filter(({ cause, path }) => cause !== 'version-dependent' && !ignores(endpoint, path))
     .map(({ path, text, fix }) => flaw(path, `${text}, which Alloy lets through to its HTTP client`, fix));
 }

@@ -34,7 +34,7 @@ export const azureManaged: Preset = {
       'PodMonitor.azmonitoring.coreos.com': EVERY_OBJECT,
     },
     rulesElsewhere: 'put them in a Prometheus rule group of Azure Monitor',
-    settings: { role: 'endpointslice', scrapeClasses: [] },
+    settings: { role: 'endpointslice', scrapeClasses: [], hasAllocator: true },
     rights: CLUSTER_RIGHTS,
     secrets: {
       verbs: ['get', 'list', 'watch'],

@@ -75,7 +75,7 @@ export const openTelemetry: Preset = {
     helperAccount: { namespace, name: accounts.allocatorServiceAccountName || accountName(name, '-targetallocator') },
     reads: readingMonitors({ matchLabels: monitorLabels }).reads,
     rulesElsewhere: 'give them to whatever stores its series',
-    settings: { role: 'endpointslice' },
+    settings: { role: 'endpointslice', hasAllocator: true },
     rights: CLUSTER_RIGHTS,
     secrets: {
       verbs: ['get'],

@@ -5,12 +5,14 @@ import {
   COUNT_FIELDS,
   fieldName,
   type JobField,
+  type JobSource,
   type Located,
   type LocatedEndpoint,
   type LocatedJob,
 } from '../../prometheus/job';
 import { lostSettings } from '../../prometheus/lost-settings';
 import { type Flaw, flaw, type Objection, objectionsTo, objectionsToEndpoints } from '../../prometheus/objection';
+import { preferringTlsFiles, preferringTokenFile } from '../../prometheus/operator/file-first';
 import { actionOf, type RelabelRule } from '../../prometheus/relabel';
 import { ACTIONS, regexDefect, ruleFlaw, ruleFlaws, WITH_TARGET } from '../../prometheus/rule-flaws';
 import { isLonger } from '../../prometheus/values';
@@ -66,16 +68,22 @@ export const victoriaMetrics: Preset = {
   },
 };
 
-/** The part of a profile that every VMAgent has: VictoriaMetrics/operator, factory/vmagent. */
-export function vmAgent(namespace: string, name: string, accountName?: string): Omit<CollectorProfile, 'id' | 'reads'> {
+/** The part of a profile that every VMAgent or VMSingle has: VictoriaMetrics/operator, factory/vmagent and vmsingle. */
+export function vmAgent(
+  namespace: string,
+  name: string,
+  accountName?: string,
+  kind = 'VMAgent',
+): Omit<CollectorProfile, 'id' | 'reads'> {
+  const app = kind.toLowerCase();
   return {
-    kind: 'VMAgent',
+    kind,
     name,
-    account: { namespace, name: accountName || `vmagent-${name}` },
-    settings: { reader: convertingReader },
+    account: { namespace, name: accountName || `${app}-${name}` },
+    settings: { reader: convertingReader, trimsSecrets: true },
     rights: { discovers: true, listsNodes: true, paths: ['/metrics', '/metrics/resources', '/metrics/slis'] },
     pods: {
-      labels: { 'app.kubernetes.io/name': 'vmagent', 'app.kubernetes.io/instance': name },
+      labels: { 'app.kubernetes.io/name': app, 'app.kubernetes.io/instance': name },
       otherLabels: { 'app.kubernetes.io/component': 'monitoring', 'managed-by': 'vm-operator' },
     },
   };
@@ -97,14 +105,17 @@ export function objectionsOfAgent(job: LocatedJob, settings?: ScrapeSettings): O
   });
 }
 
-function credentialsFlaw(endpoint: LocatedEndpoint): Flaw | undefined {
-  if (!endpoint.secondCredentials) return undefined;
-  const [first, second] = [fieldName(endpoint, 'credentials'), endpoint.secondCredentials];
-  // Given both of these fields, the operator writes only the first.
-  return first === 'bearerTokenSecret' && second === 'bearerTokenFile' ? undefined : setTogether([first, second]);
+/** VictoriaMetrics/operator: factory/vmscrapes/vmscrapes.go for the token, and factory/build/cache.go for TLS. */
+export function preferringFiles(endpoint: LocatedEndpoint, source: JobSource): LocatedEndpoint {
+  return preferringTlsFiles(preferringTokenFile(endpoint, source), source);
 }
 
-function refusedRule(rule: RelabelRule, at: Path): Flaw | undefined {
+function credentialsFlaw(endpoint: LocatedEndpoint): Flaw | undefined {
+  const { secondCredentials: second } = endpoint;
+  return second ? setTogether([fieldName(endpoint, 'credentials'), second]) : undefined;
+}
+
+export function refusedRule(rule: RelabelRule, at: Path): Flaw | undefined {
   const text = regexDefect(rule) ?? missingPart(rule);
   return text ? ruleFlaw(at, text) : undefined;
 }
@@ -158,17 +169,19 @@ function converted<Job extends LocatedJob>(job: Job): Job {
     ...job,
     ...Object.fromEntries(NOT_CONVERTED.map((field) => [field, undefined])),
     discovery: { ...job.discovery, isSelectedByApi: undefined },
-    endpoints: job.endpoints.map((endpoint) => ({
-      ...endpoint,
-      trackTimestampsStaleness: undefined,
-      enableHttp2: undefined,
-      noProxy: undefined,
-      proxyFromEnvironment: undefined,
-      skipsFinishedPods: job.discovery.via === 'pods' ? endpoint.skipsFinishedPods : undefined,
-      tls: endpoint.tls && { ...endpoint.tls, minVersion: undefined, maxVersion: undefined },
-      targetRules: endpoint.targetRules?.map(convertedRule),
-      seriesRules: endpoint.seriesRules?.map(convertedRule),
-    })),
+    endpoints: job.endpoints
+      .map((endpoint) => preferringFiles(endpoint, job.source))
+      .map((endpoint) => ({
+        ...endpoint,
+        trackTimestampsStaleness: undefined,
+        enableHttp2: undefined,
+        noProxy: undefined,
+        proxyFromEnvironment: undefined,
+        skipsFinishedPods: job.discovery.via === 'pods' ? endpoint.skipsFinishedPods : undefined,
+        tls: endpoint.tls && { ...endpoint.tls, minVersion: undefined, maxVersion: undefined },
+        targetRules: endpoint.targetRules?.map(convertedRule),
+        seriesRules: endpoint.seriesRules?.map(convertedRule),
+      })),
   };
 }
 
@@ -178,7 +191,9 @@ function isLeftOut({ action = '', sourceLabels }: RelabelRule): boolean {
 
 function lostInConversion(job: LocatedJob): Objection[] {
   const fix = 'remove it, or scrape with another collector';
-  const settings = gather(lostSettings(job, converted(job)), ({ field, endpoint = -1 }) => {
+  // A Secret that gives way to a file is not lost in conversion, as VictoriaMetrics' own kinds pass it over too.
+  const asked = { ...job, endpoints: job.endpoints.map((endpoint) => preferringFiles(endpoint, job.source)) };
+  const settings = gather(lostSettings(asked, converted(asked)), ({ field, endpoint = -1 }) => {
     const part: Located<string> = job.endpoints[endpoint] ?? job;
     const text = `VictoriaMetrics converts the monitor without its ${fieldName(part, field)}`;
     return objectionsTo(part, 'misread', [flaw(part.pathOf(field), text, fix)]);

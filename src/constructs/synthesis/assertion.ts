@@ -2,13 +2,15 @@
 
 import type { CheckOptions } from '../../check/check-manifests';
 import { formatReport } from '../../check/report/text';
-import { isUnsettled, type Report } from '../../check/results/report';
+import { isUnsettled, type Report, unaccepted } from '../../check/results/report';
 import { parseYaml } from '../../yaml/parse';
 
 /** Options for `toScrape` and `ScrapeCheck.assertScrapes`. For a construct, they override those of its app's check. */
 export interface ToScrapeOptions extends CheckOptions {
   /**
    * Whether a scrape that could not be followed to its end passes, though its monitor does not accept that.
+   *
+   * So does an object that may ask for scrapes, and is not followed.
    *
    * @default false
    */
@@ -17,12 +19,14 @@ export interface ToScrapeOptions extends CheckOptions {
 
 export function judgeScrapes(report: Report, allowUnknown: boolean) {
   const { scrapes } = report;
-  const pass =
+  const eachPasses =
     scrapes.length > 0 && scrapes.every((one) => one.verdict !== 'down' && (allowUnknown || !isUnsettled(one)));
+  const pass = eachPasses && (allowUnknown || !unaccepted(report).length);
   const ifFailed = scrapes.length
     ? `expected every scrape to be up${allowUnknown ? ' or unknown' : ''}`
     : 'expected at least one scrape, but found no monitor';
-  const expected = pass ? 'expected it not to scrape, but it does' : ifFailed;
+  const ifNotPassed = eachPasses ? 'expected all that may ask for scrapes to be followed' : ifFailed;
+  const expected = pass ? 'expected it not to scrape, but it does' : ifNotPassed;
   return { pass, message: () => `${expected}\n\n${formatReport(report)}` };
 }
 

@@ -5,7 +5,7 @@ import type { Chart } from 'cdk8s';
 import type { IConstruct } from 'constructs';
 import { checkApart } from '../../check/check-apart';
 import { type CheckOptions, engineOptions } from '../../check/check-manifests';
-import { type Finding, narrowReport, type Report } from '../../check/results/report';
+import { narrowReport, type Report } from '../../check/results/report';
 import type { Input, Origin } from '../../cluster/entry';
 import { append, lazy } from '../../util/collections';
 import { misuseMessage } from '../props/checks';
@@ -42,7 +42,7 @@ export function checkApp(rendered: readonly Rendered[], options: CheckOptions) {
   /** The scrapes and findings that involve an object for which `includes` is true. */
   const about = (includes: (object: IConstruct) => boolean): Report => {
     const paths = lazy(() => new Set(rendered.flatMap(({ object }) => (includes(object) ? pathOf(object) : []))));
-    const isAbout = ({ construct }: Finding) => paths().has(construct as string);
+    const isAbout = ({ construct }: { construct?: string }) => paths().has(construct as string);
     return narrowReport(report, (i) => !!objects[i]?.some(includes), isAbout);
   };
   return { report, objects, about };

@@ -10,6 +10,7 @@ import {
   narrowReport,
   type Report,
   type ScrapeResult,
+  unaccepted,
 } from '../../check/results/report';
 import { isRuleId } from '../../check/warnings/catalogue';
 import { ANNOTATIONS } from '../../kube/own-keys';
@@ -133,10 +134,13 @@ export class ScrapeCheck {
     refuseOverwrites(rendered);
     const { failOn = FailOn.ERROR, allScrapes } = this.options;
     const checked = checkApp(rendered, this.options);
-    const shown = noteworthy(checked.report);
-    if (!shown.scrapes.length && !shown.findings.length) return checked.objects;
+    // What was not followed may involve any object, so it counts with or without allScrapes.
+    const notFollowed = failOn === FailOn.UNKNOWN ? unaccepted(checked.report) : [];
+    const shown = noteworthy({ ...checked.report, notFollowed });
+    if (!shown.scrapes.length && !shown.findings.length && !notFollowed.length) return checked.objects;
 
-    if (fails(allScrapes ? checked.report : checked.about((object) => ourObjects.has(object)), failOn)) {
+    const counted = allScrapes ? checked.report : checked.about((object) => ourObjects.has(object));
+    if (fails({ ...counted, notFollowed }, failOn)) {
       throw checkFailure(`cdk8s-scrape: the scrape check failed\n\n${formatForSynthesis(shown)}`);
     }
     const text = `cdk8s-scrape:\n${formatForSynthesis(shown)}`;

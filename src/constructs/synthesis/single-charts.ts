@@ -2,6 +2,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { ApiObject, type Chart } from 'cdk8s';
 import type { IConstruct } from 'constructs';
+import { unreadKindOf } from '../../cluster/cluster';
 import { kindOf } from '../../cluster/object-kinds';
 import { append, gather } from '../../util/collections';
 import { chartsOf, objectsOf, preview, type Rendered } from './render';
@@ -85,7 +86,7 @@ export class SingleCharts {
 }
 
 function isReadByChecker({ apiVersion, kind }: Rendered['json']): boolean {
-  return !!kindOf({ apiVersion, kind }) || String(kind).endsWith('List');
+  return !!kindOf({ apiVersion, kind }) || !!unreadKindOf({ apiVersion, kind }) || String(kind).endsWith('List');
 }
 
 function isSecretOrConfigMap({ kind }: Rendered['json']): boolean {

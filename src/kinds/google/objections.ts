@@ -4,6 +4,7 @@ import { requirementsOf, selectorDefect } from '../../kube/selector';
 import { BASIC_AUTHORIZATION, flawAt, SHORTEN_TIMEOUT, setTogether, valueFlaw } from '../../prometheus/flaws';
 import { asWritten, fieldName, type LocatedEndpoint, type LocatedJob, portAskedFor } from '../../prometheus/job';
 import { type Flaw, flaw, type Objection, objectionsTo } from '../../prometheus/objection';
+import { tokenUrlFlaw } from '../../prometheus/operator/rejections';
 import { Regex } from '../../prometheus/regex';
 import { actionOf, type RelabelRule, regexOf } from '../../prometheus/relabel';
 import { emptySeparatorFlaw, regexDefect, rejectedByOperator, ruleFlaw, ruleFlaws } from '../../prometheus/rule-flaws';
@@ -57,6 +58,8 @@ function* refusals(job: LocatedJob, endpoint: LocatedEndpoint, isClusterScoped: 
   }
   if (secondCredentials) yield setTogether([fieldName(endpoint, 'credentials'), secondCredentials]);
   if (credentials?.type === 'token' && credentials.scheme === 'Basic') yield BASIC_AUTHORIZATION;
+  const ofUrl = tokenUrlFlaw(endpoint);
+  if (ofUrl) yield { ...ofUrl, cause: 'unknown' };
   if (!tls?.certificate !== !tls?.key) {
     yield flaw(['tls'], 'tls has only one of a client certificate and its key', 'give both, or neither');
   }

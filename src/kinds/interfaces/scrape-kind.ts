@@ -27,6 +27,8 @@ export interface ScrapeKind {
   readonly choosesPortBy: 'declaration' | 'number' | 'either';
   /** Whether its scrapes can send no credentials of any sort. */
   readonly isAnonymous?: boolean;
+  /** Whether its collectors cut white space off the end of a Secret's value. */
+  readonly trimsSecrets?: boolean;
   /** Whether a cloud provider runs its collector, so that no object in a cluster describes the collector. */
   readonly hasManagedCollector?: boolean;
   /** Whether it limits how many endpoints a job has, or which go together. */

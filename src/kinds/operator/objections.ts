@@ -3,7 +3,7 @@
 import { nameSchemeOf, type ScrapeClass, type ScrapeSettings, scrapeClassOf } from '../../collectors/profile';
 import { DATA_KEY } from '../../kube/names';
 import { requirementsOf, selectorDefect } from '../../kube/selector';
-import { copiedLabelsFlaw, KEEP_ONE, longTimeout, valueFlaw } from '../../prometheus/flaws';
+import { copiedLabelsFlaw, flawAt, KEEP_ONE, longTimeout, valueFlaw } from '../../prometheus/flaws';
 import { asWritten, fileOf, type LocatedEndpoint, type LocatedJob, TLS_SOURCES } from '../../prometheus/job';
 import {
   type Flaw,
@@ -14,22 +14,57 @@ import {
   stoppingOperator,
   type UnwordedFlaw,
 } from '../../prometheus/objection';
-import { rejectionsOf, unloadableLimit, unloadableRule } from '../../prometheus/operator/rejections';
+import {
+  rejectionsOf,
+  tokenUrlFlaw,
+  unloadableLimit,
+  unloadableRule,
+  writtenMethods,
+} from '../../prometheus/operator/rejections';
 import type { MonitorEndpoint } from '../../prometheus/operator/settings';
 import { actionOf, type RelabelRule } from '../../prometheus/relabel';
-import { rejectedByOperator, ruleFlaws } from '../../prometheus/rule-flaws';
+import { nameTemplateOf, rejectedByOperator, ruleFlaws } from '../../prometheus/rule-flaws';
 import { isOlder } from '../../prometheus/values';
 import { type Path, showPath } from '../../util/path';
 
+/** The version that is assumed of an operator which the input does not show. Our facts were measured on it. */
+export const USUAL_OPERATOR = '0.87';
+
 export function objectionsToMonitor(job: LocatedJob, settings?: ScrapeSettings): Objection[] {
-  const reader = settings?.reader;
-  if (reader) return [...objectionsOfAnyOperator(reader.asRead(job), settings), ...reader.objections(job, settings)];
+  const { reader, operatorVersion, hasAllocator } = settings ?? {};
+  // The CRDs refuse such a URL from 0.92 on.
+  const cause = isOlder(operatorVersion ?? USUAL_OPERATOR, 0, 92) ? 'version-dependent' : 'refused';
+  const ofUrls = objectionsToEndpoints(job, cause, (endpoint) => [tokenUrlFlaw(endpoint)]);
+  if (reader) {
+    return [...ofUrls, ...objectionsOfAnyOperator(reader.asRead(job), settings), ...reader.objections(job, settings)];
+  }
   const ofEndpoints = objectionsToEndpoints(job, 'invalid-setting', (endpoint) => [
-    ...rejectedSettings(job, endpoint),
+    ...rejectedSettings(job, endpoint, operatorVersion),
     longTimeout(endpoint, settings),
     ...ruleFlaws(endpoint, (rule, at) => faultyRule(rule, at, settings?.version)),
   ]);
-  return [...objectionsOfAnyOperator(job, settings), ...ofEndpoints, ...stoppingFlaws(job, settings)];
+  const ofJob = [...objectionsOfAnyOperator(job, settings), ...objectionsTo(job, 'unknown', [newField(job, settings)])];
+  const all = [...ofUrls, ...ofJob, ...ofEndpoints, ...stoppingFlaws(job, settings)];
+  return hasAllocator ? all.map(inAllocator) : all;
+}
+
+function newField(job: LocatedJob, settings?: ScrapeSettings): Flaw | undefined {
+  if (job.scrapeNativeHistograms === undefined || !isOlder(settings?.operatorVersion, 0, 88)) return undefined;
+  const text = "needs the operator's CRDs of 0.88 or later, and nothing shows that the cluster has them";
+  return flawAt(job, 'scrapeNativeHistograms', text, 'add the Deployment of such an operator to the input');
+}
+
+/**
+ * A target allocator has the operator's checks and Prometheus's parser, but reconciles nothing, and looks for files
+ * only after it has parsed every monitor: cmd/otel-allocator/internal/watcher/promOperator.go.
+ */
+export function inAllocator(one: Objection): Objection {
+  if (one.cause === 'file-denied') {
+    const text = `${one.field} names a file, which the target allocator forbids`;
+    return { ...one, cause: 'skipped', text, fix: 'refer to a Secret beside the monitor' };
+  }
+  if (one.cause !== 'reconciliation-fails') return one;
+  return { ...one, cause: 'unknown', text: `${one.text}, which the target allocator may not be able to load` };
 }
 
 /** The flaws for which any collector that reads monitors, or objects like them, drops a whole job. */
@@ -73,25 +108,39 @@ function missingClass(job: LocatedJob, settings?: ScrapeSettings): Flaw | Unword
   return flaw(path, text, "add the collector's own object to the input");
 }
 
-/** Older operators are lenient with a ServiceMonitor alone, so no flaw of a PodMonitor depends on the version. */
-function rejectedSettings({ source, discovery }: LocatedJob, endpoint: LocatedEndpoint): Flaw[] {
-  const flaws = [...rejectionsOf(asWritten(source, endpoint.at))];
-  return discovery.via === 'services' ? flaws : flaws.map((one) => ({ ...one, cause: 'invalid-setting' }));
+/** What an operator of this version makes of the endpoint's credentials, TLS and proxy. */
+function rejectedSettings({ source, discovery }: LocatedJob, endpoint: LocatedEndpoint, version?: string): Flaw[] {
+  return [...rejectionsOf(asWritten(source, endpoint.at), discovery.via)].map((one): Flaw => {
+    const { checkedSince = 0, cause, text } = one;
+    const isLetThrough = isOlder(version ?? USUAL_OPERATOR, 0, checkedSince);
+    if (isLetThrough && cause === 'version-dependent') return one;
+    // The job itself is lost under any operator, so with no version the message blames no more than that.
+    if (!isLetThrough || !version) return { ...one, cause: 'invalid-setting' };
+    return { ...one, text: `${text}, which operators before 0.${checkedSince} let through` };
+  });
 }
 
 function faultyRule(rule: RelabelRule, path: Path, version?: string): Flaw | undefined {
   const defect = rejectedByOperator(rule, path, version);
   if (defect) return { ...defect, cause: 'invalid-rule' };
-  if (actionOf(rule) !== 'labelmap' || !rule.replacement?.includes('$') || !isOlder(version, 3, 0)) return undefined;
-  // Operator 0.87 rejects this rule, and 0.93 accepts it.
-  const text = `a labelmap's replacement refers to a group, for Prometheus ${version}`;
-  const fix = 'capture the whole new name in the regex and remove replacement, or run Prometheus 3';
+  if (!nameTemplateOf(rule)?.includes('$') || !isOlder(version, 3, 0)) return undefined;
+  // Operator 0.87 rejects such a rule, and 0.85 accepts it.
+  const [field, change] =
+    actionOf(rule) === 'labelmap'
+      ? ["a labelmap's replacement", 'capture the whole new name in the regex and remove replacement']
+      : ['targetLabel', "write out the label's name"];
+  const text = `${field} refers to a group, for Prometheus ${version}`;
+  const fix = `${change}, or run Prometheus 3`;
   return { cause: 'version-dependent', path, text, fix };
 }
 
 export function mayStopCollector(job: LocatedJob): boolean {
-  // This is the version under which the most jobs fail to load.
-  return stoppingFlaws(job, { version: 'v2.55.0' }).length > 0;
+  // These are the versions under which the most jobs fail to load.
+  const stops = (endpoint: LocatedEndpoint) =>
+    // An empty client id stops Prometheus too, and only its Secret shows that.
+    endpoint.credentials?.type === 'oauth2' ||
+    rejectedSettings(job, endpoint, '0.1').some(({ cause }) => cause === 'config-refused');
+  return stoppingFlaws(job, { version: 'v2.55.0' }).length > 0 || job.endpoints.some(stops);
 }
 
 /** The flaws that the operator lets through in a job, and that then stop every scrape of the collector. */
@@ -101,7 +150,7 @@ function stoppingFlaws(job: LocatedJob, settings?: ScrapeSettings): Objection[] 
   const ofEndpoints = objectionsToEndpoints(job, 'config-refused', (endpoint) => [
     conflictingCredentials(asWritten(job.source, endpoint.at), scrapeClass) ??
       valueFlaw(endpoint) ??
-      unloadableRule(endpoint, names) ??
+      unloadableRule(endpoint, names, settings?.version) ??
       overlongTlsKey(endpoint, job.source.namespace),
   ]);
   const ofJob = unloadableLimit(asWritten(job.source), settings?.version) ?? copiedLabelsFlaw(job, names);
@@ -109,8 +158,8 @@ function stoppingFlaws(job: LocatedJob, settings?: ScrapeSettings): Objection[] 
 }
 
 function conflictingCredentials(endpoint: MonitorEndpoint, scrapeClass?: ScrapeClass): Flaw | undefined {
-  const { bearerTokenFile, bearerTokenSecret, authorization, basicAuth, oauth2 } = endpoint;
-  if (bearerTokenFile && (bearerTokenSecret?.name || authorization || basicAuth || oauth2)) {
+  const { bearerTokenFile, bearerTokenSecret } = endpoint;
+  if (bearerTokenFile && writtenMethods(endpoint).length) {
     return flaw(['bearerTokenFile'], 'bearerTokenFile is set beside other credentials', KEEP_ONE);
   }
   if (!scrapeClass?.credentials) return undefined;

@@ -1,10 +1,11 @@
 /** VictoriaMetrics' VMServiceScrape, VMPodScrape and VMRule: VictoriaMetrics/operator, factory/vmscrapes. */
 
-import { objectionsOfAgent } from '../../collectors/stacks/victoria-metrics';
+import { objectionsOfAgent, preferringFiles } from '../../collectors/stacks/victoria-metrics';
+import { readVmRule } from '../../collectors/stacks/victoria-metrics-rules';
 import { asWritten, type JobSource, type LocatedEndpoint, type LocatedJob, type ScrapeJob } from '../../prometheus/job';
+import { objectionsToEndpoints } from '../../prometheus/objection';
+import { tokenUrlFlaw } from '../../prometheus/operator/rejections';
 import type { MonitorEndpoint } from '../../prometheus/operator/settings';
-import { actionOf, type RelabelRule } from '../../prometheus/relabel';
-import { ACTIONS } from '../../prometheus/rule-flaws';
 import { compact, own, renamed } from '../../util/collections';
 import type { Path } from '../../util/path';
 import type { MapShape } from '../../util/shape';
@@ -13,15 +14,7 @@ import { customResource, type ScrapeKind } from '../interfaces/scrape-kind';
 import { ENDPOINT_LISTS, readMonitor, writeMonitor } from '../operator/fields';
 import { monitorPool, monitorTargetLabels } from '../operator/kinds';
 import { objectionsOfAnyOperator } from '../operator/objections';
-import {
-  ENDPOINT_SHAPES,
-  OAUTH2_NAMES,
-  OWN_NAMES,
-  SPEC_SHAPES,
-  type VmEndpoint,
-  type VmRule,
-  type VmSpec,
-} from './shapes';
+import { ENDPOINT_SHAPES, OAUTH2_NAMES, OWN_NAMES, SPEC_SHAPES, type VmEndpoint, type VmSpec } from './shapes';
 
 const GROUP = 'operator.victoriametrics.com';
 const VERSION = 'v1beta1';
@@ -32,10 +25,15 @@ function scrapeKind(kind: string, via: ScrapeKind['via']): ScrapeKind {
     via,
     choosesPortBy: 'declaration',
     namesFiles: true,
+    trimsSecrets: true,
     waysOut: {},
     read: (source) => [readScrape(source, via)],
     write: (job) => ({ apiVersion: `${GROUP}/${VERSION}`, kind, spec: writeScrape(job) }),
-    accept: (job, settings) => [...objectionsOfAnyOperator(job, settings), ...objectionsOfAgent(job, settings)],
+    accept: (job, settings) => [
+      ...objectionsOfAnyOperator(job, settings),
+      ...objectionsOfAgent(job, settings),
+      ...objectionsToEndpoints(job, 'unknown', (endpoint) => [tokenUrlFlaw(endpoint)]),
+    ],
     scrapePool: (job, endpoint) => monitorPool(kind, job, endpoint),
     targetLabels: monitorTargetLabels,
   };
@@ -61,7 +59,9 @@ function readScrape(source: JobSource, via: ScrapeKind['via']): LocatedJob {
       isAtServiceAddress: spec.discoveryRole === 'service',
       attachesNodes: given.some((endpoint) => endpoint.attach_metadata?.node) || spec.attach_metadata?.node,
     },
-    endpoints: job.endpoints.map((endpoint) => withOwnSettings(endpoint, asWritten(source, endpoint.at))),
+    endpoints: job.endpoints.map((endpoint) =>
+      withOwnSettings(preferringFiles(endpoint, source), asWritten(source, endpoint.at)),
+    ),
   };
 }
 
@@ -75,8 +75,8 @@ function asMonitorEndpoint(given: VmEndpoint): MonitorEndpoint {
     interval: given.scrape_interval || given.interval,
     followRedirects: given.follow_redirects,
     proxyUrl: given.proxyURL,
-    relabelings: given.relabelConfigs?.map(readRule),
-    metricRelabelings: given.metricRelabelConfigs?.map(readRule),
+    relabelings: given.relabelConfigs?.map(readVmRule),
+    metricRelabelings: given.metricRelabelConfigs?.map(readVmRule),
     oauth2: given.oauth2 && renamed(given.oauth2, OAUTH2_NAMES),
   };
 }
@@ -94,20 +94,6 @@ function withOwnSettings(endpoint: LocatedEndpoint, given: VmEndpoint): LocatedE
     sampleLimit: given.sampleLimit,
     bodySizeLimit: given.max_scrape_size,
   };
-}
-
-function readRule(given: VmRule): RelabelRule {
-  const { action, regex, separator, modulus, replacement } = given;
-  const rule = compact({
-    action,
-    sourceLabels: given.sourceLabels?.length ? given.sourceLabels : (given.source_labels ?? given.sourceLabels),
-    targetLabel: given.targetLabel || given.target_label,
-    regex: regex === undefined ? undefined : [regex].flat().join('|'),
-    separator,
-    modulus,
-    replacement,
-  });
-  return given.if || !ACTIONS.includes(actionOf(rule)) ? { ...rule, isForeign: true } : rule;
 }
 
 /** Writes a job as a monitor's spec, and then gives the fields VictoriaMetrics' names. */

@@ -1,19 +1,9 @@
 /** The fields of VMServiceScrape and VMPodScrape, from their CRDs. */
 
+import { vmRule } from '../../collectors/stacks/victoria-metrics-rules';
 import { stringMap, strings } from '../../kube/core-shapes';
 import * as operator from '../../prometheus/operator/fields.generated';
 import { between, oneOf, required, type Shaped } from '../../util/shape';
-
-const rule = {
-  ...operator.relabelConfig,
-  action: 'string',
-  if: 'any',
-  labels: stringMap,
-  match: 'string',
-  regex: 'any',
-  source_labels: strings,
-  target_label: 'string',
-} as const;
 
 const { minVersion, maxVersion, ...tlsWithoutVersions } = operator.tlsConfig;
 const attachMetadata = { namespace: 'boolean', node: 'boolean' } as const;
@@ -40,13 +30,13 @@ const endpoint = {
   honorTimestamps: 'boolean',
   interval: 'string',
   max_scrape_size: 'string',
-  metricRelabelConfigs: [rule],
+  metricRelabelConfigs: [vmRule],
   oauth2,
   params: { '*': strings },
   path: 'string',
   port: 'string',
   proxyURL: 'string',
-  relabelConfigs: [rule],
+  relabelConfigs: [vmRule],
   sampleLimit: 'integer',
   scheme: oneOf('http', 'https', 'HTTP', 'HTTPS'),
   scrape_interval: 'string',
@@ -98,7 +88,6 @@ export const SPEC_SHAPES = {
   pods: { ...spec, podMetricsEndpoints: required([podEndpoint]) },
 } as const;
 
-export type VmRule = Shaped<typeof rule>;
 export type VmEndpoint = Shaped<typeof podEndpoint>;
 export type VmSpec = Shaped<typeof SPEC_SHAPES.services> & Shaped<typeof SPEC_SHAPES.pods>;
 

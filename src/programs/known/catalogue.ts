@@ -3,12 +3,12 @@
 import { gather, lazy } from '../../util/collections';
 import type { Dialect, MetricsFlagNames, Signature } from '../dialect';
 import { byImage } from '../images';
-import type { Program } from '../program';
+import type { Names, Program, Server } from '../program';
 import { APPLICATIONS } from './applications';
 import { karmada, kserveLlmisvc, kubebuilder, OTHER_MANAGERS } from './controller-runtime';
 import { CONTROLLERS } from './controllers';
 import { CUSTOM_DIALECT, customProgram, noFlags } from './described';
-import { EXPORTERS, toolkitFamily } from './exporters';
+import { EXPORTERS, ROUTE_PREFIX, toolkitFamily, toolkitServer } from './exporters';
 import { CLUSTER_PROGRAMS, kubeComponent, kubeRbacProxy } from './kubernetes';
 import { kueue } from './kueue';
 import { MONITORING_PROGRAMS } from './monitoring';
@@ -48,6 +48,15 @@ export const programOfImage = byImage(allPrograms);
 
 /** The programs that have no dialect, and can be recognised by the spelling of their settings. */
 export const speltPrograms = lazy(() => allPrograms().filter(({ isSpelt }) => isSpelt));
+
+/** The flags of the exporter toolkit that a program lacks. They are so common that people pass them to any program. */
+export function foreignFlags(servers: readonly Server[]): Names {
+  const { address, path, webConfig } = toolkitServer;
+  const own = gather(servers, (one) => [one.address, one.path, one.prefix, one.webConfig]).flat();
+  // A program outside the toolkit's family may have a route prefix that does not move its metrics.
+  const prefix = address.some((name) => own.includes(name)) ? ROUTE_PREFIX : [];
+  return [...address, ...path, ...webConfig, ...prefix].filter((name) => !own.includes(name));
+}
 
 /** The dialects that can be recognised, in the order in which they are tried. */
 export const SIGNATURES: readonly (Signature & { readonly program: Program })[] = NAMED.flatMap((program) =>

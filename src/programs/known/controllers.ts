@@ -1,22 +1,46 @@
 /** Widely used controllers that have no dialect. The facts on each are from the file that declares its flags. */
 
-import { type Given, offSwitch, onSwitch, type Program, program, type Server } from '../program';
+import { flagOrVariable, type Given, offSwitch, onSwitch, type Program, program, type Server } from '../program';
 
-const ARGO_CD_PORTS = {
-  'application-controller': 8082,
-  server: 8083,
-  'repo-server': 8084,
-  'commit-server': 8087,
-  notifications: 9001,
+const ARGO_CD_SERVERS: Readonly<Record<string, Server>> = {
+  'application-controller': { defaultAddress: ':8082' },
+  // server/server.go binds the metrics to the host of the API, whatever --metrics-address says.
+  server: { defaultAddress: ':8083', host: ['--address', '$ARGOCD_SERVER_LISTEN_ADDRESS'] },
+  'repo-server': { defaultAddress: ':8084', host: ['--metrics-address', '$ARGOCD_REPO_SERVER_METRICS_LISTEN_ADDRESS'] },
+  'commit-server': {
+    defaultAddress: ':8087',
+    host: ['--metrics-address', '$ARGOCD_COMMIT_SERVER_METRICS_LISTEN_ADDRESS'],
+  },
+  notifications: { defaultAddress: ':9001' },
 };
 
 /** argoproj/argo-cd. One image holds all its programs. */
 function argoCdServers({ words }: Given): Server[] {
   const runs = (program: string) => words.some((word) => word.endsWith(`argocd-${program}`));
   if (runs('applicationset-controller')) return [{ address: ['--metrics-addr'], defaultAddress: ':8080' }];
-  return Object.entries(ARGO_CD_PORTS)
+  return Object.entries(ARGO_CD_SERVERS)
     .filter(([program]) => runs(program))
-    .map(([, port]) => ({ host: ['--metrics-address'], port: ['--metrics-port'], defaultAddress: `:${port}` }));
+    .map(([, server]) => ({ ...server, port: ['--metrics-port'] }));
+}
+
+/** argoproj/argo-workflows, config/controller.go. `metricsConfig` is a key of the ConfigMap, or a part of `config`. */
+function argoWorkflowsServer(given: Given): Server {
+  const setting = (key: string) => [`metricsConfig.${key}`, key];
+  return {
+    port: setting('port'),
+    defaultAddress: ':9090',
+    path: setting('path'),
+    switches: [onSwitch(setting('enabled'), 'on')],
+    tls: setting('secure'),
+    isSecureByDefault: !given.isBefore('3.6'),
+  };
+}
+
+/** metallb/metallb, controller/main.go and speaker/main.go. From 0.16 on, they serve HTTPS and review tokens. */
+function metalLbServer(given: Given): Server {
+  const server = { port: ['--port'], mayHaveOtherGuards: true };
+  if (given.isBefore('0.16')) return { ...server, host: ['--host', '$METALLB_HOST'], defaultAddress: ':7472' };
+  return { ...server, defaultAddress: ':9120', isSecureByDefault: true };
 }
 
 const AUTOSCALER_PORTS = {
@@ -49,14 +73,16 @@ export const CONTROLLERS: readonly Program[] = [
     certificateFile: ['--metrics-tls-cert-file', 'metricsTLSConfig.filesystem.certFile'],
   }),
   program('Argo CD', ['argocd', 'argo-cd'], { servers: argoCdServers }),
-  // argoproj/argo-workflows. Its releases differ in whether HTTPS is the default.
   program('Argo Workflows', ['argoproj/workflow-controller', 'argo-workflow-controller'], {
-    configFile: { configMap: { name: ['--configmap'], key: 'config' }, isNeeded: true },
-    port: ['metricsConfig.port'],
-    defaultAddress: ':9090',
-    path: ['metricsConfig.path'],
-    tls: ['metricsConfig.secure'],
-    mayHaveOtherGuards: true,
+    configFile: {
+      configMap: {
+        name: flagOrVariable('ARGO')('configmap'),
+        defaultName: 'workflow-controller-configmap',
+        keys: ['config', 'metricsConfig'],
+      },
+      isNeeded: true,
+    },
+    servers: (given) => [argoWorkflowsServer(given)],
     mayHaveOtherServers: true,
   }),
   // fluxcd/source-controller, and the controllers beside it.
@@ -72,7 +98,11 @@ export const CONTROLLERS: readonly Program[] = [
     switches: [onSwitch(['--enable-prometheus-metrics'], 'on')],
     hasMetricsAlone: true,
   }),
-  program("KEDA's adapter", ['keda-metrics-apiserver'], { port: ['--port'], defaultAddress: ':8080' }),
+  program("KEDA's adapter", ['keda-metrics-apiserver'], {
+    port: ['--port'],
+    defaultAddress: ':8080',
+    mayHaveOtherServers: true,
+  }),
   // kubernetes/ingress-nginx. /metrics answers even where the series about NGINX are turned off.
   program('ingress-nginx', INGRESS_NGINX, {
     host: ['--healthz-host'],
@@ -95,7 +125,13 @@ export const CONTROLLERS: readonly Program[] = [
         tls: ['--metricsTLSSecretName'],
         hasMetricsAlone: true,
       },
-      { address: ['--controllerRuntimeMetricsAddress'] },
+      // cmd/kyverno/main.go. Only newer releases of two of the controllers have this server.
+      {
+        address: ['--controllerRuntimeMetricsAddress'],
+        defaultAddress: ':8080',
+        emptyAddress: ':8080',
+        mayLackMetrics: true,
+      },
     ],
   }),
   // cloudnative-pg/cloudnative-pg.
@@ -122,11 +158,8 @@ export const CONTROLLERS: readonly Program[] = [
     defaultAddress: ':8080',
     hasMetricsAlone: true,
   }),
-  // metallb/metallb. Its newest releases serve HTTPS and review tokens, and no flag tells them from the others.
   program('MetalLB', ['metallb/controller', 'metallb/speaker', 'metallb-controller', 'metallb-speaker'], {
-    port: ['--port'],
-    defaultAddress: ':9120',
-    mayHaveOtherGuards: true,
+    servers: (given) => [metalLbServer(given)],
   }),
   // kubernetes/autoscaler.
   ...Object.entries(AUTOSCALER_PORTS).map(([name, port]) =>
@@ -134,14 +167,18 @@ export const CONTROLLERS: readonly Program[] = [
   ),
   // bitnami-labs/sealed-secrets. Releases before 0.24.5 serve the metrics on the main port.
   program('sealed-secrets', ['sealed-secrets-controller'], {
-    address: ['--listen-metrics-addr'],
+    address: flagOrVariable('SEALED_SECRETS')('listen-metrics-addr'),
     defaultAddress: ':8081',
     hasMetricsAlone: true,
   }),
   // vmware-tanzu/velero.
   program('Velero', ['velero'], { address: ['--metrics-address'], defaultAddress: ':8085', hasMetricsAlone: true }),
-  // istio/istio, pilot/cmd/pilot-discovery.
-  program('istiod', ['istio/pilot'], { address: ['--monitoringAddr'], defaultAddress: ':15014' }),
+  // istio/istio, pilot/pkg/bootstrap/server.go. With an empty address, the metrics move to its main HTTP server.
+  program('istiod', ['istio/pilot'], {
+    address: ['--monitoringAddr'],
+    defaultAddress: ':15014',
+    emptyAddress: ':8080',
+  }),
   // kubernetes/node-problem-detector.
   program('node-problem-detector', ['node-problem-detector'], {
     host: ['--prometheus-address'],

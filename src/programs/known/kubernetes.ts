@@ -108,6 +108,17 @@ function etcdServers(given: Given): Server[] {
   ];
 }
 
+/** coredns/coredns, plugin/metrics. Each block of the Corefile that names the plugin may give it an address. */
+function corefileServer(given: Given): Server {
+  const server = { address: ['prometheus'], takesList: true };
+  const hasTls = given.files.some(({ text }) => /^[ \t]*prometheus\b.{0,99}\{\s[^}]{0,300}^[ \t]*tls\s/m.test(text));
+  if (!hasTls) return server;
+  // Other plugins have an option `tls` too, and the keys of a Corefile do not tell whose each is.
+  const isPlain = given.values('tls').length === 1 && given.values('prometheus').length === 1;
+  const doubts = [{ effect: 'has TLS for the metrics of some block of its Corefile' }];
+  return isPlain ? { ...server, webConfig: ['tls'] } : { ...server, doubts, mayHaveOtherGuards: true };
+}
+
 export const CLUSTER_PROGRAMS: readonly Program[] = [
   // kubernetes/kubernetes, pkg/cluster/ports, has the default ports of these two components.
   speaking({ ...kubeComponent.dialect, images: ['kube-controller-manager'], defaultAddress: ':10257' }),
@@ -128,23 +139,22 @@ export const CLUSTER_PROGRAMS: readonly Program[] = [
     needsHost: true,
     paths: ['/metrics', '/metrics/slis'],
   }),
-  // coredns/coredns, plugin/metrics. Each block of the Corefile that names the plugin may give it an address.
   program('CoreDNS', ['coredns'], {
     isSpelt: (given) => !!given.value('--conf')?.endsWith('/Corefile') && given.value('--localip') === undefined,
     configFile: { path: ['--conf'], fileNames: ['Corefile'], isNeeded: true },
-    address: ['prometheus'],
-    takesList: true,
-    defaultAddress: 'localhost:9153',
-    hasMetricsAlone: true,
-    switches: [{ names: ['prometheus'], on: /^/, example: ':9153', byDefault: 'off' }],
+    servers: (given) => [
+      {
+        ...corefileServer(given),
+        defaultAddress: 'localhost:9153',
+        hasMetricsAlone: true,
+        switches: [{ names: ['prometheus'], on: /^/, example: ':9153', byDefault: 'off' }],
+      },
+    ],
   }),
   // kubernetes/dns, cmd/node-cache. The program makes its Corefile from the one that is mounted.
   program('node-local-dns', ['k8s-dns-node-cache'], {
     configFile: { path: ['--basecorefile'], fileNames: ['Corefile.base', 'Corefile'], isNeeded: true },
-    servers: [
-      { address: ['prometheus'], takesList: true },
-      { address: ['--metrics-listen-address'], defaultAddress: ':9353' },
-    ],
+    servers: (given) => [corefileServer(given), { address: ['--metrics-listen-address'], defaultAddress: ':9353' }],
     mayHaveOtherServers: true,
   }),
 ];

@@ -36,6 +36,27 @@ function switchesOf(given: Given): MetricsSwitch[] {
   ];
 }
 
+/** These turn off every endpoint or every exporter that is not turned on by itself, or are the switch of Spring Boot 2. */
+const BROAD_SWITCHES = [
+  'management.endpoints.enabled-by-default',
+  'management.endpoints.access.default',
+  'management.defaults.metrics.export.enabled',
+  'management.metrics.export.prometheus.enabled',
+].flatMap(property);
+
+/** The endpoint takes a library that many applications lack, so only a setting that names it shows that it is there. */
+function namesPrometheus(given: Given): boolean {
+  const settings = [
+    'management.prometheus.metrics.export.enabled',
+    'management.metrics.export.prometheus.enabled',
+    'management.endpoint.prometheus.enabled',
+    'management.endpoint.prometheus.access',
+    `${WEB}.path-mapping.prometheus`,
+  ];
+  const exposed = property(`${WEB}.exposure.include`).flatMap((name) => given.values(name));
+  return exposed.some((value) => /prometheus/i.test(value)) || given.value(...settings.flatMap(property)) !== undefined;
+}
+
 /** Any setting may be hidden in the jar. So the health probe's port is the default, and the server may have TLS. */
 function actuator(given: Given): Server {
   const [own, main] = [property('management.server.port'), property('server.port')];
@@ -48,6 +69,8 @@ function actuator(given: Given): Server {
     defaultAddress: `:${healthProbe(given)?.port ?? mainPort}`,
     paths: [metricsPath(given, isSeparate)],
     switches: switchesOf(given),
+    mayLackMetrics: !namesPrometheus(given),
+    doubts: [{ names: BROAD_SWITCHES, values: /^(false|none)$/i, effect: 'may have its metrics turned off' }],
     tls: property(hasOwnTls ? 'management.server.ssl.enabled' : 'server.ssl.enabled'),
     mayHaveOtherGuards: true,
   };

@@ -1,11 +1,11 @@
 /** What the operator rejects or cannot load, in the settings that its monitors and its Prometheus objects share. */
 
 import { type Path, showPath } from '../../util/path';
-import { BASIC_AUTHORIZATION, KEEP_ONE, setTogether } from '../flaws';
-import { COUNT_FIELDS, type LocatedEndpoint } from '../job';
+import { variableInField } from '../../util/placeholder';
+import { BASIC_AUTHORIZATION, flawAt, KEEP_ONE, setTogether } from '../flaws';
+import { COUNT_FIELDS, type JobDiscovery, type LocatedEndpoint } from '../job';
 import { type Flaw, flaw, stoppingOperator } from '../objection';
-import type { RelabelRule } from '../relabel';
-import { refusedByPrometheus, ruleFlaws } from '../rule-flaws';
+import { nameTemplateOf, refusedByPrometheus, ruleFlaws } from '../rule-flaws';
 import { isOlder, type NameScheme, parseSize } from '../values';
 import {
   type Authorization,
@@ -17,29 +17,53 @@ import {
 } from './settings';
 
 const AUTH_METHODS = ['authorization', 'basicAuth', 'bearerTokenSecret', 'oauth2'] as const;
-/** Marks a flaw that operator 0.87 still accepts in a ServiceMonitor. */
-const ONLY_IN_NEW_OPERATORS = { cause: 'version-dependent' } as const;
 
-/** The combinations of settings that the operator rejects in an endpoint, whatever the collector. */
-export function* rejectionsOf(endpoint: MonitorEndpoint): Generator<Flaw> {
-  const { authorization, bearerTokenSecret, oauth2 } = endpoint;
+/**
+ * The combinations of settings that a current operator rejects in an endpoint: pkg/prometheus/resource_selector.go.
+ *
+ * An older one hands some of them on, and Prometheus refuses those: prometheus/common, config/http_config.go.
+ */
+export function* rejectionsOf(endpoint: MonitorEndpoint, via: JobDiscovery['via']): Generator<Flaw> {
+  const { authorization, oauth2 } = endpoint;
+  const checkedSince = via === 'pods' ? 86 : 88;
+  const late = (one: Flaw, cause: Flaw['cause']): Flaw => ({ ...one, cause, checkedSince });
   const methods = AUTH_METHODS.filter((field) => endpoint[field]);
-  if (methods.length > 1) {
-    // Go clients used to write an empty bearerTokenSecret into every endpoint.
-    const isLeftOver = methods.length === 2 && bearerTokenSecret && !bearerTokenSecret.name;
-    yield isLeftOver ? { ...setTogether(methods), ...ONLY_IN_NEW_OPERATORS } : setTogether(methods);
-  }
-  if (isBasic(authorization)) yield BASIC_AUTHORIZATION;
-  if (authorization && !authorization.credentials) {
+  const written = methods.length > 1 ? writtenMethods(endpoint) : methods;
+  if (written.length > 1) yield late(setTogether(written), 'config-refused');
+  else if (methods.length > 1) yield late(setTogether(methods), 'version-dependent');
+  if (isBasic(authorization)) {
+    yield authorization?.credentials ? BASIC_AUTHORIZATION : late(BASIC_AUTHORIZATION, 'config-refused');
+  } else if (authorization && !authorization.credentials && written.length < 2) {
     const fix = 'name the Secret and key in authorization.credentials';
-    yield { path: ['authorization'], text: 'authorization has no credentials', fix, ...ONLY_IN_NEW_OPERATORS };
+    yield late(flaw(['authorization'], 'authorization has no credentials', fix), 'version-dependent');
   }
   yield* connectionRejections(endpoint, []);
   if (!oauth2) return;
   if (!oauth2.clientId?.secret === !oauth2.clientId?.configMap) {
     yield flaw(['oauth2', 'clientId'], 'oauth2.clientId must name a secret or a configMap', 'name exactly one');
   }
-  yield* connectionRejections(oauth2, ['oauth2']);
+  if (oauth2.tlsConfig) yield* tlsRejections(oauth2.tlsConfig, ['oauth2', 'tlsConfig']);
+  for (const one of proxyConflicts(oauth2, ['oauth2'])) yield { ...one, cause: 'config-refused', checkedSince: 92 };
+}
+
+/** The ways to log in that reach Prometheus. The operator leaves out the empty ones that Go clients write. */
+export function writtenMethods(endpoint: MonitorEndpoint): (typeof AUTH_METHODS)[number][] {
+  const { authorization, basicAuth, bearerTokenSecret, oauth2 } = endpoint;
+  const written = {
+    basicAuth,
+    oauth2,
+    authorization: authorization?.type || authorization?.credentials,
+    bearerTokenSecret: bearerTokenSecret?.name,
+  };
+  return AUTH_METHODS.filter((field) => written[field]);
+}
+
+/** The flaw does not quote the URL, which may hold a password. */
+export function tokenUrlFlaw(endpoint: LocatedEndpoint): Flaw | undefined {
+  const { credentials } = endpoint;
+  if (credentials?.type !== 'oauth2' || /^https?:\/\/./.test(credentials.tokenUrl ?? '')) return undefined;
+  const text = 'has a token URL that does not start with http:// or https://';
+  return flawAt(endpoint, 'credentials', text, 'write the whole URL');
 }
 
 export function isBasic(authorization: Authorization | undefined): boolean {
@@ -49,14 +73,31 @@ export function isBasic(authorization: Authorization | undefined): boolean {
 /** What the operator rejects in the TLS and proxy settings at `path`. */
 export function* connectionRejections(connection: ConnectionConfig, path: Path): Generator<Flaw> {
   if (connection.tlsConfig) yield* tlsRejections(connection.tlsConfig, [...path, 'tlsConfig']);
+  yield* proxyConflicts(connection, path);
+  if (Object.values(connection.proxyConnectHeader ?? {}).some((values) => !values.length)) {
+    yield proxyFlaw([...path, 'proxyConnectHeader'], 'has a header with no value');
+  }
+}
+
+/** The proxy settings that Prometheus itself refuses together. */
+function* proxyConflicts(connection: ConnectionConfig, path: Path): Generator<Flaw> {
   const { proxyUrl, noProxy, proxyFromEnvironment, proxyConnectHeader = {} } = connection;
-  const reject = (field: string, text: string) =>
-    flaw([...path, field], `${field} ${text}`, `correct or remove ${field}`);
-  const headers = Object.values(proxyConnectHeader);
-  if (headers.length && !proxyUrl && !proxyFromEnvironment) yield reject('proxyConnectHeader', 'is set with no proxy');
-  if (headers.some((values) => !values.length)) yield reject('proxyConnectHeader', 'has a header with no value');
-  if (proxyFromEnvironment && proxyUrl) yield reject('proxyFromEnvironment', 'is set beside proxyUrl');
-  if (noProxy && !proxyUrl) yield reject('noProxy', 'is set without proxyUrl');
+  if (Object.keys(proxyConnectHeader).length && !proxyUrl && !proxyFromEnvironment) {
+    yield proxyFlaw([...path, 'proxyConnectHeader'], 'is set with no proxy');
+  }
+  if (proxyFromEnvironment && proxyUrl) yield proxyFlaw([...path, 'proxyFromEnvironment'], 'is set beside proxyUrl');
+  if (proxyUrl && hasBadHost(proxyUrl)) yield proxyFlaw([...path, 'proxyUrl'], 'is no URL');
+  if (noProxy && !proxyUrl) yield proxyFlaw([...path, 'noProxy'], 'is set without proxyUrl');
+}
+
+/** Whether Go is sure to refuse the URL for a space in its host, or for a port that is no number. */
+function hasBadHost(url: string): boolean {
+  const host = url.split(/[/?#]/)[2]?.split('@').at(-1) ?? '';
+  return !variableInField(url) && !/[$[]/.test(host) && (host.includes(' ') || /^[^:]*:\d*[^\d:][^:]*$/.test(host));
+}
+
+function proxyFlaw(path: Path, text: string): Flaw {
+  return flaw(path, `${showPath(path)} ${text}`, `correct or remove ${showPath(path)}`);
 }
 
 function* tlsRejections(tls: TlsConfig, path: Path): Generator<Flaw> {
@@ -93,10 +134,13 @@ export function unloadableLimit(spec: MonitorSpec, version: string | undefined):
 }
 
 /** The first of an endpoint's rules that passes the operator's checks, and cannot be loaded. */
-export function unloadableRule(endpoint: LocatedEndpoint, names: NameScheme): Flaw | undefined {
-  const find = (rule: RelabelRule, at: Path) =>
-    (rule.modulus ?? 0) < 0 ? negativeNumber([...at, 'modulus']) : refusedByPrometheus(rule, names, at);
-  return ruleFlaws(endpoint, find)[0];
+export function unloadableRule(endpoint: LocatedEndpoint, names: NameScheme, version?: string): Flaw | undefined {
+  return ruleFlaws(endpoint, (rule, at) => {
+    if ((rule.modulus ?? 0) < 0) return negativeNumber([...at, 'modulus']);
+    // Before 3.2, the template for a name must be a legacy name: prometheus/prometheus, model/relabel/relabel.go.
+    const isLegacy = names === 'any' && isOlder(version, 3, 2) && nameTemplateOf(rule) !== undefined;
+    return refusedByPrometheus(rule, isLegacy ? 'legacy-targets' : names, at);
+  })[0];
 }
 
 /** The CRDs allow a negative number where the operator's own types do not. */

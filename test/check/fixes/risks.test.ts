@@ -12,7 +12,6 @@ import {
   plain,
   podMonitor,
   policy,
-  probe,
   set,
   spec,
   tokenSecret,
@@ -97,7 +96,6 @@ test.each([
   ],
   ['review rights for a shared account', all(without('reviewBinding'), sharer), /Deployment\/shop\/other runs too/],
   ['review rights for default', set('pod', { serviceAccountName: undefined }), /any pod that names no account/],
-  ['a port that is a guess', all(app(), probe(), set('servicePort', { targetPort: 'metrics' })), /only a guess/],
   [
     'the selector of a Service with another port',
     all(plain, misspelt, servicePort({ name: 'web', port: 80 })),
@@ -151,7 +149,9 @@ test.each([
   ['a loopback bind', args('--metrics-bind-address=127.0.0.1:8443', '--metrics-secure=false')],
 ])('%s is never mended where a token would then go over plain HTTP', (_, change) => {
   expect(check(plain, endpoint({ bearerTokenFile: TOKEN_FILE }), change).findings[0]).toMatchObject({
-    fix: expect.stringMatching(/would send a token over plain HTTP$/),
+    fix: expect.stringMatching(
+      /; first remove the endpoint's token or move to HTTPS, or the token will be sent over plain HTTP$/,
+    ),
     patches: [],
     unsafePatches: [],
   });

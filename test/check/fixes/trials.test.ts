@@ -49,7 +49,9 @@ const neighbour = (s) => {
 test('a change that would bring down a working target is not offered, and the sentence says why', () => {
   const [{ fix, patches }] = check(neighbour).findings;
   expect(patches).toEqual([]);
-  expect(fix).toMatch(/; to set the targetPort .* (would harm|is not enough)/);
+  expect(fix).toBe(
+    'lead the endpoint to port 8443 of the pods, or remove it if another endpoint goes there; other targets of ServiceMonitor/shop/watcher[0] need the present settings, so first give them a monitor of their own',
+  );
 });
 
 test('nor is one that would repeat a scrape', () => {
@@ -60,7 +62,10 @@ test('nor is one that would repeat a scrape', () => {
       metricRelabelings: [{ action: 'labeldrop', regex: 'x' }],
     });
   expect(check(second).findings).toMatchObject([
-    { patches: [], fix: expect.stringContaining('would repeat the scrape of ServiceMonitor/shop/watcher[0]') },
+    {
+      patches: [],
+      fix: 'remove this endpoint or lead it to other metrics, since ServiceMonitor/shop/watcher[0] already scrapes port 8443 of the pods',
+    },
   ]);
 });
 
@@ -78,7 +83,10 @@ test('nor one that would stop the whole collector', () => {
   const report = check(sleeper);
   expect(verdicts(report)).toEqual(['up', 'down']);
   expect(report.findings).toMatchObject([
-    { patches: [], fix: expect.stringContaining('would harm ServiceMonitor/shop/watcher[0]') },
+    {
+      patches: [],
+      fix: 'lower the timeout or raise the interval; then check again, since that may break ServiceMonitor/shop/watcher[0]',
+    },
   ]);
 });
 
@@ -102,7 +110,7 @@ test('of two changes that would repeat each other, the first is offered', () => 
   const twice = (s) => s.copy(s.monitor, 'second');
   expect(check((s) => Object.assign(s.endpoint, { port: 'old' }), twice).findings).toMatchObject([
     { patches: [{}] },
-    { patches: [], fix: expect.stringContaining('would repeat') },
+    { patches: [], fix: expect.stringContaining('already scrapes') },
   ]);
 });
 

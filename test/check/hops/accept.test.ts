@@ -88,7 +88,7 @@ testRule('invalid-endpoint', {
     'Exists with values': requirement({ key: 'a', operator: 'Exists', values: ['b'] }),
     'a regex as a label value': spec('monitor', { selector: { matchLabels: { scrape: 'c.*' } } }),
     'RoleSelector on an old Prometheus': [version('v2.16.0'), spec('monitor', { selectorMechanism: 'RoleSelector' })],
-    'two kinds of credentials': [tokenSecret, basicAuth],
+    'two kinds of credentials on a PodMonitor': [podMonitor, basicAuth],
     'authorization of type Basic': [tokenSecret, (s) => Object.assign(s.endpoint.authorization, { type: 'basic' })],
     'empty authorization on a PodMonitor': [podMonitor, endpoint({ authorization: {} })],
     'an empty bearerTokenSecret beside authorization on a PodMonitor': [
@@ -117,6 +117,7 @@ testRule('operator-dependent', {
   warns: {
     'an empty bearerTokenSecret beside authorization': [tokenSecret, endpoint({ bearerTokenSecret: { key: '' } })],
     'authorization with no credentials': [plain, endpoint({ authorization: { type: 'Bearer' } })],
+    'a group in a targetLabel for Prometheus 2': [version('v2.55.0'), relabelings({ targetLabel: 'a_${1}' })],
     'a group in a labelmap for Prometheus 2': [
       version('v2.55.0'),
       relabelings({ action: 'labelmap', regex: 'x_(.+)', replacement: 'y_$1' }),
@@ -225,7 +226,6 @@ testRule('invalid-relabeling', {
     'lowercase with a replacement': relabelings({ action: 'lowercase', targetLabel: 'a', replacement: 'b' }),
     'an action newer than Prometheus': [version('v2.40.0'), relabelings({ action: 'dropequal', targetLabel: 'pod' })],
     'a dotted label for Prometheus 2': [version('v2.55.0'), relabelings({ targetLabel: 'a.b' })],
-    'a group in a targetLabel for Prometheus 2': [version('v2.55.0'), relabelings({ targetLabel: 'a_${1}' })],
   },
   up: {
     'a dotted label for Prometheus 3': relabelings({ targetLabel: 'a.b' }),
@@ -253,4 +253,13 @@ test('one bad endpoint takes the others down, with one finding', () => {
   const report = check((s) => s.monitor.spec.endpoints.push({ port: 'other', interval: '1s', scrapeTimeout: '2s' }));
   expect(verdicts(report)).toEqual(['down', 'down']);
   expect(report.findings).toMatchObject([{ rule: 'timeout-exceeds-interval', scrapes: [0, 1] }]);
+});
+
+test.each([
+  [{ interval: '1ms' }, 'unknown'],
+  [{ scrapeTimeout: '99ms' }, 'unknown'],
+  [{ scrapeTimeout: '100ms' }, 'up'],
+  [{ scrapeTimeout: '0s' }, 'up'],
+])('with the timing %o, the scrape is %s', (timing, verdict) => {
+  expect(check(endpoint(timing)).scrapes[0].verdict).toBe(verdict);
 });

@@ -52,13 +52,14 @@ testRule('collector-file-missing', {
       file('/vault/token'),
       spec('prometheus', { podMetadata: { annotations: { inject: 'true' } } }),
     ],
+    'the token by way of /run, which the image may not link': file(TOKEN_FILE.replace('/var', '')),
     'a file that may be in the image': file('/usr/share/token'),
     'a mount of its own': [
       mountedToken,
       spec('prometheus', { volumeMounts: [{ mountPath: '/etc/prometheus/secrets/token' }] }),
     ],
   },
-  up: { 'a listed Secret': [mountedToken, mounts], 'the path by way of /run': file(TOKEN_FILE.replace('/var', '')) },
+  up: { 'a listed Secret': [mountedToken, mounts] },
 });
 
 const opaque = add('Secret/shop/mine', { stringData: { token: 'abc' } });

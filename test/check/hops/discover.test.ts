@@ -31,7 +31,7 @@ testRule('discovery-forbidden', {
     'a grant in another namespace': grantIn('monitoring'),
     'a namespaced grant for any namespace': [grantIn('shop'), spec('monitor', { namespaceSelector: { any: true } })],
     'no right to pods': rule({ resources: ['services', 'endpoints'] }),
-    'get and watch only': rule({ verbs: ['get', 'watch'] }),
+    'get and watch only, before 3.10': [rule({ verbs: ['get', 'watch'] }), spec('prometheus', { version: 'v3.9.1' })],
     'named objects only': rule({ resourceNames: ['cart-metrics'] }),
     'no right to EndpointSlices': slices,
     'a monitor that asks for EndpointSlices': spec('monitor', { serviceDiscoveryRole: 'EndpointSlice' }),
@@ -90,4 +90,10 @@ testRule('collector-token-missing', {
     }),
     'a ServiceAccount that may be elsewhere': [partial, without('collectorAccount')],
   },
+});
+
+test('watch without list is only a warning, as a current Prometheus may need no more', () => {
+  const report = check(rule({ verbs: ['get', 'watch'] }));
+  expect(report.scrapes[0].verdict).toBe('unknown');
+  expect(report.findings).toMatchObject([{ rule: 'discovery-forbidden', severity: 'warning' }]);
 });

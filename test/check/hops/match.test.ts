@@ -190,6 +190,7 @@ testRule('invalid-object', {
   up: {
     "a mount of a StatefulSet's claim": [
       workloadKind('StatefulSet'),
+      spec('workload', { volumeClaimTemplates: [{ metadata: { name: 'data' } }] }),
       set('container', { volumeMounts: [{ name: 'data', mountPath: '/data' }] }),
     ],
     'a Service of another API group': add('Service/shop/other', { apiVersion: 'serving.knative.dev/v1', spec: 1 }),

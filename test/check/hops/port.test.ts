@@ -19,7 +19,7 @@ testRule('port-not-found', {
     'targetPort as a quoted number': choose({ targetPort: '8443' }),
     'targetPort with an undeclared number': [undeclared, numeric, choose({ targetPort: 8443 })],
     'a wrong port beside a right targetPort': endpoint({ port: 'web', targetPort: 8443 }),
-    'a Service with no ports': [spec('service', { ports: [] }), choose({})],
+    'a headless Service with no ports': [spec('service', { clusterIP: 'None', ports: [] }), choose({})],
     'a PodMonitor with an undeclared name': [podMonitor, undeclared],
     'a PodMonitor with an undeclared number': [podMonitor, undeclared, choose({ portNumber: 8443 })],
   },

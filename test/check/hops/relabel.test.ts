@@ -40,6 +40,7 @@ testRule('relabel-drops-target', {
   },
   unknown: {
     "the node's name": keep('*pod_node_name', 'worker-1'),
+    'two groups of one name, which Go allows': keep('*namespace', '(?P<n>s)(?P<n>.*)'),
     'part of a generated name': drop('*pod_name', '.*x'),
     'attached node metadata': [
       admin,
@@ -112,6 +113,29 @@ testRule('limit-too-low', {
     "an enforced limit below the pod's name": [stranger, spec('prometheus', { enforcedLabelValueLengthLimit: 15 })],
   },
   warns: {
+    'bodySizeLimit, with protobuf': limit({ bodySizeLimit: '1KB', scrapeProtocols: ['PrometheusProto'] }),
+    "bodySizeLimit, with the collector's protobuf": [
+      limit({ bodySizeLimit: '1KB' }),
+      spec('prometheus', { scrapeProtocols: ['PrometheusProto'] }),
+    ],
+    'bodySizeLimit, with native histograms': [
+      limit({ bodySizeLimit: '1KB' }),
+      spec('prometheus', { enableFeatures: ['native-histograms'] }),
+    ],
+    'a sampleLimit that a manager with no controller keeps': limit({ sampleLimit: 20 }),
+    'a long value that the series may replace': [
+      stranger,
+      limit({ labelValueLengthLimit: 8 }),
+      endpoint({ honorLabels: true }),
+    ],
+    'a long name that a rule adds': [
+      limit({ labelNameLengthLimit: 20 }),
+      endpoint({ metricRelabelings: [{ targetLabel: 'a'.repeat(21), replacement: 'b' }] }),
+    ],
+    'sampleLimit, after a rule that drops no series': [
+      limit({ sampleLimit: 5 }),
+      endpoint({ metricRelabelings: [{ action: 'labeldrop', regex: 'pod' }] }),
+    ],
     'sampleLimit, on any other program': [stranger, limit({ sampleLimit: 5 })],
     "no more labels than the target's own and a name": [stranger, limit({ labelLimit: 8 })],
     'labelLimit, after a rule that drops labels': [
@@ -141,6 +165,10 @@ testRule('limit-too-low', {
     ],
     'a Prometheus too old to hand its limits down': [three, spec('prometheus', { version: 'v2.44.0', targetLimit: 2 })],
     'a Prometheus too old for the limit': [limit({ labelLimit: 2 }), spec('prometheus', { version: 'v2.26.0' })],
+    'labelLimit, after a rule that drops enough labels': [
+      limit({ labelLimit: 3 }),
+      endpoint({ metricRelabelings: [{ action: 'labelkeep', regex: '__name__|job' }] }),
+    ],
     'zero, which is no limit': limit({ sampleLimit: 0, targetLimit: 0 }),
     'a low sampleLimit after a filter': [
       limit({ sampleLimit: 5 }),

@@ -183,10 +183,10 @@ const named = (serverName: string | null, fields: Loose = {}) =>
   all(certificate('serving', fields), verified, trusts('serving', 'ca.crt', serverName));
 
 testRule('tls-name-mismatch', {
+  warns: { 'an unexpanded variable': named('$(SERVICE_NAME).shop.svc') },
   down: {
     'no serverName': named(null),
     'a longer name': named(`${SERVER_NAME}.cluster.local`),
-    'an unexpanded variable': named('$(SERVICE_NAME).shop.svc'),
     'a wildcard two levels up': named(SERVER_NAME, { dnsNames: ['*.svc'] }),
     'a common name only': named(SERVER_NAME, { dnsNames: undefined, commonName: SERVER_NAME }),
     'a literal certificate': [literal([leaf, middle], root), trusts('serving', 'ca.crt', 'leaf')],

@@ -1,8 +1,17 @@
-import { app, collectors, overHttps, partial, plain, probe, tokenSecret } from '../support/changes';
-import { subject } from '../support/setup';
-import { OTEL, otelObject, secretRole } from '../support/stacks';
+import { expect, test } from 'vitest';
+import { all, app, collectors, overHttps, partial, plain, probe, tokenSecret } from '../support/changes';
+import { check, subject } from '../support/setup';
+import { OTEL, secretRole, otelObject as withoutMonitorRights } from '../support/stacks';
 import { testRule } from '../support/test-rule';
 
+const mayList =
+  (group: string, ...resources: string[]) =>
+  (s) =>
+    s.discoveryRole.rules.push({ apiGroups: [group], resources, verbs: ['list', 'watch'] });
+const listsMonitors = mayList('monitoring.coreos.com', 'servicemonitors');
+const listsNamespaces = mayList('', 'namespaces');
+const otelObject = (...given: Parameters<typeof withoutMonitorRights>) =>
+  all(withoutMonitorRights(...given), listsMonitors, listsNamespaces);
 const selecting = (prometheusCR) => otelObject({ prometheusCR });
 const older = (prometheusCR) =>
   otelObject({ prometheusCR }, { config: 'receivers: {}' }, { apiVersion: 'opentelemetry.io/v1alpha1' });
@@ -47,7 +56,28 @@ testRule('discovery-forbidden', {
       { serviceAccount: 'prometheus' },
     ),
   },
-  up: { "they are the allocator's": otelObject() },
+  warns: {
+    'no right to list the monitors': [withoutMonitorRights(), listsNamespaces],
+    'no right to list Namespaces': [withoutMonitorRights(), listsMonitors],
+  },
+  unknown: { 'a part of a cluster': [withoutMonitorRights(), partial] },
+  up: {
+    "they are the allocator's": otelObject(),
+    'an allocator that is given its namespaces': [
+      withoutMonitorRights({ prometheusCR: { allowNamespaces: ['shop'] } }),
+      listsMonitors,
+    ],
+  },
+});
+
+test('the warning names all that the allocator may not list', () => {
+  expect(check(withoutMonitorRights()).findings).toMatchObject([
+    {
+      message:
+        'nothing in the input lets ServiceAccount/monitoring/prometheus list and watch servicemonitors and namespaces across the cluster, which the target allocator needs to find the monitor',
+      fix: 'grant that with a ClusterRole and a ClusterRoleBinding',
+    },
+  ]);
 });
 
 testRule('secret-masked', {

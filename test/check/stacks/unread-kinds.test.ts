@@ -56,7 +56,7 @@ test.each([
 ])('a %s is named, in place of advice to turn on a monitor', (kind, apiVersion) => {
   const { findings } = check(without('monitor'), add(`${kind}/shop/a`, { apiVersion }));
   expect(findings).toMatchObject([
-    { rule: 'no-monitors', message: expect.stringContaining(kind), fix: expect.not.stringContaining('turn on') },
+    { rule: 'no-monitors', fix: 'see what is listed as not followed, which may ask for the scrapes' },
     { rule: 'unscraped-workload', fix: expect.stringContaining(kind) },
   ]);
 });

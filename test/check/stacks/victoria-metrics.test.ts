@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { collectors, endpoint, podMonitor, relabelings, spec, tokenSecret, without } from '../support/changes';
+import { add, collectors, endpoint, podMonitor, relabelings, spec, tokenSecret, without } from '../support/changes';
 import { check, verdicts } from '../support/setup';
 import { onVictoria, VICTORIA, vmAgent, vmServiceScrape } from '../support/stacks';
 import { testRule } from '../support/test-rule';
@@ -159,4 +159,64 @@ test.each([
   ['half a minute', 'unknown'],
 ])('an interval of %s is %s', (interval, verdict) => {
   expect(verdicts(check(onVictoria, endpoint({ interval })))).toEqual([verdict]);
+});
+
+const single = (fields) => [
+  vmServiceScrape,
+  without('prometheus'),
+  add('VMSingle/monitoring/main', { apiVersion: 'operator.victoriametrics.com/v1beta1', spec: fields }),
+  (s) => s.readerBinding.subjects.push({ kind: 'ServiceAccount', namespace: 'monitoring', name: 'vmsingle-main' }),
+];
+
+testRule('monitor-not-selected', {
+  down: { 'a VMSingle that only stores': single({ selectAllByDefault: true }) },
+  up: { 'a VMSingle that scrapes': single({ selectAllByDefault: true, ingestOnlyMode: false }) },
+});
+
+const gone = { name: 'gone', key: 'k' };
+const caTwice = endpoint({
+  tlsConfig: {
+    insecureSkipVerify: true,
+    ca: { secret: gone },
+    caFile: '/var/run/secrets/kubernetes.io/serviceaccount/ca.crt',
+  },
+});
+
+testRule('reference-missing', {
+  down: {
+    'a Secret with no file beside it': [
+      ...byAgent(),
+      endpoint({ bearerTokenFile: undefined, bearerTokenSecret: gone }),
+    ],
+  },
+  up: {
+    ...on({ 'a token file wins': endpoint({ bearerTokenSecret: gone }), 'a CA file wins': caTwice }),
+    'a token file wins in a converted monitor': [vmAgent(), endpoint({ bearerTokenSecret: gone })],
+    'a CA file wins there': [vmAgent(), caTwice],
+  },
+});
+
+const forAllSeries = (...rules) => byAgent({ selectAllByDefault: true, globalScrapeMetricRelabelConfigs: rules });
+const dropping = (regex) => ({ action: 'drop', source_labels: ['__name__'], regex });
+
+testRule('no-series-kept', {
+  warns: { "the agent's rule for all series": forAllSeries(dropping('.*')) },
+  up: { 'one that drops some': forAllSeries(dropping('go_.*')) },
+});
+
+test.each([
+  ['VMAgent/monitoring/main', forAllSeries(dropping('go_.*'), dropping('.*'))],
+  [
+    'VMServiceScrape/shop/watcher',
+    [...forAllSeries(dropping('go_.*')), endpoint({ metricRelabelConfigs: [dropping('.*')] })],
+  ],
+])('the rule that leaves no series is found in %s', (object, changes) => {
+  expect(check(...changes).findings).toMatchObject([{ rule: 'no-series-kept', object }]);
+});
+
+test('a rule for all series that does not parse makes the scrape unknown', () => {
+  expect(verdicts(check(...forAllSeries(dropping('('))))).toEqual(['unknown']);
+  const beforeWriting = (regex) => byAgent({ selectAllByDefault: true, inlineRelabelConfig: [dropping(regex)] });
+  expect(verdicts(check(...beforeWriting('(')))).toEqual(['unknown']);
+  expect(verdicts(check(...beforeWriting('go_.*')))).toEqual(['up']);
 });

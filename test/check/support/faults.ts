@@ -114,7 +114,10 @@ export const MENDED: Record<string, [Change, ...(string | RegExp)[]]> = {
   "the monitor's namespace": [inMonitoring, 'add shop to namespaceSelector.matchNames'],
 
   "the port's name": [endpoint({ port: 'web' }), /^set port: https/],
-  'an unnamed port': [set('servicePort', { name: undefined }), 'name the port of Service/shop/cart-metrics https'],
+  'an unnamed port': [
+    set('servicePort', { name: undefined }),
+    'give port 443 of Service/shop/cart-metrics the name https',
+  ],
   'a dangling targetPort': [set('servicePort', { targetPort: 'web' }), /^set the targetPort .* to metrics$/],
   "a container port's name": [all(podMonitor, endpoint({ port: 'web' })), 'set port: metrics'],
   "a container port's number": [all(podMonitor, endpoint({ port: undefined, portNumber: 80 })), 'set portNumber: 8443'],
@@ -338,11 +341,11 @@ export const LEFT: Record<string, [Change, RegExp]> = {
   ],
   'two Services that are as near': [
     all(selecting({ scrape: 'carts' }), (s) => s.copy(s.service, 'old-metrics')),
-    /^make /,
+    /^correct or drop /,
   ],
   'a selector that keeps the Service out': [
     selecting({ scrape: 'cart' }, [{ key: 'scrape', operator: 'NotIn', values: ['cart'] }]),
-    /^make /,
+    /^correct or drop /,
   ],
   'a Service in two other namespaces': [
     all(inMonitoring, (s) => Object.assign(s.copy(s.service, 'cart-metrics').metadata, { namespace: 'test' })),
@@ -369,7 +372,7 @@ export const LEFT: Record<string, [Change, RegExp]> = {
       spec('service', { selector: { app: 'cart', colour: 'green' } }),
       (s) => Object.assign(s.template.metadata.labels, { colour: 'blue' }),
     ),
-    /^make colour=green agree/,
+    /^correct or drop "colour=green" in the selector/,
   ],
   'a monitor that opts out': [
     all(
@@ -390,7 +393,7 @@ export const LEFT: Record<string, [Change, RegExp]> = {
   ],
   'a port that relabeling sets': [
     relabelings({ sourceLabels: ['__address__'], regex: '(.*):.*', targetLabel: '__address__', replacement: '$1:80' }),
-    /^have relabeling give __address__ the port 8443/,
+    /^write port 8443 in the relabeling rule/,
   ],
   'a scheme that relabeling sets': [
     relabelings({ targetLabel: '__scheme__', replacement: 'http' }),
@@ -399,6 +402,6 @@ export const LEFT: Record<string, [Change, RegExp]> = {
   "a Service's port for UDP": [set('servicePort', { protocol: 'UDP' }), /^give this port the protocol TCP/],
   'a guess at a port that nothing bears out': [
     all(app(11211), set('servicePort', { targetPort: 'metrics' })),
-    /; to set the targetPort .* is not enough$/,
+    /^declare a container port named metrics, or set targetPort to the number that serves metrics$/,
   ],
 };

@@ -1,9 +1,13 @@
 import { check } from './setup';
 
-/** The first scrape's verdict, and then each rule that is raised, or else each hop that is unknown: `down wrong-port`. */
+/**
+ * The first scrape's verdict, and then each rule that is raised, or else each hop that is unknown: `down wrong-port`.
+ * A wired scrape with no finding gives `wired`.
+ */
 export function outcomeOf(...changes) {
   const { scrapes, findings } = check(...changes.flat());
-  const [{ verdict, unknowns }] = scrapes;
+  const [{ verdict, wired, unknowns }] = scrapes;
+  if (wired && !findings.length) return 'wired';
   const causes = findings.length ? findings.map(({ rule }) => rule) : unknowns.map(({ hop }) => hop);
   return [verdict, ...new Set(causes)].join(' ');
 }

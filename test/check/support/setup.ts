@@ -62,7 +62,8 @@ export class Setup {
   reviewBinding = this.bind('ClusterRoleBinding/reviews', 'system:auth-delegator', subject('shop', 'cart'));
   workload = this.add('Deployment/shop/cart', {
     spec: {
-      selector: {},
+      // This selector takes any labels that a test gives the pods.
+      selector: { matchExpressions: [{ key: 'retired', operator: 'DoesNotExist' }] },
       template: {
         metadata: { labels: { app: 'cart' } },
         spec: {

@@ -5,20 +5,33 @@ import type { InputJob } from '../../../cluster/jobs';
 import { place } from '../../../cluster/place';
 import type { Stores } from '../../../cluster/stores';
 import type { Installation } from '../../../collectors/objects/collector-kind';
+import { USUAL_OPERATOR } from '../../../kinds/operator/objections';
 import { MAX_RULE_NAMESPACE_AND_NAME, objectId } from '../../../kube/names';
+import { parseDuration } from '../../../prometheus/values';
 import { attempt } from '../../../util/attempt';
 import { isRecord, memoized } from '../../../util/collections';
 import { both, type Maybe } from '../../../util/maybe';
 import { type Path, showPath } from '../../../util/path';
 import { parseYaml } from '../../../yaml/parse';
-import { fail, lacking, type Outcome, PASS, suspect, withRemedies, worst } from '../../results/outcome';
+import {
+  fail,
+  lacking,
+  type Outcome,
+  PASS,
+  softened,
+  suspect,
+  unknown,
+  withRemedies,
+  worst,
+} from '../../results/outcome';
 import { type ClusterIndex, perIndex } from '../../scrape/cluster-index';
 import type { KnownCollector } from '../../scrape/collectors';
-import type { ScrapeContext } from '../../scrape/scrape-context';
+import { type ScrapeContext, timingOf } from '../../scrape/scrape-context';
 import { replacingTokenFile } from '../auth/remedies';
 import { podLacks } from '../listen/running';
 import { operatorWatches } from '../select/operators';
-import { acceptanceOf, judgeJob, outcomeOfObjection, problemOfFlaw } from './acceptance';
+import { acceptanceOf, judgeJob, outcomeOfObjection, problemOfFlaw, settingsOf } from './acceptance';
+import { sendsToken } from './token';
 
 /** Is the job accepted, and does the collector get a configuration with it? */
 export function accept(scrape: ScrapeContext): Outcome {
@@ -26,8 +39,25 @@ export function accept(scrape: ScrapeContext): Outcome {
   const acceptance = acceptanceOf(scrape);
   const taken = acceptance.taken.worstFor(endpoint);
   if (taken.status === 'fail') return withRemedies(taken, [taken.at && replacingTokenFile(scrape, taken.at)]);
-  const others = collector?.isOperated ? stoppageOf(index)(collector) : PASS;
-  return worst([taken, acceptance.loaded.worstFor(endpoint), ...acceptance.scraped.allFor(endpoint), others]);
+  const others = collector?.isOperated || collector?.settings.hasAllocator ? stoppageOf(index)(collector) : PASS;
+  return worst([
+    taken,
+    acceptance.loaded.worstFor(endpoint),
+    ...acceptance.scraped.allFor(endpoint),
+    others,
+    sendsToken(scrape),
+    leavesTime(scrape),
+  ]);
+}
+
+/** Below this many milliseconds, the network and the load decide whether even a small server answers in time. */
+const SAFE_TIMEOUT = 100;
+
+function leavesTime(scrape: ScrapeContext): Outcome {
+  // A timeout of 0 stands for the default.
+  const timeout = timingOf(scrape).__scrape_timeout__;
+  if ((parseDuration(timeout) || SAFE_TIMEOUT) >= SAFE_TIMEOUT) return PASS;
+  return unknown(`the scrape times out after ${timeout}, which may be too soon`, 'raise the timeout and the interval');
 }
 
 /** The fault, in any object, that keeps a collector from scraping anything at all. */
@@ -73,11 +103,19 @@ function* jobFaults(index: ClusterIndex, collector: KnownCollector): Generator<O
   for (const job of addsCredentials(collector) ? index.jobs : riskyJobsOf(index)) {
     const isSelected = index.collectors.selects(collector, job);
     if (isSelected === false) continue;
-    const { taken, loaded } = judgeJob(index.stores, job, collector);
-    if (loaded.whole.status === 'pass') continue;
-    const isTaken = { pass: true, unknown: undefined, fail: false }[taken.whole.status];
-    const isWatched = operatorWatches(index, collector, job.source.namespace).status !== 'fail';
-    yield ifTaken(isWatched && both(isSelected, isTaken), loaded.whole);
+    const settings = settingsOf(index)(collector);
+    const stoppageUnder = (operatorVersion?: string) => {
+      const { taken, loaded } = judgeJob(index, job, collector, { ...settings, operatorVersion });
+      const isTaken = { pass: true, unknown: undefined, fail: false }[taken.whole.status];
+      return ifTaken(both(isSelected, isTaken), loaded.whole);
+    };
+    const { operatorVersion, hasAllocator } = settings;
+    // The selectors of an allocator that is not followed are not known.
+    const isInDoubt = hasAllocator && collector.installation?.idleReason;
+    const stoppage = stoppageUnder(operatorVersion);
+    const possible = operatorVersion || stoppage.problem ? stoppage : softened(stoppageUnder(USUAL_OPERATOR));
+    if (!possible.problem || operatorWatches(index, collector, job.source.namespace).status === 'fail') continue;
+    yield isInDoubt ? softened(possible) : possible;
   }
 }
 
@@ -102,15 +140,15 @@ function* missingObjects(stores: Stores, entry: Entry, installation: Installatio
   const { cluster } = stores;
   const { namespace } = entry;
   const { references, service, volumes } = installation;
-  const lacks = (isSure: boolean, path: Path, what: string) => {
+  const lacks = (isSure: boolean, path: Path, absent: string, what = absent) => {
     const text = `${showInSpec(path)} names ${what}, which nothing in the input creates`;
     const problem = problemOfFlaw('reconciliation-fails', text, 'create it, or correct the name');
-    return lacking(isSure, problem, place(entry, ...path));
+    return lacking(isSure, { ...problem, absent }, place(entry, ...path));
   };
   for (const { path, store: kind, name, key } of references) {
     const store = stores.get(kind, namespace, name);
     if (!store) yield lacks(stores.surelyLacks(kind, namespace, name), path, objectId(kind, namespace, name));
-    else if (!store.has(key)) yield lacks(store.has(key) === false, path, `key "${key}" of ${store.id}`);
+    else if (!store.has(key)) yield lacks(store.has(key) === false, path, store.id, `key "${key}" of ${store.id}`);
   }
   if (service && !cluster.get('Service', namespace, service.name)) {
     const isSure = cluster.surelyLacks('Service', namespace, service.name);
@@ -128,9 +166,9 @@ function showInSpec(path: Path): string {
 }
 
 /** A faulty object stops a collector only if the operator takes it for that collector. */
-function ifTaken(isTaken: Maybe, { problem, at }: Outcome): Outcome {
+function ifTaken(isTaken: Maybe, { status, problem, at }: Outcome): Outcome {
   if (isTaken === false || !problem || !at) return PASS;
-  return isTaken ? fail(problem, at) : suspect(problem, at);
+  return isTaken && status === 'fail' ? fail(problem, at) : suspect(problem, at);
 }
 
 /** Text that is absent, or a single word, may be a stand-in for the real value. */

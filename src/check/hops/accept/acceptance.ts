@@ -3,18 +3,30 @@
 import type { Entry } from '../../../cluster/entry';
 import type { InputJob } from '../../../cluster/jobs';
 import { defectPlace, place } from '../../../cluster/place';
-import { type MaybeRemedy, retyping, setField } from '../../../cluster/remedy';
-import type { Stores } from '../../../cluster/stores';
+import { correcting, type MaybeRemedy, retyping, setField } from '../../../cluster/remedy';
+import type { ScrapeSettings } from '../../../collectors/profile';
+import { USUAL_OPERATOR } from '../../../kinds/operator/objections';
 import { SHORTEN_TIMEOUT } from '../../../prometheus/flaws';
 import type { LocatedEndpoint } from '../../../prometheus/job';
 import { type Objection, stopsCollector } from '../../../prometheus/objection';
 import { append, gather, memoized } from '../../../util/collections';
 import { showPath } from '../../../util/path';
 import { pathAsGiven } from '../../../util/shape';
-import { fail, flawed, type Outcome, type Problem, SETTLE, suspect, unknown, worst } from '../../results/outcome';
-import { perIndex } from '../../scrape/cluster-index';
+import {
+  doubtedInPart,
+  fail,
+  flawed,
+  type Outcome,
+  type Problem,
+  SETTLE,
+  suspect,
+  unknown,
+  worst,
+} from '../../results/outcome';
+import { type ClusterIndex, perIndex } from '../../scrape/cluster-index';
 import type { KnownCollector } from '../../scrape/collectors';
 import { asReadBy, type ScrapeContext } from '../../scrape/scrape-context';
+import { operatorVersionOf } from '../select/operators';
 import { holdsValue, mayReadSecret } from './references';
 import { RULES } from './rules';
 
@@ -59,8 +71,16 @@ const NO_OUTCOMES = new JobOutcomes([]);
 const ACCEPTED: Acceptance = { taken: NO_OUTCOMES, loaded: NO_OUTCOMES, scraped: NO_OUTCOMES, misread: NO_OUTCOMES };
 
 /** The scrapes of a job are followed one after another, so only the latest job's acceptances are remembered. */
-const acceptancesOf = perIndex(({ stores }) =>
-  memoized((job: InputJob) => memoized((collector?: KnownCollector) => judgeJob(stores, job, collector), Infinity), 1),
+const acceptancesOf = perIndex((index) =>
+  memoized((job: InputJob) => memoized((collector?: KnownCollector) => judgeJob(index, job, collector), Infinity), 1),
+);
+
+/** A collector's settings with the version of its operator. A preset stands for any release, so none is assumed. */
+export const settingsOf = perIndex((index) =>
+  memoized((collector: KnownCollector): ScrapeSettings => {
+    const assumed = collector.isOperated && collector.entry ? USUAL_OPERATOR : undefined;
+    return { ...collector.settings, operatorVersion: operatorVersionOf(index, collector) ?? assumed };
+  }, Infinity),
 );
 
 /** The acceptance of a scrape's job, which all the endpoints of the job share. */
@@ -68,10 +88,16 @@ export function acceptanceOf({ index, writtenJob, collector }: ScrapeContext): A
   return acceptancesOf(index)(writtenJob)(collector);
 }
 
-export function judgeJob(stores: Stores, job: InputJob, collector?: KnownCollector): Acceptance {
+export function judgeJob(
+  index: ClusterIndex,
+  job: InputJob,
+  collector?: KnownCollector,
+  settings = collector && settingsOf(index)(collector),
+): Acceptance {
+  const { stores } = index;
   const lists: Record<keyof Acceptance, EndpointOutcome[]> = { taken: [], loaded: [], scraped: [], misread: [] };
-  for (const one of job.kind.accept(job, collector?.settings)) {
-    lists[stageOf(one)].push([one.endpoint, outcomeOfObjection(one, job.source, collector?.id)]);
+  for (const one of job.kind.accept(job, settings)) {
+    lists[stageOf(one)].push([one.endpoint, outcomeOfObjection(one, job.source, collector)]);
   }
   for (const { position, at, references } of asReadBy(collector, job).endpoints) {
     for (const reference of references) {
@@ -80,6 +106,7 @@ export function judgeJob(stores: Stores, job: InputJob, collector?: KnownCollect
       lists[reference.isReadAtScrape ? 'scraped' : 'taken'].push([position, outcome]);
     }
   }
+  if (job.kind.mayStopCollector && !settings?.reader) lists.loaded.push(...emptyClientIds(index, job));
   // The hop that reaches an annotated object reports its defects.
   if (job.source.defects.length && job.kind.storedIn === 'object') lists.taken = schemaDefects(job);
   const { taken, loaded, scraped, misread } = lists;
@@ -90,6 +117,18 @@ export function judgeJob(stores: Stores, job: InputJob, collector?: KnownCollect
     scraped: new JobOutcomes(scraped),
     misread: new JobOutcomes(misread),
   };
+}
+
+/** The operator checks only that the key exists. In a part of a cluster, something else may still fill it. */
+function emptyClientIds({ stores, cluster }: ClusterIndex, { source, endpoints }: InputJob): EndpointOutcome[] {
+  return gather(endpoints, ({ position, at, credentials }): EndpointOutcome[] => {
+    const id = credentials?.type === 'oauth2' ? credentials.clientId : undefined;
+    const store = id && stores.holding(id, source.namespace);
+    if (!id || store?.text(id.key) !== '') return [];
+    const text = `oauth2.clientId names key "${id.key}" of ${store.id}, which is empty`;
+    const problem = problemOfFlaw('config-refused', text, "put the client's id there");
+    return [[position, doubtedInPart(cluster.isComplete, problem, place(source, ...at, 'oauth2', 'clientId'))]];
+  });
 }
 
 function stageOf(one: Objection): keyof Acceptance {
@@ -105,20 +144,21 @@ function schemaDefects({ source, kind, endpoints }: InputJob): EndpointOutcome[]
     const { path, text, isUnknownField } = defect;
     const field = showPath(path);
     const problem = isUnknownField
-      ? unknownField(field, kind.id)
-      : problemOfFlaw('refused', `${field} ${text}`, `correct ${field}`, retyping(source, defect));
+      ? unknownField(field, kind.id, correcting(defect))
+      : problemOfFlaw('refused', `${field} ${text}`, correcting(defect), retyping(source, defect));
     return [positions.get(path.slice(0, depth).join()), fail(problem, defectPlace(source, defect))];
   });
 }
 
-function unknownField(field: string, kind: string): Problem {
+function unknownField(field: string, kind: string, fix: string): Problem {
   const message = `${field} is not a field of a ${kind}, so strict validation refuses the monitor and lenient validation drops the field`;
   if (field.endsWith('File')) return RULES['unknown-field'](message, `refer to a Secret instead: ${SECRET_FIELDS}`);
-  return RULES['unknown-field'](message, 'remove it, or correct its spelling and indentation');
+  return RULES['unknown-field'](message, fix);
 }
 
 /** How the checker reports an objection to a setting of `entry`. */
-export function outcomeOfObjection(one: Objection, entry: Entry, collector = ''): Outcome {
+export function outcomeOfObjection(one: Objection, entry: Entry, by?: KnownCollector): Outcome {
+  const collector = by?.id ?? '';
   const at = place(entry, ...one.path);
   const setting = ({ field, value }: { field: string; value: string }) =>
     setField(field, place(entry, ...one.path.slice(0, -1), field), value);
@@ -149,8 +189,10 @@ export function outcomeOfObjection(one: Objection, entry: Entry, collector = '')
       return unknown(one.text, SETTLE.collector);
     case 'unknown':
       return unknown(one.text, one.fix);
-    default:
-      return fail(problemOfFlaw(one.cause, one.text, one.fix, one.change && setting(one.change)), at);
+    default: {
+      const cause = one.cause === 'config-refused' && by?.settings.hasAllocator ? 'allocator-stops' : one.cause;
+      return fail(problemOfFlaw(cause, one.text, one.fix, one.change && setting(one.change)), at);
+    }
   }
 }
 
@@ -164,6 +206,7 @@ const CONSEQUENCES = {
   'invalid-setting': ['invalid-endpoint', DROPPED],
   'invalid-rule': ['invalid-relabeling', DROPPED],
   'config-refused': ['config-refused', 'Prometheus refuses its whole new configuration'],
+  'allocator-stops': ['config-refused', 'the target allocator cannot load any monitor'],
   'reconciliation-fails': ['reconciliation-fails', 'the operator cannot reconcile the Prometheus'],
   'version-dependent': ['operator-dependent', 'some versions of the operator drop the whole monitor'],
 } as const;

@@ -11,7 +11,17 @@ import type { Reference } from '../../../prometheus/job';
 import { every } from '../../../util/maybe';
 import { showPath, valueAt } from '../../../util/path';
 import { isSimilar } from '../../../util/similar-words';
-import { assuming, doubtedInPart, fail, flawed, lacking, type Outcome, PASS, unknown } from '../../results/outcome';
+import {
+  assuming,
+  doubtedInPart,
+  fail,
+  flawed,
+  lacking,
+  type Outcome,
+  PASS,
+  type Problem,
+  unknown,
+} from '../../results/outcome';
 import type { KnownCollector } from '../../scrape/collectors';
 import { grantingCollector } from '../../scrape/grants';
 import { holdsCertificate, issuance } from '../tls/certificates';
@@ -21,11 +31,11 @@ import { RULES } from './rules';
 export function holdsValue(stores: Stores, reference: Reference, at: Place): Outcome {
   const { name, key, namespace = at.entry.namespace } = reference;
   const field = showPath(reference.path);
-  const absent = (what: string) =>
-    RULES['reference-missing'](
-      `${field} names ${what}, which nothing in the input creates`,
-      "create it in the monitor's namespace, or name one that is there",
-    );
+  const absent = (id: string, what = id): Problem => {
+    const message = `${field} names ${what}, which nothing in the input creates`;
+    const fix = "create it in the monitor's namespace, or name one that is there";
+    return { ...RULES['reference-missing'](message, fix), absent: id };
+  };
   const store = stores.holding(reference, namespace);
   if (!store) {
     const isSure = !name || stores.surelyLacks(reference.store, namespace, name);
@@ -40,7 +50,8 @@ export function holdsValue(stores: Stores, reference: Reference, at: Place): Out
     return lacking(store.has(key) === false, problem, at);
   }
   const account = store.account && { namespace, name: store.account };
-  if (account && stores.cluster.lacksAccount(account)) return fail(absent(`the token of ${showAccount(account)}`), at);
+  if (account && stores.cluster.lacksAccount(account))
+    return fail(absent(showAccount(account), `the token of ${showAccount(account)}`), at);
   return reference.isCertificate ? holdsCertificate(stores, store, reference, at, otherKey) : PASS;
 }
 

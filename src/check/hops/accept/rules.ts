@@ -13,11 +13,12 @@ export const RULES = {
     'invalid-relabeling': 'The operator rejects a relabeling rule.',
     'unknown-scrape-class': 'The monitor names a scrape class that the collector does not define.',
     'config-refused':
-      'The operator accepts a monitor or a Prometheus, and Prometheus then refuses the configuration made from it. Every scrape of that collector is down.',
+      'The operator accepts a monitor or a Prometheus, and Prometheus or a target allocator then refuses the configuration made from it. Every scrape of that collector is down.',
     'reconciliation-fails':
       "A monitor, a rule or the Prometheus object makes the operator give up before it writes the collector's configuration. Every scrape of that collector is down.",
     'collector-rejects': 'A collector that reads monitors itself, such as Alloy, rejects this one.',
     'endpoint-skipped': 'The collector cannot load one endpoint, and goes on without it.',
+    'token-malformed': 'The token has a line break, which no HTTP header can hold, so the collector sends no request.',
     'secret-forbidden': 'The collector reads the Secrets and ConfigMaps of a monitor itself, and lacks the right to.',
     'secret-not-refreshed':
       "A target allocator reads a monitor's Secret once, because it does not watch that namespace. It is a warning.",

@@ -1,7 +1,7 @@
 /** The `auth` hop: a token that Kubernetes reviews, or credentials that the server checks itself. */
 
 import { endpointPlace } from '../../../cluster/jobs';
-import { type Demand, type Listener, showSign } from '../../../pods/listener';
+import type { Demand, Listener } from '../../../pods/listener';
 import { fieldName } from '../../../prometheus/job';
 import type { Maybe } from '../../../util/maybe';
 import {
@@ -11,6 +11,8 @@ import {
   PASS,
   SETTLE,
   suspect,
+  unconfirmed,
+  unconfirmedUnless,
   unknown,
   withRemedies,
   worst,
@@ -47,9 +49,12 @@ function tokenAuth(scrape: ScrapeContext, target: PodTarget, listener: Listener,
   }
   if (needsToken === false) return PASS;
 
-  const sign = listener.https?.value === false ? showSign(listener) : '';
-  const unsure = unknown(`nothing says whether container ${process.name} needs credentials${sign}`, SETTLE.dialect);
-  if (sent.kind === 'none') return needsToken ? noTokenSent(scrape, target, listener, sent.sends) : unsure;
+  const unsaid = `nothing says whether container ${process.name} needs credentials`;
+  if (sent.kind === 'none') {
+    return needsToken
+      ? noTokenSent(scrape, target, listener, sent.sends)
+      : unconfirmedUnless(listener.authSign, unsaid);
+  }
   if (foreignAuth) return unknown(foreignAuth);
   const outcome = worst([
     projectedTokenWorks(process),
@@ -57,7 +62,9 @@ function tokenAuth(scrape: ScrapeContext, target: PodTarget, listener: Listener,
     sent.kind === 'token' ? mayRead(scrape, sent.account, target.path) : sent.outcome,
   ]);
   // A token that would be accepted passes, whether or not the server asks for one.
-  return needsToken || outcome.status === 'pass' ? outcome : unsure;
+  if (needsToken || outcome.status === 'pass') return outcome;
+  // A token of the program's own may well be right. A ServiceAccount's would be refused, if the server reviews it.
+  return sent.kind === 'unread' ? unconfirmed(unsaid) : unknown(unsaid, SETTLE.dialect);
 }
 
 function noTokenSent(scrape: ScrapeContext, target: PodTarget, listener: Listener, sends: string): Outcome {
@@ -77,7 +84,8 @@ function noTokenSent(scrape: ScrapeContext, target: PodTarget, listener: Listene
 function meetsDemand(scrape: ScrapeContext, { process, acceptsCredentials }: Listener, { kind, by }: Demand): Outcome {
   const { needs, isSent, fix } = demandsOn(scrape)[kind];
   const demand = `container ${process.name} needs ${needs}`;
-  if (isSent) return acceptsCredentials ? PASS : unknown(`${demand}, and nothing shows that it accepts what is sent`);
+  if (isSent)
+    return acceptsCredentials ? PASS : unconfirmed(`${demand}, and nothing shows that it accepts what is sent`);
   if (scrape.hasUnseenClass) return unknown(FROM_UNSEEN_CLASS, SETTLE.collector);
   const problem = RULES['no-credentials'](`${demand} (${by}), but the scrape sends none`, wayOutOf(scrape) || fix);
   return (kind === 'secret' ? suspect : fail)(problem, endpointPlace(scrape));

@@ -140,6 +140,9 @@ const canonicalPath = memoized((path: string) => posix.normalize(path).replace(/
 /** What a path inside the collector's pod holds. `at` is the setting that names it. */
 export function collectorFile({ index, collector }: ScrapeContext, path: string, at: Place): Contents {
   const file = canonicalPath(path);
+  if (path.startsWith('/run/') && ACCOUNT_FILES.has(file)) {
+    return unread(`${path} is there only if the collector's image links /var/run to /run`, `write ${file}`);
+  }
   const kind = ACCOUNT_FILES.get(file) ?? (collector?.pods.serviceCaFiles?.includes(file) && 'serviceCa');
   if (kind) return { kind };
 

@@ -5,14 +5,16 @@ import { setField } from '../../../cluster/remedy';
 import { apiAccountOf, discoversIn } from '../../../collectors/profile';
 import { TOKEN_DIR } from '../../../kube/well-known';
 import { rulesToWatch, WATCHED, type WatchedResource } from '../../../prometheus/discovery';
+import { isOlder } from '../../../prometheus/values';
 import { memoized } from '../../../util/collections';
 import { showPath } from '../../../util/path';
-import { fail, flawed, type Outcome, PASS, SETTLE, unknown, worst } from '../../results/outcome';
+import { asWarning, fail, flawed, type Outcome, PASS, SETTLE, unknown, worst } from '../../results/outcome';
 import { perIndex } from '../../scrape/cluster-index';
 import type { KnownCollector } from '../../scrape/collectors';
 import { grantingCollector, notGranted } from '../../scrape/grants';
 import { attachesNodes, discoveryRoleOf, type ScrapeContext } from '../../scrape/scrape-context';
 import { cutsOffApiServer, policiesOf } from '../network/policies';
+import { mayFindMonitor } from './allocator';
 import { RULES } from './rules';
 
 /** May the collector list and watch in the target's namespace? */
@@ -34,7 +36,7 @@ export function discover(scrape: ScrapeContext): Outcome {
   if (policy) {
     outcomes.push(unknown(`${policy.id} limits the collector's egress, and no rule seems to reach the API server`));
   }
-  return worst(outcomes);
+  return worst([...outcomes, mayFindMonitor(scrape)]);
 }
 
 /** Most collectors may list and watch across the cluster, so their scrapes need no check for each namespace. */
@@ -58,7 +60,10 @@ function tokenObstacle(cluster: Cluster, collector: KnownCollector): Outcome | u
   if (accountPath && cluster.lacksAccount(account)) {
     const message = `the collector runs as ${showAccount(account)}, which nothing in the input creates`;
     const fix = 'create the ServiceAccount, or correct serviceAccountName';
-    return fail(RULES['collector-token-missing'](message, fix), place(entry, ...accountPath));
+    return fail(
+      { ...RULES['collector-token-missing'](message, fix), absent: showAccount(account) },
+      place(entry, ...accountPath),
+    );
   }
   if (tokenOffPath) {
     if (changesPods) return unknown(`${id} has no token unless one of its own mounts supplies it`);
@@ -109,5 +114,9 @@ function mayWatch(
   const rules = rulesToWatch(unlisted, ['list', 'watch']);
   const remedy = grantingCollector(cluster, collector, job.source, { purpose: 'discovery', rules, namespace });
   const isDenied = unlisted.some((one) => may('list', one) === false);
-  return notGranted(cluster, isDenied, RULES['discovery-forbidden'](message, `grant that with ${binding}`, remedy), at);
+  const problem = RULES['discovery-forbidden'](message, `grant that with ${binding}`, remedy);
+  const outcome = notGranted(cluster, isDenied, problem, at);
+  // From 3.10 on, Prometheus has a client-go that fills its cache from a watch alone, if the API server allows that.
+  const mayStream = !isOlder(collector.settings.version, 3, 10) && unlisted.every((one) => may('watch', one));
+  return mayStream ? asWarning(outcome) : outcome;
 }

@@ -10,7 +10,7 @@ import { mentionsAnywhere } from '../../../pods/config-files';
 import type { ContainerReading } from '../../../pods/container-readings';
 import { guessListeners, type OtherSetting } from '../../../pods/guesses';
 import type { Listener } from '../../../pods/listener';
-import { probesOf } from '../../../pods/ports';
+import { probeCommandsOf, probesOf } from '../../../pods/ports';
 import type { Process } from '../../../pods/process';
 import type { ServedStatement } from '../../../programs/statements';
 import { gather, own } from '../../../util/collections';
@@ -19,7 +19,7 @@ import type { PodTarget } from '../../scrape/target';
 
 /** Something that speaks of a pod's port, and is not a setting of its programs. */
 export interface Clue {
-  readonly kind: 'statement' | 'probe' | 'annotation';
+  readonly kind: 'statement' | 'probe' | 'command' | 'annotation';
   /** The words by which messages name the clue. */
   readonly name: string;
   readonly at: Place;
@@ -30,7 +30,8 @@ export interface Clue {
   readonly isSecure?: boolean;
   /** The path at which the clue puts the metrics. */
   readonly path?: string;
-  readonly showsAuth?: boolean;
+  /** The names of the headers that a probe sends, in lower case. */
+  readonly headers?: readonly string[];
 }
 
 export class Evidence {
@@ -63,13 +64,23 @@ export class Evidence {
 
   /** The clues about the port, with the strongest first. */
   get clues(): readonly Clue[] {
-    this.allClues ??= [...statementClues(this), ...probeClues(this), ...annotationClues(this.target)];
+    this.allClues ??= [
+      ...statementClues(this),
+      ...probeClues(this),
+      ...commandClues(this),
+      ...annotationClues(this.target),
+    ];
     return this.allClues;
   }
 
   /** The settings of a container that no known program accounts for. */
   settingsOf(process: Process): readonly OtherSetting[] {
     return this.readings.find((one) => one.process === process)?.otherSettings() ?? [];
+  }
+
+  /** Those settings and the ones that are only glimpsed, which may speak against a scrape and never for it. */
+  signsIn(process: Process): readonly OtherSetting[] {
+    return this.readings.find((one) => one.process === process)?.allSettings() ?? [];
   }
 
   /** The servers that the owners' other settings seem to set up, on any port. */
@@ -100,7 +111,7 @@ function statementClues({ scrape, readings, statements }: Evidence): Clue[] {
 function probeClues({ readings, port }: Evidence): Clue[] {
   return gather(readings, ({ process }) => {
     const probes = probesOf(process.container).filter((probe) => probe.port === port && probe.scheme);
-    return probes.map(({ field, path = '', scheme, reachesPod, sendsCredentials }) => ({
+    return probes.map(({ field, path = '', scheme, reachesPod, headers }) => ({
       kind: 'probe',
       name: `the ${field} of container ${process.name}`,
       at: process.place(field),
@@ -108,9 +119,23 @@ function probeClues({ readings, port }: Evidence): Clue[] {
       process,
       isSecure: scheme === 'HTTPS',
       path: /\/(metrics|prometheus)\/?$/.test(path) ? path : undefined,
-      showsAuth: sendsCredentials,
+      headers,
     }));
   });
+}
+
+/** A probe that runs a client such as curl may show that the server wants HTTPS, a host name or a login. */
+function commandClues({ readings, port }: Evidence): Clue[] {
+  return gather(readings, ({ process }) =>
+    probeCommandsOf(process.container).flatMap(({ field, text }): Clue[] => {
+      const [call, scheme] = new RegExp(`(https://)?[^\\s/]{1,99}:${port}\\b`).exec(text) ?? [];
+      if (!call) return [];
+      const named = text.match(/(?<=(?:-H|--header)[ ='"]{1,3})[\w-]+(?=:)/g) ?? [];
+      const headers = [...named.map((one) => one.toLowerCase()), ...(/ (-u|--user)\b/.test(text) ? ['auth'] : [])];
+      const [name, at] = [`the ${field} of container ${process.name}`, process.place(field)];
+      return [{ kind: 'command', name, at, showsOpen: false, isSecure: scheme ? true : undefined, headers }];
+    }),
+  );
 }
 
 /** What the `prometheus.io/*` annotations ask for, unless they turn scraping off. */

@@ -3,11 +3,20 @@
 import { posix } from 'node:path';
 import { declaredPorts } from '../../../cluster/workloads';
 import { sourcesOf } from '../../../kube/containers';
+import type { OtherSetting } from '../../../pods/guesses';
 import { guessed, known, type Listener } from '../../../pods/listener';
 import type { MountedFile, Process } from '../../../pods/process';
 import { isSecureByDefault } from '../../../programs/known/catalogue';
-import { isUsuallyHttps, speaksOfMetrics, suggestsAuth, suggestsTls } from '../../../programs/setting-names';
-import type { Evidence } from './evidence';
+import {
+  isUsuallyHttps,
+  namesMetrics,
+  type ServerRole,
+  speaksOfMetrics,
+  suggestsAuth,
+  suggestsTls,
+  turnsOn,
+} from '../../../programs/setting-names';
+import type { Clue, Evidence } from './evidence';
 
 export function withGuards(evidence: Evidence, listener: Listener): Listener {
   const withAuth = evidence.statements.length ? withStatedAuth : withGuessedAuth;
@@ -16,48 +25,103 @@ export function withGuards(evidence: Evidence, listener: Listener): Listener {
 
 /** A setting decides the scheme first, then a probe, the program's defaults, a statement, and an annotation. */
 function withScheme(evidence: Evidence, listener: Listener): Listener {
-  const { https, port } = listener;
+  const { https, port, setting } = listener;
   if (https?.isKnown) return listener;
   const { clues, statements, target, workload } = evidence;
-  const clue =
-    clues.find(({ kind }) => kind === 'probe') ?? clues.find(({ isSecure }) => !https && isSecure !== undefined);
-  if (clue) {
-    const { kind, isSecure = false, name } = clue;
-    const isKnown = kind !== 'annotation' && statements.every(({ mode }) => (mode !== 'plain') === isSecure);
-    // A program that usually needs no token may need one when it does not have its usual scheme.
-    const needsToken = isSecure === https?.value || listener.needsToken?.value ? listener.needsToken : undefined;
-    return { ...listener, https: { value: isSecure, isKnown, shownBy: name }, needsToken };
-  }
-  if (https || target.scheme !== 'http' || looksSecure(evidence, listener)) return listener;
-  const guardSign = signOf(evidence, listener, suggestsTls);
-  if (guardSign) return { ...listener, guardSign };
+  const probe = clues.find(({ kind }) => kind === 'probe');
+  const clue = probe ?? clues.find(({ isSecure }) => !https && isSecure !== undefined);
+  const isPlainScrape = target.scheme === 'http';
+  const seemsPlain = !(clue?.isSecure ?? https?.value ?? !isPlainScrape);
+  const doubt = seemsPlain && !statements.length && tlsDoubt(evidence, listener, !!(probe || https));
+  if (doubt) return { ...listener, https: undefined, tlsSign: isPlainScrape ? doubt.against : undefined };
+  if (clue) return withSchemeOf(clue, evidence, listener);
+  if (https || !isPlainScrape) return listener;
+  if (looksSecure(evidence, listener)) return { ...listener, tlsSign: "the port's name or number" };
+  if (isSecureByDefault(setting.name)) return listener;
   const assumption = `port ${port} of ${workload.id} is plain HTTP, as nothing in the pod speaks of TLS`;
   const assumptions = [...listener.assumptions, assumption];
   return { ...listener, https: guessed(false, 'the lack of any TLS setting'), assumptions };
+}
+
+function withSchemeOf({ kind, isSecure = false, name }: Clue, { statements }: Evidence, listener: Listener): Listener {
+  const isKnown =
+    (kind === 'probe' || kind === 'statement') && statements.every(({ mode }) => (mode !== 'plain') === isSecure);
+  // A program that usually needs no token may need one when it does not have its usual scheme.
+  const needsToken = isSecure === listener.https?.value || listener.needsToken?.value ? listener.needsToken : undefined;
+  return { ...listener, https: { value: isSecure, isKnown, shownBy: name }, needsToken };
 }
 
 /** Whether the port's number, or the name of the port or of its setting, suggests HTTPS. */
 function looksSecure({ workload, target }: Evidence, { port, setting }: Listener): boolean {
   const declared = declaredPorts(workload).filter(({ containerPort }) => containerPort === port);
   const isNamedSo = [...declared, setting, target.route.servicePort].some((one) => /https|tls/i.test(one?.name ?? ''));
-  return isNamedSo || isUsuallyHttps(port) || isSecureByDefault(setting.name);
+  return isNamedSo || isUsuallyHttps(port);
 }
 
-/** Finds a setting that is on and whose name suggests a guard. A script that we cannot follow is searched too. */
-function signOf(evidence: Evidence, { process, setting }: Listener, suggests: typeof suggestsTls): string | undefined {
-  const given = evidence.settingsOf(process).filter(({ value }) => !/^(|false|no|off|0|none|public)$/i.test(value));
-  const inScript = process.isScript ? process.words.flatMap((word) => word.match(/(?<=\s--?)[\w.-]+/g) ?? []) : [];
-  const isDedicated = !!setting.value && speaksOfMetrics(setting.name);
-  const isSign = (name: string) => suggests(name, isDedicated);
-  return given.find(({ label }) => isSign(label))?.name ?? inScript.find(isSign);
+/** Set if a setting suggests TLS. `against` names that setting if it also speaks against a plain scrape. */
+function tlsDoubt(evidence: Evidence, listener: Listener, isShownPlain: boolean): { against?: string } | undefined {
+  const onPort = tlsOnPort(evidence, listener);
+  if (onPort) return { against: onPort.name };
+  // The kubelet takes a redirect to HTTPS for a success, so a probe does not outweigh a setting that names the metrics.
+  const sign = signsOf(evidence, listener, suggestsTls).find(({ label }) => !isShownPlain || namesMetrics(label));
+  return sign && { against: bearingOn(listener, sign) };
+}
+
+/** A setting that gives the port and TLS together, as `listen 8080 ssl` and `--https-port=8080` do. */
+function tlsOnPort(evidence: Evidence, { process, port }: Listener): Sign | undefined {
+  const hasPort = new RegExp(`(^|:)${port}( |$)`);
+  return evidence
+    .signsIn(process)
+    .find(({ label, value }) =>
+      value
+        .split(',')
+        .some((item) => hasPort.test(item) && /(?<![a-z])(https|ssl|tls|secure)(?![a-z])/i.test(`${label} ${item}`)),
+    );
+}
+
+type Sign = Pick<OtherSetting, 'name' | 'label' | 'file'>;
+
+/** The settings that are on and whose names suggest a guard. */
+function signsOf(evidence: Evidence, listener: Listener, suggests: typeof suggestsTls): Sign[] {
+  const role = roleOf(listener);
+  const signs = evidence
+    .signsIn(listener.process)
+    .filter(({ label, value }) => turnsOn(label, value) && suggests(label, role, value));
+  return signs.sort((a, b) => Number(!bearingOn(listener, a)) - Number(!bearingOn(listener, b)));
+}
+
+function roleOf({ setting, addressName }: Listener): ServerRole {
+  return setting.value && speaksOfMetrics(setting.name) ? 'metrics' : (addressName?.server ?? 'main');
+}
+
+/**
+ * The name of a sign, if it speaks against the scrape. One that does not still keeps us from assuming that there is no
+ * guard: a key in another section of a file than a separate server's, a variable that is named like a Secret's file,
+ * or a flag or variable of a container that has another port for HTTPS, as a webhook does.
+ */
+function bearingOn(listener: Listener, { name, label, file }: Sign): string | undefined {
+  const sectionOf = (key: string) => key.split('.')[0];
+  const hasSecurePort = listener.process.container.ports?.some(
+    ({ name = '', containerPort = 0 }) =>
+      containerPort !== listener.port && (/https|webhook/.test(name) || isUsuallyHttps(containerPort)),
+  );
+  const isElsewhere = file
+    ? sectionOf(name) !== sectionOf(listener.setting.name)
+    : hasSecurePort || /^\w+\.(crt|key|pem)$/.test(name);
+  return isElsewhere && roleOf(listener) !== 'main' && !namesMetrics(label) ? undefined : name;
 }
 
 /** A plain HTTP server is taken to need no credentials, unless a probe or a setting suggests that it does. */
 function withGuessedAuth(evidence: Evidence, listener: Listener): Listener {
-  if (listener.needsToken || listener.https?.value !== false) return listener;
-  const { clues, port, workload } = evidence;
-  const guardSign = clues.find(({ showsAuth }) => showsAuth)?.name ?? signOf(evidence, listener, suggestsAuth);
-  if (guardSign) return { ...listener, guardSign };
+  if (listener.needsToken) return listener;
+  const { clues, port, workload, target } = evidence;
+  const probe = clues.find(({ headers }) => headers?.some((header) => /auth|token|key|cookie/.test(header)));
+  const [sign] = signsOf(evidence, listener, suggestsAuth);
+  if (probe || sign) return { ...listener, authSign: probe?.name ?? (sign && bearingOn(listener, sign)) };
+  // The controllers that have this flag turn on HTTPS and token auth together.
+  const { name } = listener.setting;
+  if (target.scheme === 'https' && isSecureByDefault(name)) return { ...listener, authSign: name };
+  if (listener.https?.value !== false) return listener;
   const assumption = `port ${port} of ${workload.id} needs no credentials, as nothing in the pod speaks of any`;
   return { ...listener, needsToken: guessed(false), assumptions: [...listener.assumptions, assumption] };
 }

@@ -2,11 +2,11 @@
 
 import { type Listener, type Obstacle, suspected } from '../../../pods/listener';
 import { proxyChainOf } from '../../../pods/servers';
-import { type Outcome, worst } from '../../results/outcome';
+import { type Outcome, PASS, worst } from '../../results/outcome';
 import type { ScrapeContext } from '../../scrape/scrape-context';
 import type { PodTarget } from '../../scrape/target';
 import { Evidence } from './evidence';
-import { redirected, servesPath, strayQuery } from './paths';
+import { redirected, servesMetrics, strayQuery } from './paths';
 import { forwards } from './proxy';
 import { reachable } from './reachable';
 import { finishedContainer, podRuns, podStarts, serverRuns } from './running';
@@ -19,7 +19,8 @@ export function listen(scrape: ScrapeContext, target: PodTarget): { outcome: Out
   const listener = 'port' in found ? found : undefined;
   const upstream = listener?.upstream;
   // A proxy needs the other containers too.
-  const server = upstream ? undefined : (listener?.process.container ?? container);
+  const shown = listener?.shownBy === 'nothing' ? undefined : listener;
+  const server = upstream ? undefined : (shown?.process.container ?? container);
   const chain = upstream ? proxyChainOf(evidence.readings, upstream).map(({ process }) => process.container) : [];
   const pod = worst([podStarts(scrape.index.stores, workload, server), podRuns(workload, server ? [server] : chain)]);
   if (pod.status === 'fail') return { outcome: pod };
@@ -28,10 +29,11 @@ export function listen(scrape: ScrapeContext, target: PodTarget): { outcome: Out
 
   const outcomes = [
     pod,
+    shown ? PASS : finishedContainer(target),
     serverRuns(evidence, found, obstacleAt(found, target.path)),
     reachable(evidence, found),
     query,
-    upstream ? forwards(evidence, found, upstream) : servesPath(evidence, found, target.path),
+    upstream ? forwards(evidence, found, upstream) : servesMetrics(evidence, found, target.path),
     redirected(evidence, found),
   ];
   return { outcome: worst(outcomes), listener };

@@ -8,15 +8,30 @@ import { type Fact, guessed, type Listener } from '../../../pods/listener';
 import type { Process } from '../../../pods/process';
 import { namesMetricsPath } from '../../../programs/setting-names';
 import { append } from '../../../util/collections';
-import { asWarning, fail, goingBy, type Outcome, PASS, suspect, unknown } from '../../results/outcome';
+import {
+  asWarning,
+  fail,
+  goingBy,
+  type Outcome,
+  PASS,
+  suspect,
+  unconfirmed,
+  unknown,
+  worst,
+} from '../../results/outcome';
 import { setOnEndpoint } from '../../scrape/endpoint';
 import { metricsPathOf, type ScrapeContext } from '../../scrape/scrape-context';
 import type { Evidence } from './evidence';
+import { hasMetrics } from './metrics-signs';
 import { RULES } from './rules';
 import { unsure } from './running';
 
-/** `path` is the target's path, or what a proxy makes of it. */
-export function servesPath(evidence: Evidence, listener: Listener, path: string): Outcome {
+/** Whether the server has metrics, and has them at `path`, which is the target's path or what a proxy makes of it. */
+export function servesMetrics(evidence: Evidence, listener: Listener, path: string): Outcome {
+  return worst([hasMetrics(evidence, listener), servesPath(evidence, listener, path)]);
+}
+
+function servesPath(evidence: Evidence, listener: Listener, path: string): Outcome {
   const { paths, movedFrom, dialect, process } = listener;
   // Go's router gives a pattern that ends in a slash all the paths below it.
   const covers = (one: string) => one === path || (!paths?.isKnown && one.endsWith('/') && path.startsWith(one));
@@ -32,7 +47,7 @@ export function servesPath(evidence: Evidence, listener: Listener, path: string)
   // A path with parameters is often a second path, by which an exporter probes other targets.
   if (other && !evidence.scrape.endpoint.params) return asWarning(wrong(other));
   if (!other && path === '/metrics') return PASS;
-  return unsure(`nothing says that container ${process.name} serves metrics at ${path}`);
+  return (other ? unsure : unconfirmed)(`nothing says that container ${process.name} serves metrics at ${path}`);
 }
 
 function hasProbeTarget({ scrape }: Evidence, { process, probePaths }: Listener, path: string): Outcome {

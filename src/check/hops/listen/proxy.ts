@@ -13,7 +13,7 @@ import { POD_IP, showPlaceholders } from '../../../util/placeholder';
 import { assuming, asWarning, fail, type Outcome, PASS, unknown, worst } from '../../results/outcome';
 import { defaultPort } from '../../scrape/target';
 import type { Evidence } from './evidence';
-import { notForwarded, servesPath } from './paths';
+import { notForwarded, servesMetrics } from './paths';
 import { RULES } from './rules';
 import { serverRuns, servesNothing, unsure } from './running';
 import { isUnderstood, mayServe } from './wrong-port';
@@ -46,7 +46,7 @@ export function forwards(evidence: Evidence, proxy: Listener, upstream: Setting)
   }
   return worst([
     serverRuns(evidence, server),
-    servesPath(evidence, server, posix.join(url.pathname, path)),
+    servesMetrics(evidence, server, posix.join(url.pathname, path)),
     demand
       ? unknown(`${container} needs credentials (${demand.by}), and nothing shows that the proxy sends them`)
       : PASS,

@@ -3,7 +3,10 @@ import { rulesOf } from '../../results/outcome';
 export const RULES = rulesOf('listen', {
   'pod-not-running':
     "A live pod's status shows that it does not run, as with Pending, ImagePullBackOff or CrashLoopBackOff.",
-  'pod-cannot-start': 'The pod needs a ServiceAccount, Secret, ConfigMap or key that does not exist.',
+  'pod-cannot-start':
+    'The pod needs a ServiceAccount, PriorityClass, RuntimeClass, Secret, ConfigMap or key that does not exist.',
+  'pod-security':
+    'The pod breaks the Pod Security level that its Namespace enforces. A warning where the input is partial, or has a webhook that changes pods.',
   'process-exits':
     'A flag, a config value or a missing volume stops the program at start-up. A warning where only some releases of it are known to stop.',
   'token-not-mounted': 'The controller has no ServiceAccount token, so it cannot start or review tokens.',

@@ -4,7 +4,7 @@ import { type Cluster, showAccount } from '../../../cluster/cluster';
 import { containerPlace, type Place, place, podPlace, volumePlace } from '../../../cluster/place';
 import { hasFinished } from '../../../cluster/routes';
 import type { Stores } from '../../../cluster/stores';
-import { haltsOf, podDeclares, type Workload } from '../../../cluster/workloads';
+import { haltsOf, isAdmitted, podDeclares, type Workload } from '../../../cluster/workloads';
 import { joinHostPort } from '../../../kube/address';
 import { allContainers, sourcesOf } from '../../../kube/containers';
 import type { Container, KeyRef, StoreKind } from '../../../kube/core-shapes';
@@ -14,10 +14,21 @@ import { type Listener, type Obstacle, switchedOff } from '../../../pods/listene
 import { changeSetting, joinToFlag } from '../../../pods/setting-changes';
 import { gather } from '../../../util/collections';
 import type { Path } from '../../../util/path';
-import { assuming, fail, type Outcome, PASS, SETTLE, suspect, unknown, worst } from '../../results/outcome';
+import {
+  assuming,
+  fail,
+  type Outcome,
+  PASS,
+  SETTLE,
+  suspect,
+  unconfirmed,
+  unknown,
+  worst,
+} from '../../results/outcome';
 import type { PodTarget } from '../../scrape/target';
 import { issuance } from '../tls/certificates';
 import type { Evidence } from './evidence';
+import { meetsPodSecurity } from './pod-security';
 import { RULES } from './rules';
 
 /**
@@ -33,15 +44,16 @@ export function podStarts(stores: Stores, workload: Workload, server?: Container
   const needed = server ? [server, ...initContainers] : all;
   return worst([
     hasAccount(stores.cluster, workload),
+    ...(isAdmitted(workload) ? [] : admission(stores.cluster, workload)),
     ...hasVolumes(stores, workload, all),
     ...gather(needed, (container) => hasVariables(stores, workload, container)),
   ]);
 }
 
 /** Fails the scrape, because a pod cannot start without an object or key that does not exist. */
-export function podLacks(needs: string, at: Place): Outcome {
+export function podLacks(absent: string, at: Place, needs = absent): Outcome {
   const message = `the pod needs ${needs}, which nothing in the input creates`;
-  return fail(RULES['pod-cannot-start'](message, 'create it, or correct the name'), at);
+  return fail({ ...RULES['pod-cannot-start'](message, 'create it, or correct the name'), absent }, at);
 }
 
 function hasAccount(cluster: Cluster, workload: Workload): Outcome {
@@ -50,6 +62,24 @@ function hasAccount(cluster: Cluster, workload: Workload): Outcome {
   const needs = showAccount(account);
   if (!cluster.lacksAccount(account)) return assuming(PASS, [`${needs} exists`]);
   return podLacks(needs, podPlace(workload, 'serviceAccountName'));
+}
+
+const BUILT_IN_PRIORITIES = ['system-cluster-critical', 'system-node-critical'];
+
+/** What the API server asks of a new pod, beyond its account. */
+function admission(cluster: Cluster, workload: Workload): Outcome[] {
+  const has = (kind: 'PriorityClass' | 'RuntimeClass', field: 'priorityClassName' | 'runtimeClassName') => {
+    const name = workload.spec[field];
+    if (!name || cluster.get(kind, '', name)) return PASS;
+    if (kind === 'PriorityClass' && BUILT_IN_PRIORITIES.includes(name)) return PASS;
+    const id = objectId(kind, '', name);
+    return cluster.isComplete ? podLacks(id, podPlace(workload, field)) : assuming(PASS, [`${id} exists`]);
+  };
+  return [
+    has('PriorityClass', 'priorityClassName'),
+    has('RuntimeClass', 'runtimeClassName'),
+    meetsPodSecurity(cluster, workload),
+  ];
 }
 
 /** The kubelet sets up only the volumes that some container mounts. */
@@ -83,7 +113,7 @@ function hasStore(stores: Stores, { namespace }: Workload, kind: StoreKind, refe
   const id = objectId(kind, namespace, name);
   const store = stores.get(kind, namespace, name);
   if (!store) return stores.surelyLacks(kind, namespace, name) ? podLacks(id, at) : assuming(PASS, [`${id} exists`]);
-  if (key && stores.cluster.isComplete && store.has(key) === false) return podLacks(`key ${key} of ${id}`, at);
+  if (key && stores.cluster.isComplete && store.has(key) === false) return podLacks(id, at, `key ${key} of ${id}`);
   const issued = issuance(stores, store);
   return issued.status === 'fail' ? issued : PASS;
 }
@@ -120,7 +150,8 @@ export function serverRuns({ readings }: Evidence, server: Listener, obstacle = 
 }
 
 export function outcomeOf(obstacle: Obstacle): Outcome {
-  if (obstacle.kind === 'unreadable') return unknown(obstacle.reason, obstacle.settle);
+  if ('reason' in obstacle)
+    return (obstacle.kind === 'unconfirmed' ? unconfirmed : unknown)(obstacle.reason, obstacle.settle);
   const { kind, message, choices, remedy, at, settle } = obstacle;
   const problem = RULES[kind](message, choices, remedy);
   return obstacle.isKnown ? fail(problem, at) : suspect(problem, at, settle);

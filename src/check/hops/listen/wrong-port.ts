@@ -4,7 +4,7 @@ import { endpointPlace } from '../../../cluster/jobs';
 import type { Place } from '../../../cluster/place';
 import { isLoopback } from '../../../kube/address';
 import { declares } from '../../../kube/containers';
-import { mentionsAnywhere } from '../../../pods/config-files';
+import { hasHiddenConfig, mentionsAnywhere } from '../../../pods/config-files';
 import type { ContainerReading } from '../../../pods/container-readings';
 import type { Listener } from '../../../pods/listener';
 import type { Process } from '../../../pods/process';
@@ -15,14 +15,13 @@ import { assuming, fail, type Outcome } from '../../results/outcome';
 import { servicePortPlace, waysTo } from '../port/remedies';
 import type { Evidence } from './evidence';
 import { RULES } from './rules';
-import { outcomeOf, servesNothing, unsure } from './running';
+import { outcomeOf, servesNothing } from './running';
 
-/** The scrape fails if the pod's settings show that nothing serves metrics on the port. It is `unknown` otherwise. */
-export function bySettingsAlone(evidence: Evidence): Outcome {
-  const { readings, owners, workload, port, target } = evidence;
+/** The scrape fails if the pod's settings show that nothing serves metrics on the port. They may leave that open. */
+export function bySettingsAlone(evidence: Evidence): Outcome | undefined {
+  const { readings, owners, port, target } = evidence;
   const doubt = owners.find(({ obstacle }) => obstacle && !obstacle.isKnown)?.obstacle;
-  const reason = `no setting, HTTP probe or annotation of ${workload.id} says what listens on ${port}`;
-  const undecided = doubt ? outcomeOf(doubt) : unsure(reason);
+  const undecided = doubt && outcomeOf(doubt);
   if (!owners.length || !owners.every(isUnderstood)) return undecided;
 
   const servers = metricsListenersOf(owners);
@@ -50,8 +49,9 @@ export function isUnderstood({ obstacle, off, listeners }: ContainerReading): bo
   return obstacle ? obstacle.isKnown : !!off || listeners.some(isSetForMetrics);
 }
 
-/** Whether a setting that we cannot read names the port. An address flag that a later one overrides does not count. */
+/** Whether a setting that we cannot read may name the port. An address flag that a later one overrides does not count. */
 export function mayServe({ process, listeners }: ContainerReading, port: number): boolean {
+  if (listeners.some(({ certainty }) => certainty !== 'sole') && hasHiddenConfig(process)) return true;
   if (listeners.some(({ certainty }) => certainty === 'main')) return mentionsAnywhere(process, port);
   const sole = listeners.filter(({ certainty }) => certainty === 'sole');
   const flags = sole.map(({ setting }) => setting.name.replace(/^--/, ''));

@@ -5,11 +5,11 @@ import type { Entry } from '../../../cluster/entry';
 import { operatorPodLabels } from '../../../collectors/operated';
 import type { Labels } from '../../../kube/core-shapes';
 import { ANNOTATIONS } from '../../../kube/own-keys';
-import { meetsAll } from '../../../kube/selector';
-import { own } from '../../../util/collections';
-import { type Outcome, SETTLE, unknown } from '../../results/outcome';
+import { meetsAll, type Requirement } from '../../../kube/selector';
+import { gather, own } from '../../../util/collections';
+import { type Outcome, SETTLE, softened, unknown } from '../../results/outcome';
 import { type ClusterIndex, perIndex } from '../../scrape/cluster-index';
-import type { Search } from './near-miss';
+import type { Nearest, Search } from './near-miss';
 
 const CONTROL_PLANE = ['etcd', 'kube-apiserver', 'kube-controller-manager', 'kube-scheduler'];
 
@@ -59,18 +59,60 @@ export function isDeployedByOthers({ cluster }: ClusterIndex, { annotations }: E
   return !cluster.isComplete && own(annotations, ANNOTATIONS.external) === 'true';
 }
 
+/** For each namespace, a release that deploys there and whose objects the input lacks. Under '' it may do so anywhere. */
+const releasesOf = perIndex(
+  ({ cluster }) => new Map(cluster.releases.map(({ namespace, entry }) => [namespace, entry.id])),
+);
+
+/** The id of a HelmRelease, an Application or the like that may deploy what a selector seeks. */
+function releaseFor(index: ClusterIndex, { namespaces }: Search): string | undefined {
+  if (!namespaces) return index.cluster.releases[0]?.entry.id;
+  return [...namespaces, ''].map((namespace) => releasesOf(index).get(namespace)).find(Boolean);
+}
+
+/** The same outcome, but only a warning if a release that is not rendered may deploy what the selector seeks. */
+export function unlessReleased(index: ClusterIndex, search: Search, outcome: Outcome): Outcome {
+  const release = releaseFor(index, search);
+  return release
+    ? {
+        ...softened(outcome),
+        settle: `render the releases that deploy there, such as ${release}, and add their objects to the input`,
+      }
+    : outcome;
+}
+
+/** The custom resources from which an object of one of these names may be made. Such a name starts with the maker's. */
+function makersOf({ cluster }: ClusterIndex, names: readonly string[], namespaces?: readonly string[]) {
+  const startsOf = (name: string) =>
+    name.split('-', MOST_PARTS).map((_, i, parts) => parts.slice(0, parts.length - i).join('-'));
+  return gather(gather(names, startsOf), (name) => cluster.customResourcesNamed(name)).filter(
+    ({ namespace }) => !namespace || !namespaces || namespaces.includes(namespace),
+  );
+}
+
+/** No maker's name has more parts than this. */
+const MOST_PARTS = 16;
+
+/** Gives `unknown` if a Secret or another object that the input lacks is named after a custom resource. */
+export function objectMadeElsewhere(index: ClusterIndex, namespace: string, name: string): Outcome | undefined {
+  const [maker] = makersOf(index, [name], namespace ? [namespace] : undefined);
+  return maker && unknown(`${name} is not in the input, and the operator of ${maker.id} may make it`);
+}
+
 /**
  * Gives `unknown` if the selector, or the name of its object, names a custom resource from which an operator may make
  * the targets. Charts give most objects one name, so the name counts only if no pod in the input meets the selector.
+ * Beside a near miss, only the values that it lacks count.
  */
-export function madeFromCustomResource({ cluster, discovery }: ClusterIndex, search: Search): Outcome | undefined {
+export function madeFromCustomResource(index: ClusterIndex, search: Search, nearest?: Nearest): Outcome | undefined {
   const { at, requirements, namespaces } = search;
-  const names = [at.entry.name, ...requirements.flatMap(({ operator, values }) => (operator === 'In' ? values : []))];
-  const owner = names
-    .flatMap((name) => [name, name.replace(/-[^-]*$/, '')])
-    .flatMap((name) => cluster.customResourcesNamed(name))
-    .find(({ namespace }) => !namespace || !namespaces || namespaces.includes(namespace));
-  if (!owner) return undefined;
-  if (matching(discovery.workloads.in(owner.namespace || at.entry.namespace), requirements).length) return undefined;
-  return unknown(`nothing in the input matches, and the operator of ${owner.id} may make it`);
+  if (nearest?.isNearMiss && nearest.isMixUp) return undefined;
+  const valuesOf = (asked: readonly Requirement[]) =>
+    gather(asked, ({ operator, values }) => (operator === 'In' ? values : []));
+  const names = nearest?.isNearMiss ? valuesOf(nearest.unmet) : [at.entry.name, ...valuesOf(requirements)];
+  // A SealedSecret and its kin often have the app's name, and make only a Secret.
+  const maker = makersOf(index, names, namespaces).find(({ id }) => !/^\w*Secret\//.test(id));
+  const pods = index.discovery.workloads.in(maker?.namespace || at.entry.namespace);
+  if (!maker || matching(pods, requirements).length) return undefined;
+  return unknown(`nothing in the input matches, and the operator of ${maker.id} may make it`);
 }

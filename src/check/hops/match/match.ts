@@ -1,19 +1,38 @@
 import type { Entry } from '../../../cluster/entry';
 import { jobPlace } from '../../../cluster/jobs';
 import { defectPlace, place } from '../../../cluster/place';
-import { appended, type MaybeRemedy, retyping } from '../../../cluster/remedy';
+import { appended, correcting, type MaybeRemedy, retyping } from '../../../cluster/remedy';
 import { isAskedFor, leadsToPod, type ServiceEntry } from '../../../cluster/routes';
 import { declaredPorts } from '../../../cluster/workloads';
 import { LABELS } from '../../../kube/own-keys';
-import { showLabels, showLabelsFor, showRequirements } from '../../../kube/selector';
+import { meetsAll, showLabels, showLabelsFor, showRequirements } from '../../../kube/selector';
 import { gather, own, unique } from '../../../util/collections';
 import { showPath } from '../../../util/path';
 import type { Defect } from '../../../util/shape';
-import { doubtedInPart, fail, type Outcome, PASS, SETTLE, suspect, unknown, worst } from '../../results/outcome';
+import {
+  doubtedInPart,
+  fail,
+  type Outcome,
+  PASS,
+  type Problem,
+  SETTLE,
+  suspect,
+  unknown,
+  worst,
+} from '../../results/outcome';
 import type { ClusterIndex } from '../../scrape/cluster-index';
 import type { ScrapeContext } from '../../scrape/scrape-context';
-import { isDeployedByOthers, madeElsewhere, madeFromCustomResource } from './made-elsewhere';
-import { type Nearest, nearestTo, type Search, searchOfJob, searchOfService, targetsElsewhere } from './near-miss';
+import { lateLabelsOf } from './late-labels';
+import { isDeployedByOthers, madeElsewhere, madeFromCustomResource, unlessReleased } from './made-elsewhere';
+import {
+  type Nearest,
+  nearestTo,
+  type Search,
+  searchOfJob,
+  searchOfService,
+  targetsElsewhere,
+  workloadsNear,
+} from './near-miss';
 import { reselectingForJob, reselectingForService } from './remedies';
 import { RULES } from './rules';
 
@@ -56,10 +75,9 @@ function nothingSelected(scrape: ScrapeContext): Outcome {
   const searched = reach.namespaces?.map((namespace) => namespace || 'its own namespace').join(', ') ?? 'any namespace';
   const nearest = nearestTo(index, search);
   const sought = `${search.via === 'pods' ? 'pods' : 'Service'} in ${searched}`;
-  return (
-    inOtherNamespace(scrape, search, searched, nearest) ??
-    wrongSelector(index, search, sought, nearest, nearest?.isClear && reselectingForJob(job, nearest))
-  );
+  const misplaced = inOtherNamespace(scrape, search, searched, nearest);
+  if (misplaced) return madeFromCustomResource(index, search) ?? unlessReleased(index, search, misplaced);
+  return wrongSelector(index, search, sought, nearest, nearest?.isClear && reselectingForJob(job, nearest));
 }
 
 function inOtherNamespace(scrape: ScrapeContext, search: Search, searched: string, nearest?: Nearest) {
@@ -87,7 +105,10 @@ function servicesWithoutPods(scrape: ScrapeContext): Outcome[] {
     .filter((service) => isAskedFor(service, endpoint) && !index.discovery.podsOf(service).workloads.length)
     .map((service) => noPods(scrape, service));
   const mayHaveTarget = routes.length > 0 || outcomes.some(({ status }) => status === 'unknown');
-  return outcomes.map((one) => (mayHaveTarget && one.status === 'fail' ? { ...PASS, meantFor: one.meantFor } : one));
+  // Pods that a selector was only meant for say nothing against the routes that there are.
+  const isMoot = ({ status, meantFor }: Outcome) =>
+    status === 'fail' ? mayHaveTarget : routes.length > 0 && !!meantFor?.length;
+  return outcomes.map((one) => (isMoot(one) ? { ...PASS, meantFor: one.meantFor } : one));
 }
 
 function noPods(scrape: ScrapeContext, service: ServiceEntry): Outcome {
@@ -109,7 +130,7 @@ function noSelector(index: ClusterIndex, service: ServiceEntry, reason: string):
   if (discovery.hasListedEndpoints(service) || (!isAdopted && !cluster.isComplete)) {
     return unknown(`the endpoints of ${service.id} are not chosen by a selector`);
   }
-  const fix = 'give it a selector that matches the pods, and the type ClusterIP';
+  const fix = `give it a selector that matches the pods${service.body.spec?.type === 'ExternalName' ? ', and the type ClusterIP' : ''}`;
   const problem = RULES['service-without-pods'](`the Service ${reason}, so it has no endpoints`, fix);
   // A Service that our constructs adopted was meant for the pods with its ports, so they get no warning of their own.
   const pods = isAdopted ? discovery.workloads.in(service.namespace).items : [];
@@ -121,17 +142,47 @@ function noSelector(index: ClusterIndex, service: ServiceEntry, reason: string):
 /** The outcome for a selector that matches nothing. `sought` says what it would select, and where. */
 function wrongSelector(index: ClusterIndex, search: Search, sought: string, nearest?: Nearest, remedy?: MaybeRemedy) {
   const { at, requirements } = search;
-  const message = `selector ${showRequirements(requirements)} matches no ${sought}${nearest ? showNearest(nearest) : ''}`;
+  const none = `selector ${showRequirements(requirements)} matches no ${sought}`;
+  const message = none + (nearest ? showNearest(nearest) : '');
   const raise = RULES[search.isOfService ? 'service-without-pods' : 'selector-mismatch'];
-  // A near miss shows that the selector is wrong, even in a part of a cluster, and whatever an operator may make.
+  const doubt = labelledLate(index, search, none, raise) ?? madeFromCustomResource(index, search, nearest);
+  if (doubt) return doubt;
+  // A near miss shows that the selector is wrong, even in a part of a cluster.
   if (nearest?.isNearMiss) {
-    const fix = `make ${showRequirements(nearest.unmet)} agree with the labels of ${nearest.id}${nearest.hint}`;
-    return { ...fail(raise(message, fix, remedy), at), meantFor: [nearest.id] };
+    const fix = `correct or drop "${showRequirements(nearest.unmet)}" in the selector, so that it matches ${nearest.id}${nearest.hint}`;
+    const failure = { ...fail(raise(message, fix, remedy), at), meantFor: [nearest.id] };
+    return nearest.isMixUp ? failure : unlessReleased(index, search, failure);
   }
   // The nearest object is no near miss, so it may have nothing to do with the selector.
   const fix = `correct the selector, or deploy ${search.isOfService ? 'the pods' : 'what it selects'}`;
-  const problem = raise(message, fix, remedy);
-  return madeFromCustomResource(index, search) ?? doubtedInPart(index.cluster.isComplete, problem, at);
+  const problem = missingService(index, search, none) ?? raise(message, fix);
+  return unlessReleased(index, search, doubtedInPart(index.cluster.isComplete, problem, at));
+}
+
+/** Gives `unknown` if some pods may get the labels that they lack. `none` says that the selector matches nothing. */
+function labelledLate(index: ClusterIndex, search: Search, none: string, raise: (typeof RULES)['selector-mismatch']) {
+  const workloads = search.via === 'pods' ? workloadsNear(index, search) : [];
+  const found = gather(workloads, (workload) => {
+    const late = lateLabelsOf(index, workload, search.requirements);
+    return late && [{ ...late, id: workload.id }];
+  });
+  const late = found.find(({ isLikely }) => isLikely) ?? found[0];
+  if (!late) return undefined;
+  const message = `${none}, but ${late.text}`;
+  const fix = "if nothing does so, correct the selector, or add what it asks for to the pods' template";
+  return { ...(late.isLikely ? unknown(message) : suspect(raise(message, fix), search.at)), meantFor: [late.id] };
+}
+
+/** The problem of a monitor that looks for a Service by the labels of some pods. */
+function missingService(index: ClusterIndex, search: Search, none: string): Problem | undefined {
+  const { via, requirements } = search;
+  if (via !== 'services' || !requirements.some(({ operator }) => operator === 'In')) return undefined;
+  const workload = workloadsNear(index, search).find(({ labels }) => meetsAll(requirements, labels));
+  if (!workload) return undefined;
+  return RULES['selector-mismatch'](
+    `${none}; it matches the pods of ${workload.id}, but this kind of monitor finds pods only through a Service`,
+    `add a Service that selects those pods and has the labels ${showRequirements(requirements)}, or use a monitor that selects pods, such as a PodMonitor`,
+  );
 }
 
 function showNearest({ id, labels, unmet, isPartlyMet }: Nearest): string {
@@ -144,6 +195,6 @@ function showNearest({ id, labels, unmet, isPartlyMet }: Nearest): string {
 export function refusalOf(entry: Entry, defect: Defect) {
   const field = showPath(defect.path);
   const message = `${field} ${defect.text}, so the API server refuses the object`;
-  const problem = RULES['invalid-object'](message, `correct ${field}`, retyping(entry, defect));
+  const problem = RULES['invalid-object'](message, correcting(defect), retyping(entry, defect));
   return { problem, at: defectPlace(entry, defect) };
 }

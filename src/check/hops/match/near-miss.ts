@@ -92,11 +92,16 @@ export function targetsElsewhere({ index, endpoint }: ScrapeContext, search: Sea
   return cached(foundElsewhere(index), question, find);
 }
 
+/** The workloads in the searched namespaces that are worth comparing with the selector. */
+export function workloadsNear(index: ClusterIndex, { requirements, namespaces }: Search): Workload[] {
+  return gather(scopesOf(index, 'pods', namespaces), (scope) => worthComparing(scope, requirements)) as Workload[];
+}
+
 /** The object that comes closest to a selector. */
 export type Nearest = NonNullable<ReturnType<typeof nearestTo>>;
 
 export function nearestTo(index: ClusterIndex, search: Search) {
-  const { requirements, via, namespaces, isOfService, wouldJoin } = search;
+  const { requirements, via, namespaces, wouldJoin } = search;
   const scopes = scopesOf(index, via, namespaces);
   const comparisons = gather(scopes, (scope) => worthComparing(scope, requirements))
     .map((item) => compare(index, search, item))
@@ -105,13 +110,10 @@ export function nearestTo(index: ClusterIndex, search: Search) {
   if (!best) return undefined;
 
   const others = comparisons.filter(({ id }) => id !== best.id);
-  // A Service's selector is corrected only for a near miss, since its other clients must not reach the wrong pods.
-  const mayGuess = index.cluster.isComplete && !isOfService;
-  const isOnlyCandidate = best.isAvailable && best.isPartlyMet && others.every(({ isAvailable }) => !isAvailable);
   return {
     ...best,
-    /** Whether a fix may select this object: no other is as near, or it is the whole cluster's only candidate. */
-    isClear: best.isNearMiss ? others.every(({ score }) => score < best.score) : mayGuess && isOnlyCandidate,
+    /** Whether a fix may select this object: it is a near miss, and no other is as near. */
+    isClear: best.isNearMiss && others.every(({ score }) => score < best.score),
     /** The other objects that a corrected selector would bring into the scrape. */
     othersSelectedBy: (corrected: readonly Requirement[]) =>
       gather(scopes, (scope) => matching(scope, corrected)).filter((item) => item.id !== best.id && wouldJoin(item)),
@@ -154,7 +156,7 @@ function compare(index: ClusterIndex, search: Search, item: Selectable) {
     /** Whether the input shows that this is what the selector was meant for. */
     isNearMiss,
     /** A clause to end a message with, where the selector has the labels of the wrong object. */
-    hint: isMistaken ? `; the selector reads ${read}` : '',
+    hint: isMistaken && unmet.some(({ operator }) => operator === 'In') ? `; the selector reads ${read}` : '',
     // Near misses rank first, then those with fewer unmet requirements. Being available, and a name for metrics, break ties.
     score: (isNearMiss ? 1000 : 0) + (isAvailable ? 0.5 : 0) + (isForMetrics ? 0.25 : 0) - unmet.length,
   };
@@ -168,7 +170,7 @@ function labelsMistakenFor({ discovery }: ClusterIndex, item: Selectable): Label
 }
 
 /** Whether the labels have the right value under a similar key, or a similar value under the right key. */
-function isMisspelt({ key, operator, values }: Requirement, labels: Labels): boolean {
+export function isMisspelt({ key, operator, values }: Requirement, labels: Labels): boolean {
   if (operator !== 'In') return false;
   return Object.entries(labels).some(([otherKey, other]) =>
     values.some((value) => (otherKey === key ? isSimilar(value, other) : value === other && isSimilar(key, otherKey))),

@@ -1,217 +1,181 @@
 /**
- * What Istio makes of a scrape. Sources: pkg/kube/inject and pilot/pkg/security/authn in istio/istio, and
- * security/v1beta1/authorization_policy.proto in istio/api.
+ * What Istio makes of a scrape. Sources: pkg/kube/inject, pkg/config/kube/conversion.go, pilot/pkg/security and
+ * pilot/pkg/networking/core/listener.go in istio/istio.
  */
 
-import type { Cluster } from '../../../cluster/cluster';
-import { type Place, place } from '../../../cluster/place';
+import type { Entry } from '../../../cluster/entry';
+import type { BodyOf } from '../../../cluster/object-kinds';
+import { place } from '../../../cluster/place';
+import { podPortOf } from '../../../cluster/service-clients';
 import type { Workload } from '../../../cluster/workloads';
-import type { Labels } from '../../../kube/core-shapes';
 import type { AuthorizationRule } from '../../../kube/mesh-shapes';
-import type { Party } from '../../../kube/network-policy';
-import { own, unique } from '../../../util/collections';
-import { both, every, type Maybe, some } from '../../../util/maybe';
-import {
-  assuming,
-  asWarning,
-  doubtedInPart,
-  fail,
-  type Outcome,
-  PASS,
-  SETTLE,
-  suspect,
-  unknown,
-} from '../../results/outcome';
+import { append, gather, memoized, own, unique } from '../../../util/collections';
+import { every, type Maybe, some } from '../../../util/maybe';
+import { variableIn } from '../../../util/placeholder';
+import { perIndex } from '../../scrape/cluster-index';
 import { clientTlsOf, type ScrapeContext } from '../../scrape/scrape-context';
 import type { PodTarget } from '../../scrape/target';
 import {
-  type AuthorizationPolicy,
   listsPort,
   type Mesh,
+  type MeshEnd,
+  type MeshModel,
   meshPoliciesOf,
-  type Passage,
-  type PeerAuthentication,
+  passageThrough,
   ROOT_NAMESPACE,
-  refusedBy,
+  type Ruling,
+  targetEnd,
 } from './mesh';
-import { partyOf, policiesOf } from './policies';
 
 const INJECT = 'sidecar.istio.io/inject';
 const DATAPLANE = 'istio.io/dataplane-mode';
+const NEVER_INJECTED = ['kube-system', 'kube-public', 'kube-node-lease', 'local-path-storage'];
 
-/** How a pod takes part in the mesh. Undefined where that depends on labels of a namespace that the input lacks. */
-type Dataplane = 'sidecar' | 'ambient' | 'none' | undefined;
+const MODEL: MeshModel = {
+  name: 'Istio',
+  settings: /istio\.io\/|^istio-injection$/,
+  understood: [
+    /^sidecar\.istio\.io\/(inject=(true|false)$|status=|proxy(CPU|Memory)|\w*[lL]ogLevel=|nativeSidecar=)/,
+    /^traffic\.sidecar\.istio\.io\/(in|ex)clude(Outbound|InboundPorts=(\*|[\d, ]*)$)/,
+    /^istio-injection=(en|dis)abled$|^istio\.io\/(rev=|dataplane-mode=(ambient|none)$)/,
+    /^(service|topology|prometheus)\.istio\.io\/|\/tlsMode=istio$|\/redirection=enabled$/,
+  ],
+  intercepts: (end, port) => some([!bypassesSidecar(end, port) && hasSidecar(end), isAmbient(end)], (one) => one),
+  rule,
+};
 
 export const istio: Mesh = {
-  proxyNames: /istio-proxy|envoy-prom|\b150[29]0\b/,
-  covers(cluster, workload) {
-    const dataplane = dataplaneOfWorkload(cluster, workload);
-    return dataplane && dataplane === 'sidecar';
-  },
-  admit,
+  proxyNames: /istio-proxy|envoy-prom|\b150(0\d|2[01]|53|90)\b/,
+  covers: (cluster, workload) => hasSidecar(targetEnd(cluster, workload)),
+  admit: (scrape, target) => passageThrough(MODEL, scrape, target),
   mergesMetrics: ({ annotations }) => own(annotations, 'prometheus.istio.io/merge-metrics') !== 'false',
 };
 
-function admit(scrape: ScrapeContext, target: PodTarget): Passage | undefined {
-  const { cluster } = scrape.index;
-  const meshPolicies = meshPoliciesOf(scrape.index);
+function rule(scrape: ScrapeContext, target: PodTarget, to: MeshEnd, from?: MeshEnd): Ruling {
   const { workload } = target.route;
-  const dataplane = dataplaneOfWorkload(cluster, workload);
-  const hasPolicies = meshPolicies.authentications.has(workload) || meshPolicies.authorizations.has(workload);
-  if (dataplane === 'none' || (!dataplane && !hasPolicies)) return undefined;
-  if (dataplane !== 'ambient' && bypassesSidecar(workload.annotations, target.port)) return undefined;
-
-  const strictness = strictnessOf(meshPolicies.authentications.get(workload) ?? [], workload, target.port);
-  const mayBeStrict = strictness.isStrict !== false || (!strictness.at && !cluster.isComplete);
-  if (dataplane !== 'ambient' && mayBeStrict && target.scheme === 'https' && clientTlsOf(scrape).certificate) {
-    const reason = `the Istio proxy of ${workload.id} takes the scrape only if its client certificate is the mesh's`;
-    return { outcome: unknown(reason), meshRole: 'ends-tls' };
+  const { authentications, extensions } = meshPoliciesOf(scrape.index);
+  const isSidecar = hasSidecar(to) ?? authentications.has(workload);
+  const extension = extensions.get(workload.namespace) ?? extensions.get(ROOT_NAMESPACE);
+  if (extension?.kind === 'Sidecar') return { doubt: `${extension.id} may redirect it`, meshRole: 'fetches-metrics' };
+  if (isSidecar && target.scheme === 'https' && clientTlsOf(scrape).certificate) {
+    return { doubt: "its client certificate may be the mesh's, or one for the program", meshRole: 'ends-tls' };
   }
-  const outcome = applyPolicies(scrape, target, strictness, dataplane);
-  const endsTls = target.scheme === 'https' && strictness.isStrict && outcome.problem;
-  const meshRole = endsTls ? 'ends-tls' : undefined;
-  if (dataplane || outcome.status === 'pass') return { outcome, meshRole };
-  const reason = `Istio's policies may refuse the scrape, if ${workload.id} is in the mesh`;
-  return { outcome: unknown(reason, SETTLE.namespaceObject) };
+  const ruling = applyPolicies(scrape, target, to, from);
+  return extension ? { ...ruling, doubt: `${extension.id} is not evaluated` } : ruling;
 }
 
-/** A collector's own sidecar does not help, since it does no mutual TLS to a pod's address. Ambient mode does. */
-function applyPolicies(scrape: ScrapeContext, target: PodTarget, { isStrict, at }: Strictness, dataplane: Dataplane) {
-  const { index, collector } = scrape;
-  const { cluster } = index;
-  const { workload } = target.route;
-  const ofCollector = collector && dataplaneOf(policiesOf(index).collectorParty(collector), collector.pods.annotations);
-  if (at && isStrict === undefined)
-    return unknown(`${at.entry.id} and another PeerAuthentication disagree, and the older wins`);
-  if (at && isStrict && ofCollector !== 'ambient') {
-    const fix = `scrape over HTTPS with the mesh's certificates, or give this workload a PeerAuthentication with portLevelMtls PERMISSIVE for ${target.port}`;
-    const problem = refusedBy('Istio', target, 'STRICT mode wants mutual TLS', fix);
-    return ofCollector ? doubtedInPart(cluster.isComplete, problem, at) : suspect(problem, at);
-  }
-  const attributes = attributesOf(scrape, target, dataplane);
-  const anonymous = { ...attributes, ...NO_IDENTITY };
-  const outcome = authorize(scrape, target, ofCollector && ofCollector !== 'ambient' ? anonymous : attributes);
-  // A collector of which nothing is known is most likely outside the mesh.
-  const likely = !ofCollector && outcome.status === 'unknown' ? authorize(scrape, target, anonymous) : undefined;
-  if (likely?.problem) return asWarning(likely);
-  const assumption = `no Istio policy outside the input refuses the scrape of ${workload.id}`;
-  return outcome === PASS && !cluster.isComplete ? assuming(PASS, [assumption]) : outcome;
+function applyPolicies({ index }: ScrapeContext, target: PodTarget, to: MeshEnd, from?: MeshEnd): Ruling {
+  const { workload, service } = target.route;
+  const { authentications, authorizations } = meshPoliciesOf(index);
+  const protocols = (hasSidecar(to) && protocolsOf(index)(workload).get(target.port)) || [];
+  // A sidecar does mutual TLS to a pod's address only for a headless Service's port that is not declared as HTTP.
+  const isDirect = service?.body.spec?.clusterIP === 'None' && !protocols.includes('http');
+  if (from && (isDirect || !hasSidecar(from))) return {};
+
+  const isTcp = !!isAmbient(to) || target.scheme === 'https' || protocols.some((one) => TCP.includes(one));
+  const ofTls = authenticate(authentications.get(workload) ?? [], target);
+  const ruling = ofTls.refusal || ofTls.doubt ? ofTls : authorize(authorizations.get(workload) ?? [], target, isTcp);
+  const unfit = protocols.find((one) => one !== target.scheme && !TCP.includes(one));
+  return unfit ? { ...ruling, doubt: `a Service declares the port's protocol as ${unfit}` } : ruling;
 }
 
-function dataplaneOfWorkload(cluster: Cluster, workload: Workload): Dataplane {
-  if (workload.containers.some(({ name }) => name === 'istio-proxy')) return 'sidecar';
-  return dataplaneOf(partyOf(cluster, workload), workload.annotations);
+function hasSidecar({ party, annotations, proxy }: MeshEnd): Maybe {
+  if (proxy === 'istio-proxy') return true;
+  const [ofPod, ofNamespace] = [party.podLabels.labels, party.namespaceLabels.labels];
+  const [asked, injection] = [own(ofPod, INJECT) ?? own(annotations, INJECT), own(ofNamespace, 'istio-injection')];
+  if (asked === 'false' || injection === 'disabled') return false;
+  if (party.hostNetwork || NEVER_INJECTED.includes(party.namespace)) return false;
+  if (injection !== undefined) return injection === 'enabled' || undefined;
+  if (own(ofPod, INJECT) === 'true' || own(ofPod, 'istio.io/rev') || own(ofNamespace, 'istio.io/rev')) return true;
+  return asked || party.namespaceLabels.isPartial ? undefined : false;
 }
 
-function dataplaneOf({ namespace, namespaceLabels, podLabels, hostNetwork }: Party, annotations?: Labels): Dataplane {
-  if (hostNetwork || namespace === 'kube-system') return 'none';
-  const [ofPod, ofNamespace] = [podLabels.labels, namespaceLabels.labels];
-  const injection = own(ofNamespace, 'istio-injection');
-  const isRefused = (own(ofPod, INJECT) ?? own(annotations, INJECT)) === 'false' || injection === 'disabled';
-  const hasRevision = !!(own(ofPod, 'istio.io/rev') ?? own(ofNamespace, 'istio.io/rev'));
-  if (!isRefused && (own(ofPod, INJECT) === 'true' || injection === 'enabled' || hasRevision)) return 'sidecar';
-  if ((own(ofPod, DATAPLANE) ?? own(ofNamespace, DATAPLANE)) === 'ambient') return 'ambient';
-  return namespaceLabels.isPartial && !isRefused ? undefined : 'none';
+function isAmbient(end: MeshEnd): Maybe {
+  const { namespace, namespaceLabels, podLabels, hostNetwork } = end.party;
+  const mode = own(podLabels.labels, DATAPLANE) ?? own(namespaceLabels.labels, DATAPLANE);
+  if (hostNetwork || namespace === 'kube-system' || mode === 'none' || hasSidecar(end)) return false;
+  return mode === 'ambient' || (mode || namespaceLabels.isPartial ? undefined : false);
 }
 
 /** Whether the pod's annotations keep the port's traffic away from the sidecar. */
-function bypassesSidecar(annotations: Labels, port: number): boolean {
-  const [included = '*', excluded] = ['include', 'exclude'].map((verb) =>
-    own(annotations, `traffic.sidecar.istio.io/${verb}InboundPorts`),
-  );
-  return included === '*' ? listsPort(excluded, port) : !listsPort(included, port);
+function bypassesSidecar({ annotations }: MeshEnd, port?: number): boolean {
+  const included = own(annotations, 'traffic.sidecar.istio.io/includeInboundPorts') ?? '*';
+  const list = included === '*' ? own(annotations, 'traffic.sidecar.istio.io/excludeInboundPorts') : included;
+  return !!port && list !== undefined && /^[\d, ]*$/.test(list) && listsPort(list, port) === (included === '*');
 }
 
-interface Strictness {
-  readonly isStrict: Maybe;
-  /** The setting that decides. */
-  readonly at?: Place;
-}
+const PROTOCOL = /^(?:kubernetes\.io\/\w+|tcp|tls|https?|http2|grpc|mongo|mysql|redis)(?=-|$)/;
+/** The protocols whose bytes a sidecar passes on without reading them. */
+const TCP = ['tcp', 'tls', 'https'];
+
+/** For each port of the pods, the protocols that their Services declare. */
+const protocolsOf = perIndex(({ clients }) =>
+  memoized((workload: Workload) => {
+    const byPort = new Map<number | undefined, string[]>();
+    for (const port of gather(clients.servicesOf(workload), ({ body }) => body.spec?.ports)) {
+      const [protocol] = PROTOCOL.exec(`${port.appProtocol ?? port.name}`.toLowerCase()) ?? [];
+      if (protocol) append(byPort, podPortOf(port, workload), protocol);
+    }
+    return new Map([...byPort].map(([port, protocols]) => [port, unique(protocols)]));
+  }, Infinity),
+);
+
+type PeerAuthentication = Entry<BodyOf<'PeerAuthentication'>>;
 
 /** The mTLS mode of the port wins, then that of the workload, the namespace and the mesh. */
-function strictnessOf(all: readonly PeerAuthentication[], { namespace }: Workload, port: number): Strictness {
+function authenticate(all: readonly PeerAuthentication[], { port, route, scheme }: PodTarget): Ruling {
   const hasSelector = ({ body }: PeerAuthentication) => Object.keys(body.spec?.selector?.matchLabels ?? {}).length > 0;
-  const ofWorkload = all.filter((one) => one.namespace === namespace && hasSelector(one));
+  const ofWorkload = all.filter((one) => one.namespace !== ROOT_NAMESPACE && hasSelector(one));
   const ofNamespace = (name: string) => all.filter((one) => one.namespace === name && !hasSelector(one));
-  const modeOfPort = ({ body }: PeerAuthentication) => own(body.spec?.portLevelMtls, `${port}`)?.mode;
-  const levels = [
-    ofWorkload.map((entry) => ({ entry, field: 'portLevelMtls', mode: modeOfPort(entry) })),
-    ...[ofWorkload, ofNamespace(namespace), ofNamespace(ROOT_NAMESPACE)].map((level) =>
-      level.map((entry) => ({ entry, field: 'mtls', mode: entry.body.spec?.mtls?.mode })),
-    ),
-  ];
-  for (const level of levels) {
-    const set = level.find(({ mode }) => mode && mode !== 'UNSET');
-    if (!set) continue;
-    const isAgreed = unique(level.map(({ mode }) => mode)).length === 1;
-    return { isStrict: isAgreed ? set.mode === 'STRICT' : undefined, at: place(set.entry, 'spec', set.field) };
+  for (const [entry, rival] of [ofWorkload, ofNamespace(route.workload.namespace), ofNamespace(ROOT_NAMESPACE)]) {
+    if (rival) return { doubt: `${entry?.id} and ${rival.id} both apply, and only the older counts` };
+    const ofPort = entry && hasSelector(entry) ? own(entry.body.spec?.portLevelMtls, `${port}`) : undefined;
+    const mode = [ofPort?.mode, entry?.body.spec?.mtls?.mode].find((one) => one && one !== 'UNSET');
+    if (!entry || !mode) continue;
+    if (mode !== 'STRICT') return { doubt: !/^(PERMISSIVE|DISABLE)$/.test(mode) && `${entry.id} has the mode ${mode}` };
+    const fix = `scrape over HTTPS with the mesh's certificates, or give this workload a PeerAuthentication with portLevelMtls PERMISSIVE for ${port}`;
+    const refusal = { because: 'STRICT mode wants mutual TLS', fix, at: place(entry, 'spec') };
+    return { refusal, meshRole: scheme === 'https' ? 'ends-tls' : undefined };
   }
-  return { isStrict: false };
+  return {};
 }
 
-/** The value that the scrape has for each field of a rule: empty where it has none, and absent where that is unknown. */
-type Attributes = Readonly<Record<string, string | undefined>>;
-
-/** The attributes of a client that has no identity in the mesh. */
-const NO_IDENTITY: Attributes = { principals: '', namespaces: '', serviceaccounts: '' };
-
-/** CUSTOM policies come first, then DENY. Once any ALLOW policy selects the pod, one of them must match. */
-function authorize({ index, collector }: ScrapeContext, target: PodTarget, attributes: Attributes): Outcome {
-  const policies = meshPoliciesOf(index).authorizations.get(target.route.workload) ?? [];
-  const matches = ({ body }: AuthorizationPolicy) =>
-    some(body.spec?.rules ?? [], (rule) => ruleMatches(rule, attributes));
-  const enforced = policies.filter(({ annotations }) => own(annotations, 'istio.io/dry-run') !== 'true');
-  const having = (action: string) => enforced.filter(({ body }) => (body.spec?.action ?? 'ALLOW') === action);
-
+/** Once any ALLOW policy selects the pod, one of them must match, and no DENY or CUSTOM policy may. */
+function authorize(all: readonly Entry<BodyOf<'AuthorizationPolicy'>>[], target: PodTarget, isTcp: boolean): Ruling {
+  const trial = all.find(({ annotations }) => Object.hasOwn(annotations, 'istio.io/dry-run'));
+  if (trial) return { doubt: `${trial.id} may be a dry run` };
+  const having = (action: string) => all.filter(({ body }) => (body.spec?.action ?? 'ALLOW') === action);
+  const matches = ({ body: { spec } }: (typeof all)[number]) =>
+    some(spec?.rules ?? [], (one) => ruleMatches(one, (spec?.action ?? 'ALLOW') !== 'ALLOW', target, isTcp));
+  const isAllowed = !having('ALLOW').length || some(having('ALLOW'), matches);
   const denial = having('DENY').find(matches);
-  if (denial) {
-    const problem = refusedBy('Istio', target, 'this policy denies it', `leave port ${target.port} out of the rule`);
-    return fail(problem, place(denial, 'spec', 'rules'));
+  const refusing = denial ?? (isAllowed === false && having('ALLOW')[0]);
+  if (refusing) {
+    const because = `${denial ? 'this policy denies' : 'no ALLOW rule matches'} ${isTcp ? 'plain TCP' : 'a request'} from outside the mesh`;
+    const fix = denial ? `leave port ${target.port} out of the rule` : `add a rule that names only port ${target.port}`;
+    return { refusal: { because, fix, at: place(refusing, 'spec', 'rules'), isGuess: isTcp } };
   }
-  const [allowing] = having('ALLOW');
-  const isAllowed = allowing ? some(having('ALLOW'), matches) : true;
-  if (allowing && isAllowed === false) {
-    const fix = `add a rule for port ${target.port} that names no principal or namespace, as the scrape has none`;
-    const problem = refusedBy('Istio', target, 'no ALLOW rule in the input matches it', fix);
-    return doubtedInPart(index.cluster.isComplete, problem, place(allowing, 'spec', 'rules'));
-  }
-  const mayRefuse = [...having('CUSTOM'), ...having('DENY')].find((one) => matches(one) !== false);
-  const undecided = mayRefuse ?? (isAllowed ? undefined : allowing);
-  if (!undecided) return PASS;
-  const reason = `whether ${undecided.id} lets the scrape through depends on what the input does not show`;
-  return unknown(reason, collector ? undefined : SETTLE.collector);
+  const mayRefuse = [...having('CUSTOM'), ...having('DENY'), ...(isAllowed ? [] : having('ALLOW'))];
+  const undecided = mayRefuse.find((one) => matches(one) !== false);
+  return { doubt: undecided && `${undecided.id} decides by more than the port` };
 }
 
-function attributesOf({ endpoint }: ScrapeContext, target: PodTarget, dataplane: Dataplane): Attributes {
-  // A sidecar reads HTTP, and the node's proxy of ambient mode does not.
-  const isHttp = dataplane === 'sidecar' && target.scheme === 'http';
-  return {
-    ports: `${target.port}`,
-    requestprincipals: isHttp && !endpoint.credentials ? '' : undefined,
-    methods: isHttp ? 'GET' : undefined,
-    paths: isHttp ? target.path : undefined,
+/** Whether a rule matches a client outside the mesh. No request is sure to be read as HTTP. */
+function ruleMatches(rule: AuthorizationRule, isDenial: boolean, { port, path }: PodTarget, isTcp: boolean): Maybe {
+  const fieldMatches = ([field, values]: [string, (string | number)[]]): Maybe => {
+    const [texts, isNegated] = [values.map(String), field.startsWith('not')];
+    if (!texts.length || variableIn(texts)) return undefined;
+    if (/^(not)?ports$/i.test(field)) return texts.includes(`${port}`) !== isNegated;
+    if (/^(not)?(principals|namespaces|serviceAccounts)$/i.test(field)) return isNegated;
+    // On TCP, Istio leaves a field of HTTP out of a DENY rule, and leaves out the whole of an ALLOW rule that has one.
+    if (isTcp && /^(not)?(paths|methods|hosts|requestPrincipals)$/i.test(field)) return isDenial;
+    const isOtherPath = field === 'paths' && !texts.some((one) => path.startsWith(one.replace(/[*{$].*/s, '')));
+    return isOtherPath && !isDenial ? false : undefined;
   };
-}
-
-function ruleMatches({ from = [], to = [], when = [] }: AuthorizationRule, attributes: Attributes): Maybe {
-  const anyMatches = (alternatives: readonly (Record<string, (string | number)[]> | undefined)[]) =>
-    !alternatives.length ||
-    some(alternatives, (fields) =>
-      every(Object.entries(fields ?? {}), ([field, patterns]) => fieldMatches(field, patterns, attributes)),
-    );
-  const isMet = both(anyMatches(from.map(({ source }) => source)), anyMatches(to.map(({ operation }) => operation)));
-  return both(isMet, when.length ? undefined : true);
-}
-
-/** A pattern may start or end with `*`, which alone asks for any value that is not empty. */
-function fieldMatches(field: string, patterns: readonly (string | number)[], attributes: Attributes): Maybe {
-  if (!patterns.length) return true;
-  const value = own(attributes, field.replace(/^not/, '').toLowerCase());
-  const texts = patterns.map(String);
-  if (value === undefined || texts.some((pattern) => pattern.includes('{'))) return undefined;
-  const fits = (pattern: string) => {
-    if (pattern.startsWith('*')) return value.endsWith(pattern.slice(1));
-    return pattern.endsWith('*') ? value.startsWith(pattern.slice(0, -1)) : value === pattern;
-  };
-  return (value !== '' && texts.some(fits)) !== field.startsWith('not');
+  const { from = [], to = [], when = [] } = rule;
+  const matches = every(
+    [from.map(({ source }) => source), to.map(({ operation }) => operation)],
+    (choices) => !choices.length || some(choices, (fields) => every(Object.entries(fields ?? {}), fieldMatches)),
+  );
+  return matches && when.length ? undefined : matches;
 }

@@ -1,80 +1,109 @@
-/** What Linkerd makes of a scrape. Source: policy-controller/k8s/index in linkerd/linkerd2. */
+/**
+ * What Linkerd makes of a scrape. Sources: policy-controller/k8s/index/src/inbound, pkg/inject/report.go and
+ * charts/linkerd-control-plane/values.yaml in linkerd/linkerd2.
+ */
 
+import { posix } from 'node:path';
 import type { Cluster } from '../../../cluster/cluster';
 import { place } from '../../../cluster/place';
-import { declaredPorts, type Workload } from '../../../cluster/workloads';
-import type { Labels } from '../../../kube/core-shapes';
-import { own } from '../../../util/collections';
+import { podPortOf } from '../../../cluster/service-clients';
+import { podDeclares } from '../../../cluster/workloads';
+import { gather, own } from '../../../util/collections';
 import type { Maybe } from '../../../util/maybe';
-import { doubtedInPart, type Outcome, SETTLE, suspect, unknown } from '../../results/outcome';
-import type { ClusterIndex } from '../../scrape/cluster-index';
 import type { ScrapeContext } from '../../scrape/scrape-context';
 import type { PodTarget } from '../../scrape/target';
-import { listsPort, type Mesh, meshPoliciesOf, refusedBy } from './mesh';
+import {
+  listsPort,
+  type Mesh,
+  type MeshEnd,
+  type MeshModel,
+  meshPoliciesOf,
+  passageThrough,
+  type Ruling,
+  targetEnd,
+} from './mesh';
 
 const INJECT = 'linkerd.io/inject';
 const DEFAULT_POLICY = 'config.linkerd.io/default-inbound-policy';
-const SKIPPED_PORTS = 'config.linkerd.io/skip-inbound-ports';
+const NEEDS_IDENTITY = 'config.linkerd.io/proxy-require-identity-inbound-ports';
 
-export const linkerd: Mesh = {
-  proxyNames: /linkerd-(proxy|admin)|\b4191\b/,
-  covers: isMeshed,
-  admit(scrape, target) {
-    const outcome = applyPolicy(scrape, target);
-    return outcome && { outcome };
-  },
+const MODEL: MeshModel = {
+  name: 'Linkerd',
+  settings: /linkerd\.io\//,
+  understood: [
+    /^(viz\.)?linkerd\.io\/(inject=(en|dis)abled$|created-by|proxy-|control-plane-ns|workload-ns|trust-root|tap-)/,
+    /^config\.linkerd\.io\/(default-inbound-policy=|skip-(in|out)bound-ports=[\d, -]*$|opaque-ports=)/,
+    /^config\.(alpha\.|beta\.)?linkerd\.io\/proxy-(cpu|memory|log|await|wait|enable-native)/,
+  ],
+  intercepts: (end, port) => !(port && skips(end, 'inbound', port)) && hasProxy(end),
+  rule,
 };
 
-function applyPolicy({ index, collector }: ScrapeContext, target: PodTarget): Outcome | undefined {
-  const { cluster } = index;
+export const linkerd: Mesh = {
+  proxyNames: /linkerd-(proxy|admin)|\b41(4[03]|9[01])\b/,
+  covers: (cluster, workload) => hasProxy(targetEnd(cluster, workload)),
+  admit: (scrape, target) => passageThrough(MODEL, scrape, target),
+};
+
+function rule({ index }: ScrapeContext, target: PodTarget, to: MeshEnd, from?: MeshEnd): Ruling {
   const { workload } = target.route;
-  const policy = policyOn(index, target);
-  if (!policy || /unauthenticated|^audit$/.test(policy.name)) return undefined;
-  const { name, at, isOfServer } = policy;
-  const meshed = isMeshed(cluster, workload);
-  if (meshed === false || listsPort(annotationOf(cluster, workload, SKIPPED_PORTS), target.port)) return undefined;
-  if (!meshed) return unknown(`Linkerd may refuse the scrape, if ${workload.id} is meshed`, SETTLE.namespaceObject);
-  if (isOfServer && meshPoliciesOf(index).authorizingNamespaces.has(workload.namespace)) {
-    return unknown(`${at.entry.id} lets the scrape through only if one of Linkerd's authorizations covers it`);
+  const { servers, authorizingNamespaces } = meshPoliciesOf(index);
+  const [server, rival] = servers.get(workload)?.filter(({ body }) => isOn(target, body.spec?.port)) ?? [];
+  const policy = server ? (server.body.spec?.accessPolicy ?? 'deny') : defaultPolicyOf(index.cluster, to);
+  const needsIdentity = /-authenticated$/.test(policy) || listsPort(annotationOf(to, NEEDS_IDENTITY), target.port);
+  const isRefused = policy === 'deny' || (needsIdentity && (!from || skips(from, 'outbound', target.port)));
+  if (server && (rival || !isRefused || authorizingNamespaces.has(workload.namespace))) {
+    return { doubt: `the protocol, routes and authorizations of ${server.id} are not evaluated` };
   }
+  if (!isRefused)
+    return { doubt: !/^(all-(un)?authenticated|audit)$/.test(policy) && `the policy ${policy} is not evaluated` };
+  if (isProbed(target)) return { doubt: `a probe asks for ${target.path} too, which may exempt it from the policy` };
 
+  const because = policy === 'deny' ? 'the policy is deny' : 'the port admits only clients that come through a proxy';
   const fix = `mesh the collector, and give port ${target.port} a Server and an AuthorizationPolicy that admits it`;
-  const refusal = (because: string) => refusedBy('Linkerd', target, `the policy ${because}`, fix);
-  if (name === 'deny') return doubtedInPart(cluster.isComplete, refusal('is deny'), at);
-  const problem = refusal(`${name} admits only meshed clients`);
-  if (!collector) return suspect(problem, at, SETTLE.collector);
-  const pods = { namespace: collector.account.namespace, annotations: collector.pods.annotations };
-  if (isEnabled(annotationOf(cluster, pods, INJECT))) return undefined;
-  return doubtedInPart(cluster.isComplete && !!collector.entry, problem, at);
+  return {
+    refusal: { because, fix, at: place(server ?? workload.entry), isGuess: !podDeclares(workload, target.port) },
+  };
 }
 
-/** The policy of a Server on the port, or else the default policy of the pod or of its namespace. */
-function policyOn(index: ClusterIndex, { route: { workload }, port }: PodTarget) {
-  const { cluster } = index;
-  const isPort = (asked: unknown) =>
-    asked === port || declaredPorts(workload).some((one) => one.name === asked && one.containerPort === port);
-  const servers = meshPoliciesOf(index).servers.get(workload);
-  const server = servers?.find(({ body }) => isPort(body.spec?.port));
-  if (server) return { name: server.body.spec?.accessPolicy ?? 'deny', at: place(server, 'spec'), isOfServer: true };
-  const name = annotationOf(cluster, workload, DEFAULT_POLICY);
-  if (!name) return undefined;
-  const namespace = !own(workload.annotations, DEFAULT_POLICY) && cluster.get('Namespace', '', workload.namespace);
-  return { name, at: place(namespace || workload.entry), isOfServer: false };
+function defaultPolicyOf(cluster: Cluster, end: MeshEnd): string {
+  const { values } = cluster.get('ConfigMap', 'linkerd', 'linkerd-config')?.body.data ?? {};
+  const installed = values?.match(/defaultInboundPolicy: "?([\w-]+)/)?.[1];
+  return annotationOf(end, DEFAULT_POLICY) ?? installed ?? 'all-unauthenticated';
 }
 
-function isMeshed(cluster: Cluster, workload: Workload): Maybe {
-  const { containers, spec, namespace } = workload;
-  if (containers.some(({ name }) => name === 'linkerd-proxy')) return true;
-  if (spec.hostNetwork) return false;
-  const inject = annotationOf(cluster, workload, INJECT);
-  return inject === undefined && cluster.namespaceLabels(namespace).isPartial ? undefined : isEnabled(inject);
+function isProbed(target: PodTarget): boolean {
+  const { containers } = target.route.workload;
+  return gather(containers, (one) => [one.livenessProbe, one.readinessProbe, one.startupProbe]).some((probe) => {
+    const { port, path = '' } = probe?.httpGet ?? {};
+    return isOn(target, port) && posix.join('/', path).split('?')[0] === target.path;
+  });
+}
+
+function isOn({ route, port }: PodTarget, targetPort?: string | number): boolean {
+  return podPortOf({ targetPort }, route.workload) === port;
+}
+
+function skips(end: MeshEnd, direction: 'inbound' | 'outbound', port: number): boolean {
+  return listsPort(annotationOf(end, `config.linkerd.io/skip-${direction}-ports`) ?? '4567,4568', port);
+}
+
+function hasProxy(end: MeshEnd): Maybe {
+  const { namespace, namespaceLabels, podLabels, hostNetwork } = end.party;
+  if (end.proxy) return end.proxy === 'linkerd-proxy';
+  const asked = annotationOf(end, INJECT);
+  if (hostNetwork || asked === 'disabled') return false;
+  if (!asked) return namespaceLabels.isPartial ? undefined : false;
+  // By default the injector passes over these, and over a value that it does not know.
+  const isPassedOver =
+    ['kube-system', 'cert-manager'].includes(namespace) ||
+    own(namespaceLabels.labels, 'config.linkerd.io/admission-webhooks') === 'disabled' ||
+    ['control-plane-component', 'cni-resource'].some((key) => Object.hasOwn(podLabels.labels, `linkerd.io/${key}`)) ||
+    [asked, own(end.namespaceAnnotations, INJECT)].some((one) => one && !/^(enabled|disabled|ingress)$/.test(one));
+  return isPassedOver ? undefined : true;
 }
 
 /** The pod's annotation, or else its namespace's. */
-function annotationOf(cluster: Cluster, pod: { namespace: string; annotations?: Labels }, key: string) {
-  return own(pod.annotations, key) ?? own(cluster.get('Namespace', '', pod.namespace)?.annotations, key);
-}
-
-function isEnabled(inject: string | undefined): boolean {
-  return inject === 'enabled' || inject === 'ingress';
+function annotationOf({ annotations, namespaceAnnotations }: MeshEnd, key: string): string | undefined {
+  return own(annotations, key) ?? own(namespaceAnnotations, key);
 }

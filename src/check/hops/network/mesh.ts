@@ -1,18 +1,23 @@
-/** What the service meshes have in common, and which of their policies select which pods. */
+/**
+ * What the service meshes have in common, and which of their policies select which pods. No test runs a mesh, so a
+ * scrape passes or fails only in a few plain cases, and any doubt makes it `unknown`.
+ */
 
 import type { Cluster } from '../../../cluster/cluster';
 import { matching } from '../../../cluster/discovery';
-import type { Entry } from '../../../cluster/entry';
-import type { BodyOf } from '../../../cluster/object-kinds';
+import { type Entry, NO_LABELS } from '../../../cluster/entry';
+import type { Place } from '../../../cluster/place';
 import type { Workload } from '../../../cluster/workloads';
-import type { LabelSelector } from '../../../kube/core-shapes';
+import type { LabelSelector, Labels } from '../../../kube/core-shapes';
+import type { Party } from '../../../kube/network-policy';
 import { type NamespacedIndex, requirementsOf } from '../../../kube/selector';
-import { append, cached } from '../../../util/collections';
+import { append, cached, gather } from '../../../util/collections';
 import type { Maybe } from '../../../util/maybe';
-import type { Outcome, Problem } from '../../results/outcome';
+import { assuming, fail, type Outcome, PASS, SETTLE, suspect, unknown } from '../../results/outcome';
 import { perIndex } from '../../scrape/cluster-index';
 import type { ScrapeContext } from '../../scrape/scrape-context';
 import type { PodTarget } from '../../scrape/target';
+import { partyOf, policiesOf } from './policies';
 import { RULES } from './rules';
 
 /** A service mesh, which puts a proxy in front of a pod. */
@@ -35,13 +40,96 @@ export interface Passage {
    *
    * - `ends-tls`: it may answer the TLS handshake, so the program's own scheme says nothing.
    * - `is-target`: the port is the proxy's own.
-   * - `fetches-metrics`: it is scraped in place of the program, so no policy or setting of the program matters.
+   * - `fetches-metrics`: it decides where the request goes, so no setting of the program counts.
    */
   readonly meshRole?: 'ends-tls' | 'is-target' | 'fetches-metrics';
+  /** Whether the scrape may travel between two proxies, on a port of the mesh's own. */
+  readonly isTunneled?: boolean;
 }
 
-export function refusedBy(mesh: string, { route, port }: PodTarget, because: string, fix: string): Problem {
-  return RULES['mesh-refuses'](`${mesh} refuses the scrape of ${route.workload.id} on port ${port}: ${because}`, fix);
+/** The pods at one end of a scrape. */
+export interface MeshEnd {
+  readonly party: Party;
+  readonly annotations: Labels;
+  readonly namespaceAnnotations: Labels;
+  /** The name of a mesh's proxy that is among their containers already. */
+  readonly proxy?: string;
+}
+
+export function targetEnd(cluster: Cluster, workload: Workload): MeshEnd {
+  const proxy = workload.containers.find(({ name }) => name === 'istio-proxy' || name === 'linkerd-proxy')?.name;
+  return endOf(cluster, partyOf(cluster, workload), workload.annotations, proxy);
+}
+
+function endOf(cluster: Cluster, party: Party, annotations = NO_LABELS, proxy?: string): MeshEnd {
+  const namespaceAnnotations = cluster.get('Namespace', '', party.namespace)?.annotations ?? NO_LABELS;
+  return { party, annotations, namespaceAnnotations, proxy };
+}
+
+/** What a mesh's policies say about one scrape. With no refusal and no doubt, they let it through. */
+export interface Ruling extends Pick<Passage, 'meshRole'> {
+  readonly refusal?: { readonly because: string; readonly fix: string; readonly at: Place; readonly isGuess?: boolean };
+  readonly doubt?: string | false;
+}
+
+/** What we know of one mesh. */
+export interface MeshModel {
+  readonly name: string;
+  /** Matches the keys of the mesh's labels and annotations. */
+  readonly settings: RegExp;
+  /** Match the `key=value` of the settings that we read, and of those that cannot affect a scrape. */
+  readonly understood: readonly RegExp[];
+  /** Whether the pods are in the mesh, or with `port`, whether what comes in on it passes their proxy. */
+  intercepts(end: MeshEnd, port?: number): Maybe;
+  /** `from` is given only for a collector in the mesh. */
+  rule(scrape: ScrapeContext, target: PodTarget, to: MeshEnd, from?: MeshEnd): Ruling;
+}
+
+const ASK_THE_COLLECTOR = "look this target up in the running collector's list of targets";
+
+export function passageThrough(mesh: MeshModel, scrape: ScrapeContext, target: PodTarget): Passage | undefined {
+  const { index, collector } = scrape;
+  const { cluster } = index;
+  const { workload } = target.route;
+  const to = targetEnd(cluster, workload);
+  const from = collector && endOf(cluster, policiesOf(index).collectorParty(collector), collector.pods.annotations);
+  const [isMeshed, isCollectorMeshed] = [mesh.intercepts(to, target.port), from && mesh.intercepts(from)];
+  if (isMeshed === false && !isCollectorMeshed) return undefined;
+
+  const ruling = isMeshed === false ? {} : mesh.rule(scrape, target, to, isCollectorMeshed ? from : undefined);
+  const ofCollector = isCollectorMeshed && `the proxy of ${collector?.id} may reroute it`;
+  const doubt = ruling.doubt || ofCollector || unreadSetting(mesh, to);
+  // A proxy that the manifest brings may be a gateway, and a proxy may exempt what comes from its own node.
+  const isPlain = isCollectorMeshed === false && !!collector?.entry && !collector.pods.hostNetwork && !to.proxy;
+  const outcome = outcomeOf(mesh.name, cluster, target, { ...ruling, doubt, isMeshed, isPlain });
+  return outcome && { outcome, meshRole: ruling.meshRole, isTunneled: isMeshed !== false && isCollectorMeshed };
+}
+
+type Case = Ruling & { readonly isMeshed: Maybe; readonly isPlain: boolean };
+
+function outcomeOf(mesh: string, cluster: Cluster, target: PodTarget, { refusal, doubt, isMeshed, isPlain }: Case) {
+  const { id, namespace } = target.route.workload;
+  const subject = `the scrape of ${id} on port ${target.port}`;
+  if (refusal && isMeshed) {
+    const { because, fix, at, isGuess } = refusal;
+    const problem = (claim: string, caveat = '') =>
+      RULES['mesh-refuses'](`${mesh} ${claim} ${subject}: ${because}${caveat}`, fix);
+    if (isPlain && cluster.isComplete && !doubt && !isGuess) return fail(problem('refuses'), at);
+    return suspect(problem('is likely to refuse', doubt ? `; but ${doubt}` : ''), at, ASK_THE_COLLECTOR);
+  }
+  if (doubt) return unknown(`${mesh} may affect ${subject}: ${doubt}`, ASK_THE_COLLECTOR);
+  const settle = cluster.namespaceLabels(namespace).isPartial ? SETTLE.namespaceObject : ASK_THE_COLLECTOR;
+  if (refusal) return unknown(`${mesh} may refuse ${subject}, if the pods are in the mesh`, settle);
+  const assumption = `no ${mesh} policy outside the input refuses the scrape of ${id}`;
+  return isMeshed && !cluster.isComplete ? assuming(PASS, [assumption]) : undefined;
+}
+
+function unreadSetting({ settings, understood }: MeshModel, { party, annotations, namespaceAnnotations }: MeshEnd) {
+  const all = [party.podLabels.labels, annotations, party.namespaceLabels.labels, namespaceAnnotations];
+  const unread = gather(all, (one) => Object.entries(one)).find(
+    ([key, value]) => settings.test(key) && !understood.some((one) => one.test(`${key}=${value}`)),
+  );
+  return unread && `the setting ${unread[0]} of the pods or their Namespace is not evaluated`;
 }
 
 /** Whether a list such as `80,9000-9100` has the port. */
@@ -52,9 +140,6 @@ export function listsPort(list: string | undefined, port: number): boolean {
   });
 }
 
-export type PeerAuthentication = Entry<BodyOf<'PeerAuthentication'>>;
-export type AuthorizationPolicy = Entry<BodyOf<'AuthorizationPolicy'>>;
-
 /** Where Istio's policies for the whole mesh go, unless the installation says otherwise. */
 export const ROOT_NAMESPACE = 'istio-system';
 
@@ -63,14 +148,20 @@ export const MOST_POLICIES = 100;
 
 /** The policies of Istio and Linkerd that select each workload. */
 export const meshPoliciesOf = perIndex(({ cluster, discovery: { workloads } }) => {
-  const selectorOf = ({ body }: PeerAuthentication | AuthorizationPolicy) => body.spec?.selector;
+  const selectorOf = ({ body }: Entry<{ spec?: { selector?: LabelSelector } }>) => body.spec?.selector;
   // A policy with a target is for a gateway or a waypoint, which a scrape of a pod's address does not pass.
   const forPods = cluster
     .all('AuthorizationPolicy')
     .filter(({ body }) => !body.spec?.targetRef && !body.spec?.targetRefs);
   const servers = cluster.all('Server').filter(({ body }) => body.spec?.podSelector);
   const ofLinkerd = cluster.all('ServerAuthorization', 'AuthorizationPolicy.policy.linkerd.io');
+  const sidecars = cluster.all('Sidecar').filter(({ body }) => body.spec?.ingress);
+  const filters: Entry[] = cluster.all('RequestAuthentication', 'WasmPlugin', 'EnvoyFilter');
+  const config = cluster.get('ConfigMap', ROOT_NAMESPACE, 'istio');
+  if (config?.body.data?.mesh?.match(/rootNamespace: (?!"?istio-system)/)) filters.push(config);
   return {
+    /** For each namespace, an object that changes what Istio's sidecars do with a request. */
+    extensions: new Map([...filters, ...sidecars].map((entry) => [entry.namespace, entry])),
     authentications: byWorkload(workloads, cluster.all('PeerAuthentication'), selectorOf, ROOT_NAMESPACE),
     authorizations: byWorkload(workloads, forPods, selectorOf, ROOT_NAMESPACE),
     servers: byWorkload(workloads, servers, ({ body }) => body.spec?.podSelector),

@@ -7,7 +7,7 @@ import { GENERATED_POD_LABEL, NAMESPACE_NAME } from '../../../kube/well-known';
 import { servesMetricsAlone } from '../../../pods/servers';
 import { both, some } from '../../../util/maybe';
 import { valueAt } from '../../../util/path';
-import { doubtedInPart, fail, type Outcome, PASS, SETTLE, unknown, worst } from '../../results/outcome';
+import { asWarning, doubtedInPart, fail, type Outcome, PASS, SETTLE, unknown, worst } from '../../results/outcome';
 import type { KnownCollector } from '../../scrape/collectors';
 import { metadataOf, SHARD_LABEL, without } from '../../scrape/grants';
 import type { ScrapeContext } from '../../scrape/scrape-context';
@@ -37,7 +37,8 @@ export function network(scrape: ScrapeContext, target: PodTarget): Passage {
   ]);
   if (leadsToProxy(scrape, target)) return { outcome, meshRole: 'is-target' };
   const passage = meshPassage(scrape, target);
-  return passage ? { ...passage, outcome: worst([outcome, passage.outcome]) } : { outcome };
+  if (!passage) return { outcome };
+  return { ...passage, outcome: worst([passage.isTunneled ? asWarning(outcome) : outcome, passage.outcome]) };
 }
 
 /** Whether the ingress policies on the target, or the egress policies on the collector, let the scrape through. */
@@ -139,7 +140,8 @@ function meshPassage(scrape: ScrapeContext, target: PodTarget): Passage | undefi
   if ([authentications, authorizations, servers].some((all) => (all.get(workload)?.length ?? 0) > MOST_POLICIES)) {
     return { outcome: unknown(`more than ${MOST_POLICIES} mesh policies select ${workload.id}`), meshRole: 'ends-tls' };
   }
-  return MESHES.map((mesh) => mesh.admit(scrape, target)).find(Boolean);
+  const passages = MESHES.flatMap((mesh) => mesh.admit(scrape, target) ?? []);
+  return passages.find(({ outcome }) => outcome.status !== 'pass') ?? passages[0];
 }
 
 export const FOR_PROXY = unknown("the scrape is for a mesh's proxy, which is added at admission");

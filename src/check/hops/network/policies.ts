@@ -17,7 +17,7 @@ import { append, gather, memoized } from '../../../util/collections';
 import { both, type Maybe, sameNamespace, some } from '../../../util/maybe';
 import { type ClusterIndex, perIndex } from '../../scrape/cluster-index';
 import type { KnownCollector } from '../../scrape/collectors';
-import { fromCiliumPolicy, fromNetworkPolicy, type Policy } from './policy';
+import { fromCiliumPolicy, fromNetworkPolicy, type Policy, underCilium } from './policy';
 
 const CILIUM_KINDS = ['CiliumNetworkPolicy', 'CiliumClusterwideNetworkPolicy'] as const;
 
@@ -49,7 +49,8 @@ class PolicyGroup {
 
   /** Gives undefined if the policies are sure not to apply to a pod. `isSelected` says whether its labels match. */
   appliedTo({ namespace, namespaceLabels, hostNetwork }: Party, isSelected: Maybe): AppliedPolicies | undefined {
-    const { entry, namespaceSelector: selector, isInDoubt } = this.first;
+    const { entry, namespaceSelector: selector, isInDoubt, isForNodes } = this.first;
+    if (isForNodes && !hostNetwork) return undefined;
     const isInScope = selector ? selects(selector, namespaceLabels) : sameNamespace(entry.namespace, namespace);
     const isSure = both(isSelected, isInScope);
     // What a policy means for a pod on the host's network is left to the network plugin.
@@ -120,18 +121,24 @@ function partyOfCollector(cluster: Cluster, { pods, entry, account: { namespace 
 
 const groupsOf = perIndex(({ cluster, earlier }): Record<Direction, ReturnType<typeof grouped>> => {
   if (earlier && cluster.isUnchanged('NetworkPolicy', ...CILIUM_KINDS)) return groupsOf(earlier);
-  const policies = [
-    ...gather(cluster.all('NetworkPolicy'), fromNetworkPolicy),
-    ...gather(cluster.all(...CILIUM_KINDS), fromCiliumPolicy),
-  ];
+  const ofCilium = gather(cluster.all(...CILIUM_KINDS), fromCiliumPolicy);
+  const standard = gather(cluster.all('NetworkPolicy'), fromNetworkPolicy);
+  const given = ofCilium.length ? [...standard.map(underCilium), ...ofCilium] : standard;
+  const config = cluster.get('ConfigMap', 'kube-system', 'cilium-config')?.body.data ?? {};
+  const isUnenforced = config['enable-policy'] === 'never' || config['policy-audit-mode'] === 'true';
+  const policies = isUnenforced ? given.map((policy) => ({ ...policy, isInDoubt: true })) : given;
   return { Ingress: grouped(policies, 'Ingress'), Egress: grouped(policies, 'Egress') };
 });
 
 function grouped(policies: readonly Policy[], direction: Direction) {
   const alike = new Map<string, Policy[]>();
   for (const policy of policies.filter((one) => one.direction === direction)) {
-    const { entry, effect, podSelector, namespaceSelector, isInDoubt } = policy;
-    append(alike, JSON.stringify([entry.namespace, effect, podSelector, namespaceSelector, isInDoubt]), policy);
+    const { entry, effect, podSelector, namespaceSelector, isInDoubt, isForNodes } = policy;
+    append(
+      alike,
+      JSON.stringify([entry.namespace, effect, podSelector, namespaceSelector, isInDoubt, isForNodes]),
+      policy,
+    );
   }
   const all = [...alike.values()].map((one) => new PolicyGroup(one));
   const byNamespace = new Map<string, PolicyGroup[]>();

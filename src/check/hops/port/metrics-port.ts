@@ -1,4 +1,7 @@
-/** Which port of a pod or a Service a scrape was meant for. */
+/**
+ * Which port of a pod or a Service a scrape was meant for. Being the only port, or having a name like the one asked for,
+ * does not make it so, since that may be the port of a database or of another container's health probe.
+ */
 
 import { theOnly } from '../../../cluster/remedy';
 import type { ServiceEntry } from '../../../cluster/routes';
@@ -6,11 +9,11 @@ import { declaredPorts, type Workload } from '../../../cluster/workloads';
 import { isLoopback, isTcp } from '../../../kube/address';
 import { declares } from '../../../kube/containers';
 import type { Container, ServicePort } from '../../../kube/core-shapes';
-import { NAMES_METRICS } from '../../../kube/well-known';
+import { SAYS_METRICS } from '../../../kube/well-known';
 import type { Listener } from '../../../pods/listener';
-import { isSetForMetrics, listenersOf, metricsListenersOf, outerEndOf } from '../../../pods/servers';
-import { unique } from '../../../util/collections';
-import { isSimilar } from '../../../util/similar-words';
+import { isSetForMetrics, listenersOf, outerEndOf } from '../../../pods/servers';
+import { own, unique } from '../../../util/collections';
+import { isSimilar, withoutPunctuation } from '../../../util/similar-words';
 import type { ClusterIndex } from '../../scrape/cluster-index';
 import type { ScrapeContext } from '../../scrape/scrape-context';
 
@@ -18,67 +21,77 @@ export interface MetricsPort {
   readonly workload: Workload;
   readonly container: Container;
   readonly port: number;
-  /** Whether the only reason to choose the port is that the pod declares no other port. */
-  readonly isGuess?: boolean;
 }
 
-/** The pod's metrics port, or undefined where several are as likely. `asked` is the name that was not found. */
-export function metricsPortOf(index: ClusterIndex, workload: Workload, asked: string): MetricsPort | undefined {
+/** Matches the name of a Service that is there for metrics, and not that of a program such as `metrics-server`. */
+const METRICS_SERVICE = /\b(metrics|telemetry|exporter)(-service|-svc)?$/;
+
+function serversOf(index: ClusterIndex, workload: Workload): Listener[] {
   const readings = index.containers.of(workload);
-  const declared = declaredPorts(workload).filter(isTcp);
-  const named = (test: (name: string) => boolean) =>
-    declared.filter(({ name = '' }) => test(name)).map(({ containerPort }) => containerPort);
-  const servers = listenersOf(readings).map((listener) => outerEndOf(readings, listener));
-  const serving = (test: (listener: Listener) => boolean) => unique(servers.filter(test).map(({ port }) => port));
-  const isOpen = (one: Listener) => isSetForMetrics(one) && !isLoopback(one.host);
-  const likely = [
-    named((name) => !!name && isSimilar(name, asked)),
-    serving(isOpen),
+  return listenersOf(readings).map((listener) => outerEndOf(readings, listener));
+}
+
+function portsNamed(workload: Workload, test: (name: string) => boolean): number[] {
+  const named = declaredPorts(workload).filter((port) => isTcp(port) && !!port.name && test(port.name));
+  return named.map(({ containerPort = 0 }) => containerPort);
+}
+
+/** For each sign of metrics, from the strongest to the weakest, the pod's ports that have it. */
+function portsBySign(index: ClusterIndex, workload: Workload): number[][] {
+  const serving = (test: (listener: Listener) => boolean) =>
+    unique(serversOf(index, workload).flatMap((server) => (test(server) ? server.port : [])));
+  const annotated = Number(own(workload.annotations, 'prometheus.io/port'));
+  return [
+    serving((one) => isSetForMetrics(one) && !isLoopback(one.host)),
     serving(isSetForMetrics),
-    named((name) => NAMES_METRICS.test(name)),
+    portsNamed(workload, (name) => SAYS_METRICS.test(name)),
+    annotated ? [annotated] : [],
     serving(({ certainty }) => certainty === 'default'),
-  ].find((ports) => ports.length === 1);
-  const port = theOnly(likely ?? named(() => true));
+  ];
+}
+
+/** Whether two names differ only in case and punctuation, so that the one plainly means the other. */
+function isRespelt(name: string, asked: string): boolean {
+  return !!name && withoutPunctuation(name) === withoutPunctuation(asked);
+}
+
+/** The pod's metrics port, or undefined where none or several are likely. `asked` is the name that was not found. */
+export function metricsPortOf(index: ClusterIndex, workload: Workload, asked: string): MetricsPort | undefined {
+  const bySign = portsBySign(index, workload);
+  const similar = portsNamed(workload, (name) => isSimilar(name, asked)).filter((one) => bySign.flat().includes(one));
+  const port = [portsNamed(workload, (name) => isRespelt(name, asked)), similar, ...bySign].map(theOnly).find(Boolean);
   const container =
     workload.containers.find((one) => port && declares(one, port)) ??
-    servers.find((one) => one.port === port)?.process.container;
-  return port && container ? { workload, container, port, isGuess: !likely } : undefined;
+    serversOf(index, workload).find((one) => one.port === port)?.process.container;
+  return port && container ? { workload, container, port } : undefined;
 }
 
 export interface LikelyServicePort {
   readonly service: ServiceEntry;
   readonly port: ServicePort;
-  /** Whether the only reason to choose the port is that the Services have no other. */
-  readonly isGuess: boolean;
 }
 
-/** The Service's port that was meant. A name like the one asked for counts most, and then a route to the metrics. */
-export function likeliestServicePort(
-  { index, reach }: ScrapeContext,
-  asked: string | number,
-): LikelyServicePort | undefined {
+/** The Service's port that was meant: the one that the endpoint names in another way, or else that of the metrics. */
+export function likeliestServicePort({ index, reach }: ScrapeContext, asked: string): LikelyServicePort | undefined {
   const candidates = reach.services.flatMap((service) => {
     const [workload] = index.discovery.podsOf(service).workloads;
-    const readings = workload ? index.containers.of(workload) : [];
-    const served = metricsListenersOf(readings).map((listener) => outerEndOf(readings, listener).port);
+    const bySign = workload ? portsBySign(index, workload) : [];
     return (service.body.spec?.ports ?? []).map((port) => {
+      const { name = '' } = port;
       const target = port.targetPort || port.port;
       const inPod =
         workload && declaredPorts(workload).find((one) => one.name === target || one.containerPort === target);
-      const signs = [
-        inPod?.name === asked || `${port.port}` === `${asked}` || isSimilar(port.name ?? '', `${asked}`),
-        served.includes(inPod?.containerPort ?? Number(target)),
-        NAMES_METRICS.test(`${port.name} ${inPod?.name}`),
-        NAMES_METRICS.test(service.name),
+      const ofMetrics = [
+        ...bySign.map((ports) => ports.includes(inPod?.containerPort ?? Number(target))),
+        SAYS_METRICS.test(name),
+        METRICS_SERVICE.test(service.name),
       ];
+      const isNamed = inPod?.name === asked || `${port.port}` === asked || isRespelt(name, asked);
+      const signs = [isNamed, isSimilar(name, asked) && ofMetrics.includes(true), ...ofMetrics];
       // Each sign outweighs all those after it.
-      const weight = signs.reduce((sum, sign) => 2 * sum + Number(sign), 0);
-      return { service, port, isGuess: !weight, weight };
+      return { service, port, weight: signs.reduce((sum, sign) => 2 * sum + Number(sign), 0) };
     });
   });
-  // Among several ports with no sign of metrics, any choice may be that of a database or a broker.
-  const [best, ...others] = candidates.sort((a, b) => b.weight - a.weight);
-  const isAsLikely = (other: (typeof others)[number]) =>
-    other.weight === best?.weight && (best.isGuess || other.port.name !== best.port.name);
-  return others.some(isAsLikely) ? undefined : best;
+  const [best, ...others] = candidates.filter(({ weight }) => weight).sort((a, b) => b.weight - a.weight);
+  return others.some(({ weight, port }) => weight === best?.weight && port.name !== best.port.name) ? undefined : best;
 }

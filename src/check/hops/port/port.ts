@@ -7,6 +7,8 @@ import { isTcp } from '../../../kube/address';
 import type { ContainerPort, ServicePort } from '../../../kube/core-shapes';
 import { fieldName, portAskedFor } from '../../../prometheus/job';
 import { actionOf } from '../../../prometheus/relabel';
+import { unique } from '../../../util/collections';
+import { variableInField } from '../../../util/placeholder';
 import { doubtedInPart, type Outcome, PASS, type Problem, unknown } from '../../results/outcome';
 import type { ScrapeContext } from '../../scrape/scrape-context';
 import { asksForProxy, FOR_PROXY } from '../network/network';
@@ -17,16 +19,17 @@ import { RULES } from './rules';
 /** The hop `port`: do the selected pods have the port? The result is undefined if those pods are not in the input. */
 export function port(scrape: ScrapeContext): Outcome | undefined {
   const { index, endpoint, reach, routes } = scrape;
-  if (routes.some(leadsToPod)) return PASS;
+  // Discovery lets a name such as `$(PORT)` match any port, which shows nothing.
+  if (routes.some(leadsToPod)) return variableInField(portAskedFor(endpoint)) ? noSuchPort(scrape) : PASS;
   if (routes.length) return unknown("the scrape goes to the Service's own address, and so to another pod each time");
   const asked = reach.services.filter((service) => isAskedFor(service, endpoint));
   if (asked.some((service) => !index.discovery.podsOf(service).workloads.length)) return undefined;
 
-  return (
-    asked.map((service) => danglingTargetPort(scrape, service)).find(Boolean) ??
-    (endpoint.port?.container ? undefined : noSuchServicePort(scrape)) ??
-    noSuchContainerPort(scrape)
-  );
+  return asked.map((service) => danglingTargetPort(scrape, service)).find(Boolean) ?? noSuchPort(scrape);
+}
+
+function noSuchPort(scrape: ScrapeContext): Outcome | undefined {
+  return (scrape.endpoint.port?.container ? undefined : noSuchServicePort(scrape)) ?? noSuchContainerPort(scrape);
 }
 
 /** Fails the scrape if the `targetPort` of the Service's port is a name that its pods do not declare. */
@@ -42,7 +45,10 @@ function danglingTargetPort(scrape: ScrapeContext, service: ServiceEntry): Outco
 
   const name = String(dangling.targetPort);
   const [kind, fix] = isTcp(dangling)
-    ? ['container port', `declare a container port named ${name}, or set targetPort to the number that serves metrics`]
+    ? [
+        'TCP container port',
+        `declare a container port named ${name}, or set targetPort to the number that serves metrics`,
+      ]
     : [`${dangling.protocol} container port`, 'give this port the protocol TCP, or scrape another'];
   const message = `targetPort "${name}" is not a ${kind} of ${workload.id}, which has ${showContainerPorts(workload)}`;
   const meant = (asked || ports.length === 1) && isTcp(dangling) && metricsPortOf(index, workload, name);
@@ -51,14 +57,18 @@ function danglingTargetPort(scrape: ScrapeContext, service: ServiceEntry): Outco
 }
 
 function noSuchServicePort(scrape: ScrapeContext): Outcome | undefined {
-  const { value } = portAsWritten(scrape);
-  const likely = likeliestServicePort(scrape, value);
+  const { field, value } = portAsWritten(scrape);
+  const likely = likeliestServicePort(scrape, `${value}`);
   const service = likely?.service ?? scrape.reach.services[0];
   if (!service) return undefined;
   const ports = service.body.spec?.ports ?? [];
   const isName = !!scrape.endpoint.port && !/^\d+$/.test(`${value}`);
-  const wanted = `a port ${isName ? value : 'with a name'} that leads to the metrics`;
-  const fix = `give ${service.id} ${wanted}, or set port to the one that does`;
+  const adding = `give ${service.id} a port ${isName ? `named ${value}` : 'with a name'} that leads to the metrics`;
+  const fix = choosingAmong(
+    scrape.endpoint.port ? field : 'port',
+    ports.filter(isTcp).map(({ name }) => name),
+    adding,
+  );
   const shown = ports.map(({ name, port }) => `${name || 'an unnamed port'} (${port})`).join(', ');
   const remedy = !!scrape.endpoint.port && likely && reachingServicePort(scrape, likely, value);
   return portNotFound(scrape, `${service.id} has ${shown || 'no ports'}`, fix, remedy);
@@ -70,10 +80,24 @@ function noSuchContainerPort(scrape: ScrapeContext): Outcome | undefined {
   const meant = reach.workloads.map((one) => metricsPortOf(index, one, `${value}`)).find(Boolean);
   const workload = meant?.workload ?? reach.workloads[0];
   if (!workload) return undefined;
-  const port = typeof value === 'number' ? value : `named ${value}`;
-  const fix = `declare a container port ${port}, or set ${field} to one that is declared`;
+  const isNumber = typeof value === 'number';
+  const declared = declaredPorts(workload).filter(isTcp);
+  const adding = isNumber
+    ? `declare containerPort ${value} in ${workload.id}`
+    : `declare the port of the metrics in ${workload.id}${scrape.endpoint.port ? `, under the name ${value}` : ''}`;
+  const choices = scrape.endpoint.port ? declared.map((one) => (isNumber ? one.containerPort : one.name)) : [];
+  const fix = choosingAmong(field, choices, adding);
   const remedy = meant && askingForContainerPort(scrape, meant);
   return portNotFound(scrape, `${workload.id} has ${showContainerPorts(workload)}`, fix, remedy);
+}
+
+/** Names the ports that the endpoint could ask for, and leaves the choice to a person. */
+function choosingAmong(field: string, ports: readonly (string | number | undefined)[], otherwise: string): string {
+  const choices = unique(ports.filter(Boolean));
+  if (!choices.length) return otherwise;
+  return choices.length === 1
+    ? `set ${field}: ${choices[0]} if that port serves the metrics; if not, ${otherwise}`
+    : `set ${field} to whichever of ${choices.join(', ')} serves the metrics; if none does, ${otherwise}`;
 }
 
 function portNotFound(scrape: ScrapeContext, found: string, fix: string, remedy: MaybeRemedy): Outcome {

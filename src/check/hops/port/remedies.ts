@@ -22,22 +22,22 @@ import type { LikelyServicePort, MetricsPort } from './metrics-port';
 
 const USUAL_PORT_NAME = 'metrics';
 
-function redirection(remedy: MaybeRemedy, { isGuess }: Pick<MetricsPort, 'isGuess'> = {}): MaybeRemedy {
-  return remedy && { ...remedy, isRedirection: true, isGuess };
+function redirection(remedy: MaybeRemedy): MaybeRemedy {
+  return remedy && { ...remedy, isRedirection: true };
 }
 
 /** How to lead a target that reaches another port of the right pod to the server that was meant. */
 export function waysTo(scrape: ScrapeContext, { route, port }: PodTarget, server: Listener): Ways {
   const meant = { workload: route.workload, container: server.process.container, port: server.port };
   if (route.port !== undefined && route.port !== port) {
-    return { choices: `have relabeling give __address__ the port ${meant.port}, or leave that label alone` };
+    return { choices: `write port ${meant.port} in the relabeling rule that sets __address__, or remove that rule` };
   }
   const right = scrape.routes.find((other) => other.workload === route.workload && other.port === meant.port);
   if (right && leadsToPod(right)) {
     const choices = "narrow the monitor's selector or port, so that it reaches the metrics port alone";
     return { choices, remedy: narrowing(scrape, route, right, meant) };
   }
-  const choices = `point it at port ${meant.port}, or remove it if another endpoint goes there`;
+  const choices = `lead the endpoint to port ${meant.port} of the pods, or remove it if another endpoint goes there`;
   return { choices, remedy: leadingTo(scrape, route, meant) };
 }
 
@@ -83,7 +83,7 @@ export function retargeting(service: ServiceEntry, servicePort: ServicePort, mea
   const value = declarationOf(meant)?.name || meant.port;
   const text = `set the targetPort of port ${servicePort.name ?? servicePort.port} of ${service.id} to ${value}`;
   const edits = [{ at: servicePortPlace(service, servicePort, 'targetPort'), value }];
-  return { text, edits, isRedirection: true, isGuess: meant.isGuess };
+  return { text, edits, isRedirection: true };
 }
 
 function declarationOf({ workload, port }: MetricsPort): ContainerPort | undefined {
@@ -109,16 +109,16 @@ export function askingForContainerPort(scrape: ScrapeContext, meant: MetricsPort
     asked === undefined ? setOnEndpoint(scrape, { port: { container } }) : askingFor(scrape, container);
   const isByNumber = typeof asked === 'number';
   const known = isByNumber ? declared?.containerPort : declared?.name;
-  if (known) return redirection(choosing(known), meant);
+  if (known) return redirection(choosing(known));
 
   const isFree = (name: unknown) =>
     PORT_NAME.test(name) && !declaredPorts(meant.workload).some((one) => one.name === name);
   const name = [asked, USUAL_PORT_NAME].find(isFree) as string | undefined;
   if (!name) return false;
   const wanted = isByNumber ? meant.port : name;
-  if (wanted === asked) return redirection(declaring(meant, name), meant);
+  if (wanted === asked) return redirection(declaring(meant, name));
   const asking = choosing(wanted);
-  return redirection(asking && together(declaring(meant, name), asking), meant);
+  return redirection(asking && together(declaring(meant, name), asking));
 }
 
 function declaring(meant: MetricsPort, name: string): Remedy {
@@ -154,10 +154,10 @@ function droppingServices(scrape: ScrapeContext, services: readonly ServiceEntry
 }
 
 export function reachingServicePort(scrape: ScrapeContext, likely: LikelyServicePort, asked: string | number): Remedy {
-  const { service, port, isGuess } = likely;
+  const { service, port } = likely;
   if (port.name) {
     const asking = askingFor(scrape, port.name);
-    const named = { ...asking, text: `${asking.text}, the name of the port of ${service.id}`, isGuess };
+    const named = { ...asking, text: `${asking.text}, which is what ${service.id} calls its port ${port.port}` };
     // The new name may also match a different port of another selected Service, whose targets must then be dropped.
     const others = scrape.reach.services.filter((other) =>
       other.body.spec?.ports?.some((one) => one.name === port.name && one.targetPort !== port.targetPort),
@@ -166,6 +166,6 @@ export function reachingServicePort(scrape: ScrapeContext, likely: LikelyService
   }
   const name = DNS_LABEL.test(asked) && !/^\d+$/.test(`${asked}`) ? `${asked}` : USUAL_PORT_NAME;
   const edits = [{ at: servicePortPlace(service, port, 'name'), value: name }];
-  const naming = { text: `name the port of ${service.id} ${name}`, edits, isRedirection: true, isGuess };
+  const naming = { text: `give port ${port.port} of ${service.id} the name ${name}`, edits, isRedirection: true };
   return name === asked ? naming : together(naming, askingFor(scrape, name));
 }

@@ -5,12 +5,15 @@ import type { Place } from '../../../cluster/place';
 import { LIMIT_NAMES, type LimitName, type LimitSetting, limitValue } from '../../../collectors/profile';
 import { listenersOf } from '../../../pods/servers';
 import { fieldName } from '../../../prometheus/job';
+import { actionOf } from '../../../prometheus/relabel';
 import { isOlder } from '../../../prometheus/values';
 import { shortestLength } from '../../../util/placeholder';
 import { assuming, asWarning, fail, type Outcome, PASS, worst } from '../../results/outcome';
 import { collectorPlace } from '../../scrape/collectors';
 import { rulesIn, type ScrapeContext } from '../../scrape/scrape-context';
 import { seriesLabels, type Target } from '../../scrape/target';
+import { writtenSpecOf } from '../../scrape/written-spec';
+import { nameDeletion, storedSeries } from './names';
 import { RULES } from './rules';
 
 /** The minor version of Prometheus 2 that brought each limit. */
@@ -31,8 +34,17 @@ interface Limit {
   readonly at: Place;
 }
 
-/** The least that a Go program exports, through the default collectors of its Prometheus client. */
-const GO = { samples: 30, nameLength: 30, bytes: 2048 };
+/** What a limit must be at least: for any program, for a program with `hasGoMetrics`, and for most Go programs. */
+interface Need {
+  readonly any: number;
+  readonly known?: number;
+  readonly usual?: number;
+}
+
+/** Measured on a controller-runtime manager with no controller, which lacks even Go's own metrics. */
+const BAREST = { samples: 6, nameLength: 30, bytesOfText: 1025 };
+/** What the default collectors of Go's Prometheus client export. */
+const GO = { samples: 30, nameLength: 32, bytes: 2048 };
 
 export function withinLimits(scrape: ScrapeContext, targets: readonly Target[]): Outcome {
   const outcomes = LIMIT_NAMES.map((name) => {
@@ -74,27 +86,49 @@ function tooLow({ field, value, at }: Limit, need: string): Outcome {
 }
 
 function withinSizeLimit(scrape: ScrapeContext, target: Target, name: SizeLimitName, limit: Limit): Outcome {
-  const { any, go = any } = needsOf(scrape, target)[name];
-  const isFiltered = rulesIn(scrape, 'seriesRules').length > 0;
-  if (limit.value >= go || (isFiltered && name === 'sampleLimit')) return PASS;
+  const { any, known = 0, usual = 0 } = needsOf(scrape, target)[name];
+  const isRelabeled = rulesIn(scrape, 'seriesRules').length > 0 && name !== 'bodySizeLimit';
+  if (limit.value >= Math.max(any, usual) || (name === 'sampleLimit' && mayKeepFew(scrape))) return PASS;
 
-  const need = limit.value < any ? `the target's own labels need ${any}` : `a Go program needs ${go} or more`;
+  if (limit.value < any) {
+    const outcome = tooLow(limit, `the target's own labels need ${any}`);
+    const mayBeReplaced = scrape.endpoint.honorLabels && name === 'labelValueLengthLimit';
+    return isRelabeled || mayBeReplaced ? asWarning(outcome) : outcome;
+  }
   const listeners = listenersOf(scrape.index.containers.of(target.discovered.workload));
-  const isGo = listeners.some(({ port, dialect }) => port === target.port && dialect?.hasGoMetrics);
-  const isSure = (limit.value < any || isGo) && (!isFiltered || name === 'bodySizeLimit');
-  return isSure ? tooLow(limit, need) : asWarning(tooLow(limit, need));
+  const isKnownProgram = listeners.some(({ port, dialect }) => port === target.port && dialect?.hasGoMetrics);
+  if (limit.value < known && isKnownProgram && !isRelabeled) return tooLow(limit, `the program needs ${known} or more`);
+  return asWarning(tooLow(limit, `a Go program usually needs ${usual} or more`));
 }
 
-/** The least value of each limit that any program needs, and that a Go program needs. */
-function needsOf(scrape: ScrapeContext, target: Target): Record<SizeLimitName, { any: number; go?: number }> {
-  const labels = [...seriesLabels(scrape, target)].filter(([, value]) => shortestLength(value) > 0);
-  const longestValue = Math.max(0, ...labels.map(([, value]) => shortestLength(value)));
+/** Whether the rules may leave only a few series. Deleting all the labels of a series drops it. */
+function mayKeepFew(scrape: ScrapeContext): boolean {
+  const all = rulesIn(scrape, 'seriesRules');
+  return all.some((rule) => actionOf(rule) === 'keep' && rule.regex) || nameDeletion(all) !== undefined;
+}
+
+function needsOf(scrape: ScrapeContext, target: Target): Record<SizeLimitName, Need> {
+  const possible = storedSeries(scrape, target).labels;
+  const labels = [...possible].filter(([, value]) => shortestLength(value) > 0);
+  const longest = (texts: string[]) => Math.max(0, ...texts.map(shortestLength));
   return {
-    sampleLimit: { any: 0, go: GO.samples },
-    bodySizeLimit: { any: 0, go: GO.bytes },
-    // A series' name is a label too, and go_info has one more.
-    labelLimit: { any: labels.length + 1, go: labels.length + 2 },
-    labelNameLengthLimit: { any: Math.max('__name__'.length, ...labels.map(([name]) => shortestLength(name))) },
-    labelValueLengthLimit: { any: longestValue, go: Math.max(longestValue, GO.nameLength) },
+    sampleLimit: { any: 0, known: BAREST.samples, usual: GO.samples },
+    bodySizeLimit: { any: 0, known: mayAskForProtobuf(scrape) ? 0 : BAREST.bytesOfText, usual: GO.bytes },
+    // go_info has one label of its own.
+    labelLimit: { any: labels.length, usual: possible.size + 1 },
+    labelNameLengthLimit: { any: longest(labels.map(([name]) => name)) },
+    labelValueLengthLimit: {
+      any: longest(labels.map(([, value]) => value)),
+      known: BAREST.nameLength,
+      usual: GO.nameLength,
+    },
   };
+}
+
+/** Protobuf is much shorter than text. Native histograms make Prometheus prefer it. */
+function mayAskForProtobuf({ index, job, collector }: ScrapeContext): boolean {
+  const { scrapeProtocols, scrapeNativeHistograms, enableFeatures } = writtenSpecOf(index, collector);
+  const lists = [job.scrapeProtocols ?? scrapeProtocols, enableFeatures].flat();
+  const isListed = lists.some((one) => /^(PrometheusProto|native-histograms|created-timestamp-)/.test(`${one}`));
+  return isListed || !!(job.scrapeNativeHistograms ?? scrapeNativeHistograms);
 }

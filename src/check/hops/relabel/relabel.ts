@@ -1,11 +1,12 @@
 import { endpointPlace } from '../../../cluster/jobs';
 import type { Place } from '../../../cluster/place';
-import type { AddressRoute, PodRoute, Route } from '../../../cluster/routes';
+import type { PodRoute, Route } from '../../../cluster/routes';
+import { nameSchemeOf } from '../../../collectors/profile';
 import { splitHostPort } from '../../../kube/address';
 import { isPort } from '../../../kube/names';
-import { applyRelabeling, isAttached, type RelabelRule, showRule } from '../../../prometheus/relabel';
+import { actionOf, applyRelabeling, isAttached, type RelabelRule, showRule } from '../../../prometheus/relabel';
 import { isLonger, parseDuration } from '../../../prometheus/values';
-import { isKnown, POD_IP, SOME_NAME, showPlaceholders } from '../../../util/placeholder';
+import { isKnown, POD_IP, showPlaceholders } from '../../../util/placeholder';
 import { type Outcome, PASS, SETTLE, unknown, worst } from '../../results/outcome';
 import {
   attachesNodes,
@@ -18,9 +19,10 @@ import {
 } from '../../scrape/scrape-context';
 import { defaultPort, requestPathsOf, type Target, targetLabels } from '../../scrape/target';
 import { nothingLeft } from '../port/port';
+import { connected } from './connection';
 import { withinLimits } from './limits';
+import { keepsNames } from './names';
 import { RULES } from './rules';
-import { keepsNames } from './series';
 
 type TargetLabels = ReadonlyMap<string, string>;
 
@@ -50,13 +52,14 @@ export function relabel(scrape: ScrapeContext, routes: readonly PodRoute[]) {
   const survivors = results.filter((result) => 'target' in result);
   const drops = results.filter((result) => 'route' in result);
   if (!survivors.length) {
-    const { text, at } = drops[0] as Drop;
-    const fix = 'correct or remove the rule; a regex must match the whole value';
+    const { text, at, rule } = drops[0] as Drop;
+    const hint = rule && actionOf(rule) === 'keep' ? '; its regex must match the whole value' : '';
+    const fix = rule ? `correct or remove the rule${hint}` : 'correct or remove the rule that writes this value';
     const problem = RULES['relabel-drops-target'](`${text}, so no target is left`, fix);
     return { outcome: nothingLeft(scrape, problem, at), survivors, drops };
   }
   const certain = survivors.filter(({ doubt }) => !doubt).map(({ target }) => target);
-  return { outcome: worst([withinLimits(scrape, certain), keepsNames(scrape)]), survivors, drops };
+  return { outcome: worst([withinLimits(scrape, certain), keepsNames(scrape, certain)]), survivors, drops };
 }
 
 function relabelRoute(scrape: ScrapeContext, route: PodRoute): Survivor | Drop {
@@ -65,7 +68,8 @@ function relabelRoute(scrape: ScrapeContext, route: PodRoute): Survivor | Drop {
 
   const labels = targetLabels(scrape, route);
   const mayHaveAttached = !scrape.collector?.entry || attachesNodes(scrape);
-  const relabeled = applyRelabeling(labels, all, (name) => mayHaveAttached && isAttached(name));
+  const names = nameSchemeOf(scrape.collector?.settings);
+  const relabeled = applyRelabeling(labels, all, (name) => mayHaveAttached && isAttached(name), names);
   const { kept, rule: position = 0, input = '', isSharded } = relabeled;
   const rule = all[position] as RelabelRule;
   const drop = { route, rule, at: rulePlace(scrape, 'targetRules', position), text: showRule(rule) };
@@ -79,9 +83,7 @@ function unchanged(scrape: ScrapeContext, discovered: PodRoute): Survivor {
   const scheme = schemeOf(scrape);
   const port = discovered.port ?? defaultPort(scheme);
   const { path, rawPath } = requestPathsOf(metricsPathOf(scrape));
-  const proxy = routeToProxy(scrape);
-  const target = { discovered, route: proxy ?? discovered, port, scheme, path, rawPath };
-  return { target, outcome: proxy ? VIA_PROXY : PASS };
+  return connected(scrape, { discovered, route: discovered, port, scheme, path, rawPath });
 }
 
 /** What becomes of a route that relabeling has left with these labels. */
@@ -93,13 +95,13 @@ function withLabels(scrape: ScrapeContext, route: PodRoute, labels: TargetLabels
 
   const { address, scheme, host, port } = url;
   const { path, rawPath } = requestPathsOf(labels.get('__metrics_path__') ?? '/');
-  const isOwnPod = host === POD_IP && port !== undefined && isKnown(scheme + path);
+  // Newer releases of Go take only an IPv6 address in brackets, and the input does not show which kind a pod has.
+  const isOwnPod = host === POD_IP && !address.startsWith('[') && port !== undefined && isKnown(scheme + path);
   const probed = labels.get('__param_target');
   const toHost: Route = probed ? { leadsTo: 'probe', host, port, probed } : { leadsTo: 'address', host, port };
-  const proxy = routeToProxy(scrape);
   const target: Target = {
     discovered: route,
-    route: proxy ?? (isOwnPod ? route : toHost),
+    route: isOwnPod ? route : toHost,
     port,
     scheme: showPlaceholders(scheme),
     path: showPlaceholders(path),
@@ -108,31 +110,24 @@ function withLabels(scrape: ScrapeContext, route: PodRoute, labels: TargetLabels
   };
   const isTimingKnown = timing.every(({ value }) => isKnown(value));
   const doubts = [
-    proxy && VIA_PROXY,
     !isOwnPod && unknown(`relabeling sends the scrape to ${showPlaceholders(`${scheme}://${address}${path}`)}`),
     doubt && unknown(`${doubt.text} ${doubt.rule?.isForeign ? FOREIGN : RUNNING_ONLY}`),
     !isTimingKnown && unknown(UNKNOWN_TIMING, scrape.collector ? undefined : SETTLE.collector),
   ];
-  return { target, outcome: doubts.find(Boolean) || PASS, doubt };
+  const connection = connected(scrape, target);
+  return { target: connection.target, outcome: worst([connection.outcome, doubts.find(Boolean) || PASS]), doubt };
 }
 
 const FOREIGN = 'has an action or a condition that Prometheus lacks, which is not followed';
 const RUNNING_ONLY = 'depends on a value that only the running cluster has';
 const UNKNOWN_TIMING = 'relabeling changes the interval or the timeout, and nothing shows that the two then fit';
 
-const VIA_PROXY = unknown('the scrape goes through an HTTP proxy');
-
-function routeToProxy({ endpoint: { proxyUrl, proxyFromEnvironment } }: ScrapeContext): AddressRoute | undefined {
-  if (!proxyUrl && !proxyFromEnvironment) return undefined;
-  return { leadsTo: 'address', host: proxyUrl && URL.canParse(proxyUrl) ? new URL(proxyUrl).hostname : SOME_NAME };
-}
-
 function urlOf(labels: TargetLabels) {
   const address = labels.get('__address__') ?? '';
   const scheme = (labels.get('__scheme__') ?? '').toLowerCase();
   const { host, port } = splitHostPort(address) ?? { host: address, port: '' };
   const number = port ? Number(port) : defaultPort(scheme);
-  return { address, scheme, host, port: isPort(number) ? number : undefined, portText: port };
+  return { address, scheme, host, port: isPort(number) && !/\D/.test(port) ? number : undefined, portText: port };
 }
 
 /** What is wrong with the parts of a URL, if they are sure to make none. */

@@ -1,13 +1,9 @@
 /** What metric relabeling does to every series, whatever the program exports, and which series it is known to keep. */
 
-import { below, setField } from '../../../cluster/remedy';
 import type { JobEndpoint } from '../../../prometheus/job';
-import { actionOf, applyRelabeling, type RelabelRule, regexOf, showRule } from '../../../prometheus/relabel';
+import { actionOf, applyRelabeling, type RelabelRule, regexOf } from '../../../prometheus/relabel';
 import { append, cached, gather, unique } from '../../../util/collections';
 import { ANYTHING, isKnown, METRIC_NAME } from '../../../util/placeholder';
-import { fail, type Outcome, PASS } from '../../results/outcome';
-import { rulePlace, rulesIn, type ScrapeContext } from '../../scrape/scrape-context';
-import { RULES } from './rules';
 
 /** The only reserved labels that a series can have. Those of discovery are gone once the target is made. */
 const RESERVED_OF_SERIES = ['__name__', '__type__', '__unit__'];
@@ -17,37 +13,15 @@ const WORDS = new RegExp(String.raw`^\^?(?:\((?:\?:)?(${WORD}(?:\|${WORD})*)\)|(
 /** Trying more values than this would cost more than it finds. */
 const MAX_VALUES = 32;
 
-function deletes(rule: RelabelRule, label: string): boolean {
-  const action = actionOf(rule);
-  if (rule.isForeign || (action !== 'labeldrop' && action !== 'labelkeep')) return false;
-  return regexOf(rule).test(label) === (action === 'labeldrop');
-}
-
-/** The position of a rule that deletes each series' name, with no later rule that may restore it. */
-export function nameDeletion(all: readonly RelabelRule[]): number | undefined {
-  const position = all.findLastIndex((rule) => deletes(rule, '__name__'));
-  const mayRename = (rule: RelabelRule) =>
-    /^__name__$|\$/.test(rule.targetLabel ?? '') || actionOf(rule) === 'labelmap';
-  return position < 0 || all.slice(position).some(mayRename) ? undefined : position;
-}
-
-/** A series with labels and no name fails the scrape, whereas a series with no label at all is only dropped. */
-export function keepsNames(scrape: ScrapeContext): Outcome {
-  const all = rulesIn(scrape, 'seriesRules');
-  const position = nameDeletion(all);
-  const keepsInstance = !all.some((rule) => deletes(rule, 'instance'));
-  if (position === undefined || !keepsInstance) return PASS;
-  const [rule, at] = [all[position] as RelabelRule, rulePlace(scrape, 'seriesRules', position)];
-  const isList = actionOf(rule) === 'labelkeep' && !!rule.regex;
-  const remedy = isList && setField('regex', below(at, 'regex'), `__name__|${rule.regex}`);
-  const message = `${showRule(rule)} deletes __name__, and Prometheus fails a scrape that has a series with no name`;
-  return fail(RULES['series-name-dropped'](message, 'change the regex so that __name__ stays', remedy), at);
+/** Whether a series that a program exports may have this label. */
+export function mayBeExported(name: string): boolean {
+  return !name.startsWith('__') || RESERVED_OF_SERIES.includes(name);
 }
 
 /** The position of a rule that drops every series, given the labels that all of them are sure to have. */
 export function dropOfAll(all: readonly RelabelRule[], fixed: ReadonlyMap<string, string>): number | undefined {
   const makesAnyName = all.some((rule) => actionOf(rule) === 'labelmap' || rule.targetLabel?.includes('$'));
-  const mayHave = (name: string) => makesAnyName || !name.startsWith('__') || RESERVED_OF_SERIES.includes(name);
+  const mayHave = (name: string) => makesAnyName || mayBeExported(name);
   const run = (...given: [string, string][]) =>
     applyRelabeling(new Map([['__name__', METRIC_NAME], ...fixed, ...given]), all, mayHave);
   const general = run();

@@ -1,8 +1,9 @@
 /** The Prometheus operators in the input, whose flags can hide a namespace from their collectors. */
 
+import { theOnly } from '../../../cluster/remedy';
 import type { Container } from '../../../kube/core-shapes';
 import type { Process } from '../../../pods/process';
-import { own } from '../../../util/collections';
+import { own, unique } from '../../../util/collections';
 import { both, every, type Maybe, some } from '../../../util/maybe';
 import { isKnown } from '../../../util/placeholder';
 import { doubtedInPart, fail, type Outcome, PASS, SETTLE, suspect, unknown } from '../../results/outcome';
@@ -12,6 +13,7 @@ import { RULES } from './rules';
 
 const OPERATOR_FLAG = /^--?(prometheus-config-reloader|prometheus-instance-namespaces|kubelet-service)(=|$)/;
 const OPERATOR_IMAGE = /(^|\/)prometheus-operator([:@]|$)/;
+const OPERATOR_VERSION = /prometheus-operator:v?(0\.\d+)\./;
 const CONTROLLER_ID = 'operator.prometheus.io/controller-id';
 
 const operatorsOf = perIndex(({ workloads, containers: readings }) =>
@@ -47,6 +49,13 @@ export function operatorWatches(index: ClusterIndex, collector: KnownCollector, 
   const fix = isDenied ? `remove ${namespace} from --deny-namespaces` : `add ${namespace} to --namespaces`;
   const at = flag ? manager.wordPlace(flag.index) : manager.place('args');
   return (manages(manager, collector) ? fail : suspect)(RULES['namespace-not-watched'](message, fix), at);
+}
+
+/** The version of the operator that runs a collector, if the tags of the images in the input settle it. */
+export function operatorVersionOf(index: ClusterIndex, collector: KnownCollector): string | undefined {
+  const operators = collector.isOperated ? operatorsOf(index) : [];
+  const managers = operators.filter((process) => manages(process, collector) !== false);
+  return theOnly(unique(managers.map(({ container }) => OPERATOR_VERSION.exec(container.image ?? '')?.[1])));
 }
 
 function isOperator({ image = '', command = [], args = [] }: Container): boolean {

@@ -45,7 +45,7 @@ export function whyLeftOut(
     const wanted = showRequirements(unmet);
     const text = `${id} selects ${noun}s with ${wanted}, and this one has ${has.join(', ')}`;
     const remedy = labelling(entry, `the ${noun}`, unmet);
-    return { text, fix: `give the ${noun} ${wanted}, or change ${fields.objects}`, remedy };
+    return { text, fix: `give the ${noun} labels that match ${wanted}, or change ${fields.objects}`, remedy };
   }
   if (!namespaces) {
     const values = [account.namespace, namespace];

@@ -11,6 +11,7 @@ import { OPENSHIFT } from '../../../kube/well-known';
 import type { Reference } from '../../../prometheus/job';
 import { attempt } from '../../../util/attempt';
 import { showPath } from '../../../util/path';
+import { isKnown } from '../../../util/placeholder';
 import type { Defect } from '../../../util/shape';
 import { asWarning, doubtedInPart, fail, type Outcome, PASS } from '../../results/outcome';
 import type { Contents } from '../auth/credentials';
@@ -191,7 +192,7 @@ export function holdsCertificate(stores: Stores, store: Store, reference: Refere
   };
   if (store.certificate || store.servingFor) return key === 'tls.key' ? fail(invalid('is a private key'), at) : PASS;
   const text = store.text(key);
-  if (!text) return PASS;
+  if (!text || !isKnown(text)) return PASS;
   const [certificate] = parsePem(text) ?? [];
   if (!certificate) {
     // Manifests that are passed around often hold a stand-in for the real value.

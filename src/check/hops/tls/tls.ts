@@ -4,10 +4,21 @@ import { posix } from 'node:path';
 import { endpointPlace } from '../../../cluster/jobs';
 import { type MaybeRemedy, removeField, theOnly, together, type Ways } from '../../../cluster/remedy';
 import { dnsNameCovers } from '../../../kube/address';
-import { type Listener, showSign } from '../../../pods/listener';
+import type { Listener } from '../../../pods/listener';
 import { passing } from '../../../pods/setting-changes';
 import { type EndpointField, fieldName, fileOf, pathTo, TLS_SOURCES } from '../../../prometheus/job';
-import { asWarning, fail, goingBy, type Outcome, PASS, SETTLE, unknown, worst } from '../../results/outcome';
+import {
+  asWarning,
+  fail,
+  goingBy,
+  type Outcome,
+  PASS,
+  SETTLE,
+  unconfirmed,
+  unconfirmedUnless,
+  unknown,
+  worst,
+} from '../../results/outcome';
 import { collectorPlace } from '../../scrape/collectors';
 import { setOnEndpoint } from '../../scrape/endpoint';
 import { clientTlsOf, type ScrapeContext, schemeOf } from '../../scrape/scrape-context';
@@ -39,6 +50,14 @@ function tlsFiles(scrape: ScrapeContext): Outcome {
       : collectorPlace(collector, scrapeClass?.location && pathTo(scrapeClass.location, field));
     // A preset's own scrape classes have no place in the input, and name only files that the preset's pods have.
     const file = at && collectorFile(scrape, path, at);
+    // Only OpenShift adds its service CA to a pod, so elsewhere nothing but a verified certificate shows the file.
+    const isUnused = config.insecureSkipVerify || schemeOf(scrape) !== 'https';
+    if (file?.kind === 'serviceCa' && isUnused && !collector?.pods.serviceCaFiles) {
+      return unknown(
+        `only pods on OpenShift have ${path}`,
+        `remove ${fieldName(endpoint, field)}, which this scrape does not need`,
+      );
+    }
     return file?.kind === 'unread' ? file.outcome : PASS;
   });
   return worst([...outcomes, maskedSecret(scrape, 'tls.key')]);
@@ -49,8 +68,8 @@ function protocolFault(scrape: ScrapeContext, { scheme, port }: PodTarget, liste
   const { https, program } = listener;
   const container = listener.process.name;
   if (!https) {
-    const reason = `nothing says whether container ${container} serves HTTP or HTTPS${showSign(listener)}`;
-    return unverifiable(scrape, scheme) ?? unknown(reason, SETTLE.dialect);
+    const reason = `nothing says whether container ${container} serves HTTP or HTTPS`;
+    return unverifiable(scrape, scheme) ?? unconfirmedUnless(listener.tlsSign, reason);
   }
   const { value: isSecure, isKnown, shownBy } = https;
   const by = shownBy ?? (isKnown ? undefined : `the default of ${program?.name}`);
@@ -62,12 +81,23 @@ function protocolFault(scrape: ScrapeContext, { scheme, port }: PodTarget, liste
   const serves = isSecure ? 'https' : 'http';
   if (isSecure !== (scheme === 'https')) {
     const { choices, remedy } = waysToScheme(scrape, scheme, serves);
-    return mismatch(scheme.toUpperCase(), serves.toUpperCase(), 'scheme', choices, remedy);
+    const outcome = mismatch(scheme.toUpperCase(), serves.toUpperCase(), 'scheme', choices, remedy);
+    return isSecure && mayBeRedirected(scrape, listener) ? asWarning(outcome) : outcome;
   }
   const { maxVersion } = clientTlsOf(scrape);
   if (!isSecure || (maxVersion !== 'TLS10' && maxVersion !== 'TLS11')) return undefined;
   const remedy = removeField(fieldName(scrape.endpoint, 'tls.maxVersion'), endpointPlace(scrape, 'tls.maxVersion'));
   return mismatch(`${maxVersion} at most`, 'TLS12 and later', 'tls.maxVersion', 'allow TLS12', remedy);
+}
+
+/**
+ * Some servers take both protocols on one port, and redirect HTTP to HTTPS. Prometheus follows with the endpoint's TLS
+ * settings, and without any it would not trust the certificate. None of the programs that we know redirects so.
+ */
+function mayBeRedirected(scrape: ScrapeContext, { program }: Listener): boolean {
+  const { ca, serverName, insecureSkipVerify } = clientTlsOf(scrape);
+  const mayTrust = !!(ca || serverName || insecureSkipVerify || scrape.hasUnseenClass);
+  return !program && mayTrust && scrape.endpoint.followRedirects !== false;
 }
 
 /** No remedy changes the scheme to plain HTTP, because only a person may decide to give up TLS. */
@@ -96,7 +126,7 @@ function verification(scrape: ScrapeContext, listener: Listener): Outcome {
   const { certificate, process } = listener;
   if (!certificate) {
     const reason = `nothing says which certificate container ${process.name} serves`;
-    return unverifiable(scrape, 'https') ?? unknown(reason, SETTLE.dialect);
+    return unverifiable(scrape, 'https') ?? unconfirmed(reason);
   }
   if (certificate.kind === 'stored') return storedCertificate(scrape, certificate, ca);
   if (certificate.kind === 'unseen') {

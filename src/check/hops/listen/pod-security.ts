@@ -1,0 +1,79 @@
+/** Whether the Pod Security level of a Namespace lets a workload's pods in. */
+
+import type { Cluster } from '../../../cluster/cluster';
+import { type Entry, givenObject } from '../../../cluster/entry';
+import { place } from '../../../cluster/place';
+import type { Workload } from '../../../cluster/workloads';
+import { annotationViolations, LEVELS, type Violation, violationsOf } from '../../../kube/pod-security';
+import { append, cached, own, unique } from '../../../util/collections';
+import { showPath, valueAt } from '../../../util/path';
+import { variableIn } from '../../../util/placeholder';
+import { fail, type Outcome, PASS, SETTLE, suspect } from '../../results/outcome';
+import { RULES } from './rules';
+
+const ENFORCE = 'pod-security.kubernetes.io/enforce';
+const VERSION = `${ENFORCE}-version`;
+
+/** The fields that a level looks at are not kept, so a workload is read again for them, once. */
+const outcomes = new WeakMap<Cluster, Map<Entry, Outcome>>();
+
+export function meetsPodSecurity(cluster: Cluster, workload: Workload): Outcome {
+  const namespace = cluster.get('Namespace', '', workload.namespace);
+  if (!namespace || !Object.hasOwn(namespace.labels, ENFORCE)) return PASS;
+  const byOwner = cached(outcomes, cluster, () => new Map<Entry, Outcome>());
+  return cached(byOwner, workload.entry, () => judge(cluster, namespace, workload));
+}
+
+function judge(cluster: Cluster, namespace: Entry, { entry, specPath, annotations }: Workload): Outcome {
+  const { [ENFORCE]: level = '', [VERSION]: version = 'latest' } = namespace.labels;
+  const controls = own(LEVELS, level);
+  if (!controls) return refusedLabel(namespace, ENFORCE, 'privileged, baseline or restricted');
+  if (!/^(latest|v1\.(0|[1-9]\d*))$/.test(version))
+    return refusedLabel(namespace, VERSION, 'latest, or a version such as v1.34');
+  if (!controls.length) return PASS;
+  const spec = valueAt(givenObject(entry), specPath);
+  const minor = version === 'latest' ? Infinity : Number(version.slice('v1.'.length));
+  const violations = [...violationsOf(spec, controls, minor), ...annotationViolations(annotations)];
+  const isFilledIn = !variableIn(valueAt(spec, ['securityContext']));
+  const sure = violations.filter(
+    ({ value, dependsOnRelease }) => isFilledIn && !dependsOnRelease && !variableIn(value),
+  );
+  const [first] = sure.length ? sure : violations;
+  if (!first) return PASS;
+
+  const message = `${namespace.id} enforces the Pod Security level ${level}, which refuses the pod: ${showViolations(spec, violations)}`;
+  const problem = RULES['pod-security'](
+    message,
+    'correct those fields, or run the pod in a namespace with a lower level',
+  );
+  const at = { entry, path: [...specPath, ...first.owner, ...first.path], isAsGiven: true };
+  // A webhook may bring a pod into line before the level is enforced, and a part of a cluster does not show them all.
+  if (!cluster.isComplete) return suspect(problem, at, SETTLE.complete);
+  return sure.length && !changesPods(cluster) ? fail(problem, at) : suspect(problem, at);
+}
+
+function refusedLabel(namespace: Entry, key: string, allowed: string): Outcome {
+  const message = `label ${key} is "${namespace.labels[key]}", so the API server refuses the Namespace`;
+  return fail(RULES['pod-security'](message, `make it ${allowed}`), place(namespace, 'metadata', 'labels', key));
+}
+
+const hasPodWebhook = new WeakMap<Cluster, boolean>();
+
+function changesPods(cluster: Cluster): boolean {
+  return cached(hasPodWebhook, cluster, () =>
+    cluster
+      .all('MutatingWebhookConfiguration')
+      .flatMap(({ body }) => body.webhooks ?? [])
+      .flatMap(({ rules = [] }) => rules)
+      .some(({ resources }) => resources?.some((resource) => /^(pods|\*|\*\/\*)$/.test(resource))),
+  );
+}
+
+function showViolations(spec: unknown, violations: readonly Violation[]): string {
+  const byOwner = new Map<string, string[]>();
+  for (const { owner, path, demand } of violations) {
+    const where = owner.length ? `container ${valueAt(spec, [...owner, 'name']) ?? showPath(owner)}` : 'the pod';
+    append(byOwner, where, `${showPath(path)} ${demand}`);
+  }
+  return [...byOwner].map(([where, demands]) => `in ${where}, ${unique(demands).join(', ')}`).join('; ');
+}

@@ -1,0 +1,33 @@
+/** In a live cluster, a fault may be that of old pods alone, which no change to the manifests would mend. */
+
+import { oldReplicaSetOf } from '../../cluster/workloads';
+import { gather } from '../../util/collections';
+import type { Outcome } from '../results/outcome';
+import type { Hop } from '../results/report';
+import type { ClusterIndex } from '../scrape/cluster-index';
+import type { Target } from '../scrape/target';
+
+interface Steps {
+  readonly target: Target;
+  readonly steps: readonly (readonly [Hop, Outcome])[];
+}
+
+/** The same targets, with each problem that only an old revision has put down to its ReplicaSet. */
+export function namingOldPods<T extends Steps>({ cluster }: ClusterIndex, targets: readonly T[]): T[] {
+  const oldOf = ({ target }: T) => oldReplicaSetOf(cluster, target.discovered.workload);
+  const keyOf = ({ problem, at }: Outcome) => `${at?.entry.id} ${problem?.message}`;
+  const ofCurrent = new Set(
+    gather(targets, (one) => (oldOf(one) ? [] : one.steps.map(([, outcome]) => keyOf(outcome)))),
+  );
+  return targets.map((one) => {
+    const old = oldOf(one);
+    if (!old) return one;
+    const choices = `wait for the rollout of ${one.target.discovered.workload.id} to finish; if it is stuck, find out why its new pods are not ready`;
+    const steps = one.steps.map(([hop, outcome]) => {
+      if (!outcome.problem || ofCurrent.has(keyOf(outcome))) return [hop, outcome];
+      const message = `in the old ${old.id}, ${outcome.problem.message}`;
+      return [hop, { ...outcome, problem: { ...outcome.problem, message, choices, remedies: [] } }];
+    });
+    return { ...one, steps };
+  });
+}

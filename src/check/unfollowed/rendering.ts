@@ -1,0 +1,50 @@
+/** Says how to bring the objects of a release into the input. */
+
+import type { Chart, Release } from '../../cluster/releases';
+
+/** Charts test for the group or for a kind before they render a monitor, and Helm does not derive one from the other. */
+export const API_VERSIONS = ['', '/ServiceMonitor', '/PodMonitor']
+  .map((kind) => `monitoring.coreos.com/v1${kind}`)
+  .join();
+
+export function howToRender(release: Release): string {
+  const { chart, folder, sourceId } = release;
+  const url = withoutLogin(release.url ?? '');
+  const repository = url || sourceId || 'its repository';
+  if (folder !== undefined) return `it deploys the folder ${folder} of ${repository}; add that folder to the input`;
+  if (!chart) return 'it generates Applications; list them with argocd appset generate, and add them to the input';
+  const steps = [
+    chart.isInGit ? `check out ${repository}` : !url && `take URL from ${sourceId ?? 'the place of the chart'}`,
+    chart.values.length > 0 && `put the values of ${chart.values.join(' and ')} in values.yaml`,
+    `add to the input the output of: ${helmTemplate(chart, release.namespace, url || 'URL')}`,
+  ];
+  return `its chart is not rendered; ${steps.filter(Boolean).join(', then ')}`;
+}
+
+/** A URL's user and query may hold a credential. Where the two cannot be told apart, nothing is left. */
+function withoutLogin(url: string): string {
+  const [address = '', ...rest] = url.split(/[?#]/);
+  return rest.join().includes('@') ? '' : address.replace(/^(\w+:\/\/)?.*@(?!sha256:)/s, '$1');
+}
+
+function helmTemplate({ release, name, isInGit, version, values }: Chart, namespace: string, url: string): string {
+  const isInIndex = !!name && !isInGit && !url.startsWith('oci://');
+  const address = name ? `${url.replace(/\/$/, '')}/${name}` : url;
+  const words = [
+    ...[release, name && (isInGit || isInIndex) ? name : address].map(asOperand),
+    ...(isInIndex ? ['--repo', url] : []),
+    ...(version && !isInGit ? ['--version', version] : []),
+    ...(namespace ? ['--namespace', namespace] : []),
+    ...(values.length ? ['--values', 'values.yaml'] : []),
+  ];
+  return `helm template ${words.map(quoted).join(' ')} --api-versions ${API_VERSIONS}`;
+}
+
+/** Helm would take a word that starts with a dash for a flag. */
+function asOperand(word: string): string {
+  return word.startsWith('-') ? `./${word}` : word;
+}
+
+export function quoted(word: string): string {
+  return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
+}

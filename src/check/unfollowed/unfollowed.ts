@@ -1,0 +1,87 @@
+/** Lists the objects that ask for scrapes, or may, and that the checker does not follow. */
+
+import type { Entry } from '../../cluster/entry';
+import type { ServiceEntry } from '../../cluster/routes';
+import type { Workload } from '../../cluster/workloads';
+import { UNFOLLOWED_KINDS } from '../../kinds/catalogue';
+import type { Labels } from '../../kube/core-shapes';
+import { gather } from '../../util/collections';
+import { variableIn } from '../../util/placeholder';
+import { type ClusterIndex, perIndex } from '../scrape/cluster-index';
+import { howToRender } from './rendering';
+import { SEE_TARGETS, scrapeConfigsIn } from './scrape-configs';
+
+export interface Unfollowed {
+  readonly entry: Entry;
+  readonly reason: string;
+  /** The pods that it asks to scrape. A collector's own jobs may reach any. */
+  readonly reaches?: readonly Workload[] | 'any';
+}
+
+/** The annotations with which a vendor's agent is asked to scrape: their keys, and the values that ask. */
+const VENDOR_ANNOTATIONS: readonly [key: RegExp, value: RegExp][] = [
+  [
+    /^ad\.datadoghq\.com\/.+\.(checks|check_names|instances)$/,
+    /openmetrics|prometheus|\/metrics|metrics_(url|endpoint)/,
+  ],
+  [/^co\.elastic\.(metrics|hints)[^/]*\/(\d+\.)?(module|package)$/, /openmetrics|prometheus/],
+  [/^(metrics\.dynatrace\.com|k8s\.grafana\.com|newrelic\.io|signoz\.io)\/scrape$/, /^true$/],
+  [/^telegraf\.influxdata\.com\/ports?$/, /./],
+];
+
+export const unfollowedIn = perIndex((index): Unfollowed[] => {
+  const { unread, releases } = index.cluster;
+  const kinds = Object.values(UNFOLLOWED_KINDS).flat();
+  return [
+    ...releases.map((release) => ({ entry: release.entry, reason: howToRender(release) })),
+    ...unread
+      .filter(({ kind }) => kinds.includes(kind))
+      .map((entry) => ({ entry, reason: `the targets of this kind of object are not checked; ${SEE_TARGETS}` })),
+    ...scrapeConfigsIn(index).map(([entry, reason]) => ({ entry, reason, reaches: 'any' as const })),
+    ...vendorAnnotationsIn(index),
+  ];
+});
+
+/**
+ * The prometheus.io annotations of pods that no followed scrape reaches, where nothing shows whether a collector reads
+ * them. With a known collector, or with no scrape at all, a warning speaks of them instead.
+ */
+export function annotationsPassedOver(
+  index: ClusterIndex,
+  followed: readonly { readonly entries: readonly Entry[] }[],
+): Unfollowed[] {
+  const { unreadAnnotations, collectors, discovery } = index;
+  if (!unreadAnnotations.length || !followed.length) return [];
+  const known = collectors.everyone.filter(({ installation }) => !installation?.readsNothing);
+  if ((known.length && !known.some(({ isCustom }) => isCustom)) || hasOwnJobs(index)) return [];
+  const reached = new Set(gather(followed, ({ entries }) => entries));
+  const wayIn = known.length ? "check it on the collector's own page of targets" : 'pass a --collector that reads them';
+  const reason = `no monitor reaches its pods, and no collector is known to read its prometheus.io annotations; if yours does, ${wayIn}`;
+  return gather(unreadAnnotations, ({ source, pods }) => {
+    const workloads = pods ?? discovery.podsOf(source as ServiceEntry).workloads;
+    const isReached = reached.has(source) || workloads.some(({ entry }) => reached.has(entry));
+    return isReached ? undefined : [{ entry: source, reason }];
+  });
+}
+
+/** Whether some collector has jobs in its own configuration, which may reach any pod. */
+export function hasOwnJobs(index: ClusterIndex): boolean {
+  return unfollowedIn(index).some(({ reaches }) => reaches === 'any');
+}
+
+function vendorAnnotationsIn({ workloads, discovery }: ClusterIndex): Unfollowed[] {
+  const of = (entry: Entry, annotations: Labels, reached: () => readonly Workload[]) => {
+    const key = Object.keys(annotations).find((one) => asksVendor(one, annotations[one] ?? ''));
+    if (!key) return undefined;
+    const reason = `the annotation ${key} asks a vendor's agent for a scrape; check it in that agent's own status`;
+    return [{ entry, reason, reaches: reached() }];
+  };
+  return [
+    ...gather(workloads, (workload) => of(workload.entry, workload.annotations, () => [workload])),
+    ...gather(discovery.services.all.items, (one) => of(one, one.annotations, () => discovery.podsOf(one).workloads)),
+  ];
+}
+
+function asksVendor(key: string, value: string): boolean {
+  return VENDOR_ANNOTATIONS.some(([keys, values]) => keys.test(key) && (values.test(value) || !!variableIn(value)));
+}

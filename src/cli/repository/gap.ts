@@ -1,0 +1,17 @@
+import type { NotFollowed } from '../../check/results/report';
+import { quoted } from '../../check/unfollowed/rendering';
+import { portablePath } from '../../util/file-path';
+
+/** A gap is a file or folder that is not followed. */
+export function gapAt(path: string, reason: string): NotFollowed {
+  return { object: portablePath(path) || '.', reason };
+}
+
+export function adviceToPipe(command: string): string {
+  return `run: ${command} | cdk8s-scrape check -`;
+}
+
+/** A path as a command takes it. Without `./`, some would be taken for a flag, or by Kustomize for a repository. */
+export function pathArgument(path: string): string {
+  return quoted(portablePath(path).replace(/^(?=-|[^/]*@|github\.com)/i, './') || '.');
+}

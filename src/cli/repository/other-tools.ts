@@ -1,0 +1,44 @@
+/** Tells the files that are no manifests, and from which another tool makes scrapes or objects. */
+
+import type { NotFollowed } from '../../check/results/report';
+import { holdsJobs, SEE_TARGETS } from '../../check/unfollowed/scrape-configs';
+import { portablePath } from '../../util/file-path';
+import { UNRENDERED } from '../../yaml/errors';
+import { adviceToPipe, gapAt, pathArgument } from './gap';
+import { textAt } from './obstacles';
+
+export const MAY_ASK_FOR_SCRAPES =
+  /^kind: *["']?\w*(?:Monitor|Monitoring|Scrape|ScrapeConfig|Probe|HelmRelease|Application)\b/m;
+export const RENDER_TEMPLATE = `${UNRENDERED}; check what its tool renders from it`;
+
+/** A file is a tool's source if it has both the `path` and the `text`. */
+const SOURCES: readonly { path: RegExp; text: RegExp; reason(argument: string): string }[] = [
+  {
+    path: /(?:^|\/)helmfile(?:\.d)?\/?[^/]*\.ya?ml(?:\.gotmpl)?$/,
+    text: /^(?:releases|helmfiles|bases):/m,
+    reason: (file) =>
+      `this is a helmfile, whose charts are not rendered; ${adviceToPipe(`helmfile -f ${file} template`)}`,
+  },
+  {
+    path: /(?:^|\/)fleet\.yaml$/,
+    text: /^helm:/m,
+    reason: () => 'this is a Fleet bundle, whose chart is not rendered; add the output of helm template to the input',
+  },
+  {
+    path: /^(?!(?:.*\/)?vendor\/).*\.jsonnet$/,
+    text: /(?:service|pod)Monitor|kube-prometheus|scrape_?config|helm\.template/i,
+    reason: () => 'this is Jsonnet, which is not evaluated; check the manifests that jsonnet or tk makes of it',
+  },
+  { path: /\.ya?ml\.(?:j2|tpl|tmpl|gotmpl|tftpl|erb)$/, text: MAY_ASK_FOR_SCRAPES, reason: () => RENDER_TEMPLATE },
+];
+
+export function gapOfSource(file: string): NotFollowed | undefined {
+  const shown = portablePath(file);
+  const source = SOURCES.find(({ path, text }) => path.test(shown) && text.test(textAt(file)));
+  return source && gapAt(file, source.reason(pathArgument(file)));
+}
+
+/** For a collector's own configuration, such as a prometheus.yml. */
+export function gapOfJobs(file: string, text: string): NotFollowed | undefined {
+  return holdsJobs(text) ? gapAt(file, `the scrape jobs in this file are not read; ${SEE_TARGETS}`) : undefined;
+}

@@ -1,0 +1,109 @@
+/** Finds the kustomizations that no other includes, each with all that it includes. */
+import { realpathSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
+import { attempt } from '../../util/attempt';
+import { memoized, unique } from '../../util/collections';
+import { portablePath } from '../../util/file-path';
+import type { InputFile } from '../read/files';
+import {
+  basesOf,
+  isKustomizationFile,
+  type Kustomization,
+  kustomizationFilesIn,
+  readKustomization,
+} from '../read/kustomize';
+import { isFile, isOnDisk, type Obstacle, obstacleIn, textAt } from './obstacles';
+
+/** All its paths are real ones. */
+export interface Tree {
+  /** The root's file, as it was found. */
+  readonly file: string;
+  readonly folder: string;
+  readonly members: readonly Member[];
+  /** The files with manifests that its members list. */
+  readonly resources: readonly string[];
+  /** Whether what it builds differs from its resources. */
+  readonly changesObjects: boolean;
+  readonly setsImages: boolean;
+  readonly obstacle?: Obstacle;
+  /** Why it is not meant to be applied, if it is not. */
+  readonly whyUnused?: string;
+}
+
+export interface Member extends Kustomization {
+  readonly obstacle?: Obstacle;
+  /** The files with manifests that it lists. */
+  readonly resources: readonly string[];
+  /** The folders of the kustomizations that it lists. */
+  readonly includes: readonly string[];
+}
+
+/** An item of a list that is commented out, as kubebuilder leaves `../prometheus`. */
+const COMMENTED_ITEM = /^[ \t]*#[ \t]*- +([\w./-]+)[ \t]*$/gm;
+
+export function treesOf(files: readonly InputFile[]): Tree[] {
+  const memberAt = memoized(readMember, Infinity);
+  const named = files.filter(({ path, stats }) => stats?.isFile() && isKustomizationFile(path));
+  const found = new Map(named.map(({ path }) => [memberAt(realpathSync(dirname(path))), path]));
+  const candidates = [...found.keys()].filter(({ fields }) => Object.keys(fields).length);
+  const all = reachedFrom(candidates, memberAt);
+  const included = new Set(all.flatMap(({ includes }) => includes));
+  const commentedIn = new Map(all.flatMap(commentedOutBy));
+  const whyUnused = ({ folder, fields }: Member) => {
+    const user = commentedIn.get(folder);
+    if (user) return `this is commented out in ${portablePath(user)}; to bring it in, list it there`;
+    return fields.kind === 'Component'
+      ? 'no kustomization file lists this Component; to bring it in, list it under components'
+      : undefined;
+  };
+  // Roots that are applied come first, and cover all that they include. Of the included, only a cycle is then left.
+  const rank = (one: Member) => (included.has(one.folder) ? 2 : Number(!!whyUnused(one)));
+  const covered = new Set<Member>();
+  return candidates
+    .sort((a, b) => rank(a) - rank(b))
+    .flatMap((root): Tree[] => {
+      if (covered.has(root)) return [];
+      const members = reachedFrom([root], memberAt);
+      for (const member of members) covered.add(member);
+      const changesObjects = members.some((one) => one.changesObjects);
+      const setsImages = members.some(({ fields }) => !!fields.images);
+      const obstacle = members.find((one) => one.obstacle)?.obstacle;
+      const [file, resources] = [found.get(root) as string, unique(members.flatMap((one) => one.resources))];
+      return [
+        {
+          file,
+          folder: root.folder,
+          members,
+          resources,
+          changesObjects,
+          setsImages,
+          obstacle,
+          whyUnused: whyUnused(root),
+        },
+      ];
+    });
+}
+
+function reachedFrom(roots: readonly Member[], memberAt: (folder: string) => Member): Member[] {
+  const reached = new Set(roots);
+  // A set's iterator also visits what is added on the way.
+  for (const { includes } of reached) for (const folder of includes) reached.add(memberAt(folder));
+  return [...reached];
+}
+
+function readMember(folder: string): Member {
+  const kustomization = readKustomization(kustomizationFilesIn(folder)[0] as string);
+  const local = basesOf(kustomization.fields).filter((entry) => isOnDisk(folder, entry));
+  const bases = unique(local.map((entry) => realpathSync(resolve(folder, entry))));
+  return {
+    ...kustomization,
+    obstacle: obstacleIn(kustomization),
+    resources: bases.filter(isFile),
+    includes: bases.filter((path) => !isFile(path)),
+    nonManifests: kustomization.nonManifests.flatMap((path) => attempt(() => realpathSync(path)) ?? []),
+  };
+}
+
+function commentedOutBy({ file, folder }: Member): [path: string, file: string][] {
+  return [...textAt(file).matchAll(COMMENTED_ITEM)].map(([, entry = '']) => [resolve(folder, entry), file]);
+}

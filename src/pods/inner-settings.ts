@@ -1,0 +1,70 @@
+/** Settings inside other text: a script, a list of options, or a file of blocks or tags. They only speak against a scrape. */
+
+import { posix } from 'node:path';
+import type { Place } from '../cluster/place';
+import type { FlatSetting } from '../programs/config-files';
+import { gather, memoized } from '../util/collections';
+import { type ConfigFile, LONGEST_FILE, possibleFilesOf } from './config-files';
+import { labelOf, type OtherSetting } from './guesses';
+import type { Process } from './process';
+
+/** The files that no parser of ours reads whole, by their extension. */
+const LOOSE_FILE = /^(\.(conf|config|cfg|cnf|hcl|xml|env))?$/;
+
+export function innerSettingsOf(process: Process, outer: readonly OtherSetting[]): OtherSetting[] {
+  const within = (text: string, at: Place, file?: ConfigFile) =>
+    (text.length > LONGEST_FILE ? [] : pairsIn(text)).map(([name, value]) => {
+      const scope = `${file?.path} ${name.split('.').slice(0, -1)}`;
+      return { name, value, at, label: labelOf(name), scope, file };
+    });
+  const { words, script } = process;
+  // A script that the command does not name is a probe's or a hook's.
+  const isRun = ({ path }: ConfigFile) => (script ?? words.join(' ')).includes(posix.basename(path));
+  return [
+    ...within(script ?? words.filter((word) => !word.startsWith('--')).join(' , '), process.wordPlace(0)),
+    ...gather(outer, ({ value, at, file }) => (!file && /[=\s{:]/.test(value) ? within(`, ${value}`, at) : [])),
+    ...gather(possibleFilesOf(process), (file) => {
+      if (file.path.endsWith('.sh')) return isRun(file) ? within(file.text, file.at) : [];
+      return LOOSE_FILE.test(posix.extname(file.path)) ? within(file.text, file.at, file) : [];
+    }),
+  ];
+}
+
+const NAME = /[a-z][\w.-]{0,99}/.source;
+const VALUE = /["']?([^\s"',;{}]{1,200}(?: ssl\b)?)/.source;
+const PIECE = new RegExp(
+  [
+    `(?<![\\w.-])(${NAME})(?: "[^"\\n]{0,99}")?["']? ?[=:]? ?\\{`,
+    '(\\{)',
+    '\\}',
+    // The value is only looked ahead at, since it may be a setting itself.
+    `(?<![\\w./-])(?:-D|--?)?(${NAME})["']?(?: ?=|:(?![/\\d])) ?(?=${VALUE})`,
+    `(?:(?<![\\w-])--?|(?<=(?:^|[;{]) ?))(${NAME})(?= (?!-)${VALUE}|\\s|$)`,
+    `(?<![\\w/.])((?:localhost|127\\.0\\.0\\.1|\\[::1\\]):\\d+)(?![\\d/])`,
+  ].join('|'),
+  'gim',
+);
+
+/** Each name has those of the blocks around it in front. Many pods may share one text, so the results are kept. */
+const pairsIn = memoized((text: string): readonly FlatSetting[] => {
+  const pairs: FlatSetting[] = [];
+  const blocks: string[] = [];
+  for (const match of asBlocks(text).matchAll(PIECE)) {
+    const [, block = match[2], , name = match[5], value = match[6], , , address] = match;
+    if (block) blocks.push(block);
+    else if (address) pairs.push(['an address', address]);
+    else if (name) pairs.push([[...blocks.slice(-3).filter((one) => one !== '{'), name].join('.'), value ?? 'true']);
+    else blocks.pop();
+  }
+  return pairs;
+}, 64);
+
+/** Drops comments and the calls of HTTP clients, and writes the tags of XML as blocks. */
+function asBlocks(text: string): string {
+  return text
+    .replace(/[ \t]+/g, ' ')
+    .replace(/(?<!\S)#.*|\b(curl|wget) .*|<!--[^>]{0,2000}>/g, '')
+    .replace(/<([\w.-]{1,99})>([^<\n]{0,200})<\/\1>/g, ';$1=$2;')
+    .replace(/<\/[\w.-]{1,99}>|\/>/g, '}')
+    .replace(/<([a-z][\w.-]{0,99})>?/gi, ' $1 {');
+}

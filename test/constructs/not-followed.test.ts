@@ -1,0 +1,44 @@
+import 'cdk8s-scrape/testing';
+import { Testing } from 'cdk8s';
+import { FailOn, ScrapeCheck } from 'cdk8s-scrape';
+import { expect, test } from 'vitest';
+import { add, newChart, stderr, working } from './support';
+
+const probe = (annotations = {}) => ({
+  apiVersion: 'monitoring.coreos.com/v1',
+  kind: 'Probe',
+  metadata: { name: 'site', annotations },
+});
+
+test('a Probe is in the report, and synthesis is silent about it', () => {
+  const { chart } = working();
+  const { node } = add(chart, probe());
+  Testing.synth(chart);
+  expect(stderr.text).toBe('');
+  expect(ScrapeCheck.of(chart).report().notFollowed).toMatchObject([
+    { object: 'Probe/ops/site', construct: node.path },
+  ]);
+});
+
+test('under FailOn.UNKNOWN, a Probe of any chart fails synthesis', () => {
+  const { chart } = working();
+  add(newChart(undefined, chart.node.root, 'other'), probe());
+  ScrapeCheck.of(chart).configure({ failOn: FailOn.UNKNOWN });
+  expect(() => Testing.synth(chart)).toThrow(/\nnot followed\n {2}Probe\/ops\/site at other\//);
+});
+
+test('an accepted Probe fails nothing', () => {
+  const { chart } = working();
+  add(chart, probe({ 'cdk8s-scrape/accept-unknown': 'it has an alert' }));
+  ScrapeCheck.of(chart).configure({ failOn: FailOn.UNKNOWN });
+  expect(Testing.synth(chart)).toScrape();
+  expect(stderr.text).toBe('');
+});
+
+test('the matcher fails on a Probe in what it is given, unless unknowns are allowed', () => {
+  const { chart, controller } = working();
+  add(chart, probe());
+  expect(() => expect(chart).toScrape()).toThrow(/^expected all that may ask for scrapes to be followed\n/);
+  expect(chart).toScrape({ allowUnknown: true });
+  expect(controller).toScrape();
+});
