@@ -254,7 +254,7 @@ export function admit(kind: ObjectKind, object: Record<string, unknown>): Pick<E
 function selectorFormDefect(object: unknown, { spec }: BodyOf<'Deployment'>): Defect | undefined {
   const path = ['spec', 'selector'];
   const selector = valueAt(object, path);
-  // A kustomization may yet add a selector that is missing.
+  // A kustomization may yet add a selector that is missing, so the hop `match` only warns of that.
   if (!isRecord(selector)) return undefined;
   const key = Object.keys(selector).find((one) => !Object.hasOwn(core.labelSelector, one));
   if (key) return { path: [...path, key], text: 'must be under matchLabels' };

@@ -38,7 +38,6 @@ test.each([
   ["the role's own group", roleGroup(RBAC)],
   ['a file in a folder of its volume', fileAt('in/a..b')],
   ['a range of ports', admitting({ port: 8443, endPort: 8443 })],
-  ['a selector that a kustomization may yet add', spec('workload', { selector: undefined })],
 ])('no object is refused for %s', (_, change) => {
   expect(outcomeOf(change)).toBe('up');
 });

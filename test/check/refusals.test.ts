@@ -52,6 +52,22 @@ test.each([
   expect(verdicts(report)).not.toContain('down');
 });
 
+test.each(['Deployment', 'StatefulSet', 'DaemonSet', 'ReplicaSet'])('a %s with no selector is in doubt', (kind) => {
+  const changes = [workloadKind(kind), spec('workload', { selector: undefined })];
+  expect(outcomeOf(...changes)).toBe('unknown invalid-object');
+  expect(said(...changes)).toEqual([
+    [
+      'warning',
+      'spec.selector is required, so the API server refuses the object as it stands',
+      "put the template's labels under spec.selector.matchLabels, or check what its kustomization builds",
+    ],
+  ]);
+});
+
+test('a Job needs no selector', () => {
+  expect(outcomeOf(workloadKind('Job'), spec('workload', { selector: undefined }))).toBe('up');
+});
+
 const nodePort = (port) => all(spec('service', { type: 'NodePort' }), set('servicePort', { nodePort: port }));
 const PICK = 'remove nodePort, so that the cluster picks a free one';
 

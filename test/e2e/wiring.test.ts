@@ -1,5 +1,6 @@
 /** The tables by which the checker is tested on what a cluster refuses, put to a real API server. */
 import { beforeAll, expect, test } from 'vitest';
+import { all, spec, workloadKind } from '../check/support/changes';
 import { ABSENT_CLASSES, ALLOWED, FORBIDDEN, FORBIDDEN_BY_RELEASE, REFUSED, TAKEN } from '../check/support/refusals';
 import { type Change, type Loose, object, setUp } from '../check/support/setup';
 import { useCluster } from './cluster/cluster';
@@ -23,14 +24,10 @@ beforeAll(async () => {
   await create(account);
 });
 
-/** Adds the fields that the API server requires and the checker does not read. */
+/** Adds the field that the API server requires and the checker does not read. */
 function completed(change: Change) {
   const setup = setUp(change);
-  const { kind, spec } = setup.workload;
   setup.container.image = 'cart';
-  if (/^(Deployment|StatefulSet)$/.test(kind) && !Object.keys(spec.selector ?? {}).length) {
-    spec.selector = { matchLabels: { app: 'cart' } };
-  }
   return setup;
 }
 
@@ -45,6 +42,11 @@ test.each(Object.entries(REFUSED))('refused: %s', async (_, change) => {
 
 test.each(Object.entries(TAKEN))('taken: %s', async (_, change) => {
   await expect(tryWiring(change)).resolves.toHaveLength(2);
+});
+
+test.each(['Deployment', 'StatefulSet', 'DaemonSet', 'ReplicaSet'])('refused: a %s with no selector', async (kind) => {
+  const change = all(workloadKind(kind), spec('workload', { selector: undefined }));
+  await expect(tryWiring(change)).rejects.toThrow(/is invalid: .*selector/);
 });
 
 test('a node port must be in range and free, which a dry run does not test', async () => {

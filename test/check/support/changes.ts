@@ -139,9 +139,10 @@ export const workloadKind =
   (s) => {
     const { template } = s;
     const shapes: Loose = { Pod: template.spec, CronJob: { jobTemplate: { spec: { template } } } };
+    const own = /^Deployment$|Set$/.test(kind) ? { selector: s.workload.spec.selector } : {};
     s.remove(s.workload);
     s.workload = object(`${kind}/shop/cart`, { labels: kind === 'Pod' ? template.metadata.labels : undefined });
-    s.objects.push(Object.assign(s.workload, { spec: shapes[kind] ?? { template } }));
+    s.objects.push(Object.assign(s.workload, { spec: shapes[kind] ?? { ...own, template } }));
   };
 
 export const policy = (id: string, fields: Loose) =>

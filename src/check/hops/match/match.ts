@@ -1,5 +1,6 @@
 import type { Entry } from '../../../cluster/entry';
 import { jobPlace } from '../../../cluster/jobs';
+import { objectKindOf } from '../../../cluster/object-kinds';
 import { defectPlace, place } from '../../../cluster/place';
 import { appended, correcting, type MaybeRemedy, retyping } from '../../../cluster/remedy';
 import { isAskedFor, leadsToPod, type ServiceEntry } from '../../../cluster/routes';
@@ -7,7 +8,7 @@ import { declaredPorts } from '../../../cluster/workloads';
 import { LABELS } from '../../../kube/own-keys';
 import { meetsAll, showLabels, showLabelsFor, showRequirements } from '../../../kube/selector';
 import { gather, own, unique } from '../../../util/collections';
-import { showPath } from '../../../util/path';
+import { showPath, valueAt } from '../../../util/path';
 import type { Defect } from '../../../util/shape';
 import {
   doubtedInPart,
@@ -53,7 +54,7 @@ export function match(scrape: ScrapeContext): Outcome {
     return fail(problem, at);
   }
 
-  const outcomes = servicesWithoutPods(scrape);
+  const outcomes = [...servicesWithoutPods(scrape), ...used.filter(lacksSelector).slice(0, 1).map(withoutSelector)];
   if (reach.isUnplaced) {
     const reason = 'the selector matches only if the objects with no namespace land in the right one';
     outcomes.push(unknown(reason, SETTLE.namespace));
@@ -64,6 +65,17 @@ export function match(scrape: ScrapeContext): Outcome {
     outcomes.push(suspect(problem, place(routes[0].workload.entry, 'spec', 'replicas')));
   }
   return worst(outcomes);
+}
+
+function lacksSelector(entry: Entry): boolean {
+  return objectKindOf(entry).group === 'apps' && !valueAt(entry.body, ['spec', 'selector']);
+}
+
+/** This is no error, because a kustomization that sets common labels adds the selector. */
+function withoutSelector(entry: Entry): Outcome {
+  const message = 'spec.selector is required, so the API server refuses the object as it stands';
+  const fix = "put the template's labels under spec.selector.matchLabels, or check what its kustomization builds";
+  return suspect(RULES['invalid-object'](message, fix), place(entry, 'spec'));
 }
 
 function nothingSelected(scrape: ScrapeContext): Outcome {
