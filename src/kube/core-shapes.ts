@@ -52,6 +52,7 @@ const container = {
   readinessProbe: probe,
   livenessProbe: probe,
   startupProbe: probe,
+  lifecycle: { postStart: { exec: probe.exec }, preStop: { exec: probe.exec } },
 } as const;
 
 const projection = { ...sourceRef, items: [{ key: 'string', path: 'string' }] } as const;

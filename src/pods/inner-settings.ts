@@ -1,8 +1,11 @@
-/** Settings inside other text: a script, a list of options, or a file of blocks or tags. They only speak against a scrape. */
+/**
+ * Settings inside other text: a script, a list of options, a file of blocks or tags, or a later document of a YAML file.
+ * They only speak against a scrape.
+ */
 
 import { posix } from 'node:path';
 import type { Place } from '../cluster/place';
-import type { FlatSetting } from '../programs/config-files';
+import { type FlatSetting, laterSettingsOf } from '../programs/config-files';
 import { gather, memoized } from '../util/collections';
 import { type ConfigFile, LONGEST_FILE, possibleFilesOf } from './config-files';
 import { labelOf, type OtherSetting } from './guesses';
@@ -12,22 +15,30 @@ import type { Process } from './process';
 const LOOSE_FILE = /^(\.(conf|config|cfg|cnf|hcl|xml|env))?$/;
 
 export function innerSettingsOf(process: Process, outer: readonly OtherSetting[]): OtherSetting[] {
-  const within = (text: string, at: Place, file?: ConfigFile) =>
-    (text.length > LONGEST_FILE ? [] : pairsIn(text)).map(([name, value]) => {
+  const within = (text: string, at: Place, file?: ConfigFile, read = pairsIn) =>
+    (text.length > LONGEST_FILE ? [] : read(text)).map(([name, value]) => {
       const scope = `${file?.path} ${name.split('.').slice(0, -1)}`;
       return { name, value, at, label: labelOf(name), scope, file };
     });
   const { words, script } = process;
-  // A script that the command does not name is a probe's or a hook's.
-  const isRun = ({ path }: ConfigFile) => (script ?? words.join(' ')).includes(posix.basename(path));
   return [
     ...within(script ?? words.filter((word) => !word.startsWith('--')).join(' , '), process.wordPlace(0)),
     ...gather(outer, ({ value, at, file }) => (!file && /[=\s{:]/.test(value) ? within(`, ${value}`, at) : [])),
     ...gather(possibleFilesOf(process), (file) => {
-      if (file.path.endsWith('.sh')) return isRun(file) ? within(file.text, file.at) : [];
-      return LOOSE_FILE.test(posix.extname(file.path)) ? within(file.text, file.at, file) : [];
+      const extension = posix.extname(file.path);
+      if (/^\.(ba)?sh$/.test(extension)) return mayStartServer(process, file) ? within(file.text, file.at) : [];
+      if (/^\.ya?ml$/.test(extension)) return within(file.text, file.at, file, laterSettingsOf);
+      return LOOSE_FILE.test(extension) ? within(file.text, file.at, file) : [];
     }),
   ];
+}
+
+/** The image's entrypoint or another script may run any script, so only one of a probe or a hook is left out. */
+function mayStartServer({ container, words, script }: Process, { path }: ConfigFile): boolean {
+  const { readinessProbe, livenessProbe, startupProbe, lifecycle } = container;
+  const handlers = [readinessProbe, livenessProbe, startupProbe, lifecycle?.postStart, lifecycle?.preStop];
+  const namesIt = (word: string) => word.includes(posix.basename(path));
+  return (script ? [script] : words).some(namesIt) || !handlers.some((one) => one?.exec?.command?.some(namesIt));
 }
 
 const NAME = /[a-z][\w.-]{0,99}/.source;

@@ -64,6 +64,12 @@ export function flatSettingsOf(path: string, text: string): readonly FlatSetting
   return readerFor(own(PARSERS, extension) ? extension : '')(text);
 }
 
+/** The settings in the documents of a YAML file after its first. Some programs merge those, and most ignore them. */
+export const laterSettingsOf = memoized((text: string): readonly FlatSetting[] => {
+  const later = configDocuments(text).slice(1).filter(isRecord);
+  return later.flatMap((document) => flatten(document, []));
+}, 64);
+
 /** No setting lies deeper than this. The limit keeps a deeply nested file from overflowing the stack. */
 const MAX_DEPTH = 12;
 

@@ -14,12 +14,25 @@ const cases = (table) =>
 
 describe('the scraped port on loopback', () => {
   const warned = 'unknown loopback-bind';
+  const client = file('/ask.sh', 'ask --address 127.0.0.1:8080');
+  const inLaterDocument = file('/a.yaml', 'workers: 2\n---\nserver:\n  listen: 127.0.0.1:8080');
+  const runsClient = { exec: { command: ['sh', '/ask.sh'] } };
   cases([
     ['as a plain argument', warned, args('serve', '127.0.0.1:8080')],
     ["in a flag's value", warned, args('--set', 'server.addr=127.0.0.1:8080')],
     ['in a variable with options', warned, variables({ GUNICORN_CMD_ARGS: '--workers 2 --bind=127.0.0.1:8080' })],
     ['in a script that ends in a wait', warned, script('app --listen 127.0.0.1:8080 &\nwait')],
     ['in a mounted script', warned, runs('/run.sh'), file('/run.sh', 'exec app --listen 127.0.0.1:8080')],
+    ["in a script that the image's entrypoint may run", warned, file('/start.bash', 'app --listen 127.0.0.1:8080')],
+    [
+      'in a script that a probe runs too',
+      warned,
+      runs('/ask.sh'),
+      client,
+      set('container', { startupProbe: runsClient }),
+    ],
+    ['in a later document', warned, inLaterDocument],
+    ['in a later document of a file that a flag names', warned, inLaterDocument, args('--config=/a.yaml')],
     ['in a block on one line', warned, file('/a.hcl', 'telemetry { addr = "127.0.0.1:8080" }')],
     ['in XML', warned, file('/a.xml', '<app><addr>127.0.0.1:8080</addr></app>')],
     ['in attributes', 'unknown listen', file('/a.xml', '<Connector address="127.0.0.1" port="8080"/>')],
@@ -28,7 +41,9 @@ describe('the scraped port on loopback', () => {
     ['is not shown by the host of another port', 'up', variables({ CACHE_HOST: '127.0.0.1', CACHE_PORT: '6379' })],
     ['is not shown by a comment', 'up', file('/a.conf', '# listen 127.0.0.1:8080\nworkers 2')],
     ['is not shown by a call', 'up', script('app &\nuntil curl -s localhost:8080; do sleep 1; done\nwait')],
-    ['is not shown by a script that is not run', 'up', file('/ready.sh', 'check --address 127.0.0.1:8080')],
+    ["is not shown by a probe's script", 'up', client, set('container', { livenessProbe: runsClient })],
+    ["is not shown by a hook's script", 'up', client, set('container', { lifecycle: { preStop: runsClient } })],
+    ['is not shown by a later document about a peer', 'up', file('/a.yaml', 'a: 1\n---\ncache: 127.0.0.1:6379')],
   ]);
 
   test('is named without the text around it', () => {
@@ -46,6 +61,7 @@ describe('a switch', () => {
     ['in a script', 'unknown listen', script('app --metrics=false &\nwait')],
     ['in a block', 'unknown listen', file('/a.hcl', 'metrics {\n  enabled = false\n}')],
     ['in XML', 'unknown listen', file('/a.xml', '<app><prometheus><enabled>false</enabled></prometheus></app>')],
+    ['in a later document', 'unknown listen', file('/a.yml', 'workers: 2\n---\nmetrics:\n  enabled: false')],
     ['that chooses another format', 'unknown listen', args('--metrics-type=statsd')],
     ['that is on', 'up', file('/a.hcl', 'metrics {\n  enabled = true\n}')],
     ['in the block after that of the metrics', 'up', file('/a.hcl', 'metrics {\n}\nui {\n  enabled = false\n}')],
@@ -55,6 +71,7 @@ describe('a switch', () => {
 describe('a sign of TLS', () => {
   const secure = 'unknown tls auth';
   cases([
+    ['in a later document', secure, file('/a.yaml', 'workers: 2\n---\nmetrics:\n  tls: true')],
     ['after the port', secure, file('/nginx.conf', 'server {\n  listen 8080 ssl;\n}')],
     ['in the name of the port', secure, file('/a.xml', '<app><https_port>8080</https_port></app>')],
     ['as the scheme of the metrics', 'unknown listen tls auth', args('--metrics-scheme=https')],
@@ -102,6 +119,13 @@ describe('a faint sign', () => {
     ["a config file among a Secret's keys", 'wired', ...inSecret],
     ['does not outweigh a flag', 'up', args('--metrics-port=8080'), variables({ TELEMETRY_ENABLED: 'false' })],
   ]);
+});
+
+test.each([
+  ['/a.yaml', 'workers: 2\n---\nmetrics:\n  port: 8080'],
+  ['/start.sh', 'app --metrics-port=8080'],
+])('what %s may say for a scrape does not make it up', (path, text) => {
+  expect(outcomeOf(app(), file(path, text))).toBe('wired');
 });
 
 test('a known program that only sleeps is not up', () => {
