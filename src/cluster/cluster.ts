@@ -21,7 +21,8 @@ import {
   type ObjectKind,
   type ruleGroups,
 } from './object-kinds';
-import { isLive, RELEASE_KINDS, type Release, unrenderedReleases } from './releases';
+import { isLive, type Release, unrenderedReleases } from './releases';
+import { contentsOf, unreadKindOf, type Wrapper } from './unread';
 
 export interface ClusterOptions {
   readonly complete?: boolean;
@@ -64,6 +65,7 @@ export class Cluster {
   readonly unread: readonly Entry[];
   /** The releases whose objects the input lacks. */
   readonly releases: readonly Release[];
+  readonly wrappers: Wrapper[] = [];
   private readonly amends?: Cluster;
   private readonly byKind: Map<string, Map<string, Entry>>;
   private readonly namesByKind = new Map<string, Set<string>>();
@@ -186,7 +188,10 @@ export class Cluster {
     if (typeof apiVersion !== 'string') return;
     const unreadKind = unreadKindOf(object);
     const [group, kind] = [groupOf(apiVersion), unreadKind ?? String(object.kind)];
-    if (unreadKind) unread.push(entryOf({ id: kind, group, kind, shape: UNREAD_SHAPE }, object, origin));
+    const entry = () => entryOf({ id: kind, group, kind, shape: UNREAD_SHAPE }, object, origin);
+    const contents = !unreadKind && contentsOf(object);
+    if (unreadKind) unread.push(entry());
+    if (contents) this.wrappers.push({ entry: entry(), contents });
     // An ExternalSecret is noted under the name of the Secret that it makes.
     const makesSecret = kind === 'ExternalSecret';
     const name = (makesSecret && valueAt(object, ['spec', 'target', 'name'])) || ownName;
@@ -222,13 +227,6 @@ export class Cluster {
     }
     return entries;
   }
-}
-
-/** The kind of an object that `Cluster.unread` keeps. One in the wrong case counts too, so that the report names it. */
-export function unreadKindOf({ apiVersion, kind }: Record<string, unknown>): string | undefined {
-  const group = groupOf(String(apiVersion));
-  const kinds = gather([UNFOLLOWED_KINDS, RELEASE_KINDS], (byGroup) => own(byGroup, group));
-  return kinds.find((one) => one.toLowerCase() === String(kind).toLowerCase());
 }
 
 function* kubernetesObjectsIn(inputs: Iterable<Input>): Generator<{ object: Record<string, unknown>; origin: Origin }> {

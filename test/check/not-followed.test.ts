@@ -177,6 +177,37 @@ describe('a release', () => {
   );
 });
 
+describe('an object that deploys others', () => {
+  const monitor = object('PodMonitor/shop/a', { spec: {} });
+  const { apiVersion, kind } = monitor;
+  const inPolicy = (rule: Loose) => ofGroup('kyverno.io')('ClusterPolicy/a', { rules: [rule] });
+  const chart = ofGroup('helm.crossplane.io')('Release/a', {});
+
+  test.each([
+    ['an object of the kind PodMonitor', object('Template/a', { objects: [monitor] })],
+    ['an object of the kind PodMonitor', inPolicy({ generate: { apiVersion, kind, data: { spec: {} } } })],
+    ['an object of the kind HelmRelease', ofGroup('core.oam.dev')('Application/a', { components: [release] })],
+    ['an object of the kind Release', ofGroup('example.com')('Composition/a', { base: chart })],
+    ['a chart or a set of manifests', chart],
+    ['a chart or a set of manifests', ofGroup('fluxcd.controlplane.io')('ResourceSet/shop/a', {})],
+  ])('is listed if it deploys %s (%#)', (contents, wrapper) => {
+    expect(reasons(wrapper)).toEqual([`it deploys ${contents}; check the objects that it makes`]);
+  });
+
+  test.each([
+    ['only refers to a monitor', inPolicy({ targets: [{ apiVersion, kind, name: 'a' }] })],
+    ['holds no monitor', object('Template/a', { objects: [object('Service/a', { spec: {} })] })],
+    ['is a namesake of another group', ofGroup('example.com')('Release/a', {})],
+  ])('is not listed if it %s', (_, other) => {
+    expect(listed(other)).toEqual([]);
+  });
+
+  test('is not listed in a dump of a whole cluster', () => {
+    const live = { ...chart, status: { conditions: [] } };
+    expect([true, false].map((complete) => checkManifests([live], { complete }).notFollowed.length)).toEqual([0, 1]);
+  });
+});
+
 describe('a file that the caller could not read', () => {
   const notFollowed = [{ object: 'secret.sops.yaml', reason: 'it is encrypted' }];
 

@@ -27,6 +27,17 @@ test('under FailOn.UNKNOWN, a Probe of any chart fails synthesis', () => {
   expect(() => Testing.synth(chart)).toThrow(/\nnot followed\n {2}Probe\/ops\/site at other\//);
 });
 
+test('an object that deploys a monitor is seen when its chart is written after another', () => {
+  const { chart } = working();
+  const other = newChart(undefined, chart.node.root, 'other');
+  const objects = [{ ...probe(), spec: {} }];
+  add(other, { apiVersion: 'template.openshift.io/v1', kind: 'Template', metadata: { name: 'sites' }, objects });
+  ScrapeCheck.of(other).configure({ failOn: FailOn.UNKNOWN });
+  Testing.synth(chart);
+  expect(() => Testing.synth(other)).toThrow(/it deploys an object of the kind Probe/);
+  expect(() => chart.node.root.synthYaml()).toThrow(/it deploys an object of the kind Probe/);
+});
+
 test('an accepted Probe fails nothing', () => {
   const { chart } = working();
   add(chart, probe({ 'cdk8s-scrape/accept-unknown': 'it has an alert' }));

@@ -1,6 +1,7 @@
 /** Lists the objects that ask for scrapes, or may, and that the checker does not follow. */
 
 import type { Entry } from '../../cluster/entry';
+import { isLive } from '../../cluster/releases';
 import type { ServiceEntry } from '../../cluster/routes';
 import type { Workload } from '../../cluster/workloads';
 import { UNFOLLOWED_KINDS } from '../../kinds/catalogue';
@@ -30,10 +31,14 @@ const VENDOR_ANNOTATIONS: readonly [key: RegExp, value: RegExp][] = [
 ];
 
 export const unfollowedIn = perIndex((index): Unfollowed[] => {
-  const { unread, releases } = index.cluster;
+  const { unread, releases, wrappers, isComplete } = index.cluster;
   const kinds = Object.values(UNFOLLOWED_KINDS).flat();
   return [
     ...releases.map((release) => ({ entry: release.entry, reason: howToRender(release) })),
+    // A dump of a whole cluster holds what its wrappers have made.
+    ...wrappers
+      .filter(({ entry }) => !isComplete || !isLive(entry))
+      .map(({ entry, contents }) => ({ entry, reason: `it deploys ${contents}; check the objects that it makes` })),
     ...unread
       .filter(({ kind }) => kinds.includes(kind))
       .map((entry) => ({ entry, reason: `the targets of this kind of object are not checked; ${SEE_TARGETS}` })),

@@ -2,8 +2,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import { ApiObject, type Chart } from 'cdk8s';
 import type { IConstruct } from 'constructs';
-import { unreadKindOf } from '../../cluster/cluster';
 import { kindOf } from '../../cluster/object-kinds';
+import { contentsOf, unreadKindOf } from '../../cluster/unread';
 import { append, gather } from '../../util/collections';
 import { chartsOf, objectsOf, preview, type Rendered } from './render';
 
@@ -81,7 +81,8 @@ export class SingleCharts {
   }
 
   private matters(json: Rendered['json']): boolean {
-    return isSecretOrConfigMap(json) ? this.mentioned.has(json.metadata?.name) : isReadByChecker(json);
+    if (isSecretOrConfigMap(json)) return this.mentioned.has(json.metadata?.name);
+    return isReadByChecker(json) || !!contentsOf(json);
   }
 }
 
