@@ -11,8 +11,7 @@ import { RULES } from './warnings/rules';
 
 /** Checks the parts as one cluster. If there are variants among them, it checks each environment instead. */
 export function checkApart(parts: readonly Part[], given: EngineOptions): Checked {
-  const paths = [...parts.map(({ path }) => path.join('/')), ...(given.notFollowed ?? []).map(({ object }) => object)];
-  const options = { paths, ...given };
+  const options = { ...given, paths: given.paths ?? parts.map(({ path }) => path.join('/')) };
   if (parts.length < 2) return check(parts[0]?.read() ?? [], options);
   const finder = new VariantFinder(parts, options.namespace);
   // Most input has no variants. The finder looks for them during this check, so that such input is read only once.

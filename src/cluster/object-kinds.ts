@@ -16,11 +16,11 @@ import {
   labelsDefect,
   podDefect,
   policyDefect,
-  RBAC,
   roleDefect,
   serviceDefect,
   workloadDefect,
 } from '../kube/validation';
+import { RBAC } from '../kube/well-known';
 import { append, isRecord, memoized } from '../util/collections';
 import { valueAt } from '../util/path';
 import { conform, type Defect, type MapShape, pathAsGiven, type Shaped } from '../util/shape';

@@ -6,6 +6,7 @@
 
 import { operatorPodLabels } from '../collectors/operated';
 import { type Container, stringMap } from '../kube/core-shapes';
+import { ENFORCED_LEVEL } from '../kube/well-known';
 import { gather, isRecord } from '../util/collections';
 import { valueAt } from '../util/path';
 import { GENERATED } from '../util/placeholder';
@@ -42,7 +43,7 @@ const RELOADER: Container = {
 export function operatedWorkloadsOf(cluster: Cluster): Workload[] {
   return gather([...cluster.ofKind('Prometheus'), ...cluster.all('Alertmanager')], (entry) => {
     const spec = valueAt(givenObject(entry), ['spec']);
-    const level = cluster.get('Namespace', '', entry.namespace)?.labels['pod-security.kubernetes.io/enforce'];
+    const level = cluster.get('Namespace', '', entry.namespace)?.labels[ENFORCED_LEVEL];
     const isPlain = isRecord(spec) && !UNMODELLED.some((field) => isSet(spec[field]));
     return isPlain && (level ?? 'privileged') === 'privileged' ? [operatedWorkload(entry, spec)] : undefined;
   });

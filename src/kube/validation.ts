@@ -18,12 +18,13 @@ import type {
   PolicyPort,
   Role,
   Service,
+  Volume,
   WorkloadSpec,
 } from './core-shapes';
 import { DNS_LABEL, isPort, LABEL_KEY, LABEL_VALUE, type NameRule, PORT_NAME } from './names';
 import { isLabelKey, meetsAll, requirementsOf, selectorDefect } from './selector';
+import { RBAC } from './well-known';
 
-export const RBAC = 'rbac.authorization.k8s.io';
 const SUBJECT_KINDS = ['ServiceAccount', 'User', 'Group'];
 const PROTOCOLS = ['TCP', 'UDP', 'SCTP'];
 const SERVICE_TYPES = ['ClusterIP', 'NodePort', 'LoadBalancer', 'ExternalName'];
@@ -85,7 +86,6 @@ export function labelsDefect(labels: Labels | undefined, path: Path): Defect | u
   return undefined;
 }
 
-type Volume = NonNullable<PodSpec['volumes']>[number];
 type ServiceSpec = NonNullable<Service['spec']>;
 
 export function serviceDefect({ spec = {} }: Service): Defect | undefined {

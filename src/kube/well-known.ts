@@ -13,6 +13,12 @@ export const DEFAULT_CONTAINER = 'kubectl.kubernetes.io/default-container';
 /** The label that Kubernetes gives every namespace, with its name. */
 export const NAMESPACE_NAME = 'kubernetes.io/metadata.name';
 
+/** The label with the Pod Security level that a namespace enforces. */
+export const ENFORCED_LEVEL = 'pod-security.kubernetes.io/enforce';
+
+/** The API group of roles and their bindings. */
+export const RBAC = 'rbac.authorization.k8s.io';
+
 export const TOKEN_DIR = '/var/run/secrets/kubernetes.io/serviceaccount';
 export const TOKEN_FILE = `${TOKEN_DIR}/token`;
 export const TOKEN_SECRET = {

@@ -88,10 +88,12 @@ function fileSettingsOf(file: ConfigFile): OtherSetting[] {
   // A ConfigMap may be mounted as a directory of settings, with one value in each file.
   const isOneValue = /^[^\s={<]+$/.test(file.text);
   const entries = isOneValue ? [[posix.basename(file.path), file.text] as const] : relevantAmong(file.entries);
-  return entries.map((entry) => {
-    const scope = `${file.path} ${entry[0].split('.').slice(0, -1)}`;
-    return { ...file.setting(entry), label: labelOf(entry[0]), scope, file };
-  });
+  return entries.map((entry) => keyedSetting(file.setting(entry), file));
+}
+
+/** A setting whose name is a key with dots. Its scope is the map that holds it. */
+export function keyedSetting({ name, value, at }: Setting, file?: ConfigFile): OtherSetting {
+  return { name, value, at, label: labelOf(name), scope: `${file?.path} ${name.split('.').slice(0, -1)}`, file };
 }
 
 /** The entries that may give an address, a path, a guard or a switch. The result is kept, as pods may share a long file. */
@@ -107,7 +109,7 @@ function isRelevant([key, value]: FlatSetting): boolean {
 }
 
 /** The last two steps of a key, and any step before them that speaks of metrics. */
-export function labelOf(key: string): string {
+function labelOf(key: string): string {
   const steps = key.split('.');
   return steps.filter((step, i) => i >= steps.length - 2 || /^(metrics?|prometheus)$/i.test(step)).join('.');
 }

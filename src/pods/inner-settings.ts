@@ -8,7 +8,8 @@ import type { Place } from '../cluster/place';
 import { type FlatSetting, laterSettingsOf } from '../programs/config-files';
 import { gather, memoized } from '../util/collections';
 import { type ConfigFile, LONGEST_FILE, possibleFilesOf } from './config-files';
-import { labelOf, type OtherSetting } from './guesses';
+import { keyedSetting, type OtherSetting } from './guesses';
+import { handlerWordsOf } from './ports';
 import type { Process } from './process';
 
 /** The files that no parser of ours reads whole, by their extension. */
@@ -16,10 +17,7 @@ const LOOSE_FILE = /^(\.(conf|config|cfg|cnf|hcl|xml|env))?$/;
 
 export function innerSettingsOf(process: Process, outer: readonly OtherSetting[]): OtherSetting[] {
   const within = (text: string, at: Place, file?: ConfigFile, read = pairsIn) =>
-    (text.length > LONGEST_FILE ? [] : read(text)).map(([name, value]) => {
-      const scope = `${file?.path} ${name.split('.').slice(0, -1)}`;
-      return { name, value, at, label: labelOf(name), scope, file };
-    });
+    (text.length > LONGEST_FILE ? [] : read(text)).map(([name, value]) => keyedSetting({ name, value, at }, file));
   const { words, script } = process;
   return [
     ...within(script ?? words.filter((word) => !word.startsWith('--')).join(' , '), process.wordPlace(0)),
@@ -35,10 +33,8 @@ export function innerSettingsOf(process: Process, outer: readonly OtherSetting[]
 
 /** The image's entrypoint or another script may run any script, so only one of a probe or a hook is left out. */
 function mayStartServer({ container, words, script }: Process, { path }: ConfigFile): boolean {
-  const { readinessProbe, livenessProbe, startupProbe, lifecycle } = container;
-  const handlers = [readinessProbe, livenessProbe, startupProbe, lifecycle?.postStart, lifecycle?.preStop];
   const namesIt = (word: string) => word.includes(posix.basename(path));
-  return (script ? [script] : words).some(namesIt) || !handlers.some((one) => one?.exec?.command?.some(namesIt));
+  return (script ? [script] : words).some(namesIt) || !handlerWordsOf(container).some(namesIt);
 }
 
 const NAME = /[a-z][\w.-]{0,99}/.source;

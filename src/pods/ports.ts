@@ -25,6 +25,12 @@ export function probeCommandsOf(container: Container) {
   return PROBES.map((field) => ({ field, text: container[field]?.exec?.command?.join(' ') ?? '' }));
 }
 
+/** The words of the commands that a container's probes and lifecycle hooks run. */
+export function handlerWordsOf(container: Container): string[] {
+  const handlers = [...PROBES.map((field) => container[field]), ...HOOKS.map((field) => container.lifecycle?.[field])];
+  return gather(handlers, (handler) => handler?.exec?.command);
+}
+
 /** The probes and lifecycle hooks of any of a pod's containers that call a port. */
 export function callsTo(pod: { containers?: HookedContainer[]; initContainers?: HookedContainer[] }, port: number) {
   const calls = gather(allContainers(pod), (container) => [

@@ -134,7 +134,7 @@ export function inDoubt(followed: Followed, doubt: Outcome): Followed {
   return { ...soft, steps: [['accept', doubt], ...soft.steps] };
 }
 
-type Judge = (outcome: Outcome, hop: Hop) => Outcome;
+type Judge = (outcome: Outcome) => Outcome;
 
 /** The same scrape, with another outcome for each of its steps and of its targets' steps. */
 function rejudged(followed: Followed, judge: Judge): Followed {
@@ -142,5 +142,5 @@ function rejudged(followed: Followed, judge: Judge): Followed {
 }
 
 function withOutcomes<T extends { readonly steps: readonly Step[] }>(followed: T, judge: Judge): T {
-  return { ...followed, steps: followed.steps.map(([hop, outcome]): Step => [hop, judge(outcome, hop)]) };
+  return { ...followed, steps: followed.steps.map(([hop, outcome]): Step => [hop, judge(outcome)]) };
 }

@@ -1,5 +1,7 @@
 /** Collects the problems that hops and warnings raise, and words them as the findings of a report. */
+
 import { Directives } from '../../cluster/directives';
+import type { Entry } from '../../cluster/entry';
 import { givenPath, type Place } from '../../cluster/place';
 import { ANNOTATIONS } from '../../kube/own-keys';
 import { cached, compact, FEW_RESULTS, memoized, own } from '../../util/collections';
@@ -96,10 +98,16 @@ export function findingOf(cause: Cause, directives: Directives, resolution?: Res
   };
 }
 
+/** The reason for which an object accepts that its scrapes are unknown, or that it is not followed. */
+export function acceptedBecause({ annotations }: Pick<Entry, 'annotations'>): string | undefined {
+  const reason = own(annotations, ANNOTATIONS.acceptUnknown)?.trim();
+  return reason ? presentable(reason) : undefined;
+}
+
 /** Lists each object once for each reason, though its template and its live pods may both give that reason. */
 export function notFollowedOf(all: readonly Unfollowed[]): NotFollowed[] {
-  const listed = all.map(({ entry: { id, origin, annotations }, reason }) => {
-    const accepted = presentable(own(annotations, ANNOTATIONS.acceptUnknown)?.trim() ?? '') || undefined;
+  const listed = all.map(({ entry, reason }) => {
+    const { id, origin } = entry;
     const { file, construct } = origin;
     return compact({
       object: id,
@@ -107,7 +115,7 @@ export function notFollowedOf(all: readonly Unfollowed[]): NotFollowed[] {
       file,
       line: origin.lineOf?.(['kind']),
       construct,
-      accepted,
+      accepted: acceptedBecause(entry),
     });
   });
   return [...new Map(listed.map((one) => [JSON.stringify(one), one])).values()];

@@ -1,7 +1,6 @@
 /** Reduces a followed scrape to its result in the report. */
 import type { Entry } from '../../cluster/entry';
-import { ANNOTATIONS } from '../../kube/own-keys';
-import { gather, own, unique } from '../../util/collections';
+import { gather, unique } from '../../util/collections';
 import { withoutQuotedCredentials } from '../../util/masking';
 import { type Followed, type FollowedTarget, hasFailed, type Step, stepsOf } from '../hops/follow';
 import {
@@ -13,7 +12,7 @@ import {
   type Verdict,
 } from '../results/report';
 import type { ScrapeContext } from '../scrape/scrape-context';
-import { type Findings, presentable } from './findings';
+import { acceptedBecause, type Findings, presentable } from './findings';
 
 /** The little that is kept of a scrape once it has been followed. */
 export interface ScrapeRecord {
@@ -65,8 +64,8 @@ export function summarize(followed: Followed, position: number, findings: Findin
     unknowns: [...unknowns.values()],
     targets,
   };
-  const reason = verdict === 'unknown' && own(scrape.job.source.annotations, ANNOTATIONS.acceptUnknown)?.trim();
-  return reason ? { ...result, accepted: presentable(reason) } : result;
+  const accepted = verdict === 'unknown' && acceptedBecause(scrape.job.source);
+  return accepted ? { ...result, accepted } : result;
 }
 
 function unknownHopOf(hop: Hop, reason: string, settle?: string): UnknownHop {

@@ -55,7 +55,7 @@ export function showTarget({ workload, scheme, port, path }: TargetResult): stri
   return printable(`${workload} ${scheme} :${port ?? '?'}${path}`);
 }
 
-export function showUnknown({ hop, reason, settle }: UnknownHop): string {
+function showUnknown({ hop, reason, settle }: UnknownHop): string {
   return `${hop}: ${reason}${settle ? `; ${settle}` : ''}`;
 }
 

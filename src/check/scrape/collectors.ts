@@ -46,6 +46,8 @@ export class Collectors {
   readonly installed: readonly KnownCollector[];
   /** The installed collectors, and those that the user named. */
   readonly everyone: readonly KnownCollector[];
+  /** Those of `everyone` that read any job at all. The rest may be there for something else, such as traces. */
+  readonly readers: readonly KnownCollector[];
   /** Whether the user named the collectors, so that none elsewhere is meant. */
   readonly areNamed: boolean;
   readonly ignoredAnnotations: IgnoredAnnotation[] = [];
@@ -74,6 +76,7 @@ export class Collectors {
     }
     const all = [...this.installed, ...given.flatMap((profile) => this.describedBy(profile))];
     this.everyone = [...new Map(all.map((collector) => [collector.id, collector])).values()];
+    this.readers = this.everyone.filter(({ installation }) => !installation?.readsNothing);
     this.readAnnotations([...jobs.map(({ source }) => source), ...cluster.ruleObjects()]);
   }
 

@@ -9,11 +9,11 @@ import { apiAccountOf } from '../../collectors/profile';
 import type { Labels, PolicyRule } from '../../kube/core-shapes';
 import { deriveName, digest } from '../../kube/names';
 import type { Account } from '../../kube/rbac';
+import { RBAC } from '../../kube/well-known';
 import { compact, gather, own } from '../../util/collections';
 import { lacking, type Outcome, type Problem, SETTLE, unknown } from '../results/outcome';
 import type { KnownCollector } from './collectors';
 
-const RBAC = 'rbac.authorization.k8s.io';
 export const SHARD_LABEL = /\/shard$/;
 
 /** The same grant always gets the same name, and no other does, so that a new one never replaces an earlier one. */

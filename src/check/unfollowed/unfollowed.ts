@@ -57,10 +57,12 @@ export function annotationsPassedOver(
 ): Unfollowed[] {
   const { unreadAnnotations, collectors, discovery } = index;
   if (!unreadAnnotations.length || !followed.length) return [];
-  const known = collectors.everyone.filter(({ installation }) => !installation?.readsNothing);
-  if ((known.length && !known.some(({ isCustom }) => isCustom)) || hasOwnJobs(index)) return [];
+  const { readers } = collectors;
+  if ((readers.length && !readers.some(({ isCustom }) => isCustom)) || hasOwnJobs(index)) return [];
   const reached = new Set(gather(followed, ({ entries }) => entries));
-  const wayIn = known.length ? "check it on the collector's own page of targets" : 'pass a --collector that reads them';
+  const wayIn = readers.length
+    ? "check it on the collector's own page of targets"
+    : 'pass a --collector that reads them';
   const reason = `no monitor reaches its pods, and no collector is known to read its prometheus.io annotations; if yours does, ${wayIn}`;
   return gather(unreadAnnotations, ({ source, pods }) => {
     const workloads = pods ?? discovery.podsOf(source as ServiceEntry).workloads;

@@ -66,12 +66,11 @@ function asksForScrape({ host, program, setting }: Listener): boolean {
 
 /** By workload id, the warning that a workload gets if only its prometheus.io annotations ask for a scrape. */
 function unreadAnnotations(index: ClusterIndex, unscraped: readonly Workload[]): Map<string, Warning> {
-  const { everyone } = index.collectors;
-  const known = everyone.filter(({ installation }) => !installation?.readsNothing);
-  if (known.some(readsAnnotations)) return faultyAnnotations(index, unscraped);
+  const { everyone, readers } = index.collectors;
+  if (readers.some(readsAnnotations)) return faultyAnnotations(index, unscraped);
   // A custom collector, or one with scrape jobs of its own, may well read the annotations.
   const mayRead = everyone.some(({ isCustom }) => isCustom) || hasOwnJobs(index);
-  return known[0] && !mayRead ? ignoredBy(known[0], index) : new Map();
+  return readers[0] && !mayRead ? ignoredBy(readers[0], index) : new Map();
 }
 
 function notRead(reason: string, choices: string): Problem {
@@ -138,7 +137,7 @@ export function nothingToCheck(index: ClusterIndex, hasUnreadFiles: boolean): Pr
       ? 'see what is listed as not followed, which may ask for the scrapes'
       : "turn on the chart's monitor, or add the files that hold it";
   // A collector or a configuration in the input shows what really runs, and a preset would contradict it.
-  const isShown = hasOwnJobs(index) || collectors.everyone.some(({ installation }) => !installation?.readsNothing);
+  const isShown = hasOwnJobs(index) || collectors.readers.length > 0;
   const orFollow = `to follow its prometheus.io annotations, pass a --collector that reads them; or ${fix}`;
   return RULES['no-monitors'](none, unreadAnnotations.length && !isShown ? orFollow : fix);
 }

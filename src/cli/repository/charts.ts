@@ -1,6 +1,6 @@
 /** Tells the files of Helm charts from manifests. The layout is that of Helm's pkg/chart/v2/loader/load.go. */
 
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import type { NotFollowed } from '../../check/results/report';
 import { API_VERSIONS } from '../../check/unfollowed/rendering';
@@ -9,8 +9,8 @@ import { attempt } from '../../util/attempt';
 import { isRecord, memoized } from '../../util/collections';
 import { foldersAbove, slashed } from '../../util/file-path';
 import { parseYaml } from '../../yaml/parse';
-import { Source } from '../../yaml/source';
 import { adviceToPipe, gapAt, pathArgument } from './gap';
+import { textAt } from './obstacles';
 
 /** A chart may be at the root of a repository that holds manifests too, so only these paths in its folder are its own. */
 const OF_CHART = /^(?:templates|charts|crds|files|ci|values)\/|^(?:Chart|requirements|[^/]*values[^/]*)\.\w+$/;
@@ -24,8 +24,7 @@ export function chartsFinder(): (file: string) => string | undefined {
 
 /** A library chart renders nothing, so it leaves no gap. */
 export function gapOfChart(folder: string): NotFollowed | undefined {
-  const file = join(folder, 'Chart.yaml');
-  const chart = attempt(() => parseYaml(Source.decode(file, readFileSync(file)).text)[0]);
+  const chart = attempt(() => parseYaml(textAt(join(folder, 'Chart.yaml')))[0]);
   const { name, type, dependencies } = isRecord(chart) ? chart : {};
   if (type === 'library') return undefined;
   const path = pathArgument(folder);

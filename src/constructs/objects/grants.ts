@@ -6,12 +6,11 @@ import type { Construct, IConstruct } from 'constructs';
 import type { Collector } from '../../collectors/stacks/collector';
 import type { PolicyRule } from '../../kube/core-shapes';
 import { deriveName } from '../../kube/names';
-import { TOKEN_SECRET } from '../../kube/well-known';
+import { RBAC, TOKEN_SECRET } from '../../kube/well-known';
 import { misuse, show } from '../props/checks';
 import { emit, type NamedMetadata } from './emit';
 
-const apiGroup = 'rbac.authorization.k8s.io';
-const apiVersion = `${apiGroup}/v1`;
+const apiVersion = `${RBAC}/v1`;
 
 type RoleKind = 'Role' | 'ClusterRole';
 
@@ -28,7 +27,7 @@ export function emitBinding(
   subjects: SubjectConfiguration[],
   roleName = metadata.name,
 ): ApiObject {
-  const roleRef = { apiGroup, kind, name: roleName };
+  const roleRef = { apiGroup: RBAC, kind, name: roleName };
   return emit(scope, id, { apiVersion, kind: `${kind}Binding`, metadata, roleRef, subjects });
 }
 

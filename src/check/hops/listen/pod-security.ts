@@ -5,29 +5,29 @@ import { type Entry, givenObject } from '../../../cluster/entry';
 import { place } from '../../../cluster/place';
 import type { Workload } from '../../../cluster/workloads';
 import { annotationViolations, LEVELS, type Violation, violationsOf } from '../../../kube/pod-security';
+import { ENFORCED_LEVEL } from '../../../kube/well-known';
 import { append, cached, own, unique } from '../../../util/collections';
 import { showPath, valueAt } from '../../../util/path';
 import { variableIn } from '../../../util/placeholder';
 import { fail, type Outcome, PASS, SETTLE, suspect } from '../../results/outcome';
 import { RULES } from './rules';
 
-const ENFORCE = 'pod-security.kubernetes.io/enforce';
-const VERSION = `${ENFORCE}-version`;
+const VERSION = `${ENFORCED_LEVEL}-version`;
 
 /** The fields that a level looks at are not kept, so a workload is read again for them, once. */
 const outcomes = new WeakMap<Cluster, Map<Entry, Outcome>>();
 
 export function meetsPodSecurity(cluster: Cluster, workload: Workload): Outcome {
   const namespace = cluster.get('Namespace', '', workload.namespace);
-  if (!namespace || !Object.hasOwn(namespace.labels, ENFORCE)) return PASS;
+  if (!namespace || !Object.hasOwn(namespace.labels, ENFORCED_LEVEL)) return PASS;
   const byOwner = cached(outcomes, cluster, () => new Map<Entry, Outcome>());
   return cached(byOwner, workload.entry, () => judge(cluster, namespace, workload));
 }
 
 function judge(cluster: Cluster, namespace: Entry, { entry, specPath, annotations }: Workload): Outcome {
-  const { [ENFORCE]: level = '', [VERSION]: version = 'latest' } = namespace.labels;
+  const { [ENFORCED_LEVEL]: level = '', [VERSION]: version = 'latest' } = namespace.labels;
   const controls = own(LEVELS, level);
-  if (!controls) return refusedLabel(namespace, ENFORCE, 'privileged, baseline or restricted');
+  if (!controls) return refusedLabel(namespace, ENFORCED_LEVEL, 'privileged, baseline or restricted');
   if (!/^(latest|v1\.(0|[1-9]\d*))$/.test(version))
     return refusedLabel(namespace, VERSION, 'latest, or a version such as v1.34');
   if (!controls.length) return PASS;

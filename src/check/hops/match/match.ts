@@ -54,7 +54,9 @@ export function match(scrape: ScrapeContext): Outcome {
     return fail(problem, at);
   }
 
-  const outcomes = [...servicesWithoutPods(scrape), ...used.filter(lacksSelector).slice(0, 1).map(withoutSelector)];
+  const outcomes = servicesWithoutPods(scrape);
+  const unselecting = used.find(lacksSelector);
+  if (unselecting) outcomes.push(withoutSelector(unselecting));
   if (reach.isUnplaced) {
     const reason = 'the selector matches only if the objects with no namespace land in the right one';
     outcomes.push(unknown(reason, SETTLE.namespace));

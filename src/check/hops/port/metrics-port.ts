@@ -37,9 +37,8 @@ function portsNamed(workload: Workload, test: (name: string) => boolean): number
 }
 
 /** For each sign of metrics, from the strongest to the weakest, the pod's ports that have it. */
-function portsBySign(index: ClusterIndex, workload: Workload): number[][] {
-  const serving = (test: (listener: Listener) => boolean) =>
-    unique(serversOf(index, workload).flatMap((server) => (test(server) ? server.port : [])));
+function portsBySign(workload: Workload, servers: readonly Listener[]): number[][] {
+  const serving = (test: (listener: Listener) => boolean) => unique(servers.filter(test).map(({ port }) => port));
   const annotated = Number(own(workload.annotations, 'prometheus.io/port'));
   return [
     serving((one) => isSetForMetrics(one) && !isLoopback(one.host)),
@@ -57,12 +56,13 @@ function isRespelt(name: string, asked: string): boolean {
 
 /** The pod's metrics port, or undefined where none or several are likely. `asked` is the name that was not found. */
 export function metricsPortOf(index: ClusterIndex, workload: Workload, asked: string): MetricsPort | undefined {
-  const bySign = portsBySign(index, workload);
+  const servers = serversOf(index, workload);
+  const bySign = portsBySign(workload, servers);
   const similar = portsNamed(workload, (name) => isSimilar(name, asked)).filter((one) => bySign.flat().includes(one));
   const port = [portsNamed(workload, (name) => isRespelt(name, asked)), similar, ...bySign].map(theOnly).find(Boolean);
   const container =
     workload.containers.find((one) => port && declares(one, port)) ??
-    serversOf(index, workload).find((one) => one.port === port)?.process.container;
+    servers.find((one) => one.port === port)?.process.container;
   return port && container ? { workload, container, port } : undefined;
 }
 
@@ -75,7 +75,7 @@ export interface LikelyServicePort {
 export function likeliestServicePort({ index, reach }: ScrapeContext, asked: string): LikelyServicePort | undefined {
   const candidates = reach.services.flatMap((service) => {
     const [workload] = index.discovery.podsOf(service).workloads;
-    const bySign = workload ? portsBySign(index, workload) : [];
+    const bySign = workload ? portsBySign(workload, serversOf(index, workload)) : [];
     return (service.body.spec?.ports ?? []).map((port) => {
       const { name = '' } = port;
       const target = port.targetPort || port.port;
