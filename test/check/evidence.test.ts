@@ -15,7 +15,7 @@ import {
   targetPort,
   variables,
 } from './support/changes';
-import { outcomeOf } from './support/outcome';
+import { casesAfter, outcomeOf } from './support/outcome';
 import { check } from './support/setup';
 import { testRule } from './support/test-rule';
 
@@ -24,8 +24,7 @@ const annotationsOf = (values) =>
 const annotated = (values, part = 'template') => meta(part, { annotations: annotationsOf(values) });
 const declaring = (name, containerPort) => (s) => s.container.ports.push({ name, containerPort });
 const script = (text) => set('container', { command: ['sh', '-c'], args: [text] });
-const cases = (table) =>
-  test.each(table)('%s: %s', (_, expected, ...changes) => expect(outcomeOf(app(), ...changes)).toBe(expected));
+const cases = casesAfter(app());
 
 describe('a probe', () => {
   cases([

@@ -1,16 +1,13 @@
 /** Signs against a scrape that lie inside a script, a list of options, or a file of blocks or tags. */
 import { describe, expect, test } from 'vitest';
 import { add, app, args, file, meta, mount, probe, set, variables } from './support/changes';
-import { outcomeOf } from './support/outcome';
+import { casesAfter, outcomeOf } from './support/outcome';
 import { check } from './support/setup';
 
 const annotated = meta('template', { annotations: { 'prometheus.io/port': '8080' } });
 const script = (text: string) => set('container', { command: ['sh', '-c', text] });
 const runs = (path: string) => set('container', { command: [path] });
-const cases = (table) =>
-  test.each(table)('%s: %s', (_, expected, ...changes) =>
-    expect(outcomeOf(app(), annotated, ...changes)).toBe(expected),
-  );
+const cases = casesAfter(app(), annotated);
 
 describe('the scraped port on loopback', () => {
   const warned = 'unknown loopback-bind';

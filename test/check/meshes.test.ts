@@ -13,12 +13,11 @@ import {
   targetPort,
   without,
 } from './support/changes';
-import { outcomeOf } from './support/outcome';
+import { casesAfter } from './support/outcome';
 import { check } from './support/setup';
 import { testRule } from './support/test-rule';
 
-const cases = (base, table) =>
-  test.each(table)('%s: %s', (_, expected, ...changes) => expect(outcomeOf(plain, base, ...changes)).toBe(expected));
+const cases = (base, table) => casesAfter(plain, base)(table);
 const podAnnotations = (annotations) => meta('template', { annotations });
 const sidecars = meta('namespace', { labels: { 'istio-injection': 'enabled' } });
 const ambient = (part) => meta(part, { labels: { 'istio.io/dataplane-mode': 'ambient' } });

@@ -1,7 +1,7 @@
 /** What earns `up`, what leaves a scrape wired, and what speaks against both. */
 import { describe, expect, test } from 'vitest';
 import { add, app, args, endpoint, file, meta, mount, overHttps, probe, set, variables } from './support/changes';
-import { outcomeOf } from './support/outcome';
+import { casesAfter, outcomeOf } from './support/outcome';
 import { check } from './support/setup';
 
 const annotated = (more = {}) => meta('template', { annotations: { 'prometheus.io/port': '8080', ...more } });
@@ -13,8 +13,7 @@ const secretConfig = [
 const stated = meta('template', {
   annotations: { 'cdk8s-scrape/dialect': '[{"dialect": "none", "port": 8080, "mode": "plain"}]' },
 });
-const cases = (table) =>
-  test.each(table)('%s: %s', (_, expected, ...changes) => expect(outcomeOf(app(), ...changes)).toBe(expected));
+const cases = casesAfter(app());
 
 describe('a sign of metrics', () => {
   cases([

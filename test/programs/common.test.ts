@@ -14,12 +14,11 @@ import {
   targetPort,
   variables,
 } from '../check/support/changes';
-import { outcomeOf } from '../check/support/outcome';
+import { casesAfter } from '../check/support/outcome';
 import { check } from '../check/support/setup';
 
 const running = (image, port, ...words) => app(port, { image: `example.com/${image}:v1`, args: words });
-const cases = (table) =>
-  test.each(table)('%s: %s', (_, expected, ...changes) => expect(outcomeOf(...changes)).toBe(expected));
+const cases = casesAfter();
 const login = add('Secret/shop/login', { stringData: { user: 'a', password: 'b' } });
 const basicAuth = endpoint({
   basicAuth: { username: { name: 'login', key: 'user' }, password: { name: 'login', key: 'password' } },

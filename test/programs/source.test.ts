@@ -2,12 +2,11 @@
 import { describe, expect, test } from 'vitest';
 import { isTaggedBefore } from '../../src/programs/images';
 import { add, all, app, endpoint, file, mount, overHttps, path, set, variables } from '../check/support/changes';
-import { outcomeOf } from '../check/support/outcome';
+import { casesAfter } from '../check/support/outcome';
 import { check } from '../check/support/setup';
 
 const running = (image, port, ...words) => app(port, { image: `example.com/${image}`, args: words });
-const cases = (table) =>
-  test.each(table)('%s: %s', (_, expected, ...changes) => expect(outcomeOf(...changes)).toBe(expected));
+const cases = casesAfter();
 const files = (directory, data) =>
   all(add('ConfigMap/shop/files', { data }), mount(directory, { configMap: { name: 'files' } }));
 const secret = (directory, stringData) =>

@@ -1,3 +1,4 @@
+import { expect, test } from 'vitest';
 import { check } from './setup';
 
 /**
@@ -11,3 +12,9 @@ export function outcomeOf(...changes) {
   const causes = findings.length ? findings.map(({ rule }) => rule) : unknowns.map(({ hop }) => hop);
   return [verdict, ...new Set(causes)].join(' ');
 }
+
+/** Makes a test of each row, which has a name, the outcome, and the changes that follow those of `base`. */
+export const casesAfter =
+  (...base) =>
+  (table) =>
+    test.each(table)('%s: %s', (_, expected, ...changes) => expect(outcomeOf(...base, ...changes)).toBe(expected));
