@@ -79,7 +79,9 @@ export {
 } from './constructs/monitors/scrape-options';
 export { TenantMonitor, type TenantMonitorProps } from './constructs/monitors/tenant-monitor';
 export { MetricsResource } from './constructs/objects/emit';
+export type { ScrapeDefaultsOptions } from './constructs/props/defaults';
 export { Scrape, type ScrapeProps, ScrapeVia } from './constructs/scrape';
+export { ScrapeDefaults } from './constructs/scrape-defaults';
 export { MetricsCaBundle, type MetricsCaBundleProps } from './constructs/services/metrics-ca-bundle';
 export { type ExtraServicePort, MetricsService, type MetricsServiceProps } from './constructs/services/metrics-service';
 export type { AdoptServiceProps } from './constructs/services/service-adoption';

@@ -50,6 +50,8 @@ export interface ObjectSelection {
   readonly objects?: LabelSelector;
   /** Without this selector, the collector looks in its own namespace. */
   readonly namespaces?: LabelSelector;
+  /** Set where a preset cannot tell whether the collector reads the kind. It says what the collector needs for that. */
+  readonly needs?: string;
   /** The names of the two selectors in the collector's settings. */
   readonly fields: { readonly objects: string; readonly namespaces: string };
 }

@@ -4,7 +4,14 @@ import { type Labels, stringMap } from '../kube/core-shapes';
 import { isPort, sanitizeLabelName } from '../kube/names';
 import { SCRAPE_ANNOTATION } from '../kube/well-known';
 import { flawAt } from '../prometheus/flaws';
-import { asWritten, type JobSource, type LocatedEndpoint, type LocatedJob, type ScrapeJob } from '../prometheus/job';
+import {
+  asWritten,
+  type JobSource,
+  type LocatedEndpoint,
+  type LocatedJob,
+  type ScrapeJob,
+  type Selected,
+} from '../prometheus/job';
 import { type Flaw, objectionsToEndpoints } from '../prometheus/objection';
 import { parseDuration } from '../prometheus/values';
 import { compact, own } from '../util/collections';
@@ -37,7 +44,7 @@ const WAYS_OUT: ScrapeKind['waysOut'] = {
   namespaces: 'remove monitorMetadata',
 };
 
-function annotationsKind(via: ScrapeKind['via']): ScrapeKind {
+function annotationsKind(via: Selected): ScrapeKind {
   const kind = via === 'pods' ? 'Pod' : 'Service';
   return {
     id: `prometheus.io annotations on ${via === 'pods' ? 'pods' : 'a Service'}`,
@@ -69,7 +76,7 @@ interface AnnotatedEndpoint extends LocatedEndpoint {
   readonly given: Labels;
 }
 
-function read(source: JobSource, via: ScrapeKind['via']): LocatedJob[] {
+function read(source: JobSource, via: Selected): LocatedJob[] {
   const given = asWritten<Labels>(source);
   const isSlow = own(given, SLOW) === 'true';
   if (!isSlow && own(given, SCRAPE_ANNOTATION) !== 'true') return [];
@@ -121,7 +128,7 @@ function* unusableValues(endpoint: AnnotatedEndpoint): Generator<Flaw> {
 }
 
 function scrapePool({ discovery }: LocatedJob, { interval }: LocatedEndpoint): string {
-  return POOL_NAMES[discovery.via] + (interval === TIMING.slow.interval ? '-slow' : '');
+  return POOL_NAMES[discovery.via as Selected] + (interval === TIMING.slow.interval ? '-slow' : '');
 }
 
 /** All the labels of the annotated Service or pod are copied, so one named `job` replaces the job. */

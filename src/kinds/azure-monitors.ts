@@ -1,7 +1,7 @@
 /** Azure's managed Prometheus, which embeds the operator's code: Azure/prometheus-collector, otelcollector/. */
 
 import { flawAt } from '../prometheus/flaws';
-import type { LocatedJob } from '../prometheus/job';
+import type { LocatedJob, Selected } from '../prometheus/job';
 import { type Flaw, objectionsTo } from '../prometheus/objection';
 import { podEndpoint, relabelConfig, serviceEndpoint } from '../prometheus/operator/fields.generated';
 import { LEGACY_LABEL_NAME } from '../prometheus/values';
@@ -26,7 +26,7 @@ export const azureMonitorKinds: readonly ScrapeKind[] = [
   azureKind('pods', { podMetricsEndpoints: [{ ...podEndpoint, ...stricter }] }),
 ];
 
-function azureKind(via: ScrapeKind['via'], endpoints: MapShape): ScrapeKind {
+function azureKind(via: Selected, endpoints: MapShape): ScrapeKind {
   const fields = Object.entries(MONITOR_SPECS[via]).filter(([field]) => !MISSING_FIELDS.includes(field));
   const kind = monitorKind(via, GROUP, { ...Object.fromEntries(fields), ...endpoints });
   return {

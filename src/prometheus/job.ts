@@ -1,6 +1,6 @@
 /** What to scrape and how, in no vendor's terms. A setting that Prometheus has too keeps Prometheus's name. */
 
-import type { LabelSelector, StoreKind } from '../kube/core-shapes';
+import type { LabelSelector, Labels, StoreKind } from '../kube/core-shapes';
 import { type Path, showPath, valueAt } from '../util/path';
 import type { EndpointsRole } from './discovery';
 import type { RelabelRule } from './relabel';
@@ -8,6 +8,8 @@ import type { RelabelRule } from './relabel';
 export interface ScrapeJob extends Partial<Record<CountField, number>> {
   readonly discovery: JobDiscovery;
   readonly endpoints: readonly JobEndpoint[];
+  /** The value of `job`, for a kind that lists its targets. */
+  readonly jobName?: string;
   /** The label, of the Service or else of the pod, whose value becomes `job`. */
   readonly jobFromLabel?: string;
   /** Labels that are copied onto each series. */
@@ -24,10 +26,19 @@ export interface ScrapeJob extends Partial<Record<CountField, number>> {
   readonly nativeHistogramMinBucketFactor?: string | number;
 }
 
+/** The kinds of object whose pods a job can select. */
+export type Selected = 'services' | 'pods';
+/** What a job can list in place of selecting pods: addresses to scrape, or targets for a prober to call. */
+export type Listed = 'addresses' | 'probes';
+
+export function isListed(via: Selected | Listed): via is Listed {
+  return via === 'addresses' || via === 'probes';
+}
+
 /** How the targets are found. */
 export interface JobDiscovery {
-  /** The kind of object that the selector selects. */
-  readonly via: 'services' | 'pods';
+  readonly via: Selected | Listed;
+  /** A job of probes that has a selector probes the Ingresses that it selects. */
   readonly selector?: LabelSelector;
   /** The namespaces to look in. Absent or empty means the job's own namespace. */
   readonly namespaces?: 'all' | string[];
@@ -47,6 +58,12 @@ export type EndpointLimits = Pick<ScrapeJob, 'sampleLimit' | 'bodySizeLimit'>;
 export interface JobEndpoint extends Partial<Record<RuleList, RelabelRule[]>>, EndpointLimits {
   /** If the endpoint names no port, every port is scraped. */
   readonly port?: PortChoice;
+  /** What a job of addresses scrapes, or what a job of probes has its prober call. */
+  readonly targetGroups?: readonly TargetGroup[];
+  /** The prober's host, with its port unless that is the scheme's own. The other settings describe the request to it. */
+  readonly prober?: string;
+  /** The prober's parameter `module`. It wins over one in `params`. */
+  readonly module?: string;
   readonly path?: string;
   /** `http` or `https`, in lower case. */
   readonly scheme?: string;
@@ -64,6 +81,12 @@ export interface JobEndpoint extends Partial<Record<RuleList, RelabelRule[]>>, E
   readonly proxyUrl?: string;
   readonly noProxy?: string;
   readonly proxyFromEnvironment?: boolean;
+}
+
+/** Targets that a job lists, and the labels that their series get. */
+export interface TargetGroup {
+  readonly targets: readonly string[];
+  readonly labels?: Labels;
 }
 
 /** One of these is set. A name is read as a regex. */
@@ -184,6 +207,8 @@ export interface LocatedEndpoint extends JobEndpoint, Located<EndpointField> {
   readonly references: readonly Reference[];
   /** If the endpoint gives several kinds of credentials, the field of the second kind. */
   readonly secondCredentials?: string;
+  /** Where a target of `targetGroups` is, counting from `at`. */
+  pathOfTarget?(group: number, position: number): Path;
 }
 
 /** A place where an object names a stored value. */

@@ -8,6 +8,7 @@ import type { PolicyRule } from '../../kube/core-shapes';
 import { deriveName, RBAC_NAME } from '../../kube/names';
 import { rulesToWatch, WATCHED } from '../../prometheus/discovery';
 import {
+  isListed,
   type JobDiscovery,
   type JobEndpoint,
   type StoredValue,
@@ -59,6 +60,7 @@ export class MonitorGrants {
   /** Lets the collectors that cannot yet list the job's targets do so. */
   allowDiscovery({ via, role, attachesNodes }: JobDiscovery, { endpoint, namespace, collectors }: Connection): void {
     const { scope, monitorName } = this;
+    if (isListed(via)) return;
     const { suffix, rules } = DISCOVERY[via];
     const accountsIf = (lacks: (rights: CollectorRights) => unknown) =>
       accountsOf(collectors.filter((collector) => lacks(profileOfCollector(collector).rights)));

@@ -114,7 +114,7 @@ export function needNamespace(where: IConstruct, namespace: string | undefined, 
 }
 
 /** Prometheus reads a duration of 0 as "not set", so only some settings allow it. */
-export function millisecondsOf(where: IConstruct, what: string, duration: Duration, minimum = 1): number {
+export function millisecondsOf(where: Where, what: string, duration: Duration, minimum = 1): number {
   if (typeof duration?.toMilliseconds !== 'function') {
     throw misuse(where, `${what} is ${show(duration)}; pass a Duration, such as Duration.seconds(30)`);
   }

@@ -6,10 +6,11 @@ import { Collector, isCollector, profileOfCollector } from '../../collectors/sta
 import { kindsReadBy } from '../../kinds/catalogue';
 import { type ScrapeKind, showKind } from '../../kinds/interfaces/scrape-kind';
 import { append, memoized, own } from '../../util/collections';
-import { misuse, secondCopy } from './checks';
+import { misuse, secondCopy, type Where } from './checks';
+import { takeDefault } from './defaults';
 import { picked } from './option-keys';
 
-export function collectorsOf(where: IConstruct, given: readonly Collector[] = []): Collector[] {
+export function collectorsOf(where: Where, given: readonly Collector[] = []): Collector[] {
   if (!Array.isArray(given) || !given.every(isCollector)) {
     throw misuse(where, 'collectors is not a list of collectors; pass one such as [Collector.kubePrometheus()]');
   }
@@ -18,10 +19,18 @@ export function collectorsOf(where: IConstruct, given: readonly Collector[] = []
   return [...new Map(given.map((one) => [descriptorText(one), one])).values()];
 }
 
+/** The given collectors, or else those of the nearest `ScrapeDefaults`. */
+export function collectorsOrDefaults(where: IConstruct, given: readonly Collector[] | undefined): Collector[] {
+  return collectorsOf(where, given ?? takeDefault(where, 'collectors'));
+}
+
 export function needCollectors(where: IConstruct, given: readonly Collector[] | undefined): Collector[] {
-  const collectors = collectorsOf(where, given);
+  const collectors = collectorsOrDefaults(where, given);
   if (collectors.length) return collectors;
-  throw misuse(where, 'no collectors are given; pass at least one, such as Collector.kubePrometheus()');
+  throw misuse(
+    where,
+    'no collectors are given; pass at least one, such as Collector.kubePrometheus(), or set them first with ScrapeDefaults.of(app).configure({ collectors })',
+  );
 }
 
 /** The annotation that tells the checker which collectors an object was written for. */

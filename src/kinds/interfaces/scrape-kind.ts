@@ -3,6 +3,7 @@ import type { Labels } from '../../kube/core-shapes';
 import type { JobDiscovery, JobSource, LocatedEndpoint, LocatedJob, ScrapeJob } from '../../prometheus/job';
 import type { Setting } from '../../prometheus/lost-settings';
 import type { Objection } from '../../prometheus/objection';
+import type { RelabelRule } from '../../prometheus/relabel';
 import { SOME_NAME } from '../../util/placeholder';
 import { type MapShape, oneOf, required, type Shape } from '../../util/shape';
 
@@ -54,8 +55,25 @@ export interface ScrapeKind {
   mayStopCollector?(job: LocatedJob): boolean;
   /** The name under which a collector lists the endpoint's targets. An unstated namespace is a placeholder in it. */
   scrapePool(job: LocatedJob, endpoint: LocatedEndpoint, settings?: ScrapeSettings): string;
-  /** The labels that a target gets before the endpoint's own rules, `job` among them. */
-  targetLabels(job: LocatedJob, endpoint: LocatedEndpoint, target: DiscoveredTarget): Map<string, string>;
+  /**
+   * The labels that a target gets before the endpoint's own rules, `job` among them.
+   *
+   * A kind that lists its targets gets a `ListedTarget`, and gives `__address__` too, and for a probe `__param_target`.
+   */
+  targetLabels(
+    job: LocatedJob,
+    endpoint: LocatedEndpoint,
+    target: DiscoveredTarget | ListedTarget,
+    settings?: ScrapeSettings,
+  ): Map<string, string>;
+  /** The rules that a collector with these settings runs after the endpoint's own, such as to call the prober. */
+  lastRules?(job: LocatedJob, endpoint: LocatedEndpoint, settings?: ScrapeSettings): RelabelRule[];
+}
+
+/** One entry of a `TargetGroup`, with the group's labels. */
+export interface ListedTarget {
+  readonly address: string;
+  readonly labels?: Labels;
 }
 
 /** An object without its metadata. For a kind that is stored in its target, `spec` holds the annotations. */

@@ -3,12 +3,12 @@
 import type {
   EndpointField,
   EndpointLimits,
-  JobDiscovery,
   JobEndpoint,
   JobSource,
   LocatedEndpoint,
   LocatedJob,
   ScrapeJob,
+  Selected,
 } from '../../prometheus/job';
 import {
   credentialsByField,
@@ -32,14 +32,17 @@ const SPEC_FIELDS = {
   ...JOB_SETTING_NAMES,
   nativeHistogramMinBucketFactor: 'nativeHistogramMinBucketFactor',
   bodySizeLimit: 'bodySizeLimit',
-} as const satisfies Record<Exclude<keyof ScrapeJob, 'discovery' | 'endpoints'>, keyof MonitorSpec>;
+} as const satisfies Record<Exclude<keyof ScrapeJob, 'discovery' | 'endpoints' | 'jobName'>, keyof MonitorSpec>;
 
 const ENDPOINT_FIELDS = {
   ...ENDPOINT_SETTING_NAMES,
   interval: 'interval',
   timeout: 'scrapeTimeout',
 } as const satisfies Record<
-  Exclude<keyof JobEndpoint, 'port' | 'path' | 'scheme' | 'credentials' | 'tls' | keyof EndpointLimits>,
+  Exclude<
+    keyof JobEndpoint,
+    'port' | 'path' | 'scheme' | 'credentials' | 'tls' | keyof EndpointLimits | 'targetGroups' | 'prober' | 'module'
+  >,
   keyof MonitorEndpoint
 >;
 
@@ -48,6 +51,7 @@ export const ENDPOINT_LISTS = { services: 'endpoints', pods: 'podMetricsEndpoint
 /** A monitor's names for all the settings of a job, apart from the endpoints. */
 const SPEC_NAMES = {
   ...SPEC_FIELDS,
+  jobName: 'jobName',
   selector: 'selector',
   namespaces: 'namespaceSelector',
   isSelectedByApi: 'selectorMechanism',
@@ -56,7 +60,7 @@ const SPEC_NAMES = {
 };
 
 /** Reads a job from a monitor's spec. Another vendor's kind may pass its own spec, converted to that of a monitor. */
-export function readMonitor(source: JobSource, via: JobDiscovery['via'], spec: MonitorSpec): LocatedJob {
+export function readMonitor(source: JobSource, via: Selected, spec: MonitorSpec): LocatedJob {
   const { selector, namespaceSelector, selectorMechanism, serviceDiscoveryRole, attachMetadata } = spec;
   const list = ENDPOINT_LISTS[via];
   return {
@@ -76,7 +80,7 @@ export function readMonitor(source: JobSource, via: JobDiscovery['via'], spec: M
   };
 }
 
-function readEndpoint(given: MonitorEndpoint, via: JobDiscovery['via'], position: number): LocatedEndpoint {
+function readEndpoint(given: MonitorEndpoint, via: Selected, position: number): LocatedEndpoint {
   // The operator takes the first of these fields that is set.
   const portField = (['port', 'portNumber', 'targetPort'] as const).find((field) => given[field]);
   const namesServicePort = portField === 'port' && via === 'services';
@@ -107,8 +111,8 @@ function readEndpoint(given: MonitorEndpoint, via: JobDiscovery['via'], position
 const FROM_JOB = inverted(SPEC_FIELDS);
 const FROM_ENDPOINT = inverted(ENDPOINT_FIELDS);
 
-export function writeMonitor(job: ScrapeJob): MonitorSpec {
-  const { via, selector, namespaces, isSelectedByApi, role, attachesNodes } = job.discovery;
+export function writeMonitor(job: ScrapeJob, via: Selected): MonitorSpec {
+  const { selector, namespaces, isSelectedByApi, role, attachesNodes } = job.discovery;
   const mechanism = isSelectedByApi ? 'RoleSelector' : 'RelabelConfig';
   const discovery = compact({
     serviceDiscoveryRole: role && ROLE_NAMES[role],
@@ -121,7 +125,7 @@ export function writeMonitor(job: ScrapeJob): MonitorSpec {
   return Object.assign(renamed(job, FROM_JOB), discovery, { [ENDPOINT_LISTS[via]]: endpoints });
 }
 
-function writeEndpoint(endpoint: JobEndpoint, via: JobDiscovery['via']): MonitorEndpoint {
+function writeEndpoint(endpoint: JobEndpoint, via: Selected): MonitorEndpoint {
   const { port, path, scheme, credentials, tls } = endpoint;
   const [name, number] = typeof port?.container === 'number' ? [undefined, port.container] : [port?.container];
   return compact({

@@ -1,7 +1,14 @@
 /** The Prometheus operator's ServiceMonitor, PodMonitor and PrometheusRule. */
 
 import { sanitizeLabelName } from '../../kube/names';
-import { asWritten, fieldName, type LocatedEndpoint, type LocatedJob, portAskedFor } from '../../prometheus/job';
+import {
+  asWritten,
+  fieldName,
+  type LocatedEndpoint,
+  type LocatedJob,
+  portAskedFor,
+  type Selected,
+} from '../../prometheus/job';
 import { podMonitorSpec, serviceMonitorSpec } from '../../prometheus/operator/fields.generated';
 import type { Shape } from '../../util/shape';
 import type { RuleKind } from '../interfaces/rule-kind';
@@ -14,7 +21,7 @@ export const GROUP = 'monitoring.coreos.com';
 export const MONITOR_SPECS = { services: serviceMonitorSpec, pods: podMonitorSpec };
 
 /** A monitor as the operator's code reads it. Other vendors serve it under a group and a schema of their own. */
-export function monitorKind(via: ScrapeKind['via'], group = GROUP, spec: Shape = MONITOR_SPECS[via]): ScrapeKind {
+export function monitorKind(via: Selected, group = GROUP, spec: Shape = MONITOR_SPECS[via]): ScrapeKind {
   const kind = via === 'services' ? 'ServiceMonitor' : 'PodMonitor';
   return {
     ...customResource(group, kind, ['v1'], spec),
@@ -23,12 +30,12 @@ export function monitorKind(via: ScrapeKind['via'], group = GROUP, spec: Shape =
     choosesPortBy: 'declaration',
     namesFiles: via === 'services',
     read: (source) => [readMonitor(source, via, asWritten(source))],
-    write: (job) => ({ apiVersion: `${group}/v1`, kind, spec: writeMonitor(job) }),
+    write: (job) => ({ apiVersion: `${group}/v1`, kind, spec: writeMonitor(job, via) }),
     asRead: (job, settings) => settings?.reader?.asRead(job) ?? job,
     accept: objectionsToMonitor,
     mayStopCollector,
     scrapePool: (job, endpoint, settings) => monitorPool(settings?.reader?.convertsTo?.[kind] ?? kind, job, endpoint),
-    targetLabels: (job, endpoint, target) =>
+    targetLabels: (job, endpoint, target: DiscoveredTarget) =>
       monitorTargetLabels(job, endpoint, target).set('__tmp_prometheus_job_name', monitorPool(kind, job, endpoint)),
   };
 }

@@ -2,7 +2,14 @@
 
 import { objectionsOfAgent, preferringFiles } from '../../collectors/stacks/victoria-metrics';
 import { readVmRule } from '../../collectors/stacks/victoria-metrics-rules';
-import { asWritten, type JobSource, type LocatedEndpoint, type LocatedJob, type ScrapeJob } from '../../prometheus/job';
+import {
+  asWritten,
+  type JobSource,
+  type LocatedEndpoint,
+  type LocatedJob,
+  type ScrapeJob,
+  type Selected,
+} from '../../prometheus/job';
 import { objectionsToEndpoints } from '../../prometheus/objection';
 import { tokenUrlFlaw } from '../../prometheus/operator/rejections';
 import type { MonitorEndpoint } from '../../prometheus/operator/settings';
@@ -19,7 +26,7 @@ import { ENDPOINT_SHAPES, OAUTH2_NAMES, OWN_NAMES, SPEC_SHAPES, type VmEndpoint,
 const GROUP = 'operator.victoriametrics.com';
 const VERSION = 'v1beta1';
 
-function scrapeKind(kind: string, via: ScrapeKind['via']): ScrapeKind {
+function scrapeKind(kind: string, via: Selected): ScrapeKind {
   return {
     ...customResource(GROUP, kind, [VERSION], SPEC_SHAPES[via]),
     via,
@@ -28,7 +35,7 @@ function scrapeKind(kind: string, via: ScrapeKind['via']): ScrapeKind {
     trimsSecrets: true,
     waysOut: {},
     read: (source) => [readScrape(source, via)],
-    write: (job) => ({ apiVersion: `${GROUP}/${VERSION}`, kind, spec: writeScrape(job) }),
+    write: (job) => ({ apiVersion: `${GROUP}/${VERSION}`, kind, spec: writeScrape(job, via) }),
     accept: (job, settings) => [
       ...objectionsOfAnyOperator(job, settings),
       ...objectionsOfAgent(job, settings),
@@ -46,7 +53,7 @@ export const vmRuleKind: RuleKind = { kind: 'VMRule', group: GROUP, version: VER
 const ROLES = { endpoints: 'endpoints', endpointslice: 'endpointslice', endpointslices: 'endpointslice' } as const;
 
 /** Reads a VMServiceScrape or VMPodScrape as the equivalent monitor, and adds the settings that a monitor lacks. */
-function readScrape(source: JobSource, via: ScrapeKind['via']): LocatedJob {
+function readScrape(source: JobSource, via: Selected): LocatedJob {
   const spec = asWritten<VmSpec>(source);
   const given: readonly VmEndpoint[] = spec[ENDPOINT_LISTS[via]] ?? [];
   const job = readMonitor(source, via, { ...spec, [ENDPOINT_LISTS[via]]: given.map(asMonitorEndpoint) });
@@ -97,9 +104,9 @@ function withOwnSettings(endpoint: LocatedEndpoint, given: VmEndpoint): LocatedE
 }
 
 /** Writes a job as a monitor's spec, and then gives the fields VictoriaMetrics' names. */
-function writeScrape(job: ScrapeJob): object {
-  const { via, role } = job.discovery;
-  const monitor = writeMonitor(job);
+function writeScrape(job: ScrapeJob, via: Selected): object {
+  const { role } = job.discovery;
+  const monitor = writeMonitor(job, via);
   const shape = ENDPOINT_SHAPES[via];
   const endpoints = monitor[ENDPOINT_LISTS[via]]?.map(({ oauth2, tlsConfig, ...others }: MonitorEndpoint) => {
     const nested = {

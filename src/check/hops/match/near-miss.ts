@@ -9,6 +9,7 @@ import type { Labels, ServicePort } from '../../../kube/core-shapes';
 import { type LabelIndex, meets, meetsAll, type Requirement, requirementsOf } from '../../../kube/selector';
 import { SAYS_METRICS } from '../../../kube/well-known';
 import { listenersOf } from '../../../pods/servers';
+import type { Selected } from '../../../prometheus/job';
 import { cached, gather, unique } from '../../../util/collections';
 import { isSimilar } from '../../../util/similar-words';
 import { type ClusterIndex, perIndex } from '../../scrape/cluster-index';
@@ -21,7 +22,7 @@ export interface Search {
   /** Where the selector is written. */
   readonly at: Place;
   readonly requirements: readonly Requirement[];
-  readonly via: 'pods' | 'services';
+  readonly via: Selected;
   /** Undefined stands for all namespaces. */
   readonly namespaces?: readonly string[];
   readonly isOfService?: boolean;
@@ -42,7 +43,7 @@ export function searchOfJob({ index, job, endpoint, reach }: ScrapeContext): Sea
   return {
     at: jobPlace(job, 'selector'),
     requirements: job.requirements,
-    via: job.discovery.via,
+    via: job.discovery.via as Selected,
     namespaces: reach.namespaces,
     isAvailable: (item) => !index.claims.isClaimed(item.id, job) && offersPort(item),
     wouldJoin: offersPort,

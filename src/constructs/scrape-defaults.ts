@@ -1,0 +1,34 @@
+import { Construct, type IConstruct } from 'constructs';
+import { checkObject, millisecondsOf, misuse, show } from './props/checks';
+import { collectorsOf } from './props/collectors';
+import { type ScrapeDefaultsOptions, setDefaults } from './props/defaults';
+import { checkKeys, picked } from './props/option-keys';
+import { ScrapeCheck } from './synthesis/scrape-check';
+
+const KEYS = ['collectors', 'interval', 'timeout'] as const;
+
+/** The collectors and timing for all that a scope holds. The nearest scope wins, and a prop wins over it. */
+export class ScrapeDefaults {
+  /** The defaults of an app, a chart or any other construct. */
+  static of(scope: IConstruct): ScrapeDefaults {
+    if (Construct.isConstruct(scope)) return new ScrapeDefaults(scope);
+    throw misuse('ScrapeDefaults.of', `the scope is ${show(scope)}; pass an app, a chart or another construct`);
+  }
+
+  private constructor(private readonly scope: IConstruct) {}
+
+  /** Changes the given defaults, and keeps the others. Call it before the constructs that need them are made. */
+  configure(options: ScrapeDefaultsOptions): void {
+    const where = 'ScrapeDefaults';
+    checkObject(where, 'options', options);
+    checkKeys(where, options, KEYS);
+    const { collectors, interval, timeout } = options ?? {};
+    const longest = interval === undefined ? Infinity : millisecondsOf(where, 'interval', interval);
+    if (timeout !== undefined && millisecondsOf(where, 'timeout', timeout) > longest) {
+      throw misuse(where, 'timeout is longer than interval; lower the timeout or raise the interval');
+    }
+    const values = { collectors: collectors && collectorsOf(where, collectors), interval, timeout };
+    setDefaults(this.scope, picked(values, KEYS));
+    ScrapeCheck.of(this.scope);
+  }
+}
