@@ -41,7 +41,7 @@ fi
 from_conda conda kubernetes-server=1.34.3 kubernetes-client=1.34.3 etcd=3.4.16 prometheus=2.34.0 kubernetes-helm=4.2.0
 if [ "${1-}" = --e2e ]; then
   shift
-  for program in {node,apache,bind,elasticsearch,haproxy,mysqld,postgres,process,redis}-exporter pushgateway; do
+  for program in {node,apache,bind,blackbox,elasticsearch,haproxy,mysqld,postgres,process,redis}-exporter pushgateway; do
     from_debian "prometheus-$program" "prometheus-$program"
   done
   from_debian victoria-metrics vmagent

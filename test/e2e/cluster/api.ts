@@ -7,8 +7,15 @@ const GROUPS = {
   'apis/authorization.k8s.io/v1': ['subjectaccessreviews'],
   'apis/rbac.authorization.k8s.io/v1': ['roles', 'rolebindings', 'clusterroles', 'clusterrolebindings'],
   'apis/cert-manager.io/v1': ['certificates', 'issuers', 'clusterissuers'],
-  'apis/monitoring.coreos.com/v1': ['prometheuses', 'servicemonitors', 'podmonitors', 'prometheusrules'],
-  'apis/operator.victoriametrics.com/v1beta1': ['vmagents', 'vmservicescrapes', 'vmpodscrapes'],
+  'apis/monitoring.coreos.com/v1': ['prometheuses', 'servicemonitors', 'podmonitors', 'probes', 'prometheusrules'],
+  'apis/monitoring.coreos.com/v1alpha1': ['scrapeconfigs'],
+  'apis/operator.victoriametrics.com/v1beta1': [
+    'vmagents',
+    'vmservicescrapes',
+    'vmpodscrapes',
+    'vmprobes',
+    'vmstaticscrapes',
+  ],
 };
 
 export const encode = (files) => Object.fromEntries(Object.entries(files).map(([key, text]) => [key, btoa(text)]));

@@ -16,14 +16,21 @@ function schemaless(group, version, kind, plural) {
 
 const crdsIn = (dir) => (dir ? yamlFiles(dir).flatMap((name) => readObjects(`${dir}/${name}`)) : []);
 
-/** Those of Google, Azure and VictoriaMetrics, if they lie beside the checkout. */
-export const vendorCrds = () => crdsIn(shared('stacks/crds'));
+const realCrds = () => ['crds', 'more-crds', 'stacks/crds'].map(shared).flatMap(crdsIn);
+const isOperators = ({ spec }) => spec.group === 'monitoring.coreos.com';
+
+/** Those of the Prometheus operator, if they lie beside the checkout. */
+export const operatorCrds = () => realCrds().filter(isOperators);
+
+/** Those of Google, Azure, VictoriaMetrics and Grafana, if they lie beside the checkout. */
+export const vendorCrds = () => (shared('stacks/crds') ? realCrds().filter((crd) => !isOperators(crd)) : []);
 
 /** Installs our trimmed CRDs, or the real one for each kind that has one beside the checkout. */
 export async function installCrds(api, withVendors) {
   const found = [
     schemaless('monitoring.coreos.com', 'v1', 'Prometheus', 'prometheuses'),
-    ...[`${ROOT}/crds`, shared('crds')].flatMap(crdsIn),
+    ...crdsIn(`${ROOT}/crds`),
+    ...operatorCrds(),
     ...(withVendors
       ? [schemaless('operator.victoriametrics.com', 'v1beta1', 'VMAgent', 'vmagents'), ...vendorCrds()]
       : []),

@@ -19,6 +19,7 @@ const PROGRAMS = {
   vmagent: real('bin/vmagent'),
   'victoria-metrics': real('bin/victoria-metrics'),
   'kube-scheduler': real('conda/bin/kube-scheduler'),
+  'blackbox-exporter': real('bin/prometheus-blackbox-exporter'),
   ...Object.fromEntries(Object.keys(EXPORTERS).map((name) => [name, real(`bin/prometheus-${name}`)])),
   controller: standIn('kubebuilder'),
   'controller-v3': standIn('kubebuilderV3'),
