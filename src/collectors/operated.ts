@@ -20,13 +20,29 @@ export function selection(prefix: string, objects?: LabelSelector, namespaces?: 
   return { objects, namespaces, fields: { objects: `${prefix}Selector`, namespaces: `${prefix}NamespaceSelector` } };
 }
 
-/** The part of a profile that selects the operator's two kinds of monitor, and its rules. */
+/** The operator's kinds that ask for scrapes, each with the prefix of the fields that select it. */
+const PREFIXES = {
+  ServiceMonitor: 'serviceMonitor',
+  PodMonitor: 'podMonitor',
+  Probe: 'probe',
+  ScrapeConfig: 'scrapeConfig',
+} as const;
+export type SelectorPrefix = (typeof PREFIXES)[keyof typeof PREFIXES];
+
+export function readingEachKind(selectionOf: (prefix: SelectorPrefix) => ObjectSelection) {
+  const entries = Object.entries(PREFIXES).map(([kind, prefix]) => [kind, selectionOf(prefix)]);
+  return Object.fromEntries(entries) as Record<keyof typeof PREFIXES, ObjectSelection>;
+}
+
+/** What a preset reads whose installation may or may not turn on Probes and ScrapeConfigs. */
+export function readingIfTurnedOn(labels: Labels, needs: Partial<Record<SelectorPrefix, string>>) {
+  return readingEachKind((prefix) => ({ ...selection(prefix, { matchLabels: labels }, {}), needs: needs[prefix] }));
+}
+
+/** The part of a profile that selects all of the operator's kinds alike, and its rules. */
 export function readingMonitors(monitors: LabelSelector, namespaces: LabelSelector = {}, rules = monitors) {
   return {
-    reads: {
-      ServiceMonitor: selection('serviceMonitor', monitors, namespaces),
-      PodMonitor: selection('podMonitor', monitors, namespaces),
-    },
+    reads: readingEachKind((prefix) => selection(prefix, monitors, namespaces)),
     readsRules: selection('rule', rules, namespaces),
   };
 }

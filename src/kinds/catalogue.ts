@@ -1,13 +1,16 @@
 /** Lists the kinds of object that ask for scrapes, and those that hold rules. */
 
 import type { CollectorProfile } from '../collectors/profile';
+import { isListed } from '../prometheus/job';
 import { annotationKinds } from './annotations';
 import { azureMonitorKinds } from './azure-monitors';
 import { googleKinds, googleRulesKind } from './google/kinds';
 import type { RuleKind } from './interfaces/rule-kind';
 import type { ScrapeKind } from './interfaces/scrape-kind';
 import { podMonitorKind, prometheusRuleKind, serviceMonitorKind } from './operator/kinds';
+import { probeKind, scrapeConfigKind } from './operator/listing-kinds';
 import { victoriaMetricsKinds, vmRuleKind } from './victoria-metrics/kinds';
+import { vmListingKinds } from './victoria-metrics/listing-kinds';
 
 export const SCRAPE_KINDS: readonly ScrapeKind[] = [
   serviceMonitorKind,
@@ -16,15 +19,17 @@ export const SCRAPE_KINDS: readonly ScrapeKind[] = [
   ...victoriaMetricsKinds,
   ...googleKinds,
   ...annotationKinds,
+  probeKind,
+  scrapeConfigKind,
+  ...vmListingKinds,
 ];
 
 export const RULE_KINDS: readonly RuleKind[] = [prometheusRuleKind, vmRuleKind, googleRulesKind];
 
 /** Kinds that ask for scrapes too, and that the checker does not follow, by their API group. */
 export const UNFOLLOWED_KINDS: Readonly<Record<string, readonly string[]>> = {
-  'monitoring.coreos.com': ['Probe', 'ScrapeConfig'],
   'monitoring.rhobs': ['ServiceMonitor', 'PodMonitor', 'Probe', 'ScrapeConfig'],
-  'operator.victoriametrics.com': ['VMProbe', 'VMNodeScrape', 'VMStaticScrape', 'VMScrapeConfig'],
+  'operator.victoriametrics.com': ['VMNodeScrape'],
   'monitoring.googleapis.com': ['ClusterNodeMonitoring'],
   'monitoring.grafana.com': ['MetricsInstance', 'Integration'],
   'opentelemetry.io': ['TargetAllocator'],
@@ -32,9 +37,13 @@ export const UNFOLLOWED_KINDS: Readonly<Record<string, readonly string[]>> = {
 
 const BY_ID = new Map(SCRAPE_KINDS.map((kind) => [kind.id, kind]));
 
-/** The kinds that a collector reads, the preferred one first. If any finds its targets by `via`, only those count. */
+/**
+ * The kinds that a collector reads for targets that are found by `via`, the preferred one first.
+ *
+ * A kind that selects pods can stand in for one that selects Services. Nothing stands in for one that lists targets.
+ */
 export function kindsReadBy({ reads }: Pick<CollectorProfile, 'reads'>, via: ScrapeKind['via']): ScrapeKind[] {
   const all = Object.keys(reads).map((id) => BY_ID.get(id) as ScrapeKind);
   const suited = all.filter((kind) => kind.via === via);
-  return suited.length ? suited : all;
+  return suited.length || isListed(via) ? suited : all.filter((kind) => !isListed(kind.via));
 }

@@ -2,7 +2,14 @@
 
 import { isDeepStrictEqual } from 'node:util';
 import { gather } from '../util/collections';
-import { COUNT_FIELDS, type EndpointField, type JobEndpoint, type JobField, type ScrapeJob } from './job';
+import {
+  COUNT_FIELDS,
+  type EndpointField,
+  type JobEndpoint,
+  type JobField,
+  type ScrapeJob,
+  type TargetGroup,
+} from './job';
 import { parseDuration } from './values';
 
 export type Setting = JobField | EndpointField;
@@ -58,7 +65,12 @@ function isKept(field: Setting, asked: unknown, kept: unknown): boolean {
   if (asked === undefined) return true;
   if (field === 'interval' || field === 'timeout') return parseDuration(`${asked}`) === parseDuration(`${kept}`);
   if (typeof asked !== 'object' || !asked) return asked === kept;
+  if (field === 'targetGroups') return isDeepStrictEqual(targetsIn(asked), targetsIn(kept));
   // Kinds spell a port, a rule or a Secret in ways of their own, so those need only be there.
   const isSpeltAlike = field === 'params' || field === 'namespaces';
   return !Object.keys(asked).length || (isSpeltAlike ? isDeepStrictEqual(asked, kept) : kept !== undefined);
+}
+
+function targetsIn(groups: unknown = []): unknown[] {
+  return gather(groups as TargetGroup[], ({ targets, labels }) => targets.map((target) => [target, { ...labels }]));
 }

@@ -4,6 +4,7 @@ import { type LabelSelector, labelSelector, stringMap, strings } from '../../kub
 import { NAMESPACE_NAME } from '../../kube/well-known';
 import { valueAt } from '../../util/path';
 import { conform, type Shaped } from '../../util/shape';
+import { readingEachKind, type SelectorPrefix } from '../operated';
 import { NO_RIGHTS, type ObjectSelection } from '../profile';
 import { ALLOCATOR_MTLS, openTelemetry, watchSecretsIn } from '../stacks/open-telemetry';
 import { type CollectorKind, type Installation, idleReasonOf, PLAIN_INSTALLATION } from './collector-kind';
@@ -36,6 +37,10 @@ const shape = {
         serviceMonitorNamespaceSelector: labelSelector,
         podMonitorSelector: 'any',
         podMonitorNamespaceSelector: labelSelector,
+        probeSelector: 'any',
+        probeNamespaceSelector: labelSelector,
+        scrapeConfigSelector: 'any',
+        scrapeConfigNamespaceSelector: labelSelector,
       },
     },
   },
@@ -64,7 +69,7 @@ export const openTelemetryCollectorKind: CollectorKind = {
     const preset = openTelemetry.build({ name, namespace, ...accounts });
     const installation = installationOf(body);
     if (body.metadata?.labels?.[ALLOCATOR_LABEL]) return { ...preset, id, installation };
-    const reads = { ServiceMonitor: selectionOf(body, 'serviceMonitor'), PodMonitor: selectionOf(body, 'podMonitor') };
+    const reads = readingEachKind((prefix) => selectionOf(body, prefix));
     const settings = {
       interval: scrapeInterval,
       deniesFiles: denyFSAccessThroughSMs,
@@ -94,11 +99,11 @@ export const openTelemetryCollectorKind: CollectorKind = {
   },
 };
 
-function selectionOf({ apiVersion, spec }: Body, prefix: 'serviceMonitor' | 'podMonitor'): ObjectSelection {
+function selectionOf({ apiVersion, spec }: Body, prefix: SelectorPrefix): ObjectSelection {
   const settings = spec?.targetAllocator?.prometheusCR ?? {};
   const given = settings[`${prefix}Selector`];
   // In v1alpha1 a selector is a plain map of labels, and an absent selector selects every monitor.
-  const selector = apiVersion?.endsWith('/v1alpha1') ? { matchLabels: given } : given;
+  const selector = apiVersion?.endsWith('/v1alpha1') && prefix.endsWith('Monitor') ? { matchLabels: given } : given;
   const { matchLabels, matchExpressions = [] }: LabelSelector = settings[`${prefix}NamespaceSelector`] ?? {};
   const byName = (operator: string, values: string[] = []) =>
     values.length ? [{ key: NAMESPACE_NAME, operator, values }] : [];

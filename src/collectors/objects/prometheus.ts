@@ -12,7 +12,7 @@ import {
 } from '../../prometheus/operator/settings';
 import { isOlder, type NameScheme } from '../../prometheus/values';
 import { own } from '../../util/collections';
-import { operatedPrometheus, operatorPodLabels, selection } from '../operated';
+import { operatedPrometheus, operatorPodLabels, readingEachKind, selection } from '../operated';
 import {
   type CollectorLimit,
   LIMIT_NAMES,
@@ -38,10 +38,9 @@ export const prometheusKind: CollectorKind = {
       ...operatedPrometheus(namespace, name, spec.serviceAccountName || 'default'),
       id,
       kind,
-      reads: {
-        ServiceMonitor: selection('serviceMonitor', spec.serviceMonitorSelector, spec.serviceMonitorNamespaceSelector),
-        PodMonitor: selection('podMonitor', spec.podMonitorSelector, spec.podMonitorNamespaceSelector),
-      },
+      reads: readingEachKind((prefix) =>
+        selection(prefix, spec[`${prefix}Selector`], spec[`${prefix}NamespaceSelector`]),
+      ),
       readsRules: kind === 'Prometheus' ? selection('rule', spec.ruleSelector, spec.ruleNamespaceSelector) : undefined,
       settings,
       rights: NO_RIGHTS,
@@ -93,7 +92,12 @@ function fileAt(spec: PrometheusSpec, mountPaths: readonly string[], file: strin
   return asksForFiles || PROVIDED_PATH.test(file) ? 'unseen' : 'absent';
 }
 
-const KIND_OF_RESOURCE: Record<string, string> = { servicemonitors: 'ServiceMonitor', podmonitors: 'PodMonitor' };
+const KIND_OF_RESOURCE: Record<string, string> = {
+  servicemonitors: 'ServiceMonitor',
+  podmonitors: 'PodMonitor',
+  probes: 'Probe',
+  scrapeconfigs: 'ScrapeConfig',
+};
 
 function settingsOf(spec: PrometheusSpec): ScrapeSettings {
   return {

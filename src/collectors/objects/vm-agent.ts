@@ -5,7 +5,7 @@ import { valueAt } from '../../util/path';
 import type { Shaped } from '../../util/shape';
 import { selection } from '../operated';
 import { NO_RIGHTS, type ObjectSelection, type ScrapeSettings } from '../profile';
-import { readingScrapes, refusedRule, vmAgent } from '../stacks/victoria-metrics';
+import { readingScrapes, refusedRule, type VmSelectorPrefix, vmAgent } from '../stacks/victoria-metrics';
 import { readVmRule, vmRule } from '../stacks/victoria-metrics-rules';
 import { type CollectorKind, type Installation, idleReasonOf, PLAIN_INSTALLATION } from './collector-kind';
 
@@ -34,6 +34,12 @@ const spec = {
   serviceScrapeNamespaceSelector: labelSelector,
   podScrapeSelector: labelSelector,
   podScrapeNamespaceSelector: labelSelector,
+  probeSelector: labelSelector,
+  probeNamespaceSelector: labelSelector,
+  staticScrapeSelector: labelSelector,
+  staticScrapeNamespaceSelector: labelSelector,
+  scrapeConfigSelector: labelSelector,
+  scrapeConfigNamespaceSelector: labelSelector,
   ignoreNamespaceSelectors: 'boolean',
   arbitraryFSAccessThroughSMs: { deny: 'boolean' },
   overrideHonorLabels: 'boolean',
@@ -88,10 +94,10 @@ function readsOf(given: Spec) {
   if (given.ingestOnlyMode) return {};
   const pods = selectionOf(given, 'podScrape');
   if (given.daemonSetMode) return { VMPodScrape: pods, PodMonitor: pods };
-  return readingScrapes(selectionOf(given, 'serviceScrape'), pods);
+  return readingScrapes((prefix) => selectionOf(given, prefix));
 }
 
-function selectionOf(given: Spec, prefix: 'serviceScrape' | 'podScrape'): ObjectSelection {
+function selectionOf(given: Spec, prefix: VmSelectorPrefix): ObjectSelection {
   const [objects, namespaces] = [given[`${prefix}Selector`], given[`${prefix}NamespaceSelector`]];
   if (objects) return selection(prefix, objects, namespaces);
   const all: LabelSelector | undefined = namespaces || given.selectAllByDefault ? {} : undefined;

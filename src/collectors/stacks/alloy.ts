@@ -9,7 +9,7 @@ import { actionOf, type RelabelRule, regexOf } from '../../prometheus/relabel';
 import { emptySeparatorFlaw, rejectedByOperator, ruleFlaw, ruleFlaws } from '../../prometheus/rule-flaws';
 import { DEFAULT_TIMEOUT, isLonger } from '../../prometheus/values';
 import { type Path, startsWith } from '../../util/path';
-import { readingMonitors } from '../operated';
+import { readingIfTurnedOn } from '../operated';
 import { helmFullName, type Preset } from '../preset';
 import { CLUSTER_RIGHTS, type JobReader } from '../profile';
 
@@ -58,7 +58,10 @@ export const alloy: Preset = {
       kind: 'Alloy',
       name,
       account: { namespace, name: serviceAccountName ?? name },
-      reads: readingMonitors({ matchLabels: monitorLabels }).reads,
+      reads: readingIfTurnedOn(monitorLabels, {
+        probe: 'the component prometheus.operator.probes',
+        scrapeConfig: 'the component prometheus.operator.scrapeconfigs, and the flag --stability.level=experimental',
+      }),
       settings: { interval: '1m', deniesFiles: !allowFileAccess, reader: alloyReader },
       rights: CLUSTER_RIGHTS,
       pods: { labels: { 'app.kubernetes.io/name': 'alloy', 'app.kubernetes.io/instance': release } },

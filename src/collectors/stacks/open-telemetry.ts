@@ -1,6 +1,6 @@
 /** open-telemetry/opentelemetry-operator: internal/naming, internal/manifests and cmd/otel-allocator. */
 
-import { readingMonitors } from '../operated';
+import { readingIfTurnedOn } from '../operated';
 import type { Preset } from '../preset';
 import { CLUSTER_RIGHTS, GETS_BY_NAME } from '../profile';
 
@@ -73,7 +73,10 @@ export const openTelemetry: Preset = {
     name,
     account: { namespace, name: accounts.serviceAccountName || accountName(name, '-collector') },
     helperAccount: { namespace, name: accounts.allocatorServiceAccountName || accountName(name, '-targetallocator') },
-    reads: readingMonitors({ matchLabels: monitorLabels }).reads,
+    reads: readingIfTurnedOn(monitorLabels, {
+      probe: 'spec.targetAllocator.prometheusCR.probeSelector',
+      scrapeConfig: 'spec.targetAllocator.prometheusCR.scrapeConfigSelector',
+    }),
     rulesElsewhere: 'give them to whatever stores its series',
     settings: { role: 'endpointslice', hasAllocator: true },
     rights: CLUSTER_RIGHTS,

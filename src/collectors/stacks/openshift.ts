@@ -1,5 +1,6 @@
 /** The two collectors of openshift/cluster-monitoring-operator. */
 
+import type { LabelSelector } from '../../kube/core-shapes';
 import { operatedPrometheus, readingMonitors, selection } from '../operated';
 import type { Preset } from '../preset';
 import type { ScrapeClass } from '../profile';
@@ -23,6 +24,13 @@ function prometheusIn(namespace: string, name: string, serviceCaFiles?: string[]
   return { ...prometheus, pods: { ...prometheus.pods, namespaceLabels, serviceCaFiles } };
 }
 
+/** Neither Prometheus has a scrapeConfigSelector, and OpenShift offers no way to set one. */
+function readingNoScrapeConfigs(monitors: LabelSelector, namespaces: LabelSelector, rules: LabelSelector) {
+  const { reads, readsRules } = readingMonitors(monitors, namespaces, rules);
+  const { ScrapeConfig, ...others } = reads;
+  return { reads: others, readsRules };
+}
+
 const CLIENT_CERTIFICATE_CLASS: ScrapeClass = {
   name: 'tls-client-certificate-auth',
   tls: {
@@ -36,7 +44,11 @@ export const openShiftPlatform: Preset = {
   name: 'openshift-platform',
   build: () => ({
     ...prometheusIn(PLATFORM, 'k8s', [PLATFORM_CA]),
-    ...readingMonitors({ matchExpressions: [MINIMAL_PROFILE] }, { matchLabels: { [PLATFORM_LABEL]: 'true' } }, {}),
+    ...readingNoScrapeConfigs(
+      { matchExpressions: [MINIMAL_PROFILE] },
+      { matchLabels: { [PLATFORM_LABEL]: 'true' } },
+      {},
+    ),
     settings: { scrapeClasses: [CLIENT_CERTIFICATE_CLASS] },
     rights: { discovers: ['default', 'kube-system', PLATFORM, USER_WORKLOAD], listsNodes: true, paths: PATHS },
   }),
@@ -46,7 +58,7 @@ export const openShiftUserWorkload: Preset = {
   name: 'openshift-user-workload',
   build: () => ({
     ...prometheusIn(USER_WORKLOAD, 'user-workload'),
-    ...readingMonitors({ matchExpressions: [OPTED_OUT] }, USER_NAMESPACES, {
+    ...readingNoScrapeConfigs({ matchExpressions: [OPTED_OUT] }, USER_NAMESPACES, {
       matchLabels: LEAF_RULES,
       matchExpressions: [OPTED_OUT],
     }),

@@ -60,7 +60,7 @@ export const victoriaMetrics: Preset = {
     const agent = vmAgent(namespace, agentName, serviceAccountName);
     return {
       ...agent,
-      reads: readingScrapes(EVERY_OBJECT, EVERY_OBJECT),
+      reads: readingScrapes(() => EVERY_OBJECT),
       rulerReads: EVERY_OBJECT,
       ruleKinds: ['VMRule', 'PrometheusRule'],
       settings: { ...agent.settings, interval: '20s' },
@@ -89,9 +89,29 @@ export function vmAgent(
   };
 }
 
-/** A monitor keeps its labels when it is converted, so the selectors for VictoriaMetrics' own kinds apply to it too. */
-export function readingScrapes(services: ObjectSelection, pods: ObjectSelection): CollectorProfile['reads'] {
-  return { VMServiceScrape: services, VMPodScrape: pods, ServiceMonitor: services, PodMonitor: pods };
+/** VictoriaMetrics' kinds of scrape, each with the prefix of the fields that select it. */
+const PREFIXES = {
+  VMServiceScrape: 'serviceScrape',
+  VMPodScrape: 'podScrape',
+  VMProbe: 'probe',
+  VMStaticScrape: 'staticScrape',
+  VMScrapeConfig: 'scrapeConfig',
+} as const;
+export type VmSelectorPrefix = (typeof PREFIXES)[keyof typeof PREFIXES];
+
+const CONVERSIONS = {
+  ServiceMonitor: 'VMServiceScrape',
+  PodMonitor: 'VMPodScrape',
+  Probe: 'VMProbe',
+  ScrapeConfig: 'VMScrapeConfig',
+} as const;
+
+/** An object keeps its labels when it is converted, so the selectors for VictoriaMetrics' own kinds apply to it too. */
+export function readingScrapes(selectionOf: (prefix: VmSelectorPrefix) => ObjectSelection): CollectorProfile['reads'] {
+  return Object.fromEntries([
+    ...Object.entries(PREFIXES).map(([kind, prefix]) => [kind, selectionOf(prefix)]),
+    ...Object.entries(CONVERSIONS).map(([kind, copy]) => [kind, selectionOf(PREFIXES[copy])]),
+  ]);
 }
 
 const NEED_SOURCES = ['keep', 'drop', 'hashmod', 'uppercase', 'lowercase'];
@@ -146,7 +166,7 @@ function* timingFlaws(endpoint: LocatedEndpoint, settings?: ScrapeSettings): Gen
 
 /** VictoriaMetrics/operator, factory/converter. */
 const convertingReader: JobReader = {
-  convertsTo: { ServiceMonitor: 'VMServiceScrape', PodMonitor: 'VMPodScrape' },
+  convertsTo: CONVERSIONS,
   asRead: converted,
   objections: (job, settings) => [...objectionsOfAgent(converted(job), settings), ...lostInConversion(job)],
 };

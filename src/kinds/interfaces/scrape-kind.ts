@@ -45,6 +45,8 @@ export interface ScrapeKind {
 
   /** Returns the jobs in an object. The source's body is what `conform` makes of the object. */
   read(source: JobSource): LocatedJob[];
+  /** The fields of an object that ask for discovery which `read` leaves out. */
+  unreadDiscovery?(source: JobSource): string[];
   /** Returns the object for a job, without the settings that the kind cannot hold. */
   write(job: ScrapeJob): JobManifest;
   /** The job as one collector takes it. Only a kind that collectors read with different code needs this. */

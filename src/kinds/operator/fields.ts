@@ -125,7 +125,7 @@ export function writeMonitor(job: ScrapeJob, via: Selected): MonitorSpec {
   return Object.assign(renamed(job, FROM_JOB), discovery, { [ENDPOINT_LISTS[via]]: endpoints });
 }
 
-function writeEndpoint(endpoint: JobEndpoint, via: Selected): MonitorEndpoint {
+export function writeEndpoint(endpoint: JobEndpoint, via: Selected): MonitorEndpoint {
   const { port, path, scheme, credentials, tls } = endpoint;
   const [name, number] = typeof port?.container === 'number' ? [undefined, port.container] : [port?.container];
   return compact({

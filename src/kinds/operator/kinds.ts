@@ -51,9 +51,9 @@ export const prometheusRuleKind: RuleKind = {
 };
 
 /** A pool is named for its kind, as in `podMonitor/ns/name/0`. VictoriaMetrics leaves out the `VM` of its kinds. */
-export function monitorPool(kind: string, job: LocatedJob, { position }: LocatedEndpoint): string {
+export function monitorPool(kind: string, job: LocatedJob, endpoint?: LocatedEndpoint): string {
   const name = kind.replace(/^VM/, '');
-  return `${name.charAt(0).toLowerCase()}${name.slice(1)}/${namespacedName(job)}/${position}`;
+  return `${name.charAt(0).toLowerCase()}${name.slice(1)}/${namespacedName(job)}${endpoint ? `/${endpoint.position}` : ''}`;
 }
 
 /** The labels that both this operator and VictoriaMetrics' give a target. A later one replaces an earlier one. */

@@ -1,5 +1,6 @@
 /** VictoriaMetrics' VMServiceScrape, VMPodScrape and VMRule: VictoriaMetrics/operator, factory/vmscrapes. */
 
+import type { ScrapeSettings } from '../../collectors/profile';
 import { objectionsOfAgent, preferringFiles } from '../../collectors/stacks/victoria-metrics';
 import { readVmRule } from '../../collectors/stacks/victoria-metrics-rules';
 import {
@@ -26,21 +27,28 @@ import { ENDPOINT_SHAPES, OAUTH2_NAMES, OWN_NAMES, SPEC_SHAPES, type VmEndpoint,
 const GROUP = 'operator.victoriametrics.com';
 const VERSION = 'v1beta1';
 
-function scrapeKind(kind: string, via: Selected): ScrapeKind {
+/** The members that all of VictoriaMetrics' kinds of scrape share. */
+export function vmKind(kind: string, spec: MapShape, writeSpec: (job: ScrapeJob) => object) {
   return {
-    ...customResource(GROUP, kind, [VERSION], SPEC_SHAPES[via]),
-    via,
-    choosesPortBy: 'declaration',
+    ...customResource(GROUP, kind, [VERSION], spec),
+    choosesPortBy: 'declaration' as const,
     namesFiles: true,
     trimsSecrets: true,
     waysOut: {},
-    read: (source) => [readScrape(source, via)],
-    write: (job) => ({ apiVersion: `${GROUP}/${VERSION}`, kind, spec: writeScrape(job, via) }),
-    accept: (job, settings) => [
+    write: (job: ScrapeJob) => ({ apiVersion: `${GROUP}/${VERSION}`, kind, spec: writeSpec(job) }),
+    accept: (job: LocatedJob, settings?: ScrapeSettings) => [
       ...objectionsOfAnyOperator(job, settings),
       ...objectionsOfAgent(job, settings),
       ...objectionsToEndpoints(job, 'unknown', (endpoint) => [tokenUrlFlaw(endpoint)]),
     ],
+  };
+}
+
+function scrapeKind(kind: string, via: Selected): ScrapeKind {
+  return {
+    ...vmKind(kind, SPEC_SHAPES[via], (job) => writeScrape(job, via)),
+    via,
+    read: (source) => [readScrape(source, via)],
     scrapePool: (job, endpoint) => monitorPool(kind, job, endpoint),
     targetLabels: monitorTargetLabels,
   };
@@ -66,9 +74,7 @@ function readScrape(source: JobSource, via: Selected): LocatedJob {
       isAtServiceAddress: spec.discoveryRole === 'service',
       attachesNodes: given.some((endpoint) => endpoint.attach_metadata?.node) || spec.attach_metadata?.node,
     },
-    endpoints: job.endpoints.map((endpoint) =>
-      withOwnSettings(preferringFiles(endpoint, source), asWritten(source, endpoint.at)),
-    ),
+    endpoints: job.endpoints.map((endpoint) => withOwnSettings(endpoint, source)),
   };
 }
 
@@ -76,7 +82,7 @@ function inOwnNames(path: Path): Path {
   return path.map((step) => own(OWN_NAMES, `${step}`) ?? step);
 }
 
-function asMonitorEndpoint(given: VmEndpoint): MonitorEndpoint {
+export function asMonitorEndpoint(given: VmEndpoint): MonitorEndpoint {
   return {
     ...given,
     interval: given.scrape_interval || given.interval,
@@ -88,7 +94,9 @@ function asMonitorEndpoint(given: VmEndpoint): MonitorEndpoint {
   };
 }
 
-function withOwnSettings(endpoint: LocatedEndpoint, given: VmEndpoint): LocatedEndpoint {
+export function withOwnSettings(asMonitor: LocatedEndpoint, source: JobSource): LocatedEndpoint {
+  const endpoint = preferringFiles(asMonitor, source);
+  const given = asWritten<VmEndpoint>(source, endpoint.at);
   const hasHeader = given.vm_scrape_params?.headers?.some((header) => /^authorization:/i.test(header));
   const references = endpoint.references.map((one) => ({ ...one, path: inOwnNames(one.path) }));
   return {
@@ -107,15 +115,21 @@ function withOwnSettings(endpoint: LocatedEndpoint, given: VmEndpoint): LocatedE
 function writeScrape(job: ScrapeJob, via: Selected): object {
   const { role } = job.discovery;
   const monitor = writeMonitor(job, via);
-  const shape = ENDPOINT_SHAPES[via];
-  const endpoints = monitor[ENDPOINT_LISTS[via]]?.map(({ oauth2, tlsConfig, ...others }: MonitorEndpoint) => {
-    const nested = {
-      oauth2: oauth2 && renamedTo(shape.oauth2, oauth2),
-      tlsConfig: tlsConfig && renamedTo(shape.tlsConfig, tlsConfig),
-    };
-    return renamedTo(shape, { ...others, ...nested, bodySizeLimit: job.bodySizeLimit });
-  });
+  const endpoints = monitor[ENDPOINT_LISTS[via]]?.map((endpoint) => asVmEndpoint(endpoint, job, via));
   return renamedTo(SPEC_SHAPES[via], { ...monitor, serviceDiscoveryRole: role, [ENDPOINT_LISTS[via]]: endpoints });
+}
+
+export function asVmEndpoint(
+  { oauth2, tlsConfig, ...others }: MonitorEndpoint,
+  job: ScrapeJob,
+  via: Selected,
+): VmEndpoint {
+  const shape = ENDPOINT_SHAPES[via];
+  const nested = {
+    oauth2: oauth2 && renamedTo(shape.oauth2, oauth2),
+    tlsConfig: tlsConfig && renamedTo(shape.tlsConfig, tlsConfig),
+  };
+  return renamedTo(shape, { ...others, ...nested, bodySizeLimit: job.bodySizeLimit });
 }
 
 /** Gives a monitor's fields VictoriaMetrics' names, and drops those that the shape lacks. */

@@ -1,7 +1,8 @@
-/** The fields of VMServiceScrape and VMPodScrape, from their CRDs. */
+/** The fields of VictoriaMetrics' kinds of scrape, from their CRDs. */
 
 import { vmRule } from '../../collectors/stacks/victoria-metrics-rules';
 import { stringMap, strings } from '../../kube/core-shapes';
+import { filled } from '../../prometheus/list-shapes';
 import * as operator from '../../prometheus/operator/fields.generated';
 import { between, oneOf, required, type Shaped } from '../../util/shape';
 
@@ -19,8 +20,8 @@ const oauth2 = {
   token_url: required('string'),
 } as const;
 
-const endpoint = {
-  attach_metadata: attachMetadata,
+/** The settings of a request, which every kind has. */
+const request = {
   authorization: operator.authorization,
   basicAuth,
   bearerTokenFile: 'string',
@@ -34,15 +35,12 @@ const endpoint = {
   oauth2,
   params: { '*': strings },
   path: 'string',
-  port: 'string',
   proxyURL: 'string',
-  relabelConfigs: [vmRule],
   sampleLimit: 'integer',
   scheme: oneOf('http', 'https', 'HTTP', 'HTTPS'),
   scrape_interval: 'string',
   scrapeTimeout: 'string',
   seriesLimit: 'integer',
-  targetPort: 'intOrString',
   tlsConfig: tlsWithoutVersions,
   vm_scrape_params: {
     disable_compression: 'boolean',
@@ -63,6 +61,8 @@ const endpoint = {
   },
 } as const;
 
+const relabelled = { ...request, relabelConfigs: [vmRule] } as const;
+const endpoint = { ...relabelled, attach_metadata: attachMetadata, port: 'string', targetPort: 'intOrString' } as const;
 const podEndpoint = { ...endpoint, filterRunning: 'boolean', portNumber: between(1, 65535) } as const;
 
 const spec = {
@@ -86,6 +86,46 @@ export const SPEC_SHAPES = {
     targetLabels: strings,
   },
   pods: { ...spec, podMetricsEndpoints: required([podEndpoint]) },
+} as const;
+
+const staticTargets = { labels: stringMap, relabelingConfigs: [vmRule], targets: required(strings) } as const;
+const kubernetesTargets = {
+  namespaceSelector: spec.namespaceSelector,
+  relabelingConfigs: [vmRule],
+  role: oneOf('service', 'ingress', 'pod', 'node'),
+  selector: spec.selector,
+} as const;
+
+export const vmProbeSpec = {
+  ...request,
+  jobName: 'string',
+  module: 'string',
+  scrapeClass: 'string',
+  targets: {
+    ingress: kubernetesTargets,
+    kubernetes: [kubernetesTargets],
+    static: staticTargets,
+    staticConfig: staticTargets,
+  },
+  vmProberSpec: required({ path: 'string', scheme: oneOf('http', 'https'), url: required('string') }),
+} as const;
+
+export const vmStaticScrapeSpec = {
+  jobName: 'string',
+  sampleLimit: 'integer',
+  scrapeClass: 'string',
+  seriesLimit: 'integer',
+  targetEndpoints: required([{ ...relabelled, labels: stringMap, targets: required(filled(strings)) }]),
+} as const;
+
+const DISCOVERY =
+  'azure consul consulAgent digitalOcean dns docker dockerSwarm ec2 eureka file gce hetzner http kubernetes kuma marathon nomad openstack ovhcloud puppetDB vultr yandexCloud';
+
+export const vmScrapeConfigSpec = {
+  ...(Object.fromEntries(DISCOVERY.split(' ').map((name) => [`${name}SDConfigs`, ['any']])) as object),
+  ...relabelled,
+  scrapeClass: 'string',
+  staticConfigs: [{ labels: stringMap, targets: strings }],
 } as const;
 
 export type VmEndpoint = Shaped<typeof podEndpoint>;

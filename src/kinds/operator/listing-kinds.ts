@@ -1,0 +1,135 @@
+/** The Prometheus operator's Probe and ScrapeConfig: pkg/prometheus/promcfg.go. */
+
+import { asWritten, type JobSource, type LocatedJob, type ScrapeJob } from '../../prometheus/job';
+import { probeSpec, proxyConfig, scrapeConfigSpec } from '../../prometheus/operator/fields.generated';
+import { compact } from '../../util/collections';
+import { SOME_NAME } from '../../util/placeholder';
+import { conform, type MapShape, type Shaped } from '../../util/shape';
+import { customResource, type ScrapeKind } from '../interfaces/scrape-kind';
+import { GROUP, monitorPool } from './kinds';
+import {
+  discoveryFields,
+  groupOf,
+  LISTING_WAYS_OUT,
+  listedLabels,
+  PROBE_PATH,
+  readListing,
+  readStaticConfigs,
+  rulesToCallProber,
+  writeListing,
+} from './listing';
+import { mayStopCollector, objectionsToMonitor } from './objections';
+
+const IN_SECRET = 'put it in a Secret beside the object, and name that';
+
+function listingKind(kind: string, version: string, spec: MapShape, writeSpec: (job: ScrapeJob) => object) {
+  return {
+    ...customResource(GROUP, kind, [version], spec),
+    choosesPortBy: 'declaration',
+    namesFiles: false,
+    waysOut: {
+      ...LISTING_WAYS_OUT,
+      credentials: IN_SECRET,
+      'tls.ca': IN_SECRET,
+      'tls.certificate': IN_SECRET,
+      'tls.key': IN_SECRET,
+    },
+    write: (job) => ({ apiVersion: `${GROUP}/${version}`, kind, spec: conform(writeSpec(job), spec).value as object }),
+    asRead: (job, settings) => settings?.reader?.asRead(job) ?? job,
+    accept: objectionsToMonitor,
+    mayStopCollector,
+    scrapePool: (job) => monitorPool(kind, job),
+  } satisfies Partial<ScrapeKind>;
+}
+
+export const probeKind: ScrapeKind = {
+  ...listingKind('Probe', 'v1', probeSpec, writeProbe),
+  via: 'probes',
+  read: (source) => [readProbe(source)],
+  targetLabels(job, { prober = '' }, target, settings) {
+    const labels = listedLabels(monitorPool('Probe', job), job.jobName, target);
+    const address = labels.get('__address__') as string;
+    labels.set('__param_target', address);
+    if (settings?.reader?.convertsTo) return labels;
+    if (!labels.has('namespace')) labels.set('namespace', job.source.namespace || SOME_NAME);
+    return labels.set('instance', address).set('__address__', prober);
+  },
+  lastRules: (job, endpoint, settings) => (settings?.reader?.convertsTo ? rulesToCallProber(job, endpoint) : []),
+};
+
+export const scrapeConfigKind: ScrapeKind = {
+  ...listingKind('ScrapeConfig', 'v1alpha1', scrapeConfigSpec, writeScrapeConfig),
+  via: 'addresses',
+  read: readScrapeConfig,
+  unreadDiscovery: (source) => discoveryFields(asWritten(source)),
+  targetLabels: (job, _, target, settings) =>
+    listedLabels(monitorPool('ScrapeConfig', job), settings?.reader?.convertsTo ? undefined : job.jobName, target),
+};
+
+const IN_PROBER = Object.fromEntries(
+  ['path', 'scheme', ...Object.keys(proxyConfig)].map((one) => [one, ['prober', one]]),
+);
+
+function readProbe(source: JobSource): LocatedJob {
+  const { prober = {}, params, targets = {}, ...spec } = asWritten<Shaped<typeof probeSpec>>(source);
+  const { staticConfig } = targets;
+  // The operator ignores the Ingresses of a Probe that lists targets too.
+  const ingress = staticConfig ? undefined : targets.ingress;
+  const at = ['targets', ingress ? 'ingress' : 'staticConfig'];
+  const settings = {
+    ...spec,
+    ...prober,
+    path: prober.path ?? PROBE_PATH,
+    params: params && Object.fromEntries(params.map(({ name, values = [] }) => [name, values])),
+    relabelings: (staticConfig ?? ingress)?.relabelingConfigs,
+  };
+  const endpoint = {
+    at: ['spec'],
+    settings,
+    prober: prober.url,
+    module: spec.module || undefined,
+    targetGroups: ingress ? undefined : [groupOf({ targets: staticConfig?.static, labels: staticConfig?.labels })],
+    pathOfTarget: (_: number, position: number) => [...at, 'static', position],
+  };
+  return readListing(source, 'probes', { ...spec, ...(ingress && { selector: {}, ...ingress }) }, [endpoint], {
+    ...IN_PROBER,
+    prober: ['prober', 'url'],
+    endpoints: ['targets'],
+    targetGroups: at,
+    relabelings: [...at, 'relabelingConfigs'],
+    selector: [...at, 'selector'],
+    namespaceSelector: [...at, 'namespaceSelector'],
+  });
+}
+
+function writeProbe(job: ScrapeJob): object {
+  const { spec, ingress, endpoints } = writeListing(job);
+  const { prober: url, module, targetGroups: [group] = [] } = job.endpoints[0] ?? {};
+  const { path, scheme, proxyUrl, noProxy, proxyFromEnvironment, ...others } = endpoints[0] ?? {};
+  const params = Object.entries(others.params ?? {}).map(([name, values]) => ({ name, values }));
+  const relabelingConfigs = others.relabelings;
+  return {
+    ...spec,
+    prober: { url, path, scheme, proxyUrl, noProxy, proxyFromEnvironment },
+    module,
+    targets: group
+      ? { staticConfig: { static: group.targets, labels: group.labels, relabelingConfigs } }
+      : { ingress: ingress && { ...ingress, relabelingConfigs } },
+    ...others,
+    params: params.length ? params : undefined,
+  };
+}
+
+function readScrapeConfig(source: JobSource): LocatedJob[] {
+  const spec = asWritten<Shaped<typeof scrapeConfigSpec>>(source);
+  const settings = { ...spec, path: spec.metricsPath, interval: spec.scrapeInterval, enableHttp2: spec.enableHTTP2 };
+  const places = { path: ['metricsPath'], interval: ['scrapeInterval'], enableHttp2: ['enableHTTP2'] };
+  return readStaticConfigs(source, spec, settings, places);
+}
+
+function writeScrapeConfig(job: ScrapeJob): object {
+  const { spec, endpoints } = writeListing(job);
+  const { path: metricsPath, interval: scrapeInterval, enableHttp2: enableHTTP2, ...others } = endpoints[0] ?? {};
+  const staticConfigs = job.endpoints[0]?.targetGroups;
+  return compact({ ...spec, staticConfigs, metricsPath, scrapeInterval, enableHTTP2, ...others });
+}

@@ -1,0 +1,112 @@
+/** What the kinds that list their targets share. Each is read as a monitor whose fields stand in other places. */
+
+import type {
+  JobEndpoint,
+  JobSource,
+  Listed,
+  LocatedEndpoint,
+  LocatedJob,
+  ScrapeJob,
+  TargetGroup,
+} from '../../prometheus/job';
+import type { MonitorEndpoint, MonitorSpec } from '../../prometheus/operator/settings';
+import type { RelabelRule } from '../../prometheus/relabel';
+import { own } from '../../util/collections';
+import type { Path } from '../../util/path';
+import type { DiscoveredTarget, ListedTarget, ScrapeKind } from '../interfaces/scrape-kind';
+import { readMonitor, writeMonitor } from './fields';
+
+/** The paths of the fields that a kind holds in another place than a monitor does. */
+type Places = Readonly<Record<string, Path>>;
+
+export interface ListingEndpoint
+  extends Pick<LocatedEndpoint, 'at' | 'targetGroups' | 'pathOfTarget' | 'prober' | 'module'> {
+  /** The endpoint's other settings, under a monitor's names. */
+  readonly settings: MonitorEndpoint;
+}
+
+export const PROBE_PATH = '/probe';
+
+export const LISTING_WAYS_OUT = {
+  endpoints: 'give each its own Scrape or MetricsProbe',
+  targetGroups: 'give each set of labels its own Scrape or MetricsProbe',
+  jobFromLabel: 'set job',
+} satisfies ScrapeKind['waysOut'];
+
+export function readListing(
+  source: JobSource,
+  via: Listed,
+  spec: MonitorSpec & Pick<ScrapeJob, 'jobName'>,
+  endpoints: readonly ListingEndpoint[],
+  places: Places,
+): LocatedJob {
+  const job = readMonitor(source, 'services', { ...spec, endpoints: endpoints.map(({ settings }) => settings) });
+  const moved = ([first = '', ...rest]: Path) => [...(own(places, `${first}`) ?? [first]), ...rest];
+  return {
+    ...job,
+    pathOf: (field) => moved(job.pathOf(field)),
+    jobName: spec.jobName || undefined,
+    discovery: { via, selector: job.discovery.selector, namespaces: job.discovery.namespaces },
+    endpoints: job.endpoints.map((endpoint, i) => {
+      const { settings, ...ofListing } = endpoints[i] as ListingEndpoint;
+      const references = endpoint.references.map((one) => ({ ...one, path: moved(one.path) }));
+      return { ...endpoint, ...ofListing, references, pathOf: (field) => moved(endpoint.pathOf(field)) };
+    }),
+  };
+}
+
+/** Reads a ScrapeConfig or VMScrapeConfig. One that has discovery and lists no target gives no job. */
+export function readStaticConfigs(
+  source: JobSource,
+  spec: MonitorSpec & { staticConfigs?: Partial<TargetGroup>[] },
+  settings: MonitorEndpoint,
+  places?: Places,
+): LocatedJob[] {
+  const targetGroups = (spec.staticConfigs ?? []).map(groupOf);
+  if (!targetGroups.some(({ targets }) => targets.length) && discoveryFields(spec).length) return [];
+  const at = ['staticConfigs'];
+  const pathOfTarget = (group: number, position: number) => [...at, group, 'targets', position];
+  const endpoint = { at: ['spec'], settings, targetGroups, pathOfTarget };
+  return [readListing(source, 'addresses', spec, [endpoint], { ...places, endpoints: at, targetGroups: at })];
+}
+
+/** A job as a monitor's spec, and its endpoints as a monitor's. Empty lists are left out, as some kinds refuse them. */
+export function writeListing(job: ScrapeJob) {
+  const { endpoints = [], selector, namespaceSelector, ...spec } = writeMonitor(job, 'services');
+  const withoutEmpty = <Part extends object>(part: Part) =>
+    Object.fromEntries(Object.entries(part).filter(([, value]) => !Array.isArray(value) || value.length)) as Part;
+  return {
+    spec: { jobName: job.jobName, ...withoutEmpty(spec) },
+    ingress: selector && { selector, namespaceSelector },
+    endpoints: endpoints.map(withoutEmpty),
+  };
+}
+
+export function groupOf({ targets = [], labels }: Partial<TargetGroup>): TargetGroup {
+  return { targets, labels };
+}
+
+/** The fields of a ScrapeConfig or VMScrapeConfig that ask for discovery. */
+export function discoveryFields(spec: object): string[] {
+  return Object.entries(spec).flatMap(([field, list]) => (field.endsWith('SDConfigs') && list.length ? field : []));
+}
+
+/** The labels of a listed target before any rule. A label of its group replaces the pool's name as `job`. */
+export function listedLabels(pool: string, jobName: string | undefined, target: DiscoveredTarget | ListedTarget) {
+  const { address = '', labels = {} } = target as Partial<ListedTarget>;
+  const all = new Map([
+    ['job', pool],
+    ...Object.entries(labels).filter(([, value]) => value),
+    ['__address__', address],
+  ]);
+  return jobName ? all.set('job', jobName) : all;
+}
+
+/** VictoriaMetrics sets these labels after a probe's own rules: factory/vmscrapes/probe.go. */
+export function rulesToCallProber({ jobName }: ScrapeJob, { prober = '' }: JobEndpoint): RelabelRule[] {
+  return [
+    ...(jobName ? [{ targetLabel: 'job', replacement: jobName }] : []),
+    { sourceLabels: ['__param_target'], targetLabel: 'instance' },
+    { targetLabel: '__address__', replacement: prober },
+  ];
+}

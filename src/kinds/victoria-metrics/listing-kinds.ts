@@ -1,0 +1,148 @@
+/** VictoriaMetrics' VMProbe, VMStaticScrape and VMScrapeConfig: VictoriaMetrics/operator, factory/vmscrapes. */
+
+import { asWritten, type JobSource, type LocatedJob, type ScrapeJob } from '../../prometheus/job';
+import type { Path } from '../../util/path';
+import { conform, type MapShape, type Shaped } from '../../util/shape';
+import type { ScrapeKind } from '../interfaces/scrape-kind';
+import { monitorPool } from '../operator/kinds';
+import {
+  discoveryFields,
+  groupOf,
+  LISTING_WAYS_OUT,
+  listedLabels,
+  PROBE_PATH,
+  readListing,
+  readStaticConfigs,
+  rulesToCallProber,
+  writeListing,
+} from '../operator/listing';
+import { asMonitorEndpoint, asVmEndpoint, vmKind, withOwnSettings } from './kinds';
+import { vmProbeSpec, vmScrapeConfigSpec, vmStaticScrapeSpec } from './shapes';
+
+type ProbeSpec = Shaped<typeof vmProbeSpec>;
+
+function listingKind(kind: string, spec: MapShape, read: ScrapeKind['read'], write: (job: ScrapeJob) => object) {
+  return {
+    ...vmKind(kind, spec, (job) => conform(write(job), spec).value as object),
+    via: 'addresses',
+    waysOut: LISTING_WAYS_OUT,
+    read: (source) =>
+      read(source).map((job) => ({ ...job, endpoints: job.endpoints.map((one) => withOwnSettings(one, source)) })),
+    scrapePool: (job) => monitorPool(kind, job),
+    targetLabels: (job, _, target) => listedLabels(monitorPool(kind, job), job.jobName, target),
+  } satisfies ScrapeKind;
+}
+
+export const vmListingKinds: readonly ScrapeKind[] = [
+  {
+    ...listingKind('VMProbe', vmProbeSpec, readProbe, writeProbe),
+    via: 'probes',
+    unreadDiscovery: (source) => targetsOf(asWritten(source)).unread,
+    targetLabels(job, _, target) {
+      const labels = listedLabels(monitorPool('VMProbe', job), job.jobName, target);
+      return labels.set('__param_target', labels.get('__address__') as string);
+    },
+    lastRules: rulesToCallProber,
+  },
+  {
+    ...listingKind('VMStaticScrape', vmStaticScrapeSpec, readStaticScrape, writeStaticScrape),
+    scrapePool: (job, endpoint) => monitorPool('VMStaticScrape', job, endpoint),
+    targetLabels: (job, endpoint, target) =>
+      listedLabels(monitorPool('VMStaticScrape', job, endpoint), job.jobName, target),
+  },
+  {
+    ...listingKind('VMScrapeConfig', vmScrapeConfigSpec, readScrapeConfig, writeScrapeConfig),
+    unreadDiscovery: (source) => discoveryFields(asWritten(source)),
+  },
+];
+
+/** A VMProbe's sources of targets add up. We follow its list, or else its first selection of Ingresses. */
+function targetsOf({ targets = {} }: ProbeSpec) {
+  const field = targets.static ? 'static' : 'staticConfig';
+  const listed = targets[field];
+  const selections = (targets.kubernetes ?? []).map((given, i) => ({
+    given,
+    at: ['targets', 'kubernetes', i] as Path,
+  }));
+  if (targets.ingress) selections.push({ given: { ...targets.ingress, role: 'ingress' }, at: ['targets', 'ingress'] });
+  const followed = listed ? undefined : selections.find(({ given }) => given.role === 'ingress');
+  const unread = selections
+    .filter((one) => one !== followed)
+    .map(({ at, given }) => `targets.${at[1]} with role ${given.role ?? '""'}`);
+  return { listed, ingress: followed?.given, at: followed?.at ?? ['targets', field], unread };
+}
+
+function readProbe(source: JobSource): LocatedJob[] {
+  const spec = asWritten<ProbeSpec>(source);
+  const { listed, ingress, at, unread } = targetsOf(spec);
+  if (!listed && !ingress && unread.length) return [];
+  const { url, path, scheme } = spec.vmProberSpec ?? {};
+  const relabelConfigs = (listed ?? ingress)?.relabelingConfigs;
+  const endpoint = {
+    at: ['spec'],
+    settings: asMonitorEndpoint({ ...spec, path: path || PROBE_PATH, scheme: scheme || spec.scheme, relabelConfigs }),
+    prober: url,
+    module: spec.module || undefined,
+    targetGroups: ingress ? undefined : [groupOf(listed ?? {})],
+    pathOfTarget: (_: number, position: number) => [...at, 'targets', position],
+  };
+  const places = {
+    prober: ['vmProberSpec', 'url'],
+    path: ['vmProberSpec', 'path'],
+    scheme: spec.scheme && !scheme ? ['scheme'] : ['vmProberSpec', 'scheme'],
+    endpoints: ['targets'],
+    targetGroups: at,
+    relabelings: [...at, 'relabelingConfigs'],
+    selector: [...at, 'selector'],
+    namespaceSelector: [...at, 'namespaceSelector'],
+  };
+  return [readListing(source, 'probes', { ...spec, ...(ingress && { selector: {}, ...ingress }) }, [endpoint], places)];
+}
+
+/** `staticConfig` and `ingress` are deprecated since operator 0.68, but they are the only form that every version takes. */
+function writeProbe(job: ScrapeJob): object {
+  const { spec, ingress, endpoints } = writeListing(job);
+  const { prober: url, module, targetGroups: [group] = [] } = job.endpoints[0] ?? {};
+  const {
+    path,
+    scheme,
+    relabelConfigs: relabelingConfigs,
+    ...others
+  } = asVmEndpoint(endpoints[0] ?? {}, job, 'services');
+  const targets = group
+    ? { staticConfig: { ...group, relabelingConfigs } }
+    : { ingress: ingress && { ...ingress, relabelingConfigs } };
+  return { ...spec, vmProberSpec: { url, path, scheme }, module, targets, ...others };
+}
+
+function readStaticScrape(source: JobSource): LocatedJob[] {
+  const spec = asWritten<Shaped<typeof vmStaticScrapeSpec>>(source);
+  const endpoints = (spec.targetEndpoints ?? []).map((given, i) => ({
+    at: ['spec', 'targetEndpoints', i],
+    settings: asMonitorEndpoint(given),
+    targetGroups: [groupOf(given)],
+    pathOfTarget: (_: number, position: number) => ['targets', position],
+  }));
+  const places = { endpoints: ['targetEndpoints'], targetGroups: ['targets'] };
+  return [readListing(source, 'addresses', spec, endpoints, places)];
+}
+
+function writeStaticScrape(job: ScrapeJob): object {
+  const { spec, endpoints } = writeListing(job);
+  const targetEndpoints = endpoints.map((endpoint, i) => ({
+    ...job.endpoints[i]?.targetGroups?.[0],
+    ...asVmEndpoint(endpoint, job, 'services'),
+  }));
+  return { ...spec, targetEndpoints };
+}
+
+function readScrapeConfig(source: JobSource): LocatedJob[] {
+  const spec = asWritten<Shaped<typeof vmScrapeConfigSpec>>(source);
+  return readStaticConfigs(source, spec, asMonitorEndpoint(spec));
+}
+
+function writeScrapeConfig(job: ScrapeJob): object {
+  const { spec, endpoints } = writeListing(job);
+  const staticConfigs = job.endpoints[0]?.targetGroups;
+  return { ...spec, staticConfigs, ...asVmEndpoint(endpoints[0] ?? {}, job, 'services') };
+}

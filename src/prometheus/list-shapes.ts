@@ -1,0 +1,6 @@
+import { Constrained, type Shape } from '../util/shape';
+
+/** A list that the API server refuses if it is empty. */
+export function filled<const S extends Shape>(list: S): Constrained<S> {
+  return new Constrained(list, (value) => ((value as unknown[]).length ? undefined : 'must not be empty'));
+}
