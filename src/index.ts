@@ -41,7 +41,12 @@ export {
   type OAuth2Options,
   ScrapeCredentials,
 } from './constructs/access/scrape-credentials';
-export { type MetricsRule, MetricsRules, type MetricsRulesProps } from './constructs/alerts/metrics-rules';
+export {
+  type MetricsRule,
+  type MetricsRuleGroup,
+  MetricsRules,
+  type MetricsRulesProps,
+} from './constructs/alerts/metrics-rules';
 export { ScrapeAlerts, type ScrapeAlertsProps } from './constructs/alerts/scrape-alerts';
 export { MetricsAuth, type MetricsOptions, type ServingOptions } from './constructs/endpoints/endpoint-options';
 export {

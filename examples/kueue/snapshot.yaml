@@ -247,6 +247,8 @@ spec:
 apiVersion: monitoring.coreos.com/v1
 kind: PrometheusRule
 metadata:
+  annotations:
+    cdk8s-scrape/collectors: '[{"preset":"kube-prometheus-stack","release":"kps","namespace":"monitoring"}]'
   labels:
     release: kps
   name: kueue-controller-manager-metrics-alerts
@@ -260,7 +262,7 @@ spec:
             description: "{{ $labels.instance }} of job {{ $labels.job }} cannot be scraped."
             summary: A metrics endpoint is down.
           expr: up{job="kueue-controller-manager-metrics",namespace="kueue-system",scrape_tenant=""} == 0
-          for: 300s
+          for: 5m
           labels:
             severity: critical
         - alert: ScrapeTargetAbsent
@@ -268,7 +270,7 @@ spec:
             description: ServiceMonitor kueue-controller-manager-metrics finds no target.
             summary: A metrics endpoint has disappeared.
           expr: absent(up{job="kueue-controller-manager-metrics",namespace="kueue-system",scrape_tenant=""})
-          for: 300s
+          for: 5m
           labels:
             severity: critical
 ---
@@ -420,6 +422,8 @@ subjects:
 apiVersion: monitoring.coreos.com/v1
 kind: PrometheusRule
 metadata:
+  annotations:
+    cdk8s-scrape/collectors: '[{"preset":"custom","namespace":"tenant-monitoring","serviceAccountName":"prometheus-team-a","monitorLabels":{"tenant":"team-a"}}]'
   labels:
     cdk8s-scrape/tenant: team-a
     tenant: team-a
@@ -434,7 +438,7 @@ spec:
             description: "{{ $labels.instance }} of job {{ $labels.job }} cannot be scraped."
             summary: A metrics endpoint is down.
           expr: up{job="kueue-controller-manager-metrics",namespace="kueue-system",scrape_tenant="team-a"} == 0
-          for: 300s
+          for: 5m
           labels:
             severity: warning
         - alert: ScrapeTargetAbsent
@@ -442,7 +446,7 @@ spec:
             description: ServiceMonitor kueue-controller-manager-metrics-tenant-team-a finds no target.
             summary: A metrics endpoint has disappeared.
           expr: absent(up{job="kueue-controller-manager-metrics",namespace="kueue-system",scrape_tenant="team-a"})
-          for: 300s
+          for: 5m
           labels:
             severity: warning
 ---
@@ -594,6 +598,8 @@ subjects:
 apiVersion: monitoring.coreos.com/v1
 kind: PrometheusRule
 metadata:
+  annotations:
+    cdk8s-scrape/collectors: '[{"preset":"custom","namespace":"tenant-monitoring","serviceAccountName":"prometheus-team-b","monitorLabels":{"tenant":"team-b"}}]'
   labels:
     cdk8s-scrape/tenant: team-b
     tenant: team-b
@@ -608,7 +614,7 @@ spec:
             description: "{{ $labels.instance }} of job {{ $labels.job }} cannot be scraped."
             summary: A metrics endpoint is down.
           expr: up{job="kueue-controller-manager-metrics",namespace="kueue-system",scrape_tenant="team-b"} == 0
-          for: 300s
+          for: 5m
           labels:
             severity: warning
         - alert: ScrapeTargetAbsent
@@ -616,6 +622,6 @@ spec:
             description: ServiceMonitor kueue-controller-manager-metrics-tenant-team-b finds no target.
             summary: A metrics endpoint has disappeared.
           expr: absent(up{job="kueue-controller-manager-metrics",namespace="kueue-system",scrape_tenant="team-b"})
-          for: 300s
+          for: 5m
           labels:
             severity: warning

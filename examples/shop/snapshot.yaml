@@ -279,6 +279,6 @@ spec:
           annotations:
             summary: "{{ $value | humanizePercentage }} of the requests to the shop fail."
           expr: sum(rate(http_requests_total{job="web-metrics",namespace="shop",scrape_tenant="",code=~"5.."}[5m])) / sum(rate(http_requests_total{job="web-metrics",namespace="shop",scrape_tenant=""}[5m])) > 0.05
-          for: 600s
+          for: 10m
           labels:
             severity: critical

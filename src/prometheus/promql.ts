@@ -19,6 +19,10 @@ const ESCAPE = /\\(?:[abfnrtv\\]|[0-3][0-7]{2}|x[\da-fA-F]{2}|u[\da-fA-F]{4}|U[\
 /** The parser gives up on a longer chain of operators, and marks an error where there is none. */
 const MAX_OPERATORS = 300;
 
+/** A string with its two quotes, a comment, or one character, which a name may escape: VictoriaMetrics/metricsql, lexer.go. */
+const METRICSQL_TOKEN = /(["'`])(?:\\.|(?!\1)[^\\])*(\1)?|#[^\n]*|\\?\S/gs;
+const CLOSING_BRACKETS: Record<string, string> = { '(': ')', '[': ']', '{': '}' };
+
 /** The nodes of an expression's syntax tree, in the order of the text. */
 function nodesOf(expression: string): SyntaxNode[] {
   // The parser is loaded on first use, because most runs have no rule.
@@ -33,15 +37,31 @@ export function syntaxErrorIn(expression: string): string | undefined {
   const nodes = nodesOf(expression);
   const error = nodes.find(({ type }) => type.isError);
   if (error && nodes.filter(({ name }) => name === 'BinaryExpr').length > MAX_OPERATORS) return undefined;
-  if (error) {
-    const rest = expression.slice(error.from).trim();
-    if (!rest) return 'it ends too soon; complete it, and close each bracket and string';
-    const before = expression.slice(Math.max(0, error.from - 30), error.from).trim();
-    return `after \`${before}\` it cannot go on with \`${rest.slice(0, 30)}\`; correct it there`;
-  }
+  if (error) return cannotGoOn(expression, error.from);
   const literals = nodes.filter(({ name }) => name === 'StringLiteral');
   const errors = literals.map(({ from, to }) => stringError(expression.slice(from, to)));
   return errors.find(Boolean) ?? selectorsIn(expression, nodes).flat().map(regexError).find(Boolean);
+}
+
+/** Like `syntaxErrorIn`, for VictoriaMetrics' wider language. With no grammar for that, it finds only the plainest faults. */
+export function metricsQlErrorIn(expression: string): string | undefined {
+  const tokens = [...expression.matchAll(METRICSQL_TOKEN)].filter(([text]) => !text.startsWith('#'));
+  if (!tokens.length) return 'it is empty; write a query';
+  const awaited: string[] = [];
+  for (const { 0: text, 1: opening, 2: closing, index } of tokens) {
+    if (opening && !closing) return `the string ${text.slice(0, 30)} is not closed; close it`;
+    if (CLOSING_BRACKETS[text]) awaited.push(CLOSING_BRACKETS[text]);
+    else if (')]}'.includes(text) && awaited.pop() !== text) return cannotGoOn(expression, index);
+  }
+  if (awaited.length) return `it ends too soon; add the missing ${awaited.at(-1)}`;
+  return selectorsIn(expression).flat().map(regexError).find(Boolean);
+}
+
+function cannotGoOn(expression: string, at: number): string {
+  const rest = expression.slice(at).trim();
+  if (!rest) return 'it ends too soon; complete it, and close each bracket and string';
+  const before = expression.slice(Math.max(0, at - 30), at).trim();
+  return `after \`${before}\` it cannot go on with \`${rest.slice(0, 30)}\`; correct it there`;
 }
 
 /** The matchers of each series selector. An expression that does not parse has none. */

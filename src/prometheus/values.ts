@@ -30,6 +30,17 @@ export function formatDuration(milliseconds: number): string {
   return milliseconds % 1000 ? `${milliseconds}ms` : `${milliseconds / 1000}s`;
 }
 
+/** A duration as people write it, such as `1h30m`. Days are the largest unit, since Google's Rules take no years. */
+export function formatInUnits(milliseconds: number): string {
+  let rest = milliseconds;
+  const parts = Object.entries({ d: DAY, h: 3_600_000, m: 60_000, s: 1000, ms: 1 }).map(([name, unit]) => {
+    const count = Math.floor(rest / unit);
+    rest %= unit;
+    return count ? `${count}${name}` : '';
+  });
+  return parts.join('') || '0s';
+}
+
 /** What the operator's schemas take for a size. It is looser than what Prometheus can read. */
 export const SIZE = /^0$|\d([KMGTEP]i?)?B$/;
 

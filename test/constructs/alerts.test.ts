@@ -1,7 +1,7 @@
 import { Duration } from 'cdk8s';
-import { Collector, ScrapeAlerts, ScrapeVia } from 'cdk8s-scrape';
-import { expect, test } from 'vitest';
-import { synth, working } from './support';
+import { Collector, MetricsRules, ScrapeAlerts, ScrapeCheck, ScrapeVia } from 'cdk8s-scrape';
+import { describe, expect, test } from 'vitest';
+import { add, KPS, scrapedApp, stderr, synth, working } from './support';
 
 function alerts(options = {}, props = {}) {
   const { chart, scrape } = working({ scrape: options });
@@ -43,13 +43,18 @@ test("it carries the rule selector's labels, and takes a duration, severity and 
   };
   const { metadata, rules } = alerts({ collectors }, props);
   expect(metadata.labels).toEqual({ r: '1' });
-  const expected = { for: '60s', labels: { severity: 'page', team: 'a' }, annotations: { summary: 'mine' } };
+  const expected = { for: '1m', labels: { severity: 'page', team: 'a' }, annotations: { summary: 'mine' } };
   expect(rules).toMatchObject([expected, expected]);
 });
 
 test.each([
   [{}, { monitor: {} }, /pass a monitor/],
   [{}, { duration: '5m' }, /pass a Duration/],
+  [
+    {},
+    { certificateExpiresWithin: Duration.days(7) },
+    /ServiceMonitor ctl-metrics is no probe.*remove certificateExpiresWithin/,
+  ],
   [{}, { severity: '' }, /labels.severity is ""/],
   [{}, { annotations: { 'a.b': 'c' } }, /annotations key "a.b" is not valid/],
   [{}, { annotations: { summary: 'a {{ b' } }, /opens a template/],
@@ -60,4 +65,64 @@ test.each([
   ],
 ])('refuses (%#)', (options, props, error) => {
   expect(() => alerts(options, props)).toThrow(error);
+});
+
+describe.each([
+  ['ScrapeAlerts', (chart, monitor) => new ScrapeAlerts(chart, 'a', { monitor })],
+  [
+    'MetricsRules',
+    (chart, monitor) => new MetricsRules(chart, 'a', { monitor, rules: [{ alert: 'A', expr: 'up == 0' }] }),
+  ],
+])('%s for a collector that evaluates no rules', (_, make) => {
+  const ALLOY = Collector.alloy({ namespace: 'a' });
+  const everything = { serviceMonitorSelector: {}, serviceMonitorNamespaceSelector: {} };
+
+  function rulesFor(...collectors) {
+    const { chart, monitor } = scrapedApp({ scrape: { collectors } });
+    const rules = make(chart, monitor);
+    const check = ScrapeCheck.of(chart);
+    return {
+      chart,
+      rules,
+      check,
+      found: () => check.report().findings.filter(({ rule }) => rule === 'rule-not-selected'),
+    };
+  }
+
+  test('warns once, and counts the scrape', () => {
+    const { chart, found } = rulesFor(ALLOY);
+    expect(found()).toMatchObject([
+      {
+        construct: 'chart/a',
+        message: 'Alloy/a/alloy evaluates no rules, so these do nothing for the series that it scrapes',
+        fix: expect.stringMatching(/^have whatever stores its series.* load these rules, and then suppress/),
+      },
+    ]);
+    synth(chart);
+    expect(stderr.text.match(/evaluates no rules/g)).toHaveLength(1);
+    expect(stderr.text).toMatch(/^1 scrape: 1 up.* 1 warning$/m);
+  });
+
+  test('prints nothing once that is suppressed', () => {
+    const { chart, rules, check, found } = rulesFor(ALLOY);
+    check.suppress(rules, 'rule-not-selected', 'Mimir loads them');
+    synth(chart);
+    expect([stderr.text, found()]).toMatchObject(['', [{ suppressed: true }]]);
+  });
+
+  test('warns of it alone, beside one that does', () => {
+    expect(rulesFor(KPS).found()).toEqual([]);
+    expect(rulesFor(KPS, ALLOY).found()).toMatchObject([{ message: expect.stringMatching(/^Alloy/) }]);
+  });
+
+  test('warns of a PrometheusAgent, unless a Prometheus of the app selects the rules', () => {
+    const { chart, found } = rulesFor(Collector.custom({ namespace: 'obs', serviceAccountName: 'agent' }));
+    const metadata = { name: 'p', namespace: 'obs' };
+    const spec = { ...everything, serviceAccountName: 'agent' };
+    add(chart, { apiVersion: 'monitoring.coreos.com/v1alpha1', kind: 'PrometheusAgent', metadata, spec });
+    expect(found()).toMatchObject([{ message: expect.stringMatching(/^PrometheusAgent\/obs\/p evaluates no rules/) }]);
+    const selectors = { ruleSelector: {}, ruleNamespaceSelector: {} };
+    add(chart, { apiVersion: 'monitoring.coreos.com/v1', kind: 'Prometheus', metadata, spec: selectors });
+    expect(found()).toEqual([]);
+  });
 });

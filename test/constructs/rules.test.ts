@@ -1,7 +1,15 @@
 import { Duration, Testing } from 'cdk8s';
-import { Collector, MetricsFlags, MetricsRules, RelabelAction, ScrapeVia, TenantMonitor } from 'cdk8s-scrape';
+import {
+  Collector,
+  MetricsFlags,
+  MetricsRules,
+  RelabelAction,
+  ScrapeDefaults,
+  ScrapeVia,
+  TenantMonitor,
+} from 'cdk8s-scrape';
 import { describe, expect, test } from 'vitest';
-import { KPS, newChart, scrapedApp, stderr, synth, working } from './support';
+import { GOOGLE, KPS, newChart, OTEL, scrapedApp, stderr, synth, VICTORIA, working } from './support';
 
 const setting = (targetLabel, replacement) => [{ targetLabel, replacement }];
 const monitorWith = (scrape) => scrapedApp({ scrape }).monitor;
@@ -68,9 +76,32 @@ describe('MetricsRules', () => {
     const name = 'ops.theirs-metrics-rules';
     expect(metadata).toMatchObject({ name, namespace: 'far', labels: { release: 'kps' } });
     expect(spec.groups).toEqual([
-      { name, interval: '60s', rules: [record, { ...alert, for: '600s', keep_firing_for: '90s' }] },
+      { name, interval: '1m', rules: [record, { ...alert, for: '10m', keep_firing_for: '1m30s' }] },
     ]);
     expect(stderr.text).toBe('');
+  });
+
+  test.each([
+    [Duration.millis(0), '0s'],
+    [Duration.millis(500), '500ms'],
+    [Duration.millis(61_500), '1m1s500ms'],
+    [Duration.seconds(900), '15m'],
+    [Duration.minutes(90), '1h30m'],
+    [Duration.hours(24), '1d'],
+    [Duration.hours(400 * 24 + 1), '400d1h'],
+  ])('duration %# is written as people do', (duration, text) => {
+    const { chart } = withRules({ rules: [{ ...rules[0], duration }] }).apiObject;
+    expect(synth(chart).one('PrometheusRule').spec.groups[0].rules[0].for).toBe(text);
+  });
+
+  test("its collectors are its own, the monitor's or the defaults, whose interval is not for rules", () => {
+    const chart = newChart();
+    ScrapeDefaults.of(chart).configure({ collectors: [VICTORIA], interval: Duration.seconds(15) });
+    const { monitor } = scrapedApp({ chart });
+    const given = [{ monitor, collectors: [GOOGLE] }, { monitor }, {}];
+    const made = given.map((props, i) => new MetricsRules(chart, `rules-${i}`, { rules, ...props }));
+    expect(made.map(({ kind }) => kind)).toEqual(['Rules', 'PrometheusRule', 'VMRule']);
+    expect(synth(chart).one('VMRule').spec.groups).toEqual([{ name: made[2].name, rules }]);
   });
 
   test("a PodMonitor's rules have a name of their own", () => {
@@ -128,5 +159,91 @@ describe('MetricsRules', () => {
     [{ metadata: { name: 'a'.repeat(220) } }, /all that the operator can store/],
   ])('%j throws', (props, message) => {
     expect(() => withRules(props)).toThrow(message);
+  });
+});
+
+describe('groups', () => {
+  const rules = [{ alert: 'Full', expr: 'free == 0' }];
+  const groups = [
+    { name: 'disks', rules, interval: Duration.minutes(15) },
+    { name: 'Node health', rules },
+  ];
+  const withGroups = (props, chart = newChart()) =>
+    new MetricsRules(chart, 'rules', { collectors: [KPS], groups, ...props });
+  const second = (change) => ({ groups: [groups[0], { name: 'nodes', rules, ...change }] });
+  const secondRule = (change) => second({ rules: [{ ...rules[0], ...change }] });
+
+  test('share one object of each kind, and its interval is their default', () => {
+    const chart = newChart();
+    withGroups({ collectors: [VICTORIA, GOOGLE], interval: Duration.seconds(30) }, chart);
+    const expected = [
+      { name: 'disks', interval: '15m', rules },
+      { name: 'Node health', interval: '30s', rules },
+    ];
+    expect(synth(chart).objects.map(({ kind, spec }) => [kind, spec.groups])).toEqual([
+      ['VMRule', expected],
+      ['Rules', expected],
+    ]);
+  });
+
+  test.each([
+    [{ rules }, /both rules and groups are given/],
+    [{ groups: undefined }, /no rules are given; pass at least one, in rules or in groups/],
+    [{ groups: [] }, /no rules are given/],
+    [{ groups: { disks: rules } }, /groups is an object; pass a list/],
+    [{ groups: [null] }, /groups\[0\] is null/],
+    [second({ name: 'disks' }), /two groups are named "disks"/],
+    [second({ name: ' ' }), /groups\[1\].name " " is not valid/],
+    [second({ name: undefined }), /groups\[1\].name undefined is not valid/],
+    [second({ rules: [] }), /^chart\/rules: group "nodes": no rules are given/],
+    [second({ interval: '1m' }), /group "nodes": interval is "1m"; pass a Duration/],
+    [second({ limit: 10 }), /limit is not an option of group "nodes"/],
+    [secondRule({ expr: 'sum(' }), /group "nodes", rule "Full": the expr of Full is not valid PromQL/],
+    [secondRule({ for: '5m' }), /group "nodes", rule "Full": for is not an option of rules\[0\]; use duration/],
+    [{ ...secondRule({ keepFiringFor: Duration.hours(1) }), collectors: [GOOGLE] }, /group "nodes": Google.* of Full/],
+  ])('mistake %# throws', (props, message) => {
+    expect(() => withGroups(props)).toThrow(message);
+  });
+});
+
+describe('MetricsQL', () => {
+  const WITH_DEFAULT = 'sum(rate(errors_total[5m])) default 0';
+  const record = (expr, props = { collectors: [VICTORIA] }, chart = newChart()) =>
+    new MetricsRules(chart, 'rules', { rules: [{ record: 'r', expr }], ...props });
+
+  test.each([
+    WITH_DEFAULT,
+    'WITH (f(x) = rate(x{job="theirs"})) f(a_total) keep_metric_names',
+    'up{job="theirs" or job="theirs-metrics"}',
+    'label_set(up, "a", ")\\"", \'b\', `{\'`) # it\'s (',
+    'a\\(b\\"{c="#"}[1.5h] > 1Ki',
+  ])('%s is written for VictoriaMetrics, with no finding', (expr) => {
+    const { chart, monitor } = scrapedApp({ scrape: { collectors: [VICTORIA] } });
+    record(expr, { monitor }, chart);
+    expect([synth(chart).one('VMRule').spec.groups[0].rules[0].expr, stderr.text]).toEqual([expr, '']);
+  });
+
+  test.each([
+    [KPS, /not valid PromQL: .*`default 0`.*\(Prometheus\/monitoring\/kps-\S+ needs PromQL\)$/],
+    [Collector.alloy({ namespace: 'a' }), /Alloy\/a\/alloy needs PromQL/],
+    [GOOGLE, /collector needs PromQL/],
+  ])('another collector (%#) is named as the one that needs PromQL', (other, message) => {
+    expect(() => record(WITH_DEFAULT, { collectors: [VICTORIA, other] })).toThrow(message);
+  });
+
+  test('a collector of the monitor that gets no rules does not count', () => {
+    const { chart, monitor } = scrapedApp({ scrape: { collectors: [VICTORIA, OTEL] } });
+    expect(record(WITH_DEFAULT, { monitor }, chart).kind).toBe('VMRule');
+  });
+
+  test.each([
+    [' # nothing', /not valid MetricsQL: it is empty/],
+    ['sum(rate(a[5m]) default 0', /add the missing \)/],
+    ['rate(a[5m)) default 0', /after `rate\(a\[5m` it cannot go on with `\)\) default 0`/],
+    ['up)', /cannot go on with `\)`/],
+    ['up{job="a\\"}', /the string "a\\"} is not closed/],
+    ['up{job=~"(a"}', /the regex for job is refused/],
+  ])('%s throws', (expr, message) => {
+    expect(() => record(expr)).toThrow(message);
   });
 });

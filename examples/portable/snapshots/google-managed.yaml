@@ -310,6 +310,8 @@ spec:
 apiVersion: monitoring.googleapis.com/v1
 kind: Rules
 metadata:
+  annotations:
+    cdk8s-scrape/collectors: '[{"preset":"google-managed"}]'
   name: widget-metrics-pod-alerts
   namespace: widget-system
 spec:
@@ -321,7 +323,7 @@ spec:
             description: "{{ $labels.instance }} of job {{ $labels.job }} cannot be scraped."
             summary: A metrics endpoint is down.
           expr: up{job="widget-metrics",namespace="widget-system"} == 0
-          for: 300s
+          for: 5m
           labels:
             severity: warning
         - alert: ScrapeTargetAbsent
@@ -329,6 +331,6 @@ spec:
             description: PodMonitoring widget-metrics finds no target.
             summary: A metrics endpoint has disappeared.
           expr: absent(up{job="widget-metrics",namespace="widget-system"})
-          for: 300s
+          for: 5m
           labels:
             severity: warning

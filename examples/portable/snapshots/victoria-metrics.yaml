@@ -257,6 +257,8 @@ spec:
 apiVersion: operator.victoriametrics.com/v1beta1
 kind: VMRule
 metadata:
+  annotations:
+    cdk8s-scrape/collectors: '[{"preset":"victoria-metrics","release":"obs","namespace":"monitoring"}]'
   name: widget-metrics-alerts
   namespace: widget-system
 spec:
@@ -268,7 +270,7 @@ spec:
             description: "{{ $labels.instance }} of job {{ $labels.job }} cannot be scraped."
             summary: A metrics endpoint is down.
           expr: up{job="widget-metrics",namespace="widget-system",scrape_tenant=""} == 0
-          for: 300s
+          for: 5m
           labels:
             severity: warning
         - alert: ScrapeTargetAbsent
@@ -276,6 +278,6 @@ spec:
             description: VMServiceScrape widget-metrics finds no target.
             summary: A metrics endpoint has disappeared.
           expr: absent(up{job="widget-metrics",namespace="widget-system",scrape_tenant=""})
-          for: 300s
+          for: 5m
           labels:
             severity: warning

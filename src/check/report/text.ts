@@ -76,6 +76,11 @@ function showLocation({ construct, file, line }: Finding | NotFollowed): string 
 }
 
 export function formatReport(report: Report, paint: Paint = plain): string {
+  return formatPart(report, report, paint);
+}
+
+/** Prints a part of a report. The last line counts the scrapes of the whole. */
+export function formatPart(report: Report, whole: Report, paint: Paint = plain): string {
   const holding = scrapesThatHold(report);
   const others = report.scrapes.filter((scrape) => !holding.has(scrape));
   const sections = [
@@ -85,7 +90,7 @@ export function formatReport(report: Report, paint: Paint = plain): string {
     ...report.findings.map((finding) => formatFinding(finding, paint)),
     unchecked(others, holding.size > 0, paint),
     formatNotFollowed(report, paint, LISTED_OF_A_KIND),
-    summary(report),
+    summary({ ...report, scrapes: whole.scrapes }),
   ];
   return `${sections.filter(Boolean).join('\n\n')}\n`;
 }

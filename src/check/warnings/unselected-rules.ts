@@ -1,11 +1,12 @@
-/** Warns of objects of alerting and recording rules that no known collector evaluates. */
+/** Warns of objects of alerting and recording rules that no known collector evaluates, or that were written for an agent. */
 
+import { showAccount } from '../../cluster/cluster';
 import type { Entry } from '../../cluster/entry';
 import { place } from '../../cluster/place';
 import { ruleKindsOf } from '../../collectors/profile';
 import { prometheusRuleKind } from '../../kinds/operator/kinds';
 import { selects } from '../../kube/selector';
-import { cached } from '../../util/collections';
+import { cached, unique } from '../../util/collections';
 import { whyLeftOut } from '../hops/select/selectors';
 import type { Warning } from '../results/outcome';
 import type { ClusterIndex } from '../scrape/cluster-index';
@@ -20,17 +21,33 @@ export function unselectedRules(index: ClusterIndex): Warning[] {
   const rulers = cluster.all('ThanosRuler').flatMap(({ body }) => body.spec?.ruleSelector ?? []);
   const everyone = collectors.everyone.filter(readsRules);
   return all.flatMap((entry) => {
+    if (rulers.some((selector) => selects(selector, entry) !== false)) return [];
     const declared = collectors.declaredBy(entry);
-    const groups = [declared, [...(byNamespace.get(entry.namespace) ?? [])], everyone];
-    const closest = groups.find((group) => group.length)?.[0];
-    const mayEvaluate = (collector: KnownCollector) => collectors.evaluates(collector, entry) !== false;
-    if (!closest || groups.some((group) => group.some(mayEvaluate))) return [];
     // As with monitors, a vendor's kind may be there for that vendor's ruler, which we do not read.
     if (entry.kind !== prometheusRuleKind.kind && !declared.length) return [];
-    if (rulers.some((selector) => selects(selector, entry) !== false)) return [];
-    const { text, fix } = whyNotEvaluated(index, closest, entry);
-    return { problem: RULES['rule-not-selected'](text, fix), at: place(entry, 'metadata', 'labels') };
+    const mayEvaluate = (collector: KnownCollector) => collectors.evaluates(collector, entry) !== false;
+    const groups = [declared, [...(byNamespace.get(entry.namespace) ?? [])], everyone];
+    const closest = groups.some((group) => group.some(mayEvaluate))
+      ? undefined
+      : groups.find(({ length }) => length)?.[0];
+    // An agent may send its series to a collector that the rules were not written for, and that evaluates them.
+    const mayReceive = (one: KnownCollector) => !declared.some(({ id }) => id === one.id) && mayEvaluate(one);
+    const agents = agentsAmong(declared);
+    const faulty = unique([
+      ...(closest ? [closest] : []),
+      ...(agents.length && everyone.some(mayReceive) ? [] : agents),
+    ]);
+    return faulty.map((collector) => {
+      const { text, fix } = whyNotEvaluated(index, collector, entry);
+      return { problem: RULES['rule-not-selected'](text, fix), at: place(entry, 'metadata', 'labels') };
+    });
   });
+}
+
+/** Those that evaluate no rules. A preset stands for all that run as its account, so one of them that does is enough. */
+function agentsAmong(declared: readonly KnownCollector[]): KnownCollector[] {
+  const evaluating = new Set(declared.filter(readsRules).map(({ account }) => showAccount(account)));
+  return declared.filter(({ account }) => !evaluating.has(showAccount(account)));
 }
 
 /** A collector that reads no rules is no sign of a fault, since whatever stores its series may load the rules. */
@@ -52,8 +69,9 @@ function collectorsOfMonitors({ jobs, collectors }: ClusterIndex): Map<string, S
 function whyNotEvaluated({ cluster }: ClusterIndex, collector: KnownCollector, entry: Entry) {
   const selection = collector.rulerReads ?? collector.readsRules;
   if (!selection) {
-    const fix = 'install something that evaluates rules, such as Prometheus, or suppress this warning if you have that';
-    return { text: `${collector.id} evaluates no rules`, fix };
+    const fix =
+      'have whatever stores its series, such as Mimir or a Prometheus, load these rules, and then suppress this warning';
+    return { text: `${collector.id} evaluates no rules, so these do nothing for the series that it scrapes`, fix };
   }
   const kinds = ruleKindsOf(collector);
   if (kinds.includes(entry.kind)) return whyLeftOut(cluster, collector, selection, entry, entry.kind);

@@ -3,19 +3,28 @@ import type { Construct, IConstruct } from 'constructs';
 import type { Collector } from '../../collectors/stacks/collector';
 import type { WrittenRule } from '../../kinds/interfaces/rule-kind';
 import type { NameRule } from '../../kube/names';
-import { syntaxErrorIn } from '../../prometheus/promql';
+import { metricsQlErrorIn, syntaxErrorIn } from '../../prometheus/promql';
 import { LEGACY_SERIES_NAME } from '../../prometheus/values';
 import { compact } from '../../util/collections';
 import type { Monitor } from '../monitors/monitor';
 import { MetricsResource } from '../objects/emit';
-import { checkList, checkName, durationText, misuse, show } from '../props/checks';
+import { checkList, checkName, misuse, show, type Where } from '../props/checks';
 import { needCollectors } from '../props/collectors';
 import { checkKeys, refuseOtherKeys } from '../props/option-keys';
-import { checkedTemplates, checkedTexts, checkMonitor, emitRules } from './rule-object';
+import {
+  checkedTemplates,
+  checkedTexts,
+  checkMonitor,
+  emitRules,
+  inGroup,
+  needingPromQl,
+  ruleDuration,
+  type WrittenGroup,
+} from './rule-object';
 
 /** An alerting or a recording rule. Give either `alert` or `record`. */
 export interface MetricsRule {
-  /** The PromQL expression. */
+  /** The expression, in PromQL. It may be MetricsQL where every collector is VictoriaMetrics. */
   readonly expr: string;
 
   /**
@@ -61,10 +70,37 @@ export interface MetricsRule {
   readonly annotations?: Record<string, string>;
 }
 
-/** Properties for `MetricsRules`. Give `monitor`, `collectors` or both. */
-export interface MetricsRulesProps {
-  /** The rules. They form one group, which is evaluated in order. */
+/** Rules that are evaluated together, and in order. */
+export interface MetricsRuleGroup {
+  /** The group's name. No other group of the same `MetricsRules` may have it. */
+  readonly name: string;
+
+  /** The group's rules. */
   readonly rules: MetricsRule[];
+
+  /**
+   * How often they are evaluated.
+   *
+   * @default - the `interval` of the `MetricsRules`
+   */
+  readonly interval?: Duration;
+}
+
+/** Properties for `MetricsRules`. Give either `rules` or `groups`. */
+export interface MetricsRulesProps {
+  /**
+   * The rules of a single group, which is named after the object.
+   *
+   * @default - `groups` holds the rules
+   */
+  readonly rules?: MetricsRule[];
+
+  /**
+   * Named groups of rules. One object holds them all.
+   *
+   * @default - `rules` is the only group
+   */
+  readonly groups?: MetricsRuleGroup[];
 
   /**
    * The monitor whose series the rules read. It gives the defaults for the collectors, the name and the namespace.
@@ -76,21 +112,21 @@ export interface MetricsRulesProps {
   /**
    * The collectors that should evaluate the rules. Those that read one kind share an object, with the labels of all.
    *
-   * @default - the monitor's
+   * @default - the monitor's, or else those of `ScrapeDefaults`
    */
   readonly collectors?: Collector[];
 
   /**
-   * How often the rules are evaluated.
+   * How often the rules are evaluated, in each group that has no interval of its own.
    *
-   * @default - the collector's own interval
+   * @default - the collector's own interval for rules. That of `ScrapeDefaults` is for scrapes alone
    */
   readonly interval?: Duration;
 
   /**
    * The metadata of each object.
    *
-   * @default - beside the monitor, named `<monitor>-rules` or `<monitor>-pod-rules`; with none, after its construct path
+   * @default - beside the monitor and named after it, as in `<monitor>-rules`; with none, after its construct path
    */
   readonly metadata?: ApiObjectMetadata;
 }
@@ -98,7 +134,7 @@ export interface MetricsRulesProps {
 const RECORDING_RULE_KEYS: readonly string[] = ['record', 'expr', 'labels'];
 const ALERTING_RULE_KEYS: readonly string[] = ['alert', 'expr', 'duration', 'keepFiringFor', 'labels', 'annotations'];
 
-const ALERT_NAME: NameRule = { allows: 'some text', test: (name) => typeof name === 'string' && !!name.trim() };
+const SOME_TEXT: NameRule = { allows: 'some text', test: (name) => typeof name === 'string' && !!name.trim() };
 const SERIES_NAME: NameRule = {
   allows: "letters, digits, '_' and ':', not starting with a digit",
   test: (name) => typeof name === 'string' && LEGACY_SERIES_NAME.test(name),
@@ -111,40 +147,68 @@ export class MetricsRules extends MetricsResource {
 
   constructor(scope: Construct, id: string, props: MetricsRulesProps) {
     super(scope, id);
-    checkKeys(this, props, ['rules', 'monitor', 'collectors', 'interval', 'metadata']);
-    const { rules, monitor, interval, metadata } = props ?? {};
+    checkKeys(this, props, ['rules', 'groups', 'monitor', 'collectors', 'interval', 'metadata']);
+    const { monitor, metadata } = props ?? {};
     if (monitor !== undefined) checkMonitor(this, monitor);
     const collectors =
       !props?.collectors && monitor?.collectors.length ? monitor.collectors : needCollectors(this, props?.collectors);
-    checkList(this, 'rules', rules, 'objects');
-    if (!rules?.length) throw misuse(this, 'no rules are given; pass at least one');
-    const every = interval && durationText(this, 'interval', interval);
-    const checked = rules.map((rule, i) => checkedRule(this, `rules[${i}]`, rule));
-    const request = { metadata, monitor, collectors, noun: 'rules', interval: every, produce: () => checked } as const;
-    const { object, kind } = emitRules(this, request);
+    const groups = checkedGroups(this, props ?? {}, needingPromQl(collectors));
+    const { object, kind } = emitRules(this, { metadata, monitor, collectors, noun: 'rules', produce: () => groups });
     this.apiObject = object;
     this.resourceType = kind.plural;
   }
 }
 
-function checkedRule(where: IConstruct, what: string, rule: MetricsRule): WrittenRule {
+/** `promQlReader` is a collector that needs PromQL. Without one, the expressions may be MetricsQL. */
+function checkedGroups(scope: IConstruct, props: MetricsRulesProps, promQlReader?: string): WrittenGroup[] {
+  if (props.rules && props.groups) throw misuse(scope, 'both rules and groups are given; move the rules into a group');
+  checkGroupNames(scope, props.groups);
+  const usual = ruleDuration(scope, 'interval', props.interval);
+  const groups: Partial<MetricsRuleGroup>[] = props.groups?.length ? props.groups : [{ rules: props.rules }];
+  return groups.map(({ name, rules, interval }) => {
+    const where = inGroup(scope, name);
+    checkList(where, 'rules', rules, 'objects');
+    if (!rules?.length)
+      throw misuse(where, `no rules are given; pass at least one${name ? '' : ', in rules or in groups'}`);
+    const checked = rules.map((rule, i) =>
+      checkedRule(inGroup(scope, name, rule.alert ?? rule.record), `rules[${i}]`, rule, promQlReader),
+    );
+    return { name, interval: ruleDuration(where, 'interval', interval) ?? usual, rules: checked };
+  });
+}
+
+function checkGroupNames(where: IConstruct, groups: MetricsRuleGroup[] | undefined): void {
+  checkList(where, 'groups', groups, 'objects');
+  const names = new Set<string>();
+  for (const [i, group] of (groups ?? []).entries()) {
+    const name = checkName(where, `groups[${i}].name`, group.name, SOME_TEXT);
+    checkKeys(where, group, ['name', 'rules', 'interval'], `group ${show(name)}`);
+    if (names.has(name)) throw misuse(where, `two groups are named ${show(name)}; rename one, or merge them`);
+    names.add(name);
+  }
+}
+
+function checkedRule(where: Where, what: string, rule: MetricsRule, promQlReader?: string): WrittenRule {
   const { alert, record, expr, labels, annotations } = rule;
   if ((alert === undefined) === (record === undefined)) {
     throw misuse(where, `${what} has ${alert === undefined ? 'neither alert nor' : 'both alert and'} record; give one`);
   }
   refuseOtherKeys(where, rule, alert === undefined ? RECORDING_RULE_KEYS : ALERTING_RULE_KEYS, what);
   if (typeof expr !== 'string') throw misuse(where, `${what}.expr is ${show(expr)}; pass a PromQL expression`);
-  const error = syntaxErrorIn(expr);
-  if (error) throw misuse(where, `the expr of ${alert ?? record} is not valid PromQL: ${error}`);
+  const error = promQlReader ? syntaxErrorIn(expr) : metricsQlErrorIn(expr);
+  if (error) {
+    const fault = promQlReader ? `PromQL: ${error} (${promQlReader} needs PromQL)` : `MetricsQL: ${error}`;
+    throw misuse(where, `the expr of ${alert ?? record} is not valid ${fault}`);
+  }
   if (alert === undefined) {
     checkName(where, `${what}.record`, record, SERIES_NAME);
     return compact({ record, expr, labels: labels && checkedTexts(where, `${what}.labels`, labels) });
   }
   return compact({
-    alert: checkName(where, `${what}.alert`, alert, ALERT_NAME),
+    alert: checkName(where, `${what}.alert`, alert, SOME_TEXT),
     expr,
-    for: durationText(where, `${what}.duration`, rule.duration, 0),
-    keep_firing_for: durationText(where, `${what}.keepFiringFor`, rule.keepFiringFor),
+    for: ruleDuration(where, `${what}.duration`, rule.duration, 0),
+    keep_firing_for: ruleDuration(where, `${what}.keepFiringFor`, rule.keepFiringFor),
     labels: labels && checkedTemplates(where, `${what}.labels`, labels),
     annotations: annotations && checkedTemplates(where, `${what}.annotations`, annotations),
   });

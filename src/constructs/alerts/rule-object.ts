@@ -1,6 +1,6 @@
 /** Writes rules as the kinds of object that their collectors read, and checks the rules' labels and annotations. */
 
-import { type ApiObjectMetadata, Chart, Lazy, Names } from 'cdk8s';
+import { type ApiObjectMetadata, Chart, type Duration, Lazy, Names } from 'cdk8s';
 import type { Construct, IConstruct } from 'constructs';
 import { ruleKindsOf } from '../../collectors/profile';
 import { type Collector, profileOfCollector } from '../../collectors/stacks/collector';
@@ -9,10 +9,11 @@ import type { RuleKind, WrittenRule } from '../../kinds/interfaces/rule-kind';
 import { prometheusRuleKind } from '../../kinds/operator/kinds';
 import { DNS_SUBDOMAIN, deriveName, MAX_RULE_NAMESPACE_AND_NAME, type NameRule } from '../../kube/names';
 import { ANNOTATIONS, LABELS } from '../../kube/own-keys';
+import { formatInUnits } from '../../prometheus/values';
 import { gather } from '../../util/collections';
 import type { Monitor } from '../monitors/monitor';
 import { emit } from '../objects/emit';
-import { checkMetadata, checkName, checkObject, misuse, show, warn } from '../props/checks';
+import { checkMetadata, checkName, checkObject, millisecondsOf, misuse, show, type Where, warn } from '../props/checks';
 import { collectorsAnnotation, groupByKind, selectedLabels } from '../props/collectors';
 
 interface RuleObjectRequest {
@@ -22,10 +23,19 @@ interface RuleObjectRequest {
   readonly collectors: readonly Collector[];
   /** The word that follows the monitor's name in the default name. */
   readonly noun: 'rules' | 'alerts';
-  readonly interval?: string;
-  /** Gives the rules of the one group. It is called now, and again when the object renders. */
-  produce(): WrittenRule[];
+  /** Gives the groups. It is called now, and again when the object renders. */
+  produce(): WrittenGroup[];
 }
+
+export interface WrittenGroup {
+  /** A group with no name gets that of its object. */
+  readonly name?: string;
+  readonly interval?: string;
+  readonly rules: readonly WrittenRule[];
+}
+
+/** Monitors of different sorts may share a name, so the names of their rules say the sort. */
+const NAME_PARTS = { services: '', pods: '-pod', addresses: '-address', probes: '-probe' };
 
 const LABEL_NAME: NameRule = {
   allows: "letters, digits and '_', not starting with a digit or '__'",
@@ -38,8 +48,8 @@ export function checkMonitor(where: IConstruct, monitor: Monitor): void {
 
 /** Writes one object for each kind that the collectors need, and returns the first. */
 export function emitRules(scope: Construct, request: RuleObjectRequest) {
-  const { metadata, monitor, noun, interval, produce } = request;
-  const rules = produce();
+  const { metadata, monitor, produce } = request;
+  const groups = produce();
   checkMetadata(scope, metadata, DNS_SUBDOMAIN);
   const namespace = metadata?.namespace ?? (monitor?.metadata ?? Chart.of(scope)).namespace;
   const name = nameIn(scope, namespace, request);
@@ -53,15 +63,17 @@ export function emitRules(scope: Construct, request: RuleObjectRequest) {
       const text = `${confined.id} lets rules in ${namespace} see that namespace's series alone; remove the namespace`;
       throw misuse(scope, text);
     }
-    const refusal = rules.map((rule) => kind.refusalOf?.(rule, namespace)).find(Boolean);
-    if (refusal) throw misuse(scope, refusal);
+    for (const group of groups) {
+      const refusal = group.rules.map((rule) => kind.refusalOf?.(rule, namespace)).find(Boolean);
+      if (refusal) throw misuse(inGroup(scope, group.name), refusal);
+    }
     const object = emit(scope, i ? kind.kind : 'Resource', {
       apiVersion: `${kind.group}/${kind.version}`,
       kind: kind.kind,
       metadata: { ...metadata, name, namespace, labels: selectedLabels(scope, collectors, 'ruleLabels', given) },
-      spec: { groups: [{ name, interval, rules: Lazy.any({ produce }) }] },
+      spec: { groups: Lazy.any({ produce: () => produce().map((group) => ({ ...group, name: group.name ?? name })) }) },
     });
-    if (noun === 'rules') object.metadata.addAnnotation(ANNOTATIONS.collectors, collectorsAnnotation(collectors));
+    if (collectors.length) object.metadata.addAnnotation(ANNOTATIONS.collectors, collectorsAnnotation(collectors));
     return { object, kind };
   });
   return written[0] as (typeof written)[number];
@@ -76,9 +88,26 @@ function ruleKindsFor(where: IConstruct, { collectors, monitor }: RuleObjectRequ
     if (!able.length || collectors !== monitor?.collectors) throw misuse(where, text);
     warn(where, text);
   }
-  const kindsOf = (one: Collector) =>
-    gather(ruleKindsOf(profileOfCollector(one)), (id) => RULE_KINDS.filter(({ kind }) => kind === id));
   return able.length ? [...groupByKind(able, kindsOf)] : [[prometheusRuleKind, []]];
+}
+
+function kindsOf(collector: Collector): RuleKind[] {
+  return gather(ruleKindsOf(profileOfCollector(collector)), (id) => RULE_KINDS.filter(({ kind }) => kind === id));
+}
+
+/** The id of the first collector that gets the rules and takes no MetricsQL. */
+export function needingPromQl(collectors: readonly Collector[]): string | undefined {
+  const others = collectors.filter((one) => !kindsOf(one)[0]?.takesMetricsQl).map(profileOfCollector);
+  return others.find(({ rulesElsewhere }) => !rulesElsewhere)?.id;
+}
+
+/** How an error names the construct, and within it the group and the rule. A group with no name adds nothing. */
+export function inGroup({ node }: IConstruct, group: string | undefined, rule?: string): string {
+  return group ? `${node.path}: group ${show(group)}${rule ? `, rule ${show(rule)}` : ''}` : node.path;
+}
+
+export function ruleDuration(where: Where, what: string, duration: Duration | undefined, minimum?: number) {
+  return duration == null ? undefined : formatInUnits(millisecondsOf(where, what, duration, minimum));
 }
 
 /** A longer name would stop the operator from reconciling every Prometheus that selects the rule. */
@@ -90,11 +119,11 @@ function nameIn(where: Construct, namespace: string | undefined, { metadata, mon
   };
   if (metadata?.name !== undefined) return checkName(where, 'name', metadata.name, fits);
   if (!monitor) return deriveName(Names.toDnsLabel(where), '', fits);
-  return deriveName(monitor.name, monitor._writer.first.service ? `-${noun}` : `-pod-${noun}`, fits);
+  return deriveName(monitor.name, `${NAME_PARTS[monitor._writer.first.kind.via]}-${noun}`, fits);
 }
 
 /** A copy of a rule's labels or annotations. */
-export function checkedTexts(where: IConstruct, what: string, values?: Record<string, string>): Record<string, string> {
+export function checkedTexts(where: Where, what: string, values?: Record<string, string>): Record<string, string> {
   checkObject(where, what, values);
   for (const [key, value] of Object.entries(values ?? {})) {
     checkName(where, `${what} key`, key, LABEL_NAME);
@@ -104,7 +133,7 @@ export function checkedTexts(where: IConstruct, what: string, values?: Record<st
 }
 
 /** Like `checkedTexts`, for texts that Prometheus expands as templates. */
-export function checkedTemplates(where: IConstruct, what: string, values?: Record<string, string>) {
+export function checkedTemplates(where: Where, what: string, values?: Record<string, string>) {
   const texts = checkedTexts(where, what, values);
   const unclosed = Object.entries(texts).find(([, text]) => text.lastIndexOf('{{') > text.lastIndexOf('}}'));
   if (unclosed) throw misuse(where, `${what}.${unclosed[0]} opens a template with {{ and never closes it; add }}`);

@@ -1,25 +1,34 @@
 import { type ApiObject, type ApiObjectMetadata, Duration } from 'cdk8s';
 import type { Construct } from 'constructs';
+import { isListed } from '../../prometheus/job';
 import { matchersFor } from '../../prometheus/promql';
 import { unique } from '../../util/collections';
+import { ANYTHING, isKnown } from '../../util/placeholder';
 import type { Monitor } from '../monitors/monitor';
-import { identifyingLabels, needJobs, type SeriesLabels, upLabelsOf } from '../monitors/series-labels';
+import { identifyingLabels, needJobs, type SeriesLabels, seriesLabelsOf, upLabelsOf } from '../monitors/series-labels';
 import { MetricsResource } from '../objects/emit';
-import { checkObject, durationText } from '../props/checks';
+import { checkObject, millisecondsOf, misuse } from '../props/checks';
 import { checkKeys } from '../props/option-keys';
-import { checkedTemplates, checkedTexts, checkMonitor, emitRules } from './rule-object';
+import { checkedTemplates, checkedTexts, checkMonitor, emitRules, ruleDuration } from './rule-object';
 
 /** Properties for `ScrapeAlerts`. */
 export interface ScrapeAlertsProps {
-  /** The monitor to watch. Each of a `Scrape`'s `monitors` needs alerts of its own. */
+  /** The monitor or `MetricsProbe` to watch. Each of a `Scrape`'s `monitors` needs alerts of its own. */
   readonly monitor: Monitor;
 
   /**
-   * How long the target must be down or absent before an alert fires.
+   * How long the target must be down, absent or failing before an alert fires.
    *
    * @default Duration.minutes(5)
    */
   readonly duration?: Duration;
+
+  /**
+   * How long before a probed target's certificate expires an alert fires. Only a `MetricsProbe` takes this.
+   *
+   * @default Duration.days(14)
+   */
+  readonly certificateExpiresWithin?: Duration;
 
   /**
    * The alerts' `severity` label.
@@ -52,14 +61,16 @@ export interface ScrapeAlertsProps {
   /**
    * The metadata of the object that holds them.
    *
-   * @default - beside the monitor, named `<monitor>-alerts`, or `<monitor>-pod-alerts` for a PodMonitor
+   * @default - beside the monitor, named `<monitor>-alerts`, or with `-pod`, `-address` or `-probe` before `-alerts`
    */
   readonly metadata?: ApiObjectMetadata;
 }
 
 /**
- * Two alerts, in the kind that the monitor's collectors read: `ScrapeTargetDown` for each pod that fails, and
- * `ScrapeTargetAbsent` for each endpoint with no pod.
+ * Alerts on a monitor, in the kind that its collectors read.
+ *
+ * `ScrapeTargetDown` fires for each target that cannot be scraped, and `ScrapeTargetAbsent` for each endpoint with no
+ * target. A probe also gets `ProbeFailed` and `ProbeCertificateExpiring`.
  */
 export class ScrapeAlerts extends MetricsResource {
   readonly resourceType: string;
@@ -67,10 +78,20 @@ export class ScrapeAlerts extends MetricsResource {
 
   constructor(scope: Construct, id: string, props: ScrapeAlertsProps) {
     super(scope, id);
-    checkKeys(this, props, ['monitor', 'duration', 'severity', 'labels', 'annotations', 'job', 'metadata']);
+    checkKeys(this, props, [
+      'monitor',
+      'duration',
+      'certificateExpiresWithin',
+      'severity',
+      'labels',
+      'annotations',
+      'job',
+      'metadata',
+    ]);
     const { monitor, metadata, job, duration = Duration.minutes(5), severity = 'warning' } = props ?? {};
     checkMonitor(this, monitor);
-    const pending = durationText(this, 'duration', duration, 0);
+    const pending = ruleDuration(this, 'duration', duration, 0);
+    const notice = noticeOfExpiry(this, props);
     checkObject(this, 'labels', props.labels);
     const texts = Object.entries(checkedTexts(this, 'labels', { ...props.labels, severity }));
     const labels = Object.fromEntries(texts.map(([key, value]) => [key, escapedForTemplate(value)]));
@@ -80,9 +101,11 @@ export class ScrapeAlerts extends MetricsResource {
     const produce = () => {
       const endpoints = upLabelsOf(monitor._writer).map((one) => (job ? { ...one, job } : one));
       needJobs(this, monitor._writer, endpoints, 'set job to the value it will have');
-      return alertsOn(monitor, endpoints).map(({ alert, expr, ...usual }) => {
+      const alerts = [...alertsOn(monitor, endpoints), ...(notice ? probeAlertsOn(monitor, endpoints, notice) : [])];
+      const rules = alerts.map(({ alert, expr, ...usual }) => {
         return { alert, expr, for: pending, labels, annotations: { ...usual, ...annotations } };
       });
+      return [{ rules }];
     };
     const { collectors } = monitor;
     const { object, kind } = emitRules(this, { metadata, monitor, collectors, noun: 'alerts', produce });
@@ -91,25 +114,72 @@ export class ScrapeAlerts extends MetricsResource {
   }
 }
 
+/** How many seconds before a certificate expires its alert fires. Only a probe has such a time. */
+function noticeOfExpiry(where: Construct, { monitor, certificateExpiresWithin: given }: ScrapeAlertsProps) {
+  const what = 'certificateExpiresWithin';
+  if (monitor._writer.first.kind.via === 'probes')
+    return millisecondsOf(where, what, given ?? Duration.days(14)) / 1000;
+  if (given == null) return undefined;
+  throw misuse(where, `${monitor.kind} ${monitor.name} is no probe; remove ${what}, or pass a MetricsProbe`);
+}
+
+const TARGET = '{{ $labels.instance }} of job {{ $labels.job }}';
+
 function alertsOn(monitor: Monitor, endpoints: readonly SeriesLabels[]) {
   const names = identifyingLabels(monitor._writer);
+  const { via } = monitor._writer.first.kind;
+  const title = `${monitor.kind} ${monitor.name}`;
   const hasSeveral = endpoints.length > 1;
   const each = unique(
     endpoints.map((labels) => matchersFor([labels], names) + (hasSeveral ? endpointMatcher(labels) : '')),
   );
   const which = hasSeveral ? '{{ with $labels.endpoint }} for endpoint {{ . }}{{ end }}' : '';
+  // A probe's `up` is about its prober, although `instance` names the probed target.
+  const isProbe = via === 'probes';
   return [
     {
       alert: 'ScrapeTargetDown',
       expr: `up{${matchersFor(endpoints, names)}} == 0`,
-      summary: 'A metrics endpoint is down.',
-      description: '{{ $labels.instance }} of job {{ $labels.job }} cannot be scraped.',
+      summary: isProbe ? 'A prober gives no result.' : 'A metrics endpoint is down.',
+      description: isProbe
+        ? `The prober cannot be scraped for ${TARGET}. It may be down or slow, or lack the module.`
+        : `${TARGET} cannot be scraped.`,
     },
     {
       alert: 'ScrapeTargetAbsent',
       expr: each.map((matchers) => `absent(up{${matchers}})`).join(' or '),
-      summary: 'A metrics endpoint has disappeared.',
-      description: `${monitor.kind} ${monitor.name} finds no target${which}.`,
+      summary: isProbe ? 'A probe is not being run.' : 'A metrics endpoint has disappeared.',
+      description: isListed(via) ? `No target of ${title} is being scraped.` : `${title} finds no target${which}.`,
+    },
+  ];
+}
+
+/** These read the prober's own series. Unlike `up`, those pass through the metric relabelings. */
+function probeAlertsOn({ _writer: writer }: Monitor, endpoints: readonly SeriesLabels[], noticeSeconds: number) {
+  const names = identifyingLabels(writer);
+  const derived = upLabelsOf(writer);
+  // A job that the user gave holds for these series too, unless a metric relabeling replaces it.
+  const series = seriesLabelsOf(writer).map((one, i) => ({
+    ...one,
+    job: (one.job === derived[i]?.job ? endpoints[i]?.job : one.job) || ANYTHING,
+  }));
+  const matchers = matchersFor(series, names);
+  // Where the new job cannot be told, the targets of `up` say which series are this probe's.
+  const ofTargets = series.every(({ job }) => isKnown(job))
+    ? ''
+    : ` and on (instance) up{${matchersFor(endpoints, names)}}`;
+  return [
+    {
+      alert: 'ProbeFailed',
+      expr: `probe_success{${matchers}} == 0${ofTargets}`,
+      summary: 'A probed target is failing.',
+      description: `The probe of ${TARGET} fails.`,
+    },
+    {
+      alert: 'ProbeCertificateExpiring',
+      expr: `probe_ssl_earliest_cert_expiry{${matchers}} < time() + ${noticeSeconds}${ofTargets}`,
+      summary: "A probed target's certificate is about to expire.",
+      description: `A certificate of ${TARGET} is valid only until {{ $value | humanizeTimestamp }}.`,
     },
   ];
 }

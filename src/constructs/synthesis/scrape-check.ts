@@ -1,7 +1,7 @@
 import { ApiObject, Chart } from 'cdk8s';
 import { Construct, type IConstruct } from 'constructs';
 import { type CheckOptions, checkManifests, engineOptions } from '../../check/check-manifests';
-import { formatReport } from '../../check/report/text';
+import { formatPart } from '../../check/report/text';
 import {
   activeFindings,
   FailOn,
@@ -141,17 +141,17 @@ export class ScrapeCheck {
 
     const counted = allScrapes ? checked.report : checked.about((object) => ourObjects.has(object));
     if (fails({ ...counted, notFollowed }, failOn)) {
-      throw checkFailure(`cdk8s-scrape: the scrape check failed\n\n${formatForSynthesis(shown)}`);
+      throw checkFailure(`cdk8s-scrape: the scrape check failed\n\n${formatForSynthesis(shown, checked.report)}`);
     }
-    const text = `cdk8s-scrape:\n${formatForSynthesis(shown)}`;
+    const text = `cdk8s-scrape:\n${formatForSynthesis(shown, checked.report)}`;
     if (text !== this.lastPrinted) process.stderr.write(text);
     this.lastPrinted = text;
     return checked.objects;
   }
 }
 
-function formatForSynthesis(report: Report): string {
-  const text = formatReport(report);
+function formatForSynthesis(shown: Report, whole: Report): string {
+  const text = formatPart(shown, whole);
   const namesFlag = /--(complete|collector|namespace)\b/.test(text);
   return namesFlag ? `${text}At synthesis, give such flags as options of ScrapeCheck.of(app).configure().\n` : text;
 }

@@ -6,6 +6,8 @@ export interface RuleKind {
   readonly plural: string;
   /** Whether its queries see the series of its own namespace alone. */
   readonly staysInNamespace?: boolean;
+  /** Whether its expressions are MetricsQL, which allows more than PromQL. */
+  readonly takesMetricsQl?: boolean;
   /** If the kind cannot hold the rule, this says why and what to do. */
   refusalOf?(rule: WrittenRule, namespace: string | undefined): string | undefined;
 }

@@ -56,7 +56,13 @@ function scrapeKind(kind: string, via: Selected): ScrapeKind {
 
 export const victoriaMetricsKinds = [scrapeKind('VMServiceScrape', 'services'), scrapeKind('VMPodScrape', 'pods')];
 
-export const vmRuleKind: RuleKind = { kind: 'VMRule', group: GROUP, version: VERSION, plural: 'vmrules' };
+export const vmRuleKind: RuleKind = {
+  kind: 'VMRule',
+  group: GROUP,
+  version: VERSION,
+  plural: 'vmrules',
+  takesMetricsQl: true,
+};
 
 const ROLES = { endpoints: 'endpoints', endpointslice: 'endpointslice', endpointslices: 'endpointslice' } as const;
 
