@@ -1,13 +1,16 @@
 import { afterAll, beforeAll } from 'vitest';
 import { certManager } from '../stand-ins/cert-manager';
+import { ClusterDns } from '../stand-ins/cluster-dns';
 import { Kubelet } from '../stand-ins/kubelet';
 import { operate } from '../stand-ins/operator';
 import { serviceCa } from '../stand-ins/service-ca';
+import { ServiceProxy, servicesOf } from '../stand-ins/service-proxy';
 import { operateVmAgents } from '../stand-ins/vm-operator';
 import { idOf } from './api';
 import { startControlPlane } from './control-plane';
 import { installCrds } from './crds';
 import { createNetwork } from './network';
+import { start } from './processes';
 import { prometheusClient } from './prometheus';
 import { until } from './until';
 
@@ -23,6 +26,9 @@ class Cluster {
   kinds = new Set();
   /** The ids of collectors that run as plain workloads. */
   unoperated = [];
+  machines = [];
+  dns = new ClusterDns();
+  proxy = new ServiceProxy();
 
   constructor({ withVendors = false }) {
     this.withVendors = withVendors;
@@ -30,6 +36,8 @@ class Cluster {
 
   async start() {
     const network = createNetwork();
+    this.network = network;
+    await this.dns.start(network.address);
     this.controlPlane = await startControlPlane(network);
     this.api = this.controlPlane.api;
     this.kubectl = this.controlPlane.kubectl;
@@ -41,8 +49,18 @@ class Cluster {
   }
 
   async stop() {
+    this.dns.stop();
+    this.proxy.stop();
+    await Promise.all(this.machines.map((machine) => machine.stop()));
     await this.kubelet?.stop();
     await this.controlPlane?.stop();
+  }
+
+  /** Runs a program on a machine that is outside the cluster, and that pods find by this name. */
+  addMachine(host, command) {
+    const { name, podIp } = this.network.addPod();
+    this.dns.machines.set(host, [podIp]);
+    this.machines.push(start(host, `${this.network.dir}/${name}.log`, ['ip', 'netns', 'exec', name, ...command]));
   }
 
   /** Applies objects as a user would, with strict validation. */
@@ -65,6 +83,7 @@ class Cluster {
   /** Runs the stand-ins until every workload, and then every Prometheus, is running what was last applied. */
   async settle() {
     await this.rollOut();
+    await this.routeServices();
     this.settledAt = new Date();
     this.configs = {
       ...(await operate(this.api)),
@@ -72,6 +91,12 @@ class Cluster {
       ...Object.fromEntries(this.unoperated.map((id) => [id, { rejected: {} }])),
     };
     await this.rollOut();
+  }
+
+  async routeServices() {
+    const services = await servicesOf(this.api);
+    this.dns.sync(services);
+    await this.proxy.sync(services);
   }
 
   rollOut() {

@@ -20,7 +20,7 @@ export function kubeconfig(server, ca, user) {
 }
 
 /** Real etcd and kube-apiserver, and on request kube-controller-manager. */
-export async function startControlPlane({ dir, address }) {
+export async function startControlPlane({ dir, address, serviceRange }) {
   const url = `https://${address}:6443`;
   const ca = issue({ subject: '/CN=kubernetes', isCa: true });
   const serving = issue({ subject: '/CN=kube-apiserver', names: [`IP:${address}`], issuer: ca });
@@ -53,7 +53,7 @@ export async function startControlPlane({ dir, address }) {
     'etcd-servers': etcd,
     'bind-address': address,
     'advertise-address': address,
-    'service-cluster-ip-range': '172.30.0.0/16',
+    'service-cluster-ip-range': serviceRange,
     'tls-cert-file': write(`${dir}/serving.crt`, serving.cert),
     'tls-private-key-file': write(`${dir}/serving.key`, serving.key),
     'client-ca-file': caFile,

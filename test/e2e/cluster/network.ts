@@ -10,17 +10,19 @@ function claimNumber() {
   }
 }
 
-/** A bridge, with an address for the control plane and a network namespace for each pod. */
+/** A bridge, with an address for the control plane, a range for cluster IPs, and a network namespace for each pod. */
 export function createNetwork() {
   if (!process.env.E2E_DIR) throw new Error('these tests change the network; run them with npm run test:e2e');
   const number = claimNumber();
   const bridge = `br${number}`;
   const address = `10.${number}.0.1`;
+  const serviceRange = `10.${number}.128.0/17`;
   // Without a hardware address of its own, a bridge changes it as ports join, and pods lose the API server.
   ip(
     `link add ${bridge} address 02:00:00:00:00:01 type bridge`,
     `address add ${address}/24 dev ${bridge}`,
     `link set ${bridge} up`,
+    `route add local ${serviceRange} dev lo`,
   );
   let lastHost = 1;
 
@@ -38,5 +40,5 @@ export function createNetwork() {
     return { name, podIp };
   }
 
-  return { dir: `${process.env.E2E_DIR}/${number}`, address, addPod };
+  return { dir: `${process.env.E2E_DIR}/${number}`, address, serviceRange, addPod };
 }

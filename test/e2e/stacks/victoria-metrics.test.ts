@@ -12,16 +12,8 @@ import { useCluster } from '../cluster/cluster';
 import { vendorCrds } from '../cluster/crds';
 import { expectAgreement, expectUp } from '../cluster/scrapes';
 import { until } from '../cluster/until';
-import { namespaceNamed } from '../fixtures/collectors';
 import { KUBE_SCHEDULER, scrapedController } from '../fixtures/controller';
-
-const VICTORIA = Collector.victoriaMetrics({ release: 'vm', namespace: 'vm' });
-const AGENT = {
-  apiVersion: 'operator.victoriametrics.com/v1beta1',
-  kind: 'VMAgent',
-  metadata: { namespace: 'vm', name: 'vm-victoria-metrics-k8s-stack' },
-  spec: { selectAllByDefault: true },
-};
+import { VICTORIA, victoriaStack } from '../fixtures/victoria';
 
 const plain = { secure: false };
 const verified = { tls: MetricsTls.certManager() };
@@ -64,8 +56,7 @@ function broken(namespace, change) {
 describe.skipIf(!vendorCrds().length)('a real vmagent', () => {
   const cluster = useCluster({ withVendors: true });
   const objects = [
-    namespaceNamed('vm'),
-    AGENT,
+    ...victoriaStack(),
     ...Object.entries(SETUPS).flatMap(([namespace, [, props]]) => objectsIn(namespace, props)),
     ...broken('no-token', (endpoint) => Object.assign(endpoint, { authorization: undefined })),
     ...broken('no-tls', (endpoint) => Object.assign(endpoint, { tlsConfig: undefined })),

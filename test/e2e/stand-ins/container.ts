@@ -1,6 +1,7 @@
 import { mkdirSync, mkdtempSync, symlinkSync } from 'node:fs';
 import { idOf } from '../cluster/api';
 import { start, write } from '../cluster/processes';
+import { resolvConf } from './cluster-dns';
 import { programOf } from './images';
 import { fieldOf, keysOf, writeMounts } from './volumes';
 
@@ -31,10 +32,11 @@ async function envOf(api, pod, container) {
 }
 
 /** Gathers what a container needs, and returns the function that starts it in a network namespace. */
-export async function prepareContainer(api, dir, pod, container) {
+export async function prepareContainer(api, { dir, address }, pod, container) {
   const root = mkdtempSync(`${dir}/container-`);
   await writeMounts(api, pod, container, root);
   write(`${root}/etc/hosts`, '127.0.0.1 localhost\n');
+  write(`${root}/etc/resolv.conf`, resolvConf(address, pod.metadata.namespace));
   for (const name of ['host', 'tmp']) mkdirSync(`${root}/${name}`, { recursive: true });
   for (const name of ['bin', 'dev', 'lib', 'lib64', 'proc', 'usr']) symlinkSync(`host/${name}`, `${root}/${name}`);
 

@@ -47,7 +47,7 @@ export class Kubelet {
       const placed = { ...pod, spec: { ...pod.spec, nodeName: NODE }, status: { podIP: podIp } };
       const sidecars = pod.spec.initContainers?.filter(({ restartPolicy }) => restartPolicy === 'Always') ?? [];
       const prepared = [...sidecars, ...pod.spec.containers].map((one) =>
-        prepareContainer(this.api, this.network.dir, placed, one),
+        prepareContainer(this.api, this.network, placed, one),
       );
       running.containers = (await Promise.all(prepared)).map((startIn) => startIn(running.netns.name));
     }

@@ -11,6 +11,8 @@ export async function operate(api) {
     'prometheuses',
     'servicemonitors',
     'podmonitors',
+    'probes',
+    'scrapeconfigs',
     'namespaces',
     'secrets',
     'configmaps',

@@ -1,14 +1,15 @@
 const META = '__meta_kubernetes';
-const copy = (from, to) => ({ source_labels: [from], target_label: to });
-const set = (label, value) => ({ target_label: label, replacement: value });
+export const copy = (from, to) => ({ source_labels: [from], target_label: to });
+export const set = (label, value) => ({ target_label: label, replacement: value });
 const keep = (label, regex) => ({ action: 'keep', source_labels: [label], regex });
 const copyIfSet = (from, to) => ({ ...copy(from, to), regex: '(.+)', replacement: '${1}' });
 const sanitize = (key) => key.replace(/\W/g, '_');
 
 const DROP_FINISHED = { action: 'drop', source_labels: [`${META}_pod_phase`], regex: '(Failed|Succeeded)' };
-const SHARDING = [
+export const SAVE_JOB = copy('job', '__tmp_prometheus_job_name');
+export const shardingBy = (label) => [
   {
-    source_labels: ['__address__', '__tmp_hash'],
+    source_labels: [label, '__tmp_hash'],
     target_label: '__tmp_hash',
     regex: '(.+);',
     replacement: '$1',
@@ -79,15 +80,18 @@ function podRules({ metadata, spec }, { port, portNumber, targetPort, filterRunn
   ];
 }
 
+export const userRules = (rules = []) =>
+  rules.map(({ sourceLabels, targetLabel, action, ...rest }) => ({
+    ...rest,
+    source_labels: sourceLabels,
+    target_label: targetLabel,
+    action: action?.toLowerCase() ?? 'replace',
+  }));
+
 /** A monitor's own rules, then the collector's enforced namespace label. */
-function ownRules({ spec }, { metadata }, rules = []) {
+export function ownRules({ spec }, { metadata }, rules) {
   return [
-    ...rules.map(({ sourceLabels, targetLabel, action, ...rest }) => ({
-      ...rest,
-      source_labels: sourceLabels,
-      target_label: targetLabel,
-      action: action?.toLowerCase() ?? 'replace',
-    })),
+    ...userRules(rules),
     ...(spec.enforcedNamespaceLabel ? [set(spec.enforcedNamespaceLabel, metadata.namespace)] : []),
   ];
 }
@@ -98,11 +102,11 @@ export function relabelings(prometheus, monitor, endpoint, role) {
   const metricRules = ownRules(prometheus, monitor, endpoint.metricRelabelings);
   return {
     relabel_configs: [
-      copy('job', '__tmp_prometheus_job_name'),
+      SAVE_JOB,
       ...(role === 'pod' ? podRules(monitor, endpoint) : serviceRules(monitor, endpoint, role)),
       ...(portLabel ? [set('endpoint', String(portLabel))] : []),
       ...ownRules(prometheus, monitor, endpoint.relabelings),
-      ...SHARDING,
+      ...shardingBy('__address__'),
     ],
     metric_relabel_configs: metricRules.length ? metricRules : undefined,
   };

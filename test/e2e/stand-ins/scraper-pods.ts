@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { encode } from '../cluster/api';
-import { CERTS_DIR } from './scrape-config';
+import { CERTS_DIR } from './settings';
 
 const CONFIG = `${CERTS_DIR}/prometheus.yaml`;
 const volumeMounts = [{ name: 'config', mountPath: CERTS_DIR }];

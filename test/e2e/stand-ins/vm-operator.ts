@@ -1,8 +1,9 @@
 import { idOf, ownedBy } from '../cluster/api';
-import { final } from '../cluster/until';
 import { clusterGrant, DISCOVER, READ_METRICS } from '../fixtures/collectors';
 import { jobsOf } from './scrape-config';
 import { runScraper, VMAGENT } from './scraper-pods';
+import { selectedBy } from './selection';
+import { convertedProbeJobs, convertedScrapeConfigJobs, vmProbeJobs, vmStaticJobs } from './vm-listed-jobs';
 
 /** For the fields that the tests use, the two operators write the same relabeling. */
 function asMonitor({ spec: { discoveryRole, ...spec }, ...object }) {
@@ -13,6 +14,28 @@ function asMonitor({ spec: { discoveryRole, ...spec }, ...object }) {
     ...others,
   }));
   return { ...object, spec: { serviceDiscoveryRole: discoveryRole, ...spec, [list]: endpoints } };
+}
+
+const monitorJobs = (object, ...stored) =>
+  jobsOf({ spec: {} }, asMonitor(object), ...stored).map((job, i) => ({ ...job, job_name: `${idOf(object)}/${i}` }));
+
+/** By kind: the start of the names of a VMAgent's selectors for it, and what writes its jobs. */
+const KINDS = {
+  VMServiceScrape: ['serviceScrape', monitorJobs],
+  VMPodScrape: ['podScrape', monitorJobs],
+  VMProbe: ['probe', vmProbeJobs],
+  VMStaticScrape: ['staticScrape', vmStaticJobs],
+  ServiceMonitor: ['serviceScrape', monitorJobs],
+  PodMonitor: ['podScrape', monitorJobs],
+  Probe: ['probe', convertedProbeJobs],
+  ScrapeConfig: ['scrapeConfig', convertedScrapeConfigJobs],
+};
+
+/** Unlike in a Prometheus, one selector of a pair is enough, and `selectAllByDefault` applies where both are absent. */
+function selectedByAgent({ metadata, spec }, kind, field, objects) {
+  const [own, namespaces] = [spec[`${field}Selector`], spec[`${field}NamespaceSelector`]];
+  if (!own && !namespaces) return spec.selectAllByDefault ? objects.filter((one) => one.kind === kind) : [];
+  return selectedBy({ metadata, spec: { ...spec, [`${field}Selector`]: own ?? {} } }, kind, field, objects);
 }
 
 async function grantRights(api, account) {
@@ -27,14 +50,13 @@ async function grantRights(api, account) {
 
 /** Stands in for VictoriaMetrics' operator: runs a real vmagent for each VMAgent. Returns each one's configuration. */
 export async function operateVmAgents(api) {
-  const scrapes = await api.list('vmservicescrapes', 'vmpodscrapes', 'servicemonitors', 'podmonitors');
-  const stores = await api.list('secrets', 'configmaps');
+  const scrapes = Object.keys(KINDS).map((kind) => `${kind.toLowerCase()}s`);
+  const objects = await api.list(...scrapes, 'namespaces', 'secrets', 'configmaps');
   const configs = {};
   for (const agent of await api.list('vmagents')) {
-    if (!agent.spec.selectAllByDefault) throw final('the stand-in operator knows only selectAllByDefault');
     const files = {};
-    const jobs = scrapes.flatMap((object) =>
-      jobsOf(agent, asMonitor(object), stores, files).map((job, i) => ({ ...job, job_name: `${idOf(object)}/${i}` })),
+    const jobs = Object.entries(KINDS).flatMap(([kind, [field, write]]) =>
+      selectedByAgent(agent, kind, field, objects).flatMap((object) => write(object, objects, files)),
     );
     const account = { name: `vmagent-${agent.metadata.name}`, namespace: agent.metadata.namespace };
     await grantRights(api, account);
