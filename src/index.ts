@@ -85,7 +85,10 @@ export {
 export { TenantMonitor, type TenantMonitorProps } from './constructs/monitors/tenant-monitor';
 export { MetricsResource } from './constructs/objects/emit';
 export type { ScrapeDefaultsOptions } from './constructs/props/defaults';
-export { Scrape, type ScrapeProps, ScrapeVia } from './constructs/scrape';
+export { Scrape } from './constructs/scrape';
+export { type ScrapeProps, ScrapeVia } from './constructs/scrape-props';
+export { type ScrapeSelector, type SelectorExpression, SelectorOperator } from './constructs/endpoints/selection';
+export { MetricsProbe, type MetricsProbeProps } from './constructs/monitors/metrics-probe';
 export { ScrapeDefaults } from './constructs/scrape-defaults';
 export { MetricsCaBundle, type MetricsCaBundleProps } from './constructs/services/metrics-ca-bundle';
 export { type ExtraServicePort, MetricsService, type MetricsServiceProps } from './constructs/services/metrics-service';

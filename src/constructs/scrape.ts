@@ -1,105 +1,50 @@
-import type { ApiObjectMetadata } from 'cdk8s';
-import { Construct, type IConstruct } from 'constructs';
-import type { Collector } from '../collectors/stacks/collector';
+import { Construct } from 'constructs';
 import type { ScrapeKind } from '../kinds/interfaces/scrape-kind';
 import { podMonitorKind, serviceMonitorKind } from '../kinds/operator/kinds';
 import { extended, gather } from '../util/collections';
 import { MetricsReaderRBAC } from './access/metrics-reader-rbac';
-import { MetricsAuth } from './endpoints/endpoint-options';
-import { endpointOf, type IMetricsTarget } from './endpoints/served-endpoint';
+import { MetricsAuth, SERVING_OPTIONS, settingsOnPods } from './endpoints/endpoint-options';
+import { endpointAt } from './endpoints/listed-endpoint';
+import { selectedPods } from './endpoints/selection';
+import { endpointOf, externalEndpoint, type IMetricsTarget, type ServedEndpoint } from './endpoints/served-endpoint';
 import { isReviewedHere, needsDedicatedToken } from './monitors/connection';
-import {
-  furtherMonitorId,
-  furtherTarget,
-  type Monitor,
-  PodMonitor,
-  READER_OPTIONS,
-  type ScrapeEndpointOptions,
-  ServiceMonitor,
-  StackMonitor,
-} from './monitors/monitor';
-import { type MonitorProps, SCRAPE_OPTIONS, type ScrapeOptions } from './monitors/scrape-options';
-import { checkMember, misuse } from './props/checks';
+import { furtherMonitorId, furtherTarget, type Monitor, PodMonitor, type ScrapeEndpointOptions, ServiceMonitor, StackMonitor } from './monitors/monitor';
+import { type MonitorProps, SCRAPE_OPTIONS } from './monitors/scrape-options';
+import { misuse, show } from './props/checks';
 import { type KindChoice, kindsFor, needCollectors } from './props/collectors';
+import type { ScrapeDefaultsOptions } from './props/defaults';
 import { checkKeys, picked } from './props/option-keys';
+import { checkScrapeProps, type ScrapeProps, ScrapeVia } from './scrape-props';
 import { MetricsService } from './services/metrics-service';
-import { type IMetricsService, type IMetricsServiceRef, serviceOf } from './services/service-description';
+import { type IMetricsService, type IMetricsServiceRef, LabelledServices, serviceOf } from './services/service-description';
+import { unscrapedIn } from './workloads/metrics-survey';
 import { MetricsTarget } from './workloads/metrics-target';
 import { WORKLOAD_OPTIONS } from './workloads/workload-reading';
 
-/** How a collector finds the pods. */
-export enum ScrapeVia {
-  /** Through a Service, with a ServiceMonitor or the stack's own kind. A stack that selects only pods goes past it. */
-  SERVICE = 'service',
-  /** Directly, with a PodMonitor or the stack's own kind. */
-  POD = 'pod',
-}
-
-/** Properties for `Scrape`. Give `workload`, `target` or `service`. The options for a port go with `workload`. */
-export interface ScrapeProps extends ScrapeOptions, ScrapeEndpointOptions {
-  /** The collectors that should scrape. Those that read one kind share a monitor, with the labels of all. */
-  readonly collectors: Collector[];
-
-  /**
-   * A workload that already serves metrics, as for `MetricsTarget.fromWorkload`. It is not changed.
-   *
-   * @default - none; give `target` or `service`
-   */
-  readonly workload?: IConstruct;
-
-  /**
-   * Which workload, if `workload` is a `Helm` or `Include` that holds several.
-   *
-   * @default - the only one
-   */
-  readonly workloadName?: string;
-
-  /**
-   * The namespace that `workload` will be applied to, if it has none.
-   *
-   * @default - the workload's own
-   */
-  readonly namespace?: string;
-
-  /**
-   * How the collectors find the pods.
-   *
-   * @default ScrapeVia.SERVICE
-   */
-  readonly via?: ScrapeVia;
-
-  /**
-   * A Service that already leads to the pods.
-   *
-   * @default - a new `MetricsService`
-   */
-  readonly service?: IMetricsServiceRef;
-
-  /**
-   * The metadata of the new Service.
-   *
-   * @default - named `<workload>-metrics`
-   */
-  readonly serviceMetadata?: ApiObjectMetadata;
-
-  /**
-   * The metadata of each monitor.
-   *
-   * @default - beside the target, named as the Service, or `<workload>-metrics` with none
-   */
-  readonly monitorMetadata?: ApiObjectMetadata;
-}
-
-const OWN_OPTIONS = ['workload', 'target', 'via', 'service', 'serviceMetadata', 'monitorMetadata'] as const;
-const OPTIONS = [...OWN_OPTIONS, ...WORKLOAD_OPTIONS, ...SCRAPE_OPTIONS, ...READER_OPTIONS];
-
 /** The Service, monitors and RBAC that a target and its collectors need. It never writes a NetworkPolicy. */
 export class Scrape extends Construct {
-  /** The pods of the first endpoint. */
+  /**
+   * Scrapes each workload in `scope` that shows its metrics and has no scrape yet, and returns the new scrapes.
+   *
+   * A workload shows them by a port's name, a known program or `prometheus.io` annotations. Call this after the
+   * workloads and their other scrapes are made. `options` win over `ScrapeDefaults`.
+   */
+  static all(scope: Construct, options: ScrapeDefaultsOptions = {}): Scrape[] {
+    if (!Construct.isConstruct(scope)) throw misuse('Scrape.all', `the scope is ${show(scope)}; pass a chart or an app`);
+    checkKeys('Scrape.all', options, ['collectors', 'interval', 'timeout']);
+    const timing = picked(options, ['interval', 'timeout']);
+    return unscrapedIn(scope).map(({ scope: parent, id, endpoints: [first, ...others] }) => {
+      const scrape = new Scrape(parent, id, { ...options, ...first });
+      for (const endpoint of others) scrape.addEndpoint({ ...timing, ...endpoint });
+      return scrape;
+    });
+  }
+
+  /** The pods or addresses of the first endpoint. */
   readonly target: IMetricsTarget;
-  /** The Service. Absent with `ScrapeVia.POD`, and for Services that are known by their labels alone. */
+  /** The Service. Absent where none is scraped through, and for Services that are known by a selector alone. */
   readonly service?: IMetricsService;
-  /** The first of `monitors`. Under the Prometheus operator, a `ServiceMonitor` or a `PodMonitor`. */
+  /** The first of `monitors`. Under the Prometheus operator, a `ServiceMonitor` or a `PodMonitor` for pods. */
   readonly monitor: Monitor;
   /** One monitor for each kind that the collectors need, in the order of the collectors. */
   readonly monitors: Monitor[];
@@ -111,18 +56,17 @@ export class Scrape extends Construct {
 
   constructor(scope: Construct, id: string, props: ScrapeProps) {
     super(scope, id);
-    checkKeys(this, props, OPTIONS);
-    const target = this.targetOf(props ?? {});
+    checkScrapeProps(this, props ?? {});
+    const given = props?.service ?? this.selectedServices(props ?? {});
+    const target = given?.target ?? props?.target ?? this.newTarget(props ?? {});
     this.target = target;
-    const collectors = needCollectors(this, props.collectors);
-    const isByPod = props.via === ScrapeVia.POD;
-    const choices = kindsFor(collectors, isByPod ? 'pods' : 'services');
+    const via = viaOf(endpointOf(this, target), props);
+    const choices = kindsFor(this, needCollectors(this, props.collectors), via);
     // The reader is made before the monitors, since the operator rejects a monitor whose token is not filled in yet.
     const { reader, credentials } = this.addReader('Reader', target, props, choices, props.monitorMetadata?.namespace);
     if (reader) this.reader = reader;
-    const service = isByPod
-      ? undefined
-      : (props.service ?? new MetricsService(this, 'Service', { target, metadata: props.serviceMetadata }));
+    const ofPods = () => new MetricsService(this, 'Service', { target, metadata: props.serviceMetadata });
+    const service = via === 'services' ? (given ?? ofPods()) : undefined;
     if (service && 'baseUrl' in service) this.service = service as IMetricsService;
     this.monitors = choices.map(({ kind, collectors }, i) => {
       // Annotations make no object, so where there is a monitor too, the metadata is for that monitor alone.
@@ -187,34 +131,31 @@ export class Scrape extends Construct {
     return new StackMonitor(this, id, { kind, endpoint, service: service && serviceOf(this, service), props });
   }
 
-  private targetOf(props: Partial<ScrapeProps>): IMetricsTarget {
-    const { workload, target, via, service } = props;
-    checkMember(this, 'via', via, ScrapeVia);
-    const conflict = conflictIn(this, props);
-    if (conflict) throw misuse(this, conflict);
-    const described = service?.target ?? target;
-    if (described) return described;
-    if (!workload) throw misuse(this, 'there is nothing to scrape; pass a workload, a target or a service');
-    return MetricsTarget.fromWorkload(this, 'Target', extended(picked(props, WORKLOAD_OPTIONS), { workload }));
+  private selectedServices(props: ScrapeProps): IMetricsServiceRef | undefined {
+    if (props.services == null) return undefined;
+    const pods = selectedPods(this, 'services', props.services, props.monitorMetadata?.namespace);
+    return new LabelledServices(this, 'Services', picked(props, SERVING_OPTIONS), () => pods);
+  }
+
+  private newTarget(props: ScrapeProps): IMetricsTarget {
+    const { workload, pods, addresses, monitorMetadata } = props;
+    if (workload) {
+      return MetricsTarget.fromWorkload(this, 'Target', extended(picked(props, WORKLOAD_OPTIONS), { workload }));
+    }
+    const home = monitorMetadata?.namespace;
+    // The names of these two come from this construct's path, so they are described here and not in the target.
+    return MetricsTarget._create(this, 'Target', (target) => {
+      if (addresses != null) return endpointAt(this, addresses, props, home);
+      if (pods == null) {
+        throw misuse(this, 'there is nothing to scrape; pass a workload, pods, services, addresses, a target or a service');
+      }
+      const selected = selectedPods(this, 'pods', pods, home);
+      return externalEndpoint(target, settingsOnPods(this, props, 'metrics'), selected, props);
+    });
   }
 }
 
-/** Says which prop contradicts another, or would be ignored because of it. */
-function conflictIn(where: IConstruct, props: Partial<ScrapeProps>): string | undefined {
-  const { workload, target, via, service, serviceMetadata } = props;
-  const ofService = (['service', 'serviceMetadata'] as const).find((key) => props[key]);
-  if (via === ScrapeVia.POD && ofService) return `via is POD, which uses no Service; remove ${ofService}`;
-  if (service && serviceMetadata) return 'serviceMetadata is for a new Service, and service is given; remove it';
-  if (service && serviceOf(where, service).endpoint !== endpointOf(where, target ?? service.target)) {
-    return `Service ${service.name} leads to ${service.target.node.path}, not to target; remove target`;
-  }
-  const described = service?.target ?? target;
-  if (!described) return undefined;
-  const given = target ? 'target' : 'service';
-  const node = endpointOf(where, described).pods.workload?.apiObject.node;
-  if (workload && !node?.scopes.includes(workload)) {
-    return `workload and ${given} are both given, and name different pods; remove one`;
-  }
-  const ignored = WORKLOAD_OPTIONS.find((key) => props[key] !== undefined);
-  return ignored && `${ignored} would be ignored, since ${given} describes the endpoint; set it there, or remove it`;
+function viaOf(endpoint: ServedEndpoint, { pods, via = pods && ScrapeVia.POD }: ScrapeProps): ScrapeKind['via'] {
+  if (endpoint.pods.listed) return 'addresses';
+  return via === ScrapeVia.POD ? 'pods' : 'services';
 }

@@ -23,10 +23,15 @@ export enum OtherPorts {
 export interface MetricsNetworkPolicyProps {
   /** The pods that serve the metrics. */
   readonly target: IMetricsTarget;
-  /** Who may reach the metrics port. */
-  readonly collectors: Collector[];
   /** What becomes of the pods' other ports. */
   readonly otherPorts: OtherPorts;
+
+  /**
+   * Who may reach the metrics port.
+   *
+   * @default - those of `ScrapeDefaults`
+   */
+  readonly collectors?: Collector[];
 
   /**
    * The NetworkPolicy's metadata.

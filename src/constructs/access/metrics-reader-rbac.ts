@@ -20,7 +20,7 @@ export interface MetricsReaderRBACProps {
   /**
    * Collectors whose own tokens may read it.
    *
-   * @default - none
+   * @default - none, whatever `ScrapeDefaults` has, since a monitor often sends a dedicated token instead
    */
   readonly collectors?: Collector[];
 

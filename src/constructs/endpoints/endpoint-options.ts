@@ -81,7 +81,7 @@ export interface ServingOptions {
   /**
    * Where its certificate comes from.
    *
-   * @default MetricsTls.unverified()
+   * @default - `MetricsTls.unverified()`; for `addresses`, a CA that the collector trusts
    */
   readonly tls?: MetricsTls;
 }
@@ -207,7 +207,7 @@ export function portSuggestsHttps(port: number | undefined, name: string | undef
 }
 
 /** Where the pods cannot be read, only a port's number and name tell its scheme. */
-export function withLikelyScheme(options: ServingOptions): ServingOptions {
+function withLikelyScheme(options: ServingOptions): ServingOptions {
   return { ...options, secure: options.secure ?? (portSuggestsHttps(options.port, options.portName) || undefined) };
 }
 
@@ -219,11 +219,25 @@ export function servingSettings(where: IConstruct, options: ServingOptions): End
   return resolveSettings(where, { flags: MetricsFlags.none(), portName, port, path, secure, auth, tls });
 }
 
-/** Behind someone else's Service, `portName` names the Service's port, whose name may be longer than a container's. */
+/** The settings of a port on someone else's pods. `usualName` is for one that is given by its number alone. */
+export function settingsOnPods(where: IConstruct, options: ServingOptions, usualName: string): EndpointSettings {
+  const { port, portName } = options;
+  if (port === undefined && portName === undefined) {
+    throw misuse(where, 'nothing shows which port has the metrics; set portName or port');
+  }
+  return servingSettings(where, { ...withLikelyScheme(options), portName: portName ?? usualName });
+}
+
+/**
+ * Behind someone else's Service, `portName` names the Service's port, whose name may be longer than a container's.
+ *
+ * For Services that a selector finds, `port` alone may give the container's port instead.
+ */
 export function settingsBehindService(where: IConstruct, options: ServingOptions, isNameUnknown?: boolean) {
-  if (options.portName === undefined) throw misuse(where, "no portName is given; pass the name of the Service's port");
-  const portName = checkName(where, 'portName', options.portName, DNS_LABEL);
+  const { port, portName = isNameUnknown && port !== undefined ? `metrics-${port}` : undefined } = options;
+  if (portName === undefined) throw misuse(where, "no portName is given; pass the name of the Service's port");
   const settings = servingSettings(where, { ...withLikelyScheme(options), portName: undefined });
+  checkName(where, 'portName', portName, DNS_LABEL);
   if (!isNameUnknown || !settings.tls || settings.tls.serverName) return { ...settings, portName };
   throw misuse(
     where,

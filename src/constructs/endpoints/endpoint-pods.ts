@@ -1,10 +1,11 @@
 /** What is known of the pods that serve an endpoint. */
 
-import { Chart } from 'cdk8s';
+import { Chart, Names } from 'cdk8s';
 import type { Construct } from 'constructs';
-import type { Labels } from '../../kube/core-shapes';
+import type { LabelSelector, Labels } from '../../kube/core-shapes';
 import { DNS_LABEL, DNS_SUBDOMAIN } from '../../kube/names';
 import type { ServedStatement } from '../../programs/statements';
+import type { JobEndpoint, Selected } from '../../prometheus/job';
 import type { AppObject } from '../objects/app-object';
 import { checkLabels, checkName, misuse } from '../props/checks';
 
@@ -19,6 +20,12 @@ export interface EndpointPods {
   labelOf(key: string): string | undefined;
   /** Whether someone else deploys the pods. */
   readonly isExternal?: boolean;
+  /** Set where the user gave a selector of the pods or of their Services. `podLabels` may then say less than that. */
+  readonly selection?: Selection;
+  /** Set where only addresses are known, and no pods. */
+  readonly listed?: ListedTargets;
+  /** Set where no check could follow a scrape to its end. A monitor then accepts `unknown` for this reason. */
+  readonly whyUnknown?: string;
   /** The workload that makes the pods, if it is in the app. */
   readonly workload?: AppObject;
   /** Set where the workload has no annotation about the endpoint, so that each monitor needs one. */
@@ -40,8 +47,20 @@ export interface EndpointPods {
   readonly certMountPath?: string;
 }
 
+interface Selection {
+  readonly via: Selected;
+  readonly selector: LabelSelector;
+  /** Set for more than one namespace. The pods' `namespace` is then only the monitor's. */
+  readonly namespaces?: 'all' | string[];
+}
+
+export interface ListedTargets extends Pick<JobEndpoint, 'targetGroups' | 'prober' | 'module'> {
+  /** Whether the user asked for HTTPS that is not verified. */
+  readonly isUnverified: boolean;
+}
+
 export type WorkloadPods = EndpointPods & { readonly workload: AppObject };
-export type ExternalPods = Pick<EndpointPods, 'name' | 'namespace' | 'podLabels'>;
+export type ExternalPods = Pick<EndpointPods, 'name' | 'namespace' | 'podLabels' | 'selection' | 'listed' | 'whyUnknown'>;
 type GivenNames = { readonly name?: string; readonly namespace?: string };
 
 /** Pods that are known by their own labels. */
@@ -53,12 +72,16 @@ export function labelledPods(where: Construct, podLabels: Labels, given: GivenNa
   return { ...podsNamedBy(where, podLabels, given), podLabels };
 }
 
-/** Someone else's pods. Unless a name is given, they are named after `labels`, which are theirs or their Services'. */
+/**
+ * Someone else's pods. Unless a name is given, they are named after `labels`, which are theirs or their Services'. With
+ * no labels, they are named after the construct's path.
+ */
 export function podsNamedBy(where: Construct, labels: Labels, given: GivenNames): ExternalPods {
   const { namespace = Chart.of(where).namespace } = given;
   if (namespace !== undefined) checkName(where, 'namespace', namespace, DNS_LABEL);
   if (given.name !== undefined) checkName(where, 'name', given.name, DNS_SUBDOMAIN);
   const keys = Object.keys(labels).sort();
-  const name = given.name ?? (labels['app.kubernetes.io/name'] || keys.map((key) => labels[key]).join('-'));
+  const ofLabels = labels['app.kubernetes.io/name'] || keys.map((key) => labels[key]).join('-');
+  const name = given.name ?? (keys.length ? ofLabels : Names.toDnsLabel(where));
   return { name, namespace, podLabels: {} };
 }

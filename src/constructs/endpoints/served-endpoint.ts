@@ -99,10 +99,14 @@ export class ServedEndpoint implements MetricsEndpoint {
 
   /** The labels by which an object selects the pods. An empty selector would select every pod. */
   selectorFor(where: IConstruct): Record<string, string> {
+    const { selection, listed } = this.pods;
+    if (selection?.via === 'pods' && (selection.namespaces || selection.selector.matchExpressions)) {
+      throw misuse(where, 'this needs pods that labels alone select in one namespace; give the selector only those');
+    }
     if (Object.keys(this.podLabels).length) return this.podLabels;
     throw misuse(
       where,
-      'the pods behind MetricsService.fromLabels are unknown; describe them with MetricsTarget.fromAttributes',
+      `the pods behind ${listed ? 'these addresses' : 'these Services'} are unknown; select them with the pods of a Scrape, or describe them with MetricsTarget.fromAttributes`,
     );
   }
 
@@ -181,7 +185,7 @@ export function endpointOf(where: IConstruct, target: IMetricsTarget): ServedEnd
 export function externalEndpoint(
   scope: Construct,
   settings: EndpointSettings,
-  { name, namespace, podLabels }: ExternalPods,
+  { name, namespace, podLabels, selection, listed, whyUnknown }: ExternalPods,
   options: ServingOptions,
 ): ServedEndpoint {
   refuseContainerName(scope, options);
@@ -190,6 +194,9 @@ export function externalEndpoint(
     name,
     namespace,
     podLabels,
+    selection,
+    listed,
+    whyUnknown,
     labelOf: (key) => podLabels[key],
     isExternal: true,
     targetPort: port !== undefined && portName === undefined ? settings.port : settings.portName,

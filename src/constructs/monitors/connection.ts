@@ -3,7 +3,7 @@
 import type { IConstruct } from 'constructs';
 import { profileOfCollector } from '../../collectors/stacks/collector';
 import { TOKEN_FILE } from '../../kube/well-known';
-import type { ClientTls, Credentials, PortChoice } from '../../prometheus/job';
+import type { ClientTls, Credentials } from '../../prometheus/job';
 import { type CredentialsSpec, ScrapeCredentials } from '../access/scrape-credentials';
 import { MetricsAuth } from '../endpoints/endpoint-options';
 import type { ServedEndpoint } from '../endpoints/served-endpoint';
@@ -24,12 +24,15 @@ export interface Connection extends KindChoice {
   readonly credentials?: ScrapeCredentials;
 }
 
-export function portOf(where: IConstruct, { kind, endpoint: { port, pods }, service }: Connection): PortChoice {
+export function portOf(where: IConstruct, { kind, endpoint: { port, pods }, service }: Connection) {
+  if (pods.listed) return undefined;
   if (kind.choosesPortBy === 'number') {
     // Someone else's Service cannot be annotated at all, and that error, which comes later, helps more than this one.
     if (!pods.isPortUnknown || service?.isExternal) return { number: port };
     throw misuse(where, "annotations need the port's number, which is unknown; set port in the target's metrics");
   }
+  // A monitor can ask for a Service's port by its name alone, so a number is that of the container's port.
+  if (service?.isNameUnknown && typeof pods.targetPort === 'number') return { container: port };
   if (service) return { service: service.portName };
   const hasNoName = pods.isUndeclared || typeof pods.targetPort === 'number';
   if (kind.choosesPortBy === 'either' && hasNoName) return { number: port };
@@ -41,11 +44,19 @@ export function portOf(where: IConstruct, { kind, endpoint: { port, pods }, serv
 }
 
 export function tlsOf(where: IConstruct, connection: Connection): ClientTls | undefined {
-  const { endpoint, service, bypassed, namespace, credentials } = connection;
+  const { endpoint, namespace, credentials } = connection;
+  const { certificate, secure, pods } = endpoint;
   const client = credentials?._spec?.tls;
-  if (!endpoint.certificate) return endpoint.secure ? { insecureSkipVerify: true, ...client } : undefined;
-  const serverName = endpoint.certificate.serverName(where, service ?? bypassed);
-  return { serverName, ca: endpoint.certificate.caIn(where, namespace), ...client };
+  if (certificate) return { serverName: serverNameOf(where, connection), ca: certificate.caIn(where, namespace), ...client };
+  if (!secure) return undefined;
+  // Unlike a pod's IP address, a listed host is one that a public certificate can name.
+  return pods.listed && !pods.listed.isUnverified ? client : { insecureSkipVerify: true, ...client };
+}
+
+/** The name to verify in the endpoint's certificate. A listed host is verified under its own name by default. */
+export function serverNameOf(where: IConstruct, { endpoint, service, bypassed }: Connection): string | undefined {
+  const { certificate, settings, pods } = endpoint;
+  return pods.listed ? settings.tls?.serverName : certificate?.serverName(where, service ?? bypassed);
 }
 
 /** Whether the endpoint has this cluster review tokens, so that a role here can let someone read it. */
@@ -111,5 +122,8 @@ function whyNotOwnToken(connection: Connection): string | undefined {
     return "the target has its tokens reviewed by another API server, where the collectors' mean nothing; set credentials to ScrapeCredentials.fromSecret(...)";
   }
   const obstacle = ownTokenObstacle(connection);
-  return obstacle && `${obstacle}; remove credentials, so that it sends a dedicated token`;
+  const fix = endpoint.pods.isExternal
+    ? "set credentials to a token in a Secret, such as a MetricsReaderRBAC's dedicatedToken()"
+    : 'remove credentials, so that it sends a dedicated token';
+  return obstacle && `${obstacle}; ${fix}`;
 }

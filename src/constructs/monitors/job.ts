@@ -4,12 +4,14 @@ import { SizeRoundingBehavior } from 'cdk8s';
 import type { IConstruct } from 'constructs';
 import { profileOfCollector } from '../../collectors/stacks/collector';
 import type { ScrapeKind } from '../../kinds/interfaces/scrape-kind';
-import { LABEL_KEY } from '../../kube/names';
-import { COUNT_FIELDS, type JobEndpoint } from '../../prometheus/job';
+import { LABEL_KEY, type NameRule } from '../../kube/names';
+import { COUNT_FIELDS, isListed, type JobEndpoint } from '../../prometheus/job';
 import { ENDPOINT_SETTING_NAMES, endpointsRoleOf, JOB_SETTING_NAMES } from '../../prometheus/operator/settings';
 import type { RelabelRule } from '../../prometheus/relabel';
+import { isLonger } from '../../prometheus/values';
 import { own, renamed } from '../../util/collections';
 import { checkList, checkMember, checkName, durationText, misuse, show } from '../props/checks';
+import { takeDefault } from '../props/defaults';
 import { checkKeys } from '../props/option-keys';
 import { type Connection, credentialsOf, portOf, tlsOf } from './connection';
 import type { PerEndpointOptions, Relabeling } from './per-endpoint-options';
@@ -17,16 +19,16 @@ import { type ScrapeOptions, SelectorMechanism, ServiceDiscoveryRole } from './s
 
 /** Makes a job with the settings that hold for all its endpoints, and with no endpoints yet. */
 export function jobOf(where: IConstruct, options: ScrapeOptions, connection: Connection) {
-  const { kind, endpoint, service, namespace } = connection;
+  const { kind } = connection;
   const { bodySizeLimit, nativeHistogramMinBucketFactor, selectorMechanism, serviceDiscoveryRole } = options;
   checkJobOptions(where, options, kind);
   return {
+    jobName: isListed(kind.via) ? (options.job ?? undefined) : undefined,
     nativeHistogramMinBucketFactor: nativeHistogramMinBucketFactor?.toString(),
     bodySizeLimit: bodySizeLimit && `${bodySizeLimit.toKibibytes({ rounding: SizeRoundingBehavior.FLOOR })}KiB`,
     discovery: {
       via: kind.via,
-      selector: { matchLabels: { ...(service?.labels ?? endpoint.selectorFor(where)) } },
-      namespaces: namespace === endpoint.namespace ? undefined : [endpoint.namespace as string],
+      ...selectionOf(where, connection),
       isSelectedByApi: selectorMechanism ? selectorMechanism === SelectorMechanism.ROLE_SELECTOR : undefined,
       role: endpointsRoleOf(serviceDiscoveryRole ?? undefined),
       attachesNodes: options.attachNodeMetadata,
@@ -36,8 +38,31 @@ export function jobOf(where: IConstruct, options: ScrapeOptions, connection: Con
   };
 }
 
+function selectionOf(where: IConstruct, { kind, endpoint, service, namespace }: Connection) {
+  const { selection, listed } = endpoint.pods;
+  if (listed) return {};
+  const isUsersOwn = selection?.via === kind.via && (!service || service.isNameUnknown);
+  return {
+    selector: isUsersOwn ? selection.selector : { matchLabels: { ...(service?.labels ?? endpoint.selectorFor(where)) } },
+    namespaces: selection?.namespaces ?? (namespace === endpoint.namespace ? undefined : [endpoint.namespace as string]),
+  };
+}
+
+/** Relabeling expands `$` in a value. vmagent expands `{{` too, and `%{` anywhere in its configuration. */
+const JOB_NAME: NameRule = {
+  allows: "one line of text with no '$', '{{' or '%{'",
+  test: (job) => typeof job === 'string' && /^\S(.*\S)?$/.test(job) && !/[$\p{Cc}]|[{%]\{/u.test(job),
+};
+
+const OF_SERVICES = ['targetLabels', 'serviceDiscoveryRole'] as const;
+const OF_PODS = ['jobLabel', 'podTargetLabels', 'attachNodeMetadata', 'selectorMechanism', 'filterRunning'] as const;
+
 function checkJobOptions(where: IConstruct, options: ScrapeOptions, kind: ScrapeKind): void {
-  const ofService = (['targetLabels', 'serviceDiscoveryRole'] as const).find((key) => options[key] !== undefined);
+  if (options.job != null) checkName(where, 'job', options.job, JOB_NAME);
+  if (options.job && options.jobLabel) throw misuse(where, 'job and jobLabel both set the job; remove one');
+  const ofPods = isListed(kind.via) && [...OF_SERVICES, ...OF_PODS].find((key) => options[key] !== undefined);
+  if (ofPods) throw misuse(where, `${ofPods} is about pods or Services, and a ${kind.kind} selects none; remove it`);
+  const ofService = OF_SERVICES.find((key) => options[key] !== undefined);
   if (kind.via === 'pods' && ofService) {
     throw misuse(where, `${ofService} is about a Service, and a ${kind.kind} has none; remove it`);
   }
@@ -66,6 +91,7 @@ function checkLimits(where: IConstruct, options: ScrapeOptions): void {
 
 export function jobEndpointOf(where: IConstruct, options: PerEndpointOptions, connection: Connection): JobEndpoint {
   const { kind, endpoint, collectors } = connection;
+  const { listed } = endpoint.pods;
   const port = portOf(where, connection);
   checkRules(where, 'relabelings', options.relabelings);
   checkRules(where, 'metricRelabelings', options.metricRelabelings);
@@ -73,12 +99,12 @@ export function jobEndpointOf(where: IConstruct, options: PerEndpointOptions, co
   const honorsByDefault = endpoint.settings.flags.dialect.exportsNamespace && !kind.waysOut?.honorLabels;
   const wanted: JobEndpoint = {
     port,
+    ...(listed && { targetGroups: listed.targetGroups, prober: listed.prober, module: listed.module }),
     path: endpoint.path,
     scheme: endpoint.secure ? 'https' : 'http',
     tls: tlsOf(where, connection),
     credentials: credentialsOf(where, connection),
-    interval: durationText(where, 'interval', options.interval),
-    timeout: durationText(where, 'timeout', options.timeout),
+    ...timingOf(where, options),
     ...given,
     honorLabels: given.honorLabels ?? (honorsByDefault || undefined),
     targetRules: given.targetRules?.map(withoutDefaultRegex),
@@ -86,6 +112,13 @@ export function jobEndpointOf(where: IConstruct, options: PerEndpointOptions, co
   };
   const readers = collectors.map((collector) => profileOfCollector(collector).settings.reader);
   return readers.reduce((one, reader) => reader?.spellOut?.(one) ?? one, wanted);
+}
+
+function timingOf(where: IConstruct, options: PerEndpointOptions): Pick<JobEndpoint, 'interval' | 'timeout'> {
+  const interval = durationText(where, 'interval', options.interval ?? takeDefault(where, 'interval'));
+  const timeout = durationText(where, 'timeout', options.timeout ?? takeDefault(where, 'timeout'));
+  // A timeout that was set for a whole scope gives way to a shorter interval.
+  return { interval, timeout: !options.timeout && isLonger(timeout, interval) ? interval : timeout };
 }
 
 function checkRules(where: IConstruct, what: string, rules: Relabeling[] | undefined): void {

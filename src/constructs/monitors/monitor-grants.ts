@@ -3,7 +3,7 @@
 import type { ApiObject } from 'cdk8s';
 import type { Construct } from 'constructs';
 import { apiAccountOf, type CollectorProfile, type CollectorRights, discoversIn } from '../../collectors/profile';
-import { profileOfCollector } from '../../collectors/stacks/collector';
+import { type Collector, profileOfCollector } from '../../collectors/stacks/collector';
 import type { PolicyRule } from '../../kube/core-shapes';
 import { deriveName, RBAC_NAME } from '../../kube/names';
 import { rulesToWatch, WATCHED } from '../../prometheus/discovery';
@@ -57,29 +57,39 @@ export class MonitorGrants {
     return { ...connection, credentials: ScrapeCredentials._dedicated(namespace, this.token.name) };
   }
 
-  /** Lets the collectors that cannot yet list the job's targets do so. */
-  allowDiscovery({ via, role, attachesNodes }: JobDiscovery, { endpoint, namespace, collectors }: Connection): void {
+  /** Lets the collectors that cannot yet list the job's targets do so. `isAsked` says that the user asked for that. */
+  allowDiscovery({ via, role, attachesNodes, namespaces }: JobDiscovery, connection: Connection, isAsked: boolean): void {
     const { scope, monitorName } = this;
+    const { namespace: home, collectors } = connection;
     if (isListed(via)) return;
     const { suffix, rules } = DISCOVERY[via];
-    const accountsIf = (lacks: (rights: CollectorRights) => unknown) =>
-      accountsOf(collectors.filter((collector) => lacks(profileOfCollector(collector).rights)));
+    const lackingIf = (lacks: (rights: CollectorRights) => unknown) =>
+      collectors.filter((collector) => lacks(profileOfCollector(collector).rights));
 
-    const lacking = accountsIf(
-      (rights) => !discoversIn(rights, endpoint.namespace) || (role && rights.discovers !== true),
-    );
-    if (lacking.length) {
-      const stem = namespace === endpoint.namespace ? monitorName : `${namespace}.${monitorName}`;
-      const metadata = { name: deriveName(stem, suffix, RBAC_NAME), namespace: endpoint.namespace };
-      grant(scope, 'Discovery', 'Role', metadata, rules, lacking);
+    for (const [i, namespace] of (namespaces === 'all' ? [] : (namespaces ?? [home])).entries()) {
+      const lacking = lackingIf((rights) => !discoversIn(rights, namespace) || (role && rights.discovers !== true));
+      if (!lacking.length) continue;
+      const stem = home && home !== namespace ? `${home}.${monitorName}` : monitorName;
+      const metadata = { name: deriveName(stem, suffix, RBAC_NAME), namespace };
+      grant(scope, i ? `Discovery-${namespace}` : 'Discovery', 'Role', metadata, rules, accountsOf(lacking));
     }
 
-    const lackingNodes = attachesNodes ? accountsIf(({ listsNodes }) => !listsNodes) : [];
-    if (lackingNodes.length) {
-      const stem = `${needNamespace(scope, namespace, "a ClusterRole's name includes it")}.${monitorName}`;
-      const metadata = { name: deriveName(stem, suffix, RBAC_NAME) };
-      grant(scope, 'NodeDiscovery', 'ClusterRole', metadata, rulesToWatch(WATCHED.node), lackingNodes);
+    const confined = namespaces === 'all' ? lackingIf(({ discovers }) => discovers !== true) : [];
+    if (confined[0] && !isAsked) {
+      throw misuse(
+        scope,
+        `${confined[0].id} may not list ${via} in every namespace; list the namespaces, or set grantDiscovery to true, which lets it read all pods${via === 'services' ? ' and Services' : ''}, or to false if it has that right`,
+      );
     }
+    this.grantEverywhere('ClusterDiscovery', `-cluster${suffix}`, rules, confined, home);
+    const lackingNodes = attachesNodes ? lackingIf(({ listsNodes }) => !listsNodes) : [];
+    this.grantEverywhere('NodeDiscovery', suffix, rulesToWatch(WATCHED.node), lackingNodes, home);
+  }
+
+  private grantEverywhere(id: string, suffix: string, rules: PolicyRule[], to: Collector[], home?: string): void {
+    if (!to.length) return;
+    const stem = `${needNamespace(this.scope, home, "a ClusterRole's name includes it")}.${this.monitorName}`;
+    grant(this.scope, id, 'ClusterRole', { name: deriveName(stem, suffix, RBAC_NAME) }, rules, accountsOf(to));
   }
 
   /** Lets collectors read the Secrets and ConfigMaps that an endpoint names, where no operator reads those for them. */

@@ -1,7 +1,7 @@
 /** Builds a monitor's job endpoint by endpoint, and writes it as an object, or as annotations on its Service or pods. */
 
 import { Lazy } from 'cdk8s';
-import type { Construct, IConstruct } from 'constructs';
+import type { Construct } from 'constructs';
 import { profileOfCollector } from '../../collectors/stacks/collector';
 import type { Labels } from '../../kube/core-shapes';
 import { DNS_SUBDOMAIN, deriveName } from '../../kube/names';
@@ -9,15 +9,15 @@ import { ANNOTATIONS, LABELS } from '../../kube/own-keys';
 import { type JobEndpoint, portAskedFor, type ScrapeJob } from '../../prometheus/job';
 import { escapeRegex } from '../../prometheus/regex';
 import type { RelabelRule } from '../../prometheus/relabel';
-import { extended, gather, own, unique } from '../../util/collections';
+import { extended, gather, unique } from '../../util/collections';
 import type { ServedEndpoint } from '../endpoints/served-endpoint';
-import { AppObject, addToMetadata } from '../objects/app-object';
-import { emit, includeInCheck } from '../objects/emit';
-import type { ServiceJson, WorkloadJson } from '../objects/rendered-shapes';
-import { checkMetadata, misuse, show } from '../props/checks';
-import { collectorsAnnotation, collectorsOf, refuseUnreadKind, selectedLabels } from '../props/collectors';
+import { AppObject } from '../objects/app-object';
+import { emit } from '../objects/emit';
+import { checkMetadata, checkName, misuse, show } from '../props/checks';
+import { collectorsAnnotation, collectorsOrDefaults, refuseUnreadKind, selectedLabels } from '../props/collectors';
 import { type ServiceDescription, withEndpoint } from '../services/service-description';
-import type { Connection } from './connection';
+import { annotate } from './annotating';
+import { type Connection, serverNameOf } from './connection';
 import { jobEndpointOf, jobOf } from './job';
 import { MonitorGrants } from './monitor-grants';
 import type { PerEndpointOptions } from './per-endpoint-options';
@@ -37,6 +37,8 @@ export class MonitorWriter {
   /** There is one connection for each endpoint of the job. */
   readonly connections: Connection[] = [];
   readonly job: ScrapeJob & { readonly endpoints: JobEndpoint[] };
+  /** The `job` that the user asked for. Each kind has its own way to set it. */
+  readonly jobName?: string;
   /** The monitor's object, or the one that is annotated in its place. */
   readonly object: AppObject;
 
@@ -51,6 +53,7 @@ export class MonitorWriter {
   ) {
     const { kind, props } = request;
     checkMetadata(scope, props.metadata, DNS_SUBDOMAIN);
+    this.jobName = props.job ?? undefined;
     this.first = firstConnection(scope, request);
     const metadata = metadataOf(scope, request, this.first);
     this.grants = new MonitorGrants(scope, metadata.name);
@@ -67,7 +70,8 @@ export class MonitorWriter {
         ? annotate(scope, this.first, props, manifest.spec as Labels, metadata.annotations)
         : AppObject.of(emit(scope, 'Resource', extended(manifest, { metadata })));
     this.completeEndpoint();
-    if (props.grantDiscovery ?? true) this.grants.allowDiscovery(this.job.discovery, this.first);
+    const { grantDiscovery } = props;
+    if (grantDiscovery ?? true) this.grants.allowDiscovery(this.job.discovery, this.first, !!grantDiscovery);
   }
 
   /** Scrapes a further endpoint of the same pods. The Service gets a port for it, if it lacks one and is ours to change. */
@@ -93,7 +97,7 @@ export class MonitorWriter {
 
   private addToJob(given: JobEndpoint, connection: Connection): void {
     const { scope, job } = this;
-    const { kind, namespace, endpoint, service, bypassed } = connection;
+    const { kind, namespace, endpoint, service } = connection;
     const judge = (endpoints: JobEndpoint[]) =>
       refuseFaulty(scope, extended(job, { endpoints }), connection, namespace);
     // The endpoint is judged before our own rules are added, so that an error counts the user's rules alone.
@@ -102,9 +106,11 @@ export class MonitorWriter {
 
     const asked = this.request.tenant?.filter(given) ?? given;
     const { targetRules, tls } = asked;
-    const ours = kind.waysOut?.targetRules ? [] : [...keepOnlyService(service), ...this.ownEndpointLabel(asked)];
+    const takesOurRules = !kind.waysOut?.targetRules && !endpoint.pods.listed;
+    const ours = takesOurRules ? [...keepOnlyService(service), ...this.ownEndpointLabel(asked)] : [];
+    if (takesOurRules && this.jobName) ours.push({ action: 'replace', targetLabel: 'job', replacement: this.jobName });
     // The name in the certificate may change until synthesis.
-    const produce = () => endpoint.certificate?.serverName(scope, service ?? bypassed);
+    const produce = () => serverNameOf(scope, connection);
     const finished = extended(asked, {
       targetRules: ours.length ? [...ours, ...(targetRules ?? [])] : targetRules,
       tls: endpoint.certificate ? { ...tls, serverName: Lazy.any({ produce }) } : tls,
@@ -140,10 +146,13 @@ export class MonitorWriter {
 
 function firstConnection(where: Construct, request: MonitorRequest): Connection {
   const { kind, endpoint, props } = request;
-  const collectors = collectorsOf(where, props.collectors);
+  const collectors = collectorsOrDefaults(where, props.collectors);
   const namespace = endpoint.namespaceOf(where, props.metadata?.namespace);
   refuseUnreadKind(where, kind, collectors);
   const confined = collectors.map(profileOfCollector).find(({ settings }) => settings.staysInNamespace);
+  if (confined && endpoint.pods.selection?.namespaces) {
+    throw misuse(where, `${confined.id} looks for targets in the monitor's namespace alone; give each namespace a Scrape`);
+  }
   if (confined && namespace !== endpoint.namespace) {
     throw misuse(
       where,
@@ -154,79 +163,48 @@ function firstConnection(where: Construct, request: MonitorRequest): Connection 
   return { kind, endpoint, service, bypassed, namespace, collectors, credentials: props.credentials };
 }
 
-function metadataOf(where: Construct, { props, tenant }: MonitorRequest, connection: Connection) {
+function metadataOf(where: Construct, request: MonitorRequest, connection: Connection) {
   const { endpoint, service, namespace, collectors } = connection;
-  const { metadata, acceptUnknown } = props;
+  const { props, tenant } = request;
+  const { metadata, acceptUnknown = usualAcceptance(connection) } = props;
   if (acceptUnknown !== undefined && (typeof acceptUnknown !== 'string' || !acceptUnknown.trim())) {
     throw misuse(where, `acceptUnknown is ${show(acceptUnknown)}; give the reason why that is acceptable`);
   }
-  const defaultName = tenant?.name ?? service?.name ?? deriveName(endpoint.pods.name, '-metrics');
   const labels = { ...metadata?.labels, ...(tenant && { [LABELS.tenant]: tenant.label }) };
-  const isBeside = namespace === endpoint.namespace;
   return extended(metadata, {
-    name: metadata?.name ?? (isBeside ? defaultName : deriveName(`${endpoint.namespace}.${defaultName}`, '')),
+    name: nameOf(where, request, connection),
     namespace,
     labels: selectedLabels(where, collectors, 'monitorLabels', labels),
     annotations: {
       ...metadata?.annotations,
       ...(collectors.length && { [ANNOTATIONS.collectors]: collectorsAnnotation(collectors) }),
-      ...((service ?? endpoint.pods).isExternal && { [ANNOTATIONS.external]: 'true' }),
+      ...((service ?? endpoint.pods).isExternal && !endpoint.pods.listed && { [ANNOTATIONS.external]: 'true' }),
       ...(endpoint.pods.isUnplaced && { [ANNOTATIONS.namespace]: endpoint.namespace }),
       ...(acceptUnknown && { [ANNOTATIONS.acceptUnknown]: acceptUnknown }),
     },
   });
 }
 
+function nameOf(where: Construct, { props: { metadata, job }, tenant }: MonitorRequest, connection: Connection) {
+  const { kind, endpoint, service, namespace } = connection;
+  // An object that cannot relabel its targets gives them its own name as their job.
+  if (job && kind.storedIn === 'object' && kind.waysOut?.targetRules) {
+    if ((metadata?.name ?? job) === job) return checkName(where, `the job of a ${kind.kind}`, job, DNS_SUBDOMAIN);
+    throw misuse(where, `the job of a ${kind.kind} is its name, ${metadata?.name}; remove job or that name`);
+  }
+  const { name: stem, listed } = endpoint.pods;
+  const usual = tenant?.name ?? service?.name ?? deriveName(stem, listed ? '' : '-metrics');
+  return metadata?.name ?? (namespace === endpoint.namespace ? usual : deriveName(`${endpoint.namespace}.${usual}`, ''));
+}
+
+/** A scrape that no check could follow is accepted, unless that would hide the need to set up a collector for it. */
+function usualAcceptance({ kind, endpoint, collectors }: Connection): string | undefined {
+  const { whyUnknown } = endpoint.pods;
+  return whyUnknown && collectors.some((one) => profileOfCollector(one).reads[kind.id]?.needs) ? undefined : whyUnknown;
+}
+
 /** Someone else's Service may share its labels and port name with another, as a webhook's often does. */
 function keepOnlyService(service: ServiceDescription | undefined): RelabelRule[] {
   if (!service?.isExternal || service.isNameUnknown) return [];
   return [{ action: 'keep', sourceLabels: ['__meta_kubernetes_service_name'], regex: escapeRegex(service.name) }];
-}
-
-/** The objects that ask for a scrape already. A second set of annotations would replace the first. */
-const annotated = new WeakSet<AppObject>();
-
-/**
- * Puts the annotations that ask for the scrape on the Service or the pod template, and returns that object.
- *
- * `ours` are the annotations for the checker, which go in that object's own metadata.
- */
-function annotate(where: IConstruct, connection: Connection, props: MonitorProps, asking: Labels, ours: Labels) {
-  if (props.metadata) throw misuse(where, 'annotations make no monitor to give metadata to; remove monitorMetadata');
-  const { service, endpoint } = connection;
-  const object = service ? service.object?.() : !endpoint.pods.unstated && endpoint.pods.workload;
-  if (!object) {
-    const text = service
-      ? 'someone else deploys the Service, so it cannot be annotated; pass a target in place of service, which gets a Service of its own'
-      : 'these pods may not be changed, so they cannot be annotated; remove via, so that a new Service is';
-    throw misuse(where, text);
-  }
-  const conflict = annotationConflict(where, object, connection, asking);
-  if (conflict) throw misuse(where, conflict);
-  annotated.add(object);
-  object.amend<WorkloadJson>((json) => addToMetadata(service ? json : json.spec.template, 'annotations', asking));
-  object.addMetadata('annotations', ours);
-  includeInCheck(object);
-  return object;
-}
-
-function annotationConflict(where: IConstruct, object: AppObject, connection: Connection, asking: Labels) {
-  const { kind, service, endpoint } = connection;
-  const { pods, port, path } = endpoint;
-  if (annotated.has(object)) {
-    return `${object.title} is annotated for a scrape already; give this one a Service of its own`;
-  }
-
-  const ofPods = pods.workload?.read<WorkloadJson>(where).spec.template.metadata?.annotations;
-  const byPods = service && kind.read({ namespace: '', name: '', body: { spec: ofPods } })[0]?.endpoints[0];
-  if (byPods && (byPods.port?.number ?? port) === port && (byPods.path ?? '/metrics') === path) {
-    return `the pods of ${pods.workload?.name} ask for this scrape with annotations already, so it would be stored twice; remove those, or this collector`;
-  }
-
-  // Annotations that are there already may serve another collector, so they are not overwritten.
-  const present = (service ? object.read<ServiceJson>(where).metadata?.annotations : ofPods) ?? {};
-  const [prefix] = Object.keys(asking).map((key) => key.slice(0, key.indexOf('/') + 1));
-  const key = Object.keys(present).find((one) => one.startsWith(`${prefix}`) && own(asking, one) !== present[one]);
-  if (!key) return undefined;
-  return `${object.title} has the annotation ${key}: ${present[key]} already; remove it, or scrape through a Service of its own`;
 }

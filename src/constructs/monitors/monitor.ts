@@ -13,9 +13,8 @@ import { MetricsReaderRBAC } from '../access/metrics-reader-rbac';
 import {
   SERVING_OPTIONS,
   type ServingOptions,
-  servingSettings,
   settingsBehindService,
-  withLikelyScheme,
+  settingsOnPods,
 } from '../endpoints/endpoint-options';
 import {
   endpointOf,
@@ -37,7 +36,7 @@ import { type MonitorProps, SCRAPE_OPTIONS, WHOLE_MONITOR_OPTIONS } from './scra
 import { identifyingLabels, needJobs, seriesLabelsOf, upLabelsOf } from './series-labels';
 
 /**
- * What asks for a scrape: a ServiceMonitor, a PodMonitor or another stack's kind.
+ * What asks for a scrape: a ServiceMonitor, a PodMonitor, a ScrapeConfig, a Probe or another stack's kind.
  *
  * Where annotations ask for it, its name, kind and metadata are those of the annotated object.
  */
@@ -187,6 +186,9 @@ export function furtherTarget(
   if (!isRecord(options as unknown)) {
     throw misuse(scope, `addEndpoint is given ${show(options)}; pass options, such as { portName: 'admin' }`);
   }
+  if (monitor.first.endpoint.pods.listed) {
+    throw misuse(scope, `a ${monitor.first.kind.kind} scrapes one path; write another statement for a further one`);
+  }
   const key = WHOLE_MONITOR_OPTIONS.find((one) => Reflect.get(options, one) !== undefined);
   if (key) throw misuse(scope, `${key} holds for all the endpoints of a monitor; pass it to the constructor`);
   checkKeys(scope, options, ENDPOINT_OPTIONS, 'addEndpoint');
@@ -197,7 +199,8 @@ export function furtherTarget(
   const extra = SERVING_OPTIONS.find((key) => options[key] !== undefined);
   if (extra) throw misuse(scope, `target describes the endpoint already; remove ${extra}, or target`);
   const [first, other] = [monitor.first.endpoint, endpointOf(scope, target)];
-  if (first.namespace === other.namespace && isDeepStrictEqual(first.podLabels, other.podLabels)) return target;
+  const podsOf = ({ namespace, podLabels, pods }: ServedEndpoint) => [namespace, podLabels, pods.listed];
+  if (isDeepStrictEqual(podsOf(first), podsOf(other))) return target;
   throw misuse(scope, `target ${target.node.path} is on other pods than the first; give it a monitor of its own`);
 }
 
@@ -223,6 +226,6 @@ function furtherEndpoint(scope: Construct, monitor: MonitorWriter, options: Serv
   }
   const settings = service?.isExternal
     ? settingsBehindService(scope, options, service.isNameUnknown)
-    : servingSettings(scope, { ...withLikelyScheme(options), portName: portName ?? `metrics-${port}` });
+    : settingsOnPods(scope, options, `metrics-${port}`);
   return externalEndpoint(scope, settings, { ...pods, name: `${pods.name}-${settings.portName}` }, { port, portName });
 }

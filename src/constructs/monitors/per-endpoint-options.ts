@@ -81,14 +81,14 @@ export interface PerEndpointOptions {
   /**
    * How often the collector scrapes.
    *
-   * @default - the collector's own interval
+   * @default - that of `ScrapeDefaults`, or else the collector's own
    */
   readonly interval?: Duration;
 
   /**
    * How long a scrape may take; at most the interval.
    *
-   * @default - the collector's own timeout
+   * @default - that of `ScrapeDefaults`, or else the collector's own
    */
   readonly timeout?: Duration;
 

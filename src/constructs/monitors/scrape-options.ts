@@ -35,7 +35,7 @@ export interface ScrapeOptions extends PerEndpointOptions {
   /**
    * Whether to let collectors that cannot yet list the target's pods and Services do so.
    *
-   * @default true
+   * @default - true, but a right for the whole cluster is granted only if this is set
    */
   readonly grantDiscovery?: boolean;
 
@@ -44,9 +44,16 @@ export interface ScrapeOptions extends PerEndpointOptions {
    *
    * They stay `unknown`, but are not printed and pass `FailOn.UNKNOWN`. Errors and warnings count as before.
    *
-   * @default - each `unknown` scrape is printed
+   * @default - each `unknown` scrape is printed, except those of `pods`, `services`, `addresses` and `proberAddress`
    */
   readonly acceptUnknown?: string;
+
+  /**
+   * The `job` label of the series of every endpoint.
+   *
+   * @default - the value of `jobLabel`, or else the job that the collector derives from the objects' names
+   */
+  readonly job?: string;
 
   /**
    * The label whose value becomes `job`: of the Service, or for a PodMonitor, of the pod.
@@ -201,7 +208,7 @@ export interface MonitorProps extends ScrapeOptions {
   /**
    * The collectors that should select the monitor. It gets the labels of all.
    *
-   * @default - none, so the check cannot tell whether anything scrapes it
+   * @default - those of `ScrapeDefaults`; with none, the check cannot tell whether anything scrapes it
    */
   readonly collectors?: Collector[];
 
@@ -216,7 +223,7 @@ export interface MonitorProps extends ScrapeOptions {
 export const WHOLE_MONITOR_OPTIONS = [
   ...Object.values(JOB_SETTING_NAMES),
   ...(['collectors', 'grantDiscovery', 'acceptUnknown', 'bodySizeLimit', 'nativeHistogramMinBucketFactor'] as const),
-  ...(['attachNodeMetadata', 'selectorMechanism', 'serviceDiscoveryRole'] as const),
+  ...(['job', 'attachNodeMetadata', 'selectorMechanism', 'serviceDiscoveryRole'] as const),
 ];
 
 export const SCRAPE_OPTIONS = [...PER_ENDPOINT_OPTIONS, ...WHOLE_MONITOR_OPTIONS];

@@ -18,12 +18,14 @@ import type { MonitorWriter } from './monitor-writer';
 export type SeriesLabels = Record<string, string>;
 
 /** For each endpoint, the labels of its `up` series, after the monitor's own relabelings. */
-export function upLabelsOf({ object: { name }, job: written, first, connections }: MonitorWriter): SeriesLabels[] {
+export function upLabelsOf(monitor: MonitorWriter): SeriesLabels[] {
+  const { object, job: written, jobName, first, connections } = monitor;
   const { kind, namespace = '' } = first;
-  const job = kind.read({ namespace, name, body: kind.write(written) })[0] as LocatedJob;
+  const job = kind.read({ namespace, name: object.name, body: kind.write(written) })[0] as LocatedJob;
   return connections.map((connection, i) => {
     const endpoint = job.endpoints[i] as LocatedEndpoint;
-    const labels = relabeled(labelsBeforeRules(connection, job, endpoint), endpoint.targetRules);
+    const before = (connection.endpoint.pods.listed ? labelsOfListed : labelsBeforeRules)(connection, job, endpoint);
+    const labels = relabeled(jobName ? before.set('job', jobName) : before, endpoint.targetRules);
     for (const { settings } of first.collectors.map(profileOfCollector)) {
       const enforced = settings.enforcedNamespaceLabel;
       if (enforced && (own(labels, enforced) ?? namespace) !== namespace) labels[enforced] = ANYTHING;
@@ -47,6 +49,8 @@ export function seriesLabelsOf(monitor: MonitorWriter): SeriesLabels[] {
 
 /** The labels that tell one monitor's series from another's. An empty tenant label keeps tenants' copies out. */
 export function identifyingLabels({ first: { kind, service, endpoint } }: MonitorWriter): string[] {
+  // Few kinds give a listed target a namespace, and the default job names that of the object anyway.
+  if (endpoint.pods.listed) return ['job'];
   if (kind.sharesJob)
     return ['job', 'namespace', ...(service ? ['service'] : Object.keys(endpoint.podLabels).map(sanitizeLabelName))];
   return service ? ['job', 'namespace', TENANT_LABEL] : ['job', 'namespace'];
@@ -56,8 +60,8 @@ export function identifyingLabels({ first: { kind, service, endpoint } }: Monito
 export function needJobs(where: IConstruct, monitor: MonitorWriter, all: readonly SeriesLabels[], fix?: string): void {
   if (all.every(({ job }) => job && isKnown(job))) return;
   const { service, namespace } = monitor.first;
-  const first = service || namespace ? 'set jobLabel to a label whose value is given' : 'give the chart a namespace';
-  const ways = fix ?? `${first}, or add a relabeling with targetLabel job`;
+  const other = service || namespace ? 'set jobLabel to a label whose value is given' : 'give the chart a namespace';
+  const ways = fix ?? `set job, or ${other}`;
   throw misuse(where, `the job label of ${monitor.scope.node.path} is not known until it runs; ${ways}`);
 }
 
@@ -70,6 +74,15 @@ function relabeled(labels: Map<string, string>, rules: readonly RelabelRule[] = 
   return Object.fromEntries(labels);
 }
 
+/** The labels of a listed target before relabeling. Collectors that would give it different ones leave those open. */
+function labelsOfListed({ kind, collectors }: Connection, job: LocatedJob, written: LocatedEndpoint) {
+  const [first = new Map<string, string>(), ...others] = collectors.map((collector) =>
+    kind.targetLabels(job, written, { address: ANYTHING }, profileOfCollector(collector).settings),
+  );
+  for (const [name, value] of first) if (others.some((other) => other.get(name) !== value)) first.set(name, ANYTHING);
+  return first;
+}
+
 /** The target's labels before relabeling. Of the Service's or pod's own labels, only that of `jobLabel` is known. */
 function labelsBeforeRules({ kind, endpoint, service }: Connection, job: LocatedJob, written: LocatedEndpoint) {
   const selected = service ?? endpoint.pods;
@@ -77,7 +90,7 @@ function labelsBeforeRules({ kind, endpoint, service }: Connection, job: Located
   const labelOf = (key: string) =>
     key === job.jobFromLabel ? (selected.labelOf(key) ?? (mayHave(key) ? ANYTHING : '')) : ANYTHING;
   const target: DiscoveredTarget = {
-    namespace: endpoint.namespace ?? ANYTHING,
+    namespace: (!endpoint.pods.selection?.namespaces && endpoint.namespace) || ANYTHING,
     container: ANYTHING,
     pod: { name: ANYTHING, labels: endpoint.podLabels, labelOf: service ? () => ANYTHING : labelOf },
     service: service && { name: service.isNameUnknown ? ANYTHING : service.name, labelOf },

@@ -17,7 +17,7 @@ import { append, gather, memoized, unique } from '../../util/collections';
 import { addSubjects, grant, subjectOf } from '../objects/grants';
 import { whenFinished } from '../objects/whole-app';
 import { checkName, misuse } from '../props/checks';
-import { collectorsOf, type KindChoice, kindsFor } from '../props/collectors';
+import { collectorsOf, collectorsOrDefaults, type KindChoice, kindsFor } from '../props/collectors';
 import { checkKeys } from '../props/option-keys';
 import { serviceOf } from '../services/service-description';
 import {
@@ -108,7 +108,8 @@ function requestsOf(where: Construct, props: TenantMonitorProps): MonitorRequest
       `its token reads every tenant's series, so it must stay in the controller's namespace ${endpoint.namespace}, not ${namespace}; remove its namespace, and use grantRead`,
     );
   }
-  const danger = whyNamespacesAreLost(where, props);
+  const collectors = collectorsOrDefaults(where, props.collectors);
+  const danger = whyNamespacesAreLost(where, { ...props, collectors });
   if (danger) throw misuse(where, danger);
 
   const label = deriveName(namespaces.join('.'), '', LABEL_VALUE);
@@ -125,11 +126,11 @@ function requestsOf(where: Construct, props: TenantMonitorProps): MonitorRequest
   });
   const tenant = { name: deriveName(`${service.name}-tenant-${namespaces.join('.')}`, ''), label, filter };
   const shared = { endpoint, service, tenant };
-  return choicesOf(where, props).map(({ kind, collectors }) => ({ ...shared, kind, props: { ...props, collectors } }));
+  return choicesOf(where, collectors).map(({ kind, collectors }) => ({ ...shared, kind, props: { ...props, collectors } }));
 }
 
-function choicesOf(where: Construct, props: TenantMonitorProps): KindChoice[] {
-  const choices = kindsFor(collectorsOf(where, props.collectors), 'services');
+function choicesOf(where: Construct, collectors: Collector[]): KindChoice[] {
+  const choices = kindsFor(where, collectors, 'services');
   const unable = choices.find(({ kind }) => kind.waysOut?.targetRules);
   if (!unable) return choices.length ? choices : [{ kind: serviceMonitorKind, collectors: [] }];
   throw misuse(

@@ -5,6 +5,7 @@ import { PRESETS } from '../../collectors/stacks/catalogue';
 import { Collector, isCollector, profileOfCollector } from '../../collectors/stacks/collector';
 import { kindsReadBy } from '../../kinds/catalogue';
 import { type ScrapeKind, showKind } from '../../kinds/interfaces/scrape-kind';
+import type { Listed } from '../../prometheus/job';
 import { append, memoized, own } from '../../util/collections';
 import { misuse, secondCopy, type Where } from './checks';
 import { takeDefault } from './defaults';
@@ -76,9 +77,18 @@ export interface KindChoice {
   readonly collectors: Collector[];
 }
 
+const WAYS_OUT: Record<Listed, string> = {
+  addresses: 'run an exporter or a proxy for them in the cluster and scrape that, or leave this collector out',
+  probes: "scrape the prober's workload with its path and params: { target, module }, or leave this collector out",
+};
+
 /** The kinds of monitor that the collectors need, in the order of the collectors. */
-export function kindsFor(collectors: readonly Collector[], via: ScrapeKind['via']): KindChoice[] {
-  const groups = groupByKind(collectors, (collector) => kindsReadBy(profileOfCollector(collector), via));
+export function kindsFor(where: IConstruct, collectors: readonly Collector[], via: ScrapeKind['via']): KindChoice[] {
+  const groups = groupByKind(collectors, (collector) => {
+    const kinds = kindsReadBy(profileOfCollector(collector), via);
+    if (kinds.length) return kinds;
+    throw misuse(where, `${collector.id} reads no kind of object that lists ${via}; ${WAYS_OUT[via as Listed]}`);
+  });
   return [...groups].map(([kind, readers]) => ({ kind, collectors: readers }));
 }
 

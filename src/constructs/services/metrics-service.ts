@@ -20,6 +20,7 @@ import {
   type MetricsServiceAttributes,
   type MetricsServiceOptions,
   type NamedPort,
+  podsBehindLabels,
   portFor,
   type ServiceDescription,
 } from './service-description';
@@ -66,7 +67,7 @@ export class MetricsService extends MetricsResource implements IMetricsService {
 
   /** Describes Services that someone else deploys by their labels alone. By default they serve plain HTTP. */
   static fromLabels(scope: Construct, id: string, props: LabelledServicesProps): IMetricsServiceRef {
-    return new LabelledServices(scope, id, props);
+    return new LabelledServices(scope, id, props, (where) => podsBehindLabels(where, props));
   }
 
   readonly resourceType = 'services';

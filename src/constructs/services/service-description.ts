@@ -5,8 +5,8 @@ import type { Labels } from '../../kube/core-shapes';
 import { DNS_LABEL, SERVICE_NAME } from '../../kube/names';
 import { own } from '../../util/collections';
 import { defaultServiceName, type ReachedService } from '../endpoints/certificate';
-import { type MetricsAuth, settingsBehindService } from '../endpoints/endpoint-options';
-import { podsNamedBy } from '../endpoints/endpoint-pods';
+import { type MetricsAuth, type ServingOptions, settingsBehindService } from '../endpoints/endpoint-options';
+import { type ExternalPods, podsNamedBy } from '../endpoints/endpoint-pods';
 import type { MetricsTls } from '../endpoints/metrics-tls';
 import { endpointOf, externalEndpoint, type IMetricsTarget, type ServedEndpoint } from '../endpoints/served-endpoint';
 import type { AppObject } from '../objects/app-object';
@@ -185,26 +185,31 @@ export interface LabelledServicesProps {
   readonly tls?: MetricsTls;
 }
 
-/** Services that are known by their labels alone. */
+/** Services that are known by a selector alone. */
 export class LabelledServices extends Construct implements IMetricsServiceRef {
   readonly name: string;
   readonly target: IMetricsTarget;
   readonly portName: string;
   readonly _description: ServiceDescription;
 
-  constructor(scope: Construct, id: string, props: LabelledServicesProps) {
+  constructor(scope: Construct, id: string, options: ServingOptions, podsOf: (where: Construct) => ExternalPods) {
     super(scope, id);
-    checkKeys(this, props, ['labels', 'portName', 'namespace', 'name', 'path', 'secure', 'auth', 'tls']);
-    checkLabels(this, 'label', props?.labels);
-    const labels = { ...props?.labels };
-    if (!Object.keys(labels).length) {
-      throw misuse(this, 'labels is empty, which selects every Service; pass the labels that these have');
-    }
-    const pods = podsNamedBy(this, labels, props);
-    const settings = settingsBehindService(this, props, true);
-    this.target = MetricsTarget._create(this, 'Target', (target) => externalEndpoint(target, settings, pods, props));
+    const pods = podsOf(this);
+    const settings = settingsBehindService(this, options, true);
+    this.target = MetricsTarget._create(this, 'Target', (target) => externalEndpoint(target, settings, pods, options));
     this.name = defaultServiceName(pods.name);
-    this.portName = props.portName;
+    this.portName = settings.portName;
+    const labels = pods.selection?.selector.matchLabels ?? {};
     this._description = { ...externalService(this, this, labels), isNameUnknown: true };
   }
+}
+
+export function podsBehindLabels(where: Construct, props: LabelledServicesProps): ExternalPods {
+  checkKeys(where, props, ['labels', 'portName', 'namespace', 'name', 'path', 'secure', 'auth', 'tls']);
+  checkLabels(where, 'label', props?.labels);
+  const matchLabels = { ...props?.labels };
+  if (!Object.keys(matchLabels).length) {
+    throw misuse(where, 'labels is empty, which selects every Service; pass the labels that these have');
+  }
+  return { ...podsNamedBy(where, matchLabels, props), selection: { via: 'services', selector: { matchLabels } } };
 }

@@ -1,0 +1,168 @@
+/** The construct for a probe, and how it finds its prober's address. */
+
+import type { Construct, IConstruct } from 'constructs';
+import { isIpAddress, isLoopback, isTcp } from '../../kube/address';
+import type { NameRule } from '../../kube/names';
+import { namesHttps } from '../../programs/protocols';
+import { unique } from '../../util/collections';
+import { listedEndpoint, parseAddress } from '../endpoints/listed-endpoint';
+import type { MetricsTls } from '../endpoints/metrics-tls';
+import { findObject } from '../objects/app-object';
+import type { ServiceJson } from '../objects/rendered-shapes';
+import { checkList, checkName, misuse } from '../props/checks';
+import { type KindChoice, kindsFor, needCollectors } from '../props/collectors';
+import { checkKeys } from '../props/option-keys';
+import { Monitor } from './monitor';
+import { MonitorWriter } from './monitor-writer';
+import { type MonitorProps, SCRAPE_OPTIONS } from './scrape-options';
+
+/**
+ * Properties for `MetricsProbe`. Give `prober` or `proberAddress`.
+ *
+ * The path, TLS and credentials are for the request to the prober. Its module decides how the prober calls a target.
+ */
+export interface MetricsProbeProps extends MonitorProps {
+  /** What the prober calls, in the form that the module takes, such as a URL or `host:port`. */
+  readonly targets: string[];
+
+  /**
+   * The prober's Service: of any cdk8s-plus version, an `ApiObject`, or a `Helm` or `Include`.
+   *
+   * @default - none; give `proberAddress`
+   */
+  readonly prober?: IConstruct;
+
+  /**
+   * Which Service, if `prober` is a `Helm` or `Include` that holds several.
+   *
+   * @default - the only one
+   */
+  readonly proberName?: string;
+
+  /**
+   * The host and port of a prober that is not in the app, such as `blackbox.monitoring.svc:9115`.
+   *
+   * @default - none; give `prober`
+   */
+  readonly proberAddress?: string;
+
+  /**
+   * The module of the prober's configuration to use.
+   *
+   * @default - the prober's own default, which for the blackbox exporter is `http_2xx`
+   */
+  readonly module?: string;
+
+  /**
+   * The number of the Service's port.
+   *
+   * @default - its only TCP port
+   */
+  readonly port?: number;
+
+  /**
+   * The name of the Service's port.
+   *
+   * @default - its only TCP port
+   */
+  readonly portName?: string;
+
+  /**
+   * The path at which the prober probes.
+   *
+   * @default '/probe'
+   */
+  readonly path?: string;
+
+  /**
+   * Whether the prober serves HTTPS.
+   *
+   * @default - true with `tls`, for port 443 and for a port named `https`
+   */
+  readonly secure?: boolean;
+
+  /**
+   * What verifies the prober's certificate.
+   *
+   * @default - the CAs that the collector trusts
+   */
+  readonly tls?: MetricsTls;
+}
+
+const OF_SERVICE = ['prober', 'proberName', 'port', 'portName'] as const;
+const OWN_OPTIONS = [...OF_SERVICE, 'proberAddress', 'targets', 'module', 'path', 'secure', 'tls', 'metadata'] as const;
+
+/** The operator's reloader replaces `$(NAME)` in a configuration, and vmagent replaces `%{NAME}`. */
+const WORD: NameRule = {
+  allows: "text with no white space, '$(' or '%{'",
+  test: (text) => typeof text === 'string' && /^\S+$/.test(text) && !/\$\(|%\{/.test(text),
+};
+
+/** Has a prober, such as the blackbox exporter, call some targets. It is a Probe, or its collectors' own kind. */
+export class MetricsProbe extends Monitor {
+  /** @internal */
+  readonly _writer: MonitorWriter;
+
+  constructor(scope: Construct, id: string, props: MetricsProbeProps) {
+    super(scope, id);
+    checkKeys(this, props, [...OWN_OPTIONS, ...SCRAPE_OPTIONS]);
+    const targets = targetsOf(this, props);
+    const { module, path = '/probe', secure, tls, proberAddress, metadata } = props;
+    if (module !== undefined) checkName(this, 'module', module, WORD);
+    const { address, seemsSecure } = proberAddress === undefined ? ofService(this, props) : ofAddress(this, props);
+    const collectors = needCollectors(this, props.collectors);
+    // Each collector that has a kind of its own for probes reads the operator's too, so one object serves them all.
+    const { kind } = kindsFor(this, collectors, 'probes')[0] as KindChoice;
+    const whyUnknown = proberAddress && 'someone else deploys the prober';
+    const listed = { prober: address, module, targetGroups: [{ targets }] };
+    const place = { seemsSecure, namespace: metadata?.namespace, whyUnknown };
+    const endpoint = listedEndpoint(this, listed, { path, secure, tls }, place);
+    this._writer = new MonitorWriter(this, { kind, endpoint, props: { ...props, collectors } });
+  }
+}
+
+function targetsOf(where: IConstruct, props: MetricsProbeProps): string[] {
+  const { targets, params } = props ?? {};
+  checkList(where, 'targets', targets, 'strings');
+  if (!targets?.length) throw misuse(where, 'no targets are given; pass at least one, such as https://example.com');
+  if (params?.target || params?.module) {
+    const [key, prop] = params.target ? ['target', 'targets'] : ['module', 'module'];
+    throw misuse(where, `params.${key} is the probe's own parameter; use ${prop}`);
+  }
+  const withLogin = targets.findIndex((target) => /^(\w+:\/\/)?[^/?#@]*@/.test(target));
+  if (withLogin < 0) return unique(targets.map((target, i) => checkName(where, `targets[${i}]`, target, WORD)));
+  throw misuse(
+    where,
+    `targets[${withLogin}] holds a login, which each series would show in its instance label; put that in the prober's module`,
+  );
+}
+
+function ofAddress(where: Construct, props: MetricsProbeProps) {
+  const other = OF_SERVICE.find((key) => props[key] !== undefined);
+  if (other) throw misuse(where, `${other} and proberAddress are both given; remove one`);
+  const { host, port } = parseAddress(where, 'proberAddress', props.proberAddress);
+  if (!host.includes('.') && !isIpAddress(host) && !isLoopback(host)) {
+    throw misuse(where, `each collector would look ${host} up in its own namespace; write ${host}.NAMESPACE.svc`);
+  }
+  return { address: props.proberAddress, seemsSecure: port === 443 };
+}
+
+function ofService(where: Construct, { prober, proberName, port, portName }: MetricsProbeProps) {
+  if (!prober) throw misuse(where, "no prober is given; pass the prober's Service as prober, or set proberAddress");
+  const service = findObject(where, 'prober', prober, ['Service'], proberName);
+  const { metadata, spec } = service.read<ServiceJson>(where);
+  if (!metadata.namespace) {
+    throw misuse(where, `the address of ${service.title} needs its namespace; set one on it or on its chart`);
+  }
+  const ports = spec?.ports?.filter(isTcp) ?? [];
+  const [chosen, second] = ports.filter((one) => (port ?? one.port) === one.port && (portName ?? one.name) === one.name);
+  if (!chosen || second) {
+    const choices = ports.map((one) => `${one.port} (${one.name ?? 'unnamed'})`).join(', ');
+    const fix = choices ? `set port or portName to one of ${choices}` : 'give it one first';
+    throw misuse(where, `${service.title} has ${second ? 'several ports' : 'no such TCP port'}; ${fix}`);
+  }
+  // The name of a headless Service leads straight to a pod, so nothing translates the port.
+  const number = spec?.clusterIP === 'None' && typeof chosen.targetPort === 'number' ? chosen.targetPort : chosen.port;
+  const seemsSecure = chosen.port === 443 || namesHttps(chosen.name);
+  return { address: `${service.name}.${metadata.namespace}.svc:${number}`, seemsSecure };
+}
