@@ -65,7 +65,9 @@ export {
   type SecretTlsOptions,
   type ServiceCaTlsOptions,
 } from './constructs/endpoints/metrics-tls';
+export { type ScrapeSelector, type SelectorExpression, SelectorOperator } from './constructs/endpoints/selection';
 export type { IMetricsTarget, MetricsEndpoint } from './constructs/endpoints/served-endpoint';
+export { MetricsProbe, type MetricsProbeProps } from './constructs/monitors/metrics-probe';
 export {
   Monitor,
   PodMonitor,
@@ -86,10 +88,8 @@ export { TenantMonitor, type TenantMonitorProps } from './constructs/monitors/te
 export { MetricsResource } from './constructs/objects/emit';
 export type { ScrapeDefaultsOptions } from './constructs/props/defaults';
 export { Scrape } from './constructs/scrape';
-export { type ScrapeProps, ScrapeVia } from './constructs/scrape-props';
-export { type ScrapeSelector, type SelectorExpression, SelectorOperator } from './constructs/endpoints/selection';
-export { MetricsProbe, type MetricsProbeProps } from './constructs/monitors/metrics-probe';
 export { ScrapeDefaults } from './constructs/scrape-defaults';
+export { type ScrapeProps, ScrapeVia } from './constructs/scrape-props';
 export { MetricsCaBundle, type MetricsCaBundleProps } from './constructs/services/metrics-ca-bundle';
 export { type ExtraServicePort, MetricsService, type MetricsServiceProps } from './constructs/services/metrics-service';
 export type { AdoptServiceProps } from './constructs/services/service-adoption';

@@ -8,7 +8,15 @@ import { endpointAt } from './endpoints/listed-endpoint';
 import { selectedPods } from './endpoints/selection';
 import { endpointOf, externalEndpoint, type IMetricsTarget, type ServedEndpoint } from './endpoints/served-endpoint';
 import { isReviewedHere, needsDedicatedToken } from './monitors/connection';
-import { furtherMonitorId, furtherTarget, type Monitor, PodMonitor, type ScrapeEndpointOptions, ServiceMonitor, StackMonitor } from './monitors/monitor';
+import {
+  furtherMonitorId,
+  furtherTarget,
+  type Monitor,
+  PodMonitor,
+  type ScrapeEndpointOptions,
+  ServiceMonitor,
+  StackMonitor,
+} from './monitors/monitor';
 import { type MonitorProps, SCRAPE_OPTIONS } from './monitors/scrape-options';
 import { misuse, show } from './props/checks';
 import { type KindChoice, kindsFor, needCollectors } from './props/collectors';
@@ -16,7 +24,12 @@ import type { ScrapeDefaultsOptions } from './props/defaults';
 import { checkKeys, picked } from './props/option-keys';
 import { checkScrapeProps, type ScrapeProps, ScrapeVia } from './scrape-props';
 import { MetricsService } from './services/metrics-service';
-import { type IMetricsService, type IMetricsServiceRef, LabelledServices, serviceOf } from './services/service-description';
+import {
+  type IMetricsService,
+  type IMetricsServiceRef,
+  LabelledServices,
+  serviceOf,
+} from './services/service-description';
 import { unscrapedIn } from './workloads/metrics-survey';
 import { MetricsTarget } from './workloads/metrics-target';
 import { WORKLOAD_OPTIONS } from './workloads/workload-reading';
@@ -30,7 +43,8 @@ export class Scrape extends Construct {
    * workloads and their other scrapes are made. `options` win over `ScrapeDefaults`.
    */
   static all(scope: Construct, options: ScrapeDefaultsOptions = {}): Scrape[] {
-    if (!Construct.isConstruct(scope)) throw misuse('Scrape.all', `the scope is ${show(scope)}; pass a chart or an app`);
+    if (!Construct.isConstruct(scope))
+      throw misuse('Scrape.all', `the scope is ${show(scope)}; pass a chart or an app`);
     checkKeys('Scrape.all', options, ['collectors', 'interval', 'timeout']);
     const timing = picked(options, ['interval', 'timeout']);
     return unscrapedIn(scope).map(({ scope: parent, id, endpoints: [first, ...others] }) => {
@@ -147,7 +161,10 @@ export class Scrape extends Construct {
     return MetricsTarget._create(this, 'Target', (target) => {
       if (addresses != null) return endpointAt(this, addresses, props, home);
       if (pods == null) {
-        throw misuse(this, 'there is nothing to scrape; pass a workload, pods, services, addresses, a target or a service');
+        throw misuse(
+          this,
+          'there is nothing to scrape; pass a workload, pods, services, addresses, a target or a service',
+        );
       }
       const selected = selectedPods(this, 'pods', pods, home);
       return externalEndpoint(target, settingsOnPods(this, props, 'metrics'), selected, props);

@@ -60,7 +60,10 @@ export interface ListedTargets extends Pick<JobEndpoint, 'targetGroups' | 'probe
 }
 
 export type WorkloadPods = EndpointPods & { readonly workload: AppObject };
-export type ExternalPods = Pick<EndpointPods, 'name' | 'namespace' | 'podLabels' | 'selection' | 'listed' | 'whyUnknown'>;
+export type ExternalPods = Pick<
+  EndpointPods,
+  'name' | 'namespace' | 'podLabels' | 'selection' | 'listed' | 'whyUnknown'
+>;
 type GivenNames = { readonly name?: string; readonly namespace?: string };
 
 /** Pods that are known by their own labels. */

@@ -44,7 +44,12 @@ export function annotate(where: IConstruct, connection: Connection, props: Monit
 }
 
 /** The collector copies the annotated object's labels onto its series, so a label named `job` sets the job. */
-function jobLabelOf(where: IConstruct, object: AppObject, present: string | undefined, job: string | undefined): Labels {
+function jobLabelOf(
+  where: IConstruct,
+  object: AppObject,
+  present: string | undefined,
+  job: string | undefined,
+): Labels {
   if (!job) return {};
   if ((present ?? job) === job) return { job: checkName(where, 'job, which goes into a label,', job, LABEL_VALUE) };
   throw misuse(where, `${object.title} has the label job: ${present}, which sets the job already; remove one of them`);

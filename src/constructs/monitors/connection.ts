@@ -47,7 +47,8 @@ export function tlsOf(where: IConstruct, connection: Connection): ClientTls | un
   const { endpoint, namespace, credentials } = connection;
   const { certificate, secure, pods } = endpoint;
   const client = credentials?._spec?.tls;
-  if (certificate) return { serverName: serverNameOf(where, connection), ca: certificate.caIn(where, namespace), ...client };
+  if (certificate)
+    return { serverName: serverNameOf(where, connection), ca: certificate.caIn(where, namespace), ...client };
   if (!secure) return undefined;
   // Unlike a pod's IP address, a listed host is one that a public certificate can name.
   return pods.listed && !pods.listed.isUnverified ? client : { insecureSkipVerify: true, ...client };

@@ -39,12 +39,15 @@ export function jobOf(where: IConstruct, options: ScrapeOptions, connection: Con
 }
 
 function selectionOf(where: IConstruct, { kind, endpoint, service, namespace }: Connection) {
-  const { selection, listed } = endpoint.pods;
-  if (listed) return {};
+  const { selection } = endpoint.pods;
+  if (isListed(kind.via)) return {};
   const isUsersOwn = selection?.via === kind.via && (!service || service.isNameUnknown);
   return {
-    selector: isUsersOwn ? selection.selector : { matchLabels: { ...(service?.labels ?? endpoint.selectorFor(where)) } },
-    namespaces: selection?.namespaces ?? (namespace === endpoint.namespace ? undefined : [endpoint.namespace as string]),
+    selector: isUsersOwn
+      ? selection.selector
+      : { matchLabels: { ...(service?.labels ?? endpoint.selectorFor(where)) } },
+    namespaces:
+      selection?.namespaces ?? (namespace === endpoint.namespace ? undefined : [endpoint.namespace as string]),
   };
 }
 

@@ -155,7 +155,9 @@ function ofService(where: Construct, { prober, proberName, port, portName }: Met
     throw misuse(where, `the address of ${service.title} needs its namespace; set one on it or on its chart`);
   }
   const ports = spec?.ports?.filter(isTcp) ?? [];
-  const [chosen, second] = ports.filter((one) => (port ?? one.port) === one.port && (portName ?? one.name) === one.name);
+  const [chosen, second] = ports.filter(
+    (one) => (port ?? one.port) === one.port && (portName ?? one.name) === one.name,
+  );
   if (!chosen || second) {
     const choices = ports.map((one) => `${one.port} (${one.name ?? 'unnamed'})`).join(', ');
     const fix = choices ? `set port or portName to one of ${choices}` : 'give it one first';

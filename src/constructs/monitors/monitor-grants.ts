@@ -27,6 +27,15 @@ const DISCOVERY = {
   pods: { suffix: '-pod-discovery', rules: rulesToWatch(WATCHED.pod) },
 };
 
+interface DiscoveryGrant {
+  /** What follows the monitor's name in that of the role. */
+  readonly suffix: string;
+  readonly rules: PolicyRule[];
+  /** The monitor's namespace. */
+  readonly home?: string;
+  readonly to: readonly Collector[];
+}
+
 /** Its objects are named after the monitor, so they never clash with a `MetricsReaderRBAC` of the same endpoint. */
 export class MonitorGrants {
   /** The Secret of the monitor's dedicated token. It is absent until an endpoint needs it. */
@@ -58,8 +67,7 @@ export class MonitorGrants {
   }
 
   /** Lets the collectors that cannot yet list the job's targets do so. `isAsked` says that the user asked for that. */
-  allowDiscovery({ via, role, attachesNodes, namespaces }: JobDiscovery, connection: Connection, isAsked: boolean): void {
-    const { scope, monitorName } = this;
+  allowDiscovery({ via, role, attachesNodes, namespaces }: JobDiscovery, connection: Connection, isAsked: boolean) {
     const { namespace: home, collectors } = connection;
     if (isListed(via)) return;
     const { suffix, rules } = DISCOVERY[via];
@@ -68,25 +76,27 @@ export class MonitorGrants {
 
     for (const [i, namespace] of (namespaces === 'all' ? [] : (namespaces ?? [home])).entries()) {
       const lacking = lackingIf((rights) => !discoversIn(rights, namespace) || (role && rights.discovers !== true));
-      if (!lacking.length) continue;
-      const stem = home && home !== namespace ? `${home}.${monitorName}` : monitorName;
-      const metadata = { name: deriveName(stem, suffix, RBAC_NAME), namespace };
-      grant(scope, i ? `Discovery-${namespace}` : 'Discovery', 'Role', metadata, rules, accountsOf(lacking));
+      this.grantIn(namespace, i ? `Discovery-${namespace}` : 'Discovery', { suffix, rules, home, to: lacking });
     }
-
-    const confined = namespaces === 'all' ? lackingIf(({ discovers }) => discovers !== true) : [];
+    const confined = lackingIf(({ discovers }) => namespaces === 'all' && discovers !== true);
     if (confined[0] && !isAsked) {
       throw misuse(
-        scope,
-        `${confined[0].id} may not list ${via} in every namespace; list the namespaces, or set grantDiscovery to true, which lets it read all pods${via === 'services' ? ' and Services' : ''}, or to false if it has that right`,
+        this.scope,
+        `${confined[0].id} may not list ${via} in every namespace; list the namespaces, or set grantDiscovery to true, which lets it read every pod of the cluster, or to false if it can already`,
       );
     }
-    this.grantEverywhere('ClusterDiscovery', `-cluster${suffix}`, rules, confined, home);
-    const lackingNodes = attachesNodes ? lackingIf(({ listsNodes }) => !listsNodes) : [];
-    this.grantEverywhere('NodeDiscovery', suffix, rulesToWatch(WATCHED.node), lackingNodes, home);
+    this.grantEverywhere('ClusterDiscovery', { suffix: `-cluster${suffix}`, rules, home, to: confined });
+    const lackingNodes = lackingIf(({ listsNodes }) => attachesNodes && !listsNodes);
+    this.grantEverywhere('NodeDiscovery', { suffix, rules: rulesToWatch(WATCHED.node), home, to: lackingNodes });
   }
 
-  private grantEverywhere(id: string, suffix: string, rules: PolicyRule[], to: Collector[], home?: string): void {
+  private grantIn(namespace: string | undefined, id: string, { suffix, rules, home, to }: DiscoveryGrant): void {
+    if (!to.length) return;
+    const stem = home && home !== namespace ? `${home}.${this.monitorName}` : this.monitorName;
+    grant(this.scope, id, 'Role', { name: deriveName(stem, suffix, RBAC_NAME), namespace }, rules, accountsOf(to));
+  }
+
+  private grantEverywhere(id: string, { suffix, rules, home, to }: DiscoveryGrant): void {
     if (!to.length) return;
     const stem = `${needNamespace(this.scope, home, "a ClusterRole's name includes it")}.${this.monitorName}`;
     grant(this.scope, id, 'ClusterRole', { name: deriveName(stem, suffix, RBAC_NAME) }, rules, accountsOf(to));

@@ -151,7 +151,10 @@ function firstConnection(where: Construct, request: MonitorRequest): Connection 
   refuseUnreadKind(where, kind, collectors);
   const confined = collectors.map(profileOfCollector).find(({ settings }) => settings.staysInNamespace);
   if (confined && endpoint.pods.selection?.namespaces) {
-    throw misuse(where, `${confined.id} looks for targets in the monitor's namespace alone; give each namespace a Scrape`);
+    throw misuse(
+      where,
+      `${confined.id} looks for targets in the monitor's namespace alone; give each namespace a Scrape`,
+    );
   }
   if (confined && namespace !== endpoint.namespace) {
     throw misuse(
@@ -194,7 +197,9 @@ function nameOf(where: Construct, { props: { metadata, job }, tenant }: MonitorR
   }
   const { name: stem, listed } = endpoint.pods;
   const usual = tenant?.name ?? service?.name ?? deriveName(stem, listed ? '' : '-metrics');
-  return metadata?.name ?? (namespace === endpoint.namespace ? usual : deriveName(`${endpoint.namespace}.${usual}`, ''));
+  return (
+    metadata?.name ?? (namespace === endpoint.namespace ? usual : deriveName(`${endpoint.namespace}.${usual}`, ''))
+  );
 }
 
 /** A scrape that no check could follow is accepted, unless that would hide the need to set up a collector for it. */

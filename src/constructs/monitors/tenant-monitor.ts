@@ -126,7 +126,11 @@ function requestsOf(where: Construct, props: TenantMonitorProps): MonitorRequest
   });
   const tenant = { name: deriveName(`${service.name}-tenant-${namespaces.join('.')}`, ''), label, filter };
   const shared = { endpoint, service, tenant };
-  return choicesOf(where, collectors).map(({ kind, collectors }) => ({ ...shared, kind, props: { ...props, collectors } }));
+  return choicesOf(where, collectors).map(({ kind, collectors }) => ({
+    ...shared,
+    kind,
+    props: { ...props, collectors },
+  }));
 }
 
 function choicesOf(where: Construct, collectors: Collector[]): KindChoice[] {
