@@ -64,7 +64,7 @@ test('what the labels do not tell is not offered, and nothing selects every pod'
   for (const key of ['port', 'baseUrl', 'metricsUrl']) expect(service).not.toHaveProperty(key);
   for (const Type of [PodMonitor, MetricsService, MetricsNetworkPolicy]) {
     const props = { target: service.target, ...(Type === MetricsNetworkPolicy && policy) };
-    expect(() => new Type(chart, Type.name, props)).toThrow(/the pods behind MetricsService.fromLabels are unknown/);
+    expect(() => new Type(chart, Type.name, props)).toThrow(/the pods behind these Services are unknown/);
   }
 });
 

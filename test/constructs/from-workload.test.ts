@@ -118,7 +118,7 @@ test.each([
   [{ scrape: { namespace: 'other' } }, /namespace is other, but Deployment theirs is in ops/],
   [{ scrape: { tls: MetricsTls.certManager() } }, /Secret theirs-metrics-tls, which the pods do not mount/],
   [{ scrape: { workload: 'web' } }, /workload is "web"; pass a Deployment or StatefulSet or DaemonSet or Rollout/],
-  [{ scrape: { workload: undefined } }, /there is nothing to scrape; pass a workload, a target or a service/],
+  [{ scrape: { workload: undefined } }, /there is nothing to scrape; pass a workload, pods, services, addresses/],
   [{ container: { ports: METRICS_PORT } }, /containers\[0\].ports of Deployment theirs is a map, and must be a list/],
   [{ pod: { containers: [] } }, /Deployment theirs has no containers; add them first/],
 ])('what cannot work throws: %j', (props, message) => {

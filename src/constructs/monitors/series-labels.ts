@@ -60,8 +60,8 @@ export function identifyingLabels({ first: { kind, service, endpoint } }: Monito
 export function needJobs(where: IConstruct, monitor: MonitorWriter, all: readonly SeriesLabels[], fix?: string): void {
   if (all.every(({ job }) => job && isKnown(job))) return;
   const { service, namespace } = monitor.first;
-  const other = service || namespace ? 'set jobLabel to a label whose value is given' : 'give the chart a namespace';
-  const ways = fix ?? `set job, or ${other}`;
+  const first = service || namespace ? 'set jobLabel to a label whose value is given' : 'give the chart a namespace';
+  const ways = fix ?? `${first}, or set job on the scrape`;
   throw misuse(where, `the job label of ${monitor.scope.node.path} is not known until it runs; ${ways}`);
 }
 
