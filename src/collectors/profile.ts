@@ -52,6 +52,8 @@ export interface ObjectSelection {
   readonly namespaces?: LabelSelector;
   /** Set where a preset cannot tell whether the collector reads the kind. It says what the collector needs for that. */
   readonly needs?: string;
+  /** The field, of the collector's object, with rules for every target of the kind. Those rules are not followed. */
+  readonly unreadRules?: string;
   /** The names of the two selectors in the collector's settings. */
   readonly fields: { readonly objects: string; readonly namespaces: string };
 }
@@ -211,6 +213,8 @@ interface JobName {
 export interface JobReader {
   /** Set if it converts each monitor into an object of the same name. This maps a monitor's kind to the new kind. */
   readonly convertsTo?: Readonly<Record<string, string>>;
+  /** Whether each group of a ScrapeConfig's targets is a scrape pool of its own. */
+  readonly poolsEachGroup?: boolean;
   /** The job without what the collector ignores. */
   asRead<Job extends LocatedJob>(job: Job): Job;
   /** What the collector rejects or misreads in the job as it was written. */

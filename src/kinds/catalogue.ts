@@ -37,6 +37,12 @@ export const UNFOLLOWED_KINDS: Readonly<Record<string, readonly string[]>> = {
 
 const BY_ID = new Map(SCRAPE_KINDS.map((kind) => [kind.id, kind]));
 
+/** What a message calls an object of the kind with this id. */
+export function nounOf(id: string): string {
+  const kind = BY_ID.get(id);
+  return kind && isListed(kind.via) ? kind.kind : 'monitor';
+}
+
 /**
  * The kinds that a collector reads for targets that are found by `via`, the preferred one first.
  *

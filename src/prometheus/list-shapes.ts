@@ -4,3 +4,8 @@ import { Constrained, type Shape } from '../util/shape';
 export function filled<const S extends Shape>(list: S): Constrained<S> {
   return new Constrained(list, (value) => ((value as unknown[]).length ? undefined : 'must not be empty'));
 }
+
+/** The fields `<name>SDConfigs` for the names in a text. What they hold is not checked. */
+export function discoveryLists(names: string): object {
+  return Object.fromEntries(names.split(' ').map((name) => [`${name}SDConfigs`, ['any']]));
+}

@@ -5,11 +5,15 @@ import { gather } from '../util/collections';
 import {
   COUNT_FIELDS,
   type EndpointField,
+  fieldName,
   type JobEndpoint,
   type JobField,
+  type Located,
+  type LocatedJob,
   type ScrapeJob,
   type TargetGroup,
 } from './job';
+import { flaw, type Objection, objectionsTo } from './objection';
 import { parseDuration } from './values';
 
 export type Setting = JobField | EndpointField;
@@ -48,6 +52,23 @@ export function lostSettings(asked: ScrapeJob, kept: ScrapeJob): LostSetting[] {
       return fields.map((field) => ({ field, endpoint }));
     }),
   ];
+}
+
+/** Objections to the settings that a collector's own reading of a job has lost. `say` words the loss of a field. */
+export function objectionsToLoss(asked: LocatedJob, kept: LocatedJob, say: (field: string) => string): Objection[] {
+  return gather(lostSettings(asked, kept), ({ field, endpoint = -1 }) => {
+    if (field === 'jobName' && asked.endpoints.every(setsJob)) return undefined;
+    const part: Located<string> = asked.endpoints[endpoint] ?? asked;
+    const fix =
+      field === 'jobName' ? 'set the label job with a relabeling' : 'remove it, or scrape with another collector';
+    return objectionsTo(part, 'misread', [flaw(part.pathOf(field), say(fieldName(part, field)), fix)]);
+  });
+}
+
+function setsJob({ targetRules, targetGroups }: JobEndpoint): boolean {
+  return !!(
+    targetRules?.some(({ targetLabel }) => targetLabel === 'job') || targetGroups?.every(({ labels }) => labels?.job)
+  );
 }
 
 /** An endpoint's settings in one flat map. The credentials come first, as their loss is the one to report. */

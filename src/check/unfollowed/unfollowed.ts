@@ -1,6 +1,7 @@
 /** Lists the objects that ask for scrapes, or may, and that the checker does not follow. */
 
 import type { Entry } from '../../cluster/entry';
+import type { InputJob } from '../../cluster/jobs';
 import { isLive } from '../../cluster/releases';
 import type { ServiceEntry } from '../../cluster/routes';
 import type { Workload } from '../../cluster/workloads';
@@ -42,10 +43,20 @@ export const unfollowedIn = perIndex((index): Unfollowed[] => {
     ...unread
       .filter(({ kind }) => kinds.includes(kind))
       .map((entry) => ({ entry, reason: `the targets of this kind of object are not checked; ${SEE_TARGETS}` })),
+    ...gather(index.jobs, unreadDiscoveryOf),
     ...scrapeConfigsIn(index).map(([entry, reason]) => ({ entry, reason, reaches: 'any' as const })),
     ...vendorAnnotationsIn(index),
   ];
 });
+
+function unreadDiscoveryOf(job: InputJob): Unfollowed[] | undefined {
+  const discovery = job.kind.unreadDiscovery?.(job);
+  if (!discovery?.length) return undefined;
+  const reason = `the targets of ${discovery.map(({ name }) => name).join(' and ')} are not checked; ${SEE_TARGETS}`;
+  if (discovery.some(({ findsPods }) => findsPods)) return [{ entry: job.source, reason, reaches: 'any' }];
+  // A probe scrapes only its prober, whatever its targets are.
+  return [{ entry: job.source, reason, reaches: job.kind.via === 'probes' ? [] : undefined }];
+}
 
 /**
  * The prometheus.io annotations of pods that no followed scrape reaches, where nothing shows whether a collector reads

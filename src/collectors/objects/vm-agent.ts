@@ -9,13 +9,6 @@ import { readingScrapes, refusedRule, type VmSelectorPrefix, vmAgent } from '../
 import { readVmRule, vmRule } from '../stacks/victoria-metrics-rules';
 import { type CollectorKind, type Installation, idleReasonOf, PLAIN_INSTALLATION } from './collector-kind';
 
-/** The fields with relabeling rules that apply to every target. */
-const RULES_FOR_ALL = [
-  'serviceScrapeRelabelTemplate',
-  'podScrapeRelabelTemplate',
-  'globalScrapeRelabelConfigs',
-] as const;
-
 /** The fields with rules for all series. A rule that vmagent cannot load there stops it. */
 const SERIES_RULES = ['globalScrapeMetricRelabelConfigs', 'inlineRelabelConfig'] as const;
 
@@ -51,6 +44,9 @@ const spec = {
   additionalScrapeConfigs: {},
   serviceScrapeRelabelTemplate: [{}],
   podScrapeRelabelTemplate: [{}],
+  probeScrapeRelabelTemplate: [{}],
+  staticScrapeRelabelTemplate: [{}],
+  scrapeConfigRelabelTemplate: [{}],
   globalScrapeRelabelConfigs: [{}],
   globalScrapeMetricRelabelConfigs: [vmRule],
   inlineRelabelConfig: [vmRule],
@@ -99,10 +95,12 @@ function readsOf(given: Spec) {
 
 function selectionOf(given: Spec, prefix: VmSelectorPrefix): ObjectSelection {
   const [objects, namespaces] = [given[`${prefix}Selector`], given[`${prefix}NamespaceSelector`]];
-  if (objects) return selection(prefix, objects, namespaces);
+  const template = `${prefix === 'probe' ? 'probeScrape' : prefix}RelabelTemplate` as const;
+  const unreadRules = [template, 'globalScrapeRelabelConfigs' as const].find((field) => given[field]?.length);
+  if (objects) return { ...selection(prefix, objects, namespaces), unreadRules };
   const all: LabelSelector | undefined = namespaces || given.selectAllByDefault ? {} : undefined;
   const chosen = selection(prefix, all, namespaces ?? all);
-  return { ...chosen, fields: { ...chosen.fields, objects: `selectAllByDefault or ${prefix}Selector` } };
+  return { ...chosen, unreadRules, fields: { ...chosen.fields, objects: `selectAllByDefault or ${prefix}Selector` } };
 }
 
 function settingsOf(given: Spec): ScrapeSettings {
@@ -124,12 +122,10 @@ function settingsOf(given: Spec): ScrapeSettings {
 
 function installationOf(given: Spec): Installation {
   const withBadRule = SERIES_RULES.find((field) => given[field]?.some((rule) => refusedRule(readVmRule(rule), [])));
-  const rulesForAll = RULES_FOR_ALL.find((field) => given[field]?.length);
   return {
     ...PLAIN_INSTALLATION,
     idleReason:
       idleReasonOf({ replicas: given.replicaCount, paused: given.paused }, given.scrapeClasses) ??
-      (rulesForAll && `relabels every target with ${rulesForAll}, which is not followed`) ??
       (withBadRule && `has a rule in ${withBadRule} that it may not be able to load`),
     readsNothing: given.ingestOnlyMode
       ? { text: 'has ingestOnlyMode, so it scrapes nothing', fix: 'turn that off' }

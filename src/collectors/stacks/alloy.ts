@@ -1,7 +1,15 @@
 /** Grafana Alloy: its Helm chart, and how it reads a monitor differently from the operator. */
 
 import { copiedLabelsFlaw, flawAt, longTimeout, valueFlaw } from '../../prometheus/flaws';
-import { asWritten, fieldName, type JobEndpoint, type LocatedEndpoint, type LocatedJob } from '../../prometheus/job';
+import {
+  asWritten,
+  fieldName,
+  isListed,
+  type JobEndpoint,
+  type LocatedEndpoint,
+  type LocatedJob,
+} from '../../prometheus/job';
+import { objectionsToLoss } from '../../prometheus/lost-settings';
 import { type Flaw, flaw, objectionsTo, objectionsToEndpoints } from '../../prometheus/objection';
 import { preferringTokenFile } from '../../prometheus/operator/file-first';
 import { rejectionsOf, unloadableRule } from '../../prometheus/operator/rejections';
@@ -71,21 +79,39 @@ export const alloy: Preset = {
 
 /** grafana/alloy, internal/component/prometheus/operator/configgen. */
 const alloyReader: JobReader = {
+  poolsEachGroup: true,
   asRead: (job) => ({
-    ...job,
+    ...withoutUnread(job),
     scrapeClass: undefined,
     discovery: { ...job.discovery, role: undefined, isSelectedByApi: undefined },
-    endpoints: job.endpoints.map((endpoint) => endpointAsRead(preferringTokenFile(endpoint, job.source))),
+    endpoints: withoutUnread(job).endpoints.map((endpoint) =>
+      endpointAsRead(preferringTokenFile(endpoint, job.source)),
+    ),
   }),
   objections: (job, settings) => [
     ...objectionsToEndpoints(job, 'rejected', (endpoint) => [rejectedIn(endpointAsRead(endpoint))]),
     ...objectionsTo(job, 'rejected', [copiedLabelsFlaw(job, 'legacy-targets')]),
     ...objectionsToEndpoints(job, 'misread', (endpoint) => ruleFlaws(endpoint, misreadRule)),
     ...objectionsTo(job, 'misread', [ignoredClass(job)]),
+    ...objectionsToLoss(job, withoutUnread(job), (field) => `Alloy ignores ${field} in this kind of object`),
     ...objectionsToEndpoints(job, 'unknown', (one) => [longTimeout(one, settings), ...leftUnchecked(job, one)]),
   ],
   spellOut: (endpoint) => (needsTimeout(endpoint) ? { ...endpoint, timeout: endpoint.interval } : endpoint),
 };
+
+/** Alloy reads fewer settings of a Probe or ScrapeConfig than of a monitor. */
+function withoutUnread<Job extends LocatedJob>(job: Job): Job {
+  const { via } = job.discovery;
+  if (!isListed(via)) return job;
+  const endpoints = job.endpoints.map((endpoint) => {
+    const common = { ...endpoint, enableHttp2: undefined, followRedirects: undefined };
+    if (via === 'probes') return { ...common, params: undefined };
+    const credentials = endpoint.credentials?.type === 'oauth2' ? undefined : endpoint.credentials;
+    const references = endpoint.references.filter(({ path }) => path[0] !== 'oauth2');
+    return { ...common, credentials, references, proxyUrl: undefined };
+  });
+  return { ...job, jobName: via === 'probes' ? job.jobName : undefined, endpoints };
+}
 
 const IGNORED = ['noProxy', 'proxyFromEnvironment', 'proxyHeaders', 'tls.minVersion', 'tls.maxVersion'] as const;
 

@@ -41,12 +41,18 @@ export const kubePrometheusStack: Preset = {
   },
 };
 
-/** rancher/ob-team-charts, charts/rancher-monitoring: kube-prometheus-stack, with no labels to select by. */
+/** rancher/ob-team-charts, charts/rancher-monitoring: kube-prometheus-stack, which selects every monitor and rule. */
 export const rancher: Preset = {
   name: 'rancher',
   build() {
     const name = 'rancher-monitoring-prometheus';
-    const installed = { namespace: 'cattle-monitoring-system', name, serviceAccountName: name };
-    return { ...kubePrometheusStack.build(installed), ...readingMonitors({}) };
+    const installed = { release: 'rancher-monitoring', namespace: 'cattle-monitoring-system', name };
+    const stack = kubePrometheusStack.build({ ...installed, serviceAccountName: name });
+    const { reads, readsRules } = readingMonitors({});
+    return {
+      ...stack,
+      reads: { ...stack.reads, ServiceMonitor: reads.ServiceMonitor, PodMonitor: reads.PodMonitor },
+      readsRules,
+    };
   },
 };

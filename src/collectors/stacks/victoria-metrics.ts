@@ -4,19 +4,18 @@ import { flawAt, SHORTEN_TIMEOUT, setTogether, valueFlaw } from '../../prometheu
 import {
   COUNT_FIELDS,
   fieldName,
+  isListed,
   type JobField,
   type JobSource,
-  type Located,
   type LocatedEndpoint,
   type LocatedJob,
 } from '../../prometheus/job';
-import { lostSettings } from '../../prometheus/lost-settings';
-import { type Flaw, flaw, type Objection, objectionsTo, objectionsToEndpoints } from '../../prometheus/objection';
+import { objectionsToLoss } from '../../prometheus/lost-settings';
+import { type Flaw, type Objection, objectionsToEndpoints } from '../../prometheus/objection';
 import { preferringTlsFiles, preferringTokenFile } from '../../prometheus/operator/file-first';
 import { actionOf, type RelabelRule } from '../../prometheus/relabel';
 import { ACTIONS, regexDefect, ruleFlaw, ruleFlaws, WITH_TARGET } from '../../prometheus/rule-flaws';
 import { isLonger } from '../../prometheus/values';
-import { gather } from '../../util/collections';
 import type { Path } from '../../util/path';
 import { helmFullName, type Preset } from '../preset';
 import {
@@ -121,8 +120,21 @@ const OWN_ACTION = /^((keep|drop)_(if_equal|if_contains|metrics)|(replace|labelm
 export function objectionsOfAgent(job: LocatedJob, settings?: ScrapeSettings): Objection[] {
   return objectionsToEndpoints(job, 'skipped', (endpoint) => {
     const found = credentialsFlaw(endpoint) ?? valueFlaw(endpoint) ?? ruleFlaws(endpoint, refusedRule)[0];
-    return found ? [found] : timingFlaws(endpoint, settings);
+    return found ? [found] : [...timingFlaws(endpoint, settings), overwrittenInstance(job, endpoint)];
   });
+}
+
+/** The operator sets a probe's `instance` to the target after the probe's own rules: factory/vmscrapes/probe.go. */
+function overwrittenInstance(
+  { discovery }: LocatedJob,
+  { targetRules = [], pathOf }: LocatedEndpoint,
+): Flaw | undefined {
+  const copiesTarget = ({ sourceLabels = [], regex, replacement }: RelabelRule) =>
+    /^__(param_target|address__)$/.test(sourceLabels.join()) && !regex && !replacement;
+  const position = targetRules.findIndex((rule) => rule.targetLabel === 'instance' && !copiesTarget(rule));
+  if (discovery.via !== 'probes' || position < 0) return undefined;
+  const text = 'VictoriaMetrics overwrites the instance that this rule sets';
+  return { ...ruleFlaw([...pathOf('targetRules'), position], text, 'set another label'), cause: 'misread' };
 }
 
 /** VictoriaMetrics/operator: factory/vmscrapes/vmscrapes.go for the token, and factory/build/cache.go for TLS. */
@@ -185,14 +197,17 @@ const NOT_CONVERTED: readonly JobField[] = [
 function converted<Job extends LocatedJob>(job: Job): Job {
   // A rule that is left out becomes one that does nothing, so that the others keep their places.
   const convertedRule = (rule: RelabelRule) => (isLeftOut(rule) ? { action: 'labelkeep' } : rule);
+  const isProbe = job.discovery.via === 'probes';
   return {
     ...job,
     ...Object.fromEntries(NOT_CONVERTED.map((field) => [field, undefined])),
+    jobName: isProbe ? job.jobName : undefined,
     discovery: { ...job.discovery, isSelectedByApi: undefined },
     endpoints: job.endpoints
       .map((endpoint) => preferringFiles(endpoint, job.source))
       .map((endpoint) => ({
         ...endpoint,
+        ...(isProbe && { params: undefined, followRedirects: undefined }),
         trackTimestampsStaleness: undefined,
         enableHttp2: undefined,
         noProxy: undefined,
@@ -213,12 +228,18 @@ function lostInConversion(job: LocatedJob): Objection[] {
   const fix = 'remove it, or scrape with another collector';
   // A Secret that gives way to a file is not lost in conversion, as VictoriaMetrics' own kinds pass it over too.
   const asked = { ...job, endpoints: job.endpoints.map((endpoint) => preferringFiles(endpoint, job.source)) };
-  const settings = gather(lostSettings(asked, converted(asked)), ({ field, endpoint = -1 }) => {
-    const part: Located<string> = job.endpoints[endpoint] ?? job;
-    const text = `VictoriaMetrics converts the monitor without its ${fieldName(part, field)}`;
-    return objectionsTo(part, 'misread', [flaw(part.pathOf(field), text, fix)]);
-  });
-  const text = 'VictoriaMetrics converts the monitor without this rule, as it has no sourceLabels';
+  const noun = isListed(job.discovery.via) ? 'object' : 'monitor';
+  const say = (field: string) => `VictoriaMetrics converts the ${noun} without its ${field}`;
+  const settings = objectionsToLoss(asked, converted(asked), say);
+  const text = `VictoriaMetrics converts the ${noun} without this rule, as it has no sourceLabels`;
   const ifLeftOut = (rule: RelabelRule, at: Path) => (isLeftOut(rule) ? ruleFlaw(at, text, fix) : undefined);
-  return [...settings, ...objectionsToEndpoints(job, 'misread', (endpoint) => ruleFlaws(endpoint, ifLeftOut))];
+  const ofEndpoints = (endpoint: LocatedEndpoint) => [...ruleFlaws(endpoint, ifLeftOut), brokenOAuth2(job, endpoint)];
+  return [...settings, ...objectionsToEndpoints(job, 'misread', ofEndpoints)];
+}
+
+/** A ScrapeConfig is converted by the names of its fields, and VictoriaMetrics has others for those of oauth2. */
+function brokenOAuth2({ discovery }: LocatedJob, endpoint: LocatedEndpoint): Flaw | undefined {
+  if (discovery.via !== 'addresses' || endpoint.credentials?.type !== 'oauth2') return undefined;
+  const text = 'may lose its client and token URL when VictoriaMetrics converts the ScrapeConfig';
+  return { ...flawAt(endpoint, 'credentials', text, 'write a VMScrapeConfig'), cause: 'unknown' };
 }

@@ -45,8 +45,8 @@ export interface ScrapeKind {
 
   /** Returns the jobs in an object. The source's body is what `conform` makes of the object. */
   read(source: JobSource): LocatedJob[];
-  /** The fields of an object that ask for discovery which `read` leaves out. */
-  unreadDiscovery?(source: JobSource): string[];
+  /** The discovery that a job's object asks for, and that `read` leaves out. */
+  unreadDiscovery?(job: LocatedJob): UnreadDiscovery[];
   /** Returns the object for a job, without the settings that the kind cannot hold. */
   write(job: ScrapeJob): JobManifest;
   /** The job as one collector takes it. Only a kind that collectors read with different code needs this. */
@@ -76,6 +76,15 @@ export interface ScrapeKind {
 export interface ListedTarget {
   readonly address: string;
   readonly labels?: Labels;
+  /** The position of the group. */
+  readonly group?: number;
+}
+
+export interface UnreadDiscovery {
+  /** How a message names it. */
+  readonly name: string;
+  /** Whether it asks Kubernetes for pods or Services to scrape. */
+  readonly findsPods?: boolean;
 }
 
 /** An object without its metadata. For a kind that is stored in its target, `spec` holds the annotations. */

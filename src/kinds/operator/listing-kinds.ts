@@ -1,14 +1,15 @@
 /** The Prometheus operator's Probe and ScrapeConfig: pkg/prometheus/promcfg.go. */
 
-import { asWritten, type JobSource, type LocatedJob, type ScrapeJob } from '../../prometheus/job';
+import type { ScrapeSettings } from '../../collectors/profile';
+import { asWritten, type JobEndpoint, type JobSource, type LocatedJob, type ScrapeJob } from '../../prometheus/job';
 import { probeSpec, proxyConfig, scrapeConfigSpec } from '../../prometheus/operator/fields.generated';
 import { compact } from '../../util/collections';
 import { SOME_NAME } from '../../util/placeholder';
 import { conform, type MapShape, type Shaped } from '../../util/shape';
-import { customResource, type ScrapeKind } from '../interfaces/scrape-kind';
+import { customResource, type ListedTarget, type ScrapeKind } from '../interfaces/scrape-kind';
 import { GROUP, monitorPool } from './kinds';
 import {
-  discoveryFields,
+  discoveryIn,
   groupOf,
   LISTING_WAYS_OUT,
   listedLabels,
@@ -18,7 +19,7 @@ import {
   rulesToCallProber,
   writeListing,
 } from './listing';
-import { mayStopCollector, objectionsToMonitor } from './objections';
+import { listingMayStopCollector, objectionsToListing } from './listing-objections';
 
 const IN_SECRET = 'put it in a Secret beside the object, and name that';
 
@@ -36,9 +37,8 @@ function listingKind(kind: string, version: string, spec: MapShape, writeSpec: (
     },
     write: (job) => ({ apiVersion: `${GROUP}/${version}`, kind, spec: conform(writeSpec(job), spec).value as object }),
     asRead: (job, settings) => settings?.reader?.asRead(job) ?? job,
-    accept: objectionsToMonitor,
-    mayStopCollector,
-    scrapePool: (job) => monitorPool(kind, job),
+    accept: objectionsToListing,
+    mayStopCollector: listingMayStopCollector,
   } satisfies Partial<ScrapeKind>;
 }
 
@@ -46,8 +46,9 @@ export const probeKind: ScrapeKind = {
   ...listingKind('Probe', 'v1', probeSpec, writeProbe),
   via: 'probes',
   read: (source) => [readProbe(source)],
+  scrapePool: (job) => monitorPool('Probe', job),
   targetLabels(job, { prober = '' }, target, settings) {
-    const labels = listedLabels(monitorPool('Probe', job), job.jobName, target);
+    const labels = operatorLabels(monitorPool('Probe', job), job.jobName, target);
     const address = labels.get('__address__') as string;
     labels.set('__param_target', address);
     if (settings?.reader?.convertsTo) return labels;
@@ -61,10 +62,23 @@ export const scrapeConfigKind: ScrapeKind = {
   ...listingKind('ScrapeConfig', 'v1alpha1', scrapeConfigSpec, writeScrapeConfig),
   via: 'addresses',
   read: readScrapeConfig,
-  unreadDiscovery: (source) => discoveryFields(asWritten(source)),
-  targetLabels: (job, _, target, settings) =>
-    listedLabels(monitorPool('ScrapeConfig', job), settings?.reader?.convertsTo ? undefined : job.jobName, target),
+  unreadDiscovery: ({ source }) => discoveryIn(asWritten(source)),
+  scrapePool: scrapeConfigPool,
+  targetLabels(job, endpoint, target, settings) {
+    const pool = scrapeConfigPool(job, endpoint, settings, (target as ListedTarget).group);
+    // Neither Alloy nor VictoriaMetrics takes jobName from a ScrapeConfig.
+    return operatorLabels(pool, settings?.reader ? undefined : job.jobName, target);
+  },
 };
+
+function scrapeConfigPool(job: LocatedJob, { targetGroups }: JobEndpoint, settings?: ScrapeSettings, group?: number) {
+  const pool = monitorPool('ScrapeConfig', job);
+  if (!settings?.reader?.poolsEachGroup) return pool;
+  return `${pool}/static/${group ?? (targetGroups?.length === 1 ? 0 : SOME_NAME)}`;
+}
+
+const operatorLabels: typeof listedLabels = (pool, jobName, target) =>
+  listedLabels(pool, jobName, target).set('__tmp_prometheus_job_name', (target as ListedTarget).labels?.job || pool);
 
 const IN_PROBER = Object.fromEntries(
   ['path', 'scheme', ...Object.keys(proxyConfig)].map((one) => [one, ['prober', one]]),

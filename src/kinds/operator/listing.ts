@@ -1,5 +1,6 @@
 /** What the kinds that list their targets share. Each is read as a monitor whose fields stand in other places. */
 
+import { flawAt } from '../../prometheus/flaws';
 import type {
   JobEndpoint,
   JobSource,
@@ -9,11 +10,12 @@ import type {
   ScrapeJob,
   TargetGroup,
 } from '../../prometheus/job';
+import type { Flaw } from '../../prometheus/objection';
 import type { MonitorEndpoint, MonitorSpec } from '../../prometheus/operator/settings';
 import type { RelabelRule } from '../../prometheus/relabel';
 import { own } from '../../util/collections';
-import type { Path } from '../../util/path';
-import type { DiscoveredTarget, ListedTarget, ScrapeKind } from '../interfaces/scrape-kind';
+import { type Path, valueAt } from '../../util/path';
+import type { DiscoveredTarget, ListedTarget, ScrapeKind, UnreadDiscovery } from '../interfaces/scrape-kind';
 import { readMonitor, writeMonitor } from './fields';
 
 /** The paths of the fields that a kind holds in another place than a monitor does. */
@@ -55,7 +57,7 @@ export function readListing(
   };
 }
 
-/** Reads a ScrapeConfig or VMScrapeConfig. One that has discovery and lists no target gives no job. */
+/** Reads a ScrapeConfig or VMScrapeConfig. One that has discovery and lists no target has no endpoint. */
 export function readStaticConfigs(
   source: JobSource,
   spec: MonitorSpec & { staticConfigs?: Partial<TargetGroup>[] },
@@ -63,11 +65,11 @@ export function readStaticConfigs(
   places?: Places,
 ): LocatedJob[] {
   const targetGroups = (spec.staticConfigs ?? []).map(groupOf);
-  if (!targetGroups.some(({ targets }) => targets.length) && discoveryFields(spec).length) return [];
+  const isOnlyDiscovery = !hasTargets(targetGroups) && discoveryIn(spec).length > 0;
   const at = ['staticConfigs'];
   const pathOfTarget = (group: number, position: number) => [...at, group, 'targets', position];
-  const endpoint = { at: ['spec'], settings, targetGroups, pathOfTarget };
-  return [readListing(source, 'addresses', spec, [endpoint], { ...places, endpoints: at, targetGroups: at })];
+  const endpoints = isOnlyDiscovery ? [] : [{ at: ['spec'], settings, targetGroups, pathOfTarget }];
+  return [readListing(source, 'addresses', spec, endpoints, { ...places, endpoints: at, targetGroups: at })];
 }
 
 /** A job as a monitor's spec, and its endpoints as a monitor's. Empty lists are left out, as some kinds refuse them. */
@@ -86,9 +88,21 @@ export function groupOf({ targets = [], labels }: Partial<TargetGroup>): TargetG
   return { targets, labels };
 }
 
-/** The fields of a ScrapeConfig or VMScrapeConfig that ask for discovery. */
-export function discoveryFields(spec: object): string[] {
-  return Object.entries(spec).flatMap(([field, list]) => (field.endsWith('SDConfigs') && list.length ? field : []));
+function hasTargets(groups: readonly TargetGroup[]): boolean {
+  return groups.some(({ targets }) => targets.length);
+}
+
+export function noTargets(endpoint: LocatedEndpoint): Flaw | undefined {
+  if (!endpoint.targetGroups || hasTargets(endpoint.targetGroups)) return undefined;
+  return { ...flawAt(endpoint, 'targetGroups', 'lists no target', 'add one, or remove the object'), cause: 'skipped' };
+}
+
+/** The discovery in the spec of a ScrapeConfig or VMScrapeConfig. */
+export function discoveryIn(spec: object): UnreadDiscovery[] {
+  const isOfPods = (config: unknown) => !/^(node|ingress)$/i.test(String(valueAt(config, ['role'])));
+  return Object.entries(spec)
+    .filter(([name, list]) => name.endsWith('SDConfigs') && list.length)
+    .map(([name, list]) => ({ name, findsPods: name === 'kubernetesSDConfigs' && list.some(isOfPods) }));
 }
 
 /** The labels of a listed target before any rule. A label of its group replaces the pool's name as `job`. */

@@ -3,8 +3,8 @@
 import { nameSchemeOf, type ScrapeClass, type ScrapeSettings, scrapeClassOf } from '../../collectors/profile';
 import { DATA_KEY } from '../../kube/names';
 import { requirementsOf, selectorDefect } from '../../kube/selector';
-import { copiedLabelsFlaw, flawAt, KEEP_ONE, longTimeout, valueFlaw } from '../../prometheus/flaws';
-import { asWritten, fileOf, type LocatedEndpoint, type LocatedJob, TLS_SOURCES } from '../../prometheus/job';
+import { copiedLabelsFlaw, KEEP_ONE, longTimeout, valueFlaw } from '../../prometheus/flaws';
+import { asWritten, fileOf, isListed, type LocatedEndpoint, type LocatedJob, TLS_SOURCES } from '../../prometheus/job';
 import {
   type Flaw,
   flaw,
@@ -25,7 +25,7 @@ import type { MonitorEndpoint } from '../../prometheus/operator/settings';
 import { actionOf, type RelabelRule } from '../../prometheus/relabel';
 import { nameTemplateOf, rejectedByOperator, ruleFlaws } from '../../prometheus/rule-flaws';
 import { isOlder } from '../../prometheus/values';
-import { type Path, showPath } from '../../util/path';
+import { type Path, showPath, valueAt } from '../../util/path';
 
 /** The version that is assumed of an operator which the input does not show. Our facts were measured on it. */
 export const USUAL_OPERATOR = '0.87';
@@ -48,10 +48,23 @@ export function objectionsToMonitor(job: LocatedJob, settings?: ScrapeSettings):
   return hasAllocator ? all.map(inAllocator) : all;
 }
 
+/** The minor version of the operator that added each field of a spec which our usual operator lacks. */
+const NEW_FIELDS = {
+  services: { scrapeNativeHistograms: 88 },
+  pods: { scrapeNativeHistograms: 88 },
+  probes: { scrapeNativeHistograms: 88, enableHttp2: 88, followRedirects: 88 },
+  addresses: { scrapeNativeHistograms: 88, bodySizeLimit: 89 },
+};
+
 function newField(job: LocatedJob, settings?: ScrapeSettings): Flaw | undefined {
-  if (job.scrapeNativeHistograms === undefined || !isOlder(settings?.operatorVersion, 0, 88)) return undefined;
-  const text = "needs the operator's CRDs of 0.88 or later, and nothing shows that the cluster has them";
-  return flawAt(job, 'scrapeNativeHistograms', text, 'add the Deployment of such an operator to the input');
+  const [field, since] =
+    Object.entries(NEW_FIELDS[job.discovery.via]).find(
+      ([one, minor]) =>
+        isOlder(settings?.operatorVersion, 0, minor) && valueAt(asWritten(job.source), [one]) !== undefined,
+    ) ?? [];
+  if (!field) return undefined;
+  const text = `${field} needs the operator's CRDs of 0.${since} or later, and nothing shows that the cluster has them`;
+  return flaw([field], text, 'add the Deployment of such an operator to the input');
 }
 
 /**
@@ -77,6 +90,7 @@ export function objectionsOfAnyOperator(job: LocatedJob, settings?: ScrapeSettin
 }
 
 function selectorFlaw({ discovery, pathOf }: LocatedJob, settings?: ScrapeSettings): Flaw | undefined {
+  if (isListed(discovery.via)) return undefined;
   const defect = selectorDefect(requirementsOf(discovery.selector));
   if (defect) return flaw(pathOf('selector'), `the selector does not parse: ${defect}`, 'correct the selector');
   if (!discovery.isSelectedByApi || !isOlder(settings?.version, 2, 17)) return undefined;
@@ -110,14 +124,17 @@ function missingClass(job: LocatedJob, settings?: ScrapeSettings): Flaw | Unword
 
 /** What an operator of this version makes of the endpoint's credentials, TLS and proxy. */
 function rejectedSettings({ source, discovery }: LocatedJob, endpoint: LocatedEndpoint, version?: string): Flaw[] {
-  return [...rejectionsOf(asWritten(source, endpoint.at), discovery.via)].map((one): Flaw => {
-    const { checkedSince = 0, cause, text } = one;
-    const isLetThrough = isOlder(version ?? USUAL_OPERATOR, 0, checkedSince);
-    if (isLetThrough && cause === 'version-dependent') return one;
-    // The job itself is lost under any operator, so with no version the message blames no more than that.
-    if (!isLetThrough || !version) return { ...one, cause: 'invalid-setting' };
-    return { ...one, text: `${text}, which operators before 0.${checkedSince} let through` };
-  });
+  return [...rejectionsOf(asWritten(source, endpoint.at), discovery.via)].map((one) => underOperator(one, version));
+}
+
+/** A flaw that only the later operators check for, with its consequence under an operator of this version. */
+export function underOperator(one: Flaw, version?: string): Flaw {
+  const { checkedSince = 0, cause, text } = one;
+  const isLetThrough = isOlder(version ?? USUAL_OPERATOR, 0, checkedSince);
+  if (checkedSince === Infinity || (isLetThrough && cause === 'version-dependent')) return one;
+  // The job itself is lost under any operator, so with no version the message blames no more than that.
+  if (!isLetThrough || !version) return { ...one, cause: 'invalid-setting' };
+  return { ...one, text: `${text}, which operators before 0.${checkedSince} let through` };
 }
 
 function faultyRule(rule: RelabelRule, path: Path, version?: string): Flaw | undefined {

@@ -1,15 +1,18 @@
 /** VictoriaMetrics' VMProbe, VMStaticScrape and VMScrapeConfig: VictoriaMetrics/operator, factory/vmscrapes. */
 
+import { KEEP_ONE } from '../../prometheus/flaws';
 import { asWritten, type JobSource, type LocatedJob, type ScrapeJob } from '../../prometheus/job';
-import type { Path } from '../../util/path';
+import { type Flaw, flaw, objectionsToEndpoints } from '../../prometheus/objection';
+import { type Path, showPath } from '../../util/path';
 import { conform, type MapShape, type Shaped } from '../../util/shape';
 import type { ScrapeKind } from '../interfaces/scrape-kind';
 import { monitorPool } from '../operator/kinds';
 import {
-  discoveryFields,
+  discoveryIn,
   groupOf,
   LISTING_WAYS_OUT,
   listedLabels,
+  noTargets,
   PROBE_PATH,
   readListing,
   readStaticConfigs,
@@ -22,12 +25,17 @@ import { vmProbeSpec, vmScrapeConfigSpec, vmStaticScrapeSpec } from './shapes';
 type ProbeSpec = Shaped<typeof vmProbeSpec>;
 
 function listingKind(kind: string, spec: MapShape, read: ScrapeKind['read'], write: (job: ScrapeJob) => object) {
+  const common = vmKind(kind, spec, (job) => conform(write(job), spec).value as object);
   return {
-    ...vmKind(kind, spec, (job) => conform(write(job), spec).value as object),
+    ...common,
     via: 'addresses',
     waysOut: LISTING_WAYS_OUT,
     read: (source) =>
       read(source).map((job) => ({ ...job, endpoints: job.endpoints.map((one) => withOwnSettings(one, source)) })),
+    accept: (job, settings) => [
+      ...objectionsToEndpoints(job, 'invalid-setting', (endpoint) => [noTargets(endpoint), ...probeFlaws(job)]),
+      ...common.accept(job, settings),
+    ],
     scrapePool: (job) => monitorPool(kind, job),
     targetLabels: (job, _, target) => listedLabels(monitorPool(kind, job), job.jobName, target),
   } satisfies ScrapeKind;
@@ -37,7 +45,7 @@ export const vmListingKinds: readonly ScrapeKind[] = [
   {
     ...listingKind('VMProbe', vmProbeSpec, readProbe, writeProbe),
     via: 'probes',
-    unreadDiscovery: (source) => targetsOf(asWritten(source)).unread,
+    unreadDiscovery: ({ source }) => targetsOf(asWritten(source)).unread,
     targetLabels(job, _, target) {
       const labels = listedLabels(monitorPool('VMProbe', job), job.jobName, target);
       return labels.set('__param_target', labels.get('__address__') as string);
@@ -52,7 +60,7 @@ export const vmListingKinds: readonly ScrapeKind[] = [
   },
   {
     ...listingKind('VMScrapeConfig', vmScrapeConfigSpec, readScrapeConfig, writeScrapeConfig),
-    unreadDiscovery: (source) => discoveryFields(asWritten(source)),
+    unreadDiscovery: ({ source }) => discoveryIn(asWritten(source)),
   },
 ];
 
@@ -68,14 +76,13 @@ function targetsOf({ targets = {} }: ProbeSpec) {
   const followed = listed ? undefined : selections.find(({ given }) => given.role === 'ingress');
   const unread = selections
     .filter((one) => one !== followed)
-    .map(({ at, given }) => `targets.${at[1]} with role ${given.role ?? '""'}`);
+    .map(({ at, given }) => ({ name: `${showPath(at)} with role "${given.role ?? ''}"` }));
   return { listed, ingress: followed?.given, at: followed?.at ?? ['targets', field], unread };
 }
 
 function readProbe(source: JobSource): LocatedJob[] {
   const spec = asWritten<ProbeSpec>(source);
   const { listed, ingress, at, unread } = targetsOf(spec);
-  if (!listed && !ingress && unread.length) return [];
   const { url, path, scheme } = spec.vmProberSpec ?? {};
   const relabelConfigs = (listed ?? ingress)?.relabelingConfigs;
   const endpoint = {
@@ -96,7 +103,27 @@ function readProbe(source: JobSource): LocatedJob[] {
     selector: [...at, 'selector'],
     namespaceSelector: [...at, 'namespaceSelector'],
   };
-  return [readListing(source, 'probes', { ...spec, ...(ingress && { selector: {}, ...ingress }) }, [endpoint], places)];
+  const endpoints = listed || ingress || !unread.length ? [endpoint] : [];
+  return [readListing(source, 'probes', { ...spec, ...(ingress && { selector: {}, ...ingress }) }, endpoints, places)];
+}
+
+/** VictoriaMetrics/operator: api/operator/v1beta1/vmprobe_types.go, and factory/vmscrapes/probe.go. */
+function* probeFlaws({ source, discovery }: LocatedJob): Generator<Flaw> {
+  if (discovery.via !== 'probes') return;
+  const spec = asWritten<ProbeSpec>(source);
+  if (spec.targets?.static && spec.targets.staticConfig) {
+    yield flaw(['targets', 'staticConfig'], 'targets.static and targets.staticConfig are set together', KEEP_ONE);
+  }
+  const [other] = targetsOf(spec).unread;
+  if (other) {
+    const text = `the selector and rules of ${other.name} apply to every target of the VMProbe, and are not followed`;
+    yield { ...flaw(['targets'], text, 'move that to a VMProbe of its own'), cause: 'unknown' };
+  }
+  if (!spec.path || spec.path === (spec.vmProberSpec?.path || PROBE_PATH)) return;
+  yield {
+    ...flaw(['path'], 'VictoriaMetrics ignores the path of a VMProbe', 'move it to vmProberSpec.path'),
+    cause: 'misread',
+  };
 }
 
 /** `staticConfig` and `ingress` are deprecated since operator 0.68, but they are the only form that every version takes. */

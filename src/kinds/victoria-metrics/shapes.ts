@@ -2,7 +2,7 @@
 
 import { vmRule } from '../../collectors/stacks/victoria-metrics-rules';
 import { stringMap, strings } from '../../kube/core-shapes';
-import { filled } from '../../prometheus/list-shapes';
+import { discoveryLists, filled } from '../../prometheus/list-shapes';
 import * as operator from '../../prometheus/operator/fields.generated';
 import { between, oneOf, required, type Shaped } from '../../util/shape';
 
@@ -122,7 +122,7 @@ const DISCOVERY =
   'azure consul consulAgent digitalOcean dns docker dockerSwarm ec2 eureka file gce hetzner http kubernetes kuma marathon nomad openstack ovhcloud puppetDB vultr yandexCloud';
 
 export const vmScrapeConfigSpec = {
-  ...(Object.fromEntries(DISCOVERY.split(' ').map((name) => [`${name}SDConfigs`, ['any']])) as object),
+  ...discoveryLists(DISCOVERY),
   ...relabelled,
   scrapeClass: 'string',
   staticConfigs: [{ labels: stringMap, targets: strings }],

@@ -3,7 +3,7 @@
 import { type Path, showPath } from '../../util/path';
 import { variableInField } from '../../util/placeholder';
 import { BASIC_AUTHORIZATION, flawAt, KEEP_ONE, setTogether } from '../flaws';
-import { COUNT_FIELDS, type JobDiscovery, type LocatedEndpoint } from '../job';
+import { COUNT_FIELDS, isListed, type JobDiscovery, type LocatedEndpoint } from '../job';
 import { type Flaw, flaw, stoppingOperator } from '../objection';
 import { nameTemplateOf, refusedByPrometheus, ruleFlaws } from '../rule-flaws';
 import { isOlder, type NameScheme, parseSize } from '../values';
@@ -18,6 +18,9 @@ import {
 
 const AUTH_METHODS = ['authorization', 'basicAuth', 'bearerTokenSecret', 'oauth2'] as const;
 
+/** The first minor version of the operator that checks how a kind's credentials go together. None does for a Probe. */
+const CHECKED_SINCE = { pods: 86, services: 88, addresses: 91, probes: Infinity };
+
 /**
  * The combinations of settings that a current operator rejects in an endpoint: pkg/prometheus/resource_selector.go.
  *
@@ -25,15 +28,15 @@ const AUTH_METHODS = ['authorization', 'basicAuth', 'bearerTokenSecret', 'oauth2
  */
 export function* rejectionsOf(endpoint: MonitorEndpoint, via: JobDiscovery['via']): Generator<Flaw> {
   const { authorization, oauth2 } = endpoint;
-  const checkedSince = via === 'pods' ? 86 : 88;
+  const checkedSince = CHECKED_SINCE[via];
   const late = (one: Flaw, cause: Flaw['cause']): Flaw => ({ ...one, cause, checkedSince });
   const methods = AUTH_METHODS.filter((field) => endpoint[field]);
   const written = methods.length > 1 ? writtenMethods(endpoint) : methods;
   if (written.length > 1) yield late(setTogether(written), 'config-refused');
-  else if (methods.length > 1) yield late(setTogether(methods), 'version-dependent');
+  else if (methods.length > 1 && !isListed(via)) yield late(setTogether(methods), 'version-dependent');
   if (isBasic(authorization)) {
     yield authorization?.credentials ? BASIC_AUTHORIZATION : late(BASIC_AUTHORIZATION, 'config-refused');
-  } else if (authorization && !authorization.credentials && written.length < 2) {
+  } else if (authorization && !authorization.credentials && written.length < 2 && !isListed(via)) {
     const fix = 'name the Secret and key in authorization.credentials';
     yield late(flaw(['authorization'], 'authorization has no credentials', fix), 'version-dependent');
   }

@@ -111,10 +111,10 @@ function* jobFaults(index: ClusterIndex, collector: KnownCollector): Generator<O
     };
     const { operatorVersion, hasAllocator } = settings;
     // The selectors of an allocator that is not followed are not known.
-    const isInDoubt = hasAllocator && collector.installation?.idleReason;
+    const isInDoubt = hasAllocator && (collector.installation?.idleReason ?? collector.reads[job.kind.id]?.needs);
     const stoppage = stoppageUnder(operatorVersion);
     const possible = operatorVersion || stoppage.problem ? stoppage : softened(stoppageUnder(USUAL_OPERATOR));
-    if (!possible.problem || operatorWatches(index, collector, job.source.namespace).status === 'fail') continue;
+    if (!possible.problem || operatorWatches(index, collector, job.source).status === 'fail') continue;
     yield isInDoubt ? softened(possible) : possible;
   }
 }

@@ -5,6 +5,7 @@ import type { InputJob } from '../../../cluster/jobs';
 import { defectPlace, place } from '../../../cluster/place';
 import { correcting, type MaybeRemedy, retyping, setField } from '../../../cluster/remedy';
 import type { ScrapeSettings } from '../../../collectors/profile';
+import { nounOf } from '../../../kinds/catalogue';
 import { USUAL_OPERATOR } from '../../../kinds/operator/objections';
 import { SHORTEN_TIMEOUT } from '../../../prometheus/flaws';
 import type { LocatedEndpoint } from '../../../prometheus/job';
@@ -145,13 +146,13 @@ function schemaDefects({ source, kind, endpoints }: InputJob): EndpointOutcome[]
     const field = showPath(path);
     const problem = isUnknownField
       ? unknownField(field, kind.id, correcting(defect))
-      : problemOfFlaw('refused', `${field} ${text}`, correcting(defect), retyping(source, defect));
+      : problemOfFlaw('refused', `${field} ${text}`, correcting(defect), retyping(source, defect), nounOf(kind.id));
     return [positions.get(path.slice(0, depth).join()), fail(problem, defectPlace(source, defect))];
   });
 }
 
 function unknownField(field: string, kind: string, fix: string): Problem {
-  const message = `${field} is not a field of a ${kind}, so strict validation refuses the monitor and lenient validation drops the field`;
+  const message = `${field} is not a field of a ${kind}, so strict validation refuses the ${nounOf(kind)} and lenient validation drops the field`;
   if (field.endsWith('File')) return RULES['unknown-field'](message, `refer to a Secret instead: ${SECRET_FIELDS}`);
   return RULES['unknown-field'](message, fix);
 }
@@ -160,29 +161,31 @@ function unknownField(field: string, kind: string, fix: string): Problem {
 export function outcomeOfObjection(one: Objection, entry: Entry, by?: KnownCollector): Outcome {
   const collector = by?.id ?? '';
   const at = place(entry, ...one.path);
+  const noun = nounOf(entry.kind);
+  const dropped = DROPPED.replace('monitor', noun);
   const setting = ({ field, value }: { field: string; value: string }) =>
     setField(field, place(entry, ...one.path.slice(0, -1), field), value);
   switch (one.cause) {
     case 'long-timeout': {
       const { field, timeout, interval, isInherited } = one;
-      const message = `${field} ${timeout} is longer than ${isInherited ? "the collector's " : ''}interval ${interval}, so ${DROPPED}`;
+      const message = `${field} ${timeout} is longer than ${isInherited ? "the collector's " : ''}interval ${interval}, so ${dropped}`;
       const remedy = setting({ field, value: interval });
       return fail(RULES['timeout-exceeds-interval'](message, SHORTEN_TIMEOUT, remedy), at);
     }
     case 'file-denied': {
-      const message = `${one.field} names a file, which ${collector} forbids, so ${DROPPED}`;
-      return fail(RULES['file-access-denied'](message, `refer to a Secret beside the monitor: ${SECRET_FIELDS}`), at);
+      const message = `${one.field} names a file, which ${collector} forbids, so ${dropped}`;
+      return fail(RULES['file-access-denied'](message, `refer to a Secret beside the ${noun}: ${SECRET_FIELDS}`), at);
     }
     case 'no-such-class': {
-      const message = `scrapeClass "${one.name}" is not defined on ${collector}, which has ${one.defined.join(', ') || 'none'}, so ${DROPPED}`;
+      const message = `scrapeClass "${one.name}" is not defined on ${collector}, which has ${one.defined.join(', ') || 'none'}, so ${dropped}`;
       return fail(RULES['unknown-scrape-class'](message, 'name a class that it defines, or remove scrapeClass'), at);
     }
     case 'rejected': {
-      const message = `${one.text}, so ${collector} drops the monitor`;
+      const message = `${one.text}, so ${collector} drops the ${noun}`;
       return fail(RULES['collector-rejects'](message, one.fix, one.change && setting(one.change)), at);
     }
     case 'version-dependent':
-      return suspect(problemOfFlaw(one.cause, one.text, one.fix), at);
+      return suspect(problemOfFlaw(one.cause, one.text, one.fix, undefined, noun), at);
     case 'misread':
       return flawed(RULES['setting-misread'](one.text, one.fix), at);
     case 'needs-collector':
@@ -191,7 +194,7 @@ export function outcomeOfObjection(one: Objection, entry: Entry, by?: KnownColle
       return unknown(one.text, one.fix);
     default: {
       const cause = one.cause === 'config-refused' && by?.settings.hasAllocator ? 'allocator-stops' : one.cause;
-      return fail(problemOfFlaw(cause, one.text, one.fix, one.change && setting(one.change)), at);
+      return fail(problemOfFlaw(cause, one.text, one.fix, one.change && setting(one.change), noun), at);
     }
   }
 }
@@ -211,7 +214,13 @@ const CONSEQUENCES = {
   'version-dependent': ['operator-dependent', 'some versions of the operator drop the whole monitor'],
 } as const;
 
-export function problemOfFlaw(cause: keyof typeof CONSEQUENCES, text: string, fix: string, remedy?: MaybeRemedy) {
+export function problemOfFlaw(
+  cause: keyof typeof CONSEQUENCES,
+  text: string,
+  fix: string,
+  remedy?: MaybeRemedy,
+  noun = 'monitor',
+) {
   const [id, consequence] = CONSEQUENCES[cause];
-  return RULES[id](`${text}, so ${consequence}`, fix, remedy);
+  return RULES[id](`${text}, so ${consequence.replace(/(?<!any )monitor/, noun)}`, fix, remedy);
 }

@@ -5,6 +5,7 @@ import type { Place } from '../../../cluster/place';
 import { below, type MaybeRemedy, setField, theOnly } from '../../../cluster/remedy';
 import type { Store, Stores } from '../../../cluster/stores';
 import { apiAccountOf, type SecretAccess } from '../../../collectors/profile';
+import { nounOf } from '../../../kinds/catalogue';
 import { objectId } from '../../../kube/names';
 import { OPENSHIFT } from '../../../kube/well-known';
 import type { Reference } from '../../../prometheus/job';
@@ -33,7 +34,7 @@ export function holdsValue(stores: Stores, reference: Reference, at: Place): Out
   const field = showPath(reference.path);
   const absent = (id: string, what = id): Problem => {
     const message = `${field} names ${what}, which nothing in the input creates`;
-    const fix = "create it in the monitor's namespace, or name one that is there";
+    const fix = `create it in the ${nounOf(at.entry.kind)}'s namespace, or name one that is there`;
     return { ...RULES['reference-missing'](message, fix), absent: id };
   };
   const store = stores.holding(reference, namespace);

@@ -1,6 +1,8 @@
 /** The Prometheus operators in the input, whose flags can hide a namespace from their collectors. */
 
+import type { Entry } from '../../../cluster/entry';
 import { theOnly } from '../../../cluster/remedy';
+import { nounOf } from '../../../kinds/catalogue';
 import type { Container } from '../../../kube/core-shapes';
 import type { Process } from '../../../pods/process';
 import { own, unique } from '../../../util/collections';
@@ -23,8 +25,8 @@ const operatorsOf = perIndex(({ workloads, containers: readings }) =>
     .filter(({ container }) => isOperator(container)),
 );
 
-/** Whether an operator runs the collector, and reads monitors in this namespace. It passes if the input has none. */
-export function operatorWatches(index: ClusterIndex, collector: KnownCollector, namespace: string): Outcome {
+/** Whether an operator runs the collector, and sees this object. It passes if the input has none. */
+export function operatorWatches(index: ClusterIndex, collector: KnownCollector, { kind, namespace }: Entry): Outcome {
   const operators = collector.isOperated ? operatorsOf(index) : [];
   const [first] = operators;
   if (!first) return PASS;
@@ -40,12 +42,12 @@ export function operatorWatches(index: ClusterIndex, collector: KnownCollector, 
   const isWatched = some(managers, (process) => both(manages(process, collector), readsNamespace(process, namespace)));
   if (isWatched) return PASS;
   if (isWatched === undefined) {
-    const reason = `whether ${manager.workload.id} reads the monitor for ${collector.id} depends on a value that the input lacks`;
+    const reason = `whether ${manager.workload.id} reads the ${nounOf(kind)} for ${collector.id} depends on a value that the input lacks`;
     return unknown(reason, namespace ? undefined : SETTLE.namespace);
   }
   const isDenied = flagValues(manager, 'deny-namespaces').length > 0;
   const flag = manager.flag(isDenied ? 'deny-namespaces' : 'namespaces');
-  const message = `the operator does not watch namespace ${namespace}, so it never sees the monitors there`;
+  const message = `the operator does not watch namespace ${namespace}, so it never sees the ${nounOf(kind)}s there`;
   const fix = isDenied ? `remove ${namespace} from --deny-namespaces` : `add ${namespace} to --namespaces`;
   const at = flag ? manager.wordPlace(flag.index) : manager.place('args');
   return (manages(manager, collector) ? fail : suspect)(RULES['namespace-not-watched'](message, fix), at);

@@ -2,11 +2,13 @@
 
 import type { InputJob } from '../../../cluster/jobs';
 import { type Place, place } from '../../../cluster/place';
+import type { CollectorProfile } from '../../../collectors/profile';
 import { managedPresetOf } from '../../../collectors/stacks/catalogue';
-import { kindsReadBy } from '../../../kinds/catalogue';
+import { kindsReadBy, nounOf } from '../../../kinds/catalogue';
 import { type ScrapeKind, showKind } from '../../../kinds/interfaces/scrape-kind';
 import { GROUP as OPERATOR_GROUP } from '../../../kinds/operator/kinds';
 import { requirementsOf, showRequirements } from '../../../kube/selector';
+import { isListed } from '../../../prometheus/job';
 import { assuming, fail, lacking, type Outcome, PASS, SETTLE, suspect, unknown } from '../../results/outcome';
 import type { KnownCollector } from '../../scrape/collectors';
 import type { ScrapeContext } from '../../scrape/scrape-context';
@@ -26,9 +28,14 @@ export function select(scrape: ScrapeContext): Outcome {
   if (isSelected === false) return fail(whyNotSelected(scrape, collector), labelsPlace(job));
   const idleReason = collector.installation?.idleReason;
   if (idleReason) return unknown(`${collector.id} ${idleReason}`);
-  const watched = operatorWatches(index, collector, job.source.namespace);
+  const { unreadRules, needs } = collector.reads[job.kind.id] ?? {};
+  if (unreadRules) return unknown(`${collector.id} relabels every target with ${unreadRules}, which is not followed`);
+  const watched = operatorWatches(index, collector, job.source);
   if (watched.status !== 'pass') return watched;
-  const outcome = isSelected ? PASS : dependsOnNamespace(job, collector);
+  const selected = isSelected ? PASS : dependsOnNamespace(job, collector);
+  const outcome = needs
+    ? unknown(`${collector.id} reads a ${job.kind.kind} only with ${needs}`, 'check that its configuration has that')
+    : selected;
   return wrongPreset(job, collector) ?? assuming(outcome, assumptionsOn(job, collector));
 }
 
@@ -36,27 +43,32 @@ export function select(scrape: ScrapeContext): Outcome {
 function wrongPreset(job: InputJob, collector: KnownCollector): Outcome | undefined {
   const { id, lookalike } = collector;
   if (lookalike) {
-    const message = `the monitor is meant for ${id}, but the input has ${lookalike.id} instead`;
+    const message = `the ${nounOf(job.kind.id)} is meant for ${id}, but the input has ${lookalike.id} instead`;
     const problem = RULES['collector-not-found'](message, "give the preset that one's release and namespace");
     return suspect(problem, labelsPlace(job));
   }
   const managed = managedPresetOf(collector);
   if (!managed) return undefined;
-  const wanted = showKind(kindsReadBy(managed.build({}), job.kind.via)[0] as ScrapeKind);
-  const message = `${id} has the ServiceAccount of the ${managed.name} collector, which reads ${wanted}, and not ${showKind(job.kind)}`;
+  const message = `${id} has the ServiceAccount of the ${managed.name} collector, which ${otherKind(managed.build({}), job).text}`;
   return suspect(notSelected(message, `use the preset ${managed.name} in place of custom`), labelsPlace(job));
 }
 
-function assumptionsOn({ kind }: InputJob, { id, entry, settings: { reader } }: KnownCollector): string[] {
-  const assumptions = entry ? [] : [`${id} is installed as its preset describes`];
-  if (!reader?.convertsTo?.[kind.id]) return assumptions;
-  return [...assumptions, `the CRD of ${kind.id} is installed, and the operator of ${id} converts that kind`];
+function assumptionsOn(job: InputJob, { id, entry, isCustom, reads, settings }: KnownCollector): string[] {
+  const { kind } = job;
+  const discovery = kind.unreadDiscovery?.(job).map(({ name }) => name) ?? [];
+  return [
+    !entry && `${id} is installed as its preset describes`,
+    isCustom && isListed(kind.via) && `${id} has a ${reads[kind.id]?.fields.objects} like its selector for monitors`,
+    settings.reader?.convertsTo?.[kind.id] &&
+      `the CRD of ${kind.id} is installed, and the operator of ${id} converts that kind`,
+    discovery.length > 0 && `the settings in ${discovery.join(' and ')} are valid`,
+  ].filter((one) => typeof one === 'string');
 }
 
 function dependsOnNamespace({ kind, source }: InputJob, { id, reads }: KnownCollector): Outcome {
   const namespaces = reads[kind.id]?.namespaces;
   if (!source.namespace || !namespaces) {
-    return unknown(`whether ${id} selects the monitor depends on its namespace`, SETTLE.namespace);
+    return unknown(`whether ${id} selects the ${nounOf(kind.id)} depends on its namespace`, SETTLE.namespace);
   }
   const wanted = showRequirements(requirementsOf(namespaces));
   return unknown(`${id} needs namespace ${source.namespace} to have ${wanted}`, SETTLE.namespaceObject);
@@ -110,9 +122,21 @@ function whyNotSelected({ index, job }: ScrapeContext, collector: KnownCollector
   if (readsNothing) return notSelected(`${id} ${readsNothing.text}`, readsNothing.fix);
   const selection = reads[job.kind.id];
   if (selection) {
-    const { text, fix, remedy } = whyLeftOut(index.cluster, collector, selection, job.source, 'monitor');
+    const { text, fix, remedy } = whyLeftOut(index.cluster, collector, selection, job.source, nounOf(job.kind.id));
     return notSelected(text, fix, !hasOtherReaders && remedy);
   }
-  const wanted = showKind(kindsReadBy(collector, job.kind.via)[0] as ScrapeKind);
-  return notSelected(`${id} reads ${wanted}, and not ${showKind(job.kind)}`, `ask for this scrape with ${wanted}`);
+  const { text, fix } = otherKind(collector, job);
+  return notSelected(`${id} ${text}`, fix);
+}
+
+/** What a collector reads in place of a job's kind, and how to ask it for the scrape. */
+function otherKind(collector: Pick<CollectorProfile, 'reads'>, { kind }: InputJob): { text: string; fix: string } {
+  const [suited] = kindsReadBy(collector, kind.via);
+  const wanted = showKind(suited ?? (kindsReadBy(collector, 'services')[0] as ScrapeKind));
+  if (suited) return { text: `reads ${wanted}, and not ${showKind(kind)}`, fix: `ask for this scrape with ${wanted}` };
+  const fix =
+    kind.via === 'probes'
+      ? `scrape the prober with ${wanted}, and pass the target and the module as parameters`
+      : `scrape pods of the cluster with ${wanted}, and other addresses with another collector`;
+  return { text: `reads no ${kind.kind}, and no other kind that lists ${kind.via}`, fix };
 }
