@@ -73,18 +73,15 @@ function programs(): string {
     .join(', ')}.`;
 }
 
+const TARGETS = { pods: 'Pods', services: 'Services', addresses: 'Addresses', probes: 'Targets for a prober' };
+
 function kinds(): string {
   const rows = SCRAPE_KINDS.map(({ kind, group, via, id, storedIn, isClusterScoped }) =>
     storedIn === 'target'
       ? [id, '', 'What carries them', `The annotated ${via === 'pods' ? 'workload' : 'Service'}`]
-      : [
-          kind,
-          code(group),
-          via === 'pods' ? 'Pods' : 'Services',
-          code(`${id}/${isClusterScoped ? '' : '<namespace>/'}<name>`),
-        ],
+      : [kind, code(group), TARGETS[via], code(`${id}/${isClusterScoped ? '' : '<namespace>/'}<name>`)],
   );
-  return table(['Kind', 'API group', 'Selects', 'In a report'], rows);
+  return table(['Kind', 'API group', 'Selects or lists', 'In a report'], rows);
 }
 
 function presets(): string {

@@ -122,7 +122,8 @@ function mapOf(fields: string[]): string {
 
 async function shapeOf([model, ...path]: Source): Promise<string> {
   const version = ALPHA_MODELS.includes(model) ? 'v1alpha1' : 'v1';
-  const models = await import(`@kubernetes-models/prometheus-operator/monitoring.coreos.com/${version}/${model}`);
+  const file = `@kubernetes-models/prometheus-operator/monitoring.coreos.com/${version}/${model}`;
+  const models = await import(file);
   return shapeAt((value) => models[model].prototype.validate.call(value), path);
 }
 

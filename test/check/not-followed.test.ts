@@ -26,8 +26,7 @@ const deployment = (id: string, metadata: Loose) =>
 
 describe('a kind that is not followed', () => {
   test.each([
-    ['Probe/shop/a', 'monitoring.coreos.com'],
-    ['ScrapeConfig/shop/a', 'monitoring.coreos.com'],
+    ['Probe/shop/a', 'monitoring.rhobs'],
     ['VMNodeScrape/shop/a', 'operator.victoriametrics.com'],
     ['ClusterNodeMonitoring/a', 'monitoring.googleapis.com'],
   ])('%s is listed', (id, group) => {
@@ -37,7 +36,7 @@ describe('a kind that is not followed', () => {
   });
 
   test('one whose kind is in the wrong case is listed too', () => {
-    expect(listed(ofGroup('monitoring.coreos.com')('probe/shop/a', {}))).toMatchObject([{ object: 'Probe/shop/a' }]);
+    expect(listed(ofGroup('monitoring.rhobs')('probe/shop/a', {}))).toMatchObject([{ object: 'Probe/shop/a' }]);
   });
 
   test('a namesake of another group is not', () => {
@@ -50,7 +49,7 @@ describe('a kind that is not followed', () => {
     ['blackbox has its own alert', [false, false, false]],
   ])('accepted with %j, it fails at the levels %j', (reason, expected) => {
     const annotations = { [ANNOTATIONS.acceptUnknown]: reason };
-    const report = check(add('Probe/shop/a', { apiVersion: 'monitoring.coreos.com/v1', annotations }));
+    const report = check(add('Probe/shop/a', { apiVersion: 'monitoring.rhobs/v1', annotations }));
     expect(Object.values(FailOn).map((level) => fails(report, level))).toEqual(expected);
   });
 });

@@ -96,39 +96,39 @@ describe('a wired scrape', () => {
 });
 
 describe('what is not followed', () => {
-  const probe = (name: string, more = '') =>
-    `apiVersion: monitoring.coreos.com/v1\nkind: Probe\nmetadata: {name: ${name}, namespace: web${more}}\n`;
+  const nodeScrape = (name: string, more = '') =>
+    `apiVersion: operator.victoriametrics.com/v1beta1\nkind: VMNodeScrape\nmetadata: {name: ${name}, namespace: web${more}}\n`;
   const REASON =
     "the targets of this kind of object are not checked; check those on the collector's own page of targets";
-  const LINE = `Probe/web/site at probe.yaml:2: ${REASON}`;
+  const LINE = `VMNodeScrape/web/site at nodes.yaml:2: ${REASON}`;
   const inFiles = (text: string, ...args: string[]) => {
-    workIn({ 'app.yaml': WORKING, 'probe.yaml': text });
-    return run([...args, 'app.yaml', 'probe.yaml']);
+    workIn({ 'app.yaml': WORKING, 'nodes.yaml': text });
+    return run([...args, 'app.yaml', 'nodes.yaml']);
   };
 
   test.each([
     ['check', 'text', `\n\nnot followed\n  ${LINE}\n\n1 scrape: 1 up, 0 down, 0 unknown; 0 errors, `],
     ['check', 'text', '; 1 not followed\n'],
-    ['check', 'github', `::notice file=probe.yaml,line=2,title=not followed::Probe/web/site: ${REASON}\n`],
+    ['check', 'github', `::notice file=nodes.yaml,line=2,title=not followed::VMNodeScrape/web/site: ${REASON}\n`],
     ['check', 'sarif', `"text": "not followed: ${LINE}"`],
     ['check', 'junit', `<failure message="not followed" type="unknown">${LINE}</failure>`],
     ['explain', 'text', `\n\nnot followed\n  ${LINE}\n\n`],
-    ['explain', 'mermaid', 'unfollowed["not followed#58; Probe/web/site"]:::skipped'],
+    ['explain', 'mermaid', 'unfollowed["not followed#58; VMNodeScrape/web/site"]:::skipped'],
   ])('is in %s --format %s, and fails at the level unknown', async (command, format, text) => {
-    const result = await inFiles(probe('site'), command, '--format', format, '--fail-on', 'unknown');
+    const result = await inFiles(nodeScrape('site'), command, '--format', format, '--fail-on', 'unknown');
     expect(result).toMatchObject({ status: 1, stdout: expect.stringContaining(text) });
   });
 
   test('passes once it is accepted', async () => {
-    const accepted = probe('site', ', annotations: {cdk8s-scrape/accept-unknown: it has an alert}');
+    const accepted = nodeScrape('site', ', annotations: {cdk8s-scrape/accept-unknown: it has an alert}');
     const { status, stdout } = await inFiles(accepted, 'check', '--fail-on', 'unknown');
-    expect([status, stdout]).toEqual([0, expect.stringContaining('at probe.yaml:2: accepted: it has an alert\n')]);
+    expect([status, stdout]).toEqual([0, expect.stringContaining('at nodes.yaml:2: accepted: it has an alert\n')]);
   });
 
   test('is cut short in the text, and whole in JSON', async () => {
-    const input = Array.from({ length: 200 }, (_, i) => probe(`p${i}`)).join('---\n');
+    const input = Array.from({ length: 200 }, (_, i) => nodeScrape(`p${i}`)).join('---\n');
     const [, section] = (await run(['check', '-'], input)).stdout.split('\n\n');
-    expect(section.split('\n').slice(6)).toEqual(['  195 more (Probe), which explain and --format json list']);
+    expect(section.split('\n').slice(6)).toEqual(['  195 more (VMNodeScrape), which explain and --format json list']);
     expect((await reportOf(input, '-')).notFollowed).toHaveLength(200);
   });
 
@@ -152,12 +152,12 @@ describe('what is not followed', () => {
   });
 
   test('is a violation in the plugin', async () => {
-    workIn({ 'app.yaml': WORKING, 'probe.yaml': probe('site') });
+    workIn({ 'app.yaml': WORKING, 'nodes.yaml': nodeScrape('site') });
     const seen: unknown[] = [];
     const report = { addViolation: (one) => seen.push(one), submit: (status) => seen.push(status) };
-    await validate({ failOn: 'unknown' }, { manifests: ['app.yaml', 'probe.yaml'], report });
+    await validate({ failOn: 'unknown' }, { manifests: ['app.yaml', 'nodes.yaml'], report });
     expect(seen.slice(-2)).toMatchObject([
-      { ruleName: 'not followed', recommendation: `Probe/web/site: ${REASON}` },
+      { ruleName: 'not followed', recommendation: `VMNodeScrape/web/site: ${REASON}` },
       'failure',
     ]);
   });

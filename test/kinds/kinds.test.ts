@@ -6,7 +6,7 @@ import { describe, expect, test } from 'vitest';
 import { FILE, generate } from '../../scripts/monitor-fields';
 import { PRESETS } from '../../src/collectors/stacks/catalogue';
 import { SCRAPE_KINDS } from '../../src/kinds/catalogue';
-import { pathTo } from '../../src/prometheus/job';
+import { isListed, pathTo } from '../../src/prometheus/job';
 import { lostSettings } from '../../src/prometheus/lost-settings';
 import { valueAt } from '../../src/util/path';
 import { conform } from '../../src/util/shape';
@@ -125,7 +125,8 @@ function expectationFor(kind, job) {
   return { job: { ...held(job), discovery: isAnnotations ? discovery : { ...discovery, selector }, endpoints }, lost };
 }
 
-describe.each(SCRAPE_KINDS)('$id', (kind) => {
+// The kinds that list their targets are held to the same in listing.test.ts.
+describe.each(SCRAPE_KINDS.filter(({ via }) => !isListed(via)))('$id', (kind) => {
   const eachJob = (assert) =>
     fc.assert(
       fc.property(jobsOf(kind), (job) => {

@@ -23,17 +23,24 @@ function poolsOf(id, spec, metadata?, settings?) {
 const ofServices = { endpoints: [{ port: 'web' }, { port: 'admin' }] };
 const ofPods = { podMetricsEndpoints: ofServices.endpoints };
 const ofGoogle = { endpoints: [{ port: 'web' }, { port: 8080 }] };
+const targets = ['a:1'];
+const ofGroups = { staticConfigs: [{ targets }] };
 
 /** For each kind, a spec and its pools. Each comment names the upstream source. */
 const POOLS = [
   // prometheus-operator/prometheus-operator, pkg/prometheus/promcfg.go. Azure's collector embeds that code.
   ['ServiceMonitor', ofServices, ['serviceMonitor/ns/n/0', 'serviceMonitor/ns/n/1']],
   ['PodMonitor', ofPods, ['podMonitor/ns/n/0', 'podMonitor/ns/n/1']],
+  ['Probe', {}, ['probe/ns/n']],
+  ['ScrapeConfig', ofGroups, ['scrapeConfig/ns/n']],
   ['ServiceMonitor.azmonitoring.coreos.com', ofServices, ['serviceMonitor/ns/n/0', 'serviceMonitor/ns/n/1']],
   ['PodMonitor.azmonitoring.coreos.com', ofPods, ['podMonitor/ns/n/0', 'podMonitor/ns/n/1']],
   // VictoriaMetrics/operator, internal/controller/operator/factory/vmscrapes.
   ['VMServiceScrape', ofServices, ['serviceScrape/ns/n/0', 'serviceScrape/ns/n/1']],
   ['VMPodScrape', ofPods, ['podScrape/ns/n/0', 'podScrape/ns/n/1']],
+  ['VMProbe', {}, ['probe/ns/n']],
+  ['VMStaticScrape', { targetEndpoints: [{ targets }, { targets }] }, ['staticScrape/ns/n/0', 'staticScrape/ns/n/1']],
+  ['VMScrapeConfig', ofGroups, ['scrapeConfig/ns/n']],
   // GoogleCloudPlatform/prometheus-engine, pkg/operator/apis/monitoring/v1: pod_config.go and pod_types.go.
   ['PodMonitoring', ofGoogle, ['PodMonitoring/ns/n/web', 'PodMonitoring/ns/n/8080']],
   ['ClusterPodMonitoring', ofGoogle, ['ClusterPodMonitoring/n/web', 'ClusterPodMonitoring/n/8080']],
@@ -63,6 +70,7 @@ test.each(POOLS)('%s with %j leaves an unstated namespace unknown', (id, spec, p
 test.each([
   ['victoria-metrics', 'ServiceMonitor', ofServices, 'serviceScrape/ns/n/0'],
   ['victoria-metrics', 'PodMonitor', ofPods, 'podScrape/ns/n/0'],
+  ['alloy', 'ScrapeConfig', ofGroups, 'scrapeConfig/ns/n/static/0'],
   ['alloy', 'ServiceMonitor', ofServices, 'serviceMonitor/ns/n/0'],
 ])('%s lists a %s under the kind that it runs', (preset, id, spec, pool) => {
   const { settings } = profileOf({ preset, namespace: 'monitoring', release: 'a' });

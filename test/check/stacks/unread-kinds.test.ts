@@ -50,11 +50,10 @@ test("Azure's Secret namespaces are an assumption, only where a Secret is named"
 });
 
 test.each([
-  ['Probe', 'monitoring.coreos.com/v1'],
-  ['ScrapeConfig', 'monitoring.coreos.com/v1alpha1'],
-  ['VMStaticScrape', 'operator.victoriametrics.com/v1beta1'],
-])('a %s is named, in place of advice to turn on a monitor', (kind, apiVersion) => {
-  const { findings } = check(without('monitor'), add(`${kind}/shop/a`, { apiVersion }));
+  ['ScrapeConfig', 'monitoring.coreos.com/v1alpha1', { dnsSDConfigs: [{ names: ['cart.shop.svc'] }] }],
+  ['VMNodeScrape', 'operator.victoriametrics.com/v1beta1', {}],
+])('a %s is named, in place of advice to turn on a monitor', (kind, apiVersion, spec) => {
+  const { findings } = check(without('monitor'), add(`${kind}/shop/a`, { apiVersion, spec }));
   expect(findings).toMatchObject([
     { rule: 'no-monitors', fix: 'see what is listed as not followed, which may ask for the scrapes' },
     { rule: 'unscraped-workload', fix: expect.stringContaining(kind) },
