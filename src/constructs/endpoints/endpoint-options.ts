@@ -225,7 +225,8 @@ export function settingsOnPods(where: IConstruct, options: ServingOptions, usual
   if (port === undefined && portName === undefined) {
     throw misuse(where, 'nothing shows which port has the metrics; set portName or port');
   }
-  return servingSettings(where, { ...withLikelyScheme(options), portName: portName ?? usualName });
+  const name = checkName(where, 'metrics portName', portName ?? usualName, PORT_NAME);
+  return servingSettings(where, { ...withLikelyScheme(options), portName: name });
 }
 
 /**
@@ -236,8 +237,8 @@ export function settingsOnPods(where: IConstruct, options: ServingOptions, usual
 export function settingsBehindService(where: IConstruct, options: ServingOptions, isNameUnknown?: boolean) {
   const { port, portName = isNameUnknown && port !== undefined ? `metrics-${port}` : undefined } = options;
   if (portName === undefined) throw misuse(where, "no portName is given; pass the name of the Service's port");
-  const settings = servingSettings(where, { ...withLikelyScheme(options), portName: undefined });
   checkName(where, 'portName', portName, DNS_LABEL);
+  const settings = servingSettings(where, { ...withLikelyScheme(options), portName: undefined });
   if (!isNameUnknown || !settings.tls || settings.tls.serverName) return { ...settings, portName };
   throw misuse(
     where,
