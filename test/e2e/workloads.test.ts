@@ -53,6 +53,8 @@ const SETUPS = {
   'plain-pod': [{ scrape: { via } }, 'plain-pod/node-metrics'],
   labelled: [{ scrape: { jobLabel: 'team', serviceMetadata: { labels: { team: 'of-service' } } } }, 'of-service'],
   'labelled-pod': [{ scrape: { jobLabel: 'team', via } }, 'of-the-pod'],
+  named: [{ scrape: { job: 'my node' } }, 'my node'],
+  'named-pod': [{ scrape: { job: 'my.node', via } }, 'my.node'],
   'label-missing': [{ scrape: { jobLabel: 'team' } }, 'node-metrics'],
   undeclared: [{ pod: { containers: [nodeExporter({ ports: [] })] }, scrape: { port: 9100 } }, 'node-metrics'],
   'native-sidecar': [

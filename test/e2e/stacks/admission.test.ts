@@ -1,100 +1,19 @@
 /** What the real API server takes, under the vendors' own CRDs. */
-import { Chart, Duration } from 'cdk8s';
-import {
-  ControllerDeployment,
-  checkManifests,
-  MetricsFlags,
-  MetricsNetworkPolicy,
-  MetricsRules,
-  MetricsTarget,
-  MetricsTls,
-  OtherPorts,
-  Scrape,
-  ScrapeAlerts,
-  ScrapeCredentials,
-  ScrapeVia,
-  TenantMonitor,
-} from 'cdk8s-scrape';
+import { checkManifests } from 'cdk8s-scrape';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { STACKS } from '../../../examples/portable/app';
 import { SCRAPE_KINDS } from '../../../src/kinds/catalogue';
 import { Constrained } from '../../../src/util/shape';
-import { EVERY_OPTION } from '../../constructs/every-option';
 import { useCluster } from '../cluster/cluster';
-import { vendorCrds } from '../cluster/crds';
+import { operatorCrds, vendorCrds } from '../cluster/crds';
 import { until } from '../cluster/until';
 import { namespaceNamed } from '../fixtures/collectors';
 import { GOOGLE_POLICIES } from '../fixtures/google-policies';
-import { synth } from '../fixtures/synth';
-
-/** The operator's CRDs beside the checkout are older than this option. */
-const OPTIONS = { ...EVERY_OPTION, scrapeNativeHistograms: undefined };
-
-const secret = { name: 'login' };
-const METRICS = [{}, { secure: false }, { tls: MetricsTls.certManager() }, { tls: MetricsTls.openShiftServiceCa() }];
-const CREDENTIALS = [
-  ScrapeCredentials.fromSecret(secret),
-  ScrapeCredentials.basicAuth(secret, { username: 'bot' }),
-  ScrapeCredentials.oauth2(secret, {
-    tokenUrl: 'https://example.com/token',
-    clientId: 'bot',
-    scopes: ['a'],
-    endpointParams: { a: 'b' },
-  }),
-  ScrapeCredentials.clientCertificate(secret),
-];
-const RULES = [
-  { record: 'job:up:sum', expr: 'sum by (job) (up)' },
-  { alert: 'Down', expr: 'up == 0', duration: Duration.seconds(0), labels: { a: 'b' }, annotations: { c: 'd' } },
-];
-
-/** Each adds to a chart, under a name of its own. */
-function variants(collectors) {
-  const scrape = (metrics, options) => (chart, name) => {
-    const target = new ControllerDeployment(chart, name, {
-      metadata: { name },
-      container: { image: 'controller' },
-      metrics,
-    });
-    return new Scrape(chart, 'scrape', { target, collectors, ...options });
-  };
-  const after = (more) => (chart, name) => more(chart, scrape({ secure: false }, {})(chart, name));
-  const withLogin = (credentials) => (chart, name) => {
-    const metrics = { flags: MetricsFlags.none(), secure: true, auth: 'none', port: 9100 };
-    const target = MetricsTarget.fromAttributes(chart, name, { name, podLabels: { app: name }, metrics });
-    return new Scrape(chart, 'scrape', { target, collectors, credentials });
-  };
-  return [
-    ...Object.values(ScrapeVia).flatMap((via) => METRICS.map((metrics) => scrape(metrics, { via }))),
-    ...Object.entries(OPTIONS).map(([key, value]) => scrape({ secure: false }, { [key]: value })),
-    ...CREDENTIALS.map(withLogin),
-    after((chart, { monitor }) => new ScrapeAlerts(chart, 'alerts', { monitor })),
-    after(
-      (chart, { monitor }) =>
-        new MetricsRules(chart, 'rules', { monitor, rules: RULES, interval: Duration.minutes(2) }),
-    ),
-    after((chart, { service }) => new TenantMonitor(chart, 'tenant', { service, namespaces: ['a'], collectors })),
-    after(
-      (chart, { target }) =>
-        new MetricsNetworkPolicy(chart, 'policy', { target, collectors, otherPorts: OtherPorts.OPEN }),
-    ),
-  ];
-}
-
-/** The objects of each variant that the stack can do. The unit tests say which those are. */
-function writtenFor(collector) {
-  return variants([collector]).flatMap((build, i) => {
-    try {
-      return synth((app) => build(new Chart(app, 'chart', { namespace: 'ops' }), `app-${i}`));
-    } catch (error) {
-      expect(error.message).toMatch(/^chart\/.*; \w/);
-      return [];
-    }
-  });
-}
+import { writtenFor } from '../fixtures/variants';
 
 const WRITTEN_KINDS = {
-  'victoria-metrics': ['VMServiceScrape', 'VMPodScrape', 'VMRule'],
+  'kube-prometheus-stack': ['ServiceMonitor', 'PodMonitor', 'Probe', 'ScrapeConfig', 'PrometheusRule'],
+  'victoria-metrics': ['VMServiceScrape', 'VMPodScrape', 'VMProbe', 'VMStaticScrape', 'VMRule'],
   'google-managed': ['PodMonitoring', 'Rules', 'Role'],
   'azure-managed': ['ServiceMonitor', 'PodMonitor', 'Role'],
   'open-telemetry': ['ServiceMonitor', 'PodMonitor', 'Role'],
@@ -120,8 +39,15 @@ function fieldsOfSchema({ properties, items }, at = '') {
   if (items) return fieldsOfSchema(items, at);
   return Object.entries(properties ?? {}).flatMap(([name, field]) => [
     `${at}.${name}`,
-    ...fieldsOfSchema(field, `${at}.${name}`),
+    // The checker does not follow a ScrapeConfig's discovery, so it needs only the names of its kinds.
+    ...(name.endsWith('SDConfigs') ? [] : fieldsOfSchema(field, `${at}.${name}`)),
   ]);
+}
+
+function fieldsOfCrd({ group, kind }) {
+  const crds = [...operatorCrds(), ...vendorCrds()];
+  const { spec } = crds.find(({ spec }) => spec.group === group && spec.names.kind === kind);
+  return fieldsOfSchema(spec.versions[0].schema.openAPIV3Schema.properties.spec).sort();
 }
 
 function fieldsOfShape(shape, at = '') {
@@ -153,7 +79,7 @@ describe.skipIf(!vendorCrds().length)('the API server', () => {
   }
 
   beforeAll(async () => {
-    cluster.apply([namespaceNamed('ops'), ...GOOGLE_POLICIES]);
+    cluster.apply([namespaceNamed('ops'), namespaceNamed('a'), ...GOOGLE_POLICIES]);
     for (const object of [monitoring({}, {}), dropping('.*')])
       await until(async () => expect(await refusalOf(object)).not.toBe(''));
   });
@@ -161,7 +87,10 @@ describe.skipIf(!vendorCrds().length)('the API server', () => {
   test.each(Object.entries(WRITTEN_KINDS))('takes all that is written for %s', (stack, kinds) => {
     const objects = writtenFor(STACKS[stack].collector);
     expect(objects.map(({ kind }) => kind)).toEqual(expect.arrayContaining(kinds));
-    expect(cluster.apply(objects, '--dry-run=server').trim().split('\n')).toHaveLength(objects.length);
+    const { items } = JSON.parse(cluster.apply(objects, '--dry-run=server', '--output=json'));
+    // The API server prunes only custom resources. In a built-in kind it leaves out each zero value.
+    const isCustom = ({ apiVersion }) => /\.com\//.test(apiVersion);
+    expect(items).toMatchObject(objects.map((one) => ({ kind: one.kind, ...(isCustom(one) && { spec: one.spec }) })));
   });
 
   test.each([
@@ -203,11 +132,15 @@ describe.skipIf(!vendorCrds().length)('the API server', () => {
 
   test.each(SCRAPE_KINDS.filter(({ group }) => /google|victoria/.test(group)))(
     'knows the same fields of $id as we do',
-    ({ group, kind, shape }) => {
-      const { spec } = vendorCrds().find(({ spec }) => spec.group === group && spec.names.kind === kind);
-      expect(fieldsOfShape(shape.spec).sort()).toEqual(
-        fieldsOfSchema(spec.versions[0].schema.openAPIV3Schema.properties.spec).sort(),
-      );
+    (kind) => expect(fieldsOfShape(kind.shape.spec).sort()).toEqual(fieldsOfCrd(kind)),
+  );
+
+  // Our lists come from a later release of the operator than the CRDs do, so they may have more.
+  test.each(SCRAPE_KINDS.filter(({ group }) => group === 'monitoring.coreos.com'))(
+    'knows no field of $id that we lack',
+    (kind) => {
+      const ours = fieldsOfShape(kind.shape.spec);
+      expect(fieldsOfCrd(kind).filter((field) => !ours.includes(field))).toEqual([]);
     },
   );
 });

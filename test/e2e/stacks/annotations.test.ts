@@ -30,11 +30,13 @@ function server({ namespace, serviceAccountName: name }, containers, jobNames) {
 const via = ScrapeVia.POD;
 const slow = { interval: Duration.minutes(5) };
 
-/** By namespace: the options, and the chart's job that takes the target. */
+/** By namespace: the options, and the job of the series. By default that is the chart's job that takes the target. */
 const SETUPS = {
   pods: [{ via }, 'kubernetes-pods'],
   'pods-slow': [{ via, ...slow }, 'kubernetes-pods-slow'],
   service: [{ params: { format: ['text'] } }, 'kubernetes-service-endpoints'],
+  named: [{ job: 'manager' }, 'manager'],
+  'named-pod': [{ via, job: 'manager' }, 'manager'],
   'service-slow': [slow, 'kubernetes-service-endpoints-slow'],
 };
 

@@ -30,6 +30,8 @@ const slices = {
 const SETUPS = {
   plain: ['VMServiceScrape', { metrics: plain, replicas: 2 }],
   'plain-pod': ['VMPodScrape', { metrics: plain, scrape: { via } }],
+  named: ['VMServiceScrape', { metrics: plain, scrape: { job: 'my manager' } }],
+  'named-pod': ['VMPodScrape', { metrics: plain, scrape: { job: 'my.manager', via } }],
   secure: ['VMServiceScrape', {}],
   scheduler: ['VMServiceScrape', { program: KUBE_SCHEDULER, metrics: verified }],
   'verified-pod': ['VMPodScrape', { metrics: verified, scrape: { via } }],
@@ -70,12 +72,12 @@ describe.skipIf(!vendorCrds().length)('a real vmagent', () => {
     await cluster.settle();
   });
 
-  test.each(Object.entries(SETUPS))('scrapes %s, once', async (namespace, [kind, { replicas = 1 }]) => {
+  test.each(Object.entries(SETUPS))('scrapes %s, once', async (namespace, [kind, { replicas = 1, scrape }]) => {
     const targets = await expectUp(cluster, report, `/${namespace}/`);
     expect(targets.map(({ monitor }) => monitor.split('/')[0])).toEqual(Array(replicas).fill(kind));
-    await until(async () =>
-      expect(await query(`up{${monitors[namespace].seriesSelector}} == 1`)).toHaveLength(replicas),
-    );
+    const { seriesSelector, job } = monitors[namespace];
+    const series = Array(replicas).fill({ job: scrape?.job ?? job });
+    await until(async () => expect(await query(`up{${seriesSelector}} == 1`)).toMatchObject(series));
   });
 
   test.each([
