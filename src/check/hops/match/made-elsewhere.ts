@@ -1,13 +1,11 @@
 /** Pods and Services that no manifest describes, because the cluster or an operator makes them. */
 
 import { matching } from '../../../cluster/discovery';
-import type { Entry } from '../../../cluster/entry';
 import { operatorPodLabels } from '../../../collectors/operated';
 import type { Labels } from '../../../kube/core-shapes';
-import { ANNOTATIONS } from '../../../kube/own-keys';
 import { meetsAll, type Requirement } from '../../../kube/selector';
-import { gather, own } from '../../../util/collections';
-import { type Outcome, SETTLE, softened, unknown } from '../../results/outcome';
+import { gather } from '../../../util/collections';
+import { type Outcome, softened, unknown } from '../../results/outcome';
 import { type ClusterIndex, perIndex } from '../../scrape/cluster-index';
 import type { Nearest, Search } from './near-miss';
 
@@ -41,22 +39,15 @@ const operatedPodsOf = perIndex(({ cluster, collectors }) => [
 ]);
 
 /** Gives `unknown` where what a selector seeks is known to come from outside the input. */
-export function madeElsewhere(index: ClusterIndex, { at, requirements, via, namespaces }: Search): Outcome | undefined {
+export function madeElsewhere(index: ClusterIndex, { requirements, via, namespaces }: Search): Outcome | undefined {
   const isSought = (namespace: string, labels: Labels) =>
     (namespaces?.includes(namespace) ?? true) && meetsAll(requirements, labels);
   const service = via === 'services' && CLUSTER_SERVICES.find(([, namespace, labels]) => isSought(namespace, labels));
   if (service) return unknown(`the monitor selects ${service[0]}, which no manifest describes`);
   const owner = via === 'pods' && operatedPodsOf(index).find(({ namespace, labels }) => isSought(namespace, labels));
   if (owner) return unknown(`the pods are made by the operator from ${owner.id}`);
-  if (via === 'pods' && CLUSTER_PODS.some((labels) => isSought('kube-system', labels))) {
-    return unknown('the cluster itself runs these pods, and no manifest describes them');
-  }
-  if (!isDeployedByOthers(index, at.entry)) return undefined;
-  return unknown('the target is deployed by someone else, and is not in the input', SETTLE.complete);
-}
-
-export function isDeployedByOthers({ cluster }: ClusterIndex, { annotations }: Entry): boolean {
-  return !cluster.isComplete && own(annotations, ANNOTATIONS.external) === 'true';
+  const isOfCluster = via === 'pods' && CLUSTER_PODS.some((labels) => isSought('kube-system', labels));
+  return isOfCluster ? unknown('the cluster itself runs these pods, and no manifest describes them') : undefined;
 }
 
 /** For each namespace, a release that deploys there and whose objects the input lacks. Under '' it may do so anywhere. */

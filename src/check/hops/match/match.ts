@@ -23,8 +23,9 @@ import {
 } from '../../results/outcome';
 import type { ClusterIndex } from '../../scrape/cluster-index';
 import type { ScrapeContext } from '../../scrape/scrape-context';
+import { isDeployedByOthers } from './deployed-by-others';
 import { lateLabelsOf } from './late-labels';
-import { isDeployedByOthers, madeElsewhere, madeFromCustomResource, unlessReleased } from './made-elsewhere';
+import { madeElsewhere, madeFromCustomResource, unlessReleased } from './made-elsewhere';
 import {
   type Nearest,
   nearestTo,
@@ -159,6 +160,9 @@ function wrongSelector(index: ClusterIndex, search: Search, sought: string, near
   const none = `selector ${showRequirements(requirements)} matches no ${sought}`;
   const message = none + (nearest ? showNearest(nearest) : '');
   const raise = RULES[search.isOfService ? 'service-without-pods' : 'selector-mismatch'];
+  if (!nearest?.isNearMiss && isDeployedByOthers(index, at.entry)) {
+    return unknown('the target is deployed by someone else, and is not in the input', SETTLE.complete);
+  }
   const doubt = labelledLate(index, search, none, raise) ?? madeFromCustomResource(index, search, nearest);
   if (doubt) return doubt;
   // A near miss shows that the selector is wrong, even in a part of a cluster.

@@ -14,6 +14,7 @@ import { cached, gather, unique } from '../../../util/collections';
 import { isSimilar } from '../../../util/similar-words';
 import { type ClusterIndex, perIndex } from '../../scrape/cluster-index';
 import type { ScrapeContext } from '../../scrape/scrape-context';
+import { isDeployedByOthers, seeksAnother } from './deployed-by-others';
 
 type Selectable = ServiceEntry | Workload;
 
@@ -143,7 +144,8 @@ function compare(index: ClusterIndex, search: Search, item: Selectable) {
   const isNamesake = (isService(item) ? item : item.entry).name === at.entry.name;
   const isOneTooMany = unmet.length === 1 && requirements.some((r) => r.operator === 'In' && meets(r, labels));
   const isAvailable = search.isAvailable(item);
-  const isNearMiss = isAvailable && (isMixUp || isNamesake || isOneTooMany);
+  const isAnother = isDeployedByOthers(index, at.entry) && seeksAnother(unmet, labels, isMixUp);
+  const isNearMiss = isAvailable && !isAnother && (isMixUp || isNamesake || isOneTooMany);
   const isForMetrics = isNearMiss && SAYS_METRICS.test(id.slice(id.lastIndexOf('/')));
   const read = isService(item) ? "the Service's own labels, not its pods'" : "the pods' labels, not their owner's";
   return {
