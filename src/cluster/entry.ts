@@ -1,5 +1,6 @@
 /** An object of the input: where it came from, what is read of it, and what may be wrong with it. */
 
+import type { CollectorProfile } from '../collectors/profile';
 import type { Labels, Metadata } from '../kube/core-shapes';
 import { gather, isRecord } from '../util/collections';
 import type { Path } from '../util/path';
@@ -9,6 +10,8 @@ import type { Defect } from '../util/shape';
 export interface Origin {
   readonly file?: string;
   readonly construct?: string;
+  /** The collectors that `ScrapeDefaults` sets for the construct. Equal lists are one array. */
+  readonly collectors?: readonly CollectorProfile[];
   /** A field to which kubectl and Kustomize give different values. The object holds kubectl's. */
   readonly ambiguousField?: Path;
   /** The line of the field, or of the nearest one above it that exists. */

@@ -1,19 +1,21 @@
 /**
- * The collectors that a check knows of: those in the input, those that the user names, and those that monitors were
- * written for.
+ * The collectors that a check knows of: those in the input, those that the user names for all objects or for a scope,
+ * and those that monitors were written for.
  */
 
 import { type Cluster, showAccount } from '../../cluster/cluster';
-import { type Entry, type IgnoredAnnotation, ignoredAnnotation } from '../../cluster/entry';
+import { type Entry, type IgnoredAnnotation, ignoredAnnotation, type Origin } from '../../cluster/entry';
 import type { InputJob } from '../../cluster/jobs';
+import { TEMPLATED_KINDS } from '../../cluster/object-kinds';
 import { type Place, place } from '../../cluster/place';
 import { COLLECTOR_KINDS } from '../../collectors/objects/catalogue';
 import type { Installation } from '../../collectors/objects/collector-kind';
 import { type CollectorProfile, type ObjectSelection, ruleKindsOf } from '../../collectors/profile';
 import { profileOf } from '../../collectors/stacks/catalogue';
+import { GROUP as OPERATOR_GROUP, prometheusRuleKind } from '../../kinds/operator/kinds';
 import { ANNOTATIONS } from '../../kube/own-keys';
 import { selects } from '../../kube/selector';
-import { append, cached, gather, memoized, own } from '../../util/collections';
+import { append, cached, gather, lazy, memoized, own, unique } from '../../util/collections';
 import { both, type Maybe, sameNamespace, some } from '../../util/maybe';
 import type { Path } from '../../util/path';
 
@@ -44,7 +46,7 @@ export function collectorPlace(collector: KnownCollector | undefined, path: Path
 export class Collectors {
   /** The collectors that objects of the input describe. */
   readonly installed: readonly KnownCollector[];
-  /** The installed collectors, and those that the user named. */
+  /** The installed collectors, and those that the user named for the whole input. */
   readonly everyone: readonly KnownCollector[];
   /** Those of `everyone` that read any job at all. The rest may be there for something else, such as traces. */
   readonly readers: readonly KnownCollector[];
@@ -58,6 +60,12 @@ export class Collectors {
   private readonly watching = new Map<string, KnownCollector[]>();
   /** For each preset that an object's annotation names, the collectors that the preset may stand for. */
   private readonly declared = new Map<Entry, KnownCollector[][]>();
+  /** The installed collectors, and those of the option `collectors`. */
+  private readonly candidates: readonly KnownCollector[];
+  /** The collectors that `ScrapeDefaults` sets, if it sets the same ones for every object that matters. */
+  private readonly sharedDefaults: Origin['collectors'];
+  /** Each namespace with each kind of job in it, as `namespace/kind`. */
+  private readonly kindsInUse: () => Set<string>;
   private readonly annotationReaders = new Map<string, KnownCollector[]>();
   private readonly byProfile = new Map<string, KnownCollector[]>();
   private readonly installedById = new Map<string, KnownCollector[]>();
@@ -65,19 +73,22 @@ export class Collectors {
 
   constructor(
     private readonly cluster: Cluster,
-    given: readonly CollectorProfile[],
+    private readonly given: readonly CollectorProfile[],
     jobs: readonly InputJob[],
   ) {
-    this.areNamed = given.length > 0;
+    const sources = [...jobs.map(({ source }) => source), ...cluster.ruleObjects()];
+    this.sharedDefaults = given.length ? undefined : sharedDefaultsOf(cluster, sources);
+    this.areNamed = given.length > 0 || !!this.sharedDefaults;
+    this.kindsInUse = lazy(() => new Set(jobs.map(({ source, kind }) => `${source.namespace}/${kind.id}`)));
     this.installed = collectorsIn(cluster);
     for (const collector of this.installed) {
       append(this.installedById, collector.id, collector);
       append(this.installedByAccount, showAccount(collector.account), collector);
     }
-    const all = [...this.installed, ...given.flatMap((profile) => this.describedBy(profile))];
-    this.everyone = [...new Map(all.map((collector) => [collector.id, collector])).values()];
+    this.candidates = distinct([...this.installed, ...this.describedByAll(given)]);
+    this.everyone = distinct([...this.candidates, ...this.describedByAll(this.sharedDefaults ?? [])]);
     this.readers = this.everyone.filter(({ installation }) => !installation?.readsNothing);
-    this.readAnnotations([...jobs.map(({ source }) => source), ...cluster.ruleObjects()]);
+    this.readAnnotations(sources);
   }
 
   /** The collectors that select the job or may, and those that its annotation says should. */
@@ -87,6 +98,11 @@ export class Collectors {
       this.candidatesFor(job).filter((collector) => this.watchesNamespace(collector, job) !== false),
     );
     const [selecting, declared] = [watching.filter(maySelect), this.declared.get(job.source)];
+    const defaults = this.defaultsOf(job.source);
+    if (defaults.length) {
+      const readers = distinct([...selecting, ...defaults.filter(maySelect)]);
+      return readers.length || this.sharedDefaults ? readers : this.meantAmong(defaults, job);
+    }
     if (selecting.length < 2 && !declared) return selecting;
     const byId = new Map(selecting.map((collector) => [collector.id, collector]));
     for (const possible of declared ?? []) {
@@ -96,17 +112,38 @@ export class Collectors {
     return [...byId.values()];
   }
 
+  /** The collectors of an object's scope. They yield to its own annotation, and to the option `collectors`. */
+  private defaultsOf(entry: Entry): KnownCollector[] {
+    const profiles = entry.origin.collectors ?? this.sharedDefaults;
+    return !profiles || this.given.length || this.declared.has(entry) ? [] : this.describedByAll(profiles);
+  }
+
+  /** The collector of a scope that should have selected a job, where none does. */
+  private meantAmong(defaults: readonly KnownCollector[], { kind, source }: InputJob): KnownCollector[] {
+    if (kind.countsOnlyIfRead) return [];
+    const reader = defaults.find(({ reads }) => reads[kind.id]);
+    if (reader) return [reader];
+    // Charts ship a vendor's kind beside the operator's monitor, and a custom collector may be that vendor's.
+    const hasOwn = ({ isCustom, reads }: KnownCollector) =>
+      isCustom || Object.keys(reads).some((id) => this.kindsInUse().has(`${source.namespace}/${id}`));
+    return kind.group !== OPERATOR_GROUP && defaults.some(hasOwn) ? [] : defaults.slice(0, 1);
+  }
+
   /** A collector that one object's annotation names also reads the scrape annotations of all other objects. */
   private candidatesFor({ kind }: InputJob): readonly KnownCollector[] {
-    if (!kind.countsOnlyIfRead) return this.everyone;
+    if (!kind.countsOnlyIfRead) return this.candidates;
     return cached(this.annotationReaders, kind.id, () =>
-      [...this.everyone, ...[...this.byProfile.values()].flat()].filter(({ reads }) => reads[kind.id]),
+      [...this.candidates, ...unique([...this.declared.values()].flat(2))].filter(({ reads }) => reads[kind.id]),
     );
   }
 
-  /** The collectors that an object's annotation says it was written for. */
+  /**
+   * The collectors that an object's annotation says it was written for. A PrometheusRule with no annotation is meant for
+   * those of its scope that evaluate rules.
+   */
   declaredBy(entry: Entry): KnownCollector[] {
-    return this.declared.get(entry)?.flat() ?? [];
+    const defaults = entry.kind === prometheusRuleKind.kind ? this.defaultsOf(entry) : [];
+    return this.declared.get(entry)?.flat() ?? defaults.filter((one) => one.readsRules ?? one.rulerReads);
   }
 
   selects(collector: KnownCollector, { kind, source }: InputJob): Maybe {
@@ -156,6 +193,10 @@ export class Collectors {
     }
   }
 
+  private readonly describedByAll = memoized((profiles: readonly CollectorProfile[]) =>
+    gather(profiles, (profile) => this.describedBy(profile)),
+  );
+
   /** The installed collectors that a preset describes, which know their settings better, or else the preset. */
   private describedBy(profile: CollectorProfile): KnownCollector[] {
     return cached(this.byProfile, JSON.stringify(profile), () => {
@@ -172,6 +213,18 @@ export class Collectors {
       }));
     });
   }
+}
+
+/** Of two collectors with one id, the later one stays. */
+function distinct(collectors: readonly KnownCollector[]): KnownCollector[] {
+  return [...new Map(collectors.map((collector) => [collector.id, collector])).values()];
+}
+
+/** An object that the trial of a fix has changed no longer has its origin, so it does not count. */
+function sharedDefaultsOf(cluster: Cluster, sources: readonly Entry[]): Origin['collectors'] {
+  const entries = [...sources, ...cluster.all(...TEMPLATED_KINDS)].filter((entry) => !cluster.isAmended(entry));
+  const first = entries[0]?.origin.collectors;
+  return first && entries.every(({ origin }) => origin.collectors === first) ? first : undefined;
 }
 
 function parseCollectors(annotation: string): CollectorProfile[] | Error {

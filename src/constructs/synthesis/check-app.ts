@@ -7,15 +7,21 @@ import { checkApart } from '../../check/check-apart';
 import { type CheckOptions, engineOptions } from '../../check/check-manifests';
 import { narrowReport, type Report } from '../../check/results/report';
 import type { Input, Origin } from '../../cluster/entry';
-import { append, lazy } from '../../util/collections';
+import { type Collector, profileOfCollector } from '../../collectors/stacks/collector';
+import { append, cached, lazy } from '../../util/collections';
 import { misuseMessage } from '../props/checks';
+import { collectorsAnnotation } from '../props/collectors';
+import { defaultOf } from '../props/defaults';
 import type { Rendered } from './render';
 
 /** The objects that our constructs made or adopted. An error in a scrape of theirs fails synthesis. */
 export const ourObjects = new WeakSet<IConstruct>();
 
 class ConstructOrigin implements Origin {
-  constructor(readonly object: IConstruct) {}
+  constructor(
+    readonly object: IConstruct,
+    readonly collectors: Origin['collectors'],
+  ) {}
 
   get construct(): string {
     return pathOf(this.object);
@@ -27,11 +33,26 @@ function pathOf({ node }: IConstruct): string {
   return (node.id === 'Resource' && node.scope?.node.path) || node.path;
 }
 
+/** The checker's input for each chart. `given` takes the place of the collectors that `ScrapeDefaults` sets. */
+export function inputsByChart(rendered: readonly Rendered[], given?: readonly Collector[]): Map<Chart, Input[]> {
+  const lists = new Map<string, Origin['collectors']>();
+  const byChart = new Map<Chart, Input[]>();
+  for (const { chart, object, json } of rendered) {
+    const set = given ?? defaultOf(object, 'collectors');
+    const profiles = set?.length
+      ? cached(lists, collectorsAnnotation(set), () => set.map(profileOfCollector))
+      : undefined;
+    append(byChart, chart, { object: json, origin: new ConstructOrigin(object, profiles) });
+  }
+  return byChart;
+}
+
 /** Checks the app as one cluster. Charts that are variants, such as staging and production, are checked apart. */
 export function checkApp(rendered: readonly Rendered[], options: CheckOptions) {
-  const byChart = new Map<Chart, Input[]>();
-  for (const one of rendered) append(byChart, one.chart, { object: one.json, origin: new ConstructOrigin(one.object) });
-  const parts = [...byChart].map(([chart, inputs]) => ({ path: [chart.node.path], read: () => inputs }));
+  const parts = [...inputsByChart(rendered)].map(([chart, inputs]) => ({
+    path: [chart.node.path],
+    read: () => inputs,
+  }));
   const { report: whole, originsOf } = checkApart(parts, engineOptions(options));
   // An app may well have no monitor, so findings about the input as a whole are left out.
   const findings = whole.findings.filter(({ scrapes, construct }) => scrapes.length || construct !== undefined);

@@ -5,6 +5,7 @@ import type { IConstruct } from 'constructs';
 import { kindOf } from '../../cluster/object-kinds';
 import { contentsOf, unreadKindOf } from '../../cluster/unread';
 import { append, gather } from '../../util/collections';
+import { defaultOf } from '../props/defaults';
 import { chartsOf, objectsOf, preview, type Rendered } from './render';
 
 /** Throws to stop synthesis. Otherwise returns, for each scrape, the objects that it involves. */
@@ -12,7 +13,7 @@ export type Inspect = (rendered: readonly Rendered[]) => readonly (readonly ICon
 
 /** What the last check saw of a chart. As long as this holds, writing the chart needs no new check. */
 interface Snapshot {
-  readonly own: Rendered[];
+  readonly own: (Rendered & { readonly collectors: unknown })[];
   /** The objects of other charts that this chart's scrapes involve. */
   readonly related: Set<Rendered>;
 }
@@ -41,7 +42,9 @@ export class SingleCharts {
     const objectsByScrape = this.inspect(inTreeOrder(this.root, all));
 
     for (const one of chartsOf(this.root)) if (one !== chart) this.snapshots.set(one, { own: [], related: new Set() });
-    for (const one of others) this.snapshots.get(one.chart)?.own.push(one);
+    for (const one of others) {
+      this.snapshots.get(one.chart)?.own.push({ ...one, collectors: defaultOf(one.object, 'collectors') });
+    }
     const byObject = new Map(all.map((one) => [one.object, one]));
     for (const objects of objectsByScrape) this.relate(objects.flatMap((object) => byObject.get(object) ?? []));
   }
@@ -63,6 +66,7 @@ export class SingleCharts {
     return (
       now.size === snapshot.own.length &&
       snapshot.own.every(({ object, json }) => isDeepStrictEqual(now.get(object), json)) &&
+      snapshot.own.every(({ object, collectors }) => defaultOf(object, 'collectors') === collectors) &&
       [...snapshot.related].every(isUnchanged)
     );
   }
@@ -86,7 +90,7 @@ export class SingleCharts {
   }
 }
 
-function isReadByChecker({ apiVersion, kind }: Rendered['json']): boolean {
+export function isReadByChecker({ apiVersion, kind }: Rendered['json']): boolean {
   return !!kindOf({ apiVersion, kind }) || !!unreadKindOf({ apiVersion, kind }) || String(kind).endsWith('List');
 }
 
