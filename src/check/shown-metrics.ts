@@ -1,11 +1,15 @@
 /** Finds the endpoints at which a workload shows metrics, and that a scrape with no credentials can read. */
 
-import { type PodRoute, podRoutes, routesOf, serviceRoutes } from '../cluster/routes';
+import { theOnly } from '../cluster/remedy';
+import { hasFinished, type PodRoute, podRoutes, routesOf, type ServiceEntry, serviceRoutes } from '../cluster/routes';
 import { podDeclares, type Workload } from '../cluster/workloads';
 import { podMonitorKind } from '../kinds/operator/kinds';
 import { isTcp } from '../kube/address';
+import { declares } from '../kube/containers';
 import type { Labels } from '../kube/core-shapes';
+import { isPort } from '../kube/names';
 import { SAYS_METRICS, SCRAPE_ANNOTATION } from '../kube/well-known';
+import type { Listener } from '../pods/listener';
 import { callsTo, otherProtocolInService, otherProtocolOn } from '../pods/ports';
 import { listenersOf } from '../pods/servers';
 import { namesHttps, protocolNamed } from '../programs/protocols';
@@ -23,9 +27,6 @@ export interface ShownEndpoint {
   readonly secure: boolean;
 }
 
-/** What points to metrics on a port. A program's default port counts only once the `listen` hop confirms it. */
-type Sign = Partial<ShownEndpoint> & { readonly port?: number; readonly needsProof?: boolean };
-
 const routesByWorkload = perIndex(({ discovery }) => {
   const routes = new Map<Workload, PodRoute[]>();
   for (const service of discovery.services.all.items) {
@@ -38,57 +39,76 @@ const routesByWorkload = perIndex(({ discovery }) => {
 
 /** A chart often turns scraping off on one Service and on at another, so a Service's "false" yields to any "true". */
 export function optsOut(index: ClusterIndex, workload: Workload): boolean {
-  const says = (value: string, all: Labels[]) =>
-    all.some((one) => own(one, SCRAPE_ANNOTATION)?.toLowerCase() === value);
-  const ofServices =
-    routesByWorkload(index)
-      .get(workload)
-      ?.map(({ service }) => service?.annotations ?? {}) ?? [];
-  if (says('false', [workload.annotations, workload.entry.annotations])) return true;
-  return says('false', ofServices) && !says('true', [workload.annotations, ...ofServices]);
+  const asked = (of?: { annotations: Labels }) => of && own(of.annotations, SCRAPE_ANNOTATION)?.toLowerCase();
+  const onPods = [asked(workload), asked(workload.entry)];
+  const all = [...onPods, ...(routesByWorkload(index).get(workload) ?? []).map(({ service }) => asked(service))];
+  return onPods.includes('false') || (all.includes('false') && !all.includes('true'));
 }
 
 export function shownEndpointsOf(index: ClusterIndex, workload: Workload): ShownEndpoint[] {
-  const inPod = podRoutes(workload).filter((one) => one.port && workload.containers.some((c) => c === one.container));
-  const throughServices = routesByWorkload(index).get(workload) ?? [];
-  const routes = [...throughServices, ...inPod].filter((one) => isTcp(one.servicePort ?? one.containerPort ?? {}));
-  const servers = listenersOf(index.containers.of(workload)).filter(({ certainty }) => certainty !== 'hint');
-  const signs: Sign[] = [
-    ...annotated(workload.annotations, inPod, () => true),
-    ...gather(unique(throughServices.map(({ service }) => service)), (service) => {
-      const ofService = throughServices.filter((one) => one.service === service);
-      // A Service may select several workloads, or give its own port, so the pods must be known to have the port.
-      const isOnlyOne = !!service && unique(index.discovery.podsOf(service).workloads.map(({ id }) => id)).length === 1;
-      const hasPort = (port: number) =>
-        podDeclares(workload, port) || (isOnlyOne && ofService.some((one) => one.port === port));
-      return annotated(service?.annotations ?? {}, ofService, hasPort);
-    }),
-    ...routes.filter((one) => one.containerPort && isNamedForMetrics(one)).map(({ port }) => ({ port })),
-    ...servers.map(({ port, certainty }) => ({ port, needsProof: certainty !== 'named' })),
-  ];
-  return unique(gather(signs, ({ port }) => (port ? [port] : []))).flatMap((port) => {
-    const sign = signs.find((one) => one.port === port);
-    const toPort = routes.filter((one) => one.port === port);
+  const inPod = podRoutes(workload).filter((one) => one.port && !hasFinished(one));
+  const all = [...inPod, ...(routesByWorkload(index).get(workload) ?? [])];
+  const routes = all.filter((one) => isTcp(one.servicePort ?? one.containerPort ?? {}));
+  const requests = gather(unique([undefined, ...routes.map(({ service }) => service)]), (service) =>
+    requestOf(
+      index,
+      workload,
+      service,
+      routes.filter((one) => one.service === service),
+    ),
+  );
+  const servers = listenersOf(index.containers.of(workload)).filter(isSureToRun);
+  const named = [...requests, ...routes.filter((one) => isNamedForMetrics(one) && hasPort(index, one))];
+  return unique([...named, ...servers].flatMap(({ port }) => port ?? [])).flatMap((port) => {
+    const request = requests.find((one) => one.port === port) ?? requests.find((one) => !one.port);
     const server = servers.find((one) => one.port === port);
-    const probe = callsTo(workload.spec, port).find(({ scheme }) => scheme);
-    const isNamedHttps = port === 443 || toPort.some((one) => namesHttps((one.servicePort ?? one.containerPort)?.name));
-    const secure =
-      sign?.secure ?? server?.https?.value ?? (probe ? probe.scheme === 'HTTPS' : isNamedHttps ? undefined : false);
-    if (secure === undefined || (!server && toPort.some(isOtherProtocol))) return [];
-    const endpoint = { port, path: sign?.path ?? server?.paths?.value[0] ?? '/metrics', secure };
-    return wouldAnswer(index, workload, endpoint, !!sign?.needsProof) ? endpoint : [];
+    const toPort = routes.filter((one) => one.port === port);
+    const secure = request?.secure ?? server?.https?.value ?? isSecure(workload, port, toPort);
+    if (secure === undefined || request?.hasParams || (!server && toPort.some(isOtherProtocol))) return [];
+    const paths = [request?.path, server?.paths?.value[0]].filter((path) => path !== undefined);
+    const endpoints = (paths.length ? paths : ['/metrics']).map((path) => ({ port, path, secure }));
+    // A known program may have its metrics turned off, so its port alone does not show them.
+    const needsProof = server?.certainty !== 'named' && !named.some((one) => one.port === port);
+    return endpoints.find((one) => wouldAnswer(index, workload, one, needsProof)) ?? [];
   });
 }
 
-/** Without a port, the annotations ask for every port, which tells where the metrics are only if there is one. */
-function annotated(annotations: Labels, routes: readonly PodRoute[], hasPort: (port: number) => boolean): Sign[] {
-  if (own(annotations, SCRAPE_ANNOTATION) !== 'true') return [];
+/** What the annotations of the pods, or of a Service, ask for. With several ports and none named, it has no port. */
+function requestOf(index: ClusterIndex, workload: Workload, service: ServiceEntry | undefined, routes: PodRoute[]) {
+  const { annotations } = service ?? workload;
+  if (own(annotations, SCRAPE_ANNOTATION) !== 'true') return undefined;
   const { port: given, path, scheme } = scrapeAnnotationsIn(annotations) ?? {};
-  const [only, second] = unique(routes.map(({ port }) => port));
-  const port = given ?? (second || own(annotations, 'prometheus.io/port') ? undefined : only);
+  // Charts often put the Service's own port in its annotation.
+  const behind = routes.find(({ port }) => port === given) ?? routes.find((one) => one.servicePort?.port === given);
+  const only = own(annotations, 'prometheus.io/port') ? undefined : theOnly(unique(routes.map((one) => one.port)));
+  const port = given ? (behind?.port ?? given) : only;
+  if (port && !hasPort(index, { workload, service, port })) return undefined;
   const hasParams = Object.keys(annotations).some((key) => key.startsWith('prometheus.io/param_'));
-  if (!port || !hasPort(port) || hasParams) return [];
-  return [{ port, path, secure: scheme ? scheme.toLowerCase() === 'https' : undefined }];
+  return [{ port, path, hasParams, secure: scheme ? scheme.toLowerCase() === 'https' : undefined }];
+}
+
+/** A Service may select further workloads, and then only those that declare a port are known to have it. */
+function hasPort({ discovery }: ClusterIndex, { workload, service, port }: Omit<PodRoute, 'leadsTo'>): boolean {
+  if (!isPort(port)) return false;
+  return (
+    !service || podDeclares(workload, port) || discovery.podsOf(service).workloads.every(({ id }) => id === workload.id)
+  );
+}
+
+/** One image may hold several commands, so beside a subcommand a default port counts only if it is declared. */
+function isSureToRun({ certainty, port, process: { container } }: Listener): boolean {
+  const words = [...(container.command?.slice(1) ?? []), ...(container.args ?? [])];
+  if (certainty === 'default') return declares(container, port) || words.every((word) => word.startsWith('-'));
+  return certainty !== 'hint';
+}
+
+/** The result is undefined where only the port's name or number speaks for HTTPS. */
+function isSecure({ spec }: Workload, port: number, routes: readonly PodRoute[]): boolean | undefined {
+  const probe = callsTo(spec, port).find(({ scheme }) => scheme);
+  if (probe) return probe.scheme === 'HTTPS';
+  return port === 443 || routes.some((one) => namesHttps((one.servicePort ?? one.containerPort)?.name))
+    ? undefined
+    : false;
 }
 
 /** A port with a name such as `statsd-metrics` takes metrics in, and serves none. */
@@ -98,7 +118,8 @@ function isNamedForMetrics({ servicePort, containerPort }: PodRoute): boolean {
 }
 
 function isOtherProtocol({ workload, port = 0, container, containerPort, servicePort }: PodRoute): boolean {
-  if (servicePort) return !!otherProtocolInService(servicePort.name, servicePort.appProtocol);
+  // Some charts give every port the appProtocol TCP, which says nothing against HTTP.
+  if (servicePort) return !!otherProtocolInService(servicePort.name, servicePort.appProtocol?.replace(/^tcp$/i, ''));
   return !!otherProtocolOn(workload.spec, { port, name: containerPort?.name, container: { image: container?.image } });
 }
 

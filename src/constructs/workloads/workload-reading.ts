@@ -1,6 +1,7 @@
 /** Describes an endpoint that a workload of the app already serves: finds its port, and how it is served. */
 
-import type { Construct, IConstruct } from 'constructs';
+import { Construct, type IConstruct } from 'constructs';
+import { theOnly } from '../../cluster/remedy';
 import { isTcp } from '../../kube/address';
 import { allContainers, runningContainers, sourcesOf } from '../../kube/containers';
 import { SAYS_METRICS } from '../../kube/well-known';
@@ -50,8 +51,16 @@ export const WORKLOAD_OPTIONS = [...SERVING_OPTIONS, 'workloadName', 'namespace'
 
 export function describeWorkload(scope: Construct, props: WorkloadTargetProps): ServedEndpoint {
   checkKeys(scope, props, ['workload', ...WORKLOAD_OPTIONS]);
-  const object = findObject(scope, 'workload', props?.workload, READABLE_KINDS, props?.workloadName);
-  return endpointOfWorkload(scope, ownerOfTemplate(scope, object), props, props.namespace);
+  return endpointOfWorkload(scope, ownerOfTemplate(scope, workloadIn(scope, props ?? {})), props, props.namespace);
+}
+
+/** The workload that the props name. Where several have its name, the namespace tells them apart. */
+export function workloadIn(where: IConstruct, { workload, workloadName, namespace }: WorkloadTargetProps): AppObject {
+  const all = namespace && Construct.isConstruct(workload) ? objectsIn(where, workload, READABLE_KINDS) : [];
+  const named = all.filter(({ name }) => name === workloadName);
+  const placed =
+    named[1] && theOnly(named.filter((one) => one.read<WorkloadJson>(where).metadata.namespace === namespace));
+  return placed ?? findObject(where, 'workload', workload, READABLE_KINDS, workloadName);
 }
 
 /** A Rollout may take its pod template from a Deployment. */
@@ -108,6 +117,7 @@ function isUniquePortName(pod: PodJson, name: string | undefined): boolean {
 /** Settles the path and scheme that the options leave open, by the port's probes, its server and its name. */
 function servingOf(workload: ExistingWorkload, { port, name, isOnlyPort }: ChosenPort, options: ServingOptions) {
   const { path, secure, auth, tls } = options;
+  if (path !== undefined && secure !== undefined) return { path, secure, isGuess: false };
   const server = workload.servers().find((one) => one.port === port);
   const probes = callsTo(workload.pod, port).filter(({ scheme }) => scheme);
   const isShownSecure = server?.https?.value || probes.some(({ scheme }) => scheme === 'HTTPS');
