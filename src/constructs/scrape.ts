@@ -47,7 +47,7 @@ export class Scrape extends Construct {
       throw misuse('Scrape.all', `the scope is ${show(scope)}; pass a chart or an app`);
     checkKeys('Scrape.all', options, ['collectors', 'interval', 'timeout']);
     const timing = picked(options, ['interval', 'timeout']);
-    return unscrapedIn(scope).map(({ scope: parent, id, endpoints: [first, ...others] }) => {
+    return unscrapedIn(scope, options).map(({ scope: parent, id, endpoints: [first, ...others] }) => {
       const scrape = new Scrape(parent, id, { ...options, ...first });
       for (const endpoint of others) scrape.addEndpoint({ ...timing, ...endpoint });
       return scrape;
