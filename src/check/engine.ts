@@ -1,7 +1,9 @@
 /** Runs the checker: objects in, report out. */
+
 import { Cluster, type ClusterOptions } from '../cluster/cluster';
 import type { Input, Origin } from '../cluster/entry';
 import type { CollectorProfile } from '../collectors/profile';
+import { isListed } from '../prometheus/job';
 import type { Change } from './fixes/changes';
 import { Offers } from './fixes/offers';
 import type { Baseline } from './fixes/trial';
@@ -61,8 +63,12 @@ export function examine(inputs: Iterable<Input>, options: EngineOptions): Examin
       const position = records.length;
       for (const one of checks) findings.warn(one.ofScrape?.(followed, position), [position]);
       const result = summarize(followed, position, findings);
-      const explained = options.explains && { ...result, grounds: groundsOf(followed) };
-      records.push({ result: explained || result, entries: entriesOf(scrape) });
+      const explained = options.explains && {
+        ...result,
+        grounds: groundsOf(followed),
+        isListed: isListed(job.discovery.via),
+      };
+      records.push({ result: explained || result, entries: entriesOf(followed.scrape) });
     }
   }
   if (!records.length) findings.add('warning', nothingToCheck(index, !!options.notFollowed?.length));

@@ -1,5 +1,6 @@
 /** Service discovery, as Prometheus does it: from a job's selector to its routes. */
 
+import { splitHostPort } from '../kube/address';
 import type { Labels } from '../kube/core-shapes';
 import {
   type LabelIndex,
@@ -9,13 +10,16 @@ import {
   type Requirement,
   requirementsOf,
 } from '../kube/selector';
+import { isListed, type JobEndpoint } from '../prometheus/job';
 import { append, gather, lazy, memoized, unique } from '../util/collections';
 import type { Cluster } from './cluster';
+import { lookUp, routesAt } from './dns';
 import type { InputJob } from './jobs';
 import { operatedWorkloadsOf } from './operated-workloads';
 import {
   addressRoutes,
   leadsToPod,
+  type PodRoute,
   podRoutes,
   portsFor,
   type Route,
@@ -71,12 +75,23 @@ export class Discovery {
     return { workloads, isUnplaced };
   }, Infinity);
 
+  /** The pods that an endpoint's addresses lead to, for any collector. Rules may send them elsewhere, so those give none. */
+  routesByAddress({ targetGroups = [], targetRules, prober }: JobEndpoint): PodRoute[] {
+    return gather(prober || targetRules?.length ? [] : gather(targetGroups, ({ targets }) => targets), (address) => {
+      const { host = '', port } = splitHostPort(address) ?? {};
+      const { service, pod } = lookUp(this.cluster, host) ?? {};
+      return service && routesAt(service, this.podsOf(service).workloads, Number(port), pod);
+    });
+  }
+
   /** Whether the input lists the Service's endpoints itself. */
   hasListedEndpoints({ namespace, name }: ServiceEntry): boolean {
     return !!this.cluster.get('Endpoints', namespace, name) || this.sliced().has(`${namespace}/${name}`);
   }
 
   private reach(job: InputJob, namespaces: readonly string[] | undefined): Reach {
+    // Where a listed target leads is known only after relabeling.
+    if (isListed(job.discovery.via)) return { namespaces, services: [], workloads: [], isUnplaced: false, routes: [] };
     const test = job.discovery.isSelectedByApi ? meets : meetsAsRelabeling;
     if (job.discovery.via === 'pods') {
       const { found, isUnplaced } = job.pods
@@ -159,7 +174,8 @@ export class Claims {
     for (const service of services) {
       if (job.endpoints.some((endpoint) => portsFor(service, endpoint).length)) yield service.id;
     }
-    for (const { workload, service, port } of routes.flat().filter(leadsToPod)) {
+    const byAddress = gather(job.endpoints, (endpoint) => this.discovery.routesByAddress(endpoint));
+    for (const { workload, service, port } of [...routes.flat().filter(leadsToPod), ...byAddress]) {
       yield* [workload.id, `${workload.id}:${port}`];
       if (service) yield service.id;
     }

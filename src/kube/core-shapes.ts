@@ -64,6 +64,8 @@ const podSpec = {
   automountServiceAccountToken: 'boolean',
   hostNetwork: 'boolean',
   nodeName: 'string',
+  hostname: 'string',
+  subdomain: 'string',
   priorityClassName: 'string',
   runtimeClassName: 'string',
   restartPolicy: 'string',
@@ -90,6 +92,7 @@ const template = { metadata: { labels: stringMap, annotations: stringMap }, spec
 export const workload = {
   spec: {
     replicas: 'integer',
+    serviceName: 'string',
     selector: labelSelector,
     template,
     jobTemplate: { spec: { template } },
@@ -109,6 +112,7 @@ export const service = {
   spec: {
     type: 'string',
     clusterIP: 'string',
+    externalName: 'string',
     externalIPs: strings,
     externalTrafficPolicy: 'string',
     loadBalancerClass: 'string',

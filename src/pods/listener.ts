@@ -90,6 +90,7 @@ export interface Listener extends BoundAddress {
   readonly movedFrom?: readonly string[];
   /** The paths at which the program probes the target that a parameter names. */
   readonly probePaths?: readonly string[];
+  readonly modules?: Modules;
   /** Whether the server has nothing but metrics. */
   readonly hasMetricsAlone?: boolean;
   /** Whether the program is known, but a build or a config that we cannot see decides if it has metrics here. */
@@ -101,6 +102,15 @@ export interface Listener extends BoundAddress {
   readonly dialect?: Dialect;
   /** Whether the program's series have a `namespace` label of their own. */
   readonly exportsNamespace?: boolean;
+}
+
+/** The modules of a prober. */
+export interface Modules {
+  readonly byDefault: string;
+  /** Absent where the input does not show them. A guessed list may lack some. */
+  readonly names?: Fact<readonly string[]>;
+  /** Whether the names come from a Secret, so that no message may show them. */
+  readonly isSecret?: boolean;
 }
 
 export interface Demand {

@@ -18,6 +18,7 @@ import {
   switchedOff,
   unreadable,
 } from './listener';
+import { modulesOf } from './modules';
 import type { Process, Setting } from './process';
 import { isOn, mayBeOverridden, serverDoubt } from './program-doubts';
 import type { RunningProgram } from './running-program';
@@ -52,6 +53,7 @@ export function serverBySettings(
     hasMetricsAlone: !!server.hasMetricsAlone,
     mayLackMetrics: server.mayLackMetrics || mayBeOverridden(running, server, port),
     ...pathsOf(running, server),
+    modules: server.modules && modulesOf(running, server.modules),
     ...guards,
     obstacle: obstacles.find((one) => one?.isKnown) ?? obstacles.find(Boolean),
     needsToken: onIn(server.token) ? known(true) : guards.needsToken,

@@ -99,6 +99,7 @@ export interface Server {
   readonly prefix?: Names;
   /** Those of `paths` at which the program probes the target that a parameter names. */
   readonly probePaths?: readonly string[];
+  readonly modules?: ModuleSource;
   readonly switches?: readonly MetricsSwitch[];
   /** The server has metrics, and at most health checks and Go's profiles. It has no API, page or probe path. */
   readonly hasMetricsAlone?: boolean;
@@ -127,6 +128,22 @@ export interface Server {
   readonly ownSecret?: Names | true;
   /** The server may get TLS or authentication in ways that these fields do not tell. */
   readonly mayHaveOtherGuards?: boolean;
+}
+
+/** Where a prober finds the modules that the parameter `module` chooses from. It refuses any other. */
+export interface ModuleSource {
+  /** The settings that take the path of a YAML file, and the key there whose map has the modules. */
+  readonly file: Names;
+  readonly key: string;
+  /** The module for a scrape that names none. */
+  readonly byDefault: string;
+  /** The file in the makers' own `images`, with the modules that each release added. From `unknownFrom` on it may have more. */
+  readonly inImage: {
+    readonly images: RegExp;
+    readonly path: string;
+    readonly since: Readonly<Record<string, readonly string[]>>;
+    readonly unknownFrom: string;
+  };
 }
 
 /** A setting that turns a server's metrics on and off. */

@@ -197,7 +197,7 @@ testRule('port-in-doubt', {
   },
 });
 
-const probing = [app(9115, { image: 'blackbox-exporter' }), path('/probe')];
+const probing = [app(9115, { image: 'prom/blackbox-exporter' }), path('/probe')];
 testRule('probe-target-missing', {
   warns: { 'no parameter': probing },
   up: {

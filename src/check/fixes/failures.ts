@@ -71,7 +71,10 @@ function repeatedScrapes(trial: Trial): Drawback[] {
 }
 
 /** A key for each target, which is the same for scrapes that store the same series. */
-function seriesKeysOf({ result: { collector, targets }, endpoint: { params, seriesRules } }: TriedScrape): string[] {
+function seriesKeysOf({ result: { collector, targets }, endpoint }: TriedScrape): string[] {
+  const { params, seriesRules, prober, targetGroups, targetRules } = endpoint;
+  // One prober serves many jobs, each with targets of its own.
+  if (prober || (targetGroups && targetRules?.length)) return [];
   // Monitors that each keep some series, as those of tenants do, share a target on purpose.
   const kept = seriesRules?.filter((rule) => actionOf(rule) === 'keep') ?? [];
   return targets.map(({ workload, port, path }) => JSON.stringify([collector, workload, port, path, params, kept]));

@@ -133,11 +133,15 @@ function sendsPlainToken({ credential }: TriedScrape): boolean {
   return !!credential?.isPlain && credential.kind !== 'other';
 }
 
-/** Names the pods that a scrape reaches after a change and did not reach before, if there are any. */
+/** Names the pods, or else the address, that a scrape reaches after a change and did not reach before, if there are any. */
 function newPodsOf(before: ScrapeRecord, after: ScrapeRecord): string | undefined {
   const known = new Set(before.entries.map(({ id }) => id));
   const reached = after.entries.find(({ id, kind }) => kind !== 'Service' && !known.has(id));
-  return reached && `the pods of ${reached.id}, which did not get it before`;
+  for (const { workload } of before.result.targets) known.add(workload);
+  const receiver = reached
+    ? `the pods of ${reached.id}`
+    : after.result.targets.find(({ workload }) => !known.has(workload))?.workload;
+  return receiver && `${receiver}, which did not get it before`;
 }
 
 /** Names who would wrongly get a scrape's credential, once a change lets that scrape connect for the first time. */

@@ -142,10 +142,11 @@ export class Trial {
   }
 
   private follow(scrape: ScrapeContext): void {
+    const followed = unlessAmbiguous(follow(scrape));
     // Nothing asks which scrapes a trial's findings affect, so any position will do.
-    const result = summarize(unlessAmbiguous(follow(scrape)), 0, this.findings);
-    const credential = credentialSentBy(scrape, result.targets);
-    const tried = { result, entries: entriesOf(scrape), endpoint: scrape.endpoint, credential };
+    const result = summarize(followed, 0, this.findings);
+    const credential = credentialSentBy(followed.scrape, result.targets);
+    const tried = { result, entries: entriesOf(followed.scrape), endpoint: scrape.endpoint, credential };
     append(this.byEndpoint, showEndpoint(result), tried);
     this.after.push(tried);
   }

@@ -5,7 +5,7 @@ import { type Place, variableAt } from '../../cluster/place';
 import type { Workload } from '../../cluster/workloads';
 import { gather, own } from '../../util/collections';
 import { isReadByPod, variableIn, variableInField } from '../../util/placeholder';
-import { type Outcome, type Problem, suspect, unknown } from '../results/outcome';
+import { type Outcome, type Problem, SETTLE, suspect, unknown } from '../results/outcome';
 import { type ClusterIndex, perIndex } from '../scrape/cluster-index';
 import type { ScrapeContext } from '../scrape/scrape-context';
 import { awaitsLabel, policySelectorsOf } from './match/late-labels';
@@ -24,7 +24,7 @@ export function unlessDoubted(scrape: ScrapeContext, outcome: Outcome): Outcome 
 }
 
 function unfilled(variable: string, problem: Problem, at: Place): Outcome {
-  const settle = 'check the manifests after their variables are filled in';
+  const settle = SETTLE.variables;
   if (variableIn(variable)) return unknown(`this depends on ${variable}, which is not filled in`, settle);
   // Text such as `$(NAME)` is often left over in rendered manifests, where nothing will fill it in.
   const choices = `if no tool fills in ${variable} before this is applied, write its value in its place`;

@@ -1,27 +1,29 @@
 /** Takes one scrape through the hops that apply to it. */
 
-import { leadsToPod, type Route } from '../../cluster/routes';
+import { leadsToPod } from '../../cluster/routes';
 import type { Listener } from '../../pods/listener';
-import { gather } from '../../util/collections';
-import { assuming, type Outcome, softened } from '../results/outcome';
+import { isListed } from '../../prometheus/job';
+import { gather, memoized } from '../../util/collections';
+import { assuming, hasFailed, type Outcome, type Step, softened, withOutcomes } from '../results/outcome';
 import type { Hop } from '../results/report';
 import type { ScrapeContext } from '../scrape/scrape-context';
-import type { PodTarget, Target, TargetTo } from '../scrape/target';
+import type { PodTarget, Target } from '../scrape/target';
 import { accept } from './accept/accept';
 import { auth } from './auth/auth';
 import { discover } from './discover/discover';
 import { unlessDoubted } from './doubts';
+import { destinationsOf, reaching } from './listed/destinations';
+import { hasTargets } from './listed/list';
+import { type FollowedAddress, followListed } from './listed/targets';
 import { listen } from './listen/listen';
 import { match } from './match/match';
 import { FOR_PROXY, network } from './network/network';
 import { port } from './port/port';
-import { type Drop, relabel, type Survivor } from './relabel/relabel';
+import { allDropped, type Drop, type Loss, relabel } from './relabel/relabel';
 import { namingOldPods } from './rollouts';
 import { select } from './select/select';
 import { tls } from './tls/tls';
 import { versionGap } from './versions';
-
-export type Step = readonly [Hop, Outcome];
 
 export interface FollowedTarget {
   readonly target: Target;
@@ -31,50 +33,56 @@ export interface FollowedTarget {
 }
 
 export interface Followed {
+  /** For a job that lists its targets, its `reach` and `routes` are those that the addresses lead to. */
   readonly scrape: ScrapeContext;
   /** The hops that all targets share. */
   readonly steps: readonly Step[];
   readonly targets: readonly FollowedTarget[];
+  readonly addresses: readonly FollowedAddress[];
   /** The routes that relabeling drops, or may drop. */
   readonly drops: readonly Drop[];
 }
 
+type SharedHops = readonly [Hop, (scrape: ScrapeContext) => Outcome | undefined][];
+
 /** The hops that find a scrape's routes. If a hop gives no outcome, it and the later hops are skipped. */
-const SHARED_HOPS: readonly [Hop, (scrape: ScrapeContext) => Outcome | undefined][] = [
+const SHARED_HOPS: SharedHops = [
   ['accept', accept],
   ['select', select],
   ['discover', discover],
   ['match', match],
   ['port', port],
 ];
+const HOPS_OF_LIST: SharedHops = [...SHARED_HOPS.slice(0, 3), ['match', hasTargets]];
 
 /** Records the outcome of a hop, and says whether the target gets past it. A hop with no outcome is skipped. */
 type Passes = (hop: Hop, outcome: Outcome | undefined) => boolean;
 
-/** Takes a target through the hops after `relabel`, and gives the listener that it found. */
-type TargetHops<T> = (scrape: ScrapeContext, target: T, passes: Passes) => Listener | undefined;
-
-/** Where a target's route leads decides which hops apply. No hop can follow a route to a host that is no pod. */
-const TARGET_HOPS: { readonly [To in Route['leadsTo']]?: TargetHops<TargetTo<To>> } = { pod: hopsToPod };
-
-export const hasFailed = (steps: readonly Step[]) => steps.some((step) => step[1].status === 'fail');
-
 export function follow(scrape: ScrapeContext): Followed {
-  const followed = followHops(scrape);
-  const hasProblem = ({ steps }: Followed | FollowedTarget) => steps.some((step) => step[1].problem);
-  if (!hasProblem(followed) && !followed.targets.some(hasProblem)) return followed;
-  const doubted = rejudged(followed, (outcome) => unlessDoubted(scrape, outcome));
+  const followed = isListed(scrape.job.discovery.via) ? followList(scrape) : followHops(scrape);
+  if (!stepsOf(followed).some((step) => step[1].problem)) return followed;
+  // The targets of one prober share their outcomes.
+  const doubted = rejudged(
+    followed,
+    memoized((outcome: Outcome) => unlessDoubted(followed.scrape, outcome)),
+  );
   return { ...doubted, targets: namingOldPods(scrape.index, doubted.targets) };
 }
 
-function followHops(scrape: ScrapeContext): Followed {
+/** Runs the hops that all targets share. The scrape `goesOn` unless one of them stops it. */
+function start(scrape: ScrapeContext, hops: SharedHops) {
   const steps: Step[] = [];
-  const stop = { scrape, steps, targets: [], drops: [] };
-  for (const [hop, run] of SHARED_HOPS) {
+  const goesOn = hops.every(([hop, run]) => {
     const outcome = versionGap(scrape, hop) ?? run(scrape);
     if (outcome) steps.push([hop, outcome]);
-    if (!outcome || outcome.status === 'fail') return stop;
-  }
+    return outcome && outcome.status !== 'fail';
+  });
+  return { goesOn, steps, stop: { scrape, steps, targets: [], addresses: [], drops: [] } };
+}
+
+function followHops(scrape: ScrapeContext): Followed {
+  const { goesOn, steps, stop } = start(scrape, SHARED_HOPS);
+  if (!goesOn) return stop;
   // Only a pod's labels are known, so no other route can be relabeled.
   const routes = scrape.routes.filter(leadsToPod);
   if (!routes.length) return stop;
@@ -85,27 +93,42 @@ function followHops(scrape: ScrapeContext): Followed {
     return { ...stop, targets: survivors.map(({ target }) => ({ target, steps: [['relabel', outcome]] })) };
   }
 
-  const targets = survivors.map((survivor) => followTarget(scrape, survivor));
+  const targets = survivors.map(({ target, outcome }) => followTarget(scrape, target, [['relabel', outcome]]));
   // A target that may be dropped cannot bring the scrape down, unless the scrape is down without it too.
   const allFail = targets.every((target) => hasFailed(target.steps));
   return {
-    scrape,
-    steps,
+    ...stop,
     targets: targets.map((target, i) => (survivors[i]?.doubt && !allFail ? withOutcomes(target, softened) : target)),
     drops: [...drops, ...gather(survivors, ({ doubt }) => doubt && [doubt])],
   };
 }
 
-function followTarget(scrape: ScrapeContext, { target, outcome: relabeled }: Survivor): FollowedTarget {
-  const steps: Step[] = [['relabel', relabeled]];
+function followList(written: ScrapeContext): Followed {
+  const located = destinationsOf(written);
+  const kept = located.filter((one) => 'target' in one);
+  const { goesOn, steps, stop } = start(reaching(written, kept), HOPS_OF_LIST);
+  if (!goesOn) return stop;
+  const { scrape } = stop;
+  const gap = versionGap(scrape, 'relabel');
+  if (gap || !kept.length)
+    return { ...stop, steps: [...steps, ['relabel', gap ?? allDropped(scrape, located[0] as Loss)]] };
+
+  return { ...stop, ...followListed(scrape, kept, (dialling, target) => followTarget(dialling, target, [])) };
+}
+
+/** `steps` are those that the target has taken. No hop can follow a route to a host that is no pod. */
+function followTarget(scrape: ScrapeContext, target: Target, steps: Step[]): FollowedTarget {
   const passes: Passes = (hop, outcome) => {
     if (!outcome) return false;
     const gap = versionGap(scrape, hop);
     steps.push([hop, gap ? assuming(gap, outcome.assumptions ?? []) : outcome]);
     return !!gap || outcome.status !== 'fail';
   };
-  const hops = TARGET_HOPS[target.route.leadsTo] as TargetHops<Target> | undefined;
-  return { target, listener: hops?.(scrape, target, passes), steps };
+  return {
+    target,
+    listener: leadsToPod(target.route) ? hopsToPod(scrape, target as PodTarget, passes) : undefined,
+    steps,
+  };
 }
 
 function hopsToPod(scrape: ScrapeContext, target: PodTarget, passes: Passes): Listener | undefined {
@@ -124,8 +147,8 @@ function hopsToPod(scrape: ScrapeContext, target: PodTarget, passes: Passes): Li
 }
 
 /** Every step of the scrape and of its targets. */
-export function stepsOf({ steps, targets }: Followed): Step[] {
-  return [...steps, ...gather(targets, (target) => target.steps)];
+export function stepsOf({ steps, targets, addresses }: Followed): Step[] {
+  return [...steps, ...gather([...targets, ...addresses], (target) => target.steps)];
 }
 
 /** The same scrape with a doubt at its first hop, and with each of its problems turned into `unknown`. */
@@ -134,13 +157,12 @@ export function inDoubt(followed: Followed, doubt: Outcome): Followed {
   return { ...soft, steps: [['accept', doubt], ...soft.steps] };
 }
 
-type Judge = (outcome: Outcome) => Outcome;
-
 /** The same scrape, with another outcome for each of its steps and of its targets' steps. */
-function rejudged(followed: Followed, judge: Judge): Followed {
-  return { ...withOutcomes(followed, judge), targets: followed.targets.map((target) => withOutcomes(target, judge)) };
-}
-
-function withOutcomes<T extends { readonly steps: readonly Step[] }>(followed: T, judge: Judge): T {
-  return { ...followed, steps: followed.steps.map(([hop, outcome]): Step => [hop, judge(outcome)]) };
+function rejudged(followed: Followed, judge: (outcome: Outcome) => Outcome): Followed {
+  const targets = followed.targets.map((target) => withOutcomes(target, judge));
+  return {
+    ...withOutcomes(followed, judge),
+    targets,
+    addresses: followed.addresses.map((one) => withOutcomes(one, judge)),
+  };
 }

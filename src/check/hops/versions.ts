@@ -3,7 +3,7 @@
 import { endpointPlace } from '../../cluster/jobs';
 import { leadsToPod, type PodRoute, type Route } from '../../cluster/routes';
 import { declares } from '../../kube/containers';
-import { fieldName } from '../../prometheus/job';
+import { fieldName, isListed } from '../../prometheus/job';
 import { isOlder } from '../../prometheus/values';
 import { fail, type Outcome, unknown } from '../results/outcome';
 import type { Hop } from '../results/report';
@@ -84,7 +84,7 @@ const FEATURES: readonly Feature[] = [
 /** The outcome for a scrape that uses a feature at this hop which the collector's version of Prometheus lacks. */
 export function versionGap(scrape: ScrapeContext, hop: Hop): Outcome | undefined {
   const version = scrape.collector?.settings.imageVersion ?? scrape.collector?.settings.version;
-  if (!version) return undefined;
+  if (!version || (isListed(scrape.job.discovery.via) && /^(discover|match|port)$/.test(hop))) return undefined;
   if (hop === 'port') return unseenInitContainers(scrape, version);
   const feature = FEATURES.find((one) => one.hop === hop && isOlder(version, ...one.since) && one.isUsed(scrape));
   return feature && unknown(`Prometheus ${version} lacks ${feature.name}`, upgradeTo(feature.since));

@@ -6,7 +6,7 @@ import { leadsToPod } from '../../cluster/routes';
 import { apiAccountOf } from '../../collectors/profile';
 import { showRequirements } from '../../kube/selector';
 import type { Listener } from '../../pods/listener';
-import { fieldName } from '../../prometheus/job';
+import { fieldName, isListed } from '../../prometheus/job';
 import { gather, unique } from '../../util/collections';
 import { firstWordOf } from '../../util/masking';
 import type { Followed, FollowedTarget } from '../hops/follow';
@@ -22,6 +22,8 @@ export type Grounds = Partial<Record<Hop, readonly string[]>>;
 /** Gathering the grounds takes time, so a report has them only where the option `explains` is set. */
 export interface ExplainedScrape extends ScrapeResult {
   readonly grounds?: Grounds;
+  /** Whether its job lists its targets, so that no selector finds pods. */
+  readonly isListed?: boolean;
 }
 
 export function groundsOf({ scrape, targets }: Followed): Grounds {
@@ -33,18 +35,21 @@ export function groundsOf({ scrape, targets }: Followed): Grounds {
 function sharedGrounds({ job, endpoint, collector, reach, routes }: ScrapeContext): Grounds {
   const known = collector && `${collector.id}, ${collector.entry ? 'which is in the input' : 'as it is described'}`;
   const selected = job.discovery.via === 'pods' ? reach.workloads : reach.services;
+  const isList = isListed(job.discovery.via);
+  const chosenBy = hasSelector(job) ? `meets ${showRequirements(job.requirements)}` : 'is annotated';
   return {
     accept: [
       job.kind.storedIn === 'object' ? `the schema of ${job.kind.id}, and what its collector refuses` : job.kind.id,
     ],
     select: known ? [`the selectors of ${known}`] : [],
-    discover: collector ? [`the rights of ${showAccount(apiAccountOf(collector))}`] : [],
-    match: selected.map(
-      ({ id }) => `${id} ${hasSelector(job) ? `meets ${showRequirements(job.requirements)}` : 'is annotated'}`,
-    ),
+    discover:
+      collector && (!isList || job.discovery.selector) ? [`the rights of ${showAccount(apiAccountOf(collector))}`] : [],
+    match: selected.map(({ id }) => `${id} ${isList ? 'has a name that is listed' : chosenBy}`),
     port: routes.filter(leadsToPod).map(({ service, servicePort, workload, port }) => {
       const via =
-        service && servicePort ? `port ${servicePort.name ?? servicePort.port} of ${service.id}` : 'the endpoint';
+        service && servicePort
+          ? `port ${servicePort.name ?? servicePort.port} of ${service.id}`
+          : `the ${isList ? 'address' : 'endpoint'}`;
       return `${via} leads to ${port ?? 'no declared port'} on ${workload.id}`;
     }),
     relabel: [

@@ -1,8 +1,10 @@
 /** Reduces a followed scrape to its result in the report. */
+
 import type { Entry } from '../../cluster/entry';
 import { gather, unique } from '../../util/collections';
 import { withoutQuotedCredentials } from '../../util/masking';
-import { type Followed, type FollowedTarget, hasFailed, type Step, stepsOf } from '../hops/follow';
+import { type Followed, stepsOf } from '../hops/follow';
+import { hasFailed, type Step } from '../results/outcome';
 import {
   type Hop,
   NO_HOP_REACHED,
@@ -34,8 +36,9 @@ function verdictOf(steps: readonly Step[]): Verdict {
 }
 
 /** Every target was followed as far as its program, and only that program's behaviour is unconfirmed. */
-function isWired({ targets }: Followed, steps: readonly Step[]): boolean {
-  const reachesProgram = (target: FollowedTarget) => target.steps.some(([hop]) => hop === 'listen');
+function isWired(followed: Followed, steps: readonly Step[]): boolean {
+  const targets = [...followed.targets, ...followed.addresses];
+  const reachesProgram = (target: (typeof targets)[number]) => target.steps.some(([hop]) => hop === 'listen');
   const isSound = ([, { status, isUnconfirmed }]: Step) => status === 'pass' || isUnconfirmed;
   return targets.length > 0 && targets.every(reachesProgram) && steps.every(isSound);
 }
@@ -73,13 +76,14 @@ function unknownHopOf(hop: Hop, reason: string, settle?: string): UnknownHop {
 }
 
 /** One for each workload and URL, with the worst verdict of the routes that lead there. */
-function targetResultsOf({ steps, targets }: Followed): TargetResult[] {
+function targetResultsOf({ steps, targets, addresses }: Followed): TargetResult[] {
   const byUrl = new Map<string, TargetResult>();
-  for (const { target, steps: later } of targets) {
-    const { discovered, port, scheme } = target;
-    const [workload, path] = [discovered.workload.id, target.rawPath ?? target.path];
+  for (const one of [...targets, ...addresses]) {
+    const { port, scheme, rawPath, path: plainPath } = one.target;
+    const workload = 'address' in one ? presentable(one.address) : one.target.discovered.workload.id;
+    const path = rawPath ?? plainPath;
     const key = `${workload} ${scheme} ${port} ${path}`;
-    const verdict = worse(verdictOf([...steps, ...later]), byUrl.get(key)?.verdict ?? 'up');
+    const verdict = worse(verdictOf([...steps, ...one.steps]), byUrl.get(key)?.verdict ?? 'up');
     byUrl.set(key, { workload, port, scheme, path: withoutQuotedCredentials(path), verdict });
   }
   return [...byUrl.values()];

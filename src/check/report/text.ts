@@ -52,7 +52,8 @@ export function showMessage({ object, environment, message }: Finding): string {
 }
 
 export function showTarget({ workload, scheme, port, path }: TargetResult): string {
-  return printable(`${workload} ${scheme} :${port ?? '?'}${path}`);
+  // An address that stands in for a workload has the port already.
+  return printable(`${workload.replace(/:\d+$/, '')} ${scheme} :${port ?? '?'}${path}`);
 }
 
 function showUnknown({ hop, reason, settle }: UnknownHop): string {

@@ -29,12 +29,16 @@ export interface Outcome {
   readonly meantFor?: readonly string[];
 }
 
+export type Step = readonly [Hop, Outcome];
+
 export const SETTLE = {
   complete: 'add it to the input, or pass --complete if the input is the whole cluster',
   collector: "pass --collector, or add the collector's own object to the input",
   namespace: 'pass --namespace',
   dialect: STATE_DIALECT,
   program: `once you have seen the metrics, annotate the workload with cdk8s-scrape/dialect: '[{"dialect": "none", "port": PORT, "path": "PATH", "mode": "plain"}]' (tls for HTTPS), or put that list under dialects in .cdk8s-scrape.yaml, with "object": "KIND/NAMESPACE/NAME" added`,
+  scrape: "look this target up in the running collector's list of targets",
+  variables: 'check the manifests after their variables are filled in',
   namespaceObject: 'add the Namespace object to the input',
 } as const;
 
@@ -133,6 +137,15 @@ function rank({ status, problem, isUnconfirmed }: Outcome): number {
   if (status === 'fail') return 5;
   if (isUnconfirmed) return 2;
   return (status === 'unknown' ? 3 : 0) + (problem ? 1 : 0);
+}
+
+export const hasFailed = (steps: readonly Step[]) => steps.some((step) => step[1].status === 'fail');
+
+export function withOutcomes<T extends { readonly steps: readonly Step[] }>(
+  followed: T,
+  judge: (one: Outcome) => Outcome,
+): T {
+  return { ...followed, steps: followed.steps.map(([hop, outcome]): Step => [hop, judge(outcome)]) };
 }
 
 /** A rule, applied to the values that broke it. */

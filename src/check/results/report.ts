@@ -93,9 +93,9 @@ export interface UnknownHop {
   readonly settle?: string;
 }
 
-/** The pods of one workload, at one URL. */
+/** The pods of one workload at one URL, or a listed address that leads to no pods of the input. */
 export interface TargetResult {
-  /** The pods' topmost owner. */
+  /** The pods' topmost owner, or else the address. For a probe, it is the prober's. */
   readonly workload: string;
   /** Absent when relabeling gives a port that cannot be known. */
   readonly port?: number;

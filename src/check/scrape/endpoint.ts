@@ -1,10 +1,11 @@
-import { endpointPlace, type InputJob } from '../../cluster/jobs';
-import { below, type Remedy } from '../../cluster/remedy';
-import type { EndpointField, JobEndpoint } from '../../prometheus/job';
+import { endpointPlace } from '../../cluster/jobs';
+import { below, type MaybeRemedy, type Remedy } from '../../cluster/remedy';
+import { joinHostPort, splitHostPort } from '../../kube/address';
+import { type EndpointField, isListed, type JobEndpoint } from '../../prometheus/job';
 import { isRecord } from '../../util/collections';
 import { differences } from '../../util/json-patch';
 import { type Path, showPath, startsWith, valueAt } from '../../util/path';
-import type { ScrapeContext } from './scrape-context';
+import type { DiallingScrape, ScrapeContext } from './scrape-context';
 
 /** Gives the endpoint some settings, as its own kind writes them. Undefined where the kind cannot hold them. */
 export function setOnEndpoint(
@@ -12,7 +13,7 @@ export function setOnEndpoint(
   settings: JobEndpoint,
   ...replaced: EndpointField[]
 ): Remedy | undefined {
-  const written = differences(asWritten(scrape.job, {}), asWritten(scrape.job, settings));
+  const written = differences(asWritten(scrape, {}), asWritten(scrape, settings));
   const fields = written.flatMap(({ path, value }) => fieldsOf(path, value));
   const given = (path: Path) => valueAt(scrape.job.source.body, [...scrape.endpoint.at, ...path]);
   // A parameter's value may be a credential.
@@ -32,9 +33,22 @@ export function setOnEndpoint(
   };
 }
 
-function asWritten(job: InputJob, endpoint: JobEndpoint): unknown {
-  const { spec } = job.kind.write({ discovery: { via: job.discovery.via }, endpoints: [endpoint] });
+function asWritten({ job, endpoint }: ScrapeContext, settings: JobEndpoint): unknown {
+  const { via } = job.discovery;
+  // A kind that lists its targets writes no endpoint without one.
+  const listed = isListed(via) && { prober: 'prober', targetGroups: [{ targets: ['target'] }] };
+  const { spec } = job.kind.write({ discovery: { via }, endpoints: [{ ...listed, ...settings }] });
+  const [, list] = endpoint.at;
+  if (listed) return list ? valueAt(spec, [list, 0]) : spec;
   return job.kind.storedIn === 'object' ? valueAt(spec, [...job.pathOf('endpoints'), 0]) : spec;
+}
+
+/** Changes the host or the port of a listed address or a prober. */
+export function setAddress({ dialled }: DiallingScrape, change: { host?: string; port?: number }): MaybeRemedy {
+  const { host = dialled.host, port = splitHostPort(dialled.address)?.port } = change;
+  const value = port ? joinHostPort(host, port) : host;
+  const text = `write ${value} in place of ${dialled.address}`;
+  return { text, edits: dialled.isEditable ? [{ at: dialled.at, value }] : [], isRedirection: true };
 }
 
 function fieldsOf(path: Path, value: unknown): { path: Path; value: unknown }[] {

@@ -5,6 +5,7 @@ import { endpointPlace, type InputJob } from '../../cluster/jobs';
 import type { Place } from '../../cluster/place';
 import type { Route } from '../../cluster/routes';
 import { type ScrapeClass, scrapeClassOf } from '../../collectors/profile';
+import { vmRuleKind } from '../../kinds/victoria-metrics/kinds';
 import type { EndpointsRole } from '../../prometheus/discovery';
 import {
   type ClientTls,
@@ -37,6 +38,28 @@ export interface ScrapeContext {
   readonly hasUnseenClass: boolean;
   readonly reach: Reach;
   readonly routes: readonly Route[];
+  /** Set while one target of a job that lists them is followed. */
+  readonly dialled?: Dialled;
+}
+
+/** The address that a collector connects to, where that is not a pod's IP address from discovery. */
+export interface Dialled {
+  readonly address: string;
+  readonly host: string;
+  readonly port: number;
+  /** Where the address comes from. It `isEditable` if it stands there as it is, and no rule or URL gave it. */
+  readonly at: Place;
+  readonly isEditable: boolean;
+}
+
+export type DiallingScrape = ScrapeContext & { readonly dialled: Dialled };
+
+export function isDialling(scrape: ScrapeContext): scrape is DiallingScrape {
+  return !!scrape.dialled;
+}
+
+export function isReadByVmagent({ job, collector }: ScrapeContext): boolean {
+  return !!collector?.settings.reader?.convertsTo || job.kind.group === vmRuleKind.group;
 }
 
 export function scrapesOf(index: ClusterIndex, written: InputJob): ScrapeContext[] {

@@ -2,6 +2,7 @@
 
 import { posix } from 'node:path';
 import type { PodRoute, Route } from '../../cluster/routes';
+import type { ListedTarget } from '../../kinds/interfaces/scrape-kind';
 import type { Labels } from '../../kube/core-shapes';
 import { sanitizeLabelName } from '../../kube/names';
 import { gather, own } from '../../util/collections';
@@ -23,14 +24,14 @@ export interface Target {
   readonly labels?: ReadonlyMap<string, string>;
 }
 
+/** A target that may have no pod behind it, as one that a job lists. Then it has `labels`. */
+export type AnyTarget = Omit<Target, 'discovered'> & Partial<Pick<Target, 'discovered'>>;
+
 /** A target whose URL is known and leads to its own pod. */
 export interface PodTarget extends Target {
   readonly route: PodRoute;
   readonly port: number;
 }
-
-/** A target whose route leads to a pod, an address or a probe. */
-export type TargetTo<To extends Route['leadsTo']> = To extends 'pod' ? PodTarget : Target & { route: { leadsTo: To } };
 
 export function defaultPort(scheme: string): number {
   return scheme === 'https' ? 443 : 80;
@@ -47,13 +48,6 @@ export function requestPathsOf(given: string): Pick<Target, 'path' | 'rawPath'> 
 export function targetLabels(scrape: ScrapeContext, route: PodRoute): Map<string, string> {
   const { job, endpoint, collector } = scrape;
   const { workload, service, container, port } = route;
-  const request = {
-    __address__: port === undefined ? POD_IP : `${POD_IP}:${port}`,
-    __scheme__: schemeOf(scrape),
-    __metrics_path__: metricsPathOf(scrape),
-    ...timingOf(scrape),
-  };
-  const params = Object.entries(endpoint.params ?? {}).map(([name, values]) => [`__param_${name}`, values[0]]);
   const ofKind = job.kind.targetLabels(job, endpoint, {
     namespace: workload.namespace || SOME_NAME,
     pod: { name: workload.podName, labels: workload.labels, labelOf: (key) => own(workload.labels, key) },
@@ -62,7 +56,8 @@ export function targetLabels(scrape: ScrapeContext, route: PodRoute): Map<string
     copiedPodLabels: collector?.settings.copiedPodLabels,
   });
   return new Map([
-    ...labelPairs('', { ...request, ...Object.fromEntries(params) }),
+    ['__address__', port === undefined ? POD_IP : `${POD_IP}:${port}`],
+    ...requestLabels(scrape),
     ...meta('', { namespace: workload.namespace || SOME_NAME }),
     ...podLabels(route),
     // With no collector in sight, the job was written for whichever role its rules name.
@@ -71,8 +66,24 @@ export function targetLabels(scrape: ScrapeContext, route: PodRoute): Map<string
   ]);
 }
 
+/** The same for a target that the job lists. */
+export function listedLabels(scrape: ScrapeContext, target: ListedTarget): Map<string, string> {
+  const { job, endpoint, collector } = scrape;
+  return new Map([...requestLabels(scrape), ...job.kind.targetLabels(job, endpoint, target, collector?.settings)]);
+}
+
+function requestLabels(scrape: ScrapeContext): Pairs {
+  const { params = {}, module } = scrape.endpoint;
+  const firstValues = Object.fromEntries(Object.entries(params).map(([name, values]) => [name, values[0]]));
+  return [
+    ...labelPairs('', { __scheme__: schemeOf(scrape), __metrics_path__: metricsPathOf(scrape), ...timingOf(scrape) }),
+    ...labelPairs('__param_', module ? { ...firstValues, module } : firstValues),
+  ];
+}
+
 /** The labels that a target gives its series. */
-export function seriesLabels(scrape: ScrapeContext, { discovered, labels = targetLabels(scrape, discovered) }: Target) {
+export function seriesLabels(scrape: ScrapeContext, target: AnyTarget) {
+  const labels = target.labels ?? targetLabels(scrape, target.discovered as PodRoute);
   const kept = new Map([...labels].filter(([name]) => !name.startsWith('__')));
   if (!kept.has('instance')) kept.set('instance', labels.get('__address__') ?? '');
   return kept;

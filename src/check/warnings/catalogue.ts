@@ -3,6 +3,7 @@
 import { RULES as accept } from '../hops/accept/rules';
 import { RULES as auth } from '../hops/auth/rules';
 import { RULES as discover } from '../hops/discover/rules';
+import { RULES as listed } from '../hops/listed/rules';
 import { RULES as listen } from '../hops/listen/rules';
 import { RULES as match } from '../hops/match/rules';
 import { RULES as network } from '../hops/network/rules';
@@ -42,7 +43,7 @@ export function startWarningChecks(index: ClusterIndex): WarningCheck[] {
   ];
 }
 
-const TABLES = [accept, select, discover, match, port, relabel, network, listen, tls, auth, warnings];
+const TABLES = [accept, select, discover, match, listed, port, relabel, network, listen, tls, auth, warnings];
 
 /** Every rule. Ids are stored in users' suppressions, so none may be renamed or reused. */
 export const CATALOGUE: readonly RuleInfo[] = TABLES.flatMap((rules) => Object.values<RuleInfo>(rules));

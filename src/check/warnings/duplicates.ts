@@ -2,15 +2,16 @@
 
 import type { Entry } from '../../cluster/entry';
 import { endpointPlace } from '../../cluster/jobs';
+import { splitHostPort } from '../../kube/address';
 import { LabelIndex, requirementsOf } from '../../kube/selector';
+import { isListed } from '../../prometheus/job';
 import { append, gather, unique } from '../../util/collections';
-import { hasFailed } from '../hops/follow';
 import { earlierOverlaps, seriesKeptBy } from '../hops/relabel/series';
-import type { Warning } from '../results/outcome';
+import { hasFailed, type Step, type Warning } from '../results/outcome';
 import type { ClusterIndex } from '../scrape/cluster-index';
 import type { KnownCollector } from '../scrape/collectors';
 import type { ScrapeContext } from '../scrape/scrape-context';
-import { seriesLabels, type Target } from '../scrape/target';
+import { type AnyTarget, seriesLabels, type Target } from '../scrape/target';
 import { RULES, type WarningCheck } from './rules';
 
 /** One scrape of one target. */
@@ -42,17 +43,21 @@ interface Repeat {
 export function duplicateScrapes(index: ClusterIndex): WarningCheck {
   const byWorkload = new Map<string, Visit[]>();
   return {
-    ofScrape({ scrape, targets }, position): undefined {
+    ofScrape({ scrape, targets, addresses }, position): undefined {
       const { job, endpoint, readers, collector } = scrape;
-      const reached = targets
-        .filter(({ steps }) => !hasFailed(steps) && steps[0]?.[1].status === 'pass')
-        .map(({ target }) => target);
+      const visit = ({ port, path }: AnyTarget) => ({ job, endpoint, readers, collector, port, path, position });
+      const isReached = ({ target, steps }: { target: AnyTarget; steps: readonly Step[] }) =>
+        !hasFailed(steps) &&
+        steps.find(([hop]) => hop === 'relabel')?.[1].status === 'pass' &&
+        !(isListed(job.discovery.via) && isOneOfMany(target));
+      const reached = targets.filter(isReached).map(({ target }) => target);
       const containers = containersOfSameUrl(scrape, reached);
       for (const target of reached) {
-        const { discovered, port, path } = target;
-        const [service, container] = [discovered.service?.id, containers.get(target)];
-        const visit = { job, endpoint, readers, collector, port, path, position, service, container };
-        append(byWorkload, discovered.workload.id, visit);
+        const { service, workload } = target.discovered;
+        append(byWorkload, workload.id, { ...visit(target), service: service?.id, container: containers.get(target) });
+      }
+      for (const { address, target } of addresses.filter(isReached)) {
+        append(byWorkload, splitHostPort(address)?.host ?? address, visit(target));
       }
     },
 
@@ -69,6 +74,11 @@ export function duplicateScrapes(index: ClusterIndex): WarningCheck {
       return [...byMonitor.values()].map(warningOf);
     },
   };
+}
+
+/** Listed targets at one URL may differ in their parameters, as a prober's do, or each name another pod of a workload. */
+function isOneOfMany({ discovered, labels = new Map() }: AnyTarget): boolean {
+  return (!!discovered && !discovered.servicePort) || [...labels.keys()].some((name) => name.startsWith('__param_'));
 }
 
 /** All the targets that one monitor scrapes a second time go into one warning. */

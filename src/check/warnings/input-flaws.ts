@@ -67,6 +67,7 @@ function ambiguityFor({ index, job, collector, reach }: ScrapeContext): Warning 
   if (!byNamespace.size) return undefined;
   // A job that searches all namespaces depends on every ambiguous object, so the first one will do.
   const [first = ''] = byNamespace.keys();
-  const namespaces = [job.source.namespace, ...(reach.namespaces ?? [first]), collector?.account.namespace ?? '', ''];
+  const reached = [...(reach.namespaces ?? [first]), ...reach.services.map(({ namespace }) => namespace)];
+  const namespaces = [job.source.namespace, ...reached, collector?.account.namespace ?? '', ''];
   return namespaces.map((namespace) => byNamespace.get(namespace)).find(Boolean);
 }

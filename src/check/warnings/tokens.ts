@@ -10,8 +10,8 @@ import type { Warning } from '../results/outcome';
 import type { ScrapeContext } from '../scrape/scrape-context';
 import { RULES } from './rules';
 
-export function exposedToken({ scrape, targets }: Followed): Warning[] | undefined {
-  const reached = targets.map(({ target }) => target);
+export function exposedToken({ scrape, targets, addresses }: Followed): Warning[] | undefined {
+  const reached = [...targets, ...addresses].map(({ target }) => target);
   const { kind, isPlain, unverifiedNamespace } = credentialSentBy(scrape, reached) ?? {};
   if (kind !== 'collector-token' || !(isPlain || unverifiedNamespace)) return undefined;
   const problem = isPlain

@@ -8,18 +8,18 @@ import { sanitizeLabelName } from '../../kube/names';
 import { LABELS } from '../../kube/own-keys';
 import { GENERATED_POD_LABEL } from '../../kube/well-known';
 import { listenersOf } from '../../pods/servers';
-import { fieldName, type JobEndpoint, portAskedFor } from '../../prometheus/job';
+import { fieldName, isListed, type JobEndpoint, portAskedFor } from '../../prometheus/job';
 import { actionOf, type RelabelRule, showRule } from '../../prometheus/relabel';
 import { gather, own } from '../../util/collections';
 import { isKnown } from '../../util/placeholder';
 import { acceptanceOf } from '../hops/accept/acceptance';
-import { type Followed, type FollowedTarget, hasFailed, stepsOf } from '../hops/follow';
+import { type Followed, type FollowedTarget, stepsOf } from '../hops/follow';
 import { nameDeletion } from '../hops/relabel/names';
 import type { Drop } from '../hops/relabel/relabel';
 import { dropOfAll, tenantsOf } from '../hops/relabel/series';
-import type { Warning } from '../results/outcome';
+import { hasFailed, type Warning } from '../results/outcome';
 import { rulePlace, rulesIn, type ScrapeContext } from '../scrape/scrape-context';
-import { seriesLabels, type Target, targetLabels } from '../scrape/target';
+import { type AnyTarget, seriesLabels, type Target, targetLabels } from '../scrape/target';
 import { RULES } from './rules';
 
 /** Labels whose values differ between the pods of one workload. */
@@ -33,13 +33,19 @@ export function wrongData(followed: Followed): Warning[] {
   );
   if (hasFailed(stepsOf(followed))) return misread;
   const targets = followed.targets.map(({ target }) => target);
-  const found = [noSeries(followed, targets), droppedPods(followed, targets), missingJobLabel(scrape, targets)];
+  const found = [
+    noSeries(followed, [...targets, ...followed.addresses.map(({ target }) => target)]),
+    droppedPods(followed, targets),
+    missingJobLabel(scrape, targets),
+  ];
   return [...misread, ...found.filter((warning) => !!warning), ...mixedUpLabels(scrape, targets)];
 }
 
-function noSeries({ scrape, steps }: Followed, targets: readonly Target[]): Warning | undefined {
+function noSeries(followed: Followed, targets: readonly AnyTarget[]): Warning | undefined {
+  const { scrape } = followed;
   const all = rulesIn(scrape, 'seriesRules');
-  if (!all.length || steps.some(([, { problem }]) => problem?.rule.id === 'series-name-dropped')) return undefined;
+  if (!all.length || stepsOf(followed).some(([, { problem }]) => problem?.rule.id === 'series-name-dropped'))
+    return undefined;
   const position = nameDeletion(all) ?? dropOnAllTargets(scrape, targets, all);
   if (position === undefined) return undefined;
   const rule = all[position] as RelabelRule;
@@ -51,7 +57,7 @@ function noSeries({ scrape, steps }: Followed, targets: readonly Target[]): Warn
 }
 
 /** If the rules leave no series of any target, the position of the rule that drops those of the last target. */
-function dropOnAllTargets(scrape: ScrapeContext, targets: readonly Target[], all: readonly RelabelRule[]) {
+function dropOnAllTargets(scrape: ScrapeContext, targets: readonly AnyTarget[], all: readonly RelabelRule[]) {
   // No label is known if the pods are not in the input, or if honorLabels lets a series' own labels win.
   if (!targets.length || scrape.endpoint.honorLabels) return dropOfAll(all, new Map());
   // The rule `namespace-overwritten` covers the label `namespace`.
@@ -162,7 +168,9 @@ export function overwrittenNamespace({ scrape, targets }: Followed): Warning[] {
   if (!targets.some(hasOwnNamespace) || reads('exported_namespace')) return [];
 
   const isForced = collector && overwritesNamespace(collector.settings, job.source);
-  if (endpoint.honorLabels && !isForced) return [];
+  // A listed target has no namespace label unless it is given one.
+  const isUnlabelled = isListed(job.discovery.via) && !targets.some(({ target }) => target.labels?.has('namespace'));
+  if ((endpoint.honorLabels || isUnlabelled) && !isForced) return [];
   const problem = isForced
     ? RULES['namespace-overwritten'](
         `${collector.id} overrides the namespace label, so the series' own is lost or stored as exported_namespace`,

@@ -27,6 +27,13 @@ const MEANING_OF_PASS: Readonly<Record<Hop, string>> = {
   auth: 'the collector may read the path',
 };
 
+const MEANING_IN_LIST: typeof MEANING_OF_PASS = {
+  ...MEANING_OF_PASS,
+  discover: 'the collector lacks no right to find the targets',
+  match: 'each name leads to a Service with pods, or out of the cluster',
+  port: 'each such Service has the port',
+};
+
 export function formatExplanation(report: Report, paint: Paint): string {
   const sections = [
     ...scrapesWithFindings(report).map(([scrape, findings]) => explainScrape(scrape, findings, paint)),
@@ -42,7 +49,10 @@ function explainScrape(scrape: ExplainedScrape, findings: readonly Finding[], pa
   const findingsAt = (hop?: Hop) => findings.filter((one) => one.hop === hop).map((one) => formatFinding(one, paint));
   const explainHop = (hop: Hop) => {
     const status = scrape.hops[hop] ?? 'skipped';
-    const name = status === 'pass' ? `${hop.padEnd(9)}${paint('faint', MEANING_OF_PASS[hop])}` : hop;
+    const name =
+      status === 'pass'
+        ? `${hop.padEnd(9)}${paint('faint', (scrape.isListed ? MEANING_IN_LIST : MEANING_OF_PASS)[hop])}`
+        : hop;
     const unknowns = scrape.unknowns.filter((unknown) => unknown.hop === hop);
     const grounds = status === 'skipped' ? [] : (scrape.grounds?.[hop] ?? []);
     return withDetails(`${paint(TONES[status], status.padEnd(7))} ${name}`, '    ', [

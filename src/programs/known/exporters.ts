@@ -107,10 +107,34 @@ const stateMetricsServer = (prefix: string, port: number): Server => ({
   hasMetricsAlone: true,
 });
 
+/** prometheus/blackbox_exporter: Dockerfile, blackbox.yml and prober/handler.go. */
+const BLACKBOX_MODULES: Server['modules'] = {
+  file: ['--config.file'],
+  key: 'modules',
+  byDefault: 'http_2xx',
+  inImage: {
+    images: /(^|\/)prom(etheus)?\/blackbox-exporter([:@]|$)/,
+    path: '/etc/blackbox_exporter/config.yml',
+    since: {
+      '0.0': ['http_2xx', 'http_post_2xx', 'tcp_connect', 'pop3s_banner', 'ssh_banner', 'irc_banner', 'icmp'],
+      '0.20': ['grpc', 'grpc_plain'],
+      '0.22': ['icmp_ttl5'],
+      '0.26': ['ssh_banner_extract'],
+      '0.28': ['http_3xx', 'postgresql'],
+    },
+    unknownFrom: '0.29',
+  },
+};
+
 export const EXPORTERS: readonly Program[] = [
   // These are in the prometheus organisation.
   onToolkit('node_exporter', 9100, { hasMetricsAlone: true }),
-  onToolkit('blackbox_exporter', 9115, { ...probesAt('/probe'), path: undefined, prefix: ROUTE_PREFIX }),
+  onToolkit('blackbox_exporter', 9115, {
+    ...probesAt('/probe'),
+    path: undefined,
+    prefix: ROUTE_PREFIX,
+    modules: BLACKBOX_MODULES,
+  }),
   onToolkit('snmp_exporter', 9116, probesAt('/snmp')),
   depending(onToolkit('mysqld_exporter', 9104, probesAt('/probe')), mysqldNeeds),
   depending(onToolkit('memcached_exporter', 9150), (given) => probesAt(given.value('--web.scrape-path') ?? '/scrape')),

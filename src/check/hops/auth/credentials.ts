@@ -6,7 +6,7 @@ import type { Place } from '../../../cluster/place';
 import type { Store, Stores } from '../../../cluster/stores';
 import type { Account } from '../../../kube/rbac';
 import { TOKEN_DIR, TOKEN_FILE } from '../../../kube/well-known';
-import { type Credentials, fileOf, type ValueSource } from '../../../prometheus/job';
+import { type Credentials, fileOf, isListed, type ValueSource } from '../../../prometheus/job';
 import { memoized } from '../../../util/collections';
 import { namesCredential } from '../../../util/masking';
 import { fail, type Outcome, PASS, SETTLE, unknown } from '../../results/outcome';
@@ -85,7 +85,8 @@ export function credentialSentBy(
 }
 
 /** Anybody who can create a pod in a namespace that the job searches can make it a target. */
-function otherNamespaceOf({ job: { source }, reach: { namespaces } }: ScrapeContext): string | undefined {
+function otherNamespaceOf({ job: { source, discovery }, reach }: ScrapeContext): string | undefined {
+  const namespaces = isListed(discovery.via) ? reach.services.map(({ namespace }) => namespace) : reach.namespaces;
   if (!namespaces) return 'any namespace';
   return source.namespace ? namespaces.find((namespace) => namespace !== source.namespace) : undefined;
 }

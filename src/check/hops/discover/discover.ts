@@ -5,6 +5,7 @@ import { setField } from '../../../cluster/remedy';
 import { apiAccountOf, discoversIn } from '../../../collectors/profile';
 import { TOKEN_DIR } from '../../../kube/well-known';
 import { rulesToWatch, WATCHED, type WatchedResource } from '../../../prometheus/discovery';
+import { isListed } from '../../../prometheus/job';
 import { isOlder } from '../../../prometheus/values';
 import { memoized } from '../../../util/collections';
 import { showPath } from '../../../util/path';
@@ -17,21 +18,31 @@ import { cutsOffApiServer, policiesOf } from '../network/policies';
 import { mayFindMonitor } from './allocator';
 import { RULES } from './rules';
 
+const INGRESSES = [{ group: 'networking.k8s.io', resource: 'ingresses' }];
+
 /** May the collector list and watch in the target's namespace? */
 export function discover(scrape: ScrapeContext): Outcome {
-  const { index, collector } = scrape;
+  const { index, job, collector } = scrape;
+  // A job that lists its targets asks the API server for nothing, unless it probes Ingresses.
+  const isList = isListed(job.discovery.via);
+  if (isList && !job.discovery.selector) {
+    return worst([(collector && missingAccount(index.cluster, collector)) ?? PASS, mayFindMonitor(scrape)]);
+  }
   if (!collector) return unknown('no collector is known, so neither are its rights', SETTLE.collector);
   const obstacle = tokenObstacle(index.cluster, collector);
   if (obstacle) return obstacle;
 
   const { rights } = collector;
-  const watched = WATCHED[discoveryRoleOf(scrape)];
-  const ungranted = watched.filter(({ resource }) => resource === 'endpoints' && rights.lacksEndpoints);
+  const watched = isList ? INGRESSES : WATCHED[discoveryRoleOf(scrape)];
+  // Of the known stacks, those that grant no right to nodes grant none to Ingresses either.
+  const isUngranted = ({ resource }: WatchedResource) =>
+    isList ? !rights.listsNodes : resource === 'endpoints' && rights.lacksEndpoints;
+  const ungranted = watched.filter(isUngranted);
   const namespaces = watchesEverywhere(index)(collector)(watched) ? [] : namespacesToWatch(scrape);
   const outcomes = namespaces.map((namespace) =>
     mayWatch(scrape, collector, discoversIn(rights, namespace) ? ungranted : watched, namespace),
   );
-  if (attachesNodes(scrape) && !rights.listsNodes) outcomes.push(mayWatch(scrape, collector, WATCHED.node));
+  if (!isList && attachesNodes(scrape) && !rights.listsNodes) outcomes.push(mayWatch(scrape, collector, WATCHED.node));
   const policy = !collector.helperAccount && cutsOffApiServer(policiesOf(index).onCollector(collector));
   if (policy) {
     outcomes.push(unknown(`${policy.id} limits the collector's egress, and no rule seems to reach the API server`));
@@ -53,18 +64,11 @@ const watchesEverywhere = perIndex(({ cluster: { rbac } }) =>
 /** The outcome for a collector that cannot call the API server as its own account, or that might not. */
 function tokenObstacle(cluster: Cluster, collector: KnownCollector): Outcome | undefined {
   const { id, entry, installation } = collector;
-  const account = apiAccountOf(collector);
   if (!entry || !installation) return undefined;
-  const { hasOwnApiServer, accountPath, tokenOffPath, changesPods, mountPaths } = installation;
+  const { hasOwnApiServer, tokenOffPath, changesPods, mountPaths } = installation;
   if (hasOwnApiServer) return unknown(`${id} discovers through an API server of its own choosing`);
-  if (accountPath && cluster.lacksAccount(account)) {
-    const message = `the collector runs as ${showAccount(account)}, which nothing in the input creates`;
-    const fix = 'create the ServiceAccount, or correct serviceAccountName';
-    return fail(
-      { ...RULES['collector-token-missing'](message, fix), absent: showAccount(account) },
-      place(entry, ...accountPath),
-    );
-  }
+  const missing = missingAccount(cluster, collector);
+  if (missing) return missing;
   if (tokenOffPath) {
     if (changesPods) return unknown(`${id} has no token unless one of its own mounts supplies it`);
     const at = place(entry, ...tokenOffPath);
@@ -76,12 +80,22 @@ function tokenObstacle(cluster: Cluster, collector: KnownCollector): Outcome | u
   return hasOwnToken ? unknown(`${id} mounts a token of its own, which the API server may not take`) : undefined;
 }
 
+function missingAccount(cluster: Cluster, collector: KnownCollector): Outcome | undefined {
+  const { entry, installation } = collector;
+  const account = apiAccountOf(collector);
+  if (!entry || !installation?.accountPath || !cluster.lacksAccount(account)) return undefined;
+  const message = `the collector runs as ${showAccount(account)}, which nothing in the input creates`;
+  const problem = RULES['collector-token-missing'](message, 'create the ServiceAccount, or correct serviceAccountName');
+  return fail({ ...problem, absent: showAccount(account) }, place(entry, ...installation.accountPath));
+}
+
 /**
  * The namespaces in which the collector needs rights, where undefined stands for all. Each is watched apart from the
  * others, so a missing right does no harm in a namespace with no target.
  */
-function namespacesToWatch({ reach: { namespaces }, routes }: ScrapeContext): readonly (string | undefined)[] {
+function namespacesToWatch({ job, reach: { namespaces }, routes }: ScrapeContext): readonly (string | undefined)[] {
   if (!namespaces) return [undefined];
+  if (isListed(job.discovery.via)) return namespaces;
   const ofTargets = new Set(routes.map(({ workload }) => workload?.namespace));
   const withTargets = namespaces.filter((namespace) => ofTargets.has(namespace));
   return withTargets.length ? withTargets : namespaces;

@@ -90,6 +90,8 @@ function doubtPort(evidence: Evidence, but: string, fix: string): Outcome {
 function annotatedElsewhere(evidence: Evidence, listener?: Listener): Outcome | undefined {
   const annotated = scrapeAnnotationsIn(evidence.workload.annotations)?.port;
   if (!annotated || annotated === evidence.port || evidence.isScraped(annotated)) return undefined;
+  // The annotation tells where a prober's own metrics are, and not where it probes.
+  if (evidence.scrape.job.discovery.via === 'probes') return undefined;
   // Beside a server that is known to have metrics, another declared port is that of a second server.
   const hasMetrics = listener && !listener.shownBy && showsMetrics(evidence, listener);
   if (hasMetrics && podDeclares(evidence.workload, annotated)) return undefined;

@@ -109,11 +109,15 @@ function mayBeOwnAddress({ label, file }: OtherSetting): boolean {
 }
 
 /** Prometheus asks for the pod's address, which a server that answers only under its own names refuses. */
-function needsHost({ clues }: Evidence, listener: Listener, settings: readonly OtherSetting[]): Outcome | undefined {
+function needsHost(
+  { clues, scrape }: Evidence,
+  listener: Listener,
+  settings: readonly OtherSetting[],
+): Outcome | undefined {
   const lists = listener.addressName?.server === 'metrics' ? [] : settings.filter(({ label }) => listsHosts(label));
   const admitsPod = ({ value }: OtherSetting) =>
     !value || isOff(value) || value.includes(POD_IP) || /\*(?!\.)/.test(value);
   const sign = clues.find(({ headers }) => headers?.includes('host')) ?? (lists.some(admitsPod) ? undefined : lists[0]);
-  const refuses = `container ${listener.process.name} may refuse a request for the pod's address`;
+  const refuses = `container ${listener.process.name} may refuse a request for ${scrape.dialled?.host ?? "the pod's address"}`;
   return sign && unsure(`${refuses}, as ${sign.name} gives a host name`);
 }

@@ -14,6 +14,7 @@ import {
   goingBy,
   type Outcome,
   PASS,
+  SETTLE,
   suspect,
   unconfirmed,
   unknown,
@@ -23,11 +24,15 @@ import { setOnEndpoint } from '../../scrape/endpoint';
 import { metricsPathOf, type ScrapeContext } from '../../scrape/scrape-context';
 import type { Evidence } from './evidence';
 import { hasMetrics } from './metrics-signs';
+import { takesProbe } from './probing';
 import { RULES } from './rules';
 import { unsure } from './running';
 
 /** Whether the server has metrics, and has them at `path`, which is the target's path or what a proxy makes of it. */
 export function servesMetrics(evidence: Evidence, listener: Listener, path: string): Outcome {
+  if (listener.probePaths?.includes(path))
+    return worst([hasMetrics(evidence, listener), takesProbe(evidence, listener, path)]);
+  if (evidence.scrape.job.discovery.via === 'probes') return probesAt(evidence, listener, path);
   return worst([hasMetrics(evidence, listener), servesPath(evidence, listener, path)]);
 }
 
@@ -35,7 +40,7 @@ function servesPath(evidence: Evidence, listener: Listener, path: string): Outco
   const { paths, movedFrom, dialect, process } = listener;
   // Go's router gives a pattern that ends in a slash all the paths below it.
   const covers = (one: string) => one === path || (!paths?.isKnown && one.endsWith('/') && path.startsWith(one));
-  if (paths?.value.some(covers)) return hasProbeTarget(evidence, listener, path);
+  if (paths?.value.some(covers)) return PASS;
   const wrong = ({ value, shownBy }: Fact<readonly string[]>) =>
     onWrongPath(evidence, path, value, asksForOther(path, process, value) + goingBy(shownBy));
   if (paths && movedFrom?.includes(path)) return wrong(paths);
@@ -45,18 +50,25 @@ function servesPath(evidence: Evidence, listener: Listener, path: string): Outco
 
   const other = guessedPaths(evidence, listener);
   // A path with parameters is often a second path, by which an exporter probes other targets.
-  if (other && !evidence.scrape.endpoint.params) return asWarning(wrong(other));
+  if (other && !evidence.scrape.endpoint.params && !evidence.target.labels?.has('__param_target'))
+    return asWarning(wrong(other));
   if (!other && path === '/metrics') return PASS;
   return (other ? unsure : unconfirmed)(`nothing says that container ${process.name} serves metrics at ${path}`);
 }
 
-function hasProbeTarget({ scrape }: Evidence, { process, probePaths }: Listener, path: string): Outcome {
-  const { params, targetRules = [] } = scrape.endpoint;
-  const isRelabeled = targetRules.some(({ targetLabel }) => targetLabel === '__param_target');
-  if (!probePaths?.includes(path) || params?.target || isRelabeled) return PASS;
-  const message = `container ${process.name} probes a target at ${path}, and the scrape has no parameter target`;
-  const choices = 'add target to params, or scrape /metrics for the metrics of the exporter itself';
-  return suspect(RULES['probe-target-missing'](message, choices), endpointPlace(scrape, 'path'));
+/** A probe needs the path at which its prober probes. Any other path has at most the prober's own metrics. */
+function probesAt(evidence: Evidence, { process, paths, probePaths, program }: Listener, path: string): Outcome {
+  const container = `container ${process.name}`;
+  if (!probePaths) {
+    const reason = `nothing says that ${container} probes targets at ${path}`;
+    return program && paths ? unknown(`${reason}, and it runs ${program.name}`) : unconfirmed(reason, SETTLE.scrape);
+  }
+  const hasOwnMetrics = paths?.value.includes(path);
+  const message = hasOwnMetrics
+    ? `${path} has the metrics of ${container} itself, so nothing is probed`
+    : `the scrape asks for ${path}, but ${container} probes at ${probePaths.join(', ')}`;
+  const outcome = onWrongPath(evidence, path, probePaths, message);
+  return hasOwnMetrics ? asWarning(outcome) : outcome;
 }
 
 /** Whether a clue or a setting names the path. Only a statement can add to the paths of a known dialect. */

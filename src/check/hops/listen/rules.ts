@@ -20,6 +20,8 @@ export const RULES = rulesOf('listen', {
   'wrong-path': 'The scrape asks for a path that the server does not serve metrics on.',
   'probe-target-missing':
     'The path is one at which an exporter probes another target, and the scrape names none. Always a warning.',
+  'module-not-found':
+    'The scrape asks a prober for a module that its config file lacks. It is a warning where that file is the one in an image that is newer than we know, or has no version.',
   'query-in-path':
     'The path has a query, which Prometheus escapes. Always a warning; where the paths are known, it is `wrong-path`.',
   'init-container-target':

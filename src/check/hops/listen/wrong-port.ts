@@ -95,8 +95,9 @@ export function onOtherPort(evidence: Evidence, actual: Listener): Outcome {
 
 /** What leads the scrape to its port, in the words of a message, and the place at which to change that. */
 export function routeToPort({ scrape, target: { route, port } }: Evidence): { via: string; at: Place } {
-  const { job, endpoint } = scrape;
+  const { job, endpoint, dialled } = scrape;
   const { service, servicePort } = route;
+  if (dialled && !servicePort) return { via: dialled.address, at: dialled.at };
   const byNumber = job.kind.choosesPortBy === 'number' && endpoint.port ? fieldName(endpoint, 'port') : undefined;
   const inEndpoint = endpointPlace(scrape, 'port');
   if (!service || !servicePort || route.port !== port)

@@ -64,13 +64,14 @@ function rule(scrape: ScrapeContext, target: PodTarget, to: MeshEnd, from?: Mesh
   return extension ? { ...ruling, doubt: `${extension.id} is not evaluated` } : ruling;
 }
 
-function applyPolicies({ index }: ScrapeContext, target: PodTarget, to: MeshEnd, from?: MeshEnd): Ruling {
+function applyPolicies({ index, dialled }: ScrapeContext, target: PodTarget, to: MeshEnd, from?: MeshEnd): Ruling {
   const { workload, service } = target.route;
   const { authentications, authorizations } = meshPoliciesOf(index);
   const protocols = (hasSidecar(to) && protocolsOf(index)(workload).get(target.port)) || [];
-  // A sidecar does mutual TLS to a pod's address only for a headless Service's port that is not declared as HTTP.
-  const isDirect = service?.body.spec?.clusterIP === 'None' && !protocols.includes('http');
-  if (from && (isDirect || !hasSidecar(from))) return {};
+  // A sidecar does mutual TLS to a Service. To a pod's address it does so only for a headless Service's port that is
+  // not declared as HTTP.
+  const isMutual = !!dialled || (service?.body.spec?.clusterIP === 'None' && !protocols.includes('http'));
+  if (from && (isMutual || !hasSidecar(from))) return {};
 
   const isTcp = !!isAmbient(to) || target.scheme === 'https' || protocols.some((one) => TCP.includes(one));
   const ofTls = authenticate(authentications.get(workload) ?? [], target);

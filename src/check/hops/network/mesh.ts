@@ -85,8 +85,6 @@ export interface MeshModel {
   rule(scrape: ScrapeContext, target: PodTarget, to: MeshEnd, from?: MeshEnd): Ruling;
 }
 
-const ASK_THE_COLLECTOR = "look this target up in the running collector's list of targets";
-
 export function passageThrough(mesh: MeshModel, scrape: ScrapeContext, target: PodTarget): Passage | undefined {
   const { index, collector } = scrape;
   const { cluster } = index;
@@ -115,10 +113,10 @@ function outcomeOf(mesh: string, cluster: Cluster, target: PodTarget, { refusal,
     const problem = (claim: string, caveat = '') =>
       RULES['mesh-refuses'](`${mesh} ${claim} ${subject}: ${because}${caveat}`, fix);
     if (isPlain && cluster.isComplete && !doubt && !isGuess) return fail(problem('refuses'), at);
-    return suspect(problem('is likely to refuse', doubt ? `; but ${doubt}` : ''), at, ASK_THE_COLLECTOR);
+    return suspect(problem('is likely to refuse', doubt ? `; but ${doubt}` : ''), at, SETTLE.scrape);
   }
-  if (doubt) return unknown(`${mesh} may affect ${subject}: ${doubt}`, ASK_THE_COLLECTOR);
-  const settle = cluster.namespaceLabels(namespace).isPartial ? SETTLE.namespaceObject : ASK_THE_COLLECTOR;
+  if (doubt) return unknown(`${mesh} may affect ${subject}: ${doubt}`, SETTLE.scrape);
+  const settle = cluster.namespaceLabels(namespace).isPartial ? SETTLE.namespaceObject : SETTLE.scrape;
   if (refusal) return unknown(`${mesh} may refuse ${subject}, if the pods are in the mesh`, settle);
   const assumption = `no ${mesh} policy outside the input refuses the scrape of ${id}`;
   return isMeshed && !cluster.isComplete ? assuming(PASS, [assumption]) : undefined;

@@ -10,8 +10,9 @@ import { valueAt } from '../../../util/path';
 import { asWarning, doubtedInPart, fail, type Outcome, PASS, SETTLE, unknown, worst } from '../../results/outcome';
 import type { KnownCollector } from '../../scrape/collectors';
 import { metadataOf, SHARD_LABEL, without } from '../../scrape/grants';
-import type { ScrapeContext } from '../../scrape/scrape-context';
+import { isDialling, type ScrapeContext } from '../../scrape/scrape-context';
 import type { PodTarget } from '../../scrape/target';
+import { reachesDns } from './egress';
 import { istio } from './istio';
 import { linkerd } from './linkerd';
 import { type Mesh, MOST_POLICIES, meshPoliciesOf, type Passage } from './mesh';
@@ -34,6 +35,7 @@ export function network(scrape: ScrapeContext, target: PodTarget): Passage {
   const outcome = worst([
     ingress.length ? letThrough(scrape, target, ingress, collector && policies.collectorParty(collector)) : PASS,
     egress.length ? letThrough(scrape, target, egress, partyOf(index.cluster, workload)) : PASS,
+    isDialling(scrape) ? reachesDns(scrape) : PASS,
   ]);
   if (leadsToProxy(scrape, target)) return { outcome, meshRole: 'is-target' };
   const passage = meshPassage(scrape, target);

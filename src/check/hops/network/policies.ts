@@ -28,7 +28,7 @@ const FEW_PEERS = 8;
 class PolicyGroup {
   readonly first: Policy;
   readonly mayReachApiServer: boolean;
-  private readonly rules: readonly TrafficRule[];
+  readonly rules: readonly TrafficRule[];
   private readonly peerCount: number;
   private index?: TrafficRuleIndex;
 

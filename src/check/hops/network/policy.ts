@@ -62,7 +62,7 @@ const UNDECIDED: Peer = { ipBlock: { cidr: '' } };
 /** No namespace has the empty name. */
 const NO_NAMESPACE = { key: NAMESPACE_NAME, operator: 'In', values: [''] };
 /** A peer that is no pod, though it may be one on the host's network. */
-const NO_POD: Peer = { namespaceSelector: { matchExpressions: [NO_NAMESPACE] } };
+export const NO_POD: Peer = { namespaceSelector: { matchExpressions: [NO_NAMESPACE] } };
 
 /** Cilium enforces a NetworkPolicy in its own terms, in which no block of addresses has a pod and some labels are lost. */
 export function underCilium(policy: Policy): Policy {

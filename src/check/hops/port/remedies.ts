@@ -15,8 +15,8 @@ import { probesOf } from '../../../pods/ports';
 import { inPods } from '../../../pods/setting-changes';
 import { fieldName, portAskedFor } from '../../../prometheus/job';
 import { unique } from '../../../util/collections';
-import { setOnEndpoint } from '../../scrape/endpoint';
-import type { ScrapeContext } from '../../scrape/scrape-context';
+import { setAddress, setOnEndpoint } from '../../scrape/endpoint';
+import { type DiallingScrape, isDialling, type ScrapeContext } from '../../scrape/scrape-context';
 import type { PodTarget } from '../../scrape/target';
 import type { LikelyServicePort, MetricsPort } from './metrics-port';
 
@@ -29,6 +29,7 @@ function redirection(remedy: MaybeRemedy): MaybeRemedy {
 /** How to lead a target that reaches another port of the right pod to the server that was meant. */
 export function waysTo(scrape: ScrapeContext, { route, port }: PodTarget, server: Listener): Ways {
   const meant = { workload: route.workload, container: server.process.container, port: server.port };
+  if (isDialling(scrape)) return waysByAddress(scrape, route, meant);
   if (route.port !== undefined && route.port !== port) {
     return { choices: `write port ${meant.port} in the relabeling rule that sets __address__, or remove that rule` };
   }
@@ -39,6 +40,16 @@ export function waysTo(scrape: ScrapeContext, { route, port }: PodTarget, server
   }
   const choices = `lead the endpoint to port ${meant.port} of the pods, or remove it if another endpoint goes there`;
   return { choices, remedy: leadingTo(scrape, route, meant) };
+}
+
+function waysByAddress(scrape: DiallingScrape, { workload, service, servicePort }: PodRoute, meant: MetricsPort): Ways {
+  const choices = `have the address lead to port ${meant.port} of the pods`;
+  if (!service || !servicePort) return { choices, remedy: setAddress(scrape, { port: meant.port }) };
+  const { ports = [] } = service.body.spec ?? {};
+  const other = ports.find((one) => isTcp(one) && podPortOf(one, workload) === meant.port);
+  if (other) return { choices, remedy: setAddress(scrape, { port: other.port }) };
+  const isForThis = NAMES_METRICS.test(`${servicePort.name} ${service.name}`) || servicePort.port === meant.port;
+  return { choices, remedy: isForThis && retargeting(service, servicePort, meant) };
 }
 
 function leadingTo(scrape: ScrapeContext, route: PodRoute, meant: MetricsPort): MaybeRemedy {

@@ -8,7 +8,7 @@ import type { Maybe } from '../../../util/maybe';
 import { SOME_NAME, variableIn } from '../../../util/placeholder';
 import { assuming, fail, type Outcome, PASS, suspect, unknown } from '../../results/outcome';
 import type { ScrapeContext } from '../../scrape/scrape-context';
-import { defaultPort, type Target } from '../../scrape/target';
+import { type AnyTarget, defaultPort } from '../../scrape/target';
 import { writtenSpecOf } from '../../scrape/written-spec';
 import { RULES } from './rules';
 
@@ -19,7 +19,7 @@ const ADDS_TO_PODS = ['containers', 'initContainers', 'thanos', 'hostNetwork', '
 const VIA_PROXY = 'the scrape goes through an HTTP proxy';
 
 /** The target, with the route that its requests take. */
-export function connected(scrape: ScrapeContext, target: Target): { target: Target; outcome: Outcome } {
+export function connected<T extends AnyTarget>(scrape: ScrapeContext, target: T): { target: T; outcome: Outcome } {
   const { proxyUrl, proxyFromEnvironment } = scrape.endpoint;
   if (!proxyUrl && !proxyFromEnvironment) return { target, outcome: directly(scrape, target) };
   if (!proxyUrl && hasPlainPods(scrape)) return { target, outcome: withPlainPods(scrape, directly(scrape, target)) };
@@ -38,15 +38,17 @@ export function connected(scrape: ScrapeContext, target: Target): { target: Targ
   return { target: proxied, outcome: withPlainPods(scrape, fail(problem, endpointPlace(scrape, 'proxyUrl'))) };
 }
 
-function directly(scrape: ScrapeContext, { route }: Target): Outcome {
+function directly(scrape: ScrapeContext, { route }: AnyTarget): Outcome {
   if (route.leadsTo === 'pod') return PASS;
   const isRefused = leadsToNothing(scrape, route);
   if (route.host && !isRefused) return PASS;
   const problem = RULES['collector-dials-itself'](
-    `relabeling sends the scrape to ${inOwnPod(scrape, route)}${isRefused ? ', where nothing listens' : ''}`,
-    "keep the pod's address in __address__; a group that the regex lacks, or a label that the pod lacks, is empty",
+    `${scrape.dialled ? 'the scrape goes' : 'relabeling sends the scrape'} to ${inOwnPod(scrape, route)}${isRefused ? ', where nothing listens' : ''}`,
+    scrape.dialled
+      ? 'write the name of a Service, or of a host that the collector can reach'
+      : "keep the pod's address in __address__; a group that the regex lacks, or a label that the pod lacks, is empty",
   );
-  const at = endpointPlace(scrape, 'targetRules');
+  const at = scrape.dialled?.at ?? endpointPlace(scrape, 'targetRules');
   return isRefused ? withPlainPods(scrape, fail(problem, at)) : suspect(problem, at);
 }
 
@@ -81,7 +83,7 @@ function routeTo(proxyUrl = ''): AddressRoute {
 }
 
 /** Whether `noProxy` covers the target. No host name covers a pod's address: golang/net, http/httpproxy/proxy.go. */
-function sparesTarget({ endpoint: { noProxy }, collector }: ScrapeContext, { route }: Target): Maybe {
+function sparesTarget({ endpoint: { noProxy }, collector }: ScrapeContext, { route }: AnyTarget): Maybe {
   if (!noProxy || isOlder(collector?.settings.version, 2, 43)) return false;
   const entries = noProxy.split(',').map((entry) => entry.trim());
   if (entries.includes('*')) return true;

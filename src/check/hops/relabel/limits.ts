@@ -4,14 +4,14 @@ import { endpointPlace, jobPlace } from '../../../cluster/jobs';
 import type { Place } from '../../../cluster/place';
 import { LIMIT_NAMES, type LimitName, type LimitSetting, limitValue } from '../../../collectors/profile';
 import { listenersOf } from '../../../pods/servers';
-import { fieldName } from '../../../prometheus/job';
+import { fieldName, isListed } from '../../../prometheus/job';
 import { actionOf } from '../../../prometheus/relabel';
 import { isOlder } from '../../../prometheus/values';
 import { shortestLength } from '../../../util/placeholder';
 import { assuming, asWarning, fail, type Outcome, PASS, worst } from '../../results/outcome';
 import { collectorPlace } from '../../scrape/collectors';
 import { rulesIn, type ScrapeContext } from '../../scrape/scrape-context';
-import { seriesLabels, type Target } from '../../scrape/target';
+import { type AnyTarget, seriesLabels } from '../../scrape/target';
 import { writtenSpecOf } from '../../scrape/written-spec';
 import { nameDeletion, storedSeries } from './names';
 import { RULES } from './rules';
@@ -46,7 +46,7 @@ const BAREST = { samples: 6, nameLength: 30, bytesOfText: 1025 };
 /** What the default collectors of Go's Prometheus client export. */
 const GO = { samples: 30, nameLength: 32, bytes: 2048 };
 
-export function withinLimits(scrape: ScrapeContext, targets: readonly Target[]): Outcome {
+export function withinLimits(scrape: ScrapeContext, targets: readonly AnyTarget[]): Outcome {
   const outcomes = LIMIT_NAMES.map((name) => {
     const limit = limitOf(scrape, name);
     if (!limit) return PASS;
@@ -72,11 +72,13 @@ function limitOf(scrape: ScrapeContext, name: LimitName): Limit | undefined {
   return limit && (!most || limit.value <= most.value) ? limit : most;
 }
 
-function withinTargetLimit(scrape: ScrapeContext, targets: readonly Target[], limit: Limit): Outcome {
+function withinTargetLimit(scrape: ScrapeContext, targets: readonly AnyTarget[], limit: Limit): Outcome {
   // Prometheus merges targets that have one URL and the same labels.
-  const identity = (target: Target) => JSON.stringify([target.port, target.path, ...seriesLabels(scrape, target)]);
-  const distinct = new Map(targets.map((target) => [target.discovered.workload.id + identity(target), target]));
-  const count = [...distinct.values()].reduce((sum, { discovered }) => sum + discovered.workload.pods, 0);
+  const identity = (target: AnyTarget) => JSON.stringify([target.port, target.path, ...seriesLabels(scrape, target)]);
+  // A listed target is one target, however many pods stand behind its address.
+  const podsOf = ({ discovered }: AnyTarget) => (isListed(scrape.job.discovery.via) ? undefined : discovered?.workload);
+  const distinct = new Map(targets.map((target) => [podsOf(target)?.id + identity(target), target]));
+  const count = [...distinct.values()].reduce((sum, target) => sum + (podsOf(target)?.pods ?? 1), 0);
   return count > limit.value ? tooLow(limit, `there are ${count} targets`) : PASS;
 }
 
@@ -85,7 +87,7 @@ function tooLow({ field, value, at }: Limit, need: string): Outcome {
   return fail(RULES['limit-too-low'](message, `raise ${field}`), at);
 }
 
-function withinSizeLimit(scrape: ScrapeContext, target: Target, name: SizeLimitName, limit: Limit): Outcome {
+function withinSizeLimit(scrape: ScrapeContext, target: AnyTarget, name: SizeLimitName, limit: Limit): Outcome {
   const { any, known = 0, usual = 0 } = needsOf(scrape, target)[name];
   const isRelabeled = rulesIn(scrape, 'seriesRules').length > 0 && name !== 'bodySizeLimit';
   if (limit.value >= Math.max(any, usual) || (name === 'sampleLimit' && mayKeepFew(scrape))) return PASS;
@@ -95,7 +97,9 @@ function withinSizeLimit(scrape: ScrapeContext, target: Target, name: SizeLimitN
     const mayBeReplaced = scrape.endpoint.honorLabels && name === 'labelValueLengthLimit';
     return isRelabeled || mayBeReplaced ? asWarning(outcome) : outcome;
   }
-  const listeners = listenersOf(scrape.index.containers.of(target.discovered.workload));
+  // A prober answers with a few series of its own, and none of Go's.
+  if (target.labels?.has('__param_target')) return PASS;
+  const listeners = target.discovered ? listenersOf(scrape.index.containers.of(target.discovered.workload)) : [];
   const isKnownProgram = listeners.some(({ port, dialect }) => port === target.port && dialect?.hasGoMetrics);
   if (limit.value < known && isKnownProgram && !isRelabeled) return tooLow(limit, `the program needs ${known} or more`);
   return asWarning(tooLow(limit, `a Go program usually needs ${usual} or more`));
@@ -107,7 +111,7 @@ function mayKeepFew(scrape: ScrapeContext): boolean {
   return all.some((rule) => actionOf(rule) === 'keep' && rule.regex) || nameDeletion(all) !== undefined;
 }
 
-function needsOf(scrape: ScrapeContext, target: Target): Record<SizeLimitName, Need> {
+function needsOf(scrape: ScrapeContext, target: AnyTarget): Record<SizeLimitName, Need> {
   const possible = storedSeries(scrape, target).labels;
   const labels = [...possible].filter(([, value]) => shortestLength(value) > 0);
   const longest = (texts: string[]) => Math.max(0, ...texts.map(shortestLength));
@@ -129,6 +133,6 @@ function needsOf(scrape: ScrapeContext, target: Target): Record<SizeLimitName, N
 function mayAskForProtobuf({ index, job, collector }: ScrapeContext): boolean {
   const { scrapeProtocols, scrapeNativeHistograms, enableFeatures } = writtenSpecOf(index, collector);
   const lists = [job.scrapeProtocols ?? scrapeProtocols, enableFeatures].flat();
-  const isListed = lists.some((one) => /^(PrometheusProto|native-histograms|created-timestamp-)/.test(`${one}`));
-  return isListed || !!(job.scrapeNativeHistograms ?? scrapeNativeHistograms);
+  const isAsked = lists.some((one) => /^(PrometheusProto|native-histograms|created-timestamp-)/.test(`${one}`));
+  return isAsked || !!(job.scrapeNativeHistograms ?? scrapeNativeHistograms);
 }

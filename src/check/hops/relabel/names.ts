@@ -6,13 +6,12 @@
 import { endpointPlace } from '../../../cluster/jobs';
 import { below, setField } from '../../../cluster/remedy';
 import { nameSchemeOf } from '../../../collectors/profile';
-import { vmRuleKind } from '../../../kinds/victoria-metrics/kinds';
 import { actionOf, applyRelabeling, type RelabelRule, regexOf, showRule } from '../../../prometheus/relabel';
 import { isBadLabelName, isOlder, LEGACY_SERIES_NAME, type NameScheme } from '../../../prometheus/values';
 import { ANYTHING, isKnown, METRIC_NAME, SOME_NAME } from '../../../util/placeholder';
 import { asWarning, fail, type Outcome, PASS, unknown, worst } from '../../results/outcome';
-import { rulePlace, rulesIn, type ScrapeContext } from '../../scrape/scrape-context';
-import { seriesLabels, type Target } from '../../scrape/target';
+import { isReadByVmagent, rulePlace, rulesIn, type ScrapeContext } from '../../scrape/scrape-context';
+import { type AnyTarget, seriesLabels } from '../../scrape/target';
 import { RULES } from './rules';
 import { mayBeExported } from './series';
 
@@ -20,7 +19,7 @@ const NAME = '__name__';
 const ABOUT_GROUPS = `a group that the regex lacks is empty, and so is $1_x, where \${1}_x was meant`;
 
 /** What the rules make of a series of the target. Unless it `isAny` series, it has no label of its own but its name. */
-export function storedSeries(scrape: ScrapeContext, target: Target, isAny = false) {
+export function storedSeries(scrape: ScrapeContext, target: AnyTarget, isAny = false) {
   const { endpoint, collector } = scrape;
   const labels = seriesLabels(scrape, target);
   if (isAny && endpoint.honorLabels) for (const name of labels.keys()) labels.set(name, METRIC_NAME + ANYTHING);
@@ -33,13 +32,13 @@ export function storedSeries(scrape: ScrapeContext, target: Target, isAny = fals
   return { labels, kept };
 }
 
-export function keepsNames(scrape: ScrapeContext, targets: readonly Target[]): Outcome {
+export function keepsNames(scrape: ScrapeContext, targets: readonly AnyTarget[]): Outcome {
   const all = rulesIn(scrape, 'seriesRules');
   const mayMisname = (rule: RelabelRule) => isLabelmap(rule) || scrape.collector?.settings.storesLegacyNames;
   const onlyFilters = all.every((rule) => /^(keep|drop)/.test(actionOf(rule)));
   if (onlyFilters && !rulesIn(scrape, 'targetRules').some(mayMisname)) return PASS;
   // vmagent stores a series under any names, or none.
-  if (scrape.collector?.settings.reader?.convertsTo || scrape.job.kind.group === vmRuleKind.group) return PASS;
+  if (isReadByVmagent(scrape)) return PASS;
   const ofTargets = targets.map((target) => {
     const any = storedSeries(scrape, target, true);
     const ofAny = judged(scrape, any);

@@ -1,13 +1,13 @@
 import { endpointPlace } from '../../../cluster/jobs';
 import type { Place } from '../../../cluster/place';
-import type { PodRoute, Route } from '../../../cluster/routes';
+import type { AddressRoute, PodRoute, ProbeRoute } from '../../../cluster/routes';
 import { nameSchemeOf } from '../../../collectors/profile';
 import { splitHostPort } from '../../../kube/address';
 import { isPort } from '../../../kube/names';
 import { actionOf, applyRelabeling, isAttached, type RelabelRule, showRule } from '../../../prometheus/relabel';
 import { isLonger, parseDuration } from '../../../prometheus/values';
 import { isKnown, POD_IP, showPlaceholders } from '../../../util/placeholder';
-import { type Outcome, PASS, SETTLE, unknown, worst } from '../../results/outcome';
+import { fail, type Outcome, PASS, SETTLE, unknown, worst } from '../../results/outcome';
 import {
   attachesNodes,
   metricsPathOf,
@@ -17,7 +17,7 @@ import {
   schemeOf,
   timingOf,
 } from '../../scrape/scrape-context';
-import { defaultPort, requestPathsOf, type Target, targetLabels } from '../../scrape/target';
+import { type AnyTarget, defaultPort, requestPathsOf, type Target, targetLabels } from '../../scrape/target';
 import { nothingLeft } from '../port/port';
 import { connected } from './connection';
 import { withinLimits } from './limits';
@@ -26,15 +26,18 @@ import { RULES } from './rules';
 
 type TargetLabels = ReadonlyMap<string, string>;
 
-/** The rule that drops a route, or may. */
-export interface Drop {
-  readonly route: PodRoute;
+/** The rule that drops a target, or may. */
+export interface Loss {
   readonly rule?: RelabelRule;
   readonly text: string;
   readonly at: Place;
   /** Whether the drop depends on a value that only the running cluster has. */
   readonly isDoubt?: boolean;
   readonly isSharded?: boolean;
+}
+
+export interface Drop extends Loss {
+  readonly route: PodRoute;
 }
 
 /** A route that relabeling keeps, or may keep. */
@@ -51,32 +54,48 @@ export function relabel(scrape: ScrapeContext, routes: readonly PodRoute[]) {
   const results = (running.length ? running : routes).map((route) => relabelRoute(scrape, route));
   const survivors = results.filter((result) => 'target' in result);
   const drops = results.filter((result) => 'route' in result);
-  if (!survivors.length) {
-    const { text, at, rule } = drops[0] as Drop;
-    const hint = rule && actionOf(rule) === 'keep' ? '; its regex must match the whole value' : '';
-    const fix = rule ? `correct or remove the rule${hint}` : 'correct or remove the rule that writes this value';
-    const problem = RULES['relabel-drops-target'](`${text}, so no target is left`, fix);
-    return { outcome: nothingLeft(scrape, problem, at), survivors, drops };
-  }
+  if (!survivors.length) return { outcome: allDropped(scrape, drops[0] as Drop), survivors, drops };
   const certain = survivors.filter(({ doubt }) => !doubt).map(({ target }) => target);
-  return { outcome: worst([withinLimits(scrape, certain), keepsNames(scrape, certain)]), survivors, drops };
+  return { outcome: areStored(scrape, certain), survivors, drops };
+}
+
+export function allDropped(scrape: ScrapeContext, { text, at, rule }: Loss): Outcome {
+  const hint = rule && actionOf(rule) === 'keep' ? '; its regex must match the whole value' : '';
+  const fix = rule ? `correct or remove the rule${hint}` : 'correct or remove the rule that writes this value';
+  const problem = RULES['relabel-drops-target'](`${text}, so no target is left`, fix);
+  return scrape.endpoint.targetGroups ? fail(problem, at) : nothingLeft(scrape, problem, at);
+}
+
+/** Whether the collector takes the series of the targets that are sure to be left. */
+export function areStored(scrape: ScrapeContext, targets: readonly AnyTarget[]): Outcome {
+  return worst([withinLimits(scrape, targets), keepsNames(scrape, targets)]);
 }
 
 function relabelRoute(scrape: ScrapeContext, route: PodRoute): Survivor | Drop {
-  const all = rulesIn(scrape, 'targetRules');
-  if (!all.length) return unchanged(scrape, route);
-
+  if (!rulesIn(scrape, 'targetRules').length) return unchanged(scrape, route);
   const labels = targetLabels(scrape, route);
   const mayHaveAttached = !scrape.collector?.entry || attachesNodes(scrape);
-  const names = nameSchemeOf(scrape.collector?.settings);
-  const relabeled = applyRelabeling(labels, all, (name) => mayHaveAttached && isAttached(name), names);
+  const loss = runRules(scrape, labels, route.workload.id, (name) => mayHaveAttached && isAttached(name));
+  const drop = loss && { ...loss, route };
+  return drop && !drop.isDoubt ? drop : withLabels(scrape, route, labels, drop);
+}
+
+/** Changes the labels of the target that messages call `subject`. The rules of `last` run after the job's, and drop nothing. */
+export function runRules(
+  scrape: ScrapeContext,
+  labels: Map<string, string>,
+  subject: string,
+  mayHave: (name: string) => boolean,
+  last: readonly RelabelRule[] = [],
+): Loss | undefined {
+  const all = [...rulesIn(scrape, 'targetRules'), ...last];
+  const relabeled = applyRelabeling(labels, all, mayHave, nameSchemeOf(scrape.collector?.settings));
   const { kept, rule: position = 0, input = '', isSharded } = relabeled;
+  if (kept) return undefined;
   const rule = all[position] as RelabelRule;
-  const drop = { route, rule, at: rulePlace(scrape, 'targetRules', position), text: showRule(rule) };
-  if (kept === false) {
-    return { ...drop, text: `${drop.text} reads "${showPlaceholders(input)}" and drops ${route.workload.id}` };
-  }
-  return withLabels(scrape, route, labels, kept ? undefined : { ...drop, isDoubt: true, isSharded });
+  const loss = { rule, at: rulePlace(scrape, 'targetRules', position), text: showRule(rule) };
+  if (kept === undefined) return { ...loss, isDoubt: true, isSharded };
+  return { ...loss, text: `${loss.text} reads "${showPlaceholders(input)}" and drops ${subject}` };
 }
 
 function unchanged(scrape: ScrapeContext, discovered: PodRoute): Survivor {
@@ -88,20 +107,41 @@ function unchanged(scrape: ScrapeContext, discovered: PodRoute): Survivor {
 
 /** What becomes of a route that relabeling has left with these labels. */
 function withLabels(scrape: ScrapeContext, route: PodRoute, labels: TargetLabels, doubt?: Drop): Survivor | Drop {
-  const url = urlOf(labels);
-  const timing = changedTiming(scrape, labels);
-  const defect = urlDefect(url) ?? timingDefect(timing);
-  if (defect) return { route, at: endpointPlace(scrape, 'targetRules'), text: `relabeling gives ${defect}` };
-
-  const { address, scheme, host, port } = url;
-  const { path, rawPath } = requestPathsOf(labels.get('__metrics_path__') ?? '/');
+  const rewritten = rewrite(scrape, labels, doubt);
+  if ('text' in rewritten) return { ...rewritten, route };
+  const { address, scheme, host, port } = urlOf(labels);
+  const { path } = requestPathsOf(labels.get('__metrics_path__') ?? '/');
   // Newer releases of Go take only an IPv6 address in brackets, and the input does not show which kind a pod has.
   const isOwnPod = host === POD_IP && !address.startsWith('[') && port !== undefined && isKnown(scheme + path);
+  const target: Target = { ...rewritten.target, discovered: route, route: isOwnPod ? route : rewritten.target.route };
+  const url = showPlaceholders(`${scheme}://${address}${path}`);
+  const open = isOwnPod ? rewritten.outcome : unknown(`relabeling sends the scrape to ${url}`);
+  const connection = connected(scrape, target);
+  return { target: connection.target, outcome: worst([connection.outcome, open]), doubt };
+}
+
+type Rewritten = { target: AnyTarget & { route: AddressRoute | ProbeRoute }; outcome: Outcome };
+
+/** The request that a target's final labels describe. With `takesAnyAddress`, the caller judges the address. */
+export function rewrite(
+  scrape: ScrapeContext,
+  labels: TargetLabels,
+  doubt?: Loss,
+  takesAnyAddress = false,
+): Rewritten | Loss {
+  const url = urlOf(labels);
+  const timing = changedTiming(scrape, labels);
+  const defect = (takesAnyAddress ? undefined : urlDefect(url)) ?? timingDefect(timing);
+  if (defect) return { at: endpointPlace(scrape, 'targetRules'), text: `relabeling gives ${defect}` };
+
+  const { scheme, host, port } = url;
+  const { path, rawPath } = requestPathsOf(labels.get('__metrics_path__') ?? '/');
   const probed = labels.get('__param_target');
-  const toHost: Route = probed ? { leadsTo: 'probe', host, port, probed } : { leadsTo: 'address', host, port };
-  const target: Target = {
-    discovered: route,
-    route: isOwnPod ? route : toHost,
+  const route: AddressRoute | ProbeRoute = probed
+    ? { leadsTo: 'probe', host, port, probed }
+    : { leadsTo: 'address', host, port };
+  const target = {
+    route,
     port,
     scheme: showPlaceholders(scheme),
     path: showPlaceholders(path),
@@ -110,19 +150,18 @@ function withLabels(scrape: ScrapeContext, route: PodRoute, labels: TargetLabels
   };
   const isTimingKnown = timing.every(({ value }) => isKnown(value));
   const doubts = [
-    !isOwnPod && unknown(`relabeling sends the scrape to ${showPlaceholders(`${scheme}://${address}${path}`)}`),
     doubt && unknown(`${doubt.text} ${doubt.rule?.isForeign ? FOREIGN : RUNNING_ONLY}`),
+    !isKnown(scheme + path) && unknown(`relabeling gives a scheme or a path that ${RUNNING_ONLY}`),
     !isTimingKnown && unknown(UNKNOWN_TIMING, scrape.collector ? undefined : SETTLE.collector),
   ];
-  const connection = connected(scrape, target);
-  return { target: connection.target, outcome: worst([connection.outcome, doubts.find(Boolean) || PASS]), doubt };
+  return { target, outcome: doubts.find(Boolean) || PASS };
 }
 
 const FOREIGN = 'has an action or a condition that Prometheus lacks, which is not followed';
 const RUNNING_ONLY = 'depends on a value that only the running cluster has';
 const UNKNOWN_TIMING = 'relabeling changes the interval or the timeout, and nothing shows that the two then fit';
 
-function urlOf(labels: TargetLabels) {
+export function urlOf(labels: TargetLabels) {
   const address = labels.get('__address__') ?? '';
   const scheme = (labels.get('__scheme__') ?? '').toLowerCase();
   const { host, port } = splitHostPort(address) ?? { host: address, port: '' };

@@ -38,7 +38,7 @@ export function tls(scrape: ScrapeContext, target: PodTarget, listener: Listener
 }
 
 /** Prometheus reads these files before the first scrape, even for plain HTTP or with verification off. */
-function tlsFiles(scrape: ScrapeContext): Outcome {
+export function tlsFiles(scrape: ScrapeContext): Outcome {
   const { endpoint, collector, scrapeClass } = scrape;
   const config = clientTlsOf(scrape);
   const outcomes = TLS_SOURCES.map((source) => {
@@ -143,10 +143,15 @@ function unverifiable(scrape: ScrapeContext, scheme: string): Outcome | undefine
   const { ca, serverName, insecureSkipVerify } = clientTlsOf(scrape);
   if (scheme !== 'https' || ca || serverName || insecureSkipVerify || scrape.hasUnseenClass) return undefined;
   const tls = fieldName(scrape.endpoint, 'tls');
-  const trusts = `${PUBLIC_CAS}, and checks it against the pod's IP address`;
+  const trusts = `${PUBLIC_CAS}, and checks it against ${scrape.dialled?.host ?? "the pod's IP address"}`;
   const message = showDistrust('a certificate that the input does not show', trusts);
   const fix = `set ${tls}.ca to the CA that signed it, and ${tls}.serverName to a name in it`;
   return asWarning(untrusted(scrape, 'tls', message, fix));
+}
+
+/** The name that the certificate must have. It is empty where that is the pod's IP address. */
+function verifiedName(scrape: ScrapeContext): string {
+  return clientTlsOf(scrape).serverName || (scrape.dialled?.host ?? '');
 }
 
 function showDistrust(serves: string, trusts: string): string {
@@ -185,7 +190,7 @@ function signedBy(scrape: ScrapeContext, secret: Served, served: CertificateFact
   };
   if (!trusted) {
     // No public CA signs a name inside the cluster.
-    const isPrivate = served.root === 'own' || /(^[^.]*|\.svc|\.local)\.?$/.test(clientTlsOf(scrape).serverName ?? '');
+    const isPrivate = served.root === 'own' || /(^[^.]*|\.svc|\.local)\.?$/.test(verifiedName(scrape));
     if (isPrivate) return refused(PUBLIC_CAS);
     return unknown("the monitor names no CA, so this depends on the collector's own roots");
   }
@@ -208,11 +213,13 @@ function showServed({ root, source, chain }: CertificateFacts): string {
 }
 
 function coversName(scrape: ScrapeContext, { dnsNames, hasAddresses, source }: CertificateFacts): Outcome {
-  const { serverName = '' } = clientTlsOf(scrape);
+  const serverName = verifiedName(scrape);
   if (!dnsNames) return unknown(`nothing shows which names ${source} is for`);
   if (serverName && dnsNames.some((name) => dnsNameCovers(name, serverName))) return PASS;
   if (hasAddresses && /^[\d.]*$|:/.test(serverName)) {
-    return unknown("the certificate is for IP addresses, and the pod's is not known");
+    return unknown(
+      `the certificate is for IP addresses, and ${serverName ? 'those are not read' : "the pod's is not known"}`,
+    );
   }
   const field = fieldName(scrape.endpoint, 'tls.serverName');
   const expected = serverName || "the pod's IP address, as it has no serverName";
@@ -241,7 +248,7 @@ function expectingOneOf(scrape: ScrapeContext, dnsNames: readonly string[]): May
 
 /** Makes a server that signs its own certificate use a mounted one, which has the name that the monitor verifies. */
 function servingMounted(scrape: ScrapeContext, { process, program }: Listener): MaybeRemedy {
-  const { serverName } = clientTlsOf(scrape);
+  const serverName = verifiedName(scrape);
   if (!serverName) return false;
   const isMeant = (directory: string) => {
     const file = process.file(posix.join(directory, 'tls.crt'));

@@ -1,0 +1,105 @@
+/** Takes each target of a job that lists them through the hops from its destination on. */
+
+import type { PodRoute } from '../../../cluster/routes';
+import type { Listener } from '../../../pods/listener';
+import { cached, gather } from '../../../util/collections';
+import { hasFailed, PASS, SETTLE, type Step, softened, unconfirmed, withOutcomes, worst } from '../../results/outcome';
+import type { DiallingScrape, ScrapeContext } from '../../scrape/scrape-context';
+import type { AnyTarget, Target } from '../../scrape/target';
+import { tokenSentBy } from '../auth/credentials';
+import { leavesCluster, reachesDns } from '../network/egress';
+import { areStored } from '../relabel/relabel';
+import { tlsFiles } from '../tls/tls';
+import type { Listed } from './destinations';
+
+/** A listed target that was not followed to a pod. */
+export interface FollowedAddress {
+  readonly address: string;
+  readonly target: AnyTarget;
+  readonly steps: readonly Step[];
+}
+
+type Passed = { readonly listener?: Listener; readonly steps: readonly Step[] };
+type ToPod = (scrape: ScrapeContext, target: Target) => Passed;
+
+const OUTSIDE = unconfirmed(
+  'the address is outside the cluster, so the input does not show what answers there',
+  SETTLE.scrape,
+);
+
+/** `toPod` takes a target through the hops after `relabel`. */
+export function followListed(scrape: ScrapeContext, kept: readonly Listed[], toPod: ToPod) {
+  const certain = kept.filter(({ mayBeDropped }) => !mayBeDropped);
+  const stored = areStored(
+    scrape,
+    certain.map((one) => podTargetsOf(one)[0] ?? one.target),
+  );
+  // Thousands of targets may ask one prober for the same module.
+  const byRoute = new Map<PodRoute, Map<string, Passed>>();
+  const once: ToPod = (dialling, target) => {
+    const { discovered, scheme, path, rawPath = path, labels } = target;
+    const request = `${scheme} ${rawPath} ${labels?.has('__param_target')} ${labels?.get('__param_module')}`;
+    return cached(
+      cached(byRoute, discovered, () => new Map()),
+      request,
+      () => toPod(dialling, target),
+    );
+  };
+  const followed = kept.map((listed) => followOne({ ...listed, outcome: worst([listed.outcome, stored]) }, once));
+  // A target that may be dropped cannot bring the scrape down, unless the scrape is down without it too.
+  const allFail = followed.flat().every(({ steps }) => hasFailed(steps));
+  // The collector's own rules for every target may send it anywhere.
+  const isRelabeled = !!scrape.collector?.reads[scrape.job.kind.id]?.unreadRules;
+  const all = gather(kept, ({ mayBeDropped, destination }, i) =>
+    followed[i]?.map((one) =>
+      isRelabeled || destination.isInDoubt || (mayBeDropped && !allFail) ? withOutcomes(one, softened) : one,
+    ),
+  );
+  return {
+    targets: all.filter((one): one is ToPodResult => !('address' in one)),
+    addresses: all.filter((one) => 'address' in one),
+  };
+}
+
+type ToPodResult = Passed & { readonly target: Target };
+
+function followOne(listed: Listed, toPod: ToPod): (ToPodResult | FollowedAddress)[] {
+  const { target, outcome, destination } = listed;
+  const { scrape, isOutside } = destination;
+  const steps: readonly Step[] = hasFailed(destination.steps)
+    ? destination.steps
+    : [...destination.steps, ['relabel', outcome]];
+  const goesOn = !hasFailed(steps);
+  if (!destination.routes.length) {
+    return [
+      {
+        address: scrape.dialled.address,
+        target,
+        steps: goesOn && isOutside ? [...steps, ...hopsToOutside(scrape)] : steps,
+      },
+    ];
+  }
+  return podTargetsOf(listed).map((one) => {
+    const passed = goesOn ? toPod(scrape, one) : undefined;
+    return { target: one, listener: passed?.listener, steps: [...steps, ...(passed?.steps ?? [])] };
+  });
+}
+
+function podTargetsOf({ target, destination }: Listed): Target[] {
+  return destination.routes.map((route) => ({ ...target, discovered: route, route, port: route.port }));
+}
+
+/** Of a scrape that leaves the cluster, only the collector's own end shows: its policies, and the files that it reads. */
+function hopsToOutside(scrape: DiallingScrape): Step[] {
+  const [files, sent] = [tlsFiles(scrape), tokenSentBy(scrape)];
+  const token = sent.kind === 'unread' && sent.outcome.status === 'fail' ? sent.outcome : PASS;
+  const ofFiles: Step[] = [
+    ['tls', files],
+    ['auth', token],
+  ];
+  return [
+    ['network', worst([leavesCluster(scrape), reachesDns(scrape)])],
+    ['listen', OUTSIDE],
+    ...ofFiles.filter(([, { status }]) => status !== 'pass'),
+  ];
+}
