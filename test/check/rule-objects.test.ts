@@ -50,6 +50,63 @@ const external = (s) => {
   s.add('ServiceMonitor/shop/far', { annotations: { 'cdk8s-scrape/external': 'true' }, spec });
 };
 
+const listing = (kind, spec) => (s) => {
+  Object.assign(s.prometheus.spec, {
+    probeSelector: {},
+    probeNamespaceSelector: {},
+    scrapeConfigSelector: {},
+    scrapeConfigNamespaceSelector: {},
+  });
+  s.add(`${kind}/shop/sites`, { apiVersion: `monitoring.coreos.com/${kind === 'Probe' ? 'v1' : 'v1alpha1'}`, spec });
+};
+const probe = (more) =>
+  listing('Probe', {
+    prober: { url: 'prober.example.com:9115' },
+    targets: { staticConfig: { static: ['https://example.com'] } },
+    ...more,
+  });
+const addresses = (labels, more) =>
+  listing('ScrapeConfig', { staticConfigs: [{ targets: ['nas.lan:9100'], labels }], ...more });
+const discovering = (more) => listing('ScrapeConfig', { kubernetesSDConfigs: [{ role: 'Pod' }], ...more });
+
+test.each([
+  ["a probe's name", probe(), 'sites', 'probe/shop/sites'],
+  ["a probe's job without its kind", probe(), 'shop/sites', 'probe/shop/sites'],
+  ["a probe's default job", probe({ jobName: 'blackbox' }), 'probe/shop/sites', 'blackbox'],
+  ["a typo in an address's job", addresses({ job: 'storage' }), 'storge', 'storage'],
+  ["a ScrapeConfig's kind in lower case", addresses(), 'scrapeconfig/shop/sites', 'scrapeConfig/shop/sites'],
+  ["a probe's job", probe(), 'probe/shop/sites'],
+  ["a probe's job, near a monitor's", probe({ jobName: 'cart' }), 'cart'],
+  [
+    "an Ingress probe's job",
+    probe({ jobName: 'cart', targets: { ingress: { selector: { matchLabels: { a: 'b' } } } } }),
+    'cart',
+  ],
+  ["a rejected probe's job", probe({ jobName: 'cart', prober: { url: 'http://a/b' } }), 'cart'],
+  ["an address's job, near a monitor's", addresses({ job: 'cart' }), 'cart'],
+  ["a rejected address's job", addresses({ job: 'cart' }, { scrapeInterval: '1s', scrapeTimeout: '2s' }), 'cart'],
+  ['the job of discovery that is not followed', discovering({ jobName: 'cart' }), 'cart'],
+  [
+    'a job that its relabeling gives',
+    discovering({ relabelings: [{ targetLabel: 'job', replacement: 'cart' }] }),
+    'cart',
+  ],
+])('a rule that asks for %s', (_, change, job, meant?) => {
+  const found = check(...asking(`up{job="${job}"}`), change).findings.filter(({ rule }) => rule === 'job-mismatch');
+  expect(found.map(({ fix }) => fix)).toEqual(meant ? [`write job="${meant}"`] : []);
+});
+
+test.each([
+  ["the prober's own Service", 'up{job="cart-metrics"}'],
+  ["a probe's name in another namespace", 'up{job="sites",namespace="other"}'],
+])('a rule that asks for %s is not taken to mean the probe', (_, expr) => {
+  const { findings } = check(...asking(expr), (s) => {
+    probe({ prober: { url: `cart-metrics.shop.svc:${s.service.spec.ports[0].port}` } })(s);
+    s.remove(s.monitor);
+  });
+  expect(findings.filter(({ rule }) => rule === 'job-mismatch')).toEqual([]);
+});
+
 testRule('job-mismatch', {
   warns: {
     "the workload's name": asking('up{job="cart"} == 0'),
@@ -80,6 +137,7 @@ testRule('job-mismatch', {
       (s) => Object.assign(s.endpoint, { metricRelabelings: [{ targetLabel: 'job', replacement: 'cart' }] }),
     ],
     'an expression that does not parse': asking('up{job="cart"'),
+    'MetricsQL that asks for both names': asking('up{job="cart" or job="cart-metrics"} default 0'),
     'a number': asking(1),
   },
 });

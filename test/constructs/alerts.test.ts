@@ -1,7 +1,7 @@
 import { Duration } from 'cdk8s';
-import { Collector, MetricsRules, ScrapeAlerts, ScrapeCheck, ScrapeVia } from 'cdk8s-scrape';
+import { Collector, MetricsProbe, MetricsRules, Scrape, ScrapeAlerts, ScrapeCheck, ScrapeVia } from 'cdk8s-scrape';
 import { describe, expect, test } from 'vitest';
-import { add, KPS, scrapedApp, stderr, synth, working } from './support';
+import { add, KPS, newChart, scrapedApp, stderr, synth, working } from './support';
 
 function alerts(options = {}, props = {}) {
   const { chart, scrape } = working({ scrape: options });
@@ -65,6 +65,78 @@ test.each([
   ],
 ])('refuses (%#)', (options, props, error) => {
   expect(() => alerts(options, props)).toThrow(error);
+});
+
+test.each([
+  [{ namespaces: ['a', 'b'] }, {}, 'job="db",namespace=~"a|b"'],
+  [{ namespaces: ['a'] }, {}, 'job="db",namespace="a"'],
+  [{ anyNamespace: true }, {}, 'job="db"'],
+  [{ namespaces: ['a', 'b'] }, { relabelings: [{ sourceLabels: ['pod'], targetLabel: 'namespace' }] }, 'job="db"'],
+  [
+    { namespaces: ['a', 'b'] },
+    { relabelings: [{ targetLabel: 'namespace', replacement: 'c' }] },
+    'job="db",namespace="c"',
+  ],
+])('pods in %j with %j are matched where they are', (where, options, matchers) => {
+  const chart = newChart();
+  const pods = { labels: { app: 'db' }, ...where };
+  const { monitor } = new Scrape(chart, 'db', { pods, port: 9187, job: 'db', collectors: [KPS], ...options });
+  new ScrapeAlerts(chart, 'alerts', { monitor });
+  const { rules } = synth(chart).one('PrometheusRule').spec.groups[0];
+  expect(rules.map(({ expr }) => expr)).toEqual([`up{${matchers}} == 0`, `absent(up{${matchers}})`]);
+});
+
+describe('probes and addresses', () => {
+  const collectors = [KPS];
+  const metadata = { name: 'web' };
+  const probeIn = (chart) =>
+    new MetricsProbe(chart, 'probe', {
+      proberAddress: 'blackbox.obs.svc:9115',
+      targets: ['a.example'],
+      metadata,
+      collectors,
+    });
+
+  test("get names that no namesake's rules have, and only a probe gets four alerts", () => {
+    const { chart, monitor } = scrapedApp({ scrape: { monitorMetadata: metadata } });
+    const addresses = new Scrape(chart, 'nas', { addresses: ['nas.lan:9100'], monitorMetadata: metadata, collectors });
+    for (const [i, one] of [monitor, addresses.monitor, probeIn(chart)].entries()) {
+      new ScrapeAlerts(chart, `alerts-${i}`, { monitor: one });
+      new MetricsRules(chart, `rules-${i}`, {
+        monitor: one,
+        rules: [{ record: 'a', expr: `up{${one.seriesSelector}}` }],
+      });
+    }
+    const { all, report } = synth(chart);
+    expect(all('PrometheusRule').map(({ metadata, spec }) => [metadata.name, spec.groups[0].rules.length])).toEqual([
+      ['web-alerts', 2],
+      ['web-rules', 1],
+      ['web-address-alerts', 2],
+      ['web-address-rules', 1],
+      ['web-probe-alerts', 4],
+      ['web-probe-rules', 1],
+    ]);
+    expect(report.findings).toEqual([]);
+  });
+
+  test("a probe's descriptions tell the prober's failure from the target's", () => {
+    const chart = newChart();
+    new ScrapeAlerts(chart, 'alerts', { monitor: probeIn(chart) });
+    const { rules } = synth(chart).one('PrometheusRule').spec.groups[0];
+    expect(Object.fromEntries(rules.map(({ alert, annotations }) => [alert, annotations.description]))).toMatchObject({
+      ScrapeTargetDown: expect.stringMatching(/^The prober cannot be scraped for /),
+      ScrapeTargetAbsent: 'No target of Probe web is being scraped.',
+      ProbeFailed: expect.stringMatching(/^The probe of .* fails/),
+    });
+  });
+
+  test.each([
+    [14, /certificateExpiresWithin is 14; pass a Duration/],
+    [Duration.days(0), /certificateExpiresWithin 0ms is not valid/],
+  ])('the notice of expiry %# throws', (certificateExpiresWithin, error) => {
+    const chart = newChart();
+    expect(() => new ScrapeAlerts(chart, 'a', { monitor: probeIn(chart), certificateExpiresWithin })).toThrow(error);
+  });
 });
 
 describe.each([

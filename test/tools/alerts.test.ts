@@ -1,7 +1,7 @@
 import { Duration } from 'cdk8s';
-import { ScrapeAlerts, ScrapeVia, TenantMonitor } from 'cdk8s-scrape';
-import { expect, test } from 'vitest';
-import { synth, working } from '../constructs/support';
+import { MetricsProbe, Scrape, ScrapeAlerts, ScrapeVia, TenantMonitor } from 'cdk8s-scrape';
+import { describe, expect, test } from 'vitest';
+import { KPS, newChart, synth, VICTORIA, working } from '../constructs/support';
 import { promtoolObjection } from './promtool';
 
 const selector = (labels) =>
@@ -9,21 +9,28 @@ const selector = (labels) =>
     .map(([name, value]) => `${name}=${JSON.stringify(value)}`)
     .join();
 
-/** Has promtool evaluate the rules, and compare the alerts that fire at each minute with those expected. */
-function promtool({ chart, monitor }, props, series, expected) {
-  new ScrapeAlerts(chart, 'alerts', { monitor, ...props });
+/**
+ * Has promtool evaluate the rules, and compare the alerts that fire at each minute with those expected.
+ *
+ * A series is `up` unless it names another metric.
+ */
+function promtool({ chart, monitor }, props, series, expected, alert_rule_test = []) {
+  const { kind } = new ScrapeAlerts(chart, 'alerts', { monitor, ...props });
   const cases = Object.entries(expected).map(([minute, alerts]) => ({
     expr: 'count by (alertname, instance, severity) (ALERTS{alertstate="firing"})',
     eval_time: `${minute}m`,
     exp_samples: alerts.map((labels) => ({ labels: `{${selector({ severity: 'warning', ...labels })}}`, value: 1 })),
   }));
-  const input_series = series.map(([labels, values]) => ({ series: `up{${selector(labels)}}`, values }));
+  const input_series = series.map(([labels, values, name = 'up']) => ({
+    series: `${name}{${selector(labels)}}`,
+    values,
+  }));
   const suite = {
     rule_files: ['rules.json'],
     evaluation_interval: '1m',
-    tests: [{ interval: '1m', input_series, promql_expr_test: cases }],
+    tests: [{ interval: '1m', input_series, promql_expr_test: cases, alert_rule_test }],
   };
-  const files = { 'rules.json': synth(chart).one('PrometheusRule').spec, 'suite.json': suite };
+  const files = { 'rules.json': synth(chart).one(kind).spec, 'suite.json': suite };
   return promtoolObjection(['test', 'rules', 'suite.json'], files) ?? 'as expected';
 }
 
@@ -101,4 +108,102 @@ test('values stay text', () => {
 
 test('promtool objects when an alert that fires is not expected', () => {
   expect(promtool(scraped(), {}, [[ours('a'), '0x6']], { 5: [] })).toMatch(/FAILED.*ScrapeTargetDown/s);
+});
+
+test('a monitor of several namespaces is watched in each, and in no other', () => {
+  const chart = newChart();
+  const pods = { labels: { app: 'db' }, namespaces: ['a', 'b'] };
+  const { monitor } = new Scrape(chart, 'db', { pods, port: 9187, job: 'db', collectors: [KPS] });
+  const series = ['a', 'b', 'ab'].map((namespace) => [{ job: 'db', namespace, instance: namespace }, '0x6']);
+  expect(promtool({ chart, monitor }, {}, series, { 5: [down('a'), down('b')] })).toBe('as expected');
+});
+
+test.each([KPS, VICTORIA])('down fires for the one address that fails (%#)', (collector) => {
+  const chart = newChart();
+  const { monitor } = new Scrape(chart, 'nas', { addresses: ['a:1', 'b:1'], job: 'nas', collectors: [collector] });
+  const series = [
+    [{ job: 'nas', instance: 'a:1' }, '1x6'],
+    [{ job: 'nas', instance: 'b:1' }, '0x6'],
+    [{ job: 'other', instance: 'c:1' }, '0x6'],
+  ];
+  expect(promtool({ chart, monitor }, {}, series, { 5: [down('b:1')] })).toBe('as expected');
+});
+
+describe.each([
+  ['Probe', KPS, { job: 'probe/ops/sites', namespace: 'ops' }],
+  ['VMProbe', VICTORIA, { job: 'probe/ops/sites' }],
+])('a %s', (_, collector, labels) => {
+  const [A, B] = ['https://a.example', 'https://b.example'];
+  const DAY = 86_400;
+  const [SUCCESS, EXPIRY] = ['probe_success', 'probe_ssl_earliest_cert_expiry'];
+  const failed = (instance) => ({ alertname: 'ProbeFailed', instance });
+  const expiring = (instance) => ({ alertname: 'ProbeCertificateExpiring', instance });
+  const of = (instance, more) => ({ ...labels, instance, ...more });
+  const UP = [A, B].map((target) => [of(target), '1x20']);
+
+  function probed(options) {
+    const chart = newChart();
+    const props = { proberAddress: 'blackbox.obs.svc:9115', targets: [A, B], metadata: { name: 'sites' } };
+    return { chart, monitor: new MetricsProbe(chart, 'sites', { ...props, collectors: [collector], ...options }) };
+  }
+
+  test('is silent while it succeeds, through a blip, and for other probes', () => {
+    const series = [
+      ...UP,
+      [of(A), '1 0 0 0 0 1x8', SUCCESS],
+      [of(A), `${15 * DAY}x12`, EXPIRY],
+      [of(A, { job: 'other' }), '0x12', SUCCESS],
+      [of(A, { job: 'other' }), '1x12', EXPIRY],
+    ];
+    expect(promtool(probed(), {}, series, { 4: [], 5: [], 6: [], 12: [] })).toBe('as expected');
+  });
+
+  test('fails for one target while up stays 1, and recovers', () => {
+    const series = [...UP, [of(A), '1x12', SUCCESS], [of(B), '1 0x8 1 1', SUCCESS]];
+    expect(promtool(probed(), {}, series, { 5: [], 6: [failed(B)], 10: [] })).toBe('as expected');
+  });
+
+  test('is down when the prober gives no result, and absent when nothing runs it', () => {
+    const series = [[of(A), '0x6 stale']];
+    expect(promtool(probed(), {}, series, { 5: [down(A)], 12: [ABSENT] })).toBe('as expected');
+  });
+
+  test('warns 14 days before a certificate expires, until it is renewed', () => {
+    const series = [...UP, [of(A), `${14 * DAY + 90}x9 ${90 * DAY}`, EXPIRY], [of(B), `${90 * DAY}x10`, EXPIRY]];
+    expect(promtool(probed(), {}, series, { 6: [], 7: [expiring(A)], 10: [] })).toBe('as expected');
+  });
+
+  test('takes another notice, and says until when the certificate is valid', () => {
+    const series = [...UP, [of(A), `${20 * DAY}x6`, EXPIRY], [of(B), `${22 * DAY}x6`, EXPIRY]];
+    const exp_annotations = {
+      summary: "A probed target's certificate is about to expire.",
+      description: `A certificate of ${A} of job ${labels.job} is valid only until 1970-01-21 00:00:00 +0000 UTC.`,
+    };
+    const exp_alerts = [{ exp_labels: of(A, { severity: 'warning' }), exp_annotations }];
+    const worded = [{ eval_time: '5m', alertname: 'ProbeCertificateExpiring', exp_alerts }];
+    const props = { certificateExpiresWithin: Duration.days(21) };
+    expect(promtool(probed(), props, series, { 5: [expiring(A)] }, worded)).toBe('as expected');
+  });
+
+  test.each([
+    ['a fixed job', { replacement: 'sites' }, 'sites'],
+    ['a job that cannot be derived', { sourceLabels: ['instance'], regex: 'https://(.*)' }, 'a.example'],
+  ])('follows a metric relabeling to %s', (_, rule, job) => {
+    const setUp = probed({ metricRelabelings: [{ targetLabel: 'job', ...rule }] });
+    const series = [
+      ...UP,
+      [of(A, { job }), '0x6', SUCCESS],
+      [of(A, { job }), '1x6', EXPIRY],
+      [of('https://c.example', { job: 'c.example' }), '0x6', SUCCESS],
+    ];
+    expect(promtool(setUp, {}, series, { 5: [failed(A), expiring(A)] })).toBe('as expected');
+  });
+
+  test('takes a job that only the user knows, for all its alerts', () => {
+    const series = [
+      [of(A, { job: 'mine' }), '1x6'],
+      [of(A, { job: 'mine' }), '0x6', SUCCESS],
+    ];
+    expect(promtool(probed(), { job: 'mine' }, series, { 5: [failed(A)] })).toBe('as expected');
+  });
 });

@@ -13,6 +13,7 @@ const PAGES = ['README.md', ...readdirSync(join(ROOT, 'docs')).map((name) => `do
 const WITH_SAMPLES = PAGES.filter((page) => blocksOf(page, 'ts').length);
 /** The samples that depend on something outside their app, and say so. */
 const ACCEPTED = {
+  'docs/alerts.md': [expect.stringMatching(/^Probe\/shop\//)],
   'docs/apps.md': ['ServiceMonitor/ingress-nginx/ingress-nginx-metrics', 'ServiceMonitor/data/postgres'],
   'docs/tls-and-credentials.md': [expect.stringMatching(/^ServiceMonitor\/widget-system\/widget-web-\w+-metrics$/)],
 };

@@ -1,7 +1,9 @@
 /** Warns of a rule that asks for a `job` which no scrape gives, and seems to mean one that some scrape does give. */
 
 import type { Cluster } from '../../cluster/cluster';
+import type { InputJob } from '../../cluster/jobs';
 import { type Place, place } from '../../cluster/place';
+import { asWritten, isListed, type LocatedEndpoint } from '../../prometheus/job';
 import { type Matcher, selectorsIn } from '../../prometheus/promql';
 import { Regex } from '../../prometheus/regex';
 import { append, cached, gather, lazy, memoized, unique } from '../../util/collections';
@@ -10,7 +12,7 @@ import { isSimilar, withoutPunctuation } from '../../util/similar-words';
 import type { Warning } from '../results/outcome';
 import type { ClusterIndex } from '../scrape/cluster-index';
 import type { ScrapeContext } from '../scrape/scrape-context';
-import { seriesLabels } from '../scrape/target';
+import { type AnyTarget, seriesLabels } from '../scrape/target';
 import { RULES, type WarningCheck } from './rules';
 
 interface Expression {
@@ -24,36 +26,38 @@ interface KnownJob {
   readonly namespace: string;
   /** The id of the monitor. */
   readonly monitor: string;
-  /** The names of the job's monitor, workload and Service, which are easily mistaken for the job's own. */
+  /** The names that are easily mistaken for the job's own. */
   readonly lookalikes: readonly string[];
 }
 
-export function jobMismatches({ cluster }: ClusterIndex): WarningCheck {
+export function jobMismatches({ cluster, jobs: inputJobs }: ClusterIndex): WarningCheck {
   const expressions = expressionsOnJobs(cluster);
   if (!expressions.length) return {};
   // The values that the `job` label of some scrape has, or may have.
-  const possible = new Set<string>();
+  const possible = new Set(gather(inputJobs, namesBehindDiscovery));
   const jobs = new Map<string, KnownJob>();
   const allow = (names: readonly string[]) => {
     for (const name of names) possible.add(name);
   };
   return {
-    ofScrape({ scrape, targets }): undefined {
+    ofScrape({ scrape, targets: toPods, addresses }): undefined {
       const { source } = scrape.job;
+      const targets = [...toPods, ...addresses];
       const isRenamed = scrape.endpoint.seriesRules?.some(({ targetLabel }) => targetLabel === 'job');
-      if (!targets.length || isRenamed) allow(possibleJobsOf(scrape));
+      let isOpen = !targets.length || isRenamed;
       for (const { target } of targets) {
         const labels = seriesLabels(scrape, target);
-        const [name = '', namespace = ''] = [labels.get('job'), labels.get('namespace')];
-        const { service, workload } = target.discovered;
-        const lookalikes = [source.name, workload.entry.name, ...(service ? [service.name] : [])];
+        const [name = '', namespace = source.namespace] = [labels.get('job'), labels.get('namespace')];
+        const lookalikes = lookalikesOf(scrape, target);
         if (name && isKnown(name)) {
           possible.add(name);
           cached(jobs, `${namespace} ${name}`, () => ({ name, namespace, monitor: source.id, lookalikes }));
         } else {
-          allow([...lookalikes, ...possibleJobsOf(scrape)]);
+          allow(lookalikes);
+          isOpen = true;
         }
       }
+      if (isOpen) allow(possibleJobsOf(scrape));
     },
 
     atEnd() {
@@ -62,6 +66,20 @@ export function jobMismatches({ cluster }: ClusterIndex): WarningCheck {
       return gather(expressions, (expression) => mismatchesIn(expression, meantBy));
     },
   };
+}
+
+function lookalikesOf({ job, endpoint }: ScrapeContext, { discovered }: AnyTarget): string[] {
+  // A rule that names a prober, or the pods behind an address, may well mean a scrape of their own.
+  if (!discovered || isListed(job.discovery.via)) return [job.source.name, job.kind.scrapePool(job, endpoint)];
+  const { service, workload } = discovered;
+  return [job.source.name, workload.entry.name, ...(service ? [service.name] : [])];
+}
+
+/** Discovery that we do not follow may make a job of any word in its object. */
+function namesBehindDiscovery(job: InputJob): string[] {
+  if (!job.kind.unreadDiscovery?.(job).length) return [];
+  const words = JSON.stringify(asWritten(job.source)).match(/[\w./-]+/g) ?? [];
+  return [...words, job.source.name, job.kind.scrapePool(job, { position: 0 } as LocatedEndpoint)];
 }
 
 function expressionsOnJobs(cluster: Cluster): Expression[] {
@@ -110,6 +128,8 @@ function possibleJobsOf({ job, endpoint, reach }: ScrapeContext): string[] {
   return [
     name,
     `${namespace}/${name}`,
+    job.jobName ?? job.kind.scrapePool(job, endpoint),
+    ...gather(endpoint.targetGroups ?? [], ({ labels }) => (labels?.job ? [labels.job] : undefined)),
     ...reach.services.map((service) => service.name),
     ...gather(job.requirements, ({ values }) => values),
     ...allRules.flatMap(({ replacement, regex }) => replacement ?? regex ?? []),

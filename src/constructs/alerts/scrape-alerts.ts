@@ -1,7 +1,9 @@
 import { type ApiObject, type ApiObjectMetadata, Duration } from 'cdk8s';
 import type { Construct } from 'constructs';
+import { profileOfCollector } from '../../collectors/stacks/collector';
 import { isListed } from '../../prometheus/job';
 import { matchersFor } from '../../prometheus/promql';
+import { actionOf } from '../../prometheus/relabel';
 import { unique } from '../../util/collections';
 import { ANYTHING, isKnown } from '../../util/placeholder';
 import type { Monitor } from '../monitors/monitor';
@@ -129,17 +131,16 @@ function alertsOn(monitor: Monitor, endpoints: readonly SeriesLabels[]) {
   const names = identifyingLabels(monitor._writer);
   const { via } = monitor._writer.first.kind;
   const title = `${monitor.kind} ${monitor.name}`;
+  const matching = (all: readonly SeriesLabels[]) => matchersFor(all, names) + namespacesMatcher(monitor);
   const hasSeveral = endpoints.length > 1;
-  const each = unique(
-    endpoints.map((labels) => matchersFor([labels], names) + (hasSeveral ? endpointMatcher(labels) : '')),
-  );
+  const each = unique(endpoints.map((labels) => matching([labels]) + (hasSeveral ? endpointMatcher(labels) : '')));
   const which = hasSeveral ? '{{ with $labels.endpoint }} for endpoint {{ . }}{{ end }}' : '';
   // A probe's `up` is about its prober, although `instance` names the probed target.
   const isProbe = via === 'probes';
   return [
     {
       alert: 'ScrapeTargetDown',
-      expr: `up{${matchersFor(endpoints, names)}} == 0`,
+      expr: `up{${matching(endpoints)}} == 0`,
       summary: isProbe ? 'A prober gives no result.' : 'A metrics endpoint is down.',
       description: isProbe
         ? `The prober cannot be scraped for ${TARGET}. It may be down or slow, or lack the module.`
@@ -182,6 +183,18 @@ function probeAlertsOn({ _writer: writer }: Monitor, endpoints: readonly SeriesL
       description: `A certificate of ${TARGET} is valid only until {{ $value | humanizeTimestamp }}.`,
     },
   ];
+}
+
+/** Matches the namespaces of a monitor that lists several, unless a relabeling or a collector may change that label. */
+function namespacesMatcher({ _writer: { first, job }, collectors }: Monitor): string {
+  const namespaces = first.endpoint.pods.selection?.namespaces;
+  const rules = job.endpoints.flatMap(({ targetRules = [] }) => targetRules);
+  const mayChange =
+    rules.some((rule) => rule.targetLabel === 'namespace' || actionOf(rule).startsWith('label')) ||
+    collectors.some((one) => profileOfCollector(one).settings.enforcedNamespaceLabel);
+  if (!Array.isArray(namespaces) || mayChange) return '';
+  const sets = namespaces.map((namespace) => ({ namespace }));
+  return `,${matchersFor(sets, ['namespace'])}`;
 }
 
 /** Matches one endpoint by its `endpoint` label, or by the port in `instance` where the kind sets no such label. */
