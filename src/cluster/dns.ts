@@ -49,7 +49,9 @@ export function servicePortOf({ body }: ServiceEntry, number: number) {
 }
 
 /** Where a connection to a Service's name leads. A headless Service or a pod's name gives the pod's own address. */
-export function routesAt(service: ServiceEntry, pods: readonly Workload[], port: number, pod?: string): PodRoute[] {
+export function routesAt(service: ServiceEntry, selected: readonly Workload[], port: number, pod?: string): PodRoute[] {
+  const running = selected.filter(({ isScaledToZero }) => !isScaledToZero);
+  const pods = running.length ? running : selected;
   if (pod || isHeadless(service)) {
     const named = pod ? pods.filter((workload) => hasHostName(workload, pod, service)) : pods;
     return routesOf({ port: { number: port } }, named.flatMap(podRoutes)).map((route) => ({ ...route, service }));

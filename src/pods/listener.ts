@@ -111,6 +111,8 @@ export interface Modules {
   readonly names?: Fact<readonly string[]>;
   /** Whether the names come from a Secret, so that no message may show them. */
   readonly isSecret?: boolean;
+  /** Why the prober may have no config file, without which it exits. */
+  readonly obstacle?: Obstacle;
 }
 
 export interface Demand {

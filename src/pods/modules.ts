@@ -3,20 +3,31 @@
 import { configDocuments, configValue } from '../programs/config-files';
 import type { ModuleSource } from '../programs/program';
 import { isRecord } from '../util/collections';
-import { guessed, known, type Modules } from './listener';
+import { isKnown, variableIn } from '../util/placeholder';
+import { exits, guessed, known, type Modules, unreadable } from './listener';
 import type { RunningProgram } from './running-program';
 
 export function modulesOf(running: RunningProgram, { file: names, key, byDefault, inImage }: ModuleSource): Modules {
   const { process } = running;
   // The image names its own file in its default arguments, which those of the container replace.
-  const path = running.value(...names) ?? (process.words.length ? '' : inImage.path);
-  const file = path.startsWith('/') ? process.file(path) : undefined;
-  if (file?.kind === 'stored') {
-    const [config] = configDocuments(file.store.text(file.key) ?? '');
-    const modules = isRecord(config) && configValue(config, key);
-    const listed = isRecord(modules) ? known(Object.keys(modules), 'the config file') : undefined;
-    return { byDefault, names: listed, isSecret: file.isSecret };
+  const setting = running.last(names);
+  if (!setting && process.words.length) {
+    return {
+      byDefault,
+      obstacle: unreadable(`container ${process.name} has no ${names[0]}, so it may find no config file`),
+    };
   }
+  const path = setting?.value ?? inImage.path;
+  const file = path.startsWith('/') ? process.file(path) : undefined;
+  if (file?.kind === 'missing' && isKnown(path) && !variableIn(path)) {
+    const [at, fix] = [
+      setting?.at ?? process.place('volumeMounts'),
+      `set ${names[0]} to a file of the volume, or add this one`,
+    ];
+    return { byDefault, obstacle: exits(process, at, `the volume has no file ${path}`, fix) };
+  }
+  if (file?.kind === 'stored')
+    return { byDefault, names: namesIn(file.store.text(file.key), key), isSecret: file.isSecret };
   const isOfImage = file?.kind === 'unmounted' && path === inImage.path;
   if (!isOfImage || !inImage.images.test(process.container.image ?? '')) return { byDefault };
   const released = Object.entries(inImage.since).flatMap(([release, added]) =>
@@ -24,4 +35,10 @@ export function modulesOf(running: RunningProgram, { file: names, key, byDefault
   );
   const fact = running.isBefore(inImage.unknownFrom) ? known : guessed;
   return { byDefault, names: fact(released, "the image's own config file") };
+}
+
+function namesIn(text: string | undefined, key: string): Modules['names'] {
+  const [config] = configDocuments(text ?? '');
+  const modules = isRecord(config) && configValue(config, key);
+  return isRecord(modules) ? known(Object.keys(modules), 'the config file') : undefined;
 }

@@ -1,10 +1,11 @@
 import { describe, expect, test } from 'vitest';
-import { Collector } from '../../../src';
+import { formatReport } from '../../../src/check/report/text';
 import { TOKEN_FILE } from '../../../src/kube/well-known';
 import { asKind, FULL_NAME, inPart, listing, SCRAPE_CONFIG, spec } from '../support/listed';
 import { mend, mendUnsafely } from '../support/mending';
 import { casesAfter } from '../support/outcome';
 import { check, verdicts } from '../support/setup';
+import { VICTORIA } from '../support/stacks';
 import { testRule } from '../support/test-rule';
 
 const cases = casesAfter(...SCRAPE_CONFIG);
@@ -30,8 +31,7 @@ const withPassword = (s) => {
 };
 const underVm = (endpoint) => [
   inPart,
-  (s) =>
-    Object.assign(s.options, { collectors: [Collector.victoriaMetrics({ release: 'vm', namespace: 'monitoring' })] }),
+  (s) => Object.assign(s.options, { collectors: [VICTORIA] }),
   asKind('operator.victoriametrics.com/v1beta1', 'VMStaticScrape', { targetEndpoints: [endpoint] }),
 ];
 
@@ -155,6 +155,15 @@ describe('from the Service on', () => {
     ['strict mTLS, from the mesh', 'unknown network', strict, meshedCollector],
     ['a loopback bind', 'down loopback-bind', (s) => (s.container.args = ['--web.listen-address=127.0.0.1:9100'])],
     ['HTTPS to plain HTTP', 'unknown scheme-mismatch', spec({ scheme: 'HTTPS' })],
+    [
+      'a faulty workload that is scaled to zero',
+      'up',
+      (s) => {
+        const { spec } = s.copy(s.workload, 'old');
+        spec.replicas = 0;
+        spec.template.spec.containers[0].args = ['--web.listen-address=127.0.0.1:9100'];
+      },
+    ],
     ['one target for three pods', 'up', spec({ targetLimit: 1 }), (s) => (s.workload.spec.replicas = 3)],
     [
       "a group's own path",
@@ -206,6 +215,11 @@ describe('fixes', () => {
 });
 
 describe('the report', () => {
+  test('does not call a short name right while no collector is known', () => {
+    const text = formatReport(check(...at('cart-metrics:80'), ...noCollector));
+    expect(text).toContain('finds Service/shop/cart-metrics only if the collector runs in its namespace');
+  });
+
   test('has each address as a target, with no password', () => {
     const report = check(...at('nas.lan:9100', `${FULL_NAME}:80`, 'http://me:hunter2@nas.lan'));
     expect(report.scrapes[0].targets.map(({ workload, port, verdict }) => [workload, port, verdict])).toEqual([

@@ -3,6 +3,7 @@ import { asKind, BLACKBOX, FULL_NAME, inPart, PROBE, prober, spec, withModules }
 import { mend } from '../support/mending';
 import { casesAfter } from '../support/outcome';
 import { check, verdicts } from '../support/setup';
+import { VICTORIA } from '../support/stacks';
 import { testRule } from '../support/test-rule';
 
 const cases = casesAfter(...PROBE);
@@ -39,7 +40,6 @@ testRule('module-not-found', {
   unknown: {
     'a ConfigMap outside the input': [...asking('web'), withModules([]), inPart, (s) => s.objects.pop()],
     "somebody else's image": [...asking('web'), image('example.com/blackbox-exporter:v0.25.0')],
-    "arguments that replace the image's": [...PROBE, (s) => (s.container.args = ['--log.level=debug'])],
     'a variable': asking('${MODULE}'),
   },
   up: {
@@ -80,6 +80,13 @@ describe('the prober', () =>
       prober({ path: '/snmp' }),
       (s) => (s.container.ports[0].containerPort = 9116),
     ],
+    [
+      'a volume that lacks its file',
+      'down process-exits',
+      withModules(['web']),
+      (s) => (s.container.args = ['--config.file=/config/a']),
+    ],
+    ['arguments that name no file', 'unknown listen', (s) => (s.container.args = ['--log.level=debug'])],
     ['two Probes', 'up', (s) => s.copy(s.monitor, 'second')],
     ['a limit that suits a probe', 'up', spec({ sampleLimit: 25 })],
     ['no target', 'down endpoint-skipped', spec({ targets: { staticConfig: { static: [] } } })],
@@ -104,6 +111,22 @@ describe('a probe of Ingresses', () => {
     ['with none in the input', 'unknown match', selecting, allowed],
     ['through a short name', 'down host-not-found', selecting, allowed, prober({ url: 'cart-metrics:80' })],
   ]);
+});
+
+test('a VMProbe is followed to its prober, which is set after its rules, and mended in its own fields', () => {
+  const { report, objects } = mend(
+    ...BLACKBOX,
+    inPart,
+    (s) => Object.assign(s.options, { collectors: [VICTORIA] }),
+    asKind('operator.victoriametrics.com/v1beta1', 'VMProbe', {
+      vmProberSpec: { url: 'cart-metrics:80', path: '/prob' },
+      targets: {
+        static: { targets: ['a.lan'], relabelingConfigs: [{ targetLabel: '__address__', replacement: 'b' }] },
+      },
+    }),
+  );
+  expect(verdicts(report)).toEqual(['up']);
+  expect(objects.at(-1).spec.vmProberSpec).toEqual({ url: `${FULL_NAME}:80`, path: '/probe' });
 });
 
 test('fixes mend the name, the port, the path and the module of each Probe', () => {

@@ -79,6 +79,6 @@ function ifPlaced({ index, job, collector }: DiallingScrape, { name, pod, domain
     : (likeliest(namesakes, job.source.namespace) ?? namesakes[0]);
   if (!service) return undefined;
   const needs = namespace ? `it is applied to ${namespace}` : 'the collector runs in its namespace';
-  const settle = namespace || collector ? SETTLE.namespace : SETTLE.collector;
+  const settle = namespace || collector ? SETTLE.namespace : 'write it as SERVICE.NAMESPACE.svc, or pass --collector';
   return { service, pod, outcome: unknown(`the name finds ${service.id} only if ${needs}`, settle) };
 }

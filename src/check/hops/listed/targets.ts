@@ -23,8 +23,8 @@ type Passed = { readonly listener?: Listener; readonly steps: readonly Step[] };
 type ToPod = (scrape: ScrapeContext, target: Target) => Passed;
 
 const OUTSIDE = unconfirmed(
-  'the address is outside the cluster, so the input does not show what answers there',
-  SETTLE.scrape,
+  'the address names no Service of the input, so it counts as outside the cluster, and nothing shows what answers there',
+  `${SETTLE.scrape}, and say what you saw in the annotation cdk8s-scrape/accept-unknown`,
 );
 
 /** `toPod` takes a target through the hops after `relabel`. */

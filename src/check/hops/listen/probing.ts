@@ -9,6 +9,7 @@ import { isSimilar } from '../../../util/similar-words';
 import { asWarning, fail, type Outcome, PASS, SETTLE, suspect, unconfirmed, unknown } from '../../results/outcome';
 import type { Evidence } from './evidence';
 import { RULES } from './rules';
+import { outcomeOf } from './running';
 
 /** A message lists no more modules than this. */
 const MOST_SHOWN = 20;
@@ -22,7 +23,10 @@ export function takesProbe(evidence: Evidence, listener: Listener, path: string)
   const { scrape } = evidence;
   const { params, targetRules = [] } = scrape.endpoint;
   const isRelabeled = !scrape.dialled && targetRules.some(({ targetLabel }) => targetLabel === '__param_target');
-  if (params?.target || isRelabeled || parameterOf(evidence, 'target')) return hasModule(evidence, listener);
+  if (params?.target || isRelabeled || parameterOf(evidence, 'target')) {
+    const obstacle = listener.modules?.obstacle;
+    return obstacle ? outcomeOf(obstacle) : hasModule(evidence, listener);
+  }
   const message = `container ${listener.process.name} probes a target at ${path}, and the scrape has no parameter target`;
   const choices = 'add target to params, or scrape /metrics for the metrics of the exporter itself';
   return suspect(RULES['probe-target-missing'](message, choices), endpointPlace(scrape, 'path'));

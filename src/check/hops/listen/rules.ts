@@ -17,7 +17,8 @@ export const RULES = rulesOf('listen', {
   'wrong-port': 'The scrape reaches a port on which the pod serves nothing, or something other than metrics.',
   'port-in-doubt':
     "The pod's annotation names another port, a Service's names its own port, or the pod declares ports and never mentions this one. Always a warning.",
-  'wrong-path': 'The scrape asks for a path that the server does not serve metrics on.',
+  'wrong-path':
+    'The scrape asks for a path that the server does not serve metrics on, or that a prober does not probe at.',
   'probe-target-missing':
     'The path is one at which an exporter probes another target, and the scrape names none. Always a warning.',
   'module-not-found':

@@ -3,7 +3,7 @@ import { rulesOf } from '../../results/outcome';
 export const RULES = rulesOf('relabel', {
   'relabel-drops-target': 'Relabeling drops every target, or leaves it no valid URL, interval or timeout.',
   'collector-dials-itself':
-    "Relabeling or `proxyUrl` leads to the collector's own pod, and its object shows that nothing listens on that port. Without that proof, an address with no host is a warning.",
+    "An address, relabeling or `proxyUrl` leads to the collector's own pod, and its object shows that nothing listens on that port. Without that proof, an address with no host is a warning.",
   'limit-too-low':
     "A limit that the monitor has or inherits is below the number of targets, the targets' own labels, or the least that a known program exports. It is a warning where it is only below what a Go program usually exports.",
   'series-name-dropped':
