@@ -19,6 +19,11 @@ export function isIpAddress(host: string): boolean {
   return /^\d{1,3}(\.\d{1,3}){3}$/.test(host) || /^[\da-f]*:[\da-f]*:[\da-f:.]*$/i.test(host);
 }
 
+/** Whether a resolver takes the text as a name. That is looser than the names which Kubernetes gives. */
+export function isHostName(host: string): boolean {
+  return /^\w[\w-]{0,62}(\.\w[\w-]{0,62})*\.?$/.test(host);
+}
+
 export function isLoopback(host: string): boolean {
   return /^(?:localhost\.?|ip6-localhost|(?:::ffff:)?127(?:\.\d{1,3}){3}|[0:]*:0{0,3}1)$/i.test(host);
 }

@@ -29,6 +29,21 @@ test('VictoriaMetrics gets its own kind, unless it can convert that of another c
   expect(scraping({ collectors: [VICTORIA, KPS] }).objects.map(({ kind }) => kind)).toEqual(['ScrapeConfig']);
 });
 
+test.each([[VICTORIA, KPS], [Collector.alloy({ namespace: 'alloy' })]])(
+  'a collector that ignores jobName gets the job as a label: %#',
+  (...collectors) => {
+    const { one, scrape, report } = scraping({ job: 'nas', collectors });
+    expect(one('ScrapeConfig').spec).toMatchObject({ jobName: 'nas', staticConfigs: [{ labels: { job: 'nas' } }] });
+    expect([scrape.monitor.job, report.findings]).toEqual(['nas', []]);
+  },
+);
+
+test('Rancher gets the label that it asks of this kind, though it asks none of a monitor', () => {
+  const { one, report } = scraping({ collectors: [Collector.rancher()] });
+  expect(one('ScrapeConfig').metadata.labels).toEqual({ release: 'rancher-monitoring' });
+  expect(report.scrapes).toMatchObject([{ wired: true }]);
+});
+
 test('the default job names the object, wherever that is', () => {
   const { scrape } = scraping({ monitorMetadata: { name: 'nas', namespace: 'home' } });
   expect(scrape.monitor.job).toBe('scrapeConfig/home/nas');

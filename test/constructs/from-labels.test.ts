@@ -98,7 +98,7 @@ describe('acceptUnknown', () => {
   test("it covers neither another monitor's unknown, nor an error, nor a warning", () => {
     const { chart, service } = theirs({}, accepted);
     new Scrape(chart, 'other', { service, collectors: [KPS], monitorMetadata: { name: 'other' } });
-    expect(() => strictly({ chart })).toThrow(/unknown ServiceMonitor\/data\/other.*\n1 scrape/s);
+    expect(() => strictly({ chart })).toThrow(/unknown ServiceMonitor\/data\/other.*\n2 scrapes/s);
     const withArg = (arg) => strictly(scrapedApp({ container: { args: [arg] }, scrape: accepted }));
     expect(() => withArg('--web.listen-address=localhost:9090')).toThrow(/error loopback-bind/);
     expect(() => withArg('--web.listen-address=:9200')).toThrow(

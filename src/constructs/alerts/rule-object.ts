@@ -70,7 +70,7 @@ export function emitRules(scope: Construct, request: RuleObjectRequest) {
     const object = emit(scope, i ? kind.kind : 'Resource', {
       apiVersion: `${kind.group}/${kind.version}`,
       kind: kind.kind,
-      metadata: { ...metadata, name, namespace, labels: selectedLabels(scope, collectors, 'ruleLabels', given) },
+      metadata: { ...metadata, name, namespace, labels: selectedLabels(scope, collectors, 'rules', given) },
       spec: { groups: Lazy.any({ produce: () => produce().map((group) => ({ ...group, name: group.name ?? name })) }) },
     });
     if (collectors.length) object.metadata.addAnnotation(ANNOTATIONS.collectors, collectorsAnnotation(collectors));

@@ -1,7 +1,7 @@
 /** An endpoint that is known by its address and not by its pods: listed addresses, or a prober. */
 
 import type { Construct } from 'constructs';
-import { isIpAddress, joinHostPort, splitHostPort } from '../../kube/address';
+import { isHostName, isIpAddress, joinHostPort, splitHostPort } from '../../kube/address';
 import { isPort } from '../../kube/names';
 import { unique } from '../../util/collections';
 import { withoutCredentials } from '../../util/masking';
@@ -10,13 +10,11 @@ import { type ServingOptions, servingSettings } from './endpoint-options';
 import { type ListedTargets, podsNamedBy } from './endpoint-pods';
 import { externalEndpoint, type ServedEndpoint } from './served-endpoint';
 
-const HOST_NAME = /^(?=.{1,254}$)\w[\w-]*(\.\w[\w-]*)*\.?$/;
-
 /** Splits an address with or without a port, and throws on anything more, such as a URL. */
 export function parseAddress(where: Construct, what: string, address: unknown): { host: string; port?: number } {
   const text = typeof address === 'string' ? address : '';
   const { host, port } = splitHostPort(text) ?? { host: text.replace(/^\[(.*)\]$/, '$1'), port: undefined };
-  const isHost = host.includes(':') ? text.startsWith('[') && isIpAddress(host) : HOST_NAME.test(host);
+  const isHost = host.includes(':') ? text.startsWith('[') && isIpAddress(host) : isHostName(host);
   if (isHost && port === undefined) return { host };
   if (isHost && /^\d+$/.test(`${port}`) && isPort(Number(port))) return { host, port: Number(port) };
   const fix = text.includes('/')

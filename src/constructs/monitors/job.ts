@@ -4,6 +4,7 @@ import { SizeRoundingBehavior } from 'cdk8s';
 import type { IConstruct } from 'constructs';
 import { profileOfCollector } from '../../collectors/stacks/collector';
 import type { ScrapeKind } from '../../kinds/interfaces/scrape-kind';
+import { scrapeConfigKind } from '../../kinds/operator/listing-kinds';
 import { LABEL_KEY, type NameRule } from '../../kube/names';
 import { COUNT_FIELDS, isListed, type JobEndpoint } from '../../prometheus/job';
 import { ENDPOINT_SETTING_NAMES, endpointsRoleOf, JOB_SETTING_NAMES } from '../../prometheus/operator/settings';
@@ -92,9 +93,8 @@ function checkLimits(where: IConstruct, options: ScrapeOptions): void {
   }
 }
 
-export function jobEndpointOf(where: IConstruct, options: PerEndpointOptions, connection: Connection): JobEndpoint {
+export function jobEndpointOf(where: IConstruct, options: ScrapeOptions, connection: Connection): JobEndpoint {
   const { kind, endpoint, collectors } = connection;
-  const { listed } = endpoint.pods;
   const port = portOf(where, connection);
   checkRules(where, 'relabelings', options.relabelings);
   checkRules(where, 'metricRelabelings', options.metricRelabelings);
@@ -102,7 +102,7 @@ export function jobEndpointOf(where: IConstruct, options: PerEndpointOptions, co
   const honorsByDefault = endpoint.settings.flags.dialect.exportsNamespace && !kind.waysOut?.honorLabels;
   const wanted: JobEndpoint = {
     port,
-    ...(listed && { targetGroups: listed.targetGroups, prober: listed.prober, module: listed.module }),
+    ...listedIn(connection, options.job),
     path: endpoint.path,
     scheme: endpoint.secure ? 'https' : 'http',
     tls: tlsOf(where, connection),
@@ -115,6 +115,19 @@ export function jobEndpointOf(where: IConstruct, options: PerEndpointOptions, co
   };
   const readers = collectors.map((collector) => profileOfCollector(collector).settings.reader);
   return readers.reduce((one, reader) => reader?.spellOut?.(one) ?? one, wanted);
+}
+
+function listedIn({ kind, endpoint, collectors }: Connection, job: string | undefined): JobEndpoint | undefined {
+  if (!endpoint.pods.listed) return undefined;
+  const { targetGroups, prober, module } = endpoint.pods.listed;
+  // A collector that reads a ScrapeConfig with code of its own ignores its jobName, but takes a label of its targets.
+  const needsLabel =
+    job && kind === scrapeConfigKind && collectors.some((one) => profileOfCollector(one).settings.reader);
+  return {
+    targetGroups: targetGroups?.map((group) => (needsLabel ? { ...group, labels: { job } } : group)),
+    prober,
+    module,
+  };
 }
 
 function timingOf(where: IConstruct, options: PerEndpointOptions): Pick<JobEndpoint, 'interval' | 'timeout'> {

@@ -177,7 +177,7 @@ function metadataOf(where: Construct, request: MonitorRequest, connection: Conne
   return extended(metadata, {
     name: nameOf(where, request, connection),
     namespace,
-    labels: selectedLabels(where, collectors, 'monitorLabels', labels),
+    labels: selectedLabels(where, collectors, connection.kind, labels),
     annotations: {
       ...metadata?.annotations,
       ...(collectors.length && { [ANNOTATIONS.collectors]: collectorsAnnotation(collectors) }),

@@ -50,13 +50,14 @@ const descriptorText = memoized(({ _descriptor: descriptor }: Collector) => {
 export function selectedLabels(
   where: IConstruct,
   collectors: readonly Collector[],
-  kind: 'monitorLabels' | 'ruleLabels',
+  kind: ScrapeKind | 'rules',
   given: Record<string, string> = {},
 ): Record<string, string> {
   const labels = { ...given };
   const sources = new Map<string, string>();
-  for (const { id, [kind]: needed = {} } of collectors.map(profileOfCollector)) {
-    for (const [key, value] of Object.entries(needed)) {
+  for (const { id, reads, ruleLabels } of collectors.map(profileOfCollector)) {
+    const needed = kind === 'rules' ? ruleLabels : reads[kind.id]?.objects?.matchLabels;
+    for (const [key, value] of Object.entries(needed ?? {})) {
       const other = own(labels, key) ?? value;
       if (other !== value) {
         const source = sources.get(key);

@@ -1,7 +1,7 @@
 /** What the operator rejects in a Probe or ScrapeConfig beyond what it rejects in a monitor, and what it lets through. */
 
 import type { ScrapeSettings } from '../../collectors/profile';
-import { isIpAddress, splitHostPort } from '../../kube/address';
+import { isHostName, isIpAddress, splitHostPort } from '../../kube/address';
 import { isPort } from '../../kube/names';
 import { requirementsOf } from '../../kube/selector';
 import { flawAt } from '../../prometheus/flaws';
@@ -55,11 +55,9 @@ function repeatedParam({ params }: Spec): Flaw | undefined {
   return { ...flaw(['params'], 'params lists a name twice', 'put all its values in one entry'), cause: 'refused' };
 }
 
-const HOST_NAME = /^\w[\w-]{0,62}(\.\w[\w-]{0,62})*\.?$/;
-
 function isProber(url: string): boolean {
   const { host = url, port = '80' } = splitHostPort(url) ?? {};
-  return (isIpAddress(host) || HOST_NAME.test(host)) && /^\d+$/.test(port) && isPort(Number(port));
+  return (isIpAddress(host) || isHostName(host)) && /^\d+$/.test(port) && isPort(Number(port));
 }
 
 /** The flaw does not quote the URL, which may hold a password. */
