@@ -45,6 +45,12 @@ test('a cdk8s-plus Service and the default collectors serve as well', () => {
   expect(probe.job).toMatch(/^probe\/ops\/sites/);
 });
 
+test('VictoriaMetrics sets the job of a probe after its rules, so a rule that changes it leaves the job open', () => {
+  const props = { job: 'sites', relabelings: [{ targetLabel: 'job', replacement: 'other' }] };
+  expect(probing(props).probe.job).toBe('other');
+  expect(() => probing({ ...props, collectors: [VICTORIA] }).probe.job).toThrow(/is not known until it runs/);
+});
+
 test('a module that the prober lacks fails synthesis', () => {
   expect(() => probing({ module: 'http_2x' })).toThrow(/the scrape check failed.*http_2x/s);
 });

@@ -107,10 +107,13 @@ test('a right for the whole cluster is granted only on request', () => {
   expect(granted.report.scrapes[0].hops.discover).toBe('pass');
 });
 
-test('the queries of a monitor over several namespaces name none', () => {
-  const selectorFor = (namespaces) => scraping({ pods: { labels, namespaces }, port: 1 }).scrape.monitor.seriesSelector;
-  expect(selectorFor(['a'])).toBe('job="a/pg-metrics",namespace="a"');
-  expect(selectorFor(['a', 'b'])).toBe('job="ops/pg-metrics"');
+test('the queries of a monitor name its namespaces, where the series are sure to have one of them', () => {
+  const selectorFor = (where, props) =>
+    scraping({ pods: { labels, ...where }, port: 1, job: 'pg', ...props }).scrape.monitor.seriesSelector;
+  expect(selectorFor({ namespaces: ['a'] })).toBe('job="pg",namespace="a"');
+  expect(selectorFor({ namespaces: ['a', 'b'] })).toBe('job="pg",namespace=~"a|b"');
+  expect(selectorFor({ namespaces: ['a', 'b'] }, { honorLabels: true })).toBe('job="pg"');
+  expect(selectorFor({ anyNamespace: true })).toBe('job="pg"');
 });
 
 test('via a Service, pods get a new one, which a collector of annotations can read', () => {

@@ -1,13 +1,18 @@
 import { type ApiObject, type ApiObjectMetadata, Duration } from 'cdk8s';
 import type { Construct } from 'constructs';
-import { profileOfCollector } from '../../collectors/stacks/collector';
 import { isListed } from '../../prometheus/job';
 import { matchersFor } from '../../prometheus/promql';
-import { actionOf } from '../../prometheus/relabel';
 import { unique } from '../../util/collections';
 import { ANYTHING, isKnown } from '../../util/placeholder';
 import type { Monitor } from '../monitors/monitor';
-import { identifyingLabels, needJobs, type SeriesLabels, seriesLabelsOf, upLabelsOf } from '../monitors/series-labels';
+import {
+  identifyingLabels,
+  namespacesMatcher,
+  needJobs,
+  type SeriesLabels,
+  seriesLabelsOf,
+  upLabelsOf,
+} from '../monitors/series-labels';
 import { MetricsResource } from '../objects/emit';
 import { checkObject, millisecondsOf, misuse } from '../props/checks';
 import { checkKeys } from '../props/option-keys';
@@ -131,7 +136,7 @@ function alertsOn(monitor: Monitor, endpoints: readonly SeriesLabels[]) {
   const names = identifyingLabels(monitor._writer);
   const { via } = monitor._writer.first.kind;
   const title = `${monitor.kind} ${monitor.name}`;
-  const matching = (all: readonly SeriesLabels[]) => matchersFor(all, names) + namespacesMatcher(monitor);
+  const matching = (all: readonly SeriesLabels[]) => matchersFor(all, names) + namespacesMatcher(monitor._writer, 'up');
   const hasSeveral = endpoints.length > 1;
   const each = unique(endpoints.map((labels) => matching([labels]) + (hasSeveral ? endpointMatcher(labels) : '')));
   const which = hasSeveral ? '{{ with $labels.endpoint }} for endpoint {{ . }}{{ end }}' : '';
@@ -183,18 +188,6 @@ function probeAlertsOn({ _writer: writer }: Monitor, endpoints: readonly SeriesL
       description: `A certificate of ${TARGET} is valid only until {{ $value | humanizeTimestamp }}.`,
     },
   ];
-}
-
-/** Matches the namespaces of a monitor that lists several, unless a relabeling or a collector may change that label. */
-function namespacesMatcher({ _writer: { first, job }, collectors }: Monitor): string {
-  const namespaces = first.endpoint.pods.selection?.namespaces;
-  const rules = job.endpoints.flatMap(({ targetRules = [] }) => targetRules);
-  const mayChange =
-    rules.some((rule) => rule.targetLabel === 'namespace' || actionOf(rule).startsWith('label')) ||
-    collectors.some((one) => profileOfCollector(one).settings.enforcedNamespaceLabel);
-  if (!Array.isArray(namespaces) || mayChange) return '';
-  const sets = namespaces.map((namespace) => ({ namespace }));
-  return `,${matchersFor(sets, ['namespace'])}`;
 }
 
 /** Matches one endpoint by its `endpoint` label, or by the port in `instance` where the kind sets no such label. */

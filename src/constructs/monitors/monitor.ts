@@ -33,7 +33,7 @@ import { type Connection, isReviewedHere } from './connection';
 import { type MonitorRequest, MonitorWriter } from './monitor-writer';
 import { PER_ENDPOINT_OPTIONS, type PerEndpointOptions } from './per-endpoint-options';
 import { type MonitorProps, SCRAPE_OPTIONS, WHOLE_MONITOR_OPTIONS } from './scrape-options';
-import { identifyingLabels, needJobs, seriesLabelsOf, upLabelsOf } from './series-labels';
+import { identifyingLabels, namespacesMatcher, needJobs, seriesLabelsOf, upLabelsOf } from './series-labels';
 
 /**
  * What asks for a scrape: a ServiceMonitor, a PodMonitor, a ScrapeConfig, a Probe or another stack's kind.
@@ -64,7 +64,7 @@ export abstract class Monitor extends MetricsResource {
   get seriesSelector(): string {
     const all = seriesLabelsOf(this._writer);
     needJobs(this, this._writer, all);
-    return matchersFor(all, identifyingLabels(this._writer));
+    return matchersFor(all, identifyingLabels(this._writer)) + namespacesMatcher(this._writer, 'series');
   }
 
   get resourceType(): string {

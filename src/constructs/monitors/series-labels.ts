@@ -7,8 +7,9 @@ import { sanitizeLabelName } from '../../kube/names';
 import { TENANT_LABEL } from '../../kube/own-keys';
 import { GENERATED_POD_LABEL } from '../../kube/well-known';
 import type { JobEndpoint, LocatedEndpoint, LocatedJob } from '../../prometheus/job';
+import { matchersFor } from '../../prometheus/promql';
 import { actionOf, applyRelabeling, type RelabelRule } from '../../prometheus/relabel';
-import { own } from '../../util/collections';
+import { gather, own } from '../../util/collections';
 import { ANYTHING, isKnown } from '../../util/placeholder';
 import { misuse } from '../props/checks';
 import type { Connection } from './connection';
@@ -27,6 +28,9 @@ export function upLabelsOf(monitor: MonitorWriter): SeriesLabels[] {
     const before = (connection.endpoint.pods.listed ? labelsOfListed : labelsBeforeRules)(connection, job, endpoint);
     const labels = relabeled(jobName ? before.set('job', jobName) : before, endpoint.targetRules);
     for (const { settings } of first.collectors.map(profileOfCollector)) {
+      // A collector may set the job once more, after the user's rules.
+      const last = kind.lastRules?.(job, endpoint, settings).find(({ targetLabel }) => targetLabel === 'job');
+      if (last && last.replacement !== labels.job) labels.job = ANYTHING;
       const enforced = settings.enforcedNamespaceLabel;
       if (enforced && (own(labels, enforced) ?? namespace) !== namespace) labels[enforced] = ANYTHING;
     }
@@ -54,6 +58,20 @@ export function identifyingLabels({ first: { kind, service, endpoint } }: Monito
   if (kind.sharesJob)
     return ['job', 'namespace', ...(service ? ['service'] : Object.keys(endpoint.podLabels).map(sanitizeLabelName))];
   return service ? ['job', 'namespace', TENANT_LABEL] : ['job', 'namespace'];
+}
+
+/** A further matcher for a monitor that lists several namespaces. It is empty if the series may have another one. */
+export function namespacesMatcher({ first, job }: MonitorWriter, of: 'up' | 'series'): string {
+  const namespaces = first.endpoint.pods.selection?.namespaces;
+  const ofSeries = of === 'series' ? job.endpoints : [];
+  const rules = [...gather(job.endpoints, (one) => one.targetRules), ...gather(ofSeries, (one) => one.seriesRules)];
+  const mayChange =
+    ofSeries.some(({ honorLabels }) => honorLabels) ||
+    rules.some((rule) => rule.targetLabel === 'namespace' || actionOf(rule).startsWith('label')) ||
+    first.collectors.some((one) => profileOfCollector(one).settings.enforcedNamespaceLabel);
+  if (!Array.isArray(namespaces) || mayChange) return '';
+  const sets = namespaces.map((namespace) => ({ namespace }));
+  return `,${matchersFor(sets, ['namespace'])}`;
 }
 
 /** Throws unless the `job` label of each endpoint is known before the app runs. */
