@@ -52,7 +52,7 @@ test("the sample fails with the README's message once it is broken", async () =>
 test('so does an app that uses most constructs give the same YAML', async () => {
   const { app } = await import('./python/wide');
   expect(await python(['wide.py'])).toBe('');
-  expect(read('dist/wide.k8s.yaml')).toBe(app.synthYaml());
+  expect(['wide', 'platform'].map((chart) => read(`dist/${chart}.k8s.yaml`)).join('---\n')).toBe(app.synthYaml());
 });
 
 test('the check, adoption and the functions for tests work from Python', async () => {

@@ -5,7 +5,17 @@ import unittest
 import cdk8s
 import cdk8s_plus_28 as plus
 import jsii
-from cdk8s_scrape import Collector, ControllerDeployment, MetricsFlags, MetricsOptions, MetricsTarget, Scrape, ScrapeCheck
+from cdk8s_scrape import (
+    Collector,
+    ControllerDeployment,
+    MetricsFlags,
+    MetricsOptions,
+    MetricsTarget,
+    Scrape,
+    ScrapeCheck,
+    ScrapeDefaults,
+    ServiceMonitor,
+)
 
 COLLECTORS = [Collector.kube_prometheus()]
 ARGS = "/spec/template/spec/containers/0/args"
@@ -20,6 +30,11 @@ def scraped_controller(chart):
 
 def bind_to_loopback(controller):
     cdk8s.ApiObject.of(controller).add_json_patch(cdk8s.JsonPatch.replace(f"{ARGS}/0", LOOPBACK))
+
+
+def deployment(chart, name, port_name):
+    container = plus.ContainerProps(image="example/a:v1", ports=[plus.ContainerPort(name=port_name, number=8080)])
+    return plus.Deployment(chart, name, metadata={"name": name}, containers=[container])
 
 
 @jsii.implements(cdk8s.IAnyProducer)
@@ -119,3 +134,40 @@ class Behaviour(unittest.TestCase):
         ScrapeCheck.of(app).suppress(controller, "loopback-bind", "a proxy is injected")
         self.assertIn(LOOPBACK, app.synth_yaml())
         self.assertTrue(ScrapeCheck.of(app).report().findings[0].suppressed)
+
+    def test_scrape_all_returns_the_scrapes_that_it_made(self):
+        app, chart = self.new_chart()
+        ScrapeDefaults.of(app).configure(collectors=COLLECTORS)
+        deployment(chart, "api", "metrics")
+        deployment(chart, "web", "http")
+        [made] = Scrape.all(chart)
+        self.assertIsInstance(made, Scrape)
+        self.assertIsInstance(made.monitor, ServiceMonitor)
+        self.assertEqual(made.monitor.job, "api-metrics")
+        self.assertEqual(Scrape.all(chart), [])
+        ScrapeCheck.assert_scrapes(app)
+
+    def test_the_nearest_defaults_win_on_a_chart_of_your_own_class(self):
+        class Team(cdk8s.Chart):
+            def __init__(self, scope, id, **props):
+                super().__init__(scope, id, **props)
+                ScrapeDefaults.of(self).configure(interval=cdk8s.Duration.seconds(15))
+
+        app, team = self.new_chart(Team)
+        ScrapeDefaults.of(app).configure(collectors=COLLECTORS, interval=cdk8s.Duration.seconds(45))
+        for chart, interval in [(team, "15s"), (cdk8s.Chart(app, "second", namespace="second"), "45s")]:
+            Scrape(chart, "scrape", workload=deployment(chart, "api", "metrics"))
+            [monitor] = [one for one in cdk8s.Testing.synth(chart) if one["kind"] == "ServiceMonitor"]
+            self.assertEqual(monitor["spec"]["endpoints"][0]["interval"], interval)
+
+    def test_the_check_holds_a_hand_written_monitor_to_the_default_collectors(self):
+        app, chart = self.new_chart()
+        stack = Collector.kube_prometheus_stack(release="kps", namespace="monitoring")
+        ScrapeDefaults.of(app).configure(collectors=[stack])
+        deployment(chart, "api", "metrics").pod_metadata.add_label("app", "api")
+        monitor = cdk8s.ApiObject(chart, "monitor", api_version="monitoring.coreos.com/v1", kind="PodMonitor")
+        spec = {"selector": {"matchLabels": {"app": "api"}}, "podMetricsEndpoints": [{"port": "metrics"}]}
+        monitor.add_json_patch(cdk8s.JsonPatch.add("/spec", spec))
+        self.assertEqual([one.rule for one in ScrapeCheck.of(app).report().findings], ["monitor-not-selected"])
+        monitor.metadata.add_label("release", "kps")
+        self.assertEqual(ScrapeCheck.of(app).report().findings, [])

@@ -2,11 +2,13 @@
 import cdk8s
 import cdk8s_plus_28 as plus
 import cdk8s_scrape as scrape
+from constructs import Construct
 
 app = cdk8s.App()
 chart = cdk8s.Chart(app, "wide", namespace="shop")
 collectors = [scrape.Collector.kube_prometheus(), scrape.Collector.victoria_metrics(release="vm", namespace="vm")]
 operator = collectors[:1]
+scrape.ScrapeDefaults.of(app).configure(collectors=operator, interval=cdk8s.Duration.minutes(1))
 
 controller = scrape.ControllerDeployment(
     chart,
@@ -49,6 +51,39 @@ adopted = scrape.MetricsTarget.adopt(
 service = scrape.MetricsService(chart, "service", target=adopted)
 scrape.ServiceMonitor(chart, "monitor", service=service, collectors=operator, accept_unknown="the CA is outside")
 scrape.MetricsReaderRBAC(chart, "reader", target=adopted, collectors=operator)
+
+platform = cdk8s.Chart(app, "platform", namespace="platform")
+on_victoria = Construct(platform, "victoria")
+scrape.ScrapeDefaults.of(on_victoria).configure(collectors=collectors[1:])
+
+blackbox = plus.Deployment(
+    platform, "blackbox", containers=[plus.ContainerProps(image="prom/blackbox-exporter:v0.27.0", port_number=9115)]
+)
+prober = blackbox.expose_via_service()
+plus.Deployment(platform, "quiet", containers=[plus.ContainerProps(image="example/quiet:v1", port_number=8080)])
+[found] = scrape.Scrape.all(platform, timeout=cdk8s.Duration.seconds(5))
+scrape.ScrapeAlerts(platform, "found-alerts", monitor=found.monitor)
+
+expressions = [scrape.SelectorExpression(key="tier", operator=scrape.SelectorOperator.IN, values=["a", "b"])]
+pods = scrape.ScrapeSelector(labels={"cnpg.io/cluster": "pg"}, expressions=expressions, any_namespace=True)
+scrape.Scrape(platform, "pg", pods=pods, port=9187, job="pg", grant_discovery=True)
+services = scrape.ScrapeSelector(expressions=expressions, namespaces=["a", "b"])
+scrape.Scrape(on_victoria, "nginx", services=services, port_name="metrics")
+nas = scrape.Scrape(on_victoria, "nas", addresses=["nas.example.com:9100"], job="nas")
+
+targets = ["https://example.com"]
+sites = scrape.MetricsProbe(platform, "sites", prober=prober, targets=targets, module="http_2xx", job="sites")
+scrape.ScrapeAlerts(platform, "sites-alerts", monitor=sites)
+scrape.MetricsProbe(on_victoria, "sites", prober=cdk8s.ApiObject.of(prober), targets=targets)
+
+down = scrape.MetricsRule(
+    alert="NasDown", expr=f"up{{{nas.monitor.series_selector}}} == 0", duration=cdk8s.Duration.minutes(15)
+)
+groups = [
+    scrape.MetricsRuleGroup(name="nas", rules=[down], interval=cdk8s.Duration.minutes(2)),
+    scrape.MetricsRuleGroup(name="metricsql", rules=[scrape.MetricsRule(record="job:up", expr="sum(up) default 0")]),
+]
+scrape.MetricsRules(on_victoria, "rules", groups=groups)
 
 scrape.ScrapeCheck.of(app).configure(fail_on=scrape.FailOn.UNKNOWN)
 app.synth()

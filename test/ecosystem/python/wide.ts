@@ -2,6 +2,7 @@
 import * as cdk8s from 'cdk8s';
 import * as plus from 'cdk8s-plus-28';
 import * as scrape from 'cdk8s-scrape';
+import { Construct } from 'constructs';
 
 export const app = new cdk8s.App();
 const chart = new cdk8s.Chart(app, 'wide', { namespace: 'shop' });
@@ -10,6 +11,7 @@ const collectors = [
   scrape.Collector.victoriaMetrics({ release: 'vm', namespace: 'vm' }),
 ];
 const operator = collectors.slice(0, 1);
+scrape.ScrapeDefaults.of(app).configure({ collectors: operator, interval: cdk8s.Duration.minutes(1) });
 
 const controller = new scrape.ControllerDeployment(chart, 'controller', {
   container: { image: 'example/controller:v1' },
@@ -52,5 +54,36 @@ const adopted = scrape.MetricsTarget.adopt(chart, 'adopted', {
 const service = new scrape.MetricsService(chart, 'service', { target: adopted });
 new scrape.ServiceMonitor(chart, 'monitor', { service, collectors: operator, acceptUnknown: 'the CA is outside' });
 new scrape.MetricsReaderRBAC(chart, 'reader', { target: adopted, collectors: operator });
+
+const platform = new cdk8s.Chart(app, 'platform', { namespace: 'platform' });
+const onVictoria = new Construct(platform, 'victoria');
+scrape.ScrapeDefaults.of(onVictoria).configure({ collectors: collectors.slice(1) });
+
+const blackbox = new plus.Deployment(platform, 'blackbox', {
+  containers: [{ image: 'prom/blackbox-exporter:v0.27.0', portNumber: 9115 }],
+});
+const prober = blackbox.exposeViaService();
+new plus.Deployment(platform, 'quiet', { containers: [{ image: 'example/quiet:v1', portNumber: 8080 }] });
+const [found] = scrape.Scrape.all(platform, { timeout: cdk8s.Duration.seconds(5) });
+new scrape.ScrapeAlerts(platform, 'found-alerts', { monitor: found.monitor });
+
+const expressions = [{ key: 'tier', operator: scrape.SelectorOperator.IN, values: ['a', 'b'] }];
+const pods = { labels: { 'cnpg.io/cluster': 'pg' }, expressions, anyNamespace: true };
+new scrape.Scrape(platform, 'pg', { pods, port: 9187, job: 'pg', grantDiscovery: true });
+new scrape.Scrape(onVictoria, 'nginx', { services: { expressions, namespaces: ['a', 'b'] }, portName: 'metrics' });
+const nas = new scrape.Scrape(onVictoria, 'nas', { addresses: ['nas.example.com:9100'], job: 'nas' });
+
+const targets = ['https://example.com'];
+const sites = new scrape.MetricsProbe(platform, 'sites', { prober, targets, module: 'http_2xx', job: 'sites' });
+new scrape.ScrapeAlerts(platform, 'sites-alerts', { monitor: sites });
+new scrape.MetricsProbe(onVictoria, 'sites', { prober: cdk8s.ApiObject.of(prober), targets });
+
+const down = { alert: 'NasDown', expr: `up{${nas.monitor.seriesSelector}} == 0`, duration: cdk8s.Duration.minutes(15) };
+new scrape.MetricsRules(onVictoria, 'rules', {
+  groups: [
+    { name: 'nas', rules: [down], interval: cdk8s.Duration.minutes(2) },
+    { name: 'metricsql', rules: [{ record: 'job:up', expr: 'sum(up) default 0' }] },
+  ],
+});
 
 scrape.ScrapeCheck.of(app).configure({ failOn: scrape.FailOn.UNKNOWN });
