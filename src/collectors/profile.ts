@@ -64,6 +64,8 @@ export interface CollectorRights {
   readonly discovers: true | readonly string[];
   /** Whether that right covers EndpointSlices and not Endpoints. */
   readonly lacksEndpoints?: boolean;
+  /** Whether that right leaves out Ingresses, which a probe may select. */
+  readonly lacksIngresses?: boolean;
   readonly listsNodes?: boolean;
   /** The URL paths that it may get. */
   readonly paths: readonly string[];

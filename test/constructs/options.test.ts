@@ -12,7 +12,8 @@ const secret = { name: 'a' };
 test.each([
   [{ scrapeTimeout: Duration.seconds(5) }, 'use timeout'],
   [{ scrape_interval: '5s' }, 'use interval'],
-  [{ namespaceSelector: { any: true } }, 'use namespace'],
+  [{ namespaceSelector: { any: true } }, 'use namespaces in pods or services'],
+  [{ selector: {} }, 'use pods or services'],
   [{ metricRelabelConfigs: [] }, 'use metricRelabelings'],
   [{ relabel_configs: [] }, 'use relabelings'],
   [{ honor_labels: true }, 'use honorLabels'],

@@ -14,7 +14,12 @@ const WITH_SAMPLES = PAGES.filter((page) => blocksOf(page, 'ts').length);
 /** The samples that depend on something outside their app, and say so. */
 const ACCEPTED = {
   'docs/alerts.md': [expect.stringMatching(/^Probe\/shop\//)],
-  'docs/apps.md': ['ServiceMonitor/ingress-nginx/ingress-nginx-metrics', 'ServiceMonitor/data/postgres'],
+  'docs/apps.md': [
+    'ServiceMonitor/shop/ingress-nginx-metrics',
+    'ServiceMonitor/data/postgres',
+    'PodMonitor/shop/pg-metrics',
+  ],
+  'docs/probes.md': [expect.stringMatching(/^ScrapeConfig\/home\//)],
   'docs/tls-and-credentials.md': [expect.stringMatching(/^ServiceMonitor\/widget-system\/widget-web-\w+-metrics$/)],
 };
 const programOf = (page) => join(DIR, `${page.replace(/\W/g, '-')}.ts`);

@@ -169,7 +169,10 @@ function inputsOf(changes: readonly Change[]): Input[] {
     if (create) created.push({ object: create, origin: {} });
     else edited.set(entry, patched(edited.get(entry) ?? givenObject(entry), operations));
   }
-  return [...[...edited].map(([entry, object]) => ({ object: standalone(entry, object), origin: {} })), ...created];
+  const changed = [...edited].map(([entry, object]) => {
+    return { object: standalone(entry, object), origin: { collectors: entry.origin.collectors } };
+  });
+  return [...changed, ...created];
 }
 
 /** Fills in an object's namespace and kind, which may have come from an option or from the list that it was in. */

@@ -220,7 +220,7 @@ function distinct(collectors: readonly KnownCollector[]): KnownCollector[] {
   return [...new Map(collectors.map((collector) => [collector.id, collector])).values()];
 }
 
-/** An object that the trial of a fix has changed no longer has its origin, so it does not count. */
+/** An object that the trial of a fix has made is in no scope, so it does not count. */
 function sharedDefaultsOf(cluster: Cluster, sources: readonly Entry[]): Origin['collectors'] {
   const entries = [...sources, ...cluster.all(...TEMPLATED_KINDS)].filter((entry) => !cluster.isAmended(entry));
   const first = entries[0]?.origin.collectors;

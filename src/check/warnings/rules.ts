@@ -22,7 +22,8 @@ export const RULES = rulesOf(undefined, {
   'unscraped-workload': 'A workload is told to serve metrics, and no monitor reaches it.',
   'annotations-not-read':
     'Only `prometheus.io` annotations ask for a scrape, and the known collectors ignore them, or they are misplaced or misspelt.',
-  'rule-not-selected': 'No known collector reads or selects an object of rules, so its alerts never fire.',
+  'rule-not-selected':
+    'No known collector reads or selects an object of rules, or it was written for one that evaluates none, so its alerts never fire.',
   'job-mismatch':
     'A rule asks for a `job` that no scrape in the input gives, and that is a near miss of one that some scrape does.',
   'invalid-annotation': 'An annotation of this tool cannot be read, and is ignored.',

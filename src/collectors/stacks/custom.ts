@@ -117,7 +117,7 @@ export const custom: Preset = {
         enforcedNamespaceLabel: options.enforcedNamespaceLabel,
         scrapeClasses: options.scrapeClasses?.map((name) => ({ name })),
       },
-      rights: { ...NO_RIGHTS, discovers: options.clusterWideDiscovery || [] },
+      rights: { ...NO_RIGHTS, discovers: options.clusterWideDiscovery || [], lacksIngresses: true },
       pods: { labels: options.podLabels ?? {} },
       isCustom: true,
     };

@@ -70,6 +70,6 @@ export const openShiftUserWorkload: Preset = {
       overridesHonorLabels: true,
       scrapeClasses: [{ name: 'global-config', isDefault: true }],
     },
-    rights: { discovers: true, paths: PATHS },
+    rights: { discovers: true, lacksIngresses: true, paths: PATHS },
   }),
 };

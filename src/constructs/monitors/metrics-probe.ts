@@ -1,6 +1,6 @@
 /** The construct for a probe, and how it finds its prober's address. */
 
-import type { Construct, IConstruct } from 'constructs';
+import { Construct, type IConstruct } from 'constructs';
 import { isIpAddress, isLoopback, isTcp } from '../../kube/address';
 import type { NameRule } from '../../kube/names';
 import { namesHttps } from '../../programs/protocols';
@@ -9,7 +9,7 @@ import { listedEndpoint, parseAddress } from '../endpoints/listed-endpoint';
 import type { MetricsTls } from '../endpoints/metrics-tls';
 import { findObject } from '../objects/app-object';
 import type { ServiceJson } from '../objects/rendered-shapes';
-import { checkList, checkName, misuse } from '../props/checks';
+import { checkList, checkName, misuse, show } from '../props/checks';
 import { type KindChoice, kindsFor, needCollectors } from '../props/collectors';
 import { checkKeys } from '../props/option-keys';
 import { Monitor } from './monitor';
@@ -148,7 +148,12 @@ function ofAddress(where: Construct, props: MetricsProbeProps) {
 }
 
 function ofService(where: Construct, { prober, proberName, port, portName }: MetricsProbeProps) {
-  if (!prober) throw misuse(where, "no prober is given; pass the prober's Service as prober, or set proberAddress");
+  if (!Construct.isConstruct(prober)) {
+    throw misuse(
+      where,
+      `prober is ${show(prober)}; pass the prober's Service, or set proberAddress to its host and port`,
+    );
+  }
   const service = findObject(where, 'prober', prober, ['Service'], proberName);
   const { metadata, spec } = service.read<ServiceJson>(where);
   if (!metadata.namespace) {

@@ -8,14 +8,16 @@ import { misuse, type Where } from './checks';
 const OTHER_SPELLINGS: Record<string, string> = {
   timeout: 'scrapeTimeout',
   interval: 'scrapeInterval evaluationInterval',
-  relabelings: 'relabelConfigs relabeling',
+  relabelings: 'relabelConfigs relabelingConfigs relabeling',
   metricRelabelings: 'metricRelabelConfigs metricRelabeling metricsRelabelings',
+  'namespaces in pods or services': 'namespaceSelector namespaces anyNamespace',
   namespace: 'namespaceSelector',
   namespaces: 'namespace namespaceSelector matchNames',
   anyNamespace: 'any',
   expressions: 'matchExpressions',
   addresses: 'address staticConfigs targets',
   proberAddress: 'url proberUrl',
+  'pods or services': 'selector',
   workload: 'selector',
   service: 'selector',
   target: 'selector',
@@ -34,7 +36,7 @@ const OTHER_SPELLINGS: Record<string, string> = {
   sampleLimit: 'limits',
   job: 'jobName',
   monitorMetadata: 'metadata name labels annotations',
-  metadata: 'name namespace labels annotations',
+  metadata: 'monitorMetadata name namespace labels annotations',
   duration: 'for',
   issuer: 'issuerRef',
   'addEndpoint()': 'endpoints podMetricsEndpoints',
@@ -47,8 +49,11 @@ function wayOut(key: string, known: readonly string[]): string {
   const isSame = (other: string) => withoutPunctuation(other) === withoutPunctuation(key);
   const ours = Object.keys(OTHER_SPELLINGS).filter((one) => OTHER_SPELLINGS[one]?.split(' ').some(isSame));
   const isMonitor = known.includes('relabelings');
-  const found = known.find(isSame) ?? ours.find((one) => known.includes(one) || (isMonitor && one.endsWith('()')));
-  if (found) return `use ${found}`;
+  // An entry of several words applies where its last word is an option.
+  const applies = (one: string) => known.includes(one.replace(/.* /, '')) || (isMonitor && one.endsWith('()'));
+  const found = known.find(isSame) ?? ours.find(applies);
+  if (found)
+    return `use ${found}${key === 'labels' && isMonitor ? ', or relabelings for the labels of the series' : ''}`;
   const ofTarget = OF_TARGET.find((one) => isSame(one) || ours.includes(one));
   if (ofTarget && (isMonitor || known.includes('metrics'))) {
     return `set ${ofTarget} ${isMonitor ? 'where the target is described' : 'in metrics'}`;

@@ -1,3 +1,4 @@
+import { Collector, checkManifests } from 'cdk8s-scrape';
 import { describe, expect, test } from 'vitest';
 import { asKind, BLACKBOX, FULL_NAME, inPart, PROBE, prober, spec, withModules } from '../support/listed';
 import { mend } from '../support/mending';
@@ -111,6 +112,16 @@ describe('a probe of Ingresses', () => {
     ['with none in the input', 'unknown match', selecting, allowed],
     ['through a short name', 'down host-not-found', selecting, allowed, prober({ url: 'cart-metrics:80' })],
   ]);
+
+  test.each([
+    [Collector.kubePrometheus(), 'pass'],
+    [Collector.openShiftUserWorkload(), 'unknown'],
+  ])('a preset says whether it may list them: %#', (collector, status) => {
+    const metadata = { name: 'sites', namespace: 'default' };
+    const spec = { prober: { url: 'prober.lan' }, targets: { ingress: { selector: {} } } };
+    const probe = { apiVersion: 'monitoring.coreos.com/v1', kind: 'Probe', metadata, spec };
+    expect(checkManifests([probe], { collectors: [collector] }).scrapes[0].hops.discover).toBe(status);
+  });
 });
 
 test('a VMProbe is followed to its prober, which is set after its rules, and mended in its own fields', () => {

@@ -34,9 +34,8 @@ export function discover(scrape: ScrapeContext): Outcome {
 
   const { rights } = collector;
   const watched = isList ? INGRESSES : WATCHED[discoveryRoleOf(scrape)];
-  // Of the known stacks, those that grant no right to nodes grant none to Ingresses either.
   const isUngranted = ({ resource }: WatchedResource) =>
-    isList ? !rights.listsNodes : resource === 'endpoints' && rights.lacksEndpoints;
+    isList ? rights.lacksIngresses : resource === 'endpoints' && rights.lacksEndpoints;
   const ungranted = watched.filter(isUngranted);
   const namespaces = watchesEverywhere(index)(collector)(watched) ? [] : namespacesToWatch(scrape);
   const outcomes = namespaces.map((namespace) =>
