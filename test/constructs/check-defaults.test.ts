@@ -129,3 +129,12 @@ test('a chart is checked again when its collectors change', () => {
   synth(chart);
   expect(stderr.text).toContain('monitor-not-selected');
 });
+
+test("a finding keeps its patch where scopes differ, since the trial of a fix knows the monitor's scope", () => {
+  const app = Testing.app();
+  chartWith([KPS], [exporter(), monitor(undefined)], app);
+  chartWith([OTHER], [exporter(), monitor('other')], app, 'team');
+  expect(ScrapeCheck.of(app).report().findings).toMatchObject([
+    { rule: 'monitor-not-selected', patches: [{ operations: [{ value: expect.anything() }] }] },
+  ]);
+});
