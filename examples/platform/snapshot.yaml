@@ -370,7 +370,7 @@ apiVersion: monitoring.coreos.com/v1
 kind: PodMonitor
 metadata:
   annotations:
-    cdk8s-scrape/accept-unknown: someone else deploys these pods
+    cdk8s-scrape/accept-unknown-target: someone else deploys these pods
     cdk8s-scrape/collectors: '[{"preset":"kube-prometheus-stack","release":"kps","namespace":"monitoring"}]'
     cdk8s-scrape/external: "true"
   labels:
@@ -395,7 +395,7 @@ apiVersion: monitoring.coreos.com/v1alpha1
 kind: ScrapeConfig
 metadata:
   annotations:
-    cdk8s-scrape/accept-unknown: only a real scrape can show what these addresses serve
+    cdk8s-scrape/accept-unknown-target: only a real scrape can show what these addresses serve
     cdk8s-scrape/collectors: '[{"preset":"kube-prometheus-stack","release":"kps","namespace":"monitoring"}]'
   labels:
     release: kps

@@ -22,6 +22,8 @@ export const ANNOTATIONS = {
   serves: 'cdk8s-scrape/serves',
   /** On a monitor: the reason why its scrapes may be `unknown`. */
   acceptUnknown: 'cdk8s-scrape/accept-unknown',
+  /** On a monitor: the same, for a scrape that gets as far as its target. */
+  acceptUnknownTarget: 'cdk8s-scrape/accept-unknown-target',
   /** On pods: a hash of their config file, so that they roll when it changes. */
   configHash: 'cdk8s-scrape/config-hash',
   /** On an object that `fix --annotate` has changed or made: a line for each change. */

@@ -22,6 +22,17 @@ test("an operator's pods take one PodMonitor over plain HTTP, which is unknown a
   expect(stderr.text).toBe('');
 });
 
+test('a doubt about the collector is printed all the same, until it is settled', () => {
+  const props = { pods: { labels }, port: 9187, collectors: [Collector.openShiftPlatform()] };
+  const chart = newChart();
+  const metadata = { name: 'ops', labels: { 'openshift.io/cluster-monitoring': 'true' } };
+  add(chart, { apiVersion: 'v1', kind: 'Namespace', metadata });
+  scraping(props, chart);
+  expect(stderr.text).toBe('');
+  scraping(props);
+  expect(stderr.text).toMatch(/needs namespace ops to have openshift.io\/cluster-monitoring=true/);
+});
+
 test.each([
   ['pods', { portName: 'metrics' }, { port: 'metrics' }],
   ['pods', { portName: 'https' }, { port: 'https', scheme: 'https' }],
@@ -150,7 +161,7 @@ test.each([
   [{ services: { labels }, via: ScrapeVia.POD }, /via would be ignored beside services/],
   [{ pods: several, via: ScrapeVia.SERVICE }, /needs pods that labels alone select in one namespace/],
   [{ pods: { labels, expressions: [NO_CANARY] }, via: ScrapeVia.SERVICE }, /labels alone/],
-  [{ pods: several, collectors: [GOOGLE] }, /cannot hold a target in another namespace/],
+  [{ pods: several, collectors: [GOOGLE] }, /a PodMonitoring looks for targets in one namespace alone/],
   [{ services: { labels }, collectors: [GOOGLE] }, /pods behind these Services are unknown/],
   [{ pods: several, collectors: [Collector.openShiftUserWorkload()] }, /give each namespace a Scrape/],
 ])('a selection that cannot work throws: %#', (props, error) => {

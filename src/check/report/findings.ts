@@ -98,9 +98,15 @@ export function findingOf(cause: Cause, directives: Directives, resolution?: Res
   };
 }
 
-/** The reason for which an object accepts that its scrapes are unknown, or that it is not followed. */
-export function acceptedBecause({ annotations }: Pick<Entry, 'annotations'>): string | undefined {
-  const reason = own(annotations, ANNOTATIONS.acceptUnknown)?.trim();
+/**
+ * The reason for which an object accepts that its scrapes are unknown, or that it is not followed.
+ *
+ * `isOnlyTarget` says that the collector is known to take the scrape up, so that nothing but its target is unknown.
+ */
+export function acceptedBecause({ annotations }: Pick<Entry, 'annotations'>, isOnlyTarget = false): string | undefined {
+  const reason =
+    own(annotations, ANNOTATIONS.acceptUnknown)?.trim() ||
+    (isOnlyTarget && own(annotations, ANNOTATIONS.acceptUnknownTarget)?.trim());
   return reason ? presentable(reason) : undefined;
 }
 

@@ -67,7 +67,8 @@ export function summarize(followed: Followed, position: number, findings: Findin
     unknowns: [...unknowns.values()],
     targets,
   };
-  const accepted = verdict === 'unknown' && acceptedBecause(scrape.job.source);
+  const isTakenUp = hops.accept === 'pass' && hops.select === 'pass' && hops.discover === 'pass';
+  const accepted = verdict === 'unknown' && acceptedBecause(scrape.job.source, isTakenUp);
   return accepted ? { ...result, accepted } : result;
 }
 

@@ -24,7 +24,7 @@ export interface EndpointPods {
   readonly selection?: Selection;
   /** Set where only addresses are known, and no pods. */
   readonly listed?: ListedTargets;
-  /** Set where no check could follow a scrape to its end. A monitor then accepts `unknown` for this reason. */
+  /** Set where no check could follow a scrape to its end. A monitor then accepts an unknown target. */
   readonly whyUnknown?: string;
   /** The workload that makes the pods, if it is in the app. */
   readonly workload?: AppObject;

@@ -25,7 +25,7 @@ export function annotate(where: IConstruct, connection: Connection, props: Monit
   const object = service ? service.object?.() : !endpoint.pods.unstated && endpoint.pods.workload;
   if (!object) {
     const text = service
-      ? 'someone else deploys the Service, so it cannot be annotated; pass a target in place of service, which gets a Service of its own'
+      ? 'someone else deploys the Service, so it cannot be annotated; pass a target, or pods with via SERVICE, which gets a Service of its own'
       : `these pods may not be changed, so they cannot be annotated; ${endpoint.pods.selection ? 'set via to ScrapeVia.SERVICE' : 'remove via'}, so that a new Service is`;
     throw misuse(where, text);
   }

@@ -29,7 +29,7 @@ export function portOf(where: IConstruct, { kind, endpoint: { port, pods }, serv
   if (kind.choosesPortBy === 'number') {
     // Someone else's Service cannot be annotated at all, and that error, which comes later, helps more than this one.
     if (!pods.isPortUnknown || service?.isExternal) return { number: port };
-    throw misuse(where, "annotations need the port's number, which is unknown; set port in the target's metrics");
+    throw misuse(where, "annotations need the port's number, which is unknown; set port where the target is described");
   }
   // A monitor can ask for a Service's port by its name alone, so a number is that of the container's port.
   if (service?.isNameUnknown && typeof pods.targetPort === 'number') return { container: port };

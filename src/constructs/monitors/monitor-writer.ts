@@ -150,11 +150,9 @@ function firstConnection(where: Construct, request: MonitorRequest): Connection 
   const namespace = endpoint.namespaceOf(where, props.metadata?.namespace);
   refuseUnreadKind(where, kind, collectors);
   const confined = collectors.map(profileOfCollector).find(({ settings }) => settings.staysInNamespace);
-  if (confined && endpoint.pods.selection?.namespaces) {
-    throw misuse(
-      where,
-      `${confined.id} looks for targets in the monitor's namespace alone; give each namespace a Scrape`,
-    );
+  const staying = confined?.id ?? (kind.waysOut?.namespaces && `a ${kind.kind}`);
+  if (staying && endpoint.pods.selection?.namespaces) {
+    throw misuse(where, `${staying} looks for targets in one namespace alone; give each namespace a Scrape`);
   }
   if (confined && namespace !== endpoint.namespace) {
     throw misuse(
@@ -169,7 +167,8 @@ function firstConnection(where: Construct, request: MonitorRequest): Connection 
 function metadataOf(where: Construct, request: MonitorRequest, connection: Connection) {
   const { endpoint, service, namespace, collectors } = connection;
   const { props, tenant } = request;
-  const { metadata, acceptUnknown = usualAcceptance(connection) } = props;
+  const { metadata, acceptUnknown } = props;
+  const { whyUnknown } = endpoint.pods;
   if (acceptUnknown !== undefined && (typeof acceptUnknown !== 'string' || !acceptUnknown.trim())) {
     throw misuse(where, `acceptUnknown is ${show(acceptUnknown)}; give the reason why that is acceptable`);
   }
@@ -184,6 +183,7 @@ function metadataOf(where: Construct, request: MonitorRequest, connection: Conne
       ...((service ?? endpoint.pods).isExternal && !endpoint.pods.listed && { [ANNOTATIONS.external]: 'true' }),
       ...(endpoint.pods.isUnplaced && { [ANNOTATIONS.namespace]: endpoint.namespace }),
       ...(acceptUnknown && { [ANNOTATIONS.acceptUnknown]: acceptUnknown }),
+      ...(!acceptUnknown && whyUnknown && { [ANNOTATIONS.acceptUnknownTarget]: whyUnknown }),
     },
   });
 }
@@ -200,12 +200,6 @@ function nameOf(where: Construct, { props: { metadata, job }, tenant }: MonitorR
   return (
     metadata?.name ?? (namespace === endpoint.namespace ? usual : deriveName(`${endpoint.namespace}.${usual}`, ''))
   );
-}
-
-/** A scrape that no check could follow is accepted, unless that would hide the need to set up a collector for it. */
-function usualAcceptance({ kind, endpoint, collectors }: Connection): string | undefined {
-  const { whyUnknown } = endpoint.pods;
-  return whyUnknown && collectors.some((one) => profileOfCollector(one).reads[kind.id]?.needs) ? undefined : whyUnknown;
 }
 
 /** Someone else's Service may share its labels and port name with another, as a webhook's often does. */

@@ -44,7 +44,8 @@ export interface ScrapeOptions extends PerEndpointOptions {
    *
    * They stay `unknown`, but are not printed and pass `FailOn.UNKNOWN`. Errors and warnings count as before.
    *
-   * @default - each `unknown` scrape is printed, except those of `pods`, `services`, `addresses` and `proberAddress`
+   * @default - each `unknown` scrape is printed, unless all that is unknown is the target of `pods`, `services`,
+   * `addresses` or `proberAddress`
    */
   readonly acceptUnknown?: string;
 
