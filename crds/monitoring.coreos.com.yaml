@@ -39,6 +39,8 @@ spec:
                     any: { type: boolean }
                     matchNames: *strings
                 jobLabel: { type: string }
+                targetLabels: *strings
+                podTargetLabels: *strings
                 sampleLimit: { type: integer }
                 labelLimit: { type: integer }
                 endpoints:
@@ -141,6 +143,7 @@ spec:
                     any: { type: boolean }
                     matchNames: *strings
                 jobLabel: { type: string }
+                podTargetLabels: *strings
                 sampleLimit: { type: integer }
                 labelLimit: { type: integer }
                 podMetricsEndpoints:

@@ -6,7 +6,8 @@ import { type Change, type Loose, object, setUp } from '../check/support/setup';
 import { useCluster } from './cluster/cluster';
 import { until } from './cluster/until';
 
-const cluster = useCluster();
+// One of the Services asks for a cluster IP in this range.
+const cluster = useCluster({ serviceRange: '172.30.0.0/16' });
 
 const DRY_RUN = '&dryRun=All';
 

@@ -30,12 +30,13 @@ class Cluster {
   dns = new ClusterDns();
   proxy = new ServiceProxy();
 
-  constructor({ withVendors = false }) {
+  constructor({ withVendors = false, serviceRange = undefined }) {
+    this.serviceRange = serviceRange;
     this.withVendors = withVendors;
   }
 
   async start() {
-    const network = createNetwork();
+    const network = createNetwork(this.serviceRange);
     this.network = network;
     await this.dns.start(network.address);
     this.controlPlane = await startControlPlane(network);

@@ -11,12 +11,12 @@ function claimNumber() {
 }
 
 /** A bridge, with an address for the control plane, a range for cluster IPs, and a network namespace for each pod. */
-export function createNetwork() {
+export function createNetwork(fixedRange = undefined) {
   if (!process.env.E2E_DIR) throw new Error('these tests change the network; run them with npm run test:e2e');
   const number = claimNumber();
   const bridge = `br${number}`;
   const address = `10.${number}.0.1`;
-  const serviceRange = `10.${number}.128.0/17`;
+  const serviceRange = fixedRange ?? `10.${number}.128.0/17`;
   // Without a hardware address of its own, a bridge changes it as ports join, and pods lose the API server.
   ip(
     `link add ${bridge} address 02:00:00:00:00:01 type bridge`,

@@ -1,5 +1,4 @@
 /** What the real API server takes, under the vendors' own CRDs. */
-import { setTimeout as pause } from 'node:timers/promises';
 import { checkManifests } from 'cdk8s-scrape';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { STACKS } from '../../../examples/portable/app';
@@ -85,15 +84,13 @@ describe.skipIf(!vendorCrds().length)('the API server', () => {
       await until(async () => expect(await refusalOf(object)).not.toBe(''));
   });
 
-  test.each(Object.entries(WRITTEN_KINDS))('takes all that is written for %s', async (stack, kinds) => {
+  test.each(Object.entries(WRITTEN_KINDS))('takes all that is written for %s', (stack, kinds) => {
     const objects = writtenFor(STACKS[stack].collector);
     expect(objects.map(({ kind }) => kind)).toEqual(expect.arrayContaining(kinds));
     const { items } = JSON.parse(cluster.apply(objects, '--dry-run=server', '--output=json'));
     // The API server prunes only custom resources. In a built-in kind it leaves out each zero value.
     const isCustom = ({ apiVersion }) => /\.com\//.test(apiVersion);
     expect(items).toMatchObject(objects.map((one) => ({ kind: one.kind, ...(isCustom(one) && { spec: one.spec }) })));
-    // kubectl blocks this process, which must get a turn to see that the API server has closed an idle connection.
-    await pause(1);
   });
 
   test.each([
