@@ -33,11 +33,6 @@ function monitoring(app, namespace, collectors, { service: prober, headless }) {
   const secret = new ApiObject(chart, 'secret', { apiVersion: 'v1', kind: 'Secret', stringData });
   const probe = (id, props) => new MetricsProbe(chart, id, { collectors, ...props });
   const scrape = (id, props) => new Scrape(chart, id, { collectors, ...props }).monitor;
-  // VictoriaMetrics converts a ScrapeConfig without its job's name, so one that both collectors read needs a rule.
-  const named = (job, rules = []) =>
-    collectors.length > 1
-      ? { relabelings: [...rules, { action: RelabelAction.REPLACE, targetLabel: 'job', replacement: job }] }
-      : { job, relabelings: rules };
   const monitors = {
     sites: probe('sites', { prober, targets: [SITE.works, SITE.fails], module: 'http_2xx' }),
     secure: probe('secure', {
@@ -49,11 +44,11 @@ function monitoring(app, namespace, collectors, { service: prober, headless }) {
     }),
     direct: probe('direct', { prober: headless, targets: [SITE.works] }),
     byAddress: probe('by-address', { proberAddress: `blackbox.probes.svc:${SERVICE_PORT}`, targets: [SITE.works] }),
-    nas: scrape('nas', { addresses: [NAS], ...named(`${namespace}-nas`, relabelings) }),
+    nas: scrape('nas', { addresses: [NAS], job: `${namespace}-nas`, relabelings }),
     unnamed: scrape('unnamed', { addresses: [NAS, 'gone.test:9100'] }),
     vault: scrape('vault', {
       addresses: [VAULT],
-      ...named(`${namespace}-vault`),
+      job: `${namespace}-vault`,
       path: VAULT_PATH,
       tls: MetricsTls.fromSecret(secret, { serverName: 'vault.test' }),
       credentials: ScrapeCredentials.basicAuth(secret),
