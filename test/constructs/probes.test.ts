@@ -6,7 +6,10 @@ import { AZURE, add, CHART, foreignDeployment, GOOGLE, KPS, newChart, stderr, sy
 const targets = ['https://example.com', 'https://example.org/?a=b'];
 const HTTP = { name: 'http', port: 80, targetPort: 9115 };
 
-const BLACKBOX = foreignDeployment({ image: 'prom/blackbox-exporter:v0.25.0', ports: [{ containerPort: 9115 }] });
+const BLACKBOX = foreignDeployment({
+  image: 'prom/blackbox-exporter:v0.25.0',
+  ports: [{ name: 'web', containerPort: 9115 }],
+});
 
 function probing(props = {}, spec = {}) {
   const chart = newChart();
@@ -62,7 +65,11 @@ test('the port is chosen by name or number, and a headless Service has that of i
   );
   expect(urlOf({ portName: 'http' }, { ports })).toBe('blackbox.ops.svc:80');
   expect(urlOf({ port: 80 }, { ports })).toBe('blackbox.ops.svc:80');
-  expect(urlOf({}, { clusterIP: 'None' })).toBe('blackbox.ops.svc:9115');
+  const headless = (targetPort) => urlOf({}, { clusterIP: 'None', ports: [{ ...HTTP, targetPort }] });
+  expect([headless(9115), headless('web')]).toEqual(['blackbox.ops.svc:9115', 'blackbox.ops.svc:9115']);
+  expect(() => headless('other')).toThrow(
+    /is headless, and its chart does not show one number for its targetPort other/,
+  );
 });
 
 test('a prober outside the app is unknown, and prints nothing', () => {
@@ -100,6 +107,7 @@ test.each([
   [{ proberAddress: 'a.b:9115' }, /prober and proberAddress are both given/],
   [{ prober: undefined, proberAddress: 'blackbox:9115' }, /write blackbox.NAMESPACE.svc/],
   [{ prober: undefined, proberAddress: 'http://a.b:9115' }, /give only the host and port/],
+  [{ followRedirects: false }, /cannot hold followRedirects; the operator's CRDs before 0.88 lack it/],
   [{ port: 9115 }, /no such TCP port; set port or portName to one of 80 \(http\)/],
   [{ podTargetLabels: ['a'] }, /podTargetLabels is about pods or Services, and a Probe selects none/],
 ])('what cannot work throws: %#', (props, error) => {

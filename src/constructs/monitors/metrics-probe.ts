@@ -2,13 +2,15 @@
 
 import { Construct, type IConstruct } from 'constructs';
 import { isIpAddress, isLoopback, isTcp } from '../../kube/address';
+import { allContainers } from '../../kube/containers';
 import type { NameRule } from '../../kube/names';
 import { namesHttps } from '../../programs/protocols';
-import { unique } from '../../util/collections';
+import { gather, unique } from '../../util/collections';
 import { listedEndpoint, parseAddress } from '../endpoints/listed-endpoint';
 import type { MetricsTls } from '../endpoints/metrics-tls';
-import { findObject } from '../objects/app-object';
-import type { ServiceJson } from '../objects/rendered-shapes';
+import { type AppObject, findObject } from '../objects/app-object';
+import type { ServiceJson, ServicePortJson, WorkloadJson } from '../objects/rendered-shapes';
+import { workloadsBehind } from '../objects/service-routes';
 import { checkList, checkName, misuse, show } from '../props/checks';
 import { type KindChoice, kindsFor, needCollectors } from '../props/collectors';
 import { checkKeys } from '../props/option-keys';
@@ -169,7 +171,22 @@ function ofService(where: Construct, { prober, proberName, port, portName }: Met
     throw misuse(where, `${service.title} has ${second ? 'several ports' : 'no such TCP port'}; ${fix}`);
   }
   // The name of a headless Service leads straight to a pod, so nothing translates the port.
-  const number = spec?.clusterIP === 'None' && typeof chosen.targetPort === 'number' ? chosen.targetPort : chosen.port;
+  const number = spec?.clusterIP === 'None' ? portOnPods(where, service, chosen) : chosen.port;
   const seemsSecure = chosen.port === 443 || namesHttps(chosen.name);
   return { address: `${service.name}.${metadata.namespace}.svc:${number}`, seemsSecure };
+}
+
+function portOnPods(where: Construct, service: AppObject, { port, targetPort = port }: ServicePortJson): number {
+  if (typeof targetPort === 'number') return targetPort;
+  const numbers = gather(workloadsBehind(service), (workload) => {
+    const pod = workload.read<WorkloadJson>(where).spec.template.spec;
+    const named = gather(allContainers(pod), ({ ports }) => ports).filter(({ name }) => name === targetPort);
+    return named.map(({ containerPort }) => containerPort);
+  });
+  const [number, other] = unique(numbers);
+  if (number && !other) return number;
+  throw misuse(
+    where,
+    `${service.title} is headless, and its chart does not show one number for its targetPort ${targetPort}; add the prober's workload first, or set proberAddress with the pods' port`,
+  );
 }

@@ -150,7 +150,7 @@ function firstConnection(where: Construct, request: MonitorRequest): Connection 
   const namespace = endpoint.namespaceOf(where, props.metadata?.namespace);
   refuseUnreadKind(where, kind, collectors);
   const confined = collectors.map(profileOfCollector).find(({ settings }) => settings.staysInNamespace);
-  const staying = confined?.id ?? (kind.waysOut?.namespaces && `a ${kind.kind}`);
+  const staying = confined?.id ?? (kind.waysOut?.namespaces && kind.storedIn === 'object' && `a ${kind.kind}`);
   if (staying && endpoint.pods.selection?.namespaces) {
     throw misuse(where, `${staying} looks for targets in one namespace alone; give each namespace a Scrape`);
   }

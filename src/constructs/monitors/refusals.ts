@@ -53,7 +53,7 @@ const SETTING_NAMES: Partial<Record<Setting, string>> = {
 export function sayLost(kind: ScrapeKind, field: Setting, what = SETTING_NAMES[field]): string {
   const isOfTls = field.startsWith('tls.');
   const wayOut = kind.waysOut?.[field] ?? (isOfTls ? kind.waysOut?.tls : undefined);
-  const usual = 'remove it, or give the collectors that need it a Scrape of their own';
+  const usual = `remove it, or give the collectors that need it a ${kind.via === 'probes' ? 'MetricsProbe' : 'Scrape'} of their own`;
   return `${showKind(kind)} cannot hold ${what ?? (isOfTls ? 'TLS settings' : field)}; ${wayOut ?? usual}`;
 }
 

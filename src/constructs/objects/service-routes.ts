@@ -52,6 +52,12 @@ function routesByWorkload(root: IConstruct): Map<AppObject, ServiceRoute[]> {
   return routes;
 }
 
+/** The workloads that a Service leads to, among those that its chart has so far. */
+export function workloadsBehind({ name, apiObject }: AppObject): AppObject[] {
+  const routes = [...routesByWorkload(apiObject.chart)];
+  return routes.filter(([, all]) => all.some(({ service }) => service === name)).map(([workload]) => workload);
+}
+
 /** The values of the labels that `keys` lists, with spaces between the keys. */
 function valuesOf(labels: Labels, keys: string): string {
   return JSON.stringify(keys.split(' ').map((key) => labels[key]));

@@ -1,7 +1,14 @@
 /** The Prometheus operator's Probe and ScrapeConfig: pkg/prometheus/promcfg.go. */
 
 import type { ScrapeSettings } from '../../collectors/profile';
-import { asWritten, type JobEndpoint, type JobSource, type LocatedJob, type ScrapeJob } from '../../prometheus/job';
+import {
+  asWritten,
+  type JobEndpoint,
+  type JobSource,
+  type Listed,
+  type LocatedJob,
+  type ScrapeJob,
+} from '../../prometheus/job';
 import { probeSpec, proxyConfig, scrapeConfigSpec } from '../../prometheus/operator/fields.generated';
 import { compact } from '../../util/collections';
 import { SOME_NAME } from '../../util/placeholder';
@@ -20,22 +27,40 @@ import {
   writeListing,
 } from './listing';
 import { listingMayStopCollector, objectionsToListing } from './listing-objections';
+import { NEW_FIELDS } from './objections';
 
 const IN_SECRET = 'put it in a Secret beside the object, and name that';
 
-function listingKind(kind: string, version: string, spec: MapShape, writeSpec: (job: ScrapeJob) => object) {
+function listingKind(
+  kind: string,
+  via: Listed,
+  version: string,
+  spec: MapShape,
+  writeSpec: (job: ScrapeJob) => object,
+) {
+  // The API server would refuse a field that the cluster's CRD lacks, so the newest fields are read and never written.
+  const newest = Object.entries(NEW_FIELDS[via]);
+  const written = Object.fromEntries(Object.entries(spec).filter(([field]) => !(field in NEW_FIELDS[via])));
+  const lackedBefore = (minor: number) =>
+    `the operator's CRDs before 0.${minor} lack it, so add it with a JsonPatch if yours are newer`;
   return {
     ...customResource(GROUP, kind, [version], spec),
+    via,
     choosesPortBy: 'declaration',
     namesFiles: false,
     waysOut: {
       ...LISTING_WAYS_OUT,
+      ...Object.fromEntries(newest.map(([field, minor]) => [field, lackedBefore(minor)])),
       credentials: IN_SECRET,
       'tls.ca': IN_SECRET,
       'tls.certificate': IN_SECRET,
       'tls.key': IN_SECRET,
     },
-    write: (job) => ({ apiVersion: `${GROUP}/${version}`, kind, spec: conform(writeSpec(job), spec).value as object }),
+    write: (job) => ({
+      apiVersion: `${GROUP}/${version}`,
+      kind,
+      spec: conform(writeSpec(job), written).value as object,
+    }),
     asRead: (job, settings) => settings?.reader?.asRead(job) ?? job,
     accept: objectionsToListing,
     mayStopCollector: listingMayStopCollector,
@@ -43,8 +68,7 @@ function listingKind(kind: string, version: string, spec: MapShape, writeSpec: (
 }
 
 export const probeKind: ScrapeKind = {
-  ...listingKind('Probe', 'v1', probeSpec, writeProbe),
-  via: 'probes',
+  ...listingKind('Probe', 'probes', 'v1', probeSpec, writeProbe),
   read: (source) => [readProbe(source)],
   scrapePool: (job) => monitorPool('Probe', job),
   targetLabels(job, { prober = '' }, target, settings) {
@@ -59,8 +83,7 @@ export const probeKind: ScrapeKind = {
 };
 
 export const scrapeConfigKind: ScrapeKind = {
-  ...listingKind('ScrapeConfig', 'v1alpha1', scrapeConfigSpec, writeScrapeConfig),
-  via: 'addresses',
+  ...listingKind('ScrapeConfig', 'addresses', 'v1alpha1', scrapeConfigSpec, writeScrapeConfig),
   read: readScrapeConfig,
   unreadDiscovery: ({ source }) => discoveryIn(asWritten(source)),
   scrapePool: scrapeConfigPool,

@@ -49,7 +49,7 @@ export function objectionsToMonitor(job: LocatedJob, settings?: ScrapeSettings):
 }
 
 /** The minor version of the operator that added each field of a spec which our usual operator lacks. */
-const NEW_FIELDS = {
+export const NEW_FIELDS = {
   services: { scrapeNativeHistograms: 88 },
   pods: { scrapeNativeHistograms: 88 },
   probes: { scrapeNativeHistograms: 88, enableHttp2: 88, followRedirects: 88 },
