@@ -58,9 +58,12 @@ const HOPS_OF_LIST: SharedHops = [...SHARED_HOPS.slice(0, 3), ['match', hasTarge
 /** Records the outcome of a hop, and says whether the target gets past it. A hop with no outcome is skipped. */
 type Passes = (hop: Hop, outcome: Outcome | undefined) => boolean;
 
+const hasProblem = ({ steps }: { readonly steps: readonly Step[] }) => steps.some((step) => step[1].problem);
+
 export function follow(scrape: ScrapeContext): Followed {
   const followed = isListed(scrape.job.discovery.via) ? followList(scrape) : followHops(scrape);
-  if (!stepsOf(followed).some((step) => step[1].problem)) return followed;
+  if (!hasProblem(followed) && !followed.targets.some(hasProblem) && !followed.addresses.some(hasProblem))
+    return followed;
   // The targets of one prober share their outcomes.
   const doubted = rejudged(
     followed,

@@ -45,7 +45,9 @@ export function duplicateScrapes(index: ClusterIndex): WarningCheck {
   return {
     ofScrape({ scrape, targets, addresses }, position): undefined {
       const { job, endpoint, readers, collector } = scrape;
-      const visit = ({ port, path }: AnyTarget) => ({ job, endpoint, readers, collector, port, path, position });
+      const visit = ({ port, path }: AnyTarget, service?: string, container?: string) => {
+        return { job, endpoint, readers, collector, port, path, position, service, container };
+      };
       const isReached = ({ target, steps }: { target: AnyTarget; steps: readonly Step[] }) =>
         !hasFailed(steps) &&
         steps.find(([hop]) => hop === 'relabel')?.[1].status === 'pass' &&
@@ -54,7 +56,7 @@ export function duplicateScrapes(index: ClusterIndex): WarningCheck {
       const containers = containersOfSameUrl(scrape, reached);
       for (const target of reached) {
         const { service, workload } = target.discovered;
-        append(byWorkload, workload.id, { ...visit(target), service: service?.id, container: containers.get(target) });
+        append(byWorkload, workload.id, visit(target, service?.id, containers.get(target)));
       }
       for (const { address, target } of addresses.filter(isReached)) {
         append(byWorkload, splitHostPort(address)?.host ?? address, visit(target));

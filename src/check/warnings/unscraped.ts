@@ -24,17 +24,11 @@ export function unscrapedWorkloads(index: ClusterIndex): WarningCheck {
   const intended = new Set<string>();
   return {
     // A job that fails early still shows which workloads somebody means to scrape.
-    ofScrape(followed): undefined {
-      const {
-        scrape: { reach, routes },
-        steps,
-        targets,
-        addresses,
-      } = followed;
+    ofScrape({ scrape: { reach, routes }, steps, targets, addresses }): undefined {
       const reached = targets.length ? routes.filter(leadsToPod).map(({ workload }) => workload) : reach.workloads;
       for (const { id } of reached) intended.add(id);
-      for (const id of gather([...steps, ...gather(addresses, (one) => one.steps)], ([, { meantFor }]) => meantFor))
-        intended.add(id);
+      const all = steps.concat(gather(addresses, (one) => one.steps));
+      for (const id of gather(all, ([, { meantFor }]) => meantFor)) intended.add(id);
     },
 
     atEnd() {
