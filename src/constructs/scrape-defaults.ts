@@ -1,11 +1,9 @@
 import { Construct, type IConstruct } from 'constructs';
 import { checkObject, millisecondsOf, misuse, show } from './props/checks';
 import { collectorsOf } from './props/collectors';
-import { type ScrapeDefaultsOptions, setDefaults } from './props/defaults';
+import { DEFAULT_KEYS, type ScrapeDefaultsOptions, setDefaults } from './props/defaults';
 import { checkKeys, picked } from './props/option-keys';
 import { ScrapeCheck } from './synthesis/scrape-check';
-
-const KEYS = ['collectors', 'interval', 'timeout'] as const;
 
 /** The collectors and timing for all that a scope holds. The nearest scope wins, and a prop wins over it. */
 export class ScrapeDefaults {
@@ -21,14 +19,14 @@ export class ScrapeDefaults {
   configure(options: ScrapeDefaultsOptions): void {
     const where = 'ScrapeDefaults';
     checkObject(where, 'options', options);
-    checkKeys(where, options, KEYS);
+    checkKeys(where, options, DEFAULT_KEYS);
     const { collectors, interval, timeout } = options ?? {};
     const longest = interval === undefined ? Infinity : millisecondsOf(where, 'interval', interval);
     if (timeout !== undefined && millisecondsOf(where, 'timeout', timeout) > longest) {
       throw misuse(where, 'timeout is longer than interval; lower the timeout or raise the interval');
     }
     const values = { collectors: collectors && collectorsOf(where, collectors), interval, timeout };
-    setDefaults(this.scope, picked(values, KEYS));
+    setDefaults(this.scope, picked(values, DEFAULT_KEYS));
     ScrapeCheck.of(this.scope);
   }
 }

@@ -149,9 +149,14 @@ function hopsToPod(scrape: ScrapeContext, target: PodTarget, passes: Passes): Li
   return listener;
 }
 
+/** The targets that were followed to pods, and then the addresses that were not. */
+export function allTargetsOf({ targets, addresses }: Followed): (FollowedTarget | FollowedAddress)[] {
+  return [...targets, ...addresses];
+}
+
 /** Every step of the scrape and of its targets. */
-export function stepsOf({ steps, targets, addresses }: Followed): Step[] {
-  return [...steps, ...gather([...targets, ...addresses], (target) => target.steps)];
+export function stepsOf(followed: Followed): Step[] {
+  return [...followed.steps, ...gather(allTargetsOf(followed), (target) => target.steps)];
 }
 
 /** The same scrape with a doubt at its first hop, and with each of its problems turned into `unknown`. */

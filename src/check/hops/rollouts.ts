@@ -2,14 +2,13 @@
 
 import { oldReplicaSetOf } from '../../cluster/workloads';
 import { gather } from '../../util/collections';
-import type { Outcome } from '../results/outcome';
-import type { Hop } from '../results/report';
+import { type Outcome, type Step, withOutcomes } from '../results/outcome';
 import type { ClusterIndex } from '../scrape/cluster-index';
 import type { Target } from '../scrape/target';
 
 interface Steps {
   readonly target: Target;
-  readonly steps: readonly (readonly [Hop, Outcome])[];
+  readonly steps: readonly Step[];
 }
 
 /** The same targets, with each problem that only an old revision has put down to its ReplicaSet. */
@@ -23,11 +22,10 @@ export function namingOldPods<T extends Steps>({ cluster }: ClusterIndex, target
     const old = oldOf(one);
     if (!old) return one;
     const choices = `wait for the rollout of ${one.target.discovered.workload.id} to finish; if it is stuck, find out why its new pods are not ready`;
-    const steps = one.steps.map(([hop, outcome]) => {
-      if (!outcome.problem || ofCurrent.has(keyOf(outcome))) return [hop, outcome];
+    return withOutcomes(one, (outcome) => {
+      if (!outcome.problem || ofCurrent.has(keyOf(outcome))) return outcome;
       const message = `in the old ${old.id}, ${outcome.problem.message}`;
-      return [hop, { ...outcome, problem: { ...outcome.problem, message, choices, remedies: [] } }];
+      return { ...outcome, problem: { ...outcome.problem, message, choices, remedies: [] } };
     });
-    return { ...one, steps };
   });
 }

@@ -3,7 +3,7 @@
 import type { Entry } from '../../cluster/entry';
 import { gather, unique } from '../../util/collections';
 import { withoutQuotedCredentials } from '../../util/masking';
-import { type Followed, stepsOf } from '../hops/follow';
+import { allTargetsOf, type Followed, stepsOf } from '../hops/follow';
 import { hasFailed, type Step } from '../results/outcome';
 import {
   type Hop,
@@ -37,7 +37,7 @@ function verdictOf(steps: readonly Step[]): Verdict {
 
 /** Every target was followed as far as its program, and only that program's behaviour is unconfirmed. */
 function isWired(followed: Followed, steps: readonly Step[]): boolean {
-  const targets = [...followed.targets, ...followed.addresses];
+  const targets = allTargetsOf(followed);
   const reachesProgram = (target: (typeof targets)[number]) => target.steps.some(([hop]) => hop === 'listen');
   const isSound = ([, { status, isUnconfirmed }]: Step) => status === 'pass' || isUnconfirmed;
   return targets.length > 0 && targets.every(reachesProgram) && steps.every(isSound);
@@ -77,14 +77,14 @@ function unknownHopOf(hop: Hop, reason: string, settle?: string): UnknownHop {
 }
 
 /** One for each workload and URL, with the worst verdict of the routes that lead there. */
-function targetResultsOf({ steps, targets, addresses }: Followed): TargetResult[] {
+function targetResultsOf(followed: Followed): TargetResult[] {
   const byUrl = new Map<string, TargetResult>();
-  for (const one of [...targets, ...addresses]) {
+  for (const one of allTargetsOf(followed)) {
     const { port, scheme, rawPath, path: plainPath } = one.target;
     const workload = 'address' in one ? presentable(one.address) : one.target.discovered.workload.id;
     const path = rawPath ?? plainPath;
     const key = `${workload} ${scheme} ${port} ${path}`;
-    const verdict = worse(verdictOf([...steps, ...one.steps]), byUrl.get(key)?.verdict ?? 'up');
+    const verdict = worse(verdictOf([...followed.steps, ...one.steps]), byUrl.get(key)?.verdict ?? 'up');
     byUrl.set(key, { workload, port, scheme, path: withoutQuotedCredentials(path), verdict });
   }
   return [...byUrl.values()];

@@ -9,6 +9,7 @@ import { Regex } from '../../prometheus/regex';
 import { append, cached, gather, lazy, memoized, unique } from '../../util/collections';
 import { isKnown } from '../../util/placeholder';
 import { isSimilar, withoutPunctuation } from '../../util/similar-words';
+import { allTargetsOf } from '../hops/follow';
 import type { Warning } from '../results/outcome';
 import type { ClusterIndex } from '../scrape/cluster-index';
 import type { ScrapeContext } from '../scrape/scrape-context';
@@ -40,9 +41,10 @@ export function jobMismatches({ cluster, jobs: inputJobs }: ClusterIndex): Warni
     for (const name of names) possible.add(name);
   };
   return {
-    ofScrape({ scrape, targets: toPods, addresses }): undefined {
+    ofScrape(followed): undefined {
+      const { scrape } = followed;
       const { source } = scrape.job;
-      const targets = [...toPods, ...addresses];
+      const targets = allTargetsOf(followed);
       const isRenamed = scrape.endpoint.seriesRules?.some(({ targetLabel }) => targetLabel === 'job');
       let isOpen = !targets.length || isRenamed;
       for (const { target } of targets) {

@@ -4,14 +4,15 @@ import { showAccount } from '../../cluster/cluster';
 import { endpointPlace } from '../../cluster/jobs';
 import { gather } from '../../util/collections';
 import { credentialSentBy, tokenSentBy } from '../hops/auth/credentials';
-import type { Followed } from '../hops/follow';
+import { allTargetsOf, type Followed } from '../hops/follow';
 import { tenantsOf } from '../hops/relabel/series';
 import type { Warning } from '../results/outcome';
 import type { ScrapeContext } from '../scrape/scrape-context';
 import { RULES } from './rules';
 
-export function exposedToken({ scrape, targets, addresses }: Followed): Warning[] | undefined {
-  const reached = [...targets, ...addresses].map(({ target }) => target);
+export function exposedToken(followed: Followed): Warning[] | undefined {
+  const { scrape } = followed;
+  const reached = allTargetsOf(followed).map(({ target }) => target);
   const { kind, isPlain, unverifiedNamespace } = credentialSentBy(scrape, reached) ?? {};
   if (kind !== 'collector-token' || !(isPlain || unverifiedNamespace)) return undefined;
   const problem = isPlain

@@ -13,7 +13,7 @@ import { actionOf, type RelabelRule, showRule } from '../../prometheus/relabel';
 import { gather, own } from '../../util/collections';
 import { isKnown } from '../../util/placeholder';
 import { acceptanceOf } from '../hops/accept/acceptance';
-import { type Followed, type FollowedTarget, stepsOf } from '../hops/follow';
+import { allTargetsOf, type Followed, type FollowedTarget, stepsOf } from '../hops/follow';
 import { nameDeletion } from '../hops/relabel/names';
 import type { Drop } from '../hops/relabel/relabel';
 import { dropOfAll, tenantsOf } from '../hops/relabel/series';
@@ -33,19 +33,16 @@ export function wrongData(followed: Followed): Warning[] {
   );
   if (hasFailed(stepsOf(followed))) return misread;
   const targets = followed.targets.map(({ target }) => target);
-  const found = [
-    noSeries(followed, [...targets, ...followed.addresses.map(({ target }) => target)]),
-    droppedPods(followed, targets),
-    missingJobLabel(scrape, targets),
-  ];
+  const found = [noSeries(followed), droppedPods(followed, targets), missingJobLabel(scrape, targets)];
   return [...misread, ...found.filter((warning) => !!warning), ...mixedUpLabels(scrape, targets)];
 }
 
-function noSeries(followed: Followed, targets: readonly AnyTarget[]): Warning | undefined {
+function noSeries(followed: Followed): Warning | undefined {
   const { scrape } = followed;
   const all = rulesIn(scrape, 'seriesRules');
   if (!all.length || stepsOf(followed).some(([, { problem }]) => problem?.rule.id === 'series-name-dropped'))
     return undefined;
+  const targets = allTargetsOf(followed).map(({ target }) => target);
   const position = nameDeletion(all) ?? dropOnAllTargets(scrape, targets, all);
   if (position === undefined) return undefined;
   const rule = all[position] as RelabelRule;

@@ -80,14 +80,15 @@ export const alloy: Preset = {
 /** grafana/alloy, internal/component/prometheus/operator/configgen. */
 const alloyReader: JobReader = {
   poolsEachGroup: true,
-  asRead: (job) => ({
-    ...withoutUnread(job),
-    scrapeClass: undefined,
-    discovery: { ...job.discovery, role: undefined, isSelectedByApi: undefined },
-    endpoints: withoutUnread(job).endpoints.map((endpoint) =>
-      endpointAsRead(preferringTokenFile(endpoint, job.source)),
-    ),
-  }),
+  asRead(written) {
+    const job = withoutUnread(written);
+    return {
+      ...job,
+      scrapeClass: undefined,
+      discovery: { ...job.discovery, role: undefined, isSelectedByApi: undefined },
+      endpoints: job.endpoints.map((endpoint) => endpointAsRead(preferringTokenFile(endpoint, job.source))),
+    };
+  },
   objections: (job, settings) => [
     ...objectionsToEndpoints(job, 'rejected', (endpoint) => [rejectedIn(endpointAsRead(endpoint))]),
     ...objectionsTo(job, 'rejected', [copiedLabelsFlaw(job, 'legacy-targets')]),

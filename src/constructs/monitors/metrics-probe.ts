@@ -1,6 +1,7 @@
 /** The construct for a probe, and how it finds its prober's address. */
 
 import { Construct, type IConstruct } from 'constructs';
+import { PROBE_PATH } from '../../kinds/operator/listing';
 import { isIpAddress, isLoopback, isTcp } from '../../kube/address';
 import { allContainers } from '../../kube/containers';
 import type { NameRule } from '../../kube/names';
@@ -109,7 +110,7 @@ export class MetricsProbe extends Monitor {
     super(scope, id);
     checkKeys(this, props, [...OWN_OPTIONS, ...SCRAPE_OPTIONS]);
     const targets = targetsOf(this, props);
-    const { module, path = '/probe', secure, tls, proberAddress, metadata } = props;
+    const { module, path = PROBE_PATH, secure, tls, proberAddress, metadata } = props;
     if (module !== undefined) checkName(this, 'module', module, WORD);
     const { address, seemsSecure } = proberAddress === undefined ? ofService(this, props) : ofAddress(this, props);
     const collectors = needCollectors(this, props.collectors);

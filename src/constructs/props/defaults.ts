@@ -30,6 +30,8 @@ export interface ScrapeDefaultsOptions {
   readonly timeout?: Duration;
 }
 
+export const DEFAULT_KEYS = ['collectors', 'interval', 'timeout'] as const;
+
 type Key = keyof ScrapeDefaultsOptions;
 
 interface ScopeDefaults {

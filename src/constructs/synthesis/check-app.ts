@@ -8,7 +8,7 @@ import { type CheckOptions, engineOptions } from '../../check/check-manifests';
 import { narrowReport, type Report } from '../../check/results/report';
 import type { Input, Origin } from '../../cluster/entry';
 import { type Collector, profileOfCollector } from '../../collectors/stacks/collector';
-import { append, cached, lazy } from '../../util/collections';
+import { append, cached, lazy, memoized } from '../../util/collections';
 import { misuseMessage } from '../props/checks';
 import { collectorsAnnotation } from '../props/collectors';
 import { defaultOf } from '../props/defaults';
@@ -36,12 +36,13 @@ function pathOf({ node }: IConstruct): string {
 /** The checker's input for each chart. `given` takes the place of the collectors that `ScrapeDefaults` sets. */
 export function inputsByChart(rendered: readonly Rendered[], given?: readonly Collector[]): Map<Chart, Input[]> {
   const lists = new Map<string, Origin['collectors']>();
+  const profilesOf = memoized((set: readonly Collector[]) =>
+    cached(lists, collectorsAnnotation(set), () => set.map(profileOfCollector)),
+  );
   const byChart = new Map<Chart, Input[]>();
   for (const { chart, object, json } of rendered) {
     const set = given ?? defaultOf(object, 'collectors');
-    const profiles = set?.length
-      ? cached(lists, collectorsAnnotation(set), () => set.map(profileOfCollector))
-      : undefined;
+    const profiles = set?.length ? profilesOf(set) : undefined;
     append(byChart, chart, { object: json, origin: new ConstructOrigin(object, profiles) });
   }
   return byChart;

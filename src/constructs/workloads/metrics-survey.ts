@@ -19,7 +19,7 @@ import { endpointsOf, type ServedEndpoint } from '../endpoints/served-endpoint';
 import { type AppObject, objectsIn } from '../objects/app-object';
 import { READABLE_KINDS } from '../objects/rendered-shapes';
 import { collectorsOf, type KindChoice, kindsFor } from '../props/collectors';
-import { defaultOf, type ScrapeDefaultsOptions } from '../props/defaults';
+import { DEFAULT_KEYS, defaultOf, type ScrapeDefaultsOptions } from '../props/defaults';
 import { inputsByChart } from '../synthesis/check-app';
 import { objectsOf, preview } from '../synthesis/render';
 import { isReadByChecker } from '../synthesis/single-charts';
@@ -178,7 +178,6 @@ function isReached(other: Workload, { workload, endpoints }: Candidate): boolean
 /** The chart, or the outermost construct in it that has the same `ScrapeDefaults` as the workload. */
 function scopeFor(object: ApiObject): Construct {
   const { scopes } = object.node;
-  const keys = ['collectors', 'interval', 'timeout'] as const;
-  const isAlike = (scope: Construct) => keys.every((key) => defaultOf(scope, key) === defaultOf(object, key));
+  const isAlike = (scope: Construct) => DEFAULT_KEYS.every((key) => defaultOf(scope, key) === defaultOf(object, key));
   return scopes.slice(scopes.indexOf(object.chart)).find(isAlike) ?? object;
 }

@@ -21,6 +21,7 @@ import {
   LISTING_WAYS_OUT,
   listedLabels,
   PROBE_PATH,
+  placesOfProbed,
   readListing,
   readStaticConfigs,
   rulesToCallProber,
@@ -131,11 +132,7 @@ function readProbe(source: JobSource): LocatedJob {
   return readListing(source, 'probes', { ...spec, ...(ingress && { selector: {}, ...ingress }) }, [endpoint], {
     ...IN_PROBER,
     prober: ['prober', 'url'],
-    endpoints: ['targets'],
-    targetGroups: at,
-    relabelings: [...at, 'relabelingConfigs'],
-    selector: [...at, 'selector'],
-    namespaceSelector: [...at, 'namespaceSelector'],
+    ...placesOfProbed(at),
   });
 }
 

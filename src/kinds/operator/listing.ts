@@ -57,6 +57,17 @@ export function readListing(
   };
 }
 
+/** Where a Probe or VMProbe holds its targets and their rules. `at` is its list, or its selection of Ingresses. */
+export function placesOfProbed(at: Path): Places {
+  return {
+    endpoints: ['targets'],
+    targetGroups: at,
+    relabelings: [...at, 'relabelingConfigs'],
+    selector: [...at, 'selector'],
+    namespaceSelector: [...at, 'namespaceSelector'],
+  };
+}
+
 /** Reads a ScrapeConfig or VMScrapeConfig. One that has discovery and lists no target has no endpoint. */
 export function readStaticConfigs(
   source: JobSource,

@@ -14,6 +14,7 @@ import {
   listedLabels,
   noTargets,
   PROBE_PATH,
+  placesOfProbed,
   readListing,
   readStaticConfigs,
   rulesToCallProber,
@@ -97,11 +98,7 @@ function readProbe(source: JobSource): LocatedJob[] {
     prober: ['vmProberSpec', 'url'],
     path: ['vmProberSpec', 'path'],
     scheme: spec.scheme && !scheme ? ['scheme'] : ['vmProberSpec', 'scheme'],
-    endpoints: ['targets'],
-    targetGroups: at,
-    relabelings: [...at, 'relabelingConfigs'],
-    selector: [...at, 'selector'],
-    namespaceSelector: [...at, 'namespaceSelector'],
+    ...placesOfProbed(at),
   };
   const endpoints = listed || ingress || !unread.length ? [endpoint] : [];
   return [readListing(source, 'probes', { ...spec, ...(ingress && { selector: {}, ...ingress }) }, endpoints, places)];

@@ -162,7 +162,7 @@ export function outcomeOfObjection(one: Objection, entry: Entry, by?: KnownColle
   const collector = by?.id ?? '';
   const at = place(entry, ...one.path);
   const noun = nounOf(entry.kind);
-  const dropped = DROPPED.replace('monitor', noun);
+  const dropped = dropping(noun);
   const setting = ({ field, value }: { field: string; value: string }) =>
     setField(field, place(entry, ...one.path.slice(0, -1), field), value);
   switch (one.cause) {
@@ -199,28 +199,29 @@ export function outcomeOfObjection(one: Objection, entry: Entry, by?: KnownColle
   }
 }
 
-const DROPPED = 'the operator drops the whole monitor';
+const dropping = (noun: string) => `the operator drops the whole ${noun}`;
 const SECRET_FIELDS = 'authorization.credentials for a token, tlsConfig.ca for a CA';
 
 /** For each cause of an objection, the rule that reports it and what comes of it. */
-const CONSEQUENCES = {
-  refused: ['invalid-monitor', 'the API server refuses the monitor'],
-  skipped: ['endpoint-skipped', 'the collector skips the endpoint'],
-  'invalid-setting': ['invalid-endpoint', DROPPED],
-  'invalid-rule': ['invalid-relabeling', DROPPED],
-  'config-refused': ['config-refused', 'Prometheus refuses its whole new configuration'],
-  'allocator-stops': ['config-refused', 'the target allocator cannot load any monitor'],
-  'reconciliation-fails': ['reconciliation-fails', 'the operator cannot reconcile the Prometheus'],
-  'version-dependent': ['operator-dependent', 'some versions of the operator drop the whole monitor'],
-} as const;
+const consequencesFor = (noun: string) =>
+  ({
+    refused: ['invalid-monitor', `the API server refuses the ${noun}`],
+    skipped: ['endpoint-skipped', 'the collector skips the endpoint'],
+    'invalid-setting': ['invalid-endpoint', dropping(noun)],
+    'invalid-rule': ['invalid-relabeling', dropping(noun)],
+    'config-refused': ['config-refused', 'Prometheus refuses its whole new configuration'],
+    'allocator-stops': ['config-refused', 'the target allocator cannot load any monitor'],
+    'reconciliation-fails': ['reconciliation-fails', 'the operator cannot reconcile the Prometheus'],
+    'version-dependent': ['operator-dependent', `some versions of the operator drop the whole ${noun}`],
+  }) as const;
 
 export function problemOfFlaw(
-  cause: keyof typeof CONSEQUENCES,
+  cause: keyof ReturnType<typeof consequencesFor>,
   text: string,
   fix: string,
   remedy?: MaybeRemedy,
   noun = 'monitor',
 ) {
-  const [id, consequence] = CONSEQUENCES[cause];
-  return RULES[id](`${text}, so ${consequence.replace(/(?<!any )monitor/, noun)}`, fix, remedy);
+  const [id, consequence] = consequencesFor(noun)[cause];
+  return RULES[id](`${text}, so ${consequence}`, fix, remedy);
 }

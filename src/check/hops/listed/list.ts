@@ -9,9 +9,10 @@ import { NamespacedIndex, showRequirements } from '../../../kube/selector';
 import { gather } from '../../../util/collections';
 import { valueAt } from '../../../util/path';
 import { SOME_NAME } from '../../../util/placeholder';
-import { doubtedInPart, type Outcome, PASS, SETTLE, unknown } from '../../results/outcome';
+import { doubtedInPart, type Outcome, PASS, unknown } from '../../results/outcome';
 import { perIndex } from '../../scrape/cluster-index';
 import type { ScrapeContext } from '../../scrape/scrape-context';
+import { UNPLACED } from '../match/match';
 import { RULES } from '../match/rules';
 
 /** All Ingresses send the scrape to the same prober, so one target stands for them. */
@@ -49,12 +50,7 @@ function selectsIngress({ index, job, reach: { namespaces } }: ScrapeContext): O
   // Many dumps of a cluster leave Ingresses out.
   if (!ingresses.all.items.length)
     return unknown('the input has no Ingress with a rule', 'add the Ingresses to the input');
-  if (isIn(namespaces?.includes('') ? undefined : [''])) {
-    return unknown(
-      'the selector matches only if the objects with no namespace land in the right one',
-      SETTLE.namespace,
-    );
-  }
+  if (isIn(namespaces?.includes('') ? undefined : [''])) return UNPLACED;
   const where = namespaces?.map((one) => one || 'its own namespace').join(', ') ?? 'any namespace';
   const message = `selector ${showRequirements(job.requirements)} matches no Ingress in ${where}`;
   const problem = RULES['selector-mismatch'](message, 'correct the selector, or its namespaceSelector');

@@ -38,6 +38,11 @@ import {
 import { reselectingForJob, reselectingForService } from './remedies';
 import { RULES } from './rules';
 
+export const UNPLACED = unknown(
+  'the selector matches only if the objects with no namespace land in the right one',
+  SETTLE.namespace,
+);
+
 /** Do the selectors reach a Service, and pods? */
 export function match(scrape: ScrapeContext): Outcome {
   const { job, reach } = scrape;
@@ -58,10 +63,7 @@ export function match(scrape: ScrapeContext): Outcome {
   const outcomes = servicesWithoutPods(scrape);
   const unselecting = used.find(lacksSelector);
   if (unselecting) outcomes.push(withoutSelector(unselecting));
-  if (reach.isUnplaced) {
-    const reason = 'the selector matches only if the objects with no namespace land in the right one';
-    outcomes.push(unknown(reason, SETTLE.namespace));
-  }
+  if (reach.isUnplaced) outcomes.push(UNPLACED);
   if (routes[0] && routes.every(({ workload }) => workload.isScaledToZero)) {
     const fix = 'scale it up, or suppress this rule if it scales from zero';
     const problem = RULES['no-replicas']('replicas is 0, so there is nothing to scrape', fix);

@@ -3,6 +3,7 @@
  * pilot/pkg/networking/core/listener.go in istio/istio.
  */
 
+import { isHeadless } from '../../../cluster/dns';
 import type { Entry } from '../../../cluster/entry';
 import type { BodyOf } from '../../../cluster/object-kinds';
 import { place } from '../../../cluster/place';
@@ -70,7 +71,7 @@ function applyPolicies({ index, dialled }: ScrapeContext, target: PodTarget, to:
   const protocols = (hasSidecar(to) && protocolsOf(index)(workload).get(target.port)) || [];
   // A sidecar does mutual TLS to a Service. To a pod's address it does so only for a headless Service's port that is
   // not declared as HTTP.
-  const isMutual = !!dialled || (service?.body.spec?.clusterIP === 'None' && !protocols.includes('http'));
+  const isMutual = !!dialled || (!!service && isHeadless(service) && !protocols.includes('http'));
   if (from && (isMutual || !hasSidecar(from))) return {};
 
   const isTcp = !!isAmbient(to) || target.scheme === 'https' || protocols.some((one) => TCP.includes(one));

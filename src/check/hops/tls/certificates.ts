@@ -1,6 +1,7 @@
 /** Which certificate a key of a Secret holds, which CA vouches for it, and whether it is ever issued. */
 
 import { createPrivateKey, X509Certificate } from 'node:crypto';
+import { isHeadless } from '../../../cluster/dns';
 import type { Entry } from '../../../cluster/entry';
 import type { BodyOf } from '../../../cluster/object-kinds';
 import { type Place, place } from '../../../cluster/place';
@@ -88,10 +89,11 @@ function issuedByCertManager(stores: Stores, certificate: Certificate, key: stri
 }
 
 /** The names that OpenShift puts in a Service's certificate. They cannot be known without its namespace. */
-function serviceCaNames({ name, namespace, body }: NonNullable<Store['servingFor']>): string[] | undefined {
+function serviceCaNames(served: NonNullable<Store['servingFor']>): string[] | undefined {
+  const { name, namespace } = served;
   if (!namespace) return undefined;
   const service = `${name}.${namespace}.svc`;
-  const hosts = body.spec?.clusterIP === 'None' ? [service, `*.${service}`] : [service];
+  const hosts = isHeadless(served) ? [service, `*.${service}`] : [service];
   return hosts.flatMap((host) => [host, `${host}.cluster.local`]);
 }
 
