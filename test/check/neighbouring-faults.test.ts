@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { add, all, endpoint, mount, plain, policy, relabelings, spec } from './support/changes';
+import { add, all, endpoint, mount, operatorOf, plain, policy, relabelings, spec } from './support/changes';
 import { outcomeOf } from './support/outcome';
 import { check } from './support/setup';
 
@@ -57,16 +57,11 @@ test.each([
   expect(outcomeOf(spec('prometheus', { version }), changes)).toBe(outcome);
 });
 
-const operator = (tag) =>
-  add('Deployment/monitoring/operator', {
-    spec: { template: { spec: { containers: [{ name: 'operator', image: `prometheus-operator:${tag}` }] } } },
-  });
-
 test('scrapeNativeHistograms is sure to be taken only from operator 0.88 on', () => {
   const native = spec('monitor', { scrapeNativeHistograms: true });
   expect(outcomeOf(native)).toBe('unknown accept');
-  expect(outcomeOf(native, operator('v0.87.1'))).toBe('unknown accept');
-  expect(outcomeOf(native, operator('v0.88.0'))).toBe('up');
+  expect(outcomeOf(native, operatorOf('v0.87.1'))).toBe('unknown accept');
+  expect(outcomeOf(native, operatorOf('v0.88.0'))).toBe('up');
 });
 
 const loginVia = (proxyUrl) => {

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { Collector } from '../../src/collectors/stacks/collector';
+import { selectingLists } from './support/listed';
 import { check } from './support/setup';
 import { testRule } from './support/test-rule';
 
@@ -51,12 +52,7 @@ const external = (s) => {
 };
 
 const listing = (kind, spec) => (s) => {
-  Object.assign(s.prometheus.spec, {
-    probeSelector: {},
-    probeNamespaceSelector: {},
-    scrapeConfigSelector: {},
-    scrapeConfigNamespaceSelector: {},
-  });
+  selectingLists(s);
   s.add(`${kind}/shop/sites`, { apiVersion: `monitoring.coreos.com/${kind === 'Probe' ? 'v1' : 'v1alpha1'}`, spec });
 };
 const probe = (more) =>

@@ -3,7 +3,8 @@
 import { describe, expect, test } from 'vitest';
 import { Collector } from '../../src/collectors/stacks/collector';
 import { ANNOTATIONS } from '../../src/kube/own-keys';
-import { add, all, collectors, spec, without } from '../check/support/changes';
+import { add, all, collectors, operatorOf, spec, without } from '../check/support/changes';
+import { selectingLists as reading } from '../check/support/listed';
 import { check, errors, warnings } from '../check/support/setup';
 import { GOOGLE, OTEL, otelObject, VICTORIA, vmAgent } from '../check/support/stacks';
 
@@ -24,20 +25,9 @@ const vmStaticScrape = object('VMStaticScrape', VM_API, { targetEndpoints: stati
 const vmScrapeConfig = object('VMScrapeConfig', VM_API, { staticConfigs });
 
 const selectors = (prefix) => ({ [`${prefix}Selector`]: {}, [`${prefix}NamespaceSelector`]: {} });
-const reading = spec('prometheus', { ...selectors('probe'), ...selectors('scrapeConfig') });
 const only = (collector) => all(without('prometheus', 'monitor'), collectors(collector));
 const onVictoria = only(VICTORIA);
 const version2 = spec('prometheus', { version: 'v2.55.0' });
-const operator = (version) =>
-  add('Deployment/monitoring/operator', {
-    spec: {
-      selector: { matchLabels: { app: 'operator' } },
-      template: {
-        metadata: { labels: { app: 'operator' } },
-        spec: { containers: [{ name: 'operator', image: `prometheus-operator:v${version}.0` }] },
-      },
-    },
-  });
 
 const listedIn = ({ scrapes }) => scrapes.find(({ monitor }) => monitor.endsWith('/listed'));
 const monitorIn = ({ scrapes }) => scrapes.find(({ monitor }) => monitor.endsWith('/watcher'));
@@ -54,7 +44,10 @@ describe('accept', () => {
     ['a regex in a selector', probe({ targets: { ingress: { selector: { matchLabels: { app: 'a|b' } } } } })],
     ['an authorization with no credentials', probe({ authorization: { type: 'Bearer' } })],
     ['a label name of Prometheus 3', labelled({ 'a.b': 'c' })],
-    ['an IPv6 prober under operator 0.89', all(probe({ prober: { url: '[2001:db8::1]:9115' } }), operator('0.89'))],
+    [
+      'an IPv6 prober under operator 0.89',
+      all(probe({ prober: { url: '[2001:db8::1]:9115' } }), operatorOf('v0.89.0')),
+    ],
     ['a ScrapeConfig', scrapeConfig()],
     ['a ScrapeConfig that escapes no names', scrapeConfig({ nameEscapingScheme: 'AllowUTF8' })],
     ['a VMProbe', all(vmProbe(), onVictoria)],
@@ -74,13 +67,13 @@ describe('accept', () => {
     ['invalid-endpoint', 'prober.url is not a host', probe({ prober: { url: `${url}/probe` } })],
     ['invalid-endpoint', 'prober.url is not a host', probe({ prober: { url: 'blackbox:http' } })],
     ['invalid-endpoint', 'prober.noProxy is set without', probe({ prober: { url, noProxy: 'a' } })],
-    ['invalid-endpoint', '"a.b" is not a label name', all(version2, operator('0.92'), labelled({ 'a.b': 'c' }))],
+    ['invalid-endpoint', '"a.b" is not a label name', all(version2, operatorOf('v0.92.0'), labelled({ 'a.b': 'c' }))],
     [
       'invalid-endpoint',
       '"a.b" is not',
       all(version2, scrapeConfig({ staticConfigs: [{ targets: ['a'], labels: { 'a.b': 'c' } }] })),
     ],
-    ['invalid-endpoint', 'set together', all(operator('0.91'), login, scrapeConfig(twoLogins))],
+    ['invalid-endpoint', 'set together', all(operatorOf('v0.91.0'), login, scrapeConfig(twoLogins))],
     ['invalid-relabeling', 'targets.staticConfig.relabelingConfigs[0]', probe(withRule({ action: 'replace' }))],
     ['invalid-monitor', 'params lists a name twice', probe({ params: [{ name: 'a' }, { name: 'a' }] })],
     [
@@ -107,7 +100,7 @@ describe('accept', () => {
 
   test.each([
     ['a bad label name in a Probe', all(version2, labelled({ 'a.b': 'c' }))],
-    ['two logins in a Probe, under any operator', all(operator('0.93'), login, probe(twoLogins))],
+    ['two logins in a Probe, under any operator', all(operatorOf('v0.93.0'), login, probe(twoLogins))],
     ['two logins in a ScrapeConfig', all(login, scrapeConfig(twoLogins))],
     ['a wildcard in a selector', probe({ targets: { ingress: { selector: { matchLabels: { app: '*' } } } } })],
     [

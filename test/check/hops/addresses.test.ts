@@ -1,7 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { formatReport } from '../../../src/check/report/text';
 import { TOKEN_FILE } from '../../../src/kube/well-known';
-import { asKind, FULL_NAME, inPart, listing, SCRAPE_CONFIG, spec } from '../support/listed';
+import { partial } from '../support/changes';
+import { asKind, FULL_NAME, listing, SCRAPE_CONFIG, spec } from '../support/listed';
 import { mend, mendUnsafely } from '../support/mending';
 import { casesAfter } from '../support/outcome';
 import { check, verdicts } from '../support/setup';
@@ -10,7 +11,7 @@ import { testRule } from '../support/test-rule';
 
 const cases = casesAfter(...SCRAPE_CONFIG);
 const at = (...targets) => [...SCRAPE_CONFIG, listing(...targets)];
-const noCollector = [inPart, (s) => s.remove(s.prometheus)];
+const noCollector = [partial, (s) => s.remove(s.prometheus)];
 const service = (fields) => (s) => Object.assign(s.service.spec, fields);
 const headless = service({ clusterIP: 'None' });
 const alias = (externalName) => (s) => s.add('Service/shop/alias', { spec: { type: 'ExternalName', externalName } });
@@ -30,7 +31,7 @@ const withPassword = (s) => {
   s.monitor.spec.basicAuth = { username: { name: 'login', key: 'user' }, password: { name: 'login', key: 'password' } };
 };
 const underVm = (endpoint) => [
-  inPart,
+  partial,
   (s) => Object.assign(s.options, { collectors: [VICTORIA] }),
   asKind('operator.victoriametrics.com/v1beta1', 'VMStaticScrape', { targetEndpoints: [endpoint] }),
 ];
@@ -38,14 +39,14 @@ const underVm = (endpoint) => [
 testRule('host-not-found', {
   down: {
     'a short name from another namespace': at('cart-metrics:80'),
-    'the same in a part of a cluster': [...at('cart-metrics:80'), inPart],
-    'a misspelt Service': [...at('cart-metrcs.shop.svc:80'), inPart],
-    'a misspelt namespace': [...at('cart-metrics.shpo.svc.cluster.local:80'), inPart],
+    'the same in a part of a cluster': [...at('cart-metrics:80'), partial],
+    'a misspelt Service': [...at('cart-metrcs.shop.svc:80'), partial],
+    'a misspelt namespace': [...at('cart-metrics.shpo.svc.cluster.local:80'), partial],
     'a Service that a whole cluster lacks': at('till.shop.svc:80'),
     'a dot after .svc': at(`${FULL_NAME}.:80`),
   },
   warns: {
-    'a namesake in another namespace': [...at('cart-metrics.monitoring.svc:80'), inPart],
+    'a namesake in another namespace': [...at('cart-metrics.monitoring.svc:80'), partial],
     'a misspelt namespace with no .svc': at('cart-metrics.shpo:80'),
     'a misspelt domain': at(`${FULL_NAME}.cluster.locl:80`),
     "a short name that the node's search list may find": at('nas:9100'),
@@ -53,8 +54,8 @@ testRule('host-not-found', {
     'a pod of a Deployment': [...at(`cart-0.${FULL_NAME}:9100`), headless],
   },
   unknown: {
-    'a Service that a part of a cluster lacks': [...at('till.shop.svc:80'), inPart],
-    'a near miss that is listed too': [...at(`${FULL_NAME}:80`, 'cart-metrica.shop.svc:80'), inPart],
+    'a Service that a part of a cluster lacks': [...at('till.shop.svc:80'), partial],
+    'a near miss that is listed too': [...at(`${FULL_NAME}:80`, 'cart-metrica.shop.svc:80'), partial],
     'a short name with no collector': [...at('cart-metrics:80'), ...noCollector],
     'a search list of its own': [...at('cart-metrics:80'), (s) => (s.prometheus.spec.dnsConfig = { searches: ['a'] })],
     'a Service that the operator makes': at('prometheus-operated.monitoring.svc:9090'),
@@ -205,7 +206,9 @@ describe('fixes', () => {
       /sends a credential to the pods of Deployment\/shop\/cart/,
     );
     expect(targetsAfter(mendUnsafely(...changes))).toEqual([`${FULL_NAME}:80`]);
-    expect(mend(...changes, (s) => s.remove(s.workload), inPart).report.findings[0].risk).toMatch(/sends a credential/);
+    expect(mend(...changes, (s) => s.remove(s.workload), partial).report.findings[0].risk).toMatch(
+      /sends a credential/,
+    );
   });
 
   test("set a path under the kind's own name", () => {

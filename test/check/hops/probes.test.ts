@@ -1,6 +1,7 @@
 import { Collector, checkManifests } from 'cdk8s-scrape';
 import { describe, expect, test } from 'vitest';
-import { asKind, BLACKBOX, FULL_NAME, inPart, PROBE, prober, spec, withModules } from '../support/listed';
+import { partial } from '../support/changes';
+import { asKind, BLACKBOX, FULL_NAME, PROBE, prober, spec, withModules } from '../support/listed';
 import { mend } from '../support/mending';
 import { casesAfter } from '../support/outcome';
 import { check, verdicts } from '../support/setup';
@@ -39,7 +40,7 @@ testRule('module-not-found', {
   },
   warns: { 'an image with no version': [...asking('dns_udp'), image('prom/blackbox-exporter')] },
   unknown: {
-    'a ConfigMap outside the input': [...asking('web'), withModules([]), inPart, (s) => s.objects.pop()],
+    'a ConfigMap outside the input': [...asking('web'), withModules([]), partial, (s) => s.objects.pop()],
     "somebody else's image": [...asking('web'), image('example.com/blackbox-exporter:v0.25.0')],
     'a variable': asking('${MODULE}'),
   },
@@ -60,7 +61,7 @@ test("no message names a Secret's modules", () => {
 
 describe('the prober', () =>
   cases([
-    ['a short name', 'down host-not-found', prober({ url: 'cart-metrics:80' }), inPart],
+    ['a short name', 'down host-not-found', prober({ url: 'cart-metrics:80' }), partial],
     ['a namespace that lacks it', 'down host-not-found', prober({ url: 'blackbox.shop:9115' })],
     ['outside the cluster', 'wired', prober({ url: 'blackbox.example.com' })],
     ["the container's port", 'down port-not-found', prober({ url: `${FULL_NAME}:9115` })],
@@ -127,7 +128,7 @@ describe('a probe of Ingresses', () => {
 test('a VMProbe is followed to its prober, which is set after its rules, and mended in its own fields', () => {
   const { report, objects } = mend(
     ...BLACKBOX,
-    inPart,
+    partial,
     (s) => Object.assign(s.options, { collectors: [VICTORIA] }),
     asKind('operator.victoriametrics.com/v1beta1', 'VMProbe', {
       vmProberSpec: { url: 'cart-metrics:80', path: '/prob' },

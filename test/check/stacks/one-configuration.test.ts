@@ -2,7 +2,7 @@
 import { expect, test } from 'vitest';
 import { Collector } from '../../../src/collectors/stacks/collector';
 import { TOKEN_FILE } from '../../../src/kube/well-known';
-import { add, all, collectors, endpoint, partial, plain, set } from '../support/changes';
+import { add, all, collectors, endpoint, operatorOf, partial, plain, set } from '../support/changes';
 import { check, errors, verdicts, warnings } from '../support/setup';
 import { OTEL, otelObject, VICTORIA, vmServiceScrape } from '../support/stacks';
 import { testRule } from '../support/test-rule';
@@ -20,16 +20,6 @@ const other = (fields, kind = 'ServiceMonitor', more = {}) => {
   const spec = { selector: { matchLabels: { a: 'b' } }, [list]: [{ port: 'none', ...fields }] };
   return all(plain, login('far'), add(`${kind}/far/other`, { spec, ...more }));
 };
-const operator = (tag: string) =>
-  add('Deployment/monitoring/operator', {
-    spec: {
-      selector: {},
-      template: {
-        metadata: { labels: { app: 'operator' } },
-        spec: { containers: [{ name: 'operator', image: `example.com/prometheus-operator:${tag}` }] },
-      },
-    },
-  });
 const ownVerdict = (...changes) =>
   check(...changes).scrapes.find(({ monitor }) => monitor.endsWith('/shop/watcher'))?.verdict;
 const twoLogins = other({ basicAuth, authorization });
@@ -42,9 +32,9 @@ test.each([
   ['OAuth2 beside a token', [other({ oauth2, authorization })]],
   ['a login beside an authorization with a type alone', [other({ basicAuth, authorization: { type: 'Bearer' } })]],
   ['the type Basic with no credentials', [other({ authorization: { type: 'Basic' } })]],
-  ['an operator that is seen to be old', [twoLogins, operator('v0.87.1')]],
-  ['a PodMonitor under 0.85', [other({ basicAuth, authorization }, 'PodMonitor'), operator('v0.85.0')]],
-  ["a conflict in OAuth2's proxy", [badProxy, operator('v0.91.0')]],
+  ['an operator that is seen to be old', [twoLogins, operatorOf('v0.87.1')]],
+  ['a PodMonitor under 0.85', [other({ basicAuth, authorization }, 'PodMonitor'), operatorOf('v0.85.0')]],
+  ["a conflict in OAuth2's proxy", [badProxy, operatorOf('v0.91.0')]],
   ['an empty client id', [emptyId]],
 ])('%s stops every scrape', (_, changes) => {
   expect(ownVerdict(...changes)).toBe('down');
@@ -52,12 +42,12 @@ test.each([
 });
 
 test.each([
-  ['an operator that drops the monitor', [twoLogins, operator('v0.88.0')]],
+  ['an operator that drops the monitor', [twoLogins, operatorOf('v0.88.0')]],
   ['a PodMonitor', [other({ basicAuth, authorization }, 'PodMonitor')]],
   ['a login that the operator cannot read', [other({ basicAuth: { username: key('user') }, authorization })]],
   ['an empty authorization beside a login', [other({ basicAuth, authorization: {} })]],
   ['an empty authorization beside a token file', [other({ bearerTokenFile: TOKEN_FILE, authorization: {} })]],
-  ["an operator that checks OAuth2's proxy", [badProxy, operator('v0.92.0')]],
+  ["an operator that checks OAuth2's proxy", [badProxy, operatorOf('v0.92.0')]],
   ['sound OAuth2', [other({ oauth2 })]],
 ])('%s leaves the other scrapes up', (_, changes) => {
   expect(ownVerdict(...changes)).toBe('up');
@@ -114,7 +104,7 @@ testRule('operator-dependent', {
 });
 
 test('from 0.92 the API server refuses a token URL with no scheme', () => {
-  expect(check(tokenUrl('idp/token'), operator('v0.92.0')).findings[0].message).toBe(
+  expect(check(tokenUrl('idp/token'), operatorOf('v0.92.0')).findings[0].message).toBe(
     'oauth2 has a token URL that does not start with http:// or https://, so the API server refuses the monitor',
   );
 });

@@ -177,3 +177,15 @@ export const file = (path: string, text: string) =>
   );
 
 export const overHttps = endpoint({ scheme: 'https', tlsConfig: { insecureSkipVerify: true } });
+
+/** Adds the Deployment of the Prometheus operator, with this tag on its image. */
+export const operatorOf = (tag: string) =>
+  add('Deployment/monitoring/operator', {
+    spec: {
+      selector: { matchLabels: { app: 'operator' } },
+      template: {
+        metadata: { labels: { app: 'operator' } },
+        spec: { containers: [{ name: 'operator', image: `example.com/prometheus-operator:${tag}` }] },
+      },
+    },
+  });

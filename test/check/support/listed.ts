@@ -1,7 +1,7 @@
 /** A working ScrapeConfig and a working Probe, in place of the set-up's monitor. */
 import type { Change, Loose } from './setup';
 
-const selectingLists: Change = (s) =>
+export const selectingLists: Change = (s) =>
   Object.assign(s.prometheus.spec, {
     probeSelector: {},
     probeNamespaceSelector: {},
@@ -57,8 +57,6 @@ export const prober =
   (fields: Loose): Change =>
   (s) =>
     Object.assign(s.monitor.spec.prober, fields);
-
-export const inPart: Change = (s) => Object.assign(s.options, { complete: false });
 
 /** Mounts the prober's config file, with these modules. */
 export const withModules =
