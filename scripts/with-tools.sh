@@ -29,6 +29,33 @@ from_debian() {
   rm -rf "$tools/debian"
 }
 
+# The first source that serves this machine's own release of Debian.
+debian_mirror() {
+  local release; release=$(. /etc/os-release && echo "${VERSION_CODENAME-}")
+  apt-get indextargets --no-release-info --format '$(REPO_URI)' "Release: $release" 'Component: main' | sed -n 1p
+}
+
+# Unpacks programs of Debian 13 into a folder of their own. apt gets its own source list, state and cache, so that the
+# machine's packages stay as they are. Debian 12's keyring verifies Debian 13, whose Go programs run on 12.
+# usage: from_trixie PACKAGE:PROGRAM...
+from_trixie() {
+  local prefix="$tools/trixie" mirror
+  [ "$(cat "$prefix/pinned" 2>/dev/null)" != "$*" ] || return 0
+  command -v apt-get >/dev/null && mirror=$(debian_mirror) && [ -n "$mirror" ] ||
+    missing "apt-get with a Debian mirror among its sources, to unpack Debian 13's ${*#*:}"
+  local work="$prefix/apt" one
+  rm -rf "$prefix" && mkdir -p "$prefix/bin" "$work"/{lists/partial,cache,sources}
+  echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror trixie main" > "$work/sources/trixie.list"
+  local apt=(apt-get -qq -o Dir::Etc::sourcelist=/dev/null -o "Dir::Etc::sourceparts=$work/sources"
+    -o "Dir::State::lists=$work/lists" -o Dir::State::status=/dev/null -o "Dir::Cache=$work/cache"
+    -o Acquire::Languages=none -o "APT::Sandbox::User=$(id -un)")
+  (cd "$work" && "${apt[@]}" update --error-on=any && "${apt[@]}" download "${@%:*}") >&2
+  for one in "$work"/*.deb; do dpkg -x "$one" "$work"; done
+  for one in "${@#*:}"; do mv "$work/usr/bin/$one" "$prefix/bin/"; done
+  rm -rf "$work"
+  echo "$*" > "$prefix/pinned"
+}
+
 if [ "${1-}" = --ecosystem ]; then
   shift
   from_conda python python=3.11 python-jsii=1.85.0 pre-commit=4.7.0 actionlint=1.7.12
@@ -44,8 +71,7 @@ if [ "${1-}" = --e2e ]; then
   for program in {node,apache,bind,blackbox,elasticsearch,haproxy,mysqld,postgres,process,redis}-exporter pushgateway; do
     from_debian "prometheus-$program" "prometheus-$program"
   done
-  from_debian victoria-metrics vmagent
-  from_debian victoria-metrics victoria-metrics
+  from_trixie prometheus:prometheus victoria-metrics:vmagent victoria-metrics:victoria-metrics
 else
   # conda-forge's prometheus has no promtool.
   from_debian prometheus promtool

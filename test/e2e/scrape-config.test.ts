@@ -25,7 +25,7 @@ test.each(yamlFiles(`${cases}/scrape-configs`))(
   'the stand-in operator writes what the real one wrote for %s',
   (file) => {
     const objects = stored(file);
-    const recorded = load(readFileSync(`${cases}/scrape-configs/${file}`, 'utf8').replaceAll('$(SHARD)', '0'));
+    const recorded = load(readFileSync(`${cases}/scrape-configs/${file}`, 'utf8'));
     const prometheus = objects.find(({ kind }) => kind === 'Prometheus');
     expect(scrapeConfig(prometheus, objects).jobs).toEqual(recorded.scrape_configs);
   },

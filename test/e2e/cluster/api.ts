@@ -8,7 +8,8 @@ const GROUPS = {
   'apis/rbac.authorization.k8s.io/v1': ['roles', 'rolebindings', 'clusterroles', 'clusterrolebindings'],
   'apis/cert-manager.io/v1': ['certificates', 'issuers', 'clusterissuers'],
   'apis/monitoring.coreos.com/v1': ['prometheuses', 'servicemonitors', 'podmonitors', 'probes', 'prometheusrules'],
-  'apis/monitoring.coreos.com/v1alpha1': ['scrapeconfigs'],
+  'apis/monitoring.coreos.com/v1alpha1': ['scrapeconfigs', 'prometheusagents'],
+  'apis/events.k8s.io/v1': ['events'],
   'apis/operator.victoriametrics.com/v1beta1': [
     'vmagents',
     'vmservicescrapes',

@@ -30,16 +30,17 @@ class Cluster {
   dns = new ClusterDns();
   proxy = new ServiceProxy();
 
-  constructor({ withVendors = false, serviceRange = undefined }) {
+  constructor({ withVendors = false, withAudit = false, serviceRange = undefined }) {
     this.serviceRange = serviceRange;
     this.withVendors = withVendors;
+    this.withAudit = withAudit;
   }
 
   async start() {
     const network = createNetwork(this.serviceRange);
     this.network = network;
     await this.dns.start(network.address);
-    this.controlPlane = await startControlPlane(network);
+    this.controlPlane = await startControlPlane(network, { withAudit: this.withAudit });
     this.api = this.controlPlane.api;
     this.kubectl = this.controlPlane.kubectl;
     this.kubelet = new Kubelet(this.api, network);
@@ -105,8 +106,9 @@ class Cluster {
       this.controlPlane.assertRunning();
       for (const sync of this.issuers) await sync();
       await this.kubelet.sync();
+      const workloads = await this.api.list('deployments', 'statefulsets', 'daemonsets');
       const waiting = [
-        ...(await this.api.list('deployments', 'statefulsets', 'daemonsets')).filter((one) => !isRolledOut(one)),
+        ...workloads.filter((one) => !isRolledOut(one) && !this.kubelet.hasCrashed(one)),
         ...(await this.api.list('pods')).filter(({ metadata }) => metadata.deletionTimestamp),
         ...(await this.api.list('secrets')).filter(({ type, data }) => type.endsWith('account-token') && !data?.token),
       ];

@@ -1,4 +1,5 @@
 import { Api } from './api';
+import { auditFlags, PEOPLE } from './audit';
 import { issue, newKey } from './pki';
 import { run, start, write } from './processes';
 import { until } from './until';
@@ -8,27 +9,28 @@ const CONTROLLERS = [
   ...['clusterrole-aggregation', 'deployment', 'replicaset', 'statefulset', 'daemonset', 'garbage-collector'],
 ];
 
-export function kubeconfig(server, ca, user) {
+export function kubeconfig(server, ca, user, namespace = undefined) {
   return JSON.stringify({
     apiVersion: 'v1',
     kind: 'Config',
     clusters: [{ name: 'e2e', cluster: { server, 'certificate-authority-data': btoa(ca) } }],
     users: [{ name: 'e2e', user }],
-    contexts: [{ name: 'e2e', context: { cluster: 'e2e', user: 'e2e' } }],
+    contexts: [{ name: 'e2e', context: { cluster: 'e2e', user: 'e2e', namespace } }],
     'current-context': 'e2e',
   });
 }
 
+const loginOf = ({ cert, key }) => ({ 'client-certificate-data': btoa(cert), 'client-key-data': btoa(key) });
+
 /** Real etcd and kube-apiserver, and on request kube-controller-manager. */
-export async function startControlPlane({ dir, address, serviceRange }) {
+export async function startControlPlane({ dir, address, serviceRange }, { withAudit = false } = {}) {
   const url = `https://${address}:6443`;
   const ca = issue({ subject: '/CN=kubernetes', isCa: true });
   const serving = issue({ subject: '/CN=kube-apiserver', names: [`IP:${address}`], issuer: ca });
   const admin = issue({ subject: '/O=system:masters/CN=admin', issuer: ca });
   const caFile = write(`${dir}/ca.crt`, ca.cert);
   const signingKey = write(`${dir}/accounts.key`, newKey());
-  const user = { 'client-certificate-data': btoa(admin.cert), 'client-key-data': btoa(admin.key) };
-  const config = write(`${dir}/kubeconfig`, kubeconfig(url, ca.cert, user));
+  const config = write(`${dir}/kubeconfig`, kubeconfig(url, ca.cert, loginOf(admin)));
 
   const daemons = [];
   const launch = (name, flags) => {
@@ -64,6 +66,7 @@ export async function startControlPlane({ dir, address, serviceRange }) {
     'disable-admission-plugins': 'TaintNodesByCondition',
     'watch-cache': false,
     'enable-priority-and-fairness': false,
+    ...(withAudit && auditFlags(dir)),
   });
   const api = new Api(url, { ca: ca.cert, ...admin });
   await until(() => {
@@ -76,6 +79,11 @@ export async function startControlPlane({ dir, address, serviceRange }) {
     ca: ca.cert,
     assertRunning,
     kubectl: (args, input) => run('kubectl', args, { input, env: { HOME: dir, KUBECONFIG: config, GOGC: '400' } }),
+    /** Writes a kubeconfig for a user, who without `isAdmin` has only the rights that the test binds. */
+    kubeconfigOf(name, { isAdmin = false, namespace = undefined } = {}) {
+      const pair = issue({ subject: `${isAdmin ? '/O=system:masters' : ''}/O=${PEOPLE}/CN=${name}`, issuer: ca });
+      return write(`${dir}/${name}.kubeconfig`, kubeconfig(url, ca.cert, loginOf(pair), namespace));
+    },
     startControllers: () =>
       launch('kube-controller-manager', {
         kubeconfig: config,

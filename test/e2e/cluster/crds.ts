@@ -29,6 +29,7 @@ export const vendorCrds = () => (shared('stacks/crds') ? realCrds().filter((crd)
 export async function installCrds(api, withVendors) {
   const found = [
     schemaless('monitoring.coreos.com', 'v1', 'Prometheus', 'prometheuses'),
+    schemaless('monitoring.coreos.com', 'v1alpha1', 'PrometheusAgent', 'prometheusagents'),
     ...crdsIn(`${ROOT}/crds`),
     ...operatorCrds(),
     ...(withVendors

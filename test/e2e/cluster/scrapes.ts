@@ -8,9 +8,12 @@ function workloadOf({ metadata: { namespace, ownerReferences, labels } }) {
 }
 
 /** A job is named after its monitor's endpoint, unless it is one for all annotations. */
-function askerOf(job, { namespace, service }, workload) {
-  const [, monitor, endpoint] = /^(.*)\/(\d+)$/.exec(job) ?? [];
-  if (monitor) return { monitor: monitor[0].toUpperCase() + monitor.slice(1), endpoint: Number(endpoint) };
+function askerOf(job, { namespace, service }, workload, { kinds = {} }) {
+  const [, prefix, name, endpoint] = /^(\w+)\/(.*)\/(\d+)$/.exec(job) ?? [];
+  if (name) {
+    const kind = kinds[job] ?? prefix[0].toUpperCase() + prefix.slice(1);
+    return { monitor: `${kind}/${name}`, endpoint: Number(endpoint) };
+  }
   return { monitor: service ? `Service/${namespace}/${service}` : workload, endpoint: 0 };
 }
 
@@ -18,7 +21,7 @@ function askerOf(job, { namespace, service }, workload) {
 export async function observe(cluster) {
   const pods = await cluster.api.list('pods');
   const targets = [];
-  for (const collector of Object.keys(cluster.configs)) {
+  for (const [collector, config] of Object.entries(cluster.configs)) {
     const { activeTargets } = await cluster.prometheus(collector).targets();
     for (const { discoveredLabels, scrapeUrl, labels, health, lastScrape, lastError } of activeTargets) {
       const [, scheme, address, port, path] = /^(\w+):\/\/(.*?):(\d+)([^?]*)/.exec(scrapeUrl);
@@ -26,7 +29,7 @@ export async function observe(cluster) {
       const workload = pod ? workloadOf(pod) : 'a pod that is gone';
       targets.push({
         collector,
-        ...askerOf(discoveredLabels.job, labels, workload),
+        ...askerOf(discoveredLabels.job, labels, workload, config),
         workload,
         scheme,
         port: Number(port),

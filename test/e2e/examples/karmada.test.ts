@@ -7,6 +7,7 @@ import { useCluster } from '../cluster/cluster';
 import { kubeconfig, startControlPlane } from '../cluster/control-plane';
 import { createNetwork } from '../cluster/network';
 import { expectAgreement, expectUp, scrapesOf } from '../cluster/scrapes';
+import { until } from '../cluster/until';
 import { clusterGrant, KUBE_PROMETHEUS, READ_METRICS } from '../fixtures/collectors';
 import { synth } from '../fixtures/synth';
 import { statusFor } from '../stand-ins/service-client';
@@ -73,10 +74,12 @@ describe.each(NAMESPACES)('%s', (namespace) => {
     expect(await statusFor(cluster.api, namespace, 'karmada-search', token)).toBe(401);
   });
 
-  test('kube-prometheus may read the EndpointSlices that it really discovers through', async () => {
-    for (const verb of ['list', 'watch']) {
-      const request = { verb, group: 'discovery.k8s.io', resource: 'endpointslices', namespace };
-      expect(await cluster.api.allows(COLLECTOR, request)).toBe(true);
-    }
+  test('kube-prometheus discovers search through an EndpointSlice', async () => {
+    await until(async () => {
+      const { activeTargets } = await cluster.prometheus('Prometheus/monitoring/k8s').targets();
+      const found = activeTargets.filter(({ scrapePool }) => scrapePool.startsWith(`serviceMonitor/${namespace}/`));
+      const slice = { __meta_kubernetes_endpointslice_name: expect.stringMatching(/^karmada-search-/) };
+      expect(found).toMatchObject([{ discoveredLabels: slice }]);
+    });
   });
 });

@@ -7,18 +7,17 @@ import { expectAgreement, expectUp } from '../cluster/scrapes';
 import { until } from '../cluster/until';
 import { clusterGrant, DISCOVER, namespaceNamed } from '../fixtures/collectors';
 import { scrapedController } from '../fixtures/controller';
-import { PROMETHEUS, scraperObjects, VMAGENT } from '../stand-ins/scraper-pods';
+import { prometheusContainers, scraperObjects, VMAGENT } from '../stand-ins/scraper-pods';
 
 const STACKS = shared('stacks');
 
-/** Prometheus 2.34 cannot read EndpointSlices here, so it runs the jobs for pods, and vmagent runs all four. */
 const ON_PROMETHEUS = Collector.prometheusChart({ release: 'prometheus', namespace: 'obs' });
 const ON_VMAGENT = Collector.prometheusChart({ release: 'other', namespace: 'obs' });
 const collectors = [ON_PROMETHEUS, ON_VMAGENT];
 
-function server({ namespace, serviceAccountName: name }, containers, jobNames) {
+function server({ namespace, serviceAccountName: name }, containers) {
   const [{ scrape_configs }] = readObjects(`${STACKS}/prometheus-chart.yaml`);
-  const jobs = scrape_configs.filter(({ job_name }) => jobNames.test(job_name));
+  const jobs = scrape_configs.filter(({ job_name }) => /^kubernetes-(pods|service-endpoints)/.test(job_name));
   const metadata = { namespace, name };
   return [
     { apiVersion: 'v1', kind: 'ServiceAccount', metadata },
@@ -64,16 +63,14 @@ describe.skipIf(!STACKS)("the prometheus chart's jobs", () => {
     }),
     ...changed('wrong-path', ({ metadata }) => Object.assign(metadata.annotations, { 'prometheus.io/path': '/other' })),
   ];
-  const whole = checkManifests(objects, { complete: true });
-  const isRun = ({ monitor, collector }) => collector === ON_VMAGENT.id || !monitor.startsWith('Service/');
-  const report = { ...whole, scrapes: whole.scrapes.filter(isRun) };
+  const report = checkManifests(objects, { complete: true });
 
   beforeAll(async () => {
     cluster.unoperated = collectors.map(({ id }) => id);
     cluster.apply([
       namespaceNamed('obs'),
-      ...server(ON_PROMETHEUS, PROMETHEUS, /^kubernetes-pods/),
-      ...server(ON_VMAGENT, VMAGENT, /^kubernetes-(pods|service-endpoints)/),
+      ...server(ON_PROMETHEUS, prometheusContainers()),
+      ...server(ON_VMAGENT, VMAGENT),
       ...objects,
     ]);
     await cluster.settle();
@@ -87,15 +84,14 @@ describe.skipIf(!STACKS)("the prometheus chart's jobs", () => {
   });
 
   test('scrape a Service with two ports once', async () => {
-    expect(await expectUp(cluster, report, '/two-ports/')).toHaveLength(1);
+    expect(await expectUp(cluster, report, '/two-ports/')).toHaveLength(collectors.length);
   });
 
   test.each([
     ['service-port', /refused/],
     ['wrong-path', /404/],
   ])('fail on %s, as the checker says', async (namespace, error) => {
-    expect(await expectAgreement(cluster, report, `/${namespace}/`)).toMatchObject([
-      { verdict: 'down', lastError: expect.stringMatching(error) },
-    ]);
+    const down = { verdict: 'down', lastError: expect.stringMatching(error) };
+    expect(await expectAgreement(cluster, report, `/${namespace}/`)).toMatchObject([down, down]);
   });
 });

@@ -13,11 +13,14 @@ const standIn = (name) => () => [
   name,
 ];
 
+export const OLD_VERSION = 'v2.34.0';
+
 /** By the last part of the image's name. The dialect annotation is never read, so a wrong one shows. */
 const PROGRAMS = {
-  prometheus: real('conda/bin/prometheus'),
-  vmagent: real('bin/vmagent'),
-  'victoria-metrics': real('bin/victoria-metrics'),
+  prometheus: real('trixie/bin/prometheus'),
+  [`prometheus:${OLD_VERSION}`]: real('conda/bin/prometheus'),
+  vmagent: real('trixie/bin/vmagent'),
+  'victoria-metrics': real('trixie/bin/victoria-metrics'),
   'kube-scheduler': real('conda/bin/kube-scheduler'),
   'blackbox-exporter': real('bin/prometheus-blackbox-exporter'),
   ...Object.fromEntries(Object.keys(EXPORTERS).map((name) => [name, real(`bin/prometheus-${name}`)])),
@@ -34,7 +37,8 @@ const PROGRAMS = {
 };
 
 export function programOf(image) {
-  const program = PROGRAMS[image.split('/').at(-1).split(/[:@]/)[0]];
+  const name = image.split('/').at(-1);
+  const program = PROGRAMS[name] ?? PROGRAMS[name.split(/[:@]/)[0]];
   if (!program) throw final(`no program stands in for the image ${image}; add one to ${import.meta.filename}`);
   return program();
 }

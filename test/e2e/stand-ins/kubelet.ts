@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { prepareContainer } from './container';
+import { matches } from './selection';
 
 const NODE = 'node';
 
@@ -7,6 +8,22 @@ function isListening({ pid }) {
   // Until it has entered the pod, a process sees the control plane's sockets.
   if (!readFileSync(`/proc/${pid}/net/dev`, 'utf8').includes('eth0')) return false;
   return ['tcp', 'tcp6'].some((table) => / 0+:0000 0A /.test(readFileSync(`/proc/${pid}/net/${table}`, 'utf8')));
+}
+
+const started = () => ({ ready: true, restartCount: 0, state: { running: { startedAt: new Date() } } });
+const crashed = ({ name }) => ({
+  ready: false,
+  restartCount: 5,
+  state: { waiting: { reason: 'CrashLoopBackOff', message: `back-off 2m40s restarting failed container=${name}` } },
+  lastState: { terminated: { reason: 'Error', exitCode: 1 } },
+});
+
+/** A pod whose containers crash stays in the phase Running, and keeps its address. */
+function statusOf({ spec }, podIp, stateOf) {
+  const containerStatuses = spec.containers.map((one) => ({ name: one.name, image: one.image, ...stateOf(one) }));
+  const isReady = containerStatuses.every(({ ready }) => ready);
+  const conditions = [{ type: 'Ready', status: isReady ? 'True' : 'False' }];
+  return { status: { phase: 'Running', podIP: podIp, podIPs: [{ ip: podIp }], conditions, containerStatuses } };
 }
 
 /** Stands in for the scheduler and the kubelet: runs each pod's containers as processes, at an address of its own. */
@@ -41,6 +58,7 @@ export class Kubelet {
       await this.api.create('pods/binding', { metadata: { name, namespace }, target: { name: NODE } });
     if (!this.pods.has(uid)) this.pods.set(uid, { netns: this.network.addPod(), containers: [] });
     const running = this.pods.get(uid);
+    if (running.crashed) return;
     const { podIp } = running.netns;
 
     if (!running.containers.length) {
@@ -53,14 +71,21 @@ export class Kubelet {
     }
     for (const container of running.containers) container.assertRunning();
     if (pod.status.phase === 'Running' || !running.containers.every(isListening)) return;
-    await this.api.patch('pods/status', pod, {
-      status: {
-        phase: 'Running',
-        podIP: podIp,
-        podIPs: [{ ip: podIp }],
-        conditions: [{ type: 'Ready', status: 'True' }],
-      },
-    });
+    await this.api.patch('pods/status', pod, statusOf(pod, podIp, started));
+  }
+
+  /** Ends a pod's containers for good. A pod that replaces it runs. */
+  async crash(pod) {
+    const running = this.pods.get(pod.metadata.uid);
+    running.crashed = pod;
+    await Promise.all(running.containers.map((container) => container.stop()));
+    await this.api.patch('pods/status', pod, statusOf(pod, running.netns.podIp, crashed));
+  }
+
+  /** Whether `crash` has ended a pod of this workload. */
+  hasCrashed({ metadata, spec }) {
+    const isOwn = (pod) => pod?.metadata.namespace === metadata.namespace && matches(spec.selector, pod);
+    return [...this.pods.values()].some((running) => isOwn(running.crashed));
   }
 
   log(pod) {

@@ -22,9 +22,10 @@ export function probeJobs(prometheus, probe, stores, files) {
   const { jobName, prober = {}, module, params = [], targets = {}, interval, metricRelabelings, ...rest } = probe.spec;
   refuseOthers(probe, prober, ['url', 'path', 'scheme']);
   refuseOthers(probe, targets, ['staticConfig']);
-  if (!targets.staticConfig) throw new Rejection('it has no targets');
+  if (!targets.staticConfig)
+    throw new Rejection('at least one of .spec.targets.staticConfig and .spec.targets.ingress is required');
   if (!/^([\w.-]+|\[[\da-f:]+\])(:\d+)?$/i.test(prober.url ?? ''))
-    throw new Rejection('its url is not a host and port');
+    throw new Rejection(`"${prober.url}" url specified in proberSpec is invalid`);
   const { static: listed, labels, relabelingConfigs } = targets.staticConfig;
   validate(prometheus, { ...probe.spec, relabelings: relabelingConfigs });
   return [
@@ -44,7 +45,7 @@ export function probeJobs(prometheus, probe, stores, files) {
         SAVE_TARGET,
         ...toProber(prober.url),
         ...ownRules(prometheus, probe, relabelingConfigs),
-        ...shardingBy('__param_target'),
+        ...shardingBy('__param_target', prometheus),
       ],
       metric_relabel_configs: ownRules(prometheus, probe, metricRelabelings),
       ...commonSettings(probe, rest, stores, files),

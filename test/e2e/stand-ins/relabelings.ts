@@ -7,7 +7,7 @@ const sanitize = (key) => key.replace(/\W/g, '_');
 
 const DROP_FINISHED = { action: 'drop', source_labels: [`${META}_pod_phase`], regex: '(Failed|Succeeded)' };
 export const SAVE_JOB = copy('job', '__tmp_prometheus_job_name');
-export const shardingBy = (label) => [
+export const shardingBy = (label, { spec }) => [
   {
     source_labels: [label, '__tmp_hash'],
     target_label: '__tmp_hash',
@@ -15,8 +15,8 @@ export const shardingBy = (label) => [
     replacement: '$1',
     action: 'replace',
   },
-  { ...copy('__tmp_hash', '__tmp_hash'), modulus: 1, action: 'hashmod' },
-  { source_labels: ['__tmp_hash', '__tmp_disable_sharding'], regex: '0;|.+;.+', action: 'keep' },
+  { ...copy('__tmp_hash', '__tmp_hash'), modulus: spec.shards ?? 1, action: 'hashmod' },
+  { source_labels: ['__tmp_hash', '__tmp_disable_sharding'], regex: '$(SHARD);|.+;.+', action: 'keep' },
 ];
 
 function selectorRules(kind, { matchLabels = {}, matchExpressions = [] }) {
@@ -106,7 +106,7 @@ export function relabelings(prometheus, monitor, endpoint, role) {
       ...(role === 'pod' ? podRules(monitor, endpoint) : serviceRules(monitor, endpoint, role)),
       ...(portLabel ? [set('endpoint', String(portLabel))] : []),
       ...ownRules(prometheus, monitor, endpoint.relabelings),
-      ...shardingBy('__address__'),
+      ...shardingBy('__address__', prometheus),
     ],
     metric_relabel_configs: metricRules.length ? metricRules : undefined,
   };

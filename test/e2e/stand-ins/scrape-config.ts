@@ -2,7 +2,7 @@ import { idOf } from '../cluster/api';
 import { probeJobs, scrapeConfigJobs } from './listed-jobs';
 import { relabelings } from './relabelings';
 import { selectedBy } from './selection';
-import { connection, Rejection, refuseOthers, validate } from './settings';
+import { connection, inEndpoint, Rejection, refuseOthers, validate } from './settings';
 
 function discovery({ spec }, monitor, role) {
   const { any, matchNames } = spec.ignoreNamespaceSelectors ? {} : (monitor.spec.namespaceSelector ?? {});
@@ -18,7 +18,7 @@ export function jobsOf(prometheus, monitor, objects, files) {
   const role = endpoints
     ? (serviceDiscoveryRole ?? prometheus.spec.serviceDiscoveryRole ?? 'Endpoints').toLowerCase()
     : 'pod';
-  return (endpoints ?? podMetricsEndpoints).map((endpoint, index) => {
+  const jobOf = (endpoint, index) => {
     const { honorLabels = false, interval, scrapeTimeout, path, scheme, params, bearerTokenFile, ...rest } = endpoint;
     refuseOthers(monitor, rest, [
       ...['port', 'portNumber', 'targetPort', 'filterRunning'],
@@ -40,7 +40,8 @@ export function jobsOf(prometheus, monitor, objects, files) {
       ...connection(monitor, endpoint, objects, files),
       ...relabelings(prometheus, monitor, endpoint, role),
     };
-  });
+  };
+  return (endpoints ?? podMetricsEndpoints).map((endpoint, index) => inEndpoint(index, () => jobOf(endpoint, index)));
 }
 
 /** By kind: the start of the names of a Prometheus's selectors for it, and what writes its jobs. */

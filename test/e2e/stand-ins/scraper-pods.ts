@@ -1,5 +1,7 @@
 import { createHash } from 'node:crypto';
+import { posix } from 'node:path';
 import { encode } from '../cluster/api';
+import { OLD_VERSION } from './images';
 import { CERTS_DIR } from './settings';
 
 const CONFIG = `${CERTS_DIR}/prometheus.yaml`;
@@ -8,19 +10,25 @@ const volumeMounts = [{ name: 'config', mountPath: CERTS_DIR }];
 /** A first scrape comes up to one interval late, so the jobs' own intervals would take minutes. */
 const QUICK = { scrape_interval: '2s', scrape_timeout: '2s' };
 
-export const PROMETHEUS = [
-  {
-    name: 'prometheus',
-    image: 'prometheus',
-    args: [`--config.file=${CONFIG}`, '--storage.tsdb.path=/tmp/data'],
-    volumeMounts,
-  },
-];
+/** The port and the probe are those that the operator writes. */
+export function prometheusContainers({ version = 'v2.53.3', routePrefix = '/', isAgent = false } = {}) {
+  const args = [
+    `--config.file=${CONFIG}`,
+    `--web.route-prefix=${routePrefix}`,
+    ...(isAgent ? ['--enable-feature=agent', '--storage.agent.path=/tmp/data'] : ['--storage.tsdb.path=/tmp/data']),
+    // By default, a target waits up to five more seconds after it was discovered.
+    ...(version === OLD_VERSION ? [] : ['--scrape.discovery-reload-interval=100ms']),
+  ];
+  const ports = [{ name: 'web', containerPort: 9090 }];
+  const readinessProbe = { httpGet: { path: posix.join(routePrefix, '-/ready'), port: 'web' } };
+  return [{ name: 'prometheus', image: `prometheus/prometheus:${version}`, args, ports, readinessProbe, volumeMounts }];
+}
 
 export const VMAGENT = [
   {
     name: 'vmagent',
-    image: 'vmagent',
+    image: 'victoriametrics/vmagent:v1.112.0',
+    ports: [{ name: 'http', containerPort: 8429 }],
     args: [
       `-promscrape.config=${CONFIG}`,
       '-promscrape.kubernetesSDCheckInterval=1s',
@@ -37,9 +45,10 @@ export const VMAGENT = [
 ];
 
 /** A Secret with the configuration, and a StatefulSet that restarts when that changes. */
-export function scraperObjects({ metadata, labels, serviceAccountName, containers }, { jobs, files }) {
+export function scraperObjects({ metadata, labels, serviceAccountName, containers, shard = 0 }, { jobs, files }) {
   const quick = jobs.map((job) => ({ ...job, ...QUICK }));
-  const data = encode({ ...files, 'prometheus.yaml': JSON.stringify({ scrape_configs: quick }) });
+  const config = JSON.stringify({ scrape_configs: quick }).replaceAll('$(SHARD)', String(shard));
+  const data = encode({ ...files, 'prometheus.yaml': config });
   const revision = createHash('sha256').update(JSON.stringify(data)).digest('hex');
   const spec = { serviceAccountName, containers, volumes: [{ name: 'config', secret: { secretName: metadata.name } }] };
   const template = { metadata: { labels, annotations: { revision } }, spec };

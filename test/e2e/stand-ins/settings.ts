@@ -8,7 +8,7 @@ const MILLISECONDS = { ms: 1, s: 1e3, m: 6e4, h: 36e5 };
 const duration = (text) =>
   [...text.matchAll(/(\d+)(ms|s|m|h)/g)].reduce((sum, [, n, unit]) => sum + n * MILLISECONDS[unit], 0);
 
-/** One bad endpoint makes the operator drop the whole monitor. */
+/** One bad endpoint makes the operator drop the whole monitor. The messages are the operator's, for its events. */
 export class Rejection extends Error {}
 
 /** A field that was passed over in silence would let a test pass on a scrape that nobody asked for. */
@@ -17,15 +17,27 @@ export function refuseOthers(monitor, others, known = []) {
   if (unknown.length) throw final(`the stand-in operator does not know ${unknown.join(', ')} in ${idOf(monitor)}`);
 }
 
-export function validate({ spec }, { interval, scrapeTimeout, bearerTokenFile, tlsConfig, ...endpoint }) {
-  if (spec.arbitraryFSAccessThroughSMs?.deny && (bearerTokenFile || tlsConfig?.caFile))
-    throw new Rejection('it reads files');
-  if (scrapeTimeout && duration(scrapeTimeout) > duration(interval ?? spec.scrapeInterval ?? '30s')) {
-    throw new Rejection('its timeout is longer than its interval');
+export function validate({ spec }, { scrapeTimeout, bearerTokenFile, tlsConfig, ...endpoint }) {
+  if (spec.arbitraryFSAccessThroughSMs?.deny && (bearerTokenFile || tlsConfig?.caFile)) {
+    const way = bearerTokenFile ? 'bearer token file' : 'tls config';
+    throw new Rejection(`it accesses file system via ${way} which Prometheus specification prohibits`);
+  }
+  const interval = endpoint.interval ?? spec.scrapeInterval ?? '30s';
+  if (scrapeTimeout && duration(scrapeTimeout) > duration(interval)) {
+    throw new Rejection(`scrapeTimeout "${scrapeTimeout}" greater than scrapeInterval "${interval}"`);
   }
   const rules = [...(endpoint.relabelings ?? []), ...(endpoint.metricRelabelings ?? [])];
   if (rules.some(({ action = 'replace', targetLabel }) => /^replace$/i.test(action) && !targetLabel)) {
-    throw new Rejection('a replace rule has no targetLabel');
+    throw new Rejection('relabel configuration for replace action needs targetLabel value');
+  }
+}
+
+/** Names the endpoint in a rejection, as the operator does. */
+export function inEndpoint(index, write) {
+  try {
+    return write();
+  } catch (error) {
+    throw error instanceof Rejection ? new Rejection(`endpoints[${index}]: ${error.message}`) : error;
   }
 }
 
@@ -33,7 +45,7 @@ export function connection(monitor, { tlsConfig, authorization, basicAuth, oauth
   const { namespace } = monitor.metadata;
   const read = (kind, { name, key }) => {
     const value = contents(objects.find((o) => idOf(o) === `${kind}/${namespace}/${name}`) ?? {})[key];
-    if (value === undefined) throw new Rejection(`${kind} ${name} has no key ${key}`);
+    if (value === undefined) throw new Rejection(`key "${key}" in ${kind.toLowerCase()} "${name}" not found`);
     return value;
   };
   const mount = ({ secret, configMap }) => {

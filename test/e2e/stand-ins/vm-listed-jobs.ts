@@ -4,7 +4,7 @@ import { commonSettings, jobRules, SAVE_TARGET, toProber } from './listed-jobs';
 import { userRules } from './relabelings';
 import { refuseOthers } from './settings';
 
-const pool = (prefix, { metadata }) => `${prefix}/${metadata.namespace}/${metadata.name}`;
+export const pool = (prefix, { metadata }) => `${prefix}/${metadata.namespace}/${metadata.name}`;
 
 function settings(object, { interval, path, scheme, params, honorLabels, metricRelabelConfigs, ...rest }, ...stored) {
   return {

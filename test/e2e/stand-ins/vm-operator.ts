@@ -3,7 +3,7 @@ import { clusterGrant, DISCOVER, READ_METRICS } from '../fixtures/collectors';
 import { jobsOf } from './scrape-config';
 import { runScraper, VMAGENT } from './scraper-pods';
 import { selectedBy } from './selection';
-import { convertedProbeJobs, convertedScrapeConfigJobs, vmProbeJobs, vmStaticJobs } from './vm-listed-jobs';
+import { convertedProbeJobs, convertedScrapeConfigJobs, pool, vmProbeJobs, vmStaticJobs } from './vm-listed-jobs';
 
 /** For the fields that the tests use, the two operators write the same relabeling. */
 function asMonitor({ spec: { discoveryRole, ...spec }, ...object }) {
@@ -16,8 +16,10 @@ function asMonitor({ spec: { discoveryRole, ...spec }, ...object }) {
   return { ...object, spec: { serviceDiscoveryRole: discoveryRole, ...spec, [list]: endpoints } };
 }
 
-const monitorJobs = (object, ...stored) =>
-  jobsOf({ spec: {} }, asMonitor(object), ...stored).map((job, i) => ({ ...job, job_name: `${idOf(object)}/${i}` }));
+function monitorJobs(object, ...stored) {
+  const name = pool(object.spec.endpoints ? 'serviceScrape' : 'podScrape', object);
+  return jobsOf({ spec: {} }, asMonitor(object), ...stored).map((job, i) => ({ ...job, job_name: `${name}/${i}` }));
+}
 
 /** By kind: the start of the names of a VMAgent's selectors for it, and what writes its jobs. */
 const KINDS = {
@@ -55,15 +57,25 @@ export async function operateVmAgents(api) {
   const configs = {};
   for (const agent of await api.list('vmagents')) {
     const files = {};
-    const jobs = Object.entries(KINDS).flatMap(([kind, [field, write]]) =>
-      selectedByAgent(agent, kind, field, objects).flatMap((object) => write(object, objects, files)),
+    const written = Object.entries(KINDS).flatMap(([kind, [field, write]]) =>
+      selectedByAgent(agent, kind, field, objects).flatMap((object) =>
+        write(object, objects, files).map((job) => ({ job, kind })),
+      ),
     );
+    const jobs = written.map(({ job }) => job);
+    // A pool's name does not say whether its object was converted.
+    const kinds = Object.fromEntries(written.map(({ job, kind }) => [job.job_name, kind]));
     const account = { name: `vmagent-${agent.metadata.name}`, namespace: agent.metadata.namespace };
     await grantRights(api, account);
     const metadata = { ...account, ownerReferences: ownedBy(agent) };
-    const labels = { 'app.kubernetes.io/name': 'vmagent', 'app.kubernetes.io/instance': agent.metadata.name };
+    const labels = {
+      'app.kubernetes.io/name': 'vmagent',
+      'app.kubernetes.io/instance': agent.metadata.name,
+      'app.kubernetes.io/component': 'monitoring',
+      'managed-by': 'vm-operator',
+    };
     await runScraper(api, { metadata, labels, serviceAccountName: account.name, containers: VMAGENT }, { jobs, files });
-    configs[idOf(agent)] = { jobs, rejected: {} };
+    configs[idOf(agent)] = { jobs, kinds, rejected: {} };
   }
   return configs;
 }
