@@ -2,9 +2,11 @@ export { type CheckOptions, checkManifests } from './check/check-manifests';
 export {
   FailOn,
   type Finding,
+  type Health,
   type Hop,
   type HopStatus,
   type NotFollowed,
+  type Observation,
   type Patch,
   type PatchOperation,
   type Report,

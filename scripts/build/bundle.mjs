@@ -33,6 +33,8 @@ export async function bundle(compiled) {
 export async function bundleCommand() {
   const command = await bundleTogether({ cli: 'src/cli/index.ts', validate: 'src/plugin/validate.ts' }, 'checker');
   command.files.set('cli.js', `#!/usr/bin/env node\n${command.files.get('cli.js')}`);
+  const plugin = asCommonJs(transformSync(readFileSync('src/cli/kubectl-plugin.ts'), { loader: 'ts' }).code);
+  command.files.set('kubectl-scrape.js', `#!/usr/bin/env node\n${plugin}`);
   return command;
 }
 

@@ -4,22 +4,24 @@ import { Cluster, type ClusterOptions } from '../cluster/cluster';
 import type { Input, Origin } from '../cluster/entry';
 import type { CollectorProfile } from '../collectors/profile';
 import { isListed } from '../prometheus/job';
+import { gather } from '../util/collections';
 import type { Change } from './fixes/changes';
 import { Offers } from './fixes/offers';
 import type { Baseline } from './fixes/trial';
-import { follow } from './hops/follow';
-import { Findings, findingOf, notFollowedOf } from './report/findings';
+import { type Followed, follow } from './hops/follow';
+import { type Cause, Findings, findingOf, notFollowedOf } from './report/findings';
 import { groundsOf } from './report/grounds';
 import { entriesOf, type ScrapeRecord, summarize } from './report/summarize';
+import { type Only, onlyOf, type View, wholeOf } from './report/view';
 import type { Finding, NotFollowed, Report } from './results/report';
 import { ClusterIndex } from './scrape/cluster-index';
 import { scrapesOf } from './scrape/scrape-context';
-import { annotationsPassedOver, unfollowedIn } from './unfollowed/unfollowed';
 import { startWarningChecks } from './warnings/catalogue';
 import { ambiguitiesOf, unlessAmbiguous } from './warnings/input-flaws';
 import { nothingToCheck } from './warnings/unscraped';
 
-export interface EngineOptions extends Pick<ClusterOptions, 'complete' | 'namespace' | 'directives' | 'paths'> {
+export interface EngineOptions
+  extends Pick<ClusterOptions, 'complete' | 'namespace' | 'directives' | 'paths' | 'live'> {
   readonly collectors?: readonly CollectorProfile[];
   /** The files and folders that the caller could not read. They head the report's list. */
   readonly notFollowed?: readonly NotFollowed[];
@@ -27,11 +29,15 @@ export interface EngineOptions extends Pick<ClusterOptions, 'complete' | 'namesp
   readonly mayLackObjects?: boolean;
   /** Whether each scrape is an `ExplainedScrape`. */
   readonly explains?: boolean;
+  /** Narrows the report to the scrapes of some objects. */
+  readonly only?: Only;
   onProgress?(done: number, total: number): void;
 }
 
 export interface Examined extends Baseline {
   readonly options: EngineOptions;
+  /** Each scrape in full. They take much memory, so they are kept only for a report that is narrowed or live. */
+  readonly followed: readonly Followed[];
 }
 
 export interface Checked {
@@ -47,13 +53,18 @@ export function check(inputs: Iterable<Input>, options: EngineOptions): Checked 
   return conclude(examine(inputs, options));
 }
 
+export function indexOf(inputs: Iterable<Input>, options: EngineOptions): ClusterIndex {
+  const complete = options.complete && !options.mayLackObjects;
+  return new ClusterIndex(new Cluster(inputs, { ...options, complete }), options.collectors ?? []);
+}
+
 /** Follows every scrape, and looks for warnings. */
 export function examine(inputs: Iterable<Input>, options: EngineOptions): Examined {
-  const complete = options.complete && !options.mayLackObjects;
-  const index = new ClusterIndex(new Cluster(inputs, { ...options, complete }), options.collectors ?? []);
+  const index = indexOf(inputs, options);
   const findings = new Findings();
   const checks = startWarningChecks(index);
   const records: ScrapeRecord[] = [];
+  const kept: Followed[] | undefined = options.only || options.live ? [] : undefined;
   findings.warn(ambiguitiesOf(index));
   // Each scrape is summarized as soon as it is followed, so that little outlives it.
   for (const [i, job] of index.jobs.entries()) {
@@ -61,6 +72,7 @@ export function examine(inputs: Iterable<Input>, options: EngineOptions): Examin
     for (const scrape of scrapesOf(index, job)) {
       const followed = unlessAmbiguous(follow(scrape));
       const position = records.length;
+      kept?.push(followed);
       for (const one of checks) findings.warn(one.ofScrape?.(followed, position), [position]);
       const result = summarize(followed, position, findings);
       const explained = options.explains && {
@@ -73,24 +85,35 @@ export function examine(inputs: Iterable<Input>, options: EngineOptions): Examin
   }
   if (!records.length) findings.add('warning', nothingToCheck(index, !!options.notFollowed?.length));
   for (const one of checks) findings.warn(one.atEnd?.());
-  return { index, records, causes: findings.causes(), options };
+  return { index, records, causes: findings.causes(), options, followed: kept ?? [] };
 }
 
-/** Tries the remedies, and writes the report. */
-export function conclude(baseline: Examined): Checked {
-  const { index, records, causes, options } = baseline;
-  const { directives } = index.cluster;
-  const offers = causes.some(({ problem }) => problem.remedies.length) ? new Offers(baseline) : undefined;
+/** Tries the remedies, and writes the report on what the view shows. */
+export function conclude(baseline: Examined, given?: View): Checked {
+  const { index, records, options } = baseline;
+  const { results, causes, unfollowed } = given ?? (options.only ? onlyOf(baseline, options.only) : wholeOf(baseline));
+  const idOf = ({ severity, key }: Cause) => severity + key;
+  const shown = new Set(gather(causes, (cause) => (cause.problem.remedies.length ? [idOf(cause)] : undefined)));
+  const mendable = shown.size ? baseline.causes.filter((cause) => shown.has(idOf(cause))) : [];
+  const offers = mendable.length ? new Offers(baseline, mendable) : undefined;
+  const resolutions = new Map(mendable.map((cause) => [idOf(cause), offers?.resolutions.get(cause)]));
+
+  const inBaseline = [...results.keys()];
+  const inReport = new Map(inBaseline.map((position, i) => [position, i]));
   const findings = new Map(
-    causes.map((cause) => [cause, findingOf(cause, directives, offers?.resolutions.get(cause))]),
+    causes.map((cause) => {
+      const finding = findingOf(cause, index.cluster.directives, resolutions.get(idOf(cause)));
+      return [idOf(cause), { ...finding, scrapes: finding.scrapes.flatMap((one) => inReport.get(one) ?? []) }];
+    }),
   );
-  const changes = new Map(offers?.accepted.map(({ cause, changes }) => [findings.get(cause) as Finding, changes]));
-  const scrapes = records.map(({ result }) => result);
-  const unfollowed = [...unfollowedIn(index), ...annotationsPassedOver(index, records)];
+  const changes = new Map(
+    offers?.accepted.map(({ cause, changes }) => [findings.get(idOf(cause)) as Finding, changes]),
+  );
+  const scrapes = [...results.values()];
   const notFollowed = [...(options.notFollowed ?? []), ...notFollowedOf(unfollowed)];
   return {
     report: { version: 1, complete: !!options.complete, scrapes, findings: [...findings.values()], notFollowed },
     changes,
-    originsOf: (position) => records[position]?.entries.map(({ origin }) => origin) ?? [],
+    originsOf: (position) => records[inBaseline[position] ?? -1]?.entries.map(({ origin }) => origin) ?? [],
   };
 }

@@ -4,6 +4,8 @@ import { engineOptions } from '../check/check-manifests';
 import { formatReport, type Paint } from '../check/report/text';
 import { FailOn, type Report } from '../check/results/report';
 import { PRESET_NAMES } from '../collectors/stacks/catalogue';
+import type { Connection } from '../live/read/kubectl';
+import { parseDuration } from '../prometheus/values';
 import { own } from '../util/collections';
 import { Refusal } from '../util/refusal';
 import { formatDiff } from './fix/diff';
@@ -47,6 +49,13 @@ const OPTIONS = {
   'default-path': { type: 'string' },
   'fail-on': { type: 'string' },
   format: { type: 'string' },
+  only: { type: 'string', multiple: true },
+  live: { type: 'boolean' },
+  context: { type: 'string' },
+  kubeconfig: { type: 'string' },
+  'all-namespaces': { type: 'boolean', short: 'A' },
+  wait: { type: 'string' },
+  'request-timeout': { type: 'string' },
   write: { type: 'boolean' },
   'unsafe-fixes': { type: 'boolean' },
   annotate: { type: 'boolean' },
@@ -61,6 +70,9 @@ export type Call = ReturnType<typeof parseArgs<{ options: typeof OPTIONS }>>['va
 };
 
 const FIX_OPTIONS = ['write', 'unsafe-fixes', 'annotate'] as const;
+const LIVE_OPTIONS = ['context', 'kubeconfig', 'all-namespaces', 'wait', 'request-timeout'] as const;
+const REQUEST_TIMEOUT = 30_000;
+const LONGEST_DURATION = 24 * 3_600_000;
 const SEE_HELP = 'see cdk8s-scrape --help';
 
 export function parseArguments(args: readonly string[]): Call | 'help' | 'version' {
@@ -71,8 +83,39 @@ export function parseArguments(args: readonly string[]): Call | 'help' | 'versio
   if (values.version) return 'version';
   if (command === undefined) throw new Refusal(`no command is given; use check, explain or fix, or ${SEE_HELP}`);
   choose('the command', command, { ...FORMATS, fix: {} });
-  if (!paths.length && values['default-path']) paths.push(values['default-path']);
-  return { ...values, command, paths };
+  if (!paths.length && values['default-path'] && !values.live) paths.push(values['default-path']);
+  const call = { ...values, command, paths };
+  refuseMisplacedLiveOptions(call);
+  return call;
+}
+
+function refuseMisplacedLiveOptions(call: Call): void {
+  const refuse = (names: readonly (keyof Call)[], text: string) => {
+    const given = names.find((name) => call[name]);
+    if (given) throw new Refusal(`--${given} ${text}`);
+  };
+  if (!call.live) return void refuse(LIVE_OPTIONS, 'needs --live');
+  refuse(['complete', 'no-complete'], 'does not go with --live, which knows what it could read; leave it out');
+  if (call.namespace && !call.paths.length)
+    refuse(['all-namespaces'], 'and --namespace contradict each other; use one of them');
+  if (call.command !== 'fix') return;
+  refuse(
+    ['write', 'annotate', 'format', 'wait'],
+    'does not go with fix --live, which prints kubectl commands; leave it out',
+  );
+  if (call.paths.length) throw new Refusal('fix --live takes no files; leave out --live to mend the files');
+}
+
+/** The milliseconds that an option gives. */
+export function durationOf(call: Call, name: 'wait' | 'request-timeout'): number | undefined {
+  const milliseconds = parseDuration(call[name]);
+  if (call[name] === undefined || (milliseconds && milliseconds <= LONGEST_DURATION)) return milliseconds;
+  throw new Refusal(`--${name} cannot be "${call[name]}"; give a duration of up to a day, such as 90s or 5m`);
+}
+
+export function connectionOf(call: Call, env: Connection['env']): Connection {
+  const flags = (['kubeconfig', 'context'] as const).flatMap((name) => (call[name] ? `--${name}=${call[name]}` : []));
+  return { flags, timeout: durationOf(call, 'request-timeout') ?? REQUEST_TIMEOUT, env };
 }
 
 export function formatOf(call: Call): Format {
@@ -129,12 +172,15 @@ function choose<T>(what: string, name: string, choices: Readonly<Record<string, 
   throw new Refusal(`${what} cannot be "${name}"; use one of ${Object.keys(choices).join(', ')}`);
 }
 
-export const HELP = `Follows each Prometheus scrape through Kubernetes manifests, and says whether it will work.
+export const HELP = `Follows each Prometheus scrape through Kubernetes manifests or a cluster, and says whether it will work.
 
 Usage:
   cdk8s-scrape check   [FILE|DIR|-]... [options]   a line for each scrape, then the faults
   cdk8s-scrape explain [FILE|DIR|-]... [options]   every scrape, hop by hop
   cdk8s-scrape fix     [FILE|DIR|-]... [options]   the manifests, with each safe change made
+  cdk8s-scrape check|explain --live [options]      the same for a cluster, whose collectors it asks
+  cdk8s-scrape check FILE|DIR... --live            whether the files will scrape in that cluster
+  cdk8s-scrape fix --live [options]                kubectl commands that mend it; it runs none
 
 With no path, or with -, it reads standard input. Files or folders that define one object in
 different ways, such as staging and production, are checked apart.
@@ -144,7 +190,9 @@ Options:
                         is one); flags win over it
   --complete            the input is the whole cluster, so what it lacks does not exist
   --no-complete         it is not, whatever the config file says
-  -n, --namespace NS    the namespace of objects that have none
+  -n, --namespace NS    the namespace of objects that have none; with --live, the one to check
+  --only OBJECT         only the scrapes of this monitor, Service or workload, such as
+                        Deployment/web/widget; may be repeated
   --collector SPEC      a collector that is installed but not in the input; may be repeated
   --exclude GLOB        files and folders to leave out, such as '**/templates/**'; may be repeated
   --default-path PATH   what to read when no path is given, in place of standard input
@@ -158,6 +206,13 @@ Options:
   -h, --help
   -v, --version
 
+Options with --live, which runs your kubectl and only reads:
+  --context NAME        as for kubectl
+  --kubeconfig FILE     as for kubectl
+  -A, --all-namespaces  check every namespace (default: that of the context)
+  --wait DURATION       check again until every scrape is up, and fail if that takes longer
+  --request-timeout DURATION   how long one call of kubectl may take (default: 30s)
+
 SPEC is PRESET, PRESET:key=value,... or JSON. The presets are
 ${PRESET_NAMES.join(', ')
   .replace(/(.{1,90})(?: |$)/g, '  $1\n')
@@ -170,6 +225,7 @@ Examples:
   cdk8s-scrape check dist/
   cdk8s-scrape check deploy/ --exclude '**/templates/**'
   cdk8s-scrape fix deploy/ --write
+  cdk8s-scrape explain --live --only Deployment/web/widget
   kustomize build overlays/prod | cdk8s-scrape check -
   helm template ./chart | cdk8s-scrape check - --namespace web \\
     --collector kube-prometheus-stack:release=kps,namespace=monitoring

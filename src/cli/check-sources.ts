@@ -8,6 +8,7 @@ import { Refusal, Refusals } from '../util/refusal';
 import type { Source } from '../yaml/source';
 import { faultIn, Tally, type Unit, unitOf } from './read/objects';
 import type { Settings } from './settings/config-file';
+import { refuseUnfound } from './settings/only';
 import type { Progress } from './terminal';
 
 export function checkSources(sources: readonly Source[], settings: Settings, progress?: Progress): Checked {
@@ -26,7 +27,9 @@ export function checkUnits(units: readonly Unit[], settings: Settings, progress?
   const onProgress = (done: number, total: number) => progress?.show('following monitors', done, total);
   try {
     const checked = checkApart(parts, { ...settings, directives, onProgress });
-    return { ...checked, report: withUnusedDirectives(checked.report, directives) };
+    refuseUnfound(settings.only, 'the input');
+    // A suppression may be for one of the objects that --only leaves out.
+    return settings.only ? checked : { ...checked, report: withUnusedDirectives(checked.report, directives) };
   } catch (error) {
     // The check stops at the first file that is broken, so the others are looked for now.
     const sources = error instanceof Refusal ? unique(units.flatMap((unit) => unit.sources)) : [];

@@ -1,6 +1,8 @@
 import { version } from '../../package.json';
-import { printable } from '../check/report/text';
+import { formatCaveats, printable } from '../check/report/text';
 import { fails } from '../check/results/report';
+import { mendCluster } from '../live/commands';
+import { snapshotOf } from '../live/diagnose';
 import { withoutCredentials } from '../util/masking';
 import { Refusal, Refusals } from '../util/refusal';
 import { type Call, fixFormatOf, formatOf, HELP, parseArguments, settingsOf } from './arguments';
@@ -9,9 +11,12 @@ import { Draft } from './fix/draft';
 import { reasonAgainstPatch } from './fix/kustomization';
 import { formatMending, mend } from './fix/mend';
 import { writeDrafts } from './fix/write';
+import { checkCluster, withCluster } from './live';
 import { readFiles } from './read/files';
 import { refuseUnbuilt } from './read/kustomize';
 import { readRepository } from './repository/repository';
+import type { Settings } from './settings/config-file';
+import { onlyOf, refuseUnfound } from './settings/only';
 import { type EnvVars, type Output, Progress, painter, safeOn } from './terminal';
 
 /** The part of `process` that the command uses. */
@@ -30,7 +35,8 @@ export async function main(args: readonly string[], host: Host): Promise<0 | 1 |
       host.stdout.write(call === 'help' ? HELP : `${version}\n`);
       return 0;
     }
-    const hasFailed = await (call.command === 'fix' ? runFix(call, host) : runCheck(call, host));
+    const run = call.command !== 'fix' ? runCheck : call.live ? runLiveFix : runFix;
+    const hasFailed = await run(call, host);
     return hasFailed ? 1 : 0;
   } catch (error) {
     // A parser's error goes on to quote the lines around its place.
@@ -47,16 +53,47 @@ async function runCheck(call: Call, host: Host): Promise<boolean> {
   const [format, settings] = [formatOf(call), settingsOf(call)];
   const progress = new Progress(host.stderr, host.env);
   const onBuild = (done: number, total: number) => progress.show('building kustomizations', done, total);
-  const reading = readRepository(pathsOf(call, host), settings.excludes, host, onBuild);
-  const { units, ...found } = await reading.finally(() => progress.clear());
-  const { report, changes } = checkUnits(units, { ...settings, ...found }, progress);
+  const read = () =>
+    readRepository(pathsOf(call, host), settings.excludes, host, onBuild).finally(() => progress.clear());
+  const repository = call.live && !call.paths.length ? undefined : await read();
+  const { units = [], ...found } = repository ?? {};
+  const { report, changes, obstacle } = call.live
+    ? await withCluster(call, settings, { env: host.env, progress, repository }, (cluster) =>
+        checkCluster(call, cluster, progress),
+      )
+    : { ...checkUnits(units, { ...fileSettings(call, settings), ...found }, progress), obstacle: undefined };
   const details = { firstFile: units[0]?.file ?? call.paths[0], changes, failOn: settings.failOn };
   host.stdout.write(format(report, painter(host.stdout, host.env), details));
-  return fails(report, settings.failOn);
+  // Only the text and the JSON have a place for the caveats.
+  const notes = [
+    ...(/^(text|json)$/.test(call.format ?? 'text') ? [] : (report.caveats ?? [])),
+    ...(obstacle ? [`not all is up: ${obstacle}`] : []),
+  ];
+  for (const note of notes) host.stderr.write(`cdk8s-scrape: ${printable(note)}\n`);
+  return fails(report, settings.failOn) || !!obstacle;
+}
+
+async function runLiveFix(call: Call, host: Host): Promise<boolean> {
+  const settings = settingsOf(call);
+  const context = { env: host.env, progress: new Progress(host.stderr, host.env) };
+  const { script, before, ...mending } = await withCluster(call, settings, context, async ({ kubectl, options }) => {
+    const mended = mendCluster(await snapshotOf(kubectl, options), options, !!call['unsafe-fixes']);
+    if (!mended.before.caveats?.length) refuseUnfound(options.only, 'the cluster');
+    return mended;
+  });
+  const paint = painter(host.stderr, host.env);
+  host.stdout.write(script);
+  if (before.caveats?.length) host.stderr.write(`${formatCaveats(before, paint)}\n\n`);
+  host.stderr.write(formatMending(mending, paint, 'to be mended'));
+  return fails(mending.report, settings.failOn);
+}
+
+function fileSettings(call: Call, settings: Settings): Settings {
+  return { ...settings, only: onlyOf(call.only, settings.namespace) };
 }
 
 async function runFix(call: Call, host: Host): Promise<boolean> {
-  const [format, settings] = [fixFormatOf(call), settingsOf(call)];
+  const [format, settings] = [fixFormatOf(call), fileSettings(call, settingsOf(call))];
   const drafts = await readFiles(pathsOf(call, host), settings.excludes, host, (file, bytes) => new Draft(file, bytes));
   refuseUnbuilt(drafts.map(({ source }) => source));
   const progress = new Progress(host.stderr, host.env);

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import type { CollectorProfile } from '../collectors/profile';
 import { RULE_KINDS, UNFOLLOWED_KINDS } from '../kinds/catalogue';
 import { objectId } from '../kube/names';
 import { ANNOTATIONS } from '../kube/own-keys';
@@ -32,6 +33,15 @@ export interface ClusterOptions {
   readonly paths?: readonly string[];
   /** The cluster that the inputs are applied to. Each input must then state its namespace, if that is known. */
   readonly amends?: Cluster;
+  readonly live?: LiveSource;
+}
+
+/** What is known of a running cluster beside its objects. */
+export interface LiveSource {
+  /** Whether all the objects of a kind were read: those in one namespace, or without one, those in all. */
+  sees(kind: string, namespace?: string): boolean;
+  /** The collectors that run there, and that no object describes. */
+  readonly collectors: readonly CollectorProfile[];
 }
 
 /** An object of a kind that we do not read, from which some operator may make pods. */
@@ -61,6 +71,7 @@ export class Cluster {
   readonly flaws: InputFlaw[] = [];
   readonly rbac: Rbac;
   readonly directives: Directives;
+  readonly live?: LiveSource;
   /** The objects that ask for scrapes in a way that we do not follow, and those that describe releases. */
   readonly unread: readonly Entry[];
   /** The releases whose objects the input lacks. */
@@ -72,9 +83,10 @@ export class Cluster {
   private readonly customResources: Map<string, CustomResource[]>;
 
   constructor(inputs: Iterable<Input>, options: ClusterOptions) {
-    const { complete, namespace, directives = new Directives(), amends } = options;
+    const { complete, namespace, directives = new Directives(), amends, live = amends?.live } = options;
     this.amends = amends;
     this.directives = directives;
+    this.live = live;
     this.byKind = new Map(amends?.byKind);
     this.customResources = amends?.customResources ?? new Map();
     const hints = new Set<string | undefined>();
@@ -146,9 +158,14 @@ export class Cluster {
     return this.customResources.get(name) ?? [];
   }
 
+  /** Whether the input has every object of these kinds that exists: in one namespace, or without one, in all. */
+  holdsAll(kinds: readonly string[], namespace?: string): boolean {
+    return this.isComplete && kinds.every((kind) => this.live?.sees(kind, namespace || undefined) ?? true);
+  }
+
   /** Whether an object that `get` does not find is sure not to exist. */
   surelyLacks(kind: Kind, namespace: string, name: string): boolean {
-    if (!this.isComplete) return false;
+    if (!this.holdsAll([kind], namespace)) return false;
     if (namespace) return !this.get(kind, '', name);
     return !cached(this.namesByKind, kind, () => new Set(this.all(kind).map((entry) => entry.name))).has(name);
   }
@@ -167,7 +184,7 @@ export class Cluster {
     const entry = this.get('Namespace', '', namespace);
     return {
       labels: { ...entry?.labels, [NAMESPACE_NAME]: namespace },
-      isPartial: !entry && !this.isComplete,
+      isPartial: !entry && !this.holdsAll(['Namespace']),
     };
   });
 
@@ -239,7 +256,8 @@ function* kubernetesObjectsIn(inputs: Iterable<Input>): Generator<{ object: Reco
 
 function entryOf(kind: ObjectKind, object: Record<string, unknown>, origin: Origin, misnaming?: Defect): Entry {
   const { metadata, body, defects: inFields } = admit(kind, object);
-  const defects = misnaming ? [misnaming, ...inFields] : inFields;
+  // An object that the API server holds is valid, though its CRD may be newer than our list of fields.
+  const defects = origin.isLive ? [] : misnaming ? [misnaming, ...inFields] : inFields;
   const { labels = NO_LABELS, annotations = NO_LABELS, name = metadata.generateName ?? '' } = metadata;
   const namespace = CLUSTER_SCOPED.has(kind.id) ? '' : (metadata.namespace ?? '');
   const id = objectId(kind.id, namespace, name);

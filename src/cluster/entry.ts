@@ -10,6 +10,8 @@ import type { Defect } from '../util/shape';
 export interface Origin {
   readonly file?: string;
   readonly construct?: string;
+  /** Whether it was read from an API server. */
+  readonly isLive?: boolean;
   /** The collectors that `ScrapeDefaults` sets for the construct. Equal lists are one array. */
   readonly collectors?: readonly CollectorProfile[];
   /** A field to which kubectl and Kustomize give different values. The object holds kubectl's. */

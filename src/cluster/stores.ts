@@ -5,6 +5,7 @@ import { OPENSHIFT, TOKEN_SECRET } from '../kube/well-known';
 import type { StoredValue } from '../prometheus/job';
 import { own, unique } from '../util/collections';
 import type { Maybe } from '../util/maybe';
+import { ANYTHING } from '../util/placeholder';
 import type { Cluster } from './cluster';
 import type { Entry } from './entry';
 import type { BodyOf } from './object-kinds';
@@ -26,9 +27,14 @@ export interface Store {
   readonly account?: string;
   readonly hasServiceCa?: boolean;
   has(key: string): Maybe;
-  /** The value as the input gives it. */
+  /** Whether the input shows that the key has a value already. */
+  isFilled(key: string): boolean;
+  /** The value, if the input gives it. */
   text(key: string): string | undefined;
 }
+
+/** Stands in a Secret's `data` for a value that is not empty, and that was not read. */
+export const WITHHELD = ANYTHING;
 
 export const CLUSTER_CA_MAP = 'kube-root-ca.crt';
 
@@ -96,8 +102,9 @@ export class Stores {
     if (certificate || servingFor) keys.push('tls.crt', 'tls.key');
     if (certificate && !this.issuerOf(certificate).spec?.acme) keys.push('ca.crt');
     const { keystores, additionalOutputFormats } = certificate?.body.spec ?? {};
-    const text = (key: string) =>
-      own(stringData, key) ?? (own(data, key) && Buffer.from(own(data, key) ?? '', 'base64').toString());
+    const decoded = (value?: string) =>
+      !value || value === WITHHELD ? value : Buffer.from(value, 'base64').toString();
+    const text = (key: string) => own(stringData, key) ?? decoded(own(data, key));
     const store = this.store(id, namespace, keys, !!(keystores || additionalOutputFormats || account), text);
     return { ...store, certificate, servingFor, account, isPreempted, secondRequester: this.secondRequesters.get(id) };
   }
@@ -127,7 +134,11 @@ export class Stores {
       namespace,
       keys: unique(keys),
       has: (key) => keys.includes(key) || (isOpen ? undefined : false),
-      text,
+      isFilled: (key) => !!text(key),
+      text: (key) => {
+        const value = text(key);
+        return value === WITHHELD ? undefined : value;
+      },
     };
   }
 }

@@ -104,7 +104,8 @@ function isHelmTest({ annotations }: Entry): boolean {
   return /^test(-success|-failure)?$/.test(own(annotations, 'helm.sh/hook') ?? '');
 }
 
-function rootOf(cluster: Cluster, start: Entry): Entry {
+/** An object's topmost owner among the workloads of the input, or else the object itself. */
+export function rootOf(cluster: Cluster, start: Entry): Entry {
   if (!start.metadata.ownerReferences) return start;
   const chain = new Set([start]);
   let root = start;
@@ -252,7 +253,7 @@ function awaitsAddress({ body: { status } }: LivePod): boolean {
   return status?.phase === 'Pending' && !status.podIP;
 }
 
-function hasEnded({ metadata, body: { status } }: LivePod): boolean {
+export function hasEnded({ metadata, body: { status } }: LivePod): boolean {
   return !!metadata.deletionTimestamp || status?.phase === 'Succeeded' || status?.phase === 'Failed';
 }
 

@@ -22,7 +22,7 @@ const PREFIX = 'prometheus.io/';
 const SLOW = `${PREFIX}scrape_slow`;
 const PARAM = `${PREFIX}param_`;
 const TIMING = { usual: { interval: '1m', timeout: '10s' }, slow: { interval: '5m', timeout: '30s' } };
-const POOL_NAMES = { services: 'kubernetes-service-endpoints', pods: 'kubernetes-pods' };
+export const POOL_NAMES = { services: 'kubernetes-service-endpoints', pods: 'kubernetes-pods' };
 
 const PLAIN_ONLY =
   'serve plain HTTP with no auth, as with metrics: { secure: false }, or use a collector that reads monitors';

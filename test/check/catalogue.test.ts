@@ -22,8 +22,10 @@ test('every rule has a testRule, with examples that raise it and examples that d
     new Set(names.flatMap((name) => name.match(`^(\\S+) > (?:${labels}): `)?.[1] ?? []));
   // These need a file, so ambiguity.test.ts and config-file.test.ts cannot go through checkManifests.
   const ofFiles = ['ambiguous-field', 'unused-suppression', 'unused-dialect'];
-  expect([...rulesWith('down|warns'), ...ofFiles].sort()).toEqual(ids.toSorted());
-  expect([...rulesWith('silent|up'), ...ofFiles].sort()).toEqual(ids.toSorted());
+  // These need a running collector, so test/live has their examples.
+  const ofClusters = CATALOGUE.filter(({ summary }) => summary.startsWith('In a live cluster')).map(({ id }) => id);
+  expect([...rulesWith('down|warns'), ...ofFiles, ...ofClusters].sort()).toEqual(ids.toSorted());
+  expect([...rulesWith('silent|up'), ...ofFiles, ...ofClusters].sort()).toEqual(ids.toSorted());
 });
 
 test('no two rules share an id', () => {

@@ -25,8 +25,12 @@ export class Offers {
   /** The findings that are left out of the trials until one has gone well. */
   private readonly postponed = new Set<Cause>();
 
-  constructor(private readonly baseline: Baseline) {
-    const proposals = gather(baseline.causes, (cause) => this.proposalsFor(cause));
+  /** `causes` are those of the baseline that are to be mended. */
+  constructor(
+    private readonly baseline: Baseline,
+    causes: readonly Cause[],
+  ) {
+    const proposals = gather(causes, (cause) => this.proposalsFor(cause));
     const safe = proposals.filter(({ risks }) => !risks.size);
     this.decide(safe, { allowsRisks: false });
     // A proposal that its trial showed to be unsafe has risks by now, so it gets a second turn with the unsafe ones.

@@ -23,6 +23,7 @@ import { allDropped, type Drop, type Loss, relabel } from './relabel/relabel';
 import { namingOldPods } from './rollouts';
 import { select } from './select/select';
 import { tls } from './tls/tls';
+import { unlessUnseen } from './unseen';
 import { versionGap } from './versions';
 
 export interface FollowedTarget {
@@ -67,7 +68,7 @@ export function follow(scrape: ScrapeContext): Followed {
   // The targets of one prober share their outcomes.
   const doubted = rejudged(
     followed,
-    memoized((outcome: Outcome) => unlessDoubted(followed.scrape, outcome)),
+    memoized((outcome: Outcome) => unlessDoubted(followed.scrape, unlessUnseen(followed.scrape, outcome))),
   );
   return { ...doubted, targets: namingOldPods(scrape.index, doubted.targets) };
 }
@@ -76,7 +77,8 @@ export function follow(scrape: ScrapeContext): Followed {
 function start(scrape: ScrapeContext, hops: SharedHops) {
   const steps: Step[] = [];
   const goesOn = hops.every(([hop, run]) => {
-    const outcome = versionGap(scrape, hop) ?? run(scrape);
+    const found = versionGap(scrape, hop) ?? run(scrape);
+    const outcome = found && unlessUnseen(scrape, found, hop);
     if (outcome) steps.push([hop, outcome]);
     return outcome && outcome.status !== 'fail';
   });
@@ -121,8 +123,9 @@ function followList(written: ScrapeContext): Followed {
 
 /** `steps` are those that the target has taken. No hop can follow a route to a host that is no pod. */
 function followTarget(scrape: ScrapeContext, target: Target, steps: Step[]): FollowedTarget {
-  const passes: Passes = (hop, outcome) => {
-    if (!outcome) return false;
+  const passes: Passes = (hop, found) => {
+    if (!found) return false;
+    const outcome = unlessUnseen(scrape, found, hop);
     const gap = versionGap(scrape, hop);
     steps.push([hop, gap ? assuming(gap, outcome.assumptions ?? []) : outcome]);
     return !!gap || outcome.status !== 'fail';

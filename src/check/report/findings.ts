@@ -6,6 +6,7 @@ import { givenPath, type Place } from '../../cluster/place';
 import { ANNOTATIONS } from '../../kube/own-keys';
 import { cached, compact, FEW_RESULTS, memoized, own } from '../../util/collections';
 import { withoutQuotedCredentials } from '../../util/masking';
+import { showPath } from '../../util/path';
 import { showPlaceholders } from '../../util/placeholder';
 import type { Problem, Warning } from '../results/outcome';
 import type { Finding, Hop, NotFollowed, Patch, Report, Severity } from '../results/report';
@@ -89,8 +90,9 @@ export function findingOf(cause: Cause, directives: Directives, resolution?: Res
     object: id,
     file: origin?.file,
     line: at && origin?.lineOf?.(givenPath(at)),
+    ...(at?.path.length && origin?.isLive && { field: showPath(givenPath(at)) }),
     construct: origin?.construct,
-    message: presentable(problem.message),
+    message: presentable(problem.observation ? `${problem.message}; ${problem.observation}` : problem.message),
     fix: presentable(resolution?.fix ?? problem.remedies[0]?.text ?? problem.choices),
     patches: risk ? [] : patches,
     unsafePatches: risk ? patches : [],

@@ -72,8 +72,8 @@ export function showDoubts({ wired, unknowns }: ScrapeResult): string[] {
   return wired ? [`${WIRED}; ${unknowns[0]?.settle}`] : unknowns.map(showUnknown);
 }
 
-function showLocation({ construct, file, line }: Finding | NotFollowed): string | undefined {
-  return construct ?? (file === undefined || line === undefined ? file : `${file}:${line}`);
+function showLocation({ construct, file, line, field }: Partial<Finding>): string | undefined {
+  return construct ?? (file === undefined || line === undefined ? (file ?? field) : `${file}:${line}`);
 }
 
 export function formatReport(report: Report, paint: Paint = plain): string {
@@ -85,15 +85,38 @@ export function formatPart(report: Report, whole: Report, paint: Paint = plain):
   const holding = scrapesThatHold(report);
   const others = report.scrapes.filter((scrape) => !holding.has(scrape));
   const sections = [
-    others.map((scrape) => scrapeLine(scrape, paint)).join('\n'),
+    (report.caveats ? liveLines(others, paint) : others.map((scrape) => scrapeLine(scrape, paint))).join('\n'),
     wiredCharts([...holding], paint),
     howToSettleWired([...holding, ...others.filter(({ wired }) => wired)], paint),
     ...report.findings.map((finding) => formatFinding(finding, paint)),
     unchecked(others, holding.size > 0, paint),
+    formatCaveats(report, paint),
     formatNotFollowed(report, paint, LISTED_OF_A_KIND),
     summary({ ...report, scrapes: whole.scrapes }),
   ];
   return `${sections.filter(Boolean).join('\n\n')}\n`;
+}
+
+const plural = (count: number, noun: string) => `${count} ${noun}${count === 1 ? '' : 's'}`;
+
+/** A cluster has many scrapes, so the broken ones come first, and those that are up share one line. */
+function liveLines(scrapes: readonly ScrapeResult[], paint: Paint): string[] {
+  const having = (word: string) => scrapes.filter((scrape) => showVerdict(scrape) === word);
+  const up = having('up');
+  const listed = ['down', 'unknown', 'wired'].flatMap(having).concat(up.length === 1 ? up : []);
+  const lines = listed.map((scrape) => scrapeLine(scrape, paint));
+  if (up.length < 2) return lines;
+  const targets = up.reduce((sum, { observed }) => sum + (observed?.targets ?? 0), 0);
+  const unobserved = up.filter(({ observed }) => !observed).length;
+  const remarks = [targets && plural(targets, 'target'), unobserved && `${unobserved} going by the objects alone`];
+  return [
+    ...lines,
+    `${paint('good', 'up     ')} ${up.length} scrapes ${paint('faint', `(${remarks.filter(Boolean).join('; ')})`)}`,
+  ];
+}
+
+export function formatCaveats({ caveats = [] }: Report, paint: Paint = plain): string {
+  return caveats.length ? [paint('doubt', 'could not be read'), ...caveats.map(printable)].join('\n  ') : '';
 }
 
 const needsCollector = ({ settle }: UnknownHop) => settle === SETTLE.collector;
@@ -130,12 +153,18 @@ function showReached({ verdict, targets }: ScrapeResult): string {
   return target ? ` -> ${showTarget(target)}${targets.length > 1 ? ` and ${targets.length - 1} more` : ''}` : '';
 }
 
+export function showObserved({ observed }: ScrapeResult): string | undefined {
+  return observed && `the collector has ${observed.targets ? plural(observed.targets, 'target') : 'no target'}`;
+}
+
 function scrapeLine(scrape: ScrapeResult, paint: Paint): string {
   const { verdict, hops, accepted } = scrape;
   const word = showVerdict(scrape);
   const open = word === 'wired' ? [] : HOPS.filter((hop) => hops[hop] === (verdict === 'down' ? 'fail' : 'unknown'));
-  const remarks = [open.join(', '), accepted && `accepted: ${printable(accepted)}`].filter(Boolean).join('; ');
-  const remark = remarks && paint('faint', ` (${remarks})`);
+  const remarks = [open.join(', '), showObserved(scrape), accepted && `accepted: ${printable(accepted)}`].filter(
+    Boolean,
+  );
+  const remark = remarks.length ? paint('faint', ` (${remarks.join('; ')})`) : '';
   return `${paint(TONES[word], word.padEnd(7))} ${scrapeTitle(scrape)}${showReached(scrape)}${remark}`;
 }
 
@@ -200,7 +229,6 @@ export function showNotFollowed(one: NotFollowed): string {
 }
 
 export function summary({ scrapes, findings, notFollowed = [] }: Report): string {
-  const plural = (count: number, noun: string) => `${count} ${noun}${count === 1 ? '' : 's'}`;
   const words = scrapes.some(({ wired }) => wired) ? ['up', 'wired', 'down', 'unknown'] : ['up', 'down', 'unknown'];
   const verdicts = words.map((word) => `${scrapes.filter((scrape) => showVerdict(scrape) === word).length} ${word}`);
   const active = activeFindings(findings);

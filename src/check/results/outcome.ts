@@ -40,6 +40,7 @@ export const SETTLE = {
   scrape: "look this target up in the running collector's list of targets",
   variables: 'check the manifests after their variables are filled in',
   namespaceObject: 'add the Namespace object to the input',
+  rights: 'run this as a user who may list those objects, and with -A if they are in another namespace',
 } as const;
 
 /** Every outcome is a copy of this one. With the same fields in all, V8 handles them several times faster. */
@@ -60,6 +61,11 @@ export function fail(problem: Problem, at: Place): Outcome {
 
 export function unknown(reason: string, settle?: string): Outcome {
   return { ...PASS, status: 'unknown', reason, settle };
+}
+
+/** The outcome that rests on objects of a live cluster which were not read. */
+export function unseen(objects: string): Outcome {
+  return unknown(`this depends on ${objects}, which could not be read`, SETTLE.rights);
 }
 
 /** An `unknown` that leaves a scrape wired. */
@@ -158,6 +164,8 @@ export interface Problem {
   readonly remedies: readonly Remedy[];
   /** The id of the object that the input lacks, or lacks a key of, where that is the problem. */
   readonly absent?: string;
+  /** What a running collector shows of it, as a clause that follows the message. */
+  readonly observation?: string;
 }
 
 export interface RuleInfo {

@@ -35,6 +35,8 @@ export interface Report {
   readonly findings: Finding[];
   /** All that asks for scrapes, or may, and was not followed. The checker always sets it. */
   readonly notFollowed?: NotFollowed[];
+  /** Set for a live cluster alone: what could not be read or asked, and what would settle that. */
+  readonly caveats?: string[];
 }
 
 /** Something in the input that asks for scrapes, or may, and that the checker did not follow. */
@@ -81,6 +83,21 @@ export interface ScrapeResult {
   readonly accepted?: string;
   /** One for each workload and URL that it reaches. */
   readonly targets: TargetResult[];
+  /** What the running collector said of it, where the command asked one. */
+  readonly observed?: Observation;
+}
+
+/** `down` if any target fails, and `absent` if the collector has no target or no job. */
+export type Health = 'up' | 'down' | 'absent';
+
+/** What a running collector said of a scrape. */
+export interface Observation {
+  /** The worst health of its targets. */
+  readonly health: Health;
+  /** How many targets the collector has. */
+  readonly targets: number;
+  /** The collector's error for the first target that fails, with credentials masked. */
+  readonly lastError?: string;
 }
 
 /** Something that the input does not show. */
@@ -125,6 +142,8 @@ export interface Finding {
   readonly file?: string;
   /** The line of the field to change, from 1. */
   readonly line?: number;
+  /** The path of the field to change, for an object of a live cluster. */
+  readonly field?: string;
   /** The construct's path at synthesis. The command has none. */
   readonly construct?: string;
   /** The environment, as for a scrape. Absent where the finding's file shows it. */

@@ -8,7 +8,7 @@ import { type Entry, type IgnoredAnnotation, ignoredAnnotation, type Origin } fr
 import type { InputJob } from '../../cluster/jobs';
 import { TEMPLATED_KINDS } from '../../cluster/object-kinds';
 import { type Place, place } from '../../cluster/place';
-import { COLLECTOR_KINDS } from '../../collectors/objects/catalogue';
+import { COLLECTOR_KIND_NAMES, COLLECTOR_KINDS } from '../../collectors/objects/catalogue';
 import type { Installation } from '../../collectors/objects/collector-kind';
 import { type CollectorProfile, type ObjectSelection, ruleKindsOf } from '../../collectors/profile';
 import { profileOf } from '../../collectors/stacks/catalogue';
@@ -80,7 +80,7 @@ export class Collectors {
     this.sharedDefaults = given.length ? undefined : sharedDefaultsOf(cluster, sources);
     this.areNamed = given.length > 0 || !!this.sharedDefaults;
     this.kindsInUse = lazy(() => new Set(jobs.map(({ source, kind }) => `${source.namespace}/${kind.id}`)));
-    this.installed = collectorsIn(cluster);
+    this.installed = [...collectorsIn(cluster), ...(cluster.live?.collectors ?? [])];
     for (const collector of this.installed) {
       append(this.installedById, collector.id, collector);
       append(this.installedByAccount, showAccount(collector.account), collector);
@@ -201,6 +201,7 @@ export class Collectors {
   private describedBy(profile: CollectorProfile): KnownCollector[] {
     return cached(this.byProfile, JSON.stringify(profile), () => {
       const found = this.installedById.get(profile.id) ?? this.installedByAccount.get(showAccount(profile.account));
+      if (!found && isNotInstalled(this.cluster, profile)) return [];
       if (!found) return [{ ...profile, lookalike: this.installed.find((one) => resembles(profile, one)) }];
       return found.map((one) => ({
         ...one,
@@ -213,6 +214,12 @@ export class Collectors {
       }));
     });
   }
+}
+
+/** A live cluster shows that a preset's collector is not there, if it lacks the collector's object or account. */
+function isNotInstalled(cluster: Cluster, { kind, account, isCustom }: CollectorProfile): boolean {
+  const lacksObject = !isCustom && COLLECTOR_KIND_NAMES.includes(kind) && cluster.holdsAll([kind], account.namespace);
+  return !!cluster.live && (lacksObject || cluster.lacksAccount(account));
 }
 
 /** Of two collectors with one id, the later one stays. */

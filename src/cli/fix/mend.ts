@@ -119,14 +119,14 @@ function annotated(object: unknown, lines: readonly string[]): unknown {
 }
 
 /** What `fix` says on standard error: what it changed, and what is left. */
-export function formatMending({ mended, left, report }: Mending, paint: Paint): string {
+export function formatMending({ mended, left, report }: Mending, paint: Paint, word = 'mended'): string {
   const unsafe = left.filter(({ risk, whyLeft }) => risk && !whyLeft).length;
   const remarkOn = (whyLeft?: string) => (whyLeft ? `\n  left to you: ${printable(whyLeft)}` : '');
   const sections = [
-    ...mended.map((finding) => formatFinding(finding, paint, paint('good', 'mended'))),
+    ...mended.map((finding) => formatFinding(finding, paint, paint('good', word))),
     ...left.map((finding) => formatFinding(finding, paint) + remarkOn(finding.whyLeft)),
     ...(unsafe ? [`--unsafe-fixes would mend ${unsafe} more; read the risk of each above first`] : []),
-    `${mended.length} mended; ${summary(report)}`,
+    `${mended.length} ${word}; ${summary(report)}`,
   ];
   return `${sections.join('\n\n')}\n`;
 }

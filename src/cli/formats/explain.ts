@@ -1,11 +1,13 @@
 /** Prints every scrape, hop by hop. */
 import type { ExplainedScrape } from '../../check/report/grounds';
 import {
+  formatCaveats,
   formatFinding,
   formatNotFollowed,
   type Paint,
   printable,
   scrapeTitle,
+  showObserved,
   showTarget,
   showVerdict,
   summary,
@@ -38,6 +40,7 @@ export function formatExplanation(report: Report, paint: Paint): string {
   const sections = [
     ...scrapesWithFindings(report).map(([scrape, findings]) => explainScrape(scrape, findings, paint)),
     ...report.findings.filter(({ scrapes }) => !scrapes.length).map((finding) => formatFinding(finding, paint)),
+    formatCaveats(report, paint),
     formatNotFollowed(report, paint),
     summary(report),
   ];
@@ -64,6 +67,7 @@ function explainScrape(scrape: ExplainedScrape, findings: readonly Finding[], pa
   return withDetails(`${scrapeTitle(scrape)}: ${painted()}`, '  ', [
     ...HOPS.map(explainHop),
     ...scrape.targets.map((target) => `target  ${showTarget(target)}: ${painted(target)}`),
+    ...(scrape.observed ? [`observed ${scrape.observed.health}: ${showObserved(scrape)}`] : []),
     ...scrape.assumptions.map((assumption) => `assumes ${printable(assumption)}`),
     ...(scrape.accepted ? [`accepted: ${printable(scrape.accepted)}`] : []),
     ...findingsAt(undefined),

@@ -10,3 +10,5 @@ export const COLLECTOR_KINDS: readonly CollectorKind[] = [
   vmSingleKind,
   openTelemetryCollectorKind,
 ];
+
+export const COLLECTOR_KIND_NAMES = COLLECTOR_KINDS.map(({ kind }) => kind);

@@ -22,6 +22,9 @@ export const RULES = {
     'secret-forbidden': 'The collector reads the Secrets and ConfigMaps of a monitor itself, and lacks the right to.',
     'secret-not-refreshed':
       "A target allocator reads a monitor's Secret once, because it does not watch that namespace. It is a warning.",
+    'monitor-rejected':
+      "In a live cluster, the operator's event or the monitor's status says that the operator rejected it. It is a warning where only an event says so.",
+    'reload-failed': 'In a live cluster, the collector could not load its latest configuration, and runs an older one.',
     'operator-dependent': 'Some versions of the operator reject the monitor, and others accept it. Always a warning.',
   }),
   ...rulesOf(undefined, {

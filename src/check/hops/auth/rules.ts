@@ -9,5 +9,6 @@ export const RULES = rulesOf('auth', {
   'review-forbidden': 'The controller may not create token reviews or access reviews, so it refuses every scrape.',
   'token-unusable':
     "The volume that the controller projects in place of its token is for another audience, or lacks the token or the cluster's CA.",
+  'credentials-refused': "In a live cluster, the target refuses the scrape's credentials, and no object shows why.",
   'reader-forbidden': "The token's owner may not `get` the metrics path.",
 });

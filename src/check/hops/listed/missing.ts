@@ -38,7 +38,7 @@ export function withoutService(scrape: DiallingScrape, sought: ServiceName, name
 
   const text = showLack(scrape, sought, namespace) + (near ? `; the nearest is ${near.id}` : '');
   const failure = notFound(scrape, { ...sought, namespace }, text, near?.meant);
-  const { isComplete, releases } = index.cluster;
+  const [{ releases }, isComplete] = [index.cluster, index.cluster.holdsAll(['Service'], namespace)];
   if (!near && !isComplete) return unknown(failure.problem.message, SETTLE.complete);
   const isSure = near?.isShort || isOfCluster(domain, isProber);
   const isPlain = near?.isPlain && !releases.some((release) => [namespace, ''].includes(release.namespace));

@@ -29,5 +29,10 @@ export const RULES = rulesOf('listen', {
     'An init container becomes a target, and nothing shows what else listens on its port. Always a warning.',
   'dialect-guessed':
     "A workload was adopted with no `flags`, and nothing in it shows that it takes kubebuilder's. Always a warning.",
+  'connection-refused': 'In a live cluster, the target refuses the connection, and no object shows why.',
+  'scrape-timeout': 'In a live cluster, the target does not answer within the timeout.',
+  'not-metrics':
+    'In a live cluster, the target answers with something other than metrics, such as HTML. It is a warning where vmagent takes the answer and stores nothing.',
+  'scrape-failed': 'In a live cluster, the scrape fails with an error that no other rule describes.',
   'broken-upstream': "A proxy sidecar's upstream does not reach the metrics server.",
 });

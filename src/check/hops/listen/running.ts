@@ -23,6 +23,7 @@ import {
   suspect,
   unconfirmed,
   unknown,
+  unseen,
   worst,
 } from '../../results/outcome';
 import type { PodTarget } from '../../scrape/target';
@@ -56,11 +57,16 @@ export function podLacks(absent: string, at: Place, needs = absent): Outcome {
   return fail({ ...RULES['pod-cannot-start'](message, 'create it, or correct the name'), absent }, at);
 }
 
+/** In a live cluster, an object that could not be read is assumed to exist only for pods that are there already. */
+function mayExist(cluster: Cluster, workload: Workload, id: string): Outcome {
+  return cluster.live && !isAdmitted(workload) ? unseen(id) : assuming(PASS, [`${id} exists`]);
+}
+
 function hasAccount(cluster: Cluster, workload: Workload): Outcome {
   const { account } = workload;
   if (account.name === 'default' || cluster.get('ServiceAccount', account.namespace, account.name)) return PASS;
   const needs = showAccount(account);
-  if (!cluster.lacksAccount(account)) return assuming(PASS, [`${needs} exists`]);
+  if (!cluster.lacksAccount(account)) return mayExist(cluster, workload, needs);
   return podLacks(needs, podPlace(workload, 'serviceAccountName'));
 }
 
@@ -73,7 +79,7 @@ function admission(cluster: Cluster, workload: Workload): Outcome[] {
     if (!name || cluster.get(kind, '', name)) return PASS;
     if (kind === 'PriorityClass' && BUILT_IN_PRIORITIES.includes(name)) return PASS;
     const id = objectId(kind, '', name);
-    return cluster.isComplete ? podLacks(id, podPlace(workload, field)) : assuming(PASS, [`${id} exists`]);
+    return cluster.holdsAll([kind]) ? podLacks(id, podPlace(workload, field)) : mayExist(cluster, workload, id);
   };
   return [
     has('PriorityClass', 'priorityClassName'),
@@ -107,12 +113,13 @@ function hasVariables(stores: Stores, workload: Workload, container: Container):
 }
 
 /** Whether a Secret or ConfigMap that the pod needs is there, with the key that the pod names. */
-function hasStore(stores: Stores, { namespace }: Workload, kind: StoreKind, reference: KeyRef, at: Place): Outcome {
-  const { name, key, optional } = reference;
+function hasStore(stores: Stores, workload: Workload, kind: StoreKind, reference: KeyRef, at: Place): Outcome {
+  const [{ name, key, optional }, { namespace }] = [reference, workload];
   if (!name || optional) return PASS;
   const id = objectId(kind, namespace, name);
   const store = stores.get(kind, namespace, name);
-  if (!store) return stores.surelyLacks(kind, namespace, name) ? podLacks(id, at) : assuming(PASS, [`${id} exists`]);
+  if (!store)
+    return stores.surelyLacks(kind, namespace, name) ? podLacks(id, at) : mayExist(stores.cluster, workload, id);
   if (key && stores.cluster.isComplete && store.has(key) === false) return podLacks(id, at, `key ${key} of ${id}`);
   const issued = issuance(stores, store);
   return issued.status === 'fail' ? issued : PASS;

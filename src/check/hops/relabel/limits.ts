@@ -58,7 +58,7 @@ export function withinLimits(scrape: ScrapeContext, targets: readonly AnyTarget[
 }
 
 /** The job's limit, or the collector's default if the job's is 0. The collector's cap bounds either. */
-function limitOf(scrape: ScrapeContext, name: LimitName): Limit | undefined {
+export function limitOf(scrape: ScrapeContext, name: LimitName): Limit | undefined {
   const { job, endpoint, collector } = scrape;
   if ((name === 'sampleLimit' || name === 'bodySizeLimit') && limitValue(endpoint[name]) > 0)
     return { value: limitValue(endpoint[name]), field: fieldName(endpoint, name), at: endpointPlace(scrape, name) };

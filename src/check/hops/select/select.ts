@@ -2,6 +2,7 @@
 
 import type { InputJob } from '../../../cluster/jobs';
 import { type Place, place } from '../../../cluster/place';
+import { COLLECTOR_KIND_NAMES } from '../../../collectors/objects/catalogue';
 import type { CollectorProfile } from '../../../collectors/profile';
 import { managedPresetOf } from '../../../collectors/stacks/catalogue';
 import { kindsReadBy, nounOf } from '../../../kinds/catalogue';
@@ -80,7 +81,7 @@ function labelsPlace({ source }: InputJob): Place {
 
 function nobodySelects(scrape: ScrapeContext): Outcome {
   const { index, job } = scrape;
-  const { isComplete } = index.cluster;
+  const isComplete = index.cluster.holdsAll(COLLECTOR_KIND_NAMES);
   const { everyone, areNamed } = index.collectors;
   // Unless the user names it, a collector that reads no job at all was most likely never meant to.
   const known = everyone.filter((one) => areNamed || isComplete || !one.installation?.readsNothing);

@@ -127,7 +127,7 @@ export function verifies(served: readonly X509Certificate[], roots: readonly X50
 /** Whether a Secret that cert-manager or OpenShift is to fill ever gets its certificate. */
 export function issuance(stores: Stores, store: Store): Outcome {
   const { certificate, servingFor, secondRequester } = store;
-  if ((!certificate && !servingFor) || store.text('tls.crt')) return PASS;
+  if ((!certificate && !servingFor) || store.isFilled('tls.crt')) return PASS;
   if (servingFor && store.isPreempted) {
     const text = `${store.id} is created before the service CA can, and it fills no Secret but its own`;
     return notIssued(servingFor, ['metadata', 'annotations'], text, 'remove that Secret from the manifests');
@@ -151,7 +151,7 @@ function chainIssuance(stores: Stores, leaf: Certificate): Outcome {
 
     const secretName = issuer?.body.spec?.ca?.secretName;
     const store = secretName ? stores.get('Secret', namespace, secretName) : undefined;
-    if (!store?.certificate || store.text('tls.crt')) return PASS;
+    if (!store?.certificate || store.isFilled('tls.crt')) return PASS;
     certificate = store.certificate;
     if (!certificate.body.spec?.isCA) {
       const text = `${issuer?.id} signs with this, and it is no CA`;

@@ -5,6 +5,7 @@ export const RULES = {
     'scheme-mismatch': 'One end speaks HTTP and the other HTTPS, or they share no TLS version.',
     'tls-untrusted':
       "The server's certificate is self-signed at start-up, or does not come from the CA that the monitor trusts.",
+    'certificate-expired': "In a live cluster, the server's certificate or its CA has expired, or is not valid yet.",
     'tls-name-mismatch': 'The certificate does not cover `serverName`, or with none, the pod address.',
   }),
   ...rulesOf('accept', {

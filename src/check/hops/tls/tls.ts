@@ -198,7 +198,8 @@ function signedBy(scrape: ScrapeContext, secret: Served, served: CertificateFact
   const ca = certificatesIn(stores, trusted);
   if (served.pem && ca.pem) return verifies(served.pem, ca.pem) ? PASS : refused(ca.source);
   if (isInChain(ca, served)) return PASS;
-  const isDistinct = ({ root }: CertificateFacts) => root === 'own' || (root === 'issuer' && cluster.isComplete);
+  const isDistinct = ({ root }: CertificateFacts) =>
+    root === 'own' || (root === 'issuer' && cluster.holdsAll(['Issuer', 'ClusterIssuer'], scrape.job.source.namespace));
   if (isDistinct(served) && isDistinct(ca)) return refused(ca.chain?.[0] ?? ca.source);
   return unknown(`nothing shows whether ${ca.source} signed ${showServed(served)}`);
 }

@@ -1,0 +1,57 @@
+/** In a live cluster, objects that could not be read are never taken for absent. */
+
+import { COLLECTOR_KIND_NAMES } from '../../collectors/objects/catalogue';
+import { gather, own, unique } from '../../util/collections';
+import { type Outcome, SETTLE, unseen } from '../results/outcome';
+import type { Hop } from '../results/report';
+import type { ScrapeContext } from '../scrape/scrape-context';
+
+const RIGHTS = ['Role', 'RoleBinding', 'ClusterRole', 'ClusterRoleBinding'];
+const TARGETS = ['Service', 'Pod', 'Deployment', 'StatefulSet', 'DaemonSet'];
+const POLICIES = [
+  ...['NetworkPolicy', 'CiliumNetworkPolicy', 'CiliumClusterwideNetworkPolicy'],
+  ...['PeerAuthentication', 'AuthorizationPolicy', 'Server'],
+];
+
+/** For each rule that says that no object of some kinds would do: those kinds. */
+const RESTS_ON: Readonly<Record<string, readonly string[]>> = {
+  'secret-forbidden': RIGHTS,
+  'discovery-forbidden': RIGHTS,
+  'watch-forbidden': RIGHTS,
+  'review-forbidden': RIGHTS,
+  'reader-forbidden': RIGHTS,
+  'selector-mismatch': TARGETS,
+  'namespace-mismatch': TARGETS,
+  'service-without-pods': [...TARGETS, 'Endpoints', 'EndpointSlice'],
+  'port-not-found': TARGETS,
+  'certificate-not-issued': ['Secret', 'Issuer', 'ClusterIssuer'],
+  'pod-security': ['MutatingWebhookConfiguration'],
+};
+
+/** The same outcome, or `unknown` if an object that could not be read may change it. */
+export function unlessUnseen(scrape: ScrapeContext, outcome: Outcome, hop?: Hop): Outcome {
+  const { cluster } = scrape.index;
+  if (!cluster.live || !cluster.isComplete) return outcome;
+  const [kinds, namespaces] = groundsOf(scrape, outcome, hop);
+  const hidden = kinds.filter((kind) => namespaces.some((namespace) => !cluster.holdsAll([kind], namespace)));
+  const objects = hidden.length
+    ? `the ${hidden.join(', ')} objects`
+    : outcome.settle === SETTLE.complete && 'some objects';
+  return objects ? { ...unseen(objects), assumptions: outcome.assumptions, meantFor: outcome.meantFor } : outcome;
+}
+
+type Grounds = [kinds: readonly string[], namespaces: readonly (string | undefined)[]];
+
+/** The kinds that an outcome needs all the objects of, and where. An undefined namespace stands for all. */
+function groundsOf({ job, collector, reach }: ScrapeContext, { problem }: Outcome, hop?: Hop): Grounds {
+  const ofCollector = collector ? [collector.account.namespace] : [];
+  const ofPods = unique(gather(reach.workloads, ({ namespace }) => [namespace]));
+  if (hop === 'network') return [POLICIES, [...ofCollector, ...ofPods]];
+  if (hop === 'select' && collector && !collector.entry)
+    return [COLLECTOR_KIND_NAMES.filter((kind) => kind === collector.kind), ofCollector];
+  if (problem?.rule.id === 'collector-not-managed') return [['Deployment'], [undefined]];
+  const kinds = own(RESTS_ON, problem?.rule.id ?? '') ?? [];
+  if (kinds.includes('Service'))
+    return [job.discovery.via === 'probes' ? [...kinds, 'Ingress'] : kinds, reach.namespaces ?? [undefined]];
+  return [kinds, [job.source.namespace, ...ofPods]];
+}

@@ -1,0 +1,160 @@
+/** Asks a collector's pods for their targets and jobs, through the API server's proxy. */
+
+import type { Labels } from '../../kube/core-shapes';
+import { attempt } from '../../util/attempt';
+import { cached, gather, unique } from '../../util/collections';
+import { parseYaml } from '../../yaml/parse';
+import type { Kubectl } from '../read/kubectl';
+import { type CollectorPod, PROMETHEUS, type RunningCollector } from './collector-pods';
+
+/** A target as a collector reports it. */
+export interface SeenTarget {
+  readonly url: string;
+  readonly health: 'up' | 'down' | 'unscraped';
+  readonly lastError: string;
+  readonly namespace?: string;
+  readonly pod?: string;
+  readonly service?: string;
+  /** How many targets it stands for, where the collector gives only samples. */
+  readonly count: number;
+  /** Whether the scrape succeeds and gives no series, which only vmagent reports. */
+  readonly isEmpty?: boolean;
+}
+
+export interface Answer {
+  readonly pools: ReadonlyMap<string, readonly SeenTarget[]>;
+  /** The jobs of its configuration, if it showed that. */
+  readonly jobs?: ReadonlySet<string>;
+  readonly hasFailedReload?: boolean;
+  /** Whether some shard did not answer, so that only a failure is sure. */
+  readonly isPartial?: boolean;
+  /** Whether some targets are not listed under their own job, so that a job may have more than it seems to. */
+  readonly hasStrays?: boolean;
+}
+
+export interface Asked extends RunningCollector {
+  readonly answer?: Answer;
+  /** Why all or some of its pods gave no answer. If that `isLasting`, asking again is of no use. */
+  readonly silence?: Silence;
+}
+
+interface Silence {
+  readonly text: string;
+  readonly isLasting?: boolean;
+}
+
+interface ApiTarget {
+  readonly scrapePool?: string;
+  readonly scrapeUrl?: string;
+  readonly health?: string;
+  readonly lastError?: string;
+  readonly lastSamplesScraped?: number;
+  readonly labels?: Labels;
+  readonly discoveredLabels?: Labels;
+}
+
+interface PodAnswer extends Pick<Answer, 'hasFailedReload'> {
+  readonly jobs?: readonly string[];
+  readonly targets: readonly (readonly [pool: string, SeenTarget, identity: string])[];
+}
+
+/** Once a call has hung, the pods that wait behind it are not asked, so that many such pods take no longer than one. */
+export async function ask(kubectl: Kubectl, collector: RunningCollector): Promise<Asked> {
+  const deadline = Date.now() + kubectl.connection.timeout;
+  const replies = await Promise.all(collector.pods.map((pod) => askPod(kubectl, pod, deadline)));
+  const answers = replies.filter((reply) => 'targets' in reply);
+  const answered = new Set(collector.pods.filter((_, i) => 'targets' in (replies[i] ?? {})).map(({ shard }) => shard));
+  const silent = replies.find((_, i) => !answered.has(collector.pods[i]?.shard ?? '')) as Silence | undefined;
+  const lacking = answers.length ? 'a shard has no pod' : 'no pod of it was found';
+  const silence = silent ?? (answered.size < collector.shards ? { text: lacking } : undefined);
+  return { ...collector, silence, answer: answers.length ? { ...merged(answers), isPartial: !!silence } : undefined };
+}
+
+async function askPod(kubectl: Kubectl, { pod, path, halt, scraper }: CollectorPod, deadline: number) {
+  if (halt) return { text: `${pod.id} is not running: its state is ${halt}` };
+  if (!path) return { text: 'its API listens on loopback only, which the API server cannot reach', isLasting: true };
+  const dataIn = (output: string) => attempt(() => JSON.parse(output).data);
+  // With the dropped targets, the answer can be large enough to bring a Prometheus down.
+  const { output, failure } = await kubectl.get(`${path}api/v1/targets?state=active`, deadline);
+  const targets: ApiTarget[] | undefined = dataIn(output)?.activeTargets;
+  if (failure || !Array.isArray(targets)) return silenceOf(failure ?? 'its answer is not a list of targets');
+
+  const isPrometheus = scraper === PROMETHEUS;
+  const [config, runtime] = await Promise.all([
+    kubectl.get(`${path}api/v1/status/config`),
+    kubectl.get(path + (isPrometheus ? 'api/v1/status/runtimeinfo' : 'metrics')),
+  ]);
+  const jobs = jobsIn(dataIn(config.output)?.yaml);
+  const hasFailedReload = isPrometheus
+    ? dataIn(runtime.output)?.reloadConfigSuccess === false
+    : /^vm_promscrape_config_last_reload_successful 0$/m.test(runtime.output);
+  const known = new Set(jobs);
+  return {
+    jobs,
+    hasFailedReload,
+    targets: targets.map((one) => readTarget(one, isPrometheus, known)),
+  } satisfies PodAnswer;
+}
+
+function silenceOf(failure: string): Silence {
+  if (/cannot get resource "pods\/proxy"/.test(failure))
+    return {
+      text: 'you may not use the proxy of its pods; the verb get on pods/proxy in its namespace would settle that',
+      isLasting: true,
+    };
+  // The API server does not pass the user's token on, and kubectl takes the pod's refusal for the cluster's.
+  if (/must be logged in|\(Forbidden\)|\(Unauthorized\)/.test(failure))
+    return { text: "its API asks for a login, which the API server's proxy cannot pass on", isLasting: true };
+  return { text: `the API server could not get its targets: ${failure}` };
+}
+
+/** The configuration holds parameters in the clear, and may be very long, so only the names of its jobs are parsed. */
+function jobsIn(config: unknown): string[] | undefined {
+  if (typeof config !== 'string') return undefined;
+  const lines = config.match(/^ *- job_name: .*/gm) ?? [];
+  const jobs = attempt(() => parseYaml(lines.map((line) => line.trim()).join('\n'))[0] ?? []) as {
+    job_name: unknown;
+  }[];
+  return jobs?.map(({ job_name }) => String(job_name));
+}
+
+function readTarget(target: ApiTarget, isPrometheus: boolean, jobs: ReadonlySet<string>) {
+  const { scrapePool = '', scrapeUrl: url = '', lastError = '', labels = {}, discoveredLabels: found = {} } = target;
+  // Before 1.114, vmagent gives the final label `job` as the pool.
+  const pool = isPrometheus
+    ? scrapePool
+    : ([found.job, scrapePool].find((one) => one && jobs.has(one)) ?? found.job ?? scrapePool);
+  const isDiscovered = Object.keys(found).length > 0;
+  const labelOf = (meta: string, own: string) => (isDiscovered ? found[`__meta_kubernetes_${meta}`] : labels[own]);
+  const seen: SeenTarget = {
+    url,
+    // vmagent calls a target down until its first scrape.
+    health: target.health === 'up' ? 'up' : lastError ? 'down' : 'unscraped',
+    lastError,
+    namespace: labelOf('namespace', 'namespace'),
+    pod: labelOf('pod_name', 'pod'),
+    service: labelOf('service_name', 'service'),
+    count: 1,
+    isEmpty: target.health === 'up' && target.lastSamplesScraped === 0,
+  };
+  return [pool, seen, url + JSON.stringify(labels)] as const;
+}
+
+const WORSE = { unscraped: 0, up: 1, down: 2 };
+
+/** Replicas report the same targets. A failure at one of them counts. */
+function merged(answers: readonly PodAnswer[]): Answer {
+  const byPool = new Map<string, Map<string, SeenTarget>>();
+  for (const [pool, target, identity] of gather(answers, ({ targets }) => targets)) {
+    const targets = cached(byPool, pool, () => new Map<string, SeenTarget>());
+    const other = targets.get(identity);
+    if (!other || WORSE[target.health] > WORSE[other.health]) targets.set(identity, target);
+  }
+  const jobs = answers.some((one) => one.jobs) ? new Set(gather(answers, (one) => one.jobs)) : undefined;
+  return {
+    pools: new Map([...byPool].map(([pool, targets]) => [pool, unique(targets.values())])),
+    jobs,
+    hasFailedReload: answers.some((one) => one.hasFailedReload),
+    hasStrays: !!jobs && [...byPool.keys()].some((pool) => !jobs.has(pool)),
+  };
+}

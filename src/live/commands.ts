@@ -1,0 +1,117 @@
+/** Writes the changes that mend a live cluster as kubectl commands for a POSIX shell. It runs none of them. */
+
+import { type Change, distinctChanges, patchOf, reportedPatchesOf } from '../check/fixes/changes';
+import { printable } from '../check/report/text';
+import { activeFindings, type Finding } from '../check/results/report';
+import { quoted } from '../check/unfollowed/rendering';
+import { type Entry, givenObject, type Input } from '../cluster/entry';
+import { groupOf } from '../cluster/object-kinds';
+import { gather, unique } from '../util/collections';
+import { differences, patched } from '../util/json-patch';
+import { diagnose, type LiveOptions, type Snapshot } from './diagnose';
+import type { LiveObject } from './read/reader';
+
+/** One mended hop often uncovers the next. This is more rounds than a scrape has hops. */
+const MOST_ROUNDS = 12;
+
+export function mendCluster(snapshot: Snapshot, options: LiveOptions, allowsRisks: boolean) {
+  const first = diagnose(snapshot, options);
+  // Only what is down now is mended, since a scrape that the changes touch loses its observation.
+  const broken = new Set(first.report.scrapes.filter(({ verdict }) => verdict !== 'up').map(({ monitor }) => monitor));
+  const [mended, edited, created] = [[] as Finding[], new Map<string, Change>(), [] as Change[]];
+  for (let [round, { report, changes }] = [0, first]; ; round++) {
+    const isWanted = ({ risk, scrapes }: Finding) =>
+      (allowsRisks || !risk) && scrapes.some((i) => broken.has(report.scrapes[i]?.monitor ?? ''));
+    const offers = [...changes].filter(
+      ([finding, own]) => round < MOST_ROUNDS && isWanted(finding) && !reasonAgainst(own),
+    );
+    if (!offers.length) {
+      const left = activeFindings(report.findings).map((one) => ({ ...one, whyLeft: reasonAgainst(changes.get(one)) }));
+      const all = [...created, ...edited.values()];
+      return {
+        mended,
+        left,
+        report,
+        before: first.report,
+        changes: all,
+        script: all.map((one) => commandFor(one, snapshot)).join(''),
+      };
+    }
+    mended.push(...offers.map(([finding]) => finding));
+    for (const change of distinctChanges(gather(offers, ([, own]) => own))) {
+      const earlier = edited.get(change.entry.id);
+      if (change.create) created.push(change);
+      else edited.set(change.entry.id, earlier ? joined(earlier, change) : change);
+    }
+    ({ report, changes } = diagnose(snapshot, { ...options, files: [...created, ...edited.values()].map(inputOf) }));
+  }
+}
+
+function joined(earlier: Change, later: Change): Change {
+  const before = givenObject(earlier.entry);
+  return { ...earlier, operations: differences(before, patched(before, [...earlier.operations, ...later.operations])) };
+}
+
+function inputOf({ entry, operations, create }: Change): Input {
+  return { object: create ?? patched(givenObject(entry), operations), origin: { isLive: true } };
+}
+
+function reasonAgainst(changes: readonly Change[] = []): string | undefined {
+  const edits = (kind: string) => changes.some(({ entry, create }) => !create && entry.kind === kind);
+  if (edits('Pod') || edits('Job'))
+    return 'the pods of this object cannot be changed; delete it, and create it again with the change';
+  const isPrivate = edits('Secret') || reportedPatchesOf(changes).length < changes.length;
+  return isPrivate ? 'the command would print a whole file, script or value, which may hold a credential' : undefined;
+}
+
+/** JSON has an escape for each character, so none that is special to a terminal need stand in the command. */
+function quotedJson(value: unknown): string {
+  return quoted(
+    JSON.stringify(value).replace(/[^ -~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`),
+  );
+}
+
+function commandFor(change: Change, { reader }: Snapshot): string {
+  const kubectl = ['kubectl', ...reader.kubectl.connection.flags.map(quoted)].join(' ');
+  const { entry, create } = change;
+  if (create) return `printf '%s\\n' ${quotedJson(create)} | ${kubectl} apply --filename=-\n`;
+  const { apiVersion, metadata } = givenObject(entry) as LiveObject;
+  const resource = [reader.resourceOf(entry.kind)?.plural, groupOf(apiVersion)].filter(Boolean).join('.');
+  // The patch counts positions in lists, so it must fail if someone has changed the object since it was read.
+  const guarded = metadata.generation ? 'generation' : 'resourceVersion';
+  const operations = [
+    { op: 'test', path: `/metadata/${guarded}`, value: metadata[guarded] },
+    ...(patchOf(change).operations ?? []),
+  ];
+  const words = [`${resource}/${entry.name}`, ...(entry.namespace ? [`--namespace=${entry.namespace}`] : [])].map(
+    quoted,
+  );
+  const comments = keepersOf(entry, metadata).map(
+    (keeper) => `# ${printable(`${keeper} would undo the change to ${entry.id}, so make it there too.`)}\n`,
+  );
+  return `${comments.join('')}${kubectl} patch ${words.join(' ')} --type=json --patch=${quotedJson(operations)}\n`;
+}
+
+/** What keeps an object as its source says, going by the marks that each tool leaves on it. */
+function keepersOf(
+  { labels, annotations }: Entry,
+  { ownerReferences = [], managedFields = [] }: LiveObject['metadata'],
+): string[] {
+  const named = (what: string, marks: typeof labels, prefix: string) =>
+    marks[`${prefix}name`] &&
+    `${what} ${[marks[`${prefix}namespace`], marks[`${prefix}name`]].filter(Boolean).join('/')}`;
+  const isSyncedByArgo = managedFields.some(({ manager }) => manager?.startsWith('argocd'));
+  const application =
+    annotations['argocd.argoproj.io/tracking-id']?.split(':')[0] ??
+    labels['argocd.argoproj.io/instance'] ??
+    (isSyncedByArgo && labels['app.kubernetes.io/instance']);
+  const owner = ownerReferences.find(({ controller }) => controller);
+  const keepers = [
+    named('The Flux HelmRelease', labels, 'helm.toolkit.fluxcd.io/') ||
+      named('The next upgrade of the Helm release', annotations, 'meta.helm.sh/release-'),
+    named('The Flux Kustomization', labels, 'kustomize.toolkit.fluxcd.io/'),
+    application && `The Argo CD Application ${application}`,
+    owner && `The owning ${owner.kind} ${owner.name}`,
+  ];
+  return unique(keepers.filter((one): one is string => !!one));
+}

@@ -1,0 +1,320 @@
+/** Turns a collector's `lastError` into a hop, a plain cause and the field to change. */
+
+import { RULES as ACCEPT } from '../../check/hops/accept/rules';
+import { RULES as AUTH } from '../../check/hops/auth/rules';
+import { RULES as LISTED } from '../../check/hops/listed/rules';
+import { RULES as LISTEN } from '../../check/hops/listen/rules';
+import { RULES as NETWORK } from '../../check/hops/network/rules';
+import { limitOf } from '../../check/hops/relabel/limits';
+import { RULES as RELABEL } from '../../check/hops/relabel/rules';
+import { RULES as TLS } from '../../check/hops/tls/rules';
+import type { Problem } from '../../check/results/outcome';
+import { HOPS, type Hop } from '../../check/results/report';
+import type { ScrapeContext } from '../../check/scrape/scrape-context';
+import { endpointPlace, jobPlace } from '../../cluster/jobs';
+import type { Place } from '../../cluster/place';
+import type { LimitName } from '../../collectors/profile';
+import type { EndpointField } from '../../prometheus/job';
+import { withoutQuotedCredentials } from '../../util/masking';
+
+const RULES = { ...ACCEPT, ...AUTH, ...LISTED, ...LISTEN, ...NETWORK, ...RELABEL, ...TLS };
+
+export interface Failure {
+  /** Matches the error, after the scheme of the scrape, as in `https EOF`. */
+  readonly pattern: RegExp;
+  readonly problem: Problem;
+  /** The hops, beside the rule's own, at which a fault in the objects gives the same error. */
+  readonly alsoAt: readonly Hop[];
+  /** The field to change. Without one, the change is to the target's workload. */
+  readonly placeIn?: (scrape: ScrapeContext) => Place;
+}
+
+function failure(
+  pattern: RegExp,
+  problem: Problem,
+  field?: EndpointField | Failure['placeIn'],
+  ...alsoAt: Hop[]
+): Failure {
+  return {
+    pattern,
+    problem,
+    alsoAt,
+    placeIn: typeof field === 'string' ? (scrape) => endpointPlace(scrape, field) : field,
+  };
+}
+
+function overLimit(pattern: RegExp, name: LimitName, what: string, otherWay: string): Failure {
+  const problem = RULES['limit-too-low'](
+    `${what} than ${name} allows, so the whole scrape fails`,
+    `raise the limit, or ${otherWay}`,
+  );
+  return failure(pattern, problem, (scrape) => limitOf(scrape, name)?.at ?? jobPlace(scrape.job, name));
+}
+
+/** Prometheus writes `HTTP status 404 Not Found`, and vmagent `status code returned when scraping URL: 404`. */
+const status = (codes: string, scheme = '') => new RegExp(`^${scheme}.*(?:HTTP status|status code.*:) (?:${codes})\\b`);
+
+const address = (scrape: ScrapeContext) => {
+  const { prober, targetGroups } = scrape.endpoint;
+  return endpointPlace(scrape, prober ? 'prober' : targetGroups ? 'targetGroups' : 'port');
+};
+
+const DROP_SERIES = 'drop series with metric relabeling';
+const DROP_LABELS = 'drop labels with metric relabeling';
+const SEE_LOGS = "read the target's logs";
+
+/** The first that matches counts. The wordings are those of Prometheus 2.34 to 3, and of vmagent 1.79 to 1.112. */
+const FAILURES: readonly Failure[] = [
+  failure(
+    /invalid header field value/,
+    RULES['token-malformed'](
+      'the token has a character that no HTTP header can hold, such as a line break',
+      'store the token without it',
+    ),
+    'credentials',
+  ),
+  failure(
+    /oauth2/i,
+    RULES['credentials-refused'](
+      'the collector could not get a token from the OAuth2 provider',
+      'correct the URL of the provider, the client or its secret',
+    ),
+    'credentials',
+    'accept',
+  ),
+  failure(
+    /(unable to|cannot) (read|use|load).*(credentials|token|password|\bCA\b|cert|ca_file)/,
+    RULES['collector-file-missing'](
+      'the collector cannot read a token or TLS file that the scrape names',
+      "take it from a Secret, or mount the file in the collector's pod",
+    ),
+    endpointPlace,
+    'accept',
+    'tls',
+  ),
+  failure(
+    /proxyconnect/,
+    RULES['target-unreachable']('the collector cannot reach its HTTP proxy', 'correct the URL of the proxy'),
+    'proxyUrl',
+    'relabel',
+  ),
+  failure(
+    /no such host|server misbehaving/,
+    RULES['host-not-found'](
+      "the collector cannot resolve the target's name",
+      'correct the name, and write that of a Service as SERVICE.NAMESPACE.svc',
+    ),
+    address,
+    'relabel',
+    'network',
+  ),
+  failure(
+    /connection refused/,
+    RULES['connection-refused'](
+      'nothing listens on that address and port',
+      `${SEE_LOGS} for a crash, a loopback address or another port, and scrape the port that it listens on`,
+    ),
+    address,
+    'match',
+    'port',
+    'relabel',
+    'network',
+  ),
+  failure(
+    /no route to host|network is unreachable|dial tcp.*(timeout|timed out)|connection reset/,
+    RULES['target-unreachable'](
+      'the connection does not get through to the target',
+      'let the collector through any network policy, mesh or firewall on the way, and check that the pod runs',
+    ),
+    address,
+    'match',
+    'port',
+    'listen',
+    'tls',
+  ),
+  failure(
+    /deadline exceeded|with timeout|Client\.Timeout|timeout awaiting|i\/o timeout/,
+    RULES['scrape-timeout'](
+      'the target does not answer within the timeout',
+      'raise the timeout, or make the endpoint quicker; if it is quick from a pod beside it, look for a firewall that drops the packets',
+    ),
+    'timeout',
+    'match',
+    'port',
+    'network',
+  ),
+  failure(
+    /remote error: tls: .*certificate/,
+    RULES['credentials-refused'](
+      'the server wants a client certificate, and refuses what the scrape sends',
+      'send a valid certificate from a CA that the server trusts',
+    ),
+    'tls.certificate',
+    'tls',
+  ),
+  failure(
+    /has expired or is not yet valid/,
+    RULES['certificate-expired'](
+      "the server's certificate has expired, or is not valid yet",
+      'renew it, and restart the pods if they do not load it again',
+    ),
+  ),
+  failure(
+    /any IP SANs|certificate is valid for|not valid for any names|legacy Common Name/,
+    RULES['tls-name-mismatch'](
+      "the server's certificate does not cover the name that the collector checks",
+      'set the server name to one that the certificate has',
+    ),
+    'tls.serverName',
+  ),
+  failure(
+    /x509: /,
+    RULES['tls-untrusted'](
+      "the collector does not trust the server's certificate",
+      'name the CA that signed it, and restart the pods if they still serve an older certificate',
+    ),
+    'tls.ca',
+  ),
+  failure(
+    /HTTP response to HTTPS client|not look like a TLS handshake/,
+    RULES['scheme-mismatch'](
+      'the scrape uses HTTPS, and the server speaks plain HTTP',
+      'set the scheme to http, or turn TLS on in the server',
+    ),
+    'scheme',
+    'listen',
+  ),
+  failure(
+    status('400', 'http '),
+    RULES['scheme-mismatch'](
+      'the server refuses the request, as a server that speaks HTTPS refuses plain HTTP',
+      'set the scheme to https; if the server does speak HTTP, correct the parameters',
+    ),
+    'scheme',
+    'listen',
+  ),
+  failure(
+    status('401|403|407'),
+    RULES['credentials-refused'](
+      'the server refuses the credentials of the scrape, or their lack',
+      'send credentials that the server takes, and let their owner read the path',
+    ),
+    'credentials',
+    'listen',
+    'network',
+  ),
+  failure(
+    status('404|405'),
+    RULES['wrong-path'](
+      'the server has nothing at that path',
+      'set the path on which it serves metrics, or scrape another port',
+    ),
+    'path',
+    'port',
+  ),
+  failure(
+    status('\\d{3}'),
+    RULES['scrape-failed'](
+      'the server answers with an error',
+      `${SEE_LOGS}; a controller answers 500 when it may not review tokens`,
+    ),
+    undefined,
+    'auth',
+    'network',
+  ),
+  overLimit(/sample.limit/, 'sampleLimit', 'the target has more series', DROP_SERIES),
+  overLimit(/label_name_length_limit/, 'labelNameLengthLimit', "a label's name is longer", DROP_LABELS),
+  overLimit(/label_value_length_limit/, 'labelValueLengthLimit', "a label's value is longer", DROP_LABELS),
+  overLimit(/label_limit/, 'labelLimit', 'a series has more labels', DROP_LABELS),
+  overLimit(/target_limit/, 'targetLimit', 'the job has more targets', 'select fewer pods'),
+  overLimit(
+    /body size limit|maxScrapeSize|max_scrape_size/,
+    'bodySizeLimit',
+    'the answer is larger',
+    'export fewer series',
+  ),
+  failure(
+    /missing metric name/,
+    RULES['series-name-dropped']('metric relabeling leaves a series without a name', 'keep the label __name__'),
+    'seriesRules',
+  ),
+  failure(
+    /invalid metric name or label|is not unique/,
+    RULES['series-name-invalid'](
+      'a series or a label has a name that the collector refuses',
+      'correct the rule that writes it, or drop the series',
+    ),
+    'seriesRules',
+  ),
+  failure(
+    /Content-Type(?! "(text\/html|application\/json)).*fallback_scrape_protocol/,
+    RULES['not-metrics'](
+      'the answer has no Content-Type of metrics, which Prometheus 3 requires',
+      'if it does hold metrics, set fallbackScrapeProtocol: PrometheusText0.0.4; if not, correct the path',
+    ),
+    ({ job }) => jobPlace(job, 'fallbackScrapeProtocol'),
+  ),
+  failure(
+    /Content-Type|start token|strconv\.|expected .*, got|invalid metric type|# EOF|unsupported character/,
+    RULES['not-metrics'](
+      'the answer is not in the format of metrics; it may be HTML or JSON',
+      'set the path on which the server has its metrics, or scrape another port',
+    ),
+    'path',
+    'port',
+  ),
+  failure(
+    /EOF|malformed HTTP|tls: /,
+    RULES['scrape-failed'](
+      'the server closes the connection, or does not speak the protocol of the scrape',
+      `check the scheme and the port, and ${SEE_LOGS}`,
+    ),
+    'scheme',
+    'tls',
+    'auth',
+    'network',
+  ),
+];
+
+const UNKNOWN_FAILURE = failure(
+  /./,
+  RULES['scrape-failed']('the scrape fails', `look the error up, and ${SEE_LOGS}`),
+  endpointPlace,
+  ...HOPS,
+);
+const BAD_PROBE = failure(
+  status('400'),
+  RULES['module-not-found'](
+    'the prober refuses the request',
+    'name a module that its config file has, and check the scheme',
+  ),
+  'module',
+  'tls',
+);
+
+export function failureOf({ endpoint }: ScrapeContext, scheme: string, lastError: string): Failure {
+  // A URL is the user's text, and may have any of the words that are looked for.
+  const text = `${scheme} ${quotable(lastError).replace(/"https?:\/\/[^"]*"/g, 'URL')}`;
+  return (
+    [...(endpoint.prober ? [BAD_PROBE] : []), ...FAILURES].find(({ pattern }) => pattern.test(text)) ?? UNKNOWN_FAILURE
+  );
+}
+
+const LONGEST_QUOTE = 450;
+
+/** The parts of an error that may repeat a credential: a URL's query, a header, and what a server has answered. */
+const PRIVATE_PARTS = [
+  /(?<=:\/\/[^\s"?]{1,2000})\?[^\s"]*/g,
+  /(?<=header field value) ".*"(?= for key)/gs,
+  /([;,] response body|\nResponse:| while parsing:).*/gs,
+  /(?<=parsing|got|value:|metric type) "(?:[^"\\]|\\.){4,}"/g,
+];
+
+/** The end of a long error has the cause, so its middle is cut. */
+export function quotable(error: string): string {
+  const text = withoutQuotedCredentials(PRIVATE_PARTS.reduce((rest, part) => rest.replace(part, ''), error)).replace(
+    /\s+/g,
+    ' ',
+  );
+  return text.length > LONGEST_QUOTE ? `${text.slice(0, 100)} ... ${text.slice(100 - LONGEST_QUOTE)}` : text;
+}

@@ -1,0 +1,208 @@
+/** Sets the targets that a collector has beside what the objects say of them. What was observed wins. */
+
+import { allTargetsOf, type Followed, type FollowedTarget } from '../../check/hops/follow';
+import type { FollowedAddress } from '../../check/hops/listed/targets';
+import { RULES as LISTEN } from '../../check/hops/listen/rules';
+import type { Shown } from '../../check/report/view';
+import { fail, flawed, hasFailed, type Outcome, PASS, type Problem, type Step } from '../../check/results/outcome';
+import { HOPS, type Hop } from '../../check/results/report';
+import { type AnyTarget, defaultPort } from '../../check/scrape/target';
+import { RULES } from '../../check/warnings/rules';
+import { endpointPlace } from '../../cluster/jobs';
+import { place } from '../../cluster/place';
+import { isListed } from '../../prometheus/job';
+import { attempt } from '../../util/attempt';
+import { append, cached, gather, unique } from '../../util/collections';
+import { isKnown } from '../../util/placeholder';
+import { type Failure, failureOf, quotable } from './errors';
+import { isDown, type Pool, type PoolTarget } from './pools';
+import { RELOAD_FAILED } from './unscraped';
+
+type Expected = FollowedTarget | FollowedAddress;
+type Url = Pick<AnyTarget, 'scheme' | 'port' | 'path'>;
+
+/** The targets of one workload or host that have one URL and one fate. */
+interface Group extends Url {
+  readonly name: string;
+  /** What the objects say of the same workload or host. */
+  readonly expected: readonly Expected[];
+  readonly failure?: Failure;
+  readonly targets: PoolTarget[];
+}
+
+const rank = (hop: Hop) => HOPS.indexOf(hop);
+const sizeOf = (targets: readonly PoolTarget[]) => targets.reduce((sum, { count }) => sum + count, 0);
+const MAY_BE_OLD = 'if the objects have just changed, give the collector a few minutes to follow, and check again';
+
+/** `pool` has at least one target that has been scraped. */
+export function withTargets(followed: Followed, pool: Pool): Shown {
+  const { scrape } = followed;
+  const groups = groupsOf(followed, pool);
+  const judge = new Judge(followed, pool);
+  const addresses = groups.map((group) => ({
+    address: group.name,
+    target: targetOf(group),
+    steps: judge.stepsOf(group),
+  }));
+  const met = new Set(gather(unique(groups.map(({ expected }) => expected)), (expected) => expected));
+  const unmet = allTargetsOf(followed).filter((one) => !met.has(one));
+  // A fault of pods that the collector has no target for is not refuted by the others, unless they could not be told apart.
+  const standing = groups.every(({ expected }) => expected.length) ? unmet.filter(({ steps }) => hasFailed(steps)) : [];
+  const refuted = [followed, ...allTargetsOf(followed).filter((one) => !standing.includes(one))];
+  const stale = { ...RELOAD_FAILED, observation: 'it goes on with the jobs that it had' };
+  const reload: Step[] = pool.hasFailedReload
+    ? [['accept', flawed(stale, place(scrape.collector?.entry ?? scrape.job.source))]]
+    : [];
+  const failed = pool.targets.find(isDown);
+  return {
+    ...followed,
+    steps: [
+      ...judge.leftOver(gather(refuted, ({ steps }) => steps)),
+      ...reload,
+      ...disagreements(followed, pool, groups, unmet),
+    ],
+    targets: standing.filter((one): one is FollowedTarget => !('address' in one)),
+    addresses: [...addresses, ...standing.filter((one) => 'address' in one)],
+    observed: {
+      health: failed ? 'down' : 'up',
+      targets: sizeOf(pool.targets),
+      lastError: failed && quotable(failed.lastError),
+    },
+  };
+}
+
+function targetOf({ scheme, port, path, name }: Group): AnyTarget {
+  return { scheme, port, path, route: { leadsTo: 'address', host: name, port } };
+}
+
+function groupsOf(followed: Followed, { targets }: Pool): Group[] {
+  const { scrape } = followed;
+  const isList = isListed(scrape.job.discovery.via);
+  const hostIn = (address = '') => attempt(() => new URL(`http://${address}`).hostname) ?? address;
+  const byKey = new Map<string | undefined, Expected[]>();
+  for (const one of allTargetsOf(followed)) {
+    append(byKey, isList ? hostIn(one.target.labels?.get('__address__')) : one.target.discovered?.workload.id, one);
+  }
+  const groups = new Map<string, Group>();
+  for (const target of targets.filter(({ health }) => health !== 'unscraped')) {
+    const url = attempt(() => new URL(target.url));
+    const expected = byKey.get(isList ? url?.hostname : target.workload?.id) ?? [];
+    const { scheme, port, path } = url ? partsOf(url) : (expected[0]?.target ?? { scheme: 'http', path: '' });
+    const name = target.workload?.id ?? expected[0]?.target.discovered?.workload.id ?? url?.host ?? 'some pods';
+    const failure = target.health === 'down' ? failureOf(scrape, scheme, target.lastError) : undefined;
+    const key = `${name} ${isList && url?.host} ${scheme} ${port} ${path} ${failure?.problem.message}`;
+    cached(groups, key, () => ({ name, scheme, port, path, expected, failure, targets: [] })).targets.push(target);
+  }
+  return [...groups.values()];
+}
+
+function partsOf({ protocol, port, pathname }: URL): Url {
+  const scheme = protocol.slice(0, -1);
+  return {
+    scheme,
+    port: Number(port) || defaultPort(scheme),
+    path: attempt(() => decodeURIComponent(pathname)) ?? pathname,
+  };
+}
+
+function noting(outcome: Outcome, observation: string): Outcome {
+  return { ...outcome, problem: { ...(outcome.problem as Problem), observation } };
+}
+
+/** Decides which of the faults in the objects the collector confirms, and what is left of the others. */
+class Judge {
+  private readonly upheld = new Set<Outcome>();
+
+  constructor(
+    private readonly followed: Followed,
+    private readonly pool: Pool,
+  ) {}
+
+  /** The hops that a group's targets take. */
+  stepsOf(group: Group): Step[] {
+    const { failure, expected, targets } = group;
+    const passing = (end: number) => HOPS.slice(0, end).map((hop): Step => [hop, PASS]);
+    if (!failure) return [...this.emptiness(group), ...passing(HOPS.length)];
+    const steps = unique([...this.followed.steps, ...gather(expected, (one) => one.steps)]);
+    const ownHop = failure.problem.rule.hop as Hop;
+    const fits = ([hop]: Step) => hop === ownHop || failure.alsoAt.includes(hop);
+    const causes = steps.filter((step) => step[1].status === 'fail' && fits(step));
+    const quote = `${this.pool.collector} reports for ${showSome(targets)}: ${quotable(targets[0]?.lastError ?? '')}`;
+    const at = failure.placeIn?.(this.followed.scrape) ?? this.workloadPlace(group);
+    const own: Step = [ownHop, fail({ ...failure.problem, message: `${group.name}: ${failure.problem.message}` }, at)];
+    const found = (causes.length ? causes : [own]).map(([hop, outcome]): Step => [hop, noting(outcome, quote)]);
+    const first = Math.min(...found.map(([hop]) => rank(hop)));
+    // A later fault has had no chance to show yet. A suspicion may still be the cause.
+    const open = steps.filter(
+      (step) => step[1].problem && (step[1].status === 'fail' ? rank(step[0]) > first : fits(step)),
+    );
+    for (const [, outcome] of [...causes, ...open]) this.upheld.add(outcome);
+    const doubts = steps.filter((step) => step[0] === 'network' && step[1].status === 'unknown' && fits(step));
+    return [...passing(first), ...found, ...unique([...open, ...doubts]).filter((step) => !causes.includes(step))];
+  }
+
+  /** Of the problems that no failing target upholds, warnings of wrong data stay, and faults become warnings. */
+  leftOver(steps: readonly Step[]): Step[] {
+    const isUp = !this.pool.targets.some(isDown);
+    const observation = `yet ${this.pool.collector} ${isUp ? 'scrapes the targets with no error' : 'shows no sign of that'}, so it or the pods may still run older settings`;
+    return gather(steps, ([hop, outcome]): Step[] | undefined => {
+      const { status, problem, at } = outcome;
+      if (!problem || !at || status === 'unknown' || this.upheld.has(outcome)) return undefined;
+      return [[hop, status === 'pass' ? outcome : flawed({ ...problem, observation }, at)]];
+    });
+  }
+
+  private workloadPlace({ targets: [first] }: Group) {
+    return first?.workload ? place(first.workload) : endpointPlace(this.followed.scrape);
+  }
+
+  /** vmagent passes over the lines that it cannot parse, so it calls a page of HTML up. */
+  private emptiness({ name, targets }: Group): Step[] {
+    if (!targets.every(({ isEmpty }) => isEmpty)) return [];
+    const problem = LISTEN['not-metrics'](
+      `${name}: the answer holds no metrics; it may be HTML or JSON`,
+      'set the path on which the server has its metrics, or scrape another port',
+    );
+    const observation = `${this.pool.collector} calls ${showSome(targets)} up, with 0 samples`;
+    return [['listen', flawed({ ...problem, observation }, endpointPlace(this.followed.scrape, 'path'))]];
+  }
+}
+
+function showSome(targets: readonly PoolTarget[]): string {
+  const [{ pod, url }, others] = [targets[0] as PoolTarget, sizeOf(targets) - 1];
+  return `${pod ? `pod ${pod}` : quotable(url) || 'a target'}${others ? ` and ${others} more` : ''}`;
+}
+
+/** Warns where the collector scrapes another URL than the objects ask for, or leaves out running pods that they select. */
+function disagreements(
+  { scrape, steps, drops }: Followed,
+  pool: Pool,
+  groups: readonly Group[],
+  unmet: readonly Expected[],
+) {
+  // Only relabeling that was followed to its end says which targets there should be.
+  const isFollowed = steps.some(([hop, { status }]) => hop === 'select' && status === 'pass') && !scrape.hasUnseenClass;
+  if (!isFollowed || isListed(scrape.job.discovery.via) || pool.isSampled) return [];
+  const show = ({ scheme, port, path }: Url) => `${scheme} :${port}${path}`;
+  const moved = gather(groups, (group) => {
+    const urls = unique(group.expected.map(({ target }) => (target.port ? show(target) : '')));
+    const differs = urls.length > 0 && urls.every((url) => url && isKnown(url) && url !== show(group));
+    return differs ? [`scrapes ${group.name} at ${show(group)}, though the objects ask for ${urls.join(' and ')}`] : [];
+  });
+  const runs = ({ target, steps: own }: Expected) =>
+    !!target.discovered?.workload.livePod?.body.status?.podIP && !hasFailed(own);
+  const present = new Set(pool.targets.map(({ workload }) => workload?.id));
+  const missed =
+    drops.length || present.has(undefined)
+      ? []
+      : unmet.filter(runs).map(({ target }) => target.discovered?.workload.id);
+  const left = unique(missed)
+    .filter((id) => !present.has(id))
+    .map((id) => `has no target for the pods of ${id}, though the objects select them`);
+  return [...moved, ...left].map((text): Step => {
+    return [
+      'relabel',
+      flawed(RULES['collector-disagrees'](`${pool.collector} ${text}`, MAY_BE_OLD), endpointPlace(scrape)),
+    ];
+  });
+}

@@ -1,0 +1,198 @@
+/** Explains a scrape that has no target at its collector, and weighs one that no collector could be asked about. */
+
+import { RULES as ACCEPT } from '../../check/hops/accept/rules';
+import { RULES as DISCOVER } from '../../check/hops/discover/rules';
+import { type Followed, stepsOf } from '../../check/hops/follow';
+import { RULES as LISTEN } from '../../check/hops/listen/rules';
+import { RULES as MATCH } from '../../check/hops/match/rules';
+import { RULES as SELECT } from '../../check/hops/select/rules';
+import type { Shown } from '../../check/report/view';
+import {
+  fail,
+  type Outcome,
+  type Problem,
+  type Step,
+  suspect,
+  unknown,
+  withOutcomes,
+} from '../../check/results/outcome';
+import { HOPS } from '../../check/results/report';
+import { perIndex } from '../../check/scrape/cluster-index';
+import { discoveryRoleOf, type ScrapeContext } from '../../check/scrape/scrape-context';
+import { givenObject } from '../../cluster/entry';
+import { endpointPlace } from '../../cluster/jobs';
+import { place } from '../../cluster/place';
+import { runsToCompletion } from '../../cluster/workloads';
+import { objectId } from '../../kube/names';
+import { isListed } from '../../prometheus/job';
+import { valueAt } from '../../util/path';
+import type { Asked } from '../ask/ask';
+import type { Rejection } from '../ask/statuses';
+import { quotable } from './errors';
+import type { Pool } from './pools';
+
+export const ABSENT = { health: 'absent', targets: 0 } as const;
+
+/** The faults at later hops that leave a job without a target. */
+const LEAVES_NO_TARGET = /^(pod-|collector-file-missing|certificate-not-issued)/;
+
+function adding(followed: Followed, outcome: Outcome): Followed {
+  return { ...followed, steps: [...followed.steps, [outcome.problem?.rule.hop ?? 'match', outcome]] };
+}
+
+/** Whether a scrape has no pods on purpose, as when they are scaled to zero or run only now and then. */
+export function isIdle({ reach: { workloads } }: ScrapeContext): boolean {
+  return (
+    workloads.length > 0 && workloads.every((one) => !one.livePod && (one.isScaledToZero || runsToCompletion(one)))
+  );
+}
+
+export function withoutTargets(followed: Followed, pool: Pool, rejection?: Rejection): Shown {
+  const { scrape } = followed;
+  const lacksJob = pool.hasJob === false;
+  const seen = `${pool.collector} has no ${lacksJob ? 'job' : 'target for the job'} ${pool.name}`;
+  const reasons = lacksJob && [
+    pool.hasFailedReload && 'its last reload failed',
+    rejection && `the operator says: ${quotable(rejection.text)}`,
+  ];
+  const observation = [seen, ...(reasons || [])].filter(Boolean).join(', and ');
+  const explains = ([hop, { status, problem }]: Step) =>
+    status === 'fail' &&
+    (HOPS.indexOf(hop) <= HOPS.indexOf(lacksJob ? 'select' : 'relabel') ||
+      (!lacksJob && LEAVES_NO_TARGET.test(problem?.rule.id ?? '')));
+  const causes = new Set(
+    stepsOf(followed)
+      .filter(explains)
+      .map(([, outcome]) => outcome),
+  );
+  if (!causes.size && !lacksJob && isIdle(scrape))
+    return { ...adding(followed, unknown('none of its pods runs at present')), observed: ABSENT };
+
+  const own = causes.size ? undefined : lacksJob ? missingJob(scrape, pool, rejection) : emptyJob(scrape);
+  const quoting = (outcome: Outcome) =>
+    causes.has(outcome) || outcome === own
+      ? { ...outcome, problem: { ...(outcome.problem as Problem), observation } }
+      : outcome;
+  const explained = own ? adding(followed, own) : followed;
+  return {
+    ...withOutcomes(explained, quoting),
+    targets: explained.targets.map((one) => withOutcomes(one, quoting)),
+    addresses: explained.addresses.map((one) => withOutcomes(one, quoting)),
+    observed: ABSENT,
+  };
+}
+
+export const RELOAD_FAILED = ACCEPT['reload-failed'](
+  'the collector cannot load its latest configuration, so no change to a monitor takes effect',
+  "read the collector's log for the setting that it refuses, and correct the object that has it",
+);
+
+const rejected = (text: string) => ACCEPT['monitor-rejected'](text, "correct what the operator's words name");
+
+function missingJob({ job, collector }: ScrapeContext, { hasFailedReload }: Pool, rejection?: Rejection): Outcome {
+  const at = place(job.source, 'spec');
+  if (rejection) return fail(rejected('the operator rejects the object'), at);
+  if (hasFailedReload) return fail(RELOAD_FAILED, place(collector?.entry ?? job.source));
+  const fix =
+    "if it is new, give the operator a few minutes; if not, check that the operator runs, and read its log and the collector's";
+  return fail(
+    SELECT['job-missing'](
+      'the object has not reached the collector, though no object that could be read speaks against it',
+      fix,
+    ),
+    at,
+  );
+}
+
+/** The ids of the Services whose EndpointSlices list an address. */
+const addressedServicesOf = perIndex(({ cluster }) => {
+  const filled = cluster.all('EndpointSlice').filter((slice) => valueAt(givenObject(slice), ['endpoints', 0]));
+  return new Set(
+    filled.map(({ namespace, labels }) => objectId('Service', namespace, labels['kubernetes.io/service-name'] ?? '')),
+  );
+});
+
+function emptyJob(scrape: ScrapeContext): Outcome {
+  const podless = withoutPods(scrape);
+  if (podless) return podless;
+  const { index, job, reach, collector } = scrape;
+  const [service] = isListed(job.discovery.via) ? [] : reach.services;
+  if (service && index.cluster.holdsAll(['Endpoints', 'EndpointSlice'], service.namespace)) {
+    const raise = (text: string, fix: string) => fail(MATCH['service-without-pods'](text, fix), place(service, 'spec'));
+    const hasEndpoints = index.cluster.has('Endpoints', service.namespace, service.name);
+    const isAddressed = reach.services.some(({ id }) => addressedServicesOf(index).has(id));
+    if (!isAddressed)
+      return raise(
+        'no EndpointSlice of the Service lists an address',
+        'check its selector, and that its pods have started',
+      );
+    if (!hasEndpoints && collector && discoveryRoleOf(scrape) === 'endpoints')
+      return raise(
+        'only EndpointSlices list its addresses, and the collector reads Endpoints',
+        'set serviceDiscoveryRole: EndpointSlice on the collector',
+      );
+  }
+  const fix =
+    "if it is new, check again in a minute; if not, look in the collector's log for a right that it lacks or a file that it cannot load, and on its page of service discovery for dropped targets";
+  return fail(
+    DISCOVER['no-targets']('the collector finds no target, though no object that could be read speaks against it', fix),
+    endpointPlace(scrape),
+  );
+}
+
+/** The fault of a scrape whose workloads are in the cluster, and have made no pod. */
+function withoutPods({ index: { cluster }, reach: { workloads } }: ScrapeContext): Outcome | undefined {
+  const [first] = workloads;
+  const lacksPods = workloads.every(
+    (one) => !one.livePod && one.entry.origin.isLive && cluster.holdsAll(['Pod'], one.namespace),
+  );
+  if (!first || !lacksPods) return undefined;
+  return fail(
+    LISTEN['pod-not-running']('the workload has no pod', 'find the cause in its events, such as a quota'),
+    place(first.entry, 'status'),
+  );
+}
+
+/** The verdict from the objects, less what the state of the cluster speaks against. */
+export function unobserved(followed: Followed, collector?: Asked, rejection?: Rejection): Followed {
+  const { scrape, steps } = followed;
+  const stopped = collector && stoppage(scrape, collector);
+  if (stopped) return adding(followed, stopped);
+  if (stepsOf(followed).some(([, { status }]) => status === 'fail')) return followed;
+  // A Secret that was filled late gets a monitor rejected for a moment, and the event outlasts that.
+  const isPassing = !rejection?.isCurrent && /secret|configmap/i.test(rejection?.text ?? '');
+  if (rejection && !isPassing) {
+    const problem = rejected(
+      `the operator ${rejection.isCurrent ? 'rejects' : 'has rejected'} the object: ${quotable(rejection.text)}`,
+    );
+    return adding(followed, (rejection.isCurrent ? fail : suspect)(problem, place(scrape.job.source, 'spec')));
+  }
+  if (rejection && steps[0]?.[1].status !== 'pass') {
+    const doubt = unknown(
+      `the operator has rejected the object, and may have taken it since: ${quotable(rejection.text)}`,
+    );
+    return { ...followed, steps: [...steps, ['accept', doubt]] };
+  }
+  return withoutPods(scrape) && !isIdle(scrape)
+    ? adding(followed, unknown(`${scrape.reach.workloads[0]?.id} has no pod at present`))
+    : followed;
+}
+
+function stoppage({ index: { cluster } }: ScrapeContext, { id, entry, pods, account }: Asked): Outcome | undefined {
+  const [first] = pods;
+  if (first && pods.every(({ halt }) => halt)) {
+    const problem = SELECT['collector-not-running'](
+      `no pod of ${id} runs: the state of this one is ${first.halt}`,
+      "find the cause in the pod's events and logs",
+    );
+    return fail(problem, place(first.pod, 'status'));
+  }
+  if (first || !entry || !cluster.holdsAll(['Pod'], account.namespace)) return undefined;
+  return suspect(
+    SELECT['collector-not-running'](
+      'no pod of the collector was found',
+      "check its replicas, and read its operator's log",
+    ),
+    place(entry),
+  );
+}

@@ -1,0 +1,161 @@
+/** Lays objects over those of a cluster, as applying them would, and finds the scrapes that this changes. */
+
+import type { Examined } from '../check/engine';
+import { type Followed, stepsOf } from '../check/hops/follow';
+import { objectsOf } from '../check/report/view';
+import { Cluster } from '../cluster/cluster';
+import { type Entry, givenObject, type Input, originWith } from '../cluster/entry';
+import { admit, isTemplated, objectKindOf } from '../cluster/object-kinds';
+import { rootOf, workloadsUsing } from '../cluster/workloads';
+import { attempt } from '../util/attempt';
+import { gather, isRecord } from '../util/collections';
+import { differences, type Operation, withValue } from '../util/json-patch';
+import { valueAt } from '../util/path';
+import type { LiveObject } from './read/reader';
+
+const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
+
+/** The fields that the API server or a controller fills in, of those that the checker reads. */
+const FILLED_IN = new Set([
+  ...[
+    'status',
+    'apiVersion',
+    'apiGroup',
+    'action',
+    'protocol',
+    'targetPort',
+    'type',
+    'clusterIP',
+    'nodePort',
+    'hostPort',
+  ],
+  ...[
+    'externalTrafficPolicy',
+    'allocateLoadBalancerNodePorts',
+    'healthCheckNodePort',
+    'restartPolicy',
+    'serviceAccount',
+  ],
+  ...['policyTypes', 'replicas', 'scrapeInterval', 'kubectl.kubernetes.io/restartedAt'],
+]);
+
+export interface Overlay {
+  readonly inputs: readonly Input[];
+  /** The objects of the files that the cluster lacks, or holds in another form. */
+  readonly changed: readonly Entry[];
+}
+
+export function inputsOf(live: ReadonlyMap<string, LiveObject>): Input[] {
+  return [...live.values()].map((object) => ({ object, origin: { isLive: true } }));
+}
+
+/** An object that the cluster holds already is read from there, and reported at its line in the files. */
+export function overlayOf(live: ReadonlyMap<string, LiveObject>, files: readonly Input[], namespace?: string): Overlay {
+  if (!files.length) return { inputs: inputsOf(live), changed: [] };
+  const entries = new Cluster(files, { namespace }).entries();
+  const changed = new Set(entries.filter((entry) => entry.origin.isLive || differs(entry, live.get(entry.id))));
+  const byOrigin = new Map(entries.map((entry) => [entry.origin, entry]));
+  const laid = files.map(({ object, origin }): Input => {
+    const entry = byOrigin.get(origin);
+    const held = entry && live.get(entry.id);
+    // Only the files show a Secret's values.
+    if (!held || origin.isLive || entry.kind === 'Secret') return { object, origin };
+    if (!changed.has(entry)) return { object: held, origin: originWith(origin, { isLive: true, reread: () => held }) };
+    return { object: withValue(object, ['metadata', 'labels'], { ...labelsOfOthers(held), ...entry.labels }), origin };
+  });
+  // A changed template replaces its pods.
+  const replaced = new Set([...changed].filter(({ kind }) => isTemplated(kind)).map(({ id }) => id));
+  const before = new Cluster(replaced.size ? inputsOf(live) : [], {});
+  const owned = before.all('Pod', 'ReplicaSet').filter((entry) => replaced.has(rootOf(before, entry).id));
+  const gone = new Set([...entries, ...owned].map(({ id }) => id));
+  return { inputs: [...inputsOf(new Map([...live].filter(([id]) => !gone.has(id)))), ...laid], changed: [...changed] };
+}
+
+function lastAppliedOf({ metadata }: LiveObject): LiveObject | undefined {
+  return attempt(() => JSON.parse(metadata.annotations?.[LAST_APPLIED] ?? ''));
+}
+
+/** Applying keeps the labels that someone else has set. With no record of who did, only a Namespace is taken to have such. */
+function labelsOfOthers(held: LiveObject) {
+  const applied = lastAppliedOf(held);
+  if (!applied) return held.kind === 'Namespace' ? held.metadata.labels : {};
+  return Object.fromEntries(
+    Object.entries(held.metadata.labels ?? {}).filter(([key]) => applied.metadata?.labels?.[key] === undefined),
+  );
+}
+
+/** Whether applying an object would change a field that the checker reads. */
+function differs(entry: Entry, held: LiveObject | undefined): boolean {
+  if (!held) return true;
+  const { data, stringData } = entry.body as Record<string, object | undefined>;
+  if (entry.kind === 'Secret')
+    return Object.keys({ ...data, ...stringData }).some((key) => !Object.hasOwn(held.data as object, key));
+  const read = (object: unknown) => {
+    const { metadata, body } = admit(objectKindOf(entry), object as LiveObject);
+    const annotations = Object.entries(metadata.annotations ?? {}).filter(([key]) => key.startsWith('prometheus.io/'));
+    return { ...(body as object), labels: metadata.labels ?? {}, annotations: Object.fromEntries(annotations) };
+  };
+  const [wanted, applied] = [read(givenObject(entry)), lastAppliedOf(held)];
+  const current = read(held);
+  const sets = differences(current, wanted).filter(
+    ({ op, path }) => op !== 'remove' || typeof path.at(-1) === 'number',
+  );
+  const before = applied ? read(applied) : { ...current, labels: {} };
+  const removes = differences(before, wanted).filter(({ op }) => op === 'remove');
+  const isFilledIn = ({ path }: Operation) =>
+    FILLED_IN.has(`${path.at(-1)}`) ||
+    path.includes('httpGet') ||
+    (entry.kind === 'ClusterRole' && !!held.aggregationRule);
+  return (
+    sets.some(
+      (one) =>
+        !isBlank(one.value, one.op) &&
+        !isRescaling(one, current) &&
+        one.path[0] !== 'status' &&
+        one.path[0] !== 'apiVersion',
+    ) || removes.some((one) => !isBlank(valueAt(before, one.path)) && (applied || !isFilledIn(one)))
+  );
+}
+
+/** The API server leaves out a field that is empty or false. */
+function isBlank(value: unknown, op: Operation['op'] = 'add'): boolean {
+  return (
+    op === 'add' &&
+    (typeof value === 'object' ? Object.values(value ?? {}).every((one) => isRecord(one) && isBlank(one)) : !value)
+  );
+}
+
+/** An autoscaler changes the number of pods at any time. */
+function isRescaling({ path, value }: Operation, current: unknown): boolean {
+  return path.at(-1) === 'replicas' && !!value && !!valueAt(current, path);
+}
+
+const keyOf = ({ scrape: { job, endpoint, collector } }: Followed) =>
+  `${job.source.id} ${job.kind.id} ${endpoint.position} ${collector?.id}`;
+
+/** What the hops hold against a scrape. More may pass with the files than without, as they show the values of Secrets. */
+const doubtsOf = (followed: Followed) =>
+  gather(stepsOf(followed), ([hop, { status, problem }]) =>
+    status === 'pass' ? undefined : [`${hop} ${problem?.rule.id}`],
+  );
+
+/** The scrapes that lead through a changed object, or that fare differently than in the cluster as it is. */
+export function changedScrapes(before: Examined, after: Examined, changed: readonly Entry[]): Set<Followed> {
+  const { cluster } = after.index;
+  const users = gather(changed, ({ kind, namespace, name }) =>
+    kind === 'ConfigMap' ? workloadsUsing(cluster, kind, namespace, name) : undefined,
+  );
+  const ids = new Set([...changed, ...users].map(({ id }) => id));
+  const earlier = new Map(before.followed.map((followed) => [keyOf(followed), followed]));
+  const isChanged = (now: Followed) => {
+    const then = earlier.get(keyOf(now));
+    if (!then || [...objectsOf(then), ...objectsOf(now), now.scrape.collector?.id ?? ''].some((id) => ids.has(id)))
+      return true;
+    const [old, current] = [new Set(doubtsOf(then)), new Set(doubtsOf(now))];
+    const isMended = stepsOf(then).some(
+      ([hop, { status, problem }]) => status === 'fail' && !current.has(`${hop} ${problem?.rule.id}`),
+    );
+    return isMended || [...current].some((doubt) => !old.has(doubt));
+  };
+  return new Set(after.followed.filter(isChanged));
+}

@@ -1,0 +1,182 @@
+/** Lists the objects of a cluster kind by kind, and remembers what it could not list. */
+
+import { groupOf, OBJECT_KINDS } from '../../cluster/object-kinds';
+import { WITHHELD } from '../../cluster/stores';
+import { UNFOLLOWED_KINDS } from '../../kinds/catalogue';
+import type { Metadata } from '../../kube/core-shapes';
+import { objectId } from '../../kube/names';
+import { OPENSHIFT, TOKEN_SECRET } from '../../kube/well-known';
+import { attempt } from '../../util/attempt';
+import { append, cached, own, unique } from '../../util/collections';
+import { Refusal } from '../../util/refusal';
+import type { Kubectl } from './kubectl';
+
+export interface LiveObject {
+  readonly apiVersion: string;
+  readonly kind: string;
+  readonly metadata: Metadata & {
+    readonly generation?: number;
+    readonly resourceVersion?: string;
+    readonly managedFields?: { manager?: string; time?: string; subresource?: string; fieldsV1?: unknown }[];
+  };
+  readonly [field: string]: unknown;
+}
+
+/** A kind that the API server serves. */
+export interface Resource {
+  /** The kind's name in reports. */
+  readonly id: string;
+  readonly kind: string;
+  readonly apiVersion: string;
+  readonly plural: string;
+  readonly isNamespaced: boolean;
+}
+
+const EVENTS: Resource = { id: 'Event', kind: 'Event', apiVersion: 'v1', plural: 'events', isNamespaced: true };
+const EVERYWHERE = '';
+
+/** The kinds that a scrape can depend on, of those that the cluster has. */
+export async function resourcesOf(kubectl: Kubectl): Promise<Resource[]> {
+  const { output, failure } = await kubectl.run(['api-resources', '--no-headers']);
+  const resources = output.split('\n').flatMap((line) => {
+    const words = line.trim().split(/\s+/);
+    const [plural = '', apiVersion = '', scope, kind = ''] = [words[0], ...words.slice(-3)];
+    const group = groupOf(apiVersion);
+    const known = OBJECT_KINDS.find((one) => one.group === group && one.kind === kind);
+    const id = known?.id ?? (own(UNFOLLOWED_KINDS, group)?.includes(kind) && `${kind}.${group}`);
+    return id ? { id, kind, apiVersion, plural, isNamespaced: scope === 'true' } : [];
+  });
+  // An extension that is down, such as the metrics server, makes kubectl fail after it has listed all the other kinds.
+  const isSpared = ({ group }: { group: string }) => !group || !failure?.includes(` ${group}/`);
+  if (resources.length && OBJECT_KINDS.every(isSpared)) return resources;
+  const cause = failure ?? 'it lists no kind of Kubernetes';
+  throw new Refusal(`the cluster could not be read: ${cause}; check that "kubectl api-resources" works`);
+}
+
+export class ClusterReader {
+  /** The objects that were read, by their ids. */
+  readonly objects = new Map<string, LiveObject>();
+  /** For each kind and each namespace that was asked for: why the list failed, or undefined. */
+  private readonly failures = new Map<Resource, Map<string, string | undefined>>();
+  private readonly byId: ReadonlyMap<string, Resource>;
+
+  constructor(
+    readonly kubectl: Kubectl,
+    readonly resources: readonly Resource[],
+  ) {
+    this.byId = new Map(resources.map((resource) => [resource.id, resource]));
+  }
+
+  resourceOf(kind: string): Resource | undefined {
+    return this.byId.get(kind);
+  }
+
+  /** Whether all the objects of a kind were read. A kind that the cluster lacks has none. */
+  readonly sees = (kind: string, namespace?: string): boolean => {
+    const resource = this.byId.get(kind);
+    const lists = resource && this.failures.get(resource);
+    return !resource || [EVERYWHERE, namespace ?? EVERYWHERE].some((one) => lists?.has(one) && !lists.get(one));
+  };
+
+  /** Reads some kinds in one namespace, or in all. No list is asked for twice. */
+  async read(resources: readonly Resource[], namespace = EVERYWHERE): Promise<void> {
+    const readOne = async (resource: Resource) => {
+      const where = resource.isNamespaced ? namespace : EVERYWHERE;
+      const lists = cached(this.failures, resource, () => new Map());
+      if (lists.has(where) || this.sees(resource.id, where)) return;
+      lists.set(where, 'it has not answered');
+      const { items, failure } = await this.list(resource, where);
+      this.keep(resource, items);
+      lists.set(where, failure);
+    };
+    await Promise.all(resources.map(readOne));
+  }
+
+  keep({ id }: Resource, objects: readonly LiveObject[]): void {
+    for (const one of objects)
+      this.objects.set(objectId(id, one.metadata.namespace ?? '', one.metadata.name ?? ''), one);
+  }
+
+  /** One call gets a whole list, so that the number of calls does not grow with the cluster. */
+  async list(
+    resource: Resource,
+    namespace = EVERYWHERE,
+    query = '',
+  ): Promise<{ items: LiveObject[]; failure?: string }> {
+    const { kind, apiVersion, plural } = resource;
+    const path = `/${groupOf(apiVersion) ? 'apis' : 'api'}/${apiVersion}/${namespace && `namespaces/${namespace}/`}${plural}`;
+    const isSecret = resource.id === 'Secret';
+    const call = isSecret
+      ? this.kubectl.run(listingSecrets(namespace))
+      : this.kubectl.get(path + (query && `?${query}`));
+    const { output, failure, wasStopped } = await call;
+    if (wasStopped) throw new Refusal(`the ${plural} could not be read: ${failure}; -n or --only would read less`);
+    const items: LiveObject[] | undefined = attempt(() =>
+      isSecret ? secretsIn(output) : (JSON.parse(output).items ?? []),
+    );
+    if (failure || !items) return { items: [], failure: failure ?? 'the answer is not a list' };
+    // The fields that each manager owns are half of an object's size.
+    for (const { metadata } of items) for (const one of metadata.managedFields ?? []) one.fieldsV1 = undefined;
+    return { items: items.map((item) => ({ ...item, apiVersion, kind })) };
+  }
+
+  /** The Prometheus operator's events on the objects that it rejects. */
+  async rejections(namespace?: string): Promise<LiveObject[]> {
+    return (await this.list(EVENTS, namespace, 'fieldSelector=reason%3DInvalidConfiguration')).items;
+  }
+
+  /** One sentence for each cause of a failed list, about the kinds that `matters` accepts. */
+  gaps(matters: (kind: string) => boolean): string[] {
+    const byCause = new Map<string, string[]>();
+    for (const [{ id, plural }, lists] of this.failures) {
+      const failed = [...lists].filter(([namespace, failure]) => failure && !this.sees(id, namespace));
+      const failure = matters(id) ? failed[0]?.[1] : undefined;
+      if (failure) append(byCause, failure.includes('(Forbidden)') ? '' : failure, plural);
+    }
+    return [...byCause].map(([failure, plurals]) => {
+      const kinds = unique(plurals).sort().join(', ');
+      return failure
+        ? `the list of ${kinds} failed, so what depends on it is unknown: ${failure}`
+        : `you may not list ${kinds} in every namespace, so what depends on them is unknown; the verb list on them would settle that`;
+    });
+  }
+}
+
+const SECRET_ANNOTATIONS = [
+  TOKEN_SECRET.account,
+  OPENSHIFT.originatingService,
+  OPENSHIFT.originatingService.replace('beta', 'alpha'),
+];
+
+/** kubectl prints each Secret as a query string with no value in it, so that no value ever reaches this process. */
+const SECRET_TEMPLATE = [
+  '{{range .items}}namespace={{.metadata.namespace}}&name={{.metadata.name}}&type={{urlquery .type}}',
+  '{{range $key, $value := .data}}&{{if $value}}filled{{else}}empty{{end}}={{urlquery $key}}{{end}}',
+  `{{range $key, $value := .metadata.annotations}}{{if eq $key "${SECRET_ANNOTATIONS.join('" "')}"}}`,
+  '&{{$key}}={{urlquery $value}}{{end}}{{end}}{{"\\n"}}{{end}}',
+].join('');
+
+/** Helm's records of its releases are the largest Secrets of most clusters, and no scrape uses one. */
+function listingSecrets(namespace: string): string[] {
+  const where = namespace ? `--namespace=${namespace}` : '--all-namespaces';
+  return [
+    'get',
+    'secrets',
+    where,
+    '--field-selector=type!=helm.sh/release.v1',
+    `--output=go-template=${SECRET_TEMPLATE}`,
+  ];
+}
+
+function secretsIn(output: string) {
+  return (output.match(/^namespace=.*/gm) ?? []).map((line) => {
+    const fields = new URLSearchParams(line);
+    const annotations = Object.fromEntries([...fields].filter(([key]) => SECRET_ANNOTATIONS.includes(key)));
+    const data = [
+      ...fields.getAll('filled').map((key) => [key, WITHHELD]),
+      ...fields.getAll('empty').map((key) => [key, '']),
+    ];
+    const metadata = { namespace: fields.get('namespace'), name: fields.get('name'), annotations };
+    return { metadata, type: fields.get('type'), data: Object.fromEntries(data) };
+  });
+}
