@@ -5,7 +5,7 @@ import { attempt } from '../../util/attempt';
 import { cached, gather, unique } from '../../util/collections';
 import { parseYaml } from '../../yaml/parse';
 import type { Kubectl } from '../read/kubectl';
-import { type CollectorPod, PROMETHEUS, type RunningCollector } from './collector-pods';
+import type { CollectorPod, RunningCollector } from './collector-pods';
 
 /** A target as a collector reports it. */
 export interface SeenTarget {
@@ -79,21 +79,13 @@ async function askPod(kubectl: Kubectl, { pod, path, halt, scraper }: CollectorP
   const targets: ApiTarget[] | undefined = dataIn(output)?.activeTargets;
   if (failure || !Array.isArray(targets)) return silenceOf(failure ?? 'its answer is not a list of targets');
 
-  const isPrometheus = scraper === PROMETHEUS;
-  const [config, runtime] = await Promise.all([
-    kubectl.get(`${path}api/v1/status/config`),
-    kubectl.get(path + (isPrometheus ? 'api/v1/status/runtimeinfo' : 'metrics')),
-  ]);
-  const jobs = jobsIn(dataIn(config.output)?.yaml);
-  const hasFailedReload = isPrometheus
-    ? dataIn(runtime.output)?.reloadConfigSuccess === false
-    : /^vm_promscrape_config_last_reload_successful 0$/m.test(runtime.output);
-  const known = new Set(jobs);
-  return {
-    jobs,
-    hasFailedReload,
-    targets: targets.map((one) => readTarget(one, isPrometheus, known)),
-  } satisfies PodAnswer;
+  const [config, reload] = await Promise.all(
+    ['api/v1/status/config', scraper.reload.path].map((one) => kubectl.get(path + one)),
+  );
+  const jobs = jobsIn(dataIn(config?.output ?? '')?.yaml);
+  const known = scraper.misnamesPools ? new Set(jobs) : undefined;
+  const hasFailedReload = scraper.reload.failed.test(reload?.output ?? '');
+  return { jobs, hasFailedReload, targets: targets.map((one) => readTarget(one, known)) } satisfies PodAnswer;
 }
 
 function silenceOf(failure: string): Silence {
@@ -118,12 +110,12 @@ function jobsIn(config: unknown): string[] | undefined {
   return jobs?.map(({ job_name }) => String(job_name));
 }
 
-function readTarget(target: ApiTarget, isPrometheus: boolean, jobs: ReadonlySet<string>) {
+/** `jobs` is given for a program that may misname its pools. */
+function readTarget(target: ApiTarget, jobs?: ReadonlySet<string>) {
   const { scrapePool = '', scrapeUrl: url = '', lastError = '', labels = {}, discoveredLabels: found = {} } = target;
-  // Before 1.114, vmagent gives the final label `job` as the pool.
-  const pool = isPrometheus
-    ? scrapePool
-    : ([found.job, scrapePool].find((one) => one && jobs.has(one)) ?? found.job ?? scrapePool);
+  const pool = jobs
+    ? ([found.job, scrapePool].find((one) => jobs.has(one ?? '')) ?? found.job ?? scrapePool)
+    : scrapePool;
   const isDiscovered = Object.keys(found).length > 0;
   const labelOf = (meta: string, own: string) => (isDiscovered ? found[`__meta_kubernetes_${meta}`] : labels[own]);
   const seen: SeenTarget = {

@@ -11,40 +11,10 @@ import type { Container } from '../../kube/core-shapes';
 import { parseBool, parseFlags } from '../../kube/flags';
 import { objectId } from '../../kube/names';
 import type { Account } from '../../kube/rbac';
-import { byImage } from '../../programs/images';
+import { monitorReaderOf, OPERATED_SCRAPERS, type Scraper, scraperOf } from '../../programs/scrapers';
 import { attempt } from '../../util/attempt';
 import { cached, gather, own } from '../../util/collections';
 import { valueAt } from '../../util/path';
-
-/** A program with Prometheus's API for targets, and the flags that say where that API is. */
-export interface Scraper {
-  readonly images: readonly string[];
-  readonly port: number;
-  readonly addressFlag: string;
-  readonly prefixFlag: string;
-}
-
-export const PROMETHEUS: Scraper = {
-  images: ['prometheus'],
-  port: 9090,
-  addressFlag: 'web.listen-address',
-  prefixFlag: 'web.route-prefix',
-};
-const VMAGENT: Scraper = {
-  images: ['vmagent'],
-  port: 8429,
-  addressFlag: 'httpListenAddr',
-  prefixFlag: 'http.pathPrefix',
-};
-const scraperOf = byImage(() => [PROMETHEUS, VMAGENT]);
-
-/** The kind of object for which an operator runs pods, and their program, by their label `app.kubernetes.io/name`. */
-const OPERATED: Readonly<Record<string, readonly [string, Scraper]>> = {
-  prometheus: ['Prometheus', PROMETHEUS],
-  'prometheus-agent': ['PrometheusAgent', PROMETHEUS],
-  vmagent: ['VMAgent', VMAGENT],
-  vmsingle: ['VMSingle', VMAGENT],
-};
 
 export interface CollectorPod {
   readonly pod: LivePod;
@@ -72,7 +42,7 @@ export interface RunningCollector {
 export function runningCollectorsIn(cluster: Cluster, installed: readonly KnownCollector[]) {
   const byId = new Map<string, RunningCollector>();
   for (const { entry, account } of installed) {
-    if (!entry?.origin.isLive || !Object.values(OPERATED).some(([kind]) => kind === entry.kind)) continue;
+    if (!entry?.origin.isLive || !Object.values(OPERATED_SCRAPERS).some(([kind]) => kind === entry.kind)) continue;
     const shards = Number(valueAt(givenObject(entry), ['spec', 'shards']) ?? 1);
     byId.set(entry.id, { id: entry.id, account, entry, pods: [], shards });
   }
@@ -94,12 +64,12 @@ function isManaged({ namespace }: LivePod): boolean {
 }
 
 function operatedScraperIn({ namespace, labels, body }: LivePod, installed: ReadonlyMap<string, RunningCollector>) {
-  const [kind, scraper] = own(OPERATED, labels['app.kubernetes.io/name'] ?? '') ?? [];
+  const [kind, scraper] = own(OPERATED_SCRAPERS, labels['app.kubernetes.io/name'] ?? '') ?? [];
   const name = labels['operator.prometheus.io/name'];
   const id = objectId(kind ?? '', namespace, name ?? labels['app.kubernetes.io/instance'] ?? '');
   if (!scraper || !(name || installed.has(id))) return undefined;
   const containers = body.spec?.containers ?? [];
-  const container = containers.find((one) => own(OPERATED, one.name ?? '')) ?? containers[0];
+  const container = containers.find((one) => own(OPERATED_SCRAPERS, one.name ?? '')) ?? containers[0];
   return container && { id, workload: undefined, scraper, container };
 }
 
@@ -108,7 +78,7 @@ function plainScraperIn(cluster: Cluster, pod: LivePod) {
   const scraper = container && scraperOf(container.image);
   if (!scraper) return undefined;
   const workload = rootOf(cluster, pod);
-  const id = scraper === PROMETHEUS ? objectId('PrometheusServer', pod.namespace, workload.name) : workload.id;
+  const id = scraper.plainKind ? objectId(scraper.plainKind, pod.namespace, workload.name) : workload.id;
   return { id, workload, scraper, container };
 }
 
@@ -122,28 +92,24 @@ function shardOf({ name, labels, metadata }: LivePod): string {
 
 function proxyPathOf({ namespace, name }: LivePod, container: Container, scraper: Scraper): string | undefined {
   const { command = [], args = [], readinessProbe, livenessProbe } = container;
-  const { flags } = parseFlags([...command, ...args], (flag) => flag === 'tls');
-  const flagOf = (wanted: string) => flags.findLast((flag) => flag.name === wanted);
-  const { host = '', port } = splitHostPort(flagOf(scraper.addressFlag)?.value?.split(',')[0] ?? '') ?? {};
+  const { flags } = parseFlags([...command, ...args], (flag) => flag === scraper.flags.tls);
+  const flagOf = (wanted?: string) => flags.findLast((flag) => flag.name === wanted);
+  const { host = '', port } = splitHostPort(flagOf(scraper.flags.address)?.value?.split(',')[0] ?? '') ?? {};
   if (isLoopback(host)) return undefined;
-  const tls = flagOf('tls');
+  const tls = flagOf(scraper.flags.tls);
   const isTls = (tls && parseBool(tls.value)) || (readinessProbe ?? livenessProbe)?.httpGet?.scheme === 'HTTPS';
-  const external = attempt(() => new URL(flagOf('web.external-url')?.value ?? '', 'http://host').pathname);
+  const external = attempt(() => new URL(flagOf(scraper.flags.externalUrl)?.value ?? '', 'http://host').pathname);
   // Whoever made the pod chose the prefix, so it must not lead out of the pod's proxy.
-  const prefix = posix.join('/', flagOf(scraper.prefixFlag)?.value ?? external ?? '', '/');
+  const prefix = posix.join('/', flagOf(scraper.flags.prefix)?.value ?? external ?? '', '/');
   const address = `${isTls ? 'https:' : ''}${name}:${Number(port) || scraper.port}`;
   return `/api/v1/namespaces/${namespace}/pods/${address}/proxy${prefix.split('/').map(encodeURIComponent).join('/')}`;
 }
-
-const readsMonitorsItself = byImage(() => [
-  { images: ['alloy', 'grafana/agent', 'grafana-agent', 'target-allocator'] },
-]);
 
 /** The pods of a collector that may read monitors, and that has neither an object nor an API that we ask. */
 export function otherReadersIn(cluster: Cluster): LivePod[] {
   return cluster.all('Pod').filter(({ namespace, labels, body: { spec = {} } }) => {
     if (labels['app.kubernetes.io/managed-by'] === 'opentelemetry-operator') return false;
-    if (!spec.containers?.some(({ image }) => readsMonitorsItself(image))) return false;
+    if (!spec.containers?.some(({ image }) => monitorReaderOf(image))) return false;
     const mounted = gather(spec.volumes ?? [], sourcesOf).filter(({ kind }) => kind === 'ConfigMap');
     const configs = mounted.map(({ projection }) => cluster.get('ConfigMap', namespace, projection.name ?? ''));
     const text = gather(configs, (config) => Object.values(config?.body.data ?? {})).join('\n');

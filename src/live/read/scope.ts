@@ -9,6 +9,7 @@ import { OBJECT_KINDS } from '../../cluster/object-kinds';
 import { COLLECTOR_KIND_NAMES } from '../../collectors/objects/catalogue';
 import { splitHostPort } from '../../kube/address';
 import { NamespacedIndex } from '../../kube/selector';
+import { SCRAPER_APP_NAMES } from '../../programs/scrapers';
 import { gather, unique } from '../../util/collections';
 import type { ClusterReader, Resource } from './reader';
 
@@ -23,9 +24,8 @@ const MOST_NAMESPACES = 6;
 /** With so few namespaces of collectors, all are read, as a monitor that misses its target often lies in one. */
 const FEW_NAMESPACES = 3;
 
-const NAMES = 'prometheus,prometheus-agent,vmagent,victoria-metrics-agent,vmsingle,alloy,alloy-metrics,grafana-agent';
 /** Finds the pods of collectors in the namespaces that are not read. Older charts label them with `app`. */
-const COLLECTOR_LABELS = [`app.kubernetes.io/name in (${NAMES})`, `app in (${NAMES})`];
+const COLLECTOR_LABELS = ['app.kubernetes.io/name', 'app'].map((key) => `${key} in (${SCRAPER_APP_NAMES})`);
 
 /** These kinds bear on namespaces other than their own, and a cluster has few objects of them. */
 const FAR_REACHING = new Set([
