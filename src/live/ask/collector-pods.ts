@@ -107,9 +107,9 @@ function proxyPathOf({ namespace, name }: LivePod, container: Container, scraper
 
 /** The pods of a collector that may read monitors, and that has neither an object nor an API that we ask. */
 export function otherReadersIn(cluster: Cluster): LivePod[] {
-  return cluster.all('Pod').filter(({ namespace, labels, body: { spec = {} } }) => {
-    if (labels['app.kubernetes.io/managed-by'] === 'opentelemetry-operator') return false;
-    if (!spec.containers?.some(({ image }) => monitorReaderOf(image))) return false;
+  const described = new Set(cluster.ofKind('OpenTelemetryCollector').map(({ namespace }) => namespace));
+  return cluster.all('Pod').filter(({ namespace, body: { spec = {} } }) => {
+    if (described.has(namespace) || !spec.containers?.some(({ image }) => monitorReaderOf(image))) return false;
     const mounted = gather(spec.volumes ?? [], sourcesOf).filter(({ kind }) => kind === 'ConfigMap');
     const configs = mounted.map(({ projection }) => cluster.get('ConfigMap', namespace, projection.name ?? ''));
     const text = gather(configs, (config) => Object.values(config?.body.data ?? {})).join('\n');
