@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { add, meta, plain, set, spec, tokenSecret, without } from '../check/support/changes';
+import { add, endpoint, meta, plain, set, spec, tokenSecret, without } from '../check/support/changes';
+import { asKind } from '../check/support/listed';
 import type { Loose } from '../check/support/setup';
 import { annotatedPods, annotatedService, GOOGLE_ACCOUNT, podMonitoring, secretRole } from '../check/support/stacks';
 import {
@@ -22,6 +23,8 @@ import {
 } from './support/changes';
 import { type Change, clusterOf, PROMETHEUS, targetOf } from './support/cluster';
 import { cases, casesAfter, live, liveReport, minutesAgo, outcomeIn, reportOn } from './support/live';
+
+const VM_API = 'operator.victoriametrics.com/v1beta1';
 
 const proxyCalls = async (...changes: Change[]) =>
   (await live('check', ...changes)).calls.flat().filter((word) => word.includes('/proxy'));
@@ -162,6 +165,18 @@ describe('vmagent', () => {
     ['from 1.114', 'up (up)'],
     ['before 1.114, when a pool has the name of the label job', 'up (up)', before114],
     ['a failure before 1.114', 'down (down): connection-refused', before114, refused],
+    [
+      'listed targets with a label job of their own, before 1.114',
+      'down (down): connection-refused',
+      without('workload'),
+      asKind(VM_API, 'VMStaticScrape', {
+        targetEndpoints: [{ targets: ['db.example.com:9100'], labels: { job: 'db' } }],
+      }),
+      api({
+        jobs: ['staticScrape/shop/watcher/0'],
+        targets: [{ pool: 'db', url: 'http://db.example.com:9100/metrics', error: REFUSED }],
+      }),
+    ],
     ['a target before its first scrape', 'up', target({ raw: { health: 'down' } })],
     ['a target that gives no series', 'up (up): not-metrics?', target({ raw: { lastSamplesScraped: 0 } })],
     ['targets that do not name their job', 'up', target({ raw: { scrapePool: 'cart-metrics', discoveredLabels: {} } })],
@@ -185,7 +200,7 @@ describe('vmagent', () => {
 describe("a monitor that VictoriaMetrics' operator converts", () => {
   const converted: Change = (s) =>
     Object.assign(s.copy(s.monitor, 'watcher'), {
-      apiVersion: 'operator.victoriametrics.com/v1beta1',
+      apiVersion: VM_API,
       kind: 'VMServiceScrape',
     });
   casesAfter(vmagentRuns)([
@@ -246,6 +261,20 @@ describe('a Prometheus with no operator', () => {
     ]);
   });
 
+  test('a vmagent with no operator is asked too', async () => {
+    const vmagent = deployment('agent', { app: 'vmagent' }, { image: 'victoriametrics/vmagent:v1.112.0' });
+    const answers = {
+      address: 'POD:8429/proxy',
+      isVmagent: true,
+      hasReloaded: true,
+      targets: [targetOf('cart', { pool: 'own' })],
+    };
+    const { notFollowed } = await liveReport(vmagent, (s) => s.apis.set('agent-7d4b-0', answers));
+    expect(notFollowed).toEqual([
+      { object: 'Deployment/monitoring/agent', reason: expect.stringContaining('job own') },
+    ]);
+  });
+
   test('if it cannot be asked, annotated pods are not called down, and that is said', async () => {
     const report = await liveReport(server, annotatedPods(), unasked);
     expect(outcomeIn(report)).not.toContain('down');
@@ -276,6 +305,20 @@ describe('Alloy, which has no object', () => {
     ['in place of a Prometheus', 'unknown', forMonitors, noOperator],
     ['for logs, in place of a Prometheus', 'down: monitor-not-selected', forLogs, noOperator],
   ]);
+
+  test('with --collector, the verdict comes from the objects, and that is said', async () => {
+    const account = { kind: 'ServiceAccount', namespace: 'monitoring', name: 'alloy' };
+    const cluster = clusterOf(
+      forMonitors,
+      noOperator,
+      add('ServiceAccount/monitoring/alloy'),
+      endpoint({ port: 'web' }),
+    );
+    cluster.discoveryBinding.subjects.push(account);
+    const { findings, caveats } = await reportOn(cluster, '--collector alloy:namespace=monitoring');
+    expect(findings).toContainEqual(expect.objectContaining({ rule: 'port-not-found', severity: 'error' }));
+    expect(caveats).toEqual([expect.stringContaining('objects alone')]);
+  });
 
   test('the report says how to describe it', async () => {
     const { caveats } = await liveReport(forMonitors, noOperator);

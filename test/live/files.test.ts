@@ -3,6 +3,7 @@ import {
   add,
   app,
   endpoint,
+  kueue,
   meta,
   mount,
   noToken,
@@ -102,6 +103,12 @@ describe('files over the cluster', () => {
     ['a Secret that gains the key', all(token('other'), noJob), token('token'), 'unknown'],
     ['a change that mends the workload', all(loopback, refused), same, 'up'],
     ['a change that breaks the workload', same, loopback, 'down: loopback-bind'],
+    [
+      'a change to a config file',
+      kueue('metrics:\n  bindAddress: :8443\n'),
+      kueue('metrics:\n  bindAddress: :8444\n'),
+      'down: wrong-port',
+    ],
     ['a change that breaks the monitor', same, endpoint({ port: 'web' }), 'down: port-not-found'],
     ['a removed field', same, noToken, 'down: no-credentials'],
     ['a removed field that kubectl applied', applied, noToken, 'down: no-credentials'],
@@ -122,6 +129,15 @@ describe('files over the cluster', () => {
   ])("%s that would break another's scrape is reported", async (_, change, outcome) => {
     const file = yamlOf(clusterOf(change).objects.slice(-1));
     expect(outcomeIn(await reportOn(clusterOf(), '-', file))).toBe(outcome);
+  });
+
+  test('a Namespace in the files keeps the labels that the cluster has for it', async () => {
+    const cluster = clusterOf(
+      meta('namespace', { labels: { team: 'a' } }),
+      spec('prometheus', { serviceMonitorNamespaceSelector: { matchLabels: { team: 'a' } } }),
+    );
+    const { namespace } = clusterOf(meta('namespace', { labels: { tier: 'web' } }));
+    expect(outcomeIn(await reportOn(cluster, '-', `${filesOf()}---\n${yamlOf([namespace])}`))).toMatch(/^up[^:]*$/);
   });
 
   test('-n places the objects that have no namespace', async () => {

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { CATALOGUE } from '../../src/check/warnings/catalogue';
+import { TOKEN_FILE } from '../../src/kube/well-known';
 import {
   add,
   app,
@@ -12,6 +13,7 @@ import {
   policy,
   relabelings,
   spec,
+  tokenSecret,
   without,
 } from '../check/support/changes';
 import { listing, PROBE, SCRAPE_CONFIG } from '../check/support/listed';
@@ -104,6 +106,21 @@ describe('healthy targets', () => {
       path('/a b'),
       target({ url: 'http://10.1.0.1:8080/a%20b' }),
     ],
+    [
+      'a warning that health does not refute',
+      'up (up): token-exposed?',
+      plain,
+      endpoint({ bearerTokenFile: TOKEN_FILE }),
+    ],
+    [
+      'beside a second workload, whose pod has no address',
+      'down (up): pod-not-running',
+      (s) => s.copy(s.workload, 'canary'),
+      each(
+        'Pod',
+        (pod) => pod.metadata.name.startsWith('canary') && Object.assign(pod, { status: { phase: 'Pending' } }),
+      ),
+    ],
     ['an IPv6 address', 'up (up)', target({ url: 'https://[fd00::1]:8443/metrics' })],
     [
       'a failing pod that is being deleted',
@@ -144,6 +161,7 @@ describe('failing targets', () => {
     ['a loopback bind', 'down (down): loopback-bind', loopback, refused],
     ['a crashed pod', 'down (down): pod-not-running', crashing, refused],
     ['a crashed pod, with no collector asked', 'down: pod-not-running', crashing, unasked],
+    ['no pod, with no collector asked', 'unknown', state({ podStatus: undefined }), unasked],
     ['a network policy', 'down (down): network-policy-blocks', policy('shop/deny', {}), fails(TIMEOUT)],
     ['no token', 'down (down): no-credentials', noToken, fails('server returned HTTP status 401 Unauthorized')],
     ['a wrong path', 'down (down): wrong-path', path('/m'), fails('server returned HTTP status 404 Not Found')],
@@ -311,6 +329,13 @@ describe('a rejection, with no collector to ask', () => {
       'up',
       rejectionEvent('unable to get secret "token": secrets "token" not found'),
     ],
+    [
+      'an event on a Secret that could not be read',
+      'unknown',
+      tokenSecret,
+      forbid('Secret'),
+      rejectionEvent('unable to get secret "token"'),
+    ],
     ['an event that the objects explain', 'down: timeout-exceeds-interval', event, endpoint({ scrapeTimeout: '1m' })],
   ]);
 });
@@ -380,6 +405,11 @@ describe('a target that two pools scrape', () => {
     ['two monitors that share the series out', 'up (up), up (up)', series('drop'), second, series('keep')],
     ['two jobs of another namespace', 'up (up)', job('a', { url: 'http://a' }), job('b', { url: 'http://a' })],
   ]);
+
+  test('two jobs of the configuration are a warning on the collector', async () => {
+    const { findings } = await reportOn(clusterOf(job('a', { url: 'http://a' }), job('b', { url: 'http://a' })), '-A');
+    expect(findings).toMatchObject([{ rule: 'duplicate-scrape', object: PROMETHEUS }]);
+  });
 
   test('the warning names both jobs and the URL', async () => {
     const { findings } = await liveReport(plain, job('extra', targetOf()));

@@ -134,6 +134,13 @@ describe('kinds', () => {
     expect(notFollowed).toMatchObject([{ reason: expect.stringContaining('may not list podmonitors') }]);
   });
 
+  test('a kind that the checker does not follow is listed', async () => {
+    const { notFollowed } = await liveReport(
+      add('VMNodeScrape/shop/nodes', { apiVersion: 'operator.victoriametrics.com/v1beta1', spec: {} }),
+    );
+    expect(notFollowed).toMatchObject([{ object: expect.stringMatching(/^VMNodeScrape.*nodes$/) }]);
+  });
+
   test('a list that fails for another cause is quoted', async () => {
     const failure = 'Error from server (InternalError): conversion webhook failed';
     const { stdout } = await live(

@@ -76,6 +76,24 @@ describe('what is reported', () => {
     expect((await live('check --only Deployment/shop/carts', forbid('Secret'))).status).toBe(2);
   });
 
+  test('a broad monitor is left out for a Service that lacks its port', async () => {
+    const broad: Change = (s) =>
+      Object.assign(s.copy(s.service, 'cart-web').spec, { ports: [{ name: 'web', port: 80 }] });
+    expect(await outcomeWith('--only Service/shop/cart-web', broad)).toBe('none: no-monitors?');
+  });
+
+  test('in a pod, which has no context, the namespace must be given', async () => {
+    const inPod = (...flags: string[]) =>
+      runOn(
+        clusterOf(state({ failures: { config: 'error: current-context must exist in order to minify' } })),
+        ['check', ...flags],
+        '',
+        { env: { KUBERNETES_SERVICE_HOST: 'api' } },
+      );
+    expect(await inPod()).toMatchObject({ status: 2, stderr: expect.stringContaining('pass -n NAMESPACE, or -A') });
+    expect(await inPod('-n', 'shop')).toMatchObject({ status: 0, stdout: expect.stringMatching(/^up/) });
+  });
+
   test('a workload that nothing scrapes gets a warning', async () => {
     const { scrapes, findings } = await reportOn(
       clusterOf((s) => s.remove(s.monitor), noTargets),

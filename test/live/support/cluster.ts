@@ -52,7 +52,7 @@ export class LiveSetup extends Setup {
   confinedTo?: string[];
   /** The kinds that the API server does not serve. */
   unserved: string[] = [];
-  /** For each kind whose list fails: what kubectl prints. */
+  /** What kubectl prints for each call that fails: the list of a kind, `discovery` or `config`. */
   failures: Record<string, string> = {};
   /** Changes the objects after the controllers have made theirs. */
   afterwards: ((objects: Loose[]) => unknown)[] = [];

@@ -41,7 +41,8 @@ type Store = ReturnType<typeof storeOf>;
 export function kubectl(cluster: LiveSetup, store: Store, args: string[]): Reply {
   const { held, resources } = store;
   const [verb, what, path = ''] = args;
-  if (verb === 'config' && what === 'view') return { stdout: cluster.contextNamespace };
+  if (verb === 'config' && what === 'view')
+    return { stderr: cluster.failures.config, stdout: cluster.contextNamespace };
   if (verb === 'api-resources') {
     const rows = resources.map(
       ({ plural, apiVersion, kind }) =>
