@@ -23,6 +23,7 @@ import { formatSarif } from './formats/sarif';
 import { exclusionsOf } from './read/files';
 import { parseCollectorFlag } from './settings/collector-flag';
 import { refusing, type Settings, withConfigFile } from './settings/config-file';
+import { onlyOf } from './settings/only';
 
 /** The formats of each command that only reports. */
 export const FORMATS: Readonly<Record<string, Readonly<Record<string, Format>>>> = {
@@ -98,6 +99,9 @@ function refuseMisplacedLiveOptions(call: Call): void {
   refuse(['complete', 'no-complete'], 'does not go with --live, which knows what it could read; leave it out');
   if (call.namespace && !call.paths.length)
     refuse(['all-namespaces'], 'and --namespace contradict each other; use one of them');
+  // These are refused now, and not after a slow login.
+  durationOf(call, 'wait');
+  onlyOf(call.only);
   if (call.command !== 'fix') return;
   refuse(
     ['write', 'annotate', 'format', 'wait'],

@@ -6,9 +6,10 @@ import { activeFindings, isUnsettled } from '../check/results/report';
 import { Cluster } from '../cluster/cluster';
 import { Directives } from '../cluster/directives';
 import type { Input } from '../cluster/entry';
-import { type Diagnosis, diagnose, type LiveOptions, snapshotOf } from '../live/diagnose';
+import { type Diagnosis, diagnose } from '../live/diagnose';
 import { contextNamespaceOf, Kubectl } from '../live/read/kubectl';
-import type { Scope } from '../live/read/scope';
+import { namespaceIn, type Scope } from '../live/read/scope';
+import { type LiveOptions, snapshotOf } from '../live/snapshot';
 import { gather, unique } from '../util/collections';
 import { Refusal } from '../util/refusal';
 import { type Call, connectionOf, durationOf } from './arguments';
@@ -62,15 +63,13 @@ interface Context {
   readonly repository?: Repository;
 }
 
-const namespaceIn = (id: string) => /^[^/]+\/([^/]+)\//.exec(id)?.[1] ?? [];
-
 /** As for kubectl, the scope is the context's namespace unless something names another. */
 function scopeOf(call: Call, only?: ReadonlySet<string>, files?: readonly Input[], namespace?: string): Scope {
   const isAll = call['all-namespaces'];
   if (isAll && !only) return { covers: () => true };
   const ofFiles = files && new Cluster(files, { namespace }).entries().map(({ id }) => id);
   const ids = only ?? (ofFiles && new Set(ofFiles));
-  const namespaces = unique([...(ids ?? []), ...(ofFiles ?? [])].flatMap(namespaceIn));
+  const namespaces = unique([...(ids ?? []), ...(ofFiles ?? [])].flatMap((id) => namespaceIn(id) ?? []));
   if (ids) return { covers: (id) => ids.has(id), namespaces: isAll || !namespaces.length ? undefined : namespaces };
   if (!namespace) throw new Refusal('kubectl has no context that names a namespace; pass -n NAMESPACE, or -A');
   return { covers: (id) => namespaceIn(id) === namespace, namespaces: [namespace] };
@@ -86,8 +85,7 @@ export async function checkCluster(call: Call, { kubectl, options }: Session, pr
     const obstacles = wait === undefined ? [] : obstaclesOf(diagnosis);
     const left = deadline - Date.now();
     if (left <= 0 || obstacles.every(({ isLasting }) => isLasting)) {
-      // What could not be listed may well be there.
-      if (wait === undefined && !diagnosis.report.caveats?.length) refuseUnfound(options.only, 'the cluster');
+      if (wait === undefined) refuseUnfound(options.only, 'the cluster');
       const more = obstacles.length > 1 ? `, and ${obstacles.length - 1} more` : '';
       return {
         ...diagnosis,
@@ -104,8 +102,12 @@ export async function checkCluster(call: Call, { kubectl, options }: Session, pr
   }
 }
 
-function obstaclesOf({ report: { scrapes, findings }, awaited }: Diagnosis): { text: string; isLasting?: boolean }[] {
-  if (!scrapes.length) return [{ text: 'there is no scrape' }];
+function obstaclesOf({
+  report: { scrapes, findings },
+  awaited,
+  passingGap,
+}: Diagnosis): { text: string; isLasting?: boolean }[] {
+  if (passingGap || !scrapes.length) return [{ text: passingGap ?? 'there is no scrape' }];
   const errors = activeFindings(findings).filter(({ severity }) => severity === 'error');
   const down = new Set(gather(errors, (error) => error.scrapes));
   return gather(scrapes, (scrape, i) => {

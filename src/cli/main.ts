@@ -2,7 +2,7 @@ import { version } from '../../package.json';
 import { formatCaveats, printable } from '../check/report/text';
 import { fails } from '../check/results/report';
 import { mendCluster } from '../live/commands';
-import { snapshotOf } from '../live/diagnose';
+import { snapshotOf } from '../live/snapshot';
 import { withoutCredentials } from '../util/masking';
 import { Refusal, Refusals } from '../util/refusal';
 import { type Call, fixFormatOf, formatOf, HELP, parseArguments, settingsOf } from './arguments';
@@ -63,7 +63,8 @@ async function runCheck(call: Call, host: Host): Promise<boolean> {
       )
     : { ...checkUnits(units, { ...fileSettings(call, settings), ...found }, progress), obstacle: undefined };
   const details = { firstFile: units[0]?.file ?? call.paths[0], changes, failOn: settings.failOn };
-  host.stdout.write(format(report, painter(host.stdout, host.env), details));
+  const text = format(report, painter(host.stdout, host.env), details);
+  host.stdout.write(repository ? text : ofCluster(text));
   // Only the text and the JSON have a place for the caveats.
   const notes = [
     ...(/^(text|json)$/.test(call.format ?? 'text') ? [] : (report.caveats ?? [])),
@@ -76,17 +77,20 @@ async function runCheck(call: Call, host: Host): Promise<boolean> {
 async function runLiveFix(call: Call, host: Host): Promise<boolean> {
   const settings = settingsOf(call);
   const context = { env: host.env, progress: new Progress(host.stderr, host.env) };
-  const { script, before, ...mending } = await withCluster(call, settings, context, async ({ kubectl, options }) => {
+  const { script, mending } = await withCluster(call, settings, context, async ({ kubectl, options }) => {
     const mended = mendCluster(await snapshotOf(kubectl, options), options, !!call['unsafe-fixes']);
-    if (!mended.before.caveats?.length) refuseUnfound(options.only, 'the cluster');
+    refuseUnfound(options.only, 'the cluster');
     return mended;
   });
   const paint = painter(host.stderr, host.env);
+  const sections = [formatCaveats(mending.report, paint), formatMending(mending, paint, 'to be mended')];
   host.stdout.write(script);
-  if (before.caveats?.length) host.stderr.write(`${formatCaveats(before, paint)}\n\n`);
-  host.stderr.write(formatMending(mending, paint, 'to be mended'));
-  return fails(mending.report, settings.failOn);
+  host.stderr.write(ofCluster(sections.filter(Boolean).join('\n\n')));
+  return fails({ ...mending.report, findings: [...mending.left] }, settings.failOn);
 }
+
+/** The hops call what they have read "the input". */
+const ofCluster = (text: string) => text.replaceAll('the input', 'the cluster');
 
 function fileSettings(call: Call, settings: Settings): Settings {
   return { ...settings, only: onlyOf(call.only, settings.namespace) };

@@ -137,8 +137,12 @@ export class Cluster {
     return [...(this.byKind.get(id)?.values() ?? [])];
   }
 
+  byId(kind: string, id: string): Entry | undefined {
+    return this.byKind.get(kind)?.get(id);
+  }
+
   has(kind: string, namespace: string, name: string): boolean {
-    return !!this.byKind.get(kind)?.has(objectId(kind, namespace, name));
+    return !!this.byId(kind, objectId(kind, namespace, name));
   }
 
   /** The objects that hold alerting and recording rules. */
@@ -151,7 +155,7 @@ export class Cluster {
   }
 
   get<K extends Kind>(kind: K, namespace: string, name: string): Entry<BodyOf<K>> | undefined {
-    return this.byKind.get(kind)?.get(objectId(kind, namespace, name)) as Entry<BodyOf<K>> | undefined;
+    return this.byId(kind, objectId(kind, namespace, name)) as Entry<BodyOf<K>> | undefined;
   }
 
   customResourcesNamed(name: string): readonly CustomResource[] {

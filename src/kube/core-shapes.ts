@@ -100,12 +100,19 @@ export const workload = {
   },
   status: { replicas: 'integer', currentNumberScheduled: 'integer' },
 } as const;
+const terminated = { reason: 'string', exitCode: 'integer' } as const;
 const containerStatuses = [
-  { name: 'string', state: { running: {}, waiting: { reason: 'string' }, terminated: { reason: 'string' } } },
+  { name: 'string', state: { running: {}, waiting: { reason: 'string' }, terminated }, lastState: { terminated } },
 ] as const;
 export const pod = {
   spec: podSpec,
-  status: { phase: 'string', podIP: 'string', containerStatuses, initContainerStatuses: containerStatuses },
+  status: {
+    phase: 'string',
+    podIP: 'string',
+    conditions: [{ type: 'string', reason: 'string', message: 'string' }],
+    containerStatuses,
+    initContainerStatuses: containerStatuses,
+  },
 } as const;
 
 export const service = {

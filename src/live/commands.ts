@@ -3,48 +3,50 @@
 import { type Change, distinctChanges, patchOf, reportedPatchesOf } from '../check/fixes/changes';
 import { printable } from '../check/report/text';
 import { activeFindings, type Finding } from '../check/results/report';
-import { quoted } from '../check/unfollowed/rendering';
 import { type Entry, givenObject, type Input } from '../cluster/entry';
 import { groupOf } from '../cluster/object-kinds';
 import { gather, unique } from '../util/collections';
 import { differences, patched } from '../util/json-patch';
-import { diagnose, type LiveOptions, type Snapshot } from './diagnose';
+import { quoted } from '../util/shell-word';
+import { type Diagnosis, diagnose } from './diagnose';
 import type { LiveObject } from './read/reader';
+import type { LiveOptions, Snapshot } from './snapshot';
 
 /** One mended hop often uncovers the next. This is more rounds than a scrape has hops. */
 const MOST_ROUNDS = 12;
 
+/** The report is that of the cluster as it is, since no command has run. */
 export function mendCluster(snapshot: Snapshot, options: LiveOptions, allowsRisks: boolean) {
   const first = diagnose(snapshot, options);
   // Only what is down now is mended, since a scrape that the changes touch loses its observation.
   const broken = new Set(first.report.scrapes.filter(({ verdict }) => verdict !== 'up').map(({ monitor }) => monitor));
   const [mended, edited, created] = [[] as Finding[], new Map<string, Change>(), [] as Change[]];
-  for (let [round, { report, changes }] = [0, first]; ; round++) {
+  let last = first;
+  for (let round = 0; round < MOST_ROUNDS; round++) {
     const isWanted = ({ risk, scrapes }: Finding) =>
-      (allowsRisks || !risk) && scrapes.some((i) => broken.has(report.scrapes[i]?.monitor ?? ''));
-    const offers = [...changes].filter(
-      ([finding, own]) => round < MOST_ROUNDS && isWanted(finding) && !reasonAgainst(own),
-    );
-    if (!offers.length) {
-      const left = activeFindings(report.findings).map((one) => ({ ...one, whyLeft: reasonAgainst(changes.get(one)) }));
-      const all = [...created, ...edited.values()];
-      return {
-        mended,
-        left,
-        report,
-        before: first.report,
-        changes: all,
-        script: all.map((one) => commandFor(one, snapshot)).join(''),
-      };
-    }
-    mended.push(...offers.map(([finding]) => finding));
+      (allowsRisks || !risk) && scrapes.some((i) => broken.has(last.report.scrapes[i]?.monitor ?? ''));
+    const offers = [...last.changes].filter(([finding, own]) => isWanted(finding) && !reasonAgainst(own));
+    if (!offers.length) break;
+    for (const [finding] of offers) mended.push(finding);
     for (const change of distinctChanges(gather(offers, ([, own]) => own))) {
       const earlier = edited.get(change.entry.id);
       if (change.create) created.push(change);
       else edited.set(change.entry.id, earlier ? joined(earlier, change) : change);
     }
-    ({ report, changes } = diagnose(snapshot, { ...options, files: [...created, ...edited.values()].map(inputOf) }));
+    last = diagnose(snapshot, { ...options, files: [...created, ...edited.values()].map(inputOf) });
   }
+  const changes = [...created, ...edited.values()];
+  const mending = { mended, changes, left: leftOf(first, last), report: first.report };
+  return { mending, script: changes.map((change) => commandFor(change, snapshot)).join('') };
+}
+
+/** An error that only the collector shows is gone from the last check, which has no observation of a changed scrape. */
+function leftOf(first: Diagnosis, last: Diagnosis) {
+  const keyOf = ({ rule, object, field }: Finding) => `${rule} ${object} ${field}`;
+  const unmended = first.report.findings.filter((one) => one.severity === 'error' && !first.changes.has(one));
+  const known = new Set(unmended.map(keyOf));
+  const all = activeFindings([...unmended, ...last.report.findings.filter((one) => !known.has(keyOf(one)))]);
+  return all.map((one) => ({ ...one, whyLeft: reasonAgainst(last.changes.get(one)) }));
 }
 
 function joined(earlier: Change, later: Change): Change {

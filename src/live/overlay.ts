@@ -1,5 +1,6 @@
 /** Lays objects over those of a cluster, as applying them would, and finds the scrapes that this changes. */
 
+import { isDeepStrictEqual } from 'node:util';
 import type { Examined } from '../check/engine';
 import { type Followed, stepsOf } from '../check/hops/follow';
 import { objectsOf } from '../check/report/view';
@@ -8,36 +9,47 @@ import { type Entry, givenObject, type Input, originWith } from '../cluster/entr
 import { admit, isTemplated, objectKindOf } from '../cluster/object-kinds';
 import { rootOf, workloadsUsing } from '../cluster/workloads';
 import { attempt } from '../util/attempt';
-import { gather, isRecord } from '../util/collections';
+import { gather, isRecord, own } from '../util/collections';
 import { differences, type Operation, withValue } from '../util/json-patch';
-import { valueAt } from '../util/path';
+import { type Path, valueAt } from '../util/path';
 import type { LiveObject } from './read/reader';
 
 const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 
-/** The fields that the API server or a controller fills in, of those that the checker reads. */
-const FILLED_IN = new Set([
+/** The values that the API server gives the fields which the checker reads. */
+const DEFAULTS: Readonly<Record<string, unknown>> = {
+  action: 'replace',
+  protocol: 'TCP',
+  type: 'ClusterIP',
+  externalTrafficPolicy: 'Cluster',
+  restartPolicy: 'Always',
+  scheme: 'HTTP',
+  scrapeInterval: '30s',
+};
+/** The fields that the API server, a controller or kubectl fills in with a value of its own. */
+const FILLED_IN = [
   ...[
     'status',
-    'apiVersion',
     'apiGroup',
-    'action',
-    'protocol',
-    'targetPort',
-    'type',
     'clusterIP',
     'nodePort',
     'hostPort',
-  ],
-  ...[
-    'externalTrafficPolicy',
     'allocateLoadBalancerNodePorts',
     'healthCheckNodePort',
-    'restartPolicy',
-    'serviceAccount',
   ],
-  ...['policyTypes', 'replicas', 'scrapeInterval', 'kubectl.kubernetes.io/restartedAt'],
-]);
+  ...['serviceAccount', 'policyTypes', 'replicas', 'kubectl.kubernetes.io/restartedAt'],
+];
+
+function isFilledIn(object: unknown, path: Path): boolean {
+  const [field, value, parent] = [`${path.at(-1)}`, valueAt(object, path), path.slice(0, -1)];
+  if (field === 'targetPort') return value === valueAt(object, [...parent, 'port']);
+  if (field === 'path') return value === '/' && parent.at(-1) === 'httpGet';
+  return (
+    FILLED_IN.includes(field) ||
+    own(DEFAULTS, field) === value ||
+    (field === 'rules' && !!valueAt(object, ['aggregationRule']))
+  );
+}
 
 export interface Overlay {
   readonly inputs: readonly Input[];
@@ -86,7 +98,10 @@ function labelsOfOthers(held: LiveObject) {
 
 /** Whether applying an object would change a field that the checker reads. */
 function differs(entry: Entry, held: LiveObject | undefined): boolean {
-  if (!held) return true;
+  const isRefused = entry.defects.some(
+    ({ path }) => !isDeepStrictEqual(valueAt(givenObject(entry), path), valueAt(held, path)),
+  );
+  if (!held || isRefused) return true;
   const { data, stringData } = entry.body as Record<string, object | undefined>;
   if (entry.kind === 'Secret')
     return Object.keys({ ...data, ...stringData }).some((key) => !Object.hasOwn(held.data as object, key));
@@ -102,10 +117,6 @@ function differs(entry: Entry, held: LiveObject | undefined): boolean {
   );
   const before = applied ? read(applied) : { ...current, labels: {} };
   const removes = differences(before, wanted).filter(({ op }) => op === 'remove');
-  const isFilledIn = ({ path }: Operation) =>
-    FILLED_IN.has(`${path.at(-1)}`) ||
-    path.includes('httpGet') ||
-    (entry.kind === 'ClusterRole' && !!held.aggregationRule);
   return (
     sets.some(
       (one) =>
@@ -113,7 +124,7 @@ function differs(entry: Entry, held: LiveObject | undefined): boolean {
         !isRescaling(one, current) &&
         one.path[0] !== 'status' &&
         one.path[0] !== 'apiVersion',
-    ) || removes.some((one) => !isBlank(valueAt(before, one.path)) && (applied || !isFilledIn(one)))
+    ) || removes.some((one) => !isBlank(valueAt(before, one.path)) && (applied || !isFilledIn(before, one.path)))
   );
 }
 
@@ -140,7 +151,7 @@ const doubtsOf = (followed: Followed) =>
   );
 
 /** The scrapes that lead through a changed object, or that fare differently than in the cluster as it is. */
-export function changedScrapes(before: Examined, after: Examined, changed: readonly Entry[]): Set<Followed> {
+export function changedScrapes(before: Examined, after: Examined, changed: readonly Entry[]): Followed[] {
   const { cluster } = after.index;
   const users = gather(changed, ({ kind, namespace, name }) =>
     kind === 'ConfigMap' ? workloadsUsing(cluster, kind, namespace, name) : undefined,
@@ -157,5 +168,5 @@ export function changedScrapes(before: Examined, after: Examined, changed: reado
     );
     return isMended || [...current].some((doubt) => !old.has(doubt));
   };
-  return new Set(after.followed.filter(isChanged));
+  return after.followed.filter(isChanged);
 }

@@ -43,12 +43,17 @@ export function unlessUnseen(scrape: ScrapeContext, outcome: Outcome, hop?: Hop)
 type Grounds = [kinds: readonly string[], namespaces: readonly (string | undefined)[]];
 
 /** The kinds that an outcome needs all the objects of, and where. An undefined namespace stands for all. */
-function groundsOf({ job, collector, reach }: ScrapeContext, { problem }: Outcome, hop?: Hop): Grounds {
+function groundsOf({ job, collector, reach }: ScrapeContext, { problem, settle }: Outcome, hop?: Hop): Grounds {
   const ofCollector = collector ? [collector.account.namespace] : [];
   const ofPods = unique(gather(reach.workloads, ({ namespace }) => [namespace]));
   if (hop === 'network') return [POLICIES, [...ofCollector, ...ofPods]];
   if (hop === 'select' && collector && !collector.entry)
     return [COLLECTOR_KIND_NAMES.filter((kind) => kind === collector.kind), ofCollector];
+  if (hop === 'accept' && settle === SETTLE.complete)
+    return [
+      ['Secret', 'ConfigMap'],
+      [job.source.namespace, ...ofCollector],
+    ];
   if (problem?.rule.id === 'collector-not-managed') return [['Deployment'], [undefined]];
   const kinds = own(RESTS_ON, problem?.rule.id ?? '') ?? [];
   if (kinds.includes('Service'))

@@ -97,7 +97,7 @@ export function formatPart(report: Report, whole: Report, paint: Paint = plain):
   return `${sections.filter(Boolean).join('\n\n')}\n`;
 }
 
-const plural = (count: number, noun: string) => `${count} ${noun}${count === 1 ? '' : 's'}`;
+export const plural = (count: number, noun: string) => `${count} ${noun}${count === 1 ? '' : 's'}`;
 
 /** A cluster has many scrapes, so the broken ones come first, and those that are up share one line. */
 function liveLines(scrapes: readonly ScrapeResult[], paint: Paint): string[] {
@@ -108,7 +108,10 @@ function liveLines(scrapes: readonly ScrapeResult[], paint: Paint): string[] {
   if (up.length < 2) return lines;
   const targets = up.reduce((sum, { observed }) => sum + (observed?.targets ?? 0), 0);
   const unobserved = up.filter(({ observed }) => !observed).length;
-  const remarks = [targets && plural(targets, 'target'), unobserved && `${unobserved} going by the objects alone`];
+  const remarks = [
+    targets && plural(targets, 'healthy target'),
+    unobserved && `${unobserved} going by the objects alone`,
+  ];
   return [
     ...lines,
     `${paint('good', 'up     ')} ${up.length} scrapes ${paint('faint', `(${remarks.filter(Boolean).join('; ')})`)}`,
@@ -154,7 +157,8 @@ function showReached({ verdict, targets }: ScrapeResult): string {
 }
 
 export function showObserved({ observed }: ScrapeResult): string | undefined {
-  return observed && `the collector has ${observed.targets ? plural(observed.targets, 'target') : 'no target'}`;
+  if (observed?.health === 'up') return plural(observed.targets, 'healthy target');
+  return observed && `the collector ${observed.health === 'down' ? 'reports an error' : 'has no target'}`;
 }
 
 function scrapeLine(scrape: ScrapeResult, paint: Paint): string {

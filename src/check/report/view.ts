@@ -1,11 +1,12 @@
 /** Chooses what a report shows of the scrapes that were followed: all of them, or those of some objects. */
 
 import { place } from '../../cluster/place';
-import { leadsToPod } from '../../cluster/routes';
+import { leadsToPod, type ServiceEntry } from '../../cluster/routes';
+import { rootOf } from '../../cluster/workloads';
 import { gather } from '../../util/collections';
 import { type Followed, stepsOf } from '../hops/follow';
 import type { Observation, ScrapeResult } from '../results/report';
-import { type ClusterIndex, perIndex } from '../scrape/cluster-index';
+import type { ClusterIndex } from '../scrape/cluster-index';
 import { annotationsPassedOver, type Unfollowed, unfollowedIn } from '../unfollowed/unfollowed';
 import { RULES } from '../warnings/rules';
 import { type Cause, Findings } from './findings';
@@ -44,8 +45,15 @@ export function wholeOf({ index, records, causes }: Checked): View {
   return { results, causes, unfollowed: [...unfollowedIn(index), ...annotationsPassedOver(index, records)] };
 }
 
+/** A pod stands for its workload. */
+export function coversOf({ cluster }: ClusterIndex, { ids }: Only): Covers {
+  const owned = cluster.all('Pod', 'ReplicaSet').filter(({ id }) => ids.has(id));
+  const all = new Set([...ids, ...owned.map((entry) => rootOf(cluster, entry).id)]);
+  return (id) => all.has(id);
+}
+
 export function onlyOf(checked: Checked, only: Only): View {
-  const covers: Covers = (id) => only.ids.has(id);
+  const covers = coversOf(checked.index, only);
   const shown = checked.followed.map((followed) => narrowed(followed, covers));
   return viewOf(checked, shown, covers, unreached(checked.index, shown, only));
 }
@@ -60,7 +68,7 @@ export function viewOf(
   const results = new Map<number, ExplainedScrape>();
   for (const [position, one] of shown.entries()) {
     if (!one) continue;
-    const { grounds, isListed }: ExplainedScrape = (checked.records[position] as ScrapeRecord).result;
+    const { grounds, isListed }: Partial<ExplainedScrape> = checked.records[position]?.result ?? {};
     results.set(position, { ...summarize(one, position, findings), observed: one.observed, grounds, isListed });
   }
   // The problems of hops were raised again just now.
@@ -83,8 +91,6 @@ export function narrowed(followed: Followed, covers: Covers): Followed | undefin
   return targets.length ? { ...followed, targets, addresses: [] } : followed;
 }
 
-const servicesById = perIndex(({ cluster }) => new Map(cluster.all('Service').map((service) => [service.id, service])));
-
 /** The ids of a scrape's monitor, and of the Services and workloads that it leads to or was meant for. */
 export function objectsOf(followed: Followed): string[] {
   const { index, job, reach } = followed.scrape;
@@ -94,20 +100,25 @@ export function objectsOf(followed: Followed): string[] {
     : [...reach.services, ...reach.workloads];
   const meant = gather(stepsOf(followed), ([, { meantFor }]) => meantFor);
   const behindMeant = gather(meant, (id) => {
-    const service = servicesById(index).get(id);
+    const service = index.cluster.byId('Service', id) as ServiceEntry | undefined;
     return service && index.discovery.podsOf(service).workloads;
   });
   return [job.source, ...reached, ...behindMeant].map(({ id }) => id).concat(meant);
 }
 
 /** Warns of each object that was asked about, and that no shown scrape concerns. */
-export function unreached({ cluster }: ClusterIndex, shown: readonly (Followed | undefined)[], only: Only): Findings {
+export function unreached(
+  { cluster }: ClusterIndex,
+  shown: readonly (Followed | undefined)[],
+  only: Only,
+  scraped?: ReadonlySet<string>,
+): Findings {
   const findings = new Findings();
   const reached = new Set(gather(shown, (one) => one && objectsOf(one)));
   const fix = 'add a monitor for it, or check without --only for a monitor whose selector misses it';
   for (const entry of [...cluster.entries(), ...cluster.unread].filter(({ id }) => only.ids.has(id))) {
     only.found.add(entry.id);
-    if (!reached.has(entry.id))
+    if (!reached.has(rootOf(cluster, entry).id) && !scraped?.has(entry.id))
       findings.add('warning', RULES['no-monitors']('no scrape leads to it', fix), place(entry));
   }
   return findings;

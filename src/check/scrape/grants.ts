@@ -84,7 +84,10 @@ export function grantingCollector(
 
 /** Whether the workload is the collector itself, as a dump of a cluster shows it. */
 export function isPodOf({ pods }: KnownCollector, { labels }: Workload): boolean {
-  const wanted = Object.entries(without(pods.labels, SHARD_LABEL));
+  const all = Object.entries(without(pods.labels, SHARD_LABEL));
+  // An operator's other labels differ between its releases.
+  const naming = all.filter(([key]) => /^app\.kubernetes\.io\/(name|instance|component)$/.test(key));
+  const wanted = naming.length > 1 ? naming : all;
   return wanted.length > 0 && wanted.every(([key, value]) => own(labels, key) === value);
 }
 

@@ -1,6 +1,7 @@
 /** Says how to bring the objects of a release into the input. */
 
 import type { Chart, Release } from '../../cluster/releases';
+import { quoted } from '../../util/shell-word';
 
 /** Charts test for the group or for a kind before they render a monitor, and Helm does not derive one from the other. */
 export const API_VERSIONS = ['', '/ServiceMonitor', '/PodMonitor']
@@ -43,8 +44,4 @@ function helmTemplate({ release, name, isInGit, version, values }: Chart, namesp
 /** Helm would take a word that starts with a dash for a flag. */
 function asOperand(word: string): string {
   return word.startsWith('-') ? `./${word}` : word;
-}
-
-export function quoted(word: string): string {
-  return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
 }

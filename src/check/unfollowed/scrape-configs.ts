@@ -5,8 +5,8 @@ import { prometheusChart } from '../../collectors/stacks/prometheus-chart';
 import { gather } from '../../util/collections';
 import { sameNamespace } from '../../util/maybe';
 import { valueAt } from '../../util/path';
+import { quoted } from '../../util/shell-word';
 import type { ClusterIndex } from '../scrape/cluster-index';
-import { quoted } from './rendering';
 
 export const SEE_TARGETS = "check those on the collector's own page of targets";
 

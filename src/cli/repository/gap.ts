@@ -1,6 +1,6 @@
 import type { NotFollowed } from '../../check/results/report';
-import { quoted } from '../../check/unfollowed/rendering';
 import { portablePath } from '../../util/file-path';
+import { quoted } from '../../util/shell-word';
 
 /** A gap is a file or folder that is not followed. */
 export function gapAt(path: string, reason: string): NotFollowed {

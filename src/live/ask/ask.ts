@@ -53,7 +53,7 @@ interface ApiTarget {
   readonly discoveredLabels?: Labels;
 }
 
-interface PodAnswer extends Pick<Answer, 'hasFailedReload'> {
+interface PodAnswer extends Pick<Answer, 'hasFailedReload' | 'hasStrays'> {
   readonly jobs?: readonly string[];
   readonly targets: readonly (readonly [pool: string, SeenTarget, identity: string])[];
 }
@@ -85,7 +85,10 @@ async function askPod(kubectl: Kubectl, { pod, path, halt, scraper }: CollectorP
   const jobs = jobsIn(dataIn(config?.output ?? '')?.yaml);
   const known = scraper.misnamesPools ? new Set(jobs) : undefined;
   const hasFailedReload = scraper.reload.failed.test(reload?.output ?? '');
-  return { jobs, hasFailedReload, targets: targets.map((one) => readTarget(one, known)) } satisfies PodAnswer;
+  const read = targets.map((one) => readTarget(one, known));
+  const hasStrays =
+    !!known && (jobs ? read.some(([pool]) => !known.has(pool)) : targets.some((one) => !one.discoveredLabels?.job));
+  return { jobs, hasFailedReload, hasStrays, targets: read } satisfies PodAnswer;
 }
 
 function silenceOf(failure: string): Silence {
@@ -147,6 +150,6 @@ function merged(answers: readonly PodAnswer[]): Answer {
     pools: new Map([...byPool].map(([pool, targets]) => [pool, unique(targets.values())])),
     jobs,
     hasFailedReload: answers.some((one) => one.hasFailedReload),
-    hasStrays: !!jobs && [...byPool.keys()].some((pool) => !jobs.has(pool)),
+    hasStrays: answers.some((one) => one.hasStrays),
   };
 }

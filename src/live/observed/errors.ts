@@ -15,7 +15,7 @@ import { endpointPlace, jobPlace } from '../../cluster/jobs';
 import type { Place } from '../../cluster/place';
 import type { LimitName } from '../../collectors/profile';
 import type { EndpointField } from '../../prometheus/job';
-import { withoutQuotedCredentials } from '../../util/masking';
+import { quotable } from './quote';
 
 const RULES = { ...ACCEPT, ...AUTH, ...LISTED, ...LISTEN, ...NETWORK, ...RELABEL, ...TLS };
 
@@ -25,7 +25,9 @@ export interface Failure {
   readonly problem: Problem;
   /** The hops, beside the rule's own, at which a fault in the objects gives the same error. */
   readonly alsoAt: readonly Hop[];
-  /** The field to change. Without one, the change is to the target's workload. */
+  /** The last hop that the error shows to work, if that comes after the rule's own. */
+  readonly passed?: Hop;
+  /** The field to change. Without one, it is the server's certificate. */
   readonly placeIn?: (scrape: ScrapeContext) => Place;
 }
 
@@ -63,8 +65,7 @@ const DROP_SERIES = 'drop series with metric relabeling';
 const DROP_LABELS = 'drop labels with metric relabeling';
 const SEE_LOGS = "read the target's logs";
 
-/** The first that matches counts. The wordings are those of Prometheus 2.34 to 3, and of vmagent 1.79 to 1.112. */
-const FAILURES: readonly Failure[] = [
+const OF_CONNECTION: readonly Failure[] = [
   failure(
     /invalid header field value/,
     RULES['token-malformed'](
@@ -74,7 +75,7 @@ const FAILURES: readonly Failure[] = [
     'credentials',
   ),
   failure(
-    /oauth2/i,
+    /\boauth2: |OAuth2 token/,
     RULES['credentials-refused'](
       'the collector could not get a token from the OAuth2 provider',
       'correct the URL of the provider, the client or its secret',
@@ -121,7 +122,7 @@ const FAILURES: readonly Failure[] = [
     'network',
   ),
   failure(
-    /no route to host|network is unreachable|dial tcp.*(timeout|timed out)|connection reset/,
+    /no route to host|network is unreachable|dial tcp.*(timeout|timed out)/,
     RULES['target-unreachable'](
       'the connection does not get through to the target',
       'let the collector through any network policy, mesh or firewall on the way, and check that the pod runs',
@@ -130,7 +131,6 @@ const FAILURES: readonly Failure[] = [
     'match',
     'port',
     'listen',
-    'tls',
   ),
   failure(
     /deadline exceeded|with timeout|Client\.Timeout|timeout awaiting|i\/o timeout/,
@@ -184,6 +184,9 @@ const FAILURES: readonly Failure[] = [
     'scheme',
     'listen',
   ),
+];
+
+const OF_STATUS: readonly Failure[] = [
   failure(
     status('400', 'http '),
     RULES['scheme-mismatch'](
@@ -194,10 +197,20 @@ const FAILURES: readonly Failure[] = [
     'listen',
   ),
   failure(
-    status('401|403|407'),
+    status('401|407'),
     RULES['credentials-refused'](
-      'the server refuses the credentials of the scrape, or their lack',
-      'send credentials that the server takes, and let their owner read the path',
+      'the server wants credentials, and got none that it accepts',
+      'send the token or password that the server expects',
+    ),
+    'credentials',
+    'listen',
+    'network',
+  ),
+  failure(
+    status('403'),
+    RULES['credentials-refused'](
+      'the server does not allow this client to read the path',
+      'send the credentials of an account that may get the path, or grant that',
     ),
     'credentials',
     'listen',
@@ -213,20 +226,27 @@ const FAILURES: readonly Failure[] = [
     'port',
   ),
   failure(
-    status('\\d{3}'),
+    status('500'),
     RULES['scrape-failed'](
-      'the server answers with an error',
+      'the server fails on the request',
       `${SEE_LOGS}; a controller answers 500 when it may not review tokens`,
     ),
-    undefined,
+    endpointPlace,
     'auth',
+  ),
+  failure(
+    status('\\d{3}'),
+    RULES['scrape-failed']('the server answers with an error', SEE_LOGS),
+    endpointPlace,
     'network',
   ),
+];
+
+const OF_BODY: readonly Failure[] = [
   overLimit(/sample.limit/, 'sampleLimit', 'the target has more series', DROP_SERIES),
   overLimit(/label_name_length_limit/, 'labelNameLengthLimit', "a label's name is longer", DROP_LABELS),
   overLimit(/label_value_length_limit/, 'labelValueLengthLimit', "a label's value is longer", DROP_LABELS),
   overLimit(/label_limit/, 'labelLimit', 'a series has more labels', DROP_LABELS),
-  overLimit(/target_limit/, 'targetLimit', 'the job has more targets', 'select fewer pods'),
   overLimit(
     /body size limit|maxScrapeSize|max_scrape_size/,
     'bodySizeLimit',
@@ -239,12 +259,25 @@ const FAILURES: readonly Failure[] = [
     'seriesRules',
   ),
   failure(
-    /invalid metric name or label|is not unique/,
+    /invalid metric name or label/,
     RULES['series-name-invalid'](
       'a series or a label has a name that the collector refuses',
       'correct the rule that writes it, or drop the series',
     ),
     'seriesRules',
+  ),
+  failure(
+    /is not unique/,
+    RULES['not-metrics']('the target gives a series the same label twice', 'correct the program that exports it'),
+    endpointPlace,
+  ),
+  failure(
+    /# EOF/,
+    RULES['not-metrics'](
+      'the target says that it sends OpenMetrics, and does not end it with # EOF',
+      'correct the program, or ask it for PrometheusText0.0.4 alone',
+    ),
+    ({ job }) => jobPlace(job, 'scrapeProtocols'),
   ),
   failure(
     /Content-Type(?! "(text\/html|application\/json)).*fallback_scrape_protocol/,
@@ -255,7 +288,7 @@ const FAILURES: readonly Failure[] = [
     ({ job }) => jobPlace(job, 'fallbackScrapeProtocol'),
   ),
   failure(
-    /Content-Type|start token|strconv\.|expected .*, got|invalid metric type|# EOF|unsupported character/,
+    /Content-Type|start token|strconv\.|expected .*, got|invalid metric type|unsupported character/,
     RULES['not-metrics'](
       'the answer is not in the format of metrics; it may be HTML or JSON',
       'set the path on which the server has its metrics, or scrape another port',
@@ -263,11 +296,19 @@ const FAILURES: readonly Failure[] = [
     'path',
     'port',
   ),
+];
+
+/** The first that matches counts. The wordings are those of Prometheus 2.34 to 3.7, and of vmagent 1.79 to 1.112. */
+const FAILURES: readonly Failure[] = [
+  ...OF_CONNECTION,
+  ...OF_STATUS.map((one): Failure => ({ ...one, passed: 'tls' })),
+  ...OF_BODY.map((one): Failure => ({ ...one, passed: 'auth' })),
+  overLimit(/target_limit/, 'targetLimit', 'the job has more targets', 'select fewer pods'),
   failure(
-    /EOF|malformed HTTP|tls: /,
+    /EOF|connection reset|malformed HTTP|tls: /,
     RULES['scrape-failed'](
       'the server closes the connection, or does not speak the protocol of the scrape',
-      `check the scheme and the port, and ${SEE_LOGS}`,
+      `check the scheme, the port and any client certificate or mesh, and ${SEE_LOGS}`,
     ),
     'scheme',
     'tls',
@@ -292,29 +333,14 @@ const BAD_PROBE = failure(
   'tls',
 );
 
+/** The errors of these rules have many causes, so a suspicion of the checker's may still be the one. */
+export const isVague = ({ problem }: Failure) =>
+  /^(connection-refused|credentials-refused|target-unreachable|scrape-\w+)$/.test(problem.rule.id);
+
 export function failureOf({ endpoint }: ScrapeContext, scheme: string, lastError: string): Failure {
   // A URL is the user's text, and may have any of the words that are looked for.
   const text = `${scheme} ${quotable(lastError).replace(/"https?:\/\/[^"]*"/g, 'URL')}`;
   return (
     [...(endpoint.prober ? [BAD_PROBE] : []), ...FAILURES].find(({ pattern }) => pattern.test(text)) ?? UNKNOWN_FAILURE
   );
-}
-
-const LONGEST_QUOTE = 450;
-
-/** The parts of an error that may repeat a credential: a URL's query, a header, and what a server has answered. */
-const PRIVATE_PARTS = [
-  /(?<=:\/\/[^\s"?]{1,2000})\?[^\s"]*/g,
-  /(?<=header field value) ".*"(?= for key)/gs,
-  /([;,] response body|\nResponse:| while parsing:).*/gs,
-  /(?<=parsing|got|value:|metric type) "(?:[^"\\]|\\.){4,}"/g,
-];
-
-/** The end of a long error has the cause, so its middle is cut. */
-export function quotable(error: string): string {
-  const text = withoutQuotedCredentials(PRIVATE_PARTS.reduce((rest, part) => rest.replace(part, ''), error)).replace(
-    /\s+/g,
-    ' ',
-  );
-  return text.length > LONGEST_QUOTE ? `${text.slice(0, 100)} ... ${text.slice(100 - LONGEST_QUOTE)}` : text;
 }

@@ -2,18 +2,20 @@
 
 import type { Examined } from '../../check/engine';
 import type { Followed } from '../../check/hops/follow';
-import { type Cause, isSuppressed } from '../../check/report/findings';
+import type { Cause } from '../../check/report/findings';
 import { type Covers, narrowed, type Only, type Shown, unreached, type View, viewOf } from '../../check/report/view';
 import { hasFailed } from '../../check/results/outcome';
 import type { NotFollowed } from '../../check/results/report';
 import type { ScrapeContext } from '../../check/scrape/scrape-context';
 import { RULES } from '../../check/warnings/rules';
-import { type Entry, givenObject } from '../../cluster/entry';
+import type { Cluster } from '../../cluster/cluster';
+import { OBJECT_KINDS } from '../../cluster/object-kinds';
 import { isListed } from '../../prometheus/job';
 import { append, gather, unique } from '../../util/collections';
 import type { Asked } from '../ask/ask';
 import type { Rejections } from '../ask/statuses';
-import type { LiveObject } from '../read/reader';
+import { changeIn, disputedAmong } from './awaited';
+import { scrapeNamedBy, unexplainedAmong, warnOfDuplicates } from './other-pools';
 import { narrowedPool, type Pool, Pools } from './pools';
 import { withTargets } from './scraped';
 import { ABSENT, isIdle, unobserved, withoutTargets } from './unscraped';
@@ -22,8 +24,8 @@ export interface Question {
   readonly covers: Covers;
   readonly isWhole: boolean;
   readonly only?: Only;
-  /** Whether the files would change a scrape, so that no observation speaks for it. */
-  isChanged(followed: Followed): boolean;
+  /** The scrapes that the files would change, so that no observation speaks for them. */
+  readonly changed: ReadonlySet<Followed>;
 }
 
 export interface Observations {
@@ -49,33 +51,55 @@ export function liveViewOf(examined: Examined, observations: Observations, quest
   const { index } = examined;
   const { covers, only = { ids: new Set(), found: new Set() } } = question;
   const pools = new Pools(index, observations.asked);
-  const shown = examined.followed.map((followed, position) => {
-    const pool = pools.poolOf(followed.scrape, position);
+  const show = (followed: Followed, position: number, at?: Asked): Judged | undefined => {
+    const pool = pools.poolOf(followed.scrape, position, at);
     const part = shownPartOf(followed, pool, covers);
     if (!part || isConversion(part.followed.scrape, pool, covers)) return undefined;
-    if (question.isChanged(followed))
-      return { ...part.followed, awaits: 'the cluster does not hold what the files say' } as Judged;
-    return judged(part.followed, part.pool, pools.collectorOf(followed.scrape), observations);
-  });
-  const findings = unreached(index, shown, only);
-  const duplicates = examined.causes.filter(({ problem }) => problem.rule.id === RULES['duplicate-scrape'].id);
-  const warned = new Set(gather(duplicates, ({ scrapes }) => [...scrapes]));
-  pools.warnOfDuplicates(findings, covers, (position) => warned.has(position));
+    if (question.changed.has(followed))
+      return { ...part.followed, awaits: 'the cluster does not hold what the files say' };
+    return judged(part.followed, part.pool, at ?? pools.collectorOf(followed.scrape), observations);
+  };
+  const shown = examined.followed.map((followed, position) => show(followed, position));
+  for (const pool of pools.all()) {
+    const named = !pool.claim && pool.targets.length > 0 && scrapeNamedBy(index, pool);
+    if (named) shown.push(show(named, shown.length, pool.asked));
+  }
 
-  const view = viewOf(examined, shown, covers, findings);
-  const awaited = gather(shown, (one, position) => (one?.awaits ? [[position, one.awaits] as const] : undefined));
-  const answered = observations.asked.filter(({ answer }) => answer);
-  const observed = new Set<Entry | undefined>(gather(shown, (one) => one?.observed && [one.scrape.job.source]));
-  // The pools themselves are listed in place of the configuration that holds their jobs.
-  const isAnswered = ({ entry, reaches }: View['unfollowed'][number]) =>
-    observed.has(entry) || (reaches === 'any' && answered.some(({ account }) => account.namespace === entry.namespace));
+  const all = pools.all();
+  const scraped = new Set(gather(all, ({ targets }) => gather(targets, ({ ids }) => ids)));
+  const findings = unreached(index, shown, only, scraped);
+  const duplicates = examined.causes.filter(({ problem }) => problem.rule.id === RULES['duplicate-scrape'].id);
+  warnOfDuplicates(all, covers, new Set(gather(duplicates, ({ scrapes }) => [...scrapes])), findings);
+  const causes = examined.causes.filter((cause) => !mayBeScraped(index.cluster, cause, scraped));
+  const view = viewOf({ ...examined, causes }, shown, covers, findings);
+
+  const disputed = disputedAmong(view.causes, index.cluster.directives);
+  const awaited = new Map(disputed.map((position) => [position, 'the objects and the collector disagree']));
+  for (const [position, one] of shown.entries()) if (one?.awaits) awaited.set(position, one.awaits);
   return {
     ...view,
-    unfollowed: view.unfollowed.filter((one) => !isAnswered(one)),
-    pools: pools.unexplained(covers, question.isWhole),
+    unfollowed: withoutAnswered(view, shown, observations),
+    pools: unexplainedAmong(all, covers, question.isWhole),
     caveats: caveatsOf(shown, observations.asked),
-    awaited: new Map([...disputedIn(view, examined), ...awaited]),
+    awaited,
   };
+}
+
+const ASK_FOR_SCRAPES = ['Service', ...OBJECT_KINDS.filter(({ asksForScrapes }) => asksForScrapes).map(({ id }) => id)];
+
+/** Whether a warning that nothing scrapes an object is refuted by a target, or rests on kinds that could not be read. */
+function mayBeScraped(cluster: Cluster, { problem: { rule }, at }: Cause, scraped: ReadonlySet<string>): boolean {
+  if (!at || ![RULES['unscraped-workload'].id, RULES['annotations-not-read'].id].includes(rule.id)) return false;
+  return scraped.has(at.entry.id) || !cluster.holdsAll(ASK_FOR_SCRAPES, at.entry.namespace);
+}
+
+/** The pools themselves are listed in place of the configuration that holds their jobs. */
+function withoutAnswered({ unfollowed }: View, shown: readonly (Judged | undefined)[], { asked }: Observations) {
+  const answered = new Set(gather(asked, ({ answer, account }) => answer && [account.namespace]));
+  const observed = new Set(gather(shown, (one) => one?.observed && [one.scrape.job.source]));
+  return unfollowed.filter(
+    ({ entry, reaches }) => !observed.has(entry) && !(reaches === 'any' && answered.has(entry.namespace)),
+  );
 }
 
 function shownPartOf(followed: Followed, whole: Pool | undefined, covers: Covers) {
@@ -119,7 +143,7 @@ function judged(
   const silence = collector?.silence && ([collector.id, collector.silence.text] as const);
   if (pool && (has('down') || (has('up') && !pool.isPartial)))
     return { ...withTargets(followed, pool), silence, awaits: changeIn(scrape, pool) };
-  if (pool && !pool.targets.length && !pool.isPartial && !(pool.hasStrays && pool.hasJob))
+  if (pool && !pool.targets.length && !pool.isPartial && !(pool.hasStrays && pool.hasJob !== false))
     return withoutTargets(followed, pool, rejection);
 
   return withoutObservation(
@@ -137,13 +161,13 @@ function withoutObservation(
   { asked }: Observations,
 ): Judged {
   const { scrape } = followed;
-  if (!scrape.collector) {
+  if (!scrape.collector && !collector) {
     const isUnselected =
       hasFailed(followed.steps.slice(0, 2)) && asked.length > 0 && asked.every(({ answer }) => answer);
     return { ...followed, observed: isUnselected ? ABSENT : undefined };
   }
   if (!collector)
-    return { ...followed, silence: [scrape.collector.id, 'no pod of it with an API for targets was found'] };
+    return { ...followed, silence: [scrape.collector?.id ?? '', 'no pod of it with an API for targets was found'] };
   const text =
     collector.silence?.text ??
     (hasTargets ? 'it has not scraped some targets yet' : 'it does not name the job of each target');
@@ -152,43 +176,6 @@ function withoutObservation(
     silence: [collector.id, text],
     awaits: collector.silence?.isLasting || isIdle(scrape) ? undefined : text,
   };
-}
-
-/** What is under way, so that the targets which are up now say little of those to come. */
-function changeIn({ reach }: ScrapeContext, { targets }: Pool): string | undefined {
-  const rolling = unique(reach.workloads.map(({ entry }) => entry)).find(isRollingOut);
-  if (rolling) return `${rolling.id} is rolling out`;
-  if (targets.every(({ isLeaving }) => isLeaving)) return 'the collector has only pods that are being deleted';
-  return targets.some(({ health }) => health === 'unscraped')
-    ? 'the collector has not scraped some targets yet'
-    : undefined;
-}
-
-interface Rollout extends LiveObject {
-  readonly spec?: { replicas?: number; updateStrategy?: { type?: string; rollingUpdate?: { partition?: number } } };
-  readonly status?: Readonly<Record<string, number | undefined>>;
-}
-
-function isRollingOut(entry: Entry): boolean {
-  const { metadata, spec = {}, status = {} } = givenObject(entry) as Rollout;
-  if (!/^(Deployment|StatefulSet|DaemonSet)$/.test(entry.kind) || !status.observedGeneration) return false;
-  const { type, rollingUpdate } = spec.updateStrategy ?? {};
-  const wanted = Math.max(status.desiredNumberScheduled ?? 0, status.replicas ?? 0, spec.replicas ?? 0);
-  const isBehind = (status.updatedReplicas ?? status.updatedNumberScheduled ?? 0) < wanted;
-  return (
-    (isBehind && type !== 'OnDelete' && !rollingUpdate?.partition) ||
-    status.observedGeneration < (metadata.generation ?? 0)
-  );
-}
-
-/** The scrapes with a warning that the collector may be scraping what was there before, unless that is suppressed. */
-function disputedIn({ causes }: View, { index }: Examined): [number, string][] {
-  const isDispute = ({ severity, problem: { observation, rule } }: Cause) =>
-    severity === 'warning' && (!!observation || rule.id === RULES['collector-disagrees'].id);
-  const disputes = causes.filter((cause) => isDispute(cause) && !isSuppressed(cause, index.cluster.directives));
-  return gather(disputes, ({ scrapes }) =>
-    [...scrapes].map((position) => [position, 'the objects and the collector disagree']),
-  );
 }
 
 /** Each cause is said once. A plain collector that did not answer may have had any of the scrapes. */

@@ -1,22 +1,16 @@
-/** Joins each scrape to its pool of targets at a collector, and speaks of the pools as a whole. */
+/** Joins each scrape to its pool of targets at a collector. */
 
-import type { Findings } from '../../check/report/findings';
 import type { Covers } from '../../check/report/view';
-import type { NotFollowed } from '../../check/results/report';
 import type { ClusterIndex } from '../../check/scrape/cluster-index';
 import type { ScrapeContext } from '../../check/scrape/scrape-context';
-import { RULES } from '../../check/warnings/rules';
 import { showAccount } from '../../cluster/cluster';
 import type { Entry } from '../../cluster/entry';
-import { endpointPlace } from '../../cluster/jobs';
-import { place } from '../../cluster/place';
 import { rootOf } from '../../cluster/workloads';
 import { objectId } from '../../kube/names';
 import { isListed } from '../../prometheus/job';
 import { append, cached, gather, lazy, memoized, unique } from '../../util/collections';
 import type { Answer, Asked, SeenTarget } from '../ask/ask';
 import { answerInStatus } from '../ask/statuses';
-import { quotable } from './errors';
 
 export interface PoolTarget extends SeenTarget {
   /** The topmost owner of its pod, if that pod was read. */
@@ -39,7 +33,18 @@ export interface Pool extends Pick<Answer, 'hasFailedReload' | 'isPartial' | 'ha
 }
 
 /** A scrape, with its position among all. */
-type Claim = readonly [ScrapeContext, number];
+interface Claim {
+  readonly scrape: ScrapeContext;
+  readonly position: number;
+}
+
+/** A pool of a collector, with a scrape that explains it, if one does. */
+export interface ListedPool {
+  readonly asked: Asked;
+  readonly name: string;
+  readonly targets: readonly PoolTarget[];
+  readonly claim?: Claim;
+}
 
 export class Pools {
   private readonly byName = new Map<string, Asked>();
@@ -62,10 +67,10 @@ export class Pools {
   }
 
   /** A monitor that no known collector selects is looked for at them all. */
-  poolOf(scrape: ScrapeContext, position: number): Pool | undefined {
+  poolOf(scrape: ScrapeContext, position: number, at?: Asked): Pool | undefined {
     const { job, endpoint, collector } = scrape;
     const name = job.kind.scrapePool(job, endpoint, collector?.settings);
-    const asked = collector ? this.collectorOf(scrape) : this.ownerOfPool().get(name);
+    const asked = at ?? (collector ? this.collectorOf(scrape) : this.ownerOfPool().get(name));
     const answer = asked ? asked.answer : answerInStatus(job.source, name);
     if (!answer) return undefined;
     // An older vmagent lists a target under the label `job` of its group.
@@ -73,8 +78,8 @@ export class Pools {
       labels?.job && answer.jobs?.has(labels.job) === false ? [labels.job] : [],
     );
     const names = unique([name, ...strays]);
-    for (const one of names) if (asked) cached(this.claims, asked, () => new Map()).set(one, [scrape, position]);
-    const lists = names.flatMap((one) => [answer.pools.get(one) ?? []]);
+    for (const one of names) if (asked) cached(this.claims, asked, () => new Map()).set(one, { scrape, position });
+    const lists = gather(names, (one) => (answer.pools.has(one) ? [answer.pools.get(one) as SeenTarget[]] : undefined));
     const targets = gather(lists, (list) =>
       job.kind.sharesJob ? this.byObject(list).get(job.source.id) : this.located(list),
     );
@@ -92,71 +97,19 @@ export class Pools {
     };
   }
 
-  /** Lists the pools that no scrape has claimed, the failing ones first. An empty one is in no scope but the whole. */
-  unexplained(covers: Covers, isWhole: boolean): NotFollowed[] {
-    const listed = gather(this.asked, (asked) => {
-      const { id, answer } = asked;
-      const isAll = isWhole || covers(id);
-      const names = unique([...(answer?.pools.keys() ?? []), ...(answer?.jobs ?? [])]);
-      return names
-        .filter((name) => !this.claims.get(asked)?.has(name))
+  /** Every pool and job of every collector. */
+  all(): ListedPool[] {
+    return gather(this.asked, (asked) => {
+      const { pools, jobs = [] } = asked.answer ?? {};
+      return unique([...(pools?.keys() ?? []), ...jobs])
+        .sort()
         .map((name) => ({
-          id,
+          asked,
           name,
-          targets: this.located(answer?.pools.get(name) ?? []).filter(({ ids }) => isAll || ids.some(covers)),
-        }))
-        .filter(({ targets }) => isAll || targets.length);
+          targets: this.located(pools?.get(name) ?? []),
+          claim: this.claims.get(asked)?.get(name),
+        }));
     });
-    const hasFailed = ({ targets }: (typeof listed)[number]) => Number(targets.some(isDown));
-    return listed
-      .sort((a, b) => hasFailed(b) - hasFailed(a))
-      .map(({ id, name, targets }) => ({
-        object: id,
-        reason: `no object that was read explains its job ${name}; ${showHealth(targets)}`,
-      }));
-  }
-
-  /** Warns of each pair of pools that scrape one URL, unless the checker's own rule speaks of them. */
-  warnOfDuplicates(findings: Findings, covers: Covers, isJudged: (position: number) => boolean): void {
-    for (const asked of this.asked) {
-      for (const { first, second, target } of this.overlapsOf(asked, covers)) {
-        const claims = [second, first].flatMap((name) =>
-          [this.claims.get(asked)?.get(name) ?? []].filter((one) => one.length),
-        ) as Claim[];
-        const splitsSeries = claims.length === 2 && claims.some(([{ endpoint }]) => endpoint.seriesRules?.length);
-        if (splitsSeries || claims.some(([, position]) => isJudged(position))) continue;
-        const message = `${asked.id} scrapes ${quotable(target.url)} for both ${first} and ${second}, so it stores the series twice`;
-        const [scrape] = claims.find(([{ job }]) => !job.kind.sharesJob) ?? [];
-        const owner = asked.entry ?? asked.workload;
-        const at = scrape ? endpointPlace(scrape) : owner && place(owner);
-        const positions = claims.filter(([{ job }]) => !job.kind.sharesJob).map(([, position]) => position);
-        findings.add(
-          'warning',
-          RULES['duplicate-scrape'](message, 'remove one of the two jobs, or narrow what it selects'),
-          at,
-          positions,
-        );
-      }
-    }
-  }
-
-  private overlapsOf(asked: Asked, covers: Covers) {
-    const [firstPools, overlaps] = [
-      new Map<string, string>(),
-      new Map<string, { first: string; second: string; target: PoolTarget }>(),
-    ];
-    const isCovered = (name: string) => {
-      const job = this.claims.get(asked)?.get(name)?.[0].job;
-      return job && !job.kind.sharesJob && covers(job.source.id);
-    };
-    for (const [second, list] of [...(asked.answer?.pools ?? [])].sort(([a], [b]) => (a < b ? -1 : 1))) {
-      for (const target of this.located(list)) {
-        const first = cached(firstPools, target.url, () => second);
-        const matters = first !== second && ([asked.id, ...target.ids].some(covers) || [first, second].some(isCovered));
-        if (matters) cached(overlaps, `${first} ${second}`, () => ({ first, second, target }));
-      }
-    }
-    return overlaps.values();
   }
 
   private readonly ownerOfPool = lazy(
@@ -192,12 +145,6 @@ export class Pools {
 }
 
 export const isDown = ({ health }: SeenTarget) => health === 'down';
-
-function showHealth(targets: readonly SeenTarget[]): string {
-  const down = targets.filter(isDown);
-  if (down[0]) return `${down.length} of its ${targets.length} targets fail: ${quotable(down[0].lastError)}`;
-  return targets.length ? `none of its ${targets.length} targets fails` : 'it has no target';
-}
 
 /** The pool with only the targets that were asked about. Those of pods that are being deleted may fail, and do not count. */
 export function narrowedPool({ job }: ScrapeContext, pool: Pool, covers: Covers): Pool {

@@ -4,19 +4,22 @@ import { allTargetsOf, type Followed, type FollowedTarget } from '../../check/ho
 import type { FollowedAddress } from '../../check/hops/listed/targets';
 import { RULES as LISTEN } from '../../check/hops/listen/rules';
 import type { Shown } from '../../check/report/view';
-import { fail, flawed, hasFailed, type Outcome, PASS, type Problem, type Step } from '../../check/results/outcome';
+import { fail, flawed, hasFailed, type Outcome, PASS, type Step } from '../../check/results/outcome';
 import { HOPS, type Hop } from '../../check/results/report';
 import { type AnyTarget, defaultPort } from '../../check/scrape/target';
 import { RULES } from '../../check/warnings/rules';
 import { endpointPlace } from '../../cluster/jobs';
-import { place } from '../../cluster/place';
+import { type Place, place } from '../../cluster/place';
+import { theOnly } from '../../cluster/remedy';
+import { sourcesOf } from '../../kube/containers';
 import { isListed } from '../../prometheus/job';
 import { attempt } from '../../util/attempt';
 import { append, cached, gather, unique } from '../../util/collections';
 import { isKnown } from '../../util/placeholder';
-import { type Failure, failureOf, quotable } from './errors';
+import { type Failure, failureOf, isVague } from './errors';
 import { isDown, type Pool, type PoolTarget } from './pools';
-import { RELOAD_FAILED } from './unscraped';
+import { quotable } from './quote';
+import { confirmed, RELOAD_FAILED } from './unscraped';
 
 type Expected = FollowedTarget | FollowedAddress;
 type Url = Pick<AnyTarget, 'scheme' | 'port' | 'path'>;
@@ -105,10 +108,6 @@ function partsOf({ protocol, port, pathname }: URL): Url {
   };
 }
 
-function noting(outcome: Outcome, observation: string): Outcome {
-  return { ...outcome, problem: { ...(outcome.problem as Problem), observation } };
-}
-
 /** Decides which of the faults in the objects the collector confirms, and what is left of the others. */
 class Judge {
   private readonly upheld = new Set<Outcome>();
@@ -126,19 +125,35 @@ class Judge {
     const steps = unique([...this.followed.steps, ...gather(expected, (one) => one.steps)]);
     const ownHop = failure.problem.rule.hop as Hop;
     const fits = ([hop]: Step) => hop === ownHop || failure.alsoAt.includes(hop);
-    const causes = steps.filter((step) => step[1].status === 'fail' && fits(step));
-    const quote = `${this.pool.collector} reports for ${showSome(targets)}: ${quotable(targets[0]?.lastError ?? '')}`;
-    const at = failure.placeIn?.(this.followed.scrape) ?? this.workloadPlace(group);
+    // The objects explain an error by a fault that gives it, or by the suspicion of that very fault.
+    const explains = (step: Step) =>
+      step[1].status === 'fail'
+        ? fits(step) && !this.isRefuted(step, failure)
+        : step[1].status === 'unknown' && step[1].problem?.rule.id === failure.problem.rule.id;
+    const causes = steps.filter(explains);
+    const lastError = quotable(targets[0]?.lastError ?? '');
+    const quote = `${this.pool.collector} reports for ${showSome(targets, lastError)}: ${lastError}`;
+    const at = failure.placeIn?.(this.followed.scrape) ?? this.certificatePlace(group);
     const own: Step = [ownHop, fail({ ...failure.problem, message: `${group.name}: ${failure.problem.message}` }, at)];
-    const found = (causes.length ? causes : [own]).map(([hop, outcome]): Step => [hop, noting(outcome, quote)]);
-    const first = Math.min(...found.map(([hop]) => rank(hop)));
-    // A later fault has had no chance to show yet. A suspicion may still be the cause.
-    const open = steps.filter(
-      (step) => step[1].problem && (step[1].status === 'fail' ? rank(step[0]) > first : fits(step)),
-    );
+    const found = (causes.length ? causes : [own]).map(([hop, outcome]): Step => [hop, confirmed(outcome, quote)]);
+    const reached = Math.max(Math.min(...found.map(([hop]) => rank(hop))), rank(failure.passed ?? 'accept'));
+    // A later fault has had no chance to show yet.
+    const isOpen = ([hop, { status, problem }]: Step) =>
+      status === 'fail'
+        ? rank(hop) > reached
+        : !causes.length &&
+          isVague(failure) &&
+          status === 'unknown' &&
+          fits([hop, PASS]) &&
+          (!!problem || hop === 'network');
+    const open = steps.filter((step) => !explains(step) && isOpen(step));
     for (const [, outcome] of [...causes, ...open]) this.upheld.add(outcome);
-    const doubts = steps.filter((step) => step[0] === 'network' && step[1].status === 'unknown' && fits(step));
-    return [...passing(first), ...found, ...unique([...open, ...doubts]).filter((step) => !causes.includes(step))];
+    return [...passing(reached + 1), ...found, ...open];
+  }
+
+  /** An answer, even one with an error, shows that the network lets the scrape through. Only a mesh's proxy answers itself. */
+  private isRefuted([, { problem }]: Step, { passed }: Failure): boolean {
+    return !!passed && problem?.rule.id === 'network-policy-blocks';
   }
 
   /** Of the problems that no failing target upholds, warnings of wrong data stay, and faults become warnings. */
@@ -152,8 +167,17 @@ class Judge {
     });
   }
 
-  private workloadPlace({ targets: [first] }: Group) {
-    return first?.workload ? place(first.workload) : endpointPlace(this.followed.scrape);
+  /** The only Secret with a certificate that the pods mount, or else their workload. */
+  private certificatePlace({ expected, targets }: Group): Place {
+    const { scrape } = this.followed;
+    const { spec, namespace = '' } = expected[0]?.target.discovered?.workload ?? {};
+    const mounted = gather(spec?.volumes ?? [], sourcesOf).filter(({ kind }) => kind === 'Secret');
+    const secrets = mounted.flatMap(
+      ({ projection }) => scrape.index.cluster.get('Secret', namespace, projection.name ?? '') ?? [],
+    );
+    const secret = theOnly(unique(secrets).filter(({ body }) => body.data?.['tls.crt']));
+    if (secret) return place(secret, 'data', 'tls.crt');
+    return targets[0]?.workload ? place(targets[0].workload) : endpointPlace(scrape, 'tls');
   }
 
   /** vmagent passes over the lines that it cannot parse, so it calls a page of HTML up. */
@@ -168,9 +192,11 @@ class Judge {
   }
 }
 
-function showSome(targets: readonly PoolTarget[]): string {
+/** `error` may name the URL already. */
+function showSome(targets: readonly PoolTarget[], error = ''): string {
   const [{ pod, url }, others] = [targets[0] as PoolTarget, sizeOf(targets) - 1];
-  return `${pod ? `pod ${pod}` : quotable(url) || 'a target'}${others ? ` and ${others} more` : ''}`;
+  const address = error.includes(quotable(url)) ? 'one target' : quotable(url);
+  return `${pod ? `pod ${pod}` : address}${others ? ` and ${others} more` : ''}`;
 }
 
 /** Warns where the collector scrapes another URL than the objects ask for, or leaves out running pods that they select. */

@@ -21,20 +21,25 @@ import { perIndex } from '../../check/scrape/cluster-index';
 import { discoveryRoleOf, type ScrapeContext } from '../../check/scrape/scrape-context';
 import { givenObject } from '../../cluster/entry';
 import { endpointPlace } from '../../cluster/jobs';
-import { place } from '../../cluster/place';
+import { type Place, place } from '../../cluster/place';
 import { runsToCompletion } from '../../cluster/workloads';
 import { objectId } from '../../kube/names';
 import { isListed } from '../../prometheus/job';
 import { valueAt } from '../../util/path';
 import type { Asked } from '../ask/ask';
 import type { Rejection } from '../ask/statuses';
-import { quotable } from './errors';
 import type { Pool } from './pools';
+import { quotable } from './quote';
 
 export const ABSENT = { health: 'absent', targets: 0 } as const;
 
 /** The faults at later hops that leave a job without a target. */
 const LEAVES_NO_TARGET = /^(pod-|collector-file-missing|certificate-not-issued)/;
+
+/** A problem as an error, with what the collector shows of it. */
+export function confirmed({ problem, at }: Outcome, observation: string): Outcome {
+  return fail({ ...(problem as Problem), observation }, at as Place);
+}
 
 function adding(followed: Followed, outcome: Outcome): Followed {
   return { ...followed, steps: [...followed.steps, [outcome.problem?.rule.hop ?? 'match', outcome]] };
@@ -65,14 +70,15 @@ export function withoutTargets(followed: Followed, pool: Pool, rejection?: Rejec
       .filter(explains)
       .map(([, outcome]) => outcome),
   );
-  if (!causes.size && !lacksJob && isIdle(scrape))
-    return { ...adding(followed, unknown('none of its pods runs at present')), observed: ABSENT };
+  if (!causes.size && !lacksJob && isIdle(scrape)) {
+    const steps = followed.steps.filter(([, { status, problem }]) => status === 'pass' || problem);
+    const idle = unknown('none of its pods runs at present', 'check again while one does');
+    return { ...adding({ ...followed, steps, targets: [] }, idle), observed: ABSENT };
+  }
 
   const own = causes.size ? undefined : lacksJob ? missingJob(scrape, pool, rejection) : emptyJob(scrape);
   const quoting = (outcome: Outcome) =>
-    causes.has(outcome) || outcome === own
-      ? { ...outcome, problem: { ...(outcome.problem as Problem), observation } }
-      : outcome;
+    causes.has(outcome) || outcome === own ? confirmed(outcome, observation) : outcome;
   const explained = own ? adding(followed, own) : followed;
   return {
     ...withOutcomes(explained, quoting),

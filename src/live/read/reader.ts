@@ -126,7 +126,7 @@ export class ClusterReader {
   }
 
   /** One sentence for each cause of a failed list, about the kinds that `matters` accepts. */
-  gaps(matters: (kind: string) => boolean): string[] {
+  gaps(matters: (kind: string) => boolean): { text: string; isLasting: boolean }[] {
     const byCause = new Map<string, string[]>();
     for (const [{ id, plural }, lists] of this.failures) {
       const failed = [...lists].filter(([namespace, failure]) => failure && !this.sees(id, namespace));
@@ -135,9 +135,10 @@ export class ClusterReader {
     }
     return [...byCause].map(([failure, plurals]) => {
       const kinds = unique(plurals).sort().join(', ');
-      return failure
+      const text = failure
         ? `the list of ${kinds} failed, so what depends on it is unknown: ${failure}`
         : `you may not list ${kinds} in every namespace, so what depends on them is unknown; the verb list on them would settle that`;
+      return { text, isLasting: !failure };
     });
   }
 }

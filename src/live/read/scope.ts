@@ -19,6 +19,8 @@ export interface Scope {
   readonly covers: Covers;
 }
 
+export const namespaceIn = (id: string) => /^[^/]+\/([^/]+)\//.exec(id)?.[1];
+
 /** Each namespace takes a call for each kind, so past this many it is quicker to read them all at once. */
 const MOST_NAMESPACES = 6;
 /** With so few namespaces of collectors, all are read, as a monitor that misses its target often lies in one. */

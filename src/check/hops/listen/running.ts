@@ -4,7 +4,7 @@ import { type Cluster, showAccount } from '../../../cluster/cluster';
 import { containerPlace, type Place, place, podPlace, volumePlace } from '../../../cluster/place';
 import { hasFinished } from '../../../cluster/routes';
 import type { Stores } from '../../../cluster/stores';
-import { haltsOf, isAdmitted, podDeclares, type Workload } from '../../../cluster/workloads';
+import { type Halt, haltsOf, isAdmitted, type LivePod, podDeclares, type Workload } from '../../../cluster/workloads';
 import { joinHostPort } from '../../../kube/address';
 import { allContainers, sourcesOf } from '../../../kube/containers';
 import type { Container, KeyRef, StoreKind } from '../../../kube/core-shapes';
@@ -14,6 +14,7 @@ import { type Listener, type Obstacle, switchedOff } from '../../../pods/listene
 import { changeSetting, joinToFlag } from '../../../pods/setting-changes';
 import { gather } from '../../../util/collections';
 import type { Path } from '../../../util/path';
+import { quoted } from '../../../util/shell-word';
 import {
   assuming,
   fail,
@@ -135,9 +136,26 @@ export function podRuns({ livePod, containers }: Workload, servers: readonly Con
   const halt = found.find(Boolean);
   if (!halt) return PASS;
   const isSure = servers.length > 0 || found.every(Boolean);
-  const message = `${halt.container ? `container ${halt.container}` : 'the pod'} is not running: its state is ${halt.state}`;
-  const problem = RULES['pod-not-running'](message, "find the cause in the pod's events and logs");
+  const { cause, fix } = behind(livePod, halt);
+  const message = `${halt.container ? `container ${halt.container}` : 'the pod'} is not running: its state is ${halt.state}${cause}`;
+  const problem = RULES['pod-not-running'](message, fix);
   return (isSure ? fail : suspect)(problem, place(livePod, 'status'));
+}
+
+/** What a pod's status says of the cause of a halt, and the command that tells more. */
+function behind({ namespace, name, body: { status = {} } }: LivePod, { container }: Halt) {
+  const { containerStatuses = [], initContainerStatuses = [], conditions = [] } = status;
+  const { state, lastState } =
+    [...containerStatuses, ...initContainerStatuses].find((one) => one.name === container) ?? {};
+  const exit = state?.terminated ?? lastState?.terminated;
+  const pod = [name, ...(namespace ? ['-n', namespace] : [])].map(quoted).join(' ');
+  if (container && exit?.exitCode !== undefined) {
+    const fix = `find the cause with: kubectl logs ${pod} -c ${quoted(container)}${state?.terminated ? '' : ' --previous'}`;
+    return { cause: `, and it last ended with status ${exit.exitCode}${exit.reason ? ` (${exit.reason})` : ''}`, fix };
+  }
+  const unscheduled = conditions.find(({ type, reason }) => type === 'PodScheduled' && reason);
+  const cause = unscheduled ? `, and the scheduler says: ${unscheduled.message ?? unscheduled.reason}` : '';
+  return { cause, fix: `find the cause with: kubectl describe pod ${pod}` };
 }
 
 /** An init container is a target too, though it has finished before the first scrape. */

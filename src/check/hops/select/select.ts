@@ -94,7 +94,11 @@ function nobodySelects(scrape: ScrapeContext): Outcome {
     return unknown(reason, SETTLE.collector);
   }
   if (!closest) {
-    const problem = notSelected('no collector is in the input', SETTLE.collector);
+    const isHidden = index.cluster.isComplete && !isComplete;
+    const problem = notSelected(
+      isHidden ? 'no collector is among what could be read' : 'no collector is in the input',
+      SETTLE.collector,
+    );
     return { ...lacking(isComplete, problem, place(job.source)), settle: SETTLE.collector };
   }
   const problem = whyNotSelected(scrape, closest, known.filter(({ reads }) => reads[job.kind.id]).length > 1);

@@ -1,0 +1,65 @@
+/** Says what a check of a live cluster could not read or find, and what would settle that. */
+
+import type { Cause } from '../check/report/findings';
+import { SETTLE } from '../check/results/outcome';
+import type { NotFollowed, Report, ScrapeResult } from '../check/results/report';
+import { RULES } from '../check/warnings/rules';
+import { OBJECT_KINDS } from '../cluster/object-kinds';
+import { COLLECTOR_KIND_NAMES } from '../collectors/objects/catalogue';
+import { gather } from '../util/collections';
+import type { LiveOptions, Snapshot } from './snapshot';
+
+/** The kinds that the checker does not know are read because they ask for scrapes. */
+export const asksForScrapes = (kind: string) =>
+  OBJECT_KINDS.every(({ id, asksForScrapes }) => id !== kind || asksForScrapes);
+
+export function unreadMonitorsOf({ reader }: Snapshot): NotFollowed[] {
+  return reader.gaps(asksForScrapes).map(({ text }) => ({ object: 'the cluster', reason: text }));
+}
+
+/** What else could not be read is said only where no collector has settled the scrapes that may depend on it. */
+export function gapsThatMatter(
+  { reader, asked, otherReaders: [otherReader] }: Snapshot,
+  { scrapes }: Report,
+): string[] {
+  const unknowns = gather(scrapes, (scrape) => scrape.unknowns);
+  if (scrapes.length && !unknowns.length && scrapes.every(({ observed }) => observed)) return [];
+  const mayHideCollector = !asked.length && !COLLECTOR_KIND_NAMES.every((kind) => reader.sees(kind));
+  return [
+    mayHideCollector &&
+      'no collector was found to ask; if you may read the namespace of yours, describe the collector with --collector',
+    ...reader.gaps((kind) => !asksForScrapes(kind)).map(({ text }) => text),
+    otherReader &&
+      unknowns.some(({ settle }) => settle === SETTLE.collector) &&
+      `${otherReader} may read monitors, and no object says which; describe it with --collector`,
+  ].filter((one): one is string => !!one);
+}
+
+/** The warning of a report that has no scrape at all. */
+export function nothingFound(snapshot: Snapshot, { scope: { namespaces }, files }: LiveOptions): Cause {
+  const { reader } = snapshot;
+  const warning = (message: string, fix: string): Cause => {
+    return { key: '', problem: RULES['no-monitors'](message, fix), severity: 'warning', scrapes: new Set() };
+  };
+  const missing =
+    !files.length && reader.sees('Namespace') && namespaces?.find((one) => !reader.objects.has(`Namespace/${one}`));
+  if (missing) return warning(`the cluster has no namespace ${missing}`, 'correct the name, or pass -A');
+  const isSeen = (kind: string) => (namespaces ?? [undefined]).every((namespace) => reader.sees(kind, namespace));
+  if (!OBJECT_KINDS.every(({ id, asksForScrapes }) => !asksForScrapes || isSeen(id)))
+    return warning(
+      'no scrape was checked, as the monitors could not be read',
+      'get the right that is named below, which the roles view and edit often lack',
+    );
+  if (!namespaces) return warning('no namespace has a monitor', 'add one');
+  const subject = files.length ? 'the objects of the files' : `namespace ${namespaces.join(', ')}`;
+  return warning(`no monitor concerns ${subject}`, 'add one, or look elsewhere with -n NAMESPACE or -A');
+}
+
+const SETTLED_BY_ASKING: readonly (string | undefined)[] = [SETTLE.program, SETTLE.dialect, SETTLE.scrape, undefined];
+
+/** In a live cluster, the way to learn what a program does is to ask the collector. */
+export function settledByAsking(result: ScrapeResult): ScrapeResult {
+  const settle = 'check again once the cluster runs this, and its collector can be asked';
+  const unknowns = result.unknowns.map((one) => (SETTLED_BY_ASKING.includes(one.settle) ? { ...one, settle } : one));
+  return { ...result, unknowns };
+}

@@ -1,0 +1,40 @@
+/** What is under way in a cluster, so that the targets which are up now say little of those to come. */
+
+import { type Cause, isSuppressed } from '../../check/report/findings';
+import type { ScrapeContext } from '../../check/scrape/scrape-context';
+import { RULES } from '../../check/warnings/rules';
+import type { Directives } from '../../cluster/directives';
+import { type Entry, givenObject } from '../../cluster/entry';
+import { gather, unique } from '../../util/collections';
+import type { LiveObject } from '../read/reader';
+import type { Pool } from './pools';
+
+export function changeIn({ reach }: ScrapeContext, { targets }: Pool): string | undefined {
+  const rolling = unique(reach.workloads.map(({ entry }) => entry)).find(isRollingOut);
+  if (rolling) return `${rolling.id} is rolling out`;
+  if (targets.every(({ isLeaving }) => isLeaving)) return 'the collector has only pods that are being deleted';
+  const isEarly = targets.some(({ health }) => health === 'unscraped');
+  return isEarly ? 'the collector has not scraped some targets yet' : undefined;
+}
+
+interface Rollout extends LiveObject {
+  readonly spec?: { replicas?: number; updateStrategy?: { type?: string; rollingUpdate?: { partition?: number } } };
+  readonly status?: Readonly<Record<string, number | undefined>>;
+}
+
+function isRollingOut(entry: Entry): boolean {
+  const { metadata, spec = {}, status = {} } = givenObject(entry) as Rollout;
+  if (!/^(Deployment|StatefulSet|DaemonSet)$/.test(entry.kind) || !status.observedGeneration) return false;
+  if (status.observedGeneration < (metadata.generation ?? 0)) return true;
+  const { type, rollingUpdate } = spec.updateStrategy ?? {};
+  const wanted = Math.max(status.desiredNumberScheduled ?? 0, status.replicas ?? 0, spec.replicas ?? 0);
+  const isBehind = (status.updatedReplicas ?? status.updatedNumberScheduled ?? 0) < wanted;
+  return isBehind && type !== 'OnDelete' && !rollingUpdate?.partition;
+}
+
+/** The positions of the scrapes with a warning that the collector may be scraping what was there before. */
+export function disputedAmong(causes: readonly Cause[], directives: Directives): number[] {
+  const isDispute = ({ severity, problem: { observation, rule } }: Cause) =>
+    severity === 'warning' && (!!observation || rule.id === RULES['collector-disagrees'].id);
+  return gather(causes, (cause) => (isDispute(cause) && !isSuppressed(cause, directives) ? [...cause.scrapes] : []));
+}
