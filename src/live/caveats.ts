@@ -43,7 +43,7 @@ export function nothingFound(snapshot: Snapshot, { scope: { namespaces }, files 
   };
   const missing =
     !files.length && reader.sees('Namespace') && namespaces?.find((one) => !reader.objects.has(`Namespace/${one}`));
-  if (missing) return warning(`the cluster has no namespace ${missing}`, 'correct the name, or pass -A');
+  if (missing) return warning(`the cluster has no namespace ${missing}`, 'look elsewhere with -n NAMESPACE or -A');
   const isSeen = (kind: string) => (namespaces ?? [undefined]).every((namespace) => reader.sees(kind, namespace));
   if (!OBJECT_KINDS.every(({ id, asksForScrapes }) => !asksForScrapes || isSeen(id)))
     return warning(

@@ -3,12 +3,10 @@
 import { withoutQuotedCredentials } from '../../util/masking';
 
 const LONGEST_QUOTE = 450;
-/** Only the start of an absurdly long error is looked at. */
-const LONGEST_ERROR = 5000;
 
 /** The parts of an error that may repeat a credential: a URL's query, a header, and what a server has answered. */
 const PRIVATE_PARTS: readonly [RegExp, string][] = [
-  [/(:\/\/[^\s"?]*)\?[^\s"]*/g, '$1'],
+  [/(:\/\/[^\s"?]{0,2000})\?[^\s"]*/g, '$1'],
   [/(header field value) ".*"(?= for key)/gs, '$1'],
   [/([;,] response body|\nResponse:| while parsing:).*/gs, ''],
   [/(oauth2: "\w*") ".*/gs, '$1'],
@@ -17,7 +15,7 @@ const PRIVATE_PARTS: readonly [RegExp, string][] = [
 
 /** The end of a long error has the cause, so its middle is cut. */
 export function quotable(error: string): string {
-  const own = PRIVATE_PARTS.reduce((rest, [part, kept]) => rest.replace(part, kept), error.slice(0, LONGEST_ERROR));
+  const own = PRIVATE_PARTS.reduce((rest, [part, kept]) => rest.replace(part, kept), error);
   const text = withoutQuotedCredentials(own).replace(/\s+/g, ' ');
   return text.length > LONGEST_QUOTE ? `${text.slice(0, 100)} ... ${text.slice(100 - LONGEST_QUOTE)}` : text;
 }

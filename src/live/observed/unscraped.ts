@@ -37,8 +37,8 @@ export const ABSENT = { health: 'absent', targets: 0 } as const;
 const LEAVES_NO_TARGET = /^(pod-|collector-file-missing|certificate-not-issued)/;
 
 /** A problem as an error, with what the collector shows of it. */
-export function confirmed({ problem, at }: Outcome, observation: string): Outcome {
-  return fail({ ...(problem as Problem), observation }, at as Place);
+export function confirmed({ problem, at, meantFor }: Outcome, observation: string): Outcome {
+  return { ...fail({ ...(problem as Problem), observation }, at as Place), meantFor };
 }
 
 function adding(followed: Followed, outcome: Outcome): Followed {
