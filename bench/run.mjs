@@ -1,9 +1,9 @@
 // Builds the library, then runs every benchmark, or the one named. Further arguments go to that one.
-// usage: npm run bench [-- check|synth|growth|files]
+// usage: npm run bench [-- check|synth|growth|live|files]
 import { spawnSync } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
 
-const BENCHMARKS = ['synth', 'check', 'growth', 'files'];
+const BENCHMARKS = ['synth', 'check', 'growth', 'live', 'files'];
 const [chosen, ...rest] = process.argv.slice(2);
 if (chosen !== undefined && !BENCHMARKS.includes(chosen)) {
   console.error(`"${chosen}" is not a benchmark; use one of ${BENCHMARKS.join(', ')}`);
