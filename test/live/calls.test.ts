@@ -62,8 +62,11 @@ test.each([
   ]),
   ['check --live --complete', '--complete does not go with --live'],
   ['check --live -A -n shop', 'contradict each other'],
+  ['check --live --wait 5', '--wait cannot be "5"'],
+  ['check --live --wait 0s', '--wait cannot be "0s"'],
   ['check --live --request-timeout 1y', '--request-timeout cannot be "1y"'],
   ['check --live -n ../secrets', '../secrets'],
+  ['check --live --only cart', '--only cannot be "cart"'],
   ['check --live --write', '--write is an option of fix'],
   ...['--write', '--annotate', '--format diff', '--wait 1m'].map((flag) => [
     `fix --live ${flag}`,

@@ -32,14 +32,18 @@ type Causes = [finding: string, ...errors: string[]][];
 /** As Prometheus 3.7 words them, and 2.34 where that differs. */
 const PROMETHEUS: Causes = [
   ['connection-refused listen .port', get(REFUSED)],
-  ['target-unreachable network .port', get('read tcp 10.1.1.10:56244->10.1.0.1:8443: read: connection reset by peer')],
+  ['target-unreachable network .port', get('dial tcp 10.1.0.1:8443: connect: no route to host')],
   [
     'target-unreachable network .proxyUrl',
     get('proxyconnect tcp: dial tcp 127.0.0.1:3128: connect: connection refused'),
   ],
   ['scrape-timeout listen .scrapeTimeout', get('context deadline exceeded'), 'context deadline exceeded'],
   ['scheme-mismatch tls .scheme', get('http: server gave HTTP response to HTTPS client')],
-  ['scrape-failed listen .scheme', get('EOF')],
+  [
+    'scrape-failed listen .scheme',
+    get('EOF'),
+    get('read tcp 10.1.1.10:56244->10.1.0.1:8443: read: connection reset by peer'),
+  ],
   ['tls-untrusted tls .tlsConfig.ca', x509('certificate signed by unknown authority')],
   [
     'tls-name-mismatch tls .tlsConfig.serverName',
@@ -69,7 +73,7 @@ const PROMETHEUS: Causes = [
   ],
   ['wrong-path listen .path', status('404 Not Found')],
   [
-    `scrape-failed listen ${WORKLOAD}`,
+    'scrape-failed listen spec.endpoints[0]',
     ...['400 Bad Request', '429 Too Many Requests', '500 Internal Server Error', '503 Service Unavailable'].map(status),
   ],
   [
@@ -82,15 +86,15 @@ const PROMETHEUS: Causes = [
     'expected equal, got ":" ("INVALID") while parsing: "{\\"status\\":"',
     'expected value after metric, got "\\n" ("INVALID") while parsing: "ok\\n"',
     'strconv.ParseFloat: parsing "-metric": invalid syntax while parsing: "my-metric"',
-    'data does not end with # EOF',
   ],
+  ['not-metrics listen spec.scrapeProtocols', 'data does not end with # EOF'],
   [
     'not-metrics listen spec.fallbackScrapeProtocol',
     'non-compliant scrape target sending blank Content-Type and no fallback_scrape_protocol specified for target',
     'cannot parse Content-Type "text/plain; version=0.0.4; charset" and no fallback_scrape_protocol for target\nmime: invalid media parameter',
     typed('application/octet-stream'),
   ],
-  ['series-name-invalid relabel .metricRelabelings', 'label name "x" is not unique: invalid sample'],
+  ['not-metrics listen spec.endpoints[0]', 'label name "x" is not unique: invalid sample'],
   ['limit-too-low relabel spec.sampleLimit', 'sample limit exceeded'],
   ['limit-too-low relabel spec.bodySizeLimit', 'body size limit exceeded'],
   ['limit-too-low relabel spec.targetLimit', 'target_limit exceeded (number of targets: 2, limit: 1)'],
@@ -121,7 +125,7 @@ const VMAGENT: Causes = [
   ['scrape-failed listen .scheme', request('unexpected EOF')],
   ['credentials-refused auth .bearerTokenFile', code(401), code(403)],
   ['wrong-path listen .path', code(404)],
-  [`scrape-failed listen ${WORKLOAD}`, code(503, 'upstream: connection refused')],
+  ['scrape-failed listen spec.endpoints[0]', code(503, 'upstream: connection refused')],
   [
     'limit-too-low relabel spec.sampleLimit',
     `the response from ${URL} exceeds sample_limit=1; either reduce the sample count for the target or increase sample_limit`,
@@ -178,6 +182,12 @@ describe('an error that no object explains gives a rule, a hop and a field', () 
       `Get "https://10.1.0.1:8443/oauth2/metrics": ${REFUSED}`,
       'connection-refused listen .port',
     ],
+    [
+      'a metric with the words of another error',
+      all(),
+      'label_limit exceeded (metric: oauth2_proxy_requests_total, number of labels: 12, limit: 3)',
+      'limit-too-low relabel spec.labelLimit',
+    ],
   ])('%s', async (_, change, error, finding) => expect(await causeOf(error, change)).toBe(finding));
 });
 
@@ -194,6 +204,7 @@ describe('no credential is printed', () => {
       "in an OAuth server's answer",
       fails(get('oauth2: cannot fetch token: 401 Unauthorized\nResponse: {"a":\n"SEKRET"}')),
     ],
+    ["in an OAuth server's description", fails(get('oauth2: "invalid_client" "no client has the secret SEKRET"'))],
     ['in a header', fails(get('net/http: invalid header field value "Bearer SEKRET\\n" for key Authorization'))],
     [
       'that the target repeats',

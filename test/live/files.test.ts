@@ -114,6 +114,8 @@ describe('files over the cluster', () => {
     ['a removed field that kubectl applied', applied, noToken, 'down: no-credentials'],
     ['a removed label that kubectl applied', all(labelled, applied), same, 'down: monitor-not-selected'],
     ['a label that someone else has added', all(applied, labelled), endpoint({ interval: '1m' }), 'up'],
+    ['a removed targetPort', same, set('servicePort', { targetPort: undefined }), 'down: wrong-port'],
+    ['a field that the API server would refuse', same, endpoint({ schema: 'https' }), 'down: unknown-field'],
   ] as [string, Change, Change, string][])('%s', async (_, inCluster, inFiles, outcome) =>
     expect(outcomeIn(await reportOn(clusterOf(inCluster), '-', filesOf(inFiles)))).toBe(outcome),
   );
@@ -265,5 +267,11 @@ describe('--wait', () => {
       ServiceMonitor: 'Error from server (Timeout): no',
     });
     expect((await live('check --wait 1m', refused, later(outage, all(failing({}), healthy)))).status).toBe(0);
+  });
+
+  test('monitors that could not be listed do not pass for up', async () => {
+    expect(
+      (await live('check --wait 3s', state({ failures: { PodMonitor: 'Error from server (Timeout): no' } }))).status,
+    ).toBe(1);
   });
 });

@@ -4,7 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { endpoint, kueue, meta, noToken, set, without, workloadKind } from '../check/support/changes';
 import type { Loose } from '../check/support/setup';
 import { folderOf } from '../cli/support';
-import { all, fails, loopback, neighbour, noTargets, refused, unasked } from './support/changes';
+import { all, fails, forbid, loopback, neighbour, noTargets, refused, unasked } from './support/changes';
 import { type Change, clusterOf, type LiveSetup, WORKLOAD } from './support/cluster';
 import { resourcesOf } from './support/kubectl';
 import { live, outcomeIn, reportOn, runOn } from './support/live';
@@ -58,6 +58,7 @@ describe('the script mends the cluster', () => {
     ['a workload', broken, 1],
     ['a monitor', all(endpoint({ port: 'web' }), noTargets), 1],
     ['a Service', all(set('servicePort', { targetPort: 8080 }), refused), 1],
+    ['a new Role and its binding', all(without('discoveryBinding'), noTargets), 2],
     ['a fault behind another in one object', all(endpoint({ port: 'web', path: '/metrics/' }), noTargets), 1],
     ['faults in several rounds', all(endpoint({ port: 'web' }), loopback, without('reviewBinding'), noTargets), 4],
     ['a collector that cannot be asked', all(loopback, unasked), 1],
@@ -83,6 +84,12 @@ describe('what it leaves', () => {
       1,
       /may hold a credential/,
     ],
+    [
+      'rights that could not be read',
+      all(without('readerBinding'), forbid('ClusterRoleBinding'), unasked),
+      0,
+      /may not list clusterrolebindings/,
+    ],
     ['another namespace', all(broken, (s) => Object.assign(s, { contextNamespace: 'monitoring' })), 0, /0 down/],
   ] as [string, Change, number, RegExp][])('%s', async (_, change, status, note) => {
     expect(await live('fix', change)).toMatchObject({ status, stdout: '', stderr: expect.stringMatching(note) });
@@ -105,6 +112,11 @@ describe('what it leaves', () => {
   test('--only leaves the other workloads', async () => {
     const { stdout } = await live(`fix --only ${WORKLOAD}`, loopback, neighbour('shop', 'till'), unasked);
     expect(callsOf(stdout).map(([, name]) => name)).toEqual(['deployments.apps/cart']);
+  });
+
+  test('a failure that the changes do not mend is still reported', async () => {
+    const { status, stderr } = await live('fix', without('reviewBinding'), refused);
+    expect({ status, stderr }).toEqual({ status: 1, stderr: expect.stringContaining('connection-refused') });
   });
 });
 

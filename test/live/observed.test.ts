@@ -91,6 +91,7 @@ describe('healthy targets', () => {
     ['an unknown program', 'up (up)', unknownProgram],
     ['an unknown program, with no collector asked', 'wired', unknownProgram, unasked],
     ['rights that could not be read', 'up (up)', forbid('ClusterRole', 'ClusterRoleBinding')],
+    ['pods that could not be read', 'up (up)', forbid('Pod/shop', 'Deployment/shop', 'Service/shop')],
     ['a PodMonitor', 'up (up)', podMonitor, inPool('podMonitor/shop/watcher/0'), target({ service: undefined })],
     ['a target that is not scraped yet', 'up', target(UNSCRAPED)],
     ['a fault in the objects', 'up (up): loopback-bind?', loopback],
@@ -166,6 +167,12 @@ describe('failing targets', () => {
     ['no token', 'down (down): no-credentials', noToken, fails('server returned HTTP status 401 Unauthorized')],
     ['a wrong path', 'down (down): wrong-path', path('/m'), fails('server returned HTTP status 404 Not Found')],
     ['a fault that has not had its turn', 'down (down): connection-refused no-credentials', noToken, refused],
+    [
+      'a policy that the connection has passed',
+      'down (down): limit-too-low network-policy-blocks?',
+      policy('shop/deny', {}),
+      fails('sample limit exceeded'),
+    ],
     ['a failed reload', 'down (down): connection-refused reload-failed?', failedReload, refused],
   ]);
 
@@ -178,6 +185,16 @@ describe('failing targets', () => {
         message: expect.stringContaining(`${PROMETHEUS} reports for pod cart-7d4b-0: ${REFUSED}`),
         patches: [{ object: WORKLOAD }],
       },
+    ]);
+  });
+
+  test('a pod that does not run is given with the cause in its status', async () => {
+    const podStatus = waiting('manager', 'CrashLoopBackOff');
+    Object.assign(podStatus.containerStatuses[0], {
+      lastState: { terminated: { reason: 'OOMKilled', exitCode: 137 } },
+    });
+    expect((await liveReport(state({ podStatus }), refused)).findings).toMatchObject([
+      { message: expect.stringContaining('OOMKilled') },
     ]);
   });
 
@@ -199,6 +216,10 @@ describe('listed targets', () => {
     all(noJob, job(pool, ...targets.map(([url, error]) => ({ url, error }))));
   const CONFIG = 'scrapeConfig/shop/watcher';
   const FIRST = 'http://cart-metrics.shop.svc:80/metrics';
+  const discovering = all(
+    ...SCRAPE_CONFIG,
+    spec('monitor', { staticConfigs: undefined, dnsSDConfigs: [{ names: ['db.example.com'] }] }),
+  );
   const probed = (site: string) => `http://cart-metrics.shop.svc:80/probe?module=http_2xx&target=${site}`;
 
   cases([
@@ -220,6 +241,12 @@ describe('listed targets', () => {
         [FIRST],
         ['http://gone.shop.svc:80/metrics', 'dial tcp: lookup gone.shop.svc on 10.1.0.1:53: no such host'],
       ),
+    ],
+    [
+      'discovery that the checker does not follow',
+      'down (down): connection-refused',
+      discovering,
+      listed(CONFIG, [FIRST, REFUSED]),
     ],
     ['a Probe of two sites', 'up (up)', ...PROBE, listed('probe/shop/watcher', [probed('a')], [probed('b')])],
   ]);
@@ -365,9 +392,9 @@ describe('pools that no object explains', () => {
 
   test('they are listed with their health, the failing ones first', async () => {
     expect(await reasonsFor('-A', extra)).toEqual([
-      expect.stringMatching(`^${PROMETHEUS}: .* c-failing; 1 of its 2 targets fail.*: ${REFUSED}$`),
-      expect.stringMatching(/a-fine; .*target/),
-      expect.stringMatching(/b-empty; it has no target$/),
+      expect.stringMatching(`^${PROMETHEUS}: .* c-failing.* 2 targets, 1 down: ${REFUSED}$`),
+      expect.stringMatching(/a-fine.* 1 target, none down/),
+      expect.stringMatching(/b-empty.* no target$/),
     ]);
   });
 

@@ -5,6 +5,7 @@ import {
   all,
   certificate,
   env,
+  meta,
   mount,
   podMonitor,
   policy,
@@ -19,7 +20,7 @@ import { FUZZ } from '../cli/support';
 import { each, forbid, neighbour, noOperator, refused, state, unasked } from './support/changes';
 import { type Change, clusterOf } from './support/cluster';
 import { resourcesOf } from './support/kubectl';
-import { cases, casesAfter, live, liveReport, reportOn } from './support/live';
+import { cases, casesAfter, live, liveReport, outcomeIn, reportOn } from './support/live';
 
 /** What the role `view` may not read. */
 const viewer = forbid('Secret', 'Role', 'RoleBinding', 'ClusterRole', 'ClusterRoleBinding', 'proxy');
@@ -95,10 +96,50 @@ describe('the role view', () => {
     ]);
     expect(stdout.match(/.*pods\/proxy.*/g)).toHaveLength(1);
   });
+
+  test('the gap is a caveat, and nothing that asks for scrapes', async () => {
+    const { caveats, notFollowed } = await liveReport(viewer);
+    expect(notFollowed).toEqual([]);
+    expect(caveats).toContainEqual(expect.stringContaining('may not list'));
+  });
+});
+
+describe('monitors that may not be listed', () => {
+  const editor = forbid('ServiceMonitor', 'PodMonitor', 'Prometheus');
+  casesAfter(editor)([
+    ['their pools are scrapes', 'up (up)'],
+    ['a failing pool is an error', 'down (down): connection-refused', refused],
+    ['with no collector to ask', 'none: no-monitors?', unasked],
+  ]);
+
+  test('nobody is told to add a monitor', async () => {
+    const { stdout } = await live('check', editor, unasked);
+    expect(stdout).toMatch(/may not list .*servicemonitors/);
+    expect(stdout).not.toMatch(/add a \w*monitor/i);
+  });
 });
 
 describe('rights in some namespaces alone', () => {
-  cases([['in that of the app', 'unknown', state({ confinedTo: ['shop'] })]]);
+  const confined = state({ confinedTo: ['shop', 'monitoring'] });
+
+  test('a collector that cannot be found is not called absent', async () => {
+    const { status, stdout } = await live('check', confined, refused);
+    expect(status).toBe(0);
+    expect(stdout).toMatch(/^unknown.*no collector was found to ask.*--collector/s);
+  });
+
+  test('--collector says where to look for it', async () => {
+    const name = 'kps-kube-prometheus-stack-prometheus';
+    const cluster = clusterOf(
+      confined,
+      refused,
+      meta('prometheus', { name }),
+      meta('monitor', { labels: { release: 'kps' } }),
+    );
+    cluster.collectorPod.metadata.labels['operator.prometheus.io/name'] = name;
+    const report = await reportOn(cluster, '--collector kube-prometheus-stack:release=kps,namespace=monitoring');
+    expect(outcomeIn(report)).toBe('down (down): connection-refused');
+  });
 
   test('with no rights at all, the check does not pass for one that found nothing', async () => {
     const { status, stdout, stderr } = await live('check --fail-on unknown', state({ confinedTo: [] }));

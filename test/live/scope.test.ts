@@ -46,6 +46,7 @@ describe('what is reported', () => {
     [`--only ${MONITOR}`, [MONITOR]],
     [`--only ${WORKLOAD}`, [MONITOR]],
     ['--only Service/shop/till-metrics', [TILL]],
+    ['--only Pod/shop/till-7d4b-0', [TILL]],
     ['--only deployment/till', [TILL]],
     ['--only Deployment/bank/vault', [VAULT]],
     ['--only Deployment/vault -n bank', [VAULT]],
@@ -62,6 +63,11 @@ describe('what is reported', () => {
     const { status, stdout } = await live('check', state({ contextNamespace: '' }));
     expect(status).toBe(0);
     expect(stdout).toMatch(/no-monitors\n.*namespace default\n.*-n NAMESPACE or -A/);
+  });
+
+  test('a namespace that does not exist is said to be so', async () => {
+    const { stdout, stderr } = await live('check -n shpo');
+    expect(stdout + stderr).toMatch(/shpo.*(does not exist|does not have)|has no namespace shpo/);
   });
 
   test.each(['check', 'explain', 'fix'])('%s refuses a name that the cluster does not have', async (command) => {
@@ -92,6 +98,12 @@ describe('what is reported', () => {
       );
     expect(await inPod()).toMatchObject({ status: 2, stderr: expect.stringContaining('pass -n NAMESPACE, or -A') });
     expect(await inPod('-n', 'shop')).toMatchObject({ status: 0, stdout: expect.stringMatching(/^up/) });
+  });
+
+  test('a name of a kind that could not be read is not called missing', async () => {
+    const { stdout, stderr } = await live(`check --only ${WORKLOAD}`, forbid('Deployment'));
+    expect(stdout + stderr).not.toContain('does not have');
+    expect(stdout + stderr).toContain('may not list deployments');
   });
 
   test('a workload that nothing scrapes gets a warning', async () => {
@@ -201,7 +213,7 @@ describe('the text', () => {
     expect(await linesOf(open, others, job(POOL, targetOf('cart', { url: 'https://10.1.0.2:8443/metrics' })))).toEqual([
       expect.stringMatching(`^down +${VAULT}`),
       expect.stringMatching('^unknown +ServiceMonitor/a/open'),
-      'up      2 scrapes (3 targets)',
+      'up      2 scrapes (3 healthy targets)',
     ]);
   });
 
@@ -219,7 +231,8 @@ describe('the text', () => {
 
   test('explain shows what was observed, and speaks of the cluster', async () => {
     const { stdout } = await live('explain', refused);
-    expect(stdout).toMatch(/observed down: .*1 target/);
+    expect(stdout).toContain('observed down: ');
+    expect(stdout).not.toContain('the input');
   });
 
   test('a terminal shows the progress of a slow cluster, and clears it', async () => {
