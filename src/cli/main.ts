@@ -1,6 +1,7 @@
 import { version } from '../../package.json';
 import { formatCaveats, printable } from '../check/report/text';
 import { fails } from '../check/results/report';
+import { inTermsOfCluster } from '../live/caveats';
 import { mendCluster } from '../live/commands';
 import { snapshotOf } from '../live/snapshot';
 import { withoutCredentials } from '../util/masking';
@@ -64,7 +65,7 @@ async function runCheck(call: Call, host: Host): Promise<boolean> {
     : { ...checkUnits(units, { ...fileSettings(call, settings), ...found }, progress), obstacle: undefined };
   const details = { firstFile: units[0]?.file ?? call.paths[0], changes, failOn: settings.failOn };
   const text = format(report, painter(host.stdout, host.env), details);
-  host.stdout.write(repository ? text : ofCluster(text));
+  host.stdout.write(repository ? text : inTermsOfCluster(text));
   // Only the text and the JSON have a place for the caveats.
   const notes = [
     ...(/^(text|json)$/.test(call.format ?? 'text') ? [] : (report.caveats ?? [])),
@@ -85,12 +86,9 @@ async function runLiveFix(call: Call, host: Host): Promise<boolean> {
   const paint = painter(host.stderr, host.env);
   const sections = [formatCaveats(mending.report, paint), formatMending(mending, paint, 'to be mended')];
   host.stdout.write(script);
-  host.stderr.write(ofCluster(sections.filter(Boolean).join('\n\n')));
+  host.stderr.write(inTermsOfCluster(sections.filter(Boolean).join('\n\n')));
   return fails({ ...mending.report, findings: [...mending.left] }, settings.failOn);
 }
-
-/** The hops call what they have read "the input". */
-const ofCluster = (text: string) => text.replaceAll('the input', 'the cluster');
 
 function fileSettings(call: Call, settings: Settings): Settings {
   return { ...settings, only: onlyOf(call.only, settings.namespace) };

@@ -41,8 +41,7 @@ export function nothingFound(snapshot: Snapshot, { scope: { namespaces }, files 
   const warning = (message: string, fix: string): Cause => {
     return { key: '', problem: RULES['no-monitors'](message, fix), severity: 'warning', scrapes: new Set() };
   };
-  const missing =
-    !files.length && reader.sees('Namespace') && namespaces?.find((one) => !reader.objects.has(`Namespace/${one}`));
+  const missing = !files.length && namespaces?.find((one) => reader.lacksNamespace(one));
   if (missing) return warning(`the cluster has no namespace ${missing}`, 'look elsewhere with -n NAMESPACE or -A');
   const isSeen = (kind: string) => (namespaces ?? [undefined]).every((namespace) => reader.sees(kind, namespace));
   if (!OBJECT_KINDS.every(({ id, asksForScrapes }) => !asksForScrapes || isSeen(id)))
@@ -62,4 +61,11 @@ export function settledByAsking(result: ScrapeResult): ScrapeResult {
   const settle = 'check again once the cluster runs this, and its collector can be asked';
   const unknowns = result.unknowns.map((one) => (SETTLED_BY_ASKING.includes(one.settle) ? { ...one, settle } : one));
   return { ...result, unknowns };
+}
+
+/** The hops call what they have read "the input", and advise adding to it. */
+export function inTermsOfCluster(text: string): string {
+  return text
+    .replaceAll(SETTLE.collector, 'if a collector is installed, describe it with --collector')
+    .replaceAll('the input', 'the cluster');
 }

@@ -22,9 +22,9 @@ export function diagnose(snapshot: Snapshot, liveOptions: LiveOptions): Diagnosi
   const overlay = overlayOf(reader.objects, files, options.namespace);
   const examined = examine(overlay.inputs, options);
   const before = overlay.changed.length ? examine(inputsOf(reader.objects), options) : undefined;
-  const changed = new Set(before && changedScrapes(before, examined, overlay.changed));
+  const changed = new Map(before && changedScrapes(before, examined, overlay.changed));
   // The files may break a scrape that they do not hold.
-  const sources = [...changed].map(({ scrape }) => scrape.job.source);
+  const sources = [...changed.keys()].map(({ scrape }) => scrape.job.source);
   const touched = new Set(sources.filter(({ namespace }) => reader.sees('Pod', namespace)).map(({ id }) => id));
   const covers: Covers = only ? coversOf(examined.index, only) : (id) => scope.covers(id) || touched.has(id);
   const view = liveViewOf(examined, snapshot, { covers, only, changed, isWhole: !scope.namespaces });

@@ -28,15 +28,7 @@ const DEFAULTS: Readonly<Record<string, unknown>> = {
 };
 /** The fields that the API server, a controller or kubectl fills in with a value of its own. */
 const FILLED_IN = [
-  ...[
-    'status',
-    'apiGroup',
-    'clusterIP',
-    'nodePort',
-    'hostPort',
-    'allocateLoadBalancerNodePorts',
-    'healthCheckNodePort',
-  ],
+  ...['clusterIP', 'nodePort', 'hostPort', 'allocateLoadBalancerNodePorts', 'healthCheckNodePort', 'apiGroup'],
   ...['serviceAccount', 'policyTypes', 'replicas', 'kubectl.kubernetes.io/restartedAt'],
 ];
 
@@ -108,32 +100,24 @@ function differs(entry: Entry, held: LiveObject | undefined): boolean {
   const read = (object: unknown) => {
     const { metadata, body } = admit(objectKindOf(entry), object as LiveObject);
     const annotations = Object.entries(metadata.annotations ?? {}).filter(([key]) => key.startsWith('prometheus.io/'));
-    return { ...(body as object), labels: metadata.labels ?? {}, annotations: Object.fromEntries(annotations) };
+    const { status: _, apiVersion: __, ...rest } = body as LiveObject;
+    return { ...rest, labels: metadata.labels ?? {}, annotations: Object.fromEntries(annotations) };
   };
-  const [wanted, applied] = [read(givenObject(entry)), lastAppliedOf(held)];
-  const current = read(held);
-  const sets = differences(current, wanted).filter(
-    ({ op, path }) => op !== 'remove' || typeof path.at(-1) === 'number',
-  );
+  const [wanted, current, applied] = [read(givenObject(entry)), read(held), lastAppliedOf(held)];
+  const sets = (one: Operation) =>
+    one.op === 'remove'
+      ? typeof one.path.at(-1) === 'number'
+      : !(one.op === 'add' && isBlank(one.value)) && !isRescaling(one, current);
+  // Only the record of the last apply tells a field that the files drop from one that something else has set.
   const before = applied ? read(applied) : { ...current, labels: {} };
-  const removes = differences(before, wanted).filter(({ op }) => op === 'remove');
-  return (
-    sets.some(
-      (one) =>
-        !isBlank(one.value, one.op) &&
-        !isRescaling(one, current) &&
-        one.path[0] !== 'status' &&
-        one.path[0] !== 'apiVersion',
-    ) || removes.some((one) => !isBlank(valueAt(before, one.path)) && (applied || !isFilledIn(before, one.path)))
-  );
+  const removes = ({ op, path }: Operation) =>
+    op === 'remove' && !isBlank(valueAt(before, path)) && (applied || !isFilledIn(before, path));
+  return differences(current, wanted).some(sets) || differences(before, wanted).some(removes);
 }
 
 /** The API server leaves out a field that is empty or false. */
-function isBlank(value: unknown, op: Operation['op'] = 'add'): boolean {
-  return (
-    op === 'add' &&
-    (typeof value === 'object' ? Object.values(value ?? {}).every((one) => isRecord(one) && isBlank(one)) : !value)
-  );
+function isBlank(value: unknown): boolean {
+  return typeof value === 'object' ? Object.values(value ?? {}).every((one) => isRecord(one) && isBlank(one)) : !value;
 }
 
 /** An autoscaler changes the number of pods at any time. */
@@ -150,8 +134,8 @@ const doubtsOf = (followed: Followed) =>
     status === 'pass' ? undefined : [`${hop} ${problem?.rule.id}`],
   );
 
-/** The scrapes that lead through a changed object, or that fare differently than in the cluster as it is. */
-export function changedScrapes(before: Examined, after: Examined, changed: readonly Entry[]): Followed[] {
+/** The scrapes that lead through a changed object, or that fare differently now, each with what it was before. */
+export function changedScrapes(before: Examined, after: Examined, changed: readonly Entry[]) {
   const { cluster } = after.index;
   const users = gather(changed, ({ kind, namespace, name }) =>
     kind === 'ConfigMap' ? workloadsUsing(cluster, kind, namespace, name) : undefined,
@@ -168,5 +152,5 @@ export function changedScrapes(before: Examined, after: Examined, changed: reado
     );
     return isMended || [...current].some((doubt) => !old.has(doubt));
   };
-  return after.followed.filter(isChanged);
+  return new Map(after.followed.filter(isChanged).map((now) => [now, earlier.get(keyOf(now))]));
 }

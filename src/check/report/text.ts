@@ -119,7 +119,7 @@ function liveLines(scrapes: readonly ScrapeResult[], paint: Paint): string[] {
 }
 
 export function formatCaveats({ caveats = [] }: Report, paint: Paint = plain): string {
-  return caveats.length ? [paint('doubt', 'could not be read'), ...caveats.map(printable)].join('\n  ') : '';
+  return caveats.length ? [paint('doubt', 'caveats'), ...caveats.map(printable)].join('\n  ') : '';
 }
 
 const needsCollector = ({ settle }: UnknownHop) => settle === SETTLE.collector;

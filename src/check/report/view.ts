@@ -115,11 +115,15 @@ export function unreached(
 ): Findings {
   const findings = new Findings();
   const reached = new Set(gather(shown, (one) => one && objectsOf(one)));
-  const fix = 'add a monitor for it, or check without --only for a monitor whose selector misses it';
+  const fix = 'leave out --only to see the other scrapes, as a selector may miss it; if none is meant for it, add one';
   for (const entry of [...cluster.entries(), ...cluster.unread].filter(({ id }) => only.ids.has(id))) {
     only.found.add(entry.id);
     if (!reached.has(rootOf(cluster, entry).id) && !scraped?.has(entry.id))
-      findings.add('warning', RULES['no-monitors']('no scrape leads to it', fix), place(entry));
+      findings.add(
+        'warning',
+        RULES['no-monitors']('it is neither the monitor nor the target of a scrape that was followed', fix),
+        place(entry),
+      );
   }
   return findings;
 }

@@ -31,7 +31,7 @@ export const RULES = rulesOf(undefined, {
   'ambiguous-field':
     'A YAML merge key gives kubectl and Kustomize different objects. The scrapes that may depend on it are `unknown`.',
   'collector-disagrees':
-    'In a live cluster, the collector scrapes another URL than the objects ask for, or leaves out pods that they select.',
+    'In a live cluster, the collector scrapes another URL than the objects ask for, or leaves out pods that they select. It is an error where that URL fails.',
   'no-monitors': 'The input has no monitor endpoint, or none reaches what was asked about, so nothing was checked.',
   'unused-suppression': 'A suppression in the config file matches no finding.',
   'unused-dialect': 'A dialect in the config file is for a workload or container that the input lacks.',

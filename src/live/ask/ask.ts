@@ -72,7 +72,11 @@ export async function ask(kubectl: Kubectl, collector: RunningCollector): Promis
 
 async function askPod(kubectl: Kubectl, { pod, path, halt, scraper }: CollectorPod, deadline: number) {
   if (halt) return { text: `${pod.id} is not running: its state is ${halt}` };
-  if (!path) return { text: 'its API listens on loopback only, which the API server cannot reach', isLasting: true };
+  if (!path)
+    return {
+      text: 'its API listens on loopback only, which the API server cannot reach; kubectl port-forward lets you look for yourself',
+      isLasting: true,
+    };
   const dataIn = (output: string) => attempt(() => JSON.parse(output).data);
   // With the dropped targets, the answer can be large enough to bring a Prometheus down.
   const { output, failure } = await kubectl.get(`${path}api/v1/targets?state=active`, deadline);

@@ -47,7 +47,7 @@ function failure(
 
 function overLimit(pattern: RegExp, name: LimitName, what: string, otherWay: string): Failure {
   const problem = RULES['limit-too-low'](
-    `${what} than ${name} allows, so the whole scrape fails`,
+    `${what} than the limit allows, so the whole scrape fails`,
     `raise the limit, or ${otherWay}`,
   );
   return failure(pattern, problem, (scrape) => limitOf(scrape, name)?.at ?? jobPlace(scrape.job, name));

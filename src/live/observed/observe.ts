@@ -1,7 +1,7 @@
 /** Sets what the collectors observed beside each scrape that was followed, and says which are still to be waited for. */
 
 import type { Examined } from '../../check/engine';
-import type { Followed } from '../../check/hops/follow';
+import { type Followed, stepsOf } from '../../check/hops/follow';
 import type { Cause } from '../../check/report/findings';
 import { type Covers, narrowed, type Only, type Shown, unreached, type View, viewOf } from '../../check/report/view';
 import { hasFailed } from '../../check/results/outcome';
@@ -16,7 +16,8 @@ import type { Asked } from '../ask/ask';
 import type { Rejections } from '../ask/statuses';
 import { changeIn, disputedAmong } from './awaited';
 import { scrapeNamedBy, unexplainedAmong, warnOfDuplicates } from './other-pools';
-import { narrowedPool, type Pool, Pools } from './pools';
+import { isDown, narrowedPool, type Pool, Pools } from './pools';
+import { quotable } from './quote';
 import { withTargets } from './scraped';
 import { ABSENT, isIdle, unobserved, withoutTargets } from './unscraped';
 
@@ -24,8 +25,8 @@ export interface Question {
   readonly covers: Covers;
   readonly isWhole: boolean;
   readonly only?: Only;
-  /** The scrapes that the files would change, so that no observation speaks for them. */
-  readonly changed: ReadonlySet<Followed>;
+  /** The scrapes that the files would change, so that no observation speaks for them, each with what it is now. */
+  readonly changed: ReadonlyMap<Followed, Followed | undefined>;
 }
 
 export interface Observations {
@@ -43,6 +44,8 @@ export interface LiveView extends View {
 
 interface Judged extends Shown {
   readonly awaits?: string;
+  /** A caveat of its own. */
+  readonly doubt?: string;
   /** Why its collector was not asked, or did not answer in full. */
   readonly silence?: readonly [collector: string, text: string];
 }
@@ -55,8 +58,7 @@ export function liveViewOf(examined: Examined, observations: Observations, quest
     const pool = pools.poolOf(followed.scrape, position, at);
     const part = shownPartOf(followed, pool, covers);
     if (!part || isConversion(part.followed.scrape, pool, covers)) return undefined;
-    if (question.changed.has(followed))
-      return { ...part.followed, awaits: 'the cluster does not hold what the files say' };
+    if (question.changed.has(followed)) return unapplied(part.followed, part.pool, question.changed.get(followed));
     return judged(part.followed, part.pool, at ?? pools.collectorOf(followed.scrape), observations);
   };
   const shown = examined.followed.map((followed, position) => show(followed, position));
@@ -80,7 +82,7 @@ export function liveViewOf(examined: Examined, observations: Observations, quest
     ...view,
     unfollowed: withoutAnswered(view, shown, observations),
     pools: unexplainedAmong(all, covers, question.isWhole),
-    caveats: caveatsOf(shown, observations.asked),
+    caveats: [...shown.flatMap((one) => one?.doubt ?? []), ...caveatsOf(shown, observations.asked)],
     awaited,
   };
 }
@@ -131,6 +133,16 @@ function isConversion(
   );
 }
 
+/** The objects cannot show whether the files mend an error that they did not explain. */
+function unapplied(followed: Followed, pool?: Pool, before?: Followed): Judged {
+  const failed = before && !hasFailed(stepsOf(before)) && pool?.targets.find(isDown);
+  const { job, endpoint } = followed.scrape;
+  const doubt =
+    failed &&
+    `${job.source.id}[${endpoint.position}] fails at present, and only a scrape can show whether the files mend that: ${quotable(failed.lastError)}`;
+  return { ...followed, awaits: 'the cluster does not hold what the files say', doubt: doubt || undefined };
+}
+
 function judged(
   followed: Followed,
   pool: Pool | undefined,
@@ -170,7 +182,9 @@ function withoutObservation(
     return { ...followed, silence: [scrape.collector?.id ?? '', 'no pod of it with an API for targets was found'] };
   const text =
     collector.silence?.text ??
-    (hasTargets ? 'it has not scraped some targets yet' : 'it does not name the job of each target');
+    (hasTargets
+      ? 'it has not scraped some targets yet; check again in a minute, or pass --wait'
+      : 'it does not name the job of each target');
   return {
     ...followed,
     silence: [collector.id, text],

@@ -102,7 +102,7 @@ function overlapsAmong(pools: readonly ListedPool[], covers: Covers) {
   const firstPools = new Map<string, ListedPool>();
   const overlaps = new Map<string, [ListedPool, ListedPool, PoolTarget]>();
   const isCovered = ({ asked, claim }: ListedPool) =>
-    covers(asked.id) || (!!claim && !claim.scrape.job.kind.sharesJob && covers(claim.scrape.job.source.id));
+    covers(claim && !claim.scrape.job.kind.sharesJob ? claim.scrape.job.source.id : asked.id);
   for (const second of pools) {
     for (const target of second.targets) {
       const first = cached(firstPools, `${second.asked.id} ${target.url}`, () => second);

@@ -4,7 +4,7 @@ import { allTargetsOf, type Followed, type FollowedTarget } from '../../check/ho
 import type { FollowedAddress } from '../../check/hops/listed/targets';
 import { RULES as LISTEN } from '../../check/hops/listen/rules';
 import type { Shown } from '../../check/report/view';
-import { fail, flawed, hasFailed, type Outcome, PASS, type Step } from '../../check/results/outcome';
+import { fail, flawed, hasFailed, type Outcome, PASS, type Problem, type Step } from '../../check/results/outcome';
 import { HOPS, type Hop } from '../../check/results/report';
 import { type AnyTarget, defaultPort } from '../../check/scrape/target';
 import { RULES } from '../../check/warnings/rules';
@@ -19,7 +19,7 @@ import { isKnown } from '../../util/placeholder';
 import { type Failure, failureOf, isVague } from './errors';
 import { isDown, type Pool, type PoolTarget } from './pools';
 import { quotable } from './quote';
-import { confirmed, RELOAD_FAILED } from './unscraped';
+import { confirmed, failedReloadOf } from './unscraped';
 
 type Expected = FollowedTarget | FollowedAddress;
 type Url = Pick<AnyTarget, 'scheme' | 'port' | 'path'>;
@@ -30,6 +30,8 @@ interface Group extends Url {
   /** What the objects say of the same workload or host. */
   readonly expected: readonly Expected[];
   readonly failure?: Failure;
+  /** Set where the objects ask for another URL, so that the collector's configuration is behind them. */
+  readonly lag?: Problem;
   readonly targets: PoolTarget[];
 }
 
@@ -52,9 +54,8 @@ export function withTargets(followed: Followed, pool: Pool): Shown {
   // A fault of pods that the collector has no target for is not refuted by the others, unless they could not be told apart.
   const standing = groups.every(({ expected }) => expected.length) ? unmet.filter(({ steps }) => hasFailed(steps)) : [];
   const refuted = [followed, ...allTargetsOf(followed).filter((one) => !standing.includes(one))];
-  const stale = { ...RELOAD_FAILED, observation: 'it goes on with the jobs that it had' };
   const reload: Step[] = pool.hasFailedReload
-    ? [['accept', flawed(stale, place(scrape.collector?.entry ?? scrape.job.source))]]
+    ? [['accept', { ...confirmed(failedReloadOf(scrape), 'it goes on with the jobs that it had'), status: 'pass' }]]
     : [];
   const failed = pool.targets.find(isDown);
   return {
@@ -62,7 +63,10 @@ export function withTargets(followed: Followed, pool: Pool): Shown {
     steps: [
       ...judge.leftOver(gather(refuted, ({ steps }) => steps)),
       ...reload,
-      ...disagreements(followed, pool, groups, unmet),
+      ...[
+        ...gather(groups, ({ lag, failure }) => (lag && !failure ? [lag] : [])),
+        ...missedPods(followed, pool, unmet),
+      ].map((problem): Step => ['relabel', flawed(problem, endpointPlace(scrape))]),
     ],
     targets: standing.filter((one): one is FollowedTarget => !('address' in one)),
     addresses: [...addresses, ...standing.filter((one) => 'address' in one)],
@@ -78,7 +82,7 @@ function targetOf({ scheme, port, path, name }: Group): AnyTarget {
   return { scheme, port, path, route: { leadsTo: 'address', host: name, port } };
 }
 
-function groupsOf(followed: Followed, { targets }: Pool): Group[] {
+function groupsOf(followed: Followed, pool: Pool): Group[] {
   const { scrape } = followed;
   const isList = isListed(scrape.job.discovery.via);
   const hostIn = (address = '') => attempt(() => new URL(`http://${address}`).hostname) ?? address;
@@ -87,14 +91,15 @@ function groupsOf(followed: Followed, { targets }: Pool): Group[] {
     append(byKey, isList ? hostIn(one.target.labels?.get('__address__')) : one.target.discovered?.workload.id, one);
   }
   const groups = new Map<string, Group>();
-  for (const target of targets.filter(({ health }) => health !== 'unscraped')) {
+  for (const target of pool.targets.filter(({ health }) => health !== 'unscraped')) {
     const url = attempt(() => new URL(target.url));
     const expected = byKey.get(isList ? url?.hostname : target.workload?.id) ?? [];
     const { scheme, port, path } = url ? partsOf(url) : (expected[0]?.target ?? { scheme: 'http', path: '' });
     const name = target.workload?.id ?? expected[0]?.target.discovered?.workload.id ?? url?.host ?? 'some pods';
     const failure = target.health === 'down' ? failureOf(scrape, scheme, target.lastError) : undefined;
     const key = `${name} ${isList && url?.host} ${scheme} ${port} ${path} ${failure?.problem.message}`;
-    cached(groups, key, () => ({ name, scheme, port, path, expected, failure, targets: [] })).targets.push(target);
+    const group = { name, scheme, port, path, expected, failure, targets: [] };
+    cached(groups, key, () => ({ ...group, lag: lagOf(followed, pool, group) })).targets.push(target);
   }
   return [...groups.values()];
 }
@@ -133,8 +138,7 @@ class Judge {
     const causes = steps.filter(explains);
     const lastError = quotable(targets[0]?.lastError ?? '');
     const quote = `${this.pool.collector} reports for ${showSome(targets, lastError)}: ${lastError}`;
-    const at = failure.placeIn?.(this.followed.scrape) ?? this.certificatePlace(group);
-    const own: Step = [ownHop, fail({ ...failure.problem, message: `${group.name}: ${failure.problem.message}` }, at)];
+    const own: Step = [ownHop, this.ownFault(group, failure)];
     const found = (causes.length ? causes : [own]).map(([hop, outcome]): Step => [hop, confirmed(outcome, quote)]);
     const reached = Math.max(Math.min(...found.map(([hop]) => rank(hop))), rank(failure.passed ?? 'accept'));
     // A later fault has had no chance to show yet.
@@ -149,6 +153,17 @@ class Judge {
     const open = steps.filter((step) => !explains(step) && isOpen(step));
     for (const [, outcome] of [...causes, ...open]) this.upheld.add(outcome);
     return [...passing(reached + 1), ...found, ...open];
+  }
+
+  /** The fault that an error shows by itself. An error at a URL that the objects no longer ask for says nothing of them. */
+  private ownFault(group: Group, { problem, placeIn }: Failure): Outcome {
+    const { scrape } = this.followed;
+    if (group.lag) return this.pool.hasFailedReload ? failedReloadOf(scrape) : fail(group.lag, endpointPlace(scrape));
+    const at = placeIn?.(scrape) ?? this.certificatePlace(group);
+    return fail(
+      at.entry.id === group.name ? problem : { ...problem, message: `${group.name}: ${problem.message}` },
+      at,
+    );
   }
 
   /** An answer, even one with an error, shows that the network lets the scrape through. Only a mesh's proxy answers itself. */
@@ -199,36 +214,34 @@ function showSome(targets: readonly PoolTarget[], error = ''): string {
   return `${pod ? `pod ${pod}` : address}${others ? ` and ${others} more` : ''}`;
 }
 
-/** Warns where the collector scrapes another URL than the objects ask for, or leaves out running pods that they select. */
-function disagreements(
-  { scrape, steps, drops }: Followed,
-  pool: Pool,
-  groups: readonly Group[],
-  unmet: readonly Expected[],
-) {
-  // Only relabeling that was followed to its end says which targets there should be.
-  const isFollowed = steps.some(([hop, { status }]) => hop === 'select' && status === 'pass') && !scrape.hasUnseenClass;
-  if (!isFollowed || isListed(scrape.job.discovery.via) || pool.isSampled) return [];
+/** Only relabeling that was followed to its end says which targets there should be. */
+function isPredicted({ scrape, steps }: Followed, { isSampled }: Pool): boolean {
+  const isSelected = steps.some(([hop, { status }]) => hop === 'select' && status === 'pass');
+  return isSelected && !scrape.hasUnseenClass && !isListed(scrape.job.discovery.via) && !isSampled;
+}
+
+const disagreement = ({ collector }: Pool, text: string) =>
+  RULES['collector-disagrees'](`${collector} ${text}`, MAY_BE_OLD);
+
+function lagOf(followed: Followed, pool: Pool, group: Group): Problem | undefined {
   const show = ({ scheme, port, path }: Url) => `${scheme} :${port}${path}`;
-  const moved = gather(groups, (group) => {
-    const urls = unique(group.expected.map(({ target }) => (target.port ? show(target) : '')));
-    const differs = urls.length > 0 && urls.every((url) => url && isKnown(url) && url !== show(group));
-    return differs ? [`scrapes ${group.name} at ${show(group)}, though the objects ask for ${urls.join(' and ')}`] : [];
-  });
-  const runs = ({ target, steps: own }: Expected) =>
-    !!target.discovered?.workload.livePod?.body.status?.podIP && !hasFailed(own);
+  const urls = unique(group.expected.map(({ target }) => (target.port ? show(target) : '')));
+  const differs = urls.length > 0 && urls.every((url) => url && isKnown(url) && url !== show(group));
+  if (!differs || !isPredicted(followed, pool)) return undefined;
+  return disagreement(
+    pool,
+    `scrapes ${group.name} at ${show(group)}, though the objects ask for ${urls.join(' and ')}`,
+  );
+}
+
+/** The running pods that the objects select, and that the collector has no target for. */
+function missedPods(followed: Followed, pool: Pool, unmet: readonly Expected[]): Problem[] {
   const present = new Set(pool.targets.map(({ workload }) => workload?.id));
-  const missed =
-    drops.length || present.has(undefined)
-      ? []
-      : unmet.filter(runs).map(({ target }) => target.discovered?.workload.id);
-  const left = unique(missed)
+  if (followed.drops.length || present.has(undefined) || !isPredicted(followed, pool)) return [];
+  const running = gather(unmet, ({ target: { discovered }, steps }) =>
+    discovered?.workload.livePod?.body.status?.podIP && !hasFailed(steps) ? [discovered.workload.id] : undefined,
+  );
+  return unique(running)
     .filter((id) => !present.has(id))
-    .map((id) => `has no target for the pods of ${id}, though the objects select them`);
-  return [...moved, ...left].map((text): Step => {
-    return [
-      'relabel',
-      flawed(RULES['collector-disagrees'](`${pool.collector} ${text}`, MAY_BE_OLD), endpointPlace(scrape)),
-    ];
-  });
+    .map((id) => disagreement(pool, `has no target for the pods of ${id}, though the objects select them`));
 }

@@ -88,17 +88,20 @@ export function withoutTargets(followed: Followed, pool: Pool, rejection?: Rejec
   };
 }
 
-export const RELOAD_FAILED = ACCEPT['reload-failed'](
-  'the collector cannot load its latest configuration, so no change to a monitor takes effect',
-  "read the collector's log for the setting that it refuses, and correct the object that has it",
-);
+export function failedReloadOf({ job, collector }: ScrapeContext): Outcome {
+  const problem = ACCEPT['reload-failed'](
+    'the collector cannot load its latest configuration, so no change to a monitor takes effect',
+    "look in the collector's log for the setting that it refuses, which is often in additionalScrapeConfigs, and correct that",
+  );
+  return fail(problem, place(collector?.entry ?? job.source));
+}
 
 const rejected = (text: string) => ACCEPT['monitor-rejected'](text, "correct what the operator's words name");
 
-function missingJob({ job, collector }: ScrapeContext, { hasFailedReload }: Pool, rejection?: Rejection): Outcome {
-  const at = place(job.source, 'spec');
+function missingJob(scrape: ScrapeContext, { hasFailedReload }: Pool, rejection?: Rejection): Outcome {
+  const at = place(scrape.job.source, 'spec');
   if (rejection) return fail(rejected('the operator rejects the object'), at);
-  if (hasFailedReload) return fail(RELOAD_FAILED, place(collector?.entry ?? job.source));
+  if (hasFailedReload) return failedReloadOf(scrape);
   const fix =
     "if it is new, give the operator a few minutes; if not, check that the operator runs, and read its log and the collector's";
   return fail(
@@ -193,6 +196,11 @@ function stoppage({ index: { cluster } }: ScrapeContext, { id, entry, pods, acco
     );
     return fail(problem, place(first.pod, 'status'));
   }
+  if (!first && entry && valueAt(entry.body, ['spec', 'replicas']) === 0)
+    return fail(
+      SELECT['collector-not-running']('the collector is scaled to zero', 'scale it up'),
+      place(entry, 'spec', 'replicas'),
+    );
   if (first || !entry || !cluster.holdsAll(['Pod'], account.namespace)) return undefined;
   return suspect(
     SELECT['collector-not-running'](

@@ -71,12 +71,17 @@ export class ClusterReader {
     return this.byId.get(kind);
   }
 
-  /** Whether all the objects of a kind were read. A kind that the cluster lacks has none. */
+  /** Whether all the objects of a kind were read. A kind or a namespace that the cluster lacks has none. */
   readonly sees = (kind: string, namespace?: string): boolean => {
     const resource = this.byId.get(kind);
+    if (namespace && resource?.isNamespaced && this.lacksNamespace(namespace)) return true;
     const lists = resource && this.failures.get(resource);
     return !resource || [EVERYWHERE, namespace ?? EVERYWHERE].some((one) => lists?.has(one) && !lists.get(one));
   };
+
+  lacksNamespace(name: string): boolean {
+    return this.sees('Namespace') && !this.objects.has(objectId('Namespace', '', name));
+  }
 
   /** Reads some kinds in one namespace, or in all. No list is asked for twice. */
   async read(resources: readonly Resource[], namespace = EVERYWHERE): Promise<void> {

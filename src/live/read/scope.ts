@@ -79,6 +79,7 @@ async function namespacesNeeded(reader: ClusterReader, { covers }: Scope, { inde
   const astray = own.filter((job) => job.discovery.via === 'services' && !reachOf(job).services.length);
   const needed = [
     ...gather(involved, (job) => index.collectors.readersOf(job).map(({ account }) => account.namespace)),
+    ...index.givenCollectors.map(({ account }) => account.namespace),
     ...(collectorNamespaces.length <= FEW_NAMESPACES ? collectorNamespaces : []),
     ...involved.map(({ source }) => source.namespace),
     ...gather(own, (job) => [...(reachOf(job).namespaces ?? [undefined]), ...namespacesDialled(job)]),

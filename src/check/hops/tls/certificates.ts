@@ -133,6 +133,16 @@ export function issuance(stores: Stores, store: Store): Outcome {
     return notIssued(servingFor, ['metadata', 'annotations'], text, 'remove that Secret from the manifests');
   }
   const outcome = certificate ? chainIssuance(stores, certificate) : PASS;
+  const { cluster } = stores;
+  const isOverdue =
+    certificate?.origin.isLive && cluster.holdsAll(['Secret'], store.namespace) && !cluster.byId('Secret', store.id);
+  if (outcome.status !== 'fail' && isOverdue)
+    return notIssued(
+      certificate,
+      ['status'],
+      `cert-manager has not written ${store.id}`,
+      "if it is new, wait a minute; if not, read the Certificate's events",
+    );
   if (outcome.status === 'fail' || !secondRequester) return outcome;
   const text = `${(certificate ?? servingFor)?.id} also asks for ${store.id}, and for whichever comes second that is taken`;
   return asWarning(notIssued(secondRequester, [], text, 'give each a Secret of its own'));
