@@ -26,7 +26,7 @@ export default defineConfig({
       project('tools', ['test/tools/*.test.ts'], 120_000),
       project('ecosystem', ['test/ecosystem/*.test.ts'], 600_000),
       // These mostly wait for a cluster, so more of them run at once than there may be cores.
-      project('e2e', ['test/e2e/**/*.test.ts'], 600_000, { maxWorkers: 3 }),
+      project('e2e', ['test/e2e/**/*.test.ts'], 600_000, { maxWorkers: 3, globalSetup: ['test/e2e/build.ts'] }),
     ],
   },
 });

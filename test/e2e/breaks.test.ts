@@ -1,16 +1,18 @@
 import { checkManifests } from 'cdk8s-scrape';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { useCluster } from './cluster/cluster';
+import { diagnosed, seenAbsent, seenDown, seenUp, sharedCheck, userOf } from './cluster/live';
 import { expectAgreement, expectUp, failedHops, observe } from './cluster/scrapes';
 import { until } from './cluster/until';
 import { ALL_OBJECTS, BREAKS, INTACT, mend } from './fixtures/breaks';
 import { BARE_ID } from './fixtures/controller';
+import { viewRights } from './fixtures/viewer';
 
 const cluster = useCluster();
 const report = checkManifests(ALL_OBJECTS, { complete: true });
 
 beforeAll(async () => {
-  cluster.apply(ALL_OBJECTS);
+  cluster.apply([...ALL_OBJECTS, ...viewRights('viewer')]);
   await cluster.settle();
 });
 
@@ -52,6 +54,61 @@ test.each(BREAKS.filter(({ error }) => error))('$hop: $namespace is down', async
   await until(async () => {
     const [target] = await expectAgreement(cluster, report, `/${namespace}/`);
     expect(target).toMatchObject({ verdict: 'down', lastError: expect.stringMatching(error) });
+  });
+});
+
+const ruleOf = (namespace) => diagnosed(report, `/${namespace}/`)[0].errors[0].rule;
+
+describe('check --live', () => {
+  const live = sharedCheck(userOf(cluster), '-A');
+
+  test.each(Object.keys(INTACT))('%s is up', (namespace) =>
+    live((found) => expect(diagnosed(found, `/${namespace}/`)).toMatchObject([seenUp()])),
+  );
+
+  test.each(BREAKS)('$hop: $namespace has the cause that its files have', ({ namespace, hop, error }) => {
+    const cause = { hop, rule: ruleOf(namespace) };
+    const expected = error ? seenDown(error, cause) : seenAbsent(cause);
+    return live((found) => expect(diagnosed(found, `/${namespace}/`)).toMatchObject([expected]));
+  });
+
+  test('nothing else is wrong, and all was read', () =>
+    live(({ status, findings, notFollowed, caveats = [] }) => {
+      expect(findings.filter(({ severity }) => severity === 'error')).toHaveLength(BREAKS.length);
+      expect(findings.filter(({ rule }) => rule === 'collector-disagrees')).toEqual([]);
+      expect({ status, notFollowed, caveats }).toEqual({ status: 1, notFollowed: [], caveats: [] });
+    }));
+});
+
+describe('check --live with the role view', () => {
+  const viewer = userOf(cluster, 'viewer', {});
+  const live = sharedCheck(viewer, '-A');
+
+  test('finds each break that needs no Role or Secret to see, and no false error', () =>
+    live((found) => {
+      const needsRoles = ({ hop, namespace }) =>
+        ['discover', 'auth'].includes(hop) && namespace !== 'scheduler-no-token';
+      const errors = found.findings.filter(({ severity }) => severity === 'error');
+      expect(errors.map(({ rule, object }) => `${object.split('/')[1]} ${rule}`).sort()).toEqual(
+        BREAKS.filter((one) => !needsRoles(one))
+          .map(({ namespace }) => `${namespace} ${ruleOf(namespace)}`)
+          .sort(),
+      );
+      for (const { namespace } of BREAKS.filter(needsRoles)) {
+        expect(diagnosed(found, `/${namespace}/`)).toMatchObject([{ verdict: 'unknown' }]);
+      }
+      expect(found.scrapes.filter(({ observed }) => observed)).toEqual([]);
+    }));
+
+  test('says once what it could not read or ask', async () => {
+    const { stdout, stderr } = await viewer.run('check', '--live', '-A');
+    const text = (stdout + stderr).replace(/\s+/g, ' ');
+    await live(({ caveats }) => {
+      for (const right of [/secrets/i, /clusterrolebindings/i, /pods\/proxy/]) {
+        expect(caveats.filter((caveat) => right.test(caveat))).toHaveLength(1);
+      }
+      for (const caveat of caveats) expect(text.split(caveat)).toHaveLength(2);
+    });
   });
 });
 

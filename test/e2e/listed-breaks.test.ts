@@ -4,6 +4,7 @@ import { checkManifests } from 'cdk8s-scrape';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { useCluster } from './cluster/cluster';
 import { vendorCrds } from './cluster/crds';
+import { diagnosed, seenAbsent, seenDown, seenUp, sharedCheck, userOf } from './cluster/live';
 import { until } from './cluster/until';
 import { blackbox, CONTAINER_PORT, SERVICE_PORT } from './fixtures/blackbox';
 import { namespaceNamed } from './fixtures/collectors';
@@ -93,6 +94,7 @@ const report = checkManifests(objects, { complete: true });
 
 const cluster = useCluster({ withVendors });
 useOutside(cluster);
+const live = sharedCheck(userOf(cluster), '-A');
 
 beforeAll(async () => {
   cluster.apply(objects);
@@ -114,6 +116,9 @@ describe.each(READERS)('a %s under %s', (kind, collector) => {
   const scrapesOf = (name) =>
     report.scrapes.filter(({ monitor }) => monitor === `${kind}/${namespaceOf(kind)}/${name}`);
 
+  const liveScrapesOf = (found, name) =>
+    diagnosed(found).filter(({ monitor }) => monitor === `${kind}/${namespaceOf(kind)}/${name}`);
+
   test.each(casesOf(kind).filter(([, one]) => !one.isLeftOut))('%s', async (name, { error, rule, says, worksFor }) => {
     const isDown = error && worksFor !== collector;
     const seen = isDown ? { health: 'down', lastError: expect.stringMatching(error) } : { health: 'up' };
@@ -124,11 +129,18 @@ describe.each(READERS)('a %s under %s', (kind, collector) => {
       ({ hop, scrapes }) => hop && scrapes.includes(report.scrapes.indexOf(scrape)),
     );
     expect(findings.map((finding) => finding.rule)).toEqual(isDown ? [rule] : []);
+
+    // The collector's error settles what the checker only warns of.
+    const expected = isDown ? seenDown(error, says ? { hop: findings[0].hop } : { rule }) : seenUp();
+    await live((found) =>
+      expect(liveScrapesOf(found, name).find((one) => one.collector === collector)).toMatchObject(expected),
+    );
   });
 
   test('left-out', async () => {
     await until(async () => expect(await targetsOf('intact')).toHaveLength(1));
     expect(await targetsOf('left-out')).toEqual([]);
     expect(scrapesOf('left-out')).toMatchObject([{ verdict: 'down', hops: { select: 'fail' } }]);
+    await live((found) => expect(liveScrapesOf(found, 'left-out')).toMatchObject([seenAbsent({ hop: 'select' })]));
   });
 });

@@ -4,7 +4,6 @@ import { dump } from 'js-yaml';
 import { beforeAll, expect, test } from 'vitest';
 import { useCluster } from './cluster/cluster';
 import { ROOT } from './cluster/files';
-import { run } from './cluster/processes';
 import { ALL_OBJECTS, BREAKS } from './fixtures/breaks';
 import { scrapedController } from './fixtures/controller';
 
@@ -24,7 +23,6 @@ const dumpOf = (resources) => cluster.kubectl(['get', '-A', '-o', 'yaml', resour
 const dumps = {};
 
 beforeAll(async () => {
-  run(process.execPath, [`${ROOT}/scripts/build.mjs`, '--js-only']);
   // An earlier revision leaves a ReplicaSet behind, whose template names another port.
   cluster.apply([...ALL_OBJECTS, ...rolled(9443)]);
   await cluster.rollOut();

@@ -4,8 +4,7 @@ import { setTimeout as pause } from 'node:timers/promises';
 export const PATIENCE = { timeout: 90_000, interval: 250 };
 
 /** Repeats an attempt until it stops throwing, and gives up with its last error. */
-export async function until(attempt) {
-  const deadline = Date.now() + PATIENCE.timeout;
+export async function until(attempt, deadline = Date.now() + PATIENCE.timeout) {
   for (;;) {
     try {
       return await attempt();

@@ -3,10 +3,11 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { goFlags, pflags } from './flags.mjs';
 import { apiServer, tokenAuth } from './reviews.mjs';
-import { CONTROLLER, kueueSeries, TRUSTYAI } from './series.mjs';
+import { CONTROLLER, HTML, kueueSeries, manySeries, TRUSTYAI } from './series.mjs';
 import { keyPair, keyPairOrSelfSigned, selfSigned, serve } from './server.mjs';
 
-const only = (path, text) => (asked) => (asked === path ? text : undefined);
+const textOf = (page) => (typeof page === 'function' ? page() : page);
+const only = (path, page) => (asked) => (asked === path ? textOf(page) : undefined);
 const health = (address) => serve({ address, page: only('/healthz', 'ok') });
 
 function controllerRuntime({ address, secure = true, certDir, tls, series = CONTROLLER }) {
@@ -27,18 +28,24 @@ const tlsOf = (flags) =>
     ? keyPair(flags['tls-cert-file'], flags['tls-private-key-file'])
     : selfSigned(flags['cert-dir']);
 
+function kubebuilder(args, series = CONTROLLER) {
+  const flags = goFlags(args, {
+    'metrics-bind-address': '0',
+    'metrics-secure': true,
+    'metrics-cert-path': '',
+    'health-probe-bind-address': ':8081',
+  });
+  const { 'metrics-bind-address': address, 'metrics-secure': secure, 'metrics-cert-path': certDir } = flags;
+  controllerRuntime({ address, secure, certDir, series });
+  health(flags['health-probe-bind-address']);
+}
+
 const programs = {
-  kubebuilder(args) {
-    const flags = goFlags(args, {
-      'metrics-bind-address': '0',
-      'metrics-secure': true,
-      'metrics-cert-path': '',
-      'health-probe-bind-address': ':8081',
-    });
-    const { 'metrics-bind-address': address, 'metrics-secure': secure, 'metrics-cert-path': certDir } = flags;
-    controllerRuntime({ address, secure, certDir });
-    health(flags['health-probe-bind-address']);
-  },
+  kubebuilder,
+  // Its series never come.
+  slow: (args) => kubebuilder(args, new Promise(() => {})),
+  html: (args) => kubebuilder(args, HTML),
+  verbose: (args) => kubebuilder(args, manySeries),
 
   kubebuilderV3(args) {
     const flags = goFlags(args, { 'metrics-bind-address': ':8080' });

@@ -47,7 +47,8 @@ export function serve({ address, tls, auth, page }) {
     const [path] = url.split('?');
     const text = await page(path);
     const status = text === undefined ? 404 : ((await auth?.(headers.authorization, path)) ?? 200);
-    response.writeHead(status, { 'content-type': 'text/plain' }).end(status === 200 ? text : '');
+    const type = text?.startsWith('<') ? 'text/html' : 'text/plain';
+    response.writeHead(status, { 'content-type': type }).end(status === 200 ? text : '');
   }
   (tls ? tlsServer(tls, handle) : http.createServer(handle)).listen(Number(port), host || undefined);
 }

@@ -3,6 +3,7 @@ import { Collector, checkManifests, ScrapeVia } from 'cdk8s-scrape';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { useCluster } from '../cluster/cluster';
 import { readObjects, shared } from '../cluster/files';
+import { diagnosed, seenDown, seenUp, sharedCheck, userOf } from '../cluster/live';
 import { expectAgreement, expectUp } from '../cluster/scrapes';
 import { until } from '../cluster/until';
 import { clusterGrant, DISCOVER, namespaceNamed } from '../fixtures/collectors';
@@ -54,6 +55,7 @@ function changed(namespace, change) {
 
 describe.skipIf(!STACKS)("the prometheus chart's jobs", () => {
   const cluster = useCluster();
+  const live = sharedCheck(userOf(cluster), '-A');
   const objects = [
     ...Object.entries(SETUPS).flatMap(([namespace, [options]]) => objectsIn(namespace, options)),
     ...changed('two-ports', ({ spec }) => spec.ports.push({ name: 'other', port: 9000 })),
@@ -90,8 +92,15 @@ describe.skipIf(!STACKS)("the prometheus chart's jobs", () => {
   test.each([
     ['service-port', /refused/],
     ['wrong-path', /404/],
-  ])('fail on %s, as the checker says', async (namespace, error) => {
+  ])('fail on %s, as the checker and check --live say', async (namespace, error) => {
     const down = { verdict: 'down', lastError: expect.stringMatching(error) };
     expect(await expectAgreement(cluster, report, `/${namespace}/`)).toMatchObject([down, down]);
+
+    const expected = seenDown(error, { hop: diagnosed(report, `/${namespace}/`)[0].errors[0].hop });
+    await live((found) => expect(diagnosed(found, `/${namespace}/`)).toMatchObject([expected, expected]));
   });
+
+  test.each([...Object.keys(SETUPS), 'two-ports'])('check --live finds both servers, and %s up in each', (namespace) =>
+    live((found) => expect(diagnosed(found, `/${namespace}/`)).toMatchObject([seenUp(), seenUp()])),
+  );
 });

@@ -10,9 +10,11 @@ import {
 import { beforeAll, describe, expect, test } from 'vitest';
 import { useCluster } from '../cluster/cluster';
 import { vendorCrds } from '../cluster/crds';
+import { diagnosed, seenDown, seenUp, sharedCheck, userOf } from '../cluster/live';
 import { expectAgreement, expectUp } from '../cluster/scrapes';
 import { until } from '../cluster/until';
 import { KUBE_SCHEDULER, scrapedController } from '../fixtures/controller';
+import { CAUSES, crashCheckout, shop } from '../fixtures/shop';
 import { VICTORIA, victoriaStack } from '../fixtures/victoria';
 
 const plain = { secure: false };
@@ -59,6 +61,7 @@ describe.skipIf(!vendorCrds().length)('a real vmagent', () => {
   const cluster = useCluster({ withVendors: true });
   const objects = [
     ...victoriaStack(),
+    ...shop(VICTORIA),
     ...Object.entries(SETUPS).flatMap(([namespace, [, props]]) => objectsIn(namespace, props)),
     ...broken('no-token', (endpoint) => Object.assign(endpoint, { authorization: undefined })),
     ...broken('no-tls', (endpoint) => Object.assign(endpoint, { tlsConfig: undefined })),
@@ -70,6 +73,7 @@ describe.skipIf(!vendorCrds().length)('a real vmagent', () => {
   beforeAll(async () => {
     cluster.apply(objects);
     await cluster.settle();
+    await crashCheckout(cluster);
   });
 
   test.each(Object.entries(SETUPS))('scrapes %s, once', async (namespace, [kind, { replicas = 1, scrape }]) => {
@@ -90,5 +94,30 @@ describe.skipIf(!vendorCrds().length)('a real vmagent', () => {
     const { spec } = objects.find(({ kind, metadata }) => kind === 'VMRule' && metadata.namespace === namespace);
     const [down, absent] = spec.groups[0].rules.map(({ expr }) => expr);
     await until(async () => expect([(await query(down)).length, (await query(absent)).length]).toEqual([1, 0]));
+  });
+
+  describe('check --live', () => {
+    const live = sharedCheck(userOf(cluster), '-A');
+    const expectScrape = (text, expected) =>
+      live((found) => expect(diagnosed(found, text, VICTORIA.id)).toMatchObject([expected]));
+
+    test.each(Object.entries(SETUPS))('%s is up', (namespace, [, { replicas }]) =>
+      expectScrape(`/${namespace}/`, seenUp(replicas)),
+    );
+
+    test.each([
+      ['no-token', /401/, 'auth'],
+      ['no-tls', /x509/, 'tls'],
+    ])('%s is down', (namespace, error, hop) => expectScrape(`/${namespace}/`, seenDown(error, { hop })));
+
+    const { storefront: _, ...failing } = CAUSES;
+
+    test.each(Object.entries(failing).map(([name, one]) => ({ name, ...one })))(
+      'names $cause',
+      ({ name, error, rule, hop }) => expectScrape(`/shop/${name}`, seenDown(error, { rule, hop })),
+    );
+
+    test('vmagent takes HTML for a scrape that is up', () =>
+      expectScrape('/shop/storefront', { observed: { health: 'up' } }));
   });
 });

@@ -15,7 +15,7 @@ const standIn = (name) => () => [
 
 export const OLD_VERSION = 'v2.34.0';
 
-/** By the last part of the image's name. The dialect annotation is never read, so a wrong one shows. */
+/** By the last part of the image's name, with its tag or else without. The dialect annotation is never read, so a wrong one shows. */
 const PROGRAMS = {
   prometheus: real('trixie/bin/prometheus'),
   [`prometheus:${OLD_VERSION}`]: real('conda/bin/prometheus'),
@@ -25,6 +25,9 @@ const PROGRAMS = {
   'blackbox-exporter': real('bin/prometheus-blackbox-exporter'),
   ...Object.fromEntries(Object.keys(EXPORTERS).map((name) => [name, real(`bin/prometheus-${name}`)])),
   controller: standIn('kubebuilder'),
+  'controller:slow': standIn('slow'),
+  'controller:html': standIn('html'),
+  'controller:verbose': standIn('verbose'),
   'controller-v3': standIn('kubebuilderV3'),
   'llmisvc-controller': standIn('llmisvc'),
   kueue: standIn('kueue'),

@@ -1,4 +1,5 @@
-import { idOf } from '../cluster/api';
+import { load } from 'js-yaml';
+import { contents, idOf } from '../cluster/api';
 import { probeJobs, scrapeConfigJobs } from './listed-jobs';
 import { relabelings } from './relabelings';
 import { selectedBy } from './selection';
@@ -44,6 +45,11 @@ export function jobsOf(prometheus, monitor, objects, files) {
   return (endpoints ?? podMetricsEndpoints).map((endpoint, index) => inEndpoint(index, () => jobOf(endpoint, index)));
 }
 
+function additionalJobs({ metadata, spec: { additionalScrapeConfigs: ref } }, objects) {
+  if (!ref) return [];
+  return load(contents(objects.find((one) => idOf(one) === `Secret/${metadata.namespace}/${ref.name}`))[ref.key]);
+}
+
 /** By kind: the start of the names of a Prometheus's selectors for it, and what writes its jobs. */
 const KINDS = {
   ServiceMonitor: ['serviceMonitor', jobsOf],
@@ -64,5 +70,6 @@ export function scrapeConfig(prometheus, objects) {
       config.rejected[idOf(monitor)] = error.message;
     }
   }
+  config.jobs.push(...additionalJobs(prometheus, objects));
   return config;
 }

@@ -40,6 +40,21 @@ function selectedByAgent({ metadata, spec }, kind, field, objects) {
   return selectedBy({ metadata, spec: { ...spec, [`${field}Selector`]: own ?? {} } }, kind, field, objects);
 }
 
+/** The real operator leaves a copy of each ServiceMonitor in the cluster, with its name and labels and no owner. */
+function convertedCopy({ metadata: { namespace, name, labels }, spec: { serviceDiscoveryRole, labelLimit, ...spec } }) {
+  const endpoints = spec.endpoints.map(({ relabelings, metricRelabelings, filterRunning, ...others }) => ({
+    relabelConfigs: relabelings,
+    metricRelabelConfigs: metricRelabelings,
+    ...others,
+  }));
+  return {
+    apiVersion: 'operator.victoriametrics.com/v1beta1',
+    kind: 'VMServiceScrape',
+    metadata: { namespace, name, labels },
+    spec: { ...spec, discoveryRole: serviceDiscoveryRole?.toLowerCase(), endpoints },
+  };
+}
+
 async function grantRights(api, account) {
   const [role, binding] = clusterGrant(`monitoring:${account.namespace}:${account.name}`, account, [
     ...DISCOVER,
@@ -53,7 +68,11 @@ async function grantRights(api, account) {
 /** Stands in for VictoriaMetrics' operator: runs a real vmagent for each VMAgent. Returns each one's configuration. */
 export async function operateVmAgents(api) {
   const scrapes = Object.keys(KINDS).map((kind) => `${kind.toLowerCase()}s`);
-  const objects = await api.list(...scrapes, 'namespaces', 'secrets', 'configmaps');
+  const stored = await api.list(...scrapes, 'namespaces', 'secrets', 'configmaps');
+  const copies = stored.filter(({ kind }) => kind === 'ServiceMonitor').map(convertedCopy);
+  for (const copy of copies) await api.put('vmservicescrapes', copy);
+  // The jobs are written from the originals.
+  const objects = stored.filter((one) => !copies.some((copy) => idOf(copy) === idOf(one)));
   const configs = {};
   for (const agent of await api.list('vmagents')) {
     const files = {};

@@ -1,0 +1,241 @@
+/** The built command against a running cluster. The files with breaks also run it on each of those. */
+import { symlinkSync } from 'node:fs';
+import { Collector, checkManifests } from 'cdk8s-scrape';
+import { dump } from 'js-yaml';
+import { beforeAll, describe, expect, test } from 'vitest';
+import { contents } from './cluster/api';
+import { requestsOf } from './cluster/audit';
+import { useCluster } from './cluster/cluster';
+import { ROOT } from './cluster/files';
+import { diagnosed, seenAbsent, seenDown, seenUp, sharedCheck, userOf } from './cluster/live';
+import { write } from './cluster/processes';
+import { scrapesOf } from './cluster/scrapes';
+import { until } from './cluster/until';
+import { BREAKS } from './fixtures/breaks';
+import { BARE, BARE_ID, scrapedController } from './fixtures/controller';
+import { AGENT_ID, HAND_WRITTEN_POOL, SHARDED, WITH_AGENT } from './fixtures/fleet';
+import { CAUSES, crashCheckout, shop, WORKING } from './fixtures/shop';
+import { viewRights } from './fixtures/viewer';
+
+const monitorIn = (objects) => objects.find(({ kind }) => kind === 'ServiceMonitor');
+const plainController = (namespace, port = 8080) => scrapedController(namespace, { metrics: { secure: false, port } });
+
+function scrapedTwice() {
+  const objects = plainController('twice');
+  const { metadata, ...monitor } = monitorIn(objects);
+  return [...objects, { ...monitor, metadata: { ...metadata, name: 'again' } }];
+}
+
+/** A report on this monitor has reason to speak of the Secret, whose value is also in its last-applied annotation. */
+function wrongKey() {
+  const objects = plainController('wrong-key');
+  monitorIn(objects).spec.endpoints[0].authorization = { credentials: { name: 'login', key: 'token' } };
+  const metadata = { namespace: 'wrong-key', name: 'login' };
+  return [
+    ...objects,
+    { apiVersion: 'v1', kind: 'Secret', metadata, stringData: { password: 'a-password-that-stays-secret' } },
+  ];
+}
+
+/** Their remedies change a monitor, change a container's flags, and add objects. */
+const MENDABLE = BREAKS.filter(({ namespace }) => ['port-name', 'loopback', 'no-discovery'].includes(namespace));
+
+const objects = [
+  ...SHARDED,
+  ...WITH_AGENT,
+  ...shop(Collector.custom(BARE)),
+  ...scrapedTwice(),
+  ...wrongKey(),
+  ...plainController('release'),
+  ...MENDABLE.flatMap((one) => one.objects),
+];
+
+const cluster = useCluster({ withAudit: true });
+const admin = userOf(cluster);
+const everywhere = sharedCheck(admin, '-A');
+
+beforeAll(async () => {
+  cluster.apply([...objects, ...viewRights('viewer')]);
+  await cluster.settle();
+  await crashCheckout(cluster);
+});
+
+describe('causes that no manifest shows', () => {
+  const fromFiles = checkManifests(objects, { complete: true });
+
+  test.each(Object.entries(CAUSES).map(([name, one]) => ({ name, ...one })))('$cause', ({ name, error, rule, hop }) => {
+    expect(scrapesOf(fromFiles, `/shop/${name}`)).toMatchObject([{ verdict: 'up' }]);
+    return everywhere((report) => {
+      const finding = { rule, hop, message: expect.stringMatching(error) };
+      expect(diagnosed(report, `/shop/${name}`)).toMatchObject([seenDown(error, finding)]);
+    });
+  });
+
+  test.each(WORKING)('%s works beside them', (name) =>
+    everywhere((report) => expect(diagnosed(report, `/shop/${name}`)).toMatchObject([seenUp()])),
+  );
+});
+
+describe('the collectors', () => {
+  test('the targets of two shards add up', async () => {
+    await everywhere((report) => expect(diagnosed(report, '/split/')).toMatchObject([seenUp(2)]));
+    const isSplit = ({ labels }) => labels.namespace === 'split';
+    const shards = await cluster.prometheus(BARE_ID).targetsByShard();
+    expect(shards.map(({ activeTargets }) => activeTargets.filter(isSplit).length)).toEqual([1, 1]);
+  });
+
+  test('an agent is asked, under its prefix', () =>
+    everywhere((report) => {
+      expect(diagnosed(report, '/edge/')).toMatchObject([{ ...seenUp(), collector: AGENT_ID }]);
+      expect(report.caveats ?? []).toEqual([]);
+    }));
+
+  test('a pool that no object explains is listed, and no other is', () =>
+    everywhere(({ notFollowed }) => {
+      const listed = notFollowed.map(({ object, reason }) => `${object}: ${reason}`);
+      expect(listed).toContainEqual(expect.stringContaining(HAND_WRITTEN_POOL));
+      expect(listed.filter((line) => !line.includes(AGENT_ID))).toEqual([]);
+    }));
+
+  test('a target in two pools gets one warning', () =>
+    everywhere((report) => {
+      expect(diagnosed(report, '/twice/')).toMatchObject([seenUp(), seenUp()]);
+      expect(report.findings.filter(({ rule }) => rule === 'duplicate-scrape')).toMatchObject([
+        { severity: 'warning', object: expect.stringContaining('/twice/') },
+      ]);
+    }));
+
+  test('a monitor that the operator rejected has no job', () =>
+    everywhere((report) => expect(diagnosed(report, '/wrong-key/')).toMatchObject([seenAbsent({ hop: 'accept' })])));
+});
+
+describe('a user who may only view', () => {
+  const viewer = userOf(cluster, 'viewer', {});
+
+  test('learns of the crash from the pod, and of the rejection from its event', async () => {
+    const report = await viewer.check(
+      '-A',
+      '--only',
+      'Deployment/shop/checkout',
+      '--only',
+      'Deployment/wrong-key/manager',
+    );
+    expect(diagnosed(report)).toMatchObject([
+      { errors: [{ rule: 'pod-not-running' }] },
+      {
+        errors: [
+          { rule: 'monitor-rejected', message: expect.stringContaining('key "token" in secret "login" not found') },
+        ],
+      },
+    ]);
+  });
+});
+
+describe('the scope', () => {
+  const namespacesIn = ({ scrapes }) => [...new Set(scrapes.map(({ monitor }) => monitor.split('/')[1]))];
+
+  test('-n reads no other Secrets or ConfigMaps', async () => {
+    const user = userOf(cluster, 'narrow');
+    expect(namespacesIn(await user.check('-n', 'shop'))).toEqual(['shop']);
+    const stores = requestsOf(cluster.network.dir, user.name).filter(({ resource }) =>
+      /^(secret|configmap)s$/.test(resource),
+    );
+    expect(stores).toContainEqual(expect.objectContaining({ resource: 'secrets', namespace: 'shop' }));
+    expect(stores.filter(({ namespace }) => !['shop', BARE.namespace].includes(namespace))).toEqual([]);
+  });
+
+  test("kubectl scrape checks the context's namespace", async () => {
+    const plugins = `${cluster.network.dir}`;
+    symlinkSync(`${ROOT}/lib/kubectl-scrape.js`, `${plugins}/kubectl-scrape`);
+    const user = userOf(cluster, 'plugin', { isAdmin: true, namespace: 'edge' });
+    await until(async () => {
+      const env = { PATH: `${plugins}:${process.env.PATH}` };
+      const { status, stdout, stderr } = await user.exec('kubectl', ['scrape', '--format', 'json'], env);
+      expect(status, stderr).toBe(0);
+      expect(diagnosed(JSON.parse(stdout))).toMatchObject([{ ...seenUp(), collector: AGENT_ID }]);
+    });
+  });
+});
+
+test("each subcommand only reads, and prints no Secret's value", async () => {
+  const user = userOf(cluster, 'reader');
+  const commands = [['check'], ['check', '--format', 'json'], ['explain'], ['fix', '--unsafe-fixes']];
+  const results = await Promise.all(commands.map((words) => user.run(...words, '--live', '-A')));
+  for (const { stdout, stderr } of results) expect(stdout + stderr).toContain('wrong-key');
+
+  const requests = requestsOf(cluster.network.dir, user.name);
+  expect([...new Set(requests.map(({ verb }) => verb))].sort()).toEqual(['get', 'list']);
+
+  // Shorter values are the names of namespaces. A key or certificate counts line by line.
+  const values = (await cluster.api.list('secrets'))
+    .flatMap((secret) => [...Object.values(contents(secret)), ...Object.values(secret.data)])
+    .flatMap((value) => value.split('\n'))
+    .filter((line) => line.length > 24);
+  expect(values).toContain('a-password-that-stays-secret');
+  const printed = results.map(({ stdout, stderr }) => stdout + stderr).join('\n');
+  expect(values.filter((value) => printed.includes(value))).toEqual([]);
+});
+
+describe('mending', () => {
+  const only = [
+    '-A',
+    ...MENDABLE.flatMap(({ namespace }) => ['--only', `ServiceMonitor/${namespace}/manager-metrics`]),
+  ];
+
+  test('--wait fails at its deadline while a scrape is down', async () => {
+    const report = await admin.check(...only, '--wait', '2s');
+    expect(report).toMatchObject({ status: 1, scrapes: MENDABLE.map(() => ({ verdict: 'down' })) });
+  });
+
+  test('the commands of fix --live bring the scrapes up, and --wait then returns', async () => {
+    const waiting = admin.check(...only, '--wait', '3m');
+    const { stdout: script } = await admin.run('fix', '--live', ...only);
+    expect(await admin.exec('sh', ['-ec', script]), script).toMatchObject({ status: 0, stderr: '' });
+    await cluster.settle();
+
+    const report = await waiting;
+    expect(diagnosed(report)).toMatchObject(MENDABLE.map(() => seenUp()));
+    expect(report.status).toBe(0);
+  });
+});
+
+describe('files over the cluster', () => {
+  const fileOf = (name, list) =>
+    write(`${cluster.network.dir}/${name}.yaml`, list.map((one) => dump(one, { skipInvalid: true })).join('---\n'));
+  const next = plainController('release', 9090);
+
+  test('a scrape that they leave as it is keeps its observation', () =>
+    until(async () => {
+      const report = await admin.check(fileOf('same', plainController('release')));
+      expect(diagnosed(report)).toMatchObject([seenUp()]);
+    }));
+
+  test('a scrape that they change or add has none', async () => {
+    const report = await admin.check(fileOf('changed', [...next, ...plainController('new')]));
+    const foreseen = { verdict: 'up', collector: BARE_ID, errors: [] };
+    expect(diagnosed(report)).toMatchObject([foreseen, foreseen]);
+    expect([report.status, ...report.scrapes.map(({ observed }) => observed)]).toEqual([0, undefined, undefined]);
+  });
+
+  test("a break in them is found against the cluster's Prometheus, though the scrape is up now", async () => {
+    const { metadata, ...monitor } = monitorIn(plainController('release'));
+    const report = await admin.check(
+      fileOf('broken', [{ ...monitor, metadata: { ...metadata, labels: { 'scraped-by': 'nobody' } } }]),
+    );
+    expect(diagnosed(report)).toMatchObject([{ verdict: 'down', errors: [{ hop: 'select' }] }]);
+    expect(report.status).toBe(1);
+  });
+
+  test('with --wait they are a gate, which opens once the new pod is scraped', async () => {
+    const file = fileOf('next', next);
+    cluster.kubectl(['apply', '--filename', file]);
+    // The stand-in kubelet starts no pod until it is asked to, so the old pod is still the one that is scraped.
+    expect(await admin.check(file, '--wait', '2s')).toMatchObject({ status: 1 });
+
+    const waiting = admin.check(file, '--wait', '3m');
+    await cluster.settle();
+    const report = await waiting;
+    expect(diagnosed(report)).toMatchObject([{ ...seenUp(), targets: [{ port: 9090 }] }]);
+    expect(report.status).toBe(0);
+  });
+});
