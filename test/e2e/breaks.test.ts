@@ -83,18 +83,18 @@ describe('check --live', () => {
 describe('check --live with the role view', () => {
   const viewer = userOf(cluster, 'viewer', {});
   const live = sharedCheck(viewer, '-A');
+  const isHidden = ({ hop, namespace }) =>
+    ['discover', 'tls', 'auth'].includes(hop) && !['scheduler-http', 'scheduler-no-token'].includes(namespace);
 
-  test('finds each break that needs no Role or Secret to see, and no false error', () =>
+  test('finds each break that needs no Role or certificate to see, and no false error', () =>
     live((found) => {
-      const needsRoles = ({ hop, namespace }) =>
-        ['discover', 'auth'].includes(hop) && namespace !== 'scheduler-no-token';
       const errors = found.findings.filter(({ severity }) => severity === 'error');
       expect(errors.map(({ rule, object }) => `${object.split('/')[1]} ${rule}`).sort()).toEqual(
-        BREAKS.filter((one) => !needsRoles(one))
+        BREAKS.filter((one) => !isHidden(one))
           .map(({ namespace }) => `${namespace} ${ruleOf(namespace)}`)
           .sort(),
       );
-      for (const { namespace } of BREAKS.filter(needsRoles)) {
+      for (const { namespace } of BREAKS.filter(isHidden)) {
         expect(diagnosed(found, `/${namespace}/`)).toMatchObject([{ verdict: 'unknown' }]);
       }
       expect(found.scrapes.filter(({ observed }) => observed)).toEqual([]);

@@ -13,7 +13,7 @@ import { scrapesOf } from './cluster/scrapes';
 import { until } from './cluster/until';
 import { BREAKS } from './fixtures/breaks';
 import { BARE, BARE_ID, scrapedController } from './fixtures/controller';
-import { AGENT_ID, HAND_WRITTEN_POOL, SHARDED, WITH_AGENT } from './fixtures/fleet';
+import { AGENT, AGENT_ID, HAND_WRITTEN_POOL, SHARDED, WITH_AGENT } from './fixtures/fleet';
 import { CAUSES, crashCheckout, shop, WORKING } from './fixtures/shop';
 import { viewRights } from './fixtures/viewer';
 
@@ -109,52 +109,36 @@ describe('the collectors', () => {
     everywhere((report) => expect(diagnosed(report, '/wrong-key/')).toMatchObject([seenAbsent({ hop: 'accept' })])));
 });
 
-describe('a user who may only view', () => {
-  const viewer = userOf(cluster, 'viewer', {});
-
-  test('learns of the crash from the pod, and of the rejection from its event', async () => {
-    const report = await viewer.check(
-      '-A',
-      '--only',
-      'Deployment/shop/checkout',
-      '--only',
-      'Deployment/wrong-key/manager',
-    );
-    expect(diagnosed(report)).toMatchObject([
-      { errors: [{ rule: 'pod-not-running' }] },
-      {
-        errors: [
-          { rule: 'monitor-rejected', message: expect.stringContaining('key "token" in secret "login" not found') },
-        ],
-      },
-    ]);
-  });
+test('a user who may only view learns of the crash from the pod, and of the rejection from its event', async () => {
+  const report = await userOf(cluster, 'viewer', {}).check('-A');
+  expect(
+    report.findings
+      .filter(({ severity }) => severity === 'error')
+      .map(({ rule }) => rule)
+      .sort(),
+  ).toEqual(['loopback-bind', 'pod-not-running', 'port-not-found']);
+  // The Secret may have been mended since the event, and this user cannot tell.
+  const [{ verdict, unknowns }] = diagnosed(report, '/wrong-key/');
+  expect(verdict).toBe('unknown');
+  expect(unknowns.map(({ reason }) => reason)).toContainEqual(
+    expect.stringMatching(/rejected.* in secret .*not found/),
+  );
 });
 
-describe('the scope', () => {
-  const namespacesIn = ({ scrapes }) => [...new Set(scrapes.map(({ monitor }) => monitor.split('/')[1]))];
-
-  test('-n reads no other Secrets or ConfigMaps', async () => {
-    const user = userOf(cluster, 'narrow');
-    expect(namespacesIn(await user.check('-n', 'shop'))).toEqual(['shop']);
-    const stores = requestsOf(cluster.network.dir, user.name).filter(({ resource }) =>
-      /^(secret|configmap)s$/.test(resource),
-    );
-    expect(stores).toContainEqual(expect.objectContaining({ resource: 'secrets', namespace: 'shop' }));
-    expect(stores.filter(({ namespace }) => !['shop', BARE.namespace].includes(namespace))).toEqual([]);
+test("kubectl scrape -n checks one namespace, and reads no other app's Secrets or ConfigMaps", async () => {
+  const { dir } = cluster.network;
+  symlinkSync(`${ROOT}/lib/kubectl-scrape.js`, `${dir}/kubectl-scrape`);
+  const user = userOf(cluster, 'narrow');
+  await until(async () => {
+    const env = { PATH: `${dir}:${process.env.PATH}` };
+    const { status, stdout, stderr } = await user.exec('kubectl', ['scrape', '-n', 'edge', '--format', 'json'], env);
+    expect(status, stderr).toBe(0);
+    expect(diagnosed(JSON.parse(stdout))).toMatchObject([{ ...seenUp(), collector: AGENT_ID }]);
   });
 
-  test("kubectl scrape checks the context's namespace", async () => {
-    const plugins = `${cluster.network.dir}`;
-    symlinkSync(`${ROOT}/lib/kubectl-scrape.js`, `${plugins}/kubectl-scrape`);
-    const user = userOf(cluster, 'plugin', { isAdmin: true, namespace: 'edge' });
-    await until(async () => {
-      const env = { PATH: `${plugins}:${process.env.PATH}` };
-      const { status, stdout, stderr } = await user.exec('kubectl', ['scrape', '--format', 'json'], env);
-      expect(status, stderr).toBe(0);
-      expect(diagnosed(JSON.parse(stdout))).toMatchObject([{ ...seenUp(), collector: AGENT_ID }]);
-    });
-  });
+  const stores = requestsOf(dir, user.name).filter(({ resource }) => ['secrets', 'configmaps'].includes(resource));
+  expect(stores).toContainEqual(expect.objectContaining({ resource: 'secrets', namespace: 'edge' }));
+  expect(stores.filter(({ namespace }) => !['edge', AGENT.namespace, BARE.namespace].includes(namespace))).toEqual([]);
 });
 
 test("each subcommand only reads, and prints no Secret's value", async () => {
@@ -204,26 +188,21 @@ describe('files over the cluster', () => {
     write(`${cluster.network.dir}/${name}.yaml`, list.map((one) => dump(one, { skipInvalid: true })).join('---\n'));
   const next = plainController('release', 9090);
 
-  test('a scrape that they leave as it is keeps its observation', () =>
-    until(async () => {
-      const report = await admin.check(fileOf('same', plainController('release')));
-      expect(diagnosed(report)).toMatchObject([seenUp()]);
-    }));
-
-  test('a scrape that they change or add has none', async () => {
-    const report = await admin.check(fileOf('changed', [...next, ...plainController('new')]));
-    const foreseen = { verdict: 'up', collector: BARE_ID, errors: [] };
-    expect(diagnosed(report)).toMatchObject([foreseen, foreseen]);
-    expect([report.status, ...report.scrapes.map(({ observed }) => observed)]).toEqual([0, undefined, undefined]);
-  });
-
-  test("a break in them is found against the cluster's Prometheus, though the scrape is up now", async () => {
-    const { metadata, ...monitor } = monitorIn(plainController('release'));
-    const report = await admin.check(
-      fileOf('broken', [{ ...monitor, metadata: { ...metadata, labels: { 'scraped-by': 'nobody' } } }]),
-    );
-    expect(diagnosed(report)).toMatchObject([{ verdict: 'down', errors: [{ hop: 'select' }] }]);
-    expect(report.status).toBe(1);
+  test('only a scrape that they leave as it is has an observation, and a break in them is found', async () => {
+    const { metadata, ...monitor } = monitorIn(objects.filter(({ metadata }) => metadata.name === 'cart-metrics'));
+    const unselected = { ...monitor, metadata: { ...metadata, labels: { 'scraped-by': 'nobody' } } };
+    const same = objects.filter(({ metadata }) => metadata.namespace === 'edge');
+    const file = fileOf('before', [...same, ...next, ...plainController('new'), unselected]);
+    await until(async () => {
+      const report = await admin.check(file);
+      expect(scrapesOf(report).filter(({ observed }) => observed)).toMatchObject([
+        { monitor: 'ServiceMonitor/edge/manager-metrics', observed: { health: 'up' } },
+      ]);
+      const foreseen = { verdict: 'up', collector: BARE_ID, errors: [] };
+      for (const text of ['/release/', '/new/']) expect(diagnosed(report, text)).toMatchObject([foreseen]);
+      expect(diagnosed(report, '/shop/')).toMatchObject([{ verdict: 'down', errors: [{ hop: 'select' }] }]);
+      expect(report.status).toBe(1);
+    });
   });
 
   test('with --wait they are a gate, which opens once the new pod is scraped', async () => {

@@ -9,13 +9,13 @@ const CONTROLLERS = [
   ...['clusterrole-aggregation', 'deployment', 'replicaset', 'statefulset', 'daemonset', 'garbage-collector'],
 ];
 
-export function kubeconfig(server, ca, user, namespace = undefined) {
+export function kubeconfig(server, ca, user) {
   return JSON.stringify({
     apiVersion: 'v1',
     kind: 'Config',
     clusters: [{ name: 'e2e', cluster: { server, 'certificate-authority-data': btoa(ca) } }],
     users: [{ name: 'e2e', user }],
-    contexts: [{ name: 'e2e', context: { cluster: 'e2e', user: 'e2e', namespace } }],
+    contexts: [{ name: 'e2e', context: { cluster: 'e2e', user: 'e2e' } }],
     'current-context': 'e2e',
   });
 }
@@ -80,9 +80,9 @@ export async function startControlPlane({ dir, address, serviceRange }, { withAu
     assertRunning,
     kubectl: (args, input) => run('kubectl', args, { input, env: { HOME: dir, KUBECONFIG: config, GOGC: '400' } }),
     /** Writes a kubeconfig for a user, who without `isAdmin` has only the rights that the test binds. */
-    kubeconfigOf(name, { isAdmin = false, namespace = undefined } = {}) {
+    kubeconfigOf(name, { isAdmin = false }) {
       const pair = issue({ subject: `${isAdmin ? '/O=system:masters' : ''}/O=${PEOPLE}/CN=${name}`, issuer: ca });
-      return write(`${dir}/${name}.kubeconfig`, kubeconfig(url, ca.cert, loginOf(pair), namespace));
+      return write(`${dir}/${name}.kubeconfig`, kubeconfig(url, ca.cert, loginOf(pair)));
     },
     startControllers: () =>
       launch('kube-controller-manager', {

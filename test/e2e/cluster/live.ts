@@ -13,7 +13,8 @@ export function userOf(cluster, name = 'alice', options = { isAdmin: true }) {
 
   /** The cluster's name server and proxy run in this process, so it must not block. */
   function exec(command, args, env = {}) {
-    const given = { PATH: process.env.PATH, HOME: cluster.network.dir, KUBECONFIG: kubeconfig(), ...env };
+    // Collecting garbage less often saves each of the many runs of kubectl a good part of its time.
+    const given = { PATH: process.env.PATH, HOME: cluster.network.dir, KUBECONFIG: kubeconfig(), GOGC: '800', ...env };
     return new Promise((resolve) => {
       const done = (_, stdout, stderr) => resolve({ status: child.exitCode, stdout, stderr });
       const child = execFile(command, args, { env: given, maxBuffer: 2 ** 26 }, done);
