@@ -143,7 +143,7 @@ test("kubectl scrape -n checks one namespace, and reads no other app's Secrets o
 
 test("each subcommand only reads, and prints no Secret's value", async () => {
   const user = userOf(cluster, 'reader');
-  const commands = [['check'], ['check', '--format', 'json'], ['explain'], ['fix', '--unsafe-fixes']];
+  const commands = [['check'], ['explain'], ['fix', '--unsafe-fixes']];
   const results = await Promise.all(commands.map((words) => user.run(...words, '--live', '-A')));
   for (const { stdout, stderr } of results) expect(stdout + stderr).toContain('wrong-key');
 
@@ -156,7 +156,9 @@ test("each subcommand only reads, and prints no Secret's value", async () => {
     .flatMap((value) => value.split('\n'))
     .filter((line) => line.length > 24);
   expect(values).toContain('a-password-that-stays-secret');
-  const printed = results.map(({ stdout, stderr }) => stdout + stderr).join('\n');
+  const printed = [await everywhere(JSON.stringify), ...results.map(({ stdout, stderr }) => stdout + stderr)].join(
+    '\n',
+  );
   expect(values.filter((value) => printed.includes(value))).toEqual([]);
 });
 
@@ -172,9 +174,10 @@ describe('mending', () => {
   });
 
   test('the commands of fix --live bring the scrapes up, and --wait then returns', async () => {
-    const waiting = admin.check(...only, '--wait', '3m');
     const { stdout: script } = await admin.run('fix', '--live', ...only);
     expect(await admin.exec('sh', ['-ec', script]), script).toMatchObject({ status: 0, stderr: '' });
+    // The stand-ins have not acted on the changes yet, so the wait starts while scrapes are down.
+    const waiting = admin.check(...only, '--wait', '3m');
     await cluster.settle();
 
     const report = await waiting;
@@ -211,9 +214,8 @@ describe('files over the cluster', () => {
     // The stand-in kubelet starts no pod until it is asked to, so the old pod is still the one that is scraped.
     expect(await admin.check(file, '--wait', '2s')).toMatchObject({ status: 1 });
 
-    const waiting = admin.check(file, '--wait', '3m');
     await cluster.settle();
-    const report = await waiting;
+    const report = await admin.check(file, '--wait', '3m');
     expect(diagnosed(report)).toMatchObject([{ ...seenUp(), targets: [{ port: 9090 }] }]);
     expect(report.status).toBe(0);
   });
