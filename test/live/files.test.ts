@@ -142,6 +142,11 @@ describe('files over the cluster', () => {
     expect(outcomeIn(await reportOn(cluster, '-', `${filesOf()}---\n${yamlOf([namespace])}`))).toMatch(/^up[^:]*$/);
   });
 
+  test('a present failure is said where the files change its scrape, and may not mend it', async () => {
+    const { caveats } = await reportOn(clusterOf(refused), '-', filesOf(endpoint({ interval: '1m' })));
+    expect(caveats).toEqual([expect.stringMatching(`${MONITOR}.*fails at present.*${REFUSED}`)]);
+  });
+
   test('-n places the objects that have no namespace', async () => {
     const cluster = clusterOf(state({ contextNamespace: 'default' }));
     expect(outcomeIn(await reportOn(cluster, '- -n shop', filesOf(unplaced)))).toBe('up (up)');

@@ -50,6 +50,7 @@ const crashing = state({ podStatus: waiting('manager', 'CrashLoopBackOff') });
 const failedReload = api({ hasReloaded: false });
 const collectorCrashes: Change = (s) =>
   Object.assign(s.collectorPod, { status: waiting('prometheus', 'CrashLoopBackOff') });
+const atOldPath = target({ url: 'https://10.1.0.1:8443/old', error: 'server returned HTTP status 404 Not Found' });
 const TIMEOUT = 'context deadline exceeded';
 
 const EXAMPLES: Record<string, Change> = {
@@ -173,6 +174,8 @@ describe('failing targets', () => {
       policy('shop/deny', {}),
       fails('sample limit exceeded'),
     ],
+    ['a URL that the objects no longer ask for', 'down (down): collector-disagrees', atOldPath],
+    ['such a URL after a failed reload', 'down (down): reload-failed', atOldPath, failedReload],
     ['a failed reload', 'down (down): connection-refused reload-failed?', failedReload, refused],
   ]);
 
@@ -247,6 +250,16 @@ describe('listed targets', () => {
       'down (down): connection-refused',
       discovering,
       listed(CONFIG, [FIRST, REFUSED]),
+    ],
+    [
+      'a namespace that does not exist',
+      'down (down): host-not-found',
+      ...SCRAPE_CONFIG,
+      listing('db.nowhere.svc:80'),
+      listed(CONFIG, [
+        'http://db.nowhere.svc:80/metrics',
+        'dial tcp: lookup db.nowhere.svc on 10.1.0.1:53: no such host',
+      ]),
     ],
     ['a Probe of two sites', 'up (up)', ...PROBE, listed('probe/shop/watcher', [probed('a')], [probed('b')])],
   ]);
@@ -376,6 +389,7 @@ describe('a collector that does not run', () => {
       'up (up)',
       (s) => Object.assign(s.collectorPod, { status: waiting('config-reloader', 'CrashLoopBackOff') }),
     ],
+    ['no replicas', 'down: collector-not-running', noCollectorPod, spec('prometheus', { replicas: 0 })],
     ['no pod', 'unknown: collector-not-running?', noCollectorPod],
     ['pods that could not be read', 'up', forbid('Pod/monitoring')],
   ]);

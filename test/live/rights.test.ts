@@ -25,6 +25,11 @@ import { cases, casesAfter, live, liveReport, outcomeIn, reportOn } from './supp
 /** What the role `view` may not read. */
 const viewer = forbid('Secret', 'Role', 'RoleBinding', 'ClusterRole', 'ClusterRoleBinding', 'proxy');
 const issued = all(certificate('serving'), add('ClusterIssuer/ca', { spec: { ca: { secretName: 'ca' } } }), verified);
+/** A pod that runs would show that what it needs exists. */
+const podless = all(
+  state({ podStatus: undefined }),
+  each('Deployment', (one) => Object.assign(one, { status: {} })),
+);
 
 const SET_UPS: Record<string, Change> = {
   working: all(),
@@ -32,13 +37,9 @@ const SET_UPS: Record<string, Change> = {
   'a PodMonitor': podMonitor,
   'a missing token': all(tokenSecret, (s) => Object.assign(s.endpoint.authorization.credentials, { name: 'gone' })),
   'an issued certificate': issued,
-  'a missing ConfigMap': mount('/config', { configMap: { name: 'gone' } }),
-  'a missing variable': env({ name: 'A', valueFrom: { secretKeyRef: { name: 'gone', key: 'a' } } }),
-  'a missing account': all(
-    without('account'),
-    state({ podStatus: undefined }),
-    each('Deployment', (one) => Object.assign(one, { status: {} })),
-  ),
+  'a missing ConfigMap': all(podless, mount('/config', { configMap: { name: 'gone' } })),
+  'a missing variable': all(podless, env({ name: 'A', valueFrom: { secretKeyRef: { name: 'gone', key: 'a' } } })),
+  'a missing account': all(podless, without('account')),
   'a policy with an exception': all(policy('shop/deny', {}), policy('shop/allow', { ingress: [{}] })),
   'a ScrapeConfig': all(...SCRAPE_CONFIG),
   'a ScrapeConfig for a missing Service': all(...SCRAPE_CONFIG, listing('gone.shop.svc:80')),
@@ -65,7 +66,8 @@ test('hidden kinds never give an error or an up that full rights do not give', a
   const property = fc.asyncProperty(situation, async ([name, hidden, flags]) => {
     const claimsWith = async (...changes: Change[]) => {
       const { scrapes, findings } = await reportOn(clusterOf(SET_UPS[name], unasked, ...changes), flags);
-      const errors = findings.filter(({ severity }) => severity === 'error').map(({ rule }) => rule);
+      // The rule may differ where one fault has two explanations, and the objects for one of them are hidden.
+      const errors = findings.filter(({ severity }) => severity === 'error').map(({ hop }) => hop);
       return {
         errors,
         verdicts: scrapes
@@ -141,6 +143,14 @@ describe('rights in some namespaces alone', () => {
     expect(outcomeIn(report)).toBe('down (down): connection-refused');
   });
 
+  test('its namespace is read even if it does not select the monitor', async () => {
+    const report = await reportOn(
+      clusterOf(confined),
+      '--collector kube-prometheus-stack:release=kps,namespace=monitoring',
+    );
+    expect(outcomeIn(report)).toBe('up (up)');
+  });
+
   test('with no rights at all, the check does not pass for one that found nothing', async () => {
     const { status, stdout, stderr } = await live('check --fail-on unknown', state({ confinedTo: [] }));
     expect(status).not.toBe(0);
@@ -208,6 +218,12 @@ describe('Secrets', () => {
     });
   casesAfter(unasked)([
     ['a key that is there', 'unknown', token({ token: 'SEKRET' })],
+    [
+      'one that cert-manager has not written',
+      'down: certificate-not-issued',
+      issued,
+      each('Secret', ({ metadata }) => Object.assign(metadata, { name: 'other' })),
+    ],
     ['a key that is missing', 'down: reference-missing', token({ other: 'SEKRET' })],
   ]);
 

@@ -235,6 +235,12 @@ describe('the text', () => {
     expect(stdout).not.toContain('the input');
   });
 
+  test('nobody is told to add a collector to the input', async () => {
+    const { stdout } = await live('check', forbid('Prometheus', 'Pod/monitoring'));
+    expect(stdout).toContain('--collector');
+    expect(stdout).not.toContain("the collector's own object");
+  });
+
   test('a terminal shows the progress of a slow cluster, and clears it', async () => {
     const slow = clusterOf(state({ latency: 300 }));
     const { stderr } = await runOn(slow, ['check'], '', { isTTY: true });
