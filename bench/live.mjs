@@ -54,7 +54,7 @@ function check(cluster, health) {
   const log = join(cluster.answers, 'calls');
   writeFileSync(log, '');
   const env = { HEALTH: health, PATH: cluster.answers + delimiter + process.env.PATH };
-  const args = ['--require', probe, 'lib/cli.js', 'check', '--live', '-A', '--format', 'json'];
+  const args = ['--require', probe, 'lib/cli.js', 'check', '--live', '-A', '--format=json', '--request-timeout=10m'];
   const start = performance.now();
   const { stdout, stderr } = spawnSync(process.execPath, args, { cwd, env, encoding: 'utf8', maxBuffer: 2 ** 28 });
   const seconds = (performance.now() - start) / 1000;
