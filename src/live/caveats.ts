@@ -58,7 +58,7 @@ const SETTLED_BY_ASKING: readonly (string | undefined)[] = [SETTLE.program, SETT
 
 /** In a live cluster, the way to learn what a program does is to ask the collector. */
 export function settledByAsking(result: ScrapeResult): ScrapeResult {
-  const settle = 'check again once the cluster runs this, and its collector can be asked';
+  const settle = 'check again when the collector can be asked about a running target of this scrape';
   const unknowns = result.unknowns.map((one) => (SETTLED_BY_ASKING.includes(one.settle) ? { ...one, settle } : one));
   return { ...result, unknowns };
 }

@@ -9,7 +9,7 @@ import { gather, unique } from '../util/collections';
 import { differences, patched } from '../util/json-patch';
 import { quoted } from '../util/shell-word';
 import { type Diagnosis, diagnose } from './diagnose';
-import type { LiveObject } from './read/reader';
+import type { LiveObject } from './read/lists';
 import type { LiveOptions, Snapshot } from './snapshot';
 
 /** One mended hop often uncovers the next. This is more rounds than a scrape has hops. */

@@ -21,7 +21,7 @@ export function diagnose(snapshot: Snapshot, liveOptions: LiveOptions): Diagnosi
   const options = { ...settings, complete: true, live };
   const overlay = overlayOf(reader.objects, files, options.namespace);
   const examined = examine(overlay.inputs, options);
-  const before = overlay.changed.length ? examine(inputsOf(reader.objects), options) : undefined;
+  const before = overlay.changed.length ? examine(inputsOf(reader.objects.values()), options) : undefined;
   const changed = new Map(before && changedScrapes(before, examined, overlay.changed));
   // The files may break a scrape that they do not hold.
   const sources = [...changed.keys()].map(({ scrape }) => scrape.job.source);

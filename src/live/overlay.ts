@@ -12,7 +12,7 @@ import { attempt } from '../util/attempt';
 import { gather, isRecord, own } from '../util/collections';
 import { differences, type Operation, withValue } from '../util/json-patch';
 import { type Path, valueAt } from '../util/path';
-import type { LiveObject } from './read/reader';
+import type { LiveObject, Stored } from './read/lists';
 
 const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 
@@ -44,24 +44,26 @@ function isFilledIn(object: unknown, path: Path): boolean {
 }
 
 export interface Overlay {
-  readonly inputs: readonly Input[];
+  readonly inputs: Iterable<Input>;
   /** The objects of the files that the cluster lacks, or holds in another form. */
   readonly changed: readonly Entry[];
 }
 
-export function inputsOf(live: ReadonlyMap<string, LiveObject>): Input[] {
-  return [...live.values()].map((object) => ({ object, origin: { isLive: true } }));
+/** Each object is parsed when its turn comes, and parsed again where the checker needs all of it. */
+export function* inputsOf(live: Iterable<Stored>, laid: readonly Input[] = []): Generator<Input> {
+  for (const stored of live) yield { object: stored.read(), origin: { isLive: true, reread: () => stored.read() } };
+  yield* laid;
 }
 
 /** An object that the cluster holds already is read from there, and reported at its line in the files. */
-export function overlayOf(live: ReadonlyMap<string, LiveObject>, files: readonly Input[], namespace?: string): Overlay {
-  if (!files.length) return { inputs: inputsOf(live), changed: [] };
+export function overlayOf(live: ReadonlyMap<string, Stored>, files: readonly Input[], namespace?: string): Overlay {
+  if (!files.length) return { inputs: inputsOf(live.values()), changed: [] };
   const entries = new Cluster(files, { namespace }).entries();
-  const changed = new Set(entries.filter((entry) => entry.origin.isLive || differs(entry, live.get(entry.id))));
+  const changed = new Set(entries.filter((entry) => entry.origin.isLive || differs(entry, live.get(entry.id)?.read())));
   const byOrigin = new Map(entries.map((entry) => [entry.origin, entry]));
   const laid = files.map(({ object, origin }): Input => {
     const entry = byOrigin.get(origin);
-    const held = entry && live.get(entry.id);
+    const held = entry && live.get(entry.id)?.read();
     // Only the files show a Secret's values.
     if (!held || origin.isLive || entry.kind === 'Secret') return { object, origin };
     if (!changed.has(entry)) return { object: held, origin: originWith(origin, { isLive: true, reread: () => held }) };
@@ -69,10 +71,11 @@ export function overlayOf(live: ReadonlyMap<string, LiveObject>, files: readonly
   });
   // A changed template replaces its pods.
   const replaced = new Set([...changed].filter(({ kind }) => isTemplated(kind)).map(({ id }) => id));
-  const before = new Cluster(replaced.size ? inputsOf(live) : [], {});
+  const before = new Cluster(replaced.size ? inputsOf(live.values()) : [], {});
   const owned = before.all('Pod', 'ReplicaSet').filter((entry) => replaced.has(rootOf(before, entry).id));
   const gone = new Set([...entries, ...owned].map(({ id }) => id));
-  return { inputs: [...inputsOf(new Map([...live].filter(([id]) => !gone.has(id)))), ...laid], changed: [...changed] };
+  const staying = [...live].filter(([id]) => !gone.has(id)).map(([, stored]) => stored);
+  return { inputs: inputsOf(staying, laid), changed: [...changed] };
 }
 
 function lastAppliedOf({ metadata }: LiveObject): LiveObject | undefined {

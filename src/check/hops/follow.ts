@@ -125,7 +125,7 @@ function followList(written: ScrapeContext): Followed {
 function followTarget(scrape: ScrapeContext, target: Target, steps: Step[]): FollowedTarget {
   const passes: Passes = (hop, found) => {
     if (!found) return false;
-    const outcome = unlessUnseen(scrape, found, hop);
+    const outcome = unlessUnseen(scrape, found, hop, [(target as PodTarget).route.workload]);
     const gap = versionGap(scrape, hop);
     steps.push([hop, gap ? assuming(gap, outcome.assumptions ?? []) : outcome]);
     return !!gap || outcome.status !== 'fail';

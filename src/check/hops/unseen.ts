@@ -1,5 +1,6 @@
 /** In a live cluster, objects that could not be read are never taken for absent. */
 
+import type { Workload } from '../../cluster/workloads';
 import { COLLECTOR_KIND_NAMES } from '../../collectors/objects/catalogue';
 import { gather, own, unique } from '../../util/collections';
 import { type Outcome, SETTLE, unseen } from '../results/outcome';
@@ -28,11 +29,16 @@ const RESTS_ON: Readonly<Record<string, readonly string[]>> = {
   'pod-security': ['MutatingWebhookConfiguration'],
 };
 
-/** The same outcome, or `unknown` if an object that could not be read may change it. */
-export function unlessUnseen(scrape: ScrapeContext, outcome: Outcome, hop?: Hop): Outcome {
+/** The same outcome, or `unknown` if an object that could not be read may change it. `workloads` are those that it is about. */
+export function unlessUnseen(
+  scrape: ScrapeContext,
+  outcome: Outcome,
+  hop?: Hop,
+  workloads = scrape.reach.workloads,
+): Outcome {
   const { cluster } = scrape.index;
   if (!cluster.live || !cluster.isComplete) return outcome;
-  const [kinds, namespaces] = groundsOf(scrape, outcome, hop);
+  const [kinds, namespaces] = groundsOf(scrape, outcome, workloads, hop);
   const hidden = kinds.filter((kind) => namespaces.some((namespace) => !cluster.holdsAll([kind], namespace)));
   const objects = hidden.length
     ? `the ${hidden.join(', ')} objects`
@@ -43,9 +49,14 @@ export function unlessUnseen(scrape: ScrapeContext, outcome: Outcome, hop?: Hop)
 type Grounds = [kinds: readonly string[], namespaces: readonly (string | undefined)[]];
 
 /** The kinds that an outcome needs all the objects of, and where. An undefined namespace stands for all. */
-function groundsOf({ job, collector, reach }: ScrapeContext, { problem, settle }: Outcome, hop?: Hop): Grounds {
+function groundsOf(
+  { job, collector, reach }: ScrapeContext,
+  { problem, settle }: Outcome,
+  workloads: readonly Workload[],
+  hop?: Hop,
+): Grounds {
   const ofCollector = collector ? [collector.account.namespace] : [];
-  const ofPods = unique(gather(reach.workloads, ({ namespace }) => [namespace]));
+  const ofPods = unique(gather(workloads, ({ namespace }) => [namespace]));
   if (hop === 'network') return [POLICIES, [...ofCollector, ...ofPods]];
   if (hop === 'select' && collector && !collector.entry)
     return [COLLECTOR_KIND_NAMES.filter((kind) => kind === collector.kind), ofCollector];

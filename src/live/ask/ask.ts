@@ -79,7 +79,7 @@ async function askPod(kubectl: Kubectl, { pod, path, halt, scraper }: CollectorP
     };
   const dataIn = (output: string) => attempt(() => JSON.parse(output).data);
   // With the dropped targets, the answer can be large enough to bring a Prometheus down.
-  const { output, failure } = await kubectl.get(`${path}api/v1/targets?state=active`, deadline);
+  const { output, failure } = await kubectl.get(`${path}api/v1/targets?state=active`, { deadline });
   const targets: ApiTarget[] | undefined = dataIn(output)?.activeTargets;
   if (failure || !Array.isArray(targets)) return silenceOf(failure ?? 'its answer is not a list of targets');
 

@@ -6,7 +6,7 @@ import { objectId } from '../../kube/names';
 import { gather } from '../../util/collections';
 import { valueAt } from '../../util/path';
 import { conform } from '../../util/shape';
-import type { LiveObject } from '../read/reader';
+import type { LiveObject } from '../read/lists';
 import type { Answer, SeenTarget } from './ask';
 
 const condition = { type: 'string', status: 'string', message: 'string', observedGeneration: 'integer' } as const;

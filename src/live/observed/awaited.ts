@@ -6,7 +6,7 @@ import { RULES } from '../../check/warnings/rules';
 import type { Directives } from '../../cluster/directives';
 import { type Entry, givenObject } from '../../cluster/entry';
 import { gather, unique } from '../../util/collections';
-import type { LiveObject } from '../read/reader';
+import type { LiveObject } from '../read/lists';
 import type { Pool } from './pools';
 
 export function changeIn({ reach }: ScrapeContext, { targets }: Pool): string | undefined {

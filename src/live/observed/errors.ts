@@ -58,6 +58,8 @@ const status = (codes: string, scheme = '') => new RegExp(`^${scheme}.*(?:HTTP s
 
 const address = (scrape: ScrapeContext) => {
   const { prober, targetGroups } = scrape.endpoint;
+  // Of a scrape that is known only by its pool, nothing shows where the address comes from.
+  if (!scrape.readers.length && scrape.hasUnseenClass) return endpointPlace(scrape);
   return endpointPlace(scrape, prober ? 'prober' : targetGroups ? 'targetGroups' : 'port');
 };
 

@@ -130,11 +130,14 @@ class Judge {
     const steps = unique([...this.followed.steps, ...gather(expected, (one) => one.steps)]);
     const ownHop = failure.problem.rule.hop as Hop;
     const fits = ([hop]: Step) => hop === ownHop || failure.alsoAt.includes(hop);
-    // The objects explain an error by a fault that gives it, or by the suspicion of that very fault.
+    // The objects explain an error by a fault that gives it, or by the suspicion of that very fault. What the
+    // checker guesses of an answer's contents is of no use beside the answer.
     const explains = (step: Step) =>
       step[1].status === 'fail'
         ? fits(step) && !this.isRefuted(step, failure)
-        : step[1].status === 'unknown' && step[1].problem?.rule.id === failure.problem.rule.id;
+        : step[1].status === 'unknown' &&
+          step[1].problem?.rule.id === failure.problem.rule.id &&
+          failure.passed !== 'auth';
     const causes = steps.filter(explains);
     const lastError = quotable(targets[0]?.lastError ?? '');
     const quote = `${this.pool.collector} reports for ${showSome(targets, lastError)}: ${lastError}`;

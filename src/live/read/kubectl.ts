@@ -1,7 +1,6 @@
 /** Runs the user's own kubectl, so that their contexts and login plugins work. */
 
-import { constants } from 'node:buffer';
-import { type ExecFileException, execFile } from 'node:child_process';
+import { spawn } from 'node:child_process';
 import { setMaxListeners } from 'node:events';
 import pLimit from 'p-limit';
 import { formatInUnits } from '../../prometheus/values';
@@ -11,7 +10,7 @@ import { Refusal } from '../../util/refusal';
 export interface Connection {
   /** The flags that choose the cluster, such as `--context=prod`. */
   readonly flags: readonly string[];
-  /** How many milliseconds one call may take. */
+  /** How many milliseconds one call may take. A list may take longer, as long as it keeps arriving. */
   readonly timeout: number;
   readonly env: Readonly<Record<string, string | undefined>>;
 }
@@ -26,6 +25,15 @@ export interface Reply {
 
 const CALLS_AT_ONCE = 8;
 const LONGEST_FAILURE = 400;
+/** Node holds no longer a string. */
+const MOST_MEGABYTES = 500;
+
+interface CallOptions {
+  /** A call that has not started by this time is not made. */
+  readonly deadline?: number;
+  /** Takes the output as it arrives, in place of the reply. */
+  sink?(chunk: Buffer): void;
+}
 
 export class Kubectl {
   private readonly queue = pLimit(CALLS_AT_ONCE);
@@ -39,14 +47,14 @@ export class Kubectl {
     setMaxListeners(CALLS_AT_ONCE + 1, this.closing.signal);
   }
 
-  /** Asks for a path of the API server. A call that has not started by the `deadline` is not made. */
-  get(path: string, deadline?: number): Promise<Reply> {
-    return this.run(['get', '--raw', path], deadline);
+  /** Asks for a path of the API server. */
+  get(path: string, options?: CallOptions): Promise<Reply> {
+    return this.run(['get', '--raw', path], options);
   }
 
-  async run(args: readonly string[], deadline = Infinity): Promise<Reply> {
+  async run(args: readonly string[], { deadline = Infinity, sink }: CallOptions = {}): Promise<Reply> {
     this.calls.started++;
-    const reply = await this.queue(() => (Date.now() < deadline ? this.start(args) : this.tooLate()));
+    const reply = await this.queue(() => (Date.now() < deadline ? this.start(args, sink) : stopped(this.tooLate)));
     this.onProgress?.(++this.calls.done, this.calls.started);
     return reply;
   }
@@ -57,41 +65,64 @@ export class Kubectl {
     this.closing.abort();
   }
 
-  private start(args: readonly string[]): Promise<Reply> {
+  private get tooLate(): string {
+    return `no answer came within ${formatInUnits(this.connection.timeout)}, which --request-timeout can raise`;
+  }
+
+  private start(args: readonly string[], sink: CallOptions['sink']): Promise<Reply> {
     const { flags, timeout, env } = this.connection;
+    const [output, errors] = [[] as Buffer[], [] as Buffer[]];
     const { signal } = this.closing;
-    const options = { env, timeout, signal, killSignal: 'SIGKILL', maxBuffer: constants.MAX_STRING_LENGTH } as const;
-    return new Promise((resolve, reject) => {
-      const child = execFile('kubectl', [...args, ...flags], options, (error, output, errors) => {
-        if (error?.syscall) reject(notStarted(error));
-        else resolve(error ? this.failed(error, output, errors) : { output });
-      });
-      // kubectl would otherwise wait for a user name, where the kubeconfig has no credentials.
-      child.stdin?.end();
+    // With no input, kubectl does not wait for a user name where the kubeconfig has no credentials.
+    const child = spawn('kubectl', [...args, ...flags], {
+      env,
+      signal,
+      killSignal: 'SIGKILL',
+      stdio: ['ignore', 'pipe', 'pipe'],
     });
-  }
-
-  private failed({ code, killed }: ExecFileException, output: string, errors: string): Reply {
-    const said = lastWordsIn(errors);
-    if (code === 'ERR_CHILD_PROCESS_STDIO_MAXBUFFER')
-      return { output: '', failure: 'the answer is larger than the limit of 512 MB', wasStopped: true };
-    return killed ? this.tooLate(said) : { output, failure: said || `kubectl exited with status ${code}` };
-  }
-
-  private tooLate(said = ''): Reply {
-    const limit = `no answer came within ${formatInUnits(this.connection.timeout)}, which --request-timeout can raise`;
-    return { output: '', failure: said ? `${limit}; kubectl's last words were: ${said}` : limit, wasStopped: true };
+    let [timer, size] = [undefined as NodeJS.Timeout | undefined, 0];
+    const reply = new Promise<Reply>((resolve, reject) => {
+      const stop = (why: string) => resolve(stopped(why, lastWordsIn(errors)));
+      timer = setTimeout(() => stop(this.tooLate), timeout);
+      child.stderr.on('data', (chunk) => errors.push(chunk));
+      child.stdout.on('data', (chunk: Buffer) => {
+        size += chunk.length;
+        if (sink) {
+          timer?.refresh();
+          sink(chunk);
+        } else if (size > MOST_MEGABYTES * 1e6) stop(`the answer is larger than the limit of ${MOST_MEGABYTES} MB`);
+        else output.push(chunk);
+      });
+      child.on('error', (error) => reject(notStarted(error)));
+      child.on('close', (status) => {
+        const failure = status === 0 ? undefined : lastWordsIn(errors) || `kubectl exited with status ${status}`;
+        resolve({ output: Buffer.concat(output).toString(), failure });
+      });
+    });
+    return reply.finally(() => {
+      clearTimeout(timer);
+      child.kill('SIGKILL');
+      // A login plugin that kubectl has started may hold these open.
+      for (const stream of [child.stdout, child.stderr]) stream.destroy();
+    });
   }
 }
 
-function notStarted({ code }: ExecFileException): Refusal {
+function stopped(why: string, said = ''): Reply {
+  return { output: '', failure: said ? `${why}; kubectl's last words were: ${said}` : why, wasStopped: true };
+}
+
+function notStarted({ code }: NodeJS.ErrnoException): Refusal {
   const cause = code === 'ENOENT' ? 'is not on the PATH; install it' : `cannot be started (${code}); check its rights`;
   return new Refusal(`--live runs kubectl, which ${cause}`);
 }
 
 /** kubectl's own error follows the lines of its log and the API server's warnings. */
-function lastWordsIn(errors: string): string {
-  const lines = errors.split('\n').filter((line) => line.trim() && !/^([EWI]\d{4} |Warning: )/.test(line));
+function lastWordsIn(errors: readonly Buffer[]): string {
+  const lines = Buffer.concat(errors)
+    .toString()
+    .split('\n')
+    .filter((line) => line.trim() && !/^([EWI]\d{4} |Warning: )/.test(line));
   const first = lines.findIndex((line) => /^(error|Error|Unable|The connection)\b/.test(line));
   return withoutCredentials((lines.at(first) ?? '').trim().slice(0, LONGEST_FAILURE));
 }

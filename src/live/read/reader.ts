@@ -1,26 +1,12 @@
 /** Lists the objects of a cluster kind by kind, and remembers what it could not list. */
 
 import { groupOf, OBJECT_KINDS } from '../../cluster/object-kinds';
-import { WITHHELD } from '../../cluster/stores';
 import { UNFOLLOWED_KINDS } from '../../kinds/catalogue';
-import type { Metadata } from '../../kube/core-shapes';
 import { objectId } from '../../kube/names';
-import { OPENSHIFT, TOKEN_SECRET } from '../../kube/well-known';
-import { attempt } from '../../util/attempt';
 import { append, cached, own, unique } from '../../util/collections';
 import { Refusal } from '../../util/refusal';
 import type { Kubectl } from './kubectl';
-
-export interface LiveObject {
-  readonly apiVersion: string;
-  readonly kind: string;
-  readonly metadata: Metadata & {
-    readonly generation?: number;
-    readonly resourceVersion?: string;
-    readonly managedFields?: { manager?: string; time?: string; subresource?: string; fieldsV1?: unknown }[];
-  };
-  readonly [field: string]: unknown;
-}
+import { type LiveObject, listAt, listSecrets, type Stored } from './lists';
 
 /** A kind that the API server serves. */
 export interface Resource {
@@ -55,7 +41,7 @@ export async function resourcesOf(kubectl: Kubectl): Promise<Resource[]> {
 
 export class ClusterReader {
   /** The objects that were read, by their ids. */
-  readonly objects = new Map<string, LiveObject>();
+  readonly objects = new Map<string, Stored>();
   /** For each kind and each namespace that was asked for: why the list failed, or undefined. */
   private readonly failures = new Map<Resource, Map<string, string | undefined>>();
   private readonly byId: ReadonlyMap<string, Resource>;
@@ -97,9 +83,8 @@ export class ClusterReader {
     await Promise.all(resources.map(readOne));
   }
 
-  keep({ id }: Resource, objects: readonly LiveObject[]): void {
-    for (const one of objects)
-      this.objects.set(objectId(id, one.metadata.namespace ?? '', one.metadata.name ?? ''), one);
+  keep({ id }: Resource, objects: readonly Stored[]): void {
+    for (const one of objects) this.objects.set(objectId(id, one.namespace, one.name), one);
   }
 
   /** One call gets a whole list, so that the number of calls does not grow with the cluster. */
@@ -107,27 +92,23 @@ export class ClusterReader {
     resource: Resource,
     namespace = EVERYWHERE,
     query = '',
-  ): Promise<{ items: LiveObject[]; failure?: string }> {
+  ): Promise<{ items: readonly Stored[]; failure?: string }> {
     const { kind, apiVersion, plural } = resource;
     const path = `/${groupOf(apiVersion) ? 'apis' : 'api'}/${apiVersion}/${namespace && `namespaces/${namespace}/`}${plural}`;
-    const isSecret = resource.id === 'Secret';
-    const call = isSecret
-      ? this.kubectl.run(listingSecrets(namespace))
-      : this.kubectl.get(path + (query && `?${query}`));
-    const { output, failure, wasStopped } = await call;
+    const reading =
+      kind === 'Secret'
+        ? listSecrets(this.kubectl, namespace)
+        : listAt(this.kubectl, path + (query && `?${query}`), resource);
+    const { items, failure, wasStopped } = await reading;
     if (wasStopped) throw new Refusal(`the ${plural} could not be read: ${failure}; -n or --only would read less`);
-    const items: LiveObject[] | undefined = attempt(() =>
-      isSecret ? secretsIn(output) : (JSON.parse(output).items ?? []),
-    );
-    if (failure || !items) return { items: [], failure: failure ?? 'the answer is not a list' };
-    // The fields that each manager owns are half of an object's size.
-    for (const { metadata } of items) for (const one of metadata.managedFields ?? []) one.fieldsV1 = undefined;
-    return { items: items.map((item) => ({ ...item, apiVersion, kind })) };
+    return { items: failure ? [] : items, failure };
   }
 
   /** The Prometheus operator's events on the objects that it rejects. */
   async rejections(namespace?: string): Promise<LiveObject[]> {
-    return (await this.list(EVENTS, namespace, 'fieldSelector=reason%3DInvalidConfiguration')).items;
+    return (await this.list(EVENTS, namespace, 'fieldSelector=reason%3DInvalidConfiguration')).items.map((event) =>
+      event.read(),
+    );
   }
 
   /** One sentence for each cause of a failed list, about the kinds that `matters` accepts. */
@@ -146,43 +127,4 @@ export class ClusterReader {
       return { text, isLasting: !failure };
     });
   }
-}
-
-const SECRET_ANNOTATIONS = [
-  TOKEN_SECRET.account,
-  OPENSHIFT.originatingService,
-  OPENSHIFT.originatingService.replace('beta', 'alpha'),
-];
-
-/** kubectl prints each Secret as a query string with no value in it, so that no value ever reaches this process. */
-const SECRET_TEMPLATE = [
-  '{{range .items}}namespace={{.metadata.namespace}}&name={{.metadata.name}}&type={{urlquery .type}}',
-  '{{range $key, $value := .data}}&{{if $value}}filled{{else}}empty{{end}}={{urlquery $key}}{{end}}',
-  `{{range $key, $value := .metadata.annotations}}{{if eq $key "${SECRET_ANNOTATIONS.join('" "')}"}}`,
-  '&{{$key}}={{urlquery $value}}{{end}}{{end}}{{"\\n"}}{{end}}',
-].join('');
-
-/** Helm's records of its releases are the largest Secrets of most clusters, and no scrape uses one. */
-function listingSecrets(namespace: string): string[] {
-  const where = namespace ? `--namespace=${namespace}` : '--all-namespaces';
-  return [
-    'get',
-    'secrets',
-    where,
-    '--field-selector=type!=helm.sh/release.v1',
-    `--output=go-template=${SECRET_TEMPLATE}`,
-  ];
-}
-
-function secretsIn(output: string) {
-  return (output.match(/^namespace=.*/gm) ?? []).map((line) => {
-    const fields = new URLSearchParams(line);
-    const annotations = Object.fromEntries([...fields].filter(([key]) => SECRET_ANNOTATIONS.includes(key)));
-    const data = [
-      ...fields.getAll('filled').map((key) => [key, WITHHELD]),
-      ...fields.getAll('empty').map((key) => [key, '']),
-    ];
-    const metadata = { namespace: fields.get('namespace'), name: fields.get('name'), annotations };
-    return { metadata, type: fields.get('type'), data: Object.fromEntries(data) };
-  });
 }

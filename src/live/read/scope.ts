@@ -101,7 +101,7 @@ function namespacesDialled({ endpoints }: InputJob): string[] {
 async function namespacesOfMatches(reader: ClusterReader, jobs: readonly InputJob[]): Promise<string[]> {
   const { items } = await reader.list(reader.resourceOf('Service') as Resource);
   const services = new NamespacedIndex(
-    items.map(({ metadata: { namespace = '', labels = {} } }) => ({ namespace, labels })),
+    items.map((one) => ({ namespace: one.namespace, labels: one.read().metadata.labels ?? {} })),
   );
   return gather(jobs, ({ requirements }) => matching(services.all, requirements).slice(0, 2)).map(
     (one) => one.namespace,

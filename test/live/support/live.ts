@@ -1,5 +1,6 @@
 /** Runs the command against a `LiveSetup`, in this process and on a clock of its own. */
 import childProcess from 'node:child_process';
+import { EventEmitter } from 'node:events';
 import { syncBuiltinESMExports } from 'node:module';
 import timers from 'node:timers/promises';
 import { dump } from 'js-yaml';
@@ -17,24 +18,33 @@ export const minutesAgo = (minutes: number) => new Date(NOW - minutes * 60_000).
 function connect(cluster: LiveSetup): () => void {
   let store = storeOf(cluster);
   const pass = (milliseconds: number) => vi.setSystemTime(Date.now() + milliseconds);
-  const execFile = (_: string, args: string[], { timeout }: Loose, done: Loose) => {
+  const spawn = (_: string, args: string[]) => {
     cluster.calls.push(args);
     const { stdout = '', stderr = '', hangs } = kubectl(cluster, store, args);
-    const end = Date.now() + (hangs ? timeout : cluster.latency);
-    queueMicrotask(() => {
-      if (end > Date.now()) pass(end - Date.now());
-      done(hangs ? { killed: true } : stderr ? { code: 1 } : null, stdout, stderr);
-    });
-    return {};
+    const end = Date.now() + cluster.latency;
+    const pipe = () => Object.assign(new EventEmitter(), { destroy() {} });
+    const child = Object.assign(new EventEmitter(), { stdout: pipe(), stderr: pipe(), kill() {} });
+    // A call that hangs is given up once the others have ended.
+    if (hangs) setImmediate(() => vi.isFakeTimers() && vi.runOnlyPendingTimers());
+    else
+      queueMicrotask(() => {
+        if (end > Date.now()) pass(end - Date.now());
+        // A pipe cuts the output anywhere.
+        const bytes = Buffer.from(stdout);
+        for (let at = 0; at < bytes.length; at += 101) child.stdout.emit('data', bytes.subarray(at, at + 101));
+        child.stderr.emit('data', Buffer.from(stderr));
+        child.emit('close', stderr ? 1 : 0);
+      });
+    return child;
   };
   const pause = async (milliseconds: number) => {
     pass(milliseconds);
     cluster.later.shift()?.(cluster);
     store = storeOf(cluster);
   };
-  vi.useFakeTimers({ toFake: ['Date'], now: NOW });
+  vi.useFakeTimers({ toFake: ['Date', 'setTimeout', 'clearTimeout'], now: NOW });
   const spies = [
-    vi.spyOn(childProcess, 'execFile').mockImplementation(execFile as Loose),
+    vi.spyOn(childProcess, 'spawn').mockImplementation(spawn as Loose),
     vi.spyOn(timers, 'setTimeout').mockImplementation(pause as Loose),
   ];
   syncBuiltinESMExports();
