@@ -1,6 +1,7 @@
 /** The commands with `--live`: what the flags ask about, and the wait for it to come up. */
 
 import { setTimeout as pause } from 'node:timers/promises';
+import { setFlagsFromString } from 'node:v8';
 import { scrapeTitle } from '../check/report/text';
 import { activeFindings, isUnsettled } from '../check/results/report';
 import { Cluster } from '../cluster/cluster';
@@ -35,6 +36,8 @@ export async function withCluster<T>(
 ) {
   const { env, progress, repository } = context;
   const { units = [], ...found } = repository ?? {};
+  // V8 would let the heap grow to four times what is in use, and a large cluster uses hundreds of megabytes.
+  setFlagsFromString('--heap-growing-percent=40');
   const tally = new Tally();
   const files = gather(units, (unit) => [...unit.read(tally)]);
   const kubectl = new Kubectl(connectionOf(call, env), (done, total) =>

@@ -8,7 +8,7 @@ import type { KnownLabels } from '../kube/selector';
 import { NAMESPACE_NAME } from '../kube/well-known';
 import { append, cached, gather, isRecord, memoized, own } from '../util/collections';
 import { valueAt } from '../util/path';
-import type { Defect, Shaped } from '../util/shape';
+import type { Shaped } from '../util/shape';
 import { Directives } from './directives';
 import { type Entry, type Input, type InputFlaw, itemsOf, NO_LABELS, type Origin } from './entry';
 import {
@@ -258,7 +258,12 @@ function* kubernetesObjectsIn(inputs: Iterable<Input>): Generator<{ object: Reco
   }
 }
 
-function entryOf(kind: ObjectKind, object: Record<string, unknown>, origin: Origin, misnaming?: Defect): Entry {
+function entryOf(
+  kind: ObjectKind,
+  object: Record<string, unknown>,
+  origin: Origin,
+  misnaming = origin.unserved,
+): Entry {
   const { metadata, body, defects: inFields } = admit(kind, object);
   // An object that the API server holds is valid, though its CRD may be newer than our list of fields.
   const defects = origin.isLive ? [] : misnaming ? [misnaming, ...inFields] : inFields;

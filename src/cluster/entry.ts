@@ -12,6 +12,8 @@ export interface Origin {
   readonly construct?: string;
   /** Whether it was read from an API server. */
   readonly isLive?: boolean;
+  /** Why the cluster that it is meant for refuses its kind. */
+  readonly unserved?: Defect;
   /** The collectors that `ScrapeDefaults` sets for the construct. Equal lists are one array. */
   readonly collectors?: readonly CollectorProfile[];
   /** A field to which kubectl and Kustomize give different values. The object holds kubectl's. */

@@ -70,7 +70,8 @@ export function theOnly<T>(items: readonly T[]): T | undefined {
 }
 
 /** What a person can do about a field that the API server refuses, or does not know. */
-export function correcting({ path, text, isUnknownField }: Defect): string {
+export function correcting({ path, text, isUnknownField, fix }: Defect): string {
+  if (fix) return fix;
   const [field, parent] = [showPath(path), showPath(path.slice(0, -1))];
   if (isUnknownField) {
     const isLabel = path.at(-2) === 'selector' && !/^match/i.test(`${path.at(-1)}`);

@@ -49,6 +49,11 @@ export function nothingFound(snapshot: Snapshot, { scope: { namespaces }, files 
       'no scrape was checked, as the monitors could not be read',
       'get the right that is named below, which the roles view and edit often lack',
     );
+  if (!files.length && !reader.resources.some(({ id }) => asksForScrapes(id)))
+    return warning(
+      'the cluster has no CRD for any kind of monitor, and no annotation is scraped',
+      'install the Prometheus operator',
+    );
   if (!namespaces) return warning('no namespace has a monitor', 'add one');
   const subject = files.length ? 'the objects of the files' : `namespace ${namespaces.join(', ')}`;
   return warning(`no monitor concerns ${subject}`, 'add one, or look elsewhere with -n NAMESPACE or -A');

@@ -19,7 +19,7 @@ export function diagnose(snapshot: Snapshot, liveOptions: LiveOptions): Diagnosi
   const { scope, only, files, ...settings } = liveOptions;
   const { reader, live } = snapshot;
   const options = { ...settings, complete: true, live };
-  const overlay = overlayOf(reader.objects, files, options.namespace);
+  const overlay = overlayOf(reader, files, options.namespace);
   const examined = examine(overlay.inputs, options);
   const before = overlay.changed.length ? examine(inputsOf(reader.objects.values()), options) : undefined;
   const changed = new Map(before && changedScrapes(before, examined, overlay.changed));

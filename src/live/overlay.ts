@@ -6,13 +6,14 @@ import { type Followed, stepsOf } from '../check/hops/follow';
 import { objectsOf } from '../check/report/view';
 import { Cluster } from '../cluster/cluster';
 import { type Entry, givenObject, type Input, originWith } from '../cluster/entry';
-import { admit, isTemplated, objectKindOf } from '../cluster/object-kinds';
+import { admit, isTemplated, kindOf, objectKindOf } from '../cluster/object-kinds';
 import { rootOf, workloadsUsing } from '../cluster/workloads';
 import { attempt } from '../util/attempt';
 import { gather, isRecord, own } from '../util/collections';
 import { differences, type Operation, withValue } from '../util/json-patch';
 import { type Path, valueAt } from '../util/path';
 import type { LiveObject, Stored } from './read/lists';
+import type { ClusterReader } from './read/reader';
 
 const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 
@@ -56,7 +57,8 @@ export function* inputsOf(live: Iterable<Stored>, laid: readonly Input[] = []): 
 }
 
 /** An object that the cluster holds already is read from there, and reported at its line in the files. */
-export function overlayOf(live: ReadonlyMap<string, Stored>, files: readonly Input[], namespace?: string): Overlay {
+export function overlayOf(reader: ClusterReader, given: readonly Input[], namespace?: string): Overlay {
+  const [live, files] = [reader.objects, markingUnserved(reader, given)];
   if (!files.length) return { inputs: inputsOf(live.values()), changed: [] };
   const entries = new Cluster(files, { namespace }).entries();
   const changed = new Set(entries.filter((entry) => entry.origin.isLive || differs(entry, live.get(entry.id)?.read())));
@@ -76,6 +78,25 @@ export function overlayOf(live: ReadonlyMap<string, Stored>, files: readonly Inp
   const gone = new Set([...entries, ...owned].map(({ id }) => id));
   const staying = [...live].filter(([id]) => !gone.has(id)).map(([, stored]) => stored);
   return { inputs: inputsOf(staying, laid), changed: [...changed] };
+}
+
+/** The API server refuses a custom resource whose CRD it lacks, unless the files bring that. */
+function markingUnserved(reader: ClusterReader, files: readonly Input[]): Input[] {
+  const crds = files.filter(({ object }) => valueAt(object, ['kind']) === 'CustomResourceDefinition');
+  const brought = new Set(
+    crds.map(({ object }) => `${valueAt(object, ['spec', 'names', 'kind'])}.${valueAt(object, ['spec', 'group'])}`),
+  );
+  return files.map(({ object, origin }) => {
+    const kind = isRecord(object) ? kindOf(object) : undefined;
+    if (!kind || reader.resourceOf(kind.id) || brought.has(`${kind.kind}.${kind.group}`)) return { object, origin };
+    const text = `is ${kind.kind}, which the cluster has no CRD for`;
+    const unserved = {
+      path: ['kind'],
+      text,
+      fix: `install the operator or the CRD for ${kind.kind}.${kind.group} first`,
+    };
+    return { object, origin: originWith(origin, { unserved }) };
+  });
 }
 
 function lastAppliedOf({ metadata }: LiveObject): LiveObject | undefined {

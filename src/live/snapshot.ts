@@ -37,7 +37,7 @@ export interface Snapshot extends Observations {
 export async function snapshotOf(kubectl: Kubectl, options: LiveOptions): Promise<Snapshot> {
   const reader = new ClusterReader(kubectl, await resourcesOf(kubectl));
   const survey = (files = options.files) => {
-    const { inputs } = overlayOf(reader.objects, files, options.namespace);
+    const { inputs } = overlayOf(reader, files, options.namespace);
     const index = indexOf(inputs, { ...options, complete: true, live: { sees: reader.sees, collectors: [] } });
     const { cluster } = index;
     const [running, others] = [runningCollectorsIn(cluster, index.collectors.installed), otherReadersIn(cluster)];

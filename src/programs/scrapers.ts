@@ -12,8 +12,8 @@ export interface Scraper {
     readonly externalUrl?: string;
     readonly tls?: string;
   };
-  /** Where it says whether its last reload worked, and the text that says it did not. */
-  readonly reload: { readonly path: string; readonly failed: RegExp };
+  /** Where it speaks of its reloads: the text that says the last one failed, and that which gives the last good one's time. */
+  readonly reload: { readonly path: string; readonly failed: RegExp; readonly time: RegExp };
   /** Whether a target's `scrapePool` may be its final label `job`, and not the job's name. */
   readonly misnamesPools?: boolean;
   /** What reports call one that no operator runs. Without it, they name its workload. */
@@ -25,7 +25,11 @@ const prometheus: Scraper = {
   images: ['prometheus'],
   port: 9090,
   flags: { address: 'web.listen-address', prefix: 'web.route-prefix', externalUrl: 'web.external-url' },
-  reload: { path: 'api/v1/status/runtimeinfo', failed: /"reloadConfigSuccess": *false/ },
+  reload: {
+    path: 'api/v1/status/runtimeinfo',
+    failed: /"reloadConfigSuccess": *false/,
+    time: /"lastConfigTime": *"(.*?)"/,
+  },
   plainKind: 'PrometheusServer',
 };
 
@@ -34,7 +38,11 @@ const vmagent: Scraper = {
   images: ['vmagent'],
   port: 8429,
   flags: { address: 'httpListenAddr', prefix: 'http.pathPrefix', tls: 'tls' },
-  reload: { path: 'metrics', failed: /^vm_promscrape_config_last_reload_successful 0$/m },
+  reload: {
+    path: 'metrics',
+    failed: /^vm_promscrape_config_last_reload_successful 0$/m,
+    time: /^vm_promscrape_config_last_reload_success_timestamp_seconds (\d+)$/m,
+  },
   misnamesPools: true,
 };
 

@@ -78,6 +78,8 @@ export type Shaped<S> = Shape extends S
 export interface Defect {
   readonly path: Path;
   readonly text: string;
+  /** What to do, where that is not to correct the field. */
+  readonly fix?: string;
   readonly isUnknownField?: boolean;
 }
 

@@ -127,7 +127,12 @@ describe('shards and replicas', () => {
     ['a silent shard may have the target', 'up', noTargets, shard(silent)],
     ['a silent shard may have failing targets', 'up', shard(silent)],
     ['a failure beside a silent shard', 'down (down): connection-refused', refused, shard(silent)],
-    ['a shard with no pod may have the target', 'up', noTargets, spec('prometheus', { shards: 2 })],
+    [
+      'a shard with no pod may have the target',
+      'unknown: collector-not-running?',
+      noTargets,
+      spec('prometheus', { shards: 2 }),
+    ],
     ['a silent replica', 'up (up)', replica(silent)],
     ['a failure at one replica', 'down (down): connection-refused', replica({ targets: failing })],
     ['a replica that has just started', 'up (up)', replica({ targets: [] })],

@@ -162,9 +162,39 @@ describe('files over the cluster', () => {
   });
 });
 
+describe('a kind that the cluster has no CRD for', () => {
+  const cluster = () => clusterOf(notInstalled, state({ unserved: ['ServiceMonitor'] }));
+  const crd = add('CustomResourceDefinition/shop/crd', {
+    apiVersion: 'apiextensions.k8s.io/v1',
+    spec: { group: 'monitoring.coreos.com', names: { kind: 'ServiceMonitor' } },
+  });
+
+  test('is refused', async () => {
+    const report = await reportOn(cluster(), '-', filesOf());
+    expect(outcomeIn(report)).toBe('down: invalid-monitor');
+    expect(report.findings[0].fix).toContain('the CRD for ServiceMonitor.monitoring.coreos.com');
+  });
+
+  test('is taken where the files bring the CRD', async () => {
+    expect(outcomeIn(await reportOn(cluster(), '-', filesOf(crd)))).toBe('up');
+  });
+});
+
 describe('--wait', () => {
   const healthy: Change = (s) => Object.assign(s.api, { jobs: [POOL], targets: [targetOf()] });
   const rollingOut = each('Deployment', ({ status }) => Object.assign(status, { updatedReplicas: 0 }));
+
+  const edited = (minutes: number) =>
+    meta('monitor', { generation: 2, managedFields: [{ time: minutesAgo(minutes) }] });
+  const reloaded = (minutes: number) => api({ lastConfigTime: minutesAgo(minutes) });
+  const scraped = (minutes: number) => target({ raw: { lastScrape: minutesAgo(minutes) } });
+
+  test.each([
+    ['was loaded and scraped', all(edited(2), reloaded(1), scraped(0))],
+    ['has caused no reload in minutes', all(edited(4), reloaded(9), scraped(0))],
+  ])('an edit that %s passes at once', async (_, change) => {
+    expect(await live('check --wait 1m', change)).toMatchObject({ status: 0, seconds: 0 });
+  });
 
   test('what is up passes at once', async () => {
     expect(await live('check --wait 1m')).toMatchObject({ status: 0, seconds: 0, stderr: '' });
@@ -193,6 +223,8 @@ describe('--wait', () => {
     ],
     ['old pods that are up during a rollout', rollingOut, 'is rolling out'],
     ['an edit that the controller has not seen', meta('workload', { generation: 2 }), 'is rolling out'],
+    ['an edit that is not loaded', all(edited(1), reloaded(2), scraped(0)), 'has not reloaded'],
+    ['a scrape from before the reload', all(edited(2), reloaded(0), scraped(1)), 'has not reloaded and scraped'],
     ['an old URL that is up', target({ url: 'https://10.1.0.1:8443/old' }), 'disagree'],
     ['old settings that are up', loopback, 'disagree'],
     ['an old configuration that is up', api({ hasReloaded: false }), 'disagree'],

@@ -12,6 +12,7 @@ import {
   podMonitor,
   policy,
   relabelings,
+  set,
   spec,
   tokenSecret,
   without,
@@ -277,6 +278,13 @@ describe('a job that the collector lacks', () => {
     ['no cause in the objects', 'down (absent): job-missing', noJob],
     ['a later fault, which is no cause', 'down (absent): job-missing loopback-bind', noJob, loopback],
     ['a failed reload', 'down (absent): reload-failed', noJob, failedReload],
+    ['a paused collector', 'down (absent): reconciliation-fails', noJob, spec('prometheus', { paused: true })],
+    [
+      'an operator that gives up',
+      'down (absent): reconciliation-fails',
+      noJob,
+      set('prometheus', { status: { conditions: [{ type: 'Reconciled', status: 'False', message: 'no' }] } }),
+    ],
     ['an event', 'down (absent): monitor-rejected', noJob, rejectionEvent('no')],
     ['a collector that hides its configuration', 'down (absent): no-targets', api({ targets: [], jobs: undefined })],
   ]);

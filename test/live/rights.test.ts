@@ -224,6 +224,11 @@ describe('Secrets', () => {
       issued,
       each('Secret', ({ metadata }) => Object.assign(metadata, { name: 'other' })),
     ],
+    [
+      'one that was deleted after the pod started',
+      'up: pod-cannot-start?',
+      env({ name: 'A', valueFrom: { secretKeyRef: { name: 'gone', key: 'a' } } }),
+    ],
     ['a key that is missing', 'down: reference-missing', token({ other: 'SEKRET' })],
   ]);
 

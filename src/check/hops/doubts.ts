@@ -3,7 +3,7 @@
 import type { Kind } from '../../cluster/object-kinds';
 import { type Place, variableAt } from '../../cluster/place';
 import type { Workload } from '../../cluster/workloads';
-import { gather, own } from '../../util/collections';
+import { cached, gather, lazy, own } from '../../util/collections';
 import { isReadByPod, variableIn, variableInField } from '../../util/placeholder';
 import { type Outcome, type Problem, SETTLE, suspect, unknown } from '../results/outcome';
 import { type ClusterIndex, perIndex } from '../scrape/cluster-index';
@@ -71,14 +71,17 @@ function variableInSearched({ index, reach }: ScrapeContext, { rule, message }: 
   if (rule.id.endsWith('-forbidden')) return inRights;
   if (rule.hop === 'match') return variableInField(at.entry.namespace) ?? firstOf(inLabels, labels);
   if (rule.hop === 'select') return firstOf(inNamespaceLabels, labels);
-  if (rule.id === 'tls-untrusted') return variableIn(gather(reach.workloads, certificatePathsOf));
+  const { inCertificatePaths, inPolicyLabels } = cached(variablesOf(index).ofReaches, reach.workloads, () => ({
+    inCertificatePaths: lazy(() => [variableIn(gather(reach.workloads, certificatePathsOf))]),
+    inPolicyLabels: lazy(() => [variableInField(gather(reach.workloads, (one) => selectedLabelsOf(index, one)))]),
+  }));
+  if (rule.id === 'tls-untrusted') return inCertificatePaths()[0];
   if (rule.hop !== 'network') return undefined;
-  const selectedBy = gather(reach.workloads, (workload) =>
-    policySelectorsOf(index, workload)
-      .flat()
-      .map(({ key }) => own(workload.labels, key)),
-  );
-  return inPolicies ?? variableInField(selectedBy) ?? inNamespaceLabels.values().next().value;
+  return inPolicies ?? inPolicyLabels()[0] ?? inNamespaceLabels.values().next().value;
+}
+
+function selectedLabelsOf(index: ClusterIndex, workload: Workload): unknown[] {
+  return policySelectorsOf(index, workload).flatMap((selector) => selector.map(({ key }) => own(workload.labels, key)));
 }
 
 /** The settings and mounts that decide which certificate a server finds. */
@@ -112,6 +115,11 @@ const variablesOf = perIndex(({ cluster, workloads }) => {
   const labelsOf = (labels: Record<string, string>, place: string) =>
     Object.entries(labels).flatMap(([key, value]) => [[key, value] as const, [`${key}=${value}`, place] as const]);
   return {
+    // A monitor may have thousands of workloads, and a problem for each, so they are searched once.
+    ofReaches: new WeakMap<
+      readonly Workload[],
+      Record<'inCertificatePaths' | 'inPolicyLabels', () => (string | undefined)[]>
+    >(),
     inIds: byKey(
       [...entries, ...issued].map(({ kind, namespace, name }) => [
         `${kind}/${starred(namespace)}/${starred(name)}`,

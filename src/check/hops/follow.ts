@@ -68,7 +68,9 @@ export function follow(scrape: ScrapeContext): Followed {
   // The targets of one prober share their outcomes.
   const doubted = rejudged(
     followed,
-    memoized((outcome: Outcome) => unlessDoubted(followed.scrape, unlessUnseen(followed.scrape, outcome))),
+    memoized((outcome: Outcome) =>
+      unlessDoubted(followed.scrape, unlessUnseen(followed.scrape, outcome, undefined, [])),
+    ),
   );
   return { ...doubted, targets: namingOldPods(scrape.index, doubted.targets) };
 }

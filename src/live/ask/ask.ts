@@ -17,6 +17,7 @@ export interface SeenTarget {
   readonly service?: string;
   /** How many targets it stands for, where the collector gives only samples. */
   readonly count: number;
+  readonly scrapedAt?: number;
   /** Whether the scrape succeeds and gives no series, which only vmagent reports. */
   readonly isEmpty?: boolean;
 }
@@ -26,6 +27,8 @@ export interface Answer {
   /** The jobs of its configuration, if it showed that. */
   readonly jobs?: ReadonlySet<string>;
   readonly hasFailedReload?: boolean;
+  /** When it last loaded a configuration, in milliseconds. */
+  readonly loadedAt?: number;
   /** Whether some shard did not answer, so that only a failure is sure. */
   readonly isPartial?: boolean;
   /** Whether some targets are not listed under their own job, so that a job may have more than it seems to. */
@@ -48,14 +51,15 @@ interface ApiTarget {
   readonly scrapeUrl?: string;
   readonly health?: string;
   readonly lastError?: string;
+  readonly lastScrape?: string;
   readonly lastSamplesScraped?: number;
   readonly labels?: Labels;
   readonly discoveredLabels?: Labels;
 }
 
-interface PodAnswer extends Pick<Answer, 'hasFailedReload' | 'hasStrays'> {
+interface PodAnswer extends Pick<Answer, 'hasFailedReload' | 'loadedAt' | 'hasStrays'> {
   readonly jobs?: readonly string[];
-  readonly targets: readonly (readonly [pool: string, SeenTarget, identity: string])[];
+  readonly targets: readonly ReturnType<typeof readTarget>[];
 }
 
 /** Once a call has hung, the pods that wait behind it are not asked, so that many such pods take no longer than one. */
@@ -70,29 +74,46 @@ export async function ask(kubectl: Kubectl, collector: RunningCollector): Promis
   return { ...collector, silence, answer: answers.length ? { ...merged(answers), isPartial: !!silence } : undefined };
 }
 
-async function askPod(kubectl: Kubectl, { pod, path, halt, scraper }: CollectorPod, deadline: number) {
+async function askPod(
+  kubectl: Kubectl,
+  { pod, path, halt, scraper }: CollectorPod,
+  deadline: number,
+): Promise<PodAnswer | Silence> {
   if (halt) return { text: `${pod.id} is not running: its state is ${halt}` };
   if (!path)
     return {
       text: 'its API listens on loopback only, which the API server cannot reach; kubectl port-forward lets you look for yourself',
       isLasting: true,
     };
-  const dataIn = (output: string) => attempt(() => JSON.parse(output).data);
+  const targets: ReturnType<typeof readTarget>[] = [];
+  let isList = false;
+  const take = (value: ApiTarget | string) => {
+    if (typeof value === 'string') isList = value === 'success';
+    else targets.push(readTarget(value));
+  };
   // With the dropped targets, the answer can be large enough to bring a Prometheus down.
-  const { output, failure } = await kubectl.get(`${path}api/v1/targets?state=active`, { deadline });
-  const targets: ApiTarget[] | undefined = dataIn(output)?.activeTargets;
-  if (failure || !Array.isArray(targets)) return silenceOf(failure ?? 'its answer is not a list of targets');
+  const places = ['$.status', '$.data.activeTargets.*'];
+  const { failure } = await kubectl.getEach(`${path}api/v1/targets?state=active`, places, take, { deadline });
+  if (failure || !isList) return silenceOf(failure ?? 'the answer is not a list');
 
-  const [config, reload] = await Promise.all(
-    ['api/v1/status/config', scraper.reload.path].map((one) => kubectl.get(path + one)),
-  );
-  const jobs = jobsIn(dataIn(config?.output ?? '')?.yaml);
-  const known = scraper.misnamesPools ? new Set(jobs) : undefined;
-  const hasFailedReload = scraper.reload.failed.test(reload?.output ?? '');
-  const read = targets.map((one) => readTarget(one, known));
-  const hasStrays =
-    !!known && (jobs ? read.some(([pool]) => !known.has(pool)) : targets.some((one) => !one.discoveredLabels?.job));
-  return { jobs, hasFailedReload, hasStrays, targets: read } satisfies PodAnswer;
+  const [config, reload] = await Promise.all([
+    kubectl.get(`${path}api/v1/status/config`),
+    kubectl.get(path + scraper.reload.path),
+  ]);
+  const jobs = jobsIn(attempt(() => JSON.parse(config.output).data.yaml));
+  const time = scraper.reload.time.exec(reload.output)?.[1] ?? '';
+  const reloads = {
+    hasFailedReload: scraper.reload.failed.test(reload.output),
+    loadedAt: Number(time) * 1000 || Date.parse(time),
+  };
+  if (!scraper.misnamesPools) return { jobs, ...reloads, targets };
+  const known = new Set(jobs);
+  const named = targets.map((one) => ({
+    ...one,
+    pool: [one.job, one.pool].find((name) => known.has(name ?? '')) ?? one.job ?? one.pool,
+  }));
+  const hasStrays = named.some(({ pool, job }) => (jobs ? !known.has(pool) : !job));
+  return { jobs, ...reloads, hasStrays, targets: named };
 }
 
 function silenceOf(failure: string): Silence {
@@ -117,12 +138,14 @@ function jobsIn(config: unknown): string[] | undefined {
   return jobs?.map(({ job_name }) => String(job_name));
 }
 
-/** `jobs` is given for a program that may misname its pools. */
-function readTarget(target: ApiTarget, jobs?: ReadonlySet<string>) {
-  const { scrapePool = '', scrapeUrl: url = '', lastError = '', labels = {}, discoveredLabels: found = {} } = target;
-  const pool = jobs
-    ? ([found.job, scrapePool].find((one) => jobs.has(one ?? '')) ?? found.job ?? scrapePool)
-    : scrapePool;
+function readTarget(target: ApiTarget) {
+  const {
+    scrapePool: pool = '',
+    scrapeUrl: url = '',
+    lastError = '',
+    labels = {},
+    discoveredLabels: found = {},
+  } = target;
   const isDiscovered = Object.keys(found).length > 0;
   const labelOf = (meta: string, own: string) => (isDiscovered ? found[`__meta_kubernetes_${meta}`] : labels[own]);
   const seen: SeenTarget = {
@@ -134,9 +157,10 @@ function readTarget(target: ApiTarget, jobs?: ReadonlySet<string>) {
     pod: labelOf('pod_name', 'pod'),
     service: labelOf('service_name', 'service'),
     count: 1,
+    scrapedAt: Date.parse(target.lastScrape ?? ''),
     isEmpty: target.health === 'up' && target.lastSamplesScraped === 0,
   };
-  return [pool, seen, url + JSON.stringify(labels)] as const;
+  return { pool, job: found.job, seen, identity: url + JSON.stringify(labels) };
 }
 
 const WORSE = { unscraped: 0, up: 1, down: 2 };
@@ -144,7 +168,7 @@ const WORSE = { unscraped: 0, up: 1, down: 2 };
 /** Replicas report the same targets. A failure at one of them counts. */
 function merged(answers: readonly PodAnswer[]): Answer {
   const byPool = new Map<string, Map<string, SeenTarget>>();
-  for (const [pool, target, identity] of gather(answers, ({ targets }) => targets)) {
+  for (const { pool, seen: target, identity } of gather(answers, ({ targets }) => targets)) {
     const targets = cached(byPool, pool, () => new Map<string, SeenTarget>());
     const other = targets.get(identity);
     if (!other || WORSE[target.health] > WORSE[other.health]) targets.set(identity, target);
@@ -154,6 +178,7 @@ function merged(answers: readonly PodAnswer[]): Answer {
     pools: new Map([...byPool].map(([pool, targets]) => [pool, unique(targets.values())])),
     jobs,
     hasFailedReload: answers.some((one) => one.hasFailedReload),
+    loadedAt: Math.min(...answers.map(({ loadedAt }) => loadedAt || Infinity)),
     hasStrays: answers.some((one) => one.hasStrays),
   };
 }

@@ -4,7 +4,7 @@ import { type Entry, givenObject } from '../../cluster/entry';
 import { stringMap } from '../../kube/core-shapes';
 import { objectId } from '../../kube/names';
 import { gather } from '../../util/collections';
-import { valueAt } from '../../util/path';
+import { type Path, valueAt } from '../../util/path';
 import { conform } from '../../util/shape';
 import type { LiveObject } from '../read/lists';
 import type { Answer, SeenTarget } from './ask';
@@ -12,6 +12,7 @@ import type { Answer, SeenTarget } from './ask';
 const condition = { type: 'string', status: 'string', message: 'string', observedGeneration: 'integer' } as const;
 const sample = { labels: stringMap, lastError: 'string', health: 'string' } as const;
 const STATUS = {
+  conditions: [condition],
   bindings: [{ name: 'string', namespace: 'string', conditions: [condition] }],
   updateStatus: 'string',
   reason: 'string',
@@ -63,6 +64,21 @@ export interface Rejection {
   readonly isCurrent: boolean;
 }
 
+/** When an object was last changed, in milliseconds. A change to its status does not count. */
+export function editedAt(entry: Entry): number {
+  const { managedFields = [] } = (givenObject(entry) as LiveObject).metadata;
+  return Math.max(0, ...managedFields.map(({ subresource, time = '' }) => (!subresource && Date.parse(time)) || 0));
+}
+
+/** Why the operator writes no new configuration for a collector, if its object says so. */
+export function stallOf(collector: Entry): { readonly text: string; readonly path: Path } | undefined {
+  if (valueAt(collector.body, ['spec', 'paused'])) return { text: 'it is paused', path: ['spec', 'paused'] };
+  const failed = statusOf(collector).conditions?.find(
+    ({ type, status }) => type === 'Reconciled' && status === 'False',
+  );
+  return failed && { text: failed.message ?? '', path: ['status'] };
+}
+
 export class Rejections {
   private readonly latest = new Map<string, { uid?: string; time: number; text: string }>();
 
@@ -86,7 +102,7 @@ export class Rejections {
 
   /** Why the operator rejects the monitor as it is now, for the collector of that object. */
   of(monitor: Entry, collector?: Entry): Rejection | undefined {
-    const { uid, generation = 0, managedFields = [] } = (givenObject(monitor) as LiveObject).metadata;
+    const { uid, generation = 0 } = (givenObject(monitor) as LiveObject).metadata;
     const { bindings = [], updateStatus, reason = '', observedGeneration } = statusOf(monitor);
     const isFresh = (observed = generation) => observed >= generation;
     const binding = bindings.find(
@@ -98,10 +114,7 @@ export class Rejections {
 
     const event =
       this.latest.get(`${monitor.id} ${collector?.namespace}/${collector?.name}`) ?? this.latest.get(monitor.id);
-    const isChangedSince = (time: number) =>
-      managedFields.some((one) => !one.subresource && Date.parse(one.time ?? '') > time);
-    return event && (event.uid ?? uid) === uid && !isChangedSince(event.time)
-      ? { text: event.text, isCurrent: false }
-      : undefined;
+    const isAboutThis = event && (event.uid ?? uid) === uid && editedAt(monitor) <= event.time;
+    return isAboutThis ? { text: event.text, isCurrent: false } : undefined;
   }
 }

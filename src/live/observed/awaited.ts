@@ -6,10 +6,24 @@ import { RULES } from '../../check/warnings/rules';
 import type { Directives } from '../../cluster/directives';
 import { type Entry, givenObject } from '../../cluster/entry';
 import { gather, unique } from '../../util/collections';
+import { editedAt } from '../ask/statuses';
 import type { LiveObject } from '../read/lists';
 import type { Pool } from './pools';
 
-export function changeIn({ reach }: ScrapeContext, { targets }: Pool): string | undefined {
+/** An edit that leaves the configuration as it is causes no reload, so one is awaited only for this long. */
+const LONGEST_RELOAD = 3 * 60_000;
+
+export function changeIn(
+  { job: { source, kind }, reach }: ScrapeContext,
+  { targets, loadedAt = Infinity }: Pool,
+): string | undefined {
+  // A new monitor's job is proof that it was loaded. An edited one's may be the old job.
+  const isEdited = kind.storedIn === 'object' && ((givenObject(source) as LiveObject).metadata.generation ?? 0) > 1;
+  const edited = isEdited ? editedAt(source) : 0;
+  const isStale =
+    loadedAt < edited || (loadedAt < Infinity && targets.some(({ scrapedAt = Infinity }) => scrapedAt < loadedAt));
+  if (isStale && Date.now() - edited < LONGEST_RELOAD)
+    return `the collector has not reloaded and scraped since ${source.id} changed`;
   const rolling = unique(reach.workloads.map(({ entry }) => entry)).find(isRollingOut);
   if (rolling) return `${rolling.id} is rolling out`;
   if (targets.every(({ isLeaving }) => isLeaving)) return 'the collector has only pods that are being deleted';

@@ -22,7 +22,7 @@ export interface PoolTarget extends SeenTarget {
 }
 
 /** What one collector has for one scrape. */
-export interface Pool extends Pick<Answer, 'hasFailedReload' | 'isPartial' | 'hasStrays'> {
+export interface Pool extends Omit<Answer, 'pools' | 'jobs'> {
   readonly collector: string;
   readonly name: string;
   /** Undefined where the collector did not show its configuration. */
@@ -83,18 +83,8 @@ export class Pools {
     const targets = gather(lists, (list) =>
       job.kind.sharesJob ? this.byObject(list).get(job.source.id) : this.located(list),
     );
-    const { hasFailedReload, isPartial, hasStrays, jobs } = answer;
     const by = asked?.id ?? "Google's target status";
-    return {
-      collector: by,
-      name,
-      targets,
-      hasJob: jobs?.has(name),
-      hasFailedReload,
-      isPartial,
-      hasStrays,
-      isSampled: !asked,
-    };
+    return { ...answer, collector: by, name, targets, hasJob: answer.jobs?.has(name), isSampled: !asked };
   }
 
   /** Every pool and job of every collector. */

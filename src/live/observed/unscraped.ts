@@ -12,6 +12,7 @@ import {
   type Outcome,
   type Problem,
   type Step,
+  softened,
   suspect,
   unknown,
   withOutcomes,
@@ -27,7 +28,7 @@ import { objectId } from '../../kube/names';
 import { isListed } from '../../prometheus/job';
 import { valueAt } from '../../util/path';
 import type { Asked } from '../ask/ask';
-import type { Rejection } from '../ask/statuses';
+import { type Rejection, stallOf } from '../ask/statuses';
 import type { Pool } from './pools';
 import { quotable } from './quote';
 
@@ -96,12 +97,24 @@ export function failedReloadOf({ job, collector }: ScrapeContext): Outcome {
   return fail(problem, place(collector?.entry ?? job.source));
 }
 
+function stalledOperatorOf({ collector }: ScrapeContext): Outcome | undefined {
+  const entry = collector?.entry;
+  const stall = entry && stallOf(entry);
+  if (!stall) return undefined;
+  const message = `the operator writes no new configuration for the collector: ${quotable(stall.text)}`;
+  return fail(
+    ACCEPT['reconciliation-fails'](message, "correct that in the collector's object"),
+    place(entry, ...stall.path),
+  );
+}
+
 const rejected = (text: string) => ACCEPT['monitor-rejected'](text, "correct what the operator's words name");
 
 function missingJob(scrape: ScrapeContext, { hasFailedReload }: Pool, rejection?: Rejection): Outcome {
   const at = place(scrape.job.source, 'spec');
   if (rejection) return fail(rejected('the operator rejects the object'), at);
-  if (hasFailedReload) return failedReloadOf(scrape);
+  const stalled = stalledOperatorOf(scrape);
+  if (stalled || hasFailedReload) return stalled ?? failedReloadOf(scrape);
   const fix =
     "if it is new, give the operator a few minutes; if not, check that the operator runs, and read its log and the collector's";
   return fail(
@@ -187,26 +200,26 @@ export function unobserved(followed: Followed, collector?: Asked, rejection?: Re
     : followed;
 }
 
-function stoppage({ index: { cluster } }: ScrapeContext, { id, entry, pods, account }: Asked): Outcome | undefined {
-  const [first] = pods;
-  if (first && pods.every(({ halt }) => halt)) {
-    const problem = SELECT['collector-not-running'](
-      `no pod of ${id} runs: the state of this one is ${first.halt}`,
-      "find the cause in the pod's events and logs",
+function stoppage(scrape: ScrapeContext, { id, entry, pods, account, shards }: Asked): Outcome | undefined {
+  const raise = SELECT['collector-not-running'];
+  const running = new Set(pods.filter(({ halt }) => !halt).map(({ shard }) => shard));
+  const halted = pods.find(({ shard }) => !running.has(shard));
+  if (halted) {
+    const message = `no pod of ${running.size ? 'one shard of ' : ''}${id} runs: the state of this one is ${halted.halt}`;
+    return (running.size ? suspect : fail)(
+      raise(message, "find the cause in the pod's events and logs"),
+      place(halted.pod, 'status'),
     );
-    return fail(problem, place(first.pod, 'status'));
   }
-  if (!first && entry && valueAt(entry.body, ['spec', 'replicas']) === 0)
-    return fail(
-      SELECT['collector-not-running']('the collector is scaled to zero', 'scale it up'),
-      place(entry, 'spec', 'replicas'),
+  if (!entry) return undefined;
+  if (!pods.length && valueAt(entry.body, ['spec', 'replicas']) === 0)
+    return fail(raise('the collector is scaled to zero', 'scale it up'), place(entry, 'spec', 'replicas'));
+  if (running.size < shards && scrape.index.cluster.holdsAll(['Pod'], account.namespace))
+    return suspect(
+      raise(`no pod of ${running.size ? 'one shard of ' : ''}the collector was found`, "read its operator's log"),
+      place(entry),
     );
-  if (first || !entry || !cluster.holdsAll(['Pod'], account.namespace)) return undefined;
-  return suspect(
-    SELECT['collector-not-running'](
-      'no pod of the collector was found',
-      "check its replicas, and read its operator's log",
-    ),
-    place(entry),
-  );
+  const stalled = stalledOperatorOf(scrape);
+  // The collector goes on with the jobs that it had.
+  return stalled && softened(stalled);
 }

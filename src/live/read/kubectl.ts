@@ -2,6 +2,7 @@
 
 import { spawn } from 'node:child_process';
 import { setMaxListeners } from 'node:events';
+import { JSONParser } from '@streamparser/json';
 import pLimit from 'p-limit';
 import { formatInUnits } from '../../prometheus/values';
 import { withoutCredentials } from '../../util/masking';
@@ -33,6 +34,8 @@ interface CallOptions {
   readonly deadline?: number;
   /** Takes the output as it arrives, in place of the reply. */
   sink?(chunk: Buffer): void;
+  /** Whether the answer may be of any size, and take any time as long as it keeps arriving. */
+  readonly isUnbounded?: boolean;
 }
 
 export class Kubectl {
@@ -52,9 +55,24 @@ export class Kubectl {
     return this.run(['get', '--raw', path], options);
   }
 
-  async run(args: readonly string[], { deadline = Infinity, sink }: CallOptions = {}): Promise<Reply> {
+  /** Hands over each value at the `places` of a JSON answer as it arrives, since a large cluster's take hundreds of megabytes. */
+  async getEach(path: string, places: string[], take: (value: never) => void, options: CallOptions): Promise<Reply> {
+    const parser = new JSONParser({ paths: places, keepStack: false });
+    let isBroken = false;
+    parser.onValue = ({ value }) => take(value as never);
+    parser.onError = () => {
+      isBroken = true;
+    };
+    const reply = await this.get(path, { ...options, sink: (chunk) => parser.isEnded || parser.write(chunk) });
+    return {
+      ...reply,
+      failure: reply.failure ?? (isBroken || !parser.isEnded ? 'the answer is not a list' : undefined),
+    };
+  }
+
+  async run(args: readonly string[], { deadline = Infinity, ...options }: CallOptions = {}): Promise<Reply> {
     this.calls.started++;
-    const reply = await this.queue(() => (Date.now() < deadline ? this.start(args, sink) : stopped(this.tooLate)));
+    const reply = await this.queue(() => (Date.now() < deadline ? this.start(args, options) : stopped(this.tooLate)));
     this.onProgress?.(++this.calls.done, this.calls.started);
     return reply;
   }
@@ -69,7 +87,7 @@ export class Kubectl {
     return `no answer came within ${formatInUnits(this.connection.timeout)}, which --request-timeout can raise`;
   }
 
-  private start(args: readonly string[], sink: CallOptions['sink']): Promise<Reply> {
+  private start(args: readonly string[], { sink, isUnbounded }: CallOptions): Promise<Reply> {
     const { flags, timeout, env } = this.connection;
     const [output, errors] = [[] as Buffer[], [] as Buffer[]];
     const { signal } = this.closing;
@@ -87,10 +105,10 @@ export class Kubectl {
       child.stderr.on('data', (chunk) => errors.push(chunk));
       child.stdout.on('data', (chunk: Buffer) => {
         size += chunk.length;
-        if (sink) {
-          timer?.refresh();
-          sink(chunk);
-        } else if (size > MOST_MEGABYTES * 1e6) stop(`the answer is larger than the limit of ${MOST_MEGABYTES} MB`);
+        if (isUnbounded) timer?.refresh();
+        if (!isUnbounded && size > MOST_MEGABYTES * 1e6)
+          stop(`the answer is larger than the limit of ${MOST_MEGABYTES} MB`);
+        else if (sink) sink(chunk);
         else output.push(chunk);
       });
       child.on('error', (error) => reject(notStarted(error)));

@@ -1,6 +1,5 @@
 /** Gets one list of objects, and keeps no more of it than the check needs. */
 
-import { JSONParser } from '@streamparser/json';
 import { WITHHELD } from '../../cluster/stores';
 import type { Metadata } from '../../kube/core-shapes';
 import { OPENSHIFT, TOKEN_SECRET } from '../../kube/well-known';
@@ -39,26 +38,14 @@ export class Stored {
 type ObjectType = Pick<LiveObject, 'apiVersion' | 'kind'>;
 type Listing = Omit<Reply, 'output'> & { readonly items: readonly Stored[] };
 
-/** The list is parsed as it arrives, since that of a large cluster takes hundreds of megabytes. */
 export async function listAt(kubectl: Kubectl, path: string, type: ObjectType): Promise<Listing> {
   const items: Stored[] = [];
-  const parser = new JSONParser({ paths: ['$.items.*'], keepStack: false });
-  parser.onValue = ({ value }) => {
-    const item = value as unknown as LiveObject;
+  const take = (item: LiveObject) => {
     // The fields that each manager owns are half of an object's size.
     for (const one of item.metadata.managedFields ?? []) one.fieldsV1 = undefined;
     if (!isRetired(item)) items.push(new Stored(item, type));
   };
-  let isBroken = false;
-  parser.onError = () => {
-    isBroken = true;
-  };
-  const reply = await kubectl.get(path, { sink: (chunk) => parser.isEnded || parser.write(chunk) });
-  return {
-    ...reply,
-    items,
-    failure: reply.failure ?? (isBroken || !parser.isEnded ? 'the answer is not a list' : undefined),
-  };
+  return { ...(await kubectl.getEach(path, ['$.items.*'], take, { isUnbounded: true })), items };
 }
 
 /** A Deployment keeps up to ten ReplicaSets of its earlier versions, which have no pods. */

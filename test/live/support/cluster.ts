@@ -27,6 +27,7 @@ export interface Api {
   jobs?: string[];
   targets: Target[];
   hasReloaded: boolean;
+  lastConfigTime?: string;
   /** What kubectl prints in place of an answer. */
   failure?: string;
   hangs?: boolean;

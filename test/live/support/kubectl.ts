@@ -104,13 +104,13 @@ function proxy(cluster: LiveSetup, namespace: string, path: string): Reply {
   return answer ? { stdout: answer } : { stderr: 'Error from server (NotFound): the server could not find the page\n' };
 }
 
-function answerOf(cluster: LiveSetup, { targets, jobs, hasReloaded, isVmagent }: Api, path: string) {
+function answerOf(cluster: LiveSetup, { targets, jobs, hasReloaded, lastConfigTime, isVmagent }: Api, path: string) {
   const success = (data: Loose) => JSON.stringify({ status: 'success', data });
   const configs = jobs?.map((name) => `- job_name: ${name}\n  params:\n    key:\n    - SEKRETparam\n`);
   return {
     'api/v1/targets?state=active': success({ activeTargets: targets.map((one) => apiTargetOf(cluster, one)) }),
     'api/v1/status/config': configs && success({ yaml: `scrape_configs:\n${configs.join('')}` }),
-    'api/v1/status/runtimeinfo': !isVmagent && success({ reloadConfigSuccess: hasReloaded }),
+    'api/v1/status/runtimeinfo': !isVmagent && success({ reloadConfigSuccess: hasReloaded, lastConfigTime }),
     metrics: isVmagent && `vm_promscrape_config_last_reload_successful ${Number(hasReloaded)}\n`,
   }[path];
 }

@@ -44,12 +44,20 @@ export function podStarts(stores: Stores, workload: Workload, server?: Container
   const all = allContainers(workload.spec);
   // A container that lacks a variable does not hold up the others, and pods that are not ready are scraped too.
   const needed = server ? [server, ...initContainers] : all;
-  return worst([
+  const outcome = worst([
     hasAccount(stores.cluster, workload),
     ...(isAdmitted(workload) ? [] : admission(stores.cluster, workload)),
     ...hasVolumes(stores, workload, all),
     ...gather(needed, (container) => hasVariables(stores, workload, container)),
   ]);
+  return outcome.status === 'fail' && hasStarted(stores.cluster, workload) ? { ...outcome, status: 'pass' } : outcome;
+}
+
+/** In a live cluster, a pod goes on running when what it needed to start is deleted. A template's pods speak for it. */
+function hasStarted(cluster: Cluster, workload: Workload): boolean {
+  const { entry, livePod, namespace } = workload;
+  if (!entry.origin.isLive || !isAdmitted(workload)) return false;
+  return livePod ? !haltsOf(livePod).length : cluster.holdsAll(['Pod'], namespace);
 }
 
 /** Fails the scrape, because a pod cannot start without an object or key that does not exist. */

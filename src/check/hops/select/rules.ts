@@ -8,7 +8,7 @@ export const RULES = rulesOf('select', {
   'collector-not-managed': 'The input has an operator, and the flags of each one leave out the Prometheus object.',
   'job-missing': "In a live cluster, the collector's configuration lacks the job, and no object shows why.",
   'collector-not-running':
-    'In a live cluster, no pod of the collector runs. It is a warning where it should have pods, and none was found.',
+    'In a live cluster, no pod of the collector runs. It is a warning where that is so of one shard, or where no pod was found.',
   'collector-not-found':
     'A preset describes a collector that is not in the input, beside a similar one that is. Always a warning.',
 });
