@@ -3,6 +3,7 @@ import { symlinkSync } from 'node:fs';
 import { Collector, checkManifests } from 'cdk8s-scrape';
 import { dump } from 'js-yaml';
 import { beforeAll, describe, expect, test } from 'vitest';
+import { blocksOf } from '../tools/manual';
 import { contents } from './cluster/api';
 import { requestsOf } from './cluster/audit';
 import { useCluster } from './cluster/cluster';
@@ -74,6 +75,17 @@ describe('causes that no manifest shows', () => {
   test.each(WORKING)('%s works beside them', (name) =>
     everywhere((report) => expect(diagnosed(report, `/shop/${name}`)).toMatchObject([seenUp()])),
   );
+});
+
+test('the README shows the real output', async () => {
+  const [command, ...output] = blocksOf('README.md', 'console')
+    .find((block) => block.includes('--live'))
+    .split('\n');
+  const withoutPodNames = (text) => text.replace(/pod \S+:/g, 'pod');
+  await until(async () => {
+    const { stdout } = await admin.run(...command.split(' ').slice(3));
+    expect(withoutPodNames(stdout)).toBe(withoutPodNames(output.join('\n')));
+  });
 });
 
 describe('the collectors', () => {
