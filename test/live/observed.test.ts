@@ -278,6 +278,15 @@ describe('a job that the collector lacks', () => {
     ['no cause in the objects', 'down (absent): job-missing', noJob],
     ['a later fault, which is no cause', 'down (absent): job-missing loopback-bind', noJob, loopback],
     ['a failed reload', 'down (absent): reload-failed', noJob, failedReload],
+    [
+      "a Service of the cluster's own that is not there",
+      'down (absent): selector-mismatch',
+      noTargets,
+      spec('monitor', {
+        selector: { matchLabels: { 'k8s-app': 'kube-dns' } },
+        namespaceSelector: { matchNames: ['kube-system'] },
+      }),
+    ],
     ['a paused collector', 'down (absent): reconciliation-fails', noJob, spec('prometheus', { paused: true })],
     [
       'an operator that gives up',

@@ -169,6 +169,12 @@ describe('what is read', () => {
       all(others, lookingIn({ matchNames: ['shop', 'bank'] })),
       ['bank', 'monitoring', 'shop'],
     ],
+    [
+      'no path that a monitor spells',
+      '',
+      all(forbid('Namespace'), lookingIn({ matchNames: ['shop', 'bank/secrets?'] })),
+      ['monitoring', 'shop'],
+    ],
     ['where a listed address leads', '', listsBank, ['bank', 'monitoring', 'shop']],
     [
       'all at once for a monitor that looks in many',

@@ -26,11 +26,11 @@ export function shownWordsOf(root: string): Set<string> {
   return new Set([...inProse, ...inSamples]);
 }
 
-/** The arguments of each call of the command. */
+/** The arguments of each call of the command. One with `--live` would reach the cluster of whoever runs the tests. */
 export function commandsOf(root: string): string[] {
   const scripts = pagesOf(root).flatMap((page) => [...blocksOf(page, 'sh'), ...blocksOf(page, 'console')]);
   const calls = scripts.flatMap((text) => text.replace(/\\\n */g, '').match(/(?<=npx cdk8s-scrape )[^>\n]+/g) ?? []);
-  return calls.map((call) => call.replaceAll("'", '').trim());
+  return calls.filter((call) => !call.includes('--live')).map((call) => call.replaceAll("'", '').trim());
 }
 
 export function ruleIdsOf(root: string): string[] {

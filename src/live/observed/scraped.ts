@@ -1,43 +1,24 @@
 /** Sets the targets that a collector has beside what the objects say of them. What was observed wins. */
 
 import { allTargetsOf, type Followed, type FollowedTarget } from '../../check/hops/follow';
-import type { FollowedAddress } from '../../check/hops/listed/targets';
 import { RULES as LISTEN } from '../../check/hops/listen/rules';
 import type { Shown } from '../../check/report/view';
-import { fail, flawed, hasFailed, type Outcome, PASS, type Problem, type Step } from '../../check/results/outcome';
+import { fail, flawed, hasFailed, type Outcome, PASS, type Step } from '../../check/results/outcome';
 import { HOPS, type Hop } from '../../check/results/report';
-import { type AnyTarget, defaultPort } from '../../check/scrape/target';
-import { RULES } from '../../check/warnings/rules';
+import type { AnyTarget } from '../../check/scrape/target';
 import { endpointPlace } from '../../cluster/jobs';
 import { type Place, place } from '../../cluster/place';
 import { theOnly } from '../../cluster/remedy';
 import { sourcesOf } from '../../kube/containers';
-import { isListed } from '../../prometheus/job';
-import { attempt } from '../../util/attempt';
-import { append, cached, gather, unique } from '../../util/collections';
-import { isKnown } from '../../util/placeholder';
-import { type Failure, failureOf, isVague } from './errors';
+import { gather, unique } from '../../util/collections';
+import { type Failure, isVague } from './errors';
+import { type Group, groupsOf, missedPods } from './groups';
 import { isDown, type Pool, type PoolTarget } from './pools';
 import { quotable } from './quote';
 import { confirmed, failedReloadOf } from './unscraped';
 
-type Expected = FollowedTarget | FollowedAddress;
-type Url = Pick<AnyTarget, 'scheme' | 'port' | 'path'>;
-
-/** The targets of one workload or host that have one URL and one fate. */
-interface Group extends Url {
-  readonly name: string;
-  /** What the objects say of the same workload or host. */
-  readonly expected: readonly Expected[];
-  readonly failure?: Failure;
-  /** Set where the objects ask for another URL, so that the collector's configuration is behind them. */
-  readonly lag?: Problem;
-  readonly targets: PoolTarget[];
-}
-
 const rank = (hop: Hop) => HOPS.indexOf(hop);
 const sizeOf = (targets: readonly PoolTarget[]) => targets.reduce((sum, { count }) => sum + count, 0);
-const MAY_BE_OLD = 'if the objects have just changed, give the collector a few minutes to follow, and check again';
 
 /** `pool` has at least one target that has been scraped. */
 export function withTargets(followed: Followed, pool: Pool): Shown {
@@ -82,35 +63,20 @@ function targetOf({ scheme, port, path, name }: Group): AnyTarget {
   return { scheme, port, path, route: { leadsTo: 'address', host: name, port } };
 }
 
-function groupsOf(followed: Followed, pool: Pool): Group[] {
-  const { scrape } = followed;
-  const isList = isListed(scrape.job.discovery.via);
-  const hostIn = (address = '') => attempt(() => new URL(`http://${address}`).hostname) ?? address;
-  const byKey = new Map<string | undefined, Expected[]>();
-  for (const one of allTargetsOf(followed)) {
-    append(byKey, isList ? hostIn(one.target.labels?.get('__address__')) : one.target.discovered?.workload.id, one);
-  }
-  const groups = new Map<string, Group>();
-  for (const target of pool.targets.filter(({ health }) => health !== 'unscraped')) {
-    const url = attempt(() => new URL(target.url));
-    const expected = byKey.get(isList ? url?.hostname : target.workload?.id) ?? [];
-    const { scheme, port, path } = url ? partsOf(url) : (expected[0]?.target ?? { scheme: 'http', path: '' });
-    const name = target.workload?.id ?? expected[0]?.target.discovered?.workload.id ?? url?.host ?? 'some pods';
-    const failure = target.health === 'down' ? failureOf(scrape, scheme, target.lastError) : undefined;
-    const key = `${name} ${isList && url?.host} ${scheme} ${port} ${path} ${failure?.problem.message}`;
-    const group = { name, scheme, port, path, expected, failure, targets: [] };
-    cached(groups, key, () => ({ ...group, lag: lagOf(followed, pool, group) })).targets.push(target);
-  }
-  return [...groups.values()];
+const fits = (hop: Hop, { problem, alsoAt }: Failure) => hop === problem.rule.hop || alsoAt.includes(hop);
+
+/** The objects explain an error by a fault that gives it, or by the suspicion of that very fault. */
+function explains([hop, { status, problem }]: Step, failure: Failure): boolean {
+  // An answer, even one with an error, shows that no network policy is in the way. Only a mesh's proxy answers itself.
+  if (failure.passed && problem?.rule.id === 'network-policy-blocks') return false;
+  if (status === 'fail') return fits(hop, failure);
+  // What the checker guesses of an answer's contents is of no use beside the answer itself.
+  return status === 'unknown' && problem?.rule.id === failure.problem.rule.id && failure.passed !== 'auth';
 }
 
-function partsOf({ protocol, port, pathname }: URL): Url {
-  const scheme = protocol.slice(0, -1);
-  return {
-    scheme,
-    port: Number(port) || defaultPort(scheme),
-    path: attempt(() => decodeURIComponent(pathname)) ?? pathname,
-  };
+/** Whether a doubt of the checker's is worth showing beside an error that has many causes. */
+function mayExplain([hop, { status, problem }]: Step, failure: Failure): boolean {
+  return status === 'unknown' && isVague(failure) && fits(hop, failure) && (!!problem || hop === 'network');
 }
 
 /** Decides which of the faults in the objects the collector confirms, and what is left of the others. */
@@ -128,34 +94,18 @@ class Judge {
     const passing = (end: number) => HOPS.slice(0, end).map((hop): Step => [hop, PASS]);
     if (!failure) return [...this.emptiness(group), ...passing(HOPS.length)];
     const steps = unique([...this.followed.steps, ...gather(expected, (one) => one.steps)]);
-    const ownHop = failure.problem.rule.hop as Hop;
-    const fits = ([hop]: Step) => hop === ownHop || failure.alsoAt.includes(hop);
-    // The objects explain an error by a fault that gives it, or by the suspicion of that very fault. What the
-    // checker guesses of an answer's contents is of no use beside the answer.
-    const explains = (step: Step) =>
-      step[1].status === 'fail'
-        ? fits(step) && !this.isRefuted(step, failure)
-        : step[1].status === 'unknown' &&
-          step[1].problem?.rule.id === failure.problem.rule.id &&
-          failure.passed !== 'auth';
-    const causes = steps.filter(explains);
+    const causes = steps.filter((step) => explains(step, failure));
     const lastError = quotable(targets[0]?.lastError ?? '');
     const quote = `${this.pool.collector} reports for ${showSome(targets, lastError)}: ${lastError}`;
-    const own: Step = [ownHop, this.ownFault(group, failure)];
+    const own: Step = [failure.problem.rule.hop as Hop, this.ownFault(group, failure)];
     const found = (causes.length ? causes : [own]).map(([hop, outcome]): Step => [hop, confirmed(outcome, quote)]);
-    const reached = Math.max(Math.min(...found.map(([hop]) => rank(hop))), rank(failure.passed ?? 'accept'));
+    const reached = found.reduce((first, [hop]) => Math.min(first, rank(hop)), HOPS.length);
+    const last = Math.max(reached, rank(failure.passed ?? 'accept'));
     // A later fault has had no chance to show yet.
-    const isOpen = ([hop, { status, problem }]: Step) =>
-      status === 'fail'
-        ? rank(hop) > reached
-        : !causes.length &&
-          isVague(failure) &&
-          status === 'unknown' &&
-          fits([hop, PASS]) &&
-          (!!problem || hop === 'network');
-    const open = steps.filter((step) => !explains(step) && isOpen(step));
-    for (const [, outcome] of [...causes, ...open]) this.upheld.add(outcome);
-    return [...passing(reached + 1), ...found, ...open];
+    const later = steps.filter((step) => step[1].status === 'fail' && rank(step[0]) > last && !explains(step, failure));
+    const suspicions = causes.length ? [] : steps.filter((step) => mayExplain(step, failure));
+    for (const [, outcome] of [...causes, ...later]) this.upheld.add(outcome);
+    return [...passing(last + 1), ...found, ...later, ...suspicions];
   }
 
   /** The fault that an error shows by itself. An error at a URL that the objects no longer ask for says nothing of them. */
@@ -167,11 +117,6 @@ class Judge {
       at.entry.id === group.name ? problem : { ...problem, message: `${group.name}: ${problem.message}` },
       at,
     );
-  }
-
-  /** An answer, even one with an error, shows that the network lets the scrape through. Only a mesh's proxy answers itself. */
-  private isRefuted([, { problem }]: Step, { passed }: Failure): boolean {
-    return !!passed && problem?.rule.id === 'network-policy-blocks';
   }
 
   /** Of the problems that no failing target upholds, warnings of wrong data stay, and faults become warnings. */
@@ -215,36 +160,4 @@ function showSome(targets: readonly PoolTarget[], error = ''): string {
   const [{ pod, url }, others] = [targets[0] as PoolTarget, sizeOf(targets) - 1];
   const address = error.includes(quotable(url)) ? 'one target' : quotable(url);
   return `${pod ? `pod ${pod}` : address}${others ? ` and ${others} more` : ''}`;
-}
-
-/** Only relabeling that was followed to its end says which targets there should be. */
-function isPredicted({ scrape, steps }: Followed, { isSampled }: Pool): boolean {
-  const isSelected = steps.some(([hop, { status }]) => hop === 'select' && status === 'pass');
-  return isSelected && !scrape.hasUnseenClass && !isListed(scrape.job.discovery.via) && !isSampled;
-}
-
-const disagreement = ({ collector }: Pool, text: string) =>
-  RULES['collector-disagrees'](`${collector} ${text}`, MAY_BE_OLD);
-
-function lagOf(followed: Followed, pool: Pool, group: Group): Problem | undefined {
-  const show = ({ scheme, port, path }: Url) => `${scheme} :${port}${path}`;
-  const urls = unique(group.expected.map(({ target }) => (target.port ? show(target) : '')));
-  const differs = urls.length > 0 && urls.every((url) => url && isKnown(url) && url !== show(group));
-  if (!differs || !isPredicted(followed, pool)) return undefined;
-  return disagreement(
-    pool,
-    `scrapes ${group.name} at ${show(group)}, though the objects ask for ${urls.join(' and ')}`,
-  );
-}
-
-/** The running pods that the objects select, and that the collector has no target for. */
-function missedPods(followed: Followed, pool: Pool, unmet: readonly Expected[]): Problem[] {
-  const present = new Set(pool.targets.map(({ workload }) => workload?.id));
-  if (followed.drops.length || present.has(undefined) || !isPredicted(followed, pool)) return [];
-  const running = gather(unmet, ({ target: { discovered }, steps }) =>
-    discovered?.workload.livePod?.body.status?.podIP && !hasFailed(steps) ? [discovered.workload.id] : undefined,
-  );
-  return unique(running)
-    .filter((id) => !present.has(id))
-    .map((id) => disagreement(pool, `has no target for the pods of ${id}, though the objects select them`));
 }

@@ -169,10 +169,11 @@ function withoutPods({ index: { cluster }, reach: { workloads } }: ScrapeContext
     (one) => !one.livePod && one.entry.origin.isLive && cluster.holdsAll(['Pod'], one.namespace),
   );
   if (!first || !lacksPods) return undefined;
-  return fail(
-    LISTEN['pod-not-running']('the workload has no pod', 'find the cause in its events, such as a quota'),
-    place(first.entry, 'status'),
-  );
+  const fitsNoNode = valueAt(givenObject(first.entry), ['status', 'desiredNumberScheduled']) === 0;
+  const fix = fitsNoNode
+    ? 'correct its node selector or tolerations, as no node fits it'
+    : 'find the cause in its events, such as a quota';
+  return fail(LISTEN['pod-not-running']('the workload has no pod', fix), place(first.entry, 'status'));
 }
 
 /** The verdict from the objects, less what the state of the cluster speaks against. */

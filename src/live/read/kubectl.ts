@@ -11,7 +11,7 @@ import { Refusal } from '../../util/refusal';
 export interface Connection {
   /** The flags that choose the cluster, such as `--context=prod`. */
   readonly flags: readonly string[];
-  /** How many milliseconds one call may take. A list may take longer, as long as it keeps arriving. */
+  /** How many milliseconds one call may take. */
   readonly timeout: number;
   readonly env: Readonly<Record<string, string | undefined>>;
 }
@@ -26,7 +26,7 @@ export interface Reply {
 
 const CALLS_AT_ONCE = 8;
 const LONGEST_FAILURE = 400;
-/** Node holds no longer a string. */
+/** A string in Node cannot be much longer. */
 const MOST_MEGABYTES = 500;
 
 interface CallOptions {
@@ -55,7 +55,7 @@ export class Kubectl {
     return this.run(['get', '--raw', path], options);
   }
 
-  /** Hands over each value at the `places` of a JSON answer as it arrives, since a large cluster's take hundreds of megabytes. */
+  /** Hands over each value at the `places` of a JSON answer as it arrives, since an answer may take hundreds of megabytes. */
   async getEach(path: string, places: string[], take: (value: never) => void, options: CallOptions): Promise<Reply> {
     const parser = new JSONParser({ paths: places, keepStack: false });
     let isBroken = false;
@@ -151,7 +151,7 @@ export async function contextNamespaceOf(kubectl: Kubectl): Promise<string | und
     'config',
     'view',
     '--minify',
-    `--output=jsonpath={..namespace}`,
+    '--output=jsonpath={.contexts[0].context.namespace}',
   ]);
   if (!failure) return output.trim() || 'default';
   const { flags, env } = kubectl.connection;

@@ -2,7 +2,7 @@
 
 import { groupOf, OBJECT_KINDS } from '../../cluster/object-kinds';
 import { UNFOLLOWED_KINDS } from '../../kinds/catalogue';
-import { objectId } from '../../kube/names';
+import { DNS_LABEL, objectId } from '../../kube/names';
 import { append, cached, own, unique } from '../../util/collections';
 import { Refusal } from '../../util/refusal';
 import type { Kubectl } from './kubectl';
@@ -39,6 +39,11 @@ export async function resourcesOf(kubectl: Kubectl): Promise<Resource[]> {
   throw new Refusal(`the cluster could not be read: ${cause}; check that "kubectl api-resources" works`);
 }
 
+function pathOf({ apiVersion, plural }: Resource, namespace: string, query: string): string {
+  const within = namespace && `namespaces/${namespace}/`;
+  return `/${groupOf(apiVersion) ? 'apis' : 'api'}/${apiVersion}/${within}${plural}${query && `?${query}`}`;
+}
+
 export class ClusterReader {
   /** The objects that were read, by their ids. */
   readonly objects = new Map<string, Stored>();
@@ -65,8 +70,9 @@ export class ClusterReader {
     return !resource || [EVERYWHERE, namespace ?? EVERYWHERE].some((one) => lists?.has(one) && !lists.get(one));
   };
 
+  /** A monitor may name any text as a namespace, and such text must not reach the path of a request. */
   lacksNamespace(name: string): boolean {
-    return this.sees('Namespace') && !this.objects.has(objectId('Namespace', '', name));
+    return !DNS_LABEL.test(name) || (this.sees('Namespace') && !this.objects.has(objectId('Namespace', '', name)));
   }
 
   /** Reads some kinds in one namespace, or in all. No list is asked for twice. */
@@ -93,22 +99,26 @@ export class ClusterReader {
     namespace = EVERYWHERE,
     query = '',
   ): Promise<{ items: readonly Stored[]; failure?: string }> {
-    const { kind, apiVersion, plural } = resource;
-    const path = `/${groupOf(apiVersion) ? 'apis' : 'api'}/${apiVersion}/${namespace && `namespaces/${namespace}/`}${plural}`;
-    const reading =
-      kind === 'Secret'
-        ? listSecrets(this.kubectl, namespace)
-        : listAt(this.kubectl, path + (query && `?${query}`), resource);
+    const isSecret = resource.kind === 'Secret';
+    const reading = isSecret
+      ? listSecrets(this.kubectl, namespace)
+      : listAt(this.kubectl, pathOf(resource, namespace, query), resource);
     const { items, failure, wasStopped } = await reading;
-    if (wasStopped) throw new Refusal(`the ${plural} could not be read: ${failure}; -n or --only would read less`);
+    // kubectl prints nothing until it has all the Secrets, so its silence does not show that the cluster hangs.
+    if (wasStopped && !isSecret)
+      throw new Refusal(`the ${resource.plural} could not be read: ${failure}; -n or --only would read less`);
     return { items: failure ? [] : items, failure };
   }
 
-  /** The Prometheus operator's events on the objects that it rejects. */
-  async rejections(namespace?: string): Promise<LiveObject[]> {
-    return (await this.list(EVENTS, namespace, 'fieldSelector=reason%3DInvalidConfiguration')).items.map((event) =>
-      event.read(),
+  /** The Prometheus operator's events on the objects that it rejects. It may write none, so a failure loses little. */
+  async rejections(namespace = EVERYWHERE): Promise<LiveObject[]> {
+    if (namespace && this.lacksNamespace(namespace)) return [];
+    const { items } = await listAt(
+      this.kubectl,
+      pathOf(EVENTS, namespace, 'fieldSelector=reason%3DInvalidConfiguration'),
+      EVENTS,
     );
+    return items.map((event) => event.read());
   }
 
   /** One sentence for each cause of a failed list, about the kinds that `matters` accepts. */

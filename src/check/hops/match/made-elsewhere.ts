@@ -39,7 +39,9 @@ const operatedPodsOf = perIndex(({ cluster, collectors }) => [
 ]);
 
 /** Gives `unknown` where what a selector seeks is known to come from outside the input. */
-export function madeElsewhere(index: ClusterIndex, { requirements, via, namespaces }: Search): Outcome | undefined {
+export function madeElsewhere(index: ClusterIndex, { requirements, via, namespaces, at }: Search): Outcome | undefined {
+  // A live cluster holds what it has made.
+  if (at.entry.origin.isLive) return undefined;
   const isSought = (namespace: string, labels: Labels) =>
     (namespaces?.includes(namespace) ?? true) && meetsAll(requirements, labels);
   const service = via === 'services' && CLUSTER_SERVICES.find(([, namespace, labels]) => isSought(namespace, labels));
