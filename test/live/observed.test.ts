@@ -280,8 +280,9 @@ describe('a job that the collector lacks', () => {
     ['a failed reload', 'down (absent): reload-failed', noJob, failedReload],
     [
       "a Service of the cluster's own that is not there",
-      'down (absent): selector-mismatch',
+      'down (absent): selector-mismatch unscraped-workload?',
       noTargets,
+      plain,
       spec('monitor', {
         selector: { matchLabels: { 'k8s-app': 'kube-dns' } },
         namespaceSelector: { matchNames: ['kube-system'] },
