@@ -2,6 +2,7 @@
 
 import { type Checked, conclude, examine } from '../check/engine';
 import { type Covers, coversOf } from '../check/report/view';
+import { RULES } from '../check/warnings/rules';
 import { asksForScrapes, gapsThatMatter, nothingFound, settledByAsking, unreadMonitorsOf } from './caveats';
 import { liveViewOf } from './observed/observe';
 import { changedScrapes, inputsOf, overlayOf } from './overlay';
@@ -31,7 +32,10 @@ export function diagnose(snapshot: Snapshot, liveOptions: LiveOptions): Diagnosi
   // An object of a kind that could not be listed may well be there.
   for (const id of only?.ids ?? []) if (!reader.sees(id.split('/')[0] ?? '', namespaceIn(id))) only?.found.add(id);
 
-  const causes = [...view.causes, ...(view.results.size || only ? [] : [nothingFound(snapshot, liveOptions)])];
+  // Where monitors could not be read, one of them may well lead to what --only names.
+  const isEmpty = !view.results.size && (!only || unreadMonitorsOf(snapshot).length > 0);
+  const others = view.causes.filter(({ problem }) => problem.rule.id !== RULES['no-monitors'].id);
+  const causes = isEmpty ? [...others, nothingFound(snapshot, liveOptions)] : view.causes;
   const { report, ...checked } = conclude(examined, { ...view, causes });
   return {
     ...checked,
