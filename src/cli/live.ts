@@ -22,7 +22,7 @@ import type { EnvVars, Progress } from './terminal';
 
 const SHORTEST_PAUSE = 2000;
 
-export interface Session {
+export interface OpenCluster {
   readonly kubectl: Kubectl;
   readonly options: LiveOptions;
 }
@@ -32,7 +32,7 @@ export async function withCluster<T>(
   call: Call,
   settings: Settings,
   context: Context,
-  use: (session: Session) => Promise<T>,
+  use: (cluster: OpenCluster) => Promise<T>,
 ) {
   const { env, progress, repository } = context;
   const { units = [], ...found } = repository ?? {};
@@ -79,7 +79,7 @@ function scopeOf(call: Call, only?: ReadonlySet<string>, files?: readonly Input[
 }
 
 /** With `--wait`, checks again until every scrape is up or the time is over. `obstacle` says why they are not all up. */
-export async function checkCluster(call: Call, { kubectl, options }: Session, progress: Progress) {
+export async function checkCluster(call: Call, { kubectl, options }: OpenCluster, progress: Progress) {
   const wait = durationOf(call, 'wait');
   const deadline = Date.now() + (wait ?? 0);
   for (;;) {

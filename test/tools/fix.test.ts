@@ -227,7 +227,9 @@ const KSERVE = resolve(ROOT, process.env.SHARED_DIR ?? '../shared', 'fixes/kserv
 test.runIf(process.env.SHARED_DIR || existsSync(KSERVE))(
   "the README shows what fix says of KServe's chart",
   async () => {
-    const [, args, shown] = /^\$ npx cdk8s-scrape (.*)\n([^`]*)/m.exec(readFileSync(join(ROOT, 'README.md'), 'utf8'));
+    const [, args, shown] = /^\$ npx cdk8s-scrape (fix .*)\n([^`]*)/m.exec(
+      readFileSync(join(ROOT, 'README.md'), 'utf8'),
+    );
     workIn({ 'kserve.yaml': readFileSync(KSERVE) });
     expect(await run(args.split(' '))).toMatchObject({ status: 0, stderr: expect.stringContaining(shown) });
     expect(readFileSync('kserve.yaml', 'utf8')).toContain('--metrics-addr=:8443');
