@@ -10,6 +10,7 @@ import {
   type Requirement,
   requirementsOf,
 } from '../kube/selector';
+import { SERVICE_NAME } from '../kube/well-known';
 import { isListed, type JobEndpoint } from '../prometheus/job';
 import { append, gather, lazy, memoized, unique } from '../util/collections';
 import type { Cluster } from './cluster';
@@ -47,7 +48,7 @@ export class Discovery {
   /** The Services that EndpointSlices of the input belong to, each as `namespace/name`. */
   private readonly sliced = lazy(() => {
     const slices = this.cluster.all('EndpointSlice');
-    return new Set(slices.map(({ namespace, labels }) => `${namespace}/${labels['kubernetes.io/service-name']}`));
+    return new Set(slices.map(({ namespace, labels }) => `${namespace}/${labels[SERVICE_NAME]}`));
   });
 
   /** They count only for a Service that selects no pods of the input, since a live cluster's dump has the real ones. */

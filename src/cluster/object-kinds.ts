@@ -152,6 +152,9 @@ export const OBJECT_KINDS: readonly ObjectKind[] = [
 const BY_NAME = new Map<unknown, ObjectKind[]>();
 for (const one of OBJECT_KINDS) append(BY_NAME, one.kind, one);
 
+/** The ids of the kinds that ask for scrapes. */
+export const ASKING_KINDS = OBJECT_KINDS.filter(({ asksForScrapes }) => asksForScrapes).map(({ id }) => id);
+
 export function kindOf({ apiVersion, kind }: Record<string, unknown>): ObjectKind | undefined {
   if (typeof apiVersion !== 'string') return undefined;
   const group = groupOf(apiVersion);

@@ -152,15 +152,20 @@ function fieldsSet(parent: unknown, path: string, fields: readonly string[]): st
   return fields.filter((field) => valueAt(parent, [field])).map((field) => `${path}.${field}`);
 }
 
+/** The Application that Argo CD has marked an object with. */
+export function argoApplicationOf({ labels, annotations }: Pick<Entry, 'labels' | 'annotations'>): string | undefined {
+  const mark = own(annotations, 'argocd.argoproj.io/tracking-id') ?? own(labels, 'argocd.argoproj.io/instance');
+  return mark?.split(':')[0];
+}
+
 /** What an object shows of who deployed it: the ids of such objects, and the namespace and name of a Helm release. */
 function marksOf({ kind, namespace, labels, annotations, metadata }: Entry): string[] {
   const byFlux = (owner: string, group: string) =>
     objectId(owner, own(labels, `${group}/namespace`) ?? '', own(labels, `${group}/name`) ?? '');
-  const application = own(annotations, 'argocd.argoproj.io/tracking-id') ?? own(labels, 'argocd.argoproj.io/instance');
   const marks = [
     byFlux('HelmRelease', 'helm.toolkit.fluxcd.io'),
     byFlux('Kustomization', 'kustomize.toolkit.fluxcd.io'),
-    objectId('Application', '', application?.split(':')[0]?.split('_').at(-1) ?? ''),
+    objectId('Application', '', argoApplicationOf({ labels, annotations })?.split('_').at(-1) ?? ''),
     ...(metadata.ownerReferences ?? []).map((owner) => objectId(owner.kind ?? '', namespace, owner.name ?? '')),
   ];
   // People copy a chart's labels to the monitors and Services that they write beside it, so only a workload counts.

@@ -1,7 +1,7 @@
 import { isBuiltIn, isIssuerKind } from '../kube/cert-manager';
 import type { StoreKind } from '../kube/core-shapes';
 import { objectId } from '../kube/names';
-import { OPENSHIFT, TOKEN_SECRET } from '../kube/well-known';
+import { alphaFormOf, OPENSHIFT, TOKEN_SECRET } from '../kube/well-known';
 import type { StoredValue } from '../prometheus/job';
 import { own, unique } from '../util/collections';
 import type { Maybe } from '../util/maybe';
@@ -144,5 +144,5 @@ export class Stores {
 }
 
 function openShiftAnnotation({ annotations }: Entry, key: string): string | undefined {
-  return own(annotations, key) ?? own(annotations, key.replace('.beta.', '.alpha.'));
+  return own(annotations, key) ?? own(annotations, alphaFormOf(key));
 }

@@ -248,6 +248,11 @@ export function haltsOf({ body: { status = {} } }: LivePod): Halt[] {
   return isAllWaiting ? [...stopped, { state: phase }] : stopped;
 }
 
+/** The first of a pod's halts that stops this container. */
+export function haltOf(halts: readonly Halt[], { name }: Container): Halt | undefined {
+  return halts.find(({ container = name }) => container === name);
+}
+
 /** Service discovery passes over a pod until it has an address. */
 function awaitsAddress({ body: { status } }: LivePod): boolean {
   return status?.phase === 'Pending' && !status.podIP;

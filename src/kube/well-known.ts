@@ -7,6 +7,12 @@ export const OPENSHIFT = {
   caKey: 'service-ca.crt',
 } as const;
 
+/** OpenShift still reads the alpha form of each of its annotations. */
+export const alphaFormOf = (annotation: string) => annotation.replace('.beta.', '.alpha.');
+
+/** The label that ties an EndpointSlice to its Service. */
+export const SERVICE_NAME = 'kubernetes.io/service-name';
+
 /** The annotation that names a pod's main container. */
 export const DEFAULT_CONTAINER = 'kubectl.kubernetes.io/default-container';
 

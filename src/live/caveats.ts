@@ -4,7 +4,7 @@ import type { Cause } from '../check/report/findings';
 import { SETTLE } from '../check/results/outcome';
 import type { NotFollowed, Report, ScrapeResult } from '../check/results/report';
 import { RULES } from '../check/warnings/rules';
-import { OBJECT_KINDS } from '../cluster/object-kinds';
+import { ASKING_KINDS, OBJECT_KINDS } from '../cluster/object-kinds';
 import { COLLECTOR_KIND_NAMES } from '../collectors/objects/catalogue';
 import { gather } from '../util/collections';
 import type { LiveOptions, Snapshot } from './snapshot';
@@ -44,7 +44,7 @@ export function nothingFound(snapshot: Snapshot, { scope: { namespaces }, files 
   const missing = !files.length && namespaces?.find((one) => reader.lacksNamespace(one));
   if (missing) return warning(`the cluster has no namespace ${missing}`, 'look elsewhere with -n NAMESPACE or -A');
   const isSeen = (kind: string) => (namespaces ?? [undefined]).every((namespace) => reader.sees(kind, namespace));
-  if (!OBJECT_KINDS.every(({ id, asksForScrapes }) => !asksForScrapes || isSeen(id)))
+  if (!ASKING_KINDS.every(isSeen))
     return warning(
       'no scrape was checked, as the monitors could not be read',
       'get the right that is named below, which the roles view and edit often lack',

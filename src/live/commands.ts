@@ -1,10 +1,11 @@
 /** Writes the changes that mend a live cluster as kubectl commands for a POSIX shell. It runs none of them. */
 
 import { type Change, distinctChanges, patchOf, reportedPatchesOf } from '../check/fixes/changes';
-import { printable } from '../check/report/text';
+import { printable, unicodeEscapeOf } from '../check/report/text';
 import { activeFindings, type Finding } from '../check/results/report';
 import { type Entry, givenObject, type Input } from '../cluster/entry';
 import { groupOf } from '../cluster/object-kinds';
+import { argoApplicationOf } from '../cluster/releases';
 import { gather, unique } from '../util/collections';
 import { differences, patched } from '../util/json-patch';
 import { quoted } from '../util/shell-word';
@@ -68,9 +69,7 @@ function reasonAgainst(changes: readonly Change[] = []): string | undefined {
 
 /** JSON has an escape for each character, so none that is special to a terminal need stand in the command. */
 function quotedJson(value: unknown): string {
-  return quoted(
-    JSON.stringify(value).replace(/[^ -~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`),
-  );
+  return quoted(JSON.stringify(value).replace(/[^ -~]/g, unicodeEscapeOf));
 }
 
 function commandFor(change: Change, { reader }: Snapshot): string {
@@ -104,9 +103,7 @@ function keepersOf(
     `${what} ${[marks[`${prefix}namespace`], marks[`${prefix}name`]].filter(Boolean).join('/')}`;
   const isSyncedByArgo = managedFields.some(({ manager }) => manager?.startsWith('argocd'));
   const application =
-    annotations['argocd.argoproj.io/tracking-id']?.split(':')[0] ??
-    labels['argocd.argoproj.io/instance'] ??
-    (isSyncedByArgo && labels['app.kubernetes.io/instance']);
+    argoApplicationOf({ labels, annotations }) ?? (isSyncedByArgo && labels['app.kubernetes.io/instance']);
   const owner = ownerReferences.find(({ controller }) => controller);
   const keepers = [
     named('The Flux HelmRelease', labels, 'helm.toolkit.fluxcd.io/') ||

@@ -32,8 +32,9 @@ export function diagnose(snapshot: Snapshot, liveOptions: LiveOptions): Diagnosi
   // An object of a kind that could not be listed may well be there.
   for (const id of only?.ids ?? []) if (!reader.sees(id.split('/')[0] ?? '', namespaceIn(id))) only?.found.add(id);
 
+  const unread = unreadMonitorsOf(snapshot);
   // Where monitors could not be read, one of them may well lead to what --only names.
-  const isEmpty = !view.results.size && (!only || unreadMonitorsOf(snapshot).length > 0);
+  const isEmpty = !view.results.size && (!only || unread.length > 0);
   const others = view.causes.filter(({ problem }) => problem.rule.id !== RULES['no-monitors'].id);
   const causes = isEmpty ? [...others, nothingFound(snapshot, liveOptions)] : view.causes;
   const { report, ...checked } = conclude(examined, { ...view, causes });
@@ -42,7 +43,7 @@ export function diagnose(snapshot: Snapshot, liveOptions: LiveOptions): Diagnosi
     report: {
       ...report,
       scrapes: report.scrapes.map(settledByAsking),
-      notFollowed: [...unreadMonitorsOf(snapshot), ...(report.notFollowed ?? []), ...view.pools],
+      notFollowed: [...unread, ...(report.notFollowed ?? []), ...view.pools],
       caveats: [...view.caveats, ...gapsThatMatter(snapshot, report)],
     },
     awaited: [...view.results.keys()].map((position) => view.awaited.get(position)),

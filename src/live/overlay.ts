@@ -61,11 +61,12 @@ export function overlayOf(reader: ClusterReader, given: readonly Input[], namesp
   const [live, files] = [reader.objects, markingUnserved(reader, given)];
   if (!files.length) return { inputs: inputsOf(live.values()), changed: [] };
   const entries = new Cluster(files, { namespace }).entries();
-  const changed = new Set(entries.filter((entry) => entry.origin.isLive || differs(entry, live.get(entry.id)?.read())));
+  const heldFor = new Map(entries.map((entry) => [entry, live.get(entry.id)?.read()]));
+  const changed = new Set(entries.filter((entry) => entry.origin.isLive || differs(entry, heldFor.get(entry))));
   const byOrigin = new Map(entries.map((entry) => [entry.origin, entry]));
   const laid = files.map(({ object, origin }): Input => {
     const entry = byOrigin.get(origin);
-    const held = entry && live.get(entry.id)?.read();
+    const held = entry && heldFor.get(entry);
     // Only the files show a Secret's values.
     if (!held || origin.isLive || entry.kind === 'Secret') return { object, origin };
     if (!changed.has(entry)) return { object: held, origin: originWith(origin, { isLive: true, reread: () => held }) };

@@ -3,10 +3,10 @@
 import type { Kind } from '../../cluster/object-kinds';
 import { type Place, variableAt } from '../../cluster/place';
 import type { Workload } from '../../cluster/workloads';
-import { cached, gather, lazy, own } from '../../util/collections';
+import { gather, own } from '../../util/collections';
 import { isReadByPod, variableIn, variableInField } from '../../util/placeholder';
 import { type Outcome, type Problem, SETTLE, suspect, unknown } from '../results/outcome';
-import { type ClusterIndex, perIndex } from '../scrape/cluster-index';
+import { type ClusterIndex, perIndex, perReach } from '../scrape/cluster-index';
 import type { ScrapeContext } from '../scrape/scrape-context';
 import { awaitsLabel, policySelectorsOf } from './match/late-labels';
 import { objectMadeElsewhere } from './match/made-elsewhere';
@@ -71,14 +71,14 @@ function variableInSearched({ index, reach }: ScrapeContext, { rule, message }: 
   if (rule.id.endsWith('-forbidden')) return inRights;
   if (rule.hop === 'match') return variableInField(at.entry.namespace) ?? firstOf(inLabels, labels);
   if (rule.hop === 'select') return firstOf(inNamespaceLabels, labels);
-  const { inCertificatePaths, inPolicyLabels } = cached(variablesOf(index).ofReaches, reach.workloads, () => ({
-    inCertificatePaths: lazy(() => [variableIn(gather(reach.workloads, certificatePathsOf))]),
-    inPolicyLabels: lazy(() => [variableInField(gather(reach.workloads, (one) => selectedLabelsOf(index, one)))]),
-  }));
-  if (rule.id === 'tls-untrusted') return inCertificatePaths()[0];
+  if (rule.id === 'tls-untrusted')
+    return variableOfReach(index, reach, 'paths', () => variableIn(gather(reach.workloads, certificatePathsOf)));
   if (rule.hop !== 'network') return undefined;
-  return inPolicies ?? inPolicyLabels()[0] ?? inNamespaceLabels.values().next().value;
+  const inSelected = () => variableInField(gather(reach.workloads, (one) => selectedLabelsOf(index, one)));
+  return inPolicies ?? variableOfReach(index, reach, 'labels', inSelected) ?? inNamespaceLabels.values().next().value;
 }
+
+const variableOfReach = perReach<string | undefined>();
 
 function selectedLabelsOf(index: ClusterIndex, workload: Workload): unknown[] {
   return policySelectorsOf(index, workload).flatMap((selector) => selector.map(({ key }) => own(workload.labels, key)));
@@ -115,11 +115,6 @@ const variablesOf = perIndex(({ cluster, workloads }) => {
   const labelsOf = (labels: Record<string, string>, place: string) =>
     Object.entries(labels).flatMap(([key, value]) => [[key, value] as const, [`${key}=${value}`, place] as const]);
   return {
-    // A monitor may have thousands of workloads, and a problem for each, so they are searched once.
-    ofReaches: new WeakMap<
-      readonly Workload[],
-      Record<'inCertificatePaths' | 'inPolicyLabels', () => (string | undefined)[]>
-    >(),
     inIds: byKey(
       [...entries, ...issued].map(({ kind, namespace, name }) => [
         `${kind}/${starred(namespace)}/${starred(name)}`,

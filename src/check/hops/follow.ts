@@ -125,9 +125,10 @@ function followList(written: ScrapeContext): Followed {
 
 /** `steps` are those that the target has taken. No hop can follow a route to a host that is no pod. */
 function followTarget(scrape: ScrapeContext, target: Target, steps: Step[]): FollowedTarget {
+  const workloads = [(target as PodTarget).route.workload];
   const passes: Passes = (hop, found) => {
     if (!found) return false;
-    const outcome = unlessUnseen(scrape, found, hop, [(target as PodTarget).route.workload]);
+    const outcome = unlessUnseen(scrape, found, hop, workloads);
     const gap = versionGap(scrape, hop);
     steps.push([hop, gap ? assuming(gap, outcome.assumptions ?? []) : outcome]);
     return !!gap || outcome.status !== 'fail';
@@ -171,7 +172,7 @@ export function inDoubt(followed: Followed, doubt: Outcome): Followed {
 }
 
 /** The same scrape, with another outcome for each of its steps and of its targets' steps. */
-function rejudged(followed: Followed, judge: (outcome: Outcome) => Outcome): Followed {
+export function rejudged(followed: Followed, judge: (outcome: Outcome) => Outcome): Followed {
   const targets = followed.targets.map((target) => withOutcomes(target, judge));
   return {
     ...withOutcomes(followed, judge),

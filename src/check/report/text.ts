@@ -29,12 +29,13 @@ export const TONES = {
   skipped: 'faint',
 } as const;
 
+export function unicodeEscapeOf(character: string): string {
+  return `\\u${(character.codePointAt(0) as number).toString(16).padStart(4, '0')}`;
+}
+
 /** Spells out the characters with which a name could move the cursor, start a line or reorder one. */
 export function printable(text: string): string {
-  return text.replace(
-    /[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu,
-    (c) => `\\u${(c.codePointAt(0) as number).toString(16).padStart(4, '0')}`,
-  );
+  return text.replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, unicodeEscapeOf);
 }
 
 export function scrapeTitle({ monitor, endpoint, collector, environment }: ScrapeResult): string {

@@ -40,9 +40,13 @@ interface Checked {
   readonly followed: readonly Followed[];
 }
 
-export function wholeOf({ index, records, causes }: Checked): View {
-  const results = new Map(records.map(({ result }, position) => [position, result]));
-  return { results, causes, unfollowed: [...unfollowedIn(index), ...annotationsPassedOver(index, records)] };
+export function wholeOf(checked: Checked): View {
+  const results = new Map(checked.records.map(({ result }, position) => [position, result]));
+  return { results, causes: checked.causes, unfollowed: allUnfollowedIn(checked) };
+}
+
+function allUnfollowedIn({ index, records }: Checked): Unfollowed[] {
+  return [...unfollowedIn(index), ...annotationsPassedOver(index, records)];
 }
 
 /** A pod stands for its workload. */
@@ -77,7 +81,7 @@ export function viewOf(
     const isShown = scrapes.size ? !hop && positions.length > 0 : !!at && covers(at.entry.id);
     if (isShown) findings.add(severity, problem, at, positions);
   }
-  const unfollowed = wholeOf(checked).unfollowed.filter(({ entry }) => covers(entry.id));
+  const unfollowed = allUnfollowedIn(checked).filter(({ entry }) => covers(entry.id));
   return { results, causes: findings.causes(), unfollowed };
 }
 

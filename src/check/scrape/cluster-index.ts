@@ -1,5 +1,5 @@
 import type { Cluster } from '../../cluster/cluster';
-import { Claims, Discovery } from '../../cluster/discovery';
+import { Claims, Discovery, type Reach } from '../../cluster/discovery';
 import { type InputJob, jobsOf } from '../../cluster/jobs';
 import { ServiceClients } from '../../cluster/service-clients';
 import { Stores } from '../../cluster/stores';
@@ -49,4 +49,13 @@ export class ClusterIndex {
 export function perIndex<T>(make: (index: ClusterIndex) => T): (index: ClusterIndex) => T {
   const made = new WeakMap<ClusterIndex, T>();
   return (index) => cached(made, index, () => make(index));
+}
+
+/** A monitor may have thousands of workloads, and a problem for each, so they are searched once for each question. */
+export function perReach<T>(): (index: ClusterIndex, reach: Reach, question: string, search: () => T) => T {
+  const answersOf = perIndex(() => new WeakMap<Reach['workloads'], Map<string, T>>());
+  return (index, { workloads }, question, search) => {
+    const answers = cached(answersOf(index), workloads, () => new Map<string, T>());
+    return cached(answers, question, search);
+  };
 }

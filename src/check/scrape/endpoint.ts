@@ -7,6 +7,9 @@ import { differences } from '../../util/json-patch';
 import { type Path, showPath, startsWith, valueAt } from '../../util/path';
 import type { DiallingScrape, ScrapeContext } from './scrape-context';
 
+/** A kind that lists its targets writes no endpoint without one. */
+export const SOME_TARGET = { prober: 'prober', targetGroups: [{ targets: ['target'] }] };
+
 /** Gives the endpoint some settings, as its own kind writes them. Undefined where the kind cannot hold them. */
 export function setOnEndpoint(
   scrape: ScrapeContext,
@@ -35,8 +38,7 @@ export function setOnEndpoint(
 
 function asWritten({ job, endpoint }: ScrapeContext, settings: JobEndpoint): unknown {
   const { via } = job.discovery;
-  // A kind that lists its targets writes no endpoint without one.
-  const listed = isListed(via) && { prober: 'prober', targetGroups: [{ targets: ['target'] }] };
+  const listed = isListed(via) && SOME_TARGET;
   const { spec } = job.kind.write({ discovery: { via }, endpoints: [{ ...listed, ...settings }] });
   const [, list] = endpoint.at;
   if (listed) return list ? valueAt(spec, [list, 0]) : spec;

@@ -5,6 +5,7 @@ import type { PodRoute, Route } from '../../cluster/routes';
 import type { ListedTarget } from '../../kinds/interfaces/scrape-kind';
 import type { Labels } from '../../kube/core-shapes';
 import { sanitizeLabelName } from '../../kube/names';
+import { SERVICE_NAME } from '../../kube/well-known';
 import { gather, own } from '../../util/collections';
 import { ANYTHING, GENERATED, POD_IP, SOME_NAME } from '../../util/placeholder';
 import { discoveryRoleOf, metricsPathOf, type ScrapeContext, schemeOf, timingOf } from './scrape-context';
@@ -128,7 +129,7 @@ function serviceLabels({ workload, service, servicePort, port }: PodRoute, isSli
     ...metaFamily('service_label', labels),
     ...metaFamily('service_annotation', annotations),
     ...(isSlice
-      ? metaFamily('endpointslice_label', { ...labels, 'kubernetes.io/service-name': name })
+      ? metaFamily('endpointslice_label', { ...labels, [SERVICE_NAME]: name })
       : metaFamily('endpoints_label', labels)),
     ...(servicePort && (isSlice || mayUseSlices) ? meta('endpointslice_', ofSlice) : []),
     ...(servicePort && !isSlice ? meta('endpoint_', ofEndpoint) : []),

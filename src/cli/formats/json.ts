@@ -1,9 +1,10 @@
+import { unicodeEscapeOf } from '../../check/report/text';
 import type { Report } from '../../check/results/report';
 
 /** Writes JSON that is safe on a terminal. `JSON.stringify` alone lets C1 controls and direction marks through. */
 export function formatJson(value: unknown): string {
   const escaped = JSON.stringify(value, null, 2).replace(/[\u007f-\uffff]/g, (unit) =>
-    /[\p{L}\p{N}\p{P}]/u.test(unit) ? unit : `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`,
+    /[\p{L}\p{N}\p{P}]/u.test(unit) ? unit : unicodeEscapeOf(unit),
   );
   return `${escaped}\n`;
 }

@@ -2,7 +2,7 @@
 
 import type { Labels } from '../../kube/core-shapes';
 import { attempt } from '../../util/attempt';
-import { cached, gather, unique } from '../../util/collections';
+import { cached, gather } from '../../util/collections';
 import { parseYaml } from '../../yaml/parse';
 import type { Kubectl } from '../read/kubectl';
 import type { CollectorPod, RunningCollector } from './collector-pods';
@@ -65,10 +65,12 @@ interface PodAnswer extends Pick<Answer, 'hasFailedReload' | 'loadedAt' | 'hasSt
 /** Once a call has hung, the pods that wait behind it are not asked, so that many such pods take no longer than one. */
 export async function ask(kubectl: Kubectl, collector: RunningCollector): Promise<Asked> {
   const deadline = Date.now() + kubectl.connection.timeout;
-  const replies = await Promise.all(collector.pods.map((pod) => askPod(kubectl, pod, deadline)));
-  const answers = replies.filter((reply) => 'targets' in reply);
-  const answered = new Set(collector.pods.filter((_, i) => 'targets' in (replies[i] ?? {})).map(({ shard }) => shard));
-  const silent = replies.find((_, i) => !answered.has(collector.pods[i]?.shard ?? '')) as Silence | undefined;
+  const replies = await Promise.all(
+    collector.pods.map(async (pod) => ({ shard: pod.shard, reply: await askPod(kubectl, pod, deadline) })),
+  );
+  const answers = replies.map(({ reply }) => reply).filter((reply) => 'targets' in reply);
+  const answered = new Set(replies.filter(({ reply }) => 'targets' in reply).map(({ shard }) => shard));
+  const silent = replies.find(({ shard }) => !answered.has(shard))?.reply as Silence | undefined;
   const lacking = answers.length ? 'a shard has no pod' : 'no pod of it was found';
   const silence = silent ?? (answered.size < collector.shards ? { text: lacking } : undefined);
   return { ...collector, silence, answer: answers.length ? { ...merged(answers), isPartial: !!silence } : undefined };
@@ -138,6 +140,12 @@ function jobsIn(config: unknown): string[] | undefined {
   return jobs?.map(({ job_name }) => String(job_name));
 }
 
+/** vmagent calls a target down until its first scrape, so only an error shows a failure. */
+export function healthOf(reported: string | undefined, lastError: string): SeenTarget['health'] {
+  if (reported === 'up') return 'up';
+  return lastError ? 'down' : 'unscraped';
+}
+
 function readTarget(target: ApiTarget) {
   const {
     scrapePool: pool = '',
@@ -150,8 +158,7 @@ function readTarget(target: ApiTarget) {
   const labelOf = (meta: string, own: string) => (isDiscovered ? found[`__meta_kubernetes_${meta}`] : labels[own]);
   const seen: SeenTarget = {
     url,
-    // vmagent calls a target down until its first scrape.
-    health: target.health === 'up' ? 'up' : lastError ? 'down' : 'unscraped',
+    health: healthOf(target.health, lastError),
     lastError,
     namespace: labelOf('namespace', 'namespace'),
     pod: labelOf('pod_name', 'pod'),
@@ -175,7 +182,7 @@ function merged(answers: readonly PodAnswer[]): Answer {
   }
   const jobs = answers.some((one) => one.jobs) ? new Set(gather(answers, (one) => one.jobs)) : undefined;
   return {
-    pools: new Map([...byPool].map(([pool, targets]) => [pool, unique(targets.values())])),
+    pools: new Map([...byPool].map(([pool, targets]) => [pool, [...targets.values()]])),
     jobs,
     hasFailedReload: answers.some((one) => one.hasFailedReload),
     loadedAt: Math.min(...answers.map(({ loadedAt }) => loadedAt || Infinity)),

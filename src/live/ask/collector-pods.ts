@@ -4,7 +4,8 @@ import { posix } from 'node:path';
 import type { KnownCollector } from '../../check/scrape/collectors';
 import type { Cluster } from '../../cluster/cluster';
 import { type Entry, givenObject } from '../../cluster/entry';
-import { haltsOf, hasEnded, type LivePod, rootOf } from '../../cluster/workloads';
+import { haltOf, haltsOf, hasEnded, type LivePod, rootOf } from '../../cluster/workloads';
+import { googleManaged } from '../../collectors/stacks/google-managed';
 import { isLoopback, splitHostPort } from '../../kube/address';
 import { accountNameOf, sourcesOf } from '../../kube/containers';
 import type { Container } from '../../kube/core-shapes';
@@ -52,7 +53,7 @@ export function runningCollectorsIn(cluster: Cluster, installed: readonly KnownC
     const { id, workload, scraper, container } = found;
     const account = { namespace: pod.namespace, name: accountNameOf(pod.body.spec ?? {}) };
     const collector = cached(byId, id, () => ({ id, account, workload, pods: [], shards: 1 }));
-    const halt = haltsOf(pod).find((one) => (one.container ?? container.name) === container.name)?.state;
+    const halt = haltOf(haltsOf(pod), container)?.state;
     collector.pods.push({ pod, scraper, shard: shardOf(pod), path: proxyPathOf(pod, container, scraper), halt });
   }
   return [...byId.values()];
@@ -60,7 +61,7 @@ export function runningCollectorsIn(cluster: Cluster, installed: readonly KnownC
 
 /** Google runs a Prometheus on each node, and sums their targets up in the status of each PodMonitoring. */
 function isManaged({ namespace }: LivePod): boolean {
-  return /^(gke-)?gmp-system$/.test(namespace);
+  return !!googleManaged.managedAccounts?.some((account) => account.namespace === namespace);
 }
 
 function operatedScraperIn({ namespace, labels, body }: LivePod, installed: ReadonlyMap<string, RunningCollector>) {

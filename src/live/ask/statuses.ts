@@ -7,7 +7,7 @@ import { gather } from '../../util/collections';
 import { type Path, valueAt } from '../../util/path';
 import { conform } from '../../util/shape';
 import type { LiveObject } from '../read/lists';
-import type { Answer, SeenTarget } from './ask';
+import { type Answer, healthOf, type SeenTarget } from './ask';
 
 const condition = { type: 'string', status: 'string', message: 'string', observedGeneration: 'integer' } as const;
 const sample = { labels: stringMap, lastError: 'string', health: 'string' } as const;
@@ -50,9 +50,7 @@ export function answerInStatus(monitor: Entry, pool: string): Answer | undefined
   const targets = gather(status.sampleGroups ?? [], ({ count = 1, sampleTargets }): SeenTarget[] => {
     const { labels = {}, lastError = '', health } = sampleTargets?.[0] ?? {};
     const [namespace, pod] = [labels.namespace ?? monitor.namespace, labels.pod];
-    return [
-      { url: '', health: health === 'up' ? 'up' : lastError ? 'down' : 'unscraped', lastError, namespace, pod, count },
-    ];
+    return [{ url: '', health: healthOf(health, lastError), lastError, namespace, pod, count }];
   });
   if (status.activeTargets && !targets.length) return undefined;
   return { pools: new Map([[pool, targets]]), isPartial: Number(status.collectorsFraction ?? 1) < 1 };

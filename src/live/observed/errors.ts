@@ -66,6 +66,7 @@ const address = (scrape: ScrapeContext) => {
 const DROP_SERIES = 'drop series with metric relabeling';
 const DROP_LABELS = 'drop labels with metric relabeling';
 const SEE_LOGS = "read the target's logs";
+export const FIND_METRICS = 'set the path on which the server has its metrics, or scrape another port';
 
 const OF_CONNECTION: readonly Failure[] = [
   failure(
@@ -291,10 +292,7 @@ const OF_BODY: readonly Failure[] = [
   ),
   failure(
     /Content-Type|start token|strconv\.|expected .*, got|invalid metric type|unsupported character/,
-    RULES['not-metrics'](
-      'the answer is not in the format of metrics; it may be HTML or JSON',
-      'set the path on which the server has its metrics, or scrape another port',
-    ),
+    RULES['not-metrics']('the answer is not in the format of metrics; it may be HTML or JSON', FIND_METRICS),
     'path',
     'port',
   ),
@@ -334,6 +332,7 @@ const BAD_PROBE = failure(
   'module',
   'tls',
 );
+const FAILURES_OF_PROBE = [BAD_PROBE, ...FAILURES];
 
 /** The errors of these rules have many causes, so a suspicion of the checker's may still be the one. */
 export const isVague = ({ problem }: Failure) =>
@@ -342,7 +341,5 @@ export const isVague = ({ problem }: Failure) =>
 export function failureOf({ endpoint }: ScrapeContext, scheme: string, lastError: string): Failure {
   // A URL is the user's text, and may have any of the words that are looked for.
   const text = `${scheme} ${quotable(lastError).replace(/"https?:\/\/[^"]*"/g, 'URL')}`;
-  return (
-    [...(endpoint.prober ? [BAD_PROBE] : []), ...FAILURES].find(({ pattern }) => pattern.test(text)) ?? UNKNOWN_FAILURE
-  );
+  return (endpoint.prober ? FAILURES_OF_PROBE : FAILURES).find(({ pattern }) => pattern.test(text)) ?? UNKNOWN_FAILURE;
 }

@@ -9,7 +9,8 @@ import type { NotFollowed } from '../../check/results/report';
 import type { ScrapeContext } from '../../check/scrape/scrape-context';
 import { RULES } from '../../check/warnings/rules';
 import type { Cluster } from '../../cluster/cluster';
-import { OBJECT_KINDS } from '../../cluster/object-kinds';
+import { ASKING_KINDS } from '../../cluster/object-kinds';
+import { objectId } from '../../kube/names';
 import { isListed } from '../../prometheus/job';
 import { append, gather, unique } from '../../util/collections';
 import type { Asked } from '../ask/ask';
@@ -87,12 +88,10 @@ export function liveViewOf(examined: Examined, observations: Observations, quest
   };
 }
 
-const ASK_FOR_SCRAPES = ['Service', ...OBJECT_KINDS.filter(({ asksForScrapes }) => asksForScrapes).map(({ id }) => id)];
-
 /** Whether a warning that nothing scrapes an object is refuted by a target, or rests on kinds that could not be read. */
 function mayBeScraped(cluster: Cluster, { problem: { rule }, at }: Cause, scraped: ReadonlySet<string>): boolean {
   if (!at || ![RULES['unscraped-workload'].id, RULES['annotations-not-read'].id].includes(rule.id)) return false;
-  return scraped.has(at.entry.id) || !cluster.holdsAll(ASK_FOR_SCRAPES, at.entry.namespace);
+  return scraped.has(at.entry.id) || !cluster.holdsAll(['Service', ...ASKING_KINDS], at.entry.namespace);
 }
 
 /** The pools themselves are listed in place of the configuration that holds their jobs. */
@@ -129,7 +128,7 @@ function isConversion(
   return (
     !!original &&
     cluster.has(original, namespace, name) &&
-    (covers(`${original}/${namespace}/${name}`) || !covers(job.source.id))
+    (covers(objectId(original, namespace, name)) || !covers(job.source.id))
   );
 }
 
@@ -150,11 +149,11 @@ function judged(
   observations: Observations,
 ): Judged {
   const { scrape } = followed;
-  const rejection = observations.rejections.of(scrape.job.source, scrape.collector?.entry);
   const has = (health: string) => !!pool?.targets.some((target) => target.health === health);
   const silence = collector?.silence && ([collector.id, collector.silence.text] as const);
   if (pool && (has('down') || (has('up') && !pool.isPartial)))
     return { ...withTargets(followed, pool), silence, awaits: changeIn(scrape, pool) };
+  const rejection = observations.rejections.of(scrape.job.source, scrape.collector?.entry);
   if (pool && !pool.targets.length && !pool.isPartial && !(pool.hasStrays && pool.hasJob !== false))
     return withoutTargets(followed, pool, rejection);
 
@@ -173,13 +172,13 @@ function withoutObservation(
   { asked }: Observations,
 ): Judged {
   const { scrape } = followed;
-  if (!scrape.collector && !collector) {
+  if (!collector) {
+    if (scrape.collector)
+      return { ...followed, silence: [scrape.collector.id, 'no pod of it with an API for targets was found'] };
     const isUnselected =
       hasFailed(followed.steps.slice(0, 2)) && asked.length > 0 && asked.every(({ answer }) => answer);
     return { ...followed, observed: isUnselected ? ABSENT : undefined };
   }
-  if (!collector)
-    return { ...followed, silence: [scrape.collector?.id ?? '', 'no pod of it with an API for targets was found'] };
   const text =
     collector.silence?.text ??
     (hasTargets

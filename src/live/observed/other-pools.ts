@@ -6,6 +6,7 @@ import { plural } from '../../check/report/text';
 import type { Covers } from '../../check/report/view';
 import type { NotFollowed } from '../../check/results/report';
 import type { ClusterIndex } from '../../check/scrape/cluster-index';
+import { SOME_TARGET } from '../../check/scrape/endpoint';
 import { RULES } from '../../check/warnings/rules';
 import { type Entry, NO_LABELS } from '../../cluster/entry';
 import { endpointPlace } from '../../cluster/jobs';
@@ -50,7 +51,7 @@ export function scrapeNamedBy(index: ClusterIndex, { name: pool, asked }: Listed
 
 /** A job that says nothing but where its kind has each field. */
 function blankJobOf(kind: ScrapeKind, namespace: string, name: string, lastPosition: number): LocatedJob {
-  const endpoint = isListed(kind.via) ? { prober: 'prober', targetGroups: [{ targets: ['target'] }] } : {};
+  const endpoint = isListed(kind.via) ? SOME_TARGET : {};
   const body = kind.write({ discovery: { via: kind.via }, endpoints: Array(lastPosition + 1).fill(endpoint) });
   return kind.read({ namespace, name, body })[0] as LocatedJob;
 }

@@ -11,7 +11,7 @@ import { type Place, place } from '../../cluster/place';
 import { theOnly } from '../../cluster/remedy';
 import { sourcesOf } from '../../kube/containers';
 import { gather, unique } from '../../util/collections';
-import { type Failure, isVague } from './errors';
+import { type Failure, FIND_METRICS, isVague } from './errors';
 import { type Group, groupsOf, missedPods } from './groups';
 import { isDown, type Pool, type PoolTarget } from './pools';
 import { quotable } from './quote';
@@ -34,7 +34,8 @@ export function withTargets(followed: Followed, pool: Pool): Shown {
   const unmet = allTargetsOf(followed).filter((one) => !met.has(one));
   // A fault of pods that the collector has no target for is not refuted by the others, unless they could not be told apart.
   const standing = groups.every(({ expected }) => expected.length) ? unmet.filter(({ steps }) => hasFailed(steps)) : [];
-  const refuted = [followed, ...allTargetsOf(followed).filter((one) => !standing.includes(one))];
+  const stands = new Set(standing);
+  const refuted = [followed, ...allTargetsOf(followed).filter((one) => !stands.has(one))];
   const reload: Step[] = pool.hasFailedReload
     ? [['accept', { ...confirmed(failedReloadOf(scrape), 'it goes on with the jobs that it had'), status: 'pass' }]]
     : [];
@@ -146,10 +147,7 @@ class Judge {
   /** vmagent passes over the lines that it cannot parse, so it calls a page of HTML up. */
   private emptiness({ name, targets }: Group): Step[] {
     if (!targets.every(({ isEmpty }) => isEmpty)) return [];
-    const problem = LISTEN['not-metrics'](
-      `${name}: the answer holds no metrics; it may be HTML or JSON`,
-      'set the path on which the server has its metrics, or scrape another port',
-    );
+    const problem = LISTEN['not-metrics'](`${name}: the answer holds no metrics; it may be HTML or JSON`, FIND_METRICS);
     const observation = `${this.pool.collector} calls ${showSome(targets)} up, with 0 samples`;
     return [['listen', flawed({ ...problem, observation }, endpointPlace(this.followed.scrape, 'path'))]];
   }

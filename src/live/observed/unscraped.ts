@@ -2,20 +2,20 @@
 
 import { RULES as ACCEPT } from '../../check/hops/accept/rules';
 import { RULES as DISCOVER } from '../../check/hops/discover/rules';
-import { type Followed, stepsOf } from '../../check/hops/follow';
+import { type Followed, rejudged, stepsOf } from '../../check/hops/follow';
 import { RULES as LISTEN } from '../../check/hops/listen/rules';
 import { RULES as MATCH } from '../../check/hops/match/rules';
 import { RULES as SELECT } from '../../check/hops/select/rules';
 import type { Shown } from '../../check/report/view';
 import {
   fail,
+  hasFailed,
   type Outcome,
   type Problem,
   type Step,
   softened,
   suspect,
   unknown,
-  withOutcomes,
 } from '../../check/results/outcome';
 import { HOPS } from '../../check/results/report';
 import { perIndex } from '../../check/scrape/cluster-index';
@@ -25,6 +25,7 @@ import { endpointPlace } from '../../cluster/jobs';
 import { type Place, place } from '../../cluster/place';
 import { runsToCompletion } from '../../cluster/workloads';
 import { objectId } from '../../kube/names';
+import { SERVICE_NAME } from '../../kube/well-known';
 import { isListed } from '../../prometheus/job';
 import { valueAt } from '../../util/path';
 import type { Asked } from '../ask/ask';
@@ -80,13 +81,7 @@ export function withoutTargets(followed: Followed, pool: Pool, rejection?: Rejec
   const own = causes.size ? undefined : lacksJob ? missingJob(scrape, pool, rejection) : emptyJob(scrape);
   const quoting = (outcome: Outcome) =>
     causes.has(outcome) || outcome === own ? confirmed(outcome, observation) : outcome;
-  const explained = own ? adding(followed, own) : followed;
-  return {
-    ...withOutcomes(explained, quoting),
-    targets: explained.targets.map((one) => withOutcomes(one, quoting)),
-    addresses: explained.addresses.map((one) => withOutcomes(one, quoting)),
-    observed: ABSENT,
-  };
+  return { ...rejudged(own ? adding(followed, own) : followed, quoting), observed: ABSENT };
 }
 
 export function failedReloadOf({ job, collector }: ScrapeContext): Outcome {
@@ -129,9 +124,7 @@ function missingJob(scrape: ScrapeContext, { hasFailedReload }: Pool, rejection?
 /** The ids of the Services whose EndpointSlices list an address. */
 const addressedServicesOf = perIndex(({ cluster }) => {
   const filled = cluster.all('EndpointSlice').filter((slice) => valueAt(givenObject(slice), ['endpoints', 0]));
-  return new Set(
-    filled.map(({ namespace, labels }) => objectId('Service', namespace, labels['kubernetes.io/service-name'] ?? '')),
-  );
+  return new Set(filled.map(({ namespace, labels }) => objectId('Service', namespace, labels[SERVICE_NAME] ?? '')));
 });
 
 function emptyJob(scrape: ScrapeContext): Outcome {
@@ -181,7 +174,7 @@ export function unobserved(followed: Followed, collector?: Asked, rejection?: Re
   const { scrape, steps } = followed;
   const stopped = collector && stoppage(scrape, collector);
   if (stopped) return adding(followed, stopped);
-  if (stepsOf(followed).some(([, { status }]) => status === 'fail')) return followed;
+  if (hasFailed(stepsOf(followed))) return followed;
   // A Secret that was filled late gets a monitor rejected for a moment, and the event outlasts that.
   const isPassing = !rejection?.isCurrent && /secret|configmap/i.test(rejection?.text ?? '');
   if (rejection && !isPassing) {

@@ -2,7 +2,7 @@
 
 import { WITHHELD } from '../../cluster/stores';
 import type { Metadata } from '../../kube/core-shapes';
-import { OPENSHIFT, TOKEN_SECRET } from '../../kube/well-known';
+import { alphaFormOf, OPENSHIFT, TOKEN_SECRET } from '../../kube/well-known';
 import { valueAt } from '../../util/path';
 import type { Kubectl, Reply } from './kubectl';
 
@@ -61,7 +61,7 @@ function isRetired(item: LiveObject): boolean {
 const SECRET_ANNOTATIONS = [
   TOKEN_SECRET.account,
   OPENSHIFT.originatingService,
-  OPENSHIFT.originatingService.replace('beta', 'alpha'),
+  alphaFormOf(OPENSHIFT.originatingService),
 ];
 
 /** kubectl prints each Secret as a query string with no value in it, so that no value ever reaches this process. */

@@ -1,6 +1,6 @@
 /** Lists the objects of a cluster kind by kind, and remembers what it could not list. */
 
-import { groupOf, OBJECT_KINDS } from '../../cluster/object-kinds';
+import { groupOf, kindOf, OBJECT_KINDS } from '../../cluster/object-kinds';
 import { UNFOLLOWED_KINDS } from '../../kinds/catalogue';
 import { DNS_LABEL, objectId } from '../../kube/names';
 import { append, cached, own, unique } from '../../util/collections';
@@ -28,8 +28,7 @@ export async function resourcesOf(kubectl: Kubectl): Promise<Resource[]> {
     const words = line.trim().split(/\s+/);
     const [plural = '', apiVersion = '', scope, kind = ''] = [words[0], ...words.slice(-3)];
     const group = groupOf(apiVersion);
-    const known = OBJECT_KINDS.find((one) => one.group === group && one.kind === kind);
-    const id = known?.id ?? (own(UNFOLLOWED_KINDS, group)?.includes(kind) && `${kind}.${group}`);
+    const id = kindOf({ apiVersion, kind })?.id ?? (own(UNFOLLOWED_KINDS, group)?.includes(kind) && `${kind}.${group}`);
     return id ? { id, kind, apiVersion, plural, isNamespaced: scope === 'true' } : [];
   });
   // An extension that is down, such as the metrics server, makes kubectl fail after it has listed all the other kinds.

@@ -5,12 +5,12 @@ import type { ClusterIndex } from '../../check/scrape/cluster-index';
 import { matching } from '../../cluster/discovery';
 import { serviceNamesOf } from '../../cluster/dns';
 import type { InputJob } from '../../cluster/jobs';
-import { OBJECT_KINDS } from '../../cluster/object-kinds';
+import { ASKING_KINDS } from '../../cluster/object-kinds';
 import { COLLECTOR_KIND_NAMES } from '../../collectors/objects/catalogue';
 import { splitHostPort } from '../../kube/address';
 import { NamespacedIndex } from '../../kube/selector';
 import { SCRAPER_APP_NAMES } from '../../programs/scrapers';
-import { gather, unique } from '../../util/collections';
+import { gather, memoized, unique } from '../../util/collections';
 import type { ClusterReader, Resource } from './reader';
 
 export interface Scope {
@@ -30,10 +30,7 @@ const FEW_NAMESPACES = 3;
 const COLLECTOR_LABELS = ['app.kubernetes.io/name', 'app'].map((key) => `${key} in (${SCRAPER_APP_NAMES})`);
 
 /** These kinds bear on namespaces other than their own, and a cluster has few objects of them. */
-const FAR_REACHING = new Set([
-  ...OBJECT_KINDS.filter(({ asksForScrapes }) => asksForScrapes).map(({ id }) => id),
-  ...[...COLLECTOR_KIND_NAMES, 'PeerAuthentication', 'AuthorizationPolicy'],
-]);
+const FAR_REACHING = new Set([...ASKING_KINDS, ...COLLECTOR_KIND_NAMES, 'PeerAuthentication', 'AuthorizationPolicy']);
 
 /** What only the caller can tell of the objects that were read so far. */
 export interface Survey {
@@ -69,7 +66,7 @@ async function readCollectorPods(reader: ClusterReader): Promise<void> {
 
 /** The further namespaces that the scrapes in question lead through. An undefined one stands for all. */
 async function namespacesNeeded(reader: ClusterReader, { covers }: Scope, { index, collectorNamespaces }: Survey) {
-  const reachOf = (job: InputJob) => index.discovery.reachOf(job, false);
+  const reachOf = memoized((job: InputJob) => index.discovery.reachOf(job, false), Infinity);
   const own = index.jobs.filter(({ source }) => covers(source.id));
   const reachesScope = (job: InputJob) => {
     const { services, workloads } = reachOf(job);

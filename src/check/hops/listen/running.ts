@@ -4,7 +4,15 @@ import { type Cluster, showAccount } from '../../../cluster/cluster';
 import { containerPlace, type Place, place, podPlace, volumePlace } from '../../../cluster/place';
 import { hasFinished } from '../../../cluster/routes';
 import type { Stores } from '../../../cluster/stores';
-import { type Halt, haltsOf, isAdmitted, type LivePod, podDeclares, type Workload } from '../../../cluster/workloads';
+import {
+  type Halt,
+  haltOf,
+  haltsOf,
+  isAdmitted,
+  type LivePod,
+  podDeclares,
+  type Workload,
+} from '../../../cluster/workloads';
 import { joinHostPort } from '../../../kube/address';
 import { allContainers, sourcesOf } from '../../../kube/containers';
 import type { Container, KeyRef, StoreKind } from '../../../kube/core-shapes';
@@ -139,8 +147,7 @@ export function podRuns({ livePod, containers }: Workload, servers: readonly Con
   if (!livePod) return PASS;
   if (livePod.body.status?.phase === 'Unknown') return unknown(`the node of ${livePod.id} does not report its state`);
   const halts = haltsOf(livePod);
-  const haltOf = ({ name }: Container) => halts.find(({ container = name }) => container === name);
-  const found = (servers.length ? servers : containers).map(haltOf);
+  const found = (servers.length ? servers : containers).map((container) => haltOf(halts, container));
   const halt = found.find(Boolean);
   if (!halt) return PASS;
   const isSure = servers.length > 0 || found.every(Boolean);

@@ -5,9 +5,9 @@ import type { Workload } from '../../../cluster/workloads';
 import { sanitizeLabelName } from '../../../kube/names';
 import type { Account } from '../../../kube/rbac';
 import { meets, type Requirement, requirementsOf } from '../../../kube/selector';
-import { append, cached, gather, own } from '../../../util/collections';
+import { append, gather, own } from '../../../util/collections';
 import { type Outcome, type Problem, unknown } from '../../results/outcome';
-import { type ClusterIndex, perIndex } from '../../scrape/cluster-index';
+import { type ClusterIndex, perIndex, perReach } from '../../scrape/cluster-index';
 import type { ScrapeContext } from '../../scrape/scrape-context';
 import { isMisspelt } from './near-miss';
 
@@ -89,8 +89,7 @@ export function policySelectorsOf(index: ClusterIndex, { namespace }: Workload):
   return selectorsByNamespace(index).get(namespace)?.slice(0, MOST_POLICIES) ?? [];
 }
 
-/** A monitor may have thousands of workloads, and a problem for each, so they are searched once for each rule. */
-const searchesOf = perIndex(() => new WeakMap<readonly Workload[], Map<string, ReturnType<typeof lateLabelsOf>[]>>());
+const likelyInReach = perReach<ReturnType<typeof lateLabelsOf>>();
 
 /** Gives `unknown` if a late label may bring the pods under another policy, or past the rule that drops them. */
 export function awaitsLabel({ index, reach }: ScrapeContext, { rule, message }: Problem): Outcome | undefined {
@@ -103,10 +102,9 @@ export function awaitsLabel({ index, reach }: ScrapeContext, { rule, message }: 
       : [[{ key: read, operator: 'Exists', values: [] }]];
   };
   const search = () =>
-    gather(reach.workloads, (workload) => selectorsOf(workload).map((one) => lateLabelsOf(index, workload, one)))
-      .filter((one) => one?.isLikely)
-      .slice(0, 1);
-  const known = cached(searchesOf(index), reach.workloads, () => new Map());
-  const [likely] = cached(known, `${rule.id} ${read}`, search);
+    gather(reach.workloads, (workload) => selectorsOf(workload).map((one) => lateLabelsOf(index, workload, one))).find(
+      (one) => one?.isLikely,
+    );
+  const likely = likelyInReach(index, reach, `${rule.id} ${read}`, search);
   return likely && unknown(`${message}, but ${likely.text}`);
 }
