@@ -6,7 +6,7 @@ import ts from 'typescript';
 
 /** The entries of the source folder. Each imports only from those before it. */
 const LAYERS = [
-  ...['util', 'yaml', 'kube', 'prometheus', 'programs', 'collectors', 'kinds', 'cluster', 'pods', 'check'],
+  ...['util', 'yaml', 'kube', 'prometheus', 'grafana', 'programs', 'collectors', 'kinds', 'cluster', 'pods', 'check'],
   ...['constructs', 'index.ts', 'live', 'cli', 'plugin', 'testing'],
 ];
 

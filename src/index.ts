@@ -44,12 +44,21 @@ export {
   ScrapeCredentials,
 } from './constructs/access/scrape-credentials';
 export {
+  type ControllerAlertOptions,
+  ControllerAlerts,
+  type ControllerAlertsProps,
+} from './constructs/alerts/controller-alerts';
+export {
   type MetricsRule,
   type MetricsRuleGroup,
   MetricsRules,
   type MetricsRulesProps,
 } from './constructs/alerts/metrics-rules';
+export type { AlertsOptions } from './constructs/alerts/rule-object';
 export { ScrapeAlerts, type ScrapeAlertsProps } from './constructs/alerts/scrape-alerts';
+export { ControllerDashboard, type ControllerDashboardProps } from './constructs/dashboards/controller-dashboard';
+export type { DashboardOptions } from './constructs/dashboards/dashboard-object';
+export { MetricsDashboard, type MetricsDashboardProps } from './constructs/dashboards/metrics-dashboard';
 export { MetricsAuth, type MetricsOptions, type ServingOptions } from './constructs/endpoints/endpoint-options';
 export {
   type CustomFlagsOptions,
@@ -89,6 +98,7 @@ export {
 export { TenantMonitor, type TenantMonitorProps } from './constructs/monitors/tenant-monitor';
 export { MetricsResource } from './constructs/objects/emit';
 export type { ScrapeDefaultsOptions } from './constructs/props/defaults';
+export { Grafana, type GrafanaOperatorOptions, type GrafanaSidecarOptions } from './constructs/props/grafana';
 export { Scrape } from './constructs/scrape';
 export { ScrapeDefaults } from './constructs/scrape-defaults';
 export { type ScrapeProps, ScrapeVia } from './constructs/scrape-props';

@@ -44,7 +44,7 @@ export interface LiveSource {
   readonly collectors: readonly CollectorProfile[];
 }
 
-/** An object of a kind that we do not read, from which some operator may make pods. */
+/** An object from which some operator may make pods that we know nothing of. */
 interface CustomResource {
   readonly id: string;
   readonly namespace: string;
@@ -231,6 +231,8 @@ export class Cluster {
     // The first hop reports a monitor's defects.
     if (defect && !asksForScrapes) this.flaws.push({ kind: 'refused', entry, defect });
     if (defect && !isOnThePath) return;
+    // The Grafana operator makes pods and a Service, which we do not model.
+    if (entry.kind === 'Grafana') append(this.customResources, entry.name, entry);
     const entries = this.ownEntriesOf(entry.kind);
     const earlier = entries.get(entry.id);
     if (earlier && !isDeepStrictEqual([earlier.labels, earlier.body], [entry.labels, entry.body])) {

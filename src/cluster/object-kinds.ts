@@ -29,6 +29,7 @@ import type { Entry } from './entry';
 const MONITORING = 'monitoring.coreos.com';
 const ISTIO = 'security.istio.io';
 const LINKERD = 'policy.linkerd.io';
+const GRAFANA = 'grafana.integreatly.org';
 const CERT_MANAGER = 'cert-manager.io';
 
 /** A workload whose selector is a plain map, which we do not read. */
@@ -36,7 +37,15 @@ const plainWorkload = { spec: { replicas: 'integer', template: core.workload.spe
 /** An Ingress or route. Only the Services that it leads to are read, and no mistake in it matters to a scrape. */
 const routing = { spec: 'any' } as const;
 const operated = { spec: { podMetadata: { labels: core.stringMap } } } as const;
-export const ruleGroups = { spec: { groups: [{ rules: [{ expr: 'any' }] }] } } as const;
+const grafanaDashboard = {
+  spec: {
+    instanceSelector: core.labelSelector,
+    allowCrossNamespaceImport: 'boolean',
+    json: 'string',
+    configMapRef: core.keyRef,
+  },
+} as const;
+export const ruleGroups = { spec: { groups: [{ rules: [{ expr: 'any', record: 'any' }] }] } } as const;
 
 /** The kinds that hold no scrapes, rules or collector. Where two share a name, one of them has its group in its key. */
 const KINDS = {
@@ -87,6 +96,8 @@ const KINDS = {
   Certificate: [CERT_MANAGER, certificate],
   Issuer: [CERT_MANAGER, issuer],
   ClusterIssuer: [CERT_MANAGER, issuer],
+  Grafana: [GRAFANA, { spec: { deployment: 'any' } }],
+  GrafanaDashboard: [GRAFANA, grafanaDashboard],
 } as const;
 
 export type Kind = keyof typeof KINDS;

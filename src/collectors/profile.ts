@@ -31,6 +31,8 @@ export interface CollectorProfile {
   /** The labels that the constructs put on monitors and rules, so that it selects them. */
   readonly monitorLabels?: Labels;
   readonly ruleLabels?: Labels;
+  /** The Grafana that is installed with it, if there is one. */
+  readonly grafana?: StackGrafana;
   readonly settings: ScrapeSettings;
   readonly rights: CollectorRights;
   /** How it reads a job's Secrets. This is absent if an operator reads them for it, and has the right to. */
@@ -43,6 +45,25 @@ export interface CollectorProfile {
   /** Whether the user described it, so that it stands for no known stack. */
   readonly isCustom?: boolean;
 }
+
+export interface StackGrafana {
+  /** Without a sidecar, it loads only the dashboards that its own pods mount. */
+  readonly sidecar?: DashboardSidecar;
+  /** The uid of the data source that has the collector's series. */
+  readonly datasource?: string;
+}
+
+/** Which ConfigMaps kiwigrid/k8s-sidecar copies into a Grafana's folder of dashboards. */
+export interface DashboardSidecar {
+  readonly label: string;
+  /** Without a value, any will do. */
+  readonly value?: string;
+  /** Without a list, it looks in every namespace. */
+  readonly namespaces?: readonly string[];
+}
+
+/** The label that the charts of all the stacks ask for. */
+export const USUAL_SIDECAR = { label: 'grafana_dashboard', value: '1' } as const;
 
 /** Which objects of one kind a collector reads. */
 export interface ObjectSelection {

@@ -2,10 +2,11 @@ import { Construct, type IConstruct } from 'constructs';
 import { checkObject, millisecondsOf, misuse, show } from './props/checks';
 import { collectorsOf } from './props/collectors';
 import { DEFAULT_KEYS, type ScrapeDefaultsOptions, setDefaults } from './props/defaults';
+import { checkGrafana } from './props/grafana';
 import { checkKeys, picked } from './props/option-keys';
 import { ScrapeCheck } from './synthesis/scrape-check';
 
-/** The collectors and timing for all that a scope holds. The nearest scope wins, and a prop wins over it. */
+/** The collectors, timing and Grafana for all that a scope holds. The nearest scope wins, and a prop wins over it. */
 export class ScrapeDefaults {
   /** The defaults of an app, a chart or any other construct. */
   static of(scope: IConstruct): ScrapeDefaults {
@@ -19,14 +20,16 @@ export class ScrapeDefaults {
   configure(options: ScrapeDefaultsOptions): void {
     const where = 'ScrapeDefaults';
     checkObject(where, 'options', options);
-    checkKeys(where, options, DEFAULT_KEYS);
-    const { collectors, interval, timeout } = options ?? {};
+    const keys = [...DEFAULT_KEYS, 'grafana'] as const;
+    checkKeys(where, options, keys);
+    const { collectors, interval, timeout, grafana } = options ?? {};
+    checkGrafana(where, grafana);
     const longest = interval === undefined ? Infinity : millisecondsOf(where, 'interval', interval);
     if (timeout !== undefined && millisecondsOf(where, 'timeout', timeout) > longest) {
       throw misuse(where, 'timeout is longer than interval; lower the timeout or raise the interval');
     }
-    const values = { collectors: collectors && collectorsOf(where, collectors), interval, timeout };
-    setDefaults(this.scope, picked(values, DEFAULT_KEYS));
+    const values = { collectors: collectors && collectorsOf(where, collectors), interval, timeout, grafana };
+    setDefaults(this.scope, picked(values, keys));
     ScrapeCheck.of(this.scope);
   }
 }

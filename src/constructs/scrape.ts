@@ -21,7 +21,7 @@ import { type MonitorProps, SCRAPE_OPTIONS } from './monitors/scrape-options';
 import { misuse, show } from './props/checks';
 import { type KindChoice, kindsFor, needCollectors } from './props/collectors';
 import { DEFAULT_KEYS, type ScrapeDefaultsOptions } from './props/defaults';
-import { checkKeys, picked } from './props/option-keys';
+import { picked, refuseOtherKeys } from './props/option-keys';
 import { checkScrapeProps, type ScrapeProps, ScrapeVia } from './scrape-props';
 import { MetricsService } from './services/metrics-service';
 import {
@@ -45,7 +45,7 @@ export class Scrape extends Construct {
   static all(scope: Construct, options: ScrapeDefaultsOptions = {}): Scrape[] {
     if (!Construct.isConstruct(scope))
       throw misuse('Scrape.all', `the scope is ${show(scope)}; pass a chart or an app`);
-    checkKeys('Scrape.all', options, DEFAULT_KEYS);
+    refuseOtherKeys('Scrape.all', options, DEFAULT_KEYS);
     const timing = picked(options, ['interval', 'timeout']);
     return unscrapedIn(scope, options).map(({ scope: parent, id, endpoints: [first, ...others] }) => {
       const scrape = new Scrape(parent, id, { ...options, ...first });

@@ -2,7 +2,7 @@
 export const LABELS = {
   /** On a metrics Service: its own name, so that a monitor selects it and no other. */
   service: 'cdk8s-scrape/service',
-  /** On a tenant's monitor: the tenant's namespaces. */
+  /** On a tenant's monitor, rules and dashboard: the tenant's namespaces. */
   tenant: 'cdk8s-scrape/tenant',
 } as const;
 
@@ -10,13 +10,13 @@ export const LABELS = {
 export const TENANT_LABEL = 'scrape_tenant';
 
 export const ANNOTATIONS = {
-  /** On a monitor or rules: the collectors that it was written for, as a JSON list. */
+  /** On a monitor, rules or a dashboard: the collectors that it was written for, as a JSON list. */
   collectors: 'cdk8s-scrape/collectors',
   /** On a workload: a dialect's name, or a JSON list with one statement for each endpoint. */
   dialect: 'cdk8s-scrape/dialect',
   /** On an adopted object with no namespace, or on its monitor: the namespace that the object will be applied to. */
   namespace: 'cdk8s-scrape/namespace',
-  /** On a Service or monitor: says that someone else deploys what it selects. */
+  /** On a Service, monitor or dashboard: says that someone else deploys what it selects, or its Grafana. */
   external: 'cdk8s-scrape/external',
   /** On a monitor: what its targets serve, as a JSON list, for workloads that we may not annotate. */
   serves: 'cdk8s-scrape/serves',

@@ -13,6 +13,11 @@ const namesOf = memoized((image: string): string[] => {
   return [`${owner}/${plain}`, plain];
 });
 
+/** The last part of an image's repository, such as `controller`. */
+export function repositoryOf(image: string): string {
+  return namesOf(image)[1] ?? '';
+}
+
 /** Whether an image's tag is a version number below `release`. A tag such as `latest` or `v1` is not. */
 export function isTaggedBefore(image: string, release: string): boolean {
   const version = /^[^@]*?:v?(\d+\.\d+)[^/:@]*(?:@|$)/.exec(image)?.[1];

@@ -64,18 +64,28 @@ function cannotGoOn(expression: string, at: number): string {
   return `after \`${before}\` it cannot go on with \`${rest.slice(0, 30)}\`; correct it there`;
 }
 
-/** The matchers of each series selector. An expression that does not parse has none. */
+/** The matchers of each series selector, with its name as one on `__name__`. An expression that does not parse has none. */
 export function selectorsIn(expression: string, nodes = nodesOf(expression)): Matcher[][] {
   if (nodes.some(({ type }) => type.isError)) return [];
   const textOf = (node: SyntaxNode | null) => (node ? expression.slice(node.from, node.to) : '');
-  const lists = nodes.filter(({ name }) => name === 'LabelMatchers');
-  return lists.map((list) =>
-    [...list.getChildren('UnquotedLabelMatcher'), ...list.getChildren('QuotedLabelMatcher')].map((matcher) => ({
+  const selectors = nodes.filter(({ name }) => name === 'VectorSelector');
+  return selectors.map((selector) => {
+    const name = textOf(selector.getChild('Identifier'));
+    const childrenOf = (type: string) => selector.getChild('LabelMatchers')?.getChildren(type) ?? [];
+    const matchers = [...childrenOf('UnquotedLabelMatcher'), ...childrenOf('QuotedLabelMatcher')].map((matcher) => ({
       label: textOf(matcher.getChild('LabelName')) || unquoted(textOf(matcher.getChild('QuotedLabelName'))),
       operator: textOf(matcher.getChild('MatchOp')),
       value: unquoted(textOf(matcher.getChild('StringLiteral'))),
-    })),
-  );
+    }));
+    return name ? [{ label: '__name__', operator: '=', value: name }, ...matchers] : matchers;
+  });
+}
+
+/** Whether a label with this value may pass the matcher. */
+export function mayMatch({ operator, value }: Matcher, text: string): boolean {
+  if (!isKnown(text)) return true;
+  const matches = operator.endsWith('~') ? Regex.of(value).test(text) : value === text;
+  return matches === undefined || matches !== operator.startsWith('!');
 }
 
 /** The grammar lets through a string that is not closed, and any escape. */

@@ -88,7 +88,7 @@ export class Collectors {
     this.candidates = distinct([...this.installed, ...this.describedByAll(given)]);
     this.everyone = distinct([...this.candidates, ...this.describedByAll(this.sharedDefaults ?? [])]);
     this.readers = this.everyone.filter(({ installation }) => !installation?.readsNothing);
-    this.readAnnotations(sources);
+    this.readAnnotations([...sources, ...cluster.all('ConfigMap')]);
   }
 
   /** The collectors that select the job or may, and those that its annotation says should. */
@@ -138,10 +138,11 @@ export class Collectors {
   }
 
   /**
-   * The collectors that an object's annotation says it was written for. A PrometheusRule with no annotation is meant for
-   * those of its scope that evaluate rules.
+   * The collectors that an object's annotation says it was written for. With no annotation, a PrometheusRule is meant for
+   * those of its scope that evaluate rules, and a dashboard for all those of its scope.
    */
   declaredBy(entry: Entry): KnownCollector[] {
+    if (entry.kind === 'ConfigMap') return this.declared.get(entry)?.flat() ?? this.defaultsOf(entry);
     const defaults = entry.kind === prometheusRuleKind.kind ? this.defaultsOf(entry) : [];
     return this.declared.get(entry)?.flat() ?? defaults.filter((one) => one.readsRules ?? one.rulerReads);
   }
@@ -207,6 +208,7 @@ export class Collectors {
         ...one,
         rulerReads: profile.rulerReads,
         ruleKinds: profile.ruleKinds,
+        grafana: profile.grafana,
         pods: { ...one.pods, serviceCaFiles: profile.pods.serviceCaFiles },
         // A whole cluster shows the rights that were really granted.
         rights: this.cluster.isComplete ? one.rights : profile.rights,

@@ -15,12 +15,14 @@ import type { RuleInfo } from '../results/outcome';
 import type { ClusterIndex } from '../scrape/cluster-index';
 import { cutOffs } from './cut-offs';
 import { idleAnnotations } from './directives';
+import { droppedSeries } from './dropped-series';
 import { duplicateScrapes } from './duplicates';
 import { inputFlaws } from './input-flaws';
 import { jobMismatches } from './job-matchers';
 import { type WarningCheck, RULES as warnings } from './rules';
 import { startUpWarnings } from './start-up';
 import { exposedToken, tenantTokens } from './tokens';
+import { unloadedDashboards } from './unloaded-dashboards';
 import { unscrapedWorkloads } from './unscraped';
 import { unselectedRules } from './unselected-rules';
 import { overwrittenNamespace, wrongData } from './wrong-data';
@@ -38,6 +40,8 @@ export function startWarningChecks(index: ClusterIndex): WarningCheck[] {
     unscrapedWorkloads(index),
     { atEnd: () => unselectedRules(index) },
     jobMismatches(index),
+    droppedSeries(index),
+    { atEnd: () => unloadedDashboards(index) },
     { atEnd: () => idleAnnotations(index, isRuleId) },
     { atEnd: () => inputFlaws(index) },
   ];

@@ -1,11 +1,9 @@
-/** Warns of a rule that asks for a `job` which no scrape gives, and seems to mean one that some scrape does give. */
+/** Warns of a rule or panel that asks for a `job` which no scrape gives, and seems to mean one that some scrape does give. */
 
-import type { Cluster } from '../../cluster/cluster';
 import type { InputJob } from '../../cluster/jobs';
-import { type Place, place } from '../../cluster/place';
+import { SOME_VALUE } from '../../grafana/dashboard';
 import { asWritten, isListed, type LocatedEndpoint } from '../../prometheus/job';
-import { type Matcher, selectorsIn } from '../../prometheus/promql';
-import { Regex } from '../../prometheus/regex';
+import { type Matcher, mayMatch } from '../../prometheus/promql';
 import { append, cached, gather, lazy, memoized, unique } from '../../util/collections';
 import { isKnown } from '../../util/placeholder';
 import { isSimilar, withoutPunctuation } from '../../util/similar-words';
@@ -14,12 +12,8 @@ import type { Warning } from '../results/outcome';
 import type { ClusterIndex } from '../scrape/cluster-index';
 import type { ScrapeContext } from '../scrape/scrape-context';
 import { type AnyTarget, seriesLabels } from '../scrape/target';
+import { possibleJobsOf, type Query, queriesIn, selectorsOf } from './queries';
 import { RULES, type WarningCheck } from './rules';
-
-interface Expression {
-  readonly at: Place;
-  readonly selectors: readonly (readonly Matcher[])[];
-}
 
 /** A `job` label that some scrape gives its series. */
 interface KnownJob {
@@ -31,11 +25,14 @@ interface KnownJob {
   readonly lookalikes: readonly string[];
 }
 
-export function jobMismatches({ cluster, jobs: inputJobs }: ClusterIndex): WarningCheck {
-  const expressions = expressionsOnJobs(cluster);
-  if (!expressions.length) return {};
+/** Finds the values of `job` matchers without parsing, which most queries can then be spared. */
+const JOB_VALUE = /job["'`]?\s*=~?\s*["'`]([^"'`]*)/g;
+
+export function jobMismatches(index: ClusterIndex): WarningCheck {
+  const queries = queriesIn(index).filter(({ text }) => text.includes('job'));
+  if (!queries.length) return {};
   // The values that the `job` label of some scrape has, or may have.
-  const possible = new Set(gather(inputJobs, namesBehindDiscovery));
+  const possible = new Set(gather(index.jobs, namesBehindDiscovery));
   const jobs = new Map<string, KnownJob>();
   const allow = (names: readonly string[]) => {
     for (const name of names) possible.add(name);
@@ -65,7 +62,9 @@ export function jobMismatches({ cluster, jobs: inputJobs }: ClusterIndex): Warni
     atEnd() {
       const search = lazy(() => searchAmong(jobs.values()));
       const meantBy: JobSearch = (name) => (possible.has(name) ? [] : search()(name));
-      return gather(expressions, (expression) => mismatchesIn(expression, meantBy));
+      const asksForAnother = ({ text }: Query) =>
+        [...text.matchAll(JOB_VALUE)].some(([, name = '']) => !possible.has(name) && !name.includes(SOME_VALUE));
+      return gather(queries.filter(asksForAnother), (query) => mismatchesIn(query, meantBy));
     },
   };
 }
@@ -84,18 +83,8 @@ function namesBehindDiscovery(job: InputJob): string[] {
   return [...words, job.source.name, job.kind.scrapePool(job, { position: 0 } as LocatedEndpoint)];
 }
 
-function expressionsOnJobs(cluster: Cluster): Expression[] {
-  return gather(cluster.ruleObjects(), (entry) =>
-    gather(entry.body.spec?.groups ?? [], (group, i) =>
-      gather(group.rules ?? [], ({ expr }, j) => {
-        if (typeof expr !== 'string' || !/job["'`]?\s*=/.test(expr)) return undefined;
-        return [{ at: place(entry, 'spec', 'groups', i, 'rules', j, 'expr'), selectors: selectorsIn(expr) }];
-      }),
-    ),
-  );
-}
-
-function mismatchesIn({ at, selectors }: Expression, meantBy: JobSearch): Warning[] {
+function mismatchesIn(query: Query, meantBy: JobSearch): Warning[] {
+  const selectors = selectorsOf(query);
   const onJob = selectors.flat().filter(isOnJob);
   const isMatched = memoized((name: string) => onJob.some((matcher) => mayMatch(matcher, name)));
   return gather(selectors, (matchers) => {
@@ -105,8 +94,8 @@ function mismatchesIn({ at, selectors }: Expression, meantBy: JobSearch): Warnin
     const meant = meantBy(asked.value).find((job) => matchers.every((one) => allowsNamespace(one, job)));
     // An expression that asks for both was written to work with either.
     if (!meant || isMatched(meant.name)) return undefined;
-    const message = `the expression asks for job "${asked.value}", which no scrape in the input gives; that of ${meant.monitor} is "${meant.name}"`;
-    return [{ problem: RULES['job-mismatch'](message, `write job="${meant.name}"`), at }];
+    const message = `${query.subject} asks for job "${asked.value}", which no scrape in the input gives; that of ${meant.monitor} is "${meant.name}"`;
+    return [{ problem: RULES['job-mismatch'](message, `write job="${meant.name}"`), at: query.at }];
   });
 }
 
@@ -114,28 +103,9 @@ function isOnJob({ label, operator }: Matcher): boolean {
   return label === 'job' && operator.startsWith('=');
 }
 
-function mayMatch({ operator, value }: Matcher, text: string): boolean {
-  return operator === '=' ? value === text : Regex.of(value).test(text) !== false;
-}
-
 function allowsNamespace(matcher: Matcher, { namespace }: KnownJob): boolean {
   const isOnNamespace = matcher.label === 'namespace' && matcher.operator.startsWith('=');
-  return !isOnNamespace || !namespace || !isKnown(namespace) || mayMatch(matcher, namespace);
-}
-
-/** The likely values of a scrape's `job` label, for when the input does not show the real one. */
-function possibleJobsOf({ job, endpoint, reach }: ScrapeContext): string[] {
-  const { name, namespace } = job.source;
-  const allRules = [...(endpoint.targetRules ?? []), ...(endpoint.seriesRules ?? [])];
-  return [
-    name,
-    `${namespace}/${name}`,
-    job.jobName ?? job.kind.scrapePool(job, endpoint),
-    ...gather(endpoint.targetGroups ?? [], ({ labels }) => (labels?.job ? [labels.job] : undefined)),
-    ...reach.services.map((service) => service.name),
-    ...gather(job.requirements, ({ values }) => values),
-    ...allRules.flatMap(({ replacement, regex }) => replacement ?? regex ?? []),
-  ];
+  return !isOnNamespace || !namespace || mayMatch(matcher, namespace);
 }
 
 /** Longer names are not searched for typos. */

@@ -25,7 +25,10 @@ export const RULES = rulesOf(undefined, {
   'rule-not-selected':
     'No known collector reads or selects an object of rules, or it was written for one that evaluates none, so its alerts never fire.',
   'job-mismatch':
-    'A rule asks for a `job` that no scrape in the input gives, and that is a near miss of one that some scrape does.',
+    'A rule or dashboard asks for a `job` that no scrape in the input gives, and that is a near miss of one that some scrape does.',
+  'series-dropped': 'A rule or dashboard asks for a series that the metric relabeling of its monitor drops.',
+  'dashboard-not-loaded':
+    'No known Grafana finds a dashboard, its file is not one that Grafana reads, or another dashboard has its file name or its uid.',
   'invalid-annotation': 'An annotation of this tool cannot be read, and is ignored.',
   'conflicting-objects': 'An object is given twice with different contents. The last one counts, as it does on apply.',
   'ambiguous-field':

@@ -9,7 +9,7 @@ import { selects } from '../../kube/selector';
 import { cached, unique } from '../../util/collections';
 import { whyLeftOut } from '../hops/select/selectors';
 import type { Warning } from '../results/outcome';
-import type { ClusterIndex } from '../scrape/cluster-index';
+import { type ClusterIndex, perIndex } from '../scrape/cluster-index';
 import type { KnownCollector } from '../scrape/collectors';
 import { RULES } from './rules';
 
@@ -56,7 +56,7 @@ function readsRules(collector: KnownCollector): boolean {
 }
 
 /** By namespace, the collectors that its monitors were written for, and that read rules. */
-function collectorsOfMonitors({ jobs, collectors }: ClusterIndex): Map<string, Set<KnownCollector>> {
+export const collectorsOfMonitors = perIndex(({ jobs, collectors }) => {
   const byNamespace = new Map<string, Set<KnownCollector>>();
   for (const { source } of jobs) {
     for (const one of collectors.declaredBy(source).filter(readsRules)) {
@@ -64,7 +64,7 @@ function collectorsOfMonitors({ jobs, collectors }: ClusterIndex): Map<string, S
     }
   }
   return byNamespace;
-}
+});
 
 function whyNotEvaluated({ cluster }: ClusterIndex, collector: KnownCollector, entry: Entry) {
   const selection = collector.rulerReads ?? collector.readsRules;

@@ -1,5 +1,6 @@
 import { operatedPrometheus, readingMonitors } from '../operated';
 import { helmFullName, type Preset } from '../preset';
+import { USUAL_SIDECAR } from '../profile';
 
 /** Options for `Collector.kubePrometheusStack`. */
 export interface KubePrometheusStackOptions {
@@ -35,6 +36,7 @@ export const kubePrometheusStack: Preset = {
     return {
       ...operatedPrometheus(namespace, name, serviceAccountName),
       ...readingMonitors({ matchLabels: { release } }),
+      grafana: { sidecar: USUAL_SIDECAR, datasource: 'prometheus' },
       settings: {},
       rights: { discovers: true, listsNodes: true, paths: ['/metrics', '/metrics/cadvisor'] },
     };
@@ -53,6 +55,7 @@ export const rancher: Preset = {
       ...stack,
       reads: { ...stack.reads, ServiceMonitor: reads.ServiceMonitor, PodMonitor: reads.PodMonitor },
       readsRules,
+      grafana: { ...stack.grafana, sidecar: { ...USUAL_SIDECAR, namespaces: ['cattle-dashboards'] } },
     };
   },
 };

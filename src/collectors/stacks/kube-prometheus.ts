@@ -18,6 +18,7 @@ export const kubePrometheus: Preset = {
   build: ({ namespace = 'monitoring' }) => ({
     ...operatedPrometheus(namespace, 'k8s', 'prometheus-k8s', 'kube-prometheus'),
     ...readingMonitors({}),
+    grafana: {},
     settings: { role: 'endpointslice' },
     rights: {
       discovers: ['default', 'kube-system', namespace],

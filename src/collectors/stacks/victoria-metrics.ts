@@ -24,6 +24,7 @@ import {
   type JobReader,
   type ObjectSelection,
   type ScrapeSettings,
+  USUAL_SIDECAR,
 } from '../profile';
 
 /** Options for `Collector.victoriaMetrics`. */
@@ -62,6 +63,7 @@ export const victoriaMetrics: Preset = {
       reads: readingScrapes(() => EVERY_OBJECT),
       rulerReads: EVERY_OBJECT,
       ruleKinds: ['VMRule', 'PrometheusRule'],
+      grafana: { sidecar: { ...USUAL_SIDECAR, namespaces: [namespace] }, datasource: 'VictoriaMetrics' },
       settings: { ...agent.settings, interval: '20s' },
     };
   },

@@ -8,7 +8,7 @@ import { LEGACY_SERIES_NAME } from '../../prometheus/values';
 import { compact } from '../../util/collections';
 import type { Monitor } from '../monitors/monitor';
 import { MetricsResource } from '../objects/emit';
-import { checkList, checkName, misuse, show, type Where } from '../props/checks';
+import { checkList, checkName, misuse, SOME_TEXT, show, type Where } from '../props/checks';
 import { needCollectors } from '../props/collectors';
 import { checkKeys, refuseOtherKeys } from '../props/option-keys';
 import {
@@ -134,7 +134,6 @@ export interface MetricsRulesProps {
 const RECORDING_RULE_KEYS: readonly string[] = ['record', 'expr', 'labels'];
 const ALERTING_RULE_KEYS: readonly string[] = ['alert', 'expr', 'duration', 'keepFiringFor', 'labels', 'annotations'];
 
-const SOME_TEXT: NameRule = { allows: 'some text', test: (name) => typeof name === 'string' && !!name.trim() };
 const SERIES_NAME: NameRule = {
   allows: "letters, digits, '_' and ':', not starting with a digit",
   test: (name) => typeof name === 'string' && LEGACY_SERIES_NAME.test(name),

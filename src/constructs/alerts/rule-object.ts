@@ -16,13 +16,46 @@ import { emit } from '../objects/emit';
 import { checkMetadata, checkName, checkObject, millisecondsOf, misuse, show, type Where, warn } from '../props/checks';
 import { collectorsAnnotation, groupByKind, selectedLabels } from '../props/collectors';
 
+/** The options that `ScrapeAlerts` and `ControllerAlerts` share. */
+export interface AlertsOptions {
+  /**
+   * The alerts' `severity` label.
+   *
+   * @default 'warning'
+   */
+  readonly severity?: string;
+
+  /**
+   * Further labels of the alerts.
+   *
+   * @default - none
+   */
+  readonly labels?: Record<string, string>;
+
+  /**
+   * Annotations of the alerts. Prometheus expands them as templates.
+   *
+   * @default - a summary and a description
+   */
+  readonly annotations?: Record<string, string>;
+
+  /**
+   * The `job` label of the monitor's series, if it cannot be derived.
+   *
+   * @default - derived from the monitor's `jobLabel` and relabelings
+   */
+  readonly job?: string;
+}
+
+export const ALERTS_OPTIONS = ['severity', 'labels', 'annotations', 'job'] as const;
+
 interface RuleObjectRequest {
   readonly metadata?: ApiObjectMetadata;
   /** The monitor whose series the rules read, if there is one. */
   readonly monitor?: Monitor;
   readonly collectors: readonly Collector[];
   /** The word that follows the monitor's name in the default name. */
-  readonly noun: 'rules' | 'alerts';
+  readonly noun: 'rules' | 'alerts' | 'controller-alerts';
   /** Gives the groups. It is called now, and again when the object renders. */
   produce(): WrittenGroup[];
 }
@@ -34,8 +67,12 @@ export interface WrittenGroup {
   readonly rules: readonly WrittenRule[];
 }
 
-/** Monitors of different sorts may share a name, so the names of their rules say the sort. */
 const NAME_PARTS = { services: '', pods: '-pod', addresses: '-address', probes: '-probe' };
+
+/** What follows a monitor's name in that of its rules or dashboard. Monitors of different sorts may share a name. */
+export function suffixFor({ _writer }: Monitor, noun: string): string {
+  return `${NAME_PARTS[_writer.first.kind.via]}-${noun}`;
+}
 
 const LABEL_NAME: NameRule = {
   allows: "letters, digits and '_', not starting with a digit or '__'",
@@ -119,7 +156,7 @@ function nameIn(where: Construct, namespace: string | undefined, { metadata, mon
   };
   if (metadata?.name !== undefined) return checkName(where, 'name', metadata.name, fits);
   if (!monitor) return deriveName(Names.toDnsLabel(where), '', fits);
-  return deriveName(monitor.name, `${NAME_PARTS[monitor._writer.first.kind.via]}-${noun}`, fits);
+  return deriveName(monitor.name, suffixFor(monitor, noun), fits);
 }
 
 /** A copy of a rule's labels or annotations. */
@@ -138,4 +175,16 @@ export function checkedTemplates(where: Where, what: string, values?: Record<str
   const unclosed = Object.entries(texts).find(([, text]) => text.lastIndexOf('{{') > text.lastIndexOf('}}'));
   if (unclosed) throw misuse(where, `${what}.${unclosed[0]} opens a template with {{ and never closes it; add }}`);
   return texts;
+}
+
+/** The labels of one of our alerts, whose values are to be taken as they are. */
+export function alertLabels(where: Where, { labels, severity = 'warning' }: AlertsOptions): Record<string, string> {
+  checkObject(where, 'labels', labels);
+  const texts = Object.entries(checkedTexts(where, 'labels', { ...labels, severity }));
+  return Object.fromEntries(texts.map(([key, value]) => [key, escapedForTemplate(value)]));
+}
+
+/** Prometheus expands label values as Go templates. */
+function escapedForTemplate(text: string): string {
+  return text.includes('{{') ? `{{ ${JSON.stringify(text)} }}` : text;
 }

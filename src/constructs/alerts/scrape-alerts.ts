@@ -14,12 +14,20 @@ import {
   upLabelsOf,
 } from '../monitors/series-labels';
 import { MetricsResource } from '../objects/emit';
-import { checkObject, millisecondsOf, misuse } from '../props/checks';
+import { millisecondsOf, misuse } from '../props/checks';
 import { checkKeys } from '../props/option-keys';
-import { checkedTemplates, checkedTexts, checkMonitor, emitRules, ruleDuration } from './rule-object';
+import {
+  ALERTS_OPTIONS,
+  type AlertsOptions,
+  alertLabels,
+  checkedTemplates,
+  checkMonitor,
+  emitRules,
+  ruleDuration,
+} from './rule-object';
 
 /** Properties for `ScrapeAlerts`. */
-export interface ScrapeAlertsProps {
+export interface ScrapeAlertsProps extends AlertsOptions {
   /** The monitor or `MetricsProbe` to watch. Each of a `Scrape`'s `monitors` needs alerts of its own. */
   readonly monitor: Monitor;
 
@@ -36,34 +44,6 @@ export interface ScrapeAlertsProps {
    * @default Duration.days(14)
    */
   readonly certificateExpiresWithin?: Duration;
-
-  /**
-   * The alerts' `severity` label.
-   *
-   * @default 'warning'
-   */
-  readonly severity?: string;
-
-  /**
-   * Further labels of the alerts.
-   *
-   * @default - none
-   */
-  readonly labels?: Record<string, string>;
-
-  /**
-   * Annotations of the alerts. Prometheus expands them as templates.
-   *
-   * @default - a summary and a description
-   */
-  readonly annotations?: Record<string, string>;
-
-  /**
-   * The `job` label of the monitor's series, if it cannot be derived.
-   *
-   * @default - derived from the monitor's `jobLabel` and relabelings
-   */
-  readonly job?: string;
 
   /**
    * The metadata of the object that holds them.
@@ -85,23 +65,12 @@ export class ScrapeAlerts extends MetricsResource {
 
   constructor(scope: Construct, id: string, props: ScrapeAlertsProps) {
     super(scope, id);
-    checkKeys(this, props, [
-      'monitor',
-      'duration',
-      'certificateExpiresWithin',
-      'severity',
-      'labels',
-      'annotations',
-      'job',
-      'metadata',
-    ]);
-    const { monitor, metadata, job, duration = Duration.minutes(5), severity = 'warning' } = props ?? {};
+    checkKeys(this, props, ['monitor', 'duration', 'certificateExpiresWithin', ...ALERTS_OPTIONS, 'metadata']);
+    const { monitor, metadata, job, duration = Duration.minutes(5) } = props ?? {};
     checkMonitor(this, monitor);
     const pending = ruleDuration(this, 'duration', duration, 0);
     const notice = noticeOfExpiry(this, props);
-    checkObject(this, 'labels', props.labels);
-    const texts = Object.entries(checkedTexts(this, 'labels', { ...props.labels, severity }));
-    const labels = Object.fromEntries(texts.map(([key, value]) => [key, escapedForTemplate(value)]));
+    const labels = alertLabels(this, props);
     const annotations = checkedTemplates(this, 'annotations', props.annotations);
 
     // Endpoints may be added until synthesis.
@@ -195,9 +164,4 @@ function endpointMatcher(labels: SeriesLabels): string {
   const port = !labels.endpoint && /:([\w-]+)$/.exec(labels.instance ?? '')?.[1];
   const matcher = port ? `instance=~".+:${port}"` : matchersFor([labels], ['endpoint']);
   return matcher && `,${matcher}`;
-}
-
-/** Prometheus expands label values as Go templates. */
-function escapedForTemplate(text: string): string {
-  return text.includes('{{') ? `{{ ${JSON.stringify(text)} }}` : text;
 }

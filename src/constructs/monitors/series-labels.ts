@@ -18,11 +18,16 @@ import type { MonitorWriter } from './monitor-writer';
 /** A value that only the running cluster knows holds a placeholder. A label that is not set is empty or absent. */
 export type SeriesLabels = Record<string, string>;
 
+/** The monitor's job as a collector reads it, with what its kind implies. */
+export function jobAsRead({ object, job, first: { kind, namespace = '' } }: MonitorWriter): LocatedJob {
+  return kind.read({ namespace, name: object.name, body: kind.write(job) })[0] as LocatedJob;
+}
+
 /** For each endpoint, the labels of its `up` series, after the monitor's own relabelings. */
 export function upLabelsOf(monitor: MonitorWriter): SeriesLabels[] {
-  const { object, job: written, jobName, first, connections } = monitor;
+  const { jobName, first, connections } = monitor;
   const { kind, namespace = '' } = first;
-  const job = kind.read({ namespace, name: object.name, body: kind.write(written) })[0] as LocatedJob;
+  const job = jobAsRead(monitor);
   return connections.map((connection, i) => {
     const endpoint = job.endpoints[i] as LocatedEndpoint;
     const before = (connection.endpoint.pods.listed ? labelsOfListed : labelsBeforeRules)(connection, job, endpoint);
@@ -38,14 +43,20 @@ export function upLabelsOf(monitor: MonitorWriter): SeriesLabels[] {
   });
 }
 
-/** For each endpoint, the labels of the series that the target exposes. */
-export function seriesLabelsOf(monitor: MonitorWriter): SeriesLabels[] {
+/** For each endpoint, the labels of the series that the target exposes, before the metric relabelings. */
+export function scrapedLabelsOf(monitor: MonitorWriter, mayHaveNamespace = true): Map<string, string>[] {
   const names = ['endpoint', TENANT_LABEL, ...identifyingLabels(monitor)];
   return upLabelsOf(monitor).map((ofUp, i) => {
-    const { honorLabels, seriesRules } = monitor.job.endpoints[i] as JobEndpoint;
-    const labels = new Map(names.map((name) => [name, ofUp[name] ?? '']));
+    const labels = new Map(names.map((name) => [name, ofUp[name] ?? ''])).set('instance', ANYTHING);
     // With honorLabels, a series keeps a namespace of its own. Only a relay of others' series exports a job too.
-    if (honorLabels) labels.set('namespace', ANYTHING);
+    return mayHaveNamespace && monitor.job.endpoints[i]?.honorLabels ? labels.set('namespace', ANYTHING) : labels;
+  });
+}
+
+/** The same labels as they are stored. */
+export function seriesLabelsOf(monitor: MonitorWriter, mayHaveNamespace = true): SeriesLabels[] {
+  return scrapedLabelsOf(monitor, mayHaveNamespace).map((labels, i) => {
+    const { seriesRules } = monitor.job.endpoints[i] as JobEndpoint;
     const rewrites = seriesRules?.filter((rule) => !/^(keep|drop)/.test(actionOf(rule)));
     return relabeled(labels, rewrites);
   });

@@ -38,6 +38,8 @@ export function secondCopy(where: Where, what: string): Error {
   );
 }
 
+export const SOME_TEXT: NameRule = { allows: 'some text', test: (name) => typeof name === 'string' && !!name.trim() };
+
 export function checkName(where: Where, what: string, value: unknown, rule: NameRule): string {
   if (rule.test(value)) return value as string;
   if (isRecord(value) && typeof value.produce === 'function')
@@ -64,7 +66,7 @@ export function checkPort(where: Where, what: string, value: unknown): number {
   return value;
 }
 
-export function checkLabels(where: IConstruct, what: string, labels: Record<string, unknown> = {}): void {
+export function checkLabels(where: Where, what: string, labels: Record<string, unknown> = {}): void {
   checkObject(where, `the map of each ${what}`, labels);
   for (const [key, value] of Object.entries(labels ?? {})) {
     if (!isLabelKey(key)) checkName(where, `${what} key`, key, LABEL_KEY);

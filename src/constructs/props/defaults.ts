@@ -5,6 +5,7 @@ import type { IConstruct } from 'constructs';
 import type { Collector } from '../../collectors/stacks/collector';
 import { cached } from '../../util/collections';
 import { misuse } from './checks';
+import type { Grafana } from './grafana';
 
 /** What the constructs in a scope use where their own props say nothing. */
 export interface ScrapeDefaultsOptions {
@@ -28,8 +29,16 @@ export interface ScrapeDefaultsOptions {
    * @default - that of the enclosing scope, or else each collector's own
    */
   readonly timeout?: Duration;
+
+  /**
+   * The Grafana that should load the dashboards.
+   *
+   * @default - that of the enclosing scope, or else the one that each collector's stack comes with
+   */
+  readonly grafana?: Grafana;
 }
 
+/** The defaults that a scrape takes. */
 export const DEFAULT_KEYS = ['collectors', 'interval', 'timeout'] as const;
 
 type Key = keyof ScrapeDefaultsOptions;

@@ -8,6 +8,7 @@ export type Loose = any;
 export type Change = (setup: Setup) => unknown;
 
 const API_VERSIONS: [RegExp, string][] = [
+  [/^Grafana/, 'grafana.integreatly.org/v1beta1'],
   [/^Cilium/, 'cilium.io/v2'],
   [/^PeerAuthentication$|^AuthorizationPolicy$/, 'security.istio.io/v1'],
   [/^Server/, 'policy.linkerd.io/v1beta3'],

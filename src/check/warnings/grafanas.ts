@@ -1,0 +1,93 @@
+/** The Grafanas that a check knows of, and which ConfigMaps each of them loads. */
+
+import type { Entry } from '../../cluster/entry';
+import type { Workload } from '../../cluster/workloads';
+import type { DashboardSidecar } from '../../collectors/profile';
+import { allContainers } from '../../kube/containers';
+import type { Container } from '../../kube/core-shapes';
+import { repositoryOf } from '../../programs/images';
+import { cached, gather, own, unique } from '../../util/collections';
+import { both, type Maybe, sameNamespace, some } from '../../util/maybe';
+import { variableInField } from '../../util/placeholder';
+import { type ClusterIndex, perIndex } from '../scrape/cluster-index';
+import type { KnownCollector } from '../scrape/collectors';
+import { collectorsOfMonitors } from './unselected-rules';
+
+export interface KnownGrafana {
+  /** How messages name it. */
+  readonly title: string;
+  readonly sidecar?: DashboardSidecar;
+  /** Set where it may load any ConfigMap, in a way that we cannot read. */
+  readonly isOpaque?: boolean;
+  /** Set where its sidecar keeps the files of different ConfigMaps apart. */
+  readonly renamesFiles?: boolean;
+}
+
+const GRAFANA_IMAGE = /^(mirrored-grafana-)?grafana(-oss|-enterprise)?$/;
+
+/** The Grafanas of the input, and those that the stacks which the dashboard may be meant for come with. */
+export function grafanasFor(index: ClusterIndex, entry: Entry): KnownGrafana[] {
+  const { cluster, collectors } = index;
+  const { installed, ofStack } = grafanasIn(index);
+  if (cluster.isComplete) return installed;
+  const declared = collectors.declaredBy(entry);
+  const beside = collectorsOfMonitors(index).get(entry.namespace) ?? [];
+  return [...installed, ...gather(declared.length ? declared : unique([...beside, ...collectors.everyone]), ofStack)];
+}
+
+const grafanasIn = perIndex(({ cluster, workloads }) => {
+  const found = workloads.map((workload) => ({ workload, grafanas: grafanasOf(workload) }));
+  const namespaces = new Set(gather(found, ({ workload, grafanas }) => grafanas.map(() => workload.namespace)));
+  const operated = cluster.all('Grafana').map(({ id, body }) => ({
+    title: id,
+    isOpaque: /"(LABEL|configMap)"/.test(JSON.stringify(body.spec?.deployment ?? {})),
+  }));
+  const byId = new Map<string, KnownGrafana[]>();
+  // A stack's Grafana that is in the input knows its own settings better than the preset does.
+  const ofStack = ({ id, grafana, account }: KnownCollector) =>
+    cached(byId, id, () =>
+      grafana && !namespaces.has(account.namespace) ? [{ title: `the Grafana of ${id}`, ...grafana }] : [],
+    );
+  return { installed: [...gather(found, ({ grafanas }) => grafanas), ...operated] as KnownGrafana[], ofStack };
+});
+
+/** One for each sidecar of dashboards in the pods, or one with no sidecar if they only run Grafana. */
+function grafanasOf({ id: title, namespace, spec }: Workload): KnownGrafana[] {
+  const containers = allContainers(spec);
+  const sidecars = gather(containers, (container) => {
+    const [label, folder] = [settingOf(container, 'LABEL'), settingOf(container, 'FOLDER')];
+    if (!label || !folder || !/dashboard/i.test(`${container.name} ${label} ${folder}`)) return undefined;
+    const [value, searched] = [settingOf(container, 'LABEL_VALUE'), settingOf(container, 'NAMESPACE')];
+    const sidecar = {
+      label,
+      value,
+      namespaces: searched === 'ALL' ? undefined : (searched?.split(',') ?? [namespace]),
+    };
+    const isOpaque = !!variableInField([label, value, searched]) || !!container.envFrom?.length;
+    return [{ title, sidecar, isOpaque, renamesFiles: !!settingOf(container, 'UNIQUE_FILENAMES') }];
+  });
+  const isGrafana = ({ image = '' }: Container) => GRAFANA_IMAGE.test(repositoryOf(image));
+  if (sidecars.length || !containers.some(isGrafana)) return sidecars;
+  return [{ title, isOpaque: spec.containers?.some((one) => !isGrafana(one) && !settingOf(one, 'LABEL')) }];
+}
+
+/** A value that comes from elsewhere is given as a variable. */
+function settingOf({ env }: Container, name: string): string | undefined {
+  const given = env?.findLast((one) => one.name === name);
+  return given?.valueFrom ? `$(${name})` : given?.value || undefined;
+}
+
+export function loads({ sidecar, isOpaque }: KnownGrafana, entry: Entry): Maybe {
+  if (isOpaque || !sidecar) return isOpaque ? undefined : false;
+  return both(hasLabel(sidecar, entry), isSearched(sidecar, entry));
+}
+
+export function hasLabel({ label, value }: DashboardSidecar, { labels }: Entry): Maybe {
+  const actual = own(labels, label);
+  return variableInField(actual) ? undefined : actual !== undefined && actual === (value ?? actual);
+}
+
+export function isSearched({ namespaces }: DashboardSidecar, { namespace }: Entry): Maybe {
+  if (!namespaces) return true;
+  return variableInField(namespace) ? undefined : some(namespaces, (one) => sameNamespace(one, namespace));
+}

@@ -1,0 +1,133 @@
+/** Warns of a dashboard that no known Grafana loads. Where no Grafana is known at all, it says nothing of where they look. */
+
+import type { Cluster } from '../../cluster/cluster';
+import type { Entry } from '../../cluster/entry';
+import { type Place, place } from '../../cluster/place';
+import { USUAL_SIDECAR } from '../../collectors/profile';
+import { unwrapped } from '../../grafana/dashboard';
+import { sourcesOf } from '../../kube/containers';
+import { objectId } from '../../kube/names';
+import { requirementsOf, selects, showRequirements } from '../../kube/selector';
+import { cached, gather, own } from '../../util/collections';
+import { sameNamespace, some } from '../../util/maybe';
+import { variableInField } from '../../util/placeholder';
+import { isDeployedByOthers } from '../hops/match/deployed-by-others';
+import type { Warning } from '../results/outcome';
+import type { ClusterIndex } from '../scrape/cluster-index';
+import { grafanasFor, hasLabel, isSearched, type KnownGrafana, loads } from './grafanas';
+import { type DashboardFile, dashboardFilesIn } from './queries';
+import { RULES } from './rules';
+
+const OPENSHIFT_LABEL = 'console.openshift.io/dashboard';
+
+export function unloadedDashboards(index: ClusterIndex): Warning[] {
+  const { cluster } = index;
+  // The part of a live cluster that was read may well lack the Grafana.
+  if (cluster.live && !cluster.holdsAll(['Deployment', 'StatefulSet', 'Grafana', 'GrafanaDashboard'])) return [];
+  const files = dashboardFilesIn(index);
+  const used = files.length ? configMapsInUse(index) : undefined;
+  const taken = new Map<KnownGrafana, Map<string, DashboardFile>>();
+  const ofFiles = gather(files, (file) => {
+    if (used?.has(file.entry.id) || own(file.entry.labels, OPENSHIFT_LABEL)) return undefined;
+    const grafanas = grafanasFor(index, file.entry);
+    const loading = grafanas.find((one) => loads(one, file.entry));
+    const isMeant = loading || Object.hasOwn(file.entry.labels, USUAL_SIDECAR.label);
+    const clash = () =>
+      loading &&
+      clashOf(
+        file,
+        loading,
+        cached(taken, loading, () => new Map()),
+      );
+    const found = (isMeant && fileFault(file)) || unfound(index, file.entry, grafanas) || clash();
+    return found ? [found] : undefined;
+  });
+  return [...ofFiles, ...unselectedByOperator(cluster)];
+}
+
+function warning(at: Place, message: string, fix: string): Warning {
+  return { problem: RULES['dashboard-not-loaded'](message, fix), at };
+}
+
+/** The ConfigMaps that a pod mounts or a GrafanaDashboard names, and that therefore need no sidecar. */
+function configMapsInUse({ cluster, workloads }: ClusterIndex): Set<string> {
+  const mounted = gather(workloads, ({ namespace, spec }) =>
+    gather(spec.volumes ?? [], sourcesOf).map(({ kind, projection }) =>
+      objectId(kind, namespace, projection.name ?? ''),
+    ),
+  );
+  const named = cluster
+    .all('GrafanaDashboard')
+    .map(({ namespace, body }) => objectId('ConfigMap', namespace, body.spec?.configMapRef?.name ?? ''));
+  return new Set([...mounted, ...named]);
+}
+
+function unfound(index: ClusterIndex, entry: Entry, grafanas: readonly KnownGrafana[]): Warning | undefined {
+  if (isDeployedByOthers(index, entry) || some(grafanas, (one) => loads(one, entry)) !== false) return undefined;
+  const closest = grafanas.find(({ sidecar }) => sidecar && hasLabel(sidecar, entry));
+  const { title, sidecar } = closest ?? grafanas.find((one) => one.sidecar) ?? grafanas[0] ?? {};
+  const at = place(entry, 'metadata', closest ? 'namespace' : 'labels');
+  if (!sidecar) {
+    // With no label, it may be for pods or a GrafanaDashboard that the input lacks.
+    if (!title || !Object.hasOwn(entry.labels, USUAL_SIDECAR.label)) return undefined;
+    const fix = 'turn on the sidecar for dashboards, mount the ConfigMap, or name it in a GrafanaDashboard';
+    return warning(at, `${title} has no sidecar that loads dashboards from labelled ConfigMaps`, fix);
+  }
+  const searched = sidecar.namespaces?.join(' or ');
+  if (closest)
+    return warning(at, `${title} looks for dashboards only in ${searched}`, `move the ConfigMap to ${searched}`);
+  const label = `${sidecar.label}: "${sidecar.value ?? USUAL_SIDECAR.value}"`;
+  const move = isSearched(sidecar, entry) === false ? `, and move the ConfigMap to ${searched}` : '';
+  const wanted = sidecar.value ? label : sidecar.label;
+  return warning(at, `${title} loads only the ConfigMaps with the label ${wanted}`, `set the label ${label}${move}`);
+}
+
+/** grafana/grafana reads only the files that end in `.json`, and needs a title at the top of each. */
+function fileFault({ entry, key, json }: DashboardFile): Warning | undefined {
+  const at = place(entry, 'data', key);
+  if (!json) return warning(at, `${key} is not a valid JSON object, so Grafana skips it`, 'correct its JSON');
+  if (!key.endsWith('.json'))
+    return warning(at, `Grafana skips ${key}, as its name does not end in .json`, 'rename the key');
+  if (unwrapped(json) === json) return undefined;
+  const message = `${key} has the dashboard inside a field "dashboard", as Grafana's API gives it, so Grafana skips it`;
+  return warning(at, message, 'keep only the value of that field');
+}
+
+/** `taken` holds the file names and uids of the dashboards that this Grafana has loaded so far. */
+function clashOf(file: DashboardFile, grafana: KnownGrafana, taken: Map<string, DashboardFile>): Warning | undefined {
+  const { entry, key, text, json } = file;
+  const folder = Object.entries(entry.annotations).find(([name]) => /folder|directory/i.test(name))?.[1];
+  const namesake = cached(taken, `file ${folder} ${grafana.renamesFiles && entry.id} ${key}`, () => file);
+  const at = place(entry, 'data', key);
+  if (namesake !== file) {
+    const message = `${namesake.entry.id} has a key ${key} too, and ${grafana.title} writes both to one file`;
+    return namesake.text === text ? undefined : warning(at, message, 'rename one of the keys');
+  }
+  const twin = typeof json?.uid === 'string' && json.uid ? cached(taken, `uid ${json.uid}`, () => file) : file;
+  const message = `${key} has the same uid as ${twin.key} of ${twin.entry.id}, so ${grafana.title} can hold only one`;
+  return twin === file ? undefined : warning(at, message, 'give one of them another uid');
+}
+
+/** grafana/grafana-operator, controllers/controller_shared.go. */
+function unselectedByOperator(cluster: Cluster): Warning[] {
+  const instances = cluster.all('Grafana');
+  if (!instances.length && !cluster.holdsAll(['Grafana'])) return [];
+  const bySelector = new Map<string, Entry[]>();
+  return gather(cluster.all('GrafanaDashboard'), (entry) => {
+    const { instanceSelector, allowCrossNamespaceImport } = entry.body.spec ?? {};
+    if (isDeployedByOthers({ cluster }, entry) || variableInField([instanceSelector, entry.namespace]))
+      return undefined;
+    const wanted = showRequirements(requirementsOf(instanceSelector));
+    const selected = cached(bySelector, wanted, () => instances.filter((one) => selects(instanceSelector, one)));
+    const [first] = selected;
+    const at = place(entry, 'spec', 'instanceSelector');
+    if (!first) {
+      const fix = `select the labels of ${instances[0]?.id ?? 'a Grafana object, and add one'}`;
+      return [warning(at, `no Grafana in the input matches the instanceSelector ${wanted}`, fix)];
+    }
+    if (allowCrossNamespaceImport || some(selected, (one) => sameNamespace(one.namespace, entry.namespace)) !== false)
+      return undefined;
+    const fix = `move it to ${first.namespace}, or set allowCrossNamespaceImport: true`;
+    return [warning(at, `${first.id} is in another namespace, so the operator does not give it this dashboard`, fix)];
+  });
+}

@@ -1,0 +1,183 @@
+/** Writes a dashboard as the objects that its Grafanas load. */
+
+import { type ApiObject, type ApiObjectMetadata, Chart, Lazy, Names } from 'cdk8s';
+import type { Construct } from 'constructs';
+import { USUAL_SIDECAR } from '../../collectors/profile';
+import { type Collector, profileOfCollector } from '../../collectors/stacks/collector';
+import type { Json } from '../../grafana/dashboard';
+import { DATA_KEY, DNS_SUBDOMAIN, deriveName } from '../../kube/names';
+import { ANNOTATIONS, LABELS } from '../../kube/own-keys';
+import { gather, own } from '../../util/collections';
+import { suffixFor } from '../alerts/rule-object';
+import type { Monitor } from '../monitors/monitor';
+import { emit } from '../objects/emit';
+import { checkBoolean, checkMetadata, misuse, warn } from '../props/checks';
+import { collectorsAnnotation, collectorsOrDefaults } from '../props/collectors';
+import { takeDefault } from '../props/defaults';
+import { checkGrafana, type Grafana, type GrafanaSpec } from '../props/grafana';
+
+/** Where a dashboard goes. */
+export interface DashboardOptions {
+  /**
+   * The Grafana that should load it.
+   *
+   * @default - that of `ScrapeDefaults`, or else the one that each collector's stack comes with
+   */
+  readonly grafana?: Grafana;
+
+  /**
+   * Whether you apply it with server-side apply, so that it may have up to 1 MiB.
+   *
+   * @default false - it must fit the 256 KiB in which `kubectl apply` keeps a copy of each object
+   */
+  readonly serverSideApply?: boolean;
+
+  /**
+   * The metadata of the ConfigMap or GrafanaDashboard.
+   *
+   * @default - where Grafana looks; named `<monitor>-dashboard`, or with no monitor, after its construct path
+   */
+  readonly metadata?: ApiObjectMetadata;
+}
+
+export const DASHBOARD_OPTIONS = ['grafana', 'serverSideApply', 'metadata'] as const;
+
+interface DashboardRequest extends DashboardOptions {
+  readonly monitor?: Monitor;
+  readonly collectors?: Collector[];
+  /** Gives the dashboard. It is called when the object renders too. No other dashboard has the same `id`. */
+  produce(datasource: string | undefined, id: string): Json;
+}
+
+/** A Grafana, with the annotations that tell the checker of it. */
+type Destination = GrafanaSpec & { readonly annotations?: Record<string, string> };
+
+const KIB = 1024;
+const MAX_ANNOTATIONS = 256 * KIB;
+const MAX_CONFIG_MAP = 1024 * KIB;
+const WAY_OUT =
+  'say where yours looks, with grafana: Grafana.sidecar({ namespace }) or Grafana.operator({ namespace, instanceLabels })';
+const STATED = { [ANNOTATIONS.external]: 'true' };
+
+/** Writes one object for each namespace in which a Grafana looks, and returns the first. */
+export function emitDashboard(scope: Construct, request: DashboardRequest): ApiObject {
+  const { metadata, monitor } = request;
+  checkMetadata(scope, metadata, DNS_SUBDOMAIN);
+  checkBoolean(scope, 'serverSideApply', request.serverSideApply);
+  const home = (monitor?.metadata ?? Chart.of(scope)).namespace;
+  const usual = monitor ? deriveName(monitor.name, suffixFor(monitor, 'dashboard')) : Names.toDnsLabel(scope);
+  // A sidecar puts the files of all namespaces in one folder, where one would overwrite another of the same name.
+  const id = [metadata?.namespace ?? home, metadata?.name ?? usual].filter(Boolean).join('.');
+  const tenant = monitor?.metadata.getLabel(LABELS.tenant);
+
+  const objects = destinationsOf(scope, request).map((grafana, i) => {
+    const namespace = metadata?.namespace ?? grafana.namespace ?? home;
+    refuseContradiction(scope, grafana, metadata);
+    const manifestOf = (json: string) => ({
+      ...bodyOf(grafana, json, deriveName(id, '.json', DATA_KEY), namespace),
+      metadata: {
+        ...metadata,
+        name: metadata?.name ?? (namespace === home ? usual : deriveName([home, usual].filter(Boolean).join('.'), '')),
+        namespace,
+        labels: { ...(tenant && { [LABELS.tenant]: tenant }), ...metadata?.labels, ...grafana.labels },
+        annotations: { ...grafana.annotations, ...metadata?.annotations },
+      },
+    });
+    const produce = () => {
+      const json = textOf(request.produce(grafana.datasource, id));
+      checkSize(scope, json, manifestOf(json), request.serverSideApply);
+      return json;
+    };
+    produce();
+    return emit(scope, i ? `Resource${i}` : 'Resource', manifestOf(Lazy.any({ produce })));
+  });
+  return objects[0] as ApiObject;
+}
+
+function bodyOf({ operator, namespace: ofInstance }: GrafanaSpec, json: string, file: string, namespace?: string) {
+  if (!operator) return { apiVersion: 'v1', kind: 'ConfigMap', data: { [file]: json } };
+  const spec = {
+    instanceSelector: { matchLabels: operator.instanceLabels },
+    allowCrossNamespaceImport: namespace !== ofInstance || undefined,
+    folder: operator.folder,
+    json,
+  };
+  return { apiVersion: 'grafana.integreatly.org/v1beta1', kind: 'GrafanaDashboard', spec };
+}
+
+function destinationsOf(where: Construct, { grafana, monitor, collectors: given }: DashboardRequest): Destination[] {
+  checkGrafana(where, grafana);
+  if (grafana && given) throw misuse(where, 'grafana and collectors both say where the dashboard goes; remove one');
+  const stated = (grafana ?? (given ? undefined : takeDefault(where, 'grafana')))?._spec;
+  if (stated) return [{ ...stated, annotations: stated.operator ? undefined : STATED }];
+
+  const collectors = monitor?.collectors.length ? monitor.collectors : collectorsOrDefaults(where, given);
+  if (!collectors.length) {
+    throw misuse(
+      where,
+      `no Grafana is known; give ${monitor ? 'the monitor' : 'the dashboard'} collectors, or ${WAY_OUT}`,
+    );
+  }
+  return grafanasOf(where, collectors, !!given);
+}
+
+/** The Grafanas that the collectors come with. `areChosen` says that the user named them for this very dashboard. */
+function grafanasOf(where: Construct, collectors: readonly Collector[], areChosen: boolean): Destination[] {
+  const profiles = collectors.map(profileOfCollector);
+  const labels = { [USUAL_SIDECAR.label]: USUAL_SIDECAR.value };
+  const annotations = { [ANNOTATIONS.collectors]: collectorsAnnotation(collectors) };
+  const all = gather(profiles, ({ grafana: { sidecar, datasource } = {}, isCustom }): Destination[] | undefined => {
+    if (sidecar) return [{ labels, annotations, datasource, namespace: sidecar.namespaces?.[0] }];
+    return isCustom ? [{ labels, annotations: STATED }] : undefined;
+  });
+
+  for (const { id, grafana, isCustom } of profiles.filter(({ grafana }) => !grafana?.sidecar)) {
+    const lack = grafana ? 'a Grafana that loads only the dashboards which its Deployment mounts' : 'no Grafana';
+    const text = isCustom
+      ? `the Grafana of ${id} is not known, so the dashboard gets the usual label, ${USUAL_SIDECAR.label}; ${WAY_OUT}`
+      : `${id} comes with ${lack}; install one that loads dashboards from the cluster, and ${WAY_OUT}`;
+    // An error would leave the other collectors' Grafanas with no dashboard, so that case only warns.
+    if (!isCustom && (areChosen || !all.length)) throw misuse(where, text);
+    warn(where, text);
+  }
+  // A Grafana that looks in every namespace also finds the object that another one needs.
+  const placed = new Map(all.filter(({ namespace }) => namespace).map((one) => [one.namespace, one]));
+  return placed.size ? [...placed.values()] : all.slice(0, 1);
+}
+
+function refuseContradiction(where: Construct, grafana: GrafanaSpec, metadata: ApiObjectMetadata | undefined): void {
+  const { namespace = grafana.namespace, labels } = metadata ?? {};
+  if (!grafana.operator && grafana.namespace && namespace !== grafana.namespace) {
+    throw misuse(where, `Grafana looks only in ${grafana.namespace}, and not in ${namespace}; remove the namespace`);
+  }
+  for (const [key, value] of Object.entries(grafana.labels ?? {})) {
+    const other = own(labels, key) ?? value;
+    if (other === value) continue;
+    throw misuse(where, `Grafana needs the label ${key}: ${value}, but metadata says ${other}; remove that label`);
+  }
+}
+
+/** JSON with a line for each field and each panel, so that it is small and a diff still shows what changed. */
+function textOf(dashboard: Json): string {
+  const fields = Object.entries(dashboard).map(([key, value]) => {
+    const items = key === 'panels' && Array.isArray(value) && value.map((panel) => JSON.stringify(panel));
+    return `${JSON.stringify(key)}:${items ? `[\n${items.join(',\n')}\n]` : JSON.stringify(value)}`;
+  });
+  return `{\n${fields.join(',\n')}\n}\n`;
+}
+
+function checkSize(where: Construct, json: string, manifest: { metadata: ApiObjectMetadata }, isServerSide = false) {
+  const tooLarge = (size: number, limit: string, fix: string) =>
+    misuse(where, `the dashboard needs ${Math.ceil(size / KIB)} KiB, and ${limit}; ${fix}`);
+  const size = Buffer.byteLength(json);
+  if (size > MAX_CONFIG_MAP) throw tooLarge(size, 'an object holds only 1024 KiB', 'split it into several dashboards');
+  // kubectl's copy is JSON as Go writes it, with six characters for each of these three. Tools add labels of their own.
+  const copy = JSON.stringify([manifest, manifest.metadata.annotations]).replace(/[<>&]/g, '------');
+  const applied = Buffer.byteLength(copy) + KIB;
+  if (isServerSide || applied <= MAX_ANNOTATIONS) return;
+  throw tooLarge(
+    applied,
+    'kubectl apply keeps a copy of it in an annotation of at most 256 KiB',
+    'split it, or apply it with kubectl apply --server-side and set serverSideApply: true',
+  );
+}

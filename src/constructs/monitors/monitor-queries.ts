@@ -1,0 +1,114 @@
+/** Fits the queries of our alerts and panels to the labels that a monitor gives its series. */
+
+import type { IConstruct } from 'constructs';
+import { profileOfCollector } from '../../collectors/stacks/collector';
+import { TENANT_LABEL } from '../../kube/own-keys';
+import { seriesIn } from '../../programs/panels/catalogue';
+import { matchersFor } from '../../prometheus/promql';
+import { applyRelabeling } from '../../prometheus/relabel';
+import { LEGACY_SERIES_NAME } from '../../prometheus/values';
+import { gather, unique } from '../../util/collections';
+import { checkName, misuse, SOME_TEXT } from '../props/checks';
+import type { MonitorWriter } from './monitor-writer';
+import {
+  identifyingLabels,
+  jobAsRead,
+  namespacesMatcher,
+  needJobs,
+  type SeriesLabels,
+  scrapedLabelsOf,
+  seriesLabelsOf,
+  upLabelsOf,
+} from './series-labels';
+
+/** A label's name in one of our queries. No name of a series or function is followed by one of these characters. */
+const LABEL = /\b[a-z_]+(?=[,)=!])/g;
+/** Labels of a controller's series that its pods may have too. */
+const OWN_LABELS = ['name', 'controller'];
+
+export interface QueryOptions {
+  /** The `job` that the user says the series have. */
+  readonly job?: string;
+  /** Whether the series have a `namespace` label of their own. */
+  readonly hasNamespaces?: boolean;
+}
+
+export class MonitorQueries {
+  /** The matchers that find the monitor's series, with no braces. */
+  readonly matchers: string;
+  /** The labels that tell where a series is from. An alert keeps them, so that it can be routed by them. */
+  readonly origin: string[];
+  /** For each endpoint, the labels of its series as they are scraped, and as they are stored. */
+  private readonly scraped: Map<string, string>[];
+  private readonly labels: SeriesLabels[];
+  /** For each label that both the series and their target have, the names under which the series' own is stored. */
+  private readonly storedAs = new Map<string, string[]>();
+
+  constructor(
+    where: IConstruct,
+    private readonly monitor: MonitorWriter,
+    { job, hasNamespaces = false }: QueryOptions,
+  ) {
+    const { kind, collectors } = monitor.first;
+    if (kind.via === 'probes') throw misuse(where, `a ${kind.kind} scrapes no controller; pass the monitor of one`);
+    if (job != null) checkName(where, 'job', job, SOME_TEXT);
+    this.scraped = scrapedLabelsOf(monitor, hasNamespaces);
+    this.labels = seriesLabelsOf(monitor, hasNamespaces).map((one) => (job ? { ...one, job } : one));
+    needJobs(where, monitor, this.labels, 'set job to the value it will have');
+
+    const overrides = collectors.map((one) => !!profileOfCollector(one).settings.overridesHonorLabels);
+    const honored = gather(jobAsRead(monitor).endpoints, ({ honorLabels }) =>
+      overrides.length ? overrides.map((isOverridden) => !!honorLabels && !isOverridden) : [!!honorLabels],
+    );
+    // A label that the series bring themselves does not tell which target they are from.
+    const own = hasNamespaces && honored.includes(true) ? [...OWN_LABELS, 'namespace'] : OWN_LABELS;
+    const names = identifyingLabels(monitor).filter((name) => !own.includes(name));
+    this.matchers = matchersFor(this.labels, names) + namespacesMatcher(monitor, 'series');
+    this.origin = unique([...names, 'namespace']).filter((name) => name !== TENANT_LABEL);
+
+    const ofTarget = new Set([...this.origin, 'instance']);
+    if (hasNamespaces) ofTarget.delete('namespace');
+    for (const [name, value] of gather(upLabelsOf(monitor), Object.entries)) {
+      if (!value || ofTarget.has(name)) continue;
+      this.storedAs.set(name, unique(honored.map((isHonored) => (isHonored ? name : `exported_${name}`))));
+    }
+  }
+
+  /** Whether the series keep the label `instance`. */
+  get hasInstances(): boolean {
+    return this.labels.every(({ instance }) => instance);
+  }
+
+  /** Whether the series of a query can get past the monitor's metric relabelings. */
+  mayKeep(query: string): boolean {
+    return seriesIn(query).every((name) => this.storedName(name));
+  }
+
+  /** The name that the metric relabelings leave a series with, or undefined if they drop it. */
+  private storedName(name: string): string | undefined {
+    const names = gather(this.monitor.job.endpoints, ({ seriesRules = [] }, i) => {
+      const labels = new Map(this.scraped[i]).set('__name__', name);
+      const { kept } = applyRelabeling(labels, seriesRules, () => true);
+      return kept === false ? undefined : [labels.get('__name__') ?? ''];
+    });
+    return names.length ? (names.find((one) => LEGACY_SERIES_NAME.test(one)) ?? name) : undefined;
+  }
+
+  /** Puts `matchers` into the braces of each series of a query, and names series and labels as they are stored. */
+  fit(query: string, matchers = this.matchers): string {
+    const named = query.replace(LABEL, (name, at) => {
+      const names = this.storedAs.get(name) ?? [name];
+      // A list of labels can take both names, for collectors that differ. A matcher can take only one.
+      return /[,)]/.test(query.charAt(at + name.length)) ? names.join(', ') : (names[0] as string);
+    });
+    return named.replace(
+      /(\w+)\{(\}?)/g,
+      (_, name, end) => `${this.storedName(name) ?? name}{${matchers}${end || ','}`,
+    );
+  }
+
+  /** A legend or a template, with its labels under the names that they are stored as. */
+  fitText(text: string): string {
+    return text.replace(/(?<=\{\{|\$labels\.)\w+/g, (name) => this.storedAs.get(name)?.[0] ?? name);
+  }
+}
