@@ -1,7 +1,15 @@
 import { join } from 'node:path';
 import { type App, Chart, type ChartProps, Include } from 'cdk8s';
 import * as kplus from 'cdk8s-plus-28';
-import { Collector, ControllerDeployment, MetricsService, MetricsTarget } from 'cdk8s-scrape';
+import {
+  Collector,
+  ControllerAlerts,
+  ControllerDashboard,
+  ControllerDeployment,
+  Grafana,
+  MetricsService,
+  MetricsTarget,
+} from 'cdk8s-scrape';
 import type { Construct } from 'constructs';
 import { addNamespace } from '../namespace';
 import { type Component, scrapeKarmada } from './scrapes';
@@ -9,6 +17,13 @@ import { type Component, scrapeKarmada } from './scrapes';
 export interface KarmadaProps extends ChartProps {
   readonly collectors: Collector[];
 }
+
+/** The Grafana of kube-prometheus loads only the dashboards that it mounts, so these go to one of the Grafana operator. */
+const GRAFANA = Grafana.operator({
+  namespace: 'monitoring',
+  instanceLabels: { dashboards: 'grafana' },
+  folder: 'Karmada',
+});
 
 const KUBECONFIG = '/etc/karmada/config/karmada.config';
 const ARGS: Record<Component, string[]> = {
@@ -25,7 +40,7 @@ const ARGS: Record<Component, string[]> = {
 /**
  * Karmada's components as Deployments of our own.
  *
- * To run, they also need the Prometheus operator's CRDs, and:
+ * To run, they also need the CRDs of the Prometheus operator and of the Grafana operator, and:
  * - Karmada's API server with its CRDs, and the Secret karmada-config with a kubeconfig for it;
  * - for the agent, its own ClusterRole in the member cluster;
  * - for search, Karmada's etcd with the --etcd-* flags for its certificates, and the Secret with the scrape's token.
@@ -40,7 +55,7 @@ export class KarmadaChart extends Chart {
     const capabilities = { add: [kplus.Capability.NET_BIND_SERVICE] };
     const privileged = { ensureNonRoot: false, readOnlyRootFilesystem: false, capabilities };
 
-    scrapeKarmada(
+    const scrapes = scrapeKarmada(
       this,
       {
         target: (name, metrics) =>
@@ -61,6 +76,10 @@ export class KarmadaChart extends Chart {
       },
       props.collectors,
     );
+    for (const scrape of scrapes) {
+      new ControllerAlerts(scrape, 'alerts', { monitor: scrape.monitor });
+      new ControllerDashboard(scrape, 'dashboard', { monitor: scrape.monitor, grafana: GRAFANA });
+    }
   }
 }
 

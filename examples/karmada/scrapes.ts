@@ -28,13 +28,13 @@ export interface Installation {
   searchService(target: IMetricsTarget): IMetricsService;
 }
 
-export function scrapeKarmada(scope: Construct, installation: Installation, collectors: Collector[]): void {
-  for (const component of Object.keys(METRICS) as Component[]) {
+export function scrapeKarmada(scope: Construct, installation: Installation, collectors: Collector[]): Scrape[] {
+  return (Object.keys(METRICS) as Component[]).map((component) => {
     const target = installation.target(component, METRICS[component]);
     const route =
       component === 'karmada-search'
         ? { service: installation.searchService(target), credentials: ScrapeCredentials.fromSecret(SEARCH_TOKEN) }
         : { via: ScrapeVia.POD };
-    new Scrape(scope, `${component}-scrape`, { target, collectors, ...route });
-  }
+    return new Scrape(scope, `${component}-scrape`, { target, collectors, ...route });
+  });
 }

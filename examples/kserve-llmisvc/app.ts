@@ -2,6 +2,8 @@ import { type App, Chart, type ChartProps, Duration, Size } from 'cdk8s';
 import * as kplus from 'cdk8s-plus-28';
 import {
   Collector,
+  ControllerAlerts,
+  ControllerDashboard,
   ControllerDeployment,
   MetricsFlags,
   MetricsReaderRBAC,
@@ -13,12 +15,16 @@ import type { Construct } from 'constructs';
 import { Certificate, Issuer } from '../../imports/cert-manager.io';
 import { addNamespace } from '../namespace';
 
-/** The metrics options of the upstream chart. */
+/** The metrics options of the upstream chart, and two that it lacks: alerts and a dashboard. */
 export interface LlmisvcProps extends ChartProps {
   /** HTTPS with a token, or plain HTTP. @default true */
   readonly secure?: boolean;
   /** Whether to make a ServiceMonitor. @default false */
   readonly monitor?: boolean;
+  /** Whether the monitor comes with alerts. @default false */
+  readonly alerts?: boolean;
+  /** Whether it comes with a dashboard. @default false */
+  readonly dashboard?: boolean;
   /** @default - a minute */
   readonly interval?: Duration;
   /** @default - only those that the collectors need */
@@ -70,7 +76,9 @@ export class LlmisvcChart extends Chart {
       const metadata = { name: NAME, labels: props.monitorLabels };
       // KServe's chart has the collector send its own token, though the server is not verified.
       const credentials = secure ? ScrapeCredentials.collectorToken() : undefined;
-      new ServiceMonitor(this, 'monitor', { service, collectors, credentials, interval, metadata });
+      const monitor = new ServiceMonitor(this, 'monitor', { service, collectors, credentials, interval, metadata });
+      if (props.alerts) new ControllerAlerts(this, 'alerts', { monitor });
+      if (props.dashboard) new ControllerDashboard(this, 'dashboard', { monitor });
     }
   }
 
@@ -141,5 +149,5 @@ export class LlmisvcChart extends Chart {
 
 export function build(app: App): void {
   const collectors = [Collector.kubePrometheusStack({ release: 'kps', namespace: 'monitoring' })];
-  new LlmisvcChart(app, 'kserve-llmisvc', { monitor: true, collectors });
+  new LlmisvcChart(app, 'kserve-llmisvc', { monitor: true, alerts: true, dashboard: true, collectors });
 }

@@ -26,6 +26,7 @@ test("nothing is put in a tenant's namespace", () => {
 
 test('each collector selects the alerts of its own monitor', () => {
   const labelsOf = (kind) => objects.filter((object) => object.kind === kind).map(({ metadata }) => metadata.labels);
-  expect(labelsOf('PrometheusRule')).toHaveLength(3);
-  expect(labelsOf('PrometheusRule')).toEqual(labelsOf('ServiceMonitor'));
+  const [ofAdmins, ...ofTenants] = labelsOf('ServiceMonitor');
+  expect(ofTenants).toHaveLength(2);
+  expect(labelsOf('PrometheusRule')).toEqual([ofAdmins, ofAdmins, ...ofTenants]);
 });

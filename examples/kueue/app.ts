@@ -2,7 +2,10 @@ import { type App, Chart, type ChartProps } from 'cdk8s';
 import * as kplus from 'cdk8s-plus-28';
 import {
   Collector,
+  ControllerAlerts,
+  ControllerDashboard,
   ControllerDeployment,
+  Grafana,
   MetricsFlags,
   MetricsService,
   Scrape,
@@ -29,6 +32,11 @@ export function collectorOf(tenant: string): Collector {
   });
 }
 
+/** A tenant's Grafana queries that collector alone, and its sidecar loads the ConfigMaps with the tenant's name. */
+function grafanaOf(tenant: string): Grafana {
+  return Grafana.sidecar({ label: 'tenant_dashboard', labelValue: tenant });
+}
+
 /**
  * Kueue's manager.
  *
@@ -45,7 +53,7 @@ export class KueueChart extends Chart {
       leaderElection: { leaderElect: true, resourceName: 'c1f6bfd2.kueue.x-k8s.io' },
       integrations: { frameworks: ['batch/job'] },
       featureGates: { LocalQueueMetrics: true },
-      metrics: { localQueueMetrics: { enable: true } },
+      metrics: { enableClusterQueueResources: true, localQueueMetrics: { enable: true } },
     };
     const target = new ControllerDeployment(this, 'manager', {
       metadata: { name: 'kueue-controller-manager' },
@@ -56,12 +64,15 @@ export class KueueChart extends Chart {
     const service = new MetricsService(this, 'metrics', { target });
     const { monitor } = new Scrape(this, 'scrape', { service, collectors: [ADMINS] });
     new ScrapeAlerts(this, 'alerts', { monitor, severity: 'critical' });
+    new ControllerAlerts(this, 'controller-alerts', { monitor });
+    new ControllerDashboard(this, 'dashboard', { monitor });
 
     for (const tenant of props.tenants) {
       const collector = collectorOf(tenant);
       const monitor = new TenantMonitor(this, tenant, { service, namespaces: [tenant], collectors: [collector] });
       monitor.grantRead(kplus.Group.fromName(this, `${tenant}-users`, tenant));
       new ScrapeAlerts(this, `${tenant}-alerts`, { monitor });
+      new ControllerDashboard(this, `${tenant}-dashboard`, { monitor, grafana: grafanaOf(tenant) });
     }
   }
 }

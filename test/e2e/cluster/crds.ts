@@ -4,7 +4,7 @@ import { until } from './until';
 
 const PATH = '/apis/apiextensions.k8s.io/v1/customresourcedefinitions';
 
-/** The library never writes a collector's own object, so it has no schema for one. */
+/** For a kind of which the library has no trimmed CRD. */
 function schemaless(group, version, kind, plural) {
   const schema = { openAPIV3Schema: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true } };
   const versions = [{ name: version, served: true, storage: true, schema }];
@@ -30,6 +30,7 @@ export async function installCrds(api, withVendors) {
   const found = [
     schemaless('monitoring.coreos.com', 'v1', 'Prometheus', 'prometheuses'),
     schemaless('monitoring.coreos.com', 'v1alpha1', 'PrometheusAgent', 'prometheusagents'),
+    schemaless('grafana.integreatly.org', 'v1beta1', 'GrafanaDashboard', 'grafanadashboards'),
     ...crdsIn(`${ROOT}/crds`),
     ...operatorCrds(),
     ...(withVendors

@@ -2,6 +2,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { goFlags, pflags } from './flags.mjs';
+import { replay } from './recordings.mjs';
 import { apiServer, tokenAuth } from './reviews.mjs';
 import { CONTROLLER, HTML, kueueSeries, manySeries, TRUSTYAI } from './series.mjs';
 import { keyPair, keyPairOrSelfSigned, selfSigned, serve } from './server.mjs';
@@ -59,7 +60,7 @@ const programs = {
     health(flags['health-probe-addr']);
   },
 
-  kueue(args) {
+  kueue(args, recorded) {
     const flags = goFlags(args, { config: '', 'feature-gates': '' });
     const { load } = createRequire(import.meta.url)('js-yaml');
     const { metrics, internalCertManagement, featureGates } = flags.config
@@ -78,15 +79,19 @@ const programs = {
     controllerRuntime({
       address: metrics?.bindAddress || ':8443',
       tls: isManaged ? undefined : pairIn('/etc/kueue/metrics/certs'),
-      series: kueueSeries(!isGated && (metrics?.localQueueMetrics ?? { enable: true }).enable),
+      series: recorded ?? kueueSeries(!isGated && (metrics?.localQueueMetrics ?? { enable: true }).enable),
     });
   },
 
-  karmada(args) {
+  karmada(args, series = CONTROLLER) {
     const flags = pflags(args, { 'metrics-bind-address': ':8080', 'health-probe-bind-address': ':10357' });
-    serve({ address: flags['metrics-bind-address'], page: only('/metrics', CONTROLLER) });
+    serve({ address: flags['metrics-bind-address'], page: only('/metrics', series) });
     health(flags['health-probe-bind-address']);
   },
+
+  recordedKueue: (args) => programs.kueue(args, replay('kueue')),
+  recordedManager: (args) => programs.karmada(args, replay('karmada-controller-manager')),
+  recordedScheduler: (args) => programs.karmada(args, replay('karmada-scheduler')),
 
   karmadaSearch(args) {
     const flags = pflags(args, {

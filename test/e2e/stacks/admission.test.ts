@@ -1,5 +1,6 @@
 /** What the real API server takes, under the vendors' own CRDs. */
-import { checkManifests } from 'cdk8s-scrape';
+import { Chart } from 'cdk8s';
+import { checkManifests, Grafana, MetricsDashboard } from 'cdk8s-scrape';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { STACKS } from '../../../examples/portable/app';
 import { SCRAPE_KINDS } from '../../../src/kinds/catalogue';
@@ -9,6 +10,7 @@ import { operatorCrds, vendorCrds } from '../cluster/crds';
 import { until } from '../cluster/until';
 import { namespaceNamed } from '../fixtures/collectors';
 import { GOOGLE_POLICIES } from '../fixtures/google-policies';
+import { synth } from '../fixtures/synth';
 import { writtenFor } from '../fixtures/variants';
 
 const WRITTEN_KINDS = {
@@ -91,6 +93,18 @@ describe.skipIf(!vendorCrds().length)('the API server', () => {
     // The API server prunes only custom resources. In a built-in kind it leaves out each zero value.
     const isCustom = ({ apiVersion }) => /\.com\//.test(apiVersion);
     expect(items).toMatchObject(objects.map((one) => ({ kind: one.kind, ...(isCustom(one) && { spec: one.spec }) })));
+  });
+
+  test.each([
+    ['beside its Grafana', { namespace: 'ops', folder: 'Controllers' }],
+    ['from another namespace', { namespace: 'grafana' }],
+  ])('takes a GrafanaDashboard %s', (_, options) => {
+    const grafana = Grafana.operator({ ...options, instanceLabels: { dashboards: 'grafana' } });
+    const props = { json: { title: 'Shop' }, grafana, metadata: { namespace: 'ops' } };
+    const [object] = synth((app) => new MetricsDashboard(new Chart(app, 'chart'), 'shop', props));
+    const applied = JSON.parse(cluster.apply([object], '--dry-run=server', '--output=json'));
+    // Only the real CRD has a default for this field.
+    expect(applied.spec).toEqual({ allowCrossNamespaceImport: false, ...object.spec });
   });
 
   test.each([

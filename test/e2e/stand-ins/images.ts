@@ -34,6 +34,11 @@ const PROGRAMS = {
   'karmada-controller-manager': standIn('karmada'),
   'karmada-scheduler': standIn('karmada'),
   'karmada-agent': standIn('karmada'),
+  'kueue:recorded': standIn('recordedKueue'),
+  'karmada-controller-manager:recorded': standIn('recordedManager'),
+  // The agent was not recorded. It is a controller-runtime manager too, and registers some of the same series.
+  'karmada-agent:recorded': standIn('recordedManager'),
+  'karmada-scheduler:recorded': standIn('recordedScheduler'),
   'karmada-search': standIn('karmadaSearch'),
   'trustyai-service': standIn('trustyai'),
   'kube-rbac-proxy': standIn('kubeRbacProxy'),
