@@ -39,6 +39,8 @@ const synthesizing = (mode, size) => () => timed('bench/charts.cjs', mode, `${si
 /** The app prints the CPU time of its synthesis, since loading cdk8s takes longer than that and would hide its growth. */
 const collecting = (shape, size) => () => ({ seconds: Number(timed('bench/collectors.cjs', shape, `${size}`).stdout) });
 
+const charting = (size) => () => ({ seconds: Number(timed('bench/dashboards.cjs', `${size}`).stdout) });
+
 function row(name, size, prepare, target = TARGET) {
   const sides = [prepare(size), prepare(10 * size)];
   // Interleaved, so that a change in the machine's load falls on both alike.
@@ -60,6 +62,7 @@ try {
   }
   for (const shape of Object.keys(SHAPES))
     row(`collectors, ${shape} (CPU time of synthesis)`, 20, (size) => collecting(shape, size));
+  row('controllers with alerts and a dashboard (CPU time of synthesis)', 100, charting);
   console.log(`\nwide, ${WIDE} monitors: ${checking('wide', WIDE)().summary}`);
 } finally {
   rmSync(folder, { recursive: true });

@@ -104,6 +104,15 @@ testRule('dashboard-not-loaded', {
       dashboard({ annotations: { 'cdk8s-scrape/external': 'true' } }),
       stack(VICTORIA),
     ],
+    'a Grafana that Flux installs': [
+      dashboard(),
+      stack(VICTORIA),
+      (s) =>
+        s.add('HelmRelease/vm/ui', {
+          apiVersion: 'helm.toolkit.fluxcd.io/v2',
+          spec: { chart: { spec: { chart: 'grafana' } } },
+        }),
+    ],
     'an instance that the input may lack': [operated(), partial],
     'a variable for a namespace': [dashboard({ id: '${NAMESPACE}/board' }), stack(VICTORIA)],
   },

@@ -23,15 +23,21 @@ export interface KnownGrafana {
   readonly renamesFiles?: boolean;
 }
 
+/** Each dashboard is tried on each Grafana, so past this many Grafanas and stacks none counts as known. */
+export const MAX_GRAFANAS = 200;
+/** A release that is not rendered, and that names one of these, may install a Grafana with any settings. */
+const BRINGS_GRAFANA = /grafana|prometheus-stack|k8s-stack|rancher-monitoring/i;
 const GRAFANA_IMAGE = /^(mirrored-grafana-)?grafana(-oss|-enterprise)?$/;
 
 /** The Grafanas of the input, and those that the stacks which the dashboard may be meant for come with. */
 export function grafanasFor(index: ClusterIndex, entry: Entry): KnownGrafana[] {
   const { cluster, collectors } = index;
   const { installed, ofStack } = grafanasIn(index);
-  if (cluster.isComplete) return installed;
   const declared = collectors.declaredBy(entry);
-  const beside = collectorsOfMonitors(index).get(entry.namespace) ?? [];
+  const beside = collectorsOfMonitors(index).get(entry.namespace) ?? new Set();
+  const count = installed.length + (declared.length || beside.size + collectors.everyone.length);
+  if (count > MAX_GRAFANAS) return [];
+  if (cluster.isComplete) return installed;
   return [...installed, ...gather(declared.length ? declared : unique([...beside, ...collectors.everyone]), ofStack)];
 }
 
@@ -42,13 +48,20 @@ const grafanasIn = perIndex(({ cluster, workloads }) => {
     title: id,
     isOpaque: /"(LABEL|configMap)"/.test(JSON.stringify(body.spec?.deployment ?? {})),
   }));
+  const unrendered = cluster.releases.filter(({ entry }) =>
+    BRINGS_GRAFANA.test(JSON.stringify([entry.name, entry.body])),
+  );
+  const released = unrendered.map(({ entry }) => ({ title: entry.id, isOpaque: true }));
   const byId = new Map<string, KnownGrafana[]>();
   // A stack's Grafana that is in the input knows its own settings better than the preset does.
   const ofStack = ({ id, grafana, account }: KnownCollector) =>
     cached(byId, id, () =>
-      grafana && !namespaces.has(account.namespace) ? [{ title: `the Grafana of ${id}`, ...grafana }] : [],
+      grafana && !namespaces.has(account.namespace) ? [{ title: `the Grafana that comes with ${id}`, ...grafana }] : [],
     );
-  return { installed: [...gather(found, ({ grafanas }) => grafanas), ...operated] as KnownGrafana[], ofStack };
+  return {
+    installed: [...gather(found, ({ grafanas }) => grafanas), ...operated, ...released] as KnownGrafana[],
+    ofStack,
+  };
 });
 
 /** One for each sidecar of dashboards in the pods, or one with no sidecar if they only run Grafana. */

@@ -14,7 +14,7 @@ import { variableInField } from '../../util/placeholder';
 import { isDeployedByOthers } from '../hops/match/deployed-by-others';
 import type { Warning } from '../results/outcome';
 import type { ClusterIndex } from '../scrape/cluster-index';
-import { grafanasFor, hasLabel, isSearched, type KnownGrafana, loads } from './grafanas';
+import { grafanasFor, hasLabel, isSearched, type KnownGrafana, loads, MAX_GRAFANAS } from './grafanas';
 import { type DashboardFile, dashboardFilesIn } from './queries';
 import { RULES } from './rules';
 
@@ -111,14 +111,13 @@ function clashOf(file: DashboardFile, grafana: KnownGrafana, taken: Map<string, 
 /** grafana/grafana-operator, controllers/controller_shared.go. */
 function unselectedByOperator(cluster: Cluster): Warning[] {
   const instances = cluster.all('Grafana');
-  if (!instances.length && !cluster.holdsAll(['Grafana'])) return [];
-  const bySelector = new Map<string, Entry[]>();
+  if (instances.length ? instances.length > MAX_GRAFANAS : !cluster.holdsAll(['Grafana'])) return [];
   return gather(cluster.all('GrafanaDashboard'), (entry) => {
     const { instanceSelector, allowCrossNamespaceImport } = entry.body.spec ?? {};
     if (isDeployedByOthers({ cluster }, entry) || variableInField([instanceSelector, entry.namespace]))
       return undefined;
     const wanted = showRequirements(requirementsOf(instanceSelector));
-    const selected = cached(bySelector, wanted, () => instances.filter((one) => selects(instanceSelector, one)));
+    const selected = instances.filter((one) => selects(instanceSelector, one));
     const [first] = selected;
     const at = place(entry, 'spec', 'instanceSelector');
     if (!first) {

@@ -20,6 +20,11 @@ controller.container.mount("/cache", plus.Volume.from_empty_dir(chart, "cache", 
 main = scrape.Scrape(chart, "scrape", target=controller, collectors=operator, interval=cdk8s.Duration.seconds(20))
 scrape.ScrapeAlerts(chart, "alerts", monitor=main.monitor)
 scrape.MetricsRules(chart, "rules", monitor=main.monitor, rules=[scrape.MetricsRule(record="job:up", expr="sum(up)")])
+scrape.ControllerAlerts(chart, "on-call", monitor=main.monitor, panics=scrape.ControllerAlertOptions(threshold=2))
+grafana = scrape.Grafana.operator(namespace="grafana", instance_labels={"dashboards": "grafana"})
+scrape.ControllerDashboard(chart, "dashboard", monitor=main.monitor, grafana=grafana)
+board = {"panels": [{"datasource": "${DS_PROMETHEUS}", "id": 1}], "title": "Shop"}
+scrape.MetricsDashboard(chart, "board", json=board, grafana=scrape.Grafana.sidecar(namespace="grafana"))
 scrape.MetricsNetworkPolicy(chart, "policy", target=controller, collectors=operator, other_ports=scrape.OtherPorts.OPEN)
 main.reader.bind(plus.ServiceAccount(chart, "debugger"))
 

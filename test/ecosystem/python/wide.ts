@@ -23,6 +23,11 @@ const main = new scrape.Scrape(chart, 'scrape', { target: controller, collectors
 new scrape.ScrapeAlerts(chart, 'alerts', { monitor: main.monitor });
 new scrape.MetricsRules(chart, 'rules', { monitor: main.monitor, rules: [{ record: 'job:up', expr: 'sum(up)' }] });
 const otherPorts = scrape.OtherPorts.OPEN;
+new scrape.ControllerAlerts(chart, 'on-call', { monitor: main.monitor, panics: { threshold: 2 } });
+const grafana = scrape.Grafana.operator({ namespace: 'grafana', instanceLabels: { dashboards: 'grafana' } });
+new scrape.ControllerDashboard(chart, 'dashboard', { monitor: main.monitor, grafana });
+const json = { panels: [{ datasource: '${DS_PROMETHEUS}', id: 1 }], title: 'Shop' };
+new scrape.MetricsDashboard(chart, 'board', { json, grafana: scrape.Grafana.sidecar({ namespace: 'grafana' }) });
 new scrape.MetricsNetworkPolicy(chart, 'policy', { target: controller, collectors: operator, otherPorts });
 main.reader.bind(new plus.ServiceAccount(chart, 'debugger'));
 
