@@ -18,6 +18,7 @@ function failing(failures: string, calls: string, labels: string, window: string
   return `${count(failures, window)} / ${count(calls, window)} > ${threshold} and ${count(failures, '1h')} >= 3`;
 }
 
+const POD = '{{ or $labels.pod $labels.instance }}';
 const OF_JOB = 'of job {{ $labels.job }}';
 
 export const CONTROLLER_ALERTS = {
@@ -44,9 +45,9 @@ export const CONTROLLER_ALERTS = {
     threshold: 300,
     duration: '5m',
     query: (origin, threshold) =>
-      `max by (${origin}, instance, name) (workqueue_longest_running_processor_seconds{}) > ${threshold}`,
+      `max by (${origin}, instance, pod, name) (workqueue_longest_running_processor_seconds{}) > ${threshold}`,
     summary: 'A worker of a controller is stuck on one item.',
-    description: `A worker of queue {{ $labels.name }} in {{ $labels.instance }} ${OF_JOB} has had one item for {{ $value | humanizeDuration }}. Look in that pod's log, or in a dump of its goroutines, for a call that never returns. Restarting the pod frees the worker.`,
+    description: `A worker of queue {{ $labels.name }} in ${POD} ${OF_JOB} has had one item for {{ $value | humanizeDuration }}. Look in that pod's log, or in a dump of its goroutines, for a call that never returns. Restarting the pod frees the worker.`,
   },
   // A standby replica may fill its queues ahead of time, and takes nothing from them until it leads.
   growingQueue: {
@@ -54,12 +55,12 @@ export const CONTROLLER_ALERTS = {
     threshold: 50,
     duration: '15m',
     query(origin, threshold) {
-      const depth = (when = '') => `sum by (${origin}, instance, name) (workqueue_depth{}${when})`;
+      const depth = (when = '') => `sum by (${origin}, instance, pod, name) (workqueue_depth{}${when})`;
       const isStandby = `max by (${origin}, instance) (leader_election_master_status{}) == 0`;
       return `${depth()} > ${threshold} and ${depth()} >= ${depth(' offset 10m')} unless on (${origin}, instance) ${isStandby}`;
     },
     summary: 'A controller is not keeping up with its queue.',
-    description: `Queue {{ $labels.name }} in {{ $labels.instance }} ${OF_JOB} holds {{ $value }} items, and is not getting shorter. Look at the latency of its reconciles, at whether all its workers are busy, and in the log for client-side throttling.`,
+    description: `Queue {{ $labels.name }} in ${POD} ${OF_JOB} holds {{ $value }} items, and is not getting shorter. Look at the latency of its reconciles, at whether all its workers are busy, and in the log for client-side throttling.`,
   },
   noLeader: {
     alert: 'ControllerNoLeader',

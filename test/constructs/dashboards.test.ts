@@ -138,6 +138,15 @@ test('dashboards of like monitors share no name, file, uid or title, even in one
   ]);
 });
 
+test("a namespace that the user names for Grafana's sake changes neither the uid nor the file", () => {
+  const [first, second] = [{}, { namespace: 'vm' }].map((metadata) => {
+    const { chart, scrape } = working({ scrape: { collectors: [VICTORIA] } });
+    new ControllerDashboard(chart, 'dashboard', { monitor: scrape.monitor, metadata });
+    return synth(chart).one('ConfigMap');
+  });
+  expect(second).toEqual(first);
+});
+
 test.each([
   [{ json: undefined }, 'json is undefined; pass one dashboard'],
   [{ json: [SHOP] }, 'json is a list; pass one dashboard'],
@@ -177,6 +186,12 @@ describe('a dashboard as people save it', () => {
     ['text from Windows', `\ufeff${text.replaceAll('\n', '\r\n')}\r\n`],
     ["the answer of Grafana's API", { meta: { slug: 'shop' }, dashboard: SHOP }],
   ])('is the same as %s', (_, json) => expect(resolved(json)).toEqual(SHOP));
+
+  test('holds no character that YAML would take for the end of a line', () => {
+    const json = { title: 'a\u2028b\u2029c\u0085d' };
+    const [object] = delivered({ json });
+    expect([dashboardIn(object), Object.values(object.data)[0]]).toEqual([json, expect.stringMatching(/^[\n -~]+$/)]);
+  });
 
   test('loses nothing, and is not changed where it lies', () => {
     const panels = [

@@ -255,3 +255,10 @@ describe('the text', () => {
     expect((await runOn(slow, ['check'])).stderr).toBe('');
   });
 });
+
+test('a dashboard is judged only where every Grafana of the cluster could be seen', async () => {
+  const unselected = add('GrafanaDashboard/shop/board', { spec: { instanceSelector: {}, json: '{}' } });
+  expect(await outcomeWith('-A', unselected)).toBe('up (up): dashboard-not-loaded?');
+  expect(await outcomeWith('-n shop', unselected)).toBe('up (up)');
+  expect(await outcomeWith('-A', unselected, forbid('Grafana'))).toBe('up (up)');
+});

@@ -6,7 +6,7 @@ import { GOOGLE, synth, VICTORIA, working } from '../constructs/support';
 import { promtoolObjection } from './promtool';
 
 const MINUTES = 120;
-const TARGET = { job: 'ctl-metrics', namespace: 'ops', instance: 'a' };
+const TARGET = { job: 'ctl-metrics', namespace: 'ops', instance: 'a', pod: 'ctl-a' };
 const RECONCILES = 'controller_runtime_reconcile';
 const LEADER = 'leader_election_master_status';
 const CALLS = 'rest_client_requests_total';
@@ -61,7 +61,7 @@ function promtool(input_series, firing, { props = {}, setUp = {}, alert_rule_tes
   return promtoolObjection(['test', 'rules', 'suite.json'], files) ?? 'as expected';
 }
 
-const standby = (changes = {}) => pod({ leads: steady(0), ...changes }, { ...TARGET, instance: 'b' });
+const standby = (changes = {}) => pod({ leads: steady(0), ...changes }, { ...TARGET, instance: 'b', pod: 'ctl-b' });
 const ALL_WRONG = {
   errors: rising(5),
   longest: rising(60),
@@ -169,12 +169,12 @@ test('each alert keeps the job and the namespace, and its description names the 
   const expected = [
     [{ controller: 'widget' }, '100% of the reconciles of controller widget of job ctl-metrics fail.'],
     [
-      { instance: 'a', name: 'widget' },
-      'A worker of queue widget in a of job ctl-metrics has had one item for 30m 0s.',
+      { instance: 'a', pod: 'ctl-a', name: 'widget' },
+      'A worker of queue widget in ctl-a of job ctl-metrics has had one item for 30m 0s.',
     ],
     [
-      { instance: 'a', name: 'widget' },
-      'Queue widget in a of job ctl-metrics holds 600 items, and is not getting shorter.',
+      { instance: 'a', pod: 'ctl-a', name: 'widget' },
+      'Queue widget in ctl-a of job ctl-metrics holds 600 items, and is not getting shorter.',
     ],
     [{ name: 'lease' }, 'No scraped replica of job ctl-metrics holds its lease lease, so nothing may be reconciled.'],
     [

@@ -2,6 +2,7 @@
 
 import { type ApiObject, type ApiObjectMetadata, Chart, Lazy, Names } from 'cdk8s';
 import type { Construct } from 'constructs';
+import { unicodeEscapeOf } from '../../check/report/text';
 import { USUAL_SIDECAR } from '../../collectors/profile';
 import { type Collector, profileOfCollector } from '../../collectors/stacks/collector';
 import type { Json } from '../../grafana/dashboard';
@@ -67,7 +68,8 @@ export function emitDashboard(scope: Construct, request: DashboardRequest): ApiO
   const home = (monitor?.metadata ?? Chart.of(scope)).namespace;
   const usual = monitor ? deriveName(monitor.name, suffixFor(monitor, 'dashboard')) : Names.toDnsLabel(scope);
   // A sidecar puts the files of all namespaces in one folder, where one would overwrite another of the same name.
-  const id = [metadata?.namespace ?? home, metadata?.name ?? usual].filter(Boolean).join('.');
+  const qualified = (...parts: (string | undefined)[]) => parts.filter(Boolean).join('.');
+  const id = metadata?.name ? qualified(metadata.namespace ?? home, metadata.name) : qualified(home, usual);
   const tenant = monitor?.metadata.getLabel(LABELS.tenant);
 
   const objects = destinationsOf(scope, request).map((grafana, i) => {
@@ -77,7 +79,7 @@ export function emitDashboard(scope: Construct, request: DashboardRequest): ApiO
       ...bodyOf(grafana, json, deriveName(id, '.json', DATA_KEY), namespace),
       metadata: {
         ...metadata,
-        name: metadata?.name ?? (namespace === home ? usual : deriveName([home, usual].filter(Boolean).join('.'), '')),
+        name: metadata?.name ?? (namespace === home ? usual : deriveName(id, '')),
         namespace,
         labels: { ...(tenant && { [LABELS.tenant]: tenant }), ...metadata?.labels, ...grafana.labels },
         annotations: { ...grafana.annotations, ...metadata?.annotations },
@@ -163,7 +165,8 @@ function textOf(dashboard: Json): string {
     const items = key === 'panels' && Array.isArray(value) && value.map((panel) => JSON.stringify(panel));
     return `${JSON.stringify(key)}:${items ? `[\n${items.join(',\n')}\n]` : JSON.stringify(value)}`;
   });
-  return `{\n${fields.join(',\n')}\n}\n`;
+  // kubectl's YAML parser refuses these characters, or takes them for the end of a line.
+  return `{\n${fields.join(',\n')}\n}\n`.replace(/[\u007f-\u009f\u2028\u2029\ufffe\uffff]/g, unicodeEscapeOf);
 }
 
 function checkSize(where: Construct, json: string, manifest: { metadata: ApiObjectMetadata }, isServerSide = false) {

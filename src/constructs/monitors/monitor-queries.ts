@@ -66,7 +66,7 @@ export class MonitorQueries {
     this.matchers = matchersFor(this.labels, names) + namespacesMatcher(monitor, 'series');
     this.origin = unique([...names, 'namespace']).filter((name) => name !== TENANT_LABEL);
 
-    const ofTarget = new Set([...this.origin, 'instance']);
+    const ofTarget = new Set([...this.origin, 'instance', 'pod']);
     if (hasNamespaces) ofTarget.delete('namespace');
     for (const [name, value] of gather(upLabelsOf(monitor), Object.entries)) {
       if (!value || ofTarget.has(name)) continue;

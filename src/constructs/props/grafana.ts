@@ -81,7 +81,7 @@ export class Grafana {
     const where = 'Grafana.sidecar';
     checkObject(where, 'options', options);
     checkKeys(where, options, ['namespace', 'label', 'labelValue', 'datasource']);
-    const { namespace, label = USUAL_SIDECAR.label, labelValue = USUAL_SIDECAR.value, datasource } = options;
+    const { namespace, label = USUAL_SIDECAR.label, labelValue = USUAL_SIDECAR.value, datasource } = options ?? {};
     return new Grafana(where, { namespace, labels: { [label]: labelValue }, datasource });
   }
 

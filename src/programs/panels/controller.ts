@@ -162,27 +162,27 @@ function apiPanels(): Panel[] {
 }
 
 function processPanels(): Panel[] {
-  const legend = '{{instance}}';
+  const legend = '{{pod}} {{instance}}';
   return [
     {
       title: 'CPU',
       description: 'The cores that each pod uses.',
       unit: 'short',
-      query: perSecond('process_cpu_seconds_total', 'instance'),
+      query: perSecond('process_cpu_seconds_total', 'pod, instance'),
       legend,
     },
     {
       title: 'Memory',
       description: 'The resident memory of each pod.',
       unit: 'bytes',
-      query: 'max by (instance) (process_resident_memory_bytes{})',
+      query: 'max by (pod, instance) (process_resident_memory_bytes{})',
       legend,
     },
     {
       title: 'Goroutines',
       description: 'The goroutines of each pod. A line that keeps rising is a leak.',
       unit: 'short',
-      query: 'max by (instance) (go_goroutines{})',
+      query: 'max by (pod, instance) (go_goroutines{})',
       legend,
     },
   ];
