@@ -257,7 +257,10 @@ describe('the text', () => {
 });
 
 test('a dashboard is judged only where every Grafana of the cluster could be seen', async () => {
-  const unselected = add('GrafanaDashboard/shop/board', { spec: { instanceSelector: {}, json: '{}' } });
+  const unselected = all(
+    add('GrafanaDashboard/shop/board', { spec: { instanceSelector: {}, json: '{}' } }),
+    add('Grafana/monitoring/main'),
+  );
   expect(await outcomeWith('-A', unselected)).toBe('up (up): dashboard-not-loaded?');
   expect(await outcomeWith('-n shop', unselected)).toBe('up (up)');
   expect(await outcomeWith('-A', unselected, forbid('Grafana'))).toBe('up (up)');
