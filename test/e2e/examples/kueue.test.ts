@@ -92,7 +92,7 @@ function expectAlerts(name) {
       const rules = selectedBy(prometheus, 'PrometheusRule', 'rule', objects).flatMap(({ spec }) =>
         spec.groups.flatMap((group) => group.rules),
       );
-      expect(rules).toHaveLength(2);
+      expect(rules).toHaveLength(idOf(prometheus) === ADMINS ? 8 : 2);
       for (const { alert, expr } of rules) {
         const holds = (await cluster.prometheus(idOf(prometheus)).query(expr)).length > 0;
         expect(holds, `${alert} in ${idOf(prometheus)}`).toBe(!!name?.test(alert));
