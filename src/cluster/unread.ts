@@ -1,7 +1,7 @@
 /** Recognises the objects that ask for scrapes, or may, in a form that the checker does not follow. */
 
 import { UNFOLLOWED_KINDS } from '../kinds/catalogue';
-import { gather, isRecord, own } from '../util/collections';
+import { gather, isRecord, objectsWithin, own } from '../util/collections';
 import type { Entry } from './entry';
 import { groupOf, kindOf } from './object-kinds';
 import { RELEASE_KINDS } from './releases';
@@ -38,12 +38,9 @@ function isDeployer({ apiVersion, kind }: Record<string, unknown>): boolean {
 
 /** The `contents` of an object, if it is a wrapper. */
 export function contentsOf(object: Record<string, unknown>): string | undefined {
-  // A set visits what is added to it, and each value only once, however many aliases lead to that value.
-  const values = new Set<object>([object]);
-  for (const value of values) {
-    const kind = value !== object && isRecord(value) && askingKindOf(value);
+  for (const value of objectsWithin(object)) {
+    const kind = value !== object && askingKindOf(value);
     if (kind) return `an object of the kind ${kind}`;
-    for (const inner of Object.values(value)) if (typeof inner === 'object' && inner) values.add(inner);
   }
   return isDeployer(object) ? 'a chart or a set of manifests' : undefined;
 }

@@ -1,6 +1,6 @@
 /** Reads the JSON of a Grafana dashboard, which may have any shape. */
 
-import { gather, isRecord } from '../util/collections';
+import { gather, isRecord, objectsWithin } from '../util/collections';
 import { valueAt } from '../util/path';
 
 export type Json = Record<string, unknown>;
@@ -18,13 +18,6 @@ export function unwrapped(json: Json): Json {
 export function isDashboard(json: Json): boolean {
   const { title, panels, rows, schemaVersion } = contentOf(unwrapped(json));
   return typeof title === 'string' && Array.isArray(panels ?? (schemaVersion && rows));
-}
-
-/** Every object in a value, at any depth, the value itself included. */
-export function objectsWithin(value: object): Json[] {
-  const all = new Set([value]);
-  for (const one of all) for (const inner of Object.values(one)) if (typeof inner === 'object' && inner) all.add(inner);
-  return [...all].filter(isRecord);
 }
 
 export function variablesOf(dashboard: Json): Json[] {

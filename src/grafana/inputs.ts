@@ -1,7 +1,7 @@
 /** Does for a dashboard what Grafana's import dialog would do, as provisioning skips that step: grafana/grafana#10786. */
 
-import { isRecord } from '../util/collections';
-import { type Json, objectsWithin, variablesOf } from './dashboard';
+import { isRecord, objectsWithin } from '../util/collections';
+import { type Json, variablesOf } from './dashboard';
 
 /** The built-in source of expressions is exported as an input too, and its id is the same in every Grafana. */
 const EXPRESSIONS = '__expr__';

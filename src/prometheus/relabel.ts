@@ -43,6 +43,16 @@ export function actionOf(rule: RelabelRule): string {
   return (rule.action || 'replace').toLowerCase();
 }
 
+/** Whether the rule keeps or drops whole series or targets, and changes no label. */
+export function isFilter(rule: RelabelRule): boolean {
+  return /^(keep|drop)/.test(actionOf(rule));
+}
+
+/** Whether the name of the label that the rule writes depends on what it reads. */
+export function writesAnyName(rule: RelabelRule): boolean {
+  return actionOf(rule) === 'labelmap' || !!rule.targetLabel?.includes('$');
+}
+
 export function showRule(rule: RelabelRule): string {
   const { sourceLabels = [], regex = '(.*)' } = rule;
   const action = actionOf(rule);
@@ -91,9 +101,9 @@ class Relabeler {
   apply(rule: RelabelRule, input: string): Pick<Relabeled, 'kept' | 'isSharded'> {
     const action = actionOf(rule);
     if (rule.isForeign) {
-      const isFilter = /^(keep|drop)/.test(action);
-      if (!isFilter && rule.targetLabel) this.set(rule.targetLabel, ANYTHING);
-      return { kept: isFilter ? undefined : true };
+      if (isFilter(rule)) return { kept: undefined };
+      if (rule.targetLabel) this.set(rule.targetLabel, ANYTHING);
+      return { kept: true };
     }
     if (action === 'keep' || action === 'drop') return this.filter(rule, input, action === 'keep');
     if (action === 'keepequal' || action === 'dropequal') {

@@ -41,6 +41,14 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
+/** Every object in a value, at any depth, the value itself included. */
+export function objectsWithin(value: object): Record<string, unknown>[] {
+  // A set visits what is added to it, and each value only once, however many aliases lead to that value.
+  const all = new Set([value]);
+  for (const one of all) for (const inner of Object.values(one)) if (typeof inner === 'object' && inner) all.add(inner);
+  return [...all].filter(isRecord);
+}
+
 /** `flatMap`, at a tenth of its cost in Node 20. An undefined result adds nothing. */
 export function gather<T, R>(items: readonly T[], make: (item: T, i: number) => readonly R[] | undefined): R[] {
   const all: R[] = [];

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { Collector } from '../../src/collectors/stacks/collector';
+import { instead, partial } from './support/changes';
 import { check } from './support/setup';
 import { testRule } from './support/test-rule';
 
@@ -12,13 +13,6 @@ const dashboard =
   ({ id = 'shop/board', key = 'cart.json', text = textOf(), labels = LABELLED, annotations = undefined } = {}) =>
   (s) =>
     s.add(`ConfigMap/${id}`, { labels, annotations, data: { [key]: text } });
-const partial = (s) => Object.assign(s.options, { complete: false });
-const stack =
-  (...collectors) =>
-  (s) => {
-    s.remove(s.prometheus, s.monitor);
-    s.options = { collectors };
-  };
 
 const GRAFANA = { name: 'grafana', image: 'grafana/grafana:12.0.0' };
 const grafana =
@@ -59,12 +53,12 @@ const UNLOADED = {
   'a Grafana with no sidecar': [[dashboard(), grafana()], 'turn on the sidecar'],
   'a sidecar for data sources alone': [[dashboard(), grafana([DATASOURCES])], 'turn on the sidecar'],
   'a Grafana of the operator': [[dashboard(), instance()], 'name it in a GrafanaDashboard'],
-  Rancher: [[dashboard(), stack(Collector.rancher())], 'move the ConfigMap to cattle-dashboards'],
-  VictoriaMetrics: [[dashboard(), stack(VICTORIA)], 'move the ConfigMap to vm'],
-  'kube-prometheus': [[dashboard(), stack(Collector.kubePrometheus())], 'turn on the sidecar'],
-  "a stack's Grafana that was installed otherwise": [[dashboard(), stack(KPS), sidecar()], 'move the ConfigMap'],
+  Rancher: [[dashboard(), instead(Collector.rancher())], 'move the ConfigMap to cattle-dashboards'],
+  VictoriaMetrics: [[dashboard(), instead(VICTORIA)], 'move the ConfigMap to vm'],
+  'kube-prometheus': [[dashboard(), instead(Collector.kubePrometheus())], 'turn on the sidecar'],
+  "a stack's Grafana that was installed otherwise": [[dashboard(), instead(KPS), sidecar()], 'move the ConfigMap'],
   'the stack that it was written for': [
-    [dashboard({ annotations: { 'cdk8s-scrape/collectors': '[{"preset":"rancher"}]' } }), stack(KPS)],
+    [dashboard({ annotations: { 'cdk8s-scrape/collectors': '[{"preset":"rancher"}]' } }), instead(KPS)],
     'cattle-dashboards',
   ],
   "the stack of its namespace's monitor": [
@@ -95,18 +89,18 @@ const UNLOADED = {
 testRule('dashboard-not-loaded', {
   warns: Object.fromEntries(Object.entries(UNLOADED).map(([name, [changes]]) => [name, changes])),
   silent: {
-    'kube-prometheus-stack': [dashboard(), stack(KPS)],
-    "VictoriaMetrics' own namespace": [dashboard({ id: 'vm/board' }), stack(VICTORIA)],
-    'one of two stacks': [dashboard(), stack(VICTORIA, KPS)],
-    'a stack with no Grafana of its own': [dashboard(), stack(Collector.googleManaged())],
-    'a namespace that is not known yet': [dashboard({ id: 'board' }), stack(VICTORIA)],
+    'kube-prometheus-stack': [dashboard(), instead(KPS)],
+    "VictoriaMetrics' own namespace": [dashboard({ id: 'vm/board' }), instead(VICTORIA)],
+    'one of two stacks': [dashboard(), instead(VICTORIA, KPS)],
+    'a stack with no Grafana of its own': [dashboard(), instead(Collector.googleManaged())],
+    'a namespace that is not known yet': [dashboard({ id: 'board' }), instead(VICTORIA)],
     'a Grafana that someone else deploys': [
       dashboard({ annotations: { 'cdk8s-scrape/external': 'true' } }),
-      stack(VICTORIA),
+      instead(VICTORIA),
     ],
     'a Grafana that Flux installs': [
       dashboard(),
-      stack(VICTORIA),
+      instead(VICTORIA),
       (s) =>
         s.add('HelmRelease/vm/ui', {
           apiVersion: 'helm.toolkit.fluxcd.io/v2',
@@ -114,7 +108,7 @@ testRule('dashboard-not-loaded', {
         }),
     ],
     'an instance that the input may lack': [operated(), partial],
-    'a variable for a namespace': [dashboard({ id: '${NAMESPACE}/board' }), stack(VICTORIA)],
+    'a variable for a namespace': [dashboard({ id: '${NAMESPACE}/board' }), instead(VICTORIA)],
   },
   up: {
     'no known Grafana': dashboard(),

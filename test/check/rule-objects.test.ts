@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { Collector } from '../../src/collectors/stacks/collector';
+import { instead, partial } from './support/changes';
 import { selectingLists } from './support/listed';
 import { check } from './support/setup';
 import { testRule } from './support/test-rule';
@@ -13,13 +14,6 @@ const selecting =
   (s) =>
     Object.assign(s.prometheus.spec, { ruleSelector, ruleNamespaceSelector });
 const byTeam = { matchLabels: { team: 'a' } };
-const partial = (s) => Object.assign(s.options, { complete: false });
-const instead =
-  (...collectors) =>
-  (s) => {
-    s.remove(s.prometheus, s.monitor);
-    s.options = { collectors };
-  };
 
 testRule('rule-not-selected', {
   warns: {

@@ -2,8 +2,8 @@
 
 import { TENANT_LABEL } from '../../kube/own-keys';
 import { type Matcher, mayMatch } from '../../prometheus/promql';
-import { actionOf, applyRelabeling, type RelabelRule, showRule } from '../../prometheus/relabel';
-import { append, gather, unique } from '../../util/collections';
+import { applyRelabeling, isFilter, type RelabelRule, showRule, writesAnyName } from '../../prometheus/relabel';
+import { append, gather, memoized } from '../../util/collections';
 import { ANYTHING, isKnown } from '../../util/placeholder';
 import { allTargetsOf, type Followed } from '../hops/follow';
 import type { Warning } from '../results/outcome';
@@ -36,7 +36,7 @@ export function droppedSeries(index: ClusterIndex): WarningCheck {
   const sources: Source[] = [];
   return {
     ofScrape(followed): undefined {
-      for (const source of sourcesOf(followed)) sources.push(source);
+      for (const source of seriesSourcesOf(followed)) sources.push(source);
     },
 
     atEnd() {
@@ -51,27 +51,21 @@ export function droppedSeries(index: ClusterIndex): WarningCheck {
   };
 }
 
-function isFilter(rule: RelabelRule): boolean {
-  return /^(keep|drop)/.test(actionOf(rule));
-}
-
 /** Where the input does not show the job, there is a source for each one that the scrape is likely to have. */
-function sourcesOf(followed: Followed): Source[] {
+function seriesSourcesOf(followed: Followed): Source[] {
   const { scrape } = followed;
   const rules = rulesIn(scrape, 'seriesRules');
   const shown = allTargetsOf(followed).map(({ target }) => seriesLabels(scrape, target));
   const unseen = new Map(ORIGIN.map((name) => [name, ANYTHING]));
   const origins = gather(shown.length ? shown : [unseen], (labels) => {
-    const [job = '', namespace = '', tenant = ''] = ORIGIN.map((name) => labels.get(name));
+    const [job = '', ofTarget, tenant = ''] = ORIGIN.map((name) => labels.get(name));
+    // With honorLabels, or on a target with no namespace, the series keep their own.
+    const namespace = (!scrape.endpoint.honorLabels && ofTarget) || ANYTHING;
     const jobs = isKnown(job) ? [job] : possibleJobsOf(scrape);
-    return jobs.map((one) => JSON.stringify([one, scrape.endpoint.honorLabels ? ANYTHING : namespace, tenant]));
+    return jobs.map((one) => ({ job: one, namespace, [TENANT_LABEL]: tenant }));
   });
-  return unique(origins).map((origin) => {
-    const values: string[] = JSON.parse(origin);
-    // A target with no namespace leaves the series their own.
-    const labels = { job: values[0] ?? '', namespace: values[1] || ANYTHING, [TENANT_LABEL]: values[2] ?? '' };
-    return { monitor: scrape.job.source.id, rules, labels };
-  });
+  const distinct = new Map(origins.map((labels) => [JSON.stringify(labels), labels]));
+  return [...distinct.values()].map((labels) => ({ monitor: scrape.job.source.id, rules, labels }));
 }
 
 /** The value that a label is stored with. It is unknown if a rule may change it. */
@@ -80,10 +74,7 @@ function storedValue({ rules, labels }: Source, name: string): string {
 }
 
 function mayWrite(rules: readonly RelabelRule[], name: string): boolean {
-  return rules.some((rule) => {
-    const { targetLabel = '', isForeign } = rule;
-    return isForeign || actionOf(rule) === 'labelmap' || targetLabel === name || targetLabel.includes('$');
-  });
+  return rules.some((rule) => rule.isForeign || rule.targetLabel === name || writesAnyName(rule));
 }
 
 /** Gives the sources whose series may pass a selector's matchers, or none if there are too many. */
@@ -116,10 +107,11 @@ function dropsIn(query: Query, search: SourceSearch, recorded: ReadonlySet<unkno
     const name = matchers.find((one) => isOnName(one) && one.operator === '=')?.value;
     if (!name || NOT_SCRAPED.test(name) || recorded.has(name)) return undefined;
     const sources = search(matchers);
-    if (!sources.every((source) => droppingRule(source, matchers))) return undefined;
-    const source = sources.find((one) => isMeant(one, name, matchers));
+    const ruleOf = memoized((source: Source) => droppingRule(source, matchers));
+    if (!sources.every(ruleOf)) return undefined;
+    const source = sources.find((one) => isMeant(one, ruleOf(one) as RelabelRule, name, matchers));
     if (!source) return undefined;
-    const rule = showRule(droppingRule(source, matchers) as RelabelRule);
+    const rule = showRule(ruleOf(source) as RelabelRule);
     const message = `${query.subject} asks for ${name}, which ${source.monitor} drops by the metric relabeling ${rule}`;
     return [{ problem: RULES['series-dropped'](message, 'keep that series, or remove the query'), at: query.at }];
   });
@@ -141,12 +133,11 @@ function droppingRule({ rules, labels }: Source, matchers: readonly Matcher[]): 
  * Whether the selector means this source, and not some scrape outside the input. It does if it asks for the source's
  * job, or if the rule that drops the series spells out the word that its name starts with.
  */
-function isMeant(source: Source, name: string, matchers: readonly Matcher[]): boolean {
+function isMeant(source: Source, { regex = '' }: RelabelRule, name: string, matchers: readonly Matcher[]): boolean {
   const isOnJob = ({ label, operator, value }: Matcher) =>
     label === 'job' && operator.startsWith('=') && !/^\W*$/.test(value);
   if (matchers.some(isOnJob)) return isKnown(storedValue(source, 'job'));
   const [word = ''] = name.split('_');
-  const { regex = '' } = droppingRule(source, matchers) ?? {};
   return (
     !COMMON_WORDS.includes(word) && regex.split(/\W+/).some((part) => part.startsWith(`${word}_`) || part === name)
   );

@@ -91,8 +91,8 @@ function settingOf({ env }: Container, name: string): string | undefined {
 }
 
 export function loads({ sidecar, isOpaque }: KnownGrafana, entry: Entry): Maybe {
-  if (isOpaque || !sidecar) return isOpaque ? undefined : false;
-  return both(hasLabel(sidecar, entry), isSearched(sidecar, entry));
+  if (isOpaque) return undefined;
+  return !!sidecar && both(hasLabel(sidecar, entry), isSearched(sidecar, entry));
 }
 
 export function hasLabel({ label, value }: DashboardSidecar, { labels }: Entry): Maybe {

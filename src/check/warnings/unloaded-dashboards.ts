@@ -3,9 +3,9 @@
 import type { Cluster } from '../../cluster/cluster';
 import type { Entry } from '../../cluster/entry';
 import { type Place, place } from '../../cluster/place';
+import { workloadsUsing } from '../../cluster/workloads';
 import { USUAL_SIDECAR } from '../../collectors/profile';
 import { unwrapped } from '../../grafana/dashboard';
-import { sourcesOf } from '../../kube/containers';
 import { objectId } from '../../kube/names';
 import { requirementsOf, selects, showRequirements } from '../../kube/selector';
 import { cached, gather, own } from '../../util/collections';
@@ -24,11 +24,10 @@ export function unloadedDashboards(index: ClusterIndex): Warning[] {
   const { cluster } = index;
   // The part of a live cluster that was read may well lack the Grafana.
   if (cluster.live && !cluster.holdsAll(['Deployment', 'StatefulSet', 'Grafana', 'GrafanaDashboard'])) return [];
-  const files = dashboardFilesIn(index);
-  const used = files.length ? configMapsInUse(index) : undefined;
+  const isUsed = usageIn(cluster);
   const taken = new Map<KnownGrafana, Map<string, DashboardFile>>();
-  const ofFiles = gather(files, (file) => {
-    if (used?.has(file.entry.id) || own(file.entry.labels, OPENSHIFT_LABEL)) return undefined;
+  const ofFiles = gather(dashboardFilesIn(index), (file) => {
+    if (isUsed(file.entry) || own(file.entry.labels, OPENSHIFT_LABEL)) return undefined;
     const grafanas = grafanasFor(index, file.entry);
     const loading = grafanas.find((one) => loads(one, file.entry));
     const isMeant = loading || Object.hasOwn(file.entry.labels, USUAL_SIDECAR.label);
@@ -42,24 +41,20 @@ export function unloadedDashboards(index: ClusterIndex): Warning[] {
     const found = (isMeant && fileFault(file)) || unfound(index, file.entry, grafanas) || clash();
     return found ? [found] : undefined;
   });
-  return [...ofFiles, ...unselectedByOperator(cluster)];
+  return [...ofFiles, ...unselectedByOperator(index)];
 }
 
 function warning(at: Place, message: string, fix: string): Warning {
   return { problem: RULES['dashboard-not-loaded'](message, fix), at };
 }
 
-/** The ConfigMaps that a pod mounts or a GrafanaDashboard names, and that therefore need no sidecar. */
-function configMapsInUse({ cluster, workloads }: ClusterIndex): Set<string> {
-  const mounted = gather(workloads, ({ namespace, spec }) =>
-    gather(spec.volumes ?? [], sourcesOf).map(({ kind, projection }) =>
-      objectId(kind, namespace, projection.name ?? ''),
-    ),
+/** Makes the test for a ConfigMap that a pod mounts or a GrafanaDashboard names, and that therefore needs no sidecar. */
+function usageIn(cluster: Cluster): (configMap: Entry) => boolean {
+  const referring = cluster.all('GrafanaDashboard');
+  const named = new Set(
+    referring.map(({ namespace, body }) => objectId('ConfigMap', namespace, body.spec?.configMapRef?.name ?? '')),
   );
-  const named = cluster
-    .all('GrafanaDashboard')
-    .map(({ namespace, body }) => objectId('ConfigMap', namespace, body.spec?.configMapRef?.name ?? ''));
-  return new Set([...mounted, ...named]);
+  return ({ id, kind, namespace, name }) => named.has(id) || workloadsUsing(cluster, kind, namespace, name).length > 0;
 }
 
 function unfound(index: ClusterIndex, entry: Entry, grafanas: readonly KnownGrafana[]): Warning | undefined {
@@ -109,13 +104,13 @@ function clashOf(file: DashboardFile, grafana: KnownGrafana, taken: Map<string, 
 }
 
 /** grafana/grafana-operator, controllers/controller_shared.go. */
-function unselectedByOperator(cluster: Cluster): Warning[] {
+function unselectedByOperator(index: ClusterIndex): Warning[] {
+  const { cluster } = index;
   const instances = cluster.all('Grafana');
   if (instances.length ? instances.length > MAX_GRAFANAS : !cluster.holdsAll(['Grafana'])) return [];
   return gather(cluster.all('GrafanaDashboard'), (entry) => {
     const { instanceSelector, allowCrossNamespaceImport } = entry.body.spec ?? {};
-    if (isDeployedByOthers({ cluster }, entry) || variableInField([instanceSelector, entry.namespace]))
-      return undefined;
+    if (isDeployedByOthers(index, entry) || variableInField([instanceSelector, entry.namespace])) return undefined;
     const wanted = showRequirements(requirementsOf(instanceSelector));
     const selected = instances.filter((one) => selects(instanceSelector, one));
     const [first] = selected;

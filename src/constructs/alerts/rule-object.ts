@@ -74,6 +74,12 @@ export function suffixFor({ _writer }: Monitor, noun: string): string {
   return `${NAME_PARTS[_writer.first.kind.via]}-${noun}`;
 }
 
+/** The label that a tenant's monitor passes on to its rules and its dashboard. */
+export function tenantLabelOf(monitor: Monitor | undefined): Record<string, string> {
+  const tenant = monitor?.metadata.getLabel(LABELS.tenant);
+  return tenant ? { [LABELS.tenant]: tenant } : {};
+}
+
 const LABEL_NAME: NameRule = {
   allows: "letters, digits and '_', not starting with a digit or '__'",
   test: (name) => /^(?!__)[a-z_]\w*$/i.test(String(name)),
@@ -90,8 +96,7 @@ export function emitRules(scope: Construct, request: RuleObjectRequest) {
   checkMetadata(scope, metadata, DNS_SUBDOMAIN);
   const namespace = metadata?.namespace ?? (monitor?.metadata ?? Chart.of(scope)).namespace;
   const name = nameIn(scope, namespace, request);
-  const tenant = monitor?.metadata.getLabel(LABELS.tenant);
-  const given = { ...(tenant && { [LABELS.tenant]: tenant }), ...metadata?.labels };
+  const given = { ...tenantLabelOf(monitor), ...metadata?.labels };
   const written = ruleKindsFor(scope, request).map(([kind, collectors], i) => {
     // A collector that enforces a namespace rewrites each query to the rule's own.
     const profiles = collectors.map(profileOfCollector);

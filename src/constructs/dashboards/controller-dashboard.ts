@@ -60,7 +60,7 @@ export class ControllerDashboard extends MetricsResource {
       uid: `scrape-${digest(name).slice(0, 16)}`,
       title: title ?? name.replace('.', ' / ').replace(/-dashboard$/, ''),
       ...SETTINGS,
-      ...contentOf(this, monitor._writer, rows, { job, datasource }),
+      ...variablesAndPanelsOf(this, monitor._writer, rows, { job, datasource }),
     });
     this.apiObject = emitDashboard(this, { ...props, produce });
     this.resourceType = `${this.kind.toLowerCase()}s`;
@@ -89,7 +89,12 @@ function rowsOf({ pods, settings: { flags } }: ServedEndpoint): Row[] {
   return rowsFor([...images, pods.name, dialect.name]).map((row) => ({ ...row, panels: row.panels.filter(isOn) }));
 }
 
-function contentOf(where: Construct, monitor: MonitorWriter, all: Row[], given: { job?: string; datasource?: string }) {
+function variablesAndPanelsOf(
+  where: Construct,
+  monitor: MonitorWriter,
+  all: Row[],
+  given: { job?: string; datasource?: string },
+) {
   const queriesOf = memoized(
     (hasNamespaces?: boolean) => new MonitorQueries(where, monitor, { job: given.job, hasNamespaces }),
   );

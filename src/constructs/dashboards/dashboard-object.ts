@@ -7,9 +7,9 @@ import { USUAL_SIDECAR } from '../../collectors/profile';
 import { type Collector, profileOfCollector } from '../../collectors/stacks/collector';
 import type { Json } from '../../grafana/dashboard';
 import { DATA_KEY, DNS_SUBDOMAIN, deriveName } from '../../kube/names';
-import { ANNOTATIONS, LABELS } from '../../kube/own-keys';
+import { ANNOTATIONS } from '../../kube/own-keys';
 import { gather, own } from '../../util/collections';
-import { suffixFor } from '../alerts/rule-object';
+import { suffixFor, tenantLabelOf } from '../alerts/rule-object';
 import type { Monitor } from '../monitors/monitor';
 import { emit } from '../objects/emit';
 import { checkBoolean, checkMetadata, misuse, warn } from '../props/checks';
@@ -70,7 +70,7 @@ export function emitDashboard(scope: Construct, request: DashboardRequest): ApiO
   // A sidecar puts the files of all namespaces in one folder, where one would overwrite another of the same name.
   const qualified = (...parts: (string | undefined)[]) => parts.filter(Boolean).join('.');
   const id = metadata?.name ? qualified(metadata.namespace ?? home, metadata.name) : qualified(home, usual);
-  const tenant = monitor?.metadata.getLabel(LABELS.tenant);
+  const ofTenant = tenantLabelOf(monitor);
 
   const objects = destinationsOf(scope, request).map((grafana, i) => {
     const namespace = metadata?.namespace ?? grafana.namespace ?? home;
@@ -81,7 +81,7 @@ export function emitDashboard(scope: Construct, request: DashboardRequest): ApiO
         ...metadata,
         name: metadata?.name ?? (namespace === home ? usual : deriveName(id, '')),
         namespace,
-        labels: { ...(tenant && { [LABELS.tenant]: tenant }), ...metadata?.labels, ...grafana.labels },
+        labels: { ...ofTenant, ...metadata?.labels, ...grafana.labels },
         annotations: { ...grafana.annotations, ...metadata?.annotations },
       },
     });

@@ -52,12 +52,14 @@ export class MonitorQueries {
     const { kind, collectors } = monitor.first;
     if (kind.via === 'probes') throw misuse(where, `a ${kind.kind} scrapes no controller; pass the monitor of one`);
     if (job != null) checkName(where, 'job', job, SOME_TEXT);
-    this.scraped = scrapedLabelsOf(monitor, hasNamespaces);
-    this.labels = seriesLabelsOf(monitor, hasNamespaces).map((one) => (job ? { ...one, job } : one));
+    const asRead = jobAsRead(monitor);
+    const up = upLabelsOf(monitor, asRead);
+    this.scraped = scrapedLabelsOf(monitor, up, hasNamespaces);
+    this.labels = seriesLabelsOf(monitor, this.scraped).map((one) => (job ? { ...one, job } : one));
     needJobs(where, monitor, this.labels, 'set job to the value it will have');
 
     const overrides = collectors.map((one) => !!profileOfCollector(one).settings.overridesHonorLabels);
-    const honored = gather(jobAsRead(monitor).endpoints, ({ honorLabels }) =>
+    const honored = gather(asRead.endpoints, ({ honorLabels }) =>
       overrides.length ? overrides.map((isOverridden) => !!honorLabels && !isOverridden) : [!!honorLabels],
     );
     // A label that the series bring themselves does not tell which target they are from.
@@ -68,7 +70,7 @@ export class MonitorQueries {
 
     const ofTarget = new Set([...this.origin, 'instance', 'pod']);
     if (hasNamespaces) ofTarget.delete('namespace');
-    for (const [name, value] of gather(upLabelsOf(monitor), Object.entries)) {
+    for (const [name, value] of gather(up, Object.entries)) {
       if (!value || ofTarget.has(name)) continue;
       this.storedAs.set(name, unique(honored.map((isHonored) => (isHonored ? name : `exported_${name}`))));
     }

@@ -8,7 +8,7 @@ import { TENANT_LABEL } from '../../kube/own-keys';
 import { GENERATED_POD_LABEL } from '../../kube/well-known';
 import type { JobEndpoint, LocatedEndpoint, LocatedJob } from '../../prometheus/job';
 import { matchersFor } from '../../prometheus/promql';
-import { actionOf, applyRelabeling, type RelabelRule } from '../../prometheus/relabel';
+import { actionOf, applyRelabeling, isFilter, type RelabelRule } from '../../prometheus/relabel';
 import { gather, own } from '../../util/collections';
 import { ANYTHING, isKnown } from '../../util/placeholder';
 import { misuse } from '../props/checks';
@@ -24,10 +24,9 @@ export function jobAsRead({ object, job, first: { kind, namespace = '' } }: Moni
 }
 
 /** For each endpoint, the labels of its `up` series, after the monitor's own relabelings. */
-export function upLabelsOf(monitor: MonitorWriter): SeriesLabels[] {
+export function upLabelsOf(monitor: MonitorWriter, job = jobAsRead(monitor)): SeriesLabels[] {
   const { jobName, first, connections } = monitor;
   const { kind, namespace = '' } = first;
-  const job = jobAsRead(monitor);
   return connections.map((connection, i) => {
     const endpoint = job.endpoints[i] as LocatedEndpoint;
     const before = (connection.endpoint.pods.listed ? labelsOfListed : labelsBeforeRules)(connection, job, endpoint);
@@ -44,9 +43,13 @@ export function upLabelsOf(monitor: MonitorWriter): SeriesLabels[] {
 }
 
 /** For each endpoint, the labels of the series that the target exposes, before the metric relabelings. */
-export function scrapedLabelsOf(monitor: MonitorWriter, mayHaveNamespace = true): Map<string, string>[] {
+export function scrapedLabelsOf(
+  monitor: MonitorWriter,
+  up: readonly SeriesLabels[],
+  mayHaveNamespace: boolean,
+): Map<string, string>[] {
   const names = ['endpoint', TENANT_LABEL, ...identifyingLabels(monitor)];
-  return upLabelsOf(monitor).map((ofUp, i) => {
+  return up.map((ofUp, i) => {
     const labels = new Map(names.map((name) => [name, ofUp[name] ?? ''])).set('instance', ANYTHING);
     // With honorLabels, a series keeps a namespace of its own. Only a relay of others' series exports a job too.
     return mayHaveNamespace && monitor.job.endpoints[i]?.honorLabels ? labels.set('namespace', ANYTHING) : labels;
@@ -54,11 +57,14 @@ export function scrapedLabelsOf(monitor: MonitorWriter, mayHaveNamespace = true)
 }
 
 /** The same labels as they are stored. */
-export function seriesLabelsOf(monitor: MonitorWriter, mayHaveNamespace = true): SeriesLabels[] {
-  return scrapedLabelsOf(monitor, mayHaveNamespace).map((labels, i) => {
+export function seriesLabelsOf(
+  monitor: MonitorWriter,
+  scraped = scrapedLabelsOf(monitor, upLabelsOf(monitor), true),
+): SeriesLabels[] {
+  return scraped.map((labels, i) => {
     const { seriesRules } = monitor.job.endpoints[i] as JobEndpoint;
-    const rewrites = seriesRules?.filter((rule) => !/^(keep|drop)/.test(actionOf(rule)));
-    return relabeled(labels, rewrites);
+    const rewrites = seriesRules?.filter((rule) => !isFilter(rule));
+    return relabeled(new Map(labels), rewrites);
   });
 }
 

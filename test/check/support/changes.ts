@@ -60,6 +60,14 @@ export const chartOnly = all(
 export const collectors = (...given: Collector[]) =>
   all(chartOnly, (s) => Object.assign(s.options, { collectors: given }));
 
+/** Takes the Prometheus and the monitor away, and names these collectors for a partial input. */
+export const instead =
+  (...given: Collector[]): Change =>
+  (s) => {
+    s.remove(s.prometheus, s.monitor);
+    s.options = { collectors: given };
+  };
+
 export const noToken = endpoint({ bearerTokenFile: undefined });
 
 export const plain = all(

@@ -7,7 +7,7 @@ import type { Requirement } from '../../../kube/selector';
 import { own } from '../../../util/collections';
 import type { ClusterIndex } from '../../scrape/cluster-index';
 
-export function isDeployedByOthers({ cluster }: Pick<ClusterIndex, 'cluster'>, { annotations }: Entry): boolean {
+export function isDeployedByOthers({ cluster }: ClusterIndex, { annotations }: Entry): boolean {
   return !cluster.isComplete && own(annotations, ANNOTATIONS.external) === 'true';
 }
 

@@ -6,7 +6,7 @@
 import { endpointPlace } from '../../../cluster/jobs';
 import { below, setField } from '../../../cluster/remedy';
 import { nameSchemeOf } from '../../../collectors/profile';
-import { actionOf, applyRelabeling, type RelabelRule, regexOf, showRule } from '../../../prometheus/relabel';
+import { actionOf, applyRelabeling, isFilter, type RelabelRule, regexOf, showRule } from '../../../prometheus/relabel';
 import { isBadLabelName, isOlder, LEGACY_SERIES_NAME, type NameScheme } from '../../../prometheus/values';
 import { ANYTHING, isKnown, METRIC_NAME, SOME_NAME } from '../../../util/placeholder';
 import { asWarning, fail, type Outcome, PASS, unknown, worst } from '../../results/outcome';
@@ -35,7 +35,7 @@ export function storedSeries(scrape: ScrapeContext, target: AnyTarget, isAny = f
 export function keepsNames(scrape: ScrapeContext, targets: readonly AnyTarget[]): Outcome {
   const all = rulesIn(scrape, 'seriesRules');
   const mayMisname = (rule: RelabelRule) => isLabelmap(rule) || scrape.collector?.settings.storesLegacyNames;
-  const onlyFilters = all.every((rule) => /^(keep|drop)/.test(actionOf(rule)));
+  const onlyFilters = all.every(isFilter);
   if (onlyFilters && !rulesIn(scrape, 'targetRules').some(mayMisname)) return PASS;
   // vmagent stores a series under any names, or none.
   if (isReadByVmagent(scrape)) return PASS;
@@ -135,7 +135,7 @@ function isLabelmap(rule: RelabelRule): boolean {
 }
 
 function writesName(rule: RelabelRule): boolean {
-  return isLabelmap(rule) || (/^__name__$|\$/.test(rule.targetLabel ?? '') && !/^(keep|drop)/.test(actionOf(rule)));
+  return isLabelmap(rule) || (/^__name__$|\$/.test(rule.targetLabel ?? '') && !isFilter(rule));
 }
 
 function mayDeleteName(rule: RelabelRule): boolean {

@@ -1,7 +1,14 @@
 /** What metric relabeling does to every series, whatever the program exports, and which series it is known to keep. */
 
 import type { JobEndpoint } from '../../../prometheus/job';
-import { actionOf, applyRelabeling, type RelabelRule, regexOf } from '../../../prometheus/relabel';
+import {
+  actionOf,
+  applyRelabeling,
+  isFilter,
+  type RelabelRule,
+  regexOf,
+  writesAnyName,
+} from '../../../prometheus/relabel';
 import { append, cached, gather, unique } from '../../../util/collections';
 import { ANYTHING, isKnown, METRIC_NAME } from '../../../util/placeholder';
 
@@ -20,7 +27,7 @@ export function mayBeExported(name: string): boolean {
 
 /** The position of a rule that drops every series, given the labels that all of them are sure to have. */
 export function dropOfAll(all: readonly RelabelRule[], fixed: ReadonlyMap<string, string>): number | undefined {
-  const makesAnyName = all.some((rule) => actionOf(rule) === 'labelmap' || rule.targetLabel?.includes('$'));
+  const makesAnyName = all.some(writesAnyName);
   const mayHave = (name: string) => makesAnyName || mayBeExported(name);
   const run = (...given: [string, string][]) =>
     applyRelabeling(new Map([['__name__', METRIC_NAME], ...fixed, ...given]), all, mayHave);
@@ -64,7 +71,7 @@ export interface SeriesSelection {
 
 export function seriesKeptBy({ seriesRules = [], params }: JobEndpoint): SeriesSelection {
   const filters = seriesRules
-    .filter((rule) => /^(keep|drop)/.test(actionOf(rule)))
+    .filter(isFilter)
     .map((rule) => ({ rule, labels: rule.sourceLabels?.join(), listed: listedBy(rule) }));
   const opaque = filters.map(({ rule, listed }) => (listed ? '' : JSON.stringify(rule))).join('');
   return { params: JSON.stringify(params), filters, opaque };
