@@ -7,7 +7,7 @@ const project = (name: string, include: string[], testTimeout: number, more = {}
   test: { name, include, testTimeout, hookTimeout: testTimeout, ...more },
 });
 
-const UNIT_TESTS = ['test/!(release|package|tools|ecosystem|e2e)/**/*.test.ts', 'examples/**/*.test.ts'];
+const UNIT_TESTS = ['test/!(release|package|manual|tools|ecosystem|e2e)/**/*.test.ts', 'examples/**/*.test.ts'];
 
 export default defineConfig({
   resolve: {
@@ -23,6 +23,7 @@ export default defineConfig({
       project('unit', UNIT_TESTS, 120_000, { isolate: false }),
       project('release', ['test/release/*.test.ts'], 120_000),
       project('package', ['test/package/*.test.ts'], 600_000, { globalSetup: ['test/package/pack.ts'] }),
+      project('manual', ['test/manual/*.test.ts'], 600_000, { globalSetup: ['test/package/pack.ts'] }),
       project('tools', ['test/tools/*.test.ts'], 120_000),
       project('ecosystem', ['test/ecosystem/*.test.ts'], 600_000),
       // These mostly wait for a cluster, so more of them run at once than there may be cores.

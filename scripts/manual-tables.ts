@@ -1,8 +1,6 @@
 // Rewrites the generated tables of the manual. The prose between them is edited in place.
 // usage: tsx scripts/manual-tables.ts
 import { readFileSync, writeFileSync } from 'node:fs';
-import { HOPS } from '../src/check/results/report';
-import { CATALOGUE } from '../src/check/warnings/catalogue';
 import type { Preset } from '../src/collectors/preset';
 import type { CollectorRights } from '../src/collectors/profile';
 import { PRESETS, profileOf } from '../src/collectors/stacks/catalogue';
@@ -10,42 +8,25 @@ import { Collector } from '../src/collectors/stacks/collector';
 import { kindsReadBy, SCRAPE_KINDS } from '../src/kinds/catalogue';
 import { requirementsOf, showRequirements } from '../src/kube/selector';
 import type { Dialect } from '../src/programs/dialect';
-import { allPrograms, DIALECTS, SIGNATURES } from '../src/programs/known/catalogue';
+import { allPrograms, DIALECTS } from '../src/programs/known/catalogue';
 import type { Given, Program } from '../src/programs/program';
 
 const code = (text: string) => `\`${text}\``;
-const flags = (names: readonly (string | undefined)[], joint = ', ') =>
-  names.flatMap((name) => (name ? code(`--${name}`) : [])).join(joint);
+const flags = (names: readonly (string | undefined)[]) =>
+  names.flatMap((name) => (name ? code(`--${name}`) : [])).join(', ');
 
 function table(head: string[], rows: string[][]): string {
   return [head, head.map(() => '---'), ...rows].map((cells) => `| ${cells.join(' | ')} |`).join('\n');
 }
 
-function rules(): string {
-  const sections = [...HOPS, undefined].map((hop) => {
-    const own = CATALOGUE.filter((rule) => rule.hop === hop).sort((a, b) => (a.id < b.id ? -1 : 1));
-    const rows = own.map(({ id, summary }) => [`<a id="${id}"></a>${code(id)}`, summary]);
-    return `### ${hop ? `At ${code(hop)}` : 'Warnings of no hop'}\n\n${table(['Rule', 'Raised when'], rows)}`;
-  });
-  return sections.join('\n\n');
-}
-
-function spellings(): string {
-  const rows = SIGNATURES.flatMap(({ program, allFlags, anyFlag = [] }) =>
-    allFlags ? [[code(program.name), flags(allFlags), flags(anyFlag)]] : [],
-  );
-  return table(['Dialect', 'Has all of', 'And one of'], rows);
-}
-
 function dialects(): string {
-  const row = ({ name, flags: { address, host, port, config }, defaultAddress, modes, parser }: Dialect) => [
+  const row = ({ name, flags: { address, host, port, config }, defaultAddress, modes }: Dialect) => [
     code(name),
     flags([address, host, port, config]),
     defaultAddress ? code(defaultAddress) : '',
     modes.map(code).join(', '),
-    parser ? { go: "Go's flag", pflag: 'pflag' }[parser] : '',
   ];
-  const head = ['Dialect', 'Address from', 'Default address', 'Modes, default first', 'Parser'];
+  const head = ['Dialect', 'Flags for the address', 'Default address', 'Modes, with the default first'];
   return table(head, DIALECTS.map(row));
 }
 
@@ -78,10 +59,10 @@ const TARGETS = { pods: 'Pods', services: 'Services', addresses: 'Addresses', pr
 function kinds(): string {
   const rows = SCRAPE_KINDS.map(({ kind, group, via, id, storedIn, isClusterScoped }) =>
     storedIn === 'target'
-      ? [id, '', 'What carries them', `The annotated ${via === 'pods' ? 'workload' : 'Service'}`]
+      ? [id, '', TARGETS[via], `The annotated ${via === 'pods' ? 'workload' : 'Service'}`]
       : [kind, code(group), TARGETS[via], code(`${id}/${isClusterScoped ? '' : '<namespace>/'}<name>`)],
   );
-  return table(['Kind', 'API group', 'Selects or lists', 'In a report'], rows);
+  return table(['Kind', 'API group', 'Targets', 'Name in a report'], rows);
 }
 
 function presets(): string {
@@ -125,9 +106,8 @@ function discovery({ discovers, lacksEndpoints }: CollectorRights): string {
 }
 
 export const PAGES = {
-  'docs/rules.md': { kinds, rules },
-  'docs/evidence.md': { programs, spellings, dialects },
-  'docs/collectors.md': { presets, installations },
+  'docs/programs.md': { programs, dialects },
+  'docs/collectors.md': { presets, installations, kinds },
 };
 
 /** The page's text, with what lies between `<!-- name -->` and `<!-- /name -->` made afresh. */

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Runs a command with the real programs that the tests need on its PATH, installing them into .tools on first use.
-# usage: with-tools.sh [--e2e | --ecosystem] COMMAND...
+# usage: with-tools.sh [--e2e | --ecosystem | --node22] COMMAND...
 set -euo pipefail
 tools="$(cd "$(dirname "$0")/.." && pwd)/.tools"
 mkdir -p "$tools/bin"
@@ -55,6 +55,12 @@ from_trixie() {
   rm -rf "$work"
   echo "$*" > "$prefix/pinned"
 }
+
+if [ "${1-}" = --node22 ]; then
+  shift
+  from_conda node22 nodejs=22
+  PATH="$tools/node22/bin:$PATH" exec "$@"
+fi
 
 if [ "${1-}" = --ecosystem ]; then
   shift

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { blocksOf } from '../tools/manual';
+import { blocksOf } from '../manual/pages';
 import { BROKEN, refusalOf, reportOf, run, WORKING, without, workIn } from './support';
 
 const FILE = '.cdk8s-scrape.yaml';

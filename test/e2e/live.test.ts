@@ -3,7 +3,7 @@ import { symlinkSync } from 'node:fs';
 import { Collector, checkManifests } from 'cdk8s-scrape';
 import { dump } from 'js-yaml';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { blocksOf } from '../tools/manual';
+import { blocksOf } from '../manual/pages';
 import { contents } from './cluster/api';
 import { requestsOf } from './cluster/audit';
 import { useCluster } from './cluster/cluster';
@@ -85,6 +85,33 @@ test('the README shows the real output', async () => {
   await until(async () => {
     const { stdout } = await admin.run(...command.split(' ').slice(3));
     expect(withoutPodNames(stdout)).toBe(withoutPodNames(output.join('\n')));
+  });
+});
+
+/** Runs a block of the manual as it is written, with the built command in the place of npx. */
+function follow(block, shellFlags) {
+  const preamble = `npx() { shift; '${process.execPath}' '${ROOT}/lib/cli.js' "$@"; }; cd '${cluster.network.dir}'`;
+  return admin.exec('sh', [shellFlags, `${preamble}\n${block}`]);
+}
+
+test('the guide to a missing target runs', async () => {
+  const block = blocksOf('docs/guides/missing-target.md', 'sh').find((one) => one.includes('--live'));
+  await until(async () => {
+    const { stdout, stderr } = await follow(block, '-c');
+    expect(stderr).not.toMatch(/^cdk8s-scrape: /m);
+    expect(stdout).toContain('error not-metrics: ServiceMonitor/shop/storefront-metrics');
+    expect(stdout).toMatch(/^ +\S+ +relabel/m);
+  });
+});
+
+test("the manual's gate passes before and after applying", async () => {
+  const working = objects.filter(({ metadata }) => metadata.namespace === 'edge');
+  write(`${cluster.network.dir}/dist/edge.yaml`, working.map((one) => dump(one, { skipInvalid: true })).join('---\n'));
+  const [block] = blocksOf('docs/live.md', 'sh');
+  await until(async () => {
+    const { status, stdout, stderr } = await follow(block, '-ec');
+    expect(status, stdout + stderr).toBe(0);
+    expect(stdout.match(/^1 scrape: 1 up/gm)).toHaveLength(2);
   });
 });
 

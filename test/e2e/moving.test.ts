@@ -1,10 +1,10 @@
-/** The YAML of docs/moving.md, and then its statement, under a real Prometheus. */
+/** The YAML of docs/guides/moving.md, and then its statement, under a real Prometheus. */
 import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { Chart } from 'cdk8s';
 import { Collector, Scrape } from 'cdk8s-scrape';
 import { loadAll } from 'js-yaml';
 import { beforeAll, expect, test } from 'vitest';
-import { blocksOf, ROOT } from '../tools/manual';
+import { blocksOf, ROOT } from '../manual/pages';
 import { idOf } from './cluster/api';
 import { useCluster } from './cluster/cluster';
 import { write } from './cluster/processes';
@@ -12,7 +12,7 @@ import { until } from './cluster/until';
 import { KUBE_PROMETHEUS_STACK, namespaceNamed } from './fixtures/collectors';
 import { synth } from './fixtures/synth';
 
-const PAGE = 'docs/moving.md';
+const PAGE = 'docs/guides/moving.md';
 const COLLECTOR = 'Prometheus/monitoring/kps-kube-prometheus-stack-prometheus';
 const byHand = blocksOf(PAGE, 'yaml').flatMap((text) => loadAll(text));
 const cluster = useCluster();

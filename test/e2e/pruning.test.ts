@@ -1,10 +1,10 @@
-/** The commands of docs/moving.md, and what kubectl's own ways of pruning do in their place. No pod is run. */
+/** The commands of docs/guides/moving.md, and what kubectl's own ways of pruning do in their place. No pod is run. */
 import { createHash } from 'node:crypto';
 import { mkdtempSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dump } from 'js-yaml';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { blocksOf } from '../tools/manual';
+import { blocksOf } from '../manual/pages';
 import { idOf } from './cluster/api';
 import { useCluster } from './cluster/cluster';
 import { run, write } from './cluster/processes';
@@ -12,7 +12,7 @@ import { until } from './cluster/until';
 import { namespaceNamed } from './fixtures/collectors';
 import { FIRST, LAST, SWITCHES, switchedApp } from './fixtures/switches';
 
-const [PRUNE, TAKE_OVER] = blocksOf('docs/moving.md', 'sh');
+const [PRUNE, TAKE_OVER] = blocksOf('docs/guides/moving.md', 'sh').filter((block) => block.includes('kubectl'));
 const APPS = ['shop', 'neighbour', 'old', 'failing', 'plain', 'listed', 'set'];
 const APPLY_SET = 'KUBECTL_APPLYSET=true kubectl apply --prune -f dist/ --applyset';
 

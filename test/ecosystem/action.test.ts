@@ -5,8 +5,8 @@ import { join } from 'node:path';
 import { load } from 'js-yaml';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { BROKEN, folderOf, WORKING, without } from '../cli/support';
+import { blocksOf, read } from '../manual/pages';
 import { CHECKOUT, repositoryIn, run } from '../package/projects';
-import { blocksOf, read } from '../tools/manual';
 
 const root = mkdtempSync(join(tmpdir(), 'cdk8s-scrape-action-'));
 const action = load(read('action.yml'));
@@ -32,7 +32,7 @@ beforeAll(async () => {
 afterAll(() => rmSync(root, { recursive: true }));
 
 test("actionlint accepts the manual's workflow, and would refuse a wrong input", async () => {
-  const workflow = blocksOf('docs/ci.md', 'yaml').find((block) => block.includes('\njobs:'));
+  const workflow = blocksOf('docs/guides/ci.md', 'yaml').find((block) => block.includes('\njobs:'));
   // actionlint reads an action's own file only if it is local.
   const local = workflow.replace(/uses: OWNER\/cdk8s-scrape@\w+/, 'uses: ./action');
   const lint = async (text, status) => {

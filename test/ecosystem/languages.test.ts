@@ -3,8 +3,8 @@ import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } f
 import { join } from 'node:path';
 import * as library from 'cdk8s-scrape';
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { blocksOf, readmeFinding } from '../manual/pages';
 import { CHECKOUT, run } from '../package/projects';
-import { blocksOf } from '../tools/manual';
 
 const PEERS = ['constructs', 'cdk8s', 'cdk8s-plus-28'];
 const SAMPLE = blocksOf('docs/languages.md', 'python')[0];
@@ -46,7 +46,7 @@ test("the sample fails with the README's message once it is broken", async () =>
   const patch = `JsonPatch.replace("/spec/template/spec/containers/0/args/0", "--metrics-bind-address=127.0.0.1:8443")`;
   const fault = `from cdk8s import ApiObject, JsonPatch\nApiObject.of(controller).add_json_patch(${patch})\n`;
   const output = await python(['-c', SAMPLE.replace('app.synth()', `${fault}$&`)], 1);
-  expect(output).toContain(blocksOf('README.md', 'text')[0]);
+  expect(output).toContain(readmeFinding());
 });
 
 test('so does an app that uses most constructs give the same YAML', async () => {

@@ -7,8 +7,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { BROKEN, only, WORKING, without } from '../cli/support';
+import { blocksOf } from '../manual/pages';
 import { repositoryIn, run } from '../package/projects';
-import { blocksOf } from '../tools/manual';
 
 const root = mkdtempSync(join(tmpdir(), 'cdk8s-scrape-pre-commit-'));
 afterAll(() => rmSync(root, { recursive: true }));
@@ -26,7 +26,7 @@ async function hook(files, status, ...args) {
 beforeAll(async () => {
   const repository = await repositoryIn(root);
   const revision = (await run(repository, ['git', 'rev-parse', 'HEAD'])).trim();
-  config = blocksOf('docs/ci.md', 'yaml')
+  config = blocksOf('docs/guides/ci.md', 'yaml')
     .find((block) => block.includes('repos:'))
     .replace(/repo: .*/, `repo: ${repository}`)
     .replace(/rev: .*/, `rev: ${revision}`);

@@ -2,11 +2,11 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, inject, test } from 'vitest';
 import { objectsOf } from '../cli/support';
-import { blocksOf } from '../tools/manual';
+import { blocksOf } from '../manual/pages';
 import { CHECKOUT, newerPlusApp, run } from './projects';
 
 test.each(['33', '34'])("with the manual's alias, ControllerDeployment is of cdk8s-plus-%s", async (version) => {
-  const alias = JSON.parse(blocksOf('docs/constructs.md', 'json')[0].replaceAll('plus-33', `plus-${version}`));
+  const alias = JSON.parse(blocksOf('docs/install.md', 'json')[0].replaceAll('plus-33', `plus-${version}`));
   const app = await newerPlusApp(inject('packed'), version, alias);
   const flags = ['--strict', '--skipLibCheck', '--module', 'node16', '--target', 'es2022'];
   expect(await run(app, [join(CHECKOUT, 'node_modules/.bin/tsc'), ...flags, 'main.ts'])).toBe('');

@@ -2,10 +2,10 @@ import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, inject, test } from 'vitest';
 import { BROKEN, FAULT, WORKING, without } from '../cli/support';
-import { blocksOf } from '../tools/manual';
+import { blocksOf } from '../manual/pages';
 import { CHECKOUT, pluginApp, run } from './projects';
 
-const VALIDATIONS = blocksOf('docs/ci.md', 'yaml').find((block) => block.startsWith('validations:'));
+const VALIDATIONS = blocksOf('docs/guides/ci.md', 'yaml').find((block) => block.startsWith('validations:'));
 const SUPPRESSION = 'suppress: [{ rule: loopback-bind, object: Deployment/fern-system/fern-route, reason: a proxy }]';
 let app: string;
 

@@ -1,16 +1,12 @@
 /** What a release's manual tells users to write. It is read once, when the release is recorded. */
-import { readdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { blocksOf, read } from '../tools/manual';
+import { blocksOf, pagesOf, read } from '../manual/pages';
 
-const pagesOf = (root: string) => [
-  join(root, 'README.md'),
-  ...readdirSync(join(root, 'docs')).map((name) => join(root, 'docs', name)),
-];
+const pathsOf = (root: string) => pagesOf(root).map((page) => join(root, page));
 
 /** The samples of a page, in order, are one program. */
 export function programsOf(root: string): [name: string, text: string][] {
-  return pagesOf(root)
+  return pathsOf(root)
     .filter((page) => blocksOf(page, 'ts').length)
     .map((page) => [basename(page, '.md').toLowerCase(), `${blocksOf(page, 'ts').join('\n')}\nexport { app };\n`]);
 }
@@ -20,7 +16,7 @@ export const wordsOfCode = (text: string) => new Set((text.match(/`[^`]+`/g) ?? 
 
 /** The words that the manual shows as code or in a TypeScript sample. The generated reference, which has all, is left out. */
 export function shownWordsOf(root: string): Set<string> {
-  const pages = pagesOf(root).filter((page) => basename(page) !== 'api.md');
+  const pages = pathsOf(root).filter((page) => basename(page) !== 'api.md');
   const inProse = pages.flatMap((page) => [...wordsOfCode(read(page).replace(/^```.*?^```$/gms, ''))]);
   const inSamples = pages.flatMap((page) => blocksOf(page, 'ts').join().match(/\w+/g) ?? []);
   return new Set([...inProse, ...inSamples]);
@@ -28,7 +24,7 @@ export function shownWordsOf(root: string): Set<string> {
 
 /** The arguments of each call of the command. One with `--live` would reach the cluster of whoever runs the tests. */
 export function commandsOf(root: string): string[] {
-  const scripts = pagesOf(root).flatMap((page) => [...blocksOf(page, 'sh'), ...blocksOf(page, 'console')]);
+  const scripts = pathsOf(root).flatMap((page) => [...blocksOf(page, 'sh'), ...blocksOf(page, 'console')]);
   const calls = scripts.flatMap((text) => text.replace(/\\\n */g, '').match(/(?<=npx cdk8s-scrape )[^>\n]+/g) ?? []);
   return calls.filter((call) => !call.includes('--live')).map((call) => call.replaceAll("'", '').trim());
 }

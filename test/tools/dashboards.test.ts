@@ -6,7 +6,7 @@ import { ControllerDashboard, MetricsDashboard, MetricsFlags, TenantMonitor } fr
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { dashboardIn, filledIn, graphsOf, holdsDashboard, queriesOf } from '../constructs/dashboard-support';
 import { KPS, synth, VICTORIA, working } from '../constructs/support';
-import { ROOT } from './manual';
+import { ROOT } from '../manual/pages';
 import { promtoolObjection } from './promtool';
 
 const KUEUE = { flags: MetricsFlags.kueue({ config: { metrics: { enableClusterQueueResources: true } } }) };

@@ -225,13 +225,13 @@ describe('a diff beside a credential', () => {
 const KSERVE = resolve(ROOT, process.env.SHARED_DIR ?? '../shared', 'fixes/kserve-88.before.yaml');
 
 test.runIf(process.env.SHARED_DIR || existsSync(KSERVE))(
-  "the README shows what fix says of KServe's chart",
+  "fix opens the loopback server of KServe's chart",
   async () => {
-    const [, args, shown] = /^\$ npx cdk8s-scrape (fix .*)\n([^`]*)/m.exec(
-      readFileSync(join(ROOT, 'README.md'), 'utf8'),
-    );
     workIn({ 'kserve.yaml': readFileSync(KSERVE) });
-    expect(await run(args.split(' '))).toMatchObject({ status: 0, stderr: expect.stringContaining(shown) });
+    const stderr = expect.stringContaining(
+      'loopback-bind: Deployment/kserve/llmisvc-controller-manager at kserve.yaml:1242',
+    );
+    expect(await run(['fix', 'kserve.yaml', '--write'])).toMatchObject({ status: 0, stderr });
     expect(readFileSync('kserve.yaml', 'utf8')).toContain('--metrics-addr=:8443');
   },
 );
