@@ -57,7 +57,7 @@ export function certificateDefect(spec: CertificateSpec = {}): Defect | undefine
   if (!DNS_SUBDOMAIN.test(secretName)) return defect('secretName', `must be ${DNS_SUBDOMAIN.allows}`);
   if (!issuerRef.name) return defect('issuerRef.name', 'is required');
   if (isBuiltIn(issuerRef) && !isIssuerKind(issuerRef.kind || 'Issuer')) {
-    return defect('issuerRef.kind', "must be Issuer or ClusterIssuer, unless issuerRef.group is an external issuer's");
+    return defect('issuerRef.kind', 'must be Issuer or ClusterIssuer, unless issuerRef.group names an external issuer');
   }
   const usage = usages.find((one) => !USAGES.has(one));
   if (usage !== undefined) return defect('usages', `has "${usage}", which is not a key usage`);
@@ -69,7 +69,7 @@ function subjectDefect(spec: CertificateSpec): Defect | undefined {
   const { commonName = '', literalSubject, dnsNames = [], ipAddresses = [], uris, emailAddresses, otherNames } = spec;
   const names = [commonName, literalSubject, dnsNames, ipAddresses, uris, emailAddresses, otherNames];
   if (!names.some((given) => given?.length)) return defect('dnsNames', 'is required where no other name is given');
-  if (commonName && literalSubject) return defect('commonName', 'may not be set beside literalSubject');
+  if (commonName && literalSubject) return defect('commonName', 'cannot be combined with literalSubject');
   if (Buffer.byteLength(commonName) > 64) return defect('commonName', 'is longer than 64 bytes');
   if (dnsNames.some((name) => /[^ -~]/.test(name))) return defect('dnsNames', 'has a name that is not ASCII');
   return ipAddresses.every(isIpAddress) ? undefined : defect('ipAddresses', 'has a value that is not an IP address');
@@ -95,10 +95,11 @@ function lifetimeDefect(spec: CertificateSpec): Defect | undefined {
   const lifetime = secondsOf(duration);
   if (!(lifetime >= 3600)) return defect('duration', 'must be 1h or more, in hours, minutes or seconds');
   if (renewBefore === undefined) return undefined;
-  if (renewBeforePercentage !== undefined) return defect('renewBefore', 'may not be set beside renewBeforePercentage');
+  if (renewBeforePercentage !== undefined)
+    return defect('renewBefore', 'cannot be combined with renewBeforePercentage');
   const margin = secondsOf(renewBefore);
   if (margin >= 300 && margin < lifetime) return undefined;
-  const text = `must be from 5m to less than the duration of ${duration}, in hours, minutes or seconds`;
+  const text = `must be at least 5m and less than the duration of ${duration}, in hours, minutes or seconds`;
   return defect('renewBefore', text);
 }
 

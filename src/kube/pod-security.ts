@@ -67,7 +67,7 @@ const BASELINE: readonly Control[] = [
   ...HANDLERS.flatMap((handler) =>
     ['httpGet', 'tcpSocket'].map((kind) => unset(`${handler}.${kind}.host`, { since: 34 })),
   ),
-  listed('securityContext.seLinuxOptions.type', 'must be a type for containers', SELINUX_TYPES),
+  listed('securityContext.seLinuxOptions.type', 'must be a container type such as container_t', SELINUX_TYPES),
   listed('securityContext.sysctls.*.name', 'must be a safe sysctl', SAFE_SYSCTLS),
   among('securityContext.procMount', ['Default'], { isForHostUsers: true }),
   among('securityContext.appArmorProfile.type', PROFILES),
@@ -102,7 +102,7 @@ const RESTRICTED: readonly Control[] = [
   },
   {
     field: 'volumes.*',
-    demand: 'must be a claim, or a volume that lasts as long as the pod',
+    demand: 'must be of an allowed type such as emptyDir or persistentVolumeClaim',
     allows: (volume) =>
       Object.entries(volume as object).every(([key, value]) => value === null || SAFE_VOLUME_FIELDS.test(key)),
   },

@@ -150,7 +150,7 @@ function numberDefect(field: string, port: number | undefined, protocol: string 
   if (!port) return undefined;
   if (!isPort(port)) return defect(field, MUST_BE_PORT);
   const shown = `${port}/${protocol || 'TCP'}`;
-  return isRepeated(field + shown, earlier) ? defect(field, `is ${shown}, as in an earlier port`) : undefined;
+  return isRepeated(field + shown, earlier) ? defect(field, `is ${shown}, which an earlier port uses`) : undefined;
 }
 
 export function workloadDefect({ selector, template, jobTemplate, volumeClaimTemplates = [] }: WorkloadSpec = {}) {
@@ -221,8 +221,8 @@ function mountsDefect({ volumeMounts }: Container, hasVolume: (name?: string) =>
   return inList(volumeMounts, ['volumeMounts'], ({ name, mountPath, subPath, subPathExpr }) => {
     if (!mountPath) return defect('mountPath', 'is required');
     if (!hasVolume(name)) return defect('name', 'names no volume of the pod');
-    if (isRepeated(mountPath, paths)) return defect('mountPath', `is ${mountPath}, as in an earlier mount`);
-    if (subPath && subPathExpr) return defect('subPathExpr', 'cannot be given beside subPath');
+    if (isRepeated(mountPath, paths)) return defect('mountPath', `is ${mountPath}, which an earlier mount uses`);
+    if (subPath && subPathExpr) return defect('subPathExpr', 'cannot be combined with subPath');
     if (!LEAVES_VOLUME.test(subPath || subPathExpr || '')) return undefined;
     return defect(subPath ? 'subPath' : 'subPathExpr', MUST_BE_RELATIVE);
   });
@@ -262,7 +262,9 @@ export function policyDefect({ ingress, egress }: NetworkPolicySpec = {}): Defec
 function policyPortDefect({ port, endPort, protocol }: PolicyPort): Defect | undefined {
   if (port !== undefined && !isTargetPort(port)) return defect('port', MUST_BE_TARGET_PORT);
   const isRange = endPort === undefined || (typeof port === 'number' && port <= endPort);
-  return isRange ? choiceDefect('protocol', protocol, PROTOCOLS) : defect('endPort', 'needs a lower number in port');
+  return isRange
+    ? choiceDefect('protocol', protocol, PROTOCOLS)
+    : defect('endPort', 'must not be less than port, and port must be a number');
 }
 
 function peerDefect({ ipBlock, podSelector, namespaceSelector }: Peer): Defect | undefined {

@@ -79,11 +79,11 @@ export function readAddress(process: Process, setting: Setting, address: string)
   const refuse = (why: string, fix: string, remedy?: MaybeRemedy) =>
     exits(process, setting.at, `${showSetting(setting)}, ${why}`, fix, remedy);
   if (forKubelet !== undefined) {
-    return refuse(`and no variable ${forKubelet} is defined before it`, `add ${forKubelet} to env`);
+    return refuse(`but the variable ${forKubelet} is not defined at that point`, `add ${forKubelet} to env`);
   }
   if (forShell && process.env.values.has(forShell)) {
     const remedy = changeSetting(process, setting, `$(${forShell})`, /\$\{\w+\}|\$\w+/.exec(setting.value)?.[0]);
-    return refuse('and no shell expands it', `write $(${forShell})`, remedy);
+    return refuse(`but there is no shell to expand $${forShell}`, `write $(${forShell})`, remedy);
   }
 
   const parts = splitHostPort(address);
@@ -93,7 +93,7 @@ export function readAddress(process: Process, setting: Setting, address: string)
     return unreadable(`${showSetting(setting)}, so the port is not known until the pod runs`);
   }
   if (!parts || !/^\d+$/.test(parts.port) || !isPort(Number(parts.port)) || /["'\s/]/.test(parts.host)) {
-    const fix = 'write it as :PORT, with no quotes or spaces inside the value';
+    const fix = 'write the address as :PORT, with no quotes or spaces inside the value';
     return refuse('which is not an address', fix, tidyingAddress(process, setting));
   }
   return { host: parts.host, port: Number(parts.port), setting };

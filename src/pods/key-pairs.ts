@@ -74,13 +74,13 @@ export function selfSigningObstacle(running: RunningDialect): Obstacle | undefin
   const flag = running.flag(name);
   const fix = `pass --${name} with a directory on an emptyDir`;
   if (!flag) {
-    const reason = `container ${process.name} exits if it writes its own key pair, as an aggregated API server does`;
+    const reason = `container ${process.name} has a read-only working directory, so it exits if it writes a self-signed certificate there, as an aggregated API server does`;
     return statement && isReadOnly(process, '.') ? unreadable(reason, fix) : undefined;
   }
   const { value: directory, at } = process.setting(flag);
   const mayHavePair = process.file(`${directory}/${file}`).kind !== 'unmounted';
   if (!directory || !isKnown(directory) || mayHavePair || !isReadOnly(process, directory)) return undefined;
-  return exits(process, at, `it cannot write its own key pair to ${directory}`, fix);
+  return exits(process, at, `it cannot write its self-signed certificate to ${directory}`, fix);
 }
 
 /** Another server of the program may lack its key pair. The defaults differ between releases, so this only warns. */

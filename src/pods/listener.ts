@@ -156,7 +156,7 @@ export interface TurnedOff {
 export type Reading = Listener | TurnedOff | Obstacle;
 
 export const STATE_DIALECT =
-  'state the dialect in the annotation cdk8s-scrape/dialect on the workload, or in .cdk8s-scrape.yaml';
+  'state how the container serves metrics in the annotation cdk8s-scrape/dialect on the workload, or in .cdk8s-scrape.yaml';
 
 /** `settle` says what the user can do to make the settings readable. */
 export function unreadable(reason: string, settle?: string): Obstacle {

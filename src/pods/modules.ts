@@ -22,7 +22,7 @@ export function modulesOf(running: RunningProgram, { file: names, key, byDefault
   if (file?.kind === 'missing' && isKnown(path) && !variableIn(path)) {
     const [at, fix] = [
       setting?.at ?? process.place('volumeMounts'),
-      `set ${names[0]} to a file of the volume, or add this one`,
+      `set ${names[0]} to a file in the volume, or add the missing file`,
     ];
     return { byDefault, obstacle: exits(process, at, `the volume has no file ${path}`, fix) };
   }

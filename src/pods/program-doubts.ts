@@ -28,12 +28,12 @@ function refusedSpelling(running: RunningProgram, servers: readonly Server[]): O
   if (!program.hasStrictFlags) return undefined;
   const short = process.line.flags.find(({ name, hasOneDash }) => hasOneDash && /^[a-z]+\.[a-z.-]+$/.test(name));
   if (short) {
-    const text = `its parser refuses -${short.name}`;
+    const text = `-${short.name} has only one dash`;
     return exits(process, process.wordPlace(short.index), text, 'give each long flag two dashes');
   }
   const single = gather(servers, (one) => [one.takesList ? [] : one.address, one.path, one.prefix, one.webConfig]);
   const again = single.map((names) => running.all(names)[1]).find(Boolean);
-  return again && exits(process, again.at, `${again.name} is given twice`, 'pass it once');
+  return again && exits(process, again.at, `${again.name} is given twice`, `pass ${again.name} once`);
 }
 
 function unmetNeed(running: RunningProgram, servers: readonly Server[]): Obstacle | undefined {

@@ -43,9 +43,14 @@ function withDoubts(running: RunningProgram, servers: readonly Server[], reading
 
 function whyNoServer(running: RunningProgram): Obstacle[] {
   const container = `container ${running.process.name}`;
-  if (running.dialect) return [unreadable(`nothing states the metrics port of ${container}`)];
+  if (running.dialect) return [unreadable(`no setting gives the metrics port of ${container}`)];
   return running.ownConfig.isLayered
-    ? [unreadable(`${container} merges several layers of settings`, STATE_DIALECT)]
+    ? [
+        unreadable(
+          `${container} merges settings from several sources, and the checker cannot tell which apply`,
+          STATE_DIALECT,
+        ),
+      ]
     : [];
 }
 
@@ -82,7 +87,7 @@ function readServer(running: RunningProgram, server: Server, address: GivenAddre
 function missingHost(process: Process, text: string, { host, port, setting }: BoundAddress): Obstacle | undefined {
   if (!isKnown(host) || isIpAddress(host) || host === 'localhost') return undefined;
   const remedy = !host && changeSetting(process, setting, text.replace(/:\d+$/, `0.0.0.0:${port}`), text);
-  const fix = 'write one, such as 0.0.0.0 for every interface';
+  const fix = 'add an IP address, such as 0.0.0.0 for every interface';
   return exits(process, setting.at, `${setting.name} has no IP address before its port`, fix, remedy);
 }
 
@@ -104,14 +109,15 @@ function certaintyOf(running: RunningProgram, server: Server, { isDefault }: Giv
 function assumptionsOf(running: RunningProgram, { setting, isDefault }: GivenAddress): string[] {
   const { process, program, dialect, statement, config, isByImage } = running;
   const who = `container ${process.name} of ${process.workload.id}`;
-  const is = dialect ? `${who} speaks the ${program.name} dialect` : `${who} runs ${program.name}`;
-  if (isByImage) return [`${is}, going by its image`];
-  if (!dialect) return [`${is}, going by ${isDefault ? 'its settings and probes' : setting.name}`];
-  if (!statement) return [`${is}, going by its ${config?.apiVersion ? 'config file' : 'flags'}`];
-  const assumptions = [`${is}, as ${statement.isFromConfig ? "the checker's config file" : 'its annotation'} states`];
-  if (dialect.assumedNeeds) assumptions.push(`${who} has what else it needs to start: ${dialect.assumedNeeds}`);
+  const is = `${who} ${dialect ? 'follows the metrics conventions of' : 'runs'} ${program.name}`;
+  if (isByImage) return [`${is}, according to its image`];
+  if (!dialect) return [`${is}, according to ${isDefault ? 'its settings and probes' : setting.name}`];
+  if (!statement) return [`${is}, according to its ${config?.apiVersion ? 'config file' : 'flags'}`];
+  const source = statement.isFromConfig ? "the checker's config file" : 'its annotation';
+  const assumptions = [`${who} has the dialect ${program.name}, as ${source} states`];
+  if (dialect.assumedNeeds) assumptions.push(`${who} also has what it needs to start: ${dialect.assumedNeeds}`);
   if (statement.path && statement.path !== '/metrics' && !dialect.paths && !dialect.forwarding) {
-    assumptions.push(`${who} has code that serves metrics at ${statement.path}, as no flag sets that path`);
+    assumptions.push(`${who} has code that serves metrics at ${statement.path}, because no flag sets that path`);
   }
   return assumptions;
 }

@@ -224,7 +224,7 @@ export class RunningProgram implements Given {
     const { process } = this;
     for (const [index, word] of process.words.entries()) {
       const value = pattern.exec(word)?.[1];
-      if (value) return { name: 'its argument', value, at: process.wordPlace(index) };
+      if (value) return { name: 'the address argument', value, at: process.wordPlace(index) };
     }
     // A pattern for a whole word would take any number in the environment for a port.
     for (const [name, text] of pattern.source.startsWith('^') ? [] : process.env.values) {

@@ -125,12 +125,12 @@ function guardsInWebConfig(process: Process, { name, value: path, at }: Setting)
   const text = file.kind === 'stored' ? file.store.text(file.key) : undefined;
   const isEmpty = !text?.replace(/#.*/g, '').trim();
   if (text === undefined || !(isEmpty || isRecord(configDocuments(text)[0]))) {
-    const reason = `the file of ${name} cannot be read, and may turn on TLS or a login in container ${process.name}`;
+    const reason = `the file given by ${name} cannot be read, and may turn on TLS or a login in container ${process.name}`;
     return { obstacle: unreadable(reason) };
   }
   const settings = flatSettingsOf('web.yaml', text).filter(([, value]) => value);
   const valueAt = (key: RegExp) => settings.find(([one]) => key.test(one))?.[1];
-  const by = `the file of ${name}`;
+  const by = `the file given by ${name}`;
   const defect = isEmpty ? undefined : defectOfWebConfig((key) => !!valueAt(key));
   const obstacle = defect && suspected(exits(process, at, `${by} ${defect.text}`, defect.fix));
   const demands = [
@@ -158,5 +158,5 @@ function defectOfWebConfig(has: (key: RegExp) => boolean): { text: string; fix: 
     return { text: 'lacks a certificate or its key', fix: 'set both cert_file and key_file' };
   }
   const lacksPolicy = hasTls('client_ca') && !hasTls('client_auth_type');
-  return lacksPolicy ? { text: 'has a client CA and no policy for it', fix: 'set client_auth_type' } : undefined;
+  return lacksPolicy ? { text: 'has a client CA but no client_auth_type', fix: 'set client_auth_type' } : undefined;
 }

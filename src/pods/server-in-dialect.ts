@@ -86,7 +86,9 @@ function foreignAuthOf(running: RunningDialect, invocation: Invocation): string 
     return `container ${process.name} reviews tokens through a kubeconfig, which may name another API server`;
   }
   const hasOwnAuth = dialect.ownAuthFlags?.some((name) => running.flag(name));
-  return hasOwnAuth ? `container ${process.name} has authorization settings of its own` : undefined;
+  return hasOwnAuth
+    ? `container ${process.name} has its own authorization settings, so RBAC does not show whether it accepts the token`
+    : undefined;
 }
 
 /** A reason to think that the flags do not tell the whole story. */
@@ -97,15 +99,15 @@ function dialectDoubt(running: RunningDialect): Obstacle | undefined {
     return {
       kind: 'dialect-guessed',
       isKnown: false,
-      message: `nothing shows that container ${container} takes kubebuilder's flags, yet it is given them, and with token auth ${showAccount(process.workload.account)} may review tokens`,
+      message: `container ${container} is given kubebuilder's flags, but nothing shows that it accepts them; with token auth, ${showAccount(process.workload.account)} is also allowed to review tokens`,
       choices:
-        'set flags in metrics: MetricsFlags.kubebuilder() if it does, or MetricsFlags.none() to leave its command alone',
+        'set metrics.flags to MetricsFlags.kubebuilder() if the container accepts those flags, or to MetricsFlags.none() to leave its command unchanged',
       at: process.place('args'),
-      settle: 'set flags in the metrics of MetricsTarget.adopt',
+      settle: 'set metrics.flags in the call to MetricsTarget.adopt',
     };
   }
   if (running.hasSubcommand && lookalikes.mayHaveSubcommands) {
-    const reason = `container ${container} has words before its flags, where Go's flag package would stop reading`;
+    const reason = `container ${container} has an argument before its flags, and Go's flag package stops at the first argument that is not a flag`;
     return unreadable(reason, STATE_DIALECT);
   }
   if (!dialect.readsVariables) return undefined;
@@ -116,5 +118,6 @@ function dialectDoubt(running: RunningDialect): Obstacle | undefined {
   const isSettled = running.flag(dialect.flags.address) && running.flag(dialect.flags.secure);
   const source = variable ?? (!isSettled && CONFIG_FLAGS.some((name) => running.flag(name)) && 'a config file');
   if (!source) return undefined;
-  return unreadable(`container ${container} also takes ${source}, which is not read`, 'pass it as a flag');
+  const reason = `container ${container} also gets settings from ${source}, which the checker does not read`;
+  return unreadable(reason, 'pass the metrics settings as flags');
 }

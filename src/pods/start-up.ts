@@ -12,7 +12,7 @@ import { mountAt, type Process, type Setting } from './process';
 import type { RunningDialect, RunningProgram } from './running-program';
 import { changeSetting, inPods, joinToFlag, mountingToken, rewriteWords } from './setting-changes';
 
-const JOIN_WORD = 'join that word to its flag with =';
+const JOIN_WORD = 'write the flag and its value as one argument, as in --flag=value';
 
 /** The first fault in a command line. */
 export function commandLineObstacle(running: RunningDialect): Obstacle | undefined {
@@ -58,7 +58,7 @@ function malformedFlag(running: RunningDialect, flag: Flag): Obstacle | undefine
   if (index >= flagsEnd) return undefined;
   if (flag.hasOneDash && dialect.parser === 'pflag') {
     const remedy = rewriteWords(process, index, 1, (word) => `-${word}`);
-    return exitsOn(running, flag, `its parser refuses -${name}`, 'give each long flag two dashes', remedy);
+    return exitsOn(running, flag, `-${name} has only one dash`, 'give each long flag two dashes', remedy);
   }
   const isBoolean = name === secure || name === insecure || name === auth;
   if (value === undefined) {
@@ -86,7 +86,7 @@ function refusedWord(running: RunningDialect): Obstacle | undefined {
   // A word ahead of the program's own flags may be the program itself, started by a wrapper that has flags too.
   const isAfterOwnFlag = running.metricsFlags.some(({ index }) => index < stray);
   if (word && (isAfterOwnFlag || /^(true|false)$/.test(word))) {
-    const text = `it refuses ${process.showWord(stray)}, which is not a flag`;
+    const text = `the program refuses ${process.showWord(stray)}, which is not a flag`;
     const fix = 'remove that word, or join it to its flag with =';
     return exits(process, process.wordPlace(stray), text, fix, joinToFlag(process, stray));
   }
@@ -135,7 +135,7 @@ export function unsplitFlag(process: Process, programs: readonly RunningProgram[
   const flag = flags.find(({ name, index }) => index < stray && index < end && unsplit.test(name));
   if (!flag) return undefined;
   const [name] = flag.name.split(/\s/);
-  const text = `--${name} and what follows it are one argument`;
+  const text = `--${name} and the text after it are in one argument, with a space between them`;
   const isOneValue = /^\S+\s+[^\s-]\S*$/.test(process.words[flag.index] ?? '');
   const remedy = isOneValue && rewriteWords(process, flag.index, 1, (word) => word.replace(/\s+/, '='));
   return exits(process, process.wordPlace(flag.index), text, `write --${name}=VALUE`, remedy);
@@ -161,7 +161,7 @@ export function missingToken({ process, dialect }: RunningDialect, invocation: I
   const at = podPlace(workload, 'automountServiceAccountToken');
   const mounting = inPods(workload, setField("the pod's automountServiceAccountToken", at, true));
   const message = `container ${name} needs the API server, but automountServiceAccountToken is false`;
-  const choices = 'have the token mounted, or project one';
+  const choices = 'set automountServiceAccountToken: true, or mount a projected ServiceAccount token';
   return { kind: 'token-not-mounted', isKnown: true, message, choices, at, remedy: mountingToken(workload, mounting) };
 }
 

@@ -14,7 +14,7 @@ export const GLOBS: PatternSyntax = {
   matches: (pattern, path) => !!pathMatches(pattern, path),
   defect(pattern) {
     if (pathMatches(pattern, '') !== undefined) return undefined;
-    return { text: `"${pattern}" is not a path pattern`, fix: 'close its bracket, or escape it' };
+    return { text: `"${pattern}" is not a valid path pattern`, fix: 'close or escape the bracket' };
   },
 };
 
@@ -23,7 +23,7 @@ export const PREFIXES: PatternSyntax = {
   matches: (pattern, path) => pathCovers(pattern.replace(/^\/?/, '/'), path),
   defect(pattern) {
     if (!pattern.slice(0, -1).includes('*')) return undefined;
-    return { text: `"${pattern}" has a * before its end`, fix: 'list whole paths, or end one with *' };
+    return { text: `"${pattern}" has a * before its end`, fix: 'list whole paths, or put * only at the end' };
   },
 };
 

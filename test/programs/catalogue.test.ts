@@ -70,8 +70,10 @@ describe.each(DIALECTS.flatMap(({ name, modes, recognisedBy }) => modes.map((mod
     test('is recognised or stated, and can be scraped', () => {
       const [scrape] = check(sample, SCRAPE[mode]).scrapes;
       expect(scrape.verdict).toBe('up');
-      const evidence = recognisedBy ? 'going by' : 'as its annotation states';
-      expect(scrape.assumptions).toContainEqual(expect.stringContaining(`speaks the ${name} dialect, ${evidence}`));
+      const evidence = recognisedBy
+        ? `follows the metrics conventions of ${name}, according to`
+        : `has the dialect ${name}, as its annotation states`;
+      expect(scrape.assumptions).toContainEqual(expect.stringContaining(evidence));
     });
 
     test('refuses a scrape in another mode', () => {

@@ -72,18 +72,18 @@ describe('a program that seems to exit', () => {
     ],
     [
       [running('node-exporter', 9100, '-log.level=info')],
-      'its parser refuses -log.level',
+      '-log.level has only one dash',
       'give each long flag two dashes',
     ],
     [
       [running('pushgateway', 9091, '--web.route-prefix=/', '--web.route-prefix=/')],
       '--web.route-prefix is given twice',
-      'pass it once',
+      'pass --web.route-prefix once',
     ],
     [jmx(''), 'jmx_exporter needs hostPort or jmxUrl', 'set hostPort or jmxUrl'],
     [
       [...webConfig('tls_server_config: {cert_file: a}'), overHttps],
-      'the file of --web.config.file lacks a certificate or its key',
+      'the file given by --web.config.file lacks a certificate or its key',
       'set both cert_file and key_file',
     ],
   ])('is a warning that names the cause: %#', (changes, cause, fix) => {
@@ -118,7 +118,7 @@ describe('a setting that is not followed', () => {
       [running('rabbitmq', 15692), files('/etc/rabbitmq', { enabled_plugins: '[rabbitmq_management].' })],
     ],
     [
-      'sets up its metrics in conf.d, which is not read',
+      'sets up its metrics in conf.d, which the checker does not read',
       [running('rabbitmq', 15692), files('/etc/rabbitmq/conf.d', { 'a.conf': 'prometheus.path = /a' })],
     ],
     [

@@ -65,12 +65,12 @@ function traefikServer(given: Given): Server {
       { names: setting('metrics.prometheus.manualRouting'), effect: 'serves metrics only if a router leads to them' },
       {
         names: hasFlag ? [variable('metrics.prometheus.entryPoint'), variable('metrics.prometheus')] : [],
-        effect: 'ignores its variables, as it has flags',
+        effect: 'ignores its environment variables, because it has flags',
       },
       {
         names: ['http.tls.*', 'http.tls', 'http.middlewares', 'http.redirections.entryPoint.to'].flatMap(ofEntryPoint),
         values: /^(?!false$)/,
-        effect: 'may guard the entry point of its metrics',
+        effect: 'may have TLS, a middleware or a redirect on the entry point for its metrics',
       },
     ],
   };
@@ -96,11 +96,11 @@ function rabbitMqServers(given: Given): Server[] {
   const hasFile = (name: RegExp, content: RegExp) =>
     given.files.some(({ path, text }) => name.test(path) && content.test(text));
   const doubts = [
-    { names: ['prometheus.tcp.listener'], effect: 'may have no plain port for its metrics' },
+    { names: ['prometheus.tcp.listener'], effect: 'may have no plain HTTP port for its metrics' },
     { names: ['$RABBITMQ_PLUGINS'], values: LACKS_PLUGIN, effect: 'may not enable the plugin rabbitmq_prometheus' },
     hasFile(/\/enabled_plugins$/, LACKS_PLUGIN) ? { effect: 'has no rabbitmq_prometheus in enabled_plugins' } : [],
     hasFile(/\/conf\.d\//, /^[ \t]*prometheus\.(tcp|ssl|path|auth)/m)
-      ? { effect: 'sets up its metrics in conf.d, which is not read' }
+      ? { effect: 'sets up its metrics in conf.d, which the checker does not read' }
       : [],
   ].flat();
   const listener = (kind: string) => ({

@@ -154,5 +154,5 @@ export const karmada = speaking({
   paths: ['/metrics'],
   refusesWords: true,
   readinessPath: '/healthz',
-  assumedNeeds: 'a runAsUser wherever runAsNonRoot is set, as its image names no user',
+  assumedNeeds: 'a runAsUser wherever runAsNonRoot is set, because its image names no user',
 });

@@ -190,7 +190,9 @@ export const EXPORTERS: readonly Program[] = [
         ...jmxServer,
         ...jmxPaths(!!given.find(/(javaagent-0\.)/)),
         addressPattern: JMX_AGENT,
-        doubts: [{ names: ['hostPort', 'jmxUrl'], effect: 'gives the agent a remote address, which it may refuse' }],
+        doubts: [
+          { names: ['hostPort', 'jmxUrl'], effect: 'gives its agent a remote JMX address, which the agent may reject' },
+        ],
       },
     ],
     mayHaveOtherServers: true,
@@ -229,7 +231,10 @@ export const EXPORTERS: readonly Program[] = [
     hasStrictFlags: false,
     doubts: [
       ...TOOLKIT_DOUBTS,
-      { names: ['--web.secured-metrics', '$SECURED_METRICS'], effect: 'has TLS in old releases only' },
+      {
+        names: ['--web.secured-metrics', '$SECURED_METRICS'],
+        effect: 'has a TLS setting that only old releases support',
+      },
     ],
   }),
   // Lusitaniae/apache_exporter.

@@ -101,7 +101,7 @@ function etcdServers(given: Given): Server[] {
   const http = urls('listen-client-http-urls');
   const clients = given.value(...http.address) ? http : urls('listen-client-urls');
   const loopbackFix =
-    'pass --listen-metrics-urls=http://0.0.0.0:2381 and scrape that port, as this one serves the data too';
+    "pass --listen-metrics-urls=http://0.0.0.0:2381 and scrape that port, because the client port also serves etcd's data";
   return [
     { ...urls('listen-metrics-urls'), hasMetricsAlone: true },
     { ...clients, defaultAddress: 'http://localhost:2379', loopbackFix },
@@ -115,7 +115,7 @@ function corefileServer(given: Given): Server {
   if (!hasTls) return server;
   // Other plugins have an option `tls` too, and the keys of a Corefile do not tell whose each is.
   const isPlain = given.values('tls').length === 1 && given.values('prometheus').length === 1;
-  const doubts = [{ effect: 'has TLS for the metrics of some block of its Corefile' }];
+  const doubts = [{ effect: 'turns on TLS for the prometheus plugin in at least one block of its Corefile' }];
   return isPlain ? { ...server, webConfig: ['tls'] } : { ...server, doubts, mayHaveOtherGuards: true };
 }
 

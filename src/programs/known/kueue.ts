@@ -44,7 +44,7 @@ export const kueue = speaking({
   exportsNamespace: true,
   certMountPath: METRICS_CERT_DIR,
   refusedFlags: ['metrics-bind-address', 'metrics-secure', 'health-probe-bind-address', 'leader-elect'],
-  assumedNeeds: 'its CRDs, its webhook configurations and the rights of its own manifests',
+  assumedNeeds: 'its CRDs, its webhook configurations and the RBAC rules from its own manifests',
 });
 
 const configuration = {

@@ -105,7 +105,7 @@ function operatorServer(given: Given): Server {
     doubts:
       isSure || hasCa === false
         ? []
-        : [{ names: tls, effect: 'may find a CA file, and then demands a client certificate' }],
+        : [{ names: tls, effect: 'requires a client certificate if its client CA file exists' }],
   };
 }
 
