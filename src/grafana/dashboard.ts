@@ -5,7 +5,7 @@ import { valueAt } from '../util/path';
 
 export type Json = Record<string, unknown>;
 
-/** Grafana 12 also takes a dashboard as a Kubernetes-style resource, whose `spec` holds what was at the top. */
+/** Grafana 12 also accepts a dashboard as a Kubernetes-style resource, with the usual top-level fields in `spec`. */
 export function contentOf(dashboard: Json): Json {
   return dashboard.kind === 'Dashboard' && isRecord(dashboard.spec) ? dashboard.spec : dashboard;
 }
@@ -28,12 +28,12 @@ export function variablesOf(dashboard: Json): Json[] {
 /** A variable in any of Grafana's three spellings. Flux users double the `$`. One of the groups has the name. */
 const VARIABLE = /\$\$?(?:(\w+)|\{(\w+)[^{}]{0,200}\})|\[\[(\w+)(?::\w+)?\]\]/g;
 
-/** Stands for a variable whose value is not known. It is a valid name of a series or label. */
+/** Replaces a variable whose value is not known. It is a valid name of a series or label. */
 export const SOME_VALUE = '__variable__';
 
 const AS_DURATION = new RegExp(String.raw`(\[|\boffset\s)${SOME_VALUE}\w*|(:)${SOME_VALUE}\w{0,2}(?=\])`, 'g');
 
-/** A query with no variables, so that a PromQL parser takes it. */
+/** A query with no variables, so that a PromQL parser accepts it. */
 export function withoutVariables(query: string, constants?: ReadonlyMap<unknown, string>): string {
   const filled = query.replace(VARIABLE, (_, bare, braced, old) => constants?.get(bare ?? braced ?? old) ?? SOME_VALUE);
   return filled.replace(AS_DURATION, (_, start, colon) => `${start ?? colon}1m`);

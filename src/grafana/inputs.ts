@@ -7,7 +7,7 @@ import { type Json, variablesOf } from './dashboard';
 const EXPRESSIONS = '__expr__';
 const PLACEHOLDER = /\$\{([^{}]{1,200})\}/g;
 
-/** A variable from which the viewer chooses a data source. Grafana takes another if it has none with that `uid`. */
+/** A variable from which the viewer chooses a data source. Grafana picks another source if none has that `uid`. */
 export function datasourceVariable(name: string, plugin: string, uid?: string): Json {
   const label = name === 'datasource' ? 'Data source' : name;
   return { type: 'datasource', name, label, query: plugin, refresh: 1, ...currentOf(plugin, uid) };
@@ -20,15 +20,15 @@ function currentOf(plugin: unknown, uid: string | undefined) {
 /**
  * Changes a dashboard in place so that it needs no import. `uid` is that of the Prometheus data source, if known.
  *
- * Each data source that it leaves open becomes a variable, each constant gets its value, and each library panel that
- * was exported with it is copied in.
+ * Each unresolved data source becomes a variable, each constant gets its value, and each library panel that was
+ * exported with the dashboard is copied in.
  */
 export function resolveInputs(dashboard: Json, uid: string | undefined): void {
   const inputs = Array.isArray(dashboard.__inputs) ? dashboard.__inputs.filter(isRecord) : [];
   copyLibraryPanels(dashboard);
   for (const key of ['__inputs', '__elements']) delete dashboard[key];
 
-  // A variable that starts out as an input would otherwise refer to itself.
+  // Reset a variable whose current value is an input, or it would end up referring to itself.
   for (const variable of variablesOf(dashboard)) {
     if (variable.type !== 'datasource' || !JSON.stringify(variable.current ?? '').includes('${')) continue;
     Object.assign(variable, { current: {}, options: [] }, currentOf(variable.query, uid));

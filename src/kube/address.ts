@@ -19,7 +19,7 @@ export function isIpAddress(host: string): boolean {
   return /^\d{1,3}(\.\d{1,3}){3}$/.test(host) || /^[\da-f]*:[\da-f]*:[\da-f:.]*$/i.test(host);
 }
 
-/** Whether a resolver takes the text as a name. That is looser than the names which Kubernetes gives. */
+/** Whether a resolver accepts the text as a name. That rule is looser than Kubernetes' rules for names. */
 export function isHostName(host: string): boolean {
   return /^\w[\w-]{0,62}(\.\w[\w-]{0,62})*\.?$/.test(host);
 }
@@ -32,7 +32,7 @@ export function isEveryInterface(host: string): boolean {
   return host === '' || host === '0.0.0.0' || (/^[0:]+$/.test(host) && host.includes(':'));
 }
 
-/** Whether a certificate's DNS name covers a host. A wildcard stands for exactly one leftmost label. */
+/** Whether a certificate's DNS name covers a host. A wildcard matches exactly one leftmost label. */
 export function dnsNameCovers(name: string, host: string): boolean {
   const [pattern, subject] = [name, host].map((text) => text.toLowerCase().replace(/\.$/, ''));
   return pattern === subject || pattern === subject?.replace(/^[^.]+/, '*');

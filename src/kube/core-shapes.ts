@@ -193,5 +193,5 @@ export type Binding = Shaped<typeof binding>;
 export type NetworkPolicySpec = Shaped<typeof networkPolicy.spec>;
 export type Peer = Shaped<(typeof peers)[0]>;
 export type PolicyPort = Shaped<(typeof policyPorts)[0]>;
-/** The two kinds that hold keys for a pod or a monitor. */
+/** The two kinds whose keys a pod or a monitor can refer to. */
 export type StoreKind = 'Secret' | 'ConfigMap';

@@ -12,7 +12,7 @@ export interface Flag {
 
 export interface CommandLine {
   readonly flags: readonly Flag[];
-  /** The first word after a flag that is no flag and no value. Go's flag package stops there; pflag skips it. */
+  /** The first word after a flag that is neither a flag nor a value. Go's flag package stops there; pflag skips it. */
   readonly stray?: number;
   /** The first `true` or `false` that follows a flag of unknown type. If that flag is a boolean, the word is stray. */
   readonly doubtful?: number;

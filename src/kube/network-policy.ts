@@ -108,7 +108,7 @@ export class TrafficRuleIndex {
     return some(byKey, ([key, byValue]) => {
       const value = key === ANY ? ANY : labelOf(party, key);
       if (value !== ANYTHING) return value !== undefined && anyAdmits(byValue.get(value));
-      // Where the party's value is unknown, a rule under any value may admit it, but none is sure to.
+      // Where the party's value is unknown, any rule under this key may admit the party, but none is certain to.
       for (const rules of byValue.values()) if (anyAdmits(rules) !== false) return undefined;
       return false;
     });

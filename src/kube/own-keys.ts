@@ -1,4 +1,4 @@
-/** Labels and annotations that users' clusters hold. None may ever be renamed. */
+/** Labels and annotations that are stored in users' clusters. None may ever be renamed. */
 export const LABELS = {
   /** On a metrics Service: its own name, so that a monitor selects it and no other. */
   service: 'cdk8s-scrape/service',
@@ -22,7 +22,7 @@ export const ANNOTATIONS = {
   serves: 'cdk8s-scrape/serves',
   /** On a monitor: the reason why its scrapes may be `unknown`. */
   acceptUnknown: 'cdk8s-scrape/accept-unknown',
-  /** On a monitor: the same, for a scrape that gets as far as its target. */
+  /** On a monitor: as `acceptUnknown`, but only for a scrape that is known to reach its target. */
   acceptUnknownTarget: 'cdk8s-scrape/accept-unknown-target',
   /** On pods: a hash of their config file, so that they roll when it changes. */
   configHash: 'cdk8s-scrape/config-hash',

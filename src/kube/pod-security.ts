@@ -9,9 +9,9 @@ interface Control {
   /** A path with dots, in which `*` stands for each item of a list. */
   readonly field: string;
   readonly demand: string;
-  /** It is asked only about a field that is set. `minor` is the version of the standards. */
+  /** Called only for a field that is set. `minor` is the version of the standards. */
   allows(value: unknown, minor: number): boolean;
-  /** The minor version of the standards that brought it. */
+  /** The minor version of the standards that added the control. */
   readonly since?: number;
   /** Whether a container must set the field, unless it inherits it from the pod. */
   readonly isRequired?: boolean;
@@ -31,7 +31,7 @@ function among(field: string, values: readonly unknown[], more?: Partial<Control
   return { field, demand: `must be ${values.join(' or ')}`, allows: (value) => values.includes(value), ...more };
 }
 
-/** A control for a list of values that grew over time. It has the minor version that brought each. */
+/** A control for a list of values that grew over time. `versions` has the minor version that added each value. */
 function listed(field: string, demand: string, versions: Record<string, number>): Control {
   return { field, demand, allows: (value, minor) => !value || (own(versions, String(value)) ?? Number.NaN) <= minor };
 }

@@ -66,7 +66,7 @@ export class Rbac {
     for (const { kind, namespace, body } of bindings) this.bind(kind === 'RoleBinding' ? namespace : CLUSTER, body);
   }
 
-  /** The answer is undefined if it rests on a namespace that is not stated, or on a system role that we do not list. */
+  /** The answer is undefined if it depends on an unstated namespace, or on a system role that we do not list. */
   allows(account: Account, request: Request): Maybe {
     const clusterWide = this.allowsIn(CLUSTER, account, request);
     if (clusterWide || request.namespace === undefined) return clusterWide;

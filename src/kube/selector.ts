@@ -94,7 +94,7 @@ export function showLabels(labels: Labels): string {
   return showRequirements(requirementsOf({ matchLabels: labels }));
 }
 
-/** What an object's labels have under the key of each requirement. */
+/** Shows the label that an object has, or lacks, for the key of each requirement. */
 export function showLabelsFor(requirements: readonly Requirement[], labels: Labels): string[] {
   return requirements.map(({ key }) => (Object.hasOwn(labels, key) ? `${key}=${labels[key]}` : `no label ${key}`));
 }

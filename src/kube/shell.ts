@@ -124,7 +124,7 @@ class Shell {
     this.values = new Map([...env, ...parameters.map((value, i) => [`${i}`, value] as const)]);
   }
 
-  /** Takes in a command that comes before the last, and returns its words. */
+  /** Applies the assignments of a command that comes before the last, and returns its words. */
   run(command: Command): string[] {
     const all = this.expanded(command);
     const words = /^(then|else|do)$/.test(all[0] ?? '') ? all.slice(1) : all;

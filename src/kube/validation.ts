@@ -57,7 +57,7 @@ function inList<T>(items: readonly T[] = [], path: Path, defectOf: (item: T) => 
   return undefined;
 }
 
-/** Whether `earlier` holds the value, which it then gains. Two values with a variable may yet differ. */
+/** Adds a value to `earlier`, and returns whether it was there already. Two values with a variable may yet differ. */
 function isRepeated(value: string, earlier: Set<string>): boolean {
   return earlier.size === earlier.add(value).size && !variableIn(value);
 }
@@ -74,7 +74,7 @@ function choiceDefect(field: string, value: string | undefined, allowed: readonl
   return defect(field, `is ${value} and must be ${allowed.length > 1 ? 'one of ' : ''}${allowed.join(', ')}`);
 }
 
-/** A label with a variable is taken to be valid once that is filled in. */
+/** A label with a variable is assumed to be valid once the variable is filled in. */
 export function labelsDefect(labels: Labels | undefined, path: Path): Defect | undefined {
   for (const key in labels) {
     const value = labels[key];
@@ -113,7 +113,7 @@ function clusterIpDefect(spec: ServiceSpec): Defect | undefined {
   return isValid ? undefined : defect('spec.clusterIP', `is ${clusterIP} and must be None or an IP address`);
 }
 
-/** Finds a field for traffic from outside the cluster, on a Service whose type takes none. */
+/** Finds a field for traffic from outside the cluster, on a Service whose type gets no such traffic. */
 function exposureDefect(spec: ServiceSpec): Defect | undefined {
   const { type, externalIPs, externalTrafficPolicy, healthCheckNodePort } = spec;
   const isExposed = hasNodePorts(spec) || (type !== 'ExternalName' && !!externalIPs?.length);
@@ -145,7 +145,7 @@ function servicePortsDefect({ type, clusterIP, ports = [] }: ServiceSpec): Defec
   });
 }
 
-/** A port number may be used once with each protocol. Zero stands for none. */
+/** A port number may be used once with each protocol. Zero means that the port is not set. */
 function numberDefect(field: string, port: number | undefined, protocol: string | undefined, earlier: Set<string>) {
   if (!port) return undefined;
   if (!isPort(port)) return defect(field, MUST_BE_PORT);

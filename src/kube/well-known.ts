@@ -34,7 +34,7 @@ export const TOKEN_SECRET = {
 
 /** Matches the name of a port or Service that may be there for metrics. */
 export const NAMES_METRICS = /metric|prom|telemetry/;
-/** Matches a port's name that is plain enough to choose the port by. `promo` and `opentelemetry` are not. */
+/** Matches a port name that is clear enough to choose the port by. `promo` and `opentelemetry` do not match. */
 export const SAYS_METRICS = /metric|\b(prom|prometheus|telemetry)\b/;
 
 /** Labels that controllers add to pods, and that no template shows. */

@@ -1,4 +1,4 @@
-/** Where a program's settings put its servers. */
+/** Works out the addresses of a program's servers from its settings. */
 
 import type { MaybeRemedy } from '../cluster/remedy';
 import { isLoopback, joinHostPort, splitHostPort } from '../kube/address';
@@ -35,7 +35,7 @@ export function addressesOf(running: RunningProgram, server: Server): GivenAddre
 
 function fromHostAndPort(running: RunningProgram, server: Server): GivenAddress[] {
   const names = server.port ?? server.address ?? [];
-  // A stated port stands in for the default of a program that has no setting for its port.
+  // If the program has no setting for its port, the port in the dialect annotation is used as the default.
   const statedPort = names.length ? undefined : running.statement?.port;
   const { defaultAddress = statedPort ? `:${statedPort}` : '' } = server;
   const usual = splitHostPort(defaultAddress);
@@ -60,7 +60,7 @@ function isDefaultLikely(running: RunningProgram, host: string, port: number): b
   return isProbed || (!running.ownConfig.isLayered && declares(running.process.container, port));
 }
 
-/** Stands for a setting that is not given, under the name by which a user would add it. */
+/** A placeholder for a setting that is not given, under the name by which a user would add it. */
 export function settingToAdd(running: RunningProgram, names: Names): Setting {
   const { process, dialect, statement } = running;
   const at = process.place('args');
@@ -72,7 +72,7 @@ export function settingToAdd(running: RunningProgram, names: Names): Setting {
   return { name: key ?? names[0]?.replace('$', '') ?? '', value: '', at };
 }
 
-/** Reads the `host:port` that a setting comes to, or tells why the process does not listen there. */
+/** Parses the `host:port` from a setting, or returns the reason why the process does not listen there. */
 export function readAddress(process: Process, setting: Setting, address: string): BoundAddress | TurnedOff | Obstacle {
   if (address === '0') return { off: setting };
   const [variable, forKubelet, forShell] = /\$\(([^)$]*)\)|\$\{?(\w+)/.exec(address) ?? [];
@@ -99,7 +99,7 @@ export function readAddress(process: Process, setting: Setting, address: string)
   return { host: parts.host, port: Number(parts.port), setting };
 }
 
-/** Mends an address that has quotes, spaces or a scheme around it, or a port that has no colon. */
+/** Fixes an address that has quotes, spaces or a scheme around it, or a port that has no colon. */
 function tidyingAddress(process: Process, setting: Setting): MaybeRemedy {
   const bare = setting.value.replace(/^["'\s]{1,4}|["'\s]{1,4}$/g, '').replace(/^http:\/\/|\/$/g, '');
   const value = /^\d+$/.test(bare) && !/port$/i.test(setting.name) ? `:${bare}` : bare;

@@ -13,7 +13,7 @@ import { gather, isRecord, memoized, own } from '../util/collections';
 import { ANYTHING } from '../util/placeholder';
 import type { Process, Setting } from './process';
 
-/** A longer file is a dashboard or the like, which costs time to read and sets up no server. */
+/** A longer file is data, such as a dashboard, which is slow to read and sets up no server. */
 export const LONGEST_FILE = 200_000;
 /** For the same reason, only this many keys of one ConfigMap are read. */
 const MOST_FILES = 256;
@@ -49,7 +49,7 @@ export class ConfigFile {
     return configText(this.content, 'apiVersion') ?? '';
   }
 
-  /** The dialect of the program that the file is for, if its `apiVersion` tells that program from related ones. */
+  /** The dialect of the program that the file is for, if its `apiVersion` rules out related programs. */
   get owner(): Dialect | undefined {
     return configOwner(this.apiVersion);
   }
@@ -64,7 +64,7 @@ export class ConfigFile {
 
 const CONFIG_FLAG = new RegExp(`-(?:${CONFIG_FLAGS.join('|')})`);
 
-/** A quick test that spares most containers a full reading. It is true wherever `flaggedFileOf` finds a file. */
+/** A cheap pre-check, so that most containers need not be parsed. It is true whenever `flaggedFileOf` finds a file. */
 export function mayHaveConfigFile({ volumeMounts, command = [], args = [] }: Container): boolean {
   return !!volumeMounts && [...command, ...args].some((word) => CONFIG_FLAG.test(word));
 }
@@ -82,14 +82,14 @@ export interface LoadedConfig {
   readonly file?: ConfigFile;
   /** Whether the program has a file, or a part of one, that we cannot read. */
   readonly isUnread: boolean;
-  /** Whether the program merges several layers of settings, so that those of any one layer may not hold. */
+  /** Whether the program merges several layers of settings. We do not merge them, so none can be trusted. */
   readonly isLayered?: boolean;
 }
 
 /** Looks settings up among a container's flags and variables, by their names or by a pattern. */
 type Lookup = (wanted?: Names | RegExp) => Setting[];
 
-/** Finds a known program's file. */
+/** Finds a known program's config file. */
 export function loadConfig(process: Process, source: ConfigSource, given: Lookup): LoadedConfig {
   const { configMap, fileNames = [], overlays, isNeeded } = source;
   const hasItsName = (path = '') => fileNames.includes(path) || fileNames.includes(posix.basename(path));

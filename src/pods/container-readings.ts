@@ -30,7 +30,7 @@ export interface ContainerReading {
   readonly config?: ConfigFile;
   /** The settings that no known program accounts for. Few scrapes need them, so they are read on first use. */
   readonly otherSettings: () => readonly OtherSetting[];
-  /** Those settings, and the ones inside them, in scripts and in files that we cannot parse. */
+  /** `otherSettings`, plus the settings found inside their values, in scripts and in files that we cannot parse. */
   readonly allSettings: () => readonly OtherSetting[];
   readonly listeners: readonly Listener[];
   /** Why the container does not start, or why its settings could not be read. */
@@ -53,7 +53,7 @@ export class ContainerReadings {
     for (const workload of workloads) {
       const annotated = this.annotatedPrograms(workload);
       const configured = cluster.directives.dialectsOf(workload.id, workload.containers);
-      // What the checker's config file says of a container replaces what the annotation says of it.
+      // For each container, the checker's config file overrides the annotation.
       const isKept = (one: StatedProgram) =>
         !configured?.some((other) => containerOf(workload, other) === containerOf(workload, one));
       const stated = configured ? [...annotated.filter(isKept), ...configured] : annotated;
@@ -116,14 +116,14 @@ function readContainer(process: Process, stated: readonly StatedProgram[]): Cont
     obstacles.find(({ kind }) => kind !== 'unreadable') ??
     obstacles[0];
   const otherSettings = lazy(() => otherSettingsOf(process, taken));
-  // The description of a program that its image shows says where it takes its settings from.
+  // For a program that is recognised by its image, we already know every place that it reads settings from.
   const isDescribed = programs.some(({ isByImage }) => isByImage);
   const allSettings = lazy(() => otherSettings().concat(isDescribed ? [] : innerSettingsOf(process, otherSettings())));
   const off = readings.find((reading) => 'off' in reading);
   return { process, config, otherSettings, allSettings, listeners, obstacle, off };
 }
 
-/** A hint is dropped if a surer listener of the container has its port, and a default is dropped if any setting has. */
+/** A hint is dropped if a surer listener has the same port, and a default is dropped if any setting gives its port. */
 function isOutranked({ certainty, port }: Listener, all: readonly Listener[]): boolean {
   if (certainty !== 'hint' && certainty !== 'default') return false;
   return all.some((other) => other.port === port && other.certainty !== certainty && other.certainty !== 'default');
@@ -158,7 +158,7 @@ function configMapsOf(spec: PodSpec): string[] {
   return unique(references.flatMap((reference) => reference?.name ?? []));
 }
 
-/** The port that a container's own settings give, if the container is taken to speak this dialect. */
+/** The metrics port that a container's settings give, when they are read in this dialect. */
 export function portGivenTo({ flags, configFile }: Dialect, { process, config }: ContainerReading): number | undefined {
   const flag = process.flag(flags.address ?? configFile?.overridingFlag) ?? process.flag(flags.port);
   const address = flag?.value ?? (configFile && configText(config?.content, configFile.addressKey)) ?? '';

@@ -41,7 +41,7 @@ const EVERY_INTERFACE = /^(https?:\/\/)?(0\.0\.0\.0|\[::\]|[*+])?:\d+$/;
 const isAboutMetrics = (name: string) => addressNameOf(name)?.server === 'metrics';
 const isSure = (name: string) => addressNameOf(name)?.confidence === 'sure';
 
-/** The servers of the flags and variables that speak of metrics. `taken` lists those that belong to a known program. */
+/** The servers set up by flags and variables whose names mention metrics. `taken` lists a known program's settings. */
 export function guessMetricsServers(process: Process, taken: readonly string[], config?: ConfigFile): Reading[] {
   const settings = commandSettingsOf(process, taken, isAboutMetrics).filter(({ value }) => value !== ANYTHING);
   if (!settings.length && !config) return [];
@@ -68,7 +68,7 @@ export function otherSettingsOf(process: Process, taken: readonly string[]): Oth
   return [...commandSettingsOf(process, taken, () => true), ...inFiles];
 }
 
-/** Only the last use of a repeated flag counts. A variable that fills in a flag is left to that flag. */
+/** Only the last use of a repeated flag counts. A variable that fills in a flag is read through that flag. */
 function commandSettingsOf(process: Process, taken: readonly string[], isWanted: (name: string) => boolean) {
   const { flags, end = Infinity } = process.line;
   const counts = (name: string) => isWanted(name) && !taken.includes(name);
@@ -108,7 +108,7 @@ function isRelevant([key, value]: FlatSetting): boolean {
   );
 }
 
-/** The last two steps of a key, and any step before them that speaks of metrics. */
+/** The last two steps of a key, and any earlier step that names metrics. */
 function labelOf(key: string): string {
   const steps = key.split('.');
   return steps.filter((step, i) => i >= steps.length - 2 || /^(metrics?|prometheus)$/i.test(step)).join('.');
@@ -133,7 +133,7 @@ function serversAmong(settings: readonly OtherSetting[]): ServerSettings[] {
 
 const isWholeAddress = (value: string) => value === '0' || value.includes(':');
 
-/** The `host:port` that one server's settings come to. A bare host or number as the address gives undefined. */
+/** Joins one server's settings into `host:port`. A bare host or number as the address gives undefined. */
 function joinedAddressOf(settings: ServerSettings): GivenAddress | undefined {
   const [address, host, port] = [settings.address.at(-1), settings.host.at(-1), settings.port.at(-1)];
   if (address && (splitHostPort(address.value) || !port)) {
@@ -151,7 +151,7 @@ function configuredAddress({ content, at }: ConfigFile): GivenAddress | undefine
   return text && isWholeAddress(text) ? { setting: { name, value: text, at }, text } : undefined;
 }
 
-/** A setting whose name says only metrics is trusted like a known program's, unless there is an obstacle. */
+/** A setting such as `--metrics-port` is trusted as much as a known program's setting, unless there is an obstacle. */
 function readMetricsAddress(process: Process, address: GivenAddress, obstacle?: Obstacle): Reading[] {
   const { text, setting, hostSetting } = address;
   const bound = readAddress(process, setting, text.replace(/^https?:\/\/|\/tcp$/g, ''));
@@ -196,7 +196,7 @@ function listenerAt(
   const { server, part, saysListen } = addressName;
   if (!/^\d+$/.test(port) || !isPort(Number(port)) || !isOwnHost(host)) return undefined;
   if (!saysListen && !parts && part !== 'port') return undefined;
-  // A program may well connect to a neighbour on loopback, so such an address must plainly be its own server's.
+  // A loopback address often belongs to a sidecar that the program connects to, so it counts only if clearly its own.
   const isPlainlyOwn = parts ? server === 'main' && scope === FLAGS && !scheme : server !== 'side';
   if (!saysListen && isLoopback(host) && !isPlainlyOwn) return undefined;
   return {
@@ -205,6 +205,7 @@ function listenerAt(
     port: Number(port),
     setting,
     hostSetting: parts ? undefined : hostSetting,
+    // The program may never read a mounted file that no argument names.
     isHostGuessed: !!file && !process.words.some((word) => word.includes(file.path)),
     certainty: 'hint',
     addressName,

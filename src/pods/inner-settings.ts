@@ -1,6 +1,6 @@
 /**
  * Settings inside other text: a script, a list of options, a file of blocks or tags, or a later document of a YAML file.
- * They only speak against a scrape.
+ * They are found by pattern and not parsed, so they can cast doubt on a scrape but never confirm it.
  */
 
 import { posix } from 'node:path';
@@ -12,7 +12,7 @@ import { keyedSetting, type OtherSetting } from './guesses';
 import { handlerWordsOf } from './ports';
 import type { Process } from './process';
 
-/** The files that no parser of ours reads whole, by their extension. */
+/** The extensions of the files for which we have no full parser. */
 const LOOSE_FILE = /^(\.(conf|config|cfg|cnf|hcl|xml|env))?$/;
 
 export function innerSettingsOf(process: Process, outer: readonly OtherSetting[]): OtherSetting[] {
@@ -31,7 +31,7 @@ export function innerSettingsOf(process: Process, outer: readonly OtherSetting[]
   ];
 }
 
-/** The image's entrypoint or another script may run any script, so only one of a probe or a hook is left out. */
+/** The image's entrypoint may run any mounted script, so we rule out just those that only a probe or hook names. */
 function mayStartServer({ container, words, script }: Process, { path }: ConfigFile): boolean {
   const namesIt = (word: string) => word.includes(posix.basename(path));
   return (script ? [script] : words).some(namesIt) || !handlerWordsOf(container).some(namesIt);
@@ -52,7 +52,7 @@ const PIECE = new RegExp(
   'gim',
 );
 
-/** Each name has those of the blocks around it in front. Many pods may share one text, so the results are kept. */
+/** Each key starts with the names of its enclosing blocks. Many pods may share one text, so the results are kept. */
 const pairsIn = memoized((text: string): readonly FlatSetting[] => {
   const pairs: FlatSetting[] = [];
   const blocks: string[] = [];

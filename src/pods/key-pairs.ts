@@ -9,7 +9,7 @@ import { exits, type Listener, type Obstacle, suspected, unreadable } from './li
 import { mountAt, type Process } from './process';
 import type { RunningDialect } from './running-program';
 
-/** The certificate that a server has, and why the program exits, or may exit, for want of the files. */
+/** A server's certificate, and why the program exits, or may exit, if the files are missing. */
 type CertificateReading = Pick<Listener, 'certificate' | 'obstacle'>;
 
 const SELF_SIGNED: CertificateReading = { certificate: { kind: 'unmounted' } };
@@ -24,7 +24,7 @@ export function readCertificate(running: RunningDialect): CertificateReading {
 
   const [certificatePath, keyPath] = keyPairPaths(running);
   if (!certificatePath || !keyPath) {
-    // The directory for the pair that the program signs may hold a pair already, which the program would then serve.
+    // If the directory for a self-signed pair already contains a pair, the program serves that pair instead.
     const directory = flagValue(dialect.writesKeyPair?.flag);
     const mayFindPair = directory !== undefined && !mountAt(process, directory)?.volume?.emptyDir;
     return dialect.signsByDefault && !mayFindPair ? SELF_SIGNED : {};

@@ -1,4 +1,4 @@
-/** What the reading of a container comes to: its servers, and what may keep them from running. */
+/** The result of reading a container: its servers, and what may keep them from running. */
 
 import type { Place } from '../cluster/place';
 import type { MaybeRemedy } from '../cluster/remedy';
@@ -7,7 +7,7 @@ import type { Program } from '../programs/program';
 import type { AddressName } from '../programs/setting-names';
 import type { MountedFile, Process, Setting } from './process';
 
-/** Something that a manifest tells of a server. A guess may give a warning, and never an error. */
+/** Something that a manifest shows about a server. A guess may give a warning, and never an error. */
 export interface Fact<T> {
   readonly value: T;
   readonly isKnown: boolean;
@@ -35,7 +35,7 @@ export interface BoundAddress {
   readonly isHostGuessed?: boolean;
 }
 
-/** A server that a container runs for metrics. A field is absent where the manifest does not tell its value. */
+/** A server that a container runs for metrics. A field is absent where the manifest does not show its value. */
 export interface Listener extends BoundAddress {
   readonly process: Process;
   readonly program?: Program;
@@ -45,7 +45,7 @@ export interface Listener extends BoundAddress {
    * - `sole`: the program is known, and serves metrics nowhere else.
    * - `named`: a setting names metrics, in a program that we do not know.
    * - `main`: a setting puts a known program's main server here, and the program may have other servers.
-   * - `default`: the program is known, and no setting gives the port.
+   * - `default`: the program is known, and no setting gives the port. Defaults differ between releases and builds.
    * - `hint`: we only know that the port is open.
    */
   readonly certainty: 'sole' | 'named' | 'main' | 'default' | 'hint';
@@ -56,7 +56,7 @@ export interface Listener extends BoundAddress {
   readonly assumptions: readonly string[];
   /** A reason why the server may not run at all. The other fields describe the server as it would run. */
   readonly obstacle?: Obstacle;
-  /** The advice for a loopback host, where that is not to bind every interface. */
+  /** The fix for a loopback host, where binding every interface would be the wrong advice. */
   readonly loopbackFix?: string;
 
   // How the server is guarded
@@ -66,9 +66,9 @@ export interface Listener extends BoundAddress {
   readonly certificate?: MountedFile;
   /** Whether the server asks for a token, and has Kubernetes review it. */
   readonly needsToken?: Fact<boolean>;
-  /** Whether `needsToken` rests on the habit of turning on HTTPS and token auth with one flag. */
+  /** Whether `needsToken` is only inferred from the convention that one flag turns on both HTTPS and token auth. */
   readonly isTokenInferred?: boolean;
-  /** Tells whether a path needs no token. */
+  /** Whether a path needs no token. */
   readonly isOpen?: (path: string) => boolean;
   /** Why the server's decisions on tokens cannot be worked out from this cluster's RBAC. */
   readonly foreignAuth?: string;
@@ -95,10 +95,10 @@ export interface Listener extends BoundAddress {
   readonly hasMetricsAlone?: boolean;
   /** Whether the program is known, but a build or a config that we cannot see decides if it has metrics here. */
   readonly mayLackMetrics?: boolean;
-  /** For a proxy: the URL that it forwards to, and the only paths that it forwards, unless that list is empty. */
+  /** For a proxy: the URL that it forwards to, and the only paths that it forwards. An empty list allows all paths. */
   readonly upstream?: Setting;
   readonly forwardedPaths?: readonly string[];
-  /** The dialect that the program is sure to speak, which tells the further habits of the server. */
+  /** The program's dialect, if it is certain. It describes the rest of the server's behaviour. */
   readonly dialect?: Dialect;
   /** Whether the program's series have a `namespace` label of their own. */
   readonly exportsNamespace?: boolean;
@@ -152,7 +152,7 @@ export interface TurnedOff {
   readonly cutBy?: number;
 }
 
-/** What one address setting comes to. An obstacle here affects the whole process. */
+/** The result of reading one address setting. An obstacle here affects the whole process. */
 export type Reading = Listener | TurnedOff | Obstacle;
 
 export const STATE_DIALECT =

@@ -75,7 +75,7 @@ interface DescribedContainer {
 
 const withSign = (sign: string, server?: OtherProtocol['server']) => server && { server, sign };
 
-/** Any `appProtocol` but those of HTTP counts against a port. */
+/** Any `appProtocol` that does not name HTTP is a sign of another protocol. */
 function byAppProtocol(appProtocol: string | undefined): OtherProtocol | undefined {
   if (!appProtocol) return undefined;
   const server = protocolNamed(appProtocol) ?? (namesHttp(appProtocol) ? undefined : { name: 'another protocol' });

@@ -148,7 +148,7 @@ export function mountAt({ container, workload }: Process, path: string): Coverin
 
 type ValueFrom = NonNullable<NonNullable<Container['env']>[number]['valueFrom']>;
 
-/** A container's variables. A placeholder stands for a value that only a running pod knows. */
+/** A container's variables. A value that only a running pod knows is a placeholder. */
 class Environment {
   readonly values = new Map<string, string>();
   /** Whether the container also has variables that we cannot list. */

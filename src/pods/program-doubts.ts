@@ -64,7 +64,7 @@ export function serverDoubt(running: RunningProgram, server: Server): Obstacle |
   return reason ? unreadable(`container ${running.process.name} ${reason}`) : undefined;
 }
 
-/** The result is undefined if the doubt does not hold. */
+/** The result is undefined if the doubt does not apply. */
 function showDoubt(running: RunningProgram, { names, values, since, effect }: Doubt): string | undefined {
   if (since && running.isBefore(since)) return undefined;
   if (!names) return effect;
@@ -72,7 +72,7 @@ function showDoubt(running: RunningProgram, { names, values, since, effect }: Do
   return setting && `${effect} (${setting.name})`;
 }
 
-/** Whether a config file that we cannot read may guard the metrics or turn them off, for all that the pod shows. */
+/** Whether an unreadable config file may guard the metrics or turn them off, and the pod does not rule that out. */
 export function mayBeOverridden(running: RunningProgram, server: Server, port: number): boolean {
   const { host, switches = [], tls, webConfig, password, token } = server;
   const isHidden = (names: Names = []) => !running.last(names) && running.mayHide(names.filter(isKey));

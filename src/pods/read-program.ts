@@ -34,7 +34,7 @@ export function readProgram(running: RunningProgram): Reading[] {
   return running.isDialectGuessed ? readings.map((one) => ('kind' in one ? suspected(one) : one)) : readings;
 }
 
-/** Adds the doubts about the whole process. A likely exit also speaks against each of its servers. */
+/** Adds the doubts about the whole process. A likely exit also applies to each of its servers. */
 function withDoubts(running: RunningProgram, servers: readonly Server[], readings: Reading[]): Reading[] {
   const exit = likelyExit(running, servers);
   if (!exit) return readings.concat(ignoredFlag(running) ?? []);

@@ -1,4 +1,4 @@
-/** Tells which programs a container runs, and looks up the settings that it gives each of them. */
+/** Works out which programs a container runs, and looks up the settings that it gives each of them. */
 
 import { type Flag, parseBool } from '../kube/flags';
 import type { Dialect, FlagValue, Lookalikes, StartUpNeeds } from '../programs/dialect';
@@ -12,7 +12,7 @@ import { type ConfigFile, filesOf, type LoadedConfig, loadConfig } from './confi
 import { type Probe, probesOf } from './ports';
 import type { Process, Setting } from './process';
 
-/** Each program that is stated for a process. If the statements name none, a program may still be recognised. */
+/** The programs stated for a process. If each statement describes only one port, another may be recognised too. */
 export function programsOf(process: Process, stated: readonly StatedProgram[], config?: ConfigFile): RunningProgram[] {
   const all = stated.map(({ program, statement }) => new RunningProgram(process, program, { config, statement }));
   if (!all.every(({ dialect }) => dialect?.describesOnePort)) return all;
@@ -111,8 +111,8 @@ export class RunningProgram implements Given {
   }
 
   /**
-   * The dialect, if the container is sure to run that very program and not a related one. A statement settles that,
-   * except in a family whose members only the config file tells apart.
+   * The dialect, if the container is sure to run that exact program and not a related one. A statement is enough,
+   * except where related programs share a dialect and differ only in their config file, as Kueue and JobSet do.
    */
   get exactDialect(): Dialect | undefined {
     return this.config?.owner ?? (this.statement && !this.dialect?.configFile ? this.dialect : undefined);

@@ -115,7 +115,7 @@ function guardsInSettings(running: RunningProgram, server: Server, scheme: strin
 
 /**
  * Reads a web config file, whose keys are those of prometheus/exporter-toolkit, web/tls_config.go. The file is often in
- * a Secret, so a message may tell which keys it has, and never a value.
+ * a Secret, so a message may say which keys it has, but never show a value.
  */
 function guardsInWebConfig(process: Process, { name, value: path, at }: Setting): Partial<Listener> {
   const file = process.file(path);
@@ -147,7 +147,7 @@ function guardsInWebConfig(process: Process, { name, value: path, at }: Setting)
   return { https, needsToken: known(false), certificate: process.suppliedFile(certificateFile), demands, obstacle };
 }
 
-/** Why the toolkit refuses a web config file, if it does. `has` tells whether a key that it matches has a value. */
+/** Why the toolkit refuses a web config file, if it does. `has` checks whether any matching key has a value. */
 function defectOfWebConfig(has: (key: RegExp) => boolean): { text: string; fix: string } | undefined {
   if (has(/^(?!(tls_server_config|http_server_config|rate_limit|basic_auth_users)(\.|$))/)) {
     const fix = 'keep only tls_server_config, http_server_config, rate_limit and basic_auth_users';

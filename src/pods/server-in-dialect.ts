@@ -1,4 +1,4 @@
-/** What the flags of a dialect say about its server: the mode, whom it lets in, and what it serves. */
+/** What the flags of a dialect say about its server: the mode, the authentication, and the paths. */
 
 import { showAccount } from '../cluster/cluster';
 import { type Flag, listValues } from '../kube/flags';
@@ -9,7 +9,7 @@ import { type Listener, type Obstacle, type Reading, STATE_DIALECT, unreadable }
 import type { RunningDialect } from './running-program';
 import { missingToken, portClash } from './start-up';
 
-/** Completes a listener, unless the dialect tells that the process exits. */
+/** Completes a listener, or returns the reason why the process exits. */
 export function serverInDialect(running: RunningDialect, listener: Listener): Reading {
   const { process, dialect, statement, lookalikes, flagValue } = running;
   const { flags, clientCaFlag, metricsServer, forwarding } = dialect;
@@ -91,7 +91,7 @@ function foreignAuthOf(running: RunningDialect, invocation: Invocation): string 
     : undefined;
 }
 
-/** A reason to think that the flags do not tell the whole story. */
+/** A reason to doubt that the program behaves as its flags say. */
 function dialectDoubt(running: RunningDialect): Obstacle | undefined {
   const { process, dialect, statement, lookalikes } = running;
   const container = process.name;

@@ -23,7 +23,7 @@ export function metricsListenersOf(readings: readonly ContainerReading[]): Liste
   return listenersOf(readings).filter(isSetForMetrics);
 }
 
-/** The proxy that stands in front of a server, or else the server. To go round a proxy would go round its guards. */
+/** The proxy in front of a server, or else the server. Bypassing the proxy would bypass its TLS and authentication. */
 export function outerEndOf(readings: readonly ContainerReading[], server: Listener): Listener {
   const forwardsToIt = ({ upstream }: Listener) =>
     !!upstream && URL.canParse(upstream.value) && new URL(upstream.value).port === `${server.port}`;

@@ -8,7 +8,7 @@ import { firstWordOf } from '../util/masking';
 import { valueAt } from '../util/path';
 import type { Process, Setting } from './process';
 
-/** Drops the edits of a remedy for a live pod. Such a pod is mended through its template, which has its own finding. */
+/** Drops the edits of a remedy for a live pod. Such a pod is fixed through its template, which has its own finding. */
 export function inPods(workload: Workload, remedy: Remedy): Remedy {
   return workload.template === workload.spec ? remedy : { ...remedy, edits: [] };
 }
@@ -18,7 +18,7 @@ export function mountingToken({ id, account }: Workload, remedy: Remedy): Remedy
   return risking(remedy, `gives the pods of ${id} the token of ${showAccount(account)}`);
 }
 
-/** Replaces `from` in the setting's value, or the whole value if it has no `from`. An absent flag is added. */
+/** Replaces `from` in the setting's value, or the whole value if `from` is not in it. An absent flag is added. */
 export function changeSetting(process: Process, setting: Setting, to: string, from = setting.value): Remedy {
   const { name, at } = setting;
   const value = from && setting.value.includes(from) ? setting.value.replace(from, () => to) : to;

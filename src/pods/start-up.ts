@@ -38,7 +38,7 @@ function unreadableFlags(running: RunningDialect): Obstacle | undefined {
     return unreadable(`container ${process.name} runs a shell script, so its flags cannot be read`);
   }
   const { stray, doubtful } = process.line;
-  // This is a word at which the parser may or may not stop.
+  // The first word at which we cannot tell whether the parser stops.
   const stop = !running.stopsAtStray && running.hasMetricsFlagAfter(stray) ? stray : doubtful;
   if (stop === undefined || stop > flagsEnd || dialect.parser === 'pflag') return undefined;
   return running.hasMetricsFlagAfter(stop) ? mayStopAt(process, stop, JOIN_WORD) : undefined;
@@ -127,7 +127,7 @@ function conflictWithConfig(running: RunningDialect): Obstacle | undefined {
   return conflict && flag && exitsOn(running, flag, conflict.text, conflict.fix);
 }
 
-/** Finds `--flag value` in one argument, which any parser takes for the name of a flag that the program lacks. */
+/** Finds `--flag value` in one argument, which any parser reads as the name of an unknown flag. */
 export function unsplitFlag(process: Process, programs: readonly RunningProgram[]): Obstacle | undefined {
   const { flags, stray = Infinity, end = Infinity } = process.line;
   // With a parser that we do not know, only a metrics flag is sure to have been meant as a flag and its value.

@@ -6,13 +6,13 @@ export interface Alert {
   /** Set where the threshold is a share. */
   readonly isShare?: boolean;
   readonly duration?: string;
-  /** `origin` lists the labels that tell where a series is from. Each series has braces, as in a panel's query. */
+  /** `origin` lists the labels that identify where a series is from. Each series has braces, as in a panel's query. */
   query(origin: string, threshold?: number): string;
   readonly summary: string;
   readonly description: string;
 }
 
-/** The share of calls that fail. Fewer than three failures in an hour are strays, whatever their share. */
+/** The share of calls that fail. Fewer than three failures in an hour are ignored as noise, whatever their share. */
 function failing(failures: string, calls: string, labels: string, window: string, threshold?: number): string {
   const count = (series: string, range: string) => `sum by (${labels}) (increase(${series}[${range}]))`;
   return `${count(failures, window)} / ${count(calls, window)} > ${threshold} and ${count(failures, '1h')} >= 3`;

@@ -18,7 +18,7 @@ export interface Dialect {
 
   // How the program is recognised
 
-  /** A dialect with no signature is shown only by an image or by the dialect annotation. */
+  /** A dialect with no signature is recognised only by an image or by the dialect annotation. */
   readonly recognisedBy?: Signature;
   readonly lookalikes?: Lookalikes;
   /** Adoption may guess this dialect from a container's name, command or flag, unless it has a `foreignFlag`. */
@@ -74,11 +74,11 @@ export interface Dialect {
   /** The program exits when it is given only one of `flags.certFile` and `flags.keyFile`. */
   readonly refusesHalfPair?: boolean;
 
-  // Whom it lets in
+  // Its authentication
 
   /** The syntax of the program's lists of paths, and the paths that need no token when `flags.openPaths` is absent. */
   readonly openPaths?: { readonly syntax: PatternSyntax; readonly defaults?: readonly string[] };
-  /** The server takes client certificates only if it is given this flag. If none is named, it may always take them. */
+  /** The server accepts client certificates only with this flag. If no flag is named, it may always accept them. */
   readonly clientCaFlag?: string;
   /** Flags that make the server judge a token by something other than the cluster's RBAC for the path. */
   readonly ownAuthFlags?: readonly string[];
@@ -137,7 +137,7 @@ export interface MetricsFlagNames {
   readonly config?: string;
 }
 
-/** What shows that a container runs a program. Every part that is given must hold. */
+/** What shows that a container runs a program. Every part that is given must match. */
 export interface Signature {
   /** Where the signatures of several programs fit, the lowest rank wins. */
   readonly rank: number;
@@ -174,7 +174,7 @@ export interface OtherServer {
   readonly shownBy?: string;
 }
 
-/** Gives the value that a command line has for a flag. */
+/** Looks up the value of a flag on a command line. */
 export type FlagValue = (name: string | undefined) => string | undefined;
 
 /** What a program's config file means. */
@@ -227,7 +227,7 @@ export interface ServerPair extends KeyPair {
 
 /** How the constructs write a config file. `given` is the settings that the user gave them. */
 export interface ConfigTemplate {
-  /** The name by which messages call the program. */
+  /** The program's name in messages. */
   readonly title: string;
   readonly mountPath: string;
   readonly volumeName: string;
@@ -237,7 +237,7 @@ export interface ConfigTemplate {
   readonly healthKey: string;
   /** Why the given settings cannot work, if they cannot. */
   readonly refusal: (given: Config, hasCertificate: boolean) => string | undefined;
-  /** Adds to the merged file whatever else the given settings and the certificate call for. */
+  /** Adds to the merged file any further keys that the given settings and the certificate require. */
   readonly complete: (config: Config, given: Config, hasCertificate: boolean) => Config;
 }
 

@@ -1,4 +1,4 @@
-/** Tells a program by the repository name of its image, and its release by the tag. */
+/** Identifies a program by the repository name of its image, and its release by the tag. */
 
 import { lazy, memoized } from '../util/collections';
 
@@ -18,7 +18,7 @@ export function repositoryOf(image: string): string {
   return namesOf(image)[1] ?? '';
 }
 
-/** Whether an image's tag is a version number below `release`. A tag such as `latest` or `v1` is not. */
+/** Whether an image's tag is a version number below `release`. A tag such as `latest` or `v1` counts as the newest. */
 export function isTaggedBefore(image: string, release: string): boolean {
   const version = /^[^@]*?:v?(\d+\.\d+)[^/:@]*(?:@|$)/.exec(image)?.[1];
   return !!version && version.localeCompare(release, 'en', { numeric: true }) < 0;

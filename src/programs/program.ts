@@ -5,16 +5,16 @@ import { CONFIG_FLAGS } from './setting-names';
 
 /**
  * The places in which one setting may be given: `--flag`, `-Dproperty`, `$VARIABLE` or `config.key`. The first that is
- * set wins. A key is matched in any case, and a flag with one dash or two. `a.b.*` stands for all below `a.b`.
+ * set wins. A key is matched in any case, and a flag with one dash or two. `a.b.*` matches `a.b` and all below it.
  */
 export type Names = readonly string[];
 
 export interface Program {
-  /** The name by which messages call the program. */
+  /** The program's name in messages. */
   readonly name: string;
   /** The repository names of its images, in the form that `byImage` looks up. */
   readonly images?: readonly string[];
-  /** Whether a container's settings are spelt as only this program, or its family, spells them. */
+  /** Whether a container has settings that only this program, or its family, uses. This recognises it in any image. */
   readonly isSpelt?: (given: Given) => boolean;
   readonly configFile?: ConfigSource;
   /** The servers that have metrics, or a function that works them out from the container's settings. */
@@ -35,9 +35,9 @@ export interface ConfigSource {
   readonly pathPattern?: RegExp;
   /** The names, or the whole paths, that the file has when no setting gives its path. */
   readonly fileNames?: readonly string[];
-  /** The program mounts no file, and asks the API server for a ConfigMap. The first of these keys that it has counts. */
+  /** The program mounts no file, and asks the API server for a ConfigMap. It reads the first of `keys` that exists. */
   readonly configMap?: { readonly name: Names; readonly defaultName: string; readonly keys: readonly string[] };
-  /** Settings, and other files, that the program lays over the file in ways that we do not follow. */
+  /** Settings, and other files, that the program merges into the file. We do not reproduce the merge. */
   readonly overlays?: { readonly settings: Names; readonly files?: RegExp };
   /** The program always reads a file. If none is mounted, it reads one from its image, which may say anything. */
   readonly isNeeded?: boolean;
@@ -66,7 +66,7 @@ export interface Given {
   readonly probes: readonly { readonly port: number; readonly path?: string }[];
 }
 
-/** One HTTP server of a program. A field of the type `Names` lists the settings that give that thing. */
+/** One HTTP server of a program. A field of the type `Names` lists the settings that set the field's value. */
 export interface Server {
   // Where the server listens
 
@@ -91,7 +91,7 @@ export interface Server {
 
   // What the server serves
 
-  /** The paths that have metrics, by default `/metrics`. An empty list means that we cannot tell them. */
+  /** The paths that have metrics, by default `/metrics`. An empty list means that they are unknown. */
   readonly paths?: readonly string[];
   /** This setting replaces the first of `paths`. */
   readonly path?: Names;
@@ -103,7 +103,7 @@ export interface Server {
   readonly switches?: readonly MetricsSwitch[];
   /** The server has metrics, and at most health checks and Go's profiles. It has no API, page or probe path. */
   readonly hasMetricsAlone?: boolean;
-  /** The metrics are a part that the program's authors may have left out, and no setting shows that they are in. */
+  /** The metrics are an optional part of the build, and no setting shows that this build includes them. */
   readonly mayLackMetrics?: boolean;
 
   // What may keep the server from serving
@@ -126,7 +126,7 @@ export interface Server {
   readonly token?: Names;
   /** The server asks for a token or key of its own. `true` means that it does so by default. */
   readonly ownSecret?: Names | true;
-  /** The server may get TLS or authentication in ways that these fields do not tell. */
+  /** The server may get TLS or authentication in ways that these fields do not describe. */
   readonly mayHaveOtherGuards?: boolean;
 }
 
@@ -137,7 +137,7 @@ export interface ModuleSource {
   readonly key: string;
   /** The module for a scrape that names none. */
   readonly byDefault: string;
-  /** The file in the makers' own `images`, with the modules that each release added. From `unknownFrom` on it may have more. */
+  /** The file in the official `images`, and the modules each release added. From `unknownFrom` on it may have more. */
   readonly inImage: {
     readonly images: RegExp;
     readonly path: string;
@@ -159,9 +159,9 @@ export interface MetricsSwitch {
 
 /** Something that changes a server in a way that we do not follow, so that a scrape of it is `unknown`. */
 export interface Doubt {
-  /** The settings that raise the doubt. A doubt with none always holds. */
+  /** The settings that raise the doubt. A doubt with no names always applies. */
   readonly names?: Names;
-  /** Matches the values that raise it. By default, any but a false one does. */
+  /** Matches the values that raise the doubt. By default, every value does except a false one. */
   readonly values?: RegExp;
   /** The first release to which it applies. */
   readonly since?: string;
@@ -189,7 +189,7 @@ export function flagOrVariable(prefix: string): (flag: string) => Names {
   return (flag) => [`--${flag}`, `$${prefix}_${flag.toUpperCase().replace(/\W/g, '_')}`];
 }
 
-/** For a guard that the program sets up only when it has both settings. The result is set only if both are. */
+/** For a guard that needs two settings. Returns names that have a value only if both settings are given. */
 export function both(given: Given, first: Names, second: Names): Names {
   return given.value(...first) ? second : first;
 }

@@ -4,7 +4,7 @@ import { byImage } from './images';
 
 /**
  * A protocol other than HTTP. `name` follows "seems to be for" in a message, `ports` are its defaults, and `exporter`
- * usually turns its servers' state into metrics. A port may be named for it by `words`, or by one of its `images`.
+ * is its usual exporter. A port's name suggests the protocol if it contains one of `words` or `images`.
  */
 function row(name: string, images: string, ports: number[], exporter?: string, words = '') {
   return { name, images: images.split(' ').filter(Boolean), ports, exporter, words: words.split(' ') };
@@ -49,7 +49,7 @@ export function protocolOnPort(port: number): Protocol | undefined {
   return PROTOCOLS.find(({ ports }) => ports.includes(port));
 }
 
-/** The protocol that a port's name, or its `appProtocol`, stands for. */
+/** The protocol that a port's name, or its `appProtocol`, suggests. */
 export function protocolNamed(name?: string): Protocol | undefined {
   const given = wordsOf(name);
   return PROTOCOLS.find(({ images, words }) => given.some((word) => images.includes(word) || words.includes(word)));

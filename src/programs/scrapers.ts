@@ -5,18 +5,18 @@ import { byImage } from './images';
 export interface Scraper {
   readonly images: readonly string[];
   readonly port: number;
-  /** The flags that move the API, by their names. The path of `externalUrl` is the prefix, unless that is set. */
+  /** The names of the flags that move the API. If `prefix` is not set, the path of `externalUrl` is the prefix. */
   readonly flags: {
     readonly address: string;
     readonly prefix: string;
     readonly externalUrl?: string;
     readonly tls?: string;
   };
-  /** Where it speaks of its reloads: the text that says the last one failed, and that which gives the last good one's time. */
+  /** The path that reports config reloads, with patterns for a failed reload and the time of the last good one. */
   readonly reload: { readonly path: string; readonly failed: RegExp; readonly time: RegExp };
   /** Whether a target's `scrapePool` may be its final label `job`, and not the job's name. */
   readonly misnamesPools?: boolean;
-  /** What reports call one that no operator runs. Without it, they name its workload. */
+  /** The kind that reports give an instance that no operator runs. By default, they name its workload. */
   readonly plainKind?: string;
 }
 
@@ -33,7 +33,7 @@ const prometheus: Scraper = {
   plainKind: 'PrometheusServer',
 };
 
-/** VictoriaMetrics/VictoriaMetrics, app/vmagent/main.go and lib/promscrape. Its pools are named right from 1.114 on. */
+/** VictoriaMetrics/VictoriaMetrics, app/vmagent/main.go and lib/promscrape. It misnames its pools before 1.114. */
 const vmagent: Scraper = {
   images: ['vmagent'],
   port: 8429,
@@ -48,7 +48,7 @@ const vmagent: Scraper = {
 
 export const scraperOf = byImage(() => [prometheus, vmagent]);
 
-/** The kind of object for which an operator runs pods, and their program, by their label `app.kubernetes.io/name`. */
+/** Maps the label `app.kubernetes.io/name` of an operator's pods to their owner's kind and their program. */
 export const OPERATED_SCRAPERS: Readonly<Record<string, readonly [kind: string, Scraper]>> = {
   prometheus: ['Prometheus', prometheus],
   'prometheus-agent': ['PrometheusAgent', prometheus],
@@ -56,7 +56,7 @@ export const OPERATED_SCRAPERS: Readonly<Record<string, readonly [kind: string, 
   vmsingle: ['VMSingle', vmagent],
 };
 
-/** Finds the programs that read monitors themselves, and have no such API. */
+/** Finds the programs that read monitors themselves, and have no API for targets. */
 export const monitorReaderOf = byImage(() => [
   { images: ['alloy', 'grafana/agent', 'grafana-agent', 'target-allocator'] },
 ]);

@@ -61,7 +61,7 @@ const wordsOf = memoized((name: string): string[] =>
     .filter(Boolean),
 );
 
-/** Takes a flag, a variable, or the last steps of a config key. A server of gRPC or the like gives undefined. */
+/** Takes a flag, a variable, or the last steps of a config key. A non-HTTP server, such as gRPC, gives undefined. */
 export const addressNameOf = memoized((name: string): AddressName | undefined => {
   const words = wordsOf(own(SYNONYMS, name) ?? name);
   const stem = words.filter((word) => !isVerb(word) && !isPart(word));
@@ -90,7 +90,7 @@ const METRICS =
   '(?:prometheus ?|prom )?(?:metrics?|prometheus|monitoring)(?: (?:metrics|server|endpoint|exporter|export|http|api|collection|monitoring))*';
 const TURNS_OFF = new RegExp(`\\b(?:(?:disable|no|without|skip) ?${METRICS}|${METRICS} (?:disabled?|off))$`);
 const TURNS_ON = new RegExp(`\\b(?:(?:enable|expose|serve|use|with) ?${METRICS}|${METRICS} ?(?:enabled?|active|on))$`);
-/** The word alone, after at most a program's prefix. More words name some of the metrics, and not all. */
+/** `metrics` or `prometheus` alone, after at most one prefix. A longer name switches only some of the metrics. */
 const IS_BARE_SWITCH = /^(?:\w+ )?(?:prometheus metrics|metrics|prometheus)$/;
 /** Kyverno's `--otelConfig` is such a setting too. */
 const CHOOSES_BACKEND = /\bmetrics? (?:backend|exporters?|provider|reporter|sink)$|^otel config$/;
@@ -100,7 +100,7 @@ export function isOff(value: string): boolean {
   return /^(false|f|no|n|off|0|none|disabled)$/i.test(value);
 }
 
-/** Whether a setting may turn the metrics off. A switch whose value cannot be read may. */
+/** Whether a setting may turn the metrics off. A switch whose value cannot be read counts as one that may. */
 export function turnsMetricsOff(name: string, value: string): boolean {
   const words = wordsOf(name);
   const phrase = words.join(' ');
@@ -113,7 +113,7 @@ export function turnsMetricsOff(name: string, value: string): boolean {
   return IS_BARE_SWITCH.test(phrase) && isOff(value);
 }
 
-/** A fainter sign than a switch or a guard of the server. It is enough to outweigh an annotation, and nothing else. */
+/** A weak sign, such as `TELEMETRY_ENABLED=false`. It only stops a `prometheus.io` annotation from proving a scrape. */
 export function mayKeepMetricsAway(name: string, value: string): boolean {
   const words = wordsOf(name);
   const phrase = words.join(' ');
@@ -134,7 +134,7 @@ export function turnsOn(name: string, value: string): boolean {
   return !!value && !isOff(value) && value !== 'public';
 }
 
-/** Whether a name says metrics in so many words. Telemetry, monitoring or an exporter may be of another format. */
+/** Whether a name says metrics or Prometheus. Telemetry, monitoring or an exporter may use another format. */
 export function namesMetrics(name: string): boolean {
   return wordsOf(name).some((word) => /^(metrics?|prometheus|prom)$/.test(word));
 }
@@ -174,7 +174,7 @@ function isOfServer(words: readonly string[], isGuard: (word: string) => boolean
 const isWebConfig = (words: readonly string[]) => words.includes('web') && words.includes('config');
 
 const isOfOtherServer = among('webhook proxy otlp');
-/** A server with TLS has a certificate too, so nothing is lost by passing over the settings that a client may have. */
+/** Words from a TLS client's settings. Ignoring them is safe, because a TLS server also has a certificate setting. */
 const isOfClient = among('ca cookie cookies password skip verify insecure');
 
 export function suggestsTls(name: string, scraped: ServerRole, value: string): boolean {

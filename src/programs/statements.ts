@@ -22,7 +22,7 @@ export const statementShape = {
   dialect: 'string',
   container: 'string',
   path: 'string',
-  /** Set where adoption fell back on the default dialect, and nothing in the workload showed it. */
+  /** Set where adoption fell back on the default dialect, because nothing in the workload showed a dialect. */
   guessed: 'boolean',
   // The other keys are for a dialect that `isDescribedByAnnotation`.
   flags: {
@@ -56,7 +56,7 @@ type StatedEndpoint = {
   isGuessed?: boolean;
 };
 
-/** The statement leaves out what the dialect already tells. Users' clusters hold its keys in this order. */
+/** Leaves out what the dialect implies. The order of the keys must not change, as users' clusters store the JSON. */
 export function statementOf(dialect: Dialect, endpoint: StatedEndpoint): Statement {
   const { container, path, port, mode, certDir, isGuessed } = endpoint;
   const named = { dialect: dialect.name, container, ...(isGuessed && { guessed: true }) };

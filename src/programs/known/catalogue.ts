@@ -88,7 +88,7 @@ export function isBooleanFlag(name: string): boolean {
   return BOOLEAN_FLAGS.has(name);
 }
 
-/** Whether a setting gives the address in a dialect that serves HTTPS by default, and that has no image to show it. */
+/** Whether a setting is the address of a dialect that defaults to HTTPS and cannot be recognised by its image. */
 export function isSecureByDefault(name: string): boolean {
   return NAMED.some(
     ({ images, dialect: { modes, flags, configFile } }) =>

@@ -1,4 +1,4 @@
-/** The widely used exporters. Each comment names a repository, and the facts are from the file with its flags. */
+/** The widely used exporters. Each comment names the repository whose flag declarations the entry is taken from. */
 
 import { both, type Doubt, flagOrVariable, type Given, type Program, program, type Server } from '../program';
 

@@ -113,7 +113,7 @@ function corefileServer(given: Given): Server {
   const server = { address: ['prometheus'], takesList: true };
   const hasTls = given.files.some(({ text }) => /^[ \t]*prometheus\b.{0,99}\{\s[^}]{0,300}^[ \t]*tls\s/m.test(text));
   if (!hasTls) return server;
-  // Other plugins have an option `tls` too, and the keys of a Corefile do not tell whose each is.
+  // Other plugins have an option `tls` too, and the flattened keys do not show which plugin an option belongs to.
   const isPlain = given.values('tls').length === 1 && given.values('prometheus').length === 1;
   const doubts = [{ effect: 'turns on TLS for the prometheus plugin in at least one block of its Corefile' }];
   return isPlain ? { ...server, webConfig: ['tls'] } : { ...server, doubts, mayHaveOtherGuards: true };

@@ -36,7 +36,7 @@ function switchesOf(given: Given): MetricsSwitch[] {
   ];
 }
 
-/** These turn off every endpoint or every exporter that is not turned on by itself, or are the switch of Spring Boot 2. */
+/** The first three set the default for all endpoints or exporters. The last is the switch of Spring Boot 2. */
 const BROAD_SWITCHES = [
   'management.endpoints.enabled-by-default',
   'management.endpoints.access.default',
@@ -44,7 +44,7 @@ const BROAD_SWITCHES = [
   'management.metrics.export.prometheus.enabled',
 ].flatMap(property);
 
-/** The endpoint takes a library that many applications lack, so only a setting that names it shows that it is there. */
+/** The endpoint needs a library that many applications lack, so it is assumed only if a setting names it. */
 function namesPrometheus(given: Given): boolean {
   const settings = [
     'management.prometheus.metrics.export.enabled',

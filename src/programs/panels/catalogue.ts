@@ -13,7 +13,7 @@ const programs = lazy((): ProgramPanels[] => [
   { names: /^kube-component$/, rows: [], lacks: /^controller_runtime_/ },
 ]);
 
-/** A program's own rows, and then the usual ones. The first of `names` that a program has decides which it is. */
+/** A program's own rows, and then the usual ones. The first of `names` that matches a program chooses that program. */
 export function rowsFor(names: readonly string[]): Row[] {
   const [program] = gather(names, (name) => programs().filter((one) => one.names.test(name)));
   const isExported = (query: string) => !seriesIn(query).some((name) => program?.lacks?.test(name));
@@ -24,7 +24,7 @@ export function rowsFor(names: readonly string[]): Row[] {
   return [...(program?.rows ?? []), ...usual];
 }
 
-/** The names of the series in a query that is written as those of panels are. */
+/** The names of the series in a query. Each series must have braces, as in a panel's query. */
 export function seriesIn(query: string): string[] {
   return query.match(/\w+(?=\{)/g) ?? [];
 }

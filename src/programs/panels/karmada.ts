@@ -15,12 +15,12 @@ export function karmadaPanels(): ProgramPanels[] {
     { names: /karmada-scheduler$/, rows: [scheduling], lacks: MANAGER },
     { names: /karmada-webhook$/, rows: [], lacks: /^(controller_runtime_(?!webhook_)|workqueue_)/ },
     { names: /karmada-(descheduler|scheduler-estimator)\b/, rows: [], lacks: MANAGER },
-    // Nothing but the dialect is known, so it may be any of them.
+    // Only the dialect is known, so the program may be any of these components.
     { names: /^karmada$/, rows: [clusters, propagation, scheduling] },
   ];
 }
 
-/** The label `member_cluster` came in 1.16, and `cluster_name` went in 1.18. */
+/** The label `member_cluster` was added in 1.16, and `cluster_name` was removed in 1.18. */
 function clusterPanels(): Panel[] {
   const ofCluster = (name: string) => `max by (member_cluster, cluster_name) (${name}{})`;
   return [

@@ -15,7 +15,7 @@ export function kueuePanels(): ProgramPanels[] {
         { title: 'ClusterQueues', panels: clusterQueues },
         { title: 'LocalQueues', panels: localQueues, hasNamespaces: true },
       ],
-      // Kueue's visibility server takes client-go's one hook for these, and puts them in a registry of its own.
+      // client-go has one hook for these series. Kueue's visibility server claims it, and uses a registry of its own.
       lacks: /^rest_client_/,
     },
     // JobSet and LeaderWorkerSet speak Kueue's dialect, and have no queues.
