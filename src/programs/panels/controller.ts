@@ -41,6 +41,14 @@ export function percentile95(histogram: string, labels: string, matchers = ''): 
   return `histogram_quantile(0.95, ${perSecond(`${histogram}_bucket`, `le, ${labels}`, matchers)})`;
 }
 
+/** A panel's unit and query, with a legend that shows the labels that the query groups by, such as `pod, instance`. */
+function plot(unit: string, query: string, labels: string) {
+  return { unit, query, legend: labels.replace(/(\w+),?/g, '{{$1}}') };
+}
+
+export const rate = (unit: string, counter: string, labels: string) => plot(unit, perSecond(counter, labels), labels);
+export const latency = (histogram: string, labels: string) => plot('s', percentile95(histogram, labels), labels);
+
 const ROUGH = 'The buckets are powers of ten, so read it as an order of magnitude.';
 
 export function controllerRows(): Row[] {
@@ -54,71 +62,56 @@ export function controllerRows(): Row[] {
 }
 
 function reconcilePanels(): Panel[] {
-  const legend = '{{controller}}';
   return [
     {
       title: 'Reconciles',
       description: 'Reconciles per second, whatever their result.',
-      unit: 'ops',
-      query: perSecond('controller_runtime_reconcile_total', 'controller'),
-      legend,
+      ...rate('ops', 'controller_runtime_reconcile_total', 'controller'),
     },
     {
       title: 'Reconcile errors',
       description: 'Reconciles per second that return an error. A requeue is no error.',
-      unit: 'ops',
-      query: perSecond('controller_runtime_reconcile_errors_total', 'controller'),
-      legend,
+      ...rate('ops', 'controller_runtime_reconcile_errors_total', 'controller'),
     },
     {
       title: 'Reconcile latency',
       description: 'The time within which 95% of reconciles end. The highest bucket is 60 seconds.',
-      unit: 's',
-      query: percentile95('controller_runtime_reconcile_time_seconds', 'controller'),
-      legend,
+      ...latency('controller_runtime_reconcile_time_seconds', 'controller'),
     },
     {
       title: 'Busy workers',
       description: 'The share of workers that are reconciling, in the busiest pod. At 100%, new work has to wait.',
-      unit: 'percentunit',
-      query:
+      ...plot(
+        'percentunit',
         'max by (controller) (controller_runtime_active_workers{} / controller_runtime_max_concurrent_reconciles{})',
-      legend,
+        'controller',
+      ),
     },
   ];
 }
 
 /** Only newer releases give a queue the label `controller`. They all give it `name`, which has the same value. */
 function queuePanels(): Panel[] {
-  const legend = '{{name}}';
   return [
     {
       title: 'Queue depth',
       description: 'The items that wait for a worker.',
-      unit: 'short',
-      query: 'sum by (name) (workqueue_depth{})',
-      legend,
+      ...plot('short', 'sum by (name) (workqueue_depth{})', 'name'),
     },
     {
       title: 'Time in the queue',
       description: `The time within which 95% of items reach a worker. ${ROUGH}`,
-      unit: 's',
-      query: percentile95('workqueue_queue_duration_seconds', 'name'),
-      legend,
+      ...latency('workqueue_queue_duration_seconds', 'name'),
     },
     {
       title: 'Retries',
       description: 'Items per second that are queued again with a delay, after an error or on request.',
-      unit: 'ops',
-      query: perSecond('workqueue_retries_total', 'name'),
-      legend,
+      ...rate('ops', 'workqueue_retries_total', 'name'),
     },
     {
       title: 'Longest running item',
       description: 'How long the slowest worker has had its current item. A line that keeps rising is a stuck worker.',
-      unit: 's',
-      query: 'max by (name) (workqueue_longest_running_processor_seconds{})',
-      legend,
+      ...plot('s', 'max by (name) (workqueue_longest_running_processor_seconds{})', 'name'),
     },
   ];
 }
@@ -128,16 +121,12 @@ function webhookPanels(): Panel[] {
     {
       title: 'Webhook requests',
       description: 'Requests per second, by HTTP status. A denial counts as 200. It is empty without webhooks.',
-      unit: 'reqps',
-      query: perSecond('controller_runtime_webhook_requests_total', 'webhook, code'),
-      legend: '{{webhook}} {{code}}',
+      ...rate('reqps', 'controller_runtime_webhook_requests_total', 'webhook, code'),
     },
     {
       title: 'Webhook latency',
       description: `The time within which 95% of requests are answered. ${ROUGH}`,
-      unit: 's',
-      query: percentile95('controller_runtime_webhook_latency_seconds', 'webhook'),
-      legend: '{{webhook}}',
+      ...latency('controller_runtime_webhook_latency_seconds', 'webhook'),
     },
   ];
 }
@@ -147,43 +136,32 @@ function apiPanels(): Panel[] {
     {
       title: 'API calls by method',
       description: 'Requests per second to Kubernetes API servers. Reads from the cache make none.',
-      unit: 'reqps',
-      query: perSecond('rest_client_requests_total', 'method'),
-      legend: '{{method}}',
+      ...rate('reqps', 'rest_client_requests_total', 'method'),
     },
     {
       title: 'API calls by status',
       description: 'The same requests by HTTP status. 404 and 409 are usual, and 403 is a missing right.',
-      unit: 'reqps',
-      query: perSecond('rest_client_requests_total', 'code'),
-      legend: '{{code}}',
+      ...rate('reqps', 'rest_client_requests_total', 'code'),
     },
   ];
 }
 
 function processPanels(): Panel[] {
-  const legend = '{{pod}} {{instance}}';
   return [
     {
       title: 'CPU',
       description: 'The cores that each pod uses.',
-      unit: 'short',
-      query: perSecond('process_cpu_seconds_total', 'pod, instance'),
-      legend,
+      ...rate('short', 'process_cpu_seconds_total', 'pod, instance'),
     },
     {
       title: 'Memory',
       description: 'The resident memory of each pod.',
-      unit: 'bytes',
-      query: 'max by (pod, instance) (process_resident_memory_bytes{})',
-      legend,
+      ...plot('bytes', 'max by (pod, instance) (process_resident_memory_bytes{})', 'pod, instance'),
     },
     {
       title: 'Goroutines',
       description: 'The goroutines of each pod. A line that keeps rising is a leak.',
-      unit: 'short',
-      query: 'max by (pod, instance) (go_goroutines{})',
-      legend,
+      ...plot('short', 'max by (pod, instance) (go_goroutines{})', 'pod, instance'),
     },
   ];
 }

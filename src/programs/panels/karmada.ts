@@ -1,6 +1,6 @@
 /** The panels of Karmada's components: karmada-io/karmada, pkg/metrics and pkg/scheduler/metrics. */
 
-import { type Panel, type ProgramPanels, percentile95, perSecond, type Row } from './controller';
+import { latency, type Panel, type ProgramPanels, type Row, rate } from './controller';
 
 const WEBHOOKS = /^controller_runtime_webhook_/;
 const MANAGER = /^controller_runtime_/;
@@ -50,16 +50,12 @@ function policyPanels(): Panel[] {
     {
       title: 'Policies applied',
       description: 'Attempts per second to apply a propagation policy to a resource template, by result.',
-      unit: 'ops',
-      query: perSecond('policy_apply_attempts_total', 'result'),
-      legend: '{{result}}',
+      ...rate('ops', 'policy_apply_attempts_total', 'result'),
     },
     {
       title: 'From binding to Work',
       description: 'The time within which 95% of bindings are turned into Work objects, by result.',
-      unit: 's',
-      query: percentile95('binding_sync_work_duration_seconds', 'result'),
-      legend: '{{result}}',
+      ...latency('binding_sync_work_duration_seconds', 'result'),
     },
   ];
 }
@@ -68,9 +64,7 @@ function workloadSync(): Panel {
   return {
     title: 'From Work to cluster',
     description: 'The time within which 95% of Work objects are applied to their member cluster, by result.',
-    unit: 's',
-    query: percentile95('work_sync_workload_duration_seconds', 'result'),
-    legend: '{{result}}',
+    ...latency('work_sync_workload_duration_seconds', 'result'),
   };
 }
 
@@ -79,16 +73,12 @@ function schedulerPanels(): Panel[] {
     {
       title: 'Scheduling attempts',
       description: 'Attempts per second to choose the clusters of a binding, by result.',
-      unit: 'ops',
-      query: perSecond('karmada_scheduler_schedule_attempts_total', 'schedule_type, result'),
-      legend: '{{schedule_type}} {{result}}',
+      ...rate('ops', 'karmada_scheduler_schedule_attempts_total', 'schedule_type, result'),
     },
     {
       title: 'Scheduling latency',
       description: 'The time within which 95% of those attempts end, by result.',
-      unit: 's',
-      query: percentile95('karmada_scheduler_e2e_scheduling_duration_seconds', 'result'),
-      legend: '{{result}}',
+      ...latency('karmada_scheduler_e2e_scheduling_duration_seconds', 'result'),
     },
   ];
 }
