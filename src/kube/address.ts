@@ -1,12 +1,7 @@
 /** Hosts, ports and DNS names, as Go programs read them. */
 
-interface Address {
-  readonly host: string;
-  readonly port: string;
-}
-
 /** Splits `host:port` as Go's net package does; undefined where Go fails. */
-export function splitHostPort(address: string): Address | undefined {
+export function splitHostPort(address: string): { host: string; port: string } | undefined {
   const match = /^(?:\[([^[\]]*)\]|([^:[\]]*)):([^:[\]]*)$/.exec(address);
   return match ? { host: match[1] ?? match[2] ?? '', port: match[3] ?? '' } : undefined;
 }

@@ -147,17 +147,11 @@ export function violationsOf(spec: unknown, controls: readonly Control[], minor:
 
 /** An annotation is the older way to choose a container's AppArmor profile. */
 export function annotationViolations(annotations: Labels): Violation[] {
+  const demand = 'must not be unconfined';
   return Object.entries(annotations)
-    .filter(
-      ([key, value]) => key.startsWith('container.apparmor.security.beta.kubernetes.io/') && value === 'unconfined',
-    )
-    .map(([key, value]) => ({
-      owner: [],
-      path: [key],
-      value,
-      demand: 'must not be unconfined',
-      dependsOnRelease: false,
-    }));
+    .filter(([key]) => key.startsWith('container.apparmor.security.beta.kubernetes.io/'))
+    .filter(([, value]) => value === 'unconfined')
+    .map(([key, value]) => ({ owner: [], path: [key], value, demand, dependsOnRelease: false }));
 }
 
 function pathsIn(root: unknown, field: string): Path[] {

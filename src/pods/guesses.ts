@@ -51,11 +51,7 @@ export function guessMetricsServers(process: Process, taken: readonly string[], 
   const [trusted] = serversAmong(settings.filter(isTrusted));
   const address = trusted ? joinedAddressOf(trusted) : config && configuredAddress(config);
   const others = settings.filter((one) => !isTrusted(one));
-  const obstacle =
-    switchDoubt(
-      process,
-      commandSettingsOf(process, [], () => true),
-    ) ?? unreachedFlagDoubt(process);
+  const obstacle = switchDoubt(process, commandSettingsOf(process, [])) ?? unreachedFlagDoubt(process);
   return [
     ...(address ? readMetricsAddress(process, address, obstacle) : []),
     ...guessListeners(process, others).map((hint) => ({ ...hint, obstacle })),
@@ -65,13 +61,13 @@ export function guessMetricsServers(process: Process, taken: readonly string[], 
 /** All the settings of a container that no known program accounts for, those in its files included. */
 export function otherSettingsOf(process: Process, taken: readonly string[]): OtherSetting[] {
   const inFiles = gather(possibleFilesOf(process), fileSettingsOf).filter(({ name }) => !taken.includes(name));
-  return [...commandSettingsOf(process, taken, () => true), ...inFiles];
+  return [...commandSettingsOf(process, taken), ...inFiles];
 }
 
 /** Only the last use of a repeated flag counts. A variable that fills in a flag is read through that flag. */
-function commandSettingsOf(process: Process, taken: readonly string[], isWanted: (name: string) => boolean) {
+function commandSettingsOf(process: Process, taken: readonly string[], isWanted?: (name: string) => boolean) {
   const { flags, end = Infinity } = process.line;
-  const counts = (name: string) => isWanted(name) && !taken.includes(name);
+  const counts = (name: string) => (!isWanted || isWanted(name)) && !taken.includes(name);
   const settings = new Map<string, OtherSetting>();
   for (const flag of flags) {
     if (flag.index > end || !counts(flag.name)) continue;
@@ -157,9 +153,8 @@ function readMetricsAddress(process: Process, address: GivenAddress, obstacle?: 
   const bound = readAddress(process, setting, text.replace(/^https?:\/\/|\/tcp$/g, ''));
   if (!('port' in bound)) return obstacle ? [] : [bound];
   const [addressName, assumptions] = [addressNameOf(setting.name), assumptionsOf(process, setting)];
-  return [
-    { process, ...bound, hostSetting, certainty: obstacle ? 'hint' : 'named', addressName, assumptions, obstacle },
-  ];
+  const certainty = obstacle ? 'hint' : 'named';
+  return [{ process, ...bound, hostSetting, certainty, addressName, assumptions, obstacle }];
 }
 
 function assumptionsOf(process: Process, { name }: Setting): string[] {

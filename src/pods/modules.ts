@@ -2,7 +2,7 @@
 
 import { configDocuments, configValue } from '../programs/config-files';
 import type { ModuleSource } from '../programs/program';
-import { isRecord } from '../util/collections';
+import { gather, isRecord } from '../util/collections';
 import { isKnown, variableIn } from '../util/placeholder';
 import { exits, guessed, known, type Modules, unreadable } from './listener';
 import type { RunningProgram } from './running-program';
@@ -12,27 +12,21 @@ export function modulesOf(running: RunningProgram, { file: names, key, byDefault
   // The image names its own file in its default arguments, which those of the container replace.
   const setting = running.last(names);
   if (!setting && process.words.length) {
-    return {
-      byDefault,
-      obstacle: unreadable(`container ${process.name} has no ${names[0]}, so it may find no config file`),
-    };
+    const reason = `container ${process.name} has no ${names[0]}, so it may find no config file`;
+    return { byDefault, obstacle: unreadable(reason) };
   }
   const path = setting?.value ?? inImage.path;
   const file = path.startsWith('/') ? process.file(path) : undefined;
   if (file?.kind === 'missing' && isKnown(path) && !variableIn(path)) {
-    const [at, fix] = [
-      setting?.at ?? process.place('volumeMounts'),
-      `set ${names[0]} to a file in the volume, or add the missing file`,
-    ];
+    const at = setting?.at ?? process.place('volumeMounts');
+    const fix = `set ${names[0]} to a file in the volume, or add the missing file`;
     return { byDefault, obstacle: exits(process, at, `the volume has no file ${path}`, fix) };
   }
   if (file?.kind === 'stored')
     return { byDefault, names: namesIn(file.store.text(file.key), key), isSecret: file.isSecret };
   const isOfImage = file?.kind === 'unmounted' && path === inImage.path;
   if (!isOfImage || !inImage.images.test(process.container.image ?? '')) return { byDefault };
-  const released = Object.entries(inImage.since).flatMap(([release, added]) =>
-    running.isBefore(release) ? [] : added,
-  );
+  const released = gather(Object.entries(inImage.since), ([since, added]) => (running.isBefore(since) ? [] : added));
   const fact = running.isBefore(inImage.unknownFrom) ? known : guessed;
   return { byDefault, names: fact(released, "the image's own config file") };
 }

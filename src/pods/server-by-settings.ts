@@ -76,11 +76,8 @@ function readSwitch(running: RunningProgram, { names, on, example, byDefault }: 
   const is = uses.map((use) => firstWordOf(use.value)).join(', ') || 'not set';
   // Some examples only describe a value, and cannot be written into the manifest.
   const remedy = on.test(example) && !example.includes(' ') && changeSetting(process, setting, example);
-  return {
-    ...switchedOff(process, setting, is, example),
-    isKnown: uses.length > 0 && !running.mayOverride(names),
-    remedy,
-  };
+  const isSure = uses.length > 0 && !running.mayOverride(names);
+  return { ...switchedOff(process, setting, is, example), isKnown: isSure, remedy };
 }
 
 /** The paths are only guessed, as another release of the program may have more. */
@@ -139,10 +136,8 @@ function guardsInWebConfig(process: Process, { name, value: path, at }: Setting)
   ];
   const https = known(!!valueAt(/^tls_server_config\.(cert|key|client_ca)(_file)?$/), by);
   // The toolkit takes a relative path to start in the directory of the web config file.
-  const certificateFile = valueAt(/^tls_server_config\.cert_file$/)?.replace(
-    /^(?!\/)/,
-    () => `${posix.dirname(path)}/`,
-  );
+  const written = valueAt(/^tls_server_config\.cert_file$/);
+  const certificateFile = written && !posix.isAbsolute(written) ? `${posix.dirname(path)}/${written}` : written;
   // None of these programs signs its own certificate, so a certificate that no volume supplies is in the image.
   return { https, needsToken: known(false), certificate: process.suppliedFile(certificateFile), demands, obstacle };
 }

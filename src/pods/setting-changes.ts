@@ -47,10 +47,8 @@ export function passing(process: Process, name: string, value: string): Remedy {
 function addingFlag(process: Process, word: string): Remedy {
   const { command, args } = process.container;
   const isSafe = !process.scriptIndex && !!(command?.length || args?.length);
-  return inPods(process.workload, {
-    text: `pass ${word}`,
-    edits: isSafe ? [appended(process.place('args'), word)] : [],
-  });
+  const edits = isSafe ? [appended(process.place('args'), word)] : [];
+  return inPods(process.workload, { text: `pass ${word}`, edits });
 }
 
 /** Replaces `count` words with one. `rewrite` gets their text as the manifest has it, joined by spaces. */

@@ -96,16 +96,14 @@ function operatorServer(given: Given): Server {
   const caFile = given.value(caFlag);
   const hasCa = caFile === '' ? false : given.hasFile(caFile ?? '/etc/tls/private/tls-ca.crt');
   const isSure = !!caFile && hasCa;
+  const doubt = { names: tls, effect: 'requires a client certificate if its client CA file exists' };
   return {
     address: toolkitServer.address,
     defaultAddress: ':8080',
     tls,
     certificateFile: ['--web.cert-file'],
     clientCertificate: isSure ? [caFlag] : undefined,
-    doubts:
-      isSure || hasCa === false
-        ? []
-        : [{ names: tls, effect: 'requires a client certificate if its client CA file exists' }],
+    doubts: isSure || hasCa === false ? [] : [doubt],
   };
 }
 
