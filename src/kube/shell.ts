@@ -4,12 +4,20 @@ import { ANYTHING } from '../util/placeholder';
 
 const SHELL = /(?:^|\/)(?:ba|a|da|z)?sh$/;
 const WRAPPER = /(?:^|\/)(?:busybox|env|tini|dumb-init|--)$/;
+const TAKES_VALUE = /^([-+][a-z]*o|--rcfile|--init-file)$/i;
 
 /** The position of the script, if the words run one through a shell. */
 export function shellScriptIndex(words: readonly string[]): number | undefined {
   if (!SHELL.test(words.find((word) => !WRAPPER.test(word)) ?? '')) return undefined;
-  const index = words.findIndex((word) => /^-[a-z]+$/.test(word) && word.includes('c'));
-  return index < 0 ? undefined : index + 1;
+  // A shell's options end at its first other word, which is the script if they include `-c`, and otherwise a file.
+  // That file may run another shell, as in `sh entrypoint.sh sh -c SCRIPT`.
+  for (let i = 0; i < words.length; ) {
+    if (!SHELL.test(words[i++] ?? '')) continue;
+    const start = i;
+    while (/^[-+]/.test(words[i] ?? '')) i += TAKES_VALUE.test(words[i] ?? '') ? 2 : 1;
+    if (words.slice(start, i).some((word) => /^-[a-z]+$/.test(word) && word.includes('c'))) return i;
+  }
+  return undefined;
 }
 
 /** The kernel refuses a longer argument. */

@@ -1,6 +1,8 @@
 import { expect, test } from 'vitest';
 import { lastCommand, shellScriptIndex } from '../../src/kube/shell';
 import { showPlaceholders } from '../../src/util/placeholder';
+import { app } from '../check/support/changes';
+import { check, errors } from '../check/support/setup';
 
 const ENV = new Map(Object.entries({ A: 'a', TWO: '-x -y', EMPTY: '' }));
 const wordsOf = (script, ...parameters) => lastCommand(script, ENV, parameters)?.words.map(showPlaceholders);
@@ -10,11 +12,26 @@ test.each([
   [['/bin/bash', '-e', '-xc', 'x'], 3],
   [['/tools/busybox', 'sh', '-c', 'x'], 3],
   [['tini', '--', 'bash', '-c', 'x'], 4],
+  [['bash', '-c', '--', 'x'], 3],
+  [['bash', '-c', '-e', 'x'], 3],
+  [['bash', '-euo', 'pipefail', '-c', 'x'], 4],
+  [['bash', '-ceo', 'pipefail', 'x'], 3],
+  [['bash', '--login', '+e', '--rcfile', 'rc', '-c', 'x'], 6],
+  [['sh', 'entrypoint.sh', 'sh', '-c', 'x'], 4],
   [['/bin/sh', 'run.sh'], undefined],
+  [['/bin/sh', 'run.sh', '-config', 'x'], undefined],
+  [['/bin/sh', 'run.sh', '-c', 'x'], undefined],
   [['/push', '-c', 'x'], undefined],
   [[], undefined],
 ])('the script of %j is at %s', (words, index) => {
   expect(shellScriptIndex(words)).toBe(index);
+});
+
+test.each([
+  [['bash', '-c', '--', 'exec /app --metrics-addr=127.0.0.1:9000']],
+  [['sh', '/run.sh', '-config', '/app.yaml', '-metrics-addr=127.0.0.1:9000']],
+])('the flags in %j are read', (command) => {
+  expect(errors(check(app(9000, { command })))).toEqual(['loopback-bind']);
 });
 
 test.each([
