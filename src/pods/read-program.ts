@@ -44,14 +44,8 @@ function withDoubts(running: RunningProgram, servers: readonly Server[], reading
 function whyNoServer(running: RunningProgram): Obstacle[] {
   const container = `container ${running.process.name}`;
   if (running.dialect) return [unreadable(`no setting gives the metrics port of ${container}`)];
-  return running.ownConfig.isLayered
-    ? [
-        unreadable(
-          `${container} merges settings from several sources, and the checker cannot tell which apply`,
-          STATE_DIALECT,
-        ),
-      ]
-    : [];
+  const reason = `${container} merges settings from several sources, and the checker cannot tell which apply`;
+  return running.ownConfig.isLayered ? [unreadable(reason, STATE_DIALECT)] : [];
 }
 
 function readServer(running: RunningProgram, server: Server, address: GivenAddress): Reading[] {
