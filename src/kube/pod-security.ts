@@ -9,9 +9,9 @@ interface Control {
   /** A path with dots, in which `*` stands for each item of a list. */
   readonly field: string;
   readonly demand: string;
-  /** It is asked only about a field that is set. `minor` is the version of the standards. */
+  /** Called only for a field that is set. `minor` is the version of the standards. */
   allows(value: unknown, minor: number): boolean;
-  /** The minor version of the standards that brought it. */
+  /** The minor version of the standards that added the control. */
   readonly since?: number;
   /** Whether a container must set the field, unless it inherits it from the pod. */
   readonly isRequired?: boolean;
@@ -31,7 +31,7 @@ function among(field: string, values: readonly unknown[], more?: Partial<Control
   return { field, demand: `must be ${values.join(' or ')}`, allows: (value) => values.includes(value), ...more };
 }
 
-/** A control for a list of values that grew over time. It has the minor version that brought each. */
+/** A control for a list of values that grew over time. `versions` has the minor version that added each value. */
 function listed(field: string, demand: string, versions: Record<string, number>): Control {
   return { field, demand, allows: (value, minor) => !value || (own(versions, String(value)) ?? Number.NaN) <= minor };
 }
@@ -67,7 +67,7 @@ const BASELINE: readonly Control[] = [
   ...HANDLERS.flatMap((handler) =>
     ['httpGet', 'tcpSocket'].map((kind) => unset(`${handler}.${kind}.host`, { since: 34 })),
   ),
-  listed('securityContext.seLinuxOptions.type', 'must be a type for containers', SELINUX_TYPES),
+  listed('securityContext.seLinuxOptions.type', 'must be a container type such as container_t', SELINUX_TYPES),
   listed('securityContext.sysctls.*.name', 'must be a safe sysctl', SAFE_SYSCTLS),
   among('securityContext.procMount', ['Default'], { isForHostUsers: true }),
   among('securityContext.appArmorProfile.type', PROFILES),
@@ -102,7 +102,7 @@ const RESTRICTED: readonly Control[] = [
   },
   {
     field: 'volumes.*',
-    demand: 'must be a claim, or a volume that lasts as long as the pod',
+    demand: 'must be of an allowed type such as emptyDir or persistentVolumeClaim',
     allows: (volume) =>
       Object.entries(volume as object).every(([key, value]) => value === null || SAFE_VOLUME_FIELDS.test(key)),
   },
@@ -147,17 +147,11 @@ export function violationsOf(spec: unknown, controls: readonly Control[], minor:
 
 /** An annotation is the older way to choose a container's AppArmor profile. */
 export function annotationViolations(annotations: Labels): Violation[] {
+  const demand = 'must not be unconfined';
   return Object.entries(annotations)
-    .filter(
-      ([key, value]) => key.startsWith('container.apparmor.security.beta.kubernetes.io/') && value === 'unconfined',
-    )
-    .map(([key, value]) => ({
-      owner: [],
-      path: [key],
-      value,
-      demand: 'must not be unconfined',
-      dependsOnRelease: false,
-    }));
+    .filter(([key]) => key.startsWith('container.apparmor.security.beta.kubernetes.io/'))
+    .filter(([, value]) => value === 'unconfined')
+    .map(([key, value]) => ({ owner: [], path: [key], value, demand, dependsOnRelease: false }));
 }
 
 function pathsIn(root: unknown, field: string): Path[] {

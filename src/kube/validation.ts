@@ -57,7 +57,7 @@ function inList<T>(items: readonly T[] = [], path: Path, defectOf: (item: T) => 
   return undefined;
 }
 
-/** Whether `earlier` holds the value, which it then gains. Two values with a variable may yet differ. */
+/** Adds a value to `earlier`, and returns whether it was there already. Two values with a variable may yet differ. */
 function isRepeated(value: string, earlier: Set<string>): boolean {
   return earlier.size === earlier.add(value).size && !variableIn(value);
 }
@@ -74,7 +74,7 @@ function choiceDefect(field: string, value: string | undefined, allowed: readonl
   return defect(field, `is ${value} and must be ${allowed.length > 1 ? 'one of ' : ''}${allowed.join(', ')}`);
 }
 
-/** A label with a variable is taken to be valid once that is filled in. */
+/** A label with a variable is assumed to be valid once the variable is filled in. */
 export function labelsDefect(labels: Labels | undefined, path: Path): Defect | undefined {
   for (const key in labels) {
     const value = labels[key];
@@ -113,7 +113,7 @@ function clusterIpDefect(spec: ServiceSpec): Defect | undefined {
   return isValid ? undefined : defect('spec.clusterIP', `is ${clusterIP} and must be None or an IP address`);
 }
 
-/** Finds a field for traffic from outside the cluster, on a Service whose type takes none. */
+/** Finds a field for traffic from outside the cluster, on a Service whose type gets no such traffic. */
 function exposureDefect(spec: ServiceSpec): Defect | undefined {
   const { type, externalIPs, externalTrafficPolicy, healthCheckNodePort } = spec;
   const isExposed = hasNodePorts(spec) || (type !== 'ExternalName' && !!externalIPs?.length);
@@ -145,12 +145,12 @@ function servicePortsDefect({ type, clusterIP, ports = [] }: ServiceSpec): Defec
   });
 }
 
-/** A port number may be used once with each protocol. Zero stands for none. */
+/** A port number may be used once with each protocol. Zero means that the port is not set. */
 function numberDefect(field: string, port: number | undefined, protocol: string | undefined, earlier: Set<string>) {
   if (!port) return undefined;
   if (!isPort(port)) return defect(field, MUST_BE_PORT);
   const shown = `${port}/${protocol || 'TCP'}`;
-  return isRepeated(field + shown, earlier) ? defect(field, `is ${shown}, as in an earlier port`) : undefined;
+  return isRepeated(field + shown, earlier) ? defect(field, `is ${shown}, which an earlier port uses`) : undefined;
 }
 
 export function workloadDefect({ selector, template, jobTemplate, volumeClaimTemplates = [] }: WorkloadSpec = {}) {
@@ -221,8 +221,8 @@ function mountsDefect({ volumeMounts }: Container, hasVolume: (name?: string) =>
   return inList(volumeMounts, ['volumeMounts'], ({ name, mountPath, subPath, subPathExpr }) => {
     if (!mountPath) return defect('mountPath', 'is required');
     if (!hasVolume(name)) return defect('name', 'names no volume of the pod');
-    if (isRepeated(mountPath, paths)) return defect('mountPath', `is ${mountPath}, as in an earlier mount`);
-    if (subPath && subPathExpr) return defect('subPathExpr', 'cannot be given beside subPath');
+    if (isRepeated(mountPath, paths)) return defect('mountPath', `is ${mountPath}, which an earlier mount uses`);
+    if (subPath && subPathExpr) return defect('subPathExpr', 'cannot be combined with subPath');
     if (!LEAVES_VOLUME.test(subPath || subPathExpr || '')) return undefined;
     return defect(subPath ? 'subPath' : 'subPathExpr', MUST_BE_RELATIVE);
   });
@@ -262,7 +262,9 @@ export function policyDefect({ ingress, egress }: NetworkPolicySpec = {}): Defec
 function policyPortDefect({ port, endPort, protocol }: PolicyPort): Defect | undefined {
   if (port !== undefined && !isTargetPort(port)) return defect('port', MUST_BE_TARGET_PORT);
   const isRange = endPort === undefined || (typeof port === 'number' && port <= endPort);
-  return isRange ? choiceDefect('protocol', protocol, PROTOCOLS) : defect('endPort', 'needs a lower number in port');
+  return isRange
+    ? choiceDefect('protocol', protocol, PROTOCOLS)
+    : defect('endPort', 'must not be less than port, and port must be a number');
 }
 
 function peerDefect({ ipBlock, podSelector, namespaceSelector }: Peer): Defect | undefined {

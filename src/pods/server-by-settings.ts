@@ -76,11 +76,8 @@ function readSwitch(running: RunningProgram, { names, on, example, byDefault }: 
   const is = uses.map((use) => firstWordOf(use.value)).join(', ') || 'not set';
   // Some examples only describe a value, and cannot be written into the manifest.
   const remedy = on.test(example) && !example.includes(' ') && changeSetting(process, setting, example);
-  return {
-    ...switchedOff(process, setting, is, example),
-    isKnown: uses.length > 0 && !running.mayOverride(names),
-    remedy,
-  };
+  const isSure = uses.length > 0 && !running.mayOverride(names);
+  return { ...switchedOff(process, setting, is, example), isKnown: isSure, remedy };
 }
 
 /** The paths are only guessed, as another release of the program may have more. */
@@ -115,7 +112,7 @@ function guardsInSettings(running: RunningProgram, server: Server, scheme: strin
 
 /**
  * Reads a web config file, whose keys are those of prometheus/exporter-toolkit, web/tls_config.go. The file is often in
- * a Secret, so a message may tell which keys it has, and never a value.
+ * a Secret, so a message may say which keys it has, but never show a value.
  */
 function guardsInWebConfig(process: Process, { name, value: path, at }: Setting): Partial<Listener> {
   const file = process.file(path);
@@ -125,12 +122,12 @@ function guardsInWebConfig(process: Process, { name, value: path, at }: Setting)
   const text = file.kind === 'stored' ? file.store.text(file.key) : undefined;
   const isEmpty = !text?.replace(/#.*/g, '').trim();
   if (text === undefined || !(isEmpty || isRecord(configDocuments(text)[0]))) {
-    const reason = `the file of ${name} cannot be read, and may turn on TLS or a login in container ${process.name}`;
+    const reason = `the file given by ${name} cannot be read, and may turn on TLS or a login in container ${process.name}`;
     return { obstacle: unreadable(reason) };
   }
   const settings = flatSettingsOf('web.yaml', text).filter(([, value]) => value);
   const valueAt = (key: RegExp) => settings.find(([one]) => key.test(one))?.[1];
-  const by = `the file of ${name}`;
+  const by = `the file given by ${name}`;
   const defect = isEmpty ? undefined : defectOfWebConfig((key) => !!valueAt(key));
   const obstacle = defect && suspected(exits(process, at, `${by} ${defect.text}`, defect.fix));
   const demands = [
@@ -139,15 +136,13 @@ function guardsInWebConfig(process: Process, { name, value: path, at }: Setting)
   ];
   const https = known(!!valueAt(/^tls_server_config\.(cert|key|client_ca)(_file)?$/), by);
   // The toolkit takes a relative path to start in the directory of the web config file.
-  const certificateFile = valueAt(/^tls_server_config\.cert_file$/)?.replace(
-    /^(?!\/)/,
-    () => `${posix.dirname(path)}/`,
-  );
+  const written = valueAt(/^tls_server_config\.cert_file$/);
+  const certificateFile = written && !posix.isAbsolute(written) ? `${posix.dirname(path)}/${written}` : written;
   // None of these programs signs its own certificate, so a certificate that no volume supplies is in the image.
   return { https, needsToken: known(false), certificate: process.suppliedFile(certificateFile), demands, obstacle };
 }
 
-/** Why the toolkit refuses a web config file, if it does. `has` tells whether a key that it matches has a value. */
+/** Why the toolkit refuses a web config file, if it does. `has` checks whether any matching key has a value. */
 function defectOfWebConfig(has: (key: RegExp) => boolean): { text: string; fix: string } | undefined {
   if (has(/^(?!(tls_server_config|http_server_config|rate_limit|basic_auth_users)(\.|$))/)) {
     const fix = 'keep only tls_server_config, http_server_config, rate_limit and basic_auth_users';
@@ -158,5 +153,5 @@ function defectOfWebConfig(has: (key: RegExp) => boolean): { text: string; fix: 
     return { text: 'lacks a certificate or its key', fix: 'set both cert_file and key_file' };
   }
   const lacksPolicy = hasTls('client_ca') && !hasTls('client_auth_type');
-  return lacksPolicy ? { text: 'has a client CA and no policy for it', fix: 'set client_auth_type' } : undefined;
+  return lacksPolicy ? { text: 'has a client CA but no client_auth_type', fix: 'set client_auth_type' } : undefined;
 }

@@ -1,4 +1,4 @@
-/** What the flags of a dialect say about its server: the mode, whom it lets in, and what it serves. */
+/** What the flags of a dialect say about its server: the mode, the authentication, and the paths. */
 
 import { showAccount } from '../cluster/cluster';
 import { type Flag, listValues } from '../kube/flags';
@@ -9,7 +9,7 @@ import { type Listener, type Obstacle, type Reading, STATE_DIALECT, unreadable }
 import type { RunningDialect } from './running-program';
 import { missingToken, portClash } from './start-up';
 
-/** Completes a listener, unless the dialect tells that the process exits. */
+/** Completes a listener, or returns the reason why the process exits. */
 export function serverInDialect(running: RunningDialect, listener: Listener): Reading {
   const { process, dialect, statement, lookalikes, flagValue } = running;
   const { flags, clientCaFlag, metricsServer, forwarding } = dialect;
@@ -86,10 +86,12 @@ function foreignAuthOf(running: RunningDialect, invocation: Invocation): string 
     return `container ${process.name} reviews tokens through a kubeconfig, which may name another API server`;
   }
   const hasOwnAuth = dialect.ownAuthFlags?.some((name) => running.flag(name));
-  return hasOwnAuth ? `container ${process.name} has authorization settings of its own` : undefined;
+  return hasOwnAuth
+    ? `container ${process.name} has its own authorization settings, so RBAC does not show whether it accepts the token`
+    : undefined;
 }
 
-/** A reason to think that the flags do not tell the whole story. */
+/** A reason to doubt that the program behaves as its flags say. */
 function dialectDoubt(running: RunningDialect): Obstacle | undefined {
   const { process, dialect, statement, lookalikes } = running;
   const container = process.name;
@@ -97,15 +99,15 @@ function dialectDoubt(running: RunningDialect): Obstacle | undefined {
     return {
       kind: 'dialect-guessed',
       isKnown: false,
-      message: `nothing shows that container ${container} takes kubebuilder's flags, yet it is given them, and with token auth ${showAccount(process.workload.account)} may review tokens`,
+      message: `container ${container} is given kubebuilder's flags, but nothing shows that it accepts them; with token auth, ${showAccount(process.workload.account)} is also allowed to review tokens`,
       choices:
-        'set flags in metrics: MetricsFlags.kubebuilder() if it does, or MetricsFlags.none() to leave its command alone',
+        'set metrics.flags to MetricsFlags.kubebuilder() if the container accepts those flags, or to MetricsFlags.none() to leave its command unchanged',
       at: process.place('args'),
-      settle: 'set flags in the metrics of MetricsTarget.adopt',
+      settle: 'set metrics.flags in the call to MetricsTarget.adopt',
     };
   }
   if (running.hasSubcommand && lookalikes.mayHaveSubcommands) {
-    const reason = `container ${container} has words before its flags, where Go's flag package would stop reading`;
+    const reason = `container ${container} has an argument before its flags, and Go's flag package stops at the first argument that is not a flag`;
     return unreadable(reason, STATE_DIALECT);
   }
   if (!dialect.readsVariables) return undefined;
@@ -116,5 +118,6 @@ function dialectDoubt(running: RunningDialect): Obstacle | undefined {
   const isSettled = running.flag(dialect.flags.address) && running.flag(dialect.flags.secure);
   const source = variable ?? (!isSettled && CONFIG_FLAGS.some((name) => running.flag(name)) && 'a config file');
   if (!source) return undefined;
-  return unreadable(`container ${container} also takes ${source}, which is not read`, 'pass it as a flag');
+  const reason = `container ${container} also gets settings from ${source}, which the checker does not read`;
+  return unreadable(reason, 'pass the metrics settings as flags');
 }
