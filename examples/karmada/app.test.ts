@@ -12,11 +12,12 @@ test('the YAML', async () => {
   await expect(app.synthYaml()).toMatchFileSnapshot('snapshot.yaml');
 });
 
-test.each(installations)('%s: search is unknown, with the reason, and the others are up', (_, objects) => {
+test.each(installations)('%s: search is unknown and accepted, with the reason, and the others are up', (_, objects) => {
   const { scrapes, findings } = checkManifests(objects);
   const open = scrapes.filter(({ verdict }) => verdict !== 'up');
   expect([scrapes.length, findings]).toEqual([4, []]);
   expect(open).toMatchObject([{ monitor: expect.stringMatching(/karmada-search$/), verdict: 'unknown' }]);
+  expect(open[0].accepted).toContain("Karmada's own API server reviews the token");
   expect(open[0].unknowns.find(({ hop }) => hop === 'auth').reason).toContain('another API server');
 });
 

@@ -23,6 +23,12 @@ export type Component = keyof typeof METRICS;
 /** Holds a token of Karmada's own API server, whose owner may get /metrics there. */
 export const SEARCH_TOKEN = { name: 'karmada-search-metrics-token' };
 
+/** Neither that Secret nor that API server is in this app, so the check cannot tell whether the token works. */
+const SEARCH_OPTIONS = {
+  credentials: ScrapeCredentials.fromSecret(SEARCH_TOKEN),
+  acceptUnknown: "an admin creates the token's Secret, and Karmada's own API server reviews the token",
+};
+
 export interface Installation {
   target(component: Component, metrics: MetricsOptions): IMetricsTarget;
   searchService(target: IMetricsTarget): IMetricsService;
@@ -33,7 +39,7 @@ export function scrapeKarmada(scope: Construct, installation: Installation, coll
     const target = installation.target(component, METRICS[component]);
     const route =
       component === 'karmada-search'
-        ? { service: installation.searchService(target), credentials: ScrapeCredentials.fromSecret(SEARCH_TOKEN) }
+        ? { service: installation.searchService(target), ...SEARCH_OPTIONS }
         : { via: ScrapeVia.POD };
     return new Scrape(scope, `${component}-scrape`, { target, collectors, ...route });
   });

@@ -787,6 +787,7 @@ apiVersion: monitoring.coreos.com/v1
 kind: ServiceMonitor
 metadata:
   annotations:
+    cdk8s-scrape/accept-unknown: an admin creates the token's Secret, and Karmada's own API server reviews the token
     cdk8s-scrape/collectors: '[{"preset":"kube-prometheus"}]'
   name: karmada-search
   namespace: karmada-system
@@ -1249,6 +1250,7 @@ apiVersion: monitoring.coreos.com/v1
 kind: ServiceMonitor
 metadata:
   annotations:
+    cdk8s-scrape/accept-unknown: an admin creates the token's Secret, and Karmada's own API server reviews the token
     cdk8s-scrape/collectors: '[{"preset":"kube-prometheus"}]'
   name: karmada-search
   namespace: karmada-adopted

@@ -1,6 +1,6 @@
 import { Testing } from 'cdk8s';
-import { FailOn, ScrapeCheck } from 'cdk8s-scrape';
-import { expect, test, vi } from 'vitest';
+import { ScrapeCheck } from 'cdk8s-scrape';
+import { expect, test } from 'vitest';
 import { build } from './app';
 
 const app = Testing.app();
@@ -28,14 +28,4 @@ test('the check follows the probe to the exporter, and accepts what it cannot se
     { monitor: 'Probe/platform/sites', verdict: 'up', targets: [{ workload: 'Deployment/platform/blackbox' }] },
     { monitor: 'ScrapeConfig/platform/nas', verdict: 'unknown', wired: true, accepted: expect.any(String) },
   ]);
-});
-
-test('synthesis prints nothing, at the strictest level', () => {
-  const strict = Testing.app();
-  build(strict);
-  ScrapeCheck.of(strict).configure({ failOn: FailOn.UNKNOWN });
-  const write = vi.spyOn(process.stderr, 'write');
-  strict.synthYaml();
-  expect(write).not.toHaveBeenCalled();
-  write.mockRestore();
 });

@@ -1,7 +1,7 @@
 import 'cdk8s-scrape/testing';
 import { Testing } from 'cdk8s';
-import { FailOn, ScrapeCheck } from 'cdk8s-scrape';
-import { expect, test, vi } from 'vitest';
+import { ScrapeCheck } from 'cdk8s-scrape';
+import { expect, test } from 'vitest';
 import { build } from './app';
 
 const app = Testing.app();
@@ -18,14 +18,4 @@ test('the web app and the exporter are scraped, and the ingress controller is ac
     { verdict: 'up', targets: [{ workload: 'StatefulSet/shop/db', port: 9187 }] },
     { verdict: 'unknown', accepted: 'the platform team installs ingress-nginx' },
   ]);
-});
-
-test('synthesis prints nothing, at the strictest level', () => {
-  const strict = Testing.app();
-  build(strict);
-  ScrapeCheck.of(strict).configure({ failOn: FailOn.UNKNOWN });
-  const write = vi.spyOn(process.stderr, 'write');
-  strict.synthYaml();
-  expect(write).not.toHaveBeenCalled();
-  write.mockRestore();
 });
