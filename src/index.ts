@@ -116,6 +116,7 @@ export type { ToScrapeOptions } from './constructs/synthesis/assertion';
 export { ScrapeCheck, type ScrapeCheckOptions } from './constructs/synthesis/scrape-check';
 export type { HealthProbeOptions } from './constructs/workloads/controller-container';
 export { ControllerDeployment, type ControllerDeploymentProps } from './constructs/workloads/controller-deployment';
+export type { ScrapeAllOptions } from './constructs/workloads/metrics-survey';
 export { MetricsTarget, type MetricsTargetAttributes } from './constructs/workloads/metrics-target';
 export type { AdoptTargetProps } from './constructs/workloads/workload-adoption';
 export type { WorkloadTargetProps } from './constructs/workloads/workload-reading';

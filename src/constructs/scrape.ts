@@ -20,8 +20,8 @@ import {
 import { type MonitorProps, SCRAPE_OPTIONS } from './monitors/scrape-options';
 import { misuse, show } from './props/checks';
 import { type KindChoice, kindsFor, needCollectors } from './props/collectors';
-import { DEFAULT_KEYS, type ScrapeDefaultsOptions } from './props/defaults';
-import { picked, refuseOtherKeys } from './props/option-keys';
+import { DEFAULT_KEYS } from './props/defaults';
+import { checkKeys, picked } from './props/option-keys';
 import { checkScrapeProps, type ScrapeProps, ScrapeVia } from './scrape-props';
 import { MetricsService } from './services/metrics-service';
 import {
@@ -30,7 +30,7 @@ import {
   LabelledServices,
   serviceOf,
 } from './services/service-description';
-import { unscrapedIn } from './workloads/metrics-survey';
+import { type ScrapeAllOptions, unscrapedIn } from './workloads/metrics-survey';
 import { MetricsTarget } from './workloads/metrics-target';
 import { WORKLOAD_OPTIONS } from './workloads/workload-reading';
 
@@ -42,10 +42,10 @@ export class Scrape extends Construct {
    * A workload shows them by a port's name, a known program or `prometheus.io` annotations. Call this after the
    * workloads and their other scrapes are made. `options` win over `ScrapeDefaults`.
    */
-  static all(scope: Construct, options: ScrapeDefaultsOptions = {}): Scrape[] {
+  static all(scope: Construct, options: ScrapeAllOptions = {}): Scrape[] {
     if (!Construct.isConstruct(scope))
       throw misuse('Scrape.all', `the scope is ${show(scope)}; pass a chart or an app`);
-    refuseOtherKeys('Scrape.all', options, DEFAULT_KEYS);
+    checkKeys('Scrape.all', options, DEFAULT_KEYS);
     const timing = picked(options, ['interval', 'timeout']);
     return unscrapedIn(scope, options).map(({ scope: parent, id, endpoints: [first, ...others] }) => {
       const scrape = new Scrape(parent, id, { ...options, ...first });

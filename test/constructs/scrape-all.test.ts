@@ -1,6 +1,6 @@
 import { ApiObject, Duration, Testing } from 'cdk8s';
 import * as kplus from 'cdk8s-plus-28';
-import { Collector, MetricsTarget, Scrape, ScrapeCheck, ScrapeDefaults } from 'cdk8s-scrape';
+import { Collector, Grafana, MetricsTarget, Scrape, ScrapeCheck, ScrapeDefaults } from 'cdk8s-scrape';
 import { Construct } from 'constructs';
 import { describe, expect, test } from 'vitest';
 import {
@@ -310,6 +310,11 @@ describe('names and places', () => {
     add(charts[0], podMonitor());
     expect(Scrape.all(app, { collectors: [KPS] }).map(({ node }) => node.scope)).toEqual(charts.slice(1));
   });
+});
+
+test('grafana is not an option', () => {
+  const call = () => Scrape.all(chartFor(), { grafana: Grafana.sidecar() });
+  expect(call).toThrow('Scrape.all: grafana is not an option; use only collectors, interval, timeout');
 });
 
 test.each([

@@ -1,14 +1,14 @@
 /** Finds the workloads that show metrics and have no scrape yet. */
 
 import { isDeepStrictEqual } from 'node:util';
-import type { ApiObject, ApiObjectMetadata, Chart } from 'cdk8s';
+import type { ApiObject, ApiObjectMetadata, Chart, Duration } from 'cdk8s';
 import type { Construct } from 'constructs';
 import { ClusterIndex } from '../../check/scrape/cluster-index';
 import { optsOut, shownEndpointsOf } from '../../check/shown-metrics';
 import { Cluster } from '../../cluster/cluster';
 import { matching } from '../../cluster/discovery';
 import { declaredPorts, runsToCompletion, type Workload } from '../../cluster/workloads';
-import { profileOfCollector } from '../../collectors/stacks/collector';
+import { type Collector, profileOfCollector } from '../../collectors/stacks/collector';
 import { objectId } from '../../kube/names';
 import { requirementsOf } from '../../kube/selector';
 import { attempt } from '../../util/attempt';
@@ -19,15 +19,39 @@ import { endpointsOf, type ServedEndpoint } from '../endpoints/served-endpoint';
 import { type AppObject, objectsIn } from '../objects/app-object';
 import { READABLE_KINDS } from '../objects/rendered-shapes';
 import { collectorsOf, type KindChoice, kindsFor } from '../props/collectors';
-import { DEFAULT_KEYS, defaultOf, type ScrapeDefaultsOptions } from '../props/defaults';
+import { DEFAULT_KEYS, defaultOf } from '../props/defaults';
 import { inputsByChart } from '../synthesis/check-app';
 import { objectsOf, preview } from '../synthesis/render';
 import { isReadByChecker } from '../synthesis/single-charts';
 import { ExistingWorkload } from './existing-workload';
 import { type WorkloadTargetProps, workloadIn } from './workload-reading';
 
-/** The place and the props of one Scrape. */
-export interface FoundMetrics {
+/** Options for `Scrape.all`. They apply to every scrape that it makes, and take precedence over `ScrapeDefaults`. */
+export interface ScrapeAllOptions {
+  /**
+   * The collectors that should scrape the workloads.
+   *
+   * @default - the collectors of the `ScrapeDefaults` nearest to each workload
+   */
+  readonly collectors?: Collector[];
+
+  /**
+   * How often the collectors scrape.
+   *
+   * @default - the interval of the `ScrapeDefaults` nearest to each workload, or else each collector's own interval
+   */
+  readonly interval?: Duration;
+
+  /**
+   * How long a scrape may take. It must not be longer than the interval.
+   *
+   * @default - the timeout of the `ScrapeDefaults` nearest to each workload, or else each collector's own timeout
+   */
+  readonly timeout?: Duration;
+}
+
+/** The scope, id and props of one Scrape. */
+interface FoundMetrics {
   readonly id: string;
   readonly scope: Construct;
   /** The first has metadata where the usual name is taken. */
@@ -43,7 +67,7 @@ interface Candidate {
 }
 
 /** The collectors decide which annotations are scrapes already, and which endpoints can be scraped. */
-export function unscrapedIn(where: Construct, options: ScrapeDefaultsOptions = {}): FoundMetrics[] {
+export function unscrapedIn(where: Construct, options: ScrapeAllOptions): FoundMetrics[] {
   const rendered = preview(objectsOf(where.node.root).filter(isReadByChecker));
   const inputs = inputsByChart(rendered, options.collectors && collectorsOf(where, options.collectors));
   // Charts that define one workload are for different clusters, so a monitor in one does not count for another.
@@ -72,7 +96,7 @@ class Survey {
 
   constructor(
     private readonly index: ClusterIndex,
-    private readonly options: ScrapeDefaultsOptions,
+    private readonly options: ScrapeAllOptions,
   ) {
     const idOf = ({ entry: { kind, metadata, name } }: Workload) => objectId(kind, metadata.namespace ?? '', name);
     this.workloads = new Map(index.workloads.map((one) => [idOf(one), one]));
