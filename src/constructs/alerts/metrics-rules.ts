@@ -2,13 +2,12 @@ import type { ApiObject, ApiObjectMetadata, Duration } from 'cdk8s';
 import type { Construct, IConstruct } from 'constructs';
 import type { Collector } from '../../collectors/stacks/collector';
 import type { WrittenRule } from '../../kinds/interfaces/rule-kind';
-import type { NameRule } from '../../kube/names';
 import { metricsQlErrorIn, syntaxErrorIn } from '../../prometheus/promql';
 import { LEGACY_SERIES_NAME } from '../../prometheus/values';
 import { compact } from '../../util/collections';
 import type { Monitor } from '../monitors/monitor';
 import { MetricsResource } from '../objects/emit';
-import { checkList, checkName, misuse, SOME_TEXT, show, type Where } from '../props/checks';
+import { checkList, checkName, misuse, SOME_TEXT, show, textRule, type Where } from '../props/checks';
 import { needCollectors } from '../props/collectors';
 import { checkKeys, refuseOtherKeys } from '../props/option-keys';
 import {
@@ -134,10 +133,7 @@ export interface MetricsRulesProps {
 const RECORDING_RULE_KEYS: readonly string[] = ['record', 'expr', 'labels'];
 const ALERTING_RULE_KEYS: readonly string[] = ['alert', 'expr', 'duration', 'keepFiringFor', 'labels', 'annotations'];
 
-const SERIES_NAME: NameRule = {
-  allows: "letters, digits, '_' and ':', not starting with a digit",
-  test: (name) => typeof name === 'string' && LEGACY_SERIES_NAME.test(name),
-};
+const SERIES_NAME = textRule("letters, digits, '_' and ':', not starting with a digit", LEGACY_SERIES_NAME);
 
 /** Your own alerting and recording rules, in the kinds and with the labels that the collectors select. */
 export class MetricsRules extends MetricsResource {

@@ -2,7 +2,7 @@
 
 import type { IConstruct } from 'constructs';
 import { isEveryInterface, isLoopback } from '../../kube/address';
-import { DNS_LABEL, type NameRule, PORT_NAME } from '../../kube/names';
+import { DNS_LABEL, PORT_NAME } from '../../kube/names';
 import type { Mode } from '../../programs/dialect';
 import { namesHttps } from '../../programs/protocols';
 import {
@@ -14,6 +14,7 @@ import {
   checkPort,
   misuse,
   show,
+  textRule,
 } from '../props/checks';
 import { checkKeys } from '../props/option-keys';
 import { type FlagsSpec, MetricsFlags } from './metrics-flags';
@@ -120,15 +121,15 @@ export interface EndpointSettings {
   readonly tls?: TlsSpec;
 }
 
-export const URL_PATH: NameRule = {
-  allows: "a path that starts with '/' and has only letters, digits and - . _ ~ : @ /; a query goes in params",
-  test: (path) => typeof path === 'string' && /^\/[-.\w~:@/]*$/.test(path) && !/\/\/|\/\.\.?(\/|$)/.test(path),
-};
-const HOST: NameRule = {
-  allows: 'an IP address or a variable such as $(POD_IP), with no port or brackets',
-  test: (host) =>
-    typeof host === 'string' && /^(|localhost|\d{1,3}(\.\d{1,3}){3}|[\da-f]*(:[\da-f.]*){2,7}|\$\(\w+\))$/i.test(host),
-};
+export const URL_PATH = textRule(
+  "a path that starts with '/' and has only letters, digits and - . _ ~ : @ /; a query goes in params",
+  /^\/[-.\w~:@/]*$/,
+  /\/\/|\/\.\.?(\/|$)/,
+);
+const HOST = textRule(
+  'an IP address or a variable such as $(POD_IP), with no port or brackets',
+  /^(|localhost|\d{1,3}(\.\d{1,3}){3}|[\da-f]*(:[\da-f.]*){2,7}|\$\(\w+\))$/i,
+);
 
 const MODE_TEXT: Record<Mode, string> = {
   plain: 'plain HTTP (secure: false)',

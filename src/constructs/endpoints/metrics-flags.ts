@@ -1,11 +1,11 @@
-import { DNS_LABEL, type NameRule } from '../../kube/names';
+import { DNS_LABEL } from '../../kube/names';
 import type { Dialect } from '../../programs/dialect';
 import { karmada, kserveLlmisvc, kubebuilder } from '../../programs/known/controller-runtime';
 import { customProgram, noFlags } from '../../programs/known/described';
 import { kubeComponent, kubeRbacProxy } from '../../programs/known/kubernetes';
 import { kueue } from '../../programs/known/kueue';
 import { isRecord } from '../../util/collections';
-import { checkName, checkPort, misuse, show } from '../props/checks';
+import { checkName, checkPort, misuse, show, textRule } from '../props/checks';
 import { checkKeys } from '../props/option-keys';
 
 /** Options for `MetricsFlags.kueue`. */
@@ -115,14 +115,8 @@ export interface FlagsSpec extends NoFlagsOptions, KueueFlagsOptions {
   readonly proxy?: Required<Omit<KubeRbacProxyOptions, 'upstream'>> & { readonly upstream: FlagsSpec };
 }
 
-const FLAG_NAME: NameRule = {
-  allows: "a flag's name, such as metrics-addr",
-  test: (name) => typeof name === 'string' && /^-{0,2}[a-z0-9][-.\w]*$/i.test(name),
-};
-const DIRECTORY: NameRule = {
-  allows: 'an absolute path',
-  test: (path) => typeof path === 'string' && /^(\/(?!\.\.?(\/|$))[-.\w]+)+\/?$/.test(path),
-};
+const FLAG_NAME = textRule("a flag's name, such as metrics-addr", /^-{0,2}[a-z0-9][-.\w]*$/i);
+const DIRECTORY = textRule('an absolute path', /^(\/(?!\.\.?(\/|$))[-.\w]+)+\/?$/);
 
 /** A dialect: how a program is told where and how to serve its metrics. */
 export class MetricsFlags {

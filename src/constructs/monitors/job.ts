@@ -5,13 +5,13 @@ import type { IConstruct } from 'constructs';
 import { profileOfCollector } from '../../collectors/stacks/collector';
 import type { ScrapeKind } from '../../kinds/interfaces/scrape-kind';
 import { scrapeConfigKind } from '../../kinds/operator/listing-kinds';
-import { LABEL_KEY, type NameRule } from '../../kube/names';
+import { LABEL_KEY } from '../../kube/names';
 import { COUNT_FIELDS, isListed, type JobEndpoint } from '../../prometheus/job';
 import { ENDPOINT_SETTING_NAMES, endpointsRoleOf, JOB_SETTING_NAMES } from '../../prometheus/operator/settings';
 import type { RelabelRule } from '../../prometheus/relabel';
-import { isLonger } from '../../prometheus/values';
+import { formatDuration, isLonger } from '../../prometheus/values';
 import { own, renamed } from '../../util/collections';
-import { checkList, checkMember, checkName, durationText, misuse, show } from '../props/checks';
+import { checkList, checkMember, checkName, millisecondsOf, misuse, show, textRule } from '../props/checks';
 import { takeDefault } from '../props/defaults';
 import { checkKeys } from '../props/option-keys';
 import { type Connection, credentialsOf, portOf, tlsOf } from './connection';
@@ -53,10 +53,7 @@ function selectionOf(where: IConstruct, { kind, endpoint, service, namespace }: 
 }
 
 /** Relabeling expands `$` in a value. vmagent expands `{{` too, and `%{` anywhere in its configuration. */
-const JOB_NAME: NameRule = {
-  allows: "one line of text with no '$', '{{' or '%{'",
-  test: (job) => typeof job === 'string' && /^\S(.*\S)?$/.test(job) && !/[$\p{Cc}]|[{%]\{/u.test(job),
-};
+const JOB_NAME = textRule("one line of text with no '$', '{{' or '%{'", /^\S(.*\S)?$/, /[$\p{Cc}]|[{%]\{/u);
 
 const OF_SERVICES = ['targetLabels', 'serviceDiscoveryRole'] as const;
 const OF_PODS = ['jobLabel', 'podTargetLabels', 'attachNodeMetadata', 'selectorMechanism', 'filterRunning'] as const;
@@ -131,8 +128,10 @@ function listedIn({ kind, endpoint, collectors }: Connection, job: string | unde
 }
 
 function timingOf(where: IConstruct, options: PerEndpointOptions): Pick<JobEndpoint, 'interval' | 'timeout'> {
-  const interval = durationText(where, 'interval', options.interval ?? takeDefault(where, 'interval'));
-  const timeout = durationText(where, 'timeout', options.timeout ?? takeDefault(where, 'timeout'));
+  const [interval, timeout] = (['interval', 'timeout'] as const).map((key) => {
+    const duration = options[key] ?? takeDefault(where, key);
+    return duration === undefined ? undefined : formatDuration(millisecondsOf(where, key, duration));
+  });
   // A timeout that was set for a whole scope gives way to a shorter interval.
   return { interval, timeout: !options.timeout && isLonger(timeout, interval) ? interval : timeout };
 }

@@ -4,7 +4,6 @@ import { Construct, type IConstruct } from 'constructs';
 import { PROBE_PATH } from '../../kinds/operator/listing';
 import { isIpAddress, isLoopback, isTcp } from '../../kube/address';
 import { allContainers } from '../../kube/containers';
-import type { NameRule } from '../../kube/names';
 import { namesHttps } from '../../programs/protocols';
 import { gather, unique } from '../../util/collections';
 import { listedEndpoint, parseAddress } from '../endpoints/listed-endpoint';
@@ -12,7 +11,7 @@ import type { MetricsTls } from '../endpoints/metrics-tls';
 import { type AppObject, findObject } from '../objects/app-object';
 import type { ServiceJson, ServicePortJson, WorkloadJson } from '../objects/rendered-shapes';
 import { workloadsBehind } from '../objects/service-routes';
-import { checkList, checkName, misuse, show } from '../props/checks';
+import { checkList, checkName, misuse, show, textRule } from '../props/checks';
 import { type KindChoice, kindsFor, needCollectors } from '../props/collectors';
 import { checkKeys } from '../props/option-keys';
 import { Monitor } from './monitor';
@@ -96,10 +95,7 @@ const OF_SERVICE = ['prober', 'proberName', 'port', 'portName'] as const;
 const OWN_OPTIONS = [...OF_SERVICE, 'proberAddress', 'targets', 'module', 'path', 'secure', 'tls', 'metadata'] as const;
 
 /** The operator's reloader replaces `$(NAME)` in a configuration, and vmagent replaces `%{NAME}`. */
-const WORD: NameRule = {
-  allows: "text with no white space, '$(' or '%{'",
-  test: (text) => typeof text === 'string' && /^\S+$/.test(text) && !/\$\(|%\{/.test(text),
-};
+const WORD = textRule("text with no white space, '$(' or '%{'", /^\S+$/, /\$\(|%\{/);
 
 /** Has a prober, such as the blackbox exporter, call some targets. It is a Probe, or its collectors' own kind. */
 export class MetricsProbe extends Monitor {

@@ -16,7 +16,7 @@ import { LEGACY_SERIES_NAME } from '../../prometheus/values';
 import { append, gather, memoized, unique } from '../../util/collections';
 import { addSubjects, grant, subjectOf } from '../objects/grants';
 import { whenFinished } from '../objects/whole-app';
-import { checkName, misuse } from '../props/checks';
+import { checkName, misuse, textRule } from '../props/checks';
 import { collectorsOf, collectorsOrDefaults, type KindChoice, kindsFor } from '../props/collectors';
 import { checkKeys } from '../props/option-keys';
 import { serviceOf } from '../services/service-description';
@@ -44,10 +44,7 @@ export interface TenantMonitorProps extends ServiceMonitorProps {
   readonly seriesNames?: string[];
 }
 
-const SERIES_NAME: NameRule = {
-  allows: "a whole name of letters, digits, '_' and ':'; patterns are not matched",
-  test: (name) => typeof name === 'string' && LEGACY_SERIES_NAME.test(name),
-};
+const SERIES_NAME = textRule("a full name of letters, digits, '_' and ':', not a pattern", LEGACY_SERIES_NAME);
 
 /**
  * A monitor that keeps only the series of some namespaces. It is a ServiceMonitor, or its collectors' own kind.

@@ -6,7 +6,7 @@ import { asItemOf } from '../../cluster/entry';
 import type { Labels, Metadata } from '../../kube/core-shapes';
 import { attempt } from '../../util/attempt';
 import { cached, isRecord } from '../../util/collections';
-import { checkName, misuse, show } from '../props/checks';
+import { checkName, misuse, show, textRule } from '../props/checks';
 import { boundMethod, replaceMethod } from '../synthesis/methods';
 import { objectsOf, render } from '../synthesis/render';
 
@@ -130,10 +130,7 @@ export function findObject(
   const all = objectsIn(where, given, kinds);
   const [found, second] = name === undefined ? all : all.filter((one) => one.name === name);
   if (found && !second) {
-    checkName(where, `the name of the ${found.kind}`, found.name, {
-      allows: 'text',
-      test: (name) => typeof name === 'string',
-    });
+    checkName(where, `the name of the ${found.kind}`, found.name, textRule('text', /^/));
     return found;
   }
   if (!all.length) throw misuse(where, `${prop} ${given.node.path} holds no ${wanted}; pass the construct that does`);

@@ -5,7 +5,6 @@ import type { IConstruct } from 'constructs';
 import { printable } from '../../check/report/text';
 import { DNS_LABEL, isPort, LABEL_KEY, LABEL_VALUE, type NameRule } from '../../kube/names';
 import { isLabelKey } from '../../kube/selector';
-import { formatDuration } from '../../prometheus/values';
 import { isRecord } from '../../util/collections';
 
 /** A construct, or the name of a call that has none yet. */
@@ -38,7 +37,12 @@ export function secondCopy(where: Where, what: string): Error {
   );
 }
 
-export const SOME_TEXT: NameRule = { allows: 'some text', test: (name) => typeof name === 'string' && !!name.trim() };
+/** A rule for `checkName` that accepts a string which matches `pattern`, and does not match `forbidden`. */
+export function textRule(allows: string, pattern: RegExp, forbidden?: RegExp): NameRule {
+  return { allows, test: (text) => typeof text === 'string' && pattern.test(text) && !forbidden?.test(text) };
+}
+
+export const SOME_TEXT = textRule('some text', /\S/);
 
 export function checkName(where: Where, what: string, value: unknown, rule: NameRule): string {
   if (rule.test(value)) return value as string;
@@ -126,9 +130,4 @@ export function millisecondsOf(where: Where, what: string, duration: Duration, m
     throw misuse(where, `${what} ${exact}ms is not valid; use a whole number of milliseconds, at least ${minimum}`);
   }
   return whole;
-}
-
-/** An optional duration, as Prometheus spells it. */
-export function durationText(where: IConstruct, what: string, duration?: Duration, minimum?: number) {
-  return duration === undefined ? undefined : formatDuration(millisecondsOf(where, what, duration, minimum));
 }

@@ -1,7 +1,17 @@
 import { USUAL_SIDECAR } from '../../collectors/profile';
 import type { Labels } from '../../kube/core-shapes';
-import { DNS_LABEL, type NameRule } from '../../kube/names';
-import { checkInstance, checkLabels, checkName, checkObject, misuse, SOME_TEXT, show, type Where } from './checks';
+import { DNS_LABEL } from '../../kube/names';
+import {
+  checkInstance,
+  checkLabels,
+  checkName,
+  checkObject,
+  misuse,
+  SOME_TEXT,
+  show,
+  textRule,
+  type Where,
+} from './checks';
 import { checkKeys } from './option-keys';
 
 /** Options for `Grafana.sidecar`. */
@@ -69,10 +79,7 @@ export interface GrafanaSpec {
   readonly datasource?: string;
 }
 
-export const UID: NameRule = {
-  allows: "a uid of at most 40 letters, digits, '-' and '_'",
-  test: (uid) => typeof uid === 'string' && /^[-\w]{1,40}$/.test(uid),
-};
+export const UID = textRule("a uid of at most 40 letters, digits, '-' and '_'", /^[-\w]{1,40}$/);
 
 /** A Grafana other than the one that a collector's stack comes with, and how it finds its dashboards. */
 export class Grafana {
