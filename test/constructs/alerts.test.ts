@@ -31,6 +31,10 @@ test('a job that is not known until it runs must be given', () => {
   expect(alerts(options, { job: 'mine' }).rules[0].expr).toContain('job="mine"');
 });
 
+test.each([' ', 5])('the job %j is refused, because no series would match it', (job) => {
+  expect(() => alerts({}, { job })).toThrow(/^chart\/alerts: job .* is not valid; use some text$/);
+});
+
 test("it carries the rule selector's labels, and takes a duration, severity and annotations", () => {
   const collectors = [
     Collector.custom({ namespace: 'obs', serviceAccountName: 'p', monitorLabels: { m: '1' }, ruleLabels: { r: '1' } }),

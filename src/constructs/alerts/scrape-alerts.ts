@@ -8,10 +8,10 @@ import type { Monitor } from '../monitors/monitor';
 import {
   identifyingLabels,
   namespacesMatcher,
-  needJobs,
   type SeriesLabels,
   seriesLabelsOf,
   upLabelsOf,
+  withGivenJob,
 } from '../monitors/series-labels';
 import { MetricsResource } from '../objects/emit';
 import { millisecondsOf, misuse } from '../props/checks';
@@ -75,8 +75,7 @@ export class ScrapeAlerts extends MetricsResource {
 
     // Endpoints may be added until synthesis.
     const produce = () => {
-      const endpoints = upLabelsOf(monitor._writer).map((one) => (job ? { ...one, job } : one));
-      needJobs(this, monitor._writer, endpoints, 'set job to the value it will have');
+      const endpoints = withGivenJob(this, monitor._writer, upLabelsOf(monitor._writer), job);
       const alerts = [...alertsOn(monitor, endpoints), ...(notice ? probeAlertsOn(monitor, endpoints, notice) : [])];
       const rules = alerts.map(({ alert, expr, ...usual }) => {
         return { alert, expr, for: pending, labels, annotations: { ...usual, ...annotations } };

@@ -8,17 +8,17 @@ import { matchersFor } from '../../prometheus/promql';
 import { applyRelabeling } from '../../prometheus/relabel';
 import { LEGACY_SERIES_NAME } from '../../prometheus/values';
 import { gather, unique } from '../../util/collections';
-import { checkName, misuse, SOME_TEXT } from '../props/checks';
+import { misuse } from '../props/checks';
 import type { MonitorWriter } from './monitor-writer';
 import {
   identifyingLabels,
   jobAsRead,
   namespacesMatcher,
-  needJobs,
   type SeriesLabels,
   scrapedLabelsOf,
   seriesLabelsOf,
   upLabelsOf,
+  withGivenJob,
 } from './series-labels';
 
 /** A label's name in one of our queries. No name of a series or function is followed by one of these characters. */
@@ -26,7 +26,7 @@ const LABEL = /\b[a-z_]+(?=[,)=!])/g;
 /** Labels of a controller's series that its pods may have too. */
 const OWN_LABELS = ['name', 'controller'];
 
-export interface QueryOptions {
+interface QueryOptions {
   /** The `job` that the user says the series have. */
   readonly job?: string;
   /** Whether the series have a `namespace` label of their own. */
@@ -51,12 +51,10 @@ export class MonitorQueries {
   ) {
     const { kind, collectors } = monitor.first;
     if (kind.via === 'probes') throw misuse(where, `a ${kind.kind} scrapes no controller; pass the monitor of one`);
-    if (job != null) checkName(where, 'job', job, SOME_TEXT);
     const asRead = jobAsRead(monitor);
     const up = upLabelsOf(monitor, asRead);
     this.scraped = scrapedLabelsOf(monitor, up, hasNamespaces);
-    this.labels = seriesLabelsOf(monitor, this.scraped).map((one) => (job ? { ...one, job } : one));
-    needJobs(where, monitor, this.labels, 'set job to the value it will have');
+    this.labels = withGivenJob(where, monitor, seriesLabelsOf(monitor, this.scraped), job);
 
     const overrides = collectors.map((one) => !!profileOfCollector(one).settings.overridesHonorLabels);
     const honored = gather(asRead.endpoints, ({ honorLabels }) =>

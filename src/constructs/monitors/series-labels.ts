@@ -11,7 +11,7 @@ import { matchersFor } from '../../prometheus/promql';
 import { actionOf, applyRelabeling, isFilter, type RelabelRule } from '../../prometheus/relabel';
 import { gather, own } from '../../util/collections';
 import { ANYTHING, isKnown } from '../../util/placeholder';
-import { misuse } from '../props/checks';
+import { checkName, misuse, SOME_TEXT } from '../props/checks';
 import type { Connection } from './connection';
 import type { MonitorWriter } from './monitor-writer';
 
@@ -89,6 +89,14 @@ export function namespacesMatcher({ first, job }: MonitorWriter, of: 'up' | 'ser
   if (!Array.isArray(namespaces) || mayChange) return '';
   const sets = namespaces.map((namespace) => ({ namespace }));
   return `,${matchersFor(sets, ['namespace'])}`;
+}
+
+/** The labels, with the `job` prop of an alert or dashboard in place of the derived job. Throws if a job is unknown. */
+export function withGivenJob(where: IConstruct, monitor: MonitorWriter, derived: SeriesLabels[], job?: string) {
+  if (job != null) checkName(where, 'job', job, SOME_TEXT);
+  const labels = job ? derived.map((one): SeriesLabels => ({ ...one, job })) : derived;
+  needJobs(where, monitor, labels, 'set job to the value it will have');
+  return labels;
 }
 
 /** Throws unless the `job` label of each endpoint is known before the app runs. */
