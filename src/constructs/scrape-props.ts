@@ -125,12 +125,12 @@ function conflictOfForeign(props: ScrapeProps): string | undefined {
   const other = SUBJECTS.find((key) => key !== given && props[key] != null);
   if (other) return `${given} and ${other} are both given; remove one, or write a Scrape for each`;
   const { via, namespace, workloadName, serviceMetadata } = props;
-  if (namespace && given !== 'addresses') return `namespace is for a workload; set namespaces in ${given}`;
+  if (namespace && given !== 'addresses') return `namespace applies only to workload; set namespaces in ${given}`;
   const makesService = given === 'pods' && via === ScrapeVia.SERVICE;
   const takesVia = given === 'pods' || (given === 'services' && via === ScrapeVia.SERVICE);
   const unused = { namespace, workloadName, via: !takesVia && via, serviceMetadata: !makesService && serviceMetadata };
   const ignored = Object.entries(unused).find(([, value]) => value);
-  return ignored && `${ignored[0]} would be ignored beside ${given}; remove it`;
+  return ignored && `${ignored[0]} would be ignored because ${given} is given; remove ${ignored[0]}`;
 }
 
 function conflictOfService(where: IConstruct, props: ScrapeProps): string | undefined {
@@ -138,7 +138,7 @@ function conflictOfService(where: IConstruct, props: ScrapeProps): string | unde
   const ofService = (['service', 'serviceMetadata'] as const).find((key) => props[key]);
   if (via === ScrapeVia.POD && ofService) return `via is POD, which uses no Service; remove ${ofService}`;
   if (!service) return undefined;
-  if (serviceMetadata) return 'serviceMetadata is for a new Service, and service is given; remove it';
+  if (serviceMetadata) return 'serviceMetadata is for a new Service, but service is given; remove serviceMetadata';
   if (serviceOf(where, service).endpoint === endpointOf(where, target ?? service.target)) return undefined;
   return `Service ${service.name} leads to ${service.target.node.path}, not to target; remove target`;
 }
@@ -150,8 +150,11 @@ function conflictOfTarget(where: IConstruct, props: ScrapeProps): string | undef
   const given = target ? 'target' : 'service';
   const node = endpointOf(where, described).pods.workload?.apiObject.node;
   if (workload && !node?.scopes.includes(workload)) {
-    return `workload and ${given} are both given, and name different pods; remove one`;
+    return `workload and ${given} are both given, and refer to different pods; remove one`;
   }
   const ignored = WORKLOAD_OPTIONS.find((key) => props[key] !== undefined);
-  return ignored && `${ignored} would be ignored, since ${given} describes the endpoint; set it there, or remove it`;
+  return (
+    ignored &&
+    `${ignored} would be ignored, because ${given} describes the endpoint; set it where the target is made, or remove it`
+  );
 }

@@ -51,7 +51,7 @@ test('the default job names the object, wherever that is', () => {
 
 test.each([GOOGLE, AZURE, CHART, Collector.openShiftUserWorkload()])('$id has no such kind', (collector) => {
   expect(() => scraping({ collectors: [KPS, collector] })).toThrow(
-    `${collector.id} reads no kind of object that lists addresses; run an exporter or a proxy`,
+    `${collector.id} reads no kind of object that lists addresses; scrape the addresses through an exporter or a proxy`,
   );
 });
 
@@ -106,11 +106,11 @@ test.each([
   [{ addresses: ['fd00::1'] }, /\[fd00::1\]:9100/],
   [{ addresses: ['nas.lan :9100'] }, /is not valid/],
   [{ port: 80 }, /port would be ignored/],
-  [{ portName: 'metrics' }, /an address has no portName/],
-  [{ namespace: 'home' }, /namespace would be ignored beside addresses/],
+  [{ portName: 'metrics' }, /portName does not apply to addresses/],
+  [{ namespace: 'home' }, /namespace would be ignored because addresses is given/],
   [{ pods: { labels: { a: 'b' } } }, /pods and addresses are both given/],
   [{ credentials: login }, /credentials would travel over plain HTTP/],
-  [{ auth: MetricsAuth.TOKEN }, /set credentials to say which token it may see/],
+  [{ auth: MetricsAuth.TOKEN }, /set credentials to a token that its owners may see/],
   [
     { secure: true, credentials: ScrapeCredentials.collectorToken() },
     /cannot send the collector's own token; set cred/,

@@ -123,10 +123,25 @@ describe('a port that a flag moves takes its callers along', () => {
 });
 
 test.each([
-  [{ ports: [port('http', 3000)] }, { flags: none, portName: 'http', port: 9000 }, [], /no flag moves that to 9000/],
+  [
+    { ports: [port('http', 3000)] },
+    { flags: none, portName: 'http', port: 9000 },
+    [],
+    /no flag can move that port to 9000/,
+  ],
   [{ ...FLAGGED, ...probe(8080) }, { flags: kubebuilder, secure: true }, [], /a probe calls port 8080, with HTTP/],
-  [probe(8080), { flags: kubebuilder, secure: false }, [], /a probe calls port 8080, so another server is there/],
-  [{ ...FLAGGED, ...probe(8080) }, { flags: MetricsFlags.kubeRbacProxy({ image: 'a' }) }, [], /would put on loopback/],
+  [
+    probe(8080),
+    { flags: kubebuilder, secure: false },
+    [],
+    /a probe calls port 8080, so another server already uses that port/,
+  ],
+  [
+    { ...FLAGGED, ...probe(8080) },
+    { flags: MetricsFlags.kubeRbacProxy({ image: 'a' }) },
+    [],
+    /would listen only on loopback/,
+  ],
   [FLAGGED, { flags: kubebuilder }, [service(8080)], /Service front leads to 8080, .*; set port: 8080 in metrics/],
   [
     { ...FLAGGED, ports: [port('prom', 8080)] },

@@ -244,14 +244,14 @@ describe('MetricsTarget.adopt', () => {
     [foreignDeployment({}, two), { containerName: 'a' }, /container b already has port 8443; set another port/],
     [foreignDeployment(), { containerName: 'x' }, /no container "x"/],
     [foreignDeployment(), { namespace: 'far' }, /namespace is far, but Deployment theirs is in ops/],
-    [foreignDeployment(), { workloadName: 'x' }, /holds no .* named x; set workloadName to one of theirs/],
+    [foreignDeployment(), { workloadName: 'x' }, /contains no .* named x; set workloadName to one of theirs/],
     [foreignDeployment(), { workload: {} }, /workload is an object; pass a Deployment/],
-    [{ ...foreignDeployment(), kind: 'Job' }, {}, /holds no Deployment or StatefulSet or DaemonSet/],
+    [{ ...foreignDeployment(), kind: 'Job' }, {}, /contains no Deployment or StatefulSet or DaemonSet/],
     [foreignDeployment({ command: ['bash', '-ec', 'run'] }), {}, /runs a shell script/],
     [
       foreignDeployment({ ports: [{ name: 'https', containerPort: 8443 }] }),
       { metrics: { portName: 'm' } },
-      /named https, which others may refer to/,
+      /named https, and other objects may refer to that name/,
     ],
     [
       foreignDeployment({ args: ['--metrics-bind-address=:8080'], ports: [{ name: 'webhook', containerPort: 8443 }] }),
@@ -312,7 +312,7 @@ describe('MetricsService.adopt', () => {
   test.each([
     [[webhook], { port: 443 }, /port 443 \(hook\) leads to 9443, not to the metrics/],
     [[{ port: 443, targetPort: 9443 }], {}, /has no name and does not lead to the metrics/],
-    [[{ name: 'a', port: 8443 }], { portName: 'b' }, /named a, which others may refer to/],
+    [[{ name: 'a', port: 8443 }], { portName: 'b' }, /named a, and other objects may refer to that name/],
   ])('refuses %j with %j', (ports, props, error) => {
     expect(() => withService(ports, props)).toThrow(error);
   });

@@ -27,7 +27,7 @@ test.each([
 
 test('a job that is not known until it runs must be given', () => {
   const options = { relabelings: [{ sourceLabels: ['__meta_kubernetes_pod_name'], targetLabel: 'job' }] };
-  expect(() => alerts(options)).toThrow(/not known until it runs; set job/);
+  expect(() => alerts(options)).toThrow(/not known at synthesis; set job/);
   expect(alerts(options, { job: 'mine' }).rules[0].expr).toContain('job="mine"');
 });
 
@@ -57,7 +57,7 @@ test.each([
   [
     {},
     { certificateExpiresWithin: Duration.days(7) },
-    /ServiceMonitor ctl-metrics is no probe.*remove certificateExpiresWithin/,
+    /ServiceMonitor ctl-metrics is not a probe.*remove certificateExpiresWithin/,
   ],
   [{}, { severity: '' }, /labels.severity is ""/],
   [{}, { annotations: { 'a.b': 'c' } }, /annotations key "a.b" is not valid/],
@@ -65,7 +65,7 @@ test.each([
   [
     { collectors: [Collector.openShiftUserWorkload()] },
     { metadata: { namespace: 'far' } },
-    /that namespace's series alone/,
+    /only that namespace's series/,
   ],
 ])('refuses (%#)', (options, props, error) => {
   expect(() => alerts(options, props)).toThrow(error);

@@ -109,9 +109,9 @@ function isSecure({ dialect, tls }) {
 function refusalOf({ collector, dialect, tls }) {
   if (cannotServe(dialect, tls)) return /cannot serve .*; use .*\(secure: (true|false)/;
   if (collector === 'prometheusChart' && isSecure({ dialect, tls }))
-    return /cannot hold (a token|TLS settings|this CA); serve plain HTTP/;
+    return /cannot express (a token|TLS settings|this CA); serve plain HTTP/;
   return collector === 'googleManaged' && tls === 'serviceCa'
-    ? /cannot hold this CA; .* use MetricsTls.certManager/
+    ? /cannot express this CA; .* use MetricsTls.certManager/
     : undefined;
 }
 

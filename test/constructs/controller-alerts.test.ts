@@ -84,7 +84,7 @@ test.each([
   [{ growingQueue: { threshold: Number.NaN } }, 'growingQueue.threshold NaN is not valid'],
   [{ growingQueue: { threshold: -1 } }, 'use a number that is 0 or more'],
   [{ apiErrors: { threshold: 5 } }, 'below 1, such as 0.05 for 5%'],
-  [{ noLeader: { threshold: 2 } }, 'noLeader takes no threshold; set its duration'],
+  [{ noLeader: { threshold: 2 } }, 'noLeader has no threshold; set its duration'],
   [{ panics: { enabled: 'no' } }, 'panics.enabled "no" is not valid'],
   [{ reconcileError: OFF }, 'reconcileError is not an option'],
   [{ job: 5 }, 'job 5 is not valid'],
@@ -97,7 +97,7 @@ test.each([
 });
 
 test('a stack that takes no rules, a tenant and a probe are refused', () => {
-  expect(() => alerted({}, { collectors: [AZURE] })).toThrow('takes no rules from Kubernetes objects');
+  expect(() => alerted({}, { collectors: [AZURE] })).toThrow('reads no rules from Kubernetes objects');
   const { chart, scrape } = working();
   const tenant = new TenantMonitor(chart, 'tenant', {
     service: scrape.service,
@@ -114,7 +114,7 @@ test('a job that only the cluster knows is asked for', () => {
   const chart = newChart();
   const service = MetricsService.fromLabels(chart, 'theirs', { labels: { app: 'theirs' }, portName: 'metrics' });
   const { monitor } = new Scrape(chart, 'scrape', { service, collectors: [KPS] });
-  expect(() => new ControllerAlerts(chart, 'a', { monitor })).toThrow('set job to the value it will have');
+  expect(() => new ControllerAlerts(chart, 'a', { monitor })).toThrow('set job to the value that the label will have');
   new ControllerAlerts(chart, 'b', { monitor, job: 'theirs' });
   expect(synth(chart).one('PrometheusRule').spec.groups[0].rules[0].expr).toContain('{job="theirs",namespace="ops",');
 });

@@ -162,7 +162,7 @@ test.each([
   [{ collectors: [] }, 'no Grafana is known; give the dashboard collectors'],
   [{ collectors: [RANCHER], metadata: { namespace: 'ops' } }, 'Grafana looks only in cattle-dashboards'],
   [{ metadata: { labels: { grafana_dashboard: 'true' } } }, 'Grafana needs the label grafana_dashboard: 1'],
-  [{ grafana: { namespace: 'g' } }, 'grafana is an object; pass one such as Grafana.sidecar('],
+  [{ grafana: { namespace: 'g' } }, 'grafana is an object; pass a value such as Grafana.sidecar('],
   [{ grafana: Grafana.sidecar(), collectors: [KPS] }, 'grafana and collectors both say'],
   [{ dashboard: SHOP }, 'dashboard is not an option'],
 ])('bad props are refused (%#)', (props, message) => {

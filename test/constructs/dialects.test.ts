@@ -88,7 +88,7 @@ describe('kubeRbacProxy', () => {
   test.each([
     [() => MetricsFlags.kubeRbacProxy({}), /no image is given/],
     [() => proxy({ upstream: MetricsFlags.kueue() }), /upstream cannot serve plain HTTP/],
-    [() => working({ metrics: { flags: proxy(), bindAddress: '0.0.0.0' } }), /go around the proxy/],
+    [() => working({ metrics: { flags: proxy(), bindAddress: '0.0.0.0' } }), /bypass the proxy/],
     [() => working({ metrics: { flags: proxy(), port: 8080 } }), /both the proxy and the controller/],
     [() => working({ metrics: { flags: proxy({ containerName: 'manager' }) } }), /containerName/],
   ])('refuses what cannot work (%#)', (make, error) => {
@@ -138,7 +138,7 @@ describe('kueue', () => {
     [{ metrics: { bindAddress: ':1' } }, {}, /bindAddress is ":1", but metrics gives :8443; remove it/],
     [{ internalCertManagement: { enable: false } }, {}, /exits without a metrics certificate; set tls/],
     [{ internalCertManagement: { enable: true } }, { tls: MetricsTls.certManager() }, /would ignore tls/],
-    [{ apiVersion: 'v1' }, {}, /is not Kueue's/],
+    [{ apiVersion: 'v1' }, {}, /is not an API version of Kueue/],
     ['a: 1', {}, /pass the parsed configuration/],
   ])('refuses %j', (config, metrics, error) => {
     expect(() => render(config, metrics)).toThrow(error);
@@ -146,8 +146,8 @@ describe('kueue', () => {
 });
 
 test.each([
-  [{}, /no one flag gives the port/],
-  [{ address: 'a', port: 'p' }, /no one flag gives the port/],
+  [{}, /exactly one flag must set the port/],
+  [{ address: 'a', port: 'p' }, /exactly one flag must set the port/],
   [{ address: 'a=b' }, /address "a=b" is not valid/],
   [{ address: 'a', certFile: 'c' }, /set both/],
   [{ port: 'p', host: 'p' }, /--p is given for two settings/],

@@ -203,7 +203,7 @@ test.each([
   ['admin', /addEndpoint is given "admin"/],
   [{ portName: 'absent' }, /has no TCP port named "absent"; .* 81 \(admin, in main\)/],
   [{ path: '/b', secure: true }, /port metrics is already described, with another value of secure/],
-  [{ path: '/b', sampleLimit: 1 }, /sampleLimit holds for all the endpoints of a monitor/],
+  [{ path: '/b', sampleLimit: 1 }, /sampleLimit applies to all the endpoints of a monitor/],
   [{ path: '/b', interval: Duration.seconds(5), timeout: Duration.seconds(6) }, /timeout 6s is longer/],
   [{ path: '/b', credentials: ScrapeCredentials.collectorToken() }, /would travel over plain HTTP/],
 ])('%j throws', (options, message) => {
@@ -213,8 +213,8 @@ test.each([
 
 test('a target must be on the same pods, and comes alone', () => {
   const { chart, scrape } = app();
-  expect(() => scrape.addEndpoint({ target: controllerIn(chart) })).toThrow(/is on other pods than the first/);
-  expect(() => scrape.addEndpoint({ target: scrape.target, path: '/b' })).toThrow(/remove path, or target/);
+  expect(() => scrape.addEndpoint({ target: controllerIn(chart) })).toThrow(/is on different pods from the first/);
+  expect(() => scrape.addEndpoint({ target: scrape.target, path: '/b' })).toThrow(/remove either path or target/);
 });
 
 test('ScrapeAlerts watches each endpoint, also one that is added after it', () => {

@@ -69,8 +69,8 @@ test('what the labels do not tell is not offered, and nothing selects every pod'
 });
 
 test('job is known only through a label that is given', () => {
-  expect(() => theirs().monitor.job).toThrow(/not known until it runs; set jobLabel/);
-  expect(() => theirs({}, { jobLabel: 'other' }).monitor.seriesSelector).toThrow(/not known until it runs/);
+  expect(() => theirs().monitor.job).toThrow(/not known at synthesis; set jobLabel/);
+  expect(() => theirs({}, { jobLabel: 'other' }).monitor.seriesSelector).toThrow(/not known at synthesis/);
   expect(theirs({}, { jobLabel: 'tier' }).monitor.job).toBe('cache');
 });
 
@@ -111,6 +111,6 @@ describe('acceptUnknown', () => {
   });
 
   test.each([' ', true])('%j is no reason', (acceptUnknown) => {
-    expect(() => theirs({}, { acceptUnknown })).toThrow(/acceptUnknown is .*; give the reason/);
+    expect(() => theirs({}, { acceptUnknown })).toThrow(/acceptUnknown is .*; pass the reason/);
   });
 });

@@ -113,14 +113,17 @@ test.each([
   [{ scrape: { portName: 'http', port: 9090 } }, /has no TCP port 9090 named "http"/],
   [{ scrape: { port: 0 } }, /port 0 is not valid/],
   [{ scrape: { path: 'metrics' } }, /path "metrics" is not valid/],
-  [{ scrape: { containerName: 'other' } }, /keeps no container "other" running; set containerName to one of main/],
+  [
+    { scrape: { containerName: 'other' } },
+    /has no container "other" that keeps running; set containerName to one of main/,
+  ],
   [{ scrape: { port: 81, via: ScrapeVia.POD } }, /no container declares port 81, so only a Service can lead to it/],
   [{ scrape: { namespace: 'other' } }, /namespace is other, but Deployment theirs is in ops/],
   [{ scrape: { tls: MetricsTls.certManager() } }, /Secret theirs-metrics-tls, which the pods do not mount/],
   [{ scrape: { workload: 'web' } }, /workload is "web"; pass a Deployment or StatefulSet or DaemonSet or Rollout/],
   [{ scrape: { workload: undefined } }, /there is nothing to scrape; pass a workload, pods, services, addresses/],
   [{ container: { ports: METRICS_PORT } }, /containers\[0\].ports of Deployment theirs is a map, and must be a list/],
-  [{ pod: { containers: [] } }, /Deployment theirs has no containers; add them first/],
+  [{ pod: { containers: [] } }, /Deployment theirs has no containers; add its containers before/],
 ])('what cannot work throws: %j', (props, message) => {
   expect(() => scrapedApp(props)).toThrow(message);
 });
@@ -191,13 +194,15 @@ describe('an endpoint that is described already', () => {
   test('cannot be described otherwise', () => {
     const chart = newChart();
     const props = { workload: controllerIn(chart), secure: false };
-    expect(() => MetricsTarget.fromWorkload(chart, 'target', props)).toThrow(/another value of secure; remove it/);
+    expect(() => MetricsTarget.fromWorkload(chart, 'target', props)).toThrow(/another value of secure; remove secure/);
   });
 
   test("goes with its own workload, and not with another's", () => {
     const { chart, workload, scrape } = scrapedApp();
     const props = { target: scrape.target, collectors: [KPS], via: ScrapeVia.POD };
-    expect(() => new Scrape(chart, 'a', { ...props, workload: controllerIn(chart) })).toThrow(/name different pods/);
+    expect(() => new Scrape(chart, 'a', { ...props, workload: controllerIn(chart) })).toThrow(
+      /refer to different pods/,
+    );
     expect(new Scrape(chart, 'b', { ...props, workload }).target).toBe(scrape.target);
   });
 });
@@ -246,7 +251,7 @@ describe('a known program gives its port and path', () => {
       '/m',
     ],
     [
-      'going by its probe',
+      'according to its probe',
       running('shop', [port(8080, 'http'), port(8081, 'admin')], health),
       8081,
       '/actuator/prometheus',

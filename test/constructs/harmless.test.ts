@@ -242,7 +242,7 @@ test.each([
   [
     'a Lazy name',
     () => controllerIn(newChart(), {}, { metadata: { name: lazy } }),
-    /name is a Lazy, but other objects/,
+    /name is a Lazy, but its value is needed before synthesis/,
   ],
   ['a Lazy namespace', () => controllerIn(newChart({ namespace: lazy })), /namespace is a Lazy/],
 ])('%s gets a clear error', (_, build, error) => {

@@ -44,5 +44,5 @@ test.each([
 });
 
 test('one endpoint cannot have a job of its own', () => {
-  expect(() => withJob().scrape.addEndpoint({ path: '/a', job: 'b' })).toThrow(/job holds for all the endpoints/);
+  expect(() => withJob().scrape.addEndpoint({ path: '/a', job: 'b' })).toThrow(/job applies to all the endpoints/);
 });

@@ -142,7 +142,7 @@ describe('scrape options', () => {
     [{ metricRelabelings: [{ action: 'labeldrop', sourceLabels: ['a'] }] }, /takes only a regex/],
     [{ noProxy: 'a' }, /noProxy is set without proxyUrl/],
     [{ scrapeClass: 'x', collectors: [UWM] }, /has no scrapeClass "x"; use global-config/],
-    [{ via: ScrapeVia.POD, targetLabels: ['a'] }, /a PodMonitor has none/],
+    [{ via: ScrapeVia.POD, targetLabels: ['a'] }, /a PodMonitor selects none/],
     [{ via: 'pods' }, /via "pods" is not valid/],
     [{ via: ScrapeVia.POD, serviceMetadata: {} }, /uses no Service; remove serviceMetadata/],
     [{ collectors: [] }, /no collectors are given; pass at least one/],
@@ -230,7 +230,7 @@ describe('a monitor in another namespace', () => {
 
   test('is refused for a collector that would not look there', () => {
     expect(() => working({ scrape: { collectors: [UWM], monitorMetadata } })).toThrow(
-      /namespace obs alone.*; remove the monitor's namespace/,
+      /only in the monitor's namespace obs.*; remove the monitor's namespace/,
     );
   });
 
@@ -266,7 +266,7 @@ describe('credentials', () => {
       /a PodMonitor cannot send.*; remove credentials/,
     );
     expect(() => new ServiceMonitor(chart, 'b', { service, collectors: [UWM], credentials })).toThrow(
-      /refuses monitors that name its token file; remove credentials/,
+      /refuses monitors that refer to its token file; remove credentials/,
     );
     const reader = new MetricsReaderRBAC(chart, 'reader', { target });
     expect(reader.dedicatedToken()).toBe(reader.dedicatedToken());

@@ -104,14 +104,14 @@ describe('a port option that would be ignored throws', () => {
     const { chart, scrape } = working();
     for (const given of ['target', 'service']) {
       expect(() => new s.Scrape(chart, given, { [given]: scrape[given], collectors, ...option })).toThrow(
-        `${Object.keys(option)[0]} would be ignored, since ${given} describes the endpoint`,
+        `${Object.keys(option)[0]} would be ignored, because ${given} describes the endpoint`,
       );
     }
   });
 
   test('tls beside plain HTTP', () => {
     const scrape = { secure: false, tls: s.MetricsTls.fromSecret(secret) };
-    expect(() => scrapedApp({ scrape })).toThrow(/tls would be ignored, since secure is false/);
+    expect(() => scrapedApp({ scrape })).toThrow(/tls would be ignored, because secure is false/);
   });
 
   test('another number for a port that is described', () => {
@@ -120,7 +120,7 @@ describe('a port option that would be ignored throws', () => {
     const target = s.MetricsTarget.fromAttributes(chart, 'target', { podLabels: { a: 'b' }, metrics });
     const monitor = new s.PodMonitor(chart, 'monitor', { target });
     expect(() => monitor.addEndpoint({ portName: 'metrics', port: 9091 })).toThrow(
-      /already described, and not as 9091/,
+      /already described, but not with the number 9091/,
     );
   });
 });

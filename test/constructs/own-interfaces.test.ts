@@ -71,7 +71,7 @@ describe('a target of your own', () => {
   test.each([
     [{ podLabels: {} }, /^chart\/own: podLabels is empty/],
     [{ port: 0 }, /^chart\/own: metrics port 0 is not valid/],
-    [{ secure: true, auth: MetricsAuth.TOKEN }, /set credentials to say which token it may see/],
+    [{ secure: true, auth: MetricsAuth.TOKEN }, /set credentials to a token that its owners may see/],
   ])('throws on %j', (changes, message) => {
     const chart = newChart();
     const target = new OwnTarget(chart, changes);

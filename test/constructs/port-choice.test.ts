@@ -15,30 +15,32 @@ const front = (more) => ({
 
 describe('the only port is not taken', () => {
   test.each([
-    ['postgres:16', port(5432, 'main'), /PostgreSQL, going by the image postgres:16, .*; add postgres_exporter/],
+    ['postgres:16', port(5432, 'main'), /PostgreSQL, according to the image postgres:16, .*; add postgres_exporter/],
     ['redis:7', port(6379, 'redis'), /; add redis_exporter/],
-    ['example.com/bitnami/mariadb:11', port(8080), /going by the image .*; add mysqld_exporter/],
+    ['example.com/bitnami/mariadb:11', port(8080), /according to the image .*; add mysqld_exporter/],
     ['redis:7', port(6379, 'metrics'), /; add redis_exporter/],
-    ['example/own', port(27017), /MongoDB, going by its number, .*; add mongodb_exporter/],
+    ['example/own', port(27017), /MongoDB, according to its number, .*; add mongodb_exporter/],
     ['example/own', port(9092, 'client'), /; add kafka_exporter/],
     ['example/own', port(5432, 'db'), /; add postgres_exporter/],
-    ['example/own', port(7000, 'tcp-redis'), /going by its name tcp-redis, .*; add redis_exporter/],
-    ['example/own', port(8080, 'grpc-web'), /gRPC, going by its name/],
-    ['example/own', port(50051), /gRPC, going by its number/],
-    ['example/own', { ...port(8080), appProtocol: 'mongodb' }, /going by the appProtocol mongodb/],
+    ['example/own', port(7000, 'tcp-redis'), /according to its name tcp-redis, .*; add redis_exporter/],
+    ['example/own', port(8080, 'grpc-web'), /gRPC, according to its name/],
+    ['example/own', port(50051), /gRPC, according to its number/],
+    ['example/own', { ...port(8080), appProtocol: 'mongodb' }, /according to the appProtocol mongodb/],
   ])('of %s, on %j', (image, only, error) => {
     expect(() => withOnly(only, { image })).toThrow(error);
   });
 
   test('where a probe calls it over gRPC', () => {
-    expect(() => withOnly(port(8080), { livenessProbe: { grpc: { port: 8080 } } })).toThrow(/gRPC, going by a probe/);
+    expect(() => withOnly(port(8080), { livenessProbe: { grpc: { port: 8080 } } })).toThrow(
+      /gRPC, according to a probe/,
+    );
   });
 
   test.each([
-    [{ appProtocol: 'grpc' }, /gRPC, going by the appProtocol grpc in Service front/],
+    [{ appProtocol: 'grpc' }, /gRPC, according to the appProtocol grpc in Service front/],
     [{ appProtocol: 'kubernetes.io/h2c' }, /gRPC/],
     [{ appProtocol: 'example.com/own' }, /another protocol/],
-    [{ name: 'grpc' }, /gRPC, going by the name grpc in Service front/],
+    [{ name: 'grpc' }, /gRPC, according to the name grpc in Service front/],
     [{ appProtocol: 'https' }, /would be scraped over HTTP; set secure/],
   ])('where a Service that is added later has %j', (more, error) => {
     const chart = withOnly(port(8080));

@@ -51,7 +51,7 @@ test('a cdk8s-plus Service and the default collectors serve as well', () => {
 test('VictoriaMetrics sets the job of a probe after its rules, so a rule that changes it leaves the job open', () => {
   const props = { job: 'sites', relabelings: [{ targetLabel: 'job', replacement: 'other' }] };
   expect(probing(props).probe.job).toBe('other');
-  expect(() => probing({ ...props, collectors: [VICTORIA] }).probe.job).toThrow(/is not known until it runs/);
+  expect(() => probing({ ...props, collectors: [VICTORIA] }).probe.job).toThrow(/is not known at synthesis/);
 });
 
 test('a module that the prober lacks fails synthesis', () => {
@@ -68,7 +68,7 @@ test('the port is chosen by name or number, and a headless Service has that of i
   const headless = (targetPort) => urlOf({}, { clusterIP: 'None', ports: [{ ...HTTP, targetPort }] });
   expect([headless(9115), headless('web')]).toEqual(['blackbox.ops.svc:9115', 'blackbox.ops.svc:9115']);
   expect(() => headless('other')).toThrow(
-    /is headless, and its chart does not show one number for its targetPort other/,
+    /is headless, and its targetPort other does not resolve to a single port number/,
   );
 });
 
@@ -98,18 +98,18 @@ test.each([
   [{ targets: [] }, /no targets are given/],
   [{ targets: ['example.com '] }, /targets\[0\] "example.com " is not valid/],
   [{ targets: ['https://a.lan/$(TOKEN)'] }, /is not valid/],
-  [{ targets: ['https://me:hunter2@example.com'] }, /sites: targets\[0\] holds a login/],
+  [{ targets: ['https://me:hunter2@example.com'] }, /sites: targets\[0\] contains a login/],
   [{ module: '' }, /module "" is not valid/],
-  [{ params: { target: ['a'] } }, /params.target is the probe's own parameter; use targets/],
+  [{ params: { target: ['a'] } }, /params.target is set by the probe itself; use targets/],
   [{ prober: undefined }, /prober is undefined; pass the prober's Service, or set proberAddress/],
   [{ prober: 'blackbox:9115' }, /prober is "blackbox:9115"; .*set proberAddress/],
   [{ labels: { site: 'home' } }, /use metadata, or relabelings for the labels of the series/],
   [{ proberAddress: 'a.b:9115' }, /prober and proberAddress are both given/],
   [{ prober: undefined, proberAddress: 'blackbox:9115' }, /write blackbox.NAMESPACE.svc/],
   [{ prober: undefined, proberAddress: 'http://a.b:9115' }, /give only the host and port/],
-  [{ followRedirects: false }, /cannot hold followRedirects; the operator's CRDs before 0.88 lack it/],
+  [{ followRedirects: false }, /cannot express followRedirects; the operator's CRDs before 0.88 lack it/],
   [{ port: 9115 }, /no such TCP port; set port or portName to one of 80 \(http\)/],
-  [{ podTargetLabels: ['a'] }, /podTargetLabels is about pods or Services, and a Probe selects none/],
+  [{ podTargetLabels: ['a'] }, /podTargetLabels applies to pods or Services, and a Probe selects none/],
 ])('what cannot work throws: %#', (props, error) => {
   expect(() => probing(props)).toThrow(error);
 });

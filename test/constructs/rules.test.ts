@@ -30,8 +30,10 @@ describe('job and seriesSelector', () => {
 
   test('a job that only the cluster knows throws, with the way out', () => {
     const fromNode = [{ sourceLabels: ['__meta_kubernetes_pod_node_name'], targetLabel: 'job' }];
-    expect(() => monitorWith({ relabelings: fromNode }).job).toThrow(/not known until it runs; set jobLabel/);
-    expect(() => monitorWith({ via: ScrapeVia.POD, jobLabel: 'pod-template-hash' }).job).toThrow(/not known until/);
+    expect(() => monitorWith({ relabelings: fromNode }).job).toThrow(/not known at synthesis; set jobLabel/);
+    expect(() => monitorWith({ via: ScrapeVia.POD, jobLabel: 'pod-template-hash' }).job).toThrow(
+      /not known at synthesis/,
+    );
     const { monitor } = scrapedApp({ chart: Testing.chart(), scrape: { via: ScrapeVia.POD } });
     expect(() => monitor.job).toThrow(/give the chart a namespace/);
   });
@@ -156,7 +158,7 @@ describe('MetricsRules', () => {
     [{ rules: 'up' }, /rules is "up"; pass a list/],
     [{ collectors: undefined }, /no collectors are given/],
     [{ monitor: {} }, /monitor is an object; pass a monitor/],
-    [{ metadata: { name: 'a'.repeat(220) } }, /all that the operator can store/],
+    [{ metadata: { name: 'a'.repeat(220) } }, /the operator cannot store a longer name/],
   ])('%j throws', (props, message) => {
     expect(() => withRules(props)).toThrow(message);
   });

@@ -139,7 +139,7 @@ test('via a Service, pods get a new one, which a collector of annotations can re
 const several = { labels, namespaces: ['a', 'b'] };
 
 test.each([
-  [{ pods: { labels }, port: undefined }, /nothing shows which port has the metrics; set portName or port/],
+  [{ pods: { labels }, port: undefined }, /the metrics port is not given; set portName or port/],
   [{ services: { labels }, port: undefined }, /no portName is given/],
   [{ pods: {} }, /pods has no labels or expressions, so it would select all pods/],
   [{ pods: 'pg' }, /pods is "pg"; pass an object/],
@@ -152,16 +152,16 @@ test.each([
   [{ pods: { ...several, anyNamespace: true } }, /both namespaces and anyNamespace/],
   [
     { pods: { expressions: [{ key: 'a', operator: 'In' }] } },
-    /expressions\[0\] is not valid, since In on a needs values/,
+    /expressions\[0\] is not valid, because In on a needs values/,
   ],
   [{ pods: { expressions: [{ key: 'a', operator: '=' }] } }, /operator "=" is not In/],
   [{ pods: { labels }, services: { labels } }, /pods and services are both given/],
   [{ pods: { labels }, containerName: 'a' }, /remove containerName/],
-  [{ pods: { labels }, serviceMetadata: {} }, /serviceMetadata would be ignored beside pods/],
-  [{ services: { labels }, via: ScrapeVia.POD }, /via would be ignored beside services/],
-  [{ pods: several, via: ScrapeVia.SERVICE }, /needs pods that labels alone select in one namespace/],
-  [{ pods: { labels, expressions: [NO_CANARY] }, via: ScrapeVia.SERVICE }, /labels alone/],
-  [{ pods: several, collectors: [GOOGLE] }, /a PodMonitoring looks for targets in one namespace alone/],
+  [{ pods: { labels }, serviceMetadata: {} }, /serviceMetadata would be ignored because pods is given/],
+  [{ services: { labels }, via: ScrapeVia.POD }, /via would be ignored because services is given/],
+  [{ pods: several, via: ScrapeVia.SERVICE }, /can select pods only by labels, and in one namespace/],
+  [{ pods: { labels, expressions: [NO_CANARY] }, via: ScrapeVia.SERVICE }, /only by labels/],
+  [{ pods: several, collectors: [GOOGLE] }, /a PodMonitoring looks for targets in only one namespace/],
   [{ services: { labels }, collectors: [GOOGLE] }, /pods behind these Services are unknown/],
   [{ pods: several, collectors: [Collector.openShiftUserWorkload()] }, /give each namespace a Scrape/],
 ])('a selection that cannot work throws: %#', (props, error) => {

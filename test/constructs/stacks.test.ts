@@ -208,7 +208,7 @@ describe('Google', () => {
       appOn(GOOGLE, {
         credentials: ScrapeCredentials.basicAuth({ name: 'login' }, { allowPlainHttp: true, ...options }),
       });
-    expect(() => scraped({})).toThrow(/cannot hold these credentials; .* pass username/);
+    expect(() => scraped({})).toThrow(/cannot express these credentials; .* pass username/);
     const { basicAuth } = synth(scraped({ username: 'bot' }).chart).one('PodMonitoring').spec.endpoints[0];
     expect(basicAuth).toEqual({ username: 'bot', password: { secret: { name: 'login', key: 'password' } } });
   });
@@ -319,8 +319,8 @@ describe('annotations', () => {
   });
 
   test.each([
-    ['a token', () => on(CHART), /cannot hold a token; serve plain HTTP/],
-    ['HTTPS', () => appOn(CHART, { secure: true }), /cannot hold TLS settings; serve plain HTTP/],
+    ['a token', () => on(CHART), /cannot express a token; serve plain HTTP/],
+    ['HTTPS', () => appOn(CHART, { secure: true }), /cannot express TLS settings; serve plain HTTP/],
     [
       'a second endpoint',
       () => appOn(CHART).scrape.addEndpoint({ path: '/b' }),
@@ -375,7 +375,7 @@ describe('rules', () => {
   test('warn where such a stack shares the monitor with one that does', () => {
     const { chart, scrape } = on([KPS, OTEL]);
     expect(new ScrapeAlerts(chart, 'a', { monitor: scrape.monitor }).kind).toBe('PrometheusRule');
-    expect(stderr.text).toMatch(/OpenTelemetryCollector.* takes no rules/);
+    expect(stderr.text).toMatch(/OpenTelemetryCollector.* reads no rules/);
   });
 });
 

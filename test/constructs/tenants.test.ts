@@ -115,7 +115,7 @@ describe("a tenant's collector that selects another's monitor", () => {
     ['a label of the chart', { a: selecting('a', { x: 'y' }), b: collectorOf('b') }, { labels: { x: 'y' } }],
   ])('throws, with %s', (_, collectors, props) => {
     expect(() => synth(tenants(collectors, props).chart)).toThrow(
-      /^a\/tenant: its collector .* also selects ServiceMonitor ctl-metrics-tenant-b, and would store the series of b; give .* monitorLabels/,
+      /^a\/tenant: the tenant's collector .* also selects ServiceMonitor ctl-metrics-tenant-b, and would store the series of b; give .* monitorLabels/,
     );
   });
 
@@ -176,9 +176,9 @@ test.each([
   [{ namespaces: [] }, /namespaces lists nothing/],
   [{ namespaces: 'team-a' }, /namespaces lists nothing/],
   [{ namespaces: ['team-.*'] }, /"team-.\*" is not valid/],
-  [{ seriesNames: ['kueue_.*'] }, /patterns are not matched/],
+  [{ seriesNames: ['kueue_.*'] }, /not a pattern/],
   [{ seriesNames: [] }, /seriesNames lists nothing/],
-  [{ honorLabels: false }, /controller's namespace; remove it/],
+  [{ honorLabels: false }, /controller's namespace; remove honorLabels/],
   [{ relabelings: [{ targetLabel: 'namespace', replacement: 'team-a' }] }, /could pass as a tenant's/],
   [{ metadata: { namespace: 'team-a' } }, /must stay in the controller's namespace ops/],
   [{ collectors: [Collector.openShiftUserWorkload()] }, /overrides each series' namespace label/],

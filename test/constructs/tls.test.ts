@@ -51,7 +51,7 @@ describe('cert-manager', () => {
   test('a monitor in another namespace needs a CA that it can read', () => {
     const scrape = { monitorMetadata: { namespace: 'obs' } };
     expect(() => working({ metrics: { tls: MetricsTls.certManager() }, scrape })).toThrow(
-      /cannot be read from obs; move this to ops, or pass/,
+      /cannot be read from obs; move this construct to ops, or give/,
     );
     const tls = MetricsTls.certManager({ ca: MetricsCa.fromConfigMap({ name: 'bundle' }, 'roots.pem') });
     expect(synth(working({ metrics: { tls }, scrape }).chart).endpoint.tlsConfig.ca).toEqual({

@@ -64,7 +64,7 @@ export class MetricsNetworkPolicy extends MetricsResource {
     if (isPortUnknown && otherPorts === OtherPorts.OPEN) {
       throw misuse(
         this,
-        "the metrics port's number is unknown, so OPEN might open it to all; set port in the target's metrics",
+        "the metrics port's number is unknown, so OtherPorts.OPEN might open it to everyone; set port in the target's metrics",
       );
     }
     const restricted = restrictedPortsOf(this, endpoint.pods);

@@ -91,7 +91,11 @@ export class MetricsReaderRBAC extends MetricsResource implements IClusterRole {
   dedicatedToken(options: DedicatedTokenOptions = {}): ScrapeCredentials {
     checkKeys(this, options, ['namespace'], 'dedicatedToken');
     const { namespace: home, pods } = this.endpoint;
-    const namespace = needNamespace(this, options.namespace ?? home, 'a dedicated token is bound by its namespace');
+    const namespace = needNamespace(
+      this,
+      options.namespace ?? home,
+      "a dedicated token's ServiceAccount needs a namespace",
+    );
     checkName(this, 'namespace', namespace, DNS_LABEL);
     return cached(this.tokens, namespace, () => {
       const isBeside = namespace === home;
@@ -105,7 +109,7 @@ export class MetricsReaderRBAC extends MetricsResource implements IClusterRole {
 
   /** A dot joins the namespace and the workload's name. No namespace has one, so two workloads never share the result. */
   private defaultName(): string {
-    const namespace = needNamespace(this, this.endpoint.namespace, "a ClusterRole's name includes it");
+    const namespace = needNamespace(this, this.endpoint.namespace, "the ClusterRole's name includes a namespace");
     return deriveName(`${namespace}.${this.endpoint.pods.name}`, '-metrics-reader', RBAC_NAME);
   }
 

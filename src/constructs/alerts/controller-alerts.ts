@@ -130,7 +130,10 @@ export class ControllerAlerts extends MetricsResource {
       const queries = new MonitorQueries(this, monitor._writer, { job });
       if (!chosen.some(({ query }) => queries.mayKeep(query('')))) {
         const text = `the metric relabelings of ${monitor.node.path} leave no series that these alerts read`;
-        throw misuse(this, `${text}; pass a monitor that keeps the controller's own series, as a tenant's does not`);
+        throw misuse(
+          this,
+          `${text}; pass a monitor that keeps the controller's own series, which a TenantMonitor does not`,
+        );
       }
       const rules = chosen.map(({ alert, query, threshold, duration, labels, summary, description }) => {
         const expr = queries.fit(query(queries.origin.join(', '), threshold));
@@ -161,7 +164,7 @@ function configured(where: Construct, key: AlertKey, usual: Alert, props: Contro
 }
 
 function checkThreshold(where: Construct, key: AlertKey, { threshold, isShare }: Alert, given: unknown): void {
-  if (threshold === undefined) throw misuse(where, `${key} takes no threshold; set its duration`);
+  if (threshold === undefined) throw misuse(where, `${key} has no threshold; set its duration instead`);
   if (typeof given === 'number' && given >= 0 && given < (isShare ? 1 : Infinity)) return;
   const allowed = isShare
     ? 'a share that is at least 0 and below 1, such as 0.05 for 5%'

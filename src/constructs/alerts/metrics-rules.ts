@@ -186,7 +186,10 @@ function checkGroupNames(where: IConstruct, groups: MetricsRuleGroup[] | undefin
 function checkedRule(where: Where, what: string, rule: MetricsRule, promQlReader?: string): WrittenRule {
   const { alert, record, expr, labels, annotations } = rule;
   if ((alert === undefined) === (record === undefined)) {
-    throw misuse(where, `${what} has ${alert === undefined ? 'neither alert nor' : 'both alert and'} record; give one`);
+    throw misuse(
+      where,
+      `${what} has ${alert === undefined ? 'neither alert nor' : 'both alert and'} record; set exactly one of them`,
+    );
   }
   refuseOtherKeys(where, rule, alert === undefined ? RECORDING_RULE_KEYS : ALERTING_RULE_KEYS, what);
   if (typeof expr !== 'string') throw misuse(where, `${what}.expr is ${show(expr)}; pass a PromQL expression`);

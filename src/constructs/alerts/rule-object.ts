@@ -102,7 +102,7 @@ export function emitRules(scope: Construct, request: RuleObjectRequest) {
     const profiles = collectors.map(profileOfCollector);
     const confined = profiles.find(({ settings }) => kind.staysInNamespace || settings.enforcedNamespaceLabel);
     if (confined && monitor && namespace !== monitor.metadata.namespace) {
-      const text = `${confined.id} lets rules in ${namespace} see that namespace's series alone; remove the namespace`;
+      const text = `${confined.id} lets rules in ${namespace} query only that namespace's series; remove metadata.namespace`;
       throw misuse(scope, text);
     }
     for (const group of groups) {
@@ -125,7 +125,7 @@ function ruleKindsFor(where: IConstruct, { collectors, monitor }: RuleObjectRequ
   const able = collectors.filter((one) => !profileOfCollector(one).rulesElsewhere);
   const unable = collectors.map(profileOfCollector).find(({ rulesElsewhere }) => rulesElsewhere);
   if (unable) {
-    const text = `${unable.id} takes no rules from Kubernetes objects; ${unable.rulesElsewhere}`;
+    const text = `${unable.id} reads no rules from Kubernetes objects; ${unable.rulesElsewhere}`;
     // An error would leave the other collectors of the same monitor with no rules, so that case only warns.
     if (!able.length || collectors !== monitor?.collectors) throw misuse(where, text);
     warn(where, text);
@@ -156,7 +156,7 @@ export function ruleDuration(where: Where, what: string, duration: Duration | un
 function nameIn(where: Construct, namespace: string | undefined, { metadata, monitor, noun }: RuleObjectRequest) {
   const room = MAX_RULE_NAMESPACE_AND_NAME - (namespace?.length ?? 1);
   const fits: NameRule = {
-    allows: `at most ${room} characters, which is all that the operator can store beside the namespace`,
+    allows: `at most ${room} characters, because the operator cannot store a longer name together with this namespace`,
     test: (name) => DNS_SUBDOMAIN.test(name) && String(name).length <= room,
   };
   if (metadata?.name !== undefined) return checkName(where, 'name', metadata.name, fits);
@@ -169,7 +169,8 @@ export function checkedTexts(where: Where, what: string, values?: Record<string,
   checkObject(where, what, values);
   for (const [key, value] of Object.entries(values ?? {})) {
     checkName(where, `${what} key`, key, LABEL_NAME);
-    if (typeof value !== 'string' || !value) throw misuse(where, `${what}.${key} is ${show(value)}; give it some text`);
+    if (typeof value !== 'string' || !value)
+      throw misuse(where, `${what}.${key} is ${show(value)}; pass a string that is not empty`);
   }
   return { ...values };
 }

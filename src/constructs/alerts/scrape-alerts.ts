@@ -95,7 +95,7 @@ function noticeOfExpiry(where: Construct, { monitor, certificateExpiresWithin: g
   if (monitor._writer.first.kind.via === 'probes')
     return millisecondsOf(where, what, given ?? Duration.days(14)) / 1000;
   if (given == null) return undefined;
-  throw misuse(where, `${monitor.kind} ${monitor.name} is no probe; remove ${what}, or pass a MetricsProbe`);
+  throw misuse(where, `${monitor.kind} ${monitor.name} is not a probe; remove ${what}, or pass a MetricsProbe`);
 }
 
 const TARGET = '{{ $labels.instance }} of job {{ $labels.job }}';

@@ -57,7 +57,7 @@ const KIB = 1024;
 const MAX_ANNOTATIONS = 256 * KIB;
 const MAX_CONFIG_MAP = 1024 * KIB;
 const WAY_OUT =
-  'say where yours looks, with grafana: Grafana.sidecar({ namespace }) or Grafana.operator({ namespace, instanceLabels })';
+  'say where your Grafana looks for dashboards, with grafana: Grafana.sidecar({ namespace }) or Grafana.operator({ namespace, instanceLabels })';
 const STATED = { [ANNOTATIONS.external]: 'true' };
 
 /** Writes one object for each namespace in which a Grafana looks, and returns the first. */
@@ -150,7 +150,10 @@ function grafanasOf(where: Construct, collectors: readonly Collector[], areChose
 function refuseContradiction(where: Construct, grafana: GrafanaSpec, metadata: ApiObjectMetadata | undefined): void {
   const { namespace = grafana.namespace, labels } = metadata ?? {};
   if (!grafana.operator && grafana.namespace && namespace !== grafana.namespace) {
-    throw misuse(where, `Grafana looks only in ${grafana.namespace}, and not in ${namespace}; remove the namespace`);
+    throw misuse(
+      where,
+      `Grafana looks only in ${grafana.namespace}, and not in ${namespace}; remove metadata.namespace`,
+    );
   }
   for (const [key, value] of Object.entries(grafana.labels ?? {})) {
     const other = own(labels, key) ?? value;
@@ -173,7 +176,8 @@ function checkSize(where: Construct, json: string, manifest: { metadata: ApiObje
   const tooLarge = (size: number, limit: string, fix: string) =>
     misuse(where, `the dashboard needs ${Math.ceil(size / KIB)} KiB, and ${limit}; ${fix}`);
   const size = Buffer.byteLength(json);
-  if (size > MAX_CONFIG_MAP) throw tooLarge(size, 'an object holds only 1024 KiB', 'split it into several dashboards');
+  if (size > MAX_CONFIG_MAP)
+    throw tooLarge(size, 'an object can store only 1024 KiB', 'split it into several dashboards');
   // kubectl's copy is JSON as Go writes it, with six characters for each of these three. Tools add labels of their own.
   const copy = JSON.stringify([manifest, manifest.metadata.annotations]).replace(/[<>&]/g, '------');
   const applied = Buffer.byteLength(copy) + KIB;

@@ -43,7 +43,7 @@ export class ServingCertificate {
     protected readonly pods: EndpointPods,
     protected readonly tls: TlsSpec,
   ) {
-    this.namespace = needNamespace(scope, pods.namespace, 'a certificate names its namespace');
+    this.namespace = needNamespace(scope, pods.namespace, "the certificate's DNS names include a namespace");
     this.secretName = secretNameOf(tls, pods.name);
   }
 
@@ -66,7 +66,7 @@ export class ServingCertificate {
     if (namespace === this.namespace) return { store: 'Secret', name: this.secretName, key: 'ca.crt' };
     throw misuse(
       where,
-      `the CA is in Secret ${this.secretName} of namespace ${this.namespace}, which cannot be read from ${namespace}; move this to ${this.namespace}, or pass MetricsTls.${this.tls.source} a ca that ${namespace} holds`,
+      `the CA is in Secret ${this.secretName} of namespace ${this.namespace}, which cannot be read from ${namespace}; move this construct to ${this.namespace}, or give MetricsTls.${this.tls.source} a ca that is stored in ${namespace}`,
     );
   }
 
@@ -144,7 +144,7 @@ class ServiceCaCertificate extends ServingCertificate {
   constructor(scope: Construct, pods: EndpointPods, tls: TlsSpec, spec: object) {
     super(scope, pods, tls);
     if (pods.isExternal) return;
-    if (tls.serverName) throw misuse(scope, "serverName is given, but OpenShift chooses the certificate's; remove it");
+    if (tls.serverName) throw misuse(scope, "OpenShift chooses the certificate's name; remove serverName");
     const annotations = { [OPENSHIFT.servingCert]: this.secretName };
     const metadata = { name: defaultServiceName(pods.name), namespace: this.namespace, annotations };
     emit(scope, STAND_IN_SERVICE, { apiVersion: 'v1', kind: 'Service', metadata, spec });
@@ -156,7 +156,7 @@ class ServiceCaCertificate extends ServingCertificate {
     if (asked && asked !== this.secretName) {
       throw misuse(
         where,
-        `Service ${service} already has its certificate written to ${asked}; pass that secretName to MetricsTls.openShiftServiceCa`,
+        `Service ${service} already has its certificate written to Secret ${asked}; pass that secretName to MetricsTls.openShiftServiceCa`,
       );
     }
     this.scope.node.tryRemoveChild(STAND_IN_SERVICE);

@@ -176,7 +176,7 @@ function modeAskedFor(where: IConstruct, { call, dialect }: FlagsSpec, { secure,
   const mode = !isSecure ? 'plain' : hasToken ? 'token' : 'tls';
   if (dialect.modes.includes(mode)) return mode;
   const possible = dialect.modes.map((one) => MODE_TEXT[one]).join(' or ');
-  const proxy = dialect.modes.includes('plain') ? ', or put MetricsFlags.kubeRbacProxy in front of it' : '';
+  const proxy = dialect.modes.includes('plain') ? ', or put MetricsFlags.kubeRbacProxy in front of the program' : '';
   throw misuse(where, `MetricsFlags.${call} cannot serve ${MODE_TEXT[mode].split(' (')[0]}; use ${possible}${proxy}`);
 }
 
@@ -185,19 +185,22 @@ function bindHostOf(where: IConstruct, flags: FlagsSpec, given: string | undefin
   const host = checkName(where, 'bindAddress', given, HOST);
   if (flags.proxy) {
     if (isLoopback(host)) return host;
-    throw misuse(where, `bindAddress ${show(host)} lets scrapes go around the proxy; remove it, or use 127.0.0.1`);
+    throw misuse(where, `bindAddress ${show(host)} would let clients bypass the proxy; remove it, or use 127.0.0.1`);
   }
   if (isLoopback(host)) {
     throw misuse(
       where,
-      `bindAddress ${host} is loopback, which nothing outside the pod can reach; remove it, or put MetricsFlags.kubeRbacProxy in front`,
+      `bindAddress ${host} is loopback, which nothing outside the pod can reach; remove it, or put MetricsFlags.kubeRbacProxy in front of the program`,
     );
   }
   const { address, host: hostFlag, config } = flags.dialect.flags;
   // The kubelet expands `$(NAME)` in flags, but not in a config file.
   const canBind = address || hostFlag || (config && !host.startsWith('$'));
   if (!canBind && !isEveryInterface(host)) {
-    throw misuse(where, `MetricsFlags.${flags.call} cannot pass bindAddress ${host} to the program; remove it`);
+    throw misuse(
+      where,
+      `MetricsFlags.${flags.call} cannot pass bindAddress ${host} to the program; remove bindAddress`,
+    );
   }
   return host;
 }
@@ -216,7 +219,7 @@ function withLikelyScheme(options: ServingOptions): ServingOptions {
 export function servingSettings(where: IConstruct, options: ServingOptions): EndpointSettings {
   const { portName, port, path, secure, auth, tls } = options;
   if (secure === false && tls?._spec)
-    throw misuse(where, 'tls would be ignored, since secure is false; remove one of them');
+    throw misuse(where, 'tls would be ignored, because secure is false; remove one of them');
   return resolveSettings(where, { flags: MetricsFlags.none(), portName, port, path, secure, auth, tls });
 }
 
@@ -224,7 +227,7 @@ export function servingSettings(where: IConstruct, options: ServingOptions): End
 export function settingsOnPods(where: IConstruct, options: ServingOptions, usualName: string): EndpointSettings {
   const { port, portName } = options;
   if (port === undefined && portName === undefined) {
-    throw misuse(where, 'nothing shows which port has the metrics; set portName or port');
+    throw misuse(where, 'the metrics port is not given; set portName or port');
   }
   const name = checkName(where, 'metrics portName', portName ?? usualName, PORT_NAME);
   return servingSettings(where, { ...withLikelyScheme(options), portName: name });
@@ -243,6 +246,6 @@ export function settingsBehindService(where: IConstruct, options: ServingOptions
   if (!isNameUnknown || !settings.tls || settings.tls.serverName) return { ...settings, portName };
   throw misuse(
     where,
-    "labels do not give the name in the Service's certificate; pass serverName to MetricsTls.fromSecret or MetricsTls.openShiftServiceCa",
+    'the Services are selected by labels, so the name in their certificate is unknown; pass serverName to MetricsTls.fromSecret or MetricsTls.openShiftServiceCa',
   );
 }

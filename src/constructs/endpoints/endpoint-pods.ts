@@ -69,7 +69,7 @@ type GivenNames = { readonly name?: string; readonly namespace?: string };
 /** Pods that are known by their own labels. */
 export function labelledPods(where: Construct, podLabels: Labels, given: GivenNames): ExternalPods {
   if (!Object.keys(podLabels ?? {}).length) {
-    throw misuse(where, 'podLabels is empty, which selects every pod; pass the labels of these pods');
+    throw misuse(where, 'podLabels is empty, which selects every pod; pass the labels of the pods to scrape');
   }
   checkLabels(where, 'podLabels', podLabels);
   return { ...podsNamedBy(where, podLabels, given), podLabels };

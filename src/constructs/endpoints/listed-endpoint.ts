@@ -29,12 +29,15 @@ export function endpointAt(where: Construct, addresses: string[], options: Servi
   checkList(where, 'addresses', addresses, 'strings');
   if (!addresses.length) throw misuse(where, 'addresses is empty; pass at least one, such as nas.lan:9100');
   if (portName !== undefined || containerName !== undefined) {
-    throw misuse(where, `an address has no ${portName === undefined ? 'containerName' : 'portName'}; remove it`);
+    throw misuse(
+      where,
+      `${portName === undefined ? 'containerName' : 'portName'} does not apply to addresses; remove it`,
+    );
   }
   const parsed = addresses.map((address, i) => parseAddress(where, `addresses[${i}]`, address));
   if (port !== undefined) checkPort(where, 'port', port);
   if (port !== undefined && parsed.every((one) => one.port && one.port !== port)) {
-    throw misuse(where, 'port would be ignored, since each address has its own; remove it');
+    throw misuse(where, 'port would be ignored, because each address has its own port; remove port');
   }
   const targets = parsed.map((one, i) => (port && !one.port ? joinHostPort(one.host, port) : `${addresses[i]}`));
   const seemsSecure = parsed.every((one) => (one.port ?? port) === 443);

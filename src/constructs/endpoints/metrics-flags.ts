@@ -162,7 +162,10 @@ export class MetricsFlags {
     const { image, containerName = 'kube-rbac-proxy', upstreamPort = 8080 } = options;
     const upstream = options.upstream ?? MetricsFlags.custom({ address: kubebuilder.dialect.flags.address });
     if (!upstream._spec?.dialect.modes.includes('plain')) {
-      throw misuse(where, 'upstream cannot serve plain HTTP; pass a dialect that can, or use that one with no proxy');
+      throw misuse(
+        where,
+        'upstream cannot serve plain HTTP; pass MetricsFlags that can, or use these flags without the proxy',
+      );
     }
     checkName(where, 'containerName', containerName, DNS_LABEL);
     checkPort(where, 'upstreamPort', upstreamPort);
@@ -180,7 +183,7 @@ export class MetricsFlags {
       if (options?.[key] !== undefined) flags[key] = checkName(where, key, options[key], FLAG_NAME).replace(/^-+/, '');
     }
     if (!flags.address === !flags.port || (flags.address && flags.host)) {
-      throw misuse(where, 'no one flag gives the port; set either address, or port with or without host');
+      throw misuse(where, 'exactly one flag must set the port; set either address, or port with or without host');
     }
     if (!flags.certFile !== !flags.keyFile) throw misuse(where, 'only one of certFile and keyFile is given; set both');
     const twice = Object.values(flags).find((name, i, all) => all.indexOf(name) < i);

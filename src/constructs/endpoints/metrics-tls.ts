@@ -189,6 +189,6 @@ function checkIssuer(issuer: IssuerReference): void {
   if (!isBuiltIn(issuer) || isIssuerKind(kind || 'Issuer')) return;
   throw misuse(
     where,
-    `cert-manager itself has no kind ${show(kind)}; use Issuer or ClusterIssuer, or set group to the external issuer's`,
+    `cert-manager itself has no kind ${show(kind)}; use Issuer or ClusterIssuer, or set group to the external issuer's API group`,
   );
 }

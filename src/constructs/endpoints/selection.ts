@@ -97,13 +97,13 @@ function labelSelectorOf(where: Construct, via: Selected, { labels, expressions 
     const { key, operator, values } = expression;
     const copy = compact({ key, operator, values: values?.length ? [...values] : undefined });
     const defect = selectorDefect(requirementsOf({ matchExpressions: [copy] }));
-    if (defect) throw misuse(where, `${what} is not valid, since ${defect}; correct it`);
+    if (defect) throw misuse(where, `${what} is not valid, because ${defect}; correct it`);
     return copy;
   });
   const matchLabels = Object.keys(labels ?? {}).length ? { ...labels } : undefined;
   if (matchExpressions.length) return { matchLabels, matchExpressions };
   if (matchLabels) return { matchLabels };
-  throw misuse(where, `${via} has no labels or expressions, so it would select all ${via}; pass the labels of these`);
+  throw misuse(where, `${via} has no labels or expressions, so it would select all ${via}; set labels or expressions`);
 }
 
 function namespacesOf(where: Construct, via: Selected, { namespaces, anyNamespace }: ScrapeSelector) {

@@ -101,12 +101,15 @@ export class ServedEndpoint implements MetricsEndpoint {
   selectorFor(where: IConstruct): Record<string, string> {
     const { selection, listed } = this.pods;
     if (selection?.via === 'pods' && (selection.namespaces || selection.selector.matchExpressions)) {
-      throw misuse(where, 'this needs pods that labels alone select in one namespace; give the selector only those');
+      throw misuse(
+        where,
+        'this object can select pods only by labels, and in one namespace; give pods only labels and a single namespace',
+      );
     }
     if (Object.keys(this.podLabels).length) return this.podLabels;
     throw misuse(
       where,
-      `the pods behind ${listed ? 'these addresses' : 'these Services'} are unknown; select them with the pods of a Scrape, or describe them with MetricsTarget.fromAttributes`,
+      `the pods behind ${listed ? 'these addresses' : 'these Services'} are unknown; select them with the pods prop of a Scrape, or describe them with MetricsTarget.fromAttributes`,
     );
   }
 
@@ -115,7 +118,7 @@ export class ServedEndpoint implements MetricsEndpoint {
     if (given === undefined && this.namespace) return this.namespace;
     const namespace = given ?? Chart.of(where).namespace;
     if (namespace) checkName(where, 'namespace', namespace, DNS_LABEL);
-    if (namespace) needNamespace(where, this.namespace, `this would be in namespace ${namespace}`);
+    if (namespace) needNamespace(where, this.namespace, `this object would be in namespace ${namespace}`);
     return namespace;
   }
 
@@ -125,7 +128,7 @@ export class ServedEndpoint implements MetricsEndpoint {
     if (namespace === this.namespace) return namespace;
     throw misuse(
       where,
-      `a ${kind} in namespace ${namespace} cannot select pods in ${this.namespace}; remove its namespace`,
+      `a ${kind} in namespace ${namespace} cannot select pods in ${this.namespace}; remove the namespace from its metadata`,
     );
   }
 
@@ -134,7 +137,7 @@ export class ServedEndpoint implements MetricsEndpoint {
     const { settings, pods } = this;
     const { path = this.path, secure = this.secure, auth = this.auth, tls } = options;
     const differing = (key: string) =>
-      misuse(scope, `port ${pods.targetPort} is already described, with another value of ${key}; remove it`);
+      misuse(scope, `port ${pods.targetPort} is already described, with another value of ${key}; remove ${key}`);
     if (secure !== this.secure) throw differing('secure');
     if (auth !== this.auth) throw differing('auth');
     if (tls !== undefined && !isDeepStrictEqual(tls?._spec, settings.tls)) throw differing('tls');

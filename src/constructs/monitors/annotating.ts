@@ -20,13 +20,14 @@ const annotated = new WeakSet<AppObject>();
  * `ours` are the annotations for the checker, which go in that object's own metadata.
  */
 export function annotate(where: IConstruct, connection: Connection, props: MonitorProps, asking: Labels, ours: Labels) {
-  if (props.metadata) throw misuse(where, 'annotations make no monitor to give metadata to; remove monitorMetadata');
+  if (props.metadata)
+    throw misuse(where, 'the collector reads annotations, so no monitor is made; remove monitorMetadata');
   const { service, endpoint } = connection;
   const object = service ? service.object?.() : !endpoint.pods.unstated && endpoint.pods.workload;
   if (!object) {
     const text = service
-      ? 'someone else deploys the Service, so it cannot be annotated; pass a target, or pods with via SERVICE, which gets a Service of its own'
-      : `these pods may not be changed, so they cannot be annotated; ${endpoint.pods.selection ? 'set via to ScrapeVia.SERVICE' : 'remove via'}, so that a new Service is`;
+      ? 'someone else deploys the Service, so it cannot be annotated; pass a target, or pods with via: ScrapeVia.SERVICE, so that a new Service is annotated'
+      : `these pods may not be changed, so they cannot be annotated; ${endpoint.pods.selection ? 'set via to ScrapeVia.SERVICE' : 'remove via'}, so that a new Service is annotated instead`;
     throw misuse(where, text);
   }
   const conflict = annotationConflict(where, object, connection, asking);
@@ -52,20 +53,23 @@ function jobLabelOf(
 ): Labels {
   if (!job) return {};
   if ((present ?? job) === job) return { job: checkName(where, 'job, which goes into a label,', job, LABEL_VALUE) };
-  throw misuse(where, `${object.title} has the label job: ${present}, which sets the job already; remove one of them`);
+  throw misuse(
+    where,
+    `${object.title} has the label job: ${present}, which already sets the job; remove that label, or the job option`,
+  );
 }
 
 function annotationConflict(where: IConstruct, object: AppObject, connection: Connection, asking: Labels) {
   const { kind, service, endpoint } = connection;
   const { pods, port, path } = endpoint;
   if (annotated.has(object)) {
-    return `${object.title} is annotated for a scrape already; give this one a Service of its own`;
+    return `${object.title} is annotated for a scrape already; give this scrape a Service of its own`;
   }
 
   const ofPods = pods.workload?.read<WorkloadJson>(where).spec.template.metadata?.annotations;
   const byPods = service && kind.read({ namespace: '', name: '', body: { spec: ofPods } })[0]?.endpoints[0];
   if (byPods && (byPods.port?.number ?? port) === port && (byPods.path ?? '/metrics') === path) {
-    return `the pods of ${pods.workload?.name} ask for this scrape with annotations already, so it would be stored twice; remove those, or this collector`;
+    return `the pods of ${pods.workload?.name} ask for this scrape with annotations already, so each series would be stored twice; remove those annotations, or leave this collector out`;
   }
 
   // Annotations that are there already may serve another collector, so they are not overwritten.

@@ -76,7 +76,7 @@ export function needsDedicatedToken(choice: KindChoice, endpoint: ServedEndpoint
 function ownTokenObstacle({ kind, collectors }: KindChoice): string | undefined {
   if (!kind.namesFiles) return `a ${kind.kind} cannot send the collector's own token`;
   const strict = collectors.map(profileOfCollector).find(({ settings }) => settings.deniesFiles);
-  return strict && `${strict.id} refuses monitors that name its token file`;
+  return strict && `${strict.id} refuses monitors that refer to its token file`;
 }
 
 /** The given credentials, or else the collector's own token if the endpoint asks for a token. */
@@ -98,33 +98,34 @@ export function credentialsOf(where: IConstruct, connection: Connection): Creden
 function whyUnsuitable(spec: CredentialsSpec, { endpoint, namespace }: Connection): string | undefined {
   const { source, allowPlainHttp, namespace: home } = spec;
   if (!endpoint.secure && !allowPlainHttp) {
-    if (source === 'clientCertificate') return 'a client certificate needs HTTPS; set secure if the target serves that';
+    if (source === 'clientCertificate')
+      return 'a client certificate needs HTTPS; set secure if the target serves HTTPS';
     const fix = source.endsWith('Token')
       ? 'remove them, or set secure in metrics'
       : `set secure if the target serves HTTPS, or pass allowPlainHttp to ScrapeCredentials.${source}`;
     return `credentials would travel over plain HTTP; ${fix}`;
   }
   if (source === 'basicAuth' && endpoint.auth === MetricsAuth.TOKEN) {
-    return 'the target asks for a token, and credentials is a password; remove credentials, or auth';
+    return 'the target asks for a token, and credentials is a password; remove either credentials or auth';
   }
   if (!home || home === namespace) return undefined;
   const away = `is in namespace ${home}, which a monitor in ${namespace} cannot read`;
   if (source === 'dedicatedToken') return `the token ${away}; use dedicatedToken({ namespace: '${namespace}' })`;
-  return namespace && `the credentials' Secret ${away}; put both in one namespace`;
+  return namespace && `the credentials' Secret ${away}; put the Secret and the monitor in one namespace`;
 }
 
 function whyNotOwnToken(connection: Connection): string | undefined {
   const { kind, endpoint, credentials } = connection;
   if (kind.isAnonymous) return sayLost(kind, 'credentials', 'a token');
   if (!credentials && endpoint.pods.isExternal) {
-    return "the target asks for a token, and someone else deploys it; set credentials to say which token it may see, such as a MetricsReaderRBAC's dedicatedToken()";
+    return "the target asks for a token, and someone else deploys it; set credentials to a token that its owners may see, such as a MetricsReaderRBAC's dedicatedToken()";
   }
   if (!credentials && endpoint.pods.reviewsElsewhere) {
-    return "the target has its tokens reviewed by another API server, where the collectors' mean nothing; set credentials to ScrapeCredentials.fromSecret(...)";
+    return "the target has its tokens reviewed by another API server, which does not accept the collectors' tokens; set credentials to ScrapeCredentials.fromSecret(...)";
   }
   const obstacle = ownTokenObstacle(connection);
   const fix = endpoint.pods.isExternal
     ? "set credentials to a token in a Secret, such as a MetricsReaderRBAC's dedicatedToken()"
-    : 'remove credentials, so that it sends a dedicated token';
+    : 'remove credentials, so that the monitor sends a dedicated token';
   return obstacle && `${obstacle}; ${fix}`;
 }

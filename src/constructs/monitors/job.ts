@@ -62,10 +62,11 @@ function checkJobOptions(where: IConstruct, options: ScrapeOptions, kind: Scrape
   if (options.job != null) checkName(where, 'job', options.job, JOB_NAME);
   if (options.job && options.jobLabel) throw misuse(where, 'job and jobLabel both set the job; remove one');
   const ofPods = isListed(kind.via) && [...OF_SERVICES, ...OF_PODS].find((key) => options[key] !== undefined);
-  if (ofPods) throw misuse(where, `${ofPods} is about pods or Services, and a ${kind.kind} selects none; remove it`);
+  if (ofPods)
+    throw misuse(where, `${ofPods} applies to pods or Services, and a ${kind.kind} selects none; remove ${ofPods}`);
   const ofService = OF_SERVICES.find((key) => options[key] !== undefined);
   if (kind.via === 'pods' && ofService) {
-    throw misuse(where, `${ofService} is about a Service, and a ${kind.kind} has none; remove it`);
+    throw misuse(where, `${ofService} applies to a Service, and a ${kind.kind} selects none; remove ${ofService}`);
   }
   checkLimits(where, options);
   for (const key of ['jobLabel', 'targetLabels', 'podTargetLabels'] as const) {

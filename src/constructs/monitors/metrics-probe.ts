@@ -126,13 +126,13 @@ function targetsOf(where: IConstruct, props: MetricsProbeProps): string[] {
   if (!targets?.length) throw misuse(where, 'no targets are given; pass at least one, such as https://example.com');
   if (params?.target || params?.module) {
     const [key, prop] = params.target ? ['target', 'targets'] : ['module', 'module'];
-    throw misuse(where, `params.${key} is the probe's own parameter; use ${prop}`);
+    throw misuse(where, `params.${key} is set by the probe itself; use ${prop} instead`);
   }
   const withLogin = targets.findIndex((target) => /^(\w+:\/\/)?[^/?#@]*@/.test(target));
   if (withLogin < 0) return unique(targets.map((target, i) => checkName(where, `targets[${i}]`, target, WORD)));
   throw misuse(
     where,
-    `targets[${withLogin}] holds a login, which each series would show in its instance label; put that in the prober's module`,
+    `targets[${withLogin}] contains a login, which each series would show in its instance label; put the login in the prober's module`,
   );
 }
 
@@ -156,7 +156,7 @@ function ofService(where: Construct, { prober, proberName, port, portName }: Met
   const service = findObject(where, 'prober', prober, ['Service'], proberName);
   const { metadata, spec } = service.read<ServiceJson>(where);
   if (!metadata.namespace) {
-    throw misuse(where, `the address of ${service.title} needs its namespace; set one on it or on its chart`);
+    throw misuse(where, `the address of ${service.title} needs a namespace; set one on the Service or on its chart`);
   }
   const ports = spec?.ports?.filter(isTcp) ?? [];
   const [chosen, second] = ports.filter(
@@ -164,7 +164,7 @@ function ofService(where: Construct, { prober, proberName, port, portName }: Met
   );
   if (!chosen || second) {
     const choices = ports.map((one) => `${one.port} (${one.name ?? 'unnamed'})`).join(', ');
-    const fix = choices ? `set port or portName to one of ${choices}` : 'give it one first';
+    const fix = choices ? `set port or portName to one of ${choices}` : 'add a TCP port to the Service first';
     throw misuse(where, `${service.title} has ${second ? 'several ports' : 'no such TCP port'}; ${fix}`);
   }
   // The name of a headless Service leads straight to a pod, so nothing translates the port.
@@ -184,6 +184,6 @@ function portOnPods(where: Construct, service: AppObject, { port, targetPort = p
   if (number && !other) return number;
   throw misuse(
     where,
-    `${service.title} is headless, and its chart does not show one number for its targetPort ${targetPort}; add the prober's workload first, or set proberAddress with the pods' port`,
+    `${service.title} is headless, and its targetPort ${targetPort} does not resolve to a single port number in its chart; add the prober's workload first, or set proberAddress with the pods' port`,
   );
 }

@@ -53,7 +53,11 @@ export class MonitorGrants {
   withToken(connection: Connection): Connection {
     const { kind, endpoint, credentials } = connection;
     if (credentials !== undefined || !needsDedicatedToken(connection, endpoint)) return connection;
-    const namespace = needNamespace(this.scope, connection.namespace, 'a dedicated token is bound by its namespace');
+    const namespace = needNamespace(
+      this.scope,
+      connection.namespace,
+      "a dedicated token's ServiceAccount needs a namespace",
+    );
     if (!this.tokenPaths.includes(endpoint.path)) this.tokenPaths.push(endpoint.path);
     if (!this.token) {
       const stem = `${this.monitorName}-${kind.id.toLowerCase()}`;
@@ -82,7 +86,7 @@ export class MonitorGrants {
     if (confined[0] && !isAsked) {
       throw misuse(
         this.scope,
-        `${confined[0].id} may not list ${via} in every namespace; list the namespaces, or set grantDiscovery to true, which lets it read every pod of the cluster, or to false if it can already`,
+        `${confined[0].id} may not list ${via} in every namespace; list the namespaces, or set grantDiscovery to true, which lets the collector read every pod in the cluster, or to false if it already has that right`,
       );
     }
     this.grantEverywhere('ClusterDiscovery', { suffix: `-cluster${suffix}`, rules, home, to: confined });
@@ -98,7 +102,7 @@ export class MonitorGrants {
 
   private grantEverywhere(id: string, { suffix, rules, home, to }: DiscoveryGrant): void {
     if (!to.length) return;
-    const stem = `${needNamespace(this.scope, home, "a ClusterRole's name includes it")}.${this.monitorName}`;
+    const stem = `${needNamespace(this.scope, home, "the ClusterRole's name includes a namespace")}.${this.monitorName}`;
     grant(this.scope, id, 'ClusterRole', { name: deriveName(stem, suffix, RBAC_NAME) }, rules, accountsOf(to));
   }
 
@@ -159,6 +163,6 @@ function waysWithoutSecret({ kind, endpoint, credentials }: Connection, isLogin:
   const verified = endpoint.certificate ? 'keep TLS verified' : 'verify TLS with tls in metrics';
   return [
     `${route}${verified}${avoidsCa ? `, with ${inConfigMap}` : ''}, so that the collector may send its own token`,
-    `${route}set credentials to ScrapeCredentials.collectorToken(), which sends that token to whoever answers`,
+    `${route}set credentials to ScrapeCredentials.collectorToken(), which sends the collector's token to whoever answers`,
   ];
 }

@@ -50,7 +50,7 @@ export class MonitorQueries {
     { job, hasNamespaces = false }: QueryOptions,
   ) {
     const { kind, collectors } = monitor.first;
-    if (kind.via === 'probes') throw misuse(where, `a ${kind.kind} scrapes no controller; pass the monitor of one`);
+    if (kind.via === 'probes') throw misuse(where, `a ${kind.kind} scrapes no controller; pass a controller's monitor`);
     const asRead = jobAsRead(monitor);
     const up = upLabelsOf(monitor, asRead);
     this.scraped = scrapedLabelsOf(monitor, up, hasNamespaces);

@@ -152,12 +152,12 @@ function firstConnection(where: Construct, request: MonitorRequest): Connection 
   const confined = collectors.map(profileOfCollector).find(({ settings }) => settings.staysInNamespace);
   const staying = confined?.id ?? (kind.waysOut?.namespaces && kind.storedIn === 'object' && `a ${kind.kind}`);
   if (staying && endpoint.pods.selection?.namespaces) {
-    throw misuse(where, `${staying} looks for targets in one namespace alone; give each namespace a Scrape`);
+    throw misuse(where, `${staying} looks for targets in only one namespace; give each namespace a Scrape`);
   }
   if (confined && namespace !== endpoint.namespace) {
     throw misuse(
       where,
-      `${confined.id} looks for targets in the monitor's namespace ${namespace} alone, and this one is in ${endpoint.namespace}; remove the monitor's namespace`,
+      `${confined.id} looks for targets only in the monitor's namespace ${namespace}, and the target is in ${endpoint.namespace}; remove the monitor's namespace`,
     );
   }
   const [service, bypassed] = kind.via === 'services' ? [request.service] : [undefined, request.service];
@@ -170,7 +170,7 @@ function metadataOf(where: Construct, request: MonitorRequest, connection: Conne
   const { metadata, acceptUnknown } = props;
   const { whyUnknown } = endpoint.pods;
   if (acceptUnknown !== undefined && (typeof acceptUnknown !== 'string' || !acceptUnknown.trim())) {
-    throw misuse(where, `acceptUnknown is ${show(acceptUnknown)}; give the reason why that is acceptable`);
+    throw misuse(where, `acceptUnknown is ${show(acceptUnknown)}; pass the reason why an unknown scrape is acceptable`);
   }
   const labels = { ...metadata?.labels, ...(tenant && { [LABELS.tenant]: tenant.label }) };
   return extended(metadata, {
@@ -193,7 +193,10 @@ function nameOf(where: Construct, { props: { metadata, job }, tenant }: MonitorR
   // An object that cannot relabel its targets gives them its own name as their job.
   if (job && kind.storedIn === 'object' && kind.waysOut?.targetRules) {
     if ((metadata?.name ?? job) === job) return checkName(where, `the job of a ${kind.kind}`, job, DNS_SUBDOMAIN);
-    throw misuse(where, `the job of a ${kind.kind} is its name, ${metadata?.name}; remove job or that name`);
+    throw misuse(
+      where,
+      `the job of a ${kind.kind} is its name, and the metadata names it ${metadata?.name}; remove job or that name`,
+    );
   }
   const { name: stem, listed } = endpoint.pods;
   const usual = tenant?.name ?? service?.name ?? deriveName(stem, listed ? '' : '-metrics');

@@ -187,21 +187,27 @@ export function furtherTarget(
     throw misuse(scope, `addEndpoint is given ${show(options)}; pass options, such as { portName: 'admin' }`);
   }
   if (monitor.first.endpoint.pods.listed) {
-    throw misuse(scope, `a ${monitor.first.kind.kind} scrapes one path; write another statement for a further one`);
+    throw misuse(
+      scope,
+      `a ${monitor.first.kind.kind} scrapes one path; use another Scrape or MetricsProbe for each further path`,
+    );
   }
   const key = WHOLE_MONITOR_OPTIONS.find((one) => Reflect.get(options, one) !== undefined);
-  if (key) throw misuse(scope, `${key} holds for all the endpoints of a monitor; pass it to the constructor`);
+  if (key) throw misuse(scope, `${key} applies to all the endpoints of a monitor; pass it to the constructor`);
   checkKeys(scope, options, ENDPOINT_OPTIONS, 'addEndpoint');
 
   const { target } = options;
   const id = `Target${scope.node.children.length}`;
   if (!target) return MetricsTarget._create(scope, id, (where) => furtherEndpoint(where, monitor, options));
   const extra = SERVING_OPTIONS.find((key) => options[key] !== undefined);
-  if (extra) throw misuse(scope, `target describes the endpoint already; remove ${extra}, or target`);
+  if (extra) throw misuse(scope, `target describes the endpoint already; remove either ${extra} or target`);
   const [first, other] = [monitor.first.endpoint, endpointOf(scope, target)];
   const podsOf = ({ namespace, podLabels, pods }: ServedEndpoint) => [namespace, podLabels, pods.listed];
   if (isDeepStrictEqual(podsOf(first), podsOf(other))) return target;
-  throw misuse(scope, `target ${target.node.path} is on other pods than the first; give it a monitor of its own`);
+  throw misuse(
+    scope,
+    `target ${target.node.path} is on different pods from the first endpoint; give it a monitor of its own`,
+  );
 }
 
 function furtherEndpoint(scope: Construct, monitor: MonitorWriter, options: ServingOptions): ServedEndpoint {
@@ -221,7 +227,7 @@ function furtherEndpoint(scope: Construct, monitor: MonitorWriter, options: Serv
     if (port === undefined || hasNumber(known)) return known.endpoint.onSamePort(scope, options);
     throw misuse(
       scope,
-      `port ${portName} is already described, and not as ${port}; remove port, or set another portName`,
+      `port ${portName} is already described, but not with the number ${port}; remove port, or set another portName`,
     );
   }
   const settings = service?.isExternal

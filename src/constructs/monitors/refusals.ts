@@ -54,7 +54,7 @@ export function sayLost(kind: ScrapeKind, field: Setting, what = SETTING_NAMES[f
   const isOfTls = field.startsWith('tls.');
   const wayOut = kind.waysOut?.[field] ?? (isOfTls ? kind.waysOut?.tls : undefined);
   const usual = `remove it, or give the collectors that need it a ${kind.via === 'probes' ? 'MetricsProbe' : 'Scrape'} of their own`;
-  return `${showKind(kind)} cannot hold ${what ?? (isOfTls ? 'TLS settings' : field)}; ${wayOut ?? usual}`;
+  return `${showKind(kind)} cannot express ${what ?? (isOfTls ? 'TLS settings' : field)}; ${wayOut ?? usual}`;
 }
 
 function sayDefect(job: LocatedJob, { path, text }: Defect): string {
@@ -88,7 +88,7 @@ function sayObjection(one: Objection, collector: string | undefined): string | u
       return `timeout ${one.timeout} is longer than interval ${interval}, ${dropped}; ${SHORTEN_TIMEOUT}`;
     }
     case 'file-denied':
-      return `${collector} refuses monitors that name a file; set credentials`;
+      return `${collector} refuses monitors that refer to a file; set credentials`;
     case 'no-such-class': {
       const others = one.defined.length ? `use ${one.defined.join(' or ')}, or ` : '';
       return `${collector} has no scrapeClass ${show(one.name)}; ${others}remove it`;

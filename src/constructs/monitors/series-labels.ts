@@ -95,7 +95,7 @@ export function namespacesMatcher({ first, job }: MonitorWriter, of: 'up' | 'ser
 export function withGivenJob(where: IConstruct, monitor: MonitorWriter, derived: SeriesLabels[], job?: string) {
   if (job != null) checkName(where, 'job', job, SOME_TEXT);
   const labels = job ? derived.map((one): SeriesLabels => ({ ...one, job })) : derived;
-  needJobs(where, monitor, labels, 'set job to the value it will have');
+  needJobs(where, monitor, labels, 'set job to the value that the label will have');
   return labels;
 }
 
@@ -103,9 +103,10 @@ export function withGivenJob(where: IConstruct, monitor: MonitorWriter, derived:
 export function needJobs(where: IConstruct, monitor: MonitorWriter, all: readonly SeriesLabels[], fix?: string): void {
   if (all.every(({ job }) => job && isKnown(job))) return;
   const { service, namespace } = monitor.first;
-  const first = service || namespace ? 'set jobLabel to a label whose value is given' : 'give the chart a namespace';
+  const first =
+    service || namespace ? 'set jobLabel to a label whose value is set in the app' : 'give the chart a namespace';
   const ways = fix ?? `${first}, or set job on the scrape`;
-  throw misuse(where, `the job label of ${monitor.scope.node.path} is not known until it runs; ${ways}`);
+  throw misuse(where, `the job label of ${monitor.scope.node.path} is not known at synthesis; ${ways}`);
 }
 
 /** A label that a rule reads, and that is not among the given ones, may hold anything. */

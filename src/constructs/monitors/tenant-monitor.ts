@@ -102,7 +102,7 @@ function requestsOf(where: Construct, props: TenantMonitorProps): MonitorRequest
   if (namespace !== endpoint.namespace) {
     throw misuse(
       where,
-      `its token reads every tenant's series, so it must stay in the controller's namespace ${endpoint.namespace}, not ${namespace}; remove its namespace, and use grantRead`,
+      `the monitor's token reads every tenant's series, so the monitor must stay in the controller's namespace ${endpoint.namespace}, not ${namespace}; remove the namespace from its metadata, and use grantRead`,
     );
   }
   const collectors = collectorsOrDefaults(where, props.collectors);
@@ -136,7 +136,7 @@ function choicesOf(where: Construct, collectors: Collector[]): KindChoice[] {
   if (!unable) return choices.length ? choices : [{ kind: serviceMonitorKind, collectors: [] }];
   throw misuse(
     where,
-    `${showKind(unable.kind)} cannot hold the relabeling that tells tenants apart; use another collector than ${unable.collectors[0]?.id}`,
+    `${showKind(unable.kind)} cannot express the relabeling that separates tenants; use a collector other than ${unable.collectors[0]?.id}`,
   );
 }
 
@@ -146,20 +146,21 @@ function keep(label: string, regex: string): RelabelRule {
 
 /** The entries go into a regex unescaped, which is safe since neither rule for names allows a special character. */
 function namesToKeep(where: Construct, what: string, given: string[], rule: NameRule): string[] {
-  if (!Array.isArray(given) || !given.length) throw misuse(where, `${what} lists nothing to keep; give at least one`);
+  if (!Array.isArray(given) || !given.length)
+    throw misuse(where, `${what} lists nothing to keep; give at least one name`);
   return unique(given.map((name) => checkName(where, `${what} entry`, name, rule))).sort();
 }
 
 /** Why the options would keep the series' own `namespace` label from reaching the filter, if they would. */
 function whyNamespacesAreLost(where: Construct, { honorLabels, collectors, relabelings }: MonitorProps) {
   if (honorLabels === false)
-    return "honorLabels is false, so each series would get the controller's namespace; remove it";
+    return "honorLabels is false, so each series would get the controller's namespace; remove honorLabels";
   if (Array.isArray(relabelings) && relabelings.some((rule) => rule?.targetLabel === 'namespace')) {
     return "a relabeling sets namespace, so cluster-wide series could pass as a tenant's; remove that rule";
   }
   const found = collectorsOf(where, collectors).find((one) => overwritesNamespace(profileOfCollector(one).settings));
   if (!found) return undefined;
-  return `${found.id} overrides each series' namespace label with the controller's, so tenants cannot be told apart; use a collector that honors labels`;
+  return `${found.id} overrides each series' namespace label with the controller's namespace, so tenants cannot be separated; use a collector that honors labels`;
 }
 
 /**
@@ -185,7 +186,7 @@ const keepTenantsApart = whenFinished<[monitor: Monitor, namespaces: string[]]>(
     if (!other) continue;
     throw misuse(
       first,
-      `its collector ${id} also selects ${other.kind} ${other.name}, and would store the series of ${kept.get(other)?.join(', ') ?? 'every tenant'}; give that collector monitorLabels that only its own monitors have, and install it with that selector`,
+      `the tenant's collector ${id} also selects ${other.kind} ${other.name}, and would store the series of ${kept.get(other)?.join(', ') ?? 'every tenant'}; give that collector monitorLabels that only its own monitors have, and install it with that selector`,
     );
   }
 });

@@ -53,7 +53,10 @@ export class AppObject {
       // The items of a list such as a DeploymentList need not say their own kind.
       return (this.position === undefined ? json : asItemOf(json, this.partOf(json))) as T;
     } catch (error) {
-      throw misuse(where, `${AppObject.of(this.apiObject).title} cannot be read yet (${error}); finish it first`);
+      throw misuse(
+        where,
+        `${AppObject.of(this.apiObject).title} cannot be rendered yet (${error}); finish setting it up before you make this construct`,
+      );
     }
   }
 
@@ -125,7 +128,10 @@ export function findObject(
 ): AppObject {
   const wanted = kinds.join(' or ');
   if (!Construct.isConstruct(given)) {
-    throw misuse(where, `${prop} is ${show(given)}; pass a ${wanted} construct, or the Helm or Include that holds it`);
+    throw misuse(
+      where,
+      `${prop} is ${show(given)}; pass a ${wanted} construct, or the Helm or Include that contains it`,
+    );
   }
   const all = objectsIn(where, given, kinds);
   const [found, second] = name === undefined ? all : all.filter((one) => one.name === name);
@@ -133,9 +139,10 @@ export function findObject(
     checkName(where, `the name of the ${found.kind}`, found.name, textRule('text', /^/));
     return found;
   }
-  if (!all.length) throw misuse(where, `${prop} ${given.node.path} holds no ${wanted}; pass the construct that does`);
+  if (!all.length)
+    throw misuse(where, `${prop} ${given.node.path} contains no ${wanted}; pass the construct that contains it`);
   const names = all.map((one) => one.name).join(', ');
   const count = found ? 'more than one' : 'no';
   const fix = found && name ? 'pass the ApiObject itself' : `set ${prop}Name to one of ${names}`;
-  throw misuse(where, `${given.node.path} holds ${count} ${wanted}${name ? ` named ${name}` : ''}; ${fix}`);
+  throw misuse(where, `${given.node.path} contains ${count} ${wanted}${name ? ` named ${name}` : ''}; ${fix}`);
 }

@@ -33,7 +33,7 @@ export function show(value: unknown): string {
 export function secondCopy(where: Where, what: string): Error {
   return misuse(
     where,
-    `${what} comes from a second installed copy of cdk8s-scrape; install it once, as npm dedupe does`,
+    `${what} comes from a second installed copy of cdk8s-scrape; install it once, for example by running npm dedupe`,
   );
 }
 
@@ -47,7 +47,7 @@ export const SOME_TEXT = textRule('some text', /\S/);
 export function checkName(where: Where, what: string, value: unknown, rule: NameRule): string {
   if (rule.test(value)) return value as string;
   if (isRecord(value) && typeof value.produce === 'function')
-    throw misuse(where, `${what} is a Lazy, but other objects are derived from it now; pass the text itself`);
+    throw misuse(where, `${what} is a Lazy, but its value is needed before synthesis; pass a plain string`);
   throw misuse(where, `${what} ${show(value)} is not valid; use ${rule.allows}`);
 }
 
@@ -71,7 +71,7 @@ export function checkPort(where: Where, what: string, value: unknown): number {
 }
 
 export function checkLabels(where: Where, what: string, labels: Record<string, unknown> = {}): void {
-  checkObject(where, `the map of each ${what}`, labels);
+  checkObject(where, `the ${what} map`, labels);
   for (const [key, value] of Object.entries(labels ?? {})) {
     if (!isLabelKey(key)) checkName(where, `${what} key`, key, LABEL_KEY);
     // A Lazy has no value yet; the checker sees it at synthesis.
@@ -108,7 +108,7 @@ export function checkInstance(
 ): void {
   if (isRecord(value) && Object.getPrototypeOf(value) === type.prototype) return;
   if (isRecord(value) && '_spec' in value) throw secondCopy(where, what);
-  throw misuse(where, `${what} is ${show(value)}; pass one such as ${example}`);
+  throw misuse(where, `${what} is ${show(value)}; pass a value such as ${example}`);
 }
 
 export function needNamespace(where: IConstruct, namespace: string | undefined, reason: string): string {

@@ -13,7 +13,7 @@ import { picked } from './option-keys';
 
 export function collectorsOf(where: Where, given: readonly Collector[] = []): Collector[] {
   if (!Array.isArray(given) || !given.every(isCollector)) {
-    throw misuse(where, 'collectors is not a list of collectors; pass one such as [Collector.kubePrometheus()]');
+    throw misuse(where, 'collectors is not a list of collectors; pass a list such as [Collector.kubePrometheus()]');
   }
   if (!given.every((one) => one instanceof Collector)) throw secondCopy(where, 'a collector');
   if (given.length < 2) return [...given];
@@ -79,7 +79,8 @@ export interface KindChoice {
 }
 
 const WAYS_OUT: Record<Listed, string> = {
-  addresses: 'run an exporter or a proxy for them in the cluster and scrape that, or leave this collector out',
+  addresses:
+    'scrape the addresses through an exporter or a proxy that runs in the cluster, or leave this collector out',
   probes: "scrape the prober's workload with its path and params: { target, module }, or leave this collector out",
 };
 
@@ -112,5 +113,8 @@ export function refuseUnreadKind(where: IConstruct, kind: ScrapeKind, collectors
   const found = collectors.map(profileOfCollector).find(({ reads }) => !reads[kind.id]);
   if (!found) return;
   const wanted = showKind(kindsReadBy(found, kind.via)[0] as ScrapeKind);
-  throw misuse(where, `${found.id} reads ${wanted}, and not ${showKind(kind)}; use Scrape, which writes that`);
+  throw misuse(
+    where,
+    `${found.id} reads ${wanted}, and not ${showKind(kind)}; use Scrape, which writes the kind that each collector reads`,
+  );
 }

@@ -58,7 +58,10 @@ export function setDefaults(scope: IConstruct, values: ScrapeDefaultsOptions): v
   const late = (Object.keys(values) as Key[]).find((key) => defaults.takers[key]);
   if (late) {
     const taker = defaults.takers[late]?.node.path;
-    throw misuse('ScrapeDefaults', `${late} is set after ${taker} was made without it; call configure before that`);
+    throw misuse(
+      'ScrapeDefaults',
+      `${late} is set after ${taker} was made without it; call configure before you make that construct`,
+    );
   }
   defaults.values = { ...defaults.values, ...values };
 }

@@ -99,7 +99,7 @@ export class Grafana {
     const { namespace, instanceLabels, folder, datasource } = options ?? {};
     checkName(where, 'namespace', namespace, DNS_LABEL);
     if (!instanceLabels)
-      throw misuse(where, `instanceLabels is ${show(instanceLabels)}; pass labels of the Grafana object`);
+      throw misuse(where, `instanceLabels is ${show(instanceLabels)}; pass the labels of the Grafana object`);
     checkLabels(where, 'instance label', instanceLabels);
     if (folder !== undefined) checkName(where, 'folder', folder, SOME_TEXT);
     return new Grafana(where, { namespace, operator: { instanceLabels: { ...instanceLabels }, folder }, datasource });

@@ -36,13 +36,16 @@ export class MetricsCaBundle extends Construct implements IStorage {
     const service = serviceOf(this, props?.service);
     const { certificate, namespace: home } = service.endpoint;
     if (!certificate) {
-      throw misuse(this, `no CA verifies Service ${service.name}; set tls in its target's metrics, and keep it secure`);
+      throw misuse(
+        this,
+        `no CA verifies Service ${service.name}; set tls in its target's metrics, and do not set secure to false`,
+      );
     }
     if (certificate.leavesOut(service.name)) {
       const covered = certificate.serverName(this);
       throw misuse(
         this,
-        `the certificate is for ${covered}, not for Service ${service.name}; have the client call that`,
+        `the certificate is for ${covered}, not for Service ${service.name}; have the client call that name`,
       );
     }
     const namespace = checkName(this, 'namespace', props.namespace ?? Chart.of(this).namespace ?? home, DNS_LABEL);

@@ -135,7 +135,8 @@ export class MetricsService extends MetricsResource implements IMetricsService {
     checkPort(this, 'port', port);
     checkPort(this, 'targetPort', targetPort);
     const taken = this.ports.find((other) => other.name === name || other.port === port);
-    if (taken) throw misuse(this, `it already has port ${taken.port} (${taken.name}); use another number and name`);
+    if (taken)
+      throw misuse(this, `the Service already has port ${taken.port} (${taken.name}); use another number and name`);
     this.ports.push({ name, port, targetPort });
   }
 

@@ -46,7 +46,7 @@ function adoptForEndpoint(
   if (metadata.namespace && metadata.namespace !== endpoint.namespace) {
     throw misuse(
       where,
-      `Service ${object.name} is in namespace ${metadata.namespace}, away from the pods; adopt the Service beside them`,
+      `Service ${object.name} is in namespace ${metadata.namespace}, and the pods are not; adopt a Service in the pods' namespace`,
     );
   }
   const wanted = chooseServicePort(where, endpoint, spec?.ports ?? [], options);
@@ -87,7 +87,7 @@ function putPort(json: ServiceJson, wanted: ServicePortJson): string | undefined
   if (existing) {
     // Endpoints that are written by hand find a Service's port by its name.
     if (!existing.name && !Object.keys(json.spec?.selector ?? {}).length) {
-      return 'has no selector, so a name for its port would cut it off from its endpoints; name the port in both, or use a new MetricsService';
+      return 'has no selector, so naming its port would cut it off from its endpoints; name the port in the Service and in its endpoints, or use a new MetricsService';
     }
     existing.name = wanted.name;
     return undefined;
@@ -116,7 +116,7 @@ function chooseServicePort(
   if (existing?.name && portName !== undefined && portName !== existing.name) {
     throw misuse(
       where,
-      `port ${existing.port} is named ${existing.name}, which others may refer to; remove portName, or set it to ${existing.name}`,
+      `port ${existing.port} is named ${existing.name}, and other objects may refer to that name; remove portName, or set it to ${existing.name}`,
     );
   }
   const name = existing?.name || usual.portName;

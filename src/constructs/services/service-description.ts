@@ -112,7 +112,7 @@ export function withEndpoint(
 }
 
 export function baseUrlOf(where: IConstruct, { endpoint, name, port }: ServiceDescription): string {
-  const namespace = needNamespace(where, endpoint.namespace, "a Service's URL names its namespace");
+  const namespace = needNamespace(where, endpoint.namespace, "the Service's URL includes a namespace");
   const [scheme, usualPort] = endpoint.secure ? ['https', 443] : ['http', 80];
   return `${scheme}://${name}.${namespace}.svc${port === usualPort ? '' : `:${port}`}`;
 }
@@ -209,7 +209,7 @@ export function podsBehindLabels(where: Construct, props: LabelledServicesProps)
   checkLabels(where, 'label', props?.labels);
   const matchLabels = { ...props?.labels };
   if (!Object.keys(matchLabels).length) {
-    throw misuse(where, 'labels is empty, which selects every Service; pass the labels that these have');
+    throw misuse(where, 'labels is empty, which selects every Service; pass the labels of the Services to scrape');
   }
   return { ...podsNamedBy(where, matchLabels, props), selection: { via: 'services', selector: { matchLabels } } };
 }

@@ -78,13 +78,13 @@ export class AdoptedPort {
       if (targetPort === port && !NAMES_METRICS.test(`${service} ${route.name}`)) {
         throw misuse(
           where,
-          `${leads}, so another server is where the metrics would move; set port: ${from} in metrics`,
+          `${leads}, so another server already uses the port that the metrics would move to; set port: ${from} in metrics`,
         );
       }
       if (!isOld(targetPort)) return;
       const keeping = targetPort === from ? `port: ${from}` : `portName: '${targetPort}'`;
       const fix = `set ${keeping} in metrics, or point that targetPort at ${portName}`;
-      throw misuse(where, `${leads}, which the metrics would leave for ${port}; ${fix}`);
+      throw misuse(where, `${leads}, but the metrics would move to port ${port}; ${fix}`);
     });
   }
 
@@ -116,12 +116,12 @@ export class AdoptedPort {
       if (vacated !== undefined && this.isStated) {
         throw misuse(
           where,
-          `port ${port} is ${server.name}'s port ${current}, not its metrics; set another port in metrics`,
+          `port ${port} is ${server.name}'s port ${current}, not its metrics port; set another port in metrics`,
         );
       }
       if (!isNameGiven) return current;
       const fix = `remove portName, or set it to ${current}`;
-      throw misuse(where, `port ${port} is named ${current}, which others may refer to; ${fix}`);
+      throw misuse(where, `port ${port} is named ${current}, and other objects may refer to that name; ${fix}`);
     }
     if (!current && former && !isNameGiven && !this.isProxyNew) return former;
 
@@ -130,7 +130,7 @@ export class AdoptedPort {
     if (!isNameGiven) return `${portName}-${port}`;
     throw misuse(
       where,
-      `${portName} is ${server.name}'s port ${taken.containerPort}, and no flag moves that to ${port}; remove port, or set another portName`,
+      `${portName} is ${server.name}'s port ${taken.containerPort}, and no flag can move that port to ${port}; remove port, or set another portName`,
     );
   }
 
@@ -142,15 +142,18 @@ export class AdoptedPort {
     };
     if (this.isProxyNew) {
       const hidden = this.probesOn(this.former, flags.proxy?.upstreamPort);
-      refuse(hidden, 'which the proxy would put on loopback; move the probe, or set another upstreamPort');
+      refuse(
+        hidden,
+        'which would listen only on loopback behind the proxy; move the probe, or set another upstreamPort',
+      );
       return;
     }
     if ((flags.dialect.metricsServer === 'dedicated' || this.isStated) && port !== this.former) {
-      refuse(this.probesOn(port), 'so another server is there; set another port in metrics');
+      refuse(this.probesOn(port), 'so another server already uses that port; set another port in metrics');
     }
     const [scheme, other] = mode === 'plain' ? ['HTTP', 'HTTPS'] : ['HTTPS', 'HTTP'];
     const broken = this.probesOn(this.vacated, port).filter((one) => one.scheme === other);
-    refuse(broken, `with ${other}, and it would serve ${scheme}; change secure in metrics, or the probe`);
+    refuse(broken, `with ${other}, but the port would serve ${scheme}; change secure in metrics, or change the probe`);
   }
 
   private probesOn(...ports: (number | undefined)[]): Probe[] {

@@ -17,14 +17,14 @@ export function refuseConflictBetween(where: IConstruct, plan: Plan, earlier: Pl
   if (collides(plan.port, earlier.port)) {
     throw misuse(
       where,
-      `${showPort(plan.port)} collides with ${showPort(earlier.port)} of another endpoint; give this one its own port and portName`,
+      `${showPort(plan.port)} collides with ${showPort(earlier.port)} of another endpoint; give this endpoint its own port and portName`,
     );
   }
   const flag = plan.name === earlier.name && Object.keys(plan.flags).find((name) => name in earlier.flags);
   if (!flag) return;
   throw misuse(
     where,
-    `--${flag} of container ${plan.name} already sets up another endpoint; give this one its own flags or container`,
+    `--${flag} of container ${plan.name} already sets up another endpoint; give this endpoint its own flags or container`,
   );
 }
 
@@ -43,10 +43,12 @@ function refuseTakenPorts(where: IConstruct, plans: Plan[], container: Container
     const colliding = plans.find((plan) => collides(plan.port, port));
     const isReplaced = isAdopted && own && (colliding === own || port.name === own.portName);
     if (!colliding || isReplaced) continue;
-    const fix = isAdopted ? 'set another port or portName in metrics' : 'remove it there, or change it in metrics';
+    const fix = isAdopted
+      ? 'set another port or portName in metrics'
+      : "remove the container's port, or set another in metrics";
     throw misuse(
       where,
-      `metrics takes ${showPort(colliding.port)}, and container ${container.name} already has ${showPort(port)}; ${fix}`,
+      `metrics uses ${showPort(colliding.port)}, and container ${container.name} already has ${showPort(port)}; ${fix}`,
     );
   }
 }
@@ -67,5 +69,6 @@ function refuseRepeats(where: IConstruct, { name, image, flags, mounts }: Plan, 
   if (flag)
     throw misuse(where, `--${flag} is given twice, in container ${name} and by metrics; remove it from the container`);
   const path = container.volumeMounts?.find((own) => mounts.some((one) => one.mountPath === own.mountPath))?.mountPath;
-  if (path) throw misuse(where, `${path} is mounted twice, by container ${name} and by metrics; remove the mount`);
+  if (path)
+    throw misuse(where, `${path} is mounted twice, by container ${name} and by metrics; remove the container's mount`);
 }

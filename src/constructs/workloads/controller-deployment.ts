@@ -98,7 +98,7 @@ export class ControllerDeployment extends Deployment implements IMetricsTarget {
     // A newer cdk8s-plus has further props, and keeps each in a field of the same name.
     const newer = Object.keys(props ?? {}).filter((key) => !OPTIONS.includes(key) && Object.hasOwn(this, key));
     refuseOtherKeys(this, props, [...OPTIONS, ...newer]);
-    if (!props?.container) throw misuse(this, "no container is given; pass the controller's, with at least its image");
+    if (!props?.container) throw misuse(this, 'no container is given; set container, with at least an image');
     for (const container of [props.container, ...(props.containers ?? [])]) checkContainer(this, container);
     checkObject(this, 'metadata', props.metadata);
     checkMetadata(this, extended(props.metadata, { namespace: this.metadata.namespace }), DNS_SUBDOMAIN);
@@ -218,14 +218,15 @@ export class ControllerDeployment extends Deployment implements IMetricsTarget {
   private selectPods({ selectorLabels, podMetadata }: ControllerDeploymentProps): Record<string, string> {
     const labels = selectorLabels ?? { 'app.kubernetes.io/name': deriveName(this.name, '', LABEL_VALUE) };
     checkLabels(this, 'selectorLabels', labels);
-    if (!Object.keys(labels).length) throw misuse(this, 'selectorLabels is empty; give at least one, or leave it out');
+    if (!Object.keys(labels).length)
+      throw misuse(this, 'selectorLabels is empty; give at least one label, or leave it out');
     checkLabels(this, 'pod label', podMetadata?.labels);
     for (const [key, value] of Object.entries(labels)) {
       const other = podMetadata?.labels?.[key] ?? value;
       if (other === value) continue;
       throw misuse(
         this,
-        `pod label ${key} is ${other}, but the selector needs ${value}; remove it, or set selectorLabels`,
+        `pod label ${key} is ${other}, but the selector needs ${value}; remove that label, or set selectorLabels`,
       );
     }
     this.select(LabelSelector.of({ labels }));
@@ -238,7 +239,7 @@ export class ControllerDeployment extends Deployment implements IMetricsTarget {
     if (given && theirs && theirs !== namespace) {
       throw misuse(
         this,
-        `ServiceAccount ${given.name} is in namespace ${theirs}, away from the pods; move it beside them`,
+        `ServiceAccount ${given.name} is in namespace ${theirs}, and the pods are not; move it to the pods' namespace`,
       );
     }
     const serviceAccount =
@@ -257,7 +258,7 @@ export class ControllerDeployment extends Deployment implements IMetricsTarget {
     if (this.wired.needsToken && !this.automountServiceAccountToken) {
       throw misuse(
         where,
-        'automountServiceAccountToken is false, but the controller needs its token to serve; remove it',
+        'automountServiceAccountToken is false, but the controller needs its token to serve metrics; remove that prop',
       );
     }
     for (const { name, image, port } of plans) {

@@ -31,7 +31,9 @@ export class ExistingWorkload {
     const json = object.read<WorkloadJson>(where);
     const { template, workloadRef } = json.spec ?? {};
     if (!Array.isArray(template?.spec?.containers) || !template.spec.containers.length) {
-      const fix = workloadRef ? `pass the Deployment ${workloadRef.name} that it refers to` : 'add them first';
+      const fix = workloadRef
+        ? `pass the Deployment ${workloadRef.name} that it refers to`
+        : 'add its containers before you make this construct';
       throw misuse(where, `${object.title} has no containers; ${fix}`);
     }
     const [defect] = isValidated ? conform(json, workloadShape).defects : [];
@@ -53,7 +55,10 @@ export class ExistingWorkload {
     const { selector, template } = this.json.spec;
     const labels = template.metadata?.labels ?? {};
     if (!Object.keys(labels).length) {
-      throw misuse(this.where, `the pods of ${this.json.metadata.name} have no labels; add one`);
+      throw misuse(
+        this.where,
+        `the pods of ${this.json.metadata.name} have no labels; add a label to the pod template`,
+      );
     }
     const keys = [
       ...Object.keys(selector?.matchLabels ?? {}),

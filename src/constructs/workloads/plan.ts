@@ -216,7 +216,10 @@ function configOf(scope: Construct, format: ConfigFormat, template: ConfigTempla
   const given = settings.flags.config ?? {};
   let config = mergeConfig(mergeConfig(header, adopted?.config ?? {}), given);
   if (!String(config.apiVersion).startsWith(format.ownApiVersionPrefix ?? header.apiVersion)) {
-    throw misuse(scope, `config.apiVersion ${show(config.apiVersion)} is not ${title}'s; use ${header.apiVersion}`);
+    throw misuse(
+      scope,
+      `config.apiVersion ${show(config.apiVersion)} is not an API version of ${title}; use ${header.apiVersion}`,
+    );
   }
   const setFromProp = (prop: string, key: string, value: string) => {
     const stated = configValue(given, key);

@@ -79,7 +79,7 @@ export class WiredWorkload {
     const reviews = mode === 'token' && this.addRight('review tokens');
     const readsCa = role && this.addRight("read the API server's client CA");
     if (!reviews && !readsCa) return;
-    const home = needNamespace(scope, this.pods.namespace, 'reviewing tokens takes a binding to its ServiceAccount');
+    const home = needNamespace(scope, this.pods.namespace, "the pods' ServiceAccount needs a binding to review tokens");
     const name = deriveName(`${home}.${this.pods.workload.name}`, '-metrics-auth', RBAC_NAME);
     const subjects = [account(home, this.accountName)];
     if (reviews) grant(scope, 'Reviews', 'ClusterRole', { name }, REVIEW_RULES, subjects);

@@ -126,6 +126,6 @@ function inheritedConfig(where: IConstruct, workload: ExistingWorkload, containe
   if (inherited || config) return inherited;
   throw misuse(
     where,
-    `container ${container.name} reads ${path}, which no ConfigMap in the chart gives as YAML, so its settings would be lost; pass them to MetricsFlags.${call.replace('()', '({ config })')}`,
+    `container ${container.name} reads ${path}, and no ConfigMap in the chart provides that file as YAML, so its settings would be lost; pass them to MetricsFlags.${call.replace('()', '({ config })')}`,
   );
 }

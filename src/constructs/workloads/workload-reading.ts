@@ -138,7 +138,7 @@ function refuseUnmountedCertificate(where: IConstruct, pod: PodJson, { tls }: En
   if (sources.some(({ kind, projection }) => kind === 'Secret' && projection.name === secretName)) return;
   throw misuse(
     where,
-    `the certificate would go to Secret ${secretName}, which the pods do not mount; pass MetricsTls.${tls.source} the secretName that they mount, or use MetricsTarget.adopt`,
+    `the certificate would go to Secret ${secretName}, which the pods do not mount; give MetricsTls.${tls.source} a secretName that they mount, or use MetricsTarget.adopt`,
   );
 }
 
@@ -182,7 +182,10 @@ function containersNamed(where: IConstruct, { object, pod }: ExistingWorkload, n
   const named = all.filter((one) => name === undefined || one.name === name);
   if (named.length) return named;
   const names = all.map((one) => one.name).join(', ');
-  throw misuse(where, `${object.title} keeps no container ${show(name)} running; set containerName to one of ${names}`);
+  throw misuse(
+    where,
+    `${object.title} has no container ${show(name)} that keeps running; set containerName to one of ${names}`,
+  );
 }
 
 function portsOf(container: ContainerJson): ChosenPort[] {
@@ -256,7 +259,7 @@ function checkServicesOfOnlyPort(
     if (secure || isHttpAsked || appProtocol?.toLowerCase() !== 'https') return;
     throw misuse(
       where,
-      `Service ${service} gives port ${port} of ${workload.title} the appProtocol ${appProtocol}, and it would be scraped over HTTP; set secure`,
+      `Service ${service} gives port ${port} of ${workload.title} the appProtocol ${appProtocol}, but the port would be scraped over HTTP; set secure`,
     );
   });
 }
@@ -265,6 +268,6 @@ function notHttp(where: IConstruct, { title }: AppObject, port: number, { server
   const exporter = server.exporter ?? 'an exporter or a metrics server';
   return misuse(
     where,
-    `port ${port} of ${title} seems to be for ${server.name}, going by ${sign}, and not for HTTP; add ${exporter} on a port named metrics, or set port to the one that serves metrics`,
+    `port ${port} of ${title} seems to be for ${server.name}, according to ${sign}, and not for HTTP; add ${exporter} on a port named metrics, or set port to the one that serves metrics`,
   );
 }
