@@ -18,7 +18,7 @@ export interface KarmadaProps extends ChartProps {
   readonly collectors: Collector[];
 }
 
-/** The Grafana of kube-prometheus loads only the dashboards that it mounts, so these go to one of the Grafana operator. */
+/** kube-prometheus' Grafana loads only the dashboards that it mounts, so these go to the Grafana operator instead. */
 const GRAFANA = Grafana.operator({
   namespace: 'monitoring',
   instanceLabels: { dashboards: 'grafana' },

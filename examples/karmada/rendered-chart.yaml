@@ -1,4 +1,4 @@
-# Stands for a chart's output, with the gaps that Karmada's had: no container port and no Service port has a name.
+# An example of a chart's output, with the gaps that Karmada's had: no container port and no Service port has a name.
 apiVersion: apps/v1
 kind: Deployment
 metadata:

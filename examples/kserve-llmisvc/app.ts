@@ -23,15 +23,15 @@ export interface LlmisvcProps extends ChartProps {
   readonly monitor?: boolean;
   /** Whether the monitor comes with alerts. @default false */
   readonly alerts?: boolean;
-  /** Whether it comes with a dashboard. @default false */
+  /** Whether the monitor comes with a dashboard. @default false */
   readonly dashboard?: boolean;
-  /** @default - a minute */
+  /** How often the collectors scrape. @default - a minute */
   readonly interval?: Duration;
-  /** @default - only those that the collectors need */
+  /** The monitor's labels. @default - only those that the collectors need */
   readonly monitorLabels?: Record<string, string>;
   /** Who may read the metrics, besides the collectors. @default - nobody */
   readonly readerSubjects?: kplus.ISubject[];
-  /** @default - none, so the check cannot tell whether anything scrapes */
+  /** The collectors that should scrape. @default - none, so the check cannot tell whether anything scrapes */
   readonly collectors?: Collector[];
 }
 

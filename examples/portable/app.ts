@@ -12,21 +12,21 @@ import { addNamespace } from '../namespace';
 
 interface Stack {
   readonly collector: Collector;
-  /** Set where the stack takes no rules from Kubernetes objects. */
+  /** Set if the stack reads no rules from Kubernetes objects. */
   readonly hasNoRules?: boolean;
-  /** Set where it can send no token and trust no CA. */
+  /** Set if the stack can neither send a token nor verify a certificate. */
   readonly isPlain?: boolean;
 }
 
 const monitoring = { release: 'obs', namespace: 'monitoring' };
 
-/** What the customers of one operator run. */
+/** The monitoring stacks that the users of one controller might run. */
 export const STACKS: Record<string, Stack> = {
   'kube-prometheus-stack': { collector: Collector.kubePrometheusStack(monitoring) },
   rancher: { collector: Collector.rancher() },
   'victoria-metrics': { collector: Collector.victoriaMetrics(monitoring) },
   'google-managed': { collector: Collector.googleManaged() },
-  // The CA is in a Secret, and Azure's collector can read one only with a Role on all those of the namespace.
+  // The CA is in a Secret, and Azure's collector can read it only with a Role on every Secret of the namespace.
   'azure-managed': { collector: Collector.azureManaged({ allowSecretAccess: true }), hasNoRules: true },
   'open-telemetry': { collector: Collector.openTelemetry({ name: 'obs', namespace: 'monitoring' }), hasNoRules: true },
   'prometheus-chart': { collector: Collector.prometheusChart(monitoring), hasNoRules: true, isPlain: true },

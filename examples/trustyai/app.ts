@@ -49,7 +49,7 @@ const SETTINGS = {
 export class TrustyAiChart extends Chart {
   readonly service: MetricsService;
   /**
-   * What lets a client verify the Service, while it serves HTTPS.
+   * The CA with which a client verifies the Service. It is absent if the Service serves plain HTTP.
    *
    * For KServe's logger, set `caBundle` to its `configMapName` and `caCertFile` to its `key` in KServe's settings.
    */

@@ -6,9 +6,13 @@ import { checkGrafana } from './props/grafana';
 import { checkKeys, picked } from './props/option-keys';
 import { ScrapeCheck } from './synthesis/scrape-check';
 
-/** The collectors, timing and Grafana for all that a scope holds. The nearest scope wins, and a prop wins over it. */
+/**
+ * The default collectors, interval, timeout and Grafana for every construct in a scope.
+ *
+ * For each setting, the nearest scope that sets it applies, and a construct's own prop overrides every scope.
+ */
 export class ScrapeDefaults {
-  /** The defaults of an app, a chart or any other construct. */
+  /** Returns the defaults of an app, a chart or any other construct. */
   static of(scope: IConstruct): ScrapeDefaults {
     if (Construct.isConstruct(scope)) return new ScrapeDefaults(scope);
     throw misuse('ScrapeDefaults.of', `the scope is ${show(scope)}; pass an app, a chart or another construct`);
@@ -16,7 +20,11 @@ export class ScrapeDefaults {
 
   private constructor(private readonly scope: IConstruct) {}
 
-  /** Changes the given defaults, and keeps the others. Call it before the constructs that need them are made. */
+  /**
+   * Sets the given defaults, and keeps the others.
+   *
+   * Call it before you make the scope's constructs. It throws if a construct was already made without the new value.
+   */
   configure(options: ScrapeDefaultsOptions): void {
     const where = 'ScrapeDefaults';
     checkObject(where, 'options', options);

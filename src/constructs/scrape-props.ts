@@ -14,62 +14,84 @@ import { WORKLOAD_OPTIONS } from './workloads/workload-reading';
 
 /** How a collector finds the pods. */
 export enum ScrapeVia {
-  /** Through a Service, with a ServiceMonitor or the stack's own kind. A stack that selects only pods goes past it. */
+  /**
+   * Through a Service, with a ServiceMonitor or the stack's equivalent.
+   *
+   * A stack that can select only pods, such as Google's, scrapes the pods directly.
+   */
   SERVICE = 'service',
-  /** Directly, with a PodMonitor or the stack's own kind. */
+  /** Directly, with a PodMonitor or the stack's equivalent. No Service is made. */
   POD = 'pod',
 }
 
 /**
  * Properties for `Scrape`. Give one of `workload`, `pods`, `services`, `addresses`, `target` and `service`.
  *
- * The last two describe their port already. The options for a port go with the others.
+ * `target` and `service` already describe an endpoint, so giving `port`, `path` or another of the `ServingOptions` with
+ * them throws.
  */
 export interface ScrapeProps extends ScrapeOptions, ScrapeEndpointOptions {
   /**
-   * The collectors that should scrape. Those that read one kind share a monitor, with the labels of all.
+   * The collectors that should scrape.
    *
-   * @default - those of `ScrapeDefaults`
+   * Collectors that read the same kind of monitor share one monitor, which gets the labels that each of them selects
+   * by.
+   *
+   * @default - the collectors of `ScrapeDefaults`; with none, the construct throws
    */
   readonly collectors?: Collector[];
 
   /**
-   * A workload that already serves metrics, as for `MetricsTarget.fromWorkload`. It is not changed.
+   * A workload of the app that already serves metrics. The workload is not changed.
+   *
+   * It is a Deployment, StatefulSet, DaemonSet or Argo Rollout: a construct of any cdk8s-plus version, an `ApiObject`,
+   * or the `Helm` or `Include` that contains it. It is read immediately, so add its containers and ConfigMaps first.
    *
    * @default - none
    */
   readonly workload?: IConstruct;
 
   /**
-   * Which workload, if `workload` is a `Helm` or `Include` that holds several.
+   * The name of the workload, if `workload` is a `Helm` or `Include` that contains several.
    *
-   * @default - the only one
+   * @default - the only workload
    */
   readonly workloadName?: string;
 
   /**
-   * The namespace that `workload` will be applied to, if it has none.
+   * The namespace that `workload` will be applied to. Set it if the workload has none, as is common with Helm.
    *
-   * @default - the workload's own
+   * @default - the workload's own namespace
    */
   readonly namespace?: string;
 
   /**
-   * Pods that someone else deploys, such as an operator. They must declare the port that `port` or `portName` gives.
+   * Selects pods that someone else deploys, such as an operator.
+   *
+   * `port` or `portName` is required, and must be a port that a container declares. The check cannot see the pods, so
+   * the scrape is `unknown`. The monitor accepts that, and synthesis prints nothing.
    *
    * @default - none
    */
   readonly pods?: ScrapeSelector;
 
   /**
-   * Services that someone else deploys. `portName` names their port, or `port` gives one that their pods declare.
+   * Selects Services that someone else deploys.
+   *
+   * Either `portName` is the name of the Services' port, or `port` is the number of a port that their pods declare.
+   * Verified TLS needs a `serverName`, and `monitor.job` needs `job`. The scrape is `unknown`, which the monitor
+   * accepts.
    *
    * @default - none
    */
   readonly services?: ScrapeSelector;
 
   /**
-   * Hosts to scrape, each as `host:port`. `port` is for those that have none.
+   * Hosts to scrape, each as `host` or `host:port`, with no scheme or path. An IPv6 address goes in brackets.
+   *
+   * An address with no port gets `port`, or else 80 for HTTP and 443 for HTTPS. This writes a ScrapeConfig, or a
+   * VMStaticScrape on VictoriaMetrics, and throws for a stack that has no such kind. Options that apply to pods or
+   * Services throw.
    *
    * @default - none
    */
@@ -78,34 +100,37 @@ export interface ScrapeProps extends ScrapeOptions, ScrapeEndpointOptions {
   /**
    * How the collectors find the pods.
    *
+   * With `pods`, `ScrapeVia.SERVICE` makes a Service, which can also reach a port that the pods do not declare. The
+   * selector must then have only `labels`, and one namespace.
+   *
    * @default - `ScrapeVia.POD` for `pods`, and otherwise `ScrapeVia.SERVICE`
    */
   readonly via?: ScrapeVia;
 
   /**
-   * A Service that already leads to the pods.
+   * A Service that already leads to the metrics endpoint, such as the result of `MetricsService.adopt`.
    *
-   * @default - a new `MetricsService`
+   * @default - a new `MetricsService`, if the scrape goes through a Service
    */
   readonly service?: IMetricsServiceRef;
 
   /**
-   * The metadata of the new Service.
+   * The metadata of the new Service. The Service does not inherit the workload's labels.
    *
-   * @default - named `<workload>-metrics`
+   * @default - named `<workload>-metrics`, in the pods' namespace
    */
   readonly serviceMetadata?: ApiObjectMetadata;
 
   /**
    * The metadata of each monitor.
    *
-   * @default - beside the target, named as the Service, or `<workload>-metrics` with none; for `addresses`, named
-   * after the construct's path
+   * @default - in the target's namespace, and named after the Service, or `<workload>-metrics` if there is no Service;
+   * for `addresses`, named after the construct's path
    */
   readonly monitorMetadata?: ApiObjectMetadata;
 }
 
-/** The props that stand for what someone else runs. Each excludes every other way to say what is scraped. */
+/** The props for targets that someone else runs. None can be combined with another way to say what is scraped. */
 const FOREIGN = ['pods', 'services', 'addresses'] as const;
 const SUBJECTS = [...FOREIGN, 'workload', 'target', 'service'] as const;
 const OWN_OPTIONS = [...SUBJECTS, 'via', 'serviceMetadata', 'monitorMetadata'] as const;

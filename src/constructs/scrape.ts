@@ -34,13 +34,25 @@ import { type ScrapeAllOptions, unscrapedIn } from './workloads/metrics-survey';
 import { MetricsTarget } from './workloads/metrics-target';
 import { WORKLOAD_OPTIONS } from './workloads/workload-reading';
 
-/** The Service, monitors and RBAC that a target and its collectors need. It never writes a NetworkPolicy. */
+/**
+ * Scrapes a target, by making the Service, monitors and RBAC that the target and its collectors need.
+ *
+ * It does not write a NetworkPolicy; use `MetricsNetworkPolicy` for that.
+ */
 export class Scrape extends Construct {
   /**
-   * Scrapes each workload in `scope` that shows its metrics and has no scrape yet, and returns the new scrapes.
+   * Scrapes each workload in `scope` that is known to serve metrics and has no scrape yet, and returns the new scrapes.
    *
-   * A workload shows them by a port's name, a known program or `prometheus.io` annotations. Call this after the
-   * workloads and their other scrapes are made. `options` win over `ScrapeDefaults`.
+   * A workload counts if a port of its pods or of a Service is named for metrics, if it runs a known program such as
+   * node_exporter, or if it has `prometheus.io/*` annotations. These are left out:
+   *
+   * - a workload that merely has one port, or that is annotated `prometheus.io/scrape: "false"`;
+   * - a port that needs credentials which this library did not set up, or that the pod's settings show not to work;
+   * - a workload whose selector also matches pods that would need a different scrape.
+   *
+   * Call it last, after the workloads and their other scrapes are made. A hand-written monitor counts as a scrape. Each
+   * call reads the whole app, so call it once on the app and not on each of many charts. It does not read network
+   * policies.
    */
   static all(scope: Construct, options: ScrapeAllOptions = {}): Scrape[] {
     if (!Construct.isConstruct(scope))
@@ -56,15 +68,17 @@ export class Scrape extends Construct {
 
   /** The pods or addresses of the first endpoint. */
   readonly target: IMetricsTarget;
-  /** The Service. Absent where none is scraped through, and for Services that are known by a selector alone. */
+  /** The Service that is scraped. It is absent if the scrape uses no Service, or selects Services by their labels. */
   readonly service?: IMetricsService;
-  /** The first of `monitors`. Under the Prometheus operator, a `ServiceMonitor` or a `PodMonitor` for pods. */
+  /** The first of `monitors`. When the Prometheus operator scrapes pods, it is a `ServiceMonitor` or a `PodMonitor`. */
   readonly monitor: Monitor;
-  /** One monitor for each kind that the collectors need, in the order of the collectors. */
+  /** The monitors: one for each kind that the collectors read, in the order of the collectors. */
   readonly monitors: Monitor[];
   /**
-   * The role that lets collectors read the first endpoint. Absent if this cluster does not review its tokens, or if
-   * `credentials` comes from a reader of your own.
+   * The ClusterRole that allows reading the first endpoint.
+   *
+   * It is absent if the endpoint does not have this cluster review tokens, or if `credentials` is a dedicated token
+   * from your own `MetricsReaderRBAC`.
    */
   readonly reader?: MetricsReaderRBAC;
 
@@ -91,7 +105,12 @@ export class Scrape extends Construct {
     this.monitor = this.monitors[0] as Monitor;
   }
 
-  /** Scrapes another port or path of the same pods in each monitor. With token auth, it gets a reader of its own. */
+  /**
+   * Adds another port or path of the same pods to each monitor.
+   *
+   * A Service that this library made or adopted gets the port. With token auth, the endpoint gets its own
+   * `MetricsReaderRBAC`. It throws for `addresses`.
+   */
   addEndpoint(options: ScrapeEndpointOptions): void {
     const writers = this.monitors.map(({ _writer }) => _writer);
     const target = furtherTarget(this, writers.find(({ first }) => first.service) ?? this.monitor._writer, options);
@@ -157,7 +176,7 @@ export class Scrape extends Construct {
       return MetricsTarget.fromWorkload(this, 'Target', extended(picked(props, WORKLOAD_OPTIONS), { workload }));
     }
     const home = monitorMetadata?.namespace;
-    // The names of these two come from this construct's path, so they are described here and not in the target.
+    // Default names come from the path of this construct, so the addresses and pods are given `this` as their scope.
     return MetricsTarget._create(this, 'Target', (target) => {
       if (addresses != null) return endpointAt(this, addresses, props, home);
       if (pods == null) {

@@ -11,11 +11,19 @@ import { checkMember, checkMetadata, misuse } from '../props/checks';
 import { needCollectors } from '../props/collectors';
 import { checkKeys } from '../props/option-keys';
 
-/** What a `MetricsNetworkPolicy` does about the pods' other ports. Any policy isolates the pods that it selects. */
+/**
+ * What a `MetricsNetworkPolicy` does about the pods' other ports.
+ *
+ * Any NetworkPolicy isolates the pods that it selects, so you must choose.
+ */
 export enum OtherPorts {
-  /** They are open to all, as they are with no policy. */
+  /**
+   * The other ports are open to everyone, even if the namespace has a default-deny policy.
+   *
+   * This uses port ranges, which the network plugin must support, and needs the number of the metrics port.
+   */
   OPEN = 'open',
-  /** They are closed, unless another policy opens them. That includes a webhook. */
+  /** The other ports are closed, unless another policy opens them. That includes a webhook's port. */
   NO_RULE = 'no-rule',
 }
 
@@ -23,25 +31,30 @@ export enum OtherPorts {
 export interface MetricsNetworkPolicyProps {
   /** The pods that serve the metrics. */
   readonly target: IMetricsTarget;
-  /** What becomes of the pods' other ports. */
+  /** Whether the pods' other ports stay open. */
   readonly otherPorts: OtherPorts;
 
   /**
-   * Who may reach the metrics port.
+   * The collectors that may reach the metrics port.
    *
-   * @default - those of `ScrapeDefaults`
+   * @default - the collectors of `ScrapeDefaults`; with none, the construct throws
    */
   readonly collectors?: Collector[];
 
   /**
    * The NetworkPolicy's metadata.
    *
-   * @default - named `<workload>-metrics`, beside the pods
+   * @default - named `<workload>-metrics`, in the pods' namespace
    */
   readonly metadata?: ApiObjectMetadata;
 }
 
-/** Admits the collectors to the metrics port. It writes no policy on the collectors, and none on egress. */
+/**
+ * A NetworkPolicy that admits the collectors to one metrics port.
+ *
+ * For several ports, make one policy for each. It has no egress rules, and does not select the collectors' pods. The
+ * check warns if the policy cuts off an Ingress or a Service.
+ */
 export class MetricsNetworkPolicy extends MetricsResource {
   readonly resourceType = 'networkpolicies';
   protected readonly apiObject: ApiObject;
@@ -99,7 +112,7 @@ function peerOf(collector: Collector): object {
 
 const restrictedPorts = new WeakMap<object, Map<string, Set<number>>>();
 
-/** The ports of these pods that have a metrics policy. Policies add up, so no other policy of ours may open them. */
+/** The ports of these pods that have a metrics policy. Policies add up, so `OPEN` must leave them all out. */
 function restrictedPortsOf(where: Construct, { workload, namespace, podLabels }: EndpointPods): Set<number> {
   const byPods = cached(restrictedPorts, workload ?? where.node.root, () => new Map<string, Set<number>>());
   // Several targets, in any charts, may describe the same pods that someone else deploys.

@@ -18,14 +18,14 @@ export interface MetricsReaderRBACProps {
   readonly target: IMetricsTarget;
 
   /**
-   * Collectors whose own tokens may read it.
+   * The collectors whose own tokens may read the metrics.
    *
-   * @default - none, whatever `ScrapeDefaults` has, since a monitor often sends a dedicated token instead
+   * @default - none; `ScrapeDefaults` is not used, because a monitor often sends a dedicated token instead
    */
   readonly collectors?: Collector[];
 
   /**
-   * Others who may read it.
+   * Other ServiceAccounts, users and groups that may read the metrics.
    *
    * @default - none
    */
@@ -42,17 +42,18 @@ export interface MetricsReaderRBACProps {
 /** Options for `MetricsReaderRBAC.dedicatedToken`. */
 export interface DedicatedTokenOptions {
   /**
-   * The namespace of the monitor that will send it.
+   * The namespace of the monitor that will send the token. The ServiceAccount and the Secret go there.
    *
-   * @default - the target's
+   * @default - the target's namespace
    */
   readonly namespace?: string;
 }
 
 /**
- * A ClusterRole for `get` on the metrics path, bound to whoever is given.
+ * A ClusterRole that allows `get` on the metrics path, and its binding if there are collectors or subjects.
  *
- * Kubernetes grants a path for the whole cluster, so it opens that path on every endpoint that reviews tokens.
+ * Kubernetes grants a path for the whole cluster. So the role opens that path on every endpoint that reviews tokens,
+ * including the API server.
  */
 export class MetricsReaderRBAC extends MetricsResource implements IClusterRole {
   readonly resourceType = 'clusterroles';
@@ -87,7 +88,12 @@ export class MetricsReaderRBAC extends MetricsResource implements IClusterRole {
     this.add(subjects.map((subject) => subjectOf(this, subject)));
   }
 
-  /** A ServiceAccount that may read the metrics and nothing else, and a Secret with a token for it that never expires. */
+  /**
+   * Adds a ServiceAccount that may only read the metrics, and a Secret with its token. Returns that token as
+   * credentials.
+   *
+   * The token never expires, and whoever can read Secrets in that namespace can use it. Delete the Secret to revoke it.
+   */
   dedicatedToken(options: DedicatedTokenOptions = {}): ScrapeCredentials {
     checkKeys(this, options, ['namespace'], 'dedicatedToken');
     const { namespace: home, pods } = this.endpoint;
@@ -107,7 +113,7 @@ export class MetricsReaderRBAC extends MetricsResource implements IClusterRole {
     });
   }
 
-  /** A dot joins the namespace and the workload's name. No namespace has one, so two workloads never share the result. */
+  /** A dot joins the namespace and the workload's name. A namespace has no dots, so the result is unique. */
   private defaultName(): string {
     const namespace = needNamespace(this, this.endpoint.namespace, "the ClusterRole's name includes a namespace");
     return deriveName(`${namespace}.${this.endpoint.pods.name}`, '-metrics-reader', RBAC_NAME);

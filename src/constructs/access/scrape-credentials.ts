@@ -6,12 +6,14 @@ import { type NamedObject, nameOf } from '../endpoints/metrics-tls';
 import { checkBoolean, checkList, checkName, checkObject, misuse, show } from '../props/checks';
 import { checkKeys } from '../props/option-keys';
 
-/** Options for an app's own password or token. */
+/** Options for a password or token that the app checks itself. */
 export interface AppCredentialsOptions {
   /**
-   * Whether they may travel over plain HTTP, where whoever sees the traffic can read them.
+   * Whether the credentials may be sent over plain HTTP, where whoever sees the traffic can read them.
    *
-   * @default false
+   * For OAuth2, this also allows a `tokenUrl` that starts with `http://`.
+   *
+   * @default false - sending them over plain HTTP throws
    */
   readonly allowPlainHttp?: boolean;
 }
@@ -19,50 +21,50 @@ export interface AppCredentialsOptions {
 /** Options for `ScrapeCredentials.basicAuth`. */
 export interface BasicAuthOptions extends AppCredentialsOptions {
   /**
-   * The key that holds the user's name.
+   * The key in the Secret that holds the username.
    *
    * @default 'username'
    */
   readonly usernameKey?: string;
 
   /**
-   * The key that holds the password.
+   * The key in the Secret that holds the password.
    *
    * @default 'password'
    */
   readonly passwordKey?: string;
 
   /**
-   * The user's name itself, for Google's collector, which cannot read it from the Secret.
+   * The username as text. Google's collector needs it, because that collector cannot read it from the Secret.
    *
-   * @default - none, so that collector cannot be used
+   * @default - none, so Google's collector cannot be used
    */
   readonly username?: string;
 }
 
 /** Options for `ScrapeCredentials.oauth2`. */
 export interface OAuth2Options extends AppCredentialsOptions {
-  /** Where the collector gets a token. */
+  /** The URL from which the collector gets a token. It must use HTTPS, unless `allowPlainHttp` is set. */
   readonly tokenUrl: string;
 
   /**
-   * The key that holds the client's id.
+   * The key in the Secret that holds the client id.
    *
    * @default 'client-id'
    */
   readonly clientIdKey?: string;
 
   /**
-   * The key that holds the client's secret.
+   * The key in the Secret that holds the client secret.
    *
    * @default 'client-secret'
    */
   readonly clientSecretKey?: string;
 
   /**
-   * The client's id itself, for Google's collector, which cannot read it from the Secret.
+   * The client id as text. Google's collector needs it, because that collector cannot read it from the Secret.
    *
-   * @default - none, so that collector cannot be used
+   * @default - none, so Google's collector cannot be used
    */
   readonly clientId?: string;
 
@@ -84,14 +86,14 @@ export interface OAuth2Options extends AppCredentialsOptions {
 /** Options for `ScrapeCredentials.clientCertificate`. */
 export interface ClientCertificateOptions {
   /**
-   * The key that holds the certificate.
+   * The key in the Secret that holds the certificate.
    *
    * @default 'tls.crt'
    */
   readonly certificateKey?: string;
 
   /**
-   * The key that holds the private key.
+   * The key in the Secret that holds the private key.
    *
    * @default 'tls.key'
    */
@@ -108,14 +110,29 @@ export interface CredentialsSpec extends AppCredentialsOptions {
   readonly namespace?: string;
 }
 
-/** How a scrape shows who it is. A Secret must be in the monitor's namespace. */
+/**
+ * The token, password or client certificate that a scrape sends.
+ *
+ * A Secret must be in the monitor's namespace. An app that checks credentials itself needs no `auth`, and gets no RBAC.
+ * For a token that can only read the metrics, use `MetricsReaderRBAC.dedicatedToken`.
+ */
 export class ScrapeCredentials {
-  /** The collector's own token, from its file. Only a ServiceMonitor can, and only where file access is allowed. */
+  /**
+   * The collector's own ServiceAccount token, which is then sent even to a server that is not verified.
+   *
+   * That token can usually list pods and Services across the cluster. It works with a ServiceMonitor and with
+   * VictoriaMetrics' kinds, if the collector lets monitors refer to files, and never over plain HTTP. `Scrape` grants
+   * the collector the path. With a monitor that you make yourself, add the collector to a `MetricsReaderRBAC`.
+   */
   static collectorToken(): ScrapeCredentials {
     return new ScrapeCredentials({ source: 'collectorToken' });
   }
 
-  /** A bearer token from a Secret. */
+  /**
+   * A bearer token from a Secret. You must grant the token's owner the metrics path yourself.
+   *
+   * The token is under `key`, which is `token` by default.
+   */
   static fromSecret(
     secret: ISecret | NamedObject,
     key = 'token',
@@ -126,7 +143,7 @@ export class ScrapeCredentials {
     return new ScrapeCredentials({ ...spec, header: { type: 'token', source: valueAt('key', key) } });
   }
 
-  /** A user's name and password from a Secret. */
+  /** A username and password from a Secret, for HTTP basic auth. */
   static basicAuth(secret: ISecret | NamedObject, options: BasicAuthOptions = {}): ScrapeCredentials {
     const { where, valueAt, spec } = secretFor('basicAuth', secret, options);
     checkKeys(where, options, ['usernameKey', 'passwordKey', 'username', 'allowPlainHttp']);
@@ -136,7 +153,7 @@ export class ScrapeCredentials {
     return new ScrapeCredentials({ ...spec, header });
   }
 
-  /** A token that the collector gets with an OAuth2 client's id and secret, from a Secret. */
+  /** A token that the collector gets by OAuth2, with a client id and client secret from a Secret. */
   static oauth2(secret: ISecret | NamedObject, options: OAuth2Options): ScrapeCredentials {
     const { where, valueAt, spec } = secretFor('oauth2', secret, options);
     const ofClient = ['clientIdKey', 'clientSecretKey', 'clientId'] as const;
@@ -157,7 +174,7 @@ export class ScrapeCredentials {
     return new ScrapeCredentials({ ...spec, header });
   }
 
-  /** A TLS client certificate and its key, from a Secret. */
+  /** A TLS client certificate and its private key, from a Secret. It always needs HTTPS. */
   static clientCertificate(secret: ISecret | NamedObject, options: ClientCertificateOptions = {}): ScrapeCredentials {
     const { where, valueAt, spec } = secretFor('clientCertificate', secret, options);
     checkKeys(where, options, ['certificateKey', 'privateKeyKey']);
@@ -172,7 +189,7 @@ export class ScrapeCredentials {
     return new ScrapeCredentials({ source: 'dedicatedToken', header, namespace });
   }
 
-  /** Keeps any other value from passing for this type. */
+  /** Stops TypeScript from accepting another object of the same shape. */
   declare private readonly nominal: never;
 
   /** @internal */

@@ -27,78 +27,94 @@ export interface ControllerAlertOptions {
   readonly enabled?: boolean;
 
   /**
-   * The value above which it fires. Each alert says what that measures.
+   * The value above which the alert fires. Each prop of `ControllerAlertsProps` says what its threshold measures.
    *
-   * @default - the alert's own
+   * @default - the default in `ControllerAlertsProps`
    */
   readonly threshold?: number;
 
   /**
-   * How long its condition must hold before it fires.
+   * How long the condition must last before the alert fires.
    *
-   * @default - the alert's own
+   * @default - the default in `ControllerAlertsProps`
    */
   readonly duration?: Duration;
 
   /**
-   * Its `severity` label.
+   * The alert's `severity` label.
    *
-   * @default - that of the `ControllerAlerts`
+   * @default - the `severity` of the `ControllerAlerts`
    */
   readonly severity?: string;
 }
 
 /** Properties for `ControllerAlerts`. */
 export interface ControllerAlertsProps extends AlertsOptions {
-  /** The monitor of the controller. */
+  /**
+   * The controller's monitor. It throws if the monitor drops every series that the alerts read, as a `TenantMonitor`
+   * does.
+   */
   readonly monitor: Monitor;
 
   /**
-   * `ControllerReconcileErrors`. The threshold is the share of a controller's reconciles that fail, from 0 to 1.
+   * `ControllerReconcileErrors` fires when too many of one controller's reconciles failed in the last 20 minutes.
+   *
+   * The threshold is the share that failed, from 0 to below 1. The alert also needs three failures within an hour.
    *
    * @default - above 0.1 for 25 minutes
    */
   readonly reconcileErrors?: ControllerAlertOptions;
 
   /**
-   * `ControllerWorkerStuck`. The threshold is the seconds that a worker has spent on one item.
+   * `ControllerWorkerStuck` fires when a worker has spent too long on one item. The threshold is in seconds.
    *
    * @default - above 300 for 5 minutes
    */
   readonly stuckWorker?: ControllerAlertOptions;
 
   /**
-   * `ControllerQueueGrowing`. The threshold is the items in a queue that is not getting shorter.
+   * `ControllerQueueGrowing` fires when a queue is long, and no shorter than 10 minutes before.
+   *
+   * The threshold is the number of items. The queues of a standby replica do not count.
    *
    * @default - above 50 for 15 minutes
    */
   readonly growingQueue?: ControllerAlertOptions;
 
   /**
-   * `ControllerNoLeader`. Its only threshold is `duration`, the time for which no replica leads.
+   * `ControllerNoLeader` fires when no scraped replica holds the lease.
+   *
+   * It has no threshold, and needs controller-runtime 0.14 or later.
    *
    * @default - 5 minutes
    */
   readonly noLeader?: ControllerAlertOptions;
 
   /**
-   * `ControllerPanics`. The threshold is the panics of a reconciler, or of the webhooks, in 20 minutes.
+   * `ControllerPanics` fires when a reconciler or a webhook panicked in the last 20 minutes.
    *
-   * @default - above 0, at once
+   * The threshold is the number of panics. It needs controller-runtime 0.19 or later, and does not count a panic that
+   * ends the process.
+   *
+   * @default - above 0, with no delay
    */
   readonly panics?: ControllerAlertOptions;
 
   /**
-   * `ControllerApiErrors`. The threshold is the share of the calls to an API server that fail, from 0 to 1.
+   * `ControllerApiErrors` fires when too many calls to an API server got 401, 403, 429, 5xx or no answer in the last 10
+   * minutes.
+   *
+   * The threshold is the share that failed, from 0 to below 1. The alert also needs three failures within an hour.
    *
    * @default - above 0.05 for 15 minutes
    */
   readonly apiErrors?: ControllerAlertOptions;
 
   /**
-   * The metadata of the object that holds them.
+   * The metadata of the object that holds the alerts.
    *
-   * @default - beside the monitor, named `<monitor>-controller-alerts`, or with `-pod` or `-address` after `<monitor>`
+   * @default - in the monitor's namespace, and named `<monitor>-controller-alerts`; for a monitor of pods or addresses,
+   * `-pod` or `-address` follows `<monitor>`
    */
   readonly metadata?: ApiObjectMetadata;
 }
@@ -106,10 +122,13 @@ export interface ControllerAlertsProps extends AlertsOptions {
 type AlertKey = keyof typeof CONTROLLER_ALERTS;
 
 /**
- * The alerts that a controller's on-call needs: reconcile errors, a stuck worker, a growing queue, no leader, panics
- * and API errors. None fires on an idle controller, one stray error or a standby replica.
+ * Alerts on a controller's reconcile errors, stuck workers, growing queues, leader election, panics and API errors.
  *
- * They are silent while the scrape fails, so add `ScrapeAlerts` too.
+ * They read the series of controller-runtime and client-go. None fires for an idle controller, a single error or a
+ * standby replica.
+ *
+ * An alert is silent if its series is missing, so add `ScrapeAlerts` too. Kueue exports no series for its API calls.
+ * Karmada's scheduler and Kubernetes' own components export none for reconciles.
  */
 export class ControllerAlerts extends MetricsResource {
   readonly resourceType: string;

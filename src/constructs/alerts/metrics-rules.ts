@@ -23,39 +23,44 @@ import {
 
 /** An alerting or a recording rule. Give either `alert` or `record`. */
 export interface MetricsRule {
-  /** The expression, in PromQL. It may be MetricsQL where every collector is VictoriaMetrics. */
+  /**
+   * The expression, in PromQL. If every collector is VictoriaMetrics, it may be MetricsQL.
+   *
+   * A syntax error throws. Types are not checked, so `rate(up)` passes here and fails in the operator. For MetricsQL,
+   * only brackets, strings and regexes are checked.
+   */
   readonly expr: string;
 
   /**
    * The alert's name.
    *
-   * @default - it is a recording rule
+   * @default - none, for a recording rule
    */
   readonly alert?: string;
 
   /**
    * The name of the series to record.
    *
-   * @default - it is an alerting rule
+   * @default - none, for an alerting rule
    */
   readonly record?: string;
 
   /**
-   * How long the expression must give a result before the alert fires. Prometheus calls this `for`.
+   * How long the expression must return a result before the alert fires. Prometheus calls this `for`.
    *
-   * @default - it fires at once
+   * @default - the alert fires immediately
    */
   readonly duration?: Duration;
 
   /**
-   * How long the alert goes on firing after the last result.
+   * How long the alert keeps firing after the expression's last result.
    *
-   * @default - it stops at once
+   * @default - the alert resolves immediately
    */
   readonly keepFiringFor?: Duration;
 
   /**
-   * Labels to add. Prometheus expands an alert's as templates.
+   * Labels to add to the alert or the recorded series. Prometheus expands an alert's labels as templates.
    *
    * @default - none
    */
@@ -71,14 +76,14 @@ export interface MetricsRule {
 
 /** Rules that are evaluated together, and in order. */
 export interface MetricsRuleGroup {
-  /** The group's name. No other group of the same `MetricsRules` may have it. */
+  /** The group's name, which must be unique within the `MetricsRules`. */
   readonly name: string;
 
-  /** The group's rules. */
+  /** The group's rules. There must be at least one. */
   readonly rules: MetricsRule[];
 
   /**
-   * How often they are evaluated.
+   * How often the group's rules are evaluated.
    *
    * @default - the `interval` of the `MetricsRules`
    */
@@ -90,14 +95,14 @@ export interface MetricsRulesProps {
   /**
    * The rules of a single group, which is named after the object.
    *
-   * @default - `groups` holds the rules
+   * @default - none; give `groups`
    */
   readonly rules?: MetricsRule[];
 
   /**
-   * Named groups of rules. One object holds them all.
+   * Named groups of rules, which all go in one object.
    *
-   * @default - `rules` is the only group
+   * @default - none; give `rules`
    */
   readonly groups?: MetricsRuleGroup[];
 
@@ -109,23 +114,26 @@ export interface MetricsRulesProps {
   readonly monitor?: Monitor;
 
   /**
-   * The collectors that should evaluate the rules. Those that read one kind share an object, with the labels of all.
+   * The collectors that should evaluate the rules.
    *
-   * @default - the monitor's, or else those of `ScrapeDefaults`
+   * Collectors that read the same kind of object share one object, which gets the labels that each of them selects by.
+   *
+   * @default - the monitor's collectors, or else the collectors of `ScrapeDefaults`
    */
   readonly collectors?: Collector[];
 
   /**
-   * How often the rules are evaluated, in each group that has no interval of its own.
+   * How often the rules are evaluated, in each group that does not set its own interval.
    *
-   * @default - the collector's own interval for rules. That of `ScrapeDefaults` is for scrapes alone
+   * @default - the collector's own interval for rules; the interval of `ScrapeDefaults` applies only to scrapes
    */
   readonly interval?: Duration;
 
   /**
    * The metadata of each object.
    *
-   * @default - beside the monitor and named after it, as in `<monitor>-rules`; with none, after its construct path
+   * @default - in the monitor's namespace, and named `<monitor>-rules`, with `-pod`, `-address` or `-probe` after
+   * `<monitor>` for such a monitor; with no monitor, named after the construct's path
    */
   readonly metadata?: ApiObjectMetadata;
 }
@@ -135,7 +143,13 @@ const ALERTING_RULE_KEYS: readonly string[] = ['alert', 'expr', 'duration', 'kee
 
 const SERIES_NAME = textRule("letters, digits, '_' and ':', not starting with a digit", LEGACY_SERIES_NAME);
 
-/** Your own alerting and recording rules, in the kinds and with the labels that the collectors select. */
+/**
+ * Your own alerting and recording rules, with the labels that the collectors select rules by.
+ *
+ * It writes a PrometheusRule, a VMRule on VictoriaMetrics, or Rules on Google. Azure, OpenTelemetry and the prometheus
+ * chart read no rules from Kubernetes objects, so it throws for them. It only warns if the collectors are the monitor's
+ * and another of them reads rules.
+ */
 export class MetricsRules extends MetricsResource {
   readonly resourceType: string;
   protected readonly apiObject: ApiObject;

@@ -26,23 +26,24 @@ export interface AlertsOptions {
   readonly severity?: string;
 
   /**
-   * Further labels of the alerts.
+   * Further labels of the alerts. The values are literal, and are not expanded as templates.
    *
    * @default - none
    */
   readonly labels?: Record<string, string>;
 
   /**
-   * Annotations of the alerts. Prometheus expands them as templates.
+   * Annotations of the alerts, which are added to the default ones or replace them. Prometheus expands them as
+   * templates.
    *
-   * @default - a summary and a description
+   * @default - only `summary` and `description`
    */
   readonly annotations?: Record<string, string>;
 
   /**
-   * The `job` label of the monitor's series, if it cannot be derived.
+   * The `job` label of the monitor's series. Set it if the construct throws because it cannot derive the label.
    *
-   * @default - derived from the monitor's `jobLabel` and relabelings
+   * @default - derived from the monitor's `job`, `jobLabel` and relabelings
    */
   readonly job?: string;
 }
@@ -61,7 +62,7 @@ interface RuleObjectRequest {
 }
 
 export interface WrittenGroup {
-  /** A group with no name gets that of its object. */
+  /** A group with no name is named after its object. */
   readonly name?: string;
   readonly interval?: string;
   readonly rules: readonly WrittenRule[];
@@ -69,7 +70,7 @@ export interface WrittenGroup {
 
 const NAME_PARTS = { services: '', pods: '-pod', addresses: '-address', probes: '-probe' };
 
-/** What follows a monitor's name in that of its rules or dashboard. Monitors of different sorts may share a name. */
+/** The suffix that a monitor's rules or dashboard add to its name. Monitors of different kinds may share a name. */
 export function suffixFor({ _writer }: Monitor, noun: string): string {
   return `${NAME_PARTS[_writer.first.kind.via]}-${noun}`;
 }
@@ -137,7 +138,7 @@ function kindsOf(collector: Collector): RuleKind[] {
   return gather(ruleKindsOf(profileOfCollector(collector)), (id) => RULE_KINDS.filter(({ kind }) => kind === id));
 }
 
-/** The id of the first collector that gets the rules and takes no MetricsQL. */
+/** The id of the first collector that evaluates the rules and does not accept MetricsQL. */
 export function needingPromQl(collectors: readonly Collector[]): string | undefined {
   const others = collectors.filter((one) => !kindsOf(one)[0]?.takesMetricsQl).map(profileOfCollector);
   return others.find(({ rulesElsewhere }) => !rulesElsewhere)?.id;
@@ -183,7 +184,7 @@ export function checkedTemplates(where: Where, what: string, values?: Record<str
   return texts;
 }
 
-/** The labels of one of our alerts, whose values are to be taken as they are. */
+/** The labels of a built-in alert. Their values are literal, so any template syntax is escaped. */
 export function alertLabels(where: Where, { labels, severity = 'warning' }: AlertsOptions): Record<string, string> {
   checkObject(where, 'labels', labels);
   const texts = Object.entries(checkedTexts(where, 'labels', { ...labels, severity }));

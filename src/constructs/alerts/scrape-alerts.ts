@@ -28,36 +28,44 @@ import {
 
 /** Properties for `ScrapeAlerts`. */
 export interface ScrapeAlertsProps extends AlertsOptions {
-  /** The monitor or `MetricsProbe` to watch. Each of a `Scrape`'s `monitors` needs alerts of its own. */
+  /** The monitor or `MetricsProbe` to alert on. If a `Scrape` has several `monitors`, each needs its own alerts. */
   readonly monitor: Monitor;
 
   /**
-   * How long the target must be down, absent or failing before an alert fires.
+   * How long each alert's condition must last before it fires.
    *
    * @default Duration.minutes(5)
    */
   readonly duration?: Duration;
 
   /**
-   * How long before a probed target's certificate expires an alert fires. Only a `MetricsProbe` takes this.
+   * How long before a probed target's certificate expires `ProbeCertificateExpiring` fires.
+   *
+   * It throws unless `monitor` is a `MetricsProbe`. A target without TLS never raises this alert.
    *
    * @default Duration.days(14)
    */
   readonly certificateExpiresWithin?: Duration;
 
   /**
-   * The metadata of the object that holds them.
+   * The metadata of the object that holds the alerts.
    *
-   * @default - beside the monitor, named `<monitor>-alerts`, or with `-pod`, `-address` or `-probe` before `-alerts`
+   * @default - in the monitor's namespace, and named `<monitor>-alerts`, with `-pod`, `-address` or `-probe` after
+   * `<monitor>` for such a monitor
    */
   readonly metadata?: ApiObjectMetadata;
 }
 
 /**
- * Alerts on a monitor, in the kind that its collectors read.
+ * Alerts that fire when a monitor's scrapes or probes fail. They are written as `MetricsRules` writes its rules.
  *
- * `ScrapeTargetDown` fires for each target that cannot be scraped, and `ScrapeTargetAbsent` for each endpoint with no
- * target. A probe also gets `ProbeFailed` and `ProbeCertificateExpiring`.
+ * - `ScrapeTargetDown` fires for each target that cannot be scraped.
+ * - `ScrapeTargetAbsent` fires for each endpoint that has no target.
+ * - On a probe, `ProbeFailed` fires for each target whose `probe_success` is 0.
+ * - On a probe, `ProbeCertificateExpiring` fires for each target whose certificate is about to expire.
+ *
+ * The alerts find a monitor's series by `job`, and for pods also by namespace, so give each monitor its own job. The
+ * scrape interval must be shorter than 5 minutes, which is how far Prometheus looks back for a sample.
  */
 export class ScrapeAlerts extends MetricsResource {
   readonly resourceType: string;
@@ -89,7 +97,7 @@ export class ScrapeAlerts extends MetricsResource {
   }
 }
 
-/** How many seconds before a certificate expires its alert fires. Only a probe has such a time. */
+/** How many seconds before a certificate expires its alert fires. It is undefined unless the monitor is a probe. */
 function noticeOfExpiry(where: Construct, { monitor, certificateExpiresWithin: given }: ScrapeAlertsProps) {
   const what = 'certificateExpiresWithin';
   if (monitor._writer.first.kind.via === 'probes')
@@ -132,13 +140,13 @@ function alertsOn(monitor: Monitor, endpoints: readonly SeriesLabels[]) {
 function probeAlertsOn({ _writer: writer }: Monitor, endpoints: readonly SeriesLabels[], noticeSeconds: number) {
   const names = identifyingLabels(writer);
   const derived = upLabelsOf(writer);
-  // A job that the user gave holds for these series too, unless a metric relabeling replaces it.
+  // A job that the user gave applies to these series too, unless a metric relabeling replaces it.
   const series = seriesLabelsOf(writer).map((one, i) => ({
     ...one,
     job: (one.job === derived[i]?.job ? endpoints[i]?.job : one.job) || ANYTHING,
   }));
   const matchers = matchersFor(series, names);
-  // Where the new job cannot be told, the targets of `up` say which series are this probe's.
+  // If the new job is unknown, the instances of `up` identify this probe's series.
   const ofTargets = series.every(({ job }) => isKnown(job))
     ? ''
     : ` and on (instance) up{${matchersFor(endpoints, names)}}`;

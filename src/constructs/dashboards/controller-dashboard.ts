@@ -20,28 +20,32 @@ import { DASHBOARD_OPTIONS, type DashboardOptions, emitDashboard } from './dashb
 
 /** Properties for `ControllerDashboard`. */
 export interface ControllerDashboardProps extends DashboardOptions {
-  /** The monitor of the controller. On a `TenantMonitor`, the dashboard shows that tenant's series alone. */
+  /** The controller's monitor. For a `TenantMonitor`, the dashboard shows only that tenant's series. */
   readonly monitor: Monitor;
 
   /**
-   * The dashboard's title. Grafana wants no two alike in one folder.
+   * The dashboard's title. Grafana needs it to be unique within a folder.
    *
    * @default - the monitor's namespace and name
    */
   readonly title?: string;
 
   /**
-   * The `job` label of the monitor's series, if it cannot be derived.
+   * The `job` label of the monitor's series. Set it if the construct throws because it cannot derive the label.
    *
-   * @default - derived from the monitor's `jobLabel` and relabelings
+   * @default - derived from the monitor's `job`, `jobLabel` and relabelings
    */
   readonly job?: string;
 }
 
 /**
- * A Grafana dashboard of a controller: reconciles, latency, queues, webhooks, API calls and the process.
+ * A Grafana dashboard of a controller: reconciles, latency, work queues, webhooks, API calls and the process.
  *
- * Kueue and Karmada get panels of their own too. A panel is left out if the monitor's relabeling drops its series.
+ * Kueue and Karmada also get their own panels. They are recognised by the name of their image, workload or
+ * `MetricsFlags`. Kueue gets a panel for quotas if its `config` sets `metrics.enableClusterQueueResources`.
+ *
+ * The queries reflect the monitor's `job`, `jobLabel`, `honorLabels` and relabelings, but not a scrape class. A panel
+ * is left out if the monitor's `metricRelabelings` drop its series.
  */
 export class ControllerDashboard extends MetricsResource {
   readonly resourceType: string;
@@ -80,7 +84,7 @@ const DATASOURCE = { type: 'prometheus', uid: '$datasource' };
 const GRID_WIDTH = 24;
 const PANEL_HEIGHT = 8;
 
-/** The rows for the program behind an endpoint, less the panels that need a setting which it is not known to have. */
+/** The rows for the program behind an endpoint. A panel that needs a setting is left out unless that setting is on. */
 function rowsOf({ pods, settings: { flags } }: ServedEndpoint): Row[] {
   const { dialect, config = {} } = flags.proxy?.upstream ?? flags;
   const workload = pods.workload?.tryRead<{ spec?: { template?: { spec?: PodSpec } } }>();

@@ -17,26 +17,31 @@ import { collectorsAnnotation, collectorsOrDefaults } from '../props/collectors'
 import { takeDefault } from '../props/defaults';
 import { checkGrafana, type Grafana, type GrafanaSpec } from '../props/grafana';
 
-/** Where a dashboard goes. */
+/** Options that say where a dashboard goes. */
 export interface DashboardOptions {
   /**
-   * The Grafana that should load it.
+   * The Grafana that should load the dashboard.
    *
-   * @default - that of `ScrapeDefaults`, or else the one that each collector's stack comes with
+   * kube-prometheus-stack, VictoriaMetrics and Rancher come with a Grafana that loads labelled ConfigMaps. For a custom
+   * collector, the ConfigMap gets the label `grafana_dashboard: "1"`, with a warning. With only other stacks, the
+   * construct throws until you set this.
+   *
+   * @default - the Grafana of `ScrapeDefaults`, or else the Grafana that comes with each collector's stack
    */
   readonly grafana?: Grafana;
 
   /**
-   * Whether you apply it with server-side apply, so that it may have up to 1 MiB.
+   * Whether you apply the object with server-side apply, which lets the dashboard be up to 1 MiB.
    *
-   * @default false - it must fit the 256 KiB in which `kubectl apply` keeps a copy of each object
+   * @default false - a dashboard over 256 KiB throws, because `kubectl apply` keeps a copy of it in an annotation
    */
   readonly serverSideApply?: boolean;
 
   /**
    * The metadata of the ConfigMap or GrafanaDashboard.
    *
-   * @default - where Grafana looks; named `<monitor>-dashboard`, or with no monitor, after its construct path
+   * @default - in the namespace that Grafana watches, or else the monitor's or the chart's; named
+   * `<monitor>-dashboard`, or with no monitor, after the construct's path
    */
   readonly metadata?: ApiObjectMetadata;
 }
@@ -50,7 +55,7 @@ interface DashboardRequest extends DashboardOptions {
   produce(datasource: string | undefined, id: string): Json;
 }
 
-/** A Grafana, with the annotations that tell the checker of it. */
+/** A Grafana, with the annotations that describe it to the checker. */
 type Destination = GrafanaSpec & { readonly annotations?: Record<string, string> };
 
 const KIB = 1024;

@@ -12,18 +12,28 @@ import { DASHBOARD_OPTIONS, type DashboardOptions, emitDashboard } from './dashb
 
 /** Properties for `MetricsDashboard`. */
 export interface MetricsDashboardProps extends DashboardOptions {
-  /** The dashboard, as an object or as the text of its JSON. */
+  /**
+   * The dashboard, as an object or as JSON text. It must have a title.
+   *
+   * It can be a file from grafana.com, or the result of `build()` in Grafana's Foundation SDK.
+   */
   readonly json: unknown;
 
   /**
-   * The collectors whose stacks' Grafanas should load it. Give either this or `grafana`.
+   * The collectors whose stacks' Grafanas should load the dashboard. It cannot be combined with `grafana`.
    *
-   * @default - those of `ScrapeDefaults`
+   * @default - the collectors of `ScrapeDefaults`
    */
   readonly collectors?: Collector[];
 }
 
-/** Any Grafana dashboard, as the object that your Grafana loads. One that was exported for sharing works as it is. */
+/**
+ * Writes any Grafana dashboard as the ConfigMap or GrafanaDashboard that your Grafana loads.
+ *
+ * Grafana fills in the `__inputs` of an exported dashboard only on a manual import, so this construct does it. Each
+ * data source, such as `${DS_PROMETHEUS}`, becomes a variable, each constant gets its exported value, and each exported
+ * library panel is copied in. A data source with a fixed uid stays as it is.
+ */
 export class MetricsDashboard extends MetricsResource {
   readonly resourceType: string;
   protected readonly apiObject: ApiObject;

@@ -48,8 +48,8 @@ export class ServingCertificate {
   }
 
   /**
-   * Adds a Service's name to the certificate, if we decide its names, and returns the annotations that this takes.
-   * `annotations` are those that the Service has already. They are absent for a Service that we may not change.
+   * Adds a Service's name to the certificate, if we choose the names. Returns the annotations that the Service needs.
+   * `annotations` are the Service's present annotations. They are absent for a Service that we may not change.
    */
   cover(_where: IConstruct, _service: string, _annotations?: Record<string, string>): Record<string, string> {
     return {};
@@ -134,7 +134,7 @@ class CertManagerCertificate extends ServingCertificate {
 
 const STAND_IN_SERVICE = 'CertificateService';
 
-/** OpenShift issues a certificate for one Service. Until the pods have a Service, a stand-in one asks for it. */
+/** OpenShift issues a certificate for one Service. Until the pods have a Service, a stand-in Service requests it. */
 class ServiceCaCertificate extends ServingCertificate {
   /** The Service that asks for the certificate, once one has replaced the stand-in. */
   private issuedFor?: string;

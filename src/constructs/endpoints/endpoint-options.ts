@@ -20,79 +20,96 @@ import { checkKeys } from '../props/option-keys';
 import { type FlagsSpec, MetricsFlags } from './metrics-flags';
 import { MetricsTls, type TlsSpec } from './metrics-tls';
 
-/** What an endpoint asks of a scrape. */
+/** Whether an endpoint has Kubernetes authenticate and authorize each scrape. */
 export enum MetricsAuth {
-  /** A bearer token, whose owner may `get` the metrics path. */
+  /** A scrape must send a bearer token, whose owner may `get` the metrics path. This needs HTTPS. */
   TOKEN = 'token',
-  /** Nothing. */
+  /** Kubernetes reviews no token. The app may still check credentials itself. */
   NONE = 'none',
 }
 
 /**
  * Where and how pods serve their metrics.
  *
- * On their own, these options describe what a program already does, and change nothing. As part of `MetricsOptions`,
- * they say what it is to do.
+ * In `Scrape` and `MetricsTarget.fromWorkload`, these options describe what a program already does, and change nothing.
+ * In `MetricsOptions`, they say what the program is set up to do, and some defaults differ.
  */
 export interface ServingOptions {
   /**
-   * The container port. A workload that is only read need not declare it, unless a PodMonitor scrapes it.
+   * The number of the container port. A Service can reach a port that no container declares, but a PodMonitor cannot.
    *
-   * @default - the port that the workload's settings, program or port names show to have the metrics, or else its only
-   * one; in `MetricsOptions`, 8443 for HTTPS and 8080 for HTTP
+   * Without `port` or `portName`, a workload's port is the one whose name contains `metric` or the word `prom`,
+   * `prometheus` or `telemetry`. Failing that, it is the metrics port of a setting or a known program, and then the
+   * only TCP port. The construct throws if several ports fit, or if the only port is evidently not HTTP, such as a
+   * database's. Taking the only port is a guess, so set `port`, `portName` or `path` for the check to report the scrape
+   * as `up`.
+   *
+   * @default - for a workload, chosen as described; in `MetricsOptions`, 8443 for HTTPS and 8080 for HTTP
    */
   readonly port?: number;
 
   /**
-   * The container port's name.
+   * The name of the container port. For Services that someone else deploys, it is the name of their port.
    *
-   * @default - the name that the port has, or else `metrics`
+   * @default - the name that the port already has, or else `metrics`
    */
   readonly portName?: string;
 
   /**
-   * The container that serves the metrics.
+   * The container that serves the metrics. It throws for pods that someone else deploys.
    *
-   * @default - any that keeps running, sidecars included; in `MetricsOptions`, the controller's
+   * @default - any container or sidecar; in `MetricsOptions`, the controller's container
    */
   readonly containerName?: string;
 
   /**
-   * The URL path.
+   * The URL path, with no query. Put a query in `params`.
    *
-   * @default - that of the workload's program, if it is a known one; otherwise `/metrics`
+   * @default - the path of a known program, such as Spring Boot, or else `/metrics`
    */
   readonly path?: string;
 
   /**
-   * Whether it serves HTTPS. In `MetricsOptions`, `false` also switches `tls` off.
+   * Whether the endpoint serves HTTPS. In `MetricsOptions`, `false` also turns `tls` off; elsewhere, the two together
+   * throw.
    *
-   * @default - true with `tls`, with token auth, or where a probe or a setting shows HTTPS; where neither shows the
-   * scheme, true for port 443 and for one named `https`; in `MetricsOptions`, the dialect's
+   * @default - true with `tls` or token auth, or if a probe or a setting shows HTTPS; if neither shows the scheme, true
+   * only for port 443 and for a port named `https`; in `MetricsOptions`, the default of `flags`
    */
   readonly secure?: boolean;
 
   /**
-   * Whether it has Kubernetes review a token. For an app's own passwords and tokens, set only `credentials`.
+   * Whether the endpoint has Kubernetes review a token. For a password or token that the app checks, set only
+   * `credentials`.
    *
-   * @default - none; in `MetricsOptions` over HTTPS, the dialect's
+   * In `MetricsOptions`, `TOKEN` also grants the pods the right to review tokens. Elsewhere, you must grant that right.
+   *
+   * @default - `MetricsAuth.NONE`; in `MetricsOptions` over HTTPS, the default of `flags`
    */
   readonly auth?: MetricsAuth;
 
   /**
-   * Where its certificate comes from.
+   * Where the endpoint's certificate comes from, and so how a scrape verifies it.
    *
-   * @default - `MetricsTls.unverified()`; for `addresses`, a CA that the collector trusts
+   * In `MetricsOptions`, the certificate is also mounted. A workload that is only read must already mount its Secret.
+   *
+   * @default - `MetricsTls.unverified()`; for `addresses`, the host name is verified with the CAs that the collector
+   * trusts
    */
   readonly tls?: MetricsTls;
 }
 
 export const SERVING_OPTIONS = ['portName', 'port', 'containerName', 'path', 'secure', 'auth', 'tls'] as const;
 
-/** A metrics endpoint to set up. A combination that the dialect cannot serve throws. */
+/**
+ * A metrics endpoint to set up. It throws if the program that `flags` names cannot serve this combination.
+ *
+ * By default it is kubebuilder's endpoint: unverified HTTPS with a token, on port 8443. `secure: false` gives plain
+ * HTTP with no token, on port 8080.
+ */
 export interface MetricsOptions extends ServingOptions {
   /**
-   * The dialect: how the program is told to serve metrics.
+   * The flags or config file that tell the program how to serve metrics.
    *
    * @default MetricsFlags.kubebuilder()
    */
@@ -100,6 +117,8 @@ export interface MetricsOptions extends ServingOptions {
 
   /**
    * The host to bind, with no port: an IP address, or a variable such as `$(POD_IP)`.
+   *
+   * Behind kube-rbac-proxy it must be a loopback address. Otherwise, a loopback address throws.
    *
    * @default - every interface; behind kube-rbac-proxy, 127.0.0.1
    */
@@ -109,7 +128,7 @@ export interface MetricsOptions extends ServingOptions {
 /** `MetricsOptions`, validated and with the defaults filled in. */
 export interface EndpointSettings {
   readonly flags: FlagsSpec;
-  /** Whether adoption fell back on the default flags, and nothing in the workload shows them. */
+  /** Whether adoption used the default flags, and nothing in the workload shows that the program takes them. */
   readonly isGuessed?: boolean;
   readonly mode: Mode;
   readonly port: number;
@@ -210,7 +229,7 @@ export function portSuggestsHttps(port: number | undefined, name: string | undef
   return port === 443 || namesHttps(name);
 }
 
-/** Where the pods cannot be read, only a port's number and name tell its scheme. */
+/** Where the pods cannot be read, only the port's number and name suggest its scheme. */
 function withLikelyScheme(options: ServingOptions): ServingOptions {
   return { ...options, secure: options.secure ?? (portSuggestsHttps(options.port, options.portName) || undefined) };
 }
@@ -223,7 +242,7 @@ export function servingSettings(where: IConstruct, options: ServingOptions): End
   return resolveSettings(where, { flags: MetricsFlags.none(), portName, port, path, secure, auth, tls });
 }
 
-/** The settings of a port on someone else's pods. `usualName` is for one that is given by its number alone. */
+/** The settings of a port on someone else's pods. `usualName` names a port that is given only by its number. */
 export function settingsOnPods(where: IConstruct, options: ServingOptions, usualName: string): EndpointSettings {
   const { port, portName } = options;
   if (port === undefined && portName === undefined) {

@@ -24,13 +24,13 @@ export interface EndpointPods {
   readonly selection?: Selection;
   /** Set where only addresses are known, and no pods. */
   readonly listed?: ListedTargets;
-  /** Set where no check could follow a scrape to its end. A monitor then accepts an unknown target. */
+  /** Why the check cannot follow a scrape of these targets to its end. If it is set, a monitor accepts `unknown`. */
   readonly whyUnknown?: string;
   /** The workload that makes the pods, if it is in the app. */
   readonly workload?: AppObject;
-  /** Set where the workload has no annotation about the endpoint, so that each monitor needs one. */
+  /** Set if the workload has no annotation that describes the endpoint, so that each monitor must describe it. */
   readonly unstated?: Pick<ServedStatement, 'container' | 'guessed'>;
-  /** Set where the workload has no namespace of its own, and was said to be applied to `namespace`. */
+  /** Set if the workload has no namespace of its own, and the user said that it will be applied to `namespace`. */
   readonly isUnplaced?: boolean;
   /** How other objects refer to the container port. */
   readonly targetPort: string | number;

@@ -13,7 +13,10 @@ export interface KueueFlagsOptions {
   /**
    * Kueue's configuration, as an object. The metrics settings are merged into a copy of it.
    *
-   * @default - Kueue's defaults; on an adopted workload, the file that it already mounts
+   * A `localQueueMetrics` block gets `enable: true` unless it sets `enable`, because Kueue reads a block without it as
+   * off. Set feature gates here or by flag; with both, Kueue does not start.
+   *
+   * @default - Kueue's defaults; on an adopted workload, the file that the workload already mounts
    */
   readonly config?: Record<string, unknown>;
 }
@@ -24,21 +27,23 @@ export interface KubeRbacProxyOptions {
   readonly image: string;
 
   /**
-   * The name of the proxy's container. On an adopted workload, one of this name is rewired and not added.
+   * The name of the proxy's container. If an adopted workload has a container of this name, it is reconfigured.
    *
    * @default 'kube-rbac-proxy'
    */
   readonly containerName?: string;
 
   /**
-   * How the controller is told to serve plain HTTP on loopback. A scaffold from 4.1 on needs `kubebuilder()`.
+   * The flags that make the controller serve plain HTTP on loopback.
    *
-   * @default - `--metrics-bind-address` alone, as in the kubebuilder scaffolds that came with the proxy
+   * A kubebuilder scaffold from 4.1 on needs `MetricsFlags.kubebuilder()`, or it would serve HTTPS to the proxy.
+   *
+   * @default - only `--metrics-bind-address`, as in the kubebuilder scaffolds that came with the proxy
    */
   readonly upstream?: MetricsFlags;
 
   /**
-   * The port that the controller serves the proxy on.
+   * The loopback port on which the controller serves its metrics to the proxy.
    *
    * @default 8080
    */
@@ -48,14 +53,17 @@ export interface KubeRbacProxyOptions {
 /** Options for `MetricsFlags.none`. */
 export interface NoFlagsOptions {
   /**
-   * Where to mount `tls.crt` and `tls.key`, when TLS is verified.
+   * The directory in which to mount `tls.crt` and `tls.key`, when TLS is verified. The program must load them from
+   * there.
    *
    * @default - `/etc/<port name>-certs`
    */
   readonly certMountPath?: string;
 }
 
-/** A program's flags, named with or without their dashes. Give `address`, or `port` with or without `host`. */
+/**
+ * The names of a program's flags, with or without their dashes. Give either `address`, or `port` and optionally `host`.
+ */
 export interface CustomFlagsOptions extends NoFlagsOptions {
   /**
    * The flag that takes `host:port`.
@@ -65,14 +73,14 @@ export interface CustomFlagsOptions extends NoFlagsOptions {
   readonly address?: string;
 
   /**
-   * The flag that takes the host alone.
+   * The flag that takes only the host.
    *
    * @default - none
    */
   readonly host?: string;
 
   /**
-   * The flag that takes the port alone.
+   * The flag that takes only the port.
    *
    * @default - none
    */
@@ -100,7 +108,7 @@ export interface CustomFlagsOptions extends NoFlagsOptions {
   readonly certFile?: string;
 
   /**
-   * The flag that takes the key's path.
+   * The flag that takes the private key's path. Give it with `certFile`.
    *
    * @default - none
    */
@@ -118,28 +126,53 @@ export interface FlagsSpec extends NoFlagsOptions, KueueFlagsOptions {
 const FLAG_NAME = textRule("a flag's name, such as metrics-addr", /^-{0,2}[a-z0-9][-.\w]*$/i);
 const DIRECTORY = textRule('an absolute path', /^(\/(?!\.\.?(\/|$))[-.\w]+)+\/?$/);
 
-/** A dialect: how a program is told where and how to serve its metrics. */
+/**
+ * The flags or config file that tell a program where and how to serve its metrics. Annotations call this its dialect.
+ */
 export class MetricsFlags {
-  /** A kubebuilder scaffold from 4.1 on: `--metrics-bind-address`, `--metrics-secure` and `--metrics-cert-path`. */
+  /**
+   * A kubebuilder scaffold from 4.1 on: `--metrics-bind-address`, `--metrics-secure` and `--metrics-cert-path`.
+   *
+   * It serves HTTPS with a token by default, or plain HTTP. Verified TLS needs a scaffold from 4.4 on. No flag sets the
+   * path, so the program's own code must serve any `path` that you give. For a scaffold before 4.1, use `custom({
+   * address: 'metrics-bind-address' })` or `kubeRbacProxy`.
+   */
   static kubebuilder(): MetricsFlags {
     return new MetricsFlags({ call: 'kubebuilder()', dialect: kubebuilder.dialect });
   }
 
-  /** KServe's llmisvc controller: `--metrics-addr` and `--metrics-secure`. */
+  /**
+   * KServe's llmisvc controller: `--metrics-addr` and `--metrics-secure`.
+   *
+   * It serves HTTPS with a token by default, or plain HTTP. To start, it needs a webhook certificate, which you mount
+   * at `/tmp/k8s-webhook-server/serving-certs`.
+   */
   static kserveLlmisvc(): MetricsFlags {
     return new MetricsFlags({ call: 'kserveLlmisvc()', dialect: kserveLlmisvc.dialect });
   }
 
   /**
-   * Karmada's components: `--metrics-bind-address`, always plain HTTP.
+   * Karmada's components: `--metrics-bind-address`. They always serve plain HTTP.
    *
-   * karmada-search and karmada-aggregated-apiserver have no such flag, and take `kubeComponent()`.
+   * karmada-search and karmada-aggregated-apiserver have no such flag, so use `kubeComponent()` for them. Karmada's
+   * images run as root, so a `ControllerDeployment` needs `securityContext: { user }`. The metrics adapter also needs a
+   * writable `--cert-dir`.
    */
   static karmada(): MetricsFlags {
     return new MetricsFlags({ call: 'karmada()', dialect: karmada.dialect });
   }
 
-  /** Kueue: a config file, always HTTPS with a token. The pods roll when the file changes. */
+  /**
+   * Kueue: `--config`, and `metrics.bindAddress` in that file. It always serves HTTPS with a token.
+   *
+   * The file is written to a ConfigMap, and the pods roll when it changes. Monitors default to `honorLabels`, which
+   * keeps each queue's `namespace` label.
+   *
+   * Kueue's webhook Secret is mounted, and you must create it empty. An emptyDir is mounted at `/visibility`, unless
+   * the gate `VisibilityOnDemand` is off. Verified TLS turns Kueue's own certificate management off. You must then
+   * mount a webhook certificate at `/tmp/k8s-webhook-server/serving-certs`, and `/visibility` gets the metrics
+   * certificate.
+   */
   static kueue(options: KueueFlagsOptions = {}): MetricsFlags {
     checkKeys('MetricsFlags.kueue', options, ['config']);
     const { config } = options;
@@ -149,12 +182,20 @@ export class MetricsFlags {
     return new MetricsFlags({ call: 'kueue()', dialect: kueue.dialect, config });
   }
 
-  /** A Kubernetes component or aggregated API server: `--bind-address` and `--secure-port`, always HTTPS. */
+  /**
+   * A Kubernetes component or aggregated API server: `--bind-address`, `--secure-port` and the `--tls-*` files.
+   *
+   * It serves HTTPS, by default with a token. If TLS is not verified, `--cert-dir` is set to an emptyDir, unless you
+   * pass that flag. With `--authentication-kubeconfig`, another API server reviews the tokens. The pods then get no
+   * RBAC, the scrape needs `credentials`, and the check reports it as `unknown`.
+   */
   static kubeComponent(): MetricsFlags {
     return new MetricsFlags({ call: 'kubeComponent()', dialect: kubeComponent.dialect });
   }
 
-  /** A kube-rbac-proxy sidecar, which serves HTTPS in front of a controller that binds loopback. */
+  /**
+   * A kube-rbac-proxy sidecar, in front of a controller that binds 127.0.0.1. It serves HTTPS, by default with a token.
+   */
   static kubeRbacProxy(options: KubeRbacProxyOptions): MetricsFlags {
     const where = 'MetricsFlags.kubeRbacProxy';
     checkKeys(where, options, ['image', 'containerName', 'upstream', 'upstreamPort']);
@@ -173,7 +214,11 @@ export class MetricsFlags {
     return new MetricsFlags({ call: 'kubeRbacProxy()', dialect: kubeRbacProxy.dialect, proxy });
   }
 
-  /** Any other program that takes flags. */
+  /**
+   * Any other program, with the flags that you name.
+   *
+   * It serves HTTPS with a token by default if you name a `secure` flag, and otherwise plain HTTP.
+   */
   static custom(options: CustomFlagsOptions): MetricsFlags {
     const where = 'MetricsFlags.custom';
     const flags: Record<string, string> = {};
@@ -192,14 +237,14 @@ export class MetricsFlags {
     return new MetricsFlags({ call: 'custom()', dialect: customProgram(flags).dialect, certMountPath });
   }
 
-  /** A program that takes no flags. It must already serve what `metrics` describes, by default plain HTTP on 8080. */
+  /** Sets no flags. The program must already serve what `metrics` describes, which by default is plain HTTP on 8080. */
   static none(options: NoFlagsOptions = {}): MetricsFlags {
     checkKeys('MetricsFlags.none', options, ['certMountPath']);
     const certMountPath = mountPathOf('MetricsFlags.none', options);
     return new MetricsFlags({ call: 'none()', dialect: noFlags.dialect, certMountPath });
   }
 
-  /** Keeps any other value from passing for this type. */
+  /** Stops TypeScript from accepting another object of the same shape. */
   declare private readonly nominal: never;
 
   /** @internal */

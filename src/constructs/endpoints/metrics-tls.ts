@@ -9,7 +9,7 @@ import { compact } from '../../util/collections';
 import { checkName, misuse, show } from '../props/checks';
 import { checkKeys } from '../props/option-keys';
 
-/** A Secret or ConfigMap that is known by its name. A construct of any cdk8s-plus version passes for one. */
+/** A Secret or ConfigMap, given by its name. A Secret or ConfigMap construct of any cdk8s-plus version also fits. */
 export interface NamedObject {
   /** The object's name. */
   readonly name: string;
@@ -22,17 +22,21 @@ export function nameOf(where: string, object: NamedObject): string {
 
 /** Where a CA certificate is kept. It must be in the namespace of each monitor or client that uses it. */
 export class MetricsCa {
-  /** A key of a Secret. */
+  /** A CA certificate in a Secret, under `key`, which is `ca.crt` by default. */
   static fromSecret(secret: ISecret | NamedObject, key = 'ca.crt'): MetricsCa {
     return new MetricsCa('MetricsCa.fromSecret', 'Secret', secret, key);
   }
 
-  /** A key of a ConfigMap, such as one that trust-manager keeps in every namespace. */
+  /**
+   * A CA certificate in a ConfigMap, under `key`, which is `ca.crt` by default.
+   *
+   * trust-manager can keep such a ConfigMap in every namespace.
+   */
   static fromConfigMap(configMap: IConfigMap | NamedObject, key = 'ca.crt'): MetricsCa {
     return new MetricsCa('MetricsCa.fromConfigMap', 'ConfigMap', configMap, key);
   }
 
-  /** Keeps any other value from passing for this type. */
+  /** Stops TypeScript from accepting another object of the same shape. */
   declare private readonly nominal: never;
 
   /** @internal */
@@ -49,14 +53,14 @@ export interface IssuerReference {
   readonly name: string;
 
   /**
-   * Its kind, such as `ClusterIssuer`.
+   * The issuer's kind, such as `ClusterIssuer`.
    *
    * @default 'Issuer'
    */
   readonly kind?: string;
 
   /**
-   * Its API group, for an external issuer.
+   * The issuer's API group. Set it for an external issuer.
    *
    * @default 'cert-manager.io'
    */
@@ -68,28 +72,29 @@ export interface CertManagerTlsOptions {
   /**
    * The issuer that signs the certificate.
    *
-   * @default - a self-signed CA of this endpoint's own
+   * @default - a self-signed CA that is made for this endpoint, and is valid for ten years
    */
   readonly issuer?: IssuerReference;
 
   /**
-   * The Secret that cert-manager writes.
+   * The name of the Secret to which cert-manager writes the certificate.
    *
    * @default - `<workload>-metrics-tls`
    */
   readonly secretName?: string;
 
   /**
-   * The CA that verifies the certificate.
+   * The CA that verifies the certificate. Set it if the issuer writes no `ca.crt`, or the monitor is in another
+   * namespace.
    *
    * @default - `ca.crt` in the certificate's Secret
    */
   readonly ca?: MetricsCa;
 
   /**
-   * How long a certificate is valid; at least an hour.
+   * How long the certificate is valid. It must be at least an hour.
    *
-   * @default - cert-manager's, 90 days
+   * @default - cert-manager's default, which is 90 days
    */
   readonly duration?: Duration;
 }
@@ -97,14 +102,15 @@ export interface CertManagerTlsOptions {
 /** Options for `MetricsTls.openShiftServiceCa`. */
 export interface ServiceCaTlsOptions {
   /**
-   * The Secret that OpenShift writes.
+   * The name of the Secret to which OpenShift writes the certificate.
    *
    * @default - `<workload>-metrics-tls`
    */
   readonly secretName?: string;
 
   /**
-   * A name in the certificate. Only a `fromAttributes` target can need it.
+   * The name that a scrape verifies in the certificate. It is only for pods that someone else deploys, and otherwise
+   * throws.
    *
    * @default - the DNS name of the Service that the certificate is issued for
    */
@@ -114,14 +120,14 @@ export interface ServiceCaTlsOptions {
 /** Options for `MetricsTls.fromSecret`. */
 export interface SecretTlsOptions {
   /**
-   * A name in the certificate.
+   * The name that a scrape verifies in the certificate.
    *
    * @default - `<service>.<namespace>.svc`; with no Service, `<workload>-metrics.<namespace>.svc`
    */
   readonly serverName?: string;
 
   /**
-   * The CA that verifies the certificate.
+   * The CA that verifies the certificate. Set it if the Secret has no `ca.crt`, or the monitor is in another namespace.
    *
    * @default - `ca.crt` in the same Secret
    */
@@ -135,32 +141,46 @@ export interface TlsSpec extends CertManagerTlsOptions, SecretTlsOptions {
 
 /** Where an HTTPS endpoint's certificate comes from, and so how scrapes verify it. */
 export class MetricsTls {
-  /** The program signs its own certificate. Scrapes are encrypted, but whoever answers gets their token. */
+  /**
+   * The program signs its own certificate, and scrapes do not verify it.
+   *
+   * Scrapes are encrypted, but whoever answers receives their token and can return false series. So such a scrape sends
+   * a dedicated token by default, and not the collector's own.
+   */
   static unverified(): MetricsTls {
     return new MetricsTls();
   }
 
-  /** cert-manager issues the certificate. */
+  /**
+   * cert-manager issues the certificate, and scrapes verify the name `<service>.<namespace>.svc`.
+   *
+   * If the pods have no Service, `<service>` is `<workload>-metrics`. It throws for pods that someone else deploys.
+   */
   static certManager(options: CertManagerTlsOptions = {}): MetricsTls {
     checkKeys('MetricsTls.certManager', options, ['issuer', 'secretName', 'ca', 'duration']);
     if (options.issuer !== undefined) checkIssuer(options.issuer);
     return new MetricsTls({ ...compact(options), source: 'certManager' });
   }
 
-  /** OpenShift's service CA issues the certificate. */
+  /**
+   * OpenShift's service CA issues the certificate, and scrapes verify it with the CA from an injected ConfigMap.
+   *
+   * OpenShift issues a certificate for one Service, which is the pods' first. If they have none, a Service named
+   * `<workload>-metrics` is added.
+   */
   static openShiftServiceCa(options: ServiceCaTlsOptions = {}): MetricsTls {
     checkKeys('MetricsTls.openShiftServiceCa', options, ['secretName', 'serverName']);
     return new MetricsTls({ ...compact(options), source: 'openShiftServiceCa' });
   }
 
-  /** A Secret in the workload's namespace holds `tls.crt` and `tls.key`. */
+  /** The certificate is in a Secret in the workload's namespace, as `tls.crt` and `tls.key`. */
   static fromSecret(secret: ISecret | NamedObject, options: SecretTlsOptions = {}): MetricsTls {
     checkKeys('MetricsTls.fromSecret', options, ['serverName', 'ca']);
     const secretName = nameOf('MetricsTls.fromSecret', secret);
     return new MetricsTls({ ...compact(options), source: 'fromSecret', secretName });
   }
 
-  /** Keeps any other value from passing for this type. */
+  /** Stops TypeScript from accepting another object of the same shape. */
   declare private readonly nominal: never;
 
   /**

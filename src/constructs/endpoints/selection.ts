@@ -39,14 +39,14 @@ export interface SelectorExpression {
 /** Selects pods or Services that someone else deploys. Give `labels`, `expressions` or both. */
 export interface ScrapeSelector {
   /**
-   * Labels that each must have.
+   * The labels that each pod or Service must have.
    *
    * @default - none
    */
   readonly labels?: Record<string, string>;
 
   /**
-   * Further conditions that each must meet.
+   * Further conditions on the labels. Each pod or Service must meet all of them.
    *
    * @default - none
    */
@@ -55,12 +55,17 @@ export interface ScrapeSelector {
   /**
    * The namespaces to look in.
    *
-   * @default - the chart's
+   * With one namespace, the monitor goes there. With several, it goes in the chart's namespace. A collector that cannot
+   * yet discover targets in one of them gets a Role there.
+   *
+   * @default - the chart's namespace
    */
   readonly namespaces?: string[];
 
   /**
-   * Whether to look in every namespace.
+   * Whether to look in every namespace. It cannot be combined with `namespaces`.
+   *
+   * For a collector that cannot discover targets in every namespace, it throws until you set `grantDiscovery`.
    *
    * @default false
    */
@@ -68,9 +73,9 @@ export interface ScrapeSelector {
 }
 
 /**
- * The pods that a selector stands for. `via` is both the name of its prop and what it selects.
+ * The pods that a selector finds. `via` is both the name of the selector's prop and what it selects.
  *
- * `home` is the namespace that the user gave the monitor. A selector over several namespaces counts as being there.
+ * `home` is the namespace that the user gave the monitor. It is used as the pods' namespace if they are in several.
  */
 export function selectedPods(where: Construct, via: Selected, given: ScrapeSelector, home?: string): ExternalPods {
   checkObject(where, via, given);

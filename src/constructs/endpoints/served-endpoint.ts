@@ -30,9 +30,9 @@ export interface MetricsEndpoint {
   readonly portName: string;
   /** The URL path. */
   readonly path: string;
-  /** Whether it serves HTTPS. */
+  /** Whether the endpoint serves HTTPS. */
   readonly secure: boolean;
-  /** What it asks of a scrape. */
+  /** Whether the endpoint has Kubernetes review a token. */
   readonly auth: MetricsAuth;
   /** The directory in which the pods have `tls.crt` and `tls.key`, if this library mounts them. */
   readonly certMountPath?: string;
@@ -41,15 +41,16 @@ export interface MetricsEndpoint {
 /**
  * Pods that serve metrics, such as a `ControllerDeployment` or a `MetricsTarget`.
  *
- * A construct of your own may implement it. Its pods are then taken as `MetricsTarget.fromAttributes` takes them, unless
- * its `metrics` is that of another target.
+ * Your own construct may implement this. Its pods are then treated as pods that someone else deploys, as with
+ * `MetricsTarget.fromAttributes`, and TLS is not verified. In TypeScript, a construct that returns another target's
+ * `metrics` is treated as that target.
  */
 export interface IMetricsTarget extends IConstruct {
   /** Where and how the pods serve their metrics. */
   readonly metrics: MetricsEndpoint;
 }
 
-/** A `MetricsEndpoint`, with all else that the other constructs need to know of it. */
+/** A `MetricsEndpoint`, with everything else that the other constructs need to know about it. */
 export class ServedEndpoint implements MetricsEndpoint {
   readonly namespace?: string;
   readonly podLabels: Record<string, string>;
@@ -88,7 +89,7 @@ export class ServedEndpoint implements MetricsEndpoint {
     return this.pods.isInNativeSidecar ? this.port : this.pods.targetPort;
   }
 
-  /** What a monitor's annotation must tell the checker about the endpoint, if the workload does not. */
+  /** The description of the endpoint for the monitor's annotation, if the workload has no annotation for it. */
   get statement(): ServedStatement | undefined {
     const { workload, unstated } = this.pods;
     const { port, path, mode } = this.settings;

@@ -27,7 +27,7 @@ export interface Connection extends KindChoice {
 export function portOf(where: IConstruct, { kind, endpoint: { port, pods }, service }: Connection) {
   if (pods.listed) return undefined;
   if (kind.choosesPortBy === 'number') {
-    // Someone else's Service cannot be annotated at all, and that error, which comes later, helps more than this one.
+    // Someone else's Service cannot be annotated at all. `annotate` throws that error, which is the more helpful one.
     if (!pods.isPortUnknown || service?.isExternal) return { number: port };
     throw misuse(where, "annotations need the port's number, which is unknown; set port where the target is described");
   }
@@ -65,7 +65,7 @@ export function isReviewedHere({ auth, pods }: ServedEndpoint): boolean {
   return auth === MetricsAuth.TOKEN && !pods.reviewsElsewhere;
 }
 
-/** Whether the default is a dedicated token. A collector's token can do more, so only a verified server gets it. */
+/** Whether the default is a dedicated token. A collector's token has more rights, so only a verified server gets it. */
 export function needsDedicatedToken(choice: KindChoice, endpoint: ServedEndpoint): boolean {
   // `credentialsOf` throws on an anonymous kind and on someone else's pods, as no token that we could choose suits them.
   if (!isReviewedHere(endpoint) || choice.kind.isAnonymous || endpoint.pods.isExternal) return false;

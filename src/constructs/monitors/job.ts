@@ -18,7 +18,7 @@ import { type Connection, credentialsOf, portOf, tlsOf } from './connection';
 import type { PerEndpointOptions, Relabeling } from './per-endpoint-options';
 import { type ScrapeOptions, SelectorMechanism, ServiceDiscoveryRole } from './scrape-options';
 
-/** Makes a job with the settings that hold for all its endpoints, and with no endpoints yet. */
+/** Makes a job with the settings that apply to all its endpoints, and with no endpoints yet. */
 export function jobOf(where: IConstruct, options: ScrapeOptions, connection: Connection) {
   const { kind } = connection;
   const { bodySizeLimit, nativeHistogramMinBucketFactor, selectorMechanism, serviceDiscoveryRole } = options;
@@ -133,7 +133,7 @@ function timingOf(where: IConstruct, options: PerEndpointOptions): Pick<JobEndpo
     const duration = options[key] ?? takeDefault(where, key);
     return duration === undefined ? undefined : formatDuration(millisecondsOf(where, key, duration));
   });
-  // A timeout that was set for a whole scope gives way to a shorter interval.
+  // A timeout from ScrapeDefaults is shortened to the interval. The scrape's own timeout is not, so it may be refused.
   return { interval, timeout: !options.timeout && isLonger(timeout, interval) ? interval : timeout };
 }
 

@@ -19,58 +19,69 @@ import { MonitorWriter } from './monitor-writer';
 import { type MonitorProps, SCRAPE_OPTIONS } from './scrape-options';
 
 /**
- * Properties for `MetricsProbe`. Give `prober` or `proberAddress`.
+ * Properties for `MetricsProbe`. Give either `prober` or `proberAddress`.
  *
- * The path, TLS and credentials are for the request to the prober. Its module decides how the prober calls a target.
+ * `path`, `secure`, `tls` and `credentials` apply to the collector's request to the prober. The prober's module decides
+ * how the prober calls a target. Options that apply to pods or Services throw, and so do those that the Prometheus
+ * operator's Probe lacks in 0.87, such as `followRedirects`.
  */
 export interface MetricsProbeProps extends MonitorProps {
-  /** What the prober calls, in the form that the module takes, such as a URL or `host:port`. */
+  /**
+   * What the prober calls, in the form that the module expects, such as a URL or `host:port`.
+   *
+   * Each target becomes the `instance` label of its series, so a URL with a login throws.
+   */
   readonly targets: string[];
 
   /**
-   * The prober's Service: of any cdk8s-plus version, an `ApiObject`, or a `Helm` or `Include`.
+   * The prober's Service: a construct of any cdk8s-plus version, an `ApiObject`, or the `Helm` or `Include` that
+   * contains it.
    *
    * @default - none; give `proberAddress`
    */
   readonly prober?: IConstruct;
 
   /**
-   * Which Service, if `prober` is a `Helm` or `Include` that holds several.
+   * The name of the Service, if `prober` is a `Helm` or `Include` that contains several.
    *
-   * @default - the only one
+   * @default - the only Service
    */
   readonly proberName?: string;
 
   /**
    * The host and port of a prober that is not in the app, such as `blackbox.monitoring.svc:9115`.
    *
+   * A short name throws, because a collector would look it up in its own namespace. The check cannot see such a prober,
+   * so the scrape is `unknown`, which the probe accepts.
+   *
    * @default - none; give `prober`
    */
   readonly proberAddress?: string;
 
   /**
-   * The module of the prober's configuration to use.
+   * The module of the prober's configuration to use. If the app has that configuration, the check fails on a missing
+   * module.
    *
    * @default - the prober's own default, which for the blackbox exporter is `http_2xx`
    */
   readonly module?: string;
 
   /**
-   * The number of the Service's port.
+   * The number of the port of the prober's Service.
    *
-   * @default - its only TCP port
+   * @default - the Service's only TCP port
    */
   readonly port?: number;
 
   /**
-   * The name of the Service's port.
+   * The name of the port of the prober's Service.
    *
-   * @default - its only TCP port
+   * @default - the Service's only TCP port
    */
   readonly portName?: string;
 
   /**
-   * The path at which the prober probes.
+   * The URL path of the prober's probe endpoint.
    *
    * @default '/probe'
    */
@@ -79,14 +90,14 @@ export interface MetricsProbeProps extends MonitorProps {
   /**
    * Whether the prober serves HTTPS.
    *
-   * @default - true with `tls`, for port 443 and for a port named `https`
+   * @default - true with `tls`, for port 443 and for a port named `https`; otherwise false
    */
   readonly secure?: boolean;
 
   /**
-   * What verifies the prober's certificate.
+   * How the collector verifies the prober's certificate.
    *
-   * @default - the CAs that the collector trusts
+   * @default - the prober's host name is verified with the CAs that the collector trusts
    */
   readonly tls?: MetricsTls;
 }
@@ -97,7 +108,13 @@ const OWN_OPTIONS = [...OF_SERVICE, 'proberAddress', 'targets', 'module', 'path'
 /** The operator's reloader replaces `$(NAME)` in a configuration, and vmagent replaces `%{NAME}`. */
 const WORD = textRule("text with no white space, '$(' or '%{'", /^\S+$/, /\$\(|%\{/);
 
-/** Has a prober, such as the blackbox exporter, call some targets. It is a Probe, or its collectors' own kind. */
+/**
+ * Has a prober, such as the blackbox exporter, call some targets.
+ *
+ * It writes a Probe, or a VMProbe on VictoriaMetrics, and throws for a stack that has no such kind. The object is named
+ * after the construct's path by default. A failed probe leaves `up` at 1 and sets `probe_success` to 0, so add
+ * `ScrapeAlerts`.
+ */
 export class MetricsProbe extends Monitor {
   /** @internal */
   readonly _writer: MonitorWriter;

@@ -28,7 +28,7 @@ const DISCOVERY = {
 };
 
 interface DiscoveryGrant {
-  /** What follows the monitor's name in that of the role. */
+  /** The role's name is the monitor's name with this suffix. */
   readonly suffix: string;
   readonly rules: PolicyRule[];
   /** The monitor's namespace. */
@@ -36,7 +36,7 @@ interface DiscoveryGrant {
   readonly to: readonly Collector[];
 }
 
-/** Its objects are named after the monitor, so they never clash with a `MetricsReaderRBAC` of the same endpoint. */
+/** These objects are named after the monitor, so they never clash with a `MetricsReaderRBAC` of the same endpoint. */
 export class MonitorGrants {
   /** The Secret of the monitor's dedicated token. It is absent until an endpoint needs it. */
   token?: ApiObject;
@@ -70,7 +70,7 @@ export class MonitorGrants {
     return { ...connection, credentials: ScrapeCredentials._dedicated(namespace, this.token.name) };
   }
 
-  /** Lets the collectors that cannot yet list the job's targets do so. `isAsked` says that the user asked for that. */
+  /** Grants discovery to collectors that cannot yet list the job's targets. `isAsked` is `grantDiscovery: true`. */
   allowDiscovery({ via, role, attachesNodes, namespaces }: JobDiscovery, connection: Connection, isAsked: boolean) {
     const { namespace: home, collectors } = connection;
     if (isListed(via)) return;

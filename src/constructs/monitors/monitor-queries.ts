@@ -36,12 +36,12 @@ interface QueryOptions {
 export class MonitorQueries {
   /** The matchers that find the monitor's series, with no braces. */
   readonly matchers: string;
-  /** The labels that tell where a series is from. An alert keeps them, so that it can be routed by them. */
+  /** The labels that identify the source of a series. An alert keeps them, so that it can be routed by them. */
   readonly origin: string[];
   /** For each endpoint, the labels of its series as they are scraped, and as they are stored. */
   private readonly scraped: Map<string, string>[];
   private readonly labels: SeriesLabels[];
-  /** For each label that both the series and their target have, the names under which the series' own is stored. */
+  /** For each label that both the series and their target have, the names under which the series' value is stored. */
   private readonly storedAs = new Map<string, string[]>();
 
   constructor(
@@ -60,7 +60,7 @@ export class MonitorQueries {
     const honored = gather(asRead.endpoints, ({ honorLabels }) =>
       overrides.length ? overrides.map((isOverridden) => !!honorLabels && !isOverridden) : [!!honorLabels],
     );
-    // A label that the series bring themselves does not tell which target they are from.
+    // A label that the series bring themselves does not identify their target.
     const own = hasNamespaces && honored.includes(true) ? [...OWN_LABELS, 'namespace'] : OWN_LABELS;
     const names = identifyingLabels(monitor).filter((name) => !own.includes(name));
     this.matchers = matchersFor(this.labels, names) + namespacesMatcher(monitor, 'series');

@@ -100,7 +100,7 @@ export class MonitorWriter {
     const { kind, namespace, endpoint, service } = connection;
     const judge = (endpoints: JobEndpoint[]) =>
       refuseFaulty(scope, extended(job, { endpoints }), connection, namespace);
-    // The endpoint is judged before our own rules are added, so that an error counts the user's rules alone.
+    // The endpoint is checked before our own rules are added, so that an error gives the index of the user's rule.
     if (kind.limitsEndpoints) judge([...job.endpoints, given]);
     judge([given]);
 
@@ -136,7 +136,7 @@ export class MonitorWriter {
       : [{ action: 'replace', targetLabel: 'endpoint', replacement: label }];
   }
 
-  /** Annotates what the endpoints serve, where their workloads do not say, and grants the newest endpoint's Secrets. */
+  /** Describes in an annotation each endpoint that its workload does not, and grants the newest endpoint's Secrets. */
   private completeEndpoint(): void {
     const all = gather(this.connections, ({ endpoint: { statement } }) => statement && [JSON.stringify(statement)]);
     if (all.length) this.object.addMetadata('annotations', { [ANNOTATIONS.serves]: `[${unique(all).join(',')}]` });

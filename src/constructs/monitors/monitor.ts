@@ -36,9 +36,10 @@ import { type MonitorProps, SCRAPE_OPTIONS, WHOLE_MONITOR_OPTIONS } from './scra
 import { identifyingLabels, namespacesMatcher, needJobs, seriesLabelsOf, upLabelsOf } from './series-labels';
 
 /**
- * What asks for a scrape: a ServiceMonitor, a PodMonitor, a ScrapeConfig, a Probe or another stack's kind.
+ * An object that asks for a scrape: a ServiceMonitor, a PodMonitor, a ScrapeConfig, a Probe or another stack's kind.
  *
- * Where annotations ask for it, its name, kind and metadata are those of the annotated object.
+ * For a collector that reads `prometheus.io/*` annotations, `name`, `kind` and `metadata` are those of the annotated
+ * Service or workload.
  */
 export abstract class Monitor extends MetricsResource {
   /** @internal */
@@ -48,19 +49,30 @@ export abstract class Monitor extends MetricsResource {
     super(scope, id);
   }
 
-  /** The collectors that it was written for. */
+  /** The collectors that the monitor was written for. */
   get collectors(): Collector[] {
     return this._writer.first.collectors;
   }
 
-  /** The `job` label that its first endpoint's series get. It throws where only the running cluster could tell. */
+  /**
+   * The `job` label of the first endpoint's targets.
+   *
+   * It reflects the monitor's `job`, `jobLabel` and relabelings, and throws if only the running cluster could tell the
+   * value. It does not reflect a scrape class's relabelings, or a `job` that the series bring under `honorLabels`.
+   */
   get job(): string {
     const first = upLabelsOf(this._writer).slice(0, 1);
     needJobs(this, this._writer, first);
     return first[0]?.job as string;
   }
 
-  /** PromQL matchers for the series of all its endpoints, with no braces: `job="web-metrics",namespace="shop"`. */
+  /**
+   * PromQL matchers for the series of all the monitor's endpoints, without braces.
+   *
+   * An example is `job="web-metrics",namespace="shop",scrape_tenant=""`, where `scrape_tenant` excludes the copies that
+   * a `TenantMonitor` stores. `namespace` is left out if it is unknown or is the series' own label, and for a probe or
+   * an address. It covers the endpoints that exist when you read it, and throws where `job` does.
+   */
   get seriesSelector(): string {
     const all = seriesLabelsOf(this._writer);
     needJobs(this, this._writer, all);
@@ -75,7 +87,12 @@ export abstract class Monitor extends MetricsResource {
     return this._writer.object.apiObject;
   }
 
-  /** Scrapes another port or path of the same pods. A Service of the app gets the port if it lacks it. */
+  /**
+   * Scrapes another port or path of the same pods. A Service that this library made or adopted gets the port.
+   *
+   * With token auth, the path is granted only to the monitor's own dedicated token, and to any `readerSubjects`. It
+   * throws for addresses and probes.
+   */
   addEndpoint(options: ScrapeEndpointOptions): void {
     addEndpointTo([this], options);
   }
@@ -87,7 +104,14 @@ export interface ServiceMonitorProps extends MonitorProps {
   readonly service: IMetricsServiceRef;
 }
 
-/** Scrapes the pods behind a Service, with the scheme, port, TLS and credentials that their endpoint needs. */
+/**
+ * Scrapes the pods behind a Service, with the port, path, scheme, TLS settings and credentials that their endpoint
+ * needs.
+ *
+ * It also adds a dedicated token if the endpoint needs one, and discovery rights for collectors that lack them. If a
+ * collector sends its own token, add that collector to a `MetricsReaderRBAC`. It throws for a collector that reads
+ * another kind; `Scrape` chooses the kind for you.
+ */
 export class ServiceMonitor extends Monitor {
   /** @internal */
   readonly _writer: MonitorWriter;
@@ -106,7 +130,12 @@ export interface PodMonitorProps extends MonitorProps {
   readonly target: IMetricsTarget;
 }
 
-/** Scrapes pods with no Service. It cannot send the collector's own token, so with token auth it gets a dedicated one. */
+/**
+ * Scrapes pods without a Service. Otherwise it works as `ServiceMonitor` does.
+ *
+ * A PodMonitor cannot send the collector's own token, so with token auth it gets a dedicated token. It selects an
+ * unnamed port with `portNumber`, which the CRD of an old Prometheus operator lacks.
+ */
 export class PodMonitor extends Monitor {
   /** @internal */
   readonly _writer: MonitorWriter;
@@ -136,26 +165,31 @@ export function furtherMonitorId({ id }: ScrapeKind): string {
 /**
  * An endpoint to scrape: what is served, how to scrape it, and who else may read it.
  *
- * In `addEndpoint`, options with no port stand for another path on the first endpoint's port, and nothing about
- * scraping is taken over from that endpoint. For a Service that someone else deploys, `portName` names its port.
+ * In `addEndpoint`, options with no port describe another path on the first endpoint's port. The new endpoint inherits
+ * the settings of `ScrapeDefaults`, and none of the first endpoint's `PerEndpointOptions`. Its `endpoint` label is the
+ * port's name, or `<port><path>` for a further path on the same port.
  */
 export interface ScrapeEndpointOptions extends ServingOptions, PerEndpointOptions {
   /**
-   * An endpoint that is described already, in place of the options for a port and path.
+   * An endpoint that is already described, such as a `ControllerDeployment` or a `MetricsTarget`.
    *
-   * @default - the one that those options describe
+   * It cannot be combined with `port`, `path` or another of the `ServingOptions`. In `addEndpoint`, it must be on the
+   * same pods as the first endpoint.
+   *
+   * @default - the endpoint that the other options describe
    */
   readonly target?: IMetricsTarget;
 
   /**
-   * Others who may read the metrics, with token auth.
+   * Other ServiceAccounts, users and groups that may read the metrics. It applies only with token auth.
    *
    * @default - none
    */
   readonly readerSubjects?: ISubject[];
 
   /**
-   * The metadata of the reader's ClusterRole and binding.
+   * The metadata of the ClusterRole that allows reading the metrics, and of its binding. It applies only with token
+   * auth.
    *
    * @default - named `<namespace>.<workload>-metrics-reader`
    */

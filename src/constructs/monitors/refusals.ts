@@ -1,4 +1,4 @@
-/** Throws on a job that its kind cannot hold, or that the API server or a collector would not take. */
+/** Throws on a job that its kind cannot express, or that the API server or a collector would reject. */
 
 import type { IConstruct } from 'constructs';
 import { type Collector, profileOfCollector } from '../../collectors/stacks/collector';
@@ -49,7 +49,7 @@ const SETTING_NAMES: Partial<Record<Setting, string>> = {
   'tls.ca': 'this CA',
 };
 
-/** Says that a kind would drop a setting in silence, and what to do instead. */
+/** Says that a kind would silently drop a setting, and what to do instead. */
 export function sayLost(kind: ScrapeKind, field: Setting, what = SETTING_NAMES[field]): string {
   const isOfTls = field.startsWith('tls.');
   const wayOut = kind.waysOut?.[field] ?? (isOfTls ? kind.waysOut?.tls : undefined);
@@ -64,8 +64,8 @@ function sayDefect(job: LocatedJob, { path, text }: Defect): string {
 
 function firstObjection(job: LocatedJob, kind: ScrapeKind, collectors: Collector[]): string | undefined {
   const profiles = collectors.map(profileOfCollector);
-  // Even a monitor that is written only for collectors with readers of their own may be selected by the kind's
-  // operator, for which `undefined` stands.
+  // The kind's operator may select a monitor even if it was written only for collectors with their own readers.
+  // `undefined` represents that operator.
   const readers = profiles.some(({ settings }) => !settings.reader) ? profiles : [undefined, ...profiles];
   const texts = gather(readers, (by) => kind.accept(job, by?.settings).map((one) => sayObjection(one, by?.id)));
   return texts.find(Boolean);

@@ -56,7 +56,7 @@ export function scrapedLabelsOf(
   });
 }
 
-/** The same labels as they are stored. */
+/** For each endpoint, the labels of those series after the metric relabelings, as they are stored. */
 export function seriesLabelsOf(
   monitor: MonitorWriter,
   scraped = scrapedLabelsOf(monitor, upLabelsOf(monitor), true),
@@ -68,7 +68,7 @@ export function seriesLabelsOf(
   });
 }
 
-/** The labels that tell one monitor's series from another's. An empty tenant label keeps tenants' copies out. */
+/** The labels that distinguish one monitor's series from another's. An empty tenant label excludes tenants' copies. */
 export function identifyingLabels({ first: { kind, service, endpoint } }: MonitorWriter): string[] {
   // Few kinds give a listed target a namespace, and the default job names that of the object anyway.
   if (endpoint.pods.listed) return ['job'];
@@ -77,7 +77,7 @@ export function identifyingLabels({ first: { kind, service, endpoint } }: Monito
   return service ? ['job', 'namespace', TENANT_LABEL] : ['job', 'namespace'];
 }
 
-/** A further matcher for a monitor that lists several namespaces. It is empty if the series may have another one. */
+/** A further matcher for a monitor that lists several namespaces. It is empty if the series' namespace may differ. */
 export function namespacesMatcher({ first, job }: MonitorWriter, of: 'up' | 'series'): string {
   const namespaces = first.endpoint.pods.selection?.namespaces;
   const ofSeries = of === 'series' ? job.endpoints : [];
@@ -118,7 +118,7 @@ function relabeled(labels: Map<string, string>, rules: readonly RelabelRule[] = 
   return Object.fromEntries(labels);
 }
 
-/** The labels of a listed target before relabeling. Collectors that would give it different ones leave those open. */
+/** The labels of a listed target before relabeling. A label on which the collectors disagree is unknown. */
 function labelsOfListed({ kind, collectors }: Connection, job: LocatedJob, written: LocatedEndpoint) {
   const [first = new Map<string, string>(), ...others] = collectors.map((collector) =>
     kind.targetLabels(job, written, { address: ANYTHING }, profileOfCollector(collector).settings),

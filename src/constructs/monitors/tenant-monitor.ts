@@ -31,13 +31,19 @@ import {
 import { type MonitorRequest, MonitorWriter } from './monitor-writer';
 import { type MonitorProps, SCRAPE_OPTIONS } from './scrape-options';
 
-/** Properties for `TenantMonitor`. It is named `<service>-tenant-<namespaces>` unless `metadata` says. */
+/** Properties for `TenantMonitor`. The monitor is named `<service>-tenant-<namespaces>` by default. */
 export interface TenantMonitorProps extends ServiceMonitorProps {
-  /** The namespaces whose series are kept, by their `namespace` label. */
+  /**
+   * The tenant's namespaces.
+   *
+   * A series is kept if its `namespace` label is exactly one of them. Series with no `namespace` label are dropped.
+   * Your own `metricRelabelings` run after this filter.
+   */
   readonly namespaces: string[];
 
   /**
-   * The series to keep. The name of a histogram or summary also keeps its `_bucket`, `_sum` and `_count`.
+   * The full names of the series to keep. The name of a histogram or summary also keeps its `_bucket`, `_sum` and
+   * `_count`.
    *
    * @default - every series of those namespaces
    */
@@ -47,10 +53,16 @@ export interface TenantMonitorProps extends ServiceMonitorProps {
 const SERIES_NAME = textRule("a full name of letters, digits, '_' and ':', not a pattern", LEGACY_SERIES_NAME);
 
 /**
- * A monitor that keeps only the series of some namespaces. It is a ServiceMonitor, or its collectors' own kind.
+ * A monitor that keeps only the series of some namespaces. It is a ServiceMonitor, or the stack's equivalent.
  *
- * The collector does the filtering, and the token that it sends reads every tenant's series. So the monitor stays in
- * the controller's namespace, and an admin runs the collector.
+ * The collector does the filtering, and the token that it sends can read every tenant's series. So the monitor must
+ * stay in the controller's namespace, and an admin must run the collector. Each tenant costs one scrape of the whole
+ * endpoint.
+ *
+ * Give each collector its own `monitorLabels`. Synthesis throws if a tenant's collector would also select another
+ * tenant's monitor, or an unfiltered monitor of the same endpoint, unless that monitor lists the collector. The monitor
+ * has the label `cdk8s-scrape/tenant`, and its series get the label `scrape_tenant`. It throws for Google's collector,
+ * for annotations, and for a collector that overwrites the `namespace` label.
  */
 export class TenantMonitor extends Monitor {
   /** @internal */
@@ -67,14 +79,14 @@ export class TenantMonitor extends Monitor {
     for (const monitor of [this, ...this.others]) keepTenantsApart(this, [monitor, [...props.namespaces]]);
   }
 
-  /** Scrapes another port or path of the same pods, and keeps the same tenants' series of it. */
+  /** Scrapes another port or path of the same pods, and keeps only the series of the same namespaces. */
   override addEndpoint(options: ScrapeEndpointOptions): void {
     const danger = whyNamespacesAreLost(this, options ?? {});
     if (danger) throw misuse(this, danger);
     addEndpointTo([this, ...this.others], options);
   }
 
-  /** Lets subjects read this one monitor. It gives them neither its token nor the endpoint. */
+  /** Lets subjects read this monitor object. It gives them no access to the monitor's token or to the endpoint. */
   grantRead(...subjects: ISubject[]): void {
     const added = subjects.map((subject) => subjectOf(this, subject));
     if (added.length && !this.readers.length) {

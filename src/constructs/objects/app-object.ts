@@ -115,9 +115,9 @@ export function objectsIn(where: IConstruct, scope: IConstruct, kinds?: readonly
 }
 
 /**
- * The one object that a construct of any cdk8s-plus version, a `Helm` or an `Include` stands for.
+ * Finds the single object of these kinds in a construct, such as a cdk8s-plus resource, a `Helm` or an `Include`.
  *
- * `prop` is the prop that holds the construct, and `name` is the value of its sibling `<prop>Name`.
+ * `prop` is the name of the prop that gave the construct, and `name` is the value of the prop `<prop>Name`.
  */
 export function findObject(
   where: IConstruct,

@@ -15,7 +15,7 @@ import { ourObjects } from '../synthesis/check-app';
 import { ScrapeCheck } from '../synthesis/scrape-check';
 import type { AppObject } from './app-object';
 
-/** A construct that stands for one Kubernetes object. A role of any cdk8s-plus version can allow access to it. */
+/** A construct that represents one Kubernetes object. A role of any cdk8s-plus version can allow access to it. */
 export abstract class MetricsResource extends Construct implements IApiResource, IApiEndpoint {
   /** The name that RBAC rules use for its kind, such as `servicemonitors`. */
   abstract readonly resourceType: string;
@@ -26,7 +26,7 @@ export abstract class MetricsResource extends Construct implements IApiResource,
     return this.apiObject.name;
   }
 
-  /** The object's name, for a rule that allows access to it alone. */
+  /** The object's name, for an RBAC rule that allows access to only this object. */
   get resourceName(): string | undefined {
     return this.name;
   }
@@ -51,12 +51,12 @@ export abstract class MetricsResource extends Construct implements IApiResource,
     return this.apiObject.metadata;
   }
 
-  /** The object, as the rules of a cdk8s-plus `ClusterRole` take it. */
+  /** Returns this object, for the rules of a cdk8s-plus `ClusterRole`. */
   asApiResource(): IApiResource | undefined {
     return this;
   }
 
-  /** Nothing, as the object is no URL path. */
+  /** Returns nothing, because the object is not a non-resource URL. */
   asNonApiResource(): string | undefined {
     return undefined;
   }

@@ -57,7 +57,7 @@ export function checkObject(where: Where, what: string, value: unknown): void {
     throw misuse(where, `${what} is ${show(value)}; pass an object, or leave it out`);
 }
 
-/** Checks an optional prop that holds a list. An object, such as a Lazy, may stand for a string. */
+/** Checks an optional list. A list of strings may contain objects, because a string may be a Lazy. */
 export function checkList(where: Where, what: string, value: unknown, of: 'objects' | 'strings'): void {
   if (value == null) return;
   if (!Array.isArray(value)) throw misuse(where, `${what} is ${show(value)}; pass a list of ${of}`);
@@ -98,7 +98,7 @@ export function checkBoolean(where: Where, what: string, value: boolean | undefi
   checkMember(where, what, value, { true: true, false: false });
 }
 
-/** Checks a value that only a factory of ours can make, such as a `MetricsTls`. */
+/** Checks a value that must come from a static factory method, such as a `MetricsTls`. */
 export function checkInstance(
   where: Where,
   what: string,
@@ -111,6 +111,7 @@ export function checkInstance(
   throw misuse(where, `${what} is ${show(value)}; pass a value such as ${example}`);
 }
 
+/** Returns the namespace, or throws with `reason`, which says why a namespace is needed. */
 export function needNamespace(where: IConstruct, namespace: string | undefined, reason: string): string {
   if (namespace) return checkName(where, 'namespace', namespace, DNS_LABEL);
   throw misuse(

@@ -39,7 +39,7 @@ export function collectorsAnnotation(collectors: readonly Collector[]): string {
   return `[${collectors.map(descriptorText).join(',')}]`;
 }
 
-/** The options come in the preset's order, since Python, Go and Java pass them in no order of their own. */
+/** The keys are put in the preset's order, because Python, Go and Java pass options in no fixed order. */
 const descriptorText = memoized(({ _descriptor: descriptor }: Collector) => {
   const { required = [], optional = [] } = PRESETS.find(({ name }) => name === descriptor.preset) ?? {};
   const keys = ['preset', ...required, ...optional] as const;
@@ -101,10 +101,10 @@ export function kindsFor(where: IConstruct, collectors: readonly Collector[], vi
  */
 export function groupByKind<Kind>(collectors: readonly Collector[], kindsOf: (one: Collector) => readonly Kind[]) {
   const read = collectors.map(kindsOf);
-  const favourites = new Set(read.map(([first]) => first));
+  const preferred = new Set(read.map(([first]) => first));
   const groups = new Map<Kind, Collector[]>();
   for (const [i, collector] of collectors.entries()) {
-    append(groups, read[i]?.findLast((kind) => favourites.has(kind)) as Kind, collector);
+    append(groups, read[i]?.findLast((kind) => preferred.has(kind)) as Kind, collector);
   }
   return groups;
 }

@@ -7,38 +7,41 @@ import { cached } from '../../util/collections';
 import { misuse } from './checks';
 import type { Grafana } from './grafana';
 
-/** What the constructs in a scope use where their own props say nothing. */
+/** The values that the constructs in a scope use where their own props are not set. */
 export interface ScrapeDefaultsOptions {
   /**
-   * The collectors that should scrape, and evaluate rules. The check follows hand-written monitors to them too.
+   * The collectors that should scrape, and evaluate rules.
    *
-   * @default - those of the enclosing scope
+   * The check also judges the scope's hand-written and Helm monitors against these collectors. `MetricsReaderRBAC` does
+   * not use them, because naming a collector there grants it a right.
+   *
+   * @default - the collectors of the enclosing scope
    */
   readonly collectors?: Collector[];
 
   /**
-   * How often they scrape.
+   * How often the collectors scrape. It does not apply to the evaluation of rules.
    *
-   * @default - that of the enclosing scope, or else each collector's own
+   * @default - the interval of the enclosing scope, or else each collector's own interval
    */
   readonly interval?: Duration;
 
   /**
-   * How long a scrape may take. A scrape with a shorter interval gets that interval as its timeout.
+   * How long a scrape may take. A scrape whose interval is shorter than this gets its interval as its timeout.
    *
-   * @default - that of the enclosing scope, or else each collector's own
+   * @default - the timeout of the enclosing scope, or else each collector's own timeout
    */
   readonly timeout?: Duration;
 
   /**
    * The Grafana that should load the dashboards.
    *
-   * @default - that of the enclosing scope, or else the one that each collector's stack comes with
+   * @default - the Grafana of the enclosing scope, or else the Grafana that comes with each collector's stack
    */
   readonly grafana?: Grafana;
 }
 
-/** The defaults that a scrape takes. */
+/** The defaults that apply to a scrape. */
 export const DEFAULT_KEYS = ['collectors', 'interval', 'timeout'] as const;
 
 type Key = keyof ScrapeDefaultsOptions;
@@ -52,7 +55,7 @@ interface ScopeDefaults {
 const byScope = new WeakMap<IConstruct, ScopeDefaults>();
 const defaultsIn = (scope: IConstruct) => cached(byScope, scope, (): ScopeDefaults => ({ values: {}, takers: {} }));
 
-/** Throws if a construct was already made without one of the values, since it would keep the old one in silence. */
+/** Throws if a construct was already made without one of the values, because it would silently keep the old value. */
 export function setDefaults(scope: IConstruct, values: ScrapeDefaultsOptions): void {
   const defaults = defaultsIn(scope);
   const late = (Object.keys(values) as Key[]).find((key) => defaults.takers[key]);

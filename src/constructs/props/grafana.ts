@@ -17,14 +17,14 @@ import { checkKeys } from './option-keys';
 /** Options for `Grafana.sidecar`. */
 export interface GrafanaSidecarOptions {
   /**
-   * The namespace in which the sidecar looks. Grafana's own chart looks only in the one that it is installed in.
+   * The namespace that the sidecar watches. In Grafana's own Helm chart, that is the namespace of the release.
    *
-   * @default - the sidecar looks in every namespace
+   * @default - the sidecar watches every namespace
    */
   readonly namespace?: string;
 
   /**
-   * The label that the sidecar asks for.
+   * The key of the label by which the sidecar selects ConfigMaps.
    *
    * @default 'grafana_dashboard'
    */
@@ -38,19 +38,23 @@ export interface GrafanaSidecarOptions {
   readonly labelValue?: string;
 
   /**
-   * The uid of the Prometheus data source that a dashboard starts with.
+   * The uid of the Prometheus data source that a dashboard selects when it is opened.
    *
-   * @default - Grafana chooses one
+   * @default - Grafana chooses a data source
    */
   readonly datasource?: string;
 }
 
 /** Options for `Grafana.operator`. */
 export interface GrafanaOperatorOptions {
-  /** The namespace of the `Grafana` object. Dashboards go there, unless their metadata names another. */
+  /**
+   * The namespace of the `Grafana` object. Dashboards go there, unless their metadata names another namespace.
+   *
+   * A dashboard in another namespace gets `allowCrossNamespaceImport`, so every Grafana with `instanceLabels` loads it.
+   */
   readonly namespace: string;
 
-  /** Labels of the `Grafana` object. The operator lets nobody change them on a dashboard that was applied. */
+  /** The labels that select the `Grafana` object. The operator refuses a change to them on an applied dashboard. */
   readonly instanceLabels: Record<string, string>;
 
   /**
@@ -61,9 +65,9 @@ export interface GrafanaOperatorOptions {
   readonly folder?: string;
 
   /**
-   * The uid of the Prometheus data source that a dashboard starts with.
+   * The uid of the Prometheus data source that a dashboard selects when it is opened.
    *
-   * @default - Grafana chooses one
+   * @default - Grafana chooses a data source
    */
   readonly datasource?: string;
 }
@@ -81,9 +85,14 @@ export interface GrafanaSpec {
 
 export const UID = textRule("a uid of at most 40 letters, digits, '-' and '_'", /^[-\w]{1,40}$/);
 
-/** A Grafana other than the one that a collector's stack comes with, and how it finds its dashboards. */
+/**
+ * Says how a Grafana finds its dashboards.
+ *
+ * Use it if your stack comes with no Grafana that loads dashboards from the cluster, or if you changed where its
+ * Grafana looks.
+ */
 export class Grafana {
-  /** A Grafana whose sidecar loads labelled ConfigMaps, as that of Grafana's Helm chart does. */
+  /** A Grafana with a sidecar that loads labelled ConfigMaps, as in Grafana's Helm chart. */
   static sidecar(options: GrafanaSidecarOptions = {}): Grafana {
     const where = 'Grafana.sidecar';
     checkObject(where, 'options', options);
@@ -92,7 +101,7 @@ export class Grafana {
     return new Grafana(where, { namespace, labels: { [label]: labelValue }, datasource });
   }
 
-  /** A Grafana of the Grafana operator, which loads GrafanaDashboard objects. */
+  /** A Grafana that the Grafana operator runs, and that loads GrafanaDashboard objects. */
   static operator(options: GrafanaOperatorOptions): Grafana {
     const where = 'Grafana.operator';
     checkKeys(where, options, ['namespace', 'instanceLabels', 'folder', 'datasource']);

@@ -1,4 +1,4 @@
-/** Refuses an option that would be lost in silence, as nothing checks types under tsx, bun or plain JavaScript. */
+/** Refuses an option that would be silently ignored. Nothing checks types under tsx, bun or plain JavaScript. */
 
 import { isRecord } from '../../util/collections';
 import { withoutPunctuation } from '../../util/similar-words';

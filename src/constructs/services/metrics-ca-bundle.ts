@@ -8,24 +8,28 @@ import { type IMetricsServiceRef, serviceOf } from './service-description';
 
 /** Properties for `MetricsCaBundle`. */
 export interface MetricsCaBundleProps {
-  /** The Service that the client calls. */
+  /** The Service that the client calls. Its target must have verified TLS. */
   readonly service: IMetricsServiceRef;
 
   /**
-   * The client's namespace.
+   * The client's namespace. With OpenShift's service CA it can be any namespace. Otherwise the CA must be stored there.
    *
-   * @default - the chart's, or else the Service's
+   * @default - the chart's namespace, or else the Service's namespace
    */
   readonly namespace?: string;
 }
 
-/** The CA that verifies a Service, for a client other than the collector. A cdk8s-plus container can mount it. */
+/**
+ * The CA that verifies a Service, for a client other than the collector.
+ *
+ * A cdk8s-plus container can mount it. Only the CA's file is mounted, and never the server's private key.
+ */
 export class MetricsCaBundle extends Construct implements IStorage {
-  /** The ConfigMap that holds it, if a ConfigMap does. */
+  /** The name of the ConfigMap that holds the CA, if the CA is in a ConfigMap. */
   readonly configMapName?: string;
-  /** The Secret that holds it, if a Secret does. */
+  /** The name of the Secret that holds the CA, if the CA is in a Secret. */
   readonly secretName?: string;
-  /** Its key there, and its file name where it is mounted. */
+  /** The CA's key in that ConfigMap or Secret, which is also its file name when it is mounted. */
   readonly key: string;
 
   private readonly volume: Volume;
@@ -63,7 +67,7 @@ export class MetricsCaBundle extends Construct implements IStorage {
     }
   }
 
-  /** A volume with the one file. */
+  /** Returns a volume that contains only the CA's file. */
   asVolume(): Volume {
     return this.volume;
   }

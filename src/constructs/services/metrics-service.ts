@@ -31,9 +31,9 @@ export interface MetricsServiceProps extends MetricsServiceOptions {
   readonly target: IMetricsTarget;
 
   /**
-   * The Service's metadata.
+   * The Service's metadata. The Service does not inherit the workload's labels.
    *
-   * @default - named `<workload>-metrics`, beside the pods
+   * @default - named `<workload>-metrics`, in the pods' namespace
    */
   readonly metadata?: ApiObjectMetadata;
 }
@@ -53,19 +53,35 @@ export interface ExtraServicePort {
   readonly targetPort?: number;
 }
 
-/** A Service for a metrics endpoint, with a label that no other Service has. */
+/**
+ * A Service for a metrics endpoint.
+ *
+ * It has a label that no other Service has, so that its monitor does not also select another Service, such as a
+ * webhook's.
+ */
 export class MetricsService extends MetricsResource implements IMetricsService {
-  /** Labels an existing Service, and names its port to the endpoint or adds one. Its selector and targets stay as they are. */
+  /**
+   * Labels a Service of the app, and finds its port that leads to the endpoint.
+   *
+   * That port is named if it has no name, and is added if there is none. The selector and each existing `targetPort`
+   * never change. Only a ClusterIP Service with no `externalIPs` gets a new port. Any other throws, because the port
+   * could expose the metrics outside the cluster.
+   */
   static adopt(scope: Construct, id: string, props: AdoptServiceProps): IMetricsService {
     return new ExistingService(scope, id, props?.target, (where) => adoptService(where, props));
   }
 
-  /** Describes a Service that someone else deploys, and leaves it untouched. */
+  /** Describes a Service that someone else deploys, by its name and labels. The Service is not changed. */
   static fromAttributes(scope: Construct, id: string, attributes: MetricsServiceAttributes): IMetricsService {
     return new ExistingService(scope, id, attributes?.target, (where) => describeNamedService(where, attributes));
   }
 
-  /** Describes Services that someone else deploys by their labels alone. By default they serve plain HTTP. */
+  /**
+   * Describes Services that someone else deploys, by their labels. By default they serve plain HTTP.
+   *
+   * The result has no `port` or URLs. The check reports its scrapes as `unknown`, and prints them unless the monitor
+   * has `acceptUnknown`.
+   */
   static fromLabels(scope: Construct, id: string, props: LabelledServicesProps): IMetricsServiceRef {
     return new LabelledServices(scope, id, props, (where) => podsBehindLabels(where, props));
   }

@@ -14,17 +14,19 @@ import { type MetricsServiceOptions, type NamedPort, portFor, type ServiceDescri
 
 /** Properties for `MetricsService.adopt`. */
 export interface AdoptServiceProps extends MetricsServiceOptions {
-  /** A Service: of any cdk8s-plus version, an `ApiObject`, or a `Helm` or `Include`. */
+  /**
+   * The Service: a construct of any cdk8s-plus version, an `ApiObject`, or the `Helm` or `Include` that contains it.
+   */
   readonly service: IConstruct;
 
   /**
-   * Which Service, if a `Helm` or `Include` holds several.
+   * The name of the Service, if `service` is a `Helm` or `Include` that contains several.
    *
-   * @default - the only one
+   * @default - the only Service
    */
   readonly serviceName?: string;
 
-  /** The pods that it selects. */
+  /** The pods that the Service selects. */
   readonly target: IMetricsTarget;
 }
 
@@ -80,7 +82,7 @@ function adoptForEndpoint(
   };
 }
 
-/** Names the port, or adds it if the Service lacks it. Returns what forbids that, if anything does. */
+/** Names the port, or adds it if the Service lacks it. Returns the reason if that is not safe. */
 function putPort(json: ServiceJson, wanted: ServicePortJson): string | undefined {
   const ports = json.spec?.ports ?? [];
   const existing = ports.find((one) => one.port === wanted.port && isTcp(one));

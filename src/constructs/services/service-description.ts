@@ -17,14 +17,17 @@ import { MetricsTarget } from '../workloads/metrics-target';
 /**
  * One or more Services that a monitor can scrape.
  *
- * A construct of your own may implement it. A monitor then finds the Service by its name, beside the target's pods.
+ * Your own construct may implement this. A monitor then selects every Service in the pods' namespace, and drops all but
+ * the one with this name.
  */
 export interface IMetricsServiceRef extends IConstruct {
-  /** The Service's name. With `fromLabels` that is unknown, and this is the name that the monitor gets. */
+  /**
+   * The Service's name. With `fromLabels` the Services' names are unknown, and this is the name that the monitor gets.
+   */
   readonly name: string;
-  /** The pods behind it. */
+  /** The pods behind the Service. */
   readonly target: IMetricsTarget;
-  /** The name of the Service port that leads to their endpoint. */
+  /** The name of the Service port that leads to the metrics endpoint. */
   readonly portName: string;
 }
 
@@ -32,9 +35,9 @@ export interface IMetricsServiceRef extends IConstruct {
 export interface IMetricsService extends IMetricsServiceRef {
   /** The Service port that leads to the endpoint. */
   readonly port: number;
-  /** Such as `https://name.namespace.svc:8443`. The port is left out where it is the scheme's own. */
+  /** The Service's URL, such as `https://name.namespace.svc:8443`. Port 80 for HTTP and 443 for HTTPS are left out. */
   readonly baseUrl: string;
-  /** `baseUrl` with the metrics path. */
+  /** The URL of the metrics, which is `baseUrl` followed by the metrics path. */
   readonly metricsUrl: string;
 }
 
@@ -43,14 +46,14 @@ export interface MetricsServiceOptions {
   /**
    * The Service port.
    *
-   * @default - the container port; an adopted Service keeps its own
+   * @default - the container port; an adopted Service keeps its existing port
    */
   readonly port?: number;
 
   /**
    * The Service port's name.
    *
-   * @default - the container port's; an adopted Service keeps its own
+   * @default - the container port's name; an adopted Service keeps its existing name
    */
   readonly portName?: string;
 }
@@ -117,13 +120,13 @@ export function baseUrlOf(where: IConstruct, { endpoint, name, port }: ServiceDe
   return `${scheme}://${name}.${namespace}.svc${port === usualPort ? '' : `:${port}`}`;
 }
 
-/** A Service that someone else deploys, beside its pods. */
+/** A Service that someone else deploys. It must be in the pods' namespace. */
 export interface MetricsServiceAttributes extends MetricsServiceOptions {
   /** The Service's name. */
   readonly name: string;
-  /** Labels that it has. A monitor selects by them, and then drops any other Service that shares them. */
+  /** Labels that the Service has. A monitor selects by them, and then drops any other Service that has them too. */
   readonly labels: Record<string, string>;
-  /** The pods that it selects. */
+  /** The pods that the Service selects. */
   readonly target: IMetricsTarget;
 }
 
@@ -137,7 +140,7 @@ export function describeNamedService(where: Construct, attributes: MetricsServic
 
 /** Properties for `MetricsService.fromLabels`. */
 export interface LabelledServicesProps {
-  /** Labels that the Services have. Every Service with them and with the port is scraped. */
+  /** The labels that select the Services. Every Service that has these labels and the port is scraped. */
   readonly labels: Record<string, string>;
   /** The name of the Services' port. */
   readonly portName: string;
@@ -145,14 +148,14 @@ export interface LabelledServicesProps {
   /**
    * The Services' namespace.
    *
-   * @default - the chart's
+   * @default - the chart's namespace
    */
   readonly namespace?: string;
 
   /**
-   * The stem of derived names.
+   * The start of the names of the objects that are made for these Services, such as `<name>-metrics`.
    *
-   * @default - the label `app.kubernetes.io/name`, or else all the labels' values
+   * @default - the value of the label `app.kubernetes.io/name`, or else the values of all the labels, joined by `-`
    */
   readonly name?: string;
 
@@ -178,7 +181,7 @@ export interface LabelledServicesProps {
   readonly auth?: MetricsAuth;
 
   /**
-   * Where their certificate comes from. Verified TLS needs a `serverName`.
+   * Where the pods' certificate comes from. Verified TLS needs a `serverName`.
    *
    * @default MetricsTls.unverified()
    */

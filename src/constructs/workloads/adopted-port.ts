@@ -1,4 +1,4 @@
-/** Settles the port of an adopted endpoint, so that the workload's own probes and Services keep working. */
+/** Chooses the port of an adopted endpoint, so that the workload's own probes and Services keep working. */
 
 import type { IConstruct } from 'constructs';
 import { isTcp, splitHostPort } from '../../kube/address';
@@ -108,7 +108,7 @@ export class AdoptedPort {
     };
   }
 
-  /** Others may refer to a port by its name, so a name stays with its port, and follows it if the flags move it. */
+  /** Other objects may refer to a port by name, so a port keeps its name, even when its number changes. */
   private nameFor({ port, portName }: EndpointSettings, isNameGiven: boolean): string {
     const { where, server, vacated } = this;
     const [current, former] = [this.nameAt(port), this.nameAt(vacated)];

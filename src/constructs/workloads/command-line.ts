@@ -37,7 +37,7 @@ export function setFlags(container: Words, values: FlagValues, booleanFlag?: str
   const words = commandLineOf(container);
   // What precedes `--` in the command belongs to a wrapper such as tini.
   const start = (command ?? []).lastIndexOf('--') + 1;
-  // Each word has a slot, so that positions hold while words are replaced. One more at the end takes appended flags.
+  // Each word has a slot, so that indexes stay valid while words are replaced. A last slot is for appended flags.
   const slots: string[][] = [...(command ?? []), ...(args ?? [])].map((word) => [word]);
   slots.push([]);
   const pending = new Map(Object.entries(values).filter(([, value]) => value !== undefined));

@@ -19,12 +19,16 @@ import { checkList, checkName, checkObject, checkPort, misuse } from '../props/c
 import { checkKeys } from '../props/option-keys';
 import { flagsOf } from './command-line';
 
-/** Liveness and readiness probes. The dialect's flag or config key for their address is set too. */
+/**
+ * Liveness and readiness probes for a controller.
+ *
+ * The flag or config key for their address is set too, if the program that `metrics.flags` names has one.
+ */
 export interface HealthProbeOptions {
   /**
-   * The port that they are served on.
+   * The port on which the program answers the probes.
    *
-   * @default - 8081; for `MetricsFlags.kubeComponent()`, the secure port
+   * @default - 8081; for `MetricsFlags.kubeComponent()`, the metrics port
    */
   readonly port?: number;
 
@@ -38,7 +42,7 @@ export interface HealthProbeOptions {
   /**
    * The path of the readiness probe.
    *
-   * @default - `/readyz`; for `MetricsFlags.karmada()`, which lacks it, `/healthz`
+   * @default - `/readyz`; for `MetricsFlags.karmada()`, whose programs lack that path, `/healthz`
    */
   readonly readinessPath?: string;
 }
@@ -105,7 +109,7 @@ export function healthProbesOf(
 const CPU_MILLIS = 10;
 const MEMORY_MEBIBYTES = 64;
 
-/** Checks a container's props, and adds our defaults. Those of cdk8s-plus already meet the rest of that standard. */
+/** Checks a container's props, and adds our defaults. The defaults of cdk8s-plus meet the rest of that standard. */
 export function completeContainer(where: IConstruct, props: ContainerProps): ContainerProps {
   checkContainer(where, props);
   for (const { name, number } of props.ports ?? []) {

@@ -36,15 +36,25 @@ import { MetricsTarget } from './metrics-target';
 import type { Plan } from './plan';
 import { WiredWorkload } from './wired-workload';
 
-/** Properties for `ControllerDeployment`. `containers` are sidecars, and `select` has no effect. */
+/**
+ * Properties for `ControllerDeployment`, which include all the props of a cdk8s-plus `Deployment`.
+ *
+ * `containers` are sidecars, and `select` has no effect. Set `metadata.name`, so that no name depends on the
+ * construct's path. `isolate` also cuts the controller off from the API server and from its collector, so prefer a
+ * `MetricsNetworkPolicy`.
+ */
 export interface ControllerDeploymentProps extends DeploymentProps {
-  /** The controller's container, by default named `manager`. Leave out the metrics flags and port. */
+  /**
+   * The controller's container, which is named `manager` by default. Leave out the metrics flags and port.
+   *
+   * It runs as non-root, so an image whose user is root, or is given by name, needs `securityContext: { user }`.
+   */
   readonly container: ContainerProps;
 
   /**
-   * Its metrics endpoint.
+   * The metrics endpoint to set up.
    *
-   * @default - kubebuilder's flags, HTTPS with a token on 8443
+   * @default - kubebuilder's flags, and unverified HTTPS with a token on port 8443
    */
   readonly metrics?: MetricsOptions;
 
@@ -56,16 +66,17 @@ export interface ControllerDeploymentProps extends DeploymentProps {
   readonly selectorLabels?: Record<string, string>;
 
   /**
-   * Adds liveness and readiness probes; `{}` gives kubebuilder's.
+   * Adds liveness and readiness probes. `{}` gives the probes of a kubebuilder scaffold. A probe in `container` wins.
    *
-   * @default - only those in `container`
+   * @default - only the probes in `container`
    */
   readonly healthProbes?: HealthProbeOptions;
 
   /**
-   * Whether a given `serviceAccount` gets the rights that the endpoint needs even if other workloads run as it.
+   * Whether a given `serviceAccount` gets the endpoint's rights, such as to review tokens, even if other workloads run
+   * as it.
    *
-   * @default false - synthesis throws, as they would get those rights too
+   * @default false - synthesis throws, because those workloads would get the rights too
    */
   readonly allowSharedAccount?: boolean;
 }
@@ -79,10 +90,14 @@ const OPTIONS: readonly string[] = [
 ] satisfies (keyof ControllerDeploymentProps)[];
 
 /**
- * A Deployment whose metrics endpoint is described once.
+ * A Deployment for a controller, whose flags, port, certificate and RBAC are derived from `metrics`.
  *
- * It has one replica, modest requests, the restricted Pod Security Standard, a ServiceAccount with its token mounted
- * and, with token auth, the right to review tokens. No name or label depends on its place in the construct tree.
+ * It extends the `Deployment` of cdk8s-plus-28, and has these defaults instead:
+ *
+ * - One replica, and the selector `app.kubernetes.io/name: <name>`.
+ * - Each container requests 10m of CPU and 64Mi of memory, has no limits, and pulls its image `IfNotPresent`.
+ * - Each container meets the restricted Pod Security Standard, and has a read-only root filesystem.
+ * - The pods have their own ServiceAccount with its token mounted. With token auth, it may review tokens.
  */
 export class ControllerDeployment extends Deployment implements IMetricsTarget {
   /** Where and how the pods serve their metrics. */
@@ -121,9 +136,10 @@ export class ControllerDeployment extends Deployment implements IMetricsTarget {
   }
 
   /**
-   * Sets up a further metrics endpoint on the same pods, and returns it as a target.
+   * Sets up another metrics endpoint on the same pods, and returns it as a target.
    *
-   * Its `flags` default to `MetricsFlags.none()` and its `portName` to `id`. Its derived names start with `<name>-<id>`.
+   * `flags` defaults to `MetricsFlags.none()`, and `portName` to `id`. The names of the endpoint's objects start with
+   * `<name>-<id>`. To scrape it, give the target its own `Scrape`, or pass it to a monitor's `addEndpoint`.
    */
   addEndpoint(id: string, metrics: MetricsOptions = {}): MetricsTarget {
     return MetricsTarget._create(this, id, (target) => {
@@ -166,7 +182,7 @@ export class ControllerDeployment extends Deployment implements IMetricsTarget {
     return super.addInitContainer(completeContainer(this, container));
   }
 
-  /** Adds to the selector, and gives the pods its labels. */
+  /** Adds to the selector, and adds the selector's labels to the pods. */
   override select(...selectors: LabelSelector[]): void {
     super.select(...selectors);
     for (const [key, value] of Object.entries(this.matchLabels)) this.pods.addLabel(key, value);

@@ -84,7 +84,7 @@ export class ExistingWorkload {
     return this.readings().find(({ process }) => process.name === name);
   }
 
-  /** The metrics servers that a scrape can reach, each program's main one first. A mere hint at one does not count. */
+  /** The metrics servers that a scrape can reach, with each program's main server first. A mere hint does not count. */
   servers(): Listener[] {
     return listenersOf(this.readings()).filter(({ certainty, host }) => certainty !== 'hint' && !isLoopback(host));
   }

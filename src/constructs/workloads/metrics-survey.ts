@@ -54,7 +54,7 @@ export interface ScrapeAllOptions {
 interface FoundMetrics {
   readonly id: string;
   readonly scope: Construct;
-  /** The first has metadata where the usual name is taken. */
+  /** The first endpoint has `serviceMetadata` if the usual name of its Service is taken. */
   readonly endpoints: [WorkloadTargetProps & { serviceMetadata?: ApiObjectMetadata }, ...ServingOptions[]];
 }
 
@@ -175,10 +175,10 @@ function propsOf({ apiObject, name }: AppObject, { entry }: Workload): WorkloadT
   return { workload: apiObject, workloadName: name, namespace: entry.metadata.namespace || undefined };
 }
 
-/** Annotations hold one endpoint, and no settings for TLS. */
+/** Annotations can describe only one endpoint, and no TLS settings. */
 const isByAnnotations = ({ kind }: KindChoice) => kind.isAnonymous;
 
-/** Whether an endpoint that a construct has described is no guess, and the collectors can get what it asks of them. */
+/** Whether an endpoint that a construct has described is not a guess, and the collectors can read its Secrets. */
 function isUsable(endpoint: ServedEndpoint, choices: readonly KindChoice[]): boolean {
   const { pods, auth, certificate } = endpoint;
   const needsTokenSecret = ({ kind }: KindChoice) => auth === MetricsAuth.TOKEN && !(certificate && kind.namesFiles);
@@ -191,7 +191,9 @@ function isUsable(endpoint: ServedEndpoint, choices: readonly KindChoice[]): boo
   );
 }
 
-/** Whether a candidate's scrape would get a target from pods that its selector matches. A port's name may keep it off. */
+/**
+ * Whether a candidate's scrape would also get a target from other pods that it selects. They may lack the named port.
+ */
 function isReached(other: Workload, { workload, endpoints }: Candidate): boolean {
   const names = endpoints.map(({ port }) => declaredPorts(workload).find((one) => one.containerPort === port)?.name);
   return names.some((name) =>

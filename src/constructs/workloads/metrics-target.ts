@@ -11,40 +11,47 @@ import { checkKeys } from '../props/option-keys';
 import { type AdoptTargetProps, adoptWorkload } from './workload-adoption';
 import { describeWorkload, type WorkloadTargetProps } from './workload-reading';
 
-/** Pods that someone else deploys. */
+/** Describes pods that someone else deploys. */
 export interface MetricsTargetAttributes {
   /** Labels that select the pods. */
   readonly podLabels: Record<string, string>;
 
   /**
-   * Their namespace.
+   * The pods' namespace.
    *
-   * @default - the chart's
+   * @default - the chart's namespace
    */
   readonly namespace?: string;
 
   /**
-   * The stem of derived names.
+   * The start of the names of the objects that are made for these pods, such as `<name>-metrics`.
    *
-   * @default - the label `app.kubernetes.io/name`, or else all the labels' values
+   * @default - the value of the label `app.kubernetes.io/name`, or else the values of all the labels, joined by `-`
    */
   readonly name?: string;
 
   /**
-   * The endpoint that they already serve. Given `port` and no `portName`, the port is referred to by number.
+   * The endpoint that the pods already serve. With `port` and no `portName`, objects refer to the port by its number.
+   *
+   * The defaults are a controller's, so pass `flags: MetricsFlags.none()` for plain HTTP. With token auth, a monitor of
+   * these pods needs `credentials`.
    *
    * @default - HTTPS with a token on the port named `metrics`
    */
   readonly metrics?: MetricsOptions;
 }
 
-/** A metrics endpoint on pods that no `ControllerDeployment` describes. */
+/** A metrics endpoint on pods that are not those of a `ControllerDeployment`. */
 export class MetricsTarget extends Construct implements IMetricsTarget {
   /**
-   * Sets up the endpoint on an existing workload.
+   * Changes a workload of the app, so that it serves the endpoint in `metrics`.
    *
-   * Replaces flags that are already there, names the port, and mounts the token where the dialect needs one. The
-   * selector, the pods' labels and their ServiceAccount stay as they are.
+   * It replaces the metrics flags in `args` or `command`, names the port, and mounts any token and certificate that the
+   * program needs. The selector, the pods' labels and their ServiceAccount never change. It throws for a container that
+   * runs a shell script.
+   *
+   * The workload is read immediately, so add its containers, ConfigMaps and Services first. The changes are written
+   * after your own patches. Errors in the workload's existing monitors then fail synthesis too.
    */
   static adopt(scope: Construct, id: string, props: AdoptTargetProps): MetricsTarget {
     return new MetricsTarget(scope, id, (target) => adoptWorkload(target, props));
@@ -53,7 +60,8 @@ export class MetricsTarget extends Construct implements IMetricsTarget {
   /**
    * Describes an endpoint that a workload of the app already serves, by default over plain HTTP.
    *
-   * It finds the container and the port, and changes nothing in the workload.
+   * It finds the port, path and scheme from the pod's image, flags, variables, probes and config files, and does not
+   * change the workload. If a `ControllerDeployment` or `adopt` has set up a port, that port is the default.
    */
   static fromWorkload(scope: Construct, id: string, props: WorkloadTargetProps): MetricsTarget {
     return new MetricsTarget(scope, id, (target) => describeWorkload(target, props));

@@ -243,6 +243,6 @@ function addKeyPairs(plan: Plan, { webhookPair, serverPair }: StartUpNeeds, requ
   // The program fills this Secret once it runs, so the pod must be able to start without it.
   if (webhookPair?.isManaged) mount(webhookPair, { secret: { secretName: webhookPair.secretName, optional: true } });
   if (serverPair?.isManaged) mount(serverPair, { emptyDir: {} });
-  // A server that makes no pair of its own is lent the metrics certificate, so that it starts.
+  // A server that does not generate its own key pair gets the metrics certificate, so that it can start.
   else if (serverPair && tls) mount(serverPair, { secret: { secretName: secretNameOf(tls, request.name) } });
 }

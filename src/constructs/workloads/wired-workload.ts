@@ -1,4 +1,4 @@
-/** Sets up endpoints on a workload, our own or an adopted one, and grants the rights that serving them takes. */
+/** Sets up endpoints on a workload, our own or an adopted one, and grants the rights that it needs to serve them. */
 
 import type { Construct, IConstruct } from 'constructs';
 import type { Metadata } from '../../kube/core-shapes';

@@ -20,41 +20,55 @@ import { WiredWorkload } from './wired-workload';
 
 /** Properties for `MetricsTarget.adopt`. */
 export interface AdoptTargetProps {
-  /** A Deployment, StatefulSet or DaemonSet: of any cdk8s-plus version, an `ApiObject`, or a `Helm` or `Include`. */
+  /**
+   * A Deployment, StatefulSet or DaemonSet.
+   *
+   * It is a construct of any cdk8s-plus version, an `ApiObject`, or the `Helm` or `Include` that contains it.
+   */
   readonly workload: IConstruct;
 
   /**
-   * Which workload, if a `Helm` or `Include` holds several.
+   * The name of the workload, if `workload` is a `Helm` or `Include` that contains several.
    *
-   * @default - the only one
+   * @default - the only workload
    */
   readonly workloadName?: string;
 
   /**
    * The container that serves the metrics.
    *
-   * @default - the one in `metrics`, or else the only one, or else the pods' default container
+   * @default - the `containerName` in `metrics`, or else the pods' default container, or else the only container
    */
   readonly containerName?: string;
 
   /**
-   * The namespace that the workload will be applied to, if it has none.
+   * The namespace that the workload will be applied to. Set it if the workload has none, as is common with Helm.
    *
-   * @default - the workload's own
+   * @default - the workload's own namespace
    */
   readonly namespace?: string;
 
   /**
    * The endpoint to set up.
    *
-   * @default - kubebuilder's flags, HTTPS with a token on 8443
+   * Without `flags`, kubebuilder's flags are written. Unless the container looks like a kubebuilder scaffold, the check
+   * then reports the scrape as `unknown`, so name the flags.
+   *
+   * Without `port`, a server that has only metrics moves to 8443, or 8080 for HTTP. It stays on its port if no flag can
+   * move it, if a probe calls it, if it is a host port, or if a Service of the app leads to it by number. Probes follow
+   * a port that moves. A Service's `targetPort` never changes, and synthesis throws if it would be left behind.
+   *
+   * @default - kubebuilder's flags, and unverified HTTPS with a token
    */
   readonly metrics?: MetricsOptions;
 
   /**
-   * Whether the pods' ServiceAccount gets the rights that the endpoint needs even if other workloads run as it.
+   * Whether the pods' ServiceAccount gets the endpoint's rights, such as to review tokens, even if other workloads run
+   * as it.
    *
-   * @default false - synthesis throws, as they would get those rights too
+   * Only the workloads of the app can be seen.
+   *
+   * @default false - synthesis throws, because those workloads would get the rights too
    */
   readonly allowSharedAccount?: boolean;
 }

@@ -27,22 +27,25 @@ import { ExistingWorkload } from './existing-workload';
 /** Properties for `MetricsTarget.fromWorkload`. */
 export interface WorkloadTargetProps extends ServingOptions {
   /**
-   * A Deployment, StatefulSet, DaemonSet or Argo Rollout: of any cdk8s-plus version, an `ApiObject`, or a `Helm` or
-   * `Include`. Its containers and ports must be there already.
+   * A Deployment, StatefulSet, DaemonSet or Argo Rollout.
+   *
+   * It is a construct of any cdk8s-plus version, an `ApiObject`, or the `Helm` or `Include` that contains it. It is
+   * read immediately, so add its containers and ConfigMaps first. For a Rollout with `workloadRef`, that Deployment is
+   * read.
    */
   readonly workload: IConstruct;
 
   /**
-   * Which workload, if a `Helm` or `Include` holds several.
+   * The name of the workload, if `workload` is a `Helm` or `Include` that contains several.
    *
-   * @default - the only one
+   * @default - the only workload
    */
   readonly workloadName?: string;
 
   /**
-   * The namespace that the workload will be applied to, if it has none.
+   * The namespace that the workload will be applied to. Set it if the workload has none, as is common with Helm.
    *
-   * @default - the workload's own
+   * @default - the workload's own namespace
    */
   readonly namespace?: string;
 }
@@ -54,7 +57,7 @@ export function describeWorkload(scope: Construct, props: WorkloadTargetProps): 
   return endpointOfWorkload(scope, ownerOfTemplate(scope, workloadIn(scope, props ?? {})), props, props.namespace);
 }
 
-/** The workload that the props name. Where several have its name, the namespace tells them apart. */
+/** The workload that the props name. If several have that name, the namespace chooses among them. */
 export function workloadIn(where: IConstruct, { workload, workloadName, namespace }: WorkloadTargetProps): AppObject {
   const all = namespace && Construct.isConstruct(workload) ? objectsIn(where, workload, READABLE_KINDS) : [];
   const named = all.filter(({ name }) => name === workloadName);
@@ -114,7 +117,7 @@ function isUniquePortName(pod: PodJson, name: string | undefined): boolean {
   return name !== undefined && all.filter((one) => one.name === name).length === 1;
 }
 
-/** Settles the path and scheme that the options leave open, by the port's probes, its server and its name. */
+/** Infers the path and scheme that the options leave out, from the port's probes, its server and its name. */
 function servingOf(workload: ExistingWorkload, { port, name, isOnlyPort }: ChosenPort, options: ServingOptions) {
   const { path, secure, auth, tls } = options;
   if (path !== undefined && secure !== undefined) return { path, secure, isGuess: false };
@@ -212,10 +215,10 @@ function soleCandidate(candidates: readonly ChosenPort[]): ChosenPort | undefine
 }
 
 /**
- * The port of the one container that is known to serve metrics, where the declared ports do not settle it.
+ * The port of the only container that is known to serve metrics, if the declared ports do not decide the choice.
  *
- * The result is undefined if the sole candidate may have metrics too: it is another container's, or is named for metrics,
- * or an HTTP probe calls it and no setting puts the metrics elsewhere.
+ * It is undefined if the only candidate port may serve metrics too. That is so if the candidate belongs to another
+ * container, is named for metrics, or is called by an HTTP probe while no setting puts the metrics elsewhere.
  */
 function portOfKnownServer(workload: ExistingWorkload, containers: ContainerJson[], candidates: readonly ChosenPort[]) {
   const all = workload.servers().filter(({ process }) => containers.some(({ name }) => name === process.name));
@@ -244,7 +247,7 @@ function guessedPort(where: IConstruct, { object, pod }: ExistingWorkload, chose
   return { ...chosen, isOnlyPort: !SAYS_METRICS.test(chosen.name ?? '') };
 }
 
-/** A container's port has no `appProtocol`, so synthesis throws on what the Services that lead to the port say. */
+/** A container port has no `appProtocol`, so synthesis checks the protocol in the Services that lead to the port. */
 function checkServicesOfOnlyPort(
   where: IConstruct,
   workload: AppObject,
