@@ -24,13 +24,13 @@ export interface EndpointPods {
   readonly selection?: Selection;
   /** Set where only addresses are known, and no pods. */
   readonly listed?: ListedTargets;
-  /** Set where no check could follow a scrape to its end. A monitor then accepts an unknown target. */
+  /** Why the check cannot follow a scrape of these targets to its end. If it is set, a monitor accepts `unknown`. */
   readonly whyUnknown?: string;
   /** The workload that makes the pods, if it is in the app. */
   readonly workload?: AppObject;
-  /** Set where the workload has no annotation about the endpoint, so that each monitor needs one. */
+  /** Set if the workload has no annotation that describes the endpoint, so that each monitor must describe it. */
   readonly unstated?: Pick<ServedStatement, 'container' | 'guessed'>;
-  /** Set where the workload has no namespace of its own, and was said to be applied to `namespace`. */
+  /** Set if the workload has no namespace of its own, and the user said that it will be applied to `namespace`. */
   readonly isUnplaced?: boolean;
   /** How other objects refer to the container port. */
   readonly targetPort: string | number;
@@ -69,7 +69,7 @@ type GivenNames = { readonly name?: string; readonly namespace?: string };
 /** Pods that are known by their own labels. */
 export function labelledPods(where: Construct, podLabels: Labels, given: GivenNames): ExternalPods {
   if (!Object.keys(podLabels ?? {}).length) {
-    throw misuse(where, 'podLabels is empty, which selects every pod; pass the labels of these pods');
+    throw misuse(where, 'podLabels is empty, which selects every pod; pass the labels of the pods to scrape');
   }
   checkLabels(where, 'podLabels', podLabels);
   return { ...podsNamedBy(where, podLabels, given), podLabels };

@@ -30,9 +30,9 @@ export interface MetricsEndpoint {
   readonly portName: string;
   /** The URL path. */
   readonly path: string;
-  /** Whether it serves HTTPS. */
+  /** Whether the endpoint serves HTTPS. */
   readonly secure: boolean;
-  /** What it asks of a scrape. */
+  /** Whether the endpoint has Kubernetes review a token. */
   readonly auth: MetricsAuth;
   /** The directory in which the pods have `tls.crt` and `tls.key`, if this library mounts them. */
   readonly certMountPath?: string;
@@ -41,15 +41,16 @@ export interface MetricsEndpoint {
 /**
  * Pods that serve metrics, such as a `ControllerDeployment` or a `MetricsTarget`.
  *
- * A construct of your own may implement it. Its pods are then taken as `MetricsTarget.fromAttributes` takes them, unless
- * its `metrics` is that of another target.
+ * Your own construct may implement this. Its pods are then treated as pods that someone else deploys, as with
+ * `MetricsTarget.fromAttributes`, and TLS is not verified. In TypeScript, a construct that returns another target's
+ * `metrics` is treated as that target.
  */
 export interface IMetricsTarget extends IConstruct {
   /** Where and how the pods serve their metrics. */
   readonly metrics: MetricsEndpoint;
 }
 
-/** A `MetricsEndpoint`, with all else that the other constructs need to know of it. */
+/** A `MetricsEndpoint`, with everything else that the other constructs need to know about it. */
 export class ServedEndpoint implements MetricsEndpoint {
   readonly namespace?: string;
   readonly podLabels: Record<string, string>;
@@ -88,7 +89,7 @@ export class ServedEndpoint implements MetricsEndpoint {
     return this.pods.isInNativeSidecar ? this.port : this.pods.targetPort;
   }
 
-  /** What a monitor's annotation must tell the checker about the endpoint, if the workload does not. */
+  /** The description of the endpoint for the monitor's annotation, if the workload has no annotation for it. */
   get statement(): ServedStatement | undefined {
     const { workload, unstated } = this.pods;
     const { port, path, mode } = this.settings;
@@ -101,12 +102,15 @@ export class ServedEndpoint implements MetricsEndpoint {
   selectorFor(where: IConstruct): Record<string, string> {
     const { selection, listed } = this.pods;
     if (selection?.via === 'pods' && (selection.namespaces || selection.selector.matchExpressions)) {
-      throw misuse(where, 'this needs pods that labels alone select in one namespace; give the selector only those');
+      throw misuse(
+        where,
+        'this object can select pods only by labels, and in one namespace; give pods only labels and a single namespace',
+      );
     }
     if (Object.keys(this.podLabels).length) return this.podLabels;
     throw misuse(
       where,
-      `the pods behind ${listed ? 'these addresses' : 'these Services'} are unknown; select them with the pods of a Scrape, or describe them with MetricsTarget.fromAttributes`,
+      `the pods behind ${listed ? 'these addresses' : 'these Services'} are unknown; select them with the pods prop of a Scrape, or describe them with MetricsTarget.fromAttributes`,
     );
   }
 
@@ -115,7 +119,7 @@ export class ServedEndpoint implements MetricsEndpoint {
     if (given === undefined && this.namespace) return this.namespace;
     const namespace = given ?? Chart.of(where).namespace;
     if (namespace) checkName(where, 'namespace', namespace, DNS_LABEL);
-    if (namespace) needNamespace(where, this.namespace, `this would be in namespace ${namespace}`);
+    if (namespace) needNamespace(where, this.namespace, `this object would be in namespace ${namespace}`);
     return namespace;
   }
 
@@ -125,7 +129,7 @@ export class ServedEndpoint implements MetricsEndpoint {
     if (namespace === this.namespace) return namespace;
     throw misuse(
       where,
-      `a ${kind} in namespace ${namespace} cannot select pods in ${this.namespace}; remove its namespace`,
+      `a ${kind} in namespace ${namespace} cannot select pods in ${this.namespace}; remove the namespace from its metadata`,
     );
   }
 
@@ -134,7 +138,7 @@ export class ServedEndpoint implements MetricsEndpoint {
     const { settings, pods } = this;
     const { path = this.path, secure = this.secure, auth = this.auth, tls } = options;
     const differing = (key: string) =>
-      misuse(scope, `port ${pods.targetPort} is already described, with another value of ${key}; remove it`);
+      misuse(scope, `port ${pods.targetPort} is already described, with another value of ${key}; remove ${key}`);
     if (secure !== this.secure) throw differing('secure');
     if (auth !== this.auth) throw differing('auth');
     if (tls !== undefined && !isDeepStrictEqual(tls?._spec, settings.tls)) throw differing('tls');

@@ -5,20 +5,20 @@ import type { IConstruct } from 'constructs';
 import { profileOfCollector } from '../../collectors/stacks/collector';
 import type { ScrapeKind } from '../../kinds/interfaces/scrape-kind';
 import { scrapeConfigKind } from '../../kinds/operator/listing-kinds';
-import { LABEL_KEY, type NameRule } from '../../kube/names';
+import { LABEL_KEY } from '../../kube/names';
 import { COUNT_FIELDS, isListed, type JobEndpoint } from '../../prometheus/job';
 import { ENDPOINT_SETTING_NAMES, endpointsRoleOf, JOB_SETTING_NAMES } from '../../prometheus/operator/settings';
 import type { RelabelRule } from '../../prometheus/relabel';
-import { isLonger } from '../../prometheus/values';
+import { formatDuration, isLonger } from '../../prometheus/values';
 import { own, renamed } from '../../util/collections';
-import { checkList, checkMember, checkName, durationText, misuse, show } from '../props/checks';
+import { checkList, checkMember, checkName, millisecondsOf, misuse, show, textRule } from '../props/checks';
 import { takeDefault } from '../props/defaults';
 import { checkKeys } from '../props/option-keys';
 import { type Connection, credentialsOf, portOf, tlsOf } from './connection';
 import type { PerEndpointOptions, Relabeling } from './per-endpoint-options';
 import { type ScrapeOptions, SelectorMechanism, ServiceDiscoveryRole } from './scrape-options';
 
-/** Makes a job with the settings that hold for all its endpoints, and with no endpoints yet. */
+/** Makes a job with the settings that apply to all its endpoints, and with no endpoints yet. */
 export function jobOf(where: IConstruct, options: ScrapeOptions, connection: Connection) {
   const { kind } = connection;
   const { bodySizeLimit, nativeHistogramMinBucketFactor, selectorMechanism, serviceDiscoveryRole } = options;
@@ -53,10 +53,7 @@ function selectionOf(where: IConstruct, { kind, endpoint, service, namespace }: 
 }
 
 /** Relabeling expands `$` in a value. vmagent expands `{{` too, and `%{` anywhere in its configuration. */
-const JOB_NAME: NameRule = {
-  allows: "one line of text with no '$', '{{' or '%{'",
-  test: (job) => typeof job === 'string' && /^\S(.*\S)?$/.test(job) && !/[$\p{Cc}]|[{%]\{/u.test(job),
-};
+const JOB_NAME = textRule("one line of text with no '$', '{{' or '%{'", /^\S(.*\S)?$/, /[$\p{Cc}]|[{%]\{/u);
 
 const OF_SERVICES = ['targetLabels', 'serviceDiscoveryRole'] as const;
 const OF_PODS = ['jobLabel', 'podTargetLabels', 'attachNodeMetadata', 'selectorMechanism', 'filterRunning'] as const;
@@ -65,10 +62,11 @@ function checkJobOptions(where: IConstruct, options: ScrapeOptions, kind: Scrape
   if (options.job != null) checkName(where, 'job', options.job, JOB_NAME);
   if (options.job && options.jobLabel) throw misuse(where, 'job and jobLabel both set the job; remove one');
   const ofPods = isListed(kind.via) && [...OF_SERVICES, ...OF_PODS].find((key) => options[key] !== undefined);
-  if (ofPods) throw misuse(where, `${ofPods} is about pods or Services, and a ${kind.kind} selects none; remove it`);
+  if (ofPods)
+    throw misuse(where, `${ofPods} applies to pods or Services, and a ${kind.kind} selects none; remove ${ofPods}`);
   const ofService = OF_SERVICES.find((key) => options[key] !== undefined);
   if (kind.via === 'pods' && ofService) {
-    throw misuse(where, `${ofService} is about a Service, and a ${kind.kind} has none; remove it`);
+    throw misuse(where, `${ofService} applies to a Service, and a ${kind.kind} selects none; remove ${ofService}`);
   }
   checkLimits(where, options);
   for (const key of ['jobLabel', 'targetLabels', 'podTargetLabels'] as const) {
@@ -131,9 +129,11 @@ function listedIn({ kind, endpoint, collectors }: Connection, job: string | unde
 }
 
 function timingOf(where: IConstruct, options: PerEndpointOptions): Pick<JobEndpoint, 'interval' | 'timeout'> {
-  const interval = durationText(where, 'interval', options.interval ?? takeDefault(where, 'interval'));
-  const timeout = durationText(where, 'timeout', options.timeout ?? takeDefault(where, 'timeout'));
-  // A timeout that was set for a whole scope gives way to a shorter interval.
+  const [interval, timeout] = (['interval', 'timeout'] as const).map((key) => {
+    const duration = options[key] ?? takeDefault(where, key);
+    return duration === undefined ? undefined : formatDuration(millisecondsOf(where, key, duration));
+  });
+  // A timeout from ScrapeDefaults is shortened to the interval. The scrape's own timeout is not, so it may be refused.
   return { interval, timeout: !options.timeout && isLonger(timeout, interval) ? interval : timeout };
 }
 

@@ -28,7 +28,7 @@ const DISCOVERY = {
 };
 
 interface DiscoveryGrant {
-  /** What follows the monitor's name in that of the role. */
+  /** The role's name is the monitor's name with this suffix. */
   readonly suffix: string;
   readonly rules: PolicyRule[];
   /** The monitor's namespace. */
@@ -36,7 +36,7 @@ interface DiscoveryGrant {
   readonly to: readonly Collector[];
 }
 
-/** Its objects are named after the monitor, so they never clash with a `MetricsReaderRBAC` of the same endpoint. */
+/** These objects are named after the monitor, so they never clash with a `MetricsReaderRBAC` of the same endpoint. */
 export class MonitorGrants {
   /** The Secret of the monitor's dedicated token. It is absent until an endpoint needs it. */
   token?: ApiObject;
@@ -53,7 +53,11 @@ export class MonitorGrants {
   withToken(connection: Connection): Connection {
     const { kind, endpoint, credentials } = connection;
     if (credentials !== undefined || !needsDedicatedToken(connection, endpoint)) return connection;
-    const namespace = needNamespace(this.scope, connection.namespace, 'a dedicated token is bound by its namespace');
+    const namespace = needNamespace(
+      this.scope,
+      connection.namespace,
+      "a dedicated token's ServiceAccount needs a namespace",
+    );
     if (!this.tokenPaths.includes(endpoint.path)) this.tokenPaths.push(endpoint.path);
     if (!this.token) {
       const stem = `${this.monitorName}-${kind.id.toLowerCase()}`;
@@ -66,7 +70,7 @@ export class MonitorGrants {
     return { ...connection, credentials: ScrapeCredentials._dedicated(namespace, this.token.name) };
   }
 
-  /** Lets the collectors that cannot yet list the job's targets do so. `isAsked` says that the user asked for that. */
+  /** Grants discovery to collectors that cannot yet list the job's targets. `isAsked` is `grantDiscovery: true`. */
   allowDiscovery({ via, role, attachesNodes, namespaces }: JobDiscovery, connection: Connection, isAsked: boolean) {
     const { namespace: home, collectors } = connection;
     if (isListed(via)) return;
@@ -82,7 +86,7 @@ export class MonitorGrants {
     if (confined[0] && !isAsked) {
       throw misuse(
         this.scope,
-        `${confined[0].id} may not list ${via} in every namespace; list the namespaces, or set grantDiscovery to true, which lets it read every pod of the cluster, or to false if it can already`,
+        `${confined[0].id} may not list ${via} in every namespace; list the namespaces, or set grantDiscovery to true, which lets the collector read every pod in the cluster, or to false if it already has that right`,
       );
     }
     this.grantEverywhere('ClusterDiscovery', { suffix: `-cluster${suffix}`, rules, home, to: confined });
@@ -98,7 +102,7 @@ export class MonitorGrants {
 
   private grantEverywhere(id: string, { suffix, rules, home, to }: DiscoveryGrant): void {
     if (!to.length) return;
-    const stem = `${needNamespace(this.scope, home, "a ClusterRole's name includes it")}.${this.monitorName}`;
+    const stem = `${needNamespace(this.scope, home, "the ClusterRole's name includes a namespace")}.${this.monitorName}`;
     grant(this.scope, id, 'ClusterRole', { name: deriveName(stem, suffix, RBAC_NAME) }, rules, accountsOf(to));
   }
 
@@ -159,6 +163,6 @@ function waysWithoutSecret({ kind, endpoint, credentials }: Connection, isLogin:
   const verified = endpoint.certificate ? 'keep TLS verified' : 'verify TLS with tls in metrics';
   return [
     `${route}${verified}${avoidsCa ? `, with ${inConfigMap}` : ''}, so that the collector may send its own token`,
-    `${route}set credentials to ScrapeCredentials.collectorToken(), which sends that token to whoever answers`,
+    `${route}set credentials to ScrapeCredentials.collectorToken(), which sends the collector's token to whoever answers`,
   ];
 }

@@ -8,17 +8,17 @@ import { matchersFor } from '../../prometheus/promql';
 import { applyRelabeling } from '../../prometheus/relabel';
 import { LEGACY_SERIES_NAME } from '../../prometheus/values';
 import { gather, unique } from '../../util/collections';
-import { checkName, misuse, SOME_TEXT } from '../props/checks';
+import { misuse } from '../props/checks';
 import type { MonitorWriter } from './monitor-writer';
 import {
   identifyingLabels,
   jobAsRead,
   namespacesMatcher,
-  needJobs,
   type SeriesLabels,
   scrapedLabelsOf,
   seriesLabelsOf,
   upLabelsOf,
+  withGivenJob,
 } from './series-labels';
 
 /** A label's name in one of our queries. No name of a series or function is followed by one of these characters. */
@@ -26,7 +26,7 @@ const LABEL = /\b[a-z_]+(?=[,)=!])/g;
 /** Labels of a controller's series that its pods may have too. */
 const OWN_LABELS = ['name', 'controller'];
 
-export interface QueryOptions {
+interface QueryOptions {
   /** The `job` that the user says the series have. */
   readonly job?: string;
   /** Whether the series have a `namespace` label of their own. */
@@ -36,12 +36,12 @@ export interface QueryOptions {
 export class MonitorQueries {
   /** The matchers that find the monitor's series, with no braces. */
   readonly matchers: string;
-  /** The labels that tell where a series is from. An alert keeps them, so that it can be routed by them. */
+  /** The labels that identify the source of a series. An alert keeps them, so that it can be routed by them. */
   readonly origin: string[];
   /** For each endpoint, the labels of its series as they are scraped, and as they are stored. */
   private readonly scraped: Map<string, string>[];
   private readonly labels: SeriesLabels[];
-  /** For each label that both the series and their target have, the names under which the series' own is stored. */
+  /** For each label that both the series and their target have, the names under which the series' value is stored. */
   private readonly storedAs = new Map<string, string[]>();
 
   constructor(
@@ -50,19 +50,17 @@ export class MonitorQueries {
     { job, hasNamespaces = false }: QueryOptions,
   ) {
     const { kind, collectors } = monitor.first;
-    if (kind.via === 'probes') throw misuse(where, `a ${kind.kind} scrapes no controller; pass the monitor of one`);
-    if (job != null) checkName(where, 'job', job, SOME_TEXT);
+    if (kind.via === 'probes') throw misuse(where, `a ${kind.kind} scrapes no controller; pass a controller's monitor`);
     const asRead = jobAsRead(monitor);
     const up = upLabelsOf(monitor, asRead);
     this.scraped = scrapedLabelsOf(monitor, up, hasNamespaces);
-    this.labels = seriesLabelsOf(monitor, this.scraped).map((one) => (job ? { ...one, job } : one));
-    needJobs(where, monitor, this.labels, 'set job to the value it will have');
+    this.labels = withGivenJob(where, monitor, seriesLabelsOf(monitor, this.scraped), job);
 
     const overrides = collectors.map((one) => !!profileOfCollector(one).settings.overridesHonorLabels);
     const honored = gather(asRead.endpoints, ({ honorLabels }) =>
       overrides.length ? overrides.map((isOverridden) => !!honorLabels && !isOverridden) : [!!honorLabels],
     );
-    // A label that the series bring themselves does not tell which target they are from.
+    // A label that the series bring themselves does not identify their target.
     const own = hasNamespaces && honored.includes(true) ? [...OWN_LABELS, 'namespace'] : OWN_LABELS;
     const names = identifyingLabels(monitor).filter((name) => !own.includes(name));
     this.matchers = matchersFor(this.labels, names) + namespacesMatcher(monitor, 'series');

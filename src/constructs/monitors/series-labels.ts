@@ -11,7 +11,7 @@ import { matchersFor } from '../../prometheus/promql';
 import { actionOf, applyRelabeling, isFilter, type RelabelRule } from '../../prometheus/relabel';
 import { gather, own } from '../../util/collections';
 import { ANYTHING, isKnown } from '../../util/placeholder';
-import { misuse } from '../props/checks';
+import { checkName, misuse, SOME_TEXT } from '../props/checks';
 import type { Connection } from './connection';
 import type { MonitorWriter } from './monitor-writer';
 
@@ -56,7 +56,7 @@ export function scrapedLabelsOf(
   });
 }
 
-/** The same labels as they are stored. */
+/** For each endpoint, the labels of those series after the metric relabelings, as they are stored. */
 export function seriesLabelsOf(
   monitor: MonitorWriter,
   scraped = scrapedLabelsOf(monitor, upLabelsOf(monitor), true),
@@ -68,7 +68,7 @@ export function seriesLabelsOf(
   });
 }
 
-/** The labels that tell one monitor's series from another's. An empty tenant label keeps tenants' copies out. */
+/** The labels that distinguish one monitor's series from another's. An empty tenant label excludes tenants' copies. */
 export function identifyingLabels({ first: { kind, service, endpoint } }: MonitorWriter): string[] {
   // Few kinds give a listed target a namespace, and the default job names that of the object anyway.
   if (endpoint.pods.listed) return ['job'];
@@ -77,7 +77,7 @@ export function identifyingLabels({ first: { kind, service, endpoint } }: Monito
   return service ? ['job', 'namespace', TENANT_LABEL] : ['job', 'namespace'];
 }
 
-/** A further matcher for a monitor that lists several namespaces. It is empty if the series may have another one. */
+/** A further matcher for a monitor that lists several namespaces. It is empty if the series' namespace may differ. */
 export function namespacesMatcher({ first, job }: MonitorWriter, of: 'up' | 'series'): string {
   const namespaces = first.endpoint.pods.selection?.namespaces;
   const ofSeries = of === 'series' ? job.endpoints : [];
@@ -91,13 +91,22 @@ export function namespacesMatcher({ first, job }: MonitorWriter, of: 'up' | 'ser
   return `,${matchersFor(sets, ['namespace'])}`;
 }
 
+/** The labels, with the `job` prop of an alert or dashboard in place of the derived job. Throws if a job is unknown. */
+export function withGivenJob(where: IConstruct, monitor: MonitorWriter, derived: SeriesLabels[], job?: string) {
+  if (job != null) checkName(where, 'job', job, SOME_TEXT);
+  const labels = job ? derived.map((one): SeriesLabels => ({ ...one, job })) : derived;
+  needJobs(where, monitor, labels, 'set job to the value that the label will have');
+  return labels;
+}
+
 /** Throws unless the `job` label of each endpoint is known before the app runs. */
 export function needJobs(where: IConstruct, monitor: MonitorWriter, all: readonly SeriesLabels[], fix?: string): void {
   if (all.every(({ job }) => job && isKnown(job))) return;
   const { service, namespace } = monitor.first;
-  const first = service || namespace ? 'set jobLabel to a label whose value is given' : 'give the chart a namespace';
+  const first =
+    service || namespace ? 'set jobLabel to a label whose value is set in the app' : 'give the chart a namespace';
   const ways = fix ?? `${first}, or set job on the scrape`;
-  throw misuse(where, `the job label of ${monitor.scope.node.path} is not known until it runs; ${ways}`);
+  throw misuse(where, `the job label of ${monitor.scope.node.path} is not known at synthesis; ${ways}`);
 }
 
 /** A label that a rule reads, and that is not among the given ones, may hold anything. */
@@ -109,7 +118,7 @@ function relabeled(labels: Map<string, string>, rules: readonly RelabelRule[] = 
   return Object.fromEntries(labels);
 }
 
-/** The labels of a listed target before relabeling. Collectors that would give it different ones leave those open. */
+/** The labels of a listed target before relabeling. A label on which the collectors disagree is unknown. */
 function labelsOfListed({ kind, collectors }: Connection, job: LocatedJob, written: LocatedEndpoint) {
   const [first = new Map<string, string>(), ...others] = collectors.map((collector) =>
     kind.targetLabels(job, written, { address: ANYTHING }, profileOfCollector(collector).settings),

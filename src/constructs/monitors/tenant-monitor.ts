@@ -16,7 +16,7 @@ import { LEGACY_SERIES_NAME } from '../../prometheus/values';
 import { append, gather, memoized, unique } from '../../util/collections';
 import { addSubjects, grant, subjectOf } from '../objects/grants';
 import { whenFinished } from '../objects/whole-app';
-import { checkName, misuse } from '../props/checks';
+import { checkName, misuse, textRule } from '../props/checks';
 import { collectorsOf, collectorsOrDefaults, type KindChoice, kindsFor } from '../props/collectors';
 import { checkKeys } from '../props/option-keys';
 import { serviceOf } from '../services/service-description';
@@ -31,29 +31,38 @@ import {
 import { type MonitorRequest, MonitorWriter } from './monitor-writer';
 import { type MonitorProps, SCRAPE_OPTIONS } from './scrape-options';
 
-/** Properties for `TenantMonitor`. It is named `<service>-tenant-<namespaces>` unless `metadata` says. */
+/** Properties for `TenantMonitor`. The monitor is named `<service>-tenant-<namespaces>` by default. */
 export interface TenantMonitorProps extends ServiceMonitorProps {
-  /** The namespaces whose series are kept, by their `namespace` label. */
+  /**
+   * The tenant's namespaces.
+   *
+   * A series is kept if its `namespace` label is exactly one of them. Series with no `namespace` label are dropped.
+   * Your own `metricRelabelings` run after this filter.
+   */
   readonly namespaces: string[];
 
   /**
-   * The series to keep. The name of a histogram or summary also keeps its `_bucket`, `_sum` and `_count`.
+   * The full names of the series to keep. The name of a histogram or summary also keeps its `_bucket`, `_sum` and
+   * `_count`.
    *
    * @default - every series of those namespaces
    */
   readonly seriesNames?: string[];
 }
 
-const SERIES_NAME: NameRule = {
-  allows: "a whole name of letters, digits, '_' and ':'; patterns are not matched",
-  test: (name) => typeof name === 'string' && LEGACY_SERIES_NAME.test(name),
-};
+const SERIES_NAME = textRule("a full name of letters, digits, '_' and ':', not a pattern", LEGACY_SERIES_NAME);
 
 /**
- * A monitor that keeps only the series of some namespaces. It is a ServiceMonitor, or its collectors' own kind.
+ * A monitor that keeps only the series of some namespaces. It is a ServiceMonitor, or the stack's equivalent.
  *
- * The collector does the filtering, and the token that it sends reads every tenant's series. So the monitor stays in
- * the controller's namespace, and an admin runs the collector.
+ * The collector does the filtering, and the token that it sends can read every tenant's series. So the monitor must
+ * stay in the controller's namespace, and an admin must run the collector. Each tenant costs one scrape of the whole
+ * endpoint.
+ *
+ * Give each collector its own `monitorLabels`. Synthesis throws if a tenant's collector would also select another
+ * tenant's monitor, or an unfiltered monitor of the same endpoint, unless that monitor lists the collector. The monitor
+ * has the label `cdk8s-scrape/tenant`, and its series get the label `scrape_tenant`. It throws for Google's collector,
+ * for annotations, and for a collector that overwrites the `namespace` label.
  */
 export class TenantMonitor extends Monitor {
   /** @internal */
@@ -70,14 +79,14 @@ export class TenantMonitor extends Monitor {
     for (const monitor of [this, ...this.others]) keepTenantsApart(this, [monitor, [...props.namespaces]]);
   }
 
-  /** Scrapes another port or path of the same pods, and keeps the same tenants' series of it. */
+  /** Scrapes another port or path of the same pods, and keeps only the series of the same namespaces. */
   override addEndpoint(options: ScrapeEndpointOptions): void {
     const danger = whyNamespacesAreLost(this, options ?? {});
     if (danger) throw misuse(this, danger);
     addEndpointTo([this, ...this.others], options);
   }
 
-  /** Lets subjects read this one monitor. It gives them neither its token nor the endpoint. */
+  /** Lets subjects read this monitor object. It gives them no access to the monitor's token or to the endpoint. */
   grantRead(...subjects: ISubject[]): void {
     const added = subjects.map((subject) => subjectOf(this, subject));
     if (added.length && !this.readers.length) {
@@ -105,7 +114,7 @@ function requestsOf(where: Construct, props: TenantMonitorProps): MonitorRequest
   if (namespace !== endpoint.namespace) {
     throw misuse(
       where,
-      `its token reads every tenant's series, so it must stay in the controller's namespace ${endpoint.namespace}, not ${namespace}; remove its namespace, and use grantRead`,
+      `the monitor's token reads every tenant's series, so the monitor must stay in the controller's namespace ${endpoint.namespace}, not ${namespace}; remove the namespace from its metadata, and use grantRead`,
     );
   }
   const collectors = collectorsOrDefaults(where, props.collectors);
@@ -139,7 +148,7 @@ function choicesOf(where: Construct, collectors: Collector[]): KindChoice[] {
   if (!unable) return choices.length ? choices : [{ kind: serviceMonitorKind, collectors: [] }];
   throw misuse(
     where,
-    `${showKind(unable.kind)} cannot hold the relabeling that tells tenants apart; use another collector than ${unable.collectors[0]?.id}`,
+    `${showKind(unable.kind)} cannot express the relabeling that separates tenants; use a collector other than ${unable.collectors[0]?.id}`,
   );
 }
 
@@ -149,20 +158,21 @@ function keep(label: string, regex: string): RelabelRule {
 
 /** The entries go into a regex unescaped, which is safe since neither rule for names allows a special character. */
 function namesToKeep(where: Construct, what: string, given: string[], rule: NameRule): string[] {
-  if (!Array.isArray(given) || !given.length) throw misuse(where, `${what} lists nothing to keep; give at least one`);
+  if (!Array.isArray(given) || !given.length)
+    throw misuse(where, `${what} lists nothing to keep; give at least one name`);
   return unique(given.map((name) => checkName(where, `${what} entry`, name, rule))).sort();
 }
 
 /** Why the options would keep the series' own `namespace` label from reaching the filter, if they would. */
 function whyNamespacesAreLost(where: Construct, { honorLabels, collectors, relabelings }: MonitorProps) {
   if (honorLabels === false)
-    return "honorLabels is false, so each series would get the controller's namespace; remove it";
+    return "honorLabels is false, so each series would get the controller's namespace; remove honorLabels";
   if (Array.isArray(relabelings) && relabelings.some((rule) => rule?.targetLabel === 'namespace')) {
     return "a relabeling sets namespace, so cluster-wide series could pass as a tenant's; remove that rule";
   }
   const found = collectorsOf(where, collectors).find((one) => overwritesNamespace(profileOfCollector(one).settings));
   if (!found) return undefined;
-  return `${found.id} overrides each series' namespace label with the controller's, so tenants cannot be told apart; use a collector that honors labels`;
+  return `${found.id} overrides each series' namespace label with the controller's namespace, so tenants cannot be separated; use a collector that honors labels`;
 }
 
 /**
@@ -188,7 +198,7 @@ const keepTenantsApart = whenFinished<[monitor: Monitor, namespaces: string[]]>(
     if (!other) continue;
     throw misuse(
       first,
-      `its collector ${id} also selects ${other.kind} ${other.name}, and would store the series of ${kept.get(other)?.join(', ') ?? 'every tenant'}; give that collector monitorLabels that only its own monitors have, and install it with that selector`,
+      `the tenant's collector ${id} also selects ${other.kind} ${other.name}, and would store the series of ${kept.get(other)?.join(', ') ?? 'every tenant'}; give that collector monitorLabels that only its own monitors have, and install it with that selector`,
     );
   }
 });

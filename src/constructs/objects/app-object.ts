@@ -6,7 +6,7 @@ import { asItemOf } from '../../cluster/entry';
 import type { Labels, Metadata } from '../../kube/core-shapes';
 import { attempt } from '../../util/attempt';
 import { cached, isRecord } from '../../util/collections';
-import { checkName, misuse, show } from '../props/checks';
+import { checkName, misuse, show, textRule } from '../props/checks';
 import { boundMethod, replaceMethod } from '../synthesis/methods';
 import { objectsOf, render } from '../synthesis/render';
 
@@ -53,7 +53,10 @@ export class AppObject {
       // The items of a list such as a DeploymentList need not say their own kind.
       return (this.position === undefined ? json : asItemOf(json, this.partOf(json))) as T;
     } catch (error) {
-      throw misuse(where, `${AppObject.of(this.apiObject).title} cannot be read yet (${error}); finish it first`);
+      throw misuse(
+        where,
+        `${AppObject.of(this.apiObject).title} cannot be rendered yet (${error}); finish setting it up before you make this construct`,
+      );
     }
   }
 
@@ -112,9 +115,9 @@ export function objectsIn(where: IConstruct, scope: IConstruct, kinds?: readonly
 }
 
 /**
- * The one object that a construct of any cdk8s-plus version, a `Helm` or an `Include` stands for.
+ * Finds the single object of these kinds in a construct, such as a cdk8s-plus resource, a `Helm` or an `Include`.
  *
- * `prop` is the prop that holds the construct, and `name` is the value of its sibling `<prop>Name`.
+ * `prop` is the name of the prop that gave the construct, and `name` is the value of the prop `<prop>Name`.
  */
 export function findObject(
   where: IConstruct,
@@ -125,20 +128,21 @@ export function findObject(
 ): AppObject {
   const wanted = kinds.join(' or ');
   if (!Construct.isConstruct(given)) {
-    throw misuse(where, `${prop} is ${show(given)}; pass a ${wanted} construct, or the Helm or Include that holds it`);
+    throw misuse(
+      where,
+      `${prop} is ${show(given)}; pass a ${wanted} construct, or the Helm or Include that contains it`,
+    );
   }
   const all = objectsIn(where, given, kinds);
   const [found, second] = name === undefined ? all : all.filter((one) => one.name === name);
   if (found && !second) {
-    checkName(where, `the name of the ${found.kind}`, found.name, {
-      allows: 'text',
-      test: (name) => typeof name === 'string',
-    });
+    checkName(where, `the name of the ${found.kind}`, found.name, textRule('text', /^/));
     return found;
   }
-  if (!all.length) throw misuse(where, `${prop} ${given.node.path} holds no ${wanted}; pass the construct that does`);
+  if (!all.length)
+    throw misuse(where, `${prop} ${given.node.path} contains no ${wanted}; pass the construct that contains it`);
   const names = all.map((one) => one.name).join(', ');
   const count = found ? 'more than one' : 'no';
   const fix = found && name ? 'pass the ApiObject itself' : `set ${prop}Name to one of ${names}`;
-  throw misuse(where, `${given.node.path} holds ${count} ${wanted}${name ? ` named ${name}` : ''}; ${fix}`);
+  throw misuse(where, `${given.node.path} contains ${count} ${wanted}${name ? ` named ${name}` : ''}; ${fix}`);
 }

@@ -5,7 +5,6 @@ import type { IConstruct } from 'constructs';
 import { printable } from '../../check/report/text';
 import { DNS_LABEL, isPort, LABEL_KEY, LABEL_VALUE, type NameRule } from '../../kube/names';
 import { isLabelKey } from '../../kube/selector';
-import { formatDuration } from '../../prometheus/values';
 import { isRecord } from '../../util/collections';
 
 /** A construct, or the name of a call that has none yet. */
@@ -34,16 +33,21 @@ export function show(value: unknown): string {
 export function secondCopy(where: Where, what: string): Error {
   return misuse(
     where,
-    `${what} comes from a second installed copy of cdk8s-scrape; install it once, as npm dedupe does`,
+    `${what} comes from a second installed copy of cdk8s-scrape; install it once, for example by running npm dedupe`,
   );
 }
 
-export const SOME_TEXT: NameRule = { allows: 'some text', test: (name) => typeof name === 'string' && !!name.trim() };
+/** A rule for `checkName` that accepts a string which matches `pattern`, and does not match `forbidden`. */
+export function textRule(allows: string, pattern: RegExp, forbidden?: RegExp): NameRule {
+  return { allows, test: (text) => typeof text === 'string' && pattern.test(text) && !forbidden?.test(text) };
+}
+
+export const SOME_TEXT = textRule('some text', /\S/);
 
 export function checkName(where: Where, what: string, value: unknown, rule: NameRule): string {
   if (rule.test(value)) return value as string;
   if (isRecord(value) && typeof value.produce === 'function')
-    throw misuse(where, `${what} is a Lazy, but other objects are derived from it now; pass the text itself`);
+    throw misuse(where, `${what} is a Lazy, but its value is needed before synthesis; pass a plain string`);
   throw misuse(where, `${what} ${show(value)} is not valid; use ${rule.allows}`);
 }
 
@@ -53,7 +57,7 @@ export function checkObject(where: Where, what: string, value: unknown): void {
     throw misuse(where, `${what} is ${show(value)}; pass an object, or leave it out`);
 }
 
-/** Checks an optional prop that holds a list. An object, such as a Lazy, may stand for a string. */
+/** Checks an optional list. A list of strings may contain objects, because a string may be a Lazy. */
 export function checkList(where: Where, what: string, value: unknown, of: 'objects' | 'strings'): void {
   if (value == null) return;
   if (!Array.isArray(value)) throw misuse(where, `${what} is ${show(value)}; pass a list of ${of}`);
@@ -67,7 +71,7 @@ export function checkPort(where: Where, what: string, value: unknown): number {
 }
 
 export function checkLabels(where: Where, what: string, labels: Record<string, unknown> = {}): void {
-  checkObject(where, `the map of each ${what}`, labels);
+  checkObject(where, `the ${what} map`, labels);
   for (const [key, value] of Object.entries(labels ?? {})) {
     if (!isLabelKey(key)) checkName(where, `${what} key`, key, LABEL_KEY);
     // A Lazy has no value yet; the checker sees it at synthesis.
@@ -94,7 +98,7 @@ export function checkBoolean(where: Where, what: string, value: boolean | undefi
   checkMember(where, what, value, { true: true, false: false });
 }
 
-/** Checks a value that only a factory of ours can make, such as a `MetricsTls`. */
+/** Checks a value that must come from a static factory method, such as a `MetricsTls`. */
 export function checkInstance(
   where: Where,
   what: string,
@@ -104,9 +108,10 @@ export function checkInstance(
 ): void {
   if (isRecord(value) && Object.getPrototypeOf(value) === type.prototype) return;
   if (isRecord(value) && '_spec' in value) throw secondCopy(where, what);
-  throw misuse(where, `${what} is ${show(value)}; pass one such as ${example}`);
+  throw misuse(where, `${what} is ${show(value)}; pass a value such as ${example}`);
 }
 
+/** Returns the namespace, or throws with `reason`, which says why a namespace is needed. */
 export function needNamespace(where: IConstruct, namespace: string | undefined, reason: string): string {
   if (namespace) return checkName(where, 'namespace', namespace, DNS_LABEL);
   throw misuse(
@@ -126,9 +131,4 @@ export function millisecondsOf(where: Where, what: string, duration: Duration, m
     throw misuse(where, `${what} ${exact}ms is not valid; use a whole number of milliseconds, at least ${minimum}`);
   }
   return whole;
-}
-
-/** An optional duration, as Prometheus spells it. */
-export function durationText(where: IConstruct, what: string, duration?: Duration, minimum?: number) {
-  return duration === undefined ? undefined : formatDuration(millisecondsOf(where, what, duration, minimum));
 }

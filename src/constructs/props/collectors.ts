@@ -13,7 +13,7 @@ import { picked } from './option-keys';
 
 export function collectorsOf(where: Where, given: readonly Collector[] = []): Collector[] {
   if (!Array.isArray(given) || !given.every(isCollector)) {
-    throw misuse(where, 'collectors is not a list of collectors; pass one such as [Collector.kubePrometheus()]');
+    throw misuse(where, 'collectors is not a list of collectors; pass a list such as [Collector.kubePrometheus()]');
   }
   if (!given.every((one) => one instanceof Collector)) throw secondCopy(where, 'a collector');
   if (given.length < 2) return [...given];
@@ -39,7 +39,7 @@ export function collectorsAnnotation(collectors: readonly Collector[]): string {
   return `[${collectors.map(descriptorText).join(',')}]`;
 }
 
-/** The options come in the preset's order, since Python, Go and Java pass them in no order of their own. */
+/** The keys are put in the preset's order, because Python, Go and Java pass options in no fixed order. */
 const descriptorText = memoized(({ _descriptor: descriptor }: Collector) => {
   const { required = [], optional = [] } = PRESETS.find(({ name }) => name === descriptor.preset) ?? {};
   const keys = ['preset', ...required, ...optional] as const;
@@ -79,7 +79,8 @@ export interface KindChoice {
 }
 
 const WAYS_OUT: Record<Listed, string> = {
-  addresses: 'run an exporter or a proxy for them in the cluster and scrape that, or leave this collector out',
+  addresses:
+    'scrape the addresses through an exporter or a proxy that runs in the cluster, or leave this collector out',
   probes: "scrape the prober's workload with its path and params: { target, module }, or leave this collector out",
 };
 
@@ -100,10 +101,10 @@ export function kindsFor(where: IConstruct, collectors: readonly Collector[], vi
  */
 export function groupByKind<Kind>(collectors: readonly Collector[], kindsOf: (one: Collector) => readonly Kind[]) {
   const read = collectors.map(kindsOf);
-  const favourites = new Set(read.map(([first]) => first));
+  const preferred = new Set(read.map(([first]) => first));
   const groups = new Map<Kind, Collector[]>();
   for (const [i, collector] of collectors.entries()) {
-    append(groups, read[i]?.findLast((kind) => favourites.has(kind)) as Kind, collector);
+    append(groups, read[i]?.findLast((kind) => preferred.has(kind)) as Kind, collector);
   }
   return groups;
 }
@@ -112,5 +113,8 @@ export function refuseUnreadKind(where: IConstruct, kind: ScrapeKind, collectors
   const found = collectors.map(profileOfCollector).find(({ reads }) => !reads[kind.id]);
   if (!found) return;
   const wanted = showKind(kindsReadBy(found, kind.via)[0] as ScrapeKind);
-  throw misuse(where, `${found.id} reads ${wanted}, and not ${showKind(kind)}; use Scrape, which writes that`);
+  throw misuse(
+    where,
+    `${found.id} reads ${wanted}, and not ${showKind(kind)}; use Scrape, which writes the kind that each collector reads`,
+  );
 }

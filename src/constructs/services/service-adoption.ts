@@ -14,17 +14,19 @@ import { type MetricsServiceOptions, type NamedPort, portFor, type ServiceDescri
 
 /** Properties for `MetricsService.adopt`. */
 export interface AdoptServiceProps extends MetricsServiceOptions {
-  /** A Service: of any cdk8s-plus version, an `ApiObject`, or a `Helm` or `Include`. */
+  /**
+   * The Service: a construct of any cdk8s-plus version, an `ApiObject`, or the `Helm` or `Include` that contains it.
+   */
   readonly service: IConstruct;
 
   /**
-   * Which Service, if a `Helm` or `Include` holds several.
+   * The name of the Service, if `service` is a `Helm` or `Include` that contains several.
    *
-   * @default - the only one
+   * @default - the only Service
    */
   readonly serviceName?: string;
 
-  /** The pods that it selects. */
+  /** The pods that the Service selects. */
   readonly target: IMetricsTarget;
 }
 
@@ -46,7 +48,7 @@ function adoptForEndpoint(
   if (metadata.namespace && metadata.namespace !== endpoint.namespace) {
     throw misuse(
       where,
-      `Service ${object.name} is in namespace ${metadata.namespace}, away from the pods; adopt the Service beside them`,
+      `Service ${object.name} is in namespace ${metadata.namespace}, and the pods are not; adopt a Service in the pods' namespace`,
     );
   }
   const wanted = chooseServicePort(where, endpoint, spec?.ports ?? [], options);
@@ -80,14 +82,14 @@ function adoptForEndpoint(
   };
 }
 
-/** Names the port, or adds it if the Service lacks it. Returns what forbids that, if anything does. */
+/** Names the port, or adds it if the Service lacks it. Returns the reason if that is not safe. */
 function putPort(json: ServiceJson, wanted: ServicePortJson): string | undefined {
   const ports = json.spec?.ports ?? [];
   const existing = ports.find((one) => one.port === wanted.port && isTcp(one));
   if (existing) {
     // Endpoints that are written by hand find a Service's port by its name.
     if (!existing.name && !Object.keys(json.spec?.selector ?? {}).length) {
-      return 'has no selector, so a name for its port would cut it off from its endpoints; name the port in both, or use a new MetricsService';
+      return 'has no selector, so naming its port would cut it off from its endpoints; name the port in the Service and in its endpoints, or use a new MetricsService';
     }
     existing.name = wanted.name;
     return undefined;
@@ -116,7 +118,7 @@ function chooseServicePort(
   if (existing?.name && portName !== undefined && portName !== existing.name) {
     throw misuse(
       where,
-      `port ${existing.port} is named ${existing.name}, which others may refer to; remove portName, or set it to ${existing.name}`,
+      `port ${existing.port} is named ${existing.name}, and other objects may refer to that name; remove portName, or set it to ${existing.name}`,
     );
   }
   const name = existing?.name || usual.portName;

@@ -27,22 +27,25 @@ import { ExistingWorkload } from './existing-workload';
 /** Properties for `MetricsTarget.fromWorkload`. */
 export interface WorkloadTargetProps extends ServingOptions {
   /**
-   * A Deployment, StatefulSet, DaemonSet or Argo Rollout: of any cdk8s-plus version, an `ApiObject`, or a `Helm` or
-   * `Include`. Its containers and ports must be there already.
+   * A Deployment, StatefulSet, DaemonSet or Argo Rollout.
+   *
+   * It is a construct of any cdk8s-plus version, an `ApiObject`, or the `Helm` or `Include` that contains it. It is
+   * read immediately, so add its containers and ConfigMaps first. For a Rollout with `workloadRef`, that Deployment is
+   * read.
    */
   readonly workload: IConstruct;
 
   /**
-   * Which workload, if a `Helm` or `Include` holds several.
+   * The name of the workload, if `workload` is a `Helm` or `Include` that contains several.
    *
-   * @default - the only one
+   * @default - the only workload
    */
   readonly workloadName?: string;
 
   /**
-   * The namespace that the workload will be applied to, if it has none.
+   * The namespace that the workload will be applied to. Set it if the workload has none, as is common with Helm.
    *
-   * @default - the workload's own
+   * @default - the workload's own namespace
    */
   readonly namespace?: string;
 }
@@ -54,7 +57,7 @@ export function describeWorkload(scope: Construct, props: WorkloadTargetProps): 
   return endpointOfWorkload(scope, ownerOfTemplate(scope, workloadIn(scope, props ?? {})), props, props.namespace);
 }
 
-/** The workload that the props name. Where several have its name, the namespace tells them apart. */
+/** The workload that the props name. If several have that name, the namespace chooses among them. */
 export function workloadIn(where: IConstruct, { workload, workloadName, namespace }: WorkloadTargetProps): AppObject {
   const all = namespace && Construct.isConstruct(workload) ? objectsIn(where, workload, READABLE_KINDS) : [];
   const named = all.filter(({ name }) => name === workloadName);
@@ -114,7 +117,7 @@ function isUniquePortName(pod: PodJson, name: string | undefined): boolean {
   return name !== undefined && all.filter((one) => one.name === name).length === 1;
 }
 
-/** Settles the path and scheme that the options leave open, by the port's probes, its server and its name. */
+/** Infers the path and scheme that the options leave out, from the port's probes, its server and its name. */
 function servingOf(workload: ExistingWorkload, { port, name, isOnlyPort }: ChosenPort, options: ServingOptions) {
   const { path, secure, auth, tls } = options;
   if (path !== undefined && secure !== undefined) return { path, secure, isGuess: false };
@@ -138,7 +141,7 @@ function refuseUnmountedCertificate(where: IConstruct, pod: PodJson, { tls }: En
   if (sources.some(({ kind, projection }) => kind === 'Secret' && projection.name === secretName)) return;
   throw misuse(
     where,
-    `the certificate would go to Secret ${secretName}, which the pods do not mount; pass MetricsTls.${tls.source} the secretName that they mount, or use MetricsTarget.adopt`,
+    `the certificate would go to Secret ${secretName}, which the pods do not mount; give MetricsTls.${tls.source} a secretName that they mount, or use MetricsTarget.adopt`,
   );
 }
 
@@ -182,7 +185,10 @@ function containersNamed(where: IConstruct, { object, pod }: ExistingWorkload, n
   const named = all.filter((one) => name === undefined || one.name === name);
   if (named.length) return named;
   const names = all.map((one) => one.name).join(', ');
-  throw misuse(where, `${object.title} keeps no container ${show(name)} running; set containerName to one of ${names}`);
+  throw misuse(
+    where,
+    `${object.title} has no container ${show(name)} that keeps running; set containerName to one of ${names}`,
+  );
 }
 
 function portsOf(container: ContainerJson): ChosenPort[] {
@@ -209,10 +215,10 @@ function soleCandidate(candidates: readonly ChosenPort[]): ChosenPort | undefine
 }
 
 /**
- * The port of the one container that is known to serve metrics, where the declared ports do not settle it.
+ * The port of the only container that is known to serve metrics, if the declared ports do not decide the choice.
  *
- * The result is undefined if the sole candidate may have metrics too: it is another container's, or is named for metrics,
- * or an HTTP probe calls it and no setting puts the metrics elsewhere.
+ * It is undefined if the only candidate port may serve metrics too. That is so if the candidate belongs to another
+ * container, is named for metrics, or is called by an HTTP probe while no setting puts the metrics elsewhere.
  */
 function portOfKnownServer(workload: ExistingWorkload, containers: ContainerJson[], candidates: readonly ChosenPort[]) {
   const all = workload.servers().filter(({ process }) => containers.some(({ name }) => name === process.name));
@@ -241,7 +247,7 @@ function guessedPort(where: IConstruct, { object, pod }: ExistingWorkload, chose
   return { ...chosen, isOnlyPort: !SAYS_METRICS.test(chosen.name ?? '') };
 }
 
-/** A container's port has no `appProtocol`, so synthesis throws on what the Services that lead to the port say. */
+/** A container port has no `appProtocol`, so synthesis checks the protocol in the Services that lead to the port. */
 function checkServicesOfOnlyPort(
   where: IConstruct,
   workload: AppObject,
@@ -256,7 +262,7 @@ function checkServicesOfOnlyPort(
     if (secure || isHttpAsked || appProtocol?.toLowerCase() !== 'https') return;
     throw misuse(
       where,
-      `Service ${service} gives port ${port} of ${workload.title} the appProtocol ${appProtocol}, and it would be scraped over HTTP; set secure`,
+      `Service ${service} gives port ${port} of ${workload.title} the appProtocol ${appProtocol}, but the port would be scraped over HTTP; set secure`,
     );
   });
 }
@@ -265,6 +271,6 @@ function notHttp(where: IConstruct, { title }: AppObject, port: number, { server
   const exporter = server.exporter ?? 'an exporter or a metrics server';
   return misuse(
     where,
-    `port ${port} of ${title} seems to be for ${server.name}, going by ${sign}, and not for HTTP; add ${exporter} on a port named metrics, or set port to the one that serves metrics`,
+    `port ${port} of ${title} seems to be for ${server.name}, according to ${sign}, and not for HTTP; add ${exporter} on a port named metrics, or set port to the one that serves metrics`,
   );
 }
