@@ -3,21 +3,38 @@
 import { ANYTHING } from '../util/placeholder';
 
 const SHELL = /(?:^|\/)(?:ba|a|da|z)?sh$/;
+const INTERPRETER = /(?:^|\/)(?:java|node|perl|python[\d.]*|ruby)$/;
 const WRAPPER = /(?:^|\/)(?:busybox|env|tini|dumb-init|--)$/;
 const TAKES_VALUE = /^([-+][a-z]*o|--rcfile|--init-file)$/i;
 
 /** The position of the script, if the words run one through a shell. */
 export function shellScriptIndex(words: readonly string[]): number | undefined {
-  if (!SHELL.test(words.find((word) => !WRAPPER.test(word)) ?? '')) return undefined;
-  // A shell's options end at its first other word, which is the script if they include `-c`, and otherwise a file.
-  // That file may run another shell, as in `sh entrypoint.sh sh -c SCRIPT`.
+  if (!SHELL.test(words[programIndex(words)] ?? '')) return undefined;
+  // A script file may run another shell, as in `sh entrypoint.sh sh -c SCRIPT`.
   for (let i = 0; i < words.length; ) {
     if (!SHELL.test(words[i++] ?? '')) continue;
     const start = i;
-    while (/^[-+]/.test(words[i] ?? '')) i += TAKES_VALUE.test(words[i] ?? '') ? 2 : 1;
+    i = afterOptions(words, start);
     if (words.slice(start, i).some((word) => /^-[a-z]+$/.test(word) && word.includes('c'))) return i;
   }
   return undefined;
+}
+
+/** The first position at which a new flag reaches the program, and not a shell or an interpreter that runs it. */
+export function programFlagsIndex(words: readonly string[]): number {
+  const program = programIndex(words);
+  if (SHELL.test(words[program] ?? '')) return afterOptions(words, program + 1) + 1;
+  // We do not know where an interpreter's own options end, as in `java -cp lib Main`.
+  return INTERPRETER.test(words[program] ?? '') ? words.length : 0;
+}
+
+const programIndex = (words: readonly string[]) => words.findIndex((word) => !WRAPPER.test(word));
+
+/** A shell's options end at the first other word, which is the script if they include `-c`, and otherwise a file. */
+function afterOptions(words: readonly string[], start: number): number {
+  let i = start;
+  while (/^[-+]/.test(words[i] ?? '')) i += TAKES_VALUE.test(words[i] ?? '') ? 2 : 1;
+  return i;
 }
 
 /** The kernel refuses a longer argument. */

@@ -30,7 +30,9 @@ test.each<[string, Change]>([
 ])('%s is recognised, and named as an assumption', (name, change) => {
   const [scrape] = check(change).scrapes;
   expect(scrape.verdict).toBe('up');
-  expect(scrape.assumptions).toContainEqual(expect.stringContaining(`speaks the ${name} dialect, going by`));
+  expect(scrape.assumptions).toContainEqual(
+    expect.stringContaining(`follows the metrics conventions of ${name}, according to`),
+  );
   expect(errors(check(change, noToken))).toEqual(['no-credentials']);
 });
 

@@ -28,7 +28,10 @@ test.each([
   [`${VOLUME} must have only one source`, mount('/files', { emptyDir: {}, configMap: { name: 'files' } })],
   [`${VOLUME}.configMap.items[0].path must be a relative path with no '..'`, fileAt('/a')],
   ['spec.ingress[0].ports[0].protocol is tcp and must be one of TCP, UDP, SCTP', admitting({ protocol: 'tcp' })],
-  ['spec.ingress[0].ports[0].endPort needs a lower number in port', admitting({ port: 'metrics', endPort: 9000 })],
+  [
+    'spec.ingress[0].ports[0].endPort must not be less than port, and port must be a number',
+    admitting({ port: 'metrics', endPort: 9000 }),
+  ],
 ])('%s', (defect, change) => {
   expect(messages(change)).toContainEqual(expect.stringContaining(`${defect}, so the API server refuses the object`));
 });

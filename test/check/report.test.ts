@@ -25,7 +25,7 @@ test('a working scrape passes all ten hops', () => {
         hops: Object.fromEntries(
           'accept select discover match port relabel network listen tls auth'.split(' ').map((hop) => [hop, 'pass']),
         ),
-        assumptions: [expect.stringContaining('speaks the kubebuilder dialect')],
+        assumptions: [expect.stringContaining('follows the metrics conventions of kubebuilder')],
         unknowns: [],
         targets: [{ workload: 'Deployment/shop/cart', port: 8443, scheme: 'https', path: '/metrics', verdict: 'up' }],
       },

@@ -39,7 +39,7 @@ test.each([
   ["a relative's flag, for Kueue", [kueue(''), more('--metrics-bind-address=:8443')], /has no flag/],
   ["a relative's flag, for llmisvc", [dialect('kserve-llmisvc')], /has no flag --metrics-bind-address/],
   ["both of the proxy's lists", [proxy('--allow-paths=/metrics', '--ignore-paths=/healthz')], /both given/],
-  ['a broken pattern', [proxy('--allow-paths=/[a')], /not a path pattern/],
+  ['a broken pattern', [proxy('--allow-paths=/[a')], /not a valid path pattern/],
   ['a certificate with no key', [proxy('--tls-cert-file=/a')], /only one of/],
   ['an inner star', [component, more('--authorization-always-allow-paths=/*/a')], /before its end/],
   ['auth without HTTPS', [externalSecrets('--metrics-secure=false')], /needs --metrics-secure/],
@@ -59,7 +59,11 @@ test.each([
     [kueue('featureGates: {}'), more('--feature-gates=A=true')],
     /both by flag/,
   ],
-  ['a read-only --cert-dir', [component, readOnly, more('--cert-dir=/certs')], /cannot write its own key pair/],
+  [
+    'a read-only --cert-dir',
+    [component, readOnly, more('--cert-dir=/certs')],
+    /cannot write its self-signed certificate/,
+  ],
   ['the host *', [more('--metrics-bind-address=*:8443')], /looks the host/],
 ])('exits: %s', (_, changes, message) => {
   const { findings } = check(...changes);

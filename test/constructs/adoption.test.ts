@@ -64,6 +64,18 @@ describe('MetricsTarget.adopt', () => {
     });
   });
 
+  test.each([
+    ['bash -e run.sh', 'bash -e run.sh NEW'],
+    ['bash -o pipefail run.sh -config a.yaml', 'bash -o pipefail run.sh NEW -config a.yaml'],
+    ['tini -- python3 -u main.py --v=2', 'tini -- python3 -u main.py --v=2 NEW'],
+    ['java -Xmx1g -cp lib Main', 'java -Xmx1g -cp lib Main NEW'],
+    ['/manager --v=2', '/manager NEW --v=2'],
+  ])('gives a new flag to the program, and not to what runs it: %s', (given, expected) => {
+    const metrics = { flags: MetricsFlags.custom({ address: 'listen' }), port: 9000 };
+    const { command, args = [] } = scraped(foreignDeployment({ command: given.split(' ') }), { metrics }).container;
+    expect([...command, ...args].join(' ')).toBe(expected.replace('NEW', '--listen=:9000'));
+  });
+
   test('mounts no token where the dialect needs none', () => {
     const manifest = foreignDeployment({}, { automountServiceAccountToken: false });
     expect(scraped(manifest, { metrics: { flags: MetricsFlags.karmada() } }).pod.automountServiceAccountToken).toBe(

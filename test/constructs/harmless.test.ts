@@ -184,7 +184,9 @@ describe('what a program needs in order to start', () => {
 
   test('a path that no flag sets is an assumption', () => {
     const [{ assumptions }] = scraping({}, { path: '/extra' }).report.scrapes;
-    expect(assumptions).toContainEqual(expect.stringMatching(/serves metrics at \/extra, as no flag sets that path/));
+    expect(assumptions).toContainEqual(
+      expect.stringMatching(/serves metrics at \/extra, because no flag sets that path/),
+    );
   });
 });
 

@@ -1,7 +1,7 @@
 /** Reads and rewrites the flags of a container that we set up. Its words may still hold a `Lazy`. */
 
 import { type Flag, isFlag, parseFlags } from '../../kube/flags';
-import { shellScriptIndex } from '../../kube/shell';
+import { programFlagsIndex, shellScriptIndex } from '../../kube/shell';
 import { isBooleanFlag } from '../../programs/known/catalogue';
 import { compact, gather } from '../../util/collections';
 import type { ContainerJson } from '../objects/rendered-shapes';
@@ -55,7 +55,8 @@ export function setFlags(container: Words, values: FlagValues, booleanFlag?: str
     slots[at] = take(name);
     if (length === 2 || hasStrayValue) slots[at + 1] = [];
   }
-  const first = words.findIndex((word, i) => i >= start && (isFlag(word) || word === '--'));
+  const earliest = Math.max(start, programFlagsIndex(words));
+  const first = words.findIndex((word, i) => i >= earliest && (isFlag(word) || word === '--'));
   slots.at(first)?.unshift(...gather([...pending.keys()], take));
 
   const wordsIn = (from: number, to?: number) => gather(slots.slice(from, to), (slot) => slot);

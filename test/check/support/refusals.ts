@@ -76,8 +76,8 @@ export const REFUSED: Record<string, Change> = {
   'spec.ports[0].port must be between 1 and 65535': port({ port: 65536 }),
   'spec.ports[0].protocol is tcp and must be one of TCP, UDP, SCTP': port({ protocol: 'tcp' }),
   [`spec.ports[0].nodePort ${NEEDS_TYPE}`]: port({ nodePort: 30001 }),
-  'spec.ports[1].port is 443/TCP, as in an earlier port': morePorts({ name: 'again', port: 443, protocol: 'TCP' }),
-  'spec.ports[1].nodePort is 30001/TCP, as in an earlier port': all(
+  'spec.ports[1].port is 443/TCP, which an earlier port uses': morePorts({ name: 'again', port: 443, protocol: 'TCP' }),
+  'spec.ports[1].nodePort is 30001/TCP, which an earlier port uses': all(
     exposed,
     port({ nodePort: 30001 }),
     morePorts({ name: 'web', port: 80, nodePort: 30001 }),
@@ -110,11 +110,11 @@ export const REFUSED: Record<string, Change> = {
     pod({ hostNetwork: true }),
     containerPort({ hostPort: 9443 }),
   ),
-  'spec.template.spec.containers[1].ports[0].hostPort is 80/TCP, as in an earlier port': all(
+  'spec.template.spec.containers[1].ports[0].hostPort is 80/TCP, which an earlier port uses': all(
     containerPort({ hostPort: 80 }),
     sidecar({ ports: [{ containerPort: 81, hostPort: 80 }] }),
   ),
-  'spec.containers[1].ports[0].containerPort is 8443/TCP, as in an earlier port': all(
+  'spec.containers[1].ports[0].containerPort is 8443/TCP, which an earlier port uses': all(
     pod({ hostNetwork: true }),
     sidecar({ ports: [{ containerPort: 8443 }] }),
     workloadKind('Pod'),
@@ -126,12 +126,15 @@ export const REFUSED: Record<string, Change> = {
     volumeMounts: [{ name: 'data', mountPath: '/data' }],
   }),
   [`${CONTAINER}.volumeMounts[0].name names no volume of the pod`]: claims('other'),
-  [`${CONTAINER}.volumeMounts[1].mountPath is /tmp, as in an earlier mount`]: all(scratch('/tmp'), scratch('/tmp')),
+  [`${CONTAINER}.volumeMounts[1].mountPath is /tmp, which an earlier mount uses`]: all(
+    scratch('/tmp'),
+    scratch('/tmp'),
+  ),
   [`${CONTAINER}.volumeMounts[0].subPath must be a relative path with no '..'`]: scratch('/tmp', { subPath: '/a' }),
   [`${CONTAINER}.volumeMounts[0].subPathExpr must be a relative path with no '..'`]: scratch('/tmp', {
     subPathExpr: 'a/../b',
   }),
-  [`${CONTAINER}.volumeMounts[0].subPathExpr cannot be given beside subPath`]: scratch('/tmp', {
+  [`${CONTAINER}.volumeMounts[0].subPathExpr cannot be combined with subPath`]: scratch('/tmp', {
     subPath: 'a',
     subPathExpr: 'b',
   }),
