@@ -12,7 +12,7 @@ type Validate = (value: unknown) => void;
 /** A model, and the path of a field in it. */
 type Source = [model: string, ...path: Path];
 
-/** Each shape and where it comes from. With two sources it has their common fields. Later shapes reuse earlier ones. */
+/** Each shape and its sources. A shape with several has the fields that they share. Later shapes reuse earlier ones. */
 const SHAPES: Record<string, Source[]> = {
   keySelector: [['BasicAuth', 'username']],
   secretOrConfigMap: [['SecretOrConfigMap']],
@@ -29,6 +29,7 @@ const SHAPES: Record<string, Source[]> = {
   podEndpoint: [['PodMetricsEndpoint']],
   scrapeProtocol: [['ServiceMonitorSpec', 'fallbackScrapeProtocol']],
   monitorSelector: [['ServiceMonitorSpec', 'selector']],
+  sampleSettings: [['ServiceMonitorSpec'], ['ProbeSpec'], ['ScrapeConfigSpec']],
   commonSpec: [['ServiceMonitorSpec'], ['PodMonitorSpec']],
   serviceMonitorSpec: [['ServiceMonitorSpec']],
   podMonitorSpec: [['PodMonitorSpec']],
@@ -60,7 +61,7 @@ import { discoveryLists, filled } from '../list-shapes';
 import { DURATION, SIZE } from '../values';
 `;
 
-/** The models hold no schemas, only compiled validators. So this puts a value at `path`, and sees what they say. */
+/** The models have no schemas, only compiled validators. This validates `value` at `path`, and returns its errors. */
 function complaints(validate: Validate, path: Path, value: unknown): Complaint[] {
   try {
     validate(path.reduceRight((inner, step) => (typeof step === 'number' ? [inner] : { [step]: inner }), value));
@@ -94,7 +95,7 @@ function shapeAt(validate: Validate, path: Path): string {
   return said('minLength', '').length ? '/./' : "'string'";
 }
 
-/** A validator asks an object for each field that it knows, and lists the keys of a map. */
+/** Finds an object's fields by recording which keys the validator reads. For a map, the validator lists the keys. */
 function fieldsAt(validate: Validate, path: Path, required: unknown[]): string[] {
   const asked = new Set<string>();
   const get = (_: object, key: string) => void asked.add(key);
@@ -130,8 +131,9 @@ async function shapeOf([model, ...path]: Source): Promise<string> {
 export async function generate(): Promise<string> {
   const known: { name: string; full: string; text: string }[] = [];
   for (const [name, sources] of Object.entries(SHAPES)) {
-    const [first, second] = await Promise.all(sources.map(shapeOf));
-    const full = second ? mapOf(fieldsIn(first).filter((field) => fieldsIn(second).includes(field))) : first;
+    const [first, ...others] = await Promise.all(sources.map(shapeOf));
+    const isShared = (field: string) => others.every((other) => fieldsIn(other).includes(field));
+    const full = others.length ? mapOf(fieldsIn(first).filter(isShared)) : first;
     // A map that has all the fields of an earlier one spreads the latest such map.
     const fields = fieldsIn(full);
     const isPart = (other: string) => fieldsIn(other).length > 3 && fieldsIn(other).every((f) => fields.includes(f));

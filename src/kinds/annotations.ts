@@ -120,7 +120,7 @@ function* unusableValues(endpoint: AnnotatedEndpoint): Generator<Flaw> {
     const text = `"${port}" is no number, so it is ignored and every port is scraped`;
     yield flawAt(endpoint, 'port', text, "write the port's number");
   } else if (port && !isPort(endpoint.port?.number)) {
-    yield { ...flawAt(endpoint, 'port', `${port} is no port`, 'use a number from 1 to 65535'), cause: 'skipped' };
+    yield flawAt(endpoint, 'port', `${port} is no port`, 'use a number from 1 to 65535', 'skipped');
   }
   if (scheme && scheme !== endpoint.scheme) {
     yield flawAt(endpoint, 'scheme', `"${scheme}" is ignored`, 'write http or https, in lower case');

@@ -2,7 +2,7 @@
 
 import { flawAt } from '../prometheus/flaws';
 import type { LocatedJob, Selected } from '../prometheus/job';
-import { type Flaw, objectionsTo } from '../prometheus/objection';
+import { type Objection, objectionsTo } from '../prometheus/objection';
 import { podEndpoint, relabelConfig, serviceEndpoint } from '../prometheus/operator/fields.generated';
 import { LEGACY_LABEL_NAME } from '../prometheus/values';
 import { compact } from '../util/collections';
@@ -33,17 +33,14 @@ function azureKind(via: Selected, endpoints: MapShape): ScrapeKind {
     ...kind,
     hasManagedCollector: true,
     write: (job) => kind.write({ ...LIMITS, ...compact(job) }),
-    accept: (job, settings) =>
-      kind
-        .accept(job, settings)
-        .map(inAllocator)
-        .concat(objectionsTo(job, 'misread', looseLimits(job))),
+    accept: (job, settings) => [...kind.accept(job, settings).map(inAllocator), ...looseLimits(job)],
   };
 }
 
-function* looseLimits(job: LocatedJob): Generator<Flaw> {
-  for (const [name, most] of Object.entries(LIMITS) as [keyof typeof LIMITS, number][]) {
+function looseLimits(job: LocatedJob): Objection[] {
+  const flaws = (Object.entries(LIMITS) as [keyof typeof LIMITS, number][]).map(([name, most]) => {
     const text = `is ${job[name]}, but Azure drops each series that passes ${most}`;
-    if ((job[name] ?? 0) > most) yield flawAt(job, name, text, `use ${most} or less`);
-  }
+    return (job[name] ?? 0) > most ? flawAt(job, name, text, `use ${most} or less`) : undefined;
+  });
+  return objectionsTo(job, 'misread', flaws);
 }

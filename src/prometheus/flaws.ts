@@ -1,9 +1,11 @@
 /** Flaws that several collectors find, because they share Prometheus's code or its operator's. */
 
+import type { LabelSelector } from '../kube/core-shapes';
 import { sanitizeLabelName } from '../kube/names';
+import { requirementsOf, selectorDefect } from '../kube/selector';
 import { type Path, showPath } from '../util/path';
 import { fieldName, type Located, type LocatedEndpoint, type LocatedJob, portAskedFor } from './job';
-import { type Flaw, flaw, type UnwordedFlaw } from './objection';
+import { type Consequence, type Flaw, flaw, type UnwordedFlaw } from './objection';
 import { Regex } from './regex';
 import {
   DEFAULT_INTERVAL,
@@ -16,6 +18,7 @@ import {
 
 export const KEEP_ONE = 'keep one of them';
 export const SHORTEN_TIMEOUT = 'lower the timeout or raise the interval';
+export const LEGACY_CHARACTERS = "use only letters, digits and '_'";
 export const BASIC_AUTHORIZATION = flaw(['authorization', 'type'], 'authorization.type is Basic', 'use basicAuth');
 
 /** The flaw of fields that exclude each other. It is placed at the second field. */
@@ -44,8 +47,19 @@ export function longTimeout(endpoint: LocatedEndpoint, collector?: { interval?: 
 }
 
 /** A flaw whose text starts with the name that the object's own kind has for the setting. */
-export function flawAt<F extends string>(part: Located<F>, field: NoInfer<F>, text: string, fix: string): Flaw {
-  return flaw(part.pathOf(field), `${fieldName(part, field)} ${text}`, fix);
+export function flawAt<F extends string>(
+  at: Located<F>,
+  field: NoInfer<F>,
+  text: string,
+  fix: string,
+  cause?: Consequence,
+) {
+  return flaw(at.pathOf(field), `${fieldName(at, field)} ${text}`, fix, cause);
+}
+
+export function selectorFlaw(field: string, selector: LabelSelector | undefined, cause?: Consequence) {
+  const defect = selectorDefect(requirementsOf(selector));
+  return defect ? flaw([field], `${field} does not parse: ${defect}`, 'correct the selector', cause) : undefined;
 }
 
 /** The first key in the list at `path`, of Kubernetes labels to copy onto series, that gives no valid label name. */

@@ -19,7 +19,7 @@ export interface Flaw {
 }
 
 /** What happens to a job that has a flaw. */
-type Consequence =
+export type Consequence =
   /** The API server refuses the object, by a rule beyond its schema. */
   | 'refused'
   /** The operator drops the job. */
@@ -55,8 +55,8 @@ export type Objection = ((Flaw & { readonly cause: Consequence }) | UnwordedFlaw
 /** The results of some checks. A check that finds nothing gives undefined. */
 type Flaws = Iterable<Flaw | UnwordedFlaw | undefined>;
 
-export function flaw(path: Path, text: string, fix: string): Flaw {
-  return { path, text, fix };
+export function flaw(path: Path, text: string, fix: string, cause?: Consequence): Flaw {
+  return cause ? { path, text, fix, cause } : { path, text, fix };
 }
 
 /** The objections to a job, an endpoint or a collector's spec. `cause` is for the flaws that state none. */

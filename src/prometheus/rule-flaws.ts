@@ -2,8 +2,9 @@
 
 import { gather } from '../util/collections';
 import { type Path, showPath } from '../util/path';
+import { LEGACY_CHARACTERS } from './flaws';
 import { type LocatedEndpoint, RULE_LISTS } from './job';
-import { type Flaw, flaw } from './objection';
+import { type Consequence, type Flaw, flaw } from './objection';
 import { Regex } from './regex';
 import { actionOf, type RelabelRule } from './relabel';
 import { isOlder, LEGACY_LABEL_NAME, type NameScheme } from './values';
@@ -17,8 +18,8 @@ export function ruleFlaws(endpoint: LocatedEndpoint, find: (rule: RelabelRule, a
 }
 
 /** The flaw of the rule at `path`. */
-export function ruleFlaw(path: Path, text: string, fix = 'correct or remove this rule'): Flaw {
-  return flaw(path, `${showPath(path)}: ${text}`, fix);
+export function ruleFlaw(path: Path, text: string, fix = 'correct or remove this rule', cause?: Consequence): Flaw {
+  return flaw(path, `${showPath(path)}: ${text}`, fix, cause);
 }
 
 /** What is wrong with a rule's regex, if RE2 refuses it. */
@@ -96,7 +97,7 @@ export function refusedByPrometheus(rule: RelabelRule, names: NameScheme, at: Pa
   const name = written && (action === 'replace' || action === 'labelmap') ? withoutGroups(written) : written;
   const isBadTarget = names !== 'any' && !!name && !LEGACY_LABEL_NAME.test(name);
   if (source === undefined && !isBadTarget) return undefined;
-  return ruleFlaw(at, `"${source ?? written}" is not a label name`, "use only letters, digits and '_'");
+  return ruleFlaw(at, `"${source ?? written}" is not a label name`, LEGACY_CHARACTERS);
 }
 
 /** The text from which a rule makes a label's name, if that name is not simply written out. */

@@ -10,8 +10,8 @@ import type { Source } from '../../yaml/source';
 import { splitDocuments } from '../read/documents';
 import { isKustomizationFile, type Kustomization, kustomizationFilesIn, readKustomization } from '../read/kustomize';
 import { BuiltSource } from '../repository/build';
-import { chartsFinder } from '../repository/charts';
 import { ENCRYPTIONS } from '../repository/encrypted';
+import { chartsFinder } from '../repository/other-tools';
 import { originOf } from './text-changes';
 
 /** Each method gives a sentence that says why some text must not be edited and what to do instead, if that is so. */

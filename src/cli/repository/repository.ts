@@ -8,8 +8,8 @@ import { type Exclusions, filesAt, type InputFile, readFound } from '../read/fil
 import type { Unit } from '../read/objects';
 import { Assembly } from './assembly';
 import { Builder } from './build';
-import { chartsFinder, gapOfChart } from './charts';
 import { gapAt } from './gap';
+import { chartsFinder, gapOfChart } from './other-tools';
 import { treesOf } from './trees';
 import { Triage } from './triage';
 

@@ -59,29 +59,23 @@ export function treesOf(files: readonly InputFile[]): Tree[] {
   // Roots that are applied come first, and cover all that they include. Of the included, only a cycle is then left.
   const rank = (one: Member) => (included.has(one.folder) ? 2 : Number(!!whyUnused(one)));
   const covered = new Set<Member>();
-  return candidates
-    .sort((a, b) => rank(a) - rank(b))
-    .flatMap((root): Tree[] => {
-      if (covered.has(root)) return [];
-      const members = reachedFrom([root], memberAt);
-      for (const member of members) covered.add(member);
-      const changesObjects = members.some((one) => one.changesObjects);
-      const setsImages = members.some(({ fields }) => !!fields.images);
-      const obstacle = members.find((one) => one.obstacle)?.obstacle;
-      const [file, resources] = [found.get(root) as string, unique(members.flatMap((one) => one.resources))];
-      return [
-        {
-          file,
-          folder: root.folder,
-          members,
-          resources,
-          changesObjects,
-          setsImages,
-          obstacle,
-          whyUnused: whyUnused(root),
-        },
-      ];
+  const trees: Tree[] = [];
+  for (const root of candidates.sort((a, b) => rank(a) - rank(b))) {
+    if (covered.has(root)) continue;
+    const members = reachedFrom([root], memberAt);
+    for (const member of members) covered.add(member);
+    trees.push({
+      file: found.get(root) as string,
+      folder: root.folder,
+      members,
+      resources: unique(members.flatMap((one) => one.resources)),
+      changesObjects: members.some((one) => one.changesObjects),
+      setsImages: members.some(({ fields }) => !!fields.images),
+      obstacle: members.find((one) => one.obstacle)?.obstacle,
+      whyUnused: whyUnused(root),
     });
+  }
+  return trees;
 }
 
 function reachedFrom(roots: readonly Member[], memberAt: (folder: string) => Member): Member[] {

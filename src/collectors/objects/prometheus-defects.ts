@@ -1,7 +1,14 @@
 /** What is wrong with a Prometheus object, so that none of its monitors is scraped. */
 
-import { requirementsOf, selectorDefect } from '../../kube/selector';
-import { BASIC_AUTHORIZATION, copiedLabelFlaw, KEEP_ONE, SHORTEN_TIMEOUT, setTogether } from '../../prometheus/flaws';
+import {
+  BASIC_AUTHORIZATION,
+  copiedLabelFlaw,
+  KEEP_ONE,
+  LEGACY_CHARACTERS,
+  SHORTEN_TIMEOUT,
+  selectorFlaw,
+  setTogether,
+} from '../../prometheus/flaws';
 import type { Reference } from '../../prometheus/job';
 import { type Flaw, flaw, type Objection, objectionsTo, stoppingOperator } from '../../prometheus/objection';
 import { connectionRejections, isBasic, unloadableLimit } from '../../prometheus/operator/rejections';
@@ -60,8 +67,8 @@ function* operatorFlaws(spec: PrometheusSpec): Generator<Flaw> {
     yield flaw(['scrapeClasses'], 'several scrape classes are the default', 'keep default: true on one');
   }
   for (const field of SELECTED.flatMap((kind) => [`${kind}Selector`, `${kind}NamespaceSelector`] as const)) {
-    const defect = selectorDefect(requirementsOf(spec[field]));
-    if (defect) yield flaw([field], `${field} does not parse: ${defect}`, 'correct the selector');
+    const found = selectorFlaw(field, spec[field]);
+    if (found) yield found;
   }
 }
 
@@ -71,16 +78,16 @@ function* configFlaws(spec: PrometheusSpec): Generator<Flaw> {
   const badLabel = Object.keys(externalLabels).find((name) => !LEGACY_LABEL_NAME.test(name));
   if (badLabel !== undefined && isOlder(version, 3, 0)) {
     const text = `external label "${badLabel}" is not a label name in Prometheus ${version}`;
-    yield { path: ['externalLabels', badLabel], text, fix: "use only letters, digits and '_'" };
+    yield flaw(['externalLabels', badLabel], text, LEGACY_CHARACTERS);
   }
   if (nameValidationScheme === 'Legacy' && nameEscapingScheme === 'AllowUTF8' && !isOlder(version, 3, 4)) {
     const text = 'nameEscapingScheme asks for names that nameValidationScheme forbids';
-    yield { path: ['nameEscapingScheme'], text, fix: 'remove one of them' };
+    yield flaw(['nameEscapingScheme'], text, 'remove one of them');
   }
   for (const field of ['remoteWrite', 'remoteRead'] as const) {
     const names = (spec[field] ?? []).flatMap(({ name }) => name || []);
     if (new Set(names).size === names.length) continue;
-    yield { path: [field], text: `two entries of ${field} have one name`, fix: 'give each a name of its own' };
+    yield flaw([field], `two entries of ${field} have one name`, 'give each a name of its own');
   }
 }
 

@@ -5,8 +5,14 @@ import { valueAt } from '../../util/path';
 import type { Shaped } from '../../util/shape';
 import { selection } from '../operated';
 import { NO_RIGHTS, type ObjectSelection, type ScrapeSettings } from '../profile';
-import { readingScrapes, refusedRule, type VmSelectorPrefix, vmAgent } from '../stacks/victoria-metrics';
-import { readVmRule, vmRule } from '../stacks/victoria-metrics-rules';
+import {
+  readingScrapes,
+  readVmRule,
+  refusedRule,
+  type VmSelectorPrefix,
+  vmAgent,
+  vmRule,
+} from '../stacks/victoria-metrics';
 import { type CollectorKind, type Installation, idleReasonOf, PLAIN_INSTALLATION } from './collector-kind';
 
 /** The fields with rules for all series. A rule that vmagent cannot load there stops it. */

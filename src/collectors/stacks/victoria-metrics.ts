@@ -1,5 +1,6 @@
 /** VictoriaMetrics: its Helm chart, what vmagent makes of a job, and how its operator converts a monitor. */
 
+import { stringMap, strings } from '../../kube/core-shapes';
 import { flawAt, SHORTEN_TIMEOUT, setTogether, valueFlaw } from '../../prometheus/flaws';
 import {
   COUNT_FIELDS,
@@ -12,11 +13,14 @@ import {
 } from '../../prometheus/job';
 import { objectionsToLoss } from '../../prometheus/lost-settings';
 import { type Flaw, type Objection, objectionsToEndpoints } from '../../prometheus/objection';
+import { relabelConfig } from '../../prometheus/operator/fields.generated';
 import { preferringTlsFiles, preferringTokenFile } from '../../prometheus/operator/file-first';
 import { actionOf, type RelabelRule } from '../../prometheus/relabel';
 import { ACTIONS, regexDefect, ruleFlaw, ruleFlaws, WITH_TARGET } from '../../prometheus/rule-flaws';
 import { isLonger } from '../../prometheus/values';
+import { compact } from '../../util/collections';
 import type { Path } from '../../util/path';
+import type { Shaped } from '../../util/shape';
 import { helmFullName, type Preset } from '../preset';
 import {
   type CollectorProfile,
@@ -70,12 +74,7 @@ export const victoriaMetrics: Preset = {
 };
 
 /** The part of a profile that every VMAgent or VMSingle has: VictoriaMetrics/operator, factory/vmagent and vmsingle. */
-export function vmAgent(
-  namespace: string,
-  name: string,
-  accountName?: string,
-  kind = 'VMAgent',
-): Omit<CollectorProfile, 'id' | 'reads'> {
+export function vmAgent(namespace: string, name: string, accountName?: string, kind = 'VMAgent') {
   const app = kind.toLowerCase();
   return {
     kind,
@@ -87,7 +86,7 @@ export function vmAgent(
       labels: { 'app.kubernetes.io/name': app, 'app.kubernetes.io/instance': name },
       otherLabels: { 'app.kubernetes.io/component': 'monitoring', 'managed-by': 'vm-operator' },
     },
-  };
+  } satisfies Partial<CollectorProfile>;
 }
 
 /** VictoriaMetrics' kinds of scrape, each with the prefix of the fields that select it. */
@@ -115,38 +114,53 @@ export function readingScrapes(selectionOf: (prefix: VmSelectorPrefix) => Object
   ]);
 }
 
+/** A relabeling rule as VictoriaMetrics' objects write it. */
+export const vmRule = {
+  ...relabelConfig,
+  action: 'string',
+  if: 'any',
+  labels: stringMap,
+  match: 'string',
+  regex: 'any',
+  source_labels: strings,
+  target_label: 'string',
+} as const;
+
+export function readVmRule(given: Shaped<typeof vmRule>): RelabelRule {
+  const { action, separator, modulus, replacement } = given;
+  const sourceLabels = given.sourceLabels?.length ? given.sourceLabels : (given.source_labels ?? given.sourceLabels);
+  const targetLabel = given.targetLabel || given.target_label;
+  const regex = given.regex === undefined ? undefined : [given.regex].flat().join('|');
+  const rule = compact({ action, sourceLabels, targetLabel, regex, separator, modulus, replacement });
+  return given.if || !ACTIONS.includes(actionOf(rule)) ? { ...rule, isForeign: true } : rule;
+}
+
 const NEED_SOURCES = ['keep', 'drop', 'hashmod', 'uppercase', 'lowercase'];
 const OWN_ACTION = /^((keep|drop)_(if_equal|if_contains|metrics)|(replace|labelmap)_all|graphite)$/;
 
 /** vmagent loads each endpoint by itself (lib/promscrape, lib/promrelabel). Its operator checks no relabeling. */
 export function objectionsOfAgent(job: LocatedJob, settings?: ScrapeSettings): Objection[] {
   return objectionsToEndpoints(job, 'skipped', (endpoint) => {
-    const found = credentialsFlaw(endpoint) ?? valueFlaw(endpoint) ?? ruleFlaws(endpoint, refusedRule)[0];
+    const { secondCredentials: second } = endpoint;
+    if (second) return [setTogether([fieldName(endpoint, 'credentials'), second])];
+    const found = valueFlaw(endpoint) ?? ruleFlaws(endpoint, refusedRule)[0];
     return found ? [found] : [...timingFlaws(endpoint, settings), overwrittenInstance(job, endpoint)];
   });
 }
 
 /** The operator sets a probe's `instance` to the target after the probe's own rules: factory/vmscrapes/probe.go. */
-function overwrittenInstance(
-  { discovery }: LocatedJob,
-  { targetRules = [], pathOf }: LocatedEndpoint,
-): Flaw | undefined {
+function overwrittenInstance({ discovery }: LocatedJob, { targetRules = [], pathOf }: LocatedEndpoint) {
   const copiesTarget = ({ sourceLabels = [], regex, replacement }: RelabelRule) =>
     /^__(param_target|address__)$/.test(sourceLabels.join()) && !regex && !replacement;
   const position = targetRules.findIndex((rule) => rule.targetLabel === 'instance' && !copiesTarget(rule));
   if (discovery.via !== 'probes' || position < 0) return undefined;
   const text = 'VictoriaMetrics overwrites the instance that this rule sets';
-  return { ...ruleFlaw([...pathOf('targetRules'), position], text, 'set another label'), cause: 'misread' };
+  return ruleFlaw([...pathOf('targetRules'), position], text, 'set another label', 'misread');
 }
 
 /** VictoriaMetrics/operator: factory/vmscrapes/vmscrapes.go for the token, and factory/build/cache.go for TLS. */
 export function preferringFiles(endpoint: LocatedEndpoint, source: JobSource): LocatedEndpoint {
   return preferringTlsFiles(preferringTokenFile(endpoint, source), source);
-}
-
-function credentialsFlaw(endpoint: LocatedEndpoint): Flaw | undefined {
-  const { secondCredentials: second } = endpoint;
-  return second ? setTogether([fieldName(endpoint, 'credentials'), second]) : undefined;
 }
 
 export function refusedRule(rule: RelabelRule, at: Path): Flaw | undefined {
@@ -170,7 +184,7 @@ function* timingFlaws(endpoint: LocatedEndpoint, settings?: ScrapeSettings): Gen
     // The CRDs take any text for a duration. vmagent takes Prometheus's durations, fractions and bare seconds.
     if (/^([\d.]+(ms|[smhdwy]))*[\d.]*$/.test(endpoint[field] ?? '')) continue;
     const text = `"${endpoint[field]}" is no duration, so vmagent may refuse its configuration`;
-    yield { ...flawAt(endpoint, field, text, 'write one such as 30s'), cause: 'unknown' };
+    yield flawAt(endpoint, field, text, 'write one such as 30s', 'unknown');
   }
   const { timeout, interval = settings?.interval } = endpoint;
   if (!isLonger(timeout, interval)) return;
@@ -243,5 +257,5 @@ function lostInConversion(job: LocatedJob): Objection[] {
 function brokenOAuth2({ discovery }: LocatedJob, endpoint: LocatedEndpoint): Flaw | undefined {
   if (discovery.via !== 'addresses' || endpoint.credentials?.type !== 'oauth2') return undefined;
   const text = 'may lose its client and token URL when VictoriaMetrics converts the ScrapeConfig';
-  return { ...flawAt(endpoint, 'credentials', text, 'write a VMScrapeConfig'), cause: 'unknown' };
+  return flawAt(endpoint, 'credentials', text, 'write a VMScrapeConfig', 'unknown');
 }

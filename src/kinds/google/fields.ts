@@ -17,25 +17,19 @@ import {
   type StoredValue,
   type ValueSource,
 } from '../../prometheus/job';
-import { monitorSelector, relabelConfig, tlsVersion } from '../../prometheus/operator/fields.generated';
+import { filled } from '../../prometheus/list-shapes';
+import { monitorSelector, relabelConfig, safeTlsConfig } from '../../prometheus/operator/fields.generated';
 import { inSecret } from '../../prometheus/operator/settings';
 import { actionOf } from '../../prometheus/relabel';
 import { ACTIONS } from '../../prometheus/rule-flaws';
 import { DEFAULT_INTERVAL, LEGACY_LABEL_NAME } from '../../prometheus/values';
 import { compact, inverted, own, renamed } from '../../util/collections';
 import { type Path, valueAt } from '../../util/path';
-import { Constrained, distinct, oneOf, required, type Shaped } from '../../util/shape';
+import { distinct, oneOf, required, type Shaped } from '../../util/shape';
 
 const secretSelector = { secret: { key: required('string'), name: required('string'), namespace: 'string' } } as const;
-const tls = {
-  ca: secretSelector,
-  cert: secretSelector,
-  insecureSkipVerify: 'boolean',
-  key: secretSelector,
-  maxVersion: tlsVersion,
-  minVersion: tlsVersion,
-  serverName: 'string',
-} as const;
+const { keySecret, ...operatorTls } = safeTlsConfig;
+const tls = { ...operatorTls, ca: secretSelector, cert: secretSelector, key: secretSelector } as const;
 
 /** A URL with no user or password in it. */
 const proxyUrl = /^[a-z][a-z\d+.-]*:\/\/[^@\s]*$/i;
@@ -75,7 +69,7 @@ const METADATA_LABELS = ['container', 'node', 'pod', 'top_level_controller_name'
 
 export function specShape(isClusterScoped: boolean) {
   return {
-    endpoints: new Constrained([endpoint], (list) => ((list as unknown[]).length ? undefined : 'is empty'), true),
+    endpoints: required(filled([endpoint])),
     filterRunning: 'boolean',
     limits: { labelNameLength: 'integer', labelValueLength: 'integer', labels: 'integer', samples: 'integer' },
     selector: required(monitorSelector),

@@ -23,7 +23,7 @@ const WAYS_OUT: ScrapeKind['waysOut'] = {
 
 function monitoringKind(kind: string, isClusterScoped: boolean): ScrapeKind {
   return {
-    ...customResource(GROUP, kind, ['v1', 'v1alpha1'], specShape(isClusterScoped)),
+    ...customResource(GROUP, kind, ['v1', 'v1alpha1'], specShape(isClusterScoped), writeMonitoring),
     isClusterScoped,
     via: 'pods',
     namesFiles: false,
@@ -32,7 +32,6 @@ function monitoringKind(kind: string, isClusterScoped: boolean): ScrapeKind {
     limitsEndpoints: true,
     waysOut: WAYS_OUT,
     read: (source) => [readMonitoring(source, isClusterScoped)],
-    write: (job) => ({ apiVersion: `${GROUP}/v1`, kind, spec: writeMonitoring(job) }),
     accept: (job) => objectionsToMonitoring(job, isClusterScoped),
     scrapePool: (job, endpoint) =>
       `${kind}/${isClusterScoped ? job.source.name : namespacedName(job)}/${portAskedFor(endpoint)}`,

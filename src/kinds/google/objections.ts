@@ -1,7 +1,13 @@
 /** What Google's CRDs and admission policies refuse, and what its operator then cannot turn into a configuration. */
 
-import { requirementsOf, selectorDefect } from '../../kube/selector';
-import { BASIC_AUTHORIZATION, flawAt, SHORTEN_TIMEOUT, setTogether, valueFlaw } from '../../prometheus/flaws';
+import {
+  BASIC_AUTHORIZATION,
+  flawAt,
+  SHORTEN_TIMEOUT,
+  selectorFlaw,
+  setTogether,
+  valueFlaw,
+} from '../../prometheus/flaws';
 import { asWritten, fieldName, type LocatedEndpoint, type LocatedJob, portAskedFor } from '../../prometheus/job';
 import { type Flaw, flaw, type Objection, objectionsTo } from '../../prometheus/objection';
 import { tokenUrlFlaw } from '../../prometheus/operator/rejections';
@@ -25,14 +31,11 @@ export function objectionsToMonitoring(job: LocatedJob, isClusterScoped: boolean
   return [...objectionsTo(job, 'refused', flawsOfSpec(asWritten(job.source))), ...ofEndpoints];
 }
 
-function* flawsOfSpec({ endpoints = [], selector, targetLabels }: GoogleSpec): Generator<Flaw> {
+function* flawsOfSpec({ endpoints = [], selector, targetLabels }: GoogleSpec): Generator<Flaw | undefined> {
   if (endpoints.length > MOST_ENDPOINTS) {
     yield flaw(['endpoints'], `it has more than ${MOST_ENDPOINTS} endpoints`, 'move some to a monitor of their own');
   }
-  const defect = selectorDefect(requirementsOf(selector));
-  if (defect) {
-    yield { ...flaw(['selector'], `the selector is not valid: ${defect}`, 'correct the selector'), cause: 'unknown' };
-  }
+  yield selectorFlaw('selector', selector, 'unknown');
   for (const [i, { from = '', to }] of (targetLabels?.fromPod ?? []).entries()) {
     const [path, fix] = [['targetLabels', 'fromPod', i], 'copy it under another name, or not at all'];
     if (PROTECTED.has(to ?? from)) {

@@ -47,8 +47,8 @@ export interface ScrapeKind {
   read(source: JobSource): LocatedJob[];
   /** The discovery that a job's object asks for, and that `read` leaves out. */
   unreadDiscovery?(job: LocatedJob): UnreadDiscovery[];
-  /** Returns the object for a job, without the settings that the kind cannot hold. */
-  write(job: ScrapeJob): JobManifest;
+  /** The job's object, without metadata or unsupported settings. If `storedIn` is `target`, `spec` is annotations. */
+  write(job: ScrapeJob): { readonly apiVersion: string; readonly kind: string; readonly spec: object };
   /** The job as one collector takes it. Only a kind that collectors read with different code needs this. */
   asRead?<Job extends LocatedJob>(job: Job, settings?: ScrapeSettings): Job;
   /** What a collector with these settings would refuse or misread. Without settings, what any collector would. */
@@ -87,13 +87,6 @@ export interface UnreadDiscovery {
   readonly findsPods?: boolean;
 }
 
-/** An object without its metadata. For a kind that is stored in its target, `spec` holds the annotations. */
-interface JobManifest {
-  readonly apiVersion: string;
-  readonly kind: string;
-  readonly spec: object;
-}
-
 /** A target as discovery found it. A value that is not known holds a placeholder. */
 export interface DiscoveredTarget {
   readonly namespace: string;
@@ -116,12 +109,15 @@ export function showKind({ kind, group, storedIn, id }: ScrapeKind): string {
   return storedIn === 'object' ? `a ${kind} of ${group}` : id;
 }
 
-/** The members that a kind has in common with every other custom resource. */
-export function customResource(group: string, kind: string, versions: readonly string[], spec: Shape) {
+/** The members that all kinds of custom resource share. Objects are written with the first of `versions`. */
+export function customResource(group: string, kind: string, versions: string[], spec: Shape, writeSpec: SpecWriter) {
   const apiVersion = oneOf(...versions.map((version) => `${group}/${version}`));
   const shape = { apiVersion, kind: 'string', metadata: 'ignored', status: 'ignored', spec: required(spec) } as const;
-  return { id: kind, group, kind, plural: `${kind.toLowerCase()}s`, storedIn: 'object', shape } as const;
+  const write = (job: ScrapeJob) => ({ apiVersion: `${group}/${versions[0]}`, kind, spec: writeSpec(job) });
+  return { id: kind, group, kind, plural: `${kind.toLowerCase()}s`, storedIn: 'object', shape, write } as const;
 }
+
+export type SpecWriter = (job: ScrapeJob) => object;
 
 /** `<namespace>/<name>` of a job's object, as the names of scrape pools have it. */
 export function namespacedName({ source }: LocatedJob): string {

@@ -24,13 +24,12 @@ export const MONITOR_SPECS = { services: serviceMonitorSpec, pods: podMonitorSpe
 export function monitorKind(via: Selected, group = GROUP, spec: Shape = MONITOR_SPECS[via]): ScrapeKind {
   const kind = via === 'services' ? 'ServiceMonitor' : 'PodMonitor';
   return {
-    ...customResource(group, kind, ['v1'], spec),
+    ...customResource(group, kind, ['v1'], spec, (job) => writeMonitor(job, via)),
     id: group === GROUP ? kind : `${kind}.${group}`,
     via,
     choosesPortBy: 'declaration',
     namesFiles: via === 'services',
     read: (source) => [readMonitor(source, via, asWritten(source))],
-    write: (job) => ({ apiVersion: `${group}/v1`, kind, spec: writeMonitor(job, via) }),
     asRead: (job, settings) => settings?.reader?.asRead(job) ?? job,
     accept: objectionsToMonitor,
     mayStopCollector,

@@ -13,16 +13,14 @@ import { probeSpec, proxyConfig, scrapeConfigSpec } from '../../prometheus/opera
 import { compact } from '../../util/collections';
 import { SOME_NAME } from '../../util/placeholder';
 import { conform, type MapShape, type Shaped } from '../../util/shape';
-import { customResource, type ListedTarget, type ScrapeKind } from '../interfaces/scrape-kind';
+import { customResource, type ListedTarget, type ScrapeKind, type SpecWriter } from '../interfaces/scrape-kind';
 import { GROUP, monitorPool } from './kinds';
 import {
   discoveryIn,
-  groupOf,
   LISTING_WAYS_OUT,
   listedLabels,
   PROBE_PATH,
-  placesOfProbed,
-  readListing,
+  readProbing,
   readStaticConfigs,
   rulesToCallProber,
   writeListing,
@@ -30,38 +28,25 @@ import {
 import { listingMayStopCollector, objectionsToListing } from './listing-objections';
 import { NEW_FIELDS } from './objections';
 
+const FILE_SETTINGS = ['credentials', 'tls.ca', 'tls.certificate', 'tls.key'];
 const IN_SECRET = 'put it in a Secret beside the object, and name that';
 
-function listingKind(
-  kind: string,
-  via: Listed,
-  version: string,
-  spec: MapShape,
-  writeSpec: (job: ScrapeJob) => object,
-) {
+function listingKind(kind: string, via: Listed, version: string, spec: MapShape, writeSpec: SpecWriter) {
   // The API server would refuse a field that the cluster's CRD lacks, so the newest fields are read and never written.
   const newest = Object.entries(NEW_FIELDS[via]);
   const written = Object.fromEntries(Object.entries(spec).filter(([field]) => !(field in NEW_FIELDS[via])));
   const lackedBefore = (minor: number) =>
     `the operator's CRDs before 0.${minor} lack it, so add it with a JsonPatch if yours are newer`;
   return {
-    ...customResource(GROUP, kind, [version], spec),
+    ...customResource(GROUP, kind, [version], spec, (job) => conform(writeSpec(job), written).value as object),
     via,
     choosesPortBy: 'declaration',
     namesFiles: false,
     waysOut: {
       ...LISTING_WAYS_OUT,
       ...Object.fromEntries(newest.map(([field, minor]) => [field, lackedBefore(minor)])),
-      credentials: IN_SECRET,
-      'tls.ca': IN_SECRET,
-      'tls.certificate': IN_SECRET,
-      'tls.key': IN_SECRET,
+      ...Object.fromEntries(FILE_SETTINGS.map((field) => [field, IN_SECRET])),
     },
-    write: (job) => ({
-      apiVersion: `${GROUP}/${version}`,
-      kind,
-      spec: conform(writeSpec(job), written).value as object,
-    }),
     asRead: (job, settings) => settings?.reader?.asRead(job) ?? job,
     accept: objectionsToListing,
     mayStopCollector: listingMayStopCollector,
@@ -73,12 +58,10 @@ export const probeKind: ScrapeKind = {
   read: (source) => [readProbe(source)],
   scrapePool: (job) => monitorPool('Probe', job),
   targetLabels(job, { prober = '' }, target, settings) {
-    const labels = operatorLabels(monitorPool('Probe', job), job.jobName, target);
-    const address = labels.get('__address__') as string;
-    labels.set('__param_target', address);
+    const labels = operatorLabels(monitorPool('Probe', job), job, target);
     if (settings?.reader?.convertsTo) return labels;
     if (!labels.has('namespace')) labels.set('namespace', job.source.namespace || SOME_NAME);
-    return labels.set('instance', address).set('__address__', prober);
+    return labels.set('instance', labels.get('__address__') as string).set('__address__', prober);
   },
   lastRules: (job, endpoint, settings) => (settings?.reader?.convertsTo ? rulesToCallProber(job, endpoint) : []),
 };
@@ -91,7 +74,7 @@ export const scrapeConfigKind: ScrapeKind = {
   targetLabels(job, endpoint, target, settings) {
     const pool = scrapeConfigPool(job, endpoint, settings, (target as ListedTarget).group);
     // Neither Alloy nor VictoriaMetrics takes jobName from a ScrapeConfig.
-    return operatorLabels(pool, settings?.reader ? undefined : job.jobName, target);
+    return operatorLabels(pool, settings?.reader ? { ...job, jobName: undefined } : job, target);
   },
 };
 
@@ -101,8 +84,8 @@ function scrapeConfigPool(job: LocatedJob, { targetGroups }: JobEndpoint, settin
   return `${pool}/static/${group ?? (targetGroups?.length === 1 ? 0 : SOME_NAME)}`;
 }
 
-const operatorLabels: typeof listedLabels = (pool, jobName, target) =>
-  listedLabels(pool, jobName, target).set('__tmp_prometheus_job_name', (target as ListedTarget).labels?.job || pool);
+const operatorLabels: typeof listedLabels = (pool, job, target) =>
+  listedLabels(pool, job, target).set('__tmp_prometheus_job_name', (target as ListedTarget).labels?.job || pool);
 
 const IN_PROBER = Object.fromEntries(
   ['path', 'scheme', ...Object.keys(proxyConfig)].map((one) => [one, ['prober', one]]),
@@ -121,19 +104,10 @@ function readProbe(source: JobSource): LocatedJob {
     params: params && Object.fromEntries(params.map(({ name, values = [] }) => [name, values])),
     relabelings: (staticConfig ?? ingress)?.relabelingConfigs,
   };
-  const endpoint = {
-    at: ['spec'],
-    settings,
-    prober: prober.url,
-    module: spec.module || undefined,
-    targetGroups: ingress ? undefined : [groupOf({ targets: staticConfig?.static, labels: staticConfig?.labels })],
-    pathOfTarget: (_: number, position: number) => [...at, 'static', position],
-  };
-  return readListing(source, 'probes', { ...spec, ...(ingress && { selector: {}, ...ingress }) }, [endpoint], {
-    ...IN_PROBER,
-    prober: ['prober', 'url'],
-    ...placesOfProbed(at),
-  });
+  const listed = { targets: staticConfig?.static, labels: staticConfig?.labels };
+  const pathOfTarget = (_: number, position: number) => [...at, 'static', position];
+  const places = { ...IN_PROBER, prober: ['prober', 'url'] };
+  return readProbing(source, spec, { at, settings, prober: prober.url, listed, ingress, pathOfTarget }, places);
 }
 
 function writeProbe(job: ScrapeJob): object {

@@ -4,7 +4,7 @@ import type { ScrapeSettings } from '../../collectors/profile';
 import { isHostName, isIpAddress, splitHostPort } from '../../kube/address';
 import { isPort } from '../../kube/names';
 import { requirementsOf } from '../../kube/selector';
-import { flawAt } from '../../prometheus/flaws';
+import { flawAt, LEGACY_CHARACTERS } from '../../prometheus/flaws';
 import { asWritten, type LocatedEndpoint, type LocatedJob } from '../../prometheus/job';
 import { type Flaw, flaw, type Objection, objectionsToEndpoints, stopsCollector } from '../../prometheus/objection';
 import type { probeSpec, scrapeConfigSpec } from '../../prometheus/operator/fields.generated';
@@ -44,15 +44,15 @@ function* operatorFlaws(job: LocatedJob, endpoint: LocatedEndpoint, settings: Sc
   yield proberFlaw(endpoint, settings.operatorVersion);
   yield* connectionRejections(spec.prober ?? {}, ['prober']);
   yield badLabel && underOperator({ ...badLabel, cause: 'config-refused', checkedSince: 92 }, settings.operatorVersion);
-  yield selectorFlaw(job);
+  yield selectorRegexFlaw(job);
   if (!staticConfig || !ingress) return;
   const text = 'the operator ignores targets.ingress beside targets.staticConfig';
-  yield { ...flaw(['targets', 'ingress'], text, 'move one of them to a second Probe'), cause: 'misread' as const };
+  yield flaw(['targets', 'ingress'], text, 'move one of them to a second Probe', 'misread');
 }
 
 function repeatedParam({ params }: Spec): Flaw | undefined {
   if (!Array.isArray(params) || new Set(params.map(({ name }) => name)).size === params.length) return undefined;
-  return { ...flaw(['params'], 'params lists a name twice', 'put all its values in one entry'), cause: 'refused' };
+  return flaw(['params'], 'params lists a name twice', 'put all its values in one entry', 'refused');
 }
 
 function isProber(url: string): boolean {
@@ -66,7 +66,7 @@ function proberFlaw(endpoint: LocatedEndpoint, operatorVersion?: string): Flaw |
   if (isProber(prober)) {
     if (!/:.*:/.test(prober) || (operatorVersion && !isOlder(operatorVersion, 0, 89))) return undefined;
     const text = 'is an IPv6 address, which operators before 0.89 reject';
-    return { ...flawAt(endpoint, 'prober', text, 'use a host name'), cause: 'version-dependent' };
+    return flawAt(endpoint, 'prober', text, 'use a host name', 'version-dependent');
   }
   const fix = 'write it as host:port, and put any scheme in prober.scheme and any path in prober.path';
   const value = prober.replace(`${scheme}://`, '').replace(/\/$/, '');
@@ -81,16 +81,16 @@ function labelFlaw({ discovery }: LocatedJob, endpoint: LocatedEndpoint, version
     if (name === undefined) continue;
     const path = [...endpoint.pathOf('targetGroups'), ...(discovery.via === 'probes' ? [] : [i]), 'labels', name];
     const text = `"${name}" is not a label name${names === 'legacy' ? ` in Prometheus ${version}` : ''}`;
-    return flaw(path, text, "use only letters, digits and '_'");
+    return flaw(path, text, LEGACY_CHARACTERS);
   }
   return undefined;
 }
 
 /** The operator does not parse a Probe's selector, and puts its values into regexes as they are. */
-function selectorFlaw(job: LocatedJob): Flaw | undefined {
+function selectorRegexFlaw(job: LocatedJob): Flaw | undefined {
   const bad = requirementsOf(job.discovery.selector).find(({ values }) => Regex.of(`(${values.join('|')})`).error);
   const text = `has a value for ${bad?.key} that is not a valid regex`;
-  return bad && { ...flawAt(job, 'selector', text, "write the label's value"), cause: 'config-refused' };
+  return bad && flawAt(job, 'selector', text, "write the label's value", 'config-refused');
 }
 
 /** prometheus/prometheus, config/config.go. The operator hands the scheme on to Prometheus 3.4 and later. */
@@ -98,5 +98,5 @@ function escapingFlaw(spec: Spec, { version, storesLegacyNames }: ScrapeSettings
   const isLegacy = spec.nameValidationScheme ? spec.nameValidationScheme === 'Legacy' : storesLegacyNames;
   if (spec.nameEscapingScheme !== 'AllowUTF8' || !isLegacy || isOlder(version, 3, 4)) return undefined;
   const text = 'nameEscapingScheme is AllowUTF8 while only legacy names are valid';
-  return { ...flaw(['nameEscapingScheme'], text, 'set nameValidationScheme: UTF8'), cause: 'config-refused' };
+  return flaw(['nameEscapingScheme'], text, 'set nameValidationScheme: UTF8', 'config-refused');
 }

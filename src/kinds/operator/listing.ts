@@ -21,8 +21,9 @@ import { readMonitor, writeMonitor } from './fields';
 /** The paths of the fields that a kind holds in another place than a monitor does. */
 type Places = Readonly<Record<string, Path>>;
 
-export interface ListingEndpoint
-  extends Pick<LocatedEndpoint, 'at' | 'targetGroups' | 'pathOfTarget' | 'prober' | 'module'> {
+type ListingSpec = MonitorSpec & { jobName?: string; module?: string };
+
+interface ListingEndpoint extends Pick<LocatedEndpoint, 'at' | 'targetGroups' | 'pathOfTarget' | 'prober' | 'module'> {
   /** The endpoint's other settings, under a monitor's names. */
   readonly settings: MonitorEndpoint;
 }
@@ -38,7 +39,7 @@ export const LISTING_WAYS_OUT = {
 export function readListing(
   source: JobSource,
   via: Listed,
-  spec: MonitorSpec & Pick<ScrapeJob, 'jobName'>,
+  spec: ListingSpec,
   endpoints: readonly ListingEndpoint[],
   places: Places,
 ): LocatedJob {
@@ -57,15 +58,24 @@ export function readListing(
   };
 }
 
-/** Where a Probe or VMProbe holds its targets and their rules. `at` is its list, or its selection of Ingresses. */
-export function placesOfProbed(at: Path): Places {
-  return {
+/** What a Probe and a VMProbe have in common. `at` is the path of their list of targets, or of `ingress`. */
+interface Probing extends Pick<ListingEndpoint, 'at' | 'settings' | 'prober' | 'pathOfTarget'> {
+  readonly listed?: Partial<TargetGroup>;
+  readonly ingress?: MonitorSpec;
+}
+
+export function readProbing(source: JobSource, spec: ListingSpec, probing: Probing, places: Places): LocatedJob {
+  const { at, listed = {}, ingress, ...request } = probing;
+  const targetGroups = ingress ? undefined : [groupOf(listed)];
+  const endpoint = { ...request, at: ['spec'], module: spec.module || undefined, targetGroups };
+  return readListing(source, 'probes', { ...spec, ...(ingress && { selector: {}, ...ingress }) }, [endpoint], {
+    ...places,
     endpoints: ['targets'],
     targetGroups: at,
     relabelings: [...at, 'relabelingConfigs'],
     selector: [...at, 'selector'],
     namespaceSelector: [...at, 'namespaceSelector'],
-  };
+  });
 }
 
 /** Reads a ScrapeConfig or VMScrapeConfig. One that has discovery and lists no target has no endpoint. */
@@ -105,7 +115,7 @@ function hasTargets(groups: readonly TargetGroup[]): boolean {
 
 export function noTargets(endpoint: LocatedEndpoint): Flaw | undefined {
   if (!endpoint.targetGroups || hasTargets(endpoint.targetGroups)) return undefined;
-  return { ...flawAt(endpoint, 'targetGroups', 'lists no target', 'add one, or remove the object'), cause: 'skipped' };
+  return flawAt(endpoint, 'targetGroups', 'lists no target', 'add one, or remove the object', 'skipped');
 }
 
 /** The discovery in the spec of a ScrapeConfig or VMScrapeConfig. */
@@ -117,13 +127,11 @@ export function discoveryIn(spec: object): UnreadDiscovery[] {
 }
 
 /** The labels of a listed target before any rule. A label of its group replaces the pool's name as `job`. */
-export function listedLabels(pool: string, jobName: string | undefined, target: DiscoveredTarget | ListedTarget) {
+export function listedLabels(pool: string, { jobName, discovery }: ScrapeJob, target: DiscoveredTarget | ListedTarget) {
   const { address = '', labels = {} } = target as Partial<ListedTarget>;
-  const all = new Map([
-    ['job', pool],
-    ...Object.entries(labels).filter(([, value]) => value),
-    ['__address__', address],
-  ]);
+  const all = new Map([['job', pool], ...Object.entries(labels).filter(([, value]) => value)]);
+  all.set('__address__', address);
+  if (discovery.via === 'probes') all.set('__param_target', address);
   return jobName ? all.set('job', jobName) : all;
 }
 

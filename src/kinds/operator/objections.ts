@@ -2,8 +2,7 @@
 
 import { nameSchemeOf, type ScrapeClass, type ScrapeSettings, scrapeClassOf } from '../../collectors/profile';
 import { DATA_KEY } from '../../kube/names';
-import { requirementsOf, selectorDefect } from '../../kube/selector';
-import { copiedLabelsFlaw, KEEP_ONE, longTimeout, valueFlaw } from '../../prometheus/flaws';
+import { copiedLabelsFlaw, KEEP_ONE, longTimeout, selectorFlaw, valueFlaw } from '../../prometheus/flaws';
 import { asWritten, fileOf, isListed, type LocatedEndpoint, type LocatedJob, TLS_SOURCES } from '../../prometheus/job';
 import {
   type Flaw,
@@ -11,7 +10,6 @@ import {
   type Objection,
   objectionsTo,
   objectionsToEndpoints,
-  stoppingOperator,
   type UnwordedFlaw,
 } from '../../prometheus/objection';
 import {
@@ -57,11 +55,9 @@ export const NEW_FIELDS = {
 };
 
 function newField(job: LocatedJob, settings?: ScrapeSettings): Flaw | undefined {
-  const [field, since] =
-    Object.entries(NEW_FIELDS[job.discovery.via]).find(
-      ([one, minor]) =>
-        isOlder(settings?.operatorVersion, 0, minor) && valueAt(asWritten(job.source), [one]) !== undefined,
-    ) ?? [];
+  const isTooNew = ([field, since]: [string, number]) =>
+    isOlder(settings?.operatorVersion, 0, since) && valueAt(asWritten(job.source), [field]) !== undefined;
+  const [field, since] = Object.entries(NEW_FIELDS[job.discovery.via]).find(isTooNew) ?? [];
   if (!field) return undefined;
   const text = `${field} needs the operator's CRDs of 0.${since} or later, and nothing shows that the cluster has them`;
   return flaw([field], text, 'add the Deployment of such an operator to the input');
@@ -83,17 +79,16 @@ export function inAllocator(one: Objection): Objection {
 /** The flaws for which any collector that reads monitors, or objects like them, drops a whole job. */
 export function objectionsOfAnyOperator(job: LocatedJob, settings?: ScrapeSettings): Objection[] {
   return [
-    ...objectionsTo(job, 'invalid-setting', [selectorFlaw(job, settings)]),
+    ...objectionsTo(job, 'invalid-setting', [discoveryFlaw(job, settings)]),
     ...objectionsToEndpoints(job, 'invalid-setting', (endpoint) => [fileAccess(endpoint, settings)]),
     ...objectionsTo(job, 'unknown', [missingClass(job, settings)]),
   ];
 }
 
-function selectorFlaw({ discovery, pathOf }: LocatedJob, settings?: ScrapeSettings): Flaw | undefined {
+function discoveryFlaw({ discovery, pathOf }: LocatedJob, settings?: ScrapeSettings): Flaw | undefined {
   if (isListed(discovery.via)) return undefined;
-  const defect = selectorDefect(requirementsOf(discovery.selector));
-  if (defect) return flaw(pathOf('selector'), `the selector does not parse: ${defect}`, 'correct the selector');
-  if (!discovery.isSelectedByApi || !isOlder(settings?.version, 2, 17)) return undefined;
+  const found = selectorFlaw('selector', discovery.selector);
+  if (found || !discovery.isSelectedByApi || !isOlder(settings?.version, 2, 17)) return found;
   return flaw(pathOf('isSelectedByApi'), 'RoleSelector needs Prometheus 2.17', 'remove selectorMechanism');
 }
 
@@ -147,8 +142,7 @@ function faultyRule(rule: RelabelRule, path: Path, version?: string): Flaw | und
       ? ["a labelmap's replacement", 'capture the whole new name in the regex and remove replacement']
       : ['targetLabel', "write out the label's name"];
   const text = `${field} refers to a group, for Prometheus ${version}`;
-  const fix = `${change}, or run Prometheus 3`;
-  return { cause: 'version-dependent', path, text, fix };
+  return flaw(path, text, `${change}, or run Prometheus 3`, 'version-dependent');
 }
 
 export function mayStopCollector(job: LocatedJob): boolean {
@@ -195,5 +189,5 @@ function overlongTlsKey({ references }: LocatedEndpoint, namespace: string): Fla
   );
   if (!overlong) return undefined;
   const text = `the namespace, name and key in ${showPath(overlong.path)} are too long together for a key of a Secret`;
-  return stoppingOperator(flaw(overlong.path, text, 'give that Secret or ConfigMap a shorter name'));
+  return flaw(overlong.path, text, 'give that Secret or ConfigMap a shorter name', 'reconciliation-fails');
 }

@@ -1,8 +1,7 @@
 /** VictoriaMetrics' VMServiceScrape, VMPodScrape and VMRule: VictoriaMetrics/operator, factory/vmscrapes. */
 
 import type { ScrapeSettings } from '../../collectors/profile';
-import { objectionsOfAgent, preferringFiles } from '../../collectors/stacks/victoria-metrics';
-import { readVmRule } from '../../collectors/stacks/victoria-metrics-rules';
+import { objectionsOfAgent, preferringFiles, readVmRule } from '../../collectors/stacks/victoria-metrics';
 import {
   asWritten,
   type JobSource,
@@ -18,7 +17,7 @@ import { compact, own, renamed } from '../../util/collections';
 import type { Path } from '../../util/path';
 import type { MapShape } from '../../util/shape';
 import type { RuleKind } from '../interfaces/rule-kind';
-import { customResource, type ScrapeKind } from '../interfaces/scrape-kind';
+import { customResource, type ScrapeKind, type SpecWriter } from '../interfaces/scrape-kind';
 import { ENDPOINT_LISTS, readMonitor, writeMonitor } from '../operator/fields';
 import { monitorPool, monitorTargetLabels } from '../operator/kinds';
 import { objectionsOfAnyOperator } from '../operator/objections';
@@ -28,14 +27,13 @@ const GROUP = 'operator.victoriametrics.com';
 const VERSION = 'v1beta1';
 
 /** The members that all of VictoriaMetrics' kinds of scrape share. */
-export function vmKind(kind: string, spec: MapShape, writeSpec: (job: ScrapeJob) => object) {
+export function vmKind(kind: string, spec: MapShape, writeSpec: SpecWriter) {
   return {
-    ...customResource(GROUP, kind, [VERSION], spec),
+    ...customResource(GROUP, kind, [VERSION], spec, writeSpec),
     choosesPortBy: 'declaration' as const,
     namesFiles: true,
     trimsSecrets: true,
     waysOut: {},
-    write: (job: ScrapeJob) => ({ apiVersion: `${GROUP}/${VERSION}`, kind, spec: writeSpec(job) }),
     accept: (job: LocatedJob, settings?: ScrapeSettings) => [
       ...objectionsOfAnyOperator(job, settings),
       ...objectionsOfAgent(job, settings),
@@ -125,11 +123,8 @@ function writeScrape(job: ScrapeJob, via: Selected): object {
   return renamedTo(SPEC_SHAPES[via], { ...monitor, serviceDiscoveryRole: role, [ENDPOINT_LISTS[via]]: endpoints });
 }
 
-export function asVmEndpoint(
-  { oauth2, tlsConfig, ...others }: MonitorEndpoint,
-  job: ScrapeJob,
-  via: Selected,
-): VmEndpoint {
+export function asVmEndpoint(endpoint: MonitorEndpoint, job: ScrapeJob, via: Selected = 'services'): VmEndpoint {
+  const { oauth2, tlsConfig, ...others } = endpoint;
   const shape = ENDPOINT_SHAPES[via];
   const nested = {
     oauth2: oauth2 && renamedTo(shape.oauth2, oauth2),

@@ -5,7 +5,7 @@ import { asWritten, type JobSource, type LocatedJob, type ScrapeJob } from '../.
 import { type Flaw, flaw, objectionsToEndpoints } from '../../prometheus/objection';
 import { type Path, showPath } from '../../util/path';
 import { conform, type MapShape, type Shaped } from '../../util/shape';
-import type { ScrapeKind } from '../interfaces/scrape-kind';
+import type { ScrapeKind, SpecWriter } from '../interfaces/scrape-kind';
 import { monitorPool } from '../operator/kinds';
 import {
   discoveryIn,
@@ -14,8 +14,8 @@ import {
   listedLabels,
   noTargets,
   PROBE_PATH,
-  placesOfProbed,
   readListing,
+  readProbing,
   readStaticConfigs,
   rulesToCallProber,
   writeListing,
@@ -25,8 +25,10 @@ import { vmProbeSpec, vmScrapeConfigSpec, vmStaticScrapeSpec } from './shapes';
 
 type ProbeSpec = Shaped<typeof vmProbeSpec>;
 
-function listingKind(kind: string, spec: MapShape, read: ScrapeKind['read'], write: (job: ScrapeJob) => object) {
+function listingKind(kind: string, spec: MapShape, read: ScrapeKind['read'], write: SpecWriter) {
   const common = vmKind(kind, spec, (job) => conform(write(job), spec).value as object);
+  const scrapePool: ScrapeKind['scrapePool'] = (job, endpoint) =>
+    monitorPool(kind, job, 'targetEndpoints' in spec ? endpoint : undefined);
   return {
     ...common,
     via: 'addresses',
@@ -37,8 +39,8 @@ function listingKind(kind: string, spec: MapShape, read: ScrapeKind['read'], wri
       ...objectionsToEndpoints(job, 'invalid-setting', (endpoint) => [noTargets(endpoint), ...probeFlaws(job)]),
       ...common.accept(job, settings),
     ],
-    scrapePool: (job) => monitorPool(kind, job),
-    targetLabels: (job, _, target) => listedLabels(monitorPool(kind, job), job.jobName, target),
+    scrapePool,
+    targetLabels: (job, endpoint, target) => listedLabels(scrapePool(job, endpoint), job, target),
   } satisfies ScrapeKind;
 }
 
@@ -47,18 +49,9 @@ export const vmListingKinds: readonly ScrapeKind[] = [
     ...listingKind('VMProbe', vmProbeSpec, readProbe, writeProbe),
     via: 'probes',
     unreadDiscovery: ({ source }) => targetsOf(asWritten(source)).unread,
-    targetLabels(job, _, target) {
-      const labels = listedLabels(monitorPool('VMProbe', job), job.jobName, target);
-      return labels.set('__param_target', labels.get('__address__') as string);
-    },
     lastRules: rulesToCallProber,
   },
-  {
-    ...listingKind('VMStaticScrape', vmStaticScrapeSpec, readStaticScrape, writeStaticScrape),
-    scrapePool: (job, endpoint) => monitorPool('VMStaticScrape', job, endpoint),
-    targetLabels: (job, endpoint, target) =>
-      listedLabels(monitorPool('VMStaticScrape', job, endpoint), job.jobName, target),
-  },
+  listingKind('VMStaticScrape', vmStaticScrapeSpec, readStaticScrape, writeStaticScrape),
   {
     ...listingKind('VMScrapeConfig', vmScrapeConfigSpec, readScrapeConfig, writeScrapeConfig),
     unreadDiscovery: ({ source }) => discoveryIn(asWritten(source)),
@@ -84,24 +77,18 @@ function targetsOf({ targets = {} }: ProbeSpec) {
 function readProbe(source: JobSource): LocatedJob[] {
   const spec = asWritten<ProbeSpec>(source);
   const { listed, ingress, at, unread } = targetsOf(spec);
-  const { url, path, scheme } = spec.vmProberSpec ?? {};
+  const { url: prober, path, scheme } = spec.vmProberSpec ?? {};
   const relabelConfigs = (listed ?? ingress)?.relabelingConfigs;
-  const endpoint = {
-    at: ['spec'],
-    settings: asMonitorEndpoint({ ...spec, path: path || PROBE_PATH, scheme: scheme || spec.scheme, relabelConfigs }),
-    prober: url,
-    module: spec.module || undefined,
-    targetGroups: ingress ? undefined : [groupOf(listed ?? {})],
-    pathOfTarget: (_: number, position: number) => [...at, 'targets', position],
-  };
+  const request = { path: path || PROBE_PATH, scheme: scheme || spec.scheme, relabelConfigs };
+  const settings = asMonitorEndpoint({ ...spec, ...request });
+  const pathOfTarget = (_: number, position: number) => [...at, 'targets', position];
   const places = {
     prober: ['vmProberSpec', 'url'],
     path: ['vmProberSpec', 'path'],
     scheme: spec.scheme && !scheme ? ['scheme'] : ['vmProberSpec', 'scheme'],
-    ...placesOfProbed(at),
   };
-  const endpoints = listed || ingress || !unread.length ? [endpoint] : [];
-  return [readListing(source, 'probes', { ...spec, ...(ingress && { selector: {}, ...ingress }) }, endpoints, places)];
+  const job = readProbing(source, spec, { at, settings, prober, listed, ingress, pathOfTarget }, places);
+  return [listed || ingress || !unread.length ? job : { ...job, endpoints: [] }];
 }
 
 /** VictoriaMetrics/operator: api/operator/v1beta1/vmprobe_types.go, and factory/vmscrapes/probe.go. */
@@ -114,25 +101,17 @@ function* probeFlaws({ source, discovery }: LocatedJob): Generator<Flaw> {
   const [other] = targetsOf(spec).unread;
   if (other) {
     const text = `the selector and rules of ${other.name} apply to every target of the VMProbe, and are not followed`;
-    yield { ...flaw(['targets'], text, 'move that to a VMProbe of its own'), cause: 'unknown' };
+    yield flaw(['targets'], text, 'move that to a VMProbe of its own', 'unknown');
   }
   if (!spec.path || spec.path === (spec.vmProberSpec?.path || PROBE_PATH)) return;
-  yield {
-    ...flaw(['path'], 'VictoriaMetrics ignores the path of a VMProbe', 'move it to vmProberSpec.path'),
-    cause: 'misread',
-  };
+  yield flaw(['path'], 'VictoriaMetrics ignores the path of a VMProbe', 'move it to vmProberSpec.path', 'misread');
 }
 
 /** `staticConfig` and `ingress` are deprecated since operator 0.68, but they are the only form that every version takes. */
 function writeProbe(job: ScrapeJob): object {
   const { spec, ingress, endpoints } = writeListing(job);
   const { prober: url, module, targetGroups: [group] = [] } = job.endpoints[0] ?? {};
-  const {
-    path,
-    scheme,
-    relabelConfigs: relabelingConfigs,
-    ...others
-  } = asVmEndpoint(endpoints[0] ?? {}, job, 'services');
+  const { path, scheme, relabelConfigs: relabelingConfigs, ...others } = asVmEndpoint(endpoints[0] ?? {}, job);
   const targets = group
     ? { staticConfig: { ...group, relabelingConfigs } }
     : { ingress: ingress && { ...ingress, relabelingConfigs } };
@@ -155,7 +134,7 @@ function writeStaticScrape(job: ScrapeJob): object {
   const { spec, endpoints } = writeListing(job);
   const targetEndpoints = endpoints.map((endpoint, i) => ({
     ...job.endpoints[i]?.targetGroups?.[0],
-    ...asVmEndpoint(endpoint, job, 'services'),
+    ...asVmEndpoint(endpoint, job),
   }));
   return { ...spec, targetEndpoints };
 }
@@ -168,5 +147,5 @@ function readScrapeConfig(source: JobSource): LocatedJob[] {
 function writeScrapeConfig(job: ScrapeJob): object {
   const { spec, endpoints } = writeListing(job);
   const staticConfigs = job.endpoints[0]?.targetGroups;
-  return { ...spec, staticConfigs, ...asVmEndpoint(endpoints[0] ?? {}, job, 'services') };
+  return { ...spec, staticConfigs, ...asVmEndpoint(endpoints[0] ?? {}, job) };
 }

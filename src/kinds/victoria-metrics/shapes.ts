@@ -1,6 +1,6 @@
 /** The fields of VictoriaMetrics' kinds of scrape, from their CRDs. */
 
-import { vmRule } from '../../collectors/stacks/victoria-metrics-rules';
+import { vmRule } from '../../collectors/stacks/victoria-metrics';
 import { stringMap, strings } from '../../kube/core-shapes';
 import { discoveryLists, filled } from '../../prometheus/list-shapes';
 import * as operator from '../../prometheus/operator/fields.generated';

@@ -116,28 +116,32 @@ export const monitorSelector = {
   matchLabels: { '*': 'string' },
 } as const;
 
-export const commonSpec = {
-  attachMetadata: { node: 'boolean' },
-  bodySizeLimit: SIZE,
+export const sampleSettings = {
   convertClassicHistogramsToNHCB: 'boolean',
   fallbackScrapeProtocol: scrapeProtocol,
-  jobLabel: 'string',
   keepDroppedTargets: 'integer',
   labelLimit: 'integer',
   labelNameLengthLimit: 'integer',
   labelValueLengthLimit: 'integer',
-  namespaceSelector: { any: 'boolean', matchNames: ['string'] },
   nativeHistogramBucketLimit: 'integer',
   nativeHistogramMinBucketFactor: quantity,
-  podTargetLabels: ['string'],
   sampleLimit: 'integer',
   scrapeClass: /./,
   scrapeClassicHistograms: 'boolean',
   scrapeNativeHistograms: 'boolean',
+  targetLimit: 'integer',
+} as const;
+
+export const commonSpec = {
+  ...sampleSettings,
+  attachMetadata: { node: 'boolean' },
+  bodySizeLimit: SIZE,
+  jobLabel: 'string',
+  namespaceSelector: { any: 'boolean', matchNames: ['string'] },
+  podTargetLabels: ['string'],
   scrapeProtocols: distinct([scrapeProtocol]),
   selector: required(monitorSelector),
   selectorMechanism: oneOf('RelabelConfig', 'RoleSelector'),
-  targetLimit: 'integer',
 } as const;
 
 export const serviceMonitorSpec = {
@@ -150,23 +154,11 @@ export const serviceMonitorSpec = {
 export const podMonitorSpec = { ...commonSpec, podMetricsEndpoints: [podEndpoint] } as const;
 
 export const listingSpec = {
+  ...sampleSettings,
   authorization: { credentials: keySelector, type: 'string' },
   basicAuth: basicAuth,
-  convertClassicHistogramsToNHCB: 'boolean',
-  fallbackScrapeProtocol: scrapeProtocol,
-  keepDroppedTargets: 'integer',
-  labelLimit: 'integer',
-  labelNameLengthLimit: 'integer',
-  labelValueLengthLimit: 'integer',
-  nativeHistogramBucketLimit: 'integer',
-  nativeHistogramMinBucketFactor: quantity,
   oauth2: oauth2,
-  sampleLimit: 'integer',
-  scrapeClass: /./,
-  scrapeClassicHistograms: 'boolean',
-  scrapeNativeHistograms: 'boolean',
   scrapeTimeout: DURATION,
-  targetLimit: 'integer',
   tlsConfig: safeTlsConfig,
 } as const;
 

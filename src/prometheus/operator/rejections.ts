@@ -4,7 +4,7 @@ import { type Path, showPath } from '../../util/path';
 import { variableInField } from '../../util/placeholder';
 import { BASIC_AUTHORIZATION, flawAt, KEEP_ONE, setTogether } from '../flaws';
 import { COUNT_FIELDS, isListed, type JobDiscovery, type LocatedEndpoint } from '../job';
-import { type Flaw, flaw, stoppingOperator } from '../objection';
+import { type Flaw, flaw } from '../objection';
 import { nameTemplateOf, refusedByPrometheus, ruleFlaws } from '../rule-flaws';
 import { isOlder, type NameScheme, parseSize } from '../values';
 import {
@@ -148,5 +148,5 @@ export function unloadableRule(endpoint: LocatedEndpoint, names: NameScheme, ver
 
 /** The CRDs allow a negative number where the operator's own types do not. */
 function negativeNumber(path: Path): Flaw {
-  return stoppingOperator(flaw(path, `${showPath(path)} is negative`, 'use 0 or more'));
+  return flaw(path, `${showPath(path)} is negative`, 'use 0 or more', 'reconciliation-fails');
 }
