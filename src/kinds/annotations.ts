@@ -26,21 +26,21 @@ export const POOL_NAMES = { services: 'kubernetes-service-endpoints', pods: 'kub
 
 const PLAIN_ONLY =
   'serve plain HTTP with no auth, as with metrics: { secure: false }, or use a collector that reads monitors';
-const JOBS_DECIDE = "the chart's jobs decide it";
+const CHANGE_JOBS = "change the relabeling of the prometheus chart's jobs in its values instead";
 
 const WAYS_OUT: ScrapeKind['waysOut'] = {
   credentials: PLAIN_ONLY,
   tls: PLAIN_ONLY,
-  endpoints: 'give it a Scrape and a Service of its own',
-  interval: `${JOBS_DECIDE}, so use 1 minute, or 5 for the slow one`,
-  timeout: `${JOBS_DECIDE}, so remove it`,
-  honorLabels: `${JOBS_DECIDE}, and have it on, so remove it`,
-  targetRules: `${JOBS_DECIDE}, so change their relabeling in its values`,
-  seriesRules: `${JOBS_DECIDE}, so change their relabeling in its values`,
-  jobFromLabel: 'a label named job replaces the job, so add that',
-  copiedServiceLabels: "all the Service's labels are copied, so remove it",
-  copiedPodLabels: "with via POD all the pods' labels are copied, so remove it",
-  params: "give each one value, and a name of letters, digits and '_'",
+  endpoints: 'give that endpoint its own Scrape and Service',
+  interval: "the prometheus chart's jobs set the interval, so use 1 minute, or 5 minutes for the slow job",
+  timeout: "the prometheus chart's jobs set the timeout, so remove the option",
+  honorLabels: "the prometheus chart's jobs always honor labels, so remove the option",
+  targetRules: CHANGE_JOBS,
+  seriesRules: CHANGE_JOBS,
+  jobFromLabel: 'add a label named job to the Service or pods instead',
+  copiedServiceLabels: "all the Service's labels are copied anyway, so remove the option",
+  copiedPodLabels: "with via POD all the pods' labels are copied anyway, so remove the option",
+  params: "give each parameter one value, and a name of letters, digits and '_'",
   namespaces: 'remove monitorMetadata',
 };
 
@@ -117,10 +117,10 @@ function write({ endpoints: [{ port, path, scheme, params = {}, interval } = {}]
 function* unusableValues(endpoint: AnnotatedEndpoint): Generator<Flaw> {
   const [port, scheme] = ['port', 'scheme'].map((key) => own(endpoint.given, PREFIX + key));
   if (port && !endpoint.port) {
-    const text = `"${port}" is no number, so it is ignored and every port is scraped`;
+    const text = `"${port}" is not a number, so it is ignored and every port is scraped`;
     yield flawAt(endpoint, 'port', text, "write the port's number");
   } else if (port && !isPort(endpoint.port?.number)) {
-    yield flawAt(endpoint, 'port', `${port} is no port`, 'use a number from 1 to 65535', 'skipped');
+    yield flawAt(endpoint, 'port', `${port} is not a valid port`, 'use a number from 1 to 65535', 'skipped');
   }
   if (scheme && scheme !== endpoint.scheme) {
     yield flawAt(endpoint, 'scheme', `"${scheme}" is ignored`, 'write http or https, in lower case');

@@ -39,7 +39,7 @@ function azureKind(via: Selected, endpoints: MapShape): ScrapeKind {
 
 function looseLimits(job: LocatedJob): Objection[] {
   const flaws = (Object.entries(LIMITS) as [keyof typeof LIMITS, number][]).map(([name, most]) => {
-    const text = `is ${job[name]}, but Azure drops each series that passes ${most}`;
+    const text = `is ${job[name]}, but Azure drops each series that exceeds ${most}`;
     return (job[name] ?? 0) > most ? flawAt(job, name, text, `use ${most} or less`) : undefined;
   });
   return objectionsTo(job, 'misread', flaws);

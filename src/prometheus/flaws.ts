@@ -33,7 +33,12 @@ export function valueFlaw(endpoint: LocatedEndpoint): Flaw | undefined {
     return flawAt(endpoint, 'port', `"${port}" is not a valid regex`, "write the port's name");
   }
   if ((parseDuration(endpoint.interval) ?? 0) <= MAX_MILLISECONDS) return undefined;
-  return flawAt(endpoint, 'interval', `${endpoint.interval} is more than Prometheus can count`, 'lower it');
+  return flawAt(
+    endpoint,
+    'interval',
+    `${endpoint.interval} is longer than the longest Prometheus duration`,
+    'lower the interval',
+  );
 }
 
 /** A timeout above the interval, for a collector that drops the job for it. `collector` is absent if none is known. */
@@ -66,8 +71,8 @@ export function selectorFlaw(field: string, selector: LabelSelector | undefined,
 export function copiedLabelFlaw(path: Path, keys: readonly string[] = [], names: NameScheme): Flaw | undefined {
   const i = keys.findIndex((key) => !key || (names !== 'any' && !LEGACY_LABEL_NAME.test(sanitizeLabelName(key))));
   if (i < 0) return undefined;
-  const fix = 'remove it, or copy the label under another name with a relabeling';
-  return flaw([...path, i], `"${keys[i]}" in ${showPath(path)} does not give a label name`, fix);
+  const fix = 'remove this entry, or copy the label under another name with a relabeling';
+  return flaw([...path, i], `"${keys[i]}" in ${showPath(path)} does not give a valid label name`, fix);
 }
 
 export function copiedLabelsFlaw(job: LocatedJob, names: NameScheme): Flaw | undefined {

@@ -60,7 +60,9 @@ export function objectionsToLoss(asked: LocatedJob, kept: LocatedJob, say: (fiel
     if (field === 'jobName' && asked.endpoints.every(setsJob)) return undefined;
     const part: Located<string> = asked.endpoints[endpoint] ?? asked;
     const fix =
-      field === 'jobName' ? 'set the label job with a relabeling' : 'remove it, or scrape with another collector';
+      field === 'jobName'
+        ? 'set the label job with a relabeling'
+        : 'remove the field, or scrape with another collector';
     return objectionsTo(part, 'misread', [flaw(part.pathOf(field), say(fieldName(part, field)), fix)]);
   });
 }

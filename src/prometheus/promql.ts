@@ -37,7 +37,7 @@ export function syntaxErrorIn(expression: string): string | undefined {
   const nodes = nodesOf(expression);
   const error = nodes.find(({ type }) => type.isError);
   if (error && nodes.filter(({ name }) => name === 'BinaryExpr').length > MAX_OPERATORS) return undefined;
-  if (error) return cannotGoOn(expression, error.from);
+  if (error) return unexpectedAt(expression, error.from);
   const literals = nodes.filter(({ name }) => name === 'StringLiteral');
   const errors = literals.map(({ from, to }) => stringError(expression.slice(from, to)));
   return errors.find(Boolean) ?? selectorsIn(expression, nodes).flat().map(regexError).find(Boolean);
@@ -46,22 +46,22 @@ export function syntaxErrorIn(expression: string): string | undefined {
 /** Like `syntaxErrorIn`, for VictoriaMetrics' wider language. With no grammar for that, it finds only the plainest faults. */
 export function metricsQlErrorIn(expression: string): string | undefined {
   const tokens = [...expression.matchAll(METRICSQL_TOKEN)].filter(([text]) => !text.startsWith('#'));
-  if (!tokens.length) return 'it is empty; write a query';
+  if (!tokens.length) return 'the expression is empty; write a query';
   const awaited: string[] = [];
   for (const { 0: text, 1: opening, 2: closing, index } of tokens) {
-    if (opening && !closing) return `the string ${text.slice(0, 30)} is not closed; close it`;
+    if (opening && !closing) return `the string ${text.slice(0, 30)} is not closed; add the closing quote`;
     if (CLOSING_BRACKETS[text]) awaited.push(CLOSING_BRACKETS[text]);
-    else if (')]}'.includes(text) && awaited.pop() !== text) return cannotGoOn(expression, index);
+    else if (')]}'.includes(text) && awaited.pop() !== text) return unexpectedAt(expression, index);
   }
-  if (awaited.length) return `it ends too soon; add the missing ${awaited.at(-1)}`;
+  if (awaited.length) return `the expression ends too soon; add the missing ${awaited.at(-1)}`;
   return selectorsIn(expression).flat().map(regexError).find(Boolean);
 }
 
-function cannotGoOn(expression: string, at: number): string {
+function unexpectedAt(expression: string, at: number): string {
   const rest = expression.slice(at).trim();
-  if (!rest) return 'it ends too soon; complete it, and close each bracket and string';
+  if (!rest) return 'the expression ends too soon; complete it, and close each bracket and string';
   const before = expression.slice(Math.max(0, at - 30), at).trim();
-  return `after \`${before}\` it cannot go on with \`${rest.slice(0, 30)}\`; correct it there`;
+  return `unexpected \`${rest.slice(0, 30)}\` after \`${before}\`; correct the expression there`;
 }
 
 /** The matchers of each series selector, with its name as one on `__name__`. An expression that does not parse has none. */
@@ -91,7 +91,8 @@ export function mayMatch({ operator, value }: Matcher, text: string): boolean {
 /** The grammar lets through a string that is not closed, and any escape. */
 function stringError(literal: string): string | undefined {
   const [quote] = literal;
-  if (literal.length < 2 || !literal.endsWith(quote as string)) return `the string ${literal} is not closed; close it`;
+  if (literal.length < 2 || !literal.endsWith(quote as string))
+    return `the string ${literal} is not closed; add the closing quote`;
   if (quote === '`') return undefined;
   const bad = [...literal.slice(1, -1).matchAll(ESCAPE)].find(([, other]) => other !== undefined && other !== quote);
   return bad && `the string ${literal} has the unknown escape ${bad[0]}; double the backslash`;
@@ -105,7 +106,7 @@ function unquoted(literal: string): string {
 
 function regexError({ label, operator, value }: Matcher): string | undefined {
   const error = operator.endsWith('~') && !/\\[uU]/.test(value) && Regex.of(value).error;
-  return error ? `the regex for ${label} is refused with "${error}"; write it in RE2's syntax` : undefined;
+  return error ? `the regex for ${label} is refused with "${error}"; use RE2 syntax` : undefined;
 }
 
 /** Matchers, with no braces, for series with any of these sets of labels. A label of unknown value is left out. */

@@ -51,7 +51,7 @@ export function rejectedByOperator(rule: RelabelRule, at: Path, version?: string
 function tooNewAction(action: string, version: string | undefined): string | undefined {
   const since = EQUAL.includes(action) ? 41 : CASE.includes(action) && 36;
   if (!since || !isOlder(version, 2, since)) return undefined;
-  return `action ${action} needs Prometheus 2.${since}, and this one is ${version}`;
+  return `action ${action} needs Prometheus 2.${since}, but the collector runs ${version}`;
 }
 
 function badOutput(rule: RelabelRule, version: string | undefined): string | undefined {
@@ -60,7 +60,7 @@ function badOutput(rule: RelabelRule, version: string | undefined): string | und
   const isLegacy = isOlder(version, 3, 0);
   if (action === 'labelmap') {
     const givesName = isLegacy ? LEGACY_LABEL_NAME.test(withoutGroups(replacement)) : replacement;
-    return givesName ? undefined : `replacement "${replacement}" does not give a label name`;
+    return givesName ? undefined : `replacement "${replacement}" does not give a valid label name`;
   }
   if (action === 'hashmod' && modulus <= 0) return 'action hashmod needs a modulus above 0';
   if (!WITH_TARGET.includes(action)) return undefined;
@@ -68,7 +68,7 @@ function badOutput(rule: RelabelRule, version: string | undefined): string | und
   if (!isLegacy || LEGACY_LABEL_NAME.test(action === 'replace' ? withoutGroups(targetLabel) : targetLabel)) {
     return undefined;
   }
-  return `targetLabel "${targetLabel}" is not a label name in Prometheus ${version}`;
+  return `targetLabel "${targetLabel}" is not a valid label name in Prometheus ${version}`;
 }
 
 function needlessField(rule: RelabelRule): string | undefined {
@@ -97,7 +97,7 @@ export function refusedByPrometheus(rule: RelabelRule, names: NameScheme, at: Pa
   const name = written && (action === 'replace' || action === 'labelmap') ? withoutGroups(written) : written;
   const isBadTarget = names !== 'any' && !!name && !LEGACY_LABEL_NAME.test(name);
   if (source === undefined && !isBadTarget) return undefined;
-  return ruleFlaw(at, `"${source ?? written}" is not a label name`, LEGACY_CHARACTERS);
+  return ruleFlaw(at, `"${source ?? written}" is not a valid label name`, LEGACY_CHARACTERS);
 }
 
 /** The text from which a rule makes a label's name, if that name is not simply written out. */

@@ -27,7 +27,7 @@ function repository(files: Record<string, string>, tools = ['kustomize']) {
 const call = (folder: string, verb = 'build') => `2 ${verb} /${folder} /dev/null off`;
 const verdictsOf = ({ scrapes }: Report) => scrapes.map(({ verdict, environment }) => [verdict, environment]);
 const notBuilt = (cause: string, command: string) =>
-  `this kustomization is not built, as ${cause}; run: ${command} | cdk8s-scrape check -`;
+  `this kustomization is not built, because ${cause}; run: ${command} | cdk8s-scrape check -`;
 
 const BASE = { 'base/kustomization.yaml': 'resources: [all.yaml]', 'base/all.yaml': BROKEN };
 const overlay = (folder: string, built: string) => ({
@@ -128,7 +128,7 @@ describe('what is not built is not followed', () => {
   test('when the tool fails, whose message may hold a Secret', async () => {
     const { 'prod/.built': _, ...files } = PROD as Record<string, string>;
     const { check, command } = repository(files, ['kubectl']);
-    const reason = notBuilt('kubectl failed on it', 'kubectl kustomize prod');
+    const reason = notBuilt('kubectl failed', 'kubectl kustomize prod');
     expect((await check('.')).notFollowed).toEqual([{ object: 'prod', reason }]);
     expect(JSON.stringify(await command('check', '.'))).not.toContain('hunter2');
   });
@@ -151,8 +151,8 @@ describe('what is not built is not followed', () => {
   });
 
   test.each([
-    ['', 'kind: Component\n', 'no kustomization file lists this Component; to bring it in, list it under components'],
-    ['\n#- ../extra', '', 'this is commented out in app/kustomization.yaml; to bring it in, list it there'],
+    ['', 'kind: Component\n', 'no kustomization file lists this Component; to include it, list it under components'],
+    ['\n#- ../extra', '', 'this is commented out in app/kustomization.yaml; to include it, list it there'],
   ])('as is one that is switched off (%#)', async (comment, kind, reason) => {
     const { check, calls } = repository({
       'app/kustomization.yaml': `resources:\n- all.yaml${comment}`,
@@ -168,7 +168,8 @@ describe('what is not built is not followed', () => {
   test('as is a monitor that the kustomization beside it does not list', async () => {
     const unlisted = { 'prod/off.yaml': only(BROKEN, 'Deployment'), 'prod/m.yaml': only(WORKING, 'ServiceMonitor') };
     const { findings, notFollowed } = await repository({ ...PROD, ...unlisted }).check('.');
-    const reason = 'the kustomization beside it does not list it; to bring it in, list it under resources';
+    const reason =
+      'the kustomization in its folder does not list this file; to include the file, list it under resources';
     expect({ findings, notFollowed }).toEqual({ findings: [], notFollowed: [{ object: 'prod/m.yaml', reason }] });
   });
 });
@@ -249,7 +250,7 @@ describe('the tool is never run where an included kustomization has', () => {
   test.each([
     [
       'resources: ["https://me:hunter2@example.invalid/a?token=hunter2"]',
-      'names https://***@example.invalid/a?token=***, which is no local path, and nothing is fetched',
+      'names https://***@example.invalid/a?token=***, which is not a local path, and the checker fetches nothing',
       '',
     ],
     ['resources: [gone.yaml]', 'names gone.yaml, which is not on disk', ''],

@@ -34,7 +34,7 @@ describe('a chart', () => {
     workIn({ 'Chart.yaml': 'name: web', 'templates/a.yaml': BROKEN });
     const { status, stderr } = await run(['fix', 'templates/a.yaml', '--write', '--unsafe-fixes']);
     expect([status, readFileSync('templates/a.yaml', 'utf8')]).toEqual([1, BROKEN]);
-    expect(stderr).toContain('left to you: templates/a.yaml is part of a chart;');
+    expect(stderr).toContain('not fixed: templates/a.yaml is part of a chart;');
   });
 });
 
@@ -110,7 +110,7 @@ describe('a file that cannot be parsed', () => {
     'is listed if it is the template of a manifest (%#)',
     async (text) => {
       workIn({ 'a.yaml': text });
-      const reason = 'this is an unrendered template; check what its tool renders from it';
+      const reason = 'this is an unrendered template; render it, and check the output';
       expect(await reportOf('', '.')).toMatchObject({ scrapes: [], notFollowed: [{ object: 'a.yaml', reason }] });
     },
   );
@@ -161,7 +161,10 @@ describe("a folder that Flux's Kustomization applies", () => {
     workIn({ 'sync.yaml': flux('web', 'patches: [{target: {kind: Deployment}}]'), 'apps/web/all.yaml': BROKEN });
     const command = 'flux build kustomization web --path apps/web --kustomization-file sync.yaml --dry-run';
     const notFollowed = [
-      { object: 'apps/web', reason: `Flux applies this with patches of its own; run: ${command} ${PIPE}` },
+      {
+        object: 'apps/web',
+        reason: `Flux applies this folder through a Kustomization that sets patches; run: ${command} ${PIPE}`,
+      },
     ];
     expect(await reportOf('', '.')).toMatchObject({ scrapes: [], notFollowed });
   });

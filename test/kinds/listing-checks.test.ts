@@ -67,7 +67,11 @@ describe('accept', () => {
     ['invalid-endpoint', 'prober.url is not a host', probe({ prober: { url: `${url}/probe` } })],
     ['invalid-endpoint', 'prober.url is not a host', probe({ prober: { url: 'blackbox:http' } })],
     ['invalid-endpoint', 'prober.noProxy is set without', probe({ prober: { url, noProxy: 'a' } })],
-    ['invalid-endpoint', '"a.b" is not a label name', all(version2, operatorOf('v0.92.0'), labelled({ 'a.b': 'c' }))],
+    [
+      'invalid-endpoint',
+      '"a.b" is not a valid label name',
+      all(version2, operatorOf('v0.92.0'), labelled({ 'a.b': 'c' })),
+    ],
     [
       'invalid-endpoint',
       '"a.b" is not',

@@ -22,16 +22,17 @@ export class OffLimits {
 
   reasonAgainst(change: Change): string | undefined {
     const { source, start } = originOf(change).span;
-    if (source instanceof BuiltSource) return `this is what ${source.file} builds; change its sources`;
+    if (source instanceof BuiltSource)
+      return `this object is built from ${source.file}; change the files of that kustomization`;
     if (source.file !== STDIN && this.chartOf(realPathOf(source.file))) {
-      return `${source.file} is part of a chart; "helm template ... | cdk8s-scrape fix - --format diff" shows what it needs`;
+      return `${source.file} is part of a chart; "helm template ... | cdk8s-scrape fix - --format diff" shows the changes to make in the chart`;
     }
     return this.encryptionAt(source, source.lineAt(start)) ?? this.overlays.reasonAgainst(source.file);
   }
 
   encryptionAt(source: Source, line: number): string | undefined {
     const tool = cached(this.encryptions, source, () => encryptionOf(source))(line);
-    const advice = 'decrypt it, mend it and encrypt it again';
+    const advice = 'decrypt the file, fix it and encrypt it again';
     return tool && `${source.file} is encrypted with ${tool}, and an edit could make it undecryptable; ${advice}`;
   }
 }
@@ -73,8 +74,8 @@ class Overlays {
     const overlay = this.overlayOf(path);
     if (!overlay) return undefined;
     const folder = portablePath(overlay) || '.';
-    const advice = `"kustomize build ${folder} | cdk8s-scrape fix - --format diff" shows what the overlay needs`;
-    return `${file} is a base of the overlay in ${folder}, which may rely on it as it is; ${advice}`;
+    const advice = `"kustomize build ${folder} | cdk8s-scrape fix - --format diff" shows the changes to make in the overlay`;
+    return `${file} is a base of the overlay in ${folder}, and an edit could break that overlay; ${advice}`;
   }, Infinity);
 
   /** The folder of an overlay that builds on a path, directly or through kustomizations that only gather files. */

@@ -17,7 +17,7 @@ import type { Draft, Line } from './draft';
 import type { Note } from './manifests';
 
 const CONTEXT = 3;
-const WITHHELD = '(this line holds a Secret or a credential, and is not shown)';
+const WITHHELD = '(this line contains a Secret or a credential, and is not shown)';
 
 /** Neighbouring lines that changed, by positions from 0 in the old file and in the new one. */
 interface Run {
@@ -46,13 +46,13 @@ function diffOf(draft: Draft, note: Note): string {
   const hunks = groupRuns(runs, old.hidden);
   const name = draft.file === STDIN ? 'stdin' : portablePath(draft.file).replace(/^\//, '');
   // patch takes a name to end at its first space, unless a tab and a header follow it.
-  const [oldHeader, newHeader] = name.includes(' ') ? ['(as given)', '(mended)'] : [];
+  const [oldHeader, newHeader] = name.includes(' ') ? ['(as given)', '(fixed)'] : [];
   const files = { oldFileName: `a/${name}`, newFileName: `b/${name}`, oldHeader, newHeader };
   const text = formatPatch({ ...files, hunks: hunks.map((runs) => hunkOf(runs, old, now)) }, FILE_HEADERS_ONLY);
   if (text.includes(WITHHELD)) {
-    note(`${draft.file}: its diff withholds a credential, so it cannot be applied; use --write`);
+    note(`${draft.file}: the diff hides a credential, so it cannot be applied; use --write`);
   } else if (hunks.some((hunk) => old.hidden.has((hunk.at(-1) as Run).old[1]))) {
-    note(`${draft.file}: its diff stops short of a credential, so git apply needs --unidiff-zero`);
+    note(`${draft.file}: the diff leaves out context that contains a credential, so git apply needs --unidiff-zero`);
   }
   return text;
 }

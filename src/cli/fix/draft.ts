@@ -27,7 +27,7 @@ export class Draft {
     this.original = sourceOf(file, originalBytes);
     this.source = this.original;
     if (this.source.text.includes('\uFFFD') && !this.bytes().equals(originalBytes)) {
-      const cause = 'this is not valid UTF-8, and would not be passed on as it is; save the file as UTF-8';
+      const cause = 'this is not valid UTF-8, so fix would corrupt it; save the file as UTF-8';
       throw this.source.refusal(this.source.text.indexOf('\uFFFD'), cause);
     }
   }

@@ -25,12 +25,16 @@ import { isManifest, manifestDrafts, type Note } from './manifests';
 import type { Mending } from './mend';
 
 const ADD_RESOURCES = '# Add resources or helmCharts with the manifests that were checked.\n';
-const NEW_OBJECTS = '# A kustomization cannot hold a new object, so each starts as a ConfigMap that a patch remakes.\n';
+const NEW_OBJECTS =
+  '# A kustomization cannot define new objects inline, so a patch turns a generated ConfigMap into each one.\n';
 const OTHER_FORMATS = 'or use --format yaml or --write';
 
 export function formatKustomization(drafts: readonly Draft[], note: Note, { changes }: Mending): string {
   const { files, pipes, titleCounts } = resourcesOf(manifestDrafts(drafts));
-  for (const pipe of pipes) note(`${pipe}: a kustomization cannot name this input, so add its manifests as resources`);
+  for (const pipe of pipes)
+    note(
+      `${pipe}: a kustomization cannot refer to piped input; save the manifests to a file and list it under resources`,
+    );
   const created: Manifest[] = [];
   // Each object gets one patch, with the operations of all rounds.
   const edits = new Map<string, Change[]>();
@@ -114,8 +118,8 @@ function refuseRepeat(input: Input, isPiped: boolean, byId: Map<string, Input>):
   const earlier = byId.get(id);
   byId.set(id, input);
   if (!title || !earlier || (isPiped && earlier.origin.file === origin.file)) return;
-  const cause = `${title} is also at ${fileAndLineOf(earlier)}, and a kustomization can hold it only once`;
-  throw new Refusal(`${fileAndLineOf(input)}: ${cause}; name the files of one environment, ${OTHER_FORMATS}`);
+  const cause = `${title} is also at ${fileAndLineOf(earlier)}, and a kustomization can contain an object only once`;
+  throw new Refusal(`${fileAndLineOf(input)}: ${cause}; pass the files of only one environment, ${OTHER_FORMATS}`);
 }
 
 function isEmpty(object: unknown): boolean {
@@ -124,10 +128,10 @@ function isEmpty(object: unknown): boolean {
 
 function resourcePathOf({ file, original, originalBytes, encoding }: Draft, objects: readonly FileInput[]): string {
   const refusal = (place: string, cause: string) =>
-    new Refusal(`${place}: Kustomize cannot read ${cause}; change that, ${OTHER_FORMATS}`);
+    new Refusal(`${place}: Kustomize cannot read ${cause}; correct the file, ${OTHER_FORMATS}`);
   if (!realpathSync(file).startsWith(realpathSync('.').replace(/[\\/]?$/, sep))) {
     const cause = 'Kustomize reads no file outside the folder of the kustomization';
-    throw new Refusal(`${file}: ${cause}; run fix from a folder that holds it, ${OTHER_FORMATS}`);
+    throw new Refusal(`${file}: ${cause}; run fix from a folder that contains this file, ${OTHER_FORMATS}`);
   }
   if (encoding !== 'utf-8' && original.text.includes('\n---')) throw refusal(file, 'several documents in UTF-16');
   if (hasHelmText(Source.decode(file, originalBytes))) {
@@ -150,7 +154,7 @@ function unreadableTextIn({ text }: Span): { cause: string; line: number } | und
   }
   try {
     const documents = parseYaml(text, { schema: stringKeySchema(), uniqueKeys: true });
-    return documents.some(Array.isArray) ? { cause: 'an array that is no List', line: 0 } : undefined;
+    return documents.some(Array.isArray) ? { cause: 'an array that is not a List', line: 0 } : undefined;
   } catch (error) {
     const line = error instanceof yamlLibrary().YAMLException ? (error.mark?.line ?? 0) : 0;
     return { cause: 'a key that is repeated or is a number, or a stream of JSON values', line };

@@ -46,7 +46,8 @@ function documentsOf(span: Span, note: Note): string[] {
     const isWhole = isRecord(written) && (isList(written) || isManifest({ object: written, origin }));
     if (isWhole) return `---\n${origin.span.text.trimEnd()}\n`;
     const items = itemsOf(input) as FileInput[];
-    if (!items.every(isManifest)) note(`${origin.file}:${origin.lineOf([])}: left out, as it is no Kubernetes object`);
+    if (!items.every(isManifest))
+      note(`${origin.file}:${origin.lineOf([])}: this document is left out because it is not a Kubernetes object`);
     return items.filter(isManifest).map((item) => `---\n${textOf(item)}`);
   });
 }

@@ -16,8 +16,8 @@ import type { Draft } from './draft';
 
 /** This is far more rounds than the hops of a scrape need. */
 const MOST_ROUNDS = 40;
-const NOT_EDITABLE = 'no small edit to this text has that effect';
-const NOT_SETTLED = 'other changes kept uncovering faults; run fix again';
+const NOT_EDITABLE = 'fix cannot make this change without rewriting the document; edit the file by hand';
+const NOT_SETTLED = 'each round of changes uncovered more faults; run fix again';
 
 /** Helm shows nothing of a post-renderer's standard error, so a changed object can say itself what was changed. */
 const ANNOTATION = ['metadata', 'annotations', ANNOTATIONS.mended];
@@ -119,13 +119,13 @@ function annotated(object: unknown, lines: readonly string[]): unknown {
 }
 
 /** What `fix` says on standard error: what it changed, and what is left. */
-export function formatMending({ mended, left, report }: Mending, paint: Paint, word = 'mended'): string {
+export function formatMending({ mended, left, report }: Mending, paint: Paint, word = 'fixed'): string {
   const unsafe = left.filter(({ risk, whyLeft }) => risk && !whyLeft).length;
-  const remarkOn = (whyLeft?: string) => (whyLeft ? `\n  left to you: ${printable(whyLeft)}` : '');
+  const remarkOn = (whyLeft?: string) => (whyLeft ? `\n  not fixed: ${printable(whyLeft)}` : '');
   const sections = [
     ...mended.map((finding) => formatFinding(finding, paint, paint('good', word))),
     ...left.map((finding) => formatFinding(finding, paint) + remarkOn(finding.whyLeft)),
-    ...(unsafe ? [`--unsafe-fixes would mend ${unsafe} more; read the risk of each above first`] : []),
+    ...(unsafe ? [`--unsafe-fixes would fix ${unsafe} more; read each risk above first`] : []),
     `${mended.length} ${word}; ${summary(report)}`,
   ];
   return `${sections.join('\n\n')}\n`;

@@ -23,7 +23,7 @@ export function writeDrafts(drafts: readonly Draft[]): void {
     }
   } catch (error) {
     const left = begun.filter((draft) => !restore(draft)).map(({ file }) => file);
-    const outcome = left.length ? `these files could not be put back: ${left.join(', ')}` : 'no file was changed';
+    const outcome = left.length ? `these files could not be restored: ${left.join(', ')}` : 'no file was changed';
     throw error instanceof Refusal ? new Refusal(`${error.message}; ${outcome}`) : error;
   } finally {
     for (const signal of STOP_SIGNALS) process.off(signal, carryOn);
@@ -31,9 +31,10 @@ export function writeDrafts(drafts: readonly Draft[]): void {
 }
 
 function refuseUnwritable({ file, originalBytes }: Draft): void {
-  if (!fs.statSync(file).isFile()) throw new Refusal(`${file}: this is no regular file, so --write cannot edit it`);
+  if (!fs.statSync(file).isFile()) throw new Refusal(`${file}: this is not a regular file, so --write cannot edit it`);
   fs.accessSync(file, fs.constants.W_OK);
-  if (!fs.readFileSync(file).equals(originalBytes)) throw new Refusal(`${file}: it has changed since it was read`);
+  if (!fs.readFileSync(file).equals(originalBytes))
+    throw new Refusal(`${file}: the file has changed since it was read`);
 }
 
 /** Two names of one file may belong to environments that need different changes. */
@@ -44,7 +45,9 @@ function refuseDivergingLinks(drafts: readonly Draft[]): void {
     if (!stats || stats.nlink < 2n) continue;
     const first = cached(byInode, `${stats.dev}:${stats.ino}`, () => draft);
     if (first.source.text === draft.source.text) continue;
-    throw new Refusal(`${draft.file}: it is a hard link to ${first.file}, which needs other changes; make it a copy`);
+    throw new Refusal(
+      `${draft.file}: this file is a hard link to ${first.file}, which needs different changes; replace the link with a copy`,
+    );
   }
 }
 

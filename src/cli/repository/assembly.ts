@@ -16,7 +16,8 @@ import type { Tree } from './trees';
 import type { Triage } from './triage';
 
 const HAS_WORKLOAD = /\bkind["']?: *["']?(?:Deployment|StatefulSet|DaemonSet|Rollout)\b/;
-const UNLISTED = 'the kustomization beside it does not list it; to bring it in, list it under resources';
+const UNLISTED =
+  'the kustomization in its folder does not list this file; to include the file, list it under resources';
 
 export class Assembly {
   readonly units: Unit[] = [];

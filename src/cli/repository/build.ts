@@ -73,7 +73,7 @@ export class Builder {
     // kubectl has no flag that lets a function run.
     const { name, verb } = (!flags?.includes('--enable-exec') && this.tool) || TOOLS[0];
     const command = [name, verb, flags ?? [], pathArgument(folder)].flat().join(' ');
-    return gapAt(folder, `this kustomization is not built, as ${cause}; ${adviceToPipe(command)}`);
+    return gapAt(folder, `this kustomization is not built, because ${cause}; ${adviceToPipe(command)}`);
   }
 }
 
@@ -83,5 +83,5 @@ function reachesOut({ folder, resources, nonManifests }: Member): boolean {
 
 function failureOf(error?: NodeJS.ErrnoException): string {
   if (error?.code === 'ETIMEDOUT') return `took more than ${BUILD_SECONDS} seconds`;
-  return error?.code === 'ENOBUFS' ? `printed more than the limit of ${MAX_INPUT_BYTES / MIB} MiB` : 'failed on it';
+  return error?.code === 'ENOBUFS' ? `printed more than the limit of ${MAX_INPUT_BYTES / MIB} MiB` : 'failed';
 }

@@ -76,7 +76,11 @@ function fluxFolderOf(folder: string, spec: Spec, name: string, file: string): F
   if (!field) return { folder, spec };
   const paths = `--path ${pathArgument(folder)} --kustomization-file ${pathArgument(file)}`;
   const advice = adviceToPipe(`flux build kustomization ${pathArgument(name)} ${paths} --dry-run`);
-  return { folder, spec, gap: gapAt(folder, `Flux applies this with ${field} of its own; ${advice}`) };
+  return {
+    folder,
+    spec,
+    gap: gapAt(folder, `Flux applies this folder through a Kustomization that sets ${field}; ${advice}`),
+  };
 }
 
 /** The objects with Flux's namespace and labels. A binding follows the ServiceAccounts that move. */

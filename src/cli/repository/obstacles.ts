@@ -50,11 +50,11 @@ export function obstacleIn({ file, folder, fields }: Kustomization): Obstacle | 
   // `fields` must be all that Kustomize could read here.
   const documents = attempt(() => parseYaml(textAt(file)).filter((document) => document != null));
   if (!isDeepStrictEqual(documents, [fields]) || kustomizationFilesIn(folder).length > 1) {
-    return { cause: `${shown} holds more or other than the one kustomization of its folder` };
+    return { cause: `${shown} is not a single plain YAML document, or its folder has a second kustomization file` };
   }
   const field = Object.keys(fields).find((name) => !KNOWN_FIELDS.has(name.toLowerCase()));
   if (field && /^helm/i.test(field)) return { cause: `${shown} has ${field}, which runs Helm`, flags: '--enable-helm' };
-  if (field) return { cause: `${shown} has a field that Kustomize is not known to take` };
+  if (field) return { cause: `${shown} has a field that is not a known Kustomize field` };
 
   const isInline = (entry: string) => INLINE.test(entry) && !existsSync(resolve(folder, entry));
   const plugins = pluginsOf(fields).filter((entry) => isInline(entry) || isOnDisk(folder, entry));
@@ -65,7 +65,9 @@ export function obstacleIn({ file, folder, fields }: Kustomization): Obstacle | 
   const loaded = [...nonManifestsOf(fields), ...configs.flatMap(filesNamedBy)].filter((entry) => !isInline(entry));
   const absent = [...basesOf(fields), ...loaded].find((entry) => !isOnDisk(folder, entry));
   if (absent === undefined) return undefined;
-  const why = LOCAL_PATH.test(absent) ? 'which is not on disk' : 'which is no local path, and nothing is fetched';
+  const why = LOCAL_PATH.test(absent)
+    ? 'which is not on disk'
+    : 'which is not a local path, and the checker fetches nothing';
   return { cause: `${shown} names ${withoutQuotedCredentials(firstWordOf(absent))}, ${why}` };
 }
 

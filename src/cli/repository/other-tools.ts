@@ -16,7 +16,7 @@ import { textAt } from './obstacles';
 
 export const MAY_ASK_FOR_SCRAPES =
   /^kind: *["']?\w*(?:Monitor|Monitoring|Scrape|ScrapeConfig|Probe|HelmRelease|Application)\b/m;
-export const RENDER_TEMPLATE = `${UNRENDERED}; check what its tool renders from it`;
+export const RENDER_TEMPLATE = `${UNRENDERED}; render it, and check the output`;
 
 /** A file is a tool's source if it has both the `path` and the `text`. */
 const SOURCES: readonly { path: RegExp; text: RegExp; reason(argument: string): string }[] = [
@@ -34,7 +34,7 @@ const SOURCES: readonly { path: RegExp; text: RegExp; reason(argument: string): 
   {
     path: /^(?!(?:.*\/)?vendor\/).*\.jsonnet$/,
     text: /(?:service|pod)Monitor|kube-prometheus|scrape_?config|helm\.template/i,
-    reason: () => 'this is Jsonnet, which is not evaluated; check the manifests that jsonnet or tk makes of it',
+    reason: () => 'this is Jsonnet, which is not evaluated; check the manifests that jsonnet or tk generates from it',
   },
   { path: /\.ya?ml\.(?:j2|tpl|tmpl|gotmpl|tftpl|erb)$/, text: MAY_ASK_FOR_SCRAPES, reason: () => RENDER_TEMPLATE },
 ];

@@ -26,7 +26,9 @@ export async function readRepository(
   const triage = new Triage(paths);
   const isWanted = (path: string) => !paths.some((argument) => excludes(path, argument));
   const onUnreadable = (path: string, cause: string) =>
-    triage.gaps.push(gapAt(path, `this cannot be read: ${cause}; mend the link or its rights, or exclude it`));
+    triage.gaps.push(
+      gapAt(path, `this cannot be read: ${cause}; fix the link or the permissions, or exclude the path`),
+    );
   const others: string[] = [];
   const all = filesAt(paths, excludes, { onUnreadable, onOther: (path) => others.push(path) });
   const found = outsideCharts(all, others, triage, isWanted);

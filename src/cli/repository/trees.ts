@@ -51,9 +51,9 @@ export function treesOf(files: readonly InputFile[]): Tree[] {
   const commentedIn = new Map(all.flatMap(commentedOutBy));
   const whyUnused = ({ folder, fields }: Member) => {
     const user = commentedIn.get(folder);
-    if (user) return `this is commented out in ${portablePath(user)}; to bring it in, list it there`;
+    if (user) return `this is commented out in ${portablePath(user)}; to include it, list it there`;
     return fields.kind === 'Component'
-      ? 'no kustomization file lists this Component; to bring it in, list it under components'
+      ? 'no kustomization file lists this Component; to include it, list it under components'
       : undefined;
   };
   // Roots that are applied come first, and cover all that they include. Of the included, only a cycle is then left.

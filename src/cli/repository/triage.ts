@@ -89,7 +89,7 @@ export class Triage {
   private noteBrokenOther(file: string, text: string, fault: Refusal): void {
     if (mayBeTemplate(text) || OTHER_DIALECT.test(text)) return;
     this.lesserFaults.push(fault);
-    this.remarks.push(gapAt(file, `this cannot be parsed (${fault.message}); mend it, or exclude it`));
+    this.remarks.push(gapAt(file, `this cannot be parsed (${fault.message}); fix the file, or exclude it`));
   }
 
   private noteBrokenManifest(file: string, text: string, fault: Refusal): void {

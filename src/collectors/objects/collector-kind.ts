@@ -71,5 +71,5 @@ export function idleReasonOf(spec: { replicas?: number; paused?: boolean }, unre
   if (spec.replicas === 0) return 'is scaled to zero';
   if (spec.paused) return 'is paused, so the operator does not reconfigure it';
   const hasDefault = unreadClasses.some((one) => valueAt(one, ['default']));
-  return hasDefault ? 'has a default scrape class, which is not read' : undefined;
+  return hasDefault ? 'has a default scrape class, whose settings the checker does not read' : undefined;
 }

@@ -125,7 +125,7 @@ function selectionOf({ apiVersion, spec }: Body, prefix: SelectorPrefix): Object
 function installationOf({ metadata, spec = {} }: Body): Installation {
   const allocator = metadata?.labels?.[ALLOCATOR_LABEL];
   if (allocator) {
-    const idleReason = `takes its targets from TargetAllocator ${allocator}, which is not read`;
+    const idleReason = `gets its targets from TargetAllocator ${allocator}, which the checker does not read`;
     return { ...PLAIN_INSTALLATION, idleReason };
   }
   return {
@@ -142,17 +142,20 @@ function whyNoneIsRead({ mode = 'deployment', config, targetAllocator = {} }: No
   if (!enabled || !prometheusCR?.enabled) {
     return {
       text: 'has no target allocator that reads monitors',
-      fix: 'set targetAllocator.enabled and targetAllocator.prometheusCR.enabled on it',
+      fix: 'set targetAllocator.enabled and targetAllocator.prometheusCR.enabled on the collector',
     };
   }
   const needed = allocationStrategy === 'per-node' ? 'daemonset' : 'statefulset';
   if (mode !== needed) {
-    return { text: `has mode ${mode}, which its operator refuses with this allocator`, fix: `set mode: ${needed}` };
+    return {
+      text: `has mode ${mode}, which its operator refuses with this allocation strategy`,
+      fix: `set mode: ${needed}`,
+    };
   }
   if (typeof config === 'string' || receivesPrometheus(config)) return undefined;
   return {
     text: 'has no pipeline with the receiver prometheus, which does the scraping',
-    fix: 'add that receiver to a metrics pipeline',
+    fix: 'add the prometheus receiver to a metrics pipeline',
   };
 }
 

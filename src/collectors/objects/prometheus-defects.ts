@@ -56,7 +56,11 @@ export function prometheusObjection(spec: PrometheusSpec, names: NameScheme): Ob
 function* operatorFlaws(spec: PrometheusSpec): Generator<Flaw> {
   const { version, scrapeTimeout, scrapeClasses = [] } = spec;
   if (version && !/^\s*v?0*[23](\.\d+(\.\d+([-+][\w.+-]+)?)?)?\s*$/.test(version)) {
-    yield flaw(['version'], `version "${version}" is no release of Prometheus 2 or 3`, 'write one such as v3.7.3');
+    yield flaw(
+      ['version'],
+      `version "${version}" is not a release of Prometheus 2 or 3`,
+      'use a version such as v3.7.3',
+    );
   }
   const interval = spec.scrapeInterval || DEFAULT_INTERVAL;
   if (isLonger(scrapeTimeout, interval)) {
@@ -64,7 +68,7 @@ function* operatorFlaws(spec: PrometheusSpec): Generator<Flaw> {
     yield { ...flaw(['scrapeTimeout'], text, SHORTEN_TIMEOUT), change: { field: 'scrapeTimeout', value: interval } };
   }
   if (scrapeClasses.filter((one) => one.default).length > 1) {
-    yield flaw(['scrapeClasses'], 'several scrape classes are the default', 'keep default: true on one');
+    yield flaw(['scrapeClasses'], 'several scrape classes are the default', 'keep default: true on only one class');
   }
   for (const field of SELECTED.flatMap((kind) => [`${kind}Selector`, `${kind}NamespaceSelector`] as const)) {
     const found = selectorFlaw(field, spec[field]);
@@ -77,7 +81,7 @@ function* configFlaws(spec: PrometheusSpec): Generator<Flaw> {
   const { version, externalLabels = {}, nameValidationScheme, nameEscapingScheme } = spec;
   const badLabel = Object.keys(externalLabels).find((name) => !LEGACY_LABEL_NAME.test(name));
   if (badLabel !== undefined && isOlder(version, 3, 0)) {
-    const text = `external label "${badLabel}" is not a label name in Prometheus ${version}`;
+    const text = `external label "${badLabel}" is not a valid label name in Prometheus ${version}`;
     yield flaw(['externalLabels', badLabel], text, LEGACY_CHARACTERS);
   }
   if (nameValidationScheme === 'Legacy' && nameEscapingScheme === 'AllowUTF8' && !isOlder(version, 3, 4)) {
@@ -87,7 +91,7 @@ function* configFlaws(spec: PrometheusSpec): Generator<Flaw> {
   for (const field of ['remoteWrite', 'remoteRead'] as const) {
     const names = (spec[field] ?? []).flatMap(({ name }) => name || []);
     if (new Set(names).size === names.length) continue;
-    yield flaw([field], `two entries of ${field} have one name`, 'give each a name of its own');
+    yield flaw([field], `two entries of ${field} have the same name`, 'give each entry a different name');
   }
 }
 

@@ -132,9 +132,9 @@ function installationOf(given: Spec): Installation {
     ...PLAIN_INSTALLATION,
     idleReason:
       idleReasonOf({ replicas: given.replicaCount, paused: given.paused }, given.scrapeClasses) ??
-      (withBadRule && `has a rule in ${withBadRule} that it may not be able to load`),
+      (withBadRule && `has a rule in ${withBadRule} that vmagent may not be able to load`),
     readsNothing: given.ingestOnlyMode
-      ? { text: 'has ingestOnlyMode, so it scrapes nothing', fix: 'turn that off' }
+      ? { text: 'has ingestOnlyMode, so it scrapes nothing', fix: 'set ingestOnlyMode: false' }
       : undefined,
     accountPath: given.serviceAccountName ? ['spec', 'serviceAccountName'] : undefined,
     hasOwnApiServer: !!given.apiServerConfig,

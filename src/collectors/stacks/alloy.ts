@@ -156,14 +156,18 @@ function rejectedIn(endpoint: LocatedEndpoint): Flaw | undefined {
 
 function ignoredClass({ scrapeClass, pathOf }: LocatedJob): Flaw | undefined {
   if (!scrapeClass) return undefined;
-  return flaw(pathOf('scrapeClass'), `Alloy ignores scrape class "${scrapeClass}"`, 'put its settings in the endpoint');
+  return flaw(
+    pathOf('scrapeClass'),
+    `Alloy ignores scrape class "${scrapeClass}"`,
+    "copy the class's settings into the endpoint",
+  );
 }
 
 /** The settings that every operator would reject, and that Alloy hands on to its HTTP client. */
 function leftUnchecked({ source, discovery }: LocatedJob, endpoint: LocatedEndpoint): Flaw[] {
   return [...rejectionsOf(asWritten(source, endpoint.at), discovery.via)]
     .filter(({ cause, path }) => cause !== 'version-dependent' && !ignores(endpoint, path))
-    .map(({ path, text, fix }) => flaw(path, `${text}, which Alloy lets through to its HTTP client`, fix));
+    .map(({ path, text, fix }) => flaw(path, `${text}, which Alloy passes to its HTTP client unchecked`, fix));
 }
 
 function misreadRule(rule: RelabelRule, at: Path): Flaw | undefined {

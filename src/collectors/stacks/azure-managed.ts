@@ -14,7 +14,7 @@ export interface AzureManagedOptions {
 }
 
 const NEEDS_ALL_SECRETS = {
-  text: 'can read one only with a Role on every Secret of the namespace',
+  text: 'can read a Secret only with a Role on every Secret of the namespace',
   wayOut: 'pass allowSecretAccess: true to Collector.azureManaged, which writes that Role',
 };
 
@@ -33,7 +33,7 @@ export const azureManaged: Preset = {
       'ServiceMonitor.azmonitoring.coreos.com': EVERY_OBJECT,
       'PodMonitor.azmonitoring.coreos.com': EVERY_OBJECT,
     },
-    rulesElsewhere: 'put them in a Prometheus rule group of Azure Monitor',
+    rulesElsewhere: 'put the rules in a Prometheus rule group of Azure Monitor',
     settings: { role: 'endpointslice', scrapeClasses: [], hasAllocator: true },
     rights: CLUSTER_RIGHTS,
     secrets: {
@@ -42,7 +42,7 @@ export const azureManaged: Preset = {
       isGranted: true,
       obstacle: allowSecretAccess ? undefined : NEEDS_ALL_SECRETS,
       assumption: (namespace) =>
-        `from Kubernetes 1.37 on, a Role lets the collector read the Secrets of ${namespace}, and an admin has listed that in secrets_access_namespaces of ConfigMap ama-metrics-settings-configmap`,
+        `from Kubernetes 1.37 on, a Role lets the collector read the Secrets of ${namespace}, and an admin has listed that namespace in secrets_access_namespaces of ConfigMap ama-metrics-settings-configmap`,
     },
     configMaps: GETS_BY_NAME,
     pods: { labels: { rsName: 'ama-metrics' } },

@@ -66,12 +66,12 @@ function extraOption({ required = [], optional = [] }: Preset, input: object): s
   const options = [...required, ...optional];
   const taken: string[] = ['preset', ...options];
   const extra = Object.entries(input).find(([key, value]) => value != null && !taken.includes(key));
-  return extra && `"${extra[0]}" is not an option; it takes ${options.join(', ') || 'none'}`;
+  return extra && `"${extra[0]}" is not an option; this collector takes ${options.join(', ') || 'no options'}`;
 }
 
 function* valueFaults({ required = [] }: Preset, options: Descriptor): Generator<string | undefined> {
   const missing = required.filter((key) => !options[key]);
-  if (missing.length) yield `no ${missing.join(' or ')} is given; pass the value that it was installed with`;
+  if (missing.length) yield `no ${missing.join(' or ')} is given; pass the value that the collector was installed with`;
 
   const check = (what: string, value: string | undefined, rule: NameRule) =>
     value === undefined || rule.test(value) ? undefined : `${what} "${value}" is not valid; use ${rule.allows}`;

@@ -55,7 +55,7 @@ const WITHOUT_MTLS = {
   masking: {
     isSure: false,
     text: "the target allocator hands a Secret's value to the collector only with mTLS, which is off by default",
-    fix: `${ALLOCATOR_MTLS}, and give the collector the option allocatorMtls, or add that object to the input`,
+    fix: `${ALLOCATOR_MTLS}, then either pass the collector option allocatorMtls or add the OpenTelemetryCollector to the input`,
   },
   obstacle: {
     text: "gets a Secret's value from its target allocator only with mTLS, which is off by default",
@@ -77,7 +77,7 @@ export const openTelemetry: Preset = {
       probe: 'spec.targetAllocator.prometheusCR.probeSelector',
       scrapeConfig: 'spec.targetAllocator.prometheusCR.scrapeConfigSelector',
     }),
-    rulesElsewhere: 'give them to whatever stores its series',
+    rulesElsewhere: 'load the rules into the backend that stores its series',
     settings: { role: 'endpointslice', hasAllocator: true },
     rights: CLUSTER_RIGHTS,
     secrets: {

@@ -32,7 +32,7 @@ export const prometheusChart: Preset = {
         'prometheus.io annotations on a Service': EVERY_OBJECT,
         'prometheus.io annotations on pods': EVERY_OBJECT,
       },
-      rulesElsewhere: "put them in serverFiles of the chart's values",
+      rulesElsewhere: "put the rules under serverFiles in the chart's values",
       settings: { role: 'endpointslice' },
       rights: CLUSTER_RIGHTS,
       pods: {

@@ -154,7 +154,7 @@ function overwrittenInstance({ discovery }: LocatedJob, { targetRules = [], path
     /^__(param_target|address__)$/.test(sourceLabels.join()) && !regex && !replacement;
   const position = targetRules.findIndex((rule) => rule.targetLabel === 'instance' && !copiesTarget(rule));
   if (discovery.via !== 'probes' || position < 0) return undefined;
-  const text = 'VictoriaMetrics overwrites the instance that this rule sets';
+  const text = 'VictoriaMetrics overwrites the instance label that this rule sets';
   return ruleFlaw([...pathOf('targetRules'), position], text, 'set another label', 'misread');
 }
 
@@ -183,12 +183,12 @@ function* timingFlaws(endpoint: LocatedEndpoint, settings?: ScrapeSettings): Gen
   for (const field of ['interval', 'timeout'] as const) {
     // The CRDs take any text for a duration. vmagent takes Prometheus's durations, fractions and bare seconds.
     if (/^([\d.]+(ms|[smhdwy]))*[\d.]*$/.test(endpoint[field] ?? '')) continue;
-    const text = `"${endpoint[field]}" is no duration, so vmagent may refuse its configuration`;
-    yield flawAt(endpoint, field, text, 'write one such as 30s', 'unknown');
+    const text = `"${endpoint[field]}" is not a duration, so vmagent may refuse its configuration`;
+    yield flawAt(endpoint, field, text, 'use a duration such as 30s', 'unknown');
   }
   const { timeout, interval = settings?.interval } = endpoint;
   if (!isLonger(timeout, interval)) return;
-  const text = `vmagent cuts ${fieldName(endpoint, 'timeout')} ${timeout} to the interval of ${interval}`;
+  const text = `vmagent lowers ${fieldName(endpoint, 'timeout')} ${timeout} to the interval of ${interval}`;
   yield { path: endpoint.pathOf('timeout'), text, fix: SHORTEN_TIMEOUT, cause: 'misread' };
 }
 
@@ -241,13 +241,13 @@ function isLeftOut({ action = '', sourceLabels }: RelabelRule): boolean {
 }
 
 function lostInConversion(job: LocatedJob): Objection[] {
-  const fix = 'remove it, or scrape with another collector';
+  const fix = 'remove the rule, or scrape with another collector';
   // A Secret that gives way to a file is not lost in conversion, as VictoriaMetrics' own kinds pass it over too.
   const asked = { ...job, endpoints: job.endpoints.map((endpoint) => preferringFiles(endpoint, job.source)) };
   const noun = isListed(job.discovery.via) ? 'object' : 'monitor';
   const say = (field: string) => `VictoriaMetrics converts the ${noun} without its ${field}`;
   const settings = objectionsToLoss(asked, converted(asked), say);
-  const text = `VictoriaMetrics converts the ${noun} without this rule, as it has no sourceLabels`;
+  const text = `VictoriaMetrics converts the ${noun} without this rule, because the rule has no sourceLabels`;
   const ifLeftOut = (rule: RelabelRule, at: Path) => (isLeftOut(rule) ? ruleFlaw(at, text, fix) : undefined);
   const ofEndpoints = (endpoint: LocatedEndpoint) => [...ruleFlaws(endpoint, ifLeftOut), brokenOAuth2(job, endpoint)];
   return [...settings, ...objectionsToEndpoints(job, 'misread', ofEndpoints)];
@@ -257,5 +257,5 @@ function lostInConversion(job: LocatedJob): Objection[] {
 function brokenOAuth2({ discovery }: LocatedJob, endpoint: LocatedEndpoint): Flaw | undefined {
   if (discovery.via !== 'addresses' || endpoint.credentials?.type !== 'oauth2') return undefined;
   const text = 'may lose its client and token URL when VictoriaMetrics converts the ScrapeConfig';
-  return flawAt(endpoint, 'credentials', text, 'write a VMScrapeConfig', 'unknown');
+  return flawAt(endpoint, 'credentials', text, 'use a VMScrapeConfig instead', 'unknown');
 }

@@ -12,13 +12,13 @@ const GROUP = 'monitoring.googleapis.com';
 
 const WAYS_OUT: ScrapeKind['waysOut'] = {
   targetRules: 'Google has no target relabeling, so use metricRelabelings or podTargetLabels',
-  honorLabels: "remove it, and query a series' own labels with exported_ in front",
-  jobFromLabel: "job is the monitor's name, so set that in monitorMetadata",
+  honorLabels: "remove the option, and query a series' own labels with the prefix exported_",
+  jobFromLabel: "Google uses the monitor's name as job, so set the name in monitorMetadata",
   namespaces: "put the monitor in the pods' namespace",
-  skipsFinishedPods: 'it holds for all the endpoints, so give each the same',
+  skipsFinishedPods: 'Google applies this setting to the whole monitor, so give every endpoint the same value',
   credentials:
-    "Google takes a user's name or a client's id only as text, so pass username or clientId to ScrapeCredentials",
-  'tls.ca': 'Google reads a CA from a Secret alone, so use MetricsTls.certManager, or pass a ca that a Secret holds',
+    'Google accepts a username or a client id only as plain text, so pass username or clientId to ScrapeCredentials',
+  'tls.ca': 'Google reads a CA only from a Secret, so use MetricsTls.certManager, or pass a ca that is in a Secret',
 };
 
 function monitoringKind(kind: string, isClusterScoped: boolean): ScrapeKind {
@@ -74,11 +74,12 @@ export const googleRulesKind: RuleKind = {
 
 function refusalOf(rule: WrittenRule, namespace: string | undefined): string | undefined {
   const name = rule.alert ?? rule.record;
-  if (rule.keep_firing_for) return `Google's Rules cannot hold the keepFiringFor of ${name}; remove it`;
+  if (rule.keep_firing_for)
+    return `${name} has keepFiringFor, which Google's Rules do not support; remove keepFiringFor`;
   const label = SCOPE_LABELS.find((one) => rule.labels?.[one] !== undefined);
-  if (label) return `${name} has the label ${label}, which Google's Rules set themselves; remove or rename it`;
+  if (label) return `${name} has the label ${label}, which Google's Rules set themselves; remove or rename the label`;
   const matchers = selectorsIn(rule.expr).flatMap((selector) => selector.filter(({ label }) => label === 'namespace'));
   const other = matchers.find(({ operator, value }) => operator !== '=' || value !== (namespace ?? value));
   if (!other) return undefined;
-  return `${name} asks for namespace${other.operator}"${other.value}", and Google's Rules see their own namespace alone; remove that matcher`;
+  return `${name} asks for namespace${other.operator}"${other.value}", but Google's Rules see only their own namespace; remove that matcher`;
 }

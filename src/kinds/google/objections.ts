@@ -33,11 +33,11 @@ export function objectionsToMonitoring(job: LocatedJob, isClusterScoped: boolean
 
 function* flawsOfSpec({ endpoints = [], selector, targetLabels }: GoogleSpec): Generator<Flaw | undefined> {
   if (endpoints.length > MOST_ENDPOINTS) {
-    yield flaw(['endpoints'], `it has more than ${MOST_ENDPOINTS} endpoints`, 'move some to a monitor of their own');
+    yield flaw(['endpoints'], `the monitor has more than ${MOST_ENDPOINTS} endpoints`, 'move some to another monitor');
   }
   yield selectorFlaw('selector', selector, 'unknown');
   for (const [i, { from = '', to }] of (targetLabels?.fromPod ?? []).entries()) {
-    const [path, fix] = [['targetLabels', 'fromPod', i], 'copy it under another name, or not at all'];
+    const [path, fix] = [['targetLabels', 'fromPod', i], 'set "to" to another name, or remove this entry'];
     if (PROTECTED.has(to ?? from)) {
       const text = `a pod's label is copied to ${to ?? from}, which Google sets itself`;
       yield { path, text, fix, cause: to ? 'refused' : 'invalid-setting' };
@@ -53,7 +53,7 @@ function* refusals(job: LocatedJob, endpoint: LocatedEndpoint, isClusterScoped: 
   const port = portAskedFor(endpoint);
   if (!port) yield flaw(['port'], 'port is empty', "give the port's name or number");
   if (job.endpoints.findIndex((other) => portAskedFor(other) === port) < position) {
-    yield flaw(['port'], `port ${port} is used twice`, 'move that endpoint to a monitor of its own');
+    yield flaw(['port'], `port ${port} is used twice`, 'move this endpoint to another monitor');
   }
   if (isLonger(timeout, interval)) {
     const text = `timeout ${timeout} is longer than interval ${interval}`;
@@ -70,14 +70,18 @@ function* refusals(job: LocatedJob, endpoint: LocatedEndpoint, isClusterScoped: 
   const namespaceAt = (path: Path) => valueAt(job.source.body, [...at, ...path, 'secret', 'namespace']);
   const path = references.find((one) => namespaceAt(one.path) !== undefined)?.path;
   if (path && !isClusterScoped) {
-    yield flaw(path, `${showPath(path)} names a namespace`, 'remove it, and keep the Secret beside the monitor');
+    yield flaw(
+      path,
+      `${showPath(path)} names a namespace`,
+      "remove the namespace, and keep the Secret in the monitor's namespace",
+    );
   }
 }
 
 function* unloadableSettings(endpoint: LocatedEndpoint): Generator<Flaw | undefined> {
   for (const field of ['interval', 'timeout'] as const) {
     if (!endpoint[field] || parseDuration(endpoint[field]) !== undefined) continue;
-    const text = `"${endpoint[field]}" is no duration to Prometheus`;
+    const text = `"${endpoint[field]}" is not a Prometheus duration`;
     yield flawAt(endpoint, field, text, 'use whole numbers with units, such as 1500ms');
   }
   yield valueFlaw(endpoint);
@@ -94,11 +98,11 @@ const PROTECTED = new Set([...POLICY_LABELS, ...OPERATOR_LABELS]);
 /** The policy searches each protected name for the regex, whatever the action and whichever labels the rule reads. */
 function refusedRule(rule: RelabelRule, at: Path): Flaw | undefined {
   const { action, regex, targetLabel: target = '' } = rule;
-  if (PROTECTED.has(target)) return ruleFlaw(at, `Google sets the label ${target} itself`, 'write another label');
+  if (PROTECTED.has(target)) return ruleFlaw(at, `Google sets the label ${target} itself`, 'use another targetLabel');
   if (regex === undefined && action === 'labeldrop')
-    return ruleFlaw(at, 'action labeldrop has no regex', 'give it one');
+    return ruleFlaw(at, 'action labeldrop has no regex', 'add a regex');
   const defect = regexDefect(rule);
-  if (defect) return ruleFlaw(at, defect, 'correct it');
+  if (defect) return ruleFlaw(at, defect, 'correct the regex');
   const label = regex !== undefined && POLICY_LABELS.find((name) => Regex.of(`.*(?:${regex}).*`).test(name));
   const fix = 'leave the regex out if it matches everything, or else narrow it or anchor it with ^ and $';
   return label ? ruleFlaw(at, `regex "${regex}" is found in the name of the protected label ${label}`, fix) : undefined;
@@ -106,11 +110,15 @@ function refusedRule(rule: RelabelRule, at: Path): Flaw | undefined {
 
 function unsupportedRule(rule: RelabelRule, at: Path): Flaw | undefined {
   const action = actionOf(rule);
-  if (/case$|equal$/.test(action)) return ruleFlaw(at, `Google has no action ${action}`, 'remove this rule');
+  if (/case$|equal$/.test(action)) return ruleFlaw(at, `Google does not support action ${action}`, 'remove this rule');
   const isDropped = (label: string) => regexOf(rule).test(label) === (action === 'labeldrop');
   const lost = action.startsWith('label') && OPERATOR_LABELS.find(isDropped);
   if (!lost) return rejectedByOperator(rule, at);
-  return ruleFlaw(at, `it would drop the protected label ${lost}`, 'use labeldrop, with the names of other labels');
+  return ruleFlaw(
+    at,
+    `this rule would drop the protected label ${lost}`,
+    'use labeldrop, with the names of other labels',
+  );
 }
 
 /** Google's operator leaves an empty value out of the configuration, so the default applies. */

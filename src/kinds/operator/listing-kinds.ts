@@ -29,14 +29,14 @@ import { listingMayStopCollector, objectionsToListing } from './listing-objectio
 import { NEW_FIELDS } from './objections';
 
 const FILE_SETTINGS = ['credentials', 'tls.ca', 'tls.certificate', 'tls.key'];
-const IN_SECRET = 'put it in a Secret beside the object, and name that';
+const IN_SECRET = "put the value in a Secret in the object's namespace, and refer to that Secret";
 
 function listingKind(kind: string, via: Listed, version: string, spec: MapShape, writeSpec: SpecWriter) {
   // The API server would refuse a field that the cluster's CRD lacks, so the newest fields are read and never written.
   const newest = Object.entries(NEW_FIELDS[via]);
   const written = Object.fromEntries(Object.entries(spec).filter(([field]) => !(field in NEW_FIELDS[via])));
   const lackedBefore = (minor: number) =>
-    `the operator's CRDs before 0.${minor} lack it, so add it with a JsonPatch if yours are newer`;
+    `the operator's CRDs before 0.${minor} lack this field, so add it with a JsonPatch if yours are newer`;
   return {
     ...customResource(GROUP, kind, [version], spec, (job) => conform(writeSpec(job), written).value as object),
     via,

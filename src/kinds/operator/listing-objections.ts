@@ -40,19 +40,20 @@ function* operatorFlaws(job: LocatedJob, endpoint: LocatedEndpoint, settings: Sc
   if (job.discovery.via === 'addresses') return yield* [badLabel, escapingFlaw(spec, settings)];
 
   const { staticConfig, ingress } = spec.targets ?? {};
-  if (!staticConfig && !ingress) yield flaw(['targets'], 'targets has neither staticConfig nor ingress', 'add one');
+  if (!staticConfig && !ingress)
+    yield flaw(['targets'], 'targets has neither staticConfig nor ingress', 'add one of them');
   yield proberFlaw(endpoint, settings.operatorVersion);
   yield* connectionRejections(spec.prober ?? {}, ['prober']);
   yield badLabel && underOperator({ ...badLabel, cause: 'config-refused', checkedSince: 92 }, settings.operatorVersion);
   yield selectorRegexFlaw(job);
   if (!staticConfig || !ingress) return;
-  const text = 'the operator ignores targets.ingress beside targets.staticConfig';
+  const text = 'the operator ignores targets.ingress when targets.staticConfig is set';
   yield flaw(['targets', 'ingress'], text, 'move one of them to a second Probe', 'misread');
 }
 
 function repeatedParam({ params }: Spec): Flaw | undefined {
   if (!Array.isArray(params) || new Set(params.map(({ name }) => name)).size === params.length) return undefined;
-  return flaw(['params'], 'params lists a name twice', 'put all its values in one entry', 'refused');
+  return flaw(['params'], 'params lists a name twice', 'put all the values for that name in one entry', 'refused');
 }
 
 function isProber(url: string): boolean {
@@ -80,7 +81,7 @@ function labelFlaw({ discovery }: LocatedJob, endpoint: LocatedEndpoint, version
     const name = Object.keys(labels).find((one) => isBadLabelName(one, names));
     if (name === undefined) continue;
     const path = [...endpoint.pathOf('targetGroups'), ...(discovery.via === 'probes' ? [] : [i]), 'labels', name];
-    const text = `"${name}" is not a label name${names === 'legacy' ? ` in Prometheus ${version}` : ''}`;
+    const text = `"${name}" is not a valid label name${names === 'legacy' ? ` in Prometheus ${version}` : ''}`;
     return flaw(path, text, LEGACY_CHARACTERS);
   }
   return undefined;
@@ -90,7 +91,7 @@ function labelFlaw({ discovery }: LocatedJob, endpoint: LocatedEndpoint, version
 function selectorRegexFlaw(job: LocatedJob): Flaw | undefined {
   const bad = requirementsOf(job.discovery.selector).find(({ values }) => Regex.of(`(${values.join('|')})`).error);
   const text = `has a value for ${bad?.key} that is not a valid regex`;
-  return bad && flawAt(job, 'selector', text, "write the label's value", 'config-refused');
+  return bad && flawAt(job, 'selector', text, "use the label's literal value", 'config-refused');
 }
 
 /** prometheus/prometheus, config/config.go. The operator hands the scheme on to Prometheus 3.4 and later. */

@@ -31,9 +31,9 @@ interface ListingEndpoint extends Pick<LocatedEndpoint, 'at' | 'targetGroups' | 
 export const PROBE_PATH = '/probe';
 
 export const LISTING_WAYS_OUT = {
-  endpoints: 'give each its own Scrape or MetricsProbe',
+  endpoints: 'give each endpoint its own Scrape or MetricsProbe',
   targetGroups: 'give each set of labels its own Scrape or MetricsProbe',
-  jobFromLabel: 'set job',
+  jobFromLabel: 'set job instead',
 } satisfies ScrapeKind['waysOut'];
 
 export function readListing(
@@ -115,7 +115,7 @@ function hasTargets(groups: readonly TargetGroup[]): boolean {
 
 export function noTargets(endpoint: LocatedEndpoint): Flaw | undefined {
   if (!endpoint.targetGroups || hasTargets(endpoint.targetGroups)) return undefined;
-  return flawAt(endpoint, 'targetGroups', 'lists no target', 'add one, or remove the object', 'skipped');
+  return flawAt(endpoint, 'targetGroups', 'lists no target', 'add a target, or remove the object', 'skipped');
 }
 
 /** The discovery in the spec of a ScrapeConfig or VMScrapeConfig. */

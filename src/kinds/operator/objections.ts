@@ -70,7 +70,7 @@ function newField(job: LocatedJob, settings?: ScrapeSettings): Flaw | undefined 
 export function inAllocator(one: Objection): Objection {
   if (one.cause === 'file-denied') {
     const text = `${one.field} names a file, which the target allocator forbids`;
-    return { ...one, cause: 'skipped', text, fix: 'refer to a Secret beside the monitor' };
+    return { ...one, cause: 'skipped', text, fix: "refer to a Secret in the monitor's namespace" };
   }
   if (one.cause !== 'reconciliation-fails') return one;
   return { ...one, cause: 'unknown', text: `${one.text}, which the target allocator may not be able to load` };
@@ -129,7 +129,7 @@ export function underOperator(one: Flaw, version?: string): Flaw {
   if (checkedSince === Infinity || (isLetThrough && cause === 'version-dependent')) return one;
   // The job itself is lost under any operator, so with no version the message blames no more than that.
   if (!isLetThrough || !version) return { ...one, cause: 'invalid-setting' };
-  return { ...one, text: `${text}, which operators before 0.${checkedSince} let through` };
+  return { ...one, text: `${text}, which operators before 0.${checkedSince} do not check` };
 }
 
 function faultyRule(rule: RelabelRule, path: Path, version?: string): Flaw | undefined {
@@ -141,7 +141,7 @@ function faultyRule(rule: RelabelRule, path: Path, version?: string): Flaw | und
     actionOf(rule) === 'labelmap'
       ? ["a labelmap's replacement", 'capture the whole new name in the regex and remove replacement']
       : ['targetLabel', "write out the label's name"];
-  const text = `${field} refers to a group, for Prometheus ${version}`;
+  const text = `${field} refers to a regex group while the collector runs Prometheus ${version}`;
   return flaw(path, text, `${change}, or run Prometheus 3`, 'version-dependent');
 }
 
@@ -171,15 +171,15 @@ function stoppingFlaws(job: LocatedJob, settings?: ScrapeSettings): Objection[] 
 function conflictingCredentials(endpoint: MonitorEndpoint, scrapeClass?: ScrapeClass): Flaw | undefined {
   const { bearerTokenFile, bearerTokenSecret } = endpoint;
   if (bearerTokenFile && writtenMethods(endpoint).length) {
-    return flaw(['bearerTokenFile'], 'bearerTokenFile is set beside other credentials', KEEP_ONE);
+    return flaw(['bearerTokenFile'], 'bearerTokenFile is set together with other credentials', KEEP_ONE);
   }
   if (!scrapeClass?.credentials) return undefined;
   const other = bearerTokenSecret?.name
     ? 'bearerTokenSecret'
     : (['bearerTokenFile', 'basicAuth', 'oauth2'] as const).find((field) => endpoint[field]);
   if (!other) return undefined;
-  const text = `${other} is set beside the authorization of scrape class "${scrapeClass.name}"`;
-  return flaw([other], text, `remove ${other}, or use authorization, which replaces that of the class`);
+  const text = `${other} is set together with the authorization of scrape class "${scrapeClass.name}"`;
+  return flaw([other], text, `remove ${other}, or use authorization, which overrides the class's authorization`);
 }
 
 /** The operator copies each TLS file into a Secret of its own, under a key made of where the file came from. */

@@ -100,11 +100,11 @@ function* probeFlaws({ source, discovery }: LocatedJob): Generator<Flaw> {
   }
   const [other] = targetsOf(spec).unread;
   if (other) {
-    const text = `the selector and rules of ${other.name} apply to every target of the VMProbe, and are not followed`;
-    yield flaw(['targets'], text, 'move that to a VMProbe of its own', 'unknown');
+    const text = `the selector and rules of ${other.name} apply to every target of the VMProbe, and the checker does not follow them`;
+    yield flaw(['targets'], text, 'move that selection to another VMProbe', 'unknown');
   }
   if (!spec.path || spec.path === (spec.vmProberSpec?.path || PROBE_PATH)) return;
-  yield flaw(['path'], 'VictoriaMetrics ignores the path of a VMProbe', 'move it to vmProberSpec.path', 'misread');
+  yield flaw(['path'], 'VictoriaMetrics ignores the path of a VMProbe', 'set vmProberSpec.path instead', 'misread');
 }
 
 /** `staticConfig` and `ingress` are deprecated since operator 0.68, but they are the only form that every version takes. */

@@ -43,7 +43,7 @@ export function* rejectionsOf(endpoint: MonitorEndpoint, via: JobDiscovery['via'
   yield* connectionRejections(endpoint, []);
   if (!oauth2) return;
   if (!oauth2.clientId?.secret === !oauth2.clientId?.configMap) {
-    yield flaw(['oauth2', 'clientId'], 'oauth2.clientId must name a secret or a configMap', 'name exactly one');
+    yield flaw(['oauth2', 'clientId'], 'oauth2.clientId must name a secret or a configMap', 'name exactly one of them');
   }
   if (oauth2.tlsConfig) yield* tlsRejections(oauth2.tlsConfig, ['oauth2', 'tlsConfig']);
   for (const one of proxyConflicts(oauth2, ['oauth2'])) yield { ...one, cause: 'config-refused', checkedSince: 92 };
@@ -88,8 +88,9 @@ function* proxyConflicts(connection: ConnectionConfig, path: Path): Generator<Fl
   if (Object.keys(proxyConnectHeader).length && !proxyUrl && !proxyFromEnvironment) {
     yield proxyFlaw([...path, 'proxyConnectHeader'], 'is set with no proxy');
   }
-  if (proxyFromEnvironment && proxyUrl) yield proxyFlaw([...path, 'proxyFromEnvironment'], 'is set beside proxyUrl');
-  if (proxyUrl && hasBadHost(proxyUrl)) yield proxyFlaw([...path, 'proxyUrl'], 'is no URL');
+  if (proxyFromEnvironment && proxyUrl)
+    yield proxyFlaw([...path, 'proxyFromEnvironment'], 'is set together with proxyUrl');
+  if (proxyUrl && hasBadHost(proxyUrl)) yield proxyFlaw([...path, 'proxyUrl'], 'is not a valid URL');
   if (noProxy && !proxyUrl) yield proxyFlaw([...path, 'noProxy'], 'is set without proxyUrl');
 }
 
@@ -126,8 +127,8 @@ export function unloadableLimit(spec: MonitorSpec, version: string | undefined):
   const negative = COUNT_FIELDS.find((field) => (spec[field] ?? 0) < 0);
   if (negative) return negativeNumber([negative]);
   if (bodySizeLimit && parseSize(bodySizeLimit) === undefined) {
-    const text = `bodySizeLimit "${bodySizeLimit}" is not a size that Prometheus can hold`;
-    return flaw(['bodySizeLimit'], text, 'write one such as 10MiB');
+    const text = `bodySizeLimit "${bodySizeLimit}" is not a size that Prometheus accepts`;
+    return flaw(['bodySizeLimit'], text, 'use a size such as 10MiB');
   }
   // The operator leaves out the format that Prometheus 2 lacks, even if that empties the list.
   const isOnlyNewFormat = scrapeProtocols?.join() === 'PrometheusText1.0.0';

@@ -58,7 +58,7 @@ test('the finding names the versions that let a login beside a token through', (
     {
       object: 'ServiceMonitor/far/other',
       message:
-        'authorization and basicAuth are set together, which operators before 0.88 let through, so Prometheus refuses its whole new configuration',
+        'authorization and basicAuth are set together, which operators before 0.88 do not check, so Prometheus refuses its whole new configuration',
       fix: 'keep one of them',
     },
   ]);
@@ -82,7 +82,7 @@ test.each([
   const report = check(...changes);
   expect(verdicts(report)).toEqual(['down', 'down']);
   expect(report.findings.map(({ message }) => message)).toEqual([
-    'bearerTokenFile is set beside other credentials, so the target allocator cannot load any monitor',
+    'bearerTokenFile is set together with other credentials, so the target allocator cannot load any monitor',
   ]);
 });
 

@@ -26,11 +26,11 @@ test('it prints the input with the fault mended, and says what it did', async ()
   const { status, stdout, stderr } = await fix(BROKEN);
   expect({ status, stdout }).toEqual({ status: 0, stdout: WORKING });
   expect(stderr.split('\n')).toEqual([
-    expect.stringMatching(new RegExp(`^mended loopback-bind: Deployment/.* at <stdin>:${lineWith(BROKEN, FAULT)}$`)),
+    expect.stringMatching(new RegExp(`^fixed loopback-bind: Deployment/.* at <stdin>:${lineWith(BROKEN, FAULT)}$`)),
     expect.stringContaining('binds 127.0.0.1:8080'),
     '  fix: pass --metrics-bind-address=:8080',
     '',
-    '1 mended; 1 scrape: 1 up, 0 down, 0 unknown; 0 errors, 0 warnings',
+    '1 fixed; 1 scrape: 1 up, 0 down, 0 unknown; 0 errors, 0 warnings',
     '',
   ]);
 });
@@ -40,10 +40,7 @@ test('it goes on to the hops that a change uncovers, and gives the lines of the 
   const { status, stderr } = await fix(documents);
   expect(status).toBe(0);
   expect(stderr).toMatch(
-    new RegExp(
-      `^mended discovery-forbidden.*mended loopback-bind: \\S+ at <stdin>:${lineWith(documents, FAULT)}\n`,
-      's',
-    ),
+    new RegExp(`^fixed discovery-forbidden.*fixed loopback-bind: \\S+ at <stdin>:${lineWith(documents, FAULT)}\n`, 's'),
   );
 });
 
@@ -58,7 +55,7 @@ test('with an error left it exits 1, and still prints every object', async () =>
 
 test.each(CASES.map(({ file }) => file))('a second run leaves %s as the first did', async (file) => {
   const { stdout } = await fix(readFileSync(new URL(`../../cases/${file}`, import.meta.url)));
-  expect(await fix(stdout)).toMatchObject({ stdout, stderr: expect.stringMatching(/^0 mended/m) });
+  expect(await fix(stdout)).toMatchObject({ stdout, stderr: expect.stringMatching(/^0 fixed/m) });
 });
 
 describe('what it prints is one stream that kubectl takes', () => {
@@ -91,7 +88,9 @@ describe('what it prints is one stream that kubectl takes', () => {
       'kustomization.yaml': 'kind: Kustomization\nresources: [a.yaml]\n',
       'values.yaml': 'replicas: 1\n',
     });
-    expect((await fix('', '.')).stderr).toMatch(/^values.yaml:1: left out, as it is no Kubernetes object\n/);
+    expect((await fix('', '.')).stderr).toMatch(
+      /^values.yaml:1: this document is left out because it is not a Kubernetes object\n/,
+    );
     expect(await printed('', '.')).toEqual(
       objectsOf(`${only(WORKING, 'Deployment')}---\n${without(WORKING, 'Deployment')}`),
     );
@@ -165,8 +164,8 @@ describe('with several environments', () => {
   test('any number is mended in one pass, and each is counted once', async () => {
     workIn(Object.fromEntries(numbers.map((i) => [`e${i}/app.yaml`, numbered(APP, i)])));
     const { status, stderr } = await run(['fix', '.', '--write', ...COLLECTOR]);
-    expect([status, stderr.match(/^mended /gm).length]).toEqual([0, 45]);
-    expect(stderr).toMatch(/^45 mended; 45 scrapes: 45 up/m);
+    expect([status, stderr.match(/^fixed /gm).length]).toEqual([0, 45]);
+    expect(stderr).toMatch(/^45 fixed; 45 scrapes: 45 up/m);
     for (const i of numbers) expect(readFileSync(`e${i}/app.yaml`, 'utf8')).toBe(mended(numbered(APP, i)));
   });
 
@@ -176,19 +175,19 @@ describe('with several environments', () => {
       ...files,
       'monitor.yaml': MONITOR.replace('port: metrics', 'port: metrics, interval: 5s, scrapeTimeout: 9s'),
     });
-    expect((await run(['fix', '.', '--write', ...COLLECTOR])).stderr).toMatch(/^1 mended; 45 scrapes: 45 up/m);
+    expect((await run(['fix', '.', '--write', ...COLLECTOR])).stderr).toMatch(/^1 fixed; 45 scrapes: 45 up/m);
   });
 
   test("a shared object's finding is mended in each one's own object, and counted once", async () => {
     const unnamed = (i) => mended(numbered(WORKLOAD, i)).replace('name: metrics, ', '');
     workIn({ ...Object.fromEntries(numbers.map((i) => [`e${i}/app.yaml`, unnamed(i)])), 'monitor.yaml': MONITOR });
-    expect((await run(['fix', '.', '--write', ...COLLECTOR])).stderr).toMatch(/^1 mended; 45 scrapes: 45 up/m);
+    expect((await run(['fix', '.', '--write', ...COLLECTOR])).stderr).toMatch(/^1 fixed; 45 scrapes: 45 up/m);
   });
 
   test('each gets its own copy of a new object, and only one', async () => {
     const text = without(WORKING, 'ClusterRoleBinding');
     workIn({ 'prod.yaml': text, 'test.yaml': text.replace('controller:v1', 'controller:v2') });
-    expect((await fix('', '.', '--write')).stderr).toMatch(/^2 mended; 2 scrapes: 2 up/m);
+    expect((await fix('', '.', '--write')).stderr).toMatch(/^2 fixed; 2 scrapes: 2 up/m);
     for (const file of ['prod.yaml', 'test.yaml']) {
       expect(objectsOf(readFileSync(file, 'utf8')).filter(({ kind }) => kind === 'RoleBinding')).toHaveLength(1);
     }
@@ -244,13 +243,13 @@ describe('an unsafe change', () => {
   test('is not made by default, and is counted with its risk', async () => {
     const { status, stdout, stderr } = await run(['fix', ...args], input);
     expect([status, stdout]).toEqual([1, input]);
-    expect(stderr).toMatch(/^error .*\n {2}risk: .*team-b.*--unsafe-fixes would mend 1 more.*\n0 mended/s);
+    expect(stderr).toMatch(/^error .*\n {2}risk: .*team-b.*--unsafe-fixes would fix 1 more.*\n0 fixed/s);
   });
 
   test('is made with the flag, which gives its risk', async () => {
     const { status, stdout, stderr } = await run(['fix', '--unsafe-fixes', ...args], input);
     expect([status, stdout]).toEqual([0, input.replace('team-b', 'kps')]);
-    expect(stderr).toMatch(/^mended .*\n {2}risk: .*team-b[^\n]*\n\n1 mended/s);
+    expect(stderr).toMatch(/^fixed .*\n {2}risk: .*team-b[^\n]*\n\n1 fixed/s);
   });
 
   test.each([['explain'], ...['text', 'json', 'sarif', 'github', 'junit'].map((name) => ['check', '--format', name])])(

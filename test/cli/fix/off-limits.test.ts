@@ -22,7 +22,7 @@ describe('an encrypted file', () => {
     workIn({ 'app.yaml': text, 'monitor.yaml': MONITOR, 'other.yaml': APP.replaceAll('web', 'shop') });
     const { status, stderr } = await fix('.', '--write', '--unsafe-fixes');
     expect([status, read('app.yaml'), read('other.yaml')]).toEqual([1, text, mended(APP).replaceAll('web', 'shop')]);
-    expect(stderr).toMatch(new RegExp(`left to you: app.yaml is encrypted with ${tool},.*decrypt it`));
+    expect(stderr).toMatch(new RegExp(`not fixed: app.yaml is encrypted with ${tool},.*decrypt the file`));
     const { stdout } = await run(['check', '.', ...COLLECTOR, '--format', 'sarif']);
     expect(JSON.parse(stdout).runs[0].results.map(({ fixes }) => fixes)).toEqual([undefined]);
   });
@@ -59,7 +59,7 @@ describe('a base', () => {
     for (const path of ['base', 'base/app.yaml']) {
       const { status, stderr } = await fix(path, '--write', '--unsafe-fixes');
       expect([status, read('base/app.yaml')]).toEqual([1, APP]);
-      expect(stderr).toContain(`left to you: base/app.yaml is a base of the overlay in ${overlay},`);
+      expect(stderr).toContain(`not fixed: base/app.yaml is a base of the overlay in ${overlay},`);
     }
     expect((await fix('base', '--format', 'diff')).stdout).toBe('');
     expect((await fix('base')).stdout).toBe(APP);

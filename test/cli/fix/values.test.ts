@@ -60,7 +60,7 @@ test('a big integer survives where a merge key gave the field that changes', asy
 
 test('an alias is not spelt out where an unquoted variable would need quotes', async () => {
   const input = asList(anchored(withContainerLines('x-size: ${SIZE}')), ALIASING_POD, MONITOR);
-  expect(await fix(input)).toMatchObject({ status: 1, stdout: input, stderr: expect.stringContaining('left to you') });
+  expect(await fix(input)).toMatchObject({ status: 1, stdout: input, stderr: expect.stringContaining('not fixed') });
 });
 
 test('variables and tags beside a change keep their text', async () => {

@@ -78,7 +78,7 @@ test('a change that the text cannot take is left, and said to be', async () => {
   workIn({ 'a.yaml': text });
   const { status, stderr } = await run(['fix', '--complete', '--write', 'a.yaml']);
   expect({ status, text: readFileSync('a.yaml', 'utf8') }).toEqual({ status: 1, text });
-  expect(stderr).toContain('fix: remove tlsConfig.maxVersion\n  left to you: no small edit');
+  expect(stderr).toContain('fix: remove tlsConfig.maxVersion\n  not fixed: fix cannot make this change');
 });
 
 test('it writes through a link, keeps the mode, and does not touch a sound file', async () => {
@@ -123,7 +123,7 @@ test('a hard link that only one environment would change is refused', async () =
   linkSync('prod/app.yaml', 'test/app.yaml');
   const { status, stderr } = await run(['fix', '--write', '.', ...COLLECTOR]);
   expect([status, readFileSync('test/app.yaml', 'utf8')]).toEqual([2, WORKLOAD]);
-  expect(stderr).toMatch(/test\/app.yaml: it is a hard link to prod\/app.yaml.*no file was changed/);
+  expect(stderr).toMatch(/test\/app.yaml: this file is a hard link to prod\/app.yaml.*no file was changed/);
 });
 
 test.runIf(process.getuid?.() === 0)(
@@ -146,7 +146,7 @@ test('a file that has changed since it was read is not overwritten', () => {
   const drafts = ['a.yaml', 'b.yaml'].map((file) => new Draft(file, readFileSync(file)));
   for (const draft of drafts) draft.apply([{ start: 3, end: 4, text: '2' }]);
   writeFileSync('b.yaml', 'b: 3\n');
-  expect(() => writeDrafts(drafts)).toThrow('b.yaml: it has changed since it was read; no file was changed');
+  expect(() => writeDrafts(drafts)).toThrow('b.yaml: the file has changed since it was read; no file was changed');
   expect(drafts.map(({ file }) => readFileSync(file, 'utf8'))).toEqual(['a: 1\n', 'b: 3\n']);
 });
 
