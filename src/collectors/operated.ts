@@ -34,12 +34,12 @@ export function readingEachKind(selectionOf: (prefix: SelectorPrefix) => ObjectS
   return Object.fromEntries(entries) as Record<keyof typeof PREFIXES, ObjectSelection>;
 }
 
-/** What a preset reads whose installation may or may not turn on Probes and ScrapeConfigs. */
+/** The `reads` of a preset that cannot know whether Probes and ScrapeConfigs are turned on. */
 export function readingIfTurnedOn(labels: Labels, needs: Partial<Record<SelectorPrefix, string>>) {
   return readingEachKind((prefix) => ({ ...selection(prefix, { matchLabels: labels }, {}), needs: needs[prefix] }));
 }
 
-/** The part of a profile that selects all of the operator's kinds alike, and its rules. */
+/** The `reads` and `readsRules` of a collector that uses one selector for all of the operator's kinds of scrape. */
 export function readingMonitors(monitors: LabelSelector, namespaces: LabelSelector = {}, rules = monitors) {
   return {
     reads: readingEachKind((prefix) => selection(prefix, monitors, namespaces)),
@@ -47,11 +47,11 @@ export function readingMonitors(monitors: LabelSelector, namespaces: LabelSelect
   };
 }
 
-/** The part of a profile that says who a Prometheus is. kube-prometheus and its forks label the pods with `stack`. */
+/** The name, account and pod labels of a Prometheus. kube-prometheus and its forks label the pods with `stack`. */
 export function operatedPrometheus(namespace: string, name: string, accountName: string, stack?: string) {
   const ofStack = stack && { 'app.kubernetes.io/component': 'prometheus', 'app.kubernetes.io/part-of': stack };
   const pods = {
-    // These are the fewest labels that tell the pods of one Prometheus from all others.
+    // These are the fewest labels that select only this Prometheus's pods.
     labels: { 'app.kubernetes.io/name': 'prometheus', 'app.kubernetes.io/instance': name },
     otherLabels: { ...operatorPodLabels('Prometheus', name), ...ofStack },
   };

@@ -1,4 +1,4 @@
-/** What a collector is, reads and may do. The constructs write from these facts, and the checker reads with them. */
+/** Describes a collector: what it reads, and what it may do. The constructs and the checker share these facts. */
 
 import type { LabelSelector, Labels } from '../kube/core-shapes';
 import type { Account } from '../kube/rbac';
@@ -14,19 +14,19 @@ export interface CollectorProfile {
   readonly id: string;
   readonly kind: string;
   readonly name: string;
-  /** Its pods run as this account, in the account's namespace. */
+  /** The collector's pods run as this account, in the account's namespace. */
   readonly account: Account;
   /** Set if another program, such as a target allocator, finds its targets and reads its Secrets as this account. */
   readonly helperAccount?: Account;
-  /** The kinds of job that it reads, by id, and which objects of each. The constructs prefer the earlier ones. */
+  /** The objects that it selects, by the id of their kind. The constructs prefer the kinds that come first. */
   readonly reads: Readonly<Record<string, ObjectSelection>>;
   /** Which PrometheusRules it reads, if any. */
   readonly readsRules?: ObjectSelection;
-  /** Which rule objects a separate ruler of its stack evaluates on its series, if there is one. */
+  /** Which rule objects a separate ruler reads, in a stack that has one. */
   readonly rulerReads?: ObjectSelection;
   /** The kinds of rule object that it or its ruler reads, the preferred kind first. The default is PrometheusRule. */
   readonly ruleKinds?: readonly string[];
-  /** If the stack takes no rules from objects, this advice says where to put them. */
+  /** Set if the stack reads no rule objects. The text tells the user where rules go instead. */
   readonly rulesElsewhere?: string;
   /** The labels that the constructs put on monitors and rules, so that it selects them. */
   readonly monitorLabels?: Labels;
@@ -35,19 +35,19 @@ export interface CollectorProfile {
   readonly grafana?: StackGrafana;
   readonly settings: ScrapeSettings;
   readonly rights: CollectorRights;
-  /** How it reads a job's Secrets. This is absent if an operator reads them for it, and has the right to. */
+  /** How it reads a job's Secrets. Absent if an operator reads them instead, which needs no further rights. */
   readonly secrets?: SecretAccess;
-  /** How it reads the ConfigMaps that hold a job's CAs. This too is absent if an operator reads them. */
+  /** How it reads the ConfigMaps that contain a job's CAs. Absent if an operator reads them instead. */
   readonly configMaps?: SecretAccess;
   readonly pods: CollectorPods;
-  /** Whether the Prometheus operator writes its one configuration, so that a bad job can stop all the others. */
+  /** Whether the Prometheus operator puts all its jobs in one configuration, so that a bad job can stop the others. */
   readonly isOperated?: boolean;
-  /** Whether the user described it, so that it stands for no known stack. */
+  /** Whether it comes from the `custom` preset, so that its stack is not known. */
   readonly isCustom?: boolean;
 }
 
 export interface StackGrafana {
-  /** Without a sidecar, it loads only the dashboards that its own pods mount. */
+  /** Without a sidecar, Grafana loads only the dashboards that its own pods mount. */
   readonly sidecar?: DashboardSidecar;
   /** The uid of the data source that has the collector's series. */
   readonly datasource?: string;
@@ -56,9 +56,9 @@ export interface StackGrafana {
 /** Which ConfigMaps kiwigrid/k8s-sidecar copies into a Grafana's folder of dashboards. */
 export interface DashboardSidecar {
   readonly label: string;
-  /** Without a value, any will do. */
+  /** If this is absent, the label may have any value. */
   readonly value?: string;
-  /** Without a list, it looks in every namespace. */
+  /** If this is absent, the sidecar looks in every namespace. */
   readonly namespaces?: readonly string[];
 }
 
@@ -71,9 +71,9 @@ export interface ObjectSelection {
   readonly objects?: LabelSelector;
   /** Without this selector, the collector looks in its own namespace. */
   readonly namespaces?: LabelSelector;
-  /** Set where a preset cannot tell whether the collector reads the kind. It says what the collector needs for that. */
+  /** Set if a preset cannot know whether the collector reads the kind. The text names the setting that turns it on. */
   readonly needs?: string;
-  /** The field, of the collector's object, with rules for every target of the kind. Those rules are not followed. */
+  /** The collector's field with relabeling rules for every target of the kind. The checker does not apply those. */
   readonly unreadRules?: string;
   /** The names of the two selectors in the collector's settings. */
   readonly fields: { readonly objects: string; readonly namespaces: string };
@@ -81,18 +81,18 @@ export interface ObjectSelection {
 
 /** The rights that a collector's own installation grants it. */
 export interface CollectorRights {
-  /** Where it may list targets: everywhere, or in these namespaces. */
+  /** Where the collector may list targets: everywhere, or in these namespaces. */
   readonly discovers: true | readonly string[];
   /** Whether that right covers EndpointSlices and not Endpoints. */
   readonly lacksEndpoints?: boolean;
   /** Whether that right leaves out Ingresses, which a probe may select. */
   readonly lacksIngresses?: boolean;
   readonly listsNodes?: boolean;
-  /** The URL paths that it may get. */
+  /** The non-resource URLs that the collector may get. */
   readonly paths: readonly string[];
 }
 
-/** How a collector gets at the Secrets or ConfigMaps that a job names. */
+/** How a collector reads the Secrets or ConfigMaps that a job names. */
 export interface SecretAccess {
   /** The verbs that it needs on those objects. */
   readonly verbs: readonly string[];
@@ -102,7 +102,7 @@ export interface SecretAccess {
   readonly isGranted?: boolean;
   /** A further step that an admin is assumed to have taken for the namespace. */
   assumption?(namespace: string): string;
-  /** Set if it reads a Secret only once, except in the `watched` namespaces. `fix` says how to watch another. */
+  /** Set if it caches Secrets, and refreshes only those in `watched` namespaces. `fix` says how to watch another. */
   readonly caching?: { readonly watched: readonly string[]; readonly isSure: boolean; fix(namespace: string): string };
   /** Set if the constructs must throw on a monitor that names a Secret. `wayOut` tells the user what to change. */
   readonly obstacle?: { readonly text: string; readonly wayOut: string; readonly sparesCertificates?: boolean };
@@ -111,9 +111,9 @@ export interface SecretAccess {
 }
 
 interface CollectorPods {
-  /** The labels by which a NetworkPolicy of ours admits the pods. */
+  /** The labels by which our NetworkPolicies admit the pods. */
   readonly labels: Labels;
-  /** Further labels of the pods and of their namespace, by which others' policies may select them. */
+  /** Further labels of the pods and of their namespace, by which the user's policies may select them. */
   readonly otherLabels?: Labels;
   readonly namespaceLabels?: Labels;
   readonly annotations?: Labels;
@@ -181,7 +181,7 @@ export interface ScrapeSettings {
   /** The label that it overwrites with the job's namespace, and the jobs that are exempt from that. */
   readonly enforcedNamespaceLabel?: string;
   readonly exemptJobs?: readonly JobName[];
-  /** Whether it is told to take only the names of Prometheus 2 from a scrape. */
+  /** Whether it has `nameValidationScheme: Legacy`, and so accepts only the names that Prometheus 2 accepts. */
   readonly storesLegacyNames?: boolean;
   /** Set if it reads the operator's monitors with code of its own. */
   readonly reader?: JobReader;
@@ -216,7 +216,7 @@ export function limitValue(given: number | string = 0): number {
   return typeof given === 'string' ? (parseSize(given) ?? 0) : given;
 }
 
-/** Defaults that a collector holds for the jobs that name them. */
+/** A named set of defaults on a collector, which a job chooses with `scrapeClass`. */
 export interface ScrapeClass extends Pick<JobEndpoint, 'tls' | 'credentials' | RuleList> {
   readonly name: string;
   readonly isDefault?: boolean;
@@ -225,7 +225,7 @@ export interface ScrapeClass extends Pick<JobEndpoint, 'tls' | 'credentials' | R
   readonly location?: Located<RuleList | `tls.${keyof ClientTls}`>;
 }
 
-/** Names a job. Without `name`, it stands for every job of that kind in the namespace. */
+/** Names a job. Without `name`, it means every job of that kind in the namespace. */
 interface JobName {
   readonly kind: string;
   readonly namespace?: string;
@@ -250,7 +250,7 @@ export function scrapeClassOf(settings: ScrapeSettings | undefined, job: ScrapeJ
   return settings?.scrapeClasses?.find((one) => (job.scrapeClass ? one.name === job.scrapeClass : one.isDefault));
 }
 
-/** The names that a rule may use. Before 3.7, Prometheus 3 holds only the result of a scrape to legacy names. */
+/** The label names that a rule may use. Before 3.7, the `Legacy` scheme applies to scraped series but not to rules. */
 export function nameSchemeOf({ version, storesLegacyNames }: ScrapeSettings = {}): NameScheme {
   if (isOlder(version, 3, 0)) return 'legacy';
   return storesLegacyNames && !isOlder(version, 3, 7) ? 'legacy-targets' : 'any';

@@ -1,4 +1,7 @@
-/** `prometheus.io/*` annotations, as the jobs of prometheus-community/helm-charts, charts/prometheus, read them. */
+/**
+ * `prometheus.io/*` annotations, as the jobs of prometheus-community/helm-charts, charts/prometheus, read them.
+ * The jobs of other charts, such as victoria-metrics-agent, differ and are not modelled.
+ */
 
 import { type Labels, stringMap } from '../kube/core-shapes';
 import { isPort, sanitizeLabelName } from '../kube/names';
@@ -39,7 +42,7 @@ const WAYS_OUT: ScrapeKind['waysOut'] = {
   seriesRules: CHANGE_JOBS,
   jobFromLabel: 'add a label named job to the Service or pods instead',
   copiedServiceLabels: "all the Service's labels are copied anyway, so remove the option",
-  copiedPodLabels: "with via POD all the pods' labels are copied anyway, so remove the option",
+  copiedPodLabels: "with ScrapeVia.POD all the pods' labels are copied anyway, so remove the option",
   params: "give each parameter one value, and a name of letters, digits and '_'",
   namespaces: 'remove monitorMetadata',
 };

@@ -1,4 +1,4 @@
-/** Lists the kinds of object that ask for scrapes, and those that hold rules. */
+/** Lists the kinds of object that ask for scrapes, and those that contain rules. */
 
 import type { CollectorProfile } from '../collectors/profile';
 import { isListed } from '../prometheus/job';
@@ -46,7 +46,7 @@ export function nounOf(id: string): string {
 /**
  * The kinds that a collector reads for targets that are found by `via`, the preferred one first.
  *
- * A kind that selects pods can stand in for one that selects Services. Nothing stands in for one that lists targets.
+ * Kinds that select pods and Services can replace each other. Nothing can replace a kind that lists its targets.
  */
 export function kindsReadBy({ reads }: Pick<CollectorProfile, 'reads'>, via: ScrapeKind['via']): ScrapeKind[] {
   const all = Object.keys(reads).map((id) => BY_ID.get(id) as ScrapeKind);

@@ -41,7 +41,7 @@ export function valueFlaw(endpoint: LocatedEndpoint): Flaw | undefined {
   );
 }
 
-/** A timeout above the interval, for a collector that drops the job for it. `collector` is absent if none is known. */
+/** A timeout that is longer than the interval, which makes the collector drop the job. `collector` may be unknown. */
 export function longTimeout(endpoint: LocatedEndpoint, collector?: { interval?: string }): UnwordedFlaw | undefined {
   const { timeout } = endpoint;
   const interval = endpoint.interval || collector?.interval || DEFAULT_INTERVAL;
@@ -67,7 +67,7 @@ export function selectorFlaw(field: string, selector: LabelSelector | undefined,
   return defect ? flaw([field], `${field} does not parse: ${defect}`, 'correct the selector', cause) : undefined;
 }
 
-/** The first key in the list at `path`, of Kubernetes labels to copy onto series, that gives no valid label name. */
+/** Finds the first of the Kubernetes label keys at `path` that does not convert to a valid Prometheus label name. */
 export function copiedLabelFlaw(path: Path, keys: readonly string[] = [], names: NameScheme): Flaw | undefined {
   const i = keys.findIndex((key) => !key || (names !== 'any' && !LEGACY_LABEL_NAME.test(sanitizeLabelName(key))));
   if (i < 0) return undefined;

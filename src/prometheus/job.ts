@@ -10,12 +10,12 @@ export interface ScrapeJob extends Partial<Record<CountField, number>> {
   readonly endpoints: readonly JobEndpoint[];
   /** The value of `job`, for a kind that lists its targets. */
   readonly jobName?: string;
-  /** The label, of the Service or else of the pod, whose value becomes `job`. */
+  /** The label whose value becomes `job`. It is the Service's label, or the pod's if the job selects pods. */
   readonly jobFromLabel?: string;
   /** Labels that are copied onto each series. */
   readonly copiedServiceLabels?: string[];
   readonly copiedPodLabels?: string[];
-  /** The name of a set of defaults that the collector holds. */
+  /** The name of a set of defaults that the collector defines. */
   readonly scrapeClass?: string;
   readonly bodySizeLimit?: string;
   readonly scrapeProtocols?: string[];
@@ -52,7 +52,7 @@ export interface JobDiscovery {
   readonly isAtServiceAddress?: boolean;
 }
 
-/** The limits that some kinds hold for each endpoint. They replace those of the job. */
+/** The limits that some kinds set on each endpoint. They override the job's limits. */
 export type EndpointLimits = Pick<ScrapeJob, 'sampleLimit' | 'bodySizeLimit'>;
 
 export interface JobEndpoint extends Partial<Record<RuleList, RelabelRule[]>>, EndpointLimits {
@@ -60,7 +60,7 @@ export interface JobEndpoint extends Partial<Record<RuleList, RelabelRule[]>>, E
   readonly port?: PortChoice;
   /** What a job of addresses scrapes, or what a job of probes has its prober call. */
   readonly targetGroups?: readonly TargetGroup[];
-  /** The prober's host, with its port unless that is the scheme's own. The other settings describe the request to it. */
+  /** The prober's host and optional port. The endpoint's other settings describe the request to the prober. */
   readonly prober?: string;
   /** The prober's parameter `module`. It wins over one in `params`. */
   readonly module?: string;
@@ -144,7 +144,7 @@ export interface StoredValue {
 /** A stored value, or a file in the collector's pod. */
 export type ValueSource = StoredValue | { readonly file: string };
 
-/** The settings that hold a count. The monitors and our own options take Prometheus's names for them. */
+/** The settings that hold a count. A job, a monitor and our options all use the same names for them. */
 export const COUNTS_BY_NAME = {
   sampleLimit: 'sampleLimit',
   targetLimit: 'targetLimit',
@@ -190,7 +190,7 @@ export interface JobSource {
   readonly body: unknown;
 }
 
-/** A part of a job's own object, such as the spec or an endpoint, with the names that its kind gives the fields. */
+/** Returns a part of a job's object, such as the spec or an endpoint, with the kind's own field names. */
 export function asWritten<Part>({ body }: JobSource, at: Path = ['spec']): Part {
   return (valueAt(body, at) ?? {}) as Part;
 }

@@ -5,7 +5,7 @@ export function filled<const S extends Shape>(list: S): Constrained<S> {
   return new Constrained(list, (value) => ((value as unknown[]).length ? undefined : 'must not be empty'));
 }
 
-/** The fields `<name>SDConfigs` for the names in a text. What they hold is not checked. */
+/** A field `<name>SDConfigs` for each of the space-separated names. Their contents are not checked. */
 export function discoveryLists(names: string): object {
   return Object.fromEntries(names.split(' ').map((name) => [`${name}SDConfigs`, ['any']]));
 }

@@ -54,7 +54,7 @@ export function lostSettings(asked: ScrapeJob, kept: ScrapeJob): LostSetting[] {
   ];
 }
 
-/** Objections to the settings that a collector's own reading of a job has lost. `say` words the loss of a field. */
+/** An objection for each setting that a collector ignores. `say` makes the message from the field's name. */
 export function objectionsToLoss(asked: LocatedJob, kept: LocatedJob, say: (field: string) => string): Objection[] {
   return gather(lostSettings(asked, kept), ({ field, endpoint = -1 }) => {
     if (field === 'jobName' && asked.endpoints.every(setsJob)) return undefined;
@@ -73,7 +73,7 @@ function setsJob({ targetRules, targetGroups }: JobEndpoint): boolean {
   );
 }
 
-/** An endpoint's settings in one flat map. The credentials come first, as their loss is the one to report. */
+/** An endpoint's settings in one flat map. The credentials come first, because their loss matters most. */
 function settingsOf({ credentials, tls = {}, ...others }: JobEndpoint): object {
   const ofTls = Object.entries(tls).map(([name, value]) => [`tls.${name}`, value]);
   return { credentials, ...Object.fromEntries(ofTls), ...others };
@@ -89,7 +89,7 @@ function isKept(field: Setting, asked: unknown, kept: unknown): boolean {
   if (field === 'interval' || field === 'timeout') return parseDuration(`${asked}`) === parseDuration(`${kept}`);
   if (typeof asked !== 'object' || !asked) return asked === kept;
   if (field === 'targetGroups') return isDeepStrictEqual(targetsIn(asked), targetsIn(kept));
-  // Kinds spell a port, a rule or a Secret in ways of their own, so those need only be there.
+  // Each kind writes ports, rules and Secrets differently, so we check only that those are present.
   const isSpeltAlike = field === 'params' || field === 'namespaces';
   return !Object.keys(asked).length || (isSpeltAlike ? isDeepStrictEqual(asked, kept) : kept !== undefined);
 }

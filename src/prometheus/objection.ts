@@ -10,11 +10,11 @@ export interface Flaw {
   readonly path: Path;
   readonly text: string;
   readonly fix: string;
-  /** Set if one value plainly corrects the flaw. `field` is in the same map as the flawed setting. */
+  /** Set if there is one obvious value that corrects the flaw. `field` is in the same map as the flawed setting. */
   readonly change?: { readonly field: string; readonly value: string };
-  /** Set if the flaw has another consequence than the flaws that are found with it. */
+  /** Overrides the consequence that the caller of `objectionsTo` gives. */
   readonly cause?: Consequence;
-  /** The minor version of the first Prometheus operator that drops the job for it. `cause` is for the older ones. */
+  /** The first minor version of the operator that drops the job for this flaw. `cause` applies to older versions. */
   readonly checkedSince?: number;
 }
 
@@ -35,7 +35,7 @@ export type Consequence =
   /** Every scrape of the collector stops: Prometheus refuses its configuration, or the operator writes none. */
   | 'config-refused'
   | 'reconciliation-fails'
-  /** The input does not show what happens. The fix says what would settle it. */
+  /** The input does not show what happens. The fix says how to find out. */
   | 'unknown';
 
 /** A flaw that the checker and the constructs each put into their own words. */
@@ -46,7 +46,7 @@ export type UnwordedFlaw =
   /** `isInherited` says that the interval is the collector's. */
   | { cause: 'long-timeout'; path: Path; field: string; timeout: string; interval: string; isInherited: boolean };
 
-/** A flaw whose consequence is settled, and whose path counts from the top of the object. */
+/** A flaw whose consequence is known, and whose path counts from the top of the object. */
 export type Objection = ((Flaw & { readonly cause: Consequence }) | UnwordedFlaw) & {
   /** The position of the endpoint. It is absent for an objection to the whole job. */
   readonly endpoint?: number;
@@ -59,7 +59,7 @@ export function flaw(path: Path, text: string, fix: string, cause?: Consequence)
   return cause ? { path, text, fix, cause } : { path, text, fix };
 }
 
-/** The objections to a job, an endpoint or a collector's spec. `cause` is for the flaws that state none. */
+/** The objections to a job, an endpoint or a collector's spec. `cause` is the default for the flaws. */
 export function objectionsTo(part: { at: Path; position?: number }, cause: Consequence, flaws: Flaws): Objection[] {
   return [...flaws]
     .filter((one) => one !== undefined)
@@ -70,7 +70,7 @@ export function objectionsToEndpoints(job: LocatedJob, cause: Consequence, find:
   return gather(job.endpoints, (endpoint) => objectionsTo(endpoint, cause, find(endpoint)));
 }
 
-/** Marks a flaw that makes the operator give up, before Prometheus sees any configuration. */
+/** Marks a flaw that makes the operator stop reconciling, before Prometheus sees any configuration. */
 export function stoppingOperator(one: Flaw): Flaw {
   return { ...one, cause: 'reconciliation-fails' };
 }

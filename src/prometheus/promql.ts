@@ -1,4 +1,4 @@
-/** Reads and writes PromQL. The grammar is that of Prometheus's own editor, which knows no types: `rate(up)` passes. */
+/** Reads and writes PromQL. The grammar is from Prometheus's editor and does not check types, so `rate(up)` passes. */
 
 import type { parser } from '@prometheus-io/lezer-promql';
 import { unique } from '../util/collections';
@@ -32,7 +32,7 @@ function nodesOf(expression: string): SyntaxNode[] {
   return nodes;
 }
 
-/** What is wrong with the expression and how to mend it, if anything is. */
+/** What is wrong with the expression and how to fix it, if anything is. */
 export function syntaxErrorIn(expression: string): string | undefined {
   const nodes = nodesOf(expression);
   const error = nodes.find(({ type }) => type.isError);
@@ -43,7 +43,7 @@ export function syntaxErrorIn(expression: string): string | undefined {
   return errors.find(Boolean) ?? selectorsIn(expression, nodes).flat().map(regexError).find(Boolean);
 }
 
-/** Like `syntaxErrorIn`, for VictoriaMetrics' wider language. With no grammar for that, it finds only the plainest faults. */
+/** Like `syntaxErrorIn`, for VictoriaMetrics' wider language. It checks only quotes, brackets and regexes. */
 export function metricsQlErrorIn(expression: string): string | undefined {
   const tokens = [...expression.matchAll(METRICSQL_TOKEN)].filter(([text]) => !text.startsWith('#'));
   if (!tokens.length) return 'the expression is empty; write a query';
@@ -64,7 +64,7 @@ function unexpectedAt(expression: string, at: number): string {
   return `unexpected \`${rest.slice(0, 30)}\` after \`${before}\`; correct the expression there`;
 }
 
-/** The matchers of each series selector, with its name as one on `__name__`. An expression that does not parse has none. */
+/** The matchers of each series selector, with its name as a `__name__` matcher. Empty if the text does not parse. */
 export function selectorsIn(expression: string, nodes = nodesOf(expression)): Matcher[][] {
   if (nodes.some(({ type }) => type.isError)) return [];
   const textOf = (node: SyntaxNode | null) => (node ? expression.slice(node.from, node.to) : '');
@@ -88,7 +88,7 @@ export function mayMatch({ operator, value }: Matcher, text: string): boolean {
   return matches === undefined || matches !== operator.startsWith('!');
 }
 
-/** The grammar lets through a string that is not closed, and any escape. */
+/** The grammar accepts unclosed strings and unknown escapes, so they are checked here. */
 function stringError(literal: string): string | undefined {
   const [quote] = literal;
   if (literal.length < 2 || !literal.endsWith(quote as string))
@@ -98,7 +98,7 @@ function stringError(literal: string): string | undefined {
   return bad && `the string ${literal} has the unknown escape ${bad[0]}; double the backslash`;
 }
 
-/** Of the escapes, only those of a backslash or a quote are undone. RE2 reads the others as Go does. */
+/** Only backslashes and quotes are unescaped. RE2 reads the other escapes as Go does. */
 function unquoted(literal: string): string {
   const inner = literal.slice(1, -1);
   return literal.startsWith('`') ? inner : inner.replace(/\\([\\"'])/g, '$1');

@@ -100,14 +100,14 @@ function fillIn(template: string, group: GroupReader): string {
   );
 }
 
-/** Puts the placeholder back for the sample address. A mere piece of that address could be anything in a real pod. */
+/** Puts the placeholder back for the sample address. A capture of only part of that address is unknown text. */
 function withoutSample(captured: string | undefined, text: string): string | undefined {
   if (!captured) return captured;
   const isPiece = captured !== SAMPLE_IP && SAMPLE_IP.includes(captured) && !text.includes(captured);
   return isPiece ? ANYTHING : captured.replaceAll(SAMPLE_IP, POD_IP);
 }
 
-/** The result has neither field for a regex that is too large to evaluate, or that only Go takes. */
+/** The result has neither field for a regex that is too large to evaluate, or that only Go accepts. */
 function compile(source: string): { engine?: RE2JS; error?: string } {
   if (source.length > REGEX_LIMITS.length || expandedSize(source) > 10 * REGEX_LIMITS.instructions) return {};
   // RE2 is loaded on first use, because most synthesis runs have no regex.

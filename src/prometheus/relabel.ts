@@ -13,7 +13,7 @@ const MAX_VALUE = 65_536;
 /** Each labelmap can double the number of labels, or the length of a name. Past these limits it is not followed. */
 const MAX_LABELS = 10_000;
 const MAX_NAME = 1024;
-/** Past this many buckets, a hash counts as any name. */
+/** Past this many buckets, a hash is treated as unknown text instead of trying each bucket. */
 const MAX_BUCKETS = 64;
 
 /** One rule of relabeling. */

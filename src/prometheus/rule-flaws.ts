@@ -100,7 +100,7 @@ export function refusedByPrometheus(rule: RelabelRule, names: NameScheme, at: Pa
   return ruleFlaw(at, `"${source ?? written}" is not a valid label name`, LEGACY_CHARACTERS);
 }
 
-/** The text from which a rule makes a label's name, if that name is not simply written out. */
+/** The template from which a rule builds a label's name. Undefined if the rule writes a fixed name. */
 export function nameTemplateOf(rule: RelabelRule): string | undefined {
   if (actionOf(rule) === 'labelmap') return rule.replacement;
   return actionOf(rule) === 'replace' && rule.targetLabel?.includes('$') ? rule.targetLabel : undefined;

@@ -30,7 +30,7 @@ export function formatDuration(milliseconds: number): string {
   return milliseconds % 1000 ? `${milliseconds}ms` : `${milliseconds / 1000}s`;
 }
 
-/** A duration as people write it, such as `1h30m`. Days are the largest unit, since Google's Rules take no years. */
+/** A duration as people write it, such as `1h30m`. Days are the largest unit, since Google's Rules accept no years. */
 export function formatInUnits(milliseconds: number): string {
   let rest = milliseconds;
   const parts = Object.entries({ d: DAY, h: 3_600_000, m: 60_000, s: 1000, ms: 1 }).map(([name, unit]) => {
@@ -41,7 +41,7 @@ export function formatInUnits(milliseconds: number): string {
   return parts.join('') || '0s';
 }
 
-/** What the operator's schemas take for a size. It is looser than what Prometheus can read. */
+/** The operator's pattern for a size. It accepts more than Prometheus can read. */
 export const SIZE = /^0$|\d([KMGTEP]i?)?B$/;
 
 const READABLE_SIZE = /^(?:0|(\d+|\d*\.\d+)(?:([KMGTPE])i?)?B)$/;
@@ -59,9 +59,9 @@ export function isOlder(version: string | undefined, major: number, minor: numbe
   return !!match && (Number(match[1]) - major || Number(match[2] ?? 0) - minor) < 0;
 }
 
-/** The only label names that Prometheus 2 and Alloy take. */
+/** The only label names that Prometheus 2 and Alloy accept. */
 export const LEGACY_LABEL_NAME = /^[a-zA-Z_]\w*$/;
-/** The only series names that Prometheus 2 and Alloy take. */
+/** The only series names that Prometheus 2 and Alloy accept. */
 export const LEGACY_SERIES_NAME = /^[a-zA-Z_:][\w:]*$/;
 
 /** Which label names a rule may use: any, only legacy names for the labels that it writes, or only legacy names. */

@@ -8,7 +8,7 @@ import type { Span } from '../../yaml/span';
 
 export type Extent = Pick<TextNode, 'start' | 'end'>;
 
-/** A value that is no map or list, with the key, variable or flag that it is the value of. */
+/** A scalar value, with the name of its key, variable or flag. */
 interface Leaf {
   readonly text: string;
   readonly name: string;
@@ -43,7 +43,7 @@ export function credentialsIn(span: Span): Extent[] {
   const leaves = [...leavesOf(documents, '', outline)];
   const secrets = itemsOf({ object: documents, origin: {} }).filter(isSecret);
   const secretValues = secrets.map(({ object }) => [valueAt(object, ['data']), valueAt(object, ['stringData'])]);
-  // An anchor lets one value stand in two places, and only one of them may show that it is a credential.
+  // With an anchor, one value can appear in two places, and only one of them may be named like a credential.
   const shared = span.text.includes('&') ? [...leavesOf(secretValues, ''), ...leaves.filter(isCredential)] : [];
   const sharedTexts = new Set(shared.map(({ text }) => text));
   return leaves.flatMap((leaf) => {
@@ -58,7 +58,7 @@ export function isSecret({ object }: Input): boolean {
   return isRecord(object) && object.kind === 'Secret';
 }
 
-/** Only in a literal block does a line of the text stand for a line of the value. */
+/** Only a literal block keeps the value's lines as they are, so any other scalar is hidden whole. */
 function linesWithCredentials(text: string, node: TextNode): Extent[] {
   const header = text.slice(node.offset, node.start);
   if (node.form !== 'block' || header.includes('>')) return [node];
@@ -69,7 +69,7 @@ function linesWithCredentials(text: string, node: TextNode): Extent[] {
 
 function isCredential({ text, name }: Leaf): boolean {
   if (text.includes('PRIVATE KEY-----')) return true;
-  // In a manifest, `key` names an entry of a Secret or a label. Any word of a variable's name may tell what it holds.
+  // In a manifest, `key` names an entry of a Secret or a label. Any word of a variable's name may mark a credential.
   const words = /^[A-Z\d_]+$/.test(name) ? name.split('_') : [];
   return name !== 'key' && !['', 'true', 'false'].includes(text) && [name, ...words].some(namesCredential);
 }

@@ -14,7 +14,7 @@ import { ENCRYPTIONS } from '../repository/encrypted';
 import { chartsFinder } from '../repository/other-tools';
 import { originOf } from './text-changes';
 
-/** Each method gives a sentence that says why some text must not be edited and what to do instead, if that is so. */
+/** Each method returns why some text must not be edited and what to do instead, or undefined if it may be edited. */
 export class OffLimits {
   private readonly overlays = new Overlays();
   private readonly chartOf = chartsFinder();
@@ -38,9 +38,9 @@ export class OffLimits {
 }
 
 /**
- * Gives the tool that encrypted a line's file, if one did.
+ * Returns a function that names the tool, if any, that encrypted the file at a line.
  *
- * SOPS signs all the documents of a file together, values in the clear included. Standard input may join many files, so
+ * SOPS signs all the documents of a file together, including unencrypted values. Standard input may join many files, so
  * there each document is judged alone.
  */
 function encryptionOf(source: Source): (line: number) => string | undefined {
@@ -60,7 +60,13 @@ const LEVELS_UP = 4;
 /** How deep the search goes into the home folder or the temporary folder. This is enough for `overlays/prod`. */
 const LEVELS_IN_HOME = 2;
 
-/** Finds the overlays that build on a file. They are looked for on disk, as the input need not hold them. */
+/**
+ * Finds the overlays that build on a file. An overlay may rely on its base as it is, for example by putting a proxy in
+ * front of a loopback server.
+ *
+ * Overlays are looked for on disk, because the input need not include them. This misses overlays in other repositories,
+ * and the patches of a Flux or Argo CD object.
+ */
 class Overlays {
   /** For each real path, the kustomizations that list it. */
   private readonly byBase = new Map<string, Kustomization[]>();
@@ -100,7 +106,7 @@ class Overlays {
   private search(folder: string, depth: number): void {
     if (depth <= (this.searchedDepths.get(folder) ?? -1)) return;
     this.searchedDepths.set(folder, depth);
-    // A folder that we may not read holds no overlay that this user builds.
+    // A folder that this user cannot read cannot contain an overlay that they build.
     for (const entry of attempt(() => readdirSync(folder, { withFileTypes: true })) ?? []) {
       const path = join(folder, entry.name);
       if (isKustomizationFile(path)) {

@@ -45,7 +45,7 @@ function diffOf(draft: Draft, note: Note): string {
   const now = { lines: draft.lines, hidden: hiddenLinesOf(draft.source, draft.lines, ranges) };
   const hunks = groupRuns(runs, old.hidden);
   const name = draft.file === STDIN ? 'stdin' : portablePath(draft.file).replace(/^\//, '');
-  // patch takes a name to end at its first space, unless a tab and a header follow it.
+  // The patch command ends a name at its first space, unless a tab and a header follow it.
   const [oldHeader, newHeader] = name.includes(' ') ? ['(as given)', '(fixed)'] : [];
   const files = { oldFileName: `a/${name}`, newFileName: `b/${name}`, oldHeader, newHeader };
   const text = formatPatch({ ...files, hunks: hunks.map((runs) => hunkOf(runs, old, now)) }, FILE_HEADERS_ONLY);
@@ -70,7 +70,7 @@ function hunkOf(runs: readonly Run[], old: Version, now: Version): StructuredPat
     ]),
     ...show(' ', old, [last.old[1], last.old[1] + below]),
   ];
-  // Applying a hunk must not put the notice into a file. So the hunk also removes the notice, which makes it fail.
+  // The notice must never be written to a file. So the hunk also removes that line, which makes it fail to apply.
   const extra = lines.includes(`-${WITHHELD}`) ? -1 : lines.indexOf(`+${WITHHELD}`);
   if (extra >= 0) lines.splice(extra, 0, `-${WITHHELD}`);
   return {
@@ -137,7 +137,7 @@ function hiddenLinesOf(source: Source, lines: readonly Line[], changed: readonly
   return hidden;
 }
 
-/** The text of a Secret. That of a whole document includes the comments around it, which may hold its values too. */
+/** The extent of a Secret. For a whole document it includes the comments, which may contain secret values too. */
 function extentOfSecret({ span: { outline, text }, path }: SpanOrigin): Extent {
   const node = path.length > 1 ? nodesAlong(outline, path)[path.length] : undefined;
   return node ?? { start: text.startsWith('---\n') ? 4 : 0, end: text.trimEnd().length };

@@ -14,7 +14,7 @@ export interface Line {
   readonly was?: number;
 }
 
-/** A file that is being mended. Each line that is not changed keeps its bytes. */
+/** A file that is being fixed. Each line that is not changed keeps its bytes. */
 export class Draft {
   readonly original: Source;
   source: Source;
@@ -81,7 +81,7 @@ export class Draft {
     this.source = sourceOf(this.file, this.bytes());
   }
 
-  /** What becomes of the `old` lines, whose text in the source goes from `before` to `after`. */
+  /** The lines that replace `old`, whose text in the source changes from `before` to `after`. */
   private rewritten(old: readonly Line[], before: string, after: string): Line[] {
     const first = old[0]?.text ?? '';
     const lineBreak = LINE_BREAK.exec(first.slice(-2))?.[0] ?? this.source.lineBreak;

@@ -71,7 +71,7 @@ function inlinePatch(target: object, operations: readonly Operation[]): object {
   return { target, patch: toYaml(operations.map((one) => ({ ...one, path: pointerOf(one.path) }))) };
 }
 
-/** Turns a ConfigMap into a new object. The metadata is not replaced whole, as Kustomize keeps its own notes there. */
+/** Turns a ConfigMap into a new object. The metadata is not replaced whole, as Kustomize keeps annotations there. */
 function remaking({ metadata, ...fields }: Manifest): Operation[] {
   const adding = (values: object, ...parent: Path) =>
     Object.entries(values).map(([key, value]): Operation => ({ op: 'add', path: [...parent, key], value }));

@@ -1,4 +1,4 @@
-/** Prints the mended input as one stream of YAML documents, each of which keeps its text. */
+/** Prints the fixed input as one stream of YAML documents, each of which keeps its text. */
 import { type Input, isList, itemsOf } from '../../cluster/entry';
 import type { Manifest } from '../../cluster/remedy';
 import { compact, isRecord, memoized } from '../../util/collections';
@@ -24,12 +24,12 @@ export function manifestDrafts(drafts: readonly Draft[]): Draft[] {
   return drafts.filter(({ source }) => !isOnlyForKustomize(source));
 }
 
-/** A manifest that lacks only its kind is kept, so that kubectl gets to complain of it. */
+/** A manifest that lacks only its kind is kept, so that kubectl reports the error. */
 export function isManifest({ object }: Input): boolean {
   return isRecord(object) && (typeof object.kind === 'string' || ('apiVersion' in object && 'metadata' in object));
 }
 
-/** The documents to print for a span. kubectl would refuse a bare array, or what is no object, such as Helm values. */
+/** The documents to print for a span. kubectl would refuse a bare array, or a non-object, such as Helm values. */
 function documentsOf(span: Span, note: Note): string[] {
   const inputs = [...readDocuments(span)].filter(({ object }) => object != null);
   if (!startsAsJson(span.text) && inputs.every(isManifest)) return span.text ? [span.text] : [];

@@ -1,4 +1,4 @@
-/** Checks, makes the changes that are offered, and checks again, as one mended hop often uncovers the next. */
+/** Checks, makes the changes that are offered, and checks again, because one fix often uncovers the next fault. */
 import type { Checked } from '../../check/engine';
 import { type Change, distinctChanges } from '../../check/fixes/changes';
 import { formatFinding, type Paint, printable, summary } from '../../check/report/text';
@@ -19,7 +19,7 @@ const MOST_ROUNDS = 40;
 const NOT_EDITABLE = 'fix cannot make this change without rewriting the document; edit the file by hand';
 const NOT_SETTLED = 'each round of changes uncovered more faults; run fix again';
 
-/** Helm shows nothing of a post-renderer's standard error, so a changed object can say itself what was changed. */
+/** Helm discards a post-renderer's standard error, so this annotation records the changes on the object itself. */
 const ANNOTATION = ['metadata', 'annotations', ANNOTATIONS.mended];
 
 /** Helm 4 puts this annotation on each object that it hands to a post-renderer, and takes it off afterwards. */
@@ -32,18 +32,18 @@ export interface MendOptions {
   readonly writes?: boolean;
   /** Whether each changed object gets an annotation that says what was changed. */
   readonly annotates?: boolean;
-  /** Why the output cannot hold a change, if it cannot. */
+  /** Why the output format cannot express a change, if it cannot. */
   reasonAgainst?(change: Change): string | undefined;
 }
 
 export interface Mending {
-  /** The findings that were mended, with their lines in the files as they were read. */
+  /** The findings that were fixed, with their lines in the files as they were read. */
   readonly mended: readonly Finding[];
   /** The changes, in the order in which they were made. */
   readonly changes: readonly Change[];
-  /** The report on the mended input. */
+  /** The report on the fixed input. */
   readonly report: Report;
-  /** Its findings that are not suppressed. `whyLeft` is set where even `--unsafe-fixes` cannot make the change. */
+  /** The findings that remain, unless suppressed. `whyLeft` is set if even `--unsafe-fixes` cannot make the change. */
   readonly left: readonly (Finding & { readonly whyLeft?: string })[];
 }
 

@@ -1,4 +1,4 @@
-/** Writes the changed files, all or none. Each is overwritten, as a new file in its place would lose links and owners. */
+/** Writes the changed files, all or none. Each is overwritten, because replacing a file would lose links and owners. */
 import * as fs from 'node:fs';
 import { attempt } from '../../util/attempt';
 import { cached } from '../../util/collections';
@@ -59,7 +59,7 @@ function overwrite(file: string, bytes: Buffer): void {
 
 /** Writes the old bytes back, and tells whether the file has them again. */
 function restore({ file, originalBytes }: Draft): boolean {
-  // This write may fail at the same byte as the first one did, but by then it has undone all that the first one wrote.
+  // This write may fail at the same byte as the first did, but by then it has undone the first write.
   attempt(() => overwrite(file, originalBytes));
   return !!attempt(() => fs.readFileSync(file).equals(originalBytes));
 }

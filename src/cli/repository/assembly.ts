@@ -57,7 +57,7 @@ export class Assembly {
   /** Adds the files that no kustomization lists. */
   addLooseFiles(trees: readonly Tree[]): void {
     const used = new Set(trees.flatMap(({ resources, members }) => [...resources, ...members.map(({ file }) => file)]));
-    // What lies unlisted beside a kustomization that changes objects is often a patch that is switched off.
+    // An unlisted file beside a kustomization that changes objects is often a patch that is switched off.
     const closed = trees.filter(({ changesObjects, whyUnused }) => changesObjects || whyUnused);
     const folders = new Set(closed.flatMap(({ members }) => members.map(({ folder }) => folder)));
     const byFlux = new Map<FluxFolder, Source[]>();
@@ -70,7 +70,7 @@ export class Assembly {
     for (const [flux, sources] of byFlux) this.units.push(unitFrom(sources[0]?.file ?? '', sources, flux));
   }
 
-  /** Whether a loose file is not what a cluster gets. If so, this notes why. */
+  /** Whether to skip a loose file, because it is not applied as it is. This also records the reason. */
   private leavesOut({ file, text }: Source, isUnlisted: boolean): boolean {
     const { gaps, faults, isNamed } = this.triage;
     const patchFault = this.patchFaultOf(file);

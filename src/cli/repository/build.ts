@@ -14,7 +14,6 @@ import { adviceToPipe, gapAt, pathArgument } from './gap';
 import { isFile, type Obstacle } from './obstacles';
 import type { Member, Tree } from './trees';
 
-/** docs/checking.md states this limit. */
 const BUILD_SECONDS = 60;
 
 const TOOLS = [
@@ -25,13 +24,13 @@ const TOOLS = [
 /** A kuberc file could add flags that enable plugins. Git is allowed no protocol, in case a remote base slips through. */
 const CONFINEMENT = { KUBECONFIG: devNull, KUBERC: 'off', GIT_ALLOW_PROTOCOL: 'none' };
 
-/** Flux lets a kustomization load any file. Here that stays the user's choice. */
+/** Flux lets a kustomization load any file. We do not pass that flag, but suggest it. */
 const REACHES_OUT: Obstacle = {
   cause: 'it loads a file from outside its folder',
   flags: '--load-restrictor LoadRestrictionsNone',
 };
 
-/** What a kustomization builds, under the name of its file. The lines of this text are not that file's. */
+/** What a kustomization builds, under the name of its file. Its line numbers do not match that file's. */
 export class BuiltSource extends Source {}
 
 export class Builder {
@@ -46,7 +45,7 @@ export class Builder {
     this.tool = tools.find(({ path }) => isFile(path) && attempt(() => accessSync(path, constants.X_OK) ?? true));
   }
 
-  /** An image's tag matters little, so a tree that sets only tags is read as it is where it cannot be built. */
+  /** Image tags rarely affect a scrape, so a tree that sets only tags is read unbuilt if it cannot be built. */
   isNeededFor({ changesObjects, setsImages, obstacle }: Tree): boolean {
     return changesObjects || (setsImages && !obstacle && !!this.tool);
   }
@@ -54,7 +53,7 @@ export class Builder {
   build({ file, folder, obstacle, members }: Tree): BuiltSource | NotFollowed {
     if (obstacle) return this.gapOf(folder, obstacle);
     if (!this.tool) return this.gapOf(folder, { cause: 'neither kustomize nor kubectl is on the PATH' });
-    // The folder is absolute, so it can be taken for neither a flag nor a URL. Errors may quote a Secret, so none is read.
+    // An absolute path cannot be mistaken for a flag or a URL. We discard stderr, because errors may quote a Secret.
     const { status, stdout, error } = spawnSync(this.tool.path, [this.tool.verb, folder], {
       env: { ...this.env, ...CONFINEMENT },
       stdio: ['ignore', 'pipe', 'ignore'],

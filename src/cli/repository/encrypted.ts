@@ -1,4 +1,4 @@
-/** Reads what an encrypted file has in the clear. */
+/** Recognises encrypted files, and reads their unencrypted parts. */
 import type { NotFollowed } from '../../check/results/report';
 import { kindOf } from '../../cluster/object-kinds';
 import { isRecord } from '../../util/collections';
@@ -7,7 +7,7 @@ import { ANYTHING } from '../../util/placeholder';
 import type { Source } from '../../yaml/source';
 import { adviceToPipe, gapAt, pathArgument } from './gap';
 
-/** A `mark` is any sign of the tool, which is enough to keep `fix` away. */
+/** A `mark` is any sign of the tool, and `fix` edits no file that has one. */
 export const ENCRYPTIONS = [
   { tool: 'SOPS', mark: /^["']?sops["']?\s*:|"sops"\s*:\s*\{|\bENC\[AES256_GCM,/m, command: 'sops decrypt' },
   { tool: 'Ansible Vault', mark: /\$ANSIBLE_VAULT;|\s!vault\s/, command: 'ansible-vault view' },
@@ -16,7 +16,7 @@ export const ENCRYPTIONS = [
 ] as const;
 
 const CIPHERTEXT = /\bENC\[(?:AES256_GCM|PKCS7|GPG),|\$ANSIBLE_VAULT;\d|\bEJ\[\d:/;
-/** In JSON, a string that starts with ciphertext. A script may only mention some. */
+/** In JSON, a string that starts with ciphertext. Ciphertext later in a string may be just a mention in a script. */
 const ENCRYPTED_STRING = new RegExp(`(?<!\\\\)"(?:${CIPHERTEXT.source})`);
 
 /** The header is that of git-crypt's commands.cpp. */

@@ -1,4 +1,4 @@
-/** What Flux's Kustomizations do to the folders that they apply, after fluxcd/pkg, kustomize/kustomize_generator.go. */
+/** What Flux's Kustomizations do to the folders that they apply, from fluxcd/pkg, kustomize/kustomize_generator.go. */
 
 import { existsSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
@@ -52,7 +52,7 @@ export function fluxFinder(sources: readonly Source[]): (file: string) => FluxFo
     }
   }
   return (file) => {
-    // Flux takes all the files under a folder, but of a folder with a kustomization only what that lists.
+    // Flux applies all the files under a folder, except that a subfolder's kustomization decides for that subfolder.
     const isBoundary = (folder: string) => folder !== dirname(resolve(file)) && kustomizationFilesIn(folder).length > 0;
     const folders = byFolder.size && file !== STDIN ? foldersAbove(resolve(file)) : [];
     const nearest = folders.find((folder) => isBoundary(folder) || byFolder.has(folder));
@@ -60,7 +60,7 @@ export function fluxFinder(sources: readonly Source[]): (file: string) => FluxFo
   };
 }
 
-/** A path starts at the root of a repository. The root itself may well be another repository's. */
+/** `path` is relative to the repository's root, so each ancestor is tried. A bare `./` may mean another repository. */
 function folderOf(path: string, file: string): string | undefined {
   if (!/\w/.test(path)) return undefined;
   return foldersAbove(resolve(file))
@@ -83,7 +83,7 @@ function fluxFolderOf(folder: string, spec: Spec, name: string, file: string): F
   };
 }
 
-/** The objects with Flux's namespace and labels. A binding follows the ServiceAccounts that move. */
+/** The objects with Flux's namespace and labels. A binding's subjects move with their ServiceAccounts. */
 export function placed(inputs: readonly FileInput[], { targetNamespace, commonMetadata }: Spec): FileInput[] {
   const keyOf = (one: unknown) => (isRecord(one) ? `${one.namespace ?? 'default'}/${one.name}` : '');
   const objects = inputs.map(({ object }) => object).filter(isRecord);

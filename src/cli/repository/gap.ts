@@ -11,7 +11,7 @@ export function adviceToPipe(command: string): string {
   return `run: ${command} | cdk8s-scrape check -`;
 }
 
-/** A path as a command takes it. Without `./`, some would be taken for a flag, or by Kustomize for a repository. */
+/** A path as a shell argument. Some paths need `./`, or they would be read as a flag or a Git repository. */
 export function pathArgument(path: string): string {
   return quoted(portablePath(path).replace(/^(?=-|[^/]*@|github\.com)/i, './') || '.');
 }

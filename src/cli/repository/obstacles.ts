@@ -1,6 +1,6 @@
 /**
- * Finds what keeps a kustomization from being built here. Kustomize has no switch against fetching, so only what is
- * known to stay on this disk is let through.
+ * Finds what keeps a kustomization from being built here. Kustomize has no option that turns off downloads, so we
+ * build only what is known to use local files and built-in plugins.
  */
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
@@ -26,7 +26,7 @@ export interface Obstacle {
   readonly flags?: string;
 }
 
-/** The fields of api/types/kustomization.go, but for those that run Helm. */
+/** The fields of api/types/kustomization.go, except those that run Helm. */
 const KNOWN_FIELDS: ReadonlySet<string> = new Set(
   [
     ...['apiVersion', 'kind', 'metadata', 'openapi', 'namePrefix', 'nameSuffix', 'namespace', 'commonLabels', 'labels'],
@@ -37,17 +37,17 @@ const KNOWN_FIELDS: ReadonlySet<string> = new Set(
   ].map((field) => field.toLowerCase()),
 );
 
-/** The built-in plugins of api/internal/builtins, but for the one that runs Helm. */
+/** The built-in plugins of api/internal/builtins, except the one that runs Helm. */
 const BUILT_IN = /^(?:ConfigMapGenerator|SecretGenerator|\w+Transformer)$/;
 
 /** api/internal/git/repospec.go takes `user@host` and `github.com/` for repositories, even where such a folder exists. */
 const LOCAL_PATH = /^(?:\.\.?\/|(?![/\\]|[\w-]+\.(?:com|org)\/)[^:@]+$)/i;
-/** No URL starts as these do. */
+/** The start of an inline patch or plugin config. No URL starts like this. */
 const INLINE = /^(?:[\s#{]|---|(?:apiVersion|kind|metadata):\s)/;
 
 export function obstacleIn({ file, folder, fields }: Kustomization): Obstacle | undefined {
   const shown = portablePath(file);
-  // `fields` must be all that Kustomize could read here.
+  // The checks below look only at `fields`, so the file must contain nothing else.
   const documents = attempt(() => parseYaml(textAt(file)).filter((document) => document != null));
   if (!isDeepStrictEqual(documents, [fields]) || kustomizationFilesIn(folder).length > 1) {
     return { cause: `${shown} is not a single plain YAML document, or its folder has a second kustomization file` };
@@ -86,7 +86,7 @@ export function textAt(path: string): string {
   return (isFile(path) && attempt(() => Source.decode(path, readFileSync(path)).text)) || '';
 }
 
-/** Gives one unknown config where we may not read the text as Kustomize would, and for a folder, which builds its own. */
+/** The plugin configs in a text. Text that Kustomize may parse differently, or a folder, gives one unknown config. */
 function configsIn(text: string): unknown[] {
   const configs = text && !mayHaveMergeKey(text) && attempt(() => parseYaml(text, { uniqueKeys: true }));
   return configs ? configs.filter((config) => config != null) : [undefined];

@@ -1,4 +1,4 @@
-/** Tells the files that are no manifests, and from which another tool makes scrapes or objects. */
+/** Recognises Helm charts, and the other files from which a tool generates manifests or scrape jobs. */
 
 import { existsSync } from 'node:fs';
 import { join, relative } from 'node:path';
@@ -50,7 +50,7 @@ export function gapOfJobs(file: string, text: string): NotFollowed | undefined {
   return holdsJobs(text) ? gapAt(file, `the scrape jobs in this file are not read; ${SEE_TARGETS}`) : undefined;
 }
 
-/** A chart may be at the root of a repository that holds manifests too, so only these paths in its folder are its own. */
+/** The paths that belong to a chart, which may share its folder with manifests: Helm's pkg/chart/v2/loader/load.go. */
 const OF_CHART = /^(?:templates|charts|crds|files|ci|values)\/|^(?:Chart|requirements|[^/]*values[^/]*)\.\w+$/;
 
 /** Gives the folder of the outermost chart that a file belongs to, if there is one. */

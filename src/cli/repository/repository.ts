@@ -1,4 +1,4 @@
-/** Reads a repository as it lies: manifests, kustomizations, charts, encrypted files, and files that are none of these. */
+/** Reads a whole repository: manifests, kustomizations, charts, encrypted files and unrelated files. */
 import { join, resolve } from 'node:path';
 import type { EngineOptions } from '../../check/engine';
 import { append, unique } from '../../util/collections';
@@ -61,7 +61,7 @@ export async function readRepository(
   return { units, paths: seen, notFollowed: [...gaps, ...triage.remarks], mayLackObjects: gaps.length > 0 };
 }
 
-/** The files that are named, or belong to no chart. It notes each chart whose templates are not excluded, and the `others`. */
+/** The files that the user named or that belong to no chart. The charts and the `others` are recorded in `triage`. */
 function outsideCharts(
   files: readonly InputFile[],
   others: readonly string[],

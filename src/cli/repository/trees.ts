@@ -14,7 +14,7 @@ import {
 } from '../read/kustomize';
 import { isFile, isOnDisk, type Obstacle, obstacleIn, textAt } from './obstacles';
 
-/** All its paths are real ones. */
+/** A root kustomization with all that it includes. Its paths are real paths, with links resolved. */
 export interface Tree {
   /** The root's file, as it was found. */
   readonly file: string;
@@ -38,7 +38,7 @@ export interface Member extends Kustomization {
   readonly includes: readonly string[];
 }
 
-/** An item of a list that is commented out, as kubebuilder leaves `../prometheus`. */
+/** An item of a list that is commented out, such as `../prometheus` in kubebuilder's scaffold. */
 const COMMENTED_ITEM = /^[ \t]*#[ \t]*- +([\w./-]+)[ \t]*$/gm;
 
 export function treesOf(files: readonly InputFile[]): Tree[] {
@@ -56,7 +56,7 @@ export function treesOf(files: readonly InputFile[]): Tree[] {
       ? 'no kustomization file lists this Component; to include it, list it under components'
       : undefined;
   };
-  // Roots that are applied come first, and cover all that they include. Of the included, only a cycle is then left.
+  // Applied roots come first. An included kustomization becomes a root only if it is part of a cycle.
   const rank = (one: Member) => (included.has(one.folder) ? 2 : Number(!!whyUnused(one)));
   const covered = new Set<Member>();
   const trees: Tree[] = [];

@@ -26,10 +26,10 @@ const OTHER_DIALECT = /[^\P{Cc}\s]|^[ \t]*\/[/*]|\s!!?[A-Za-z]/mu;
 
 export class Triage {
   readonly gaps: NotFollowed[] = [];
-  /** The files that are not followed, and that give the cluster no object. */
+  /** The files that are not followed, but cannot hide any Kubernetes object. */
   readonly remarks: NotFollowed[] = [];
   readonly faults: Refusal[] = [];
-  /** The faults of files that may be no manifests, which alone do not stop the check. */
+  /** The faults of files that may not be manifests. They are reported only if another fault stops the check. */
   private readonly lesserFaults: Refusal[] = [];
   readonly isNamed: (file: string) => boolean;
 
@@ -39,9 +39,9 @@ export class Triage {
   }
 
   /**
-   * Undefined for a file that cannot be read. A fault in one that is plainly a manifest may show only later.
+   * Returns the file's source, or undefined if it is not usable. An obvious manifest is not parsed until later.
    *
-   * A patch or a generator's file has `mayBeManifest` false, and is only looked at for encryption.
+   * A patch or a generator's file has `mayBeManifest` false, and is only checked for encryption.
    */
   admit(file: string, bytes: Buffer, mayBeManifest: boolean): Source | undefined {
     // Binary data and UTF-16 with no BOM cannot be decoded, but may still show what they were meant to be.
@@ -64,12 +64,12 @@ export class Triage {
     return undefined;
   }
 
-  /** Takes a file whose name is not that of a manifest. */
+  /** Looks at a file whose extension is not that of a manifest. */
   noteOther(file: string): void {
     this.noteSource(file, /\.(?:alloy|river)$/.test(file) ? textAt(file) : '');
   }
 
-  /** Throws, if any file is at fault, with the faults of these too. */
+  /** Throws if any file has a fault. The error lists the faults in `others` too. */
   refuseFaults(others: readonly Source[]): void {
     if (!this.faults.length && !this.lesserFaults.length) return;
     const all = [...this.faults, ...others.flatMap((source) => faultIn(source) ?? [])];
@@ -103,7 +103,7 @@ function mayBeTemplate(text: string): boolean {
   return text.includes('{{') || TEMPLATE_LINE.test(text);
 }
 
-/** One of the keys may be on the line that is broken. */
+/** Two of the three keys are enough, because the third may be on the broken line. */
 function looksLikeManifest(text: string): boolean {
   return MANIFEST_KEYS.filter((key) => key.test(text)).length >= 2;
 }

@@ -24,18 +24,18 @@ interface InstalledCollector extends CollectorProfile {
   readonly installation: Installation;
 }
 
-/** What only a collector's own object shows. Each path is one in that object. */
+/** The facts that a collector's own object gives, and a preset cannot. Each path is a path in that object. */
 export interface Installation {
-  /** Why the collector takes up no new job. The text follows the collector's name in a sentence. */
+  /** Why the collector may not pick up a new job. The text follows the collector's name in a sentence. */
   readonly idleReason?: string;
-  /** Why it reads no job at all. Such a collector may be there for something else, such as traces. */
+  /** Why the collector reads no jobs at all. Such a collector may exist for something else, such as traces. */
   readonly readsNothing?: { readonly text: string; readonly fix: string };
-  /** The field that names its ServiceAccount. It is absent if the operator makes the account. */
+  /** The field that names the ServiceAccount. Absent if the operator creates the account. */
   readonly accountPath?: Path;
-  /** Set if its allocator lists monitors itself: across the cluster, or only in the namespaces that it is given. */
+  /** Set if a target allocator lists the monitors: across the cluster, or only in its allowed namespaces. */
   readonly listsMonitors?: 'everywhere' | 'by-namespace';
   readonly hasOwnApiServer: boolean;
-  /** The setting that keeps its account's token from being mounted. */
+  /** The field that turns off mounting the ServiceAccount's token. */
   readonly tokenOffPath?: Path;
   /** The directories that the object itself mounts volumes on. */
   readonly mountPaths: readonly string[];
@@ -51,7 +51,7 @@ export interface Installation {
   readonly service?: { readonly name: string; readonly path: Path };
   /** A fault of the object that stops every scrape. */
   readonly objection?: Objection;
-  /** What a file in its pods holds. A webhook may still inject an `absent` file, but not a `surely-absent` one. */
+  /** The source of a file in the pods. A webhook may still inject an `absent` file, but not a `surely-absent` one. */
   fileAt(path: string): StoredValue | 'unseen' | 'absent' | 'surely-absent';
 }
 
@@ -66,7 +66,7 @@ export const PLAIN_INSTALLATION: Installation = {
   fileAt: () => 'unseen',
 };
 
-/** Why a collector takes up no new job, going by the fields that several kinds of collector have in common. */
+/** Why a collector may not pick up a new job, according to the fields that several kinds of collector share. */
 export function idleReasonOf(spec: { replicas?: number; paused?: boolean }, unreadClasses: readonly unknown[] = []) {
   if (spec.replicas === 0) return 'is scaled to zero';
   if (spec.paused) return 'is paused, so the operator does not reconfigure it';

@@ -48,7 +48,7 @@ const shape = {
 
 type Body = Shaped<typeof shape>;
 
-/** This label ties a collector to a TargetAllocator object, in place of an allocator of its own. */
+/** This label ties a collector to a TargetAllocator object, instead of the allocator in its own spec. */
 const ALLOCATOR_LABEL = 'opentelemetry.io/target-allocator';
 
 const MASKED = {

@@ -1,4 +1,4 @@
-/** What is wrong with a Prometheus object, so that none of its monitors is scraped. */
+/** Finds the faults in a Prometheus object that keep all of its monitors from being scraped. */
 
 import {
   BASIC_AUTHORIZATION,
@@ -52,7 +52,7 @@ export function prometheusObjection(spec: PrometheusSpec, names: NameScheme): Ob
   ])[0];
 }
 
-/** The flaws for which the operator gives up on a Prometheus object. */
+/** The flaws that make the operator stop reconciling a Prometheus object. */
 function* operatorFlaws(spec: PrometheusSpec): Generator<Flaw> {
   const { version, scrapeTimeout, scrapeClasses = [] } = spec;
   if (version && !/^\s*v?0*[23](\.\d+(\.\d+([-+][\w.+-]+)?)?)?\s*$/.test(version)) {
@@ -95,7 +95,7 @@ function* configFlaws(spec: PrometheusSpec): Generator<Flaw> {
   }
 }
 
-/** The flaws in a section's credentials, TLS settings or proxy for which the operator gives up. */
+/** The flaws in a section's credentials, TLS settings or proxy that make the operator stop reconciling. */
 function* connectionFlaws(section: Section): Generator<Flaw> {
   const { authorization } = section;
   const methods = AUTH_METHODS.filter((field) => section[field]);
@@ -110,7 +110,7 @@ function* connectionFlaws(section: Section): Generator<Flaw> {
 function relabelingFlaws(section: Section, version: string | undefined, names: NameScheme): (Flaw | undefined)[] {
   return gather(RELABELINGS, (list) =>
     section[list]?.map((rule, i) => {
-      // The operator hands the rules of a remote write on unread, so it is Prometheus that refuses them.
+      // The operator does not check the rules of a remote write, so Prometheus refuses a bad one instead.
       const isChecked = list !== 'writeRelabelConfigs';
       const defect = rejectedByOperator(rule, [list, i], isChecked ? version : undefined);
       if (defect && isChecked) return stoppingOperator(defect);

@@ -128,7 +128,7 @@ function limitOf(spec: PrometheusSpec, name: LimitName): CollectorLimit {
     return value ? { value, field, path: ['spec', field] } : undefined;
   };
   const cap = read(`enforced${name.replace(/^./, (first) => first.toUpperCase()) as Capitalize<LimitName>}`);
-  // The operator gives each monitor the enforced body size, which then hides the collector's own.
+  // The operator writes enforcedBodySizeLimit into every job, so the global bodySizeLimit has no effect then.
   const isInherited = !isOlder(spec.version, 2, 45) && !(cap && name === 'bodySizeLimit');
   return { cap, usual: isInherited ? read(name) : undefined };
 }

@@ -15,7 +15,7 @@ import {
 } from '../stacks/victoria-metrics';
 import { type CollectorKind, type Installation, idleReasonOf, PLAIN_INSTALLATION } from './collector-kind';
 
-/** The fields with rules for all series. A rule that vmagent cannot load there stops it. */
+/** The fields with rules for all series. A bad rule there stops vmagent. We do not check what remote write drops. */
 const SERIES_RULES = ['globalScrapeMetricRelabelConfigs', 'inlineRelabelConfig'] as const;
 
 const spec = {
@@ -85,7 +85,7 @@ export const vmAgentKind: CollectorKind = {
   },
 };
 
-/** A VMSingle only stores series, unless it is told otherwise. */
+/** A VMSingle scrapes only if it sets `ingestOnlyMode: false`. */
 export const vmSingleKind: CollectorKind = {
   ...vmAgentKind,
   kind: 'VMSingle',
@@ -117,7 +117,7 @@ function settingsOf(given: Spec): ScrapeSettings {
     limits: sampleLimit
       ? { sampleLimit: { usual: { value: sampleLimit, field: 'sampleLimit', path: ['spec', 'sampleLimit'] } } }
       : undefined,
-    // What a class holds is not read, so the verdict on a job that names one is unknown.
+    // We do not read a class's settings, so the verdict on a job that names a class is unknown.
     scrapeClasses: scrapeClasses?.length ? undefined : [],
     deniesFiles: given.arbitraryFSAccessThroughSMs?.deny,
     staysInNamespace: given.ignoreNamespaceSelectors,

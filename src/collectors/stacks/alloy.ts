@@ -34,21 +34,23 @@ export interface AlloyOptions {
   readonly release?: string;
 
   /**
-   * Alloy's ServiceAccount.
+   * The name of Alloy's ServiceAccount, if the chart's values override it.
    *
    * @default - derived from the release, as the chart does
    */
   readonly serviceAccountName?: string;
 
   /**
-   * The labels that its `prometheus.operator` components select monitors by.
+   * The labels by which Alloy's `prometheus.operator` components select monitors.
    *
-   * @default - it selects every monitor
+   * @default - Alloy selects every monitor
    */
   readonly monitorLabels?: Record<string, string>;
 
   /**
-   * Whether `allow_arbitrary_file_access` is on, so that it can send its own token.
+   * Whether a monitor may name a file in Alloy's pod, such as Alloy's own token.
+   *
+   * Pass true if `allow_arbitrary_file_access` is on, or if Alloy is older than 1.19.
    *
    * @default false
    */
@@ -137,7 +139,7 @@ function withDefaults(rule: RelabelRule): RelabelRule {
   return { ...rule, replacement: rule.replacement || undefined, separator: rule.separator || undefined };
 }
 
-/** Prometheus lowers its default timeout to a shorter interval. Alloy keeps it, and then refuses the pair. */
+/** Prometheus lowers its default timeout to a shorter interval. Alloy does not, and then rejects the monitor. */
 function needsTimeout({ interval, timeout }: JobEndpoint): boolean {
   return !timeout && isLonger(DEFAULT_TIMEOUT, interval);
 }
@@ -150,7 +152,7 @@ function rejectedIn(endpoint: LocatedEndpoint): Flaw | undefined {
   }
   const found =
     ruleFlaws(endpoint, rejectedByOperator)[0] ?? valueFlaw(endpoint) ?? unloadableRule(endpoint, 'legacy-targets');
-  // Even a flaw that would stop the operator costs Alloy only this monitor.
+  // Alloy drops only this monitor, even for a flaw that would stop the operator.
   return found && { ...found, cause: 'rejected' };
 }
 
@@ -163,7 +165,7 @@ function ignoredClass({ scrapeClass, pathOf }: LocatedJob): Flaw | undefined {
   );
 }
 
-/** The settings that every operator would reject, and that Alloy hands on to its HTTP client. */
+/** The settings that the operator would reject, and that Alloy passes to its HTTP client unchecked. */
 function leftUnchecked({ source, discovery }: LocatedJob, endpoint: LocatedEndpoint): Flaw[] {
   return [...rejectionsOf(asWritten(source, endpoint.at), discovery.via)]
     .filter(({ cause, path }) => cause !== 'version-dependent' && !ignores(endpoint, path))

@@ -4,11 +4,12 @@ import { CLUSTER_RIGHTS, EVERY_OBJECT, GETS_BY_NAME } from '../profile';
 /** Options for `Collector.azureManaged`. */
 export interface AzureManagedOptions {
   /**
-   * Whether a monitor that names a Secret may come with a Role on every Secret of its namespace.
+   * Whether to let the collector read every Secret in the namespace of a monitor that names a Secret.
    *
-   * The collector lists and watches them all, so it cannot work with less.
+   * The collector lists and watches all Secrets there, so a narrower Role does not work. From Kubernetes 1.37 on, an
+   * admin must also list the namespace in `secrets_access_namespaces` of ConfigMap `ama-metrics-settings-configmap`.
    *
-   * @default false - such a monitor throws
+   * @default false - a monitor that names a Secret throws
    */
   readonly allowSecretAccess?: boolean;
 }

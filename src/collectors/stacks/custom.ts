@@ -4,86 +4,88 @@ import { NO_RIGHTS } from '../profile';
 
 /** Options for `Collector.custom`. */
 export interface CustomCollectorOptions {
-  /** The namespace of its pods. */
+  /** The namespace of the collector's pods. */
   readonly namespace: string;
 
-  /** The ServiceAccount that it discovers and scrapes as. */
+  /** The name of the ServiceAccount that the collector's pods run as. */
   readonly serviceAccountName: string;
 
   /**
-   * The name of its Prometheus object.
+   * The name of the Prometheus object.
    *
    * @default - the ServiceAccount's name
    */
   readonly name?: string;
 
   /**
-   * The labels that it selects monitors by, in any namespace.
+   * The labels by which the collector selects monitors, Probes and ScrapeConfigs, in any namespace.
    *
-   * @default - it selects every monitor
+   * @default - the collector selects every monitor
    */
   readonly monitorLabels?: Record<string, string>;
 
   /**
-   * The labels that it selects PrometheusRules by.
+   * The labels by which the collector selects PrometheusRules.
    *
    * @default - the same as `monitorLabels`
    */
   readonly ruleLabels?: Record<string, string>;
 
   /**
-   * Labels of its pods, for NetworkPolicies.
+   * The labels of the collector's pods. A NetworkPolicy uses them to admit only those pods.
    *
-   * @default - policies admit its whole namespace
+   * @default - a NetworkPolicy admits every pod in the collector's namespace
    */
   readonly podLabels?: Record<string, string>;
 
   /**
-   * Whether a monitor may name files in its pod, such as its token.
+   * Whether a monitor may name a file in the collector's pod, such as the collector's own token.
+   *
+   * Pass false if the Prometheus object sets `arbitraryFSAccessThroughSMs.deny`.
    *
    * @default true
    */
   readonly allowFileAccess?: boolean;
 
   /**
-   * Whether it may already list and watch targets in every namespace.
+   * Whether the collector may already list and watch targets in every namespace.
    *
-   * @default false - monitors grant it that in their target's namespace
+   * @default false - each monitor comes with a Role in its target's namespace
    */
   readonly clusterWideDiscovery?: boolean;
 
   /**
-   * Whether it looks for a monitor's targets in the monitor's own namespace only.
+   * Whether the collector looks for a monitor's targets only in the monitor's own namespace.
    *
    * @default false
    */
   readonly ignoreNamespaceSelectors?: boolean;
 
   /**
-   * Whether it turns `honorLabels` off on every monitor.
+   * Whether the collector turns `honorLabels` off on every monitor.
    *
    * @default false
    */
   readonly overrideHonorLabels?: boolean;
 
   /**
-   * The label that it overwrites with the monitor's namespace.
+   * The label that the collector sets to the monitor's namespace, on every series.
    *
-   * @default - none
+   * @default - no label is overwritten
    */
   readonly enforcedNamespaceLabel?: string;
 
   /**
-   * Its interval for monitors that set none, as Prometheus writes it.
+   * The collector's interval for monitors that set none, as a Prometheus duration such as `1m`.
    *
    * @default '30s'
    */
   readonly scrapeInterval?: string;
 
   /**
-   * The names of its scrape classes.
+   * The names of all the collector's scrape classes. A monitor that names any other class throws.
    *
-   * @default - a scrape that names a class is `unknown`
+   * @default - the verdict on a scrape that names a class is `unknown`
    */
   readonly scrapeClasses?: string[];
 }

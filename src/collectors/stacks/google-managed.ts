@@ -4,9 +4,9 @@ import { CLUSTER_RIGHTS, EVERY_OBJECT } from '../profile';
 /** Options for `Collector.googleManaged`. */
 export interface GoogleManagedOptions {
   /**
-   * Whether the cluster is a GKE Autopilot one, where the collectors run in `gke-gmp-system`.
+   * Whether the cluster is a GKE Autopilot cluster, where the collectors run in `gke-gmp-system`.
    *
-   * @default false - they run in `gmp-system`
+   * @default false - the collectors run in `gmp-system`
    */
   readonly autopilot?: boolean;
 }

@@ -4,7 +4,7 @@ import { USUAL_SIDECAR } from '../profile';
 
 /** Options for `Collector.kubePrometheusStack`. */
 export interface KubePrometheusStackOptions {
-  /** The name of the Helm release. The chart selects monitors and rules labelled `release: <this>`. */
+  /** The name of the Helm release. Prometheus selects monitors and rules whose `release` label has this value. */
   readonly release: string;
 
   /** The namespace of the Helm release. */
@@ -18,7 +18,7 @@ export interface KubePrometheusStackOptions {
   readonly name?: string;
 
   /**
-   * The ServiceAccount of Prometheus, if the chart's values override it.
+   * The name of Prometheus's ServiceAccount, if the chart's values override it.
    *
    * @default - derived from the release, as the chart does
    */

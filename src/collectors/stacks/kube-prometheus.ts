@@ -4,7 +4,7 @@ import type { Preset } from '../preset';
 /** Options for `Collector.kubePrometheus`. */
 export interface KubePrometheusOptions {
   /**
-   * The namespace that it is installed in.
+   * The namespace that kube-prometheus is installed in.
    *
    * @default 'monitoring'
    */

@@ -9,35 +9,35 @@ export interface OpenTelemetryOptions {
   /** The name of the OpenTelemetryCollector object. */
   readonly name: string;
 
-  /** Its namespace. */
+  /** The namespace of the OpenTelemetryCollector object. */
   readonly namespace: string;
 
   /**
-   * The ServiceAccount that the collector scrapes as.
+   * The name of the ServiceAccount of the collector, which does the scraping.
    *
    * @default - `<name>-collector`
    */
   readonly serviceAccountName?: string;
 
   /**
-   * The ServiceAccount that its target allocator finds targets and reads Secrets as.
+   * The name of the ServiceAccount of the target allocator, which finds the targets and reads the Secrets.
    *
    * @default - `<name>-targetallocator`
    */
   readonly allocatorServiceAccountName?: string;
 
   /**
-   * The labels that the allocator selects monitors by.
+   * The labels by which the target allocator selects monitors.
    *
-   * @default - it selects every monitor
+   * @default - the allocator selects every monitor
    */
   readonly monitorLabels?: Record<string, string>;
 
   /**
-   * Whether `targetAllocator.mtls.enabled` is set, without which no token or password reaches the collector.
+   * Whether `targetAllocator.mtls.enabled` is set. Without mTLS, no token or password reaches the collector.
    *
-   * The allocator sees a change to a Secret only in the namespaces of `targetAllocator.prometheusCR.secretNamespaces`,
-   * so add the monitor's there, and let the allocator list and watch its Secrets.
+   * The allocator notices a changed Secret only in the namespaces of `targetAllocator.prometheusCR.secretNamespaces`.
+   * Add the monitor's namespace to that list, and let the allocator list and watch the Secrets in that namespace.
    *
    * @default false - a monitor with credentials in a Secret throws
    */

@@ -10,7 +10,7 @@ export interface PrometheusChartOptions {
   readonly namespace: string;
 
   /**
-   * The ServiceAccount of the server, if the chart's values override it.
+   * The name of the Prometheus server's ServiceAccount, if the chart's values override it.
    *
    * @default - derived from the release, as the chart does
    */

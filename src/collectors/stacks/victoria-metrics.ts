@@ -1,4 +1,4 @@
-/** VictoriaMetrics: its Helm chart, what vmagent makes of a job, and how its operator converts a monitor. */
+/** VictoriaMetrics: its Helm chart, how vmagent reads a job, and how its operator converts a monitor. */
 
 import { stringMap, strings } from '../../kube/core-shapes';
 import { flawAt, SHORTEN_TIMEOUT, setTogether, valueFlaw } from '../../prometheus/flaws';
@@ -47,7 +47,7 @@ export interface VictoriaMetricsOptions {
   readonly name?: string;
 
   /**
-   * The ServiceAccount of vmagent, if the chart's values override it.
+   * The name of vmagent's ServiceAccount, if the chart's values override it.
    *
    * @default - `vmagent-<name>`
    */
@@ -158,7 +158,7 @@ function overwrittenInstance({ discovery }: LocatedJob, { targetRules = [], path
   return ruleFlaw([...pathOf('targetRules'), position], text, 'set another label', 'misread');
 }
 
-/** VictoriaMetrics/operator: factory/vmscrapes/vmscrapes.go for the token, and factory/build/cache.go for TLS. */
+/** A file overrides a Secret: VictoriaMetrics/operator, factory/vmscrapes/vmscrapes.go and factory/build/cache.go. */
 export function preferringFiles(endpoint: LocatedEndpoint, source: JobSource): LocatedEndpoint {
   return preferringTlsFiles(preferringTokenFile(endpoint, source), source);
 }
@@ -181,7 +181,7 @@ function missingPart(rule: RelabelRule): string | undefined {
 
 function* timingFlaws(endpoint: LocatedEndpoint, settings?: ScrapeSettings): Generator<Flaw> {
   for (const field of ['interval', 'timeout'] as const) {
-    // The CRDs take any text for a duration. vmagent takes Prometheus's durations, fractions and bare seconds.
+    // The CRDs accept any text as a duration. vmagent accepts Prometheus's durations, fractions and bare seconds.
     if (/^([\d.]+(ms|[smhdwy]))*[\d.]*$/.test(endpoint[field] ?? '')) continue;
     const text = `"${endpoint[field]}" is not a duration, so vmagent may refuse its configuration`;
     yield flawAt(endpoint, field, text, 'use a duration such as 30s', 'unknown');
@@ -211,7 +211,7 @@ const NOT_CONVERTED: readonly JobField[] = [
 ];
 
 function converted<Job extends LocatedJob>(job: Job): Job {
-  // A rule that is left out becomes one that does nothing, so that the others keep their places.
+  // A rule that conversion drops is replaced by one that does nothing, so that the others keep their positions.
   const convertedRule = (rule: RelabelRule) => (isLeftOut(rule) ? { action: 'labelkeep' } : rule);
   const isProbe = job.discovery.via === 'probes';
   return {
@@ -242,7 +242,7 @@ function isLeftOut({ action = '', sourceLabels }: RelabelRule): boolean {
 
 function lostInConversion(job: LocatedJob): Objection[] {
   const fix = 'remove the rule, or scrape with another collector';
-  // A Secret that gives way to a file is not lost in conversion, as VictoriaMetrics' own kinds pass it over too.
+  // A Secret that a file overrides does not count as lost, because VictoriaMetrics' own kinds ignore it too.
   const asked = { ...job, endpoints: job.endpoints.map((endpoint) => preferringFiles(endpoint, job.source)) };
   const noun = isListed(job.discovery.via) ? 'object' : 'monitor';
   const say = (field: string) => `VictoriaMetrics converts the ${noun} without its ${field}`;
@@ -253,7 +253,7 @@ function lostInConversion(job: LocatedJob): Objection[] {
   return [...settings, ...objectionsToEndpoints(job, 'misread', ofEndpoints)];
 }
 
-/** A ScrapeConfig is converted by the names of its fields, and VictoriaMetrics has others for those of oauth2. */
+/** A ScrapeConfig is converted by matching field names, and VictoriaMetrics names the fields of oauth2 differently. */
 function brokenOAuth2({ discovery }: LocatedJob, endpoint: LocatedEndpoint): Flaw | undefined {
   if (discovery.via !== 'addresses' || endpoint.credentials?.type !== 'oauth2') return undefined;
   const text = 'may lose its client and token URL when VictoriaMetrics converts the ScrapeConfig';

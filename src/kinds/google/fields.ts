@@ -137,7 +137,7 @@ function readEndpoint(given: GoogleEndpoint, position: number, isClusterScoped: 
   const { ca, cert, key, ...otherTls } = tls ?? {};
   const [credentialsField = 'authorization', secondCredentials] = CREDENTIALS_FIELDS.filter((field) => given[field]);
   const stored: SecretReader = ({ secret } = {}) =>
-    // A ClusterPodMonitoring looks in `default` for a Secret that it gives no namespace.
+    // In a ClusterPodMonitoring, a Secret with no namespace is in `default`.
     secret && { ...inSecret(secret), ...(isClusterScoped && { namespace: secret.namespace || 'default' }) };
   return {
     position,

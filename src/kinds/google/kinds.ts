@@ -62,7 +62,7 @@ export const googleKinds = [monitoringKind('PodMonitoring', false), monitoringKi
 
 const SCOPE_LABELS = ['project_id', 'location', 'cluster', 'namespace'];
 
-/** The limits of this kind come from monitoring/v1/rules_config.go. */
+/** The limits come from monitoring/v1/rules_config.go. Only the constructs enforce them; the checker does not. */
 export const googleRulesKind: RuleKind = {
   kind: 'Rules',
   group: GROUP,

@@ -95,7 +95,7 @@ const POLICY_LABELS = [...RESOURCE_LABELS, 'top_level_controller', 'top_level_co
 const OPERATOR_LABELS = [...RESOURCE_LABELS, 'job'];
 const PROTECTED = new Set([...POLICY_LABELS, ...OPERATOR_LABELS]);
 
-/** The policy searches each protected name for the regex, whatever the action and whichever labels the rule reads. */
+/** The admission policy refuses a regex that matches part of a protected name, whatever the action or source labels. */
 function refusedRule(rule: RelabelRule, at: Path): Flaw | undefined {
   const { action, regex, targetLabel: target = '' } = rule;
   if (PROTECTED.has(target)) return ruleFlaw(at, `Google sets the label ${target} itself`, 'use another targetLabel');

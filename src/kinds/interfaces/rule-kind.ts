@@ -4,15 +4,15 @@ export interface RuleKind {
   readonly group: string;
   readonly version: string;
   readonly plural: string;
-  /** Whether its queries see the series of its own namespace alone. */
+  /** Whether its queries see only the series of its own namespace. */
   readonly staysInNamespace?: boolean;
   /** Whether its expressions are MetricsQL, which allows more than PromQL. */
   readonly takesMetricsQl?: boolean;
-  /** If the kind cannot hold the rule, this says why and what to do. */
+  /** If the kind does not support the rule, this says why and what to do. */
   refusalOf?(rule: WrittenRule, namespace: string | undefined): string | undefined;
 }
 
-/** A rule in Prometheus's own spelling. */
+/** A rule with Prometheus's own field names. */
 export interface WrittenRule {
   readonly alert?: string;
   readonly record?: string;

@@ -17,9 +17,9 @@ export interface ScrapeKind {
   readonly isClusterScoped?: boolean;
   /** Where a job is stored: in an object of this kind, or in the metadata of the Service or pods that it scrapes. */
   readonly storedIn: 'object' | 'target';
-  /** Whether a job counts only if a known collector reads it, because charts often carry one beside their monitors. */
+  /** Whether a job is ignored unless a known collector reads it. Charts often ship annotations as well as monitors. */
   readonly countsOnlyIfRead?: boolean;
-  /** Every field that the API server takes. */
+  /** Every field that the API server accepts. */
   readonly shape: MapShape;
   readonly via: JobDiscovery['via'];
   /** Whether an endpoint can name a file in the collector's pod, such as its token. */
@@ -32,15 +32,15 @@ export interface ScrapeKind {
   readonly trimsSecrets?: boolean;
   /** Whether a cloud provider runs its collector, so that no object in a cluster describes the collector. */
   readonly hasManagedCollector?: boolean;
-  /** Whether it limits how many endpoints a job has, or which go together. */
+  /** Whether it limits how many endpoints a job has, or which endpoints may share a job. */
   readonly limitsEndpoints?: boolean;
   /**
-   * Set if the kind cannot hold every setting. It maps some of the lost settings to advice on what to do instead.
+   * Set if the kind does not support every setting. It maps unsupported settings to advice on what to do instead.
    *
-   * The constructs find what is lost by reading back what they write.
+   * The constructs find the unsupported settings by reading back what they write.
    */
   readonly waysOut?: Readonly<Partial<Record<Setting, string>>>;
-  /** Whether all its jobs share one `job`, so that the labels of each Service or pod must tell them apart. */
+  /** Whether all its targets get the same `job` label, so that a query must select them by their other labels. */
   readonly sharesJob?: boolean;
 
   /** Returns the jobs in an object. The source's body is what `conform` makes of the object. */
@@ -49,18 +49,18 @@ export interface ScrapeKind {
   unreadDiscovery?(job: LocatedJob): UnreadDiscovery[];
   /** The job's object, without metadata or unsupported settings. If `storedIn` is `target`, `spec` is annotations. */
   write(job: ScrapeJob): { readonly apiVersion: string; readonly kind: string; readonly spec: object };
-  /** The job as one collector takes it. Only a kind that collectors read with different code needs this. */
+  /** The job as one collector reads it. A kind needs this only if its collectors read it in different ways. */
   asRead?<Job extends LocatedJob>(job: Job, settings?: ScrapeSettings): Job;
   /** What a collector with these settings would refuse or misread. Without settings, what any collector would. */
   accept(job: LocatedJob, settings?: ScrapeSettings): Objection[];
-  /** Whether the job would stop every scrape of some collector. A kind whose jobs never do so leaves this out. */
+  /** Whether the job could stop all the scrapes of some collector. Absent if no job of this kind can. */
   mayStopCollector?(job: LocatedJob): boolean;
-  /** The name under which a collector lists the endpoint's targets. An unstated namespace is a placeholder in it. */
+  /** The name of the endpoint's scrape pool. It contains a placeholder if the object states no namespace. */
   scrapePool(job: LocatedJob, endpoint: LocatedEndpoint, settings?: ScrapeSettings): string;
   /**
    * The labels that a target gets before the endpoint's own rules, `job` among them.
    *
-   * A kind that lists its targets gets a `ListedTarget`, and gives `__address__` too, and for a probe `__param_target`.
+   * A kind that lists its targets gets a `ListedTarget`. It also returns `__address__`, and a probe's `__param_target`.
    */
   targetLabels(
     job: LocatedJob,
@@ -87,7 +87,7 @@ export interface UnreadDiscovery {
   readonly findsPods?: boolean;
 }
 
-/** A target as discovery found it. A value that is not known holds a placeholder. */
+/** A target as discovery found it. A value that is not known contains a placeholder. */
 export interface DiscoveredTarget {
   readonly namespace: string;
   readonly pod: LabelledObject;

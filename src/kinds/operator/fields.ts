@@ -27,7 +27,7 @@ import {
 } from '../../prometheus/operator/settings';
 import { compact, inverted, own, renamed } from '../../util/collections';
 
-/** A monitor's names for the settings that it holds with the same value as a job, in the order of writing. */
+/** The monitor's field for each setting of a job that needs no conversion, in the order in which they are written. */
 const SPEC_FIELDS = {
   ...JOB_SETTING_NAMES,
   nativeHistogramMinBucketFactor: 'nativeHistogramMinBucketFactor',

@@ -32,7 +32,7 @@ const FILE_SETTINGS = ['credentials', 'tls.ca', 'tls.certificate', 'tls.key'];
 const IN_SECRET = "put the value in a Secret in the object's namespace, and refer to that Secret";
 
 function listingKind(kind: string, via: Listed, version: string, spec: MapShape, writeSpec: SpecWriter) {
-  // The API server would refuse a field that the cluster's CRD lacks, so the newest fields are read and never written.
+  // The API server would refuse a field that its CRD lacks, so we read the newest fields but never write them.
   const newest = Object.entries(NEW_FIELDS[via]);
   const written = Object.fromEntries(Object.entries(spec).filter(([field]) => !(field in NEW_FIELDS[via])));
   const lackedBefore = (minor: number) =>

@@ -1,4 +1,4 @@
-/** What the operator rejects in a Probe or ScrapeConfig beyond what it rejects in a monitor, and what it lets through. */
+/** The operator's further checks of a Probe or ScrapeConfig, and the flaws that it passes on to Prometheus. */
 
 import type { ScrapeSettings } from '../../collectors/profile';
 import { isHostName, isIpAddress, splitHostPort } from '../../kube/address';
@@ -94,7 +94,7 @@ function selectorRegexFlaw(job: LocatedJob): Flaw | undefined {
   return bad && flawAt(job, 'selector', text, "use the label's literal value", 'config-refused');
 }
 
-/** prometheus/prometheus, config/config.go. The operator hands the scheme on to Prometheus 3.4 and later. */
+/** prometheus/prometheus, config/config.go. The operator passes the scheme only to Prometheus 3.4 and later. */
 function escapingFlaw(spec: Spec, { version, storesLegacyNames }: ScrapeSettings): Flaw | undefined {
   const isLegacy = spec.nameValidationScheme ? spec.nameValidationScheme === 'Legacy' : storesLegacyNames;
   if (spec.nameEscapingScheme !== 'AllowUTF8' || !isLegacy || isOlder(version, 3, 4)) return undefined;

@@ -1,4 +1,4 @@
-/** What the kinds that list their targets share. Each is read as a monitor whose fields stand in other places. */
+/** What the kinds that list their targets share. Each is read as a monitor whose fields have other paths. */
 
 import { flawAt } from '../../prometheus/flaws';
 import type {
@@ -18,7 +18,7 @@ import { type Path, valueAt } from '../../util/path';
 import type { DiscoveredTarget, ListedTarget, ScrapeKind, UnreadDiscovery } from '../interfaces/scrape-kind';
 import { readMonitor, writeMonitor } from './fields';
 
-/** The paths of the fields that a kind holds in another place than a monitor does. */
+/** The path in this kind for each field of a monitor that is named or placed differently. */
 type Places = Readonly<Record<string, Path>>;
 
 type ListingSpec = MonitorSpec & { jobName?: string; module?: string };
@@ -78,7 +78,7 @@ export function readProbing(source: JobSource, spec: ListingSpec, probing: Probi
   });
 }
 
-/** Reads a ScrapeConfig or VMScrapeConfig. One that has discovery and lists no target has no endpoint. */
+/** Reads a ScrapeConfig or VMScrapeConfig. If it has discovery and lists no target, its job has no endpoint. */
 export function readStaticConfigs(
   source: JobSource,
   spec: MonitorSpec & { staticConfigs?: Partial<TargetGroup>[] },
@@ -93,7 +93,7 @@ export function readStaticConfigs(
   return [readListing(source, 'addresses', spec, endpoints, { ...places, endpoints: at, targetGroups: at })];
 }
 
-/** A job as a monitor's spec, and its endpoints as a monitor's. Empty lists are left out, as some kinds refuse them. */
+/** Writes a job with a monitor's field names. Empty lists are left out, because some kinds refuse them. */
 export function writeListing(job: ScrapeJob) {
   const { endpoints = [], selector, namespaceSelector, ...spec } = writeMonitor(job, 'services');
   const withoutEmpty = <Part extends object>(part: Part) =>

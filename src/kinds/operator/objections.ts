@@ -1,4 +1,4 @@
-/** What the operator drops a monitor for, and what it accepts in one that then stops the whole collector. */
+/** The flaws that make the operator drop a monitor, and the flaws that it misses and that stop the whole collector. */
 
 import { nameSchemeOf, type ScrapeClass, type ScrapeSettings, scrapeClassOf } from '../../collectors/profile';
 import { DATA_KEY } from '../../kube/names';
@@ -25,7 +25,7 @@ import { nameTemplateOf, rejectedByOperator, ruleFlaws } from '../../prometheus/
 import { isOlder } from '../../prometheus/values';
 import { type Path, showPath, valueAt } from '../../util/path';
 
-/** The version that is assumed of an operator which the input does not show. Our facts were measured on it. */
+/** The version that we assume if the input does not show the operator's. We measured the operator's behaviour on it. */
 export const USUAL_OPERATOR = '0.87';
 
 export function objectionsToMonitor(job: LocatedJob, settings?: ScrapeSettings): Objection[] {
@@ -46,7 +46,7 @@ export function objectionsToMonitor(job: LocatedJob, settings?: ScrapeSettings):
   return hasAllocator ? all.map(inAllocator) : all;
 }
 
-/** The minor version of the operator that added each field of a spec which our usual operator lacks. */
+/** The fields that are newer than `USUAL_OPERATOR`, each with the minor version that added it. */
 export const NEW_FIELDS = {
   services: { scrapeNativeHistograms: 88 },
   pods: { scrapeNativeHistograms: 88 },
@@ -117,17 +117,17 @@ function missingClass(job: LocatedJob, settings?: ScrapeSettings): Flaw | Unword
   return flaw(path, text, "add the collector's own object to the input");
 }
 
-/** What an operator of this version makes of the endpoint's credentials, TLS and proxy. */
+/** What an operator of this version rejects in the endpoint's credentials, TLS and proxy. */
 function rejectedSettings({ source, discovery }: LocatedJob, endpoint: LocatedEndpoint, version?: string): Flaw[] {
   return [...rejectionsOf(asWritten(source, endpoint.at), discovery.via)].map((one) => underOperator(one, version));
 }
 
-/** A flaw that only the later operators check for, with its consequence under an operator of this version. */
+/** Gives a flaw that only newer operators check for the consequence that it has under this version. */
 export function underOperator(one: Flaw, version?: string): Flaw {
   const { checkedSince = 0, cause, text } = one;
   const isLetThrough = isOlder(version ?? USUAL_OPERATOR, 0, checkedSince);
   if (checkedSince === Infinity || (isLetThrough && cause === 'version-dependent')) return one;
-  // The job itself is lost under any operator, so with no version the message blames no more than that.
+  // The job fails under every operator. If the version is not known, we do not claim that other jobs fail too.
   if (!isLetThrough || !version) return { ...one, cause: 'invalid-setting' };
   return { ...one, text: `${text}, which operators before 0.${checkedSince} do not check` };
 }
@@ -146,15 +146,15 @@ function faultyRule(rule: RelabelRule, path: Path, version?: string): Flaw | und
 }
 
 export function mayStopCollector(job: LocatedJob): boolean {
-  // These are the versions under which the most jobs fail to load.
+  // The oldest operator and Prometheus 2 are assumed, because the most jobs fail to load under them.
   const stops = (endpoint: LocatedEndpoint) =>
-    // An empty client id stops Prometheus too, and only its Secret shows that.
+    // An empty client id stops Prometheus too, but the id is in a Secret that we cannot see here.
     endpoint.credentials?.type === 'oauth2' ||
     rejectedSettings(job, endpoint, '0.1').some(({ cause }) => cause === 'config-refused');
   return stoppingFlaws(job, { version: 'v2.55.0' }).length > 0 || job.endpoints.some(stops);
 }
 
-/** The flaws that the operator lets through in a job, and that then stop every scrape of the collector. */
+/** The flaws that the operator does not check for, and that stop every scrape of the collector. */
 function stoppingFlaws(job: LocatedJob, settings?: ScrapeSettings): Objection[] {
   const names = nameSchemeOf(settings);
   const scrapeClass = scrapeClassOf(settings, job);
@@ -182,7 +182,7 @@ function conflictingCredentials(endpoint: MonitorEndpoint, scrapeClass?: ScrapeC
   return flaw([other], text, `remove ${other}, or use authorization, which overrides the class's authorization`);
 }
 
-/** The operator copies each TLS file into a Secret of its own, under a key made of where the file came from. */
+/** The operator copies each TLS file into one Secret, under a key that joins the source's namespace, name and key. */
 function overlongTlsKey({ references }: LocatedEndpoint, namespace: string): Flaw | undefined {
   const overlong = references.find(
     ({ path, name, key }) => path.includes('tlsConfig') && `0_${namespace}_${name}_${key}`.length > DATA_KEY.maxLength,

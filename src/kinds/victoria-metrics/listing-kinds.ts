@@ -58,7 +58,7 @@ export const vmListingKinds: readonly ScrapeKind[] = [
   },
 ];
 
-/** A VMProbe's sources of targets add up. We follow its list, or else its first selection of Ingresses. */
+/** A VMProbe probes the targets of all its sources. We follow only its list, or else its first Ingress selector. */
 function targetsOf({ targets = {} }: ProbeSpec) {
   const field = targets.static ? 'static' : 'staticConfig';
   const listed = targets[field];
@@ -107,7 +107,7 @@ function* probeFlaws({ source, discovery }: LocatedJob): Generator<Flaw> {
   yield flaw(['path'], 'VictoriaMetrics ignores the path of a VMProbe', 'set vmProberSpec.path instead', 'misread');
 }
 
-/** `staticConfig` and `ingress` are deprecated since operator 0.68, but they are the only form that every version takes. */
+/** `staticConfig` and `ingress` are deprecated since operator 0.68, but only they work in every version. */
 function writeProbe(job: ScrapeJob): object {
   const { spec, ingress, endpoints } = writeListing(job);
   const { prober: url, module, targetGroups: [group] = [] } = job.endpoints[0] ?? {};

@@ -1,4 +1,4 @@
-/** An endpoint as it is read by a collector that takes a file where a Secret is named too, and never opens the Secret. */
+/** Some collectors ignore a Secret if the endpoint also names a file for that value. These functions do the same. */
 
 import { own } from '../../util/collections';
 import { asWritten, type JobSource, type LocatedEndpoint } from '../job';

@@ -18,13 +18,13 @@ import {
 
 const AUTH_METHODS = ['authorization', 'basicAuth', 'bearerTokenSecret', 'oauth2'] as const;
 
-/** The first minor version of the operator that checks how a kind's credentials go together. None does for a Probe. */
+/** The first minor version of the operator that checks each kind for conflicting credentials. None checks a Probe. */
 const CHECKED_SINCE = { pods: 86, services: 88, addresses: 91, probes: Infinity };
 
 /**
  * The combinations of settings that a current operator rejects in an endpoint: pkg/prometheus/resource_selector.go.
  *
- * An older one hands some of them on, and Prometheus refuses those: prometheus/common, config/http_config.go.
+ * An older operator passes some of them to Prometheus, which refuses them: prometheus/common, config/http_config.go.
  */
 export function* rejectionsOf(endpoint: MonitorEndpoint, via: JobDiscovery['via']): Generator<Flaw> {
   const { authorization, oauth2 } = endpoint;
@@ -49,7 +49,7 @@ export function* rejectionsOf(endpoint: MonitorEndpoint, via: JobDiscovery['via'
   for (const one of proxyConflicts(oauth2, ['oauth2'])) yield { ...one, cause: 'config-refused', checkedSince: 92 };
 }
 
-/** The ways to log in that reach Prometheus. The operator leaves out the empty ones that Go clients write. */
+/** The auth methods that reach Prometheus. The operator leaves out the empty ones that Go clients write. */
 export function writtenMethods(endpoint: MonitorEndpoint): (typeof AUTH_METHODS)[number][] {
   const { authorization, basicAuth, bearerTokenSecret, oauth2 } = endpoint;
   const written = {
@@ -94,7 +94,7 @@ function* proxyConflicts(connection: ConnectionConfig, path: Path): Generator<Fl
   if (noProxy && !proxyUrl) yield proxyFlaw([...path, 'noProxy'], 'is set without proxyUrl');
 }
 
-/** Whether Go is sure to refuse the URL for a space in its host, or for a port that is no number. */
+/** Whether Go is sure to refuse the URL for a space in its host, or for a port that is not a number. */
 function hasBadHost(url: string): boolean {
   const host = url.split(/[/?#]/)[2]?.split('@').at(-1) ?? '';
   return !variableInField(url) && !/[$[]/.test(host) && (host.includes(' ') || /^[^:]*:\d*[^\d:][^:]*$/.test(host));

@@ -27,7 +27,7 @@ export type MonitorSpec = Shaped<typeof fields.serviceMonitorSpec> & { podMetric
 
 export const RULE_LIST_NAMES = { targetRules: 'relabelings', seriesRules: 'metricRelabelings' } as const;
 
-/** The settings of a job that a monitor and our own options both hold as they are, each with its name in both. */
+/** The settings of a job that need no conversion, each with its name in a monitor and in our options. */
 export const JOB_SETTING_NAMES = {
   ...COUNTS_BY_NAME,
   copiedServiceLabels: 'targetLabels',
@@ -41,7 +41,7 @@ export const JOB_SETTING_NAMES = {
   convertClassicHistograms: 'convertClassicHistogramsToNHCB',
 } as const;
 
-/** The settings of an endpoint that a monitor and our own options both hold as they are. */
+/** The settings of an endpoint that need no conversion, each with its name in a monitor and in our options. */
 export const ENDPOINT_SETTING_NAMES = {
   honorLabels: 'honorLabels',
   honorTimestamps: 'honorTimestamps',
@@ -102,7 +102,7 @@ export function writeTls({ ca, certificate, key, ...alike }: ClientTls): TlsConf
   });
 }
 
-/** The path of a field such as `tls.ca`. Undefined for a field that is no part of the TLS settings. */
+/** The path of a field such as `tls.ca`. Undefined for a field that is not part of the TLS settings. */
 export function tlsPathOf(tls: ClientTls = {}, field: string): Path | undefined {
   if (field === 'tls.ca') return ['tlsConfig', fileOf(tls.ca) ? 'caFile' : 'ca'];
   if (field === 'tls.certificate') return ['tlsConfig', fileOf(tls.certificate) ? 'certFile' : 'cert'];

@@ -1,5 +1,5 @@
 /**
- * Works out the least changes to a span's text that give its documents other values, or that add documents to it.
+ * Works out the smallest changes to a span's text that give its documents other values, or that add documents to it.
  *
  * The offsets of the splices count from the start of the span.
  */
@@ -91,7 +91,7 @@ function jsonSeparatorAt(text: string, start: number): string | undefined {
   return isAmongDocuments ? undefined : '\n';
 }
 
-/** Characters that stand for themselves in quotes and in a block of text. */
+/** Characters that need no escaping in quotes and in a block of text. */
 const WORD = /^[\w.:/=$(){}*[\]-]*$/;
 
 /** In a quoted or block scalar only the word that changes is replaced, so that the rest keeps its layout. */
