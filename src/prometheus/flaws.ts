@@ -33,12 +33,7 @@ export function valueFlaw(endpoint: LocatedEndpoint): Flaw | undefined {
     return flawAt(endpoint, 'port', `"${port}" is not a valid regex`, "write the port's name");
   }
   if ((parseDuration(endpoint.interval) ?? 0) <= MAX_MILLISECONDS) return undefined;
-  return flawAt(
-    endpoint,
-    'interval',
-    `${endpoint.interval} is longer than the longest Prometheus duration`,
-    'lower the interval',
-  );
+  return flawAt(endpoint, 'interval', `${endpoint.interval} is too long for Prometheus`, 'lower the interval');
 }
 
 /** A timeout that is longer than the interval, which makes the collector drop the job. `collector` may be unknown. */

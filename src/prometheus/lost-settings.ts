@@ -39,6 +39,8 @@ const USUAL: Partial<Record<Setting, unknown>> = {
   'tls.insecureSkipVerify': false,
 };
 
+const REMOVE_FIELD = 'remove the field, or scrape with another collector';
+
 /** The settings of `asked` that `kept` lacks, or holds with another value. */
 export function lostSettings(asked: ScrapeJob, kept: ScrapeJob): LostSetting[] {
   const { discovery, endpoints, ...ofJob } = asked;
@@ -59,10 +61,7 @@ export function objectionsToLoss(asked: LocatedJob, kept: LocatedJob, say: (fiel
   return gather(lostSettings(asked, kept), ({ field, endpoint = -1 }) => {
     if (field === 'jobName' && asked.endpoints.every(setsJob)) return undefined;
     const part: Located<string> = asked.endpoints[endpoint] ?? asked;
-    const fix =
-      field === 'jobName'
-        ? 'set the label job with a relabeling'
-        : 'remove the field, or scrape with another collector';
+    const fix = field === 'jobName' ? 'set the label job with a relabeling' : REMOVE_FIELD;
     return objectionsTo(part, 'misread', [flaw(part.pathOf(field), say(fieldName(part, field)), fix)]);
   });
 }

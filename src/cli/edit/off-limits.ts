@@ -22,8 +22,7 @@ export class OffLimits {
 
   reasonAgainst(change: Change): string | undefined {
     const { source, start } = originOf(change).span;
-    if (source instanceof BuiltSource)
-      return `this object is built from ${source.file}; change the files of that kustomization`;
+    if (source instanceof BuiltSource) return `${source.file} builds this object; edit its source files`;
     if (source.file !== STDIN && this.chartOf(realPathOf(source.file))) {
       return `${source.file} is part of a chart; "helm template ... | cdk8s-scrape fix - --format diff" shows the changes to make in the chart`;
     }

@@ -25,16 +25,13 @@ import { isManifest, manifestDrafts, type Note } from './manifests';
 import type { Mending } from './mend';
 
 const ADD_RESOURCES = '# Add resources or helmCharts with the manifests that were checked.\n';
-const NEW_OBJECTS =
-  '# A kustomization cannot define new objects inline, so a patch turns a generated ConfigMap into each one.\n';
+const NEW_OBJECTS = '# A kustomization cannot define new objects, so a patch makes each from a ConfigMap.\n';
 const OTHER_FORMATS = 'or use --format yaml or --write';
 
 export function formatKustomization(drafts: readonly Draft[], note: Note, { changes }: Mending): string {
   const { files, pipes, titleCounts } = resourcesOf(manifestDrafts(drafts));
-  for (const pipe of pipes)
-    note(
-      `${pipe}: a kustomization cannot refer to piped input; save the manifests to a file and list it under resources`,
-    );
+  const advice = 'save the manifests to a file and list it under resources';
+  for (const pipe of pipes) note(`${pipe}: a kustomization cannot refer to piped input; ${advice}`);
   const created: Manifest[] = [];
   // Each object gets one patch, with the operations of all rounds.
   const edits = new Map<string, Change[]>();

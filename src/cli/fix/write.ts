@@ -45,9 +45,8 @@ function refuseDivergingLinks(drafts: readonly Draft[]): void {
     if (!stats || stats.nlink < 2n) continue;
     const first = cached(byInode, `${stats.dev}:${stats.ino}`, () => draft);
     if (first.source.text === draft.source.text) continue;
-    throw new Refusal(
-      `${draft.file}: this file is a hard link to ${first.file}, which needs different changes; replace the link with a copy`,
-    );
+    const cause = `this file is a hard link to ${first.file}, which needs different changes`;
+    throw new Refusal(`${draft.file}: ${cause}; replace the link with a copy`);
   }
 }
 

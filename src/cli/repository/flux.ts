@@ -76,11 +76,8 @@ function fluxFolderOf(folder: string, spec: Spec, name: string, file: string): F
   if (!field) return { folder, spec };
   const paths = `--path ${pathArgument(folder)} --kustomization-file ${pathArgument(file)}`;
   const advice = adviceToPipe(`flux build kustomization ${pathArgument(name)} ${paths} --dry-run`);
-  return {
-    folder,
-    spec,
-    gap: gapAt(folder, `Flux applies this folder through a Kustomization that sets ${field}; ${advice}`),
-  };
+  const reason = `Flux applies this folder through a Kustomization that sets ${field}; ${advice}`;
+  return { folder, spec, gap: gapAt(folder, reason) };
 }
 
 /** The objects with Flux's namespace and labels. A binding's subjects move with their ServiceAccounts. */

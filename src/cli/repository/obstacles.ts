@@ -65,10 +65,8 @@ export function obstacleIn({ file, folder, fields }: Kustomization): Obstacle | 
   const loaded = [...nonManifestsOf(fields), ...configs.flatMap(filesNamedBy)].filter((entry) => !isInline(entry));
   const absent = [...basesOf(fields), ...loaded].find((entry) => !isOnDisk(folder, entry));
   if (absent === undefined) return undefined;
-  const why = LOCAL_PATH.test(absent)
-    ? 'which is not on disk'
-    : 'which is not a local path, and the checker fetches nothing';
-  return { cause: `${shown} names ${withoutQuotedCredentials(firstWordOf(absent))}, ${why}` };
+  const where = LOCAL_PATH.test(absent) ? 'on disk' : 'a local path, and the checker fetches nothing';
+  return { cause: `${shown} names ${withoutQuotedCredentials(firstWordOf(absent))}, which is not ${where}` };
 }
 
 /** Whether an entry names a file, or a folder with a kustomization. */

@@ -26,9 +26,7 @@ export async function readRepository(
   const triage = new Triage(paths);
   const isWanted = (path: string) => !paths.some((argument) => excludes(path, argument));
   const onUnreadable = (path: string, cause: string) =>
-    triage.gaps.push(
-      gapAt(path, `this cannot be read: ${cause}; fix the link or the permissions, or exclude the path`),
-    );
+    triage.gaps.push(gapAt(path, `this cannot be read: ${cause}; fix the link or the permissions, or exclude it`));
   const others: string[] = [];
   const all = filesAt(paths, excludes, { onUnreadable, onOther: (path) => others.push(path) });
   const found = outsideCharts(all, others, triage, isWanted);

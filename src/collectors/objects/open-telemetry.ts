@@ -147,10 +147,8 @@ function whyNoneIsRead({ mode = 'deployment', config, targetAllocator = {} }: No
   }
   const needed = allocationStrategy === 'per-node' ? 'daemonset' : 'statefulset';
   if (mode !== needed) {
-    return {
-      text: `has mode ${mode}, which its operator refuses with this allocation strategy`,
-      fix: `set mode: ${needed}`,
-    };
+    const text = `has mode ${mode}, which its operator refuses with this allocation strategy`;
+    return { text, fix: `set mode: ${needed}` };
   }
   if (typeof config === 'string' || receivesPrometheus(config)) return undefined;
   return {

@@ -56,11 +56,8 @@ export function prometheusObjection(spec: PrometheusSpec, names: NameScheme): Ob
 function* operatorFlaws(spec: PrometheusSpec): Generator<Flaw> {
   const { version, scrapeTimeout, scrapeClasses = [] } = spec;
   if (version && !/^\s*v?0*[23](\.\d+(\.\d+([-+][\w.+-]+)?)?)?\s*$/.test(version)) {
-    yield flaw(
-      ['version'],
-      `version "${version}" is not a release of Prometheus 2 or 3`,
-      'use a version such as v3.7.3',
-    );
+    const text = `version "${version}" is not a release of Prometheus 2 or 3`;
+    yield flaw(['version'], text, 'use a version such as v3.7.3');
   }
   const interval = spec.scrapeInterval || DEFAULT_INTERVAL;
   if (isLonger(scrapeTimeout, interval)) {

@@ -158,11 +158,8 @@ function rejectedIn(endpoint: LocatedEndpoint): Flaw | undefined {
 
 function ignoredClass({ scrapeClass, pathOf }: LocatedJob): Flaw | undefined {
   if (!scrapeClass) return undefined;
-  return flaw(
-    pathOf('scrapeClass'),
-    `Alloy ignores scrape class "${scrapeClass}"`,
-    "copy the class's settings into the endpoint",
-  );
+  const text = `Alloy ignores scrape class "${scrapeClass}"`;
+  return flaw(pathOf('scrapeClass'), text, "copy the class's settings into the endpoint");
 }
 
 /** The settings that the operator would reject, and that Alloy passes to its HTTP client unchecked. */

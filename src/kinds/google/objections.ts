@@ -70,11 +70,8 @@ function* refusals(job: LocatedJob, endpoint: LocatedEndpoint, isClusterScoped: 
   const namespaceAt = (path: Path) => valueAt(job.source.body, [...at, ...path, 'secret', 'namespace']);
   const path = references.find((one) => namespaceAt(one.path) !== undefined)?.path;
   if (path && !isClusterScoped) {
-    yield flaw(
-      path,
-      `${showPath(path)} names a namespace`,
-      "remove the namespace, and keep the Secret in the monitor's namespace",
-    );
+    const fix = "remove the namespace, and keep the Secret in the monitor's namespace";
+    yield flaw(path, `${showPath(path)} names a namespace`, fix);
   }
 }
 
@@ -114,11 +111,7 @@ function unsupportedRule(rule: RelabelRule, at: Path): Flaw | undefined {
   const isDropped = (label: string) => regexOf(rule).test(label) === (action === 'labeldrop');
   const lost = action.startsWith('label') && OPERATOR_LABELS.find(isDropped);
   if (!lost) return rejectedByOperator(rule, at);
-  return ruleFlaw(
-    at,
-    `this rule would drop the protected label ${lost}`,
-    'use labeldrop, with the names of other labels',
-  );
+  return ruleFlaw(at, `this rule would drop the protected label ${lost}`, 'use labeldrop on other labels only');
 }
 
 /** Google's operator leaves an empty value out of the configuration, so the default applies. */
