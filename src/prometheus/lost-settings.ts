@@ -39,6 +39,8 @@ const USUAL: Partial<Record<Setting, unknown>> = {
   'tls.insecureSkipVerify': false,
 };
 
+const REMOVE_FIELD = 'remove the field, or scrape with another collector';
+
 /** The settings of `asked` that `kept` lacks, or holds with another value. */
 export function lostSettings(asked: ScrapeJob, kept: ScrapeJob): LostSetting[] {
   const { discovery, endpoints, ...ofJob } = asked;
@@ -54,13 +56,12 @@ export function lostSettings(asked: ScrapeJob, kept: ScrapeJob): LostSetting[] {
   ];
 }
 
-/** Objections to the settings that a collector's own reading of a job has lost. `say` words the loss of a field. */
+/** An objection for each setting that a collector ignores. `say` makes the message from the field's name. */
 export function objectionsToLoss(asked: LocatedJob, kept: LocatedJob, say: (field: string) => string): Objection[] {
   return gather(lostSettings(asked, kept), ({ field, endpoint = -1 }) => {
     if (field === 'jobName' && asked.endpoints.every(setsJob)) return undefined;
     const part: Located<string> = asked.endpoints[endpoint] ?? asked;
-    const fix =
-      field === 'jobName' ? 'set the label job with a relabeling' : 'remove it, or scrape with another collector';
+    const fix = field === 'jobName' ? 'set the label job with a relabeling' : REMOVE_FIELD;
     return objectionsTo(part, 'misread', [flaw(part.pathOf(field), say(fieldName(part, field)), fix)]);
   });
 }
@@ -71,7 +72,7 @@ function setsJob({ targetRules, targetGroups }: JobEndpoint): boolean {
   );
 }
 
-/** An endpoint's settings in one flat map. The credentials come first, as their loss is the one to report. */
+/** An endpoint's settings in one flat map. The credentials come first, because their loss matters most. */
 function settingsOf({ credentials, tls = {}, ...others }: JobEndpoint): object {
   const ofTls = Object.entries(tls).map(([name, value]) => [`tls.${name}`, value]);
   return { credentials, ...Object.fromEntries(ofTls), ...others };
@@ -87,7 +88,7 @@ function isKept(field: Setting, asked: unknown, kept: unknown): boolean {
   if (field === 'interval' || field === 'timeout') return parseDuration(`${asked}`) === parseDuration(`${kept}`);
   if (typeof asked !== 'object' || !asked) return asked === kept;
   if (field === 'targetGroups') return isDeepStrictEqual(targetsIn(asked), targetsIn(kept));
-  // Kinds spell a port, a rule or a Secret in ways of their own, so those need only be there.
+  // Each kind writes ports, rules and Secrets differently, so we check only that those are present.
   const isSpeltAlike = field === 'params' || field === 'namespaces';
   return !Object.keys(asked).length || (isSpeltAlike ? isDeepStrictEqual(asked, kept) : kept !== undefined);
 }

@@ -10,11 +10,11 @@ import type { Source } from '../../yaml/source';
 import { splitDocuments } from '../read/documents';
 import { isKustomizationFile, type Kustomization, kustomizationFilesIn, readKustomization } from '../read/kustomize';
 import { BuiltSource } from '../repository/build';
-import { chartsFinder } from '../repository/charts';
 import { ENCRYPTIONS } from '../repository/encrypted';
+import { chartsFinder } from '../repository/other-tools';
 import { originOf } from './text-changes';
 
-/** Each method gives a sentence that says why some text must not be edited and what to do instead, if that is so. */
+/** Each method returns why some text must not be edited and what to do instead, or undefined if it may be edited. */
 export class OffLimits {
   private readonly overlays = new Overlays();
   private readonly chartOf = chartsFinder();
@@ -22,24 +22,24 @@ export class OffLimits {
 
   reasonAgainst(change: Change): string | undefined {
     const { source, start } = originOf(change).span;
-    if (source instanceof BuiltSource) return `this is what ${source.file} builds; change its sources`;
+    if (source instanceof BuiltSource) return `${source.file} builds this object; edit its source files`;
     if (source.file !== STDIN && this.chartOf(realPathOf(source.file))) {
-      return `${source.file} is part of a chart; "helm template ... | cdk8s-scrape fix - --format diff" shows what it needs`;
+      return `${source.file} is part of a chart; "helm template ... | cdk8s-scrape fix - --format diff" shows the changes to make in the chart`;
     }
     return this.encryptionAt(source, source.lineAt(start)) ?? this.overlays.reasonAgainst(source.file);
   }
 
   encryptionAt(source: Source, line: number): string | undefined {
     const tool = cached(this.encryptions, source, () => encryptionOf(source))(line);
-    const advice = 'decrypt it, mend it and encrypt it again';
+    const advice = 'decrypt the file, fix it and encrypt it again';
     return tool && `${source.file} is encrypted with ${tool}, and an edit could make it undecryptable; ${advice}`;
   }
 }
 
 /**
- * Gives the tool that encrypted a line's file, if one did.
+ * Returns a function that names the tool, if any, that encrypted the file at a line.
  *
- * SOPS signs all the documents of a file together, values in the clear included. Standard input may join many files, so
+ * SOPS signs all the documents of a file together, including unencrypted values. Standard input may join many files, so
  * there each document is judged alone.
  */
 function encryptionOf(source: Source): (line: number) => string | undefined {
@@ -59,7 +59,13 @@ const LEVELS_UP = 4;
 /** How deep the search goes into the home folder or the temporary folder. This is enough for `overlays/prod`. */
 const LEVELS_IN_HOME = 2;
 
-/** Finds the overlays that build on a file. They are looked for on disk, as the input need not hold them. */
+/**
+ * Finds the overlays that build on a file. An overlay may rely on its base as it is, for example by putting a proxy in
+ * front of a loopback server.
+ *
+ * Overlays are looked for on disk, because the input need not include them. This misses overlays in other repositories,
+ * and the patches of a Flux or Argo CD object.
+ */
 class Overlays {
   /** For each real path, the kustomizations that list it. */
   private readonly byBase = new Map<string, Kustomization[]>();
@@ -73,8 +79,8 @@ class Overlays {
     const overlay = this.overlayOf(path);
     if (!overlay) return undefined;
     const folder = portablePath(overlay) || '.';
-    const advice = `"kustomize build ${folder} | cdk8s-scrape fix - --format diff" shows what the overlay needs`;
-    return `${file} is a base of the overlay in ${folder}, which may rely on it as it is; ${advice}`;
+    const advice = `"kustomize build ${folder} | cdk8s-scrape fix - --format diff" shows the changes to make in the overlay`;
+    return `${file} is a base of the overlay in ${folder}, and an edit could break that overlay; ${advice}`;
   }, Infinity);
 
   /** The folder of an overlay that builds on a path, directly or through kustomizations that only gather files. */
@@ -99,7 +105,7 @@ class Overlays {
   private search(folder: string, depth: number): void {
     if (depth <= (this.searchedDepths.get(folder) ?? -1)) return;
     this.searchedDepths.set(folder, depth);
-    // A folder that we may not read holds no overlay that this user builds.
+    // A folder that this user cannot read cannot contain an overlay that they build.
     for (const entry of attempt(() => readdirSync(folder, { withFileTypes: true })) ?? []) {
       const path = join(folder, entry.name);
       if (isKustomizationFile(path)) {

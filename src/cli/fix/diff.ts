@@ -17,7 +17,7 @@ import type { Draft, Line } from './draft';
 import type { Note } from './manifests';
 
 const CONTEXT = 3;
-const WITHHELD = '(this line holds a Secret or a credential, and is not shown)';
+const WITHHELD = '(this line contains a Secret or a credential, and is not shown)';
 
 /** Neighbouring lines that changed, by positions from 0 in the old file and in the new one. */
 interface Run {
@@ -45,14 +45,14 @@ function diffOf(draft: Draft, note: Note): string {
   const now = { lines: draft.lines, hidden: hiddenLinesOf(draft.source, draft.lines, ranges) };
   const hunks = groupRuns(runs, old.hidden);
   const name = draft.file === STDIN ? 'stdin' : portablePath(draft.file).replace(/^\//, '');
-  // patch takes a name to end at its first space, unless a tab and a header follow it.
-  const [oldHeader, newHeader] = name.includes(' ') ? ['(as given)', '(mended)'] : [];
+  // The patch command ends a name at its first space, unless a tab and a header follow it.
+  const [oldHeader, newHeader] = name.includes(' ') ? ['(as given)', '(fixed)'] : [];
   const files = { oldFileName: `a/${name}`, newFileName: `b/${name}`, oldHeader, newHeader };
   const text = formatPatch({ ...files, hunks: hunks.map((runs) => hunkOf(runs, old, now)) }, FILE_HEADERS_ONLY);
   if (text.includes(WITHHELD)) {
-    note(`${draft.file}: its diff withholds a credential, so it cannot be applied; use --write`);
+    note(`${draft.file}: the diff hides a credential, so it cannot be applied; use --write`);
   } else if (hunks.some((hunk) => old.hidden.has((hunk.at(-1) as Run).old[1]))) {
-    note(`${draft.file}: its diff stops short of a credential, so git apply needs --unidiff-zero`);
+    note(`${draft.file}: the diff leaves out context that contains a credential, so git apply needs --unidiff-zero`);
   }
   return text;
 }
@@ -70,7 +70,7 @@ function hunkOf(runs: readonly Run[], old: Version, now: Version): StructuredPat
     ]),
     ...show(' ', old, [last.old[1], last.old[1] + below]),
   ];
-  // Applying a hunk must not put the notice into a file. So the hunk also removes the notice, which makes it fail.
+  // The notice must never be written to a file. So the hunk also removes that line, which makes it fail to apply.
   const extra = lines.includes(`-${WITHHELD}`) ? -1 : lines.indexOf(`+${WITHHELD}`);
   if (extra >= 0) lines.splice(extra, 0, `-${WITHHELD}`);
   return {
@@ -137,7 +137,7 @@ function hiddenLinesOf(source: Source, lines: readonly Line[], changed: readonly
   return hidden;
 }
 
-/** The text of a Secret. That of a whole document includes the comments around it, which may hold its values too. */
+/** The extent of a Secret. For a whole document it includes the comments, which may contain secret values too. */
 function extentOfSecret({ span: { outline, text }, path }: SpanOrigin): Extent {
   const node = path.length > 1 ? nodesAlong(outline, path)[path.length] : undefined;
   return node ?? { start: text.startsWith('---\n') ? 4 : 0, end: text.trimEnd().length };

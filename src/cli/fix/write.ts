@@ -1,4 +1,4 @@
-/** Writes the changed files, all or none. Each is overwritten, as a new file in its place would lose links and owners. */
+/** Writes the changed files, all or none. Each is overwritten, because replacing a file would lose links and owners. */
 import * as fs from 'node:fs';
 import { attempt } from '../../util/attempt';
 import { cached } from '../../util/collections';
@@ -23,7 +23,7 @@ export function writeDrafts(drafts: readonly Draft[]): void {
     }
   } catch (error) {
     const left = begun.filter((draft) => !restore(draft)).map(({ file }) => file);
-    const outcome = left.length ? `these files could not be put back: ${left.join(', ')}` : 'no file was changed';
+    const outcome = left.length ? `these files could not be restored: ${left.join(', ')}` : 'no file was changed';
     throw error instanceof Refusal ? new Refusal(`${error.message}; ${outcome}`) : error;
   } finally {
     for (const signal of STOP_SIGNALS) process.off(signal, carryOn);
@@ -31,9 +31,10 @@ export function writeDrafts(drafts: readonly Draft[]): void {
 }
 
 function refuseUnwritable({ file, originalBytes }: Draft): void {
-  if (!fs.statSync(file).isFile()) throw new Refusal(`${file}: this is no regular file, so --write cannot edit it`);
+  if (!fs.statSync(file).isFile()) throw new Refusal(`${file}: this is not a regular file, so --write cannot edit it`);
   fs.accessSync(file, fs.constants.W_OK);
-  if (!fs.readFileSync(file).equals(originalBytes)) throw new Refusal(`${file}: it has changed since it was read`);
+  if (!fs.readFileSync(file).equals(originalBytes))
+    throw new Refusal(`${file}: the file has changed since it was read`);
 }
 
 /** Two names of one file may belong to environments that need different changes. */
@@ -44,7 +45,8 @@ function refuseDivergingLinks(drafts: readonly Draft[]): void {
     if (!stats || stats.nlink < 2n) continue;
     const first = cached(byInode, `${stats.dev}:${stats.ino}`, () => draft);
     if (first.source.text === draft.source.text) continue;
-    throw new Refusal(`${draft.file}: it is a hard link to ${first.file}, which needs other changes; make it a copy`);
+    const cause = `this file is a hard link to ${first.file}, which needs different changes`;
+    throw new Refusal(`${draft.file}: ${cause}; replace the link with a copy`);
   }
 }
 
@@ -56,7 +58,7 @@ function overwrite(file: string, bytes: Buffer): void {
 
 /** Writes the old bytes back, and tells whether the file has them again. */
 function restore({ file, originalBytes }: Draft): boolean {
-  // This write may fail at the same byte as the first one did, but by then it has undone all that the first one wrote.
+  // This write may fail at the same byte as the first did, but by then it has undone the first write.
   attempt(() => overwrite(file, originalBytes));
   return !!attempt(() => fs.readFileSync(file).equals(originalBytes));
 }

@@ -16,7 +16,8 @@ import type { Tree } from './trees';
 import type { Triage } from './triage';
 
 const HAS_WORKLOAD = /\bkind["']?: *["']?(?:Deployment|StatefulSet|DaemonSet|Rollout)\b/;
-const UNLISTED = 'the kustomization beside it does not list it; to bring it in, list it under resources';
+const UNLISTED =
+  'the kustomization in its folder does not list this file; to include the file, list it under resources';
 
 export class Assembly {
   readonly units: Unit[] = [];
@@ -56,7 +57,7 @@ export class Assembly {
   /** Adds the files that no kustomization lists. */
   addLooseFiles(trees: readonly Tree[]): void {
     const used = new Set(trees.flatMap(({ resources, members }) => [...resources, ...members.map(({ file }) => file)]));
-    // What lies unlisted beside a kustomization that changes objects is often a patch that is switched off.
+    // An unlisted file beside a kustomization that changes objects is often a patch that is switched off.
     const closed = trees.filter(({ changesObjects, whyUnused }) => changesObjects || whyUnused);
     const folders = new Set(closed.flatMap(({ members }) => members.map(({ folder }) => folder)));
     const byFlux = new Map<FluxFolder, Source[]>();
@@ -69,7 +70,7 @@ export class Assembly {
     for (const [flux, sources] of byFlux) this.units.push(unitFrom(sources[0]?.file ?? '', sources, flux));
   }
 
-  /** Whether a loose file is not what a cluster gets. If so, this notes why. */
+  /** Whether to skip a loose file, because it is not applied as it is. This also records the reason. */
   private leavesOut({ file, text }: Source, isUnlisted: boolean): boolean {
     const { gaps, faults, isNamed } = this.triage;
     const patchFault = this.patchFaultOf(file);

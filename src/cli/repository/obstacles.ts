@@ -1,6 +1,6 @@
 /**
- * Finds what keeps a kustomization from being built here. Kustomize has no switch against fetching, so only what is
- * known to stay on this disk is let through.
+ * Finds what keeps a kustomization from being built here. Kustomize has no option that turns off downloads, so we
+ * build only what is known to use local files and built-in plugins.
  */
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
@@ -26,7 +26,7 @@ export interface Obstacle {
   readonly flags?: string;
 }
 
-/** The fields of api/types/kustomization.go, but for those that run Helm. */
+/** The fields of api/types/kustomization.go, except those that run Helm. */
 const KNOWN_FIELDS: ReadonlySet<string> = new Set(
   [
     ...['apiVersion', 'kind', 'metadata', 'openapi', 'namePrefix', 'nameSuffix', 'namespace', 'commonLabels', 'labels'],
@@ -37,24 +37,24 @@ const KNOWN_FIELDS: ReadonlySet<string> = new Set(
   ].map((field) => field.toLowerCase()),
 );
 
-/** The built-in plugins of api/internal/builtins, but for the one that runs Helm. */
+/** The built-in plugins of api/internal/builtins, except the one that runs Helm. */
 const BUILT_IN = /^(?:ConfigMapGenerator|SecretGenerator|\w+Transformer)$/;
 
 /** api/internal/git/repospec.go takes `user@host` and `github.com/` for repositories, even where such a folder exists. */
 const LOCAL_PATH = /^(?:\.\.?\/|(?![/\\]|[\w-]+\.(?:com|org)\/)[^:@]+$)/i;
-/** No URL starts as these do. */
+/** The start of an inline patch or plugin config. No URL starts like this. */
 const INLINE = /^(?:[\s#{]|---|(?:apiVersion|kind|metadata):\s)/;
 
 export function obstacleIn({ file, folder, fields }: Kustomization): Obstacle | undefined {
   const shown = portablePath(file);
-  // `fields` must be all that Kustomize could read here.
+  // The checks below look only at `fields`, so the file must contain nothing else.
   const documents = attempt(() => parseYaml(textAt(file)).filter((document) => document != null));
   if (!isDeepStrictEqual(documents, [fields]) || kustomizationFilesIn(folder).length > 1) {
-    return { cause: `${shown} holds more or other than the one kustomization of its folder` };
+    return { cause: `${shown} is not a single plain YAML document, or its folder has a second kustomization file` };
   }
   const field = Object.keys(fields).find((name) => !KNOWN_FIELDS.has(name.toLowerCase()));
   if (field && /^helm/i.test(field)) return { cause: `${shown} has ${field}, which runs Helm`, flags: '--enable-helm' };
-  if (field) return { cause: `${shown} has a field that Kustomize is not known to take` };
+  if (field) return { cause: `${shown} has a field that is not a known Kustomize field` };
 
   const isInline = (entry: string) => INLINE.test(entry) && !existsSync(resolve(folder, entry));
   const plugins = pluginsOf(fields).filter((entry) => isInline(entry) || isOnDisk(folder, entry));
@@ -65,8 +65,8 @@ export function obstacleIn({ file, folder, fields }: Kustomization): Obstacle | 
   const loaded = [...nonManifestsOf(fields), ...configs.flatMap(filesNamedBy)].filter((entry) => !isInline(entry));
   const absent = [...basesOf(fields), ...loaded].find((entry) => !isOnDisk(folder, entry));
   if (absent === undefined) return undefined;
-  const why = LOCAL_PATH.test(absent) ? 'which is not on disk' : 'which is no local path, and nothing is fetched';
-  return { cause: `${shown} names ${withoutQuotedCredentials(firstWordOf(absent))}, ${why}` };
+  const where = LOCAL_PATH.test(absent) ? 'on disk' : 'a local path, and the checker fetches nothing';
+  return { cause: `${shown} names ${withoutQuotedCredentials(firstWordOf(absent))}, which is not ${where}` };
 }
 
 /** Whether an entry names a file, or a folder with a kustomization. */
@@ -84,7 +84,7 @@ export function textAt(path: string): string {
   return (isFile(path) && attempt(() => Source.decode(path, readFileSync(path)).text)) || '';
 }
 
-/** Gives one unknown config where we may not read the text as Kustomize would, and for a folder, which builds its own. */
+/** The plugin configs in a text. Text that Kustomize may parse differently, or a folder, gives one unknown config. */
 function configsIn(text: string): unknown[] {
   const configs = text && !mayHaveMergeKey(text) && attempt(() => parseYaml(text, { uniqueKeys: true }));
   return configs ? configs.filter((config) => config != null) : [undefined];

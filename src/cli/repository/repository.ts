@@ -1,4 +1,4 @@
-/** Reads a repository as it lies: manifests, kustomizations, charts, encrypted files, and files that are none of these. */
+/** Reads a whole repository: manifests, kustomizations, charts, encrypted files and unrelated files. */
 import { join, resolve } from 'node:path';
 import type { EngineOptions } from '../../check/engine';
 import { append, unique } from '../../util/collections';
@@ -8,8 +8,8 @@ import { type Exclusions, filesAt, type InputFile, readFound } from '../read/fil
 import type { Unit } from '../read/objects';
 import { Assembly } from './assembly';
 import { Builder } from './build';
-import { chartsFinder, gapOfChart } from './charts';
 import { gapAt } from './gap';
+import { chartsFinder, gapOfChart } from './other-tools';
 import { treesOf } from './trees';
 import { Triage } from './triage';
 
@@ -26,7 +26,7 @@ export async function readRepository(
   const triage = new Triage(paths);
   const isWanted = (path: string) => !paths.some((argument) => excludes(path, argument));
   const onUnreadable = (path: string, cause: string) =>
-    triage.gaps.push(gapAt(path, `this cannot be read: ${cause}; mend the link or its rights, or exclude it`));
+    triage.gaps.push(gapAt(path, `this cannot be read: ${cause}; fix the link or the permissions, or exclude it`));
   const others: string[] = [];
   const all = filesAt(paths, excludes, { onUnreadable, onOther: (path) => others.push(path) });
   const found = outsideCharts(all, others, triage, isWanted);
@@ -59,7 +59,7 @@ export async function readRepository(
   return { units, paths: seen, notFollowed: [...gaps, ...triage.remarks], mayLackObjects: gaps.length > 0 };
 }
 
-/** The files that are named, or belong to no chart. It notes each chart whose templates are not excluded, and the `others`. */
+/** The files that the user named or that belong to no chart. The charts and the `others` are recorded in `triage`. */
 function outsideCharts(
   files: readonly InputFile[],
   others: readonly string[],

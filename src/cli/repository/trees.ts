@@ -14,7 +14,7 @@ import {
 } from '../read/kustomize';
 import { isFile, isOnDisk, type Obstacle, obstacleIn, textAt } from './obstacles';
 
-/** All its paths are real ones. */
+/** A root kustomization with all that it includes. Its paths are real paths, with links resolved. */
 export interface Tree {
   /** The root's file, as it was found. */
   readonly file: string;
@@ -38,7 +38,7 @@ export interface Member extends Kustomization {
   readonly includes: readonly string[];
 }
 
-/** An item of a list that is commented out, as kubebuilder leaves `../prometheus`. */
+/** An item of a list that is commented out, such as `../prometheus` in kubebuilder's scaffold. */
 const COMMENTED_ITEM = /^[ \t]*#[ \t]*- +([\w./-]+)[ \t]*$/gm;
 
 export function treesOf(files: readonly InputFile[]): Tree[] {
@@ -51,37 +51,31 @@ export function treesOf(files: readonly InputFile[]): Tree[] {
   const commentedIn = new Map(all.flatMap(commentedOutBy));
   const whyUnused = ({ folder, fields }: Member) => {
     const user = commentedIn.get(folder);
-    if (user) return `this is commented out in ${portablePath(user)}; to bring it in, list it there`;
+    if (user) return `this is commented out in ${portablePath(user)}; to include it, list it there`;
     return fields.kind === 'Component'
-      ? 'no kustomization file lists this Component; to bring it in, list it under components'
+      ? 'no kustomization file lists this Component; to include it, list it under components'
       : undefined;
   };
-  // Roots that are applied come first, and cover all that they include. Of the included, only a cycle is then left.
+  // Applied roots come first. An included kustomization becomes a root only if it is part of a cycle.
   const rank = (one: Member) => (included.has(one.folder) ? 2 : Number(!!whyUnused(one)));
   const covered = new Set<Member>();
-  return candidates
-    .sort((a, b) => rank(a) - rank(b))
-    .flatMap((root): Tree[] => {
-      if (covered.has(root)) return [];
-      const members = reachedFrom([root], memberAt);
-      for (const member of members) covered.add(member);
-      const changesObjects = members.some((one) => one.changesObjects);
-      const setsImages = members.some(({ fields }) => !!fields.images);
-      const obstacle = members.find((one) => one.obstacle)?.obstacle;
-      const [file, resources] = [found.get(root) as string, unique(members.flatMap((one) => one.resources))];
-      return [
-        {
-          file,
-          folder: root.folder,
-          members,
-          resources,
-          changesObjects,
-          setsImages,
-          obstacle,
-          whyUnused: whyUnused(root),
-        },
-      ];
+  const trees: Tree[] = [];
+  for (const root of candidates.sort((a, b) => rank(a) - rank(b))) {
+    if (covered.has(root)) continue;
+    const members = reachedFrom([root], memberAt);
+    for (const member of members) covered.add(member);
+    trees.push({
+      file: found.get(root) as string,
+      folder: root.folder,
+      members,
+      resources: unique(members.flatMap((one) => one.resources)),
+      changesObjects: members.some((one) => one.changesObjects),
+      setsImages: members.some(({ fields }) => !!fields.images),
+      obstacle: members.find((one) => one.obstacle)?.obstacle,
+      whyUnused: whyUnused(root),
     });
+  }
+  return trees;
 }
 
 function reachedFrom(roots: readonly Member[], memberAt: (folder: string) => Member): Member[] {

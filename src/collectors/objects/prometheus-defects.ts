@@ -1,7 +1,14 @@
-/** What is wrong with a Prometheus object, so that none of its monitors is scraped. */
+/** Finds the faults in a Prometheus object that keep all of its monitors from being scraped. */
 
-import { requirementsOf, selectorDefect } from '../../kube/selector';
-import { BASIC_AUTHORIZATION, copiedLabelFlaw, KEEP_ONE, SHORTEN_TIMEOUT, setTogether } from '../../prometheus/flaws';
+import {
+  BASIC_AUTHORIZATION,
+  copiedLabelFlaw,
+  KEEP_ONE,
+  LEGACY_CHARACTERS,
+  SHORTEN_TIMEOUT,
+  selectorFlaw,
+  setTogether,
+} from '../../prometheus/flaws';
 import type { Reference } from '../../prometheus/job';
 import { type Flaw, flaw, type Objection, objectionsTo, stoppingOperator } from '../../prometheus/objection';
 import { connectionRejections, isBasic, unloadableLimit } from '../../prometheus/operator/rejections';
@@ -45,11 +52,12 @@ export function prometheusObjection(spec: PrometheusSpec, names: NameScheme): Ob
   ])[0];
 }
 
-/** The flaws for which the operator gives up on a Prometheus object. */
+/** The flaws that make the operator stop reconciling a Prometheus object. */
 function* operatorFlaws(spec: PrometheusSpec): Generator<Flaw> {
   const { version, scrapeTimeout, scrapeClasses = [] } = spec;
   if (version && !/^\s*v?0*[23](\.\d+(\.\d+([-+][\w.+-]+)?)?)?\s*$/.test(version)) {
-    yield flaw(['version'], `version "${version}" is no release of Prometheus 2 or 3`, 'write one such as v3.7.3');
+    const text = `version "${version}" is not a release of Prometheus 2 or 3`;
+    yield flaw(['version'], text, 'use a version such as v3.7.3');
   }
   const interval = spec.scrapeInterval || DEFAULT_INTERVAL;
   if (isLonger(scrapeTimeout, interval)) {
@@ -57,11 +65,11 @@ function* operatorFlaws(spec: PrometheusSpec): Generator<Flaw> {
     yield { ...flaw(['scrapeTimeout'], text, SHORTEN_TIMEOUT), change: { field: 'scrapeTimeout', value: interval } };
   }
   if (scrapeClasses.filter((one) => one.default).length > 1) {
-    yield flaw(['scrapeClasses'], 'several scrape classes are the default', 'keep default: true on one');
+    yield flaw(['scrapeClasses'], 'several scrape classes are the default', 'keep default: true on only one class');
   }
   for (const field of SELECTED.flatMap((kind) => [`${kind}Selector`, `${kind}NamespaceSelector`] as const)) {
-    const defect = selectorDefect(requirementsOf(spec[field]));
-    if (defect) yield flaw([field], `${field} does not parse: ${defect}`, 'correct the selector');
+    const found = selectorFlaw(field, spec[field]);
+    if (found) yield found;
   }
 }
 
@@ -70,21 +78,21 @@ function* configFlaws(spec: PrometheusSpec): Generator<Flaw> {
   const { version, externalLabels = {}, nameValidationScheme, nameEscapingScheme } = spec;
   const badLabel = Object.keys(externalLabels).find((name) => !LEGACY_LABEL_NAME.test(name));
   if (badLabel !== undefined && isOlder(version, 3, 0)) {
-    const text = `external label "${badLabel}" is not a label name in Prometheus ${version}`;
-    yield { path: ['externalLabels', badLabel], text, fix: "use only letters, digits and '_'" };
+    const text = `external label "${badLabel}" is not a valid label name in Prometheus ${version}`;
+    yield flaw(['externalLabels', badLabel], text, LEGACY_CHARACTERS);
   }
   if (nameValidationScheme === 'Legacy' && nameEscapingScheme === 'AllowUTF8' && !isOlder(version, 3, 4)) {
     const text = 'nameEscapingScheme asks for names that nameValidationScheme forbids';
-    yield { path: ['nameEscapingScheme'], text, fix: 'remove one of them' };
+    yield flaw(['nameEscapingScheme'], text, 'remove one of them');
   }
   for (const field of ['remoteWrite', 'remoteRead'] as const) {
     const names = (spec[field] ?? []).flatMap(({ name }) => name || []);
     if (new Set(names).size === names.length) continue;
-    yield { path: [field], text: `two entries of ${field} have one name`, fix: 'give each a name of its own' };
+    yield flaw([field], `two entries of ${field} have the same name`, 'give each entry a different name');
   }
 }
 
-/** The flaws in a section's credentials, TLS settings or proxy for which the operator gives up. */
+/** The flaws in a section's credentials, TLS settings or proxy that make the operator stop reconciling. */
 function* connectionFlaws(section: Section): Generator<Flaw> {
   const { authorization } = section;
   const methods = AUTH_METHODS.filter((field) => section[field]);
@@ -99,7 +107,7 @@ function* connectionFlaws(section: Section): Generator<Flaw> {
 function relabelingFlaws(section: Section, version: string | undefined, names: NameScheme): (Flaw | undefined)[] {
   return gather(RELABELINGS, (list) =>
     section[list]?.map((rule, i) => {
-      // The operator hands the rules of a remote write on unread, so it is Prometheus that refuses them.
+      // The operator does not check the rules of a remote write, so Prometheus refuses a bad one instead.
       const isChecked = list !== 'writeRelabelConfigs';
       const defect = rejectedByOperator(rule, [list, i], isChecked ? version : undefined);
       if (defect && isChecked) return stoppingOperator(defect);

@@ -5,11 +5,17 @@ import { valueAt } from '../../util/path';
 import type { Shaped } from '../../util/shape';
 import { selection } from '../operated';
 import { NO_RIGHTS, type ObjectSelection, type ScrapeSettings } from '../profile';
-import { readingScrapes, refusedRule, type VmSelectorPrefix, vmAgent } from '../stacks/victoria-metrics';
-import { readVmRule, vmRule } from '../stacks/victoria-metrics-rules';
+import {
+  readingScrapes,
+  readVmRule,
+  refusedRule,
+  type VmSelectorPrefix,
+  vmAgent,
+  vmRule,
+} from '../stacks/victoria-metrics';
 import { type CollectorKind, type Installation, idleReasonOf, PLAIN_INSTALLATION } from './collector-kind';
 
-/** The fields with rules for all series. A rule that vmagent cannot load there stops it. */
+/** The fields with rules for all series. A bad rule there stops vmagent. We do not check what remote write drops. */
 const SERIES_RULES = ['globalScrapeMetricRelabelConfigs', 'inlineRelabelConfig'] as const;
 
 const spec = {
@@ -79,7 +85,7 @@ export const vmAgentKind: CollectorKind = {
   },
 };
 
-/** A VMSingle only stores series, unless it is told otherwise. */
+/** A VMSingle scrapes only if it sets `ingestOnlyMode: false`. */
 export const vmSingleKind: CollectorKind = {
   ...vmAgentKind,
   kind: 'VMSingle',
@@ -111,7 +117,7 @@ function settingsOf(given: Spec): ScrapeSettings {
     limits: sampleLimit
       ? { sampleLimit: { usual: { value: sampleLimit, field: 'sampleLimit', path: ['spec', 'sampleLimit'] } } }
       : undefined,
-    // What a class holds is not read, so the verdict on a job that names one is unknown.
+    // We do not read a class's settings, so the verdict on a job that names a class is unknown.
     scrapeClasses: scrapeClasses?.length ? undefined : [],
     deniesFiles: given.arbitraryFSAccessThroughSMs?.deny,
     staysInNamespace: given.ignoreNamespaceSelectors,
@@ -126,9 +132,9 @@ function installationOf(given: Spec): Installation {
     ...PLAIN_INSTALLATION,
     idleReason:
       idleReasonOf({ replicas: given.replicaCount, paused: given.paused }, given.scrapeClasses) ??
-      (withBadRule && `has a rule in ${withBadRule} that it may not be able to load`),
+      (withBadRule && `has a rule in ${withBadRule} that vmagent may not be able to load`),
     readsNothing: given.ingestOnlyMode
-      ? { text: 'has ingestOnlyMode, so it scrapes nothing', fix: 'turn that off' }
+      ? { text: 'has ingestOnlyMode, so it scrapes nothing', fix: 'set ingestOnlyMode: false' }
       : undefined,
     accountPath: given.serviceAccountName ? ['spec', 'serviceAccountName'] : undefined,
     hasOwnApiServer: !!given.apiServerConfig,

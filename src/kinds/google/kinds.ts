@@ -12,18 +12,18 @@ const GROUP = 'monitoring.googleapis.com';
 
 const WAYS_OUT: ScrapeKind['waysOut'] = {
   targetRules: 'Google has no target relabeling, so use metricRelabelings or podTargetLabels',
-  honorLabels: "remove it, and query a series' own labels with exported_ in front",
-  jobFromLabel: "job is the monitor's name, so set that in monitorMetadata",
+  honorLabels: "remove the option, and query a series' own labels with the prefix exported_",
+  jobFromLabel: "Google uses the monitor's name as job, so set the name in monitorMetadata",
   namespaces: "put the monitor in the pods' namespace",
-  skipsFinishedPods: 'it holds for all the endpoints, so give each the same',
+  skipsFinishedPods: 'Google applies this setting to the whole monitor, so give every endpoint the same value',
   credentials:
-    "Google takes a user's name or a client's id only as text, so pass username or clientId to ScrapeCredentials",
-  'tls.ca': 'Google reads a CA from a Secret alone, so use MetricsTls.certManager, or pass a ca that a Secret holds',
+    'Google accepts a username or a client id only as plain text, so pass username or clientId to ScrapeCredentials',
+  'tls.ca': 'Google reads a CA only from a Secret, so use MetricsTls.certManager, or pass a ca that is in a Secret',
 };
 
 function monitoringKind(kind: string, isClusterScoped: boolean): ScrapeKind {
   return {
-    ...customResource(GROUP, kind, ['v1', 'v1alpha1'], specShape(isClusterScoped)),
+    ...customResource(GROUP, kind, ['v1', 'v1alpha1'], specShape(isClusterScoped), writeMonitoring),
     isClusterScoped,
     via: 'pods',
     namesFiles: false,
@@ -32,7 +32,6 @@ function monitoringKind(kind: string, isClusterScoped: boolean): ScrapeKind {
     limitsEndpoints: true,
     waysOut: WAYS_OUT,
     read: (source) => [readMonitoring(source, isClusterScoped)],
-    write: (job) => ({ apiVersion: `${GROUP}/v1`, kind, spec: writeMonitoring(job) }),
     accept: (job) => objectionsToMonitoring(job, isClusterScoped),
     scrapePool: (job, endpoint) =>
       `${kind}/${isClusterScoped ? job.source.name : namespacedName(job)}/${portAskedFor(endpoint)}`,
@@ -63,7 +62,7 @@ export const googleKinds = [monitoringKind('PodMonitoring', false), monitoringKi
 
 const SCOPE_LABELS = ['project_id', 'location', 'cluster', 'namespace'];
 
-/** The limits of this kind come from monitoring/v1/rules_config.go. */
+/** The limits come from monitoring/v1/rules_config.go. Only the constructs enforce them; the checker does not. */
 export const googleRulesKind: RuleKind = {
   kind: 'Rules',
   group: GROUP,
@@ -75,11 +74,12 @@ export const googleRulesKind: RuleKind = {
 
 function refusalOf(rule: WrittenRule, namespace: string | undefined): string | undefined {
   const name = rule.alert ?? rule.record;
-  if (rule.keep_firing_for) return `Google's Rules cannot hold the keepFiringFor of ${name}; remove it`;
+  if (rule.keep_firing_for)
+    return `${name} has keepFiringFor, which Google's Rules do not support; remove keepFiringFor`;
   const label = SCOPE_LABELS.find((one) => rule.labels?.[one] !== undefined);
-  if (label) return `${name} has the label ${label}, which Google's Rules set themselves; remove or rename it`;
+  if (label) return `${name} has the label ${label}, which Google's Rules set themselves; remove or rename the label`;
   const matchers = selectorsIn(rule.expr).flatMap((selector) => selector.filter(({ label }) => label === 'namespace'));
   const other = matchers.find(({ operator, value }) => operator !== '=' || value !== (namespace ?? value));
   if (!other) return undefined;
-  return `${name} asks for namespace${other.operator}"${other.value}", and Google's Rules see their own namespace alone; remove that matcher`;
+  return `${name} asks for namespace${other.operator}"${other.value}", but Google's Rules see only their own namespace; remove that matcher`;
 }

@@ -1,4 +1,4 @@
-/** What the kinds that list their targets share. Each is read as a monitor whose fields stand in other places. */
+/** What the kinds that list their targets share. Each is read as a monitor whose fields have other paths. */
 
 import { flawAt } from '../../prometheus/flaws';
 import type {
@@ -18,11 +18,12 @@ import { type Path, valueAt } from '../../util/path';
 import type { DiscoveredTarget, ListedTarget, ScrapeKind, UnreadDiscovery } from '../interfaces/scrape-kind';
 import { readMonitor, writeMonitor } from './fields';
 
-/** The paths of the fields that a kind holds in another place than a monitor does. */
+/** The path in this kind for each field of a monitor that is named or placed differently. */
 type Places = Readonly<Record<string, Path>>;
 
-export interface ListingEndpoint
-  extends Pick<LocatedEndpoint, 'at' | 'targetGroups' | 'pathOfTarget' | 'prober' | 'module'> {
+type ListingSpec = MonitorSpec & { jobName?: string; module?: string };
+
+interface ListingEndpoint extends Pick<LocatedEndpoint, 'at' | 'targetGroups' | 'pathOfTarget' | 'prober' | 'module'> {
   /** The endpoint's other settings, under a monitor's names. */
   readonly settings: MonitorEndpoint;
 }
@@ -30,15 +31,15 @@ export interface ListingEndpoint
 export const PROBE_PATH = '/probe';
 
 export const LISTING_WAYS_OUT = {
-  endpoints: 'give each its own Scrape or MetricsProbe',
+  endpoints: 'give each endpoint its own Scrape or MetricsProbe',
   targetGroups: 'give each set of labels its own Scrape or MetricsProbe',
-  jobFromLabel: 'set job',
+  jobFromLabel: 'set job instead',
 } satisfies ScrapeKind['waysOut'];
 
 export function readListing(
   source: JobSource,
   via: Listed,
-  spec: MonitorSpec & Pick<ScrapeJob, 'jobName'>,
+  spec: ListingSpec,
   endpoints: readonly ListingEndpoint[],
   places: Places,
 ): LocatedJob {
@@ -57,18 +58,27 @@ export function readListing(
   };
 }
 
-/** Where a Probe or VMProbe holds its targets and their rules. `at` is its list, or its selection of Ingresses. */
-export function placesOfProbed(at: Path): Places {
-  return {
+/** What a Probe and a VMProbe have in common. `at` is the path of their list of targets, or of `ingress`. */
+interface Probing extends Pick<ListingEndpoint, 'at' | 'settings' | 'prober' | 'pathOfTarget'> {
+  readonly listed?: Partial<TargetGroup>;
+  readonly ingress?: MonitorSpec;
+}
+
+export function readProbing(source: JobSource, spec: ListingSpec, probing: Probing, places: Places): LocatedJob {
+  const { at, listed = {}, ingress, ...request } = probing;
+  const targetGroups = ingress ? undefined : [groupOf(listed)];
+  const endpoint = { ...request, at: ['spec'], module: spec.module || undefined, targetGroups };
+  return readListing(source, 'probes', { ...spec, ...(ingress && { selector: {}, ...ingress }) }, [endpoint], {
+    ...places,
     endpoints: ['targets'],
     targetGroups: at,
     relabelings: [...at, 'relabelingConfigs'],
     selector: [...at, 'selector'],
     namespaceSelector: [...at, 'namespaceSelector'],
-  };
+  });
 }
 
-/** Reads a ScrapeConfig or VMScrapeConfig. One that has discovery and lists no target has no endpoint. */
+/** Reads a ScrapeConfig or VMScrapeConfig. If it has discovery and lists no target, its job has no endpoint. */
 export function readStaticConfigs(
   source: JobSource,
   spec: MonitorSpec & { staticConfigs?: Partial<TargetGroup>[] },
@@ -83,7 +93,7 @@ export function readStaticConfigs(
   return [readListing(source, 'addresses', spec, endpoints, { ...places, endpoints: at, targetGroups: at })];
 }
 
-/** A job as a monitor's spec, and its endpoints as a monitor's. Empty lists are left out, as some kinds refuse them. */
+/** Writes a job with a monitor's field names. Empty lists are left out, because some kinds refuse them. */
 export function writeListing(job: ScrapeJob) {
   const { endpoints = [], selector, namespaceSelector, ...spec } = writeMonitor(job, 'services');
   const withoutEmpty = <Part extends object>(part: Part) =>
@@ -105,7 +115,7 @@ function hasTargets(groups: readonly TargetGroup[]): boolean {
 
 export function noTargets(endpoint: LocatedEndpoint): Flaw | undefined {
   if (!endpoint.targetGroups || hasTargets(endpoint.targetGroups)) return undefined;
-  return { ...flawAt(endpoint, 'targetGroups', 'lists no target', 'add one, or remove the object'), cause: 'skipped' };
+  return flawAt(endpoint, 'targetGroups', 'lists no target', 'add a target, or remove the object', 'skipped');
 }
 
 /** The discovery in the spec of a ScrapeConfig or VMScrapeConfig. */
@@ -117,13 +127,11 @@ export function discoveryIn(spec: object): UnreadDiscovery[] {
 }
 
 /** The labels of a listed target before any rule. A label of its group replaces the pool's name as `job`. */
-export function listedLabels(pool: string, jobName: string | undefined, target: DiscoveredTarget | ListedTarget) {
+export function listedLabels(pool: string, { jobName, discovery }: ScrapeJob, target: DiscoveredTarget | ListedTarget) {
   const { address = '', labels = {} } = target as Partial<ListedTarget>;
-  const all = new Map([
-    ['job', pool],
-    ...Object.entries(labels).filter(([, value]) => value),
-    ['__address__', address],
-  ]);
+  const all = new Map([['job', pool], ...Object.entries(labels).filter(([, value]) => value)]);
+  all.set('__address__', address);
+  if (discovery.via === 'probes') all.set('__param_target', address);
   return jobName ? all.set('job', jobName) : all;
 }
 

@@ -1,9 +1,8 @@
-/** What the operator drops a monitor for, and what it accepts in one that then stops the whole collector. */
+/** The flaws that make the operator drop a monitor, and the flaws that it misses and that stop the whole collector. */
 
 import { nameSchemeOf, type ScrapeClass, type ScrapeSettings, scrapeClassOf } from '../../collectors/profile';
 import { DATA_KEY } from '../../kube/names';
-import { requirementsOf, selectorDefect } from '../../kube/selector';
-import { copiedLabelsFlaw, KEEP_ONE, longTimeout, valueFlaw } from '../../prometheus/flaws';
+import { copiedLabelsFlaw, KEEP_ONE, longTimeout, selectorFlaw, valueFlaw } from '../../prometheus/flaws';
 import { asWritten, fileOf, isListed, type LocatedEndpoint, type LocatedJob, TLS_SOURCES } from '../../prometheus/job';
 import {
   type Flaw,
@@ -11,7 +10,6 @@ import {
   type Objection,
   objectionsTo,
   objectionsToEndpoints,
-  stoppingOperator,
   type UnwordedFlaw,
 } from '../../prometheus/objection';
 import {
@@ -27,7 +25,7 @@ import { nameTemplateOf, rejectedByOperator, ruleFlaws } from '../../prometheus/
 import { isOlder } from '../../prometheus/values';
 import { type Path, showPath, valueAt } from '../../util/path';
 
-/** The version that is assumed of an operator which the input does not show. Our facts were measured on it. */
+/** The version that we assume if the input does not show the operator's. We measured the operator's behaviour on it. */
 export const USUAL_OPERATOR = '0.87';
 
 export function objectionsToMonitor(job: LocatedJob, settings?: ScrapeSettings): Objection[] {
@@ -48,7 +46,7 @@ export function objectionsToMonitor(job: LocatedJob, settings?: ScrapeSettings):
   return hasAllocator ? all.map(inAllocator) : all;
 }
 
-/** The minor version of the operator that added each field of a spec which our usual operator lacks. */
+/** The fields that are newer than `USUAL_OPERATOR`, each with the minor version that added it. */
 export const NEW_FIELDS = {
   services: { scrapeNativeHistograms: 88 },
   pods: { scrapeNativeHistograms: 88 },
@@ -57,11 +55,9 @@ export const NEW_FIELDS = {
 };
 
 function newField(job: LocatedJob, settings?: ScrapeSettings): Flaw | undefined {
-  const [field, since] =
-    Object.entries(NEW_FIELDS[job.discovery.via]).find(
-      ([one, minor]) =>
-        isOlder(settings?.operatorVersion, 0, minor) && valueAt(asWritten(job.source), [one]) !== undefined,
-    ) ?? [];
+  const isTooNew = ([field, since]: [string, number]) =>
+    isOlder(settings?.operatorVersion, 0, since) && valueAt(asWritten(job.source), [field]) !== undefined;
+  const [field, since] = Object.entries(NEW_FIELDS[job.discovery.via]).find(isTooNew) ?? [];
   if (!field) return undefined;
   const text = `${field} needs the operator's CRDs of 0.${since} or later, and nothing shows that the cluster has them`;
   return flaw([field], text, 'add the Deployment of such an operator to the input');
@@ -74,7 +70,7 @@ function newField(job: LocatedJob, settings?: ScrapeSettings): Flaw | undefined 
 export function inAllocator(one: Objection): Objection {
   if (one.cause === 'file-denied') {
     const text = `${one.field} names a file, which the target allocator forbids`;
-    return { ...one, cause: 'skipped', text, fix: 'refer to a Secret beside the monitor' };
+    return { ...one, cause: 'skipped', text, fix: "refer to a Secret in the monitor's namespace" };
   }
   if (one.cause !== 'reconciliation-fails') return one;
   return { ...one, cause: 'unknown', text: `${one.text}, which the target allocator may not be able to load` };
@@ -83,17 +79,16 @@ export function inAllocator(one: Objection): Objection {
 /** The flaws for which any collector that reads monitors, or objects like them, drops a whole job. */
 export function objectionsOfAnyOperator(job: LocatedJob, settings?: ScrapeSettings): Objection[] {
   return [
-    ...objectionsTo(job, 'invalid-setting', [selectorFlaw(job, settings)]),
+    ...objectionsTo(job, 'invalid-setting', [discoveryFlaw(job, settings)]),
     ...objectionsToEndpoints(job, 'invalid-setting', (endpoint) => [fileAccess(endpoint, settings)]),
     ...objectionsTo(job, 'unknown', [missingClass(job, settings)]),
   ];
 }
 
-function selectorFlaw({ discovery, pathOf }: LocatedJob, settings?: ScrapeSettings): Flaw | undefined {
+function discoveryFlaw({ discovery, pathOf }: LocatedJob, settings?: ScrapeSettings): Flaw | undefined {
   if (isListed(discovery.via)) return undefined;
-  const defect = selectorDefect(requirementsOf(discovery.selector));
-  if (defect) return flaw(pathOf('selector'), `the selector does not parse: ${defect}`, 'correct the selector');
-  if (!discovery.isSelectedByApi || !isOlder(settings?.version, 2, 17)) return undefined;
+  const found = selectorFlaw('selector', discovery.selector);
+  if (found || !discovery.isSelectedByApi || !isOlder(settings?.version, 2, 17)) return found;
   return flaw(pathOf('isSelectedByApi'), 'RoleSelector needs Prometheus 2.17', 'remove selectorMechanism');
 }
 
@@ -122,19 +117,19 @@ function missingClass(job: LocatedJob, settings?: ScrapeSettings): Flaw | Unword
   return flaw(path, text, "add the collector's own object to the input");
 }
 
-/** What an operator of this version makes of the endpoint's credentials, TLS and proxy. */
+/** What an operator of this version rejects in the endpoint's credentials, TLS and proxy. */
 function rejectedSettings({ source, discovery }: LocatedJob, endpoint: LocatedEndpoint, version?: string): Flaw[] {
   return [...rejectionsOf(asWritten(source, endpoint.at), discovery.via)].map((one) => underOperator(one, version));
 }
 
-/** A flaw that only the later operators check for, with its consequence under an operator of this version. */
+/** Gives a flaw that only newer operators check for the consequence that it has under this version. */
 export function underOperator(one: Flaw, version?: string): Flaw {
   const { checkedSince = 0, cause, text } = one;
   const isLetThrough = isOlder(version ?? USUAL_OPERATOR, 0, checkedSince);
   if (checkedSince === Infinity || (isLetThrough && cause === 'version-dependent')) return one;
-  // The job itself is lost under any operator, so with no version the message blames no more than that.
+  // The job fails under every operator. If the version is not known, we do not claim that other jobs fail too.
   if (!isLetThrough || !version) return { ...one, cause: 'invalid-setting' };
-  return { ...one, text: `${text}, which operators before 0.${checkedSince} let through` };
+  return { ...one, text: `${text}, which operators before 0.${checkedSince} do not check` };
 }
 
 function faultyRule(rule: RelabelRule, path: Path, version?: string): Flaw | undefined {
@@ -146,21 +141,20 @@ function faultyRule(rule: RelabelRule, path: Path, version?: string): Flaw | und
     actionOf(rule) === 'labelmap'
       ? ["a labelmap's replacement", 'capture the whole new name in the regex and remove replacement']
       : ['targetLabel', "write out the label's name"];
-  const text = `${field} refers to a group, for Prometheus ${version}`;
-  const fix = `${change}, or run Prometheus 3`;
-  return { cause: 'version-dependent', path, text, fix };
+  const text = `${field} refers to a regex group while the collector runs Prometheus ${version}`;
+  return flaw(path, text, `${change}, or run Prometheus 3`, 'version-dependent');
 }
 
 export function mayStopCollector(job: LocatedJob): boolean {
-  // These are the versions under which the most jobs fail to load.
+  // The oldest operator and Prometheus 2 are assumed, because the most jobs fail to load under them.
   const stops = (endpoint: LocatedEndpoint) =>
-    // An empty client id stops Prometheus too, and only its Secret shows that.
+    // An empty client id stops Prometheus too, but the id is in a Secret that we cannot see here.
     endpoint.credentials?.type === 'oauth2' ||
     rejectedSettings(job, endpoint, '0.1').some(({ cause }) => cause === 'config-refused');
   return stoppingFlaws(job, { version: 'v2.55.0' }).length > 0 || job.endpoints.some(stops);
 }
 
-/** The flaws that the operator lets through in a job, and that then stop every scrape of the collector. */
+/** The flaws that the operator does not check for, and that stop every scrape of the collector. */
 function stoppingFlaws(job: LocatedJob, settings?: ScrapeSettings): Objection[] {
   const names = nameSchemeOf(settings);
   const scrapeClass = scrapeClassOf(settings, job);
@@ -177,23 +171,23 @@ function stoppingFlaws(job: LocatedJob, settings?: ScrapeSettings): Objection[] 
 function conflictingCredentials(endpoint: MonitorEndpoint, scrapeClass?: ScrapeClass): Flaw | undefined {
   const { bearerTokenFile, bearerTokenSecret } = endpoint;
   if (bearerTokenFile && writtenMethods(endpoint).length) {
-    return flaw(['bearerTokenFile'], 'bearerTokenFile is set beside other credentials', KEEP_ONE);
+    return flaw(['bearerTokenFile'], 'bearerTokenFile is set together with other credentials', KEEP_ONE);
   }
   if (!scrapeClass?.credentials) return undefined;
   const other = bearerTokenSecret?.name
     ? 'bearerTokenSecret'
     : (['bearerTokenFile', 'basicAuth', 'oauth2'] as const).find((field) => endpoint[field]);
   if (!other) return undefined;
-  const text = `${other} is set beside the authorization of scrape class "${scrapeClass.name}"`;
-  return flaw([other], text, `remove ${other}, or use authorization, which replaces that of the class`);
+  const text = `${other} is set together with the authorization of scrape class "${scrapeClass.name}"`;
+  return flaw([other], text, `remove ${other}, or use authorization, which overrides the class's authorization`);
 }
 
-/** The operator copies each TLS file into a Secret of its own, under a key made of where the file came from. */
+/** The operator copies each TLS file into one Secret, under a key that joins the source's namespace, name and key. */
 function overlongTlsKey({ references }: LocatedEndpoint, namespace: string): Flaw | undefined {
   const overlong = references.find(
     ({ path, name, key }) => path.includes('tlsConfig') && `0_${namespace}_${name}_${key}`.length > DATA_KEY.maxLength,
   );
   if (!overlong) return undefined;
   const text = `the namespace, name and key in ${showPath(overlong.path)} are too long together for a key of a Secret`;
-  return stoppingOperator(flaw(overlong.path, text, 'give that Secret or ConfigMap a shorter name'));
+  return flaw(overlong.path, text, 'give that Secret or ConfigMap a shorter name', 'reconciliation-fails');
 }

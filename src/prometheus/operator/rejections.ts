@@ -4,7 +4,7 @@ import { type Path, showPath } from '../../util/path';
 import { variableInField } from '../../util/placeholder';
 import { BASIC_AUTHORIZATION, flawAt, KEEP_ONE, setTogether } from '../flaws';
 import { COUNT_FIELDS, isListed, type JobDiscovery, type LocatedEndpoint } from '../job';
-import { type Flaw, flaw, stoppingOperator } from '../objection';
+import { type Flaw, flaw } from '../objection';
 import { nameTemplateOf, refusedByPrometheus, ruleFlaws } from '../rule-flaws';
 import { isOlder, type NameScheme, parseSize } from '../values';
 import {
@@ -18,13 +18,13 @@ import {
 
 const AUTH_METHODS = ['authorization', 'basicAuth', 'bearerTokenSecret', 'oauth2'] as const;
 
-/** The first minor version of the operator that checks how a kind's credentials go together. None does for a Probe. */
+/** The first minor version of the operator that checks each kind for conflicting credentials. None checks a Probe. */
 const CHECKED_SINCE = { pods: 86, services: 88, addresses: 91, probes: Infinity };
 
 /**
  * The combinations of settings that a current operator rejects in an endpoint: pkg/prometheus/resource_selector.go.
  *
- * An older one hands some of them on, and Prometheus refuses those: prometheus/common, config/http_config.go.
+ * An older operator passes some of them to Prometheus, which refuses them: prometheus/common, config/http_config.go.
  */
 export function* rejectionsOf(endpoint: MonitorEndpoint, via: JobDiscovery['via']): Generator<Flaw> {
   const { authorization, oauth2 } = endpoint;
@@ -43,13 +43,13 @@ export function* rejectionsOf(endpoint: MonitorEndpoint, via: JobDiscovery['via'
   yield* connectionRejections(endpoint, []);
   if (!oauth2) return;
   if (!oauth2.clientId?.secret === !oauth2.clientId?.configMap) {
-    yield flaw(['oauth2', 'clientId'], 'oauth2.clientId must name a secret or a configMap', 'name exactly one');
+    yield flaw(['oauth2', 'clientId'], 'oauth2.clientId must name a secret or a configMap', 'name exactly one of them');
   }
   if (oauth2.tlsConfig) yield* tlsRejections(oauth2.tlsConfig, ['oauth2', 'tlsConfig']);
   for (const one of proxyConflicts(oauth2, ['oauth2'])) yield { ...one, cause: 'config-refused', checkedSince: 92 };
 }
 
-/** The ways to log in that reach Prometheus. The operator leaves out the empty ones that Go clients write. */
+/** The auth methods that reach Prometheus. The operator leaves out the empty ones that Go clients write. */
 export function writtenMethods(endpoint: MonitorEndpoint): (typeof AUTH_METHODS)[number][] {
   const { authorization, basicAuth, bearerTokenSecret, oauth2 } = endpoint;
   const written = {
@@ -88,12 +88,13 @@ function* proxyConflicts(connection: ConnectionConfig, path: Path): Generator<Fl
   if (Object.keys(proxyConnectHeader).length && !proxyUrl && !proxyFromEnvironment) {
     yield proxyFlaw([...path, 'proxyConnectHeader'], 'is set with no proxy');
   }
-  if (proxyFromEnvironment && proxyUrl) yield proxyFlaw([...path, 'proxyFromEnvironment'], 'is set beside proxyUrl');
-  if (proxyUrl && hasBadHost(proxyUrl)) yield proxyFlaw([...path, 'proxyUrl'], 'is no URL');
+  if (proxyFromEnvironment && proxyUrl)
+    yield proxyFlaw([...path, 'proxyFromEnvironment'], 'is set together with proxyUrl');
+  if (proxyUrl && hasBadHost(proxyUrl)) yield proxyFlaw([...path, 'proxyUrl'], 'is not a valid URL');
   if (noProxy && !proxyUrl) yield proxyFlaw([...path, 'noProxy'], 'is set without proxyUrl');
 }
 
-/** Whether Go is sure to refuse the URL for a space in its host, or for a port that is no number. */
+/** Whether Go is sure to refuse the URL for a space in its host, or for a port that is not a number. */
 function hasBadHost(url: string): boolean {
   const host = url.split(/[/?#]/)[2]?.split('@').at(-1) ?? '';
   return !variableInField(url) && !/[$[]/.test(host) && (host.includes(' ') || /^[^:]*:\d*[^\d:][^:]*$/.test(host));
@@ -126,8 +127,8 @@ export function unloadableLimit(spec: MonitorSpec, version: string | undefined):
   const negative = COUNT_FIELDS.find((field) => (spec[field] ?? 0) < 0);
   if (negative) return negativeNumber([negative]);
   if (bodySizeLimit && parseSize(bodySizeLimit) === undefined) {
-    const text = `bodySizeLimit "${bodySizeLimit}" is not a size that Prometheus can hold`;
-    return flaw(['bodySizeLimit'], text, 'write one such as 10MiB');
+    const text = `bodySizeLimit "${bodySizeLimit}" is not a size that Prometheus accepts`;
+    return flaw(['bodySizeLimit'], text, 'use a size such as 10MiB');
   }
   // The operator leaves out the format that Prometheus 2 lacks, even if that empties the list.
   const isOnlyNewFormat = scrapeProtocols?.join() === 'PrometheusText1.0.0';
@@ -148,5 +149,5 @@ export function unloadableRule(endpoint: LocatedEndpoint, names: NameScheme, ver
 
 /** The CRDs allow a negative number where the operator's own types do not. */
 function negativeNumber(path: Path): Flaw {
-  return stoppingOperator(flaw(path, `${showPath(path)} is negative`, 'use 0 or more'));
+  return flaw(path, `${showPath(path)} is negative`, 'use 0 or more', 'reconciliation-fails');
 }
