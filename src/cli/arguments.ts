@@ -82,7 +82,7 @@ export function parseArguments(args: readonly string[]): Call | 'help' | 'versio
   const [command, ...paths] = positionals;
   if (values.help || command === 'help') return 'help';
   if (values.version) return 'version';
-  if (command === undefined) throw new Refusal(`no command is given; use check, explain or fix, or ${SEE_HELP}`);
+  if (command === undefined) throw new Refusal(`no command was given; use check, explain or fix, or ${SEE_HELP}`);
   choose('the command', command, { ...FORMATS, fix: {} });
   if (!paths.length && values['default-path'] && !values.live) paths.push(values['default-path']);
   const call = { ...values, command, paths };
@@ -96,18 +96,18 @@ function refuseMisplacedLiveOptions(call: Call): void {
     if (given) throw new Refusal(`--${given} ${text}`);
   };
   if (!call.live) return void refuse(LIVE_OPTIONS, 'needs --live');
-  refuse(['complete', 'no-complete'], 'does not go with --live, which knows what it could read; leave it out');
+  refuse(['complete', 'no-complete'], 'cannot be used with --live, which sees what the cluster has; leave it out');
   if (call.namespace && !call.paths.length)
     refuse(['all-namespaces'], 'and --namespace contradict each other; use one of them');
-  // These are refused now, and not after a slow login.
+  // Invalid values are refused now, rather than after a slow login to the cluster.
   durationOf(call, 'wait');
   onlyOf(call.only);
   if (call.command !== 'fix') return;
   refuse(
     ['write', 'annotate', 'format', 'wait'],
-    'does not go with fix --live, which prints kubectl commands; leave it out',
+    'cannot be used with fix --live, which prints kubectl commands; leave it out',
   );
-  if (call.paths.length) throw new Refusal('fix --live takes no files; leave out --live to mend the files');
+  if (call.paths.length) throw new Refusal('fix --live takes no files; leave out --live to fix the files');
 }
 
 /** The milliseconds that an option gives. */
@@ -124,7 +124,7 @@ export function connectionOf(call: Call, env: Connection['env']): Connection {
 
 export function formatOf(call: Call): Format {
   const misplaced = FIX_OPTIONS.find((name) => call[name]);
-  if (misplaced) throw new Refusal(`--${misplaced} is an option of fix, and not of ${call.command}`);
+  if (misplaced) throw new Refusal(`--${misplaced} is an option of fix, not of ${call.command}`);
   return choose(`--format for ${call.command}`, call.format ?? 'text', FORMATS[call.command] ?? {});
 }
 
@@ -132,7 +132,7 @@ export function formatOf(call: Call): Format {
 export function fixFormatOf({ format, write, paths }: Call): FixFormat | undefined {
   const chosen = choose('--format for fix', format ?? 'yaml', FIX_FORMATS);
   if (write && (!paths.length || paths.includes('-'))) {
-    throw new Refusal('--write cannot edit standard input; name files or directories, or leave it out');
+    throw new Refusal('--write cannot edit standard input; name files or directories, or leave out --write');
   }
   if (write && format === 'kustomize') {
     throw new Refusal('--write edits the files that --format kustomize would patch; use one of them');
@@ -179,42 +179,43 @@ function choose<T>(what: string, name: string, choices: Readonly<Record<string, 
 export const HELP = `Follows each Prometheus scrape through Kubernetes manifests or a cluster, and says whether it will work.
 
 Usage:
-  cdk8s-scrape check   [FILE|DIR|-]... [options]   a line for each scrape, then the faults
-  cdk8s-scrape explain [FILE|DIR|-]... [options]   every scrape, hop by hop
-  cdk8s-scrape fix     [FILE|DIR|-]... [options]   the manifests, with each safe change made
-  cdk8s-scrape check|explain --live [options]      the same for a cluster, whose collectors it asks
-  cdk8s-scrape check FILE|DIR... --live            whether the files will scrape in that cluster
-  cdk8s-scrape fix --live [options]                kubectl commands that mend it; it runs none
+  cdk8s-scrape check   [FILE|DIR|-]... [options]   print each scrape's verdict, then the findings
+  cdk8s-scrape explain [FILE|DIR|-]... [options]   show each step of every scrape
+  cdk8s-scrape fix     [FILE|DIR|-]... [options]   print the manifests with the safe fixes applied
+  cdk8s-scrape check|explain --live [options]      check a cluster, and ask its collectors
+  cdk8s-scrape check FILE|DIR... --live            check the files as if applied to the cluster
+  cdk8s-scrape fix --live [options]                print kubectl commands that fix the cluster
 
-With no path, or with -, it reads standard input. Files or folders that define one object in
-different ways, such as staging and production, are checked apart.
+With no path, or with -, the command reads standard input. Files or folders that define the same
+object differently, such as staging and production, are checked separately.
 
 Options:
-  --config FILE         settings, suppressions and dialects (default: .cdk8s-scrape.yaml, if there
-                        is one); flags win over it
-  --complete            the input is the whole cluster, so what it lacks does not exist
-  --no-complete         it is not, whatever the config file says
-  -n, --namespace NS    the namespace of objects that have none; with --live, the one to check
-  --only OBJECT         only the scrapes of this monitor, Service or workload, such as
+  --config FILE         the config file (default: .cdk8s-scrape.yaml, if it exists); flags
+                        override its settings
+  --complete            treat the input as the whole cluster, so a missing object is an error
+  --no-complete         treat the input as part of a cluster, whatever the config file says
+  -n, --namespace NS    the namespace of objects that have none; with --live, the namespace to check
+  --only OBJECT         check only the scrapes of this monitor, Service or workload, such as
                         Deployment/web/widget; may be repeated
   --collector SPEC      a collector that is installed but not in the input; may be repeated
   --exclude GLOB        files and folders to leave out, such as '**/templates/**'; may be repeated
   --default-path PATH   what to read when no path is given, in place of standard input
-  --fail-on LEVEL       error (default), warning or unknown; each includes those before it
+  --fail-on LEVEL       what makes the command fail: error (default), warning or unknown; each
+                        level includes the levels before it
   --format FORMAT       check: text (default), json, sarif, github or junit;
                         explain: text or mermaid; fix: yaml (default), diff or kustomize
   --write               for fix: edit the files in place
-  --unsafe-fixes        for fix: also make the changes that open, grant or overwrite more than a
+  --unsafe-fixes        for fix: also apply the fixes that open, grant or overwrite more than the
                         scrape needs; each is reported with its risk
   --annotate            for fix: record the changes in an annotation on each changed object
   -h, --help
   -v, --version
 
-Options with --live, which runs your kubectl and only reads:
-  --context NAME        as for kubectl
-  --kubeconfig FILE     as for kubectl
-  -A, --all-namespaces  check every namespace (default: that of the context)
-  --wait DURATION       check again until every scrape is up, and fail if that takes longer
+Options with --live, which runs your kubectl and never changes the cluster:
+  --context NAME        the kubeconfig context to use
+  --kubeconfig FILE     the kubeconfig file to use
+  -A, --all-namespaces  check every namespace (default: the context's namespace)
+  --wait DURATION       check again until every scrape is up, and fail after DURATION
   --request-timeout DURATION   how long one call of kubectl may take (default: 30s)
 
 SPEC is PRESET, PRESET:key=value,... or JSON. The presets are
@@ -222,8 +223,10 @@ ${PRESET_NAMES.join(', ')
   .replace(/(.{1,90})(?: |$)/g, '  $1\n')
   .trimEnd()}
 
-Exit status: 0, or 1 when --fail-on is met (for fix, by what is left), or
-2 for unreadable input or a wrong call.
+Exit status:
+  0  nothing reaches the level of --fail-on
+  1  something reaches that level; for fix, only what is left after the fixes counts
+  2  the input cannot be read, or the arguments are invalid
 
 Examples:
   cdk8s-scrape check dist/

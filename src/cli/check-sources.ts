@@ -31,7 +31,7 @@ export function checkUnits(units: readonly Unit[], settings: Settings, progress?
     // A suppression may be for one of the objects that --only leaves out.
     return settings.only ? checked : { ...checked, report: withUnusedDirectives(checked.report, directives) };
   } catch (error) {
-    // The check stops at the first file that is broken, so the others are looked for now.
+    // The check stops at the first file that is broken, so look for other broken files now, to report them all.
     const sources = error instanceof Refusal ? unique(units.flatMap((unit) => unit.sources)) : [];
     const faults = sources.length > 1 ? sources.flatMap((source) => faultIn(source) ?? []) : [];
     throw faults.length ? new Refusals(faults) : error;

@@ -40,7 +40,7 @@ export async function main(args: readonly string[], host: Host): Promise<0 | 1 |
     const hasFailed = await run(call, host);
     return hasFailed ? 1 : 0;
   } catch (error) {
-    // A parser's error goes on to quote the lines around its place.
+    // Only the first line is kept, because a parser's error goes on to quote the input.
     const [fault = ''] = withoutCredentials(`${error}`).split('\n');
     const refusal = error instanceof Refusal ? error : new Refusal(`internal error, please report it: ${fault}`);
     for (const { message } of refusal instanceof Refusals ? refusal.all : [refusal]) {
@@ -69,7 +69,7 @@ async function runCheck(call: Call, host: Host): Promise<boolean> {
   // Only the text and the JSON have a place for the caveats.
   const notes = [
     ...(/^(text|json)$/.test(call.format ?? 'text') ? [] : (report.caveats ?? [])),
-    ...(obstacle ? [`not all is up: ${obstacle}`] : []),
+    ...(obstacle ? [`not every scrape is up: ${obstacle}`] : []),
   ];
   for (const note of notes) host.stderr.write(`cdk8s-scrape: ${printable(note)}\n`);
   return fails(report, settings.failOn) || !!obstacle;
@@ -84,7 +84,7 @@ async function runLiveFix(call: Call, host: Host): Promise<boolean> {
     return mended;
   });
   const paint = painter(host.stderr, host.env);
-  const sections = [formatCaveats(mending.report, paint), formatMending(mending, paint, 'to be mended')];
+  const sections = [formatCaveats(mending.report, paint), formatMending(mending, paint, 'to be fixed')];
   host.stdout.write(script);
   host.stderr.write(inTermsOfCluster(sections.filter(Boolean).join('\n\n')));
   return fails({ ...mending.report, findings: [...mending.left] }, settings.failOn);
@@ -115,6 +115,6 @@ async function runFix(call: Call, host: Host): Promise<boolean> {
 
 function pathsOf({ paths }: Call, host: Host): readonly string[] {
   if (paths.length) return paths;
-  if (host.stdin.isTTY) throw new Refusal('no input is given; name a file or directory, or pipe manifests in');
+  if (host.stdin.isTTY) throw new Refusal('no input was given; name a file or directory, or pipe manifests in');
   return ['-'];
 }

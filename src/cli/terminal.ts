@@ -27,7 +27,7 @@ const QUIET_MS = 500;
 const REDRAW_MS = 100;
 const CLEAR_LINE = '\r\x1b[K';
 
-/** One line on a terminal that tells how a long run is going. A short run shows nothing. */
+/** One line on a terminal that shows the progress of a long run. A short run shows nothing. */
 export class Progress {
   private nextDrawAt: number;
   private isShown = false;

@@ -1,6 +1,6 @@
-/** The checker as a plugin of the cdk8s CLI, which makes and calls it. Name it under `validations` in cdk8s.yaml. */
+/** The checker as a plugin of the cdk8s CLI, which instantiates and calls it. Name it under `validations` in cdk8s.yaml. */
 export class ScrapeValidation {
-  /** @param properties - the keys of the config file, which they win over, and `config` for the path of that file */
+  /** @param properties - any keys of the config file, which override that file, and `config` for the file's path */
   constructor(private readonly properties: Record<string, unknown> = {}) {}
 
   /** Checks the manifests that `cdk8s synth` wrote, and submits the report. */

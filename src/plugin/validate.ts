@@ -1,5 +1,5 @@
 /** Checks the files that the cdk8s CLI wrote, and gives it the report in its own terms. */
-import { printable, scrapeTitle, showMessage, summary, WIRED } from '../check/report/text';
+import { NEEDS_REAL_SCRAPE, printable, scrapeTitle, showMessage, summary, WIRED } from '../check/report/text';
 import {
   activeFindings,
   type Finding,
@@ -51,7 +51,9 @@ export async function validate(properties: unknown, context: unknown): Promise<v
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     // The CLI would print a stack trace for an error that reached it.
-    report.addViolation(violation('error: nothing was checked', error.message, 'correct that, and synthesize again'));
+    report.addViolation(
+      violation('error: nothing was checked', error.message, 'correct this error, and synthesize again'),
+    );
     report.submit('failure');
   }
 }
@@ -64,7 +66,7 @@ function settingsOf(properties: unknown): Settings {
   return withConfigFile(configFile, readSettings(fieldOf(keys), ''));
 }
 
-const HOW_TO_ACCEPT = `to accept that, annotate the object with ${ANNOTATIONS.acceptUnknown} and the reason`;
+const HOW_TO_ACCEPT = `to accept this, annotate the object with ${ANNOTATIONS.acceptUnknown} and the reason`;
 
 /** A violation has no severity, so its name starts with the finding's severity. */
 function violationsOf(report: Report, sources: readonly Source[]): Violation[] {
@@ -78,8 +80,8 @@ function violationsOf(report: Report, sources: readonly Source[]): Violation[] {
 }
 
 function findingViolation(finding: Finding, nameCounts: ReadonlyMap<unknown, number>): Violation {
-  const { severity, rule, object, file, line, fix } = finding;
-  const general = violation(`${severity} ${rule}`, showMessage(finding), fix);
+  const { severity, rule, object, file, line, fix, docs } = finding;
+  const general = violation(`${severity} ${rule}`, showMessage(finding), fix, docs);
   if (file === undefined) return general;
   // The CLI finds a construct by the object's bare name, so it would show the wrong one where objects share a name.
   const name = object?.split('/').at(-1);
@@ -90,17 +92,18 @@ function findingViolation(finding: Finding, nameCounts: ReadonlyMap<unknown, num
 
 function unknownViolation(scrape: ScrapeResult): Violation {
   const reasons = scrape.unknowns.map(({ hop, reason }) => `${hop}: ${reason}`);
-  const ways = unique(scrape.unknowns.map(({ settle }) => settle ?? 'only a real scrape can tell'));
+  const ways = unique(scrape.unknowns.map(({ settle }) => settle ?? NEEDS_REAL_SCRAPE));
   if (scrape.wired) return violation('wired scrape', `${scrapeTitle(scrape)}: ${WIRED}`, ways.join('; '));
   return violation('unknown scrape', `${scrapeTitle(scrape)}: ${reasons.join('; ')}`, ways.join('; '));
 }
 
-function violation(ruleName: string, recommendation: string, fix: string): Violation {
+function violation(ruleName: string, recommendation: string, fix: string, docs?: string): Violation {
   const namesFlag = /--(complete|collector|namespace)\b/.test(fix);
+  const remark = namesFlag ? ' (in cdk8s.yaml, set such flags as keys under properties)' : '';
   return {
     ruleName,
     recommendation: printable(recommendation),
-    fix: printable(namesFlag ? `${fix} (in cdk8s.yaml, such flags are keys of properties)` : fix),
+    fix: printable(`${fix}${remark}${docs ? `; see ${docs}` : ''}`),
     violatingResources: [],
   };
 }

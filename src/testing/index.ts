@@ -8,7 +8,7 @@ declare global {
   namespace jest {
     // biome-ignore lint/complexity/noBannedTypes: the parameters must be jest's own
     interface Matchers<R, T = {}> {
-      /** Passes if there is at least one scrape, and each is up, or unknown and accepted. */
+      /** Passes if there is at least one scrape, and every scrape is either up, or unknown with a reason that accepts it. */
       toScrape(options?: ToScrapeOptions): R;
     }
   }
@@ -17,14 +17,14 @@ declare global {
 // jest has a global expect. vitest keeps its own under this symbol, with or without globals.
 for (const key of ['expect', Symbol.for('expect-global')]) Reflect.get(globalThis, key)?.extend?.({ toScrape });
 
-/** What a matcher gives vitest and jest. */
+/** What a matcher returns to vitest or jest. */
 export interface MatcherResult {
   readonly pass: boolean;
   message(): string;
 }
 
 /**
- * Passes if there is at least one scrape, and each is up, or unknown and accepted.
+ * Passes if there is at least one scrape, and every scrape is either up, or unknown with a reason that accepts it.
  *
  * Takes an app, a chart or any construct, and looks at the scrapes that involve it. Also takes a list of objects,
  * or YAML text such as `app.synthYaml()` returns.

@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { docsOf } from '../../src/check/report/findings';
 import { formatReport } from '../../src/check/report/text';
 import { FailOn, fails, narrowReport } from '../../src/check/results/report';
 import { ANNOTATIONS } from '../../src/kube/own-keys';
@@ -124,6 +125,7 @@ describe('the text', () => {
       'error loopback-bind: Deployment/shop/cart',
       '  container manager binds 127.0.0.1:8443, which nothing outside the pod can reach',
       '  fix: pass --metrics-bind-address=:8443',
+      `  see: ${docsOf('loopback-bind')}`,
       '',
       '1 scrape: 0 up, 1 down, 0 unknown; 1 error, 0 warnings',
       '',
@@ -145,7 +147,9 @@ describe('the text', () => {
     const sections = formatReport(check(chartOnly, astray)).split('\n\n');
     expect(sections[0]).toMatch(/^unknown ServiceMonitor\/shop\/other\[0\].*match\)$/);
     expect(sections[1]).toMatch(/wired correctly.*\nunknown ServiceMonitor\/shop\/watcher\[0\].*$/);
-    expect(sections.at(-2)).toMatch(/^could not be checked\n {2}match: .*\n.*to settle: add it to the input.*$/);
+    expect(sections.at(-2)).toMatch(
+      /^could not be checked\n {2}match: .*\n.*to find out: add the missing object to the input.*$/,
+    );
   });
 
   test('spells out control characters, and cuts an absurd value', () => {

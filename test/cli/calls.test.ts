@@ -55,7 +55,7 @@ test('--version prints the version', async () => {
 test('with no path it does not wait on a terminal', async () => {
   expect(await run(['check'], '', { isTTY: true })).toMatchObject({
     status: 2,
-    stderr: expect.stringContaining('no input is given'),
+    stderr: expect.stringContaining('no input was given'),
   });
 });
 
@@ -66,7 +66,7 @@ test('--default-path is read only when no path is given', async () => {
 });
 
 test.each([
-  ['', 'no command is given'],
+  ['', 'no command was given'],
   ['lint', 'the command cannot be "lint"; use one of check, explain'],
   ['constructor', 'the command cannot be "constructor"'],
   ['check --strict', '--strict is not an option'],

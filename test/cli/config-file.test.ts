@@ -177,26 +177,29 @@ describe('dialects', () => {
 });
 
 test.each([
-  ['failon: warning', '2: failon is not a key; use version, complete,'],
-  ['__proto__: 1', '2: __proto__ is not a key'],
-  ['version: 2\nnewKey: 1', '2: version is 2, and this release reads up to 1; upgrade cdk8s-scrape'],
+  ['failon: warning', '2: failon is not a known key; use version, complete,'],
+  ['__proto__: 1', '2: __proto__ is not a known key'],
+  ['version: 2\nnewKey: 1', '2: version is 2, but this release reads only versions up to 1; upgrade cdk8s-scrape'],
   ['version: one', '2: version '],
   ['complete: maybe', '2: complete '],
   ['failOn: warn', '2: failOn '],
   ['namespace: Web', '2: namespace must be'],
   ['exclude: templates', '2: exclude '],
-  ['collectors:\n  - kube-prometheus\n  - mine', '4: collectors[1] is wrong: '],
-  ['suppress:\n  - rule: loopback\n    reason: a', '3: suppress[0].rule is not a rule'],
+  ['collectors:\n  - kube-prometheus\n  - mine', '4: collectors[1] is invalid: '],
+  ['suppress:\n  - rule: loopback\n    reason: a', '3: suppress[0].rule is not the id of a rule'],
   [`suppress:\n  - { rule: loopback-bind, object: ${WORKLOAD} }`, '3: suppress[0].reason '],
   ['suppress:\n  - { rule: loopback-bind, reason: a }', '3: suppress[0].object is required'],
   ['suppress:\n  - rule: loopback-bind\n    object: cache\n    reason: a', '4: suppress[0].object must name an object'],
-  ['suppress:\n  - rule: loopback-bind\n    why: a', '4: suppress[0].why is not a key'],
+  ['suppress:\n  - rule: loopback-bind\n    why: a', '4: suppress[0].why is not a known key'],
   ['dialects:\n  - { object: Service/a/b, dialect: none }', '3: dialects[0].object must be a workload'],
   ['dialects:\n  - { object: Deployment/a/b, dialect: mine }', '3: dialects[0].dialect '],
   ['dialects:\n  - { object: Deployment/a/b, dialect: none, port: 70000 }', '3: dialects[0].port '],
-  ['dialects:\n  - { object: Deployment/a/b, dialect: kubebuilder, port: 1 }', '3: dialects[0].port comes from the'],
+  [
+    'dialects:\n  - { object: Deployment/a/b, dialect: kubebuilder, port: 1 }',
+    '3: dialects[0].port cannot be set for the dialect kubebuilder',
+  ],
   ['failOn: error\nfailOn: warning', '3: '],
-  ['failOn: error\n---\ncomplete: true', '4: this is a second document'],
+  ['failOn: error\n---\ncomplete: true', '4: this is a second YAML document'],
   ['exclude: [**/templates/**]', '2: '],
 ])('%j is refused at line %s', async (text, message) => {
   configure(`# Settings\n${text}\n`);

@@ -2,8 +2,10 @@ import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { docsOf } from '../../src/check/report/findings';
 import { FailOn, HOPS, type Report } from '../../src/check/results/report';
 import { FORMATS } from '../../src/cli/arguments';
+import { validate as validateAsPlugin } from '../../src/plugin/validate';
 import { BROKEN, FAULT, folderOf, lineWith, only, reportOf, run, WORKING, without, workIn } from './support';
 
 const DETAILS = { changes: new Map(), failOn: FailOn.ERROR };
@@ -58,6 +60,41 @@ test('JSON has the fields of the contract', async () => {
       },
     ],
     findings: [{ rule: 'loopback-bind', hop: 'listen', severity: 'error', scrapes: [0], object: workload, line: LINE }],
+  });
+});
+
+describe("a finding links to its rule's entry", () => {
+  const link = docsOf('loopback-bind');
+
+  test('with no path of this machine', () => {
+    expect(link).toMatch(/^(https:\/\/|node_modules\/).*rules.md#loopback-bind$/);
+  });
+
+  test.each([
+    ['check', 'text', `\n  see: ${link}\n\n`],
+    ['check', 'json', `"docs": "${link}"`],
+    ['check', 'github', `%0Asee: ${link}\n`],
+    ['check', 'junit', `\n  see: ${link}</failure>`],
+    ['check', 'sarif', `See ${link}"`],
+    ['explain', 'text', `  see: ${link}\n`],
+  ])('in %s --format %s', async (command, format, text) => {
+    expect(await print(command, format, BROKEN)).toContain(text);
+  });
+
+  test('in the notes of fix', async () => {
+    expect((await run(['fix'], BROKEN)).stderr).toContain(`\n  see: ${link}\n\n`);
+  });
+
+  test('in the plugin', async () => {
+    workIn({ 'app.yaml': BROKEN });
+    const addViolation = vi.fn();
+    await validateAsPlugin({}, { manifests: ['app.yaml'], report: { addViolation, submit() {} } });
+    expect(addViolation).toHaveBeenCalledWith(expect.objectContaining({ fix: expect.stringContaining(link) }));
+  });
+
+  test("in SARIF's helpUri only if the link is a URL", async () => {
+    const { rules } = JSON.parse(await print('check', 'sarif', BROKEN)).runs[0].tool.driver;
+    expect(rules.find(({ id }) => id === 'loopback-bind').helpUri).toBe(link.startsWith('https:') ? link : undefined);
   });
 });
 
@@ -147,7 +184,7 @@ describe('GitHub', () => {
   test('a finding is one annotation, with its properties and text escaped', async () => {
     const output = await withFinding('github', { file: './a,b::c.yaml', object: 'X', message: '100%0A', fix: 'go' });
     expect(output.split('\n')[0]).toBe(
-      `::error file=a%2Cb%3A%3Ac.yaml,line=${LINE},title=loopback-bind::X: 100%250A%0Afix: go`,
+      `::error file=a%2Cb%3A%3Ac.yaml,line=${LINE},title=loopback-bind::X: 100%250A%0Afix: go%0Asee: ${docsOf('loopback-bind')}`,
     );
   });
 
@@ -208,7 +245,7 @@ describe('explain', () => {
   });
 
   test('says why a hop is unknown and what settles it', async () => {
-    expect(await print('explain', 'text', UNKNOWN)).toMatch(/unknown discover\n.*to settle: .*--complete/);
+    expect(await print('explain', 'text', UNKNOWN)).toMatch(/unknown discover\n.*to find out: .*--complete/);
   });
 
   test('Mermaid draws the hops in order, each in the class of its status', async () => {

@@ -13,7 +13,7 @@ import { check } from '../check/support/setup';
 import { reportOf, run, WORKING, workIn } from './support';
 
 const plain: Paint = (_, text) => text;
-const MEANING = 'the objects are right, and only the program is unconfirmed';
+const MEANING = 'the objects are correct, but they do not show whether the target answers with metrics';
 const TITLE = 'ServiceMonitor/shop/watcher[0] by Prometheus/monitoring/main';
 const TARGET = 'Deployment/shop/cart https :8443/metrics';
 
@@ -36,13 +36,13 @@ describe('a wired scrape', () => {
   const report = reportWith({});
   const details = (failOn: FailOn) => ({ changes: new Map(), failOn });
 
-  test('has one line of text, and the way to settle it is said once', () => {
+  test('has one line of text, and the way to find out is said once', () => {
     expect(formatReport(reportWith({}, {})).split('\n')).toEqual([
       `wired   ${TITLE} -> ${TARGET}`,
       `wired   ${TITLE} -> ${TARGET}`,
       '',
       `wired means that ${MEANING}`,
-      `  to settle: ${SETTLE.program}`,
+      `  to find out: ${SETTLE.program}`,
       '',
       '2 scrapes: 0 up, 2 wired, 0 down, 0 unknown; 0 errors, 0 warnings',
       '',
@@ -62,7 +62,7 @@ describe('a wired scrape', () => {
     const unknowns = [{ hop: 'select', reason: 'no collector', settle: SETTLE.collector } as const, unconfirmed];
     expect(formatReport(reportWith({ wired: undefined, collector: undefined, unknowns })).split('\n\n')).toEqual([
       `the chart is wired correctly; pass --collector to check that your Prometheus selects it:\nunknown ServiceMonitor/shop/watcher[0] -> ${TARGET}`,
-      `wired means that ${MEANING}\n  to settle: ${SETTLE.program}`,
+      `wired means that ${MEANING}\n  to find out: ${SETTLE.program}`,
       '1 scrape: 0 up, 0 down, 1 unknown; 0 errors, 0 warnings\n',
     ]);
   });
@@ -71,7 +71,7 @@ describe('a wired scrape', () => {
     expect(formatExplanation(report, plain).split('\n')).toEqual(
       expect.arrayContaining([
         `${TITLE}: wired`,
-        `      nothing confirms the path; to settle: ${SETTLE.program}`,
+        `      nothing confirms the path; to find out: ${SETTLE.program}`,
         `  target  ${TARGET}: wired`,
       ]),
     );
@@ -82,7 +82,7 @@ describe('a wired scrape', () => {
     expect(formatGithub(report).split('\n')[0]).toBe(`::notice title=wired::${TITLE}%0A${note}`);
     expect(formatMermaid(report)).toContain(' is wired"]');
     expect(formatMermaid(report)).toContain(
-      `\n  wired["wired means that ${MEANING}#59; once you have seen the metrics, `,
+      `\n  wired["wired means that ${MEANING}#59; check that the pod serves metrics, `,
     );
     expect(formatJunit(report, plain, details(FailOn.ERROR))).toContain('<skipped message="wired"/>');
     expect(formatJunit(report, plain, details(FailOn.UNKNOWN))).toContain(
@@ -128,7 +128,9 @@ describe('what is not followed', () => {
   test('is cut short in the text, and whole in JSON', async () => {
     const input = Array.from({ length: 200 }, (_, i) => nodeScrape(`p${i}`)).join('---\n');
     const [, section] = (await run(['check', '-'], input)).stdout.split('\n\n');
-    expect(section.split('\n').slice(6)).toEqual(['  195 more (VMNodeScrape), which explain and --format json list']);
+    expect(section.split('\n').slice(6)).toEqual([
+      '  195 more (VMNodeScrape); explain and --format json list them all',
+    ]);
     expect((await reportOf(input, '-')).notFollowed).toHaveLength(200);
   });
 
@@ -137,7 +139,7 @@ describe('what is not followed', () => {
     workIn({ ...Object.fromEntries(encrypted), 'z/kustomization.yaml': 'namespace: z', 'app.yaml': WORKING });
     const [, section] = (await run(['check', '.'])).stdout.split('\n\n');
     expect(section.split('\n').slice(6)).toEqual([
-      '  1 more (file or folder), which explain and --format json list',
+      '  1 more (file or folder); explain and --format json list them all',
       '  z: this kustomization is not built, as neither kustomize nor kubectl is on the PATH; run: kustomize build z | cdk8s-scrape check -',
     ]);
   });
@@ -148,7 +150,9 @@ describe('what is not followed', () => {
       ['check', '-', '--complete'],
       release + WORKING.replace('kind: ClusterRoleBinding\n', 'kind: A\n'),
     );
-    expect(stdout).toContain('\n  --complete has no effect while a release or a file is not followed\n');
+    expect(stdout).toContain(
+      '\n  --complete has no effect while a release or a file is not followed, because it may contain the missing objects\n',
+    );
   });
 
   test('is a violation in the plugin', async () => {

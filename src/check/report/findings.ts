@@ -1,4 +1,4 @@
-/** Collects the problems that hops and warnings raise, and words them as the findings of a report. */
+/** Collects the problems that hops and warnings raise, and turns them into the findings of a report. */
 
 import { Directives } from '../../cluster/directives';
 import type { Entry } from '../../cluster/entry';
@@ -12,6 +12,11 @@ import type { Problem, Warning } from '../results/outcome';
 import type { Finding, Hop, NotFollowed, Patch, Report, Severity } from '../results/report';
 import type { Unfollowed } from '../unfollowed/unfollowed';
 import { unusedDirectives } from '../warnings/directives';
+
+/** The page that findings link to. It may be a URL, but not an absolute path, because users snapshot reports. */
+const RULES_PAGE = 'node_modules/cdk8s-scrape/docs/rules.md';
+
+export const docsOf = (rule: string) => `${RULES_PAGE}#${rule}`;
 
 const MAX_TEXT = 1000;
 
@@ -34,7 +39,7 @@ export interface Cause {
   readonly scrapes: Set<number>;
 }
 
-/** What came of trying a finding's remedies. */
+/** The result of trying a finding's remedies. */
 export interface Resolution {
   readonly fix: string;
   readonly patches?: Patch[];
@@ -50,7 +55,7 @@ export class Findings {
     const key = `${placeKeyOf({ problem, at })}\n${problem.message}`;
     const byKey = this.bySeverity[severity];
     const cause = cached(byKey, key, (): Cause => ({ key, problem, at, hop, severity, scrapes: new Set() }));
-    // Another scrape may have met the fault first, and known no remedy.
+    // An earlier scrape may have raised the same fault with fewer remedies.
     if (problem.remedies.length > cause.problem.remedies.length) byKey.set(key, { ...cause, problem });
     for (const index of scrapes) cause.scrapes.add(index);
   }
@@ -97,13 +102,14 @@ export function findingOf(cause: Cause, directives: Directives, resolution?: Res
     patches: risk ? [] : patches,
     unsafePatches: risk ? patches : [],
     ...(risk && { risk: presentable(risk) }),
+    docs: docsOf(problem.rule.id),
   };
 }
 
 /**
- * The reason for which an object accepts that its scrapes are unknown, or that it is not followed.
+ * The reason in the annotation with which an object accepts that its scrapes are unknown, or that it is not followed.
  *
- * `isOnlyTarget` says that the collector is known to take the scrape up, so that nothing but its target is unknown.
+ * `accept-unknown-target` counts only if `isOnlyTarget`, so that it hides no doubt about the collector or a Secret.
  */
 export function acceptedBecause({ annotations }: Pick<Entry, 'annotations'>, isOnlyTarget = false): string | undefined {
   const reason =

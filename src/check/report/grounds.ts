@@ -13,6 +13,7 @@ import type { Followed, FollowedTarget } from '../hops/follow';
 import { Evidence } from '../hops/listen/evidence';
 import { meshPoliciesOf } from '../hops/network/mesh';
 import { policiesOf } from '../hops/network/policies';
+import { goingBy } from '../results/outcome';
 import type { Hop, ScrapeResult } from '../results/report';
 import type { ScrapeContext } from '../scrape/scrape-context';
 import { presentable } from './findings';
@@ -33,18 +34,21 @@ export function groundsOf({ scrape, targets }: Followed): Grounds {
 }
 
 function sharedGrounds({ job, endpoint, collector, reach, routes }: ScrapeContext): Grounds {
-  const known = collector && `${collector.id}, ${collector.entry ? 'which is in the input' : 'as it is described'}`;
+  const known =
+    collector && `${collector.id}, ${collector.entry ? 'which is in the input' : 'according to its preset'}`;
   const selected = job.discovery.via === 'pods' ? reach.workloads : reach.services;
   const isList = isListed(job.discovery.via);
-  const chosenBy = hasSelector(job) ? `meets ${showRequirements(job.requirements)}` : 'is annotated';
+  const chosenBy = hasSelector(job) ? `matches ${showRequirements(job.requirements)}` : 'is annotated';
   return {
     accept: [
-      job.kind.storedIn === 'object' ? `the schema of ${job.kind.id}, and what its collector refuses` : job.kind.id,
+      job.kind.storedIn === 'object' ? `the schema of ${job.kind.id}, and its collector's validation` : job.kind.id,
     ],
     select: known ? [`the selectors of ${known}`] : [],
     discover:
-      collector && (!isList || job.discovery.selector) ? [`the rights of ${showAccount(apiAccountOf(collector))}`] : [],
-    match: selected.map(({ id }) => `${id} ${isList ? 'has a name that is listed' : chosenBy}`),
+      collector && (!isList || job.discovery.selector)
+        ? [`the permissions of ${showAccount(apiAccountOf(collector))}`]
+        : [],
+    match: selected.map(({ id }) => `${id} ${isList ? 'is named in the address' : chosenBy}`),
     port: routes.filter(leadsToPod).map(({ service, servicePort, workload, port }) => {
       const via =
         service && servicePort
@@ -55,7 +59,7 @@ function sharedGrounds({ job, endpoint, collector, reach, routes }: ScrapeContex
     relabel: [
       endpoint.targetRules?.length
         ? `the endpoint's ${fieldName(endpoint, 'targetRules')}`
-        : 'the endpoint has no rules of its own',
+        : 'the endpoint has no relabeling rules of its own',
     ],
   };
 }
@@ -84,18 +88,21 @@ function targetGrounds(scrape: ScrapeContext, { target, listener }: FollowedTarg
 }
 
 function showAddressSource({ process, setting, certainty, program, port }: Listener): string {
-  const name = program?.dialect ? `the ${program.name} dialect` : (program?.name ?? `container ${process.name}`);
-  if (certainty === 'default' || !setting.value) return `the default of ${name} is port ${port}`;
+  const name = program?.name ?? `container ${process.name}`;
+  if (certainty === 'default' || !setting.value) return `${name} listens on port ${port} by default`;
   return `${setting.name} of container ${process.name} is ${firstWordOf(setting.value)}`;
 }
 
 function guardGrounds({ process, program, https, needsToken, demands = [] }: Listener): Grounds {
   const usual =
-    program && !program.dialect ? `the defaults of ${program.name}` : `the dialect of container ${process.name}`;
-  const asked = demands.map(({ kind, by }) => `it asks for a ${kind}, going by ${by}`);
-  if (needsToken?.value) asked.push("it has Kubernetes review a token, so the rights of both ends' accounts count");
+    program && !program.dialect
+      ? `the defaults of ${program.name}`
+      : `the flags and defaults of container ${process.name}`;
+  const asked = demands.map(({ kind, by }) => `the server requires a ${kind}${goingBy(by)}`);
+  if (needsToken?.value)
+    asked.push('the server has Kubernetes review the token, so the RBAC permissions of both ServiceAccounts matter');
   return {
-    tls: https ? [`${https.value ? 'HTTPS' : 'HTTP'}, going by ${https.shownBy ?? usual}`] : [],
+    tls: https ? [`${https.value ? 'HTTPS' : 'HTTP'}${goingBy(https.shownBy ?? usual)}`] : [],
     auth:
       asked.length || needsToken === undefined
         ? asked

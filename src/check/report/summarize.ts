@@ -16,7 +16,7 @@ import {
 import type { ScrapeContext } from '../scrape/scrape-context';
 import { acceptedBecause, type Findings, presentable } from './findings';
 
-/** The little that is kept of a scrape once it has been followed. */
+/** What is kept of a scrape once it has been followed. The rest is dropped to save memory. */
 export interface ScrapeRecord {
   readonly result: ScrapeResult;
   /** Its monitor, Services and workloads. */
@@ -76,7 +76,7 @@ function unknownHopOf(hop: Hop, reason: string, settle?: string): UnknownHop {
   return { hop, reason: presentable(reason), settle: settle ? presentable(settle) : undefined };
 }
 
-/** One for each workload and URL, with the worst verdict of the routes that lead there. */
+/** One result for each workload and URL, with the worst verdict of the routes that lead there. */
 function targetResultsOf(followed: Followed): TargetResult[] {
   const byUrl = new Map<string, TargetResult>();
   for (const one of allTargetsOf(followed)) {

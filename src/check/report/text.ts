@@ -53,7 +53,7 @@ export function showMessage({ object, environment, message }: Finding): string {
 }
 
 export function showTarget({ workload, scheme, port, path }: TargetResult): string {
-  // An address that stands in for a workload has the port already.
+  // For a static target, `workload` is an address, which already ends in the port.
   return printable(`${workload.replace(/:\d+$/, '')} ${scheme} :${port ?? '?'}${path}`);
 }
 
@@ -66,14 +66,15 @@ export function showVerdict(scrape: ScrapeResult, { verdict }: ScrapeResult | Ta
   return scrape.wired && verdict === 'unknown' ? 'wired' : verdict;
 }
 
-export const WIRED = 'the objects are right, and only the program is unconfirmed';
+export const WIRED = 'the objects are correct, but they do not show whether the target answers with metrics';
+export const NEEDS_REAL_SCRAPE = 'only a real scrape can show this';
 
-/** Why a scrape is unknown, and what would settle it. For a wired scrape, that is one line. */
+/** Why a scrape is unknown, and how to find out. For a wired scrape, that is one line. */
 export function showDoubts({ wired, unknowns }: ScrapeResult): string[] {
   return wired ? [`${WIRED}; ${unknowns[0]?.settle}`] : unknowns.map(showUnknown);
 }
 
-function showLocation({ construct, file, line, field }: Partial<Finding>): string | undefined {
+export function showLocation({ construct, file, line, field }: Partial<Finding>): string | undefined {
   return construct ?? (file === undefined || line === undefined ? (file ?? field) : `${file}:${line}`);
 }
 
@@ -83,14 +84,14 @@ export function formatReport(report: Report, paint: Paint = plain): string {
 
 /** Prints a part of a report. The last line counts the scrapes of the whole. */
 export function formatPart(report: Report, whole: Report, paint: Paint = plain): string {
-  const holding = scrapesThatHold(report);
-  const others = report.scrapes.filter((scrape) => !holding.has(scrape));
+  const wiredCorrectly = scrapesLackingOnlyCollector(report);
+  const others = report.scrapes.filter((scrape) => !wiredCorrectly.has(scrape));
   const sections = [
     (report.caveats ? liveLines(others, paint) : others.map((scrape) => scrapeLine(scrape, paint))).join('\n'),
-    wiredCharts([...holding], paint),
-    howToSettleWired([...holding, ...others.filter(({ wired }) => wired)], paint),
+    wiredCharts([...wiredCorrectly], paint),
+    howToSettleWired([...wiredCorrectly, ...others.filter(({ wired }) => wired)], paint),
     ...report.findings.map((finding) => formatFinding(finding, paint)),
-    unchecked(others, holding.size > 0, paint),
+    unchecked(others, wiredCorrectly.size > 0, paint),
     formatCaveats(report, paint),
     formatNotFollowed(report, paint, LISTED_OF_A_KIND),
     summary({ ...report, scrapes: whole.scrapes }),
@@ -111,7 +112,7 @@ function liveLines(scrapes: readonly ScrapeResult[], paint: Paint): string[] {
   const unobserved = up.filter(({ observed }) => !observed).length;
   const remarks = [
     targets && plural(targets, 'healthy target'),
-    unobserved && `${unobserved} going by the objects alone`,
+    unobserved && `${unobserved} according to the objects alone`,
   ];
   return [
     ...lines,
@@ -126,16 +127,16 @@ export function formatCaveats({ caveats = [] }: Report, paint: Paint = plain): s
 const needsCollector = ({ settle }: UnknownHop) => settle === SETTLE.collector;
 const needsProgram = ({ settle }: UnknownHop) => settle === SETTLE.program;
 
-/** The scrapes that were followed to their end, and lack only a known collector, and perhaps a confirmed program. */
-function scrapesThatHold({ scrapes, findings }: Report): Set<ScrapeResult> {
+/** The scrapes that were followed to their end, and are unknown only because of the collector, and perhaps the program. */
+function scrapesLackingOnlyCollector({ scrapes, findings }: Report): Set<ScrapeResult> {
   const doubted = new Set(gather(findings, ({ hop, scrapes }) => (hop ? scrapes : undefined)));
-  const holds = (scrape: ScrapeResult, i: number) =>
+  const lacksOnlyCollector = (scrape: ScrapeResult, i: number) =>
     isUnsettled(scrape) &&
     !scrape.collector &&
     !doubted.has(i) &&
     scrape.hops.auth !== 'skipped' &&
     scrape.unknowns.every((one) => needsCollector(one) || needsProgram(one));
-  return new Set(scrapes.filter(holds));
+  return new Set(scrapes.filter(lacksOnlyCollector));
 }
 
 function wiredCharts(scrapes: readonly ScrapeResult[], paint: Paint): string {
@@ -148,7 +149,7 @@ function wiredCharts(scrapes: readonly ScrapeResult[], paint: Paint): string {
 
 function howToSettleWired(scrapes: readonly ScrapeResult[], paint: Paint): string {
   const unknowns = scrapes.filter(isUnsettled).flatMap((scrape) => scrape.unknowns);
-  const ways = unique(unknowns.filter((one) => !needsCollector(one)).map(({ settle }) => `  to settle: ${settle}`));
+  const ways = unique(unknowns.filter((one) => !needsCollector(one)).map(({ settle }) => `  to find out: ${settle}`));
   return ways.length ? [paint('faint', `wired means that ${WIRED}`), ...ways].join('\n') : '';
 }
 
@@ -177,15 +178,20 @@ function labelOf({ severity, suppressed }: Finding, paint: Paint): string {
   return suppressed ? paint('faint', `suppressed ${severity}`) : paint(TONES[severity], severity);
 }
 
-export function formatFinding(finding: Finding, paint: Paint = plain, label = labelOf(finding, paint)): string {
-  const { rule, object, environment, message, fix, risk } = finding;
-  const location = showLocation(finding);
-  const where = printable(`${object ?? ''}${inEnvironment(environment)}${location ? ` at ${location}` : ''}`.trim());
-  const lines = [`${label} ${rule}${where && `: ${where}`}`, `  ${printable(message)}`, `  fix: ${printable(fix)}`];
-  return [...lines, ...(risk ? [`  risk: ${printable(risk)}`] : [])].join('\n');
+/** The lines that follow a finding's message. `whyLeft` says why the command `fix` did not make the change. */
+export function adviceOf({ fix, risk, whyLeft, docs }: Finding & { readonly whyLeft?: string }): string[] {
+  const labelled = Object.entries({ fix, risk, 'not fixed': whyLeft, see: docs });
+  return labelled.flatMap(([label, text]) => (text ? `${label}: ${text}` : []));
 }
 
-/** What could not be checked, grouped by what would settle it. A scrape that is down, wired or accepted is left out. */
+export function formatFinding(finding: Finding, paint: Paint = plain, label = labelOf(finding, paint)): string {
+  const { rule, object, environment, message } = finding;
+  const location = showLocation(finding);
+  const where = printable(`${object ?? ''}${inEnvironment(environment)}${location ? ` at ${location}` : ''}`.trim());
+  return [`${label} ${rule}${where && `: ${where}`}`, ...[message, ...adviceOf(finding)].map(printable)].join('\n  ');
+}
+
+/** What could not be checked, grouped by how to find out. A scrape that is down, wired or accepted is left out. */
 function unchecked(scrapes: readonly ScrapeResult[], isCollectorNoted: boolean, paint: Paint): string {
   const unknowns = scrapes.filter(isUnsettled).flatMap((scrape) => (scrape.wired ? [] : scrape.unknowns));
   const byLine = new Map<string, UnknownHop[]>();
@@ -198,7 +204,7 @@ function unchecked(scrapes: readonly ScrapeResult[], isCollectorNoted: boolean, 
   }
   const lines = [...groups].flatMap(([settle, group]) => [
     ...group,
-    `    ${settle ? `to settle: ${settle}` : 'only a real scrape can tell'}`,
+    `    ${settle ? `to find out: ${settle}` : NEEDS_REAL_SCRAPE}`,
   ]);
   return lines.length ? [paint('doubt', 'could not be checked'), ...lines].join('\n') : '';
 }
@@ -212,18 +218,21 @@ export function formatNotFollowed(report: Report, paint: Paint, limit = Infinity
   const { complete, scrapes, notFollowed = [] } = report;
   const byKind = new Map<string, NotFollowed[]>();
   for (const one of notFollowed.toSorted((a, b) => Number(!!a.accepted) - Number(!!b.accepted))) {
-    // The first words of a reason tell a chart from an encrypted file or a kustomization.
+    // Files have no kind, so they are grouped by the first words of the reason, such as those for a chart.
     append(byKind, kindIn(one) ?? one.reason.split(' ', 4).join(' '), one);
   }
   const lines = [...byKind.values()].flatMap((same) => {
     const next = same[limit];
     const more =
-      next && `${same.length - limit} more (${kindIn(next) ?? 'file or folder'}), which explain and --format json list`;
+      next &&
+      `${same.length - limit} more (${kindIn(next) ?? 'file or folder'}); explain and --format json list them all`;
     return [...same.slice(0, limit).map(showNotFollowed), ...(more ? [more] : [])];
   });
   if (!lines.length) return '';
   if (complete && scrapes.some(({ unknowns }) => unknowns.some(({ settle }) => settle === SETTLE.complete))) {
-    lines.push('--complete has no effect while a release or a file is not followed');
+    lines.push(
+      '--complete has no effect while a release or a file is not followed, because it may contain the missing objects',
+    );
   }
   return [paint('doubt', 'not followed'), ...lines].join('\n  ');
 }

@@ -49,7 +49,7 @@ function allUnfollowedIn({ index, records }: Checked): Unfollowed[] {
   return [...unfollowedIn(index), ...annotationsPassedOver(index, records)];
 }
 
-/** A pod stands for its workload. */
+/** Asking about a Pod or a ReplicaSet also covers the workload that owns it. */
 export function coversOf({ cluster }: ClusterIndex, { ids }: Only): Covers {
   const owned = cluster.all('Pod', 'ReplicaSet').filter(({ id }) => ids.has(id));
   const all = new Set([...ids, ...owned.map((entry) => rootOf(cluster, entry).id)]);
@@ -75,7 +75,7 @@ export function viewOf(
     const { grounds, isListed }: Partial<ExplainedScrape> = checked.records[position]?.result ?? {};
     results.set(position, { ...summarize(one, position, findings), observed: one.observed, grounds, isListed });
   }
-  // The problems of hops were raised again just now.
+  // `summarize` has just raised the problems of hops again, so only the other warnings are carried over.
   for (const { severity, problem, at, hop, scrapes } of checked.causes) {
     const positions = [...scrapes].filter((position) => results.has(position));
     const isShown = scrapes.size ? !hop && positions.length > 0 : !!at && covers(at.entry.id);
@@ -119,13 +119,14 @@ export function unreached(
 ): Findings {
   const findings = new Findings();
   const reached = new Set(gather(shown, (one) => one && objectsOf(one)));
-  const fix = 'leave out --only to see the other scrapes, as a selector may miss it; if none is meant for it, add one';
+  const fix =
+    'leave out --only to see whether the selector of a monitor misses this object; if no monitor is meant for it, add one';
   for (const entry of [...cluster.entries(), ...cluster.unread].filter(({ id }) => only.ids.has(id))) {
     only.found.add(entry.id);
     if (!reached.has(rootOf(cluster, entry).id) && !scraped?.has(entry.id))
       findings.add(
         'warning',
-        RULES['no-monitors']('it is neither the monitor nor the target of a scrape that was followed', fix),
+        RULES['no-monitors']('this object is neither the monitor nor the target of a scrape that was followed', fix),
         place(entry),
       );
   }

@@ -1,4 +1,4 @@
-/** What a hop gives: an outcome, which may have a problem that breaks a rule. */
+/** The outcome of a hop, and the rules whose problems an outcome can carry. */
 
 import type { Place } from '../../cluster/place';
 import type { MaybeRemedy, Remedy } from '../../cluster/remedy';
@@ -6,7 +6,7 @@ import { STATE_DIALECT } from '../../pods/listener';
 import { gather } from '../../util/collections';
 import type { Hop } from './report';
 
-/** A problem that decides no hop. */
+/** A problem that does not affect the status of any hop. */
 export interface Warning {
   readonly problem: Problem;
   readonly at: Place;
@@ -16,31 +16,33 @@ export interface Warning {
 
 export interface Outcome {
   readonly status: 'pass' | 'fail' | 'unknown';
-  /** It is reported as an error with `fail`, and as a warning otherwise. */
+  /** The problem is reported as an error with `fail`, and as a warning otherwise. */
   readonly problem?: Problem;
   readonly at?: Place;
   readonly reason?: string;
+  /** For `unknown`: how the user can find out. */
   readonly settle?: string;
-  /** For `unknown`: nothing speaks against the scrape here, and only the program's own behaviour is not shown. */
+  /** For `unknown`: nothing suggests a fault here, but the input does not show how the program behaves. */
   readonly isUnconfirmed?: boolean;
-  /** What the hop took as given. */
+  /** What the hop assumed. */
   readonly assumptions?: readonly string[];
-  /** The ids of the Services and workloads that a scrape which went astray was meant for. */
+  /** The ids of the Services and workloads that the monitor was probably meant to select, but missed. */
   readonly meantFor?: readonly string[];
 }
 
 export type Step = readonly [Hop, Outcome];
 
+/** The usual ways to find out what an `unknown` hop would do. Other code compares against these texts. */
 export const SETTLE = {
-  complete: 'add it to the input, or pass --complete if the input is the whole cluster',
+  complete: 'add the missing object to the input, or pass --complete if the input is the whole cluster',
   collector: "pass --collector, or add the collector's own object to the input",
   namespace: 'pass --namespace',
   dialect: STATE_DIALECT,
-  program: `once you have seen the metrics, annotate the workload with cdk8s-scrape/dialect: '[{"dialect": "none", "port": PORT, "path": "PATH", "mode": "plain"}]' (tls for HTTPS), or put that list under dialects in .cdk8s-scrape.yaml, with "object": "KIND/NAMESPACE/NAME" added`,
+  program: `check that the pod serves metrics, and then annotate the workload with cdk8s-scrape/dialect: '[{"dialect": "none", "port": PORT, "path": "PATH", "mode": "plain"}]' (mode tls for HTTPS), or put that list under dialects in .cdk8s-scrape.yaml and add "object": "KIND/NAMESPACE/NAME"`,
   scrape: "look this target up in the running collector's list of targets",
   variables: 'check the manifests after their variables are filled in',
   namespaceObject: 'add the Namespace object to the input',
-  rights: 'run this as a user who may list those objects, and with -A if they are in another namespace',
+  rights: 'run the check as a user who may list those objects, and add -A if they are in another namespace',
 } as const;
 
 /** Every outcome is a copy of this one. With the same fields in all, V8 handles them several times faster. */
@@ -63,7 +65,7 @@ export function unknown(reason: string, settle?: string): Outcome {
   return { ...PASS, status: 'unknown', reason, settle };
 }
 
-/** The outcome that rests on objects of a live cluster which were not read. */
+/** The outcome of a hop that depends on objects of a live cluster which could not be read. */
 export function unseen(objects: string): Outcome {
   return unknown(`this depends on ${objects}, which could not be read`, SETTLE.rights);
 }
@@ -73,9 +75,9 @@ export function unconfirmed(reason: string, settle: string = SETTLE.program): Ou
   return { ...PASS, status: 'unknown', reason, settle, isUnconfirmed: true };
 }
 
-/** Like `unconfirmed`, unless there is a `sign` that speaks against the scrape. */
+/** Like `unconfirmed`, unless `sign` names a setting that may make the scrape fail. */
 export function unconfirmedUnless(sign: string | undefined, reason: string): Outcome {
-  return sign ? unknown(`${reason}, and ${sign} may bear on that`, SETTLE.dialect) : unconfirmed(reason);
+  return sign ? unknown(`${reason}, and ${sign} may affect that`, SETTLE.dialect) : unconfirmed(reason);
 }
 
 /** An `unknown` with a warning. */
@@ -99,17 +101,17 @@ export function flawed(problem: Problem, at: Place): Outcome {
   return { ...PASS, problem, at };
 }
 
-/** The outcome for something that the input lacks: a failure in a whole cluster, and `unknown` in a part of one. */
+/** The outcome for something that the input lacks: a failure if the input is complete, and otherwise `unknown`. */
 export function lacking(isComplete: boolean, problem: Problem, at: Place): Outcome {
   return isComplete ? fail(problem, at) : unknown(problem.message, SETTLE.complete);
 }
 
-/** Like `lacking`, for something so likely to be a fault that a part of a cluster gets a warning. */
+/** Like `lacking`, for something so likely to be a fault that partial input gets a warning. */
 export function doubtedInPart(isComplete: boolean, problem: Problem, at: Place): Outcome {
   return isComplete ? fail(problem, at) : suspect(problem, at, SETTLE.complete);
 }
 
-/** The same outcome, with further ways to mend its problem. */
+/** The same outcome, with further ways to fix its problem. */
 export function withRemedies(outcome: Outcome, more: readonly MaybeRemedy[]): Outcome {
   const { problem } = outcome;
   const remedies = more.filter((one) => !!one);
@@ -158,13 +160,13 @@ export function withOutcomes<T extends { readonly steps: readonly Step[] }>(
 export interface Problem {
   readonly rule: RuleInfo;
   readonly message: string;
-  /** What a person can do, where no remedy applies or none holds. */
+  /** The advice to print if there is no remedy, or if none of the remedies works when tried. */
   readonly choices: string;
   /** The preferred remedy comes first: a change to the monitor, then to the Service, then to the pods. */
   readonly remedies: readonly Remedy[];
   /** The id of the object that the input lacks, or lacks a key of, where that is the problem. */
   readonly absent?: string;
-  /** What a running collector shows of it, as a clause that follows the message. */
+  /** What a running collector reports about the problem, as a clause that follows the message. */
   readonly observation?: string;
 }
 
@@ -176,7 +178,11 @@ export interface RuleInfo {
 
 type Rule = RuleInfo & ((message: string, choices: string, ...remedies: MaybeRemedy[]) => Problem);
 
-/** The rules of a hop, from the summary of each id. The code that finds a problem words it. */
+/**
+ * Makes the rules of a hop from their ids and summaries. A rule is called with the message of each problem.
+ *
+ * A summary says when the rule is raised. It is shown in SARIF and in the generated reference of rules.
+ */
 export function rulesOf<Id extends string>(hop: Hop | undefined, summaries: Record<Id, string>): Record<Id, Rule> {
   const rules = Object.entries<string>(summaries).map(([id, summary]) => {
     const rule = { id, hop, summary };
@@ -189,4 +195,4 @@ export function rulesOf<Id extends string>(hop: Hop | undefined, summaries: Reco
 }
 
 /** The clause that ends a message with its evidence, if there is any. */
-export const goingBy = (evidence?: string) => (evidence ? `, going by ${evidence}` : '');
+export const goingBy = (evidence?: string) => (evidence ? `, according to ${evidence}` : '');

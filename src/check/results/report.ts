@@ -33,25 +33,25 @@ export interface Report {
   readonly scrapes: ScrapeResult[];
   /** The errors and warnings, suppressed ones included. */
   readonly findings: Finding[];
-  /** All that asks for scrapes, or may, and was not followed. The checker always sets it. */
+  /** Everything that may configure a scrape, and that the checker did not follow. The checker always sets it. */
   readonly notFollowed?: NotFollowed[];
-  /** Set for a live cluster alone: what could not be read or asked, and what would settle that. */
+  /** Only for a live cluster: which objects or collectors could not be read, and what to do about it. */
   readonly caveats?: string[];
 }
 
-/** Something in the input that asks for scrapes, or may, and that the checker did not follow. */
+/** An object, file or folder that may configure a scrape, and that the checker did not follow. */
 export interface NotFollowed {
   /** An object, named as in a finding, or the path of a file or folder. */
   readonly object: string;
-  /** Why it was not followed, and what would bring it in. */
+  /** Why it was not followed, and how to have it checked. */
   readonly reason: string;
-  /** The file of an object that came from one. */
+  /** The object's file, if the object came from a file. */
   readonly file?: string;
   /** The object's line, from 1. */
   readonly line?: number;
   /** The construct's path at synthesis. */
   readonly construct?: string;
-  /** Where the object accepts that it is not followed: the reason that it gives. */
+  /** The reason in the object's `cdk8s-scrape/accept-unknown` annotation, if it has one. */
   readonly accepted?: string;
 }
 
@@ -63,34 +63,34 @@ export interface ScrapeResult {
   readonly endpoint: number;
   /** Absent when no known collector selects the monitor. */
   readonly collector?: string;
-  /** The file, folder or chart that it was checked with, where the input has variants that are checked apart. */
+  /** The file, folder or chart that the scrape belongs to, if the input has variants that are checked separately. */
   readonly environment?: string;
   /** The worst verdict of its targets. */
   readonly verdict: Verdict;
   /**
-   * True where the verdict is `unknown` only because the program's own behaviour is unconfirmed.
+   * True if the verdict is `unknown` only because the input does not show how the scraped program behaves.
    *
-   * Every hop up to `network` passes, and nothing speaks against the scrape.
+   * Every hop up to `network` passes, and nothing suggests a fault.
    */
   readonly wired?: boolean;
-  /** All ten hops, each the worst over the targets. */
+  /** The status of each of the ten hops. With several targets, it is the worst status among them. */
   readonly hops: Record<string, HopStatus>;
-  /** What the verdict takes as given, such as the dialect of a container's flags. */
+  /** What the verdict assumes, such as which program a container runs. */
   readonly assumptions: string[];
   /** Why each `unknown` hop is unknown. */
   readonly unknowns: UnknownHop[];
-  /** Where the verdict is `unknown` and the monitor accepts that: the reason that it gives. */
+  /** If an annotation on the monitor accepts an `unknown` verdict: the reason in that annotation. */
   readonly accepted?: string;
-  /** One for each workload and URL that it reaches. */
+  /** One entry for each workload and URL that the scrape reaches. */
   readonly targets: TargetResult[];
-  /** What the running collector said of it, where the command asked one. */
+  /** What the running collector reports about the scrape. Only `--live` sets it. */
   readonly observed?: Observation;
 }
 
 /** `down` if any target fails, and `absent` if the collector has no target or no job. */
 export type Health = 'up' | 'down' | 'absent';
 
-/** What a running collector said of a scrape. */
+/** What a running collector reports about a scrape. */
 export interface Observation {
   /** The worst health of its targets. */
   readonly health: Health;
@@ -100,17 +100,17 @@ export interface Observation {
   readonly lastError?: string;
 }
 
-/** Something that the input does not show. */
+/** The reason why a hop is `unknown`. */
 export interface UnknownHop {
-  /** The hop that it leaves open. */
+  /** The hop that is `unknown`. */
   readonly hop: Hop;
   /** What is not known. */
   readonly reason: string;
-  /** What would settle it, if anything short of a real scrape can. */
+  /** How to find out. Absent if only a real scrape can show it. */
   readonly settle?: string;
 }
 
-/** The pods of one workload at one URL, or a listed address that leads to no pods of the input. */
+/** The pods of one workload at one URL, or a static address that leads to no pods in the input. */
 export interface TargetResult {
   /** The pods' topmost owner, or else the address. For a probe, it is the prober's. */
   readonly workload: string;
@@ -124,7 +124,7 @@ export interface TargetResult {
   readonly verdict: Verdict;
 }
 
-/** One cause, reported once however many scrapes it affects. */
+/** An error or a warning. Each cause is reported once, however many scrapes it affects. */
 export interface Finding {
   /** The rule's id, which a suppression names. */
   readonly rule: string;
@@ -134,7 +134,7 @@ export interface Finding {
   readonly severity: Severity;
   /** Whether an annotation on the object, or the config file, accepts this finding. */
   readonly suppressed: boolean;
-  /** Positions in the report's `scrapes`. */
+  /** The affected scrapes, as positions in the report's `scrapes`. */
   readonly scrapes: number[];
   /** The object to change. Absent for a finding about the input as a whole. */
   readonly object?: string;
@@ -144,31 +144,33 @@ export interface Finding {
   readonly line?: number;
   /** The path of the field to change, for an object of a live cluster. */
   readonly field?: string;
-  /** The construct's path at synthesis. The command has none. */
+  /** The path of the construct that made the object. It is set only at synthesis. */
   readonly construct?: string;
-  /** The environment, as for a scrape. Absent where the finding's file shows it. */
+  /** The environment, as for a scrape. Absent if the finding's file already identifies the environment. */
   readonly environment?: string;
   /** What is wrong, with the values that were found. */
   readonly message: string;
-  /** The change to make, or the choices. */
+  /** The change to make, or the changes to choose from. */
   readonly fix: string;
   /**
-   * That change, if it is safe, checked against the input. The checker always sets it.
+   * The fix as patches, if it is safe. The checker has tried them on the input, and always sets this field.
    *
-   * It is empty where a person must choose, and where it would repeat a file or script that may hold a credential.
+   * The list is empty if a person must choose the fix, or if a patch would quote a file or script that may contain a credential.
    */
   readonly patches?: Patch[];
-  /** The same for a change that is unsafe, which `fix` makes only with `--unsafe-fixes`. */
+  /** The fix as patches, if it is unsafe. The command `fix` applies these only with `--unsafe-fixes`. */
   readonly unsafePatches?: Patch[];
-  /** For an unsafe change: what it opens, grants or overwrites. */
+  /** For an unsafe fix: what the change opens, grants or overwrites. */
   readonly risk?: string;
+  /** A link to the rule's entry in the manual. The checker always sets it. */
+  readonly docs?: string;
 }
 
 /** A change to one object, or a new object. */
 export interface Patch {
   /** The object to change, named as in a finding. */
   readonly object?: string;
-  /** The JSON Patch (RFC 6902) for it. */
+  /** The JSON Patch (RFC 6902) to apply to that object. */
   readonly operations?: PatchOperation[];
   /** The manifest to add, in place of the other two fields. */
   readonly create?: Record<string, unknown>;
@@ -176,7 +178,7 @@ export interface Patch {
 
 /** One step of a JSON Patch. */
 export interface PatchOperation {
-  /** What it does at `path`. */
+  /** What the step does at `path`. */
   readonly op: 'add' | 'replace' | 'remove';
   /** A JSON Pointer into the object as it was given. */
   readonly path: string;
@@ -188,9 +190,9 @@ export interface PatchOperation {
 export enum FailOn {
   /** A scrape is down. */
   ERROR = 'error',
-  /** Something is suspect, or works but is wrong. */
+  /** Something is probably a fault, or works but is wrong. */
   WARNING = 'warning',
-  /** A scrape could not be followed to its end, or something that may ask for scrapes was not followed. */
+  /** A scrape is `unknown` or `wired`, or something that may configure a scrape was not followed. */
   UNKNOWN = 'unknown',
 }
 
@@ -200,7 +202,7 @@ export function fails(report: Pick<Report, 'scrapes' | 'findings' | 'notFollowed
   return level === FailOn.UNKNOWN && (scrapes.some(isUnsettled) || unaccepted(report).length > 0);
 }
 
-/** What was not followed, less what is accepted. */
+/** What was not followed, except for what an annotation accepts. */
 export function unaccepted({ notFollowed = [] }: Pick<Report, 'notFollowed'>): NotFollowed[] {
   return notFollowed.filter(({ accepted }) => accepted === undefined);
 }
@@ -215,7 +217,7 @@ export function isUnsettled({ verdict, accepted }: ScrapeResult): boolean {
   return verdict === 'unknown' && accepted === undefined;
 }
 
-/** The part of a report about some scrapes, with what belongs to no scrape if `keepOther` accepts it. */
+/** The part of a report about the scrapes that `keep` chooses. `keepOther` chooses among what belongs to no scrape. */
 export function narrowReport(
   report: Report,
   keep: (index: number) => boolean,

@@ -1,5 +1,13 @@
 /** Workflow commands, which GitHub Actions shows as annotations on a pull request. */
-import { printable, scrapeTitle, showDoubts, showMessage, summary } from '../../check/report/text';
+import {
+  adviceOf,
+  printable,
+  scrapeTitle,
+  showDoubts,
+  showLocation,
+  showMessage,
+  summary,
+} from '../../check/report/text';
 import {
   activeFindings,
   type Finding,
@@ -11,7 +19,7 @@ import {
 } from '../../check/results/report';
 import { portablePath, STDIN } from '../../util/file-path';
 
-/** A step shows this many annotations of each level, and drops the rest without a word. */
+/** A step shows this many annotations of each level, and silently drops the rest. */
 const SHOWN_PER_LEVEL = 10;
 
 type Level = 'error' | 'warning' | 'notice';
@@ -44,9 +52,7 @@ function placeOf({ file, line }: Finding | NotFollowed): Annotation['place'] {
 }
 
 function findingAnnotation(finding: Finding): Annotation {
-  const { rule, fix, risk } = finding;
-  const lines = [showMessage(finding), `fix: ${fix}`, ...(risk ? [`risk: ${risk}`] : [])];
-  return { place: placeOf(finding), title: rule, lines };
+  return { place: placeOf(finding), title: finding.rule, lines: [showMessage(finding), ...adviceOf(finding)] };
 }
 
 function unknownAnnotation(scrape: ScrapeResult): Annotation {
@@ -65,7 +71,7 @@ function linesOfLevel(level: Level, annotations: readonly Annotation[]): string[
   if (annotations.length <= SHOWN_PER_LEVEL) return annotations.map((one) => workflowCommand(level, one));
   const rest = annotations.slice(SHOWN_PER_LEVEL - 1);
   const title = `${rest.length} more ${level}s`;
-  const count = { title, lines: [`${title} are in this step's log, as GitHub shows only ${SHOWN_PER_LEVEL}`] };
+  const count = { title, lines: [`${title} are in this step's log, because GitHub shows only ${SHOWN_PER_LEVEL}`] };
   return [
     ...[...annotations.slice(0, SHOWN_PER_LEVEL - 1), count].map((one) => workflowCommand(level, one)),
     ...rest.map((one) => logLine(level, one)),
@@ -80,7 +86,7 @@ function workflowCommand(level: Level, { place, title, lines }: Annotation): str
 }
 
 function logLine(level: Level, { place, title, lines }: Annotation): string {
-  const where = place ? ` at ${place.file}${place.line === undefined ? '' : `:${place.line}`}` : '';
+  const where = place ? ` at ${showLocation(place)}` : '';
   // The runner takes "##[" for the start of a command anywhere in a line.
   return printable(`${level} ${title}${where}: ${lines.join('; ')}`).replaceAll('##[', '##\\u005b');
 }

@@ -1,4 +1,4 @@
-/** JUnit XML: a test for each scrape, finding of no scrape and thing not followed. A test fails if the command does. */
+/** JUnit XML: a test for each scrape, other finding and object not followed. A test fails if it makes the command fail. */
 import { name } from '../../../package.json';
 import {
   formatFinding,
@@ -9,6 +9,7 @@ import {
   showMessage,
   showNotFollowed,
   showVerdict,
+  unicodeEscapeOf,
 } from '../../check/report/text';
 import {
   type FailOn,
@@ -111,5 +112,5 @@ const ENTITIES: Readonly<Record<string, string>> = { '&': '&amp;', '<': '&lt;', 
 
 /** The text must be `printable`. XML has no way to write half of a surrogate pair, U+FFFE or U+FFFF. */
 function escapeXml(text: string): string {
-  return text.replace(/[&<>"\p{Cs}\uFFFE\uFFFF]/gu, (c) => ENTITIES[c] ?? `\\u${c.charCodeAt(0).toString(16)}`);
+  return text.replace(/[&<>"\p{Cs}\uFFFE\uFFFF]/gu, (c) => ENTITIES[c] ?? unicodeEscapeOf(c));
 }

@@ -3,6 +3,7 @@ import { isAbsolute } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { name, version } from '../../../package.json';
 import type { Change } from '../../check/fixes/changes';
+import { docsOf } from '../../check/report/findings';
 import {
   type Paint,
   printable,
@@ -71,7 +72,7 @@ export function formatSarif(report: Report, _: Paint, { firstFile = STDIN, chang
   return formatJson({ $schema: 'https://json.schemastore.org/sarif-2.1.0.json', version: '2.1.0', runs });
 }
 
-/** What was left open is no fault. It goes into notifications, since each result would open an alert. */
+/** Unknown scrapes and objects not followed become notifications, because each result would open an alert. */
 function invocationsOf(report: Report): object[] | undefined {
   const texts = [
     ...unaccepted(report).map((one) => `not followed: ${showNotFollowed(one)}`),
@@ -85,11 +86,14 @@ function invocationsOf(report: Report): object[] | undefined {
 
 function ruleDescriptor({ id, hop, summary }: RuleInfo): object {
   const accept = `To accept a finding, annotate its object with ${ANNOTATIONS.suppressPrefix}${id} and the reason, or list it in .cdk8s-scrape.yaml.`;
+  const docs = docsOf(id);
   return {
     id,
     shortDescription: { text: summary },
     fullDescription: { text: hop ? `${summary} This is checked at the ${hop} hop of a scrape.` : summary },
-    help: { text: `${summary} Each finding ends with its fix. ${accept}` },
+    help: { text: `${summary} Each finding says how to fix it. ${accept} See ${docs}` },
+    // SARIF allows only an absolute URI here.
+    helpUri: URL.canParse(docs) ? docs : undefined,
   };
 }
 
@@ -116,7 +120,7 @@ function artifactChangesOf(changes: readonly Change[], offLimits: OffLimits): ob
   }));
 }
 
-/** An alias that is spelt out, or a value that is written anew, may bring a credential along. */
+/** An edit that expands a YAML alias or rewrites a value may copy a credential into the report. */
 function insertsCredential({ source, text }: Span, splices: readonly Splice[]): boolean {
   const credentials = credentialsIn(new Span(new Source(source.file, spliced(text, splices), source.lineBreak)));
   let shift = 0;

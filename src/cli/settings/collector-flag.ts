@@ -8,7 +8,7 @@ import { tryParseJson } from '../../yaml/span';
 /** Reads `preset`, `preset:key=value,map.key=value`, or the JSON of one collector or a list of them. */
 export function parseCollectorFlag(text: string): CollectorProfile[] {
   const given = /^\s*[[{]/.test(text) ? tryParseJson(text) : [parsePairs(text)];
-  if (!given) throw new Error('this is not valid JSON; write it as {"preset":"alloy","namespace":"monitoring"}');
+  if (!given) throw new Error('the value is not valid JSON; write it as {"preset":"alloy","namespace":"monitoring"}');
   return given.flat().map(profileOf);
 }
 

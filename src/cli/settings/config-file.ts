@@ -37,7 +37,7 @@ export interface Settings extends Omit<EngineOptions, 'directives' | 'onProgress
 /**
  * Adds the settings of the config file that is named, or else of the one in the working directory, if there is one.
  *
- * `given` wins where the two can disagree. The exclusions, suppressions and dialects of both apply.
+ * A setting in `given` overrides the file's. The exclusions, suppressions and dialects of both apply.
  */
 export function withConfigFile(named: string | undefined, given: Partial<Settings>): Settings {
   const stored = named !== undefined || existsSync(DEFAULT_FILE) ? readConfigFile(named ?? DEFAULT_FILE) : {};
@@ -57,7 +57,8 @@ function readConfigFile(file: string): Partial<Settings> {
   // Unlike in a manifest, a key that is given twice is refused, since its first value would be lost.
   const [content, ...more] = parseSpan(span, { schema: kustomizeSchema(), uniqueKeys: true });
   const extra = more.findIndex((document) => document != null);
-  if (extra >= 0) throw source.refusal(0, 'this is a second document; keep one', span.lineOf([extra + 1]) - 1);
+  if (extra >= 0)
+    throw source.refusal(0, 'this is a second YAML document; keep only one', span.lineOf([extra + 1]) - 1);
   return readSettings(new Field(content, (path) => ({ file, line: span.lineOf([0, ...path]) })), dirname(file));
 }
 
@@ -83,7 +84,7 @@ const settingsShape = {
 } as const;
 
 const suppressionShape = {
-  rule: required(stringThat(isRuleId, 'is not a rule; use the id that the finding shows')),
+  rule: required(stringThat(isRuleId, 'is not the id of a rule; use the id that the finding shows')),
   object: objectName,
   reason: required(notBlank),
 } as const;
@@ -98,12 +99,14 @@ const dialectShape = {
   mode: oneOf(...MODES),
 } as const;
 
-/** `folder` holds the config file, and the globs of `exclude` may start from it. */
+/** `folder` is the folder of the config file, and the globs of `exclude` may start from it. */
 export function readSettings(root: Field, folder: string): Partial<Settings> {
   // The version is checked first, since a file of a later version may well have keys that we do not know.
   const version = root.at('version');
   if (typeof version.value === 'number' && version.value > VERSION) {
-    throw version.refusal(`is ${version.value}, and this release reads up to ${VERSION}; upgrade cdk8s-scrape`);
+    throw version.refusal(
+      `is ${version.value}, but this release reads only versions up to ${VERSION}; upgrade cdk8s-scrape`,
+    );
   }
   const { complete, namespace, collectors, failOn, exclude = [] } = root.read(settingsShape);
   return {
@@ -140,7 +143,8 @@ function dialectOf(field: Field): GivenDialect {
   if (flags && !takesFlagNames(dialect)) throw field.at('flags').refusal('is only for the dialect custom');
   const serverKey = (['port', 'mode', 'certDir'] as const).find((key) => statement[key]);
   if (serverKey && !program.dialect.isDescribedByAnnotation) {
-    throw field.at(serverKey).refusal(`comes from the flags of ${dialect}; remove it, or use the dialect none`);
+    const reason = `cannot be set for the dialect ${dialect}, which takes it from the container's flags`;
+    throw field.at(serverKey).refusal(`${reason}; remove it, or use the dialect none`);
   }
   return { object, stated: { program, statement: { ...statement, isFromConfig: true } }, ...field.written };
 }
@@ -170,7 +174,8 @@ export class Field {
   /** Reads the fields of a map, and throws a refusal for the first one that is unknown or wrong. */
   read<S extends MapShape>(shape: S): Shaped<S> {
     const unknown = Object.keys(isRecord(this.value) ? this.value : {}).find((key) => !Object.hasOwn(shape, key));
-    if (unknown !== undefined) throw this.at(unknown).refusal(`is not a key; use ${Object.keys(shape).join(', ')}`);
+    if (unknown !== undefined)
+      throw this.at(unknown).refusal(`is not a known key; use ${Object.keys(shape).join(', ')}`);
     const { value, defects } = conform(this.value, shape, true);
     if (defects[0]) throw this.at(...defects[0].path).refusal(defects[0].text);
     return value;
@@ -190,6 +195,6 @@ export function refusing<T>(subject: string | Field, make: () => T): T {
     return make();
   } catch (error) {
     const { message } = error as Error;
-    throw subject instanceof Field ? subject.refusal(`is wrong: ${message}`) : new Refusal(subject + message);
+    throw subject instanceof Field ? subject.refusal(`is invalid: ${message}`) : new Refusal(subject + message);
   }
 }

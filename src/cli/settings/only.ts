@@ -5,7 +5,7 @@ import { CLUSTER_SCOPED, OBJECT_KINDS } from '../../cluster/object-kinds';
 import { DNS_LABEL, objectId } from '../../kube/names';
 import { Refusal } from '../../util/refusal';
 
-/** A name without a namespace is taken to be in `namespace`. A report's `[0]` after a monitor is passed over. */
+/** A name without a namespace is in `namespace`. An endpoint's index after a monitor, such as `[0]`, is ignored. */
 export function onlyOf(texts: readonly string[] | undefined, namespace = ''): Only | undefined {
   const ids = texts?.map((text) => {
     const [, given = '', place, name = ''] = /^([^/]+)\/(?:([^/]+)\/)?([^/]+?)(?:\[\d+\])?$/.exec(text) ?? [];
