@@ -1,46 +1,50 @@
-/** The rules that decide no hop, and the form of the checks that raise them. */
+/** The rules that belong to no hop, and the interface of the checks that raise them. */
 
 import type { Followed } from '../hops/follow';
 import { rulesOf, type Warning } from '../results/outcome';
 
 export const RULES = rulesOf(undefined, {
-  'namespace-overwritten': "The series' own `namespace` label is replaced by the target's or the monitor's.",
-  'tenant-token': "A token that reads the whole endpoint sits in a tenant's namespace.",
+  'namespace-overwritten':
+    "The program's series have a `namespace` label of their own, and the collector replaces it with the namespace of the target or the monitor.",
+  'tenant-token':
+    "A monitor keeps only one tenant's series, but a token in that tenant's namespace can read the series of every tenant.",
   'token-exposed':
-    "A scrape sends the collector's own token over plain HTTP, or to unverified servers in other namespaces.",
-  'no-series-kept': 'Metric relabeling drops every series, so the target is up and nothing is stored.',
+    "A scrape sends the collector's own ServiceAccount token over plain HTTP, or to servers in other namespaces whose certificates it does not verify.",
+  'no-series-kept': 'Metric relabeling drops every series, so the target is up but nothing is stored.',
   'pods-left-out':
-    'Relabeling keeps only some of the pods that serve the metrics, and no other monitor reaches the rest.',
+    'Relabeling keeps only some of the pods that serve the metrics, and no other monitor scrapes the rest.',
   'label-not-found':
-    'A `jobLabel` names no label of the Services or pods, `targetLabels` and `podTargetLabels` are mixed up, or `targetLabels` names a label that a Service of the constructs lacks.',
+    '`jobLabel` names a label that the Services or pods do not have, or `targetLabels` and `podTargetLabels` are mixed up. For a Service that the constructs wrote, any missing label in `targetLabels` is reported.',
   'duplicate-scrape':
-    'One collector stores the same series twice: through two monitors, endpoints or Services, or once for each container. Each monitor gets one finding at most.',
+    'A collector stores the same series twice, because it reaches the same pods through two monitors, endpoints or Services, or once for each container. Each monitor gets at most one finding.',
   'traffic-cut-off':
-    'The only NetworkPolicies on some pods are for their metrics, and so close a webhook, a Service or an Ingress.',
-  'webhook-certificate-missing':
-    'Nothing mounts a certificate for the webhook of Kueue, which does not start without one.',
-  'unscraped-workload': 'A workload is told to serve metrics, and no monitor reaches it.',
+    'The only NetworkPolicies that select some pods allow nothing but scrapes, so they block the traffic of a webhook, a Service or an Ingress.',
+  'webhook-certificate-missing': "No certificate is mounted for Kueue's webhook, and Kueue does not start without one.",
+  'unscraped-workload': 'A workload is configured to serve metrics, and no monitor scrapes it.',
   'annotations-not-read':
-    'Only `prometheus.io` annotations ask for a scrape, and the known collectors ignore them, or they are misplaced or misspelt.',
+    'A workload or Service relies on `prometheus.io` annotations to be scraped, but no known collector reads them, or they are misplaced or misspelt.',
   'rule-not-selected':
-    'No known collector reads or selects an object of rules, or it was written for one that evaluates none, so its alerts never fire.',
+    'The alerts of a PrometheusRule, VMRule or Rules object never fire, because no known collector selects it, or because it was written for a collector that evaluates no rules.',
   'job-mismatch':
-    'A rule or dashboard asks for a `job` that no scrape in the input gives, and that is a near miss of one that some scrape does.',
-  'series-dropped': 'A rule or dashboard asks for a series that the metric relabeling of its monitor drops.',
+    'A rule or dashboard queries a `job` that no scrape in the input has, and the name looks like a mistake for the job of one of those scrapes.',
+  'series-dropped': "A rule or dashboard queries a series that the monitor's metric relabeling drops.",
   'dashboard-not-loaded':
-    'No known Grafana finds a dashboard, its file is not one that Grafana reads, or another dashboard has its file name or its uid.',
-  'invalid-annotation': 'An annotation of this tool cannot be read, and is ignored.',
-  'conflicting-objects': 'An object is given twice with different contents. The last one counts, as it does on apply.',
+    'Grafana does not load a dashboard, because no known Grafana selects it, its file is not one that Grafana reads, or another dashboard has the same file name or `uid`.',
+  'invalid-annotation': 'A `cdk8s-scrape` annotation is invalid, so the checker ignores it.',
+  'conflicting-objects':
+    'The input has the same object twice, with different contents. The checker uses the last one, as `kubectl apply` does.',
   'ambiguous-field':
-    'A YAML merge key gives kubectl and Kustomize different objects. The scrapes that may depend on it are `unknown`.',
+    'A field comes before a YAML merge key (`<<`) that sets it too, so kubectl and Kustomize read different values. Scrapes that may depend on the field are `unknown`.',
   'collector-disagrees':
-    'In a live cluster, the collector scrapes another URL than the objects ask for, or leaves out pods that they select. It is an error where that URL fails.',
-  'no-monitors': 'The input has no monitor endpoint, or none reaches what was asked about, so nothing was checked.',
-  'unused-suppression': 'A suppression in the config file matches no finding.',
-  'unused-dialect': 'A dialect in the config file is for a workload or container that the input lacks.',
+    'In a live cluster, the collector scrapes a different URL from the one that the objects ask for, or leaves out pods that they select. This is an error if the scrape of that URL fails.',
+  'no-monitors':
+    'Nothing was checked, because the input has no monitor with an endpoint, or because no scrape involves the objects that you asked about.',
+  'unused-suppression': 'An entry under `suppress` in the config file matches no finding.',
+  'unused-dialect':
+    'An entry under `dialects` in the config file names a workload or container that is not in the input.',
 });
 
-/** Looks through one input for a problem that decides no hop. */
+/** Looks through one input for a problem that belongs to no hop. */
 export interface WarningCheck {
   /** Sees each scrape, at its position in the report. The warnings that it returns belong to that scrape. */
   ofScrape?(followed: Followed, position: number): Warning[] | undefined;

@@ -2,13 +2,16 @@ import { rulesOf } from '../../results/outcome';
 
 export const RULES = rulesOf('auth', {
   'collector-file-missing':
-    "The monitor names a token or TLS file that the collector's pod does not have. A TLS file fails the `tls` hop.",
-  'no-credentials': 'The server needs a bearer token, a password or a client certificate, and the scrape sends none.',
+    "The monitor names a token or TLS file that is not mounted in the collector's pod. A missing TLS file is reported at the `tls` hop.",
+  'no-credentials':
+    'The server requires a bearer token, a password or a client certificate, and the scrape sends none.',
   'secret-masked':
-    "A Secret's value reaches the collector blanked, as from a target allocator with no mTLS. A client's key fails the `tls` hop.",
-  'review-forbidden': 'The controller may not create token reviews or access reviews, so it refuses every scrape.',
+    "The collector gets a placeholder instead of a Secret's value, as it does from a target allocator without mTLS. A masked client key is reported at the `tls` hop.",
+  'review-forbidden':
+    "The controller's ServiceAccount may not create TokenReviews or SubjectAccessReviews, so the controller refuses every scrape.",
   'token-unusable':
-    "The volume that the controller projects in place of its token is for another audience, or lacks the token or the cluster's CA.",
-  'credentials-refused': "In a live cluster, the target refuses the scrape's credentials, and no object shows why.",
-  'reader-forbidden': "The token's owner may not `get` the metrics path.",
+    "A projected volume replaces the controller's ServiceAccount token, and the controller cannot call the API server with it. The token is for another audience, or the volume lacks the token or the cluster's CA.",
+  'credentials-refused':
+    "In a live cluster, the target refuses the scrape's credentials, and the objects do not show why.",
+  'reader-forbidden': 'RBAC does not allow the ServiceAccount whose token the scrape sends to `get` the metrics path.',
 });

@@ -1,7 +1,8 @@
 import { rulesOf } from '../../results/outcome';
 
 export const RULES = rulesOf('match', {
-  'address-invalid': 'An address is no host and port, as when it has a scheme or a path.',
+  'address-invalid':
+    "A static target or a prober's address is not of the form `host:port`, for example because it includes a scheme or a path.",
   'host-not-found':
-    "An address or a prober has a name in the cluster's DNS that the collector cannot resolve. It is a warning where something outside the input may answer to the name.",
+    'A static target or a prober has a cluster DNS name that the collector cannot resolve. This is a warning if the name may belong to something outside the input.',
 });

@@ -2,37 +2,41 @@ import { rulesOf } from '../../results/outcome';
 
 export const RULES = rulesOf('listen', {
   'pod-not-running':
-    "A live pod's status shows that it does not run, as with Pending, ImagePullBackOff or CrashLoopBackOff.",
+    'The status of a Pod shows that it is not running, for example because it is in Pending, ImagePullBackOff or CrashLoopBackOff.',
   'pod-cannot-start':
     'The pod needs a ServiceAccount, PriorityClass, RuntimeClass, Secret, ConfigMap or key that does not exist.',
   'pod-security':
-    'The pod breaks the Pod Security level that its Namespace enforces. A warning where the input is partial, or has a webhook that changes pods.',
+    'The pod violates the Pod Security level that its Namespace enforces. This is a warning if the input is partial, or has a webhook that mutates pods.',
   'process-exits':
-    'A flag, a config value or a missing volume stops the program at start-up. A warning where only some releases of it are known to stop.',
-  'token-not-mounted': 'The controller has no ServiceAccount token, so it cannot start or review tokens.',
-  'flags-not-parsed': 'The metrics flag comes after a word that ends flag parsing, as in `--leader-elect true`.',
+    'The program exits at start-up because of a flag, a value in its config file or a missing volume. This is a warning if only some releases of the program are known to exit.',
+  'token-not-mounted':
+    "The controller's pod has no ServiceAccount token, so the controller cannot start, or cannot review the tokens of scrapes.",
+  'flags-not-parsed':
+    'The program never reads its metrics flag, because an earlier argument ends flag parsing, as `true` does in `--leader-elect true`.',
   'metrics-disabled':
-    'The metrics address is `0`, or a switch turns the metrics off. A warning where that is only the default of a program.',
-  'loopback-bind': 'The server binds a loopback address, and no proxy stands in front of it.',
-  'wrong-port': 'The scrape reaches a port on which the pod serves nothing, or something other than metrics.',
+    "The program serves no metrics, because its metrics address is `0` or a setting turns them off. This is a warning if only the program's default turns them off.",
+  'loopback-bind':
+    'The metrics server listens on a loopback address, which the collector cannot reach, and no proxy in the pod forwards to it.',
+  'wrong-port': 'The scrape goes to a port on which the pod serves nothing, or something other than metrics.',
   'port-in-doubt':
-    "The pod's annotation names another port, a Service's names its own port, or the pod declares ports and never mentions this one. Always a warning.",
+    'The scrape probably goes to the wrong port: a `prometheus.io/port` annotation suggests another port, or the pod declares other ports and never mentions the scraped one. This is always a warning.',
   'wrong-path':
-    'The scrape asks for a path that the server does not serve metrics on, or that a prober does not probe at.',
+    "The scrape asks for a path other than the server's metrics path, or a Probe asks for a path other than the prober's probe path.",
   'probe-target-missing':
-    'The path is one at which an exporter probes another target, and the scrape names none. Always a warning.',
+    "The scrape asks an exporter's probe path, such as `/probe`, without the parameter that names the target to probe. This is always a warning.",
   'module-not-found':
-    'The scrape asks a prober for a module that its config file lacks. It is a warning where that file is the one in an image that is newer than we know, or has no version.',
+    "The scrape asks a prober for a module that is not in the prober's config file. This is a warning if the prober uses its image's built-in config, and the image has no version or a newer one than the checker knows.",
   'query-in-path':
-    'The path has a query, which Prometheus escapes. Always a warning; where the paths are known, it is `wrong-path`.',
+    "The `path` includes a query string, whose `?` Prometheus escapes. This is always a warning, but if the program's paths are known, the checker raises `wrong-path` instead.",
   'init-container-target':
-    'An init container becomes a target, and nothing shows what else listens on its port. Always a warning.',
+    'The endpoint also matches an init container, which becomes a target although it has exited. This is always a warning.',
   'dialect-guessed':
-    "A workload was adopted with no `flags`, and nothing in it shows that it takes kubebuilder's. Always a warning.",
-  'connection-refused': 'In a live cluster, the target refuses the connection, and no object shows why.',
-  'scrape-timeout': 'In a live cluster, the target does not answer within the timeout.',
+    "The constructs adopted a workload without the `flags` option and gave it kubebuilder's metrics flags, but nothing shows that the program accepts them. This is always a warning.",
+  'connection-refused': 'In a live cluster, the target refuses the connection, and the objects do not show why.',
+  'scrape-timeout': 'In a live cluster, the target does not answer within the scrape timeout.',
   'not-metrics':
-    'In a live cluster, the target answers with something other than metrics, such as HTML. It is a warning where vmagent takes the answer and stores nothing.',
+    'In a live cluster, the target answers with something other than metrics, such as HTML. This is a warning if vmagent accepts the answer and stores nothing.',
   'scrape-failed': 'In a live cluster, the scrape fails with an error that no other rule describes.',
-  'broken-upstream': "A proxy sidecar's upstream does not reach the metrics server.",
+  'broken-upstream':
+    'A proxy sidecar, such as kube-rbac-proxy, forwards scrapes to a host, port or scheme that the metrics server does not listen on.',
 });

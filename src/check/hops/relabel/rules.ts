@@ -1,13 +1,14 @@
 import { rulesOf } from '../../results/outcome';
 
 export const RULES = rulesOf('relabel', {
-  'relabel-drops-target': 'Relabeling drops every target, or leaves it no valid URL, interval or timeout.',
+  'relabel-drops-target':
+    'Relabeling drops every target, or leaves the targets without a valid URL, interval or timeout.',
   'collector-dials-itself':
-    "An address, relabeling or `proxyUrl` leads to the collector's own pod, and its object shows that nothing listens on that port. Without that proof, an address with no host is a warning.",
+    "A static target, a relabeling rule or `proxyUrl` sends the scrape to the collector's own pod, on a port where nothing listens. If the input does not show the collector's ports, an address with no host gets a warning.",
   'limit-too-low':
-    "A limit that the monitor has or inherits is below the number of targets, the targets' own labels, or the least that a known program exports. It is a warning where it is only below what a Go program usually exports.",
+    'A limit of the monitor or the collector, such as `targetLimit` or `sampleLimit`, is too low for the targets, their labels or the series of a known program. This is a warning if the limit is only below what a typical Go program exports.',
   'series-name-dropped':
-    'Metric relabeling leaves a series without `__name__`, which fails the scrape. It is a warning where that depends on what the program exports.',
+    'Metric relabeling removes `__name__` from a series, which fails the whole scrape. This is a warning if it depends on which series the program exports.',
   'series-name-invalid':
-    'Relabeling gives a series or a label a name that Prometheus refuses, such as an empty one, which fails the scrape. It is a warning where that depends on what the program exports.',
+    'Relabeling produces a series or label name that Prometheus refuses, such as an empty name, which fails the whole scrape. This is a warning if it depends on which series the program exports.',
 });

@@ -2,13 +2,15 @@ import { rulesOf } from '../../results/outcome';
 
 export const RULES = rulesOf('select', {
   'monitor-not-selected':
-    'No collector reads that kind or selects the monitor, or one that it was written for does not.',
+    'No collector selects the monitor or reads monitors of its kind, or a collector that the constructs wrote the monitor for does not select it.',
   'namespace-not-watched':
-    "The operator's Deployment is in the input, and its flags leave out the monitor's namespace.",
-  'collector-not-managed': 'The input has an operator, and the flags of each one leave out the Prometheus object.',
-  'job-missing': "In a live cluster, the collector's configuration lacks the job, and no object shows why.",
+    "The operator's flags, such as `--namespaces`, exclude the monitor's namespace. The checker can see this only if the operator's Deployment is in the input.",
+  'collector-not-managed':
+    'No operator in the input reconciles the Prometheus object, because their namespace flags, instance selectors or controller ids exclude it.',
+  'job-missing':
+    "In a live cluster, the collector's configuration has no job for the monitor, and the objects do not show why.",
   'collector-not-running':
-    'In a live cluster, no pod of the collector runs. It is a warning where that is so of one shard, or where no pod was found.',
+    "In a live cluster, none of the collector's pods is running. This is a warning if only one shard is affected, or if no pod was found at all.",
   'collector-not-found':
-    'A preset describes a collector that is not in the input, beside a similar one that is. Always a warning.',
+    "A preset describes a collector that is not in the input, while a similar collector is, so the preset's release or namespace is probably wrong. This is always a warning.",
 });

@@ -2,15 +2,18 @@ import { rulesOf } from '../../results/outcome';
 
 export const RULES = {
   ...rulesOf('tls', {
-    'scheme-mismatch': 'One end speaks HTTP and the other HTTPS, or they share no TLS version.',
+    'scheme-mismatch':
+      'The scrape uses HTTP and the server HTTPS, or the reverse, or the two have no TLS version in common.',
     'tls-untrusted':
-      "The server's certificate is self-signed at start-up, or does not come from the CA that the monitor trusts.",
+      "The monitor does not trust the server's certificate, because the server generates a self-signed one at start-up or because another CA issued it.",
     'certificate-expired': "In a live cluster, the server's certificate or its CA has expired, or is not valid yet.",
-    'tls-name-mismatch': 'The certificate does not cover `serverName`, or with none, the pod address.',
+    'tls-name-mismatch':
+      "The server's certificate is not valid for `serverName`, or for the target's address if the monitor sets no `serverName`.",
   }),
   ...rulesOf('accept', {
     'certificate-not-issued':
-      'A Secret that the monitor or the pod needs is never filled, because its certificate cannot be issued. If the monitor does not name it, a later hop fails.',
-    'invalid-certificate': "The monitor's CA is not a PEM certificate, or its client certificate and key do not pair.",
+      'A certificate cannot be issued, so a Secret that the monitor or the pod needs is never filled. If only the pod needs the Secret, the finding is reported at a later hop.',
+    'invalid-certificate':
+      "The monitor's CA is not a PEM certificate, or its client certificate does not match its key.",
   }),
 };
